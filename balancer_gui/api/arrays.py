@@ -1,0 +1,36 @@
+"""The array types that methods receive and return."""
+
+from collections.abc import Sequence
+from typing import Any, TypeAlias, TypeVar
+
+import numpy as np
+from numpy.typing import NDArray
+
+Floats: TypeAlias = NDArray[np.float64]
+Ints: TypeAlias = NDArray[np.signedinteger[Any]]
+Flags: TypeAlias = NDArray[np.bool_]
+
+ArrayT = TypeVar("ArrayT", bound=NDArray[Any])
+
+NONE = -1
+"""Stands for a missing category, a missing label and an unknown parent."""
+
+
+def read_only(array: ArrayT) -> ArrayT:
+    view = array.view()
+    view.flags.writeable = False
+    return view
+
+
+def take_rows(matrix: ArrayT, positions: Ints) -> ArrayT:
+    """Pick rows and keep each column contiguous, which plain indexing does not."""
+    return np.take(matrix.T, positions, axis=-1).T  # type: ignore[return-value]
+
+
+def join_rows(parts: Sequence[ArrayT]) -> ArrayT:
+    """Stack rows with each column contiguous. Nothing is copied when only one part has rows."""
+    filled = [part for part in parts if len(part)] or [parts[0]]
+    if len(filled) == 1:
+        return filled[0]
+    shape = (sum(map(len, filled)), *filled[0].shape[1:])
+    return np.concatenate(filled, out=np.empty(shape, np.result_type(*filled), order="F"))  # type: ignore[return-value]

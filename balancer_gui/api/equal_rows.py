@@ -1,0 +1,37 @@
+"""Finding rows that are exactly alike."""
+
+import numpy as np
+
+from .arrays import Floats, Ints
+
+_MIX = np.uint64(0x9E3779B97F4A7C15)
+
+
+def first_equal(numbers: Floats, codes: Ints) -> Ints:
+    """For each row, the position of the first row equal to it. Two gaps are equal."""
+    first = np.arange(len(numbers))
+    suspects = _sharing_a_hash(numbers, codes)
+    if len(suspects):
+        filler = np.zeros(len(suspects))  # Rows with no columns still need a width.
+        cells = np.column_stack([_canonical(numbers[suspects]), codes[suspects], filler])
+        whole_rows = np.ascontiguousarray(cells).view(f"V{cells.shape[1] * 8}").ravel()
+        _, firsts, groups = np.unique(whole_rows, return_index=True, return_inverse=True)
+        first[suspects] = suspects[firsts][groups]
+    return first
+
+
+def _sharing_a_hash(numbers: Floats, codes: Ints) -> Ints:
+    """Comparing whole rows is slow, and a hash clears most rows of suspicion."""
+    hashes = np.zeros(len(numbers), np.uint64)
+    for column in (*numbers.T, *codes.T):
+        hashes ^= _canonical(column).view(np.uint64)
+        hashes *= _MIX
+        hashes ^= hashes >> np.uint64(32)
+    order = np.argsort(hashes)
+    repeats = np.flatnonzero(np.diff(hashes[order]) == 0)
+    return np.union1d(order[repeats], order[repeats + 1])
+
+
+def _canonical(values: Floats) -> Floats:
+    """One bit pattern for zero, and one for NaN."""
+    return np.where(np.isnan(values), np.nan, values + 0.0)

@@ -1,0 +1,27 @@
+"""Reporting how far long work has come, and stopping it."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+
+
+@dataclass(frozen=True)
+class Progress:
+    """Call it with the share done. `report` gets the overall share and a label, and may raise Cancelled."""
+
+    report: Callable[[float, str], None] = lambda _share, _label: None
+    label: str = ""
+    start: float = 0.0
+    end: float = 1.0
+
+    def __call__(self, share: float) -> None:
+        self.report(self._overall(share), self.label)
+
+    def part(self, start: float, end: float, label: str = "") -> "Progress":
+        """The progress of a task that takes up this stretch of the whole."""
+        return replace(self, label=label or self.label, start=self._overall(start), end=self._overall(end))
+
+    def _overall(self, share: float) -> float:
+        return self.start + (self.end - self.start) * min(max(share, 0.0), 1.0)
+
+
+SILENT = Progress()

@@ -1,0 +1,39 @@
+"""Exact nearest neighbours.
+
+Two strategies propose candidates quickly: a k-d tree for few columns, and matrix products for many.
+Both hand every candidate that could belong to the answer to one ranking, by 64-bit distance and then
+by position. So the answer does not depend on the strategy, the number of threads or the BLAS in use.
+"""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from ..arrays import Floats, Ints
+from ..distance import Points
+from ..equal_rows import first_equal
+from .blocks import search_blocks
+from .tree import search_tree
+
+_MOST_TREE_COLUMNS = 9
+
+
+def nearest(asking: Points, pool: Points, k: int, progress: Callable[[float], None]) -> tuple[Ints, Floats]:
+    """For each asking point, the positions of its `k` nearest in the pool and their squared distances."""
+    pool_firsts = first_equal(pool.numbers, pool.categories)
+    asking_firsts = pool_firsts if asking is pool else first_equal(asking.numbers, asking.categories)
+    # Identical points have one answer, and only the first k of them can be in anyone's.
+    is_first = asking_firsts == np.arange(len(asking))
+    kept = _first_copies(pool_firsts, k)
+    few_columns = 0 < pool.numbers.shape[1] <= _MOST_TREE_COLUMNS and not pool.categories.shape[1]
+    search = search_tree if few_columns else search_blocks
+    found, squared = search(asking.take(np.flatnonzero(is_first)), pool.take(kept), k, progress)
+    answers = (np.cumsum(is_first) - 1)[asking_firsts]
+    return kept[found[answers]], squared[answers]
+
+
+def _first_copies(firsts: Ints, most: int) -> Ints:
+    order = np.argsort(firsts, kind="stable")
+    grouped = firsts[order]
+    earlier_copies = np.arange(len(order)) - np.searchsorted(grouped, grouped)
+    return np.sort(order[earlier_copies < most])

@@ -1,0 +1,22 @@
+"""The last word on which candidates are nearest."""
+
+import numpy as np
+
+from ..arrays import Floats, Ints
+from ..distance import Points
+from ..parallel import slices
+
+
+def best_candidates(
+    asking: Points, pool: Points, askers: Ints, candidates: Ints, k: int
+) -> tuple[Ints, Floats]:
+    """Rank pairs (`askers[i]`, `candidates[i]`), at least `k` for each asking point, and keep the best `k`."""
+    squared = np.concatenate(
+        [
+            asking.squared_distances(askers[part], pool, candidates[part])
+            for part in slices(len(askers), 16_384)
+        ]
+    )
+    order = np.lexsort((candidates, squared, askers))
+    best = order[np.searchsorted(askers[order], np.arange(len(asking)))[:, None] + np.arange(k)]
+    return candidates[best], squared[best]

@@ -1,0 +1,104 @@
+"""The commands and their flags."""
+
+from argparse import ArgumentParser
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+from .. import __version__
+from . import commands
+
+_EXAMPLE = (
+    "example: balancer run churn.csv -o out.csv --target Churn --step smote k=5 --step min_max column=tenure"
+)
+
+
+def parser() -> ArgumentParser:
+    root = ArgumentParser(
+        prog="balancer",
+        description="Balance a table's classes and normalise its columns. balancer-gui opens the window.",
+        epilog=_EXAMPLE,
+        allow_abbrev=False,
+    )
+    root.add_argument("--version", action="version", version=f"Balancer {__version__}")
+    choices = root.add_subparsers(required=True, metavar="COMMAND")
+
+    def command(run: Callable[[Any], None]) -> ArgumentParser:
+        sub = choices.add_parser(run.__name__, help=run.__doc__, description=run.__doc__, allow_abbrev=False)
+        sub.set_defaults(command=run)
+        sub.add_argument("--built-ins-only", action="store_true", help="load no third-party plugin")
+        return sub
+
+    _json(command(commands.methods))
+
+    inspect = command(commands.inspect)
+    _table(inspect)
+    _json(inspect)
+
+    run = command(commands.run)
+    _table(run)
+    _steps(run)
+    _output(run)
+    run.add_argument("--provenance", action="store_true", help="add _row, _origin, _parent_1 and _parent_2")
+    return root
+
+
+def _json(sub: ArgumentParser) -> None:
+    sub.add_argument("--json", action="store_true", help="print JSON")
+
+
+def _table(sub: ArgumentParser) -> None:
+    sub.add_argument(
+        "file", type=Path, metavar="FILE", help="CSV, TSV, text, xlsx, xls, ods, Parquet or ARFF"
+    )
+    add = sub.add_argument_group("table options (each is guessed if not given)").add_argument
+    add("--target", metavar="COLUMN", help="the column that holds the classes")
+    add("--no-target", action="store_true", help="do not guess a target")
+    add("--role", action="append", default=[], metavar="COLUMN=ROLE", help="feature, target or carried")
+    add(
+        "--kind",
+        action="append",
+        default=[],
+        metavar="COLUMN=KIND",
+        help="number, integer, category, text or date",
+    )
+    add(
+        "--merge",
+        action="append",
+        default=[],
+        nargs=3,
+        metavar=("COLUMN", "LABEL", "INTO"),
+        help="join two labels",
+    )
+    add("--sheet", metavar="NAME", help="the workbook's sheet")
+    add("--header-row", metavar="N", help="counted from 1; 0 if there is no header")
+    add("--separator", metavar="CHAR", help="a character, or comma, semicolon, tab, bar or space")
+    add("--decimal", action="append", default=[], metavar="[COLUMN=]MARK", help="point or comma, or . or ,")
+    add("--encoding", metavar="NAME", help="such as utf-8, utf-16 or cp1250")
+    add("--keep-all-rows", action="store_true", help="keep rows that look like units, totals or footnotes")
+
+
+def _steps(sub: ArgumentParser) -> None:
+    add = sub.add_argument_group("steps").add_argument
+    add(
+        "--step",
+        action="append",
+        default=[],
+        nargs="+",
+        metavar=("ID", "NAME=VALUE"),
+        help="a method and its options (see 'balancer methods'); column=NAME picks a normaliser's columns",
+    )
+    add("--seed", metavar="N", help="the seed of every random draw (default 0)")
+
+
+def _output(sub: ArgumentParser) -> None:
+    add = sub.add_argument_group("output").add_argument
+    add("-o", "--output", type=Path, required=True, metavar="OUT", help="its extension gives the format")
+    add("--out-separator", default=",", metavar="CHAR", help="for CSV (default comma)")
+    add("--out-decimal", default=".", metavar="MARK", help="for CSV and TSV (default point)")
+    add(
+        "--for-excel",
+        action="store_true",
+        help="add a byte-order mark, and guard text that looks like a formula",
+    )
+    add("--keep-originals", action="store_true", help="keep each normalised column as NAME_original too")

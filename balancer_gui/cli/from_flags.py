@@ -1,0 +1,103 @@
+"""Flags to the values that the engine takes."""
+
+from argparse import Namespace
+from collections.abc import Iterator
+from typing import Any, get_args
+
+from ..api.errors import Refusal
+from ..engine.catalogue import Catalogue
+from ..engine.discovery import discover
+from ..engine.options import validated
+from ..engine.preferences import Preferences, plugin_folder
+from ..engine.recipe import Recipe, Step
+from ..tables.settings import Kind, Mark, Reading, Role, separator_character
+from ..tables.writing import Dialect
+
+_MARKS: dict[str, Mark] = {".": ".", "point": ".", "dot": ".", ",": ",", "comma": ","}
+
+
+def catalogue_from(flags: Namespace) -> Catalogue:
+    return discover(plugin_folder(), Preferences.load().switched_off_plugins, flags.built_ins_only)
+
+
+def new_recipe() -> Recipe:
+    return Recipe(reading=Reading(code_page=Preferences.load().code_page))
+
+
+def with_table_flags(recipe: Recipe, flags: Namespace) -> Recipe:
+    reading = {
+        name: getattr(flags, name)
+        for name in ("sheet", "header_row", "separator", "encoding", "keep_all_rows")
+    }
+    reading = {name: value for name, value in reading.items() if value not in (None, False)}
+    for given in flags.decimal:
+        column, _, mark = given.rpartition("=")
+        if column:
+            recipe = recipe.with_column(column, decimal=_mark(mark))
+        else:
+            reading["decimal"] = _mark(mark)
+    recipe = recipe.but(reading=validated(Reading, dict(recipe.reading) | reading, prefix="--"))
+    for column, kind in _pairs("--kind", flags.kind, get_args(Kind)):
+        recipe = recipe.with_column(column, kind=kind)
+    roles = list(_pairs("--role", flags.role, get_args(Role)))
+    targets = {column for column, role in roles if role == "target"} | {flags.target} - {None}
+    if len(targets) + flags.no_target > 1:
+        raise Refusal(
+            "A table has at most one target. Give only one of --target, --role COLUMN=target and --no-target."
+        )
+    for column, role in [*roles, *((target, "target") for target in targets)]:
+        recipe = recipe.with_role(column, role)
+    for column, label, into in flags.merge:
+        recipe = recipe.with_column(column, merges={**recipe.choice(column).merges, label: into})
+    return recipe.but(target=None, guess_target=False) if flags.no_target else recipe
+
+
+def with_step_flags(recipe: Recipe, flags: Namespace, catalogue: Catalogue) -> Recipe:
+    changes: dict[str, Any] = {"steps": (*recipe.steps, *(_step(words, catalogue) for words in flags.step))}
+    if flags.seed is not None:
+        changes["seed"] = flags.seed
+    return validated(Recipe, dict(recipe) | changes, prefix="--")
+
+
+def dialect_from(flags: Namespace) -> Dialect:
+    try:
+        separator = separator_character(flags.out_separator)
+    except ValueError as fault:
+        raise Refusal(f"--out-separator cannot be '{flags.out_separator}': {fault}.") from None
+    return Dialect(separator, _mark(flags.out_decimal), for_excel=flags.for_excel)
+
+
+def _step(words: list[str], catalogue: Catalogue) -> Step:
+    entry, options, columns = catalogue.entry(words[0]), {}, []
+    try:
+        for word in words[1:]:
+            name, equals, value = word.partition("=")
+            if not equals:
+                raise Refusal(
+                    f"'{word}' is not an option. Write options as NAME=VALUE, and give the file before --step."
+                )
+            if name == "column":
+                columns.append(value)
+            elif name == "seed" and name not in entry.method.model_fields:
+                raise Refusal("One seed serves all steps. Give it as --seed N.")
+            elif name in options:
+                raise Refusal(f"The option '{name}' is given twice. Keep one.")
+            else:
+                options[name] = value
+        return entry.step(options, tuple(columns) or None)
+    except Refusal as refusal:
+        raise Refusal(f"{entry.title}: {refusal}") from None
+
+
+def _pairs(flag: str, given: list[str], allowed: tuple[Any, ...]) -> Iterator[tuple[str, Any]]:
+    for pair in given:
+        column, _, value = pair.rpartition("=")
+        if not column or value not in allowed:
+            raise Refusal(f"{flag} cannot be '{pair}'. Write COLUMN= and then one of: {', '.join(allowed)}.")
+        yield column, value
+
+
+def _mark(given: str) -> Mark:
+    if given not in _MARKS:
+        raise Refusal(f"A decimal mark cannot be '{given}'. Give 'point' or 'comma'.")
+    return _MARKS[given]

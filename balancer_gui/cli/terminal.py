@@ -1,0 +1,53 @@
+"""Notes, tables and progress on a terminal."""
+
+import json
+import re
+import sys
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+
+from ..api.progress import SILENT, Progress
+from ..tables.notes import Note
+
+
+def tell(text: str) -> None:
+    print(_harmless(text), file=sys.stderr)
+
+
+def tell_notes(notes: Iterable[Note]) -> None:
+    for note in notes:
+        tell(f"{'note' if note.level == 'info' else note.level}: {note.with_flags()}")
+
+
+def print_json(value: object) -> None:
+    print(json.dumps(value, indent=2))
+
+
+def print_table(rows: Sequence[Sequence[object]]) -> None:
+    cells = [[_harmless(str(cell)) for cell in row] for row in rows]
+    widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
+    for row in cells:
+        print("  ".join(cell.ljust(width) for cell, width in zip(row, widths, strict=True)).rstrip())
+
+
+@contextmanager
+def progress_bar() -> Iterator[Progress]:
+    if not sys.stderr.isatty():
+        yield SILENT
+        return
+    from tqdm import tqdm
+
+    with tqdm(
+        total=1.0, leave=False, delay=0.3, miniters=0, bar_format="{desc} {percentage:3.0f}%|{bar}|"
+    ) as bar:
+
+        def report(share: float, label: str) -> None:
+            bar.set_description_str(label, refresh=False)
+            bar.update(max(share - bar.n, 0))
+
+        yield Progress(report)
+
+
+def _harmless(text: str) -> str:
+    """A table's text must not be able to steer the terminal."""
+    return re.sub(r"[\x00-\x1f\x7f-\x9f]", lambda match: repr(match[0])[1:-1], text)

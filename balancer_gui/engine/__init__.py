@@ -1,0 +1,1 @@
+"""Finding plugins, and running a Recipe on a table to give a Result."""

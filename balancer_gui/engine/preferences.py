@@ -1,0 +1,65 @@
+"""What Balancer remembers from one start to the next, and where."""
+
+import os
+from contextlib import suppress
+from pathlib import Path
+from typing import Literal
+
+import platformdirs
+from pydantic import ConfigDict, field_validator
+
+from ..api.errors import Refusal
+from ..tables.settings import Reading, Value
+from ..tables.writing.whole_file import whole_file
+from .faults import log
+
+
+def home() -> Path:
+    named = os.environ.get("BALANCER_HOME")
+    return Path(named) if named else platformdirs.user_config_path("Balancer", appauthor=False)
+
+
+def plugin_folder() -> Path:
+    named = os.environ.get("BALANCER_PLUGINS")
+    return (Path(named).expanduser() if named else home() / "plugins").absolute()
+
+
+class Preferences(Value):
+    # What a later release adds is kept when this one saves.
+    model_config = ConfigDict(extra="allow")
+
+    code_page: str = Reading().code_page
+    switched_off_plugins: tuple[str, ...] = ()
+    recent_files: tuple[str, ...] = ()
+    folders: dict[str, str] = {}
+    """The last folder used, by purpose."""
+    theme: Literal["system", "light", "dark"] = "system"
+    layout: dict[str, str] = {}
+
+    @field_validator("code_page")
+    @classmethod
+    def _known_page(cls, name: str) -> str:
+        return Reading(code_page=name).code_page
+
+    @classmethod
+    def load(cls) -> "Preferences":
+        """A damaged file is set aside, and the defaults are used."""
+        path = home() / "settings.json"
+        try:
+            return cls.model_validate_json(path.read_bytes())
+        except OSError:
+            return cls()
+        except ValueError:
+            log.exception("The settings are damaged")
+            with suppress(OSError):
+                path.replace(path.with_name("settings.damaged.json"))
+            return cls()
+
+    def save(self) -> None:
+        """Failing to remember is no reason to interrupt the analyst."""
+        try:
+            home().mkdir(parents=True, exist_ok=True)
+            with whole_file(home() / "settings.json") as file:
+                file.write(self.model_dump_json(indent=2).encode())
+        except (OSError, Refusal):
+            log.exception("The settings could not be saved")

@@ -1,0 +1,56 @@
+"""What running a recipe gives."""
+
+from dataclasses import dataclass
+
+from ..api.arrays import Ints
+from ..api.errors import Refusal
+from ..tables.notes import Note
+from ..tables.table import Table
+from .normalising import Fit
+from .recipe import Recipe
+from .stage import Stage
+
+
+@dataclass(frozen=True, eq=False)
+class Outcome:
+    """What one step did. A step that is switched off, or that failed, leaves the stage as it was."""
+
+    title: str
+    before: Stage
+    after: Stage
+    warnings: tuple[str, ...] = ()
+    error: str | None = None
+    fit: Fit | None = None
+    asked: Ints | None = None
+
+    @property
+    def notes(self) -> list[Note]:
+        if self.error is not None:
+            return [Note(f"{self.title}: {self.error}", "error")]
+        return [Note(f"{self.title}: {text}", "warning") for text in self.warnings]
+
+
+@dataclass(frozen=True, eq=False)
+class Result:
+    recipe: Recipe
+    first: Stage
+    outcomes: tuple[Outcome, ...]
+    """One for each of the recipe's steps."""
+
+    @property
+    def table(self) -> Table:
+        return self.first.table
+
+    @property
+    def last(self) -> Stage:
+        return self.outcomes[-1].after if self.outcomes else self.first
+
+    @property
+    def notes(self) -> list[Note]:
+        return [*self.table.notes, *(note for outcome in self.outcomes for note in outcome.notes)]
+
+    def require_complete(self) -> None:
+        """The preview skips a step that failed. An export must not."""
+        for note in self.notes:
+            if note.blocks:
+                raise Refusal(note.with_flags())

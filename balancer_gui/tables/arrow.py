@@ -1,0 +1,66 @@
+"""Small steps between Arrow and numpy."""
+
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from ..api.arrays import Flags, Floats, Ints
+
+TEXT = pa.large_string()
+
+
+def is_text(values: pa.Array) -> bool:
+    return bool(pa.types.is_string(values.type) or pa.types.is_large_string(values.type))
+
+
+def is_numeric(values: pa.Array) -> bool:
+    kind = values.type
+    return bool(pa.types.is_integer(kind) or pa.types.is_floating(kind) or pa.types.is_decimal(kind))
+
+
+def text(value: str | None) -> pa.Scalar:
+    return pa.scalar(value, TEXT)
+
+
+def flags(booleans: pa.Array) -> Flags:
+    """Null counts as false."""
+    return np.asarray(pc.fill_null(booleans, False))
+
+
+def matches(values: pa.Array, pattern: str) -> Flags:
+    return flags(pc.match_substring_regex(values, pattern))
+
+
+def floats(values: pa.Array) -> Floats:
+    """Null becomes NaN."""
+    if pa.types.is_decimal(values.type):
+        values = values.cast(TEXT)  # The direct cast is not correctly rounded.
+    return np.asarray(values.cast(pa.float64(), safe=False))
+
+
+def blanked(values: pa.Array, where: Flags) -> pa.Array:
+    return pc.if_else(where, pa.scalar(None, values.type), values) if where.any() else values
+
+
+def picked(values: pa.Array, positions: Ints) -> pa.Array:
+    """The values at these positions, and null for a negative one."""
+    return values.take(pa.array(positions, mask=positions < 0))
+
+
+def sample(values: pa.Array, size: int = 1000) -> pa.Array:
+    """Filled cells from all along the column."""
+    filled = np.flatnonzero(flags(values.is_valid())) if values.null_count else None
+    count = len(values) if filled is None else len(filled)
+    spread = np.linspace(0, count - 1, min(size, count)).astype(np.intp)
+    return values.take(spread if filled is None else filled[spread])
+
+
+def raw_bytes(values: pa.Array) -> np.ndarray[Any, np.dtype[np.uint8]]:
+    """All the text of a `TEXT` array, end to end, without a copy."""
+    _, offsets, data = values.buffers()
+    if not len(values) or data is None:
+        return np.empty(0, np.uint8)
+    ends = np.frombuffer(offsets, np.int64)
+    return np.frombuffer(data, np.uint8)[ends[values.offset] : ends[values.offset + len(values)]]

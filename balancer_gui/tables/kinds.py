@@ -1,0 +1,223 @@
+"""Giving a column its kind, and the values that go with it."""
+
+import shlex
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from ..api.arrays import Ints
+from ..api.phrases import counted, listed, quoted
+from . import arrow
+from .cell_text import as_text
+from .column import Column
+from .dates import holds_dates
+from .labels import tidied
+from .names import names_an_id
+from .notes import Note, Remedy, rows_named
+from .numbers import Numbers, parse_numbers, worth_parsing
+from .settings import NUMERIC, ColumnChoice, Kind, Mark
+from .sheet import Cells
+
+MARK_NAMES = {".": "point", ",": "comma"}
+
+
+@dataclass(frozen=True)
+class Hint:
+    """The decimal mark that the rest of the file suggests, and why."""
+
+    decimal: Mark
+    reason: str
+
+
+class ColumnReader:
+    """Reads in two steps, since one column's numbers can hint at how to read another's."""
+
+    def __init__(self, name: str, cells: Cells, choice: ColumnChoice, file_rows: Ints) -> None:
+        self.name, self.cells, self.choice, self.file_rows = name, cells, choice, file_rows
+        self.numbers = self._find_numbers()
+
+    def _find_numbers(self) -> Numbers | None:
+        """The column's numbers, unless it plainly holds something else."""
+        values, wanted = self.cells.values, self.choice.kind in NUMERIC
+        if arrow.is_numeric(values):
+            return Numbers(values)
+        if pa.types.is_boolean(values.type) and wanted:
+            return Numbers(values.cast(pa.int64()))
+        if not wanted and (
+            self.cells.typed or self.choice.kind in ("text", "date") or not worth_parsing(values)
+        ):
+            return None
+        return parse_numbers(as_text(values), self.choice.decimal, self.cells.stored_numbers)
+
+    def read(self, hint: Hint | None) -> Column:
+        numbers, kind = self.numbers, self.choice.kind or self.cells.declared
+        if numbers is None or kind in ("text", "date"):
+            column = self._as_saved(kind)
+        elif kind == "category":
+            column = self._as_category(numbers)
+        elif kind is None and (instead := self._not_really_numbers(numbers)):
+            column = instead
+        elif numbers.unsettled and hint is None:
+            column = self._as_saved("text", self._question(numbers.unsettled))
+        elif numbers.unsettled and hint is not None:
+            settled = parse_numbers(as_text(self.cells.values), hint.decimal, self.cells.stored_numbers)
+            column = self._as_numbers(settled, self._guessed_mark(numbers.unsettled, hint))
+        else:
+            column = self._as_numbers(numbers)
+        return tidied(column, self.choice.merges)
+
+    def _as_saved(self, kind: Kind | None, *notes: Note) -> Column:
+        values = self.cells.values
+        if kind == "category" and not _can_be_grouped(values):
+            values = as_text(values)
+        return Column(self.name, kind or _kind_of_other(values), values, notes=notes)
+
+    def _as_category(self, numbers: Numbers) -> Column:
+        """Numbers stay numbers, unless that would drop a label or join two, as it would 1.1 and 1.10."""
+        if not (
+            len(numbers.words) or len(numbers.strays) or numbers.code or numbers.unit or numbers.unsettled
+        ):
+            column = Column(self.name, "category", numbers.values, numbers.decimal)
+            if len(column.levels) == pc.count_distinct(self.cells.values).as_py():
+                return column
+        return self._as_saved("category")
+
+    def _not_really_numbers(self, numbers: Numbers) -> Column | None:
+        strays, cells = numbers.strays, self.cells.values
+        if not numbers.count and not len(strays):
+            return self._as_saved(
+                "text", Note(f"Column '{self.name}' holds no values, so it is only carried along.")
+            )
+        if len(strays) > max(0.2 * (numbers.count + len(strays)), 1) or len(strays) >= numbers.count > 0:
+            mixed = numbers.count >= len(strays) and not holds_dates(cells) and not numbers.code
+            return self._as_saved(
+                None, *([self._strays_found(strays, "mixes numbers and text")] if mixed else [])
+            )
+        if not numbers.count:
+            return self._as_saved(None)
+        if numbers.code:
+            text = f"Column '{self.name}' holds codes such as {numbers.code}, so it is not read as numbers."
+            return self._as_saved(
+                None, Note(text, remedies=(self._choose("Read as numbers", kind="number"),))
+            )
+        if arrow.is_text(cells) and names_an_id(self.name) and not as_text(numbers.values).equals(cells):
+            return self._as_saved("text")
+        if len(strays):
+            # A few levels such as 0, 1, 2 and '3+' are a category, and not numbers with a slip among them.
+            few = pc.count_distinct(cells).as_py() <= min(10, numbers.count // 3)
+            return self._as_saved(
+                "category" if few else "text", self._strays_found(strays, "is nearly all numbers")
+            )
+        return None
+
+    def _as_numbers(self, numbers: Numbers, *given: Note) -> Column:
+        notes, cells = list(given), as_text(self.cells.values) if len(numbers.words) else None
+        if cells is not None:
+            words = quoted(pc.unique(cells.take(numbers.words)).to_pylist())
+            where = rows_named(self.file_rows[numbers.words])
+            notes.append(Note(f"Column '{self.name}': {words} counts as missing, in {where}."))
+        if len(numbers.strays):
+            text = f"Column '{self.name}': what is not a number counts as missing: {self._named(numbers.strays)}."
+            notes.append(Note(text, "warning"))
+        if numbers.unit:
+            how = (
+                "percentages are read as shares: 12% is 0.12"
+                if numbers.unit == "%"
+                else f"the {numbers.unit} sign is left off"
+            )
+            notes.append(
+                Note(f"Column '{self.name}': {how}.", remedies=(self._choose("Keep as text", kind="text"),))
+            )
+        kind = _kind_of_numbers(numbers.values)
+        if self.choice.kind == "integer" and kind == "number":
+            text = f"Column '{self.name}' is set to integer but holds fractions. They stay; only new rows are rounded."
+            notes.append(Note(text, "warning"))
+        return Column(self.name, self.choice.kind or kind, numbers.values, numbers.decimal, tuple(notes))
+
+    def _strays_found(self, strays: Ints, finding: str) -> Note:
+        return Note(
+            f"Column '{self.name}' {finding}, and is not used as numbers because of "
+            f"{counted(len(strays), 'cell')}: {self._named(strays)}.",
+            "warning",
+            (self._choose("Treat as missing", kind="number"),),
+        )
+
+    def _named(self, positions: Ints) -> str:
+        cells = as_text(self.cells.values.take(positions[:5])).to_pylist()
+        shown = [
+            f"{quoted([cell])} in row {row}"
+            for cell, row in zip(cells, self.file_rows[positions], strict=False)
+        ]
+        return listed(shown, total=len(positions))
+
+    def _question(self, example: str) -> Note:
+        return Note(
+            f"Column '{self.name}' holds numbers such as {example}, which could be {_meaning(example, '.')} or "
+            f"{_meaning(example, ',')}. Nothing in the file settles it, so choose the decimal mark.",
+            "question",
+            (self._choose_mark("."), self._choose_mark(","), self._choose("Keep as text", kind="text")),
+        )
+
+    def _guessed_mark(self, example: str, hint: Hint) -> Note:
+        return Note(
+            f"Column '{self.name}': {example} is read as {_meaning(example, hint.decimal)}, because {hint.reason}.",
+            remedies=(self._choose_mark("," if hint.decimal == "." else "."),),
+        )
+
+    def _choose_mark(self, mark: Mark) -> Remedy:
+        return self._choose(f"Use a decimal {MARK_NAMES[mark]}", decimal=mark)
+
+    def _choose(self, label: str, **change: Any) -> Remedy:
+        name, ((option, value),) = self.name, change.items()
+        flag = f"--{option} {shlex.quote(f'{name}={value}')}"
+        return Remedy(label, lambda settings: settings.with_column(name, **change), flag)
+
+
+def as_target(column: Column) -> Column:
+    """Whatever it held, a target's values are classes."""
+    if column.kind == "category":
+        return column
+    values = column.values if _can_be_grouped(column.values) else as_text(column.values)
+    return tidied(replace(column, kind="category", values=values), {})
+
+
+def _meaning(example: str, decimal: Mark) -> str:
+    digits = example.replace(",", ".")
+    return f"about {float(digits):.1f}" if decimal in example else digits.replace(".", "")
+
+
+def _can_be_grouped(values: pa.Array) -> bool:
+    kind = values.type
+    return (
+        arrow.is_text(values)
+        or arrow.is_numeric(values)
+        or pa.types.is_boolean(kind)
+        or pa.types.is_temporal(kind)
+    )
+
+
+def _kind_of_numbers(values: pa.Array) -> Kind:
+    for part in (values[:100], values):
+        numbers = arrow.floats(part)
+        if (numbers > np.floor(numbers)).any():
+            return "number"
+    finite = numbers[np.isfinite(numbers)]
+    if not len(finite) or np.abs(finite).max() > 2**53:
+        return "integer" if pa.types.is_integer(values.type) else "number"
+    return "category" if (np.nanmin(numbers), np.nanmax(numbers)) == (0, 1) else "integer"
+
+
+def _kind_of_other(values: pa.Array) -> Kind:
+    if pa.types.is_boolean(values.type):
+        return "category"
+    if not arrow.is_text(values):
+        return "date" if pa.types.is_temporal(values.type) else "text"
+    if holds_dates(values):
+        return "date"
+    filled, distinct = len(values) - values.null_count, pc.count_distinct(values).as_py()
+    mostly_different = distinct > filled * (0.9 if filled <= 100 else 0.5) and filled >= 5
+    wordy = distinct > 50 and pc.mean(pc.utf8_length(values)).as_py() > 60
+    return "text" if mostly_different or wordy or not filled else "category"

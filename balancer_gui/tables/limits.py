@@ -1,0 +1,22 @@
+"""The sizes past which Balancer refuses, before memory is spent."""
+
+from ..api.errors import Refusal
+
+FILE_BYTES = 4 * 2**30
+COLUMNS = 10_000
+CLASSES = 1_000
+RESULT_CELLS = 500_000_000
+RECIPE_BYTES = 50 * 2**20
+
+
+def check_size(size: int, what: str = "The file") -> None:
+    if size > FILE_BYTES:
+        raise Refusal(f"{what} is over the limit of 4 GB. Split it, or leave out rows or columns.")
+
+
+def check_width(columns: int) -> None:
+    if columns > COLUMNS:
+        raise Refusal(
+            f"The table has {columns:,} columns, over the limit of {COLUMNS:,}. "
+            "Leave some out, or check the separator."
+        )

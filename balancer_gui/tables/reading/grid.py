@@ -1,0 +1,52 @@
+"""Everything in a text file or a worksheet, before the table is found in it."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+import pyarrow.compute as pc
+
+from ...api.arrays import Flags, Ints
+from .. import arrow
+from ..sheet import Cells
+
+_PADDING = " \t\r\n\0\x1a\u00a0\u2007\u2009\u200b\u202f\u3000\ufeff"
+
+
+@dataclass(frozen=True, eq=False)
+class Grid:
+    columns: list[Cells]
+    first_row: int
+    """The number that a spreadsheet would show for the first row."""
+    widths: Ints
+    """How many cells each row was written with."""
+    filled: Ints
+    """How many of them hold something."""
+    trimmed: list[Flags | None]
+    """For each column, the cells that had spaces around their text."""
+
+    @classmethod
+    def of(cls, columns: list[Cells], first_row: int, widths: Ints) -> "Grid":
+        columns, trimmed = map(list, zip(*map(_trimmed, columns), strict=True))
+        filled = np.full(len(widths), len(columns), np.int32)
+        for cells in columns:
+            if cells.values.null_count:
+                filled -= arrow.flags(cells.values.is_null())
+        return cls(columns, first_row, widths, filled, trimmed)
+
+    def __len__(self) -> int:
+        return len(self.filled)
+
+    def rows(self, indices: Ints | list[int]) -> list[list[str]]:
+        wanted = np.asarray(indices, np.intp)
+        columns = [cells.values.take(wanted).to_pylist() for cells in self.columns]
+        return [[cell or "" for cell in row] for row in zip(*columns, strict=True)]
+
+
+def _trimmed(cells: Cells) -> tuple[Cells, Flags | None]:
+    # As signed bytes, both spaces and everything beyond ASCII are at most 32.
+    if arrow.raw_bytes(cells.values).view(np.int8).min(initial=127) > 32:
+        return cells, None
+    values = pc.utf8_trim(cells.values, _PADDING)
+    changed = arrow.flags(pc.not_equal(pc.binary_length(values), pc.binary_length(cells.values)))
+    empty = arrow.flags(pc.equal(values, ""))
+    return replace(cells, values=arrow.blanked(values, empty)), changed & ~empty

@@ -1,0 +1,55 @@
+"""Finding what separates a text file's cells."""
+
+import re
+from collections import Counter
+
+from ..numbers import looks_like_number
+
+# In order of preference. Commas come last, since they also turn up in numbers and prose.
+_CANDIDATES = "\t;|,"
+_QUOTED = re.compile(r'(?:^|(?<=[\t;|,\r\n])) *"(?:[^"]|"")*+"')
+_BETWEEN_DIGITS = re.compile(r"(?<=\d),(?=\d)")
+
+
+def sample_lines(head: str, separator: str | None = None) -> list[str]:
+    """The first filled rows, with each quoted cell reduced to a letter."""
+    quoted = (
+        _QUOTED if separator is None else re.compile(_QUOTED.pattern.replace(r"\t;|,", re.escape(separator)))
+    )
+    rows = re.split(r"[\r\n]+", quoted.sub("q", head), maxsplit=300)[:300]
+    return [row for row in rows if row.strip()]
+
+
+def usual_width(lines: list[str], separator: str) -> tuple[int, int]:
+    """The commonest number of cells among rows that have several, and how many rows have it."""
+    widths = Counter(line.count(separator) + 1 for line in lines if separator in line)
+    return max(widths.items(), key=lambda entry: entry[::-1], default=(1, 0))
+
+
+def find_separator(lines: list[str]) -> str | None:
+    """The separator that gives most rows one width. None means that there is one column."""
+    scores = {candidate: usual_width(lines, candidate)[1] for candidate in _CANDIDATES}
+    if _commas_are_in_numbers(lines):
+        scores[","] = 0
+    best = max(scores, key=scores.__getitem__)
+    if scores[best] and (best in lines[0] or scores[best] >= max(2, len(lines) / 3)):
+        return best
+    return " " if _aligned_with_spaces(lines) else None
+
+
+def _commas_are_in_numbers(lines: list[str]) -> bool:
+    for other in _CANDIDATES[:-1]:
+        split = [line for line in lines if other in line]
+        if 2 * len(split) > len(lines) and not any("," in _BETWEEN_DIGITS.sub("", line) for line in split):
+            return True
+    with_commas = [line.strip() for line in lines if "," in line]
+    one_column = r"[+-]?(?:[\d.]+,\d+|\d{1,3}(?:,\d{3})+(?:\.\d+)?)"
+    return bool(lines) and "," not in lines[0] and all(re.fullmatch(one_column, line) for line in with_commas)
+
+
+def _aligned_with_spaces(lines: list[str]) -> bool:
+    rows = [line.split() for line in lines]
+    if len(rows) < 3 or len({len(row) for row in rows}) > 1 or len(rows[0]) < 2:
+        return False
+    grouped_thousands = all(re.fullmatch(r"\d{3}(?:[.,]\d+)?", cell) for row in rows[1:] for cell in row[1:])
+    return not grouped_thousands and all(2 * sum(map(looks_like_number, row)) > len(row) for row in rows[1:])

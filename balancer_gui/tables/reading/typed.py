@@ -1,0 +1,57 @@
+"""Tables whose columns already have types: Parquet files and Arrow tables."""
+
+from dataclasses import replace
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.parquet
+
+from ...api.errors import Refusal
+from ...api.progress import Progress
+from .. import arrow, limits
+from ..names import usable_names
+from ..notes import Note
+from ..sheet import Cells, Sheet, Source
+
+
+def read_parquet(data: bytes, source: Source, progress: Progress) -> Sheet:
+    try:
+        file = pyarrow.parquet.ParquetFile(pa.BufferReader(data))
+        rows, width = file.metadata.num_rows, len(file.schema_arrow)
+        limits.check_width(width)
+        if rows * width > limits.RESULT_CELLS:
+            raise Refusal(
+                "It holds over the limit of 500 million cells. Split it, or leave out rows or columns."
+            )
+        batches, done = [], 0
+        for batch in file.iter_batches(2**18):
+            progress(done / max(rows, 1))
+            batch.validate(full=True)
+            batches.append(batch)
+            done += len(batch)
+        return typed_sheet(
+            pa.Table.from_batches(batches, file.schema_arrow), replace(source, format="parquet")
+        )
+    except (pa.ArrowException, OSError, UnicodeError):
+        raise Refusal("The Parquet file is damaged or cut short. Get a fresh copy.") from None
+
+
+def typed_sheet(table: pa.Table, source: Source) -> Sheet:
+    if not table.num_rows or not table.num_columns:
+        raise Refusal("It has no rows. Export the table again from where it came from.")
+    notes: list[Note] = []
+    names = usable_names(table.column_names, notes)
+    columns = {name: _cells(column) for name, column in zip(names, table.columns, strict=True)}
+    return Sheet(source, columns, np.arange(1, table.num_rows + 1), tuple(notes))
+
+
+def _cells(column: pa.ChunkedArray) -> Cells:
+    is_category = pa.types.is_dictionary(column.type)
+    kind = column.type.value_type if is_category else column.type
+    if pa.types.is_string(kind) or pa.types.is_string_view(kind) or pa.types.is_null(kind):
+        kind = arrow.TEXT
+    elif pa.types.is_float16(kind):
+        kind = pa.float32()
+    column = column.cast(kind)
+    values = column.chunk(0) if column.num_chunks == 1 else column.combine_chunks()
+    return Cells(values, typed=True, declared="category" if is_category else None)

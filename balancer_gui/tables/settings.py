@@ -1,0 +1,95 @@
+"""The analyst's choices about a table. Whatever is left unset is guessed."""
+
+import codecs
+from collections.abc import Mapping
+from typing import Any, Literal, Self, TypeAlias
+
+from pydantic import BaseModel, ConfigDict, Field, field_validator
+
+Kind: TypeAlias = Literal["number", "integer", "category", "text", "date"]
+Role: TypeAlias = Literal["feature", "target", "carried"]
+Mark: TypeAlias = Literal[".", ","]
+
+NUMERIC: tuple[Kind, ...] = ("number", "integer")
+SEPARATORS = {"comma": ",", "semicolon": ";", "tab": "\t", "bar": "|", "space": " "}
+
+
+class Value(BaseModel):
+    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
+
+    def but(self, **changes: Any) -> Self:
+        """A validated copy with these fields changed."""
+        return type(self)(**(dict(self) | changes))
+
+
+class Reading(Value):
+    """How to get cells out of a file."""
+
+    sheet: str | None = None
+    header_row: int | None = Field(default=None, ge=0)
+    """Counted from 1, as a spreadsheet shows it. 0 means that there is no header."""
+    separator: str | None = None
+    decimal: Mark | None = None
+    encoding: str | None = None
+    code_page: str = "cp1254"
+    """What text is read as when it is not Unicode."""
+    keep_all_rows: bool = False
+    """Keep rows below the header that look like units, totals, footnotes or a repeated header."""
+
+    @field_validator("separator")
+    @classmethod
+    def _one_character(cls, separator: str | None) -> str | None:
+        return None if separator is None else separator_character(separator)
+
+    @field_validator("encoding", "code_page")
+    @classmethod
+    def _known_encoding(cls, name: str | None) -> str | None:
+        if name is None:
+            return None
+        try:
+            "a".encode(name)
+        except LookupError:
+            raise ValueError(f"'{name}' is not a known encoding; try utf-8, utf-16 or cp1252") from None
+        return codecs.lookup(name).name
+
+
+def separator_character(given: str) -> str:
+    separator = SEPARATORS.get(given, "\t" if given == r"\t" else given)
+    if len(separator) != 1 or not separator.isascii() or separator in '"\r\n\0' or separator.isalnum():
+        raise ValueError(f"give one punctuation character, or one of: {', '.join(SEPARATORS)}")
+    return separator
+
+
+class ColumnChoice(Value):
+    kind: Kind | None = None
+    role: Literal["feature", "carried"] | None = None
+    decimal: Mark | None = None
+    merges: Mapping[str, str] = {}
+    """Labels to replace, each with the label that it joins."""
+
+
+class TableSettings(Value):
+    reading: Reading = Reading()
+    target: str | None = None
+    guess_target: bool = True
+    """With no target named: whether to guess one, or go without."""
+    columns: Mapping[str, ColumnChoice] = {}
+
+    def choice(self, column: str) -> ColumnChoice:
+        return self.columns.get(column, ColumnChoice())
+
+    def with_column(self, column: str, **changes: Any) -> Self:
+        return self.but(columns={**self.columns, column: self.choice(column).but(**changes)})
+
+    def with_reading(self, **changes: Any) -> Self:
+        return self.but(reading=self.reading.but(**changes))
+
+    def reread(self, **changes: Any) -> Self:
+        """Read in a way that gives other columns, so that the choices about the old ones are void."""
+        return self.with_reading(**changes).but(columns={}, target=None, guess_target=True)
+
+    def with_role(self, column: str, role: Role) -> Self:
+        if role == "target":
+            return self.but(target=column)
+        settings = self.but(target=None, guess_target=False) if column == self.target else self
+        return settings.with_column(column, role=role)

@@ -1,0 +1,49 @@
+"""A table's cells as they were saved, before any column is given a kind."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+import pyarrow as pa
+
+from ..api.arrays import Flags, Ints
+from .formats import Format
+from .notes import Note
+from .settings import Kind
+
+
+@dataclass(frozen=True)
+class Source:
+    """Where a table came from, and what reading it found."""
+
+    name: str
+    path: Path | None = None
+    format: Format = "csv"
+    separator: str | None = None
+    encoding: str | None = None
+    sheet: str | None = None
+    sheets: tuple[str, ...] = ()
+    header_row: int | None = None
+
+
+@dataclass(frozen=True, eq=False)
+class Cells:
+    """One column: text, or typed values where the format has types. An empty cell is null."""
+
+    values: pa.Array
+    stored_numbers: Flags | None = None
+    """The cells that the file held as numbers. Their text has a decimal point, whatever the others have."""
+    typed: bool = False
+    """The file says what the column holds, so its text is not searched for numbers."""
+    declared: Kind | None = None
+
+
+@dataclass(frozen=True, eq=False)
+class Sheet:
+    source: Source
+    columns: dict[str, Cells]
+    file_rows: Ints
+    """Each row's number in the file, for notes."""
+    notes: tuple[Note, ...] = ()
+
+    def __len__(self) -> int:
+        return len(self.file_rows)

@@ -1,0 +1,165 @@
+"""A sheet with a kind and a role for each column."""
+
+from collections import Counter
+from collections.abc import Collection, Iterable
+from dataclasses import dataclass
+from difflib import get_close_matches
+
+from ..api.errors import Refusal
+from ..api.parallel import in_parallel
+from ..api.phrases import counted, quoted
+from ..api.progress import SILENT, Progress
+from . import limits
+from .column import Column
+from .kinds import MARK_NAMES, ColumnReader, Hint, as_target
+from .notes import Note
+from .roles import likely_target, reason_to_carry
+from .settings import NUMERIC, Mark, Role, TableSettings
+from .sheet import Sheet, Source
+
+
+@dataclass(frozen=True, eq=False)
+class Table:
+    source: Source
+    columns: dict[str, Column]
+    roles: dict[str, Role]
+    notes: tuple[Note, ...]
+
+    def __len__(self) -> int:
+        return len(next(iter(self.columns.values())).values)
+
+    @property
+    def target(self) -> Column | None:
+        return next((self.columns[name] for name, role in self.roles.items() if role == "target"), None)
+
+    @property
+    def features(self) -> list[Column]:
+        return [self.columns[name] for name, role in self.roles.items() if role == "feature"]
+
+    @property
+    def decimal(self) -> Mark | None:
+        """The decimal mark that most columns were written with."""
+        marks = Counter(column.decimal for column in self.columns.values() if column.decimal)
+        return marks.most_common(1)[0][0] if marks else None
+
+
+class TableMaker:
+    """Makes Tables of one sheet. It remembers each column, so that changing one does not read them all again."""
+
+    def __init__(self, sheet: Sheet) -> None:
+        self.sheet = sheet
+        self._readers: dict[str, ColumnReader] = {}
+        self._columns: dict[str, tuple[ColumnReader, Hint | None, Column]] = {}
+
+    def make(
+        self, settings: TableSettings, normalised: Collection[str] = (), progress: Progress = SILENT
+    ) -> Table:
+        """`normalised` names the columns that steps name. They are not guessed to be IDs or the target."""
+        named = [*settings.columns, *([] if settings.target is None else [settings.target])]
+        require_columns(named, self.sheet.columns)
+        columns = self._read_columns(settings, progress)
+        notes = [*self.sheet.notes, *(note for column in columns.values() for note in column.notes)]
+        roles = _feature_or_carried(columns, settings, normalised, notes)
+        target = None if settings.target is None else columns[settings.target]
+        if target is None and settings.guess_target:
+            free = [name for name in columns if settings.choice(name).role is None and name not in normalised]
+            free = [
+                name
+                for name in free
+                if roles[name] == "feature" and settings.choice(name).kind not in NUMERIC
+            ]
+            if target := likely_target([columns[name] for name in free], last=list(columns)[-1]):
+                notes.append(
+                    Note(f"'{target.name}' is taken as the target: the column whose classes are balanced.")
+                )
+        if target is not None:
+            columns[target.name], roles[target.name] = _checked_target(target, notes), "target"
+        return Table(self.sheet.source, columns, roles, tuple(notes))
+
+    def _read_columns(self, settings: TableSettings, progress: Progress) -> dict[str, Column]:
+        def reader_for(name: str) -> ColumnReader:
+            choice = settings.choice(name)
+            choice = choice.but(role=None, decimal=choice.decimal or settings.reading.decimal)
+            if name not in self._readers or self._readers[name].choice != choice:
+                self._readers[name] = ColumnReader(
+                    name, self.sheet.columns[name], choice, self.sheet.file_rows
+                )
+            return self._readers[name]
+
+        large = len(self.sheet) > 20_000
+        readers = list(
+            in_parallel(reader_for, list(self.sheet.columns), progress.part(0, 0.8), worthwhile=large)
+        )
+        parsed = [reader.numbers for reader in readers if reader.numbers and not len(reader.numbers.strays)]
+        marks = {numbers.decimal for numbers in parsed if numbers.decimal}
+
+        def read(reader: ColumnReader) -> Column:
+            hint = self._hint(reader, marks)
+            if self._columns.get(reader.name, ())[:2] != (reader, hint):
+                self._columns[reader.name] = (reader, hint, reader.read(hint))
+            return self._columns[reader.name][2]
+
+        return {c.name: c for c in in_parallel(read, readers, progress.part(0.8, 1), worthwhile=large)}
+
+    def _hint(self, reader: ColumnReader, marks: set[Mark]) -> Hint | None:
+        if reader.numbers is None or reader.numbers.unsettled is None:
+            return None
+        if len(marks) == 1:
+            (mark,) = marks
+            return Hint(mark, f"other columns have a decimal {MARK_NAMES[mark]}")
+        if not marks and self.sheet.source.separator == "," and "." in reader.numbers.unsettled:
+            return Hint(".", "files separated by commas have a decimal point")
+        return None
+
+
+def require_columns(names: Iterable[str], present: Collection[str]) -> None:
+    if absent := [name for name in dict.fromkeys(names) if name not in present]:
+        by_case = {name.casefold(): name for name in present}
+        close = [by_case[match] for match in get_close_matches(absent[0].casefold(), by_case, n=1)]
+        advice = f"Did you mean '{close[0]}'?" if close else f"Its columns are {quoted(present, most=12)}."
+        raise Refusal(
+            f"The table has no {'column' if len(absent) == 1 else 'columns'} {quoted(absent)}. {advice}"
+        )
+
+
+def _feature_or_carried(
+    columns: dict[str, Column], settings: TableSettings, normalised: Collection[str], notes: list[Note]
+) -> dict[str, Role]:
+    numeric = sum(column.kind in NUMERIC for column in columns.values())
+    roles: dict[str, Role] = {}
+    for name, column in columns.items():
+        choice = settings.choice(name)
+        if name == settings.target or choice.role == "carried":
+            roles[name] = "carried"
+        elif choice.role == "feature" and column.kind in ("text", "date"):
+            roles[name] = "carried"
+            text = (
+                f"Column '{name}' is {column.kind}, so it cannot be a feature. To use it, make it a category."
+            )
+            notes.append(Note(text, "warning"))
+        elif column.kind not in ("text", "date") and (choice.role or choice.kind or name in normalised):
+            roles[name] = "feature"
+        else:
+            reason = reason_to_carry(column, numeric)
+            roles[name] = "carried" if reason else "feature"
+            if (
+                reason
+                and choice.kind is None
+                and not any(note.level != "info" for note in column.notes)
+                and column.filled
+            ):
+                notes.append(
+                    Note(f"Column '{name}' holds {reason}. It is carried along, and is empty in new rows.")
+                )
+    return roles
+
+
+def _checked_target(column: Column, notes: list[Note]) -> Column:
+    target = as_target(column)
+    notes += target.notes[len(column.notes) :]
+    if len(target.levels) > limits.CLASSES:
+        raise Refusal(
+            f"Column '{column.name}' has {counted(len(target.levels), 'different value')}, over the limit of "
+            f"{limits.CLASSES:,} classes. Choose a column that holds classes as the target."
+        )
+    return target

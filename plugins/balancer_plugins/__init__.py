@@ -1,0 +1,1 @@
+"""Balancer's built-in methods. They use only what any third-party plugin can."""

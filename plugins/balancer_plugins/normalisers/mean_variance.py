@@ -1,0 +1,108 @@
+import math
+
+import numpy as np
+from pydantic import Field
+
+from balancer_gui.api import ColumnNormaliser, Context, Floats, Ints, Purpose, State, counted, mean_and_sd
+
+from .ml_net import FixZero, UseCdf, bell_score, bell_share
+
+
+class Moments(State):
+    mean: float
+    sd: float
+
+    def score(self, values: Floats, fix_zero: bool = False) -> Floats:
+        centre, unit = self._centre_and_unit(fix_zero)
+        return (values - centre) / unit if unit else np.zeros_like(values)
+
+    def value(self, scores: Floats, fix_zero: bool = False) -> Floats:
+        centre, unit = self._centre_and_unit(fix_zero)
+        return scores * unit + centre
+
+    def _centre_and_unit(self, fix_zero: bool) -> tuple[float, float]:
+        return (0.0, math.hypot(self.mean, self.sd)) if fix_zero else (self.mean, self.sd)
+
+
+class MeanVariance(ColumnNormaliser):
+    """Measures each value in standard deviations from its column's mean. A safe default for most models."""
+
+    id = "mean_variance"
+    title = "Mean-variance (z-score)"
+    purpose = Purpose.SCALE
+    rank = 2
+    source = "ML.NET, NormalizeMeanVariance"
+    learns = Moments
+
+    fix_zero: FixZero = False
+    use_cdf: UseCdf = False
+
+    def idle_options(self) -> set[str]:
+        return {"fix_zero"} if self.use_cdf else set()
+
+    def fit_column(self, values: Floats, labels: Ints | None, context: Context) -> Moments:
+        mean, sd = mean_and_sd(values)
+        return Moments(mean=mean, sd=sd)
+
+    def transform_column(self, values: Floats, state: Moments, context: Context) -> Floats:
+        return bell_share(state.score(values)) if self.use_cdf else state.score(values, self.fix_zero)
+
+    def inverse_column(self, values: Floats, state: Moments, context: Context) -> Floats:
+        return state.value(bell_score(values)) if self.use_cdf else state.value(values, self.fix_zero)
+
+    def inverse_is_exact(self) -> bool:
+        return not self.use_cdf
+
+
+class LogMeanVariance(ColumnNormaliser):
+    """A z-score of the logarithm. Use it for positive columns with a long tail, such as incomes or prices."""
+
+    id = "log_mean_variance"
+    title = "Log mean-variance"
+    purpose = Purpose.RESHAPE
+    rank = 1
+    source = "ML.NET, NormalizeLogMeanVariance"
+    learns = Moments
+
+    use_cdf: UseCdf = True
+    mlnet_compatible: bool = Field(
+        default=False,
+        title="Match ML.NET",
+        description="Only for reproducing ML.NET's output. Without the CDF, ML.NET learns from the logarithms "
+        "but applies what it learned to the plain values, so its results are not z-scores.",
+    )
+    fix_zero: FixZero = False
+
+    def idle_options(self) -> set[str]:
+        if self.use_cdf:
+            return {"mlnet_compatible", "fix_zero"}
+        return set() if self.mlnet_compatible else {"fix_zero"}
+
+    def fit_column(self, values: Floats, labels: Ints | None, context: Context) -> Moments:
+        mean, sd = mean_and_sd(np.log(values[values > 0]))
+        if sd == 0:
+            context.warn("it has fewer than two different values above 0, so its logarithms have no spread.")
+        return Moments(mean=mean, sd=sd)
+
+    def transform_column(self, values: Floats, state: Moments, context: Context) -> Floats:
+        if self.mlnet_compatible and not self.use_cdf:
+            return state.score(values, self.fix_zero)
+        no_logarithm = values <= 0
+        if count := no_logarithm.sum():
+            context.warn(
+                f"{counted(count, 'value is', 'values are')} 0 or less, with no logarithm, "
+                f"and became {'0' if self.use_cdf else 'missing'}."
+            )
+        scores = state.score(np.log(np.where(no_logarithm, 1.0, values)))
+        if self.use_cdf:
+            return np.where(no_logarithm | (state.sd == 0), 0.0, bell_share(scores))
+        return np.where(no_logarithm, np.nan, scores)
+
+    def inverse_column(self, values: Floats, state: Moments, context: Context) -> Floats:
+        if self.use_cdf:
+            return np.where(values <= 0, 0.0, np.exp(state.value(bell_score(values))))
+        return state.value(values, self.fix_zero) if self.mlnet_compatible else np.exp(state.value(values))
+
+    def inverse_is_exact(self) -> bool:
+        # Matching ML.NET flattens a column with one positive value, along with its zeros and negatives.
+        return not self.use_cdf and not self.mlnet_compatible

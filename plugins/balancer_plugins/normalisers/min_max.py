@@ -1,0 +1,63 @@
+from typing import Self
+
+from pydantic import Field, model_validator
+
+from balancer_gui.api import ColumnNormaliser, Context, Floats, Ints, Purpose, State
+
+from .ml_net import FixZero
+
+
+class Extremes(State):
+    minimum: float
+    maximum: float
+
+
+class MinMax(ColumnNormaliser):
+    """Squeezes each column into a range, usually 0 to 1. Use it when the columns have no far outliers."""
+
+    id = "min_max"
+    title = "Min-max"
+    purpose = Purpose.SCALE
+    rank = 1
+    source = "ML.NET, NormalizeMinMax"
+    learns = Extremes
+
+    fix_zero: FixZero = False
+    low: float = Field(default=0.0, title="From", description="What the smallest value becomes.")
+    high: float = Field(default=1.0, title="To", description="What the largest value becomes.")
+
+    @model_validator(mode="after")
+    def _range_rises(self) -> Self:
+        if self.low >= self.high:
+            raise ValueError("the range must rise: set 'low' (From) below 'high' (To)")
+        return self
+
+    def idle_options(self) -> set[str]:
+        return {"low", "high"} if self.fix_zero else set()
+
+    def fit_column(self, values: Floats, labels: Ints | None, context: Context) -> Extremes:
+        return Extremes(minimum=values.min(), maximum=values.max())
+
+    def transform_column(self, values: Floats, state: Extremes, context: Context) -> Floats:
+        if self.fix_zero:
+            return values / max(-state.minimum, state.maximum)
+        if state.maximum - state.minimum == float("inf"):
+            share = (values / 2 - state.minimum / 2) / (state.maximum / 2 - state.minimum / 2)
+        else:
+            share = (values - state.minimum) / (state.maximum - state.minimum)
+        return share if (self.low, self.high) == (0, 1) else _between(self.low, self.high, share)
+
+    def inverse_column(self, values: Floats, state: Extremes, context: Context) -> Floats:
+        if self.fix_zero:
+            return values * max(-state.minimum, state.maximum)
+        return _between(state.minimum, state.maximum, (values - self.low) / (self.high - self.low))
+
+    def inverse_is_exact(self) -> bool:
+        return True
+
+
+def _between(start: float, end: float, share: Floats) -> Floats:
+    """Halved, so that the widest ranges do not overflow. A share of 1 lands exactly on the end."""
+    values = (start / 2 + share * (end / 2 - start / 2)) * 2
+    values[share == 1] = end
+    return values
