@@ -79,7 +79,8 @@ class Amount(RootModel[float | str | dict[str, int]]):
             if self.form == "counts" and asked != size:
                 context.warn(
                     f"Class '{name}' has {counted(count, 'row')}, and this method only "
-                    f"{'adds' if growing else 'removes'} rows. It is left alone instead of ending at {asked:,}."
+                    f"{'adds' if growing else 'removes'} rows. "
+                    f"It is left alone instead of ending at {asked:,}."
                 )
         if sizes == counts:
             context.warn("Every class already meets the amount, so no class changes size.")

@@ -21,7 +21,10 @@ class ByColumn(State, Generic[StateT]):
 
 
 class ColumnNormaliser(Normaliser):
-    """Write the rule for one column; `learns` is that column's state. Empty and constant columns are handled."""
+    """Write the rule for one column; `learns` is that column's state.
+
+    Empty and constant columns are handled.
+    """
 
     zeroes_constants: ClassVar[bool] = True
     """Unless switched off, a column with no spread becomes 0 and never reaches `fit_column`."""

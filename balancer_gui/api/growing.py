@@ -39,7 +39,7 @@ def grow_classes(
     """Bring each class up to the amount with `make(members, count)`. A class of one row is copied."""
     asked = amount.grown(rows, context)
     added = []
-    for label in np.flatnonzero(asked > rows.counts):
+    for label in np.flatnonzero(asked > rows.counts).tolist():
         members, name = rows.members(label), rows.class_names[label]
         count = int(asked[label]) - len(members)
         if len(members) == 1:

@@ -90,7 +90,9 @@ class Rows:
         )
 
     def extended(self, added: Sequence[NewRows]) -> "Rows":
-        """These rows followed by the added ones as the host will store them, for a second method to work on."""
+        """These rows followed by the added ones as the host will store them, for a second method to
+        work on.
+        """
         from .result_checks import checked_rows
 
         batches = [checked_rows(batch, self) for batch in added]

@@ -45,7 +45,8 @@ def with_table_flags(recipe: Recipe, flags: Namespace) -> Recipe:
         raise Refusal(
             "A table has at most one target. Give only one of --target, --role COLUMN=target and --no-target."
         )
-    for column, role in [*roles, *((target, "target") for target in targets)]:
+    roles += [(target, "target") for target in targets]
+    for column, role in roles:
         recipe = recipe.with_role(column, role)
     for column, label, into in flags.merge:
         recipe = recipe.with_column(column, merges={**recipe.choice(column).merges, label: into})
@@ -74,7 +75,8 @@ def _step(words: list[str], catalogue: Catalogue) -> Step:
             name, equals, value = word.partition("=")
             if not equals:
                 raise Refusal(
-                    f"'{word}' is not an option. Write options as NAME=VALUE, and give the file before --step."
+                    f"'{word}' is not an option. Write options as NAME=VALUE, "
+                    "and give the file before --step."
                 )
             if name == "column":
                 columns.append(value)

@@ -68,7 +68,7 @@ def loaded(plugin: Plugin, load: Callable[[], object], taken: dict[str, str]) ->
     for method, base in offered:
         name = getattr(method, "__name__", type(method).__name__)
         try:
-            entry = Entry.of(method, base, plugin.name)  # type: ignore[type-abstract]
+            entry = Entry.of(method, base, plugin.name)
             if entry.id in taken:
                 raise TypeError(f"its id '{entry.id}' is taken by the plugin '{taken[entry.id]}'")
         except PLUGIN_FAULTS as fault:

@@ -68,14 +68,16 @@ def origin_codes(stage: Stage, ids: Ints) -> Ints:
 
 
 def row_numbers(stage: Stage, ids: Ints) -> Ints:
-    """Real rows count from 1 as in the source, and new rows continue the count. A removed new row has none (-1)."""
-    count, kept = len(stage.table), np.append(stage.new.ids, np.iinfo(np.int64).max)
-    place = np.searchsorted(kept, ids)
-    return np.where(
-        ids < count,
-        np.where(ids == NONE, NONE, ids + 1),
-        np.where(kept[place] == ids, count + place + 1, NONE),
-    )
+    """Real rows count from 1 as in the source, and new rows continue the count.
+
+    A removed new row has none (-1).
+    """
+    count, kept = len(stage.table), stage.new.ids
+    real = np.where((ids == NONE) | (ids >= count), NONE, ids + 1)
+    if not len(kept):
+        return real
+    place = np.minimum(np.searchsorted(kept, ids), len(kept) - 1)
+    return np.where(kept[place] == ids, count + place + 1, real)
 
 
 def free_name(wanted: str, stage: Stage, notes: list[Note]) -> str:

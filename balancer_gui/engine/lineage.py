@@ -64,6 +64,14 @@ class Lineage:
     def birth_of(self, row_id: int) -> Birth | None:
         return next((birth for birth in self.births if 0 <= row_id - birth.first_id < len(birth)), None)
 
+    def children_of(self, row_id: int) -> Ints:
+        """The new rows that have this one as their seed."""
+        children = [np.empty(0, np.intp)]
+        for birth in self.births:
+            for position in np.flatnonzero(birth.given_ids == row_id):
+                children.append(birth.first_id + np.flatnonzero(birth.batch.parents[:, 0] == position))
+        return np.concatenate(children)
+
     def remover_of(self, row_id: int) -> str | None:
         return next((step for step, ids in self.removals if row_id in ids), None)
 

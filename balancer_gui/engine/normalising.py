@@ -113,7 +113,8 @@ def _finite_with_ranges(
     for name, count in zip(names, np.isinf(values).sum(axis=0), strict=True):
         if count:
             warn(
-                f"Column '{name}' has {counted(count, 'infinite value')}. It learns from the finite ones only."
+                f"Column '{name}' has {counted(count, 'infinite value')}. "
+                "It learns from the finite ones only."
             )
     return _finite_with_ranges(np.where(np.isinf(values), np.nan, values), names, warn)
 
@@ -122,7 +123,8 @@ def _with_number_column(stage: Stage, name: str, warn: Callable[[str], None]) ->
     """A step may name a flag or a carried column. From that step on, it is a numeric feature."""
     if stage.table.roles[name] == "target":
         raise Refusal(
-            f"'{name}' is the target, and classes are not normalised. Choose other columns, or another target."
+            f"'{name}' is the target, and classes are not normalised. "
+            "Choose other columns, or another target."
         )
     column, is_category = stage.table.columns[name], name in stage.category_names
     lookup = np.append(as_floats(column, column.levels.values if is_category else column.values), np.nan)

@@ -18,7 +18,9 @@ from .stage import Block, Stage
 def originals_of(
     result: Result, real: Block, new: Block, notes: list[Note]
 ) -> dict[str, tuple[pa.ChunkedArray, Kind]]:
-    """A row made after a normaliser gets its value by the inverse, or stays empty if there is no exact one."""
+    """A row made after a normaliser gets its value by the inverse, or stays empty if there is no exact
+    one.
+    """
     last, columns, unknown = result.last, {}, []
     made = _as_first_made(result, new)
     for name, column in result.table.columns.items():
@@ -37,7 +39,8 @@ def originals_of(
     if unknown:
         notes.append(
             Note(
-                f"Some new rows have no original value in {quoted(unknown)}: they were made after a step that has no exact inverse, or from a gap."
+                f"Some new rows have no original value in {quoted(unknown)}: "
+                "they were made after a step that has no exact inverse, or from a gap."
             )
         )
     return columns

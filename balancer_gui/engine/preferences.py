@@ -1,6 +1,7 @@
 """What Balancer remembers from one start to the next, and where."""
 
 import os
+from collections.abc import Mapping
 from contextlib import suppress
 from pathlib import Path
 from typing import Literal
@@ -31,10 +32,10 @@ class Preferences(Value):
     code_page: str = Reading().code_page
     switched_off_plugins: tuple[str, ...] = ()
     recent_files: tuple[str, ...] = ()
-    folders: dict[str, str] = {}
+    folders: Mapping[str, str] = {}
     """The last folder used, by purpose."""
     theme: Literal["system", "light", "dark"] = "system"
-    layout: dict[str, str] = {}
+    layout: Mapping[str, str] = {}
 
     @field_validator("code_page")
     @classmethod

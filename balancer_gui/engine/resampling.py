@@ -28,7 +28,8 @@ def resample(stage: Stage, method: Resampler, context: Context) -> tuple[Stage, 
         for name, asked, achieved in zip(rows.class_names, change.asked, after.counts, strict=True):
             if asked != achieved:
                 context.warn(
-                    f"Class '{name}' ends with {counted(achieved, 'row')}, where the amount asked for {asked:,}."
+                    f"Class '{name}' ends with {counted(achieved, 'row')}, "
+                    f"where the amount asked for {asked:,}."
                 )
     return after, change.asked
 
@@ -63,13 +64,15 @@ def _simplified(rows: Rows, method: Resampler, warn: Callable[[str], None]) -> R
                 "It works only on numbers, and all features here are categories. Choose another method."
             )
         warn(
-            f"It works only on numbers, so it ignores {quoted(rows.category_names)}. New rows take those from their first parent."
+            f"It works only on numbers, so it ignores {quoted(rows.category_names)}. "
+            "New rows take those from their first parent."
         )
         rows = replace(rows, categories=rows.categories[:, :0], category_names=())
     if not method.handles_gaps and (gaps := np.isnan(rows.numbers)).any():
-        gappy = [name for name, any_ in zip(rows.number_names, gaps.any(axis=0), strict=True) if any_]
+        gappy = [rows.number_names[j] for j in np.flatnonzero(gaps.any(axis=0))]
         warn(
-            f"It cannot handle gaps, so it sees those in {quoted(gappy)} as the column's mean. Real rows keep their gaps, and new rows take their first parent's."
+            f"It cannot handle gaps, so it sees those in {quoted(gappy)} as the column's mean. "
+            "Real rows keep their gaps, and new rows take their first parent's."
         )
         means = np.array([mean_and_sd(column)[0] for column in rows.numbers.T])
         rows = replace(rows, numbers=np.where(gaps, means, rows.numbers))
@@ -80,7 +83,8 @@ def _restored(batch: CheckedRows, rows: Rows, shown: Rows) -> CheckedRows:
     seeds = batch.parents[:, 0]
     if (seeds == NONE).any():
         raise Refusal(
-            "It does not tell which row each new row grew from, so their categories and gaps cannot be filled in. "
+            "It does not tell which row each new row grew from, "
+            "so their categories and gaps cannot be filled in. "
             "Make category columns carried and fill the gaps first, or choose another method."
         )
     hidden = shown.category_names != rows.category_names
@@ -105,11 +109,12 @@ def _changed(stage: Stage, change: CheckedChange, title: str, warn: Callable[[st
     labels = np.concatenate([offer.rows.labels, *(block.labels for block in made)])
     gone: Flags = np.zeros(lineage.next_id, bool)
     gone[ids[_sparing_last_rows(change.dropped, labels, stage.class_names, warn)]] = True
+    removed = Block.join([stage.removed, stage.real.where(gone[stage.real.ids]), new.where(gone[new.ids])])
     return replace(
         stage,
         real=stage.real.where(~gone[stage.real.ids]),
         new=new.where(~gone[new.ids]),
-        removed=Block.join([stage.removed, stage.real.where(gone[stage.real.ids]), new.where(gone[new.ids])]),
+        removed=removed.take(np.argsort(removed.ids, kind="stable")) if len(stage.removed) else removed,
         lineage=lineage.with_removal(title, np.flatnonzero(gone)),
     )
 

@@ -26,7 +26,10 @@ PARTS: tuple[Part, ...] = ("real", "new", "test", "removed")
 @dataclass(frozen=True, eq=False)
 class Block:
     ids: Ints
-    """A real row's id is its position in the table. New rows count on from the table's length."""
+    """A real row's id is its position in the table. New rows count on from the table's length.
+
+    In a stage's blocks, the ids are in rising order.
+    """
     numbers: Floats
     categories: Ints
     labels: Ints
@@ -111,14 +114,15 @@ class Stage:
 
     @cached_property
     def offer(self) -> "Offer":
-        """What a resampler is given. It is kept, since the neighbour cache goes by the identity of the rows."""
+        """What a resampler is given.
+
+        It is kept, since the neighbour cache goes by the identity of the rows.
+        """
         block = Block.join([self.real.where(self.real.labels != NONE), self.new])
         numbers, infinite = block.numbers, []
         with np.errstate(all="ignore"):
             if not np.isfinite(numbers.sum()) and (beyond := np.isinf(numbers)).any():
-                infinite = [
-                    name for name, any_ in zip(self.number_names, beyond.any(axis=0), strict=True) if any_
-                ]
+                infinite = [self.number_names[j] for j in np.flatnonzero(beyond.any(axis=0))]
                 numbers = np.where(beyond, np.nan, numbers)
         rows = Rows(
             numbers=numbers,

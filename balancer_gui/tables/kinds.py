@@ -99,7 +99,7 @@ class ColumnReader:
         if not numbers.count:
             return self._as_saved(None)
         if numbers.code:
-            text = f"Column '{self.name}' holds codes such as {numbers.code}, so it is not read as numbers."
+            text = f"Column '{self.name}' holds codes such as {numbers.code}, so it is kept as text."
             return self._as_saved(
                 None, Note(text, remedies=(self._choose("Read as numbers", kind="number"),))
             )
@@ -120,7 +120,10 @@ class ColumnReader:
             where = rows_named(self.file_rows[numbers.words])
             notes.append(Note(f"Column '{self.name}': {words} counts as missing, in {where}."))
         if len(numbers.strays):
-            text = f"Column '{self.name}': what is not a number counts as missing: {self._named(numbers.strays)}."
+            text = (
+                f"Column '{self.name}': what is not a number counts as missing: "
+                f"{self._named(numbers.strays)}."
+            )
             notes.append(Note(text, "warning"))
         if numbers.unit:
             how = (
@@ -133,7 +136,10 @@ class ColumnReader:
             )
         kind = _kind_of_numbers(numbers.values)
         if self.choice.kind == "integer" and kind == "number":
-            text = f"Column '{self.name}' is set to integer but holds fractions. They stay; only new rows are rounded."
+            text = (
+                f"Column '{self.name}' is set to integer but holds fractions. "
+                "They stay; only new rows are rounded."
+            )
             notes.append(Note(text, "warning"))
         return Column(self.name, self.choice.kind or kind, numbers.values, numbers.decimal, tuple(notes))
 
@@ -155,7 +161,8 @@ class ColumnReader:
 
     def _question(self, example: str) -> Note:
         return Note(
-            f"Column '{self.name}' holds numbers such as {example}, which could be {_meaning(example, '.')} or "
+            f"Column '{self.name}' holds numbers such as {example}, "
+            f"which could be {_meaning(example, '.')} or "
             f"{_meaning(example, ',')}. Nothing in the file settles it, so choose the decimal mark.",
             "question",
             (self._choose_mark("."), self._choose_mark(","), self._choose("Keep as text", kind="text")),
@@ -163,7 +170,8 @@ class ColumnReader:
 
     def _guessed_mark(self, example: str, hint: Hint) -> Note:
         return Note(
-            f"Column '{self.name}': {example} is read as {_meaning(example, hint.decimal)}, because {hint.reason}.",
+            f"Column '{self.name}': {example} is read as {_meaning(example, hint.decimal)}, "
+            f"because {hint.reason}.",
             remedies=(self._choose_mark("," if hint.decimal == "." else "."),),
         )
 
@@ -207,7 +215,7 @@ def _kind_of_numbers(values: pa.Array) -> Kind:
     finite = numbers[np.isfinite(numbers)]
     if not len(finite) or np.abs(finite).max() > 2**53:
         return "integer" if pa.types.is_integer(values.type) else "number"
-    return "category" if (np.nanmin(numbers), np.nanmax(numbers)) == (0, 1) else "integer"
+    return "category" if np.nanmin(numbers) == 0 and np.nanmax(numbers) == 1 else "integer"
 
 
 def _kind_of_other(values: pa.Array) -> Kind:

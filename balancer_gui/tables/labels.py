@@ -33,7 +33,10 @@ def tidied(column: Column, merges: Mapping[str, str]) -> Column:
         " ".join(f"--merge {shlex.join([name, old, new])}" for old, new in list(alike.items())[:6]),
     )
     pairs = listed([quoted(pair) for pair in alike.items()], most=1)
-    text = f"Column '{name}' has labels that differ only in case, spacing or a full stop: {pairs}. They count separately."
+    text = (
+        f"Column '{name}' has labels that differ only in case, spacing or a full stop: {pairs}. "
+        "They count separately."
+    )
     return replace(column, notes=(*column.notes, Note(text, "warning", (remedy,))))
 
 

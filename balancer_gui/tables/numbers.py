@@ -12,39 +12,12 @@ from . import arrow
 from .settings import Mark
 
 MISSING_WORDS = frozenset(
-    [
-        "?",
-        "-",
-        "--",
-        "–",
-        "—",
-        ".",
-        "na",
-        "n/a",
-        "n.a.",
-        "n.a",
-        "nan",
-        "-nan",
-        "null",
-        "none",
-        "nil",
-        "missing",
-    ]
-    + [
-        "unknown",
-        "<na>",
-        "\\n",
-        "yok",
-        "boş",
-        "bilinmiyor",
-        "k.a.",
-        "#n/a",
-        "#yok",
-        "#nv",
-        "#div/0!",
-        "#sayi/0!",
-    ]
-    + ["#value!", "#değer!", "#wert!", "#num!", "#sayi!", "#ref!", "#başv!", "#name?", "#ad?", "#null!"]
+    {
+        *("?", "-", "--", "–", "—", ".", "na", "n/a", "n.a.", "n.a", "nan", "-nan", "null", "none", "nil"),
+        *("missing", "unknown", "<na>", "\\n", "yok", "boş", "bilinmiyor", "k.a."),
+        *("#n/a", "#yok", "#nv", "#div/0!", "#sayi/0!", "#value!", "#değer!", "#wert!", "#num!", "#sayi!"),
+        *("#ref!", "#başv!", "#name?", "#ad?", "#null!"),
+    }
 )
 
 _SPACES = " \u00a0\u202f\u2009"
@@ -129,7 +102,7 @@ def parse_numbers(cells: pa.Array, decimal: Mark | None, stored: Flags | None = 
 
 def _plainly_spelled(cells: pa.Array, decimal: Mark | None) -> Numbers | None:
     """The fast way, for columns with one mark at most and nothing else but digits, signs and exponents."""
-    characters = arrow.raw_bytes(cells)
+    characters = arrow.raw_bytes(cells.drop_null())  # A blanked cell keeps its bytes.
     marks = [mark for mark in _GRAMMARS if (characters == ord(mark)).any()]
     if len(marks) > 1 or (marks and decimal not in (None, marks[0])) or characters.max(initial=0) > ord("e"):
         return None
@@ -145,9 +118,8 @@ def _converted(cells: pa.Array) -> pa.Array | None:
     for kind in (pa.int64(), pa.float64()):
         try:
             arrow.sample(cells, 50).cast(kind)  # Failing on a million cells takes far longer.
-            if kind == pa.float64() or arrow.raw_bytes(cells).max(initial=0) <= ord(
-                "9"
-            ):  # Not as hexadecimal.
+            # Arrow would take 0x10 for an integer.
+            if kind == pa.float64() or arrow.raw_bytes(cells.drop_null()).max(initial=0) <= ord("9"):
                 return cells.cast(kind)
         except pa.ArrowInvalid:
             continue

@@ -44,7 +44,10 @@ class Table:
 
 
 class TableMaker:
-    """Makes Tables of one sheet. It remembers each column, so that changing one does not read them all again."""
+    """Makes Tables of one sheet.
+
+    It remembers each column, so that changing one does not read them all again.
+    """
 
     def __init__(self, sheet: Sheet) -> None:
         self.sheet = sheet
@@ -142,12 +145,7 @@ def _feature_or_carried(
         else:
             reason = reason_to_carry(column, numeric)
             roles[name] = "carried" if reason else "feature"
-            if (
-                reason
-                and choice.kind is None
-                and not any(note.level != "info" for note in column.notes)
-                and column.filled
-            ):
+            if reason and choice.kind is None and not column.notes and column.filled:
                 notes.append(
                     Note(f"Column '{name}' holds {reason}. It is carried along, and is empty in new rows.")
                 )

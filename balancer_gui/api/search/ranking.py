@@ -10,7 +10,9 @@ from ..parallel import slices
 def best_candidates(
     asking: Points, pool: Points, askers: Ints, candidates: Ints, k: int
 ) -> tuple[Ints, Floats]:
-    """Rank pairs (`askers[i]`, `candidates[i]`), at least `k` for each asking point, and keep the best `k`."""
+    """Rank pairs (`askers[i]`, `candidates[i]`), at least `k` for each asking point, and keep the best
+    `k`.
+    """
     squared = np.concatenate(
         [
             asking.squared_distances(askers[part], pool, candidates[part])

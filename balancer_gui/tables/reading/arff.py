@@ -44,7 +44,8 @@ def read_arff(text: Text, source: Source, progress: Progress) -> Sheet:
     everything = re.split(r"\r\n|\r|\n", text.utf8.decode("utf-8-sig"))
     lines = ((n, line) for n, raw in enumerate(everything, 1) if (line := raw.strip()) and line[0] != "%")
     attributes = _attributes(lines)
-    rows, file_rows = [], []
+    rows: list[list[str | None]] = []
+    file_rows = []
     for number, line in lines:
         if not len(rows) % 2000:
             progress(number / len(everything))
@@ -82,7 +83,8 @@ def _attributes(lines: Iterator[tuple[int, str]]) -> list[_Attribute]:
             attributes.append(_Attribute(name, kind, "0" if kind == "number" else None))
         else:
             raise Refusal(
-                f"Line {number}, {quoted([line])}, does not declare a numeric, nominal, string or date attribute. "
+                f"Line {number}, {quoted([line])}, does not declare a numeric, nominal, "
+                "string or date attribute. "
                 "Correct it, or save the table as CSV."
             )
         limits.check_width(len(attributes))
@@ -105,7 +107,8 @@ def _sparse_row(line: str, attributes: list[_Attribute], number: int) -> list[st
         row[int(match[1])], position = _unquoted(match[2].strip()), match.end()
     if position < len(inside) or not line.endswith("}") or re.search(r"\}\s*,\s*\{[\d.]+$", inside):
         raise Refusal(
-            f"Line {number} is not a sparse row such as {{0 1.5, 3 yes}}. Correct it, and remove any row weights."
+            f"Line {number} is not a sparse row such as {{0 1.5, 3 yes}}. "
+            "Correct it, and remove any row weights."
         )
     return row
 

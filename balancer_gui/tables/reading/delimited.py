@@ -141,7 +141,10 @@ def _check_last_quote(data: bytes, columns: list[pa.Array], first_row: int) -> N
 
 
 def _unclosed_quote(row: int, vague: str = "") -> str:
-    return f'A quotation mark (") opens in {vague}row {row} and never closes. Close or remove it, and open the file again.'
+    return (
+        f'A quotation mark (") opens in {vague}row {row} and never closes. '
+        "Close or remove it, and open the file again."
+    )
 
 
 def _swallowed_rows(grid: Grid, separator: str) -> list[Note]:
@@ -158,7 +161,8 @@ def _swallowed_rows(grid: Grid, separator: str) -> list[Note]:
     where = rows_named(np.flatnonzero(suspect) + grid.first_row)
     return [
         Note(
-            f"A quoted cell in {where} runs over several lines that look like rows. Check for a stray quotation mark.",
+            f"A quoted cell in {where} runs over several lines that look like rows. "
+            "Check for a stray quotation mark.",
             "warning",
         )
     ]

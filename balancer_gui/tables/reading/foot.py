@@ -13,8 +13,8 @@ from .header import is_datum
 
 _DEEPEST_FOOT = 20
 _TOTAL = re.compile(
-    r"(?:(?:grand|genel|ara|sub)[ -]?)?(?:totals?|totale|totaal|toplam|sum|summe|gesamt|gesamtergebnis|insgesamt"
-    r"|average|avg|mean|ortalama|mittelwert)(?: \(.*\))? ?:?",
+    r"(?:(?:grand|genel|ara|sub)[ -]?)?(?:totals?|totale|totaal|toplam|sum|summe|gesamt|gesamtergebnis"
+    r"|insgesamt|average|avg|mean|ortalama|mittelwert)(?: \(.*\))? ?:?",
     re.IGNORECASE,
 )
 _FOOTNOTE = re.compile(

@@ -69,7 +69,10 @@ def _header_and_body(
             notes.append(Note(text, "warning", (_header_remedy("There is no header", 0),)))
     if len(titles := used[used < start]):
         remedy = _header_remedy("Use it as the header", int(titles[0]) + grid.first_row)
-        text = f"Left out the title above the table, {rows_named(titles + grid.first_row)}: {_shown(grid, titles[0])}."
+        text = (
+            f"Left out the title above the table, {rows_named(titles + grid.first_row)}: "
+            f"{_shown(grid, titles[0])}."
+        )
         notes.append(Note(text, remedies=(remedy,) if chosen is None and grid.filled[titles[0]] > 1 else ()))
     return (start, used[used > start]) if is_header else (None, used[used >= start])
 
@@ -97,7 +100,8 @@ def _without_asides(grid: Grid, header: int | None, body: Ints, notes: list[Note
         where = rows_named(subtotals + grid.first_row)
         notes.append(
             Note(
-                f"There may be totals in {where}. They are kept as data: if they are totals, remove them from the file.",
+                f"There may be totals in {where}. They are kept as data: "
+                "if they are totals, remove them from the file.",
                 "warning",
             )
         )
@@ -121,7 +125,8 @@ def _check_widths(grid: Grid, header: int | None, body: Ints, notes: list[Note])
         if len(spilled := body[arrow.flags(cells.values.is_valid())[body]]):
             raise Refusal(
                 f"Row {spilled[0] + grid.first_row} has {grid.widths[spilled[0]]} cells, where "
-                f"{'most rows have' if header is None else 'the header has'} {expected}: {_shown(grid, spilled[0])}. "
+                f"{'most rows have' if header is None else 'the header has'} {expected}: "
+                f"{_shown(grid, spilled[0])}. "
                 "Put quotes around any cell that holds the separator, or choose the separator and header row."
             )
     named = expected if header is None else max(j for j, name in enumerate(grid.rows([header])[0], 1) if name)
@@ -149,7 +154,8 @@ def _columns(
     if gaps := sorted(set(range(kept[0], kept[-1])) - set(kept)):
         notes.append(
             Note(
-                f"Left out {counted(len(gaps), 'empty column')} with no name: {listed([str(j + 1) for j in gaps])}."
+                f"Left out {counted(len(gaps), 'empty column')} with no name: "
+                f"{listed([str(j + 1) for j in gaps])}."
             )
         )
     names = usable_names([given[j] for j in kept], [] if header is None else notes)

@@ -14,7 +14,7 @@ import pyarrow.compute as pc
 from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
 from ...api.errors import Refusal
-from ...api.phrases import counted, listed, quoted
+from ...api.phrases import listed, quoted
 from ...api.progress import Progress
 from .. import arrow, limits
 from ..cell_text import as_text

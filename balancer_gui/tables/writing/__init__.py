@@ -18,6 +18,8 @@ from .parquet import write_parquet
 from .whole_file import whole_file
 from .workbook import write_workbook
 
+__all__ = ["Dialect", "Output", "clipboard_text", "format_for", "write_files"]
+
 _MOST_COPIED_CELLS = 5_000_000
 
 

@@ -57,7 +57,10 @@ def write_delimited(
                 f"Text in {where} would run as a formula in a spreadsheet, so it has an apostrophe in front."
             )
         ]
-    text = f"Text in {where} would run as a formula in a spreadsheet. To open it there, export as xlsx or as CSV for Excel (--for-excel)."
+    text = (
+        f"Text in {where} would run as a formula in a spreadsheet. "
+        "To open it there, export as xlsx or as CSV for Excel (--for-excel)."
+    )
     return [Note(text, "warning")]
 
 

@@ -27,7 +27,8 @@ class Output:
                 else:
                     notes.append(
                         Note(
-                            f"Column '{name}' is written as text, since its dates have no one certain reading."
+                            f"Column '{name}' is written as text, since its dates have no one certain "
+                            "reading."
                         )
                     )
         return table, notes

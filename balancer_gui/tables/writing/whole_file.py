@@ -17,7 +17,8 @@ _REMEDIES = {
     errno.ENOTDIR: "Its folder does not exist. Create it, or choose another.",
     errno.ENOSPC: "The disk is full. Free some space, or choose another disk.",
     errno.EDQUOT: "The disk is full. Free some space, or choose another disk.",
-    errno.EACCES: "Another program has it open, or you may not write there. Close it, or choose another folder.",
+    errno.EACCES: "Another program has it open, or you may not write there. "
+    "Close it, or choose another folder.",
 }
 
 

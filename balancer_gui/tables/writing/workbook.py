@@ -120,7 +120,9 @@ def _storable(name: str, column: pa.Array, notes: list[Note]) -> pa.Array:
 
 
 def _fits_a_date_cell(column: pa.Array) -> bool:
-    """A worksheet has no time zones, nothing finer than milliseconds, and no reliable day before March 1900."""
+    """A worksheet has no time zones, nothing finer than milliseconds, and no reliable day before March
+    1900.
+    """
     if pa.types.is_timestamp(column.type) and (
         column.type.tz or not pc.floor_temporal(column, unit="millisecond").equals(column)
     ):
@@ -133,6 +135,7 @@ def _fits_a_date_cell(column: pa.Array) -> bool:
 def _check_text(where: str, cells: pa.Array) -> pa.Array:
     if len(long := np.flatnonzero(arrow.flags(pc.greater(pc.utf8_length(cells), _CHARACTERS)))):
         raise Refusal(
-            f"Cell {long[0] + 1} of {where} has over {_CHARACTERS:,} characters, more than a worksheet holds. {_INSTEAD}"
+            f"Cell {long[0] + 1} of {where} has over {_CHARACTERS:,} characters, "
+            f"more than a worksheet holds. {_INSTEAD}"
         )
     return cells

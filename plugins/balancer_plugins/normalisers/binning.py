@@ -21,7 +21,10 @@ class Bins(State):
 
 
 class Binning(ColumnNormaliser):
-    """Replaces each value by its bin's place, with equally many rows in each bin. Outliers lose their pull."""
+    """Replaces each value by its bin's place, with equally many rows in each bin.
+
+    Outliers lose their pull.
+    """
 
     id = "binning"
     title = "Binning"
@@ -55,7 +58,8 @@ def _even_cuts(counts: Ints, bins: int) -> Ints:
     shares = (counts.sum() - np.cumsum(largest) + largest) / np.arange(bins, 0, -1)
     share = shares[np.argmax(largest <= shares)]
     ends = np.cumsum(np.minimum(counts, share))
-    cuts, cut = [], -1
+    cuts: list[int] = []
+    cut = -1
     for left in range(bins, 1, -1):
         done = ends[cut] if cuts else 0.0
         goal = done + (ends[-1] - done) / left

@@ -68,7 +68,8 @@ class LogMeanVariance(ColumnNormaliser):
     mlnet_compatible: bool = Field(
         default=False,
         title="Match ML.NET",
-        description="Only for reproducing ML.NET's output. Without the CDF, ML.NET learns from the logarithms "
+        description="Only for reproducing ML.NET's output. "
+        "Without the CDF, ML.NET learns from the logarithms "
         "but applies what it learned to the plain values, so its results are not z-scores.",
     )
     fix_zero: FixZero = False

@@ -80,4 +80,4 @@ class _SortedColumn:
 
 
 def _x_log_x(counts: Ints) -> Floats:
-    return counts * np.log(np.maximum(counts, 1))
+    return np.log(np.maximum(counts, 1.0)) * counts

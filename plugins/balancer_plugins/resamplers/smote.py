@@ -42,7 +42,8 @@ class Smote(Resampler):
         ge=1,
         le=1000,
         title="Neighbours (k)",
-        description="How many of its nearest rows a seed chooses its partner from. More spreads new rows wider.",
+        description="How many of its nearest rows a seed chooses its partner from. "
+        "More spreads new rows wider.",
     )
     placement: Placement = "line"
     distance: Distance = "standardised"
@@ -64,7 +65,8 @@ class Smote(Resampler):
         if neighbours.k < self.k:
             on_a_line = len(members) == 2 and self.placement == "line"
             context.warn(
-                f"Class '{rows.class_names[rows.labels[members[0]]]}' has {len(members)} rows, so k was lowered: "
+                f"Class '{rows.class_names[rows.labels[members[0]]]}' has {len(members)} rows, "
+                "so k was lowered: "
                 f"it uses {counted(neighbours.k, 'neighbour')} instead of {self.k}."
                 + (" Its new rows all lie on one line." if on_a_line else "")
             )

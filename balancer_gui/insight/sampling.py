@@ -1,0 +1,21 @@
+"""Repeatable samples, for figures that need no more than a part of a large table."""
+
+import numpy as np
+
+from ..api.arrays import Ints
+from ..engine.stage import Block
+
+
+def sample_positions(total: int, most: int) -> Ints:
+    if total <= most:
+        return np.arange(total)
+    return np.sort(np.random.default_rng(0).choice(total, most, replace=False, shuffle=False))
+
+
+def sample(block: Block, most: int) -> Block:
+    return block if len(block) <= most else block.take(sample_positions(len(block), most))
+
+
+def class_sample(block: Block, label: int, most: int) -> Block:
+    members = np.flatnonzero(block.labels == label)
+    return block.take(members[sample_positions(len(members), most)])

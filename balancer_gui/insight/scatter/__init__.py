@@ -1,0 +1,1 @@
+"""What the scatter plots show, as arrays. The window only paints it."""
