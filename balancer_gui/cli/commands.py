@@ -5,12 +5,10 @@ from argparse import Namespace
 from dataclasses import asdict
 
 from ..api.phrases import counted
-from ..engine.deliver import Delivery, Extras, deliver
+from ..engine.deliver import Delivery, Extras, check_delivery, deliver, delivery_notes
 from ..engine.runner import Job
 from ..tables.reading import read_file
 from ..tables.table import TableMaker
-from ..tables.writing import format_for
-from ..tables.writing.whole_file import check_writable
 from .from_flags import catalogue_from, dialect_from, new_recipe, with_step_flags, with_table_flags
 from .terminal import print_json, print_table, progress_bar, tell, tell_notes
 
@@ -69,11 +67,10 @@ def run(flags: Namespace) -> None:
     catalogue = catalogue_from(flags)
     recipe = with_step_flags(with_table_flags(new_recipe(), flags), flags, catalogue)
     delivery = Delivery(flags.output, dialect_from(flags), Extras(flags.provenance, flags.keep_originals))
-    format_for(delivery.path)
-    check_writable(delivery.path, [flags.file])
+    check_delivery(delivery, flags.file)
     with progress_bar() as progress:
         sheet = read_file(flags.file, recipe.reading, progress.part(0, 0.25, "Reading"))
         result = Job(sheet, catalogue, budget=0).run(recipe, progress.part(0.25, 0.65))
         notes = deliver(result, delivery, progress.part(0.65, 1, "Writing"))
-    tell_notes([*catalogue.notes, *result.notes, *notes])
-    tell(f"Wrote {counted(len(result.last), 'row')} to {delivery.path}, from {len(result.table):,}.")
+    tell_notes([*catalogue.notes, *result.notes, *notes, *delivery_notes(result)])
+    tell(delivery.summary(result))

@@ -49,6 +49,17 @@ class Result:
     def notes(self) -> list[Note]:
         return [*self.table.notes, *(note for outcome in self.outcomes for note in outcome.notes)]
 
+    @property
+    def resampled(self) -> bool:
+        return bool(len(self.last.new) or len(self.last.removed))
+
+    def count(self) -> None:
+        """Work out the class sizes now. They are kept, so whoever shows them need not wait."""
+        for stage in (self.first, *(outcome.after for outcome in self.outcomes)):
+            _ = stage.counts
+        if self.table.target is not None:
+            _ = self.table.target.levels.counts, self.table.target.missing
+
     def require_complete(self) -> None:
         """The preview skips a step that failed. An export must not."""
         for note in self.notes:

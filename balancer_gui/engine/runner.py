@@ -106,7 +106,7 @@ class Job:
     def __init__(self, sheet: Sheet, catalogue: Catalogue, budget: int = _BUDGET) -> None:
         self.sheet = sheet
         self._maker = TableMaker(sheet)
-        self._catalogue, self._budget = catalogue, budget
+        self.catalogue, self._budget = catalogue, budget
         self._start: tuple[Recipe, frozenset[str], Stage, Runner] | None = None
 
     def run(self, recipe: Recipe, progress: Progress = SILENT) -> Result:
@@ -121,7 +121,7 @@ class Job:
             ):
                 self._start = (settings, named, *self._start[2:])
             else:
-                self._start = (settings, named, Stage.first(table), Runner(self._catalogue, self._budget))
+                self._start = (settings, named, Stage.first(table), Runner(self.catalogue, self._budget))
         _, _, first, runner = self._start
         return runner.run(first, recipe, progress)
 

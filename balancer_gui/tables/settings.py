@@ -1,7 +1,7 @@
 """The analyst's choices about a table. Whatever is left unset is guessed."""
 
 import codecs
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from typing import Any, Literal, Self, TypeAlias
 
 from pydantic import BaseModel, ConfigDict, Field, field_validator
@@ -87,6 +87,11 @@ class TableSettings(Value):
     def reread(self, **changes: Any) -> Self:
         """Read in a way that gives other columns, so that the choices about the old ones are void."""
         return self.with_reading(**changes).but(columns={}, target=None, guess_target=True)
+
+    def for_columns(self, names: Collection[str]) -> Self:
+        """Without the choices about any other columns."""
+        kept = self.but(columns={name: choice for name, choice in self.columns.items() if name in names})
+        return kept if self.target in (None, *names) else kept.but(target=None, guess_target=True)
 
     def with_role(self, column: str, role: Role) -> Self:
         if role == "target":

@@ -1,0 +1,82 @@
+"""A stage's rows as the table view lists them: filtered, sorted, and fetched a page at a time."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from ..api.arrays import Ints
+from ..api.progress import SILENT, Progress
+from ..engine.export import ORIGINS, column_of, kind_of, origin_codes, row_numbers
+from ..engine.lookup import cells_of, gather, part_codes, shown
+from ..engine.stage import PARTS, Part, Stage
+from ..tables import arrow
+from ..tables.writing import Output
+
+LEADING = ("Row", "Origin")
+
+
+@dataclass(frozen=True)
+class Order:
+    parts: tuple[Part, ...] = ("real", "new")
+    label: int | None = None
+    sort_by: int = 0
+    """A position in the listing's columns."""
+    descending: bool = False
+
+
+@dataclass(frozen=True, eq=False)
+class Listing:
+    stage: Stage
+    ids: Ints
+
+    @property
+    def header(self) -> list[str]:
+        return [*LEADING, *self.stage.table.columns]
+
+    def cells(self, rows: slice, position: int) -> list[str]:
+        stage, ids = self.stage, self.ids[rows]
+        if position == 0:
+            return [f"{number:,}" if number > 0 else "" for number in row_numbers(stage, ids).tolist()]
+        if position == 1:
+            return [
+                self._origin(*row)
+                for row in zip(ids, origin_codes(stage, ids), part_codes(stage, ids), strict=True)
+            ]
+        return shown(cells_of(stage, gather(stage, ids), self.header[position]))
+
+    def positions_of(self, ids: Ints) -> Ints:
+        return np.flatnonzero(np.isin(self.ids, ids, kind="table" if len(ids) else None))
+
+    def output(self, positions: Ints) -> Output:
+        rows, names = gather(self.stage, self.ids[positions]), list(self.stage.table.columns)
+        table = pa.table({name: cells_of(self.stage, rows, name) for name in names})
+        return Output(table, {name: kind_of(self.stage, name) for name in names})
+
+    def _origin(self, row: int, origin: int, part: int) -> str:
+        if PARTS[part] == "removed":
+            return f"removed by {self.stage.lineage.remover_of(row)}"
+        return "held out" if PARTS[part] == "test" else ORIGINS[origin]
+
+
+def listing_of(stage: Stage, order: Order, progress: Progress = SILENT) -> Listing:
+    blocks = [stage.block(part) for part in order.parts]
+    ids = np.concatenate([block.ids for block in blocks])
+    places: Ints | slice = slice(None)
+    if order.label is not None:
+        places = np.flatnonzero(np.concatenate([block.labels for block in blocks]) == order.label)
+    names = [*LEADING, *stage.table.columns]
+    if not 0 < order.sort_by < len(names):
+        return Listing(stage, ids[places][::-1] if order.descending else ids[places])
+    progress(0.2)
+    if order.sort_by == 1:
+        keys = pa.chunked_array([origin_codes(stage, ids)])
+    elif order.parts == ("removed",):
+        keys = cells_of(stage, stage.removed, names[order.sort_by])
+    else:
+        keys = column_of(stage, blocks, names[order.sort_by])
+    keys = keys if isinstance(places, slice) else keys.take(places)
+    keys = pa.array(shown(keys), arrow.TEXT) if pa.types.is_nested(keys.type) else keys
+    ranks = pc.array_sort_indices(keys, "descending" if order.descending else "ascending")
+    return Listing(stage, ids[places][np.asarray(ranks)])

@@ -1,0 +1,1 @@
+"""The window. It edits a Recipe and shows a Result, and is the only part of Balancer that uses Qt."""

@@ -1,0 +1,113 @@
+"""The menus and the toolbar."""
+
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from PySide6.QtCore import QSize, Qt
+from PySide6.QtGui import QAction, QActionGroup, QKeySequence
+from PySide6.QtWidgets import QMenu, QSizePolicy, QWidget
+
+from .. import __version__
+from .examples import examples
+from .messages import inform
+from .theme import icon
+from .widgets import button, caption
+
+if TYPE_CHECKING:
+    from .window import Window
+
+_Key = QKeySequence.StandardKey
+
+
+def add_menus(window: "Window") -> None:
+    document, bar = window.document, window.menuBar()
+    need_a_table: list[QAction | QWidget] = []
+
+    def add(
+        menu: QMenu, text: str, run: Callable[[], object], keys: _Key | str = "", *, table: bool = True
+    ) -> QAction:
+        action = menu.addAction(text)
+        action.setShortcuts(QKeySequence.keyBindings(keys) if isinstance(keys, _Key) else [keys])
+        action.triggered.connect(lambda: run())
+        if table:
+            need_a_table.append(action)
+        return action
+
+    file = bar.addMenu("&File")
+    open_table = add(file, "&Open…", window.opening.choose_file, _Key.Open, table=False)
+    recent = file.addMenu("Open &recent")
+    recent.aboutToShow.connect(lambda: _list_recent(recent, window))
+    shelf = file.addMenu("Open e&xample")
+    for example in examples():
+        add(shelf, example.title, partial(window.opening.open_example, example), table=False)
+    add(file, "&Import settings…", window.opening.change_settings, "Ctrl+I")
+    add(file, "Read the file a&gain", window.opening.reload, "F5")
+    file.addSeparator()
+    add(file, "&Export…", window.exporting.ask, "Ctrl+E")
+    file.addSeparator()
+    add(file, "&Quit", window.close, "Ctrl+Q", table=False)
+
+    edit = bar.addMenu("&Edit")
+    undo = add(edit, "&Undo", document.undo, _Key.Undo, table=False)
+    redo = add(edit, "&Redo", document.redo, _Key.Redo, table=False)
+    edit.addSeparator()
+    add(edit, "&Add a step…", lambda: window.workspace.steps.offer_methods(), "Ctrl+K")
+    add(edit, "Cancel the running &work", window.status.activity.cancel, "Ctrl+.", table=False)
+    edit.addSeparator()
+    add(edit, "&Copy the result", window.exporting.copy, "Ctrl+Shift+C")
+    add(edit, "&Paste a table", window.opening.paste, _Key.Paste, table=False)
+
+    view = bar.addMenu("&View")
+    themes = QActionGroup(view)
+    for name, text in (("system", "Follow the &system"), ("light", "&Light"), ("dark", "Dar&k")):
+        theme = add(view, text, partial(document.remembered.change, theme=name), table=False)
+        theme.setCheckable(True)
+        theme.setChecked(name == document.remembered.now.theme)
+        themes.addAction(theme)
+
+    help_ = bar.addMenu("&Help")
+    add(help_, "&About Balancer", lambda: inform(window, f"Balancer {__version__}"), table=False)
+
+    need_a_table.append(_add_toolbar(window, {"open": open_table, "undo": undo, "redo": redo}))
+
+    def follow_document() -> None:
+        past, future = document.history.past, document.history.future
+        undo.setEnabled(len(past) > 1)
+        undo.setText(f"&Undo {caption(past[-1].change)}" if len(past) > 1 else "&Undo")
+        redo.setEnabled(bool(future))
+        redo.setText(f"&Redo {caption(future[-1].change)}" if future else "&Redo")
+        for part in need_a_table:
+            part.setEnabled(document.result is not None and not document.loading)
+
+    document.recipe_changed.connect(follow_document)
+    follow_document()
+
+
+def _add_toolbar(window: "Window", actions: dict[str, QAction]) -> QWidget:
+    """Returns the Export button."""
+    bar = window.addToolBar("Main")
+    bar.setMovable(False)
+    bar.toggleViewAction().setVisible(False)
+    bar.setIconSize(QSize(18, 18))
+    bar.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
+    for name, action in actions.items():
+        action.setIcon(icon(name))
+        action.setIconText(name.capitalize())
+        action.setToolTip(f"{name.capitalize()} ({action.shortcut().toString()})")
+        bar.addAction(action)
+    gap = QWidget()
+    gap.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Preferred)
+    export = button("Export…", window.exporting.ask, primary=True)
+    bar.addWidget(gap)
+    bar.addWidget(export)
+    return export
+
+
+def _list_recent(menu: QMenu, window: "Window") -> None:
+    menu.clear()
+    for name in window.document.remembered.now.recent_files:
+        menu.addAction(caption(name), partial(window.opening.open_file, Path(name)))
+    if menu.isEmpty():
+        menu.addAction("No recent files").setEnabled(False)

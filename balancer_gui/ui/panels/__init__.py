@@ -1,0 +1,1 @@
+"""The panels around the views. Each shows one thing, and needs only a Document."""

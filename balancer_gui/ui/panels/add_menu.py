@@ -1,0 +1,93 @@
+"""The methods on offer, grouped by purpose, with a search box."""
+
+from itertools import groupby
+
+from PySide6.QtCore import QEvent, QObject, Qt, Signal
+from PySide6.QtGui import QKeyEvent
+from PySide6.QtWidgets import QApplication, QFrame, QLineEdit, QListWidget, QListWidgetItem, QWidget
+
+from ...engine.catalogue import Catalogue, Entry
+from ..widgets import STRETCH, column, label, row
+
+_LIST_KEYS = (Qt.Key.Key_Up, Qt.Key.Key_Down, Qt.Key.Key_PageUp, Qt.Key.Key_PageDown)
+
+
+class AddMenu(QFrame):
+    picked = Signal(object)
+
+    def __init__(self, parent: QWidget) -> None:
+        super().__init__(parent, Qt.WindowType.Popup)
+        self.setFrameShape(QFrame.Shape.StyledPanel)
+        self._catalogue, self._entries = Catalogue(()), dict[int, Entry]()
+        self.search = QLineEdit(placeholderText="Search the methods", accessibleName="Search the methods")
+        self.list = QListWidget(accessibleName="Methods", mouseTracking=True, spacing=1)
+        self.list.setFixedWidth(260)
+        self._title, self._summary = label(look="heading", wrap=True), label(wrap=True)
+        self._source = label(look="muted", wrap=True)
+        about = column(self._title, self._summary, self._source, STRETCH, margin=6)
+        column(self.search, row(self.list, about), on=self, margin=8)
+        self.resize(560, 440)
+        self.search.installEventFilter(self)
+        self.search.textChanged.connect(self._list_matches)
+        self.search.returnPressed.connect(self._pick)
+        self.list.itemEntered.connect(self._point_at)
+        self.list.itemClicked.connect(lambda item: self._pick() if item.flags() else None)
+        self.list.itemActivated.connect(self._pick)
+        self.list.currentRowChanged.connect(self._describe)
+
+    def offer(self, catalogue: Catalogue, below: QWidget) -> None:
+        self._catalogue = catalogue
+        self.search.clear()
+        self._list_matches()
+        corner, screen = below.mapToGlobal(below.rect().bottomLeft()), below.screen().availableGeometry()
+        self.move(
+            min(corner.x(), screen.right() - self.width()), min(corner.y(), screen.bottom() - self.height())
+        )
+        self.show()
+        self.search.setFocus()
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        if isinstance(event, QKeyEvent) and event.key() in _LIST_KEYS:
+            return QApplication.sendEvent(self.list, event)
+        return False
+
+    def _list_matches(self) -> None:
+        wanted = self.search.text().casefold().strip()
+        self._entries = {}
+        self.list.clear()
+        matches = [entry for entry in self._catalogue.entries.values() if _matches(entry, wanted.split())]
+        for purpose, entries in groupby(matches, lambda entry: entry.method.purpose):
+            heading, bold = QListWidgetItem(purpose.value, self.list), self.font()
+            bold.setBold(True)
+            heading.setFont(bold)
+            heading.setFlags(Qt.ItemFlag.NoItemFlags)
+            for entry in entries:
+                self._entries[self.list.count()] = entry
+                self.list.addItem(f"   {entry.title}")
+
+        def closeness(at: int) -> int:
+            names = (self._entries[at].title.casefold(), self._entries[at].id)
+            return 2 * (wanted in names) + any(wanted in name for name in names)
+
+        self.list.setCurrentRow(max(self._entries, key=closeness, default=-1))
+        self._describe()
+
+    def _point_at(self, item: QListWidgetItem) -> None:
+        if item.flags():
+            self.list.setCurrentItem(item)
+
+    def _describe(self) -> None:
+        entry = self._entries.get(self.list.currentRow())
+        self._title.setText(entry.title if entry else "No method matches.")
+        self._summary.setText(entry.summary if entry else "")
+        self._source.setText(f"Source: {entry.method.source or entry.plugin}" if entry else "")
+
+    def _pick(self) -> None:
+        if self.isVisible() and (entry := self._entries.get(self.list.currentRow())):
+            self.hide()
+            self.picked.emit(entry)
+
+
+def _matches(entry: Entry, words: list[str]) -> bool:
+    text = f"{entry.id} {entry.title} {entry.summary} {entry.method.purpose.value} {entry.kind}".casefold()
+    return all(word in text for word in words)

@@ -1,0 +1,73 @@
+"""Plots side by side above a legend, and turning them into a picture."""
+
+from collections.abc import Sequence
+
+from PySide6.QtCore import QBuffer, QPoint, QRect, QRectF
+from PySide6.QtGui import QColor, QImage, QPainter, QPaintEvent
+from PySide6.QtSvg import QSvgGenerator
+from PySide6.QtWidgets import QWidget
+
+from ..theme import Colours, colours
+from ..widgets import column, row
+from .plot import Plot
+
+
+class Figure(QWidget):
+    def __init__(self, plots: Sequence[Plot], legend: QWidget) -> None:
+        super().__init__()
+        self._plots, self._legend = plots, legend
+        self.own_colours: Colours | None = None
+        """For a picture that does not follow the window's theme."""
+        side_by_side = row(*plots)
+        for at in range(len(plots)):
+            side_by_side.setStretch(at, 1)
+        layout = column(side_by_side, legend, on=self, margin=2)
+        layout.setSpacing(0)
+        layout.setStretch(0, 1)
+
+    @property
+    def colours(self) -> Colours:
+        return self.own_colours or colours()
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        with QPainter(self) as painter:
+            painter.fillRect(self.rect(), QColor(self.colours.paper))
+            painter.setPen(QColor(self.colours.line))
+            painter.drawRect(self.rect().adjusted(0, 0, -1, -1))
+
+    def image(self, scale: int = 2) -> QImage:
+        image = QImage(self.size() * scale, QImage.Format.Format_RGB32)
+        image.setDevicePixelRatio(scale)
+        self.render(image)
+        return image
+
+    def svg(self) -> bytes:
+        buffer, generator = QBuffer(), QSvgGenerator()
+        generator.setOutputDevice(buffer)
+        generator.setResolution(self.logicalDpiX())  # At any other, axes and points do not line up.
+        generator.setSize(self.size())
+        generator.setViewBox(self.rect())
+        with QPainter(generator) as painter:
+            painter.fillRect(self.rect(), QColor(self.colours.paper))
+            for plot in self._plots:
+                _draw_as_shapes(plot, painter)
+            self._legend.render(painter, self._legend.pos(), renderFlags=QWidget.RenderFlag.DrawChildren)
+        return bytes(buffer.data().data())
+
+
+def png(image: QImage) -> bytes:
+    buffer = QBuffer()
+    image.save(buffer, "PNG")  # type: ignore[call-overload]
+    return bytes(buffer.data().data())
+
+
+def _draw_as_shapes(plot: Plot, painter: QPainter) -> None:
+    items = [item for item in plot.scene().items() if hasattr(item, "setExportMode")]
+    for item in items:
+        item.setExportMode(True, {"antialias": True, "painter": painter, "resolutionScale": 1.0})
+    try:
+        source = plot.mapToScene(QRect(QPoint(), plot.size())).boundingRect()
+        plot.scene().render(painter, QRectF(plot.geometry()), source)
+    finally:
+        for item in items:
+            item.setExportMode(False)

@@ -1,0 +1,76 @@
+"""The legend. Each entry is a switch that hides or shows a class or an origin."""
+
+from collections.abc import Sequence
+from functools import partial
+
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtWidgets import QGridLayout, QToolButton, QWidget
+
+from ...api.phrases import shortened
+from ...engine.stage import Part
+from ...insight.groups import Groups
+from ..theme import Colours
+from ..widgets import STRETCH, caption, row, tip
+from .marks import ORIGIN_NAMES, marker, marker_icon
+
+_LETTERS_A_LINE = 110
+
+
+class Legend(QWidget):
+    changed = Signal()
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.hidden: frozenset[int | Part] = frozenset()
+        self.entries: dict[int | Part, QToolButton] = {}
+        self._shown: tuple[Groups, Sequence[Part], Colours] | None = None
+        self._grid = QGridLayout()
+        self._grid.setSpacing(0)
+        row(STRETCH, self._grid, STRETCH, on=self)
+        self.setMinimumWidth(100)
+
+    def show_entries(self, groups: Groups, parts: Sequence[Part], colours: Colours) -> None:
+        if self._shown == (groups, parts, colours):
+            return
+        self._shown = (groups, parts, colours)
+        for entry in self.entries.values():
+            self._grid.removeWidget(entry)
+            entry.hide()
+            entry.deleteLater()
+        self.entries = {}
+        for group, name in enumerate(groups.names):
+            self._add(group, name, marker(colours, groups, group, "real", 9), colours)
+        for part in parts if len(parts) > 1 or self.hidden.intersection(parts) else ():
+            self._add(part, ORIGIN_NAMES[part], marker(colours, groups, None, part, 9), colours)
+        letters = sum(len(entry.text()) + 5 for entry in self.entries.values())
+        across = -(-len(self.entries) // (letters // _LETTERS_A_LINE + 1))
+        for at, entry in enumerate(self.entries.values()):
+            self._grid.addWidget(entry, *divmod(at, across))
+
+    def show_all(self) -> None:
+        self.hidden, self._shown = frozenset(), None
+
+    def _add(self, key: int | Part, name: str, style: dict[str, object], colours: Colours) -> None:
+        self.entries[key] = entry = QToolButton(self, checkable=True, checked=key not in self.hidden)
+        entry.setText(caption(shortened(name, 24)))
+        entry.setIcon(marker_icon(style))
+        entry.setAccessibleName(f"Show {name}")
+        entry.setToolTip(tip(f"Hide or show: {name}"))
+        entry.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
+        entry.setStyleSheet(
+            f"QToolButton {{ color: {colours.ink}; padding: 1px 4px; }}"
+            f"QToolButton:!checked {{ color: {colours.muted}; }}"
+        )
+        entry.toggled.connect(partial(self._switch, key))
+        self._strike(key)
+        entry.show()
+
+    def _switch(self, key: int | Part, on: bool) -> None:
+        self.hidden = self.hidden - {key} if on else self.hidden | {key}
+        self._strike(key)
+        self.changed.emit()
+
+    def _strike(self, key: int | Part) -> None:
+        font = self.font()
+        font.setStrikeOut(key in self.hidden)
+        self.entries[key].setFont(font)

@@ -1,0 +1,62 @@
+"""How a class and an origin look. Each class has a shape as well as a colour."""
+
+from typing import Any
+
+import pyqtgraph as pg
+from pyqtgraph.graphicsItems.ScatterPlotItem import drawSymbol
+from PySide6.QtGui import QColor, QIcon, QPainter, QPixmap
+
+from ...engine.stage import Part
+from ...insight.groups import Groups
+from ..theme import Colours
+
+ORIGIN_NAMES: dict[Part, str] = {"real": "Real", "new": "New", "removed": "Removed", "test": "Held out"}
+
+_SHAPES = ("o", "t1", "s", "d", "t", "p", "t2", "star", "t3", "h")
+
+
+def group_colour(colours: Colours, groups: Groups, group: int | None) -> QColor:
+    return QColor(colours.classes[group] if group is not None and group < groups.classes else colours.muted)
+
+
+def marker(colours: Colours, groups: Groups, group: int | None, part: Part, size: float) -> dict[str, Any]:
+    """A ScatterPlotItem's style. New rows are hollow and larger, so that a copy shows as a ring."""
+    colour, shape = group_colour(colours, groups, group), _SHAPES[(group or 0) % len(_SHAPES)]
+    size *= 1.0 if shape in "os" else 1.2
+    if part == "real":
+        colour.setAlpha(215 if group or size > 8 else 150)
+        edge = pg.mkPen(colours.paper, width=0.6) if group and size >= 5 else None
+        return {"symbol": shape, "size": size, "pen": edge, "brush": pg.mkBrush(colour)}
+    if part == "new":
+        colour.setAlpha(255 if size > 8 else 165)
+        return {"symbol": shape, "size": size + 2, "pen": pg.mkPen(colour, width=1.1), "brush": None}
+    colour = mixed(colour, QColor(colours.muted), 0.45)
+    symbol = "x" if part == "removed" else "+"
+    return {"symbol": symbol, "size": size + 2, "pen": None, "brush": pg.mkBrush(colour)}
+
+
+def density_colour(colours: Colours, groups: Groups, group: int, part: Part) -> QColor:
+    colour = group_colour(colours, groups, group)
+    if part == "new":
+        return mixed(colour, QColor(colours.paper), 0.45)
+    return colour if part == "real" else mixed(colour, QColor(colours.muted), 0.7)
+
+
+def marker_icon(style: dict[str, Any]) -> QIcon:
+    picture = QPixmap(48, 48)
+    picture.fill(QColor(0, 0, 0, 0))
+    pen = pg.mkPen(style["pen"])
+    pen.setWidthF(pen.widthF() * 3)
+    with QPainter(picture) as painter:
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        painter.translate(24, 24)
+        drawSymbol(painter, style["symbol"], 3 * style["size"], pen, pg.mkBrush(style["brush"]))
+    return QIcon(picture)
+
+
+def mixed(one: QColor, other: QColor, share: float) -> QColor:
+    red, green, blue = (
+        round(a + (b - a) * share)
+        for a, b in [(one.red(), other.red()), (one.green(), other.green()), (one.blue(), other.blue())]
+    )
+    return QColor(red, green, blue)

@@ -1,0 +1,133 @@
+"""Light and dark colours, and icons."""
+
+from dataclasses import asdict, dataclass
+from importlib.resources import files
+from typing import cast
+
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QColor, QIcon, QPalette
+from PySide6.QtWidgets import QApplication
+
+RESOURCES = files("balancer_resources")
+
+
+@dataclass(frozen=True)
+class Colours:
+    window: str
+    paper: str
+    button: str
+    line: str
+    ink: str
+    muted: str
+    accent: str
+    chosen: str
+    alarm: str
+    classes: tuple[str, ...]
+    """From Okabe and Ito's and Paul Tol's palettes, which colour-blind readers can tell apart."""
+
+
+LIGHT = Colours(
+    *("#f2f4f7", "#ffffff", "#fbfcfd", "#d5dae1", "#1c2430", "#5c6675", "#1565b8", "#d6e7fa", "#b3261e"),
+    tuple(
+        [
+            "#0072b2",
+            "#e07000",
+            "#009e73",
+            "#cc79a7",
+            "#332288",
+            "#999933",
+            "#56b4e9",
+            "#882255",
+            "#117733",
+            "#aa4499",
+        ]
+    ),
+)
+DARK = Colours(
+    *("#23272e", "#191c21", "#323842", "#3d444f", "#e6e9ee", "#9fa9b7", "#2b78cc", "#27476b", "#ff8a80"),
+    tuple(
+        [
+            "#4aa3df",
+            "#f0a020",
+            "#1fbf92",
+            "#dd8fbb",
+            "#9d93f0",
+            "#e0d840",
+            "#a8dcf5",
+            "#e8664a",
+            "#8fc26a",
+            "#c46ad0",
+        ]
+    ),
+)
+
+_STYLE = """
+QToolBar {{ border: 0; border-bottom: 1px solid {line}; padding: 2px 6px; spacing: 4px; }}
+QToolButton {{ border: 1px solid transparent; border-radius: 4px; padding: 3px 5px; }}
+QToolButton:hover, QToolButton:focus {{ border-color: {line}; background: {button}; }}
+QToolButton:focus {{ border-color: {accent}; }}
+QToolButton[tool="true"]:checked {{ background: {chosen}; }}
+QPushButton[primary="true"] {{
+    background: {accent}; color: white; border: 2px solid {accent}; border-radius: 4px;
+    padding: 3px 16px; font-weight: 600;
+}}
+QPushButton[primary="true"]:hover, QPushButton[primary="true"]:focus {{ border-color: {chosen}; }}
+QPushButton[primary="true"]:disabled {{ background: {line}; border-color: {line}; color: {muted}; }}
+QLabel[look="heading"] {{ font-weight: 600; }}
+QLabel[look="title"] {{ font-size: 24pt; font-weight: 600; }}
+QLabel[look="muted"] {{ color: {muted}; }}
+QLabel[look="alarm"] {{ color: {alarm}; }}
+QAbstractItemView, QScrollArea[paper="true"], QTextBrowser {{ border: 1px solid {line}; }}
+QAbstractItemView:focus {{ border-color: {accent}; }}
+QScrollArea[paper="true"] > QWidget > QWidget[paper="true"] {{ background: {paper}; }}
+QHeaderView {{ border: 0; }}
+QHeaderView::section {{
+    background: {window}; color: {muted}; border: 0; border-bottom: 1px solid {line}; padding: 2px 5px;
+}}
+QTabWidget::pane {{ border: 0; border-top: 1px solid {line}; }}
+QTabBar::tab {{ padding: 6px 12px; border-bottom: 2px solid transparent; color: {muted}; }}
+QTabBar::tab:selected {{ border-color: {accent}; color: {ink}; }}
+QTabBar::tab:focus {{ background: {chosen}; }}
+QSplitter::handle {{ background: {window}; }}
+QStatusBar {{ border-top: 1px solid {line}; }}
+QStatusBar::item {{ border: 0; }}
+QToolTip {{ background: {paper}; color: {ink}; border: 1px solid {line}; padding: 4px; }}
+"""
+
+
+def colours() -> Colours:
+    return DARK if QApplication.palette().window().color().lightness() < 128 else LIGHT
+
+
+def apply_theme(name: str) -> None:
+    app = cast(QApplication, QApplication.instance())
+    system_is_dark = app.styleHints().colorScheme() == Qt.ColorScheme.Dark
+    chosen = DARK if name == "dark" or (name == "system" and system_is_dark) else LIGHT
+    if app.styleSheet() != (style := _STYLE.format(**asdict(chosen))):
+        if not app.styleSheet():
+            app.setStyle("Fusion")
+        app.setPalette(_palette(chosen))
+        app.setStyleSheet(style)
+
+
+def icon(name: str) -> QIcon:
+    return QIcon(str(RESOURCES / "icons" / f"{name}.svg"))
+
+
+def _palette(chosen: Colours) -> QPalette:
+    role, palette = QPalette.ColorRole, QPalette(QColor(chosen.button), QColor(chosen.window))
+    texts = (role.WindowText, role.Text, role.ButtonText, role.HighlightedText, role.ToolTipText)
+    for roles, colour in (
+        ((role.Base, role.ToolTipBase), chosen.paper),
+        ((role.AlternateBase,), chosen.window),
+        (texts, chosen.ink),
+        ((role.PlaceholderText,), chosen.muted),
+        ((role.Highlight, role.Accent), chosen.accent),
+        ((role.HighlightedText,), "#ffffff"),
+        ((role.Link,), chosen.classes[0]),
+    ):
+        for one in roles:
+            palette.setColor(one, QColor(colour))
+    for one in texts:
+        palette.setColor(QPalette.ColorGroup.Disabled, one, QColor("#868e9a"))
+    return palette

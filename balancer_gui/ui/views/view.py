@@ -1,0 +1,38 @@
+"""What all views do: keep up with the document."""
+
+from PySide6.QtCore import QEvent
+from PySide6.QtGui import QShowEvent
+from PySide6.QtWidgets import QWidget
+
+from ...engine.result import Result
+from ..document import Document
+from ..workers import Worker
+
+
+class View(QWidget):
+    def __init__(self, document: Document) -> None:
+        super().__init__()
+        self.document, self.worker, self._stale = document, Worker(self), True
+        self.worker.refused.connect(self._pass_on)
+        document.result_changed.connect(self.refresh)
+        document.step_chosen.connect(self.refresh)
+
+    def refresh(self) -> None:
+        self._stale = not self.isVisible() or self.document.result is None
+        if self.document.result is not None and not self._stale:
+            self.show_result(self.document.result)
+
+    def show_result(self, result: Result) -> None:
+        raise NotImplementedError
+
+    def showEvent(self, event: QShowEvent) -> None:
+        if self._stale:
+            self.refresh()
+
+    def changeEvent(self, event: QEvent) -> None:
+        if event.type() == QEvent.Type.StyleChange:  # Another theme.
+            self.refresh()
+
+    def _pass_on(self, why: str) -> None:
+        if why:
+            self.document.told.emit(why)

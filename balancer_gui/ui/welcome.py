@@ -1,0 +1,63 @@
+"""What the window offers while no table is open."""
+
+from functools import partial
+from pathlib import Path
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QLabel, QListWidget, QListWidgetItem, QWidget
+
+from .examples import examples
+from .opening import Opening
+from .remembered import Remembered
+from .theme import icon
+from .widgets import STRETCH, button, column, label, row, tip
+
+
+class Welcome(QWidget):
+    def __init__(self, opening: Opening, remembered: Remembered) -> None:
+        super().__init__()
+        self._remembered = remembered
+        logo = QLabel(pixmap=icon("balancer").pixmap(64, 64))
+        self.open_button = button("Open a table…", opening.choose_file, primary=True)
+        self.open_button.setMinimumHeight(36)
+        self.recent = QListWidget(accessibleName="Recent files")
+        self.recent.setTextElideMode(Qt.TextElideMode.ElideMiddle)
+        self.recent.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.recent.setSpacing(3)
+        self.recent.setFixedWidth(300)
+        for signal in (self.recent.itemClicked, self.recent.itemActivated):
+            signal.connect(lambda item: opening.open_file(Path(item.data(Qt.ItemDataRole.UserRole))))
+        self.offers = column()
+        """A place for work that can be taken up again."""
+        shelf = column(label("Examples", "heading"))
+        for example in examples():
+            start = button(example.title, partial(opening.open_example, example))
+            start.setFixedSize(190, 34)
+            shelf.addLayout(row(start, label(example.point, "muted", wrap=True)))
+        shelf.addStretch(1)
+        self._recent_box, page = QWidget(), QWidget(minimumWidth=600, maximumWidth=900)
+        column(label("Recent files", "heading"), self.recent, on=self._recent_box)
+        tagline = "Balance a table's classes, normalise its columns, and see every change as you make it."
+        formats = "or drop a file here, or paste cells with Ctrl+V.\nCSV, text, Excel, ODS, Parquet and ARFF."
+        lists = row(shelf, self._recent_box)
+        lists.setSpacing(24)
+        column(
+            row(logo, column(label("Balancer", "title"), label(tagline, "muted")), STRETCH),
+            row(self.open_button, label(formats, "muted"), STRETCH),
+            self.offers,
+            lists,
+            on=page,
+        ).setSpacing(22)
+        middle = row(STRETCH, page, STRETCH)
+        middle.setStretch(1, 6)
+        column(STRETCH, middle, STRETCH, on=self, margin=20)
+        remembered.changed.connect(self._show_recent)
+        self._show_recent()
+
+    def _show_recent(self) -> None:
+        self.recent.clear()
+        for name in self._remembered.now.recent_files:
+            item = QListWidgetItem(Path(name).name, self.recent)
+            item.setData(Qt.ItemDataRole.UserRole, name)
+            item.setToolTip(tip(name))
+        self._recent_box.setVisible(bool(self.recent.count()))

@@ -1,0 +1,178 @@
+"""Small widgets in the window's style. Each shows a table's text as it is, never as markup."""
+
+import html
+from collections.abc import Callable, Iterable, Sequence
+from typing import Any, Literal
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import (
+    QAbstractItemView,
+    QBoxLayout,
+    QComboBox,
+    QHBoxLayout,
+    QLabel,
+    QLayout,
+    QPushButton,
+    QScrollArea,
+    QTableWidget,
+    QTableWidgetItem,
+    QToolButton,
+    QVBoxLayout,
+    QWidget,
+)
+
+from .theme import icon
+
+STRETCH = None
+
+
+def label(
+    text: str = "", look: Literal["", "heading", "title", "muted", "alarm"] = "", *, wrap: bool = False
+) -> QLabel:
+    made = QLabel()
+    made.setTextFormat(Qt.TextFormat.PlainText)
+    made.setText(text)
+    made.setWordWrap(wrap)
+    made.setProperty("look", look)
+    if wrap:
+        made.setMinimumWidth(40)  # One long word must not widen the window.
+        made.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
+    return made
+
+
+def tip(text: str) -> str:
+    """Tooltips guess whether they hold HTML, so they are always given HTML."""
+    return f"<p>{html.escape(text)}</p>" if text else ""
+
+
+def caption(text: str) -> str:
+    """Buttons and menus take & for a keyboard shortcut."""
+    return text.replace("&", "&&")
+
+
+def button(text: str, clicked: Callable[[], object], *, primary: bool = False) -> QPushButton:
+    made = QPushButton(caption(text))
+    made.setProperty("primary", primary)
+    made.setAutoDefault(False)
+    made.clicked.connect(lambda: clicked())
+    return made
+
+
+def tool(picture: str, name: str, clicked: Callable[[], object] | None = None) -> QToolButton:
+    made = QToolButton()
+    made.setIcon(icon(picture))
+    made.setToolTip(tip(name))
+    made.setAccessibleName(name)
+    made.setProperty("tool", True)
+    if clicked:
+        made.clicked.connect(lambda: clicked())
+    return made
+
+
+class Picker(QComboBox):
+    """A drop-down list of values. Only the analyst's own choice calls `picked`."""
+
+    def __init__(self, name: str, picked: Callable[[Any], object], letters: int = 10) -> None:
+        super().__init__()
+        self._choices: list[tuple[str, Any]] = []
+        self.setAccessibleName(name)
+        self.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
+        self.setMinimumContentsLength(letters)
+        self.setMaxVisibleItems(20)
+        self.currentIndexChanged.connect(lambda index: picked(self._choices[index][1]))
+
+    def offer(self, choices: Iterable[tuple[str, Any]], current: Any) -> None:
+        self.blockSignals(True)
+        if (choices := list(choices)) != self._choices:
+            self._choices = choices
+            self.clear()
+            self.addItems([text for text, _ in choices])
+            self.view().setMinimumWidth(min(self.view().sizeHintForColumn(0) + 30, 500))
+        self.setCurrentIndex(next((at for at, (_, value) in enumerate(choices) if value == current), 0))
+        self.blockSignals(False)
+
+    @property
+    def value(self) -> Any:
+        return self._choices[self.currentIndex()][1] if self._choices else None
+
+
+class Figures(QTableWidget):
+    """A small table to read."""
+
+    def __init__(self, name: str) -> None:
+        super().__init__()
+        self.setAccessibleName(name)
+        self.setEditTriggers(QAbstractItemView.EditTrigger.NoEditTriggers)
+        self.setSelectionBehavior(QAbstractItemView.SelectionBehavior.SelectRows)
+        self.setSelectionMode(QAbstractItemView.SelectionMode.SingleSelection)
+        self.setHorizontalScrollMode(QAbstractItemView.ScrollMode.ScrollPerPixel)
+        self.setTabKeyNavigation(False)
+        self.setShowGrid(False)
+        self.setWordWrap(False)
+        self.setAlternatingRowColors(True)
+        self.verticalHeader().hide()
+        self.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 7)
+        self.horizontalHeader().setDefaultAlignment(Qt.AlignmentFlag.AlignLeft)
+        self.horizontalHeader().setHighlightSections(False)
+        self.horizontalHeader().setMaximumSectionSize(340)
+        self.horizontalHeader().setStretchLastSection(True)
+
+    def fill(self, rows: Sequence[Sequence[str]]) -> None:
+        """The first row is the header."""
+        self.setRowCount(len(rows[1:]))
+        self.setColumnCount(len(rows[0]) if rows else 0)
+        self.setHorizontalHeaderLabels(list(rows[0]) if rows else [])
+        for at, cells in enumerate(rows[1:]):
+            for position, cell in enumerate(cells):
+                self.setItem(at, position, QTableWidgetItem(cell))
+        self.resizeColumnsToContents()
+
+    def fit_height(self, most_rows: int) -> None:
+        rows = min(self.rowCount(), most_rows) * self.verticalHeader().defaultSectionSize()
+        self.setFixedHeight(rows + self.horizontalHeader().sizeHint().height() + 18)
+
+
+def row(*parts: QWidget | QLayout | None, on: QWidget | None = None, margin: int = 0) -> QBoxLayout:
+    return _filled(QHBoxLayout(), parts, on, margin)
+
+
+def column(*parts: QWidget | QLayout | None, on: QWidget | None = None, margin: int = 0) -> QBoxLayout:
+    return _filled(QVBoxLayout(), parts, on, margin)
+
+
+def scrolling(name: str, *, paper: bool = False) -> QScrollArea:
+    area = QScrollArea()
+    area.setWidgetResizable(True)
+    area.setAccessibleName(name)
+    area.setProperty("paper", paper)
+    area.setFrameShape(QScrollArea.Shape.NoFrame)
+    area.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+    return area
+
+
+def show_in(area: QScrollArea, *parts: QWidget | QLayout | None, margin: int = 6) -> None:
+    """Replace what the area shows. The old content goes later, since one of its buttons may be running."""
+    if old := area.takeWidget():
+        old.setParent(area)
+        old.deleteLater()
+    content = QWidget()
+    content.setProperty("paper", area.property("paper"))
+    column(*parts, STRETCH, on=content, margin=margin)
+    area.setWidget(content)
+
+
+def _filled(
+    layout: QBoxLayout, parts: Iterable[QWidget | QLayout | None], on: QWidget | None, margin: int
+) -> QBoxLayout:
+    layout.setContentsMargins(margin, margin, margin, margin)
+    layout.setSpacing(6)
+    for part in parts:
+        if part is STRETCH:
+            layout.addStretch(1)
+        elif isinstance(part, QLayout):
+            layout.addLayout(part)
+        else:
+            layout.addWidget(part)
+    if on is not None:
+        on.setLayout(layout)
+    return layout

@@ -1,0 +1,105 @@
+"""The main window. It only places the parts and connects them."""
+
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from PySide6.QtCore import QByteArray, QTimer
+from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
+from PySide6.QtWidgets import QApplication, QMainWindow, QStackedWidget
+
+from .document import Document
+from .exporting import Exporting
+from .menus import add_menus
+from .messages import confirm, warn
+from .opening import Opening
+from .status import Activity, StatusBar
+from .theme import apply_theme
+from .welcome import Welcome
+from .workers import Worker
+from .writing import Writing
+
+if TYPE_CHECKING:
+    from .workspace import Workspace
+
+
+class Window(QMainWindow):
+    def __init__(self, built_ins_only: bool = False) -> None:
+        super().__init__()
+        self.document = document = Document(self, built_ins_only)
+        self._use_theme()
+        self.writing = Writing(self)
+        self.opening = Opening(self, document)
+        self.exporting = Exporting(self, document, self.writing)
+        plugins = document.installed.worker
+        activity = Activity(
+            [
+                (self.writing.worker, self.writing.cancel),
+                (document.worker, document.cancel),
+                (plugins, plugins.cancel),
+            ]
+        )
+        self.status = StatusBar(document, activity)
+        self.welcome = Welcome(self.opening, document.remembered)
+        self._pages = QStackedWidget()
+        self._pages.addWidget(self.welcome)
+        self.setCentralWidget(self._pages)
+        self.setStatusBar(self.status)
+        add_menus(self)
+        self.setWindowTitle("Balancer")
+        self.setAcceptDrops(True)
+        self.resize(1280, 800)
+        self.restoreGeometry(QByteArray.fromBase64(document.remembered.now.layout.get("window", "").encode()))
+        document.opened.connect(self._show_workspace)
+        document.refused.connect(self._warn)
+        document.remembered.changed.connect(self._use_theme)
+        QApplication.styleHints().colorSchemeChanged.connect(self._use_theme)
+        self.writing.told.connect(self.status.tell)
+        QTimer.singleShot(0, self, document.installed.reload)
+
+    @cached_property
+    def workspace(self) -> "Workspace":
+        from .workspace import Workspace  # It brings in pyqtgraph, which the first window need not wait for.
+
+        workspace = Workspace(self.document)
+        self._pages.addWidget(workspace)
+        return workspace
+
+    def dragEnterEvent(self, event: QDragEnterEvent) -> None:
+        if any(url.isLocalFile() for url in event.mimeData().urls()):
+            event.acceptProposedAction()
+
+    def dropEvent(self, event: QDropEvent) -> None:
+        files = [Path(url.toLocalFile()) for url in event.mimeData().urls() if url.isLocalFile()]
+        if len(files) > 1:
+            self._warn("Balancer works on one table at a time. Drop a single file.")
+        elif files:
+            self.opening.open_file(files[0])
+
+    def closeEvent(self, event: QCloseEvent) -> None:
+        if self.writing.worker.busy:
+            event.ignore()
+            question = "A file is still being written. If you close now, any earlier file stays as it was."
+            confirm(self, question, "Close anyway", self._close_anyway)
+            return
+        remembered = self.document.remembered
+        layout = self.workspace.layout_state() if self.document.result else {}
+        layout["window"] = bytes(self.saveGeometry().toBase64().data()).decode()
+        Worker.stop_all(self, seconds=1.5)
+        remembered.now.but(layout={**remembered.now.layout, **layout}).save()
+        event.accept()
+
+    def _close_anyway(self) -> None:
+        self.writing.cancel()
+        self.close()
+
+    def _show_workspace(self) -> None:
+        assert self.document.origin is not None
+        self._pages.setCurrentWidget(self.workspace)
+        self.setWindowTitle(f"{self.document.origin.name.replace('[*]', '[*][*]')} – Balancer")
+
+    def _use_theme(self) -> None:
+        apply_theme(self.document.remembered.now.theme)
+
+    def _warn(self, text: str) -> None:
+        warn(self, text)

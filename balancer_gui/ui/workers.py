@@ -1,0 +1,154 @@
+"""Work off the GUI thread. A worker runs one task at a time, and the latest request wins."""
+
+import math
+import threading
+import time
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass
+from typing import Any, TypeVar
+
+from PySide6.QtCore import QObject, QTimer, Signal
+
+from ..api.errors import Cancelled, Refusal
+from ..api.progress import Progress
+from ..engine.faults import OUT_OF_MEMORY
+
+Answer = TypeVar("Answer")
+
+_GRACE_SECONDS = 0.25
+"""An overtaken task may finish if it is this quick. Otherwise a dragged slider would never get a picture."""
+_PATIENCE_MS = 3000
+
+
+@dataclass(eq=False)
+class _Task:
+    work: Callable[[Progress], Any]
+    done: Callable[[Any], object]
+    failed: Callable[[str], object]
+    label: str
+    share: float = 0.0
+    started: float = 0.0
+    deadline: float = math.inf
+    wanted: bool = True
+
+    def report(self, share: float, label: str) -> None:
+        if time.monotonic() > self.deadline:
+            raise Cancelled
+        self.share, self.label = share, label or self.label
+
+
+class Worker(QObject):
+    busy_changed = Signal()
+    abandoned = Signal()
+    """A task ignored Cancel and was left to itself. Whatever it was using must not be used again."""
+    refused = Signal(str)
+    _ended = Signal(object)
+
+    def __init__(self, parent: QObject) -> None:
+        super().__init__(parent)
+        self._running: _Task | None = None
+        self._waiting: _Task | None = None
+        self._threads: dict[_Task, threading.Thread] = {}
+        self._patience = QTimer(self, singleShot=True, interval=_PATIENCE_MS)
+        self._patience.timeout.connect(self._abandon)
+        self._ended.connect(self._deliver)
+
+    @property
+    def busy(self) -> bool:
+        return self._waiting is not None or (self._running is not None and self._running.wanted)
+
+    @property
+    def idle(self) -> bool:
+        """Nothing runs, not even a cancelled task that has yet to notice."""
+        return self._running is None
+
+    @property
+    def progress(self) -> tuple[float, str]:
+        task = self._waiting or self._running
+        return (task.share, task.label) if task else (0.0, "")
+
+    def submit(
+        self,
+        work: Callable[[Progress], Answer],
+        done: Callable[[Answer], object],
+        failed: Callable[[str], object] | None = None,
+        label: str = "Working",
+    ) -> None:
+        """`work` runs on a thread and must touch no widget. `done` and `failed` run on the GUI thread."""
+        self._waiting = _Task(work, done, failed or self.refused.emit, label)
+        if self._running is None:
+            self._start_next()
+        else:
+            self._stop_by(self._running.started + _GRACE_SECONDS)
+        self.busy_changed.emit()
+
+    def cancel(self) -> None:
+        self._waiting = None
+        if self._running is not None:
+            self._running.wanted = False
+            self._stop_by(0.0)
+        self.busy_changed.emit()
+
+    def retire(self) -> None:
+        """Cancel, and go away once the thread has ended."""
+        self.busy_changed.connect(lambda: None if self._threads else self.deleteLater())
+        self.cancel()
+
+    @staticmethod
+    def stop_all(owner: QObject, seconds: float) -> None:
+        """For closing: cancel every worker under `owner`, and give their threads this long to tidy up."""
+        workers, end = owner.findChildren(Worker), time.monotonic() + seconds
+        for worker in workers:
+            worker.cancel()
+        for thread in [thread for worker in workers for thread in worker._threads.values()]:
+            thread.join(max(end - time.monotonic(), 0))
+
+    def _stop_by(self, deadline: float) -> None:
+        assert self._running is not None
+        self._running.deadline = min(self._running.deadline, deadline)
+        if not self._patience.isActive():
+            self._patience.start()
+
+    def _start_next(self) -> None:
+        self._patience.stop()
+        self._running, self._waiting = self._waiting, None
+        if (task := self._running) is not None:
+            task.started = time.monotonic()
+            # A daemon, since neither a QThread nor a pool lets the program end while a plugin hangs.
+            self._threads[task] = threading.Thread(None, self._perform, "balancer-task", [task], daemon=True)
+            self._threads[task].start()
+
+    def _perform(self, task: _Task) -> None:
+        try:
+            ending = (task, task.work(Progress(task.report)), None)
+        except (Refusal, MemoryError) as error:
+            ending = (task, None, Refusal(str(error) if isinstance(error, Refusal) else OUT_OF_MEMORY))
+        except Cancelled:
+            ending = (task, None, Cancelled())
+        except BaseException as error:
+            ending = (task, None, error)
+        with suppress(RuntimeError):  # The window is gone.
+            self._ended.emit(ending)
+
+    def _deliver(self, ending: tuple[_Task, Any, BaseException | None]) -> None:
+        task, answer, error = ending
+        self._threads.pop(task).join()
+        if task is not self._running:
+            return
+        overtaken = self._waiting is not None
+        try:
+            if task.wanted and error is None:
+                task.done(answer)
+            elif task.wanted and not overtaken and not isinstance(error, Cancelled):
+                task.failed(str(error) if isinstance(error, Refusal) else "")
+        finally:
+            self._start_next()
+            self.busy_changed.emit()
+        if error is not None and not isinstance(error, Refusal | Cancelled):
+            raise error
+
+    def _abandon(self) -> None:
+        self.abandoned.emit()
+        self._start_next()
+        self.busy_changed.emit()

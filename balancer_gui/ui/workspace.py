@@ -1,0 +1,56 @@
+"""Where the panels go while a table is open."""
+
+from PySide6.QtCore import QByteArray, Qt
+from PySide6.QtWidgets import QSplitter, QTabWidget, QWidget
+
+from .document import Document
+from .panels.class_bars import ClassesPanel
+from .panels.columns import ColumnsPanel
+from .panels.notes import NotesPanel
+from .panels.options import OptionsPanel
+from .panels.steps import StepsPanel, ViewedStep
+from .views.scatter import ScatterView
+from .views.table import TableView
+from .widgets import column
+
+
+class Workspace(QWidget):
+    def __init__(self, document: Document) -> None:
+        super().__init__()
+        self._document, self._splitters = document, dict[str, QSplitter]()
+        self.columns = ColumnsPanel(document)
+        self.steps = StepsPanel(document)
+        self.options = OptionsPanel(document)
+        self.scatter = ScatterView(document)
+        self.table = TableView(document)
+        self.classes = ClassesPanel(document)
+        self.notes = NotesPanel(document)
+        self.viewed = ViewedStep(document)
+        self.tabs = QTabWidget(documentMode=True, accessibleName="Views")
+        self.tabs.tabBar().setDrawBase(False)
+        self.tabs.setCornerWidget(self.viewed)
+        self.tabs.addTab(self.scatter, "Scatter")
+        self.tabs.addTab(self.table, "Table")
+        down, across = Qt.Orientation.Vertical, Qt.Orientation.Horizontal
+        side = self._split("side", down, {self.columns: 190, self.steps: 150, self.options: 300})
+        foot = self._split("foot", across, {self.classes: 320, self.notes: 620})
+        main = self._split("main", down, {self.tabs: 490, foot: 150})
+        whole = self._split("whole", across, {side: 330, main: 940})
+        whole.setStretchFactor(1, 1)
+        column(whole, on=self, margin=6)
+        document.recipe_changed.connect(self._lock_while_loading)
+
+    def layout_state(self) -> dict[str, str]:
+        return {name: bytes(s.saveState().toBase64().data()).decode() for name, s in self._splitters.items()}
+
+    def _split(self, name: str, direction: Qt.Orientation, sizes: dict[QWidget, int]) -> QSplitter:
+        self._splitters[name] = splitter = QSplitter(direction, childrenCollapsible=False, handleWidth=8)
+        for part in sizes:
+            splitter.addWidget(part)
+        splitter.setSizes(list(sizes.values()))
+        saved = self._document.remembered.now.layout.get(name, "")
+        splitter.restoreState(QByteArray.fromBase64(saved.encode()))
+        return splitter
+
+    def _lock_while_loading(self) -> None:
+        self.setEnabled(not self._document.loading)

@@ -1,0 +1,1 @@
+"""Balancer's icons and example tables."""
