@@ -29,7 +29,9 @@ def add_menus(window: "Window") -> None:
         menu: QMenu, text: str, run: Callable[[], object], keys: _Key | str = "", *, table: bool = True
     ) -> QAction:
         action = menu.addAction(text)
-        action.setShortcuts(QKeySequence.keyBindings(keys) if isinstance(keys, _Key) else [keys])
+        action.setShortcuts(
+            QKeySequence.keyBindings(keys) if isinstance(keys, _Key) else [QKeySequence(keys)]
+        )
         action.triggered.connect(lambda: run())
         if table:
             need_a_table.append(action)

@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QProgressBar, QSizePolicy, QStatusBar, QWidget
 
 from ..api.phrases import counted
 from .document import Document
-from .widgets import button, label, row, tip
+from .widgets import button, label, named, row, tip
 from .workers import Worker
 
 
@@ -18,7 +18,7 @@ class Activity(QWidget):
         super().__init__()
         self._workers = workers
         self.doing = label(look="muted")
-        self.bar = QProgressBar(maximum=1000, textVisible=False, accessibleName="Progress")
+        self.bar = named(QProgressBar(maximum=1000, textVisible=False), "Progress")
         self.bar.setFixedSize(160, 12)
         self.cancel_button = button("Cancel", self.cancel)
         row(self.doing, self.bar, self.cancel_button, on=self)

@@ -27,37 +27,49 @@ class Colours:
 
 
 LIGHT = Colours(
-    *("#f2f4f7", "#ffffff", "#fbfcfd", "#d5dae1", "#1c2430", "#5c6675", "#1565b8", "#d6e7fa", "#b3261e"),
-    tuple(
-        [
-            "#0072b2",
-            "#e07000",
-            "#009e73",
-            "#cc79a7",
-            "#332288",
-            "#999933",
-            "#56b4e9",
-            "#882255",
-            "#117733",
-            "#aa4499",
-        ]
+    window="#f2f4f7",
+    paper="#ffffff",
+    button="#fbfcfd",
+    line="#d5dae1",
+    ink="#1c2430",
+    muted="#5c6675",
+    accent="#1565b8",
+    chosen="#d6e7fa",
+    alarm="#b3261e",
+    classes=(
+        "#0072b2",
+        "#e07000",
+        "#009e73",
+        "#cc79a7",
+        "#332288",
+        "#999933",
+        "#56b4e9",
+        "#882255",
+        "#117733",
+        "#aa4499",
     ),
 )
 DARK = Colours(
-    *("#23272e", "#191c21", "#323842", "#3d444f", "#e6e9ee", "#9fa9b7", "#2b78cc", "#27476b", "#ff8a80"),
-    tuple(
-        [
-            "#4aa3df",
-            "#f0a020",
-            "#1fbf92",
-            "#dd8fbb",
-            "#9d93f0",
-            "#e0d840",
-            "#a8dcf5",
-            "#e8664a",
-            "#8fc26a",
-            "#c46ad0",
-        ]
+    window="#23272e",
+    paper="#191c21",
+    button="#323842",
+    line="#3d444f",
+    ink="#e6e9ee",
+    muted="#9fa9b7",
+    accent="#2b78cc",
+    chosen="#27476b",
+    alarm="#ff8a80",
+    classes=(
+        "#4aa3df",
+        "#f0a020",
+        "#1fbf92",
+        "#dd8fbb",
+        "#9d93f0",
+        "#e0d840",
+        "#a8dcf5",
+        "#e8664a",
+        "#8fc26a",
+        "#c46ad0",
     ),
 )
 

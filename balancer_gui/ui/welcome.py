@@ -10,7 +10,7 @@ from .examples import examples
 from .opening import Opening
 from .remembered import Remembered
 from .theme import icon
-from .widgets import STRETCH, button, column, label, row, tip
+from .widgets import STRETCH, button, column, label, named, row, tip
 
 
 class Welcome(QWidget):
@@ -20,7 +20,7 @@ class Welcome(QWidget):
         logo = QLabel(pixmap=icon("balancer").pixmap(64, 64))
         self.open_button = button("Open a table…", opening.choose_file, primary=True)
         self.open_button.setMinimumHeight(36)
-        self.recent = QListWidget(accessibleName="Recent files")
+        self.recent = named(QListWidget(), "Recent files")
         self.recent.setTextElideMode(Qt.TextElideMode.ElideMiddle)
         self.recent.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.recent.setSpacing(3)

@@ -2,7 +2,7 @@
 
 import html
 from collections.abc import Callable, Iterable, Sequence
-from typing import Any, Literal
+from typing import Any, Literal, TypeVar
 
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import (
@@ -24,6 +24,14 @@ from PySide6.QtWidgets import (
 from .theme import icon
 
 STRETCH = None
+
+Widget = TypeVar("Widget", bound=QWidget)
+
+
+def named(widget: Widget, name: str) -> Widget:
+    """With the name that a screen reader says."""
+    widget.setAccessibleName(name)
+    return widget
 
 
 def label(

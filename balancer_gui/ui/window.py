@@ -4,7 +4,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from PySide6.QtCore import QByteArray, QTimer
+from PySide6.QtCore import QByteArray, QSize, QTimer
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import QApplication, QMainWindow, QStackedWidget
 
@@ -48,7 +48,7 @@ class Window(QMainWindow):
         add_menus(self)
         self.setWindowTitle("Balancer")
         self.setAcceptDrops(True)
-        self.resize(1280, 800)
+        self.resize(QSize(1400, 880).boundedTo(self.screen().availableSize() - QSize(2, 26)))
         self.restoreGeometry(QByteArray.fromBase64(document.remembered.now.layout.get("window", "").encode()))
         document.opened.connect(self._show_workspace)
         document.refused.connect(self._warn)

@@ -120,6 +120,7 @@ class Worker(QObject):
             self._threads[task].start()
 
     def _perform(self, task: _Task) -> None:
+        ending: tuple[_Task, Any, BaseException | None]
         try:
             ending = (task, task.work(Progress(task.report)), None)
         except (Refusal, MemoryError) as error:

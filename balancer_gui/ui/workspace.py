@@ -11,7 +11,7 @@ from .panels.options import OptionsPanel
 from .panels.steps import StepsPanel, ViewedStep
 from .views.scatter import ScatterView
 from .views.table import TableView
-from .widgets import column
+from .widgets import column, named
 
 
 class Workspace(QWidget):
@@ -26,7 +26,7 @@ class Workspace(QWidget):
         self.classes = ClassesPanel(document)
         self.notes = NotesPanel(document)
         self.viewed = ViewedStep(document)
-        self.tabs = QTabWidget(documentMode=True, accessibleName="Views")
+        self.tabs = named(QTabWidget(documentMode=True), "Views")
         self.tabs.tabBar().setDrawBase(False)
         self.tabs.setCornerWidget(self.viewed)
         self.tabs.addTab(self.scatter, "Scatter")

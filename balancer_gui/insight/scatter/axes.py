@@ -51,7 +51,7 @@ def axis_of(side: Side, choice: AxisChoice, first: Stage, salt: int) -> Axis:
     """`salt` gives X and Y different jitter."""
     stage = side.stage
     if choice is Derived.ROW:
-        return Axis(choice.value, choice, lambda block: block.ids + 1.0)
+        return Axis(choice.value, choice, lambda block: block.ids.astype(np.float64) + 1)
     if isinstance(choice, Derived):
         return _component(side, choice, first)
     units, column = (choice, side.units([choice])), stage.table.columns[choice]

@@ -109,7 +109,7 @@ class SceneMaker:
                     shown,
                     self._framers[plot].frame(shown, view, look.sizes[plot], progress),
                     Framer().frame(chosen, view, look.sizes[plot], progress),
-                    family and _kin(family, side.stage, axes[plot]),
+                    _kin(family, side.stage, axes[plot]) if family else None,
                     None if smallest is None else self._line(side.stage, axes[plot], smallest),
                 )
             )

@@ -15,7 +15,7 @@ from ...tables.writing import Dialect
 from ..examples import FOLDER
 from ..messages import confirm
 from ..remembered import Remembered
-from ..widgets import STRETCH, Picker, button, column, label, row, tip
+from ..widgets import STRETCH, Picker, button, column, label, named, row, tip
 
 FORMATS = {
     "CSV": ("csv", False),
@@ -37,7 +37,7 @@ class ExportDialog(QDialog):
         self.setWindowTitle("Export")
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self._result, self._remembered, self._like = result, remembered, Dialect.like(result.table)
-        self.file = QLineEdit(str(_suggested_path(result, remembered)), accessibleName="File")
+        self.file = named(QLineEdit(str(_suggested_path(result, remembered))), "File")
         self.format = Picker("Format", self._use_format)
         self.separator = Picker("Separator", lambda _: None)
         self.decimal = Picker("Decimal mark", lambda _: None)

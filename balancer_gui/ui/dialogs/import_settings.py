@@ -16,7 +16,7 @@ from ...tables.settings import SEPARATORS, Reading, TableSettings
 from ...tables.sheet import Source
 from ...tables.table import TableMaker
 from ..remembered import Remembered
-from ..widgets import STRETCH, Figures, Picker, button, column, label, row
+from ..widgets import STRETCH, Figures, Picker, button, column, label, named, row
 from ..workers import Worker
 
 _CODE_PAGES = {
@@ -59,7 +59,7 @@ class ImportDialog(QDialog):
         self._worker = Worker(parent)  # It must outlive the dialog, until its thread has ended.
         self.finished.connect(self._worker.retire)
         self.sheet = Picker("Sheet", lambda name: self._change(sheet=name))
-        self.header = QSpinBox(minimum=0, maximum=10_000, accessibleName="Header row")
+        self.header = named(QSpinBox(minimum=0, maximum=10000), "Header row")
         self.header.setSpecialValueText("Automatic")
         self.no_header = QCheckBox("There is no header")
         self.separator = Picker("Separator", lambda mark: self._change(separator=mark))

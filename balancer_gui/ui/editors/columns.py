@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QCheckBox, QListWidget, QListWidgetItem
 
 from ...engine.result import Outcome
 from ...tables import arrow
-from ..widgets import column
+from ..widgets import column, named
 from .plain import Editor
 
 _CHECKED = Qt.CheckState.Checked
@@ -20,7 +20,8 @@ class ColumnsEditor(Editor):
         self._numeric: tuple[str, ...] = ()
         self._ticked: set[str] = set()
         self.all = QCheckBox("All numeric features")
-        self.list = QListWidget(accessibleName="Columns to normalise", uniformItemSizes=True)
+        self.list = named(QListWidget(), "Columns to normalise")
+        self.list.setUniformItemSizes(True)
         self.list.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.all.clicked.connect(lambda on: self.changed.emit(None if on else ()))
         self.list.itemChanged.connect(self._emit_ticked)

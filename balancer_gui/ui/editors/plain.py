@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QCheckBox, QDoubleSpinBox, QLineEdit, QSlider, QWi
 
 from ...engine.options import Option
 from ...engine.result import Outcome
-from ..widgets import Picker, caption, row
+from ..widgets import STRETCH, Picker, caption, named, row
 
 
 class Editor(QWidget):
@@ -52,7 +52,7 @@ class ChoiceEditor(Editor):
 class TextEditor(Editor):
     def __init__(self, option: Option) -> None:
         super().__init__()
-        self.line = QLineEdit(accessibleName=option.title)
+        self.line = named(QLineEdit(), option.title)
         self.line.textEdited.connect(self.changed)
         row(self.line, on=self)
 
@@ -67,7 +67,7 @@ class NumberEditor(Editor):
         self._whole = option.type == "integer"
         self.box = NumberBox(option)
         self.box.valueChanged.connect(self._emit)
-        self.slider = _Slider(Qt.Orientation.Horizontal, self, accessibleName=f"{option.title} slider")
+        self.slider = named(_Slider(Qt.Orientation.Horizontal, self), f"{option.title} slider")
         self.slider.setVisible(option.slider is not None)
         self.slider.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         low, high = option.slider or (0, 100 if self._whole else 10)
@@ -76,7 +76,7 @@ class NumberEditor(Editor):
         self.slider.setRange(math.ceil(low / self._notch - 1e-9), math.floor(high / self._notch + 1e-9))
         self.slider.valueChanged.connect(lambda notches: self.box.setValue(notches * self._notch))
         self.box.setSingleStep(self._notch)
-        row(self.slider, self.box, on=self).setStretch(0, 1)
+        row(*([self.slider, self.box] if option.slider else [self.box, STRETCH]), on=self)
 
     def display(self, value: Any, outcome: Outcome | None) -> None:
         if isinstance(value, int | float):
@@ -94,7 +94,9 @@ class NumberBox(QDoubleSpinBox):
     """Shows no more digits than the value has, and takes a decimal point or a decimal comma."""
 
     def __init__(self, option: Option) -> None:
-        super().__init__(accessibleName=option.title, keyboardTracking=False)
+        super().__init__()
+        self.setAccessibleName(option.title)
+        self.setKeyboardTracking(False)
         self.setDecimals(0 if option.type == "integer" else 20)
         low, high = option.minimum, option.maximum
         self.setRange(-1e15 if low is None else low, 1e15 if high is None else high)
@@ -107,7 +109,7 @@ class NumberBox(QDoubleSpinBox):
     def valueFromText(self, text: str) -> float:
         return float(text.removesuffix(self.suffix()).replace(",", "."))
 
-    def validate(self, text: str, position: int) -> object:
+    def validate(self, text: str, position: int) -> tuple[QValidator.State, str, int]:
         try:
             value = self.valueFromText(text)
         except ValueError:

@@ -7,7 +7,7 @@ from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QApplication, QFrame, QLineEdit, QListWidget, QListWidgetItem, QWidget
 
 from ...engine.catalogue import Catalogue, Entry
-from ..widgets import STRETCH, column, label, row
+from ..widgets import STRETCH, column, label, named, row
 
 _LIST_KEYS = (Qt.Key.Key_Up, Qt.Key.Key_Down, Qt.Key.Key_PageUp, Qt.Key.Key_PageDown)
 
@@ -19,8 +19,10 @@ class AddMenu(QFrame):
         super().__init__(parent, Qt.WindowType.Popup)
         self.setFrameShape(QFrame.Shape.StyledPanel)
         self._catalogue, self._entries = Catalogue(()), dict[int, Entry]()
-        self.search = QLineEdit(placeholderText="Search the methods", accessibleName="Search the methods")
-        self.list = QListWidget(accessibleName="Methods", mouseTracking=True, spacing=1)
+        self.search = named(QLineEdit(placeholderText="Search the methods"), "Search the methods")
+        self.list = named(QListWidget(), "Methods")
+        self.list.setMouseTracking(True)
+        self.list.setSpacing(1)
         self.list.setFixedWidth(260)
         self._title, self._summary = label(look="heading", wrap=True), label(wrap=True)
         self._source = label(look="muted", wrap=True)

@@ -11,7 +11,7 @@ from ...tables.settings import Kind, Role
 from ...tables.table import Table
 from ..document import Document
 from ..theme import colours
-from ..widgets import STRETCH, Picker, column, label, row, tip
+from ..widgets import STRETCH, Picker, column, label, named, row, tip
 
 Index: TypeAlias = QModelIndex | QPersistentModelIndex
 
@@ -74,7 +74,7 @@ class ColumnsPanel(QWidget):
         self._document, self._model = document, _Model(self)
         self.target = Picker("Target", self._set_target, letters=14)
         self.target.setToolTip(tip("The column that holds the classes to balance."))
-        self.list = view = QTableView(showGrid=False, wordWrap=False, accessibleName="Columns")
+        self.list = view = named(QTableView(showGrid=False, wordWrap=False), "Columns")
         view.setModel(self._model)
         view.setTabKeyNavigation(False)
         view.setSelectionBehavior(QAbstractItemView.SelectionBehavior.SelectRows)

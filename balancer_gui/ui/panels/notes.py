@@ -10,7 +10,7 @@ from ...api.phrases import shortened
 from ...tables.notes import Level, Note, Remedy
 from ..document import Document
 from ..theme import icon
-from ..widgets import STRETCH, button, column, label, row, scrolling, show_in
+from ..widgets import STRETCH, button, column, label, named, row, scrolling, show_in
 
 _FIRST_FEW = 30
 
@@ -38,11 +38,11 @@ class NotesPanel(QWidget):
         lines = [self._line(at, note) for at, note in enumerate(self.notes[: self._most])]
         if (rest := len(self.notes) - self._most) > 0:
             lines.append(row(button(f"Show more ({rest:,} left)", self._show_more), STRETCH))
-        show_in(self._area, *lines or [label("Nothing to note.", "muted")])
+        show_in(self._area, *lines or [row(label("Nothing to note.", "muted"))])
         self._tally.setText(f"{len(self.notes):,}" if self.notes else "")
 
     def _line(self, at: int, note: Note) -> QBoxLayout:
-        sign = QLabel(pixmap=icon(note.level).pixmap(16, 16), accessibleName=note.level.capitalize())
+        sign = named(QLabel(pixmap=icon(note.level).pixmap(16, 16)), note.level.capitalize())
         sign.setToolTip(note.level.capitalize())
         buttons = [
             button(shortened(remedy.label, 32), partial(self._use, at, position))

@@ -9,7 +9,7 @@ from ...engine.catalogue import Entry
 from ...engine.recipe import Step
 from ..document import Document
 from ..theme import icon
-from ..widgets import STRETCH, Picker, button, column, label, row, tip, tool
+from ..widgets import STRETCH, Picker, button, column, label, named, row, tip, tool
 from .add_menu import AddMenu
 
 
@@ -17,7 +17,8 @@ class StepsPanel(QWidget):
     def __init__(self, document: Document) -> None:
         super().__init__()
         self._document = document
-        self.list = QListWidget(accessibleName="Steps", minimumHeight=48)
+        self.list = named(QListWidget(), "Steps")
+        self.list.setMinimumHeight(48)
         self.list.setDragDropMode(QAbstractItemView.DragDropMode.InternalMove)
         self.list.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.list.setSpacing(1)

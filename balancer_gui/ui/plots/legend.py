@@ -51,7 +51,9 @@ class Legend(QWidget):
         self.hidden, self._shown = frozenset(), None
 
     def _add(self, key: int | Part, name: str, style: dict[str, object], colours: Colours) -> None:
-        self.entries[key] = entry = QToolButton(self, checkable=True, checked=key not in self.hidden)
+        self.entries[key] = entry = QToolButton(self)
+        entry.setCheckable(True)
+        entry.setChecked(key not in self.hidden)
         entry.setText(caption(shortened(name, 24)))
         entry.setIcon(marker_icon(style))
         entry.setAccessibleName(f"Show {name}")

@@ -24,11 +24,11 @@ def marker(colours: Colours, groups: Groups, group: int | None, part: Part, size
     colour, shape = group_colour(colours, groups, group), _SHAPES[(group or 0) % len(_SHAPES)]
     size *= 1.0 if shape in "os" else 1.2
     if part == "real":
-        colour.setAlpha(215 if group or size > 8 else 150)
-        edge = pg.mkPen(colours.paper, width=0.6) if group and size >= 5 else None
+        colour.setAlpha(235 if group or size > 8 else 150)
+        edge = pg.mkPen(colour.darker(150), width=0.5) if group else None
         return {"symbol": shape, "size": size, "pen": edge, "brush": pg.mkBrush(colour)}
     if part == "new":
-        colour.setAlpha(255 if size > 8 else 165)
+        colour = colour if size > 8 else mixed(colour, QColor(colours.paper), 0.4)
         return {"symbol": shape, "size": size + 2, "pen": pg.mkPen(colour, width=1.1), "brush": None}
     colour = mixed(colour, QColor(colours.muted), 0.45)
     symbol = "x" if part == "removed" else "+"

@@ -17,7 +17,7 @@ from ...insight.listing import Listing, Order, listing_of
 from ...tables.writing import Dialect, clipboard_text
 from ..document import Document
 from ..theme import colours
-from ..widgets import STRETCH, Picker, button, column, label, row
+from ..widgets import STRETCH, Picker, button, column, label, named, row
 from ..workers import Worker
 from .table_model import TableModel
 from .view import View
@@ -36,7 +36,7 @@ class TableView(View):
         super().__init__(document)
         self._order, self._selecting, self._copier = Order(), False, Worker(self)
         self._copier.refused.connect(document.refused)
-        self.model, self.grid = TableModel(self), QTableView(accessibleName="Rows", wordWrap=False)
+        self.model, self.grid = TableModel(self), named(QTableView(wordWrap=False), "Rows")
         self.origin = Picker("Origin", lambda parts: self._change(parts=parts), letters=14)
         self.origin.offer(_ORIGINS.items(), self._order.parts)
         self.classes = Picker("Class", lambda one: self._change(label=one))
@@ -118,7 +118,10 @@ class TableView(View):
 
     def _follow_selection(self) -> None:
         if not self._selecting:
-            self.refresh() if self.only_selected.isChecked() or not self.isVisible() else self._mark_selection()
+            if self.isVisible() and not self.only_selected.isChecked():
+                self._mark_selection()
+            else:
+                self.refresh()
 
     def _mark_selection(self) -> None:
         positions = self._selected_positions()

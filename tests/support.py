@@ -1,0 +1,73 @@
+"""What many tests need: tables to work on, and a short way to run steps on them."""
+
+from functools import cache
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pytest
+
+from balancer_gui.engine.deliver import Extras, training_output
+from balancer_gui.engine.discovery import discover
+from balancer_gui.engine.recipe import Recipe, Step
+from balancer_gui.engine.runner import Job
+from balancer_gui.tables.reading import read_file
+from balancer_gui.tables.reading.typed import typed_sheet
+from balancer_gui.tables.sheet import Source
+
+ROOT = Path(__file__).parent.parent
+DATA = ROOT / "tests" / "data"
+EXAMPLES = ROOT / "resources" / "balancer_resources" / "examples"
+TWO_CLASSES = EXAMPLES / "two-classes.csv"
+GYM = EXAMPLES / "gym-members-invented.csv"
+
+
+def real_table(name):
+    """A public table. Their licences keep them out of the project, so without them the test is skipped."""
+    path = ROOT.parent / "shared" / "data" / "real" / name
+    if not path.exists():
+        pytest.skip(f"{name} is not here")
+    return path
+
+
+@cache
+def built_ins():
+    return discover(built_ins_only=True)
+
+
+def step(method, columns=None, **options):
+    return Step(method=method, options=options, columns=columns)
+
+
+def sheet_of(table, recipe=None):
+    if isinstance(table, pd.DataFrame):
+        return typed_sheet(pa.Table.from_pandas(table, preserve_index=False), Source("frame"))
+    return read_file(table, (recipe or Recipe()).reading)
+
+
+def run(table, *steps, catalogue=None, **settings):
+    """The Result of these steps on a DataFrame or a file. `settings` are the recipe's other fields."""
+    recipe = Recipe(steps=steps, **settings)
+    return Job(sheet_of(table, recipe), catalogue or built_ins()).run(recipe)
+
+
+def exported(result, provenance=True):
+    return training_output(result, Extras(provenance), []).table.to_pandas()
+
+
+def counts(result):
+    return dict(zip(result.last.class_names, result.last.counts.tolist(), strict=True))
+
+
+def told(result):
+    return "\n".join(note.text for note in result.notes)
+
+
+def blobs(sizes, columns=2, seed=0, apart=1.5):
+    """Overlapping classes 'a', 'b', ... of these sizes, in shuffled order, with no ties."""
+    rng = np.random.default_rng(seed)
+    labels = rng.permutation(np.repeat(np.arange(len(sizes)), sizes))
+    numbers = rng.normal(size=(len(labels), columns)) + apart * labels[:, None] / np.sqrt(columns)
+    frame = pd.DataFrame(numbers, columns=[f"x{j}" for j in range(columns)])
+    return frame.assign(label=np.array(list("abcdefghijklmnop"))[labels])
