@@ -1,3 +1,21 @@
-"""Balancer: balance a table's classes and normalise its columns."""
+"""Balancer: balance a table's classes and normalise its columns.
 
+The names here and in `balancer_gui.api` are public. All other modules are internal.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from .api.errors import Refusal
+    from .engine.frames import BalancerWarning, Recipe, Run
+
+__all__ = ["BalancerWarning", "Recipe", "Refusal", "Run", "__version__"]
 __version__ = "0.1.0"
+
+
+def __getattr__(name: str) -> Any:
+    """These bring in pandas, which the window and the command line should not wait for."""
+    if name not in __all__:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(import_module(".engine.frames", __name__), name)

@@ -40,6 +40,24 @@ def parser() -> ArgumentParser:
     _steps(run)
     _output(run)
     run.add_argument("--provenance", action="store_true", help="add _row, _origin, _parent_1 and _parent_2")
+    run.add_argument("--test-output", type=Path, metavar="FILE", help="where the held-out rows go")
+    run.add_argument(
+        "--save-recipe", type=Path, metavar="R.json", help="save the set-up and its fitted numbers"
+    )
+    run.add_argument("--report", type=Path, metavar="R.html", help="write a self-contained report")
+
+    apply = command(commands.apply)
+    apply.add_argument("recipe", type=Path, metavar="R.json", help="a saved recipe")
+    _table(apply)
+    _output(apply)
+    apply.add_argument("--inverse", action="store_true", help="go back to the original units")
+
+    evaluate = command(commands.evaluate)
+    _table(evaluate)
+    _steps(evaluate)
+    _json(evaluate)
+    evaluate.add_argument("--model", choices=("linear", "trees"), default="linear", help="(default linear)")
+    evaluate.add_argument("--compare", action="store_true", help="rank all installed resamplers instead")
     return root
 
 
@@ -88,6 +106,9 @@ def _steps(sub: ArgumentParser) -> None:
         metavar=("ID", "NAME=VALUE"),
         help="a method and its options (see 'balancer methods'); column=NAME picks a normaliser's columns",
     )
+    add("--recipe", type=Path, metavar="R.json", help="start from a saved recipe, and fit it afresh")
+    add("--test-share", metavar="SHARE", help="hold out this share of the rows first, such as 0.2 or 20%%")
+    add("--group", metavar="COLUMN", help="keep rows with one value in this column on one side")
     add("--seed", metavar="N", help="the seed of every random draw (default 0)")
 
 

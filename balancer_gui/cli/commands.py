@@ -3,14 +3,27 @@
 import json
 from argparse import Namespace
 from dataclasses import asdict
+from itertools import combinations
 
+from ..api.errors import Refusal
 from ..api.phrases import counted
+from ..api.progress import Progress
+from ..engine.applying import apply_to_file, settings_for_applying
+from ..engine.catalogue import Catalogue
 from ..engine.deliver import Delivery, Extras, check_delivery, deliver, delivery_notes
-from ..engine.runner import Job
+from ..engine.job import Job
+from ..engine.recipe import Recipe
+from ..engine.recipe_file import SavedRecipe
+from ..engine.refitless import Normalisers
+from ..engine.result import Result
+from ..insight.evaluation import evaluate as evaluating
+from ..insight.evaluation.scores import score_table
+from ..insight.report import write_report
 from ..tables.reading import read_file
 from ..tables.table import TableMaker
-from .from_flags import catalogue_from, dialect_from, new_recipe, with_step_flags, with_table_flags
-from .terminal import print_json, print_table, progress_bar, tell, tell_notes
+from ..tables.writing.whole_file import check_writable, is_same_file
+from .from_flags import catalogue_from, dialect_from, new_recipe, recipe_from, with_table_flags
+from .terminal import print_json, print_paragraph, print_table, progress_bar, tell, tell_notes
 
 
 def methods(flags: Namespace) -> None:
@@ -65,12 +78,71 @@ def inspect(flags: Namespace) -> None:
 def run(flags: Namespace) -> None:
     """Run steps on a table and write the result. With no steps, convert the file."""
     catalogue = catalogue_from(flags)
-    recipe = with_step_flags(with_table_flags(new_recipe(), flags), flags, catalogue)
-    delivery = Delivery(flags.output, dialect_from(flags), Extras(flags.provenance, flags.keep_originals))
-    check_delivery(delivery, flags.file)
+    recipe = recipe_from(flags, catalogue)
+    extras = Extras(flags.provenance, flags.keep_originals)
+    delivery = Delivery(flags.output, dialect_from(flags), extras, flags.test_output)
+    _check_outputs(flags, recipe, delivery)
     with progress_bar() as progress:
-        sheet = read_file(flags.file, recipe.reading, progress.part(0, 0.25, "Reading"))
-        result = Job(sheet, catalogue, budget=0).run(recipe, progress.part(0.25, 0.65))
-        notes = deliver(result, delivery, progress.part(0.65, 1, "Writing"))
+        result = _result(flags, recipe, catalogue, progress.part(0, 0.65))
+        result.require_complete()
+        if flags.report:
+            from ..ui.report_pictures import draw_offscreen  # Only a report's pictures need Qt.
+
+            pictures, making = draw_offscreen(result), progress.part(0.65, 0.7, "Report")
+            write_report(flags.report, result, catalogue, pictures, progress=making)
+        notes = deliver(result, delivery, progress.part(0.7, 1, "Writing"))
+    if flags.save_recipe:
+        SavedRecipe.of(result, catalogue).write(flags.save_recipe)
     tell_notes([*catalogue.notes, *result.notes, *notes, *delivery_notes(result)])
     tell(delivery.summary(result))
+
+
+def apply(flags: Namespace) -> None:
+    """Normalise another file with a saved recipe's fitted numbers. Nothing is resampled."""
+    catalogue, saved = catalogue_from(flags), SavedRecipe.read(flags.recipe)
+    normalisers = Normalisers.of(saved, catalogue, flags.inverse)
+    settings = with_table_flags(settings_for_applying(saved.recipe, normalisers), flags)
+    delivery = Delivery(flags.output, dialect_from(flags), Extras(originals=flags.keep_originals))
+    with progress_bar() as progress:
+        count, notes = apply_to_file(normalisers, settings, flags.file, delivery, progress)
+    tell_notes([*catalogue.notes, *notes])
+    tell(f"Wrote {counted(count, 'row')} to {delivery.path}.")
+
+
+def evaluate(flags: Namespace) -> None:
+    """Cross-validate the steps against no balancing, class weights and a moved threshold."""
+    catalogue = catalogue_from(flags)
+    score = evaluating.compare_methods if flags.compare else evaluating.evaluate
+    with progress_bar() as progress:
+        result = _result(flags, recipe_from(flags, catalogue), catalogue, progress.part(0, 0.2))
+        evaluation = score(result, catalogue, flags.model, progress.part(0.2, 1, "Evaluating"))
+    tell_notes([*catalogue.notes, *result.notes])
+    if flags.json:
+        print_json(evaluation.to_json())
+        return
+    print_table(score_table(evaluation.candidates))
+    for paragraph in (" ".join([evaluation.method, *evaluation.notes]), evaluation.verdict):
+        print_paragraph(paragraph)
+
+
+def _result(flags: Namespace, recipe: Recipe, catalogue: Catalogue, progress: Progress) -> Result:
+    sheet = read_file(flags.file, recipe.reading, progress.part(0, 0.4, "Reading"))
+    return Job(sheet, catalogue, budget=0).run(recipe, progress.part(0.4, 1))
+
+
+def _check_outputs(flags: Namespace, recipe: Recipe, delivery: Delivery) -> None:
+    if recipe.hold_out and not delivery.test_path:
+        raise Refusal(
+            "The held-out rows need a file: add --test-output FILE. To hold out none, give --test-share 0."
+        )
+    if delivery.test_path and not recipe.hold_out:
+        raise Refusal("No rows are held out for --test-output. Add --test-share, such as --test-share 0.2.")
+    check_delivery(delivery, flags.file)
+    others = [path for path in (flags.save_recipe, flags.report) if path]
+    for path in others:
+        check_writable(path, [flags.file])
+    for one, other in combinations([*delivery.paths, *others], 2):
+        if is_same_file(one, other):
+            raise Refusal(f"Two outputs are both called '{one}'. Give each its own name.")
+    if flags.recipe and flags.report:
+        check_writable(flags.report, [flags.recipe])

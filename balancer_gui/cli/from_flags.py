@@ -9,7 +9,8 @@ from ..engine.catalogue import Catalogue
 from ..engine.discovery import discover
 from ..engine.options import validated
 from ..engine.preferences import Preferences, plugin_folder
-from ..engine.recipe import Recipe, Step
+from ..engine.recipe import HoldOut, Recipe, Step
+from ..engine.recipe_file import SavedRecipe
 from ..tables.settings import Kind, Mark, Reading, Role, separator_character
 from ..tables.writing import Dialect
 
@@ -24,12 +25,21 @@ def new_recipe() -> Recipe:
     return Recipe(reading=Reading(code_page=Preferences.load().code_page))
 
 
+def recipe_from(flags: Namespace, catalogue: Catalogue) -> Recipe:
+    """Flags change a saved recipe's settings, and add to its steps."""
+    recipe = SavedRecipe.read(flags.recipe).recipe if flags.recipe else new_recipe()
+    for step in recipe.steps:
+        if step.enabled:
+            catalogue.entry(step.method)
+    return _with_hold_out(_with_steps(with_table_flags(recipe, flags), flags, catalogue), flags)
+
+
 def with_table_flags(recipe: Recipe, flags: Namespace) -> Recipe:
     reading = {
         name: getattr(flags, name)
         for name in ("sheet", "header_row", "separator", "encoding", "keep_all_rows")
     }
-    reading = {name: value for name, value in reading.items() if value not in (None, False)}
+    reading = {name: value for name, value in reading.items() if value is not None and value is not False}
     for given in flags.decimal:
         column, _, mark = given.rpartition("=")
         if column:
@@ -53,7 +63,22 @@ def with_table_flags(recipe: Recipe, flags: Namespace) -> Recipe:
     return recipe.but(target=None, guess_target=False) if flags.no_target else recipe
 
 
-def with_step_flags(recipe: Recipe, flags: Namespace, catalogue: Catalogue) -> Recipe:
+def _with_hold_out(recipe: Recipe, flags: Namespace) -> Recipe:
+    wanted = recipe.hold_out
+    if (given := flags.test_share) is not None:
+        try:
+            share = float(given.removesuffix("%")) / (100 if given.endswith("%") else 1)
+            wanted = (wanted or HoldOut()).but(share=share) if share else None
+        except ValueError:
+            raise Refusal(
+                f"--test-share cannot be '{given}'. Give a share between 0 and 1, such as 0.2."
+            ) from None
+    if flags.group is not None and wanted is None:
+        raise Refusal("--group keeps rows together when some are held out. Add --test-share.")
+    return recipe.but(hold_out=wanted.but(group=flags.group) if wanted and flags.group else wanted)
+
+
+def _with_steps(recipe: Recipe, flags: Namespace, catalogue: Catalogue) -> Recipe:
     changes: dict[str, Any] = {"steps": (*recipe.steps, *(_step(words, catalogue) for words in flags.step))}
     if flags.seed is not None:
         changes["seed"] = flags.seed

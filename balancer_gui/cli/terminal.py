@@ -23,6 +23,10 @@ def print_json(value: object) -> None:
     print(json.dumps(value, indent=2))
 
 
+def print_paragraph(text: str) -> None:
+    print(f"\n{_harmless(text)}")
+
+
 def print_table(rows: Sequence[Sequence[object]]) -> None:
     cells = [[_harmless(str(cell)) for cell in row] for row in rows]
     widths = [max(map(len, column)) for column in zip(*cells, strict=True)]

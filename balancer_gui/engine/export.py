@@ -9,6 +9,7 @@ from ..tables import arrow
 from ..tables.column import Column
 from ..tables.notes import Note
 from ..tables.settings import Kind
+from ..tables.table import Table
 from ..tables.writing import Output
 from .stage import Block, Stage
 
@@ -57,7 +58,7 @@ def provenance_of(
     origins = pa.array(ORIGINS, arrow.TEXT).take(origin_codes(stage, ids))
     columns = [pa.array(row_numbers(stage, ids)), origins, *(pa.array(p, mask=p == NONE) for p in parents)]
     return {
-        free_name(name, stage, notes): (pa.chunked_array([values]), kind)
+        free_name(name, stage.table, notes): (pa.chunked_array([values]), kind)
         for (name, kind), values in zip(PROVENANCE.items(), columns, strict=True)
     }
 
@@ -80,9 +81,9 @@ def row_numbers(stage: Stage, ids: Ints) -> Ints:
     return np.where(kept[place] == ids, count + place + 1, real)
 
 
-def free_name(wanted: str, stage: Stage, notes: list[Note]) -> str:
+def free_name(wanted: str, table: Table, notes: list[Note]) -> str:
     name = wanted
-    while name in stage.table.columns:
+    while name in table.columns:
         name += "_"
     if name != wanted:
         notes.append(Note(f"The table already has a column '{wanted}', so the added one is called '{name}'."))

@@ -35,7 +35,7 @@ def originals_of(
                 parts.append(in_type_of(column, numbers))
             else:
                 parts.append(pa.nulls(len(new), column.values.type))
-        columns[free_name(f"{name}_original", last, notes)] = (joined(parts), column.kind)
+        columns[free_name(f"{name}_original", last.table, notes)] = (joined(parts), column.kind)
     if unknown:
         notes.append(
             Note(

@@ -16,7 +16,14 @@ class Step(Value):
     enabled: bool = True
 
 
+class HoldOut(Value):
+    share: float = Field(default=0.2, gt=0, lt=1)
+    group: str | None = None
+    """A column. Rows with one value in it stay on one side."""
+
+
 class Recipe(TableSettings):
+    hold_out: HoldOut | None = None
     seed: int = Field(default=0, ge=0, lt=2**31)
     steps: tuple[Step, ...] = ()
 

@@ -36,6 +36,7 @@ class Result:
     first: Stage
     outcomes: tuple[Outcome, ...]
     """One for each of the recipe's steps."""
+    hold_out_notes: tuple[Note, ...] = ()
 
     @property
     def table(self) -> Table:
@@ -47,7 +48,8 @@ class Result:
 
     @property
     def notes(self) -> list[Note]:
-        return [*self.table.notes, *(note for outcome in self.outcomes for note in outcome.notes)]
+        of_steps = [note for outcome in self.outcomes for note in outcome.notes]
+        return [*self.table.notes, *self.hold_out_notes, *of_steps]
 
     @property
     def resampled(self) -> bool:

@@ -1,4 +1,4 @@
-"""Running recipes on one sheet, and running again only the steps at or after a change."""
+"""Running a recipe's steps, and running again only the steps at or after a change."""
 
 import json
 import weakref
@@ -15,8 +15,6 @@ from ..api.errors import Refusal
 from ..api.methods import Normaliser, Resampler
 from ..api.neighbours import NeighbourSearch
 from ..api.progress import SILENT, Progress
-from ..tables.sheet import Sheet
-from ..tables.table import TableMaker
 from .catalogue import Catalogue, Entry
 from .faults import calling_plugin
 from .normalising import normalise
@@ -25,13 +23,13 @@ from .resampling import resample
 from .result import Outcome, Result
 from .stage import PARTS, Stage
 
-_BUDGET = 2**30
+BUDGET = 2**30
 
 
 class Runner:
     """Runs steps, keeping the latest outcomes up to `budget` bytes. Use it from one thread at a time."""
 
-    def __init__(self, catalogue: Catalogue, budget: int = _BUDGET) -> None:
+    def __init__(self, catalogue: Catalogue, budget: int = BUDGET) -> None:
         self.catalogue = catalogue
         self._outcomes: LRUCache[Hashable, Outcome] = LRUCache(budget, _size)
         self._latest: dict[Hashable, Outcome] = {}
@@ -98,32 +96,6 @@ class Runner:
             assert isinstance(method, Normaliser)
             after, fit = normalise(stage, method, step.columns, context, progress)
             return Outcome(entry.title, stage, after, tuple(told), fit=fit)
-
-
-class Job:
-    """One sheet and the work done on it so far."""
-
-    def __init__(self, sheet: Sheet, catalogue: Catalogue, budget: int = _BUDGET) -> None:
-        self.sheet = sheet
-        self._maker = TableMaker(sheet)
-        self.catalogue, self._budget = catalogue, budget
-        self._start: tuple[Recipe, frozenset[str], Stage, Runner] | None = None
-
-    def run(self, recipe: Recipe, progress: Progress = SILENT) -> Result:
-        settings, named = recipe.but(steps=(), seed=0), recipe.named_columns()
-        if self._start is None or self._start[:2] != (settings, named):
-            table = self._maker.make(recipe, named, progress.part(0, 0.3, "Reading columns"))
-            progress = progress.part(0.3, 1)
-            if (
-                self._start is not None
-                and self._start[0] == settings
-                and self._start[2].table.roles == table.roles
-            ):
-                self._start = (settings, named, *self._start[2:])
-            else:
-                self._start = (settings, named, Stage.first(table), Runner(self.catalogue, self._budget))
-        _, _, first, runner = self._start
-        return runner.run(first, recipe, progress)
 
 
 def _size(outcome: Outcome) -> int:

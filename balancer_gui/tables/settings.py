@@ -68,12 +68,22 @@ class ColumnChoice(Value):
     """Labels to replace, each with the label that it joins."""
 
 
+class Found(Value):
+    """How a column was read when its recipe was saved. Where a later guess would differ, this holds."""
+
+    kind: Kind | None = None
+    role: Role | None = None
+    decimal: Mark | None = None
+    """Only for a column whose own cells do not settle it."""
+
+
 class TableSettings(Value):
     reading: Reading = Reading()
     target: str | None = None
     guess_target: bool = True
     """With no target named: whether to guess one, or go without."""
     columns: Mapping[str, ColumnChoice] = {}
+    found: Mapping[str, Found] = {}
 
     def choice(self, column: str) -> ColumnChoice:
         return self.columns.get(column, ColumnChoice())
@@ -86,11 +96,14 @@ class TableSettings(Value):
 
     def reread(self, **changes: Any) -> Self:
         """Read in a way that gives other columns, so that the choices about the old ones are void."""
-        return self.with_reading(**changes).but(columns={}, target=None, guess_target=True)
+        return self.with_reading(**changes).but(columns={}, found={}, target=None, guess_target=True)
 
     def for_columns(self, names: Collection[str]) -> Self:
         """Without the choices about any other columns."""
-        kept = self.but(columns={name: choice for name, choice in self.columns.items() if name in names})
+        kept = self.but(
+            columns={name: choice for name, choice in self.columns.items() if name in names},
+            found={name: found for name, found in self.found.items() if name in names},
+        )
         return kept if self.target in (None, *names) else kept.but(target=None, guess_target=True)
 
     def with_role(self, column: str, role: Role) -> Self:

@@ -14,7 +14,7 @@ from .column import Column
 from .kinds import MARK_NAMES, ColumnReader, Hint, as_target
 from .notes import Note
 from .roles import likely_target, reason_to_carry
-from .settings import NUMERIC, Mark, Role, TableSettings
+from .settings import NUMERIC, Found, Mark, Role, TableSettings
 from .sheet import Sheet, Source
 
 
@@ -59,9 +59,15 @@ class TableMaker:
     ) -> Table:
         """`normalised` names the columns that steps name. They are not guessed to be IDs or the target."""
         named = [*settings.columns, *([] if settings.target is None else [settings.target])]
+        named += [name for name, found in settings.found.items() if found.role == "feature"]
         require_columns(named, self.sheet.columns)
-        columns = self._read_columns(settings, progress)
-        notes = [*self.sheet.notes, *(note for column in columns.values() for note in column.notes)]
+        columns, notes = self._read_columns(settings, progress), list(self.sheet.notes)
+        if differing := [column for column in columns.values() if _kind_differs(column, settings)]:
+            for column in differing:
+                settings = settings.with_column(column.name, kind=(kind := settings.found[column.name].kind))
+                notes.append(Note(f"Column '{column.name}' is read as {kind}, as when the recipe was saved."))
+            columns = self._read_columns(settings, progress)
+        notes += [note for column in columns.values() for note in column.notes]
         roles = _feature_or_carried(columns, settings, normalised, notes)
         target = None if settings.target is None else columns[settings.target]
         if target is None and settings.guess_target:
@@ -97,14 +103,21 @@ class TableMaker:
         marks = {numbers.decimal for numbers in parsed if numbers.decimal}
 
         def read(reader: ColumnReader) -> Column:
-            hint = self._hint(reader, marks)
+            hint = self._hint(reader, marks, settings.found.get(reader.name, Found()).decimal)
             if self._columns.get(reader.name, ())[:2] != (reader, hint):
                 self._columns[reader.name] = (reader, hint, reader.read(hint))
             return self._columns[reader.name][2]
 
         return {c.name: c for c in in_parallel(read, readers, progress.part(0.8, 1), worthwhile=large)}
 
-    def _hint(self, reader: ColumnReader, marks: set[Mark]) -> Hint | None:
+    def _hint(self, reader: ColumnReader, marks: set[Mark], earlier: Mark | None) -> Hint | None:
+        """Where the file and the recipe disagree, there is no hint, and the analyst is asked."""
+        hint = self._hint_from_file(reader, marks)
+        if earlier is None or (hint is not None and hint.decimal == earlier):
+            return hint
+        return None if hint else Hint(earlier, "it was read so when the recipe was saved")
+
+    def _hint_from_file(self, reader: ColumnReader, marks: set[Mark]) -> Hint | None:
         if reader.numbers is None or reader.numbers.unsettled is None:
             return None
         if len(marks) == 1:
@@ -125,13 +138,22 @@ def require_columns(names: Iterable[str], present: Collection[str]) -> None:
         )
 
 
+def _kind_differs(column: Column, settings: TableSettings) -> bool:
+    found = settings.found.get(column.name, Found())
+    if found.kind in (None, column.kind) or settings.choice(column.name).kind or found.role == "target":
+        return False
+    return not (found.kind in NUMERIC and column.kind in NUMERIC)
+
+
 def _feature_or_carried(
     columns: dict[str, Column], settings: TableSettings, normalised: Collection[str], notes: list[Note]
 ) -> dict[str, Role]:
     numeric = sum(column.kind in NUMERIC for column in columns.values())
     roles: dict[str, Role] = {}
     for name, column in columns.items():
-        choice = settings.choice(name)
+        choice, found = settings.choice(name), settings.found.get(name, Found())
+        if found.role in ("feature", "carried") and found.kind == column.kind:
+            choice = choice.but(role=choice.role or found.role)
         if name == settings.target or choice.role == "carried":
             roles[name] = "carried"
         elif choice.role == "feature" and column.kind in ("text", "date"):

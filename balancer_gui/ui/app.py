@@ -18,7 +18,7 @@ from .window import Window
 
 def main() -> None:
     parser = ArgumentParser(prog="balancer-gui", description="Open Balancer's window.", allow_abbrev=False)
-    parser.add_argument("file", nargs="?", type=Path, metavar="FILE", help="a table to open")
+    parser.add_argument("file", nargs="?", type=Path, metavar="FILE", help="a table or a recipe to open")
     parser.add_argument("--built-ins-only", action="store_true", help="load no third-party plugin")
     parser.add_argument("--version", action="version", version=f"Balancer {__version__}")
     flags = parser.parse_args()
@@ -31,7 +31,7 @@ def main() -> None:
     window = Window(flags.built_ins_only)
     window.show()
     if flags.file:
-        window.opening.open_file(flags.file)
+        window.open(flags.file)
     status = app.exec()
     logging.shutdown()
     # All is saved by now. An orderly exit would wait for any plugin that never returns.

@@ -2,16 +2,17 @@
 
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass
+from pathlib import Path
 
 import numpy as np
 from PySide6.QtCore import QObject, Signal
 
 from ..api.arrays import Ints
 from ..api.progress import Progress
+from ..engine.job import Job
 from ..engine.origin import Origin
 from ..engine.recipe import Recipe, Step
 from ..engine.result import Outcome, Result
-from ..engine.runner import Job
 from ..tables.settings import Reading
 from .history import History, Moment
 from .installed import Installed
@@ -67,6 +68,11 @@ class Document(QObject):
     @property
     def origin(self) -> Origin | None:
         return self._shown.origin if self._shown else None
+
+    @property
+    def sources(self) -> list[Path]:
+        """The files that must never be written over."""
+        return [self.origin.path] if self.origin and self.origin.path else []
 
     @property
     def loading(self) -> bool:

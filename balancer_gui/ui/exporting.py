@@ -1,27 +1,24 @@
 """Exporting the result to a file or to the clipboard."""
 
-from PySide6.QtCore import QObject, Signal
+from functools import partial
+
 from PySide6.QtWidgets import QApplication, QWidget
 
 from ..api.phrases import counted
 from ..api.progress import Progress
-from ..engine.deliver import Delivery, Extras, deliver, training_output
+from ..engine.deliver import Delivery, Extras, deliver, delivery_notes, training_output
 from ..engine.result import Result
 from ..tables.notes import Note
 from ..tables.writing import Dialect, clipboard_text
 from .dialogs.export import ExportDialog
 from .document import Document
-from .messages import warn
+from .messages import settle_first
 from .writing import Writing
 
 
-class Exporting(QObject):
-    _copied = Signal(str)
-
+class Exporting:
     def __init__(self, window: QWidget, document: Document, writing: Writing) -> None:
-        super().__init__(window)
         self._window, self._document, self._writing = window, document, writing
-        self._copied.connect(self._put_on_clipboard)
 
     def ask(self) -> None:
         self._document.with_result(self._ask)
@@ -29,33 +26,25 @@ class Exporting(QObject):
     def copy(self) -> None:
         self._document.with_result(self._copy)
 
-    def is_complete(self, result: Result) -> bool:
-        if blocking := [note.text for note in result.notes if note.blocks]:
-            warn(self._window, f"Settle this first, or switch the step off.\n\n{blocking[0]}")
-        return not blocking
-
     def _ask(self, result: Result) -> None:
-        if self.is_complete(result):
+        if not settle_first(self._window, result.notes):
             dialog = ExportDialog(self._window, result, self._document.remembered)
-            dialog.chosen.connect(lambda delivery: self._export(result, delivery))
+            dialog.chosen.connect(partial(self._export, result))
             dialog.open()
 
     def _export(self, result: Result, delivery: Delivery) -> None:
-        self._writing.write(
-            lambda progress: deliver(result, delivery, progress),
-            f"Writing {delivery.path.name}",
-            delivery.summary(result),
-        )
+        work = partial(deliver, result, delivery)
+        self._writing.write(work, f"Writing {delivery.path.name}", delivery.summary(result))
 
     def _copy(self, result: Result) -> None:
-        def work(progress: Progress) -> list[Note]:
-            output = training_output(result, Extras(), [])
-            text, notes = clipboard_text(output, Dialect.like(result.table), progress)
-            self._copied.emit(text)
-            return notes
+        def work(progress: Progress) -> tuple[str, list[Note]]:
+            return clipboard_text(training_output(result, Extras(), []), Dialect.like(result.table), progress)
 
-        if self.is_complete(result):
-            self._writing.write(work, "Copying", f"Copied {counted(len(result.last), 'row')}.")
+        def done(copied: tuple[str, list[Note]]) -> None:
+            QApplication.clipboard().setText(copied[0])
+            advice = " Use them only for training: a test set split off now would mislead."
+            told = f"Copied {counted(len(result.last), 'row')}.{advice if delivery_notes(result) else ''}"
+            self._writing.report(told, copied[1])
 
-    def _put_on_clipboard(self, text: str) -> None:
-        QApplication.clipboard().setText(text)
+        if not settle_first(self._window, result.notes):
+            self._writing.prepare(work, "Copying", done)

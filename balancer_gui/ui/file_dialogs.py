@@ -5,10 +5,17 @@ from pathlib import Path
 
 from PySide6.QtWidgets import QFileDialog, QWidget
 
+from ..engine.origin import Origin
 from ..tables.formats import READABLE
 from .remembered import Remembered
 
 TABLES = {"Tables": " ".join(f"*.{ending}" for ending in READABLE), "All files": "*"}
+RECIPES = {"Recipes": "*.json"}
+
+
+def stem_of(origin: Origin | None) -> str:
+    """What the names of files made from this table begin with."""
+    return Path(origin.name.removesuffix(".gz")).stem if origin else "balancer"
 
 
 def ask_to_open(

@@ -10,6 +10,8 @@ from PySide6.QtGui import QAction, QActionGroup, QKeySequence
 from PySide6.QtWidgets import QMenu, QSizePolicy, QWidget
 
 from .. import __version__
+from .dialogs.manual import ManualDialog
+from .dialogs.plugins import PluginsDialog
 from .examples import examples
 from .messages import inform
 from .theme import icon
@@ -47,7 +49,13 @@ def add_menus(window: "Window") -> None:
     add(file, "&Import settings…", window.opening.change_settings, "Ctrl+I")
     add(file, "Read the file a&gain", window.opening.reload, "F5")
     file.addSeparator()
+    add(file, "Open a re&cipe…", window.recipes.choose, "Ctrl+Shift+O", table=False)
+    add(file, "&Save the recipe…", window.recipes.save, _Key.Save)
+    add(file, "&Apply to another file…", window.recipes.ask_to_apply, table=False)
+    file.addSeparator()
     add(file, "&Export…", window.exporting.ask, "Ctrl+E")
+    add(file, "Save the &plots…", window.taking_away.save_picture)
+    add(file, "Save a repor&t…", window.taking_away.save_report, "Ctrl+R")
     file.addSeparator()
     add(file, "&Quit", window.close, "Ctrl+Q", table=False)
 
@@ -59,9 +67,13 @@ def add_menus(window: "Window") -> None:
     add(edit, "Cancel the running &work", window.status.activity.cancel, "Ctrl+.", table=False)
     edit.addSeparator()
     add(edit, "&Copy the result", window.exporting.copy, "Ctrl+Shift+C")
+    add(edit, "Copy the p&lots", window.taking_away.copy_picture)
     add(edit, "&Paste a table", window.opening.paste, _Key.Paste, table=False)
 
     view = bar.addMenu("&View")
+    for at, name in enumerate(("Scatter", "Distributions", "Table", "Checks", "Did it help?")):
+        add(view, name, partial(lambda at: window.workspace.tabs.setCurrentIndex(at), at), f"Ctrl+{at + 1}")
+    view.addSeparator()
     themes = QActionGroup(view)
     for name, text in (("system", "Follow the &system"), ("light", "&Light"), ("dark", "Dar&k")):
         theme = add(view, text, partial(document.remembered.change, theme=name), table=False)
@@ -69,7 +81,12 @@ def add_menus(window: "Window") -> None:
         theme.setChecked(name == document.remembered.now.theme)
         themes.addAction(theme)
 
+    plugins = bar.addMenu("&Plugins")
+    add(plugins, "&Manage plugins…", lambda: PluginsDialog(window, document).open(), table=False)
+    add(plugins, "&Reload plugins", document.installed.reload, table=False)
+
     help_ = bar.addMenu("&Help")
+    add(help_, "&Manual", lambda: ManualDialog(window).show(), "F1", table=False)
     add(help_, "&About Balancer", lambda: inform(window, f"Balancer {__version__}"), table=False)
 
     need_a_table.append(_add_toolbar(window, {"open": open_table, "undo": undo, "redo": redo}))

@@ -14,7 +14,7 @@ from .widgets import STRETCH, button, column, label, named, row, tip
 
 
 class Welcome(QWidget):
-    def __init__(self, opening: Opening, remembered: Remembered) -> None:
+    def __init__(self, opening: Opening, remembered: Remembered, unfinished: QWidget) -> None:
         super().__init__()
         self._remembered = remembered
         logo = QLabel(pixmap=icon("balancer").pixmap(64, 64))
@@ -27,8 +27,6 @@ class Welcome(QWidget):
         self.recent.setFixedWidth(300)
         for signal in (self.recent.itemClicked, self.recent.itemActivated):
             signal.connect(lambda item: opening.open_file(Path(item.data(Qt.ItemDataRole.UserRole))))
-        self.offers = column()
-        """A place for work that can be taken up again."""
         shelf = column(label("Examples", "heading"))
         for example in examples():
             start = button(example.title, partial(opening.open_example, example))
@@ -44,7 +42,7 @@ class Welcome(QWidget):
         column(
             row(logo, column(label("Balancer", "title"), label(tagline, "muted")), STRETCH),
             row(self.open_button, label(formats, "muted"), STRETCH),
-            self.offers,
+            unfinished,
             lists,
             on=page,
         ).setSpacing(22)

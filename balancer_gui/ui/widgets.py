@@ -77,6 +77,12 @@ def tool(picture: str, name: str, clicked: Callable[[], object] | None = None) -
     return made
 
 
+def sign(picture: str, meaning: str) -> QLabel:
+    made = named(QLabel(pixmap=icon(picture).pixmap(16, 16)), meaning)
+    made.setToolTip(meaning)
+    return made
+
+
 class Picker(QComboBox):
     """A drop-down list of values. Only the analyst's own choice calls `picked`."""
 
@@ -127,6 +133,7 @@ class Figures(QTableWidget):
 
     def fill(self, rows: Sequence[Sequence[str]]) -> None:
         """The first row is the header."""
+        self.clearContents()
         self.setRowCount(len(rows[1:]))
         self.setColumnCount(len(rows[0]) if rows else 0)
         self.setHorizontalHeaderLabels(list(rows[0]) if rows else [])

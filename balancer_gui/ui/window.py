@@ -13,7 +13,11 @@ from .exporting import Exporting
 from .menus import add_menus
 from .messages import confirm, warn
 from .opening import Opening
+from .panels.unfinished import UnfinishedBar
+from .recipes import Recipes
+from .recovery import Recovery
 from .status import Activity, StatusBar
+from .taking_away import TakingAway
 from .theme import apply_theme
 from .welcome import Welcome
 from .workers import Worker
@@ -31,6 +35,9 @@ class Window(QMainWindow):
         self.writing = Writing(self)
         self.opening = Opening(self, document)
         self.exporting = Exporting(self, document, self.writing)
+        self.recipes = Recipes(self, document, self.writing)
+        self.taking_away = TakingAway(self, document, self.writing, lambda: self.workspace)
+        self._recovery = Recovery(self, document)
         plugins = document.installed.worker
         activity = Activity(
             [
@@ -40,7 +47,7 @@ class Window(QMainWindow):
             ]
         )
         self.status = StatusBar(document, activity)
-        self.welcome = Welcome(self.opening, document.remembered)
+        self.welcome = Welcome(self.opening, document.remembered, UnfinishedBar(self._recovery))
         self._pages = QStackedWidget()
         self._pages.addWidget(self.welcome)
         self.setCentralWidget(self._pages)
@@ -74,7 +81,11 @@ class Window(QMainWindow):
         if len(files) > 1:
             self._warn("Balancer works on one table at a time. Drop a single file.")
         elif files:
-            self.opening.open_file(files[0])
+            self.open(files[0])
+
+    def open(self, path: Path) -> None:
+        """A table, or a recipe."""
+        self.recipes.open(path) if path.suffix.lower() == ".json" else self.opening.open_file(path)
 
     def closeEvent(self, event: QCloseEvent) -> None:
         if self.writing.worker.busy:
@@ -86,6 +97,7 @@ class Window(QMainWindow):
         layout = self.workspace.layout_state() if self.document.result else {}
         layout["window"] = bytes(self.saveGeometry().toBase64().data()).decode()
         Worker.stop_all(self, seconds=1.5)
+        self._recovery.close()
         remembered.now.but(layout={**remembered.now.layout, **layout}).save()
         event.accept()
 

@@ -9,6 +9,10 @@ from .panels.columns import ColumnsPanel
 from .panels.notes import NotesPanel
 from .panels.options import OptionsPanel
 from .panels.steps import StepsPanel, ViewedStep
+from .plots.figure import Figure
+from .views.checks import ChecksView
+from .views.distributions import DistributionsView
+from .views.evaluation import EvaluationView
 from .views.scatter import ScatterView
 from .views.table import TableView
 from .widgets import column, named
@@ -23,6 +27,9 @@ class Workspace(QWidget):
         self.options = OptionsPanel(document)
         self.scatter = ScatterView(document)
         self.table = TableView(document)
+        self.distributions = DistributionsView(document)
+        self.checks = ChecksView(document)
+        self.evaluation = EvaluationView(document)
         self.classes = ClassesPanel(document)
         self.notes = NotesPanel(document)
         self.viewed = ViewedStep(document)
@@ -30,15 +37,27 @@ class Workspace(QWidget):
         self.tabs.tabBar().setDrawBase(False)
         self.tabs.setCornerWidget(self.viewed)
         self.tabs.addTab(self.scatter, "Scatter")
+        self.tabs.addTab(self.distributions, "Distributions")
         self.tabs.addTab(self.table, "Table")
+        self.tabs.addTab(self.checks, "Checks")
+        self.tabs.addTab(self.evaluation, "Did it help?")
+        self.tabs.currentChanged.connect(self._follow_tab)
+        self.checks.counted.connect(self._count_on_tab)
         down, across = Qt.Orientation.Vertical, Qt.Orientation.Horizontal
-        side = self._split("side", down, {self.columns: 190, self.steps: 150, self.options: 300})
+        side = self._split("side", down, {self.columns: 175, self.steps: 150, self.options: 275})
         foot = self._split("foot", across, {self.classes: 320, self.notes: 620})
         main = self._split("main", down, {self.tabs: 490, foot: 150})
         whole = self._split("whole", across, {side: 330, main: 940})
         whole.setStretchFactor(1, 1)
         column(whole, on=self, margin=6)
         document.recipe_changed.connect(self._lock_while_loading)
+
+    def figure(self) -> Figure:
+        """The plots on show. If there are none, the scatter plots are brought up."""
+        if self.distributions.figure.isVisible():
+            return self.distributions.figure
+        self.tabs.setCurrentWidget(self.scatter)
+        return self.scatter.figure
 
     def layout_state(self) -> dict[str, str]:
         return {name: bytes(s.saveState().toBase64().data()).decode() for name, s in self._splitters.items()}
@@ -54,3 +73,9 @@ class Workspace(QWidget):
 
     def _lock_while_loading(self) -> None:
         self.setEnabled(not self._document.loading)
+
+    def _follow_tab(self) -> None:
+        self.viewed.setEnabled(self.tabs.currentWidget() not in (self.checks, self.evaluation))
+
+    def _count_on_tab(self, count: int) -> None:
+        self.tabs.setTabText(self.tabs.indexOf(self.checks), f"Checks ({count})" if count else "Checks")

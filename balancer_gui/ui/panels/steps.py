@@ -11,6 +11,7 @@ from ..document import Document
 from ..theme import icon
 from ..widgets import STRETCH, Picker, button, column, label, named, row, tip, tool
 from .add_menu import AddMenu
+from .hold_out import HoldOutControl
 
 
 class StepsPanel(QWidget):
@@ -32,7 +33,8 @@ class StepsPanel(QWidget):
         self._empty = label("Add a step to balance or normalise.", "muted")
         column(self._empty, on=self.list.viewport()).setAlignment(Qt.AlignmentFlag.AlignCenter)
         heading = row(label("Steps", "heading"), STRETCH, self.up, self.down, self.remove, self.add)
-        column(heading, self.list, on=self)
+        self.hold_out = HoldOutControl(document)
+        column(heading, self.hold_out, self.list, on=self).setSpacing(4)
         for keys, press in (("Del", self.remove), ("Ctrl+Up", self.up), ("Ctrl+Down", self.down)):
             QShortcut(keys, self.list, press.click, context=Qt.ShortcutContext.WidgetShortcut)
         self.list.currentRowChanged.connect(self._choose)

@@ -1,5 +1,6 @@
 """The legend. Each entry is a switch that hides or shows a class or an origin."""
 
+import math
 from collections.abc import Sequence
 from functools import partial
 
@@ -19,8 +20,10 @@ _LETTERS_A_LINE = 110
 class Legend(QWidget):
     changed = Signal()
 
-    def __init__(self) -> None:
+    def __init__(self, outlines: bool = False) -> None:
+        """With `outlines`, the origins are named as a histogram draws them."""
         super().__init__()
+        self._outlines = outlines
         self.hidden: frozenset[int | Part] = frozenset()
         self.entries: dict[int | Part, QToolButton] = {}
         self._shown: tuple[Groups, Sequence[Part], Colours] | None = None
@@ -41,9 +44,10 @@ class Legend(QWidget):
         for group, name in enumerate(groups.names):
             self._add(group, name, marker(colours, groups, group, "real", 9), colours)
         for part in parts if len(parts) > 1 or self.hidden.intersection(parts) else ():
-            self._add(part, ORIGIN_NAMES[part], marker(colours, groups, None, part, 9), colours)
+            drawn = (" (filled)" if part == "real" else " (dashed)") if self._outlines else ""
+            self._add(part, ORIGIN_NAMES[part] + drawn, marker(colours, groups, None, part, 9), colours)
         letters = sum(len(entry.text()) + 5 for entry in self.entries.values())
-        across = -(-len(self.entries) // (letters // _LETTERS_A_LINE + 1))
+        across = math.ceil(len(self.entries) / (letters // _LETTERS_A_LINE + 1))
         for at, entry in enumerate(self.entries.values()):
             self._grid.addWidget(entry, *divmod(at, across))
 

@@ -36,7 +36,7 @@ class Plot(pg.PlotWidget):
         self._labelled = (colours, title, axes, ticks)
         self.setBackground(colours.paper)
         self.plotItem.setTitle(
-            _plain(title, 44), color=colours.ink, bold=True, size=f"{self.font().pointSize()}pt"
+            _plain(title, 44) or None, color=colours.ink, bold=True, size=f"{self.font().pointSize()}pt"
         )
         for side, text, names in zip(("bottom", "left"), axes, ticks, strict=True):
             axis = self.plotItem.getAxis(side)

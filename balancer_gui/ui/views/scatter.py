@@ -25,7 +25,7 @@ class ScatterView(View):
     def __init__(self, document: Document) -> None:
         super().__init__(document)
         self.scene: Scene | None = None
-        self._maker, self._look = SceneMaker(), Look()
+        self._maker, self.look = SceneMaker(), Look()
         self.figure = ScatterFigure()
         self.pointing = Pointing(self, self.figure, document)
         self.preset = Picker("Axes", lambda axes: self._change(axes=axes), letters=12)
@@ -69,7 +69,7 @@ class ScatterView(View):
 
     def show_result(self, result: Result) -> None:
         look = replace(
-            self._look,
+            self.look,
             step=self.document.viewed,
             hidden=self.figure.legend.hidden,
             selection=self.document.selection,
@@ -85,11 +85,11 @@ class ScatterView(View):
             return
         self.scene = self.pointing.scene = scene
         # A scene that a later pan has overtaken must not pull the view back.
-        self.figure.show_scene(scene, move=look.ranges is self._look.ranges)
+        self.figure.show_scene(scene, move=look.ranges is self.look.ranges)
         self.caption.setText(scene.caption or _HINT)
         self.equal_scales.setEnabled(scene.both_normalised)
         self.boundary.setEnabled(len(result.first.class_names) > 1)
-        if look.axes == self._look.axes:
+        if look.axes == self.look.axes:
             self._show_axes(scene, axis_choices(result.table))
 
     def _show_axes(self, scene: Scene, choices: list[AxisChoice]) -> None:
@@ -98,11 +98,11 @@ class ScatterView(View):
             picker.offer([(axis_title(one), one) for one in choices], choice)
         presets: list[tuple[str, Any]] = [("Best pair", None)]
         presets += [("Principal components", _COMPONENTS)] if _COMPONENTS[0] in choices else []
-        presets += [] if self._look.axes in (None, _COMPONENTS) else [("Chosen columns", self._look.axes)]
-        self.preset.offer(presets, self._look.axes)
+        presets += [] if self.look.axes in (None, _COMPONENTS) else [("Chosen columns", self.look.axes)]
+        self.preset.offer(presets, self.look.axes)
 
     def _change(self, **changes: Any) -> None:
-        self._look = replace(self._look, **changes)
+        self.look = replace(self.look, **changes)
         self.refresh()
 
     def _fit(self) -> None:
@@ -112,7 +112,7 @@ class ScatterView(View):
         """Remember the view by its units, and move the other plot where they agree."""
         if moved.picture is None:
             return
-        ranges: dict[Hashable, tuple[float, float]] = dict(self._look.ranges)
+        ranges: dict[Hashable, tuple[float, float]] = dict(self.look.ranges)
         for direction, axis in enumerate(moved.picture.axes):
             ranges[direction, axis.units] = span = tuple(moved.box.viewRange()[direction])
             for plot in self.figure.plots:
@@ -121,7 +121,7 @@ class ScatterView(View):
         self._change(ranges=ranges)
 
     def _forget_table(self) -> None:
-        self._look = replace(self._look, axes=None, ranges={})
+        self.look = replace(self.look, axes=None, ranges={})
         self.figure.legend.show_all()
 
     def _start_afresh(self) -> None:

@@ -1,0 +1,150 @@
+"""Recipes on pandas DataFrames, for the engineer who takes over from the analyst."""
+
+import os
+import warnings
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+
+from ..api.errors import Refusal
+from ..api.phrases import quoted
+from ..tables.reading.typed import typed_sheet
+from ..tables.sheet import Sheet, Source
+from ..tables.table import TableMaker, require_columns
+from .applying import numbers_of
+from .catalogue import Catalogue
+from .discovery import discover
+from .export import column_of, provenance_of
+from .job import Job
+from .preferences import Preferences, plugin_folder
+from .recipe import Recipe as Settings
+from .recipe_file import SavedRecipe
+from .refitless import Normalisers, Tally
+from .result import Result
+from .stage import Block
+
+
+class BalancerWarning(UserWarning):
+    """A note from `Recipe.apply`, such as a count of values outside the fitted range."""
+
+
+class Recipe:
+    """A saved recipe. It can be pickled, and so sent to workers."""
+
+    def __init__(self, saved: Mapping[str, Any]) -> None:
+        """`saved` is what a recipe file holds, as `json.load` gives it."""
+        self._saved = SavedRecipe.from_json(saved)
+
+    @classmethod
+    def load(cls, path: str | os.PathLike[str]) -> "Recipe":
+        return cls(SavedRecipe.read(Path(path)).to_json())
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        self._saved.write(Path(path))
+
+    def run(self, frame: pd.DataFrame, *, provenance: bool = False) -> "Run":
+        """Hold out, resample and fit afresh, as `balancer run --recipe` does."""
+        catalogue = _catalogue()
+        result = Job(_sheet_of(frame), catalogue, budget=0).run(self._saved.recipe)
+        result.require_complete()
+        last, fitted = result.last, Recipe(SavedRecipe.of(result, catalogue).to_json())
+        return Run(
+            rows=_frame_of(result, [last.real, last.new], frame, provenance),
+            test_rows=_frame_of(result, [last.test], frame, provenance) if len(last.test) else None,
+            notes=tuple(note.text for note in result.notes),
+            recipe=fitted,
+        )
+
+    def apply(self, frame: pd.DataFrame, *, inverse: bool = False) -> pd.DataFrame:
+        """Normalise with the saved numbers, as `balancer apply` does.
+
+        Other columns and the index are kept.
+        """
+        normalisers, tally = Normalisers.of(self._saved, _catalogue(), inverse), Tally()
+        labels = _labels_by_name(frame)
+        require_columns(normalisers.ranges, labels)
+        chosen = frame[[labels[name] for name in normalisers.ranges]]
+        numbers = {name: np.empty(0) for name in normalisers.ranges}
+        if chosen.size:
+            table = TableMaker(_sheet_of(chosen)).make(Settings(guess_target=False))
+            numbers = normalisers.run(numbers_of(table, normalisers), tally)
+        for note in normalisers.notes(tally):
+            warnings.warn(note.text, BalancerWarning, stacklevel=2)
+        answer = frame.copy(deep=False)
+        for name, values in numbers.items():
+            answer[labels[name]] = values
+        return answer
+
+
+@dataclass(frozen=True, eq=False)
+class Run:
+    rows: pd.DataFrame
+    """The training rows: real ones in their order, then new ones, with a fresh index."""
+    test_rows: pd.DataFrame | None
+    """None unless the recipe holds rows out."""
+    notes: tuple[str, ...]
+    recipe: Recipe
+    """With the numbers that this run fitted."""
+
+
+def _catalogue() -> Catalogue:
+    return _discovered(plugin_folder(), Preferences.load().switched_off_plugins)
+
+
+_discovered = cache(discover)
+
+
+def _labels_by_name(frame: pd.DataFrame) -> dict[str, Any]:
+    names = pd.Index([str(label) for label in frame.columns])
+    if names.has_duplicates:
+        raise Refusal(f"More than one column is called {quoted(names[names.duplicated()])}. Rename them.")
+    return dict(zip(names, frame.columns, strict=True))
+
+
+def _sheet_of(frame: pd.DataFrame) -> Sheet:
+    columns = {}
+    for name, label in _labels_by_name(frame).items():
+        series = frame[label]
+        try:
+            # NaN already means missing here, and turning it into null would cost a pass.
+            columns[name] = pa.array(series.to_numpy() if series.dtype == np.float64 else series)
+        except pa.ArrowException:
+            raise Refusal(
+                f"Column '{name}' mixes types. Give it one, for example with astype(str)."
+            ) from None
+    return typed_sheet(pa.table(columns), Source("DataFrame"))
+
+
+def _frame_of(result: Result, blocks: list[Block], like: pd.DataFrame, provenance: bool) -> pd.DataFrame:
+    stage, columns = result.last, dict[Any, Any]()
+    blocks = [block for block in blocks if len(block)]
+    for name, label in zip(stage.table.columns, like.columns, strict=True):
+        dtype = like[label].dtype
+        if name in stage.normalised or (dtype == np.float64 and name in stage.number_names):
+            parts = [block.numbers[:, stage.number_names.index(name)] for block in blocks]
+            is_ours = name in stage.normalised and len(parts) == 1 and parts[0].flags.writeable
+            columns[label] = parts[0] if is_ours else np.concatenate(parts)
+        else:
+            columns[label] = _series(column_of(stage, blocks, name), dtype)
+    for name, (values, _) in (provenance_of(stage, blocks, []) if provenance else {}).items():
+        columns[name] = _series(values, None)
+    return pd.DataFrame(columns, copy=False)
+
+
+def _series(values: pa.ChunkedArray, dtype: Any) -> "pd.Series[Any]":
+    """Whole numbers with gaps get a type that keeps every digit."""
+    exact = pa.types.is_integer(values.type) or pa.types.is_boolean(values.type)
+    if exact and values.null_count:
+        series = values.to_pandas(types_mapper=pd.ArrowDtype).convert_dtypes(dtype_backend="numpy_nullable")
+    else:
+        series = values.to_pandas()
+    if isinstance(dtype, pd.CategoricalDtype):  # A merge may have brought in a label.
+        added = pd.Index(series.dropna().unique()).difference(dtype.categories)
+        dtype = pd.CategoricalDtype(dtype.categories.append(added), dtype.ordered) if len(added) else dtype
+    return series.astype(dtype) if isinstance(dtype, pd.api.extensions.ExtensionDtype) else series

@@ -1,0 +1,92 @@
+"""Setting real rows aside before any step. The choice depends on classes and groups, never on features."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from ..api.arrays import NONE, Floats, Ints
+from ..api.errors import Refusal
+from ..api.phrases import counted, quoted
+from ..tables.notes import Note
+from ..tables.table import Table, require_columns
+from .recipe import HoldOut
+from .stage import Block, Stage
+
+_STREAM = 1
+"""Keeps these draws apart from those of every step."""
+
+
+def held_out(stage: Stage, wanted: HoldOut, seed: int) -> tuple[Stage, list[Note]]:
+    real, table = stage.real, stage.table
+    places, is_last = stratified_places(real, table, wanted.group, seed)
+    chosen = (places < wanted.share) & ~is_last
+    if table.target is not None:
+        chosen &= real.labels != NONE
+    if not chosen.any():
+        too_few = f"groups in '{wanted.group}'" if wanted.group else "rows"
+        raise Refusal(
+            f"There are too few {too_few} to hold out {wanted.share * 100:g}% and keep every class "
+            "for training. "
+            f"Choose a larger share{' or another group column' if wanted.group else ''}."
+        )
+    after = replace(stage, real=real.where(~chosen), test=real.where(chosen))
+    return after, _notes(after, wanted, had=stage.real_counts)
+
+
+def stratified_places(
+    rows: Block, table: Table, group: str | None, seed: int
+) -> tuple[Floats, np.typing.NDArray[np.bool_]]:
+    """A random place from 0 to 1 for each row, such that any stretch holds about its share of each class.
+
+    The rows of one group share a place. Also gives which rows have the last place of their class.
+    """
+    groups = _group_numbers(rows, table, group)
+    class_sizes = np.bincount(rows.labels + 1)
+    class_sizes[0] = len(rows) + 1  # Having no class is never the reason for a group's place.
+    rarity = np.argsort(np.argsort(class_sizes, kind="stable")).astype(np.int16)
+    # A group counts for the rarest class in it, since that is the hardest to share out.
+    strata = np.full(groups.max() + 1, len(rarity), np.int16)
+    np.minimum.at(strata, groups, rarity[rows.labels + 1])
+    sizes = np.bincount(groups)
+    order = np.random.default_rng((seed, _STREAM)).permutation(len(sizes))
+    order = order[np.argsort(strata[order], kind="stable")]
+    totals = np.bincount(strata, sizes)
+    ends = np.empty(len(sizes))
+    ends[order] = np.cumsum(sizes[order])
+    ends -= (np.cumsum(totals) - totals)[strata]
+    return ((ends - sizes / 2) / totals[strata])[groups], (ends == totals[strata])[groups]
+
+
+def _group_numbers(rows: Block, table: Table, group: str | None) -> Ints:
+    if group is None:
+        return np.arange(len(rows))
+    require_columns([group], table.columns)
+    if table.columns[group] is table.target:
+        raise Refusal(
+            f"'{group}' is the target, so it cannot be the group too. "
+            "Choose a column that tells whose rows belong together, such as a customer's ID."
+        )
+    codes = table.columns[group].levels.codes[rows.ids]
+    alone = np.where(codes == NONE, codes.max() + 1 + np.arange(len(rows)), codes)
+    return (np.cumsum(np.bincount(alone) > 0) - 1)[alone]
+
+
+def _notes(stage: Stage, wanted: HoldOut, had: Ints) -> list[Note]:
+    share, notes = len(stage.test) / len(stage.table), []
+    if untested := [stage.class_names[j] for j in np.flatnonzero((stage.real_counts == had) & (had > 0))]:
+        notes.append(
+            f"No test row has the class {quoted(untested)}: there are too few to spare at this share."
+        )
+    if abs(share - wanted.share) > 0.25 * wanted.share:
+        notes.append(
+            f"{share:.0%} of the rows are held out, the nearest possible to {wanted.share * 100:g}%."
+        )
+    if wanted.group and (gaps := stage.table.columns[wanted.group].missing):
+        notes.append(
+            f"'{wanted.group}' is empty in {counted(gaps, 'row')}. Each of those is a group of its own."
+        )
+    if stage.table.target is not None and (gaps := stage.table.target.missing):
+        notes.append(
+            f"{counted(gaps, 'row')} with no class cannot test a model, and stay with the training rows."
+        )
+    return [Note(f"Hold-out: {text}", "warning") for text in notes]

@@ -1,0 +1,38 @@
+"""Advice, computed from the table, each with a one-click remedy."""
+
+from collections.abc import Collection
+
+from ...api.progress import SILENT, Progress
+from ...engine.catalogue import Catalogue
+from ...engine.result import Result
+from . import on_classes, on_columns, on_steps
+from .adviser import Advice, Adviser
+
+__all__ = ["Advice", "advise"]
+
+_MOST = 4
+_RULES = (
+    on_classes.give_away,
+    on_steps.fitted_twice,
+    on_steps.squeezed_by_outlier,
+    on_steps.zeros_moved,
+    on_steps.not_bell_shaped,
+    on_classes.out_of_balance,
+    on_classes.nothing_held_out,
+    on_columns.different_scales,
+    on_columns.lone_outlier,
+    on_columns.skewed,
+)
+"""Most important first."""
+
+
+def advise(
+    result: Result, catalogue: Catalogue, dismissed: Collection[str] = (), progress: Progress = SILENT
+) -> list[Advice]:
+    """At most one piece from each rule, and only a few in all."""
+    adviser, given = Adviser(result, catalogue, progress), list[Advice]()
+    for rule in _RULES:
+        progress(0)
+        if len(given) < _MOST and (advice := next(rule(adviser), None)) and advice.key not in dismissed:
+            given.append(advice)
+    return given

@@ -1,0 +1,77 @@
+"""What the rules of advice have to work with."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from ...api.arrays import Floats
+from ...api.methods import Purpose
+from ...api.progress import Progress
+from ...api.statistics import present
+from ...engine.catalogue import Catalogue, Entry
+from ...engine.normalising import Fit
+from ...engine.recipe import Recipe
+from ...engine.result import Outcome, Result
+from ...engine.stage import Block, Stage
+from ...tables.notes import Note, Remedy
+from ..sampling import sample
+
+
+@dataclass(frozen=True)
+class Advice:
+    key: str
+    """What is dismissed: the same point stays away when its figures change."""
+    note: Note
+
+    @classmethod
+    def of(cls, key: str, text: str, label: str, edit: Callable[[Recipe], Recipe]) -> "Advice":
+        return cls(key, Note(text, "advice", (Remedy(label, edit),)))
+
+
+class Adviser:
+    def __init__(self, result: Result, catalogue: Catalogue, progress: Progress) -> None:
+        self.result, self.catalogue, self.progress = result, catalogue, progress
+        self._samples: dict[Block, Block] = {}
+
+    def usual(self, purpose: Purpose) -> Entry | None:
+        """The first method for this purpose in the Add menu. Remedies know no method by name."""
+        return next((e for e in self.catalogue.entries.values() if e.method.purpose is purpose), None)
+
+    def rows(self, stage: Stage) -> Block:
+        """Enough of the real rows to judge by."""
+        if stage.real not in self._samples:
+            width = max(len(stage.number_names) + len(stage.category_names), 1)
+            self._samples[stage.real] = sample(stage.real, min(max(1_000_000 // width, 200), 20_000))
+        return self._samples[stage.real]
+
+    def values(self, stage: Stage, column: str) -> Floats:
+        self.progress(0)
+        return self.rows(stage).numbers[:, stage.number_names.index(column)]
+
+    def fitted_columns(self) -> Iterator[tuple[int, Outcome, Fit, str]]:
+        """Each normaliser step with each column that was already a number when it got there."""
+        for at, outcome in enumerate(self.result.outcomes):
+            if (fit := outcome.fit) is not None:
+                numeric = set(outcome.before.number_names)
+                yield from ((at, outcome, fit, name) for name in fit.columns if name in numeric)
+
+
+@dataclass(frozen=True)
+class Outliers:
+    farthest: float
+    share: float
+    """Of the rows."""
+    room: float
+    """The share of the column's range that is left to the other rows."""
+
+
+def squeezing_outliers(seen: Floats, low: float, high: float) -> Outliers | None:
+    """Values beyond the IQR fences, if they take up over half of the range from `low` to `high`."""
+    if len(seen := present(seen)) < 5 or not 0 < high / 2 - low / 2 < 1e300:
+        return None
+    first, third = np.percentile(seen, [25, 75])
+    inside = seen[(seen >= first - 1.5 * (third - first)) & (seen <= third + 1.5 * (third - first))]
+    room = (inside.max() - inside.min()) / (high - low)
+    farthest = high if high - inside.max() >= inside.min() - low else low
+    return Outliers(farthest, 1 - len(inside) / len(seen), room) if third > first and room < 0.5 else None

@@ -1,0 +1,77 @@
+"""Advice about the classes."""
+
+from collections.abc import Iterator
+from functools import partial
+
+import numpy as np
+
+from ...api.arrays import Flags, Floats, Ints
+from ...api.methods import Purpose
+from ...engine.recipe import HoldOut, Recipe
+from ...engine.stage import Block
+from ..sampling import class_sample
+from .adviser import Advice, Adviser
+
+
+def out_of_balance(adviser: Adviser) -> Iterator[Advice]:
+    stage, entry = adviser.result.last, adviser.usual(Purpose.GROW)
+    filled = np.flatnonzero(stage.counts)
+    resamplers = {one.id for one in adviser.catalogue.of_kind("resampler")}
+    if (
+        entry is None
+        or len(filled) < 2
+        or any(step.method in resamplers for step in adviser.result.recipe.steps)
+    ):
+        return
+    small, large = (filled[pick(stage.counts[filled])] for pick in (np.argmin, np.argmax))
+    if stage.counts[small] < 0.8 * stage.counts[large]:
+        yield Advice.of(
+            "balance",
+            f"The classes are out of balance: '{stage.class_names[small]}' has {stage.counts[small]:,} rows, "
+            f"and '{stage.class_names[large]}' has {stage.counts[large]:,}.",
+            f"Add {entry.title}",
+            lambda recipe: recipe.with_step(entry.step()),
+        )
+
+
+def nothing_held_out(adviser: Adviser) -> Iterator[Advice]:
+    result = adviser.result
+    if result.resampled and result.recipe.hold_out is None and len(result.table) >= 50:
+        yield Advice.of(
+            "hold out",
+            "A test set that is split off after balancing flatters every model. "
+            "To test one, hold rows out first.",
+            "Hold out 20%",
+            lambda recipe: recipe.but(hold_out=HoldOut()),
+        )
+
+
+def give_away(adviser: Adviser) -> Iterator[Advice]:
+    stage = adviser.result.first
+    labels = np.argsort(-stage.real_counts)[: np.count_nonzero(stage.real_counts >= 10)][:10].tolist()
+    if len(labels) < 2 or len(stage.number_names) + len(stage.category_names) < 2:
+        return
+    rows = Block.join([class_sample(stage.real, label, 500) for label in labels])
+    shuffled = rows.take(np.random.default_rng(0).permutation(len(rows)))
+    columns = [*shuffled.numbers.T, *shuffled.categories.T]
+    for name, values in zip((*stage.number_names, *stage.category_names), columns, strict=True):
+        adviser.progress(0)
+        if _tells_the_class(values, shuffled.labels, len(labels)):
+            yield Advice.of(
+                f"gives away {name}",
+                f"'{name}' alone gives the class away. "
+                "If it is known only after the class is, a model must not use it.",
+                "Make it carried",
+                partial(Recipe.with_role, column=name, role="carried"),
+            )
+
+
+def _tells_the_class(values: Floats | Ints, labels: Ints, classes: int) -> bool:
+    """In the column's order, the class changes only a few times, or only where a common value ends."""
+    order = np.argsort(values, kind="stable")
+    changes: Flags = np.diff(labels[order]) != 0
+    codes = np.unique(values[order], return_inverse=True)[1]
+    if codes.max() < len(values) // 10:
+        changes = changes & (np.diff(codes) == 0)
+        return bool(changes.sum() <= len(values) // 100)
+    return bool(changes.sum() <= classes - 1 + len(values) // 100)

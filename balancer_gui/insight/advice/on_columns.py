@@ -1,0 +1,72 @@
+"""Advice about columns that no step has dealt with."""
+
+from collections.abc import Iterator
+from functools import partial
+
+import numpy as np
+
+from ...api.arrays import Floats
+from ...api.methods import Purpose
+from ...api.statistics import mean_and_sd, present
+from ...engine.recipe import Recipe
+from ..rewriting import normalising_with, scaling_steps
+from .adviser import Advice, Adviser, squeezing_outliers
+
+_FAR_APART = 20
+
+
+def different_scales(adviser: Adviser) -> Iterator[Advice]:
+    result, stage, entry = adviser.result, adviser.result.last, adviser.usual(Purpose.SCALE)
+    spreads = {name: sd for name in stage.number_names if (sd := mean_and_sd(adviser.values(stage, name))[1])}
+    unscaled = tuple(name for name in stage.number_names if not scaling_steps(result, name))
+    if entry is None or len(spreads) < 2 or not spreads.keys() & unscaled:
+        return
+    narrow, wide = (pick(spreads, key=spreads.__getitem__) for pick in (min, max))
+    if spreads[wide] > _FAR_APART * spreads[narrow]:
+        step = entry.step(columns=None if unscaled == stage.number_names else unscaled)
+        yield Advice.of(
+            "scales",
+            f"'{wide}' varies {spreads[wide] / spreads[narrow]:,.0f} times as much as '{narrow}', "
+            "and would swamp it in many models.",
+            f"Add {entry.title}",
+            lambda recipe: recipe.with_step(step),
+        )
+
+
+def lone_outlier(adviser: Adviser) -> Iterator[Advice]:
+    stage, entry = adviser.result.last, adviser.usual(Purpose.REPAIR)
+    for name, column in zip(stage.number_names, stage.real.numbers.T, strict=True):
+        if entry is None or name in stage.normalised or not len(values := present(column)):
+            continue
+        seen = adviser.values(stage, name)
+        found = squeezing_outliers(seen, float(values.min()), float(values.max()))
+        if found and found.share <= max(0.002, 1.5 / len(seen)):
+            yield Advice.of(
+                f"outlier {name}",
+                f"'{name}' has an outlier, {found.farthest:.6g}. Scaled to a range, "
+                f"the other values would be squeezed into {found.room:.0%} of it.",
+                f"{entry.title} it",
+                partial(Recipe.with_step, step=entry.step(columns=(name,))),
+            )
+
+
+def skewed(adviser: Adviser) -> Iterator[Advice]:
+    result, entry = adviser.result, adviser.usual(Purpose.RESHAPE)
+    for name in result.first.number_names:
+        values = present(adviser.values(result.last, name))
+        if entry is None or name in result.last.normalised or len(values) < 20 or values.min() <= 0:
+            continue
+        if (skew := _skew(values)) > 1.5 and abs(_skew(np.log(values))) < skew / 3:
+            yield Advice.of(
+                f"skew {name}",
+                f"'{name}' has a long tail: half its values are at most {np.median(values):.4g}, "
+                f"yet some reach {values.max():.4g}. Its logarithm is far more even.",
+                f"Add {entry.title}",
+                partial(normalising_with, result=result, column=name, step=entry.step()),
+            )
+
+
+def _skew(values: Floats) -> float:
+    mean, sd = mean_and_sd(values)
+    scores = (values - mean) / (sd or 1)
+    return float((scores * scores * scores).mean())

@@ -1,0 +1,132 @@
+"""A self-contained HTML report of a job."""
+
+import base64
+import json
+from collections.abc import Collection, Mapping
+from importlib.resources import files
+from pathlib import Path
+
+from .. import __version__
+from ..api.phrases import counted, listed, quoted
+from ..api.progress import SILENT, Progress
+from ..engine.catalogue import Catalogue
+from ..engine.deliver import delivery_notes
+from ..engine.fitted_numbers import fitted_table
+from ..engine.recipe import Step
+from ..engine.recipe_file import SavedRecipe
+from ..engine.result import Outcome, Result
+from ..tables.writing.whole_file import whole_file
+from .checks import check
+from .evaluation.evaluate import Evaluation
+from .evaluation.scores import score_table
+
+
+def write_report(
+    path: Path,
+    result: Result,
+    catalogue: Catalogue,
+    pictures: Mapping[str, bytes],
+    evaluation: Evaluation | None = None,
+    sources: Collection[Path] = (),
+    progress: Progress = SILENT,
+) -> None:
+    """`pictures` are PNGs by their captions."""
+    import jinja2  # Slow to import, and seldom needed.
+
+    result.require_complete()
+    steps = list(zip(SavedRecipe.of(result, catalogue).recipe.steps, result.outcomes, strict=True))
+    template = (files("balancer_resources") / "report.html").read_text(encoding="utf-8")
+    environment = jinja2.Environment(autoescape=True, trim_blocks=True, undefined=jinja2.StrictUndefined)
+    page = environment.from_string(template).render(
+        version=__version__,
+        result=result,
+        columns=_columns(result),
+        steps=_steps(steps),
+        classes=_classes(result),
+        fitted=[(o.title, rows) for _, o in steps if o.fit and (rows := fitted_table(o.fit, most=500))],
+        pictures={caption: base64.b64encode(png).decode() for caption, png in pictures.items()},
+        checks=check(result, progress),
+        evaluation=evaluation,
+        scores=score_table(evaluation.candidates) if evaluation else [],
+        notes=[*result.notes, *delivery_notes(result)],
+        methods=_methods_paragraph(result, [pair for pair in steps if pair[0].enabled], catalogue),
+    )
+    progress(1)
+    with whole_file(path, sources) as file:
+        file.write(page.encode())
+
+
+def _columns(result: Result) -> list[list[str]]:
+    table = result.table
+    rows = [[name, one.kind, table.roles[name], f"{one.missing:,}"] for name, one in table.columns.items()]
+    return [["Column", "Kind", "Role", "Missing"], *rows]
+
+
+def _steps(steps: list[tuple[Step, Outcome]]) -> list[list[str]]:
+    rows = [
+        [
+            f"{number}. {outcome.title}{'' if step.enabled else ' (switched off)'}",
+            _options(step),
+            listed(outcome.fit.columns, most=30) if outcome.fit else "",
+            f"{len(outcome.after):,}",
+        ]
+        for number, (step, outcome) in enumerate(steps, 1)
+    ]
+    return [["Step", "Options", "Columns", "Rows after"], *rows] if rows else []
+
+
+def _classes(result: Result) -> list[list[str]]:
+    last, names = result.last, result.last.class_names
+    if result.table.target is None:
+        return []
+    tests, removed = (block.class_counts(len(names)) for block in (last.test, last.removed))
+    counts = [
+        result.table.target.levels.counts,
+        tests,
+        removed,
+        last.real_counts,
+        last.counts - last.real_counts,
+        last.counts,
+    ]
+    rows = [[name, *(f"{sizes[label]:,}" for sizes in counts)] for label, name in enumerate(names)]
+    return [["Class", "In the source", "Held out", "Removed", "Real", "New", "In the export"], *rows]
+
+
+def _options(step: Step) -> str:
+    spelled = {
+        n: v if isinstance(v, str) else json.dumps(v, ensure_ascii=False) for n, v in step.options.items()
+    }
+    return ", ".join(f"{name}={value}" for name, value in spelled.items())
+
+
+def _methods_paragraph(result: Result, steps: list[tuple[Step, Outcome]], catalogue: Catalogue) -> str:
+    table, recipe, target = result.table, result.recipe, result.table.target
+    classes = f", with {counted(len(target.levels), 'class', 'classes')} in '{target.name}'" if target else ""
+    told = [
+        f"The data had {counted(len(table), 'row')} and {counted(len(table.features), 'feature')}{classes}."
+    ]
+    if recipe.hold_out:
+        grouped = (
+            f", keeping rows with the same '{recipe.hold_out.group}' together"
+            if recipe.hold_out.group
+            else ""
+        )
+        told.append(
+            f"Before any other step, a {'stratified ' if target else ''}random sample of "
+            f"{counted(len(result.last.test), 'row')} was held out for testing{grouped}. "
+            "It was never resampled, "
+            "and was normalised only with numbers learned from the training rows."
+        )
+    for step, outcome in steps:
+        details = "; ".join(filter(None, [catalogue.entry(step.method).method.source, _options(step)]))
+        method = f"{outcome.title} ({details})" if details else outcome.title
+        if outcome.fit:
+            told.append(
+                f"{method} was fitted on the real training rows, and applied to "
+                f"{quoted(outcome.fit.columns)}."
+            )
+        else:
+            told.append(
+                f"{method} took the training rows from {len(outcome.before):,} to {len(outcome.after):,}."
+            )
+    return " ".join([*told, f"This was done with Balancer {__version__} and the random seed {recipe.seed}."])

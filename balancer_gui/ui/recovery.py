@@ -1,0 +1,116 @@
+"""Keeping work in progress on disk, to offer it back after a crash."""
+
+import json
+import secrets
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+from PySide6.QtCore import QLockFile, QObject, QTimer
+
+from ..api.errors import Refusal
+from ..engine.faults import log
+from ..engine.origin import Origin
+from ..engine.preferences import home
+from ..engine.recipe import Recipe
+from ..engine.recipe_file import SavedRecipe
+from ..tables.writing.whole_file import whole_file
+from .document import Document
+from .examples import FOLDER
+from .history import Moment
+from .workers import Worker
+
+_MOST_KEPT = 3
+
+
+@dataclass(frozen=True)
+class Unfinished:
+    file: Path
+    origin: Origin
+    recipe: Recipe
+
+    def discard(self) -> None:
+        with suppress(OSError):
+            self.file.unlink()
+
+
+class Recovery(QObject):
+    """Each window has a file of its own, and locks it for as long as its process lives."""
+
+    def __init__(self, parent: QObject, document: Document) -> None:
+        super().__init__(parent)
+        self._document, self._worker = document, Worker(self)
+        self._file = home() / "unfinished" / f"{secrets.token_hex(6)}.json"
+        self._lock = _lock_for(self._file)
+        self._taken_up: Unfinished | None = None
+        self._pause = QTimer(self, singleShot=True, interval=300)
+        self._pause.timeout.connect(self._save_in_background)
+        document.recipe_changed.connect(self._pause.start)
+
+    def unfinished(self) -> list[Unfinished]:
+        """What windows that are gone left behind, latest first."""
+        found = []
+        with suppress(OSError):
+            for file in sorted(self._file.parent.glob("*.json"), key=lambda one: -one.stat().st_mtime):
+                lock = _lock_for(file)
+                if lock.tryLock(0):
+                    lock.unlock()
+                    found += _read(file)
+        for old in found[_MOST_KEPT:]:
+            old.discard()
+        return found[:_MOST_KEPT]
+
+    def take_up(self, work: Unfinished) -> None:
+        self._taken_up = work
+        self._document.open(work.origin, work.recipe)
+
+    def close(self) -> None:
+        """Steps are offered back after an orderly end too, but pasted text is not left on the disk."""
+        self._pause.stop()
+        moment = self._document.history.present
+        if moment is not None and moment.origin.path and moment.origin.path.parent != FOLDER:
+            self._save(moment)
+        else:
+            with suppress(OSError):
+                self._file.unlink()
+        self._lock.unlock()
+
+    def _save_in_background(self) -> None:
+        if (moment := self._document.history.present) is not None and not self._document.loading:
+            self._worker.submit(lambda _progress: self._save(moment), lambda _: None)
+
+    def _save(self, moment: Moment) -> None:
+        recipe, origin = moment.recipe, moment.origin
+        saved = {"table": origin.path and str(origin.path), "pasted": origin.pasted}
+        try:
+            if not (recipe.steps or recipe.columns or recipe.hold_out or recipe.target):
+                self._file.unlink(missing_ok=True)
+                return
+            self._file.parent.mkdir(parents=True, exist_ok=True)
+            if not self._lock.isLocked():
+                self._lock.tryLock(0)
+            with whole_file(self._file) as file:
+                file.write(json.dumps(saved | {"recipe": SavedRecipe.unfitted(recipe).to_json()}).encode())
+            if self._taken_up is not None and (self._taken_up.origin, self._taken_up.recipe.steps) == (
+                origin,
+                recipe.steps,
+            ):
+                self._taken_up.discard()
+        except (OSError, Refusal):
+            log.exception("The work in progress could not be saved")
+
+
+def _lock_for(file: Path) -> QLockFile:
+    lock = QLockFile(str(file.with_suffix(".lock")))
+    lock.setStaleLockTime(0)  # Stale when its process is gone, however old it is.
+    return lock
+
+
+def _read(file: Path) -> list[Unfinished]:
+    try:
+        saved = json.loads(file.read_bytes())
+        origin = Origin(Path(saved["table"]) if saved["table"] else None, str(saved["pasted"]))
+        return [Unfinished(file, origin, SavedRecipe.from_json(saved["recipe"]).recipe)]
+    except (ValueError, LookupError, TypeError, Refusal):
+        log.exception("Some work in progress is damaged")
+        return []
