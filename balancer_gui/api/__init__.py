@@ -5,17 +5,16 @@ from .arrays import Floats, Ints
 from .by_column import ColumnNormaliser
 from .context import Context
 from .errors import Refusal
-from .growing import Categories, Placement, grow_classes, interpolate, share_out
+from .growing import grow_classes, interpolate, share_out
 from .hooks import hookimpl
 from .methods import Normaliser, Purpose, Resampler, Slider, State
 from .neighbours import Distance, Neighbours
 from .phrases import counted
 from .rows import Change, NewRows, Rows
-from .statistics import mean_and_sd, present
+from .statistics import mean_and_sd
 
 __all__ = [
     "Amount",
-    "Categories",
     "Change",
     "ColumnNormaliser",
     "Context",
@@ -25,7 +24,6 @@ __all__ = [
     "Neighbours",
     "NewRows",
     "Normaliser",
-    "Placement",
     "Purpose",
     "Refusal",
     "Resampler",
@@ -37,6 +35,5 @@ __all__ = [
     "hookimpl",
     "interpolate",
     "mean_and_sd",
-    "present",
     "share_out",
 ]

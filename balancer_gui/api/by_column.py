@@ -61,7 +61,7 @@ class ColumnNormaliser(Normaliser):
                 context.warn(f"Column '{name}' has no spread: every value is {column[0]:g}. It becomes 0.")
                 constant[name] = float(column[0])
             else:
-                learned[name] = self.fit_column(column, classes, context.for_column(name))
+                learned[name] = self.fit_column(column, classes, _for_column(context, position))
         return self.state_type().model_validate({"columns": learned, "constant": constant})
 
     def transform(self, values: Floats, state: ByColumn[Any], context: Context) -> Floats:
@@ -85,7 +85,7 @@ class ColumnNormaliser(Normaliser):
             context.progress(position / len(context.columns))
             column = values[:, position]
             if name in state.columns:
-                answer = rule(column, state.columns[name], context.for_column(name))
+                answer = rule(column, state.columns[name], _for_column(context, position))
                 if np.shape(answer) != column.shape:
                     raise ValueError(f"{len(column)} values came back in the shape {np.shape(answer)}")
                 result[:, position] = answer
@@ -94,3 +94,8 @@ class ColumnNormaliser(Normaliser):
             if not self.fills_gaps and (gaps := np.isnan(column)).any():
                 result[gaps, position] = np.nan
         return result
+
+
+def _for_column(context: Context, position: int) -> Context:
+    width = len(context.columns)
+    return context.part(position / width, (position + 1) / width).for_column(context.columns[position])

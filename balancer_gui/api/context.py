@@ -31,16 +31,22 @@ class Context:
         of: Ints | None = None,
         among: Ints | None = None,
         distance: Distance = "standardised",
+        farthest: bool = False,
     ) -> Neighbours:
         """The `k` nearest of the rows `among` to each of the rows `of`. Both default to all rows.
 
         The search is exact. A row is never its own neighbour, and of two rows equally near the earlier
         comes first. Where there are fewer than `k` other rows, all of them are returned.
+        With `farthest`, the answer is the `k` farthest rows instead, farthest first.
         """
         everyone = np.arange(len(rows)) if of is None or among is None else np.empty(0, np.intp)
         of = everyone if of is None else np.asarray(of, np.intp)
         among = everyone if among is None else np.sort(np.asarray(among, np.intp))
-        return self._search.find(rows, k, of, among, distance, self.progress)
+        return self._search.find(rows, k, of, among, distance, self.progress, farthest)
+
+    def part(self, start: float, end: float) -> "Context":
+        """A context for a task that takes up this stretch of the progress bar."""
+        return replace(self, progress=lambda share: self.progress(start + (end - start) * share))
 
     def for_column(self, name: str) -> "Context":
         """A context whose notes name this column."""

@@ -1,10 +1,9 @@
 """Making new rows between real ones, as SMOTE and its kin do."""
 
 from collections.abc import Callable
-from typing import Annotated, Literal
+from typing import Literal
 
 import numpy as np
-from pydantic import Field
 
 from .amounts import Amount
 from .arrays import Floats, Ints, take_rows
@@ -13,33 +12,19 @@ from .neighbours import Neighbours
 from .phrases import counted
 from .rows import Change, NewRows, Rows
 
-Placement = Annotated[
-    Literal["line", "box"],
-    Field(
-        title="Placement",
-        description="Line puts a new row on the segment between its two parents. "
-        "Box puts it anywhere in the box that they span.",
-    ),
-]
-Categories = Annotated[
-    Literal["copy", "vote"],
-    Field(
-        title="Categories",
-        description="Copy takes all of a new row's categories from its seed, which keeps their rates and "
-        "combinations. Vote takes each one from the majority of the neighbours (SMOTE-NC).",
-    ),
-]
-
 _STEEP_GROWTH = 20
 
 
 def grow_classes(
-    rows: Rows, amount: Amount, context: Context, make: Callable[[Ints, int], NewRows]
+    rows: Rows, amount: Amount, context: Context, make: Callable[[Ints, int, Context], NewRows]
 ) -> Change:
-    """Bring each class up to the amount with `make(members, count)`. A class of one row is copied."""
+    """Bring each class up to the amount with `make(members, count, context)`. A lone row is copied."""
     asked = amount.grown(rows, context)
     added = []
-    for label in np.flatnonzero(asked > rows.counts).tolist():
+    growing = np.flatnonzero(asked > rows.counts).tolist()
+    for done, label in enumerate(growing):
+        part = context.part(done / len(growing), (done + 1) / len(growing))
+        part.progress(0)
         members, name = rows.members(label), rows.class_names[label]
         count = int(asked[label]) - len(members)
         if len(members) == 1:
@@ -48,7 +33,7 @@ def grow_classes(
             )
             added.append(rows.copies(np.repeat(members, count)))
         else:
-            added.append(make(members, count))
+            added.append(make(members, count, part))
         if asked[label] > _STEEP_GROWTH * len(members):
             context.warn(
                 f"Class '{name}' grows from {len(members):,} to {asked[label]:,} rows, over {_STEEP_GROWTH} "
@@ -77,8 +62,8 @@ def interpolate(
     seeds: Ints,
     context: Context,
     *,
-    placement: Placement = "line",
-    categories: Categories = "copy",
+    placement: Literal["line", "box"] = "line",
+    categories: Literal["copy", "vote"] = "copy",
 ) -> NewRows:
     """A new row for each of `seeds` (positions in `neighbours.of`), towards a neighbour drawn at random.
 

@@ -46,24 +46,38 @@ class NeighbourSearch:
         self._found: LRUCache[Hashable, Neighbours] = LRUCache(budget, _size)
 
     def find(
-        self, rows: Rows, k: int, of: Ints, among: Ints, distance: Distance, progress: Callable[[float], None]
+        self,
+        rows: Rows,
+        k: int,
+        of: Ints,
+        among: Ints,
+        distance: Distance,
+        progress: Callable[[float], None],
+        farthest: bool = False,
     ) -> Neighbours:
         if distance not in ("standardised", "raw"):
             raise ValueError(f"distance is 'standardised' or 'raw', not {distance!r}")
         k = max(0, min(k, len(among) - int(np.isin(of, among, kind="table").any())))
         if k == 0 or len(of) == 0:
             return Neighbours(of, np.empty((len(of), k), np.intp), np.empty((len(of), k)))
-        key = (weakref.ref(rows), distance, _digest(of), _digest(among))
+        key = (weakref.ref(rows), distance, farthest, _digest(of), _digest(among))
         found = self._found.get(key)
         # Ties have one fixed order, so the answer for a smaller k is the start of that for a larger one.
         if found is None or found.k < k:
-            found = self._search(rows, k, of, among, distance, progress)
+            found = self._search(rows, k, of, among, distance, progress, farthest)
             if _size(found) <= self._found.maxsize:
                 self._found[key] = found
         return Neighbours(found.of, found.nearest[:, :k], found.distances[:, :k])
 
     def _search(
-        self, rows: Rows, k: int, of: Ints, among: Ints, distance: Distance, progress: Callable[[float], None]
+        self,
+        rows: Rows,
+        k: int,
+        of: Ints,
+        among: Ints,
+        distance: Distance,
+        progress: Callable[[float], None],
+        farthest: bool = False,
     ) -> Neighbours:
         metrics = self._metrics.setdefault(rows, {})
         if distance not in metrics:
@@ -72,7 +86,7 @@ class NeighbourSearch:
         asking = (
             pool if np.array_equal(of, among) else metrics[distance].place(rows.numbers, rows.categories, of)
         )
-        found, squared = nearest(asking, pool, min(k + 1, len(among)), progress)
+        found, squared = nearest(asking, pool, min(k + 1, len(among)), progress, farthest)
         found = among[found]
         if found.shape[1] > k:
             # Leave each row out by position, not by distance: its duplicates are at distance 0 too.

@@ -13,20 +13,23 @@ from ..arrays import Floats, Ints
 from ..distance import Points
 from ..equal_rows import first_equal
 from .blocks import search_blocks
+from .farthest import search_farthest
 from .tree import search_tree
 
 _MOST_TREE_COLUMNS = 9
 
 
-def nearest(asking: Points, pool: Points, k: int, progress: Callable[[float], None]) -> tuple[Ints, Floats]:
-    """For each asking point, the positions of its `k` nearest in the pool and their squared distances."""
+def nearest(
+    asking: Points, pool: Points, k: int, progress: Callable[[float], None], farthest: bool = False
+) -> tuple[Ints, Floats]:
+    """For each asking point, the positions of its `k` nearest (or farthest), and their squared distances."""
     pool_firsts = first_equal(pool.numbers, pool.categories)
     asking_firsts = pool_firsts if asking is pool else first_equal(asking.numbers, asking.categories)
     # Identical points have one answer, and only the first k of them can be in anyone's.
     is_first = asking_firsts == np.arange(len(asking))
     kept = _first_copies(pool_firsts, k)
     few_columns = 0 < pool.numbers.shape[1] <= _MOST_TREE_COLUMNS and not pool.categories.shape[1]
-    search = search_tree if few_columns else search_blocks
+    search = search_farthest if farthest else search_tree if few_columns else search_blocks
     found, squared = search(asking.take(np.flatnonzero(is_first)), pool.take(kept), k, progress)
     answers = (np.cumsum(is_first) - 1)[asking_firsts]
     return kept[found[answers]], squared[answers]

@@ -5,6 +5,7 @@ however far the cell lies from the origin, and shows which pool points are too f
 """
 
 from collections.abc import Callable
+from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from functools import cache
 
@@ -46,11 +47,16 @@ def search_blocks(
         return best_candidates(asking.take(cell), pool, askers, candidates, k)
 
     found, squared = np.empty((len(asking), k), np.intp), np.empty((len(asking), k))
-    with _thread_pools().limit(limits=1, user_api="blas"):
+    with one_blas_thread():
         cells = compact_cells(asking_side.coordinates, max(64, min(_CELL, 2**27 // len(pool))))
         for cell, cell_answer in zip(cells, in_parallel(answer, cells, progress), strict=True):
             found[cell], squared[cell] = cell_answer
     return found, squared
+
+
+def one_blas_thread() -> AbstractContextManager[object]:
+    """The work is already spread over threads, and those of the BLAS would only fight them."""
+    return _thread_pools().limit(limits=1, user_api="blas")
 
 
 @cache

@@ -8,17 +8,15 @@ from ..parallel import slices
 
 
 def best_candidates(
-    asking: Points, pool: Points, askers: Ints, candidates: Ints, k: int
+    asking: Points, pool: Points, askers: Ints, candidates: Ints, k: int, farthest: bool = False
 ) -> tuple[Ints, Floats]:
-    """Rank pairs (`askers[i]`, `candidates[i]`), at least `k` for each asking point, and keep the best
-    `k`.
-    """
+    """Each asking point's best `k` of the pairs (`askers[i]`, `candidates[i]`). It has at least `k`."""
     squared = np.concatenate(
         [
             asking.squared_distances(askers[part], pool, candidates[part])
             for part in slices(len(askers), 16_384)
         ]
     )
-    order = np.lexsort((candidates, squared, askers))
+    order = np.lexsort((candidates, -squared if farthest else squared, askers))
     best = order[np.searchsorted(askers[order], np.arange(len(asking)))[:, None] + np.arange(k)]
     return candidates[best], squared[best]

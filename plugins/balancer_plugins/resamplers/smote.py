@@ -1,11 +1,10 @@
-from typing import Annotated
+from typing import Annotated, Literal
 
 import numpy as np
 from pydantic import Field
 
 from balancer_gui.api import (
     Amount,
-    Categories,
     Change,
     Context,
     Distance,
@@ -13,7 +12,6 @@ from balancer_gui.api import (
     Ints,
     Neighbours,
     NewRows,
-    Placement,
     Purpose,
     Resampler,
     Rows,
@@ -23,6 +21,23 @@ from balancer_gui.api import (
     interpolate,
     share_out,
 )
+
+Placement = Annotated[
+    Literal["line", "box"],
+    Field(
+        title="Placement",
+        description="Line puts a new row on the segment between its two parents. "
+        "Box puts it anywhere in the box that they span.",
+    ),
+]
+Categories = Annotated[
+    Literal["copy", "vote"],
+    Field(
+        title="Categories",
+        description="Copy takes all of a new row's categories from its seed, which keeps their rates and "
+        "combinations. Vote takes each one from the majority of the neighbours (SMOTE-NC).",
+    ),
+]
 
 
 class Smote(Resampler):
@@ -50,18 +65,27 @@ class Smote(Resampler):
     categories: Categories = "copy"
 
     def resample(self, rows: Rows, context: Context) -> Change:
-        def make(members: Ints, count: int) -> NewRows:
-            neighbours, weights = self.seeds(rows, members, context)
+        def make(members: Ints, count: int, context: Context) -> NewRows:
+            neighbours, weights = self.seeds(rows, members, context.part(0, 0.8))
             seeds = share_out(count, weights, context.rng)
             return interpolate(
-                rows, neighbours, seeds, context, placement=self.placement, categories=self.categories
+                rows,
+                neighbours,
+                seeds,
+                context.part(0.8, 1),
+                placement=self.placement,
+                categories=self.categories,
             )
 
         return grow_classes(rows, self.amount, context, make)
 
     def seeds(self, rows: Rows, members: Ints, context: Context) -> tuple[Neighbours, Floats]:
         """The rows that may seed new ones, with their neighbours, and each one's share of the new rows."""
-        neighbours = context.neighbours(rows, self.k, of=members, among=members, distance=self.distance)
+        return self.partners(rows, members, members, context), np.ones(len(members))
+
+    def partners(self, rows: Rows, seeds: Ints, members: Ints, context: Context) -> Neighbours:
+        """Each seed's nearest rows of its own class."""
+        neighbours = context.neighbours(rows, self.k, of=seeds, among=members, distance=self.distance)
         if neighbours.k < self.k:
             on_a_line = len(members) == 2 and self.placement == "line"
             context.warn(
@@ -70,4 +94,4 @@ class Smote(Resampler):
                 f"it uses {counted(neighbours.k, 'neighbour')} instead of {self.k}."
                 + (" Its new rows all lie on one line." if on_a_line else "")
             )
-        return neighbours, np.ones(len(members))
+        return neighbours

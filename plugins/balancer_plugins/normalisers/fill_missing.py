@@ -1,0 +1,50 @@
+from typing import Literal
+
+import numpy as np
+from pydantic import Field
+
+from balancer_gui.api import ColumnNormaliser, Context, Floats, Ints, Purpose, State, counted, mean_and_sd
+
+
+class Filler(State):
+    filler: float
+
+
+class FillMissing(ColumnNormaliser):
+    """Puts a typical value into each empty cell. Use it when the model that comes next cannot take gaps."""
+
+    id = "fill_missing"
+    title = "Fill missing values"
+    purpose = Purpose.REPAIR
+    rank = 2
+    source = "scikit-learn, SimpleImputer"
+    learns = Filler
+    fills_gaps = True
+    zeroes_constants = False
+
+    fill: Literal["median", "mean", "constant"] = Field(
+        default="median",
+        title="Fill with",
+        description="The column's median, which outliers do not move; its mean; or a value of your own.",
+    )
+    value: float = Field(default=0.0, title="Constant", description="What goes into each empty cell.")
+
+    def idle_options(self) -> set[str]:
+        return set() if self.fill == "constant" else {"value"}
+
+    def fit(self, values: Floats, labels: Ints | None, context: Context) -> State:
+        if self.fill == "constant":  # It needs nothing from the column, so it fills an empty one too.
+            return super().fit(np.zeros((1, values.shape[1])), None, context)
+        return super().fit(values, labels, context)
+
+    def fit_column(self, values: Floats, labels: Ints | None, context: Context) -> Filler:
+        if self.fill == "constant":
+            return Filler(filler=self.value)
+        return Filler(filler=float(np.median(values)) if self.fill == "median" else mean_and_sd(values)[0])
+
+    def transform_column(self, values: Floats, state: Filler, context: Context) -> Floats:
+        gaps = np.isnan(values)
+        if not gaps.any():
+            return values
+        context.warn(f"{counted(gaps.sum(), 'gap was', 'gaps were')} filled with {state.filler:g}.")
+        return np.where(gaps, state.filler, values)

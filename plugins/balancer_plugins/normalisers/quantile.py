@@ -1,0 +1,68 @@
+from typing import Annotated, Literal
+
+import numpy as np
+from pydantic import Field
+
+from balancer_gui.api import ColumnNormaliser, Context, Floats, Ints, Purpose, Slider, State
+
+# The bell curve has no ends, so the extremes stop at this share, about 5.2 standard deviations out.
+_TAIL = 1e-7
+
+
+class Landmarks(State):
+    quantiles: list[float]
+
+
+class Quantile(ColumnNormaliser):
+    """Replaces each value by its rank, spread evenly or as a bell curve.
+
+    Use it when only the order of the values matters, however skewed they are.
+    """
+
+    id = "quantile"
+    title = "Quantile (rank)"
+    purpose = Purpose.RESHAPE
+    rank = 3
+    source = "scikit-learn, QuantileTransformer"
+    learns = Landmarks
+
+    output: Literal["uniform", "normal"] = Field(
+        default="uniform",
+        title="Shape",
+        description="Uniform spreads the values evenly from 0 to 1. Normal gives a bell curve around 0.",
+    )
+    quantiles: Annotated[int, Slider(2, 1000)] = Field(
+        default=1000,
+        ge=2,
+        le=10_000,
+        title="Quantiles",
+        description="How many points of the column are remembered. Values between them are interpolated.",
+    )
+
+    def fit_column(self, values: Floats, labels: Ints | None, context: Context) -> Landmarks:
+        shares = np.linspace(0, 1, min(self.quantiles, len(values)))
+        # Sorting first is much quicker than picking a thousand percentiles out of unsorted values.
+        quantiles = np.percentile(np.sort(values), shares * 100)
+        return Landmarks(quantiles=np.maximum.accumulate(quantiles).tolist())
+
+    def transform_column(self, values: Floats, state: Landmarks, context: Context) -> Floats:
+        quantiles = np.array(state.quantiles)
+        shares = np.linspace(0, 1, len(quantiles))
+        # A value that fills several quantiles gets the middle one: the mean of coming from either side.
+        ranks = (
+            np.interp(values, quantiles, shares) + np.interp(-values, -quantiles[::-1], shares[::-1])
+        ) / 2
+        ranks[values <= quantiles[0]], ranks[values >= quantiles[-1]] = 0.0, 1.0
+        if self.output == "uniform":
+            return ranks
+        from scipy.special import ndtri  # Slow to import.
+
+        return ndtri(np.clip(ranks, _TAIL, 1 - _TAIL))
+
+    def inverse_column(self, values: Floats, state: Landmarks, context: Context) -> Floats:
+        if self.output == "normal":
+            from scipy.special import ndtr  # Slow to import.
+
+            values = ndtr(values)
+            values = np.where(np.minimum(values, 1 - values) < 1.01 * _TAIL, np.rint(values), values)
+        return np.interp(values, np.linspace(0, 1, len(state.quantiles)), state.quantiles)

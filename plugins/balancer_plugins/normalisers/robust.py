@@ -1,0 +1,56 @@
+from typing import Annotated, Self
+
+import numpy as np
+from pydantic import Field, model_validator
+
+from balancer_gui.api import ColumnNormaliser, Context, Floats, Ints, Purpose, Slider, State
+
+
+class Middle(State):
+    centre: float
+    unit: float
+
+
+class Robust(ColumnNormaliser):
+    """Scales each column by the middle half of its values. Use it when outliers would squash the rest."""
+
+    id = "robust"
+    title = "Robust scaling"
+    purpose = Purpose.SCALE
+    rank = 3
+    source = "scikit-learn, RobustScaler"
+    learns = Middle
+
+    center: bool = Field(
+        default=True, title="Centre on the median", description="Subtract the median, so that it becomes 0."
+    )
+    quantile_min: Annotated[float, Slider(0, 49)] = Field(
+        default=25, ge=0, le=100, title="Lower percentile", description="Where the middle range starts."
+    )
+    quantile_max: Annotated[float, Slider(51, 100)] = Field(
+        default=75, ge=0, le=100, title="Upper percentile", description="Where the middle range ends."
+    )
+
+    @model_validator(mode="after")
+    def _percentiles_rise(self) -> Self:
+        if self.quantile_min >= self.quantile_max:
+            raise ValueError("set 'quantile_min' (Lower percentile) below 'quantile_max' (Upper percentile)")
+        return self
+
+    def fit_column(self, values: Floats, labels: Ints | None, context: Context) -> Middle:
+        low, median, high = np.percentile(values, [self.quantile_min, 50, self.quantile_max])
+        if low == high:
+            context.warn(
+                f"both of its percentiles are {low:g}, so there is no range to divide by. "
+                f"It is {'only centred' if self.center else 'left as it is'}."
+            )
+        return Middle(centre=median if self.center else 0.0, unit=(high - low) or 1.0)
+
+    def transform_column(self, values: Floats, state: Middle, context: Context) -> Floats:
+        return (values - state.centre) / state.unit
+
+    def inverse_column(self, values: Floats, state: Middle, context: Context) -> Floats:
+        return values * state.unit + state.centre
+
+    def inverse_is_exact(self) -> bool:
+        return True

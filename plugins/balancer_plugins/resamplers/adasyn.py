@@ -1,0 +1,19 @@
+from balancer_gui.api import Context, Floats, Ints, Neighbours, Rows
+
+from .border import BorderSmote
+
+
+class Adasyn(BorderSmote):
+    """SMOTE that adds most where other classes crowd in. Use it on clean data, since it also grows noise."""
+
+    id = "adasyn"
+    title = "ADASYN"
+    rank = 4
+    source = "He, Bai, Garcia and Li, 2008"
+
+    def seeds(self, rows: Rows, members: Ints, context: Context) -> tuple[Neighbours, Floats]:
+        strangers = self.share_of_strangers(rows, members, self.k, context.part(0, 0.8))
+        crowded, rest = strangers > 0, context.part(0.8, 1)
+        if not crowded.any():
+            return self.plain_seeds(rows, members, rest)
+        return self.partners(rows, members[crowded], members, rest), strangers[crowded]

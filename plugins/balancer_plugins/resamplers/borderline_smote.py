@@ -1,0 +1,41 @@
+from typing import Annotated, Literal
+
+import numpy as np
+from pydantic import Field
+
+from balancer_gui.api import Context, Floats, Ints, Neighbours, Rows, Slider
+
+from .border import BorderSmote
+
+
+class BorderlineSmote(BorderSmote):
+    """SMOTE from only the rows on a class's border. Use it when a model errs where the classes meet."""
+
+    id = "borderline_smote"
+    title = "Borderline-SMOTE"
+    rank = 3
+    source = "Han, Wang and Mao, 2005"
+
+    kind: Literal[1, 2] = Field(
+        default=1,
+        title="Kind",
+        description="Kind 1 grows towards rows of the same class. "
+        "Kind 2 also grows towards other classes, at most halfway.",
+    )
+    m: Annotated[int, Slider(2, 30)] = Field(
+        default=10,
+        ge=2,
+        le=1000,
+        title="Border neighbours (m)",
+        description="A row is on the border when at least half, but not all, "
+        "of this many nearest rows belong to other classes.",
+    )
+
+    def seeds(self, rows: Rows, members: Ints, context: Context) -> tuple[Neighbours, Floats]:
+        strangers = self.share_of_strangers(rows, members, self.m, context.part(0, 0.8))
+        border, rest = members[(strangers >= 0.5) & (strangers < 1)], context.part(0.8, 1)
+        if not len(border):
+            return self.plain_seeds(rows, members, rest)
+        if self.kind == 2:
+            return rest.neighbours(rows, self.k, of=border, distance=self.distance), np.ones(len(border))
+        return self.partners(rows, border, members, rest), np.ones(len(border))

@@ -1,0 +1,74 @@
+from typing import Annotated, Literal
+
+import numpy as np
+from pydantic import Field
+
+from balancer_gui.api import Context, Ints, Rows
+
+from .cleaning import Classes, Cleaner, Voters, commonest, removable_classes, smallest_class
+
+Agreement = Annotated[
+    Literal["all", "most"],
+    Field(
+        title="Neighbours that must agree",
+        description="All keeps a row only if every neighbour is of its class. "
+        "Most keeps it if its class is the commonest among them, which removes fewer rows.",
+    ),
+]
+
+_MOST_ROUNDS = 100
+
+
+class Enn(Cleaner):
+    """Removes rows whose nearest rows belong to other classes.
+
+    Use it when the classes overlap or some labels are wrong; it does not balance.
+    """
+
+    id = "enn"
+    title = "Edited nearest neighbours (ENN)"
+    rank = 2
+    source = "Wilson, 1972; Tomek, 1976 (repeated and All-kNN)"
+
+    k: Voters = 3
+    agree: Agreement = "all"
+    rounds: Literal["once", "repeated", "all_knn"] = Field(
+        default="once",
+        title="Rounds",
+        description="Repeated goes on until nothing changes. All-kNN runs with 1 neighbour, then 2, up to k. "
+        "Both stop once a class has become smaller than the smallest was.",
+    )
+    classes: Classes = "larger"
+
+    def misplaced(self, rows: Rows, context: Context) -> Ints:
+        removable, smallest = removable_classes(rows, self.classes, context), smallest_class(rows)
+        larger = (rows.counts > 0) & (np.arange(len(rows.counts)) != smallest)
+        ks = {"once": [self.k], "repeated": [self.k] * _MOST_ROUNDS, "all_knn": [*range(1, self.k + 1)]}
+        kept = np.ones(len(rows), bool)
+        # A row's verdict can change only when k does, or when it loses a neighbour.
+        judged = np.flatnonzero(removable[rows.labels])
+        nearest = np.empty((len(judged), 0), np.intp)
+        for done, k in enumerate(ks[self.rounds], 1):
+            part = context.part(*self._stretch(done))
+            if nearest.shape[1] == k < kept.sum():
+                stale = ~kept[nearest].all(axis=1)
+                nearest[stale] = self.voters(rows, k, judged[stale], part, np.flatnonzero(kept))
+            else:
+                nearest = self.voters(rows, k, judged, part, np.flatnonzero(kept))
+            stays = self._agreeing(rows.labels[nearest], rows.labels[judged])
+            kept[judged[~stays]] = False
+            judged, nearest = judged[stays], nearest[stays]
+            left = np.bincount(rows.labels[kept], minlength=len(rows.counts))
+            settled = self.rounds == "repeated" and stays.all()
+            if settled or not left[smallest] or (left[larger] < rows.counts[smallest]).any():
+                break
+        return np.flatnonzero(~kept)
+
+    def _agreeing(self, votes: Ints, own: Ints) -> np.typing.NDArray[np.bool_]:
+        return (votes == own[:, None]).all(axis=1) if self.agree == "all" else commonest(votes) == own
+
+    def _stretch(self, round_: int) -> tuple[float, float]:
+        """A round's stretch of the progress bar. Repeated rounds get shorter, and their number is unknown."""
+        if self.rounds == "repeated":
+            return 1 - 0.5 ** (round_ - 1), 1 - 0.5**round_
+        return (0, 1) if self.rounds == "once" else ((round_ - 1) / self.k, round_ / self.k)

@@ -1,0 +1,15 @@
+from balancer_gui.api import Context, Ints, Rows
+
+from .shrinking import Shrinker
+
+
+class RandomUnder(Shrinker):
+    """Removes rows of the large classes at random. Use it when you have rows to spare; it invents nothing."""
+
+    id = "random_under"
+    title = "Random undersampling"
+    rank = 1
+    source = "imbalanced-learn, RandomUnderSampler"
+
+    def kept(self, rows: Rows, label: int, count: int, context: Context) -> Ints:
+        return context.rng.choice(rows.members(label), count, replace=False)

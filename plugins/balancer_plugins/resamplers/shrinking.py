@@ -1,0 +1,30 @@
+"""What the methods that shrink classes to an amount have in common."""
+
+from abc import abstractmethod
+
+import numpy as np
+
+from balancer_gui.api import Amount, Change, Context, Ints, Purpose, Resampler, Rows
+
+
+class Shrinker(Resampler):
+    purpose = Purpose.SHRINK
+    handles_categories = True
+    handles_gaps = True
+
+    amount: Amount = Amount()
+
+    @abstractmethod
+    def kept(self, rows: Rows, label: int, count: int, context: Context) -> Ints:
+        """The positions of up to `count` rows of this class that stay."""
+
+    def resample(self, rows: Rows, context: Context) -> Change:
+        asked = self.amount.shrunk(rows, context)
+        shrinking = asked < rows.counts
+        dropped = shrinking[rows.labels]
+        labels = np.flatnonzero(shrinking).tolist()
+        for done, label in enumerate(labels):
+            part = context.part(done / len(labels), (done + 1) / len(labels))
+            part.progress(0)
+            dropped[self.kept(rows, label, int(asked[label]), part)] = False
+        return Change(dropped=np.flatnonzero(dropped), asked=asked)

@@ -1,0 +1,29 @@
+import numpy as np
+
+from balancer_gui.api import Context, Ints, Rows
+
+from .cleaning import Classes, Cleaner, removable_classes
+
+
+class Tomek(Cleaner):
+    """Breaks up pairs from different classes that are each other's nearest row.
+
+    Use it for a gentle tidying of the border; it does not balance.
+    """
+
+    id = "tomek"
+    title = "Tomek links"
+    rank = 1
+    source = "Tomek, 1976"
+
+    classes: Classes = "larger"
+
+    def misplaced(self, rows: Rows, context: Context) -> Ints:
+        # Every link has an end outside the largest class, so that class's rows need no search of their own.
+        ends = np.flatnonzero(rows.labels != rows.counts.argmax())
+        partners = self.voters(rows, 1, ends, context.part(0, 0.6))[:, 0]
+        across = rows.labels[partners] != rows.labels[ends]
+        ends, partners = ends[across], partners[across]
+        mutual = self.voters(rows, 1, partners, context.part(0.6, 1))[:, 0] == ends
+        linked = np.union1d(ends[mutual], partners[mutual])
+        return linked[removable_classes(rows, self.classes, context)[rows.labels[linked]]]
