@@ -7,6 +7,7 @@ from .context import Context
 from .errors import Refusal
 from .growing import grow_classes, interpolate, share_out
 from .hooks import hookimpl
+from .kit import check_method
 from .methods import Normaliser, Purpose, Resampler, Slider, State
 from .neighbours import Distance, Neighbours
 from .phrases import counted
@@ -30,6 +31,7 @@ __all__ = [
     "Rows",
     "Slider",
     "State",
+    "check_method",
     "counted",
     "grow_classes",
     "hookimpl",

@@ -43,6 +43,8 @@ class Metric:
     centres: Floats
     units: Floats
     mismatch: float
+    scale: float = 1.0
+    """What a distance between points is multiplied by to give that between their rows."""
 
     @classmethod
     def over(cls, numbers: Floats, standardised: bool) -> "Metric":
@@ -54,9 +56,8 @@ class Metric:
             return cls(varying, means, means, sds, 1.0)
         # Dividing every column by one power of two changes no comparison, and keeps squares finite.
         unit = 1.0 if 1e-100 < sds.max() < 1e100 else 2.0 ** np.floor(np.log2(sds.max()))
-        return cls(
-            varying, means, np.zeros_like(sds), np.full_like(sds, unit), float(np.median(sds) / unit) ** 2
-        )
+        mismatch = float(np.median(sds) / unit) ** 2
+        return cls(varying, means, np.zeros_like(sds), np.full_like(sds, unit), mismatch, unit)
 
     def place(self, numbers: Floats, categories: Ints, positions: Ints) -> Points:
         placed = np.ascontiguousarray(take_rows(numbers, positions)[:, self.varying])

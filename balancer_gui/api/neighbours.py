@@ -93,7 +93,8 @@ class NeighbourSearch:
             surplus = found == of[:, None]
             surplus[:, -1] |= ~surplus.any(axis=1)
             found, squared = found[~surplus].reshape(-1, k), squared[~surplus].reshape(-1, k)
-        return Neighbours(read_only(of.copy()), read_only(found), read_only(np.sqrt(squared)))
+        distances = np.sqrt(squared) * metrics[distance].scale
+        return Neighbours(read_only(of.copy()), read_only(found), read_only(distances))
 
 
 def _digest(positions: Ints) -> bytes:

@@ -1,15 +1,14 @@
 """The methods on offer, and the plugins that they came from."""
 
-import inspect
-import re
 from collections.abc import Mapping
 from dataclasses import dataclass
 from difflib import get_close_matches
 from functools import cached_property
 from typing import Any, Literal
 
+from ..api.declaration import checked_declaration
 from ..api.errors import Refusal
-from ..api.methods import Method, Normaliser, Purpose, Resampler, State
+from ..api.methods import Method, Purpose, Resampler
 from ..api.phrases import quoted
 from ..tables.notes import Note
 from .options import Option, options_of, validated
@@ -27,25 +26,8 @@ class Entry:
     @classmethod
     def of(cls, method: object, base: type[Method], plugin: str) -> "Entry":
         """Raises TypeError for a class that breaks the contract."""
-        if not (inspect.isclass(method) and issubclass(method, base)):
-            raise TypeError(f"it is not a subclass of {base.__name__}")
-        if inspect.isabstract(method):
-            raise TypeError(f"it does not define {quoted(sorted(method.__abstractmethods__))}")
-        if not re.fullmatch(r"[a-z][a-z0-9_]*", str(getattr(method, "id", ""))):
-            raise TypeError("it needs an `id` of lower-case letters, digits and underscores")
-        if not (
-            isinstance(getattr(method, "title", None), str)
-            and method.title
-            and isinstance(method.source, str)
-        ):
-            raise TypeError("it needs a `title`, and that and its `source` must be text")
-        if not (isinstance(method.purpose, Purpose) and isinstance(method.rank, int)):
-            raise TypeError("its `purpose` must be a Purpose, and its `rank` a whole number")
-        if issubclass(method, Normaliser) and not (
-            inspect.isclass(method.learns) and issubclass(method.learns, State)
-        ):
-            raise TypeError("its `learns` must be a subclass of State")
-        return cls(method, plugin, options_of(method))
+        declared = checked_declaration(method, base)
+        return cls(declared, plugin, options_of(declared))
 
     @property
     def id(self) -> str:

@@ -2,26 +2,18 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Any, Literal, TypeAlias, TypeVar, get_args, get_origin
+from typing import Any, TypeVar, get_args
 
 from pydantic import BaseModel, ValidationError
 from pydantic.fields import FieldInfo
 
-from ..api.amounts import Amount
+from ..api.declaration import OptionType, option_type
 from ..api.errors import Refusal
 from ..api.methods import Method, Slider
 from ..api.phrases import listed, shortened
 
-OptionType: TypeAlias = Literal["boolean", "integer", "number", "text", "choice", "amount"]
 Model = TypeVar("Model", bound=BaseModel)
 
-_TYPES: dict[Any, OptionType] = {
-    bool: "boolean",
-    int: "integer",
-    float: "number",
-    str: "text",
-    Amount: "amount",
-}
 _AMOUNT_HELP = (
     "How large each class should become: a ratio of the smaller classes to the largest (1 is equal sizes), "
     "a percentage of each class's own size, or a count for each class."
@@ -52,14 +44,10 @@ class Option:
 
 
 def options_of(method: type[Method]) -> tuple[Option, ...]:
-    """Raises TypeError for a field that no form could show."""
-    for name, field in method.model_fields.items():
-        if field.is_required():
-            raise TypeError(f"its option '{name}' has no default")
-    types = {name: _type_of(name, field) for name, field in method.model_fields.items()}
     defaults = method().model_dump(mode="json")
     return tuple(
-        _option(name, field, types[name], defaults[name]) for name, field in method.model_fields.items()
+        _option(name, field, option_type(name, field), defaults[name])
+        for name, field in method.model_fields.items()
     )
 
 
@@ -78,21 +66,6 @@ def validated(model: type[Model], values: Mapping[str, Any], prefix: str = "") -
     reason = fault["msg"].removeprefix("Value error, ").replace("Input should", "it should")
     given = f"{prefix}{name} cannot be {shortened(str(fault['input']))}: " if name else ""
     raise Refusal(f"{given}{reason}." if given else f"{reason[:1].upper()}{reason[1:]}.")
-
-
-def _type_of(name: str, field: FieldInfo) -> OptionType:
-    if name == "column":
-        raise TypeError("the option name 'column' is kept for choosing a step's columns")
-    if get_origin(field.annotation) is Literal and all(
-        type(c) in (str, int) for c in get_args(field.annotation)
-    ):
-        return "choice"
-    if field.annotation not in _TYPES:
-        raise TypeError(
-            f"its option '{name}' has the unsupported type {field.annotation}; "
-            "use bool, int, float, str, Literal or Amount"
-        )
-    return _TYPES[field.annotation]
 
 
 def _option(name: str, field: FieldInfo, kind: OptionType, default: Any) -> Option:

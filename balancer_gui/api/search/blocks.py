@@ -81,7 +81,8 @@ def _candidates(cell: _Side, pool: _Side, mismatch: float, k: int) -> tuple[Ints
     """Pairs of a cell point and a pool point, among them every pair that belongs to the answer."""
     from scipy.spatial.distance import cdist  # Slow to import, and many runs never search.
 
-    centre = cell.coordinates.mean(axis=0)
+    # One far outlier would drag a mean away from all the others, and rounding would then rule out nothing.
+    centre = np.median(cell.coordinates[:: max(1, len(cell.coordinates) // 64)], axis=0)
     radii = cdist(centre[None], cell.coordinates)[0]
     pool_radii = cdist(centre[None], pool.coordinates)[0]
 

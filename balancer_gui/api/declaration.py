@@ -1,0 +1,61 @@
+"""Checking what a method's class declares, before a menu or a form is built from it."""
+
+import inspect
+import re
+from typing import Any, Literal, TypeAlias, get_args, get_origin
+
+from pydantic.fields import FieldInfo
+
+from .amounts import Amount
+from .methods import Method, Normaliser, Purpose, State
+from .phrases import quoted
+
+OptionType: TypeAlias = Literal["boolean", "integer", "number", "text", "choice", "amount"]
+
+_TYPES: dict[Any, OptionType] = {
+    bool: "boolean",
+    int: "integer",
+    float: "number",
+    str: "text",
+    Amount: "amount",
+}
+
+
+def checked_declaration(method: object, base: type[Method]) -> type[Method]:
+    """Raises TypeError for a class that breaks the contract."""
+    if not (inspect.isclass(method) and issubclass(method, base)):
+        raise TypeError(f"it is not a subclass of {base.__name__}")
+    if inspect.isabstract(method):
+        raise TypeError(f"it does not define {quoted(sorted(method.__abstractmethods__))}")
+    name, title = getattr(method, "id", None), getattr(method, "title", None)
+    if not (isinstance(name, str) and re.fullmatch(r"[a-z][a-z0-9_]*", name)):
+        raise TypeError("it needs an `id` of lower-case letters, digits and underscores")
+    if not (isinstance(title, str) and title and isinstance(method.source, str)):
+        raise TypeError("it needs a `title`, and that and its `source` must be text")
+    if not (isinstance(method.purpose, Purpose) and isinstance(method.rank, int)):
+        raise TypeError("its `purpose` must be a Purpose, and its `rank` a whole number")
+    if issubclass(method, Normaliser) and not (
+        inspect.isclass(method.learns) and issubclass(method.learns, State)
+    ):
+        raise TypeError("its `learns` must be a subclass of State")
+    for option, field in method.model_fields.items():
+        if field.is_required():
+            raise TypeError(f"its option '{option}' has no default")
+        option_type(option, field)
+    return method
+
+
+def option_type(name: str, field: FieldInfo) -> OptionType:
+    """Raises TypeError for a field that no form could show."""
+    if name == "column":
+        raise TypeError("the option name 'column' is kept for choosing a step's columns")
+    if get_origin(field.annotation) is Literal and all(
+        type(choice) in (str, int) for choice in get_args(field.annotation)
+    ):
+        return "choice"
+    if field.annotation not in _TYPES:
+        raise TypeError(
+            f"its option '{name}' has the unsupported type {field.annotation}; "
+            "use bool, int, float, str, Literal or Amount"
+        )
+    return _TYPES[field.annotation]

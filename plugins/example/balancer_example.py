@@ -1,0 +1,88 @@
+"""An example plugin for Balancer. Copy the folder, rename it, and replace these two methods."""
+
+import numpy as np
+from pydantic import Field
+
+from balancer_gui.api import (
+    Amount,
+    Change,
+    ColumnNormaliser,
+    Context,
+    Floats,
+    Ints,
+    NewRows,
+    Normaliser,
+    Purpose,
+    Resampler,
+    Rows,
+    State,
+    grow_classes,
+    hookimpl,
+)
+
+
+class TowardsCentre(Resampler):
+    """Makes new rows between real ones and the centre of their class.
+
+    Use it for classes that form one lump.
+    """
+
+    id = "towards_centre"
+    title = "Towards the centre"
+    purpose = Purpose.GROW
+
+    amount: Amount = Amount()
+    pull: float = Field(
+        default=0.5, ge=0, le=1, title="Pull", description="How far towards the centre a new row may lie."
+    )
+
+    def resample(self, rows: Rows, context: Context) -> Change:
+        # Balancer deals with categories, gaps and whole numbers, as long as each new row names a parent.
+        def make(members: Ints, count: int, context: Context) -> NewRows:
+            seeds = context.rng.choice(members, count)
+            starts, centre = rows.numbers[seeds], rows.numbers[members].mean(axis=0)
+            shares = context.rng.uniform(0, self.pull, (count, 1))
+            return NewRows(
+                numbers=starts + shares * (centre - starts), labels=rows.labels[seeds], parents=seeds
+            )
+
+        return grow_classes(rows, self.amount, context, make)
+
+
+class Typical(State):
+    size: float
+
+
+class SoftLog(ColumnNormaliser):
+    """Like a logarithm, but takes zeros and negative values too. Use it for profits and balances."""
+
+    id = "soft_log"
+    title = "Soft logarithm"
+    purpose = Purpose.RESHAPE
+    learns = Typical
+
+    bend: float = Field(
+        default=1.0, ge=0.1, le=10, title="Bend", description="More pulls the large values in harder."
+    )
+
+    def fit_column(self, values: Floats, labels: Ints | None, context: Context) -> Typical:
+        return Typical(size=float(np.median(np.abs(values[values != 0]))))
+
+    def transform_column(self, values: Floats, state: Typical, context: Context) -> Floats:
+        return np.arcsinh(values / state.size * self.bend)
+
+    def inverse_column(self, values: Floats, state: Typical, context: Context) -> Floats:
+        return np.sinh(values) / self.bend * state.size
+
+    def inverse_is_exact(self) -> bool:
+        return True
+
+
+@hookimpl
+def balancer_resamplers() -> list[type[Resampler]]:
+    return [TowardsCentre]
+
+
+@hookimpl
+def balancer_normalisers() -> list[type[Normaliser]]:
+    return [SoftLog]

@@ -1,0 +1,139 @@
+"""The neighbour search against brute force, on every path through it."""
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from balancer_gui.api import Context, Rows
+from balancer_gui.api.distance import Metric
+from balancer_gui.api.neighbours import NeighbourSearch
+
+
+def rows_of(numbers, categories=None):
+    categories = np.empty((len(numbers), 0), np.int32) if categories is None else categories
+    return Rows(
+        numbers=np.asfortranarray(numbers, float),
+        categories=categories,
+        labels=np.zeros(len(numbers), np.int32),
+        number_names=tuple(f"x{j}" for j in range(numbers.shape[1])),
+        category_names=tuple(f"c{j}" for j in range(categories.shape[1])),
+        class_names=("a",),
+        whole=np.zeros(numbers.shape[1], bool),
+    )
+
+
+def brute_force(rows, k, of, among, distance, farthest=False):
+    """Every distance, then a stable sort. Rows are placed as the search places them, so ties are the same."""
+    everyone = np.arange(len(rows))
+    points = Metric.over(rows.numbers, distance == "standardised").place(
+        rows.numbers, rows.categories, everyone
+    )
+    numbers, categories = points.numbers[among], points.categories[among]
+    found = []
+    for row in of:
+        squared = np.square(numbers - points.numbers[row]).sum(axis=1)
+        squared += points.mismatch * (categories != points.categories[row]).sum(axis=1)
+        order = among[np.argsort(-squared if farthest else squared, kind="stable")]
+        found.append(order[order != row][:k])
+    return np.array(found)
+
+
+def awkward(kind, count, width):
+    rng = np.random.default_rng(1)
+    numbers = rng.normal(size=(count, width)) + 4 * rng.normal(size=(5, width))[rng.integers(5, size=count)]
+    categories = None
+    if kind == "ties":
+        numbers = rng.integers(3 if width > 4 else 25, size=(count, width))
+    elif kind == "half identical":
+        numbers[rng.random(count) < 0.5] = numbers[0]
+    elif kind == "offset":
+        numbers += 1e9
+    elif kind == "far groups":
+        numbers += 1e9 * rng.integers(3, size=(count, 1))
+    elif kind == "outliers":
+        numbers *= np.exp(4 * rng.normal(size=(count, 1)))
+    elif kind == "gaps":
+        numbers[rng.random(numbers.shape) < 0.3] = np.nan
+    elif kind == "huge":
+        numbers *= 1e200
+    elif kind == "tiny":
+        numbers *= 1e-200
+    elif kind == "categories":
+        categories = rng.integers(-1, [2, 12], (count, 2))
+    elif kind == "many levels":
+        categories = rng.integers(-1, [3, 1000, 60], (count, 3))
+    elif kind == "only categories":
+        numbers, categories = numbers[:, :0], rng.integers(-1, [3, 1000, 60][:width], (count, min(3, width)))
+    return rows_of(numbers, categories)
+
+
+KINDS = [
+    *("plain", "ties", "half identical", "offset", "far groups", "outliers", "gaps", "huge", "tiny"),
+    *("categories", "many levels", "only categories"),
+]
+
+
+@pytest.mark.parametrize("distance", ["standardised", "raw"])
+@pytest.mark.parametrize("width", [2, 14], ids=["few columns", "many columns"])
+@pytest.mark.parametrize("kind", KINDS)
+def test_nearest_equal_brute_force_on_one_thread_and_two(kind, width, distance, monkeypatch):
+    rows = awkward(kind, 3500, width)
+    answers = []
+    for threads in "12":
+        monkeypatch.setenv("BALANCER_THREADS", threads)
+        answers.append(Context().neighbours(rows, 5, distance=distance))
+    everyone = np.arange(len(rows))
+    np.testing.assert_array_equal(answers[0].nearest, answers[1].nearest)
+    np.testing.assert_array_equal(answers[0].distances, answers[1].distances)
+    np.testing.assert_array_equal(
+        answers[0].nearest[::23], brute_force(rows, 5, everyone[::23], everyone, distance)
+    )
+
+
+@pytest.mark.parametrize("farthest", [False, True], ids=["nearest", "farthest"])
+@pytest.mark.parametrize("kind", KINDS)
+def test_some_rows_among_others_equal_brute_force(kind, farthest):
+    for width, k, distance in ((3, 300, "standardised"), (12, 1, "raw"), (12, 7, "standardised")):
+        rows = awkward(kind, 2400, width)
+        of, among = np.arange(2399, 0, -41), np.flatnonzero(np.arange(2400) % 4)
+        found = Context().neighbours(rows, k, of=of, among=among, distance=distance, farthest=farthest)
+        np.testing.assert_array_equal(found.nearest, brute_force(rows, k, of, among, distance, farthest))
+
+
+@given(st.integers(0, 10**6), st.integers(2, 40), st.integers(0, 12), st.integers(0, 2), st.integers(1, 45))
+def test_small_tables_equal_brute_force(seed, count, width, categories, k):
+    rng = np.random.default_rng(seed)
+    rows = rows_of(rng.integers(3, size=(count, width)), rng.integers(-1, 2, (count, categories)))
+    everyone = np.arange(count)
+    for farthest in (False, True):
+        found = Context().neighbours(rows, k, farthest=farthest).nearest
+        np.testing.assert_array_equal(
+            found, brute_force(rows, k, everyone, everyone, "standardised", farthest)
+        )
+
+
+@pytest.mark.parametrize("distance", ["standardised", "raw"])
+def test_distances_follow_the_documented_formula(distance):
+    numbers = np.array([[0, 10, 7, 1], [4, np.nan, 7, 1], [2, 50, 7, 7.0]])
+    rows = rows_of(numbers, np.array([[0], [-1], [-1]]))
+    sds = np.array([np.std([0, 4, 2]), 20, np.std([1, 1, 7])])
+    steps = np.array([4, 30 - 10, 0])  # The gap counts as its column's mean; the constant column is left out.
+    squared = (steps**2).sum() + np.median(sds) ** 2 if distance == "raw" else ((steps / sds) ** 2).sum() + 1
+    found = Context().neighbours(rows, 1, of=[0], among=[1], distance=distance)
+    assert found.distances[0, 0] == pytest.approx(np.sqrt(squared))
+
+
+@pytest.mark.parametrize("size", [1e-200, 1e200])
+def test_raw_distances_are_in_the_columns_own_units(size):
+    found = Context().neighbours(rows_of(np.array([[0.0], [3.0]]) * size), 1, distance="raw")
+    assert found.distances.ravel() / size == pytest.approx([3, 3])
+
+
+def test_remembered_answers_equal_fresh_ones():
+    rows, remembering = awkward("ties", 300, 3), Context()
+    for k, farthest in ((8, False), (3, False), (3, True), (12, False)):
+        fresh = Context(_search=NeighbourSearch(0)).neighbours(rows, k, farthest=farthest)
+        np.testing.assert_array_equal(
+            remembering.neighbours(rows, k, farthest=farthest).nearest, fresh.nearest
+        )

@@ -1,0 +1,60 @@
+"""What every built-in method owes the analyst, whatever it computes."""
+
+import pytest
+
+from balancer_gui.api import Purpose, check_method
+from tests.support import built_ins
+
+ENTRIES = built_ins().entries
+OTHER_OPTIONS = [
+    ("smote", {"amount": "150%", "k": 1, "placement": "box", "categories": "vote", "distance": "raw"}),
+    ("borderline_smote", {"kind": 2, "m": 100, "placement": "box"}),
+    ("adasyn", {"amount": {"A": 90}, "k": 100}),
+    ("random_over", {"smoothing": 2, "amount": "50%"}),
+    ("random_under", {"amount": "100%"}),
+    ("near_miss", {"version": 2, "k": 50, "amount": "50%"}),
+    ("enn", {"rounds": "repeated", "classes": "all", "agree": "most", "k": 30}),
+    ("enn", {"rounds": "all_knn", "classes": "all", "k": 30}),
+    ("neighbourhood_cleaning", {"k": 100, "threshold": 0}),
+    ("smote_enn", {"amount": "200%", "enn_k": 1}),
+    ("min_max", {"low": -3, "high": 7}),
+    ("log_mean_variance", {"use_cdf": False, "mlnet_compatible": True, "fix_zero": True}),
+    ("binning", {"max_bins": 3}),
+    ("supervised_binning", {"max_bins": 2, "min_bin_size": 1}),
+    ("robust", {"quantile_min": 0, "quantile_max": 100}),
+    ("quantile", {"quantiles": 2, "output": "normal"}),
+    ("clip", {"reach": 0}),
+    ("global_contrast", {"zero_mean": False, "unit_std": True, "scale": 3}),
+]
+EACH_SWITCH = [
+    (entry.id, {option.name: value})
+    for entry in ENTRIES.values()
+    for option in entry.options
+    for value in ((True, False) if option.type == "boolean" else option.choices)
+    if value != option.default
+]
+
+
+@pytest.mark.parametrize(
+    ("method", "options"), [*((method, {}) for method in ENTRIES), *EACH_SWITCH, *OTHER_OPTIONS], ids=str
+)
+def test_passes_the_kit(method, options):
+    assert check_method(ENTRIES[method].configured(options)) is None
+
+
+@pytest.mark.parametrize("entry", ENTRIES.values(), ids=ENTRIES)
+def test_explains_itself(entry):
+    assert entry.summary.endswith(".")
+    assert entry.method.source
+    assert entry.method.purpose not in (Purpose.OTHER_RESAMPLER, Purpose.OTHER_NORMALISER)
+    assert all(option.title and option.help.endswith(".") for option in entry.options)
+    assert entry.method().idle_options() <= {option.name for option in entry.options}
+
+
+def test_all_are_there_and_the_usual_ones_come_first():
+    assert not built_ins().notes
+    assert [len(built_ins().of_kind(kind)) for kind in ("resampler", "normaliser")] == [12, 14]
+    assert len({(entry.method.purpose, entry.method.rank) for entry in ENTRIES.values()}) == len(ENTRIES)
+    firsts = {entry.method.purpose: entry.id for entry in reversed(ENTRIES.values())}
+    purposes = (Purpose.GROW, Purpose.SCALE, Purpose.RESHAPE, Purpose.REPAIR)
+    assert [firsts[purpose] for purpose in purposes] == ["smote", "min_max", "log_mean_variance", "clip"]
