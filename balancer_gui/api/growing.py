@@ -79,11 +79,16 @@ def interpolate(
         context.progress(position / numbers.shape[1])
         if placement == "box" and position:
             rng.random(out=gaps)
-        starts = column[neighbours.of]
-        steps = (column[neighbours.nearest] - starts[:, None]) * reach
+        starts, ends = column[neighbours.of], column[neighbours.nearest]
+        # Parents at opposite ends of the 64-bit range are further apart than a number can hold.
+        if halved := np.isinf(ends - starts[:, None]).any():
+            starts, ends = starts / 2, ends / 2
+        steps = (ends - starts[:, None]) * reach
         steps[np.isnan(steps)] = 0.0  # A gap in the neighbour leaves the seed's value.
         np.multiply(steps.take(pairs), gaps, out=made)
         made += starts.take(seeds)
+        if halved:
+            made *= 2
     if categories == "vote":
         codes = _commonest(rows.categories, neighbours.nearest)
     else:

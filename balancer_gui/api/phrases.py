@@ -1,9 +1,10 @@
 """Counts and lists as they read in a message."""
 
 from collections.abc import Iterable, Sequence
+from typing import SupportsInt
 
 
-def counted(count: float, singular: str, plural: str = "") -> str:
+def counted(count: SupportsInt, singular: str, plural: str = "") -> str:
     """'1 row', '2,000 rows'."""
     return f"{int(count):,} {singular if count == 1 else plural or singular + 's'}"
 

@@ -129,7 +129,10 @@ def _integers(name: str, given: object, shape: tuple[int | None, ...], low: int,
 
 
 def _array(name: str, given: object, shape: tuple[int | None, ...], kinds: str, wanted: str) -> NDArray[Any]:
-    array = np.asarray(given)
+    try:
+        array = np.asarray(given)
+    except ValueError as error:
+        raise MalformedResult(f"`{name}` has rows of different lengths") from error
     if array.size and array.dtype.kind not in kinds:
         raise MalformedResult(f"`{name}` must be an array of {wanted}, not of {array.dtype}")
     if array.ndim != len(shape) or any(

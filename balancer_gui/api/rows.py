@@ -59,6 +59,8 @@ class Rows:
     """Which numeric columns hold whole numbers. The host rounds those in new rows."""
     capacity: int = sys.maxsize
     """The most rows that a result may have."""
+    _infinities: Ints | None = None
+    """Where a NaN in `numbers` stands for an infinity, its sign. It only tells rows apart."""
 
     def __post_init__(self) -> None:
         for name in ("numbers", "categories", "labels", "whole"):
@@ -78,7 +80,8 @@ class Rows:
 
     def first_equal(self) -> Ints:
         """For each row, the position of the first row with the same features and class."""
-        return first_equal(self.numbers, np.column_stack([self.categories, self.labels]))
+        signs = [] if self._infinities is None else [self._infinities]
+        return first_equal(self.numbers, np.column_stack([self.categories, self.labels, *signs]))
 
     def copies(self, positions: Ints) -> NewRows:
         """Exact copies of these rows, to add."""
@@ -90,9 +93,7 @@ class Rows:
         )
 
     def extended(self, added: Sequence[NewRows]) -> "Rows":
-        """These rows followed by the added ones as the host will store them, for a second method to
-        work on.
-        """
+        """These rows followed by the added ones as the host will store them, for a second method."""
         from .result_checks import checked_rows
 
         batches = [checked_rows(batch, self) for batch in added]
@@ -101,4 +102,7 @@ class Rows:
             numbers=join_rows([self.numbers, *(batch.numbers for batch in batches)]),
             categories=join_rows([self.categories, *(batch.categories for batch in batches)]),
             labels=join_rows([self.labels, *(batch.labels for batch in batches)]),
+            _infinities=None
+            if self._infinities is None
+            else np.pad(self._infinities, ((0, sum(len(batch.labels) for batch in batches)), (0, 0))),
         )

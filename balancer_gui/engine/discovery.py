@@ -14,7 +14,7 @@ import pluggy
 from ..api import hooks
 from ..api.methods import Normaliser, Resampler
 from .catalogue import Catalogue, Entry, Plugin
-from .faults import PLUGIN_FAULTS, described
+from .faults import STOPS, described
 
 _OWN_DISTRIBUTION = "balancer-gui"
 
@@ -55,7 +55,9 @@ def loaded(plugin: Plugin, load: Callable[[], object], taken: dict[str, str]) ->
             for method in answer
         ]
         plugin = replace(plugin, version=plugin.version or str(getattr(module, "__version__", "")))
-    except PLUGIN_FAULTS as fault:
+    except STOPS:
+        raise
+    except BaseException as fault:
         return replace(
             plugin, errors=(f"It failed to load. {described(fault)} Ask its author, or remove it.",)
         )
@@ -71,7 +73,9 @@ def loaded(plugin: Plugin, load: Callable[[], object], taken: dict[str, str]) ->
             entry = Entry.of(method, base, plugin.name)
             if entry.id in taken:
                 raise TypeError(f"its id '{entry.id}' is taken by the plugin '{taken[entry.id]}'")
-        except PLUGIN_FAULTS as fault:
+        except STOPS:
+            raise
+        except BaseException as fault:
             errors.append(
                 f"{name} is left out: {f'{fault}.' if type(fault) is TypeError else described(fault)}"
             )

@@ -6,11 +6,12 @@ from contextlib import contextmanager
 
 import numpy as np
 
-from ..api.errors import Refusal
+from ..api.errors import Cancelled, Refusal
 from ..api.phrases import shortened
 from ..api.result_checks import MalformedResult
 
-PLUGIN_FAULTS = (Exception, SystemExit)
+STOPS = (Cancelled, KeyboardInterrupt)
+"""The analyst's own ways to stop. Anything else that a plugin raises is its fault."""
 OUT_OF_MEMORY = "The computer ran out of memory. Close other programs, or use fewer rows or columns."
 
 log = logging.getLogger("balancer")
@@ -21,7 +22,10 @@ def described(fault: BaseException) -> str:
     log.error("A plugin failed", exc_info=fault)
     if isinstance(fault, SystemExit):
         return "It tried to exit the program (sys.exit)."
-    return f"{type(fault).__name__}: {shortened(str(fault), 300).rstrip('.')}."
+    try:
+        return f"{type(fault).__name__}: {shortened(str(fault), 300).rstrip('.')}.".replace(": .", ".")
+    except Exception:  # Putting it into words runs the plugin's code too.
+        return f"{type(fault).__name__}."
 
 
 @contextmanager
@@ -31,11 +35,11 @@ def calling_plugin(plugin: str) -> Iterator[None]:
     try:
         with np.errstate(all="ignore"):  # The host checks the results instead.
             yield
-    except Refusal:
+    except (Refusal, *STOPS):
         raise
     except MemoryError:
         raise Refusal(OUT_OF_MEMORY) from None
     except MalformedResult as fault:
         raise Refusal(f"The plugin '{plugin}' gave a malformed result: {fault}. {advice}") from fault
-    except PLUGIN_FAULTS as fault:
+    except BaseException as fault:
         raise Refusal(f"The plugin '{plugin}' failed. {described(fault)} {advice}") from fault

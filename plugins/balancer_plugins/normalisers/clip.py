@@ -5,6 +5,8 @@ from pydantic import Field, model_validator
 
 from balancer_gui.api import ColumnNormaliser, Context, Floats, Ints, Purpose, Slider, State, counted
 
+from .percentiles import percentiles
+
 
 class Fences(State):
     lower: float | None = None
@@ -53,7 +55,7 @@ class Clip(ColumnNormaliser):
 
     def fit_column(self, values: Floats, labels: Ints | None, context: Context) -> Fences:
         shares = (25, 75) if self.limits == "iqr" else (self.quantile_min, self.quantile_max)
-        lower, upper = np.percentile(values, shares)
+        lower, upper = percentiles(values, shares, context)
         if lower == upper:
             context.warn(
                 f"most of its values are {lower:g}, and clipping would leave no others, "

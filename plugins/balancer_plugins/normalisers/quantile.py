@@ -5,6 +5,8 @@ from pydantic import Field
 
 from balancer_gui.api import ColumnNormaliser, Context, Floats, Ints, Purpose, Slider, State
 
+from .percentiles import percentiles
+
 # The bell curve has no ends, so the extremes stop at this share, about 5.2 standard deviations out.
 _TAIL = 1e-7
 
@@ -41,8 +43,7 @@ class Quantile(ColumnNormaliser):
 
     def fit_column(self, values: Floats, labels: Ints | None, context: Context) -> Landmarks:
         shares = np.linspace(0, 1, min(self.quantiles, len(values)))
-        # Sorting first is much quicker than picking a thousand percentiles out of unsorted values.
-        quantiles = np.percentile(np.sort(values), shares * 100)
+        quantiles = percentiles(values, shares * 100, context)
         return Landmarks(quantiles=np.maximum.accumulate(quantiles).tolist())
 
     def transform_column(self, values: Floats, state: Landmarks, context: Context) -> Floats:

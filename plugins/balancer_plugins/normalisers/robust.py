@@ -1,9 +1,10 @@
 from typing import Annotated, Self
 
-import numpy as np
 from pydantic import Field, model_validator
 
 from balancer_gui.api import ColumnNormaliser, Context, Floats, Ints, Purpose, Slider, State
+
+from .percentiles import percentiles
 
 
 class Middle(State):
@@ -38,7 +39,7 @@ class Robust(ColumnNormaliser):
         return self
 
     def fit_column(self, values: Floats, labels: Ints | None, context: Context) -> Middle:
-        low, median, high = np.percentile(values, [self.quantile_min, 50, self.quantile_max])
+        low, median, high = percentiles(values, [self.quantile_min, 50, self.quantile_max], context)
         if low == high:
             context.warn(
                 f"both of its percentiles are {low:g}, so there is no range to divide by. "

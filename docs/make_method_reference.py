@@ -1,0 +1,42 @@
+"""Writes methods.md from what the built-in plugins declare. Run it after changing a method."""
+
+import json
+from itertools import groupby
+from pathlib import Path
+
+from balancer_gui.engine.catalogue import Entry
+from balancer_gui.engine.discovery import discover
+from balancer_gui.engine.options import Option
+
+PAGE = Path(__file__).with_name("methods.md")
+OPENING = """\
+# Method reference
+
+<!-- Generated from the plugins. To update it, run: python docs/make_method_reference.py -->
+
+The built-in methods, in the order of the Add menu. On the command line, a step is `--step ID NAME=VALUE ...`.
+[Choosing a method](choosing-a-method.md) has the advice and the formulas."""
+
+
+def reference() -> str:
+    parts = [OPENING]
+    entries = discover(built_ins_only=True).entries.values()
+    for purpose, group in groupby(entries, lambda entry: entry.method.purpose):
+        parts += [f"## {purpose.value}", *map(_section, group)]
+    return "\n\n".join(parts) + "\n"
+
+
+def _section(entry: Entry) -> str:
+    lines = [f"### {entry.title}: `{entry.id}`", "", entry.summary, "", f"Source: {entry.method.source}."]
+    if entry.options:
+        lines += ["", "| Option | In the window | Default | Allowed | Meaning |", "|---|---|---|---|---|"]
+    return "\n".join([*lines, *map(_row, entry.options)])
+
+
+def _row(option: Option) -> str:
+    default = option.default if isinstance(option.default, str) else json.dumps(option.default)
+    return f"| `{option.name}` | {option.title} | `{default}` | {option.allowed} | {option.help} |"
+
+
+if __name__ == "__main__":
+    PAGE.write_text(reference(), encoding="utf-8", newline="\n")

@@ -1,0 +1,17 @@
+"""What the normalisers that learn from percentiles have in common."""
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from balancer_gui.api import Context, Floats, Refusal
+
+
+def percentiles(values: Floats, wanted: ArrayLike, context: Context) -> Floats:
+    """Interpolated as numpy does by default, and close enough together to subtract."""
+    found: Floats = np.percentile(np.sort(values), np.asarray(wanted, float))  # Sorting first is quicker.
+    if not np.isfinite(np.ptp(found)):
+        raise Refusal(
+            f"The values of column '{context.columns[0]}' lie too far apart to compute with. "
+            "Put a decimal scaling step before this one."
+        )
+    return found

@@ -1,0 +1,45 @@
+"""The pages about methods and plugins say what the code does."""
+
+import re
+import runpy
+import sys
+
+import pandas as pd
+
+from balancer_gui import api
+from tests.support import ROOT, TWO_CLASSES, built_ins
+
+DOCS = ROOT / "docs"
+GUIDE = (DOCS / "writing-a-plugin.md").read_text(encoding="utf-8")
+
+
+def test_the_method_reference_is_fresh():
+    fresh = runpy.run_path(str(DOCS / "make_method_reference.py"))["reference"]()
+    assert (DOCS / "methods.md").read_text(encoding="utf-8") == fresh, "Run docs/make_method_reference.py"
+
+
+def test_the_advice_covers_every_method():
+    page = (DOCS / "choosing-a-method.md").read_text(encoding="utf-8")
+    assert [method for method in built_ins().entries if f"`{method}`" not in page] == []
+
+
+def test_the_guide_lists_exactly_the_public_names():
+    first_cells = re.findall(r"^\| (`.*?`) \|", GUIDE, re.MULTILINE)
+    assert sorted(re.findall(r"`(\w+)`", " ".join(first_cells))) == sorted(api.__all__)
+
+
+def test_the_guides_code_runs(plugin_folder, balancer, tmp_path, monkeypatch):
+    plugin, checks = re.findall(r"```python\n(.*?)```", GUIDE, re.DOTALL)
+    (plugin_folder / "my_methods.py").write_text(plugin)
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "in.csv").write_bytes(TWO_CLASSES.read_bytes())
+    balancer(*re.search(r"`balancer (run .*?)`", GUIDE)[1].split())
+    table = pd.read_csv("out.csv")
+    assert table["LABEL"].value_counts().to_dict() == {"A": 12, "B": 16}
+    assert round(table["X"][:20].mean(), 9) == 1
+
+    monkeypatch.syspath_prepend(plugin_folder)
+    try:
+        exec(checks, {})
+    finally:
+        sys.modules.pop("my_methods", None)

@@ -1,0 +1,126 @@
+"""The promises that every resampler keeps, and the amounts that they share."""
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from balancer_gui.engine.job import Job
+from balancer_gui.engine.recipe import Recipe
+from tests.support import blobs, built_ins, counts, exported, real_table, run, sheet_of, step, told
+
+RESAMPLERS = [entry.id for entry in built_ins().of_kind("resampler")]
+RANDOM = [method for method in RESAMPLERS if method.startswith("random") or "smote" in method] + ["adasyn"]
+
+
+def mixed():
+    frame, rng = blobs([90, 30, 12], 3), np.random.default_rng(0)
+    frame = frame.assign(
+        visits=rng.integers(2, 60, 132), plan=rng.choice(["gold", "free"], 132), id=np.arange(132) + 500
+    )
+    frame["support"] = np.where(frame["plan"] == "gold", rng.choice(["phone", "mail"], 132), "none")
+    frame.loc[::9, "x1"] = np.nan
+    frame.loc[::31, "plan"] = None
+    frame.loc[7, "x2"] = np.inf
+    frame.loc[[3, 50], "label"] = None
+    return frame[[*frame.columns.drop("label"), "label"]]
+
+
+@pytest.mark.parametrize("method", RESAMPLERS)
+def test_keeps_the_promises_on_a_mixed_gappy_table(method):
+    frame = mixed()
+    result = run(frame, step(method))
+    result.require_complete()
+    table = exported(result)
+    real, new = table[table["_origin"] == "real"], table[table["_origin"] != "real"]
+    pd.testing.assert_frame_equal(
+        real[frame.columns].reset_index(drop=True),
+        frame.iloc[real["_row"] - 1].reset_index(drop=True),
+        check_exact=True,
+        check_dtype=False,
+    )
+    assert {4, 51} <= set(real["_row"])
+    assert "'label' is empty in 2 rows" in told(result)
+    assert min(counts(result).values()) > 0
+    assert new["id"].isna().all()
+    assert new["visits"].isin(range(2, 60)).all()
+    assert len(new.merge(frame[["plan", "support", "label"]].drop_duplicates())) == len(new)
+
+
+@pytest.mark.parametrize("method", RESAMPLERS)
+def test_a_seed_repeats_and_only_random_methods_use_it(method):
+    first, again, other = (exported(run(mixed(), step(method), seed=seed)) for seed in (5, 5, 6))
+    assert first.equals(again)
+    assert first.equals(other) == (method not in RANDOM)
+
+
+@pytest.mark.parametrize(
+    "name",
+    [
+        *("pima.csv", "phoneme.csv", "mammography.csv", "oil_spill.csv", "ecoli.csv"),
+        *("telco_churn.csv", "bank_additional.csv", "sick.arff"),
+    ],
+)
+def test_every_resampler_runs_on_a_real_table(name):
+    job = Job(sheet_of(real_table(name)), built_ins())
+    for method in RESAMPLERS:
+        result = job.run(Recipe(steps=(step(method),)))
+        assert result.outcomes[0].error is None, method
+        assert result.last.counts.all(), method
+        assert result.resampled or method == "drop_duplicates", method
+
+
+@pytest.mark.parametrize(
+    ("method", "amount", "expected"),
+    [
+        ("smote", 1, [40, 40, 40]),
+        ("smote", 0.33, [40, 15, 13]),
+        ("random_over", "150%", [40, 38, 15]),
+        ("smote", "10%", [40, 17, 7]),
+        ("adasyn", {"c": 50, "a": 10}, [40, 15, 50]),
+        ("random_under", 1, [6, 6, 6]),
+        ("random_under", 0.3, [20, 15, 6]),
+        ("near_miss", "20%", [32, 12, 6]),
+        ("near_miss", {"c": 2, "b": 99}, [40, 15, 2]),
+    ],
+)
+def test_amounts(method, amount, expected):
+    assert list(counts(run(blobs([40, 15, 6]), step(method, amount=amount))).values()) == expected
+
+
+@pytest.mark.parametrize(
+    ("refused", "advice"),
+    [
+        (step("smote", amount=1.5), "give a ratio"),
+        (step("smote", amount="-5%"), "give a ratio"),
+        (step("smote", amount={"a": 2.5}), "whole number"),
+        (step("smote", amount={"z": 9}), "the classes here are 'a'"),
+        (step("smote", amount={"a": 10**30}), "Choose a smaller amount"),
+        (step("smote"), "percentage or a count"),
+        (step("near_miss", amount="50%"), "use random undersampling"),
+        (step("tomek"), "Choose another target"),
+    ],
+    ids=lambda value: value if isinstance(value, str) else "",
+)
+def test_refusals_on_one_class_give_advice(refused, advice):
+    assert advice in run(blobs([12]), refused, target="label").outcomes[0].error
+
+
+@pytest.mark.parametrize("method", ["smote", "adasyn", "smote_enn", "random_over"])
+def test_one_class_grows_by_a_percentage(method):
+    assert counts(run(blobs([12]), step(method, amount="50%"), target="label")) == {"a": 18}
+
+
+def test_drop_duplicates_keeps_the_first_and_compares_gaps_and_classes():
+    x = [1.5, np.nan, 1.5, np.nan, 1.5, 0.0, -0.0, np.inf, -np.inf, np.inf]
+    frame = pd.DataFrame({"x": x, "label": list("aaaabbbaaa")})
+    assert exported(run(frame, step("drop_duplicates")))["_row"].tolist() == [1, 2, 5, 6, 8, 9]
+
+
+def test_a_short_shortlist_is_told():
+    result = run(blobs([100, 20], apart=8), step("near_miss", version=3, shortlist=1))
+    assert counts(result)["a"] < 20
+    assert "Lengthen the shortlist" in told(result)
+
+
+def test_cleaning_equal_classes_says_which_is_spared():
+    assert "Only the first, 'a', is spared" in told(run(blobs([30, 30]), step("tomek")))

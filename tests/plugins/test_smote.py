@@ -1,0 +1,130 @@
+"""Where SMOTE and its kin put new rows."""
+
+import numpy as np
+import pandas as pd
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from scipy.spatial.distance import cdist
+
+from tests.support import TWO_CLASSES, blobs, counts, exported, run, step, told
+
+
+def families(table, columns):
+    """The new rows, their seeds and their partners."""
+    new, by_row = table[table["_origin"] != "real"], table.set_index("_row")
+    parts = (new, by_row.loc[new["_parent_1"]], by_row.loc[new["_parent_2"]])
+    return [part[columns].to_numpy(float) for part in parts]
+
+
+def test_the_two_class_example():
+    table = exported(run(TWO_CLASSES, step("smote", amount="100%", k=2, placement="box", distance="raw")))
+    assert table["LABEL"].value_counts().to_dict() == {"A": 12, "B": 16}
+    real = table[(table["_origin"] == "real") & (table["LABEL"] == "B")]
+    assert sorted(table["_parent_1"].dropna()) == real["_row"].tolist()
+    made, seeds, partners = families(table, ["X", "Y"])
+    assert ((made >= np.minimum(seeds, partners)) & (made <= np.maximum(seeds, partners))).all()
+    second_nearest = np.sort(cdist(seeds, real[["X", "Y"]]), axis=1)[:, 2]
+    assert (np.linalg.norm(partners - seeds, axis=1) <= second_nearest + 1e-9).all()
+
+
+@given(
+    st.sampled_from(["smote", "borderline_smote", "adasyn"]),
+    st.sampled_from(["line", "box"]),
+    st.lists(st.integers(2, 25), min_size=1, max_size=3),
+    st.integers(1, 8),
+    st.integers(0, 10**6),
+)
+def test_new_rows_lie_between_a_seed_and_one_of_its_nearest(method, placement, sizes, k, seed):
+    frame = blobs([40, *sizes], 3, seed)
+    frame["x2"] = (frame["x2"] * 30).round().astype(int)
+    columns = ["x0", "x1", "x2"]
+    table = exported(run(frame, step(method, k=k, placement=placement), seed=seed))
+    assert set(table["label"].value_counts()) == {40}
+    pd.testing.assert_frame_equal(table[frame.columns][: len(frame)], frame, check_exact=True)
+
+    made, seeds, partners = families(table, columns)
+    assert ((made >= np.minimum(seeds, partners)) & (made <= np.maximum(seeds, partners))).all()
+    if placement == "line":
+        gaps = ((made - seeds)[:, 0] / (partners - seeds)[:, 0])[:, None]
+        assert (np.abs(made - seeds - gaps * (partners - seeds)) <= np.array([0, 0, 0.5]) + 1e-6).all()
+
+    points = frame[columns] / frame[columns].std()
+    labels = frame["label"].to_numpy()
+    apart = np.where(labels[:, None] == labels, cdist(points, points), np.inf)
+    first, second = (table[name].dropna().to_numpy(int) - 1 for name in ("_parent_1", "_parent_2"))
+    assert (labels[first] == table["label"][len(frame) :]).all()
+    assert (labels[first] == labels[second]).all()
+    assert (first != second).all()
+    assert ((apart[first] < apart[first, second][:, None]).sum(axis=1) <= k).all()
+
+
+def test_box_placement_leaves_the_segment():
+    made, seeds, partners = families(
+        exported(run(blobs([200, 20]), step("smote", placement="box"))), ["x0", "x1"]
+    )
+    assert abs(np.corrcoef(((made - seeds) / (partners - seeds)).T)[0, 1]) < 0.25
+
+
+def test_the_remainder_goes_to_distinct_seeds():
+    seeded = exported(run(blobs([47, 10]), step("smote")))["_parent_1"].value_counts()
+    assert sorted(seeded) == [3] * 3 + [4] * 7
+
+
+def test_min_max_then_smote_rounds_nothing():
+    made, seeds, partners = families(exported(run(TWO_CLASSES, step("min_max"), step("smote"))), ["X", "Y"])
+    assert len(made) == 4
+    assert (made != np.rint(made))[seeds != partners].all()
+    along, towards = (made - seeds).T, (partners - seeds).T
+    np.testing.assert_allclose(along[0] * towards[1], along[1] * towards[0], atol=1e-15)
+
+
+def test_a_gap_in_the_seed_stays_and_one_in_the_partner_does_not_spread():
+    frame = blobs([60, 8])
+    frame.loc[frame.index[frame["label"] == "b"][::2], "x1"] = np.nan
+    made, seeds, partners = families(exported(run(frame, step("smote"))), ["x1"])
+    np.testing.assert_array_equal(np.isnan(made), np.isnan(seeds))
+    assert np.isnan(partners).any()
+    np.testing.assert_array_equal(made[np.isnan(partners)], seeds[np.isnan(partners)])
+
+
+def test_the_largest_numbers_do_not_overflow():
+    frame = pd.DataFrame({"x": [0.5] * 20 + [-1.7e308, 1.7e308], "label": ["a"] * 20 + ["b"] * 2})
+    result = run(frame, step("smote", distance="raw"))
+    assert counts(result) == {"a": 20, "b": 20}
+    assert exported(result)["x"][22:].nunique() == 18
+
+
+def test_voting_takes_the_neighbours_commonest_category():
+    frame = blobs([30, 6]).sort_values("label").assign(colour=["red"] * 35 + ["blue"])
+    voted, copied = (
+        exported(run(frame, step("smote", categories=c)))["colour"][36:] for c in ("vote", "copy")
+    )
+    assert ((voted == "blue").sum(), (copied == "blue").sum()) == (0, 4)
+
+
+def test_a_lone_row_is_copied_and_steep_growth_is_noted():
+    result = run(blobs([30, 1]), step("smote"))
+    assert exported(result)["_origin"].value_counts().to_dict() == {"real": 31, "copy": 29}
+    assert "'b' has only 1 row" in told(result)
+    assert "over 20 times" in told(result)
+
+
+def test_borderline_kind_2_goes_at_most_halfway_to_another_class():
+    table = exported(run(blobs([200, 40]), step("borderline_smote", kind=2)))
+    made, seeds, partners = families(table, ["x0"])
+    strangers = table["label"].to_numpy()[table["_parent_2"].dropna().to_numpy(int) - 1] == "a"
+    gaps = ((made - seeds) / (partners - seeds)).ravel()
+    assert gaps[strangers].max() <= 0.5 < gaps[~strangers].max()
+
+
+@pytest.mark.parametrize("smoothing", [0.2, 50])
+def test_smoothed_copies_stay_possible(smoothing):
+    frame = blobs([900, 100]).assign(age=np.arange(1000) % 70)
+    table = exported(run(frame, step("random_over", smoothing=smoothing)))
+    new = table[1000:]
+    assert new["age"].isin(range(70)).all()
+    assert new["x0"].between(frame["x0"].min(), frame["x0"].max()).all()
+    noise = new["x0"].to_numpy() - frame["x0"].to_numpy()[new["_parent_1"].to_numpy(int) - 1]
+    silverman = (4 / (5 * 100)) ** (1 / 7) * frame["x0"][frame["label"] == "b"].std()
+    assert smoothing > 1 or noise.std() == pytest.approx(smoothing * silverman, rel=0.1)

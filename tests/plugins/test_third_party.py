@@ -1,0 +1,158 @@
+"""Other people's plugins: where they are found, what the host does for them, and how they fail."""
+
+import json
+import os
+import shutil
+import subprocess
+import sys
+import tomllib
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from balancer_gui.engine.discovery import discover
+from tests.support import ROOT, TWO_CLASSES, blobs, built_ins, exported, run, step, told
+
+EXAMPLE = ROOT / "plugins" / "example"
+GOOD = """
+from balancer_gui.api import *
+
+class Repeat(Resampler):
+    id = "NAME"
+    title = "Repeat"
+
+    def resample(self, rows, context):
+        return Change(added=[NewRows(numbers=rows.numbers, labels=rows.labels, parents=range(len(rows)))])
+
+@hookimpl
+def balancer_resamplers():
+    return [Repeat]
+"""
+BAD = GOOD.replace("NAME", "bad")
+AT_LOADING = {
+    "syntax error": ("def (", "SyntaxError"),
+    "missing import": ("import no_such_package", "No module named 'no_such_package'"),
+    "exit": ("import sys; sys.exit(3)", "sys.exit"),
+    "own base exception": ("class Stop(BaseException): ...\nraise Stop('now')", "Stop: now"),
+    "unprintable error": ("class Odd(Exception):\n  __str__ = None\nraise Odd", "Odd"),
+    "not text": ("\0", "failed to load"),
+    "raising hook": (BAD.replace("return [Repeat]", "raise KeyError('oops')"), "KeyError: 'oops'"),
+    "misspelt hook": (BAD.replace("_resamplers", "_resampler"), "balancer_resampler"),
+    "no decorator": (BAD.replace("@hookimpl", ""), "offers no method"),
+    "wrong hook": (BAD.replace("_resamplers", "_normalisers"), "not a subclass of Normaliser"),
+    "taken id": (GOOD.replace("NAME", "smote"), "'smote' is taken by the plugin 'built-in-resamplers'"),
+    "unsupported option": (BAD.replace("    title", "    sizes: list[int] = []\n    title"), "'sizes'"),
+    "no default": (BAD.replace("    title", "    size: int\n    title"), "'size' has no default"),
+}
+AT_RUNNING = {
+    "not a change": ("return 5", "malformed result: resample returned int"),
+    "wrong width": ("return Change(added=[NewRows(numbers=[[1]], labels=[0])])", "`numbers` has the shape"),
+    "ragged": ("return Change(added=[NewRows(numbers=[[1], [1, 2]], labels=[0, 0])])", "`numbers`"),
+    "unknown row": ("return Change(dropped=[99])", "`dropped` holds values outside"),
+    "raises": ("1 / 0", "ZeroDivisionError"),
+    "exits": ("raise SystemExit", "sys.exit"),
+    "own base exception": ("raise GeneratorExit", "GeneratorExit"),
+    "writes to its input": ("rows.numbers[0] = 0", "read-only"),
+}
+
+
+@pytest.fixture
+def good(plugin_folder):
+    (plugin_folder / "good.py").write_text(GOOD.replace("NAME", "good"))
+    return plugin_folder
+
+
+def ids(ran):
+    return {method["id"] for method in json.loads(ran.out)}
+
+
+@pytest.mark.parametrize(("code", "reason"), AT_LOADING.values(), ids=AT_LOADING)
+def test_a_plugin_that_fails_to_load_is_named_and_the_rest_work(code, reason, good, balancer, tmp_path):
+    (good / "bad.py").write_text(code)
+    ran = balancer("methods", "--json")
+    assert ids(ran) == {*built_ins().entries, "good"}
+    assert "Plugin 'bad.py'" in ran.err
+    assert reason in " ".join(ran.err.split())
+    balancer("run", TWO_CLASSES, "-o", tmp_path / "out.csv", "--step", "smote", "--step", "good")
+    assert len(pd.read_csv(tmp_path / "out.csv")) == 48
+
+
+@pytest.mark.parametrize(("line", "reason"), AT_RUNNING.values(), ids=AT_RUNNING)
+def test_a_plugin_that_fails_while_running_is_named_and_the_rest_work(line, reason, good, balancer, tmp_path):
+    (good / "bad.py").write_text(BAD.replace("return Change", f"{line}\n        return Change"))
+    result = run(TWO_CLASSES, step("bad"), step("good"), catalogue=discover(good))
+    assert "The plugin 'bad.py'" in result.outcomes[0].error
+    assert reason in result.outcomes[0].error
+    assert len(result.last) == 40
+    ran = balancer("run", TWO_CLASSES, "-o", tmp_path / "out.csv", "--step", "bad", status=1)
+    assert "'bad.py'" in ran.err
+    assert "Traceback" not in ran.err
+    assert not (tmp_path / "out.csv").exists()
+
+
+def test_built_ins_only_runs_no_other_code(good, balancer):
+    (good / "bad.py").write_text("1 / 0")
+    ran = balancer("methods", "--json", "--built-ins-only")
+    assert (ids(ran), ran.err) == (set(built_ins().entries), "")
+
+
+def test_a_variable_names_another_folder(good, balancer, tmp_path, monkeypatch):
+    (tmp_path / "other.py").write_text(GOOD.replace("NAME", "other"))
+    monkeypatch.setenv("BALANCER_PLUGINS", str(tmp_path))
+    assert ids(balancer("methods", "--json")) - set(built_ins().entries) == {"other"}
+
+
+@pytest.mark.parametrize("variable", ["", "no/such/folder"])
+def test_the_working_folder_is_never_searched(variable, balancer, tmp_path, monkeypatch):
+    (tmp_path / "plugins").mkdir()
+    for folder in (tmp_path, tmp_path / "plugins"):
+        (folder / "stray.py").write_text(GOOD.replace("NAME", "stray"))
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("BALANCER_PLUGINS", variable)
+    assert ids(balancer("methods", "--json")) == set(built_ins().entries)
+
+
+def test_a_reload_sees_an_edit_and_a_plugin_can_be_switched_off(good):
+    assert "good" in discover(good).entries
+    (good / "good.py").write_text(GOOD.replace("NAME", "fine"))
+    assert set(discover(good).entries) - set(built_ins().entries) == {"fine"}
+    assert set(discover(good, ["good.py"]).entries) == set(built_ins().entries)
+
+
+def test_the_host_restores_categories_and_gaps_for_a_simple_plugin(good):
+    frame = blobs([9, 3]).assign(colour=["red", "blue"] * 6)[["x0", "x1", "colour", "label"]]
+    frame.loc[2, "x0"] = np.nan
+    result = run(frame, step("good"), catalogue=discover(good))
+    pd.testing.assert_frame_equal(exported(result, False), pd.concat([frame, frame], ignore_index=True))
+    assert "ignores 'colour'" in told(result)
+    assert "those in 'x0'" in told(result)
+    (good / "good.py").write_text(GOOD.replace("NAME", "good").replace(", parents=range(len(rows))", ""))
+    assert "fill the gaps first" in run(frame, step("good"), catalogue=discover(good)).outcomes[0].error
+
+
+def test_the_examples_own_tests_pass():
+    command = [sys.executable, "-m", "pytest", "-q", "-p", "no:cacheprovider"]
+    environment = os.environ | {"PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1", "PYTHONDONTWRITEBYTECODE": "1"}
+    ran = subprocess.run(command, cwd=EXAMPLE, env=environment, capture_output=True, text=True)
+    assert ran.returncode == 0, ran.stdout
+
+
+def test_a_package_is_found_by_its_entry_point_beside_a_broken_one(balancer, tmp_path, monkeypatch):
+    points = tomllib.loads((EXAMPLE / "pyproject.toml").read_text())["project"]["entry-points"][
+        "balancer_gui"
+    ]
+    record = tmp_path / "balancer_example-0.1.0.dist-info"
+    record.mkdir()
+    (record / "METADATA").write_text("Metadata-Version: 2.1\nName: balancer-example\nVersion: 0.1.0\n")
+    lines = [f"{name} = {module}" for name, module in ({"absent": "no_such_module"} | points).items()]
+    (record / "entry_points.txt").write_text("\n".join(["[balancer_gui]", *lines]))
+    shutil.copy(EXAMPLE / "balancer_example.py", tmp_path)
+    monkeypatch.syspath_prepend(tmp_path)
+    out = tmp_path / "out.csv"
+    ran = balancer(
+        "run", TWO_CLASSES, "-o", out, "--step", "towards_centre", "pull=0.2", "--step", "soft_log"
+    )
+    assert "Plugin 'absent'" in ran.err
+    assert len(pd.read_csv(out)) == 24
+    assert ids(balancer("methods", "--json", "--built-ins-only")) == set(built_ins().entries)
