@@ -53,7 +53,7 @@ def duplicates(stage: Stage, real: Block, progress: Progress) -> Found:
     among = f"of {len(new):,} {'new rows' if new is stage.new else 'sampled new rows'}"
     if not count:
         return "Duplicates", f"None {among} repeats another row.", False
-    text = f"{count:,} {among} ({count / len(new):.0%}) repeat another row exactly, and so add only weight."
+    text = f"{count:,} {among} ({count / len(new):.1%}) repeat another row exactly, and so add only weight."
     return "Duplicates", text, count > 0.05 * len(new)
 
 

@@ -198,6 +198,7 @@ class Document(QObject):
         self._when_shown = []
         self.history.return_to(self._shown)
         self._announce_recipe()
+        self.result_changed.emit()  # Controls that show the result may hold the choice that came to nothing.
 
     def _announce_recipe(self) -> None:
         count = len(self.recipe.steps)

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QAction, QActionGroup, QKeySequence
-from PySide6.QtWidgets import QMenu, QSizePolicy, QWidget
+from PySide6.QtWidgets import QMenu, QMenuBar, QSizePolicy, QToolBar, QWidget
 
 from .. import __version__
 from .dialogs.manual import ManualDialog
@@ -15,7 +15,7 @@ from .dialogs.plugins import PluginsDialog
 from .examples import examples
 from .messages import inform
 from .theme import icon
-from .widgets import button, caption
+from .widgets import button, caption, row
 
 if TYPE_CHECKING:
     from .window import Window
@@ -24,7 +24,7 @@ _Key = QKeySequence.StandardKey
 
 
 def add_menus(window: "Window") -> None:
-    document, bar = window.document, window.menuBar()
+    document, bar = window.document, QMenuBar(window)
     need_a_table: list[QAction | QWidget] = []
 
     def add(
@@ -89,7 +89,7 @@ def add_menus(window: "Window") -> None:
     add(help_, "&Manual", lambda: ManualDialog(window).show(), "F1", table=False)
     add(help_, "&About Balancer", lambda: inform(window, f"Balancer {__version__}"), table=False)
 
-    need_a_table.append(_add_toolbar(window, {"open": open_table, "undo": undo, "redo": redo}))
+    need_a_table.append(_add_toolbar(window, bar, {"open": open_table, "undo": undo, "redo": redo}))
 
     def follow_document() -> None:
         past, future = document.history.past, document.history.future
@@ -104,11 +104,9 @@ def add_menus(window: "Window") -> None:
     follow_document()
 
 
-def _add_toolbar(window: "Window", actions: dict[str, QAction]) -> QWidget:
+def _add_toolbar(window: "Window", menus: QMenuBar, actions: dict[str, QAction]) -> QWidget:
     """Returns the Export button."""
-    bar = window.addToolBar("Main")
-    bar.setMovable(False)
-    bar.toggleViewAction().setVisible(False)
+    bar = QToolBar("Main", window, movable=False)
     bar.setIconSize(QSize(18, 18))
     bar.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
     for name, action in actions.items():
@@ -121,6 +119,11 @@ def _add_toolbar(window: "Window", actions: dict[str, QAction]) -> QWidget:
     export = button("Export…", window.exporting.ask, primary=True)
     bar.addWidget(gap)
     bar.addWidget(export)
+    # Sharing the menus' line leaves more of a small screen to the plots.
+    top = QWidget(objectName="top")
+    row(menus, bar, on=top, margin=1).setAlignment(menus, Qt.AlignmentFlag.AlignVCenter)
+    menus.setSizePolicy(QSizePolicy.Policy.Fixed, QSizePolicy.Policy.Fixed)
+    window.setMenuWidget(top)
     return export
 
 

@@ -74,7 +74,9 @@ DARK = Colours(
 )
 
 _STYLE = """
-QToolBar {{ border: 0; border-bottom: 1px solid {line}; padding: 2px 6px; spacing: 4px; }}
+#top {{ border-bottom: 1px solid {line}; }}
+QMenuBar {{ background: transparent; border: 0; }}
+QToolBar {{ border: 0; padding: 1px 4px 1px 24px; spacing: 4px; }}
 QToolButton {{ border: 1px solid transparent; border-radius: 4px; padding: 3px 5px; }}
 QToolButton:hover, QToolButton:focus {{ border-color: {line}; background: {button}; }}
 QToolButton:focus {{ border-color: {accent}; }}

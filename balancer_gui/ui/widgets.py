@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable, Sequence
 from typing import Any, Literal, TypeVar
 
 from PySide6.QtCore import Qt
+from PySide6.QtGui import QWheelEvent
 from PySide6.QtWidgets import (
     QAbstractItemView,
     QBoxLayout,
@@ -104,6 +105,10 @@ class Picker(QComboBox):
             self.view().setMinimumWidth(min(self.view().sizeHintForColumn(0) + 30, 500))
         self.setCurrentIndex(next((at for at, (_, value) in enumerate(choices) if value == current), 0))
         self.blockSignals(False)
+
+    def wheelEvent(self, event: QWheelEvent) -> None:
+        """Scrolling a form must not change the choice that passes under the pointer."""
+        event.ignore()
 
     @property
     def value(self) -> Any:

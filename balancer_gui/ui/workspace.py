@@ -34,7 +34,7 @@ class Workspace(QWidget):
         self.notes = NotesPanel(document)
         self.viewed = ViewedStep(document)
         self.tabs = named(QTabWidget(documentMode=True), "Views")
-        self.tabs.tabBar().setDrawBase(False)
+        named(self.tabs.tabBar(), "Views").setDrawBase(False)
         self.tabs.setCornerWidget(self.viewed)
         self.tabs.addTab(self.scatter, "Scatter")
         self.tabs.addTab(self.distributions, "Distributions")

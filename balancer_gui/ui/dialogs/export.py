@@ -81,7 +81,7 @@ class ExportDialog(QDialog):
     def _path(self) -> Path:
         typed = self.file.text().strip()
         path = self._remembered.folder("exports") / (Path.home() / typed[2:] if typed[:2] == "~/" else typed)
-        return path if path.suffix or not typed else path.with_name(f"{path.name}.{self.format.value[0]}")
+        return path if path.suffix or not typed else Path(f"{path}.{self.format.value[0]}")
 
     def _follow_name(self) -> None:
         form = WRITABLE.get(extension(Path(self.file.text().strip())), self.format.value[0])

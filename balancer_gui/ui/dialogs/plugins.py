@@ -25,7 +25,8 @@ class PluginsDialog(QDialog):
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self._installed, self._remembered = document.installed, document.remembered
         self._plugins: tuple[Plugin, ...] = ()
-        self.list = named(QTreeWidget(rootIsDecorated=False), "Plugins")
+        self.list = named(QTreeWidget(), "Plugins")
+        self.list.setRootIsDecorated(False)
         self.list.setHeaderLabels(["Plugin", "Version", "State"])
         self.details = label(wrap=True)
         self.details.setAlignment(Qt.AlignmentFlag.AlignTop)
@@ -52,7 +53,7 @@ class PluginsDialog(QDialog):
         self._show()
 
     def _show(self) -> None:
-        was = self.list.currentItem().text(0) if self.list.currentItem() else ""
+        was = current.text(0) if (current := self.list.currentItem()) else ""
         known, self._plugins = {plugin.name for plugin in self._plugins}, self._installed.catalogue.plugins
         with QSignalBlocker(self.list):
             self.list.clear()

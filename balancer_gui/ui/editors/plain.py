@@ -31,7 +31,7 @@ class SwitchEditor(Editor):
     def __init__(self, option: Option) -> None:
         super().__init__()
         self.box = QCheckBox(caption(option.title))
-        self.box.clicked.connect(self.changed)
+        self.box.clicked.connect(lambda on: self.changed.emit(on))
         row(self.box, on=self)
 
     def display(self, value: Any, outcome: Outcome | None) -> None:
@@ -53,7 +53,7 @@ class TextEditor(Editor):
     def __init__(self, option: Option) -> None:
         super().__init__()
         self.line = named(QLineEdit(), option.title)
-        self.line.textEdited.connect(self.changed)
+        self.line.textEdited.connect(lambda text: self.changed.emit(text))
         row(self.line, on=self)
 
     def display(self, value: Any, outcome: Outcome | None) -> None:

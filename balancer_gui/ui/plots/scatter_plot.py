@@ -22,6 +22,12 @@ from .pointer import PointerBox
 _NOWHERE = np.empty((0, 2))
 
 
+class _Markers(pg.ScatterPlotItem):
+    def mouseClickEvent(self, event: Any) -> None:
+        """The plot finds the clicked row itself, in one way for markers and for density."""
+        event.ignore()
+
+
 class ScatterPlot(Plot):
     def __init__(self, name: str) -> None:
         super().__init__(name, PointerBox())
@@ -30,13 +36,11 @@ class ScatterPlot(Plot):
         self._drawn: dict[tuple[int, str], tuple[Layer, object]] = {}
         self.density = self._add(pg.ImageItem(), 0)
         self.selected_density = self._add(pg.ImageItem(), 100)
-        self.selected = self._add(pg.ScatterPlotItem(), 101)
+        self.selected = self._add(_Markers(), 101)
         self.boundaries = [self._add(pg.InfiniteLine(), 102) for _ in range(2)]
         self.spokes = self._add(pg.PlotCurveItem(), 103)
         self.region = self._add(pg.PlotCurveItem(), 104)
-        self.kin = {
-            name: self._add(pg.ScatterPlotItem(), 105) for name in ("neighbours", "parents", "children")
-        }
+        self.kin = {name: self._add(_Markers(), 105) for name in ("neighbours", "parents", "children")}
         self._captions = [self._add(pg.TextItem(anchor=(-0.15, 1.15)), 106) for _ in range(2)]
 
     @property
@@ -91,7 +95,7 @@ class ScatterPlot(Plot):
             del self._drawn[key]
         for depth, (key, layer) in enumerate(wanted.items(), 1):
             if key not in self.markers:
-                self.markers[key] = self._add(pg.ScatterPlotItem(), depth)
+                self.markers[key] = self._add(_Markers(), depth)
             self.markers[key].setZValue(depth)
             if self._drawn.get(key) != (drawn := (layer, (colours, groups, size))):
                 self._drawn[key], style = drawn, marker(colours, groups, layer.group, layer.part, size)

@@ -1,0 +1,227 @@
+import json
+import pickle
+import subprocess
+import sys
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import balancer_gui
+from balancer_gui import BalancerWarning, Recipe, Refusal
+from balancer_gui.engine.recipe_file import SavedRecipe
+from tests.support import DATA, GYM, TWO_CLASSES, blobs, built_ins
+
+FORMAT_1 = DATA / "recipe-format-1.json"
+NUMERIC = ["age", "months", "visits_a_month", "distance_km", "spent"]
+
+
+def recipe_of(*methods, **fields):
+    return Recipe({"format_version": 1, "steps": [{"method": method} for method in methods], **fields})
+
+
+@pytest.fixture
+def fitted(balancer, tmp_path):
+    """Fits steps on a table's text, and returns a function that applies them to another's."""
+
+    def fit(text, *flags):
+        (tmp_path / "old.csv").write_text(text, "utf-8")
+        balancer(
+            "run",
+            tmp_path / "old.csv",
+            "-o",
+            tmp_path / "o.csv",
+            "--save-recipe",
+            tmp_path / "r.json",
+            *flags,
+        )
+
+        def apply(new, *more, status=0):
+            (tmp_path / "new.csv").write_text(new, "utf-8")
+            ran = balancer(
+                "apply",
+                tmp_path / "r.json",
+                tmp_path / "new.csv",
+                "-o",
+                tmp_path / "a.csv",
+                *more,
+                status=status,
+            )
+            return None if status else (tmp_path / "a.csv").read_text("utf-8"), ran.err
+
+        return apply
+
+    return fit
+
+
+def test_every_normaliser_applied_in_a_new_process_gives_the_exported_values(balancer, tmp_path):
+    methods = [entry.id for entry in built_ins().of_kind("normaliser")]
+    for method in methods:
+        flags = ("--step", "smote", "--step", method, "--save-recipe", tmp_path / f"{method}.json")
+        balancer("run", GYM, "-o", tmp_path / f"{method}.parquet", *flags)
+    script = (
+        "import sys; from balancer_gui.cli import main\n"
+        "for m in sys.argv[2:]: assert not main(['apply', m + '.json', sys.argv[1], '-o', "
+        "m + '-applied.parquet'])\n"
+        "assert 'PySide6' not in sys.modules"
+    )
+    subprocess.run([sys.executable, "-c", script, GYM, *methods], cwd=tmp_path, check=True)
+    for method in methods:
+        exported, applied = (pd.read_parquet(tmp_path / f"{method}{end}.parquet") for end in ("", "-applied"))
+        pd.testing.assert_frame_equal(
+            applied, exported[:2000], check_exact=True, check_dtype=False, obj=method
+        )
+
+
+@pytest.mark.parametrize("entry", built_ins().of_kind("normaliser"), ids=lambda entry: entry.id)
+def test_an_inverse_is_as_exact_as_it_claims_or_is_refused_by_name(entry):
+    frame = pd.read_csv(GYM)
+    for options in [{}, *({o.name: not o.default} for o in entry.options if o.type == "boolean")]:
+        method = entry.configured(options)
+        run = Recipe({"format_version": 1, "steps": [{"method": entry.id, "options": options}]}).run(frame)
+        if not method.has_inverse():
+            with pytest.raises(Refusal, match=rf"Step 1, .*\({entry.id}\), has no inverse"):
+                run.recipe.apply(run.rows, inverse=True)
+        elif method.inverse_is_exact():
+            back = run.recipe.apply(run.rows, inverse=True)
+            pd.testing.assert_frame_equal(back[NUMERIC], frame[NUMERIC].astype(float), check_exact=True)
+        else:
+            with pytest.warns(BalancerWarning) as warned:
+                run.recipe.apply(run.rows, inverse=True)
+            assert any("only roughly" in str(warning.message) for warning in warned)
+
+
+def test_new_values_use_the_old_range_and_those_outside_it_are_counted(fitted):
+    written, told = fitted("x,class\n10,a\n20,b\n30,a\n", "--step", "min_max")("note,x\nNA,20\n007,40\n")
+    assert written == "note,x\nNA,0.5\n007,1.5\n"
+    assert "Column 'x': 1 value is outside the fitted range, 10 to 30." in told
+
+
+def test_an_export_goes_back_to_its_source_text(fitted, tmp_path):
+    source = "id,n,price\n001,3,29.85\n002,,0.1\n003,72,1889.5\n004,0,0\n"
+    apply = fitted(source, "--step", "mean_variance", "--step", "min_max")
+    assert apply((tmp_path / "o.csv").read_text(), "--inverse")[0] == source
+
+
+def test_a_missing_or_unreadable_column_is_named(fitted):
+    apply = fitted("size,y\n10,1.5\n20,2\n", "--step", "min_max")
+    assert "no column 'size'. Did you mean 'Size'?" in apply("Size,y\n1,2\n", status=1)[1]
+    assert "'size' holds text such as 'big'" in apply("size,y\nbig,2\n3,4\n5,6\n", status=1)[1]
+
+
+def test_the_recipes_decimal_mark_settles_only_what_a_file_leaves_open(fitted):
+    apply = fitted("x;k\n0,5;a\n2000,5;b\n", "--step", "min_max")
+    assert apply("x;k\n1.000;a\n")[0] == "x,k\n0.49975,a\n"
+    assert apply("x,k\n1000.5,a\n")[0] == "x,k\n0.5,a\n"
+    assert "choose the decimal mark" in apply("x,k\n1.000,a\n", status=1)[1]
+
+
+def test_a_recipe_keeps_kinds_and_roles_that_another_file_would_not_suggest(balancer, tmp_path):
+    (tmp_path / "old.csv").write_text("calls,x,class\n0,1.5,a\n4,2.5,b\n1,3.5,a\n0,1,b\n9,2,a\n")
+    (tmp_path / "new.csv").write_text("calls,x,class\n0,1,a\n1,2,b\n1,3,a\n0,4,b\n1,5,a\n")
+    balancer(
+        "run",
+        tmp_path / "old.csv",
+        "-o",
+        tmp_path / "o.csv",
+        "--step",
+        "mean_variance",
+        "--save-recipe",
+        tmp_path / "r.json",
+    )
+    balancer("run", tmp_path / "new.csv", "-o", tmp_path / "o.csv", "--recipe", tmp_path / "r.json")
+    written = pd.read_csv(tmp_path / "o.csv")[["calls", "x"]]
+    assert np.allclose([written.mean(), written.std(ddof=0)], [[0, 0], [1, 1]])
+
+
+def test_a_format_1_recipe_opens_whole_runs_and_applies(balancer, tmp_path):
+    saved = json.loads(FORMAT_1.read_text("utf-8"))
+    assert SavedRecipe.read(FORMAT_1).to_json() | {"written_by": ""} == saved | {"written_by": ""}
+    flags = ("--recipe", FORMAT_1, "--test-output", tmp_path / "test.parquet")
+    balancer("run", GYM, "-o", tmp_path / "train.parquet", "--provenance", *flags)
+    balancer("apply", FORMAT_1, GYM, "-o", tmp_path / "all.parquet")
+    test, everyone = (pd.read_parquet(tmp_path / f"{name}.parquet") for name in ("test", "all"))
+    assert np.allclose(everyone[NUMERIC].iloc[test["_row"] - 1], test[NUMERIC], atol=1e-6, equal_nan=True)
+
+
+@pytest.mark.parametrize(
+    ("damage", "cause"),
+    [
+        (lambda text: text[:200], "damaged or cut short at line"),
+        (lambda text: "[" * 100_000, "damaged"),
+        (lambda text: "[]", "not a Balancer recipe"),
+        (lambda text: text.replace('"format_version": 1', '"format_version": 2'), "Update Balancer"),
+        (lambda text: text.replace('"seed": 0', '"seed": "x"'), "seed cannot be x"),
+        (
+            lambda text: text.replace('"min_max"', '"their_method"'),
+            "No installed plugin offers the method 'their_method'",
+        ),
+        (lambda text: text.replace('"minimum"', '"least"'), "damaged fitted numbers"),
+        (lambda text: text + " " * 2**26, "limit of 50 MB"),
+    ],
+)
+def test_a_bad_recipe_says_why_and_is_left_as_it_is(fitted, tmp_path, damage, cause):
+    apply = fitted("x\n10\n30\n", "--step", "min_max")
+    (tmp_path / "r.json").write_text(damaged := damage((tmp_path / "r.json").read_text()))
+    assert cause in apply("x\n1\n", status=1)[1]
+    assert (tmp_path / "r.json").read_text() == damaged
+    assert not (tmp_path / "a.csv").exists()
+
+
+def test_a_recipe_resaved_by_notepad_still_opens(fitted, tmp_path):
+    apply = fitted("yaş\n10\n30\n", "--step", "min_max")
+    text = (tmp_path / "r.json").read_text("utf-8")
+    for encoding in ("utf-8-sig", "utf-16"):
+        (tmp_path / "r.json").write_text(text, encoding, newline="\r\n")
+        assert apply("yaş\n20\n")[0] == "yaş\n0.5\n"
+
+
+def test_a_frame_gives_what_the_command_line_gives(balancer, tmp_path):
+    flags = (
+        "--step",
+        "smote",
+        "--step",
+        "min_max",
+        "--test-share",
+        "0.2",
+        "--test-output",
+        tmp_path / "test.parquet",
+    )
+    balancer(
+        "run", TWO_CLASSES, "-o", tmp_path / "train.parquet", *flags, "--save-recipe", tmp_path / "r.json"
+    )
+    run = Recipe.load(tmp_path / "r.json").run(pd.read_csv(TWO_CLASSES))
+    pd.testing.assert_frame_equal(run.rows, pd.read_parquet(tmp_path / "train.parquet"), check_exact=True)
+    pd.testing.assert_frame_equal(run.test_rows, pd.read_parquet(tmp_path / "test.parquet"), check_exact=True)
+
+
+def test_a_frames_types_and_every_digit_survive_and_it_is_not_touched():
+    frame = blobs([20, 6]).assign(
+        id=9007199254740993 + 2 * np.arange(26),
+        flag=np.arange(26) % 2 == 0,
+        size=pd.Categorical(["s", "l"] * 13, ["s", "m", "l"], ordered=True),
+        day=pd.date_range("2024-01-01", periods=26, tz="UTC"),
+        small=np.linspace(0, 1, 26, dtype=np.float32),
+    )
+    before = frame.copy()
+    rows = recipe_of("smote", target="label").run(frame).rows
+    rows.loc[:, "x0"] = rows["x0"]
+    pd.testing.assert_frame_equal(frame, before)
+    pd.testing.assert_frame_equal(rows[:26], frame.astype({"id": "Int64"}), check_exact=True)
+    assert rows[26:][["id", "day"]].isna().all(axis=None)
+
+
+def test_applying_keeps_the_index_and_warns_of_values_out_of_range():
+    recipe = pickle.loads(pickle.dumps(recipe_of("min_max").run(pd.DataFrame({0: [10, 20, 30]})).recipe))
+    new = pd.DataFrame({"who": [object(), None], 0: [20, 40]}, index=["p", "q"])
+    with pytest.warns(BalancerWarning, match="1 value is outside"):
+        pd.testing.assert_frame_equal(
+            recipe.apply(new), new.drop(columns=0).join(pd.Series([0.5, 1.5], new.index, name=0))
+        )
+    assert new[0].tolist() == [20, 40]
+    assert recipe.apply(new[:0])[0].dtype == float
+
+
+def test_an_unfitted_recipe_cannot_be_applied():
+    with pytest.raises(balancer_gui.Refusal, match="no fitted numbers"):
+        recipe_of("min_max").apply(blobs([3]))

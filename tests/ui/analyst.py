@@ -1,0 +1,176 @@
+"""Uses the window as a person does: by clicks and keys."""
+
+import time
+
+import numpy as np
+from PySide6.QtCore import QEvent, QPointF, Qt, QTimer
+from PySide6.QtGui import QAction, QMouseEvent
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QAbstractButton, QApplication, QFileDialog, QMessageBox
+
+from balancer_gui.ui.dialogs.export import ExportDialog
+from balancer_gui.ui.workers import Worker
+
+LEFT = Qt.MouseButton.LeftButton
+
+
+def spin(seconds=0.002):
+    QApplication.processEvents()
+    QApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
+    time.sleep(seconds)
+
+
+def wait_until(condition, seconds=60):
+    end = time.monotonic() + seconds
+    while not condition():
+        assert time.monotonic() < end, "it never happened"
+        spin()
+
+
+class Analyst:
+    def __init__(self, window, monkeypatch):
+        self.window, self.document, self._monkeypatch = window, window.document, monkeypatch
+
+    @property
+    def space(self):
+        return self.window.workspace
+
+    @property
+    def result(self):
+        return self.document.result
+
+    def settle(self, fully=False):
+        """Until no work runs. `fully` also waits for what starts after a pause: advice, checks and
+        recovery.
+        """
+
+        def quiet():
+            spin(0)
+            timers = [t for t in self.window.findChildren(QTimer) if t.isSingleShot() and fully]
+            return all(w.idle for w in self.window.findChildren(Worker)) and not any(
+                t.isActive() for t in timers
+            )
+
+        wait_until(lambda: quiet() and quiet())
+
+    def will_choose(self, *paths):
+        """The answers to the next file dialogs."""
+        waiting = [str(path) for path in paths]
+        self._monkeypatch.setattr(QFileDialog, "getOpenFileName", lambda *_: (waiting.pop(0), ""))
+        self._monkeypatch.setattr(QFileDialog, "exec", lambda _: True)
+        self._monkeypatch.setattr(QFileDialog, "selectedFiles", lambda _: [waiting.pop(0)])
+
+    def menu(self, text, wait=True):
+        actions = [a for a in self.window.findChildren(QAction) if a.text().replace("&", "").startswith(text)]
+        assert actions[0].isEnabled(), text
+        actions[0].trigger()
+        if wait:
+            self.settle()
+
+    def open(self, path):
+        self.will_choose(path)
+        self.menu("Open…")
+
+    def click(self, widget, wait=True):
+        assert widget.isVisible()
+        assert widget.isEnabled()
+        corner = widget.rect().center()
+        corner.setX(min(corner.x(), 8))
+        QTest.mouseClick(widget, LEFT, pos=corner)
+        if wait:
+            self.settle()
+
+    def buttons(self, text, within=None):
+        found = (within or self.window).findChildren(QAbstractButton)
+        return [b for b in found if b.isVisible() and text in (b.text().replace("&", ""), b.accessibleName())]
+
+    def press(self, text, within=None, wait=True):
+        self.click(self.buttons(text, within)[0], wait)
+
+    def pick(self, picker, text):
+        assert picker.findText(text) >= 0, text
+        picker.setCurrentText(text)
+        self.settle()
+
+    def type(self, box, text):
+        box.selectAll()
+        QTest.keyClicks(box, str(text))
+        QTest.keyClick(box, Qt.Key.Key_Enter)
+        self.settle()
+
+    def add(self, method, wait=True):
+        self.click(self.space.steps.add, wait)
+        QTest.keyClicks(self.space.steps.menu.search, method)
+        QTest.keyClick(self.space.steps.menu.search, Qt.Key.Key_Return)
+        if wait:
+            self.settle()
+
+    def editor(self, option):
+        return self.space.options.editors[option]
+
+    def click_row(self, view, row, column=None):
+        index = view.model().index(row, column or 0)
+        view.scrollTo(index)
+        QTest.mouseClick(view.viewport(), LEFT, pos=view.visualRect(index).center())
+        self.settle()
+
+    def tab(self, view):
+        self.space.tabs.setCurrentWidget(view)
+        self.settle()
+        return view
+
+    def dialog(self, kind):
+        (shown,) = [dialog for dialog in self.window.findChildren(kind) if dialog.isVisible()]
+        return shown
+
+    def message(self, answer="OK"):
+        """The text of the message on show, which is then answered."""
+        box = self.dialog(QMessageBox)
+        text = box.text()
+        self.press(answer, box)
+        return text
+
+    def export(self, path, wait=True):
+        self.press("Export…")
+        dialog = self.dialog(ExportDialog)
+        dialog.file.setText(str(path))
+        self.click(dialog.export, wait)
+
+    def notes(self):
+        self.settle(fully=True)
+        return "\n".join(note.text for note in self.space.notes.notes)
+
+    def points(self, plot=1, part=None):
+        """The x and y of the markers that a scatter plot holds."""
+        markers = self.space.scatter.figure.plots[plot].markers
+        found = [np.column_stack(m.getData()) for key, m in sorted(markers.items()) if part in (None, key[1])]
+        return np.concatenate([np.empty((0, 2)), *found])
+
+    def pixel(self, x, y, plot=1):
+        plot = self.space.scatter.figure.plots[plot]
+        return plot.mapFromScene(plot.box.mapViewToScene(QPointF(x, y)))
+
+    def click_point(self, x, y, plot=1):
+        viewport = self.space.scatter.figure.plots[plot].viewport()
+        QTest.mouseClick(viewport, LEFT, pos=self.pixel(x, y, plot))
+        self.settle()
+
+    def drag(self, start, end, keys=Qt.KeyboardModifier.NoModifier, plot=1):
+        viewport = self.space.scatter.figure.plots[plot].viewport()
+        start, end = self.pixel(*start, plot), self.pixel(*end, plot)
+        QTest.mousePress(viewport, LEFT, keys, start)
+        for at in ((start + end) / 2, end):
+            spin(0.03)  # pyqtgraph ignores moves that come too quickly.
+            move = QMouseEvent(
+                QEvent.Type.MouseMove, at, viewport.mapToGlobal(at), Qt.MouseButton.NoButton, LEFT, keys
+            )
+            QApplication.sendEvent(viewport, move)
+        QTest.mouseRelease(viewport, LEFT, keys, end)
+        self.settle()
+
+
+def cells(table):
+    """A Figures widget's header and rows."""
+    header = [table.horizontalHeaderItem(j).text() for j in range(table.columnCount())]
+    rows = [[table.item(i, j) for j in range(table.columnCount())] for i in range(table.rowCount())]
+    return [header, *([item.text() if item else "" for item in row] for row in rows)]

@@ -1,0 +1,38 @@
+import gc
+import threading
+
+import pytest
+
+from balancer_gui.ui.window import Window
+from tests.ui.analyst import Analyst, spin, wait_until
+
+
+@pytest.fixture
+def start(qtbot, monkeypatch):
+    """Starts windows. Afterwards, a thread that outlives them fails the test."""
+    windows = []
+
+    def start_window(**flags):
+        windows.append(window := Window(**flags))
+        window.resize(1280, 720)
+        window.show()
+        analyst = Analyst(window, monkeypatch)
+        analyst.settle()
+        return analyst
+
+    gc.disable()  # As in the app: a collection on a worker would free Qt objects there.
+    yield start_window
+    for window in windows:
+        window.writing.cancel()
+        window.close()
+    wait_until(lambda: not any(thread.name.startswith("balancer") for thread in threading.enumerate()), 10)
+    for window in windows:
+        window.deleteLater()
+    spin()
+    gc.collect(1)
+    gc.enable()
+
+
+@pytest.fixture
+def analyst(start):
+    return start()

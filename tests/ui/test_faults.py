@@ -1,0 +1,237 @@
+"""Nothing is lost, and nothing hangs."""
+
+import json
+import os
+import socket
+import subprocess
+import sys
+import textwrap
+
+import pytest
+from PySide6.QtWidgets import QApplication, QMessageBox
+
+from balancer_gui.ui import surprises, workers
+from tests.support import GYM, ROOT, TWO_CLASSES, counts
+from tests.ui.analyst import wait_until
+
+TROUBLE = """
+import pathlib, time
+from typing import Literal
+from balancer_gui.api import Change, Resampler, hookimpl
+
+class Trouble(Resampler):
+    id = "trouble"
+    title = "Trouble"
+
+    def resample(self, rows, context):
+        while not pathlib.Path(__file__).with_name("release").exists():
+            {body}
+        return Change()
+
+@hookimpl
+def balancer_resamplers():
+    return [Trouble]
+"""
+
+
+@pytest.fixture
+def troubled(start, plugin_folder):
+    def begin(body):
+        (plugin_folder / "trouble.py").write_text(TROUBLE.format(body=body))
+        analyst = start()
+        analyst.press("Two classes")
+        analyst.add("trouble", wait=False)
+        return analyst
+
+    yield begin
+    (plugin_folder / "release").touch()
+
+
+def run_app(script, *arguments):
+    """The real entry point in a process of its own. `script` is the body of a function of the analyst."""
+    driver = f"""
+import os, sys
+from PySide6.QtCore import QTimer
+from balancer_gui.ui import app
+from tests.ui.analyst import Analyst, wait_until
+
+def act(analyst):
+{textwrap.indent(textwrap.dedent(script), "    ")}
+
+class Driven(app.Window):
+    def show(self):
+        super().show()
+        sys.excepthook = lambda *error: (sys.__excepthook__(*error), os._exit(3))
+        QTimer.singleShot(0, lambda: act(Analyst(self, None)))
+
+app.Window = Driven
+app.main()
+"""
+    command = [sys.executable, "-c", driver, *map(str, arguments)]
+    return subprocess.run(command, cwd=ROOT, capture_output=True, text=True, timeout=90)
+
+
+def test_cancel_stops_a_step_and_keeps_the_last_picture(troubled):
+    analyst = troubled("context.progress(0.5); time.sleep(0.01)")
+    activity = analyst.window.status.activity
+    wait_until(lambda: activity.isVisible() and activity.doing.text() == "Trouble…")
+    assert len(analyst.points()) == 28
+    analyst.click(activity.cancel_button)
+    assert analyst.document.recipe == analyst.result.recipe
+    assert [step.method for step in analyst.document.recipe.steps] == ["smote"]
+
+
+def test_a_plugin_that_runs_out_of_memory_fails_only_its_step(troubled):
+    analyst = troubled("bytearray(2**60)")
+    assert "Trouble: The computer ran out of memory" in analyst.notes()
+    assert counts(analyst.result) == {"A": 12, "B": 16}
+
+
+def test_beside_a_plugin_that_never_returns_the_window_saves_and_goes_on(troubled, monkeypatch, tmp_path):
+    monkeypatch.setattr(workers, "_PATIENCE_MS", 200)
+    analyst = troubled("time.sleep(0.01)")
+    analyst.will_choose(tmp_path / "r.json")
+    analyst.menu("Save the recipe", wait=False)
+    wait_until(lambda: analyst.window.writing.worker.idle)
+    assert [step["method"] for step in json.loads((tmp_path / "r.json").read_text())["steps"]] == [
+        "smote",
+        "trouble",
+    ]
+    assert analyst.document.worker.busy
+    analyst.dialog(QMessageBox).close()
+    analyst.click(analyst.space.steps.remove)
+    analyst.type(analyst.editor("amount").percentage.box, 50)
+    assert counts(analyst.result) == {"A": 12, "B": 12}
+
+
+def test_the_program_ends_mid_run_and_its_work_is_offered_back(start, plugin_folder, tmp_path):
+    (plugin_folder / "trouble.py").write_text(TROUBLE.format(body="pass"))
+    (tmp_path / "t.csv").write_bytes(TWO_CLASSES.read_bytes())
+    script = """
+        analyst.settle()
+        analyst.add("trouble", wait=False)
+        wait_until(analyst.window.status.activity.isVisible)
+        analyst.window.close()
+    """
+    ran = run_app(script, tmp_path / "t.csv")
+    assert ran.returncode == 0, ran.stderr
+    (plugin_folder / "release").touch()
+    analyst = start()
+    analyst.press("Continue")
+    assert [step.method for step in analyst.result.recipe.steps] == ["trouble"]
+
+
+def test_after_a_crash_even_a_pasted_table_is_offered_back(start, own_home):
+    script = f"""
+        app.QApplication.clipboard().setText({TWO_CLASSES.read_text()!r})
+        analyst.menu("Paste a table")
+        analyst.add("smote")
+        analyst.settle(fully=True)
+        os._exit(9)
+    """
+    assert run_app(script).returncode == 9
+    analyst = start()
+    analyst.press("Continue")
+    analyst.settle(fully=True)
+    assert counts(analyst.result) == {"A": 12, "B": 12}
+    assert not start().buttons("Continue")  # It belongs to a live window now.
+    analyst.window.close()
+    assert not list((own_home / "unfinished").glob("*.json"))
+
+
+def test_the_source_changes_and_vanishes_while_open(analyst, tmp_path):
+    (source := tmp_path / "t.csv").write_bytes(TWO_CLASSES.read_bytes())
+    analyst.open(source)
+    source.write_text("X,Y,LABEL\n1,2,A\n2,3,B\n3,5,A\n")
+    analyst.add("smote")
+    assert counts(analyst.result) == {"A": 12, "B": 12}
+    analyst.menu("Read the file again")
+    assert counts(analyst.result) == {"A": 2, "B": 2}
+    source.unlink()
+    analyst.menu("Read the file again")
+    assert "no such file" in analyst.message()
+    analyst.export(tmp_path / "out.csv")
+    assert (tmp_path / "out.csv").read_text().count("\n") == 5
+
+
+@pytest.mark.parametrize(
+    ("call", "fault", "cause"),
+    [
+        ("fsync", OSError(28, "No space"), "disk is full"),
+        ("replace", PermissionError(13, "Locked"), "has it open"),
+    ],
+)
+def test_a_full_disk_or_a_locked_file_leaves_the_earlier_export(
+    analyst, monkeypatch, tmp_path, call, fault, cause
+):
+    def fail(*_):
+        raise fault
+
+    (tmp_path / "out.csv").write_text("earlier")
+    analyst.press("Two classes")
+    monkeypatch.setattr(os, call, fail)
+    analyst.export(tmp_path / "out.csv")
+    analyst.message("Replace")
+    assert cause in analyst.message()
+    assert [(file.name, file.read_text()) for file in tmp_path.iterdir()] == [("out.csv", "earlier")]
+    assert counts(analyst.result) == {"A": 12, "B": 16}
+
+
+def test_closing_during_an_export_asks_and_leaves_no_part_of_a_file(analyst, tmp_path):
+    analyst.open(GYM)
+    analyst.add("smote")
+    analyst.pick(analyst.editor("amount").form, "Percentage of each class")
+    analyst.type(analyst.editor("amount").percentage.box, 200_000)
+    analyst.export(tmp_path / "out.xlsx", wait=False)
+    wait_until(lambda: list(tmp_path.iterdir()))
+    analyst.window.close()
+    assert "still being written" in analyst.message("Close anyway")
+    assert not analyst.window.isVisible()
+    assert not list(tmp_path.iterdir())
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        b"",
+        b"\x00\xff{",
+        b'{"theme": 3, "recent_files": 7}',
+        b'{"layout": {"window": "x\\u00e9", "side": "AAAA"}}',
+    ],
+)
+def test_corrupt_settings_do_not_stop_the_window(start, own_home, content):
+    (own_home / "settings.json").write_bytes(content)
+    (own_home / "unfinished").mkdir()
+    (own_home / "unfinished" / "x.json").write_bytes(content)
+    analyst = start()
+    analyst.press("Two classes")
+    assert len(analyst.points()) == 28
+
+
+def test_an_unexpected_error_gets_a_dialog_and_a_log_entry(analyst, monkeypatch):
+    monkeypatch.setattr(sys, "excepthook", sys.excepthook)
+    monkeypatch.setattr(surprises.log, "handlers", [])
+    surprises.catch_and_log()
+    analyst.press("Two classes")
+    monkeypatch.setattr("balancer_gui.engine.job.Job.run", lambda *_: 1 / 0)
+    analyst.add("min_max")
+    (box,) = [w for w in QApplication.topLevelWidgets() if isinstance(w, QMessageBox) and w.isVisible()]
+    analyst.press("Copy details", box)
+    assert "ZeroDivisionError" in QApplication.clipboard().text()
+    assert "ZeroDivisionError" in surprises.log_file().read_text()
+    assert analyst.document.recipe == analyst.result.recipe
+    surprises.log.handlers[0].close()
+
+
+def test_a_whole_job_opens_no_socket(start, monkeypatch, tmp_path):
+    opened = []
+    monkeypatch.setattr(socket.socket, "__init__", lambda *_, **__: opened.append(True))
+    analyst = start()
+    analyst.press("Two classes")
+    analyst.click(analyst.tab(analyst.space.evaluation).evaluate)
+    analyst.will_choose(tmp_path / "r.html")
+    analyst.menu("Save a report")
+    analyst.export(tmp_path / "out.parquet")
+    assert {file.name for file in tmp_path.iterdir()} == {"r.html", "out.parquet"}
+    assert not opened
+    assert "PySide6.QtNetwork" not in sys.modules

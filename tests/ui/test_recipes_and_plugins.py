@@ -1,0 +1,174 @@
+import json
+
+import pandas as pd
+from PySide6.QtCore import Qt
+
+from balancer_gui.ui.dialogs.apply import ApplyDialog
+from balancer_gui.ui.dialogs.manual import PAGES, ManualDialog
+from balancer_gui.ui.dialogs.plugins import PluginsDialog
+from tests.support import GYM, TWO_CLASSES, blobs, counts
+from tests.ui.analyst import cells
+
+SHIFT = """
+from typing import Literal
+from balancer_gui.api import Normaliser, State, hookimpl
+
+__version__ = "1.2"
+
+class Shift(Normaliser):
+    "Adds a number."
+    id = "shift"
+    title = "Shift"
+    by: float = 1.0
+    times: Literal[1, 2] = 1
+    remark: str = ""
+
+    def fit(self, values, labels, context):
+        return State()
+
+    def transform(self, values, state, context):
+        return values + self.by * self.times
+
+@hookimpl
+def balancer_normalisers():
+    return [Shift]
+"""
+
+
+def test_held_out_rows_go_to_a_second_file(analyst, balancer, tmp_path):
+    analyst.open(GYM)
+    analyst.add("smote")
+    analyst.click(analyst.space.steps.hold_out.switch)
+    analyst.type(analyst.space.steps.hold_out.share, 25)
+    analyst.export(tmp_path / "w.csv")
+    flags = ("--step", "smote", "--test-share", "0.25", "--test-output", tmp_path / "c-test.csv")
+    balancer("run", GYM, "-o", tmp_path / "c.csv", *flags)
+    assert pd.read_csv(tmp_path / "w-test.csv")["left"].value_counts().tolist() == [450, 50]
+    for ending in (".csv", "-test.csv"):
+        assert (tmp_path / f"w{ending}").read_bytes() == (tmp_path / f"c{ending}").read_bytes()
+
+
+def test_a_saved_recipe_opens_in_another_window(start, tmp_path):
+    first = start()
+    first.open(GYM)
+    first.add("smote")
+    first.type(first.editor(":seed").box, 7)
+    first.will_choose(tmp_path / "r.json")
+    first.menu("Save the recipe")
+    first.export(tmp_path / "first.csv")
+    second = start()
+    second.will_choose(tmp_path / "r.json", GYM)
+    second.menu("Open a recipe")
+    second.export(tmp_path / "second.csv")
+    assert (tmp_path / "first.csv").read_bytes() == (tmp_path / "second.csv").read_bytes()
+
+
+def test_a_recipe_for_other_columns_changes_nothing(analyst, balancer, tmp_path):
+    balancer("run", GYM, "-o", tmp_path / "o.csv", "--step", "min_max", "--save-recipe", tmp_path / "r.json")
+    analyst.press("Two classes")
+    before = analyst.document.recipe
+    analyst.will_choose(tmp_path / "r.json")
+    analyst.menu("Open a recipe")
+    assert "no columns 'left', 'age'" in analyst.message()
+    assert analyst.document.recipe == before
+
+
+def test_a_recipe_with_a_missing_plugin_is_saved_again_whole(start, balancer, plugin_folder, tmp_path):
+    (plugin_folder / "shift.py").write_text(SHIFT)
+    flags = ("--step", "shift", "by=3", "--step", "min_max", "--save-recipe", tmp_path / "r.json")
+    balancer("run", TWO_CLASSES, "-o", tmp_path / "o.csv", *flags)
+    analyst = start(built_ins_only=True)
+    analyst.will_choose(tmp_path / "r.json", TWO_CLASSES, tmp_path / "again.json")
+    analyst.menu("Open a recipe")
+    assert "No installed plugin offers the method 'shift'" in analyst.notes()
+    analyst.menu("Save the recipe")
+    assert json.loads((tmp_path / "again.json").read_text()) == json.loads((tmp_path / "r.json").read_text())
+
+
+def test_applying_to_another_file_reuses_the_numbers(analyst, tmp_path):
+    (tmp_path / "old.csv").write_text("x\n10\n20\n30\n")
+    (tmp_path / "new.csv").write_text("who;x\na;20\nb;40\n")
+    analyst.open(tmp_path / "old.csv")
+    analyst.add("min_max")
+    analyst.menu("Apply to another file")
+    analyst.type(analyst.dialog(ApplyDialog).table, tmp_path / "new.csv")
+    assert "1 value is outside the fitted range, 10 to 30" in analyst.message()
+    assert (tmp_path / "new-normalised.csv").read_text("utf-8-sig") == "who;x\na;0,5\nb;1,5\n"
+
+
+def test_checks_are_counted_on_their_tab(analyst):
+    analyst.open(GYM)
+    analyst.add("random_over")
+    analyst.settle(fully=True)
+    assert analyst.space.tabs.tabText(3) == "Checks (1)"
+    assert analyst.space.checks.checks.standing_out[0].topic == "Duplicates"
+
+
+def test_evaluating_leaves_the_preview_live_and_a_method_is_adopted(analyst, tmp_path):
+    blobs([150, 30]).to_csv(tmp_path / "t.csv", index=False)
+    analyst.open(tmp_path / "t.csv")
+    analyst.add("smote")
+    view = analyst.tab(analyst.space.evaluation)
+    analyst.click(view.evaluate)
+    assert [row[0] for row in cells(view.scores)[1:]] == [
+        "No balancing",
+        "This recipe",
+        "Class weights",
+        "Moved threshold",
+    ]
+    assert sum(int(cell) for cell in cells(view.confusion)[2][1:]) == 30
+    assert "No real gain" in view.verdict.text()
+    analyst.will_choose(tmp_path / "r.html")
+    analyst.menu("Save a report")
+    assert "No real gain" in (tmp_path / "r.html").read_text("utf-8")
+
+    analyst.click(view.compare, wait=False)
+    analyst.editor("amount").ratio.box.setValue(0.5)
+    analyst.settle()
+    assert counts(analyst.result)["b"] == 75
+    assert view.stale.isVisible()
+    best = next(at for at, one in enumerate(view.evaluation.candidates) if one.name not in ("none", "smote"))
+    view.scores.cellWidget(best, 7).click()
+    analyst.settle()
+    assert [step.method for step in analyst.result.recipe.steps] == [view.evaluation.candidates[best].name]
+
+
+def test_a_plugin_is_added_used_reloaded_and_switched_off(analyst, own_home, tmp_path):
+    (tmp_path / "shift.py").write_text(SHIFT)
+    analyst.open(TWO_CLASSES)
+    analyst.menu("Manage plugins")
+    dialog = analyst.dialog(PluginsDialog)
+    analyst.will_choose(tmp_path / "shift.py")
+    analyst.click(dialog.add)
+    assert "A plugin is a program" in analyst.message("Add")
+    item = dialog.list.currentItem()
+    assert [item.text(position) for position in range(3)] == ["shift.py", "1.2", "1 method"]
+
+    analyst.add("shift")
+    analyst.type(analyst.editor("by").box, "0.25")
+    analyst.pick(analyst.editor("times").picker, "2")
+    assert analyst.points()[:, 1].min() == 19.5
+    (own_home / "plugins" / "shift.py").write_text(SHIFT.replace("values +", "values -"))
+    analyst.click(dialog.reload)
+    assert analyst.points()[:, 1].min() == 18.5
+    dialog.list.currentItem().setCheckState(0, Qt.CheckState.Unchecked)
+    analyst.settle()
+    assert "No installed plugin offers the method 'shift'" in analyst.notes()
+
+
+def test_a_broken_plugin_is_named_and_the_rest_works(start, plugin_folder):
+    (plugin_folder / "broken.py").write_text("import sys; sys.exit(3)")
+    analyst = start()
+    analyst.press("Two classes")
+    assert "Plugin 'broken.py'" in analyst.notes()
+    assert counts(analyst.result) == {"A": 12, "B": 16}
+    analyst.menu("Manage plugins")
+    assert "sys.exit" in analyst.dialog(PluginsDialog).details.text()
+
+
+def test_help_opens_every_page_of_the_manual(analyst):
+    analyst.menu("Manual")
+    manual = analyst.dialog(ManualDialog)
+    for at in range(len(PAGES)):
+        analyst.click_row(manual.contents, at)
+        assert manual.page.toPlainText().startswith(manual.contents.item(at).text())

@@ -1,0 +1,293 @@
+import json
+import xml.etree.ElementTree as ET
+
+import numpy as np
+import pytest
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QImage, QTextDocumentFragment
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QAbstractButton, QApplication, QLabel, QToolTip, QWidget
+
+from tests.support import DATA, EXAMPLES, GYM, TWO_CLASSES, blobs
+from tests.ui.analyst import cells, spin
+
+
+@pytest.fixture
+def two_classes(analyst):
+    analyst.press("Two classes")
+    return analyst
+
+
+def plots(analyst):
+    return analyst.space.scatter.figure.plots
+
+
+def places(item):
+    return np.column_stack(item.getData())
+
+
+def listed(table, position):
+    return [table.model.index(row, position).data() for row in range(table.model.rowCount())]
+
+
+def test_clicking_a_new_row_shows_its_seed_two_neighbours_and_the_box(two_classes):
+    analyst, after = two_classes, plots(two_classes)[1]
+    row = analyst.points(part="new")[4]
+    analyst.click_point(*row)
+    seed, chosen = places(after.kin["parents"]).tolist()
+    assert seed == [2000, 20]
+    assert places(after.kin["neighbours"]).tolist() == [[4000, 30], [6000, 25]]
+    assert chosen in [[4000, 30], [6000, 25]]
+    corners = {tuple(corner) for corner in places(after.region).tolist()}
+    assert corners == {(x, y) for x in (seed[0], chosen[0]) for y in (seed[1], chosen[1])}
+    assert "grew from row 17" in analyst.space.scatter.caption.text()
+
+
+def test_clicking_a_real_row_shows_what_grew_from_it(two_classes):
+    two_classes.click_point(2000, 20, plot=0)
+    assert places(plots(two_classes)[1].kin["children"]).tolist() == [
+        two_classes.points(part="new")[4].tolist()
+    ]
+    assert two_classes.space.scatter.caption.text() == "Row 17: real. 1 new row grew from it."
+
+
+def test_a_removed_row_is_drawn_with_the_step_that_removed_it(analyst):
+    analyst.open(TWO_CLASSES)
+    analyst.add("drop_duplicates")
+    assert analyst.points(part="removed").tolist() == [[12000, 65]]
+    table = analyst.tab(analyst.space.table)
+    analyst.pick(table.origin, "Removed rows")
+    title = analyst.result.outcomes[0].title
+    assert listed(table, 1) == [f"removed by {title}"]
+    analyst.click_row(table.grid, 0)
+    assert f"Row 16: real, removed by {title}." in analyst.tab(analyst.space.scatter).caption.text()
+
+
+def test_selection_is_linked_between_both_plots_and_the_table(two_classes):
+    analyst = two_classes
+    analyst.drag((19000, 45), (28500, 27), Qt.KeyboardModifier.ShiftModifier)
+    for plot in plots(analyst):
+        assert sorted(places(plot.selected)[:, 0]) == [20000, 25000, 28000]
+    table = analyst.tab(analyst.space.table)
+    analyst.click(table.only_selected)
+    assert listed(table, 0) == ["2", "5", "7"]
+    analyst.click(table.copy_button)
+    assert QApplication.clipboard().text() == "X\tY\tLABEL\n25000\t30\tA\n20000\t40\tA\n28000\t35\tA\n"
+
+
+def test_the_table_sorts_and_filters(two_classes):
+    table = two_classes.tab(two_classes.space.table)
+    two_classes.pick(table.classes, "B")
+    two_classes.pick(table.origin, "Real rows")
+    two_classes.click_row(table.grid, 0, 3)
+    table.grid.horizontalHeader().setSortIndicator(3, Qt.SortOrder.DescendingOrder)
+    two_classes.settle()
+    assert listed(table, 3) == ["65", "65", "60", "40", "40", "30", "25", "20"]
+    two_classes.pick(table.origin, "New rows")
+    assert listed(table, 1) == ["synthetic"] * 8
+
+
+def test_the_legend_hides_classes_and_origins(two_classes):
+    two_classes.press("Show A")
+    assert (len(two_classes.points(0)), len(two_classes.points(1))) == (8, 16)
+    two_classes.press("Show Real")
+    assert (len(two_classes.points(0)), len(two_classes.points(1))) == (0, 8)
+
+
+def test_the_view_is_shared_and_kept_until_the_units_change(two_classes):
+    analyst, (before, after) = two_classes, plots(two_classes)
+    whole = after.view
+    analyst.drag((20000, 50), (15000, 60))
+    moved = after.view
+    assert moved.left == pytest.approx(whole.left + 5000, rel=0.05)
+    assert before.view == pytest.approx(moved)
+    analyst.type(analyst.editor("k").box, 3)
+    assert after.view == pytest.approx(moved)
+    analyst.add("min_max")
+    assert -1 < after.view.left < 0 < 1 < after.view.right < 2
+
+
+def test_equal_scales_show_one_column_swamping_the_other(analyst):
+    analyst.press("Height and salary")
+    scatter = analyst.space.scatter
+    across, up = plots(analyst)[0].box.viewPixelSize()
+    assert across == pytest.approx(up, rel=0.02)
+    assert "equal scales" in scatter.caption.text()
+    analyst.click(scatter.equal_scales)
+    across, up = plots(analyst)[0].box.viewPixelSize()
+    assert up > 100 * across
+
+
+def test_choosing_a_step_shows_the_table_around_it(two_classes):
+    two_classes.add("min_max")
+    two_classes.click_row(two_classes.space.steps.list, 1)
+    assert (len(two_classes.points(0)), two_classes.points(0).max(), two_classes.points(1).max()) == (
+        28,
+        28000,
+        1,
+    )
+    two_classes.click_row(two_classes.space.steps.list, 0)
+    assert (len(two_classes.points(0)), two_classes.points(1).max()) == (20, 28000)
+
+
+def test_axes_are_the_best_pair_any_columns_or_components(analyst):
+    analyst.open(GYM)
+    scatter = analyst.space.scatter
+    assert scatter.scene.choices == ("visits_a_month", "distance_km")
+    analyst.pick(scatter.x_axis, "plan")
+    x = analyst.points()[:, 0]
+    assert set(np.rint(x)) == {0, 1, 2}
+    assert len(set(x)) > 1900
+    analyst.pick(scatter.preset, "Principal components")
+    assert abs(np.corrcoef(analyst.points().T)[0, 1]) < 1e-6
+
+
+def test_balancing_moves_the_boundary_towards_the_large_class(analyst, tmp_path):
+    blobs([900, 60]).to_csv(tmp_path / "t.csv", index=False)
+    analyst.open(tmp_path / "t.csv")
+    analyst.add("smote")
+    analyst.click(analyst.space.scatter.boundary)
+    now, earlier = plots(analyst)[1].boundaries
+    assert now.isVisible()
+    assert earlier.isVisible()
+    assert sum(now.getPos()) < sum(earlier.getPos()) - 1
+
+
+def test_a_large_table_is_drawn_by_density_and_zooming_brings_markers_back(analyst, tmp_path):
+    frame = blobs([60_000, 40], apart=0)
+    frame.to_parquet(tmp_path / "t.parquet")
+    analyst.open(tmp_path / "t.parquet")
+    after = plots(analyst)[1]
+    assert after.picture.frame.rasters[0].counts.sum() == 60_000
+    assert len(analyst.points()) == 40  # The small class is never hidden.
+    far = frame["x0"].idxmax()
+    analyst.click_point(*frame.loc[far, ["x0", "x1"]])
+    assert analyst.document.selection.tolist() == [far]
+    for _ in range(14):
+        QTest.keyClick(after, Qt.Key.Key_Plus)
+    analyst.settle()
+    assert after.density.image is None
+    assert len(analyst.points()) == after.view.holds(frame["x0"], frame["x1"]).sum() > 100
+
+
+def test_the_outlier_advice_and_its_remedy(analyst):
+    analyst.press("One outlier")
+    assert "'Boy' has an outlier, 300" in analyst.notes()
+    analyst.click(
+        next(b for b in analyst.space.notes.findChildren(QAbstractButton) if b.text().endswith("it first"))
+    )
+    assert [step.method for step in analyst.result.recipe.steps] == ["clip", "min_max"]
+    assert np.ptp(np.sort(analyst.points()[:, 0])[:-1]) > 0.5
+    assert "has an outlier" not in analyst.notes()
+    analyst.menu("Height and salary")
+    assert "has an outlier" not in analyst.notes()
+
+
+def test_dismissed_advice_stays_away(analyst):
+    analyst.open(EXAMPLES / "height-salary.csv")
+    assert "would swamp" in analyst.notes()
+    analyst.press("Dismiss this advice")
+    analyst.add("fill_missing")
+    assert "would swamp" not in analyst.notes()
+
+
+def test_histograms_set_real_against_new(two_classes):
+    view = two_classes.tab(two_classes.space.distributions)
+    two_classes.pick(view.column, "Y")
+    assert [(s.part, s.counts.sum()) for s in view.shown.histograms[1].series] == [
+        ("real", 12),
+        ("real", 8),
+        ("new", 8),
+    ]
+    assert cells(view.summary)[2] == ["Before", "B", "real", "8", "0", "43.125", "16.944", "20", "40", "65"]
+
+
+def test_compare_normalisers_shows_the_nine_published_columns(analyst):
+    analyst.open(DATA / "five-values.csv")
+    view = analyst.tab(analyst.space.distributions)
+    analyst.click(view.compare)
+    shown = np.array([[float(cell or "nan") for cell in row] for row in cells(view.gallery.values)[1:]]).T
+    cases = json.loads((DATA / "normaliser-figures.json").read_text())
+    cases = [case for case in cases if np.ravel(case["input"]).tolist() == [-1, 0, 1000, 1005, 2000]]
+    assert len(cases) == 9
+    for case in cases:
+        assert np.isclose(shown, np.ravel(case["expected"]), rtol=1e-5, atol=1e-6).all(axis=1).any(), case[
+            "id"
+        ]
+    analyst.press("Use Binning, fix zero")
+    assert analyst.result.last.real.numbers[:, 0].tolist() == [-0.25, 0, 0.25, 0.5, 0.75]
+
+
+def test_markup_in_names_stays_text_in_the_window_pictures_and_report(analyst, tmp_path):
+    frame = blobs([30, 10]).rename(columns={"x0": "<b>x</b>"}).replace({"b": "<script>", "a": "R&D"})
+    frame.to_csv(tmp_path / "t.csv", index=False)
+    analyst.open(tmp_path / "t.csv")
+    assert "'<script>' has 10 rows" in analyst.notes()
+    analyst.add("smote")
+    after = plots(analyst)[1]
+    assert after.plotItem.getAxis("bottom").label.toPlainText().strip() == "<b>x</b>"
+    for text in analyst.window.findChildren(QLabel):
+        assert "<" not in text.text() or text.textFormat() == Qt.TextFormat.PlainText
+    assert [entry.text() for entry in analyst.space.scatter.figure.legend.entries.values()][:2] == [
+        "R&&D",
+        "<script>",
+    ]
+    spin(0.03)
+    QTest.mouseMove(after.viewport(), analyst.pixel(*frame[frame["label"] == "<script>"].iloc[0, :2]))
+    spin(0.03)
+    hovered = QTextDocumentFragment.fromHtml(QToolTip.text()).toPlainText()
+    assert "<b>x</b>" in hovered
+    assert "<script>" in hovered
+
+    analyst.will_choose(tmp_path / "p.svg", tmp_path / "p.png", tmp_path / "r.html")
+    for action in ("Save the plots", "Save the plots", "Save a report"):
+        analyst.menu(action)
+    assert {"<b>x</b>", "<script>", "R&D"} <= {
+        text.strip() for text in ET.parse(tmp_path / "p.svg").getroot().itertext()
+    }
+    analyst.menu("Copy the plots")
+    assert (
+        QImage(tmp_path / "p.png").size()
+        == QApplication.clipboard().image().size()
+        == analyst.space.scatter.figure.size() * 2
+    )
+    report = (tmp_path / "r.html").read_text("utf-8")
+    assert "&lt;b&gt;x&lt;/b&gt;" in report
+    assert "&lt;script&gt;" in report
+    assert "<script" not in report
+
+
+def test_every_control_has_a_name_and_is_reached_by_tab(two_classes):
+    space = two_classes.space
+    for at in range(space.tabs.count()):
+        two_classes.tab(space.tabs.widget(at))
+        reached = set()
+        for _ in range(70):
+            two_classes.window.focusNextChild()
+            reached.add(two_classes.window.focusWidget())
+        for widget in space.findChildren(QWidget):
+            inner = (
+                widget.objectName().startswith("qt_")
+                or widget.focusProxy()
+                or widget.parent().focusProxy() is widget
+            )
+            if (
+                widget.isVisible()
+                and widget.isEnabled()
+                and widget.focusPolicy() != Qt.FocusPolicy.NoFocus
+                and not inner
+            ):
+                if isinstance(widget, QLabel) or widget.parent().inherits("QGraphicsView"):
+                    continue
+                assert widget.accessibleName() or (isinstance(widget, QAbstractButton) and widget.text()), (
+                    widget
+                )
+                assert widget in reached, widget.accessibleName()
+
+
+def test_it_fits_a_small_screen(analyst):
+    analyst.open(GYM)
+    analyst.add("smote")
+    least = analyst.window.minimumSizeHint()
+    assert least.width() <= 1280
+    assert least.height() <= 680
