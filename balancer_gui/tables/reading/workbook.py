@@ -5,8 +5,11 @@ import io
 import shlex
 import zipfile
 import zlib
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import replace
 from typing import Any
+from xml.etree.ElementTree import ParseError
 
 import numpy as np
 import pyarrow as pa
@@ -23,7 +26,17 @@ from ..settings import Reading
 from ..sheet import Cells, Sheet, Source
 from .grid import Grid
 from .layout import find_table
+from .xlsx_cells import Overlooked, survey
 
+_DAMAGE = (
+    CalamineError,
+    zipfile.BadZipFile,
+    zlib.error,
+    NotImplementedError,
+    ValueError,
+    EOFError,
+    ParseError,
+)
 _DAMAGED = (
     "It is damaged, protected by a password, or not a workbook. "
     "Open it in a spreadsheet and save it again as xlsx, without a password."
@@ -32,30 +45,63 @@ _DAMAGED = (
 
 def read_workbook(data: bytes, source: Source, reading: Reading, progress: Progress) -> Sheet:
     notes: list[Note] = []
-    try:
-        if data.startswith(b"PK"):
-            with zipfile.ZipFile(io.BytesIO(data)) as archive:
-                limits.check_size(
-                    sum(entry.file_size for entry in archive.infolist()), "Unpacked, the workbook"
-                )
+    overlooked: dict[str, Overlooked] = {}
+    with _refusing_damage():
+        archive = zipfile.ZipFile(io.BytesIO(data)) if data.startswith(b"PK") else None
+        if archive is not None:
+            limits.check_size(sum(entry.file_size for entry in archive.infolist()), "Unpacked, the workbook")
         with CalamineWorkbook.from_filelike(io.BytesIO(data)) as book:
-            sheet, names = _choose_sheet(book, reading.sheet, notes, progress.part(0, 0.3))
-    except (CalamineError, zipfile.BadZipFile, zlib.error, NotImplementedError, UnicodeError):
-        raise Refusal(_DAMAGED) from None
+
+            def load(name: str, part: Progress) -> CalamineSheet:
+                overlooked[name] = survey(archive, name, part)
+                return book.get_sheet_by_name(name)
+
+            sheet, names = _choose_sheet(book, load, reading.sheet, notes, progress.part(0, 0.3))
     if sheet.start is None:
         raise Refusal(f"Sheet '{sheet.name}' is empty. Choose another sheet: there are {quoted(names)}.")
     limits.check_width(sheet.width)
+    with _refusing_damage():
+        rows = sheet.to_python(skip_empty_area=True)
     columns = []
-    for done, values in enumerate(zip(*sheet.to_python(skip_empty_area=True), strict=True)):
+    for done, values in enumerate(zip(*rows, strict=True)):
         progress(0.3 + 0.6 * done / sheet.width)
-        columns.append(_cells(values))
+        columns.append(
+            _cells(_as_shown(values, overlooked[sheet.name], sheet.start[0], sheet.start[1] + done))
+        )
     grid = Grid.of(columns, sheet.start[0] + 1, np.full(sheet.height, sheet.width))
     source = replace(source, format="xlsx", sheet=sheet.name, sheets=tuple(names))
     return find_table(grid, source, reading, notes, progress.part(0.9, 1))
 
 
+@contextmanager
+def _refusing_damage() -> Iterator[None]:
+    try:
+        yield
+    except BaseException as error:
+        # A panic in calamine is not an Exception, and its class cannot be imported.
+        if isinstance(error, _DAMAGE) or type(error).__name__ == "PanicException":
+            raise Refusal(_DAMAGED) from None
+        raise
+
+
+def _as_shown(values: tuple[Any, ...], overlooked: Overlooked, top: int, column: int) -> list[Any]:
+    shown = list(values)
+    for row, text in overlooked.errors.get(column, {}).items():
+        if 0 <= row - top < len(shown):
+            shown[row - top] = text
+    for row, digits in overlooked.digits.get(column, {}).items():
+        value = shown[row - top] if 0 <= row - top < len(shown) else None
+        if isinstance(value, float) and value >= 0 and value.is_integer():
+            shown[row - top] = f"{int(value):0{digits}}"
+    return shown
+
+
 def _choose_sheet(
-    book: CalamineWorkbook, chosen: str | None, notes: list[Note], progress: Progress
+    book: CalamineWorkbook,
+    load: Callable[[str, Progress], CalamineSheet],
+    chosen: str | None,
+    notes: list[Note],
+    progress: Progress,
 ) -> tuple[CalamineSheet, list[str]]:
     """The sheet that was asked for, or else the first visible one that is about as large as any."""
     entries = [entry for entry in book.sheets_metadata if entry.typ == SheetTypeEnum.WorkSheet]
@@ -65,12 +111,12 @@ def _choose_sheet(
     if chosen is not None:
         if chosen not in names:
             raise Refusal(f"It has no sheet '{chosen}'. Choose one of {quoted(names, most=20)}.")
-        return book.get_sheet_by_name(chosen), names
+        return load(chosen, progress), names
     visible = [entry.name for entry in entries if entry.visible == SheetVisibleEnum.Visible] or names
     sheets = []
     for done, name in enumerate(visible):
         progress(done / len(visible))
-        sheets.append(book.get_sheet_by_name(name))
+        sheets.append(load(name, progress.part(done / len(visible), (done + 1) / len(visible))))
     sizes = [max(sheet.height - 1, 0) * (sheet.width - 0.9) for sheet in sheets]
     sheet = next(sheet for sheet, size in zip(sheets, sizes, strict=True) if size >= max(sizes) / 2)
     empty = {other.name for other in sheets if other.start is None}
@@ -86,7 +132,7 @@ def _open_sheet(name: str) -> Remedy:
     return Remedy(f"Open '{name}'", lambda settings: settings.reread(sheet=name, header_row=None), flag)
 
 
-def _cells(values: tuple[Any, ...]) -> Cells:
+def _cells(values: list[Any]) -> Cells:
     stored = np.array([type(value) in (float, int) for value in values])
     numbers = pa.array(
         [float(value) for value, is_number in zip(values, stored, strict=True) if is_number], pa.float64()
