@@ -172,10 +172,11 @@ def _without_unit(cells: pa.Array) -> tuple[pa.Array, str]:
 
 
 def _first_code(cells: pa.Array, numbers: Numbers) -> str | None:
-    zero_first = arrow.flags(pc.starts_with(cells, "0")) & ~arrow.flags(pc.starts_with(cells, "0."))
-    suspects = cells.filter(
-        (zero_first & arrow.flags(pc.not_equal(cells, "0"))) | arrow.flags(pc.starts_with(cells, "+"))
+    first, second = arrow.byte_at(cells, 0), arrow.byte_at(cells, 1)
+    zero_first = (
+        (first == ord("0")) & (second >= ord("0")) & (pc.binary_length(cells).fill_null(0).to_numpy() > 1)
     )
+    suspects = cells.take(np.flatnonzero(zero_first | (first == ord("+"))))
     codes = suspects.filter(arrow.matches(suspects, r"^(?:0\d+|\+[\d ]{9,})$"))
     sizes = np.abs(arrow.floats(numbers.values))
     if not len(codes) and (sizes >= 1e15).any() and not (sizes > np.floor(sizes)).any():

@@ -28,7 +28,12 @@ def reason_to_carry(column: Column, numeric_columns: int) -> str | None:
     if pa.types.is_integer(column.values.type) and np.nanmax(np.abs(numbers)) >= 2**53:
         return "IDs, going by their length"
     starts = (0, 1) if re.fullmatch(r"column_1(_\d+)?", column.name) else (1,)
-    if numeric_columns > 1 and len(numbers) >= 5 and numbers[0] in starts and (np.diff(numbers) == 1).all():
+    if (
+        numeric_columns > 1
+        and len(numbers) >= 5
+        and numbers[0] in starts
+        and (numbers[1:] == numbers[:-1] + 1).all()
+    ):
         return "a count of the rows"
     return None
 

@@ -44,7 +44,7 @@ def test_saved_forms(path):
         ("pima.csv", "diabetes", 768, 268, 0, 8),
         ("phoneme.csv", "class", 5404, 1586, 0, 5),
         ("mammography.csv", "class", 11183, 260, 0, 6),
-        ("oil_spill.csv", "class", 937, 41, 0, 47),
+        ("oil_spill.csv", "class", 937, 41, 0, 48),
         ("ecoli.csv", "site", 336, 2, 1, 7),
         ("telco_churn.csv", "Churn", 7043, 1869, 1, 3),
         ("bank_additional.csv", "y", 4119, 451, 0, 10),
@@ -177,3 +177,18 @@ def test_ods(tmp_path):
         archive.writestr("META-INF/manifest.xml", "<manifest/>")
         archive.writestr("content.xml", f'<c><table:table table:name="S">{rows}</table:table></c>')
     assert values(opened(path)) == XY
+
+
+@pytest.mark.parametrize("label", ["a", '"a"'])
+def test_rows_keep_their_places_in_a_file_of_many_blocks(saved, monkeypatch, label):
+    monkeypatch.setattr("balancer_gui.tables.reading.delimited._BLOCK_BYTES", 256)
+    lines = [f"{j}.5" if j == 150 else f"{j}.5,{label}" for j in range(300)]
+    table = opened(saved("\r\n".join(["Title", "x,y", *lines])))
+    assert values(table) == {"x": [j + 0.5 for j in range(300)], "y": ["a"] * 150 + [None] + ["a"] * 149}
+    assert "fewer cells than columns in row 153" in said(table)
+
+
+@pytest.mark.filterwarnings("error")
+def test_infinite_values_open_quietly(saved):
+    table = opened(saved("x,z\n1,2.5\ninf,3.5\ninf,1.5\n4,2.5\n5,3.5\n"))
+    assert values(table)["x"] == [1, float("inf"), float("inf"), 4, 5]

@@ -3,6 +3,7 @@
 import csv
 import re
 from dataclasses import replace
+from itertools import pairwise
 
 import numpy as np
 import pyarrow as pa
@@ -11,7 +12,7 @@ import pyarrow.csv
 
 from ...api.errors import Refusal
 from ...api.parallel import in_parallel
-from ...api.progress import Progress
+from ...api.progress import SILENT, Progress
 from .. import arrow, limits
 from ..notes import Note, rows_named
 from ..settings import Reading, separator_character
@@ -64,38 +65,20 @@ def _without_spaces_before_quotes(data: bytes, separator: str) -> bytes:
 def _parse(data: bytes, separator: str, width: int, first_row: int, progress: Progress) -> Grid:
     """Arrow takes the rows of the usual width, as text. The few others are split here and put back."""
     odd: dict[int, str] = {}
+    chunks: list[list[pa.Array]] = [[] for _ in range(width)]
+    pieces, rows = _pieces(data if data.endswith((b"\n", b"\r")) else data + b"\n"), 0
+    # With one piece, the work is on this thread, and reports its own progress.
+    within = progress.part(0, 0.9) if len(pieces) == 1 else SILENT
 
-    def set_aside(row: pyarrow.csv.InvalidRow) -> str:
-        odd[row.number - 1] = row.text
-        return "skip"
+    def parse(piece: pa.Buffer) -> tuple[list[pa.RecordBatch], dict[int, str]]:
+        return _parse_piece(piece, separator, width, first_row if len(pieces) == 1 else None, within)
 
-    names = [str(position) for position in range(width)]
-    chunks: list[list[pa.Array]] = [[] for _ in names]
-    try:
-        reader = pyarrow.csv.open_csv(
-            pa.BufferReader(data if data.endswith((b"\n", b"\r")) else data + b"\n"),
-            pyarrow.csv.ReadOptions(column_names=names, block_size=_BLOCK_BYTES, use_threads=False),
-            pyarrow.csv.ParseOptions(
-                delimiter=separator,
-                newlines_in_values=True,
-                ignore_empty_lines=False,
-                invalid_row_handler=set_aside,
-            ),
-            pyarrow.csv.ConvertOptions(
-                column_types=dict.fromkeys(names, arrow.TEXT),
-                null_values=[""],
-                strings_can_be_null=True,
-                check_utf8=False,
-            ),
-        )
-        for done, batch in enumerate(reader):
-            progress(0.9 * done * _BLOCK_BYTES / len(data))
-            for column, chunk in zip(chunks, batch.columns, strict=True):
+    for batches, aside in in_parallel(parse, pieces, progress.part(0, 0.9)):
+        odd |= {rows + index: line for index, line in aside.items()}
+        rows += len(aside) + sum(map(len, batches))
+        while batches:
+            for column, chunk in zip(chunks, batches.pop(0).columns, strict=True):
                 column.append(chunk)
-    except pa.ArrowInvalid:
-        raise Refusal(
-            _unclosed_quote(first_row + len(odd) + sum(map(len, chunks[0])), "or soon after ")
-        ) from None
 
     def joined(parts: list[pa.Array]) -> pa.Array:
         column = pa.concat_arrays([pa.array([], arrow.TEXT), *parts])
@@ -110,6 +93,56 @@ def _parse(data: bytes, separator: str, width: int, first_row: int, progress: Pr
     widths = np.full(len(columns[0]), width, np.int32)
     widths[list(split)] = [len(cells) for cells in split.values()]
     return Grid.of([Cells(column) for column in columns], first_row, widths)
+
+
+def _pieces(data: bytes) -> list[pa.Buffer]:
+    """Without quotes every line end ends a row, so the pieces can be parsed side by side."""
+    whole, cuts = pa.py_buffer(data), [0]
+    if b'"' in data:
+        return [whole]
+    while 0 < (cut := data.find(b"\n", cuts[-1] + _BLOCK_BYTES // 2) + 1) < len(data):
+        cuts.append(cut)
+    return [whole[start:end] for start, end in pairwise([*cuts, len(data)])]
+
+
+def _parse_piece(
+    piece: pa.Buffer, separator: str, width: int, first_row: int | None, progress: Progress
+) -> tuple[list[pa.RecordBatch], dict[int, str]]:
+    """`first_row` is None for one of several pieces, which hold no quotes."""
+    odd: dict[int, str] = {}
+
+    def set_aside(row: pyarrow.csv.InvalidRow) -> str:
+        odd[row.number - 1] = row.text
+        return "skip"
+
+    names = [str(position) for position in range(width)]
+    batches: list[pa.RecordBatch] = []
+    try:
+        for batch in pyarrow.csv.open_csv(
+            pa.BufferReader(piece),
+            pyarrow.csv.ReadOptions(column_names=names, block_size=_BLOCK_BYTES, use_threads=False),
+            pyarrow.csv.ParseOptions(
+                delimiter=separator,
+                quote_char=False if first_row is None else '"',
+                newlines_in_values=first_row is not None,
+                ignore_empty_lines=False,
+                invalid_row_handler=set_aside,
+            ),
+            pyarrow.csv.ConvertOptions(
+                column_types=dict.fromkeys(names, arrow.TEXT),
+                null_values=[""],
+                strings_can_be_null=True,
+                check_utf8=False,
+            ),
+        ):
+            progress(len(batches) * _BLOCK_BYTES / len(piece))
+            batches.append(batch)
+    except pa.ArrowInvalid:
+        if first_row is None:
+            raise Refusal("One of its lines is over 8 MB long. Check that the file holds a table.") from None
+        row = first_row + len(odd) + sum(map(len, batches))
+        raise Refusal(_unclosed_quote(row, "or soon after ")) from None
+    return batches, odd
 
 
 def _with_odd_rows(columns: list[pa.Array], odd: dict[int, list[str]]) -> list[pa.Array]:
