@@ -1,9 +1,19 @@
 """What every built-in method owes the analyst, whatever it computes."""
 
+import itertools
+
+import numpy as np
+import pandas as pd
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 from balancer_gui.api import Purpose, check_method
-from tests.support import built_ins
+from balancer_gui.api.errors import Cancelled
+from balancer_gui.api.progress import Progress
+from balancer_gui.engine.job import Job
+from balancer_gui.engine.recipe import Recipe
+from tests.support import blobs, built_ins, sheet_of, step
 
 ENTRIES = built_ins().entries
 OTHER_OPTIONS = [
@@ -58,3 +68,32 @@ def test_all_are_there_and_the_usual_ones_come_first():
     firsts = {entry.method.purpose: entry.id for entry in reversed(ENTRIES.values())}
     purposes = (Purpose.GROW, Purpose.SCALE, Purpose.RESHAPE, Purpose.REPAIR)
     assert [firsts[purpose] for purpose in purposes] == ["smote", "min_max", "log_mean_variance", "clip"]
+
+
+CELLS = st.sampled_from([0.0, 1.0, 2.5, -3.0, 1e9, 1e-9, np.nan, np.inf])
+
+
+@settings(max_examples=25)
+@given(
+    st.lists(st.tuples(CELLS, CELLS, st.sampled_from("uv"), st.sampled_from("aabc")), min_size=1, max_size=9)
+)
+def test_on_a_tiny_table_a_method_works_or_gives_advice(rows):
+    sheet = sheet_of(pd.DataFrame(rows, columns=["x", "y", "kind", "label"]))
+    job = Job(sheet, built_ins())
+    for method, options in [*((method, {}) for method in ENTRIES), *EACH_SWITCH]:
+        [outcome] = job.run(Recipe(target="label", steps=(step(method, **options),))).outcomes
+        assert "The plugin" not in (outcome.error or ""), (method, options)
+        assert outcome.after.counts.all()
+
+
+@pytest.mark.parametrize("method", ["smote_enn", "power"])
+def test_cancel_is_not_taken_for_a_plugins_fault(method):
+    def cancel_inside_the_step(share, label):
+        if label == ENTRIES[method].title and next(calls) == 2:
+            raise Cancelled
+
+    calls = itertools.count()
+    with pytest.raises(Cancelled):
+        Job(sheet_of(blobs([40, 9])), built_ins()).run(
+            Recipe(steps=(step(method),)), Progress(cancel_inside_the_step)
+        )

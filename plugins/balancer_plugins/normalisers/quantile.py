@@ -49,10 +49,10 @@ class Quantile(ColumnNormaliser):
     def transform_column(self, values: Floats, state: Landmarks, context: Context) -> Floats:
         quantiles = np.array(state.quantiles)
         shares = np.linspace(0, 1, len(quantiles))
-        # A value that fills several quantiles gets the middle one: the mean of coming from either side.
-        ranks = (
-            np.interp(values, quantiles, shares) + np.interp(-values, -quantiles[::-1], shares[::-1])
-        ) / 2
+        ranks = np.interp(values, quantiles, shares)
+        if (np.diff(quantiles) == 0).any():
+            # A value that fills several quantiles gets the middle one: the mean of coming from either side.
+            ranks = (ranks + np.interp(-values, -quantiles[::-1], shares[::-1])) / 2
         ranks[values <= quantiles[0]], ranks[values >= quantiles[-1]] = 0.0, 1.0
         if self.output == "uniform":
             return ranks
