@@ -62,6 +62,7 @@ def test_real_tables(name, target, rows, rarest, carried, numeric):
     ("text", "note"),
     [
         ("x,y\nkg,\n1.5,a\n2.5,b\n4.5,a\n", "row 2, which looks like units"),
+        ("x,y\n-,-\n1.5,a\n2.5,b\n4.5,a\n", "row 2, which looks like units"),
         ("x,y\n1.5,a\nx,y\n2.5,b\n4.5,a\n", "row 3, which looks like the header again"),
         ("x,y\n1.5,a\n\n2.5,b\n4.5,a\n", "1 empty row: row 3"),
         (PLAIN + "\nSource: our survey\n", "Left out row 6"),

@@ -31,7 +31,9 @@ def read_file(path: Path, reading: Reading, progress: Progress = SILENT) -> Shee
             return read_workbook(data, source, reading, progress.part(0.05, 1))
         if data.startswith(b"PAR1") and (extension(path) == "parquet" or data.endswith(b"PAR1")):
             return read_parquet(data, source, progress.part(0.05, 1))
+        progress(0.05)
         text = decode(data, reading)
+        progress(0.1)
         if extension(path) == "arff" or _ARFF_START.match(text.head):
             return read_arff(text, source, progress.part(0.1, 1))
         return read_delimited(text, source, reading, progress.part(0.1, 1))

@@ -74,6 +74,8 @@ class Top:
 
     def is_units(self, at: int) -> bool:
         row = self.rows[at]
+        if _filled(row) > 1 and set(row) <= {"", "-", "–", "—"}:  # Dashes for "no unit", and no data.
+            return True
         over_numbers = [row[j] for j in self.numeric if row[j] and not is_missing_word(row[j])]
         if not over_numbers or any(map(is_datum, over_numbers)):
             return False
