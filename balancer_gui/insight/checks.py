@@ -98,7 +98,7 @@ def _moments(stage: Stage, label: int, real: Block, new: Block) -> Iterator[Figu
         if np.isfinite(old).any() and np.isfinite(made).any():
             (mean, sd), (new_mean, new_sd) = mean_and_sd(old), mean_and_sd(made)
             moved = abs(new_mean - mean) > max(0.25, chance) * sd + 1e-9 * abs(mean)
-            squeezed = abs(new_sd - sd) > max(0.3, chance) * sd + 1e-9 * abs(mean)
+            squeezed = abs(new_sd - sd) > max(0.3, chance / np.sqrt(2)) * sd + 1e-9 * abs(mean)
             yield Figure(stage.class_names[label], name, "mean", mean, new_mean, moved)
             yield Figure(stage.class_names[label], name, "spread", sd, new_sd, squeezed)
 

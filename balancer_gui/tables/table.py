@@ -14,7 +14,7 @@ from .column import Column
 from .kinds import MARK_NAMES, ColumnReader, Hint, as_target
 from .notes import Note
 from .roles import likely_target, reason_to_carry
-from .settings import NUMERIC, Found, Mark, Role, TableSettings
+from .settings import NUMERIC, Found, Kind, Mark, Role, TableSettings
 from .sheet import Sheet, Source
 
 
@@ -140,9 +140,14 @@ def require_columns(names: Iterable[str], present: Collection[str]) -> None:
 
 def _kind_differs(column: Column, settings: TableSettings) -> bool:
     found = settings.found.get(column.name, Found())
-    if found.kind in (None, column.kind) or settings.choice(column.name).kind or found.role == "target":
+    if found.kind is None or settings.choice(column.name).kind or found.role == "target":
         return False
-    return not (found.kind in NUMERIC and column.kind in NUMERIC)
+    return not _alike(found.kind, column.kind)
+
+
+def _alike(one: Kind | None, other: Kind) -> bool:
+    """Whether numbers are whole is a fact about each file."""
+    return one == other or (one in NUMERIC and other in NUMERIC)
 
 
 def _feature_or_carried(
@@ -152,7 +157,7 @@ def _feature_or_carried(
     roles: dict[str, Role] = {}
     for name, column in columns.items():
         choice, found = settings.choice(name), settings.found.get(name, Found())
-        if found.role in ("feature", "carried") and found.kind == column.kind:
+        if found.role in ("feature", "carried") and _alike(found.kind, column.kind):
             choice = choice.but(role=choice.role or found.role)
         if name == settings.target or choice.role == "carried":
             roles[name] = "carried"

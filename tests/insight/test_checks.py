@@ -14,7 +14,7 @@ def test_on_telco_only_voting_shifts_the_categories():
     assert not {"Category rates", "Combinations"} & standing_out(path, step("smote")).keys()
     voted = check(run(path, step("smote", categories="vote")))
     assert {"Category rates", "Combinations"} <= {finding.topic for finding in voted.standing_out}
-    assert any(figure.column == "SeniorCitizen" and figure.stands_out for figure in voted.figures)
+    assert any(figure.column == "PaymentMethod" and figure.stands_out for figure in voted.figures)
 
 
 def test_default_smote_is_quiet_and_voting_loses_a_rare_value():

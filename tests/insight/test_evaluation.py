@@ -58,10 +58,10 @@ def test_the_verdict_admits_no_gain_and_names_inflated_probabilities():
 
 
 def test_the_verdict_can_find_a_real_gain():
-    frame = blobs([600, 150], apart=3)
-    # Many copies of one odd row pull the line away, until they are dropped.
-    odd = pd.DataFrame({"x0": [9.0] * 100, "x1": -6.0, "label": "a"})
-    assert scores(run(pd.concat([frame, odd]), step("drop_duplicates")))[0].verdict.startswith("A real gain")
+    frame = blobs([1500, 25], apart=0)
+    # The class shows only in a small difference, which a regularised model passes over when it has few rows.
+    frame["x1"] = frame["x0"] + 0.001 * frame["x1"] + 0.05 * (frame["label"] == "b")
+    assert scores(run(frame, step("smote")))[0].verdict.startswith("A real gain")
 
 
 def test_several_classes_with_tiny_ones_are_macro_averaged():

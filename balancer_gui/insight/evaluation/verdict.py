@@ -22,7 +22,9 @@ def verdict(candidates: Mapping[str, Candidate], names: Sequence[str], small: in
 
     def moved(measure: str, title: str) -> str:
         verb = ("does not clearly change", "rises", "falls")[change(recipe, none, measure)]
-        if measure == "pr_auc" and not change(recipe, none, measure):
+        if measure == "pr_auc" and verb == "falls":
+            verb = "does not rise but falls"
+        elif measure == "pr_auc" and verb != "rises":
             verb = (
                 "does not rise"
                 if recipe.mean(measure) <= none.mean(measure)

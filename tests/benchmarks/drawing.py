@@ -1,0 +1,76 @@
+"""From a change to the painted picture, in the real window."""
+
+from dataclasses import replace
+from itertools import count
+
+import pyqtgraph as pg
+from imblearn.over_sampling import SMOTE
+from PySide6.QtWidgets import QApplication
+
+from balancer_gui.api.progress import SILENT
+from balancer_gui.insight.scatter.frame import Framer
+from balancer_gui.insight.scatter.layers import fitting_view, in_paint_order, layers_of
+from balancer_gui.ui.plots.scatter_plot import ScatterPlot
+from balancer_gui.ui.theme import LIGHT
+
+from .measuring import Race
+from .tables import MILLION, as_csv, clustered
+from .window import add, settle, start, until_drawn
+
+
+def rows(folder):
+    frame, window, turn = clustered(MILLION, 8), start(), count(1)
+    window.open(as_csv(frame, folder))
+    settle(window)
+    yield from _one_plot(window, frame)
+    add(window, "smote")
+    settle(window)
+    editors, features = window.workspace.options.editors, frame.drop(columns="label")
+
+    def theirs():
+        SMOTE().fit_resample(features, frame["label"])
+
+    def changing(change):
+        return lambda: (change(next(turn)), until_drawn(window))
+
+    for name, change in (
+        ("amount", lambda n: editors["amount"].ratio.box.setValue(1 - n / 1000)),
+        ("seed", lambda n: editors[":seed"].box.setValue(n)),
+    ):
+        title = f"Changing SMOTE's {name}, to the new picture, 1M x 8"
+        yield Race(title, 15, changing(change), theirs, rounds=7, between=lambda: settle(window))
+    window.close()
+
+
+def _one_plot(window, frame):
+    """One plot of ours against one ScatterPlotItem of the same size, in one colour."""
+    result = window.document.result
+    plot, peer, item = ScatterPlot("ours"), pg.PlotWidget(), pg.ScatterPlotItem(size=5, pen=None)
+    peer.addItem(item)
+    for widget in (plot, peer):
+        widget.resize(640, 480)
+        widget.show()
+    QApplication.processEvents()
+    scene = window.workspace.scatter.scene
+    picture, (x, y) = scene.pictures[0], (frame[name].to_numpy() for name in scene.choices)
+
+    def show(layers, view):
+        drawn = Framer().frame(layers, view, plot.pixels, SILENT)
+        plot.show_picture(replace(picture, frame=drawn), scene.groups, LIGHT, None)
+        plot.look_at(view)
+        plot.viewport().repaint()
+
+    def draw():
+        layers = in_paint_order(
+            layers_of(result.first.real, "real", picture.axes, scene.groups), scene.groups
+        )
+        show(layers, fitting_view(layers))
+
+    def pan():
+        show(picture.layers, plot.view._replace(left=plot.view.left + 0.1, right=plot.view.right + 0.1))
+
+    yield Race("Drawing 1M points", 50, draw, lambda: (item.setData(x, y), peer.viewport().repaint()))
+    yield Race(
+        "Panning 1M points", 8, pan, lambda: (peer.getViewBox().translateBy(x=0.1), peer.viewport().repaint())
+    )
+    item.clear()

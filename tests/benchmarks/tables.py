@@ -1,0 +1,47 @@
+"""Seeded, clustered tables with a 5% minority."""
+
+from functools import lru_cache
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.csv
+
+from balancer_gui import Recipe
+
+MILLION = 1_000_000
+
+
+@lru_cache(2)
+def clustered(rows, columns):
+    """Ten clusters of unit spread.
+
+    In each, the minority lies two spreads to one side, so the classes overlap.
+    """
+    rng = np.random.default_rng(0)
+    cluster, small = rng.integers(10, size=rows), rng.random(rows) < 0.05
+    centres, sides = rng.normal(scale=2, size=(columns, 10)), rng.normal(size=(columns, 10))
+    sides *= 2 / np.linalg.norm(sides, axis=0)
+    numbers = {
+        f"x{j}": rng.normal(size=rows) + centres[j, cluster] + small * sides[j, cluster]
+        for j in range(columns)
+    }
+    return pd.DataFrame(numbers | {"label": small.astype(np.int64)})
+
+
+def mixed(rows):
+    rng = np.random.default_rng(1)
+    levels = {f"c{n}": np.char.add("v", rng.integers(n, size=rows).astype(str)) for n in (3, 12, 1000)}
+    return clustered(rows, 8).assign(**levels)
+
+
+def as_csv(frame, folder):
+    path = folder / f"{len(frame)}x{frame.shape[1]}.csv"
+    if not path.exists():
+        pyarrow.csv.write_csv(pa.Table.from_pandas(frame), path)
+    return path
+
+
+def balanced(frame, method):
+    """DataFrame in and out, with nothing cached."""
+    return Recipe({"format_version": 1, "target": "label", "steps": [{"method": method}]}).run(frame).rows
