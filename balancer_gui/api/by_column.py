@@ -2,6 +2,7 @@
 
 from abc import abstractmethod
 from collections.abc import Callable
+from dataclasses import replace
 from typing import Any, ClassVar, Generic, TypeVar
 
 import numpy as np
@@ -9,8 +10,10 @@ import numpy as np
 from .arrays import Floats, Ints
 from .context import Context
 from .methods import Normaliser, State
+from .parallel import in_parallel
 
 StateT = TypeVar("StateT", bound=State)
+Answer = TypeVar("Answer")
 
 
 class ByColumn(State, Generic[StateT]):
@@ -49,19 +52,25 @@ class ColumnNormaliser(Normaliser):
         return ByColumn[cls.learns]  # type: ignore[name-defined]
 
     def fit(self, values: Floats, labels: Ints | None, context: Context) -> State:
-        learned, constant = {}, {}
-        for position, name in enumerate(context.columns):
-            context.progress(position / len(context.columns))
+        def learn(position: int, context: Context) -> State | float | None:
             column, classes = values[:, position], labels
             if (gaps := np.isnan(column)).any():
                 column, classes = column[~gaps], None if labels is None else labels[~gaps]
             if not len(column):
+                return None
+            if self.zeroes_constants and column[0] == column[-1] and (column == column[0]).all():
+                return float(column[0])
+            return self.fit_column(column, classes, context)
+
+        learned, constant = {}, {}
+        for name, state in zip(context.columns, _by_column(learn, len(values), context), strict=True):
+            if isinstance(state, float):
+                context.warn(f"Column '{name}' has no spread: every value is {state:g}. It becomes 0.")
+                constant[name] = state
+            elif state is None and np.isnan(values[:, context.columns.index(name)]).all():
                 context.warn(f"Column '{name}' has no values to learn from, so it is left as it is.")
-            elif self.zeroes_constants and column[0] == column[-1] and (column == column[0]).all():
-                context.warn(f"Column '{name}' has no spread: every value is {column[0]:g}. It becomes 0.")
-                constant[name] = float(column[0])
             else:
-                learned[name] = self.fit_column(column, classes, _for_column(context, position))
+                learned[name] = state
         return self.state_type().model_validate({"columns": learned, "constant": constant})
 
     def transform(self, values: Floats, state: ByColumn[Any], context: Context) -> Floats:
@@ -81,11 +90,11 @@ class ColumnNormaliser(Normaliser):
         context: Context,
     ) -> Floats:
         result = np.empty(values.shape, order="F")
-        for position, name in enumerate(context.columns):
-            context.progress(position / len(context.columns))
-            column = values[:, position]
+
+        def fill(position: int, context: Context) -> None:
+            column, (name,) = values[:, position], context.columns
             if name in state.columns:
-                answer = rule(column, state.columns[name], _for_column(context, position))
+                answer = rule(column, state.columns[name], context)
                 if np.shape(answer) != column.shape:
                     raise ValueError(f"{len(column)} values came back in the shape {np.shape(answer)}")
                 result[:, position] = answer
@@ -93,9 +102,34 @@ class ColumnNormaliser(Normaliser):
                 result[:, position] = fixed.get(name, column)
             if not self.fills_gaps and (gaps := np.isnan(column)).any():
                 result[gaps, position] = np.nan
+
+        _by_column(fill, len(values), context)
         return result
 
 
-def _for_column(context: Context, position: int) -> Context:
-    width = len(context.columns)
-    return context.part(position / width, (position + 1) / width).for_column(context.columns[position])
+def _by_column(work: Callable[[int, Context], Answer], rows: int, context: Context) -> list[Answer]:
+    """Long columns go on several threads.
+
+    Each has its own notes and generator, so the order cannot matter.
+    """
+    seed = context.rng.bit_generator.state["state"]["state"]
+
+    def one(position: int) -> tuple[Answer, list[str], bool]:
+        told: list[str] = []
+        rng = np.random.default_rng((seed, position))
+        unused = rng.bit_generator.state
+        own = replace(context.part(position / count, (position + 1) / count), rng=rng, warn=told.append)
+        return (
+            work(position, own.for_column(context.columns[position])),
+            told,
+            rng.bit_generator.state != unused,
+        )
+
+    answers, count = [], len(context.columns)
+    for answer, told, drew in in_parallel(one, range(count), context.progress, worthwhile=rows > 100_000):
+        answers.append(answer)
+        for text in told:
+            context.warn(text)
+        if drew:
+            context.rng.random()  # The host tells by this that the result depends on the seed.
+    return answers

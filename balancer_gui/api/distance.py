@@ -6,7 +6,7 @@ import numpy as np
 
 from .arrays import Floats, Ints, take_rows
 from .errors import Refusal
-from .parallel import in_parallel
+from .parallel import in_parallel, slices
 from .statistics import mean_and_sd
 
 
@@ -60,12 +60,17 @@ class Metric:
         return cls(varying, means, np.zeros_like(sds), np.full_like(sds, unit), mismatch, unit)
 
     def place(self, numbers: Floats, categories: Ints, positions: Ints) -> Points:
-        placed = np.ascontiguousarray(take_rows(numbers, positions)[:, self.varying])
-        if (gaps := np.isnan(placed)).any():
-            placed = np.where(gaps, self.means, placed)
-        placed -= self.centres
-        placed /= self.units
-        if not np.isfinite(placed).all():
+        placed = np.empty((len(positions), len(self.varying)))
+
+        def fill(part: slice) -> bool:
+            values = numbers[positions[part]]
+            values = values if len(self.varying) == values.shape[1] else values[:, self.varying]
+            if (gaps := np.isnan(values)).any():
+                values = np.where(gaps, self.means, values)
+            values -= self.centres
+            return bool(np.isfinite(np.divide(values, self.units, out=placed[part])).all())
+
+        if not all(in_parallel(fill, slices(len(positions), 4096), worthwhile=len(positions) > 20_000)):
             raise Refusal(
                 "Some values are too large to measure distances between. Clip or rescale them first."
             )

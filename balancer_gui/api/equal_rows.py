@@ -3,6 +3,7 @@
 import numpy as np
 
 from .arrays import Floats, Ints
+from .parallel import in_parallel, slices
 
 _MIX = np.uint64(0x9E3779B97F4A7C15)
 
@@ -22,11 +23,16 @@ def first_equal(numbers: Floats, codes: Ints) -> Ints:
 
 def _sharing_a_hash(numbers: Floats, codes: Ints) -> Ints:
     """Comparing whole rows is slow, and a hash clears most rows of suspicion."""
-    hashes = np.zeros(len(numbers), np.uint64)
-    for column in (*numbers.T, *codes.T):
-        hashes ^= _canonical(column).view(np.uint64)
-        hashes *= _MIX
-        hashes ^= hashes >> np.uint64(32)
+
+    def hashed(part: slice) -> np.typing.NDArray[np.uint64]:
+        cells = _canonical(np.column_stack([numbers[part], codes[part]])).view(np.uint64)
+        cells ^= cells >> np.uint64(32)
+        cells *= np.arange(1, 2 * cells.shape[1], 2, dtype=np.uint64) * _MIX
+        cells ^= cells >> np.uint64(29)
+        return cells.sum(axis=1)
+
+    parts = in_parallel(hashed, slices(len(numbers), 4096), worthwhile=len(numbers) > 20_000)
+    hashes = np.concatenate([np.empty(0, np.uint64), *parts])
     order = np.argsort(hashes)
     repeats = np.flatnonzero(np.diff(hashes[order]) == 0)
     return np.union1d(order[repeats], order[repeats + 1])

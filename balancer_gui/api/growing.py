@@ -9,6 +9,7 @@ from .amounts import Amount
 from .arrays import Floats, Ints, take_rows
 from .context import Context
 from .neighbours import Neighbours
+from .parallel import in_parallel, slices
 from .phrases import counted
 from .rows import Change, NewRows, Rows
 
@@ -74,21 +75,27 @@ def interpolate(
     own_labels = rows.labels[neighbours.of]
     reach = np.where(rows.labels[neighbours.nearest] == own_labels[:, None], 1.0, 0.5)
     numbers = np.empty((count, rows.numbers.shape[1]), order="F")
-    gaps = rng.random(count)
-    for position, (column, made) in enumerate(zip(rows.numbers.T, numbers.T, strict=True)):
-        context.progress(position / numbers.shape[1])
-        if placement == "box" and position:
-            rng.random(out=gaps)
+    for gaps in numbers.T if placement == "box" else ():
+        context.progress(0)
+        rng.random(out=gaps)
+    shared_gaps = rng.random(count) if placement == "line" else None
+
+    def fill(position: int) -> None:
+        column, made = rows.numbers[:, position], numbers[:, position]
         starts, ends = column[neighbours.of], column[neighbours.nearest]
         # Parents at opposite ends of the 64-bit range are further apart than a number can hold.
         if halved := np.isinf(ends - starts[:, None]).any():
             starts, ends = starts / 2, ends / 2
         steps = (ends - starts[:, None]) * reach
         steps[np.isnan(steps)] = 0.0  # A gap in the neighbour leaves the seed's value.
-        np.multiply(steps.take(pairs), gaps, out=made)
-        made += starts.take(seeds)
+        gaps = made if shared_gaps is None else shared_gaps
+        for part in slices(count, 2**16):  # Small enough to stay in the processor's cache.
+            np.multiply(steps.take(pairs[part]), gaps[part], out=made[part])
+            made[part] += starts.take(seeds[part])
         if halved:
             made *= 2
+
+    list(in_parallel(fill, range(numbers.shape[1]), context.progress, worthwhile=count > 100_000))
     if categories == "vote":
         codes = _commonest(rows.categories, neighbours.nearest)
     else:

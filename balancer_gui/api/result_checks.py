@@ -7,10 +7,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .arrays import NONE, Floats, Ints, take_rows
+from .by_column import ColumnNormaliser
 from .errors import Refusal
 from .methods import Normaliser, State
 from .neighbours import Neighbours
 from .rows import Change, NewRows, Rows
+from .statistics import all_finite
 
 
 class MalformedResult(Exception):
@@ -49,7 +51,7 @@ def checked_rows(batch: object, rows: Rows) -> CheckedRows:
         raise MalformedResult(f"`added` holds {type(batch).__name__}, not NewRows")
     labels = _integers("labels", batch.labels, (None,), 0, len(rows.class_names))
     numbers = _floats("numbers", batch.numbers, (len(labels), rows.numbers.shape[1]))
-    if not np.isfinite(numbers.sum()) and np.isinf(numbers).any():
+    if not all_finite(numbers) and np.isinf(numbers).any():
         raise MalformedResult("`numbers` holds infinite values")
     if rows.whole.any():
         numbers = np.array(numbers, order="F")
@@ -89,7 +91,8 @@ def checked_state(state: object, method: Normaliser) -> State:
 
 def checked_values(answer: object, given: Floats, method: Normaliser) -> Floats:
     values = _floats("the returned values", answer, given.shape)
-    if not method.fills_gaps and np.isnan(given.sum()) and (np.isnan(given) & ~np.isnan(values)).any():
+    may_lose_gaps = not method.fills_gaps and type(method).transform is not ColumnNormaliser.transform
+    if may_lose_gaps and np.isnan(given.sum()) and (np.isnan(given) & ~np.isnan(values)).any():
         raise MalformedResult("missing values did not stay missing, and `fills_gaps` is not set")
     return values
 

@@ -3,6 +3,7 @@
 import numpy as np
 
 from .arrays import Floats
+from .parallel import in_parallel
 
 
 def present(values: Floats) -> Floats:
@@ -26,3 +27,8 @@ def mean_and_sd(values: Floats) -> tuple[float, float]:
     mean = float(values.mean())
     deviations = values - mean
     return mean, float(np.sqrt(np.square(deviations, out=deviations).mean()))
+
+
+def all_finite(numbers: Floats) -> bool:
+    columns = list(numbers.T)
+    return all(in_parallel(lambda one: np.isfinite(one).all(), columns, worthwhile=len(numbers) > 100_000))

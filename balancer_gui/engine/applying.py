@@ -1,5 +1,7 @@
-"""Applying a saved recipe to another file."""
+"""Applying a saved recipe to another file. Text and Parquet go a part at a time, in bounded memory."""
 
+from collections.abc import Iterator
+from itertools import chain
 from pathlib import Path
 
 import numpy as np
@@ -9,15 +11,19 @@ from ..api.arrays import Floats
 from ..api.errors import Refusal
 from ..api.progress import SILENT, Progress
 from ..tables.notes import Note
-from ..tables.reading import read_file
+from ..tables.parts import tables_of
+from ..tables.reading.parts import read_in_parts
 from ..tables.settings import Found, Kind, Reading, TableSettings
-from ..tables.table import Table, TableMaker, require_columns
-from ..tables.writing import Dialect, Output, write_files
+from ..tables.table import Table, require_columns
+from ..tables.writing import Dialect, Output
+from ..tables.writing.parts import write_parts
 from .deliver import Delivery, check_delivery
 from .export import free_name, nullable
 from .normalising import as_floats
 from .recipe import Recipe
 from .refitless import Normalisers, Tally
+
+_MOST_NOTES = 200
 
 
 def settings_for_applying(recipe: Recipe, normalisers: Normalisers) -> Recipe:
@@ -43,36 +49,29 @@ def apply_to_file(
     *,
     like_source: bool = False,
 ) -> tuple[int, list[Note]]:
-    """Returns the number of rows written, and the notes.
-
-    With `like_source`, text is saved as the file was.
-    """
+    """Returns the number of rows, and the notes. With `like_source`, text is saved as the file was."""
     check_delivery(delivery, path)
-    sheet = read_file(path, settings.reading, progress.part(0, 0.3, f"Reading {path.name}"))
-    table = TableMaker(sheet).make(settings.for_columns(sheet.columns), progress=progress.part(0.3, 0.5))
-    tally = Tally()
-    output = applied(table, normalisers, tally, delivery.extras.originals, progress.part(0.5, 0.6))
-    dialect = Dialect.like(table) if like_source else delivery.dialect
-    notes = write_files({delivery.path: output}, dialect, [path], progress.part(0.6, 1, "Writing"))
-    reading_notes = [*sheet.notes, *(note for column in table.columns.values() for note in column.notes)]
-    return len(table), [*reading_notes, *normalisers.notes(tally), *notes]
+    tally, notes, sizes = Tally(), dict[Note, None](), list[int]()
 
+    def tables() -> Iterator[Table]:
+        sheets = read_in_parts(path, settings.reading, progress.part(0, 1, f"Normalising {path.name}"))
+        for sheet, table in tables_of(sheets, settings, normalisers.ranges):
+            for note in chain(sheet.notes, *(column.notes for column in table.columns.values())):
+                notes.setdefault(note if len(notes) < _MOST_NOTES else Note("Further notes are left out."))
+            sizes.append(len(table))
+            yield table
 
-def applied(
-    table: Table, normalisers: Normalisers, tally: Tally, originals: bool = False, progress: Progress = SILENT
-) -> Output:
-    """Columns are matched by name. The others pass through."""
-    columns: dict[str, tuple[pa.Array, Kind]] = {n: (c.values, c.kind) for n, c in table.columns.items()}
-    for name, values in normalisers.run(numbers_of(table, normalisers), tally, progress).items():
-        if originals:
-            columns[free_name(f"{name}_original", table, [])] = columns[name]
-        whole = normalisers.inverse and _all_whole(values)
-        columns[name] = (
-            (nullable(values).cast(pa.int64()), "integer") if whole else (nullable(values), "number")
-        )
-    return Output(
-        pa.table({n: pair[0] for n, pair in columns.items()}), {n: pair[1] for n, pair in columns.items()}
+    def output_of(table: Table) -> Output:
+        return _applied(table, normalisers, tally, delivery.extras.originals, settings)
+
+    rest = tables()
+    first = next(rest)
+    dialect, outputs = (
+        Dialect.like(first) if like_source else delivery.dialect,
+        map(output_of, chain([first], rest)),
     )
+    written = write_parts(delivery.path, outputs, dialect, [path], progress.part(0.5, 1, "Writing"))
+    return sum(sizes), [*notes, *normalisers.notes(tally), *written]
 
 
 def numbers_of(table: Table, normalisers: Normalisers) -> dict[str, Floats]:
@@ -81,6 +80,25 @@ def numbers_of(table: Table, normalisers: Normalisers) -> dict[str, Floats]:
     for note in (note for column in columns for note in column.notes if note.blocks):
         raise Refusal(note.with_flags())
     return {column.name: as_floats(column, column.values) for column in columns}
+
+
+def _applied(
+    table: Table, normalisers: Normalisers, tally: Tally, originals: bool, settings: TableSettings
+) -> Output:
+    """Columns are matched by name. The others pass through."""
+    values = {name: column.values for name, column in table.columns.items()}
+    kinds: dict[str, Kind] = {name: column.kind for name, column in table.columns.items()}
+    for name, numbers in normalisers.run(numbers_of(table, normalisers), tally).items():
+        if originals:
+            kept = free_name(f"{name}_original", table, [])
+            values[kept], kinds[kept] = values[name], kinds[name]
+        whole = normalisers.inverse and _all_whole(numbers)
+        values[name] = nullable(numbers).cast(pa.int64()) if whole else nullable(numbers)
+        kinds[name] = "integer" if whole else "number"
+    for name in table.columns:
+        if settings.choice(name).kind == "number" and pa.types.is_integer(values[name].type):
+            values[name] = values[name].cast(pa.float64(), safe=False)  # A later part may hold fractions.
+    return Output(pa.table(values), kinds)
 
 
 def _all_whole(values: Floats) -> bool:

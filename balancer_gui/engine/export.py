@@ -118,11 +118,8 @@ def _is_real(stage: Stage, block: Block) -> bool:
 
 
 def _real_cells(column: Column, ids: Ints) -> pa.Array:
-    return (
-        column.values
-        if len(ids) == len(column.values) and (np.diff(ids) == 1).all()
-        else column.values.take(ids)
-    )
+    is_all = len(ids) == len(column.values) and bool((ids[1:] > ids[:-1]).all())
+    return column.values if is_all else column.values.take(ids)
 
 
 def _new_cells(stage: Stage, block: Block, column: Column) -> pa.Array:

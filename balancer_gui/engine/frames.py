@@ -12,8 +12,11 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
+from ..api.arrays import Floats
 from ..api.errors import Refusal
+from ..api.parallel import in_parallel
 from ..api.phrases import quoted
+from ..tables import arrow
 from ..tables.reading.typed import typed_sheet
 from ..tables.sheet import Sheet, Source
 from ..tables.table import TableMaker, require_columns
@@ -26,8 +29,7 @@ from .preferences import Preferences, plugin_folder
 from .recipe import Recipe as Settings
 from .recipe_file import SavedRecipe
 from .refitless import Normalisers, Tally
-from .result import Result
-from .stage import Block
+from .stage import Block, Stage
 
 
 class BalancerWarning(UserWarning):
@@ -54,12 +56,13 @@ class Recipe:
         result = Job(_sheet_of(frame), catalogue, budget=0).run(self._saved.recipe)
         result.require_complete()
         last, fitted = result.last, Recipe(SavedRecipe.of(result, catalogue).to_json())
-        return Run(
-            rows=_frame_of(result, [last.real, last.new], frame, provenance),
-            test_rows=_frame_of(result, [last.test], frame, provenance) if len(last.test) else None,
-            notes=tuple(note.text for note in result.notes),
-            recipe=fitted,
+        notes, rows = (
+            tuple(note.text for note in result.notes),
+            _columns_of(last, [last.real, last.new], provenance),
         )
+        test_rows = _frame_of(_columns_of(last, [last.test], provenance), frame) if len(last.test) else None
+        del result, last  # Its copy of the real rows can go before the answer is put together.
+        return Run(_frame_of(rows, frame), test_rows, notes, fitted)
 
     def apply(self, frame: pd.DataFrame, *, inverse: bool = False) -> pd.DataFrame:
         """Normalise with the saved numbers, as `balancer apply` does.
@@ -121,20 +124,36 @@ def _sheet_of(frame: pd.DataFrame) -> Sheet:
     return typed_sheet(pa.table(columns), Source("DataFrame"))
 
 
-def _frame_of(result: Result, blocks: list[Block], like: pd.DataFrame, provenance: bool) -> pd.DataFrame:
-    stage, columns = result.last, dict[Any, Any]()
+def _columns_of(stage: Stage, blocks: list[Block], provenance: bool) -> dict[str, pa.ChunkedArray | Floats]:
     blocks = [block for block in blocks if len(block)]
-    for name, label in zip(stage.table.columns, like.columns, strict=True):
-        dtype = like[label].dtype
-        if name in stage.normalised or (dtype == np.float64 and name in stage.number_names):
-            parts = [block.numbers[:, stage.number_names.index(name)] for block in blocks]
-            is_ours = name in stage.normalised and len(parts) == 1 and parts[0].flags.writeable
-            columns[label] = parts[0] if is_ours else np.concatenate(parts)
-        else:
-            columns[label] = _series(column_of(stage, blocks, name), dtype)
-    for name, (values, _) in (provenance_of(stage, blocks, []) if provenance else {}).items():
-        columns[name] = _series(values, None)
-    return pd.DataFrame(columns, copy=False)
+    columns = {}
+    for name in stage.table.columns:
+        # The engine is done with its arrays, so a whole normalised column is handed over without a copy.
+        is_ours = name in stage.normalised and len(blocks) == 1 and blocks[0].numbers.flags.writeable
+        columns[name] = (
+            blocks[0].numbers[:, stage.number_names.index(name)]
+            if is_ours
+            else column_of(stage, blocks, name)
+        )
+    return columns | {
+        name: pair[0] for name, pair in (provenance_of(stage, blocks, []) if provenance else {}).items()
+    }
+
+
+def _frame_of(columns: dict[str, pa.ChunkedArray | Floats], like: pd.DataFrame) -> pd.DataFrame:
+    labels, dtypes = _labels_by_name(like), dict(zip(map(str, like.columns), like.dtypes, strict=True))
+
+    def converted(name: str) -> Any:
+        values, dtype = columns[name], dtypes.get(name)
+        if isinstance(values, np.ndarray):
+            return values
+        if values.type == pa.float64():
+            return np.concatenate([arrow.floats(chunk) for chunk in values.chunks])
+        return _series(values, dtype)
+
+    answers = in_parallel(converted, list(columns), worthwhile=len(like) > 100_000)
+    names = [*labels.values(), *list(columns)[len(labels) :]]
+    return pd.DataFrame(dict(zip(names, answers, strict=True)), copy=False)
 
 
 def _series(values: pa.ChunkedArray, dtype: Any) -> "pd.Series[Any]":
@@ -143,7 +162,7 @@ def _series(values: pa.ChunkedArray, dtype: Any) -> "pd.Series[Any]":
     if exact and values.null_count:
         series = values.to_pandas(types_mapper=pd.ArrowDtype).convert_dtypes(dtype_backend="numpy_nullable")
     else:
-        series = values.to_pandas()
+        series = values.to_pandas().copy()  # Arrow's own memory is read-only.
     if isinstance(dtype, pd.CategoricalDtype):  # A merge may have brought in a label.
         added = pd.Index(series.dropna().unique()).difference(dtype.categories)
         dtype = pd.CategoricalDtype(dtype.categories.append(added), dtype.ordered) if len(added) else dtype

@@ -10,10 +10,11 @@ from ..api.arrays import NONE, Floats, read_only
 from ..api.context import Context
 from ..api.errors import Refusal
 from ..api.methods import Normaliser, State
-from ..api.parallel import in_parallel
+from ..api.parallel import in_parallel, slices
 from ..api.phrases import counted, quoted
 from ..api.progress import Progress
 from ..api.result_checks import checked_state, checked_values
+from ..api.statistics import all_finite
 from ..tables import arrow
 from ..tables.cell_text import as_text
 from ..tables.column import Column
@@ -40,7 +41,7 @@ class Fit:
         result = checked_values(answer, values, self.method)
         for text in told:
             context.warn(text)
-        if not np.isfinite(result.sum()):
+        if not all_finite(result):
             for name, lost in zip(
                 self.columns, (np.isfinite(values) & ~np.isfinite(result)).sum(axis=0), strict=True
             ):
@@ -105,7 +106,10 @@ def _finite_with_ranges(
     values: Floats, names: tuple[str, ...], warn: Callable[[str], None]
 ) -> tuple[Floats, Floats]:
     def extremes(column: Floats) -> tuple[float, float]:
-        return np.fmin.reduce(column), np.fmax.reduce(column)
+        # A piece at a time, so that the second pass finds it in the processor's cache.
+        pieces = [column[part] for part in slices(len(column), 2**16)]
+        lows, highs = zip(*((np.fmin.reduce(piece), np.fmax.reduce(piece)) for piece in pieces), strict=True)
+        return np.fmin.reduce(lows), np.fmax.reduce(highs)
 
     ranges = np.array(list(in_parallel(extremes, list(values.T), worthwhile=len(values) > 100_000)))
     if not np.isinf(ranges).any():

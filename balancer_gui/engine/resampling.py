@@ -53,9 +53,6 @@ def _usable_rows(stage: Stage, warn: Callable[[str], None]) -> Rows:
         )
     if offer.infinite:
         warn(f"Infinite values in {quoted(offer.infinite)} count as missing here. The real rows keep them.")
-        columns = [stage.number_names.index(name) for name in offer.infinite]
-        cells = Block.join([stage.real.where(stage.real.labels != NONE), stage.new]).numbers[:, columns]
-        return replace(offer.rows, _infinities=np.isposinf(cells).astype(np.int8) - np.isneginf(cells))
     return offer.rows
 
 

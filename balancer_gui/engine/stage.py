@@ -12,8 +12,8 @@ from typing import Literal, TypeAlias
 import numpy as np
 
 from ..api.arrays import NONE, Flags, Floats, Ints, join_rows, take_rows
-from ..api.parallel import in_parallel
 from ..api.rows import Rows
+from ..api.statistics import all_finite
 from ..tables import arrow, limits
 from ..tables.settings import NUMERIC
 from ..tables.table import Table
@@ -69,12 +69,7 @@ class Stage:
     def first(cls, table: Table) -> "Stage":
         numeric = [column for column in table.features if column.kind in NUMERIC]
         grouped = [column for column in table.features if column.kind == "category"]
-        numbers = np.empty((len(table), len(numeric)), order="F")
-
-        def fill(position: int) -> None:
-            numbers[:, position] = arrow.floats(numeric[position].values)
-
-        list(in_parallel(fill, range(len(numeric)), worthwhile=len(table) > 100_000))
+        numbers = arrow.matrix([column.values for column in numeric], len(table))
         codes = np.array([column.levels.codes for column in grouped], np.int32).reshape(-1, len(table)).T
         labels = np.full(len(table), NONE, np.int32) if table.target is None else table.target.levels.codes
         real = Block(np.arange(len(table)), numbers, codes, labels)
@@ -119,11 +114,12 @@ class Stage:
         It is kept, since the neighbour cache goes by the identity of the rows.
         """
         block = Block.join([self.real.where(self.real.labels != NONE), self.new])
-        numbers, infinite = block.numbers, []
-        with np.errstate(all="ignore"):
-            if not np.isfinite(numbers.sum()) and (beyond := np.isinf(numbers)).any():
-                infinite = [self.number_names[j] for j in np.flatnonzero(beyond.any(axis=0))]
-                numbers = np.where(beyond, np.nan, numbers)
+        numbers, infinite, signs = block.numbers, [], None
+        if not all_finite(numbers) and (beyond := np.isinf(numbers)).any():
+            columns = np.flatnonzero(beyond.any(axis=0))
+            infinite = [self.number_names[j] for j in columns]
+            signs = np.isposinf(numbers[:, columns]).astype(np.int8) - np.isneginf(numbers[:, columns])
+            numbers = np.where(beyond, np.nan, numbers)
         rows = Rows(
             numbers=numbers,
             categories=block.categories,
@@ -133,6 +129,7 @@ class Stage:
             class_names=self.class_names,
             whole=np.array([self.is_whole(name) for name in self.number_names], bool),
             capacity=limits.RESULT_CELLS // len(self.table.columns) - (len(self) - len(block)),
+            _infinities=signs,
         )
         return Offer(rows, block.ids, infinite)
 

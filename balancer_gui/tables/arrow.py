@@ -1,12 +1,14 @@
 """Small steps between Arrow and numpy."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from ..api.arrays import Flags, Floats, Ints
+from ..api.arrays import Flags, Floats, Ints, read_only
+from ..api.parallel import in_parallel
 
 TEXT = pa.large_string()
 
@@ -38,6 +40,22 @@ def floats(values: pa.Array) -> Floats:
     if pa.types.is_decimal(values.type):
         values = values.cast(TEXT)  # The direct cast is not correctly rounded.
     return np.asarray(values.cast(pa.float64(), safe=False))
+
+
+def matrix(columns: Sequence[pa.Array], rows: int) -> Floats:
+    """Rows by columns. Floats that already lie end to end, as a DataFrame's do, are not copied."""
+    if columns and all(column.type == pa.float64() and not column.null_count for column in columns):
+        starts = [column.buffers()[1].address + 8 * column.offset for column in columns]
+        if starts == list(range(starts[0], starts[0] + 8 * rows * len(columns), 8 * rows)):
+            memory = pa.foreign_buffer(starts[0], 8 * rows * len(columns), base=columns)
+            return read_only(np.frombuffer(memory, np.float64).reshape(len(columns), rows).T)
+    numbers = np.empty((rows, len(columns)), order="F")
+
+    def fill(position: int) -> None:
+        numbers[:, position] = floats(columns[position])
+
+    list(in_parallel(fill, range(len(columns)), worthwhile=rows > 100_000))
+    return numbers
 
 
 def blanked(values: pa.Array, where: Flags) -> pa.Array:

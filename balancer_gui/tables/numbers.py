@@ -172,13 +172,14 @@ def _without_unit(cells: pa.Array) -> tuple[pa.Array, str]:
 
 
 def _first_code(cells: pa.Array, numbers: Numbers) -> str | None:
-    first, second = arrow.byte_at(cells, 0), arrow.byte_at(cells, 1)
-    zero_first = (
-        (first == ord("0")) & (second >= ord("0")) & (pc.binary_length(cells).fill_null(0).to_numpy() > 1)
+    first = arrow.byte_at(cells, 0)
+    suspects = cells.take(np.flatnonzero((first == ord("0")) | (first == ord("+"))))
+    suspects = suspects.filter(
+        pc.and_(pc.not_equal(suspects, "0"), pc.invert(pc.starts_with(suspects, "0.")))
     )
-    suspects = cells.take(np.flatnonzero(zero_first | (first == ord("+"))))
     codes = suspects.filter(arrow.matches(suspects, r"^(?:0\d+|\+[\d ]{9,})$"))
-    sizes = np.abs(arrow.floats(numbers.values))
-    if not len(codes) and (sizes >= 1e15).any() and not (sizes > np.floor(sizes)).any():
+    values = arrow.floats(numbers.values)
+    is_long = ((values >= 1e15) | (values <= -1e15)).any()
+    if not len(codes) and is_long and not (values > np.floor(values)).any():
         codes = cells.filter(arrow.matches(cells, r"^-?\d{16,}$"))
     return codes[0].as_py() if len(codes) else None

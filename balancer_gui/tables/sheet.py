@@ -44,6 +44,8 @@ class Sheet:
     file_rows: Ints
     """Each row's number in the file, for notes."""
     notes: tuple[Note, ...] = ()
+    last_row: int = 0
+    """The number of the last row that was looked at, data or not."""
 
     def __len__(self) -> int:
         return len(self.file_rows)

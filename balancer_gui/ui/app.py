@@ -52,3 +52,7 @@ def _collect() -> None:
     new, young, middle = gc.get_count()
     if new > 700:
         gc.collect(2 if middle >= 10 else 1 if young >= 10 else 0)
+    if (
+        new > 50_000
+    ):  # Only an import makes so many. They last, and looking through them again would be a pause.
+        gc.freeze()

@@ -1,13 +1,15 @@
 """The main window. It only places the parts and connects them."""
 
 from functools import cached_property
+from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QByteArray, QSize, QTimer
-from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
+from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QPaintEvent
 from PySide6.QtWidgets import QApplication, QMainWindow, QStackedWidget
 
+from ..api.progress import Progress
 from .document import Document
 from .exporting import Exporting
 from .menus import add_menus
@@ -62,6 +64,7 @@ class Window(QMainWindow):
         document.remembered.changed.connect(self._use_theme)
         QApplication.styleHints().colorSchemeChanged.connect(self._use_theme)
         self.writing.told.connect(self.status.tell)
+        self._warming, self._painted = Worker(self), False
         QTimer.singleShot(0, self, document.installed.reload)
 
     @cached_property
@@ -71,6 +74,12 @@ class Window(QMainWindow):
         workspace = Workspace(self.document)
         self._pages.addWidget(workspace)
         return workspace
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        """Once the first window is up, get the rest ready while the analyst looks for a file."""
+        if not self._painted:
+            self._painted = True
+            self._warming.submit(_import_the_rest, lambda _: self.workspace)
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
         if any(url.isLocalFile() for url in event.mimeData().urls()):
@@ -115,3 +124,8 @@ class Window(QMainWindow):
 
     def _warn(self, text: str) -> None:
         warn(self, text)
+
+
+def _import_the_rest(_progress: Progress) -> None:
+    for name in (f"{__package__}.workspace", "pandas", "scipy.spatial"):
+        import_module(name)

@@ -30,12 +30,16 @@ def nearest(
     kept = _first_copies(pool_firsts, k)
     few_columns = 0 < pool.numbers.shape[1] <= _MOST_TREE_COLUMNS and not pool.categories.shape[1]
     search = search_farthest if farthest else search_tree if few_columns else search_blocks
+    if is_first.all() and len(kept) == len(pool):
+        return search(asking, pool, k, progress)
     found, squared = search(asking.take(np.flatnonzero(is_first)), pool.take(kept), k, progress)
     answers = (np.cumsum(is_first) - 1)[asking_firsts]
     return kept[found[answers]], squared[answers]
 
 
 def _first_copies(firsts: Ints, most: int) -> Ints:
+    if (firsts == (everyone := np.arange(len(firsts)))).all():
+        return everyone
     order = np.argsort(firsts, kind="stable")
     grouped = firsts[order]
     earlier_copies = np.arange(len(order)) - np.searchsorted(grouped, grouped)

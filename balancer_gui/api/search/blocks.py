@@ -21,7 +21,8 @@ from .ranking import best_candidates
 
 Singles = NDArray[np.float32]
 
-_CELL = 768
+_CELLS = 32
+"""Each cell costs a pass over the pool, and a larger cell rules less of the pool out."""
 _SCORES_AT_ONCE = 2**21
 _GROUP = 32
 _MOST_SPREAD_LEVELS = 48
@@ -41,16 +42,19 @@ def search_blocks(
 ) -> tuple[Ints, Floats]:
     asking_side, pool_side = _spread_categories(asking, pool)
 
+    share = 0.0
+
     def answer(cell: Ints) -> tuple[Ints, Floats]:
         side = _Side(asking_side.coordinates[cell], asking_side.codes[cell])
-        askers, candidates = _candidates(side, pool_side, pool.mismatch, k)
+        askers, candidates = _candidates(side, pool_side, pool.mismatch, k, lambda: progress(share))
         return best_candidates(asking.take(cell), pool, askers, candidates, k)
 
     found, squared = np.empty((len(asking), k), np.intp), np.empty((len(asking), k))
     with one_blas_thread():
-        cells = compact_cells(asking_side.coordinates, max(64, min(_CELL, 2**27 // len(pool))))
+        cells = compact_cells(asking_side.coordinates, int(np.clip(len(asking) // _CELLS, 512, 3072)))
         for cell, cell_answer in zip(cells, in_parallel(answer, cells, progress), strict=True):
             found[cell], squared[cell] = cell_answer
+            share += 1 / len(cells)
     return found, squared
 
 
@@ -77,7 +81,9 @@ def _spread_categories(asking: Points, pool: Points) -> tuple[_Side, _Side]:
     return spread(asking), spread(pool)
 
 
-def _candidates(cell: _Side, pool: _Side, mismatch: float, k: int) -> tuple[Ints, Ints]:
+def _candidates(
+    cell: _Side, pool: _Side, mismatch: float, k: int, may_stop: Callable[[], None]
+) -> tuple[Ints, Ints]:
     """Pairs of a cell point and a pool point, among them every pair that belongs to the answer."""
     from scipy.spatial.distance import cdist  # Slow to import, and many runs never search.
 
@@ -102,7 +108,11 @@ def _candidates(cell: _Side, pool: _Side, mismatch: float, k: int) -> tuple[Ints
     needed = np.searchsorted(pool_radii[within], reach, side="right")
     far, order = scorer(within), np.argsort(needed)
     parts = [order[part] for part in slices(len(order), max(16, min(128, _SCORES_AT_ONCE // len(within))))]
-    askers, candidates = zip(*(far.candidates(part, needed[part].max()) for part in parts), strict=True)
+    pairs = []
+    for part in parts:
+        may_stop()
+        pairs.append(far.candidates(part, needed[part].max()))
+    askers, candidates = zip(*pairs, strict=True)
     return np.concatenate(askers), np.concatenate(candidates)
 
 
@@ -129,11 +139,12 @@ class _Scorer:
         # Padded to whole groups with points that are never near.
         count, padding = len(positions), -len(positions) % _GROUP
         self._pool = np.zeros((count + padding, len(centre) + 1), np.float32)
-        placed = self._pool[:count, :-1]
-        centred = pool.coordinates[positions]
-        centred -= centre
-        np.multiply(centred, 1 / self._unit, out=placed, casting="same_kind")
-        self._pool[:count, -1] = np.einsum("ij,ij->i", placed, placed)
+        for part in slices(count, 2048):  # Small enough to stay in the processor's cache.
+            centred = pool.coordinates.take(positions[part], axis=0)
+            centred -= centre
+            centred *= 1 / self._unit
+            self._pool[part, :-1] = centred
+            self._pool[part, -1] = np.einsum("ij,ij->i", centred, centred)
         self._pool[count:, -1] = _FAR
         self._pool_codes = np.pad(pool.codes[positions], ((0, padding), (0, 0))).T.copy()
         self._rounding = 4 * (len(centre) + pool.codes.shape[1] + 8) * float(np.finfo(np.float32).eps)

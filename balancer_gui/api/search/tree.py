@@ -18,7 +18,7 @@ def search_tree(
     from scipy.spatial import cKDTree  # Slow to import, and many runs never search.
 
     def build(numbers: Floats) -> "cKDTree":
-        return cKDTree(numbers, leafsize=32, balanced_tree=False)
+        return cKDTree(numbers, leafsize=64, balanced_tree=False)
 
     # With both sides in leaf order, one query finds in the processor's cache what the last one used.
     pool_order = build(pool.numbers).indices

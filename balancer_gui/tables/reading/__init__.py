@@ -18,7 +18,7 @@ from .text import Text, decode
 from .typed import read_parquet
 from .workbook import read_workbook
 
-_WORKBOOK_STARTS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
+WORKBOOK_STARTS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 _ARFF_START = re.compile(r"(?:[ \t]*(?:%[^\r\n]*)?[\r\n])*+[ \t]*@relation\b", re.IGNORECASE)
 
 
@@ -27,7 +27,7 @@ def read_file(path: Path, reading: Reading, progress: Progress = SILENT) -> Shee
     source = Source(path.name, path.absolute())
     try:
         data = _load(path, progress.part(0, 0.05))
-        if data.startswith(_WORKBOOK_STARTS):
+        if data.startswith(WORKBOOK_STARTS):
             return read_workbook(data, source, reading, progress.part(0.05, 1))
         if data.startswith(b"PAR1") and (extension(path) == "parquet" or data.endswith(b"PAR1")):
             return read_parquet(data, source, progress.part(0.05, 1))
@@ -53,8 +53,13 @@ def _load(path: Path, progress: Progress) -> bytes:
     try:
         if path.is_dir():
             raise Refusal("It is a folder. Choose a file inside it.")
-        limits.check_size(path.stat().st_size)
-        data = path.read_bytes()
+        limits.check_size(size := path.stat().st_size)
+        with path.open("rb") as file, io.BytesIO() as held:
+            while block := file.read(2**22):
+                limits.check_size(held.tell())  # A pipe does not tell its size.
+                progress(held.tell() / (size or 1))
+                held.write(block)
+            data = held.getvalue()
     except FileNotFoundError:
         raise Refusal(
             f"There is no such file in '{path.absolute().parent}'. Check its name and folder."

@@ -6,6 +6,8 @@ import numpy as np
 import pyarrow.compute as pc
 
 from ...api.arrays import Flags, Ints
+from ...api.parallel import in_parallel
+from ...api.progress import SILENT, Progress
 from .. import arrow
 from ..sheet import Cells
 
@@ -25,8 +27,9 @@ class Grid:
     """For each column, the cells that had spaces around their text."""
 
     @classmethod
-    def of(cls, columns: list[Cells], first_row: int, widths: Ints) -> "Grid":
-        columns, trimmed = map(list, zip(*map(_trimmed, columns), strict=True))
+    def of(cls, columns: list[Cells], first_row: int, widths: Ints, progress: Progress = SILENT) -> "Grid":
+        done = in_parallel(_trimmed, columns, progress, worthwhile=len(widths) > 20_000)
+        columns, trimmed = map(list, zip(*done, strict=True))
         filled = np.full(len(widths), len(columns), np.int32)
         for cells in columns:
             if cells.values.null_count:

@@ -1,6 +1,6 @@
 """Finding the table in a grid, and noting every row and column that is left out."""
 
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pyarrow.compute as pc
@@ -25,13 +25,31 @@ _KEEP = Remedy(
 )
 
 
-def find_table(grid: Grid, source: Source, reading: Reading, notes: list[Note], progress: Progress) -> Sheet:
+@dataclass(frozen=True)
+class Stretch:
+    """Where in its file a grid lies. Units are looked for only at the start, and totals only at the end."""
+
+    rows_above: int = 0
+    ends_file: bool = True
+
+
+WHOLE_FILE = Stretch()
+
+
+def find_table(
+    grid: Grid,
+    source: Source,
+    reading: Reading,
+    notes: list[Note],
+    progress: Progress,
+    stretch: Stretch = WHOLE_FILE,
+) -> Sheet:
     used = np.flatnonzero(grid.filled)
     if not len(used):
         raise Refusal("All its cells are empty. Export the table again from where it came from.")
     header, body = _header_and_body(grid, used, reading.header_row, notes)
     if len(body) and not reading.keep_all_rows:
-        body = _without_asides(grid, header, body, notes)
+        body = _without_asides(grid, header, body, notes, stretch)
     if not len(body):
         raise Refusal(
             "It has a header but no rows below it. Export the table again, or choose another header row."
@@ -42,7 +60,7 @@ def find_table(grid: Grid, source: Source, reading: Reading, notes: list[Note], 
     _check_widths(grid, header, body, notes)
     columns = _columns(grid, header, body, notes, progress)
     source = replace(source, header_row=0 if header is None else header + grid.first_row)
-    return Sheet(source, columns, body + grid.first_row, tuple(notes))
+    return Sheet(source, columns, body + grid.first_row, tuple(notes), grid.first_row + len(grid) - 1)
 
 
 def _header_and_body(
@@ -77,7 +95,7 @@ def _header_and_body(
     return (start, used[used > start]) if is_header else (None, used[used >= start])
 
 
-def _without_asides(grid: Grid, header: int | None, body: Ints, notes: list[Note]) -> Ints:
+def _without_asides(grid: Grid, header: int | None, body: Ints, notes: list[Note], stretch: Stretch) -> Ints:
     def leave_out(indices: Ints, what: str) -> Ints:
         where = rows_named(indices + grid.first_row)
         notes.append(
@@ -92,9 +110,9 @@ def _without_asides(grid: Grid, header: int | None, body: Ints, notes: list[Note
     if len(body) < 2:
         return body
     top = _top(grid, body)
-    if header is not None and top.is_units(0):
+    if header is not None and not stretch.rows_above and top.is_units(0):
         body = leave_out(body[:1], "units")
-    for index, what in foot_rows(grid, body, top.numeric):
+    for index, what in foot_rows(grid, body, top.numeric) if stretch.ends_file else ():
         body = leave_out(np.array([index]), what)
     if len(subtotals := subtotal_rows(grid, body)):
         where = rows_named(subtotals + grid.first_row)

@@ -16,7 +16,7 @@ def sample_lines(head: str, separator: str | None = None) -> list[str]:
     quoted = (
         _QUOTED if separator is None else re.compile(_QUOTED.pattern.replace(r"\t;|,", re.escape(separator)))
     )
-    rows = re.split(r"[\r\n]+", quoted.sub("q", head), maxsplit=300)[:300]
+    rows = re.split(r"[\r\n]+", quoted.sub("q", head) if '"' in head else head, maxsplit=300)[:300]
     return [row for row in rows if row.strip()]
 
 

@@ -2,8 +2,8 @@
 
 import gzip
 import io
-from collections.abc import Collection, Mapping
-from contextlib import ExitStack
+from collections.abc import Collection, Iterator, Mapping
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import IO, cast
 
@@ -18,7 +18,7 @@ from .parquet import write_parquet
 from .whole_file import whole_file
 from .workbook import write_workbook
 
-__all__ = ["Dialect", "Output", "clipboard_text", "format_for", "write_files"]
+__all__ = ["Dialect", "Output", "clipboard_text", "format_for", "opened", "write_files"]
 
 _MOST_COPIED_CELLS = 5_000_000
 
@@ -44,15 +44,22 @@ def write_files(
     with ExitStack() as finish:
         for done, (path, output) in enumerate(outputs.items()):
             form, part = format_for(path), progress.part(done / len(outputs), (done + 1) / len(outputs))
-            file = finish.enter_context(whole_file(path, sources))
-            with ExitStack() as packing:
-                stream = file
-                if path.suffix.lower() == ".gz":
-                    stream = cast(IO[bytes], packing.enter_context(gzip.GzipFile("", "wb", 3, file, mtime=0)))
-                notes += _write(output, stream, form, dialect, part)
-            file.flush()
+            stream = finish.enter_context(opened(path, sources))
+            notes += _write(output, stream, form, dialect, part)
+            stream.flush()
         progress(1)  # The last chance to cancel.
     return list(dict.fromkeys(notes))
+
+
+@contextmanager
+def opened(path: Path, sources: Collection[Path]) -> Iterator[IO[bytes]]:
+    """A file that is written whole or not at all, and packed if its name ends in .gz."""
+    with whole_file(path, sources) as file:
+        if path.suffix.lower() == ".gz":
+            with gzip.GzipFile("", "wb", 3, file, mtime=0) as packed:
+                yield cast(IO[bytes], packed)
+        else:
+            yield file
 
 
 def clipboard_text(output: Output, dialect: Dialect, progress: Progress = SILENT) -> tuple[str, list[Note]]:

@@ -44,7 +44,8 @@ class MinMax(ColumnNormaliser):
         if state.maximum - state.minimum == float("inf"):
             share = (values / 2 - state.minimum / 2) / (state.maximum / 2 - state.minimum / 2)
         else:
-            share = (values - state.minimum) / (state.maximum - state.minimum)
+            share = values - state.minimum
+            share /= state.maximum - state.minimum
         return share if (self.low, self.high) == (0, 1) else _between(self.low, self.high, share)
 
     def inverse_column(self, values: Floats, state: Extremes, context: Context) -> Floats:

@@ -1,0 +1,55 @@
+"""Writes the manual's pictures, by using the real window. It needs no display."""
+
+import os
+import shutil
+import sys
+import tempfile
+from pathlib import Path
+
+from PySide6.QtWidgets import QApplication, QWidget
+
+DOCS = Path(__file__).absolute().parent
+sys.path.insert(0, str(DOCS.parent))
+
+
+def main(folder: Path) -> None:
+    from balancer_gui.ui.dialogs.export import ExportDialog
+    from balancer_gui.ui.window import Window
+    from tests.support import GYM
+    from tests.ui.analyst import Analyst
+
+    window = Window()
+    window.resize(1280, 760)
+    window.show()
+    analyst = Analyst(window, None)
+
+    def save(name: str, widget: QWidget = window) -> None:
+        analyst.settle(fully=True)
+        widget.grab().save(str(folder / f"{name}.png"))
+
+    save("welcome")
+    analyst.press("Two classes")
+    analyst.click_point(*analyst.points(part="new")[0])
+    save("parents", analyst.space.scatter)
+    window.open(Path(shutil.copy(GYM, Path(os.environ["BALANCER_HOME"], "members.csv"))))
+    analyst.settle(fully=True)
+    analyst.press("Add SMOTE")
+    save("window")
+    analyst.click(analyst.tab(analyst.space.evaluation).evaluate)
+    save("evaluation", analyst.space.tabs)
+    view = analyst.tab(analyst.space.distributions)
+    analyst.pick(view.column, "spent")
+    analyst.click(view.compare)
+    save("normalisers", analyst.space.tabs)
+    analyst.click(analyst.space.steps.hold_out.switch)
+    analyst.press("Export…")
+    analyst.dialog(ExportDialog).file.setText("members-balanced.csv")
+    save("export", analyst.dialog(ExportDialog))
+    window.close()
+
+
+if __name__ == "__main__":
+    with tempfile.TemporaryDirectory() as home:
+        os.environ |= {"BALANCER_HOME": home, "QT_QPA_PLATFORM": "offscreen"}
+        app = QApplication([])
+        main(Path(sys.argv[1]) if sys.argv[1:] else DOCS / "pictures")

@@ -1,0 +1,120 @@
+"""Columns as people really fill them in, with the right values."""
+
+import datetime
+
+import pyarrow as pa
+import pyarrow.parquet
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from balancer_gui.api import Refusal
+from balancer_gui.engine.deliver import Delivery, deliver
+from tests.support import counts, run
+from tests.tables.opening import opened, said, values
+
+
+@pytest.fixture
+def saved(tmp_path):
+    def save(text):
+        (tmp_path / "t.csv").write_text(text, "utf-8")
+        return tmp_path / "t.csv"
+
+    return save
+
+
+@pytest.mark.parametrize(
+    "spelling", ["%Y-%m-%d", "%d.%m.%Y", "%d/%m/%Y", "%m/%d/%Y", "%d %b %Y", "%Y-%m-%d %H:%M:%S"]
+)
+def test_dates_keep_their_spelling_in_text_and_are_true_dates_in_parquet(saved, balancer, tmp_path, spelling):
+    days = [datetime.datetime(2024, 3, day) for day in (5, 14, 28)]
+    source = saved("day,x\n" + "".join(f"{day:{spelling}},{n}.5\n" for n, day in enumerate(days)))
+    assert opened(source).columns["day"].kind == "date"
+    for name in ("o.csv", "o.parquet"):
+        balancer("run", source, "-o", tmp_path / name)
+    assert (tmp_path / "o.csv").read_text() == source.read_text()
+    assert (
+        pyarrow.parquet.read_table(tmp_path / "o.parquet")["day"].cast(pa.timestamp("s")).to_pylist() == days
+    )
+
+
+def test_dates_with_two_readings_stay_text(saved, balancer, tmp_path):
+    ran = balancer("run", saved("day,x\n01/02/2024,1.5\n03/04/2024,2.5\n"), "-o", tmp_path / "o.parquet")
+    assert "no one certain reading" in ran.err
+    assert pyarrow.parquet.read_table(tmp_path / "o.parquet")["day"].to_pylist() == [
+        "01/02/2024",
+        "03/04/2024",
+    ]
+
+
+def test_repeated_and_missing_names_are_made_distinct(saved):
+    table = opened(saved("x,x,,y\n1.5,2,3,a\n4.5,5,7,b\n"))
+    assert values(table) == {"x": [1.5, 4.5], "x_2": [2, 5], "column_3": [3, 7], "y": ["a", "b"]}
+    assert "Column 2 repeats the name 'x'" in said(table)
+
+
+@pytest.mark.parametrize(
+    ("cells", "numbers"),
+    [
+        (["1.234", "12.5"], [1.234, 12.5]),
+        (["1.234", "1.234.567"], [1234, 1234567]),
+        (["1 234,5", "−2"], [1234.5, -2]),
+        (["12%", "7,5%"], [0.12, 0.075]),
+        (["₺1.520,50", "₺30"], [1520.5, 30]),
+        (["(1,200.50)", "1e3"], [-1200.5, 1000]),
+    ],
+)
+def test_numbers_in_their_usual_spellings(saved, cells, numbers):
+    assert values(opened(saved("x;k\n" + "".join(f"{cell};a\n" for cell in cells))))["x"] == numbers
+
+
+def test_the_offer_to_merge_labels_joins_them(saved):
+    source = saved("x,class\n1.5,Yes\n2,yes\n3,Yes\n4,no\n5,no\n")
+    first = run(source)
+    (remedy,) = next(note.remedies for note in first.notes if "differ only in case" in note.text)
+    assert counts(run(source, columns=remedy.edit(first.recipe).columns)) == {"Yes": 3, "no": 2}
+
+
+def test_the_offer_to_treat_slips_as_missing_keeps_the_numbers(saved):
+    source = saved("x,class\n" + "".join(f"{n}.5,a\n" for n in range(20)) + "2O.5,b\n")
+    first = run(source)
+    (remedy,) = next(note.remedies for note in first.notes if "'2O.5' in row 22" in note.text)
+    table = run(source, columns=remedy.edit(first.recipe).columns).table
+    assert values(table)["x"] == [*(n + 0.5 for n in range(20)), None]
+
+
+def test_the_limits_on_classes_and_columns(saved):
+    with pytest.raises(Refusal, match="limit of 1,000 classes"):
+        run(saved("x,k\n" + "".join(f"{n}.5,c{n}\n" for n in range(1001))), target="k")
+    with pytest.raises(Refusal, match="limit of 10,000"):
+        opened(saved("\n".join([",".join(["1"] * 10_001)] * 3)))
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "cp1254", "utf-16"])
+def test_letters_that_first_come_late_in_a_large_file(tmp_path, monkeypatch, encoding):
+    monkeypatch.setattr("balancer_gui.tables.reading.text.BLOCK_BYTES", 502)
+    names = ["plain"] * 300 + ["çğış" * 5] * 300
+    (tmp_path / "t.csv").write_text("name,x\n" + "".join(f"{name},1.5\n" for name in names), encoding)
+    assert values(opened(tmp_path / "t.csv"))["name"] == names
+
+
+@pytest.mark.parametrize("ending", ["csv", "tsv", "xlsx", "parquet", "arff"])
+@given(
+    st.lists(
+        st.tuples(
+            st.none() | st.floats(-1e12, 1e12).filter(lambda x: x != round(x, 3)),
+            st.none() | st.integers(-(10**14), 10**14),
+            st.none() | st.dates(datetime.date(1901, 1, 1), datetime.date(2999, 1, 1)),
+            st.sampled_from(["evet", "hayır", "NA", "a, b"]),
+        ),
+        max_size=12,
+    )
+)
+def test_gaps_and_dates_survive_every_format(tmp_path, ending, rows):
+    rows = [(0.12345, 7, datetime.date(2024, 3, 5), "evet"), *rows, (2.5, 9, datetime.date(2024, 3, 6), "NA")]
+    columns = dict(zip(["x", "n", "day", "class"], map(list, zip(*rows, strict=True)), strict=True))
+    pyarrow.parquet.write_table(pa.table(columns), tmp_path / "source.parquet")
+    deliver(run(tmp_path / "source.parquet"), Delivery(tmp_path / f"o.{ending}"))
+    back = values(opened(tmp_path / f"o.{ending}"))
+    assert [day and str(day) for day in back.pop("day")] == [day and str(day) for day in columns.pop("day")]
+    assert back == columns
