@@ -48,3 +48,8 @@ def balancer(capsys):
         return ran
 
     return run
+
+
+def pytest_collection_modifyitems(items):
+    """The longest test goes first, so that the other process runs the rest meanwhile."""
+    items.sort(key=lambda item: "random_walk" not in item.name)

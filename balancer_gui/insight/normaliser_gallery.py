@@ -28,6 +28,7 @@ _MOST_VALUES = 41
 @dataclass(frozen=True, eq=False)
 class Exhibit:
     title: str
+    """The method, and on a second line the switches that are on."""
     step: Step | None
     """None for the column as it is."""
     values: Floats
@@ -109,7 +110,10 @@ def _variants(entry: Entry) -> list[tuple[str, Step]]:
             with calling_plugin(entry.plugin):
                 if set(on).isdisjoint(entry.configured(options).idle_options()):
                     variants.append(
-                        (", ".join([entry.title, *map(SWITCHES.__getitem__, on)]), entry.step(options))
+                        (
+                            f"{entry.title}\n{', '.join(SWITCHES[name] for name in on)}".strip(),
+                            entry.step(options),
+                        )
                     )
         except Refusal:  # The method does not allow this setting.
             continue

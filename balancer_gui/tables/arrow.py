@@ -84,10 +84,7 @@ def raw_bytes(values: pa.Array) -> np.ndarray[Any, np.dtype[np.uint8]]:
     return np.frombuffer(data, np.uint8)[ends[values.offset] : ends[values.offset + len(values)]]
 
 
-def byte_at(values: pa.Array, position: int) -> np.ndarray[Any, np.dtype[np.uint8]]:
-    """That byte of each cell of a `TEXT` array. For a null or shorter cell it is arbitrary."""
-    _, offsets, data = values.buffers()
-    if not len(values) or data is None or data.size <= position:
-        return np.zeros(len(values), np.uint8)
-    starts = np.frombuffer(offsets, np.int64)[values.offset : values.offset + len(values)]
-    return np.frombuffer(data, np.uint8)[position:].take(starts, mode="clip")
+def cell_ends(values: pa.Array) -> Ints:
+    """Where in `raw_bytes` the first cell starts, and each cell ends."""
+    ends = np.frombuffer(values.buffers()[1], np.int64)[values.offset :][: len(values) + 1]
+    return ends - ends[0] if len(ends) and ends[0] else ends

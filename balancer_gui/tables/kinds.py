@@ -36,6 +36,9 @@ class ColumnReader:
     """Reads in two steps, since one column's numbers can hint at how to read another's."""
 
     def __init__(self, name: str, cells: Cells, choice: ColumnChoice, file_rows: Ints) -> None:
+        as_numbers = choice.kind in (None, *NUMERIC) and choice.decimal in (None, cells.decimal)
+        if cells.as_saved and (names_an_id(name) or not as_numbers):
+            cells = cells.as_saved()
         self.name, self.cells, self.choice, self.file_rows = name, cells, choice, file_rows
         self.numbers = self._find_numbers()
 
@@ -43,7 +46,7 @@ class ColumnReader:
         """The column's numbers, unless it plainly holds something else."""
         values, wanted = self.cells.values, self.choice.kind in NUMERIC
         if arrow.is_numeric(values):
-            return Numbers(values)
+            return Numbers(values, self.cells.decimal)
         if pa.types.is_boolean(values.type) and wanted:
             return Numbers(values.cast(pa.int64()))
         if not wanted and (

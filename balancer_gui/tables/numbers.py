@@ -172,14 +172,22 @@ def _without_unit(cells: pa.Array) -> tuple[pa.Array, str]:
 
 
 def _first_code(cells: pa.Array, numbers: Numbers) -> str | None:
-    first = arrow.byte_at(cells, 0)
-    suspects = cells.take(np.flatnonzero((first == ord("0")) | (first == ord("+"))))
-    suspects = suspects.filter(
-        pc.and_(pc.not_equal(suspects, "0"), pc.invert(pc.starts_with(suspects, "0.")))
-    )
+    suspects = cells.take(_starting_like_codes(cells))
     codes = suspects.filter(arrow.matches(suspects, r"^(?:0\d+|\+[\d ]{9,})$"))
     values = arrow.floats(numbers.values)
     is_long = ((values >= 1e15) | (values <= -1e15)).any()
     if not len(codes) and is_long and not (values > np.floor(values)).any():
         codes = cells.filter(arrow.matches(cells, r"^-?\d{16,}$"))
     return codes[0].as_py() if len(codes) else None
+
+
+def _starting_like_codes(cells: pa.Array) -> Ints:
+    """The cells that may begin with a plus, or with a zero and another digit."""
+    letters, ends = arrow.raw_bytes(cells), arrow.cell_ends(cells)
+    if len(letters) < 2:
+        return _no_rows()
+    first = letters.take(ends[:-1], mode="clip")
+    zeros = np.flatnonzero(first == ord("0"))
+    seconds = ends[zeros] + 1
+    padded = zeros[(seconds < ends[zeros + 1]) & (letters.take(seconds, mode="clip") >= ord("0"))]
+    return np.concatenate([padded, np.flatnonzero(first == ord("+"))])

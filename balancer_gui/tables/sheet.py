@@ -1,5 +1,6 @@
 """A table's cells as they were saved, before any column is given a kind."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -8,7 +9,7 @@ import pyarrow as pa
 from ..api.arrays import Flags, Ints
 from .formats import Format
 from .notes import Note
-from .settings import Kind
+from .settings import Kind, Mark
 
 
 @dataclass(frozen=True)
@@ -35,6 +36,9 @@ class Cells:
     typed: bool = False
     """The file says what the column holds, so its text is not searched for numbers."""
     declared: Kind | None = None
+    decimal: Mark | None = None
+    as_saved: Callable[[], "Cells"] | None = None
+    """For text that was read straight into numbers, with the mark `decimal`: a slow way back to the text."""
 
 
 @dataclass(frozen=True, eq=False)

@@ -124,6 +124,7 @@ def _add_toolbar(window: "Window", menus: QMenuBar, actions: dict[str, QAction])
     top.setObjectName("top")
     row(menus, bar, on=top, margin=1).setAlignment(menus, Qt.AlignmentFlag.AlignVCenter)
     menus.setSizePolicy(QSizePolicy.Policy.Fixed, QSizePolicy.Policy.Fixed)
+    top.setFixedHeight(bar.sizeHint().height() + 2)
     window.setMenuWidget(top)
     return export
 

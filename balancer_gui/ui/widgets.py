@@ -146,6 +146,8 @@ class Figures(QTableWidget):
             for position, cell in enumerate(cells):
                 self.setItem(at, position, QTableWidgetItem(cell))
         self.resizeColumnsToContents()
+        for position in range(self.columnCount()):
+            self.setColumnWidth(position, self.columnWidth(position) + 10)
 
     def fit_height(self, most_rows: int) -> None:
         rows = min(self.rowCount(), most_rows) * self.verticalHeader().defaultSectionSize()

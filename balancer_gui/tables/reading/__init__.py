@@ -13,7 +13,7 @@ from ..formats import extension
 from ..settings import Reading
 from ..sheet import Sheet, Source
 from .arff import read_arff
-from .delimited import read_delimited
+from .delimited import read_delimited, read_text
 from .text import Text, decode
 from .typed import read_parquet
 from .workbook import read_workbook
@@ -36,7 +36,7 @@ def read_file(path: Path, reading: Reading, progress: Progress = SILENT) -> Shee
         progress(0.1)
         if extension(path) == "arff" or _ARFF_START.match(text.head):
             return read_arff(text, source, progress.part(0.1, 1))
-        return read_delimited(text, source, reading, progress.part(0.1, 1))
+        return read_text(text, source, reading, progress.part(0.1, 1))
     except Refusal as refusal:
         raise Refusal(f"Cannot open '{path.name}'. {refusal}") from None
 

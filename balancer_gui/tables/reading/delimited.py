@@ -13,12 +13,22 @@ from ..settings import Reading, separator_character
 from ..sheet import Sheet, Source
 from .grid import Grid
 from .layout import WHOLE_FILE, Stretch, find_table
+from .plain import read_plain
 from .separators import find_separator, sample_lines, usual_width
 from .splitting import split_cells
 from .text import Text
 
 _NO_SEPARATOR = "\x1f"
 _QUOTED_CELL = rb'"(?:[^"]|"")*+"'
+
+
+def read_text(text: Text, source: Source, reading: Reading, progress: Progress) -> Sheet:
+    def ordinary(data: bytes) -> Sheet:
+        return read_delimited(Text(data, text.encoding), source, reading, Progress())
+
+    if (sheet := read_plain(text.utf8, ordinary, progress)) is not None:
+        return replace(sheet, notes=text.notes)
+    return read_delimited(text, source, reading, progress)
 
 
 def read_delimited(

@@ -3,9 +3,10 @@
 import re
 
 import numpy as np
+import pyarrow as pa
 import pyarrow.compute as pc
 
-from ...api.arrays import Ints
+from ...api.arrays import Flags, Ints
 from .. import arrow
 from ..numbers import is_missing_word, parse_numbers
 from .grid import Grid
@@ -41,10 +42,11 @@ def foot_rows(grid: Grid, body: Ints, numeric: list[int]) -> list[tuple[int, str
 def subtotal_rows(grid: Grid, body: Ints) -> Ints:
     """Rows inside the table that are labelled as totals and leave other cells empty."""
     gappy = body[grid.filled[body] < np.median(grid.filled[body[:1000]])]
-    pattern = f"(?i)^(?:{_TOTAL.pattern})$"
-    return gappy[
-        np.any([arrow.matches(cells.values.take(gappy), pattern) for cells in grid.columns[:2]], axis=0)
-    ]
+    return gappy[np.any([labelled_as_total(cells.values.take(gappy)) for cells in grid.columns[:2]], axis=0)]
+
+
+def labelled_as_total(cells: pa.Array) -> Flags:
+    return arrow.matches(cells, f"(?i)^(?:{_TOTAL.pattern})$")
 
 
 def _is_total(grid: Grid, row: list[str], above: Ints, numeric: list[int]) -> bool:

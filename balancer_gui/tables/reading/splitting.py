@@ -19,7 +19,7 @@ from .grid import Grid
 from .growing_text import GrowingText
 
 _PIECE_BYTES = 2**21
-_LONGEST_ROW = 2**23
+LONGEST_ROW = 2**23
 
 
 class _Rows:
@@ -43,22 +43,34 @@ def split_cells(data: bytes, separator: str, width: int, first_row: int, progres
     )
     csv.field_size_limit(2**31 - 1)
     odd = {index: next(csv.reader([line], delimiter=separator), []) for index, line in rows.odd.items()}
-    columns = _with_odd_rows([column.whole() for column in rows.columns], odd)
+    columns = _with_odd_rows(
+        list(in_parallel(GrowingText.whole, rows.columns, worthwhile=rows.usual > 20_000)), odd
+    )
     _check_last_quote(data, columns, first_row)
     widths = np.full(len(columns[0]), width, np.int32)
     widths[list(odd)] = [len(cells) for cells in odd.values()]
     return Grid.of([Cells(column) for column in columns], first_row, widths, progress.part(0.95, 1))
 
 
-def _side_by_side(data: bytes, separator: str, width: int, progress: Progress) -> _Rows | None:
-    """Cut at line ends and split on several threads. None if a cut may have fallen inside a quoted cell."""
-    cuts, step = [0], _PIECE_BYTES * min(max(1, width // 64), 3)
+def line_pieces(data: bytes, width: int, start: int = 0) -> list[pa.Buffer]:
+    """The data cut at line ends, into pieces for several threads.
+
+    None at all if it is small, or has too few.
+    """
+    cuts, step = [start], _PIECE_BYTES * min(max(1, width // 64), 3)
     while 0 < (cut := data.find(b"\n", cuts[-1] + step) + 1) < len(data):
         cuts.append(cut)
     if len(cuts) == 1 or len(data) - cuts[-1] > 2 * step:
+        return []
+    whole = pa.py_buffer(data)
+    return [*(whole[start:end] for start, end in pairwise(cuts)), pa.py_buffer(_ended(data[cuts[-1] :]))]
+
+
+def _side_by_side(data: bytes, separator: str, width: int, progress: Progress) -> _Rows | None:
+    """None if a cut may have fallen inside a quoted cell."""
+    if not (pieces := line_pieces(data, width)):
         return None
-    whole, rows = pa.py_buffer(data), _Rows(width)
-    pieces = [*(whole[start:end] for start, end in pairwise(cuts)), pa.py_buffer(_ended(data[cuts[-1] :]))]
+    rows = _Rows(width)
 
     def split(piece: pa.Buffer) -> tuple[pa.Table, dict[int, str]]:
         odd: dict[int, str] = {}
@@ -83,7 +95,7 @@ def _in_order(data: bytes, separator: str, width: int, first_row: int, progress:
     try:
         batches = pyarrow.csv.open_csv(pa.BufferReader(_ended(data)), *_options(separator, width, rows.odd))
         for done, batch in enumerate(batches, 1):
-            progress(share := min(done * _LONGEST_ROW / (len(data) or 1), 1))
+            progress(share := min(done * LONGEST_ROW / (len(data) or 1), 1))
             rows.add(batch, share)
     except pa.ArrowInvalid:
         raise Refusal(_unclosed_quote(first_row + rows.usual + len(rows.odd), "or soon after ")) from None
@@ -99,7 +111,7 @@ def _options(separator: str, width: int, odd: dict[int, str]) -> tuple[object, o
 
     names = [str(position) for position in range(width)]
     return (
-        pyarrow.csv.ReadOptions(column_names=names, block_size=_LONGEST_ROW, use_threads=False),
+        pyarrow.csv.ReadOptions(column_names=names, block_size=LONGEST_ROW, use_threads=False),
         pyarrow.csv.ParseOptions(
             delimiter=separator,
             newlines_in_values=True,
@@ -108,8 +120,7 @@ def _options(separator: str, width: int, odd: dict[int, str]) -> tuple[object, o
         ),
         pyarrow.csv.ConvertOptions(
             column_types=dict.fromkeys(names, arrow.TEXT),
-            null_values=[""],
-            strings_can_be_null=True,
+            null_values=[],
             check_utf8=False,
         ),
     )

@@ -19,7 +19,7 @@ class CurvesPlot(Plot):
         self.box.setMouseEnabled(False, False)
         self.box.setRange(xRange=(0, 1), yRange=(0, 1), padding=0.03)
         self.lines = [pg.PlotDataItem() for _ in _STYLES]
-        self._key = pg.LegendItem(offset=(4, -2), verSpacing=-8)
+        self._key = pg.LegendItem(offset=(-4, 2), verSpacing=-8)
         self._key.setParentItem(self.box)
         for line in self.lines:
             self.box.addItem(line)

@@ -42,7 +42,8 @@ class EvaluationView(QWidget):
         self.scores, self.confusion = Figures("Scores"), Figures("Confusion matrix")
         self.curves, self._method = CurvesPlot(), label(look="muted", wrap=True)
         self._details, area = QWidget(), scrolling("Evaluation")
-        self.curves.setMinimumHeight(190)
+        for part in (self.curves, self.confusion):
+            part.setFixedHeight(200)
         below = row(self.curves, self.confusion)
         below.setStretch(0, 1)
         below.setStretch(1, 1)

@@ -10,7 +10,7 @@ from ...insight.normaliser_gallery import Exhibit, Gallery
 from ..theme import colours
 from ..widgets import Figures, column, label, scrolling, show_in, tip
 
-_CARD_WIDTH = 168
+_CARD_WIDTH = 172
 
 
 class GalleryPage(QWidget):
@@ -32,8 +32,7 @@ class GalleryPage(QWidget):
             card.clicked.connect(partial(self.adopted.emit, gallery.column, card.exhibit.step))
         self._place_cards()
         show_in(self._area, self._grid, margin=0)
-        header, *rows = gallery.table()
-        self.values.fill([[title.replace(", ", "\n", 1) for title in header], *rows])
+        self.values.fill(gallery.table())
         self._caption.setText(f"Click a normaliser to use it for '{gallery.column}'. {gallery.caption}")
 
     def resizeEvent(self, event: QResizeEvent) -> None:
@@ -50,7 +49,7 @@ class Card(QAbstractButton):
     def __init__(self, exhibit: Exhibit) -> None:
         super().__init__()
         self.exhibit = exhibit
-        self.setAccessibleName(f"Use {exhibit.title}")
+        self.setAccessibleName(f"Use {', '.join(exhibit.title.splitlines())}")
         self.setToolTip(tip(exhibit.problem or exhibit.title))
         self.setEnabled(exhibit.step is not None and not exhibit.problem)
         self.setCursor(Qt.CursorShape.PointingHandCursor)
@@ -70,7 +69,7 @@ class Card(QAbstractButton):
             )
             painter.drawRect(self.rect().adjusted(0, 0, -1, -1))
             painter.setPen(QColor(look.ink))
-            painter.drawText(inside, flags.AlignTop, exhibit.title.replace(", ", "\n", 1))
+            painter.drawText(inside, flags.AlignTop, exhibit.title)
             painter.setPen(QColor(look.muted))
             if exhibit.problem:
                 painter.drawText(inside, flags.AlignBottom, "Cannot be used here")

@@ -1,0 +1,123 @@
+"""A short cut for large, clean text files: columns of fractions go straight to numbers.
+
+Keeping 30 million cells as text takes longer than parsing them. The ordinary reader is shown the file's two
+ends, and decides what each column is. At the first sign of anything that it would remark on, the short cut
+gives up. Only leading zeros and spaces around a number, amid a column of fractions, pass without a note.
+"""
+
+from collections.abc import Callable
+from dataclasses import replace
+from functools import cache, partial
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+import pyarrow.csv
+
+from ...api.errors import Refusal
+from ...api.parallel import in_parallel
+from ...api.progress import Progress
+from .. import arrow
+from ..numbers import parse_numbers
+from ..settings import Mark
+from ..sheet import Cells, Sheet
+from .foot import labelled_as_total
+from .grid import Grid
+from .splitting import LONGEST_ROW, line_pieces
+
+END_BYTES = 2**18
+
+
+def read_plain(data: bytes, read: Callable[[bytes], Sheet], progress: Progress) -> Sheet | None:
+    """`read` is the ordinary reader."""
+    head, tail = data[: data.find(b"\n", END_BYTES) + 1], data[data.rfind(b"\n", 0, -END_BYTES) + 1 :]
+    if len(data) < 8 * END_BYTES or not head or 2 * len(head + tail) > len(data):
+        return None
+    try:
+        ends = read(head + tail)
+    except Refusal:
+        return None
+    names, marks = (
+        list(ends.columns),
+        {name: _mark_of_fractions(cells) for name, cells in ends.columns.items()},
+    )
+    used = {mark for mark in marks.values() if mark}
+    if ends.notes or ends.source.header_row != 1 or ends.source.separator in (None, " ") or len(used) != 1:
+        return None
+    if ends.last_row != len(ends) + 1 or any(_may_be_a_total(cells) for cells in ends.columns.values()):
+        return None
+    if b' "' in head + tail:  # The ordinary reader takes spaces before quotes away.
+        return None
+    (mark,), types = used, {name: pa.float64() if marks[name] else arrow.TEXT for name in names}
+    table = _parsed(
+        data, data.index(b"\n") + 1, str(ends.source.separator), mark, types, progress.part(0, 0.85)
+    )
+    if table is None:
+        return None
+    as_saved = cache(partial(read, data))
+
+    def finished(name: str) -> Cells | None:
+        values = table[name].combine_chunks()
+        if not marks[name]:
+            return Cells(values) if _is_plain_text(values) else None
+        is_plain = pc.all(pc.is_finite(values)).as_py()
+        return Cells(values, decimal=mark, as_saved=lambda: as_saved().columns[name]) if is_plain else None
+
+    done = zip(names, in_parallel(finished, names, progress.part(0.85, 1)), strict=True)
+    columns = {name: cells for name, cells in done if cells is not None}
+    if len(columns) < len(names) or _has_an_empty_row(table):
+        return None
+    return replace(ends, columns=columns, file_rows=np.arange(2, len(table) + 2), last_row=len(table) + 1)
+
+
+def _mark_of_fractions(cells: Cells) -> Mark | None:
+    plain = arrow.matches(arrow.sample(cells.values, 200), r"^-?\d*[.,]?\d+(?:[eE][+-]?\d+)?$").all()
+    numbers = parse_numbers(cells.values, None) if plain else None
+    if numbers is None or numbers.code or numbers.unit or len(numbers.words) or len(numbers.strays):
+        return None
+    values = arrow.floats(numbers.values)
+    return numbers.decimal if (values > np.floor(values)).any() else None
+
+
+def _may_be_a_total(cells: Cells) -> bool:
+    """Only the whole column can tell whether its last row adds it up."""
+    return not cells.values[-1].is_valid or bool(labelled_as_total(cells.values[-1:]).any())
+
+
+def _parsed(
+    data: bytes, start: int, separator: str, mark: Mark, types: dict[str, pa.DataType], progress: Progress
+) -> pa.Table | None:
+    options = (
+        pyarrow.csv.ReadOptions(column_names=list(types), block_size=LONGEST_ROW, use_threads=False),
+        pyarrow.csv.ParseOptions(delimiter=separator, ignore_empty_lines=False),
+        pyarrow.csv.ConvertOptions(
+            column_types=types,
+            decimal_point=mark,
+            null_values=[""],
+            strings_can_be_null=True,
+            check_utf8=False,
+        ),
+    )
+
+    def parse(piece: pa.Buffer) -> pa.Table:
+        return pyarrow.csv.read_csv(pa.BufferReader(piece), *options)
+
+    try:
+        pieces = line_pieces(data, len(types), start)
+        return pa.concat_tables(in_parallel(parse, pieces, progress)) if pieces else None
+    except pa.ArrowInvalid:
+        return None
+
+
+def _is_plain_text(values: pa.Array) -> bool:
+    letters = arrow.raw_bytes(values)
+    trimmed = Grid.of([Cells(values)], 1, np.empty(len(values), np.int8)).columns[0].values
+    if letters.min(initial=255) <= ord("\r") or (trimmed is not values and not trimmed.equals(values)):
+        return False
+    return letters.max(initial=0) <= ord("9") or not labelled_as_total(pc.unique(values)).any()
+
+
+def _has_an_empty_row(table: pa.Table) -> bool:
+    if not all(column.null_count for column in table.columns):
+        return False
+    return bool(np.logical_and.reduce([arrow.flags(column.is_null()) for column in table.columns]).any())

@@ -1,0 +1,70 @@
+"""A large clean file is read by a short cut, which must never change the table or its notes."""
+
+import numpy as np
+import pytest
+
+from balancer_gui.api import Refusal
+from balancer_gui.tables.reading import plain, read_file, splitting
+from balancer_gui.tables.settings import TableSettings
+from balancer_gui.tables.table import TableMaker
+from tests.tables.opening import said, values
+
+CHOICES = [{}, {"x": {"kind": "text"}}, {"x": {"decimal": ","}}, {"y": {"kind": "category"}}]
+ODD_ROWS = [
+    *("", ";;;", "7;;;", "7;1.5;2.5", "7;1.5;2.5;a;b", "id;x;y;k", "7;?;2.5;a", "7;nan;2.5;a", "7;inf;2.5;a"),
+    *("7;1e999;2.5;a", "7;1,5;2.5;a", "7;1.234.567;2.5;a", "7;0x10;2.5;a", "7;12%;2.5;a", "7;1.5;2.5; a"),
+    *('7;1.5;2.5;"a\nb"', '7;1.5;2.5;"a', '7;"1.5";2.5;a', "Total;1.5;;", "007;1.5;2.5;a", "7;;2.5;ş"),
+]
+
+
+def table_of(path, choices):
+    settings = TableSettings(columns=choices)
+    try:
+        table = TableMaker(read_file(path, settings.reading)).make(settings)
+    except Refusal as refusal:
+        return str(refusal)
+    return values(table), said(table), table.roles, [(c.kind, c.decimal) for c in table.columns.values()]
+
+
+@pytest.fixture
+def both_ways(tmp_path, monkeypatch):
+    monkeypatch.setattr(splitting, "_PIECE_BYTES", 1500)
+
+    def read(lines, choices, mark="."):
+        (tmp_path / "t.csv").write_text("\r\n".join(lines).replace(".", mark) + "\r\n", "utf-8", newline="")
+        found = []
+        for size in (2**30, 600):
+            monkeypatch.setattr(plain, "END_BYTES", size)
+            found.append(table_of(tmp_path / "t.csv", choices))
+        assert found[0] == found[1]
+        return (
+            read_file(tmp_path / "t.csv", TableSettings().reading) if not isinstance(found[0], str) else None
+        )
+
+    return read
+
+
+def lines():
+    rng = np.random.default_rng(0)
+    return ["id;x;y;k", *(f"{n};{rng.normal():.4f};{rng.normal() * 100!r};{'ab'[n % 2]}" for n in range(400))]
+
+
+@pytest.mark.parametrize("mark", ".,")
+@pytest.mark.parametrize("choices", CHOICES)
+def test_a_clean_file_takes_the_short_cut(both_ways, choices, mark):
+    assert both_ways(lines(), choices, mark).columns["x"].as_saved is not None
+
+
+@pytest.mark.parametrize("at", [1, 200, 401])
+@pytest.mark.parametrize("odd", ODD_ROWS)
+def test_an_odd_row_anywhere_is_treated_as_in_a_small_file(both_ways, odd, at):
+    rows = lines()
+    sheet = both_ways([*rows[:at], odd, *rows[at:]], {})
+    assert sheet is None or len(sheet) in (400, 401)
+
+
+def test_thousands_points_amid_decimal_commas(both_ways, tmp_path):
+    both_ways(lines(), {}, ",")
+    saved = (tmp_path / "t.csv").read_text().splitlines()
+    (tmp_path / "t.csv").write_text("\n".join([*saved[:200], "7;1.234;2,5;a", *saved[200:]]))
+    assert table_of(tmp_path / "t.csv", {})[0]["x"][199] == 1234
