@@ -19,7 +19,7 @@ def main(folder: Path) -> None:
     from tests.ui.analyst import Analyst
 
     window = Window()
-    window.resize(1280, 760)
+    window.resize(900, 520)
     window.show()
     analyst = Analyst(window, None)
 
@@ -28,6 +28,7 @@ def main(folder: Path) -> None:
         widget.grab().save(str(folder / f"{name}.png"))
 
     save("welcome")
+    window.resize(1280, 760)
     analyst.press("Two classes")
     analyst.click_point(*analyst.points(part="new")[4])
     save("parents", analyst.space.scatter)

@@ -122,9 +122,10 @@ def _add_toolbar(window: "Window", menus: QMenuBar, actions: dict[str, QAction])
     # Sharing the menus' line leaves more of a small screen to the plots.
     top = QWidget()
     top.setObjectName("top")
-    row(menus, bar, on=top, margin=1).setAlignment(menus, Qt.AlignmentFlag.AlignVCenter)
+    line = row(menus, bar, on=top, margin=1)
+    line.setAlignment(menus, Qt.AlignmentFlag.AlignVCenter)
+    line.setSpacing(24)
     menus.setSizePolicy(QSizePolicy.Policy.Fixed, QSizePolicy.Policy.Fixed)
-    top.setFixedHeight(bar.sizeHint().height() + 2)
     window.setMenuWidget(top)
     return export
 

@@ -1,13 +1,15 @@
 """A report's pictures, drawn with the window's own plots, and always on white."""
 
 import os
+import sys
 from dataclasses import replace
 
-from PySide6.QtCore import QEvent, Qt
+from PySide6.QtCore import QEvent, Qt, QtMsgType, qInstallMessageHandler
 from PySide6.QtGui import QImage
 from PySide6.QtWidgets import QApplication, QWidget
 
 from ..api.progress import SILENT, Progress
+from ..engine.faults import log
 from ..engine.result import Result
 from ..insight.distributions import Distributions, distributions_of
 from ..insight.evaluation.evaluate import Evaluation
@@ -16,7 +18,7 @@ from .plots.curves import CurvesPlot
 from .plots.figure import Figure, png
 from .plots.histogram_figure import HistogramFigure
 from .plots.scatter_figure import ScatterFigure
-from .theme import LIGHT
+from .theme import LIGHT, apply_theme
 
 Contents = tuple[Scene, list[Distributions]]
 
@@ -55,8 +57,10 @@ def draw(contents: Contents, evaluation: Evaluation | None = None) -> dict[str, 
 def draw_offscreen(result: Result) -> dict[str, bytes]:
     """For the command line, which may have no display."""
     if QApplication.instance() is None:
+        qInstallMessageHandler(_log_remark)
         # On Windows the offscreen platform finds no fonts, and there is always a display.
         QApplication(["balancer", *(["-platform", "offscreen"] if os.name == "posix" else [])])
+        apply_theme("light")
     return {caption: png(image) for caption, image in draw(contents_of(result, Look())).items()}
 
 
@@ -72,3 +76,8 @@ def _settled(figure: Figure) -> QImage:
     for _ in range(2):
         QApplication.sendPostedEvents(None, QEvent.Type.LayoutRequest)
     return figure.image()
+
+
+def _log_remark(kind: QtMsgType, _where: object, text: str) -> None:
+    """Standard error is for notes, and for why Qt cannot start."""
+    print(text, file=sys.stderr) if kind == QtMsgType.QtFatalMsg else log.info(text)

@@ -76,7 +76,7 @@ DARK = Colours(
 _STYLE = """
 #top {{ border-bottom: 1px solid {line}; }}
 QMenuBar {{ background: transparent; border: 0; }}
-QToolBar {{ border: 0; padding: 1px 4px 1px 24px; spacing: 4px; }}
+QToolBar {{ border: 0; padding: 2px; spacing: 4px; }}
 QToolButton {{ border: 1px solid transparent; border-radius: 4px; padding: 3px 5px; }}
 QToolButton:hover, QToolButton:focus {{ border-color: {line}; background: {button}; }}
 QToolButton:focus {{ border-color: {accent}; }}
@@ -94,6 +94,11 @@ QLabel[look="alarm"] {{ color: {alarm}; }}
 QAbstractItemView, QScrollArea[paper="true"], QTextBrowser {{ border: 1px solid {line}; }}
 QAbstractItemView:focus {{ border-color: {accent}; }}
 QScrollArea[paper="true"] > QWidget > QWidget[paper="true"] {{ background: {paper}; }}
+QCheckBox::indicator:unchecked, QAbstractItemView::indicator:unchecked {{
+    border: 1px solid {muted}; background: {paper}; width: 12px; height: 12px;
+}}
+QCheckBox::indicator:unchecked:disabled {{ border-color: {line}; }}
+QCheckBox::indicator:unchecked:focus {{ border: 2px solid {accent}; width: 10px; height: 10px; }}
 QHeaderView {{ border: 0; }}
 QHeaderView::section {{
     background: {window}; color: {muted}; border: 0; border-bottom: 1px solid {line}; padding: 2px 5px;

@@ -174,7 +174,7 @@ def test_the_outlier_advice_and_its_remedy(analyst):
     analyst.press("One outlier")
     assert "'Boy' has an outlier, 300" in analyst.notes()
     analyst.click(
-        next(b for b in analyst.space.notes.findChildren(QAbstractButton) if b.text().endswith("it first"))
+        next(b for b in analyst.space.notes.findChildren(QAbstractButton) if b.text().endswith(" first"))
     )
     assert [step.method for step in analyst.result.recipe.steps] == ["clip", "min_max"]
     assert np.ptp(np.sort(analyst.points()[:, 0])[:-1]) > 0.5
@@ -291,3 +291,4 @@ def test_it_fits_a_small_screen(analyst):
     least = analyst.window.minimumSizeHint()
     assert least.width() <= 1280
     assert least.height() <= 680
+    assert analyst.buttons("Export…")[0].window().menuWidget().height() < 50

@@ -45,7 +45,7 @@ def lone_outlier(adviser: Adviser) -> Iterator[Advice]:
                 f"outlier {name}",
                 f"'{name}' has an outlier, {found.farthest:.6g}. Scaled to a range, "
                 f"the other values would be squeezed into {found.room:.0%} of it.",
-                f"{entry.title} it",
+                f"Add {entry.title}",
                 partial(Recipe.with_step, step=entry.step(columns=(name,))),
             )
 

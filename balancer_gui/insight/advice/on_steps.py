@@ -52,7 +52,7 @@ def squeezed_by_outlier(adviser: Adviser) -> Iterator[Advice]:
                     f"outlier {name}",
                     f"'{name}' has an outlier, {found.farthest:.6g}, so {outcome.title} squeezes "
                     f"the other values into {found.room:.0%} of the range.",
-                    f"{entry.title} it first",
+                    f"{entry.title} first",
                     partial(Recipe.with_step, step=clip, at=at),
                 )
 

@@ -55,6 +55,7 @@ class ExportDialog(QDialog):
         self.provenance.setToolTip(tip("_row, _origin, _parent_1 and _parent_2"))
         self.file.textChanged.connect(self._follow_name)
         self._follow_name()
+        self.resize(660, self.heightForWidth(660))
 
     def _lay_out(self) -> None:
         last, form = self._result.last, self._form
@@ -76,7 +77,6 @@ class ExportDialog(QDialog):
             on=self,
             margin=14,
         ).setSpacing(10)
-        self.resize(660, self.sizeHint().height())
 
     def _path(self) -> Path:
         typed = self.file.text().strip()

@@ -8,6 +8,7 @@ from PySide6.QtCore import Qt
 from ...insight.evaluation.evaluate import Evaluation
 from ...insight.evaluation.scores import RECALLS, Candidate
 from ..theme import Colours
+from .marks import stroke
 from .plot import Plot
 
 _STYLES = (Qt.PenStyle.SolidLine, Qt.PenStyle.DashLine, Qt.PenStyle.DotLine, Qt.PenStyle.DashDotLine)
@@ -34,9 +35,10 @@ class CurvesPlot(Plot):
             shown = [one for one in shown if one.name == "none" or one is (chosen or shown[0])]
         self.set_labels(colours, "", ("Recall", "Precision"))
         self._key.clear()
+        self._key.setOffset((4, -2) if shown[0].precisions[40] > 0.5 else (-4, 2))  # In the emptier corner.
         self._key.setLabelTextColor(colours.ink)
         for line in self.lines:
             line.clear()
         for line, style, colour, one in zip(self.lines, _STYLES, colours.classes, shown, strict=False):
-            line.setData(RECALLS, one.precisions, pen=pg.mkPen(colour, width=2, style=style))
+            line.setData(RECALLS, one.precisions, pen=stroke(colour, width=2, style=style))
             self._key.addItem(line, html.escape(one.title))

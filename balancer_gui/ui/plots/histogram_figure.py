@@ -9,7 +9,7 @@ from ...engine.stage import Part
 from ...insight.distributions import Distributions, Histogram
 from .figure import Figure
 from .legend import Legend
-from .marks import group_colour, marker
+from .marks import group_colour, marker, stroke
 from .plot import Plot
 
 
@@ -47,9 +47,7 @@ class HistogramFigure(Figure):
             colour = group_colour(self.colours, shown.groups, series.group)
             fill, is_real = QColor(colour), series.part == "real"
             fill.setAlpha(60 if is_real else 0)
-            pen = pg.mkPen(
-                colour, width=1.6, style=Qt.PenStyle.SolidLine if is_real else Qt.PenStyle.DashLine
-            )
+            pen = stroke(colour, width=1.6, style=Qt.PenStyle.SolidLine if is_real else Qt.PenStyle.DashLine)
             outline = np.concatenate([[0], np.repeat(heights, 2), [0]])
             curve.setData(np.repeat(edges, 2), outline, pen=pen, fillLevel=0, brush=pg.mkBrush(fill))
             best = int(heights.argmax())

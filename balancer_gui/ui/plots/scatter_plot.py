@@ -15,7 +15,7 @@ from ...insight.scatter.frame import Raster
 from ...insight.scatter.layers import Layer, Rect
 from ...insight.scatter.scene import Kin, Picture
 from ..theme import Colours
-from .marks import density_colour, marker
+from .marks import density_colour, marker, stroke
 from .plot import Plot
 from .pointer import PointerBox
 
@@ -68,14 +68,14 @@ class ScatterPlot(Plot):
         points = np.concatenate([_NOWHERE, *(np.column_stack([one.x, one.y]) for one in chosen.markers)])
         few = len(points) < 50
         self.selected.setData(
-            pos=points, size=size + (8 if few else 3), brush=None, pen=pg.mkPen(ink, width=1 + few)
+            pos=points, size=size + (8 if few else 3), brush=None, pen=stroke(ink, width=1 + few)
         )
         self._show_kin(picture.kin or Kin(_NOWHERE, _NOWHERE, _NOWHERE, _NOWHERE, None), colours, size)
         styles = (Qt.PenStyle.SolidLine, Qt.PenStyle.DashLine)
         for item, line, style in zip(self.boundaries, (picture.boundary, earlier), styles, strict=True):
             item.setVisible(line is not None)
             if line is not None:
-                item.setPen(pg.mkPen(ink, width=1.6, style=style))
+                item.setPen(stroke(ink, width=1.6, style=style))
                 item.setAngle(math.degrees(math.atan2(line.direction[1], line.direction[0])))
                 item.setPos(line.point)
 
@@ -105,14 +105,14 @@ class ScatterPlot(Plot):
         ink = colours.ink
         for name, symbol, width in (("neighbours", "o", 1.0), ("parents", "s", 1.8), ("children", "o", 1.0)):
             places = _drawable(getattr(kin, name))
-            pen = pg.mkPen(ink, width=width)
+            pen = stroke(ink, width=width)
             self.kin[name].setData(pos=places, symbol=symbol, size=size + 7, pen=pen, brush=None)
         spokes = np.concatenate([_spokes(kin.parents[:1], kin.neighbours), _spokes(kin.row, kin.children)])
-        self.spokes.setData(*spokes.T, connect="pairs", pen=pg.mkPen(ink, style=Qt.PenStyle.DotLine))
+        self.spokes.setData(*spokes.T, connect="pairs", pen=stroke(ink, style=Qt.PenStyle.DotLine))
         outline = _drawable(kin.parents)
         if kin.region == "box" and len(outline) == 2:
             outline = np.column_stack([outline[[0, 1, 1, 0, 0], 0], outline[[0, 0, 1, 1, 0], 1]])
-        self.region.setData(*(outline if kin.region else _NOWHERE).T, pen=pg.mkPen(ink, width=1.6))
+        self.region.setData(*(outline if kin.region else _NOWHERE).T, pen=stroke(ink, width=1.6))
         paper = QColor(colours.paper)
         paper.setAlpha(200)
         for at, (item, text) in enumerate(zip(self._captions, ("seed", "chosen"), strict=True)):

@@ -58,7 +58,7 @@ class DistributionsView(View):
     def _show(self, shown: Distributions) -> None:
         self.shown = shown
         self.summary.fill(shown.summary)
-        self.summary.fit_height(5)
+        self.summary.fit_height(5 if self.height() > 480 else 3)
         self._draw()
 
     def _draw(self) -> None:

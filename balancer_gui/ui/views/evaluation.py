@@ -43,7 +43,7 @@ class EvaluationView(QWidget):
         self.curves, self._method = CurvesPlot(), label(look="muted", wrap=True)
         self._details, area = QWidget(), scrolling("Evaluation")
         for part in (self.curves, self.confusion):
-            part.setFixedHeight(200)
+            part.setFixedHeight(185)
         below = row(self.curves, self.confusion)
         below.setStretch(0, 1)
         below.setStretch(1, 1)
