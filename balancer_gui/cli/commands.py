@@ -84,13 +84,12 @@ def run(flags: Namespace) -> None:
     _check_outputs(flags, recipe, delivery)
     with progress_bar() as progress:
         result = _result(flags, recipe, catalogue, progress.part(0, 0.65))
-        result.require_complete()
+        notes = deliver(result, delivery, progress.part(0.65, 0.95, "Writing"))
         if flags.report:
             from ..ui.report_pictures import draw_offscreen  # Only a report's pictures need Qt.
 
-            pictures, making = draw_offscreen(result), progress.part(0.65, 0.7, "Report")
+            pictures, making = draw_offscreen(result), progress.part(0.95, 1, "Report")
             write_report(flags.report, result, catalogue, pictures, progress=making)
-        notes = deliver(result, delivery, progress.part(0.7, 1, "Writing"))
     if flags.save_recipe:
         SavedRecipe.of(result, catalogue).write(flags.save_recipe)
     tell_notes([*catalogue.notes, *result.notes, *notes, *delivery_notes(result)])

@@ -28,8 +28,12 @@ _MOST_NOTES = 200
 
 def settings_for_applying(recipe: Recipe, normalisers: Normalisers) -> Recipe:
     """The recipe's choices about reading, as far as they can hold for another file."""
+
+    def is_spelled(name: str, found: Found) -> bool:
+        return found.kind in ("text", "category") and name not in normalisers.ranges
+
     kept = {
-        name: Found(kind="text" if found.kind == "text" else None, decimal=found.decimal)
+        name: Found(kind=found.kind if is_spelled(name, found) else None, decimal=found.decimal)
         for name, found in recipe.found.items()
     }
     recipe = recipe.but(target=None, guess_target=False, found=kept)
@@ -37,7 +41,11 @@ def settings_for_applying(recipe: Recipe, normalisers: Normalisers) -> Recipe:
         return recipe
     # What is inverted is an export, which owes nothing to how the source was saved.
     kept = {name: found.but(decimal=None) for name, found in kept.items() if name not in normalisers.ranges}
-    return recipe.but(reading=Reading(code_page=recipe.reading.code_page), columns={}, found=kept)
+    return recipe.but(
+        reading=Reading(code_page=recipe.reading.code_page, keep_all_rows=recipe.reading.keep_all_rows),
+        columns={},
+        found=kept,
+    )
 
 
 def apply_to_file(
@@ -53,9 +61,10 @@ def apply_to_file(
     check_delivery(delivery, path)
     tally, notes, sizes = Tally(), dict[Note, None](), list[int]()
 
-    def tables() -> Iterator[Table]:
+    def tables(settings: TableSettings) -> Iterator[Table]:
         sheets = read_in_parts(path, settings.reading, progress.part(0, 1, f"Normalising {path.name}"))
         for sheet, table in tables_of(sheets, settings, normalisers.ranges):
+            require_columns(normalisers.ranges, table.columns)
             for note in chain(sheet.notes, *(column.notes for column in table.columns.values())):
                 notes.setdefault(note if len(notes) < _MOST_NOTES else Note("Further notes are left out."))
             sizes.append(len(table))
@@ -64,8 +73,16 @@ def apply_to_file(
     def output_of(table: Table) -> Output:
         return _applied(table, normalisers, tally, delivery.extras.originals, settings)
 
-    rest = tables()
-    first = next(rest)
+    try:
+        first = next(rest := tables(settings))
+    except Refusal:
+        automatic = settings.with_reading(sheet=None, header_row=None, separator=None, encoding=None)
+        if automatic == settings:
+            raise
+        first = next(rest := tables(automatic))
+        notes[
+            Note("The import settings do not fit this file, so its layout was found afresh.", "warning")
+        ] = None
     dialect, outputs = (
         Dialect.like(first) if like_source else delivery.dialect,
         map(output_of, chain([first], rest)),
@@ -75,7 +92,6 @@ def apply_to_file(
 
 
 def numbers_of(table: Table, normalisers: Normalisers) -> dict[str, Floats]:
-    require_columns(normalisers.ranges, table.columns)
     columns = [table.columns[name] for name in normalisers.ranges]
     for note in (note for column in columns for note in column.notes if note.blocks):
         raise Refusal(note.with_flags())

@@ -20,13 +20,12 @@ from ..tables import arrow
 from ..tables.reading.typed import typed_sheet
 from ..tables.sheet import Sheet, Source
 from ..tables.table import TableMaker, require_columns
-from .applying import numbers_of
+from .applying import numbers_of, settings_for_applying
 from .catalogue import Catalogue
 from .discovery import discover
 from .export import column_of, provenance_of
 from .job import Job
 from .preferences import Preferences, plugin_folder
-from .recipe import Recipe as Settings
 from .recipe_file import SavedRecipe
 from .refitless import Normalisers, Tally
 from .stage import Block, Stage
@@ -75,7 +74,8 @@ class Recipe:
         chosen = frame[[labels[name] for name in normalisers.ranges]]
         numbers = {name: np.empty(0) for name in normalisers.ranges}
         if chosen.size:
-            table = TableMaker(_sheet_of(chosen)).make(Settings(guess_target=False))
+            settings = settings_for_applying(self._saved.recipe, normalisers).for_columns(normalisers.ranges)
+            table = TableMaker(_sheet_of(chosen)).make(settings)
             numbers = normalisers.run(numbers_of(table, normalisers), tally)
         for note in normalisers.notes(tally):
             warnings.warn(note.text, BalancerWarning, stacklevel=2)
@@ -105,6 +105,8 @@ _discovered = cache(discover)
 
 def _labels_by_name(frame: pd.DataFrame) -> dict[str, Any]:
     names = pd.Index([str(label) for label in frame.columns])
+    if "" in names:
+        raise Refusal("A column has an empty name. Give it one.")
     if names.has_duplicates:
         raise Refusal(f"More than one column is called {quoted(names[names.duplicated()])}. Rename them.")
     return dict(zip(names, frame.columns, strict=True))
@@ -114,12 +116,15 @@ def _sheet_of(frame: pd.DataFrame) -> Sheet:
     columns = {}
     for name, label in _labels_by_name(frame).items():
         series = frame[label]
+        if _holds_ranges(series.dtype):
+            series = series.cat.rename_categories(str)
         try:
             # NaN already means missing here, and turning it into null would cost a pass.
             columns[name] = pa.array(series.to_numpy() if series.dtype == np.float64 else series)
-        except pa.ArrowException:
+        except (pa.ArrowException, OverflowError, TypeError):
             raise Refusal(
-                f"Column '{name}' mixes types. Give it one, for example with astype(str)."
+                f"Column '{name}' has mixed types, or one that Balancer cannot hold. "
+                "Convert it, for example with astype(str)."
             ) from None
     return typed_sheet(pa.table(columns), Source("DataFrame"))
 
@@ -163,7 +168,16 @@ def _series(values: pa.ChunkedArray, dtype: Any) -> "pd.Series[Any]":
         series = values.to_pandas(types_mapper=pd.ArrowDtype).convert_dtypes(dtype_backend="numpy_nullable")
     else:
         series = values.to_pandas().copy()  # Arrow's own memory is read-only.
+    if _holds_ranges(dtype):
+        return series.astype(
+            pd.CategoricalDtype(dtype.categories.map(str), dtype.ordered)
+        ).cat.rename_categories(dtype.categories)
     if isinstance(dtype, pd.CategoricalDtype):  # A merge may have brought in a label.
         added = pd.Index(series.dropna().unique()).difference(dtype.categories)
         dtype = pd.CategoricalDtype(dtype.categories.append(added), dtype.ordered) if len(added) else dtype
     return series.astype(dtype) if isinstance(dtype, pd.api.extensions.ExtensionDtype) else series
+
+
+def _holds_ranges(dtype: Any) -> bool:
+    """As `pd.cut` makes them. They are read as labels."""
+    return isinstance(dtype, pd.CategoricalDtype) and isinstance(dtype.categories, pd.IntervalIndex)

@@ -18,10 +18,18 @@ _STREAM = 1
 
 def held_out(stage: Stage, wanted: HoldOut, seed: int) -> tuple[Stage, list[Note]]:
     real, table = stage.real, stage.table
-    places, is_last = stratified_places(real, table, wanted.group, seed)
-    chosen = (places < wanted.share) & ~is_last
-    if table.target is not None:
+    places, groups = stratified_places(real, table, wanted.group, seed)
+    chosen = places < wanted.share
+    if table.target is not None and wanted.group is None:
         chosen &= real.labels != NONE
+    left, had = (
+        np.bincount(labels + 1, minlength=len(stage.counts) + 1)
+        for labels in (real.labels[~chosen], real.labels)
+    )
+    for label in np.flatnonzero((left == 0) & (had > 0)) - 1:  # Each class keeps its last group for training.
+        members = np.flatnonzero(real.labels == label)
+        if label != NONE or table.target is None:
+            chosen &= groups != groups[members[places[members].argmax()]]
     if not chosen.any():
         too_few = f"groups in '{wanted.group}'" if wanted.group else "rows"
         raise Refusal(
@@ -33,12 +41,10 @@ def held_out(stage: Stage, wanted: HoldOut, seed: int) -> tuple[Stage, list[Note
     return after, _notes(after, wanted, had=stage.real_counts)
 
 
-def stratified_places(
-    rows: Block, table: Table, group: str | None, seed: int
-) -> tuple[Floats, np.typing.NDArray[np.bool_]]:
+def stratified_places(rows: Block, table: Table, group: str | None, seed: int) -> tuple[Floats, Ints]:
     """A random place from 0 to 1 for each row, such that any stretch holds about its share of each class.
 
-    The rows of one group share a place. Also gives which rows have the last place of their class.
+    The rows of one group share a place. Also gives each row's group.
     """
     groups = _group_numbers(rows, table, group)
     class_sizes = np.bincount(rows.labels + 1)
@@ -54,7 +60,7 @@ def stratified_places(
     ends = np.empty(len(sizes))
     ends[order] = np.cumsum(sizes[order])
     ends -= (np.cumsum(totals) - totals)[strata]
-    return ((ends - sizes / 2) / totals[strata])[groups], (ends == totals[strata])[groups]
+    return ((ends - sizes / 2) / totals[strata])[groups], groups
 
 
 def _group_numbers(rows: Block, table: Table, group: str | None) -> Ints:
@@ -85,7 +91,7 @@ def _notes(stage: Stage, wanted: HoldOut, had: Ints) -> list[Note]:
         notes.append(
             f"'{wanted.group}' is empty in {counted(gaps, 'row')}. Each of those is a group of its own."
         )
-    if stage.table.target is not None and (gaps := stage.table.target.missing):
+    if stage.table.target is not None and not wanted.group and (gaps := stage.table.target.missing):
         notes.append(
             f"{counted(gaps, 'row')} with no class cannot test a model, and stay with the training rows."
         )

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from ..api.arrays import NONE, Floats, read_only
 from ..api.context import Context
@@ -135,6 +136,12 @@ def _with_number_column(stage: Stage, name: str, warn: Callable[[str], None]) ->
     warn(
         f"Column '{name}' was {'a category' if is_category else 'carried'}. From this step on it is a number."
     )
+    if len(stage.new) and not is_category:
+        warn(
+            f"Column '{name}' is empty in the {counted(len(stage.new), 'new row')}, "
+            "which were made while it was "
+            "carried. To fill it, make it a feature, or move this step up."
+        )
     others = [position for position, other in enumerate(stage.category_names) if other != name]
 
     def widened(_part: Part, block: Block) -> Block:
@@ -157,11 +164,15 @@ def as_floats(column: Column, values: pa.Array) -> Floats:
     if arrow.is_numeric(values) or pa.types.is_boolean(values.type):
         return arrow.floats(values)
     cells = as_text(values)
+    flags = pc.index_in(pc.utf8_lower(cells), pa.array(["false", "true"], arrow.TEXT))
+    if flags.null_count == cells.null_count:
+        return arrow.floats(flags)
     numbers = parse_numbers(cells, column.decimal)
     if len(numbers.strays) or numbers.unsettled:
         example = numbers.unsettled or cells[numbers.strays[0]].as_py()
+        as_number = ", or make its kind 'number', which treats such cells as missing" if numbers.count else ""
         raise Refusal(
             f"Column '{column.name}' holds text such as {quoted([example])}, so it cannot be normalised. "
-            "Leave it out of the step, or make its kind 'number', which treats such cells as missing."
+            f"Leave it out of the step{as_number}."
         )
     return arrow.floats(numbers.values)

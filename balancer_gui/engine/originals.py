@@ -22,13 +22,16 @@ def originals_of(
     one.
     """
     last, columns, unknown = result.last, {}, []
-    made = _as_first_made(result, new)
+    made, parents = _as_first_made(result, new), last.lineage.parents(new.ids)[:, 0]
+    copies = np.flatnonzero(last.lineage.copies(new.ids) & (parents < len(result.table)))
     for name, column in result.table.columns.items():
         if name not in last.normalised:
             continue
         parts = [column.values.take(real.ids)]
         if len(new):
             numbers = made.get(name, np.full(len(new), np.nan))
+            if arrow.is_numeric(column.values):
+                numbers[copies] = arrow.floats(column.values.take(parents[copies]))
             if (np.isnan(numbers) & ~np.isnan(new.numbers[:, last.number_names.index(name)])).any():
                 unknown.append(name)
             if arrow.is_numeric(column.values):

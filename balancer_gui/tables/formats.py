@@ -19,3 +19,8 @@ WRITABLE: dict[str, Format] = {
 def extension(path: Path) -> str:
     """In lower case, with no dot, and looking past `.gz`."""
     return Path(path.name.lower().removesuffix(".gz")).suffix[1:]
+
+
+def without_ending(path: Path) -> str:
+    name = str(path).removesuffix(".gz")
+    return name.removesuffix(Path(name).suffix)

@@ -61,6 +61,8 @@ class ColumnReader:
             column = self._as_saved(kind)
         elif kind == "category":
             column = self._as_category(numbers)
+        elif other := self._the_other_mark(numbers):
+            column = self._as_saved("text", self._contradiction(numbers, other))
         elif kind is None and (instead := self._not_really_numbers(numbers)):
             column = instead
         elif numbers.unsettled and hint is None:
@@ -71,6 +73,25 @@ class ColumnReader:
         else:
             column = self._as_numbers(numbers)
         return tidied(column, self.choice.merges)
+
+    def _the_other_mark(self, numbers: Numbers) -> Mark | None:
+        """The mark that reads every cell, if the chosen one does not."""
+        if self.choice.decimal is None or not len(numbers.strays):
+            return None
+        other: Mark = "," if self.choice.decimal == "." else "."
+        fits = not len(parse_numbers(as_text(self.cells.values), other, self.cells.stored_numbers).strays)
+        return other if fits else None
+
+    def _contradiction(self, numbers: Numbers, other: Mark) -> Note:
+        return Note(
+            f"Column '{self.name}' is set to a decimal {MARK_NAMES['.' if other == ',' else ',']}, "
+            "but is written "
+            f"with a {MARK_NAMES[other]}: {self._named(numbers.strays[:1])}. "
+            "Change the decimal mark, for this "
+            "column or for the whole file (--decimal).",
+            "question",
+            (self._choose_mark(other), self._choose("Keep as text", kind="text")),
+        )
 
     def _as_saved(self, kind: Kind | None, *notes: Note) -> Column:
         values = self.cells.values

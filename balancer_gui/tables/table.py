@@ -142,7 +142,7 @@ def _kind_differs(column: Column, settings: TableSettings) -> bool:
     found = settings.found.get(column.name, Found())
     if found.kind is None or settings.choice(column.name).kind or found.role == "target":
         return False
-    return not _alike(found.kind, column.kind)
+    return not _alike(found.kind, column.kind) and not any(note.blocks for note in column.notes)
 
 
 def _alike(one: Kind | None, other: Kind) -> bool:

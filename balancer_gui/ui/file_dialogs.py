@@ -6,7 +6,7 @@ from pathlib import Path
 from PySide6.QtWidgets import QFileDialog, QWidget
 
 from ..engine.origin import Origin
-from ..tables.formats import READABLE
+from ..tables.formats import READABLE, without_ending
 from .remembered import Remembered
 
 TABLES = {"Tables": " ".join(f"*.{ending}" for ending in READABLE), "All files": "*"}
@@ -15,7 +15,7 @@ RECIPES = {"Recipes": "*.json"}
 
 def stem_of(origin: Origin | None) -> str:
     """What the names of files made from this table begin with."""
-    return Path(origin.name.removesuffix(".gz")).stem if origin else "balancer"
+    return without_ending(Path(origin.name)) if origin else "balancer"
 
 
 def ask_to_open(

@@ -17,6 +17,7 @@ from .messages import settle_first
 from .writing import Writing
 
 if TYPE_CHECKING:
+    from .plots.figure import Figure
     from .report_pictures import Contents
     from .workspace import Workspace
 
@@ -31,16 +32,21 @@ class TakingAway(QObject):
         self._window, self._document, self._writing, self._workspace = window, document, writing, workspace
 
     def copy_picture(self) -> None:
-        QApplication.clipboard().setImage(self._workspace().figure().image())
-        self._document.told.emit("Copied the plots.")
+        self._workspace().with_figure(self._copy)
 
     def save_picture(self) -> None:
+        kinds = {"PNG picture": "*.png", "SVG drawing": "*.svg"}
+        if path := self._ask("pictures", "Save the plots", kinds, "plots.png"):
+            self._workspace().with_figure(lambda figure: self._save(figure, path))
+
+    def _copy(self, figure: "Figure") -> None:
+        QApplication.clipboard().setImage(figure.image())
+        self._document.told.emit("Copied the plots.")
+
+    def _save(self, figure: "Figure", path: Path) -> None:
         from .plots.figure import png
 
-        kinds = {"PNG picture": "*.png", "SVG drawing": "*.svg"}
-        if (path := self._ask("pictures", "Save the plots", kinds, "plots.png")) is None:
-            return
-        figure, sources = self._workspace().figure(), self._document.sources
+        sources = self._document.sources
         drawn = figure.svg() if path.suffix.lower() == ".svg" else figure.image()
 
         def work(_progress: Progress) -> None:

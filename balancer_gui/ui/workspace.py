@@ -1,5 +1,7 @@
 """Where the panels go while a table is open."""
 
+from collections.abc import Callable
+
 from PySide6.QtCore import QByteArray, Qt
 from PySide6.QtWidgets import QSplitter, QTabWidget, QWidget
 
@@ -52,12 +54,14 @@ class Workspace(QWidget):
         column(whole, on=self, margin=6)
         document.recipe_changed.connect(self._lock_while_loading)
 
-    def figure(self) -> Figure:
-        """The plots on show. If there are none, the scatter plots are brought up."""
-        if self.distributions.figure.isVisible():
-            return self.distributions.figure
-        self.tabs.setCurrentWidget(self.scatter)
-        return self.scatter.figure
+    def with_figure(self, use: Callable[[Figure], object]) -> None:
+        """The plots on show, once they are up to date.
+
+        If there are none, the scatter plots are brought up.
+        """
+        view = self.distributions if self.distributions.figure.isVisible() else self.scatter
+        self.tabs.setCurrentWidget(view)
+        view.when_drawn(lambda: use(view.figure))
 
     def layout_state(self) -> dict[str, str]:
         return {name: bytes(s.saveState().toBase64().data()).decode() for name, s in self._splitters.items()}

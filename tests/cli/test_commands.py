@@ -115,3 +115,30 @@ def test_a_report_needs_no_display_and_holds_all_it_shows(tmp_path):
     ] * 3
     for part in ("k=3", "from 2,000 to 3,600", "<td>months</td><td>1</td><td>71</td>", "Category rates"):
         assert part in report
+
+
+def test_a_copys_original_is_its_parents_cell(balancer, tmp_path):
+    balancer(
+        "run",
+        GYM,
+        "-o",
+        tmp_path / "o.csv",
+        "--step",
+        "binning",
+        "--step",
+        "random_over",
+        "--provenance",
+        "--keep-originals",
+    )
+    written = pd.read_csv(tmp_path / "o.csv").set_index("_row")
+    assert (
+        written["spent_original"][2000:].tolist()
+        == written["spent_original"][written["_parent_1"].dropna()].tolist()
+    )
+
+
+def test_a_carried_column_that_is_normalised_late_is_said_to_be_empty(balancer, tmp_path):
+    steps = ("--role", "spent=carried", "--step", "smote", "--step", "min_max", "column=spent")
+    assert (
+        "'spent' is empty in the 1,600 new rows" in balancer("run", GYM, "-o", tmp_path / "o.csv", *steps).err
+    )

@@ -225,3 +225,29 @@ def test_applying_keeps_the_index_and_warns_of_values_out_of_range():
 def test_an_unfitted_recipe_cannot_be_applied():
     with pytest.raises(balancer_gui.Refusal, match="no fitted numbers"):
         recipe_of("min_max").apply(blobs([3]))
+
+
+def test_labels_that_look_like_numbers_pass_through_as_spelled(fitted):
+    apply = fitted("code,x\n" + "1.10,1\n1.1,5\nX,2\nY,3\n" * 3, "--step", "min_max", "--no-target")
+    assert apply("code,x\n1.10,3\n1.1,5\n")[0] == "code,x\n1.10,0.5\n1.1,1\n"
+
+
+def test_a_saved_decimal_mark_that_a_file_contradicts_is_asked_about(fitted, balancer, tmp_path):
+    apply = fitted("x;y\n0,5;0,25\n2000,5;0,75\n", "--step", "min_max", "--decimal", "comma")
+    assert "set to a decimal comma, but is written with a point" in apply("x,y\n1.525,0.825\n", status=1)[1]
+    balancer("run", tmp_path / "new.csv", "--recipe", tmp_path / "r.json", "-o", tmp_path / "b.csv", status=1)
+    assert apply("x,y\n1000.5,0.5\n", "--decimal", "point")[0] == "x,y\n0.5,0.5\n"
+
+
+def test_import_settings_that_do_not_fit_another_file_give_way_with_a_note(fitted):
+    apply = fitted("Title\n\nx;k\n10;a\n30;b\n", "--step", "min_max", "--header-row", "3", "--separator", ";")
+    written, told = apply("x,k\n20,a\n25,b\n15,b\n")
+    assert written == "x,k\n0.5,a\n0.75,b\n0.25,b\n"
+    assert "found afresh" in told
+
+
+def test_a_frame_is_applied_with_the_recipes_column_choices_and_may_hold_bins():
+    frame = blobs([12, 6]).assign(a=[*map(str, range(17)), "oops"], band=lambda f: pd.cut(f["x0"], 3))
+    run = recipe_of("min_max", "smote", target="label", columns={"a": {"kind": "number"}}).run(frame)
+    pd.testing.assert_series_equal(run.rows["band"][:18], frame["band"])
+    pd.testing.assert_series_equal(run.recipe.apply(frame)["a"], run.rows["a"][:18])

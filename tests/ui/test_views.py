@@ -292,3 +292,11 @@ def test_it_fits_a_small_screen(analyst):
     assert least.width() <= 1280
     assert least.height() <= 680
     assert analyst.buttons("Export…")[0].window().menuWidget().height() < 50
+
+
+def test_a_picture_asked_for_from_another_tab_shows_the_present_table(two_classes, tmp_path):
+    two_classes.tab(two_classes.space.table)
+    two_classes.open(GYM)
+    two_classes.will_choose(tmp_path / "p.svg")
+    two_classes.menu("Save the plots")
+    assert "visits_a_month" in (tmp_path / "p.svg").read_text()

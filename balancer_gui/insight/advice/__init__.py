@@ -1,6 +1,7 @@
 """Advice, computed from the table, each with a one-click remedy."""
 
 from collections.abc import Collection
+from itertools import islice
 
 from ...api.progress import SILENT, Progress
 from ...engine.catalogue import Catalogue
@@ -33,6 +34,6 @@ def advise(
     adviser, given = Adviser(result, catalogue, progress), list[Advice]()
     for rule in _RULES:
         progress(0)
-        if len(given) < _MOST and (advice := next(rule(adviser), None)) and advice.key not in dismissed:
-            given.append(advice)
+        wanted = (advice for advice in rule(adviser) if advice.key not in dismissed)
+        given += islice(wanted, len(given) < _MOST)
     return given

@@ -16,11 +16,10 @@ from .adviser import Advice, Adviser
 def out_of_balance(adviser: Adviser) -> Iterator[Advice]:
     stage, entry = adviser.result.last, adviser.usual(Purpose.GROW)
     filled = np.flatnonzero(stage.counts)
-    resamplers = {one.id for one in adviser.catalogue.of_kind("resampler")}
     if (
         entry is None
         or len(filled) < 2
-        or any(step.method in resamplers for step in adviser.result.recipe.steps)
+        or any(adviser.catalogue.is_resampler(step.method) for step in adviser.result.recipe.steps)
     ):
         return
     small, large = (filled[pick(stage.counts[filled])] for pick in (np.argmin, np.argmax))

@@ -119,8 +119,7 @@ def compare_methods(
 
 def with_resampler(recipe: Recipe, catalogue: Catalogue, entry: Entry | None) -> Recipe:
     """The recipe with this resampler, or none, in the place of its own."""
-    resamplers = {one.id for one in catalogue.of_kind("resampler")}
-    own = [at for at, step in enumerate(recipe.steps) if step.enabled and step.method in resamplers]
+    own = [at for at, step in enumerate(recipe.steps) if step.enabled and catalogue.is_resampler(step.method)]
     plain = recipe.but(steps=[step for at, step in enumerate(recipe.steps) if at not in own])
     return plain.with_step(entry.step(), own[0] if own else None) if entry else plain
 

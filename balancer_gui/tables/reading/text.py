@@ -51,7 +51,8 @@ def encoding_of(blocks: Iterable[bytes], code_page: str) -> str:
     """Plain ASCII says nothing about the encoding, so the library is shown the first blocks that hold
     more.
     """
-    sample = b"".join(islice(dropwhile(lambda block: block.isascii(), blocks), 2)) or b"ascii"
+    telling: Iterator[bytes] = dropwhile(bytes.isascii, blocks)
+    sample = b"".join(islice(telling, 2)) or b"ascii"
     end = len(sample)
     while len(sample) >= 2 * BLOCK_BYTES and end > 2 and (end % 2 or sample[end - 1] > 127):
         end -= 1  # A block may end inside a letter.

@@ -7,7 +7,7 @@ from pathlib import Path
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QCheckBox, QDialog, QFormLayout, QLineEdit, QWidget
 
-from ...tables.formats import WRITABLE, extension
+from ...tables.formats import WRITABLE, extension, without_ending
 from ..file_dialogs import RECIPES, TABLES, ask_to_open, ask_to_save
 from ..messages import confirm
 from ..remembered import Remembered
@@ -67,7 +67,7 @@ class ApplyDialog(QDialog):
         table = self._path(self.table.text())
         ending = extension(table) if extension(table) in WRITABLE else "csv"
         done = "original" if self.inverse.isChecked() else "normalised"
-        self.output.setPlaceholderText(str(table.parent / f"{table.name.partition('.')[0]}-{done}.{ending}"))
+        self.output.setPlaceholderText(f"{without_ending(table)}-{done}.{ending}")
 
     def _enable(self) -> None:
         self.apply.setEnabled(bool(self.table.text() and (self._has_steps or self.recipe.text())))

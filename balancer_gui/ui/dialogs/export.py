@@ -9,7 +9,7 @@ from ...api.errors import Refusal
 from ...api.phrases import counted, quoted
 from ...engine.deliver import Delivery, Extras, check_delivery, delivery_notes
 from ...engine.result import Result
-from ...tables.formats import WRITABLE, extension
+from ...tables.formats import WRITABLE, extension, without_ending
 from ...tables.settings import SEPARATORS
 from ...tables.writing import Dialect
 from ..examples import FOLDER
@@ -93,7 +93,7 @@ class ExportDialog(QDialog):
         self.problem.clear()
 
     def _use_format(self, form: tuple[str, bool]) -> None:
-        self.file.setText(f"{_without_ending(self._path())}.{form[0]}")
+        self.file.setText(f"{without_ending(self._path())}.{form[0]}")
 
     def _browse(self) -> None:
         asked = QFileDialog.Option.DontConfirmOverwrite  # The Export button asks.
@@ -131,14 +131,9 @@ def _suggested_path(result: Result, remembered: Remembered) -> Path:
     beside = source.path and source.path.parent != FOLDER and "exports" not in remembered.now.folders
     folder = source.path.parent if source.path and beside else remembered.folder("exports")
     done = "balanced" if result.resampled else "normalised" if result.last.normalised else "export"
-    return folder / f"{_without_ending(Path(source.name))}-{done}.{source.format}"
-
-
-def _without_ending(path: Path) -> str:
-    name = str(path).removesuffix(".gz")
-    return name.removesuffix(Path(name).suffix)
+    return folder / f"{without_ending(Path(source.name))}-{done}.{source.format}"
 
 
 def _test_path(path: Path) -> Path:
-    stem = _without_ending(path)
+    stem = without_ending(path)
     return Path(f"{stem}-test{str(path).removeprefix(stem)}")

@@ -1,5 +1,7 @@
 """What all views do: keep up with the document."""
 
+from collections.abc import Callable
+
 from PySide6.QtCore import QEvent
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QWidget
@@ -14,6 +16,8 @@ class View(QWidget):
         super().__init__()
         self.document, self.worker, self._stale = document, Worker(self), True
         self.worker.refused.connect(self._pass_on)
+        self._when_drawn: list[Callable[[], object]] = []
+        self.worker.busy_changed.connect(self._serve_waiting)
         document.result_changed.connect(self.refresh)
         document.step_chosen.connect(self.refresh)
 
@@ -21,6 +25,15 @@ class View(QWidget):
         self._stale = not self.isVisible() or self.document.result is None
         if self.document.result is not None and not self._stale:
             self.show_result(self.document.result)
+
+    def when_drawn(self, use: Callable[[], object]) -> None:
+        """Call `use` once the view shows the present recipe's result."""
+
+        def wait(_result: Result) -> None:
+            self._when_drawn.append(use)
+            self._serve_waiting()
+
+        self.document.with_result(wait)
 
     def show_result(self, result: Result) -> None:
         raise NotImplementedError
@@ -36,3 +49,7 @@ class View(QWidget):
     def _pass_on(self, why: str) -> None:
         if why:
             self.document.told.emit(why)
+
+    def _serve_waiting(self) -> None:
+        while self._when_drawn and not self.worker.busy:
+            self._when_drawn.pop(0)()
