@@ -10,10 +10,12 @@ import numpy as np
 from .arrays import Floats, Ints
 from .context import Context
 from .methods import Normaliser, State
-from .parallel import in_parallel
+from .parallel import in_parallel, slices
 
 StateT = TypeVar("StateT", bound=State)
 Answer = TypeVar("Answer")
+
+_PIECE = 2**16
 
 
 class ByColumn(State, Generic[StateT]):
@@ -91,13 +93,22 @@ class ColumnNormaliser(Normaliser):
     ) -> Floats:
         result = np.empty(values.shape, order="F")
 
+        def use_rule(part: slice, position: int, context: Context) -> None:
+            given = values[part, position]
+            answer = rule(given, state.columns[context.columns[0]], context)
+            if np.shape(answer) != given.shape:
+                raise ValueError(f"{len(given)} values came back in the shape {np.shape(answer)}")
+            result[part, position] = answer
+
         def fill(position: int, context: Context) -> None:
             column, (name,) = values[:, position], context.columns
             if name in state.columns:
-                answer = rule(column, state.columns[name], context)
-                if np.shape(answer) != column.shape:
-                    raise ValueError(f"{len(column)} values came back in the shape {np.shape(answer)}")
-                result[:, position] = answer
+                # Pieces stay in the processor's cache. But a note must count over the whole column.
+                told: list[str] = []
+                for part in slices(len(column), _PIECE) if len(column) > _PIECE else ():
+                    use_rule(part, position, replace(context, warn=told.append))
+                if told or len(column) <= _PIECE:
+                    use_rule(slice(None), position, context)
             else:
                 result[:, position] = fixed.get(name, column)
             if not self.fills_gaps and (gaps := np.isnan(column)).any():

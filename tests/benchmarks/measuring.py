@@ -33,7 +33,7 @@ class Race:
         if self.target < 1:
             ratio = [f"{ours / peer:.2f} times as long", f"at most {1 / self.target:g}"]
         else:
-            ratio = [f"{peer / ours:.1f} times faster", f"{self.target:g}"]
+            ratio = [f"{peer / ours:.{1 if peer > 4 * ours else 2}f} times as fast", f"{self.target:g}"]
         return [f"{ours:.3g} s", f"{peer:.3g} s", *ratio, peer / ours >= self.target]
 
 

@@ -19,6 +19,8 @@ from .typed import read_parquet
 from .workbook import read_workbook
 
 WORKBOOK_STARTS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
+_READ_AT_ONCE = 300_000_000
+"""One read is fastest, but cannot be cancelled. The rest of a larger file comes in blocks."""
 _ARFF_START = re.compile(r"(?:[ \t]*(?:%[^\r\n]*)?[\r\n])*+[ \t]*@relation\b", re.IGNORECASE)
 
 
@@ -54,7 +56,8 @@ def _load(path: Path, progress: Progress) -> bytes:
         if path.is_dir():
             raise Refusal("It is a folder. Choose a file inside it.")
         limits.check_size(size := path.stat().st_size)
-        with path.open("rb") as file, io.BytesIO() as held:
+        with path.open("rb") as file, io.BytesIO(file.read(min(size, _READ_AT_ONCE))) as held:
+            held.seek(0, io.SEEK_END)
             while block := file.read(2**22):
                 limits.check_size(held.tell())  # A pipe does not tell its size.
                 progress(held.tell() / (size or 1))

@@ -18,7 +18,7 @@ from ..sheet import Cells
 from .grid import Grid
 from .growing_text import GrowingText
 
-_PIECE_BYTES = 2**21
+_PIECE_BYTES = 2**19
 LONGEST_ROW = 2**23
 
 
@@ -57,7 +57,7 @@ def line_pieces(data: bytes, width: int, start: int = 0) -> list[pa.Buffer]:
 
     None at all if it is small, or has too few.
     """
-    cuts, step = [start], _PIECE_BYTES * min(max(1, width // 64), 3)
+    cuts, step = [start], _PIECE_BYTES * min(max(1, width // 32), 7)
     while 0 < (cut := data.find(b"\n", cuts[-1] + step) + 1) < len(data):
         cuts.append(cut)
     if len(cuts) == 1 or len(data) - cuts[-1] > 2 * step:
@@ -68,7 +68,7 @@ def line_pieces(data: bytes, width: int, start: int = 0) -> list[pa.Buffer]:
 
 def _side_by_side(data: bytes, separator: str, width: int, progress: Progress) -> _Rows | None:
     """None if a cut may have fallen inside a quoted cell."""
-    if not (pieces := line_pieces(data, width)):
+    if not (pieces := line_pieces(data, 4 * width)):  # Larger ones, since each costs a call a column.
         return None
     rows = _Rows(width)
 

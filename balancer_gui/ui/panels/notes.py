@@ -30,7 +30,7 @@ class NotesPanel(QWidget):
         self._area, self._tally = scrolling("Notes", paper=True), label(look="muted")
         column(row(label("Notes", "heading"), STRETCH, self._tally), self._area, on=self).setSpacing(3)
         # While a slider is dragged, the picture has the processor to itself.
-        self._pause = QTimer(self, singleShot=True, interval=120)
+        self._pause = QTimer(self, singleShot=True, interval=250)
         self._pause.timeout.connect(self._ask_for_advice)
         document.opened.connect(self._forget_table)
         document.result_changed.connect(self._follow_result)
