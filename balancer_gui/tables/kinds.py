@@ -4,7 +4,6 @@ import shlex
 from dataclasses import dataclass, replace
 from typing import Any
 
-import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
@@ -15,6 +14,7 @@ from .cell_text import as_text
 from .column import Column
 from .dates import holds_dates
 from .labels import tidied
+from .likely_kind import can_be_grouped, kind_of_numbers, kind_of_other
 from .names import names_an_id
 from .notes import Note, Remedy, rows_named
 from .numbers import Numbers, parse_numbers, worth_parsing
@@ -95,9 +95,9 @@ class ColumnReader:
 
     def _as_saved(self, kind: Kind | None, *notes: Note) -> Column:
         values = self.cells.values
-        if kind == "category" and not _can_be_grouped(values):
+        if kind == "category" and not can_be_grouped(values):
             values = as_text(values)
-        return Column(self.name, kind or _kind_of_other(values), values, notes=notes)
+        return Column(self.name, kind or kind_of_other(values), values, notes=notes)
 
     def _as_category(self, numbers: Numbers) -> Column:
         """Numbers stay numbers, unless that would drop a label or join two, as it would 1.1 and 1.10."""
@@ -158,7 +158,7 @@ class ColumnReader:
             notes.append(
                 Note(f"Column '{self.name}': {how}.", remedies=(self._choose("Keep as text", kind="text"),))
             )
-        kind = _kind_of_numbers(numbers.values)
+        kind = kind_of_numbers(numbers.values)
         if self.choice.kind == "integer" and kind == "number":
             text = (
                 f"Column '{self.name}' is set to integer but holds fractions. "
@@ -212,44 +212,10 @@ def as_target(column: Column) -> Column:
     """Whatever it held, a target's values are classes."""
     if column.kind == "category":
         return column
-    values = column.values if _can_be_grouped(column.values) else as_text(column.values)
+    values = column.values if can_be_grouped(column.values) else as_text(column.values)
     return tidied(replace(column, kind="category", values=values), {})
 
 
 def _meaning(example: str, decimal: Mark) -> str:
     digits = example.replace(",", ".")
     return f"about {float(digits):.1f}" if decimal in example else digits.replace(".", "")
-
-
-def _can_be_grouped(values: pa.Array) -> bool:
-    kind = values.type
-    return (
-        arrow.is_text(values)
-        or arrow.is_numeric(values)
-        or pa.types.is_boolean(kind)
-        or pa.types.is_temporal(kind)
-    )
-
-
-def _kind_of_numbers(values: pa.Array) -> Kind:
-    for part in (values[:100], values):
-        numbers = arrow.floats(part)
-        if (numbers > np.floor(numbers)).any():
-            return "number"
-    finite = numbers[np.isfinite(numbers)]
-    if not len(finite) or np.abs(finite).max() > 2**53:
-        return "integer" if pa.types.is_integer(values.type) else "number"
-    return "category" if np.nanmin(numbers) == 0 and np.nanmax(numbers) == 1 else "integer"
-
-
-def _kind_of_other(values: pa.Array) -> Kind:
-    if pa.types.is_boolean(values.type):
-        return "category"
-    if not arrow.is_text(values):
-        return "date" if pa.types.is_temporal(values.type) else "text"
-    if holds_dates(values):
-        return "date"
-    filled, distinct = len(values) - values.null_count, pc.count_distinct(values).as_py()
-    mostly_different = distinct > filled * (0.9 if filled <= 100 else 0.5) and filled >= 5
-    wordy = distinct > 50 and pc.mean(pc.utf8_length(values)).as_py() > 60
-    return "text" if mostly_different or wordy or not filled else "category"

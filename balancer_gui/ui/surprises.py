@@ -40,7 +40,7 @@ def show(_kind: type[BaseException], error: BaseException, _where: TracebackType
     details = f"Balancer {__version__} on {platform.platform()}\n{''.join(traceback.format_exception(error))}"
     box = message_box(
         QApplication.activeWindow(),
-        "Something went wrong inside Balancer. Your table and steps are still open, and no file was changed.",
+        "Something went wrong inside Balancer. Your table and steps are still open.",
         QMessageBox.Icon.Critical,
     )
     box.setObjectName(_NAME)

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 
 from balancer_gui.api import Refusal
 from balancer_gui.engine.deliver import Delivery, deliver
-from tests.support import counts, run
+from tests.support import DATA, counts, run
 from tests.tables.opening import opened, said, values
 
 
@@ -118,3 +118,12 @@ def test_gaps_and_dates_survive_every_format(tmp_path, ending, rows):
     back = values(opened(tmp_path / f"o.{ending}"))
     assert [day and str(day) for day in back.pop("day")] == [day and str(day) for day in columns.pop("day")]
     assert back == columns
+
+
+def test_an_xls_workbook():
+    assert values(opened(DATA / "old-excel.xls")) == {
+        "no": ["007", "008", "009"],
+        "yaş": [34, None, 51],
+        "puan": [0.25, 1.5, 2.75],
+        "ayrıldı": ["evet", "hayır", "hayır"],
+    }
