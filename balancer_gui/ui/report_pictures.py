@@ -26,7 +26,7 @@ Contents = tuple[Scene, list[Distributions]]
 def contents_of(result: Result, look: Look, progress: Progress = SILENT) -> Contents:
     """The slow part, which needs no GUI thread. Of the look, only the axes and the boundary count."""
     plain = Look(axes=look.axes, boundary=look.boundary, equal_scales=look.equal_scales)
-    scene = SceneMaker().make(result, replace(plain, sizes=((400, 340), (400, 340))), progress)
+    scene = SceneMaker().make(result, replace(plain, sizes=((340, 340), (340, 340))), progress)
     columns = [choice for choice in dict.fromkeys(scene.choices) if isinstance(choice, str)]
     return scene, [distributions_of(result, None, name, progress) for name in columns]
 
@@ -36,7 +36,9 @@ def draw(contents: Contents, evaluation: Evaluation | None = None) -> dict[str, 
     scatter.own_colours = histograms.own_colours = LIGHT
     _lay_out_unseen(scatter, 980, 440)
     _lay_out_unseen(histograms, 980, 300)
-    scatter.show_scene(scene)
+    for _ in range(3):  # The titles change the size of the plots, and equal scales go by that.
+        scatter.show_scene(scene)
+        QApplication.sendPostedEvents(None, QEvent.Type.LayoutRequest)
     pictures = {f"The rows before and after all steps. {scene.caption}": _settled(scatter)}
     for shown in distributions:
         histograms.show_distributions(shown)

@@ -133,7 +133,8 @@ def test_a_bad_file_leaves_the_table_and_steps_open(analyst, tmp_path, content, 
     analyst.add("smote")
     (tmp_path / "bad.csv").write_bytes(content)
     analyst.open(tmp_path / "bad.csv")
-    assert cause in analyst.message()
+    assert cause in (message := analyst.message())
+    assert "--" not in message
     assert (analyst.document.origin.path, methods(analyst)) == (TWO_CLASSES, ["smote"])
     analyst.type(analyst.editor("k").box, 2)
     assert analyst.result.recipe.steps[0].options["k"] == 2

@@ -177,7 +177,8 @@ def test_the_outlier_advice_and_its_remedy(analyst):
         next(b for b in analyst.space.notes.findChildren(QAbstractButton) if b.text().endswith(" first"))
     )
     assert [step.method for step in analyst.result.recipe.steps] == ["clip", "min_max"]
-    assert np.ptp(np.sort(analyst.points()[:, 0])[:-1]) > 0.5
+    axis = plots(analyst)[1].view
+    assert np.ptp(np.sort(analyst.points()[:, 0])[:-1]) > (axis.right - axis.left) / 2
     assert "has an outlier" not in analyst.notes()
     analyst.menu("Height and salary")
     assert "has an outlier" not in analyst.notes()

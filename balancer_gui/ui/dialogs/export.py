@@ -15,7 +15,7 @@ from ...tables.writing import Dialect
 from ..examples import FOLDER
 from ..messages import confirm
 from ..remembered import Remembered
-from ..widgets import STRETCH, Picker, button, column, label, named, row, tip
+from ..widgets import STRETCH, Picker, button, column, label, named, row, tip, without_flags
 
 FORMATS = {
     "CSV": ("csv", False),
@@ -70,7 +70,7 @@ class ExportDialog(QDialog):
         column(
             label(f"{counted(len(last), 'row')}: {len(last.real):,} real, {len(last.new):,} new", "heading"),
             form,
-            *(label(note.text, "muted", wrap=True) for note in delivery_notes(self._result)),
+            *(label(without_flags(note.text), "muted", wrap=True) for note in delivery_notes(self._result)),
             self.problem,
             STRETCH,
             row(STRETCH, button("Cancel", self.reject), self.export),

@@ -16,7 +16,7 @@ from ...tables.settings import SEPARATORS, Reading, TableSettings
 from ...tables.sheet import Source
 from ...tables.table import TableMaker
 from ..remembered import Remembered
-from ..widgets import STRETCH, Figures, Picker, button, column, label, named, row
+from ..widgets import STRETCH, Figures, Picker, button, column, label, named, row, without_flags
 from ..workers import Worker
 
 _CODE_PAGES = {
@@ -118,7 +118,7 @@ class ImportDialog(QDialog):
     def _show(self, preview: _Preview) -> None:
         source, self._names = preview.source, preview.names
         self.preview.fill(preview.rows)
-        self.summary.setText(preview.summary)
+        self.summary.setText(without_flags(preview.summary))
         self.sheet.offer([(name, name) for name in source.sheets], source.sheet)
         self._form.setRowVisible(self.sheet, bool(source.sheets))
         self.separator.setEnabled(source.format in ("csv", "tsv"))
@@ -127,7 +127,7 @@ class ImportDialog(QDialog):
 
     def _show_refusal(self, why: str) -> None:
         self.preview.fill([])
-        self.summary.setText(why)
+        self.summary.setText(without_flags(why))
 
     def _finish(self) -> None:
         if self.keep_page.isEnabled() and self.keep_page.isChecked():

@@ -41,7 +41,7 @@ class SwitchEditor(Editor):
 class ChoiceEditor(Editor):
     def __init__(self, option: Option) -> None:
         super().__init__()
-        self._choices = [(str(choice).replace("_", " ").capitalize(), choice) for choice in option.choices]
+        self._choices = [(str(choice).replace("_", " "), choice) for choice in option.choices]
         self.picker = Picker(option.title, self.changed.emit)
         row(self.picker, on=self)
 

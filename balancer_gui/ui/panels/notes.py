@@ -10,7 +10,7 @@ from ...engine.result import Result
 from ...insight.advice import Advice, advise
 from ...tables.notes import Note
 from ..document import Document
-from ..widgets import STRETCH, button, column, label, row, scrolling, show_in, sign, tool
+from ..widgets import STRETCH, button, column, label, row, scrolling, show_in, sign, tool, without_flags
 from ..workers import Worker
 
 _FIRST_FEW = 30
@@ -80,7 +80,7 @@ class NotesPanel(QWidget):
         self._tally.setText(f"{len(self.notes):,}" if self.notes else "")
 
     def _line(self, at: int, note: Note) -> QBoxLayout:
-        line = row(sign(note.level, note.level.capitalize()), label(note.text, wrap=True))
+        line = row(sign(note.level, note.level.capitalize()), label(without_flags(note.text), wrap=True))
         line.setStretch(1, 1)
         buttons = row() if len(note.remedies) < 2 else column()
         for position, remedy in enumerate(note.remedies):

@@ -42,7 +42,7 @@ class Figure(QWidget):
         return image
 
     def svg(self) -> bytes:
-        buffer, generator = QBuffer(), QSvgGenerator()
+        buffer, generator = QBuffer(), QSvgGenerator(QSvgGenerator.SvgVersion.Svg11)  # It can clip.
         generator.setOutputDevice(buffer)
         generator.setResolution(self.logicalDpiX())  # At any other, axes and points do not line up.
         generator.setSize(self.size())

@@ -23,5 +23,5 @@ class ScatterFigure(Figure):
         self.legend.show_entries(scene.groups, parts, self.colours)
         for plot, picture in zip(self.plots, scene.pictures, strict=True):
             if move:
-                plot.box.setAspectLocked(scene.equal_scales)
+                plot.keep_square(scene.equal_scales)
                 plot.look_at(picture.frame.view)

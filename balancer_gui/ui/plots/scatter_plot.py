@@ -59,7 +59,9 @@ class ScatterPlot(Plot):
         self.setAccessibleDescription(f"{sum(map(len, picture.layers)):,} rows by {x.title} and {y.title}")
         frame, ink = picture.frame, QColor(colours.ink)
         count = len(picture.side.stage.table) if frame.complete else sum(map(len, frame.markers))
-        size = 5.0 if frame.rasters else 10.0 if count <= 100 else 7.0 if count <= 1500 else 5.0
+        size = 10.0 if count <= 100 else 7.0 if count <= 1500 else 5.0
+        if frame.rasters:  # Markers must not bury the density beneath them.
+            size = 5.0 if count <= 500 else 3.0
         self._show_markers(frame.markers, groups, colours, size)
         tints = [density_colour(colours, groups, r.layer.group, r.layer.part) for r in frame.rasters]
         _show_density(self.density, frame.rasters, tints, frame.view)
@@ -70,7 +72,9 @@ class ScatterPlot(Plot):
         self.selected.setData(
             pos=points, size=size + (8 if few else 3), brush=None, pen=stroke(ink, width=1 + few)
         )
-        self._show_kin(picture.kin or Kin(_NOWHERE, _NOWHERE, _NOWHERE, _NOWHERE, None), colours, size)
+        self._show_kin(
+            picture.kin or Kin(_NOWHERE, _NOWHERE, _NOWHERE, _NOWHERE, None), frame.view, colours, size
+        )
         styles = (Qt.PenStyle.SolidLine, Qt.PenStyle.DashLine)
         for item, line, style in zip(self.boundaries, (picture.boundary, earlier), styles, strict=True):
             item.setVisible(line is not None)
@@ -78,6 +82,13 @@ class ScatterPlot(Plot):
                 item.setPen(stroke(ink, width=1.6, style=style))
                 item.setAngle(math.degrees(math.atan2(line.direction[1], line.direction[0])))
                 item.setPos(line.point)
+
+    def keep_square(self, on: bool) -> None:
+        """With equal scales, a wider box would only stretch the X axis over nothing."""
+        needed = max(self.box.height(), self.plotItem.titleLabel.minimumWidth())
+        spare = max((self.width() - self.plotItem.getAxis("left").width() - needed) // 2, 1) if on else 1
+        self.plotItem.layout.setContentsMargins(spare, 1, spare, 1)
+        self.box.setAspectLocked(on)
 
     def look_at(self, view: Rect) -> None:
         self.box.setRange(xRange=view[:2], yRange=view[2:], padding=0)
@@ -101,7 +112,7 @@ class ScatterPlot(Plot):
                 self._drawn[key], style = drawn, marker(colours, groups, layer.group, layer.part, size)
                 self.markers[key].setData(x=layer.x, y=layer.y, **style)
 
-    def _show_kin(self, kin: Kin, colours: Colours, size: float) -> None:
+    def _show_kin(self, kin: Kin, view: Rect, colours: Colours, size: float) -> None:
         ink = colours.ink
         for name, symbol, width in (("neighbours", "o", 1.0), ("parents", "s", 1.8), ("children", "o", 1.0)):
             places = _drawable(getattr(kin, name))
@@ -120,9 +131,9 @@ class ScatterPlot(Plot):
             if shown:
                 item.fill = pg.mkBrush(paper)
                 item.setText(text, ink)
-                item.setAnchor(
-                    (1.15, 1.0) if kin.parents[at, 0] < kin.parents[:, 0].max() else (-0.2, 0.0 + (not at))
-                )
+                x, y = kin.parents[at]
+                is_upper = y > kin.parents[:, 1].min() or (not at and y == kin.parents[:, 1].max())
+                item.setAnchor((1.2 if 2 * x > view.left + view.right else -0.2, 1.1 if is_upper else 0.1))
                 item.setPos(*kin.parents[at])
 
 
