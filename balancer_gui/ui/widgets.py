@@ -152,7 +152,7 @@ class Figures(QTableWidget):
             for position, cell in enumerate(cells):
                 self.setItem(at, position, QTableWidgetItem(cell))
         self.resizeColumnsToContents()
-        for position in range(self.columnCount()):
+        for position in range(self.columnCount() - 1):
             self.setColumnWidth(position, self.columnWidth(position) + 10)
 
     def fit_height(self, most_rows: int) -> None:

@@ -1,8 +1,6 @@
 """Work off the GUI thread. A worker runs one task at a time, and the latest request wins."""
 
 import math
-import os
-import sys
 import threading
 import time
 from collections.abc import Callable
@@ -122,9 +120,6 @@ class Worker(QObject):
             self._threads[task].start()
 
     def _perform(self, task: _Task) -> None:
-        if sys.platform == "linux":  # Elsewhere this would lower the whole process, and not just this thread.
-            with suppress(OSError):
-                os.nice(10)
         ending: tuple[_Task, Any, BaseException | None]
         try:
             ending = (task, task.work(Progress(task.report)), None)
