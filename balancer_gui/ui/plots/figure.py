@@ -1,5 +1,6 @@
 """Plots side by side above a legend, and turning them into a picture."""
 
+import re
 from collections.abc import Sequence
 
 from PySide6.QtCore import QBuffer, QPoint, QRect, QRectF
@@ -10,6 +11,8 @@ from PySide6.QtWidgets import QWidget
 from ..theme import Colours, colours
 from ..widgets import column, row
 from .plot import Plot
+
+_ONE_WORD = re.compile(r"<text[^>]*>(\w+)</text>")
 
 
 class Figure(QWidget):
@@ -47,12 +50,14 @@ class Figure(QWidget):
         generator.setResolution(self.logicalDpiX())  # At any other, axes and points do not line up.
         generator.setSize(self.size())
         generator.setViewBox(self.rect())
+        replacements: dict[str, str] = {}
         with QPainter(generator) as painter:
             painter.fillRect(self.rect(), QColor(self.colours.paper))
             for plot in self._plots:
-                _draw_as_shapes(plot, painter)
+                _draw_as_shapes(plot, painter, replacements)
             self._legend.render(painter, self._legend.pos(), renderFlags=QWidget.RenderFlag.DrawChildren)
-        return bytes(buffer.data().data())
+        drawn = bytes(buffer.data().data()).decode()
+        return _ONE_WORD.sub(lambda text: replacements.get(text[1], text[0]), drawn).encode()
 
 
 def png(image: QImage) -> bytes:
@@ -61,10 +66,11 @@ def png(image: QImage) -> bytes:
     return bytes(buffer.data().data())
 
 
-def _draw_as_shapes(plot: Plot, painter: QPainter) -> None:
+def _draw_as_shapes(plot: Plot, painter: QPainter, replacements: dict[str, str]) -> None:
+    """An item may draw a word, and add to `replacements` the SVG that is to take its place."""
     items = [item for item in plot.scene().items() if hasattr(item, "setExportMode")]
     for item in items:
-        item.setExportMode(True, {"antialias": True, "painter": painter, "resolutionScale": 1.0})
+        item.setExportMode(True, {"antialias": True, "painter": painter, "replacements": replacements})
     try:
         source = plot.mapToScene(QRect(QPoint(), plot.size())).boundingRect()
         plot.scene().render(painter, QRectF(plot.geometry()), source)

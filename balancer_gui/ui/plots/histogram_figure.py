@@ -8,6 +8,7 @@ from PySide6.QtGui import QColor
 from ...engine.stage import Part
 from ...insight.distributions import Distributions, Histogram
 from .figure import Figure
+from .items import Curve, Markers
 from .legend import Legend
 from .marks import group_colour, marker, stroke
 from .plot import Plot
@@ -18,7 +19,7 @@ class HistogramFigure(Figure):
         plots, legend = (Plot("Histogram before"), Plot("Histogram after")), Legend(outlines=True)
         super().__init__(plots, legend)
         self.plots, self.legend = plots, legend
-        self._items: list[list[tuple[pg.PlotCurveItem, pg.ScatterPlotItem]]] = [[], []]
+        self._items: list[list[tuple[Curve, Markers]]] = [[], []]
         for plot in plots:
             plot.box.setMouseEnabled(False, False)
 
@@ -36,7 +37,7 @@ class HistogramFigure(Figure):
         items, top, edges = self._items[at], 0.0, histogram.edges
         wanted = [one for one in histogram.series if self.legend.hidden.isdisjoint({one.group, one.part})]
         while len(items) < len(wanted):
-            items.append((pg.PlotCurveItem(), pg.ScatterPlotItem()))
+            items.append((Curve(), Markers()))
             for item in items[-1]:
                 self.plots[at].box.addItem(item)
         for curve, peak in items:

@@ -15,6 +15,7 @@ from ...insight.scatter.frame import Raster
 from ...insight.scatter.layers import Layer, Rect
 from ...insight.scatter.scene import Kin, Picture
 from ..theme import Colours
+from .items import Curve, EndlessLine, Markers
 from .marks import density_colour, marker, stroke
 from .plot import Plot
 from .pointer import PointerBox
@@ -22,25 +23,19 @@ from .pointer import PointerBox
 _NOWHERE = np.empty((0, 2))
 
 
-class _Markers(pg.ScatterPlotItem):
-    def mouseClickEvent(self, event: Any) -> None:
-        """The plot finds the clicked row itself, in one way for markers and for density."""
-        event.ignore()
-
-
 class ScatterPlot(Plot):
     def __init__(self, name: str) -> None:
         super().__init__(name, PointerBox())
         self.picture: Picture | None = None
-        self.markers: dict[tuple[int, str], pg.ScatterPlotItem] = {}
+        self.markers: dict[tuple[int, str], Markers] = {}
         self._drawn: dict[tuple[int, str], tuple[Layer, object]] = {}
         self.density = self._add(pg.ImageItem(), 0)
         self.selected_density = self._add(pg.ImageItem(), 100)
-        self.selected = self._add(_Markers(), 101)
-        self.boundaries = [self._add(pg.InfiniteLine(), 102) for _ in range(2)]
-        self.spokes = self._add(pg.PlotCurveItem(), 103)
-        self.region = self._add(pg.PlotCurveItem(), 104)
-        self.kin = {name: self._add(_Markers(), 105) for name in ("neighbours", "parents", "children")}
+        self.selected = self._add(Markers(), 101)
+        self.boundaries = [self._add(EndlessLine(), 102) for _ in range(2)]
+        self.spokes = self._add(Curve(), 103)
+        self.region = self._add(Curve(), 104)
+        self.kin = {name: self._add(Markers(), 105) for name in ("neighbours", "parents", "children")}
         self._captions = [self._add(pg.TextItem(anchor=(-0.15, 1.15)), 106) for _ in range(2)]
 
     @property
@@ -106,7 +101,7 @@ class ScatterPlot(Plot):
             del self._drawn[key]
         for depth, (key, layer) in enumerate(wanted.items(), 1):
             if key not in self.markers:
-                self.markers[key] = self._add(_Markers(), depth)
+                self.markers[key] = self._add(Markers(), depth)
             self.markers[key].setZValue(depth)
             if self._drawn.get(key) != (drawn := (layer, (colours, groups, size))):
                 self._drawn[key], style = drawn, marker(colours, groups, layer.group, layer.part, size)
