@@ -94,25 +94,25 @@ class ColumnNormaliser(Normaliser):
         result = np.empty(values.shape, order="F")
 
         def use_rule(part: slice, position: int, context: Context) -> None:
-            given = values[part, position]
-            answer = rule(given, state.columns[context.columns[0]], context)
+            given, (name,) = values[part, position], context.columns
+            if name in state.columns:
+                answer = rule(given, state.columns[name], context)
+            else:
+                answer = np.full(len(given), fixed[name]) if name in fixed else given
             if np.shape(answer) != given.shape:
                 raise ValueError(f"{len(given)} values came back in the shape {np.shape(answer)}")
             result[part, position] = answer
+            if not self.fills_gaps and (gaps := np.isnan(given)).any():
+                result[part, position][gaps] = np.nan
 
         def fill(position: int, context: Context) -> None:
-            column, (name,) = values[:, position], context.columns
-            if name in state.columns:
-                # Pieces stay in the processor's cache. But a note must count over the whole column.
-                told: list[str] = []
-                for part in slices(len(column), _PIECE) if len(column) > _PIECE else ():
-                    use_rule(part, position, replace(context, warn=told.append))
-                if told or len(column) <= _PIECE:
-                    use_rule(slice(None), position, context)
-            else:
-                result[:, position] = fixed.get(name, column)
-            if not self.fills_gaps and (gaps := np.isnan(column)).any():
-                result[gaps, position] = np.nan
+            # Pieces stay in the processor's cache. But a note must count over the whole column.
+            told: list[str] = []
+            quietly = replace(context, warn=told.append)
+            for part in slices(len(values), _PIECE) if len(values) > _PIECE else ():
+                use_rule(part, position, quietly)
+            if told or len(values) <= _PIECE:
+                use_rule(slice(None), position, context)
 
         _by_column(fill, len(values), context)
         return result

@@ -20,13 +20,15 @@ def can_be_grouped(values: pa.Array) -> bool:
 
 
 def kind_of_numbers(values: pa.Array) -> Kind:
+    if pa.types.is_integer(values.type):
+        return "category" if pc.min_max(values).as_py() == {"min": 0, "max": 1} else "integer"
     for part in (values[:100], values):
         numbers = arrow.floats(part)
         if (numbers > np.floor(numbers)).any():
             return "number"
     finite = numbers[np.isfinite(numbers)]
     if not len(finite) or np.abs(finite).max() > 2**53:
-        return "integer" if pa.types.is_integer(values.type) else "number"
+        return "number"
     return "category" if np.nanmin(numbers) == 0 and np.nanmax(numbers) == 1 else "integer"
 
 

@@ -4,7 +4,7 @@ Asking points are taken a compact cell at a time. Measuring from the cell's cent
 however far the cell lies from the origin, and shows which pool points are too far away to matter.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from functools import cache
@@ -21,9 +21,9 @@ from .ranking import best_candidates
 
 Singles = NDArray[np.float32]
 
-_CELLS = 32
+_CELLS = 16
 """Each cell costs a pass over the pool, and a larger cell rules less of the pool out."""
-_SCORES_AT_ONCE = 2**21
+_SCORES_AT_ONCE = 2**20
 _GROUP = 32
 _MOST_SPREAD_LEVELS = 48
 _FAR = 1e30
@@ -51,7 +51,7 @@ def search_blocks(
 
     found, squared = np.empty((len(asking), k), np.intp), np.empty((len(asking), k))
     with one_blas_thread():
-        cells = compact_cells(asking_side.coordinates, int(np.clip(len(asking) // _CELLS, 512, 3072)))
+        cells = compact_cells(asking_side.coordinates, int(np.clip(len(asking) // _CELLS, 512, 6144)))
         for cell, cell_answer in zip(cells, in_parallel(answer, cells, progress), strict=True):
             found[cell], squared[cell] = cell_answer
             share += 1 / len(cells)
@@ -106,14 +106,21 @@ def _candidates(
     within = np.flatnonzero(pool_radii <= reach.max())
     within = within[np.argsort(pool_radii[within])]
     needed = np.searchsorted(pool_radii[within], reach, side="right")
-    far, order = scorer(within), np.argsort(needed)
-    parts = [order[part] for part in slices(len(order), max(16, min(128, _SCORES_AT_ONCE // len(within))))]
-    pairs = []
-    for part in parts:
+    far, pairs = scorer(within), []
+    for part in _batches(needed):
         may_stop()
         pairs.append(far.candidates(part, needed[part].max()))
     askers, candidates = zip(*pairs, strict=True)
     return np.concatenate(askers), np.concatenate(candidates)
+
+
+def _batches(needed: Ints) -> Iterator[Ints]:
+    """Asking points that need about as many pool points. Matrix products are slow for only a few."""
+    waiting = np.argsort(-needed)
+    while len(waiting):
+        size = np.clip(_SCORES_AT_ONCE // needed[waiting[0]], 16, 256)
+        yield waiting[:size]
+        waiting = waiting[size:]
 
 
 class _Scorer:
