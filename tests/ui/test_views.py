@@ -8,6 +8,7 @@ from PySide6.QtGui import QImage, QTextDocumentFragment
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QAbstractButton, QApplication, QLabel, QToolTip, QWidget
 
+from balancer_gui.ui.plots.axis import tick_text
 from tests.support import DATA, EXAMPLES, GYM, TWO_CLASSES, blobs
 from tests.ui.analyst import cells, spin
 
@@ -305,7 +306,8 @@ def test_a_picture_asked_for_from_another_tab_shows_the_present_table(two_classe
 
 @pytest.mark.parametrize("offset", [0, 10**9])
 def test_an_svg_drawing_has_each_mark_where_the_window_has_it(analyst, tmp_path, offset):
-    table = blobs((30, 10)).assign(x0=lambda rows: rows["x0"] + offset)
+    table = blobs((30, 10))
+    table[["x0", "x1"]] += offset
     table.to_csv(tmp_path / "t.csv", index=False)
     analyst.open(tmp_path / "t.csv")
     analyst.add("smote")
@@ -326,3 +328,21 @@ def test_an_svg_drawing_has_each_mark_where_the_window_has_it(analyst, tmp_path,
             if len(group) and group.get("stroke") != "none":
                 a, b, c, d, *_ = map(float, group.get("transform")[7:-1].split(","))
                 assert np.hypot([a, c], [b, d]) == pytest.approx(1), "Some viewers would scale this stroke."
+
+
+@pytest.mark.parametrize(
+    ("value", "spacing", "text"),
+    [
+        (0.1 + 0.2, 0.1, "0.3"),
+        (-1e-17, 0.1, "0"),
+        (0.0002, 0.0001, "0.0002"),
+        (250_000, 50_000, "250000"),
+        (1_500_000, 500_000, "1.5M"),
+        (1e9 + 2, 1, "1000000002"),
+        (123456.5, 0.5, "123456.5"),
+        (1.0000002e20, 1e13, "1.0000002e+20"),
+        (3e-9, 1e-9, "3e-09"),
+    ],
+)
+def test_ticks_have_the_digits_that_tell_them_apart(value, spacing, text):
+    assert tick_text(value, spacing) == text

@@ -7,11 +7,14 @@ import pyqtgraph as pg
 
 from ...api.phrases import shortened
 from ..theme import Colours
+from .axis import Axis, tick_text
 
 
 class Plot(pg.PlotWidget):
     def __init__(self, name: str, box: pg.ViewBox | None = None) -> None:
-        super().__init__(viewBox=box, enableMenu=False)
+        super().__init__(
+            viewBox=box, enableMenu=False, axisItems={side: Axis(side) for side in ("left", "bottom")}
+        )
         self.setAccessibleName(name)
         self.setMinimumSize(180, 140)
         self.box = self.plotItem.getViewBox()
@@ -19,9 +22,7 @@ class Plot(pg.PlotWidget):
         self.plotItem.hideButtons()
         self.plotItem.setContentsMargins(2, 2, 10, 2)
         self.plotItem.getAxis("left").setWidth(66)
-        for side in ("left", "bottom"):
-            self.plotItem.getAxis(side).enableAutoSIPrefix(False)
-            self.plotItem.getAxis(side).setStyle(maxTickLevel=1, maxTextLevel=1, tickLength=3)
+        self.box.sigYRangeChanged.connect(self._make_room_for_ticks)
         self._labelled: object = None
 
     def set_labels(
@@ -46,6 +47,17 @@ class Plot(pg.PlotWidget):
             marks = [(at, shortened(name, 12)) for at, name in enumerate(names)][:: len(names) // 12 + 1]
             axis.setTicks([marks] if names else None)
         self.plotItem.getAxis("left").setWidth(104 if ticks[1] else 66)
+        self._make_room_for_ticks()
+
+    def _make_room_for_ticks(self) -> None:
+        """The axis only widens: with equal scales, its width and its range would chase each other."""
+        axis, (low, high) = self.plotItem.getAxis("left"), self.box.viewRange()[1]
+        if spacing := high / 5 - low / 5:
+            longest = max(
+                self.fontMetrics().horizontalAdvance(tick_text(end, spacing)) for end in (low, high)
+            )
+            if (wanted := min(longest + 30, 130)) > axis.fixedWidth:
+                axis.setWidth(wanted)
 
 
 def _plain(text: str, most: int) -> str:
