@@ -104,6 +104,10 @@ _discovered = cache(discover)
 
 
 def _labels_by_name(frame: pd.DataFrame) -> dict[str, Any]:
+    if not isinstance(frame, pd.DataFrame):
+        raise Refusal(
+            f"A recipe works on a pandas DataFrame, not on a {type(frame).__name__}. Make one first."
+        )
     names = pd.Index([str(label) for label in frame.columns])
     if "" in names:
         raise Refusal("A column has an empty name. Give it one.")
@@ -124,7 +128,7 @@ def _sheet_of(frame: pd.DataFrame) -> Sheet:
         except (pa.ArrowException, OverflowError, TypeError):
             raise Refusal(
                 f"Column '{name}' has mixed types, or one that Balancer cannot hold. "
-                "Convert it, for example with astype(str)."
+                "Convert it to numbers with pd.to_numeric, or to text with astype(str)."
             ) from None
     return typed_sheet(pa.table(columns), Source("DataFrame"))
 

@@ -15,11 +15,12 @@ from .column import Column
 from .dates import holds_dates
 from .labels import tidied
 from .likely_kind import can_be_grouped, kind_of_numbers, kind_of_other
-from .names import names_an_id
+from .names import names_a_serial, names_an_id
 from .notes import Note, Remedy, rows_named
 from .numbers import Numbers, parse_numbers, worth_parsing
 from .settings import NUMERIC, ColumnChoice, Kind, Mark
 from .sheet import Cells
+from .spellings import serial_code, thousands_marked, two_spellings
 
 MARK_NAMES = {".": "point", ",": "comma"}
 
@@ -37,7 +38,7 @@ class ColumnReader:
 
     def __init__(self, name: str, cells: Cells, choice: ColumnChoice, file_rows: Ints) -> None:
         as_numbers = choice.kind in (None, *NUMERIC) and choice.decimal in (None, cells.decimal)
-        if cells.as_saved and (names_an_id(name) or not as_numbers):
+        if cells.as_saved and (names_an_id(name) or names_a_serial(name) or not as_numbers):
             cells = cells.as_saved()
         self.name, self.cells, self.choice, self.file_rows = name, cells, choice, file_rows
         self.numbers = self._find_numbers()
@@ -73,6 +74,24 @@ class ColumnReader:
         else:
             column = self._as_numbers(numbers)
         return tidied(column, self.choice.merges)
+
+    def joined_classes(self, target: Column) -> list[Note]:
+        if not pa.types.is_floating(target.values.type) or self.cells.typed:
+            return []
+        cells = self.cells.as_saved() if self.cells.as_saved else self.cells
+        if not (pair := two_spellings(cells.values, target.values)):
+            return []
+        text = f"Column '{self.name}': {quoted(pair)} are the same number, so they count as one class."
+        return [Note(text, "warning", (self._choose("Keep them apart", kind="category"),))]
+
+    def doubted_mark(self, column: Column, mark: Mark) -> Column:
+        """For a file whose separator suggests another decimal mark than its import settings have."""
+        if not (example := thousands_marked(self.cells.values, column.values, mark)):
+            return column
+        note = self._guessed_mark(
+            example, Hint(mark, f"the import settings have a decimal {MARK_NAMES[mark]}")
+        )
+        return replace(column, notes=(*column.notes, replace(note, level="warning")))
 
     def _the_other_mark(self, numbers: Numbers) -> Mark | None:
         """The mark that reads every cell, if the chosen one does not."""
@@ -122,8 +141,8 @@ class ColumnReader:
             )
         if not numbers.count:
             return self._as_saved(None)
-        if numbers.code:
-            text = f"Column '{self.name}' holds codes such as {numbers.code}, so it is kept as text."
+        if code := numbers.code or (names_a_serial(self.name) and serial_code(cells, numbers.values)):
+            text = f"Column '{self.name}' holds codes such as {code}, so it is kept as text."
             return self._as_saved(
                 None, Note(text, remedies=(self._choose("Read as numbers", kind="number"),))
             )

@@ -19,6 +19,7 @@ _SERIAL_WORDS = {
     "numarası",
     "nummer",
     "phone",
+    "tel",
     "telefon",
 }
 _TARGET_WORDS = {

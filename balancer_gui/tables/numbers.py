@@ -173,7 +173,7 @@ def _without_unit(cells: pa.Array) -> tuple[pa.Array, str]:
 
 def _first_code(cells: pa.Array, numbers: Numbers) -> str | None:
     suspects = cells.take(_starting_like_codes(cells))
-    codes = suspects.filter(arrow.matches(suspects, r"^(?:0\d+|\+[\d ]{9,})$"))
+    codes = suspects.filter(arrow.matches(suspects, r"^(?:0\d+(?:[.,]\d+)?|\+[\d ]{9,})$"))
     values = arrow.floats(numbers.values)
     is_long = ((values >= 1e15) | (values <= -1e15)).any()
     if not len(codes) and is_long and not (values > np.floor(values)).any():

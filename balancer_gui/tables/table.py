@@ -17,6 +17,10 @@ from .roles import likely_target, reason_to_carry
 from .settings import NUMERIC, Found, Kind, Mark, Role, TableSettings
 from .sheet import Sheet, Source
 
+_CHECK_LAYOUT = " Check that the chosen sheet, header row and separator fit this file."
+_UNLIKELY_WITH: dict[Mark, str] = {",": ",", ".": ";"}
+"""The separator that each decimal mark seldom comes with."""
+
 
 @dataclass(frozen=True, eq=False)
 class Table:
@@ -60,7 +64,8 @@ class TableMaker:
         """`normalised` names the columns that steps name. They are not guessed to be IDs or the target."""
         named = [*settings.columns, *([] if settings.target is None else [settings.target])]
         named += [name for name, found in settings.found.items() if found.role == "feature"]
-        require_columns(named, self.sheet.columns)
+        layout = (settings.reading.sheet, settings.reading.header_row, settings.reading.separator)
+        require_columns(named, self.sheet.columns, "" if layout == (None, None, None) else _CHECK_LAYOUT)
         columns, notes = self._read_columns(settings, progress), list(self.sheet.notes)
         if differing := [column for column in columns.values() if _kind_differs(column, settings)]:
             for column in differing:
@@ -83,6 +88,7 @@ class TableMaker:
                 )
         if target is not None:
             columns[target.name], roles[target.name] = _checked_target(target, notes), "target"
+            notes += self._readers[target.name].joined_classes(target)
         return Table(self.sheet.source, columns, roles, tuple(notes))
 
     def _read_columns(self, settings: TableSettings, progress: Progress) -> dict[str, Column]:
@@ -106,7 +112,14 @@ class TableMaker:
             hint = self._hint(reader, marks, settings.found.get(reader.name, Found()).decimal)
             if self._columns.get(reader.name, ())[:2] != (reader, hint):
                 self._columns[reader.name] = (reader, hint, reader.read(hint))
-            return self._columns[reader.name][2]
+            column, mark = self._columns[reader.name][2], settings.reading.decimal
+            if (
+                mark
+                and _UNLIKELY_WITH[mark] == self.sheet.source.separator
+                and not settings.choice(reader.name).decimal
+            ):
+                return reader.doubted_mark(column, mark)
+            return column
 
         return {c.name: c for c in in_parallel(read, readers, progress.part(0.8, 1), worthwhile=large)}
 
@@ -128,14 +141,13 @@ class TableMaker:
         return None
 
 
-def require_columns(names: Iterable[str], present: Collection[str]) -> None:
+def require_columns(names: Iterable[str], present: Collection[str], remedy: str = "") -> None:
     if absent := [name for name in dict.fromkeys(names) if name not in present]:
         by_case = {name.casefold(): name for name in present}
         close = [by_case[match] for match in get_close_matches(absent[0].casefold(), by_case, n=1)]
         advice = f"Did you mean '{close[0]}'?" if close else f"Its columns are {quoted(present, most=12)}."
-        raise Refusal(
-            f"The table has no {'column' if len(absent) == 1 else 'columns'} {quoted(absent)}. {advice}"
-        )
+        columns = "column" if len(absent) == 1 else "columns"
+        raise Refusal(f"The table has no {columns} {quoted(absent)}. {advice}{remedy}")
 
 
 def _kind_differs(column: Column, settings: TableSettings) -> bool:

@@ -127,3 +127,34 @@ def test_an_xls_workbook():
         "puan": [0.25, 1.5, 2.75],
         "ayrıldı": ["evet", "hayır", "hayır"],
     }
+
+
+@pytest.mark.parametrize(
+    ("name", "cells"),
+    [
+        ("diagnosis", ["250.1", "038.9", "401.9"]),
+        ("icd_code", ["250.10", "250.1", "401.9"]),
+        ("code", ["1E5", "2E3", "1234"]),
+        ("tel", ["+4512345", "+4598765", "+4511111"]),
+    ],
+)
+def test_codes_that_look_like_numbers_keep_their_spelling(saved, name, cells):
+    table = opened(saved(f"{name},x\n" + "".join(f"{cell},1.5\n" for cell in cells)))
+    assert values(table)[name] == cells
+    assert f"Column '{name}' holds codes" in said(table)
+
+
+def test_classes_that_are_one_number_are_pointed_out_and_can_be_kept_apart(saved):
+    source = saved("version,x\n" + "1.1,0.5\n1.10,1.5\n1.2,2.5\n" * 3)
+    result = run(source, target="version")
+    (note,) = [note for note in result.notes if "'1.1' and '1.10' are the same number" in note.text]
+    apart = note.remedies[0].edit(result.recipe)
+    assert counts(run(source, target="version", columns=apart.columns)) == {"1.1": 3, "1.10": 3, "1.2": 3}
+
+
+@pytest.mark.parametrize(("separator", "cell", "chosen"), [(",", "1.125", ","), (";", "1,125", ".")])
+def test_a_chosen_decimal_mark_that_the_separator_speaks_against_is_a_warning(saved, separator, cell, chosen):
+    table = opened(saved(f"w{separator}y\n{cell}{separator}a\n{cell}{separator}b\n"), decimal=chosen)
+    (note,) = table.columns["w"].notes
+    assert note.level == "warning"
+    assert f"{cell} is read as 1125" in note.text

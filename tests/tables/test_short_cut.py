@@ -14,6 +14,14 @@ ODD_ROWS = [
     *("", ";;;", "7;;;", "7;1.5;2.5", "7;1.5;2.5;a;b", "id;x;y;k", "7;?;2.5;a", "7;nan;2.5;a", "7;inf;2.5;a"),
     *("7;1e999;2.5;a", "7;1,5;2.5;a", "7;1.234.567;2.5;a", "7;0x10;2.5;a", "7;12%;2.5;a", "7;1.5;2.5; a"),
     *('7;1.5;2.5;"a\nb"', '7;1.5;2.5;"a', '7;"1.5";2.5;a', "Total;1.5;;", "007;1.5;2.5;a", "7;;2.5;ş"),
+    *(
+        "7;042;2.5;a",
+        '7;"042";2.5;a',
+        "7;1.5;038.9;a",
+        "7;+4915112345678;2.5;a",
+        "7; 042;2.5;a",
+        "007;042;2.5;a",
+    ),
 ]
 
 
@@ -68,3 +76,8 @@ def test_thousands_points_amid_decimal_commas(both_ways, tmp_path):
     saved = (tmp_path / "t.csv").read_text().splitlines()
     (tmp_path / "t.csv").write_text("\n".join([*saved[:200], "7;1.234;2,5;a", *saved[200:]]))
     assert table_of(tmp_path / "t.csv", {})[0]["x"][199] == 1234
+
+
+def test_padded_ids_beside_fractions_keep_the_short_cut(both_ways):
+    header, *rows = lines()
+    assert both_ways([header, *(f"00{row}" for row in rows)], {}).columns["x"].as_saved is not None

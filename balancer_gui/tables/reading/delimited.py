@@ -8,18 +8,23 @@ import pyarrow.compute as pc
 
 from ...api.progress import Progress
 from .. import arrow, limits
-from ..notes import Note, rows_named
+from ..notes import Note, Remedy, rows_named
 from ..settings import Reading, separator_character
 from ..sheet import Sheet, Source
 from .grid import Grid
 from .layout import WHOLE_FILE, Stretch, find_table
 from .plain import read_plain
-from .separators import find_separator, sample_lines, usual_width
+from .separators import find_separator, may_be_split_by_spaces, sample_lines, usual_width
 from .splitting import split_cells
 from .text import Text
 
 _NO_SEPARATOR = "\x1f"
 _QUOTED_CELL = rb'"(?:[^"]|"")*+"'
+_ONE_COLUMN = Note(
+    "The file is read as one column, but its cells may be separated by spaces.",
+    "warning",
+    (Remedy("Split at spaces", lambda settings: settings.reread(separator=" "), "--separator space"),),
+)
 
 
 def read_text(text: Text, source: Source, reading: Reading, progress: Progress) -> Sheet:
@@ -45,6 +50,8 @@ def read_delimited(
         source, format="tsv" if separator == "\t" else "csv", separator=separator, encoding=text.encoding
     )
     notes = list(text.notes)
+    if separator is None and may_be_split_by_spaces(sample_lines(head)):
+        notes.append(_ONE_COLUMN)
     if separator == " ":
         data, separator = _spaces_to_tabs(data), "\t"
         head = Text(data, "utf-8").head

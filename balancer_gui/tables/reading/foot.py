@@ -1,4 +1,4 @@
-"""Telling totals and footnotes from the data above them."""
+"""Telling totals, summaries and footnotes from the data above them."""
 
 import re
 
@@ -8,11 +8,12 @@ import pyarrow.compute as pc
 
 from ...api.arrays import Flags, Ints
 from .. import arrow
-from ..numbers import is_missing_word, parse_numbers
+from ..numbers import parse_numbers
 from .grid import Grid
-from .header import is_datum
+from .header import is_datum, is_word
 
 _DEEPEST_FOOT = 20
+_LONGEST_SUMMARY = 50
 _TOTAL = re.compile(
     r"(?:(?:grand|genel|ara|sub)[ -]?)?(?:totals?|totale|totaal|toplam|sum|summe|gesamt|gesamtergebnis"
     r"|insgesamt|average|avg|mean|ortalama|mittelwert)(?: \(.*\))? ?:?",
@@ -39,6 +40,21 @@ def foot_rows(grid: Grid, body: Ints, numeric: list[int]) -> list[tuple[int, str
     return found[::-1]
 
 
+def summary_rows(grid: Grid, body: Ints, numeric: list[int]) -> Ints:
+    """A smaller table at the end of `body`. It comes after an empty row, and has a header of its own."""
+    tail = body[max(len(body) // 2 + 1, len(body) - _LONGEST_SUMMARY) : -1]
+    starts = tail[grid.filled[tail - 1] == 0]
+    for start in starts.tolist():
+        at = start + int(grid.filled[start] == 1)  # It may have a title.
+        (row,), above = grid.rows([at]), body[body < start]
+        names = {j: cell for j, cell in enumerate(row) if cell}
+        if len(names) < 2 or at == body[-1] or not names.keys() & numeric:
+            continue
+        if all(is_word(name) and not _occurs(grid, j, name, above) for j, name in names.items()):
+            return body[len(above) :]
+    return body[:0]
+
+
 def subtotal_rows(grid: Grid, body: Ints) -> Ints:
     """Rows inside the table that are labelled as totals and leave other cells empty."""
     gappy = body[grid.filled[body] < np.median(grid.filled[body[:1000]])]
@@ -50,22 +66,22 @@ def labelled_as_total(cells: pa.Array) -> Flags:
 
 
 def _is_total(grid: Grid, row: list[str], above: Ints, numeric: list[int]) -> bool:
-    words = [
-        (j, cell) for j, cell in enumerate(row) if cell and not is_datum(cell) and not is_missing_word(cell)
-    ]
+    words = [(j, cell) for j, cell in enumerate(row) if is_word(cell)]
     summed = [j for j in numeric if is_datum(row[j])]
-    if len(words) > 1 or not summed:
+    if not summed:
         return False
     if words and _TOTAL.fullmatch(words[0][1]):
-        ((j, label),) = words
+        j, label = words[0]
         # 'Total' may also be a label like any other in its column.
-        if not arrow.flags(pc.equal(grid.columns[j].values, label))[above].any() and (
-            j in numeric or not all(row)
-        ):
+        if len(words) == 1 and not _occurs(grid, j, label, above) and (j in numeric or not all(row)):
             return True
-    elif sum(map(bool, row)) >= np.median(grid.filled[above[:1000]]):
+    elif len(words) > 1 or sum(map(bool, row)) >= np.median(grid.filled[above[:1000]]):
         return False
     return len(above) > 2 and all(_adds_up(grid, j, row[j], above) for j in summed)
+
+
+def _occurs(grid: Grid, j: int, text: str, among: Ints) -> bool:
+    return bool(arrow.flags(pc.equal(grid.columns[j].values, text))[among].any())
 
 
 def _adds_up(grid: Grid, j: int, total: str, above: Ints) -> bool:
@@ -78,11 +94,7 @@ def _adds_up(grid: Grid, j: int, total: str, above: Ints) -> bool:
 
 def _is_footnote(grid: Grid, index: int, row: list[str], above: Ints, numeric: list[int], usual: int) -> bool:
     j, text = next((j, cell) for j, cell in enumerate(row) if cell)
-    if (
-        is_datum(text)
-        or is_missing_word(text)
-        or arrow.flags(pc.equal(grid.columns[j].values, text))[above].any()
-    ):
+    if not is_word(text) or _occurs(grid, j, text, above):
         return False
     first_column = not any(cells.values[int(above[0])].is_valid for cells in grid.columns[:j])
     if grid.filled[index] > 1:  # A comma in a footnote splits it.

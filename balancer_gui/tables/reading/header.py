@@ -46,15 +46,10 @@ class Top:
         row, below = self.rows[at], [other for other in self.rows[at + 1 :] if other != self.rows[at]]
         if not below:
             return True
-        if any(row[j] for j in self.numeric):
-            over_numbers = [row[j] for j in self.numeric if row[j]]
-            words = [cell for cell in over_numbers if not is_datum(cell)]
-            return (
-                not all(map(is_missing_word, words))
-                or len(words) == len(over_numbers)
-                or self.has_numbered_names(at)
-            )
-        columns = [(cell, [other[j] for other in below]) for j, cell in enumerate(row) if cell]
+        if known := [row[j] for j in self.numeric if _says_something(row[j])]:
+            return not all(map(is_datum, known)) or self.has_numbered_names(at)
+        labels = [(j, cell) for j, cell in enumerate(row) if cell and j not in self.numeric]
+        columns = [(cell, [other[j] for other in below]) for j, cell in labels]
         repeating = [cell in column for cell, column in columns if len(set(column)) < len(column)]
         return len(repeating) < 2 or not all(repeating)
 
@@ -76,7 +71,7 @@ class Top:
         row = self.rows[at]
         if _filled(row) > 1 and set(row) <= {"", "-", "–", "—"}:  # Dashes for "no unit", and no data.
             return True
-        over_numbers = [row[j] for j in self.numeric if row[j] and not is_missing_word(row[j])]
+        over_numbers = [row[j] for j in self.numeric if _says_something(row[j])]
         if not over_numbers or any(map(is_datum, over_numbers)):
             return False
         others = [(j, cell) for j, cell in enumerate(row) if cell and j not in self.numeric]
@@ -91,11 +86,13 @@ class Top:
 
     def _is_better_header(self, at: int, start: int) -> bool:
         row, first = self.rows[at], self.rows[start]
+        if sum(map(self._is_wide, self.rows[start + 1 : at])) > max(len(self.rows) - at - 1, 3):
+            return False  # A summary below the table.
         after_a_gap = self.indices[at] > self.indices[at - 1] + 1
         fuller = _filled(row) > max(map(_filled, self.rows[start:at]))
         if not self.numeric:
             return fuller and after_a_gap and _filled(row) > _filled(first) + 1
-        wordy = all(row[j] and not is_datum(row[j]) and not is_missing_word(row[j]) for j in self.numeric)
+        wordy = all(is_word(row[j]) for j in self.numeric)
         if not wordy or row == first or _filled(row) < _filled(first) or _repeats(row):
             return False
         if (
@@ -118,6 +115,14 @@ class Top:
 
 def is_datum(cell: str) -> bool:
     return looks_like_number(cell) or looks_like_date(cell)
+
+
+def is_word(cell: str) -> bool:
+    return _says_something(cell) and not is_datum(cell)
+
+
+def _says_something(cell: str) -> bool:
+    return bool(cell) and not is_missing_word(cell)
 
 
 def _filled(row: list[str]) -> int:

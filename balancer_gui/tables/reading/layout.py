@@ -15,7 +15,7 @@ from ..names import usable_names
 from ..notes import Note, Remedy, rows_named
 from ..settings import Reading
 from ..sheet import Cells, Sheet, Source
-from .foot import foot_rows, subtotal_rows
+from .foot import foot_rows, subtotal_rows, summary_rows
 from .grid import Grid
 from .header import Top
 
@@ -91,16 +91,21 @@ def _header_and_body(
             f"Left out the title above the table, {rows_named(titles + grid.first_row)}: "
             f"{_shown(grid, titles[0])}."
         )
-        notes.append(Note(text, remedies=(remedy,) if chosen is None and grid.filled[titles[0]] > 1 else ()))
+        remedies = (remedy,) if chosen is None and grid.filled[titles[0]] > 1 else ()
+        may_be_a_table = chosen is None and (grid.filled[titles] > 1).sum() > 2
+        notes.append(Note(text, "warning" if may_be_a_table else "info", remedies))
     return (start, used[used > start]) if is_header else (None, used[used >= start])
 
 
 def _without_asides(grid: Grid, header: int | None, body: Ints, notes: list[Note], stretch: Stretch) -> Ints:
     def leave_out(indices: Ints, what: str) -> Ints:
         where = rows_named(indices + grid.first_row)
+        looks = "looks" if len(indices) == 1 else "look"
         notes.append(
             Note(
-                f"Left out {where}, which looks like {what}: {_shown(grid, indices[0])}.", "warning", (_KEEP,)
+                f"Left out {where}, which {looks} like {what}: {_shown(grid, indices[0])}.",
+                "warning",
+                (_KEEP,),
             )
         )
         return body[~np.isin(body, indices)]
@@ -112,6 +117,8 @@ def _without_asides(grid: Grid, header: int | None, body: Ints, notes: list[Note
     top = _top(grid, body)
     if header is not None and not stretch.rows_above and top.is_units(0):
         body = leave_out(body[:1], "units")
+    if stretch.ends_file and len(summary := summary_rows(grid, body, top.numeric)):
+        body = leave_out(summary, "a second table")
     for index, what in foot_rows(grid, body, top.numeric) if stretch.ends_file else ():
         body = leave_out(np.array([index]), what)
     if len(subtotals := subtotal_rows(grid, body)):

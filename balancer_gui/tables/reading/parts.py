@@ -23,7 +23,7 @@ from . import WORKBOOK_STARTS, read_file
 from .delimited import read_delimited
 from .layout import Stretch
 from .text import BLOCK_BYTES, Text, checked_text, decoded, encoding_of
-from .typed import typed_sheet
+from .typed import typed_sheet, with_named_index
 
 PART_BYTES = 2**25
 
@@ -65,7 +65,7 @@ def _parquet_parts(path: Path, source: Source, progress: Progress) -> Iterator[S
         for batch in file.iter_batches(max(PART_BYTES // 8 // width, 1)):
             progress(done / file.metadata.num_rows)
             batch.validate(full=True)
-            sheet = typed_sheet(pa.Table.from_batches([batch]), source)
+            sheet = typed_sheet(with_named_index(pa.Table.from_batches([batch]), file, done), source)
             yield replace(sheet, file_rows=sheet.file_rows + done)
             done += len(sheet)
 

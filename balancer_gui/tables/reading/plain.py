@@ -2,7 +2,7 @@
 
 Keeping 30 million cells as text takes longer than parsing them. The ordinary reader is shown the file's two
 ends, and decides what each column is. At the first sign of anything that it would remark on, the short cut
-gives up. Only leading zeros and spaces around a number, amid a column of fractions, pass without a note.
+gives up. Only a space after a number is removed without a note.
 """
 
 from collections.abc import Callable
@@ -26,6 +26,8 @@ from .grid import Grid
 from .splitting import LONGEST_ROW, line_pieces
 
 END_BYTES = 2**18
+
+_ODD_START = r"^(?:0[0-9]|[+ \t])"
 
 
 def read_plain(data: bytes, read: Callable[[bytes], Sheet], progress: Progress) -> Sheet | None:
@@ -100,13 +102,32 @@ def _parsed(
     )
 
     def parse(piece: pa.Buffer) -> pa.Table:
-        return pyarrow.csv.read_csv(pa.BufferReader(piece), *options)
+        table = pyarrow.csv.read_csv(pa.BufferReader(piece), *options)
+        if odd := _odd_starts(piece, separator):
+            texts = [table[name] for name, kind in types.items() if kind == arrow.TEXT]
+            if odd > sum(
+                pc.sum(pc.match_substring_regex(cells, _ODD_START), min_count=0).as_py() for cells in texts
+            ):
+                raise pa.ArrowInvalid("A column of fractions may hold a code.")
+        return table
 
     try:
         pieces = line_pieces(data, len(types), start)
         return pa.concat_tables(in_parallel(parse, pieces, progress)) if pieces else None
     except pa.ArrowInvalid:
         return None
+
+
+def _odd_starts(piece: pa.Buffer, separator: str) -> int:
+    """No fewer than the cells that match `_ODD_START`. Parsing drops a leading zero or plus unseen."""
+    letters = np.frombuffer(piece, np.uint8)
+    odd = letters[:-1] == ord("0")
+    odd &= letters[1:] - ord("0") < 10
+    for mark in set("+ \t") - {separator}:
+        odd |= letters[:-1] == ord(mark)
+    before = letters[:-2]
+    starts = (before == ord(separator)) | (before <= ord("\r")) | (before == ord('"'))
+    return int(odd[0]) + int(np.count_nonzero(starts & odd[1:]))
 
 
 def _is_plain_text(values: pa.Array) -> bool:

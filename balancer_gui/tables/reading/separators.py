@@ -47,6 +47,17 @@ def _commas_are_in_numbers(lines: list[str]) -> bool:
     return bool(lines) and "," not in lines[0] and all(re.fullmatch(one_column, line) for line in with_commas)
 
 
+def may_be_split_by_spaces(lines: list[str]) -> bool:
+    """Too few numbers to be sure of it, but every row has as many words, and a number among them."""
+    rows = [line.split() for line in lines[1:]]
+    alike = len(rows) > 1 and len({len(row) for row in rows}) == 1 and len(rows[0]) > 1
+    return (
+        alike
+        and len(lines[0].split()) >= max(2, len(rows[0]) - 1)
+        and all(any(map(looks_like_number, row)) for row in rows)
+    )
+
+
 def _aligned_with_spaces(lines: list[str]) -> bool:
     rows = [line.split() for line in lines]
     if len(rows) < 3 or len({len(row) for row in rows}) > 1 or len(rows[0]) < 2:

@@ -29,11 +29,23 @@ def read_parquet(data: bytes, source: Source, progress: Progress) -> Sheet:
             batch.validate(full=True)
             batches.append(batch)
             done += len(batch)
-        return typed_sheet(
-            pa.Table.from_batches(batches, file.schema_arrow), replace(source, format="parquet")
-        )
+        table = with_named_index(pa.Table.from_batches(batches, file.schema_arrow), file, 0)
+        return typed_sheet(table, replace(source, format="parquet"))
     except (pa.ArrowException, OSError, UnicodeError):
         raise Refusal("The Parquet file is damaged or cut short. Get a fresh copy.") from None
+
+
+def with_named_index(table: pa.Table, file: pyarrow.parquet.ParquetFile, rows_above: int) -> pa.Table:
+    """pandas saves an index of evenly spaced IDs as a description, with no column."""
+    try:
+        (index,) = file.schema_arrow.pandas_metadata["index_columns"]
+        name, ids = index["name"], range(index["start"], index["stop"], index["step"])
+        if name is None or name in table.column_names or len(ids) != file.metadata.num_rows:
+            return table
+        part = ids[rows_above : rows_above + len(table)]
+        return table.add_column(0, str(name), pa.array(np.arange(part.start, part.stop, part.step)))
+    except (TypeError, KeyError, ValueError, OverflowError):  # No such description.
+        return table
 
 
 def typed_sheet(table: pa.Table, source: Source) -> Sheet:

@@ -5,6 +5,7 @@ import io
 import shlex
 import zipfile
 import zlib
+from collections import defaultdict
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
@@ -21,7 +22,7 @@ from ...api.phrases import listed, quoted
 from ...api.progress import Progress
 from .. import arrow, limits
 from ..cell_text import as_text
-from ..notes import Note, Remedy
+from ..notes import Note, Remedy, rows_named
 from ..settings import Reading
 from ..sheet import Cells, Sheet, Source
 from .grid import Grid
@@ -62,11 +63,16 @@ def read_workbook(data: bytes, source: Source, reading: Reading, progress: Progr
     limits.check_width(sheet.width)
     with _refusing_damage():
         rows = sheet.to_python(skip_empty_area=True)
-    columns = []
+    columns, merged = [], _merged_downwards(sheet)
     for done, values in enumerate(zip(*rows, strict=True)):
         progress(0.3 + 0.6 * done / sheet.width)
-        columns.append(
-            _cells(_as_shown(values, overlooked[sheet.name], sheet.start[0], sheet.start[1] + done))
+        shown = _as_shown(values, overlooked[sheet.name], sheet.start[0], sheet.start[1] + done)
+        for first, end in merged[done]:
+            shown[first:end] = [shown[first]] * (end - first)
+        columns.append(_cells(shown))
+    if firsts := sorted({sheet.start[0] + first + 1 for spans in merged.values() for first, _ in spans}):
+        notes.append(
+            Note(f"Cells are merged downwards from {rows_named(firsts)}. Each row gets their value.")
         )
     grid = Grid.of(columns, sheet.start[0] + 1, np.full(sheet.height, sheet.width))
     source = replace(source, format="xlsx", sheet=sheet.name, sheets=tuple(names))
@@ -82,6 +88,16 @@ def _refusing_damage() -> Iterator[None]:
         if isinstance(error, _DAMAGE) or type(error).__name__ == "PanicException":
             raise Refusal(_DAMAGED) from None
         raise
+
+
+def _merged_downwards(sheet: CalamineSheet) -> dict[int, list[tuple[int, int]]]:
+    """For each column, the stretches of rows that share one cell. Both count from the sheet's start."""
+    top, left = sheet.start or (0, 0)
+    spans = defaultdict(list)
+    for (first, column), (last, last_column) in sheet.merged_cell_ranges or ():
+        if column == last_column and top <= first < (end := min(last + 1, top + sheet.height)) - 1:
+            spans[column - left].append((first - top, end - top))
+    return spans
 
 
 def _as_shown(values: tuple[Any, ...], overlooked: Overlooked, top: int, column: int) -> list[Any]:
