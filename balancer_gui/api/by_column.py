@@ -11,6 +11,7 @@ from .arrays import Floats, Ints
 from .context import Context
 from .methods import Normaliser, State
 from .parallel import in_parallel, slices
+from .phrases import rounded
 
 StateT = TypeVar("StateT", bound=State)
 Answer = TypeVar("Answer")
@@ -67,7 +68,9 @@ class ColumnNormaliser(Normaliser):
         learned, constant = {}, {}
         for name, state in zip(context.columns, _by_column(learn, len(values), context), strict=True):
             if isinstance(state, float):
-                context.warn(f"Column '{name}' has no spread: every value is {state:g}. It becomes 0.")
+                context.warn(
+                    f"Column '{name}' has no spread: every value is {rounded(state, 6)}. It becomes 0."
+                )
                 constant[name] = state
             elif state is None and np.isnan(values[:, context.columns.index(name)]).all():
                 context.warn(f"Column '{name}' has no values to learn from, so it is left as it is.")

@@ -20,6 +20,8 @@ class Purpose(Enum):
     SHRINK = "Shrink the large classes"
     CLEAN = "Clean up rows"
     GROW_AND_CLEAN = "Grow, then clean up"
+    PREPARE = "Prepare rows"
+    """For a resampler that is no way of balancing. An evaluation keeps it in every recipe that it tries."""
     OTHER_RESAMPLER = "Other resamplers"
     SCALE = "Put columns on one scale"
     RESHAPE = "Reshape a column's spread"

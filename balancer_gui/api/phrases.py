@@ -1,5 +1,6 @@
-"""Counts and lists as they read in a message."""
+"""Counts, numbers and lists as they read in a message."""
 
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from typing import SupportsInt
 
@@ -7,6 +8,11 @@ from typing import SupportsInt
 def counted(count: SupportsInt, singular: str, plural: str = "") -> str:
     """'1 row', '2,000 rows'."""
     return f"{int(count):,} {singular if count == 1 else plural or singular + 's'}"
+
+
+def rounded(value: float, digits: int) -> str:
+    """To so many significant digits, but a large number is written out: '29,270,412', not '2.927e+07'."""
+    return f"{value:,.0f}" if 10**digits - 0.5 <= abs(value) < 1e15 else f"{value:.{digits}g}"
 
 
 def listed(items: Sequence[str], most: int = 6, total: int = 0) -> str:
@@ -24,3 +30,19 @@ def quoted(names: Iterable[str], most: int = 6) -> str:
 def shortened(text: str, most: int = 60) -> str:
     line = " ".join(text[: most + 1].splitlines())
     return line if len(text) <= most else line[: most - 1] + "…"
+
+
+def shortened_apart(names: Sequence[str], most: int) -> list[str]:
+    """Names that start alike keep their ends, and failing that get a number."""
+
+    def replacing_twins(texts: list[str], others: list[str]) -> list[str]:
+        counts = Counter(texts)
+        return [other if counts[text] > 1 else text for text, other in zip(texts, others, strict=True)]
+
+    starts = [shortened(name, most) for name in names]
+    with_ends = [
+        shortened(f"{name[: most // 3]}…{name[most // 3 + 1 - most :]}" if len(name) > most else name, most)
+        for name in names
+    ]
+    numbered = [f"{start} ({number})" for number, start in enumerate(starts, 1)]
+    return replacing_twins(replacing_twins(starts, with_ends), numbered)

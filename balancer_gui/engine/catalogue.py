@@ -93,8 +93,9 @@ class Catalogue:
     def of_kind(self, kind: str) -> list[Entry]:
         return [entry for entry in self.entries.values() if entry.kind == kind]
 
-    def is_resampler(self, method: str) -> bool:
-        return method in self.entries and self.entries[method].kind == "resampler"
+    def balances(self, method: str) -> bool:
+        entry = self.entries.get(method)
+        return entry is not None and entry.kind == "resampler" and entry.method.purpose is not Purpose.PREPARE
 
     def entry(self, method: str) -> Entry:
         if method in self.entries:

@@ -3,7 +3,7 @@
 from typing import Any
 
 from ..api.by_column import ByColumn
-from ..api.phrases import shortened
+from ..api.phrases import rounded, shortened
 from .normalising import Fit
 
 
@@ -17,7 +17,11 @@ def fitted_table(fit: Fit, most: int) -> list[list[str]]:
         if column in fit.state.columns:
             rows.append([column, *(_brief(value) for _, value in fit.state.columns[column])])
         else:
-            why = f"always {fit.state.constant[column]:g}" if column in fit.state.constant else "empty"
+            why = (
+                f"always {rounded(fit.state.constant[column], 6)}"
+                if column in fit.state.constant
+                else "empty"
+            )
             rows.append([column, why, *[""] * (len(names) - 1)])
     more = [[f"and {len(fit.columns) - most:,} more", *[""] * len(names)]] if len(fit.columns) > most else []
     return [["Column", *map(_title, names)], *rows, *more] if names else []
@@ -31,4 +35,4 @@ def _brief(value: Any) -> str:
     if isinstance(value, list | tuple):
         ends = f"{_brief(value[0])} … {_brief(value[-1])} ({len(value):,})" if len(value) > 4 else ""
         return ends or ", ".join(map(_brief, value)) or "none"
-    return f"{value:.7g}" if isinstance(value, float) else shortened(str(value))
+    return rounded(value, 7) if isinstance(value, float) else shortened(str(value))

@@ -4,7 +4,8 @@ from dataclasses import replace
 
 import numpy as np
 
-from ..api.arrays import NONE, Floats, Ints
+from ..api.arrays import NONE, Flags, Floats, Ints
+from ..api.equal_rows import first_equal
 from ..api.errors import Refusal
 from ..api.phrases import counted, quoted
 from ..tables.notes import Note
@@ -14,6 +15,7 @@ from .stage import Block, Stage
 
 _STREAM = 1
 """Keeps these draws apart from those of every step."""
+_MANY_REPEATS = 0.05
 
 
 def held_out(stage: Stage, wanted: HoldOut, seed: int) -> tuple[Stage, list[Note]]:
@@ -38,7 +40,27 @@ def held_out(stage: Stage, wanted: HoldOut, seed: int) -> tuple[Stage, list[Note
             f"Choose a larger share{' or another group column' if wanted.group else ''}."
         )
     after = replace(stage, real=real.where(~chosen), test=real.where(chosen))
-    return after, _notes(after, wanted, had=stage.real_counts)
+    notes = [
+        *_notes(after, wanted, had=stage.real_counts),
+        repeats_across(real, chosen.astype(np.intp), chosen, "test"),
+    ]
+    return after, [Note(f"Hold-out: {text}", "warning") for text in notes if text]
+
+
+def repeats_across(rows: Block, sides: Ints, tested: Flags, called: str) -> str:
+    """A warning, if many `tested` rows equal a row on another side of a split. Categories alone always do."""
+    if not rows.numbers.shape[1]:
+        return ""
+    firsts = first_equal(rows.numbers, np.column_stack([rows.categories, rows.labels]))
+    is_split = np.zeros(len(rows), bool)
+    is_split[firsts[sides != sides[firsts]]] = True
+    if (share := is_split[firsts[tested]].mean()) <= _MANY_REPEATS:
+        return ""
+    return (
+        f"{share:.0%} of the {called} rows have the same features and class as a training row. If rows were "
+        "entered twice, this flatters the scores. Drop the duplicates with no hold-out, export, and "
+        "open that file."
+    )
 
 
 def stratified_places(rows: Block, table: Table, group: str | None, seed: int) -> tuple[Floats, Ints]:
@@ -77,7 +99,7 @@ def _group_numbers(rows: Block, table: Table, group: str | None) -> Ints:
     return (np.cumsum(np.bincount(alone) > 0) - 1)[alone]
 
 
-def _notes(stage: Stage, wanted: HoldOut, had: Ints) -> list[Note]:
+def _notes(stage: Stage, wanted: HoldOut, had: Ints) -> list[str]:
     share, notes = len(stage.test) / len(stage.table), []
     if untested := [stage.class_names[j] for j in np.flatnonzero((stage.real_counts == had) & (had > 0))]:
         notes.append(
@@ -95,4 +117,4 @@ def _notes(stage: Stage, wanted: HoldOut, had: Ints) -> list[Note]:
         notes.append(
             f"{counted(gaps, 'row')} with no class cannot test a model, and stay with the training rows."
         )
-    return [Note(f"Hold-out: {text}", "warning") for text in notes]
+    return notes

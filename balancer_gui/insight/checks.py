@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..api.arrays import NONE, Ints
-from ..api.phrases import counted, listed, shortened
+from ..api.phrases import counted, listed, rounded, shortened
 from ..api.progress import SILENT, Progress
 from ..api.statistics import mean_and_sd
 from ..engine.result import Result
@@ -40,7 +40,7 @@ class Figure:
 
     def cells(self) -> list[str]:
         is_rate = self.measure not in ("mean", "spread")
-        values = [f"{value:.1%}" if is_rate else f"{value:.4g}" for value in (self.real, self.new)]
+        values = [f"{value:.1%}" if is_rate else rounded(value, 4) for value in (self.real, self.new)]
         return [self.label, self.column, self.measure, *values, "stands out" if self.stands_out else ""]
 
 

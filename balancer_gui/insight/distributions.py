@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..api.arrays import Floats, Ints
+from ..api.phrases import rounded
 from ..api.progress import SILENT, Progress
 from ..api.statistics import mean_and_sd, present
 from ..engine.result import Result
@@ -97,7 +98,7 @@ def _figures(values: Floats) -> list[str]:
     finite = present(values)
     with np.errstate(over="ignore"):
         numbers = [*mean_and_sd(finite), finite.min(), np.median(finite), finite.max()] if len(finite) else []
-    return [f"{np.isnan(values).sum():,}", *(f"{number:.5g}" for number in numbers)]
+    return [f"{np.isnan(values).sum():,}", *(rounded(number, 5) for number in numbers)]
 
 
 def _category_figures(series: Series, axis: Axis) -> list[str]:

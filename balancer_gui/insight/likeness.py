@@ -65,9 +65,14 @@ def strangers(stage: Stage, real: Block, progress: Progress) -> Found:
     pool = metric.place(numbers, real.categories, np.arange(len(real)))
     finite = np.where(np.isinf(new.numbers), np.nan, new.numbers)
     asking = metric.place(finite, new.categories, np.arange(len(new)))
-    found, squared = nearest(asking, pool, min(2, len(real)), progress.part(0.3, 1))
-    # A new row that is just as near to its own class is at home.
-    at_home = ((real.labels[found] == new.labels[:, None]) & (squared == squared[:, :1])).any(axis=1)
+    found, squared = nearest(asking, pool, min(2, len(real)), progress.part(0.3, 0.9))
+    at_home = real.labels[found[:, 0]] == new.labels
+    # A new row that is just as near to its own class is at home too.
+    tied = ~at_home & (squared[:, -1] == squared[:, 0])
+    for label in np.intersect1d(new.labels[tied], real.labels):
+        rows, own = np.flatnonzero(tied & (new.labels == label)), np.flatnonzero(real.labels == label)
+        _, to_own = nearest(asking.take(rows), pool.take(own), 1, progress.part(0.9, 1))
+        at_home[rows] = to_own[:, 0] <= squared[rows, 0]
     share = 1 - at_home.mean()
     among = "new rows" if new is stage.new else f"{len(new):,} sampled new rows"
     text = f"For {share:.0%} of the {among}, the nearest real row is of another class."

@@ -7,6 +7,7 @@ import numpy as np
 
 from ..api.arrays import Floats, Ints
 from ..api.errors import Refusal
+from ..api.phrases import rounded
 from ..api.progress import SILENT, Progress
 from ..engine.catalogue import Catalogue, Entry
 from ..engine.faults import calling_plugin
@@ -46,7 +47,7 @@ class Gallery:
 
     def table(self) -> list[list[str]]:
         shown = [exhibit for exhibit in self.exhibits if not exhibit.problem]
-        cells = [["" if np.isnan(value) else f"{value:.6g}" for value in one.values] for one in shown]
+        cells = [["" if np.isnan(value) else rounded(value, 6) for value in one.values] for one in shown]
         return [[exhibit.title for exhibit in shown], *map(list, zip(*cells, strict=True))]
 
 

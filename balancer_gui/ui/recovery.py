@@ -1,5 +1,6 @@
 """Keeping work in progress on disk, to offer it back after a crash."""
 
+import hashlib
 import json
 import secrets
 from contextlib import suppress
@@ -35,13 +36,14 @@ class Unfinished:
 
 
 class Recovery(QObject):
-    """Each window has a file of its own, and locks it for as long as its process lives."""
+    """Each window keeps a file for each table, and locks them for as long as its process lives."""
 
     def __init__(self, parent: QObject, document: Document) -> None:
         super().__init__(parent)
         self._document, self._worker = document, Worker(self)
-        self._file = home() / "unfinished" / f"{secrets.token_hex(6)}.json"
-        self._lock = _lock_for(self._file)
+        self._passing = home() / "unfinished" / f"{secrets.token_hex(6)}.json"
+        """For an example or pasted text. It is left on the disk only by a crash."""
+        self._lock = _lock_for(self._passing)
         self._taken_up: Unfinished | None = None
         self._pause = QTimer(self, singleShot=True, interval=300)
         self._pause.timeout.connect(self._save_in_background)
@@ -51,7 +53,7 @@ class Recovery(QObject):
         """What windows that are gone left behind, latest first."""
         found = []
         with suppress(OSError):
-            for file in sorted(self._file.parent.glob("*.json"), key=lambda one: -one.stat().st_mtime):
+            for file in sorted(self._passing.parent.glob("*.json"), key=lambda one: -one.stat().st_mtime):
                 lock = _lock_for(file)
                 if lock.tryLock(0):
                     lock.unlock()
@@ -65,31 +67,33 @@ class Recovery(QObject):
         self._document.open(work.origin, work.recipe)
 
     def close(self) -> None:
-        """Steps are offered back after an orderly end too, but pasted text is not left on the disk."""
         self._pause.stop()
-        moment = self._document.history.present
-        if moment is not None and moment.origin.path and moment.origin.path.parent != FOLDER:
+        if (moment := self._document.history.present) is not None:
             self._save(moment)
-        else:
-            with suppress(OSError):
-                self._file.unlink()
+        with suppress(OSError):
+            self._passing.unlink()
         self._lock.unlock()
+
+    def _file_for(self, origin: Origin) -> Path:
+        if origin.path is None or origin.path.parent == FOLDER:
+            return self._passing
+        return self._passing.with_suffix(f".{hashlib.sha256(bytes(origin.path)).hexdigest()[:12]}.json")
 
     def _save_in_background(self) -> None:
         if (moment := self._document.history.present) is not None and not self._document.loading:
             self._worker.submit(lambda _progress: self._save(moment), lambda _: None)
 
     def _save(self, moment: Moment) -> None:
-        recipe, origin = moment.recipe, moment.origin
+        recipe, origin, path = moment.recipe, moment.origin, self._file_for(moment.origin)
         saved = {"table": origin.path and str(origin.path), "pasted": origin.pasted}
         try:
             if not (recipe.steps or recipe.columns or recipe.hold_out or recipe.target):
-                self._file.unlink(missing_ok=True)
+                path.unlink(missing_ok=True)
                 return
-            self._file.parent.mkdir(parents=True, exist_ok=True)
+            path.parent.mkdir(parents=True, exist_ok=True)
             if not self._lock.isLocked():
                 self._lock.tryLock(0)
-            with whole_file(self._file) as file:
+            with whole_file(path) as file:
                 file.write(json.dumps(saved | {"recipe": SavedRecipe.unfitted(recipe).to_json()}).encode())
             if self._taken_up is not None and (self._taken_up.origin, self._taken_up.recipe.steps) == (
                 origin,
@@ -101,7 +105,7 @@ class Recovery(QObject):
 
 
 def _lock_for(file: Path) -> QLockFile:
-    lock = QLockFile(str(file.with_suffix(".lock")))
+    lock = QLockFile(str(file.with_name(file.name.partition(".")[0] + ".lock")))
     lock.setStaleLockTime(0)  # Stale when its process is gone, however old it is.
     return lock
 

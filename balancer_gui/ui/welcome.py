@@ -39,6 +39,7 @@ class Welcome(QWidget):
         formats = "or drop a file here, or paste cells with Ctrl+V.\nCSV, text, Excel, ODS, Parquet and ARFF."
         lists = row(shelf, self._recent_box)
         lists.setSpacing(24)
+        lists.setStretch(0, 1)
         column(
             row(logo, column(label("Balancer", "title"), label(tagline, "muted")), STRETCH),
             row(self.open_button, label(formats, "muted"), STRETCH),

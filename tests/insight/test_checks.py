@@ -40,3 +40,8 @@ def test_rows_grown_into_another_class_stand_out():
 
 def test_a_later_step_that_undoes_the_amount_stands_out():
     assert "where 200 were asked" in standing_out(blobs([200, 40]), step("smote"), step("enn"))["Class sizes"]
+
+
+def test_a_copy_is_at_home_however_many_rows_of_another_class_it_ties_with():
+    frame = pd.DataFrame({"colour": ["red", "blue"] * 30, "class": ["a"] * 48 + ["b"] * 12})
+    assert "Surroundings" not in standing_out(frame, step("smote"))

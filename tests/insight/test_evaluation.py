@@ -10,10 +10,10 @@ from sklearn.preprocessing import StandardScaler
 
 from balancer_gui import Refusal
 from balancer_gui.engine.recipe import HoldOut
-from balancer_gui.insight.evaluation.evaluate import compare_methods, evaluate
+from balancer_gui.insight.evaluation.evaluate import compare_methods, evaluate, with_resampler
 from balancer_gui.insight.evaluation.folds import folds_of
 from balancer_gui.insight.evaluation.scores import MEASURES
-from tests.support import GYM, blobs, built_ins, real_table, run, step
+from tests.support import GYM, blobs, built_ins, real_table, run, step, told
 
 
 def scores(result, model="linear"):
@@ -93,3 +93,18 @@ def test_compare_ranks_every_resampler_against_the_same_baseline():
 def test_without_two_classes_it_refuses():
     with pytest.raises(Refusal, match="needs a target with two classes"):
         scores(run(blobs([20, 1]), target="label"))
+
+
+@pytest.mark.parametrize("copies", [1, 2])
+def test_rows_that_were_entered_twice_are_said_to_flatter_the_scores(copies):
+    frame = pd.concat([blobs([80, 20])] * copies)
+    result = run(frame, step("drop_duplicates"), step("smote"), hold_out=HoldOut(share=0.2))
+    for text in (told(result), scores(result)[0].verdict):
+        assert ("flatters the scores" in text) == (copies == 2)
+
+
+def test_dropping_duplicates_stays_when_another_method_is_tried():
+    recipe, catalogue = run(blobs([30, 10]), step("drop_duplicates"), step("smote")).recipe, built_ins()
+    tried = with_resampler(recipe, catalogue, catalogue.entry("adasyn"))
+    assert [one.method for one in tried.steps] == ["drop_duplicates", "adasyn"]
+    assert with_resampler(recipe, catalogue, catalogue.entry("drop_duplicates")).steps == recipe.steps[:1]

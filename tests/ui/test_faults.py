@@ -121,6 +121,20 @@ def test_the_program_ends_mid_run_and_its_work_is_offered_back(start, plugin_fol
     assert [step.method for step in analyst.result.recipe.steps] == ["trouble"]
 
 
+def test_steps_are_offered_back_though_another_table_was_opened_since(start, tmp_path):
+    analyst = start()
+    for name in ("first.csv", "second.csv"):
+        (tmp_path / name).write_bytes(TWO_CLASSES.read_bytes())
+    analyst.open(tmp_path / "first.csv")
+    analyst.add("smote")
+    analyst.settle(fully=True)
+    analyst.open(tmp_path / "second.csv")
+    analyst.window.close()
+    analyst = start()
+    analyst.press("Continue")
+    assert (analyst.result.table.source.name, counts(analyst.result)) == ("first.csv", {"A": 12, "B": 12})
+
+
 def test_after_a_crash_even_a_pasted_table_is_offered_back(start, own_home):
     script = f"""
         app.QApplication.clipboard().setText({TWO_CLASSES.read_text()!r})

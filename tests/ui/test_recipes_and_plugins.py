@@ -118,6 +118,10 @@ def test_evaluating_leaves_the_preview_live_and_a_method_is_adopted(analyst, tmp
     ]
     assert sum(int(cell) for cell in cells(view.confusion)[2][1:]) == 30
     assert "No real gain" in view.verdict.text()
+    analyst.pick(view.model, "Random forest")
+    assert view.stale.text() == "These scores were made with a logistic regression."
+    analyst.pick(view.model, "Logistic regression")
+    assert not view.stale.isVisible()
     analyst.will_choose(tmp_path / "r.html")
     analyst.menu("Save a report")
     assert "No real gain" in (tmp_path / "r.html").read_text("utf-8")

@@ -346,3 +346,12 @@ def test_an_svg_drawing_has_each_mark_where_the_window_has_it(analyst, tmp_path,
 )
 def test_ticks_have_the_digits_that_tell_them_apart(value, spacing, text):
     assert tick_text(value, spacing) == text
+
+
+def test_a_table_of_one_category_gets_no_boundary_and_no_normalisers(analyst, tmp_path):
+    (tmp_path / "t.csv").write_text("colour,label\n" + "red,a\nred,a\nblue,a\nred,b\nblue,b\n" * 4)
+    analyst.open(tmp_path / "t.csv")
+    analyst.click(analyst.space.scatter.boundary)
+    assert not any(line.isVisible() for plot in plots(analyst) for line in plot.boundaries)
+    assert "an axis is the target" in analyst.space.scatter.caption.text()
+    assert not analyst.tab(analyst.space.distributions).compare.isEnabled()

@@ -19,7 +19,7 @@ def out_of_balance(adviser: Adviser) -> Iterator[Advice]:
     if (
         entry is None
         or len(filled) < 2
-        or any(adviser.catalogue.is_resampler(step.method) for step in adviser.result.recipe.steps)
+        or any(adviser.catalogue.balances(step.method) for step in adviser.result.recipe.steps)
     ):
         return
     small, large = (filled[pick(stage.counts[filled])] for pick in (np.argmin, np.argmax))

@@ -7,6 +7,7 @@ import numpy as np
 
 from ...api.arrays import Floats
 from ...api.methods import Purpose
+from ...api.phrases import rounded
 from ...api.statistics import mean_and_sd, present
 from ...engine.recipe import Recipe
 from ..rewriting import normalising_with, scaling_steps
@@ -43,7 +44,7 @@ def lone_outlier(adviser: Adviser) -> Iterator[Advice]:
         if found and found.share <= max(0.002, 1.5 / len(seen)):
             yield Advice.of(
                 f"outlier {name}",
-                f"'{name}' has an outlier, {found.farthest:.6g}. Scaled to a range, "
+                f"'{name}' has an outlier, {rounded(found.farthest, 6)}. Scaled to a range, "
                 f"the other values would be squeezed into {found.room:.0%} of it.",
                 f"Add {entry.title}",
                 partial(Recipe.with_step, step=entry.step(columns=(name,))),
@@ -59,8 +60,8 @@ def skewed(adviser: Adviser) -> Iterator[Advice]:
         if (skew := _skew(values)) > 1.5 and abs(_skew(np.log(values))) < skew / 3:
             yield Advice.of(
                 f"skew {name}",
-                f"'{name}' has a long tail: half its values are at most {np.median(values):.4g}, "
-                f"yet some reach {values.max():.4g}. Its logarithm is far more even.",
+                f"'{name}' has a long tail: half its values are at most {rounded(np.median(values), 4)}, "
+                f"yet some reach {rounded(values.max(), 4)}. Its logarithm is far more even.",
                 f"Add {entry.title}",
                 partial(normalising_with, result=result, column=name, step=entry.step()),
             )

@@ -7,7 +7,7 @@ import numpy as np
 
 from ...api.by_column import ByColumn
 from ...api.methods import Purpose
-from ...api.phrases import quoted
+from ...api.phrases import quoted, rounded
 from ...api.statistics import present
 from ...engine.normalising import Fit
 from ...engine.recipe import Recipe, Step
@@ -50,7 +50,7 @@ def squeezed_by_outlier(adviser: Adviser) -> Iterator[Advice]:
             ):
                 yield Advice.of(
                     f"outlier {name}",
-                    f"'{name}' has an outlier, {found.farthest:.6g}, so {outcome.title} squeezes "
+                    f"'{name}' has an outlier, {rounded(found.farthest, 6)}, so {outcome.title} squeezes "
                     f"the other values into {found.room:.0%} of the range.",
                     f"{entry.title} first",
                     partial(Recipe.with_step, step=clip, at=at),
@@ -65,7 +65,7 @@ def zeros_moved(adviser: Adviser) -> Iterator[Advice]:
             continue
         text = (
             f"{zeros.mean():.0%} of '{name}' is 0, and {outcome.title} turns that into "
-            f"{'a gap' if np.isnan(became[0]) else f'{became[0]:.3g}'}. "
+            f"{'a gap' if np.isnan(became[0]) else rounded(became[0], 3)}. "
             "Zero often means 'none', and should stay zero."
         )
         if getattr(fit.method, "fix_zero", True) is False and "fix_zero" not in fit.method.idle_options():

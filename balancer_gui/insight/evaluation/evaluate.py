@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from ...api.errors import Refusal
+from ...api.phrases import shortened_apart
 from ...api.progress import SILENT, Progress
 from ...engine.catalogue import Catalogue, Entry
 from ...engine.recipe import Recipe
@@ -38,7 +39,7 @@ class Evaluation:
 
     def confusion_table(self, candidate: Candidate, most: int = 12) -> list[list[str]]:
         shown = np.argsort(-candidate.confusion.sum(axis=1), kind="stable")[:most]
-        names = [self.class_names[j] for j in shown]
+        names = shortened_apart([self.class_names[j] for j in shown], 16)
         cells = candidate.confusion[np.ix_(shown, shown)].tolist()
         rows = [[f"Is {name}", *(f"{n:,}" for n in row)] for name, row in zip(names, cells, strict=True)]
         return [[candidate.title, *(f"Said {name}" for name in names)], *rows]
@@ -73,7 +74,7 @@ def evaluate(result: Result, catalogue: Catalogue, model: Model, progress: Progr
         answers["threshold"].append(Answers(none.truth, none.chances, said))
     candidates = {name: scored(name, title, answers[name], folds.scored) for name, title in _TITLES.items()}
     small = min(folds.scored, key=lambda label: result.first.real_counts[label])
-    told = verdict(candidates, result.first.class_names, small, resamples)
+    told = verdict(candidates, result.first.class_names, small, resamples) + folds.caution
     return Evaluation(
         model, result.first.class_names, tuple(candidates.values()), told, _method(folds, model), folds.notes
     )
@@ -106,22 +107,27 @@ def compare_methods(
     candidates = [scored(name, titles[name], found, folds.scored) for name, found in answers.items()]
     none, ranked = candidates[0], sorted(candidates, key=lambda candidate: -candidate.mean("pr_auc"))
     best = next((candidate for candidate in ranked if change(candidate, none, "pr_auc") > 0), None)
+    lead = "gains most" if best is ranked[0] else "is the best of those that gain steadily over the folds"
     told = (
-        f"{best.title} gains most: PR-AUC rises from {none.mean('pr_auc'):.2f} to {best.mean('pr_auc'):.2f}. "
+        f"{best.title} {lead}: PR-AUC rises from {none.mean('pr_auc'):.2f} to {best.mean('pr_auc'):.2f}. "
         "The best of many is partly luck, so confirm it on held-out rows."
         if best
         else "No real gain: no method raises PR-AUC beyond chance. They differ mainly in how much precision "
         "they give up for recall."
     )
     method = f"Ranked by PR-AUC, each with its default options. {_method(folds, model)}"
-    return Evaluation(model, result.first.class_names, tuple(ranked), told, method, tuple(notes))
+    return Evaluation(
+        model, result.first.class_names, tuple(ranked), told + folds.caution, method, tuple(notes)
+    )
 
 
 def with_resampler(recipe: Recipe, catalogue: Catalogue, entry: Entry | None) -> Recipe:
-    """The recipe with this resampler, or none, in the place of its own."""
-    own = [at for at, step in enumerate(recipe.steps) if step.enabled and catalogue.is_resampler(step.method)]
+    """The recipe with this resampler, or none, in the place of those that balance."""
+    own = [at for at, step in enumerate(recipe.steps) if step.enabled and catalogue.balances(step.method)]
     plain = recipe.but(steps=[step for at, step in enumerate(recipe.steps) if at not in own])
-    return plain.with_step(entry.step(), own[0] if own else None) if entry else plain
+    if entry is None or any(step.enabled and step.method == entry.id for step in plain.steps):
+        return plain
+    return plain.with_step(entry.step(), own[0] if own else None)
 
 
 def _answers(stage: Stage, model: Model, seed: int, progress: Progress, weighted: bool = False) -> Answers:

@@ -8,7 +8,7 @@ from ...api.arrays import NONE, Ints
 from ...api.errors import Refusal
 from ...api.phrases import counted, quoted
 from ...api.progress import Progress
-from ...engine.hold_out import stratified_places
+from ...engine.hold_out import repeats_across, stratified_places
 from ...engine.recipe import Recipe, Step
 from ...engine.result import Result
 from ...engine.runner import Runner
@@ -28,6 +28,12 @@ class Folds:
     scored: tuple[int, ...]
     """The classes that the scores are for: the smaller of two, or else all."""
     notes: tuple[str, ...]
+
+    @property
+    def caution(self) -> str:
+        """A sentence to add to a verdict, or nothing."""
+        told = repeats_across(self.rows, self.numbers, self.numbers != NONE, "scored")
+        return f" {told}" if told else ""
 
     def stage(self, fold: int) -> Stage:
         inside = self.numbers == fold

@@ -95,7 +95,8 @@ class SceneMaker:
         layers = [self._layers_of(side.stage, xy, groups) for side, xy in zip(pair, axes, strict=True)]
         is_one_row = len(look.selection) == 1 and part_codes(last, look.selection)[0] >= 0
         family = family_of(last, int(look.selection[0])) if is_one_row else None
-        smallest = _smallest_class(result.first) if look.boundary else None
+        shows_target = result.table.target is not None and result.table.target.name in choices
+        smallest = _smallest_class(result.first) if look.boundary and not shows_target else None
         pictures = []
         for plot, side in enumerate(pair):
             view = _view(plot, axes, layers, look)
@@ -118,6 +119,7 @@ class SceneMaker:
             "X and Y have equal scales, which shows when one column swamps the other." if equal else "",
             f"{counted(unplaced, 'row')} with a gap in X or Y cannot be drawn." if unplaced else "",
             "Crowded rows are drawn by density: zoom in for markers." if pictures[1].frame.rasters else "",
+            "There is no boundary while an axis is the target." if look.boundary and shows_target else "",
             "" if smallest is None else f"The line: a linear SVM for class '{last.class_names[smallest]}'.",
         ]
         if len(look.selection) > 1:

@@ -7,7 +7,7 @@ import numpy as np
 from PySide6.QtWidgets import QFormLayout, QWidget
 
 from ...api.amounts import Amount
-from ...api.phrases import listed, shortened
+from ...api.phrases import listed, shortened_apart
 from ...engine.options import Option
 from ...engine.result import Outcome
 from ..widgets import Picker, column, label, row
@@ -67,9 +67,9 @@ class AmountEditor(Editor):
         ranked = [label for label in np.argsort(-before, kind="stable") if before[label]]
         self._asked = {names[j]: int(asked[j]) for j in ranked if asked[j] != before[j]}
         self._grows = not (asked < before).any()
+        short = shortened_apart(names, 20)
         sizes = [
-            f"{shortened(names[j], 20)}: {before[j]:,}"
-            + (f" → {asked[j]:,}" if asked[j] != before[j] else "")
+            f"{short[j]}: {before[j]:,}" + (f" → {asked[j]:,}" if asked[j] != before[j] else "")
             for j in ranked
         ]
         self.sizes.setText(listed(sizes, most=8).replace(" and ", ", ") if outcome.error is None else "")
@@ -83,12 +83,12 @@ class AmountEditor(Editor):
         while self._counts_form.rowCount():
             self._counts_form.removeRow(0)
         self.counts = {}
-        for name in had:
+        for name, short in zip(had, shortened_apart(list(had), 14), strict=True):
             editor = NumberEditor(
                 Option("", f"Rows of {name}", "", "integer", 0, (), 0, 1e9, slider=(0, top))
             )
             editor.changed.connect(partial(self._change_count, name))
-            self._counts_form.addRow(label(shortened(name, 14)), editor)
+            self._counts_form.addRow(label(short), editor)
             self.counts[name] = editor
 
     def _change_count(self, name: str, count: int) -> None:

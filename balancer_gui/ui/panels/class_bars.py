@@ -84,7 +84,7 @@ class _Chart(QWidget):
                 continue
             colour, top = group_colour(colours(), self._groups, bar.group), line.top() + 0.15 * pitch
             painter.setPen(QColor(colours().ink))
-            painter.drawText(line, middle, font.elidedText(bar.name, Qt.TextElideMode.ElideRight, left - 12))
+            painter.drawText(line, middle, font.elidedText(bar.name, Qt.TextElideMode.ElideMiddle, left - 12))
             painter.drawText(line, middle | Qt.AlignmentFlag.AlignRight, bar.sizes)
             painter.fillRect(QRectF(left, top, bar.before * scale, 0.12 * pitch), QColor(colours().muted))
             after = QRectF(left, top + 0.2 * pitch, bar.after * scale, 0.5 * pitch)

@@ -19,6 +19,17 @@ class Axis(pg.AxisItem):
     def tickStrings(self, values: Sequence[float], _scale: float, spacing: float) -> list[str]:
         return [tick_text(value, spacing) for value in values]
 
+    def generateDrawSpecs(self, painter: QPainter) -> Any:
+        """pyqtgraph labels every major tick, even where the labels overlap."""
+        if (specs := super().generateDrawSpecs(painter)) is None:
+            return None
+        line, ticks, labels = specs
+        kept: list[Any] = []
+        for place, flags, text in labels:
+            if not any(place.adjusted(-3, 0, 3, 0).intersects(other) for other, _, _ in kept):
+                kept.append((place, flags, text))
+        return line, ticks, kept
+
     def paint(self, painter: QPainter, *arguments: Any) -> None:
         if self._exportOpts:  # In an SVG drawing, the last item's clipping would hide the line.
             painter.setClipRect(self.boundingRect())

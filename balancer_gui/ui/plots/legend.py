@@ -7,7 +7,7 @@ from functools import partial
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QGridLayout, QToolButton, QWidget
 
-from ...api.phrases import shortened
+from ...api.phrases import shortened_apart
 from ...engine.stage import Part
 from ...insight.groups import Groups
 from ..theme import Colours
@@ -41,8 +41,9 @@ class Legend(QWidget):
             entry.hide()
             entry.deleteLater()
         self.entries = {}
-        for group, name in enumerate(groups.names):
-            self._add(group, name, marker(colours, groups, group, "real", 9), colours)
+        for group, short in enumerate(shortened_apart(groups.names, 36)):
+            self._add(group, groups.names[group], marker(colours, groups, group, "real", 9), colours)
+            self.entries[group].setText(caption(short))
         for part in parts if len(parts) > 1 or self.hidden.intersection(parts) else ():
             drawn = (" (filled)" if part == "real" else " (dashed)") if self._outlines else ""
             self._add(part, ORIGIN_NAMES[part] + drawn, marker(colours, groups, None, part, 9), colours)
@@ -58,7 +59,7 @@ class Legend(QWidget):
         self.entries[key] = entry = QToolButton(self)
         entry.setCheckable(True)
         entry.setChecked(key not in self.hidden)
-        entry.setText(caption(shortened(name, 24)))
+        entry.setText(name)
         entry.setIcon(marker_icon(style))
         entry.setAccessibleName(f"Show {name}")
         entry.setToolTip(tip(f"Hide or show: {name}"))

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 import pyqtgraph as pg
 
-from ...api.phrases import shortened
+from ...api.phrases import shortened, shortened_apart
 from ..theme import Colours
 from .axis import Axis, tick_text
 
@@ -44,7 +44,8 @@ class Plot(pg.PlotWidget):
             axis.setPen(colours.line)
             axis.setTextPen(colours.muted)
             axis.setLabel(_plain(text, 56), color=colours.ink)
-            marks = [(at, shortened(name, 12)) for at, name in enumerate(names)][:: len(names) // 12 + 1]
+            axis.resizeEvent()  # Only this centres the title again.
+            marks = list(enumerate(shortened_apart(names, 12)))[:: len(names) // 12 + 1]
             axis.setTicks([marks] if names else None)
         self.plotItem.getAxis("left").setWidth(104 if ticks[1] else 66)
         self._make_room_for_ticks()

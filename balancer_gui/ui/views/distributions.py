@@ -40,7 +40,10 @@ class DistributionsView(View):
         document.opened.connect(self.figure.legend.show_all)
 
     def show_result(self, result: Result) -> None:
-        comparing, numeric = self.compare.isChecked(), result.last.number_names
+        numeric = result.last.number_names
+        comparing = self.compare.isChecked() and bool(numeric)
+        self.compare.setEnabled(bool(numeric))
+        self.compare.setToolTip("" if numeric else "The table has no numeric feature to normalise.")
         drawable = [name for name in axis_choices(result.table) if isinstance(name, str)]
         names = list(dict.fromkeys([*numeric, *(() if comparing else drawable)]))
         self.column.offer([(name, name) for name in names], self.column.value)

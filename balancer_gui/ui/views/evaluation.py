@@ -6,6 +6,7 @@ from functools import partial
 from PySide6.QtCore import QEvent
 from PySide6.QtWidgets import QWidget
 
+from ...api.phrases import listed
 from ...api.progress import Progress
 from ...engine.catalogue import Catalogue
 from ...engine.result import Result
@@ -33,7 +34,7 @@ class EvaluationView(QWidget):
         self._document, self._worker = document, Worker(self)
         self.evaluation: Evaluation | None = None
         self._scored: tuple[object, object] = (None, None)
-        self.model = Picker("Model", lambda _: None, letters=16)
+        self.model = Picker("Model", lambda _: self._mark_if_stale(), letters=16)
         self.model.offer([(name.capitalize(), model) for model, name in MODEL_NAMES.items()], "linear")
         self.evaluate = button("Evaluate", partial(self._start, evaluate), primary=True)
         self.compare = button("Compare methods", partial(self._start, compare_methods))
@@ -108,11 +109,22 @@ class EvaluationView(QWidget):
 
     def _adopt(self, method: str) -> None:
         catalogue = self._document.installed.catalogue
-        recipe = with_resampler(self._document.recipe, catalogue, catalogue.entries.get(method))
-        self._document.edit(recipe, "the choice of method")
+        old = self._document.recipe
+        self._document.edit(
+            with_resampler(old, catalogue, catalogue.entries.get(method)), "the choice of method"
+        )
+        if gone := [
+            catalogue.entry(one.method).title
+            for one in old.steps
+            if one.enabled and catalogue.balances(one.method)
+        ]:
+            self._document.told.emit(f"Replaced {listed(gone)}. Undo goes back.")
 
     def _mark_if_stale(self) -> None:
-        result = self._document.result
-        stale = self.evaluation is not None and result is not None and self.for_result(result) is None
-        self.stale.setText("The recipe has changed since these scores were made.")
-        self.stale.setVisible(stale)
+        result, text = self._document.result, ""
+        if self.evaluation is not None and result is not None and self.for_result(result) is None:
+            text = "The recipe has changed since these scores were made."
+        elif self.evaluation is not None and self.evaluation.model != self.model.value:
+            text = f"These scores were made with a {MODEL_NAMES[self.evaluation.model]}."
+        self.stale.setText(text)
+        self.stale.setVisible(bool(text))

@@ -6,6 +6,7 @@ from PySide6.QtCore import QRectF, Qt, Signal
 from PySide6.QtGui import QColor, QPainter, QPaintEvent, QResizeEvent
 from PySide6.QtWidgets import QAbstractButton, QGridLayout, QWidget
 
+from ...api.phrases import rounded
 from ...insight.normaliser_gallery import Exhibit, Gallery
 from ..theme import colours
 from ..widgets import Figures, column, label, scrolling, show_in, tip
@@ -74,8 +75,8 @@ class Card(QAbstractButton):
             if exhibit.problem:
                 painter.drawText(inside, flags.AlignBottom, "Cannot be used here")
                 return
-            painter.drawText(inside, flags.AlignBottom, f"{exhibit.edges[0]:.4g}")
-            painter.drawText(inside, flags.AlignBottom | flags.AlignRight, f"{exhibit.edges[-1]:.4g}")
+            painter.drawText(inside, flags.AlignBottom, rounded(exhibit.edges[0], 4))
+            painter.drawText(inside, flags.AlignBottom | flags.AlignRight, rounded(exhibit.edges[-1], 4))
             chart = inside.adjusted(0, 2 * line, 0, -line)
             width, colour = (
                 chart.width() / len(exhibit.counts),

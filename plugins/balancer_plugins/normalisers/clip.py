@@ -58,7 +58,7 @@ class Clip(ColumnNormaliser):
         lower, upper = percentiles(values, shares, context)
         if lower == upper:
             context.warn(
-                f"most of its values are {lower:g}, and clipping would leave no others, "
+                f"most of its values are {lower:.10g}, and clipping would leave no others, "
                 "so it is left as it is."
             )
             return Fences()
@@ -71,6 +71,6 @@ class Clip(ColumnNormaliser):
         if count := np.count_nonzero((values < state.lower) | (values > state.upper)):
             context.warn(
                 f"{counted(count, 'value was', 'values were')} clipped to between "
-                f"{state.lower:g} and {state.upper:g}."
+                f"{state.lower:.10g} and {state.upper:.10g}."
             )
         return np.clip(values, state.lower, state.upper)

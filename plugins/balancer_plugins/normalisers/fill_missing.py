@@ -46,5 +46,5 @@ class FillMissing(ColumnNormaliser):
         gaps = np.isnan(values)
         if not gaps.any():
             return values
-        context.warn(f"{counted(gaps.sum(), 'gap was', 'gaps were')} filled with {state.filler:g}.")
+        context.warn(f"{counted(gaps.sum(), 'gap was', 'gaps were')} filled with {state.filler:.10g}.")
         return np.where(gaps, state.filler, values)

@@ -42,7 +42,7 @@ class Robust(ColumnNormaliser):
         low, median, high = percentiles(values, [self.quantile_min, 50, self.quantile_max], context)
         if low == high:
             context.warn(
-                f"both of its percentiles are {low:g}, so there is no range to divide by. "
+                f"both of its percentiles are {low:.10g}, so there is no range to divide by. "
                 f"It is {'only centred' if self.center else 'left as it is'}."
             )
         return Middle(centre=median if self.center else 0.0, unit=(high - low) or 1.0)

@@ -11,8 +11,8 @@ class DropDuplicates(Resampler):
 
     id = "drop_duplicates"
     title = "Drop duplicates"
-    purpose = Purpose.CLEAN
-    rank = 4
+    purpose = Purpose.PREPARE
+    rank = 1
     source = "pandas, DataFrame.drop_duplicates"
     handles_categories = True
     handles_gaps = True
