@@ -7,6 +7,7 @@ import numpy as np
 
 from ...api.arrays import Flags, Floats, Ints
 from ...api.methods import Purpose
+from ...api.phrases import counted
 from ...engine.recipe import HoldOut, Recipe
 from ...engine.stage import Block
 from ..sampling import class_sample
@@ -26,7 +27,8 @@ def out_of_balance(adviser: Adviser) -> Iterator[Advice]:
     if stage.counts[small] < 0.8 * stage.counts[large]:
         yield Advice.of(
             "balance",
-            f"The classes are out of balance: '{stage.class_names[small]}' has {stage.counts[small]:,} rows, "
+            f"The classes are out of balance: '{stage.class_names[small]}' has "
+            f"{counted(stage.counts[small], 'row')}, "
             f"and '{stage.class_names[large]}' has {stage.counts[large]:,}.",
             f"Add {entry.title}",
             lambda recipe: recipe.with_step(entry.step()),
