@@ -127,5 +127,6 @@ class Window(QMainWindow):
 
 
 def _import_the_rest(_progress: Progress) -> None:
-    for name in (f"{__package__}.workspace", "pandas", "scipy.spatial"):
+    """Nothing that touches Qt. PySide makes each class on first use, and crashes if two threads do so."""
+    for name in ("pandas", "scipy.spatial"):
         import_module(name)

@@ -121,6 +121,26 @@ def test_the_program_ends_mid_run_and_its_work_is_offered_back(start, plugin_fol
     assert [step.method for step in analyst.result.recipe.steps] == ["trouble"]
 
 
+def test_qt_is_never_imported_on_a_worker():
+    """It would crash one start in twenty-five."""
+    script = """
+        import threading
+        def watch(event, arguments):
+            if event == "import" and threading.current_thread() is not threading.main_thread():
+                print(arguments[0], flush=True)
+        sys.addaudithook(watch)
+        analyst.settle(fully=True)
+        analyst.press("Two classes")
+        analyst.settle(fully=True)
+        analyst.window.close()
+    """
+    ran = run_app(script)
+    assert ran.returncode == 0, ran.stderr
+    packages = {name.partition(".")[0] for name in ran.stdout.split()}
+    assert "scipy" in packages
+    assert not packages & {"PySide6", "pyqtgraph"}
+
+
 def test_steps_are_offered_back_though_another_table_was_opened_since(start, tmp_path):
     analyst = start()
     for name in ("first.csv", "second.csv"):
