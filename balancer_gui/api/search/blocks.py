@@ -51,7 +51,7 @@ def search_blocks(
 
     found, squared = np.empty((len(asking), k), np.intp), np.empty((len(asking), k))
     with one_blas_thread():
-        cells = compact_cells(asking_side.coordinates, int(np.clip(len(asking) // _CELLS, 512, 6144)))
+        cells = compact_cells(asking_side.coordinates, int(np.clip(len(asking) // _CELLS, 768, 6144)))
         for cell, cell_answer in zip(cells, in_parallel(answer, cells, progress), strict=True):
             found[cell], squared[cell] = cell_answer
             share += 1 / len(cells)
