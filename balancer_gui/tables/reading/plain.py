@@ -120,14 +120,20 @@ def _parsed(
 
 def _odd_starts(piece: pa.Buffer, separator: str) -> int:
     """No fewer than the cells that match `_ODD_START`. Parsing drops a leading zero or plus unseen."""
-    letters = np.frombuffer(piece, np.uint8)
-    odd = letters[:-1] == ord("0")
-    odd &= letters[1:] - ord("0") < 10
-    for mark in set("+ \t") - {separator}:
-        odd |= letters[:-1] == ord(mark)
-    before = letters[:-2]
-    starts = (before == ord(separator)) | (before <= ord("\r")) | (before == ord('"'))
-    return int(odd[0]) + int(np.count_nonzero(starts & odd[1:]))
+    data = b"\n" + piece.to_pybytes()
+    letters = np.frombuffer(data, np.uint8)
+    before, first, second = letters[:-2], letters[1:-1], letters[2:]
+    odd = second - ord("0") < 10
+    odd &= first == ord("0")
+    for mark in set(b"+ \t") - {ord(separator)}:
+        if mark in data:
+            odd |= first == mark
+    starts = before == ord(separator)
+    starts |= before <= ord("\r")
+    if b'"' in data:
+        starts |= before == ord('"')
+    odd &= starts
+    return int(np.count_nonzero(odd))
 
 
 def _is_plain_text(values: pa.Array) -> bool:

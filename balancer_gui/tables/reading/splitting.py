@@ -57,7 +57,7 @@ def line_pieces(data: bytes, width: int, start: int = 0) -> list[pa.Buffer]:
 
     None at all if it is small, or has too few.
     """
-    cuts, step = [start], _PIECE_BYTES * min(max(1, width // 32), 7)
+    cuts, step = [start], _PIECE_BYTES * min(max(2, width // 32), 7)
     while 0 < (cut := data.find(b"\n", cuts[-1] + step) + 1) < len(data):
         cuts.append(cut)
     if len(cuts) == 1 or len(data) - cuts[-1] > 2 * step:

@@ -8,7 +8,8 @@ from balancer_gui.api import Context, Floats, Refusal
 
 def percentiles(values: Floats, wanted: ArrayLike, context: Context) -> Floats:
     """Interpolated as numpy does by default, and close enough together to subtract."""
-    found: Floats = np.percentile(np.sort(values), np.asarray(wanted, float))  # Sorting first is quicker.
+    # For many percentiles, sorting first is quicker.
+    found: Floats = np.percentile(np.sort(values) if np.size(wanted) > 3 else values, np.asarray(wanted, float))
     if not np.isfinite(np.ptp(found)):
         raise Refusal(
             f"The values of column '{context.columns[0]}' lie too far apart to compute with. "
