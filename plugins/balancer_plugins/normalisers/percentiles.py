@@ -8,8 +8,9 @@ from balancer_gui.api import Context, Floats, Refusal
 
 def percentiles(values: Floats, wanted: ArrayLike, context: Context) -> Floats:
     """Interpolated as numpy does by default, and close enough together to subtract."""
-    # For many percentiles, sorting first is quicker.
-    found: Floats = np.percentile(np.sort(values) if np.size(wanted) > 3 else values, np.asarray(wanted, float))
+    if np.size(wanted) > 3:
+        values = np.sort(values)  # For many percentiles, sorting first is quicker.
+    found: Floats = np.percentile(values, np.asarray(wanted, float))
     if not np.isfinite(np.ptp(found)):
         raise Refusal(
             f"The values of column '{context.columns[0]}' lie too far apart to compute with. "
