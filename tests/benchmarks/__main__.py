@@ -7,6 +7,8 @@ from importlib import import_module
 from pathlib import Path
 
 PARTS = ("methods", "hard_cases", "files", "process", "drawing", "pauses", "ten_million")
+# Both sides run as they would for a user: with the default threads, and not compiled anew at each start.
+OVERRIDES = ("OPENBLAS_", "PYTHONDONTWRITEBYTECODE")
 
 parser = ArgumentParser(prog="python -m tests.benchmarks", description="Print the table of measured ratios.")
 parser.add_argument("parts", nargs="*", metavar="PART", help=f"any of {', '.join(PARTS)} (default: all)")
@@ -25,7 +27,7 @@ if flags.here:
             print_rows(import_module(f".{part}", __package__).rows(Path(folder)), flags.only)
 else:
     print("| Work | Balancer | Peer | Measured | Target | Met |\n|---|---|---|---|---|---|", flush=True)
-    plain = {name: value for name, value in os.environ.items() if not name.startswith("OPENBLAS_")}
+    plain = {name: value for name, value in os.environ.items() if not name.startswith(OVERRIDES)}
     for part in flags.parts or PARTS:
         subprocess.run(
             [sys.executable, "-m", __package__, part, "--only", flags.only, "--here"], env=plain, check=True
