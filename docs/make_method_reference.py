@@ -4,9 +4,9 @@ import json
 from itertools import groupby
 from pathlib import Path
 
-from balancer_gui.engine.catalogue import Entry
-from balancer_gui.engine.discovery import discover
-from balancer_gui.engine.options import Option
+from balancer_gui.engine.plugins.catalogue import Entry
+from balancer_gui.engine.plugins.discovery import discover
+from balancer_gui.engine.plugins.options import Option
 
 PAGE = Path(__file__).with_name("methods.md")
 OPENING = """\

@@ -13,7 +13,7 @@ sys.path.insert(0, str(DOCS.parent))
 
 
 def main(folder: Path) -> None:
-    from balancer_gui.ui.dialogs.export import ExportDialog
+    from balancer_gui.ui.dialogs.export_dialog import ExportDialog
     from balancer_gui.ui.window import Window
     from tests.support import GYM
     from tests.ui.analyst import Analyst

@@ -8,10 +8,10 @@ import pandas as pd
 import pyarrow as pa
 import pytest
 
-from balancer_gui.engine.deliver import Extras, training_output
-from balancer_gui.engine.discovery import discover
 from balancer_gui.engine.job import Job
-from balancer_gui.engine.recipe import Recipe, Step
+from balancer_gui.engine.output.deliver import Extras, training_output
+from balancer_gui.engine.plugins.discovery import discover
+from balancer_gui.engine.recipes.spec import Recipe, Step
 from balancer_gui.tables.reading import read_file
 from balancer_gui.tables.reading.typed import typed_sheet
 from balancer_gui.tables.sheet import Source

@@ -9,7 +9,7 @@ import sys
 import pandas as pd
 import pytest
 
-from balancer_gui.ui.dialogs.manual import PAGES
+from balancer_gui.ui.dialogs.manual_dialog import PAGES
 from tests.support import GYM, ROOT
 
 DOCS = ROOT / "docs"

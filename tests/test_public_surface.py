@@ -8,7 +8,7 @@ import json
 import balancer_gui
 from balancer_gui import api
 from balancer_gui.cli.arguments import parser
-from balancer_gui.engine.recipe_file import _File
+from balancer_gui.engine.recipes.recipe_file import _File
 from tests.support import DATA, built_ins
 
 

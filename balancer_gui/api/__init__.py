@@ -1,18 +1,18 @@
 """All that a plugin may import. The modules below this one are internal."""
 
-from .amounts import Amount
-from .arrays import Floats, Ints
-from .by_column import ColumnNormaliser
+from ..numerics.arrays import Floats, Ints
+from ..numerics.statistics import mean_and_sd
+from .column_normaliser import ColumnNormaliser
 from .context import Context
 from .errors import Refusal
-from .growing import grow_classes, interpolate, share_out
 from .hooks import hookimpl
 from .kit import check_method
 from .methods import Normaliser, Purpose, Resampler, Slider, State
-from .neighbours import Distance, Neighbours
 from .phrases import counted
-from .rows import Change, NewRows, Rows
-from .statistics import mean_and_sd
+from .resampling.amounts import Amount
+from .resampling.growing import grow_classes, interpolate, share_out
+from .resampling.neighbours import Distance, Neighbours
+from .resampling.rows import Change, NewRows, Rows
 
 __all__ = [
     "Amount",

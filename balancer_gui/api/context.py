@@ -5,10 +5,10 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from .arrays import Ints
-from .neighbours import Distance, Neighbours, NeighbourSearch
-from .progress import SILENT
-from .rows import Rows
+from ..numerics.arrays import Ints
+from ..numerics.progress import SILENT
+from .resampling.neighbours import Distance, Neighbours, NeighbourSearch
+from .resampling.rows import Rows
 
 
 @dataclass(frozen=True, kw_only=True)

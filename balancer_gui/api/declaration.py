@@ -6,9 +6,9 @@ from typing import Any, Literal, TypeAlias, get_args, get_origin
 
 from pydantic.fields import FieldInfo
 
-from .amounts import Amount
 from .methods import Method, Normaliser, Purpose, State
 from .phrases import quoted
+from .resampling.amounts import Amount
 
 OptionType: TypeAlias = Literal["boolean", "integer", "number", "text", "choice", "amount"]
 

@@ -7,10 +7,10 @@ from typing import Any, ClassVar
 
 from pydantic import BaseModel, ConfigDict
 
-from .arrays import Floats, Ints
+from ..numerics.arrays import Floats, Ints
 from .context import Context
 from .errors import Refusal
-from .rows import Change, Rows
+from .resampling.rows import Change, Rows
 
 
 class Purpose(Enum):

@@ -6,13 +6,13 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from .arrays import NONE, Floats, Ints, take_rows
-from .by_column import ColumnNormaliser
+from ..numerics.arrays import NONE, Floats, Ints, take_rows
+from ..numerics.statistics import all_finite
+from .column_normaliser import ColumnNormaliser
 from .errors import Refusal
 from .methods import Normaliser, State
-from .neighbours import Neighbours
-from .rows import Change, NewRows, Rows
-from .statistics import all_finite
+from .resampling.neighbours import Neighbours
+from .resampling.rows import Change, NewRows, Rows
 
 
 class MalformedResult(Exception):

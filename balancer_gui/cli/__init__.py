@@ -5,7 +5,7 @@ import sys
 from collections.abc import Sequence
 
 from ..api.errors import Refusal
-from ..engine.faults import OUT_OF_MEMORY
+from ..engine.plugins.faults import OUT_OF_MEMORY
 from .arguments import parser
 from .terminal import tell
 

@@ -7,18 +7,18 @@ from itertools import combinations
 
 from ..api.errors import Refusal
 from ..api.phrases import counted
-from ..api.progress import Progress
-from ..engine.applying import apply_to_file, settings_for_applying
-from ..engine.catalogue import Catalogue
-from ..engine.deliver import Delivery, Extras, check_delivery, deliver, delivery_notes
 from ..engine.job import Job
-from ..engine.recipe import Recipe
-from ..engine.recipe_file import SavedRecipe
-from ..engine.refitless import Normalisers
+from ..engine.output.applying import apply_to_file, settings_for_applying
+from ..engine.output.deliver import Delivery, Extras, check_delivery, deliver, delivery_notes
+from ..engine.plugins.catalogue import Catalogue
+from ..engine.recipes.recipe_file import SavedRecipe
+from ..engine.recipes.spec import Recipe
 from ..engine.result import Result
+from ..engine.steps.replay import Normalisers
 from ..insight.evaluation import evaluate as evaluating
 from ..insight.evaluation.scores import score_table
 from ..insight.report import write_report
+from ..numerics.progress import Progress
 from ..tables.reading import read_file
 from ..tables.table import TableMaker
 from ..tables.writing.whole_file import check_writable, is_same_file
@@ -86,7 +86,7 @@ def run(flags: Namespace) -> None:
         result = _result(flags, recipe, catalogue, progress.part(0, 0.65))
         notes = deliver(result, delivery, progress.part(0.65, 0.95, "Writing"))
         if flags.report:
-            from ..ui.report_pictures import draw_offscreen  # Only a report's pictures need Qt.
+            from ..ui.plots.report_pictures import draw_offscreen  # Only a report's pictures need Qt.
 
             pictures, making = draw_offscreen(result), progress.part(0.95, 1, "Report")
             write_report(flags.report, result, catalogue, pictures, progress=making)

@@ -5,12 +5,12 @@ from collections.abc import Iterator
 from typing import Any, get_args
 
 from ..api.errors import Refusal
-from ..engine.catalogue import Catalogue
-from ..engine.discovery import discover
-from ..engine.options import validated
+from ..engine.plugins.catalogue import Catalogue
+from ..engine.plugins.discovery import discover
+from ..engine.plugins.options import validated
 from ..engine.preferences import Preferences, plugin_folder
-from ..engine.recipe import HoldOut, Recipe, Step
-from ..engine.recipe_file import SavedRecipe
+from ..engine.recipes.recipe_file import SavedRecipe
+from ..engine.recipes.spec import HoldOut, Recipe, Step
 from ..tables.settings import Kind, Mark, Reading, Role, separator_character
 from ..tables.writing import Dialect
 

@@ -6,8 +6,8 @@ import sys
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 
-from ..api.progress import SILENT, Progress
-from ..tables.notes import Note
+from ..api.notes import Note
+from ..numerics.progress import SILENT, Progress
 
 
 def tell(text: str) -> None:

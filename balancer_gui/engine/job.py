@@ -3,17 +3,17 @@
 from collections.abc import Hashable
 from dataclasses import replace
 
-from ..api.progress import SILENT, Progress
-from ..tables.notes import Note
+from ..api.notes import Note
+from ..numerics.progress import SILENT, Progress
 from ..tables.settings import TableSettings
 from ..tables.sheet import Sheet
 from ..tables.table import TableMaker
-from .catalogue import Catalogue
-from .hold_out import held_out
-from .recipe import Recipe
+from .plugins.catalogue import Catalogue
+from .recipes.spec import Recipe
 from .result import Result
-from .runner import BUDGET, Runner
-from .stage import Stage
+from .stages.hold_out import held_out
+from .stages.stage import Stage
+from .steps.runner import BUDGET, Runner
 
 
 class Job:

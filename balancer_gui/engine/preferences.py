@@ -12,7 +12,7 @@ from pydantic import ConfigDict, field_validator
 from ..api.errors import Refusal
 from ..tables.settings import Reading, Value
 from ..tables.writing.whole_file import whole_file
-from .faults import log
+from .plugins.faults import log
 
 
 def home() -> Path:

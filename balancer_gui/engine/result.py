@@ -2,13 +2,13 @@
 
 from dataclasses import dataclass
 
-from ..api.arrays import Ints
 from ..api.errors import Refusal
-from ..tables.notes import Note
+from ..api.notes import Note
+from ..numerics.arrays import Ints
 from ..tables.table import Table
-from .normalising import Fit
-from .recipe import Recipe
-from .stage import Stage
+from .recipes.spec import Recipe
+from .stages.stage import Stage
+from .steps.normalising import Fit
 
 
 @dataclass(frozen=True, eq=False)

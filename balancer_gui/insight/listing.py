@@ -6,11 +6,11 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from ..api.arrays import Ints
-from ..api.progress import SILENT, Progress
-from ..engine.export import ORIGINS, column_of, kind_of, origin_codes, row_numbers
-from ..engine.lookup import cells_of, gather, part_codes, shown
-from ..engine.stage import PARTS, Part, Stage
+from ..engine.output.export import ORIGINS, column_of, kind_of, origin_codes, row_numbers
+from ..engine.stages.lookup import cells_of, gather, part_codes, shown
+from ..engine.stages.stage import PARTS, Part, Stage
+from ..numerics.arrays import Ints
+from ..numerics.progress import SILENT, Progress
 from ..tables import arrow
 from ..tables.writing import Output
 

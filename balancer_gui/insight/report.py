@@ -8,17 +8,17 @@ from pathlib import Path
 
 from .. import __version__
 from ..api.phrases import counted, listed, quoted
-from ..api.progress import SILENT, Progress
-from ..engine.catalogue import Catalogue
-from ..engine.deliver import delivery_notes
-from ..engine.fitted_numbers import fitted_table
-from ..engine.recipe import Step
-from ..engine.recipe_file import SavedRecipe
+from ..engine.output.deliver import delivery_notes
+from ..engine.plugins.catalogue import Catalogue
+from ..engine.recipes.recipe_file import SavedRecipe
+from ..engine.recipes.spec import Step
 from ..engine.result import Outcome, Result
+from ..numerics.progress import SILENT, Progress
 from ..tables.writing.whole_file import whole_file
-from .checks import check
+from .checks.findings import check
 from .evaluation.evaluate import Evaluation
 from .evaluation.scores import score_table
+from .fitted_table import fitted_table
 
 
 def write_report(

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from ..api.arrays import Ints
-from ..engine.stage import Block
+from ..engine.stages.stage import Block
+from ..numerics.arrays import Ints
 
 
 def sample_positions(total: int, most: int) -> Ints:

@@ -7,8 +7,8 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from ..api.arrays import Flags, Floats, Ints, read_only
-from ..api.parallel import in_parallel
+from ..numerics.arrays import Flags, Floats, Ints, read_only
+from ..numerics.parallel import in_parallel
 
 TEXT = pa.large_string()
 

@@ -6,9 +6,9 @@ from pathlib import Path
 
 import pyarrow as pa
 
-from ..api.arrays import Flags, Ints
+from ..api.notes import Note
+from ..numerics.arrays import Flags, Ints
 from .formats import Format
-from .notes import Note
 from .settings import Kind, Mark
 
 

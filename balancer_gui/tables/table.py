@@ -6,14 +6,14 @@ from dataclasses import dataclass
 from difflib import get_close_matches
 
 from ..api.errors import Refusal
-from ..api.parallel import in_parallel
+from ..api.notes import Note
 from ..api.phrases import counted, quoted
-from ..api.progress import SILENT, Progress
+from ..numerics.parallel import in_parallel
+from ..numerics.progress import SILENT, Progress
 from . import limits
-from .column import Column
-from .kinds import MARK_NAMES, ColumnReader, Hint, as_target
-from .notes import Note
-from .roles import likely_target, reason_to_carry
+from .columns.kinds import MARK_NAMES, ColumnReader, Hint, as_target
+from .columns.roles import likely_target, reason_to_carry
+from .columns.source_column import Column
 from .settings import NUMERIC, Found, Kind, Mark, Role, TableSettings
 from .sheet import Sheet, Source
 

@@ -11,7 +11,7 @@ from PySide6.QtCore import QObject, QTimer
 from PySide6.QtWidgets import QApplication
 
 from .. import __version__
-from . import surprises
+from .dialogs import error_dialog
 from .theme import icon
 from .window import Window
 
@@ -26,7 +26,7 @@ def main() -> None:
     app.setApplicationName("Balancer")
     app.setDesktopFileName("balancer")
     app.setWindowIcon(icon("balancer"))
-    surprises.catch_and_log()
+    error_dialog.catch_and_log()
     share_interpreter(app)
     window = Window(flags.built_ins_only)
     window.show()

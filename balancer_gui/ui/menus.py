@@ -10,10 +10,10 @@ from PySide6.QtGui import QAction, QActionGroup, QKeySequence
 from PySide6.QtWidgets import QMenu, QMenuBar, QSizePolicy, QToolBar, QWidget
 
 from .. import __version__
-from .dialogs.manual import ManualDialog
-from .dialogs.plugins import PluginsDialog
-from .examples import examples
-from .messages import inform
+from .dialogs.manual_dialog import ManualDialog
+from .dialogs.messages import inform
+from .dialogs.plugins_dialog import PluginsDialog
+from .state.examples import examples
 from .theme import icon
 from .widgets import button, caption, row
 

@@ -6,7 +6,7 @@ from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QProgressBar, QSizePolicy, QStatusBar, QWidget
 
 from ..api.phrases import counted
-from .document import Document
+from .state.document import Document
 from .widgets import button, label, named, row, tip
 from .workers import Worker
 

@@ -6,9 +6,9 @@ from pathlib import Path
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QLabel, QListWidget, QListWidgetItem, QWidget
 
-from .examples import examples
-from .opening import Opening
-from .remembered import Remembered
+from .actions.open_table import Opening
+from .state.examples import examples
+from .state.saved_preferences import Remembered
 from .theme import icon
 from .widgets import STRETCH, button, column, label, named, row, tip
 

@@ -9,21 +9,21 @@ from PySide6.QtCore import QByteArray, QSize, QTimer
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QPaintEvent
 from PySide6.QtWidgets import QApplication, QMainWindow, QStackedWidget
 
-from ..api.progress import Progress
-from .document import Document
-from .exporting import Exporting
+from ..numerics.progress import Progress
+from .actions.background_writer import Writing
+from .actions.export_table import Exporting
+from .actions.open_table import Opening
+from .actions.recipe_actions import Recipes
+from .actions.save_plots import TakingAway
+from .dialogs.messages import confirm, warn
 from .menus import add_menus
-from .messages import confirm, warn
-from .opening import Opening
-from .panels.unfinished import UnfinishedBar
-from .recipes import Recipes
-from .recovery import Recovery
+from .panels.unfinished_bar import UnfinishedBar
+from .state.document import Document
+from .state.recovery import Recovery
 from .status import Activity, StatusBar
-from .taking_away import TakingAway
 from .theme import apply_theme
 from .welcome import Welcome
 from .workers import Worker
-from .writing import Writing
 
 if TYPE_CHECKING:
     from .workspace import Workspace

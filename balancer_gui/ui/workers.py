@@ -11,8 +11,8 @@ from typing import Any, TypeVar
 from PySide6.QtCore import QObject, QTimer, Signal
 
 from ..api.errors import Cancelled, Refusal
-from ..api.progress import Progress
-from ..engine.faults import OUT_OF_MEMORY
+from ..engine.plugins.faults import OUT_OF_MEMORY
+from ..numerics.progress import Progress
 
 Answer = TypeVar("Answer")
 

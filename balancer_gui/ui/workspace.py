@@ -5,18 +5,18 @@ from collections.abc import Callable
 from PySide6.QtCore import QByteArray, Qt
 from PySide6.QtWidgets import QSplitter, QTabWidget, QWidget
 
-from .document import Document
-from .panels.class_bars import ClassesPanel
-from .panels.columns import ColumnsPanel
-from .panels.notes import NotesPanel
-from .panels.options import OptionsPanel
-from .panels.steps import StepsPanel, ViewedStep
+from .panels.classes_panel import ClassesPanel
+from .panels.columns_panel import ColumnsPanel
+from .panels.notes_panel import NotesPanel
+from .panels.options_panel import OptionsPanel
+from .panels.steps_panel import StepsPanel, ViewedStep
 from .plots.figure import Figure
-from .views.checks import ChecksView
-from .views.distributions import DistributionsView
-from .views.evaluation import EvaluationView
-from .views.scatter import ScatterView
-from .views.table import TableView
+from .state.document import Document
+from .views.checks_view import ChecksView
+from .views.distributions_view import DistributionsView
+from .views.evaluation_view import EvaluationView
+from .views.scatter_view import ScatterView
+from .views.table_view import TableView
 from .widgets import column, named
 
 

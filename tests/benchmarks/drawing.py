@@ -7,9 +7,9 @@ import pyqtgraph as pg
 from imblearn.over_sampling import SMOTE
 from PySide6.QtWidgets import QApplication
 
-from balancer_gui.api.progress import SILENT
-from balancer_gui.insight.scatter.frame import Framer
-from balancer_gui.insight.scatter.layers import fitting_view, in_paint_order, layers_of
+from balancer_gui.insight.plots.scatter.frame import Framer
+from balancer_gui.insight.plots.scatter.layers import fitting_view, in_paint_order, layers_of
+from balancer_gui.numerics.progress import SILENT
 from balancer_gui.ui.plots.scatter_plot import ScatterPlot
 from balancer_gui.ui.theme import LIGHT
 

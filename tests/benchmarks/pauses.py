@@ -6,7 +6,7 @@ from itertools import pairwise
 
 from PySide6.QtCore import Qt, QTimer
 
-from balancer_gui.engine.deliver import Delivery, deliver
+from balancer_gui.engine.output.deliver import Delivery, deliver
 
 from .measuring import Limit
 from .tables import MILLION, as_csv, clustered

@@ -6,7 +6,7 @@ import time
 from functools import partial
 from pathlib import Path
 
-from balancer_gui.engine.deliver import Delivery, deliver
+from balancer_gui.engine.output.deliver import Delivery, deliver
 
 from .measuring import Limit, megabytes
 from .tables import MILLION, as_csv, clustered

@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from balancer_gui import Refusal
-from balancer_gui.engine.recipe import HoldOut
+from balancer_gui.engine.recipes.spec import HoldOut
 from tests.support import GYM, blobs, exported, run, step, told
 
 

@@ -9,8 +9,8 @@ import pyarrow.parquet
 import pytest
 
 from balancer_gui import Recipe
-from balancer_gui.engine import applying
-from balancer_gui.tables.reading import parts
+from balancer_gui.engine.output import applying
+from balancer_gui.tables.reading import parts_reader as parts
 from tests.support import blobs
 
 ROWS = 3000

@@ -9,7 +9,7 @@ import pytest
 
 import balancer_gui
 from balancer_gui import BalancerWarning, Recipe, Refusal
-from balancer_gui.engine.recipe_file import SavedRecipe
+from balancer_gui.engine.recipes.recipe_file import SavedRecipe
 from tests.support import DATA, GYM, TWO_CLASSES, blobs, built_ins
 
 FORMAT_1 = DATA / "recipe-format-1.json"

@@ -1,7 +1,7 @@
 import numpy as np
 import pandas as pd
 
-from balancer_gui.insight.checks import check
+from balancer_gui.insight.checks.findings import check
 from tests.support import GYM, blobs, real_table, run, step
 
 

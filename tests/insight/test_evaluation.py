@@ -9,7 +9,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
 from balancer_gui import Refusal
-from balancer_gui.engine.recipe import HoldOut
+from balancer_gui.engine.recipes.spec import HoldOut
 from balancer_gui.insight.evaluation.evaluate import compare_methods, evaluate, with_resampler
 from balancer_gui.insight.evaluation.folds import folds_of
 from balancer_gui.insight.evaluation.scores import MEASURES

@@ -1,10 +1,10 @@
 import numpy as np
 import pytest
 
-from balancer_gui.api.progress import SILENT
-from balancer_gui.insight.scatter.frame import Framer
-from balancer_gui.insight.scatter.layers import Layer, Rect
-from balancer_gui.insight.scatter.scene import Look, SceneMaker
+from balancer_gui.insight.plots.scatter.frame import Framer
+from balancer_gui.insight.plots.scatter.layers import Layer, Rect
+from balancer_gui.insight.plots.scatter.scene import Look, SceneMaker
+from balancer_gui.numerics.progress import SILENT
 from tests.support import blobs, run, step
 
 

@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 
 from balancer_gui.engine.job import Job
-from balancer_gui.engine.recipe import Recipe
+from balancer_gui.engine.recipes.spec import Recipe
 from tests.support import blobs, built_ins, counts, exported, real_table, run, sheet_of, step, told
 
 RESAMPLERS = [entry.id for entry in built_ins().of_kind("resampler")]

@@ -11,7 +11,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from balancer_gui.engine.discovery import discover
+from balancer_gui.engine.plugins.discovery import discover
 from tests.support import ROOT, TWO_CLASSES, blobs, built_ins, exported, run, step, told
 
 EXAMPLE = ROOT / "plugins" / "example"

@@ -9,7 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from balancer_gui.api import Refusal
-from balancer_gui.engine.deliver import Delivery, deliver
+from balancer_gui.engine.output.deliver import Delivery, deliver
 from tests.support import DATA, counts, run
 from tests.tables.opening import opened, said, values
 

@@ -8,7 +8,7 @@ from PySide6.QtGui import QAction, QMouseEvent
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QAbstractButton, QApplication, QFileDialog, QMessageBox
 
-from balancer_gui.ui.dialogs.export import ExportDialog
+from balancer_gui.ui.dialogs.export_dialog import ExportDialog
 from balancer_gui.ui.workers import Worker
 
 LEFT = Qt.MouseButton.LeftButton

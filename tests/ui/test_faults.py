@@ -10,7 +10,8 @@ import textwrap
 import pytest
 from PySide6.QtWidgets import QApplication, QMessageBox
 
-from balancer_gui.ui import surprises, workers
+from balancer_gui.ui import workers
+from balancer_gui.ui.dialogs import error_dialog
 from tests.support import GYM, ROOT, TWO_CLASSES, counts
 from tests.ui.analyst import wait_until
 
@@ -244,17 +245,17 @@ def test_corrupt_settings_do_not_stop_the_window(start, own_home, content):
 
 def test_an_unexpected_error_gets_a_dialog_and_a_log_entry(analyst, monkeypatch):
     monkeypatch.setattr(sys, "excepthook", sys.excepthook)
-    monkeypatch.setattr(surprises.log, "handlers", [])
-    surprises.catch_and_log()
+    monkeypatch.setattr(error_dialog.log, "handlers", [])
+    error_dialog.catch_and_log()
     analyst.press("Two classes")
     monkeypatch.setattr("balancer_gui.engine.job.Job.run", lambda *_: 1 / 0)
     analyst.add("min_max")
     (box,) = [w for w in QApplication.topLevelWidgets() if isinstance(w, QMessageBox) and w.isVisible()]
     analyst.press("Copy details", box)
     assert "ZeroDivisionError" in QApplication.clipboard().text()
-    assert "ZeroDivisionError" in surprises.log_file().read_text()
+    assert "ZeroDivisionError" in error_dialog.log_file().read_text()
     assert analyst.document.recipe == analyst.result.recipe
-    surprises.log.handlers[0].close()
+    error_dialog.log.handlers[0].close()
 
 
 def test_a_whole_job_opens_no_socket(start, monkeypatch, tmp_path):

@@ -8,9 +8,9 @@ from PySide6.QtGui import QDropEvent
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
-from balancer_gui.ui.dialogs.export import ExportDialog
-from balancer_gui.ui.dialogs.import_settings import ImportDialog
-from balancer_gui.ui.examples import examples
+from balancer_gui.ui.dialogs.export_dialog import ExportDialog
+from balancer_gui.ui.dialogs.import_dialog import ImportDialog
+from balancer_gui.ui.state.examples import examples
 from balancer_gui.ui.theme import DARK, LIGHT, colours
 from tests.support import DATA, GYM, TWO_CLASSES, counts
 from tests.ui.analyst import LEFT, cells

@@ -9,10 +9,10 @@ from PySide6.QtCore import QObject
 from PySide6.QtWidgets import QDialog
 
 from balancer_gui.engine.job import Job
-from balancer_gui.insight.scatter.scene import Look, SceneMaker
-from balancer_gui.ui.dialogs.export import ExportDialog
-from balancer_gui.ui.editors.amount import AmountEditor
-from balancer_gui.ui.editors.plain import ChoiceEditor, NumberEditor, SwitchEditor
+from balancer_gui.insight.plots.scatter.scene import Look, SceneMaker
+from balancer_gui.ui.dialogs.export_dialog import ExportDialog
+from balancer_gui.ui.editors.amount_editor import AmountEditor
+from balancer_gui.ui.editors.basic_editors import ChoiceEditor, NumberEditor, SwitchEditor
 from tests.support import DATA, EXAMPLES, TWO_CLASSES, blobs
 from tests.ui.analyst import spin
 

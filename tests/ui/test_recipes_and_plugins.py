@@ -3,9 +3,9 @@ import json
 import pandas as pd
 from PySide6.QtCore import Qt
 
-from balancer_gui.ui.dialogs.apply import ApplyDialog
-from balancer_gui.ui.dialogs.manual import PAGES, ManualDialog
-from balancer_gui.ui.dialogs.plugins import PluginsDialog
+from balancer_gui.ui.dialogs.apply_dialog import ApplyDialog
+from balancer_gui.ui.dialogs.manual_dialog import PAGES, ManualDialog
+from balancer_gui.ui.dialogs.plugins_dialog import PluginsDialog
 from tests.support import GYM, TWO_CLASSES, blobs, counts
 from tests.ui.analyst import cells
 

@@ -2,8 +2,8 @@
 
 from ..declaration import checked_declaration
 from ..methods import Normaliser, Resampler
-from .normalisers import normaliser_trials
-from .resamplers import resampler_trials
+from .normaliser_trials import normaliser_trials
+from .resampler_trials import resampler_trials
 from .trials import faults_in
 
 

@@ -3,9 +3,9 @@
 from collections.abc import Collection
 from itertools import islice
 
-from ...api.progress import SILENT, Progress
-from ...engine.catalogue import Catalogue
+from ...engine.plugins.catalogue import Catalogue
 from ...engine.result import Result
+from ...numerics.progress import SILENT, Progress
 from . import on_classes, on_columns, on_steps
 from .adviser import Advice, Adviser
 

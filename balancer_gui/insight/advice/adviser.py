@@ -5,16 +5,16 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ...api.arrays import Floats
 from ...api.methods import Purpose
-from ...api.progress import Progress
-from ...api.statistics import present
-from ...engine.catalogue import Catalogue, Entry
-from ...engine.normalising import Fit
-from ...engine.recipe import Recipe
+from ...api.notes import Note, Remedy
+from ...engine.plugins.catalogue import Catalogue, Entry
+from ...engine.recipes.spec import Recipe
 from ...engine.result import Outcome, Result
-from ...engine.stage import Block, Stage
-from ...tables.notes import Note, Remedy
+from ...engine.stages.stage import Block, Stage
+from ...engine.steps.normalising import Fit
+from ...numerics.arrays import Floats
+from ...numerics.progress import Progress
+from ...numerics.statistics import present
 from ..sampling import sample
 
 

@@ -5,11 +5,11 @@ from functools import partial
 
 import numpy as np
 
-from ...api.arrays import Flags, Floats, Ints
 from ...api.methods import Purpose
 from ...api.phrases import counted
-from ...engine.recipe import HoldOut, Recipe
-from ...engine.stage import Block
+from ...engine.recipes.spec import HoldOut, Recipe
+from ...engine.stages.stage import Block
+from ...numerics.arrays import Flags, Floats, Ints
 from ..sampling import class_sample
 from .adviser import Advice, Adviser
 

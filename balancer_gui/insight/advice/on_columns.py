@@ -5,13 +5,13 @@ from functools import partial
 
 import numpy as np
 
-from ...api.arrays import Floats
 from ...api.methods import Purpose
 from ...api.phrases import rounded
-from ...api.statistics import mean_and_sd, present
-from ...engine.recipe import Recipe
-from ..rewriting import normalising_with, scaling_steps
+from ...engine.recipes.spec import Recipe
+from ...numerics.arrays import Floats
+from ...numerics.statistics import mean_and_sd, present
 from .adviser import Advice, Adviser, squeezing_outliers
+from .recipe_edits import normalising_with, scaling_steps
 
 _FAR_APART = 20
 

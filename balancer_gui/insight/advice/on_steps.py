@@ -5,14 +5,14 @@ from functools import partial
 
 import numpy as np
 
-from ...api.by_column import ByColumn
+from ...api.column_normaliser import ByColumn
 from ...api.methods import Purpose
 from ...api.phrases import quoted, rounded
-from ...api.statistics import present
-from ...engine.normalising import Fit
-from ...engine.recipe import Recipe, Step
-from ..rewriting import leaving_out
+from ...engine.recipes.spec import Recipe, Step
+from ...engine.steps.normalising import Fit
+from ...numerics.statistics import present
 from .adviser import Advice, Adviser, squeezing_outliers
+from .recipe_edits import leaving_out
 
 
 def fitted_twice(adviser: Adviser) -> Iterator[Advice]:

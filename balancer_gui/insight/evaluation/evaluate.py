@@ -8,12 +8,12 @@ import numpy as np
 
 from ...api.errors import Refusal
 from ...api.phrases import shortened_apart
-from ...api.progress import SILENT, Progress
-from ...engine.catalogue import Catalogue, Entry
-from ...engine.recipe import Recipe
+from ...engine.plugins.catalogue import Catalogue, Entry
+from ...engine.recipes.spec import Recipe
 from ...engine.result import Result
-from ...engine.runner import Runner
-from ...engine.stage import Stage
+from ...engine.stages.stage import Stage
+from ...engine.steps.runner import Runner
+from ...numerics.progress import SILENT, Progress
 from .folds import Folds, folds_of
 from .models import MODEL_NAMES, MOST_ROWS, Model, chances
 from .scores import Answers, Candidate, scored

@@ -4,15 +4,15 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ...api.arrays import NONE, Ints
 from ...api.errors import Refusal
 from ...api.phrases import counted, quoted
-from ...api.progress import Progress
-from ...engine.hold_out import repeats_across, stratified_places
-from ...engine.recipe import Recipe, Step
+from ...engine.recipes.spec import Recipe, Step
 from ...engine.result import Result
-from ...engine.runner import Runner
-from ...engine.stage import Block, Stage
+from ...engine.stages.hold_out import repeats_across, stratified_places
+from ...engine.stages.stage import Block, Stage
+from ...engine.steps.runner import Runner
+from ...numerics.arrays import NONE, Ints
+from ...numerics.progress import Progress
 
 _FOLDS = 5
 _ENOUGH_OF_THE_SMALLER = 200

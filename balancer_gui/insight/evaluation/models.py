@@ -5,10 +5,10 @@ from typing import Literal, TypeAlias
 
 import numpy as np
 
-from ...api.arrays import Floats, Ints
-from ...api.progress import Progress
-from ...api.statistics import mean_and_sd
-from ...engine.stage import Block, Stage
+from ...engine.stages.stage import Block, Stage
+from ...numerics.arrays import Floats, Ints
+from ...numerics.progress import Progress
+from ...numerics.statistics import mean_and_sd
 
 Model: TypeAlias = Literal["linear", "trees"]
 

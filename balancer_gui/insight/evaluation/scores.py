@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from ...api.arrays import Floats, Ints
+from ...numerics.arrays import Floats, Ints
 
 MEASURES = {
     "recall": "Recall",

@@ -7,16 +7,16 @@ import zlib
 from pathlib import Path
 
 from ...api.errors import Refusal
-from ...api.progress import SILENT, Progress
+from ...numerics.progress import SILENT, Progress
 from .. import limits
 from ..formats import extension
 from ..settings import Reading
 from ..sheet import Sheet, Source
-from .arff import read_arff
+from .arff_reader import read_arff
 from .delimited import read_delimited, read_text
 from .text import Text, decode
 from .typed import read_parquet
-from .workbook import read_workbook
+from .workbook_reader import read_workbook
 
 WORKBOOK_STARTS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 _READ_AT_ONCE = 300_000_000

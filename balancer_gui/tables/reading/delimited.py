@@ -6,9 +6,9 @@ from dataclasses import replace
 import numpy as np
 import pyarrow.compute as pc
 
-from ...api.progress import Progress
+from ...api.notes import Note, Remedy, rows_named
+from ...numerics.progress import Progress
 from .. import arrow, limits
-from ..notes import Note, Remedy, rows_named
 from ..settings import Reading, separator_character
 from ..sheet import Sheet, Source
 from .grid import Grid

@@ -5,9 +5,9 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pyarrow.compute as pc
 
-from ...api.arrays import Flags, Ints
-from ...api.parallel import in_parallel
-from ...api.progress import SILENT, Progress
+from ...numerics.arrays import Flags, Ints
+from ...numerics.parallel import in_parallel
+from ...numerics.progress import SILENT, Progress
 from .. import arrow
 from ..sheet import Cells
 

@@ -3,7 +3,7 @@
 import numpy as np
 import pyarrow as pa
 
-from ...api.arrays import ArrayT
+from ...numerics.arrays import ArrayT
 from .. import arrow
 
 

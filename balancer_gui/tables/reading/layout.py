@@ -5,14 +5,14 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pyarrow.compute as pc
 
-from ...api.arrays import Ints
 from ...api.errors import Refusal
-from ...api.parallel import in_parallel
+from ...api.notes import Note, Remedy, rows_named
 from ...api.phrases import counted, listed, quoted
-from ...api.progress import Progress
+from ...numerics.arrays import Ints
+from ...numerics.parallel import in_parallel
+from ...numerics.progress import Progress
 from .. import arrow
-from ..names import usable_names
-from ..notes import Note, Remedy, rows_named
+from ..columns.names import usable_names
 from ..settings import Reading
 from ..sheet import Cells, Sheet, Source
 from .foot import foot_rows, subtotal_rows, summary_rows

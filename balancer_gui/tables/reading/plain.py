@@ -15,10 +15,10 @@ import pyarrow.compute as pc
 import pyarrow.csv
 
 from ...api.errors import Refusal
-from ...api.parallel import in_parallel
-from ...api.progress import Progress
+from ...numerics.parallel import in_parallel
+from ...numerics.progress import Progress
 from .. import arrow
-from ..numbers import parse_numbers
+from ..columns.numbers import parse_numbers
 from ..settings import Mark
 from ..sheet import Cells, Sheet
 from .foot import labelled_as_total

@@ -11,8 +11,8 @@ import pyarrow as pa
 import pyarrow.csv
 
 from ...api.errors import Refusal
-from ...api.parallel import in_parallel
-from ...api.progress import Progress
+from ...numerics.parallel import in_parallel
+from ...numerics.progress import Progress
 from .. import arrow, limits
 from ..sheet import Cells
 from .grid import Grid

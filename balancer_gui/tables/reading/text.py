@@ -10,7 +10,7 @@ from itertools import dropwhile, islice
 import charset_normalizer
 
 from ...api.errors import Refusal
-from ..notes import Note
+from ...api.notes import Note
 from ..settings import Reading
 
 BLOCK_BYTES = 2**20

@@ -7,10 +7,10 @@ import pyarrow as pa
 import pyarrow.parquet
 
 from ...api.errors import Refusal
-from ...api.progress import Progress
+from ...api.notes import Note
+from ...numerics.progress import Progress
 from .. import arrow, limits
-from ..names import usable_names
-from ..notes import Note
+from ..columns.names import usable_names
 from ..sheet import Cells, Sheet, Source
 
 

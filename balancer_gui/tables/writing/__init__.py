@@ -8,15 +8,15 @@ from pathlib import Path
 from typing import IO, cast
 
 from ...api.errors import Refusal
-from ...api.progress import SILENT, Progress
+from ...api.notes import Note
+from ...numerics.progress import SILENT, Progress
 from ..formats import WRITABLE, Format, extension
-from ..notes import Note
-from .arff import write_arff
-from .delimited import write_delimited
+from .arff_writer import write_arff
+from .delimited_writer import write_delimited
 from .output import Dialect, Output
-from .parquet import write_parquet
+from .parquet_writer import write_parquet
 from .whole_file import whole_file
-from .workbook import write_workbook
+from .workbook_writer import write_workbook
 
 __all__ = ["Dialect", "Output", "clipboard_text", "format_for", "opened", "write_files"]
 

@@ -4,10 +4,10 @@ from dataclasses import dataclass, replace
 
 import pyarrow as pa
 
+from ...api.notes import Note
 from .. import arrow
-from ..dates import true_dates
+from ..columns.dates import true_dates
 from ..formats import Format
-from ..notes import Note
 from ..settings import Kind, Mark
 from ..table import Table
 

@@ -5,8 +5,8 @@ import pyqtgraph as pg
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QColor
 
-from ...engine.stage import Part
-from ...insight.distributions import Distributions, Histogram
+from ...engine.stages.stage import Part
+from ...insight.plots.distributions import Distributions, Histogram
 from .figure import Figure
 from .items import Curve, Markers
 from .legend import Legend

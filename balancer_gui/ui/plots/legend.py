@@ -8,8 +8,8 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QGridLayout, QToolButton, QWidget
 
 from ...api.phrases import shortened_apart
-from ...engine.stage import Part
-from ...insight.groups import Groups
+from ...engine.stages.stage import Part
+from ...insight.plots.groups import Groups
 from ..theme import Colours
 from ..widgets import STRETCH, caption, row, tip
 from .marks import ORIGIN_NAMES, marker, marker_icon

@@ -7,8 +7,8 @@ from pyqtgraph.graphicsItems.ScatterPlotItem import drawSymbol
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QColor, QGuiApplication, QIcon, QPainter, QPen, QPixmap
 
-from ...engine.stage import Part
-from ...insight.groups import Groups
+from ...engine.stages.stage import Part
+from ...insight.plots.groups import Groups
 from ..theme import Colours
 
 ORIGIN_NAMES: dict[Part, str] = {"real": "Real", "new": "New", "removed": "Removed", "test": "Held out"}

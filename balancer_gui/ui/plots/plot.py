@@ -7,7 +7,7 @@ import pyqtgraph as pg
 
 from ...api.phrases import shortened, shortened_apart
 from ..theme import Colours
-from .axis import Axis, tick_text
+from .tick_axis import Axis, tick_text
 
 
 class Plot(pg.PlotWidget):

@@ -5,7 +5,7 @@ from typing import Any
 import pyqtgraph as pg
 from PySide6.QtCore import QPointF, QRectF, Qt, Signal
 
-from ...insight.scatter.layers import Rect
+from ...insight.plots.scatter.layers import Rect
 
 
 class PointerBox(pg.ViewBox):

@@ -8,12 +8,12 @@ import pyqtgraph as pg
 from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QColor
 
-from ...api.arrays import Floats
-from ...insight.groups import Groups
-from ...insight.scatter.boundary import Line
-from ...insight.scatter.frame import Raster
-from ...insight.scatter.layers import Layer, Rect
-from ...insight.scatter.scene import Kin, Picture
+from ...insight.plots.groups import Groups
+from ...insight.plots.scatter.boundary import Line
+from ...insight.plots.scatter.frame import Raster
+from ...insight.plots.scatter.layers import Layer, Rect
+from ...insight.plots.scatter.scene import Kin, Picture
+from ...numerics.arrays import Floats
 from ..theme import Colours
 from .items import Curve, EndlessLine, Markers
 from .marks import density_colour, marker, stroke

@@ -8,12 +8,12 @@ from PySide6.QtCore import QEvent, QObject, QPointF, Qt, Signal
 from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QToolTip, QWidget
 
-from ...insight.scatter.family import origin_of, values_of
-from ...insight.scatter.layers import Rect
-from ...insight.scatter.scene import Scene
-from ..document import Document
+from ...insight.plots.scatter.family import origin_of, values_of
+from ...insight.plots.scatter.layers import Rect
+from ...insight.plots.scatter.scene import Scene
 from ..plots.scatter_figure import ScatterFigure
 from ..plots.scatter_plot import ScatterPlot
+from ..state.document import Document
 from ..workers import Worker
 
 _PANS = {Qt.Key.Key_Left: (-1, 0), Qt.Key.Key_Right: (1, 0), Qt.Key.Key_Up: (0, 1), Qt.Key.Key_Down: (0, -1)}

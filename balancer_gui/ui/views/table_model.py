@@ -7,10 +7,10 @@ from cachetools import LRUCache
 from PySide6.QtCore import QAbstractTableModel, QModelIndex, QObject, QPersistentModelIndex, Qt
 from PySide6.QtGui import QColor
 
-from ...api.arrays import Flags, Ints
 from ...api.phrases import shortened
-from ...engine.export import kind_of
+from ...engine.output.export import kind_of
 from ...insight.listing import LEADING, Listing
+from ...numerics.arrays import Flags, Ints
 from ...tables.settings import NUMERIC
 from ..theme import colours
 

@@ -7,7 +7,7 @@ from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QWidget
 
 from ...engine.result import Result
-from ..document import Document
+from ..state.document import Document
 from ..workers import Worker
 
 

@@ -1,0 +1,118 @@
+"""The `amount` option: how large each class should become."""
+
+import json
+import math
+import re
+from fractions import Fraction
+from typing import Any, Literal
+
+import numpy as np
+from pydantic import ConfigDict, RootModel, field_validator
+
+from ...numerics.arrays import Ints
+from ..context import Context
+from ..errors import Refusal
+from ..phrases import counted, quoted
+from .rows import Rows
+
+_FORMS = 'give a ratio above 0 and up to 1 (0.5), a percentage (150%) or counts ({"B": 40})'
+_PERCENTAGE = re.compile(r"(\d{1,12}(?:\.\d+)?) ?%", re.ASCII)
+
+
+class Amount(RootModel[float | str | dict[str, int]]):
+    """A ratio between classes (0.5), a percentage of each class ("150%") or counts ({"B": 40})."""
+
+    model_config = ConfigDict(frozen=True)
+
+    root: float | str | dict[str, int] = 1.0
+
+    @field_validator("root", mode="before")
+    @classmethod
+    def _parse(cls, value: Any) -> float | str | dict[str, int]:
+        if isinstance(value, str):
+            if match := _PERCENTAGE.fullmatch(value.strip()):
+                return f"{match[1]}%"
+            try:
+                value = json.loads(value) if value.lstrip().startswith("{") else float(value)
+            except ValueError:
+                raise ValueError(_FORMS) from None
+        if isinstance(value, dict):
+            if not all(type(count) is int and count >= 0 for count in value.values()):
+                raise ValueError("each count must be a whole number, 0 or more")
+            return {str(name): count for name, count in value.items()}
+        if isinstance(value, bool) or not isinstance(value, int | float) or not 0 < value <= 1:
+            raise ValueError(_FORMS)
+        return float(value)
+
+    @property
+    def form(self) -> Literal["ratio", "percentage", "counts"]:
+        return (
+            "counts"
+            if isinstance(self.root, dict)
+            else "percentage"
+            if isinstance(self.root, str)
+            else "ratio"
+        )
+
+    def grown(self, rows: Rows, context: Context) -> Ints:
+        """The size of each class after an oversampler."""
+        sizes = self._sizes(rows, context, growing=True)
+        if sum(sizes) > rows.capacity:
+            raise Refusal(
+                f"That amount gives {counted(sum(sizes), 'row')}, and the limit of 500 million cells allows "
+                f"{rows.capacity:,} for this table. Choose a smaller amount."
+            )
+        return np.array(sizes)
+
+    def shrunk(self, rows: Rows, context: Context) -> Ints:
+        """The size of each class after an undersampler."""
+        return np.array(self._sizes(rows, context, growing=False))
+
+    def _sizes(self, rows: Rows, context: Context, growing: bool) -> list[int]:
+        counts: list[int] = rows.counts.tolist()
+        if isinstance(self.root, dict):
+            wanted = _named_sizes(self.root, rows)
+        else:
+            wanted = self._relative_sizes(counts, growing)
+        sizes = [(max if growing else min)(pair) for pair in zip(counts, wanted, strict=True)]
+        for name, count, asked, size in zip(rows.class_names, counts, wanted, sizes, strict=True):
+            if self.form == "counts" and asked != size:
+                context.warn(
+                    f"Class '{name}' has {counted(count, 'row')}, and this method only "
+                    f"{'adds' if growing else 'removes'} rows. "
+                    f"It is left alone instead of ending at {asked:,}."
+                )
+        if sizes == counts:
+            context.warn("Every class already meets the amount, so no class changes size.")
+        return sizes
+
+    def _relative_sizes(self, counts: list[int], growing: bool) -> list[int]:
+        filled = [count for count in counts if count]
+        anchor = max(filled) if growing else min(filled)
+        if isinstance(self.root, str):
+            share = Fraction(self.root[:-1]) / 100
+            moved = [
+                _nearest(count * share) if count != anchor or len(filled) == 1 else 0 for count in counts
+            ]
+            return [max(0, n + by if growing else n - by) for n, by in zip(counts, moved, strict=True)]
+        if len(filled) == 1:
+            raise Refusal(
+                "The target has only one class, so there is no ratio between classes to reach. "
+                "Choose another target, or give the amount as a percentage or a count."
+            )
+        ratio = Fraction(str(self.root))
+        return [_nearest(anchor * ratio if growing else anchor / ratio) if count else 0 for count in counts]
+
+
+def _named_sizes(named: dict[str, int], rows: Rows) -> list[int]:
+    counts = dict(zip(rows.class_names, rows.counts.tolist(), strict=True))
+    if unknown := [name for name in named if not counts.get(name)]:
+        known = quoted([name for name, count in counts.items() if count], most=12)
+        raise Refusal(
+            f"The amount names {quoted(unknown)}, but the classes here are {known}. Use those names."
+        )
+    return list((counts | named).values())
+
+
+def _nearest(value: Fraction) -> int:
+    return math.floor(value + Fraction(1, 2))

@@ -1,0 +1,105 @@
+"""The neighbour search that methods share, and its memory of earlier searches."""
+
+import hashlib
+import weakref
+from collections.abc import Callable, Hashable
+from dataclasses import dataclass
+from typing import Annotated, Literal
+
+import numpy as np
+from cachetools import LRUCache
+from pydantic import Field
+
+from ...numerics.arrays import Floats, Ints, read_only
+from ...numerics.distance import Metric
+from ...numerics.search import nearest
+from .rows import Rows
+
+Distance = Annotated[
+    Literal["standardised", "raw"],
+    Field(
+        title="Distance",
+        description="Standardised gives every column the same say in which rows are near. "
+        "Raw uses the values as they are, so columns with large numbers decide.",
+    ),
+]
+
+
+@dataclass(frozen=True, eq=False)
+class Neighbours:
+    """Row `of[i]` has the neighbours `nearest[i]`, nearest first, at `distances[i]`."""
+
+    of: Ints
+    nearest: Ints
+    distances: Floats
+
+    @property
+    def k(self) -> int:
+        return self.nearest.shape[1]
+
+
+class NeighbourSearch:
+    """Finds neighbours, and keeps the latest answers up to `budget` bytes. Use it from one thread."""
+
+    def __init__(self, budget: int = 256 * 2**20) -> None:
+        self._metrics: weakref.WeakKeyDictionary[Rows, dict[str, Metric]] = weakref.WeakKeyDictionary()
+        self._found: LRUCache[Hashable, Neighbours] = LRUCache(budget, _size)
+
+    def find(
+        self,
+        rows: Rows,
+        k: int,
+        of: Ints,
+        among: Ints,
+        distance: Distance,
+        progress: Callable[[float], None],
+        farthest: bool = False,
+    ) -> Neighbours:
+        if distance not in ("standardised", "raw"):
+            raise ValueError(f"distance is 'standardised' or 'raw', not {distance!r}")
+        k = max(0, min(k, len(among) - int(np.isin(of, among, kind="table").any())))
+        if k == 0 or len(of) == 0:
+            return Neighbours(of, np.empty((len(of), k), np.intp), np.empty((len(of), k)))
+        key = (weakref.ref(rows), distance, farthest, _digest(of), _digest(among))
+        found = self._found.get(key)
+        # Ties have one fixed order, so the answer for a smaller k is the start of that for a larger one.
+        if found is None or found.k < k:
+            found = self._search(rows, k, of, among, distance, progress, farthest)
+            if _size(found) <= self._found.maxsize:
+                self._found[key] = found
+        return Neighbours(found.of, found.nearest[:, :k], found.distances[:, :k])
+
+    def _search(
+        self,
+        rows: Rows,
+        k: int,
+        of: Ints,
+        among: Ints,
+        distance: Distance,
+        progress: Callable[[float], None],
+        farthest: bool = False,
+    ) -> Neighbours:
+        metrics = self._metrics.setdefault(rows, {})
+        if distance not in metrics:
+            metrics[distance] = Metric.over(rows.numbers, distance == "standardised")
+        pool = metrics[distance].place(rows.numbers, rows.categories, among)
+        asking = (
+            pool if np.array_equal(of, among) else metrics[distance].place(rows.numbers, rows.categories, of)
+        )
+        found, squared = nearest(asking, pool, min(k + 1, len(among)), progress, farthest)
+        found = among[found]
+        if found.shape[1] > k:
+            # Leave each row out by position, not by distance: its duplicates are at distance 0 too.
+            surplus = found == of[:, None]
+            surplus[:, -1] |= ~surplus.any(axis=1)
+            found, squared = found[~surplus].reshape(-1, k), squared[~surplus].reshape(-1, k)
+        distances = np.sqrt(squared) * metrics[distance].scale
+        return Neighbours(read_only(of.copy()), read_only(found), read_only(distances))
+
+
+def _digest(positions: Ints) -> bytes:
+    return hashlib.blake2b(np.ascontiguousarray(positions).data).digest()
+
+
+def _size(found: Neighbours) -> int:
+    return found.of.nbytes + found.nearest.nbytes + found.distances.nbytes

@@ -1,0 +1,1 @@
+"""Turning a stage into files."""

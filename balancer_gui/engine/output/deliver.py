@@ -1,0 +1,85 @@
+"""Exporting a result: the one way out, for the window and the command line alike."""
+
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from ...api.errors import Refusal
+from ...api.notes import Note
+from ...api.phrases import counted
+from ...numerics.progress import SILENT, Progress
+from ...tables.writing import Dialect, Output, format_for, write_files
+from ...tables.writing.whole_file import check_writable, is_same_file
+from ..result import Result
+from ..stages.stage import Block
+from .export import output_of, provenance_of
+from .originals import originals_of
+
+_NO_HOLD_OUT = Note(
+    "Use this table only for training, and do not split it into training and test rows afterwards. "
+    "Test rows would have close relatives among the training rows, or unreal class sizes, so a model would "
+    "score far better than it is. To get a fair test set, hold rows out before balancing (--test-share).",
+    "advice",
+)
+
+
+@dataclass(frozen=True)
+class Extras:
+    """The columns to add after the table's own."""
+
+    provenance: bool = False
+    originals: bool = False
+
+
+@dataclass(frozen=True)
+class Delivery:
+    path: Path
+    dialect: Dialect = field(default_factory=Dialect)
+    extras: Extras = Extras()
+    test_path: Path | None = None
+
+    @property
+    def paths(self) -> list[Path]:
+        return [self.path, self.test_path] if self.test_path else [self.path]
+
+    def summary(self, result: Result) -> str:
+        tests = f", and {counted(len(result.last.test), 'test row')} to {self.test_path}"
+        return f"Wrote {counted(len(result.last), 'row')} to {self.path}{tests if self.test_path else ''}."
+
+
+def check_delivery(delivery: Delivery, source: Path | None) -> None:
+    """Refuse now what is sure to fail, so that no work is spent first."""
+    for path in delivery.paths:
+        check_writable(path, [source] if source else [])
+        format_for(path)
+    if delivery.test_path and is_same_file(delivery.path, delivery.test_path):
+        raise Refusal("The training rows and the test rows cannot share a file. Give each its own name.")
+
+
+def delivery_notes(result: Result) -> list[Note]:
+    """What whoever uses the export should know."""
+    return [_NO_HOLD_OUT] if result.resampled and not len(result.last.test) else []
+
+
+def deliver(result: Result, delivery: Delivery, progress: Progress = SILENT) -> list[Note]:
+    notes: list[Note] = []
+    outputs = {delivery.path: training_output(result, delivery.extras, notes)}
+    if delivery.test_path:
+        outputs[delivery.test_path] = held_out_output(result, delivery.extras, [])
+    source = result.table.source.path
+    return notes + write_files(outputs, delivery.dialect, [source] if source else [], progress)
+
+
+def training_output(result: Result, extras: Extras, notes: list[Note]) -> Output:
+    """Real rows in their order, then new rows."""
+    return _output(result, result.last.real, result.last.new, extras, notes)
+
+
+def held_out_output(result: Result, extras: Extras, notes: list[Note]) -> Output:
+    return _output(result, result.last.test, result.first.new, extras, notes)
+
+
+def _output(result: Result, real: Block, new: Block, extras: Extras, notes: list[Note]) -> Output:
+    result.require_complete()
+    added = originals_of(result, real, new, notes) if extras.originals else {}
+    added |= provenance_of(result.last, [real, new], notes) if extras.provenance else {}
+    return output_of(result.last, [real, new], added)

@@ -1,0 +1,1 @@
+"""Finding plugins, listing their methods and options, and surviving their faults."""

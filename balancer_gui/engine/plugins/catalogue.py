@@ -1,0 +1,107 @@
+"""The methods on offer, and the plugins that they came from."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from difflib import get_close_matches
+from functools import cached_property
+from typing import Any, Literal
+
+from ...api.declaration import checked_declaration
+from ...api.errors import Refusal
+from ...api.methods import Method, Purpose, Resampler
+from ...api.notes import Note
+from ...api.phrases import quoted
+from ..recipes.spec import Step
+from .options import Option, options_of, validated
+
+
+@dataclass(frozen=True)
+class Entry:
+    """One method, as menus, forms and help see it."""
+
+    method: type[Method]
+    plugin: str
+    options: tuple[Option, ...]
+
+    @classmethod
+    def of(cls, method: object, base: type[Method], plugin: str) -> "Entry":
+        """Raises TypeError for a class that breaks the contract."""
+        declared = checked_declaration(method, base)
+        return cls(declared, plugin, options_of(declared))
+
+    @property
+    def id(self) -> str:
+        return self.method.id
+
+    @property
+    def title(self) -> str:
+        return self.method.title
+
+    @property
+    def kind(self) -> Literal["resampler", "normaliser"]:
+        return "resampler" if issubclass(self.method, Resampler) else "normaliser"
+
+    @property
+    def summary(self) -> str:
+        return " ".join((self.method.__doc__ or "").split())
+
+    def configured(self, options: Mapping[str, Any]) -> Method:
+        # A flag or a form gives every choice as text, which pydantic does not match to Literal[1, 2].
+        spelled = {o.name: {str(choice): choice for choice in o.choices} for o in self.options}
+        return validated(
+            self.method, {name: spelled.get(name, {}).get(str(v), v) for name, v in options.items()}
+        )
+
+    def step(self, options: Mapping[str, Any] | None = None, columns: tuple[str, ...] | None = None) -> Step:
+        """A step with every option written out, so that later changes to the defaults do not change it."""
+        if columns is not None and self.kind == "resampler":
+            raise Refusal(
+                "A resampler works on all features. To leave a column out, make its role 'carried'."
+            )
+        return Step(
+            method=self.id, options=self.configured(options or {}).model_dump(mode="json"), columns=columns
+        )
+
+
+@dataclass(frozen=True)
+class Plugin:
+    name: str
+    version: str
+    origin: str
+    """The package or the file that it came from."""
+    built_in: bool = False
+    enabled: bool = True
+    entries: tuple[Entry, ...] = ()
+    errors: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class Catalogue:
+    plugins: tuple[Plugin, ...]
+
+    @cached_property
+    def entries(self) -> dict[str, Entry]:
+        """By id, in the order of the Add menu."""
+        purposes, entries = list(Purpose), [entry for plugin in self.plugins for entry in plugin.entries]
+        entries.sort(key=lambda entry: (purposes.index(entry.method.purpose), entry.method.rank, entry.title))
+        return {entry.id: entry for entry in entries}
+
+    @property
+    def notes(self) -> list[Note]:
+        return [Note(f"Plugin '{p.name}': {error}", "warning") for p in self.plugins for error in p.errors]
+
+    def of_kind(self, kind: str) -> list[Entry]:
+        return [entry for entry in self.entries.values() if entry.kind == kind]
+
+    def balances(self, method: str) -> bool:
+        entry = self.entries.get(method)
+        return entry is not None and entry.kind == "resampler" and entry.method.purpose is not Purpose.PREPARE
+
+    def entry(self, method: str) -> Entry:
+        if method in self.entries:
+            return self.entries[method]
+        close = get_close_matches(method.lower(), self.entries, n=1, cutoff=0.7)
+        advice = f"Did you mean '{close[0]}'?" if close else "Install or switch on the plugin that offers it."
+        broken = [plugin.name for plugin in self.plugins if plugin.errors]
+        suspects = f" These plugins failed to load: {quoted(broken)}." if broken else ""
+        raise Refusal(f"No installed plugin offers the method '{method}'. {advice}{suspects}")

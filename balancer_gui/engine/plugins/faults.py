@@ -1,0 +1,45 @@
+"""Turning whatever a plugin raises into a message."""
+
+import logging
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+import numpy as np
+
+from ...api.errors import Cancelled, Refusal
+from ...api.phrases import shortened
+from ...api.result_checks import MalformedResult
+
+STOPS = (Cancelled, KeyboardInterrupt)
+"""The analyst's own ways to stop. Anything else that a plugin raises is its fault."""
+OUT_OF_MEMORY = "The computer ran out of memory. Close other programs, or use fewer rows or columns."
+
+log = logging.getLogger("balancer")
+log.addHandler(logging.NullHandler())
+
+
+def described(fault: BaseException) -> str:
+    log.error("A plugin failed", exc_info=fault)
+    if isinstance(fault, SystemExit):
+        return "It tried to exit the program (sys.exit)."
+    try:
+        return f"{type(fault).__name__}: {shortened(str(fault), 300).rstrip('.')}.".replace(": .", ".")
+    except Exception:  # Putting it into words runs the plugin's code too.
+        return f"{type(fault).__name__}."
+
+
+@contextmanager
+def calling_plugin(plugin: str) -> Iterator[None]:
+    """Anything that goes wrong inside becomes a Refusal."""
+    advice = "Remove the step, or ask the plugin's author."
+    try:
+        with np.errstate(all="ignore"):  # The host checks the results instead.
+            yield
+    except (Refusal, *STOPS):
+        raise
+    except MemoryError:
+        raise Refusal(OUT_OF_MEMORY) from None
+    except MalformedResult as fault:
+        raise Refusal(f"The plugin '{plugin}' gave a malformed result: {fault}. {advice}") from fault
+    except BaseException as fault:
+        raise Refusal(f"The plugin '{plugin}' failed. {described(fault)} {advice}") from fault

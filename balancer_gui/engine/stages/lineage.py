@@ -1,0 +1,93 @@
+"""Where each new row came from, and which step removed a row."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from ...api.resampling.rows import Rows
+from ...api.result_checks import CheckedRows
+from ...numerics.arrays import NONE, Flags, Ints
+
+
+@dataclass(frozen=True, eq=False)
+class Birth:
+    """One batch of new rows, whose ids run on from `first_id`."""
+
+    step: str
+    first_id: int
+    batch: CheckedRows
+    given: Rows
+    given_ids: Ints
+
+    def __len__(self) -> int:
+        return len(self.batch.labels)
+
+    def parent_ids(self, positions: Ints) -> Ints:
+        parents = self.batch.parents[positions]
+        return np.where(parents == NONE, NONE, self.given_ids[parents])
+
+    @cached_property
+    def copies(self) -> Flags:
+        """A copy has one parent and equals it. This is checked, and not taken on the plugin's word."""
+        seeds, neighbours = self.batch.parents.T
+        copies = (seeds != NONE) & (neighbours == NONE)
+        if copies.any():
+            made = (*self.batch.numbers.T, *self.batch.categories.T, self.batch.labels)
+            given = (*self.given.numbers.T, *self.given.categories.T, self.given.labels)
+            for new, old in zip(made, given, strict=True):
+                copies &= (new == old[seeds]) | (np.isnan(new) & np.isnan(old[seeds]))
+        return copies
+
+    def neighbour_ids(self, row_id: int) -> Ints:
+        """The rows that this row's seed chose among, if the plugin told."""
+        found, seed = self.batch.neighbours, self.batch.parents[row_id - self.first_id, 0]
+        if found is None:
+            return np.empty(0, np.intp)
+        return self.given_ids[found.nearest[found.of == seed][:1].ravel()]
+
+
+@dataclass(frozen=True, eq=False)
+class Lineage:
+    next_id: int
+    births: tuple[Birth, ...] = ()
+    removals: tuple[tuple[str, Ints], ...] = ()
+    """Each removing step's title, with the ids that it removed."""
+
+    def with_birth(self, step: str, batch: CheckedRows, given: Rows, given_ids: Ints) -> "Lineage":
+        birth = Birth(step, self.next_id, batch, given, given_ids)
+        return replace(self, next_id=self.next_id + len(birth), births=(*self.births, birth))
+
+    def with_removal(self, step: str, ids: Ints) -> "Lineage":
+        return replace(self, removals=(*self.removals, (step, ids))) if len(ids) else self
+
+    def birth_of(self, row_id: int) -> Birth | None:
+        return next((birth for birth in self.births if 0 <= row_id - birth.first_id < len(birth)), None)
+
+    def children_of(self, row_id: int) -> Ints:
+        """The new rows that have this one as their seed."""
+        children = [np.empty(0, np.intp)]
+        for birth in self.births:
+            for position in np.flatnonzero(birth.given_ids == row_id):
+                children.append(birth.first_id + np.flatnonzero(birth.batch.parents[:, 0] == position))
+        return np.concatenate(children)
+
+    def remover_of(self, row_id: int) -> str | None:
+        return next((step for step, ids in self.removals if row_id in ids), None)
+
+    def parents(self, ids: Ints) -> Ints:
+        """Two parent ids a row, with -1 for none."""
+        parents = np.full((len(ids), 2), NONE)
+        for birth, inside in self._by_birth(ids):
+            parents[inside] = birth.parent_ids(ids[inside] - birth.first_id)
+        return parents
+
+    def copies(self, ids: Ints) -> Flags:
+        copies = np.zeros(len(ids), bool)
+        for birth, inside in self._by_birth(ids):
+            copies[inside] = birth.copies[ids[inside] - birth.first_id]
+        return copies
+
+    def _by_birth(self, ids: Ints) -> list[tuple[Birth, Ints]]:
+        spans = [(b, np.flatnonzero((ids >= b.first_id) & (ids < b.first_id + len(b)))) for b in self.births]
+        return [(birth, inside) for birth, inside in spans if len(inside)]

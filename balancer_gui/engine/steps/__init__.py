@@ -1,0 +1,1 @@
+"""The fit-and-apply contract, the kinds of step that meet it, and running a list of steps."""

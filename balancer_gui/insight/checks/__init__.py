@@ -1,0 +1,1 @@
+"""Comparing new rows with the real rows of their class."""

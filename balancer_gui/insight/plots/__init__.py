@@ -1,0 +1,1 @@
+"""What the plots show, as arrays. The window only paints it."""

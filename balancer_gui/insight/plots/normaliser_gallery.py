@@ -1,0 +1,121 @@
+"""One column under every installed normaliser, side by side."""
+
+from dataclasses import dataclass, replace
+from itertools import product
+
+import numpy as np
+
+from ...api.errors import Refusal
+from ...api.phrases import rounded
+from ...engine.plugins.catalogue import Catalogue, Entry
+from ...engine.plugins.faults import calling_plugin
+from ...engine.recipes.spec import Recipe, Step
+from ...engine.result import Result
+from ...engine.stages.stage import Stage
+from ...engine.steps.runner import Runner
+from ...numerics.arrays import Floats, Ints
+from ...numerics.progress import SILENT, Progress
+from ..advice.recipe_edits import scaling_steps
+from ..sampling import sample
+from .distributions import counts_in, edges_for
+
+SWITCHES = {"fix_zero": "fix zero", "use_cdf": "CDF", "mlnet_compatible": "ML.NET"}
+"""Any normaliser that has one of these options is shown with it on and off."""
+
+_MOST_ROWS = 20_000
+_MOST_VALUES = 41
+
+
+@dataclass(frozen=True, eq=False)
+class Exhibit:
+    title: str
+    """The method, and on a second line the switches that are on."""
+    step: Step | None
+    """None for the column as it is."""
+    values: Floats
+    """For the gallery's chosen rows."""
+    edges: Floats
+    counts: Ints
+    problem: str = ""
+
+
+@dataclass(frozen=True, eq=False)
+class Gallery:
+    column: str
+    exhibits: list[Exhibit]
+    caption: str
+
+    def table(self) -> list[list[str]]:
+        shown = [exhibit for exhibit in self.exhibits if not exhibit.problem]
+        cells = [["" if np.isnan(value) else rounded(value, 6) for value in one.values] for one in shown]
+        return [[exhibit.title for exhibit in shown], *map(list, zip(*cells, strict=True))]
+
+
+def gallery_of(result: Result, catalogue: Catalogue, column: str, progress: Progress = SILENT) -> Gallery:
+    """From the column as it is before any step changes its units."""
+    earlier = scaling_steps(result, column)
+    whole = result.outcomes[earlier[0]].before if earlier else result.last
+    if column not in whole.number_names:
+        raise Refusal(f"'{column}' is not a numeric feature. Choose one to compare the normalisers on.")
+    stage = _only(whole, column)
+    original = stage.real.numbers[:, 0]
+    rows = np.arange(len(original))
+    if len(rows) > _MOST_VALUES:
+        order = np.argsort(original)[: np.count_nonzero(~np.isnan(original)) or 1]
+        rows = order[np.linspace(0, len(order) - 1, _MOST_VALUES).astype(np.intp)]
+
+    def exhibit(title: str, step: Step | None, values: Floats, problem: str = "") -> Exhibit:
+        edges = edges_for([values], most=30)
+        return Exhibit(title, step, values[rows], edges, counts_in(values, edges), problem)
+
+    exhibits, runner = [exhibit("Original", None, original)], Runner(catalogue, budget=0)
+    for entry in catalogue.of_kind("normaliser"):
+        for title, step in _variants(entry):
+            (outcome,) = runner.run(stage, Recipe(steps=(step,)), progress).outcomes
+            exhibits.append(exhibit(title, step, outcome.after.real.numbers[:, 0], outcome.error or ""))
+    caption = [
+        f"Fitted on a sample of {len(original):,} rows." if len(original) < len(whole.real) else "",
+        f"The values are {len(rows)} rows, from least to greatest." if len(rows) < len(original) else "",
+    ]
+    return Gallery(column, exhibits, " ".join(filter(None, caption)))
+
+
+def _only(stage: Stage, column: str) -> Stage:
+    position = stage.number_names.index(column)
+    narrow = replace(
+        stage.real,
+        numbers=stage.real.numbers[:, position : position + 1],
+        categories=stage.real.categories[:, :0],
+    )
+    real = sample(narrow, _MOST_ROWS)
+    nothing = real.take(real.ids[:0])
+    return replace(
+        stage,
+        number_names=(column,),
+        category_names=(),
+        real=real,
+        new=nothing,
+        test=nothing,
+        removed=nothing,
+    )
+
+
+def _variants(entry: Entry) -> list[tuple[str, Step]]:
+    """Every setting of its switches, but for those that switch on what would have no effect."""
+    names = [option.name for option in entry.options if option.name in SWITCHES and option.type == "boolean"]
+    variants = []
+    for setting in product((False, True), repeat=len(names)):
+        options = dict(zip(names, setting, strict=True))
+        on = [name for name in names if options[name]]
+        try:
+            with calling_plugin(entry.plugin):
+                if set(on).isdisjoint(entry.configured(options).idle_options()):
+                    variants.append(
+                        (
+                            f"{entry.title}\n{', '.join(SWITCHES[name] for name in on)}".strip(),
+                            entry.step(options),
+                        )
+                    )
+        except Refusal:  # The method does not allow this setting.
+            continue
+    return variants

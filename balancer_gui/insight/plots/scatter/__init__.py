@@ -1,0 +1,1 @@
+"""The scatter plots: their axes, their points, and the story of one row."""

@@ -1,0 +1,118 @@
+"""One plot's points for one view: markers where they are few, and density where they are many."""
+
+import weakref
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+
+from ....numerics.arrays import NONE, Ints
+from ....numerics.parallel import in_parallel, slices
+from .layers import Layer, Rect
+
+MOST_MARKERS = 25_000
+"""A table of up to this many rows is always drawn as markers."""
+_MOST_MARKERS_ZOOMED = 5_000
+_CELL = 2
+"""The side of a density cell, in pixels. A lone row must still be seen."""
+_POINTS_AT_ONCE = 2**16
+_REACH = 7
+
+
+@dataclass(frozen=True, eq=False)
+class Raster:
+    """One layer on a grid whose first row is at the bottom."""
+
+    layer: Layer
+    counts: Ints
+    rows: Ints
+    """The position in the layer of one of each cell's rows."""
+
+
+@dataclass(frozen=True, eq=False)
+class Frame:
+    view: Rect
+    rasters: tuple[Raster, ...]
+    markers: tuple[Layer, ...]
+    complete: bool
+    """Every point is a marker, so the frame serves any view."""
+
+    def row_at(self, x: float, y: float, pixel: tuple[float, float]) -> int | None:
+        """The id of the nearest row within a few pixels. Of rows that coincide, the one on top."""
+        best, found = float(_REACH) ** 2, None
+        for layer in (*(self._around(raster, x, y) for raster in self.rasters), *self.markers):
+            if len(layer):
+                with np.errstate(over="ignore"):
+                    squared = ((layer.x - x) / pixel[0]) ** 2 + ((layer.y - y) / pixel[1]) ** 2
+                if squared[nearest := squared.argmin()] <= best:
+                    best, found = float(squared[nearest]), int(layer.ids[nearest])
+        return found
+
+    def _around(self, raster: Raster, x: float, y: float) -> Layer:
+        (height, width), view, reach = raster.rows.shape, self.view, _REACH // _CELL
+        column = int(np.clip((x - view.left) / (view.right - view.left) * width, 0, width))
+        row = int(np.clip((y - view.bottom) / (view.top - view.bottom) * height, 0, height))
+        near = raster.rows[max(row - reach, 0) : row + reach + 1, max(column - reach, 0) : column + reach + 1]
+        return raster.layer.where(near[near != NONE])
+
+
+class Framer:
+    """Makes frames, and keeps each layer's latest raster: most layers outlive a change of option."""
+
+    def __init__(self) -> None:
+        self._latest = weakref.WeakKeyDictionary[Layer, tuple[object, Ints, Ints]]()
+
+    def frame(
+        self, layers: list[Layer], view: Rect, size: tuple[int, int], progress: Callable[[float], None]
+    ) -> Frame:
+        if sum(map(len, layers)) <= MOST_MARKERS:
+            return Frame(view, (), tuple(layers), complete=True)
+        grid = (max(size[1] // _CELL, 1), max(size[0] // _CELL, 1))
+        rasters = [self._raster(layer, view, grid, progress) for layer in layers]
+        markers: list[Layer] = []
+        room = _MOST_MARKERS_ZOOMED
+        while rasters and (room := room - int(rasters[-1].counts.sum())) >= 0:
+            layer = rasters.pop().layer
+            markers.insert(0, layer.where(view.holds(layer.x, layer.y)))
+        return Frame(view, tuple(rasters), tuple(markers), complete=False)
+
+    def _raster(
+        self, layer: Layer, view: Rect, grid: tuple[int, int], progress: Callable[[float], None]
+    ) -> Raster:
+        if layer not in self._latest or self._latest[layer][0] != (view, grid):
+            self._latest[layer] = ((view, grid), *_binned(layer, view, grid, progress))
+        return Raster(layer, *self._latest[layer][1:])
+
+
+def _binned(
+    layer: Layer, view: Rect, grid: tuple[int, int], progress: Callable[[float], None]
+) -> tuple[Ints, Ints]:
+    """A border of cells around the grid catches whatever is out of view, which is faster than filtering."""
+    height, width = grid[0] + 2, grid[1] + 2
+
+    def bin_share(share: slice) -> tuple[Ints, Ints]:
+        counts, rows = np.zeros(height * width, np.intp), np.full(height * width, NONE, np.int32)
+        for start in range(share.start, share.stop, _POINTS_AT_ONCE):
+            end = min(start + _POINTS_AT_ONCE, share.stop)
+            cells = _cell_numbers(layer.y[start:end], view.bottom, view.top, height)
+            cells *= width
+            cells += _cell_numbers(layer.x[start:end], view.left, view.right, width)
+            np.add.at(counts, cells, 1)
+            rows[cells] = np.arange(start, end, dtype=np.int32)
+        return counts, rows
+
+    shares = slices(len(layer), min(max(len(layer) // 2 + 1, 100_000), 2_000_000))
+    counts, rows = zip(*in_parallel(bin_share, shares, progress), strict=True)
+    inside = np.s_[1:-1, 1:-1]
+    return (
+        np.sum(counts, axis=0).reshape(height, width)[inside],
+        np.max(rows, axis=0).reshape(height, width)[inside],
+    )
+
+
+def _cell_numbers(values: np.typing.NDArray[np.float64], low: float, high: float, cells: int) -> Ints:
+    cell = (high - low) / (cells - 2)
+    with np.errstate(over="ignore"):
+        places = values - (low - cell)
+        places *= 1 / cell
+    return np.clip(places, 0, cells - 1, out=places).astype(np.intp)

@@ -1,1 +1,0 @@
-"""What the scatter plots show, as arrays. The window only paints it."""

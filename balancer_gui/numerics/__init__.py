@@ -1,0 +1,1 @@
+"""Arrays, distances, neighbour search, statistics and threads. Nothing here knows of Balancer."""

@@ -1,0 +1,74 @@
+"""How far apart two rows are."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from .arrays import Floats, Ints, take_rows
+from .parallel import in_parallel, slices
+from .statistics import mean_and_sd
+
+
+@dataclass(frozen=True)
+class Points:
+    """Rows placed so that distance is Euclidean, plus `mismatch` (squared) for each category that differs."""
+
+    numbers: Floats
+    categories: Ints
+    mismatch: float
+
+    def __len__(self) -> int:
+        return len(self.numbers)
+
+    def take(self, positions: Ints | slice) -> "Points":
+        return Points(self.numbers[positions], self.categories[positions], self.mismatch)
+
+    def squared_distances(self, positions: Ints, others: "Points", other_positions: Ints) -> Floats:
+        """The distance that every search is held to, for pairs of points."""
+        steps = self.numbers[positions] - others.numbers[other_positions]
+        squared = np.square(steps, out=steps).sum(axis=-1)
+        if self.categories.shape[1]:
+            differing = self.categories[positions] != others.categories[other_positions]
+            squared += self.mismatch * differing.sum(axis=-1)
+        return squared
+
+
+@dataclass(frozen=True)
+class Metric:
+    """Turns rows into points. Columns with no spread are left out."""
+
+    varying: Ints
+    means: Floats
+    centres: Floats
+    units: Floats
+    mismatch: float
+    scale: float = 1.0
+    """What a distance between points is multiplied by to give that between their rows."""
+
+    @classmethod
+    def over(cls, numbers: Floats, standardised: bool) -> "Metric":
+        figures = in_parallel(mean_and_sd, list(numbers.T), worthwhile=len(numbers) > 100_000)
+        means, sds = np.array(list(figures)).reshape(-1, 2).T
+        varying = np.flatnonzero(sds)
+        means, sds = means[varying], sds[varying]
+        if standardised or not len(varying):
+            return cls(varying, means, means, sds, 1.0)
+        # Dividing every column by one power of two changes no comparison, and keeps squares finite.
+        unit = 1.0 if 1e-100 < sds.max() < 1e100 else 2.0 ** np.floor(np.log2(sds.max()))
+        mismatch = float(np.median(sds) / unit) ** 2
+        return cls(varying, means, np.zeros_like(sds), np.full_like(sds, unit), mismatch, unit)
+
+    def place(self, numbers: Floats, categories: Ints, positions: Ints) -> Points:
+        placed = np.empty((len(positions), len(self.varying)))
+
+        def fill(part: slice) -> bool:
+            values = numbers[positions[part]]
+            values = values if len(self.varying) == values.shape[1] else values[:, self.varying]
+            if (gaps := np.isnan(values)).any():
+                values = np.where(gaps, self.means, values)
+            values -= self.centres
+            return bool(np.isfinite(np.divide(values, self.units, out=placed[part])).all())
+
+        if not all(in_parallel(fill, slices(len(positions), 4096), worthwhile=len(positions) > 20_000)):
+            raise OverflowError("some values are too large to measure distances between")
+        return Points(placed, np.ascontiguousarray(take_rows(categories, positions)), self.mismatch)

@@ -1,0 +1,50 @@
+"""Values as text, with every digit that they need and no more."""
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from .. import arrow
+from ..settings import Mark
+
+
+def as_text(values: pa.Array, decimal: Mark = ".", *, point_zero: bool = False) -> pa.Array:
+    """With `point_zero`, whole floats end in '.0'."""
+    kind = values.type
+    if pa.types.is_dictionary(kind):
+        return as_text(values.dictionary, decimal, point_zero=point_zero).take(values.indices)
+    if pa.types.is_floating(kind):
+        written = _float_text(values, point_zero)
+    elif pa.types.is_nested(kind) or "binary" in str(kind) or isinstance(kind, pa.BaseExtensionType):
+        return pa.array([None if v is None else _plain(v) for v in values.to_pylist()], arrow.TEXT)
+    elif pa.types.is_timestamp(kind) or pa.types.is_time(kind):
+        written = pc.replace_substring_regex(values.cast(arrow.TEXT), r"\.0+(Z|[+-]\d+)?$", r"\1")
+    elif pa.types.is_duration(kind):
+        written = pc.binary_join_element_wise(values.cast(arrow.TEXT), arrow.text(kind.unit), arrow.text(" "))
+    else:
+        written = values.cast(arrow.TEXT)
+    return pc.replace_substring(written, ".", ",") if decimal == "," and arrow.is_numeric(values) else written
+
+
+def only_whole_floats(values: pa.Array | pa.ChunkedArray) -> bool:
+    """Written without '.0', such a column would come back as integers."""
+    if not pa.types.is_floating(values.type):
+        return False
+    wide = values.cast(pa.float64())
+    return all(pc.all(pc.equal(part, pc.floor(part)), min_count=0).as_py() for part in (wide[:100], wide))
+
+
+def _float_text(values: pa.Array, point_zero: bool) -> pa.Array:
+    written = values.cast(arrow.TEXT)
+    numbers = arrow.floats(values)
+    # Arrow turns to exponents from 1e10, where people still expect plain digits.
+    if (large := (np.abs(numbers) >= 1e10) & (np.abs(numbers) < 1e15)).any():
+        plain = pa.array(numbers[large].astype("U32")).cast(arrow.TEXT)
+        written = pc.replace_with_mask(written, large, pc.replace_substring_regex(plain, r"\.0$", ""))
+    if point_zero:
+        written = pc.replace_substring_regex(written, r"^(-?\d+)$", r"\1.0")
+    return arrow.blanked(written, np.isnan(numbers))
+
+
+def _plain(value: object) -> str:
+    return value.hex() if isinstance(value, bytes) else str(value)

@@ -1,0 +1,77 @@
+"""Recognising dates. They take no part in arithmetic, so they keep the spelling that they came in."""
+
+import re
+
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from .. import arrow
+from .numbers import is_missing_word
+
+_DAY = r"(?:0?[1-9]|[12]\d|3[01])"
+_MONTH = r"(?:0?[1-9]|1[0-2])"
+_YEAR = r"[12]\d{3}"
+_MONTH_NAME = (
+    r"(?:jan|feb|mar|mär|apr|may|mai|jun|jul|aug|sep|oct|okt|nov|dec|dez"
+    r"|oca|şub|nis|haz|tem|ağu|eyl|eki|kas|ara|fév|avr|jui|aoû|déc|ene|abr|ago|dic)[^\W\d]{0,7}\.?"
+)
+_TIME = r"\d{1,2}:\d\d(?::\d\d(?:[.,]\d+)?)?(?: ?[ap]m)?(?: ?(?:z|utc|[+-]\d\d(?::?\d\d)?))?"
+_DATE = "|".join(
+    [
+        rf"{_YEAR}[-/.]{_MONTH}[-/.]{_DAY}",
+        rf"{_DAY}[-/.]{_DAY}[-/.]{_YEAR}",
+        rf"{_DAY}/{_DAY}/\d\d",
+        r"[0-3]\d[-.][01]\d[-.]\d\d",
+        rf"{_YEAR}-[01]\d",
+        rf"(?:{_DAY}\.?[- ])?{_MONTH_NAME}[- ](?:{_YEAR}|\d\d)",
+        rf"{_MONTH_NAME} {_DAY},? {_YEAR}",
+    ]
+)
+_SPELLINGS = re.compile(rf"(?:{_DATE})(?:,?[ t]{_TIME})?|{_TIME}", re.IGNORECASE)
+
+# Each group is the ways to read one spelling. A column is converted only if they leave one answer.
+_READINGS = [
+    ["%Y-%m-%d"],
+    ["%Y/%m/%d"],
+    ["%Y.%m.%d"],
+    ["%d.%m.%Y"],
+    ["%d/%m/%Y", "%m/%d/%Y"],
+    ["%d-%m-%Y", "%m-%d-%Y"],
+    ["%d %b %Y"],
+    ["%d-%b-%Y"],
+    ["%b %d, %Y"],
+]
+_CLOCKS = ["", " %H:%M:%S", "T%H:%M:%S", " %H:%M"]
+
+
+def looks_like_date(cell: str) -> bool:
+    return _SPELLINGS.fullmatch(cell) is not None
+
+
+def holds_dates(cells: pa.Array) -> bool:
+    seen = [cell for cell in arrow.sample(cells, 200).to_pylist() if not is_missing_word(cell)]
+    return bool(seen) and sum(map(looks_like_date, seen)) >= 0.8 * len(seen)
+
+
+def true_dates(cells: pa.Array) -> pa.Array | None:
+    """The column as dates or timestamps, if every cell is one and there is only one way to read them."""
+    if not arrow.matches(cells.drop_null(), _YEAR).all():
+        return None
+    for readings in _READINGS:
+        for clock in _CLOCKS:
+            fits = [found for reading in readings if (found := _parsed(cells, reading + clock)) is not None]
+            if fits:
+                agreed = all(found.equals(fits[0]) for found in fits)
+                return (fits[0] if clock else fits[0].cast(pa.date32())) if agreed else None
+    try:
+        return cells.cast(pa.timestamp("us"))
+    except pa.ArrowInvalid:
+        return None
+
+
+def _parsed(cells: pa.Array, reading: str) -> pa.Array | None:
+    for part in (arrow.sample(cells, 5), cells):
+        found = pc.strptime(part, reading, "s", error_is_null=True)
+        if found.null_count > part.null_count:
+            return None
+    return found

@@ -1,0 +1,63 @@
+"""Labels that look alike: pointing them out, and merging those that the analyst chose to."""
+
+import shlex
+import unicodedata
+from collections import defaultdict
+from collections.abc import Callable, Mapping
+from dataclasses import replace
+
+import pyarrow as pa
+
+from ...api.notes import Note, Remedy
+from ...api.phrases import listed, quoted
+from .. import arrow
+from .source_column import Column
+
+_MOST_COMPARED = 50_000
+
+
+def tidied(column: Column, merges: Mapping[str, str]) -> Column:
+    if column.kind != "category" or not arrow.is_text(column.values) or len(column.levels) > _MOST_COMPARED:
+        return column
+    # An accent stored as a mark of its own is the same letter, so this merge needs no asking.
+    same_letters = _variants(column, lambda label: unicodedata.normalize("NFC", label))
+    column = _merged(
+        _merged(column, same_letters, "the same letters, stored in two ways"), merges, "as chosen"
+    )
+    if not (alike := _variants(column, _without_case)):
+        return column
+    name, everything = column.name, {old: alike.get(new, new) for old, new in merges.items()} | alike
+    remedy = Remedy(
+        "Merge them",
+        lambda settings: settings.with_column(name, merges=everything),
+        " ".join(f"--merge {shlex.join([name, old, new])}" for old, new in list(alike.items())[:6]),
+    )
+    pairs = listed([quoted(pair) for pair in alike.items()], most=1)
+    text = (
+        f"Column '{name}' has labels that differ only in case, spacing or a full stop: {pairs}. "
+        "They count separately."
+    )
+    return replace(column, notes=(*column.notes, Note(text, "warning", (remedy,))))
+
+
+def _without_case(label: str) -> str:
+    """Turkish capitals pair i with İ and ı with I, so all four are folded together."""
+    folded = unicodedata.normalize("NFKC", label).replace("İ", "i").casefold().replace("ı", "i")
+    return " ".join(folded.split()).removesuffix(".")
+
+
+def _variants(column: Column, key: Callable[[str], str]) -> dict[str, str]:
+    """Each label that shares its key with a commoner one, mapped to the commonest."""
+    groups = defaultdict(list)
+    for label, count in zip(column.levels.names, column.levels.counts.tolist(), strict=True):
+        groups[key(label)].append((-count, label))
+    return {label: min(group)[1] for group in groups.values() for _, label in sorted(group)[1:]}
+
+
+def _merged(column: Column, merges: Mapping[str, str], why: str) -> Column:
+    labels = column.levels.names
+    if not (done := [f"'{label}' into '{merges[label]}'" for label in labels if label in merges]):
+        return column
+    renamed = pa.array([merges.get(label, label) for label in labels], column.values.type)
+    note = Note(f"Column '{column.name}': merged {listed(done)} ({why}).")
+    return replace(column, values=arrow.picked(renamed, column.levels.codes), notes=(*column.notes, note))

@@ -1,0 +1,45 @@
+"""The kind that a column's values suggest."""
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from .. import arrow
+from ..settings import Kind
+from .dates import holds_dates
+
+
+def can_be_grouped(values: pa.Array) -> bool:
+    kind = values.type
+    return (
+        arrow.is_text(values)
+        or arrow.is_numeric(values)
+        or pa.types.is_boolean(kind)
+        or pa.types.is_temporal(kind)
+    )
+
+
+def kind_of_numbers(values: pa.Array) -> Kind:
+    if pa.types.is_integer(values.type):
+        return "category" if pc.min_max(values).as_py() == {"min": 0, "max": 1} else "integer"
+    for part in (values[:100], values):
+        numbers = arrow.floats(part)
+        if (numbers > np.floor(numbers)).any():
+            return "number"
+    finite = numbers[np.isfinite(numbers)]
+    if not len(finite) or np.abs(finite).max() > 2**53:
+        return "number"
+    return "category" if np.nanmin(numbers) == 0 and np.nanmax(numbers) == 1 else "integer"
+
+
+def kind_of_other(values: pa.Array) -> Kind:
+    if pa.types.is_boolean(values.type):
+        return "category"
+    if not arrow.is_text(values):
+        return "date" if pa.types.is_temporal(values.type) else "text"
+    if holds_dates(values):
+        return "date"
+    filled, distinct = len(values) - values.null_count, pc.count_distinct(values).as_py()
+    mostly_different = distinct > filled * (0.9 if filled <= 100 else 0.5) and filled >= 5
+    wordy = distinct > 50 and pc.mean(pc.utf8_length(values)).as_py() > 60
+    return "text" if mostly_different or wordy or not filled else "category"

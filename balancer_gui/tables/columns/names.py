@@ -1,0 +1,72 @@
+"""What a column's name says about it, and making names usable."""
+
+import re
+import unicodedata
+from collections.abc import Sequence
+
+from ...api.notes import Note
+
+_ID_WORDS = {"id", "uuid", "guid", "zip", "zipcode", "postcode", "iban", "ssn", "tckn", "kimlik"}
+_SERIAL_WORDS = {
+    "no",
+    "nr",
+    "number",
+    "key",
+    "code",
+    "kod",
+    "kodu",
+    "numara",
+    "numarası",
+    "nummer",
+    "phone",
+    "tel",
+    "telefon",
+}
+_TARGET_WORDS = {
+    *("class", "label", "target", "outcome", "churn", "churned", "fraud", "survived", "exited", "attrition"),
+    *("diagnosis", "sınıf", "sinif", "etiket", "hedef", "sonuç", "klasse", "classe"),
+}
+
+
+def names_an_id(name: str) -> bool:
+    words = _words(name)
+    return bool(_ID_WORDS & {*words[:1], *words[-1:]}) or words[-2:] in (
+        ["postal", "code"],
+        ["posta", "kodu"],
+    )
+
+
+def names_a_serial(name: str) -> bool:
+    """True of 'order_no', but also of 'error_code', so the values must bear it out."""
+    words = _words(name)
+    return bool(_SERIAL_WORDS & set(words[-1:])) or words in (["index"], ["row"], ["sıra"], ["unnamed", "0"])
+
+
+def names_a_target(name: str) -> bool:
+    words = _words(name)
+    return words == ["y"] or (
+        len(words) <= 2 and bool(_TARGET_WORDS & set(words[-1:])) and words[0] in {*_TARGET_WORDS, "is"}
+    )
+
+
+def usable_names(header: Sequence[str], notes: list[Note]) -> list[str]:
+    """Every column gets a name of its own."""
+    given = [unicodedata.normalize("NFC", name) for name in header]
+    names: dict[str, None] = {}
+    reserved = set(given)
+    for position, name in enumerate(given, 1):
+        if name and name not in names:
+            names[name] = None
+            continue
+        stem = name or f"column_{position}"
+        spellings = (stem if n == 1 else f"{stem}_{n}" for n in range(1, 2 * len(given) + 2))
+        free = next(spelling for spelling in spellings if spelling not in reserved)
+        reserved.add(free)
+        names[free] = None
+        fault = f"repeats the name '{name}'" if name else "has no name"
+        notes.append(Note(f"Column {position} {fault}, so it is called '{free}'."))
+    return list(names)
+
+
+def _words(name: str) -> list[str]:
+    return re.findall(r"[^\W_]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).replace("İ", "i").lower())

@@ -1,0 +1,26 @@
+"""Where a table comes from, so that it can be read again with other settings."""
+
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from ...numerics.progress import SILENT, Progress
+from ..settings import Reading
+from ..sheet import Sheet
+from . import read_file, read_pasted
+
+
+@dataclass(frozen=True, eq=False)
+class Origin:
+    """A file, or pasted text. Opening one file twice makes two origins, since it may have changed."""
+
+    path: Path | None = None
+    pasted: str = field(default="", repr=False)
+
+    @property
+    def name(self) -> str:
+        return self.path.name if self.path else "Pasted table"
+
+    def read(self, reading: Reading, progress: Progress = SILENT) -> Sheet:
+        if self.path is None:
+            return read_pasted(self.pasted, reading, progress)
+        return read_file(self.path, reading, progress)

@@ -1,0 +1,97 @@
+"""CSV and TSV."""
+
+from collections.abc import Callable, Iterator
+from typing import IO
+
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from ...api.notes import Note
+from ...api.phrases import quoted
+from ...numerics.parallel import in_parallel
+from ...numerics.progress import Progress
+from .. import arrow
+from ..columns.cell_text import as_text, only_whole_floats
+from .output import Dialect, Output
+
+_CELLS_AT_ONCE = 400_000
+_FORMULA = r"^[\s]*[=+\-@]|^[\t\r]"
+_HARMLESS = r"^(?:[+-]?[\d.,]+(?:[eE][+-]?\d+)?|[+-]+)$"
+
+
+def write_delimited(
+    output: Output, stream: IO[bytes], dialect: Dialect, progress: Progress, *, header: bool = True
+) -> list[Note]:
+    table, risky = output.table, set()
+    point_zero = {name: only_whole_floats(table[name]) for name in table.column_names}
+    special = rf'["\r\n,;\t|\x{ord(dialect.separator):02x}]'
+
+    def cells(name: str, values: pa.Array) -> pa.Array:
+        if pa.types.is_dictionary(values.type) and len(values.dictionary) <= len(values):
+            return cells(name, values.dictionary).take(values.indices)
+        written = as_text(values, dialect.decimal, point_zero=point_zero.get(name, False))
+        if arrow.is_numeric(values):
+            plain = dialect.separator in ",;\t|" and dialect.separator != dialect.decimal
+            return written if plain else _quoted_where(written, rf"\x{ord(dialect.separator):02x}")
+        if (formulas := arrow.matches(written, _FORMULA)).any() and (
+            formulas := formulas & ~arrow.matches(written, _HARMLESS)
+        ).any():
+            risky.add(name)
+            if dialect.for_excel:
+                written = pc.if_else(formulas, _joined(arrow.text("'"), written), written)
+        return _quoted_where(written, special)
+
+    if header:
+        stream.write(b"\xef\xbb\xbf" if dialect.byte_order_mark or dialect.for_excel else b"")
+        names = cells("", pa.array(table.column_names, arrow.TEXT)).to_pylist()
+        stream.write(f"{dialect.separator.join(names)}\n".encode())
+    # Alone on its line, an empty cell would be an empty line, which most programs skip.
+    for block in lines(table, cells, dialect.separator, '""' if table.num_columns == 1 else "", progress):
+        stream.write(block)
+    if not risky:
+        return []
+    where = " and ".join(filter(None, ["the header" if "" in risky else "", quoted(sorted(risky - {""}))]))
+    if dialect.for_excel:
+        return [
+            Note(
+                f"Text in {where} would run as a formula in a spreadsheet, so it has an apostrophe in front."
+            )
+        ]
+    text = (
+        f"Text in {where} would run as a formula in a spreadsheet. "
+        "To open it there, export as xlsx or as CSV for Excel (--for-excel)."
+    )
+    return [Note(text, "warning")]
+
+
+def lines(
+    table: pa.Table,
+    cells: Callable[[str, pa.Array], pa.Array],
+    separator: str,
+    missing: str,
+    progress: Progress,
+) -> Iterator[memoryview]:
+    """The table's rows as UTF-8, a block at a time, with `cells(name, values)` giving each column's text."""
+
+    def block(batch: pa.RecordBatch) -> memoryview:
+        columns = [
+            cells(name, values) for name, values in zip(batch.column_names, batch.columns, strict=True)
+        ]
+        columns[-1] = _joined(columns[-1].fill_null(missing), arrow.text("\n"))
+        rows = pc.binary_join_element_wise(
+            *columns, arrow.text(separator), null_handling="replace", null_replacement=missing
+        )
+        return arrow.raw_bytes(rows).data
+
+    return in_parallel(block, table.to_batches(max(1000, _CELLS_AT_ONCE // table.num_columns)), progress)
+
+
+def _quoted_where(written: pa.Array, pattern: str) -> pa.Array:
+    if not (needed := arrow.matches(written, pattern)).any():
+        return written
+    quote = arrow.text('"')
+    return pc.if_else(needed, _joined(quote, pc.replace_substring(written, '"', '""'), quote), written)
+
+
+def _joined(*parts: pa.Array | pa.Scalar) -> pa.Array:
+    return pc.binary_join_element_wise(*parts, arrow.text(""))

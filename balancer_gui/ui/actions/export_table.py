@@ -1,0 +1,50 @@
+"""Exporting the result to a file or to the clipboard."""
+
+from functools import partial
+
+from PySide6.QtWidgets import QApplication, QWidget
+
+from ...api.notes import Note
+from ...api.phrases import counted
+from ...engine.output.deliver import Delivery, Extras, deliver, delivery_notes, training_output
+from ...engine.result import Result
+from ...numerics.progress import Progress
+from ...tables.writing import Dialect, clipboard_text
+from ..dialogs.export_dialog import ExportDialog
+from ..dialogs.messages import settle_first
+from ..state.document import Document
+from .background_writer import Writing
+
+
+class Exporting:
+    def __init__(self, window: QWidget, document: Document, writing: Writing) -> None:
+        self._window, self._document, self._writing = window, document, writing
+
+    def ask(self) -> None:
+        self._document.with_result(self._ask)
+
+    def copy(self) -> None:
+        self._document.with_result(self._copy)
+
+    def _ask(self, result: Result) -> None:
+        if not settle_first(self._window, result.notes):
+            dialog = ExportDialog(self._window, result, self._document.remembered)
+            dialog.chosen.connect(partial(self._export, result))
+            dialog.open()
+
+    def _export(self, result: Result, delivery: Delivery) -> None:
+        work = partial(deliver, result, delivery)
+        self._writing.write(work, f"Writing {delivery.path.name}", delivery.summary(result))
+
+    def _copy(self, result: Result) -> None:
+        def work(progress: Progress) -> tuple[str, list[Note]]:
+            return clipboard_text(training_output(result, Extras(), []), Dialect.like(result.table), progress)
+
+        def done(copied: tuple[str, list[Note]]) -> None:
+            QApplication.clipboard().setText(copied[0])
+            advice = " Use them only for training: a test set split off now would mislead."
+            told = f"Copied {counted(len(result.last), 'row')}.{advice if delivery_notes(result) else ''}"
+            self._writing.report(told, copied[1])
+
+        if not settle_first(self._window, result.notes):
+            self._writing.prepare(work, "Copying", done)

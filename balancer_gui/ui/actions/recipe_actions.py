@@ -1,0 +1,110 @@
+"""Saving, opening and applying recipes."""
+
+from functools import partial
+from pathlib import Path
+
+from PySide6.QtWidgets import QWidget
+
+from ...api.notes import Note
+from ...api.phrases import counted
+from ...engine.output.applying import apply_to_file, settings_for_applying
+from ...engine.output.deliver import Delivery
+from ...engine.recipes.recipe_file import SavedRecipe
+from ...engine.result import Result
+from ...engine.steps.replay import Normalisers
+from ...numerics.progress import Progress
+from ...tables.reading.table_input import Origin
+from ...tables.writing.whole_file import check_writable
+from ..dialogs.apply_dialog import Application, ApplyDialog
+from ..dialogs.file_dialogs import RECIPES, TABLES, ask_to_open, ask_to_save, stem_of
+from ..state.document import Document
+from .background_writer import Writing
+
+_UNFITTED = Note(
+    "Not every step has run, so the recipe has no fitted numbers. It can be opened and run, but not yet "
+    "applied to another file. Save it again once the steps have run."
+)
+
+
+class Recipes:
+    def __init__(self, window: QWidget, document: Document, writing: Writing) -> None:
+        self._window, self._document, self._writing = window, document, writing
+        self._opened: SavedRecipe | None = None
+
+    def save(self) -> None:
+        """It never waits for a step, since that one may never end."""
+        document, name = self._document, f"{stem_of(self._document.origin)}-recipe.json"
+        if (
+            path := ask_to_save(
+                self._window, document.remembered, "recipes", "Save the recipe", RECIPES, name
+            )
+        ) is None:
+            return
+        recipe, catalogue, sources, opened = (
+            document.recipe,
+            document.installed.catalogue,
+            document.sources,
+            self._opened,
+        )
+        result = document.result if document.result and document.result.recipe == recipe else None
+        complete = result is not None and not any(note.blocks for note in result.notes)
+
+        def work(_progress: Progress) -> list[Note]:
+            if not complete and opened is not None and opened.recipe == recipe:
+                opened.write(path, sources)  # Its numbers cannot be fitted here, and must not be lost.
+                return []
+            (SavedRecipe.of(result, catalogue) if result else SavedRecipe.unfitted(recipe)).write(
+                path, sources
+            )
+            return [] if complete else [_UNFITTED]
+
+        self._writing.write(work, f"Writing {path.name}", f"Saved the recipe to {path}.")
+
+    def choose(self) -> None:
+        if path := ask_to_open(self._window, self._document.remembered, "recipes", "Open a recipe", RECIPES):
+            self.open(path)
+
+    def open(self, path: Path) -> None:
+        self._writing.prepare(lambda _progress: SavedRecipe.read(path), f"Reading {path.name}", self._use)
+
+    def ask_to_apply(self) -> None:
+        if self._document.result is None:
+            self._ask_to_apply(None)
+        else:
+            self._document.with_result(self._ask_to_apply)
+
+    def _use(self, saved: SavedRecipe) -> None:
+        self._opened, document = saved, self._document
+        if document.origin is not None:
+            document.edit(saved.recipe, "opening a recipe")
+        elif path := ask_to_open(
+            self._window, document.remembered, "tables", "Open a table for the recipe", TABLES
+        ):
+            document.open(Origin(path), saved.recipe)
+
+    def _ask_to_apply(self, result: Result | None) -> None:
+        dialog = ApplyDialog(
+            self._window, self._document.remembered, has_steps=bool(result and result.outcomes)
+        )
+        dialog.chosen.connect(partial(self._apply, result))
+        dialog.open()
+
+    def _apply(self, result: Result | None, wanted: Application) -> None:
+        catalogue, sources = self._document.installed.catalogue, self._document.sources
+
+        def work(progress: Progress) -> tuple[int, list[Note]]:
+            check_writable(wanted.output, sources)
+            if wanted.recipe is not None:
+                saved = SavedRecipe.read(wanted.recipe)
+            else:
+                assert result is not None
+                result.require_complete()
+                saved = SavedRecipe.of(result, catalogue)
+            normalisers = Normalisers.of(saved, catalogue, wanted.inverse)
+            settings, delivery = settings_for_applying(saved.recipe, normalisers), Delivery(wanted.output)
+            return apply_to_file(normalisers, settings, wanted.table, delivery, progress, like_source=True)
+
+        def done(written: tuple[int, list[Note]]) -> None:
+            self._writing.report(f"Wrote {counted(written[0], 'row')} to {wanted.output}.", written[1])
+
+        self._writing.prepare(work, f"Writing {wanted.output.name}", done)

@@ -1,0 +1,52 @@
+"""Errors that nobody foresaw: they go to a log file and to a dialog, and the window goes on."""
+
+import logging
+import platform
+import sys
+import traceback
+from contextlib import suppress
+from logging.handlers import RotatingFileHandler
+from pathlib import Path
+from types import TracebackType
+
+from PySide6.QtWidgets import QApplication, QMessageBox
+
+from ... import __version__
+from ...engine.plugins.faults import log
+from ...engine.preferences import home
+from .messages import message_box
+
+_NAME = "surprise"
+
+
+def log_file() -> Path:
+    return home() / "balancer.log"
+
+
+def catch_and_log() -> None:
+    sys.excepthook = show
+    with suppress(OSError):
+        home().mkdir(parents=True, exist_ok=True)
+        handler = RotatingFileHandler(log_file(), maxBytes=2**20, backupCount=1, encoding="utf-8")
+        handler.setFormatter(logging.Formatter("%(asctime)s %(message)s"))
+        log.addHandler(handler)
+
+
+def show(_kind: type[BaseException], error: BaseException, _where: TracebackType | None) -> None:
+    log.error("An unexpected error", exc_info=error)
+    # An error in painting would otherwise bring one dialog after another.
+    if any(w.objectName() == _NAME and w.isVisible() for w in QApplication.topLevelWidgets()):
+        return
+    details = f"Balancer {__version__} on {platform.platform()}\n{''.join(traceback.format_exception(error))}"
+    box = message_box(
+        QApplication.activeWindow(),
+        "Something went wrong inside Balancer. Your table and steps are still open.",
+        QMessageBox.Icon.Critical,
+    )
+    box.setObjectName(_NAME)
+    box.setInformativeText(f"To report it, copy the details. They are also in {log_file()}.")
+    box.setDetailedText(details)
+    copy = box.addButton("Copy details", QMessageBox.ButtonRole.ActionRole)
+    copy.clicked.connect(lambda: QApplication.clipboard().setText(details))
+    box.open()
+    box.destroyed.connect(lambda: box)  # With no parent, this keeps it alive until it is closed.

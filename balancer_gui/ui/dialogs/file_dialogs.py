@@ -1,0 +1,46 @@
+"""Asking for a file, starting in the folder that was last used for its purpose."""
+
+from collections.abc import Mapping
+from pathlib import Path
+
+from PySide6.QtWidgets import QFileDialog, QWidget
+
+from ...tables.formats import READABLE, without_ending
+from ...tables.reading.table_input import Origin
+from ..state.saved_preferences import Remembered
+
+TABLES = {"Tables": " ".join(f"*.{ending}" for ending in READABLE), "All files": "*"}
+RECIPES = {"Recipes": "*.json"}
+
+
+def stem_of(origin: Origin | None) -> str:
+    """What the names of files made from this table begin with."""
+    return without_ending(Path(origin.name)) if origin else "balancer"
+
+
+def ask_to_open(
+    parent: QWidget, remembered: Remembered, purpose: str, title: str, kinds: Mapping[str, str]
+) -> Path | None:
+    name, _ = QFileDialog.getOpenFileName(parent, title, str(remembered.folder(purpose)), _filters(kinds))
+    if name:
+        remembered.keep_folder(purpose, Path(name))
+    return Path(name) if name else None
+
+
+def ask_to_save(
+    parent: QWidget, remembered: Remembered, purpose: str, title: str, kinds: Mapping[str, str], name: str
+) -> Path | None:
+    """The dialog asks before an existing file is chosen. A name with no ending gets the chosen kind's."""
+    dialog = QFileDialog(parent, title, str(remembered.folder(purpose) / name), _filters(kinds))
+    dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
+    dialog.setDefaultSuffix(Path(name).suffix)
+    dialog.filterSelected.connect(lambda chosen: dialog.setDefaultSuffix(chosen.rpartition(".")[2][:-1]))
+    path = Path(dialog.selectedFiles()[0]) if dialog.exec() else None
+    dialog.deleteLater()
+    if path:
+        remembered.keep_folder(purpose, path)
+    return path
+
+
+def _filters(kinds: Mapping[str, str]) -> str:
+    return ";;".join(f"{title} ({patterns})" for title, patterns in kinds.items())

@@ -1,0 +1,148 @@
+"""Changing how a file is read, with a live preview."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import pyarrow as pa
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtWidgets import QCheckBox, QDialog, QFormLayout, QSpinBox, QWidget
+
+from ...api.phrases import counted, shortened
+from ...engine.recipes.spec import Recipe
+from ...engine.stages.lookup import shown
+from ...numerics.progress import Progress
+from ...tables.reading.table_input import Origin
+from ...tables.settings import SEPARATORS, Reading, TableSettings
+from ...tables.sheet import Source
+from ...tables.table import TableMaker
+from ..state.saved_preferences import Remembered
+from ..widgets import STRETCH, Figures, Picker, button, column, label, named, row, without_flags
+from ..workers import Worker
+
+_CODE_PAGES = {
+    "Turkish and Western (Windows-1254)": "cp1254",
+    "Western (Windows-1252)": "cp1252",
+    "Central European (Windows-1250)": "cp1250",
+    "Cyrillic (Windows-1251)": "cp1251",
+    "Greek (Windows-1253)": "cp1253",
+    "Hebrew (Windows-1255)": "cp1255",
+    "Arabic (Windows-1256)": "cp1256",
+    "Baltic (Windows-1257)": "cp1257",
+    "Japanese (Shift JIS)": "cp932",
+    "Chinese (GB 18030)": "gb18030",
+    "Korean (Windows-949)": "cp949",
+}
+_CHOICES: dict[str, dict[str, str]] = {
+    "separator": {name.capitalize(): mark for name, mark in SEPARATORS.items()},
+    "decimal": {"Point: 1,234.5": ".", "Comma: 1.234,5": ","},
+    "encoding": {"UTF-8": "utf-8", "UTF-16": "utf-16", **_CODE_PAGES},
+}
+
+
+@dataclass(frozen=True)
+class _Preview:
+    source: Source
+    names: list[str]
+    rows: list[list[str]]
+    summary: str
+
+
+class ImportDialog(QDialog):
+    chosen = Signal(object)
+
+    def __init__(self, parent: QWidget, origin: Origin, recipe: Recipe, remembered: Remembered) -> None:
+        super().__init__(parent)
+        self.setWindowTitle(f"Import settings: {origin.name}")
+        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        self._origin, self._recipe, self._remembered = origin, recipe, remembered
+        self._reading, self._names = recipe.reading, list[str]()
+        self._worker = Worker(parent)  # It must outlive the dialog, until its thread has ended.
+        self.finished.connect(self._worker.retire)
+        self.sheet = Picker("Sheet", lambda name: self._change(sheet=name))
+        self.header = named(QSpinBox(minimum=0, maximum=10000), "Header row")
+        self.header.setSpecialValueText("Automatic")
+        self.no_header = QCheckBox("There is no header")
+        self.separator = Picker("Separator", lambda mark: self._change(separator=mark))
+        self.decimal = Picker("Decimal mark", lambda mark: self._change(decimal=mark))
+        self.encoding = Picker("Encoding", lambda name: self._change(encoding=name), letters=26)
+        self.keep_page = QCheckBox("Use for all files that are not Unicode")
+        self.keep_rows = QCheckBox("Keep rows that look like units, totals or footnotes")
+        self.preview, self.summary = Figures("Preview"), label(wrap=True)
+        self.open_button = button("Open", self._finish, primary=True)
+        self._form = QFormLayout()
+        self._lay_out()
+        self._show_settings()
+        self._change()
+
+    def _lay_out(self) -> None:
+        self._form.setFieldGrowthPolicy(QFormLayout.FieldGrowthPolicy.FieldsStayAtSizeHint)
+        self._form.addRow("Sheet", self.sheet)
+        self._form.addRow("Header row", row(self.header, self.no_header))
+        self._form.addRow("Separator", self.separator)
+        self._form.addRow("Decimal mark", self.decimal)
+        self._form.addRow("Encoding", row(self.encoding, self.keep_page))
+        self._form.addRow("", self.keep_rows)
+        self._form.setRowVisible(self.sheet, False)
+        self.open_button.setDefault(True)
+        buttons = row(STRETCH, button("Cancel", self.reject), self.open_button)
+        column(self._form, self.preview, self.summary, buttons, on=self, margin=14)
+        self.resize(860, 600)
+
+    def _show_settings(self) -> None:
+        for name, choices in _CHOICES.items():
+            value = getattr(self._reading, name)
+            other = {} if value in (None, *choices.values()) else {value: value}
+            getattr(self, name).offer([("Automatic", None), *choices.items(), *other.items()], value)
+        self.header.setValue(self._reading.header_row or 0)
+        self.no_header.setChecked(self._reading.header_row == 0)
+        self.keep_rows.setChecked(self._reading.keep_all_rows)
+        self.header.valueChanged.connect(self._change_header)
+        self.no_header.toggled.connect(self._change_header)
+        self.keep_rows.toggled.connect(lambda on: self._change(keep_all_rows=on))
+
+    def _change_header(self) -> None:
+        self._change(header_row=0 if self.no_header.isChecked() else self.header.value() or None)
+
+    def _change(self, **changes: Any) -> None:
+        origin, self._reading = self._origin, (reading := self._reading.but(**changes))
+        self.header.setEnabled(not self.no_header.isChecked())
+        self.keep_page.setEnabled(reading.encoding in _CODE_PAGES.values())
+        self.open_button.setEnabled(False)
+        self.summary.setText("Reading…")
+        self._worker.submit(
+            lambda progress: _preview(origin, reading, progress),
+            lambda preview: self._show(preview) if reading is self._reading else None,
+            self._show_refusal,
+        )
+
+    def _show(self, preview: _Preview) -> None:
+        source, self._names = preview.source, preview.names
+        self.preview.fill(preview.rows)
+        self.summary.setText(without_flags(preview.summary))
+        self.sheet.offer([(name, name) for name in source.sheets], source.sheet)
+        self._form.setRowVisible(self.sheet, bool(source.sheets))
+        self.separator.setEnabled(source.format in ("csv", "tsv"))
+        self.encoding.setEnabled(source.encoding is not None and source.path is not None)
+        self.open_button.setEnabled(True)
+
+    def _show_refusal(self, why: str) -> None:
+        self.preview.fill([])
+        self.summary.setText(without_flags(why))
+
+    def _finish(self) -> None:
+        if self.keep_page.isEnabled() and self.keep_page.isChecked():
+            self._remembered.change(code_page=self._reading.encoding)
+        self.accept()
+        self.chosen.emit(self._recipe.but(reading=self._reading).for_columns(self._names))
+
+
+def _preview(origin: Origin, reading: Reading, progress: Progress) -> _Preview:
+    table = TableMaker(origin.read(reading, progress)).make(TableSettings(reading=reading), progress=progress)
+    columns = list(table.columns.values())[:40]
+    header = [f"{shortened(one.name, 30)}\n{one.kind}" for one in columns]
+    cells = [[shortened(cell) for cell in shown(pa.chunked_array([one.values[:30]]))] for one in columns]
+    size = f"{counted(len(table), 'row')} and {counted(len(table.columns), 'column')}."
+    summary = "\n".join([size, *(note.text for note in table.notes[:4])])
+    return _Preview(
+        table.source, list(table.columns), [header, *map(list, zip(*cells, strict=True))], summary
+    )

@@ -1,0 +1,101 @@
+"""The editor for how large each class should become."""
+
+from functools import partial
+from typing import Any
+
+import numpy as np
+from PySide6.QtWidgets import QFormLayout, QWidget
+
+from ...api.phrases import listed, shortened_apart
+from ...api.resampling.amounts import Amount
+from ...engine.plugins.options import Option
+from ...engine.result import Outcome
+from ..widgets import Picker, column, label, row
+from .basic_editors import Editor, NumberEditor
+
+_FORMS = {
+    "Ratio of class sizes": "ratio",
+    "Percentage of each class": "percentage",
+    "Count for each class": "counts",
+}
+_MOST_CLASSES = 30
+
+
+class AmountEditor(Editor):
+    def __init__(self, option: Option) -> None:
+        super().__init__()
+        self._named: dict[str, int] = {}
+        self._asked: dict[str, int] = {}
+        self._grows = True
+        self.form = Picker(f"{option.title} as", self._change_form, letters=14)
+        self.ratio = NumberEditor(Option("", "Ratio", "", "number", 1, (), 0.0001, 1, slider=(0.01, 1)))
+        self.percentage = NumberEditor(
+            Option("", "Percentage", "", "number", 100, (), 0, 1e9, slider=(0, 500))
+        )
+        self.percentage.box.setSuffix("%")
+        self.counts: dict[str, NumberEditor] = {}
+        self._counts_box, self._counts_form = QWidget(), QFormLayout()
+        column(self._counts_form, on=self._counts_box)
+        self.sizes = label(look="muted", wrap=True)
+        self.ratio.changed.connect(self.changed)
+        self.percentage.changed.connect(
+            lambda share: self.changed.emit(f"{round(share, 6):f}".rstrip("0").rstrip(".") + "%")
+        )
+        heading = row(label(option.title), self.form)
+        heading.setStretch(1, 1)
+        column(heading, self.ratio, self.percentage, self._counts_box, self.sizes, on=self).setSpacing(3)
+
+    def display(self, value: Any, outcome: Outcome | None) -> None:
+        try:
+            amount = Amount(value)
+        except ValueError:
+            amount = Amount()
+        self.form.offer(_FORMS.items(), amount.form)
+        self.ratio.setVisible(amount.form == "ratio")
+        self.percentage.setVisible(amount.form == "percentage")
+        self._counts_box.setVisible(amount.form == "counts")
+        self._named = amount.root if isinstance(amount.root, dict) else {}
+        self.ratio.display(amount.root, None)
+        if isinstance(amount.root, str):
+            self.percentage.display(float(amount.root[:-1]), None)
+        if outcome is not None:
+            self._show_sizes(outcome, with_editors=amount.form == "counts")
+
+    def _show_sizes(self, outcome: Outcome, with_editors: bool) -> None:
+        names, before = outcome.before.class_names, outcome.before.counts
+        asked = before if outcome.asked is None else outcome.asked
+        ranked = [label for label in np.argsort(-before, kind="stable") if before[label]]
+        self._asked = {names[j]: int(asked[j]) for j in ranked if asked[j] != before[j]}
+        self._grows = not (asked < before).any()
+        short = shortened_apart(names, 20)
+        sizes = [
+            f"{short[j]}: {before[j]:,}" + (f" → {asked[j]:,}" if asked[j] != before[j] else "")
+            for j in ranked
+        ]
+        self.sizes.setText(listed(sizes, most=8).replace(" and ", ", ") if outcome.error is None else "")
+        had = {names[j]: int(before[j]) for j in ranked[-_MOST_CLASSES:]} if with_editors else {}
+        if list(had) != list(self.counts):
+            self._make_count_editors(had, top=int(before.max(initial=1)))
+        for name, editor in self.counts.items():
+            editor.display(self._named.get(name, had[name]), None)
+
+    def _make_count_editors(self, had: dict[str, int], top: int) -> None:
+        while self._counts_form.rowCount():
+            self._counts_form.removeRow(0)
+        self.counts = {}
+        for name, short in zip(had, shortened_apart(list(had), 14), strict=True):
+            editor = NumberEditor(
+                Option("", f"Rows of {name}", "", "integer", 0, (), 0, 1e9, slider=(0, top))
+            )
+            editor.changed.connect(partial(self._change_count, name))
+            self._counts_form.addRow(label(short), editor)
+            self.counts[name] = editor
+
+    def _change_count(self, name: str, count: int) -> None:
+        self.changed.emit(
+            {other: n for other, n in self._named.items() if other in self.counts} | {name: count}
+        )
+
+    def _change_form(self, form: str) -> None:
+        percentage = "100%" if self._grows else "50%"
+        self.changed.emit({"ratio": 1.0, "percentage": percentage, "counts": self._asked}[form])

@@ -1,0 +1,112 @@
+"""Questions, errors, warnings and advice, each with its one-click remedies."""
+
+from functools import partial
+
+from PySide6.QtCore import QTimer
+from PySide6.QtWidgets import QBoxLayout, QWidget
+
+from ...api.notes import Note
+from ...api.phrases import shortened
+from ...engine.result import Result
+from ...insight.advice import Advice, advise
+from ..state.document import Document
+from ..widgets import STRETCH, button, column, label, row, scrolling, show_in, sign, tool, without_flags
+from ..workers import Worker
+
+_FIRST_FEW = 30
+_ORDER = ("question", "error", "advice", "warning", "info")
+"""Advice is short and few, so it goes above warnings, which may be many."""
+
+
+class NotesPanel(QWidget):
+    def __init__(self, document: Document) -> None:
+        super().__init__()
+        self._document, self._most, self._worker = document, _FIRST_FEW, Worker(self)
+        self.notes: list[Note] = []
+        self._advice: list[Advice] = []
+        self._advised_on: Result | None = None
+        self._dismissed: set[str] = set()
+        self._clicked: str | None = None
+        self._area, self._tally = scrolling("Notes", paper=True), label(look="muted")
+        column(row(label("Notes", "heading"), STRETCH, self._tally), self._area, on=self).setSpacing(3)
+        # While a slider is dragged, the picture has the processor to itself.
+        self._pause = QTimer(self, singleShot=True, interval=250)
+        self._pause.timeout.connect(self._ask_for_advice)
+        document.opened.connect(self._forget_table)
+        document.result_changed.connect(self._follow_result)
+        self._lay_out()
+        self._follow_result()
+
+    def _follow_result(self) -> None:
+        self._worker.cancel()
+        self._pause.start()
+        self._show()
+
+    def _forget_table(self) -> None:
+        self._advice, self._dismissed, self._clicked, self._most = [], set(), None, _FIRST_FEW
+
+    def _ask_for_advice(self) -> None:
+        if (result := self._document.result) is not None:
+            catalogue, dismissed = self._document.installed.catalogue, frozenset(self._dismissed)
+            self._worker.submit(
+                partial(advise, result, catalogue, dismissed), partial(self._show_advice, result)
+            )
+
+    def _show_advice(self, result: Result, advice: list[Advice]) -> None:
+        self._advice, self._advised_on = [one for one in advice if one.key not in self._dismissed], result
+        self._show()
+        clicked, self._clicked = self._clicked, None
+        for one in self._advice:
+            if one.key == clicked:
+                self._use(self.notes.index(one.note), 0)
+
+    def _show(self) -> None:
+        if (result := self._document.result) is not None:
+            notes = [
+                *result.notes,
+                *self._document.installed.catalogue.notes,
+                *(a.note for a in self._advice),
+            ]
+            notes.sort(key=lambda note: _ORDER.index(note.level))
+            same, self.notes = notes == self.notes, notes
+            if not same:
+                self._lay_out()
+
+    def _lay_out(self) -> None:
+        lines = [self._line(at, note) for at, note in enumerate(self.notes[: self._most])]
+        if (rest := len(self.notes) - self._most) > 0:
+            lines.append(row(button(f"Show more ({rest:,} left)", self._show_more), STRETCH))
+        show_in(self._area, *lines or [row(label("Nothing to note.", "muted"))])
+        self._tally.setText(f"{len(self.notes):,}" if self.notes else "")
+
+    def _line(self, at: int, note: Note) -> QBoxLayout:
+        line = row(sign(note.level, note.level.capitalize()), label(without_flags(note.text), wrap=True))
+        line.setStretch(1, 1)
+        buttons = row() if len(note.remedies) < 2 else column()
+        for position, remedy in enumerate(note.remedies):
+            buttons.addWidget(button(shortened(remedy.label, 32), partial(self._use, at, position)))
+        if key := self._key_of(note):
+            buttons.addWidget(tool("dismiss", "Dismiss this advice", partial(self._dismiss, key)))
+        line.addLayout(buttons)
+        return line
+
+    def _key_of(self, note: Note) -> str | None:
+        return next((advice.key for advice in self._advice if advice.note == note), None)
+
+    def _use(self, at: int, position: int) -> None:
+        note, recipe = self.notes[at], self._document.recipe
+        if (key := self._key_of(note)) and (self._advised_on is None or self._advised_on.recipe != recipe):
+            self._clicked = (
+                key  # It was worked out for other steps. If it still holds for these, it is used then.
+            )
+        else:
+            self._document.edit(note.remedies[position].edit(recipe), f"'{note.remedies[position].label}'")
+
+    def _dismiss(self, key: str) -> None:
+        self._dismissed.add(key)
+        self._advice = [advice for advice in self._advice if advice.key != key]
+        self._follow_result()
+
+    def _show_more(self) -> None:
+        self._most += _FIRST_FEW
+        self._lay_out()

@@ -1,0 +1,30 @@
+"""The offer to take up work that was left unfinished."""
+
+from functools import partial
+
+from PySide6.QtWidgets import QWidget
+
+from ...api.phrases import counted
+from ..state.recovery import Recovery, Unfinished
+from ..widgets import button, column, label, row, sign
+
+
+class UnfinishedBar(QWidget):
+    def __init__(self, recovery: Recovery) -> None:
+        super().__init__()
+        lines = column(on=self)
+        lines.setSpacing(0)
+        for work in recovery.unfinished():
+            line = QWidget()
+            text = f"You were working on {work.origin.name}, with {counted(len(work.recipe.steps), 'step')}."
+            take_up = button("Continue", partial(recovery.take_up, work))
+            discard = button("Discard", partial(_discard, work, line))
+            row(sign("info", "Note"), label(text, wrap=True), take_up, discard, on=line, margin=6).setStretch(
+                1, 1
+            )
+            lines.addWidget(line)
+
+
+def _discard(work: Unfinished, line: QWidget) -> None:
+    work.discard()
+    line.hide()

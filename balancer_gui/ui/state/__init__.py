@@ -1,0 +1,1 @@
+"""What the window holds: the open table, its history, the plugins and the preferences."""

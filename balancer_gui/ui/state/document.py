@@ -1,0 +1,215 @@
+"""The open table, its recipe and its result. Panels talk to this, and not to each other."""
+
+from collections.abc import Callable, Hashable
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+from PySide6.QtCore import QObject, Signal
+
+from ...engine.job import Job
+from ...engine.recipes.spec import Recipe, Step
+from ...engine.result import Outcome, Result
+from ...numerics.arrays import Ints
+from ...numerics.progress import Progress
+from ...tables.reading.table_input import Origin
+from ...tables.settings import Reading
+from ..workers import Worker
+from .history import History, Moment
+from .loaded_plugins import Installed
+from .saved_preferences import Remembered
+
+
+@dataclass(frozen=True, eq=False)
+class _Loaded:
+    origin: Origin
+    reading: Reading
+    job: Job
+
+    def serves(self, moment: Moment) -> bool:
+        same_cells = self.reading.but(decimal=None) == moment.recipe.reading.but(decimal=None)
+        return self.origin is moment.origin and same_cells
+
+
+class Document(QObject):
+    recipe_changed = Signal()
+    result_changed = Signal()
+    opened = Signal()
+    """Another table, or the same file read in another way."""
+    step_chosen = Signal()
+    selection_changed = Signal()
+    refused = Signal(str)
+    not_opened = Signal(str, object)
+    """Why a table could not be opened, and the Moment that asked for it."""
+    told = Signal(str)
+
+    def __init__(self, parent: QObject | None = None, built_ins_only: bool = False) -> None:
+        super().__init__(parent)
+        self.remembered = Remembered(self)
+        self.installed = Installed(self, self.remembered, built_ins_only)
+        self.history = History()
+        self.worker = Worker(self)
+        self.result: Result | None = None
+        self.chosen: int | None = None
+        """The step whose options are shown."""
+        self.viewed: int | None = None
+        """The step that the views show the effect of. None is all steps."""
+        self.selection: Ints = np.empty(0, np.intp)
+        self._shown: Moment | None = None
+        self._loaded: _Loaded | None = None
+        self._when_shown: list[Callable[[Result], object]] = []
+        self.worker.abandoned.connect(self._start_afresh)
+        self.installed.changed.connect(self._run_with_new_plugins)
+
+    @property
+    def recipe(self) -> Recipe:
+        return self.history.present.recipe if self.history.present else self.new_recipe()
+
+    @property
+    def origin(self) -> Origin | None:
+        return self._shown.origin if self._shown else None
+
+    @property
+    def sources(self) -> list[Path]:
+        """The files that must never be written over."""
+        return [self.origin.path] if self.origin and self.origin.path else []
+
+    @property
+    def loading(self) -> bool:
+        """The table on show is about to give way to another, so it must not be edited."""
+        present = self.history.present
+        return present is not None and not (self._loaded and self._loaded.serves(present))
+
+    def new_recipe(self) -> Recipe:
+        return Recipe(reading=Reading(code_page=self.remembered.now.code_page))
+
+    def outcome(self, step: int) -> Outcome | None:
+        """What the step did when last run. The result may be a moment behind the recipe."""
+        ran = self.result.recipe.steps[step : step + 1] if self.result else ()
+        same = [s.method for s in ran] == [s.method for s in self.recipe.steps[step : step + 1]]
+        return self.result.outcomes[step] if self.result and ran and same else None
+
+    def open(self, origin: Origin, recipe: Recipe | None = None) -> None:
+        """The table is shown first, so that slow steps can be cancelled without losing it."""
+        recipe = recipe or self.new_recipe()
+        self._when_shown = [lambda _: self.edit(recipe, "the steps")] if recipe.steps else []
+        self._go_to(Moment(origin, recipe.but(steps=()), f"opening {origin.name}"))
+
+    def edit(self, recipe: Recipe, change: str, gesture: Hashable = None) -> None:
+        if self._shown is not None and not self.loading and recipe != self.recipe:
+            if len(recipe.steps) > len(self.recipe.steps):
+                old = (*self.recipe.steps, None)
+                self.chosen = next(at for at, step in enumerate(recipe.steps) if step != old[at])
+            if len(recipe.steps) != len(self.recipe.steps):
+                self.viewed = None
+            self._go_to(Moment(self._shown.origin, recipe, change, gesture))
+
+    def add_step(self, step: Step, title: str) -> None:
+        self.edit(self.recipe.with_step(step), f"adding {title}")
+
+    def undo(self) -> None:
+        self._move(self.history.undo)
+
+    def redo(self) -> None:
+        self._move(self.history.redo)
+
+    def cancel(self) -> None:
+        """Back to what is on show, so that the recipe and the picture never disagree."""
+        if self.worker.busy:
+            self.worker.cancel()
+            self._fall_back()
+            self.told.emit("Cancelled. Redo tries again." if self.history.future else "Cancelled.")
+
+    def choose(self, step: int | None, viewed: int | None) -> None:
+        if (step, viewed) != (self.chosen, self.viewed):
+            self.chosen, self.viewed = step, viewed
+            self.step_chosen.emit()
+
+    def select(self, ids: Ints) -> None:
+        self.selection = ids
+        self.selection_changed.emit()
+
+    def with_result(self, use: Callable[[Result], object]) -> None:
+        """Call `use` with the result of the present recipe, as soon as there is one."""
+        if self.result is not None and self._shown is self.history.present:
+            use(self.result)
+        elif self.history.present is not None:
+            self._when_shown.append(use)
+
+    def _go_to(self, moment: Moment) -> None:
+        self.history.add(moment)
+        self._run()
+
+    def _move(self, move: Callable[[], None]) -> None:
+        before = self.history.present
+        move()
+        if self.history.present is not before:
+            self._when_shown = []
+            self._run()
+
+    def _run(self) -> None:
+        if (moment := self.history.present) is None:
+            return
+
+        def work(progress: Progress) -> tuple[_Loaded, Result]:
+            loaded, catalogue = self._loaded, self.installed.catalogue
+            if loaded is None or not loaded.serves(moment):
+                reading = moment.recipe.reading
+                sheet = moment.origin.read(reading, progress.part(0, 0.6, f"Reading {moment.origin.name}"))
+                loaded, progress = (
+                    _Loaded(moment.origin, reading, Job(sheet, catalogue)),
+                    progress.part(0.6, 1),
+                )
+            elif loaded.job.catalogue is not catalogue:
+                loaded = _Loaded(loaded.origin, loaded.reading, Job(loaded.job.sheet, catalogue))
+            result = loaded.job.run(moment.recipe, progress)
+            result.count()
+            return loaded, result
+
+        self.worker.submit(work, lambda done: self._show(moment, *done), lambda why: self._fail(moment, why))
+        self._announce_recipe()
+
+    def _show(self, moment: Moment, loaded: _Loaded, result: Result) -> None:
+        present = self.history.present
+        if present is None or not loaded.serves(present):
+            return
+        is_another = self._loaded is None or loaded.job.sheet is not self._loaded.job.sheet
+        self._loaded, self._shown, self.result = loaded, moment, result
+        if is_another:
+            self.selection = self.selection[:0]
+            self.opened.emit()
+            self._announce_recipe()
+        self.result_changed.emit()
+        if moment is present:
+            waiting, self._when_shown = self._when_shown, []
+            for use in waiting:
+                self.with_result(use)
+
+    def _fail(self, moment: Moment, why: str) -> None:
+        was_opening, was_undoing = self.loading, self._shown in self.history.future
+        self._fall_back()
+        if not was_undoing:
+            self.history.future.clear()
+        self._announce_recipe()
+        if why:
+            self.not_opened.emit(why, moment) if was_opening else self.refused.emit(why)
+
+    def _fall_back(self) -> None:
+        self._when_shown = []
+        self.history.return_to(self._shown)
+        self._announce_recipe()
+        self.result_changed.emit()  # Controls that show the result may hold the choice that came to nothing.
+
+    def _announce_recipe(self) -> None:
+        count = len(self.recipe.steps)
+        self.chosen = min(self.chosen or 0, count - 1) if count else None
+        self.viewed = self.viewed if self.viewed is not None and self.viewed < count else None
+        self.recipe_changed.emit()
+
+    def _start_afresh(self) -> None:
+        if (old := self._loaded) is not None:
+            self._loaded = _Loaded(old.origin, old.reading, Job(old.job.sheet, old.job.catalogue))
+
+    def _run_with_new_plugins(self) -> None:
+        if not self.loading or self.recipe.steps:
+            self._run()

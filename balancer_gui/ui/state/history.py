@@ -1,0 +1,57 @@
+"""Undo and redo. It keeps recipes and where their table came from, and never a table."""
+
+import time
+from collections.abc import Hashable
+from dataclasses import dataclass, field
+
+from ...engine.recipes.spec import Recipe
+from ...tables.reading.table_input import Origin
+
+_MOST_MOMENTS = 500
+_SAME_GESTURE_SECONDS = 1.5
+
+
+@dataclass(frozen=True, eq=False)
+class Moment:
+    origin: Origin
+    recipe: Recipe
+    change: str
+    """What led to it, as the Undo menu says it."""
+    gesture: Hashable = None
+    """Quick changes with one gesture, such as a slider's drag, are undone together."""
+    at: float = field(default_factory=time.monotonic)
+
+
+class History:
+    def __init__(self) -> None:
+        self.past: list[Moment] = []
+        """The present is its last moment."""
+        self.future: list[Moment] = []
+
+    @property
+    def present(self) -> Moment | None:
+        return self.past[-1] if self.past else None
+
+    def add(self, moment: Moment) -> None:
+        last = self.present
+        same = last and moment.gesture is not None and moment.gesture == last.gesture and not self.future
+        if last and same and moment.at - last.at < _SAME_GESTURE_SECONDS:
+            self.past.pop()
+        self.past, self.future = [*self.past[-_MOST_MOMENTS:], moment], []
+
+    def undo(self) -> None:
+        if len(self.past) > 1:
+            self.future.append(self.past.pop())
+
+    def redo(self) -> None:
+        if self.future:
+            self.past.append(self.future.pop())
+
+    def return_to(self, moment: Moment | None) -> None:
+        if moment is None:
+            self.past, self.future = [], []
+            return
+        if moment not in self.past and moment not in self.future:  # A later change took its place.
+            self.past.insert(len(self.past) - 1, moment)
+        while self.present is not moment:
+            self.undo() if moment in self.past else self.redo()

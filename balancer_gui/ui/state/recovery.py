@@ -1,0 +1,120 @@
+"""Keeping work in progress on disk, to offer it back after a crash."""
+
+import hashlib
+import json
+import secrets
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+from PySide6.QtCore import QLockFile, QObject, QTimer
+
+from ...api.errors import Refusal
+from ...engine.plugins.faults import log
+from ...engine.preferences import home
+from ...engine.recipes.recipe_file import SavedRecipe
+from ...engine.recipes.spec import Recipe
+from ...tables.reading.table_input import Origin
+from ...tables.writing.whole_file import whole_file
+from ..workers import Worker
+from .document import Document
+from .examples import FOLDER
+from .history import Moment
+
+_MOST_KEPT = 3
+
+
+@dataclass(frozen=True)
+class Unfinished:
+    file: Path
+    origin: Origin
+    recipe: Recipe
+
+    def discard(self) -> None:
+        with suppress(OSError):
+            self.file.unlink()
+
+
+class Recovery(QObject):
+    """Each window keeps a file for each table, and locks them for as long as its process lives."""
+
+    def __init__(self, parent: QObject, document: Document) -> None:
+        super().__init__(parent)
+        self._document, self._worker = document, Worker(self)
+        self._passing = home() / "unfinished" / f"{secrets.token_hex(6)}.json"
+        """For an example or pasted text. It is left on the disk only by a crash."""
+        self._lock = _lock_for(self._passing)
+        self._taken_up: Unfinished | None = None
+        self._pause = QTimer(self, singleShot=True, interval=300)
+        self._pause.timeout.connect(self._save_in_background)
+        document.recipe_changed.connect(self._pause.start)
+
+    def unfinished(self) -> list[Unfinished]:
+        """What windows that are gone left behind, latest first."""
+        found = []
+        with suppress(OSError):
+            for file in sorted(self._passing.parent.glob("*.json"), key=lambda one: -one.stat().st_mtime):
+                lock = _lock_for(file)
+                if lock.tryLock(0):
+                    lock.unlock()
+                    found += _read(file)
+        for old in found[_MOST_KEPT:]:
+            old.discard()
+        return found[:_MOST_KEPT]
+
+    def take_up(self, work: Unfinished) -> None:
+        self._taken_up = work
+        self._document.open(work.origin, work.recipe)
+
+    def close(self) -> None:
+        self._pause.stop()
+        if (moment := self._document.history.present) is not None:
+            self._save(moment)
+        with suppress(OSError):
+            self._passing.unlink()
+        self._lock.unlock()
+
+    def _file_for(self, origin: Origin) -> Path:
+        if origin.path is None or origin.path.parent == FOLDER:
+            return self._passing
+        return self._passing.with_suffix(f".{hashlib.sha256(bytes(origin.path)).hexdigest()[:12]}.json")
+
+    def _save_in_background(self) -> None:
+        if (moment := self._document.history.present) is not None and not self._document.loading:
+            self._worker.submit(lambda _progress: self._save(moment), lambda _: None)
+
+    def _save(self, moment: Moment) -> None:
+        recipe, origin, path = moment.recipe, moment.origin, self._file_for(moment.origin)
+        saved = {"table": origin.path and str(origin.path), "pasted": origin.pasted}
+        try:
+            if not (recipe.steps or recipe.columns or recipe.hold_out or recipe.target):
+                path.unlink(missing_ok=True)
+                return
+            path.parent.mkdir(parents=True, exist_ok=True)
+            if not self._lock.isLocked():
+                self._lock.tryLock(0)
+            with whole_file(path) as file:
+                file.write(json.dumps(saved | {"recipe": SavedRecipe.unfitted(recipe).to_json()}).encode())
+            if self._taken_up is not None and (self._taken_up.origin, self._taken_up.recipe.steps) == (
+                origin,
+                recipe.steps,
+            ):
+                self._taken_up.discard()
+        except (OSError, Refusal):
+            log.exception("The work in progress could not be saved")
+
+
+def _lock_for(file: Path) -> QLockFile:
+    lock = QLockFile(str(file.with_name(file.name.partition(".")[0] + ".lock")))
+    lock.setStaleLockTime(0)  # Stale when its process is gone, however old it is.
+    return lock
+
+
+def _read(file: Path) -> list[Unfinished]:
+    try:
+        saved = json.loads(file.read_bytes())
+        origin = Origin(Path(saved["table"]) if saved["table"] else None, str(saved["pasted"]))
+        return [Unfinished(file, origin, SavedRecipe.from_json(saved["recipe"]).recipe)]
+    except (ValueError, LookupError, TypeError, Refusal):
+        log.exception("Some work in progress is damaged")
+        return []

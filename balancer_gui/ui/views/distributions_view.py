@@ -1,0 +1,78 @@
+"""The Distributions tab: one column's histograms, and the same column under every normaliser."""
+
+from functools import partial
+
+from PySide6.QtWidgets import QCheckBox, QPushButton, QStackedWidget, QWidget
+
+from ...engine.recipes.spec import Step
+from ...engine.result import Result
+from ...insight.advice.recipe_edits import normalising_with
+from ...insight.plots.distributions import Distributions, distributions_of
+from ...insight.plots.normaliser_gallery import gallery_of
+from ...insight.plots.scatter.axes import axis_choices
+from ..plots.histogram_figure import HistogramFigure
+from ..state.document import Document
+from ..widgets import STRETCH, Figures, Picker, column, label, row, tip
+from .gallery_page import GalleryPage
+from .view import View
+
+
+class DistributionsView(View):
+    def __init__(self, document: Document) -> None:
+        super().__init__(document)
+        self.shown: Distributions | None = None
+        self.column = Picker("Column", lambda _: self.refresh(), letters=18)
+        self.shares = QCheckBox("As shares")
+        self.shares.setToolTip(tip("Give every outline the same area, to compare shapes and not sizes."))
+        self.compare = QPushButton("Compare normalisers")
+        self.compare.setCheckable(True)
+        self.figure, self.summary, self.gallery = HistogramFigure(), Figures("Summary"), GalleryPage()
+        self._pages, histograms = QStackedWidget(), QWidget()
+        column(self.figure, self.summary, on=histograms).setStretch(0, 1)
+        self._pages.addWidget(histograms)
+        self._pages.addWidget(self.gallery)
+        controls = row(label("Column"), self.column, self.shares, STRETCH, self.compare)
+        column(controls, self._pages, on=self).setContentsMargins(0, 6, 0, 0)
+        self.shares.toggled.connect(self._draw)
+        self.figure.legend.changed.connect(self._draw)
+        self.compare.toggled.connect(self.refresh)
+        self.gallery.adopted.connect(self._adopt)
+        document.opened.connect(self.figure.legend.show_all)
+
+    def show_result(self, result: Result) -> None:
+        numeric = result.last.number_names
+        comparing = self.compare.isChecked() and bool(numeric)
+        self.compare.setEnabled(bool(numeric))
+        self.compare.setToolTip("" if numeric else "The table has no numeric feature to normalise.")
+        drawable = [name for name in axis_choices(result.table) if isinstance(name, str)]
+        names = list(dict.fromkeys([*numeric, *(() if comparing else drawable)]))
+        self.column.offer([(name, name) for name in names], self.column.value)
+        self._pages.setCurrentIndex(1 if comparing else 0)
+        self._pages.setVisible(bool(names))
+        self.shares.setEnabled(not comparing)
+        if names and comparing:
+            work = partial(gallery_of, result, self.document.installed.catalogue, self.column.value)
+            self.worker.submit(work, self.gallery.show_gallery)
+        elif names:
+            self.worker.submit(
+                partial(distributions_of, result, self.document.viewed, self.column.value), self._show
+            )
+
+    def _show(self, shown: Distributions) -> None:
+        self.shown = shown
+        self.summary.fill(shown.summary)
+        self.summary.fit_height(5 if self.height() > 480 else 3)
+        self._draw()
+
+    def _draw(self) -> None:
+        if self.shown is not None:
+            self.figure.show_distributions(self.shown, self.shares.isChecked())
+
+    def _adopt(self, name: str, step: Step) -> None:
+        def adopt(result: Result) -> None:
+            self.document.edit(
+                normalising_with(result.recipe, result, name, step), "the choice of normaliser"
+            )
+            self.compare.setChecked(False)
+
+        self.document.with_result(adopt)

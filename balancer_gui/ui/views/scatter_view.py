@@ -1,0 +1,128 @@
+"""The Scatter tab: its controls, and asking for a new scene whenever anything changes."""
+
+from collections.abc import Hashable
+from dataclasses import replace
+from typing import Any
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QCheckBox
+
+from ...engine.result import Result
+from ...insight.plots.scatter.axes import AxisChoice, Derived, axis_choices, axis_title
+from ...insight.plots.scatter.scene import Look, Scene, SceneMaker
+from ..plots.scatter_figure import ScatterFigure
+from ..plots.scatter_plot import ScatterPlot
+from ..state.document import Document
+from ..widgets import STRETCH, Picker, column, label, row, tip, tool
+from .pointing import Pointing
+from .view import View
+
+_COMPONENTS = (Derived.FIRST_COMPONENT, Derived.SECOND_COMPONENT)
+_HINT = "Click a row to see its story. Drag to pan, scroll to zoom, and Shift-drag to select."
+
+
+class ScatterView(View):
+    def __init__(self, document: Document) -> None:
+        super().__init__(document)
+        self.scene: Scene | None = None
+        self._maker, self.look = SceneMaker(), Look()
+        self.figure = ScatterFigure()
+        self.pointing = Pointing(self, self.figure, document)
+        self.preset = Picker("Axes", lambda axes: self._change(axes=axes), letters=12)
+        self.x_axis = Picker("X axis", lambda x: self._change(axes=(x, self.y_axis.value)))
+        self.y_axis = Picker("Y axis", lambda y: self._change(axes=(self.x_axis.value, y)))
+        self.equal_scales = QCheckBox("Equal scales")
+        self.equal_scales.setChecked(True)
+        self.equal_scales.setToolTip(tip("When both columns are normalised, give X and Y the same scale."))
+        self.equal_scales.toggled.connect(lambda on: self._change(equal_scales=on, ranges={}))
+        self.boundary = QCheckBox("Boundary")
+        self.boundary.setToolTip(tip("Where a linear SVM on these two columns would part the classes."))
+        self.boundary.toggled.connect(lambda on: self._change(boundary=on))
+        self.select = tool("select", "Drag to select rows (or hold Shift)")
+        self.select.setCheckable(True)
+        self.select.toggled.connect(self.pointing.drag_selects)
+        self.fit = tool("fit", "Show all rows (double-click, or Home)", self._fit)
+        self.caption = label(look="muted", wrap=True)
+        self.caption.setFixedHeight(2 * self.fontMetrics().height())
+        self.caption.setAlignment(Qt.AlignmentFlag.AlignTop)
+        self._lay_out()
+        for plot in self.figure.plots:
+            plot.box.sigRangeChangedManually.connect(lambda _, plot=plot: self._keep_view(plot))
+            plot.box.sigResized.connect(self.refresh)
+            plot.box.double_clicked.connect(self._fit)
+        self.pointing.moved.connect(self._keep_view)
+        self.pointing.home.connect(self._fit)
+        self.figure.legend.changed.connect(self.refresh)
+        self.worker.abandoned.connect(self._start_afresh)
+        document.selection_changed.connect(self.refresh)
+        document.opened.connect(self._forget_table)
+
+    def _lay_out(self) -> None:
+        controls = row(self.preset, label("X"), self.x_axis, label("Y"), self.y_axis, self.equal_scales)
+        controls.setStretch(2, 3)
+        controls.setStretch(4, 3)
+        controls.addLayout(row(self.boundary, STRETCH, self.select, self.fit), 1)
+        layout = column(controls, self.figure, self.caption, on=self)
+        layout.setContentsMargins(0, 6, 0, 0)
+        layout.setSpacing(4)
+        layout.setStretch(1, 1)
+
+    def show_result(self, result: Result) -> None:
+        look = replace(
+            self.look,
+            step=self.document.viewed,
+            hidden=self.figure.legend.hidden,
+            selection=self.document.selection,
+            sizes=tuple(plot.pixels for plot in self.figure.plots),
+        )
+        self.worker.submit(
+            lambda progress: self._maker.make(result, look, progress),
+            lambda scene: self._show(scene, result, look),
+        )
+
+    def _show(self, scene: Scene, result: Result, look: Look) -> None:
+        if self.document.result is None or result.table.source is not self.document.result.table.source:
+            return
+        self.scene = self.pointing.scene = scene
+        # A scene that a later pan has overtaken must not pull the view back.
+        self.figure.show_scene(scene, move=look.ranges is self.look.ranges)
+        self.caption.setText(scene.caption or _HINT)
+        self.equal_scales.setEnabled(scene.both_normalised)
+        self.boundary.setEnabled(len(result.first.class_names) > 1)
+        if look.axes == self.look.axes:
+            self._show_axes(scene, axis_choices(result.table))
+
+    def _show_axes(self, scene: Scene, choices: list[AxisChoice]) -> None:
+        choices = list(dict.fromkeys([*choices, *scene.choices]))
+        for picker, choice in zip((self.x_axis, self.y_axis), scene.choices, strict=True):
+            picker.offer([(axis_title(one), one) for one in choices], choice)
+        presets: list[tuple[str, Any]] = [("Best pair", None)]
+        presets += [("Principal components", _COMPONENTS)] if _COMPONENTS[0] in choices else []
+        presets += [] if self.look.axes in (None, _COMPONENTS) else [("Chosen columns", self.look.axes)]
+        self.preset.offer(presets, self.look.axes)
+
+    def _change(self, **changes: Any) -> None:
+        self.look = replace(self.look, **changes)
+        self.refresh()
+
+    def _fit(self) -> None:
+        self._change(ranges={})
+
+    def _keep_view(self, moved: ScatterPlot) -> None:
+        """Remember the view by its units, and move the other plot where they agree."""
+        if moved.picture is None:
+            return
+        ranges: dict[Hashable, tuple[float, float]] = dict(self.look.ranges)
+        for direction, axis in enumerate(moved.picture.axes):
+            ranges[direction, axis.units] = span = tuple(moved.box.viewRange()[direction])
+            for plot in self.figure.plots:
+                if plot is not moved and plot.picture and plot.picture.axes[direction].units == axis.units:
+                    plot.box.setRange(**{("xRange", "yRange")[direction]: span}, padding=0)
+        self._change(ranges=ranges)
+
+    def _forget_table(self) -> None:
+        self.look = replace(self.look, axes=None, ranges={})
+        self.figure.legend.show_all()
+
+    def _start_afresh(self) -> None:
+        self._maker = SceneMaker()

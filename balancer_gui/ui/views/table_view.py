@@ -1,0 +1,177 @@
+"""The Table tab: the rows, to sort, filter, select and copy."""
+
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+from PySide6.QtCore import QItemSelectionModel, QRect, Qt
+from PySide6.QtGui import QColor, QKeySequence, QPainter, QShortcut
+from PySide6.QtWidgets import QAbstractItemView, QApplication, QCheckBox, QHeaderView, QTableView
+
+from ...api.phrases import counted
+from ...engine.result import Result
+from ...insight.listing import Listing, Order, listing_of
+from ...insight.plots.comparison import sides
+from ...numerics.arrays import Ints
+from ...numerics.progress import Progress
+from ...tables.writing import Dialect, clipboard_text
+from ..state.document import Document
+from ..theme import colours
+from ..widgets import STRETCH, Picker, button, column, label, named, row
+from ..workers import Worker
+from .table_model import TableModel
+from .view import View
+
+_ORIGINS = {
+    "Real and new rows": ("real", "new"),
+    "Real rows": ("real",),
+    "New rows": ("new",),
+    "Removed rows": ("removed",),
+    "Held-out rows": ("test",),
+}
+
+
+class TableView(View):
+    def __init__(self, document: Document) -> None:
+        super().__init__(document)
+        self._order, self._selecting, self._copier = Order(), False, Worker(self)
+        self._copier.refused.connect(document.refused)
+        self.model, self.grid = TableModel(self), named(QTableView(wordWrap=False), "Rows")
+        self.origin = Picker("Origin", lambda parts: self._change(parts=parts), letters=14)
+        self.origin.offer(_ORIGINS.items(), self._order.parts)
+        self.classes = Picker("Class", lambda one: self._change(label=one))
+        self.only_selected = QCheckBox("Only selected")
+        self.only_selected.toggled.connect(self.refresh)
+        self.count, self.copy_button = label(look="muted"), button("Copy", self._copy)
+        self._set_up_grid()
+        filters = row(self.origin, self.classes, self.only_selected, STRETCH, self.count, self.copy_button)
+        column(filters, self.grid, on=self).setContentsMargins(0, 6, 0, 0)
+        document.selection_changed.connect(self._follow_selection)
+        document.opened.connect(self._forget_table)
+
+    def _set_up_grid(self) -> None:
+        grid, header = self.grid, _Header(Qt.Orientation.Horizontal)
+        grid.setHorizontalHeader(header)
+        grid.setModel(self.model)
+        grid.setTabKeyNavigation(False)
+        grid.setSelectionBehavior(QAbstractItemView.SelectionBehavior.SelectRows)
+        grid.setHorizontalScrollMode(QAbstractItemView.ScrollMode.ScrollPerPixel)
+        grid.verticalHeader().hide()
+        grid.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 6)
+        grid.selectionModel().selectionChanged.connect(self._select)
+        header.setSectionsClickable(True)
+        header.setDefaultSectionSize(self.fontMetrics().horizontalAdvance("0" * 15))
+        header.setSortIndicator(0, Qt.SortOrder.AscendingOrder)
+        header.sortIndicatorChanged.connect(self._sort)
+        here = Qt.ShortcutContext.WidgetShortcut
+        QShortcut(QKeySequence.StandardKey.Copy, grid, self._copy, context=here)
+        QShortcut("Ctrl+Space", grid, self._sort_by_current, context=here)
+
+    def show_result(self, result: Result) -> None:
+        stage, names = sides(result, self.document.viewed)[1].stage, result.first.class_names
+        self.classes.offer(
+            [("All classes", None), *zip(names, range(len(names)), strict=True)], self._order.label
+        )
+        order = self._order = replace(self._order, label=self.classes.value)
+        only = self.document.selection if self.only_selected.isChecked() else None
+
+        def work(progress: Progress) -> Listing:
+            listing = listing_of(stage, order, progress)
+            return listing if only is None else Listing(stage, listing.ids[listing.positions_of(only)])
+
+        self.worker.submit(work, self._show)
+
+    def _show(self, listing: Listing) -> None:
+        same_columns = listing.header == self.model.header
+        bars = [
+            (bar, bar.value()) for bar in (self.grid.horizontalScrollBar(), self.grid.verticalScrollBar())
+        ]
+        self.model.show(listing)
+        for bar, value in bars:
+            bar.setValue(value if same_columns else 0)
+        self.count.setText(counted(len(listing.ids), "row"))
+        self._mark_selection()
+
+    def _change(self, **changes: Any) -> None:
+        self._order = replace(self._order, **changes)
+        self.refresh()
+
+    def _sort(self, position: int, order: Qt.SortOrder) -> None:
+        self._change(sort_by=position, descending=order == Qt.SortOrder.DescendingOrder)
+
+    def _sort_by_current(self) -> None:
+        position = max(self.grid.currentIndex().column(), 0)
+        down = position == self._order.sort_by and not self._order.descending
+        order = Qt.SortOrder.DescendingOrder if down else Qt.SortOrder.AscendingOrder
+        self.grid.horizontalHeader().setSortIndicator(position, order)
+
+    def _select(self) -> None:
+        if self.model.listing is not None and not self._selecting:
+            chosen = np.zeros(self.model.listing.stage.lineage.next_id, bool)
+            for span in self.grid.selectionModel().selection().toList():
+                chosen[self.model.listing.ids[span.top() : span.bottom() + 1]] = True
+            self._selecting = True
+            self.model.mark(np.empty(0, np.intp))
+            self.document.select(np.flatnonzero(chosen))
+            self._selecting = False
+            self.grid.viewport().update()
+
+    def _follow_selection(self) -> None:
+        if not self._selecting:
+            if self.isVisible() and not self.only_selected.isChecked():
+                self._mark_selection()
+            else:
+                self.refresh()
+
+    def _mark_selection(self) -> None:
+        positions = self._selected_positions()
+        self._selecting = True
+        self.grid.clearSelection()
+        self.model.mark(positions)
+        if len(positions):
+            first = self.model.index(int(positions[0]), max(self.grid.columnAt(0), 0))
+            self.grid.selectionModel().setCurrentIndex(first, QItemSelectionModel.SelectionFlag.NoUpdate)
+        self._selecting = False
+        self.grid.viewport().update()
+
+    def _selected_positions(self) -> Ints:
+        listing, ids = self.model.listing, self.document.selection
+        return listing.positions_of(ids) if listing is not None and len(ids) else ids[:0]
+
+    def _copy(self) -> None:
+        """The selected rows, or all that are listed."""
+        if (listing := self.model.listing) is None:
+            return
+        positions = self._selected_positions()
+        positions = positions if len(positions) else np.arange(len(listing.ids))
+
+        def work(progress: Progress) -> tuple[str, list[str]]:
+            text, notes = clipboard_text(
+                listing.output(positions), Dialect.like(listing.stage.table), progress
+            )
+            return text, [note.text for note in notes]
+
+        def done(copied: tuple[str, list[str]]) -> None:
+            QApplication.clipboard().setText(copied[0])
+            self.document.told.emit(" ".join([f"Copied {counted(len(positions), 'row')}.", *copied[1]]))
+
+        self._copier.submit(work, done)
+
+    def _forget_table(self) -> None:
+        self._order = Order(self._order.parts)
+        self.grid.horizontalHeader().setSortIndicator(0, Qt.SortOrder.AscendingOrder)
+
+
+class _Header(QHeaderView):
+    """Qt's own header asks whether each column is wholly selected, which takes seconds on a large table."""
+
+    def paintSection(self, painter: QPainter, rect: QRect, position: int) -> None:
+        name = self.model().headerData(position, self.orientation()) or ""
+        down = self.sortIndicatorOrder() == Qt.SortOrder.DescendingOrder
+        arrow = ("▼ " if down else "▲ ") if position == self.sortIndicatorSection() else ""
+        painter.fillRect(rect, QColor(colours().window))
+        painter.setPen(QColor(colours().line))
+        painter.drawPolyline([rect.bottomLeft(), rect.bottomRight(), rect.topRight()])
+        painter.setPen(QColor(colours().ink))
+        text = self.fontMetrics().elidedText(arrow + name, Qt.TextElideMode.ElideRight, rect.width() - 8)
+        painter.drawText(rect, Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextSingleLine, text)
