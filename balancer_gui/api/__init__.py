@@ -1,18 +1,20 @@
 """All that a plugin may import. The modules below this one are internal."""
 
 from ..numerics.arrays import Floats, Ints
+from ..numerics.neighbours import Neighbours
 from ..numerics.statistics import mean_and_sd
-from .column_normaliser import ColumnNormaliser
-from .context import Context
+from .context import Context, Distance
 from .errors import Refusal
 from .hooks import hookimpl
 from .kit import check_method
-from .methods import Normaliser, Purpose, Resampler, Slider, State
+from .method import Purpose, Slider, State
+from .normalising.column_normaliser import ColumnNormaliser
+from .normalising.normaliser import Normaliser
 from .phrases import counted
 from .resampling.amounts import Amount
 from .resampling.growing import grow_classes, interpolate, share_out
-from .resampling.neighbours import Distance, Neighbours
-from .resampling.rows import Change, NewRows, Rows
+from .resampling.resampler import Change, Resampler
+from .rows import NewRows, Rows
 
 __all__ = [
     "Amount",

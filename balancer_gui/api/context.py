@@ -2,13 +2,28 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
+from typing import Annotated, Literal
 
 import numpy as np
+from pydantic import Field
 
 from ..numerics.arrays import Ints
+from ..numerics.neighbours import Neighbours, NeighbourSearch
 from ..numerics.progress import SILENT
-from .resampling.neighbours import Distance, Neighbours, NeighbourSearch
-from .resampling.rows import Rows
+from .errors import Refusal
+from .rows import Rows
+
+Distance = Annotated[
+    Literal["standardised", "raw"],
+    Field(
+        title="Distance",
+        description="Standardised gives every column the same say in which rows are near. "
+        "Raw uses the values as they are, so columns with large numbers decide.",
+    ),
+]
+
+
+TOO_LARGE = "Some values are too large to measure distances between. Clip or rescale them first."
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -42,7 +57,10 @@ class Context:
         everyone = np.arange(len(rows)) if of is None or among is None else np.empty(0, np.intp)
         of = everyone if of is None else np.asarray(of, np.intp)
         among = everyone if among is None else np.sort(np.asarray(among, np.intp))
-        return self._search.find(rows, k, of, among, distance, self.progress, farthest)
+        try:
+            return self._search.find(rows, k, of, among, distance, self.progress, farthest)
+        except OverflowError:
+            raise Refusal(TOO_LARGE) from None
 
     def part(self, start: float, end: float) -> "Context":
         """A context for a task that takes up this stretch of the progress bar."""

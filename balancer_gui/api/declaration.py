@@ -6,7 +6,8 @@ from typing import Any, Literal, TypeAlias, get_args, get_origin
 
 from pydantic.fields import FieldInfo
 
-from .methods import Method, Normaliser, Purpose, State
+from .method import Method, Purpose, State
+from .normalising.normaliser import Normaliser
 from .phrases import quoted
 from .resampling.amounts import Amount
 

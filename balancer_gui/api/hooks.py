@@ -4,7 +4,8 @@ from collections.abc import Iterable
 
 import pluggy
 
-from .methods import Normaliser, Resampler
+from .normalising.normaliser import Normaliser
+from .resampling.resampler import Resampler
 
 GROUP = "balancer_gui"
 

@@ -13,8 +13,8 @@ from ..engine.output.deliver import Delivery, Extras, check_delivery, deliver, d
 from ..engine.plugins.catalogue import Catalogue
 from ..engine.recipes.recipe_file import SavedRecipe
 from ..engine.recipes.spec import Recipe
+from ..engine.replay import Normalisers
 from ..engine.result import Result
-from ..engine.steps.replay import Normalisers
 from ..insight.evaluation import evaluate as evaluating
 from ..insight.evaluation.scores import score_table
 from ..insight.report import write_report

@@ -27,8 +27,8 @@ from .plugins.catalogue import Catalogue
 from .plugins.discovery import discover
 from .preferences import Preferences, plugin_folder
 from .recipes.recipe_file import SavedRecipe
+from .replay import Normalisers, Tally
 from .stages.stage import Block, Stage
-from .steps.replay import Normalisers, Tally
 
 
 class BalancerWarning(UserWarning):

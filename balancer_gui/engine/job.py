@@ -11,9 +11,9 @@ from ..tables.table import TableMaker
 from .plugins.catalogue import Catalogue
 from .recipes.spec import Recipe
 from .result import Result
+from .runner import BUDGET, Runner
 from .stages.hold_out import held_out
 from .stages.stage import Stage
-from .steps.runner import BUDGET, Runner
 
 
 class Job:

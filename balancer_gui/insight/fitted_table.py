@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from ..api.column_normaliser import ByColumn
+from ..api.normalising.column_normaliser import ByColumn
 from ..api.phrases import rounded, shortened
 from ..engine.steps.normalising import Fit
 

@@ -6,8 +6,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from balancer_gui.api import Context, Rows
-from balancer_gui.api.resampling.neighbours import NeighbourSearch
 from balancer_gui.numerics.distance import Metric
+from balancer_gui.numerics.neighbours import NeighbourSearch
 
 
 def rows_of(numbers, categories=None):

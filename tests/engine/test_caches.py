@@ -2,9 +2,9 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from balancer_gui.api.resampling import neighbours
 from balancer_gui.engine.job import Job
 from balancer_gui.engine.recipes.spec import HoldOut, Recipe
+from balancer_gui.numerics import neighbours
 from tests.support import blobs, built_ins, exported, run, sheet_of, step
 
 

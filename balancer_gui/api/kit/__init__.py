@@ -1,7 +1,8 @@
 """The test kit: one call that holds any method to the plugin contract."""
 
 from ..declaration import checked_declaration
-from ..methods import Normaliser, Resampler
+from ..normalising.normaliser import Normaliser
+from ..resampling.resampler import Resampler
 from .normaliser_trials import normaliser_trials
 from .resampler_trials import resampler_trials
 from .trials import faults_in

@@ -9,8 +9,9 @@ import numpy as np
 
 from ...numerics.arrays import NONE, Floats, Ints, read_only
 from ..context import Context
-from ..methods import Normaliser, State
-from ..result_checks import checked_state, checked_values
+from ..method import State, checked_state
+from ..normalising.normaliser import Normaliser
+from ..normalising.value_checks import checked_values
 from .trials import check_cancel, require, same
 
 _COLUMNS = ("x", "y", "z")
@@ -48,7 +49,7 @@ def _check(
 
     def fit_and_transform(context: Context) -> tuple[State, Floats]:
         context = replace(context, columns=_COLUMNS)
-        state = checked_state(method.fit(finite, labels, context), method)
+        state = checked_state(method.fit(finite, labels, context), method.state_type())
         return state, checked_values(method.transform(values, state, context), values, method)
 
     given = [values, finite] if labels is None else [values, finite, labels]

@@ -10,9 +10,8 @@ from numpy.typing import NDArray
 
 from ...numerics.arrays import NONE
 from ..context import Context
-from ..methods import Resampler
-from ..resampling.rows import Rows
-from ..result_checks import CheckedChange, CheckedRows, checked_change
+from ..resampling.resampler import CheckedChange, Resampler, checked_change
+from ..rows import CheckedRows, Rows
 from .trials import check_cancel, require, same
 
 

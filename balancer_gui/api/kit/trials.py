@@ -7,9 +7,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from ..array_checks import MalformedResult
 from ..context import Context
 from ..errors import Cancelled, Refusal
-from ..result_checks import MalformedResult
 
 
 class Broken(Exception):

@@ -13,7 +13,7 @@ from ...numerics.arrays import Ints
 from ..context import Context
 from ..errors import Refusal
 from ..phrases import counted, quoted
-from .rows import Rows
+from ..rows import Rows
 
 _FORMS = 'give a ratio above 0 and up to 1 (0.5), a percentage (150%) or counts ({"B": 40})'
 _PERCENTAGE = re.compile(r"(\d{1,12}(?:\.\d+)?) ?%", re.ASCII)

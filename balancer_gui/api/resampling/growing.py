@@ -6,12 +6,13 @@ from typing import Literal
 import numpy as np
 
 from ...numerics.arrays import Floats, Ints, take_rows
+from ...numerics.neighbours import Neighbours
 from ...numerics.parallel import in_parallel, slices
 from ..context import Context
 from ..phrases import counted
+from ..rows import NewRows, Rows
 from .amounts import Amount
-from .neighbours import Neighbours
-from .rows import Change, NewRows, Rows
+from .resampler import Change
 
 _STEEP_GROWTH = 20
 

@@ -18,8 +18,8 @@ from ...tables.table_parts import tables_of
 from ...tables.writing import Dialect, Output
 from ...tables.writing.parts_writer import write_parts
 from ..recipes.spec import Recipe
+from ..replay import Normalisers, Tally
 from ..steps.normalising import as_floats
-from ..steps.replay import Normalisers, Tally
 from .deliver import Delivery, check_delivery
 from .export import free_name, nullable
 

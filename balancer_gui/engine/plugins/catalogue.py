@@ -8,9 +8,10 @@ from typing import Any, Literal
 
 from ...api.declaration import checked_declaration
 from ...api.errors import Refusal
-from ...api.methods import Method, Purpose, Resampler
+from ...api.method import Method, Purpose
 from ...api.notes import Note
 from ...api.phrases import quoted
+from ...api.resampling.resampler import Resampler
 from ..recipes.spec import Step
 from .options import Option, options_of, validated
 

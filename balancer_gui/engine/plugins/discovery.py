@@ -12,7 +12,8 @@ from types import ModuleType
 import pluggy
 
 from ...api import hooks
-from ...api.methods import Normaliser, Resampler
+from ...api.normalising.normaliser import Normaliser
+from ...api.resampling.resampler import Resampler
 from .catalogue import Catalogue, Entry, Plugin
 from .faults import STOPS, described
 

@@ -9,7 +9,7 @@ from pydantic.fields import FieldInfo
 
 from ...api.declaration import OptionType, option_type
 from ...api.errors import Refusal
-from ...api.methods import Method, Slider
+from ...api.method import Method, Slider
 from ...api.phrases import listed, shortened
 
 Model = TypeVar("Model", bound=BaseModel)

@@ -5,8 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
-from ...api.resampling.rows import Rows
-from ...api.result_checks import CheckedRows
+from ...api.rows import CheckedRows, Rows
 from ...numerics.arrays import NONE, Flags, Ints
 
 

@@ -11,7 +11,7 @@ from typing import Literal, TypeAlias
 
 import numpy as np
 
-from ...api.resampling.rows import Rows
+from ...api.rows import Rows
 from ...numerics.arrays import NONE, Flags, Floats, Ints, join_rows, take_rows
 from ...numerics.statistics import all_finite
 from ...tables import arrow, limits

@@ -9,9 +9,10 @@ import pyarrow.compute as pc
 
 from ...api.context import Context
 from ...api.errors import Refusal
-from ...api.methods import Normaliser, State
+from ...api.method import State, checked_state
+from ...api.normalising.normaliser import Normaliser
+from ...api.normalising.value_checks import checked_values
 from ...api.phrases import counted, quoted
-from ...api.result_checks import checked_state, checked_values
 from ...numerics.arrays import NONE, Floats, read_only
 from ...numerics.parallel import in_parallel, slices
 from ...numerics.progress import Progress
@@ -82,7 +83,12 @@ def normalise(
     learning = replace(context, columns=columns, progress=progress.part(0, 0.4))
     labels = None if stage.table.target is None else read_only(stage.real.labels)
     values, ranges = _finite_with_ranges(chosen_values(stage.real), columns, context.warn)
-    fit = Fit(method, columns, checked_state(method.fit(read_only(values), labels, learning), method), ranges)
+    fit = Fit(
+        method,
+        columns,
+        checked_state(method.fit(read_only(values), labels, learning), method.state_type()),
+        ranges,
+    )
 
     def transformed(part: Part, block: Block) -> Block:
         if not len(block):

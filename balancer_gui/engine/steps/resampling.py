@@ -7,10 +7,9 @@ import numpy as np
 
 from ...api.context import Context
 from ...api.errors import Refusal
-from ...api.methods import Resampler
 from ...api.phrases import counted, quoted
-from ...api.resampling.rows import Rows
-from ...api.result_checks import CheckedChange, CheckedRows, checked_change
+from ...api.resampling.resampler import CheckedChange, Resampler, checked_change
+from ...api.rows import CheckedRows, Rows
 from ...numerics.arrays import NONE, Flags, Ints, take_rows
 from ...numerics.statistics import mean_and_sd
 from ..stages.stage import Block, Stage

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ...api.methods import Purpose
+from ...api.method import Purpose
 from ...api.notes import Note, Remedy
 from ...engine.plugins.catalogue import Catalogue, Entry
 from ...engine.recipes.spec import Recipe

@@ -5,7 +5,7 @@ from functools import partial
 
 import numpy as np
 
-from ...api.methods import Purpose
+from ...api.method import Purpose
 from ...api.phrases import counted
 from ...engine.recipes.spec import HoldOut, Recipe
 from ...engine.stages.stage import Block

@@ -5,8 +5,8 @@ from functools import partial
 
 import numpy as np
 
-from ...api.column_normaliser import ByColumn
-from ...api.methods import Purpose
+from ...api.method import Purpose
+from ...api.normalising.column_normaliser import ByColumn
 from ...api.phrases import quoted, rounded
 from ...engine.recipes.spec import Recipe, Step
 from ...engine.steps.normalising import Fit

@@ -2,7 +2,7 @@
 
 from collections.abc import Collection
 
-from ...api.methods import Purpose
+from ...api.method import Purpose
 from ...engine.recipes.spec import Recipe, Step
 from ...engine.result import Result
 

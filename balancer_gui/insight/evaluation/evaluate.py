@@ -11,8 +11,8 @@ from ...api.phrases import shortened_apart
 from ...engine.plugins.catalogue import Catalogue, Entry
 from ...engine.recipes.spec import Recipe
 from ...engine.result import Result
+from ...engine.runner import Runner
 from ...engine.stages.stage import Stage
-from ...engine.steps.runner import Runner
 from ...numerics.progress import SILENT, Progress
 from .folds import Folds, folds_of
 from .models import MODEL_NAMES, MOST_ROWS, Model, chances

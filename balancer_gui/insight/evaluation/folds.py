@@ -8,9 +8,9 @@ from ...api.errors import Refusal
 from ...api.phrases import counted, quoted
 from ...engine.recipes.spec import Recipe, Step
 from ...engine.result import Result
+from ...engine.runner import Runner
 from ...engine.stages.hold_out import repeats_across, stratified_places
 from ...engine.stages.stage import Block, Stage
-from ...engine.steps.runner import Runner
 from ...numerics.arrays import NONE, Ints
 from ...numerics.progress import Progress
 

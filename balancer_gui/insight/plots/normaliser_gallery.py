@@ -11,8 +11,8 @@ from ...engine.plugins.catalogue import Catalogue, Entry
 from ...engine.plugins.faults import calling_plugin
 from ...engine.recipes.spec import Recipe, Step
 from ...engine.result import Result
+from ...engine.runner import Runner
 from ...engine.stages.stage import Stage
-from ...engine.steps.runner import Runner
 from ...numerics.arrays import Floats, Ints
 from ...numerics.progress import SILENT, Progress
 from ..advice.recipe_edits import scaling_steps

@@ -10,8 +10,8 @@ from ...api.phrases import counted
 from ...engine.output.applying import apply_to_file, settings_for_applying
 from ...engine.output.deliver import Delivery
 from ...engine.recipes.recipe_file import SavedRecipe
+from ...engine.replay import Normalisers
 from ...engine.result import Result
-from ...engine.steps.replay import Normalisers
 from ...numerics.progress import Progress
 from ...tables.reading.table_input import Origin
 from ...tables.writing.whole_file import check_writable

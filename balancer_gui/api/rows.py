@@ -1,18 +1,18 @@
-"""What a resampler is given, and what it gives back."""
+"""What a resampler is given, and the rows that it adds."""
 
 import sys
 from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import TYPE_CHECKING, Literal
+from typing import Literal
 
 import numpy as np
 
-from ...numerics.arrays import NONE, Flags, Floats, Ints, join_rows, read_only, take_rows
-from ...numerics.equal_rows import first_equal
-
-if TYPE_CHECKING:
-    from .neighbours import Neighbours
+from ..numerics.arrays import NONE, Flags, Floats, Ints, join_rows, read_only, take_rows
+from ..numerics.equal_rows import first_equal
+from ..numerics.neighbours import Neighbours
+from ..numerics.statistics import all_finite
+from .array_checks import MalformedResult, checked_floats, checked_integers
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -27,19 +27,8 @@ class NewRows:
     """One position a row (its seed), or two (its seed and its neighbour). -1 is unknown."""
     region: Literal["segment", "box"] | None = None
     """For the plot: where between its parents a row was drawn from."""
-    neighbours: "Neighbours | None" = None
+    neighbours: Neighbours | None = None
     """For the plot: the rows that each seed chose among."""
-
-
-@dataclass(frozen=True, eq=False, kw_only=True)
-class Change:
-    """A resampler's answer."""
-
-    added: Sequence[NewRows] = ()
-    dropped: Ints = field(default_factory=lambda: np.empty(0, np.intp))
-    """Positions of the rows to remove. The added rows count on from the last given row."""
-    asked: Ints | None = None
-    """The size that the options asked for, by class. The host notes any class that misses it."""
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -94,8 +83,6 @@ class Rows:
 
     def extended(self, added: Sequence[NewRows]) -> "Rows":
         """These rows followed by the added ones as the host will store them, for a second method."""
-        from ..result_checks import checked_rows
-
         batches = [checked_rows(batch, self) for batch in added]
         return replace(
             self,
@@ -106,3 +93,63 @@ class Rows:
             if self._infinities is None
             else np.pad(self._infinities, ((0, sum(len(batch.labels) for batch in batches)), (0, 0))),
         )
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class CheckedRows(NewRows):
+    """New rows with nothing left out, two parents each, and whole numbers rounded."""
+
+    categories: Ints
+    parents: Ints
+
+
+def checked_rows(batch: object, rows: Rows) -> CheckedRows:
+    if not isinstance(batch, NewRows):
+        raise MalformedResult(f"`added` holds {type(batch).__name__}, not NewRows")
+    labels = checked_integers("labels", batch.labels, (None,), 0, len(rows.class_names))
+    numbers = checked_floats("numbers", batch.numbers, (len(labels), rows.numbers.shape[1]))
+    if not all_finite(numbers) and np.isinf(numbers).any():
+        raise MalformedResult("`numbers` holds infinite values")
+    if rows.whole.any():
+        numbers = np.array(numbers, order="F")
+        for position in np.flatnonzero(rows.whole):
+            numbers[:, position] = np.rint(numbers[:, position]) + 0.0  # No negative zero.
+    parents = _parents(batch.parents, len(labels), len(rows))
+    if batch.region not in (None, "segment", "box"):
+        raise MalformedResult(f"`region` is {batch.region!r}, not 'segment', 'box' or None")
+    if batch.neighbours is not None:
+        if not isinstance(batch.neighbours, Neighbours):
+            raise MalformedResult("`neighbours` must be what context.neighbours returned")
+        seeds = checked_integers("neighbours.of", batch.neighbours.of, (None,), 0, len(rows))
+        checked_integers("neighbours.nearest", batch.neighbours.nearest, (len(seeds), None), 0, len(rows))
+    return CheckedRows(
+        numbers=numbers,
+        labels=labels.astype(rows.labels.dtype, copy=False),
+        categories=_categories(batch.categories, parents, rows),
+        parents=parents,
+        region=batch.region,
+        neighbours=batch.neighbours,
+    )
+
+
+def _parents(given: object, count: int, row_count: int) -> Ints:
+    if given is None:
+        return np.full((count, 2), NONE)
+    if np.ndim(given) == 1:  # type: ignore[arg-type]
+        seeds = checked_integers("parents", given, (count,), NONE, row_count)
+        return np.column_stack([seeds, np.full(count, NONE)])
+    return checked_integers("parents", given, (count, 2), NONE, row_count)
+
+
+def _categories(given: object, parents: Ints, rows: Rows) -> Ints:
+    shape = (len(parents), rows.categories.shape[1])
+    if not shape[1]:
+        return np.empty(shape, rows.categories.dtype)
+    if given is None:
+        if (parents[:, 0] == NONE).any():
+            raise MalformedResult("new rows need `categories`, or `parents` to take them from")
+        return take_rows(rows.categories, parents[:, 0])
+    codes = checked_integers("categories", given, shape, NONE, 2**31)
+    if (codes > rows.categories.max(axis=0)).any():
+        raise MalformedResult("`categories` holds a code that no row has")
+    return codes.astype(rows.categories.dtype, copy=False)

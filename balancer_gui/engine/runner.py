@@ -10,18 +10,19 @@ from dataclasses import replace
 import numpy as np
 from cachetools import LRUCache
 
-from ...api.context import Context
-from ...api.errors import Refusal
-from ...api.methods import Normaliser, Resampler
-from ...api.resampling.neighbours import NeighbourSearch
-from ...numerics.progress import SILENT, Progress
-from ..plugins.catalogue import Catalogue, Entry
-from ..plugins.faults import calling_plugin
-from ..recipes.spec import Recipe, Step
-from ..result import Outcome, Result
-from ..stages.stage import PARTS, Stage
-from .normalising import normalise
-from .resampling import resample
+from ..api.context import Context
+from ..api.errors import Refusal
+from ..api.normalising.normaliser import Normaliser
+from ..api.resampling.resampler import Resampler
+from ..numerics.neighbours import NeighbourSearch
+from ..numerics.progress import SILENT, Progress
+from .plugins.catalogue import Catalogue, Entry
+from .plugins.faults import calling_plugin
+from .recipes.spec import Recipe, Step
+from .result import Outcome, Result
+from .stages.stage import PARTS, Stage
+from .steps.normalising import normalise
+from .steps.resampling import resample
 
 BUDGET = 2**30
 

@@ -7,11 +7,12 @@ from typing import Any, ClassVar, Generic, TypeVar
 
 import numpy as np
 
-from ..numerics.arrays import Floats, Ints
-from ..numerics.parallel import in_parallel, slices
-from .context import Context
-from .methods import Normaliser, State
-from .phrases import rounded
+from ...numerics.arrays import Floats, Ints
+from ...numerics.parallel import in_parallel, slices
+from ..context import Context
+from ..method import State
+from ..phrases import rounded
+from .normaliser import Normaliser
 
 StateT = TypeVar("StateT", bound=State)
 Answer = TypeVar("Answer")

@@ -7,19 +7,19 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from ...api.column_normaliser import ByColumn
-from ...api.context import Context
-from ...api.errors import Refusal
-from ...api.methods import Normaliser
-from ...api.notes import Note
-from ...api.phrases import counted
-from ...numerics.arrays import Floats
-from ...numerics.progress import SILENT, Progress
-from ..plugins.catalogue import Catalogue, Entry
-from ..plugins.faults import calling_plugin
-from ..recipes.recipe_file import Learned, SavedRecipe
-from ..recipes.spec import Step
-from .normalising import Fit
+from ..api.context import Context
+from ..api.errors import Refusal
+from ..api.normalising.column_normaliser import ByColumn
+from ..api.normalising.normaliser import Normaliser
+from ..api.notes import Note
+from ..api.phrases import counted
+from ..numerics.arrays import Floats
+from ..numerics.progress import SILENT, Progress
+from .plugins.catalogue import Catalogue, Entry
+from .plugins.faults import calling_plugin
+from .recipes.recipe_file import Learned, SavedRecipe
+from .recipes.spec import Step
+from .steps.normalising import Fit
 
 _MOST_WARNINGS = 100
 

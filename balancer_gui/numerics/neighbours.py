@@ -1,28 +1,27 @@
-"""The neighbour search that methods share, and its memory of earlier searches."""
+"""The neighbour search among rows, and its memory of earlier searches."""
 
 import hashlib
 import weakref
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass
-from typing import Annotated, Literal
+from typing import Literal, Protocol
 
 import numpy as np
 from cachetools import LRUCache
-from pydantic import Field
 
-from ...numerics.arrays import Floats, Ints, read_only
-from ...numerics.distance import Metric
-from ...numerics.search import nearest
-from .rows import Rows
+from .arrays import Floats, Ints, read_only
+from .distance import Metric
+from .search import nearest
 
-Distance = Annotated[
-    Literal["standardised", "raw"],
-    Field(
-        title="Distance",
-        description="Standardised gives every column the same say in which rows are near. "
-        "Raw uses the values as they are, so columns with large numbers decide.",
-    ),
-]
+
+class Features(Protocol):
+    """Rows by columns. Searches are remembered by this object's identity."""
+
+    @property
+    def numbers(self) -> Floats: ...
+
+    @property
+    def categories(self) -> Ints: ...
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,16 +41,16 @@ class NeighbourSearch:
     """Finds neighbours, and keeps the latest answers up to `budget` bytes. Use it from one thread."""
 
     def __init__(self, budget: int = 256 * 2**20) -> None:
-        self._metrics: weakref.WeakKeyDictionary[Rows, dict[str, Metric]] = weakref.WeakKeyDictionary()
+        self._metrics: weakref.WeakKeyDictionary[Features, dict[str, Metric]] = weakref.WeakKeyDictionary()
         self._found: LRUCache[Hashable, Neighbours] = LRUCache(budget, _size)
 
     def find(
         self,
-        rows: Rows,
+        rows: Features,
         k: int,
         of: Ints,
         among: Ints,
-        distance: Distance,
+        distance: Literal["standardised", "raw"],
         progress: Callable[[float], None],
         farthest: bool = False,
     ) -> Neighbours:
@@ -71,11 +70,11 @@ class NeighbourSearch:
 
     def _search(
         self,
-        rows: Rows,
+        rows: Features,
         k: int,
         of: Ints,
         among: Ints,
-        distance: Distance,
+        distance: Literal["standardised", "raw"],
         progress: Callable[[float], None],
         farthest: bool = False,
     ) -> Neighbours:

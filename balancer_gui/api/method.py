@@ -1,0 +1,71 @@
+"""What all methods share. A method's pydantic fields are its options."""
+
+from dataclasses import dataclass
+from enum import Enum
+from typing import ClassVar
+
+from pydantic import BaseModel, ConfigDict
+
+from .array_checks import MalformedResult
+
+
+class Purpose(Enum):
+    """The groups of the Add menu, in order."""
+
+    GROW = "Grow the small classes"
+    SHRINK = "Shrink the large classes"
+    CLEAN = "Clean up rows"
+    GROW_AND_CLEAN = "Grow, then clean up"
+    PREPARE = "Prepare rows"
+    """For a resampler that is no way of balancing. An evaluation keeps it in every recipe that it tries."""
+    OTHER_RESAMPLER = "Other resamplers"
+    SCALE = "Put columns on one scale"
+    RESHAPE = "Reshape a column's spread"
+    REPAIR = "Repair outliers and gaps"
+    SCALE_ROWS = "Put rows on one scale"
+    OTHER_NORMALISER = "Other normalisers"
+
+
+@dataclass(frozen=True)
+class Slider:
+    """In an option's `Annotated` type: the range of its slider, where that is narrower than its limits."""
+
+    low: float
+    high: float
+
+
+class Method(BaseModel):
+    """A method with its options set. Its docstring tells the analyst when to use it."""
+
+    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False, validate_default=True)
+
+    id: ClassVar[str]
+    title: ClassVar[str]
+    purpose: ClassVar[Purpose]
+    rank: ClassVar[int] = 100
+    """Lower ranks come first among the methods of one purpose."""
+    source: ClassVar[str] = ""
+    """The paper or program that the method follows."""
+
+    def idle_options(self) -> set[str]:
+        """The options that have no effect, given the others. The form greys them out."""
+        return set()
+
+
+class State(BaseModel):
+    """The numbers that a normaliser learned. They are saved in recipes, so they must survive JSON."""
+
+    model_config = ConfigDict(frozen=True, extra="forbid", ser_json_inf_nan="strings")
+
+
+def checked_state(state: object, expected: type[State]) -> State:
+    """The state as a saved recipe would give it back, so that using it now and later cannot differ."""
+    if type(state) is not expected:
+        raise MalformedResult(f"fit returned {type(state).__name__}, but `learns` is {expected.__name__}")
+    try:
+        restored = expected.model_validate_json(state.model_dump_json(warnings="error"))
+    except ValueError as error:
+        raise MalformedResult(f"its state does not survive JSON ({error})") from error
+    if repr(restored.model_dump()) != repr(state.model_dump()):  # As text, since NaN never equals NaN.
+        raise MalformedResult("its state does not survive JSON unchanged")
+    return restored

@@ -1,0 +1,45 @@
+"""The contract of a method that changes the values of numeric columns."""
+
+from abc import abstractmethod
+from typing import Any, ClassVar
+
+from ...numerics.arrays import Floats, Ints
+from ..context import Context
+from ..errors import Refusal
+from ..method import Method, Purpose, State
+
+
+class Normaliser(Method):
+    """Changes the values of columns, one row at a time, using only what it learned in `fit`."""
+
+    purpose = Purpose.OTHER_NORMALISER
+    learns: ClassVar[type[State]] = State
+    """The class of the state that `fit` returns."""
+    fills_gaps: ClassVar[bool] = False
+    """Unless set, a missing value must stay missing."""
+
+    @abstractmethod
+    def fit(self, values: Floats, labels: Ints | None, context: Context) -> State:
+        """Learn from the real training rows.
+
+        `values` is rows by `context.columns`, with NaN for missing and infinite values.
+        `labels` is each row's class (-1 if missing), or None when the table has no target.
+        """
+
+    @abstractmethod
+    def transform(self, values: Floats, state: Any, context: Context) -> Floats: ...
+
+    def inverse(self, values: Floats, state: Any, context: Context) -> Floats:
+        """Undo `transform`. Optional."""
+        raise Refusal(f"{self.title} has no inverse.")
+
+    def has_inverse(self) -> bool:
+        return type(self).inverse is not Normaliser.inverse
+
+    def inverse_is_exact(self) -> bool:
+        """Whether `inverse` gives back every value that `transform` kept, up to rounding."""
+        return False
+
+    @classmethod
+    def state_type(cls) -> type[State]:
+        return cls.learns

@@ -1,0 +1,60 @@
+"""The contract of a method that adds or removes rows."""
+
+from abc import abstractmethod
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import ClassVar
+
+import numpy as np
+
+from ...numerics.arrays import Ints
+from ..array_checks import MalformedResult, checked_integers
+from ..context import Context
+from ..errors import Refusal
+from ..method import Method, Purpose
+from ..rows import CheckedRows, NewRows, Rows, checked_rows
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Change:
+    """A resampler's answer."""
+
+    added: Sequence[NewRows] = ()
+    dropped: Ints = field(default_factory=lambda: np.empty(0, np.intp))
+    """Positions of the rows to remove. The added rows count on from the last given row."""
+    asked: Ints | None = None
+    """The size that the options asked for, by class. The host notes any class that misses it."""
+
+
+class Resampler(Method):
+    """Adds or removes rows."""
+
+    purpose = Purpose.OTHER_RESAMPLER
+    handles_categories: ClassVar[bool] = False
+    """Unless set, the host hides category columns and gives each new row its first parent's."""
+    handles_gaps: ClassVar[bool] = False
+    """Unless set, the host fills gaps with column means and gives each new row its first parent's gaps."""
+
+    @abstractmethod
+    def resample(self, rows: Rows, context: Context) -> Change: ...
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class CheckedChange(Change):
+    added: tuple[CheckedRows, ...]
+
+
+def checked_change(change: object, rows: Rows) -> CheckedChange:
+    if not isinstance(change, Change):
+        raise MalformedResult(f"resample returned {type(change).__name__}, not a Change")
+    if not isinstance(change.added, list | tuple):
+        raise MalformedResult("`added` must be a list of NewRows")
+    added = tuple(checked_rows(batch, rows) for batch in change.added)
+    total = len(rows) + sum(len(batch.labels) for batch in added)
+    dropped = np.unique(checked_integers("dropped", change.dropped, (None,), 0, total))
+    if total - len(dropped) > rows.capacity:
+        raise Refusal("The result would be over the limit of 500 million cells. Ask for fewer new rows.")
+    asked = (
+        None if change.asked is None else checked_integers("asked", change.asked, rows.counts.shape, 0, 2**62)
+    )
+    return CheckedChange(added=added, dropped=dropped, asked=asked)
