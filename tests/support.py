@@ -11,7 +11,7 @@ import pytest
 from balancer_gui.engine.job import Job
 from balancer_gui.engine.output.deliver import Extras, training_output
 from balancer_gui.engine.plugins.discovery import discover
-from balancer_gui.engine.recipes.spec import Recipe, Step
+from balancer_gui.engine.recipes.spec import RecipeSpec, Step
 from balancer_gui.tables.reading import read_file
 from balancer_gui.tables.reading.typed import typed_sheet
 from balancer_gui.tables.sheet import Source
@@ -43,12 +43,12 @@ def step(method, columns=None, **options):
 def sheet_of(table, recipe=None):
     if isinstance(table, pd.DataFrame):
         return typed_sheet(pa.Table.from_pandas(table, preserve_index=False), Source("frame"))
-    return read_file(table, (recipe or Recipe()).reading)
+    return read_file(table, (recipe or RecipeSpec()).reading)
 
 
 def run(table, *steps, catalogue=None, **settings):
     """The Result of these steps on a DataFrame or a file. `settings` are the recipe's other fields."""
-    recipe = Recipe(steps=steps, **settings)
+    recipe = RecipeSpec(steps=steps, **settings)
     return Job(sheet_of(table, recipe), catalogue or built_ins()).run(recipe)
 
 

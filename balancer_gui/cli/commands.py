@@ -12,7 +12,7 @@ from ..engine.output.applying import apply_to_file, settings_for_applying
 from ..engine.output.deliver import Delivery, Extras, check_delivery, deliver, delivery_notes
 from ..engine.plugins.catalogue import Catalogue
 from ..engine.recipes.recipe_file import SavedRecipe
-from ..engine.recipes.spec import Recipe
+from ..engine.recipes.spec import RecipeSpec
 from ..engine.replay import Normalisers
 from ..engine.result import Result
 from ..insight.evaluation import evaluate as evaluating
@@ -124,12 +124,12 @@ def evaluate(flags: Namespace) -> None:
         print_paragraph(paragraph)
 
 
-def _result(flags: Namespace, recipe: Recipe, catalogue: Catalogue, progress: Progress) -> Result:
+def _result(flags: Namespace, recipe: RecipeSpec, catalogue: Catalogue, progress: Progress) -> Result:
     sheet = read_file(flags.file, recipe.reading, progress.part(0, 0.4, "Reading"))
     return Job(sheet, catalogue, budget=0).run(recipe, progress.part(0.4, 1))
 
 
-def _check_outputs(flags: Namespace, recipe: Recipe, delivery: Delivery) -> None:
+def _check_outputs(flags: Namespace, recipe: RecipeSpec, delivery: Delivery) -> None:
     if recipe.hold_out and not delivery.test_path:
         raise Refusal(
             "The held-out rows need a file: add --test-output FILE. To hold out none, give --test-share 0."

@@ -10,7 +10,7 @@ from ..engine.plugins.discovery import discover
 from ..engine.plugins.options import validated
 from ..engine.preferences import Preferences, plugin_folder
 from ..engine.recipes.recipe_file import SavedRecipe
-from ..engine.recipes.spec import HoldOut, Recipe, Step
+from ..engine.recipes.spec import HoldOut, RecipeSpec, Step
 from ..tables.settings import Kind, Mark, Reading, Role, separator_character
 from ..tables.writing import Dialect
 
@@ -21,11 +21,11 @@ def catalogue_from(flags: Namespace) -> Catalogue:
     return discover(plugin_folder(), Preferences.load().switched_off_plugins, flags.built_ins_only)
 
 
-def new_recipe() -> Recipe:
-    return Recipe(reading=Reading(code_page=Preferences.load().code_page))
+def new_recipe() -> RecipeSpec:
+    return RecipeSpec(reading=Reading(code_page=Preferences.load().code_page))
 
 
-def recipe_from(flags: Namespace, catalogue: Catalogue) -> Recipe:
+def recipe_from(flags: Namespace, catalogue: Catalogue) -> RecipeSpec:
     """Flags change a saved recipe's settings, and add to its steps."""
     recipe = SavedRecipe.read(flags.recipe).recipe if flags.recipe else new_recipe()
     for step in recipe.steps:
@@ -34,7 +34,7 @@ def recipe_from(flags: Namespace, catalogue: Catalogue) -> Recipe:
     return _with_hold_out(_with_steps(with_table_flags(recipe, flags), flags, catalogue), flags)
 
 
-def with_table_flags(recipe: Recipe, flags: Namespace) -> Recipe:
+def with_table_flags(recipe: RecipeSpec, flags: Namespace) -> RecipeSpec:
     reading = {
         name: getattr(flags, name)
         for name in ("sheet", "header_row", "separator", "encoding", "keep_all_rows")
@@ -63,7 +63,7 @@ def with_table_flags(recipe: Recipe, flags: Namespace) -> Recipe:
     return recipe.but(target=None, guess_target=False) if flags.no_target else recipe
 
 
-def _with_hold_out(recipe: Recipe, flags: Namespace) -> Recipe:
+def _with_hold_out(recipe: RecipeSpec, flags: Namespace) -> RecipeSpec:
     wanted = recipe.hold_out
     if (given := flags.test_share) is not None:
         try:
@@ -78,11 +78,11 @@ def _with_hold_out(recipe: Recipe, flags: Namespace) -> Recipe:
     return recipe.but(hold_out=wanted.but(group=flags.group) if wanted and flags.group else wanted)
 
 
-def _with_steps(recipe: Recipe, flags: Namespace, catalogue: Catalogue) -> Recipe:
+def _with_steps(recipe: RecipeSpec, flags: Namespace, catalogue: Catalogue) -> RecipeSpec:
     changes: dict[str, Any] = {"steps": (*recipe.steps, *(_step(words, catalogue) for words in flags.step))}
     if flags.seed is not None:
         changes["seed"] = flags.seed
-    return validated(Recipe, dict(recipe) | changes, prefix="--")
+    return validated(RecipeSpec, dict(recipe) | changes, prefix="--")
 
 
 def dialect_from(flags: Namespace) -> Dialect:

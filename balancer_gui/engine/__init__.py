@@ -1,1 +1,1 @@
-"""Finding plugins, and running a Recipe on a table to give a Result."""
+"""Finding plugins, and running a recipe on a table to give a Result."""

@@ -9,7 +9,7 @@ from ..tables.settings import TableSettings
 from ..tables.sheet import Sheet
 from ..tables.table import TableMaker
 from .plugins.catalogue import Catalogue
-from .recipes.spec import Recipe
+from .recipes.spec import RecipeSpec
 from .result import Result
 from .runner import BUDGET, Runner
 from .stages.hold_out import held_out
@@ -25,7 +25,7 @@ class Job:
         self._whole: tuple[TableSettings, frozenset[str], Stage] | None = None
         self._start: tuple[Hashable, Stage, list[Note], Runner] | None = None
 
-    def run(self, recipe: Recipe, progress: Progress = SILENT) -> Result:
+    def run(self, recipe: RecipeSpec, progress: Progress = SILENT) -> Result:
         whole = self._whole_table(recipe, progress.part(0, 0.3, "Reading columns"))
         key = (whole, recipe.hold_out, recipe.hold_out and recipe.seed)
         if self._start is None or self._start[0] != key:
@@ -37,7 +37,7 @@ class Job:
         _, first, notes, runner = self._start
         return replace(runner.run(first, recipe, progress), hold_out_notes=tuple(notes))
 
-    def _whole_table(self, recipe: Recipe, progress: Progress) -> Stage:
+    def _whole_table(self, recipe: RecipeSpec, progress: Progress) -> Stage:
         settings = TableSettings(**{name: getattr(recipe, name) for name in TableSettings.model_fields})
         named, old = recipe.named_columns(), self._whole
         if old is not None and old[:2] == (settings, named):

@@ -6,7 +6,7 @@ from ..api.errors import Refusal
 from ..api.notes import Note
 from ..numerics.arrays import Ints
 from ..tables.table import Table
-from .recipes.spec import Recipe
+from .recipes.spec import RecipeSpec
 from .stages.stage import Stage
 from .steps.normalising import Fit
 
@@ -32,7 +32,7 @@ class Outcome:
 
 @dataclass(frozen=True, eq=False)
 class Result:
-    recipe: Recipe
+    recipe: RecipeSpec
     first: Stage
     outcomes: tuple[Outcome, ...]
     """One for each of the recipe's steps."""

@@ -18,7 +18,7 @@ from ..numerics.neighbours import NeighbourSearch
 from ..numerics.progress import SILENT, Progress
 from .plugins.catalogue import Catalogue, Entry
 from .plugins.faults import calling_plugin
-from .recipes.spec import Recipe, Step
+from .recipes.spec import RecipeSpec, Step
 from .result import Outcome, Result
 from .stages.stage import PARTS, Stage
 from .steps.normalising import normalise
@@ -36,7 +36,7 @@ class Runner:
         self._latest: dict[Hashable, Outcome] = {}
         self._search = NeighbourSearch(budget // 4)
 
-    def run(self, first: Stage, recipe: Recipe, progress: Progress = SILENT) -> Result:
+    def run(self, first: Stage, recipe: RecipeSpec, progress: Progress = SILENT) -> Result:
         stage, outcomes, earlier, used = first, [], Counter[str](), dict[Hashable, Outcome]()
         for index, step in enumerate(recipe.steps):
             known = self.catalogue.entries.get(step.method)

@@ -13,7 +13,7 @@ from ..numerics.progress import SILENT, Progress
 from . import limits
 from .columns.kinds import MARK_NAMES, ColumnReader, Hint, as_target
 from .columns.roles import likely_target, reason_to_carry
-from .columns.source_column import Column
+from .columns.source_column import SourceColumn
 from .settings import NUMERIC, Found, Kind, Mark, Role, TableSettings
 from .sheet import Sheet, Source
 
@@ -25,7 +25,7 @@ _UNLIKELY_WITH: dict[Mark, str] = {",": ",", ".": ";"}
 @dataclass(frozen=True, eq=False)
 class Table:
     source: Source
-    columns: dict[str, Column]
+    columns: dict[str, SourceColumn]
     roles: dict[str, Role]
     notes: tuple[Note, ...]
 
@@ -33,11 +33,11 @@ class Table:
         return len(next(iter(self.columns.values())).values)
 
     @property
-    def target(self) -> Column | None:
+    def target(self) -> SourceColumn | None:
         return next((self.columns[name] for name, role in self.roles.items() if role == "target"), None)
 
     @property
-    def features(self) -> list[Column]:
+    def features(self) -> list[SourceColumn]:
         return [self.columns[name] for name, role in self.roles.items() if role == "feature"]
 
     @property
@@ -56,7 +56,7 @@ class TableMaker:
     def __init__(self, sheet: Sheet) -> None:
         self.sheet = sheet
         self._readers: dict[str, ColumnReader] = {}
-        self._columns: dict[str, tuple[ColumnReader, Hint | None, Column]] = {}
+        self._columns: dict[str, tuple[ColumnReader, Hint | None, SourceColumn]] = {}
 
     def make(
         self, settings: TableSettings, normalised: Collection[str] = (), progress: Progress = SILENT
@@ -91,7 +91,7 @@ class TableMaker:
             notes += self._readers[target.name].joined_classes(target)
         return Table(self.sheet.source, columns, roles, tuple(notes))
 
-    def _read_columns(self, settings: TableSettings, progress: Progress) -> dict[str, Column]:
+    def _read_columns(self, settings: TableSettings, progress: Progress) -> dict[str, SourceColumn]:
         def reader_for(name: str) -> ColumnReader:
             choice = settings.choice(name)
             choice = choice.but(role=None, decimal=choice.decimal or settings.reading.decimal)
@@ -108,7 +108,7 @@ class TableMaker:
         parsed = [reader.numbers for reader in readers if reader.numbers and not len(reader.numbers.strays)]
         marks = {numbers.decimal for numbers in parsed if numbers.decimal}
 
-        def read(reader: ColumnReader) -> Column:
+        def read(reader: ColumnReader) -> SourceColumn:
             hint = self._hint(reader, marks, settings.found.get(reader.name, Found()).decimal)
             if self._columns.get(reader.name, ())[:2] != (reader, hint):
                 self._columns[reader.name] = (reader, hint, reader.read(hint))
@@ -150,7 +150,7 @@ def require_columns(names: Iterable[str], present: Collection[str], remedy: str 
         raise Refusal(f"The table has no {columns} {quoted(absent)}. {advice}{remedy}")
 
 
-def _kind_differs(column: Column, settings: TableSettings) -> bool:
+def _kind_differs(column: SourceColumn, settings: TableSettings) -> bool:
     found = settings.found.get(column.name, Found())
     if found.kind is None or settings.choice(column.name).kind or found.role == "target":
         return False
@@ -163,7 +163,7 @@ def _alike(one: Kind | None, other: Kind) -> bool:
 
 
 def _feature_or_carried(
-    columns: dict[str, Column], settings: TableSettings, normalised: Collection[str], notes: list[Note]
+    columns: dict[str, SourceColumn], settings: TableSettings, normalised: Collection[str], notes: list[Note]
 ) -> dict[str, Role]:
     numeric = sum(column.kind in NUMERIC for column in columns.values())
     roles: dict[str, Role] = {}
@@ -191,7 +191,7 @@ def _feature_or_carried(
     return roles
 
 
-def _checked_target(column: Column, notes: list[Note]) -> Column:
+def _checked_target(column: SourceColumn, notes: list[Note]) -> SourceColumn:
     target = as_target(column)
     notes += target.notes[len(column.notes) :]
     if len(target.levels) > limits.CLASSES:

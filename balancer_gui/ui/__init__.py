@@ -1,1 +1,1 @@
-"""The window. It edits a Recipe and shows a Result, and is the only part of Balancer that uses Qt."""
+"""The window. It edits a recipe and shows a Result, and is the only part of Balancer that uses Qt."""

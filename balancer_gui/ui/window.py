@@ -115,9 +115,9 @@ class Window(QMainWindow):
         self.close()
 
     def _show_workspace(self) -> None:
-        assert self.document.origin is not None
+        assert self.document.table_input is not None
         self._pages.setCurrentWidget(self.workspace)
-        self.setWindowTitle(f"{self.document.origin.name.replace('[*]', '[*][*]')} – Balancer")
+        self.setWindowTitle(f"{self.document.table_input.name.replace('[*]', '[*][*]')} – Balancer")
 
     def _use_theme(self) -> None:
         apply_theme(self.document.remembered.now.theme)

@@ -3,7 +3,7 @@ import pandas as pd
 import pytest
 
 from balancer_gui.engine.job import Job
-from balancer_gui.engine.recipes.spec import HoldOut, Recipe
+from balancer_gui.engine.recipes.spec import HoldOut, RecipeSpec
 from balancer_gui.numerics import neighbours
 from tests.support import blobs, built_ins, exported, run, sheet_of, step
 
@@ -17,7 +17,7 @@ def searches(monkeypatch):
 
 def test_only_steps_at_or_after_a_change_run_again(searches):
     job = Job(sheet_of(blobs([200, 40])), built_ins())
-    recipe = Recipe(steps=(step("mean_variance"), step("smote"), step("min_max")))
+    recipe = RecipeSpec(steps=(step("mean_variance"), step("smote"), step("min_max")))
     first = job.run(recipe)
     for changed in (recipe.with_step_changed(1, options={"amount": 0.5, "k": 3}), recipe.but(seed=5)):
         again = job.run(changed)
@@ -29,7 +29,7 @@ def test_only_steps_at_or_after_a_change_run_again(searches):
 def test_a_small_budget_forgets_all_but_the_latest():
     job, recipe = (
         Job(sheet_of(blobs([2000, 400])), built_ins(), budget=20_000),
-        Recipe(steps=(step("smote"),)),
+        RecipeSpec(steps=(step("smote"),)),
     )
     first = job.run(recipe)
     assert job.run(recipe).outcomes == first.outcomes
@@ -39,7 +39,7 @@ def test_a_small_budget_forgets_all_but_the_latest():
 
 def test_a_history_of_edits_gives_what_a_fresh_run_gives():
     frame, rng = blobs([150, 40, 12], columns=3), np.random.default_rng(0)
-    job, recipe, methods = Job(sheet_of(frame), built_ins()), Recipe(), list(built_ins().entries)
+    job, recipe, methods = Job(sheet_of(frame), built_ins()), RecipeSpec(), list(built_ins().entries)
     for _ in range(60):
         at = int(rng.integers(len(recipe.steps) or 1))
         edits = [

@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 from balancer_gui.api import Purpose, check_method
 from balancer_gui.api.errors import Cancelled
 from balancer_gui.engine.job import Job
-from balancer_gui.engine.recipes.spec import Recipe
+from balancer_gui.engine.recipes.spec import RecipeSpec
 from balancer_gui.numerics.progress import Progress
 from tests.support import blobs, built_ins, sheet_of, step
 
@@ -81,7 +81,7 @@ def test_on_a_tiny_table_a_method_works_or_gives_advice(rows):
     sheet = sheet_of(pd.DataFrame(rows, columns=["x", "y", "kind", "label"]))
     job = Job(sheet, built_ins())
     for method, options in [*((method, {}) for method in ENTRIES), *EACH_SWITCH]:
-        [outcome] = job.run(Recipe(target="label", steps=(step(method, **options),))).outcomes
+        [outcome] = job.run(RecipeSpec(target="label", steps=(step(method, **options),))).outcomes
         assert "The plugin" not in (outcome.error or ""), (method, options)
         assert outcome.after.counts.all()
 
@@ -95,5 +95,5 @@ def test_cancel_is_not_taken_for_a_plugins_fault(method):
     calls = itertools.count()
     with pytest.raises(Cancelled):
         Job(sheet_of(blobs([40, 9])), built_ins()).run(
-            Recipe(steps=(step(method),)), Progress(cancel_inside_the_step)
+            RecipeSpec(steps=(step(method),)), Progress(cancel_inside_the_step)
         )

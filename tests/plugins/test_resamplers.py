@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 
 from balancer_gui.engine.job import Job
-from balancer_gui.engine.recipes.spec import Recipe
+from balancer_gui.engine.recipes.spec import RecipeSpec
 from tests.support import blobs, built_ins, counts, exported, real_table, run, sheet_of, step, told
 
 RESAMPLERS = [entry.id for entry in built_ins().of_kind("resampler")]
@@ -63,7 +63,7 @@ def test_a_seed_repeats_and_only_random_methods_use_it(method):
 def test_every_resampler_runs_on_a_real_table(name):
     job = Job(sheet_of(real_table(name)), built_ins())
     for method in RESAMPLERS:
-        result = job.run(Recipe(steps=(step(method),)))
+        result = job.run(RecipeSpec(steps=(step(method),)))
         assert result.outcomes[0].error is None, method
         assert result.last.counts.all(), method
         assert result.resampled or method == "drop_duplicates", method

@@ -135,7 +135,7 @@ def test_a_bad_file_leaves_the_table_and_steps_open(analyst, tmp_path, content, 
     analyst.open(tmp_path / "bad.csv")
     assert cause in (message := analyst.message())
     assert "--" not in message
-    assert (analyst.document.origin.path, methods(analyst)) == (TWO_CLASSES, ["smote"])
+    assert (analyst.document.table_input.path, methods(analyst)) == (TWO_CLASSES, ["smote"])
     analyst.type(analyst.editor("k").box, 2)
     assert analyst.result.recipe.steps[0].options["k"] == 2
 
@@ -233,7 +233,7 @@ def test_a_dropped_file_opens_and_undo_brings_back_the_earlier_work(analyst):
 def test_every_example_opens_with_steps_that_run(analyst):
     for example in examples():
         analyst.menu(example.title)
-        assert analyst.document.origin.path == example.path
+        assert analyst.document.table_input.path == example.path
         assert [outcome.error for outcome in analyst.result.outcomes] == [None]
 
 

@@ -98,7 +98,7 @@ class Walk:
         analyst.tab(analyst.space.scatter)
         self.answer_dialogs()
         analyst.settle()
-        sheet = document.history.present.origin.read(document.recipe.reading)
+        sheet = document.history.present.table_input.read(document.recipe.reading)
         fresh = Job(sheet, document.installed.catalogue, budget=0).run(document.recipe)
         for plot, picture in enumerate(SceneMaker().make(fresh, Look(step=document.viewed)).pictures):
             wanted = sorted((x, y) for layer in picture.layers for x, y in zip(layer.x, layer.y, strict=True))

@@ -35,9 +35,9 @@ def test_clicking_a_new_row_shows_its_seed_two_neighbours_and_the_box(two_classe
     analyst, after = two_classes, plots(two_classes)[1]
     row = analyst.points(part="new")[4]
     analyst.click_point(*row)
-    seed, chosen = places(after.kin["parents"]).tolist()
+    seed, chosen = places(after.family["parents"]).tolist()
     assert seed == [2000, 20]
-    assert places(after.kin["neighbours"]).tolist() == [[4000, 30], [6000, 25]]
+    assert places(after.family["neighbours"]).tolist() == [[4000, 30], [6000, 25]]
     assert chosen in [[4000, 30], [6000, 25]]
     corners = {tuple(corner) for corner in places(after.region).tolist()}
     assert corners == {(x, y) for x in (seed[0], chosen[0]) for y in (seed[1], chosen[1])}
@@ -46,7 +46,7 @@ def test_clicking_a_new_row_shows_its_seed_two_neighbours_and_the_box(two_classe
 
 def test_clicking_a_real_row_shows_what_grew_from_it(two_classes):
     two_classes.click_point(2000, 20, plot=0)
-    assert places(plots(two_classes)[1].kin["children"]).tolist() == [
+    assert places(plots(two_classes)[1].family["children"]).tolist() == [
         two_classes.points(part="new")[4].tolist()
     ]
     assert two_classes.space.scatter.caption.text() == "Row 17: real. 1 new row grew from it."

@@ -17,7 +17,7 @@ from ...tables.table import Table, require_columns
 from ...tables.table_parts import tables_of
 from ...tables.writing import Dialect, Output
 from ...tables.writing.parts_writer import write_parts
-from ..recipes.spec import Recipe
+from ..recipes.spec import RecipeSpec
 from ..replay import Normalisers, Tally
 from ..steps.normalising import as_floats
 from .deliver import Delivery, check_delivery
@@ -26,7 +26,7 @@ from .export import free_name, nullable
 _MOST_NOTES = 200
 
 
-def settings_for_applying(recipe: Recipe, normalisers: Normalisers) -> Recipe:
+def settings_for_applying(recipe: RecipeSpec, normalisers: Normalisers) -> RecipeSpec:
     """The recipe's choices about reading, as far as they can hold for another file."""
 
     def is_spelled(name: str, found: Found) -> bool:

@@ -7,7 +7,7 @@ import pyarrow.compute as pc
 from ...api.notes import Note
 from ...numerics.arrays import NONE, Floats, Ints
 from ...tables import arrow
-from ...tables.columns.source_column import Column
+from ...tables.columns.source_column import SourceColumn
 from ...tables.settings import Kind
 from ...tables.table import Table
 from ...tables.writing import Output
@@ -102,7 +102,7 @@ def joined(parts: list[pa.Array]) -> pa.ChunkedArray:
     return pa.chunked_array(parts)
 
 
-def in_type_of(column: Column, numbers: Floats) -> pa.Array:
+def in_type_of(column: SourceColumn, numbers: Floats) -> pa.Array:
     """New numbers in the column's own type, where that holds them."""
     values, kind = nullable(numbers), column.values.type
     if not arrow.is_numeric(column.values) or (pa.types.is_integer(kind) and column.kind == "number"):
@@ -117,12 +117,12 @@ def _is_real(stage: Stage, block: Block) -> bool:
     return not len(block) or bool(block.ids[0] < len(stage.table))
 
 
-def _real_cells(column: Column, ids: Ints) -> pa.Array:
+def _real_cells(column: SourceColumn, ids: Ints) -> pa.Array:
     is_all = len(ids) == len(column.values) and bool((ids[1:] > ids[:-1]).all())
     return column.values if is_all else column.values.take(ids)
 
 
-def _new_cells(stage: Stage, block: Block, column: Column) -> pa.Array:
+def _new_cells(stage: Stage, block: Block, column: SourceColumn) -> pa.Array:
     if column.name in stage.number_names:
         return in_type_of(column, block.numbers[:, stage.number_names.index(column.name)])
     if column.name in stage.category_names:

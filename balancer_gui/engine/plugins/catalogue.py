@@ -68,7 +68,7 @@ class Entry:
 class Plugin:
     name: str
     version: str
-    origin: str
+    location: str
     """The package or the file that it came from."""
     built_in: bool = False
     enabled: bool = True

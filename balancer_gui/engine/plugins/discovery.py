@@ -93,7 +93,7 @@ def _installed() -> list[tuple[Plugin, Callable[[], object]]]:
         found.append(
             (Plugin(point.name, version, package, built_in=package == _OWN_DISTRIBUTION), point.load)
         )
-    return sorted(found, key=lambda pair: (not pair[0].built_in, pair[0].name, pair[0].origin))
+    return sorted(found, key=lambda pair: (not pair[0].built_in, pair[0].name, pair[0].location))
 
 
 def _in_folder(folder: Path | None) -> Iterator[tuple[Plugin, Callable[[], object]]]:

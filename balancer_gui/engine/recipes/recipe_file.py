@@ -20,7 +20,7 @@ from ..plugins.faults import calling_plugin
 from ..plugins.options import validated
 from ..result import Result
 from ..steps.normalising import Fit
-from .spec import Recipe, Step
+from .spec import RecipeSpec, Step
 
 FORMAT_VERSION = 1
 
@@ -43,7 +43,7 @@ class _SavedStep(Step):
     fitted: Learned | None = None
 
 
-class _File(Recipe):
+class _File(RecipeSpec):
     format_version: int
     written_by: str = ""
     steps: tuple[_SavedStep, ...] = ()
@@ -51,12 +51,12 @@ class _File(Recipe):
 
 @dataclass(frozen=True)
 class SavedRecipe:
-    recipe: Recipe
+    recipe: RecipeSpec
     learned: tuple[Learned | None, ...]
     """For each step."""
 
     @classmethod
-    def unfitted(cls, recipe: Recipe) -> "SavedRecipe":
+    def unfitted(cls, recipe: RecipeSpec) -> "SavedRecipe":
         return cls(recipe, (None,) * len(recipe.steps))
 
     @classmethod
@@ -93,8 +93,8 @@ class SavedRecipe:
         except Refusal as refusal:
             raise Refusal(f"It is damaged. {refusal} Correct it, or use an earlier copy.") from None
         steps = [Step(**{name: getattr(step, name) for name in Step.model_fields}) for step in file.steps]
-        recipe = Recipe.model_validate(
-            {name: getattr(file, name) for name in Recipe.model_fields} | {"steps": steps}
+        recipe = RecipeSpec.model_validate(
+            {name: getattr(file, name) for name in RecipeSpec.model_fields} | {"steps": steps}
         )
         return cls(recipe, tuple(step.fitted for step in file.steps))
 

@@ -22,7 +22,7 @@ class HoldOut(Value):
     """A column. Rows with one value in it stay on one side."""
 
 
-class Recipe(TableSettings):
+class RecipeSpec(TableSettings):
     hold_out: HoldOut | None = None
     seed: int = Field(default=0, ge=0, lt=2**31)
     steps: tuple[Step, ...] = ()

@@ -20,7 +20,7 @@ from ...numerics.statistics import all_finite
 from ...tables import arrow
 from ...tables.columns.cell_text import as_text
 from ...tables.columns.numbers import parse_numbers
-from ...tables.columns.source_column import Column
+from ...tables.columns.source_column import SourceColumn
 from ...tables.table import require_columns
 from ..stages.stage import Block, Part, Stage
 
@@ -165,7 +165,7 @@ def _with_number_column(stage: Stage, name: str, warn: Callable[[str], None]) ->
     )
 
 
-def as_floats(column: Column, values: pa.Array) -> Floats:
+def as_floats(column: SourceColumn, values: pa.Array) -> Floats:
     """Some of a column's values as numbers, whatever its kind."""
     if arrow.is_numeric(values) or pa.types.is_boolean(values.type):
         return arrow.floats(values)

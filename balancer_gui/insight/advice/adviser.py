@@ -8,7 +8,7 @@ import numpy as np
 from ...api.method import Purpose
 from ...api.notes import Note, Remedy
 from ...engine.plugins.catalogue import Catalogue, Entry
-from ...engine.recipes.spec import Recipe
+from ...engine.recipes.spec import RecipeSpec
 from ...engine.result import Outcome, Result
 from ...engine.stages.stage import Block, Stage
 from ...engine.steps.normalising import Fit
@@ -25,7 +25,7 @@ class Advice:
     note: Note
 
     @classmethod
-    def of(cls, key: str, text: str, label: str, edit: Callable[[Recipe], Recipe]) -> "Advice":
+    def of(cls, key: str, text: str, label: str, edit: Callable[[RecipeSpec], RecipeSpec]) -> "Advice":
         return cls(key, Note(text, "advice", (Remedy(label, edit),)))
 
 

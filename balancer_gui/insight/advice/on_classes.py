@@ -7,7 +7,7 @@ import numpy as np
 
 from ...api.method import Purpose
 from ...api.phrases import counted
-from ...engine.recipes.spec import HoldOut, Recipe
+from ...engine.recipes.spec import HoldOut, RecipeSpec
 from ...engine.stages.stage import Block
 from ...numerics.arrays import Flags, Floats, Ints
 from ..sampling import class_sample
@@ -63,7 +63,7 @@ def give_away(adviser: Adviser) -> Iterator[Advice]:
                 f"'{name}' alone gives the class away. "
                 "If it is known only after the class is, a model must not use it.",
                 "Make it carried",
-                partial(Recipe.with_role, column=name, role="carried"),
+                partial(RecipeSpec.with_role, column=name, role="carried"),
             )
 
 

@@ -7,7 +7,7 @@ import numpy as np
 
 from ...api.method import Purpose
 from ...api.phrases import rounded
-from ...engine.recipes.spec import Recipe
+from ...engine.recipes.spec import RecipeSpec
 from ...numerics.arrays import Floats
 from ...numerics.statistics import mean_and_sd, present
 from .adviser import Advice, Adviser, squeezing_outliers
@@ -47,7 +47,7 @@ def lone_outlier(adviser: Adviser) -> Iterator[Advice]:
                 f"'{name}' has an outlier, {rounded(found.farthest, 6)}. Scaled to a range, "
                 f"the other values would be squeezed into {found.room:.0%} of it.",
                 f"Add {entry.title}",
-                partial(Recipe.with_step, step=entry.step(columns=(name,))),
+                partial(RecipeSpec.with_step, step=entry.step(columns=(name,))),
             )
 
 

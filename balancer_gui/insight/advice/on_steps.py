@@ -8,7 +8,7 @@ import numpy as np
 from ...api.method import Purpose
 from ...api.normalising.column_normaliser import ByColumn
 from ...api.phrases import quoted, rounded
-from ...engine.recipes.spec import Recipe, Step
+from ...engine.recipes.spec import RecipeSpec, Step
 from ...engine.steps.normalising import Fit
 from ...numerics.statistics import present
 from .adviser import Advice, Adviser, squeezing_outliers
@@ -53,7 +53,7 @@ def squeezed_by_outlier(adviser: Adviser) -> Iterator[Advice]:
                     f"'{name}' has an outlier, {rounded(found.farthest, 6)}, so {outcome.title} squeezes "
                     f"the other values into {found.room:.0%} of the range.",
                     f"{entry.title} first",
-                    partial(Recipe.with_step, step=clip, at=at),
+                    partial(RecipeSpec.with_step, step=clip, at=at),
                 )
 
 
@@ -101,6 +101,6 @@ def _learned_extremes(fit: Fit, column: str, low: float, high: float) -> bool:
     return learned is not None and all(any(value == end for _, value in learned) for end in (low, high))
 
 
-def _with_option(recipe: Recipe, at: int, **options: bool) -> Recipe:
+def _with_option(recipe: RecipeSpec, at: int, **options: bool) -> RecipeSpec:
     step: Step = recipe.steps[at]
     return recipe.with_step_changed(at, options={**step.options, **options})

@@ -3,7 +3,7 @@
 from collections.abc import Collection
 
 from ...api.method import Purpose
-from ...engine.recipes.spec import Recipe, Step
+from ...engine.recipes.spec import RecipeSpec, Step
 from ...engine.result import Result
 
 
@@ -13,14 +13,14 @@ def scaling_steps(result: Result, column: str) -> list[int]:
     return [at for at, fit in fits if column in fit.columns and fit.method.purpose is not Purpose.REPAIR]
 
 
-def leaving_out(recipe: Recipe, result: Result, at: int, columns: Collection[str]) -> Recipe:
+def leaving_out(recipe: RecipeSpec, result: Result, at: int, columns: Collection[str]) -> RecipeSpec:
     """The step goes too, if that leaves it no column."""
     fit = result.outcomes[at].fit
     rest = tuple(name for name in (fit.columns if fit else ()) if name not in columns)
     return recipe.with_step_changed(at, columns=rest) if rest else recipe.without_step(at)
 
 
-def normalising_with(recipe: Recipe, result: Result, column: str, step: Step) -> Recipe:
+def normalising_with(recipe: RecipeSpec, result: Result, column: str, step: Step) -> RecipeSpec:
     """The recipe with this step for the column, instead of any that it had."""
     old = scaling_steps(result, column)
     for at in reversed(old):

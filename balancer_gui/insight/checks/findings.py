@@ -28,7 +28,7 @@ class Finding:
 
 
 @dataclass(frozen=True)
-class Figure:
+class Measurement:
     """One measure of one class, among its real rows and among its new ones."""
 
     label: str
@@ -48,7 +48,7 @@ class Figure:
 class Checks:
     findings: tuple[Finding, ...]
     """What stands out comes first."""
-    figures: tuple[Figure, ...]
+    figures: tuple[Measurement, ...]
 
     @property
     def standing_out(self) -> list[Finding]:
@@ -92,18 +92,18 @@ def _counts(result: Result) -> list[Finding]:
     return [Finding("Class sizes", text, bool(missed))]
 
 
-def _moments(stage: Stage, label: int, real: Block, new: Block) -> Iterator[Figure]:
+def _moments(stage: Stage, label: int, real: Block, new: Block) -> Iterator[Measurement]:
     chance = _NOISE / np.sqrt(len(new))
     for name, old, made in zip(stage.number_names, real.numbers.T, new.numbers.T, strict=True):
         if np.isfinite(old).any() and np.isfinite(made).any():
             (mean, sd), (new_mean, new_sd) = mean_and_sd(old), mean_and_sd(made)
             moved = abs(new_mean - mean) > max(0.25, chance) * sd + 1e-9 * abs(mean)
             squeezed = abs(new_sd - sd) > max(0.3, chance / np.sqrt(2)) * sd + 1e-9 * abs(mean)
-            yield Figure(stage.class_names[label], name, "mean", mean, new_mean, moved)
-            yield Figure(stage.class_names[label], name, "spread", sd, new_sd, squeezed)
+            yield Measurement(stage.class_names[label], name, "mean", mean, new_mean, moved)
+            yield Measurement(stage.class_names[label], name, "spread", sd, new_sd, squeezed)
 
 
-def _rates(stage: Stage, label: int, real: Block, new: Block) -> Iterator[Figure]:
+def _rates(stage: Stage, label: int, real: Block, new: Block) -> Iterator[Measurement]:
     """For each category column, the value whose rate moved most."""
 
     def rates(codes: Ints, levels: int) -> np.typing.NDArray[np.float64]:
@@ -117,10 +117,10 @@ def _rates(stage: Stage, label: int, real: Block, new: Block) -> Iterator[Figure
         chance = _NOISE * np.sqrt(before[at] * (1 - before[at]) / len(new))
         value = "missing" if at - 1 == NONE else f"'{shortened(levels.names[at - 1], 30)}'"
         shifted = bool(moves[at] > max(0.05, chance))
-        yield Figure(stage.class_names[label], name, f"rate of {value}", before[at], after[at], shifted)
+        yield Measurement(stage.class_names[label], name, f"rate of {value}", before[at], after[at], shifted)
 
 
-def _column_findings(stage: Stage, figures: list[Figure]) -> list[Finding]:
+def _column_findings(stage: Stage, figures: list[Measurement]) -> list[Finding]:
     findings = []
     for topic, measure, columns, fine in (
         ("Means", "mean", stage.number_names, "New rows have about the same mean in every column."),

@@ -9,7 +9,7 @@ import numpy as np
 from ...api.errors import Refusal
 from ...api.phrases import shortened_apart
 from ...engine.plugins.catalogue import Catalogue, Entry
-from ...engine.recipes.spec import Recipe
+from ...engine.recipes.spec import RecipeSpec
 from ...engine.result import Result
 from ...engine.runner import Runner
 from ...engine.stages.stage import Stage
@@ -121,7 +121,7 @@ def compare_methods(
     )
 
 
-def with_resampler(recipe: Recipe, catalogue: Catalogue, entry: Entry | None) -> Recipe:
+def with_resampler(recipe: RecipeSpec, catalogue: Catalogue, entry: Entry | None) -> RecipeSpec:
     """The recipe with this resampler, or none, in the place of those that balance."""
     own = [at for at, step in enumerate(recipe.steps) if step.enabled and catalogue.balances(step.method)]
     plain = recipe.but(steps=[step for at, step in enumerate(recipe.steps) if at not in own])

@@ -6,7 +6,7 @@ import numpy as np
 
 from ...api.errors import Refusal
 from ...api.phrases import counted, quoted
-from ...engine.recipes.spec import Recipe, Step
+from ...engine.recipes.spec import RecipeSpec, Step
 from ...engine.result import Result
 from ...engine.runner import Runner
 from ...engine.stages.hold_out import repeats_across, stratified_places
@@ -39,7 +39,7 @@ class Folds:
         inside = self.numbers == fold
         return replace(self.first, real=self.rows.where(~inside), test=self.rows.where(inside))
 
-    def run(self, stage: Stage, recipe: Recipe, runner: Runner, progress: Progress) -> Stage:
+    def run(self, stage: Stage, recipe: RecipeSpec, runner: Runner, progress: Progress) -> Stage:
         """A count of rows is meant for the whole table, so a fold gets its share of it."""
         share = len(stage.real) / self.first.real_counts.sum()
         result = runner.run(

@@ -9,7 +9,7 @@ from ...api.errors import Refusal
 from ...api.phrases import rounded
 from ...engine.plugins.catalogue import Catalogue, Entry
 from ...engine.plugins.faults import calling_plugin
-from ...engine.recipes.spec import Recipe, Step
+from ...engine.recipes.spec import RecipeSpec, Step
 from ...engine.result import Result
 from ...engine.runner import Runner
 from ...engine.stages.stage import Stage
@@ -27,7 +27,7 @@ _MOST_VALUES = 41
 
 
 @dataclass(frozen=True, eq=False)
-class Exhibit:
+class Variant:
     title: str
     """The method, and on a second line the switches that are on."""
     step: Step | None
@@ -42,13 +42,13 @@ class Exhibit:
 @dataclass(frozen=True, eq=False)
 class Gallery:
     column: str
-    exhibits: list[Exhibit]
+    variants: list[Variant]
     caption: str
 
     def table(self) -> list[list[str]]:
-        shown = [exhibit for exhibit in self.exhibits if not exhibit.problem]
+        shown = [variant for variant in self.variants if not variant.problem]
         cells = [["" if np.isnan(value) else rounded(value, 6) for value in one.values] for one in shown]
-        return [[exhibit.title for exhibit in shown], *map(list, zip(*cells, strict=True))]
+        return [[variant.title for variant in shown], *map(list, zip(*cells, strict=True))]
 
 
 def gallery_of(result: Result, catalogue: Catalogue, column: str, progress: Progress = SILENT) -> Gallery:
@@ -64,20 +64,20 @@ def gallery_of(result: Result, catalogue: Catalogue, column: str, progress: Prog
         order = np.argsort(original)[: np.count_nonzero(~np.isnan(original)) or 1]
         rows = order[np.linspace(0, len(order) - 1, _MOST_VALUES).astype(np.intp)]
 
-    def exhibit(title: str, step: Step | None, values: Floats, problem: str = "") -> Exhibit:
+    def variant(title: str, step: Step | None, values: Floats, problem: str = "") -> Variant:
         edges = edges_for([values], most=30)
-        return Exhibit(title, step, values[rows], edges, counts_in(values, edges), problem)
+        return Variant(title, step, values[rows], edges, counts_in(values, edges), problem)
 
-    exhibits, runner = [exhibit("Original", None, original)], Runner(catalogue, budget=0)
+    variants, runner = [variant("Original", None, original)], Runner(catalogue, budget=0)
     for entry in catalogue.of_kind("normaliser"):
-        for title, step in _variants(entry):
-            (outcome,) = runner.run(stage, Recipe(steps=(step,)), progress).outcomes
-            exhibits.append(exhibit(title, step, outcome.after.real.numbers[:, 0], outcome.error or ""))
+        for title, step in _settings(entry):
+            (outcome,) = runner.run(stage, RecipeSpec(steps=(step,)), progress).outcomes
+            variants.append(variant(title, step, outcome.after.real.numbers[:, 0], outcome.error or ""))
     caption = [
         f"Fitted on a sample of {len(original):,} rows." if len(original) < len(whole.real) else "",
         f"The values are {len(rows)} rows, from least to greatest." if len(rows) < len(original) else "",
     ]
-    return Gallery(column, exhibits, " ".join(filter(None, caption)))
+    return Gallery(column, variants, " ".join(filter(None, caption)))
 
 
 def _only(stage: Stage, column: str) -> Stage:
@@ -100,7 +100,7 @@ def _only(stage: Stage, column: str) -> Stage:
     )
 
 
-def _variants(entry: Entry) -> list[tuple[str, Step]]:
+def _settings(entry: Entry) -> list[tuple[str, Step]]:
     """Every setting of its switches, but for those that switch on what would have no effect."""
     names = [option.name for option in entry.options if option.name in SWITCHES and option.type == "boolean"]
     variants = []

@@ -19,7 +19,7 @@ from .labels import tidied
 from .likely_kind import can_be_grouped, kind_of_numbers, kind_of_other
 from .names import names_a_serial, names_an_id
 from .numbers import Numbers, parse_numbers, worth_parsing
-from .source_column import Column
+from .source_column import SourceColumn
 from .spellings import serial_code, thousands_marked, two_spellings
 
 MARK_NAMES = {".": "point", ",": "comma"}
@@ -56,7 +56,7 @@ class ColumnReader:
             return None
         return parse_numbers(as_text(values), self.choice.decimal, self.cells.stored_numbers)
 
-    def read(self, hint: Hint | None) -> Column:
+    def read(self, hint: Hint | None) -> SourceColumn:
         numbers, kind = self.numbers, self.choice.kind or self.cells.declared
         if numbers is None or kind in ("text", "date"):
             column = self._as_saved(kind)
@@ -75,7 +75,7 @@ class ColumnReader:
             column = self._as_numbers(numbers)
         return tidied(column, self.choice.merges)
 
-    def joined_classes(self, target: Column) -> list[Note]:
+    def joined_classes(self, target: SourceColumn) -> list[Note]:
         if not pa.types.is_floating(target.values.type) or self.cells.typed:
             return []
         cells = self.cells.as_saved() if self.cells.as_saved else self.cells
@@ -84,7 +84,7 @@ class ColumnReader:
         text = f"Column '{self.name}': {quoted(pair)} are the same number, so they count as one class."
         return [Note(text, "warning", (self._choose("Keep them apart", kind="category"),))]
 
-    def doubted_mark(self, column: Column, mark: Mark) -> Column:
+    def doubted_mark(self, column: SourceColumn, mark: Mark) -> SourceColumn:
         """For a file whose separator suggests another decimal mark than its import settings have."""
         if not (example := thousands_marked(self.cells.values, column.values, mark)):
             return column
@@ -112,23 +112,23 @@ class ColumnReader:
             (self._choose_mark(other), self._choose("Keep as text", kind="text")),
         )
 
-    def _as_saved(self, kind: Kind | None, *notes: Note) -> Column:
+    def _as_saved(self, kind: Kind | None, *notes: Note) -> SourceColumn:
         values = self.cells.values
         if kind == "category" and not can_be_grouped(values):
             values = as_text(values)
-        return Column(self.name, kind or kind_of_other(values), values, notes=notes)
+        return SourceColumn(self.name, kind or kind_of_other(values), values, notes=notes)
 
-    def _as_category(self, numbers: Numbers) -> Column:
+    def _as_category(self, numbers: Numbers) -> SourceColumn:
         """Numbers stay numbers, unless that would drop a label or join two, as it would 1.1 and 1.10."""
         if not (
             len(numbers.words) or len(numbers.strays) or numbers.code or numbers.unit or numbers.unsettled
         ):
-            column = Column(self.name, "category", numbers.values, numbers.decimal)
+            column = SourceColumn(self.name, "category", numbers.values, numbers.decimal)
             if len(column.levels) == pc.count_distinct(self.cells.values).as_py():
                 return column
         return self._as_saved("category")
 
-    def _not_really_numbers(self, numbers: Numbers) -> Column | None:
+    def _not_really_numbers(self, numbers: Numbers) -> SourceColumn | None:
         strays, cells = numbers.strays, self.cells.values
         if not numbers.count and not len(strays):
             return self._as_saved(
@@ -156,7 +156,7 @@ class ColumnReader:
             )
         return None
 
-    def _as_numbers(self, numbers: Numbers, *given: Note) -> Column:
+    def _as_numbers(self, numbers: Numbers, *given: Note) -> SourceColumn:
         notes, cells = list(given), as_text(self.cells.values) if len(numbers.words) else None
         if cells is not None:
             words = quoted(pc.unique(cells.take(numbers.words)).to_pylist())
@@ -184,7 +184,9 @@ class ColumnReader:
                 "They stay; only new rows are rounded."
             )
             notes.append(Note(text, "warning"))
-        return Column(self.name, self.choice.kind or kind, numbers.values, numbers.decimal, tuple(notes))
+        return SourceColumn(
+            self.name, self.choice.kind or kind, numbers.values, numbers.decimal, tuple(notes)
+        )
 
     def _strays_found(self, strays: Ints, finding: str) -> Note:
         return Note(
@@ -227,7 +229,7 @@ class ColumnReader:
         return Remedy(label, lambda settings: settings.with_column(name, **change), flag)
 
 
-def as_target(column: Column) -> Column:
+def as_target(column: SourceColumn) -> SourceColumn:
     """Whatever it held, a target's values are classes."""
     if column.kind == "category":
         return column

@@ -11,12 +11,12 @@ import pyarrow as pa
 from ...api.notes import Note, Remedy
 from ...api.phrases import listed, quoted
 from .. import arrow
-from .source_column import Column
+from .source_column import SourceColumn
 
 _MOST_COMPARED = 50_000
 
 
-def tidied(column: Column, merges: Mapping[str, str]) -> Column:
+def tidied(column: SourceColumn, merges: Mapping[str, str]) -> SourceColumn:
     if column.kind != "category" or not arrow.is_text(column.values) or len(column.levels) > _MOST_COMPARED:
         return column
     # An accent stored as a mark of its own is the same letter, so this merge needs no asking.
@@ -46,7 +46,7 @@ def _without_case(label: str) -> str:
     return " ".join(folded.split()).removesuffix(".")
 
 
-def _variants(column: Column, key: Callable[[str], str]) -> dict[str, str]:
+def _variants(column: SourceColumn, key: Callable[[str], str]) -> dict[str, str]:
     """Each label that shares its key with a commoner one, mapped to the commonest."""
     groups = defaultdict(list)
     for label, count in zip(column.levels.names, column.levels.counts.tolist(), strict=True):
@@ -54,7 +54,7 @@ def _variants(column: Column, key: Callable[[str], str]) -> dict[str, str]:
     return {label: min(group)[1] for group in groups.values() for _, label in sorted(group)[1:]}
 
 
-def _merged(column: Column, merges: Mapping[str, str], why: str) -> Column:
+def _merged(column: SourceColumn, merges: Mapping[str, str], why: str) -> SourceColumn:
     labels = column.levels.names
     if not (done := [f"'{label}' into '{merges[label]}'" for label in labels if label in merges]):
         return column

@@ -9,10 +9,10 @@ import pyarrow as pa
 from .. import arrow
 from ..settings import NUMERIC
 from .names import names_a_serial, names_a_target, names_an_id
-from .source_column import Column
+from .source_column import SourceColumn
 
 
-def reason_to_carry(column: Column, numeric_columns: int) -> str | None:
+def reason_to_carry(column: SourceColumn, numeric_columns: int) -> str | None:
     """Why the column should take no part in any arithmetic, if it should not."""
     if column.kind in ("text", "date"):
         return "dates" if column.kind == "date" else "IDs or free text"
@@ -38,7 +38,7 @@ def reason_to_carry(column: Column, numeric_columns: int) -> str | None:
     return None
 
 
-def likely_target(candidates: Sequence[Column], last: str) -> Column | None:
+def likely_target(candidates: Sequence[SourceColumn], last: str) -> SourceColumn | None:
     """Tables usually name their target, or put it last or first."""
     for column in reversed(candidates):
         if names_a_target(column.name) and _has_classes(column, most=50, of_numbers=True):
@@ -54,7 +54,7 @@ def likely_target(candidates: Sequence[Column], last: str) -> Column | None:
     return fitting[-1] if fitting else None
 
 
-def _has_classes(column: Column, most: int, of_numbers: bool) -> bool:
+def _has_classes(column: SourceColumn, most: int, of_numbers: bool) -> bool:
     if column.kind == "integer" and of_numbers:
         return 2 <= len(column.levels) <= min(most // 2, column.filled // 3)
     return column.kind == "category" and 2 <= len(column.levels) <= min(most, column.filled - 1)

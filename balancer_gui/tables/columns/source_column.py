@@ -43,7 +43,7 @@ class Levels:
 
 
 @dataclass(frozen=True, eq=False)
-class Column:
+class SourceColumn:
     name: str
     kind: Kind
     values: pa.Array

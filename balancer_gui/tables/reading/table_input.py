@@ -10,8 +10,8 @@ from . import read_file, read_pasted
 
 
 @dataclass(frozen=True, eq=False)
-class Origin:
-    """A file, or pasted text. Opening one file twice makes two origins, since it may have changed."""
+class TableInput:
+    """A file, or pasted text. Opening one file twice makes two inputs, since it may have changed."""
 
     path: Path | None = None
     pasted: str = field(default="", repr=False)

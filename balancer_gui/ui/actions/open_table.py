@@ -5,8 +5,8 @@ from pathlib import Path
 from PySide6.QtCore import QObject
 from PySide6.QtWidgets import QApplication, QMessageBox, QWidget
 
-from ...engine.recipes.spec import Recipe
-from ...tables.reading.table_input import Origin
+from ...engine.recipes.spec import RecipeSpec
+from ...tables.reading.table_input import TableInput
 from ..dialogs import file_dialogs
 from ..dialogs.import_dialog import ImportDialog
 from ..dialogs.messages import message_box
@@ -30,10 +30,10 @@ class Opening(QObject):
             self.open_file(path)
 
     def open_file(self, path: Path) -> None:
-        self._document.open(Origin(path.absolute()))
+        self._document.open(TableInput(path.absolute()))
 
     def open_example(self, example: Example) -> None:
-        self._document.open(Origin(example.path), example.recipe)
+        self._document.open(TableInput(example.path), example.recipe)
 
     def paste(self) -> None:
         clipboard = QApplication.clipboard()
@@ -41,29 +41,31 @@ class Opening(QObject):
         if files and files[0]:
             self.open_file(Path(files[0]))
         else:
-            self._document.open(Origin(pasted=clipboard.text()))
+            self._document.open(TableInput(pasted=clipboard.text()))
 
     def reload(self) -> None:
-        if (origin := self._document.origin) is not None:
-            self._document.open(Origin(origin.path, origin.pasted), self._document.recipe)
+        if (table_input := self._document.table_input) is not None:
+            self._document.open(TableInput(table_input.path, table_input.pasted), self._document.recipe)
 
     def change_settings(self) -> None:
-        if (origin := self._document.origin) is not None:
-            self._ask_for_settings(origin, self._document.recipe)
+        if (table_input := self._document.table_input) is not None:
+            self._ask_for_settings(table_input, self._document.recipe)
 
-    def _ask_for_settings(self, origin: Origin, recipe: Recipe) -> None:
-        dialog = ImportDialog(self._window, origin, recipe, self._document.remembered)
-        dialog.chosen.connect(lambda changed: self._document.open(origin, changed))
+    def _ask_for_settings(self, table_input: TableInput, recipe: RecipeSpec) -> None:
+        dialog = ImportDialog(self._window, table_input, recipe, self._document.remembered)
+        dialog.chosen.connect(lambda changed: self._document.open(table_input, changed))
         dialog.open()
 
     def _remember_file(self) -> None:
-        origin = self._document.origin
-        if origin and origin.path and origin.path.parent != FOLDER:
-            self._document.remembered.add_recent(origin.path)
+        table_input = self._document.table_input
+        if table_input and table_input.path and table_input.path.parent != FOLDER:
+            self._document.remembered.add_recent(table_input.path)
 
     def _explain(self, why: str, moment: Moment) -> None:
         box = message_box(self._window, why, QMessageBox.Icon.Warning)
-        if moment.origin.pasted.strip() or (moment.origin.path and moment.origin.path.is_file()):
+        if moment.table_input.pasted.strip() or (
+            moment.table_input.path and moment.table_input.path.is_file()
+        ):
             settings = box.addButton("Import settings…", QMessageBox.ButtonRole.ActionRole)
-            settings.clicked.connect(lambda: self._ask_for_settings(moment.origin, moment.recipe))
+            settings.clicked.connect(lambda: self._ask_for_settings(moment.table_input, moment.recipe))
         box.open()

@@ -13,7 +13,7 @@ from ...engine.recipes.recipe_file import SavedRecipe
 from ...engine.replay import Normalisers
 from ...engine.result import Result
 from ...numerics.progress import Progress
-from ...tables.reading.table_input import Origin
+from ...tables.reading.table_input import TableInput
 from ...tables.writing.whole_file import check_writable
 from ..dialogs.apply_dialog import Application, ApplyDialog
 from ..dialogs.file_dialogs import RECIPES, TABLES, ask_to_open, ask_to_save, stem_of
@@ -33,7 +33,7 @@ class Recipes:
 
     def save(self) -> None:
         """It never waits for a step, since that one may never end."""
-        document, name = self._document, f"{stem_of(self._document.origin)}-recipe.json"
+        document, name = self._document, f"{stem_of(self._document.table_input)}-recipe.json"
         if (
             path := ask_to_save(
                 self._window, document.remembered, "recipes", "Save the recipe", RECIPES, name
@@ -75,12 +75,12 @@ class Recipes:
 
     def _use(self, saved: SavedRecipe) -> None:
         self._opened, document = saved, self._document
-        if document.origin is not None:
+        if document.table_input is not None:
             document.edit(saved.recipe, "opening a recipe")
         elif path := ask_to_open(
             self._window, document.remembered, "tables", "Open a table for the recipe", TABLES
         ):
-            document.open(Origin(path), saved.recipe)
+            document.open(TableInput(path), saved.recipe)
 
     def _ask_to_apply(self, result: Result | None) -> None:
         dialog = ApplyDialog(

@@ -89,5 +89,5 @@ class TakingAway(QObject):
         self._writing.write(work, f"Writing {path.name}", f"Saved the report to {path}.")
 
     def _ask(self, purpose: str, title: str, kinds: dict[str, str], ending: str) -> Path | None:
-        name = f"{stem_of(self._document.origin)}-{ending}"
+        name = f"{stem_of(self._document.table_input)}-{ending}"
         return ask_to_save(self._window, self._document.remembered, purpose, title, kinds, name)

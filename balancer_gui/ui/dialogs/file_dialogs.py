@@ -6,16 +6,16 @@ from pathlib import Path
 from PySide6.QtWidgets import QFileDialog, QWidget
 
 from ...tables.formats import READABLE, without_ending
-from ...tables.reading.table_input import Origin
+from ...tables.reading.table_input import TableInput
 from ..state.saved_preferences import Remembered
 
 TABLES = {"Tables": " ".join(f"*.{ending}" for ending in READABLE), "All files": "*"}
 RECIPES = {"Recipes": "*.json"}
 
 
-def stem_of(origin: Origin | None) -> str:
+def stem_of(table_input: TableInput | None) -> str:
     """What the names of files made from this table begin with."""
-    return without_ending(Path(origin.name)) if origin else "balancer"
+    return without_ending(Path(table_input.name)) if table_input else "balancer"
 
 
 def ask_to_open(

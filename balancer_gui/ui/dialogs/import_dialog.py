@@ -8,10 +8,10 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QCheckBox, QDialog, QFormLayout, QSpinBox, QWidget
 
 from ...api.phrases import counted, shortened
-from ...engine.recipes.spec import Recipe
+from ...engine.recipes.spec import RecipeSpec
 from ...engine.stages.lookup import shown
 from ...numerics.progress import Progress
-from ...tables.reading.table_input import Origin
+from ...tables.reading.table_input import TableInput
 from ...tables.settings import SEPARATORS, Reading, TableSettings
 from ...tables.sheet import Source
 from ...tables.table import TableMaker
@@ -50,11 +50,13 @@ class _Preview:
 class ImportDialog(QDialog):
     chosen = Signal(object)
 
-    def __init__(self, parent: QWidget, origin: Origin, recipe: Recipe, remembered: Remembered) -> None:
+    def __init__(
+        self, parent: QWidget, table_input: TableInput, recipe: RecipeSpec, remembered: Remembered
+    ) -> None:
         super().__init__(parent)
-        self.setWindowTitle(f"Import settings: {origin.name}")
+        self.setWindowTitle(f"Import settings: {table_input.name}")
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        self._origin, self._recipe, self._remembered = origin, recipe, remembered
+        self._table_input, self._recipe, self._remembered = table_input, recipe, remembered
         self._reading, self._names = recipe.reading, list[str]()
         self._worker = Worker(parent)  # It must outlive the dialog, until its thread has ended.
         self.finished.connect(self._worker.retire)
@@ -104,13 +106,13 @@ class ImportDialog(QDialog):
         self._change(header_row=0 if self.no_header.isChecked() else self.header.value() or None)
 
     def _change(self, **changes: Any) -> None:
-        origin, self._reading = self._origin, (reading := self._reading.but(**changes))
+        table_input, self._reading = self._table_input, (reading := self._reading.but(**changes))
         self.header.setEnabled(not self.no_header.isChecked())
         self.keep_page.setEnabled(reading.encoding in _CODE_PAGES.values())
         self.open_button.setEnabled(False)
         self.summary.setText("Reading…")
         self._worker.submit(
-            lambda progress: _preview(origin, reading, progress),
+            lambda progress: _preview(table_input, reading, progress),
             lambda preview: self._show(preview) if reading is self._reading else None,
             self._show_refusal,
         )
@@ -136,8 +138,10 @@ class ImportDialog(QDialog):
         self.chosen.emit(self._recipe.but(reading=self._reading).for_columns(self._names))
 
 
-def _preview(origin: Origin, reading: Reading, progress: Progress) -> _Preview:
-    table = TableMaker(origin.read(reading, progress)).make(TableSettings(reading=reading), progress=progress)
+def _preview(table_input: TableInput, reading: Reading, progress: Progress) -> _Preview:
+    table = TableMaker(table_input.read(reading, progress)).make(
+        TableSettings(reading=reading), progress=progress
+    )
     columns = list(table.columns.values())[:40]
     header = [f"{shortened(one.name, 30)}\n{one.kind}" for one in columns]
     cells = [[shortened(cell) for cell in shown(pa.chunked_array([one.values[:30]]))] for one in columns]

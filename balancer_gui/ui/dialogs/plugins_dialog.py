@@ -79,7 +79,7 @@ class PluginsDialog(QDialog):
             methods = (
                 [f"Methods: {', '.join(entry.title for entry in plugin.entries)}"] if plugin.entries else []
             )
-            self.details.setText("\n".join([*plugin.errors, *methods, f"From: {plugin.origin}"]))
+            self.details.setText("\n".join([*plugin.errors, *methods, f"From: {plugin.location}"]))
 
     def _switch(self, item: QTreeWidgetItem) -> None:
         self._installed.switch(item.text(0), item.checkState(0) == Qt.CheckState.Checked)

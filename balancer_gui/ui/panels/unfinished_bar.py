@@ -16,7 +16,8 @@ class UnfinishedBar(QWidget):
         lines.setSpacing(0)
         for work in recovery.unfinished():
             line = QWidget()
-            text = f"You were working on {work.origin.name}, with {counted(len(work.recipe.steps), 'step')}."
+            steps = counted(len(work.recipe.steps), "step")
+            text = f"You were working on {work.table_input.name}, with {steps}."
             take_up = button("Continue", partial(recovery.take_up, work))
             discard = button("Discard", partial(_discard, work, line))
             row(sign("info", "Note"), label(text, wrap=True), take_up, discard, on=line, margin=6).setStretch(

@@ -7,13 +7,13 @@ import pyqtgraph as pg
 
 from ...api.phrases import shortened, shortened_apart
 from ..theme import Colours
-from .tick_axis import Axis, tick_text
+from .tick_axis import TickAxis, tick_text
 
 
 class Plot(pg.PlotWidget):
     def __init__(self, name: str, box: pg.ViewBox | None = None) -> None:
         super().__init__(
-            viewBox=box, enableMenu=False, axisItems={side: Axis(side) for side in ("left", "bottom")}
+            viewBox=box, enableMenu=False, axisItems={side: TickAxis(side) for side in ("left", "bottom")}
         )
         self.setAccessibleName(name)
         self.setMinimumSize(180, 140)

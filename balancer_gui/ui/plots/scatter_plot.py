@@ -1,4 +1,4 @@
-"""One scatter plot: markers, density, the selection, a row's kin and the boundary."""
+"""One scatter plot: markers, density, the selection, a row's family and the boundary."""
 
 import math
 from typing import Any
@@ -12,7 +12,7 @@ from ...insight.plots.groups import Groups
 from ...insight.plots.scatter.boundary import Line
 from ...insight.plots.scatter.frame import Raster
 from ...insight.plots.scatter.layers import Layer, Rect
-from ...insight.plots.scatter.scene import Kin, Picture
+from ...insight.plots.scatter.scene import FamilyPoints, Picture
 from ...numerics.arrays import Floats
 from ..theme import Colours
 from .items import Curve, EndlessLine, Markers
@@ -35,7 +35,7 @@ class ScatterPlot(Plot):
         self.boundaries = [self._add(EndlessLine(), 102) for _ in range(2)]
         self.spokes = self._add(Curve(), 103)
         self.region = self._add(Curve(), 104)
-        self.kin = {name: self._add(Markers(), 105) for name in ("neighbours", "parents", "children")}
+        self.family = {name: self._add(Markers(), 105) for name in ("neighbours", "parents", "children")}
         self._captions = [self._add(pg.TextItem(anchor=(-0.15, 1.15)), 106) for _ in range(2)]
 
     @property
@@ -67,8 +67,11 @@ class ScatterPlot(Plot):
         self.selected.setData(
             pos=points, size=size + (8 if few else 3), brush=None, pen=stroke(ink, width=1 + few)
         )
-        self._show_kin(
-            picture.kin or Kin(_NOWHERE, _NOWHERE, _NOWHERE, _NOWHERE, None), frame.view, colours, size
+        self._show_family(
+            picture.family or FamilyPoints(_NOWHERE, _NOWHERE, _NOWHERE, _NOWHERE, None),
+            frame.view,
+            colours,
+            size,
         )
         styles = (Qt.PenStyle.SolidLine, Qt.PenStyle.DashLine)
         for item, line, style in zip(self.boundaries, (picture.boundary, earlier), styles, strict=True):
@@ -107,29 +110,31 @@ class ScatterPlot(Plot):
                 self._drawn[key], style = drawn, marker(colours, groups, layer.group, layer.part, size)
                 self.markers[key].setData(x=layer.x, y=layer.y, **style)
 
-    def _show_kin(self, kin: Kin, view: Rect, colours: Colours, size: float) -> None:
+    def _show_family(self, family: FamilyPoints, view: Rect, colours: Colours, size: float) -> None:
         ink = colours.ink
         for name, symbol, width in (("neighbours", "o", 1.0), ("parents", "s", 1.8), ("children", "o", 1.0)):
-            places = _drawable(getattr(kin, name))
+            places = _drawable(getattr(family, name))
             pen = stroke(ink, width=width)
-            self.kin[name].setData(pos=places, symbol=symbol, size=size + 7, pen=pen, brush=None)
-        spokes = np.concatenate([_spokes(kin.parents[:1], kin.neighbours), _spokes(kin.row, kin.children)])
+            self.family[name].setData(pos=places, symbol=symbol, size=size + 7, pen=pen, brush=None)
+        spokes = np.concatenate(
+            [_spokes(family.parents[:1], family.neighbours), _spokes(family.row, family.children)]
+        )
         self.spokes.setData(*spokes.T, connect="pairs", pen=stroke(ink, style=Qt.PenStyle.DotLine))
-        outline = _drawable(kin.parents)
-        if kin.region == "box" and len(outline) == 2:
+        outline = _drawable(family.parents)
+        if family.region == "box" and len(outline) == 2:
             outline = np.column_stack([outline[[0, 1, 1, 0, 0], 0], outline[[0, 0, 1, 1, 0], 1]])
-        self.region.setData(*(outline if kin.region else _NOWHERE).T, pen=stroke(ink, width=1.6))
+        self.region.setData(*(outline if family.region else _NOWHERE).T, pen=stroke(ink, width=1.6))
         paper = QColor(colours.paper)
         paper.setAlpha(200)
         for at, (item, text) in enumerate(zip(self._captions, ("seed", "chosen"), strict=True)):
-            item.setVisible(shown := bool(len(_drawable(kin.parents[at : at + 1]))))
+            item.setVisible(shown := bool(len(_drawable(family.parents[at : at + 1]))))
             if shown:
                 item.fill = pg.mkBrush(paper)
                 item.setText(text, ink)
-                x, y = kin.parents[at]
-                is_upper = y > kin.parents[:, 1].min() or (not at and y == kin.parents[:, 1].max())
+                x, y = family.parents[at]
+                is_upper = y > family.parents[:, 1].min() or (not at and y == family.parents[:, 1].max())
                 item.setAnchor((1.2 if 2 * x > view.left + view.right else -0.2, 1.1 if is_upper else 0.1))
-                item.setPos(*kin.parents[at])
+                item.setPos(*family.parents[at])
 
 
 def _show_density(item: pg.ImageItem, rasters: tuple[Raster, ...], tints: list[QColor], view: Rect) -> None:

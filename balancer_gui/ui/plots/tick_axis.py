@@ -10,7 +10,7 @@ from PySide6.QtGui import QPainter
 _MILLION = 1e6
 
 
-class Axis(pg.AxisItem):
+class TickAxis(pg.AxisItem):
     def __init__(self, side: str) -> None:
         super().__init__(side)
         self.enableAutoSIPrefix(False)

@@ -8,11 +8,11 @@ import numpy as np
 from PySide6.QtCore import QObject, Signal
 
 from ...engine.job import Job
-from ...engine.recipes.spec import Recipe, Step
+from ...engine.recipes.spec import RecipeSpec, Step
 from ...engine.result import Outcome, Result
 from ...numerics.arrays import Ints
 from ...numerics.progress import Progress
-from ...tables.reading.table_input import Origin
+from ...tables.reading.table_input import TableInput
 from ...tables.settings import Reading
 from ..workers import Worker
 from .history import History, Moment
@@ -22,13 +22,13 @@ from .saved_preferences import Remembered
 
 @dataclass(frozen=True, eq=False)
 class _Loaded:
-    origin: Origin
+    table_input: TableInput
     reading: Reading
     job: Job
 
     def serves(self, moment: Moment) -> bool:
         same_cells = self.reading.but(decimal=None) == moment.recipe.reading.but(decimal=None)
-        return self.origin is moment.origin and same_cells
+        return self.table_input is moment.table_input and same_cells
 
 
 class Document(QObject):
@@ -62,17 +62,17 @@ class Document(QObject):
         self.installed.changed.connect(self._run_with_new_plugins)
 
     @property
-    def recipe(self) -> Recipe:
+    def recipe(self) -> RecipeSpec:
         return self.history.present.recipe if self.history.present else self.new_recipe()
 
     @property
-    def origin(self) -> Origin | None:
-        return self._shown.origin if self._shown else None
+    def table_input(self) -> TableInput | None:
+        return self._shown.table_input if self._shown else None
 
     @property
     def sources(self) -> list[Path]:
         """The files that must never be written over."""
-        return [self.origin.path] if self.origin and self.origin.path else []
+        return [self.table_input.path] if self.table_input and self.table_input.path else []
 
     @property
     def loading(self) -> bool:
@@ -80,8 +80,8 @@ class Document(QObject):
         present = self.history.present
         return present is not None and not (self._loaded and self._loaded.serves(present))
 
-    def new_recipe(self) -> Recipe:
-        return Recipe(reading=Reading(code_page=self.remembered.now.code_page))
+    def new_recipe(self) -> RecipeSpec:
+        return RecipeSpec(reading=Reading(code_page=self.remembered.now.code_page))
 
     def outcome(self, step: int) -> Outcome | None:
         """What the step did when last run. The result may be a moment behind the recipe."""
@@ -89,20 +89,20 @@ class Document(QObject):
         same = [s.method for s in ran] == [s.method for s in self.recipe.steps[step : step + 1]]
         return self.result.outcomes[step] if self.result and ran and same else None
 
-    def open(self, origin: Origin, recipe: Recipe | None = None) -> None:
+    def open(self, table_input: TableInput, recipe: RecipeSpec | None = None) -> None:
         """The table is shown first, so that slow steps can be cancelled without losing it."""
         recipe = recipe or self.new_recipe()
         self._when_shown = [lambda _: self.edit(recipe, "the steps")] if recipe.steps else []
-        self._go_to(Moment(origin, recipe.but(steps=()), f"opening {origin.name}"))
+        self._go_to(Moment(table_input, recipe.but(steps=()), f"opening {table_input.name}"))
 
-    def edit(self, recipe: Recipe, change: str, gesture: Hashable = None) -> None:
+    def edit(self, recipe: RecipeSpec, change: str, gesture: Hashable = None) -> None:
         if self._shown is not None and not self.loading and recipe != self.recipe:
             if len(recipe.steps) > len(self.recipe.steps):
                 old = (*self.recipe.steps, None)
                 self.chosen = next(at for at, step in enumerate(recipe.steps) if step != old[at])
             if len(recipe.steps) != len(self.recipe.steps):
                 self.viewed = None
-            self._go_to(Moment(self._shown.origin, recipe, change, gesture))
+            self._go_to(Moment(self._shown.table_input, recipe, change, gesture))
 
     def add_step(self, step: Step, title: str) -> None:
         self.edit(self.recipe.with_step(step), f"adding {title}")
@@ -155,13 +155,15 @@ class Document(QObject):
             loaded, catalogue = self._loaded, self.installed.catalogue
             if loaded is None or not loaded.serves(moment):
                 reading = moment.recipe.reading
-                sheet = moment.origin.read(reading, progress.part(0, 0.6, f"Reading {moment.origin.name}"))
+                sheet = moment.table_input.read(
+                    reading, progress.part(0, 0.6, f"Reading {moment.table_input.name}")
+                )
                 loaded, progress = (
-                    _Loaded(moment.origin, reading, Job(sheet, catalogue)),
+                    _Loaded(moment.table_input, reading, Job(sheet, catalogue)),
                     progress.part(0.6, 1),
                 )
             elif loaded.job.catalogue is not catalogue:
-                loaded = _Loaded(loaded.origin, loaded.reading, Job(loaded.job.sheet, catalogue))
+                loaded = _Loaded(loaded.table_input, loaded.reading, Job(loaded.job.sheet, catalogue))
             result = loaded.job.run(moment.recipe, progress)
             result.count()
             return loaded, result
@@ -208,7 +210,7 @@ class Document(QObject):
 
     def _start_afresh(self) -> None:
         if (old := self._loaded) is not None:
-            self._loaded = _Loaded(old.origin, old.reading, Job(old.job.sheet, old.job.catalogue))
+            self._loaded = _Loaded(old.table_input, old.reading, Job(old.job.sheet, old.job.catalogue))
 
     def _run_with_new_plugins(self) -> None:
         if not self.loading or self.recipe.steps:

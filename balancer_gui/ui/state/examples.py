@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 
-from ...engine.recipes.spec import Recipe
+from ...engine.recipes.spec import RecipeSpec
 from ..theme import RESOURCES
 
 FOLDER = Path(str(RESOURCES / "examples"))
@@ -16,10 +16,10 @@ class Example:
     title: str
     point: str
     path: Path
-    recipe: Recipe
+    recipe: RecipeSpec
 
 
 @cache
 def examples() -> list[Example]:
     entries = json.loads((FOLDER / "examples.json").read_bytes())
-    return [Example(e["title"], e["point"], FOLDER / e["file"], Recipe(**e["recipe"])) for e in entries]
+    return [Example(e["title"], e["point"], FOLDER / e["file"], RecipeSpec(**e["recipe"])) for e in entries]

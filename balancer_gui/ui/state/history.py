@@ -4,8 +4,8 @@ import time
 from collections.abc import Hashable
 from dataclasses import dataclass, field
 
-from ...engine.recipes.spec import Recipe
-from ...tables.reading.table_input import Origin
+from ...engine.recipes.spec import RecipeSpec
+from ...tables.reading.table_input import TableInput
 
 _MOST_MOMENTS = 500
 _SAME_GESTURE_SECONDS = 1.5
@@ -13,8 +13,8 @@ _SAME_GESTURE_SECONDS = 1.5
 
 @dataclass(frozen=True, eq=False)
 class Moment:
-    origin: Origin
-    recipe: Recipe
+    table_input: TableInput
+    recipe: RecipeSpec
     change: str
     """What led to it, as the Undo menu says it."""
     gesture: Hashable = None

@@ -13,8 +13,8 @@ from ...api.errors import Refusal
 from ...engine.plugins.faults import log
 from ...engine.preferences import home
 from ...engine.recipes.recipe_file import SavedRecipe
-from ...engine.recipes.spec import Recipe
-from ...tables.reading.table_input import Origin
+from ...engine.recipes.spec import RecipeSpec
+from ...tables.reading.table_input import TableInput
 from ...tables.writing.whole_file import whole_file
 from ..workers import Worker
 from .document import Document
@@ -27,8 +27,8 @@ _MOST_KEPT = 3
 @dataclass(frozen=True)
 class Unfinished:
     file: Path
-    origin: Origin
-    recipe: Recipe
+    table_input: TableInput
+    recipe: RecipeSpec
 
     def discard(self) -> None:
         with suppress(OSError):
@@ -64,7 +64,7 @@ class Recovery(QObject):
 
     def take_up(self, work: Unfinished) -> None:
         self._taken_up = work
-        self._document.open(work.origin, work.recipe)
+        self._document.open(work.table_input, work.recipe)
 
     def close(self) -> None:
         self._pause.stop()
@@ -74,18 +74,18 @@ class Recovery(QObject):
             self._passing.unlink()
         self._lock.unlock()
 
-    def _file_for(self, origin: Origin) -> Path:
-        if origin.path is None or origin.path.parent == FOLDER:
+    def _file_for(self, table_input: TableInput) -> Path:
+        if table_input.path is None or table_input.path.parent == FOLDER:
             return self._passing
-        return self._passing.with_suffix(f".{hashlib.sha256(bytes(origin.path)).hexdigest()[:12]}.json")
+        return self._passing.with_suffix(f".{hashlib.sha256(bytes(table_input.path)).hexdigest()[:12]}.json")
 
     def _save_in_background(self) -> None:
         if (moment := self._document.history.present) is not None and not self._document.loading:
             self._worker.submit(lambda _progress: self._save(moment), lambda _: None)
 
     def _save(self, moment: Moment) -> None:
-        recipe, origin, path = moment.recipe, moment.origin, self._file_for(moment.origin)
-        saved = {"table": origin.path and str(origin.path), "pasted": origin.pasted}
+        recipe, table_input, path = moment.recipe, moment.table_input, self._file_for(moment.table_input)
+        saved = {"table": table_input.path and str(table_input.path), "pasted": table_input.pasted}
         try:
             if not (recipe.steps or recipe.columns or recipe.hold_out or recipe.target):
                 path.unlink(missing_ok=True)
@@ -95,8 +95,8 @@ class Recovery(QObject):
                 self._lock.tryLock(0)
             with whole_file(path) as file:
                 file.write(json.dumps(saved | {"recipe": SavedRecipe.unfitted(recipe).to_json()}).encode())
-            if self._taken_up is not None and (self._taken_up.origin, self._taken_up.recipe.steps) == (
-                origin,
+            if self._taken_up is not None and (self._taken_up.table_input, self._taken_up.recipe.steps) == (
+                table_input,
                 recipe.steps,
             ):
                 self._taken_up.discard()
@@ -113,8 +113,8 @@ def _lock_for(file: Path) -> QLockFile:
 def _read(file: Path) -> list[Unfinished]:
     try:
         saved = json.loads(file.read_bytes())
-        origin = Origin(Path(saved["table"]) if saved["table"] else None, str(saved["pasted"]))
-        return [Unfinished(file, origin, SavedRecipe.from_json(saved["recipe"]).recipe)]
+        table_input = TableInput(Path(saved["table"]) if saved["table"] else None, str(saved["pasted"]))
+        return [Unfinished(file, table_input, SavedRecipe.from_json(saved["recipe"]).recipe)]
     except (ValueError, LookupError, TypeError, Refusal):
         log.exception("Some work in progress is damaged")
         return []

@@ -7,7 +7,7 @@ from PySide6.QtGui import QColor, QPainter, QPaintEvent, QResizeEvent
 from PySide6.QtWidgets import QAbstractButton, QGridLayout, QWidget
 
 from ...api.phrases import rounded
-from ...insight.plots.normaliser_gallery import Exhibit, Gallery
+from ...insight.plots.normaliser_gallery import Gallery, Variant
 from ..theme import colours
 from ..widgets import Figures, column, label, scrolling, show_in, tip
 
@@ -28,9 +28,9 @@ class GalleryPage(QWidget):
         layout.setStretch(2, 3)
 
     def show_gallery(self, gallery: Gallery) -> None:
-        self.cards, self._grid = [Card(exhibit) for exhibit in gallery.exhibits], QGridLayout()
+        self.cards, self._grid = [Card(variant) for variant in gallery.variants], QGridLayout()
         for card in self.cards:
-            card.clicked.connect(partial(self.adopted.emit, gallery.column, card.exhibit.step))
+            card.clicked.connect(partial(self.adopted.emit, gallery.column, card.variant.step))
         self._place_cards()
         show_in(self._area, self._grid, margin=0)
         self.values.fill(gallery.table())
@@ -47,19 +47,19 @@ class GalleryPage(QWidget):
 
 
 class Card(QAbstractButton):
-    def __init__(self, exhibit: Exhibit) -> None:
+    def __init__(self, variant: Variant) -> None:
         super().__init__()
-        self.exhibit = exhibit
-        self.setAccessibleName(f"Use {', '.join(exhibit.title.splitlines())}")
-        self.setToolTip(tip(exhibit.problem or exhibit.title))
-        self.setEnabled(exhibit.step is not None and not exhibit.problem)
+        self.variant = variant
+        self.setAccessibleName(f"Use {', '.join(variant.title.splitlines())}")
+        self.setToolTip(tip(variant.problem or variant.title))
+        self.setEnabled(variant.step is not None and not variant.problem)
         self.setCursor(Qt.CursorShape.PointingHandCursor)
         self.setAttribute(Qt.WidgetAttribute.WA_Hover)
         self.setMinimumWidth(_CARD_WIDTH)
         self.setFixedHeight(3 * self.fontMetrics().height() + 44)
 
     def paintEvent(self, event: QPaintEvent) -> None:
-        look, exhibit, line = colours(), self.exhibit, self.fontMetrics().height()
+        look, variant, line = colours(), self.variant, self.fontMetrics().height()
         inside, flags = QRectF(self.rect()).adjusted(6, 3, -6, -3), Qt.AlignmentFlag
         with QPainter(self) as painter:
             painter.setBrush(QColor(look.paper))
@@ -70,20 +70,20 @@ class Card(QAbstractButton):
             )
             painter.drawRect(self.rect().adjusted(0, 0, -1, -1))
             painter.setPen(QColor(look.ink))
-            painter.drawText(inside, flags.AlignTop, exhibit.title)
+            painter.drawText(inside, flags.AlignTop, variant.title)
             painter.setPen(QColor(look.muted))
-            if exhibit.problem:
+            if variant.problem:
                 painter.drawText(inside, flags.AlignBottom, "Cannot be used here")
                 return
-            painter.drawText(inside, flags.AlignBottom, rounded(exhibit.edges[0], 4))
-            painter.drawText(inside, flags.AlignBottom | flags.AlignRight, rounded(exhibit.edges[-1], 4))
+            painter.drawText(inside, flags.AlignBottom, rounded(variant.edges[0], 4))
+            painter.drawText(inside, flags.AlignBottom | flags.AlignRight, rounded(variant.edges[-1], 4))
             chart = inside.adjusted(0, 2 * line, 0, -line)
             width, colour = (
-                chart.width() / len(exhibit.counts),
-                QColor(look.classes[0] if exhibit.step else look.muted),
+                chart.width() / len(variant.counts),
+                QColor(look.classes[0] if variant.step else look.muted),
             )
-            for at, count in enumerate(exhibit.counts.tolist()):
-                height = max(chart.height() * count / max(exhibit.counts.max(), 1), min(count, 1))
+            for at, count in enumerate(variant.counts.tolist()):
+                height = max(chart.height() * count / max(variant.counts.max(), 1), min(count, 1))
                 painter.fillRect(
                     QRectF(chart.left() + at * width, chart.bottom() - height, width - 1, height), colour
                 )

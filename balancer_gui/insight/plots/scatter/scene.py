@@ -41,7 +41,7 @@ class Look:
 
 
 @dataclass(frozen=True, eq=False)
-class Kin:
+class FamilyPoints:
     """A family's places in one plot, each as rows of x and y."""
 
     row: Floats
@@ -58,7 +58,7 @@ class Picture:
     layers: list[Layer]
     frame: Frame
     selected: Frame
-    kin: Kin | None
+    family: FamilyPoints | None
     boundary: Line | None
 
 
@@ -110,7 +110,7 @@ class SceneMaker:
                     shown,
                     self._framers[plot].frame(shown, view, look.sizes[plot], progress),
                     Framer().frame(chosen, view, look.sizes[plot], progress),
-                    _kin(family, side.stage, axes[plot]) if family else None,
+                    _family_points(family, side.stage, axes[plot]) if family else None,
                     None if smallest is None else self._line(side.stage, axes[plot], smallest),
                 )
             )
@@ -173,12 +173,12 @@ def _selected(layers: list[Layer], ids: Ints, end: int) -> list[Layer]:
     return [part for layer in layers if len(part := layer.where(chosen[layer.ids]))]
 
 
-def _kin(family: Family, stage: Stage, axes: tuple[Axis, Axis]) -> Kin:
+def _family_points(family: Family, stage: Stage, axes: tuple[Axis, Axis]) -> FamilyPoints:
     def places(ids: Ints) -> Floats:
         rows = gather(stage, ids)
         return np.column_stack([axis.place(rows) for axis in axes])
 
-    return Kin(
+    return FamilyPoints(
         places(np.array([family.row])),
         places(family.parents),
         places(family.neighbours),
