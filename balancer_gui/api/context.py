@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
 import numpy as np
 from pydantic import Field
@@ -11,6 +11,7 @@ from ..numerics.arrays import Ints
 from ..numerics.neighbours import Neighbours, NeighbourSearch
 from ..numerics.progress import SILENT
 from .errors import Refusal
+from .notes import Note, NoteText, note_in
 from .rows import Rows
 
 Distance = Annotated[
@@ -62,10 +63,25 @@ class Context:
         except OverflowError:
             raise Refusal(TOO_LARGE) from None
 
+    def note(self, kind: str, template: str, /, **values: Any) -> None:
+        """As `warn`, but as data, so that many notes of one `kind` merge and a large file's counts add up.
+
+        `template` is a whole sentence with `{named}` values. The values `columns` and `classes` are lists of
+        the names that it is about, `count` is the number that adds up, and `merged` is the template for
+        many such notes as one.
+        """
+        if len(self.columns) == 1:
+            values.setdefault("columns", self.columns)
+        self.warn(NoteText.of(Note.of(kind, template, "warning", **values)))
+
     def part(self, start: float, end: float) -> "Context":
         """A context for a task that takes up this stretch of the progress bar."""
         return replace(self, progress=lambda share: self.progress(start + (end - start) * share))
 
     def for_column(self, name: str) -> "Context":
         """A context whose notes name this column."""
-        return replace(self, columns=(name,), warn=lambda text: self.warn(f"Column '{name}': {text}"))
+
+        def warn(text: str) -> None:
+            self.warn(NoteText.of(note_in(text).about_column(name)))
+
+        return replace(self, columns=(name,), warn=warn)

@@ -4,6 +4,13 @@
 class Refusal(Exception):
     """This cannot work on this table. The message tells the analyst the cause and the remedy."""
 
+    flag = ""
+    """The remedy as the command line spells it. Only the command line shows it."""
+
+    def __init__(self, *args: object, flag: str = "") -> None:
+        super().__init__(*args)
+        self.flag = flag
+
 
 class Cancelled(BaseException):
     """The analyst stopped the work. It is no Exception, so a plugin's own handlers let it pass."""

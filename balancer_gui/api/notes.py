@@ -1,13 +1,22 @@
-"""What Balancer tells the analyst about a guess, an adjustment or a shortfall."""
+"""What Balancer tells the analyst about a guess, an adjustment or a shortfall.
 
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
+A note is data. Code goes by its kind, columns and classes, and never by its English.
+"""
+
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from typing import Any, Literal, TypeAlias
 
 from .phrases import listed
+from .templates import filled
 
 Level: TypeAlias = Literal["question", "error", "warning", "advice", "info"]
 """Most urgent first. A question or an error must be settled before anything is exported."""
+
+PLAIN = "plain"
+"""The kind of a note that came as a finished sentence, as from `context.warn`."""
+
+_AMONG = {"new": "{sentence} (among the new rows).", "test": "{sentence} (among the test rows)."}
 
 
 @dataclass(frozen=True)
@@ -22,17 +31,103 @@ class Remedy:
 
 @dataclass(frozen=True)
 class Note:
-    text: str
+    kind: str
+    template: str
+    """Whole sentences. `{columns}` and `{classes}` are quoted lists, and `templates` has the other rules."""
     level: Level = "info"
+    columns: tuple[str, ...] = ()
+    classes: tuple[str, ...] = ()
+    values: Mapping[str, Any] = field(default_factory=dict, compare=False)
+    """The one named `count`, lists and `Examples` add up over the parts of a large file."""
     remedies: tuple[Remedy, ...] = ()
+    flag: str = ""
+    """The flag for what the sentence suggests, where no remedy has it. Only the command line shows it."""
+    merged: str = ""
+    """The template for many notes of this kind as one. `{notes}` is how many, and `{count}` their sum."""
+    step: str = ""
+    """The title of the step that it is about."""
+    among: str = ""
+    """'new' or 'test', if it is about those rows only."""
+    details: tuple["Note", ...] = ()
+    """The notes that were merged into this one."""
+    sentence: str = field(init=False)
+
+    def __post_init__(self) -> None:
+        template = self.template.replace("{columns}", "{columns!q}").replace("{classes}", "{classes!q}")
+        named = {"columns": self.columns, "classes": self.classes, **self.values}
+        object.__setattr__(self, "sentence", filled(template, named))
+
+    @classmethod
+    def of(
+        cls,
+        kind: str,
+        template: str,
+        level: Level = "info",
+        /,
+        *,
+        columns: Iterable[str] = (),
+        classes: Iterable[str] = (),
+        remedies: Iterable[Remedy] = (),
+        flag: str = "",
+        merged: str = "",
+        **values: Any,
+    ) -> "Note":
+        return cls(
+            kind, template, level, tuple(columns), tuple(classes), values, tuple(remedies), flag, merged
+        )
+
+    @classmethod
+    def plain(cls, text: str, level: Level = "info", remedies: Iterable[Remedy] = ()) -> "Note":
+        return cls.of(PLAIN, "{text}", level, remedies=remedies, text=str(text))
+
+    @property
+    def text(self) -> str:
+        text = self.sentence
+        if self.among:
+            text = _AMONG[self.among].format(sentence=text.removesuffix("."))
+        return f"{self.step}: {text}" if self.step else text
 
     @property
     def blocks(self) -> bool:
         return self.level in ("question", "error")
 
+    def about_column(self, name: str) -> "Note":
+        template = "Column {columns}: {text}" if self.kind == PLAIN else self.template
+        return replace(self, template=template, columns=self.columns or (name,))
+
     def with_flags(self) -> str:
         """The note as the command line prints it."""
-        return " ".join([self.text, *(f"[{r.label}: {r.flag}]" for r in self.remedies if r.flag)])
+        flags = [self.flag, *(f"{remedy.label}: {remedy.flag}" for remedy in self.remedies if remedy.flag)]
+        return " ".join([self.text, *(f"[{flag}]" for flag in flags if flag)])
+
+    def to_json(self) -> dict[str, Any]:
+        return {
+            "kind": self.kind,
+            "level": self.level,
+            "text": self.text,
+            "step": self.step or None,
+            "columns": list(self.columns),
+            "classes": list(self.classes),
+            "remedies": [{"label": remedy.label, "flag": remedy.flag} for remedy in self.remedies],
+            "details": [note.text for note in self.details],
+        }
+
+
+class NoteText(str):
+    """A note's text that still holds the note. `context.warn` carries text, and plugins may rely on that."""
+
+    note: Note
+
+    @classmethod
+    def of(cls, note: Note) -> "NoteText":
+        text = cls(note.text)
+        text.note = note
+        return text
+
+
+def note_in(text: object) -> Note:
+    """What was given to `context.warn`, as a note."""
+    return text.note if isinstance(text, NoteText) else Note.plain(str(text), "warning")
 
 
 def rows_named(numbers: Sequence[int] | Any) -> str:

@@ -7,7 +7,7 @@ from ..api.notes import Note
 from ..numerics.progress import SILENT, Progress
 from ..tables.settings import TableSettings
 from ..tables.sheet import Sheet
-from ..tables.table import TableMaker
+from ..tables.table import NamedInSteps, TableMaker
 from .plugins.catalogue import Catalogue
 from .recipes.spec import RecipeSpec
 from .result import Result
@@ -42,7 +42,7 @@ class Job:
         named, old = recipe.named_columns(), self._whole
         if old is not None and old[:2] == (settings, named):
             return old[2]
-        table = self._maker.make(settings, named, progress)
+        table = self._maker.make(settings, NamedInSteps(named, named), progress)
         # Naming a column in a step seldom changes a guess, and then all that is cached still holds.
         same = (
             old[2] if old is not None and old[0] == settings and old[2].table.roles == table.roles else None

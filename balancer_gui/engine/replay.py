@@ -89,7 +89,7 @@ class Normalisers:
             ]
         if not self.steps:
             texts.append("The recipe has no normaliser, and applying never resamples, so no value changes.")
-        return [Note(text, "warning") for text in (*texts, *tally.warnings)]
+        return [Note.plain(text, "warning") for text in (*texts, *tally.warnings)]
 
     def _rough(self) -> list[str]:
         return [entry.title for entry, fit in self.steps if not fit.method.inverse_is_exact()]

@@ -26,8 +26,8 @@ class Outcome:
     @property
     def notes(self) -> list[Note]:
         if self.error is not None:
-            return [Note(f"{self.title}: {self.error}", "error")]
-        return [Note(f"{self.title}: {text}", "warning") for text in self.warnings]
+            return [Note.plain(f"{self.title}: {self.error}", "error")]
+        return [Note.plain(f"{self.title}: {text}", "warning") for text in self.warnings]
 
 
 @dataclass(frozen=True, eq=False)

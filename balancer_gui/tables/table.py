@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 from difflib import get_close_matches
+from typing import NamedTuple
 
 from ..api.errors import Refusal
 from ..api.notes import Note
@@ -47,6 +48,16 @@ class Table:
         return marks.most_common(1)[0][0] if marks else None
 
 
+class NamedInSteps(NamedTuple):
+    """What a recipe's steps rule out, by naming a column, among the guesses about it."""
+
+    not_ids: frozenset[str] = frozenset()
+    not_target: frozenset[str] = frozenset()
+
+
+_NO_STEPS = NamedInSteps()
+
+
 class TableMaker:
     """Makes Tables of one sheet.
 
@@ -59,9 +70,8 @@ class TableMaker:
         self._columns: dict[str, tuple[ColumnReader, Hint | None, SourceColumn]] = {}
 
     def make(
-        self, settings: TableSettings, normalised: Collection[str] = (), progress: Progress = SILENT
+        self, settings: TableSettings, in_steps: NamedInSteps = _NO_STEPS, progress: Progress = SILENT
     ) -> Table:
-        """`normalised` names the columns that steps name. They are not guessed to be IDs or the target."""
         named = [*settings.columns, *([] if settings.target is None else [settings.target])]
         named += [name for name, found in settings.found.items() if found.role == "feature"]
         layout = (settings.reading.sheet, settings.reading.header_row, settings.reading.separator)
@@ -70,13 +80,19 @@ class TableMaker:
         if differing := [column for column in columns.values() if _kind_differs(column, settings)]:
             for column in differing:
                 settings = settings.with_column(column.name, kind=(kind := settings.found[column.name].kind))
-                notes.append(Note(f"Column '{column.name}' is read as {kind}, as when the recipe was saved."))
+                notes.append(
+                    Note.plain(f"Column '{column.name}' is read as {kind}, as when the recipe was saved.")
+                )
             columns = self._read_columns(settings, progress)
         notes += [note for column in columns.values() for note in column.notes]
-        roles = _feature_or_carried(columns, settings, normalised, notes)
+        roles = _feature_or_carried(columns, settings, in_steps.not_ids, notes)
         target = None if settings.target is None else columns[settings.target]
         if target is None and settings.guess_target:
-            free = [name for name in columns if settings.choice(name).role is None and name not in normalised]
+            free = [
+                name
+                for name in columns
+                if settings.choice(name).role is None and name not in in_steps.not_target
+            ]
             free = [
                 name
                 for name in free
@@ -84,7 +100,9 @@ class TableMaker:
             ]
             if target := likely_target([columns[name] for name in free], last=list(columns)[-1]):
                 notes.append(
-                    Note(f"'{target.name}' is taken as the target: the column whose classes are balanced.")
+                    Note.plain(
+                        f"'{target.name}' is taken as the target: the column whose classes are balanced."
+                    )
                 )
         if target is not None:
             columns[target.name], roles[target.name] = _checked_target(target, notes), "target"
@@ -163,7 +181,7 @@ def _alike(one: Kind | None, other: Kind) -> bool:
 
 
 def _feature_or_carried(
-    columns: dict[str, SourceColumn], settings: TableSettings, normalised: Collection[str], notes: list[Note]
+    columns: dict[str, SourceColumn], settings: TableSettings, not_ids: Collection[str], notes: list[Note]
 ) -> dict[str, Role]:
     numeric = sum(column.kind in NUMERIC for column in columns.values())
     roles: dict[str, Role] = {}
@@ -178,15 +196,17 @@ def _feature_or_carried(
             text = (
                 f"Column '{name}' is {column.kind}, so it cannot be a feature. To use it, make it a category."
             )
-            notes.append(Note(text, "warning"))
-        elif column.kind not in ("text", "date") and (choice.role or choice.kind or name in normalised):
+            notes.append(Note.plain(text, "warning"))
+        elif column.kind not in ("text", "date") and (choice.role or choice.kind or name in not_ids):
             roles[name] = "feature"
         else:
             reason = reason_to_carry(column, numeric)
             roles[name] = "carried" if reason else "feature"
             if reason and choice.kind is None and not column.notes and column.filled:
                 notes.append(
-                    Note(f"Column '{name}' holds {reason}. It is carried along, and is empty in new rows.")
+                    Note.plain(
+                        f"Column '{name}' holds {reason}. It is carried along, and is empty in new rows."
+                    )
                 )
     return roles
 

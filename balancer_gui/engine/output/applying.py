@@ -66,7 +66,9 @@ def apply_to_file(
         for sheet, table in tables_of(sheets, settings, normalisers.ranges):
             require_columns(normalisers.ranges, table.columns)
             for note in chain(sheet.notes, *(column.notes for column in table.columns.values())):
-                notes.setdefault(note if len(notes) < _MOST_NOTES else Note("Further notes are left out."))
+                notes.setdefault(
+                    note if len(notes) < _MOST_NOTES else Note.plain("Further notes are left out.")
+                )
             sizes.append(len(table))
             yield table
 
@@ -81,7 +83,7 @@ def apply_to_file(
             raise
         first = next(rest := tables(automatic))
         notes[
-            Note("The import settings do not fit this file, so its layout was found afresh.", "warning")
+            Note.plain("The import settings do not fit this file, so its layout was found afresh.", "warning")
         ] = None
     dialect, outputs = (
         Dialect.like(first) if like_source else delivery.dialect,

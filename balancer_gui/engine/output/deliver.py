@@ -14,7 +14,7 @@ from ..stages.stage import Block
 from .export import output_of, provenance_of
 from .originals import originals_of
 
-_NO_HOLD_OUT = Note(
+_NO_HOLD_OUT = Note.plain(
     "Use this table only for training, and do not split it into training and test rows afterwards. "
     "Test rows would have close relatives among the training rows, or unreal class sizes, so a model would "
     "score far better than it is. To get a fair test set, hold rows out before balancing (--test-share).",

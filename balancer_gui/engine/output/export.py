@@ -86,7 +86,9 @@ def free_name(wanted: str, table: Table, notes: list[Note]) -> str:
     while name in table.columns:
         name += "_"
     if name != wanted:
-        notes.append(Note(f"The table already has a column '{wanted}', so the added one is called '{name}'."))
+        notes.append(
+            Note.plain(f"The table already has a column '{wanted}', so the added one is called '{name}'.")
+        )
     return name
 
 

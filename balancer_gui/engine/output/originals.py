@@ -41,7 +41,7 @@ def originals_of(
         columns[free_name(f"{name}_original", last.table, notes)] = (joined(parts), column.kind)
     if unknown:
         notes.append(
-            Note(
+            Note.plain(
                 f"Some new rows have no original value in {quoted(unknown)}: "
                 "they were made after a step that has no exact inverse, or from a gap."
             )

@@ -89,7 +89,9 @@ class Catalogue:
 
     @property
     def notes(self) -> list[Note]:
-        return [Note(f"Plugin '{p.name}': {error}", "warning") for p in self.plugins for error in p.errors]
+        return [
+            Note.plain(f"Plugin '{p.name}': {error}", "warning") for p in self.plugins for error in p.errors
+        ]
 
     def of_kind(self, kind: str) -> list[Entry]:
         return [entry for entry in self.entries.values() if entry.kind == kind]

@@ -44,7 +44,7 @@ def held_out(stage: Stage, wanted: HoldOut, seed: int) -> tuple[Stage, list[Note
         *_notes(after, wanted, had=stage.real_counts),
         repeats_across(real, chosen.astype(np.intp), chosen, "test"),
     ]
-    return after, [Note(f"Hold-out: {text}", "warning") for text in notes if text]
+    return after, [Note.plain(f"Hold-out: {text}", "warning") for text in notes if text]
 
 
 def repeats_across(rows: Block, sides: Ints, tested: Flags, called: str) -> str:

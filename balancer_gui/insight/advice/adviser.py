@@ -26,7 +26,7 @@ class Advice:
 
     @classmethod
     def of(cls, key: str, text: str, label: str, edit: Callable[[RecipeSpec], RecipeSpec]) -> "Advice":
-        return cls(key, Note(text, "advice", (Remedy(label, edit),)))
+        return cls(key, Note.plain(text, "advice", (Remedy(label, edit),)))
 
 
 class Adviser:

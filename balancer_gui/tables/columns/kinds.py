@@ -82,7 +82,7 @@ class ColumnReader:
         if not (pair := two_spellings(cells.values, target.values)):
             return []
         text = f"Column '{self.name}': {quoted(pair)} are the same number, so they count as one class."
-        return [Note(text, "warning", (self._choose("Keep them apart", kind="category"),))]
+        return [Note.plain(text, "warning", (self._choose("Keep them apart", kind="category"),))]
 
     def doubted_mark(self, column: SourceColumn, mark: Mark) -> SourceColumn:
         """For a file whose separator suggests another decimal mark than its import settings have."""
@@ -102,7 +102,7 @@ class ColumnReader:
         return other if fits else None
 
     def _contradiction(self, numbers: Numbers, other: Mark) -> Note:
-        return Note(
+        return Note.plain(
             f"Column '{self.name}' is set to a decimal {MARK_NAMES['.' if other == ',' else ',']}, "
             "but is written "
             f"with a {MARK_NAMES[other]}: {self._named(numbers.strays[:1])}. "
@@ -132,7 +132,7 @@ class ColumnReader:
         strays, cells = numbers.strays, self.cells.values
         if not numbers.count and not len(strays):
             return self._as_saved(
-                "text", Note(f"Column '{self.name}' holds no values, so it is only carried along.")
+                "text", Note.plain(f"Column '{self.name}' holds no values, so it is only carried along.")
             )
         if len(strays) > max(0.2 * (numbers.count + len(strays)), 1) or len(strays) >= numbers.count > 0:
             mixed = numbers.count >= len(strays) and not holds_dates(cells) and not numbers.code
@@ -144,7 +144,7 @@ class ColumnReader:
         if code := numbers.code or (names_a_serial(self.name) and serial_code(cells, numbers.values)):
             text = f"Column '{self.name}' holds codes such as {code}, so it is kept as text."
             return self._as_saved(
-                None, Note(text, remedies=(self._choose("Read as numbers", kind="number"),))
+                None, Note.plain(text, remedies=(self._choose("Read as numbers", kind="number"),))
             )
         if arrow.is_text(cells) and names_an_id(self.name) and not as_text(numbers.values).equals(cells):
             return self._as_saved("text")
@@ -161,13 +161,13 @@ class ColumnReader:
         if cells is not None:
             words = quoted(pc.unique(cells.take(numbers.words)).to_pylist())
             where = rows_named(self.file_rows[numbers.words])
-            notes.append(Note(f"Column '{self.name}': {words} counts as missing, in {where}."))
+            notes.append(Note.plain(f"Column '{self.name}': {words} counts as missing, in {where}."))
         if len(numbers.strays):
             text = (
                 f"Column '{self.name}': what is not a number counts as missing: "
                 f"{self._named(numbers.strays)}."
             )
-            notes.append(Note(text, "warning"))
+            notes.append(Note.plain(text, "warning"))
         if numbers.unit:
             how = (
                 "percentages are read as shares: 12% is 0.12"
@@ -175,7 +175,9 @@ class ColumnReader:
                 else f"the {numbers.unit} sign is left off"
             )
             notes.append(
-                Note(f"Column '{self.name}': {how}.", remedies=(self._choose("Keep as text", kind="text"),))
+                Note.plain(
+                    f"Column '{self.name}': {how}.", remedies=(self._choose("Keep as text", kind="text"),)
+                )
             )
         kind = kind_of_numbers(numbers.values)
         if self.choice.kind == "integer" and kind == "number":
@@ -183,13 +185,13 @@ class ColumnReader:
                 f"Column '{self.name}' is set to integer but holds fractions. "
                 "They stay; only new rows are rounded."
             )
-            notes.append(Note(text, "warning"))
+            notes.append(Note.plain(text, "warning"))
         return SourceColumn(
             self.name, self.choice.kind or kind, numbers.values, numbers.decimal, tuple(notes)
         )
 
     def _strays_found(self, strays: Ints, finding: str) -> Note:
-        return Note(
+        return Note.plain(
             f"Column '{self.name}' {finding}, and is not used as numbers because of "
             f"{counted(len(strays), 'cell')}: {self._named(strays)}.",
             "warning",
@@ -205,7 +207,7 @@ class ColumnReader:
         return listed(shown, total=len(positions))
 
     def _question(self, example: str) -> Note:
-        return Note(
+        return Note.plain(
             f"Column '{self.name}' holds numbers such as {example}, "
             f"which could be {_meaning(example, '.')} or "
             f"{_meaning(example, ',')}. Nothing in the file settles it, so choose the decimal mark.",
@@ -214,7 +216,7 @@ class ColumnReader:
         )
 
     def _guessed_mark(self, example: str, hint: Hint) -> Note:
-        return Note(
+        return Note.plain(
             f"Column '{self.name}': {example} is read as {_meaning(example, hint.decimal)}, "
             f"because {hint.reason}.",
             remedies=(self._choose_mark("," if hint.decimal == "." else "."),),

@@ -37,7 +37,7 @@ def tidied(column: SourceColumn, merges: Mapping[str, str]) -> SourceColumn:
         f"Column '{name}' has labels that differ only in case, spacing or a full stop: {pairs}. "
         "They count separately."
     )
-    return replace(column, notes=(*column.notes, Note(text, "warning", (remedy,))))
+    return replace(column, notes=(*column.notes, Note.plain(text, "warning", (remedy,))))
 
 
 def _without_case(label: str) -> str:
@@ -59,5 +59,5 @@ def _merged(column: SourceColumn, merges: Mapping[str, str], why: str) -> Source
     if not (done := [f"'{label}' into '{merges[label]}'" for label in labels if label in merges]):
         return column
     renamed = pa.array([merges.get(label, label) for label in labels], column.values.type)
-    note = Note(f"Column '{column.name}': merged {listed(done)} ({why}).")
+    note = Note.plain(f"Column '{column.name}': merged {listed(done)} ({why}).")
     return replace(column, values=arrow.picked(renamed, column.levels.codes), notes=(*column.notes, note))

@@ -64,7 +64,7 @@ def usable_names(header: Sequence[str], notes: list[Note]) -> list[str]:
         reserved.add(free)
         names[free] = None
         fault = f"repeats the name '{name}'" if name else "has no name"
-        notes.append(Note(f"Column {position} {fault}, so it is called '{free}'."))
+        notes.append(Note.plain(f"Column {position} {fault}, so it is called '{free}'."))
     return list(names)
 
 

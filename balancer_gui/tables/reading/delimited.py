@@ -20,7 +20,7 @@ from .text import Text
 
 _NO_SEPARATOR = "\x1f"
 _QUOTED_CELL = rb'"(?:[^"]|"")*+"'
-_ONE_COLUMN = Note(
+_ONE_COLUMN = Note.plain(
     "The file is read as one column, but its cells may be separated by spaces.",
     "warning",
     (Remedy("Split at spaces", lambda settings: settings.reread(separator=" "), "--separator space"),),
@@ -88,7 +88,7 @@ def _swallowed_rows(grid: Grid, separator: str) -> list[Note]:
         return []
     where = rows_named(np.flatnonzero(suspect) + grid.first_row)
     return [
-        Note(
+        Note.plain(
             f"A quoted cell in {where} runs over several lines that look like rows. "
             "Check for a stray quotation mark.",
             "warning",

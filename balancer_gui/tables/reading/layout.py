@@ -56,7 +56,7 @@ def find_table(
         )
     first = body[0] if header is None else header
     if len(empty := np.flatnonzero(grid.filled[first : body[-1]] == 0) + first + grid.first_row):
-        notes.append(Note(f"Left out {counted(len(empty), 'empty row')}: {rows_named(empty)}."))
+        notes.append(Note.plain(f"Left out {counted(len(empty), 'empty row')}: {rows_named(empty)}."))
     _check_widths(grid, header, body, notes)
     columns = _columns(grid, header, body, notes, progress)
     source = replace(source, header_row=0 if header is None else header + grid.first_row)
@@ -81,10 +81,10 @@ def _header_and_body(
         row = start + grid.first_row
         if not is_header:
             text = f"Row {row} looks like data, so the table has no header and its columns are numbered."
-            notes.append(Note(text, "warning", (_header_remedy("Use it as the header", row),)))
+            notes.append(Note.plain(text, "warning", (_header_remedy("Use it as the header", row),)))
         elif top.has_numbered_names(at):
             text = f"Row {row} is taken as the header, although its names are numbers."
-            notes.append(Note(text, "warning", (_header_remedy("There is no header", 0),)))
+            notes.append(Note.plain(text, "warning", (_header_remedy("There is no header", 0),)))
     if len(titles := used[used < start]):
         remedy = _header_remedy("Use it as the header", int(titles[0]) + grid.first_row)
         text = (
@@ -93,7 +93,7 @@ def _header_and_body(
         )
         remedies = (remedy,) if chosen is None and grid.filled[titles[0]] > 1 else ()
         may_be_a_table = chosen is None and (grid.filled[titles] > 1).sum() > 2
-        notes.append(Note(text, "warning" if may_be_a_table else "info", remedies))
+        notes.append(Note.plain(text, "warning" if may_be_a_table else "info", remedies))
     return (start, used[used > start]) if is_header else (None, used[used >= start])
 
 
@@ -102,7 +102,7 @@ def _without_asides(grid: Grid, header: int | None, body: Ints, notes: list[Note
         where = rows_named(indices + grid.first_row)
         looks = "looks" if len(indices) == 1 else "look"
         notes.append(
-            Note(
+            Note.plain(
                 f"Left out {where}, which {looks} like {what}: {_shown(grid, indices[0])}.",
                 "warning",
                 (_KEEP,),
@@ -124,7 +124,7 @@ def _without_asides(grid: Grid, header: int | None, body: Ints, notes: list[Note
     if len(subtotals := subtotal_rows(grid, body)):
         where = rows_named(subtotals + grid.first_row)
         notes.append(
-            Note(
+            Note.plain(
                 f"There may be totals in {where}. They are kept as data: "
                 "if they are totals, remove them from the file.",
                 "warning",
@@ -161,7 +161,7 @@ def _check_widths(grid: Grid, header: int | None, body: Ints, notes: list[Note])
                 f"There are {fault} cells than columns in {rows_named(body[odd] + grid.first_row)}. "
                 "They are read from the left: check that they are in the right columns."
             )
-            notes.append(Note(text, "warning"))
+            notes.append(Note.plain(text, "warning"))
 
 
 def _columns(
@@ -178,7 +178,7 @@ def _columns(
     kept = [j for j, cells in enumerate(columns) if given[j] or cells.values.null_count < len(body)]
     if gaps := sorted(set(range(kept[0], kept[-1])) - set(kept)):
         notes.append(
-            Note(
+            Note.plain(
                 f"Left out {counted(len(gaps), 'empty column')} with no name: "
                 f"{listed([str(j + 1) for j in gaps])}."
             )
@@ -190,7 +190,7 @@ def _columns(
         if (cells := grid.trimmed[j]) is not None and cells[body].any()
     ]
     if padded:
-        notes.append(Note(f"Removed the spaces around values in {quoted(padded)}."))
+        notes.append(Note.plain(f"Removed the spaces around values in {quoted(padded)}."))
     return {name: columns[j] for name, j in zip(names, kept, strict=True)}
 
 

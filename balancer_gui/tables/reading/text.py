@@ -81,7 +81,7 @@ def decoded(blocks: Iterable[bytes], encoding: str) -> Iterator[str]:
 
 
 def checked_text(utf8: bytes, encoding: str, reading: Reading) -> Text:
-    note = Note(
+    note = Note.plain(
         f"The file is not Unicode, so it is read as {encoding.replace('cp125', 'Windows-125')}. "
         "If letters look wrong, choose another encoding in the import settings (--encoding)."
     )

@@ -72,7 +72,7 @@ def read_workbook(data: bytes, source: Source, reading: Reading, progress: Progr
         columns.append(_cells(shown))
     if firsts := sorted({sheet.start[0] + first + 1 for spans in merged.values() for first, _ in spans}):
         notes.append(
-            Note(f"Cells are merged downwards from {rows_named(firsts)}. Each row gets their value.")
+            Note.plain(f"Cells are merged downwards from {rows_named(firsts)}. Each row gets their value.")
         )
     grid = Grid.of(columns, sheet.start[0] + 1, np.full(sheet.height, sheet.width))
     source = replace(source, format="xlsx", sheet=sheet.name, sheets=tuple(names))
@@ -139,7 +139,9 @@ def _choose_sheet(
     if others := [name for name in names if name != sheet.name and name not in empty]:
         shown = listed([f"'{name}'" + ("" if name in visible else " (hidden)") for name in others])
         remedies = tuple(_open_sheet(name) for name in others[:2])
-        notes.append(Note(f"Read sheet '{sheet.name}'. The workbook also has {shown}.", remedies=remedies))
+        notes.append(
+            Note.plain(f"Read sheet '{sheet.name}'. The workbook also has {shown}.", remedies=remedies)
+        )
     return sheet, names
 
 

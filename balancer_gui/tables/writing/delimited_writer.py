@@ -53,7 +53,7 @@ def write_delimited(
     where = " and ".join(filter(None, ["the header" if "" in risky else "", quoted(sorted(risky - {""}))]))
     if dialect.for_excel:
         return [
-            Note(
+            Note.plain(
                 f"Text in {where} would run as a formula in a spreadsheet, so it has an apostrophe in front."
             )
         ]
@@ -61,7 +61,7 @@ def write_delimited(
         f"Text in {where} would run as a formula in a spreadsheet. "
         "To open it there, export as xlsx or as CSV for Excel (--for-excel)."
     )
-    return [Note(text, "warning")]
+    return [Note.plain(text, "warning")]
 
 
 def lines(

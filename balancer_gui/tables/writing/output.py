@@ -26,7 +26,7 @@ class Output:
                     table = table.set_column(position, name, dates)
                 else:
                     notes.append(
-                        Note(
+                        Note.plain(
                             f"Column '{name}' is written as text, since its dates have no one certain "
                             "reading."
                         )

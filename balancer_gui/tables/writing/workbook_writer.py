@@ -106,7 +106,7 @@ def _storable(name: str, column: pa.Array, notes: list[Note]) -> pa.Array:
         if digits is None or (pc.max(pc.binary_length(digits)).as_py() or 0) <= 15:
             return pa.array(numbers, from_pandas=True)
         notes.append(
-            Note(f"Column '{name}' is written as text, since a worksheet keeps only 15 of its digits.")
+            Note.plain(f"Column '{name}' is written as text, since a worksheet keeps only 15 of its digits.")
         )
     elif pa.types.is_boolean(kind):
         return column
@@ -114,7 +114,9 @@ def _storable(name: str, column: pa.Array, notes: list[Note]) -> pa.Array:
         if _fits_a_date_cell(column):
             return column
         notes.append(
-            Note(f"Column '{name}' is written as text, since a worksheet cannot hold its dates exactly.")
+            Note.plain(
+                f"Column '{name}' is written as text, since a worksheet cannot hold its dates exactly."
+            )
         )
     return _check_text(f"column '{name}'", as_text(column))
 

@@ -20,7 +20,7 @@ from ..dialogs.file_dialogs import RECIPES, TABLES, ask_to_open, ask_to_save, st
 from ..state.document import Document
 from .background_writer import Writing
 
-_UNFITTED = Note(
+_UNFITTED = Note.plain(
     "Not every step has run, so the recipe has no fitted numbers. It can be opened and run, but not yet "
     "applied to another file. Save it again once the steps have run."
 )

@@ -1,0 +1,64 @@
+"""Filling a note's sentence with its values.
+
+| In a template     | Gives                                                        |
+|-------------------|--------------------------------------------------------------|
+| `{mean:.3g}`      | What `format` gives. A whole number has thousands separators |
+| `{label!q}`       | A name in quotes, shortened if it is long                    |
+| `{rows}`          | A list as `4, 9 and 12`, or its first few and how many more  |
+| `{n:# row|# rows}` | The singular or the plural, by a number or a list's length   |
+"""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from numbers import Integral
+from string import Formatter
+from typing import Any
+
+from .phrases import listed, shortened
+
+MOST_LISTED = 6
+
+
+@dataclass(frozen=True)
+class Examples:
+    """The first few of a list that is too long to keep, such as the numbers of a million rows."""
+
+    first: tuple[Any, ...]
+    total: int
+
+    @classmethod
+    def of(cls, items: Sequence[Any] | Any) -> "Examples":
+        first = items[:MOST_LISTED]
+        return cls(tuple(first.tolist() if hasattr(first, "tolist") else first), len(items))
+
+    def __add__(self, other: "Examples") -> "Examples":
+        return Examples((self.first + other.first)[:MOST_LISTED], self.total + other.total)
+
+
+def filled(template: str, values: Mapping[str, Any]) -> str:
+    return _Filler().vformat(template, (), values)
+
+
+class _Filler(Formatter):
+    def convert_field(self, value: Any, conversion: str | None) -> Any:
+        if conversion != "q":
+            return super().convert_field(value, conversion)
+        if (items := _as_examples(value)) is None:
+            return f"'{shortened(str(value))}'"
+        return Examples(tuple(self.convert_field(item, "q") for item in items.first), items.total)
+
+    def format_field(self, value: Any, format_spec: str) -> str:
+        items = _as_examples(value)
+        if "|" in format_spec:
+            count = value if items is None else items.total
+            return format_spec.split("|")[count != 1].replace("#", f"{count:,}")
+        if items is not None:
+            return listed([format(item, format_spec) for item in items.first], MOST_LISTED, items.total)
+        is_count = isinstance(value, Integral) and not isinstance(value, bool)
+        return format(value, format_spec or ("," if is_count else ""))
+
+
+def _as_examples(value: Any) -> Examples | None:
+    if isinstance(value, list | tuple):
+        return Examples.of(value)
+    return value if isinstance(value, Examples) else None
