@@ -15,7 +15,7 @@ from .dialogs.messages import inform
 from .dialogs.plugins_dialog import PluginsDialog
 from .state.examples import examples
 from .theme import icon
-from .widgets import button, caption, row
+from .widgets import button, escape_ampersands, row
 
 if TYPE_CHECKING:
     from .window import Window
@@ -40,22 +40,22 @@ def add_menus(window: "Window") -> None:
         return action
 
     file = bar.addMenu("&File")
-    open_table = add(file, "&Open…", window.opening.choose_file, _Key.Open, table=False)
+    open_table = add(file, "&Open…", window.open_actions.choose_file, _Key.Open, table=False)
     recent = file.addMenu("Open &recent")
     recent.aboutToShow.connect(lambda: _list_recent(recent, window))
-    shelf = file.addMenu("Open e&xample")
+    example_menu = file.addMenu("Open e&xample")
     for example in examples():
-        add(shelf, example.title, partial(window.opening.open_example, example), table=False)
-    add(file, "&Import settings…", window.opening.change_settings, "Ctrl+I")
-    add(file, "Read the file a&gain", window.opening.reload, "F5")
+        add(example_menu, example.title, partial(window.open_actions.open_example, example), table=False)
+    add(file, "&Import settings…", window.open_actions.change_settings, "Ctrl+I")
+    add(file, "Read the file a&gain", window.open_actions.reload, "F5")
     file.addSeparator()
-    add(file, "Open a re&cipe…", window.recipes.choose, "Ctrl+Shift+O", table=False)
-    add(file, "&Save the recipe…", window.recipes.save, _Key.Save)
-    add(file, "&Apply to another file…", window.recipes.ask_to_apply, table=False)
+    add(file, "Open a re&cipe…", window.recipe_actions.choose, "Ctrl+Shift+O", table=False)
+    add(file, "&Save the recipe…", window.recipe_actions.save, _Key.Save)
+    add(file, "&Apply to another file…", window.recipe_actions.ask_to_apply, table=False)
     file.addSeparator()
-    add(file, "&Export…", window.exporting.ask, "Ctrl+E")
-    add(file, "Save the &plots…", window.taking_away.save_picture)
-    add(file, "Save a repor&t…", window.taking_away.save_report, "Ctrl+R")
+    add(file, "&Export…", window.export_actions.ask, "Ctrl+E")
+    add(file, "Save the &plots…", window.plot_actions.save_picture)
+    add(file, "Save a repor&t…", window.plot_actions.save_report, "Ctrl+R")
     file.addSeparator()
     add(file, "&Quit", window.close, "Ctrl+Q", table=False)
 
@@ -64,11 +64,11 @@ def add_menus(window: "Window") -> None:
     redo = add(edit, "&Redo", document.redo, _Key.Redo, table=False)
     edit.addSeparator()
     add(edit, "&Add a step…", lambda: window.workspace.steps.offer_methods(), "Ctrl+K")
-    add(edit, "Cancel the running &work", window.status.activity.cancel, "Ctrl+.", table=False)
+    add(edit, "Cancel the running &work", window.status.progress_indicator.cancel, "Ctrl+.", table=False)
     edit.addSeparator()
-    add(edit, "&Copy the result", window.exporting.copy, "Ctrl+Shift+C")
-    add(edit, "Copy the p&lots", window.taking_away.copy_picture)
-    add(edit, "&Paste a table", window.opening.paste, _Key.Paste, table=False)
+    add(edit, "&Copy the result", window.export_actions.copy, "Ctrl+Shift+C")
+    add(edit, "Copy the p&lots", window.plot_actions.copy_picture)
+    add(edit, "&Paste a table", window.open_actions.paste, _Key.Paste, table=False)
 
     view = bar.addMenu("&View")
     for at, name in enumerate(("Scatter", "Distributions", "Table", "Checks", "Did it help?")):
@@ -76,14 +76,14 @@ def add_menus(window: "Window") -> None:
     view.addSeparator()
     themes = QActionGroup(view)
     for name, text in (("system", "Follow the &system"), ("light", "&Light"), ("dark", "Dar&k")):
-        theme = add(view, text, partial(document.remembered.change, theme=name), table=False)
+        theme = add(view, text, partial(document.preferences.change, theme=name), table=False)
         theme.setCheckable(True)
-        theme.setChecked(name == document.remembered.now.theme)
+        theme.setChecked(name == document.preferences.current.theme)
         themes.addAction(theme)
 
     plugins = bar.addMenu("&Plugins")
     add(plugins, "&Manage plugins…", lambda: PluginsDialog(window, document).open(), table=False)
-    add(plugins, "&Reload plugins", document.installed.reload, table=False)
+    add(plugins, "&Reload plugins", document.plugins.reload, table=False)
 
     help_ = bar.addMenu("&Help")
     add(help_, "&Manual", lambda: ManualDialog(window).show(), "F1", table=False)
@@ -94,9 +94,9 @@ def add_menus(window: "Window") -> None:
     def follow_document() -> None:
         past, future = document.history.past, document.history.future
         undo.setEnabled(len(past) > 1)
-        undo.setText(f"&Undo {caption(past[-1].change)}" if len(past) > 1 else "&Undo")
+        undo.setText(f"&Undo {escape_ampersands(past[-1].change)}" if len(past) > 1 else "&Undo")
         redo.setEnabled(bool(future))
-        redo.setText(f"&Redo {caption(future[-1].change)}" if future else "&Redo")
+        redo.setText(f"&Redo {escape_ampersands(future[-1].change)}" if future else "&Redo")
         for part in need_a_table:
             part.setEnabled(document.result is not None and not document.loading)
 
@@ -116,7 +116,7 @@ def _add_toolbar(window: "Window", menus: QMenuBar, actions: dict[str, QAction])
         bar.addAction(action)
     gap = QWidget()
     gap.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Preferred)
-    export = button("Export…", window.exporting.ask, primary=True)
+    export = button("Export…", window.export_actions.ask, primary=True)
     bar.addWidget(gap)
     bar.addWidget(export)
     # Sharing the menus' line leaves more of a small screen to the plots.
@@ -132,7 +132,7 @@ def _add_toolbar(window: "Window", menus: QMenuBar, actions: dict[str, QAction])
 
 def _list_recent(menu: QMenu, window: "Window") -> None:
     menu.clear()
-    for name in window.document.remembered.now.recent_files:
-        menu.addAction(caption(name), partial(window.opening.open_file, Path(name)))
+    for name in window.document.preferences.current.recent_files:
+        menu.addAction(escape_ampersands(name), partial(window.open_actions.open_file, Path(name)))
     if menu.isEmpty():
         menu.addAction("No recent files").setEnabled(False)

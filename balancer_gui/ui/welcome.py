@@ -6,19 +6,21 @@ from pathlib import Path
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QLabel, QListWidget, QListWidgetItem, QWidget
 
-from .actions.open_table import Opening
+from .actions.open_table import OpenTableActions
 from .state.examples import examples
-from .state.saved_preferences import Remembered
+from .state.saved_preferences import SavedPreferences
 from .theme import icon
-from .widgets import STRETCH, button, column, label, named, row, tip
+from .widgets import STRETCH, button, column, label, named, row, tooltip
 
 
 class Welcome(QWidget):
-    def __init__(self, opening: Opening, remembered: Remembered, unfinished: QWidget) -> None:
+    def __init__(
+        self, open_actions: OpenTableActions, preferences: SavedPreferences, unfinished: QWidget
+    ) -> None:
         super().__init__()
-        self._remembered = remembered
+        self._preferences = preferences
         logo = QLabel(pixmap=icon("balancer").pixmap(64, 64))
-        self.open_button = button("Open a table…", opening.choose_file, primary=True)
+        self.open_button = button("Open a table…", open_actions.choose_file, primary=True)
         self.open_button.setMinimumHeight(36)
         self.recent = named(QListWidget(), "Recent files")
         self.recent.setTextElideMode(Qt.TextElideMode.ElideMiddle)
@@ -26,18 +28,18 @@ class Welcome(QWidget):
         self.recent.setSpacing(3)
         self.recent.setFixedWidth(300)
         for signal in (self.recent.itemClicked, self.recent.itemActivated):
-            signal.connect(lambda item: opening.open_file(Path(item.data(Qt.ItemDataRole.UserRole))))
-        shelf = column(label("Examples", "heading"))
+            signal.connect(lambda item: open_actions.open_file(Path(item.data(Qt.ItemDataRole.UserRole))))
+        example_list = column(label("Examples", "heading"))
         for example in examples():
-            start = button(example.title, partial(opening.open_example, example))
+            start = button(example.title, partial(open_actions.open_example, example))
             start.setFixedSize(190, 34)
-            shelf.addLayout(row(start, label(example.point, "muted", wrap=True)))
-        shelf.addStretch(1)
+            example_list.addLayout(row(start, label(example.point, "muted", wrap=True)))
+        example_list.addStretch(1)
         self._recent_box, page = QWidget(), QWidget(minimumWidth=600, maximumWidth=900)
         column(label("Recent files", "heading"), self.recent, on=self._recent_box)
         tagline = "Balance a table's classes, normalise its columns, and see every change as you make it."
         formats = "or drop a file here, or paste cells with Ctrl+V.\nCSV, text, Excel, ODS, Parquet and ARFF."
-        lists = row(shelf, self._recent_box)
+        lists = row(example_list, self._recent_box)
         lists.setSpacing(24)
         lists.setStretch(0, 1)
         column(
@@ -50,13 +52,13 @@ class Welcome(QWidget):
         middle = row(STRETCH, page, STRETCH)
         middle.setStretch(1, 6)
         column(STRETCH, middle, STRETCH, on=self, margin=20)
-        remembered.changed.connect(self._show_recent)
+        preferences.changed.connect(self._show_recent)
         self._show_recent()
 
     def _show_recent(self) -> None:
         self.recent.clear()
-        for name in self._remembered.now.recent_files:
+        for name in self._preferences.current.recent_files:
             item = QListWidgetItem(Path(name).name, self.recent)
             item.setData(Qt.ItemDataRole.UserRole, name)
-            item.setToolTip(tip(name))
+            item.setToolTip(tooltip(name))
         self._recent_box.setVisible(bool(self.recent.count()))

@@ -39,18 +39,18 @@ def named(widget: Widget, name: str) -> Widget:
 def label(
     text: str = "", look: Literal["", "heading", "title", "muted", "alarm"] = "", *, wrap: bool = False
 ) -> QLabel:
-    made = QLabel()
-    made.setTextFormat(Qt.TextFormat.PlainText)
-    made.setText(text)
-    made.setWordWrap(wrap)
-    made.setProperty("look", look)
+    widget = QLabel()
+    widget.setTextFormat(Qt.TextFormat.PlainText)
+    widget.setText(text)
+    widget.setWordWrap(wrap)
+    widget.setProperty("look", look)
     if wrap:
-        made.setMinimumWidth(40)  # One long word must not widen the window.
-        made.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
-    return made
+        widget.setMinimumWidth(40)  # One long word must not widen the window.
+        widget.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
+    return widget
 
 
-def tip(text: str) -> str:
+def tooltip(text: str) -> str:
     """Tooltips guess whether they hold HTML, so they are always given HTML."""
     return f"<p>{html.escape(text)}</p>" if text else ""
 
@@ -60,34 +60,34 @@ def without_flags(note: str) -> str:
     return re.sub(r" \(--[a-z-]+\)(?=[.,])", "", note)
 
 
-def caption(text: str) -> str:
+def escape_ampersands(text: str) -> str:
     """Buttons and menus take & for a keyboard shortcut."""
     return text.replace("&", "&&")
 
 
 def button(text: str, clicked: Callable[[], object], *, primary: bool = False) -> QPushButton:
-    made = QPushButton(caption(text))
-    made.setProperty("primary", primary)
-    made.setAutoDefault(False)
-    made.clicked.connect(lambda: clicked())
-    return made
+    widget = QPushButton(escape_ampersands(text))
+    widget.setProperty("primary", primary)
+    widget.setAutoDefault(False)
+    widget.clicked.connect(lambda: clicked())
+    return widget
 
 
-def tool(picture: str, name: str, clicked: Callable[[], object] | None = None) -> QToolButton:
-    made = QToolButton()
-    made.setIcon(icon(picture))
-    made.setToolTip(tip(name))
-    made.setAccessibleName(name)
-    made.setProperty("tool", True)
+def tool_button(picture: str, name: str, clicked: Callable[[], object] | None = None) -> QToolButton:
+    widget = QToolButton()
+    widget.setIcon(icon(picture))
+    widget.setToolTip(tooltip(name))
+    widget.setAccessibleName(name)
+    widget.setProperty("tool", True)
     if clicked:
-        made.clicked.connect(lambda: clicked())
-    return made
+        widget.clicked.connect(lambda: clicked())
+    return widget
 
 
-def sign(picture: str, meaning: str) -> QLabel:
-    made = named(QLabel(pixmap=icon(picture).pixmap(16, 16)), meaning)
-    made.setToolTip(meaning)
-    return made
+def icon_label(picture: str, meaning: str) -> QLabel:
+    widget = named(QLabel(pixmap=icon(picture).pixmap(16, 16)), meaning)
+    widget.setToolTip(meaning)
+    return widget
 
 
 class Picker(QComboBox):
@@ -121,7 +121,7 @@ class Picker(QComboBox):
         return self._choices[self.currentIndex()][1] if self._choices else None
 
 
-class Figures(QTableWidget):
+class ReadOnlyTable(QTableWidget):
     """A small table to read."""
 
     def __init__(self, name: str) -> None:
@@ -168,7 +168,7 @@ def column(*parts: QWidget | QLayout | None, on: QWidget | None = None, margin: 
     return _filled(QVBoxLayout(), parts, on, margin)
 
 
-def scrolling(name: str, *, paper: bool = False) -> QScrollArea:
+def scroll_area(name: str, *, paper: bool = False) -> QScrollArea:
     area = QScrollArea()
     area.setWidgetResizable(True)
     area.setAccessibleName(name)

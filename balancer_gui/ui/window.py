@@ -10,17 +10,17 @@ from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QPaintEvent
 from PySide6.QtWidgets import QApplication, QMainWindow, QStackedWidget
 
 from ..numerics.progress import Progress
-from .actions.background_writer import Writing
-from .actions.export_table import Exporting
-from .actions.open_table import Opening
-from .actions.recipe_actions import Recipes
-from .actions.save_plots import TakingAway
+from .actions.background_writer import BackgroundWriter
+from .actions.export_table import ExportTableActions
+from .actions.open_table import OpenTableActions
+from .actions.recipe_actions import RecipeActions
+from .actions.save_plots import SavePlotsActions
 from .dialogs.messages import confirm, warn
 from .menus import add_menus
 from .panels.unfinished_bar import UnfinishedBar
 from .state.document import Document
 from .state.recovery import Recovery
-from .status import Activity, StatusBar
+from .status_bar import ProgressIndicator, StatusBar
 from .theme import apply_theme
 from .welcome import Welcome
 from .workers import Worker
@@ -34,22 +34,22 @@ class Window(QMainWindow):
         super().__init__()
         self.document = document = Document(self, built_ins_only)
         self._use_theme()
-        self.writing = Writing(self)
-        self.opening = Opening(self, document)
-        self.exporting = Exporting(self, document, self.writing)
-        self.recipes = Recipes(self, document, self.writing)
-        self.taking_away = TakingAway(self, document, self.writing, lambda: self.workspace)
+        self.writer = BackgroundWriter(self)
+        self.open_actions = OpenTableActions(self, document)
+        self.export_actions = ExportTableActions(self, document, self.writer)
+        self.recipe_actions = RecipeActions(self, document, self.writer)
+        self.plot_actions = SavePlotsActions(self, document, self.writer, lambda: self.workspace)
         self._recovery = Recovery(self, document)
-        plugins = document.installed.worker
-        activity = Activity(
+        plugins = document.plugins.worker
+        progress_indicator = ProgressIndicator(
             [
-                (self.writing.worker, self.writing.cancel),
+                (self.writer.worker, self.writer.cancel),
                 (document.worker, document.cancel),
                 (plugins, plugins.cancel),
             ]
         )
-        self.status = StatusBar(document, activity)
-        self.welcome = Welcome(self.opening, document.remembered, UnfinishedBar(self._recovery))
+        self.status = StatusBar(document, progress_indicator)
+        self.welcome = Welcome(self.open_actions, document.preferences, UnfinishedBar(self._recovery))
         self._pages = QStackedWidget()
         self._pages.addWidget(self.welcome)
         self.setCentralWidget(self._pages)
@@ -58,14 +58,16 @@ class Window(QMainWindow):
         self.setWindowTitle("Balancer")
         self.setAcceptDrops(True)
         self.resize(QSize(1400, 880).boundedTo(self.screen().availableSize() - QSize(2, 26)))
-        self.restoreGeometry(QByteArray.fromBase64(document.remembered.now.layout.get("window", "").encode()))
+        self.restoreGeometry(
+            QByteArray.fromBase64(document.preferences.current.layout.get("window", "").encode())
+        )
         document.opened.connect(self._show_workspace)
         document.refused.connect(self._warn)
-        document.remembered.changed.connect(self._use_theme)
+        document.preferences.changed.connect(self._use_theme)
         QApplication.styleHints().colorSchemeChanged.connect(self._use_theme)
-        self.writing.told.connect(self.status.tell)
-        self._warming, self._painted = Worker(self), False
-        QTimer.singleShot(0, self, document.installed.reload)
+        self.writer.message_posted.connect(self.status.show_message)
+        self._preloader, self._painted = Worker(self), False
+        QTimer.singleShot(0, self, document.plugins.reload)
 
     @cached_property
     def workspace(self) -> "Workspace":
@@ -79,7 +81,7 @@ class Window(QMainWindow):
         """Once the first window is up, get the rest ready while the analyst looks for a file."""
         if not self._painted:
             self._painted = True
-            self._warming.submit(_import_the_rest, lambda _: self.workspace)
+            self._preloader.submit(_preload_modules, lambda _: self.workspace)
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
         if any(url.isLocalFile() for url in event.mimeData().urls()):
@@ -94,24 +96,26 @@ class Window(QMainWindow):
 
     def open(self, path: Path) -> None:
         """A table, or a recipe."""
-        self.recipes.open(path) if path.suffix.lower() == ".json" else self.opening.open_file(path)
+        self.recipe_actions.open(path) if path.suffix.lower() == ".json" else self.open_actions.open_file(
+            path
+        )
 
     def closeEvent(self, event: QCloseEvent) -> None:
-        if self.writing.worker.busy:
+        if self.writer.worker.busy:
             event.ignore()
             question = "A file is still being written. If you close now, any earlier file stays as it was."
             confirm(self, question, "Close anyway", self._close_anyway)
             return
-        remembered = self.document.remembered
+        preferences = self.document.preferences
         layout = self.workspace.layout_state() if self.document.result else {}
         layout["window"] = bytes(self.saveGeometry().toBase64().data()).decode()
         Worker.stop_all(self, seconds=1.5)
         self._recovery.close()
-        remembered.now.but(layout={**remembered.now.layout, **layout}).save()
+        preferences.current.but(layout={**preferences.current.layout, **layout}).save()
         event.accept()
 
     def _close_anyway(self) -> None:
-        self.writing.cancel()
+        self.writer.cancel()
         self.close()
 
     def _show_workspace(self) -> None:
@@ -120,13 +124,13 @@ class Window(QMainWindow):
         self.setWindowTitle(f"{self.document.table_input.name.replace('[*]', '[*][*]')} – Balancer")
 
     def _use_theme(self) -> None:
-        apply_theme(self.document.remembered.now.theme)
+        apply_theme(self.document.preferences.current.theme)
 
     def _warn(self, text: str) -> None:
         warn(self, text)
 
 
-def _import_the_rest(_progress: Progress) -> None:
+def _preload_modules(_progress: Progress) -> None:
     """Nothing that touches Qt. PySide makes each class on first use, and crashes if two threads do so."""
     for name in ("pandas", "scipy.spatial"):
         import_module(name)

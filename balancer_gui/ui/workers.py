@@ -18,7 +18,7 @@ Answer = TypeVar("Answer")
 
 _GRACE_SECONDS = 0.25
 """An overtaken task may finish if it is this quick. Otherwise a dragged slider would never get a picture."""
-_PATIENCE_MS = 3000
+_ABANDON_AFTER_MS = 3000
 
 
 @dataclass(eq=False)
@@ -50,8 +50,8 @@ class Worker(QObject):
         self._running: _Task | None = None
         self._waiting: _Task | None = None
         self._threads: dict[_Task, threading.Thread] = {}
-        self._patience = QTimer(self, singleShot=True, interval=_PATIENCE_MS)
-        self._patience.timeout.connect(self._abandon)
+        self._abandon_timer = QTimer(self, singleShot=True, interval=_ABANDON_AFTER_MS)
+        self._abandon_timer.timeout.connect(self._abandon)
         self._ended.connect(self._deliver)
 
     @property
@@ -107,11 +107,11 @@ class Worker(QObject):
     def _stop_by(self, deadline: float) -> None:
         assert self._running is not None
         self._running.deadline = min(self._running.deadline, deadline)
-        if not self._patience.isActive():
-            self._patience.start()
+        if not self._abandon_timer.isActive():
+            self._abandon_timer.start()
 
     def _start_next(self) -> None:
-        self._patience.stop()
+        self._abandon_timer.stop()
         self._running, self._waiting = self._waiting, None
         if (task := self._running) is not None:
             task.started = time.monotonic()

@@ -71,7 +71,7 @@ class Workspace(QWidget):
         for part in sizes:
             splitter.addWidget(part)
         splitter.setSizes(list(sizes.values()))
-        saved = self._document.remembered.now.layout.get(name, "")
+        saved = self._document.preferences.current.layout.get(name, "")
         splitter.restoreState(QByteArray.fromBase64(saved.encode()))
         return splitter
 

@@ -39,11 +39,11 @@ class TowardsCentre(Resampler):
     def resample(self, rows: Rows, context: Context) -> Change:
         # Balancer deals with categories, gaps and whole numbers, as long as each new row names a parent.
         def make(members: Ints, count: int, context: Context) -> NewRows:
-            seeds = context.rng.choice(members, count)
-            starts, centre = rows.numbers[seeds], rows.numbers[members].mean(axis=0)
+            parents = context.rng.choice(members, count)
+            starts, centre = rows.numbers[parents], rows.numbers[members].mean(axis=0)
             shares = context.rng.uniform(0, self.pull, (count, 1))
             return NewRows(
-                numbers=starts + shares * (centre - starts), labels=rows.labels[seeds], parents=seeds
+                numbers=starts + shares * (centre - starts), labels=rows.labels[parents], parents=parents
             )
 
         return grow_classes(rows, self.amount, context, make)

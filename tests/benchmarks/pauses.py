@@ -31,7 +31,7 @@ def slowest_cancel(window, begin, worker):
         end = time.perf_counter() + delay
         run_until(lambda end=end: time.perf_counter() > end or worker.idle)
         pressed = time.perf_counter()
-        window.status.activity.cancel()
+        window.status.progress_indicator.cancel()
         run_until(lambda: worker.idle)
         waits.append(time.perf_counter() - pressed)
         settle(window)
@@ -44,7 +44,7 @@ def rows(folder):
     document = window.document
 
     def export():
-        window.writing.write(
+        window.writer.write(
             partial(deliver, document.result, Delivery(folder / "out.csv")), "Writing", "Done"
         )
 
@@ -68,7 +68,7 @@ def rows(folder):
         yield Limit(f"Longest pause at 1M x 30: {name}", "ms", partial(longest_pause, window, begin), 100)
     for name, begin, worker in (
         ("running", search_afresh, document.worker),
-        ("CSV export", export, window.writing.worker),
+        ("CSV export", export, window.writer.worker),
         ("opening", partial(window.open, source), document.worker),
     ):
         yield Limit(

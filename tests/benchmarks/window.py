@@ -46,5 +46,5 @@ def until_drawn(window):
 
 
 def add(window, method):
-    entry = window.document.installed.catalogue.entry(method)
+    entry = window.document.plugins.catalogue.entry(method)
     window.document.add_step(entry.step(), entry.title)

@@ -22,10 +22,12 @@ def test_the_two_class_example():
     assert table["LABEL"].value_counts().to_dict() == {"A": 12, "B": 16}
     real = table[(table["_origin"] == "real") & (table["LABEL"] == "B")]
     assert sorted(table["_parent_1"].dropna()) == real["_row"].tolist()
-    made, seeds, partners = families(table, ["X", "Y"])
-    assert ((made >= np.minimum(seeds, partners)) & (made <= np.maximum(seeds, partners))).all()
-    second_nearest = np.sort(cdist(seeds, real[["X", "Y"]]), axis=1)[:, 2]
-    assert (np.linalg.norm(partners - seeds, axis=1) <= second_nearest + 1e-9).all()
+    made, first_parents, partners = families(table, ["X", "Y"])
+    assert (
+        (made >= np.minimum(first_parents, partners)) & (made <= np.maximum(first_parents, partners))
+    ).all()
+    second_nearest = np.sort(cdist(first_parents, real[["X", "Y"]]), axis=1)[:, 2]
+    assert (np.linalg.norm(partners - first_parents, axis=1) <= second_nearest + 1e-9).all()
 
 
 @given(
@@ -43,11 +45,15 @@ def test_new_rows_lie_between_a_seed_and_one_of_its_nearest(method, placement, s
     assert set(table["label"].value_counts()) == {40}
     pd.testing.assert_frame_equal(table[frame.columns][: len(frame)], frame, check_exact=True)
 
-    made, seeds, partners = families(table, columns)
-    assert ((made >= np.minimum(seeds, partners)) & (made <= np.maximum(seeds, partners))).all()
+    made, first_parents, partners = families(table, columns)
+    assert (
+        (made >= np.minimum(first_parents, partners)) & (made <= np.maximum(first_parents, partners))
+    ).all()
     if placement == "line":
-        gaps = ((made - seeds)[:, 0] / (partners - seeds)[:, 0])[:, None]
-        assert (np.abs(made - seeds - gaps * (partners - seeds)) <= np.array([0, 0, 0.5]) + 1e-6).all()
+        gaps = ((made - first_parents)[:, 0] / (partners - first_parents)[:, 0])[:, None]
+        assert (
+            np.abs(made - first_parents - gaps * (partners - first_parents)) <= np.array([0, 0, 0.5]) + 1e-6
+        ).all()
 
     points = frame[columns] / frame[columns].std()
     labels = frame["label"].to_numpy()
@@ -60,10 +66,10 @@ def test_new_rows_lie_between_a_seed_and_one_of_its_nearest(method, placement, s
 
 
 def test_box_placement_leaves_the_segment():
-    made, seeds, partners = families(
+    made, first_parents, partners = families(
         exported(run(blobs([200, 20]), step("smote", placement="box"))), ["x0", "x1"]
     )
-    assert abs(np.corrcoef(((made - seeds) / (partners - seeds)).T)[0, 1]) < 0.25
+    assert abs(np.corrcoef(((made - first_parents) / (partners - first_parents)).T)[0, 1]) < 0.25
 
 
 def test_the_remainder_goes_to_distinct_seeds():
@@ -72,20 +78,22 @@ def test_the_remainder_goes_to_distinct_seeds():
 
 
 def test_min_max_then_smote_rounds_nothing():
-    made, seeds, partners = families(exported(run(TWO_CLASSES, step("min_max"), step("smote"))), ["X", "Y"])
+    made, first_parents, partners = families(
+        exported(run(TWO_CLASSES, step("min_max"), step("smote"))), ["X", "Y"]
+    )
     assert len(made) == 4
-    assert (made != np.rint(made))[seeds != partners].all()
-    along, towards = (made - seeds).T, (partners - seeds).T
+    assert (made != np.rint(made))[first_parents != partners].all()
+    along, towards = (made - first_parents).T, (partners - first_parents).T
     np.testing.assert_allclose(along[0] * towards[1], along[1] * towards[0], atol=1e-15)
 
 
 def test_a_gap_in_the_seed_stays_and_one_in_the_partner_does_not_spread():
     frame = blobs([60, 8])
     frame.loc[frame.index[frame["label"] == "b"][::2], "x1"] = np.nan
-    made, seeds, partners = families(exported(run(frame, step("smote"))), ["x1"])
-    np.testing.assert_array_equal(np.isnan(made), np.isnan(seeds))
+    made, first_parents, partners = families(exported(run(frame, step("smote"))), ["x1"])
+    np.testing.assert_array_equal(np.isnan(made), np.isnan(first_parents))
     assert np.isnan(partners).any()
-    np.testing.assert_array_equal(made[np.isnan(partners)], seeds[np.isnan(partners)])
+    np.testing.assert_array_equal(made[np.isnan(partners)], first_parents[np.isnan(partners)])
 
 
 def test_the_largest_numbers_do_not_overflow():
@@ -112,9 +120,9 @@ def test_a_lone_row_is_copied_and_steep_growth_is_noted():
 
 def test_borderline_kind_2_goes_at_most_halfway_to_another_class():
     table = exported(run(blobs([200, 40]), step("borderline_smote", kind=2)))
-    made, seeds, partners = families(table, ["x0"])
+    made, first_parents, partners = families(table, ["x0"])
     strangers = table["label"].to_numpy()[table["_parent_2"].dropna().to_numpy(int) - 1] == "a"
-    gaps = ((made - seeds) / (partners - seeds)).ravel()
+    gaps = ((made - first_parents) / (partners - first_parents)).ravel()
     assert gaps[strangers].max() <= 0.5 < gaps[~strangers].max()
 
 

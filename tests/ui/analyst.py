@@ -170,7 +170,7 @@ class Analyst:
 
 
 def cells(table):
-    """A Figures widget's header and rows."""
+    """A ReadOnlyTable's header and rows."""
     header = [table.horizontalHeaderItem(j).text() for j in range(table.columnCount())]
     rows = [[table.item(i, j) for j in range(table.columnCount())] for i in range(table.rowCount())]
     return [header, *([item.text() if item else "" for item in row] for row in rows)]

@@ -23,7 +23,7 @@ def start(qtbot, monkeypatch):
     gc.disable()  # As in the app: a collection on a worker would free Qt objects there.
     yield start_window
     for window in windows:
-        window.writing.cancel()
+        window.writer.cancel()
         window.close()
     wait_until(lambda: not any(thread.name.startswith("balancer") for thread in threading.enumerate()), 10)
     for window in windows:

@@ -74,10 +74,10 @@ app.main()
 
 def test_cancel_stops_a_step_and_keeps_the_last_picture(troubled):
     analyst = troubled("context.progress(0.5); time.sleep(0.01)")
-    activity = analyst.window.status.activity
-    wait_until(lambda: activity.isVisible() and activity.doing.text() == "Trouble…")
+    progress_indicator = analyst.window.status.progress_indicator
+    wait_until(lambda: progress_indicator.isVisible() and progress_indicator.task_label.text() == "Trouble…")
     assert len(analyst.points()) == 28
-    analyst.click(activity.cancel_button)
+    analyst.click(progress_indicator.cancel_button)
     assert analyst.document.recipe == analyst.result.recipe
     assert [step.method for step in analyst.document.recipe.steps] == ["smote"]
 
@@ -89,11 +89,11 @@ def test_a_plugin_that_runs_out_of_memory_fails_only_its_step(troubled):
 
 
 def test_beside_a_plugin_that_never_returns_the_window_saves_and_goes_on(troubled, monkeypatch, tmp_path):
-    monkeypatch.setattr(workers, "_PATIENCE_MS", 200)
+    monkeypatch.setattr(workers, "_ABANDON_AFTER_MS", 200)
     analyst = troubled("time.sleep(0.01)")
     analyst.will_choose(tmp_path / "r.json")
     analyst.menu("Save the recipe", wait=False)
-    wait_until(lambda: analyst.window.writing.worker.idle)
+    wait_until(lambda: analyst.window.writer.worker.idle)
     assert [step["method"] for step in json.loads((tmp_path / "r.json").read_text())["steps"]] == [
         "smote",
         "trouble",
@@ -111,7 +111,7 @@ def test_the_program_ends_mid_run_and_its_work_is_offered_back(start, plugin_fol
     script = """
         analyst.settle()
         analyst.add("trouble", wait=False)
-        wait_until(analyst.window.status.activity.isVisible)
+        wait_until(analyst.window.status.progress_indicator.isVisible)
         analyst.window.close()
     """
     ran = run_app(script, tmp_path / "t.csv")

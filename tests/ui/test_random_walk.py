@@ -49,7 +49,7 @@ class Walk:
 
     def add(self, space):
         space.steps.menu.picked.emit(
-            self.rng.choice(list(self.analyst.document.installed.catalogue.entries.values()))
+            self.rng.choice(list(self.analyst.document.plugins.catalogue.entries.values()))
         )
 
     def remove(self, space):
@@ -69,7 +69,7 @@ class Walk:
             editor.box.click()
 
     def cancel(self, _):
-        self.analyst.window.status.activity.cancel()
+        self.analyst.window.status.progress_indicator.cancel()
 
     def undo(self, _):
         self.analyst.document.undo()
@@ -78,7 +78,7 @@ class Walk:
         self.analyst.document.redo()
 
     def export(self, _):
-        self.analyst.window.exporting.ask()
+        self.analyst.window.export_actions.ask()
 
     def choose(self, space):
         space.steps.list.setCurrentRow(self.rng.randint(0, space.steps.list.count()))
@@ -99,7 +99,7 @@ class Walk:
         self.answer_dialogs()
         analyst.settle()
         sheet = document.history.present.table_input.read(document.recipe.reading)
-        fresh = Job(sheet, document.installed.catalogue, budget=0).run(document.recipe)
+        fresh = Job(sheet, document.plugins.catalogue, budget=0).run(document.recipe)
         for plot, picture in enumerate(SceneMaker().make(fresh, Look(step=document.viewed)).pictures):
             wanted = sorted((x, y) for layer in picture.layers for x, y in zip(layer.x, layer.y, strict=True))
             assert sorted(map(tuple, analyst.points(plot))) == wanted

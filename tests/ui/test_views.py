@@ -35,12 +35,12 @@ def test_clicking_a_new_row_shows_its_seed_two_neighbours_and_the_box(two_classe
     analyst, after = two_classes, plots(two_classes)[1]
     row = analyst.points(part="new")[4]
     analyst.click_point(*row)
-    seed, chosen = places(after.family["parents"]).tolist()
-    assert seed == [2000, 20]
+    first_parent, chosen = places(after.family["parents"]).tolist()
+    assert first_parent == [2000, 20]
     assert places(after.family["neighbours"]).tolist() == [[4000, 30], [6000, 25]]
     assert chosen in [[4000, 30], [6000, 25]]
     corners = {tuple(corner) for corner in places(after.region).tolist()}
-    assert corners == {(x, y) for x in (seed[0], chosen[0]) for y in (seed[1], chosen[1])}
+    assert corners == {(x, y) for x in (first_parent[0], chosen[0]) for y in (first_parent[1], chosen[1])}
     assert "grew from row 17" in analyst.space.scatter.caption.text()
 
 

@@ -16,10 +16,10 @@ from ..workers import Answer, Worker
 _MOST_NOTES = 8
 
 
-class Writing(QObject):
+class BackgroundWriter(QObject):
     """Unlike a preview, a file that was asked for is never dropped in favour of a later one."""
 
-    told = Signal(str)
+    message_posted = Signal(str)
 
     def __init__(self, window: QWidget) -> None:
         super().__init__(window)
@@ -28,17 +28,17 @@ class Writing(QObject):
         self.worker = Worker(self)
         self.worker.busy_changed.connect(self._start_next)
 
-    def write(self, work: Callable[[Progress], Sequence[Note] | None], doing: str, done: str) -> None:
-        self.prepare(work, doing, partial(self.report, done))
+    def write(self, work: Callable[[Progress], Sequence[Note] | None], task_label: str, done: str) -> None:
+        self.prepare(work, task_label, partial(self.report, done))
 
     def prepare(
-        self, work: Callable[[Progress], Answer], doing: str, then: Callable[[Answer], object]
+        self, work: Callable[[Progress], Answer], task_label: str, then: Callable[[Answer], object]
     ) -> None:
-        self._queue.append((work, doing, then))
+        self._queue.append((work, task_label, then))
         self._start_next()
 
     def report(self, done: str, notes: Sequence[Note] | None) -> None:
-        self.told.emit(done)
+        self.message_posted.emit(done)
         if notes:
             more = [f"And {len(notes) - _MOST_NOTES} more notes."] if len(notes) > _MOST_NOTES else []
             inform(self._window, "\n\n".join([done, *(note.text for note in notes[:_MOST_NOTES]), *more]))
@@ -47,13 +47,13 @@ class Writing(QObject):
         if self.worker.busy:
             self._queue.clear()
             self.worker.cancel()
-            self.told.emit("Cancelled. Any earlier file is as it was.")
+            self.message_posted.emit("Cancelled. Any earlier file is as it was.")
 
     def _start_next(self) -> None:
         if self._queue and not self.worker.busy:
-            work, doing, then = self._queue.popleft()
-            self.worker.submit(work, then, self._explain, doing)
+            work, task_label, then = self._queue.popleft()
+            self.worker.submit(work, then, self._explain, task_label)
 
-    def _explain(self, why: str) -> None:
-        if why:
-            warn(self._window, why)
+    def _explain(self, reason: str) -> None:
+        if reason:
+            warn(self._window, reason)

@@ -11,14 +11,14 @@ from ...engine.result import Result
 from ...numerics.progress import Progress
 from ...tables.writing import Dialect, clipboard_text
 from ..dialogs.export_dialog import ExportDialog
-from ..dialogs.messages import settle_first
+from ..dialogs.messages import warn_if_blocked
 from ..state.document import Document
-from .background_writer import Writing
+from .background_writer import BackgroundWriter
 
 
-class Exporting:
-    def __init__(self, window: QWidget, document: Document, writing: Writing) -> None:
-        self._window, self._document, self._writing = window, document, writing
+class ExportTableActions:
+    def __init__(self, window: QWidget, document: Document, writer: BackgroundWriter) -> None:
+        self._window, self._document, self._writer = window, document, writer
 
     def ask(self) -> None:
         self._document.with_result(self._ask)
@@ -27,14 +27,14 @@ class Exporting:
         self._document.with_result(self._copy)
 
     def _ask(self, result: Result) -> None:
-        if not settle_first(self._window, result.notes):
-            dialog = ExportDialog(self._window, result, self._document.remembered)
+        if not warn_if_blocked(self._window, result.notes):
+            dialog = ExportDialog(self._window, result, self._document.preferences)
             dialog.chosen.connect(partial(self._export, result))
             dialog.open()
 
     def _export(self, result: Result, delivery: Delivery) -> None:
         work = partial(deliver, result, delivery)
-        self._writing.write(work, f"Writing {delivery.path.name}", delivery.summary(result))
+        self._writer.write(work, f"Writing {delivery.path.name}", delivery.summary(result))
 
     def _copy(self, result: Result) -> None:
         def work(progress: Progress) -> tuple[str, list[Note]]:
@@ -43,8 +43,8 @@ class Exporting:
         def done(copied: tuple[str, list[Note]]) -> None:
             QApplication.clipboard().setText(copied[0])
             advice = " Use them only for training: a test set split off now would mislead."
-            told = f"Copied {counted(len(result.last), 'row')}.{advice if delivery_notes(result) else ''}"
-            self._writing.report(told, copied[1])
+            message = f"Copied {counted(len(result.last), 'row')}.{advice if delivery_notes(result) else ''}"
+            self._writer.report(message, copied[1])
 
-        if not settle_first(self._window, result.notes):
-            self._writing.prepare(work, "Copying", done)
+        if not warn_if_blocked(self._window, result.notes):
+            self._writer.prepare(work, "Copying", done)

@@ -12,20 +12,20 @@ from ..dialogs.import_dialog import ImportDialog
 from ..dialogs.messages import message_box
 from ..state.document import Document
 from ..state.examples import FOLDER, Example
-from ..state.history import Moment
+from ..state.history import HistoryEntry
 
 
-class Opening(QObject):
+class OpenTableActions(QObject):
     def __init__(self, window: QWidget, document: Document) -> None:
         super().__init__(window)
         self._window, self._document = window, document
         document.opened.connect(self._remember_file)
-        document.not_opened.connect(self._explain)
+        document.open_failed.connect(self._explain)
 
     def choose_file(self) -> None:
-        remembered = self._document.remembered
+        preferences = self._document.preferences
         if path := file_dialogs.ask_to_open(
-            self._window, remembered, "tables", "Open a table", file_dialogs.TABLES
+            self._window, preferences, "tables", "Open a table", file_dialogs.TABLES
         ):
             self.open_file(path)
 
@@ -52,20 +52,18 @@ class Opening(QObject):
             self._ask_for_settings(table_input, self._document.recipe)
 
     def _ask_for_settings(self, table_input: TableInput, recipe: RecipeSpec) -> None:
-        dialog = ImportDialog(self._window, table_input, recipe, self._document.remembered)
+        dialog = ImportDialog(self._window, table_input, recipe, self._document.preferences)
         dialog.chosen.connect(lambda changed: self._document.open(table_input, changed))
         dialog.open()
 
     def _remember_file(self) -> None:
         table_input = self._document.table_input
         if table_input and table_input.path and table_input.path.parent != FOLDER:
-            self._document.remembered.add_recent(table_input.path)
+            self._document.preferences.add_recent(table_input.path)
 
-    def _explain(self, why: str, moment: Moment) -> None:
-        box = message_box(self._window, why, QMessageBox.Icon.Warning)
-        if moment.table_input.pasted.strip() or (
-            moment.table_input.path and moment.table_input.path.is_file()
-        ):
+    def _explain(self, reason: str, entry: HistoryEntry) -> None:
+        box = message_box(self._window, reason, QMessageBox.Icon.Warning)
+        if entry.table_input.pasted.strip() or (entry.table_input.path and entry.table_input.path.is_file()):
             settings = box.addButton("Import settings…", QMessageBox.ButtonRole.ActionRole)
-            settings.clicked.connect(lambda: self._ask_for_settings(moment.table_input, moment.recipe))
+            settings.clicked.connect(lambda: self._ask_for_settings(entry.table_input, entry.recipe))
         box.open()

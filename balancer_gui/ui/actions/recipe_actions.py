@@ -15,10 +15,10 @@ from ...engine.result import Result
 from ...numerics.progress import Progress
 from ...tables.reading.table_input import TableInput
 from ...tables.writing.whole_file import check_writable
-from ..dialogs.apply_dialog import Application, ApplyDialog
+from ..dialogs.apply_dialog import ApplyDialog, ApplyRequest
 from ..dialogs.file_dialogs import RECIPES, TABLES, ask_to_open, ask_to_save, stem_of
 from ..state.document import Document
-from .background_writer import Writing
+from .background_writer import BackgroundWriter
 
 _UNFITTED = Note.plain(
     "Not every step has run, so the recipe has no fitted numbers. It can be opened and run, but not yet "
@@ -26,9 +26,9 @@ _UNFITTED = Note.plain(
 )
 
 
-class Recipes:
-    def __init__(self, window: QWidget, document: Document, writing: Writing) -> None:
-        self._window, self._document, self._writing = window, document, writing
+class RecipeActions:
+    def __init__(self, window: QWidget, document: Document, writer: BackgroundWriter) -> None:
+        self._window, self._document, self._writer = window, document, writer
         self._opened: SavedRecipe | None = None
 
     def save(self) -> None:
@@ -36,13 +36,13 @@ class Recipes:
         document, name = self._document, f"{stem_of(self._document.table_input)}-recipe.json"
         if (
             path := ask_to_save(
-                self._window, document.remembered, "recipes", "Save the recipe", RECIPES, name
+                self._window, document.preferences, "recipes", "Save the recipe", RECIPES, name
             )
         ) is None:
             return
         recipe, catalogue, sources, opened = (
             document.recipe,
-            document.installed.catalogue,
+            document.plugins.catalogue,
             document.sources,
             self._opened,
         )
@@ -58,14 +58,14 @@ class Recipes:
             )
             return [] if complete else [_UNFITTED]
 
-        self._writing.write(work, f"Writing {path.name}", f"Saved the recipe to {path}.")
+        self._writer.write(work, f"Writing {path.name}", f"Saved the recipe to {path}.")
 
     def choose(self) -> None:
-        if path := ask_to_open(self._window, self._document.remembered, "recipes", "Open a recipe", RECIPES):
+        if path := ask_to_open(self._window, self._document.preferences, "recipes", "Open a recipe", RECIPES):
             self.open(path)
 
     def open(self, path: Path) -> None:
-        self._writing.prepare(lambda _progress: SavedRecipe.read(path), f"Reading {path.name}", self._use)
+        self._writer.prepare(lambda _progress: SavedRecipe.read(path), f"Reading {path.name}", self._use)
 
     def ask_to_apply(self) -> None:
         if self._document.result is None:
@@ -78,33 +78,33 @@ class Recipes:
         if document.table_input is not None:
             document.edit(saved.recipe, "opening a recipe")
         elif path := ask_to_open(
-            self._window, document.remembered, "tables", "Open a table for the recipe", TABLES
+            self._window, document.preferences, "tables", "Open a table for the recipe", TABLES
         ):
             document.open(TableInput(path), saved.recipe)
 
     def _ask_to_apply(self, result: Result | None) -> None:
         dialog = ApplyDialog(
-            self._window, self._document.remembered, has_steps=bool(result and result.outcomes)
+            self._window, self._document.preferences, has_steps=bool(result and result.outcomes)
         )
         dialog.chosen.connect(partial(self._apply, result))
         dialog.open()
 
-    def _apply(self, result: Result | None, wanted: Application) -> None:
-        catalogue, sources = self._document.installed.catalogue, self._document.sources
+    def _apply(self, result: Result | None, request: ApplyRequest) -> None:
+        catalogue, sources = self._document.plugins.catalogue, self._document.sources
 
         def work(progress: Progress) -> tuple[int, list[Note]]:
-            check_writable(wanted.output, sources)
-            if wanted.recipe is not None:
-                saved = SavedRecipe.read(wanted.recipe)
+            check_writable(request.output, sources)
+            if request.recipe is not None:
+                saved = SavedRecipe.read(request.recipe)
             else:
                 assert result is not None
                 result.require_complete()
                 saved = SavedRecipe.of(result, catalogue)
-            normalisers = Normalisers.of(saved, catalogue, wanted.inverse)
-            settings, delivery = settings_for_applying(saved.recipe, normalisers), Delivery(wanted.output)
-            return apply_to_file(normalisers, settings, wanted.table, delivery, progress, like_source=True)
+            normalisers = Normalisers.of(saved, catalogue, request.inverse)
+            settings, delivery = settings_for_applying(saved.recipe, normalisers), Delivery(request.output)
+            return apply_to_file(normalisers, settings, request.table, delivery, progress, like_source=True)
 
         def done(written: tuple[int, list[Note]]) -> None:
-            self._writing.report(f"Wrote {counted(written[0], 'row')} to {wanted.output}.", written[1])
+            self._writer.report(f"Wrote {counted(written[0], 'row')} to {request.output}.", written[1])
 
-        self._writing.prepare(work, f"Writing {wanted.output.name}", done)
+        self._writer.prepare(work, f"Writing {request.output.name}", done)

@@ -12,24 +12,28 @@ from ...engine.result import Result
 from ...numerics.progress import Progress
 from ...tables.writing.whole_file import whole_file
 from ..dialogs.file_dialogs import ask_to_save, stem_of
-from ..dialogs.messages import settle_first
+from ..dialogs.messages import warn_if_blocked
 from ..state.document import Document
-from .background_writer import Writing
+from .background_writer import BackgroundWriter
 
 if TYPE_CHECKING:
     from ..plots.figure import Figure
-    from ..plots.report_pictures import Contents
+    from ..plots.report_pictures import ReportContents
     from ..workspace import Workspace
 
 
-class TakingAway(QObject):
+class SavePlotsActions(QObject):
     """The plotting modules are imported on first use, so that the first window need not wait for them."""
 
     def __init__(
-        self, window: QWidget, document: Document, writing: Writing, workspace: Callable[[], "Workspace"]
+        self,
+        window: QWidget,
+        document: Document,
+        writer: BackgroundWriter,
+        workspace: Callable[[], "Workspace"],
     ) -> None:
         super().__init__(window)
-        self._window, self._document, self._writing, self._workspace = window, document, writing, workspace
+        self._window, self._document, self._writer, self._workspace = window, document, writer, workspace
 
     def copy_picture(self) -> None:
         self._workspace().with_figure(self._copy)
@@ -41,7 +45,7 @@ class TakingAway(QObject):
 
     def _copy(self, figure: "Figure") -> None:
         QApplication.clipboard().setImage(figure.image())
-        self._document.told.emit("Copied the plots.")
+        self._document.message_posted.emit("Copied the plots.")
 
     def _save(self, figure: "Figure", path: Path) -> None:
         from ..plots.figure import png
@@ -55,7 +59,7 @@ class TakingAway(QObject):
             with whole_file(path, sources) as file:
                 file.write(drawn if isinstance(drawn, bytes) else png(drawn))
 
-        self._writing.write(work, f"Writing {path.name}", f"Saved the plots to {path}.")
+        self._writer.write(work, f"Writing {path.name}", f"Saved the plots to {path}.")
 
     def save_report(self) -> None:
         self._document.with_result(self._start_report)
@@ -63,31 +67,31 @@ class TakingAway(QObject):
     def _start_report(self, result: Result) -> None:
         from ..plots.report_pictures import contents_of
 
-        if settle_first(self._window, result.notes):
+        if warn_if_blocked(self._window, result.notes):
             return
         if path := self._ask("reports", "Save a report", {"Web page": "*.html"}, "report.html"):
             look = self._workspace().scatter.look
-            self._writing.prepare(
+            self._writer.prepare(
                 lambda progress: contents_of(result, look, progress),
                 "Drawing the report",
                 lambda contents: self._finish_report(path, result, contents),
             )
 
-    def _finish_report(self, path: Path, result: Result, contents: "Contents") -> None:
+    def _finish_report(self, path: Path, result: Result, contents: "ReportContents") -> None:
         from ...insight.report import write_report
         from ..plots.figure import png
         from ..plots.report_pictures import draw
 
         evaluation = self._workspace().evaluation.for_result(result)
-        images, catalogue = draw(contents, evaluation), self._document.installed.catalogue
+        images, catalogue = draw(contents, evaluation), self._document.plugins.catalogue
         sources = self._document.sources
 
         def work(progress: Progress) -> None:
             pictures = {caption: png(image) for caption, image in images.items()}
             write_report(path, result, catalogue, pictures, evaluation, sources, progress)
 
-        self._writing.write(work, f"Writing {path.name}", f"Saved the report to {path}.")
+        self._writer.write(work, f"Writing {path.name}", f"Saved the report to {path}.")
 
     def _ask(self, purpose: str, title: str, kinds: dict[str, str], ending: str) -> Path | None:
         name = f"{stem_of(self._document.table_input)}-{ending}"
-        return ask_to_save(self._window, self._document.remembered, purpose, title, kinds, name)
+        return ask_to_save(self._window, self._document.preferences, purpose, title, kinds, name)

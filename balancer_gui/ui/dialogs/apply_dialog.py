@@ -8,7 +8,7 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QCheckBox, QDialog, QFormLayout, QLineEdit, QWidget
 
 from ...tables.formats import WRITABLE, extension, without_ending
-from ..state.saved_preferences import Remembered
+from ..state.saved_preferences import SavedPreferences
 from ..widgets import STRETCH, button, column, label, named, row
 from .file_dialogs import RECIPES, TABLES, ask_to_open, ask_to_save
 from .messages import confirm
@@ -20,7 +20,7 @@ _ABOUT = (
 
 
 @dataclass(frozen=True)
-class Application:
+class ApplyRequest:
     recipe: Path | None
     """None is the recipe in the window."""
     table: Path
@@ -31,15 +31,17 @@ class Application:
 class ApplyDialog(QDialog):
     chosen = Signal(object)
 
-    def __init__(self, parent: QWidget, remembered: Remembered, has_steps: bool) -> None:
+    def __init__(self, parent: QWidget, preferences: SavedPreferences, has_steps: bool) -> None:
         super().__init__(parent)
         self.setWindowTitle("Apply to another file")
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        self._has_steps, self._remembered, self._form = has_steps, remembered, QFormLayout()
+        self._has_steps, self._preferences, self._form = has_steps, preferences, QFormLayout()
         self.apply = button("Apply", self._check, primary=True)
         self.apply.setDefault(True)
-        self.recipe = self._add("Recipe", lambda: ask_to_open(self, remembered, "recipes", "Recipe", RECIPES))
-        self.table = self._add("Table", lambda: ask_to_open(self, remembered, "tables", "Table", TABLES))
+        self.recipe = self._add(
+            "Recipe", lambda: ask_to_open(self, preferences, "recipes", "Recipe", RECIPES)
+        )
+        self.table = self._add("Table", lambda: ask_to_open(self, preferences, "tables", "Table", TABLES))
         self.output = self._add("Write to", self._ask_for_output)
         self.recipe.setPlaceholderText("The steps in the window" if has_steps else "A saved recipe")
         self.inverse = QCheckBox("Go back to the original units instead")
@@ -61,7 +63,7 @@ class ApplyDialog(QDialog):
     def _ask_for_output(self) -> Path | None:
         name = self.output.text() or self.output.placeholderText() or "normalised.csv"
         kinds = {"Tables": " ".join(f"*.{ending}" for ending in WRITABLE)}
-        return ask_to_save(self, self._remembered, "exports", "Write to", kinds, name)
+        return ask_to_save(self, self._preferences, "exports", "Write to", kinds, name)
 
     def _suggest_output(self) -> None:
         table = self._path(self.table.text())
@@ -73,22 +75,25 @@ class ApplyDialog(QDialog):
         self.apply.setEnabled(bool(self.table.text() and (self._has_steps or self.recipe.text())))
 
     def _path(self, typed: str) -> Path:
-        return self._remembered.folder("tables") / typed.strip()
+        return self._preferences.folder("tables") / typed.strip()
 
     def _check(self) -> None:
-        wanted = Application(
+        request = ApplyRequest(
             self._path(self.recipe.text()) if self.recipe.text() else None,
             self._path(self.table.text()),
             self._path(self.output.text() or self.output.placeholderText()),
             self.inverse.isChecked(),
         )
-        if wanted.output.exists():
+        if request.output.exists():
             confirm(
-                self, f"Replace the existing '{wanted.output.name}'?", "Replace", lambda: self._finish(wanted)
+                self,
+                f"Replace the existing '{request.output.name}'?",
+                "Replace",
+                lambda: self._finish(request),
             )
         else:
-            self._finish(wanted)
+            self._finish(request)
 
-    def _finish(self, wanted: Application) -> None:
+    def _finish(self, request: ApplyRequest) -> None:
         self.accept()
-        self.chosen.emit(wanted)
+        self.chosen.emit(request)

@@ -16,7 +16,7 @@ from ...engine.plugins.faults import log
 from ...engine.preferences import home
 from .messages import message_box
 
-_NAME = "surprise"
+_NAME = "error_dialog"
 
 
 def log_file() -> Path:

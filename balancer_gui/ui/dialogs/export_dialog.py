@@ -13,8 +13,8 @@ from ...tables.formats import WRITABLE, extension, without_ending
 from ...tables.settings import SEPARATORS
 from ...tables.writing import Dialect
 from ..state.examples import FOLDER
-from ..state.saved_preferences import Remembered
-from ..widgets import STRETCH, Picker, button, column, label, named, row, tip, without_flags
+from ..state.saved_preferences import SavedPreferences
+from ..widgets import STRETCH, Picker, button, column, label, named, row, tooltip, without_flags
 from .messages import confirm
 
 FORMATS = {
@@ -32,12 +32,12 @@ class ExportDialog(QDialog):
 
     chosen = Signal(object)
 
-    def __init__(self, parent: QWidget, result: Result, remembered: Remembered) -> None:
+    def __init__(self, parent: QWidget, result: Result, preferences: SavedPreferences) -> None:
         super().__init__(parent)
         self.setWindowTitle("Export")
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        self._result, self._remembered, self._like = result, remembered, Dialect.like(result.table)
-        self.file = named(QLineEdit(str(_suggested_path(result, remembered))), "File")
+        self._result, self._preferences, self._like = result, preferences, Dialect.like(result.table)
+        self.file = named(QLineEdit(str(_suggested_path(result, preferences))), "File")
         self.format = Picker("Format", self._use_format)
         self.separator = Picker("Separator", lambda _: None)
         self.decimal = Picker("Decimal mark", lambda _: None)
@@ -52,7 +52,7 @@ class ExportDialog(QDialog):
         self.decimal.offer([("Point: 1.5", "."), ("Comma: 1,5", ",")], self._like.decimal)
         self.format.offer(FORMATS.items(), None)
         self.originals.setEnabled(bool(result.last.normalised))
-        self.provenance.setToolTip(tip("_row, _origin, _parent_1 and _parent_2"))
+        self.provenance.setToolTip(tooltip("_row, _origin, _parent_1 and _parent_2"))
         self.file.textChanged.connect(self._follow_name)
         self._follow_name()
         self.resize(660, self.heightForWidth(660))
@@ -80,7 +80,7 @@ class ExportDialog(QDialog):
 
     def _path(self) -> Path:
         typed = self.file.text().strip()
-        path = self._remembered.folder("exports") / (Path.home() / typed[2:] if typed[:2] == "~/" else typed)
+        path = self._preferences.folder("exports") / (Path.home() / typed[2:] if typed[:2] == "~/" else typed)
         return path if path.suffix or not typed else Path(f"{path}.{self.format.value[0]}")
 
     def _follow_name(self) -> None:
@@ -121,15 +121,15 @@ class ExportDialog(QDialog):
             self._finish(delivery)
 
     def _finish(self, delivery: Delivery) -> None:
-        self._remembered.keep_folder("exports", delivery.path)
+        self._preferences.keep_folder("exports", delivery.path)
         self.accept()
         self.chosen.emit(delivery)
 
 
-def _suggested_path(result: Result, remembered: Remembered) -> Path:
+def _suggested_path(result: Result, preferences: SavedPreferences) -> Path:
     source = result.table.source
-    beside = source.path and source.path.parent != FOLDER and "exports" not in remembered.now.folders
-    folder = source.path.parent if source.path and beside else remembered.folder("exports")
+    beside = source.path and source.path.parent != FOLDER and "exports" not in preferences.current.folders
+    folder = source.path.parent if source.path and beside else preferences.folder("exports")
     done = "balanced" if result.resampled else "normalised" if result.last.normalised else "export"
     return folder / f"{without_ending(Path(source.name))}-{done}.{source.format}"
 

@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QFileDialog, QWidget
 
 from ...tables.formats import READABLE, without_ending
 from ...tables.reading.table_input import TableInput
-from ..state.saved_preferences import Remembered
+from ..state.saved_preferences import SavedPreferences
 
 TABLES = {"Tables": " ".join(f"*.{ending}" for ending in READABLE), "All files": "*"}
 RECIPES = {"Recipes": "*.json"}
@@ -19,26 +19,31 @@ def stem_of(table_input: TableInput | None) -> str:
 
 
 def ask_to_open(
-    parent: QWidget, remembered: Remembered, purpose: str, title: str, kinds: Mapping[str, str]
+    parent: QWidget, preferences: SavedPreferences, purpose: str, title: str, kinds: Mapping[str, str]
 ) -> Path | None:
-    name, _ = QFileDialog.getOpenFileName(parent, title, str(remembered.folder(purpose)), _filters(kinds))
+    name, _ = QFileDialog.getOpenFileName(parent, title, str(preferences.folder(purpose)), _filters(kinds))
     if name:
-        remembered.keep_folder(purpose, Path(name))
+        preferences.keep_folder(purpose, Path(name))
     return Path(name) if name else None
 
 
 def ask_to_save(
-    parent: QWidget, remembered: Remembered, purpose: str, title: str, kinds: Mapping[str, str], name: str
+    parent: QWidget,
+    preferences: SavedPreferences,
+    purpose: str,
+    title: str,
+    kinds: Mapping[str, str],
+    name: str,
 ) -> Path | None:
     """The dialog asks before an existing file is chosen. A name with no ending gets the chosen kind's."""
-    dialog = QFileDialog(parent, title, str(remembered.folder(purpose) / name), _filters(kinds))
+    dialog = QFileDialog(parent, title, str(preferences.folder(purpose) / name), _filters(kinds))
     dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
     dialog.setDefaultSuffix(Path(name).suffix)
     dialog.filterSelected.connect(lambda chosen: dialog.setDefaultSuffix(chosen.rpartition(".")[2][:-1]))
     path = Path(dialog.selectedFiles()[0]) if dialog.exec() else None
     dialog.deleteLater()
     if path:
-        remembered.keep_folder(purpose, path)
+        preferences.keep_folder(purpose, path)
     return path
 
 

@@ -15,8 +15,8 @@ from ...tables.reading.table_input import TableInput
 from ...tables.settings import SEPARATORS, Reading, TableSettings
 from ...tables.sheet import Source
 from ...tables.table import TableMaker
-from ..state.saved_preferences import Remembered
-from ..widgets import STRETCH, Figures, Picker, button, column, label, named, row, without_flags
+from ..state.saved_preferences import SavedPreferences
+from ..widgets import STRETCH, Picker, ReadOnlyTable, button, column, label, named, row, without_flags
 from ..workers import Worker
 
 _CODE_PAGES = {
@@ -51,12 +51,12 @@ class ImportDialog(QDialog):
     chosen = Signal(object)
 
     def __init__(
-        self, parent: QWidget, table_input: TableInput, recipe: RecipeSpec, remembered: Remembered
+        self, parent: QWidget, table_input: TableInput, recipe: RecipeSpec, preferences: SavedPreferences
     ) -> None:
         super().__init__(parent)
         self.setWindowTitle(f"Import settings: {table_input.name}")
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        self._table_input, self._recipe, self._remembered = table_input, recipe, remembered
+        self._table_input, self._recipe, self._preferences = table_input, recipe, preferences
         self._reading, self._names = recipe.reading, list[str]()
         self._worker = Worker(parent)  # It must outlive the dialog, until its thread has ended.
         self.finished.connect(self._worker.retire)
@@ -69,7 +69,7 @@ class ImportDialog(QDialog):
         self.encoding = Picker("Encoding", lambda name: self._change(encoding=name), letters=26)
         self.keep_page = QCheckBox("Use for all files that are not Unicode")
         self.keep_rows = QCheckBox("Keep rows that look like units, totals or footnotes")
-        self.preview, self.summary = Figures("Preview"), label(wrap=True)
+        self.preview, self.summary = ReadOnlyTable("Preview"), label(wrap=True)
         self.open_button = button("Open", self._finish, primary=True)
         self._form = QFormLayout()
         self._lay_out()
@@ -127,13 +127,13 @@ class ImportDialog(QDialog):
         self.encoding.setEnabled(source.encoding is not None and source.path is not None)
         self.open_button.setEnabled(True)
 
-    def _show_refusal(self, why: str) -> None:
+    def _show_refusal(self, reason: str) -> None:
         self.preview.fill([])
-        self.summary.setText(without_flags(why))
+        self.summary.setText(without_flags(reason))
 
     def _finish(self) -> None:
         if self.keep_page.isEnabled() and self.keep_page.isChecked():
-            self._remembered.change(code_page=self._reading.encoding)
+            self._preferences.change(code_page=self._reading.encoding)
         self.accept()
         self.chosen.emit(self._recipe.but(reading=self._reading).for_columns(self._names))
 

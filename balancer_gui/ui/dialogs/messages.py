@@ -24,7 +24,7 @@ def inform(parent: QWidget, text: str) -> None:
     message_box(parent, text, QMessageBox.Icon.Information).open()
 
 
-def settle_first(parent: QWidget, notes: Iterable[Note]) -> bool:
+def warn_if_blocked(parent: QWidget, notes: Iterable[Note]) -> bool:
     """Whether a question or an error stands in the way of an export. If so, it is shown."""
     if blocking := [note.text for note in notes if note.blocks]:
         warn(parent, f"Settle this first, in the notes or the steps:\n\n{blocking[0]}")

@@ -23,7 +23,7 @@ class PluginsDialog(QDialog):
         super().__init__(parent)
         self.setWindowTitle("Plugins")
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        self._installed, self._remembered = document.installed, document.remembered
+        self._loaded_plugins, self._preferences = document.plugins, document.preferences
         self._plugins: tuple[Plugin, ...] = ()
         self.list = named(QTreeWidget(), "Plugins")
         self.list.setRootIsDecorated(False)
@@ -33,10 +33,10 @@ class PluginsDialog(QDialog):
         self.details.setMinimumHeight(6 * self.fontMetrics().height())
         self.add, self.reload = (
             button("Add a file…", self._ask_for_file),
-            button("Reload", self._installed.reload),
+            button("Reload", self._loaded_plugins.reload),
         )
         where = f"Plugins come from installed packages, and from the .py files in {plugin_folder()}"
-        if self._installed.built_ins_only:
+        if self._loaded_plugins.built_ins_only:
             where = "Balancer was started with built-ins only, so no other plugin is loaded."
         buttons = row(
             self.add,
@@ -49,12 +49,15 @@ class PluginsDialog(QDialog):
         self.resize(700, 440)
         self.list.currentItemChanged.connect(self._describe)
         self.list.itemChanged.connect(self._switch)
-        self._installed.changed.connect(self._show)
+        self._loaded_plugins.changed.connect(self._show)
         self._show()
 
     def _show(self) -> None:
         was = current.text(0) if (current := self.list.currentItem()) else ""
-        known, self._plugins = {plugin.name for plugin in self._plugins}, self._installed.catalogue.plugins
+        known, self._plugins = (
+            {plugin.name for plugin in self._plugins},
+            self._loaded_plugins.catalogue.plugins,
+        )
         with QSignalBlocker(self.list):
             self.list.clear()
             for plugin in self._plugins:
@@ -82,10 +85,10 @@ class PluginsDialog(QDialog):
             self.details.setText("\n".join([*plugin.errors, *methods, f"From: {plugin.location}"]))
 
     def _switch(self, item: QTreeWidgetItem) -> None:
-        self._installed.switch(item.text(0), item.checkState(0) == Qt.CheckState.Checked)
+        self._loaded_plugins.switch(item.text(0), item.checkState(0) == Qt.CheckState.Checked)
 
     def _ask_for_file(self) -> None:
-        if path := ask_to_open(self, self._remembered, "plugins", "Add a plugin", {"Python files": "*.py"}):
+        if path := ask_to_open(self, self._preferences, "plugins", "Add a plugin", {"Python files": "*.py"}):
             replacing = (
                 " It replaces the plugin of that name." if (plugin_folder() / path.name).exists() else ""
             )
@@ -107,7 +110,7 @@ class PluginsDialog(QDialog):
             warn(self, f"Cannot add '{path.name}': {error.strerror}. Check the file and the plugin folder.")
         except Refusal as refusal:
             warn(self, str(refusal))
-        self._installed.reload()
+        self._loaded_plugins.reload()
 
     def _open_folder(self) -> None:
         try:

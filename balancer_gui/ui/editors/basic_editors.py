@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QCheckBox, QDoubleSpinBox, QLineEdit, QSlider, QWi
 
 from ...engine.plugins.options import Option
 from ...engine.result import Outcome
-from ..widgets import STRETCH, Picker, caption, named, row
+from ..widgets import STRETCH, Picker, escape_ampersands, named, row
 
 
 class Editor(QWidget):
@@ -30,7 +30,7 @@ def editor_for(option: Option) -> Editor:
 class SwitchEditor(Editor):
     def __init__(self, option: Option) -> None:
         super().__init__()
-        self.box = QCheckBox(caption(option.title))
+        self.box = QCheckBox(escape_ampersands(option.title))
         self.box.clicked.connect(lambda on: self.changed.emit(on))
         row(self.box, on=self)
 

@@ -12,7 +12,7 @@ from ...insight.plots.groups import Groups
 from ..plots.marks import group_colour
 from ..state.document import Document
 from ..theme import colours
-from ..widgets import STRETCH, column, label, row, scrolling
+from ..widgets import STRETCH, column, label, row, scroll_area
 
 
 @dataclass(frozen=True)
@@ -31,7 +31,7 @@ class Bar:
 class ClassesPanel(QWidget):
     def __init__(self, document: Document) -> None:
         super().__init__()
-        self._document, self.chart, area = document, _Chart(), scrolling("Class sizes", paper=True)
+        self._document, self.chart, area = document, _Chart(), scroll_area("Class sizes", paper=True)
         area.setWidget(self.chart)
         key = label("thin: before; hatched: new", "muted")
         column(row(label("Classes", "heading"), STRETCH, key), area, on=self).setSpacing(3)

@@ -11,7 +11,7 @@ from ...tables.settings import Kind, Role
 from ...tables.table import Table
 from ..state.document import Document
 from ..theme import colours
-from ..widgets import STRETCH, Picker, column, label, named, row, tip
+from ..widgets import STRETCH, Picker, column, label, named, row, tooltip
 
 Index: TypeAlias = QModelIndex | QPersistentModelIndex
 
@@ -62,7 +62,7 @@ class _Model(QAbstractTableModel):
             return f"{text} ▾" if index.column() else text
         if role == Qt.ItemDataRole.ToolTipRole:
             gaps = f"{name}: {counted(one.missing, 'missing value')}"
-            return tip(f"{text.capitalize()}: {_MEANINGS[text]}." if index.column() else gaps)
+            return tooltip(f"{text.capitalize()}: {_MEANINGS[text]}." if index.column() else gaps)
         if role == Qt.ItemDataRole.ForegroundRole and its_role == "carried":
             return QColor(colours().muted)
         return None
@@ -73,7 +73,7 @@ class ColumnsPanel(QWidget):
         super().__init__()
         self._document, self._model = document, _Model(self)
         self.target = Picker("Target", self._set_target, letters=14)
-        self.target.setToolTip(tip("The column that holds the classes to balance."))
+        self.target.setToolTip(tooltip("The column that holds the classes to balance."))
         self.list = view = named(QTableView(showGrid=False, wordWrap=False), "Columns")
         view.setModel(self._model)
         view.setTabKeyNavigation(False)
@@ -115,12 +115,12 @@ class ColumnsPanel(QWidget):
         name = self._model.names[index.row()]
         self.menu.clear()
         for setting in what:
-            now = table.columns[name].kind if setting == "kind" else table.roles[name]
+            current = table.columns[name].kind if setting == "kind" else table.roles[name]
             self.menu.addSeparator()
             for value in get_args(Kind if setting == "kind" else Role):
                 action = self.menu.addAction(f"{value.capitalize()}: {_MEANINGS[value]}")
                 action.setCheckable(True)
-                action.setChecked(value == now)
+                action.setChecked(value == current)
                 action.triggered.connect(lambda _=False, s=setting, v=value: self._change(name, s, v))
         self.menu.popup(self.list.viewport().mapToGlobal(self.list.visualRect(index).bottomLeft()))
 

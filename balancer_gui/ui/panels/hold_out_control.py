@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QCheckBox, QSpinBox, QWidget
 
 from ...engine.recipes.spec import HoldOut
 from ..state.document import Document
-from ..widgets import Picker, named, row, tip
+from ..widgets import Picker, named, row, tooltip
 
 
 class HoldOutControl(QWidget):
@@ -21,12 +21,12 @@ class HoldOutControl(QWidget):
             "Keep together the rows with one value in", lambda name: self._change(group=name), 6
         )
         self.switch.setToolTip(
-            tip(
+            tooltip(
                 "Set real rows aside for testing a model, before any step. They are never resampled, are "
                 "normalised with the training rows' numbers, and are exported as a second file."
             )
         )
-        self.group.setToolTip(tip("Keep the rows of one customer or patient together, on one side."))
+        self.group.setToolTip(tooltip("Keep the rows of one customer or patient together, on one side."))
         self.switch.clicked.connect(self._switch)
         self.share.valueChanged.connect(lambda percent: self._change(share=percent / 100))
         row(self.switch, self.share, self.group, on=self).setStretch(2, 1)
@@ -35,19 +35,21 @@ class HoldOutControl(QWidget):
         self._show()
 
     def _show(self) -> None:
-        wanted, result = self._document.recipe.hold_out, self._document.result
-        self.switch.setChecked(wanted is not None)
+        hold_out, result = self._document.recipe.hold_out, self._document.result
+        self.switch.setChecked(hold_out is not None)
         with QSignalBlocker(self.share):
-            self.share.setValue(round((wanted or HoldOut()).share * 100))
+            self.share.setValue(round((hold_out or HoldOut()).share * 100))
         names = [name for name, role in result.table.roles.items() if role != "target"] if result else []
-        self.group.offer([("row by row", None), *((f"by {n}", n) for n in names)], wanted and wanted.group)
-        self.share.setEnabled(wanted is not None)
-        self.group.setEnabled(wanted is not None)
+        self.group.offer(
+            [("row by row", None), *((f"by {n}", n) for n in names)], hold_out and hold_out.group
+        )
+        self.share.setEnabled(hold_out is not None)
+        self.group.setEnabled(hold_out is not None)
 
     def _switch(self, on: bool) -> None:
         self._document.edit(self._document.recipe.but(hold_out=HoldOut() if on else None), "the hold-out")
 
     def _change(self, **changes: Any) -> None:
-        if (wanted := self._document.recipe.hold_out) is not None:
-            recipe = self._document.recipe.but(hold_out=wanted.but(**changes))
+        if (hold_out := self._document.recipe.hold_out) is not None:
+            recipe = self._document.recipe.but(hold_out=hold_out.but(**changes))
             self._document.edit(recipe, "the change of hold-out", gesture=tuple(changes))

@@ -10,7 +10,18 @@ from ...api.phrases import shortened
 from ...engine.result import Result
 from ...insight.advice import Advice, advise
 from ..state.document import Document
-from ..widgets import STRETCH, button, column, label, row, scrolling, show_in, sign, tool, without_flags
+from ..widgets import (
+    STRETCH,
+    button,
+    column,
+    icon_label,
+    label,
+    row,
+    scroll_area,
+    show_in,
+    tool_button,
+    without_flags,
+)
 from ..workers import Worker
 
 _FIRST_FEW = 30
@@ -27,11 +38,11 @@ class NotesPanel(QWidget):
         self._advised_on: Result | None = None
         self._dismissed: set[str] = set()
         self._clicked: str | None = None
-        self._area, self._tally = scrolling("Notes", paper=True), label(look="muted")
-        column(row(label("Notes", "heading"), STRETCH, self._tally), self._area, on=self).setSpacing(3)
+        self._area, self._count = scroll_area("Notes", paper=True), label(look="muted")
+        column(row(label("Notes", "heading"), STRETCH, self._count), self._area, on=self).setSpacing(3)
         # While a slider is dragged, the picture has the processor to itself.
-        self._pause = QTimer(self, singleShot=True, interval=250)
-        self._pause.timeout.connect(self._ask_for_advice)
+        self._delay = QTimer(self, singleShot=True, interval=250)
+        self._delay.timeout.connect(self._ask_for_advice)
         document.opened.connect(self._forget_table)
         document.result_changed.connect(self._follow_result)
         self._lay_out()
@@ -39,7 +50,7 @@ class NotesPanel(QWidget):
 
     def _follow_result(self) -> None:
         self._worker.cancel()
-        self._pause.start()
+        self._delay.start()
         self._show()
 
     def _forget_table(self) -> None:
@@ -47,7 +58,7 @@ class NotesPanel(QWidget):
 
     def _ask_for_advice(self) -> None:
         if (result := self._document.result) is not None:
-            catalogue, dismissed = self._document.installed.catalogue, frozenset(self._dismissed)
+            catalogue, dismissed = self._document.plugins.catalogue, frozenset(self._dismissed)
             self._worker.submit(
                 partial(advise, result, catalogue, dismissed), partial(self._show_advice, result)
             )
@@ -64,7 +75,7 @@ class NotesPanel(QWidget):
         if (result := self._document.result) is not None:
             notes = [
                 *result.notes,
-                *self._document.installed.catalogue.notes,
+                *self._document.plugins.catalogue.notes,
                 *(a.note for a in self._advice),
             ]
             notes.sort(key=lambda note: _ORDER.index(note.level))
@@ -77,16 +88,18 @@ class NotesPanel(QWidget):
         if (rest := len(self.notes) - self._most) > 0:
             lines.append(row(button(f"Show more ({rest:,} left)", self._show_more), STRETCH))
         show_in(self._area, *lines or [row(label("Nothing to note.", "muted"))])
-        self._tally.setText(f"{len(self.notes):,}" if self.notes else "")
+        self._count.setText(f"{len(self.notes):,}" if self.notes else "")
 
     def _line(self, at: int, note: Note) -> QBoxLayout:
-        line = row(sign(note.level, note.level.capitalize()), label(without_flags(note.text), wrap=True))
+        line = row(
+            icon_label(note.level, note.level.capitalize()), label(without_flags(note.text), wrap=True)
+        )
         line.setStretch(1, 1)
         buttons = row() if len(note.remedies) < 2 else column()
         for position, remedy in enumerate(note.remedies):
             buttons.addWidget(button(shortened(remedy.label, 32), partial(self._use, at, position)))
         if key := self._key_of(note):
-            buttons.addWidget(tool("dismiss", "Dismiss this advice", partial(self._dismiss, key)))
+            buttons.addWidget(tool_button("dismiss", "Dismiss this advice", partial(self._dismiss, key)))
         line.addLayout(buttons)
         return line
 

@@ -17,7 +17,7 @@ from ..editors.amount_editor import AmountEditor
 from ..editors.basic_editors import Editor, editor_for
 from ..editors.columns_editor import ColumnsEditor
 from ..state.document import Document
-from ..widgets import Figures, column, label, scrolling, show_in, tip
+from ..widgets import ReadOnlyTable, column, label, scroll_area, show_in, tooltip
 
 _SEED = Option(
     "seed",
@@ -34,7 +34,7 @@ class OptionsPanel(QWidget):
     def __init__(self, document: Document) -> None:
         super().__init__()
         self._document, self._built_for = document, object()
-        self.title, self._area = label(look="heading", wrap=True), scrolling("Options")
+        self.title, self._area = label(look="heading", wrap=True), scroll_area("Options")
         self.editors: dict[str, Editor] = {}
         column(self.title, self._area, on=self)
         for signal in (document.recipe_changed, document.result_changed, document.step_chosen):
@@ -44,7 +44,7 @@ class OptionsPanel(QWidget):
     def _show(self) -> None:
         document, at = self._document, self._document.chosen
         step = None if at is None else document.recipe.steps[at]
-        entry = document.installed.catalogue.entries.get(step.method) if step else None
+        entry = document.plugins.catalogue.entries.get(step.method) if step else None
         if self._built_for != (wanted := (at, entry and entry.method)):
             self._built_for = wanted
             self._build(entry)
@@ -72,7 +72,7 @@ class OptionsPanel(QWidget):
         def add(name: str, editor: Editor, option: Option | None) -> None:
             self.editors[name] = editor
             editor.changed.connect(partial(self._change, name))
-            editor.setToolTip(tip(option.help if option else ""))
+            editor.setToolTip(tooltip(option.help if option else ""))
             if option is None or option.type in ("boolean", "amount"):
                 form.addRow(editor)
             else:
@@ -85,7 +85,11 @@ class OptionsPanel(QWidget):
             add(":columns", ColumnsEditor(), None)
         elif entry:
             add(":seed", editor_for(_SEED), _SEED)
-        self.problem, self.fitted, self._learned = label("", "alarm", wrap=True), Figures("Fitted"), QWidget()
+        self.problem, self.fitted, self._learned = (
+            label("", "alarm", wrap=True),
+            ReadOnlyTable("Fitted"),
+            QWidget(),
+        )
         column(label("What it learned", "heading"), self.fitted, on=self._learned)
         about = label(entry.summary if entry else "Choose a step to see its options.", "muted", wrap=True)
         source = label(

@@ -9,7 +9,7 @@ from ...engine.plugins.catalogue import Entry
 from ...engine.recipes.spec import Step
 from ..state.document import Document
 from ..theme import icon
-from ..widgets import STRETCH, Picker, button, column, label, named, row, tip, tool
+from ..widgets import STRETCH, Picker, button, column, label, named, row, tool_button, tooltip
 from .add_menu import AddMenu
 from .hold_out_control import HoldOutControl
 
@@ -25,9 +25,9 @@ class StepsPanel(QWidget):
         self.list.setSpacing(1)
         self.add = button("Add", self.offer_methods)
         self.add.setIcon(icon("add"))
-        self.up = tool("up", "Move the step up (Ctrl+Up)", lambda: self._move_by(-1))
-        self.down = tool("down", "Move the step down (Ctrl+Down)", lambda: self._move_by(1))
-        self.remove = tool("remove", "Remove the step (Delete)", self._remove)
+        self.up = tool_button("up", "Move the step up (Ctrl+Up)", lambda: self._move_by(-1))
+        self.down = tool_button("down", "Move the step down (Ctrl+Down)", lambda: self._move_by(1))
+        self.remove = tool_button("remove", "Remove the step (Delete)", self._remove)
         self.menu = AddMenu(self)
         self.menu.picked.connect(self._add)
         self._empty = label("Add a step to balance or normalise.", "muted")
@@ -47,7 +47,7 @@ class StepsPanel(QWidget):
         self._show()
 
     def offer_methods(self) -> None:
-        self.menu.offer(self._document.installed.catalogue, below=self.add)
+        self.menu.offer(self._document.plugins.catalogue, below=self.add)
 
     def _show(self) -> None:
         steps, chosen = self._document.recipe.steps, self._document.chosen
@@ -69,7 +69,7 @@ class StepsPanel(QWidget):
         item.setText(f"{at + 1}. {step_title(self._document, step)}{columns}{' (failed)' if failed else ''}")
         item.setCheckState(Qt.CheckState.Checked if step.enabled else Qt.CheckState.Unchecked)
         item.setIcon(icon("error") if failed else QIcon())
-        item.setToolTip(tip(failed or ""))
+        item.setToolTip(tooltip(failed or ""))
 
     def _add(self, entry: Entry) -> None:
         self._document.add_step(entry.step(), entry.title)
@@ -128,5 +128,5 @@ class ViewedStep(QWidget):
 
 
 def step_title(document: Document, step: Step) -> str:
-    entry = document.installed.catalogue.entries.get(step.method)
+    entry = document.plugins.catalogue.entries.get(step.method)
     return entry.title if entry else step.method

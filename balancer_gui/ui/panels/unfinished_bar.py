@@ -5,8 +5,8 @@ from functools import partial
 from PySide6.QtWidgets import QWidget
 
 from ...api.phrases import counted
-from ..state.recovery import Recovery, Unfinished
-from ..widgets import button, column, label, row, sign
+from ..state.recovery import Recovery, UnfinishedWork
+from ..widgets import button, column, icon_label, label, row
 
 
 class UnfinishedBar(QWidget):
@@ -18,14 +18,14 @@ class UnfinishedBar(QWidget):
             line = QWidget()
             steps = counted(len(work.recipe.steps), "step")
             text = f"You were working on {work.table_input.name}, with {steps}."
-            take_up = button("Continue", partial(recovery.take_up, work))
+            resume = button("Continue", partial(recovery.resume, work))
             discard = button("Discard", partial(_discard, work, line))
-            row(sign("info", "Note"), label(text, wrap=True), take_up, discard, on=line, margin=6).setStretch(
-                1, 1
-            )
+            row(
+                icon_label("info", "Note"), label(text, wrap=True), resume, discard, on=line, margin=6
+            ).setStretch(1, 1)
             lines.addWidget(line)
 
 
-def _discard(work: Unfinished, line: QWidget) -> None:
+def _discard(work: UnfinishedWork, line: QWidget) -> None:
     work.discard()
     line.hide()

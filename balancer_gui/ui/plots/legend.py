@@ -11,7 +11,7 @@ from ...api.phrases import shortened_apart
 from ...engine.stages.stage import Part
 from ...insight.plots.groups import Groups
 from ..theme import Colours
-from ..widgets import STRETCH, caption, row, tip
+from ..widgets import STRETCH, escape_ampersands, row, tooltip
 from .marks import ORIGIN_NAMES, marker, marker_icon
 
 _LETTERS_A_LINE = 110
@@ -43,7 +43,7 @@ class Legend(QWidget):
         self.entries = {}
         for group, short in enumerate(shortened_apart(groups.names, 36)):
             self._add(group, groups.names[group], marker(colours, groups, group, "real", 9), colours)
-            self.entries[group].setText(caption(short))
+            self.entries[group].setText(escape_ampersands(short))
         for part in parts if len(parts) > 1 or self.hidden.intersection(parts) else ():
             drawn = (" (filled)" if part == "real" else " (dashed)") if self._outlines else ""
             self._add(part, ORIGIN_NAMES[part] + drawn, marker(colours, groups, None, part, 9), colours)
@@ -62,7 +62,7 @@ class Legend(QWidget):
         entry.setText(name)
         entry.setIcon(marker_icon(style))
         entry.setAccessibleName(f"Show {name}")
-        entry.setToolTip(tip(f"Hide or show: {name}"))
+        entry.setToolTip(tooltip(f"Hide or show: {name}"))
         entry.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
         entry.setStyleSheet(
             f"QToolButton {{ color: {colours.ink}; padding: 1px 4px; }}"

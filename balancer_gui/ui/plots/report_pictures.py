@@ -20,10 +20,10 @@ from .figure import Figure, png
 from .histogram_figure import HistogramFigure
 from .scatter_figure import ScatterFigure
 
-Contents = tuple[Scene, list[Distributions]]
+ReportContents = tuple[Scene, list[Distributions]]
 
 
-def contents_of(result: Result, look: Look, progress: Progress = SILENT) -> Contents:
+def contents_of(result: Result, look: Look, progress: Progress = SILENT) -> ReportContents:
     """The slow part, which needs no GUI thread. Of the look, only the axes and the boundary count."""
     plain = Look(axes=look.axes, boundary=look.boundary, equal_scales=look.equal_scales)
     scene = SceneMaker().make(result, replace(plain, sizes=((340, 340), (340, 340))), progress)
@@ -31,7 +31,7 @@ def contents_of(result: Result, look: Look, progress: Progress = SILENT) -> Cont
     return scene, [distributions_of(result, None, name, progress) for name in columns]
 
 
-def draw(contents: Contents, evaluation: Evaluation | None = None) -> dict[str, QImage]:
+def draw(contents: ReportContents, evaluation: Evaluation | None = None) -> dict[str, QImage]:
     (scene, distributions), scatter, histograms = contents, ScatterFigure(), HistogramFigure()
     scatter.own_colours = histograms.own_colours = LIGHT
     _lay_out_unseen(scatter, 980, 440)

@@ -18,14 +18,14 @@ from ..theme import Colours
 from .items import Curve, EndlessLine, Markers
 from .marks import density_colour, marker, stroke
 from .plot import Plot
-from .pointer import PointerBox
+from .scatter_view_box import ScatterViewBox
 
 _NOWHERE = np.empty((0, 2))
 
 
 class ScatterPlot(Plot):
     def __init__(self, name: str) -> None:
-        super().__init__(name, PointerBox())
+        super().__init__(name, ScatterViewBox())
         self.picture: Picture | None = None
         self.markers: dict[tuple[int, str], Markers] = {}
         self._drawn: dict[tuple[int, str], tuple[Layer, object]] = {}

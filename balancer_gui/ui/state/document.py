@@ -15,20 +15,20 @@ from ...numerics.progress import Progress
 from ...tables.reading.table_input import TableInput
 from ...tables.settings import Reading
 from ..workers import Worker
-from .history import History, Moment
-from .loaded_plugins import Installed
-from .saved_preferences import Remembered
+from .history import History, HistoryEntry
+from .loaded_plugins import LoadedPlugins
+from .saved_preferences import SavedPreferences
 
 
 @dataclass(frozen=True, eq=False)
-class _Loaded:
+class _LoadedTable:
     table_input: TableInput
     reading: Reading
     job: Job
 
-    def serves(self, moment: Moment) -> bool:
-        same_cells = self.reading.but(decimal=None) == moment.recipe.reading.but(decimal=None)
-        return self.table_input is moment.table_input and same_cells
+    def serves(self, entry: HistoryEntry) -> bool:
+        same_cells = self.reading.but(decimal=None) == entry.recipe.reading.but(decimal=None)
+        return self.table_input is entry.table_input and same_cells
 
 
 class Document(QObject):
@@ -39,14 +39,14 @@ class Document(QObject):
     step_chosen = Signal()
     selection_changed = Signal()
     refused = Signal(str)
-    not_opened = Signal(str, object)
-    """Why a table could not be opened, and the Moment that asked for it."""
-    told = Signal(str)
+    open_failed = Signal(str, object)
+    """Why a table could not be opened, and the HistoryEntry that asked for it."""
+    message_posted = Signal(str)
 
     def __init__(self, parent: QObject | None = None, built_ins_only: bool = False) -> None:
         super().__init__(parent)
-        self.remembered = Remembered(self)
-        self.installed = Installed(self, self.remembered, built_ins_only)
+        self.preferences = SavedPreferences(self)
+        self.plugins = LoadedPlugins(self, self.preferences, built_ins_only)
         self.history = History()
         self.worker = Worker(self)
         self.result: Result | None = None
@@ -55,11 +55,11 @@ class Document(QObject):
         self.viewed: int | None = None
         """The step that the views show the effect of. None is all steps."""
         self.selection: Ints = np.empty(0, np.intp)
-        self._shown: Moment | None = None
-        self._loaded: _Loaded | None = None
+        self._shown: HistoryEntry | None = None
+        self._loaded: _LoadedTable | None = None
         self._when_shown: list[Callable[[Result], object]] = []
-        self.worker.abandoned.connect(self._start_afresh)
-        self.installed.changed.connect(self._run_with_new_plugins)
+        self.worker.abandoned.connect(self._drop_caches)
+        self.plugins.changed.connect(self._run_with_new_plugins)
 
     @property
     def recipe(self) -> RecipeSpec:
@@ -81,7 +81,7 @@ class Document(QObject):
         return present is not None and not (self._loaded and self._loaded.serves(present))
 
     def new_recipe(self) -> RecipeSpec:
-        return RecipeSpec(reading=Reading(code_page=self.remembered.now.code_page))
+        return RecipeSpec(reading=Reading(code_page=self.preferences.current.code_page))
 
     def outcome(self, step: int) -> Outcome | None:
         """What the step did when last run. The result may be a moment behind the recipe."""
@@ -93,7 +93,7 @@ class Document(QObject):
         """The table is shown first, so that slow steps can be cancelled without losing it."""
         recipe = recipe or self.new_recipe()
         self._when_shown = [lambda _: self.edit(recipe, "the steps")] if recipe.steps else []
-        self._go_to(Moment(table_input, recipe.but(steps=()), f"opening {table_input.name}"))
+        self._go_to(HistoryEntry(table_input, recipe.but(steps=()), f"opening {table_input.name}"))
 
     def edit(self, recipe: RecipeSpec, change: str, gesture: Hashable = None) -> None:
         if self._shown is not None and not self.loading and recipe != self.recipe:
@@ -102,7 +102,7 @@ class Document(QObject):
                 self.chosen = next(at for at, step in enumerate(recipe.steps) if step != old[at])
             if len(recipe.steps) != len(self.recipe.steps):
                 self.viewed = None
-            self._go_to(Moment(self._shown.table_input, recipe, change, gesture))
+            self._go_to(HistoryEntry(self._shown.table_input, recipe, change, gesture))
 
     def add_step(self, step: Step, title: str) -> None:
         self.edit(self.recipe.with_step(step), f"adding {title}")
@@ -118,7 +118,7 @@ class Document(QObject):
         if self.worker.busy:
             self.worker.cancel()
             self._fall_back()
-            self.told.emit("Cancelled. Redo tries again." if self.history.future else "Cancelled.")
+            self.message_posted.emit("Cancelled. Redo tries again." if self.history.future else "Cancelled.")
 
     def choose(self, step: int | None, viewed: int | None) -> None:
         if (step, viewed) != (self.chosen, self.viewed):
@@ -136,8 +136,8 @@ class Document(QObject):
         elif self.history.present is not None:
             self._when_shown.append(use)
 
-    def _go_to(self, moment: Moment) -> None:
-        self.history.add(moment)
+    def _go_to(self, entry: HistoryEntry) -> None:
+        self.history.add(entry)
         self._run()
 
     def _move(self, move: Callable[[], None]) -> None:
@@ -148,53 +148,55 @@ class Document(QObject):
             self._run()
 
     def _run(self) -> None:
-        if (moment := self.history.present) is None:
+        if (entry := self.history.present) is None:
             return
 
-        def work(progress: Progress) -> tuple[_Loaded, Result]:
-            loaded, catalogue = self._loaded, self.installed.catalogue
-            if loaded is None or not loaded.serves(moment):
-                reading = moment.recipe.reading
-                sheet = moment.table_input.read(
-                    reading, progress.part(0, 0.6, f"Reading {moment.table_input.name}")
+        def work(progress: Progress) -> tuple[_LoadedTable, Result]:
+            loaded, catalogue = self._loaded, self.plugins.catalogue
+            if loaded is None or not loaded.serves(entry):
+                reading = entry.recipe.reading
+                sheet = entry.table_input.read(
+                    reading, progress.part(0, 0.6, f"Reading {entry.table_input.name}")
                 )
                 loaded, progress = (
-                    _Loaded(moment.table_input, reading, Job(sheet, catalogue)),
+                    _LoadedTable(entry.table_input, reading, Job(sheet, catalogue)),
                     progress.part(0.6, 1),
                 )
             elif loaded.job.catalogue is not catalogue:
-                loaded = _Loaded(loaded.table_input, loaded.reading, Job(loaded.job.sheet, catalogue))
-            result = loaded.job.run(moment.recipe, progress)
+                loaded = _LoadedTable(loaded.table_input, loaded.reading, Job(loaded.job.sheet, catalogue))
+            result = loaded.job.run(entry.recipe, progress)
             result.count()
             return loaded, result
 
-        self.worker.submit(work, lambda done: self._show(moment, *done), lambda why: self._fail(moment, why))
+        self.worker.submit(
+            work, lambda done: self._show(entry, *done), lambda reason: self._fail(entry, reason)
+        )
         self._announce_recipe()
 
-    def _show(self, moment: Moment, loaded: _Loaded, result: Result) -> None:
+    def _show(self, entry: HistoryEntry, loaded: _LoadedTable, result: Result) -> None:
         present = self.history.present
         if present is None or not loaded.serves(present):
             return
         is_another = self._loaded is None or loaded.job.sheet is not self._loaded.job.sheet
-        self._loaded, self._shown, self.result = loaded, moment, result
+        self._loaded, self._shown, self.result = loaded, entry, result
         if is_another:
             self.selection = self.selection[:0]
             self.opened.emit()
             self._announce_recipe()
         self.result_changed.emit()
-        if moment is present:
+        if entry is present:
             waiting, self._when_shown = self._when_shown, []
             for use in waiting:
                 self.with_result(use)
 
-    def _fail(self, moment: Moment, why: str) -> None:
+    def _fail(self, entry: HistoryEntry, reason: str) -> None:
         was_opening, was_undoing = self.loading, self._shown in self.history.future
         self._fall_back()
         if not was_undoing:
             self.history.future.clear()
         self._announce_recipe()
-        if why:
-            self.not_opened.emit(why, moment) if was_opening else self.refused.emit(why)
+        if reason:
+            self.open_failed.emit(reason, entry) if was_opening else self.refused.emit(reason)
 
     def _fall_back(self) -> None:
         self._when_shown = []
@@ -208,9 +210,9 @@ class Document(QObject):
         self.viewed = self.viewed if self.viewed is not None and self.viewed < count else None
         self.recipe_changed.emit()
 
-    def _start_afresh(self) -> None:
+    def _drop_caches(self) -> None:
         if (old := self._loaded) is not None:
-            self._loaded = _Loaded(old.table_input, old.reading, Job(old.job.sheet, old.job.catalogue))
+            self._loaded = _LoadedTable(old.table_input, old.reading, Job(old.job.sheet, old.job.catalogue))
 
     def _run_with_new_plugins(self) -> None:
         if not self.loading or self.recipe.steps:

@@ -7,12 +7,12 @@ from dataclasses import dataclass, field
 from ...engine.recipes.spec import RecipeSpec
 from ...tables.reading.table_input import TableInput
 
-_MOST_MOMENTS = 500
+_MOST_ENTRIES = 500
 _SAME_GESTURE_SECONDS = 1.5
 
 
 @dataclass(frozen=True, eq=False)
-class Moment:
+class HistoryEntry:
     table_input: TableInput
     recipe: RecipeSpec
     change: str
@@ -24,20 +24,20 @@ class Moment:
 
 class History:
     def __init__(self) -> None:
-        self.past: list[Moment] = []
-        """The present is its last moment."""
-        self.future: list[Moment] = []
+        self.past: list[HistoryEntry] = []
+        """The present is its last entry."""
+        self.future: list[HistoryEntry] = []
 
     @property
-    def present(self) -> Moment | None:
+    def present(self) -> HistoryEntry | None:
         return self.past[-1] if self.past else None
 
-    def add(self, moment: Moment) -> None:
+    def add(self, entry: HistoryEntry) -> None:
         last = self.present
-        same = last and moment.gesture is not None and moment.gesture == last.gesture and not self.future
-        if last and same and moment.at - last.at < _SAME_GESTURE_SECONDS:
+        same = last and entry.gesture is not None and entry.gesture == last.gesture and not self.future
+        if last and same and entry.at - last.at < _SAME_GESTURE_SECONDS:
             self.past.pop()
-        self.past, self.future = [*self.past[-_MOST_MOMENTS:], moment], []
+        self.past, self.future = [*self.past[-_MOST_ENTRIES:], entry], []
 
     def undo(self) -> None:
         if len(self.past) > 1:
@@ -47,11 +47,11 @@ class History:
         if self.future:
             self.past.append(self.future.pop())
 
-    def return_to(self, moment: Moment | None) -> None:
-        if moment is None:
+    def return_to(self, entry: HistoryEntry | None) -> None:
+        if entry is None:
             self.past, self.future = [], []
             return
-        if moment not in self.past and moment not in self.future:  # A later change took its place.
-            self.past.insert(len(self.past) - 1, moment)
-        while self.present is not moment:
-            self.undo() if moment in self.past else self.redo()
+        if entry not in self.past and entry not in self.future:  # A later change took its place.
+            self.past.insert(len(self.past) - 1, entry)
+        while self.present is not entry:
+            self.undo() if entry in self.past else self.redo()

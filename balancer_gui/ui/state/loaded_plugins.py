@@ -8,19 +8,19 @@ from ...engine.plugins.catalogue import Catalogue
 from ...engine.plugins.discovery import discover
 from ...engine.preferences import plugin_folder
 from ..workers import Worker
-from .saved_preferences import Remembered
+from .saved_preferences import SavedPreferences
 
 
-class Installed(QObject):
+class LoadedPlugins(QObject):
     """Third parties' plugins load on a thread, since one may be slow or hang. Built-ins serve meanwhile."""
 
     changed = Signal()
 
-    def __init__(self, parent: QObject, remembered: Remembered, built_ins_only: bool) -> None:
+    def __init__(self, parent: QObject, preferences: SavedPreferences, built_ins_only: bool) -> None:
         super().__init__(parent)
         self.built_ins_only = built_ins_only
         self.worker = Worker(self)
-        self._remembered = remembered
+        self._preferences = preferences
         self._all: Catalogue | None = None
 
     @property
@@ -29,10 +29,10 @@ class Installed(QObject):
 
     @cached_property
     def _built_ins(self) -> Catalogue:
-        return discover(switched_off=self._remembered.now.switched_off_plugins, built_ins_only=True)
+        return discover(switched_off=self._preferences.current.switched_off_plugins, built_ins_only=True)
 
     def reload(self) -> None:
-        switched_off = self._remembered.now.switched_off_plugins
+        switched_off = self._preferences.current.switched_off_plugins
         self.worker.submit(
             lambda _progress: discover(plugin_folder(), switched_off, self.built_ins_only),
             self._use,
@@ -40,8 +40,8 @@ class Installed(QObject):
         )
 
     def switch(self, plugin: str, on: bool) -> None:
-        others = {*self._remembered.now.switched_off_plugins} - {plugin}
-        self._remembered.change(switched_off_plugins=sorted(others if on else {*others, plugin}))
+        others = {*self._preferences.current.switched_off_plugins} - {plugin}
+        self._preferences.change(switched_off_plugins=sorted(others if on else {*others, plugin}))
         self.reload()
 
     def _use(self, catalogue: Catalogue) -> None:

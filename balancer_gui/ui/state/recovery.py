@@ -19,13 +19,13 @@ from ...tables.writing.whole_file import whole_file
 from ..workers import Worker
 from .document import Document
 from .examples import FOLDER
-from .history import Moment
+from .history import HistoryEntry
 
 _MOST_KEPT = 3
 
 
 @dataclass(frozen=True)
-class Unfinished:
+class UnfinishedWork:
     file: Path
     table_input: TableInput
     recipe: RecipeSpec
@@ -41,19 +41,21 @@ class Recovery(QObject):
     def __init__(self, parent: QObject, document: Document) -> None:
         super().__init__(parent)
         self._document, self._worker = document, Worker(self)
-        self._passing = home() / "unfinished" / f"{secrets.token_hex(6)}.json"
+        self._temporary_file = home() / "unfinished" / f"{secrets.token_hex(6)}.json"
         """For an example or pasted text. It is left on the disk only by a crash."""
-        self._lock = _lock_for(self._passing)
-        self._taken_up: Unfinished | None = None
-        self._pause = QTimer(self, singleShot=True, interval=300)
-        self._pause.timeout.connect(self._save_in_background)
-        document.recipe_changed.connect(self._pause.start)
+        self._lock = _lock_for(self._temporary_file)
+        self._resumed: UnfinishedWork | None = None
+        self._delay = QTimer(self, singleShot=True, interval=300)
+        self._delay.timeout.connect(self._save_in_background)
+        document.recipe_changed.connect(self._delay.start)
 
-    def unfinished(self) -> list[Unfinished]:
+    def unfinished(self) -> list[UnfinishedWork]:
         """What windows that are gone left behind, latest first."""
         found = []
         with suppress(OSError):
-            for file in sorted(self._passing.parent.glob("*.json"), key=lambda one: -one.stat().st_mtime):
+            for file in sorted(
+                self._temporary_file.parent.glob("*.json"), key=lambda one: -one.stat().st_mtime
+            ):
                 lock = _lock_for(file)
                 if lock.tryLock(0):
                     lock.unlock()
@@ -62,29 +64,31 @@ class Recovery(QObject):
             old.discard()
         return found[:_MOST_KEPT]
 
-    def take_up(self, work: Unfinished) -> None:
-        self._taken_up = work
+    def resume(self, work: UnfinishedWork) -> None:
+        self._resumed = work
         self._document.open(work.table_input, work.recipe)
 
     def close(self) -> None:
-        self._pause.stop()
-        if (moment := self._document.history.present) is not None:
-            self._save(moment)
+        self._delay.stop()
+        if (entry := self._document.history.present) is not None:
+            self._save(entry)
         with suppress(OSError):
-            self._passing.unlink()
+            self._temporary_file.unlink()
         self._lock.unlock()
 
     def _file_for(self, table_input: TableInput) -> Path:
         if table_input.path is None or table_input.path.parent == FOLDER:
-            return self._passing
-        return self._passing.with_suffix(f".{hashlib.sha256(bytes(table_input.path)).hexdigest()[:12]}.json")
+            return self._temporary_file
+        return self._temporary_file.with_suffix(
+            f".{hashlib.sha256(bytes(table_input.path)).hexdigest()[:12]}.json"
+        )
 
     def _save_in_background(self) -> None:
-        if (moment := self._document.history.present) is not None and not self._document.loading:
-            self._worker.submit(lambda _progress: self._save(moment), lambda _: None)
+        if (entry := self._document.history.present) is not None and not self._document.loading:
+            self._worker.submit(lambda _progress: self._save(entry), lambda _: None)
 
-    def _save(self, moment: Moment) -> None:
-        recipe, table_input, path = moment.recipe, moment.table_input, self._file_for(moment.table_input)
+    def _save(self, entry: HistoryEntry) -> None:
+        recipe, table_input, path = entry.recipe, entry.table_input, self._file_for(entry.table_input)
         saved = {"table": table_input.path and str(table_input.path), "pasted": table_input.pasted}
         try:
             if not (recipe.steps or recipe.columns or recipe.hold_out or recipe.target):
@@ -95,11 +99,11 @@ class Recovery(QObject):
                 self._lock.tryLock(0)
             with whole_file(path) as file:
                 file.write(json.dumps(saved | {"recipe": SavedRecipe.unfitted(recipe).to_json()}).encode())
-            if self._taken_up is not None and (self._taken_up.table_input, self._taken_up.recipe.steps) == (
+            if self._resumed is not None and (self._resumed.table_input, self._resumed.recipe.steps) == (
                 table_input,
                 recipe.steps,
             ):
-                self._taken_up.discard()
+                self._resumed.discard()
         except (OSError, Refusal):
             log.exception("The work in progress could not be saved")
 
@@ -110,11 +114,11 @@ def _lock_for(file: Path) -> QLockFile:
     return lock
 
 
-def _read(file: Path) -> list[Unfinished]:
+def _read(file: Path) -> list[UnfinishedWork]:
     try:
         saved = json.loads(file.read_bytes())
         table_input = TableInput(Path(saved["table"]) if saved["table"] else None, str(saved["pasted"]))
-        return [Unfinished(file, table_input, SavedRecipe.from_json(saved["recipe"]).recipe)]
+        return [UnfinishedWork(file, table_input, SavedRecipe.from_json(saved["recipe"]).recipe)]
     except (ValueError, LookupError, TypeError, Refusal):
         log.exception("Some work in progress is damaged")
         return []

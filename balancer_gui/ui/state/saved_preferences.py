@@ -11,25 +11,25 @@ from ..workers import Worker
 _MOST_RECENT_FILES = 8
 
 
-class Remembered(QObject):
+class SavedPreferences(QObject):
     changed = Signal()
 
     def __init__(self, parent: QObject | None = None) -> None:
         super().__init__(parent)
-        self.now = Preferences.load()
+        self.current = Preferences.load()
         self._saver = Worker(self)
 
     def change(self, **changes: Any) -> None:
-        self.now = now = self.now.but(**changes)
-        self._saver.submit(lambda _progress: now.save(), lambda _: None)
+        self.current = current = self.current.but(**changes)
+        self._saver.submit(lambda _progress: current.save(), lambda _: None)
         self.changed.emit()
 
     def add_recent(self, path: Path) -> None:
-        recent = tuple(dict.fromkeys([str(path), *self.now.recent_files]))[:_MOST_RECENT_FILES]
-        self.change(recent_files=recent, folders={**self.now.folders, "tables": str(path.parent)})
+        recent = tuple(dict.fromkeys([str(path), *self.current.recent_files]))[:_MOST_RECENT_FILES]
+        self.change(recent_files=recent, folders={**self.current.folders, "tables": str(path.parent)})
 
     def folder(self, purpose: str) -> Path:
-        return Path(self.now.folders.get(purpose) or self.now.folders.get("tables") or Path.home())
+        return Path(self.current.folders.get(purpose) or self.current.folders.get("tables") or Path.home())
 
     def keep_folder(self, purpose: str, file: Path) -> None:
-        self.change(folders={**self.now.folders, purpose: str(file.parent)})
+        self.change(folders={**self.current.folders, purpose: str(file.parent)})

@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QWidget
 
 from ...insight.checks.findings import Checks, check
 from ..state.document import Document
-from ..widgets import Figures, column, label, row, scrolling, show_in, sign
+from ..widgets import ReadOnlyTable, column, icon_label, label, row, scroll_area, show_in
 from ..workers import Worker
 
 
@@ -19,29 +19,29 @@ class ChecksView(QWidget):
     def __init__(self, document: Document) -> None:
         super().__init__()
         self._document, self._worker = document, Worker(self)
-        self._worker.refused.connect(self._say)
+        self._worker.refused.connect(self._show_message)
         self.checks: Checks | None = None
-        self._area, self.figures = scrolling("Findings", paper=True), Figures("Table of figures")
+        self._area, self.figures = scroll_area("Findings", paper=True), ReadOnlyTable("Table of figures")
         layout = column(self._area, self.figures, on=self)
         layout.setContentsMargins(0, 6, 0, 0)
         layout.setStretch(0, 5)
         layout.setStretch(1, 4)
-        self._pause = QTimer(self, singleShot=True, interval=400)
-        self._pause.timeout.connect(self._check)
+        self._delay = QTimer(self, singleShot=True, interval=400)
+        self._delay.timeout.connect(self._check)
         document.result_changed.connect(self._follow_result)
         self._follow_result()
 
     def _follow_result(self) -> None:
         self._worker.cancel()
-        self._pause.start()
+        self._delay.start()
         if self.checks is not None:
-            self._say("Checking…")
+            self._show_message("Checking…")
 
     def _check(self) -> None:
         if (result := self._document.result) is not None:
             self._worker.submit(partial(check, result), self._show)
 
-    def _say(self, text: str) -> None:
+    def _show_message(self, text: str) -> None:
         self.checks = None
         show_in(self._area, label(text, "muted", wrap=True), margin=10)
         self.figures.fill([])
@@ -52,7 +52,7 @@ class ChecksView(QWidget):
         for finding in checks.findings:
             topic = label(finding.topic, "heading")
             topic.setFixedWidth(self.fontMetrics().horizontalAdvance("Category rates") + 24)
-            mark = sign("warning", "Stands out") if finding.stands_out else sign("fine", "Fine")
+            mark = icon_label("warning", "Stands out") if finding.stands_out else icon_label("fine", "Fine")
             lines.append(row(mark, topic, label(finding.text, wrap=True)))
             lines[-1].setStretch(2, 1)
         about = "New rows are compared with the real rows of their class, after all steps."

@@ -12,7 +12,7 @@ from ...insight.plots.normaliser_gallery import gallery_of
 from ...insight.plots.scatter.axes import axis_choices
 from ..plots.histogram_figure import HistogramFigure
 from ..state.document import Document
-from ..widgets import STRETCH, Figures, Picker, column, label, row, tip
+from ..widgets import STRETCH, Picker, ReadOnlyTable, column, label, row, tooltip
 from .gallery_page import GalleryPage
 from .view import View
 
@@ -23,10 +23,10 @@ class DistributionsView(View):
         self.shown: Distributions | None = None
         self.column = Picker("Column", lambda _: self.refresh(), letters=18)
         self.shares = QCheckBox("As shares")
-        self.shares.setToolTip(tip("Give every outline the same area, to compare shapes and not sizes."))
+        self.shares.setToolTip(tooltip("Give every outline the same area, to compare shapes and not sizes."))
         self.compare = QPushButton("Compare normalisers")
         self.compare.setCheckable(True)
-        self.figure, self.summary, self.gallery = HistogramFigure(), Figures("Summary"), GalleryPage()
+        self.figure, self.summary, self.gallery = HistogramFigure(), ReadOnlyTable("Summary"), GalleryPage()
         self._pages, histograms = QStackedWidget(), QWidget()
         column(self.figure, self.summary, on=histograms).setStretch(0, 1)
         self._pages.addWidget(histograms)
@@ -51,7 +51,7 @@ class DistributionsView(View):
         self._pages.setVisible(bool(names))
         self.shares.setEnabled(not comparing)
         if names and comparing:
-            work = partial(gallery_of, result, self.document.installed.catalogue, self.column.value)
+            work = partial(gallery_of, result, self.document.plugins.catalogue, self.column.value)
             self.worker.submit(work, self.gallery.show_gallery)
         elif names:
             self.worker.submit(

@@ -15,9 +15,9 @@ from ...insight.evaluation.scores import score_table
 from ...numerics.progress import Progress
 from ..plots.curves import CurvesPlot
 from ..state.document import Document
-from ..status import Activity
+from ..status_bar import ProgressIndicator
 from ..theme import colours
-from ..widgets import STRETCH, Figures, Picker, button, column, label, row, scrolling, show_in
+from ..widgets import STRETCH, Picker, ReadOnlyTable, button, column, label, row, scroll_area, show_in
 from ..workers import Worker
 
 _INTRODUCTION = (
@@ -38,11 +38,11 @@ class EvaluationView(QWidget):
         self.model.offer([(name.capitalize(), model) for model, name in MODEL_NAMES.items()], "linear")
         self.evaluate = button("Evaluate", partial(self._start, evaluate), primary=True)
         self.compare = button("Compare methods", partial(self._start, compare_methods))
-        self.activity = Activity([(self._worker, self._worker.cancel)])
+        self.progress_indicator = ProgressIndicator([(self._worker, self._worker.cancel)])
         self.verdict, self.stale = label(_INTRODUCTION, wrap=True), label(look="alarm", wrap=True)
-        self.scores, self.confusion = Figures("Scores"), Figures("Confusion matrix")
+        self.scores, self.confusion = ReadOnlyTable("Scores"), ReadOnlyTable("Confusion matrix")
         self.curves, self._method = CurvesPlot(), label(look="muted", wrap=True)
-        self._details, area = QWidget(), scrolling("Evaluation")
+        self._details, area = QWidget(), scroll_area("Evaluation")
         for part in (self.curves, self.confusion):
             part.setFixedHeight(185)
         below = row(self.curves, self.confusion)
@@ -50,13 +50,15 @@ class EvaluationView(QWidget):
         below.setStretch(1, 1)
         column(self.scores, below, self._method, on=self._details).setStretch(1, 1)
         show_in(area, self.stale, self.verdict, self._details, margin=0)
-        controls = row(self.evaluate, self.compare, label("with"), self.model, STRETCH, self.activity)
+        controls = row(
+            self.evaluate, self.compare, label("with"), self.model, STRETCH, self.progress_indicator
+        )
         column(controls, area, on=self).setContentsMargins(0, 6, 0, 0)
         self.scores.currentCellChanged.connect(self._show_candidate)
-        self._worker.refused.connect(self._say)
+        self._worker.refused.connect(self._show_message)
         document.result_changed.connect(self._mark_if_stale)
         document.opened.connect(self._forget_table)
-        self._say(_INTRODUCTION)
+        self._show_message(_INTRODUCTION)
 
     def for_result(self, result: Result) -> Evaluation | None:
         return self.evaluation if self._scored == (result.table.source, result.recipe) else None
@@ -67,13 +69,13 @@ class EvaluationView(QWidget):
 
     def _start(self, score: _Score) -> None:
         def start(result: Result) -> None:
-            work = partial(score, result, self._document.installed.catalogue, self.model.value)
+            work = partial(score, result, self._document.plugins.catalogue, self.model.value)
             self._worker.cancel()
             self._worker.submit(work, partial(self._show, result), label="Evaluating")
 
         self._document.with_result(start)
 
-    def _say(self, text: str) -> None:
+    def _show_message(self, text: str) -> None:
         self.evaluation = None
         self.verdict.setText(text)
         self._details.hide()
@@ -81,7 +83,7 @@ class EvaluationView(QWidget):
 
     def _forget_table(self) -> None:
         self._worker.cancel()
-        self._say(_INTRODUCTION)
+        self._show_message(_INTRODUCTION)
 
     def _show(self, result: Result, evaluation: Evaluation) -> None:
         self.evaluation, self._scored = None, (result.table.source, result.recipe)
@@ -108,7 +110,7 @@ class EvaluationView(QWidget):
             self.curves.show_curves(self.evaluation, chosen, colours())
 
     def _adopt(self, method: str) -> None:
-        catalogue = self._document.installed.catalogue
+        catalogue = self._document.plugins.catalogue
         old = self._document.recipe
         self._document.edit(
             with_resampler(old, catalogue, catalogue.entries.get(method)), "the choice of method"
@@ -118,7 +120,7 @@ class EvaluationView(QWidget):
             for one in old.steps
             if one.enabled and catalogue.balances(one.method)
         ]:
-            self._document.told.emit(f"Replaced {listed(gone)}. Undo goes back.")
+            self._document.message_posted.emit(f"Replaced {listed(gone)}. Undo goes back.")
 
     def _mark_if_stale(self) -> None:
         result, text = self._document.result, ""

@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QAbstractButton, QGridLayout, QWidget
 from ...api.phrases import rounded
 from ...insight.plots.normaliser_gallery import Gallery, Variant
 from ..theme import colours
-from ..widgets import Figures, column, label, scrolling, show_in, tip
+from ..widgets import ReadOnlyTable, column, label, scroll_area, show_in, tooltip
 
 _CARD_WIDTH = 172
 
@@ -21,8 +21,8 @@ class GalleryPage(QWidget):
     def __init__(self) -> None:
         super().__init__()
         self.cards: list[Card] = []
-        self._area, self._grid = scrolling("Normalisers"), QGridLayout()
-        self.values, self._caption = Figures("Values"), label(look="muted", wrap=True)
+        self._area, self._grid = scroll_area("Normalisers"), QGridLayout()
+        self.values, self._caption = ReadOnlyTable("Values"), label(look="muted", wrap=True)
         layout = column(self._caption, self._area, self.values, on=self)
         layout.setStretch(1, 4)
         layout.setStretch(2, 3)
@@ -51,7 +51,7 @@ class Card(QAbstractButton):
         super().__init__()
         self.variant = variant
         self.setAccessibleName(f"Use {', '.join(variant.title.splitlines())}")
-        self.setToolTip(tip(variant.problem or variant.title))
+        self.setToolTip(tooltip(variant.problem or variant.title))
         self.setEnabled(variant.step is not None and not variant.problem)
         self.setCursor(Qt.CursorShape.PointingHandCursor)
         self.setAttribute(Qt.WidgetAttribute.WA_Hover)

@@ -13,8 +13,8 @@ from ...insight.plots.scatter.scene import Look, Scene, SceneMaker
 from ..plots.scatter_figure import ScatterFigure
 from ..plots.scatter_plot import ScatterPlot
 from ..state.document import Document
-from ..widgets import STRETCH, Picker, column, label, row, tip, tool
-from .pointing import Pointing
+from ..widgets import STRETCH, Picker, column, label, row, tool_button, tooltip
+from .scatter_interaction import ScatterInteraction
 from .view import View
 
 _COMPONENTS = (Derived.FIRST_COMPONENT, Derived.SECOND_COMPONENT)
@@ -27,21 +27,23 @@ class ScatterView(View):
         self.scene: Scene | None = None
         self._maker, self.look = SceneMaker(), Look()
         self.figure = ScatterFigure()
-        self.pointing = Pointing(self, self.figure, document)
+        self.interaction = ScatterInteraction(self, self.figure, document)
         self.preset = Picker("Axes", lambda axes: self._change(axes=axes), letters=12)
         self.x_axis = Picker("X axis", lambda x: self._change(axes=(x, self.y_axis.value)))
         self.y_axis = Picker("Y axis", lambda y: self._change(axes=(self.x_axis.value, y)))
         self.equal_scales = QCheckBox("Equal scales")
         self.equal_scales.setChecked(True)
-        self.equal_scales.setToolTip(tip("When both columns are normalised, give X and Y the same scale."))
+        self.equal_scales.setToolTip(
+            tooltip("When both columns are normalised, give X and Y the same scale.")
+        )
         self.equal_scales.toggled.connect(lambda on: self._change(equal_scales=on, ranges={}))
         self.boundary = QCheckBox("Boundary")
-        self.boundary.setToolTip(tip("Where a linear SVM on these two columns would part the classes."))
+        self.boundary.setToolTip(tooltip("Where a linear SVM on these two columns would part the classes."))
         self.boundary.toggled.connect(lambda on: self._change(boundary=on))
-        self.select = tool("select", "Drag to select rows (or hold Shift)")
+        self.select = tool_button("select", "Drag to select rows (or hold Shift)")
         self.select.setCheckable(True)
-        self.select.toggled.connect(self.pointing.drag_selects)
-        self.fit = tool("fit", "Show all rows (double-click, or Home)", self._fit)
+        self.select.toggled.connect(self.interaction.drag_selects)
+        self.fit = tool_button("fit", "Show all rows (double-click, or Home)", self._fit)
         self.caption = label(look="muted", wrap=True)
         self.caption.setFixedHeight(2 * self.fontMetrics().height())
         self.caption.setAlignment(Qt.AlignmentFlag.AlignTop)
@@ -50,10 +52,10 @@ class ScatterView(View):
             plot.box.sigRangeChangedManually.connect(lambda _, plot=plot: self._keep_view(plot))
             plot.box.sigResized.connect(self.refresh)
             plot.box.double_clicked.connect(self._fit)
-        self.pointing.moved.connect(self._keep_view)
-        self.pointing.home.connect(self._fit)
+        self.interaction.moved.connect(self._keep_view)
+        self.interaction.home.connect(self._fit)
         self.figure.legend.changed.connect(self.refresh)
-        self.worker.abandoned.connect(self._start_afresh)
+        self.worker.abandoned.connect(self._drop_caches)
         document.selection_changed.connect(self.refresh)
         document.opened.connect(self._forget_table)
 
@@ -83,7 +85,7 @@ class ScatterView(View):
     def _show(self, scene: Scene, result: Result, look: Look) -> None:
         if self.document.result is None or result.table.source is not self.document.result.table.source:
             return
-        self.scene = self.pointing.scene = scene
+        self.scene = self.interaction.scene = scene
         # A scene that a later pan has overtaken must not pull the view back.
         self.figure.show_scene(scene, move=look.ranges is self.look.ranges)
         self.caption.setText(scene.caption or _HINT)
@@ -124,5 +126,5 @@ class ScatterView(View):
         self.look = replace(self.look, axes=None, ranges={})
         self.figure.legend.show_all()
 
-    def _start_afresh(self) -> None:
+    def _drop_caches(self) -> None:
         self._maker = SceneMaker()

@@ -153,7 +153,9 @@ class TableView(View):
 
         def done(copied: tuple[str, list[str]]) -> None:
             QApplication.clipboard().setText(copied[0])
-            self.document.told.emit(" ".join([f"Copied {counted(len(positions), 'row')}.", *copied[1]]))
+            self.document.message_posted.emit(
+                " ".join([f"Copied {counted(len(positions), 'row')}.", *copied[1]])
+            )
 
         self._copier.submit(work, done)
 

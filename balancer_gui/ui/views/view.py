@@ -15,9 +15,9 @@ class View(QWidget):
     def __init__(self, document: Document) -> None:
         super().__init__()
         self.document, self.worker, self._stale = document, Worker(self), True
-        self.worker.refused.connect(self._pass_on)
+        self.worker.refused.connect(self._show_refusal)
         self._when_drawn: list[Callable[[], object]] = []
-        self.worker.busy_changed.connect(self._serve_waiting)
+        self.worker.busy_changed.connect(self._run_waiting_callbacks)
         document.result_changed.connect(self.refresh)
         document.step_chosen.connect(self.refresh)
 
@@ -31,7 +31,7 @@ class View(QWidget):
 
         def wait(_result: Result) -> None:
             self._when_drawn.append(use)
-            self._serve_waiting()
+            self._run_waiting_callbacks()
 
         self.document.with_result(wait)
 
@@ -46,10 +46,10 @@ class View(QWidget):
         if event.type() == QEvent.Type.StyleChange:  # Another theme.
             self.refresh()
 
-    def _pass_on(self, why: str) -> None:
-        if why:
-            self.document.told.emit(why)
+    def _show_refusal(self, reason: str) -> None:
+        if reason:
+            self.document.message_posted.emit(reason)
 
-    def _serve_waiting(self) -> None:
+    def _run_waiting_callbacks(self) -> None:
         while self._when_drawn and not self.worker.busy:
             self._when_drawn.pop(0)()

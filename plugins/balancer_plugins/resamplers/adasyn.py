@@ -11,9 +11,9 @@ class Adasyn(BorderSmote):
     rank = 4
     source = "He, Bai, Garcia and Li, 2008"
 
-    def seeds(self, rows: Rows, members: Ints, context: Context) -> tuple[Neighbours, Floats]:
-        strangers = self.share_of_strangers(rows, members, self.k, context.part(0, 0.8))
-        crowded, rest = strangers > 0, context.part(0.8, 1)
+    def first_parents(self, rows: Rows, members: Ints, context: Context) -> tuple[Neighbours, Floats]:
+        foreign_share = self.share_of_other_classes(rows, members, self.k, context.part(0, 0.8))
+        crowded, rest = foreign_share > 0, context.part(0.8, 1)
         if not crowded.any():
-            return self.plain_seeds(rows, members, rest)
-        return self.partners(rows, members[crowded], members, rest), strangers[crowded]
+            return self.plain_smote_parents(rows, members, rest)
+        return self.partners(rows, members[crowded], members, rest), foreign_share[crowded]

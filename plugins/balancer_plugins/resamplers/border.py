@@ -6,7 +6,7 @@ from .smote import Smote
 
 
 class BorderSmote(Smote):
-    def share_of_strangers(self, rows: Rows, members: Ints, k: int, context: Context) -> Floats:
+    def share_of_other_classes(self, rows: Rows, members: Ints, k: int, context: Context) -> Floats:
         """For each member, the share of its `k` nearest rows that belong to other classes."""
         around = context.neighbours(rows, k, of=members, distance=self.distance)
         if around.k < k:
@@ -15,9 +15,9 @@ class BorderSmote(Smote):
             )
         return (rows.labels[around.nearest] != rows.labels[members[0]]).mean(axis=1)
 
-    def plain_seeds(self, rows: Rows, members: Ints, context: Context) -> tuple[Neighbours, Floats]:
+    def plain_smote_parents(self, rows: Rows, members: Ints, context: Context) -> tuple[Neighbours, Floats]:
         context.warn(
             f"Class '{rows.class_names[rows.labels[members[0]]]}' has no rows on a border with another "
             "class, so it grows by plain SMOTE."
         )
-        return Smote.seeds(self, rows, members, context)
+        return Smote.first_parents(self, rows, members, context)

@@ -31,11 +31,11 @@ class BorderlineSmote(BorderSmote):
         "of this many nearest rows belong to other classes.",
     )
 
-    def seeds(self, rows: Rows, members: Ints, context: Context) -> tuple[Neighbours, Floats]:
-        strangers = self.share_of_strangers(rows, members, self.m, context.part(0, 0.8))
-        border, rest = members[(strangers >= 0.5) & (strangers < 1)], context.part(0.8, 1)
+    def first_parents(self, rows: Rows, members: Ints, context: Context) -> tuple[Neighbours, Floats]:
+        foreign_share = self.share_of_other_classes(rows, members, self.m, context.part(0, 0.8))
+        border, rest = members[(foreign_share >= 0.5) & (foreign_share < 1)], context.part(0.8, 1)
         if not len(border):
-            return self.plain_seeds(rows, members, rest)
+            return self.plain_smote_parents(rows, members, rest)
         if self.kind == 2:
             return rest.neighbours(rows, self.k, of=border, distance=self.distance), np.ones(len(border))
         return self.partners(rows, border, members, rest), np.ones(len(border))

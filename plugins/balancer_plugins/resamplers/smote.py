@@ -66,12 +66,12 @@ class Smote(Resampler):
 
     def resample(self, rows: Rows, context: Context) -> Change:
         def make(members: Ints, count: int, context: Context) -> NewRows:
-            neighbours, weights = self.seeds(rows, members, context.part(0, 0.8))
-            seeds = share_out(count, weights, context.rng)
+            neighbours, weights = self.first_parents(rows, members, context.part(0, 0.8))
+            starts = share_out(count, weights, context.rng)
             return interpolate(
                 rows,
                 neighbours,
-                seeds,
+                starts,
                 context.part(0.8, 1),
                 placement=self.placement,
                 categories=self.categories,
@@ -79,13 +79,13 @@ class Smote(Resampler):
 
         return grow_classes(rows, self.amount, context, make)
 
-    def seeds(self, rows: Rows, members: Ints, context: Context) -> tuple[Neighbours, Floats]:
-        """The rows that may seed new ones, with their neighbours, and each one's share of the new rows."""
+    def first_parents(self, rows: Rows, members: Ints, context: Context) -> tuple[Neighbours, Floats]:
+        """The rows that new ones grow from, with their neighbours, and each one's share of the new rows."""
         return self.partners(rows, members, members, context), np.ones(len(members))
 
-    def partners(self, rows: Rows, seeds: Ints, members: Ints, context: Context) -> Neighbours:
-        """Each seed's nearest rows of its own class."""
-        neighbours = context.neighbours(rows, self.k, of=seeds, among=members, distance=self.distance)
+    def partners(self, rows: Rows, parents: Ints, members: Ints, context: Context) -> Neighbours:
+        """Each parent's nearest rows of its own class."""
+        neighbours = context.neighbours(rows, self.k, of=parents, among=members, distance=self.distance)
         if neighbours.k < self.k:
             on_a_line = len(members) == 2 and self.placement == "line"
             context.warn(

@@ -20,7 +20,7 @@ _PANS = {Qt.Key.Key_Left: (-1, 0), Qt.Key.Key_Right: (1, 0), Qt.Key.Key_Up: (0, 
 _ZOOMS = {Qt.Key.Key_Plus: 0.8, Qt.Key.Key_Equal: 0.8, Qt.Key.Key_Minus: 1.25}
 
 
-class Pointing(QObject):
+class ScatterInteraction(QObject):
     moved = Signal(object)
     """A key has panned or zoomed this plot."""
     home = Signal()

@@ -8,7 +8,7 @@ from PySide6.QtCore import QPointF, QRectF, Qt, Signal
 from ...insight.plots.scatter.layers import Rect
 
 
-class PointerBox(pg.ViewBox):
+class ScatterViewBox(pg.ViewBox):
     """Drag pans, and the wheel zooms. With Shift held or `selecting` on, drag frames rows."""
 
     clicked = Signal(QPointF, bool)

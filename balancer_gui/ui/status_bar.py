@@ -1,4 +1,4 @@
-"""The status bar: the table's size, the latest news, and progress with Cancel."""
+"""The status bar: the table's size, the latest message, and progress with Cancel."""
 
 from collections.abc import Callable, Sequence
 
@@ -7,21 +7,21 @@ from PySide6.QtWidgets import QProgressBar, QSizePolicy, QStatusBar, QWidget
 
 from ..api.phrases import counted
 from .state.document import Document
-from .widgets import button, label, named, row, tip
+from .widgets import button, label, named, row, tooltip
 from .workers import Worker
 
 
-class Activity(QWidget):
+class ProgressIndicator(QWidget):
     """Progress and Cancel for the first of these workers that is busy. Quick work never shows it."""
 
     def __init__(self, workers: Sequence[tuple[Worker, Callable[[], None]]]) -> None:
         super().__init__()
         self._workers = workers
-        self.doing = label(look="muted")
+        self.task_label = label(look="muted")
         self.bar = named(QProgressBar(maximum=1000, textVisible=False), "Progress")
         self.bar.setFixedSize(160, 12)
         self.cancel_button = button("Cancel", self.cancel)
-        row(self.doing, self.bar, self.cancel_button, on=self)
+        row(self.task_label, self.bar, self.cancel_button, on=self)
         keep_room = self.sizePolicy()
         keep_room.setRetainSizeWhenHidden(True)
         self.setSizePolicy(keep_room)
@@ -37,36 +37,36 @@ class Activity(QWidget):
     def _watch(self) -> None:
         if not any(worker.busy for worker, _ in self._workers):
             self._timer.stop()
-            self.doing.clear()
+            self.task_label.clear()
             self.hide()
         elif not self._timer.isActive():
             self._timer.start()
 
     def _show_progress(self) -> None:
-        share, doing = next((worker.progress for worker, _ in self._workers if worker.busy), (0, ""))
-        self.doing.setText(f"{doing[:50]}…")
+        share, task_label = next((worker.progress for worker, _ in self._workers if worker.busy), (0, ""))
+        self.task_label.setText(f"{task_label[:50]}…")
         self.bar.setValue(int(share * 1000))
         self.show()
 
 
 class StatusBar(QStatusBar):
-    def __init__(self, document: Document, activity: Activity) -> None:
+    def __init__(self, document: Document, progress_indicator: ProgressIndicator) -> None:
         super().__init__(sizeGripEnabled=False)
-        self._document, self.activity = document, activity
-        self.rows, self.news = label(), label(look="muted")
-        self.news.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
+        self._document, self.progress_indicator = document, progress_indicator
+        self.rows, self.message = label(), label(look="muted")
+        self.message.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
         self.setContentsMargins(8, 0, 6, 0)
         self.addWidget(self.rows)
-        self.addWidget(self.news, 1)
-        self.addPermanentWidget(activity)
-        activity.hide()
+        self.addWidget(self.message, 1)
+        self.addPermanentWidget(progress_indicator)
+        progress_indicator.hide()
         document.result_changed.connect(self._show_size)
-        document.recipe_changed.connect(self.news.clear)
-        document.told.connect(self.tell)
+        document.recipe_changed.connect(self.message.clear)
+        document.message_posted.connect(self.show_message)
 
-    def tell(self, news: str) -> None:
-        self.news.setText(f"   {news}")
-        self.news.setToolTip(tip(news))
+    def show_message(self, message: str) -> None:
+        self.message.setText(f"   {message}")
+        self.message.setToolTip(tooltip(message))
 
     def _show_size(self) -> None:
         if (result := self._document.result) is not None:
