@@ -1,30 +1,48 @@
 """The menus and the toolbar."""
 
 from collections.abc import Callable
+from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QAction, QActionGroup, QKeySequence
-from PySide6.QtWidgets import QMenu, QMenuBar, QSizePolicy, QToolBar, QWidget
+from PySide6.QtWidgets import QMainWindow, QMenu, QMenuBar, QSizePolicy, QToolBar, QWidget
 
 from .. import __version__
+from .actions.export_table import ExportTableActions
+from .actions.open_table import OpenTableActions
+from .actions.recipe_actions import RecipeActions
+from .actions.save_plots import SavePlotsActions
 from .dialogs.manual_dialog import ManualDialog
 from .dialogs.messages import inform
 from .dialogs.plugins_dialog import PluginsDialog
+from .state.document import Document
 from .state.examples import examples
 from .theme import icon
 from .widgets import button, escape_ampersands, row
 
 if TYPE_CHECKING:
-    from .window import Window
+    from .workspace import Workspace  # It brings in pyqtgraph, which the first window need not wait for.
 
 _Key = QKeySequence.StandardKey
 
 
-def add_menus(window: "Window") -> None:
-    document, bar = window.document, QMenuBar(window)
+@dataclass(frozen=True)
+class MenuTargets:
+    """What the menus call."""
+
+    tables: OpenTableActions
+    exports: ExportTableActions
+    recipes: RecipeActions
+    plots: SavePlotsActions
+    cancel: Callable[[], None]
+    workspace: Callable[[], "Workspace"]
+
+
+def add_menus(window: QMainWindow, document: Document, targets: MenuTargets) -> None:
+    bar = QMenuBar(window)
     need_a_table: list[QAction | QWidget] = []
 
     def add(
@@ -40,22 +58,22 @@ def add_menus(window: "Window") -> None:
         return action
 
     file = bar.addMenu("&File")
-    open_table = add(file, "&Open…", window.open_actions.choose_file, _Key.Open, table=False)
+    open_table = add(file, "&Open…", targets.tables.choose_file, _Key.Open, table=False)
     recent = file.addMenu("Open &recent")
-    recent.aboutToShow.connect(lambda: _list_recent(recent, window))
+    recent.aboutToShow.connect(lambda: _list_recent(recent, document, targets.tables))
     example_menu = file.addMenu("Open e&xample")
     for example in examples():
-        add(example_menu, example.title, partial(window.open_actions.open_example, example), table=False)
-    add(file, "&Import settings…", window.open_actions.change_settings, "Ctrl+I")
-    add(file, "Read the file a&gain", window.open_actions.reload, "F5")
+        add(example_menu, example.title, partial(targets.tables.open_example, example), table=False)
+    add(file, "&Import settings…", targets.tables.change_settings, "Ctrl+I")
+    add(file, "Read the file a&gain", targets.tables.reload, "F5")
     file.addSeparator()
-    add(file, "Open a re&cipe…", window.recipe_actions.choose, "Ctrl+Shift+O", table=False)
-    add(file, "&Save the recipe…", window.recipe_actions.save, _Key.Save)
-    add(file, "&Apply to another file…", window.recipe_actions.ask_to_apply, table=False)
+    add(file, "Open a re&cipe…", targets.recipes.choose, "Ctrl+Shift+O", table=False)
+    add(file, "&Save the recipe…", targets.recipes.save, _Key.Save)
+    add(file, "&Apply to another file…", targets.recipes.ask_to_apply, table=False)
     file.addSeparator()
-    add(file, "&Export…", window.export_actions.ask, "Ctrl+E")
-    add(file, "Save the &plots…", window.plot_actions.save_picture)
-    add(file, "Save a repor&t…", window.plot_actions.save_report, "Ctrl+R")
+    add(file, "&Export…", targets.exports.ask, "Ctrl+E")
+    add(file, "Save the &plots…", targets.plots.save_picture)
+    add(file, "Save a repor&t…", targets.plots.save_report, "Ctrl+R")
     file.addSeparator()
     add(file, "&Quit", window.close, "Ctrl+Q", table=False)
 
@@ -63,16 +81,20 @@ def add_menus(window: "Window") -> None:
     undo = add(edit, "&Undo", document.undo, _Key.Undo, table=False)
     redo = add(edit, "&Redo", document.redo, _Key.Redo, table=False)
     edit.addSeparator()
-    add(edit, "&Add a step…", lambda: window.workspace.steps.offer_methods(), "Ctrl+K")
-    add(edit, "Cancel the running &work", window.status.progress_indicator.cancel, "Ctrl+.", table=False)
+    add(edit, "&Add a step…", lambda: targets.workspace().steps.offer_methods(), "Ctrl+K")
+    add(edit, "Cancel the running &work", targets.cancel, "Ctrl+.", table=False)
     edit.addSeparator()
-    add(edit, "&Copy the result", window.export_actions.copy, "Ctrl+Shift+C")
-    add(edit, "Copy the p&lots", window.plot_actions.copy_picture)
-    add(edit, "&Paste a table", window.open_actions.paste, _Key.Paste, table=False)
+    add(edit, "&Copy the result", targets.exports.copy, "Ctrl+Shift+C")
+    add(edit, "Copy the p&lots", targets.plots.copy_picture)
+    add(edit, "&Paste a table", targets.tables.paste, _Key.Paste, table=False)
 
     view = bar.addMenu("&View")
+
+    def show_tab(at: int) -> None:
+        targets.workspace().tabs.setCurrentIndex(at)
+
     for at, name in enumerate(("Scatter", "Distributions", "Table", "Checks", "Did it help?")):
-        add(view, name, partial(lambda at: window.workspace.tabs.setCurrentIndex(at), at), f"Ctrl+{at + 1}")
+        add(view, name, partial(show_tab, at), f"Ctrl+{at + 1}")
     view.addSeparator()
     themes = QActionGroup(view)
     for name, text in (("system", "Follow the &system"), ("light", "&Light"), ("dark", "Dar&k")):
@@ -89,7 +111,8 @@ def add_menus(window: "Window") -> None:
     add(help_, "&Manual", lambda: ManualDialog(window).show(), "F1", table=False)
     add(help_, "&About Balancer", lambda: inform(window, f"Balancer {__version__}"), table=False)
 
-    need_a_table.append(_add_toolbar(window, bar, {"open": open_table, "undo": undo, "redo": redo}))
+    on_toolbar = {"open": open_table, "undo": undo, "redo": redo}
+    need_a_table.append(_add_toolbar(window, bar, on_toolbar, targets.exports.ask))
 
     def follow_document() -> None:
         past, future = document.history.past, document.history.future
@@ -104,7 +127,9 @@ def add_menus(window: "Window") -> None:
     follow_document()
 
 
-def _add_toolbar(window: "Window", menus: QMenuBar, actions: dict[str, QAction]) -> QWidget:
+def _add_toolbar(
+    window: QMainWindow, menus: QMenuBar, actions: dict[str, QAction], export: Callable[[], None]
+) -> QWidget:
     """Returns the Export button."""
     bar = QToolBar("Main", window, movable=False)
     bar.setIconSize(QSize(18, 18))
@@ -116,9 +141,9 @@ def _add_toolbar(window: "Window", menus: QMenuBar, actions: dict[str, QAction])
         bar.addAction(action)
     gap = QWidget()
     gap.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Preferred)
-    export = button("Export…", window.export_actions.ask, primary=True)
+    export_button = button("Export…", export, primary=True)
     bar.addWidget(gap)
-    bar.addWidget(export)
+    bar.addWidget(export_button)
     # Sharing the menus' line leaves more of a small screen to the plots.
     top = QWidget()
     top.setObjectName("top")
@@ -127,12 +152,12 @@ def _add_toolbar(window: "Window", menus: QMenuBar, actions: dict[str, QAction])
     line.setSpacing(24)
     menus.setSizePolicy(QSizePolicy.Policy.Fixed, QSizePolicy.Policy.Fixed)
     window.setMenuWidget(top)
-    return export
+    return export_button
 
 
-def _list_recent(menu: QMenu, window: "Window") -> None:
+def _list_recent(menu: QMenu, document: Document, tables: OpenTableActions) -> None:
     menu.clear()
-    for name in window.document.preferences.current.recent_files:
-        menu.addAction(escape_ampersands(name), partial(window.open_actions.open_file, Path(name)))
+    for name in document.preferences.current.recent_files:
+        menu.addAction(escape_ampersands(name), partial(tables.open_file, Path(name)))
     if menu.isEmpty():
         menu.addAction("No recent files").setEnabled(False)

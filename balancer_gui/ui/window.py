@@ -16,7 +16,7 @@ from .actions.open_table import OpenTableActions
 from .actions.recipe_actions import RecipeActions
 from .actions.save_plots import SavePlotsActions
 from .dialogs.messages import confirm, warn
-from .menus import add_menus
+from .menus import MenuTargets, add_menus
 from .panels.unfinished_bar import UnfinishedBar
 from .state.document import Document
 from .state.recovery import Recovery
@@ -54,7 +54,15 @@ class Window(QMainWindow):
         self._pages.addWidget(self.welcome)
         self.setCentralWidget(self._pages)
         self.setStatusBar(self.status)
-        add_menus(self)
+        targets = MenuTargets(
+            tables=self.open_actions,
+            exports=self.export_actions,
+            recipes=self.recipe_actions,
+            plots=self.plot_actions,
+            cancel=progress_indicator.cancel,
+            workspace=lambda: self.workspace,
+        )
+        add_menus(self, document, targets)
         self.setWindowTitle("Balancer")
         self.setAcceptDrops(True)
         self.resize(QSize(1400, 880).boundedTo(self.screen().availableSize() - QSize(2, 26)))
