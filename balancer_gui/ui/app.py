@@ -50,9 +50,14 @@ def share_interpreter(owner: QObject) -> None:
 
 def _collect() -> None:
     new, young, middle = gc.get_count()
-    if new > 700:
-        gc.collect(2 if middle >= 10 else 1 if young >= 10 else 0)
-    if (
-        new > 50_000
-    ):  # Only an import makes so many. They last, and looking through them again would be a pause.
+    if new <= 700:
+        return
+    if middle >= 10:
+        gc.collect(2)
+    elif young >= 10:
+        gc.collect(1)
+    else:
+        gc.collect(0)
+    # Only an import makes so many. They last, and looking through them again would be a pause.
+    if new > 50_000:
         gc.freeze()

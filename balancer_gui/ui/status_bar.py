@@ -32,7 +32,10 @@ class ProgressIndicator(QWidget):
         self.hide()
 
     def cancel(self) -> None:
-        next((cancel for worker, cancel in self._workers if worker.busy), lambda: None)()
+        for worker, cancel in self._workers:
+            if worker.busy:
+                cancel()
+                return
 
     def _watch(self) -> None:
         if not any(worker.busy for worker, _ in self._workers):

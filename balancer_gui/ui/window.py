@@ -104,9 +104,10 @@ class Window(QMainWindow):
 
     def open(self, path: Path) -> None:
         """A table, or a recipe."""
-        self.recipe_actions.open(path) if path.suffix.lower() == ".json" else self.open_actions.open_file(
-            path
-        )
+        if path.suffix.lower() == ".json":
+            self.recipe_actions.open(path)
+        else:
+            self.open_actions.open_file(path)
 
     def closeEvent(self, event: QCloseEvent) -> None:
         if self.writer.worker.busy:

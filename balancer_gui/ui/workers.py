@@ -92,7 +92,7 @@ class Worker(QObject):
 
     def retire(self) -> None:
         """Cancel, and go away once the thread has ended."""
-        self.busy_changed.connect(lambda: None if self._threads else self.deleteLater())
+        self.busy_changed.connect(self._delete_if_ended)
         self.cancel()
 
     @staticmethod
@@ -103,6 +103,10 @@ class Worker(QObject):
             worker.cancel()
         for thread in [thread for worker in workers for thread in worker._threads.values()]:
             thread.join(max(end - time.monotonic(), 0))
+
+    def _delete_if_ended(self) -> None:
+        if not self._threads:
+            self.deleteLater()
 
     def _stop_by(self, deadline: float) -> None:
         assert self._running is not None

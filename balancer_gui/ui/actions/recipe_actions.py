@@ -34,18 +34,11 @@ class RecipeActions:
     def save(self) -> None:
         """It never waits for a step, since that one may never end."""
         document, name = self._document, f"{stem_of(self._document.table_input)}-recipe.json"
-        if (
-            path := ask_to_save(
-                self._window, document.preferences, "recipes", "Save the recipe", RECIPES, name
-            )
-        ) is None:
+        path = ask_to_save(self._window, document.preferences, "recipes", "Save the recipe", RECIPES, name)
+        if path is None:
             return
-        recipe, catalogue, sources, opened = (
-            document.recipe,
-            document.plugins.catalogue,
-            document.sources,
-            self._opened,
-        )
+        recipe, catalogue = document.recipe, document.plugins.catalogue
+        sources, opened = document.sources, self._opened
         result = document.result if document.result and document.result.recipe == recipe else None
         complete = result is not None and not any(note.blocks for note in result.notes)
 
@@ -53,9 +46,8 @@ class RecipeActions:
             if not complete and opened is not None and opened.recipe == recipe:
                 opened.write(path, sources)  # Its numbers cannot be fitted here, and must not be lost.
                 return []
-            (SavedRecipe.of(result, catalogue) if result else SavedRecipe.unfitted(recipe)).write(
-                path, sources
-            )
+            saved = SavedRecipe.of(result, catalogue) if result else SavedRecipe.unfitted(recipe)
+            saved.write(path, sources)
             return [] if complete else [_UNFITTED]
 
         self._writer.write(work, f"Writing {path.name}", f"Saved the recipe to {path}.")

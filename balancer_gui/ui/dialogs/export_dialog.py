@@ -62,10 +62,11 @@ class ExportDialog(QDialog):
         form.addRow("File", row(self.file, button("Browse…", self._browse)))
         form.addRow("Test rows", self._test_file)
         form.setRowVisible(self._test_file, bool(len(last.test)))
-        for name, part in [("Format", self.format), ("Separator", self.separator)]:
-            form.addRow(name, part)
-        for name, other in [("Decimal mark", self.decimal), ("", self.provenance), ("", self.originals)]:
-            form.addRow(name, other)
+        form.addRow("Format", self.format)
+        form.addRow("Separator", self.separator)
+        form.addRow("Decimal mark", self.decimal)
+        form.addRow("", self.provenance)
+        form.addRow("", self.originals)
         self.export.setDefault(True)
         column(
             label(f"{counted(len(last), 'row')}: {len(last.real):,} real, {len(last.new):,} new", "heading"),
@@ -130,7 +131,12 @@ def _suggested_path(result: Result, preferences: SavedPreferences) -> Path:
     source = result.table.source
     beside = source.path and source.path.parent != FOLDER and "exports" not in preferences.current.folders
     folder = source.path.parent if source.path and beside else preferences.folder("exports")
-    done = "balanced" if result.resampled else "normalised" if result.last.normalised else "export"
+    if result.resampled:
+        done = "balanced"
+    elif result.last.normalised:
+        done = "normalised"
+    else:
+        done = "export"
     return folder / f"{without_ending(Path(source.name))}-{done}.{source.format}"
 
 

@@ -111,10 +111,13 @@ class ImportDialog(QDialog):
         self.keep_page.setEnabled(reading.encoding in _CODE_PAGES.values())
         self.open_button.setEnabled(False)
         self.summary.setText("Reading…")
+
+        def show_if_current(preview: _Preview) -> None:
+            if reading is self._reading:
+                self._show(preview)
+
         self._worker.submit(
-            lambda progress: _preview(table_input, reading, progress),
-            lambda preview: self._show(preview) if reading is self._reading else None,
-            self._show_refusal,
+            lambda progress: _preview(table_input, reading, progress), show_if_current, self._show_refusal
         )
 
     def _show(self, preview: _Preview) -> None:

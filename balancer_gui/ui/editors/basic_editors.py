@@ -127,10 +127,16 @@ class NumberBox(QDoubleSpinBox):
             return text
 
     def wheelEvent(self, event: QWheelEvent) -> None:
-        super().wheelEvent(event) if self.hasFocus() else event.ignore()
+        if self.hasFocus():
+            super().wheelEvent(event)
+        else:
+            event.ignore()
 
 
 class _Slider(QSlider):
     def wheelEvent(self, event: QWheelEvent) -> None:
         """Scrolling the form must not change the option that passes under the pointer."""
-        super().wheelEvent(event) if self.hasFocus() else event.ignore()
+        if self.hasFocus():
+            super().wheelEvent(event)
+        else:
+            event.ignore()

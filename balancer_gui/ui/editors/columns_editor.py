@@ -44,8 +44,9 @@ class ColumnsEditor(Editor):
                     QListWidgetItem(name, self.list).setCheckState(Qt.CheckState.Unchecked)
                 self._names, self._ticked = names, set()
                 self.list.setFixedHeight(max(self.list.sizeHintForRow(0), 16) * min(len(names), 5) + 4)
-            for at, name in enumerate(names if ticked != self._ticked else ()):
-                self.list.item(at).setCheckState(_CHECKED if name in ticked else Qt.CheckState.Unchecked)
+            if ticked != self._ticked:
+                for at, name in enumerate(names):
+                    self.list.item(at).setCheckState(_CHECKED if name in ticked else Qt.CheckState.Unchecked)
         self._ticked = ticked
 
     def _emit_ticked(self) -> None:

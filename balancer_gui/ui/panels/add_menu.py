@@ -33,7 +33,7 @@ class AddMenu(QFrame):
         self.search.textChanged.connect(self._list_matches)
         self.search.returnPressed.connect(self._pick)
         self.list.itemEntered.connect(self._point_at)
-        self.list.itemClicked.connect(lambda item: self._pick() if item.flags() else None)
+        self.list.itemClicked.connect(self._click)
         self.list.itemActivated.connect(self._pick)
         self.list.currentRowChanged.connect(self._describe)
 
@@ -67,9 +67,9 @@ class AddMenu(QFrame):
                 self._entries[self.list.count()] = entry
                 self.list.addItem(f"   {entry.title}")
 
-        def closeness(at: int) -> int:
+        def closeness(at: int) -> tuple[bool, bool]:
             names = (self._entries[at].title.casefold(), self._entries[at].id)
-            return 2 * (wanted in names) + any(wanted in name for name in names)
+            return wanted in names, any(wanted in name for name in names)
 
         self.list.setCurrentRow(max(self._entries, key=closeness, default=-1))
         self._describe()
@@ -77,6 +77,10 @@ class AddMenu(QFrame):
     def _point_at(self, item: QListWidgetItem) -> None:
         if item.flags():
             self.list.setCurrentItem(item)
+
+    def _click(self, item: QListWidgetItem) -> None:
+        if item.flags():
+            self._pick()
 
     def _describe(self) -> None:
         entry = self._entries.get(self.list.currentRow())

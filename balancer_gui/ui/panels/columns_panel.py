@@ -16,6 +16,7 @@ from ..widgets import STRETCH, Picker, column, label, named, row, tooltip
 Index: TypeAlias = QModelIndex | QPersistentModelIndex
 
 _HEADER = ("Name", "Kind", "Role")
+_SETTINGS_BY_COLUMN = ((), ("kind",), ("role",))
 _MEANINGS = {
     "number": "measurements, with fractions",
     "integer": "whole numbers; new rows are rounded",
@@ -87,7 +88,7 @@ class ColumnsPanel(QWidget):
         header.setSectionResizeMode(0, QHeaderView.ResizeMode.Stretch)
         view.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
         view.customContextMenuRequested.connect(lambda at: self._offer(view.indexAt(at), ("kind", "role")))
-        view.clicked.connect(lambda index: self._offer(index, ("", "kind", "role")[index.column() :][:1]))
+        view.clicked.connect(lambda index: self._offer(index, _SETTINGS_BY_COLUMN[index.column()]))
         view.activated.connect(lambda index: self._offer(index, ("kind", "role")))
         self.menu = QMenu(self)
         heading = row(label("Columns", "heading"), STRETCH, label("Target"), self.target)
@@ -108,13 +109,13 @@ class ColumnsPanel(QWidget):
             self._document.recipe.but(target=name, guess_target=False), "the choice of target"
         )
 
-    def _offer(self, index: QModelIndex, what: tuple[str, ...]) -> None:
+    def _offer(self, index: QModelIndex, settings: tuple[str, ...]) -> None:
         table = self._model.table
-        if table is None or not index.isValid() or what == ("",):
+        if table is None or not index.isValid() or not settings:
             return
         name = self._model.names[index.row()]
         self.menu.clear()
-        for setting in what:
+        for setting in settings:
             current = table.columns[name].kind if setting == "kind" else table.roles[name]
             self.menu.addSeparator()
             for value in get_args(Kind if setting == "kind" else Role):
@@ -131,7 +132,8 @@ class ColumnsPanel(QWidget):
         target = self._model.table.target
         # Held fast, so that changing one column never makes the guess jump to another.
         recipe = self._document.recipe.but(target=target.name if target else None, guess_target=False)
-        for name in selected if clicked in selected and value != "target" else [clicked]:
+        names = selected if clicked in selected and value != "target" else [clicked]
+        for name in names:
             recipe = (
                 recipe.with_column(name, kind=value) if setting == "kind" else recipe.with_role(name, value)
             )

@@ -48,7 +48,10 @@ class OptionsPanel(QWidget):
         if self._built_for != (wanted := (at, entry and entry.method)):
             self._built_for = wanted
             self._build(entry)
-        self.title.setText(entry.title if entry else step.method if step else "Options")
+        if entry:
+            self.title.setText(entry.title)
+        else:
+            self.title.setText(step.method if step else "Options")
         outcome = None if at is None else document.outcome(at)
         self.problem.setText(outcome.error or "" if outcome else "")
         self.problem.setVisible(bool(self.problem.text()))
@@ -79,8 +82,10 @@ class OptionsPanel(QWidget):
                 form.addRow(title := label(option.title), editor)
                 title.setToolTip(editor.toolTip())
 
-        for option in entry.options if entry else ():
-            add(option.name, AmountEditor(option) if option.type == "amount" else editor_for(option), option)
+        if entry:
+            for option in entry.options:
+                editor = AmountEditor(option) if option.type == "amount" else editor_for(option)
+                add(option.name, editor, option)
         if entry and entry.kind == "normaliser":
             add(":columns", ColumnsEditor(), None)
         elif entry:

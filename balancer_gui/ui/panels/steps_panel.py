@@ -99,7 +99,8 @@ class StepsPanel(QWidget):
             self._move(at, at + places)
 
     def _dropped(self, _parent: object, start: int, _end: int, _target: object, before: int) -> None:
-        QTimer.singleShot(0, self, lambda: self._move(start, before - (before > start)))
+        to = before - 1 if before > start else before
+        QTimer.singleShot(0, self, lambda: self._move(start, to))
 
     def _move(self, at: int, to: int) -> None:
         self._document.edit(self._document.recipe.with_step_moved(at, to), "moving a step")

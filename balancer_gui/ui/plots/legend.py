@@ -44,9 +44,12 @@ class Legend(QWidget):
         for group, short in enumerate(shortened_apart(groups.names, 36)):
             self._add(group, groups.names[group], marker(colours, groups, group, "real", 9), colours)
             self.entries[group].setText(escape_ampersands(short))
-        for part in parts if len(parts) > 1 or self.hidden.intersection(parts) else ():
-            drawn = (" (filled)" if part == "real" else " (dashed)") if self._outlines else ""
-            self._add(part, ORIGIN_NAMES[part] + drawn, marker(colours, groups, None, part, 9), colours)
+        if len(parts) > 1 or self.hidden.intersection(parts):
+            for part in parts:
+                name = ORIGIN_NAMES[part]
+                if self._outlines:
+                    name += " (filled)" if part == "real" else " (dashed)"
+                self._add(part, name, marker(colours, groups, None, part, 9), colours)
         letters = sum(len(entry.text()) + 5 for entry in self.entries.values())
         across = math.ceil(len(self.entries) / (letters // _LETTERS_A_LINE + 1))
         for at, entry in enumerate(self.entries.values()):

@@ -82,4 +82,7 @@ def _settled(figure: Figure) -> QImage:
 
 def _log_remark(kind: QtMsgType, _where: object, text: str) -> None:
     """Standard error is for notes, and for why Qt cannot start."""
-    print(text, file=sys.stderr) if kind == QtMsgType.QtFatalMsg else log.info(text)
+    if kind == QtMsgType.QtFatalMsg:
+        print(text, file=sys.stderr)
+    else:
+        log.info(text)

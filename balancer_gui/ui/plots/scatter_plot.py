@@ -54,9 +54,7 @@ class ScatterPlot(Plot):
         self.setAccessibleDescription(f"{sum(map(len, picture.layers)):,} rows by {x.title} and {y.title}")
         frame, ink = picture.frame, QColor(colours.ink)
         count = len(picture.side.stage.table) if frame.complete else sum(map(len, frame.markers))
-        size = 10.0 if count <= 100 else 7.0 if count <= 1500 else 5.0
-        if frame.rasters:  # Markers must not bury the density beneath them.
-            size = 5.0 if count <= 500 else 3.0
+        size = _marker_size(count, over_density=bool(frame.rasters))
         self._show_markers(frame.markers, groups, colours, size)
         tints = [density_colour(colours, groups, r.layer.group, r.layer.part) for r in frame.rasters]
         _show_density(self.density, frame.rasters, tints, frame.view)
@@ -65,7 +63,7 @@ class ScatterPlot(Plot):
         points = np.concatenate([_NOWHERE, *(np.column_stack([one.x, one.y]) for one in chosen.markers)])
         few = len(points) < 50
         self.selected.setData(
-            pos=points, size=size + (8 if few else 3), brush=None, pen=stroke(ink, width=1 + few)
+            pos=points, size=size + (8 if few else 3), brush=None, pen=stroke(ink, width=2 if few else 1)
         )
         self._show_family(
             picture.family or FamilyPoints(_NOWHERE, _NOWHERE, _NOWHERE, _NOWHERE, None),
@@ -135,6 +133,14 @@ class ScatterPlot(Plot):
                 is_upper = y > family.parents[:, 1].min() or (not at and y == family.parents[:, 1].max())
                 item.setAnchor((1.2 if 2 * x > view.left + view.right else -0.2, 1.1 if is_upper else 0.1))
                 item.setPos(*family.parents[at])
+
+
+def _marker_size(count: int, over_density: bool) -> float:
+    if over_density:  # Markers must not bury the density beneath them.
+        return 5.0 if count <= 500 else 3.0
+    if count <= 100:
+        return 10.0
+    return 7.0 if count <= 1500 else 5.0
 
 
 def _show_density(item: pg.ImageItem, rasters: tuple[Raster, ...], tints: list[QColor], view: Rect) -> None:

@@ -158,10 +158,8 @@ class Document(QObject):
                 sheet = entry.table_input.read(
                     reading, progress.part(0, 0.6, f"Reading {entry.table_input.name}")
                 )
-                loaded, progress = (
-                    _LoadedTable(entry.table_input, reading, Job(sheet, catalogue)),
-                    progress.part(0.6, 1),
-                )
+                loaded = _LoadedTable(entry.table_input, reading, Job(sheet, catalogue))
+                progress = progress.part(0.6, 1)
             elif loaded.job.catalogue is not catalogue:
                 loaded = _LoadedTable(loaded.table_input, loaded.reading, Job(loaded.job.sheet, catalogue))
             result = loaded.job.run(entry.recipe, progress)
@@ -195,8 +193,10 @@ class Document(QObject):
         if not was_undoing:
             self.history.future.clear()
         self._announce_recipe()
-        if reason:
-            self.open_failed.emit(reason, entry) if was_opening else self.refused.emit(reason)
+        if reason and was_opening:
+            self.open_failed.emit(reason, entry)
+        elif reason:
+            self.refused.emit(reason)
 
     def _fall_back(self) -> None:
         self._when_shown = []

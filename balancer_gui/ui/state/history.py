@@ -54,4 +54,7 @@ class History:
         if entry not in self.past and entry not in self.future:  # A later change took its place.
             self.past.insert(len(self.past) - 1, entry)
         while self.present is not entry:
-            self.undo() if entry in self.past else self.redo()
+            if entry in self.past:
+                self.undo()
+            else:
+                self.redo()

@@ -99,11 +99,9 @@ class Recovery(QObject):
                 self._lock.tryLock(0)
             with whole_file(path) as file:
                 file.write(json.dumps(saved | {"recipe": SavedRecipe.unfitted(recipe).to_json()}).encode())
-            if self._resumed is not None and (self._resumed.table_input, self._resumed.recipe.steps) == (
-                table_input,
-                recipe.steps,
-            ):
-                self._resumed.discard()
+            resumed = self._resumed
+            if resumed and resumed.table_input == table_input and resumed.recipe.steps == recipe.steps:
+                resumed.discard()
         except (OSError, Refusal):
             log.exception("The work in progress could not be saved")
 

@@ -92,10 +92,11 @@ class EvaluationView(QWidget):
         self.scores.fill([])
         self.scores.fill([[*cells, ""] for cells in table])
         self.scores.fit_height(6)
-        for at, name in enumerate(names if "threshold" not in names else ()):
-            use = button("Use", partial(self._adopt, name))
-            use.setAccessibleName(f"Use {evaluation.candidates[at].title}")
-            self.scores.setCellWidget(at, len(table[0]), use)
+        if "threshold" not in names:  # Only a comparison of methods has any to adopt.
+            for at, name in enumerate(names):
+                use = button("Use", partial(self._adopt, name))
+                use.setAccessibleName(f"Use {evaluation.candidates[at].title}")
+                self.scores.setCellWidget(at, len(table[0]), use)
         self.verdict.setText(evaluation.verdict)
         self._method.setText(" ".join([evaluation.method, *evaluation.notes]))
         self._details.show()

@@ -99,8 +99,10 @@ class ScatterView(View):
         for picker, choice in zip((self.x_axis, self.y_axis), scene.choices, strict=True):
             picker.offer([(axis_title(one), one) for one in choices], choice)
         presets: list[tuple[str, Any]] = [("Best pair", None)]
-        presets += [("Principal components", _COMPONENTS)] if _COMPONENTS[0] in choices else []
-        presets += [] if self.look.axes in (None, _COMPONENTS) else [("Chosen columns", self.look.axes)]
+        if _COMPONENTS[0] in choices:
+            presets.append(("Principal components", _COMPONENTS))
+        if self.look.axes not in (None, _COMPONENTS):
+            presets.append(("Chosen columns", self.look.axes))
         self.preset.offer(presets, self.look.axes)
 
     def _change(self, **changes: Any) -> None:
@@ -119,7 +121,8 @@ class ScatterView(View):
             ranges[direction, axis.units] = span = tuple(moved.box.viewRange()[direction])
             for plot in self.figure.plots:
                 if plot is not moved and plot.picture and plot.picture.axes[direction].units == axis.units:
-                    plot.box.setRange(**{("xRange", "yRange")[direction]: span}, padding=0)
+                    set_range = plot.box.setXRange if direction == 0 else plot.box.setYRange
+                    set_range(*span, padding=0)
         self._change(ranges=ranges)
 
     def _forget_table(self) -> None:

@@ -73,5 +73,5 @@ def commonest(labels: Ints) -> Ints:
     """The commonest label in each row of labels. The first class wins a tie."""
     ordered = np.sort(labels, axis=1)
     places = np.arange(ordered.shape[1])
-    run_starts = np.maximum.accumulate((np.diff(ordered, axis=1, prepend=-1) != 0) * places, axis=1)
+    run_starts = np.maximum.accumulate(np.where(np.diff(ordered, axis=1, prepend=-1) != 0, places, 0), axis=1)
     return ordered[np.arange(len(ordered)), (places - run_starts).argmax(axis=1)]
