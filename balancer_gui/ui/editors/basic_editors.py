@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QCheckBox, QDoubleSpinBox, QLineEdit, QSlider, QWi
 
 from ...engine.plugins.options import Option
 from ...engine.result import Outcome
-from ..widgets import STRETCH, Picker, caption, named, row
+from ..widgets import STRETCH, Picker, escape_ampersands, named, row
 
 
 class Editor(QWidget):
@@ -30,7 +30,7 @@ def editor_for(option: Option) -> Editor:
 class SwitchEditor(Editor):
     def __init__(self, option: Option) -> None:
         super().__init__()
-        self.box = QCheckBox(caption(option.title))
+        self.box = QCheckBox(escape_ampersands(option.title))
         self.box.clicked.connect(lambda on: self.changed.emit(on))
         row(self.box, on=self)
 
@@ -127,10 +127,16 @@ class NumberBox(QDoubleSpinBox):
             return text
 
     def wheelEvent(self, event: QWheelEvent) -> None:
-        super().wheelEvent(event) if self.hasFocus() else event.ignore()
+        if self.hasFocus():
+            super().wheelEvent(event)
+        else:
+            event.ignore()
 
 
 class _Slider(QSlider):
     def wheelEvent(self, event: QWheelEvent) -> None:
         """Scrolling the form must not change the option that passes under the pointer."""
-        super().wheelEvent(event) if self.hasFocus() else event.ignore()
+        if self.hasFocus():
+            super().wheelEvent(event)
+        else:
+            event.ignore()

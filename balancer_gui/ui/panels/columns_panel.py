@@ -11,11 +11,12 @@ from ...tables.settings import Kind, Role
 from ...tables.table import Table
 from ..state.document import Document
 from ..theme import colours
-from ..widgets import STRETCH, Picker, column, label, named, row, tip
+from ..widgets import STRETCH, Picker, column, label, named, row, tooltip
 
 Index: TypeAlias = QModelIndex | QPersistentModelIndex
 
 _HEADER = ("Name", "Kind", "Role")
+_SETTINGS_BY_COLUMN = ((), ("kind",), ("role",))
 _MEANINGS = {
     "number": "measurements, with fractions",
     "integer": "whole numbers; new rows are rounded",
@@ -62,7 +63,7 @@ class _Model(QAbstractTableModel):
             return f"{text} ▾" if index.column() else text
         if role == Qt.ItemDataRole.ToolTipRole:
             gaps = f"{name}: {counted(one.missing, 'missing value')}"
-            return tip(f"{text.capitalize()}: {_MEANINGS[text]}." if index.column() else gaps)
+            return tooltip(f"{text.capitalize()}: {_MEANINGS[text]}." if index.column() else gaps)
         if role == Qt.ItemDataRole.ForegroundRole and its_role == "carried":
             return QColor(colours().muted)
         return None
@@ -73,7 +74,7 @@ class ColumnsPanel(QWidget):
         super().__init__()
         self._document, self._model = document, _Model(self)
         self.target = Picker("Target", self._set_target, letters=14)
-        self.target.setToolTip(tip("The column that holds the classes to balance."))
+        self.target.setToolTip(tooltip("The column that holds the classes to balance."))
         self.list = view = named(QTableView(showGrid=False, wordWrap=False), "Columns")
         view.setModel(self._model)
         view.setTabKeyNavigation(False)
@@ -87,7 +88,7 @@ class ColumnsPanel(QWidget):
         header.setSectionResizeMode(0, QHeaderView.ResizeMode.Stretch)
         view.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
         view.customContextMenuRequested.connect(lambda at: self._offer(view.indexAt(at), ("kind", "role")))
-        view.clicked.connect(lambda index: self._offer(index, ("", "kind", "role")[index.column() :][:1]))
+        view.clicked.connect(lambda index: self._offer(index, _SETTINGS_BY_COLUMN[index.column()]))
         view.activated.connect(lambda index: self._offer(index, ("kind", "role")))
         self.menu = QMenu(self)
         heading = row(label("Columns", "heading"), STRETCH, label("Target"), self.target)
@@ -108,19 +109,19 @@ class ColumnsPanel(QWidget):
             self._document.recipe.but(target=name, guess_target=False), "the choice of target"
         )
 
-    def _offer(self, index: QModelIndex, what: tuple[str, ...]) -> None:
+    def _offer(self, index: QModelIndex, settings: tuple[str, ...]) -> None:
         table = self._model.table
-        if table is None or not index.isValid() or what == ("",):
+        if table is None or not index.isValid() or not settings:
             return
         name = self._model.names[index.row()]
         self.menu.clear()
-        for setting in what:
-            now = table.columns[name].kind if setting == "kind" else table.roles[name]
+        for setting in settings:
+            current = table.columns[name].kind if setting == "kind" else table.roles[name]
             self.menu.addSeparator()
             for value in get_args(Kind if setting == "kind" else Role):
                 action = self.menu.addAction(f"{value.capitalize()}: {_MEANINGS[value]}")
                 action.setCheckable(True)
-                action.setChecked(value == now)
+                action.setChecked(value == current)
                 action.triggered.connect(lambda _=False, s=setting, v=value: self._change(name, s, v))
         self.menu.popup(self.list.viewport().mapToGlobal(self.list.visualRect(index).bottomLeft()))
 
@@ -131,7 +132,8 @@ class ColumnsPanel(QWidget):
         target = self._model.table.target
         # Held fast, so that changing one column never makes the guess jump to another.
         recipe = self._document.recipe.but(target=target.name if target else None, guess_target=False)
-        for name in selected if clicked in selected and value != "target" else [clicked]:
+        names = selected if clicked in selected and value != "target" else [clicked]
+        for name in names:
             recipe = (
                 recipe.with_column(name, kind=value) if setting == "kind" else recipe.with_role(name, value)
             )
