@@ -8,14 +8,15 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from .api.errors import Refusal
-    from .engine.dataframes import BalancerWarning, Recipe, Run
+    from .engine.dataframes.recipe import BalancerWarning, Recipe, Run
 
 __all__ = ["BalancerWarning", "Recipe", "Refusal", "Run", "__version__"]
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 
 
 def __getattr__(name: str) -> Any:
     """These bring in pandas, which the window and the command line should not wait for."""
     if name not in __all__:
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    return getattr(import_module(".engine.dataframes", __name__), name)
+    module = ".api.errors" if name == "Refusal" else ".engine.dataframes.recipe"
+    return getattr(import_module(module, __name__), name)

@@ -11,6 +11,9 @@ from .method import Purpose, Slider, State
 from .normalising.column_normaliser import ColumnNormaliser
 from .normalising.normaliser import Normaliser
 from .phrases import counted
+from .preparing.batch import Batch, Column
+from .preparing.edit import Edit, NewColumn
+from .preparing.preparer import Preparer
 from .resampling.amounts import Amount
 from .resampling.growing import grow_classes, interpolate, share_out
 from .resampling.resampler import Change, Resampler
@@ -18,15 +21,20 @@ from .rows import NewRows, Rows
 
 __all__ = [
     "Amount",
+    "Batch",
     "Change",
+    "Column",
     "ColumnNormaliser",
     "Context",
     "Distance",
+    "Edit",
     "Floats",
     "Ints",
     "Neighbours",
+    "NewColumn",
     "NewRows",
     "Normaliser",
+    "Preparer",
     "Purpose",
     "Refusal",
     "Resampler",

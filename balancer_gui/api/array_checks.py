@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ..numerics.arrays import Floats, Ints
+from ..numerics.arrays import Flags, Floats, Ints
 
 
 class MalformedResult(Exception):
@@ -21,6 +21,10 @@ def checked_integers(name: str, given: object, shape: tuple[int | None, ...], lo
     if array.size and (array.min() < low or array.max() >= end):
         raise MalformedResult(f"`{name}` holds values outside {low} to {end - 1}")
     return array if array.dtype.kind == "i" else array.astype(np.intp)
+
+
+def checked_flags(name: str, given: object, shape: tuple[int | None, ...]) -> Flags:
+    return _array(name, given, shape, "b", "true and false").astype(bool, copy=False)
 
 
 def _array(name: str, given: object, shape: tuple[int | None, ...], kinds: str, wanted: str) -> NDArray[Any]:

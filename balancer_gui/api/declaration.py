@@ -7,7 +7,6 @@ from typing import Any, Literal, TypeAlias, get_args, get_origin
 from pydantic.fields import FieldInfo
 
 from .method import Method, Purpose, State
-from .normalising.normaliser import Normaliser
 from .phrases import quoted
 from .resampling.amounts import Amount
 
@@ -35,9 +34,8 @@ def checked_declaration(method: object, base: type[Method]) -> type[Method]:
         raise TypeError("it needs a `title`, and that and its `source` must be text")
     if not (isinstance(method.purpose, Purpose) and isinstance(method.rank, int)):
         raise TypeError("its `purpose` must be a Purpose, and its `rank` a whole number")
-    if issubclass(method, Normaliser) and not (
-        inspect.isclass(method.learns) and issubclass(method.learns, State)
-    ):
+    learns = getattr(method, "learns", None)
+    if hasattr(base, "learns") and not (inspect.isclass(learns) and issubclass(learns, State)):
         raise TypeError("its `learns` must be a subclass of State")
     for option, field in method.model_fields.items():
         if field.is_required():

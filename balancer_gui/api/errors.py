@@ -11,6 +11,10 @@ class Refusal(Exception):
         super().__init__(*args)
         self.flag = flag
 
+    def with_flags(self) -> str:
+        """The message as the command line prints it."""
+        return f"{self} [{self.flag}]" if self.flag else str(self)
+
 
 class Cancelled(BaseException):
     """The analyst stopped the work. It is no Exception, so a plugin's own handlers let it pass."""

@@ -24,6 +24,9 @@ class Purpose(Enum):
     REPAIR = "Repair outliers and gaps"
     SCALE_ROWS = "Put rows on one scale"
     OTHER_NORMALISER = "Other normalisers"
+    CHOOSE_COLUMNS = "Choose columns"
+    ENCODE = "Turn labels into numbers"
+    OTHER_PREPARER = "Other preparing steps"
 
 
 @dataclass(frozen=True)
@@ -53,7 +56,7 @@ class Method(BaseModel):
 
 
 class State(BaseModel):
-    """The numbers that a normaliser learned. They are saved in recipes, so they must survive JSON."""
+    """What a method learned in `fit`. It is saved in recipes, so it must survive JSON."""
 
     model_config = ConfigDict(frozen=True, extra="forbid", ser_json_inf_nan="strings")
 

@@ -1,8 +1,8 @@
 """What a resampler is given, and the rows that it adds."""
 
 import sys
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Literal
 
@@ -50,6 +50,8 @@ class Rows:
     """The most rows that a result may have."""
     _infinities: Ints | None = None
     """Where a NaN in `numbers` stands for an infinity, its sign. It only tells rows apart."""
+    _fractional: Mapping[int, tuple[float, float]] = field(default_factory=dict)
+    """The whole columns that a repair has put fractions into, by position, each with its range."""
 
     def __post_init__(self) -> None:
         for name in ("numbers", "categories", "labels", "whole"):
@@ -110,11 +112,9 @@ def checked_rows(batch: object, rows: Rows) -> CheckedRows:
     numbers = checked_floats("numbers", batch.numbers, (len(labels), rows.numbers.shape[1]))
     if not all_finite(numbers) and np.isinf(numbers).any():
         raise MalformedResult("`numbers` holds infinite values")
-    if rows.whole.any():
-        numbers = np.array(numbers, order="F")
-        for position in np.flatnonzero(rows.whole):
-            numbers[:, position] = np.rint(numbers[:, position]) + 0.0  # No negative zero.
     parents = _parents(batch.parents, len(labels), len(rows))
+    if rows.whole.any():
+        numbers = _rounded(numbers, parents, rows)
     if batch.region not in (None, "segment", "box"):
         raise MalformedResult(f"`region` is {batch.region!r}, not 'segment', 'box' or None")
     if batch.neighbours is not None:
@@ -130,6 +130,24 @@ def checked_rows(batch: object, rows: Rows) -> CheckedRows:
         region=batch.region,
         neighbours=batch.neighbours,
     )
+
+
+def _rounded(numbers: Floats, parents: Ints, rows: Rows) -> Floats:
+    rounded = np.array(numbers, order="F")
+    for position in np.flatnonzero(rows.whole).tolist():
+        rounded[:, position] = np.rint(numbers[:, position]) + 0.0  # No negative zero.
+    if not rows._fractional:
+        return rounded
+    # A column clipped at 13.5 must not be rounded up to 14, and a copy of its 13.5 must stay a copy.
+    copies = np.flatnonzero((parents[:, 0] != NONE) & (parents[:, 1] == NONE))
+    made, given = numbers[copies], rows.numbers[parents[copies, 0]]
+    copies = copies[((made == given) | (np.isnan(made) & np.isnan(given))).all(axis=1)]
+    for position, (low, high) in rows._fractional.items():
+        exact, whole = numbers[:, position], rounded[:, position]
+        whole -= (exact <= high) & (whole > high)
+        whole += (exact >= low) & (whole < low)
+        whole[copies] = exact[copies]
+    return rounded
 
 
 def _parents(given: object, count: int, row_count: int) -> Ints:

@@ -51,7 +51,7 @@ class _Filler(Formatter):
         items = _as_examples(value)
         if "|" in format_spec:
             count = value if items is None else items.total
-            return format_spec.split("|")[count != 1].replace("#", f"{count:,}")
+            return format_spec.split("|")[int(count != 1)].replace("#", f"{count:,}")
         if items is not None:
             return listed([format(item, format_spec) for item in items.first], MOST_LISTED, items.total)
         is_count = isinstance(value, Integral) and not isinstance(value, bool)

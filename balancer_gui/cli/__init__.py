@@ -17,7 +17,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     try:
         options.command(options)
     except Refusal as refusal:
-        tell(f"balancer: {refusal} [{refusal.flag}]" if refusal.flag else f"balancer: {refusal}")
+        tell(f"balancer: {refusal.with_flags()}")
     except MemoryError:
         tell(f"balancer: {OUT_OF_MEMORY}")
     except BrokenPipeError:  # The reader, such as `head`, has seen enough.

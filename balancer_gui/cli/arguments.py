@@ -104,7 +104,7 @@ def _steps(sub: ArgumentParser) -> None:
         default=[],
         nargs="+",
         metavar=("ID", "NAME=VALUE"),
-        help="a method and its options (see 'balancer methods'); column=NAME picks a normaliser's columns",
+        help="a method and its options (see 'balancer methods'); column=NAME picks its columns",
     )
     add("--recipe", type=Path, metavar="R.json", help="start from a saved recipe, and fit it afresh")
     add("--test-share", metavar="SHARE", help="hold out this share of the rows first, such as 0.2 or 20%%")

@@ -2,25 +2,27 @@
 
 import json
 from argparse import Namespace
+from collections.abc import Iterable
 from dataclasses import asdict
 from itertools import combinations
 
 from ..api.errors import Refusal
+from ..api.notes import Note
 from ..api.phrases import counted
 from ..engine.job import Job
-from ..engine.output.applying import apply_to_file, settings_for_applying
+from ..engine.output.applying import apply_to_file
 from ..engine.output.deliver import Delivery, Extras, check_delivery, deliver, delivery_notes
+from ..engine.output.save_recipe import fitted_recipe
 from ..engine.plugins.catalogue import Catalogue
 from ..engine.recipes.recipe_file import SavedRecipe
 from ..engine.recipes.spec import RecipeSpec
-from ..engine.replay import Normalisers
+from ..engine.replaying.replay import Replay
 from ..engine.result import Result
 from ..insight.evaluation import evaluate as evaluating
 from ..insight.evaluation.scores import score_table
 from ..insight.report import write_report
 from ..numerics.progress import Progress
 from ..tables.reading import read_file
-from ..tables.table import TableMaker
 from ..tables.writing.whole_file import check_writable, is_same_file
 from .from_flags import catalogue_from, dialect_from, new_recipe, recipe_from, with_table_flags
 from .terminal import print_json, print_paragraph, print_table, progress_bar, tell, tell_notes
@@ -33,14 +35,14 @@ def methods(flags: Namespace) -> None:
     if flags.json:
         print_json(
             [
-                {"id": e.id, "kind": e.kind, "title": e.title, "plugin": e.plugin, "summary": e.summary}
+                {"id": e.id, "kind": e.kind.name, "title": e.title, "plugin": e.plugin, "summary": e.summary}
                 | {"options": {option.name: asdict(option) for option in e.options}}
                 for e in catalogue.entries.values()
             ]
         )
         return
     for entry in catalogue.entries.values():
-        print(f"{entry.id}: {entry.title} ({entry.kind}, from {entry.plugin})\n  {entry.summary}")
+        print(f"{entry.id}: {entry.title} ({entry.kind.name}, from {entry.plugin})\n  {entry.summary}")
         defaults = [o.default if isinstance(o.default, str) else json.dumps(o.default) for o in entry.options]
         print_table(
             [
@@ -53,26 +55,24 @@ def methods(flags: Namespace) -> None:
 
 def inspect(flags: Namespace) -> None:
     """Show how a table is read: its columns, classes and notes."""
-    recipe = with_table_flags(new_recipe(), flags)
     with progress_bar() as progress:
-        sheet = read_file(flags.file, recipe.reading, progress.part(0, 0.7, "Reading"))
-        table = TableMaker(sheet).make(recipe, progress=progress.part(0.7, 1, "Reading columns"))
+        result = _result(flags, with_table_flags(new_recipe(), flags), Catalogue(()), progress)
+    table = result.opened
     columns = [
-        {"name": name, "kind": column.kind, "role": table.roles[name], "missing": column.missing}
+        {"name": name, "kind": column.kind, "role": column.role, "missing": column.untouched.missing}
         for name, column in table.columns.items()
     ]
-    levels = table.target.levels if table.target else None
-    classes = {} if levels is None else dict(zip(levels.names, levels.counts.tolist(), strict=True))
+    classes = dict(zip(table.class_names, table.counts.tolist(), strict=True))
     if flags.json:
-        notes = [note.with_flags() for note in table.notes]
-        print_json({"rows": len(table), "columns": columns, "classes": classes, "notes": notes})
+        found = {"rows": len(table), "columns": columns, "classes": classes}
+        print_json(found | {"notes": [note.with_flags() for note in result.notes]} | _note_data(result.notes))
         return
     print(f"{counted(len(table), 'row')}, {counted(len(columns), 'column')}\n")
     print_table([list(columns[0]), *(list(column.values()) for column in columns)])
     if classes:
         print()
         print_table([("class", "rows"), *((name, f"{count:,}") for name, count in classes.items())])
-    tell_notes(table.notes)
+    tell_notes(result.notes)
 
 
 def run(flags: Namespace) -> None:
@@ -91,19 +91,19 @@ def run(flags: Namespace) -> None:
             pictures, making = draw_offscreen(result), progress.part(0.95, 1, "Report")
             write_report(flags.report, result, catalogue, pictures, progress=making)
     if flags.save_recipe:
-        SavedRecipe.of(result, catalogue).write(flags.save_recipe)
+        fitted_recipe(result, catalogue).write(flags.save_recipe)
     tell_notes([*catalogue.notes, *result.notes, *notes, *delivery_notes(result)])
     tell(delivery.summary(result))
 
 
 def apply(flags: Namespace) -> None:
-    """Normalise another file with a saved recipe's fitted numbers. Nothing is resampled."""
+    """Use a saved recipe's steps on another file, with what they learned. No row is added or removed."""
     catalogue, saved = catalogue_from(flags), SavedRecipe.read(flags.recipe)
-    normalisers = Normalisers.of(saved, catalogue, flags.inverse)
-    settings = with_table_flags(settings_for_applying(saved.recipe, normalisers), flags)
+    replay = Replay(saved, catalogue, flags.inverse)
+    settings = with_table_flags(replay.settings(), flags)
     delivery = Delivery(flags.output, dialect_from(flags), Extras(originals=flags.keep_originals))
     with progress_bar() as progress:
-        count, notes = apply_to_file(normalisers, settings, flags.file, delivery, progress)
+        count, notes = apply_to_file(replay, settings, flags.file, delivery, progress)
     tell_notes([*catalogue.notes, *notes])
     tell(f"Wrote {counted(count, 'row')} to {delivery.path}.")
 
@@ -117,11 +117,18 @@ def evaluate(flags: Namespace) -> None:
         evaluation = score(result, catalogue, flags.model, progress.part(0.2, 1, "Evaluating"))
     tell_notes([*catalogue.notes, *result.notes])
     if flags.json:
-        print_json(evaluation.to_json())
+        print_json(evaluation.to_json() | _note_data([*catalogue.notes, *result.notes, *evaluation.notes]))
         return
     print_table(score_table(evaluation.candidates))
-    for paragraph in (" ".join([evaluation.method, *evaluation.notes]), evaluation.verdict):
+    for paragraph in (
+        " ".join([evaluation.method, *(note.text for note in evaluation.notes)]),
+        evaluation.verdict,
+    ):
         print_paragraph(paragraph)
+
+
+def _note_data(notes: Iterable[Note]) -> dict[str, object]:
+    return {"note_data": [note.to_json() for note in notes]}
 
 
 def _result(flags: Namespace, recipe: RecipeSpec, catalogue: Catalogue, progress: Progress) -> Result:

@@ -7,10 +7,10 @@ from typing import Any, get_args
 from ..api.errors import Refusal
 from ..engine.plugins.catalogue import Catalogue
 from ..engine.plugins.discovery import discover
-from ..engine.plugins.options import validated
 from ..engine.preferences import Preferences, plugin_folder
 from ..engine.recipes.recipe_file import SavedRecipe
 from ..engine.recipes.spec import HoldOut, RecipeSpec, Step
+from ..engine.recipes.validation import validated
 from ..tables.settings import Kind, Mark, Reading, Role, separator_character
 from ..tables.writing import Dialect
 

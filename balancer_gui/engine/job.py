@@ -1,19 +1,41 @@
-"""From a sheet to a Result: the table, then the hold-out, then the steps."""
+"""From a sheet to a Result: the table, the steps that learn nothing, the hold-out, then the other steps."""
 
-from collections.abc import Hashable
-from dataclasses import replace
+from collections.abc import Hashable, Sequence
+from dataclasses import dataclass, replace
 
+from ..api.note_merging import merged
 from ..api.notes import Note
 from ..numerics.progress import SILENT, Progress
 from ..tables.settings import TableSettings
 from ..tables.sheet import Sheet
-from ..tables.table import NamedInSteps, TableMaker
+from ..tables.table import NamedInSteps, TableMaker, require_columns
+from ..tables.writing import Dialect
 from .plugins.catalogue import Catalogue
-from .recipes.spec import RecipeSpec
+from .recipes.spec import RecipeSpec, Step
 from .result import Result
 from .runner import BUDGET, Runner
 from .stages.hold_out import held_out
+from .stages.opening import stage_of
+from .stages.schema import StageColumn
 from .stages.stage import Stage
+
+
+@dataclass(frozen=True, eq=False)
+class _Opened:
+    settings: TableSettings
+    named: NamedInSteps
+    stage: Stage
+    dialect: Dialect
+    notes: tuple[Note, ...]
+    head_runner: Runner
+
+
+@dataclass(frozen=True, eq=False)
+class _Split:
+    key: Hashable
+    stage: Stage
+    notes: tuple[Note, ...]
+    runner: Runner
 
 
 class Job:
@@ -22,30 +44,73 @@ class Job:
     def __init__(self, sheet: Sheet, catalogue: Catalogue, budget: int = BUDGET) -> None:
         self.sheet, self.catalogue, self._budget = sheet, catalogue, budget
         self._maker = TableMaker(sheet)
-        self._whole: tuple[TableSettings, frozenset[str], Stage] | None = None
-        self._start: tuple[Hashable, Stage, list[Note], Runner] | None = None
+        self._opened: _Opened | None = None
+        self._split: _Split | None = None
 
     def run(self, recipe: RecipeSpec, progress: Progress = SILENT) -> Result:
-        whole = self._whole_table(recipe, progress.part(0, 0.3, "Reading columns"))
-        key = (whole, recipe.hold_out, recipe.hold_out and recipe.seed)
-        if self._start is None or self._start[0] != key:
-            first, notes = held_out(whole, recipe.hold_out, recipe.seed) if recipe.hold_out else (whole, [])
-            self._start, progress = (
-                (key, first, notes, Runner(self.catalogue, self._budget)),
-                progress.part(0.3, 1),
-            )
-        _, first, notes, runner = self._start
-        return replace(runner.run(first, recipe, progress), hold_out_notes=tuple(notes))
-
-    def _whole_table(self, recipe: RecipeSpec, progress: Progress) -> Stage:
-        settings = TableSettings(**{name: getattr(recipe, name) for name in TableSettings.model_fields})
-        named, old = recipe.named_columns(), self._whole
-        if old is not None and old[:2] == (settings, named):
-            return old[2]
-        table = self._maker.make(settings, NamedInSteps(named, named), progress)
-        # Naming a column in a step seldom changes a guess, and then all that is cached still holds.
-        same = (
-            old[2] if old is not None and old[0] == settings and old[2].table.roles == table.roles else None
+        earlier, head = self._opened, self.catalogue.head_of(recipe.steps)
+        opened = self._opened = self._open(recipe, progress.part(0, 0.3, "Reading columns"))
+        progress = progress if opened is earlier else progress.part(0.3, 1)
+        share = head / (len(recipe.steps) or 1)
+        prepared = opened.head_runner.run(
+            opened.stage, recipe.steps[:head], recipe.seed, progress.part(0, share)
         )
-        self._whole = (settings, named, Stage.first(table) if same is None else same)
-        return self._whole[2]
+        whole = prepared[-1].after if prepared else opened.stage
+        group = _group_column(recipe, opened.stage, whole)
+        split = self._split = self._hold_out(whole, recipe, group)
+        rest = split.runner.run(split.stage, recipe.steps[head:], recipe.seed, progress.part(share, 1))
+        return Result(
+            recipe=recipe,
+            source=self.sheet.source,
+            dialect=opened.dialect,
+            opened=opened.stage,
+            first=split.stage,
+            head=head,
+            outcomes=prepared + rest,
+            group=group,
+            reading_notes=opened.notes,
+            hold_out_notes=split.notes,
+        )
+
+    def _open(self, recipe: RecipeSpec, progress: Progress) -> _Opened:
+        settings = TableSettings(**{name: getattr(recipe, name) for name in TableSettings.model_fields})
+        named, old = self._named_in(recipe.steps), self._opened
+        if old is not None and (old.settings, old.named) == (settings, named):
+            return old
+        table = self._maker.make(settings, named, progress)
+        # Naming a column in a step seldom changes a guess, and then all that is cached still holds.
+        roles = old and {name: column.role for name, column in old.stage.columns.items()}
+        if old is not None and (old.settings, roles) == (settings, table.roles):
+            return replace(old, named=named)
+        runner = Runner(self.catalogue, self._budget // 4)
+        return _Opened(
+            settings, named, stage_of(table), Dialect.like(table), tuple(merged(table.notes)), runner
+        )
+
+    def _named_in(self, steps: Sequence[Step]) -> NamedInSteps:
+        not_ids, not_target = set[str](), set[str]()
+        for step in steps:
+            if step.enabled and step.columns and (entry := self.catalogue.entries.get(step.method)):
+                ruled_out = entry.traits.rules_out(step.columns)
+                not_ids |= ruled_out.not_ids
+                not_target |= ruled_out.not_target
+        return NamedInSteps(frozenset(not_ids), frozenset(not_target))
+
+    def _hold_out(self, whole: Stage, recipe: RecipeSpec, group: StageColumn | None) -> _Split:
+        key = (whole, recipe.hold_out, recipe.hold_out and recipe.seed)
+        if self._split is not None and self._split.key == key:
+            return self._split
+        first, notes = (
+            held_out(whole, recipe.hold_out.share, group, recipe.seed) if recipe.hold_out else (whole, [])
+        )
+        return _Split(
+            key, replace(first, classes_fixed=True), tuple(notes), Runner(self.catalogue, self._budget)
+        )
+
+
+def _group_column(recipe: RecipeSpec, opened: Stage, prepared: Stage) -> StageColumn | None:
+    if recipe.hold_out is None or recipe.hold_out.group is None:
+        return None
+    columns = {**opened.columns, **prepared.columns}
+    require_columns([recipe.hold_out.group], columns)
+    return columns[recipe.hold_out.group]

@@ -1,14 +1,25 @@
 """What running a recipe gives."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
 
 from ..api.errors import Refusal
 from ..api.notes import Note
-from ..numerics.arrays import Ints
-from ..tables.table import Table
+from ..tables.sheet import Source
+from ..tables.writing import Dialect
 from .recipes.spec import RecipeSpec
+from .stages.schema import StageColumn
 from .stages.stage import Stage
-from .steps.normalising import Fit
+from .steps.contract import Adapter, Fitted, Reach
+
+
+@dataclass(frozen=True, eq=False)
+class FittedStep:
+    adapter: Adapter[Any]
+    fitted: Fitted
+    plugin: str
 
 
 @dataclass(frozen=True, eq=False)
@@ -18,52 +29,85 @@ class Outcome:
     title: str
     before: Stage
     after: Stage
-    warnings: tuple[str, ...] = ()
-    error: str | None = None
-    fit: Fit | None = None
-    asked: Ints | None = None
+    notes: tuple[Note, ...] = ()
+    step: FittedStep | None = None
+    """None unless it ran."""
 
     @property
-    def notes(self) -> list[Note]:
-        if self.error is not None:
-            return [Note.plain(f"{self.title}: {self.error}", "error")]
-        return [Note.plain(f"{self.title}: {text}", "warning") for text in self.warnings]
+    def fitted(self) -> Fitted:
+        return self.step.fitted if self.step else Fitted()
+
+    @property
+    def error(self) -> str | None:
+        return next((note.sentence for note in self.notes if note.level == "error"), None)
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, kw_only=True)
 class Result:
     recipe: RecipeSpec
+    source: Source
+    dialect: Dialect
+    """How to write text that opens in the program that saved the source."""
+    opened: Stage
+    """The table as it was read."""
     first: Stage
+    """After the head of the list and the hold-out. The other steps start from it, and so do the folds."""
+    head: int
+    """How many steps ran before the hold-out."""
     outcomes: tuple[Outcome, ...]
     """One for each of the recipe's steps."""
-    hold_out_notes: tuple[Note, ...] = ()
-
-    @property
-    def table(self) -> Table:
-        return self.first.table
+    group: StageColumn | None
+    """The column whose rows stay together in the hold-out and the folds. A step may have dropped it."""
+    reading_notes: tuple[Note, ...]
+    hold_out_notes: tuple[Note, ...]
 
     @property
     def last(self) -> Stage:
-        return self.outcomes[-1].after if self.outcomes else self.first
+        return self.outcomes[-1].after if len(self.outcomes) > self.head else self.first
 
-    @property
-    def notes(self) -> list[Note]:
-        of_steps = [note for outcome in self.outcomes for note in outcome.notes]
-        return [*self.table.notes, *self.hold_out_notes, *of_steps]
+    @cached_property
+    def notes(self) -> tuple[Note, ...]:
+        """What every interface shows, in the order in which things happened."""
+        of_steps = [outcome.notes for outcome in self.outcomes]
+        of_steps.insert(self.head, self.hold_out_notes)
+        return (*self.reading_notes, *(note for notes in of_steps for note in notes))
 
     @property
     def resampled(self) -> bool:
-        return bool(len(self.last.new) or len(self.last.removed))
+        """Whether the training rows are no longer a fair sample."""
+        return any(
+            one.step
+            and one.step.adapter.reach is Reach.TRAINING
+            and one.after.lineage is not one.before.lineage
+            for one in self.outcomes
+        )
 
     def count(self) -> None:
         """Work out the class sizes now. They are kept, so whoever shows them need not wait."""
-        for stage in (self.first, *(outcome.after for outcome in self.outcomes)):
-            _ = stage.counts
-        if self.table.target is not None:
-            _ = self.table.target.levels.counts, self.table.target.missing
+        for stage in (self.opened, self.first, *(outcome.after for outcome in self.outcomes)):
+            _ = stage.counts, stage.classes and stage.classes.counts
 
     def require_complete(self) -> None:
         """The preview skips a step that failed. An export must not."""
-        for note in self.notes:
-            if note.blocks:
-                raise Refusal(note.with_flags())
+        require_settled(self.notes)
+
+
+class Unsettled(Refusal):
+    """A question or an error that stands in the way."""
+
+    def __init__(self, note: Note) -> None:
+        super().__init__(note.text)
+        self.note = note
+
+    def with_flags(self) -> str:
+        return self.note.with_flags()
+
+    def __reduce__(self) -> tuple[type[Refusal], tuple[str]]:
+        """A worker sends only the message back, since remedies are functions."""
+        return Refusal, (str(self),)
+
+
+def require_settled(notes: Iterable[Note]) -> None:
+    for note in notes:
+        if note.blocks:
+            raise Unsettled(note)

@@ -1,10 +1,10 @@
-"""Running a recipe's steps, and running again only the steps at or after a change."""
+"""Fitting and applying steps in turn, and doing so again only for the steps at or after a change."""
 
 import json
 import weakref
 import zlib
 from collections import Counter
-from collections.abc import Hashable
+from collections.abc import Hashable, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -12,17 +12,16 @@ from cachetools import LRUCache
 
 from ..api.context import Context
 from ..api.errors import Refusal
-from ..api.normalising.normaliser import Normaliser
-from ..api.resampling.resampler import Resampler
+from ..api.note_merging import merged
+from ..api.notes import Note, note_in
 from ..numerics.neighbours import NeighbourSearch
 from ..numerics.progress import SILENT, Progress
 from .plugins.catalogue import Catalogue, Entry
 from .plugins.faults import calling_plugin
-from .recipes.spec import RecipeSpec, Step
-from .result import Outcome, Result
+from .recipes.spec import Step
+from .result import FittedStep, Outcome
 from .stages.stage import PARTS, Stage
-from .steps.normalising import normalise
-from .steps.resampling import resample
+from .steps.contract import Reach
 
 BUDGET = 2**30
 
@@ -32,80 +31,90 @@ class Runner:
 
     def __init__(self, catalogue: Catalogue, budget: int = BUDGET) -> None:
         self.catalogue = catalogue
-        self._outcomes: LRUCache[Hashable, Outcome] = LRUCache(budget, _size)
+        self._outcomes: LRUCache[Hashable, tuple[Outcome, int]] = LRUCache(budget, lambda kept: kept[1])
         self._latest: dict[Hashable, Outcome] = {}
         self._search = NeighbourSearch(budget // 4)
 
-    def run(self, first: Stage, recipe: RecipeSpec, progress: Progress = SILENT) -> Result:
+    def run(
+        self, first: Stage, steps: Sequence[Step], seed: int = 0, progress: Progress = SILENT
+    ) -> tuple[Outcome, ...]:
         stage, outcomes, earlier, used = first, [], Counter[str](), dict[Hashable, Outcome]()
-        for index, step in enumerate(recipe.steps):
+        for index, step in enumerate(steps):
             known = self.catalogue.entries.get(step.method)
             outcome = Outcome(known.title if known else step.method, stage, stage)
             if step.enabled:
                 # Not by position, so that adding or switching off another step leaves this one's draws alone.
-                seed = (recipe.seed, zlib.crc32(step.method.encode()), earlier[step.method])
+                own_seed = (seed, zlib.crc32(step.method.encode()), earlier[step.method])
                 earlier[step.method] += 1
-                part = progress.part(
-                    index / len(recipe.steps), (index + 1) / len(recipe.steps), outcome.title
-                )
+                part = progress.part(index / len(steps), (index + 1) / len(steps), outcome.title)
                 try:
-                    key, outcome = self._outcome(stage, step, seed, part)
+                    key, outcome = self._outcome(first, stage, step, own_seed, part)
                     used[key] = outcome
                 except Refusal as refusal:
-                    outcome = replace(outcome, error=str(refusal))
+                    failure = Note.of("step_failed", "{why}", "error", flag=refusal.flag, why=str(refusal))
+                    outcome = replace(outcome, notes=(replace(failure, step=outcome.title),))
             outcomes.append(outcome)
             stage = outcome.after
         # The latest result is on show anyway, so keeping its steps costs nothing, whatever the budget.
         self._latest = used if self._outcomes.maxsize else {}
-        return Result(recipe, first, tuple(outcomes))
+        return tuple(outcomes)
 
     def _outcome(
-        self, stage: Stage, step: Step, seed: tuple[int, ...], progress: Progress
+        self, first: Stage, stage: Stage, step: Step, seed: tuple[int, ...], progress: Progress
     ) -> tuple[Hashable, Outcome]:
         progress(0)
         entry = self.catalogue.entry(step.method)
-        for_any_seed = (
-            weakref.ref(stage),
-            entry.method,
-            json.dumps(dict(step.options), sort_keys=True),
-            step.columns,
-        )
+        options = json.dumps(sorted(step.options.items()))
+        for_any_seed = (weakref.ref(stage), entry.method, options, step.columns)
         for key in (for_any_seed, (*for_any_seed, seed)):
-            if found := self._outcomes.get(key) or self._latest.get(key):
+            if found := self._outcomes.get(key, (self._latest.get(key),))[0]:
                 return key, found
         rng = np.random.default_rng(seed)
         unused = rng.bit_generator.state
         outcome = self._compute(stage, entry, step, rng, progress)
         drew = rng.bit_generator.state != unused or rng.bit_generator.seed_seq.n_children_spawned  # type: ignore[attr-defined]
         key = (*for_any_seed, seed) if drew else for_any_seed
-        if _size(outcome) <= self._outcomes.maxsize:
-            self._outcomes[key] = outcome
+        if self._outcomes.maxsize and (size := _size(outcome, first)) <= self._outcomes.maxsize:
+            self._outcomes[key] = (outcome, size)
         return key, outcome
 
     def _compute(
         self, stage: Stage, entry: Entry, step: Step, rng: np.random.Generator, progress: Progress
     ) -> Outcome:
-        told: dict[str, None] = {}
+        notes: list[Note] = []
         context = Context(
-            rng=rng, progress=progress, warn=lambda text: told.setdefault(str(text)), _search=self._search
+            rng=rng,
+            progress=progress,
+            warn=lambda text: notes.append(replace(note_in(text), step=entry.title)),
+            _search=self._search,
         )
         with calling_plugin(entry.plugin):
-            method = entry.configured(step.options)
-            if isinstance(method, Resampler):
-                after, asked = resample(stage, method, context)
-                return Outcome(entry.title, stage, after, tuple(told), asked=asked)
-            assert isinstance(method, Normaliser)
-            after, fit = normalise(stage, method, step.columns, context, progress)
-            return Outcome(entry.title, stage, after, tuple(told), fit=fit)
+            adapter = entry.adapter(step.options)
+            fitting = 0.95 if adapter.reach is Reach.TRAINING else 0.4
+            fitted = adapter.fit(stage, step.columns, context.part(0, fitting))
+            after = adapter.apply(fitted, stage, context.part(fitting, 1))
+        if not adapter.balances:
+            _require_rows(stage, after)
+        return Outcome(
+            entry.title, stage, after, tuple(merged(notes)), FittedStep(adapter, fitted, entry.plugin)
+        )
 
 
-def _size(outcome: Outcome) -> int:
-    """What the outcome keeps alive, apart from the rows that it shares with the table."""
-    blocks = {
-        id(block): block for stage in (outcome.before, outcome.after) for block in map(stage.block, PARTS)
-    }
-    changed = outcome.after.normalised or len(outcome.after.removed)
-    if not changed:
-        del blocks[id(outcome.after.real)]
-    arrays = [array for block in blocks.values() for array in vars(block).values()]
-    return 10_000 + sum(array.nbytes for array in arrays) + 16 * len(outcome.after.new)
+def _require_rows(before: Stage, after: Stage) -> None:
+    if not len(after.real):
+        raise Refusal("It would leave no real row. Change it so that it keeps some.")
+    if np.count_nonzero(after.counts) < 2 <= np.count_nonzero(before.counts):
+        raise Refusal("It would leave fewer than two classes. Change it so that it keeps at least two.")
+
+
+def _size(outcome: Outcome, first: Stage) -> int:
+    """What the outcome keeps alive, apart from what it shares with the first stage."""
+    own, shared = _sizes(outcome.before) | _sizes(outcome.after), _sizes(first)
+    return 10_000 + sum(size for key, size in own.items() if key not in shared) + 16 * len(outcome.after.new)
+
+
+def _sizes(stage: Stage) -> dict[int, int]:
+    arrays = [column.untouched.values for column in stage.columns.values()]
+    for block in map(stage.block, PARTS):
+        arrays += [block.ids, block.labels, *block.numbers.values(), *block.categories.values()]
+    return {id(array): array.nbytes for array in arrays}

@@ -1,30 +1,32 @@
-"""What a normaliser learned, as a table to read."""
+"""What a step learned, as a table to read."""
 
 from typing import Any
 
+from ..api.method import State
 from ..api.normalising.column_normaliser import ByColumn
 from ..api.phrases import rounded, shortened
-from ..engine.steps.normalising import Fit
+from ..engine.steps.contract import Fitted
 
 
-def fitted_table(fit: Fit, most: int) -> list[list[str]]:
-    """A header and up to `most` rows, or nothing if the normaliser learns nothing."""
-    if not isinstance(fit.state, ByColumn):
-        rows = [[_title(name), _brief(value)] for name, value in fit.state]
+def fitted_table(fitted: Fitted, most: int) -> list[list[str]]:
+    """A header and up to `most` rows, or nothing if the step learns nothing."""
+    state = fitted.state
+    learned = getattr(state, "columns", None)
+    if not (isinstance(learned, dict) and all(isinstance(one, State) for one in learned.values())):
+        rows = [[_title(name), _brief(value)] for name, value in state]
         return [["Name", "Value"], *rows[:most]] if rows else []
-    names, rows = list(fit.method.learns.model_fields), []
-    for column in fit.columns[:most]:
-        if column in fit.state.columns:
-            rows.append([column, *(_brief(value) for _, value in fit.state.columns[column])])
+    names = list(next((type(one).model_fields for one in learned.values()), ["learned"]))
+    constant = state.constant if isinstance(state, ByColumn) else {}
+    rows = []
+    for column in fitted.columns[:most]:
+        if column in learned:
+            rows.append([column, *(_brief(value) for _, value in learned[column])])
         else:
-            why = (
-                f"always {rounded(fit.state.constant[column], 6)}"
-                if column in fit.state.constant
-                else "empty"
-            )
+            why = f"always {rounded(constant[column], 6)}" if column in constant else "empty"
             rows.append([column, why, *[""] * (len(names) - 1)])
-    more = [[f"and {len(fit.columns) - most:,} more", *[""] * len(names)]] if len(fit.columns) > most else []
-    return [["Column", *map(_title, names)], *rows, *more] if names else []
+    if len(fitted.columns) > most:
+        rows.append([f"and {len(fitted.columns) - most:,} more", *[""] * len(names)])
+    return [["Column", *map(_title, names)], *rows] if names else []
 
 
 def _title(name: str) -> str:

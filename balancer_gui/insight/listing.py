@@ -6,8 +6,8 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from ..engine.output.export import ORIGINS, column_of, kind_of, origin_codes, row_numbers
-from ..engine.stages.lookup import cells_of, gather, part_codes, shown
+from ..engine.stages.cells import cells_of, column_of
+from ..engine.stages.lookup import ORIGINS, gather, origin_codes, part_codes, row_numbers, shown
 from ..engine.stages.stage import PARTS, Part, Stage
 from ..numerics.arrays import Ints
 from ..numerics.progress import SILENT, Progress
@@ -33,7 +33,7 @@ class Listing:
 
     @property
     def header(self) -> list[str]:
-        return [*LEADING, *self.stage.table.columns]
+        return [*LEADING, *self.stage.columns]
 
     def cells(self, rows: slice, position: int) -> list[str]:
         stage, ids = self.stage, self.ids[rows]
@@ -44,15 +44,16 @@ class Listing:
                 self._origin(*row)
                 for row in zip(ids, origin_codes(stage, ids), part_codes(stage, ids), strict=True)
             ]
-        return shown(cells_of(stage, gather(stage, ids), self.header[position]))
+        name = self.header[position]
+        return shown(cells_of(stage, gather(stage, ids, [name]), name))
 
     def positions_of(self, ids: Ints) -> Ints:
         return np.flatnonzero(np.isin(self.ids, ids, kind="table" if len(ids) else None))
 
     def output(self, positions: Ints) -> Output:
-        rows, names = gather(self.stage, self.ids[positions]), list(self.stage.table.columns)
+        rows, names = gather(self.stage, self.ids[positions]), list(self.stage.columns)
         table = pa.table({name: cells_of(self.stage, rows, name) for name in names})
-        return Output(table, {name: kind_of(self.stage, name) for name in names})
+        return Output(table, {name: self.stage.columns[name].kind for name in names})
 
     def _origin(self, row: int, origin: int, part: int) -> str:
         if PARTS[part] == "removed":
@@ -66,7 +67,7 @@ def listing_of(stage: Stage, order: Order, progress: Progress = SILENT) -> Listi
     places: Ints | slice = slice(None)
     if order.label is not None:
         places = np.flatnonzero(np.concatenate([block.labels for block in blocks]) == order.label)
-    names = [*LEADING, *stage.table.columns]
+    names = [*LEADING, *stage.columns]
     if not 0 < order.sort_by < len(names):
         return Listing(stage, ids[places][::-1] if order.descending else ids[places])
     progress(0.2)

@@ -9,10 +9,11 @@ from pathlib import Path
 from .. import __version__
 from ..api.phrases import counted, listed, quoted
 from ..engine.output.deliver import delivery_notes
+from ..engine.output.save_recipe import fitted_recipe
 from ..engine.plugins.catalogue import Catalogue
-from ..engine.recipes.recipe_file import SavedRecipe
 from ..engine.recipes.spec import Step
 from ..engine.result import Outcome, Result
+from ..engine.steps.contract import Reach
 from ..numerics.progress import SILENT, Progress
 from ..tables.writing.whole_file import whole_file
 from .checks.findings import check
@@ -34,7 +35,7 @@ def write_report(
     import jinja2  # Slow to import, and seldom needed.
 
     result.require_complete()
-    steps = list(zip(SavedRecipe.of(result, catalogue).recipe.steps, result.outcomes, strict=True))
+    steps = list(zip(fitted_recipe(result, catalogue).recipe.steps, result.outcomes, strict=True))
     template = (files("balancer_resources") / "report.html").read_text(encoding="utf-8")
     environment = jinja2.Environment(autoescape=True, trim_blocks=True, undefined=jinja2.StrictUndefined)
     page = environment.from_string(template).render(
@@ -43,13 +44,13 @@ def write_report(
         columns=_columns(result),
         steps=_steps(steps),
         classes=_classes(result),
-        fitted=[(o.title, rows) for _, o in steps if o.fit and (rows := fitted_table(o.fit, most=500))],
+        fitted=[(o.title, rows) for _, o in steps if (rows := fitted_table(o.fitted, most=500))],
         pictures={caption: base64.b64encode(png).decode() for caption, png in pictures.items()},
         checks=check(result, progress),
         evaluation=evaluation,
         scores=score_table(evaluation.candidates) if evaluation else [],
-        notes=[*result.notes, *delivery_notes(result)],
-        methods=_methods_paragraph(result, [pair for pair in steps if pair[0].enabled], catalogue),
+        notes=[*catalogue.notes, *result.notes, *delivery_notes(result)],
+        methods=_methods_paragraph(result, steps),
     )
     progress(1)
     with whole_file(path, sources) as file:
@@ -57,8 +58,8 @@ def write_report(
 
 
 def _columns(result: Result) -> list[list[str]]:
-    table = result.table
-    rows = [[name, one.kind, table.roles[name], f"{one.missing:,}"] for name, one in table.columns.items()]
+    columns = result.opened.columns.values()
+    rows = [[one.name, one.kind, one.role, f"{one.untouched.missing:,}"] for one in columns]
     return [["Column", "Kind", "Role", "Missing"], *rows]
 
 
@@ -67,7 +68,7 @@ def _steps(steps: list[tuple[Step, Outcome]]) -> list[list[str]]:
         [
             f"{number}. {outcome.title}{'' if step.enabled else ' (switched off)'}",
             _options(step),
-            listed(outcome.fit.columns, most=30) if outcome.fit else "",
+            listed(outcome.fitted.columns, most=30),
             f"{len(outcome.after):,}",
         ]
         for number, (step, outcome) in enumerate(steps, 1)
@@ -77,11 +78,11 @@ def _steps(steps: list[tuple[Step, Outcome]]) -> list[list[str]]:
 
 def _classes(result: Result) -> list[list[str]]:
     last, names = result.last, result.last.class_names
-    if result.table.target is None:
+    if last.classes is None:
         return []
     tests, removed = (block.class_counts(len(names)) for block in (last.test, last.removed))
     counts = [
-        result.table.target.levels.counts,
+        last.classes.counts,
         tests,
         removed,
         last.real_counts,
@@ -99,34 +100,39 @@ def _options(step: Step) -> str:
     return ", ".join(f"{name}={value}" for name, value in spelled.items())
 
 
-def _methods_paragraph(result: Result, steps: list[tuple[Step, Outcome]], catalogue: Catalogue) -> str:
-    table, recipe, target = result.table, result.recipe, result.table.target
-    classes = f", with {counted(len(target.levels), 'class', 'classes')} in '{target.name}'" if target else ""
-    told = [
-        f"The data had {counted(len(table), 'row')} and {counted(len(table.features), 'feature')}{classes}."
-    ]
+def _methods_paragraph(result: Result, steps: list[tuple[Step, Outcome]]) -> str:
+    table, recipe, target = result.opened, result.recipe, result.opened.target
+    classes = (
+        f", with {counted(len(table.class_names), 'class', 'classes')} in '{target.name}'" if target else ""
+    )
+    features = len(table.number_names) + len(table.category_names)
+    sentences = [_step_sentence(step, outcome) for step, outcome in steps]
     if recipe.hold_out:
-        grouped = (
-            f", keeping rows with the same '{recipe.hold_out.group}' together"
-            if recipe.hold_out.group
-            else ""
+        grouped = f", keeping rows with the same '{result.group.name}' together" if result.group else ""
+        sentences.insert(
+            result.head,
+            f"Before any {'further' if result.head else 'other'} step, a "
+            f"{'stratified ' if result.first.target else ''}random sample of "
+            f"{counted(len(result.first.test), 'row')} was held out for testing{grouped}. It was never "
+            "resampled, and was changed only with what the steps learned from the training rows.",
         )
-        told.append(
-            f"Before any other step, a {'stratified ' if target else ''}random sample of "
-            f"{counted(len(result.last.test), 'row')} was held out for testing{grouped}. "
-            "It was never resampled, "
-            "and was normalised only with numbers learned from the training rows."
-        )
-    for step, outcome in steps:
-        details = "; ".join(filter(None, [catalogue.entry(step.method).method.source, _options(step)]))
-        method = f"{outcome.title} ({details})" if details else outcome.title
-        if outcome.fit:
-            told.append(
-                f"{method} was fitted on the real training rows, and applied to "
-                f"{quoted(outcome.fit.columns)}."
-            )
-        else:
-            told.append(
-                f"{method} took the training rows from {len(outcome.before):,} to {len(outcome.after):,}."
-            )
-    return " ".join([*told, f"This was done with Balancer {__version__} and the random seed {recipe.seed}."])
+    return " ".join(
+        [
+            f"The data had {counted(len(table), 'row')} and {counted(features, 'feature')}{classes}.",
+            *filter(None, sentences),
+            f"This was done with Balancer {__version__} and the random seed {recipe.seed}.",
+        ]
+    )
+
+
+def _step_sentence(step: Step, outcome: Outcome) -> str:
+    if outcome.step is None:
+        return ""
+    adapter, reads = outcome.step.adapter, outcome.fitted.columns or outcome.fitted.reads
+    details = "; ".join(filter(None, [adapter.method.source, _options(step)]))
+    method = f"{outcome.title} ({details})" if details else outcome.title
+    if adapter.reach is not Reach.EVERY_ROW:
+        return f"{method} took the training rows from {len(outcome.before):,} to {len(outcome.after):,}."
+    if adapter.learns:
+        return f"{method} was fitted on the real training rows, and applied to {quoted(reads)}."
+    return f"{method} was applied to {quoted(reads) or 'every row'}."

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ..engine.stages.stage import Block
+from ..engine.stages.block import Block
 from ..numerics.arrays import Ints
 
 

@@ -34,3 +34,25 @@ def join_rows(parts: Sequence[ArrayT]) -> ArrayT:
         return filled[0]
     shape = (sum(map(len, filled)), *filled[0].shape[1:])
     return np.concatenate(filled, out=np.empty(shape, np.result_type(*filled), order="F"))  # type: ignore[return-value]
+
+
+def stacked(columns: Sequence[NDArray[Any]], rows: int, dtype: type[Any]) -> NDArray[Any]:
+    """The columns side by side, read-only. Nothing is copied if they already lie end to end."""
+    if columns and rows and _lie_end_to_end(columns, dtype):
+        strides = (columns[0].itemsize, columns[0].nbytes)
+        return np.lib.stride_tricks.as_strided(columns[0], (rows, len(columns)), strides, writeable=False)
+    matrix = np.empty((rows, len(columns)), dtype, order="F")
+    for position, column in enumerate(columns):
+        matrix[:, position] = column
+    return read_only(matrix)
+
+
+def _lie_end_to_end(columns: Sequence[NDArray[Any]], dtype: type[Any]) -> bool:
+    first = columns[0]
+    return (first.base is not None or len(columns) == 1) and all(
+        column.base is first.base
+        and column.dtype == dtype
+        and column.flags.c_contiguous
+        and column.ctypes.data == first.ctypes.data + position * first.nbytes
+        for position, column in enumerate(columns)
+    )

@@ -1,6 +1,9 @@
 """Finding rows that are exactly alike."""
 
+from collections.abc import Iterable
+
 import numpy as np
+import pyarrow as pa
 
 from .arrays import Floats, Ints
 from .parallel import in_parallel, slices
@@ -41,3 +44,23 @@ def _sharing_a_hash(numbers: Floats, codes: Ints) -> Ints:
 def _canonical(values: Floats) -> Floats:
     """One bit pattern for zero, and one for NaN."""
     return np.where(np.isnan(values), np.nan, values + 0.0)
+
+
+def combination_codes(columns: Iterable[Floats | Ints], rows: int) -> Ints:
+    """A number for each distinct row, counting up from 0 in the order in which they first appear.
+
+    Integer columns are codes from -1. It is quick where few rows are distinct.
+    """
+    keys: Ints = np.zeros(rows, np.int64)
+    span = 1
+    for column in columns:
+        codes = _numbered(_canonical(column)) if column.dtype == np.float64 else column  # type: ignore[arg-type]
+        levels = int(codes.max(initial=0)) + 2
+        if span * levels >= 2**62:
+            keys, span = _numbered(keys), rows
+        keys, span = keys * levels + codes.astype(np.int64) + 1, span * levels
+    return _numbered(keys)
+
+
+def _numbered(keys: Floats | Ints) -> np.typing.NDArray[np.int64]:
+    return np.asarray(pa.array(keys).dictionary_encode().indices).astype(np.int64)

@@ -77,4 +77,4 @@ class StatusBar(QStatusBar):
             parts = [(last.new, "new"), (last.removed, "removed"), (last.test, "held out")]
             details = ", ".join(f"{len(block):,} {what}" for block, what in parts if len(block))
             size = counted(len(last), "row")
-            self.rows.setText(f"{len(result.table):,} → {size} ({details})" if details else size)
+            self.rows.setText(f"{len(result.opened):,} → {size} ({details})" if details else size)

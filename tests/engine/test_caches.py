@@ -51,9 +51,8 @@ def test_a_history_of_edits_gives_what_a_fresh_run_gives():
         recipe = recipe.without_step(at) if len(recipe.steps) > 3 else edits[rng.integers(len(edits))]
         cached, fresh = job.run(recipe), Job(sheet_of(frame), built_ins(), budget=0).run(recipe)
         assert cached.notes == fresh.notes
-        for part in ("ids", "numbers", "labels"):
-            for block in ("real", "new", "test", "removed"):
-                np.testing.assert_array_equal(*(getattr(r.last.block(block), part) for r in (cached, fresh)))
+        for part in ("real", "new", "test", "removed"):
+            np.testing.assert_equal(vars(cached.last.block(part)), vars(fresh.last.block(part)))
 
 
 @pytest.mark.parametrize("columns", [4, 20])
@@ -68,7 +67,7 @@ def test_one_thread_and_two_give_the_same_rows(monkeypatch, columns):
 def test_a_long_column_goes_in_pieces_yet_is_counted_whole():
     frame = blobs([150_000])
     result = run(frame, step("log_mean_variance", ("x0",), use_cdf=False), step("min_max", ("x1",)))
-    assert f"{(frame['x0'] <= 0).sum():,} values are 0 or less" in result.outcomes[0].warnings[0]
+    assert f"{(frame['x0'] <= 0).sum():,} values are 0 or less" in result.outcomes[0].notes[0].text
     assert np.array_equal(
-        result.last.real.numbers[:, 1], (frame["x1"] - frame["x1"].min()) / np.ptp(frame["x1"])
+        result.last.real.numbers["x1"], (frame["x1"] - frame["x1"].min()) / np.ptp(frame["x1"])
     )

@@ -40,15 +40,17 @@ def test_the_features_of_held_out_rows_change_nothing_else():
     frame.loc[held, "has_trainer"] = 1 - frame.loc[held, "has_trainer"]
     second = run(frame, *steps, **settings)
     pd.testing.assert_frame_equal(exported(first), exported(second), check_exact=True)
-    assert [o.fit and o.fit.state for o in first.outcomes] == [o.fit and o.fit.state for o in second.outcomes]
-    assert not np.array_equal(first.last.test.numbers, second.last.test.numbers)
+    assert [o.fitted.state for o in first.outcomes] == [o.fitted.state for o in second.outcomes]
+    assert not np.array_equal(first.last.test.number_matrix(), second.last.test.number_matrix())
 
 
 def test_test_rows_get_the_training_rows_numbers():
     frame = blobs([40, 20])
     last = run(frame, step("min_max"), hold_out=HoldOut(share=0.5)).last
     train, test = frame["x0"][last.real.ids], frame["x0"][last.test.ids]
-    assert last.test.numbers[:, 0] == pytest.approx((test - train.min()) / (train.max() - train.min()))
+    assert last.test.number_matrix()[:, 0] == pytest.approx(
+        (test - train.min()) / (train.max() - train.min())
+    )
 
 
 @given(st.integers(0, 99))

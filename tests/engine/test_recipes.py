@@ -137,7 +137,9 @@ def test_a_recipe_keeps_kinds_and_roles_that_another_file_would_not_suggest(bala
 def test_a_format_1_recipe_opens_whole_runs_and_applies(balancer, tmp_path):
     saved = json.loads(FORMAT_1.read_text("utf-8"))
     assert SavedRecipe.read(FORMAT_1).to_json() | {"written_by": ""} == saved | {"written_by": ""}
-    flags = ("--recipe", FORMAT_1, "--test-output", tmp_path / "test.parquet")
+    # It was fitted when repairs cost a column its wholeness, and Tomek links saw SMOTE's fractions.
+    unrounded = ("--kind", "age=number", "--kind", "visits_a_month=number")
+    flags = ("--recipe", FORMAT_1, "--test-output", tmp_path / "test.parquet", *unrounded)
     balancer("run", GYM, "-o", tmp_path / "train.parquet", "--provenance", *flags)
     balancer("apply", FORMAT_1, GYM, "-o", tmp_path / "all.parquet")
     test, everyone = (pd.read_parquet(tmp_path / f"{name}.parquet") for name in ("test", "all"))
@@ -150,7 +152,7 @@ def test_a_format_1_recipe_opens_whole_runs_and_applies(balancer, tmp_path):
         (lambda text: text[:200], "damaged or cut short at line"),
         (lambda text: "[" * 100_000, "damaged"),
         (lambda text: "[]", "not a Balancer recipe"),
-        (lambda text: text.replace('"format_version": 1', '"format_version": 2'), "Update Balancer"),
+        (lambda text: text.replace('"format_version": 1', '"format_version": 3'), "Update Balancer"),
         (lambda text: text.replace('"seed": 0', '"seed": "x"'), "seed cannot be x"),
         (
             lambda text: text.replace('"min_max"', '"their_method"'),

@@ -10,16 +10,19 @@ RNG = np.random.default_rng(0)
 CALM = blobs([100, 100])
 OUTLIER = EXAMPLES / "height-salary-outlier.csv"
 CASES = {
-    "balance": (blobs([100, 20]), []),
-    "hold out": (blobs([100, 20]), [step("smote")]),
-    "scales": (CALM.assign(x1=CALM["x1"] * 1000), []),
+    "out_of_balance": (blobs([100, 20]), []),
+    "nothing_held_out": (blobs([100, 20]), [step("smote")]),
+    "different_scales": (CALM.assign(x1=CALM["x1"] * 1000), []),
     "outlier Boy": (OUTLIER, []),
-    "skew x1": (CALM.assign(x1=RNG.lognormal(size=200)), []),
-    "zeros x1": (CALM.assign(x1=np.maximum(RNG.normal(-0.5, size=200), 0)), [step("mean_variance")]),
-    "bell x1": (CALM.assign(x1=RNG.lognormal(sigma=2, size=200)), [step("mean_variance", use_cdf=True)]),
-    "twice min_max mean_variance": (CALM, [step("min_max"), step("mean_variance", ("x0",))]),
-    "gives away paid": (CALM.assign(paid=(CALM["label"] == "a") * 9 + RNG.random(200)), []),
-    "gives away desk": (CALM.assign(desk=CALM["label"].map({"a": "x", "b": "y"})), []),
+    "long_tail x1": (CALM.assign(x1=RNG.lognormal(size=200)), []),
+    "zeros_moved x1": (CALM.assign(x1=np.maximum(RNG.normal(-0.5, size=200), 0)), [step("mean_variance")]),
+    "not_bell_shaped x1": (
+        CALM.assign(x1=RNG.lognormal(sigma=2, size=200)),
+        [step("mean_variance", use_cdf=True)],
+    ),
+    "fitted_twice x0": (CALM, [step("min_max"), step("mean_variance", ("x0",))]),
+    "gives_class_away paid": (CALM.assign(paid=(CALM["label"] == "a") * 9 + RNG.random(200)), []),
+    "gives_class_away desk": (CALM.assign(desk=CALM["label"].map({"a": "x", "b": "y"})), []),
 }
 
 

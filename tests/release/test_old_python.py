@@ -78,5 +78,5 @@ def test_a_contexts_warn_receives_plain_text(plugin):
     plugin.SparseFirst().resample(rows, Context(warn=notes.append))
     values = np.array([[1.0, 4.0], [2.0, 4.0]])
     plugin.Pareto().fit(values, None, Context(columns=("x", "y"), warn=notes.append))
-    assert [type(note) for note in notes] == [str] * 5
+    assert [isinstance(note, str) for note in notes] == [True] * 5
     assert notes[:2] == ["Column 'x': it is odd.", "Sparse first gave {b} 3 new rows."]

@@ -4,6 +4,8 @@ import json
 import shlex
 import shutil
 
+import numpy as np
+import pandas as pd
 import pytest
 
 from balancer_gui import Recipe
@@ -12,6 +14,7 @@ from tests.release.pinned import PLUGIN, RELEASE, assert_same_recipe, assert_sam
 MANIFEST = read_json(RELEASE / "manifest.json")
 CASES = MANIFEST["cases"]
 OUTPUT_FLAGS = ("-o", "--test-output", "--save-recipe")
+REAL_ROWS = len(pd.read_csv(RELEASE / "tables" / "trees.csv"))
 PROSE = ("help", "method", "summary", "verdict")
 
 
@@ -35,8 +38,26 @@ def test_a_command_writes_what_it_wrote(case, command, balancer, desk, plugin_fo
     for name in outputs:
         if name.endswith(".json"):
             assert_same_recipe(desk / name, RELEASE / name)
+        elif case.startswith("corrected-"):
+            assert_corrected_rows(
+                desk / name, RELEASE / name, rounded_from=REAL_ROWS if "smote" in case else None
+            )
         else:
             assert_same_rows((desk / name).read_text("utf-8"), RELEASE / name)
+
+
+def assert_corrected_rows(path, pinned, rounded_from):
+    """As pinned, but `visits` is still whole: SMOTE's rows are rounded, and no 5 is written as 5.0."""
+    expected = pd.read_csv(pinned, dtype=str, keep_default_na=False)
+    visits = pd.to_numeric(expected["visits"]).to_numpy(float, copy=True)
+    if rounded_from is not None:
+        visits[rounded_from:] = np.minimum(np.rint(visits[rounded_from:]), np.floor(np.nanmax(visits)))
+    expected["visits"] = ["" if np.isnan(value) else f"{value:.15g}" for value in visits]
+    expected.to_csv(corrected := path.with_name("corrected.csv"), index=False)
+    assert_same_rows(path.read_text("utf-8"), corrected)
+    assert (
+        pd.read_csv(path, dtype=str, keep_default_na=False)["visits"].tolist() == expected["visits"].tolist()
+    )
 
 
 @pytest.mark.parametrize("case", CASES)

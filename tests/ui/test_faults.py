@@ -153,7 +153,7 @@ def test_steps_are_offered_back_though_another_table_was_opened_since(start, tmp
     analyst.window.close()
     analyst = start()
     analyst.press("Continue")
-    assert (analyst.result.table.source.name, counts(analyst.result)) == ("first.csv", {"A": 12, "B": 12})
+    assert (analyst.result.source.name, counts(analyst.result)) == ("first.csv", {"A": 12, "B": 12})
 
 
 def test_after_a_crash_even_a_pasted_table_is_offered_back(start, own_home):

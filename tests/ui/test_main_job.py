@@ -121,8 +121,8 @@ def test_kinds_roles_and_the_target_can_be_changed(analyst):
         next(action for action in columns.menu.actions() if action.text().startswith(choice)).trigger()
         columns.menu.close()
         analyst.settle()
-    table = analyst.result.table
-    assert (table.columns["months"].kind, table.roles["months"]) == ("number", "carried")
+    table = analyst.result.opened
+    assert (table.columns["months"].kind, table.columns["months"].role) == ("number", "carried")
     analyst.pick(columns.target, "plan")
     assert set(counts(analyst.result)) == {"basic", "family", "plus"}
 
@@ -191,7 +191,7 @@ def test_import_settings_have_a_live_preview(analyst):
     analyst.click(dialog.no_header)
     assert cells(dialog.preview)[1][1] == "yaş"
     analyst.click(dialog.open_button)
-    assert len(analyst.result.table) == 19
+    assert len(analyst.result.opened) == 19
 
 
 def test_a_file_that_cannot_be_read_offers_the_import_settings(analyst, tmp_path):
@@ -205,7 +205,7 @@ def test_a_question_is_answered_with_one_click(analyst, tmp_path):
     (tmp_path / "t.csv").write_text("price;kind\n1.234;a\n2.500;b\n3.750;a\n")
     analyst.open(tmp_path / "t.csv")
     analyst.press("Use a decimal comma")
-    assert analyst.result.table.columns["price"].values.to_pylist() == [1234, 2500, 3750]
+    assert analyst.result.opened.columns["price"].untouched.values.to_pylist() == [1234, 2500, 3750]
 
 
 def test_a_table_is_pasted_and_its_result_copied(analyst):
@@ -225,7 +225,7 @@ def test_a_dropped_file_opens_and_undo_brings_back_the_earlier_work(analyst):
         QDropEvent(QPointF(), Qt.DropAction.CopyAction, dropped, LEFT, Qt.KeyboardModifier.NoModifier)
     )
     analyst.settle()
-    assert (len(analyst.result.table), methods(analyst)) == (2000, [])
+    assert (len(analyst.result.opened), methods(analyst)) == (2000, [])
     analyst.menu("Undo")
     assert counts(analyst.result) == {"A": 12, "B": 12}
 
@@ -250,7 +250,7 @@ def test_recent_files_theme_and_layout_are_remembered(start, own_home):
     second = start()
     assert colours() == DARK
     second.click_row(second.window.welcome.recent, 0)
-    assert len(second.result.table) == 18
+    assert len(second.result.opened) == 18
     assert second.space.columns.parent().sizes() == pytest.approx(sizes, abs=8)
     second.menu("Light")
     assert colours() == LIGHT

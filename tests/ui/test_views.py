@@ -217,7 +217,7 @@ def test_compare_normalisers_shows_the_nine_published_columns(analyst):
             "id"
         ]
     analyst.press("Use Binning, fix zero")
-    assert analyst.result.last.real.numbers[:, 0].tolist() == [-0.25, 0, 0.25, 0.5, 0.75]
+    assert analyst.result.last.real.number_matrix()[:, 0].tolist() == [-0.25, 0, 0.25, 0.5, 0.75]
 
 
 def test_markup_in_names_stays_text_in_the_window_pictures_and_report(analyst, tmp_path):

@@ -1,27 +1,26 @@
 """The test kit: one call that holds any method to the plugin contract."""
 
 from ..declaration import checked_declaration
-from ..normalising.normaliser import Normaliser
-from ..resampling.resampler import Resampler
-from .normaliser_trials import normaliser_trials
-from .resampler_trials import resampler_trials
-from .trials import faults_in
+from ..method import Method
+from . import normaliser_trials, preparer_trials, resampler_trials  # noqa: F401 - Each registers its trials.
+from .trials import faults_in, trials_for
 
 
-def check_method(method: Resampler | Normaliser) -> None:
+def check_method(method: Method) -> None:
     """Run a method, with its options set, on small ordinary and awkward tables.
 
     Raises AssertionError with every broken rule. Refusing a table is no fault, but refusing all of them is.
     """
-    if not isinstance(method, Resampler | Normaliser):
+    base = next(
+        (kind for kind in trials_for.registry if kind is not object and isinstance(method, kind)), None
+    )
+    if base is None:
         raise TypeError("Give check_method a method with its options set, such as check_method(MyMethod()).")
     try:
-        checked_declaration(type(method), Resampler if isinstance(method, Resampler) else Normaliser)
+        checked_declaration(type(method), base)
     except TypeError as fault:
         faults = [f"declaration: {fault}"]
     else:
-        faults = faults_in(
-            resampler_trials(method) if isinstance(method, Resampler) else normaliser_trials(method)
-        )
+        faults = faults_in(trials_for(method))
     if faults:
         raise AssertionError("\n- ".join([f"{type(method).__name__} breaks the plugin contract:", *faults]))

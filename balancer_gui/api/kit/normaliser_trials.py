@@ -12,12 +12,13 @@ from ..context import Context
 from ..method import State, checked_state
 from ..normalising.normaliser import Normaliser
 from ..normalising.value_checks import checked_values
-from .trials import check_cancel, require, same
+from .trials import check_cancel, require, same, trials_for
 
 _COLUMNS = ("x", "y", "z")
 
 
-def normaliser_trials(method: Normaliser) -> dict[str, Callable[[], None]]:
+@trials_for.register
+def _(method: Normaliser) -> dict[str, Callable[[], None]]:
     rng = np.random.default_rng(0)
     labels = read_only(rng.integers(NONE, 3, 60))
     # Positive, so that even a method built on logarithms has no reason to lose a value.

@@ -12,10 +12,11 @@ from ...numerics.arrays import NONE
 from ..context import Context
 from ..resampling.resampler import CheckedChange, Resampler, checked_change
 from ..rows import CheckedRows, Rows
-from .trials import check_cancel, require, same
+from .trials import check_cancel, require, same, trials_for
 
 
-def resampler_trials(method: Resampler) -> dict[str, Callable[[], None]]:
+@trials_for.register
+def _(method: Resampler) -> dict[str, Callable[[], None]]:
     """A method is shown only what the host would show it."""
     tables = {
         "two classes": _table([60, 15]),

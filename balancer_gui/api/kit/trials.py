@@ -2,6 +2,7 @@
 
 import traceback
 from collections.abc import Callable, Mapping, Sequence
+from functools import singledispatch
 from typing import Any
 
 import numpy as np
@@ -14,6 +15,12 @@ from ..errors import Cancelled, Refusal
 
 class Broken(Exception):
     """A rule that a method broke, as 'rule: what happened'."""
+
+
+@singledispatch
+def trials_for(method: object) -> dict[str, Callable[[], None]]:
+    """A trial for each of the kit's tables. Each kind of method registers its own."""
+    raise NotImplementedError
 
 
 def require(holds: object, fault: str) -> None:

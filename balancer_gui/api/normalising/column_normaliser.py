@@ -69,12 +69,22 @@ class ColumnNormaliser(Normaliser):
         learned, constant = {}, {}
         for name, state in zip(context.columns, _by_column(learn, len(values), context), strict=True):
             if isinstance(state, float):
-                context.warn(
-                    f"Column '{name}' has no spread: every value is {rounded(state, 6)}. It becomes 0."
+                context.note(
+                    "no_spread",
+                    "Column {columns} has no spread: every value is {value}. It becomes 0.",
+                    merged="{notes} columns have no spread, and become 0: {columns}.",
+                    columns=[name],
+                    value=rounded(state, 6),
                 )
                 constant[name] = state
             elif state is None and np.isnan(values[:, context.columns.index(name)]).all():
-                context.warn(f"Column '{name}' has no values to learn from, so it is left as it is.")
+                context.note(
+                    "no_values",
+                    "Column {columns} has no values to learn from, so it is left as it is.",
+                    merged="{notes} columns have no values to learn from, and are left as they are: "
+                    "{columns}.",
+                    columns=[name],
+                )
             else:
                 learned[name] = state
         return self.state_type().model_validate({"columns": learned, "constant": constant})
@@ -111,11 +121,11 @@ class ColumnNormaliser(Normaliser):
 
         def fill(position: int, context: Context) -> None:
             # Pieces stay in the processor's cache. But a note must count over the whole column.
-            told: list[str] = []
-            quietly = replace(context, warn=told.append)
-            for part in slices(len(values), _PIECE) if len(values) > _PIECE else ():
-                use_rule(part, position, quietly)
-            if told or len(values) <= _PIECE:
+            warnings: list[str] = []
+            if len(values) > _PIECE:
+                for part in slices(len(values), _PIECE):
+                    use_rule(part, position, replace(context, warn=warnings.append))
+            if warnings or len(values) <= _PIECE:
                 use_rule(slice(None), position, context)
 
         _by_column(fill, len(values), context)
@@ -130,20 +140,20 @@ def _by_column(work: Callable[[int, Context], Answer], rows: int, context: Conte
     seed = context.rng.bit_generator.state["state"]["state"]
 
     def one(position: int) -> tuple[Answer, list[str], bool]:
-        told: list[str] = []
+        warnings: list[str] = []
         rng = np.random.default_rng((seed, position))
         unused = rng.bit_generator.state
-        own = replace(context.part(position / count, (position + 1) / count), rng=rng, warn=told.append)
+        own = replace(context.part(position / count, (position + 1) / count), rng=rng, warn=warnings.append)
         return (
             work(position, own.for_column(context.columns[position])),
-            told,
+            warnings,
             rng.bit_generator.state != unused,
         )
 
     answers, count = [], len(context.columns)
-    for answer, told, drew in in_parallel(one, range(count), context.progress, worthwhile=rows > 100_000):
+    for answer, warnings, drew in in_parallel(one, range(count), context.progress, worthwhile=rows > 100_000):
         answers.append(answer)
-        for text in told:
+        for text in warnings:
             context.warn(text)
         if drew:
             context.rng.random()  # The host tells by this that the result depends on the seed.

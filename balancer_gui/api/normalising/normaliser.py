@@ -17,6 +17,8 @@ class Normaliser(Method):
     """The class of the state that `fit` returns."""
     fills_gaps: ClassVar[bool] = False
     """Unless set, a missing value must stay missing."""
+    keeps_units: ClassVar[bool] = False
+    """Set it if values stay in the column's units. The column then keeps its type, and stays whole."""
 
     @abstractmethod
     def fit(self, values: Floats, labels: Ints | None, context: Context) -> State:

@@ -16,6 +16,14 @@ from ..phrases import counted, quoted
 from ..rows import Rows
 
 _FORMS = 'give a ratio above 0 and up to 1 (0.5), a percentage (150%) or counts ({"B": 40})'
+_ONLY_ADDS = (
+    "Class {classes} has {count:# row|# rows}, and this method only adds rows. "
+    "It is left alone instead of ending at {asked}."
+)
+_ONLY_REMOVES = (
+    "Class {classes} has {count:# row|# rows}, and this method only removes rows. "
+    "It is left alone instead of ending at {asked}."
+)
 _PERCENTAGE = re.compile(r"(\d{1,12}(?:\.\d+)?) ?%", re.ASCII)
 
 
@@ -77,13 +85,17 @@ class Amount(RootModel[float | str | dict[str, int]]):
         sizes = [(max if growing else min)(pair) for pair in zip(counts, wanted, strict=True)]
         for name, count, asked, size in zip(rows.class_names, counts, wanted, sizes, strict=True):
             if self.form == "counts" and asked != size:
-                context.warn(
-                    f"Class '{name}' has {counted(count, 'row')}, and this method only "
-                    f"{'adds' if growing else 'removes'} rows. "
-                    f"It is left alone instead of ending at {asked:,}."
+                context.note(
+                    "count_not_reachable",
+                    _ONLY_ADDS if growing else _ONLY_REMOVES,
+                    classes=[name],
+                    count=count,
+                    asked=asked,
                 )
         if sizes == counts:
-            context.warn("Every class already meets the amount, so no class changes size.")
+            context.note(
+                "amount_already_met", "Every class already meets the amount, so no class changes size."
+            )
         return sizes
 
     def _relative_sizes(self, counts: list[int], growing: bool) -> list[int]:

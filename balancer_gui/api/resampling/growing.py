@@ -9,7 +9,6 @@ from ...numerics.arrays import Floats, Ints, take_rows
 from ...numerics.neighbours import Neighbours
 from ...numerics.parallel import in_parallel, slices
 from ..context import Context
-from ..phrases import counted
 from ..rows import NewRows, Rows
 from .amounts import Amount
 from .resampler import Change
@@ -30,16 +29,27 @@ def grow_classes(
         members, name = rows.members(label), rows.class_names[label]
         count = int(asked[label]) - len(members)
         if len(members) == 1:
-            context.warn(
-                f"Class '{name}' has only 1 row, so its {counted(count, 'new row')} can only copy it."
+            context.note(
+                "lone_row",
+                "Class {classes} has only 1 row, so its {count:# new row|# new rows} can only copy it.",
+                merged="{notes} classes have only 1 row each, so their new rows can only copy it: {classes}.",
+                classes=[name],
+                count=count,
             )
             added.append(rows.copies(np.repeat(members, count)))
         else:
             added.append(make(members, count, part))
         if asked[label] > _STEEP_GROWTH * len(members):
-            context.warn(
-                f"Class '{name}' grows from {len(members):,} to {asked[label]:,} rows, over {_STEEP_GROWTH} "
-                "times its size. New rows add no new information, so consider a smaller amount."
+            context.note(
+                "steep_growth",
+                "Class {classes} grows from {had} to {size} rows, over {times} times its size. "
+                "New rows add no new information, so consider a smaller amount.",
+                merged="{notes} classes grow to over {times} times their size: {classes}. "
+                "New rows add no new information, so consider a smaller amount.",
+                classes=[name],
+                had=len(members),
+                size=asked[label],
+                times=_STEEP_GROWTH,
             )
     return Change(added=added, asked=asked)
 
@@ -76,9 +86,10 @@ def interpolate(
     own_labels = rows.labels[neighbours.of]
     reach = np.where(rows.labels[neighbours.nearest] == own_labels[:, None], 1.0, 0.5)
     numbers = np.empty((count, rows.numbers.shape[1]), order="F")
-    for gaps in numbers.T if placement == "box" else ():
-        context.progress(0)
-        rng.random(out=gaps)
+    if placement == "box":
+        for gaps in numbers.T:
+            context.progress(0)
+            rng.random(out=gaps)
     shared_gaps = rng.random(count) if placement == "line" else None
 
     def fill(position: int) -> None:

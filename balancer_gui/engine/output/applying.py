@@ -8,48 +8,31 @@ import numpy as np
 import pyarrow as pa
 
 from ...api.errors import Refusal
+from ...api.note_merging import Tally, merged
 from ...api.notes import Note
-from ...numerics.arrays import Floats
 from ...numerics.progress import SILENT, Progress
+from ...numerics.statistics import present
 from ...tables.reading.parts_reader import read_in_parts
-from ...tables.settings import Found, Kind, Reading, TableSettings
-from ...tables.table import Table, require_columns
+from ...tables.settings import TableSettings
+from ...tables.table import Table
 from ...tables.table_parts import tables_of
 from ...tables.writing import Dialect, Output
 from ...tables.writing.parts_writer import write_parts
-from ..recipes.spec import RecipeSpec
-from ..replay import Normalisers, Tally
-from ..steps.normalising import as_floats
+from ..replaying.replay import Replay
+from ..stages.stage import Stage
 from .deliver import Delivery, check_delivery
-from .export import free_name, nullable
+from .export import output_of
+from .originals import originals_of
 
-_MOST_NOTES = 200
-
-
-def settings_for_applying(recipe: RecipeSpec, normalisers: Normalisers) -> RecipeSpec:
-    """The recipe's choices about reading, as far as they can hold for another file."""
-
-    def is_spelled(name: str, found: Found) -> bool:
-        return found.kind in ("text", "category") and name not in normalisers.ranges
-
-    kept = {
-        name: Found(kind=found.kind if is_spelled(name, found) else None, decimal=found.decimal)
-        for name, found in recipe.found.items()
-    }
-    recipe = recipe.but(target=None, guess_target=False, found=kept)
-    if not normalisers.inverse:
-        return recipe
-    # What is inverted is an export, which owes nothing to how the source was saved.
-    kept = {name: found.but(decimal=None) for name, found in kept.items() if name not in normalisers.ranges}
-    return recipe.but(
-        reading=Reading(code_page=recipe.reading.code_page, keep_all_rows=recipe.reading.keep_all_rows),
-        columns={},
-        found=kept,
-    )
+_FOUND_AFRESH = Note.of(
+    "import_settings_ignored",
+    "The import settings do not fit this file, so its layout was found afresh.",
+    "warning",
+)
 
 
 def apply_to_file(
-    normalisers: Normalisers,
+    replay: Replay,
     settings: TableSettings,
     path: Path,
     delivery: Delivery,
@@ -59,66 +42,54 @@ def apply_to_file(
 ) -> tuple[int, list[Note]]:
     """Returns the number of rows, and the notes. With `like_source`, text is saved as the file was."""
     check_delivery(delivery, path)
-    tally, notes, sizes = Tally(), dict[Note, None](), list[int]()
+    tally, sizes = Tally(), list[int]()
 
-    def tables(settings: TableSettings) -> Iterator[Table]:
-        sheets = read_in_parts(path, settings.reading, progress.part(0, 1, f"Normalising {path.name}"))
-        for sheet, table in tables_of(sheets, settings, normalisers.ranges):
-            require_columns(normalisers.ranges, table.columns)
-            for note in chain(sheet.notes, *(column.notes for column in table.columns.values())):
-                notes.setdefault(
-                    note if len(notes) < _MOST_NOTES else Note.plain("Further notes are left out.")
-                )
+    def applied(settings: TableSettings) -> Iterator[tuple[Dialect, Output]]:
+        reading = progress.part(0, 1, f"Applying the recipe to {path.name}")
+        for sheet, table in tables_of(
+            read_in_parts(path, settings.reading, reading), settings, replay.numeric
+        ):
+            notes = [*sheet.notes, *(note for column in table.columns.values() for note in column.notes)]
+            output = _output(replay, table, delivery, notes)
+            for note in notes:
+                tally.add(note)
             sizes.append(len(table))
-            yield table
-
-    def output_of(table: Table) -> Output:
-        return _applied(table, normalisers, tally, delivery.extras.originals, settings)
+            yield Dialect.like(table), output
 
     try:
-        first = next(rest := tables(settings))
+        dialect, first = next(rest := applied(settings))
     except Refusal:
         automatic = settings.with_reading(sheet=None, header_row=None, separator=None, encoding=None)
         if automatic == settings:
             raise
-        first = next(rest := tables(automatic))
-        notes[
-            Note.plain("The import settings do not fit this file, so its layout was found afresh.", "warning")
-        ] = None
-    dialect, outputs = (
-        Dialect.like(first) if like_source else delivery.dialect,
-        map(output_of, chain([first], rest)),
-    )
+        dialect, first = next(rest := applied(automatic))
+        tally.add(_FOUND_AFRESH)
+    outputs = chain([first], (output for _, output in rest))
+    dialect = dialect if like_source else delivery.dialect
     written = write_parts(delivery.path, outputs, dialect, [path], progress.part(0.5, 1, "Writing"))
-    return sum(sizes), [*notes, *normalisers.notes(tally), *written]
+    return sum(sizes), [*merged(tally.notes), *replay.notes, *written]
 
 
-def numbers_of(table: Table, normalisers: Normalisers) -> dict[str, Floats]:
-    columns = [table.columns[name] for name in normalisers.ranges]
-    for note in (note for column in columns for note in column.notes if note.blocks):
-        raise Refusal(note.with_flags())
-    return {column.name: as_floats(column, column.values) for column in columns}
+def _output(replay: Replay, table: Table, delivery: Delivery, notes: list[Note]) -> Output:
+    stage = replay.apply(table)
+    # The originals come in the order in which the steps took the columns up.
+    wanted = stage.number_names if delivery.extras.originals else ()
+    originals = originals_of(stage, wanted, stage.real, stage.new, (), notes)
+    output = output_of(stage, [stage.real], originals)
+    return _with_whole_numbers(output, stage) if replay.inverse else output
 
 
-def _applied(
-    table: Table, normalisers: Normalisers, tally: Tally, originals: bool, settings: TableSettings
-) -> Output:
-    """Columns are matched by name. The others pass through."""
-    values = {name: column.values for name, column in table.columns.items()}
-    kinds: dict[str, Kind] = {name: column.kind for name, column in table.columns.items()}
-    for name, numbers in normalisers.run(numbers_of(table, normalisers), tally).items():
-        if originals:
-            kept = free_name(f"{name}_original", table, [])
-            values[kept], kinds[kept] = values[name], kinds[name]
-        whole = normalisers.inverse and _all_whole(numbers)
-        values[name] = nullable(numbers).cast(pa.int64()) if whole else nullable(numbers)
-        kinds[name] = "integer" if whole else "number"
-    for name in table.columns:
-        if settings.choice(name).kind == "number" and pa.types.is_integer(values[name].type):
-            values[name] = values[name].cast(pa.float64(), safe=False)  # A later part may hold fractions.
-    return Output(pa.table(values), kinds)
-
-
-def _all_whole(values: Floats) -> bool:
-    filled = values[~np.isnan(values)]
-    return bool(len(filled) and np.abs(filled).max() < 2**53 and (filled == np.rint(filled)).all())
+def _with_whole_numbers(output: Output, stage: Stage) -> Output:
+    """Whole numbers come back from the inverse as floats."""
+    table, kinds = output.table, dict(output.kinds)
+    for position, (name, column) in enumerate(stage.columns.items()):
+        if column.rescaled:
+            numbers = stage.real.numbers[name]
+            filled = numbers[~np.isnan(numbers)]
+            if (
+                len(filled) == len(present(filled))
+                and (np.abs(filled) < 2**53).all()
+                and not (filled % 1).any()
+            ):
+                table, kinds[name] = table.set_column(position, name, table[name].cast(pa.int64())), "integer"
+    return Output(table, kinds)

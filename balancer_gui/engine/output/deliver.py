@@ -4,21 +4,24 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from ...api.errors import Refusal
+from ...api.note_merging import merged
 from ...api.notes import Note
 from ...api.phrases import counted
 from ...numerics.progress import SILENT, Progress
 from ...tables.writing import Dialect, Output, format_for, write_files
 from ...tables.writing.whole_file import check_writable, is_same_file
 from ..result import Result
-from ..stages.stage import Block
+from ..stages.block import Block
 from .export import output_of, provenance_of
 from .originals import originals_of
 
-_NO_HOLD_OUT = Note.plain(
+_NO_HOLD_OUT = Note.of(
+    "no_hold_out",
     "Use this table only for training, and do not split it into training and test rows afterwards. "
     "Test rows would have close relatives among the training rows, or unreal class sizes, so a model would "
-    "score far better than it is. To get a fair test set, hold rows out before balancing (--test-share).",
+    "score far better than it is. To get a fair test set, hold rows out before balancing.",
     "advice",
+    flag="--test-share",
 )
 
 
@@ -65,8 +68,8 @@ def deliver(result: Result, delivery: Delivery, progress: Progress = SILENT) -> 
     outputs = {delivery.path: training_output(result, delivery.extras, notes)}
     if delivery.test_path:
         outputs[delivery.test_path] = held_out_output(result, delivery.extras, [])
-    source = result.table.source.path
-    return notes + write_files(outputs, delivery.dialect, [source] if source else [], progress)
+    source = result.source.path
+    return merged(notes) + write_files(outputs, delivery.dialect, [source] if source else [], progress)
 
 
 def training_output(result: Result, extras: Extras, notes: list[Note]) -> Output:
@@ -75,11 +78,15 @@ def training_output(result: Result, extras: Extras, notes: list[Note]) -> Output
 
 
 def held_out_output(result: Result, extras: Extras, notes: list[Note]) -> Output:
-    return _output(result, result.last.test, result.first.new, extras, notes)
+    return _output(result, result.last.test, result.last.new.emptied(), extras, notes)
 
 
 def _output(result: Result, real: Block, new: Block, extras: Extras, notes: list[Note]) -> Output:
     result.require_complete()
-    added = originals_of(result, real, new, notes) if extras.originals else {}
+    added = (
+        originals_of(result.last, result.last.columns, real, new, result.outcomes, notes)
+        if extras.originals
+        else {}
+    )
     added |= provenance_of(result.last, [real, new], notes) if extras.provenance else {}
     return output_of(result.last, [real, new], added)

@@ -1,76 +1,97 @@
 """The normalised columns in their original units, to export beside them."""
 
+from collections.abc import Iterable, Sequence
+
 import numpy as np
 import pyarrow as pa
 
 from ...api.context import Context
 from ...api.notes import Note
-from ...api.phrases import quoted
 from ...numerics.arrays import Floats
 from ...tables import arrow
-from ...tables.settings import Kind
 from ..plugins.faults import calling_plugin
-from ..result import Result
-from ..stages.stage import Block, Stage
-from .export import free_name, in_type_of, joined
+from ..result import Outcome
+from ..stages.block import Block
+from ..stages.cells import in_type_of, joined
+from ..stages.schema import Untouched
+from ..stages.stage import Stage
+from .export import ExtraColumns, free_name
+
+_ByColumn = dict[Untouched, Floats]
 
 
 def originals_of(
-    result: Result, real: Block, new: Block, notes: list[Note]
-) -> dict[str, tuple[pa.ChunkedArray, Kind]]:
-    """A row made after a normaliser gets its value by the inverse, or stays empty if there is no exact
-    one.
-    """
-    last, columns, unknown = result.last, {}, []
-    made, parents = _as_first_made(result, new), last.lineage.parents(new.ids)[:, 0]
-    copies = np.flatnonzero(last.lineage.copies(new.ids) & (parents < len(result.table)))
-    for name, column in result.table.columns.items():
-        if name not in last.normalised:
+    stage: Stage,
+    order: Iterable[str],
+    real: Block,
+    new: Block,
+    outcomes: Sequence[Outcome],
+    notes: list[Note],
+) -> ExtraColumns:
+    """A row made after a normaliser gets its value by the inverse, or stays empty without an exact one."""
+    columns, unknown = {}, []
+    made, parents = _as_first_made(outcomes, new), stage.lineage.parents(new.ids)[:, 0]
+    copies = np.flatnonzero(stage.lineage.copies(new.ids) & (parents < stage.source_rows))
+    for name in order:
+        if not (column := stage.columns[name]).edits:
             continue
-        parts = [column.values.take(real.ids)]
+        untouched = column.untouched
+        parts = [untouched.values.take(real.ids)]
         if len(new):
-            numbers = made.get(name, np.full(len(new), np.nan))
-            if arrow.is_numeric(column.values):
-                numbers[copies] = arrow.floats(column.values.take(parents[copies]))
-            if (np.isnan(numbers) & ~np.isnan(new.numbers[:, last.number_names.index(name)])).any():
-                unknown.append(name)
-            if arrow.is_numeric(column.values):
-                parts.append(in_type_of(column, numbers))
+            numbers = made.get(untouched, np.full(len(new), np.nan))
+            if arrow.is_numeric(untouched.values):
+                numbers[copies] = arrow.floats(untouched.values.take(parents[copies]))
+                older = np.flatnonzero(new.ids < len(untouched.values))  # Than the column itself.
+                numbers[older] = arrow.floats(untouched.values.take(new.ids[older]))
+                parts.append(in_type_of(untouched, numbers))
             else:
-                parts.append(pa.nulls(len(new), column.values.type))
-        columns[free_name(f"{name}_original", last.table, notes)] = (joined(parts), column.kind)
+                parts.append(pa.nulls(len(new), untouched.values.type))
+            if (np.isnan(numbers) & ~np.isnan(new.numbers[name])).any():
+                unknown.append(name)
+        columns[free_name(f"{name}_original", stage.columns, notes)] = (joined(parts), untouched.kind)
     if unknown:
-        notes.append(
-            Note.plain(
-                f"Some new rows have no original value in {quoted(unknown)}: "
-                "they were made after a step that has no exact inverse, or from a gap."
-            )
+        template = (
+            "Some new rows have no original value in {columns}: "
+            "they were made after a step that has no exact inverse, or from a gap."
         )
+        notes.append(Note.of("no_original_value", template, columns=unknown))
     return columns
 
 
-def _as_first_made(result: Result, new: Block) -> dict[str, Floats]:
-    found: dict[str, Floats] = {}
-    for index, outcome in enumerate(result.outcomes):
+def _as_first_made(outcomes: Sequence[Outcome], new: Block) -> _ByColumn:
+    found: _ByColumn = {}
+    for index, outcome in enumerate(outcomes):
         stage = outcome.after
         born = np.flatnonzero((new.ids >= outcome.before.lineage.next_id) & (new.ids < stage.lineage.next_id))
         if len(born):
             block = stage.new.take(np.searchsorted(stage.new.ids, new.ids[born]))
-            for name, values in _unwound(result, index, stage, block).items():
-                found.setdefault(name, np.full(len(new), np.nan))[born] = values
+            numbers = _numbers_of(stage, block)
+            for earlier in reversed(outcomes[:index]):
+                numbers |= _undone(earlier, block, numbers)
+            for untouched, values in numbers.items():
+                found.setdefault(untouched, np.full(len(new), np.nan))[born] = values
     return found
 
 
-def _unwound(result: Result, index: int, stage: Stage, block: Block) -> dict[str, Floats]:
-    columns = dict(zip(stage.number_names, block.numbers.T, strict=True))
-    for name, codes in zip(stage.category_names, block.categories.T, strict=True):
-        if arrow.is_numeric(levels := stage.table.columns[name].levels.values):
-            columns[name] = np.append(arrow.floats(levels), np.nan)[codes]
-    for outcome in reversed(result.outcomes[:index]):
-        if (fit := outcome.fit) is not None:
-            values = np.column_stack([columns[name] for name in fit.columns])
-            with calling_plugin(outcome.title):
-                exact = fit.method.has_inverse() and fit.method.inverse_is_exact()
-                values = fit.inverse(values, Context()) if exact else np.full_like(values, np.nan)
-            columns |= zip(fit.columns, values.T, strict=True)
-    return columns
+def _numbers_of(stage: Stage, block: Block) -> _ByColumn:
+    numbers = {stage.columns[name].untouched: values for name, values in block.numbers.items()}
+    for name, codes in block.categories.items():
+        if arrow.is_numeric(levels := stage.columns[name].levels.values):
+            numbers[stage.columns[name].untouched] = np.append(arrow.floats(levels), np.nan)[codes]
+    return numbers
+
+
+def _undone(outcome: Outcome, rows: Block, numbers: _ByColumn) -> _ByColumn:
+    """The columns whose numbers this step changed, as they were before it."""
+    stage, gaps = outcome.after, np.full(len(rows), np.nan)
+    edits = {column.untouched: column.edits for column in outcome.before.columns.values()}
+    changed = {n: c.untouched for n, c in stage.columns.items() if c.edits > edits.get(c.untouched, 0)}
+    if outcome.step is None or not changed:
+        return {}
+    with calling_plugin(outcome.step.plugin):
+        if outcome.step.adapter.inverse() != "exact" or not outcome.fitted.ranges:
+            return dict.fromkeys(changed.values(), gaps)
+        given = {name: numbers.get(untouched, gaps) for name, untouched in changed.items()}
+        only = stage.with_only(Block(rows.ids, given, {}, rows.labels))
+        back = outcome.step.adapter.invert(outcome.fitted, only, Context())
+    return {untouched: back.real.numbers[name] for name, untouched in changed.items()}

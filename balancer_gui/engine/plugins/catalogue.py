@@ -1,19 +1,21 @@
 """The methods on offer, and the plugins that they came from."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from difflib import get_close_matches
 from functools import cached_property
-from typing import Any, Literal
+from typing import Any
 
 from ...api.declaration import checked_declaration
 from ...api.errors import Refusal
 from ...api.method import Method, Purpose
 from ...api.notes import Note
 from ...api.phrases import quoted
-from ...api.resampling.resampler import Resampler
 from ..recipes.spec import Step
-from .options import Option, options_of, validated
+from ..recipes.validation import validated
+from ..steps.contract import Adapter
+from ..steps.kinds import StepKind
+from .options import Option, options_of
 
 
 @dataclass(frozen=True)
@@ -21,14 +23,17 @@ class Entry:
     """One method, as menus, forms and help see it."""
 
     method: type[Method]
+    kind: StepKind
     plugin: str
     options: tuple[Option, ...]
+    traits: Adapter[Any]
+    """The method with its default options, to ask what does not depend on them."""
 
     @classmethod
-    def of(cls, method: object, base: type[Method], plugin: str) -> "Entry":
+    def of(cls, method: object, kind: StepKind, plugin: str) -> "Entry":
         """Raises TypeError for a class that breaks the contract."""
-        declared = checked_declaration(method, base)
-        return cls(declared, plugin, options_of(declared))
+        declared = checked_declaration(method, kind.base)
+        return cls(declared, kind, plugin, options_of(declared), kind.adapter(declared()))
 
     @property
     def id(self) -> str:
@@ -37,10 +42,6 @@ class Entry:
     @property
     def title(self) -> str:
         return self.method.title
-
-    @property
-    def kind(self) -> Literal["resampler", "normaliser"]:
-        return "resampler" if issubclass(self.method, Resampler) else "normaliser"
 
     @property
     def summary(self) -> str:
@@ -53,11 +54,14 @@ class Entry:
             self.method, {name: spelled.get(name, {}).get(str(v), v) for name, v in options.items()}
         )
 
+    def adapter(self, options: Mapping[str, Any]) -> Adapter[Any]:
+        return self.kind.adapter(self.configured(options))
+
     def step(self, options: Mapping[str, Any] | None = None, columns: tuple[str, ...] | None = None) -> Step:
         """A step with every option written out, so that later changes to the defaults do not change it."""
-        if columns is not None and self.kind == "resampler":
+        if columns is not None and not self.traits.picks_columns:
             raise Refusal(
-                "A resampler works on all features. To leave a column out, make its role 'carried'."
+                "It takes no choice of columns. To leave a column out, make its role 'carried', or drop it."
             )
         return Step(
             method=self.id, options=self.configured(options or {}).model_dump(mode="json"), columns=columns
@@ -90,15 +94,27 @@ class Catalogue:
     @property
     def notes(self) -> list[Note]:
         return [
-            Note.plain(f"Plugin '{p.name}': {error}", "warning") for p in self.plugins for error in p.errors
+            Note.of("plugin_failed", "Plugin {plugin!q}: {error}", "warning", plugin=plugin.name, error=error)
+            for plugin in self.plugins
+            for error in plugin.errors
         ]
 
     def of_kind(self, kind: str) -> list[Entry]:
-        return [entry for entry in self.entries.values() if entry.kind == kind]
+        return [entry for entry in self.entries.values() if entry.kind.name == kind]
 
     def balances(self, method: str) -> bool:
         entry = self.entries.get(method)
-        return entry is not None and entry.kind == "resampler" and entry.method.purpose is not Purpose.PREPARE
+        return entry is not None and entry.traits.balances
+
+    def head_of(self, steps: Sequence[Step]) -> int:
+        """How many of the steps run before the hold-out: the leading ones that learn nothing."""
+        head = 0
+        for count, step in enumerate(steps, 1):
+            if step.enabled:
+                if step.method not in self.entries or self.entries[step.method].traits.learns:
+                    break
+                head = count
+        return head
 
     def entry(self, method: str) -> Entry:
         if method in self.entries:

@@ -12,8 +12,7 @@ from types import ModuleType
 import pluggy
 
 from ...api import hooks
-from ...api.normalising.normaliser import Normaliser
-from ...api.resampling.resampler import Resampler
+from ..steps.kinds import STEP_KINDS
 from .catalogue import Catalogue, Entry, Plugin
 from .faults import STOPS, described
 
@@ -43,16 +42,13 @@ def loaded(plugin: Plugin, load: Callable[[], object], taken: dict[str, str]) ->
         module = load()
         # pluggy loses every answer when one hook raises, so each plugin gets a manager of its own.
         manager = pluggy.PluginManager(hooks.GROUP)
-        manager.add_hookspecs(hooks)
+        manager.add_hookspecs(_hook_specs())
         manager.register(module)
         manager.check_pending()
         offered = [
-            (method, base)
-            for hook, base in (
-                (manager.hook.balancer_resamplers, Resampler),
-                (manager.hook.balancer_normalisers, Normaliser),
-            )
-            for answer in hook()
+            (method, kind)
+            for kind in STEP_KINDS
+            for answer in getattr(manager.hook, kind.hook)()
             for method in answer
         ]
         plugin = replace(plugin, version=plugin.version or str(getattr(module, "__version__", "")))
@@ -68,10 +64,10 @@ def loaded(plugin: Plugin, load: Callable[[], object], taken: dict[str, str]) ->
         if offered
         else ["It offers no method. Its hooks need the @hookimpl decorator, and must return classes."]
     )
-    for method, base in offered:
+    for method, kind in offered:
         name = getattr(method, "__name__", type(method).__name__)
         try:
-            entry = Entry.of(method, base, plugin.name)
+            entry = Entry.of(method, kind, plugin.name)
             if entry.id in taken:
                 raise TypeError(f"its id '{entry.id}' is taken by the plugin '{taken[entry.id]}'")
         except STOPS:
@@ -86,6 +82,12 @@ def loaded(plugin: Plugin, load: Callable[[], object], taken: dict[str, str]) ->
     return replace(plugin, entries=tuple(entries), errors=tuple(errors))
 
 
+def _hook_specs() -> type:
+    """Each kind's hook takes no argument, and returns the plugin's classes of that kind."""
+    hookspec = pluggy.HookspecMarker(hooks.GROUP)
+    return type("Hooks", (), {kind.hook: hookspec(lambda: None) for kind in STEP_KINDS})
+
+
 def _installed() -> list[tuple[Plugin, Callable[[], object]]]:
     found: list[tuple[Plugin, Callable[[], object]]] = []
     for point in importlib.metadata.entry_points(group=hooks.GROUP):
@@ -97,7 +99,9 @@ def _installed() -> list[tuple[Plugin, Callable[[], object]]]:
 
 
 def _in_folder(folder: Path | None) -> Iterator[tuple[Plugin, Callable[[], object]]]:
-    for path in sorted(folder.glob("*.py")) if folder else ():
+    if folder is None:
+        return
+    for path in sorted(folder.glob("*.py")):
         if not path.name.startswith("."):
             yield Plugin(path.name, "", str(path)), partial(_run_file, path)
 

@@ -1,18 +1,12 @@
 """A method's options as forms, help and flags see them, read from its pydantic fields."""
 
-from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Any, TypeVar, get_args
+from typing import Any, get_args
 
-from pydantic import BaseModel, ValidationError
 from pydantic.fields import FieldInfo
 
 from ...api.declaration import OptionType, option_type
-from ...api.errors import Refusal
 from ...api.method import Method, Slider
-from ...api.phrases import listed, shortened
-
-Model = TypeVar("Model", bound=BaseModel)
 
 _AMOUNT_HELP = (
     "How large each class should become: a ratio of the smaller classes to the largest (1 is equal sizes), "
@@ -49,23 +43,6 @@ def options_of(method: type[Method]) -> tuple[Option, ...]:
         _option(name, field, option_type(name, field), defaults[name])
         for name, field in method.model_fields.items()
     )
-
-
-def validated(model: type[Model], values: Mapping[str, Any], prefix: str = "") -> Model:
-    """The model with these values, or a refusal that names the first bad one."""
-    try:
-        return model.model_validate(dict(values))
-    except ValidationError as error:
-        fault = error.errors()[0]
-    name = ".".join(str(part) for part in fault["loc"] if part != "root")
-    if fault["type"] == "extra_forbidden":
-        known = listed(list(model.model_fields), most=20) if len(fault["loc"]) == 1 else ""
-        raise Refusal(
-            f"There is no option '{name}'." + (f" The options are {known}." if known else " Remove it.")
-        )
-    reason = fault["msg"].removeprefix("Value error, ").replace("Input should", "it should")
-    given = f"{prefix}{name} cannot be {shortened(str(fault['input']))}: " if name else ""
-    raise Refusal(f"{given}{reason}." if given else f"{reason[:1].upper()}{reason[1:]}.")
 
 
 def _option(name: str, field: FieldInfo, kind: OptionType, default: Any) -> Option:

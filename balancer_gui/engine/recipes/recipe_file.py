@@ -1,82 +1,59 @@
-"""Recipes as JSON files, with each normaliser's fitted numbers. They hold no code."""
+"""Recipes as JSON files, with what each step learned. They hold no code."""
 
 import json
 from collections.abc import Collection, Mapping
-from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-import numpy as np
 from pydantic import JsonValue
 
 from ... import __version__
 from ...api.errors import Refusal
+from ...api.method import State
+from ...api.preparing.batch import Kind, Role
 from ...tables import limits
-from ...tables.settings import Found, Value
+from ...tables.settings import Value
 from ...tables.writing.whole_file import whole_file
-from ..plugins.catalogue import Catalogue
-from ..plugins.faults import calling_plugin
-from ..plugins.options import validated
-from ..result import Result
-from ..steps.normalising import Fit
 from .spec import RecipeSpec, Step
+from .validation import validated
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
+"""The latest. Format 2 only adds to format 1, so a file in that needs no migration."""
 
 
-class Learned(Value):
-    """One normaliser's fitted numbers."""
+class StoredFit(Value):
+    """A `Fitted` as JSON, since only its plugin knows the class of its state. Unset keys are not written."""
 
-    ranges: Mapping[str, tuple[float, float] | None]
-    """Its columns in order, each with the least and greatest value that it learned from."""
+    ranges: Mapping[str, tuple[float, float] | None] = {}
+    columns: tuple[str, ...] = ()
+    inputs: Mapping[str, tuple[Kind, Role]] = {}
     state: Mapping[str, JsonValue]
 
     @classmethod
-    def of(cls, fit: Fit) -> "Learned":
-        ranges = [None if np.isnan(low) else (low, high) for low, high in fit.ranges.tolist()]
-        state = json.loads(fit.state.model_dump_json())
-        return cls(ranges=dict(zip(fit.columns, ranges, strict=True)), state=state)
+    def of(cls, state: State, **others: Any) -> "StoredFit":
+        return cls(state=json.loads(state.model_dump_json()), **others)
+
+    def state_as(self, kind: type[State]) -> State:
+        return kind.model_validate_json(json.dumps(dict(self.state)))
 
 
-class _SavedStep(Step):
-    fitted: Learned | None = None
+class _StoredStep(Step):
+    fitted: StoredFit | None = None
 
 
 class _File(RecipeSpec):
     format_version: int
     written_by: str = ""
-    steps: tuple[_SavedStep, ...] = ()
+    steps: tuple[_StoredStep, ...] = ()
 
 
 @dataclass(frozen=True)
 class SavedRecipe:
     recipe: RecipeSpec
-    learned: tuple[Learned | None, ...]
+    fitted: tuple[StoredFit | None, ...]
     """For each step."""
-
-    @classmethod
-    def unfitted(cls, recipe: RecipeSpec) -> "SavedRecipe":
-        return cls(recipe, (None,) * len(recipe.steps))
-
-    @classmethod
-    def of(cls, result: Result, catalogue: Catalogue) -> "SavedRecipe":
-        """With every guess and default written out, so that neither can change what the recipe means."""
-        table = result.table
-        recipe = result.recipe.but(
-            target=table.target.name if table.target else None,
-            guess_target=False,
-            found={
-                n: Found(kind=c.kind, role=table.roles[n], decimal=c.decimal)
-                for n, c in table.columns.items()
-            },
-            steps=[_written_out(step, catalogue) for step in result.recipe.steps],
-        )
-        if any(
-            note.blocks for note in result.notes
-        ):  # Later steps learned from rows that they should not see.
-            return cls.unfitted(recipe)
-        return cls(recipe, tuple(Learned.of(o.fit) if o.fit else None for o in result.outcomes))
+    format_version: int
 
     @classmethod
     def from_json(cls, saved: Any) -> "SavedRecipe":
@@ -96,13 +73,13 @@ class SavedRecipe:
         recipe = RecipeSpec.model_validate(
             {name: getattr(file, name) for name in RecipeSpec.model_fields} | {"steps": steps}
         )
-        return cls(recipe, tuple(step.fitted for step in file.steps))
+        return cls(recipe, tuple(step.fitted for step in file.steps), version)
 
     def to_json(self) -> dict[str, Any]:
         saved = self.recipe.model_dump(mode="json")
-        for step, learned in zip(saved["steps"], self.learned, strict=True):
-            step["fitted"] = learned and learned.model_dump(mode="json")
-        return {"format_version": FORMAT_VERSION, "written_by": f"Balancer {__version__}", **saved}
+        for step, fitted in zip(saved["steps"], self.fitted, strict=True):
+            step["fitted"] = fitted and fitted.model_dump(mode="json", exclude_unset=True)
+        return {"format_version": self.format_version, "written_by": f"Balancer {__version__}", **saved}
 
     @classmethod
     def read(cls, path: Path) -> "SavedRecipe":
@@ -128,11 +105,3 @@ class SavedRecipe:
 def _check_size(size: int) -> None:
     if size > limits.RECIPE_BYTES:
         raise Refusal("The recipe is over the limit of 50 MB. Use fewer columns, bins or quantiles.")
-
-
-def _written_out(step: Step, catalogue: Catalogue) -> Step:
-    with suppress(Refusal):  # A step that cannot run is saved as it is.
-        entry = catalogue.entry(step.method)
-        with calling_plugin(entry.plugin):
-            return step.but(options=entry.step(step.options).options)
-    return step

@@ -12,7 +12,7 @@ class Step(Value):
     method: str
     options: Mapping[str, JsonValue] = {}
     columns: tuple[str, ...] | None = None
-    """For a normaliser. None means all numeric features."""
+    """None means the method's default: for a normaliser, all numeric features."""
     enabled: bool = True
 
 
@@ -39,6 +39,3 @@ class RecipeSpec(TableSettings):
 
     def with_step_moved(self, at: int, to: int) -> Self:
         return self.without_step(at).with_step(self.steps[at], to)
-
-    def named_columns(self) -> frozenset[str]:
-        return frozenset(name for step in self.steps if step.enabled for name in step.columns or ())

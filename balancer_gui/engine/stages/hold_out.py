@@ -1,28 +1,37 @@
 """Setting real rows aside before any step. The choice depends on classes and groups, never on features."""
 
+from collections.abc import Iterator
 from dataclasses import replace
 
 import numpy as np
 
 from ...api.errors import Refusal
 from ...api.notes import Note
-from ...api.phrases import counted, quoted
 from ...numerics.arrays import NONE, Flags, Floats, Ints
 from ...numerics.equal_rows import first_equal
-from ...tables.table import Table, require_columns
-from ..recipes.spec import HoldOut
-from .stage import Block, Stage
+from .block import Block
+from .schema import StageColumn
+from .stage import Stage
 
 _STREAM = 1
 """Keeps these draws apart from those of every step."""
 _MANY_REPEATS = 0.05
+_REPEATS = (
+    "{share:.0%} of the test rows have the same features and class as a training row. If rows were entered "
+    "twice, this flatters the scores. Drop the duplicates with no hold-out, export, and open that file."
+)
 
 
-def held_out(stage: Stage, wanted: HoldOut, seed: int) -> tuple[Stage, list[Note]]:
-    real, table = stage.real, stage.table
-    places, groups = stratified_places(real, table, wanted.group, seed)
-    chosen = places < wanted.share
-    if table.target is not None and wanted.group is None:
+def held_out(stage: Stage, share: float, group: StageColumn | None, seed: int) -> tuple[Stage, list[Note]]:
+    if group is not None and group.role == "target":
+        raise Refusal(
+            f"'{group.name}' is the target, so it cannot be the group too. "
+            "Choose a column that tells whose rows belong together, such as a customer's ID."
+        )
+    real = stage.real
+    places, groups = stratified_places(real, group, seed)
+    chosen = places < share
+    if stage.target is not None and group is None:
         chosen &= real.labels != NONE
     left, had = (
         np.bincount(labels + 1, minlength=len(stage.counts) + 1)
@@ -30,45 +39,41 @@ def held_out(stage: Stage, wanted: HoldOut, seed: int) -> tuple[Stage, list[Note
     )
     for label in np.flatnonzero((left == 0) & (had > 0)) - 1:  # Each class keeps its last group for training.
         members = np.flatnonzero(real.labels == label)
-        if label != NONE or table.target is None:
+        if label != NONE or stage.target is None:
             chosen &= groups != groups[members[places[members].argmax()]]
     if not chosen.any():
-        too_few = f"groups in '{wanted.group}'" if wanted.group else "rows"
+        too_few = f"groups in '{group.name}'" if group else "rows"
         raise Refusal(
-            f"There are too few {too_few} to hold out {wanted.share * 100:g}% and keep every class "
-            "for training. "
-            f"Choose a larger share{' or another group column' if wanted.group else ''}."
+            f"There are too few {too_few} to hold out {share * 100:g}% and keep every class for training. "
+            f"Choose a larger share{' or another group column' if group else ''}."
         )
     after = replace(stage, real=real.where(~chosen), test=real.where(chosen))
-    notes = [
-        *_notes(after, wanted, had=stage.real_counts),
-        repeats_across(real, chosen.astype(np.intp), chosen, "test"),
-    ]
-    return after, [Note.plain(f"Hold-out: {text}", "warning") for text in notes if text]
+    notes = [*_notes(stage, after, share, group)]
+    if repeated := share_repeated(real, chosen.astype(np.intp), chosen):
+        notes.append(Note.of("repeats_across_split", _REPEATS, "warning", share=repeated))
+    return after, [replace(note, step="Hold-out") for note in notes]
 
 
-def repeats_across(rows: Block, sides: Ints, tested: Flags, called: str) -> str:
-    """A warning, if many `tested` rows equal a row on another side of a split. Categories alone always do."""
-    if not rows.numbers.shape[1]:
-        return ""
-    firsts = first_equal(rows.numbers, np.column_stack([rows.categories, rows.labels]))
+def share_repeated(rows: Block, sides: Ints, tested: Flags) -> float:
+    """The share of the `tested` rows that equal a row on another side of a split, or 0 if they are few.
+
+    Rows of categories alone always repeat, so they do not count.
+    """
+    if not rows.numbers:
+        return 0
+    firsts = first_equal(rows.number_matrix(), np.column_stack([rows.category_matrix(), rows.labels]))
     is_split = np.zeros(len(rows), bool)
     is_split[firsts[sides != sides[firsts]]] = True
-    if (share := is_split[firsts[tested]].mean()) <= _MANY_REPEATS:
-        return ""
-    return (
-        f"{share:.0%} of the {called} rows have the same features and class as a training row. If rows were "
-        "entered twice, this flatters the scores. Drop the duplicates with no hold-out, export, and "
-        "open that file."
-    )
+    share = float(is_split[firsts[tested]].mean())
+    return share if share > _MANY_REPEATS else 0
 
 
-def stratified_places(rows: Block, table: Table, group: str | None, seed: int) -> tuple[Floats, Ints]:
+def stratified_places(rows: Block, group: StageColumn | None, seed: int) -> tuple[Floats, Ints]:
     """A random place from 0 to 1 for each row, such that any stretch holds about its share of each class.
 
     The rows of one group share a place. Also gives each row's group.
     """
-    groups = _group_numbers(rows, table, group)
+    groups = _group_numbers(rows, group)
     class_sizes = np.bincount(rows.labels + 1)
     class_sizes[0] = len(rows) + 1  # Having no class is never the reason for a group's place.
     rarity = np.argsort(np.argsort(class_sizes, kind="stable")).astype(np.int16)
@@ -85,36 +90,28 @@ def stratified_places(rows: Block, table: Table, group: str | None, seed: int) -
     return ((ends - sizes / 2) / totals[strata])[groups], groups
 
 
-def _group_numbers(rows: Block, table: Table, group: str | None) -> Ints:
+def _group_numbers(rows: Block, group: StageColumn | None) -> Ints:
     if group is None:
         return np.arange(len(rows))
-    require_columns([group], table.columns)
-    if table.columns[group] is table.target:
-        raise Refusal(
-            f"'{group}' is the target, so it cannot be the group too. "
-            "Choose a column that tells whose rows belong together, such as a customer's ID."
-        )
-    codes = table.columns[group].levels.codes[rows.ids]
+    codes = group.levels.codes[rows.ids]
     alone = np.where(codes == NONE, codes.max() + 1 + np.arange(len(rows)), codes)
     return (np.cumsum(np.bincount(alone) > 0) - 1)[alone]
 
 
-def _notes(stage: Stage, wanted: HoldOut, had: Ints) -> list[str]:
-    share, notes = len(stage.test) / len(stage.table), []
-    if untested := [stage.class_names[j] for j in np.flatnonzero((stage.real_counts == had) & (had > 0))]:
-        notes.append(
-            f"No test row has the class {quoted(untested)}: there are too few to spare at this share."
+def _notes(whole: Stage, after: Stage, wanted: float, group: StageColumn | None) -> Iterator[Note]:
+    if len(untested := np.flatnonzero((after.real_counts == whole.counts) & (whole.counts > 0))):
+        template = "No test row has the class {classes}: there are too few to spare at this share."
+        yield Note.of("class_untested", template, "warning", classes=[whole.class_names[j] for j in untested])
+    if abs((share := len(after.test) / len(whole)) - wanted) > 0.25 * wanted:
+        template = "{share:.0%} of the rows are held out, the nearest possible to {wanted:g}%."
+        yield Note.of("share_missed", template, "warning", share=share, wanted=wanted * 100)
+    if group is not None:
+        if count := np.count_nonzero(group.levels.codes[whole.real.ids] == NONE):
+            template = "{columns} is empty in {count:# row|# rows}. Each of those is a group of its own."
+            yield Note.of("group_empty", template, "warning", columns=[group.name], count=count)
+    elif whole.target is not None and (count := np.count_nonzero(whole.real.labels == NONE)):
+        template = (
+            "{count:# row|# rows} with no class cannot test a model, "
+            "and {count:stays|stay} with the training rows."
         )
-    if abs(share - wanted.share) > 0.25 * wanted.share:
-        notes.append(
-            f"{share:.0%} of the rows are held out, the nearest possible to {wanted.share * 100:g}%."
-        )
-    if wanted.group and (gaps := stage.table.columns[wanted.group].missing):
-        notes.append(
-            f"'{wanted.group}' is empty in {counted(gaps, 'row')}. Each of those is a group of its own."
-        )
-    if stage.table.target is not None and not wanted.group and (gaps := stage.table.target.missing):
-        notes.append(
-            f"{counted(gaps, 'row')} with no class cannot test a model, and stay with the training rows."
-        )
-    return notes
+        yield Note.of("rows_without_class", template, "warning", columns=[whole.target.name], count=count)

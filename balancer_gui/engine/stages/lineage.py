@@ -29,25 +29,26 @@ class Birth:
     @cached_property
     def copies(self) -> Flags:
         """A copy has one parent and equals it. This is checked, and not taken on the plugin's word."""
-        seeds, neighbours = self.batch.parents.T
-        copies = (seeds != NONE) & (neighbours == NONE)
+        firsts, seconds = self.batch.parents.T
+        copies = (firsts != NONE) & (seconds == NONE)
         if copies.any():
             made = (*self.batch.numbers.T, *self.batch.categories.T, self.batch.labels)
             given = (*self.given.numbers.T, *self.given.categories.T, self.given.labels)
             for new, old in zip(made, given, strict=True):
-                copies &= (new == old[seeds]) | (np.isnan(new) & np.isnan(old[seeds]))
+                copies &= (new == old[firsts]) | (np.isnan(new) & np.isnan(old[firsts]))
         return copies
 
     def neighbour_ids(self, row_id: int) -> Ints:
-        """The rows that this row's seed chose among, if the plugin told."""
-        found, seed = self.batch.neighbours, self.batch.parents[row_id - self.first_id, 0]
+        """The rows that this row's first parent chose among, if the plugin told."""
+        found, parent = self.batch.neighbours, self.batch.parents[row_id - self.first_id, 0]
         if found is None:
             return np.empty(0, np.intp)
-        return self.given_ids[found.nearest[found.of == seed][:1].ravel()]
+        return self.given_ids[found.nearest[found.of == parent][:1].ravel()]
 
 
 @dataclass(frozen=True, eq=False)
 class Lineage:
+    source_rows: int
     next_id: int
     births: tuple[Birth, ...] = ()
     removals: tuple[tuple[str, Ints], ...] = ()
@@ -64,7 +65,7 @@ class Lineage:
         return next((birth for birth in self.births if 0 <= row_id - birth.first_id < len(birth)), None)
 
     def children_of(self, row_id: int) -> Ints:
-        """The new rows that have this one as their seed."""
+        """The new rows that have this one as their first parent."""
         children = [np.empty(0, np.intp)]
         for birth in self.births:
             for position in np.flatnonzero(birth.given_ids == row_id):

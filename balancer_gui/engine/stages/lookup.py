@@ -1,12 +1,31 @@
 """Finding rows by id, and showing their cells."""
 
+from collections.abc import Sequence
+
 import numpy as np
 import pyarrow as pa
 
 from ...numerics.arrays import NONE, Ints
 from ...tables.columns.cell_text import as_text
-from ..output.export import column_of
-from .stage import PARTS, Block, Stage
+from .block import Block
+from .stage import PARTS, Stage
+
+ORIGINS = ("real", "synthetic", "copy")
+
+
+def origin_codes(stage: Stage, ids: Ints) -> Ints:
+    """Positions in ORIGINS."""
+    return (ids >= stage.source_rows).astype(np.int8) + stage.lineage.copies(ids)
+
+
+def row_numbers(stage: Stage, ids: Ints) -> Ints:
+    """Real rows count from 1 as in the source, and new rows continue the count. A removed new row gets -1."""
+    count, kept = stage.source_rows, stage.new.ids
+    real = np.where((ids == NONE) | (ids >= count), NONE, ids + 1)
+    if not len(kept):
+        return real
+    place = np.minimum(np.searchsorted(kept, ids), len(kept) - 1)
+    return np.where(kept[place] == ids, count + place + 1, real)
 
 
 def part_codes(stage: Stage, ids: Ints) -> Ints:
@@ -17,21 +36,15 @@ def part_codes(stage: Stage, ids: Ints) -> Ints:
     return codes
 
 
-def gather(stage: Stage, ids: Ints) -> Block:
-    """These rows in this order, from whichever blocks hold them. Unknown ids are left out."""
-    blocks = [stage.block(part) for part in PARTS]
+def gather(stage: Stage, ids: Ints, names: Sequence[str] | None = None) -> Block:
+    """These rows in this order, from whichever blocks hold them. Unknown ids are left out.
+
+    With `names`, it has only those of the features.
+    """
+    blocks = [stage.block(part) if names is None else stage.block(part).with_columns(names) for part in PARTS]
     asked, held = zip(*(_found(block, ids) for block in blocks), strict=True)
     rows = Block.join([block.take(positions) for block, positions in zip(blocks, held, strict=True)])
     return rows.take(np.argsort(np.concatenate(asked), kind="stable"))
-
-
-def cells_of(stage: Stage, rows: Block, name: str) -> pa.ChunkedArray:
-    """One column of a block that may mix real and new rows."""
-    is_new = rows.ids >= len(stage.table)
-    if is_new.all() or not is_new.any():
-        return column_of(stage, [rows], name)
-    cells = column_of(stage, [rows.where(~is_new), rows.where(is_new)], name)
-    return cells.take(np.argsort(np.argsort(is_new, kind="stable")))
 
 
 def shown(cells: pa.ChunkedArray) -> list[str]:

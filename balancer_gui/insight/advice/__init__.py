@@ -15,6 +15,7 @@ _MOST = 4
 _RULES = (
     on_classes.give_away,
     on_steps.fitted_twice,
+    on_steps.wholeness_lost,
     on_steps.squeezed_by_outlier,
     on_steps.zeros_moved,
     on_steps.not_bell_shaped,
@@ -34,6 +35,6 @@ def advise(
     adviser, given = Adviser(result, catalogue, progress), list[Advice]()
     for rule in _RULES:
         progress(0)
-        wanted = (advice for advice in rule(adviser) if advice.key not in dismissed)
-        given += islice(wanted, len(given) < _MOST)
+        if len(given) < _MOST:
+            given += islice((advice for advice in rule(adviser) if advice.key not in dismissed), 1)
     return given

@@ -2,20 +2,22 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
-from ...api.method import Purpose
+from ...api.method import Method, Purpose
 from ...api.notes import Note, Remedy
 from ...engine.plugins.catalogue import Catalogue, Entry
 from ...engine.recipes.spec import RecipeSpec
 from ...engine.result import Outcome, Result
-from ...engine.stages.stage import Block, Stage
-from ...engine.steps.normalising import Fit
+from ...engine.stages.block import Block
+from ...engine.stages.stage import Stage
 from ...numerics.arrays import Floats
 from ...numerics.progress import Progress
 from ...numerics.statistics import present
 from ..sampling import sample
+from .recipe_edits import mapping_steps
 
 
 @dataclass(frozen=True)
@@ -25,8 +27,11 @@ class Advice:
     note: Note
 
     @classmethod
-    def of(cls, key: str, text: str, label: str, edit: Callable[[RecipeSpec], RecipeSpec]) -> "Advice":
-        return cls(key, Note.plain(text, "advice", (Remedy(label, edit),)))
+    def of(
+        cls, kind: str, template: str, label: str, edit: Callable[[RecipeSpec], RecipeSpec], /, **values: Any
+    ) -> "Advice":
+        note = Note.of(kind, template, "advice", remedies=[Remedy(label, edit)], **values)
+        return cls(" ".join([kind, *note.columns]), note)
 
 
 class Adviser:
@@ -47,14 +52,14 @@ class Adviser:
 
     def values(self, stage: Stage, column: str) -> Floats:
         self.progress(0)
-        return self.rows(stage).numbers[:, stage.number_names.index(column)]
+        return self.rows(stage).numbers[column]
 
-    def fitted_columns(self) -> Iterator[tuple[int, Outcome, Fit, str]]:
-        """Each normaliser step with each column that was already a number when it got there."""
-        for at, outcome in enumerate(self.result.outcomes):
-            if (fit := outcome.fit) is not None:
-                numeric = set(outcome.before.number_names)
-                yield from ((at, outcome, fit, name) for name in fit.columns if name in numeric)
+    def fitted_columns(self) -> Iterator[tuple[int, Outcome, Method, str]]:
+        """Each step that maps numbers, with each column that was already a number when it got there."""
+        for at, outcome, method in mapping_steps(self.result):
+            yield from (
+                (at, outcome, method, n) for n in outcome.fitted.ranges if n in outcome.before.real.numbers
+            )
 
 
 @dataclass(frozen=True)

@@ -6,9 +6,9 @@ from functools import partial
 import numpy as np
 
 from ...api.method import Purpose
-from ...api.phrases import counted
 from ...engine.recipes.spec import HoldOut, RecipeSpec
-from ...engine.stages.stage import Block
+from ...engine.result import Result
+from ...engine.stages.block import Block
 from ...numerics.arrays import Flags, Floats, Ints
 from ..sampling import class_sample
 from .adviser import Advice, Adviser
@@ -26,20 +26,22 @@ def out_of_balance(adviser: Adviser) -> Iterator[Advice]:
     small, large = (filled[pick(stage.counts[filled])] for pick in (np.argmin, np.argmax))
     if stage.counts[small] < 0.8 * stage.counts[large]:
         yield Advice.of(
-            "balance",
-            f"The classes are out of balance: '{stage.class_names[small]}' has "
-            f"{counted(stage.counts[small], 'row')}, "
-            f"and '{stage.class_names[large]}' has {stage.counts[large]:,}.",
+            "out_of_balance",
+            "The classes are out of balance: {small!q} has {few:# row|# rows}, and {large!q} has {many}.",
             f"Add {entry.title}",
             lambda recipe: recipe.with_step(entry.step()),
+            small=stage.class_names[small],
+            few=stage.counts[small],
+            large=stage.class_names[large],
+            many=stage.counts[large],
         )
 
 
 def nothing_held_out(adviser: Adviser) -> Iterator[Advice]:
     result = adviser.result
-    if result.resampled and result.recipe.hold_out is None and len(result.table) >= 50:
+    if result.resampled and result.recipe.hold_out is None and len(result.first) >= 50:
         yield Advice.of(
-            "hold out",
+            "nothing_held_out",
             "A test set that is split off after balancing flatters every model. "
             "To test one, hold rows out first.",
             "Hold out 20%",
@@ -54,16 +56,17 @@ def give_away(adviser: Adviser) -> Iterator[Advice]:
         return
     rows = Block.join([class_sample(stage.real, label, 500) for label in labels])
     shuffled = rows.take(np.random.default_rng(0).permutation(len(rows)))
-    columns = [*shuffled.numbers.T, *shuffled.categories.T]
+    columns: list[Floats | Ints] = [*shuffled.numbers.values(), *shuffled.categories.values()]
     for name, values in zip((*stage.number_names, *stage.category_names), columns, strict=True):
         adviser.progress(0)
-        if _tells_the_class(values, shuffled.labels, len(labels)):
+        if _reaches_the_end(adviser.result, name) and _tells_the_class(values, shuffled.labels, len(labels)):
             yield Advice.of(
-                f"gives away {name}",
-                f"'{name}' alone gives the class away. "
+                "gives_class_away",
+                "{columns} alone gives the class away. "
                 "If it is known only after the class is, a model must not use it.",
                 "Make it carried",
                 partial(RecipeSpec.with_role, column=name, role="carried"),
+                columns=[name],
             )
 
 
@@ -76,3 +79,9 @@ def _tells_the_class(values: Floats | Ints, labels: Ints, classes: int) -> bool:
         changes = changes & (np.diff(codes) == 0)
         return bool(changes.sum() <= len(values) // 100)
     return bool(changes.sum() <= classes - 1 + len(values) // 100)
+
+
+def _reaches_the_end(result: Result, name: str) -> bool:
+    """Whether it is one of the table's own columns, and the last stage has it or its encoding."""
+    later = result.last.columns.values()
+    return name in result.opened.columns and any(name in (one.name, one.encodes) for one in later)

@@ -5,81 +5,122 @@ from functools import partial
 
 import numpy as np
 
-from ...api.method import Purpose
+from ...api.method import Purpose, State
 from ...api.normalising.column_normaliser import ByColumn
-from ...api.phrases import quoted, rounded
+from ...api.phrases import rounded
 from ...engine.recipes.spec import RecipeSpec, Step
-from ...engine.steps.normalising import Fit
 from ...numerics.statistics import present
 from .adviser import Advice, Adviser, squeezing_outliers
-from .recipe_edits import leaving_out
+from .recipe_edits import leaving_out, mapping_steps, scaling_steps
+
+_ZEROS_MOVED = (
+    "{share:.0%} of {columns} is 0, and {title} turns that into {value}. "
+    "Zero often means 'none', and should stay zero."
+)
+_ZEROS_LOST = (
+    "{share:.0%} of {columns} is 0, and {title} turns that into a gap. "
+    "Zero often means 'none', and should stay zero."
+)
 
 
 def fitted_twice(adviser: Adviser) -> Iterator[Advice]:
-    fits = [(at, outcome.fit) for at, outcome in enumerate(adviser.result.outcomes) if outcome.fit]
-    for position, (at, fit) in enumerate(fits):
-        for earlier_at, earlier in fits[:position]:
-            purposes = (earlier.method.purpose, fit.method.purpose)
+    steps = mapping_steps(adviser.result)
+    for position, (at, outcome, method) in enumerate(steps):
+        for earlier_at, earlier, first in steps[:position]:
             # Repairing first, or scaling what was reshaped, is sound practice.
-            rescaled = purposes[1] in (purposes[0], Purpose.RESHAPE) and purposes[0] in (
-                Purpose.SCALE,
-                Purpose.RESHAPE,
-            )
-            twice = [name for name in fit.columns if name in earlier.columns]
-            if twice and (rescaled or earlier.method.id == fit.method.id):
+            changed_units = first.purpose in (Purpose.SCALE, Purpose.RESHAPE)
+            rescaled = changed_units and method.purpose in (first.purpose, Purpose.RESHAPE)
+            twice = [name for name in outcome.fitted.ranges if name in earlier.fitted.ranges]
+            if twice and (rescaled or first.id == method.id):
                 yield Advice.of(
-                    f"twice {earlier.method.id} {fit.method.id}",
-                    f"Steps {earlier_at + 1} and {at + 1} both normalise {quoted(twice, most=3)}. "
-                    f"{fit.method.title} learns from what {earlier.method.title} made, "
-                    "not from the original values.",
+                    "fitted_twice",
+                    "Steps {one} and {other} both normalise {columns}. "
+                    "{later} learns from what {earlier} made, not from the original values.",
                     f"Keep only step {at + 1}'s",
                     partial(leaving_out, result=adviser.result, at=earlier_at, columns=twice),
+                    columns=twice,
+                    one=earlier_at + 1,
+                    other=at + 1,
+                    later=method.title,
+                    earlier=first.title,
                 )
 
 
+def wholeness_lost(adviser: Adviser) -> Iterator[Advice]:
+    result = adviser.result
+    whole = {c.untouched for c in result.first.columns.values() if c.whole and c.role == "feature"}
+    for at, outcome in enumerate(result.outcomes):
+        stage = outcome.after
+        made = np.arange(outcome.before.lineage.next_id, stage.lineage.next_id)[:1000]
+        lost = [n for n, c in stage.columns.items() if c.rescaled and c.untouched in whole and not c.encodes]
+        if stage.lineage.copies(made).all():
+            continue
+        if scalers := [step for name in lost for step in scaling_steps(result, name) if step < at]:
+            yield Advice.of(
+                "wholeness_lost",
+                "{columns} held whole numbers until {scaler} ran, "
+                "so the rows that {resampler} makes after it "
+                "fall between them. Balancing first keeps new rows possible.",
+                f"Move {outcome.title} first",
+                partial(RecipeSpec.with_step_moved, at=at, to=min(scalers)),
+                columns=lost,
+                scaler=result.outcomes[min(scalers)].title,
+                resampler=outcome.title,
+            )
+
+
 def squeezed_by_outlier(adviser: Adviser) -> Iterator[Advice]:
-    entry = adviser.usual(Purpose.REPAIR)
-    for at, outcome, fit, name in adviser.fitted_columns() if entry else ():
-        low, high = fit.ranges[fit.columns.index(name)].tolist()
-        if entry and fit.method.purpose is Purpose.SCALE and _learned_extremes(fit, name, low, high):
-            found = squeezing_outliers(adviser.values(outcome.before, name), low, high)
+    if (entry := adviser.usual(Purpose.REPAIR)) is None:
+        return
+    for at, outcome, method, name in adviser.fitted_columns():
+        span = outcome.fitted.ranges[name]
+        if span and method.purpose is Purpose.SCALE and _learned_extremes(outcome.fitted.state, name, span):
+            found = squeezing_outliers(adviser.values(outcome.before, name), *span)
             clip = entry.step(columns=(name,))
             if found and not any(
                 step.method == clip.method and name in (step.columns or (name,))
                 for step in adviser.result.recipe.steps[:at]
             ):
                 yield Advice.of(
-                    f"outlier {name}",
-                    f"'{name}' has an outlier, {rounded(found.farthest, 6)}, so {outcome.title} squeezes "
-                    f"the other values into {found.room:.0%} of the range.",
+                    "outlier",
+                    "{columns} has an outlier, {value}, so {title} squeezes "
+                    "the other values into {room:.0%} of the range.",
                     f"{entry.title} first",
                     partial(RecipeSpec.with_step, step=clip, at=at),
+                    columns=[name],
+                    value=rounded(found.farthest, 6),
+                    title=outcome.title,
+                    room=found.room,
                 )
 
 
 def zeros_moved(adviser: Adviser) -> Iterator[Advice]:
-    for at, outcome, fit, name in adviser.fitted_columns():
+    for at, outcome, method, name in adviser.fitted_columns():
         zeros = adviser.values(outcome.before, name) == 0
         became = adviser.values(outcome.after, name)[zeros]
-        if not 0.5 < zeros.mean() < 1 or not became.any() or fit.method.purpose is Purpose.SCALE_ROWS:
+        if not 0.5 < zeros.mean() < 1 or not became.any() or method.purpose is Purpose.SCALE_ROWS:
             continue
-        text = (
-            f"{zeros.mean():.0%} of '{name}' is 0, and {outcome.title} turns that into "
-            f"{'a gap' if np.isnan(became[0]) else rounded(became[0], 3)}. "
-            "Zero often means 'none', and should stay zero."
+        label, edit = (
+            "Leave the column out",
+            partial(leaving_out, result=adviser.result, at=at, columns=[name]),
         )
-        if getattr(fit.method, "fix_zero", True) is False and "fix_zero" not in fit.method.idle_options():
-            yield Advice.of(
-                f"zeros {name}", text, "Keep zero at zero", partial(_with_option, at=at, fix_zero=True)
-            )
-        else:
-            leave = partial(leaving_out, result=adviser.result, at=at, columns=[name])
-            yield Advice.of(f"zeros {name}", text, "Leave the column out", leave)
+        if getattr(method, "fix_zero", True) is False and "fix_zero" not in method.idle_options():
+            label, edit = "Keep zero at zero", partial(_with_option, at=at, fix_zero=True)
+        yield Advice.of(
+            "zeros_moved",
+            _ZEROS_LOST if np.isnan(became[0]) else _ZEROS_MOVED,
+            label,
+            edit,
+            columns=[name],
+            share=zeros.mean(),
+            title=outcome.title,
+            value=rounded(became[0], 3),
+        )
 
 
 def not_bell_shaped(adviser: Adviser) -> Iterator[Advice]:
-    for at, outcome, fit, name in adviser.fitted_columns():
-        if getattr(fit.method, "use_cdf", False) is not True:
+    for at, outcome, method, name in adviser.fitted_columns():
+        if getattr(method, "use_cdf", False) is not True:
             continue
         # The right bell curve spreads the values evenly from 0 to 1.
         shares = np.sort(present(adviser.values(outcome.after, name)))
@@ -87,18 +128,21 @@ def not_bell_shaped(adviser: Adviser) -> Iterator[Advice]:
             miss = np.abs(shares - (np.arange(len(shares)) + 0.5) / len(shares)).max()
             if miss > 0.12 + 0.6 / np.sqrt(len(shares)):
                 yield Advice.of(
-                    f"bell {name}",
-                    f"{outcome.title} maps '{name}' through a bell curve (CDF), but the column is far from "
-                    f"bell-shaped: some results miss their true percentile by {miss * 100:.0f} points.",
+                    "not_bell_shaped",
+                    "{title} maps {columns} through a bell curve (CDF), but the column is far from "
+                    "bell-shaped: some results miss their true percentile by {points:.0f} points.",
                     "Switch the CDF off",
                     partial(_with_option, at=at, use_cdf=False),
+                    columns=[name],
+                    title=outcome.title,
+                    points=miss * 100,
                 )
 
 
-def _learned_extremes(fit: Fit, column: str, low: float, high: float) -> bool:
+def _learned_extremes(state: State, column: str, span: tuple[float, float]) -> bool:
     """A normaliser that goes by the least and greatest value is at the mercy of one outlier."""
-    learned = fit.state.columns.get(column) if isinstance(fit.state, ByColumn) else None
-    return learned is not None and all(any(value == end for _, value in learned) for end in (low, high))
+    learned = state.columns.get(column) if isinstance(state, ByColumn) else None
+    return learned is not None and all(any(value == end for _, value in learned) for end in span)
 
 
 def _with_option(recipe: RecipeSpec, at: int, **options: bool) -> RecipeSpec:

@@ -2,21 +2,31 @@
 
 from collections.abc import Collection
 
-from ...api.method import Purpose
+from ...api.method import Method, Purpose
 from ...engine.recipes.spec import RecipeSpec, Step
-from ...engine.result import Result
+from ...engine.result import Outcome, Result
+
+
+def mapping_steps(result: Result) -> list[tuple[int, Outcome, Method]]:
+    """The steps that ran and map numbers to numbers, each with its position."""
+    outcomes = enumerate(result.outcomes)
+    return [(at, one, one.step.adapter.method) for at, one in outcomes if one.step and one.fitted.ranges]
 
 
 def scaling_steps(result: Result, column: str) -> list[int]:
     """The steps that put this column in other units. Repairs keep the units."""
-    fits = [(at, outcome.fit) for at, outcome in enumerate(result.outcomes) if outcome.fit]
-    return [at for at, fit in fits if column in fit.columns and fit.method.purpose is not Purpose.REPAIR]
+    return [
+        at
+        for at, outcome, method in mapping_steps(result)
+        if column in outcome.fitted.ranges
+        and method.purpose is not Purpose.REPAIR
+        and outcome.after.columns[column].units != outcome.before.columns[column].units
+    ]
 
 
 def leaving_out(recipe: RecipeSpec, result: Result, at: int, columns: Collection[str]) -> RecipeSpec:
     """The step goes too, if that leaves it no column."""
-    fit = result.outcomes[at].fit
-    rest = tuple(name for name in (fit.columns if fit else ()) if name not in columns)
+    rest = tuple(name for name in result.outcomes[at].fitted.columns if name not in columns)
     return recipe.with_step_changed(at, columns=rest) if rest else recipe.without_step(at)
 
 

@@ -7,7 +7,8 @@ import numpy as np
 
 from ...api.phrases import counted, listed, rounded, shortened
 from ...engine.result import Result
-from ...engine.stages.stage import Block, Stage
+from ...engine.stages.block import Block
+from ...engine.stages.stage import Stage
 from ...numerics.arrays import NONE, Ints
 from ...numerics.progress import SILENT, Progress
 from ...numerics.statistics import mean_and_sd
@@ -61,9 +62,10 @@ class Checks:
 
 def check(result: Result, progress: Progress = SILENT) -> Checks:
     stage, findings, figures = result.last, _counts(result), []
-    if len(stage.new):
+    if len(stage.new) and (stage.number_names or stage.category_names):
         # Rows that a later step removed were real all the same, and new rows may have grown from them.
-        real = Block.join([stage.real, stage.removed.where(stage.removed.ids < len(stage.table))])
+        removed = stage.removed.where(np.isin(stage.removed.ids, result.first.real.ids))
+        real = Block.join([stage.real, removed])
         most = max(_MOST_CELLS // (len(stage.number_names) + len(stage.category_names)), 500)
         grown = np.argsort(stage.real_counts - stage.counts)[
             : np.count_nonzero(stage.counts - stage.real_counts)
@@ -81,7 +83,7 @@ def check(result: Result, progress: Progress = SILENT) -> Checks:
 
 
 def _counts(result: Result) -> list[Finding]:
-    asked = [outcome.asked for outcome in result.outcomes if outcome.asked is not None]
+    asked = [outcome.fitted.asked for outcome in result.outcomes if outcome.fitted.asked is not None]
     if not asked:
         return []
     sizes = zip(result.last.class_names, asked[-1], result.last.counts, strict=True)
@@ -94,7 +96,7 @@ def _counts(result: Result) -> list[Finding]:
 
 def _moments(stage: Stage, label: int, real: Block, new: Block) -> Iterator[Measurement]:
     chance = _NOISE / np.sqrt(len(new))
-    for name, old, made in zip(stage.number_names, real.numbers.T, new.numbers.T, strict=True):
+    for name, old, made in zip(stage.number_names, real.numbers.values(), new.numbers.values(), strict=True):
         if np.isfinite(old).any() and np.isfinite(made).any():
             (mean, sd), (new_mean, new_sd) = mean_and_sd(old), mean_and_sd(made)
             moved = abs(new_mean - mean) > max(0.25, chance) * sd + 1e-9 * abs(mean)
@@ -107,10 +109,12 @@ def _rates(stage: Stage, label: int, real: Block, new: Block) -> Iterator[Measur
     """For each category column, the value whose rate moved most."""
 
     def rates(codes: Ints, levels: int) -> np.typing.NDArray[np.float64]:
-        return np.bincount(codes + 1, minlength=levels + 1) / len(codes)
+        return np.bincount(codes.astype(np.intp) + 1, minlength=levels + 1) / len(codes)
 
-    for name, old, made in zip(stage.category_names, real.categories.T, new.categories.T, strict=True):
-        levels = stage.table.columns[name].levels
+    for name, old, made in zip(
+        stage.category_names, real.categories.values(), new.categories.values(), strict=True
+    ):
+        levels = stage.columns[name].levels
         before, after = rates(old, len(levels)), rates(made, len(levels))
         moves = np.abs(after - before).round(9)
         at = int(np.lexsort((before, before == 0, -moves))[0])
@@ -129,7 +133,7 @@ def _column_findings(stage: Stage, figures: list[Measurement]) -> list[Finding]:
     ):
         odd = [figure for figure in figures if figure.stands_out and figure.measure.startswith(measure)]
         odd.sort(key=lambda figure: -abs(figure.new - figure.real) if measure == "rate" else 0)
-        told = [
+        sentences = [
             f"In class '{one.label}', the {one.measure} in '{one.column}' goes from {one.cells()[3]} "
             f"in real rows to {one.cells()[4]} in new ones."
             for one in odd[:3]
@@ -138,5 +142,5 @@ def _column_findings(stage: Stage, figures: list[Measurement]) -> list[Finding]:
             [f"The table of figures has {counted(len(odd) - 3, 'more such case')}."] if len(odd) > 3 else []
         )
         if columns:
-            findings.append(Finding(topic, " ".join(told + more) or fine, bool(odd)))
+            findings.append(Finding(topic, " ".join(sentences + more) or fine, bool(odd)))
     return findings

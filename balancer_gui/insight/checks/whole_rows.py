@@ -1,15 +1,18 @@
 """Checks on whole new rows. Each gives its topic, its finding, and whether that stands out."""
 
+from collections.abc import Iterator, Sequence
 from itertools import combinations
 
 import numpy as np
-import pyarrow as pa
 
+from ...api.context import TOO_LARGE
+from ...api.errors import Refusal
 from ...api.phrases import counted, shortened
-from ...engine.stages.stage import Block, Stage
-from ...numerics.arrays import NONE, Ints, join_rows
+from ...engine.stages.block import Block
+from ...engine.stages.stage import Stage
+from ...numerics.arrays import NONE, Flags, Floats, Ints
 from ...numerics.distance import Metric
-from ...numerics.equal_rows import first_equal
+from ...numerics.equal_rows import combination_codes, first_equal
 from ...numerics.progress import Progress
 from ...numerics.search import nearest
 from ..sampling import sample
@@ -23,8 +26,7 @@ _MOST_HASHED = 200_000
 def unseen_combinations(stage: Stage, real: Block, progress: Progress) -> Found:
     if len(stage.category_names) < 2:
         return None
-    codes = join_rows([real.categories, stage.new.categories])
-    unseen = np.flatnonzero(_unseen(codes, len(real), progress))
+    unseen = np.flatnonzero(_unseen(real, stage.new, stage.category_names, progress))
     if not len(unseen):
         return (
             "Combinations",
@@ -35,11 +37,10 @@ def unseen_combinations(stage: Stage, real: Block, progress: Progress) -> Found:
         f"{counted(len(unseen), 'new row has', 'new rows have')} a combination of categories that no "
         "real row has"
     )
-    for pair in combinations(range(min(len(stage.category_names), 30)), 2):
-        progress(0.9)
-        both = join_rows([real.categories[:, pair], stage.new.categories[:, pair][unseen[:5000]]])
-        if (odd := _unseen(both, len(real), progress)).any():
-            values = [_value(stage, j, int(stage.new.categories[unseen[odd.argmax()], j])) for j in pair]
+    examples = stage.new.take(unseen[:5000])
+    for pair in combinations(stage.category_names[:30], 2):
+        if (odd := _unseen(real, examples, pair, progress.part(0.9, 0.9))).any():
+            values = [_value(stage, name, int(examples.categories[name][odd.argmax()])) for name in pair]
             return "Combinations", f"{text}, such as {values[0]} with {values[1]}.", True
     return "Combinations", f"{text}.", True
 
@@ -48,7 +49,7 @@ def duplicates(stage: Stage, real: Block, progress: Progress) -> Found:
     progress(0)
     new = sample(stage.new, _MOST_HASHED)
     rows = Block.join([real.where(np.isin(real.labels, np.unique(new.labels))), new])
-    firsts = first_equal(rows.numbers, np.column_stack([rows.categories, rows.labels]))
+    firsts = first_equal(rows.number_matrix(), np.column_stack([rows.category_matrix(), rows.labels]))
     count = int((firsts != np.arange(len(rows)))[-len(new) :].sum())
     among = f"of {len(new):,} {'new rows' if new is stage.new else 'sampled new rows'}"
     if not count:
@@ -59,12 +60,14 @@ def duplicates(stage: Stage, real: Block, progress: Progress) -> Found:
 
 def strangers(stage: Stage, real: Block, progress: Progress) -> Found:
     real, new = real.where(real.labels != NONE), sample(stage.new, _MOST_COMPARED)
-    numbers = np.where(np.isinf(real.numbers), np.nan, real.numbers) if _has_infinity(real) else real.numbers
+    numbers = _finite(real.number_matrix())
     metric = Metric.over(numbers, standardised=True)
     progress(0.1)
-    pool = metric.place(numbers, real.categories, np.arange(len(real)))
-    finite = np.where(np.isinf(new.numbers), np.nan, new.numbers)
-    asking = metric.place(finite, new.categories, np.arange(len(new)))
+    try:
+        pool = metric.place(numbers, real.category_matrix(), np.arange(len(real)))
+        asking = metric.place(_finite(new.number_matrix()), new.category_matrix(), np.arange(len(new)))
+    except OverflowError:
+        raise Refusal(TOO_LARGE) from None
     found, squared = nearest(asking, pool, min(2, len(real)), progress.part(0.3, 0.9))
     at_home = real.labels[found[:, 0]] == new.labels
     # A new row that is just as near to its own class is at home too.
@@ -76,33 +79,28 @@ def strangers(stage: Stage, real: Block, progress: Progress) -> Found:
     share = 1 - at_home.mean()
     among = "new rows" if new is stage.new else f"{len(new):,} sampled new rows"
     text = f"For {share:.0%} of the {among}, the nearest real row is of another class."
-    advice = " They may blur the border between the classes: try a smaller k, or add a cleaning step."
-    return "Surroundings", text + advice * bool(share > 0.25), bool(share > 0.25)
+    if share > 0.25:
+        text += " They may blur the border between the classes: try a smaller k, or add a cleaning step."
+    return "Surroundings", text, bool(share > 0.25)
 
 
-def _has_infinity(rows: Block) -> bool:
-    return any(np.isinf(column).any() for column in rows.numbers.T)
+def _finite(numbers: Floats) -> Floats:
+    has_infinity = any(np.isinf(column).any() for column in numbers.T)
+    return np.where(np.isinf(numbers), np.nan, numbers) if has_infinity else numbers
 
 
-def _unseen(codes: Ints, real_count: int, progress: Progress) -> np.typing.NDArray[np.bool_]:
-    """Which of the rows after the first `real_count` equal none of those."""
-    keys, span = np.zeros(len(codes), np.int64), 1
-    for column in codes.T:
-        progress(0.5)
-        levels = int(column.max()) + 2
-        if span * levels >= 2**62:
-            keys, span = _numbered(keys), len(keys)
-        keys, span = keys * levels + column + 1, span * levels
-    keys = _numbered(keys)
-    return keys[real_count:] > keys[:real_count].max()
+def _unseen(real: Block, new: Block, names: Sequence[str], progress: Progress) -> Flags:
+    """Which new rows have a combination of these categories that no real row has."""
+
+    def columns() -> Iterator[Ints]:
+        for name in names:
+            progress(0.5)
+            yield np.concatenate([real.categories[name], new.categories[name]])
+
+    codes = combination_codes(columns(), len(real) + len(new))
+    return codes[len(real) :] > codes[: len(real)].max()
 
 
-def _numbered(keys: Ints) -> np.typing.NDArray[np.int64]:
-    """Distinct keys count up in the order in which they first appear."""
-    return np.asarray(pa.array(keys).dictionary_encode().indices).astype(np.int64)
-
-
-def _value(stage: Stage, position: int, code: int) -> str:
-    name = stage.category_names[position]
-    value = "missing" if code == NONE else f"'{shortened(stage.table.columns[name].levels.names[code], 30)}'"
+def _value(stage: Stage, name: str, code: int) -> str:
+    value = "missing" if code == NONE else f"'{shortened(stage.columns[name].levels.names[code], 30)}'"
     return f"'{name}' = {value}"

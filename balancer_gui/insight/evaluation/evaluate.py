@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from ...api.errors import Refusal
+from ...api.notes import Note
 from ...api.phrases import shortened_apart
 from ...engine.plugins.catalogue import Catalogue, Entry
 from ...engine.recipes.spec import RecipeSpec
@@ -35,7 +36,7 @@ class Evaluation:
     verdict: str
     method: str
     """How the scores were made, in a sentence."""
-    notes: tuple[str, ...]
+    notes: tuple[Note, ...]
 
     def confusion_table(self, candidate: Candidate, most: int = 12) -> list[list[str]]:
         shown = np.argsort(-candidate.confusion.sum(axis=1), kind="stable")[:most]
@@ -46,8 +47,8 @@ class Evaluation:
 
     def to_json(self) -> dict[str, Any]:
         candidates = [candidate.to_json() for candidate in self.candidates]
-        told = {"verdict": self.verdict, "method": self.method, "notes": list(self.notes)}
-        return {"candidates": candidates, "model": self.model, **told}
+        words = {"verdict": self.verdict, "method": self.method, "notes": [note.text for note in self.notes]}
+        return {"candidates": candidates, "model": self.model, **words}
 
 
 def evaluate(result: Result, catalogue: Catalogue, model: Model, progress: Progress = SILENT) -> Evaluation:
@@ -70,13 +71,18 @@ def evaluate(result: Result, catalogue: Catalogue, model: Model, progress: Progr
             _answers(unbalanced, model, recipe.seed, part.part(0.75, 1), weighted=True)
         )
         # Each class's threshold moves from one half to its share of the training rows.
-        said = (none.chances / np.maximum(unbalanced.counts, 1)).argmax(axis=1)
-        answers["threshold"].append(Answers(none.truth, none.chances, said))
+        predicted = (none.chances / np.maximum(unbalanced.counts, 1)).argmax(axis=1)
+        answers["threshold"].append(Answers(none.truth, none.chances, predicted))
     candidates = {name: scored(name, title, answers[name], folds.scored) for name, title in _TITLES.items()}
     small = min(folds.scored, key=lambda label: result.first.real_counts[label])
-    told = verdict(candidates, result.first.class_names, small, resamples) + folds.caution
+    answer = verdict(candidates, result.first.class_names, small, resamples) + folds.caution
     return Evaluation(
-        model, result.first.class_names, tuple(candidates.values()), told, _method(folds, model), folds.notes
+        model,
+        result.first.class_names,
+        tuple(candidates.values()),
+        answer,
+        _method(folds, model),
+        folds.notes,
     )
 
 
@@ -102,13 +108,13 @@ def compare_methods(
             except Refusal as refusal:
                 if entry is None:
                     raise
-                notes.append(f"Left out. {refusal}")
+                notes.append(Note.of("method_left_out", "Left out. {why}", why=str(refusal)))
                 del answers[name]
     candidates = [scored(name, titles[name], found, folds.scored) for name, found in answers.items()]
     none, ranked = candidates[0], sorted(candidates, key=lambda candidate: -candidate.mean("pr_auc"))
     best = next((candidate for candidate in ranked if change(candidate, none, "pr_auc") > 0), None)
     lead = "gains most" if best is ranked[0] else "is the best of those that gain steadily over the folds"
-    told = (
+    answer = (
         f"{best.title} {lead}: PR-AUC rises from {none.mean('pr_auc'):.2f} to {best.mean('pr_auc'):.2f}. "
         "The best of many is partly luck, so confirm it on held-out rows."
         if best
@@ -117,7 +123,7 @@ def compare_methods(
     )
     method = f"Ranked by PR-AUC, each with its default options. {_method(folds, model)}"
     return Evaluation(
-        model, result.first.class_names, tuple(ranked), told + folds.caution, method, tuple(notes)
+        model, result.first.class_names, tuple(ranked), answer + folds.caution, method, tuple(notes)
     )
 
 

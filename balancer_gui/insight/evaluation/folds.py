@@ -5,12 +5,14 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from ...api.errors import Refusal
-from ...api.phrases import counted, quoted
+from ...api.notes import Note
+from ...engine.plugins.catalogue import Catalogue
 from ...engine.recipes.spec import RecipeSpec, Step
-from ...engine.result import Result
+from ...engine.result import Result, require_settled
 from ...engine.runner import Runner
-from ...engine.stages.hold_out import repeats_across, stratified_places
-from ...engine.stages.stage import Block, Stage
+from ...engine.stages.block import Block
+from ...engine.stages.hold_out import share_repeated, stratified_places
+from ...engine.stages.stage import Stage
 from ...numerics.arrays import NONE, Ints
 from ...numerics.progress import Progress
 
@@ -27,49 +29,62 @@ class Folds:
     usable: tuple[int, ...]
     scored: tuple[int, ...]
     """The classes that the scores are for: the smaller of two, or else all."""
-    notes: tuple[str, ...]
+    notes: tuple[Note, ...]
+    head: int
+    """How many of a recipe's steps have run already."""
 
     @property
     def caution(self) -> str:
         """A sentence to add to a verdict, or nothing."""
-        told = repeats_across(self.rows, self.numbers, self.numbers != NONE, "scored")
-        return f" {told}" if told else ""
+        if not (share := share_repeated(self.rows, self.numbers, self.numbers != NONE)):
+            return ""
+        return (
+            f" {share:.0%} of the scored rows have the same features and class as a training row. "
+            "If rows were "
+            "entered twice, this flatters the scores. Drop the duplicates with no hold-out, export, and open "
+            "that file."
+        )
 
     def stage(self, fold: int) -> Stage:
         inside = self.numbers == fold
-        return replace(self.first, real=self.rows.where(~inside), test=self.rows.where(inside))
+        return replace(self.first.with_only(self.rows.where(~inside)), test=self.rows.where(inside))
 
     def run(self, stage: Stage, recipe: RecipeSpec, runner: Runner, progress: Progress) -> Stage:
         """A count of rows is meant for the whole table, so a fold gets its share of it."""
         share = len(stage.real) / self.first.real_counts.sum()
-        result = runner.run(
-            stage, recipe.but(steps=[_scaled(step, share) for step in recipe.steps]), progress
-        )
-        result.require_complete()
-        return result.last
+        steps = [_scaled(step, share, runner.catalogue) for step in recipe.steps[self.head :]]
+        outcomes = runner.run(stage, steps, recipe.seed, progress)
+        require_settled(note for outcome in outcomes for note in outcome.notes)
+        last = outcomes[-1].after if outcomes else stage
+        if not last.number_names and not last.category_names:
+            raise Refusal(
+                "There is no feature for a model to learn from. Make at least one column a feature."
+            )
+        if np.count_nonzero(last.test.class_counts(len(last.class_names))) < 2:
+            raise Refusal(
+                "The steps leave a fold with too few classes to score. "
+                "Move the steps that remove rows to the top."
+            )
+        return last
 
 
 def folds_of(result: Result, most_rows: int) -> Folds:
     """Held-out rows take no part, so they stay fit for one final test."""
-    first, hold_out, notes = result.first, result.recipe.hold_out, []
+    first, group, notes = result.first, result.group, []
     sizes, names = first.real_counts, first.class_names
-    if not first.number_names and not first.category_names:
-        raise Refusal("There is no feature for a model to learn from. Make at least one column a feature.")
     if np.count_nonzero(sizes > 1) < 2:
         raise Refusal(
             "Evaluating needs a target with two classes of at least 2 rows each. Choose such a target."
         )
     rows, classes = first.real.where(first.real.labels != NONE), np.flatnonzero(sizes > 1)
-    group = hold_out.group if hold_out else None
-    places, _ = stratified_places(rows, first.table, group, result.recipe.seed)
+    places, _ = stratified_places(rows, group, result.recipe.seed)
     smallest = int(classes[sizes[classes] == sizes[classes].min()][-1])
     two = len(classes) == 2
     share = max(most_rows / len(rows), two * _ENOUGH_OF_THE_SMALLER / sizes[smallest])
     if share < 1:
         kept = places < share
-        notes.append(
-            f"The models use a sample of {kept.sum():,} of the {len(rows):,} rows, in the same proportions."
-        )
+        template = "The models use a sample of {count} of the {total} rows, in the same proportions."
+        notes.append(Note.of("rows_sampled", template, count=int(kept.sum()), total=len(rows)))
         rows, places = rows.where(kept), places[kept] / share
     count = min(_FOLDS, int(np.sort(sizes)[-2]))
     numbers = np.where(sizes[rows.labels] > 1, (places * count).astype(np.intp), NONE)
@@ -83,24 +98,29 @@ def folds_of(result: Result, most_rows: int) -> Folds:
             "Too few groups hold the smaller classes to make folds. Choose another group column, or none."
         )
     if len(usable) < _FOLDS:
-        notes.append(f"There are only {counted(len(usable), 'fold')}, since the smaller classes are so few.")
+        template = "There are only {count} folds, since the smaller classes are so few."
+        notes.append(Note.of("few_folds", template, count=len(usable)))
     if single := [names[j] for j in np.flatnonzero(sizes == 1)]:
-        notes.append(f"Class {quoted(single)} has one row, so it is trained on but never scored.")
+        template = "Class {classes} has one row, so it is trained on but never scored."
+        notes.append(Note.of("class_unscored", template, classes=single))
     if tiny := [names[j] for j in classes if sizes[j] < 2 * _FOLDS]:
-        notes.append(f"Class {quoted(tiny)} has under {2 * _FOLDS} rows, so its scores are largely chance.")
+        template = "Class {classes} has under {least} rows, so its scores are largely chance."
+        notes.append(Note.of("class_tiny", template, classes=tiny, least=2 * _FOLDS))
     if group:
-        notes.append(f"Rows that share a '{group}' stay in one fold.")
-    return Folds(
-        first, rows, numbers, tuple(usable), (smallest,) if two else tuple(classes.tolist()), tuple(notes)
-    )
+        notes.append(
+            Note.of("folds_grouped", "Rows that share a {columns} stay in one fold.", columns=[group.name])
+        )
+    scored = (smallest,) if two else tuple(classes.tolist())
+    return Folds(first, rows, numbers, tuple(usable), scored, tuple(notes), result.head)
 
 
-def _scaled(step: Step, share: float) -> Step:
-    """Only an amount can be a mapping."""
+def _scaled(step: Step, share: float, catalogue: Catalogue) -> Step:
+    if not step.enabled:
+        return step
     options = dict(step.options)
-    for name, value in step.options.items():
-        if isinstance(value, dict):
-            options[name] = {
-                label: round(n * share) if isinstance(n, int) else n for label, n in value.items()
+    for option in catalogue.entry(step.method).options:
+        if option.type == "amount" and isinstance(counts := options.get(option.name), dict):
+            options[option.name] = {
+                c: round(n * share) if isinstance(n, int) else n for c, n in counts.items()
             }
     return step.but(options=options)

@@ -5,7 +5,8 @@ from typing import Literal, TypeAlias
 
 import numpy as np
 
-from ...engine.stages.stage import Block, Stage
+from ...engine.stages.block import Block
+from ...engine.stages.stage import Stage
 from ...numerics.arrays import Floats, Ints
 from ...numerics.progress import Progress
 from ...numerics.statistics import mean_and_sd
@@ -48,13 +49,13 @@ def _features(real: Block, rows: Block) -> Floats:
     Only the fold's real training rows decide how.
     """
     parts = []
-    for known, values in zip(real.numbers.T, rows.numbers.T, strict=True):
+    for known, values in zip(real.numbers.values(), rows.numbers.values(), strict=True):
         mean, sd = mean_and_sd(known)
         with np.errstate(over="ignore"):
             parts.append(
                 np.nan_to_num((values - mean) / (sd or 1), posinf=0, neginf=0).clip(-1e6, 1e6)[:, None]
             )
-    for known_codes, codes in zip(real.categories.T, rows.categories.T, strict=True):
+    for known_codes, codes in zip(real.categories.values(), rows.categories.values(), strict=True):
         parts.append(codes[:, None] == _commonest(known_codes))
     return np.hstack(parts, dtype=np.float64)
 

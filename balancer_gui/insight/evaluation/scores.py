@@ -21,11 +21,11 @@ RECALLS = np.linspace(0, 1, 101)
 
 @dataclass(frozen=True, eq=False)
 class Answers:
-    """What a model said about one fold's test rows."""
+    """What a model predicted for one fold's test rows."""
 
     truth: Ints
     chances: Floats
-    said: Ints
+    predicted: Ints
 
 
 @dataclass(frozen=True, eq=False)
@@ -59,11 +59,15 @@ def score_table(candidates: Sequence[Candidate]) -> list[list[str]]:
 def scored(name: str, title: str, folds: Sequence[Answers], classes: Sequence[int]) -> Candidate:
     """The mean over `classes`, each against the rest. A fold counts only the classes that it holds."""
     by_fold = np.array([np.mean([_scores(f, c) for c in classes if c in f.truth], axis=0) for f in folds])
-    truth, said = (np.concatenate([getattr(fold, part) for fold in folds]) for part in ("truth", "said"))
+    truth, predicted = (
+        np.concatenate([getattr(fold, part) for fold in folds]) for part in ("truth", "predicted")
+    )
     chances = np.concatenate([fold.chances for fold in folds])
     curves = [_curve(truth == label, chances[:, label]) for label in classes if label in truth]
     count = chances.shape[1]
-    confusion = np.bincount(truth.astype(np.intp) * count + said, minlength=count**2).reshape(count, count)
+    confusion = np.bincount(truth.astype(np.intp) * count + predicted, minlength=count**2).reshape(
+        count, count
+    )
     measures = dict(zip(MEASURES, by_fold.T, strict=True))
     return Candidate(name, title, measures, np.mean(curves, axis=0), confusion, chances.mean(axis=0))
 
@@ -71,12 +75,12 @@ def scored(name: str, title: str, folds: Sequence[Answers], classes: Sequence[in
 def _scores(fold: Answers, label: int) -> list[float]:
     from sklearn.metrics import average_precision_score, roc_auc_score
 
-    truth, said, chance = fold.truth == label, fold.said == label, fold.chances[:, label]
-    hits = int((truth & said).sum())
+    truth, predicted, chance = fold.truth == label, fold.predicted == label, fold.chances[:, label]
+    hits = int((truth & predicted).sum())
     return [
         hits / int(truth.sum()),
-        hits / max(int(said.sum()), 1),
-        2 * hits / int(truth.sum() + said.sum()),
+        hits / max(int(predicted.sum()), 1),
+        2 * hits / int(truth.sum() + predicted.sum()),
         average_precision_score(truth, chance),
         roc_auc_score(truth, chance),
         float(np.square(chance - truth).mean()),

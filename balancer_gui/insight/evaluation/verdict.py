@@ -40,26 +40,26 @@ def verdict(candidates: Mapping[str, Candidate], names: Sequence[str], small: in
             f"{none.mean('precision'):.2f} to {threshold.mean('precision'):.2f}."
         )
     ranking = change(recipe, none, "pr_auc")
-    told = [
+    sentences = [
         ("No real gain.", "A real gain.", "No real gain, and some harm.")[ranking],
         f"{moved('recall', 'Recall')} and {moved('precision', 'precision')}.",
         f"{moved('pr_auc', 'PR-AUC')}, so the model tells the classes apart "
         f"{('no better than', 'better than', 'worse than')[ranking]} without balancing.",
     ]
     if ranking <= 0 and change(recipe, none, "recall") > 0:
-        told.append(
+        sentences.append(
             "Only moving the threshold, with no resampling, gives a recall of "
             f"{threshold.mean('recall'):.2f}."
         )
     true_rate = recipe.confusion[small].sum() / recipe.confusion.sum()
     if recipe.mean_chances[small] > 1.1 * max(true_rate, none.mean_chances[small]):
-        told.append(
+        sentences.append(
             "Balancing inflates the probabilities: "
             f"the model gives '{names[small]}' {recipe.mean_chances[small]:.1%} "
             f"on average, where the true rate is {true_rate:.1%}. Do not read them as risks."
         )
     if recipe.mean("roc_auc") < 0.6 and none.mean("roc_auc") < 0.6:
-        told.append(
+        sentences.append(
             "Either way the model is little better than guessing: the features say little about the class."
         )
-    return " ".join(told)
+    return " ".join(sentences)

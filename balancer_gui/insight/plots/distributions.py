@@ -45,8 +45,8 @@ class Distributions:
 def distributions_of(
     result: Result, step: int | None, column: str, progress: Progress = SILENT
 ) -> Distributions:
-    groups, pair = Groups.of(result.table), sides(result, step)
-    axes = [axis_of(side, column, result.first, salt=0) for side in pair]
+    pair = sides(result, step)
+    groups, axes = Groups.of(pair[1].stage), [axis_of(side, column, salt=0) for side in pair]
     split = [_split(side, axis, groups) for side, axis in zip(pair, axes, strict=True)]
     histograms, summary = [], [[*_HEADER[:5], "Commonest"] if all(axis.ticks for axis in axes) else _HEADER]
     for side, axis, own in zip(pair, axes, split, strict=True):
@@ -56,7 +56,7 @@ def distributions_of(
             if other.units == axis.units
             for v in parts.values()
         ]
-        whole = side.stage.is_whole(column)
+        whole = side.column(column).whole
         edges = (
             np.arange(-0.5, len(axis.ticks), dtype=np.float64) if axis.ticks else edges_for(sharing, whole)
         )

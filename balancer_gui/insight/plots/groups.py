@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from ...engine.stages.stage import Stage
 from ...numerics.arrays import Ints
-from ...tables.table import Table
 
 MOST_CLASSES = 10
 
@@ -19,18 +19,17 @@ class Groups:
     """The groups from this one on are leftovers, and are drawn in grey."""
 
     @classmethod
-    def of(cls, table: Table) -> "Groups":
-        if table.target is None:
+    def of(cls, stage: Stage) -> "Groups":
+        if (classes := stage.classes) is None:
             return cls(("All rows",), (0,), 1)
-        levels = table.target.levels
-        ranked = np.argsort(-levels.counts, kind="stable").tolist()
+        ranked = np.argsort(-classes.counts, kind="stable").tolist()
         half = MOST_CLASSES // 2
         own = ranked if len(ranked) <= MOST_CLASSES else ranked[:half] + ranked[1 - half :]
-        names = [levels.names[label] for label in own]
+        names = [classes.names[label] for label in own]
         by_label = [own.index(label) if label in own else len(own) for label in range(len(ranked))]
         if len(own) < len(ranked):
             names.append(f"{len(ranked) - len(own)} other classes")
-        if table.target.missing:
+        if classes.missing:
             names.append("(no class)")
         return cls(tuple(names), (*by_label, len(names) - 1), len(own))
 

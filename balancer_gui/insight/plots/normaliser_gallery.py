@@ -9,7 +9,7 @@ from ...api.errors import Refusal
 from ...api.phrases import rounded
 from ...engine.plugins.catalogue import Catalogue, Entry
 from ...engine.plugins.faults import calling_plugin
-from ...engine.recipes.spec import RecipeSpec, Step
+from ...engine.recipes.spec import Step
 from ...engine.result import Result
 from ...engine.runner import Runner
 from ...engine.stages.stage import Stage
@@ -58,7 +58,7 @@ def gallery_of(result: Result, catalogue: Catalogue, column: str, progress: Prog
     if column not in whole.number_names:
         raise Refusal(f"'{column}' is not a numeric feature. Choose one to compare the normalisers on.")
     stage = _only(whole, column)
-    original = stage.real.numbers[:, 0]
+    original = stage.real.numbers[column]
     rows = np.arange(len(original))
     if len(rows) > _MOST_VALUES:
         order = np.argsort(original)[: np.count_nonzero(~np.isnan(original)) or 1]
@@ -71,8 +71,8 @@ def gallery_of(result: Result, catalogue: Catalogue, column: str, progress: Prog
     variants, runner = [variant("Original", None, original)], Runner(catalogue, budget=0)
     for entry in catalogue.of_kind("normaliser"):
         for title, step in _settings(entry):
-            (outcome,) = runner.run(stage, RecipeSpec(steps=(step,)), progress).outcomes
-            variants.append(variant(title, step, outcome.after.real.numbers[:, 0], outcome.error or ""))
+            (outcome,) = runner.run(stage, [step], progress=progress)
+            variants.append(variant(title, step, outcome.after.real.numbers[column], outcome.error or ""))
     caption = [
         f"Fitted on a sample of {len(original):,} rows." if len(original) < len(whole.real) else "",
         f"The values are {len(rows)} rows, from least to greatest." if len(rows) < len(original) else "",
@@ -81,23 +81,8 @@ def gallery_of(result: Result, catalogue: Catalogue, column: str, progress: Prog
 
 
 def _only(stage: Stage, column: str) -> Stage:
-    position = stage.number_names.index(column)
-    narrow = replace(
-        stage.real,
-        numbers=stage.real.numbers[:, position : position + 1],
-        categories=stage.real.categories[:, :0],
-    )
-    real = sample(narrow, _MOST_ROWS)
-    nothing = real.take(real.ids[:0])
-    return replace(
-        stage,
-        number_names=(column,),
-        category_names=(),
-        real=real,
-        new=nothing,
-        test=nothing,
-        removed=nothing,
-    )
+    kept = {name: one for name, one in stage.columns.items() if name == column or one is stage.target}
+    return replace(stage.with_only(sample(stage.real.with_columns([column]), _MOST_ROWS)), columns=kept)
 
 
 def _settings(entry: Entry) -> list[tuple[str, Step]]:

@@ -9,7 +9,7 @@ from ...api.phrases import counted
 from ...engine.output.deliver import Delivery, Extras, deliver, delivery_notes, training_output
 from ...engine.result import Result
 from ...numerics.progress import Progress
-from ...tables.writing import Dialect, clipboard_text
+from ...tables.writing import clipboard_text
 from ..dialogs.export_dialog import ExportDialog
 from ..dialogs.messages import warn_if_blocked
 from ..state.document import Document
@@ -38,7 +38,7 @@ class ExportTableActions:
 
     def _copy(self, result: Result) -> None:
         def work(progress: Progress) -> tuple[str, list[Note]]:
-            return clipboard_text(training_output(result, Extras(), []), Dialect.like(result.table), progress)
+            return clipboard_text(training_output(result, Extras(), []), result.dialect, progress)
 
         def done(copied: tuple[str, list[Note]]) -> None:
             QApplication.clipboard().setText(copied[0])

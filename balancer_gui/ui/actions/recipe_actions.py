@@ -7,10 +7,11 @@ from PySide6.QtWidgets import QWidget
 
 from ...api.notes import Note
 from ...api.phrases import counted
-from ...engine.output.applying import apply_to_file, settings_for_applying
+from ...engine.output.applying import apply_to_file
 from ...engine.output.deliver import Delivery
+from ...engine.output.save_recipe import fitted_recipe, unfitted_recipe
 from ...engine.recipes.recipe_file import SavedRecipe
-from ...engine.replay import Normalisers
+from ...engine.replaying.replay import Replay
 from ...engine.result import Result
 from ...numerics.progress import Progress
 from ...tables.reading.table_input import TableInput
@@ -46,7 +47,7 @@ class RecipeActions:
             if not complete and opened is not None and opened.recipe == recipe:
                 opened.write(path, sources)  # Its numbers cannot be fitted here, and must not be lost.
                 return []
-            saved = SavedRecipe.of(result, catalogue) if result else SavedRecipe.unfitted(recipe)
+            saved = fitted_recipe(result, catalogue) if result else unfitted_recipe(recipe, catalogue)
             saved.write(path, sources)
             return [] if complete else [_UNFITTED]
 
@@ -91,10 +92,11 @@ class RecipeActions:
             else:
                 assert result is not None
                 result.require_complete()
-                saved = SavedRecipe.of(result, catalogue)
-            normalisers = Normalisers.of(saved, catalogue, request.inverse)
-            settings, delivery = settings_for_applying(saved.recipe, normalisers), Delivery(request.output)
-            return apply_to_file(normalisers, settings, request.table, delivery, progress, like_source=True)
+                saved = fitted_recipe(result, catalogue)
+            replay, delivery = Replay(saved, catalogue, request.inverse), Delivery(request.output)
+            return apply_to_file(
+                replay, replay.settings(), request.table, delivery, progress, like_source=True
+            )
 
         def done(written: tuple[int, list[Note]]) -> None:
             self._writer.report(f"Wrote {counted(written[0], 'row')} to {request.output}.", written[1])

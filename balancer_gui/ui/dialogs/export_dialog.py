@@ -36,7 +36,7 @@ class ExportDialog(QDialog):
         super().__init__(parent)
         self.setWindowTitle("Export")
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        self._result, self._preferences, self._like = result, preferences, Dialect.like(result.table)
+        self._result, self._preferences, self._like = result, preferences, result.dialect
         self.file = named(QLineEdit(str(_suggested_path(result, preferences))), "File")
         self.format = Picker("Format", self._use_format)
         self.separator = Picker("Separator", lambda _: None)
@@ -51,7 +51,7 @@ class ExportDialog(QDialog):
         self.separator.offer([(name, mark) for mark, name in separators.items()], self._like.separator)
         self.decimal.offer([("Point: 1.5", "."), ("Comma: 1,5", ",")], self._like.decimal)
         self.format.offer(FORMATS.items(), None)
-        self.originals.setEnabled(bool(result.last.normalised))
+        self.originals.setEnabled(_is_normalised(result))
         self.provenance.setToolTip(tooltip("_row, _origin, _parent_1 and _parent_2"))
         self.file.textChanged.connect(self._follow_name)
         self._follow_name()
@@ -112,7 +112,7 @@ class ExportDialog(QDialog):
             _test_path(path) if len(self._result.last.test) else None,
         )
         try:
-            check_delivery(delivery, self._result.table.source.path)
+            check_delivery(delivery, self._result.source.path)
         except Refusal as refusal:
             self.problem.setText(str(refusal))
             return
@@ -128,12 +128,12 @@ class ExportDialog(QDialog):
 
 
 def _suggested_path(result: Result, preferences: SavedPreferences) -> Path:
-    source = result.table.source
+    source = result.source
     beside = source.path and source.path.parent != FOLDER and "exports" not in preferences.current.folders
     folder = source.path.parent if source.path and beside else preferences.folder("exports")
     if result.resampled:
         done = "balanced"
-    elif result.last.normalised:
+    elif _is_normalised(result):
         done = "normalised"
     else:
         done = "export"
@@ -143,3 +143,7 @@ def _suggested_path(result: Result, preferences: SavedPreferences) -> Path:
 def _test_path(path: Path) -> Path:
     stem = without_ending(path)
     return Path(f"{stem}-test{str(path).removeprefix(stem)}")
+
+
+def _is_normalised(result: Result) -> bool:
+    return any(column.edits for column in result.last.columns.values())

@@ -63,7 +63,7 @@ class AmountEditor(Editor):
 
     def _show_sizes(self, outcome: Outcome, with_editors: bool) -> None:
         names, before = outcome.before.class_names, outcome.before.counts
-        asked = before if outcome.asked is None else outcome.asked
+        asked = before if outcome.fitted.asked is None else outcome.fitted.asked
         ranked = [label for label in np.argsort(-before, kind="stable") if before[label]]
         self._asked = {names[j]: int(asked[j]) for j in ranked if asked[j] != before[j]}
         self._grows = not (asked < before).any()

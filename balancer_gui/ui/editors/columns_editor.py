@@ -1,4 +1,4 @@
-"""The editor for which columns a normaliser takes."""
+"""The editor for which columns a step takes."""
 
 from typing import Any
 
@@ -6,21 +6,23 @@ from PySide6.QtCore import QSignalBlocker, Qt
 from PySide6.QtWidgets import QCheckBox, QListWidget, QListWidgetItem
 
 from ...engine.result import Outcome
-from ...tables import arrow
-from ..widgets import column, named
+from ...engine.steps.contract import Adapter
+from ..widgets import column, escape_ampersands, named
 from .basic_editors import Editor
 
 _CHECKED = Qt.CheckState.Checked
 
 
 class ColumnsEditor(Editor):
-    def __init__(self) -> None:
+    def __init__(self, traits: Adapter[Any]) -> None:
         super().__init__()
+        self._traits = traits
         self._names: list[str] = []
-        self._numeric: tuple[str, ...] = ()
+        self._defaults: tuple[str, ...] = ()
         self._ticked: set[str] = set()
-        self.all = QCheckBox("All numeric features")
-        self.list = named(QListWidget(), "Columns to normalise")
+        self.all = QCheckBox(escape_ampersands(traits.default_columns_title), self)
+        self.all.setVisible(bool(traits.default_columns_title))
+        self.list = named(QListWidget(), "Columns of the step")
         self.list.setUniformItemSizes(True)
         self.list.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.all.clicked.connect(lambda on: self.changed.emit(None if on else ()))
@@ -31,12 +33,10 @@ class ColumnsEditor(Editor):
         self.all.setChecked(value is None)
         names = self._names
         if outcome is not None:
-            table, self._numeric = outcome.before.table, outcome.before.number_names
-            names = [
-                n for n, c in table.columns.items() if arrow.is_numeric(c.values) and c is not table.target
-            ]
-        names = list(dict.fromkeys([*names, *self._numeric, *(value or ())]))
-        ticked = set(self._numeric if value is None else value)
+            names = self._traits.choices(outcome.before)
+            self._defaults = outcome.fitted.columns if value is None else ()
+        names = list(dict.fromkeys([*names, *self._defaults, *(value or ())]))
+        ticked = set(self._defaults if value is None else value)
         with QSignalBlocker(self.list):
             if names != self._names:
                 self.list.clear()

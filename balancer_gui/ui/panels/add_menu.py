@@ -95,5 +95,7 @@ class AddMenu(QFrame):
 
 
 def _matches(entry: Entry, words: list[str]) -> bool:
-    text = f"{entry.id} {entry.title} {entry.summary} {entry.method.purpose.value} {entry.kind}".casefold()
+    text = (
+        f"{entry.id} {entry.title} {entry.summary} {entry.method.purpose.value} {entry.kind.name}".casefold()
+    )
     return all(word in text for word in words)

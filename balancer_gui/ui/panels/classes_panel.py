@@ -42,8 +42,9 @@ class ClassesPanel(QWidget):
     def _show(self) -> None:
         if (result := self._document.result) is not None:
             before, after = (side.stage for side in sides(result, self._document.viewed))
-            groups, bars = Groups.of(result.table), []
-            for j in np.argsort(-result.first.counts, kind="stable"):
+            groups, bars = Groups.of(after), []
+            in_source = after.classes.counts if after.classes else after.counts
+            for j in np.argsort(-in_source, kind="stable"):
                 sizes = (int(counts[j]) for counts in (before.counts, after.real_counts, after.counts))
                 bars.append(Bar(before.class_names[j], groups.by_label[j], *sizes))
             self.chart.show_bars(bars, groups)

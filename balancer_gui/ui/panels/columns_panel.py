@@ -7,8 +7,8 @@ from PySide6.QtGui import QColor
 from PySide6.QtWidgets import QAbstractItemView, QHeaderView, QMenu, QTableView, QWidget
 
 from ...api.phrases import counted
+from ...engine.stages.stage import Stage
 from ...tables.settings import Kind, Role
-from ...tables.table import Table
 from ..state.document import Document
 from ..theme import colours
 from ..widgets import STRETCH, Picker, column, label, named, row, tooltip
@@ -32,10 +32,10 @@ _MEANINGS = {
 class _Model(QAbstractTableModel):
     def __init__(self, parent: QWidget) -> None:
         super().__init__(parent)
-        self.table: Table | None = None
+        self.table: Stage | None = None
         self.names: list[str] = []
 
-    def show(self, table: Table) -> None:
+    def show(self, table: Stage) -> None:
         if list(table.columns) == self.names:  # Keep the scroll position and the selection.
             self.table = table
             self.dataChanged.emit(self.index(0, 0), self.index(len(self.names) - 1, 2))
@@ -57,14 +57,14 @@ class _Model(QAbstractTableModel):
     def data(self, index: Index, role: int = 0) -> Any:
         assert self.table is not None
         name = self.names[index.row()]
-        one, its_role = self.table.columns[name], self.table.roles[name]
-        text = (name, one.kind, its_role)[index.column()]
+        one = self.table.columns[name]
+        text = (name, one.kind, one.role)[index.column()]
         if role == Qt.ItemDataRole.DisplayRole:
             return f"{text} ▾" if index.column() else text
         if role == Qt.ItemDataRole.ToolTipRole:
-            gaps = f"{name}: {counted(one.missing, 'missing value')}"
+            gaps = f"{name}: {counted(one.untouched.missing, 'missing value')}"
             return tooltip(f"{text.capitalize()}: {_MEANINGS[text]}." if index.column() else gaps)
-        if role == Qt.ItemDataRole.ForegroundRole and its_role == "carried":
+        if role == Qt.ItemDataRole.ForegroundRole and one.role == "carried":
             return QColor(colours().muted)
         return None
 
@@ -98,7 +98,7 @@ class ColumnsPanel(QWidget):
 
     def _show(self) -> None:
         if self._document.result is not None:
-            table = self._document.result.table
+            table = self._document.result.opened
             if table is not self._model.table:
                 self._model.show(table)
             choices = [("(none)", None), *((name, name) for name in table.columns)]
@@ -116,7 +116,7 @@ class ColumnsPanel(QWidget):
         name = self._model.names[index.row()]
         self.menu.clear()
         for setting in settings:
-            current = table.columns[name].kind if setting == "kind" else table.roles[name]
+            current = table.columns[name].kind if setting == "kind" else table.columns[name].role
             self.menu.addSeparator()
             for value in get_args(Kind if setting == "kind" else Role):
                 action = self.menu.addAction(f"{value.capitalize()}: {_MEANINGS[value]}")

@@ -39,7 +39,9 @@ class HoldOutControl(QWidget):
         self.switch.setChecked(hold_out is not None)
         with QSignalBlocker(self.share):
             self.share.setValue(round((hold_out or HoldOut()).share * 100))
-        names = [name for name, role in result.table.roles.items() if role != "target"] if result else []
+        names = (
+            [name for name, one in result.opened.columns.items() if one.role != "target"] if result else []
+        )
         self.group.offer(
             [("row by row", None), *((f"by {n}", n) for n in names)], hold_out and hold_out.group
         )

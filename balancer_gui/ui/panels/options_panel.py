@@ -55,8 +55,8 @@ class OptionsPanel(QWidget):
         outcome = None if at is None else document.outcome(at)
         self.problem.setText(outcome.error or "" if outcome else "")
         self.problem.setVisible(bool(self.problem.text()))
-        fit = outcome.fit if outcome else None
-        self._learned.setVisible(bool(rows := fitted_table(fit, most=50) if fit else []))
+        rows = fitted_table(outcome.fitted, most=50) if outcome else []
+        self._learned.setVisible(bool(rows))
         self.fitted.fill(rows)
         self.fitted.fit_height(8)
         if step and entry:
@@ -86,9 +86,9 @@ class OptionsPanel(QWidget):
             for option in entry.options:
                 editor = AmountEditor(option) if option.type == "amount" else editor_for(option)
                 add(option.name, editor, option)
-        if entry and entry.kind == "normaliser":
-            add(":columns", ColumnsEditor(), None)
-        elif entry:
+        if entry and entry.traits.picks_columns:
+            add(":columns", ColumnsEditor(entry.traits), None)
+        if entry and entry.traits.draws:
             add(":seed", editor_for(_SEED), _SEED)
         self.problem, self.fitted, self._learned = (
             label("", "alarm", wrap=True),

@@ -53,7 +53,7 @@ class ScatterPlot(Plot):
         self.set_labels(colours, picture.side.title, (x.title, y.title), (x.ticks, y.ticks))
         self.setAccessibleDescription(f"{sum(map(len, picture.layers)):,} rows by {x.title} and {y.title}")
         frame, ink = picture.frame, QColor(colours.ink)
-        count = len(picture.side.stage.table) if frame.complete else sum(map(len, frame.markers))
+        count = picture.side.stage.source_rows if frame.complete else sum(map(len, frame.markers))
         size = _marker_size(count, over_density=bool(frame.rasters))
         self._show_markers(frame.markers, groups, colours, size)
         tints = [density_colour(colours, groups, r.layer.group, r.layer.part) for r in frame.rasters]

@@ -10,6 +10,7 @@ from pathlib import Path
 from PySide6.QtCore import QLockFile, QObject, QTimer
 
 from ...api.errors import Refusal
+from ...engine.output.save_recipe import unfitted_recipe
 from ...engine.plugins.faults import log
 from ...engine.preferences import home
 from ...engine.recipes.recipe_file import SavedRecipe
@@ -98,7 +99,12 @@ class Recovery(QObject):
             if not self._lock.isLocked():
                 self._lock.tryLock(0)
             with whole_file(path) as file:
-                file.write(json.dumps(saved | {"recipe": SavedRecipe.unfitted(recipe).to_json()}).encode())
+                file.write(
+                    json.dumps(
+                        saved
+                        | {"recipe": unfitted_recipe(recipe, self._document.plugins.catalogue).to_json()}
+                    ).encode()
+                )
             resumed = self._resumed
             if resumed and resumed.table_input == table_input and resumed.recipe.steps == recipe.steps:
                 resumed.discard()

@@ -7,6 +7,7 @@ from PySide6.QtWidgets import QCheckBox, QPushButton, QStackedWidget, QWidget
 from ...engine.recipes.spec import Step
 from ...engine.result import Result
 from ...insight.advice.recipe_edits import normalising_with
+from ...insight.plots.comparison import sides
 from ...insight.plots.distributions import Distributions, distributions_of
 from ...insight.plots.normaliser_gallery import gallery_of
 from ...insight.plots.scatter.axes import axis_choices
@@ -44,8 +45,14 @@ class DistributionsView(View):
         comparing = self.compare.isChecked() and bool(numeric)
         self.compare.setEnabled(bool(numeric))
         self.compare.setToolTip("" if numeric else "The table has no numeric feature to normalise.")
-        drawable = [name for name in axis_choices(result.table) if isinstance(name, str)]
-        names = list(dict.fromkeys([*numeric, *(() if comparing else drawable)]))
+        drawable = [
+            name for name in axis_choices(*sides(result, self.document.viewed)) if isinstance(name, str)
+        ]
+        names = (
+            list(numeric)
+            if comparing
+            else sorted(drawable, key=lambda name: name not in result.last.real.numbers)
+        )
         self.column.offer([(name, name) for name in names], self.column.value)
         self._pages.setCurrentIndex(1 if comparing else 0)
         self._pages.setVisible(bool(names))

@@ -61,7 +61,7 @@ class EvaluationView(QWidget):
         self._show_message(_INTRODUCTION)
 
     def for_result(self, result: Result) -> Evaluation | None:
-        return self.evaluation if self._scored == (result.table.source, result.recipe) else None
+        return self.evaluation if self._scored == (result.source, result.recipe) else None
 
     def changeEvent(self, event: QEvent) -> None:
         if event.type() == QEvent.Type.StyleChange:
@@ -86,7 +86,7 @@ class EvaluationView(QWidget):
         self._show_message(_INTRODUCTION)
 
     def _show(self, result: Result, evaluation: Evaluation) -> None:
-        self.evaluation, self._scored = None, (result.table.source, result.recipe)
+        self.evaluation, self._scored = None, (result.source, result.recipe)
         names = [candidate.name for candidate in evaluation.candidates]
         table = score_table(evaluation.candidates)
         self.scores.fill([])
@@ -98,7 +98,7 @@ class EvaluationView(QWidget):
                 use.setAccessibleName(f"Use {evaluation.candidates[at].title}")
                 self.scores.setCellWidget(at, len(table[0]), use)
         self.verdict.setText(evaluation.verdict)
-        self._method.setText(" ".join([evaluation.method, *evaluation.notes]))
+        self._method.setText(" ".join([evaluation.method, *(note.text for note in evaluation.notes)]))
         self._details.show()
         self.evaluation = evaluation
         self.scores.setCurrentCell(names.index("recipe") if "recipe" in names else 0, 0)

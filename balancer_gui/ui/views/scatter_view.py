@@ -8,7 +8,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QCheckBox
 
 from ...engine.result import Result
-from ...insight.plots.scatter.axes import AxisChoice, Derived, axis_choices, axis_title
+from ...insight.plots.scatter.axes import AxisChoice, Derived, axis_title
 from ...insight.plots.scatter.scene import Look, Scene, SceneMaker
 from ..plots.scatter_figure import ScatterFigure
 from ..plots.scatter_plot import ScatterPlot
@@ -83,16 +83,16 @@ class ScatterView(View):
         )
 
     def _show(self, scene: Scene, result: Result, look: Look) -> None:
-        if self.document.result is None or result.table.source is not self.document.result.table.source:
+        if self.document.result is None or result.source is not self.document.result.source:
             return
         self.scene = self.interaction.scene = scene
         # A scene that a later pan has overtaken must not pull the view back.
         self.figure.show_scene(scene, move=look.ranges is self.look.ranges)
         self.caption.setText(scene.caption or _HINT)
         self.equal_scales.setEnabled(scene.both_normalised)
-        self.boundary.setEnabled(len(result.first.class_names) > 1)
+        self.boundary.setEnabled(len(scene.pictures[1].side.stage.class_names) > 1)
         if look.axes == self.look.axes:
-            self._show_axes(scene, axis_choices(result.table))
+            self._show_axes(scene, scene.offered)
 
     def _show_axes(self, scene: Scene, choices: list[AxisChoice]) -> None:
         choices = list(dict.fromkeys([*choices, *scene.choices]))

@@ -8,7 +8,6 @@ from PySide6.QtCore import QAbstractTableModel, QModelIndex, QObject, QPersisten
 from PySide6.QtGui import QColor
 
 from ...api.phrases import shortened
-from ...engine.output.export import kind_of
 from ...insight.listing import LEADING, Listing
 from ...numerics.arrays import Flags, Ints
 from ...tables.settings import NUMERIC
@@ -40,7 +39,7 @@ class TableModel(QAbstractTableModel):
         self.beginResetModel()
         self.listing, self.header, self._marked = listing, listing.header, np.zeros(len(listing.ids), bool)
         names = self.header[len(LEADING) :]
-        self._numeric = [True, False, *(kind_of(listing.stage, name) in NUMERIC for name in names)]
+        self._numeric = [True, False, *(listing.stage.columns[name].kind in NUMERIC for name in names)]
         self._pages.clear()
         self.endResetModel()
 

@@ -34,6 +34,7 @@ _ORIGINS = {
 class TableView(View):
     def __init__(self, document: Document) -> None:
         super().__init__(document)
+        self._dialect = Dialect()
         self._order, self._selecting, self._copier = Order(), False, Worker(self)
         self._copier.refused.connect(document.refused)
         self.model, self.grid = TableModel(self), named(QTableView(wordWrap=False), "Rows")
@@ -68,7 +69,8 @@ class TableView(View):
         QShortcut("Ctrl+Space", grid, self._sort_by_current, context=here)
 
     def show_result(self, result: Result) -> None:
-        stage, names = sides(result, self.document.viewed)[1].stage, result.first.class_names
+        stage, self._dialect = sides(result, self.document.viewed)[1].stage, result.dialect
+        names = stage.class_names
         self.classes.offer(
             [("All classes", None), *zip(names, range(len(names)), strict=True)], self._order.label
         )
@@ -146,9 +148,7 @@ class TableView(View):
         positions = positions if len(positions) else np.arange(len(listing.ids))
 
         def work(progress: Progress) -> tuple[str, list[str]]:
-            text, notes = clipboard_text(
-                listing.output(positions), Dialect.like(listing.stage.table), progress
-            )
+            text, notes = clipboard_text(listing.output(positions), self._dialect, progress)
             return text, [note.text for note in notes]
 
         def done(copied: tuple[str, list[str]]) -> None:

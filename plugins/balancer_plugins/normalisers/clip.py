@@ -23,6 +23,7 @@ class Clip(ColumnNormaliser):
     source = "Tukey, 1977 (fences); winsorising"
     learns = Fences
     zeroes_constants = False
+    keeps_units = True
 
     limits: Literal["iqr", "percentiles"] = Field(
         default="iqr",

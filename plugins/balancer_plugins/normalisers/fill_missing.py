@@ -21,6 +21,7 @@ class FillMissing(ColumnNormaliser):
     learns = Filler
     fills_gaps = True
     zeroes_constants = False
+    keeps_units = True
 
     fill: Literal["median", "mean", "constant"] = Field(
         default="median",

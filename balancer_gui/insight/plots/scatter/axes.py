@@ -7,11 +7,13 @@ from typing import TypeAlias
 
 import numpy as np
 
-from ....engine.stages.stage import Block, Stage
+from ....api.preparing.batch import NUMERIC
+from ....engine.stages.block import Block
+from ....engine.stages.schema import Untouched
+from ....engine.stages.stage import Stage
 from ....numerics.arrays import NONE, Floats, Ints
 from ....numerics.statistics import mean_and_sd
 from ....tables import arrow
-from ....tables.table import Table
 from ...sampling import sample
 from ..comparison import Side
 
@@ -35,45 +37,47 @@ class Axis:
     place: Callable[[Block], Floats] = field(compare=False)
     ticks: tuple[str, ...] = ()
     """For categories: the name at 0, 1, 2 and so on."""
+    cells: Untouched | None = None
+    """With the units and a block, it settles where that block's rows go."""
 
 
-def axis_choices(table: Table) -> list[AxisChoice]:
-    columns = [name for name, column in table.columns.items() if column.kind not in ("text", "date")]
-    numeric = sum(column.kind != "category" for column in table.features)
-    return [*columns, *(Derived if numeric > 1 else [Derived.ROW])]
+def axis_choices(*pair: Side) -> list[AxisChoice]:
+    """What can be drawn on every one of these sides. The last one's columns come first."""
+    names = dict.fromkeys(name for side in reversed(pair) for name in side.stage.columns)
+    columns = [name for name in names if all(side.column(name).kind not in ("text", "date") for side in pair)]
+    has_components = all(len(side.stage.number_names) > 1 for side in pair)
+    return [*columns, *(Derived if has_components else [Derived.ROW])]
 
 
 def axis_title(choice: AxisChoice) -> str:
     return choice.value if isinstance(choice, Derived) else choice
 
 
-def axis_of(side: Side, choice: AxisChoice, first: Stage, salt: int) -> Axis:
+def axis_of(side: Side, choice: AxisChoice, salt: int) -> Axis:
     """`salt` gives X and Y different jitter."""
-    stage = side.stage
     if choice is Derived.ROW:
         return Axis(choice.value, choice, lambda block: block.ids.astype(np.float64) + 1)
     if isinstance(choice, Derived):
-        return _component(side, choice, first)
-    units, column = (choice, side.units([choice])), stage.table.columns[choice]
-    if choice in stage.number_names:
-        position = stage.number_names.index(choice)
-        return Axis(choice, units, lambda block: block.numbers[:, position])
+        return _component(side.stage, choice)
+    column = side.column(choice)
+    name, cells, title = column.name, column.untouched, column.name
+    if name not in side.stage.columns:
+        title = f"{name} (not in this table)"
+    if column.role == "feature" and column.kind in NUMERIC:
+        return Axis(title, column.units, lambda block: block.numbers[name], cells=cells)
     if column.kind != "category":
-        values = np.append(arrow.floats(column.values), np.nan)  # New rows have none.
-        return Axis(choice, units, lambda block: values[np.minimum(block.ids, len(values) - 1)])
-    category = stage.category_names.index(choice) if choice in stage.category_names else None
-    is_target, known = column is stage.table.target, np.append(column.levels.codes, NONE)
-    names = column.levels.names + (("(missing)",) if column.missing else ())
+        values = np.append(arrow.floats(cells.values), np.nan)
+        return Axis(title, column.units, lambda block: values[cells.positions(block.ids)], cells=cells)
+    names = cells.levels.names + (("(missing)",) if cells.missing else ())
 
     def jittered(block: Block) -> Floats:
-        if category is not None:
-            codes = block.categories[:, category]
-        else:
-            codes = block.labels if is_target else known[np.minimum(block.ids, len(known) - 1)]
-        gap = len(column.levels) if column.missing else np.nan
+        codes = block.categories[name] if column.role == "feature" else cells.codes(block.ids)
+        if column.role == "target":
+            codes = np.where(block.ids < len(cells.levels.codes), codes, block.labels)
+        gap = len(cells.levels) if cells.missing else np.nan
         return np.where(codes == NONE, gap, codes) + _jitter(block.ids, salt)
 
-    return Axis(choice, (units, names), jittered, names)
+    return Axis(title, (column.units, names), jittered, names, cells)
 
 
 def _jitter(ids: Ints, salt: int) -> Floats:
@@ -83,17 +87,17 @@ def _jitter(ids: Ints, salt: int) -> Floats:
     return ((mixed >> np.uint64(40)) / 2**24 - 0.5) * 0.6
 
 
-def _component(side: Side, choice: Derived, first: Stage) -> Axis:
+def _component(stage: Stage, choice: Derived) -> Axis:
     """Of the standardised real rows, removed ones included, so that resampling does not turn the picture."""
-    stage, count = side.stage, min(len(side.stage.number_names), _MOST_COMPONENT_COLUMNS)
-    removed = stage.removed.where(stage.removed.ids < len(stage.table))
-    share = min(1.0, 2_000_000 / count / len(first.real))
+    names = stage.number_names[:_MOST_COMPONENT_COLUMNS]
+    removed, count = stage.removed.where(stage.removed.ids < stage.source_rows), len(names)
+    share = min(1.0, 2_000_000 / count / (len(stage.real) + len(removed)))
     real = Block.join([sample(block, int(len(block) * share) + 1) for block in (stage.real, removed)])
-    means, sds = np.array([mean_and_sd(column) for column in real.numbers.T[:count]]).T
+    means, sds = np.array([mean_and_sd(real.numbers[name]) for name in names]).T
     sds[sds == 0] = 1.0
 
     def scores(block: Block, j: int) -> Floats:
-        return np.nan_to_num((block.numbers[:, j] - means[j]) / sds[j], posinf=0.0, neginf=0.0)
+        return np.nan_to_num((block.numbers[names[j]] - means[j]) / sds[j], posinf=0.0, neginf=0.0)
 
     standard = np.array([scores(real, j) for j in range(count)])
     variances, vectors = np.linalg.eigh(standard @ standard.T)
@@ -102,6 +106,6 @@ def _component(side: Side, choice: Derived, first: Stage) -> Axis:
     title = f"{choice.value} ({variances[rank] / (variances.sum() or 1):.0%} of the variance)"
     return Axis(
         title,
-        (choice, stage.number_names, side.units(stage.number_names)),
+        (choice, tuple(stage.columns[name].units for name in names)),
         lambda block: sum((scores(block, j) * weights[j] for j in range(count)), np.zeros(len(block))),
     )

@@ -8,6 +8,7 @@ from ....engine.stages.stage import Stage
 from ....numerics.arrays import Floats
 from ....numerics.statistics import mean_and_sd
 from ...sampling import class_sample, sample
+from ..comparison import Side
 from .axes import AxisChoice, Derived, axis_choices
 
 _SHORTLIST = 12
@@ -15,16 +16,16 @@ _SHORTLIST = 12
 
 def best_pair(stage: Stage) -> tuple[AxisChoice, AxisChoice]:
     """The numeric pair with the best Fisher score. Short of that, the first columns that can be drawn."""
-    target = stage.table.target
-    others = [name for name in axis_choices(stage.table) if isinstance(name, str)]
+    drawable = [name for name in axis_choices(Side("", stage, stage)) if isinstance(name, str)]
     order: list[AxisChoice] = [*stage.number_names, *stage.category_names]
-    order = [*dict.fromkeys([*order, *([target.name] if target else []), *others]), Derived.ROW, Derived.ROW]
+    order += [stage.target.name] if stage.target else []
+    order = [*dict.fromkeys([*order, *drawable]), Derived.ROW, Derived.ROW]
     labels = np.argsort(-stage.real_counts)[: np.count_nonzero(stage.real_counts)][:20]
     if len(stage.number_names) <= 2 or len(labels) < 2:
         return order[0], order[1]
-    seen = sample(stage.real, 2000).numbers
+    seen = sample(stage.real, 2000).number_matrix()
     means, sds = np.array([mean_and_sd(column) for column in seen.T]).T
-    samples = [class_sample(stage.real, label, 1000).numbers for label in labels]
+    samples = [class_sample(stage.real, label, 1000).number_matrix() for label in labels]
     classes = [np.nan_to_num((rows - means) / np.where(sds, sds, 1), posinf=0, neginf=0) for rows in samples]
     classes = [np.clip(rows, -10, 10) for rows in classes]
     # A column with a handful of values makes stripes, which show little.

@@ -4,7 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ....engine.stages.stage import Block, Stage
+from ....engine.stages.block import Block
+from ....engine.stages.stage import Stage
 from ...sampling import sample
 from .axes import Axis
 

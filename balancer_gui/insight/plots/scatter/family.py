@@ -5,8 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from ....api.phrases import counted, shortened
-from ....engine.output.export import row_numbers
-from ....engine.stages.lookup import cells_of, gather, part_codes, shown
+from ....engine.stages.cells import cells_of
+from ....engine.stages.lookup import gather, part_codes, row_numbers, shown
 from ....engine.stages.stage import PARTS, Stage
 from ....numerics.arrays import NONE, Ints
 
@@ -15,9 +15,9 @@ from ....numerics.arrays import NONE, Ints
 class Family:
     row: int
     parents: Ints
-    """The seed, and then the neighbour that it chose, as far as they are known."""
+    """The first parent, and then the neighbour that it chose, as far as they are known."""
     neighbours: Ints
-    """The rows that the seed chose among."""
+    """The rows that the first parent chose among."""
     region: str | None
     children: Ints
     story: str
@@ -31,13 +31,13 @@ def family_of(stage: Stage, row: int) -> Family:
     region = birth.batch.region if birth else None
     story = [f"{origin_of(stage, row)}."]
     if len(parents):
-        seed, *partner = [_name(stage, parent).lower() for parent in parents.tolist()]
+        first, *partner = [_name(stage, parent).lower() for parent in parents.tolist()]
         among = f", one of its {counted(len(neighbours), 'neighbour')}" if len(neighbours) > 1 else ""
         where = {"box": " It lies in the box that they span.", "segment": " It lies on their segment."}
         story.append(
-            f"It grew from {seed} towards {partner[0]}{among}.{where.get(region or '', '')}"
+            f"It grew from {first} towards {partner[0]}{among}.{where.get(region or '', '')}"
             if partner
-            else f"It grew from {seed}."
+            else f"It grew from {first}."
         )
     if len(children) or (birth is None and stage.lineage.births):
         story.append(f"{counted(len(children), 'new row')} grew from it.")
@@ -54,9 +54,11 @@ def origin_of(stage: Stage, row: int) -> str:
 
 def values_of(stage: Stage, row: int, first: list[str], most: int = 14) -> list[tuple[str, str]]:
     """A row's cells: the `first` columns and the target, then as many others as fit."""
-    target = [stage.table.target.name] if stage.table.target else []
-    names = list(dict.fromkeys([*first, *target, *stage.table.columns]))[:most]
-    block = gather(stage, np.array([row]))
+    target = [stage.target.name] if stage.target else []
+    names = list(
+        dict.fromkeys([*(name for name in first if name in stage.columns), *target, *stage.columns])
+    )[:most]
+    block = gather(stage, np.array([row]), names)
     return [(shortened(name, 30), shortened(shown(cells_of(stage, block, name))[0], 40)) for name in names]
 
 

@@ -5,7 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ....engine.stages.stage import Block, Part
+from ....engine.stages.block import Block
+from ....engine.stages.stage import Part
 from ....numerics.arrays import Flags, Floats, Ints
 from ..groups import Groups
 from .axes import Axis

@@ -8,13 +8,14 @@ import numpy as np
 
 from ....api.phrases import counted
 from ....engine.result import Result
+from ....engine.stages.block import Block
 from ....engine.stages.lookup import gather, part_codes
-from ....engine.stages.stage import PARTS, Block, Part, Stage
+from ....engine.stages.stage import PARTS, Part, Stage
 from ....numerics.arrays import Floats, Ints
 from ....numerics.progress import SILENT, Progress
 from ..comparison import Side, sides
 from ..groups import Groups
-from .axes import Axis, AxisChoice, axis_choices, axis_of
+from .axes import Axis, AxisChoice, Derived, axis_choices, axis_of
 from .best_pair import best_pair
 from .boundary import Line, boundary_of
 from .family import Family, family_of
@@ -66,6 +67,7 @@ class Picture:
 class Scene:
     pictures: tuple[Picture, ...]
     choices: tuple[AxisChoice, AxisChoice]
+    offered: list[AxisChoice]
     groups: Groups
     both_normalised: bool
     equal_scales: bool
@@ -87,16 +89,17 @@ class SceneMaker:
         self._lines = weakref.WeakKeyDictionary[Stage, tuple[Hashable, Line | None]]()
 
     def make(self, result: Result, look: Look, progress: Progress = SILENT) -> Scene:
-        groups, choices, pair = Groups.of(result.table), self._choices(result, look), sides(result, look.step)
-        last = pair[1].stage
-        both_normalised = all(choice in last.normalised for choice in choices)
+        pair = sides(result, look.step)
+        last, offered = pair[1].stage, axis_choices(*pair)
+        groups, choices = Groups.of(last), self._choices(result.first, last, offered, look)
+        both_normalised = all(isinstance(one, str) and pair[1].column(one).rescaled for one in choices)
         equal = both_normalised and look.equal_scales
-        axes = [self._axes_of(side, choices, result.first) for side in pair]
+        axes = [self._axes_of(side, choices) for side in pair]
         layers = [self._layers_of(side.stage, xy, groups) for side, xy in zip(pair, axes, strict=True)]
         is_one_row = len(look.selection) == 1 and part_codes(last, look.selection)[0] >= 0
         family = family_of(last, int(look.selection[0])) if is_one_row else None
-        shows_target = result.table.target is not None and result.table.target.name in choices
-        smallest = _smallest_class(result.first) if look.boundary and not shows_target else None
+        shows_target = last.target is not None and last.target.name in choices
+        smallest = _smallest_class(last, result.first) if look.boundary and not shows_target else None
         pictures = []
         for plot, side in enumerate(pair):
             view = _view(plot, axes, layers, look)
@@ -124,24 +127,34 @@ class SceneMaker:
         ]
         if len(look.selection) > 1:
             caption.insert(0, f"{counted(len(look.selection), 'row')} selected.")
-        told = family.story if family else " ".join(filter(None, caption))
-        return Scene(tuple(pictures), choices, groups, both_normalised, equal, told)
+        text = family.story if family else " ".join(filter(None, caption))
+        return Scene(tuple(pictures), choices, offered, groups, both_normalised, equal, text)
 
-    def _choices(self, result: Result, look: Look) -> tuple[AxisChoice, AxisChoice]:
-        if look.axes is not None and set(look.axes) <= set(axis_choices(result.table)):
+    def _choices(
+        self, first: Stage, last: Stage, offered: list[AxisChoice], look: Look
+    ) -> tuple[AxisChoice, AxisChoice]:
+        if look.axes is not None and set(look.axes) <= set(offered):
             return look.axes
-        if result.first not in self._pairs:
-            self._pairs[result.first] = best_pair(result.first)
-        return self._pairs[result.first]
+        for stage in (first, last):  # The first stage's pair stays put while options change.
+            if stage not in self._pairs:
+                self._pairs[stage] = best_pair(stage)
+            x, y = self._pairs[stage]
+            if all(one in offered and (one in last.columns or one is Derived.ROW) for one in (x, y)):
+                return x, y
+        return x if x in offered else Derived.ROW, y if y in offered else Derived.ROW
 
-    def _axes_of(self, side: Side, choices: tuple[AxisChoice, AxisChoice], first: Stage) -> tuple[Axis, Axis]:
-        if side.stage not in self._axes or self._axes[side.stage][0] != choices:
-            made = axis_of(side, choices[0], first, salt=0), axis_of(side, choices[1], first, salt=1)
-            self._axes[side.stage] = (choices, made)
+    def _axes_of(self, side: Side, choices: tuple[AxisChoice, AxisChoice]) -> tuple[Axis, Axis]:
+        columns = [side.column(choice) for choice in choices if isinstance(choice, str)]
+        key = (choices, *((column.untouched, column.units) for column in columns))
+        if side.stage not in self._axes or self._axes[side.stage][0] != key:
+            self._axes[side.stage] = (
+                key,
+                (axis_of(side, choices[0], salt=0), axis_of(side, choices[1], salt=1)),
+            )
         return self._axes[side.stage][1]
 
     def _layers_of(self, stage: Stage, axes: tuple[Axis, Axis], groups: Groups) -> list[Layer]:
-        layers, key = [], (axes[0].units, axes[1].units, groups)
+        layers, key = [], (axes, groups)
         for part in PARTS:
             if len(block := stage.block(part)):
                 if block not in self._layers or self._layers[block][0] != key:
@@ -187,6 +200,8 @@ def _family_points(family: Family, stage: Stage, axes: tuple[Axis, Axis]) -> Fam
     )
 
 
-def _smallest_class(stage: Stage) -> int | None:
-    filled = np.flatnonzero(stage.real_counts)
-    return int(filled[stage.real_counts[filled].argmin()]) if len(filled) > 1 else None
+def _smallest_class(shown: Stage, first: Stage) -> int | None:
+    """Before any balancing."""
+    counts = first.real_counts if first.classes is shown.classes else shown.real_counts
+    filled = np.flatnonzero(counts)
+    return int(filled[counts[filled].argmin()]) if len(filled) > 1 else None

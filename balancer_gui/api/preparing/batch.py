@@ -1,0 +1,128 @@
+"""What a preparer is given: some rows, column by column."""
+
+import unicodedata
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Literal, TypeAlias
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from ...numerics.arrays import NONE, Flags, Floats, Ints, read_only
+from ...numerics.levels import Levels
+from ...tables import arrow
+from ...tables.columns.cell_text import as_text
+from ..errors import Refusal
+from ..phrases import quoted
+
+Kind: TypeAlias = Literal["number", "integer", "category", "text", "date"]
+Role: TypeAlias = Literal["feature", "target", "carried"]
+
+NUMERIC: tuple[Kind, ...] = ("number", "integer")
+
+
+@dataclass(frozen=True, eq=False)
+class Column:
+    """One column of a batch. Each view of its values is worked out only when it is asked for."""
+
+    name: str
+    kind: Kind
+    role: Role
+    _cells: Callable[[], pa.Array]
+    _numbers: Floats | None = None
+    _levels: Levels | None = None
+
+    @cached_property
+    def cells(self) -> pa.Array:
+        """As an export would write them."""
+        return self._cells()
+
+    @cached_property
+    def holds_numbers(self) -> bool:
+        """A category may hold numbers too, as a 0/1 flag does."""
+        return self._numbers is not None or arrow.is_numeric(self.cells)
+
+    @cached_property
+    def numbers(self) -> Floats:
+        """With NaN for a gap. True is 1 and false is 0."""
+        if self._numbers is not None:
+            return read_only(self._numbers)
+        if self.holds_numbers or pa.types.is_boolean(self.cells.type):
+            return read_only(arrow.floats(self.cells))
+        if self.cells.null_count < len(self.cells):
+            example = quoted(as_text(self.cells.drop_null()[:1]).to_pylist())
+            raise Refusal(
+                f"Column '{self.name}' holds text such as {example}, where numbers are needed. "
+                "Leave it out of the step, or make its kind 'number'."
+            )
+        return np.full(len(self.cells), np.nan)
+
+    @cached_property
+    def gaps(self) -> Flags:
+        if self._numbers is not None:
+            return np.isnan(self._numbers)
+        return np.asarray(pc.is_null(self.cells, nan_is_null=True))
+
+    @cached_property
+    def counts(self) -> dict[str, int]:
+        """The labels that these rows have, in sorted order, each with its number of rows."""
+        pairs = zip(self._labels, self._distinct.counts.tolist(), strict=True)
+        return {label: count for label, count in pairs if count}
+
+    def codes(self, labels: Sequence[str]) -> Ints:
+        """Each row's position in `labels`: -1 for a gap, and `len(labels)` for any other label.
+
+        Cells that are numbers or true and false match however their label is spelled.
+        """
+        key = _matching_key(self._distinct.values)
+        positions = {key(label): at for at, label in reversed(list(enumerate(labels)))}
+        found = [positions.get(key(label), len(labels)) for label in self._labels]
+        return np.array([*found, NONE], np.int32)[self._distinct.codes]
+
+    @cached_property
+    def _distinct(self) -> Levels:
+        return Levels.of(self.cells) if self._levels is None else self._levels
+
+    @cached_property
+    def _labels(self) -> list[str]:
+        return as_text(self._distinct.values).to_pylist()
+
+
+@dataclass(frozen=True, eq=False)
+class Batch:
+    """Some rows. `batch[name]` is any column that the step reads."""
+
+    rows: int
+    columns: tuple[Column, ...]
+    """Those that the analyst picked for the step, or else its default columns."""
+    _readable: Mapping[str, Column]
+    labels: Ints | None = None
+    """Only in `fit`, and only with a target: each row's class, with -1 for none."""
+
+    def __contains__(self, name: str) -> bool:
+        return name in self._readable
+
+    def __getitem__(self, name: str) -> Column:
+        if name not in self._readable:
+            raise Refusal(f"The table has no column '{name}'. Add it, or change the step.")
+        return self._readable[name]
+
+
+def _matching_key(values: pa.Array) -> Callable[[str], str]:
+    if arrow.is_numeric(values):
+        return _plain_number
+    if pa.types.is_boolean(values.type):
+        return str.casefold
+    return lambda label: unicodedata.normalize("NFC", label)
+
+
+def _plain_number(label: str) -> str:
+    for parse in (int, float):
+        try:
+            number = parse(label)
+            return str(int(number) if number == int(number) else number)
+        except (ValueError, OverflowError):
+            continue
+    return label

@@ -1,0 +1,109 @@
+"""What a preparer gives back, and checking it before anything is built on it."""
+
+from collections.abc import Collection, Hashable, Mapping, Sequence
+from dataclasses import KW_ONLY, dataclass, field, replace
+from typing import Any, get_args
+
+import numpy as np
+import pyarrow as pa
+
+from ...numerics.arrays import Flags
+from ...tables import arrow
+from ..array_checks import MalformedResult, checked_flags
+from .batch import NUMERIC, Batch, Kind, Role
+
+
+@dataclass(frozen=True, eq=False)
+class NewColumn:
+    name: str
+    values: Any
+    """A numpy or Arrow array, or a list. NaN and None are gaps. True and false become 1 and 0."""
+    _: KW_ONLY
+    instead_of: str | None = None
+    """It takes this column's place, if there is one. Otherwise it goes last."""
+    kind: Kind | None = None
+    """Left out, it follows from the values' type."""
+    role: Role | None = None
+    """Left out, a column that keeps its name keeps its role, and any other is a feature."""
+    encodes: bool = False
+    """It stands for the labels of `instead_of`. To a resampler, all such columns are still one category."""
+    keeps_units: bool = False
+    """It is the same numeric column with some cells changed. The others are exported as they came in."""
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Edit:
+    """A preparer's answer. The columns that it names must not depend on the rows of the batch."""
+
+    add: Sequence[NewColumn] = ()
+    drop: Collection[str] = ()
+    rename: Mapping[str, str] = field(default_factory=dict)
+    remove: Flags | None = None
+    """For a preparer that sets `removes_rows`: true for each row that is to go."""
+
+
+def checked_edit(edit: object, batch: Batch, removes_rows: bool) -> Edit:
+    """The edit with each new column's values as an Arrow array, and its kind filled in."""
+    if not isinstance(edit, Edit):
+        raise MalformedResult(f"transform returned {type(edit).__name__}, not an Edit")
+    if (edit.remove is not None) != removes_rows:
+        raise MalformedResult("`remove` must be given if, and only if, `removes_rows` is set")
+    if removes_rows:
+        if edit.add or edit.drop or edit.rename:
+            raise MalformedResult("a step that removes rows cannot change columns too")
+        return Edit(remove=checked_flags("remove", edit.remove, (batch.rows,)))
+    if isinstance(edit.drop, str) or not isinstance(edit.add, list | tuple):
+        raise MalformedResult("`drop` must be a list of names, and `add` a list of NewColumn")
+    if unread := [name for name in (*edit.drop, *edit.rename) if name not in batch]:
+        raise MalformedResult(f"it drops or renames {unread[0]!r}, which it was not given")
+    added = [_checked_column(column, batch) for column in edit.add]
+    if not all(isinstance(name, str) and name for name in (*edit.rename.values(), *(c.name for c in added))):
+        raise MalformedResult("a column's name must be text, and not empty")
+    return Edit(add=added, drop=tuple(edit.drop), rename=dict(edit.rename))
+
+
+def layout_of(edit: Edit) -> Hashable:
+    """All of a checked edit but its values. It must be the same for every batch."""
+    added = tuple((c.name, c.instead_of, c.role, c.encodes, c.keeps_units) for c in edit.add)
+    return added, frozenset(edit.drop), frozenset(edit.rename.items())
+
+
+def _checked_column(column: object, batch: Batch) -> NewColumn:
+    if not isinstance(column, NewColumn):
+        raise MalformedResult(f"`add` holds {type(column).__name__}, not NewColumn")
+    values = _as_array(column)
+    if len(values) != batch.rows:
+        raise MalformedResult(f"column {column.name!r} has {len(values)} values for {batch.rows} rows")
+    if column.kind not in (None, *get_args(Kind)) or column.role not in (None, *get_args(Role)):
+        raise MalformedResult(f"column {column.name!r} has an unknown kind or role")
+    kind, is_numeric = column.kind or _kind_of(values), arrow.is_numeric(values)
+    if (kind in NUMERIC or column.keeps_units) and not is_numeric and values.null_count < len(values):
+        raise MalformedResult(f"column {column.name!r} should hold numbers, not {values.type}")
+    if column.keeps_units and column.name not in batch:
+        raise MalformedResult(f"column {column.name!r} sets `keeps_units`, but is not one that it was given")
+    if column.encodes and column.instead_of is None:
+        raise MalformedResult(f"column {column.name!r} sets `encodes`, but has no `instead_of`")
+    return replace(column, values=values, kind=kind)
+
+
+def _as_array(column: NewColumn) -> pa.Array:
+    values = column.values
+    try:
+        if not isinstance(values, pa.Array | pa.ChunkedArray):
+            is_text = isinstance(values, np.ndarray) and values.dtype.kind == "U"
+            values = pa.array(values.tolist() if is_text else values, from_pandas=True)
+    except (pa.ArrowException, TypeError, OverflowError) as error:
+        raise MalformedResult(f"column {column.name!r} is not a list of values of one type") from error
+    if isinstance(values, pa.ChunkedArray):
+        values = values.combine_chunks()
+    if pa.types.is_dictionary(values.type):
+        values = values.dictionary_decode()
+    return values.cast(arrow.TEXT) if arrow.is_text(values) else values
+
+
+def _kind_of(values: pa.Array) -> Kind:
+    if arrow.is_numeric(values):
+        return "integer" if pa.types.is_integer(values.type) else "number"
+    if pa.types.is_temporal(values.type):
+        return "date"
+    return "category" if arrow.is_text(values) or pa.types.is_boolean(values.type) else "text"

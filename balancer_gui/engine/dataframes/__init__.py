@@ -1,0 +1,1 @@
+"""Recipes on pandas DataFrames, for the engineer who takes over from the analyst."""

@@ -1,0 +1,109 @@
+"""The public `Recipe`."""
+
+import os
+import warnings
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+import pyarrow as pa
+
+from ...numerics.arrays import Floats
+from ..job import Job
+from ..old_pickles import recipe_file_of
+from ..output.export import provenance_of
+from ..output.save_recipe import fitted_recipe
+from ..plugins.catalogue import Catalogue
+from ..plugins.discovery import discover
+from ..preferences import Preferences, plugin_folder
+from ..recipes.recipe_file import SavedRecipe
+from ..replaying.replay import Replay
+from ..stages.block import Block
+from ..stages.cells import column_of
+from ..stages.stage import Stage
+from .conversion import frame_of, sheet_of
+from .frame_replay import replayed
+
+
+class BalancerWarning(UserWarning):
+    """A note from `Recipe.apply`, such as a count of values outside the fitted range."""
+
+
+class Recipe:
+    """A saved recipe. It can be pickled, and so sent to workers."""
+
+    __module__ = "balancer_gui"
+
+    def __init__(self, saved: Mapping[str, Any]) -> None:
+        """`saved` is what a recipe file holds, as `json.load` gives it."""
+        self._saved = SavedRecipe.from_json(saved)
+
+    @classmethod
+    def load(cls, path: str | os.PathLike[str]) -> "Recipe":
+        return cls(SavedRecipe.read(Path(path)).to_json())
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        self._saved.write(Path(path))
+
+    def run(self, frame: pd.DataFrame, *, provenance: bool = False) -> "Run":
+        """Hold out, resample and fit afresh, as `balancer run --recipe` does."""
+        catalogue = _catalogue()
+        result = Job(sheet_of(frame), catalogue, budget=0).run(self._saved.recipe)
+        result.require_complete()
+        last, fitted = result.last, Recipe(fitted_recipe(result, catalogue).to_json())
+        notes, rows = (
+            tuple(note.text for note in result.notes),
+            _columns_of(last, [last.real, last.new], provenance),
+        )
+        test_rows = frame_of(_columns_of(last, [last.test], provenance), frame) if len(last.test) else None
+        del result, last  # Its copy of the real rows can go before the answer is put together.
+        return Run(frame_of(rows, frame), test_rows, notes, fitted)
+
+    def apply(self, frame: pd.DataFrame, *, inverse: bool = False) -> pd.DataFrame:
+        """Use what the steps learned, as `balancer apply` does. Other columns and the index are kept."""
+        replay, probe = (Replay(self._saved, _catalogue(), inverse) for _ in range(2))
+        answer = replayed(replay, probe, frame)
+        for note in replay.notes:
+            warnings.warn(note.text, BalancerWarning, stacklevel=2)
+        return answer
+
+    def __getstate__(self) -> dict[str, Any]:
+        """A pickle holds the file's contents and no internal class, so it opens in every later release."""
+        return vars(self) | {"_saved": self._saved.to_json()}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        saved = state["_saved"] if "format_version" in state["_saved"] else recipe_file_of(state["_saved"])
+        vars(self).update(state, _saved=SavedRecipe.from_json(saved))
+
+
+@dataclass(frozen=True, eq=False)
+class Run:
+    rows: pd.DataFrame
+    """The training rows: real ones in their order, then new ones, with a fresh index."""
+    test_rows: pd.DataFrame | None
+    """None unless the recipe holds rows out."""
+    notes: tuple[str, ...]
+    recipe: Recipe
+    """With the numbers that this run fitted."""
+
+
+def _catalogue() -> Catalogue:
+    return _discovered(plugin_folder(), Preferences.load().switched_off_plugins)
+
+
+_discovered = cache(discover)
+
+
+def _columns_of(stage: Stage, blocks: list[Block], provenance: bool) -> dict[str, pa.ChunkedArray | Floats]:
+    blocks = [block for block in blocks if len(block)]
+    columns = {}
+    for name, column in stage.columns.items():
+        # The engine is done with its arrays, so a whole normalised column is handed over without a copy.
+        is_ours = column.rescaled and len(blocks) == 1 and blocks[0].numbers[name].flags.writeable
+        columns[name] = blocks[0].numbers[name] if is_ours else column_of(stage, blocks, name)
+    if provenance:
+        columns |= {name: cells for name, (cells, _) in provenance_of(stage, blocks, []).items()}
+    return columns

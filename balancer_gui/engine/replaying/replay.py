@@ -1,0 +1,109 @@
+"""The one way from another table to a stage: for a file, a part of one, or a DataFrame."""
+
+from contextlib import suppress
+from dataclasses import replace
+
+from ...api.context import Context
+from ...api.errors import Refusal
+from ...api.note_merging import Tally, merged
+from ...api.notes import Note
+from ...api.preparing.batch import NUMERIC
+from ...tables.settings import Found, Reading
+from ...tables.table import Table, require_columns
+from ..plugins.catalogue import Catalogue
+from ..plugins.faults import calling_plugin
+from ..recipes.recipe_file import SavedRecipe
+from ..recipes.spec import RecipeSpec
+from ..result import require_settled
+from ..stages.numeric_features import with_numeric_features
+from ..stages.opening import stage_of
+from ..stages.stage import Stage
+from ..steps.contract import Reach
+from .inverse import inverted, require_inverse
+from .ranges import count_outside
+from .saved_steps import SavedStep, saved_steps
+
+_NOTHING_TO_APPLY = Note.of(
+    "nothing_to_apply",
+    "The recipe has no normaliser, and applying never resamples, so no step changes a value.",
+    "warning",
+)
+
+
+class Replay:
+    """Give it a table, whole or part by part, and then read its notes."""
+
+    def __init__(self, saved: SavedRecipe, catalogue: Catalogue, inverse: bool = False) -> None:
+        self.inverse, self.saved, self._tally = inverse, saved, Tally()
+        self._steps = saved_steps(saved, catalogue, self._tally)
+        changing = [step for step in self._steps if step.adapter.reach is Reach.EVERY_ROW]
+        if not changing:
+            self._tally.add(_NOTHING_TO_APPLY)
+        if inverse:
+            self._steps = changing
+            require_inverse(changing, self._tally)
+        self.reads = {name for step in self._steps for name in step.fitted.reads}
+        """The columns that any step reads."""
+        self.numeric = {name for step in self._steps for name in step.fitted.ranges} | {
+            name for name, found in saved.recipe.found.items() if found.kind in NUMERIC and name in self.reads
+        }
+        """The columns that must not be taken for text, however empty they are."""
+
+    @property
+    def notes(self) -> list[Note]:
+        tallies = [self._tally, *(step.tally for step in self._steps)]
+        return [note for tally in tallies for note in merged(tally.notes)]
+
+    def settings(self) -> RecipeSpec:
+        """The recipe's choices about reading, as far as they can hold for another file."""
+        recipe = self.saved.recipe
+        found = {name: self._found_again(name, was) for name, was in recipe.found.items()}
+        if not self.inverse:
+            return recipe.but(target=None, guess_target=False, found=found)
+        # What is inverted is an export, which owes nothing to how the source was saved.
+        reading = Reading(code_page=recipe.reading.code_page, keep_all_rows=recipe.reading.keep_all_rows)
+        return RecipeSpec(reading=reading, guess_target=False, found=found)
+
+    def apply(self, table: Table) -> Stage:
+        """All rows come back, in the stage's real block."""
+        require_settled(
+            note for name in table.columns if name in self.reads for note in table.columns[name].notes
+        )
+        stage = stage_of(replace(table, roles=dict.fromkeys(table.columns, "carried")))
+        if self.inverse:
+            return inverted(self._steps, stage, self._tally)
+        if self.saved.format_version > 1:  # Its steps lay the columns out, and a model goes by that order.
+            order = [name for name in self.saved.recipe.found if name in stage.columns]
+            stage = replace(stage, columns={name: stage.columns[name] for name in (*order, *stage.columns)})
+        for step in self._steps:
+            if step.adapter.reach is Reach.STUDY:
+                _count_outsiders(step, stage)
+            else:
+                stage = self._applied(step, stage)
+        return stage
+
+    def _applied(self, step: SavedStep, stage: Stage) -> Stage:
+        fitted = step.fitted_for(stage)
+        require_columns(fitted.reads, stage.columns)
+        stage = with_numeric_features(stage, fitted.ranges)
+        for name, span in fitted.ranges.items():
+            if span and not stage.columns[name].edits:
+                count_outside(name, stage.real.numbers[name], span, self._tally)
+        with calling_plugin(step.plugin):
+            return step.adapter.apply(fitted, stage, step.context())
+
+    def _found_again(self, name: str, was: Found) -> Found:
+        """Numbers are not forced on a column, since that would turn any text in it into gaps."""
+        # A target is a category whatever it holds, so its kind says nothing of how its cells were read.
+        is_spelled = was.kind in ("text", "category") and name not in self.numeric
+        if was.role == "target" and not self.saved.recipe.choice(name).merges:
+            is_spelled = False
+        return Found(kind=was.kind if is_spelled else None, decimal=None if self.inverse else was.decimal)
+
+
+def _count_outsiders(step: SavedStep, stage: Stage) -> None:
+    with suppress(Refusal), calling_plugin(step.plugin):  # It removes nothing, so it needs nothing either.
+        fitted = step.adapter.without(step.fitted, set(step.fitted.reads) - stage.columns.keys())
+        if count := len(stage) - len(step.adapter.apply(fitted, stage, Context())):
+            template = "It would remove {count:# row|# rows} from a training table. Applying keeps every row."
+            step.add_note(Note.of("rows_outside_study", template, "warning", count=count))

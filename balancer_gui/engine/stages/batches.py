@@ -1,0 +1,33 @@
+"""A stage's rows as a preparer is given them."""
+
+from functools import partial
+
+import pyarrow as pa
+
+from ...api.preparing.batch import NUMERIC, Column, Kind, Role
+from ...numerics.levels import Levels
+from ...tables import arrow
+from .block import Block
+from .cells import cells_of, nullable
+from .numeric_features import as_floats
+from .stage import Stage
+
+
+def column_in(stage: Stage, block: Block, name: str, seen_as: tuple[Kind, Role] | None = None) -> Column:
+    """`seen_as` is the kind and role that the step was fitted with, whatever another file suggests."""
+    column = stage.columns[name]
+    kind, role = seen_as or (column.kind, column.role)
+
+    def cells() -> pa.Array:
+        chunks = cells_of(stage, block, name)
+        values = chunks.chunk(0) if chunks.num_chunks == 1 else chunks.combine_chunks()
+        if kind in NUMERIC and not arrow.is_numeric(values):
+            return nullable(as_floats(column, values))
+        return values
+
+    levels = Levels(column.levels.values, block.categories[name]) if name in block.categories else None
+    return Column(name, kind, role, cells, block.numbers.get(name), levels)
+
+
+def columns_in(stage: Stage, block: Block) -> list[Column]:
+    return list(map(partial(column_in, stage, block), stage.columns))

@@ -1,0 +1,93 @@
+"""Some rows, as the arrays that methods work on."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ...numerics.arrays import Flags, Floats, Ints, join_rows, stacked
+from ...numerics.parallel import in_parallel
+
+
+@dataclass(frozen=True, eq=False)
+class Block:
+    """Each column is an array of its own, so that a step shares all those that it leaves alone."""
+
+    ids: Ints
+    """A real row's id is its position in the source. New rows count on from there.
+    In a stage's blocks, the ids are in rising order.
+    """
+    numbers: Mapping[str, Floats]
+    """The numeric features."""
+    categories: Mapping[str, Ints]
+    """The category features, as codes into their columns' levels."""
+    labels: Ints
+
+    def __len__(self) -> int:
+        return len(self.ids)
+
+    def number_matrix(self, names: Sequence[str] | None = None) -> Floats:
+        columns = list(self.numbers.values()) if names is None else [self.numbers[name] for name in names]
+        return stacked(columns, len(self), np.float64)
+
+    def category_matrix(self) -> Ints:
+        return stacked(list(self.categories.values()), len(self), np.int32)
+
+    def take(self, positions: Ints) -> "Block":
+        numbers = _taken(self.numbers, positions, np.float64)
+        categories = _taken(self.categories, positions, np.int32)
+        return Block(self.ids[positions], numbers, categories, self.labels[positions])
+
+    def where(self, keep: Flags) -> "Block":
+        return self if keep.all() else self.take(np.flatnonzero(keep))
+
+    def with_columns(self, names: Sequence[str]) -> "Block":
+        """Only these of the features."""
+        numbers = {name: self.numbers[name] for name in names if name in self.numbers}
+        categories = {name: self.categories[name] for name in names if name in self.categories}
+        return Block(self.ids, numbers, categories, self.labels)
+
+    def emptied(self) -> "Block":
+        return self.take(np.empty(0, np.intp))
+
+    @classmethod
+    def join(cls, blocks: Sequence["Block"]) -> "Block":
+        filled = [block for block in blocks if len(block)] or [blocks[0]]
+        if len(filled) == 1:
+            return filled[0]
+        ids = join_rows([block.ids for block in filled])
+        return cls(
+            ids,
+            _joined([block.numbers for block in filled], len(ids), np.float64),
+            _joined([block.categories for block in filled], len(ids), np.int32),
+            join_rows([block.labels for block in filled]),
+        )
+
+    def class_counts(self, classes: int) -> Ints:
+        return np.bincount(self.labels + 1, minlength=classes + 1)[1:]
+
+
+def _taken(columns: Mapping[str, NDArray[Any]], positions: Ints, dtype: type[Any]) -> dict[str, Any]:
+    taken = _end_to_end(columns, len(positions), dtype)
+
+    def fill(name: str) -> None:
+        # In its default mode, numpy writes to a buffer first.
+        np.take(columns[name].astype(dtype, copy=False), positions, out=taken[name], mode="clip")
+
+    if len(positions):
+        list(in_parallel(fill, list(columns), worthwhile=len(positions) > 100_000))
+    return taken
+
+
+def _joined(parts: Sequence[Mapping[str, NDArray[Any]]], rows: int, dtype: type[Any]) -> dict[str, Any]:
+    joined = _end_to_end(parts[0], rows, dtype)
+    for name, column in joined.items():
+        np.concatenate([part[name] for part in parts], out=column)
+    return joined
+
+
+def _end_to_end(names: Mapping[str, object], rows: int, dtype: type[Any]) -> dict[str, NDArray[Any]]:
+    """Columns that make a matrix without being copied."""
+    return dict(zip(names, np.empty((len(names), rows), dtype), strict=True))

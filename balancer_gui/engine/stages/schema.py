@@ -1,0 +1,102 @@
+"""What a stage knows of each of its columns, and of its classes."""
+
+from collections.abc import Hashable
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Self
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from ...api.errors import Refusal
+from ...api.phrases import counted
+from ...api.preparing.batch import Kind, Role
+from ...numerics.arrays import NONE, Ints
+from ...numerics.levels import Levels
+from ...tables import limits
+from ...tables.settings import Mark
+
+
+@dataclass(frozen=True, eq=False)
+class Untouched:
+    """A column's cells by row id, as they were read or as a preparer made them.
+
+    It outlasts renaming and normalising, so its identity tells a column from one stage to the next.
+    """
+
+    values: pa.Array
+    kind: Kind
+    decimal: Mark | None = None
+    known_levels: Levels | None = None
+
+    @cached_property
+    def levels(self) -> Levels:
+        return Levels.of(self.values) if self.known_levels is None else self.known_levels
+
+    @cached_property
+    def missing(self) -> int:
+        return pc.sum(pc.is_null(self.values, nan_is_null=True), min_count=0).as_py()
+
+    def positions(self, ids: Ints) -> Ints:
+        """Rows that were made later have no cell here, and get -1."""
+        return np.where(ids < len(self.values), ids, NONE)
+
+    def codes(self, ids: Ints) -> Ints:
+        return np.append(self.levels.codes, NONE).astype(np.int32)[self.positions(ids)]
+
+
+@dataclass(frozen=True, eq=False)
+class StageColumn:
+    """A feature's present values are in the stage's blocks. Any other column has only its untouched cells."""
+
+    name: str
+    kind: Kind
+    role: Role
+    untouched: Untouched
+    units: Hashable
+    """Equal for two columns whose values can share an axis."""
+    edits: int = 0
+    """How many steps have changed its numbers since `untouched`."""
+    rescaled: bool = False
+    """Its numbers are in other units than its untouched cells, and so no longer go back into them."""
+    encodes: str | None = None
+    """The category that it stands for, alone or with other columns."""
+
+    @property
+    def whole(self) -> bool:
+        return self.kind == "integer"
+
+    @property
+    def levels(self) -> Levels:
+        return self.untouched.levels
+
+    def edited(self, by: str, keeps_units: bool) -> Self:
+        if keeps_units:
+            return replace(self, edits=self.edits + 1)
+        return replace(self, kind="number", units=(self.units, by), edits=self.edits + 1, rescaled=True)
+
+
+@dataclass(frozen=True, eq=False)
+class Classes:
+    names: tuple[str, ...]
+    labels: Ints
+    """Each source row's class, whether or not the row is still in the table."""
+
+    @classmethod
+    def of(cls, target: StageColumn) -> "Classes":
+        if len(target.levels) > limits.CLASSES:
+            raise Refusal(
+                f"Column '{target.name}' has {counted(len(target.levels), 'different value')}, "
+                "over the limit "
+                f"of {limits.CLASSES:,} classes. Choose a column that holds classes as the target."
+            )
+        return cls(target.levels.names, target.levels.codes)
+
+    @cached_property
+    def counts(self) -> Ints:
+        return np.bincount(self.labels + 1, minlength=len(self.names) + 1)[1:]
+
+    @property
+    def missing(self) -> int:
+        return len(self.labels) - int(self.counts.sum())

@@ -1,0 +1,31 @@
+"""The kinds of step. Discovery, the menus, recipes and the command line all go by this one table."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from ...api.method import Method
+from ...api.normalising.normaliser import Normaliser
+from ...api.preparing.preparer import Preparer
+from ...api.resampling.resampler import Resampler
+from .contract import Adapter
+from .normalising import NormaliserAdapter
+from .preparing import PreparerAdapter
+from .resampling import ResamplerAdapter
+
+
+@dataclass(frozen=True)
+class StepKind:
+    name: str
+    hook: str
+    """The pluggy hook that returns a plugin's classes of this kind."""
+    base: type[Method]
+    adapter: type[Adapter[Any]]
+    recipe_format: int
+    """The first format of recipe file that can hold it."""
+
+
+STEP_KINDS = [
+    StepKind("resampler", "balancer_resamplers", Resampler, ResamplerAdapter, 1),
+    StepKind("normaliser", "balancer_normalisers", Normaliser, NormaliserAdapter, 1),
+    StepKind("preparer", "balancer_preparers", Preparer, PreparerAdapter, 2),
+]

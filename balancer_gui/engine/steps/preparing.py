@@ -1,0 +1,147 @@
+"""A preparer as a step."""
+
+from collections.abc import Callable, Collection
+from dataclasses import replace
+from typing import Literal
+
+import numpy as np
+
+from ...api.context import Context
+from ...api.errors import Refusal
+from ...api.method import State, checked_state
+from ...api.phrases import quoted
+from ...api.preparing.batch import Batch
+from ...api.preparing.edit import Edit, checked_edit
+from ...api.preparing.preparer import Preparer
+from ...numerics.arrays import Ints, read_only
+from ...tables.table import NamedInSteps, require_columns
+from ..recipes.recipe_file import StoredFit
+from ..stages.batches import column_in, columns_in
+from ..stages.block import Block
+from ..stages.editing import edited
+from ..stages.stage import PARTS, Part, Stage
+from .contract import Adapter, Fitted, Reach, context_for, note_empty_in_new_rows
+
+
+class PreparerAdapter(Adapter[Preparer]):
+    def __init__(self, method: Preparer) -> None:
+        super().__init__(method)
+        self.learns = type(method).fit is not Preparer.fit
+        self.picks_columns = method.picks_columns
+        if type(method).default_columns is not Preparer.default_columns:
+            self.default_columns_title = method.default_columns_title
+        if method.removes_rows:
+            self.reach = Reach.TRAINING if self.learns else Reach.STUDY
+
+    def fit(self, stage: Stage, picked: tuple[str, ...] | None, context: Context) -> Fitted:
+        offered = columns_in(stage, stage.real)
+        if not self.picks_columns:
+            picked = ()
+        elif picked is None:
+            picked = tuple(self.method.default_columns(offered))
+        columns = tuple(dict.fromkeys(picked))
+        reads = [*columns, *self.method.also_reads(offered)]
+        self._check_columns(stage, columns, reads)
+        inputs = {name: (stage.columns[name].kind, stage.columns[name].role) for name in reads}
+        fitted = Fitted(columns=columns, inputs=inputs)
+        labels = None if stage.classes is None else read_only(stage.real.labels)
+        batch = replace(_batch(fitted, stage, stage.real), labels=labels)
+        state = self.method.fit(batch, replace(context, columns=columns))
+        return replace(fitted, state=checked_state(state, self.method.learns))
+
+    def apply(self, fitted: Fitted, stage: Stage, context: Context) -> Stage:
+        require_columns(fitted.inputs, stage.columns)
+        edits = self._edits(self.method.transform, fitted, stage, context)
+        if self.method.removes_rows:
+            return self._without_rows(stage, edits, context)
+        made_from = tuple(stage.columns[name].units for name in fitted.inputs)
+        after = edited(stage, edits, repr(self.method), made_from)
+        if any(after.columns[new.name].role == "feature" for new in edits["real"].add):
+            note_empty_in_new_rows(stage, fitted.inputs, context)
+        return after
+
+    def inverse(self) -> Literal["none", "rough", "exact"]:
+        return "exact" if self.method.has_inverse() else "none"
+
+    def invert(self, fitted: Fitted, stage: Stage, context: Context) -> Stage:
+        inputs = {name: (column.kind, column.role) for name, column in stage.columns.items()}
+        edits = self._edits(self.method.inverse, Fitted(state=fitted.state, inputs=inputs), stage, context)
+        return edited(stage, edits, repr(self.method), "inverse")
+
+    def choices(self, stage: Stage) -> list[str]:
+        return [name for name, c in stage.columns.items() if c.role != "target" or self.method.takes_target]
+
+    def rules_out(self, picked: Collection[str]) -> NamedInSteps:
+        """An ID stays one: naming it in a step that drops it must not make it a feature until then."""
+        return NamedInSteps(not_target=frozenset(() if self.method.takes_target else picked))
+
+    def stored(self, fitted: Fitted) -> StoredFit | None:
+        if self.reach is Reach.TRAINING:
+            return None
+        return StoredFit.of(fitted.state, columns=fitted.columns, inputs=fitted.inputs)
+
+    def restored(self, stored: StoredFit) -> Fitted:
+        if stored.ranges or not set(stored.columns) <= set(stored.inputs):
+            raise ValueError
+        return Fitted(columns=stored.columns, state=stored.state_as(self.method.learns), inputs=stored.inputs)
+
+    def optional_columns(self, fitted: Fitted) -> Collection[str]:
+        targets = [name for name, (_, role) in fitted.inputs.items() if role == "target"]
+        return [*targets, *self.method.optional_columns(list(fitted.inputs), fitted.state)]
+
+    def without(self, fitted: Fitted, absent: Collection[str]) -> Fitted:
+        return replace(
+            fitted,
+            columns=tuple(name for name in fitted.columns if name not in absent),
+            inputs={name: seen for name, seen in fitted.inputs.items() if name not in absent},
+        )
+
+    def _check_columns(self, stage: Stage, picked: tuple[str, ...], reads: list[str]) -> None:
+        require_columns(reads, stage.columns)
+        if self.picks_columns and not picked:
+            raise Refusal("It has no column to work on. Choose at least one.", flag="column=NAME")
+        if stage.target is not None and stage.target.name in picked and not self.method.takes_target:
+            raise Refusal(
+                f"'{stage.target.name}' is the target, which this step cannot take. "
+                "Choose other columns, or another target."
+            )
+
+    def _edits(
+        self, rule: Callable[[Batch, State, Context], Edit], fitted: Fitted, stage: Stage, context: Context
+    ) -> dict[Part, Edit]:
+        parts = PARTS
+        if self.method.removes_rows:
+            parts = ("real", "new") if self.reach is Reach.TRAINING else ("real", "new", "test")
+        edits, context = {}, replace(context, columns=fitted.columns)
+        for part in parts:
+            if len(block := stage.block(part)) or part == "real":  # With no rows, it still tells the columns.
+                batch, own = _batch(fitted, stage, block), context_for(part, context)
+                own.progress(0)
+                edits[part] = checked_edit(rule(batch, fitted.state, own), batch, self.method.removes_rows)
+        return edits
+
+    def _without_rows(self, stage: Stage, edits: dict[Part, Edit], context: Context) -> Stage:
+        gone = np.zeros(stage.lineage.next_id, bool)
+        for part, edit in edits.items():
+            gone[stage.block(part).ids[edit.remove]] = True
+            _note_removed(stage, stage.block(part).labels[edit.remove], context_for(part, context))
+        return stage.without_rows(gone, self.method.title)
+
+
+def _batch(fitted: Fitted, stage: Stage, block: Block) -> Batch:
+    given = {name: column_in(stage, block, name, seen) for name, seen in fitted.inputs.items()}
+    return Batch(len(block), tuple(given[name] for name in fitted.columns), given)
+
+
+def _note_removed(stage: Stage, labels: Ints, context: Context) -> None:
+    counts = np.bincount(labels + 1, minlength=len(stage.class_names) + 1)[1:]
+    if lost := {stage.class_names[j]: int(counts[j]) for j in np.flatnonzero(counts)}:
+        context.note(
+            "rows_removed",
+            "It removes {count:# row|# rows}. By class: {sizes}.",
+            classes=lost,
+            count=len(labels),
+            sizes=[f"{quoted([name])} {count:,}" for name, count in lost.items()],
+        )
+    elif len(labels):
+        context.note("rows_removed", "It removes {count:# row|# rows}.", count=len(labels))

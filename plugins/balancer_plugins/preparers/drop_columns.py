@@ -1,0 +1,23 @@
+from collections.abc import Sequence
+
+from balancer_gui.api import Batch, Context, Edit, Preparer, Purpose, State
+
+
+class DropColumns(Preparer):
+    """Removes columns from everything after this step. Use it for IDs, and for what gives the class away."""
+
+    id = "drop_columns"
+    title = "Drop columns"
+    purpose = Purpose.CHOOSE_COLUMNS
+    rank = 1
+    source = "pandas, DataFrame.drop"
+
+    def transform(self, batch: Batch, state: State, context: Context) -> Edit:
+        return Edit(drop=[column.name for column in batch.columns])
+
+    def optional_columns(self, columns: Sequence[str], state: State) -> Sequence[str]:
+        return columns
+
+    def inverse(self, batch: Batch, state: State, context: Context) -> Edit:
+        """The columns are gone, and the others never left their units."""
+        return Edit()

@@ -1,0 +1,124 @@
+from collections.abc import Sequence
+from typing import Annotated, Literal
+
+import numpy as np
+import pyarrow as pa
+from pydantic import Field
+
+from balancer_gui.api import Batch, Column, Context, Edit, NewColumn, Preparer, Purpose, Slider, State
+
+
+class Flags(State):
+    """One column's flags."""
+
+    labels: list[str]
+    """Those that have a flag of their own."""
+    dropped: list[str]
+    """The first label, if it goes without one."""
+    rare: list[str]
+    """Those that share the last flag."""
+
+    def names(self, column: str) -> list[str]:
+        names = [f"{column}_{label}" for label in self.labels]
+        other = f"{column}_other"
+        while other in names:
+            other += "_"
+        return [*names, other] if self.rare else names
+
+
+class Labels(State):
+    columns: dict[str, Flags]
+
+
+class OneHot(Preparer):
+    """Gives each label a 0/1 column of its own (dummy variables). Use it when a model takes only numbers."""
+
+    id = "one_hot"
+    title = "One-hot"
+    purpose = Purpose.ENCODE
+    rank = 1
+    source = "scikit-learn, OneHotEncoder"
+    learns = Labels
+    default_columns_title = "All category features"
+
+    drop: Literal["none", "first", "if_binary"] = Field(
+        default="none",
+        title="Leave out",
+        description="First leaves out each column's first flag, which the others imply. "
+        "If binary does so only for columns with two labels.",
+    )
+    max_levels: Annotated[int, Slider(2, 100)] = Field(
+        default=30,
+        ge=2,
+        le=10_000,
+        title="Most flags",
+        description="For each column. With more labels than this, the rarest share one flag, called 'other'.",
+    )
+
+    def default_columns(self, columns: Sequence[Column]) -> list[str]:
+        categories = [column for column in columns if (column.kind, column.role) == ("category", "feature")]
+        return [one.name for one in categories if not (one.holds_numbers and set(one.counts) <= {"0", "1"})]
+
+    def fit(self, batch: Batch, context: Context) -> Labels:
+        return Labels(columns={column.name: self._flags_for(column, context) for column in batch.columns})
+
+    def transform(self, batch: Batch, state: Labels, context: Context) -> Edit:
+        added = []
+        for done, column in enumerate(batch.columns):
+            context.progress(done / len(batch.columns))
+            flags = state.columns[column.name]
+            known = [*flags.dropped, *flags.labels, *flags.rare]
+            codes = column.codes(known)
+            if unseen := np.count_nonzero(codes == len(known)):
+                context.note(
+                    "unseen_labels",
+                    "Column {columns}: {count:# row has|# rows have} a label that no training row has, "
+                    "so all its flags are 0.",
+                    merged="{notes} columns have labels that no training row has. Their flags are 0: "
+                    "{columns}.",
+                    columns=[column.name],
+                    count=unseen,
+                )
+            gaps = codes < 0 if (codes < 0).any() else None
+            rare = len(known) - len(flags.rare)
+            for code, name in enumerate(flags.names(column.name), len(flags.dropped)):
+                is_set = codes == code if code < rare else (codes >= rare) & (codes < len(known))
+                added.append(
+                    NewColumn(name, pa.array(is_set, mask=gaps), instead_of=column.name, encodes=True)
+                )
+        return Edit(add=added, drop=[column.name for column in batch.columns])
+
+    def inverse(self, batch: Batch, state: Labels, context: Context) -> Edit:
+        added, dropped = [], []
+        for name, flags in state.columns.items():
+            if names := flags.names(name):
+                values = np.column_stack([batch[flag].numbers for flag in names])
+                unflagged = flags.dropped[0] if flags.dropped else None
+                labels = [*flags.labels, *(["other"] if flags.rare else []), unflagged, None]
+                codes = np.where((values > 0.5).any(axis=1), np.nan_to_num(values).argmax(axis=1), len(names))
+                codes[np.isnan(values).any(axis=1)] = len(names) + 1
+                added.append(NewColumn(name, pa.array(labels, pa.string()).take(codes), instead_of=names[0]))
+                dropped += names
+        return Edit(add=added, drop=dropped)
+
+    def _flags_for(self, column: Column, context: Context) -> Flags:
+        labels, rare = list(column.counts), []
+        if len(labels) > self.max_levels:
+            common = set(sorted(labels, key=lambda label: -column.counts[label])[: self.max_levels - 1])
+            labels, rare = (
+                [one for one in labels if one in common],
+                [one for one in labels if one not in common],
+            )
+            context.note(
+                "rare_labels_share_flag",
+                "Column {columns} has {total} labels, so the {count} rarest share one flag.",
+                columns=[column.name],
+                total=len(column.counts),
+                count=len(rare),
+            )
+        drops = self.drop == "first" or (self.drop == "if_binary" and len(column.counts) == 2)
+        flags = Flags(labels=labels[1:] if drops else labels, dropped=labels[:1] if drops else [], rare=rare)
+        if not flags.names(column.name):
+            template = "Column {columns} has too few labels to give a flag, so it is dropped."
+            context.note("no_flags", template, columns=[column.name])
+        return flags
