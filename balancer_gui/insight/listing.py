@@ -6,7 +6,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from ..engine.stages.cells import cells_of, column_of
+from ..engine.stages.cell_values import cells_of, column_of
 from ..engine.stages.lookup import ORIGINS, gather, origin_codes, part_codes, row_numbers, shown
 from ..engine.stages.stage import PARTS, Part, Stage
 from ..numerics.arrays import Ints

@@ -9,12 +9,12 @@ from balancer_gui.api import State
 from balancer_gui.api.method import Method
 from balancer_gui.engine.recipes.recipe_file import StoredFit
 from balancer_gui.engine.steps.contract import Adapter, Fitted
-from balancer_gui.engine.steps.kinds import STEP_KINDS, StepKind
+from balancer_gui.engine.steps.step_kinds import STEP_KINDS, StepKind
 from tests.support import TWO_CLASSES
 
 PLUGIN = """
 from balancer_gui.api import Purpose, hookimpl
-from balancer_gui.engine.steps.kinds import STEP_KINDS
+from balancer_gui.engine.steps.step_kinds import STEP_KINDS
 
 
 class Backwards(STEP_KINDS[-1].base):

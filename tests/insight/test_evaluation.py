@@ -68,7 +68,7 @@ def test_several_classes_with_tiny_ones_are_macro_averaged():
     evaluation, found = scores(run(blobs([60, 30, 2, 1], apart=6), step("smote"), target="label"))
     assert found["recipe"]["recall"] > 0.8
     assert "averaged over the classes" in evaluation.method
-    assert "Class 'd' has one row" in " ".join(evaluation.notes)
+    assert "Class 'd' has one row" in " ".join(note.text for note in evaluation.notes)
 
 
 def test_held_out_rows_take_no_part_and_groups_stay_in_one_fold():

@@ -36,6 +36,7 @@ def test_the_guides_code_runs(plugin_folder, balancer, tmp_path, monkeypatch):
     balancer(*re.search(r"`balancer (run .*?)`", GUIDE)[1].split())
     table = pd.read_csv("out.csv")
     assert table["LABEL"].value_counts().to_dict() == {"A": 12, "B": 16}
+    assert table["X_missing"].tolist() == [0] * 28
     assert round(table["X"][:20].mean(), 9) == 1
 
     monkeypatch.syspath_prepend(plugin_folder)

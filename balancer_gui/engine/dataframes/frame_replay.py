@@ -17,7 +17,7 @@ from ...tables.settings import ColumnChoice
 from ...tables.sheet import Source
 from ...tables.table import Table, TableMaker
 from ..replaying.replay import Replay
-from ..stages.cells import column_of
+from ..stages.cell_values import column_of
 from ..stages.stage import Stage
 from .conversion import array_of, frame_of, labels_by_name, sheet_of
 

@@ -22,7 +22,7 @@ from ..preferences import Preferences, plugin_folder
 from ..recipes.recipe_file import SavedRecipe
 from ..replaying.replay import Replay
 from ..stages.block import Block
-from ..stages.cells import column_of
+from ..stages.cell_values import column_of
 from ..stages.stage import Stage
 from .conversion import frame_of, sheet_of
 from .frame_replay import replayed

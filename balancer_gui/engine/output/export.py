@@ -12,7 +12,7 @@ from ...numerics.arrays import NONE
 from ...tables import arrow
 from ...tables.writing import Output
 from ..stages.block import Block
-from ..stages.cells import column_of
+from ..stages.cell_values import column_of
 from ..stages.lookup import ORIGINS, origin_codes, row_numbers
 from ..stages.stage import Stage
 

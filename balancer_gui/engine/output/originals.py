@@ -12,7 +12,7 @@ from ...tables import arrow
 from ..plugins.faults import calling_plugin
 from ..result import Outcome
 from ..stages.block import Block
-from ..stages.cells import in_type_of, joined
+from ..stages.cell_values import in_type_of, joined
 from ..stages.schema import Untouched
 from ..stages.stage import Stage
 from .export import ExtraColumns, free_name

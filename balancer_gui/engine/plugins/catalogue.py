@@ -14,7 +14,7 @@ from ...api.phrases import quoted
 from ..recipes.spec import Step
 from ..recipes.validation import validated
 from ..steps.contract import Adapter
-from ..steps.kinds import StepKind
+from ..steps.step_kinds import StepKind
 from .options import Option, options_of
 
 

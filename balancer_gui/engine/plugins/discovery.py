@@ -12,7 +12,7 @@ from types import ModuleType
 import pluggy
 
 from ...api import hooks
-from ..steps.kinds import STEP_KINDS
+from ..steps.step_kinds import STEP_KINDS
 from .catalogue import Catalogue, Entry, Plugin
 from .faults import STOPS, described
 

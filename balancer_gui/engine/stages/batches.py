@@ -8,7 +8,7 @@ from ...api.preparing.batch import NUMERIC, Column, Kind, Role
 from ...numerics.levels import Levels
 from ...tables import arrow
 from .block import Block
-from .cells import cells_of, nullable
+from .cell_values import cells_of, nullable
 from .numeric_features import as_floats
 from .stage import Stage
 

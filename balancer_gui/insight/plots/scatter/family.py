@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ....api.phrases import counted, shortened
-from ....engine.stages.cells import cells_of
+from ....engine.stages.cell_values import cells_of
 from ....engine.stages.lookup import gather, part_codes, row_numbers, shown
 from ....engine.stages.stage import PARTS, Stage
 from ....numerics.arrays import NONE, Ints

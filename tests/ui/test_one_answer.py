@@ -1,0 +1,128 @@
+"""Every way of using a recipe gives one answer: run, apply, streamed apply, DataFrames and the window."""
+
+import io
+import json
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from balancer_gui import Recipe
+from balancer_gui.engine.job import Job
+from balancer_gui.engine.output.save_recipe import unfitted_recipe
+from balancer_gui.engine.recipes.spec import HoldOut, RecipeSpec
+from balancer_gui.tables.reading import parts_reader
+from balancer_gui.ui.dialogs.export_dialog import ExportDialog
+from tests.support import built_ins, sheet_of
+
+pytestmark = pytest.mark.filterwarnings("ignore::balancer_gui.BalancerWarning")
+
+ROWS = 240
+SEEDS = range(24)
+CHOICES = [
+    ("town", {"merges": {"van": "Van", "Bolu": "Ordu"}}),
+    ("label", {"merges": {"Rare": "rare"}}),
+    ("rooms", {"kind": "category"}),
+    ("rooms", {"kind": "number"}),
+    ("flag", {"kind": "integer"}),
+    ("price", {"kind": "number"}),
+    ("weight", {"decimal": ","}),
+    ("score", {"role": "carried"}),
+    ("town", {"role": "carried"}),
+]
+
+
+def table(rng):
+    """Gaps, strays and odd labels come only late, where a file's first part does not see them."""
+
+    def late(values, odd, share=0.15):
+        return np.where((np.arange(ROWS) > ROWS // 2) & (rng.random(ROWS) < share), odd, values.astype(str))
+
+    return pd.DataFrame(
+        {
+            "id": [f"c{n // 3:03}" for n in range(ROWS)],
+            "age": late(rng.integers(18, 60, ROWS) + 200 * (rng.random(ROWS) < 0.02), ""),
+            "score": late(rng.lognormal(size=ROWS).round(4), ""),
+            "town": late(rng.choice(["Van", "Bolu", "Ordu"], ROWS), rng.choice(["van", "", "Rize"], ROWS)),
+            "rooms": rng.integers(1, 5, ROWS),
+            "flag": late(rng.integers(0, 2, ROWS), ""),
+            "price": late(rng.integers(100, 900, ROWS) / 4, "ask", 0.03),
+            "weight": [f"{value:.2f}".replace(".", ",") for value in rng.uniform(1, 9, ROWS)],
+            "day": np.datetime64("2021-01-01") + rng.integers(0, 700, ROWS),
+            "label": late(rng.choice(["common", "rare"], ROWS, p=[0.8, 0.2]), "Rare", 0.1),
+        }
+    )
+
+
+def random_recipe(path, rng):
+    """Each step has random options and columns, and is kept if it can run."""
+    catalogue, job = built_ins(), Job(sheet_of(path), built_ins())
+    hold_outs = [None, HoldOut(share=0.25), HoldOut(group="id")]
+    recipe = RecipeSpec(target="label", seed=int(rng.integers(99)), hold_out=hold_outs[rng.integers(3)])
+    for at in rng.choice(len(CHOICES), 5, replace=False):
+        recipe = recipe.with_column(CHOICES[at][0], **CHOICES[at][1])
+    by_purpose = {}
+    for entry in catalogue.entries.values():
+        by_purpose.setdefault(entry.method.purpose, []).append(entry)
+    for _ in range(6):
+        entries = list(by_purpose.values())[rng.integers(len(by_purpose))]
+        entry = entries[rng.integers(len(entries))]
+        options = {o.name: o.choices[rng.integers(len(o.choices))] for o in entry.options if o.choices}
+        names = entry.traits.choices(job.run(recipe).last) if entry.traits.picks_columns else []
+        picked = tuple(map(str, rng.permutation(names)[: rng.integers(1, 4)])) if rng.random() < 0.75 else ()
+        longer = recipe.with_step(entry.step(options, picked or None))
+        if not any(note.blocks for note in job.run(longer).notes):
+            recipe = longer
+    return recipe
+
+
+def read(path):
+    return pd.read_csv(path, dtype=str, keep_default_na=False)
+
+
+def assert_same_cells(one, other):
+    """A column with only whole floats is written with '.0', so a part of the rows may be spelled apart."""
+    assert list(one) == list(other)
+    one, other = (rows.replace(r"^(-?\d+)\.0$", r"\1", regex=True) for rows in (one, other))
+    for name in one:
+        differ = one[name].to_numpy() != other[name].to_numpy()
+        # Vectorised functions can differ in the last digit between a batch's middle and its end.
+        np.testing.assert_allclose(one[name][differ].astype(float), other[name][differ].astype(float), 1e-12)
+
+
+@pytest.mark.parametrize("seed", SEEDS)
+def test_one_recipe_gives_one_answer(seed, analyst, balancer, tmp_path, monkeypatch):
+    rng, source = np.random.default_rng(seed), tmp_path / "source.csv"
+    table(rng).to_csv(source, index=False)
+    recipe = random_recipe(source, rng)
+    unfitted_recipe(recipe, built_ins()).write(unfitted := tmp_path / "unfitted.json")
+    test_output = ["--test-output", tmp_path / "run-test.csv"] if recipe.hold_out else []
+    flags = ["--recipe", unfitted, "--provenance", "--save-recipe", fitted := tmp_path / "fitted.json"]
+    balancer("run", source, "-o", tmp_path / "run.csv", *flags, *test_output)
+    files = ["run.csv", *(["run-test.csv"] if recipe.hold_out else [])]
+
+    analyst.open(source)
+    analyst.will_choose(unfitted)
+    analyst.menu("Open a recipe")
+    analyst.press("Export…")
+    dialog = analyst.dialog(ExportDialog)
+    dialog.file.setText(str(tmp_path / "window.csv"))
+    analyst.pick(dialog.decimal, "Point: 1.5")
+    analyst.click(dialog.provenance)
+    analyst.click(dialog.export)
+    for name in files:
+        assert (tmp_path / name.replace("run", "window")).read_bytes() == (tmp_path / name).read_bytes()
+
+    whole = balancer("apply", fitted, source, "-o", tmp_path / "whole.csv").err
+    applied, ran = read(tmp_path / "whole.csv"), pd.concat([read(tmp_path / name) for name in files])
+    real = ran[ran["_origin"] == "real"]
+    assert_same_cells(applied.iloc[real["_row"].astype(int) - 1], real.iloc[:, :-4])
+
+    frame = pd.read_csv(source, float_precision="round_trip")
+    assert_same_cells(read(io.StringIO(Recipe.load(fitted).apply(frame).to_csv(index=False))), applied)
+
+    monkeypatch.setattr(parts_reader, "PART_BYTES", 2500)
+    streamed = balancer("apply", fitted, source, "-o", tmp_path / "streamed.csv").err
+    assert_same_cells(read(tmp_path / "streamed.csv"), applied)
+    assert sorted(streamed.splitlines()[:-1]) == sorted(whole.splitlines()[:-1])
+    assert json.loads(fitted.read_text())["steps"]
