@@ -21,9 +21,11 @@ class AlongRows(Normaliser):
 
     def fit(self, values: Floats, labels: Ints | None, context: Context) -> State:
         if len(context.columns) == 1:
-            context.warn(
-                f"It compares the cells of a row, and '{context.columns[0]}' is its only column, "
-                "so the sizes of the values may be lost. Give the step more columns."
+            context.note(
+                "only_one_column",
+                "It compares the cells of a row, and {columns} is its only column, so the sizes of "
+                "the values may be lost. Give the step more columns.",
+                columns=context.columns,
             )
         return State()
 

@@ -3,7 +3,7 @@ from typing import Annotated, Literal, Self
 import numpy as np
 from pydantic import Field, model_validator
 
-from balancer_gui.api import ColumnNormaliser, Context, Floats, Ints, Purpose, Slider, State, counted
+from balancer_gui.api import ColumnNormaliser, Context, Floats, Ints, Purpose, Slider, State
 
 from .percentiles import percentiles
 
@@ -57,9 +57,13 @@ class Clip(ColumnNormaliser):
         shares = (25, 75) if self.limits == "iqr" else (self.quantile_min, self.quantile_max)
         lower, upper = percentiles(values, shares, context)
         if lower == upper:
-            context.warn(
-                f"most of its values are {lower:.10g}, and clipping would leave no others, "
-                "so it is left as it is."
+            context.note(
+                "too_alike_to_clip",
+                "Column {columns}: most of its values are {usual:.10g}, and clipping would leave no "
+                "others, so it is left as it is.",
+                usual=lower,
+                merged="In {columns:# column|# columns} most values are the same, and clipping would leave "
+                "no others, so each is left as it is: {columns}.",
             )
             return Fences()
         beyond = self.reach * (upper - lower) if self.limits == "iqr" else 0.0
@@ -69,8 +73,14 @@ class Clip(ColumnNormaliser):
         if state.lower is None or state.upper is None:
             return values
         if count := np.count_nonzero((values < state.lower) | (values > state.upper)):
-            context.warn(
-                f"{counted(count, 'value was', 'values were')} clipped to between "
-                f"{state.lower:.10g} and {state.upper:.10g}."
+            context.note(
+                "values_clipped",
+                "Column {columns}: {count:# value was|# values were} clipped to between {lower:.10g} "
+                "and {upper:.10g}.",
+                count=int(count),
+                lower=state.lower,
+                upper=state.upper,
+                merged="{count:# value was|# values were} clipped in {columns:# column|# columns}: "
+                "{columns}.",
             )
         return np.clip(values, state.lower, state.upper)

@@ -3,7 +3,7 @@ from typing import Literal
 import numpy as np
 from pydantic import Field
 
-from balancer_gui.api import ColumnNormaliser, Context, Floats, Ints, Purpose, State, counted, mean_and_sd
+from balancer_gui.api import ColumnNormaliser, Context, Floats, Ints, Purpose, State, mean_and_sd
 
 
 class Filler(State):
@@ -46,5 +46,11 @@ class FillMissing(ColumnNormaliser):
         gaps = np.isnan(values)
         if not gaps.any():
             return values
-        context.warn(f"{counted(gaps.sum(), 'gap was', 'gaps were')} filled with {state.filler:.10g}.")
+        context.note(
+            "gaps_filled",
+            "Column {columns}: {count:# gap was|# gaps were} filled with {filler:.10g}.",
+            count=int(gaps.sum()),
+            filler=state.filler,
+            merged="{count:# gap was|# gaps were} filled in {columns:# column|# columns}: {columns}.",
+        )
         return np.where(gaps, state.filler, values)

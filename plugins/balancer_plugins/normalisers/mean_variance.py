@@ -3,7 +3,7 @@ import math
 import numpy as np
 from pydantic import Field
 
-from balancer_gui.api import ColumnNormaliser, Context, Floats, Ints, Purpose, State, counted, mean_and_sd
+from balancer_gui.api import ColumnNormaliser, Context, Floats, Ints, Purpose, State, mean_and_sd
 
 from .ml_net import FixZero, UseCdf, bell_score, bell_share
 
@@ -82,18 +82,38 @@ class LogMeanVariance(ColumnNormaliser):
     def fit_column(self, values: Floats, labels: Ints | None, context: Context) -> Moments:
         mean, sd = mean_and_sd(np.log(values[values > 0]))
         if sd == 0:
-            context.warn("it has fewer than two different values above 0, so its logarithms have no spread.")
+            context.note(
+                "logarithms_without_spread",
+                "Column {columns}: it has fewer than two different values above 0, so its logarithms "
+                "have no spread.",
+                merged="{columns:# column has|# columns have} fewer than two different values above 0, so "
+                "the logarithms have no spread: {columns}.",
+            )
         return Moments(mean=mean, sd=sd)
 
     def transform_column(self, values: Floats, state: Moments, context: Context) -> Floats:
         if self.mlnet_compatible and not self.use_cdf:
             return state.score(values, self.fix_zero)
         no_logarithm = values <= 0
-        if count := no_logarithm.sum():
-            context.warn(
-                f"{counted(count, 'value is', 'values are')} 0 or less, with no logarithm, "
-                f"and became {'0' if self.use_cdf else 'missing'}."
-            )
+        if count := int(no_logarithm.sum()):
+            if self.use_cdf:
+                context.note(
+                    "no_logarithm_became_zero",
+                    "Column {columns}: {count:# value is|# values are} 0 or less, with no logarithm, and "
+                    "became 0.",
+                    count=count,
+                    merged="In {columns:# column|# columns}, {count:# value is|# values are} 0 or less, with "
+                    "no logarithm, and became 0: {columns}.",
+                )
+            else:
+                context.note(
+                    "no_logarithm_became_missing",
+                    "Column {columns}: {count:# value is|# values are} 0 or less, with no logarithm, and "
+                    "became missing.",
+                    count=count,
+                    merged="In {columns:# column|# columns}, {count:# value is|# values are} 0 or less, with "
+                    "no logarithm, and became missing: {columns}.",
+                )
         scores = state.score(np.log(np.where(no_logarithm, 1.0, values)))
         if self.use_cdf:
             return np.where(no_logarithm | (state.sd == 0), 0.0, bell_share(scores))

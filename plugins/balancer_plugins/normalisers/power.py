@@ -58,9 +58,13 @@ class Power(ColumnNormaliser):
 
     def transform_column(self, values: Floats, state: PowerFit, context: Context) -> Floats:
         if self.family == "box_cox" and (count := np.count_nonzero(values <= 0)):
-            context.warn(
-                f"{counted(count, 'value is', 'values are')} 0 or less, which Box-Cox cannot take, "
-                "and became missing."
+            context.note(
+                "box_cox_not_positive",
+                "Column {columns}: {count:# value is|# values are} 0 or less, which Box-Cox cannot "
+                "take, and became missing.",
+                count=int(count),
+                merged="In {columns:# column|# columns}, {count:# value is|# values are} 0 or less, which "
+                "Box-Cox cannot take, and became missing: {columns}.",
             )
             values = np.where(values > 0, values, np.nan)
         bent = PowerCurve(self.family == "box_cox", state.pivot).bend(values, state.power)

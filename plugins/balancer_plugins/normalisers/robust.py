@@ -41,10 +41,24 @@ class Robust(ColumnNormaliser):
     def fit_column(self, values: Floats, labels: Ints | None, context: Context) -> Middle:
         low, median, high = percentiles(values, [self.quantile_min, 50, self.quantile_max], context)
         if low == high:
-            context.warn(
-                f"both of its percentiles are {low:.10g}, so there is no range to divide by. "
-                f"It is {'only centred' if self.center else 'left as it is'}."
-            )
+            if self.center:
+                context.note(
+                    "no_range_only_centred",
+                    "Column {columns}: both of its percentiles are {percentile:.10g}, so there is no "
+                    "range to divide by. It is only centred.",
+                    percentile=low,
+                    merged="In {columns:# column|# columns} both percentiles are equal, so there is no range "
+                    "to divide by: {columns}. Each is only centred.",
+                )
+            else:
+                context.note(
+                    "no_range_left_alone",
+                    "Column {columns}: both of its percentiles are {percentile:.10g}, so there is no "
+                    "range to divide by. It is left as it is.",
+                    percentile=low,
+                    merged="In {columns:# column|# columns} both percentiles are equal, so there is no range "
+                    "to divide by: {columns}. Each is left as it is.",
+                )
         return Middle(centre=median if self.center else 0.0, unit=(high - low) or 1.0)
 
     def transform_column(self, values: Floats, state: Middle, context: Context) -> Floats:

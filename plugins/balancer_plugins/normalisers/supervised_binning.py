@@ -46,7 +46,13 @@ class SupervisedBinning(Binning):
             for offer in column.best_cut(first, cut + 1) + column.best_cut(cut + 1, end):
                 heapq.heappush(waiting, offer)
         if not cuts:
-            context.warn("no border helps to tell the classes apart, so it is one bin and becomes 0.")
+            context.note(
+                "no_useful_border",
+                "Column {columns}: no border helps to tell the classes apart, so it is one bin and "
+                "becomes 0.",
+                merged="In {columns:# column|# columns} no border helps to tell the classes apart, so each "
+                "is one bin and becomes 0: {columns}.",
+            )
         return Bins.after(np.array(sorted(cuts), np.intp), distinct)
 
 

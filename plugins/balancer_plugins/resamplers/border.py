@@ -10,14 +10,22 @@ class BorderSmote(Smote):
         """For each member, the share of its `k` nearest rows that belong to other classes."""
         around = context.neighbours(rows, k, of=members, distance=self.distance)
         if around.k < k:
-            context.warn(
-                f"The table has {len(rows)} rows, so {around.k} neighbours judge the border, not {k}."
+            context.note(
+                "border_neighbours_lowered",
+                "The table has {size} rows, so {lowered:# neighbour judges|# neighbours judge} the "
+                "border, not {k}.",
+                size=len(rows),
+                lowered=around.k,
+                k=k,
             )
         return (rows.labels[around.nearest] != rows.labels[members[0]]).mean(axis=1)
 
     def plain_smote_parents(self, rows: Rows, members: Ints, context: Context) -> tuple[Neighbours, Floats]:
-        context.warn(
-            f"Class '{rows.class_names[rows.labels[members[0]]]}' has no rows on a border with another "
-            "class, so it grows by plain SMOTE."
+        context.note(
+            "no_border_rows",
+            "Class {classes} has no rows on a border with another class, so it grows by plain SMOTE.",
+            classes=[rows.class_names[rows.labels[members[0]]]],
+            merged="{classes:# class has|# classes have} no rows on a border with another class, so "
+            "plain SMOTE grows them: {classes}.",
         )
         return Smote.first_parents(self, rows, members, context)

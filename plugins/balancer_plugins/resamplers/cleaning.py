@@ -42,13 +42,20 @@ class Cleaner(Resampler):
             )
         dropped = self.misplaced(rows, context)
         if not len(dropped):
-            context.warn("It found no row to remove.")
+            context.note("nothing_removed", "It found no row to remove.")
         return Change(dropped=dropped)
 
     def voters(self, rows: Rows, k: int, of: Ints, context: Context, among: Ints | None = None) -> Ints:
         found = context.neighbours(rows, k, of=of, among=among, distance=self.distance)
         if found.k < k:
-            context.warn(f"There are only {found.k + 1} rows, so k was lowered from {k} to {found.k}.")
+            context.note(
+                "k_lowered_for_table",
+                "There are only {size} rows, so k was lowered from {k} to {lowered}.",
+                size=found.k + 1,
+                k=k,
+                lowered=found.k,
+                merged="Too few rows were left in {notes} rounds, so k was lowered for them.",
+            )
         return found.nearest
 
 
@@ -63,8 +70,10 @@ def removable_classes(rows: Rows, classes: Classes, context: Context) -> NDArray
         spared = smallest_class(rows)
         removable[spared] = False
         if (rows.counts[removable] == rows.counts[spared]).any():
-            context.warn(
-                f"Several classes are equally small. Only the first, '{rows.class_names[spared]}', is spared."
+            context.note(
+                "smallest_class_tied",
+                "Several classes are equally small. Only the first, {classes}, is spared.",
+                classes=[rows.class_names[spared]],
             )
     return removable
 

@@ -21,5 +21,5 @@ class DropDuplicates(Resampler):
         context.progress(0)
         repeats = np.flatnonzero(rows.first_equal() != np.arange(len(rows)))
         if not len(repeats):
-            context.warn("No two rows are equal, so none is removed.")
+            context.note("no_duplicates", "No two rows are equal, so none is removed.")
         return Change(dropped=repeats)

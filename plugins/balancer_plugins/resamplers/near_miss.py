@@ -3,7 +3,7 @@ from typing import Annotated, Literal
 import numpy as np
 from pydantic import Field
 
-from balancer_gui.api import Context, Distance, Ints, Refusal, Rows, Slider, counted
+from balancer_gui.api import Context, Distance, Ints, Refusal, Rows, Slider
 
 from .shrinking import Shrinker
 
@@ -60,17 +60,28 @@ class NearMiss(Shrinker):
             )
             members, context = np.unique(around.nearest), context.part(0.5, 1)
             if len(members) < count:
-                context.warn(
-                    f"Only {counted(len(members), 'row')} of class '{rows.class_names[label]}' made the "
-                    "shortlist. Lengthen the shortlist to keep more."
+                context.note(
+                    "short_shortlist",
+                    "Only {count:# row|# rows} of class {classes} made the shortlist. Lengthen the "
+                    "shortlist to keep more.",
+                    classes=[rows.class_names[label]],
+                    count=len(members),
+                    merged="In {classes:# class|# classes} too few rows made the shortlist: {classes}. "
+                    "Lengthen the shortlist to keep more.",
                 )
         found = context.neighbours(
             rows, self.k, of=members, among=small, distance=self.distance, farthest=self.version == 2
         )
         if found.k < self.k:
-            context.warn(
-                f"Class '{rows.class_names[smallest]}' has {counted(len(small), 'row')}, "
-                f"so k was lowered from {self.k} to {found.k}."
+            context.note(
+                "k_lowered_for_smallest_class",
+                "Class {classes} has {size:# row|# rows}, so k was lowered from {k} to {lowered}.",
+                classes=[rows.class_names[smallest]],
+                size=len(small),
+                k=self.k,
+                lowered=found.k,
+                merged="{classes:# class has|# classes have} too few rows for k = {k}, so it was lowered: "
+                "{classes}.",
             )
         totals = found.distances.sum(axis=1)
         return members[np.argsort(-totals if self.version == 3 else totals, kind="stable")[:count]]

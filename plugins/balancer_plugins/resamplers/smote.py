@@ -16,7 +16,6 @@ from balancer_gui.api import (
     Resampler,
     Rows,
     Slider,
-    counted,
     grow_classes,
     interpolate,
     share_out,
@@ -38,6 +37,15 @@ Categories = Annotated[
         "combinations. Vote takes each one from the majority of the neighbours (SMOTE-NC).",
     ),
 ]
+
+_K_LOWERED = (
+    "Class {classes} has {size} rows, so k was lowered: it uses {lowered:# neighbour|# "
+    "neighbours} instead of {k}."
+)
+_K_LOWERED_TO_A_LINE = (
+    "Class {classes} has {size} rows, so k was lowered: it uses {lowered:# neighbour|# "
+    "neighbours} instead of {k}. Its new rows all lie on one line."
+)
 
 
 class Smote(Resampler):
@@ -88,10 +96,14 @@ class Smote(Resampler):
         neighbours = context.neighbours(rows, self.k, of=parents, among=members, distance=self.distance)
         if neighbours.k < self.k:
             on_a_line = len(members) == 2 and self.placement == "line"
-            context.warn(
-                f"Class '{rows.class_names[rows.labels[members[0]]]}' has {len(members)} rows, "
-                "so k was lowered: "
-                f"it uses {counted(neighbours.k, 'neighbour')} instead of {self.k}."
-                + (" Its new rows all lie on one line." if on_a_line else "")
+            context.note(
+                "k_lowered_for_class",
+                _K_LOWERED_TO_A_LINE if on_a_line else _K_LOWERED,
+                classes=[rows.class_names[rows.labels[members[0]]]],
+                size=len(members),
+                k=self.k,
+                lowered=neighbours.k,
+                merged="{classes:# class has|# classes have} too few rows for k = {k}, so it was lowered for "
+                "them: {classes}.",
             )
         return neighbours

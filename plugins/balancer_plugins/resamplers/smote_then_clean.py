@@ -26,7 +26,9 @@ class SmoteThenClean(Smote):
     def resample(self, rows: Rows, context: Context) -> Change:
         grown = super().resample(rows, context.part(0, 0.2))
         if np.count_nonzero(rows.counts) < 2:
-            context.warn("The target has only one class, so there is no border to clean.")
+            context.note(
+                "no_border_to_clean", "The target has only one class, so there is no border to clean."
+            )
             return grown
         return replace(
             grown, dropped=self.cleaner().misplaced(rows.extended(grown.added), context.part(0.2, 1))
