@@ -36,7 +36,27 @@ class Examples:
 
 
 def filled(template: str, values: Mapping[str, Any]) -> str:
-    return _Filler().vformat(template, (), values)
+    filler, pieces = _Filler(), []
+    for literal, name, spec, conversion in filler.parse(template):
+        pieces.append(literal)
+        if name is None:
+            continue
+        value = filler.get_field(name, (), values)[0]
+        if spec and "|" in spec:
+            # The form is chosen before it is filled, since a name in it may hold '|' or '#'.
+            pieces.append(filled(_singular_or_plural(spec, value), values))
+        else:
+            pieces.append(
+                filler.format_field(filler.convert_field(value, conversion), filled(spec or "", values))
+            )
+    return "".join(pieces)
+
+
+def _singular_or_plural(forms: str, value: Any) -> str:
+    items = _as_examples(value)
+    count = value if items is None else items.total
+    singular, _, plural = forms.partition("|")
+    return (singular if count == 1 else plural).replace("#", f"{count:,}")
 
 
 class _Filler(Formatter):
@@ -48,11 +68,7 @@ class _Filler(Formatter):
         return Examples(tuple(self.convert_field(item, "q") for item in items.first), items.total)
 
     def format_field(self, value: Any, format_spec: str) -> str:
-        items = _as_examples(value)
-        if "|" in format_spec:
-            count = value if items is None else items.total
-            return format_spec.split("|")[count != 1].replace("#", f"{count:,}")
-        if items is not None:
+        if (items := _as_examples(value)) is not None:
             return listed([format(item, format_spec) for item in items.first], MOST_LISTED, items.total)
         is_count = isinstance(value, Integral) and not isinstance(value, bool)
         return format(value, format_spec or ("," if is_count else ""))
