@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from PySide6.QtWidgets import QFormLayout, QWidget
 
-from ...api.phrases import listed, shortened_apart
+from ...api.phrases import shortened_apart
 from ...api.resampling.amounts import Amount
 from ...engine.plugins.options import Option
 from ...engine.result import Outcome
@@ -19,6 +19,7 @@ _FORMS = {
     "Count for each class": "counts",
 }
 _MOST_CLASSES = 30
+_MOST_SIZES = 8
 
 
 class AmountEditor(Editor):
@@ -72,7 +73,9 @@ class AmountEditor(Editor):
             f"{short[j]}: {before[j]:,}" + (f" → {asked[j]:,}" if asked[j] != before[j] else "")
             for j in ranked
         ]
-        self.sizes.setText(listed(sizes, most=8).replace(" and ", ", ") if outcome.error is None else "")
+        if len(sizes) > _MOST_SIZES:
+            sizes[_MOST_SIZES:] = [f"{len(sizes) - _MOST_SIZES:,} more"]
+        self.sizes.setText(", ".join(sizes) if outcome.error is None else "")
         had = {names[j]: int(before[j]) for j in ranked[-_MOST_CLASSES:]} if with_editors else {}
         if list(had) != list(self.counts):
             self._make_count_editors(had, top=int(before.max(initial=1)))
