@@ -1,7 +1,6 @@
 """Small widgets in the window's style. Each shows a table's text as it is, never as markup."""
 
 import html
-import re
 from collections.abc import Callable, Iterable, Sequence
 from typing import Any, Literal, TypeVar
 
@@ -53,11 +52,6 @@ def label(
 def tooltip(text: str) -> str:
     """Tooltips guess whether they hold HTML, so they are always given HTML."""
     return f"<p>{html.escape(text)}</p>" if text else ""
-
-
-def without_flags(note: str) -> str:
-    """Notes name the command line's flag in brackets, which means nothing in the window."""
-    return re.sub(r" \(--[a-z-]+\)(?=[.,])", "", note)
 
 
 def escape_ampersands(text: str) -> str:

@@ -42,9 +42,10 @@ class ExportTableActions:
 
         def done(copied: tuple[str, list[Note]]) -> None:
             QApplication.clipboard().setText(copied[0])
-            advice = " Use them only for training: a test set split off now would mislead."
-            message = f"Copied {counted(len(result.last), 'row')}.{advice if delivery_notes(result) else ''}"
-            self._writer.report(message, copied[1])
+            sentences = [f"Copied {counted(len(result.last), 'row')}."]
+            if delivery_notes(result):
+                sentences.append("Use them only for training: a test set split off now would mislead.")
+            self._writer.report(" ".join(sentences), copied[1])
 
         if not warn_if_blocked(self._window, result.notes):
             self._writer.prepare(work, "Copying", done)

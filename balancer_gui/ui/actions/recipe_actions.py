@@ -20,9 +20,10 @@ from ..dialogs.file_dialogs import RECIPES, TABLES, ask_to_open, ask_to_save, st
 from ..state.document import Document
 from .background_writer import BackgroundWriter
 
-_UNFITTED = Note.plain(
+_UNFITTED = Note.of(
+    "recipe_not_fitted",
     "Not every step has run, so the recipe has no fitted numbers. It can be opened and run, but not yet "
-    "applied to another file. Save it again once the steps have run."
+    "applied to another file. Save it again once the steps have run.",
 )
 
 

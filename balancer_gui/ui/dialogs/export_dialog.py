@@ -14,7 +14,7 @@ from ...tables.settings import SEPARATORS
 from ...tables.writing import Dialect
 from ..state.examples import FOLDER
 from ..state.saved_preferences import SavedPreferences
-from ..widgets import STRETCH, Picker, button, column, label, named, row, tooltip, without_flags
+from ..widgets import STRETCH, Picker, button, column, label, named, row, tooltip
 from .messages import confirm
 
 FORMATS = {
@@ -71,7 +71,7 @@ class ExportDialog(QDialog):
         column(
             label(f"{counted(len(last), 'row')}: {len(last.real):,} real, {len(last.new):,} new", "heading"),
             form,
-            *(label(without_flags(note.text), "muted", wrap=True) for note in delivery_notes(self._result)),
+            *(label(note.text, "muted", wrap=True) for note in delivery_notes(self._result)),
             self.problem,
             STRETCH,
             row(STRETCH, button("Cancel", self.reject), self.export),

@@ -16,7 +16,7 @@ from ...tables.settings import SEPARATORS, Reading, TableSettings
 from ...tables.sheet import Source
 from ...tables.table import TableMaker
 from ..state.saved_preferences import SavedPreferences
-from ..widgets import STRETCH, Picker, ReadOnlyTable, button, column, label, named, row, without_flags
+from ..widgets import STRETCH, Picker, ReadOnlyTable, button, column, label, named, row
 from ..workers import Worker
 
 _CODE_PAGES = {
@@ -123,7 +123,7 @@ class ImportDialog(QDialog):
     def _show(self, preview: _Preview) -> None:
         source, self._names = preview.source, preview.names
         self.preview.fill(preview.rows)
-        self.summary.setText(without_flags(preview.summary))
+        self.summary.setText(preview.summary)
         self.sheet.offer([(name, name) for name in source.sheets], source.sheet)
         self._form.setRowVisible(self.sheet, bool(source.sheets))
         self.separator.setEnabled(source.format in ("csv", "tsv"))
@@ -132,7 +132,7 @@ class ImportDialog(QDialog):
 
     def _show_refusal(self, reason: str) -> None:
         self.preview.fill([])
-        self.summary.setText(without_flags(reason))
+        self.summary.setText(reason)
 
     def _finish(self) -> None:
         if self.keep_page.isEnabled() and self.keep_page.isChecked():

@@ -1,11 +1,12 @@
 """Questions, errors, warnings and advice, each with its one-click remedies."""
 
+from collections.abc import Hashable
 from functools import partial
 
 from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QBoxLayout, QWidget
 
-from ...api.notes import Note
+from ...api.notes import Note, Remedy
 from ...api.phrases import shortened
 from ...engine.result import Result
 from ...insight.advice import Advice, advise
@@ -20,9 +21,9 @@ from ..widgets import (
     scroll_area,
     show_in,
     tool_button,
-    without_flags,
 )
 from ..workers import Worker
+from .note_details import NoteDetails
 
 _FIRST_FEW = 30
 _ORDER = ("question", "error", "advice", "warning", "info")
@@ -38,6 +39,7 @@ class NotesPanel(QWidget):
         self._advised_on: Result | None = None
         self._dismissed: set[str] = set()
         self._clicked: str | None = None
+        self._details_shown: dict[Hashable, int] = {}
         self._area, self._count = scroll_area("Notes", paper=True), label(look="muted")
         column(row(label("Notes", "heading"), STRETCH, self._count), self._area, on=self).setSpacing(3)
         # While a slider is dragged, the picture has the processor to itself.
@@ -55,6 +57,7 @@ class NotesPanel(QWidget):
 
     def _forget_table(self) -> None:
         self._advice, self._dismissed, self._clicked, self._most = [], set(), None, _FIRST_FEW
+        self._details_shown = {}
 
     def _ask_for_advice(self) -> None:
         if (result := self._document.result) is not None:
@@ -69,7 +72,7 @@ class NotesPanel(QWidget):
         clicked, self._clicked = self._clicked, None
         for one in self._advice:
             if one.key == clicked:
-                self._use(self.notes.index(one.note), 0)
+                self._use(one.note, one.note.remedies[0])
 
     def _show(self) -> None:
         if (result := self._document.result) is not None:
@@ -84,36 +87,57 @@ class NotesPanel(QWidget):
                 self._lay_out()
 
     def _lay_out(self) -> None:
-        lines = [self._line(at, note) for at, note in enumerate(self.notes[: self._most])]
+        parts: list[QWidget | QBoxLayout] = []
+        for note in self.notes[: self._most]:
+            parts.append(line := self._line(note))
+            if note.details:
+                parts.append(details := self._details(note))
+                line.addWidget(details.toggle)
         if (rest := len(self.notes) - self._most) > 0:
-            lines.append(row(button(f"Show more ({rest:,} left)", self._show_more), STRETCH))
-        show_in(self._area, *lines or [row(label("Nothing to note.", "muted"))])
+            parts.append(row(button(f"Show more ({rest:,} left)", self._show_more), STRETCH))
+        bar = self._area.verticalScrollBar()
+        scrolled = bar.value()
+        show_in(self._area, *parts or [label("Nothing to note.", "muted")])
+        if any(self._details_shown.get(_sort_of(note)) for note in self.notes):
+            bar.setValue(scrolled)  # The analyst is working down the parts, one remedy after another.
         self._count.setText(f"{len(self.notes):,}" if self.notes else "")
 
-    def _line(self, at: int, note: Note) -> QBoxLayout:
-        line = row(
-            icon_label(note.level, note.level.capitalize()), label(without_flags(note.text), wrap=True)
-        )
+    def _line(self, note: Note) -> QBoxLayout:
+        line = row(icon_label(note.level, note.level.capitalize()), label(note.text, wrap=True))
         line.setStretch(1, 1)
         buttons = row() if len(note.remedies) < 2 else column()
-        for position, remedy in enumerate(note.remedies):
-            buttons.addWidget(button(shortened(remedy.label, 32), partial(self._use, at, position)))
+        for remedy in note.remedies:
+            buttons.addWidget(button(shortened(remedy.label, 32), partial(self._use, note, remedy)))
         if key := self._key_of(note):
             buttons.addWidget(tool_button("dismiss", "Dismiss this advice", partial(self._dismiss, key)))
         line.addLayout(buttons)
         return line
 
+    def _details(self, note: Note) -> NoteDetails:
+        sort = _sort_of(note)
+        details = NoteDetails(self._area, note.details, self._line, self._details_shown.get(sort, 0))
+        details.shown_changed.connect(lambda count: self._details_shown.update({sort: count}))
+        return details
+
     def _key_of(self, note: Note) -> str | None:
         return next((advice.key for advice in self._advice if advice.note == note), None)
 
-    def _use(self, at: int, position: int) -> None:
-        note, recipe = self.notes[at], self._document.recipe
+    def _use(self, note: Note, remedy: Remedy) -> None:
+        recipe = self._document.recipe
         if (key := self._key_of(note)) and (self._advised_on is None or self._advised_on.recipe != recipe):
-            self._clicked = (
-                key  # It was worked out for other steps. If it still holds for these, it is used then.
-            )
+            # It was worked out for other steps. If it still holds for these, it is used then.
+            self._clicked = key
         else:
-            self._document.edit(note.remedies[position].edit(recipe), f"'{note.remedies[position].label}'")
+            current = self._current(note, remedy)
+            self._document.edit(current.edit(recipe), f"'{remedy.label}'")
+
+    def _current(self, note: Note, remedy: Remedy) -> Remedy:
+        """A line is kept while its note reads the same, but the latest note has the edit for these steps."""
+        for latest in self.notes:
+            for candidate in (latest, *latest.details):
+                if candidate == note:
+                    return candidate.remedies[note.remedies.index(remedy)]
+        return remedy
 
     def _dismiss(self, key: str) -> None:
         self._dismissed.add(key)
@@ -123,3 +147,8 @@ class NotesPanel(QWidget):
     def _show_more(self) -> None:
         self._most += _FIRST_FEW
         self._lay_out()
+
+
+def _sort_of(note: Note) -> Hashable:
+    """What stays the same in a merged note while its parts are settled."""
+    return note.kind, note.level, note.step, note.among

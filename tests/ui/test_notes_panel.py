@@ -1,0 +1,64 @@
+"""Merged notes unfold, and a name in a note or an editor is shown as it is."""
+
+import pytest
+from PySide6.QtWidgets import QLabel, QScrollArea
+
+from balancer_gui.api.note_merging import merged
+from balancer_gui.api.notes import Note, Remedy
+from balancer_gui.engine.plugins.catalogue import Catalogue
+from tests.support import TWO_CLASSES, blobs
+
+
+def labels(widget):
+    return [label.text() for label in widget.findChildren(QLabel) if label.isVisible()]
+
+
+def part(number):
+    remedy = Remedy(f"Use seed {number}", lambda recipe: recipe.but(seed=number))
+    return Note.of("small", "Class {classes} is small.", "warning", classes=[f"c{number}"], remedies=[remedy])
+
+
+def test_a_merged_note_unfolds_by_pages_and_each_part_has_its_remedy(analyst, monkeypatch):
+    def notes(_):
+        return merged(part(number) for number in range(1, 901) if number != analyst.document.recipe.seed)
+
+    def parts_shown():
+        return [text for text in labels(panel) if text.endswith("is small.")]
+
+    monkeypatch.setattr(Catalogue, "notes", property(notes))
+    analyst.open(TWO_CLASSES)
+    panel = analyst.space.notes
+    assert "899 more classes" in analyst.notes()
+    assert parts_shown() == []
+    analyst.press("Show 900 details")
+    assert parts_shown() == [f"Class 'c{number}' is small." for number in range(1, 21)]
+    analyst.press("Show more details (880 left)")
+    assert len(parts_shown()) == 40
+    assert len(panel.findChildren(QLabel)) < 100
+
+    bar = panel.findChild(QScrollArea).verticalScrollBar()
+    bar.setValue(500)
+    analyst.press("Use seed 33")
+    analyst.settle(fully=True)
+    assert analyst.result.recipe.seed == 33
+    assert "Class 'c33' is small." not in parts_shown()
+    assert (len(parts_shown()), bar.value()) == (40, 500)
+    analyst.press("Hide details")
+    assert parts_shown() == []
+    assert analyst.buttons("Show 899 details")
+
+
+@pytest.mark.parametrize("name", ["R and D", "x (--fast), {y}"])
+def test_a_class_is_shown_by_its_name(analyst, tmp_path, name):
+    blobs([12, 3]).replace({"b": name}).to_csv(tmp_path / "t.csv", index=False)
+    analyst.open(tmp_path / "t.csv")
+    analyst.add("smote")
+    assert analyst.editor("amount").sizes.text() == f"a: 12, {name}: 3 → 12"
+    assert any(f"Class '{name}' has 3 rows" in text for text in labels(analyst.space.notes))
+
+
+def test_the_sizes_of_many_classes_end_with_how_many_more(analyst, tmp_path):
+    blobs([6] * 10).to_csv(tmp_path / "t.csv", index=False)
+    analyst.open(tmp_path / "t.csv")
+    analyst.add("smote")
+    assert analyst.editor("amount").sizes.text() == ", ".join([*(f"{n}: 6" for n in "abcdefgh"), "2 more"])
