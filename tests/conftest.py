@@ -50,6 +50,11 @@ def balancer(capsys):
     return run
 
 
+def pytest_addoption(parser):
+    parser.addoption("--walk-actions", type=int, default=100, help="how long the window's random walk is")
+    parser.addoption("--walk-seed", type=int, default=0, help="which actions the window's random walk takes")
+
+
 def pytest_collection_modifyitems(items):
     """The longest test goes first, so that the other process runs the rest meanwhile."""
     items.sort(key=lambda item: "random_walk" not in item.name)

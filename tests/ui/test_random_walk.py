@@ -1,4 +1,4 @@
-"""2,000 seeded actions, most of them without waiting for the last one to finish."""
+"""Seeded actions, most of them without waiting for the last one. `tests.long.random_walk` takes more."""
 
 import gc
 import random
@@ -18,8 +18,8 @@ from tests.ui.analyst import spin
 
 
 class Walk:
-    def __init__(self, analyst, folder):
-        self.analyst, self.rng, self.folder, self.exports = analyst, random.Random(0), folder, 0
+    def __init__(self, analyst, folder, seed):
+        self.analyst, self.rng, self.folder, self.exports = analyst, random.Random(seed), folder, 0
         blobs([60, 20, 2], columns=3).to_csv(folder / "three.csv", index=False)
         self.files = [TWO_CLASSES, folder / "three.csv", DATA / "saved-forms" / "turkish-excel.csv"]
         self.files += [EXAMPLES / "height-salary.csv", folder / "absent.csv"]
@@ -113,16 +113,17 @@ class Walk:
         return sys.getallocatedblocks(), len(self.analyst.window.findChildren(QObject))
 
 
-def test_a_random_walk_ends_with_no_crash_stale_picture_or_leak(analyst, tmp_path):
-    walk, memory = Walk(analyst, tmp_path), []
+def test_a_random_walk_ends_with_no_crash_stale_picture_or_leak(analyst, tmp_path, pytestconfig):
+    actions, seed = pytestconfig.getoption("walk_actions"), pytestconfig.getoption("walk_seed")
+    walk, memory, half = Walk(analyst, tmp_path, seed), [], actions // 2
     analyst.open(TWO_CLASSES)
     for _ in range(2):
-        for _ in range(20):
-            walk.take(50)
+        for taken in range(0, half, 50):
+            walk.take(min(50, half - taken))
             walk.check_picture()
         memory.append(walk.memory())
     (blocks, objects), (later_blocks, later_objects) = memory
     assert later_blocks < blocks * 1.02
     assert later_objects < objects + 30
-    assert len(list(tmp_path.glob("[0-9]*"))) > 10
+    assert len(list(tmp_path.glob("[0-9]*"))) > actions // 200
     assert not list(tmp_path.glob(".*"))
