@@ -177,7 +177,7 @@ def show_in(area: QScrollArea, *parts: QWidget | QLayout | None, margin: int = 6
     if old := area.takeWidget():
         old.setParent(area)
         old.deleteLater()
-    content = QWidget()
+    content = QWidget(area.viewport())  # A later change of parent would style all its parts again.
     content.setProperty("paper", area.property("paper"))
     column(*parts, STRETCH, on=content, margin=margin)
     area.setWidget(content)

@@ -81,7 +81,7 @@ class Window(QMainWindow):
     def workspace(self) -> "Workspace":
         from .workspace import Workspace  # It brings in pyqtgraph, which the first window need not wait for.
 
-        workspace = Workspace(self.document)
+        workspace = Workspace(self._pages, self.document)
         self._pages.addWidget(workspace)
         return workspace
 

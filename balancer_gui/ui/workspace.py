@@ -19,10 +19,12 @@ from .views.scatter_view import ScatterView
 from .views.table_view import TableView
 from .widgets import column, named
 
+_FIRST_SIZES = {"whole": [330, 940], "side": [175, 150, 275], "main": [490, 150], "foot": [320, 620]}
+
 
 class Workspace(QWidget):
-    def __init__(self, document: Document) -> None:
-        super().__init__()
+    def __init__(self, parent: QWidget, document: Document) -> None:
+        super().__init__(parent)
         self._document, self._splitters = document, dict[str, QSplitter]()
         self.columns = ColumnsPanel(document)
         self.steps = StepsPanel(document)
@@ -38,20 +40,9 @@ class Workspace(QWidget):
         self.tabs = named(QTabWidget(documentMode=True), "Views")
         named(self.tabs.tabBar(), "Views").setDrawBase(False)
         self.tabs.setCornerWidget(self.viewed)
-        self.tabs.addTab(self.scatter, "Scatter")
-        self.tabs.addTab(self.distributions, "Distributions")
-        self.tabs.addTab(self.table, "Table")
-        self.tabs.addTab(self.checks, "Checks")
-        self.tabs.addTab(self.evaluation, "Did it help?")
+        self._lay_out()
         self.tabs.currentChanged.connect(self._follow_tab)
         self.checks.counted.connect(self._count_on_tab)
-        down, across = Qt.Orientation.Vertical, Qt.Orientation.Horizontal
-        side = self._split("side", down, {self.columns: 175, self.steps: 150, self.options: 275})
-        foot = self._split("foot", across, {self.classes: 320, self.notes: 620})
-        main = self._split("main", down, {self.tabs: 490, foot: 150})
-        whole = self._split("whole", across, {side: 330, main: 940})
-        whole.setStretchFactor(1, 1)
-        column(whole, on=self, margin=6)
         document.recipe_changed.connect(self._lock_while_loading)
 
     def with_figure(self, use: Callable[[Figure], object]) -> None:
@@ -66,13 +57,36 @@ class Workspace(QWidget):
     def layout_state(self) -> dict[str, str]:
         return {name: bytes(s.saveState().toBase64().data()).decode() for name, s in self._splitters.items()}
 
-    def _split(self, name: str, direction: Qt.Orientation, sizes: dict[QWidget, int]) -> QSplitter:
-        self._splitters[name] = splitter = QSplitter(direction, childrenCollapsible=False, handleWidth=8)
-        for part in sizes:
-            splitter.addWidget(part)
-        splitter.setSizes(list(sizes.values()))
-        saved = self._document.preferences.current.layout.get(name, "")
-        splitter.restoreState(QByteArray.fromBase64(saved.encode()))
+    def _lay_out(self) -> None:
+        """From the outside in, since Qt styles a widget and all its parts anew at each change of parent."""
+        down, across = Qt.Orientation.Vertical, Qt.Orientation.Horizontal
+        whole = self._add_splitter("whole", across, self)
+        column(whole, on=self, margin=6)
+        side = self._add_splitter("side", down, whole)
+        for panel in (self.columns, self.steps, self.options):
+            side.addWidget(panel)
+        main = self._add_splitter("main", down, whole)
+        main.addWidget(self.tabs)
+        self.tabs.addTab(self.scatter, "Scatter")
+        self.tabs.addTab(self.distributions, "Distributions")
+        self.tabs.addTab(self.table, "Table")
+        self.tabs.addTab(self.checks, "Checks")
+        self.tabs.addTab(self.evaluation, "Did it help?")
+        foot = self._add_splitter("foot", across, main)
+        foot.addWidget(self.classes)
+        foot.addWidget(self.notes)
+        for name, splitter in self._splitters.items():
+            splitter.setSizes(_FIRST_SIZES[name])
+            saved = self._document.preferences.current.layout.get(name, "")
+            splitter.restoreState(QByteArray.fromBase64(saved.encode()))
+        whole.setStretchFactor(1, 1)
+
+    def _add_splitter(self, name: str, direction: Qt.Orientation, parent: QWidget) -> QSplitter:
+        self._splitters[name] = splitter = QSplitter(
+            direction, parent, childrenCollapsible=False, handleWidth=8
+        )
+        if isinstance(parent, QSplitter):
+            parent.addWidget(splitter)
         return splitter
 
     def _lock_while_loading(self) -> None:

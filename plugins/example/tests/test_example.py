@@ -10,7 +10,7 @@ def test_keeps_the_contract(method):
     check_method(method)
 
 
-def test_new_rows_lie_between_their_seed_and_the_centre():
+def test_new_rows_lie_between_their_parent_and_the_centre():
     rows = Rows(
         numbers=np.array([[0.0], [8.0], *[[50.0]] * 30]),
         categories=np.empty((32, 0), int),
