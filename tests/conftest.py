@@ -1,13 +1,18 @@
+import gc
 import os
 import tempfile
 from dataclasses import dataclass
 
 import pytest
 from hypothesis import HealthCheck, configuration, settings
+from threadpoolctl import threadpool_limits
 
 from balancer_gui.cli import main
 
 os.environ["QT_QPA_PLATFORM"] = "offscreen"
+# The tests run in a process for each core, so the libraries' own threads would only spin.
+os.environ |= {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
+threadpool_limits(1)  # For those that are already loaded.
 
 settings.register_profile(
     "seeded", derandomize=True, deadline=None, max_examples=40, suppress_health_check=list(HealthCheck)
@@ -56,5 +61,10 @@ def pytest_addoption(parser):
 
 
 def pytest_collection_modifyitems(items):
-    """The longest test goes first, so that the other process runs the rest meanwhile."""
-    items.sort(key=lambda item: "random_walk" not in item.name)
+    """The window's tests are the long ones. They go first, so that no process is left with one at the end."""
+    items.sort(key=lambda item: item.path.parent.name != "ui")
+
+
+def pytest_collection_finish():
+    """The imported modules last, so no garbage collection need look through them."""
+    gc.freeze()
