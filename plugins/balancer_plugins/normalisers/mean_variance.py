@@ -102,8 +102,8 @@ class LogMeanVariance(ColumnNormaliser):
                     "Column {columns}: {count:# value is|# values are} 0 or less, with no logarithm, and "
                     "became 0.",
                     count=count,
-                    merged="In {columns:# column|# columns}, {count:# value is|# values are} 0 or less, with no "
-                    "logarithm, and became 0: {columns}.",
+                    merged="In {columns:# column|# columns}, {count:# value is|# values are} 0 or less, with "
+                    "no logarithm, and became 0: {columns}.",
                 )
             else:
                 context.note(
@@ -111,8 +111,8 @@ class LogMeanVariance(ColumnNormaliser):
                     "Column {columns}: {count:# value is|# values are} 0 or less, with no logarithm, and "
                     "became missing.",
                     count=count,
-                    merged="In {columns:# column|# columns}, {count:# value is|# values are} 0 or less, with no "
-                    "logarithm, and became missing: {columns}.",
+                    merged="In {columns:# column|# columns}, {count:# value is|# values are} 0 or less, with "
+                    "no logarithm, and became missing: {columns}.",
                 )
         scores = state.score(np.log(np.where(no_logarithm, 1.0, values)))
         if self.use_cdf:

@@ -47,8 +47,8 @@ class Robust(ColumnNormaliser):
                     "Column {columns}: both of its percentiles are {percentile:.10g}, so there is no "
                     "range to divide by. It is only centred.",
                     percentile=low,
-                    merged="In {columns:# column|# columns} both percentiles are equal, so there is no range to "
-                    "divide by: {columns}. Each is only centred.",
+                    merged="In {columns:# column|# columns} both percentiles are equal, so there is no range "
+                    "to divide by: {columns}. Each is only centred.",
                 )
             else:
                 context.note(
@@ -56,8 +56,8 @@ class Robust(ColumnNormaliser):
                     "Column {columns}: both of its percentiles are {percentile:.10g}, so there is no "
                     "range to divide by. It is left as it is.",
                     percentile=low,
-                    merged="In {columns:# column|# columns} both percentiles are equal, so there is no range to "
-                    "divide by: {columns}. Each is left as it is.",
+                    merged="In {columns:# column|# columns} both percentiles are equal, so there is no range "
+                    "to divide by: {columns}. Each is left as it is.",
                 )
         return Middle(centre=median if self.center else 0.0, unit=(high - low) or 1.0)
 

@@ -66,8 +66,8 @@ class NearMiss(Shrinker):
                     "shortlist to keep more.",
                     classes=[rows.class_names[label]],
                     count=len(members),
-                    merged="In {classes:# class|# classes} too few rows made the shortlist: {classes}. Lengthen "
-                    "the shortlist to keep more.",
+                    merged="In {classes:# class|# classes} too few rows made the shortlist: {classes}. "
+                    "Lengthen the shortlist to keep more.",
                 )
         found = context.neighbours(
             rows, self.k, of=members, among=small, distance=self.distance, farthest=self.version == 2
