@@ -92,7 +92,7 @@ def test_the_limits_on_classes_and_columns(saved):
 
 @pytest.mark.parametrize("encoding", ["utf-8", "cp1254", "utf-16"])
 def test_letters_that_first_come_late_in_a_large_file(tmp_path, monkeypatch, encoding):
-    monkeypatch.setattr("balancer_gui.tables.reading.text.BLOCK_BYTES", 502)
+    monkeypatch.setattr("balancer_gui.tables.reading.decoding.BLOCK_BYTES", 502)
     names = ["plain"] * 300 + ["çğış" * 5] * 300
     (tmp_path / "t.csv").write_text("name,x\n" + "".join(f"{name},1.5\n" for name in names), encoding)
     assert values(opened(tmp_path / "t.csv"))["name"] == names

@@ -182,7 +182,7 @@ def test_ods(tmp_path):
 
 @pytest.mark.parametrize("label", ["a", '"a"'])
 def test_rows_keep_their_places_in_a_file_of_many_blocks(saved, monkeypatch, label):
-    monkeypatch.setattr("balancer_gui.tables.reading.splitting._PIECE_BYTES", 256)
+    monkeypatch.setattr("balancer_gui.tables.reading.delimited.splitting._PIECE_BYTES", 256)
     lines = [f"{j}.5" if j == 150 else f"{j}.5,{label}" for j in range(300)]
     table = opened(saved("\r\n".join(["Title", "x,y", *lines])))
     assert values(table) == {"x": [j + 0.5 for j in range(300)], "y": ["a"] * 150 + [None] + ["a"] * 149}

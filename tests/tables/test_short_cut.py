@@ -4,7 +4,8 @@ import numpy as np
 import pytest
 
 from balancer_gui.api import Refusal
-from balancer_gui.tables.reading import plain, read_file, splitting
+from balancer_gui.tables.reading import read_file
+from balancer_gui.tables.reading.delimited import plain, splitting
 from balancer_gui.tables.settings import TableSettings
 from balancer_gui.tables.table import TableMaker
 from tests.tables.opening import said, values

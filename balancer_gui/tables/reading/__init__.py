@@ -13,10 +13,10 @@ from ..formats import extension
 from ..settings import Reading
 from ..sheet import Sheet, Source
 from .arff_reader import read_arff
-from .delimited import read_delimited, read_text
-from .text import Text, decode
+from .decoding import Text, decode
+from .delimited.delimited_reader import read_delimited, read_text
 from .typed import read_parquet
-from .workbook_reader import read_workbook
+from .workbooks.workbook_reader import read_workbook
 
 WORKBOOK_STARTS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 _READ_AT_ONCE = 300_000_000

@@ -16,7 +16,7 @@ from ..columns.names import usable_names
 from ..columns.numbers import parse_numbers
 from ..settings import Kind
 from ..sheet import Cells, Sheet, Source
-from .text import Text
+from .decoding import Text
 
 _QUOTED = r"""'(?:[^'\\]|\\.)*+'|"(?:[^"\\]|\\.)*+\""""
 _VALUE = re.compile(rf"\s*({_QUOTED}|[^,%]*)\s*(,|%.*|$)")

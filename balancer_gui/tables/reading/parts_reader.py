@@ -20,9 +20,9 @@ from ..formats import extension
 from ..settings import Reading
 from ..sheet import Sheet, Source
 from . import WORKBOOK_STARTS, read_file
-from .delimited import read_delimited
-from .layout import Stretch
-from .text import BLOCK_BYTES, Text, checked_text, decoded, encoding_of
+from .decoding import BLOCK_BYTES, Text, checked_text, decoded, encoding_of
+from .delimited.delimited_reader import read_delimited
+from .layout.table_finder import Stretch
 from .typed import typed_sheet, with_named_index
 
 PART_BYTES = 2**25

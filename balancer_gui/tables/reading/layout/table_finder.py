@@ -5,17 +5,17 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pyarrow.compute as pc
 
-from ...api.errors import Refusal
-from ...api.notes import Note, Remedy, rows_named
-from ...api.phrases import counted, listed, quoted
-from ...numerics.arrays import Ints
-from ...numerics.parallel import in_parallel
-from ...numerics.progress import Progress
-from .. import arrow
-from ..columns.names import usable_names
-from ..settings import Reading
-from ..sheet import Cells, Sheet, Source
-from .foot import foot_rows, subtotal_rows, summary_rows
+from ....api.errors import Refusal
+from ....api.notes import Note, Remedy, rows_named
+from ....api.phrases import counted, listed, quoted
+from ....numerics.arrays import Ints
+from ....numerics.parallel import in_parallel
+from ....numerics.progress import Progress
+from ... import arrow
+from ...columns.names import usable_names
+from ...settings import Reading
+from ...sheet import Cells, Sheet, Source
+from .footer import foot_rows, subtotal_rows, summary_rows
 from .grid import Grid
 from .header import Top
 

@@ -6,17 +6,17 @@ from dataclasses import replace
 import numpy as np
 import pyarrow.compute as pc
 
-from ...api.notes import Note, Remedy, rows_named
-from ...numerics.progress import Progress
-from .. import arrow, limits
-from ..settings import Reading, separator_character
-from ..sheet import Sheet, Source
-from .grid import Grid
-from .layout import WHOLE_FILE, Stretch, find_table
+from ....api.notes import Note, Remedy, rows_named
+from ....numerics.progress import Progress
+from ... import arrow, limits
+from ...settings import Reading, separator_character
+from ...sheet import Sheet, Source
+from ..decoding import Text
+from ..layout.grid import Grid
+from ..layout.table_finder import WHOLE_FILE, Stretch, find_table
 from .plain import read_plain
 from .separators import find_separator, may_be_split_by_spaces, sample_lines, usual_width
 from .splitting import split_cells
-from .text import Text
 
 _NO_SEPARATOR = "\x1f"
 _QUOTED_CELL = rb'"(?:[^"]|"")*+"'

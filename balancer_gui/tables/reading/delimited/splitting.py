@@ -10,12 +10,12 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.csv
 
-from ...api.errors import Refusal
-from ...numerics.parallel import in_parallel
-from ...numerics.progress import Progress
-from .. import arrow, limits
-from ..sheet import Cells
-from .grid import Grid
+from ....api.errors import Refusal
+from ....numerics.parallel import in_parallel
+from ....numerics.progress import Progress
+from ... import arrow, limits
+from ...sheet import Cells
+from ..layout.grid import Grid
 from .growing_text import GrowingText
 
 _PIECE_BYTES = 2**19

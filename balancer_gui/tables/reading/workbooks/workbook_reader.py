@@ -17,16 +17,16 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
-from ...api.errors import Refusal
-from ...api.notes import Note, Remedy, rows_named
-from ...api.phrases import listed, quoted
-from ...numerics.progress import Progress
-from .. import arrow, limits
-from ..columns.cell_text import as_text
-from ..settings import Reading
-from ..sheet import Cells, Sheet, Source
-from .grid import Grid
-from .layout import find_table
+from ....api.errors import Refusal
+from ....api.notes import Note, Remedy, rows_named
+from ....api.phrases import listed, quoted
+from ....numerics.progress import Progress
+from ... import arrow, limits
+from ...columns.cell_text import as_text
+from ...settings import Reading
+from ...sheet import Cells, Sheet, Source
+from ..layout.grid import Grid
+from ..layout.table_finder import find_table
 from .xlsx_cells import Overlooked, survey
 
 _DAMAGE = (

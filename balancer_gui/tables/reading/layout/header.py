@@ -4,8 +4,8 @@ import re
 from dataclasses import dataclass
 from itertools import pairwise
 
-from ..columns.dates import looks_like_date
-from ..columns.numbers import is_missing_word, looks_like_number
+from ...columns.dates import looks_like_date
+from ...columns.numbers import is_missing_word, looks_like_number
 
 _DEEPEST_HEADER = 40
 _UNITS = re.compile(

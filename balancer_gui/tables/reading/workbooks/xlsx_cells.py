@@ -7,8 +7,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from xml.etree import ElementTree
 
-from ...api.errors import Refusal
-from ...numerics.progress import Progress
+from ....api.errors import Refusal
+from ....numerics.progress import Progress
 
 _MOST_EMPTY_CELLS = 50_000_000
 _CELL = rb"<(?:\w+:)?c(?=\s)"

@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 
-from ..columns.numbers import looks_like_number
+from ...columns.numbers import looks_like_number
 
 # In order of preference. Commas come last, since they also turn up in numbers and prose.
 _CANDIDATES = "\t;|,"

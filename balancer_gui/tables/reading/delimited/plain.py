@@ -14,15 +14,15 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.csv
 
-from ...api.errors import Refusal
-from ...numerics.parallel import in_parallel
-from ...numerics.progress import Progress
-from .. import arrow
-from ..columns.numbers import parse_numbers
-from ..settings import Mark
-from ..sheet import Cells, Sheet
-from .foot import labelled_as_total
-from .grid import Grid
+from ....api.errors import Refusal
+from ....numerics.parallel import in_parallel
+from ....numerics.progress import Progress
+from ... import arrow
+from ...columns.numbers import parse_numbers
+from ...settings import Mark
+from ...sheet import Cells, Sheet
+from ..layout.footer import labelled_as_total
+from ..layout.grid import Grid
 from .splitting import LONGEST_ROW, line_pieces
 
 END_BYTES = 2**18

@@ -1,0 +1,1 @@
+"""CSV, TSV and other separated text: from text to a grid of cells."""

@@ -1,0 +1,1 @@
+"""Excel and OpenDocument workbooks: from a worksheet to a grid of cells."""
