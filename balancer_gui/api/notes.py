@@ -3,11 +3,10 @@
 A note is data. Code goes by its kind, columns and classes, and never by its English.
 """
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any, Literal, TypeAlias
 
-from .phrases import listed
 from .templates import filled
 
 Level: TypeAlias = Literal["question", "error", "warning", "advice", "info"]
@@ -128,10 +127,3 @@ class NoteText(str):
 def note_in(text: object) -> Note:
     """What was given to `context.warn`, as a note."""
     return text.note if isinstance(text, NoteText) else Note.plain(str(text), "warning")
-
-
-def rows_named(numbers: Sequence[int] | Any) -> str:
-    """'row 4', 'rows 4, 9 and 12'."""
-    return ("row " if len(numbers) == 1 else "rows ") + listed(
-        [str(n) for n in numbers[:6]], total=len(numbers)
-    )

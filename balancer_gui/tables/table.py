@@ -12,8 +12,9 @@ from ..api.phrases import counted, quoted
 from ..numerics.parallel import in_parallel
 from ..numerics.progress import SILENT, Progress
 from . import limits
-from .columns.kinds import MARK_NAMES, ColumnReader, Hint, as_target
-from .columns.roles import likely_target, reason_to_carry
+from .columns.column_notes import Hint
+from .columns.kinds import ColumnReader, as_target
+from .columns.roles import carried_note, likely_target, reason_to_carry
 from .columns.source_column import SourceColumn
 from .settings import NUMERIC, Found, Kind, Mark, Role, TableSettings
 from .sheet import Sheet, Source
@@ -81,7 +82,13 @@ class TableMaker:
             for column in differing:
                 settings = settings.with_column(column.name, kind=(kind := settings.found[column.name].kind))
                 notes.append(
-                    Note.plain(f"Column '{column.name}' is read as {kind}, as when the recipe was saved.")
+                    Note.of(
+                        "kind_from_recipe",
+                        "Column {columns} is read as {kind}, as when the recipe was saved.",
+                        columns=[column.name],
+                        merged="{notes} columns are read as when the recipe was saved: {columns}.",
+                        kind=kind,
+                    )
                 )
             columns = self._read_columns(settings, progress)
         notes += [note for column in columns.values() for note in column.notes]
@@ -99,11 +106,8 @@ class TableMaker:
                 if roles[name] == "feature" and settings.choice(name).kind not in NUMERIC
             ]
             if target := likely_target([columns[name] for name in free], last=list(columns)[-1]):
-                notes.append(
-                    Note.plain(
-                        f"'{target.name}' is taken as the target: the column whose classes are balanced."
-                    )
-                )
+                template = "{columns} is taken as the target: the column whose classes are balanced."
+                notes.append(Note.of("target_guessed", template, columns=[target.name]))
         if target is not None:
             columns[target.name], roles[target.name] = _checked_target(target, notes), "target"
             notes += self._readers[target.name].joined_classes(target)
@@ -146,16 +150,16 @@ class TableMaker:
         hint = self._hint_from_file(reader, marks)
         if earlier is None or (hint is not None and hint.decimal == earlier):
             return hint
-        return None if hint else Hint(earlier, "it was read so when the recipe was saved")
+        return None if hint else Hint(earlier, "recipe")
 
     def _hint_from_file(self, reader: ColumnReader, marks: set[Mark]) -> Hint | None:
         if reader.numbers is None or reader.numbers.unsettled is None:
             return None
         if len(marks) == 1:
             (mark,) = marks
-            return Hint(mark, f"other columns have a decimal {MARK_NAMES[mark]}")
+            return Hint(mark, "columns")
         if not marks and self.sheet.source.separator == "," and "." in reader.numbers.unsettled:
-            return Hint(".", "files separated by commas have a decimal point")
+            return Hint(".", "separator")
         return None
 
 
@@ -193,21 +197,24 @@ def _feature_or_carried(
             roles[name] = "carried"
         elif choice.role == "feature" and column.kind in ("text", "date"):
             roles[name] = "carried"
-            text = (
-                f"Column '{name}' is {column.kind}, so it cannot be a feature. To use it, make it a category."
+            notes.append(
+                Note.of(
+                    "cannot_be_feature",
+                    "Column {columns} is {kind}, so it cannot be a feature. To use it, make it a category.",
+                    "warning",
+                    columns=[name],
+                    merged="{notes} columns are text or dates, so they cannot be features: {columns}. "
+                    "To use them, make them categories.",
+                    kind=column.kind,
+                )
             )
-            notes.append(Note.plain(text, "warning"))
         elif column.kind not in ("text", "date") and (choice.role or choice.kind or name in not_ids):
             roles[name] = "feature"
         else:
             reason = reason_to_carry(column, numeric)
             roles[name] = "carried" if reason else "feature"
             if reason and choice.kind is None and not column.notes and column.filled:
-                notes.append(
-                    Note.plain(
-                        f"Column '{name}' holds {reason}. It is carried along, and is empty in new rows."
-                    )
-                )
+                notes.append(carried_note(name, reason))
     return roles
 
 

@@ -1,36 +1,27 @@
 """Giving a column its kind, and the values that go with it."""
 
-import shlex
-from dataclasses import dataclass, replace
-from typing import Any
+from dataclasses import replace
 
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from ...api.notes import Note, Remedy, rows_named
-from ...api.phrases import counted, listed, quoted
+from ...api.notes import Note
+from ...api.templates import MOST_LISTED, Examples
 from ...numerics.arrays import Ints
 from .. import arrow
 from ..settings import NUMERIC, ColumnChoice, Kind, Mark
 from ..sheet import Cells
+from . import column_notes
 from .cell_text import as_text
+from .column_notes import Hint, other_mark
 from .dates import holds_dates
 from .labels import tidied
 from .likely_kind import can_be_grouped, kind_of_numbers, kind_of_other
 from .names import names_a_serial, names_an_id
 from .numbers import Numbers, parse_numbers, worth_parsing
+from .pairs import Pair
 from .source_column import SourceColumn
 from .spellings import serial_code, thousands_marked, two_spellings
-
-MARK_NAMES = {".": "point", ",": "comma"}
-
-
-@dataclass(frozen=True)
-class Hint:
-    """The decimal mark that the rest of the file suggests, and why."""
-
-    decimal: Mark
-    reason: str
 
 
 class ColumnReader:
@@ -63,14 +54,17 @@ class ColumnReader:
         elif kind == "category":
             column = self._as_category(numbers)
         elif other := self._the_other_mark(numbers):
-            column = self._as_saved("text", self._contradiction(numbers, other))
+            cell = self._cells_at(numbers.strays).first[0]
+            column = self._as_saved(
+                "text", column_notes.contradicted_mark(self.name, other, cell.first, cell.second)
+            )
         elif kind is None and (instead := self._not_really_numbers(numbers)):
             column = instead
         elif numbers.unsettled and hint is None:
-            column = self._as_saved("text", self._question(numbers.unsettled))
+            column = self._as_saved("text", column_notes.unsettled_mark(self.name, numbers.unsettled))
         elif numbers.unsettled and hint is not None:
             settled = parse_numbers(as_text(self.cells.values), hint.decimal, self.cells.stored_numbers)
-            column = self._as_numbers(settled, self._guessed_mark(numbers.unsettled, hint))
+            column = self._as_numbers(settled, column_notes.guessed_mark(self.name, numbers.unsettled, hint))
         else:
             column = self._as_numbers(numbers)
         return tidied(column, self.choice.merges)
@@ -81,36 +75,22 @@ class ColumnReader:
         cells = self.cells.as_saved() if self.cells.as_saved else self.cells
         if not (pair := two_spellings(cells.values, target.values)):
             return []
-        text = f"Column '{self.name}': {quoted(pair)} are the same number, so they count as one class."
-        return [Note.plain(text, "warning", (self._choose("Keep them apart", kind="category"),))]
+        return [column_notes.joined_classes(self.name, pair)]
 
     def doubted_mark(self, column: SourceColumn, mark: Mark) -> SourceColumn:
         """For a file whose separator suggests another decimal mark than its import settings have."""
         if not (example := thousands_marked(self.cells.values, column.values, mark)):
             return column
-        note = self._guessed_mark(
-            example, Hint(mark, f"the import settings have a decimal {MARK_NAMES[mark]}")
-        )
-        return replace(column, notes=(*column.notes, replace(note, level="warning")))
+        note = column_notes.guessed_mark(self.name, example, Hint(mark, "settings"), "warning")
+        return replace(column, notes=(*column.notes, note))
 
     def _the_other_mark(self, numbers: Numbers) -> Mark | None:
         """The mark that reads every cell, if the chosen one does not."""
         if self.choice.decimal is None or not len(numbers.strays):
             return None
-        other: Mark = "," if self.choice.decimal == "." else "."
+        other = other_mark(self.choice.decimal)
         fits = not len(parse_numbers(as_text(self.cells.values), other, self.cells.stored_numbers).strays)
         return other if fits else None
-
-    def _contradiction(self, numbers: Numbers, other: Mark) -> Note:
-        return Note.plain(
-            f"Column '{self.name}' is set to a decimal {MARK_NAMES['.' if other == ',' else ',']}, "
-            "but is written "
-            f"with a {MARK_NAMES[other]}: {self._named(numbers.strays[:1])}. "
-            "Change the decimal mark, for this "
-            "column or for the whole file (--decimal).",
-            "question",
-            (self._choose_mark(other), self._choose("Keep as text", kind="text")),
-        )
 
     def _as_saved(self, kind: Kind | None, *notes: Note) -> SourceColumn:
         values = self.cells.values
@@ -131,104 +111,48 @@ class ColumnReader:
     def _not_really_numbers(self, numbers: Numbers) -> SourceColumn | None:
         strays, cells = numbers.strays, self.cells.values
         if not numbers.count and not len(strays):
-            return self._as_saved(
-                "text", Note.plain(f"Column '{self.name}' holds no values, so it is only carried along.")
-            )
+            return self._as_saved("text", column_notes.empty_column(self.name))
         if len(strays) > max(0.2 * (numbers.count + len(strays)), 1) or len(strays) >= numbers.count > 0:
-            mixed = numbers.count >= len(strays) and not holds_dates(cells) and not numbers.code
-            return self._as_saved(
-                None, *([self._strays_found(strays, "mixes numbers and text")] if mixed else [])
-            )
+            if numbers.count < len(strays) or holds_dates(cells) or numbers.code:
+                return self._as_saved(None)
+            note = column_notes.text_among_numbers(self.name, self._cells_at(strays), few=False)
+            return self._as_saved(None, note)
         if not numbers.count:
             return self._as_saved(None)
         if code := numbers.code or (names_a_serial(self.name) and serial_code(cells, numbers.values)):
-            text = f"Column '{self.name}' holds codes such as {code}, so it is kept as text."
-            return self._as_saved(
-                None, Note.plain(text, remedies=(self._choose("Read as numbers", kind="number"),))
-            )
+            return self._as_saved(None, column_notes.codes_kept(self.name, code))
         if arrow.is_text(cells) and names_an_id(self.name) and not as_text(numbers.values).equals(cells):
             return self._as_saved("text")
         if len(strays):
             # A few levels such as 0, 1, 2 and '3+' are a category, and not numbers with a slip among them.
-            few = pc.count_distinct(cells).as_py() <= min(10, numbers.count // 3)
-            return self._as_saved(
-                "category" if few else "text", self._strays_found(strays, "is nearly all numbers")
-            )
+            few_levels = pc.count_distinct(cells).as_py() <= min(10, numbers.count // 3)
+            note = column_notes.text_among_numbers(self.name, self._cells_at(strays), few=True)
+            return self._as_saved("category" if few_levels else "text", note)
         return None
 
     def _as_numbers(self, numbers: Numbers, *given: Note) -> SourceColumn:
-        notes, cells = list(given), as_text(self.cells.values) if len(numbers.words) else None
-        if cells is not None:
-            words = quoted(pc.unique(cells.take(numbers.words)).to_pylist())
-            where = rows_named(self.file_rows[numbers.words])
-            notes.append(Note.plain(f"Column '{self.name}': {words} counts as missing, in {where}."))
-        if len(numbers.strays):
-            text = (
-                f"Column '{self.name}': what is not a number counts as missing: "
-                f"{self._named(numbers.strays)}."
-            )
-            notes.append(Note.plain(text, "warning"))
-        if numbers.unit:
-            how = (
-                "percentages are read as shares: 12% is 0.12"
-                if numbers.unit == "%"
-                else f"the {numbers.unit} sign is left off"
-            )
+        notes = list(given)
+        if len(numbers.words):
+            words = pc.unique(as_text(self.cells.values.take(numbers.words))).to_pylist()
             notes.append(
-                Note.plain(
-                    f"Column '{self.name}': {how}.", remedies=(self._choose("Keep as text", kind="text"),)
-                )
+                column_notes.missing_words(self.name, words, Examples.of(self.file_rows[numbers.words]))
             )
+        if len(numbers.strays):
+            notes.append(column_notes.text_as_missing(self.name, self._cells_at(numbers.strays)))
+        if numbers.unit:
+            notes.append(column_notes.unit_removed(self.name, numbers.unit))
         kind = kind_of_numbers(numbers.values)
         if self.choice.kind == "integer" and kind == "number":
-            text = (
-                f"Column '{self.name}' is set to integer but holds fractions. "
-                "They stay; only new rows are rounded."
-            )
-            notes.append(Note.plain(text, "warning"))
+            notes.append(column_notes.fractions_in_integers(self.name))
         return SourceColumn(
             self.name, self.choice.kind or kind, numbers.values, numbers.decimal, tuple(notes)
         )
 
-    def _strays_found(self, strays: Ints, finding: str) -> Note:
-        return Note.plain(
-            f"Column '{self.name}' {finding}, and is not used as numbers because of "
-            f"{counted(len(strays), 'cell')}: {self._named(strays)}.",
-            "warning",
-            (self._choose("Treat as missing", kind="number"),),
-        )
-
-    def _named(self, positions: Ints) -> str:
-        cells = as_text(self.cells.values.take(positions[:5])).to_pylist()
-        shown = [
-            f"{quoted([cell])} in row {row}"
-            for cell, row in zip(cells, self.file_rows[positions], strict=False)
-        ]
-        return listed(shown, total=len(positions))
-
-    def _question(self, example: str) -> Note:
-        return Note.plain(
-            f"Column '{self.name}' holds numbers such as {example}, "
-            f"which could be {_meaning(example, '.')} or "
-            f"{_meaning(example, ',')}. Nothing in the file settles it, so choose the decimal mark.",
-            "question",
-            (self._choose_mark("."), self._choose_mark(","), self._choose("Keep as text", kind="text")),
-        )
-
-    def _guessed_mark(self, example: str, hint: Hint) -> Note:
-        return Note.plain(
-            f"Column '{self.name}': {example} is read as {_meaning(example, hint.decimal)}, "
-            f"because {hint.reason}.",
-            remedies=(self._choose_mark("," if hint.decimal == "." else "."),),
-        )
-
-    def _choose_mark(self, mark: Mark) -> Remedy:
-        return self._choose(f"Use a decimal {MARK_NAMES[mark]}", decimal=mark)
-
-    def _choose(self, label: str, **change: Any) -> Remedy:
-        name, ((option, value),) = self.name, change.items()
-        flag = f"--{option} {shlex.quote(f'{name}={value}')}"
-        return Remedy(label, lambda settings: settings.with_column(name, **change), flag)
+    def _cells_at(self, positions: Ints) -> Examples:
+        """Each as a `Pair` of its text and its row."""
+        first = positions[:MOST_LISTED]
+        cells = as_text(self.cells.values.take(first)).to_pylist()
+        return Examples(tuple(map(Pair, cells, self.file_rows[first].tolist())), len(positions))
 
 
 def as_target(column: SourceColumn) -> SourceColumn:
@@ -237,8 +161,3 @@ def as_target(column: SourceColumn) -> SourceColumn:
         return column
     values = column.values if can_be_grouped(column.values) else as_text(column.values)
     return tidied(replace(column, kind="category", values=values), {})
-
-
-def _meaning(example: str, decimal: Mark) -> str:
-    digits = example.replace(",", ".")
-    return f"about {float(digits):.1f}" if decimal in example else digits.replace(".", "")

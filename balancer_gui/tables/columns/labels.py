@@ -9,11 +9,16 @@ from dataclasses import replace
 import pyarrow as pa
 
 from ...api.notes import Note, Remedy
-from ...api.phrases import listed, quoted
+from ...api.templates import Examples
 from .. import arrow
+from .pairs import Pair
 from .source_column import SourceColumn
 
 _MOST_COMPARED = 50_000
+_MERGED = {
+    "same_letters_merged": "Column {columns}: merged {labels: into } (the same letters, stored in two ways).",
+    "labels_merged": "Column {columns}: merged {labels: into } (as chosen).",
+}
 
 
 def tidied(column: SourceColumn, merges: Mapping[str, str]) -> SourceColumn:
@@ -21,9 +26,7 @@ def tidied(column: SourceColumn, merges: Mapping[str, str]) -> SourceColumn:
         return column
     # An accent stored as a mark of its own is the same letter, so this merge needs no asking.
     same_letters = _variants(column, lambda label: unicodedata.normalize("NFC", label))
-    column = _merged(
-        _merged(column, same_letters, "the same letters, stored in two ways"), merges, "as chosen"
-    )
+    column = _merged(_merged(column, same_letters, "same_letters_merged"), merges, "labels_merged")
     if not (alike := _variants(column, _without_case)):
         return column
     name, everything = column.name, {old: alike.get(new, new) for old, new in merges.items()} | alike
@@ -32,12 +35,18 @@ def tidied(column: SourceColumn, merges: Mapping[str, str]) -> SourceColumn:
         lambda settings: settings.with_column(name, merges=everything),
         " ".join(f"--merge {shlex.join([name, old, new])}" for old, new in list(alike.items())[:6]),
     )
-    pairs = listed([quoted(pair) for pair in alike.items()], most=1)
-    text = (
-        f"Column '{name}' has labels that differ only in case, spacing or a full stop: {pairs}. "
-        "They count separately."
+    note = Note.of(
+        "labels_alike",
+        "Column {columns} has labels that differ only in case, spacing or a full stop: {labels: and }. "
+        "They count separately.",
+        "warning",
+        columns=[name],
+        remedies=[remedy],
+        merged="{notes} columns have labels that differ only in case, spacing or a full stop: {columns}. "
+        "They count separately.",
+        labels=Examples((Pair(*next(iter(alike.items()))),), len(alike)),
     )
-    return replace(column, notes=(*column.notes, Note.plain(text, "warning", (remedy,))))
+    return replace(column, notes=(*column.notes, note))
 
 
 def _without_case(label: str) -> str:
@@ -54,10 +63,10 @@ def _variants(column: SourceColumn, key: Callable[[str], str]) -> dict[str, str]
     return {label: min(group)[1] for group in groups.values() for _, label in sorted(group)[1:]}
 
 
-def _merged(column: SourceColumn, merges: Mapping[str, str], why: str) -> SourceColumn:
+def _merged(column: SourceColumn, merges: Mapping[str, str], kind: str) -> SourceColumn:
     labels = column.levels.names
-    if not (done := [f"'{label}' into '{merges[label]}'" for label in labels if label in merges]):
+    if not (done := tuple(Pair(label, merges[label]) for label in labels if label in merges)):
         return column
     renamed = pa.array([merges.get(label, label) for label in labels], column.values.type)
-    note = Note.plain(f"Column '{column.name}': merged {listed(done)} ({why}).")
+    note = Note.of(kind, _MERGED[kind], columns=[column.name], labels=done)
     return replace(column, values=arrow.picked(renamed, column.levels.codes), notes=(*column.notes, note))

@@ -63,9 +63,27 @@ def usable_names(header: Sequence[str], notes: list[Note]) -> list[str]:
         free = next(spelling for spelling in spellings if spelling not in reserved)
         reserved.add(free)
         names[free] = None
-        fault = f"repeats the name '{name}'" if name else "has no name"
-        notes.append(Note.plain(f"Column {position} {fault}, so it is called '{free}'."))
+        notes.append(_renamed(position, name, free))
     return list(names)
+
+
+def _renamed(position: int, given: str, name: str) -> Note:
+    if given:
+        return Note.of(
+            "repeated_name",
+            "Column {position:d} repeats the name {given!q}, so it is called {columns}.",
+            columns=[name],
+            merged="{notes} columns repeat a name, so they are called {columns}.",
+            position=position,
+            given=given,
+        )
+    return Note.of(
+        "unnamed_column",
+        "Column {position:d} has no name, so it is called {columns}.",
+        columns=[name],
+        merged="{notes} columns have no name, so they are called {columns}.",
+        position=position,
+    )
 
 
 def _words(name: str) -> list[str]:

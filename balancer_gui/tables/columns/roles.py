@@ -6,27 +6,49 @@ from collections.abc import Sequence
 import numpy as np
 import pyarrow as pa
 
+from ...api.notes import Note
 from .. import arrow
 from ..settings import NUMERIC
 from .names import names_a_serial, names_a_target, names_an_id
 from .source_column import SourceColumn
 
+_CARRIED = {
+    "dates": "Column {columns} holds dates. It is carried along, and is empty in new rows.",
+    "text": "Column {columns} holds IDs or free text. It is carried along, and is empty in new rows.",
+    "id_name": "Column {columns} holds IDs, going by its name. "
+    "It is carried along, and is empty in new rows.",
+    "id_length": "Column {columns} holds IDs, going by their length. "
+    "It is carried along, and is empty in new rows.",
+    "row_count": "Column {columns} holds a count of the rows. It is carried along, and is empty in new rows.",
+}
+
+
+def carried_note(name: str, reason: str) -> Note:
+    """`reason` is what `reason_to_carry` gave."""
+    return Note.of(
+        "column_carried",
+        _CARRIED[reason],
+        columns=[name],
+        merged="{notes} columns hold IDs, dates or free text: {columns}. "
+        "They are carried along, and are empty in new rows.",
+    )
+
 
 def reason_to_carry(column: SourceColumn, numeric_columns: int) -> str | None:
     """Why the column should take no part in any arithmetic, if it should not."""
     if column.kind in ("text", "date"):
-        return "dates" if column.kind == "date" else "IDs or free text"
+        return "dates" if column.kind == "date" else "text"
     if column.kind == "number" or column.filled < 2:
         return None
     if names_an_id(column.name) and len(column.levels) > 2:
-        return "IDs, going by its name"
+        return "id_name"
     if names_a_serial(column.name) and len(column.levels) > 0.9 * column.filled:
-        return "IDs, going by its name"
+        return "id_name"
     if column.kind not in NUMERIC:
         return None
     numbers = arrow.floats(column.values)
     if pa.types.is_integer(column.values.type) and np.nanmax(np.abs(numbers)) >= 2**53:
-        return "IDs, going by their length"
+        return "id_length"
     starts = (0, 1) if re.fullmatch(r"column_1(_\d+)?", column.name) else (1,)
     if (
         numeric_columns > 1
@@ -34,7 +56,7 @@ def reason_to_carry(column: SourceColumn, numeric_columns: int) -> str | None:
         and numbers[0] in starts
         and (numbers[1:] == numbers[:-1] + 1).all()
     ):
-        return "a count of the rows"
+        return "row_count"
     return None
 
 

@@ -40,7 +40,7 @@ def read_file(path: Path, reading: Reading, progress: Progress = SILENT) -> Shee
             return read_arff(text, source, progress.part(0.1, 1))
         return read_text(text, source, reading, progress.part(0.1, 1))
     except Refusal as refusal:
-        raise Refusal(f"Cannot open '{path.name}'. {refusal}") from None
+        raise Refusal(f"Cannot open '{path.name}'. {refusal}", flag=refusal.flag) from None
 
 
 def read_pasted(pasted: str, reading: Reading, progress: Progress = SILENT) -> Sheet:

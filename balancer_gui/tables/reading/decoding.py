@@ -15,9 +15,10 @@ from ..settings import Reading
 
 BLOCK_BYTES = 2**20
 
+_FLAG = "--encoding"
 _NOT_TEXT = (
     "It is not a table in a format that Balancer reads, or its text is in another encoding. "
-    "Save it as CSV, xlsx or Parquet, or choose its encoding in the import settings (--encoding)."
+    "Save it as CSV, xlsx or Parquet, or choose its encoding in the import settings."
 )
 
 
@@ -66,7 +67,7 @@ def encoding_of(blocks: Iterable[bytes], code_page: str) -> str:
         preemptive_behaviour=False,
     ).best()
     if match is None:
-        raise Refusal(_NOT_TEXT)
+        raise Refusal(_NOT_TEXT, flag=_FLAG)
     return codecs.lookup(match.encoding).name
 
 
@@ -75,15 +76,18 @@ def decoded(blocks: Iterable[bytes], encoding: str) -> Iterator[str]:
         yield from codecs.iterdecode(blocks, encoding)
     except UnicodeError:
         raise Refusal(
-            f"Not all of its text is in {encoding}. "
-            "Choose another encoding in the import settings (--encoding)."
+            f"Not all of its text is in {encoding}. Choose another encoding in the import settings.",
+            flag=_FLAG,
         ) from None
 
 
 def checked_text(utf8: bytes, encoding: str, reading: Reading) -> Text:
-    note = Note.plain(
-        f"The file is not Unicode, so it is read as {encoding.replace('cp125', 'Windows-125')}. "
-        "If letters look wrong, choose another encoding in the import settings (--encoding)."
+    note = Note.of(
+        "code_page",
+        "The file is not Unicode, so it is read as {encoding}. "
+        "If letters look wrong, choose another encoding in the import settings.",
+        flag=_FLAG,
+        encoding=encoding.replace("cp125", "Windows-125"),
     )
     text = Text(utf8, encoding, () if reading.encoding or encoding.startswith("utf") else (note,))
     start = text.head[:4096]
@@ -91,7 +95,7 @@ def checked_text(utf8: bytes, encoding: str, reading: Reading) -> Text:
         raise Refusal("It is empty. Export the table again from where it came from.")
     controls = re.findall(r"[\x00-\x08\x0e-\x19\x1c-\x1e]", start)
     if len(controls) > max(1, len(start) // 50) or start.startswith("%PDF"):
-        raise Refusal(_NOT_TEXT)
+        raise Refusal(_NOT_TEXT, flag=_FLAG)
     if re.match(r'\s*(?:<(?:\?xml|!doctype|html|table)\b|(?:\[\s*)?\{\s*")', start, re.IGNORECASE):
         raise Refusal(
             "It holds a web page, XML or JSON. Open it in a spreadsheet, and save it as xlsx or CSV."

@@ -53,7 +53,7 @@ def read_in_parts(path: Path, reading: Reading, progress: Progress) -> Iterator[
                 progress(file.tell() / size)
                 yield sheet
     except Refusal as refusal:
-        raise Refusal(f"Cannot open '{path.name}'. {refusal}") from None
+        raise Refusal(f"Cannot open '{path.name}'. {refusal}", flag=refusal.flag) from None
     except (OSError, EOFError, zlib.error, pa.ArrowException):
         raise Refusal(f"Cannot open '{path.name}'. It is damaged or cut short. Get a fresh copy.") from None
 

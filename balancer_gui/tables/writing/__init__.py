@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import IO, cast
 
 from ...api.errors import Refusal
+from ...api.note_merging import merged
 from ...api.notes import Note
 from ...numerics.progress import SILENT, Progress
 from ..formats import WRITABLE, Format, extension
@@ -48,7 +49,7 @@ def write_files(
             notes += _write(output, stream, form, dialect, part)
             stream.flush()
         progress(1)  # The last chance to cancel.
-    return list(dict.fromkeys(notes))
+    return merged(notes)
 
 
 @contextmanager

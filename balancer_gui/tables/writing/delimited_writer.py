@@ -7,7 +7,6 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from ...api.notes import Note
-from ...api.phrases import quoted
 from ...numerics.parallel import in_parallel
 from ...numerics.progress import Progress
 from .. import arrow
@@ -17,6 +16,20 @@ from .output import Dialect, Output
 _CELLS_AT_ONCE = 400_000
 _FORMULA = r"^[\s]*[=+\-@]|^[\t\r]"
 _HARMLESS = r"^(?:[+-]?[\d.,]+(?:[eE][+-]?\d+)?|[+-]+)$"
+_GUARDED = {
+    "header": "Text in the header would run as a formula in a spreadsheet, so it has an apostrophe in front.",
+    "columns": "Text in {columns} would run as a formula in a spreadsheet, so it has an apostrophe in front.",
+    "both": "Text in the header and {columns} would run as a formula in a spreadsheet, "
+    "so it has an apostrophe in front.",
+}
+_UNGUARDED = {
+    "header": "Text in the header would run as a formula in a spreadsheet. "
+    "To open it there, export as xlsx or as CSV for Excel.",
+    "columns": "Text in {columns} would run as a formula in a spreadsheet. "
+    "To open it there, export as xlsx or as CSV for Excel.",
+    "both": "Text in the header and {columns} would run as a formula in a spreadsheet. "
+    "To open it there, export as xlsx or as CSV for Excel.",
+}
 
 
 def write_delimited(
@@ -48,20 +61,18 @@ def write_delimited(
     # Alone on its line, an empty cell would be an empty line, which most programs skip.
     for block in lines(table, cells, dialect.separator, '""' if table.num_columns == 1 else "", progress):
         stream.write(block)
+    return _formula_notes(risky, dialect)
+
+
+def _formula_notes(risky: set[str], dialect: Dialect) -> list[Note]:
+    """Among the `risky` columns, an empty name stands for the header."""
     if not risky:
         return []
-    where = " and ".join(filter(None, ["the header" if "" in risky else "", quoted(sorted(risky - {""}))]))
+    columns = sorted(risky - {""})
+    place = "both" if columns and "" in risky else "columns" if columns else "header"
     if dialect.for_excel:
-        return [
-            Note.plain(
-                f"Text in {where} would run as a formula in a spreadsheet, so it has an apostrophe in front."
-            )
-        ]
-    text = (
-        f"Text in {where} would run as a formula in a spreadsheet. "
-        "To open it there, export as xlsx or as CSV for Excel (--for-excel)."
-    )
-    return [Note.plain(text, "warning")]
+        return [Note.of("formulas_guarded", _GUARDED[place], columns=columns)]
+    return [Note.of("formulas", _UNGUARDED[place], "warning", columns=columns, flag="--for-excel")]
 
 
 def lines(

@@ -25,13 +25,18 @@ class Output:
                 if (dates := true_dates(column.combine_chunks())) is not None:
                     table = table.set_column(position, name, dates)
                 else:
-                    notes.append(
-                        Note.plain(
-                            f"Column '{name}' is written as text, since its dates have no one certain "
-                            "reading."
-                        )
-                    )
+                    notes.append(uncertain_dates(name))
         return table, notes
+
+
+def uncertain_dates(name: str) -> Note:
+    return Note.of(
+        "uncertain_dates",
+        "Column {columns} is written as text, since its dates have no one certain reading.",
+        columns=[name],
+        merged="{notes} columns are written as text, since their dates have no one certain reading: "
+        "{columns}.",
+    )
 
 
 @dataclass(frozen=True)

@@ -106,7 +106,13 @@ def _storable(name: str, column: pa.Array, notes: list[Note]) -> pa.Array:
         if digits is None or (pc.max(pc.binary_length(digits)).as_py() or 0) <= 15:
             return pa.array(numbers, from_pandas=True)
         notes.append(
-            Note.plain(f"Column '{name}' is written as text, since a worksheet keeps only 15 of its digits.")
+            Note.of(
+                "long_numbers_as_text",
+                "Column {columns} is written as text, since a worksheet keeps only 15 of its digits.",
+                columns=[name],
+                merged="{notes} columns are written as text, since a worksheet keeps only 15 digits: "
+                "{columns}.",
+            )
         )
     elif pa.types.is_boolean(kind):
         return column
@@ -114,8 +120,12 @@ def _storable(name: str, column: pa.Array, notes: list[Note]) -> pa.Array:
         if _fits_a_date_cell(column):
             return column
         notes.append(
-            Note.plain(
-                f"Column '{name}' is written as text, since a worksheet cannot hold its dates exactly."
+            Note.of(
+                "dates_as_text",
+                "Column {columns} is written as text, since a worksheet cannot hold its dates exactly.",
+                columns=[name],
+                merged="{notes} columns are written as text, since a worksheet cannot hold their dates "
+                "exactly: {columns}.",
             )
         )
     return _check_text(f"column '{name}'", as_text(column))

@@ -6,7 +6,8 @@ from dataclasses import replace
 import numpy as np
 import pyarrow.compute as pc
 
-from ....api.notes import Note, Remedy, rows_named
+from ....api.notes import Note, Remedy
+from ....api.templates import Examples
 from ....numerics.progress import Progress
 from ... import arrow, limits
 from ...settings import Reading, separator_character
@@ -20,10 +21,13 @@ from .splitting import split_cells
 
 _NO_SEPARATOR = "\x1f"
 _QUOTED_CELL = rb'"(?:[^"]|"")*+"'
-_ONE_COLUMN = Note.plain(
+_ONE_COLUMN = Note.of(
+    "one_column",
     "The file is read as one column, but its cells may be separated by spaces.",
     "warning",
-    (Remedy("Split at spaces", lambda settings: settings.reread(separator=" "), "--separator space"),),
+    remedies=(
+        Remedy("Split at spaces", lambda settings: settings.reread(separator=" "), "--separator space"),
+    ),
 )
 
 
@@ -86,11 +90,12 @@ def _swallowed_rows(grid: Grid, separator: str) -> list[Note]:
             suspect |= arrow.matches(cells.values, r"[\r\n]") & arrow.flags(wide)
     if not suspect.any():
         return []
-    where = rows_named(np.flatnonzero(suspect) + grid.first_row)
     return [
-        Note.plain(
-            f"A quoted cell in {where} runs over several lines that look like rows. "
+        Note.of(
+            "swallowed_rows",
+            "A quoted cell in {rows:row|rows} {rows} runs over several lines that look like rows. "
             "Check for a stray quotation mark.",
             "warning",
+            rows=Examples.of(np.flatnonzero(suspect) + grid.first_row),
         )
     ]

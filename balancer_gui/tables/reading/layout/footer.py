@@ -24,20 +24,21 @@ _FOOTNOTE = re.compile(
 )
 
 
-def foot_rows(grid: Grid, body: Ints, numeric: list[int]) -> list[tuple[int, str]]:
-    """The rows at the end of `body` that are not data, each with what it is instead."""
+def totals_and_footnotes(grid: Grid, body: Ints, numeric: list[int]) -> tuple[list[int], list[int]]:
+    """The rows at the end of `body` that are not data."""
     tail = body[1:][-_DEEPEST_FOOT:]
     usual = int(np.median(grid.filled[body[:1000]]))
-    found: list[tuple[int, str]] = []
+    totals: list[int] = []
+    footnotes: list[int] = []
     for index, row in reversed(list(zip(tail.tolist(), grid.rows(tail), strict=True))):
-        above = body[: len(body) - len(found) - 1]
+        above = body[: len(body) - len(totals) - len(footnotes) - 1]
         if _is_total(grid, row, above, numeric):
-            found.append((index, "a total"))
+            totals.append(index)
         elif _is_footnote(grid, index, row, above, numeric, usual):
-            found.append((index, "a footnote"))
+            footnotes.append(index)
         else:
             break
-    return found[::-1]
+    return totals[::-1], footnotes[::-1]
 
 
 def summary_rows(grid: Grid, body: Ints, numeric: list[int]) -> Ints:

@@ -6,8 +6,8 @@ import numpy as np
 import pyarrow.compute as pc
 
 from ....api.errors import Refusal
-from ....api.notes import Note, Remedy, rows_named
-from ....api.phrases import counted, listed, quoted
+from ....api.notes import Note
+from ....api.phrases import quoted
 from ....numerics.arrays import Ints
 from ....numerics.parallel import in_parallel
 from ....numerics.progress import Progress
@@ -15,14 +15,12 @@ from ... import arrow
 from ...columns.names import usable_names
 from ...settings import Reading
 from ...sheet import Cells, Sheet, Source
-from .footer import foot_rows, subtotal_rows, summary_rows
+from . import layout_notes
+from .footer import subtotal_rows, summary_rows, totals_and_footnotes
 from .grid import Grid
 from .header import Top
 
 _SAMPLE = 100
-_KEEP = Remedy(
-    "Keep such rows", lambda settings: settings.with_reading(keep_all_rows=True), "--keep-all-rows"
-)
 
 
 @dataclass(frozen=True)
@@ -56,7 +54,7 @@ def find_table(
         )
     first = body[0] if header is None else header
     if len(empty := np.flatnonzero(grid.filled[first : body[-1]] == 0) + first + grid.first_row):
-        notes.append(Note.plain(f"Left out {counted(len(empty), 'empty row')}: {rows_named(empty)}."))
+        notes.append(layout_notes.empty_rows(empty))
     _check_widths(grid, header, body, notes)
     columns = _columns(grid, header, body, notes, progress)
     source = replace(source, header_row=0 if header is None else header + grid.first_row)
@@ -80,56 +78,44 @@ def _header_and_body(
         start, is_header = top.indices[at], top.is_header(at)
         row = start + grid.first_row
         if not is_header:
-            text = f"Row {row} looks like data, so the table has no header and its columns are numbered."
-            notes.append(Note.plain(text, "warning", (_header_remedy("Use it as the header", row),)))
+            notes.append(layout_notes.no_header(row))
         elif top.has_numbered_names(at):
-            text = f"Row {row} is taken as the header, although its names are numbers."
-            notes.append(Note.plain(text, "warning", (_header_remedy("There is no header", 0),)))
+            notes.append(layout_notes.numbered_header(row))
     if len(titles := used[used < start]):
-        remedy = _header_remedy("Use it as the header", int(titles[0]) + grid.first_row)
-        text = (
-            f"Left out the title above the table, {rows_named(titles + grid.first_row)}: "
-            f"{_shown(grid, titles[0])}."
+        notes.append(
+            layout_notes.titles(
+                titles + grid.first_row,
+                _row_text(grid, titles[0]),
+                may_be_header=chosen is None and grid.filled[titles[0]] > 1,
+                may_be_table=chosen is None and bool((grid.filled[titles] > 1).sum() > 2),
+            )
         )
-        remedies = (remedy,) if chosen is None and grid.filled[titles[0]] > 1 else ()
-        may_be_a_table = chosen is None and (grid.filled[titles] > 1).sum() > 2
-        notes.append(Note.plain(text, "warning" if may_be_a_table else "info", remedies))
     return (start, used[used > start]) if is_header else (None, used[used >= start])
 
 
 def _without_asides(grid: Grid, header: int | None, body: Ints, notes: list[Note], stretch: Stretch) -> Ints:
-    def leave_out(indices: Ints, what: str) -> Ints:
-        where = rows_named(indices + grid.first_row)
-        looks = "looks" if len(indices) == 1 else "look"
-        notes.append(
-            Note.plain(
-                f"Left out {where}, which {looks} like {what}: {_shown(grid, indices[0])}.",
-                "warning",
-                (_KEEP,),
-            )
-        )
+    def leave_out(indices: Ints, kind: str, shown: int = 1) -> Ints:
+        texts = [_row_text(grid, index) for index in indices[:shown]]
+        notes.append(layout_notes.rows_left_out(kind, indices + grid.first_row, texts))
         return body[~np.isin(body, indices)]
 
     if header is not None and len(repeats := _repeats_of(grid, header, body)):
-        body = leave_out(repeats, "the header again")
+        body = leave_out(repeats, "repeated_header")
     if len(body) < 2:
         return body
     top = _top(grid, body)
     if header is not None and not stretch.rows_above and top.is_units(0):
-        body = leave_out(body[:1], "units")
+        body = leave_out(body[:1], "units_row")
     if stretch.ends_file and len(summary := summary_rows(grid, body, top.numeric)):
-        body = leave_out(summary, "a second table")
-    for index, what in foot_rows(grid, body, top.numeric) if stretch.ends_file else ():
-        body = leave_out(np.array([index]), what)
+        body = leave_out(summary, "second_table")
+    if stretch.ends_file:
+        totals, footnotes = totals_and_footnotes(grid, body, top.numeric)
+        if totals:
+            body = leave_out(np.array(totals), "total_rows", len(totals))
+        if footnotes:
+            body = leave_out(np.array(footnotes), "footnotes", len(footnotes))
     if len(subtotals := subtotal_rows(grid, body)):
-        where = rows_named(subtotals + grid.first_row)
-        notes.append(
-            Note.plain(
-                f"There may be totals in {where}. They are kept as data: "
-                "if they are totals, remove them from the file.",
-                "warning",
-            )
-        )
+        notes.append(layout_notes.subtotals(subtotals + grid.first_row))
     return body
 
 
@@ -151,17 +137,13 @@ def _check_widths(grid: Grid, header: int | None, body: Ints, notes: list[Note])
             raise Refusal(
                 f"Row {spilled[0] + grid.first_row} has {grid.widths[spilled[0]]} cells, where "
                 f"{'most rows have' if header is None else 'the header has'} {expected}: "
-                f"{_shown(grid, spilled[0])}. "
+                f"{quoted([_row_text(grid, spilled[0])])}. "
                 "Put quotes around any cell that holds the separator, or choose the separator and header row."
             )
     named = expected if header is None else max(j for j, name in enumerate(grid.rows([header])[0], 1) if name)
-    for odd, fault in ((widths < named, "fewer"), (widths > max(usual, expected), "more")):
+    for odd, kind in ((widths < named, "short_rows"), (widths > max(usual, expected), "long_rows")):
         if odd.any():
-            text = (
-                f"There are {fault} cells than columns in {rows_named(body[odd] + grid.first_row)}. "
-                "They are read from the left: check that they are in the right columns."
-            )
-            notes.append(Note.plain(text, "warning"))
+            notes.append(layout_notes.uneven_rows(kind, body[odd] + grid.first_row))
 
 
 def _columns(
@@ -177,12 +159,7 @@ def _columns(
     given = [""] * len(columns) if header is None else grid.rows([header])[0]
     kept = [j for j, cells in enumerate(columns) if given[j] or cells.values.null_count < len(body)]
     if gaps := sorted(set(range(kept[0], kept[-1])) - set(kept)):
-        notes.append(
-            Note.plain(
-                f"Left out {counted(len(gaps), 'empty column')} with no name: "
-                f"{listed([str(j + 1) for j in gaps])}."
-            )
-        )
+        notes.append(layout_notes.empty_columns([j + 1 for j in gaps]))
     names = usable_names([given[j] for j in kept], [] if header is None else notes)
     padded = [
         name
@@ -190,7 +167,7 @@ def _columns(
         if (cells := grid.trimmed[j]) is not None and cells[body].any()
     ]
     if padded:
-        notes.append(Note.plain(f"Removed the spaces around values in {quoted(padded)}."))
+        notes.append(layout_notes.spaces_removed(padded))
     return {name: columns[j] for name, j in zip(names, kept, strict=True)}
 
 
@@ -198,9 +175,5 @@ def _top(grid: Grid, indices: Ints) -> Top:
     return Top.of(grid.rows(indices[:_SAMPLE]), indices[:_SAMPLE].tolist())
 
 
-def _shown(grid: Grid, index: int) -> str:
-    return quoted([" | ".join(filter(None, grid.rows([index])[0]))])
-
-
-def _header_remedy(label: str, row: int) -> Remedy:
-    return Remedy(label, lambda settings: settings.reread(header_row=row), f"--header-row {row}")
+def _row_text(grid: Grid, index: int) -> str:
+    return " | ".join(filter(None, grid.rows([index])[0]))

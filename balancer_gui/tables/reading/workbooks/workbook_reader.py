@@ -18,8 +18,9 @@ import pyarrow.compute as pc
 from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
 from ....api.errors import Refusal
-from ....api.notes import Note, Remedy, rows_named
-from ....api.phrases import listed, quoted
+from ....api.notes import Note, Remedy
+from ....api.phrases import quoted
+from ....api.templates import Examples
 from ....numerics.progress import Progress
 from ... import arrow, limits
 from ...columns.cell_text import as_text
@@ -71,9 +72,8 @@ def read_workbook(data: bytes, source: Source, reading: Reading, progress: Progr
             shown[first:end] = [shown[first]] * (end - first)
         columns.append(_cells(shown))
     if firsts := sorted({sheet.start[0] + first + 1 for spans in merged.values() for first, _ in spans}):
-        notes.append(
-            Note.plain(f"Cells are merged downwards from {rows_named(firsts)}. Each row gets their value.")
-        )
+        template = "Cells are merged downwards from {rows:row|rows} {rows}. Each row gets their value."
+        notes.append(Note.of("merged_cells", template, rows=Examples.of(firsts)))
     grid = Grid.of(columns, sheet.start[0] + 1, np.full(sheet.height, sheet.width))
     source = replace(source, format="xlsx", sheet=sheet.name, sheets=tuple(names))
     return find_table(grid, source, reading, notes, progress.part(0.9, 1))
@@ -137,12 +137,21 @@ def _choose_sheet(
     sheet = next(sheet for sheet, size in zip(sheets, sizes, strict=True) if size >= max(sizes) / 2)
     empty = {other.name for other in sheets if other.start is None}
     if others := [name for name in names if name != sheet.name and name not in empty]:
-        shown = listed([f"'{name}'" + ("" if name in visible else " (hidden)") for name in others])
-        remedies = tuple(_open_sheet(name) for name in others[:2])
-        notes.append(
-            Note.plain(f"Read sheet '{sheet.name}'. The workbook also has {shown}.", remedies=remedies)
-        )
+        notes.append(_other_sheets(sheet.name, others, visible))
     return sheet, names
+
+
+def _other_sheets(name: str, others: list[str], visible: list[str]) -> Note:
+    shown = tuple(other for other in others if other in visible)
+    hidden = tuple(other for other in others if other not in visible)
+    if shown and hidden:
+        template = "Read sheet {sheet!q}. The workbook also has {shown!q}, and {hidden!q} (hidden)."
+    elif hidden:
+        template = "Read sheet {sheet!q}. The workbook also has {hidden!q} (hidden)."
+    else:
+        template = "Read sheet {sheet!q}. The workbook also has {shown!q}."
+    remedies = [_open_sheet(other) for other in others[:2]]
+    return Note.of("other_sheets", template, remedies=remedies, sheet=name, shown=shown, hidden=hidden)
 
 
 def _open_sheet(name: str) -> Remedy:

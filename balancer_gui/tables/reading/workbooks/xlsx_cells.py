@@ -49,7 +49,8 @@ def survey(archive: zipfile.ZipFile | None, sheet: str, progress: Progress) -> O
     if area - filled > max(_MOST_EMPTY_CELLS, 10 * filled):
         raise Refusal(
             f"Sheet '{sheet}' reaches row {max(rows):,} and column {max(columns) + 1:,}, but is nearly all "
-            "empty. Delete the stray cells far from the table, or choose another sheet (--sheet)."
+            "empty. Delete the stray cells far from the table, or choose another sheet.",
+            flag="--sheet",
         )
     return found
 

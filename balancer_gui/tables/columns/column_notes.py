@@ -1,0 +1,222 @@
+"""What is said about how a column was read, and the remedies that go with it."""
+
+import shlex
+from dataclasses import dataclass
+from typing import Any, Literal
+
+from ...api.notes import Level, Note, Remedy
+from ...api.templates import Examples
+from ..settings import Mark
+
+_MARK_NAMES = {".": "point", ",": "comma"}
+_USE_MARK = {".": "Use a decimal point", ",": "Use a decimal comma"}
+# By the hint's source, and by whether the example's own mark is taken for the decimal one.
+_GUESSED_MARK = {
+    ("columns", True): "Column {columns}: {example} is read as about {fraction:.1f}, "
+    "because other columns have a decimal {mark}.",
+    ("columns", False): "Column {columns}: {example} is read as {whole}, "
+    "because other columns have a decimal {mark}.",
+    ("recipe", True): "Column {columns}: {example} is read as about {fraction:.1f}, "
+    "because it was read so when the recipe was saved.",
+    ("recipe", False): "Column {columns}: {example} is read as {whole}, "
+    "because it was read so when the recipe was saved.",
+    ("separator", True): "Column {columns}: {example} is read as about {fraction:.1f}, "
+    "because files separated by commas have a decimal point.",
+    ("settings", False): "Column {columns}: {example} is read as {whole}, "
+    "because the import settings have a decimal {mark}.",
+}
+
+
+@dataclass(frozen=True)
+class Hint:
+    """The decimal mark that something outside a column suggests."""
+
+    decimal: Mark
+    source: Literal["columns", "recipe", "separator", "settings"]
+
+
+def other_mark(mark: Mark) -> Mark:
+    return "," if mark == "." else "."
+
+
+def guessed_mark(name: str, example: str, hint: Hint, level: Level = "info") -> Note:
+    return Note.of(
+        "decimal_mark_guessed",
+        _GUESSED_MARK[hint.source, hint.decimal in example],
+        level,
+        columns=[name],
+        remedies=[_use_mark(name, other_mark(hint.decimal))],
+        merged="{notes} columns hold numbers such as {example}, whose own cells do not settle the decimal "
+        "mark. Check how they are read: {columns}.",
+        mark=_MARK_NAMES[hint.decimal],
+        **_both_readings(example),
+    )
+
+
+def unsettled_mark(name: str, example: str) -> Note:
+    if "." in example:
+        template = (
+            "Column {columns} holds numbers such as {example}, which could be about {fraction:.1f} or "
+            "{whole}. Nothing in the file settles it, so choose the decimal mark."
+        )
+    else:
+        template = (
+            "Column {columns} holds numbers such as {example}, which could be {whole} or about "
+            "{fraction:.1f}. Nothing in the file settles it, so choose the decimal mark."
+        )
+    return Note.of(
+        "decimal_mark_unsettled",
+        template,
+        "question",
+        columns=[name],
+        remedies=[_use_mark(name, "."), _use_mark(name, ","), _keep_as_text(name)],
+        merged="{notes} columns hold numbers such as {example}, which could be about {fraction:.1f} or "
+        "{whole}: {columns}. Nothing in the file settles it, so choose the decimal mark.",
+        **_both_readings(example),
+    )
+
+
+def contradicted_mark(name: str, written: Mark, cell: str, row: int) -> Note:
+    return Note.of(
+        "decimal_mark_contradicted",
+        "Column {columns} is set to a decimal {chosen}, but is written with a {written}: {cell!q} in row "
+        "{row:d}. Change the decimal mark, for this column or for the whole file.",
+        "question",
+        columns=[name],
+        remedies=[_use_mark(name, written), _keep_as_text(name)],
+        flag=f"--decimal {_MARK_NAMES[written]}",
+        merged="{notes} columns are written with another decimal mark than they are set to: {columns}. "
+        "Change the decimal mark, for these columns or for the whole file.",
+        chosen=_MARK_NAMES[other_mark(written)],
+        written=_MARK_NAMES[written],
+        cell=cell,
+        row=row,
+    )
+
+
+def empty_column(name: str) -> Note:
+    return Note.of(
+        "empty_column",
+        "Column {columns} holds no values, so it is only carried along.",
+        columns=[name],
+        merged="{notes} columns hold no values, so they are only carried along: {columns}.",
+    )
+
+
+def codes_kept(name: str, example: str) -> Note:
+    return Note.of(
+        "codes_kept_as_text",
+        "Column {columns} holds codes such as {example}, so it is kept as text.",
+        columns=[name],
+        remedies=[_choose(name, "Read as numbers", kind="number")],
+        merged="{notes} columns hold codes such as {example}, so they are kept as text: {columns}.",
+        example=example,
+    )
+
+
+def text_among_numbers(name: str, cells: Examples, *, few: bool) -> Note:
+    if few:
+        template = (
+            "Column {columns} is nearly all numbers, and is not used as numbers because of "
+            "{count:# cell|# cells}: {cells: in row }."
+        )
+    else:
+        template = (
+            "Column {columns} mixes numbers and text, and is not used as numbers because of "
+            "{count:# cell|# cells}: {cells: in row }."
+        )
+    return Note.of(
+        "text_among_numbers",
+        template,
+        "warning",
+        columns=[name],
+        remedies=[_choose(name, "Treat as missing", kind="number")],
+        merged="{notes} columns are not used as numbers, because of {count} cells of text: {columns}. "
+        "The first has {cells: in row }.",
+        count=cells.total,
+        cells=cells,
+    )
+
+
+def missing_words(name: str, words: list[str], rows: Examples) -> Note:
+    return Note.of(
+        "missing_words",
+        "Column {columns}: {words!q} counts as missing, in {rows:row|rows} {rows}.",
+        columns=[name],
+        merged="Words such as {words!q} count as missing, in {count} cells of {notes} columns: {columns}.",
+        words=tuple(words),
+        rows=rows,
+        count=rows.total,
+    )
+
+
+def text_as_missing(name: str, cells: Examples) -> Note:
+    return Note.of(
+        "text_as_missing",
+        "Column {columns}: what is not a number counts as missing: {cells: in row }.",
+        "warning",
+        columns=[name],
+        merged="What is not a number counts as missing, in {count} cells of {notes} columns: {columns}.",
+        cells=cells,
+        count=cells.total,
+    )
+
+
+def unit_removed(name: str, unit: str) -> Note:
+    if unit == "%":
+        return Note.of(
+            "percentages",
+            "Column {columns}: percentages are read as shares: 12% is 0.12.",
+            columns=[name],
+            remedies=[_keep_as_text(name)],
+            merged="Percentages are read as shares, so that 12% is 0.12, in {notes} columns: {columns}.",
+        )
+    return Note.of(
+        "currency_sign",
+        "Column {columns}: the {sign} sign is left off.",
+        columns=[name],
+        remedies=[_keep_as_text(name)],
+        merged="The currency sign is left off in {notes} columns: {columns}.",
+        sign=unit,
+    )
+
+
+def fractions_in_integers(name: str) -> Note:
+    return Note.of(
+        "fractions_in_integers",
+        "Column {columns} is set to integer but holds fractions. They stay; only new rows are rounded.",
+        "warning",
+        columns=[name],
+        merged="{notes} columns are set to integer but hold fractions: {columns}. "
+        "They stay; only new rows are rounded.",
+    )
+
+
+def joined_classes(name: str, spellings: list[str]) -> Note:
+    return Note.of(
+        "classes_joined",
+        "Column {columns}: {spellings!q} are the same number, so they count as one class.",
+        "warning",
+        columns=[name],
+        remedies=[_choose(name, "Keep them apart", kind="category")],
+        spellings=tuple(spellings),
+    )
+
+
+def _both_readings(example: str) -> dict[str, Any]:
+    digits = example.replace(",", ".")
+    return {"example": example, "fraction": float(digits), "whole": digits.replace(".", "")}
+
+
+def _use_mark(name: str, mark: Mark) -> Remedy:
+    return _choose(name, _USE_MARK[mark], decimal=mark)
+
+
+def _keep_as_text(name: str) -> Remedy:
+    return _choose(name, "Keep as text", kind="text")
+
+
+def _choose(name: str, label: str, **change: Any) -> Remedy:
+    ((option, value),) = change.items()
+    flag = f"--{option} {shlex.quote(f'{name}={value}')}"
+    return Remedy(label, lambda settings: settings.with_column(name, **change), flag)
