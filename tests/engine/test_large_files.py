@@ -10,7 +10,7 @@ import pytest
 
 from balancer_gui import Recipe
 from balancer_gui.engine.output import applying
-from balancer_gui.tables.reading import parts_reader as parts
+from balancer_gui.tables.reading import sections as parts
 from tests.support import blobs
 
 ROWS = 3000

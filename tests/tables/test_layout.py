@@ -5,7 +5,7 @@ import pytest
 import xlsxwriter
 
 from balancer_gui.numerics.progress import SILENT
-from balancer_gui.tables.reading import parts_reader as parts
+from balancer_gui.tables.reading import sections as parts
 from balancer_gui.tables.settings import Reading
 from tests.tables.opening import opened, said, values
 

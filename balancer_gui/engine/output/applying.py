@@ -11,7 +11,7 @@ from ...api.errors import Refusal
 from ...api.notes import Note
 from ...numerics.arrays import Floats
 from ...numerics.progress import SILENT, Progress
-from ...tables.reading.parts_reader import read_in_parts
+from ...tables.reading.sections import read_in_parts
 from ...tables.settings import Found, Kind, Reading, TableSettings
 from ...tables.table import Table, require_columns
 from ...tables.table_parts import tables_of

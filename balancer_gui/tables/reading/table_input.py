@@ -6,7 +6,7 @@ from pathlib import Path
 from ...numerics.progress import SILENT, Progress
 from ..settings import Reading
 from ..sheet import Sheet
-from . import read_file, read_pasted
+from .file_reader import read_file, read_pasted
 
 
 @dataclass(frozen=True, eq=False)

@@ -11,8 +11,8 @@ from ...api.errors import Refusal
 from ...api.notes import Note
 from ...numerics.progress import Progress
 from .. import arrow
-from . import format_for, opened, write_files
 from .delimited_writer import write_delimited
+from .file_writer import format_for, opened, write_files
 from .output import Dialect, Output
 from .parquet_writer import parquet_writer
 

@@ -19,9 +19,9 @@ from .. import limits
 from ..formats import extension
 from ..settings import Reading
 from ..sheet import Sheet, Source
-from . import WORKBOOK_STARTS, read_file
 from .decoding import BLOCK_BYTES, Text, checked_text, decoded, encoding_of
 from .delimited.delimited_reader import read_delimited
+from .file_reader import WORKBOOK_STARTS, read_file
 from .layout.table_finder import Stretch
 from .typed import typed_sheet, with_named_index
 
