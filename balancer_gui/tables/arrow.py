@@ -88,3 +88,15 @@ def cell_ends(values: pa.Array) -> Ints:
     """Where in `raw_bytes` the first cell starts, and each cell ends."""
     ends = np.frombuffer(values.buffers()[1], np.int64)[values.offset :][: len(values) + 1]
     return ends - ends[0] if len(ends) and ends[0] else ends
+
+
+def with_byte_replaced(values: pa.Array, old: str, new: str) -> pa.Array:
+    """For one ASCII letter in a `TEXT` array. Arrow's own replacement takes several times as long."""
+    letters = raw_bytes(values)
+    replaced = (letters == ord(old)).view(np.uint8)
+    replaced *= ord(old) ^ ord(new)
+    replaced ^= letters
+    filled = pa.array(flags(values.is_valid())).buffers()[1] if values.null_count else None
+    return pa.Array.from_buffers(
+        TEXT, len(values), [filled, *map(pa.py_buffer, (cell_ends(values), replaced))]
+    )

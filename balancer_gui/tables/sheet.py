@@ -1,6 +1,6 @@
 """A table's cells as they were saved, before any column is given a kind."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -44,12 +44,10 @@ class Cells:
 @dataclass(frozen=True, eq=False)
 class Sheet:
     source: Source
-    columns: dict[str, Cells]
+    columns: Mapping[str, Cells]
     file_rows: Ints
     """Each row's number in the file, for notes."""
     notes: tuple[Note, ...] = ()
-    last_row: int = 0
-    """The number of the last row that was looked at, data or not."""
 
     def __len__(self) -> int:
         return len(self.file_rows)

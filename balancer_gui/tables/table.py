@@ -1,9 +1,10 @@
 """A sheet with a kind and a role for each column."""
 
 from collections import Counter
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Mapping, MutableMapping
 from dataclasses import dataclass
 from difflib import get_close_matches
+from functools import partial
 from typing import NamedTuple
 
 from ..api.errors import Refusal
@@ -73,19 +74,27 @@ class TableMaker:
     def make(
         self, settings: TableSettings, in_steps: NamedInSteps = _NO_STEPS, progress: Progress = SILENT
     ) -> Table:
+        columns, roles, notes = self.read(settings, in_steps, progress)
+        return Table(self.sheet.source, dict(columns), roles, tuple(notes))
+
+    def read(
+        self, settings: TableSettings, in_steps: NamedInSteps, progress: Progress
+    ) -> tuple[Mapping[str, SourceColumn], dict[str, Role], list[Note]]:
         named = [*settings.columns, *([] if settings.target is None else [settings.target])]
         named += [name for name, found in settings.found.items() if found.role == "feature"]
         layout = (settings.reading.sheet, settings.reading.header_row, settings.reading.separator)
         require_columns(named, self.sheet.columns, "" if layout == (None, None, None) else _CHECK_LAYOUT)
         columns, notes = self._read_columns(settings, progress), list(self.sheet.notes)
-        if differing := [column for column in columns.values() if _kind_differs(column, settings)]:
-            for column in differing:
-                settings = settings.with_column(column.name, kind=(kind := settings.found[column.name].kind))
+        if differing := [
+            name for name in columns if name in settings.found and _kind_differs(columns[name], settings)
+        ]:
+            for name in differing:
+                settings = settings.with_column(name, kind=(kind := settings.found[name].kind))
                 notes.append(
                     Note.of(
                         "kind_from_recipe",
                         "Column {columns} is read as {kind}, as when the recipe was saved.",
-                        columns=[column.name],
+                        columns=[name],
                         merged="{notes} columns are read as when the recipe was saved: {columns}.",
                         kind=kind,
                     )
@@ -110,40 +119,33 @@ class TableMaker:
                 notes.append(Note.of("target_guessed", template, columns=[target.name]))
         if target is not None:
             columns[target.name], roles[target.name] = _checked_target(target, notes), "target"
-            notes += self._readers[target.name].joined_classes(target)
-        return Table(self.sheet.source, columns, roles, tuple(notes))
+            notes += self._reader(target.name, settings).joined_classes(target)
+        return columns, roles, notes
 
-    def _read_columns(self, settings: TableSettings, progress: Progress) -> dict[str, SourceColumn]:
-        def reader_for(name: str) -> ColumnReader:
-            choice = settings.choice(name)
-            choice = choice.but(role=None, decimal=choice.decimal or settings.reading.decimal)
-            if name not in self._readers or self._readers[name].choice != choice:
-                self._readers[name] = ColumnReader(
-                    name, self.sheet.columns[name], choice, self.sheet.file_rows
-                )
-            return self._readers[name]
-
-        large = len(self.sheet) > 20_000
-        readers = list(
-            in_parallel(reader_for, list(self.sheet.columns), progress.part(0, 0.8), worthwhile=large)
-        )
-        parsed = [reader.numbers for reader in readers if reader.numbers and not len(reader.numbers.strays)]
-        marks = {numbers.decimal for numbers in parsed if numbers.decimal}
-
-        def read(reader: ColumnReader) -> SourceColumn:
-            hint = self._hint(reader, marks, settings.found.get(reader.name, Found()).decimal)
-            if self._columns.get(reader.name, ())[:2] != (reader, hint):
-                self._columns[reader.name] = (reader, hint, reader.read(hint))
-            column, mark = self._columns[reader.name][2], settings.reading.decimal
-            if (
-                mark
-                and _UNLIKELY_WITH[mark] == self.sheet.source.separator
-                and not settings.choice(reader.name).decimal
-            ):
-                return reader.doubted_mark(column, mark)
-            return column
-
+    def _read_columns(self, settings: TableSettings, progress: Progress) -> MutableMapping[str, SourceColumn]:
+        names, large = list(self.sheet.columns), len(self.sheet) > 20_000
+        reader_for = partial(self._reader, settings=settings)
+        readers = list(in_parallel(reader_for, names, progress.part(0, 0.8), worthwhile=large))
+        marks = {mark for reader in readers for mark in reader.proven_marks}
+        read = partial(self._column, marks=marks, settings=settings)
         return {c.name: c for c in in_parallel(read, readers, progress.part(0.8, 1), worthwhile=large)}
+
+    def _reader(self, name: str, settings: TableSettings) -> ColumnReader:
+        choice = settings.choice(name)
+        choice = choice.but(role=None, decimal=choice.decimal or settings.reading.decimal)
+        if name not in self._readers or self._readers[name].choice != choice:
+            self._readers[name] = ColumnReader(name, self.sheet.columns[name], choice, self.sheet.file_rows)
+        return self._readers[name]
+
+    def _column(self, reader: ColumnReader, marks: set[Mark], settings: TableSettings) -> SourceColumn:
+        hint = self._hint(reader, marks, settings.found.get(reader.name, Found()).decimal)
+        if self._columns.get(reader.name, ())[:2] != (reader, hint):
+            self._columns[reader.name] = (reader, hint, reader.read(hint))
+        column, mark = self._columns[reader.name][2], settings.reading.decimal
+        is_doubtful = mark and _UNLIKELY_WITH[mark] == self.sheet.source.separator
+        if mark and is_doubtful and not settings.choice(reader.name).decimal:
+            return reader.doubted_mark(column, mark)
+        return column
 
     def _hint(self, reader: ColumnReader, marks: set[Mark], earlier: Mark | None) -> Hint | None:
         """Where the file and the recipe disagree, there is no hint, and the analyst is asked."""
@@ -185,7 +187,7 @@ def _alike(one: Kind | None, other: Kind) -> bool:
 
 
 def _feature_or_carried(
-    columns: dict[str, SourceColumn], settings: TableSettings, not_ids: Collection[str], notes: list[Note]
+    columns: Mapping[str, SourceColumn], settings: TableSettings, not_ids: Collection[str], notes: list[Note]
 ) -> dict[str, Role]:
     numeric = sum(column.kind in NUMERIC for column in columns.values())
     roles: dict[str, Role] = {}

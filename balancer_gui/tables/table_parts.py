@@ -1,40 +1,183 @@
-"""Tables of a file's parts. The first part decides how each column is read, and the others must agree."""
+"""A file of any size as a run of Tables, which together are the Table that reading it whole gives.
+
+Each column is read whole, by the code that reads any column, and is then cut into parts on disk.
+"""
 
 import shlex
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterator, MutableMapping
+from dataclasses import dataclass
+from pathlib import Path
 
 from ..api.errors import Refusal
+from ..api.notes import Note
+from ..numerics.parallel import slices
+from ..numerics.progress import SILENT, Progress
 from . import arrow
-from .settings import TableSettings
+from .columns.kinds import ColumnReader
+from .columns.source_column import SourceColumn
+from .reading.sections import Section, read_sections
+from .settings import Kind, Mark, TableSettings
 from .sheet import Sheet
-from .table import Table, TableMaker
+from .spool import Spool, SpooledArray
+from .table import NamedInSteps, Table, TableMaker
 
 
-def tables_of(
-    sheets: Iterable[Sheet], settings: TableSettings, numeric: Collection[str]
-) -> Iterator[tuple[Sheet, Table]]:
-    """The `numeric` columns are never taken for text, however empty their first part is."""
-    numbers: set[str] = set()
-    for done, sheet in enumerate(sheets):
-        settings = settings.for_columns(sheet.columns)
-        table = TableMaker(sheet).make(settings)
-        for name, column in table.columns.items():
-            if arrow.is_numeric(column.values):
-                numbers.add(name)
-                if column.decimal and not settings.choice(name).decimal:
-                    settings = settings.with_column(name, decimal=column.decimal)
-            elif name in numbers and column.filled:
-                raise Refusal(
-                    f"Column '{name}' holds numbers up to row {sheet.file_rows[0] - 1:,}, "
-                    "but not only after it. "
-                    f"{' '.join(note.text for note in column.notes)} Say how to read it, with "
-                    f"--kind {shlex.quote(f'{name}=text')} or --kind {shlex.quote(f'{name}=number')}."
-                )
-            elif (
-                not done
-                and name not in numeric
-                and arrow.is_text(column.values)
-                and not settings.choice(name).kind
-            ):
-                settings = settings.with_column(name, kind="text")
-        yield sheet, table
+def read_tables(
+    path: Path, settings: TableSettings, numeric: Collection[str] = (), progress: Progress = SILENT
+) -> Iterator[Table]:
+    """Each note comes with one part only. Choices about columns that the file lacks are dropped.
+
+    The `numeric` columns are not taken for text in a stretch of the file that leaves them empty.
+    """
+    earlier: dict[str, _Outline] = {}
+    for done, section in enumerate(read_sections(path, settings.reading, progress)):
+        settings = settings.for_columns(section.sheet.columns)
+        if section.spool is None:
+            yield TableMaker(section.sheet).make(settings, progress=section.progress)
+            continue
+        maker = _SpoolingMaker(section.sheet, section.spool, section.part_rows)
+        reading = section.progress.part(0, 0.5)
+        _, roles, notes = maker.read(settings, NamedInSteps(), reading)
+        if done or not section.ends_file:
+            if (agreeing := _agreeing(settings, maker.columns.outlines, earlier, numeric)) != settings:
+                _, roles, notes = maker.read(agreeing, NamedInSteps(), reading.part(1, 1))
+            settings = _remember(settings, maker.columns.outlines, earlier, section)
+            notes = [note for note in notes if _holds_for_the_file(note, earlier, section)]
+        parts = maker.columns.parts
+        for position in range(len(parts)):
+            section.progress(0.5 + 0.5 * position / len(parts))
+            columns = maker.columns.part(position)
+            yield Table(section.sheet.source, columns, roles, () if position else tuple(notes))
+
+
+@dataclass(frozen=True)
+class _Outline:
+    """A column without its values."""
+
+    kind: Kind
+    decimal: Mark | None
+    notes: tuple[Note, ...]
+    is_numeric: bool
+    is_empty: bool
+
+    @property
+    def unit(self) -> Note | None:
+        return next((note for note in self.notes if note.kind in ("percentages", "currency_sign")), None)
+
+
+class _SpooledColumns(MutableMapping[str, SourceColumn]):
+    def __init__(self, spool: Spool, parts: list[slice]) -> None:
+        self._spool, self.parts = spool, parts
+        self._values: dict[str, SpooledArray] = {}
+        self.outlines: dict[str, _Outline] = {}
+
+    def __setitem__(self, name: str, column: SourceColumn) -> None:
+        self._values[name] = self._spool.new_array()
+        for part in self.parts:
+            self._values[name].append(column.values[part])
+        is_numeric = arrow.is_numeric(column.values)
+        self.outlines[name] = _Outline(
+            column.kind, column.decimal, column.notes, is_numeric, not column.filled
+        )
+
+    def __getitem__(self, name: str) -> SourceColumn:
+        outline = self.outlines[name]
+        return SourceColumn(name, outline.kind, self._values[name].whole(), outline.decimal, outline.notes)
+
+    def __delitem__(self, name: str) -> None:
+        del self._values[name], self.outlines[name]
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self.outlines)
+
+    def __len__(self) -> int:
+        return len(self.outlines)
+
+    def part(self, position: int) -> dict[str, SourceColumn]:
+        return {
+            name: SourceColumn(
+                name,
+                outline.kind,
+                self._values[name].chunk(position),
+                outline.decimal,
+                () if position else outline.notes,
+            )
+            for name, outline in self.outlines.items()
+        }
+
+
+class _SpoolingMaker(TableMaker):
+    """Holds one column at a time, and so remembers none."""
+
+    def __init__(self, sheet: Sheet, spool: Spool, part_rows: int) -> None:
+        super().__init__(sheet)
+        self.columns = _SpooledColumns(spool, slices(len(sheet), part_rows))
+
+    def _reader(self, name: str, settings: TableSettings) -> ColumnReader:
+        reader = super()._reader(name, settings)
+        self._readers.clear()
+        return reader
+
+    def _read_columns(self, settings: TableSettings, progress: Progress) -> _SpooledColumns:
+        marks: set[Mark] = set()
+        unsettled = []
+
+        def read(name: str) -> None:
+            reader = self._reader(name, settings)
+            marks.update(reader.proven_marks)
+            if reader.numbers and reader.numbers.unsettled:
+                unsettled.append(name)
+            self.columns[name] = self._column(reader, marks, settings)
+            self._columns.clear()
+
+        for done, name in enumerate(self.sheet.columns):
+            progress(done / len(self.sheet.columns))
+            read(name)
+        for name in list(unsettled):  # Only now is it known which marks the other columns have.
+            progress(1)
+            read(name)
+        return self.columns
+
+
+def _agreeing(
+    settings: TableSettings,
+    outlines: dict[str, _Outline],
+    earlier: dict[str, _Outline],
+    numeric: Collection[str],
+) -> TableSettings:
+    """What was text in an earlier section stays text of that kind."""
+    for name, outline in outlines.items():
+        before = earlier.get(name)
+        if before and not before.is_numeric:
+            if outline.kind != before.kind:
+                settings = settings.with_column(name, kind=before.kind)
+        elif outline.is_empty and not outline.is_numeric and (before or name in numeric):
+            settings = settings.with_column(name, kind="number")
+    return settings
+
+
+def _remember(
+    settings: TableSettings, outlines: dict[str, _Outline], earlier: dict[str, _Outline], section: Section
+) -> TableSettings:
+    """Adds to `earlier`, and refuses what contradicts it. Returns the settings for the next section."""
+    for name, outline in outlines.items():
+        if outline.is_empty:
+            continue
+        before = earlier.setdefault(name, outline)
+        if outline.is_numeric != before.is_numeric or len({before.unit, outline.unit} - {None}) > 1:
+            row = section.sheet.file_rows[0] - 1
+            raise Refusal(
+                f"Column '{name}' holds one sort of value up to row {row:,}, and another after it. "
+                "Say whether to read it as text or as numbers.",
+                flag=" or ".join(f"--kind {shlex.quote(f'{name}={kind}')}" for kind in ("text", "number")),
+            )
+        if outline.unit:
+            earlier[name] = outline
+        if outline.decimal and not settings.choice(name).decimal:
+            settings = settings.with_column(name, decimal=outline.decimal)
+    return settings
+
+
+def _holds_for_the_file(note: Note, earlier: dict[str, _Outline], section: Section) -> bool:
+    """A column that is empty in one section may be filled in another."""
+    return note.kind != "empty_column" or (section.ends_file and note.columns[0] not in earlier)

@@ -1,7 +1,10 @@
 """Applying a recipe in parts gives what applying it whole does."""
 
 import gzip
+import os
+import threading
 import warnings
+from contextlib import suppress
 
 import numpy as np
 import pandas as pd
@@ -10,8 +13,8 @@ import pytest
 
 from balancer_gui import Recipe
 from balancer_gui.engine.output import applying
-from balancer_gui.tables.reading import sections as parts
 from tests.support import blobs
+from tests.tables.opening import small_parts
 
 ROWS = 3000
 
@@ -29,7 +32,7 @@ def apply(balancer, frame, tmp_path, monkeypatch):
     Recipe({"format_version": 1, "steps": steps}).run(frame[:500]).recipe.save(tmp_path / "r.json")
 
     def run(source, output, part_bytes, *flags, status=0):
-        monkeypatch.setattr(parts, "PART_BYTES", part_bytes)
+        small_parts(monkeypatch, part_bytes)
         return balancer(
             "apply", tmp_path / "r.json", source, "-o", tmp_path / output, *flags, status=status
         ).err
@@ -40,7 +43,7 @@ def apply(balancer, frame, tmp_path, monkeypatch):
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "cp1254"])
 @pytest.mark.parametrize("name", ["t.csv", "t.csv.gz"])
 def test_a_messy_text_file(apply, frame, tmp_path, monkeypatch, encoding, name):
-    monkeypatch.setattr(parts, "BLOCK_BYTES", 2000)
+    monkeypatch.setattr("balancer_gui.tables.reading.decoding.BLOCK_BYTES", 2000)
     lines = frame.assign(n=frame["n"].astype(str).mask(frame.index == 2500, "?")).to_csv(
         sep=";", decimal=",", index=False
     )
@@ -48,7 +51,7 @@ def test_a_messy_text_file(apply, frame, tmp_path, monkeypatch, encoding, name):
     (tmp_path / name).write_bytes(gzip.compress(data) if name.endswith("gz") else data)
     whole, in_parts = apply(tmp_path / name, "a.csv", 2**30), apply(tmp_path / name, "b.csv", 20_000)
     assert (tmp_path / "a.csv").read_bytes() == (tmp_path / "b.csv").read_bytes()
-    assert sorted(whole.splitlines()[:-1]) == sorted(in_parts.splitlines()[:-1])
+    assert whole.splitlines()[:-1] == in_parts.splitlines()[:-1]
     assert "'?' counts as missing, in row 2504" in in_parts
 
 
@@ -66,18 +69,80 @@ def test_parquet_is_never_held_whole(apply, frame, tmp_path, monkeypatch):
     )
 
 
-@pytest.mark.parametrize(("late", "remedy"), [("007", "n=text"), ("many", "n=text"), ("0.5", "n=number")])
-def test_a_column_that_changes_late_is_refused_with_a_remedy_that_works(
-    apply, frame, tmp_path, monkeypatch, late, remedy
-):
-    monkeypatch.setattr(parts, "BLOCK_BYTES", 2000)
-    frame.assign(n=frame["n"].astype(str).mask(frame.index == 2900, late)).to_csv(
-        tmp_path / "t.csv", index=False
+@pytest.mark.parametrize("late", ["007", "many", "0.5"])
+def test_a_column_that_changes_late_is_read_as_in_a_small_file(apply, frame, tmp_path, late):
+    path = tmp_path / "t.csv"
+    frame.assign(n=frame["n"].astype(str).mask(frame.index == 2900, late)).to_csv(path, index=False)
+    whole, in_parts = apply(path, "a.parquet", 2**30), apply(path, "b.parquet", 20_000)
+    assert whole.splitlines()[:-1] == in_parts.splitlines()[:-1]
+    assert (tmp_path / "a.parquet").read_bytes() == (tmp_path / "b.parquet").read_bytes()
+    assert str(pd.read_parquet(tmp_path / "b.parquet")["n"][2900]) == late
+
+
+def test_labels_are_merged_in_every_part(balancer, frame, tmp_path, monkeypatch):
+    source, recipe, output = tmp_path / "t.csv", tmp_path / "r.json", tmp_path / "o.csv"
+    frame[["x0"]].assign(k=["yes", "Yes", "no"] * (ROWS // 3)).to_csv(source, index=False)
+    balancer(
+        "run",
+        source,
+        "-o",
+        output,
+        "--merge",
+        "k",
+        "Yes",
+        "yes",
+        "--step",
+        "min_max",
+        "--save-recipe",
+        recipe,
     )
-    assert f"--kind {remedy}" in apply(tmp_path / "t.csv", "o.parquet", 20_000, status=1)
-    assert not (tmp_path / "o.parquet").exists()
-    apply(tmp_path / "t.csv", "o.parquet", 20_000, "--kind", remedy)
-    assert str(pd.read_parquet(tmp_path / "o.parquet")["n"][2900]) == late
+    expected = output.read_bytes()
+    small_parts(monkeypatch, 5000)
+    balancer("apply", recipe, source, "-o", output)
+    assert output.read_bytes() == expected
+    assert pd.read_csv(output)["k"].tolist() == ["yes", "yes", "no"] * (ROWS // 3)
+
+
+@pytest.fixture
+def piped():
+    """Gives the path of a pipe with these bytes in it, as /dev/stdin is after `cat`."""
+    reading, writing = os.pipe()
+
+    def feed(data):
+        with suppress(BrokenPipeError), os.fdopen(writing, "wb") as pipe:
+            pipe.write(data)
+
+    def start(data):
+        threading.Thread(target=feed, args=[data], daemon=True).start()
+        return f"/dev/fd/{reading}"
+
+    yield start
+    os.close(reading)
+
+
+needs_pipe_paths = pytest.mark.skipif(os.name == "nt", reason="A pipe has no path on Windows")
+
+
+@needs_pipe_paths
+@pytest.mark.parametrize("pack", [bytes, gzip.compress])
+@pytest.mark.parametrize(
+    ("part_bytes", "flags"), [(2**30, []), (20_000, []), (20_000, ["--separator", "bar"])]
+)
+def test_apply_gets_every_row_of_a_pipe(apply, frame, tmp_path, piped, pack, part_bytes, flags):
+    """Import settings that do not fit make it read the pipe twice."""
+    frame[["x0", "x1", "n"]].to_csv(path := tmp_path / "t.csv", index=False)
+    apply(path, "a.csv", 2**30)
+    apply(piped(pack(path.read_bytes())), "b.csv", part_bytes, *flags)
+    assert (tmp_path / "a.csv").read_bytes() == (tmp_path / "b.csv").read_bytes()
+    assert len(pd.read_csv(tmp_path / "b.csv")) == ROWS
+
+
+@needs_pipe_paths
+@pytest.mark.parametrize("pack", [bytes, gzip.compress])
+def test_run_gets_every_row_of_a_pipe(balancer, frame, tmp_path, piped, pack):
+    numbers = frame[["x0", "x1", "n"]]
+    balancer("run", piped(pack(numbers.to_csv(index=False).encode())), "-o", tmp_path / "o.csv")
+    pd.testing.assert_frame_equal(pd.read_csv(tmp_path / "o.csv"), numbers)
 
 
 def test_a_fitted_recipe_runs_on_a_dask_cluster(frame):

@@ -1,6 +1,7 @@
 """Short ways to open a table and look at it."""
 
-from balancer_gui.tables.reading import read_file
+from balancer_gui.tables.reading import read_file, sections
+from balancer_gui.tables.reading.delimited import pieces
 from balancer_gui.tables.settings import Reading, TableSettings
 from balancer_gui.tables.table import TableMaker
 
@@ -14,5 +15,11 @@ def values(table):
     return {name: column.values.to_pylist() for name, column in table.columns.items()}
 
 
-def said(table):
+def note_text(table):
     return "\n".join(note.text for note in table.notes)
+
+
+def small_parts(monkeypatch, part_bytes):
+    """A file over this size is then read as one over 32 MB is."""
+    monkeypatch.setattr(sections, "PART_BYTES", part_bytes)
+    monkeypatch.setattr(pieces, "PIECE_BYTES", part_bytes // 4)

@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 from balancer_gui.api import Refusal
 from balancer_gui.engine.output.deliver import Delivery, deliver
 from tests.support import DATA, counts, run
-from tests.tables.opening import opened, said, values
+from tests.tables.opening import note_text, opened, values
 
 
 @pytest.fixture
@@ -50,7 +50,7 @@ def test_dates_with_two_readings_stay_text(saved, balancer, tmp_path):
 def test_repeated_and_missing_names_are_made_distinct(saved):
     table = opened(saved("x,x,,y\n1.5,2,3,a\n4.5,5,7,b\n"))
     assert values(table) == {"x": [1.5, 4.5], "x_2": [2, 5], "column_3": [3, 7], "y": ["a", "b"]}
-    assert "Column 2 repeats the name 'x'" in said(table)
+    assert "Column 2 repeats the name 'x'" in note_text(table)
 
 
 @pytest.mark.parametrize(
@@ -141,7 +141,7 @@ def test_an_xls_workbook():
 def test_codes_that_look_like_numbers_keep_their_spelling(saved, name, cells):
     table = opened(saved(f"{name},x\n" + "".join(f"{cell},1.5\n" for cell in cells)))
     assert values(table)[name] == cells
-    assert f"Column '{name}' holds codes" in said(table)
+    assert f"Column '{name}' holds codes" in note_text(table)
 
 
 def test_classes_that_are_one_number_are_pointed_out_and_can_be_kept_apart(saved):

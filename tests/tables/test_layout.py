@@ -4,10 +4,9 @@ import pandas as pd
 import pytest
 import xlsxwriter
 
-from balancer_gui.numerics.progress import SILENT
-from balancer_gui.tables.reading import sections as parts
-from balancer_gui.tables.settings import Reading
-from tests.tables.opening import opened, said, values
+from balancer_gui.tables.settings import TableSettings
+from balancer_gui.tables.table_parts import read_tables
+from tests.tables.opening import note_text, opened, small_parts, values
 
 
 def saved(folder, *lines):
@@ -67,18 +66,16 @@ def test_cells_merged_down_a_column_give_each_row_their_value(tmp_path):
         sheet.write_column("C3", [1.5, 2.5, 3.5, 4.5, 5.5])
     table = opened(path)
     assert values(table)["region"] == list("NNNSS")
-    assert "merged downwards from rows 3 and 6" in said(table)
+    assert "merged downwards from rows 3 and 6" in note_text(table)
 
 
 def test_a_pandas_index_of_evenly_spaced_ids_is_a_column(tmp_path, monkeypatch):
     frame = pd.DataFrame({"x": [0.5] * 20}, index=pd.RangeIndex(1000, 1040, 2, name="customer"))
     frame.to_parquet(path := tmp_path / "t.parquet")
     assert values(opened(path))["customer"] == list(frame.index)
-    monkeypatch.setattr(parts, "PART_BYTES", 64)
-    sheets = list(parts.read_in_parts(path, Reading(), SILENT))
-    assert len(sheets) == 3
-    assert [one for sheet in sheets for one in sheet.columns["customer"].values.to_pylist()] == list(
-        frame.index
-    )
+    small_parts(monkeypatch, 64)
+    tables = list(read_tables(path, TableSettings(guess_target=False)))
+    assert len(tables) > 2
+    assert [one for table in tables for one in values(table)["customer"]] == list(frame.index)
     frame.rename_axis(None).to_parquet(path)
     assert list(opened(path).columns) == ["x"]

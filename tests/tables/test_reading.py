@@ -10,7 +10,7 @@ from balancer_gui.tables.reading import read_pasted
 from balancer_gui.tables.settings import Reading, TableSettings
 from balancer_gui.tables.table import TableMaker
 from tests.support import DATA, real_table
-from tests.tables.opening import opened, said, values
+from tests.tables.opening import note_text, opened, values
 
 FORMS = DATA / "saved-forms"
 XY = {"x": [1.5, 2.5, 4.5], "y": ["a", "b", "a"]}
@@ -34,8 +34,8 @@ def test_saved_forms(path):
     assert [column.missing for column in table.columns.values()] == [0, 1, 1, 0, 0, 0]
     assert (table.target.name, table.target.levels.counts.tolist()) == ("ayrıldı", [6, 12])
     assert not any(note.blocks for note in table.notes)
-    assert ("Left out the title" in said(table)) == path.name.startswith("title")
-    assert ("Toplam" in said(table)) == (path.name == "total-row.csv")
+    assert ("Left out the title" in note_text(table)) == path.name.startswith("title")
+    assert ("Toplam" in note_text(table)) == (path.name == "total-row.csv")
 
 
 @pytest.mark.parametrize(
@@ -71,7 +71,7 @@ def test_real_tables(name, target, rows, rarest, carried, numeric):
 def test_rows_left_out_are_named(saved, text, note):
     table = opened(saved(text))
     assert values(table) == XY
-    assert note in said(table)
+    assert note in note_text(table)
 
 
 def test_gzip_and_paste(saved):
@@ -83,7 +83,7 @@ def test_gzip_and_paste(saved):
 def test_no_header(saved):
     table = opened(saved(PLAIN[4:]))
     assert list(values(table).values()) == list(XY.values())
-    assert "no header" in said(table)
+    assert "no header" in note_text(table)
 
 
 def test_an_unsettled_mark_is_asked_about(saved):
@@ -107,7 +107,7 @@ def test_case_variants_can_be_merged(saved):
 
 def test_a_slip_among_numbers_is_named(saved):
     table = opened(saved("x,y\n" + "".join(f"{'1o' if j == 5 else j + 0.5},a\n" for j in range(20))))
-    assert "'1o' in row 7" in said(table)
+    assert "'1o' in row 7" in note_text(table)
 
 
 @pytest.mark.parametrize(
@@ -153,8 +153,8 @@ def test_hidden_sheets_error_cells_and_padded_numbers(tmp_path):
         sheet.write_formula(4, 2, "=1/0", None, "#DIV/0!")
     table = opened(path)
     assert values(table) == {"zip": ["00501", "34000", "00007"], "x": [1.5, None, 2.5]}
-    assert "'#DIV/0!' counts as missing, in row 5" in said(table)
-    assert "'Old' (hidden)" in said(table)
+    assert "'#DIV/0!' counts as missing, in row 5" in note_text(table)
+    assert "'Old' (hidden)" in note_text(table)
     assert values(opened(path, sheet="Old")) == {"z": [5, 7]}
 
 
@@ -182,11 +182,11 @@ def test_ods(tmp_path):
 
 @pytest.mark.parametrize("label", ["a", '"a"'])
 def test_rows_keep_their_places_in_a_file_of_many_blocks(saved, monkeypatch, label):
-    monkeypatch.setattr("balancer_gui.tables.reading.delimited.splitting._PIECE_BYTES", 256)
+    monkeypatch.setattr("balancer_gui.tables.reading.delimited.pieces.PIECE_BYTES", 256)
     lines = [f"{j}.5" if j == 150 else f"{j}.5,{label}" for j in range(300)]
     table = opened(saved("\r\n".join(["Title", "x,y", *lines])))
     assert values(table) == {"x": [j + 0.5 for j in range(300)], "y": ["a"] * 150 + [None] + ["a"] * 149}
-    assert "fewer cells than columns in row 153" in said(table)
+    assert "fewer cells than columns in row 153" in note_text(table)
 
 
 @pytest.mark.filterwarnings("error")

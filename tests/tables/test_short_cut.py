@@ -5,25 +5,13 @@ import pytest
 
 from balancer_gui.api import Refusal
 from balancer_gui.tables.reading import read_file
-from balancer_gui.tables.reading.delimited import plain, splitting
+from balancer_gui.tables.reading.delimited import pieces, short_cut
 from balancer_gui.tables.settings import TableSettings
 from balancer_gui.tables.table import TableMaker
-from tests.tables.opening import said, values
+from tests.tables.fuzzing import ODD_ROWS
+from tests.tables.opening import values
 
 CHOICES = [{}, {"x": {"kind": "text"}}, {"x": {"decimal": ","}}, {"y": {"kind": "category"}}]
-ODD_ROWS = [
-    *("", ";;;", "7;;;", "7;1.5;2.5", "7;1.5;2.5;a;b", "id;x;y;k", "7;?;2.5;a", "7;nan;2.5;a", "7;inf;2.5;a"),
-    *("7;1e999;2.5;a", "7;1,5;2.5;a", "7;1.234.567;2.5;a", "7;0x10;2.5;a", "7;12%;2.5;a", "7;1.5;2.5; a"),
-    *('7;1.5;2.5;"a\nb"', '7;1.5;2.5;"a', '7;"1.5";2.5;a', "Total;1.5;;", "007;1.5;2.5;a", "7;;2.5;ş"),
-    *(
-        "7;042;2.5;a",
-        '7;"042";2.5;a',
-        "7;1.5;038.9;a",
-        "7;+4915112345678;2.5;a",
-        "7; 042;2.5;a",
-        "007;042;2.5;a",
-    ),
-]
 
 
 def table_of(path, choices):
@@ -32,18 +20,18 @@ def table_of(path, choices):
         table = TableMaker(read_file(path, settings.reading)).make(settings)
     except Refusal as refusal:
         return str(refusal)
-    return values(table), said(table), table.roles, [(c.kind, c.decimal) for c in table.columns.values()]
+    return values(table), table.notes, table.roles, [(c.kind, c.decimal) for c in table.columns.values()]
 
 
 @pytest.fixture
 def both_ways(tmp_path, monkeypatch):
-    monkeypatch.setattr(splitting, "_PIECE_BYTES", 1500)
+    monkeypatch.setattr(pieces, "PIECE_BYTES", 1500)
 
     def read(lines, choices, mark="."):
         (tmp_path / "t.csv").write_text("\r\n".join(lines).replace(".", mark) + "\r\n", "utf-8", newline="")
         found = []
         for size in (2**30, 600):
-            monkeypatch.setattr(plain, "END_BYTES", size)
+            monkeypatch.setattr(short_cut, "END_BYTES", size)
             found.append(table_of(tmp_path / "t.csv", choices))
         assert found[0] == found[1]
         return (

@@ -7,14 +7,15 @@ from pathlib import Path
 import numpy as np
 import pyarrow as pa
 
+from ...api import note_merging
 from ...api.errors import Refusal
 from ...api.notes import Note
 from ...numerics.arrays import Floats
 from ...numerics.progress import SILENT, Progress
-from ...tables.reading.sections import read_in_parts
+from ...tables.reading.file_bytes import rereadable
 from ...tables.settings import Found, Kind, Reading, TableSettings
 from ...tables.table import Table, require_columns
-from ...tables.table_parts import tables_of
+from ...tables.table_parts import read_tables
 from ...tables.writing import Dialect, Output
 from ...tables.writing.parts_writer import write_parts
 from ..recipes.spec import RecipeSpec
@@ -23,7 +24,7 @@ from ..steps.normalising import as_floats
 from .deliver import Delivery, check_delivery
 from .export import free_name, nullable
 
-_MOST_NOTES = 200
+_ABOUT_ROLES = ("column_carried", "cannot_be_feature", "kind_from_recipe")
 
 
 def settings_for_applying(recipe: RecipeSpec, normalisers: Normalisers) -> RecipeSpec:
@@ -59,38 +60,40 @@ def apply_to_file(
 ) -> tuple[int, list[Note]]:
     """Returns the number of rows, and the notes. With `like_source`, text is saved as the file was."""
     check_delivery(delivery, path)
-    tally, notes, sizes = Tally(), dict[Note, None](), list[int]()
+    tally, notes, sizes = Tally(), note_merging.Tally(), list[int]()
 
     def tables(settings: TableSettings) -> Iterator[Table]:
-        sheets = read_in_parts(path, settings.reading, progress.part(0, 1, f"Normalising {path.name}"))
-        for sheet, table in tables_of(sheets, settings, normalisers.ranges):
+        reading = progress.part(0, 0.6, f"Normalising {path.name}")
+        for table in read_tables(source, settings, normalisers.ranges, reading):
             require_columns(normalisers.ranges, table.columns)
-            for note in chain(sheet.notes, *(column.notes for column in table.columns.values())):
-                notes.setdefault(
-                    note if len(notes) < _MOST_NOTES else Note.plain("Further notes are left out.")
-                )
+            for note in table.notes:
+                if note.kind not in _ABOUT_ROLES:
+                    notes.add(note)
             sizes.append(len(table))
             yield table
 
     def output_of(table: Table) -> Output:
         return _applied(table, normalisers, tally, delivery.extras.originals, settings)
 
-    try:
-        first = next(rest := tables(settings))
-    except Refusal:
-        automatic = settings.with_reading(sheet=None, header_row=None, separator=None, encoding=None)
-        if automatic == settings:
-            raise
-        first = next(rest := tables(automatic))
-        notes[
-            Note.plain("The import settings do not fit this file, so its layout was found afresh.", "warning")
-        ] = None
-    dialect, outputs = (
-        Dialect.like(first) if like_source else delivery.dialect,
-        map(output_of, chain([first], rest)),
-    )
-    written = write_parts(delivery.path, outputs, dialect, [path], progress.part(0.5, 1, "Writing"))
-    return sum(sizes), [*notes, *normalisers.notes(tally), *written]
+    with rereadable(path) as source:
+        try:
+            first = next(rest := tables(settings))
+        except Refusal:
+            automatic = settings.with_reading(sheet=None, header_row=None, separator=None, encoding=None)
+            if automatic == settings:
+                raise
+            first = next(rest := tables(automatic))
+            notes.add(
+                Note.plain(
+                    "The import settings do not fit this file, so its layout was found afresh.", "warning"
+                )
+            )
+        dialect, outputs = (
+            Dialect.like(first) if like_source else delivery.dialect,
+            map(output_of, chain([first], rest)),
+        )
+        written = write_parts(delivery.path, outputs, dialect, [path], progress.part(0.6, 1, "Writing"))
+    return sum(sizes), [*notes.notes, *normalisers.notes(tally), *written]
 
 
 def numbers_of(table: Table, normalisers: Normalisers) -> dict[str, Floats]:

@@ -1,6 +1,8 @@
 """Recognising dates. They take no part in arithmetic, so they keep the spelling that they came in."""
 
 import re
+from collections.abc import Callable, Iterable
+from functools import partial
 
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -55,18 +57,38 @@ def holds_dates(cells: pa.Array) -> bool:
 
 def true_dates(cells: pa.Array) -> pa.Array | None:
     """The column as dates or timestamps, if every cell is one and there is only one way to read them."""
-    if not arrow.matches(cells.drop_null(), _YEAR).all():
+    parse = date_parser(lambda: [cells])
+    return parse(cells) if parse else None
+
+
+def date_parser(parts: Callable[[], Iterable[pa.Array]]) -> Callable[[pa.Array], pa.Array] | None:
+    """The one way to read all the parts of a column as dates, if there is just one."""
+    if not all(arrow.matches(cells.drop_null(), _YEAR).all() for cells in parts()):
         return None
     for readings in _READINGS:
         for clock in _CLOCKS:
-            fits = [found for reading in readings if (found := _parsed(cells, reading + clock)) is not None]
-            if fits:
-                agreed = all(found.equals(fits[0]) for found in fits)
-                return (fits[0] if clock else fits[0].cast(pa.date32())) if agreed else None
+            patterns = [reading + clock for reading in readings]
+            fits = [one for one in patterns if all(_parsed(cells, one) is not None for cells in parts())]
+            if not fits:
+                continue
+            parsers = [partial(_as_dates, pattern=one, has_clock=bool(clock)) for one in fits]
+            agreed = all(other(cells).equals(parsers[0](cells)) for other in parsers[1:] for cells in parts())
+            return parsers[0] if agreed else None
     try:
-        return cells.cast(pa.timestamp("us"))
+        for cells in parts():
+            _as_timestamps(cells)
     except pa.ArrowInvalid:
         return None
+    return _as_timestamps
+
+
+def _as_dates(cells: pa.Array, pattern: str, has_clock: bool) -> pa.Array:
+    found = pc.strptime(cells, pattern, "s")
+    return found if has_clock else found.cast(pa.date32())
+
+
+def _as_timestamps(cells: pa.Array) -> pa.Array:
+    return cells.cast(pa.timestamp("us"))
 
 
 def _parsed(cells: pa.Array, reading: str) -> pa.Array | None:

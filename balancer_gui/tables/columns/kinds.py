@@ -34,6 +34,13 @@ class ColumnReader:
         self.name, self.cells, self.choice, self.file_rows = name, cells, choice, file_rows
         self.numbers = self._find_numbers()
 
+    @property
+    def proven_marks(self) -> set[Mark]:
+        """The decimal mark that this column suggests for the others, if any."""
+        if self.numbers and self.numbers.decimal and not len(self.numbers.strays):
+            return {self.numbers.decimal}
+        return set()
+
     def _find_numbers(self) -> Numbers | None:
         """The column's numbers, unless it plainly holds something else."""
         values, wanted = self.cells.values, self.choice.kind in NUMERIC

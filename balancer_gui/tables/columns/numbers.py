@@ -106,7 +106,7 @@ def _plainly_spelled(cells: pa.Array, decimal: Mark | None) -> Numbers | None:
     marks = [mark for mark in _GRAMMARS if (characters == ord(mark)).any()]
     if len(marks) > 1 or (marks and decimal not in (None, marks[0])) or characters.max(initial=0) > ord("e"):
         return None
-    values = _converted(pc.replace_substring(cells, ",", ".") if marks == [","] else cells)
+    values = _converted(arrow.with_byte_replaced(cells, ",", ".") if marks == [","] else cells)
     if values is None or not pc.all(pc.is_finite(values), min_count=0).as_py():
         return None
     if marks and decimal is None and (example := _unsettled(cells, marks[0])):

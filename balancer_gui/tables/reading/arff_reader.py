@@ -41,7 +41,7 @@ class _Attribute:
 
 
 def read_arff(text: Text, source: Source, progress: Progress) -> Sheet:
-    everything = re.split(r"\r\n|\r|\n", text.utf8.decode("utf-8-sig"))
+    everything = re.split(r"\r\n|\r|\n", b"".join(text.blocks()).decode())
     lines = ((n, line) for n, raw in enumerate(everything, 1) if (line := raw.strip()) and line[0] != "%")
     attributes = _attributes(lines)
     rows: list[list[str | None]] = []

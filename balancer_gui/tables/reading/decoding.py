@@ -1,11 +1,11 @@
-"""Bytes to text. Large files go a block at a time, since one long call would freeze the window."""
+"""Bytes to text. A file is in the first of UTF-8, UTF-16 and the chosen code page that fits all its bytes."""
 
 import codecs
+import io
 import re
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
-from functools import cached_property
-from itertools import dropwhile, islice
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass, replace
+from functools import cached_property, partial
 
 import charset_normalizer
 
@@ -24,56 +24,94 @@ _NOT_TEXT = (
 
 @dataclass(frozen=True)
 class Text:
-    utf8: bytes
+    """Blocks of UTF-8, with no byte order mark. They can be gone through once."""
+
+    first: bytes
+    rest: Iterator[bytes]
+    size: int
+    """About how many bytes there are."""
     encoding: str
     """What the file was in."""
     notes: tuple[Note, ...] = ()
+    in_memory: bytes = b""
+    """All of it, unless it is streamed."""
+
+    @classmethod
+    def of(cls, blocks: Iterator[bytes], size: int, encoding: str) -> "Text":
+        first = next(blocks, b"")
+        if encoding == "utf-8" and first.startswith(codecs.BOM_UTF8):
+            encoding = "utf-8-sig"
+        return cls(first.removeprefix(codecs.BOM_UTF8), blocks, size, encoding)
+
+    @classmethod
+    def of_bytes(cls, utf8: bytes, encoding: str = "utf-8") -> "Text":
+        return replace(cls.of(in_blocks(io.BytesIO(utf8)), len(utf8), encoding), in_memory=utf8)
 
     @cached_property
     def head(self) -> str:
-        return self.utf8[:BLOCK_BYTES].decode("utf-8-sig", "ignore")
+        return self.first.decode(errors="ignore")
+
+    def blocks(self) -> Iterator[bytes]:
+        yield self.first
+        yield from self.rest
+
+
+def in_blocks(stream: io.BufferedIOBase) -> Iterator[bytes]:
+    return iter(partial(stream.read, BLOCK_BYTES), b"")
 
 
 def decode(data: bytes, reading: Reading) -> Text:
-    def blocks() -> Iterator[bytes]:
-        return (data[start : start + BLOCK_BYTES] for start in range(0, len(data), BLOCK_BYTES))
-
-    encoding = reading.encoding or encoding_of(blocks(), reading.code_page)
-    if encoding != "utf-8":
-        return checked_text(
-            b"".join(piece.encode() for piece in decoded(blocks(), encoding)), encoding, reading
-        )
-    for _ in decoded(blocks(), encoding):  # Only to be sure of it. The bytes serve as they are.
-        pass
-    return checked_text(data, "utf-8-sig" if data.startswith(codecs.BOM_UTF8) else encoding, reading)
+    encoding = reading.encoding or _encoding_of(data, reading.code_page)
+    if encoding != "utf-8" or reading.encoding:
+        data = b"".join(_as_utf8(in_blocks(io.BytesIO(data)), encoding))
+    return _checked(Text.of_bytes(data, encoding), reading)
 
 
-def encoding_of(blocks: Iterable[bytes], code_page: str) -> str:
-    """Plain ASCII says nothing about the encoding, so the library is shown the first blocks that hold
-    more.
-    """
-    telling: Iterator[bytes] = dropwhile(bytes.isascii, blocks)
-    sample = b"".join(islice(telling, 2)) or b"ascii"
-    end = len(sample)
-    while len(sample) >= 2 * BLOCK_BYTES and end > 2 and (end % 2 or sample[end - 1] > 127):
-        end -= 1  # A block may end inside a letter.
-    # Judging how natural each reading looks garbles short tables, so none is judged: the first
-    # encoding in which the bytes are valid wins.
+def decode_stream(blocks: Callable[[], Iterator[bytes]], size: int, reading: Reading) -> Text:
+    """For a file that is never in memory. Each call of `blocks` starts it again."""
+    encoding = reading.encoding or _encoding_of_stream(blocks, reading.code_page)
+    return _checked(Text.of(_as_utf8(blocks(), encoding), size, encoding), reading)
+
+
+def _encoding_of(data: bytes, code_page: str) -> str:
+    # Judging how natural each reading looks garbles short tables, so no chunk is judged.
     match = charset_normalizer.from_bytes(
-        sample[:end],
-        steps=1,
-        chunk_size=0,
-        cp_isolation=["utf_8", "utf_16", code_page],
-        preemptive_behaviour=False,
+        data, steps=1, chunk_size=0, cp_isolation=["utf_8", "utf_16", code_page], preemptive_behaviour=False
     ).best()
     if match is None:
         raise Refusal(_NOT_TEXT, flag=_FLAG)
     return codecs.lookup(match.encoding).name
 
 
-def decoded(blocks: Iterable[bytes], encoding: str) -> Iterator[str]:
+def _encoding_of_stream(blocks: Callable[[], Iterator[bytes]], code_page: str) -> str:
+    """The same rule, for which the library would need all the bytes at once."""
+    for encoding in ("utf-8", "utf-16", code_page):
+        try:
+            for _ in codecs.iterdecode(blocks(), encoding):
+                pass
+        except UnicodeError:
+            continue
+        return encoding
+    raise Refusal(_NOT_TEXT, flag=_FLAG)
+
+
+def _checked(text: Text, reading: Reading) -> Text:
+    _check_start(text.head)
+    if reading.encoding or text.encoding.startswith("utf"):
+        return text
+    note = Note.of(
+        "code_page",
+        "The file is not Unicode, so it is read as {encoding}. "
+        "If letters look wrong, choose another encoding in the import settings.",
+        flag=_FLAG,
+        encoding=text.encoding.replace("cp125", "Windows-125"),
+    )
+    return replace(text, notes=(note,))
+
+
+def _as_utf8(blocks: Iterable[bytes], encoding: str) -> Iterator[bytes]:
     try:
-        yield from codecs.iterdecode(blocks, encoding)
+        yield from map(str.encode, codecs.iterdecode(blocks, encoding))
     except UnicodeError:
         raise Refusal(
             f"Not all of its text is in {encoding}. Choose another encoding in the import settings.",
@@ -81,18 +119,10 @@ def decoded(blocks: Iterable[bytes], encoding: str) -> Iterator[str]:
         ) from None
 
 
-def checked_text(utf8: bytes, encoding: str, reading: Reading) -> Text:
-    note = Note.of(
-        "code_page",
-        "The file is not Unicode, so it is read as {encoding}. "
-        "If letters look wrong, choose another encoding in the import settings.",
-        flag=_FLAG,
-        encoding=encoding.replace("cp125", "Windows-125"),
-    )
-    text = Text(utf8, encoding, () if reading.encoding or encoding.startswith("utf") else (note,))
-    start = text.head[:4096]
-    if not text.head.strip():
+def _check_start(head: str) -> None:
+    if not head.strip():
         raise Refusal("It is empty. Export the table again from where it came from.")
+    start = head[:4096]
     controls = re.findall(r"[\x00-\x08\x0e-\x19\x1c-\x1e]", start)
     if len(controls) > max(1, len(start) // 50) or start.startswith("%PDF"):
         raise Refusal(_NOT_TEXT, flag=_FLAG)
@@ -100,4 +130,3 @@ def checked_text(utf8: bytes, encoding: str, reading: Reading) -> Text:
         raise Refusal(
             "It holds a web page, XML or JSON. Open it in a spreadsheet, and save it as xlsx or CSV."
         )
-    return text

@@ -1,122 +1,187 @@
-"""Reading a text or Parquet file of any size, one part at a time."""
+"""Reading a text or Parquet file of any size.
+
+Its cells are split as any file's are, but go to a temporary file, from which one column is loaded at a time.
+Only when a column outgrows `COLUMN_BYTES` does another section begin.
+"""
 
 import gzip
-import re
-import zlib
+import io
+from collections import deque
 from collections.abc import Iterator
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from functools import partial
-from itertools import chain, pairwise
+from itertools import chain, islice
 from pathlib import Path
-from typing import IO
+from typing import Generic, TypeVar
 
+import numpy as np
 import pyarrow as pa
-import pyarrow.parquet
 
 from ...api.errors import Refusal
-from ...numerics.progress import Progress
-from .. import limits
-from ..formats import extension
+from ...numerics.progress import SILENT, Progress
+from .. import arrow
 from ..settings import Reading
-from ..sheet import Sheet, Source
-from .decoding import BLOCK_BYTES, Text, checked_text, decoded, encoding_of
-from .delimited.delimited_reader import read_delimited
-from .file_reader import WORKBOOK_STARTS, read_file
+from ..sheet import Cells, Sheet, Source
+from ..spool import LazyDict, Spool, SpooledArray
+from .decoding import Text, decode_stream, in_blocks
+from .delimited.delimited_reader import split_text
+from .file_bytes import GZIP_START, opened_file, rereadable
+from .file_reader import PARQUET_START, WORKBOOK_STARTS, is_arff, is_parquet, read_file
+from .layout.grid import Grid
+from .layout.spooled_grid import SpooledGrid
 from .layout.table_finder import Stretch
-from .typed import typed_sheet, with_named_index
+from .typed import parquet_parts, parquet_shape
 
 PART_BYTES = 2**25
+COLUMN_BYTES = 2**28
 
-_ROW = rb'(?:"[^"]*+"|[^"\r\n])*+(?:\r\n|\r|\n)'
+Part = TypeVar("Part")
 
 
-def read_in_parts(path: Path, reading: Reading, progress: Progress) -> Iterator[Sheet]:
-    """Sheets with the same columns. A small file, or one in another format, is a single part."""
-    try:
-        with path.open("rb") as file:
-            start, size = file.read(4), path.stat().st_size
-    except OSError:
-        start, size = b"", 0  # Reading it whole tells what is wrong.
-    is_packed = start.startswith(b"\x1f\x8b")
-    is_small = size < PART_BYTES // (32 if is_packed or start == b"PAR1" else 1)
-    if is_small or start in WORKBOOK_STARTS or extension(path) == "arff":
-        yield read_file(path, reading, progress.part(0, 0.5))
-        return
+@dataclass(frozen=True)
+class Section:
+    """It can be used until the next one is asked for."""
+
+    sheet: Sheet
+    progress: Progress
+    """For the work that is done with it."""
+    spool: Spool | None = None
+    """Where its cells are. A small file, or one in another format, is in memory."""
+    ends_file: bool = True
+
+    @property
+    def part_rows(self) -> int:
+        """How many of its rows make about `PART_BYTES`."""
+        size = sum(self.spool.sizes) if self.spool else 0
+        return max(len(self.sheet) * PART_BYTES // max(size, PART_BYTES), 1)
+
+
+def read_sections(path: Path, reading: Reading, progress: Progress) -> Iterator[Section]:
     source = Source(path.name, path.absolute())
-    try:
-        if start == b"PAR1":
-            yield from _parquet_parts(path, replace(source, format="parquet"), progress)
-            return
-        with path.open("rb") as file:
-            stream = gzip.open(file) if is_packed else file  # noqa: SIM115 - It holds nothing but the file.
-            for sheet in _text_parts(stream, source, reading):  # type: ignore[arg-type]
-                progress(file.tell() / size)
-                yield sheet
-    except Refusal as refusal:
-        raise Refusal(f"Cannot open '{path.name}'. {refusal}", flag=refusal.flag) from None
-    except (OSError, EOFError, zlib.error, pa.ArrowException):
-        raise Refusal(f"Cannot open '{path.name}'. It is damaged or cut short. Get a fresh copy.") from None
+    with rereadable(path) as path:
+        with opened_file(path) as file:
+            sections = _spooled_sections(file, path, source, reading, _Position(progress))
+            if sections is not None:
+                yield from sections
+                return
+        yield Section(read_file(path, reading, progress.part(0, 0.8)), progress.part(0.8, 1))
 
 
-def _parquet_parts(path: Path, source: Source, progress: Progress) -> Iterator[Sheet]:
-    with pyarrow.parquet.ParquetFile(path, buffer_size=2**16, pre_buffer=False) as file:
-        limits.check_width(width := len(file.schema_arrow))
-        done = 0
-        for batch in file.iter_batches(max(PART_BYTES // 8 // width, 1)):
-            progress(done / file.metadata.num_rows)
-            batch.validate(full=True)
-            sheet = typed_sheet(with_named_index(pa.Table.from_batches([batch]), file, done), source)
-            yield replace(sheet, file_rows=sheet.file_rows + done)
-            done += len(sheet)
+class _Position:
+    """Half of a section's progress is for reading it, and half for the work that is done with it."""
+
+    def __init__(self, progress: Progress) -> None:
+        self._progress, self._start, self._end = progress, 0.0, 0.0
+
+    def reach(self, share: float) -> None:
+        self._end = share
+        self._progress((self._start + share) / 2)
+
+    def end_section(self) -> Progress:
+        middle, self._start = (self._start + self._end) / 2, self._end
+        return self._progress.part(middle, self._end)
 
 
-def _text_parts(stream: IO[bytes], source: Source, reading: Reading) -> Iterator[Sheet]:
-    """Each later part is read under a copy of the header row, in the way that the first part was."""
-    encoding = reading.encoding or encoding_of(
-        iter(partial(stream.read, BLOCK_BYTES), b""), reading.code_page
-    )
-    stream.seek(0)
-    texts = _whole_rows(decoded(iter(partial(stream.read, BLOCK_BYTES), b""), encoding))
-    first, header, rows_above = None, b"", 0
-    for data, following in pairwise(chain(texts, [b""])):
-        stretch = Stretch(rows_above, ends_file=not following)
-        if first is None:
-            first = sheet = read_delimited(
-                checked_text(data, encoding, reading), source, reading, Progress(), stretch
-            )
-            if at := sheet.source.header_row:
-                header = found[1] if (found := re.match(rb"(%s){%d}" % (_ROW, at), data)) else b""
-        else:
-            fixed = reading.but(separator=first.source.separator, header_row=rows_above + 1 if header else 0)
-            sheet = read_delimited(Text(header + data, encoding), source, fixed, Progress(), stretch)
-            if list(sheet.columns) != list(first.columns):
+class _Parts(Generic[Part]):
+    """Hands out a file's parts, a section's worth at a time."""
+
+    def __init__(self, parts: Iterator[Part]) -> None:
+        self._rest, self.ahead = parts, deque(islice(parts, 2))
+
+    def to_fill(self, spool: Spool) -> Iterator[Part]:
+        """The last section is never short, so that totals and footnotes are seen beside their data."""
+        while self.ahead:
+            yield self.ahead.popleft()
+            self.ahead.extend(islice(self._rest, 1))
+            if len(self.ahead) == 2 and max(spool.sizes) >= COLUMN_BYTES:
+                return
+
+
+def _spooled_sections(
+    file: io.BufferedReader, path: Path, source: Source, reading: Reading, position: _Position
+) -> Iterator[Section] | None:
+    """None for a file that is read whole."""
+    size = file.seek(0, io.SEEK_END)
+    file.seek(max(size - 4, 0))
+    end = file.read(4)
+    file.seek(0)
+    start = file.read(4)
+    file.seek(0)
+    if is_parquet(path, start, end):
+        rows, width = parquet_shape(path)
+        if rows * width * 8 <= PART_BYTES:
+            return None
+        parts = parquet_parts(path, source, max(PART_BYTES // 8 // width, 1), position.reach)
+        return _parquet_sections(_Parts(parts), position)
+    stream: io.BufferedIOBase = gzip.GzipFile(fileobj=file) if start.startswith(GZIP_START) else file
+    packed_formats = WORKBOOK_STARTS if stream is file else (*WORKBOOK_STARTS, PARQUET_START)
+    if stream.read(4) in packed_formats or len(stream.read(PART_BYTES)) < PART_BYTES:
+        return None
+
+    def blocks() -> Iterator[bytes]:
+        stream.seek(0)
+        for block in in_blocks(stream):
+            position.reach(0 if text is None else file.tell() / size)  # Finding the encoding is quick.
+            yield block
+
+    text = None
+    text = decode_stream(blocks, max(size, PART_BYTES), reading)
+    if is_arff(path, text):
+        return None
+    return _text_sections(text, source, reading, position)
+
+
+def _parquet_sections(parts: _Parts[Sheet], position: _Position) -> Iterator[Section]:
+    while parts.ahead:
+        with Spool() as spool:
+            sheet = _spooled_sheet(parts.to_fill(spool), spool)
+            yield Section(sheet, position.end_section(), spool, ends_file=not parts.ahead)
+
+
+def _spooled_sheet(parts: Iterator[Sheet], spool: Spool) -> Sheet:
+    def load(like: Cells, array: SpooledArray) -> Cells:
+        return replace(like, values=array.whole())
+
+    first = next(parts)
+    arrays, file_rows = {name: spool.new_array() for name in first.columns}, []
+    for part in chain([first], parts):
+        file_rows.append(part.file_rows)
+        for name, cells in part.columns.items():
+            arrays[name].append(cells.values)
+    columns = LazyDict({name: partial(load, first.columns[name], arrays[name]) for name in arrays})
+    return replace(first, columns=columns, file_rows=np.concatenate(file_rows))
+
+
+def _text_sections(text: Text, source: Source, reading: Reading, position: _Position) -> Iterator[Section]:
+    """Each later section is read under a copy of the header row."""
+    split = split_text(text, source, reading, SILENT, PART_BYTES)
+    parts = _Parts(split.grids)
+    names: list[str] = []
+    header: list[Grid] = []
+    while parts.ahead:
+        first_row = parts.ahead[0].first_row
+        if names:
+            header = [replace(row, first_row=first_row - 1) for row in header]
+            reading = reading.but(header_row=first_row - 1 if header else 0)
+        with Spool() as spool:
+            grid = SpooledGrid.joining(chain(header, parts.to_fill(spool)), spool)
+            stretch = Stretch(starts_file=not names, ends_file=not parts.ahead)
+            progress = position.end_section()
+            sheet = split.sheet(grid, reading, progress.part(0, 0.1), stretch)
+            if not names:
+                names, source = list(sheet.columns), sheet.source
+                header = _header_of(grid, source.header_row)
+            elif list(sheet.columns) != names:
                 raise Refusal(
-                    f"Its columns change after row {rows_above:,}. Give every column a name in the header."
+                    f"Its columns change after row {first_row - 1:,}. Give every column a name in the header."
                 )
-        rows_above = sheet.last_row - bool(header)
-        yield sheet
+            yield Section(replace(sheet, source=source), progress.part(0.1, 1), spool, stretch.ends_file)
 
 
-def _whole_rows(pieces: Iterator[str]) -> Iterator[bytes]:
-    """The last part is never short, so that totals and footnotes are seen beside their data."""
-    held = bytearray()
-    for piece in pieces:
-        held += piece.encode()
-        if len(held) > PART_BYTES + PART_BYTES // 8:
-            cut = _row_end(held)
-            yield bytes(held[:cut])
-            del held[:cut]
-    yield bytes(held)
-
-
-def _row_end(data: bytearray) -> int:
-    """A line end that is outside quotes. If stray quotes mislead this, the part is refused, not misread."""
-    mark = b"\n" if b"\n" in data else b"\r"
-    first = cut = data.rfind(mark, 0, PART_BYTES) + 1
-    inside = data.count(b'"', 0, cut) % 2
-    while inside and cut > 0 and first - cut < BLOCK_BYTES:
-        earlier = data.rfind(mark, 0, cut - 1) + 1
-        inside, cut = (inside + data.count(b'"', earlier, cut)) % 2, earlier
-    if not first:
-        raise Refusal("One of its lines is over 32 MB long. Check that the file holds a table.")
-    return first if inside or not cut else cut
+def _header_of(grid: Grid, row: int | None) -> list[Grid]:
+    """The header as a grid of one row, if there is one."""
+    if not row:
+        return []
+    index = row - grid.first_row
+    columns = [Cells(pa.array([name or None], arrow.TEXT)) for name in grid.rows([index])[0]]
+    return [Grid.of(columns, row, grid.widths[[index]])]

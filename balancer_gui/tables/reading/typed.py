@@ -1,6 +1,9 @@
 """Tables whose columns already have types: Parquet files and Arrow tables."""
 
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 import pyarrow as pa
@@ -15,7 +18,7 @@ from ..sheet import Cells, Sheet, Source
 
 
 def read_parquet(data: bytes, source: Source, progress: Progress) -> Sheet:
-    try:
+    with _refusing_damage():
         file = pyarrow.parquet.ParquetFile(pa.BufferReader(data))
         rows, width = file.metadata.num_rows, len(file.schema_arrow)
         limits.check_width(width)
@@ -29,13 +32,39 @@ def read_parquet(data: bytes, source: Source, progress: Progress) -> Sheet:
             batch.validate(full=True)
             batches.append(batch)
             done += len(batch)
-        table = with_named_index(pa.Table.from_batches(batches, file.schema_arrow), file, 0)
+        table = _with_named_index(pa.Table.from_batches(batches, file.schema_arrow), file, 0)
         return typed_sheet(table, replace(source, format="parquet"))
+
+
+def parquet_shape(path: Path) -> tuple[int, int]:
+    with _refusing_damage(), pyarrow.parquet.ParquetFile(path) as file:
+        limits.check_width(width := len(file.schema_arrow))
+        return file.metadata.num_rows, width
+
+
+def parquet_parts(
+    path: Path, source: Source, rows: int, progress: Callable[[float], None]
+) -> Iterator[Sheet]:
+    done = 0
+    with _refusing_damage(), pyarrow.parquet.ParquetFile(path, buffer_size=2**16, pre_buffer=False) as file:
+        for batch in file.iter_batches(rows):
+            batch.validate(full=True)
+            table = _with_named_index(pa.Table.from_batches([batch]), file, done)
+            sheet = typed_sheet(table, replace(source, format="parquet"))
+            progress((done + len(sheet)) / file.metadata.num_rows)
+            yield replace(sheet, file_rows=sheet.file_rows + done)
+            done += len(sheet)
+
+
+@contextmanager
+def _refusing_damage() -> Iterator[None]:
+    try:
+        yield
     except (pa.ArrowException, OSError, UnicodeError):
         raise Refusal("The Parquet file is damaged or cut short. Get a fresh copy.") from None
 
 
-def with_named_index(table: pa.Table, file: pyarrow.parquet.ParquetFile, rows_above: int) -> pa.Table:
+def _with_named_index(table: pa.Table, file: pyarrow.parquet.ParquetFile, rows_above: int) -> pa.Table:
     """pandas saves an index of evenly spaced IDs as a description, with no column."""
     try:
         (index,) = file.schema_arrow.pandas_metadata["index_columns"]

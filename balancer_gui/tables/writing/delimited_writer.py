@@ -1,6 +1,6 @@
 """CSV and TSV."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from typing import IO
 
 import pyarrow as pa
@@ -8,7 +8,7 @@ import pyarrow.compute as pc
 
 from ...api.notes import Note
 from ...numerics.parallel import in_parallel
-from ...numerics.progress import Progress
+from ...numerics.progress import SILENT, Progress
 from .. import arrow
 from ..columns.cell_text import as_text, only_whole_floats
 from .output import Dialect, Output
@@ -32,17 +32,28 @@ _UNGUARDED = {
 }
 
 
-def write_delimited(
-    output: Output, stream: IO[bytes], dialect: Dialect, progress: Progress, *, header: bool = True
+def write_delimited(output: Output, stream: IO[bytes], dialect: Dialect, progress: Progress) -> list[Note]:
+    names = output.table.column_names
+    point_zero = {name for name in names if only_whole_floats(output.table[name])}
+    return write_delimited_parts([output.table], names, point_zero, stream, dialect, progress)
+
+
+def write_delimited_parts(
+    parts: Iterable[pa.Table],
+    names: list[str],
+    point_zero: Collection[str],
+    stream: IO[bytes],
+    dialect: Dialect,
+    progress: Progress = SILENT,
 ) -> list[Note]:
-    table, risky = output.table, set()
-    point_zero = {name: only_whole_floats(table[name]) for name in table.column_names}
+    """The `point_zero` columns hold only whole floats. `progress` is of each part."""
+    risky: set[str] = set()
     special = rf'["\r\n,;\t|\x{ord(dialect.separator):02x}]'
 
     def cells(name: str, values: pa.Array) -> pa.Array:
         if pa.types.is_dictionary(values.type) and len(values.dictionary) <= len(values):
             return cells(name, values.dictionary).take(values.indices)
-        written = as_text(values, dialect.decimal, point_zero=point_zero.get(name, False))
+        written = as_text(values, dialect.decimal, point_zero=name in point_zero)
         if arrow.is_numeric(values):
             plain = dialect.separator in ",;\t|" and dialect.separator != dialect.decimal
             return written if plain else _quoted_where(written, rf"\x{ord(dialect.separator):02x}")
@@ -54,13 +65,14 @@ def write_delimited(
                 written = pc.if_else(formulas, _joined(arrow.text("'"), written), written)
         return _quoted_where(written, special)
 
-    if header:
-        stream.write(b"\xef\xbb\xbf" if dialect.byte_order_mark or dialect.for_excel else b"")
-        names = cells("", pa.array(table.column_names, arrow.TEXT)).to_pylist()
-        stream.write(f"{dialect.separator.join(names)}\n".encode())
+    stream.write(b"\xef\xbb\xbf" if dialect.byte_order_mark or dialect.for_excel else b"")
+    header = cells("", pa.array(names, arrow.TEXT)).to_pylist()
+    stream.write(f"{dialect.separator.join(header)}\n".encode())
     # Alone on its line, an empty cell would be an empty line, which most programs skip.
-    for block in lines(table, cells, dialect.separator, '""' if table.num_columns == 1 else "", progress):
-        stream.write(block)
+    missing = '""' if len(names) == 1 else ""
+    for part in parts:
+        for block in lines(part, cells, dialect.separator, missing, progress):
+            stream.write(block)
     return _formula_notes(risky, dialect)
 
 

@@ -1,5 +1,7 @@
 """Parquet."""
 
+from collections.abc import Iterator
+from itertools import chain
 from typing import IO
 
 import pyarrow as pa
@@ -13,14 +15,32 @@ from .output import Output
 
 def write_parquet(output: Output, stream: IO[bytes], progress: Progress) -> list[Note]:
     table, notes = output.with_true_dates()
-    with parquet_writer(stream, table.schema) as writer:
-        for part in slices(table.num_rows, max(10_000, 4_000_000 // table.num_columns)):
-            progress(part.start / table.num_rows)
-            writer.write_table(table[part])
+    rows = max(table.num_rows, 1)  # An empty table still gives its columns.
+
+    def parts() -> Iterator[pa.Table]:
+        for part in slices(rows, _group_rows(table)):
+            progress(part.start / rows)
+            yield table[part]
+
+    write_parquet_parts(parts(), stream)
     return notes
 
 
-def parquet_writer(stream: IO[bytes], schema: pa.Schema) -> pyarrow.parquet.ParquetWriter:
+def write_parquet_parts(parts: Iterator[pa.Table], stream: IO[bytes]) -> None:
+    """The row groups have one size, whatever the parts have."""
+    first = next(parts)
+    held, size = first[:0], _group_rows(first)
     # Trying a dictionary on measurements only wastes time.
-    repeating = [field.name for field in schema if not pa.types.is_floating(field.type)]
-    return pyarrow.parquet.ParquetWriter(stream, schema, use_dictionary=repeating)
+    repeating = [field.name for field in first.schema if not pa.types.is_floating(field.type)]
+    with pyarrow.parquet.ParquetWriter(stream, first.schema, use_dictionary=repeating) as writer:
+        for part in chain([first], parts):
+            held = pa.concat_tables([held, part]) if len(held) else part
+            while len(held) >= size:
+                writer.write_table(held[:size])
+                held = held[size:]
+        if len(held):
+            writer.write_table(held)
+
+
+def _group_rows(table: pa.Table) -> int:
+    return max(10_000, 4_000_000 // table.num_columns)

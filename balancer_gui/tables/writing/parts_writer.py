@@ -1,52 +1,130 @@
-"""Writing one file from parts, of which only one need be in memory."""
+"""Writing one file from parts. It is the file that the whole table would give.
 
-import shlex
-from collections.abc import Collection, Iterator
+How a column is written depends on all of its values, so the parts wait in a temporary file until the last.
+"""
+
+from collections.abc import Callable, Collection, Iterator
 from itertools import chain, islice
 from pathlib import Path
 
 import pyarrow as pa
 
-from ...api.errors import Refusal
+from ...api.note_merging import merged
 from ...api.notes import Note
 from ...numerics.progress import Progress
 from .. import arrow
-from .delimited_writer import write_delimited
+from ..columns.cell_text import as_text, only_whole_floats
+from ..columns.dates import date_parser
+from ..settings import Kind
+from ..spool import Spool
+from .delimited_writer import write_delimited_parts
 from .file_writer import format_for, opened, write_files
-from .output import Dialect, Output
-from .parquet_writer import parquet_writer
+from .output import Dialect, Output, uncertain_dates
+from .parquet_writer import write_parquet_parts
+from .workbook_writer import check_shape
+
+_NARROWEST_FIRST: tuple[Kind, ...] = ("category", "integer", "number", "date", "text")
 
 
 def write_parts(
     path: Path, parts: Iterator[Output], dialect: Dialect, sources: Collection[Path], progress: Progress
 ) -> list[Note]:
-    """`progress` is only for a file that has to be written in one go."""
+    """The parts have the same columns, but may differ in their types. `progress` starts after the last."""
     form, ahead = format_for(path), list(islice(parts, 2))
-    kinds, schema, is_whole = ahead[0].kinds, ahead[0].table.schema, len(ahead) == 1
-    parts, notes = chain((ahead.pop(0) for _ in range(len(ahead))), parts), []
-    if is_whole or form in ("xlsx", "arff"):
-        table = pa.concat_tables([_in_types(part.table, schema) for part in parts])
-        return write_files({path: Output(table, kinds)}, dialect, sources, progress)
-    with opened(path, sources) as stream:
-        if form == "parquet":
-            with parquet_writer(stream, schema) as writer:
-                for part in parts:
-                    writer.write_table(_in_types(part.table, schema))
-        else:
-            for done, part in enumerate(parts):
-                notes += write_delimited(part, stream, dialect.for_format(form), Progress(), header=not done)
-    return list(dict.fromkeys(notes))
+    if len(ahead) == 1:
+        return write_files({path: ahead[0]}, dialect, sources, progress)
+    with Spool() as spool:
+        columns = {name: _WaitingColumn(spool) for name in ahead[0].table.column_names}
+        lengths = []
+        for part in chain((ahead.pop(0) for _ in range(len(ahead))), parts):
+            lengths.append(part.table.num_rows)
+            for name, column in columns.items():
+                column.append(part.table[name].combine_chunks(), part.kinds[name])
+
+        def tables(progress: Progress) -> Iterator[pa.Table]:
+            for position in range(len(lengths)):
+                progress(position / len(lengths))
+                yield pa.table({name: column.part(position) for name, column in columns.items()})
+            progress(1)  # The last chance to cancel.
+
+        if form == "xlsx":
+            check_shape(sum(lengths), len(columns))
+        if form in ("xlsx", "arff"):
+            table = pa.concat_tables(tables(progress.part(0, 0.1)))
+            output = Output(table, {name: column.kind for name, column in columns.items()})
+            return write_files({path: output}, dialect, sources, progress.part(0.1, 1))
+        with opened(path, sources) as stream:
+            if form == "parquet":
+                notes = [
+                    uncertain_dates(name) for name, column in columns.items() if not column.settle_dates()
+                ]
+                write_parquet_parts(tables(progress), stream)
+            else:
+                point_zero = {name for name, column in columns.items() if column.only_whole_floats()}
+                notes = write_delimited_parts(
+                    tables(progress), list(columns), point_zero, stream, dialect.for_format(form)
+                )
+            stream.flush()
+    return merged(notes)
 
 
-def _in_types(table: pa.Table, schema: pa.Schema) -> pa.Table:
-    for position, field in enumerate(schema):
-        try:
-            exact = not (pa.types.is_floating(field.type) and arrow.is_numeric(table[position]))
-            table = table.set_column(position, field, table[position].cast(field.type, safe=exact))
-        except pa.ArrowException:
-            raise Refusal(
-                f"Column '{field.name}' begins with whole numbers and goes on with fractions, "
-                "and this format "
-                f"needs one type. Say so in advance, with --kind {shlex.quote(f'{field.name}=number')}."
-            ) from None
-    return table
+class _WaitingColumn:
+    """Its parts come back in one type that holds them all. An empty part has no say in it."""
+
+    def __init__(self, spool: Spool) -> None:
+        self._array = spool.new_array()
+        self._count, self._is_empty = 0, True
+        self._type = pa.null()
+        self._parse_dates: Callable[[pa.Array], pa.Array] | None = None
+        self.kind: Kind = "category"
+
+    def append(self, values: pa.Array, kind: Kind) -> None:
+        self._array.append(values)
+        self._count += 1
+        if values.null_count < len(values):
+            if self._is_empty:
+                self._type, self.kind, self._is_empty = values.type, kind, False
+            self._type = _common_type(self._type, values.type)
+            self.kind = max(self.kind, kind, key=_NARROWEST_FIRST.index)
+        elif self._is_empty and self._type == pa.null():
+            self._type, self.kind = values.type, kind
+
+    def part(self, position: int) -> pa.Array:
+        values = _in_type(self._array.chunk(position), self._type)
+        return self._parse_dates(values) if self._parse_dates else values
+
+    def only_whole_floats(self) -> bool:
+        return pa.types.is_floating(self._type) and all(map(only_whole_floats, self._parts()))
+
+    def settle_dates(self) -> bool:
+        """From now on, dates held as text come back as true dates. False if that would need a guess."""
+        if self.kind != "date" or self._type not in (pa.string(), arrow.TEXT):
+            return True
+        self._parse_dates = date_parser(self._parts)
+        return self._parse_dates is not None
+
+    def _parts(self) -> Iterator[pa.Array]:
+        return map(self.part, range(self._count))
+
+
+def _common_type(one: pa.DataType, other: pa.DataType) -> pa.DataType:
+    if one == other:
+        return one
+    plain = [kind.value_type if pa.types.is_dictionary(kind) else kind for kind in (one, other)]
+    try:
+        schemas = [pa.schema({"values": kind}) for kind in plain]
+        return pa.unify_schemas(schemas, promote_options="permissive").types[0]
+    except pa.ArrowException:
+        return arrow.TEXT
+
+
+def _in_type(values: pa.Array, kind: pa.DataType) -> pa.Array:
+    if values.type == kind:
+        return values
+    if values.null_count == len(values):
+        return pa.nulls(len(values), kind)
+    if kind == arrow.TEXT:
+        return as_text(values)
+    if kind == pa.float64() and arrow.is_numeric(values):
+        return arrow.blanked(pa.array(arrow.floats(values)), arrow.flags(values.is_null()))
+    return values.cast(kind)

@@ -20,14 +20,18 @@ _ROWS, _COLUMNS, _CHARACTERS = 1_048_575, 16_384, 32_767
 _INSTEAD = "Export as CSV or Parquet instead."
 
 
+def check_shape(rows: int, columns: int) -> None:
+    if rows > _ROWS or columns > _COLUMNS:
+        raise Refusal(
+            f"A worksheet holds {_ROWS:,} rows and {_COLUMNS:,} columns, and this table has "
+            f"{rows:,} and {columns:,}. {_INSTEAD}"
+        )
+
+
 def write_workbook(output: Output, stream: IO[bytes], progress: Progress) -> list[Note]:
     import xlsxwriter  # Slow to import, and seldom needed.
 
-    if output.table.num_rows > _ROWS or output.table.num_columns > _COLUMNS:
-        raise Refusal(
-            f"A worksheet holds {_ROWS:,} rows and {_COLUMNS:,} columns, and this table has "
-            f"{output.table.num_rows:,} and {output.table.num_columns:,}. {_INSTEAD}"
-        )
+    check_shape(output.table.num_rows, output.table.num_columns)
     table, notes = output.with_true_dates()
     columns = [_storable(name, table[name].combine_chunks(), notes) for name in table.column_names]
     _check_text("the header", pa.array(table.column_names))

@@ -1,22 +1,25 @@
 """CSV, TSV and other separated text."""
 
+import math
 import re
-from dataclasses import replace
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pyarrow.compute as pc
 
 from ....api.notes import Note, Remedy
 from ....api.templates import Examples
-from ....numerics.progress import Progress
+from ....numerics.progress import SILENT, Progress
 from ... import arrow, limits
 from ...settings import Reading, separator_character
 from ...sheet import Sheet, Source
 from ..decoding import Text
 from ..layout.grid import Grid
 from ..layout.table_finder import WHOLE_FILE, Stretch, find_table
-from .plain import read_plain
+from .pieces import line_pieces, with_paired_quotes
 from .separators import find_separator, may_be_split_by_spaces, sample_lines, usual_width
+from .short_cut import read_by_short_cut
 from .splitting import split_cells
 
 _NO_SEPARATOR = "\x1f"
@@ -31,24 +34,43 @@ _ONE_COLUMN = Note.of(
 )
 
 
-def read_text(text: Text, source: Source, reading: Reading, progress: Progress) -> Sheet:
-    def ordinary(data: bytes) -> Sheet:
-        return read_delimited(Text(data, text.encoding), source, reading, Progress())
+@dataclass(frozen=True)
+class SplitText:
+    grids: Iterator[Grid]
+    source: Source
+    separator: str
+    notes: tuple[Note, ...]
 
-    if (sheet := read_plain(text.utf8, ordinary, progress)) is not None:
+    def sheet(self, grid: Grid, reading: Reading, progress: Progress, stretch: Stretch = WHOLE_FILE) -> Sheet:
+        notes = [*self.notes, *_swallowed_rows(grid, self.separator)]
+        return find_table(grid, self.source, reading, notes, progress, stretch)
+
+
+def read_delimited(text: Text, source: Source, reading: Reading, progress: Progress) -> Sheet:
+    def read(utf8: bytes) -> Sheet:
+        return _read_as_text(Text.of_bytes(utf8, text.encoding), source, reading, SILENT)
+
+    if (sheet := read_by_short_cut(text.in_memory, read, progress)) is not None:
         return replace(sheet, notes=text.notes)
-    return read_delimited(text, source, reading, progress)
+    return _read_as_text(text, source, reading, progress)
 
 
-def read_delimited(
-    text: Text, source: Source, reading: Reading, progress: Progress, stretch: Stretch = WHOLE_FILE
-) -> Sheet:
-    data, head, separator, first_row = text.utf8, text.head, reading.separator, stretch.rows_above + 1
+def _read_as_text(text: Text, source: Source, reading: Reading, progress: Progress) -> Sheet:
+    split = split_text(text, source, reading, progress.part(0, 0.9))
+    (grid,) = split.grids
+    return split.sheet(grid, reading, progress.part(0.9, 1))
+
+
+def split_text(
+    text: Text, source: Source, reading: Reading, progress: Progress, part_bytes: float = math.inf
+) -> SplitText:
+    """The start of the text decides how all of it is split. There is a grid for every `part_bytes`."""
+    head, separator, first_row = text.head, reading.separator, 1
     if declared := re.match(r'"?sep=([^\w"\r\n])"?[^\w\r\n]*(?:\r\n|\r|\n)', head, re.ASCII | re.IGNORECASE):
         if declared[1].isascii() and declared[1] != "\0":
             separator = separator or separator_character(declared[1])
         head, first_row = head[declared.end() :], 2
-        data = data.removeprefix(b"\xef\xbb\xbf")[len(declared[0].encode()) :]
+        text = replace(text, first=text.first[len(declared[0].encode()) :])
     separator = separator or find_separator(sample_lines(head))
     source = replace(
         source, format="tsv" if separator == "\t" else "csv", separator=separator, encoding=text.encoding
@@ -56,17 +78,19 @@ def read_delimited(
     notes = list(text.notes)
     if separator is None and may_be_split_by_spaces(sample_lines(head)):
         notes.append(_ONE_COLUMN)
-    if separator == " ":
-        data, separator = _spaces_to_tabs(data), "\t"
-        head = Text(data, "utf-8").head
-    elif separator and f'{separator} "' in head:
-        data = _without_spaces_before_quotes(data, separator)
+    has_spaces = separator == " "
+    if has_spaces:
+        head, separator = _spaces_to_tabs(text.first).decode(errors="ignore"), "\t"
     separator = separator or _NO_SEPARATOR
     width, _ = usual_width(sample_lines(head, separator), separator)
     limits.check_width(width)
-    grid = split_cells(data, separator, width, first_row, progress.part(0, 0.9))
-    notes += _swallowed_rows(grid, separator) if b'"' in data else []
-    return find_table(grid, source, reading, notes, progress.part(0.9, 1), stretch)
+    pieces = line_pieces(text.blocks(), width)
+    if has_spaces:
+        pieces = map(_spaces_to_tabs, with_paired_quotes(pieces))
+    elif f'{separator} "' in head:
+        pieces = (_without_spaces_before_quotes(piece, separator) for piece in with_paired_quotes(pieces))
+    grids = split_cells(pieces, separator, width, first_row, min(text.size, part_bytes), part_bytes, progress)
+    return SplitText(grids, source, separator, tuple(notes))
 
 
 def _spaces_to_tabs(data: bytes) -> bytes:

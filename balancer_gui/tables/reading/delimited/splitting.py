@@ -3,115 +3,124 @@
 Arrow takes the rows of the usual width, and the few others go apart.
 """
 
+import codecs
 import csv
-from itertools import pairwise
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import partial
+from itertools import islice
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.csv
 
 from ....api.errors import Refusal
-from ....numerics.parallel import in_parallel
+from ....numerics.parallel import in_parallel, thread_count
 from ....numerics.progress import Progress
 from ... import arrow, limits
 from ...sheet import Cells
 from ..layout.grid import Grid
 from .growing_text import GrowingText
+from .pieces import LONGEST_ROW
 
-_PIECE_BYTES = 2**19
-LONGEST_ROW = 2**23
+
+@dataclass(frozen=True)
+class _Piece:
+    usual: pa.Table
+    odd: dict[int, str]
+    """The text of each row of another width, by its position."""
+    open_row: bytes
+    """The start of a last row whose quoted cell runs on into the next piece."""
+    size: int
+
+    def __len__(self) -> int:
+        return len(self.usual) + len(self.odd)
 
 
 class _Rows:
     """The rows so far: those of the usual width by column, and the text of each other one by its position."""
 
-    def __init__(self, width: int) -> None:
-        self.columns = [GrowingText() for _ in range(width)]
-        self.odd: dict[int, str] = {}
-        self.usual = 0
+    def __init__(self, width: int, expected_bytes: float) -> None:
+        self._columns = [GrowingText() for _ in range(width)]
+        self._odd: dict[int, str] = {}
+        self._expected_bytes = expected_bytes
+        self.count = self.size = 0
 
-    def add(self, batch: pa.RecordBatch, share_done: float) -> None:
-        self.usual += len(batch)
-        for column, piece in zip(self.columns, batch.columns if len(batch) else (), strict=False):
-            column.add(piece, share_done)
+    @property
+    def share_done(self) -> float:
+        return min(self.size / self._expected_bytes, 1)
 
+    def add(self, piece: _Piece) -> None:
+        self._odd |= {self.count + index: line for index, line in piece.odd.items()}
+        self.count += len(piece)
+        self.size += piece.size
+        if len(piece.usual):
+            for column, cells in zip(self._columns, piece.usual.columns, strict=True):
+                for chunk in cells.chunks:
+                    column.add(chunk, self.share_done)
 
-def split_cells(data: bytes, separator: str, width: int, first_row: int, progress: Progress) -> Grid:
-    splitting = progress.part(0, 0.95)
-    rows = _side_by_side(data, separator, width, splitting) or _in_order(
-        data, separator, width, first_row, splitting
-    )
-    csv.field_size_limit(2**31 - 1)
-    odd = {index: next(csv.reader([line], delimiter=separator), []) for index, line in rows.odd.items()}
-    columns = _with_odd_rows(
-        list(in_parallel(GrowingText.whole, rows.columns, worthwhile=rows.usual > 20_000)), odd
-    )
-    _check_last_quote(data, columns, first_row)
-    widths = np.full(len(columns[0]), width, np.int32)
-    widths[list(odd)] = [len(cells) for cells in odd.values()]
-    return Grid.of([Cells(column) for column in columns], first_row, widths, progress.part(0.95, 1))
-
-
-def line_pieces(data: bytes, width: int, start: int = 0) -> list[pa.Buffer]:
-    """The data cut at line ends, into pieces for several threads.
-
-    None at all if it is small, or has too few.
-    """
-    cuts, step = [start], _PIECE_BYTES * min(max(2, width // 32), 7)
-    while 0 < (cut := data.find(b"\n", cuts[-1] + step) + 1) < len(data):
-        cuts.append(cut)
-    if len(cuts) == 1 or len(data) - cuts[-1] > 2 * step:
-        return []
-    whole = pa.py_buffer(data)
-    return [*(whole[start:end] for start, end in pairwise(cuts)), pa.py_buffer(_ended(data[cuts[-1] :]))]
+    def grid(self, separator: str, first_row: int, progress: Progress) -> Grid:
+        odd = {index: _cells_of(line, separator) for index, line in self._odd.items()}
+        usual = list(in_parallel(GrowingText.whole, self._columns, worthwhile=self.count > 20_000))
+        widths = np.full(self.count, len(usual), np.int32)
+        widths[list(odd)] = [len(cells) for cells in odd.values()]
+        return Grid.of([Cells(column) for column in _with_odd_rows(usual, odd)], first_row, widths, progress)
 
 
-def _side_by_side(data: bytes, separator: str, width: int, progress: Progress) -> _Rows | None:
-    """None if a cut may have fallen inside a quoted cell."""
-    if not (pieces := line_pieces(data, 4 * width)):  # Larger ones, since each costs a call a column.
-        return None
-    rows = _Rows(width)
-
-    def split(piece: pa.Buffer) -> tuple[pa.Table, dict[int, str]]:
-        odd: dict[int, str] = {}
-        return pyarrow.csv.read_csv(pa.BufferReader(piece), *_options(separator, width, odd)), odd
-
-    try:
-        for done, (table, odd) in enumerate(in_parallel(split, pieces, progress), 1):
-            ends_oddly = not len(table) or len(table) + len(odd) - 1 in odd
-            if done < len(pieces) and (ends_oddly or (table[width - 1][-1].as_py() or "").endswith("\n")):
-                return None
-            above = rows.usual + len(rows.odd)
-            rows.odd |= {above + index: line for index, line in odd.items()}
-            for batch in table.to_batches():
-                rows.add(batch, done / len(pieces))
-    except pa.ArrowInvalid:
-        return None
-    return rows
+def split_cells(
+    pieces: Iterator[bytes],
+    separator: str,
+    width: int,
+    first_row: int,
+    expected_bytes: float,
+    part_bytes: float,
+    progress: Progress,
+) -> Iterator[Grid]:
+    """A grid for every `part_bytes`, and at least one. `expected_bytes` foresees the size of each."""
+    rows = _Rows(width, expected_bytes)
+    for piece in _split_pieces(pieces, separator, width, first_row):
+        if rows.size >= part_bytes and rows.count:
+            yield rows.grid(separator, first_row, progress.part(1, 1))
+            first_row, rows = first_row + rows.count, _Rows(width, expected_bytes)
+        rows.add(piece)
+        progress(0.95 * rows.share_done)
+    yield rows.grid(separator, first_row, progress.part(0.95, 1))
 
 
-def _in_order(data: bytes, separator: str, width: int, first_row: int, progress: Progress) -> _Rows:
-    rows = _Rows(width)
-    try:
-        batches = pyarrow.csv.open_csv(pa.BufferReader(_ended(data)), *_options(separator, width, rows.odd))
-        for done, batch in enumerate(batches, 1):
-            progress(share := min(done * LONGEST_ROW / (len(data) or 1), 1))
-            rows.add(batch, share)
-    except pa.ArrowInvalid:
-        raise Refusal(_unclosed_quote(first_row + rows.usual + len(rows.odd), "or soon after ")) from None
-    return rows
+def _split_pieces(pieces: Iterator[bytes], separator: str, width: int, row: int) -> Iterator[_Piece]:
+    """Pieces are split side by side. One that turns out to begin inside a quoted cell is split again."""
+    split, open_row = partial(_split, separator=separator, width=width), b""
+    while several := list(islice(pieces, 8 * thread_count())):
+        for data, piece in zip(several, in_parallel(split, several), strict=True):
+            if open_row:
+                piece = split(open_row + data)
+            row, open_row = row + len(piece), piece.open_row
+            if len(open_row) > LONGEST_ROW:
+                raise _unclosed_quote(row)
+            yield piece
+    if open_row:
+        if _cells_of(open_row.decode(), separator)[-1].strip('"\r\n'):
+            raise _unclosed_quote(row)
+        yield split(open_row + b'"\n')  # The quote opened nothing but the last line end.
 
 
-def _options(separator: str, width: int, odd: dict[int, str]) -> tuple[object, object, object]:
-    """Every cell is taken as text. Rows of another width are put into `odd`."""
+def _split(data: bytes, separator: str, width: int) -> _Piece:
+    """Every cell is taken as text."""
+    odd: dict[int, str] = {}
 
     def set_aside(row: pyarrow.csv.InvalidRow) -> str:
         odd[row.number - 1] = row.text
         return "skip"
 
+    # The probe makes the last row too wide, so that Arrow hands over its text. If a quoted cell is still
+    # open, the probe closes it, and its row is that last one. Otherwise the probe stands alone.
+    probe = 'x"' + separator * width
+    # Arrow drops one byte order mark. Given its own, it drops none of the file's, wherever the cuts fall.
+    probed = b"".join([codecs.BOM_UTF8, data, probe.encode(), b"\n"])
     names = [str(position) for position in range(width)]
-    return (
-        pyarrow.csv.ReadOptions(column_names=names, block_size=LONGEST_ROW, use_threads=False),
+    usual = pyarrow.csv.read_csv(
+        pa.BufferReader(probed),
+        pyarrow.csv.ReadOptions(column_names=names, block_size=len(probed), use_threads=False),
         pyarrow.csv.ParseOptions(
             delimiter=separator,
             newlines_in_values=True,
@@ -119,15 +128,16 @@ def _options(separator: str, width: int, odd: dict[int, str]) -> tuple[object, o
             invalid_row_handler=set_aside,
         ),
         pyarrow.csv.ConvertOptions(
-            column_types=dict.fromkeys(names, arrow.TEXT),
-            null_values=[],
-            check_utf8=False,
+            column_types=dict.fromkeys(names, arrow.TEXT), null_values=[], check_utf8=False
         ),
     )
+    _, last_row = odd.popitem()
+    return _Piece(usual, odd, last_row.removesuffix(probe).encode(), len(data))
 
 
-def _ended(data: bytes) -> bytes:
-    return data if data.endswith((b"\n", b"\r")) else data + b"\n"
+def _cells_of(line: str, separator: str) -> list[str]:
+    csv.field_size_limit(2**31 - 1)
+    return next(csv.reader([line], delimiter=separator), [])
 
 
 def _with_odd_rows(columns: list[pa.Array], odd: dict[int, list[str]]) -> list[pa.Array]:
@@ -148,18 +158,8 @@ def _with_odd_rows(columns: list[pa.Array], odd: dict[int, list[str]]) -> list[p
     return merged
 
 
-def _check_last_quote(data: bytes, columns: list[pa.Array], first_row: int) -> None:
-    """A quote that never closes makes the rest of the file one cell."""
-    last = next(
-        (column[-1].as_py() for column in reversed(columns) if len(column) and column[-1].is_valid), ""
-    )
-    opened = b'"' + last.replace('"', '""').encode().rstrip(b"\r\n")
-    if last.strip('"\r\n') and data[-len(opened) - 64 :].rstrip(b"\r\n").endswith(opened):
-        raise Refusal(_unclosed_quote(first_row + len(columns[0]) - 1))
-
-
-def _unclosed_quote(row: int, vague: str = "") -> str:
-    return (
-        f'A quotation mark (") opens in {vague}row {row} and never closes. '
+def _unclosed_quote(row: int) -> Refusal:
+    return Refusal(
+        f'A quotation mark (") opens in row {row} and never closes. '
         "Close or remove it, and open the file again."
     )

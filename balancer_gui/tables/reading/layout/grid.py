@@ -1,6 +1,8 @@
 """Everything in a text file or a worksheet, before the table is found in it."""
 
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
 import pyarrow.compute as pc
@@ -16,14 +18,14 @@ _PADDING = " \t\r\n\0\x1a\u00a0\u2007\u2009\u200b\u202f\u3000\ufeff"
 
 @dataclass(frozen=True, eq=False)
 class Grid:
-    columns: list[Cells]
+    columns: Sequence[Cells]
     first_row: int
     """The number that a spreadsheet would show for the first row."""
     widths: Ints
     """How many cells each row was written with."""
     filled: Ints
     """How many of them hold something."""
-    trimmed: list[Flags | None]
+    trimmed: Sequence[Flags | None]
     """For each column, the cells that had spaces around their text."""
 
     @classmethod
@@ -43,6 +45,17 @@ class Grid:
         wanted = np.asarray(indices, np.intp)
         columns = [cells.values.take(wanted).to_pylist() for cells in self.columns]
         return [[cell or "" for cell in row] for row in zip(*columns, strict=True)]
+
+    def cut(self, positions: Mapping[str, int], body: Ints, progress: Progress) -> Mapping[str, Cells]:
+        """These rows of these columns, by name."""
+        cut = partial(self.cut_column, body=body)
+        columns = in_parallel(cut, list(positions.values()), progress, worthwhile=len(body) > 20_000)
+        return dict(zip(positions, columns, strict=True))
+
+    def cut_column(self, position: int, body: Ints) -> Cells:
+        cells, unbroken = self.columns[position], body[-1] - body[0] + 1 == len(body)
+        values = cells.values[body[0] : body[-1] + 1] if unbroken else cells.values.take(body)
+        return Cells(values, None if cells.stored_numbers is None else cells.stored_numbers[body])
 
 
 def _trimmed(cells: Cells) -> tuple[Cells, Flags | None]:

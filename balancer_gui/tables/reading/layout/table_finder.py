@@ -1,5 +1,6 @@
 """Finding the table in a grid, and noting every row and column that is left out."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -9,7 +10,6 @@ from ....api.errors import Refusal
 from ....api.notes import Note
 from ....api.phrases import quoted
 from ....numerics.arrays import Ints
-from ....numerics.parallel import in_parallel
 from ....numerics.progress import Progress
 from ... import arrow
 from ...columns.names import usable_names
@@ -27,7 +27,7 @@ _SAMPLE = 100
 class Stretch:
     """Where in its file a grid lies. Units are looked for only at the start, and totals only at the end."""
 
-    rows_above: int = 0
+    starts_file: bool = True
     ends_file: bool = True
 
 
@@ -52,13 +52,14 @@ def find_table(
         raise Refusal(
             "It has a header but no rows below it. Export the table again, or choose another header row."
         )
-    first = body[0] if header is None else header
-    if len(empty := np.flatnonzero(grid.filled[first : body[-1]] == 0) + first + grid.first_row):
+    first = 0 if not stretch.starts_file else body[0] if header is None else header
+    end = body[-1] if stretch.ends_file else len(grid)
+    if len(empty := np.flatnonzero(grid.filled[first:end] == 0) + first + grid.first_row):
         notes.append(layout_notes.empty_rows(empty))
     _check_widths(grid, header, body, notes)
     columns = _columns(grid, header, body, notes, progress)
     source = replace(source, header_row=0 if header is None else header + grid.first_row)
-    return Sheet(source, columns, body + grid.first_row, tuple(notes), grid.first_row + len(grid) - 1)
+    return Sheet(source, columns, body + grid.first_row, tuple(notes))
 
 
 def _header_and_body(
@@ -104,7 +105,7 @@ def _without_asides(grid: Grid, header: int | None, body: Ints, notes: list[Note
     if len(body) < 2:
         return body
     top = _top(grid, body)
-    if header is not None and not stretch.rows_above and top.is_units(0):
+    if header is not None and stretch.starts_file and top.is_units(0):
         body = leave_out(body[:1], "units_row")
     if stretch.ends_file and len(summary := summary_rows(grid, body, top.numeric)):
         body = leave_out(summary, "second_table")
@@ -121,9 +122,9 @@ def _without_asides(grid: Grid, header: int | None, body: Ints, notes: list[Note
 
 def _repeats_of(grid: Grid, header: int, body: Ints) -> Ints:
     (names,), repeats = grid.rows([header]), body
-    for cells, name in zip(grid.columns, names, strict=True):
+    for j, name in enumerate(names):
         if name and len(repeats):
-            repeats = repeats[arrow.flags(pc.equal(cells.values, name))[repeats]]
+            repeats = repeats[arrow.flags(pc.equal(grid.columns[j].values, name))[repeats]]
     # In a table of one text column, a cell that equals the name may well be a value.
     return repeats if grid.filled[header] > 1 or _top(grid, body).numeric else repeats[:0]
 
@@ -148,16 +149,12 @@ def _check_widths(grid: Grid, header: int | None, body: Ints, notes: list[Note])
 
 def _columns(
     grid: Grid, header: int | None, body: Ints, notes: list[Note], progress: Progress
-) -> dict[str, Cells]:
-    unbroken = body[-1] - body[0] + 1 == len(body)
+) -> Mapping[str, Cells]:
+    def is_used(cells: Cells) -> bool:
+        return cells.values.null_count < len(body) or bool(arrow.flags(cells.values.is_valid())[body].any())
 
-    def cut(cells: Cells) -> Cells:
-        values = cells.values[body[0] : body[-1] + 1] if unbroken else cells.values.take(body)
-        return Cells(values, None if cells.stored_numbers is None else cells.stored_numbers[body])
-
-    columns = list(in_parallel(cut, grid.columns, progress, worthwhile=len(body) > 20_000))
-    given = [""] * len(columns) if header is None else grid.rows([header])[0]
-    kept = [j for j, cells in enumerate(columns) if given[j] or cells.values.null_count < len(body)]
+    given = [""] * len(grid.columns) if header is None else grid.rows([header])[0]
+    kept = [j for j, name in enumerate(given) if name or is_used(grid.columns[j])]
     if gaps := sorted(set(range(kept[0], kept[-1])) - set(kept)):
         notes.append(layout_notes.empty_columns([j + 1 for j in gaps]))
     names = usable_names([given[j] for j in kept], [] if header is None else notes)
@@ -168,7 +165,7 @@ def _columns(
     ]
     if padded:
         notes.append(layout_notes.spaces_removed(padded))
-    return {name: columns[j] for name, j in zip(names, kept, strict=True)}
+    return grid.cut(dict(zip(names, kept, strict=True)), body, progress)
 
 
 def _top(grid: Grid, indices: Ints) -> Top:

@@ -1,13 +1,15 @@
 """A short cut for large, clean text files: columns of fractions go straight to numbers.
 
-Keeping 30 million cells as text takes longer than parsing them. The ordinary reader is shown the file's two
-ends, and decides what each column is. At the first sign of anything that it would remark on, the short cut
-gives up. Only a space after a number is removed without a note.
+Keeping every cell as text first takes a third more time and memory. The ordinary reader is shown the file's
+two ends, and decides what each column is. At the first sign of anything that it would remark on, the short
+cut gives up. Tests hold the two to the same values and notes.
 """
 
-from collections.abc import Callable
+import codecs
+from collections.abc import Callable, Iterable
 from dataclasses import replace
 from functools import cache, partial
+from itertools import pairwise
 
 import numpy as np
 import pyarrow as pa
@@ -23,15 +25,15 @@ from ...settings import Mark
 from ...sheet import Cells, Sheet
 from ..layout.footer import labelled_as_total
 from ..layout.grid import Grid
-from .splitting import LONGEST_ROW, line_pieces
+from .pieces import LONGEST_ROW, piece_bytes
 
 END_BYTES = 2**18
 
-_ODD_START = r"^(?:0[0-9]|[+ \t])"
+_ODD_START = r"^(?:0[0-9]|\+)"
 
 
-def read_plain(data: bytes, read: Callable[[bytes], Sheet], progress: Progress) -> Sheet | None:
-    """`read` is the ordinary reader."""
+def read_by_short_cut(data: bytes, read: Callable[[bytes], Sheet], progress: Progress) -> Sheet | None:
+    """`read` is the ordinary reader. None means that the file is left to it."""
     head, tail = data[: data.find(b"\n", END_BYTES) + 1], data[data.rfind(b"\n", 0, -END_BYTES) + 1 :]
     if len(data) < 8 * END_BYTES or not head or 2 * len(head + tail) > len(data):
         return None
@@ -39,14 +41,14 @@ def read_plain(data: bytes, read: Callable[[bytes], Sheet], progress: Progress) 
         ends = read(head + tail)
     except Refusal:
         return None
-    names, marks = (
-        list(ends.columns),
-        {name: _mark_of_fractions(cells) for name, cells in ends.columns.items()},
-    )
+    names = list(ends.columns)
+    marks = {name: _mark_of_fractions(cells) for name, cells in ends.columns.items()}
     used = {mark for mark in marks.values() if mark}
     if ends.notes or ends.source.header_row != 1 or ends.source.separator in (None, " ") or len(used) != 1:
         return None
-    if ends.last_row != len(ends) + 1 or any(_may_be_a_total(cells) for cells in ends.columns.values()):
+    if any(_may_be_a_total(cells) for cells in ends.columns.values()):
+        return None
+    if len(ends) + 1 != len((head + tail).splitlines()):  # Empty rows at the end, or cells of several lines.
         return None
     if b' "' in head + tail:  # The ordinary reader takes spaces before quotes away.
         return None
@@ -69,7 +71,7 @@ def read_plain(data: bytes, read: Callable[[bytes], Sheet], progress: Progress) 
     columns = {name: cells for name, cells in done if cells is not None}
     if len(columns) < len(names) or _has_an_empty_row(table):
         return None
-    return replace(ends, columns=columns, file_rows=np.arange(2, len(table) + 2), last_row=len(table) + 1)
+    return replace(ends, columns=columns, file_rows=np.arange(2, len(table) + 2))
 
 
 def _mark_of_fractions(cells: Cells) -> Mark | None:
@@ -103,31 +105,54 @@ def _parsed(
 
     def parse(piece: pa.Buffer) -> pa.Table:
         table = pyarrow.csv.read_csv(pa.BufferReader(piece), *options)
-        if odd := _odd_starts(piece, separator):
-            texts = [table[name] for name, kind in types.items() if kind == arrow.TEXT]
-            if odd > sum(
-                pc.sum(pc.match_substring_regex(cells, _ODD_START), min_count=0).as_py() for cells in texts
-            ):
-                raise pa.ArrowInvalid("A column of fractions may hold a code.")
+        texts = [table[name] for name, kind in types.items() if kind == arrow.TEXT]
+        if _hides_something(piece.to_pybytes(), texts, separator):
+            raise pa.ArrowInvalid("A column of fractions holds more than its numbers.")
         return table
 
     try:
-        pieces = line_pieces(data, len(types), start)
+        pieces = _uncopied_pieces(data, start, piece_bytes(len(types) // 4))
         return pa.concat_tables(in_parallel(parse, pieces, progress)) if pieces else None
     except pa.ArrowInvalid:
         return None
 
 
-def _odd_starts(piece: pa.Buffer, separator: str) -> int:
-    """No fewer than the cells that match `_ODD_START`. Parsing drops a leading zero or plus unseen."""
-    data = b"\n" + piece.to_pybytes()
+def _uncopied_pieces(data: bytes, start: int, size: int) -> list[pa.Buffer]:
+    """None at all if there are too few line ends."""
+    cuts = [start]
+    while 0 < (cut := data.find(b"\n", cuts[-1] + size) + 1) < len(data):
+        cuts.append(cut)
+    if len(data) - cuts[-1] > 2 * size:
+        return []
+    whole = pa.py_buffer(data)
+    return [whole[first:end] for first, end in pairwise([*cuts, len(data)])]
+
+
+def _hides_something(piece: bytes, texts: list[pa.ChunkedArray], separator: str) -> bool:
+    """Parsing drops spaces, a leading zero or a plus unseen. So the `texts` columns must hold them all."""
+
+    def total(counts: Iterable[pa.ChunkedArray]) -> int:
+        return sum(pc.sum(column, min_count=0).as_py() for column in counts)
+
+    for space in {" ", "\t"} - {separator}:
+        in_texts = (pc.count_substring(cells, space) for cells in texts)
+        if space.encode() in piece and piece.count(space.encode()) > total(in_texts):
+            return True
+    odd = _odd_starts(piece, separator)
+    if odd and odd > total(pc.match_substring_regex(cells, _ODD_START) for cells in texts):
+        return True
+    return piece.startswith(codecs.BOM_UTF8)
+
+
+def _odd_starts(piece: bytes, separator: str) -> int:
+    """No fewer than the cells that match `_ODD_START`."""
+    data = b"\n" + piece
     letters = np.frombuffer(data, np.uint8)
     before, first, second = letters[:-2], letters[1:-1], letters[2:]
     odd = second - ord("0") < 10
     odd &= first == ord("0")
-    for mark in set(b"+ \t") - {ord(separator)}:
-        if mark in data:
-            odd |= first == mark
+    if b"+" in data:
+        odd |= first == ord("+")
     starts = before == ord(separator)
     starts |= before <= ord("\r")
     if b'"' in data:

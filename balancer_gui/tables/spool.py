@@ -1,0 +1,133 @@
+"""Keeping arrays in a temporary file, so that a table need not fit in memory."""
+
+import io
+import tempfile
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
+from typing import Any, Self, TypeVar
+
+import numpy as np
+import pyarrow as pa
+
+from ..api.errors import Refusal
+from ..numerics.arrays import Ints
+
+Item = TypeVar("Item")
+
+
+class Spool:
+    """The file has no name, or goes when it is closed, so a killed process leaves nothing behind."""
+
+    def __enter__(self) -> Self:
+        self._arrays: list[SpooledArray] = []
+        with refusing_a_full_disk():
+            self._file = tempfile.TemporaryFile(prefix="balancer-")
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        with suppress(OSError):  # What could not be flushed is no longer needed.
+            self._file.close()
+
+    def new_array(self) -> "SpooledArray":
+        self._arrays.append(SpooledArray(self))
+        return self._arrays[-1]
+
+    @property
+    def sizes(self) -> list[int]:
+        """The bytes in each array."""
+        return [array.size for array in self._arrays]
+
+    def put(self, values: pa.Array) -> Callable[[], pa.Array]:
+        """Returns the way to get them back."""
+        batch = pa.record_batch([values], ["values"])
+        with refusing_a_full_disk():
+            start = self._file.seek(0, io.SEEK_END)
+            with pa.ipc.new_stream(self._file, batch.schema) as writer:
+                writer.write_batch(batch)
+            self._file.flush()
+            size = self._file.tell() - start
+
+        def get() -> pa.Array:
+            self._file.seek(start)
+            return pa.ipc.open_stream(self._file.read(size)).read_next_batch()[0]
+
+        return get
+
+
+class SpooledArray:
+    """One long array, stored in the chunks that it came in."""
+
+    def __init__(self, spool: Spool) -> None:
+        self._spool = spool
+        self._chunks: list[Callable[[], pa.Array]] = []
+        self._starts = [0]
+        self.size = 0
+
+    def __len__(self) -> int:
+        return self._starts[-1]
+
+    def append(self, values: pa.Array) -> None:
+        self._chunks.append(self._spool.put(values))
+        self._starts.append(len(self) + len(values))
+        self.size += values.nbytes
+
+    def chunk(self, position: int) -> pa.Array:
+        return self._chunks[position]()
+
+    def chunks(self) -> Iterator[pa.Array]:
+        return (get() for get in self._chunks)
+
+    def whole(self) -> pa.Array:
+        return pa.concat_arrays(list(self.chunks()))
+
+    def values_at(self, indices: Ints | list[int]) -> list[Any]:
+        """Reads only the chunks that hold them. The indices must be in order."""
+        wanted = np.asarray(indices, np.intp)
+        places = np.searchsorted(self._starts, wanted, "right") - 1
+        values = []
+        for place in np.unique(places):
+            values += self.chunk(place).take(wanted[places == place] - self._starts[place]).to_pylist()
+        return values
+
+
+class LazyList(Sequence[Item]):
+    """Each item is loaded when it is asked for, and is not kept."""
+
+    def __init__(self, loaders: list[Callable[[], Item]]) -> None:
+        self._loaders = loaders
+
+    def __len__(self) -> int:
+        return len(self._loaders)
+
+    def __getitem__(self, index: Any) -> Any:
+        return LazyList(self._loaders[index]) if isinstance(index, slice) else self._loaders[index]()
+
+
+class LazyDict(Mapping[str, Item]):
+    """Each value is loaded when it is asked for, and is not kept."""
+
+    def __init__(self, loaders: dict[str, Callable[[], Item]]) -> None:
+        self._loaders = loaders
+
+    def __len__(self) -> int:
+        return len(self._loaders)
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._loaders)
+
+    def __contains__(self, name: object) -> bool:
+        return name in self._loaders
+
+    def __getitem__(self, name: str) -> Item:
+        return self._loaders[name]()
+
+
+@contextmanager
+def refusing_a_full_disk() -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        raise Refusal(
+            f"A large table needs room in the temporary folder: {error.strerror or error}. "
+            "Free some space, or set TMPDIR to a folder on another disk."
+        ) from None
