@@ -11,9 +11,9 @@ from balancer_gui import Recipe
 from balancer_gui.engine.job import Job
 from balancer_gui.engine.output.save_recipe import unfitted_recipe
 from balancer_gui.engine.recipes.spec import HoldOut, RecipeSpec
-from balancer_gui.tables.reading import parts_reader
 from balancer_gui.ui.dialogs.export_dialog import ExportDialog
 from tests.support import built_ins, sheet_of
+from tests.tables.opening import small_parts
 
 pytestmark = pytest.mark.filterwarnings("ignore::balancer_gui.BalancerWarning")
 
@@ -121,7 +121,7 @@ def test_one_recipe_gives_one_answer(seed, analyst, balancer, tmp_path, monkeypa
     frame = pd.read_csv(source, float_precision="round_trip")
     assert_same_cells(read(io.StringIO(Recipe.load(fitted).apply(frame).to_csv(index=False))), applied)
 
-    monkeypatch.setattr(parts_reader, "PART_BYTES", 2500)
+    small_parts(monkeypatch, 2500)
     streamed = balancer("apply", fitted, source, "-o", tmp_path / "streamed.csv").err
     assert_same_cells(read(tmp_path / "streamed.csv"), applied)
     assert sorted(streamed.splitlines()[:-1]) == sorted(whole.splitlines()[:-1])

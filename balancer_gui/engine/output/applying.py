@@ -12,10 +12,10 @@ from ...api.note_merging import Tally, merged
 from ...api.notes import Note
 from ...numerics.progress import SILENT, Progress
 from ...numerics.statistics import present
-from ...tables.reading.parts_reader import read_in_parts
+from ...tables.reading.file_bytes import rereadable
 from ...tables.settings import TableSettings
 from ...tables.table import Table
-from ...tables.table_parts import tables_of
+from ...tables.table_parts import read_tables
 from ...tables.writing import Dialect, Output
 from ...tables.writing.parts_writer import write_parts
 from ..replaying.replay import Replay
@@ -24,6 +24,8 @@ from .deliver import Delivery, check_delivery
 from .export import output_of
 from .originals import originals_of
 
+_ABOUT_ROLES = ("column_carried", "cannot_be_feature", "kind_from_recipe")
+"""Notes on reading that mean nothing where no row is made."""
 _FOUND_AFRESH = Note.of(
     "import_settings_ignored",
     "The import settings do not fit this file, so its layout was found afresh.",
@@ -44,29 +46,28 @@ def apply_to_file(
     check_delivery(delivery, path)
     tally, sizes = Tally(), list[int]()
 
-    def applied(settings: TableSettings) -> Iterator[tuple[Dialect, Output]]:
-        reading = progress.part(0, 1, f"Applying the recipe to {path.name}")
-        for sheet, table in tables_of(
-            read_in_parts(path, settings.reading, reading), settings, replay.numeric
-        ):
-            notes = [*sheet.notes, *(note for column in table.columns.values() for note in column.notes)]
+    def applied(source: Path, settings: TableSettings) -> Iterator[tuple[Dialect, Output]]:
+        reading = progress.part(0, 0.6, f"Applying the recipe to {path.name}")
+        for table in read_tables(source, settings, replay.numeric, reading):
+            notes = [note for note in table.notes if note.kind not in _ABOUT_ROLES]
             output = _output(replay, table, delivery, notes)
             for note in notes:
                 tally.add(note)
             sizes.append(len(table))
             yield Dialect.like(table), output
 
-    try:
-        dialect, first = next(rest := applied(settings))
-    except Refusal:
-        automatic = settings.with_reading(sheet=None, header_row=None, separator=None, encoding=None)
-        if automatic == settings:
-            raise
-        dialect, first = next(rest := applied(automatic))
-        tally.add(_FOUND_AFRESH)
-    outputs = chain([first], (output for _, output in rest))
-    dialect = dialect if like_source else delivery.dialect
-    written = write_parts(delivery.path, outputs, dialect, [path], progress.part(0.5, 1, "Writing"))
+    with rereadable(path) as source:
+        try:
+            dialect, first = next(rest := applied(source, settings))
+        except Refusal:
+            automatic = settings.with_reading(sheet=None, header_row=None, separator=None, encoding=None)
+            if automatic == settings:
+                raise
+            dialect, first = next(rest := applied(source, automatic))
+            tally.add(_FOUND_AFRESH)
+        outputs = chain([first], (output for _, output in rest))
+        dialect = dialect if like_source else delivery.dialect
+        written = write_parts(delivery.path, outputs, dialect, [path], progress.part(0.6, 1, "Writing"))
     return sum(sizes), [*merged(tally.notes), *replay.notes, *written]
 
 

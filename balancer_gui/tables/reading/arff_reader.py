@@ -16,7 +16,7 @@ from ..columns.names import usable_names
 from ..columns.numbers import parse_numbers
 from ..settings import Kind
 from ..sheet import Cells, Sheet, Source
-from .text import Text
+from .decoding import Text
 
 _QUOTED = r"""'(?:[^'\\]|\\.)*+'|"(?:[^"\\]|\\.)*+\""""
 _VALUE = re.compile(rf"\s*({_QUOTED}|[^,%]*)\s*(,|%.*|$)")
@@ -41,7 +41,7 @@ class _Attribute:
 
 
 def read_arff(text: Text, source: Source, progress: Progress) -> Sheet:
-    everything = re.split(r"\r\n|\r|\n", text.utf8.decode("utf-8-sig"))
+    everything = re.split(r"\r\n|\r|\n", b"".join(text.blocks()).decode())
     lines = ((n, line) for n, raw in enumerate(everything, 1) if (line := raw.strip()) and line[0] != "%")
     attributes = _attributes(lines)
     rows: list[list[str | None]] = []

@@ -1,15 +1,14 @@
 """CSV and TSV."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from typing import IO
 
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from ...api.notes import Note
-from ...api.phrases import quoted
 from ...numerics.parallel import in_parallel
-from ...numerics.progress import Progress
+from ...numerics.progress import SILENT, Progress
 from .. import arrow
 from ..columns.cell_text import as_text, only_whole_floats
 from .output import Dialect, Output
@@ -17,19 +16,44 @@ from .output import Dialect, Output
 _CELLS_AT_ONCE = 400_000
 _FORMULA = r"^[\s]*[=+\-@]|^[\t\r]"
 _HARMLESS = r"^(?:[+-]?[\d.,]+(?:[eE][+-]?\d+)?|[+-]+)$"
+_GUARDED = {
+    "header": "Text in the header would run as a formula in a spreadsheet, so it has an apostrophe in front.",
+    "columns": "Text in {columns} would run as a formula in a spreadsheet, so it has an apostrophe in front.",
+    "both": "Text in the header and {columns} would run as a formula in a spreadsheet, "
+    "so it has an apostrophe in front.",
+}
+_UNGUARDED = {
+    "header": "Text in the header would run as a formula in a spreadsheet. "
+    "To open it there, export as xlsx or as CSV for Excel.",
+    "columns": "Text in {columns} would run as a formula in a spreadsheet. "
+    "To open it there, export as xlsx or as CSV for Excel.",
+    "both": "Text in the header and {columns} would run as a formula in a spreadsheet. "
+    "To open it there, export as xlsx or as CSV for Excel.",
+}
 
 
-def write_delimited(
-    output: Output, stream: IO[bytes], dialect: Dialect, progress: Progress, *, header: bool = True
+def write_delimited(output: Output, stream: IO[bytes], dialect: Dialect, progress: Progress) -> list[Note]:
+    names = output.table.column_names
+    point_zero = {name for name in names if only_whole_floats(output.table[name])}
+    return write_delimited_parts([output.table], names, point_zero, stream, dialect, progress)
+
+
+def write_delimited_parts(
+    parts: Iterable[pa.Table],
+    names: list[str],
+    point_zero: Collection[str],
+    stream: IO[bytes],
+    dialect: Dialect,
+    progress: Progress = SILENT,
 ) -> list[Note]:
-    table, risky = output.table, set()
-    point_zero = {name: only_whole_floats(table[name]) for name in table.column_names}
+    """The `point_zero` columns hold only whole floats. `progress` is of each part."""
+    risky: set[str] = set()
     special = rf'["\r\n,;\t|\x{ord(dialect.separator):02x}]'
 
     def cells(name: str, values: pa.Array) -> pa.Array:
         if pa.types.is_dictionary(values.type) and len(values.dictionary) <= len(values):
             return cells(name, values.dictionary).take(values.indices)
-        written = as_text(values, dialect.decimal, point_zero=point_zero.get(name, False))
+        written = as_text(values, dialect.decimal, point_zero=name in point_zero)
         if arrow.is_numeric(values):
             plain = dialect.separator in ",;\t|" and dialect.separator != dialect.decimal
             return written if plain else _quoted_where(written, rf"\x{ord(dialect.separator):02x}")
@@ -41,27 +65,26 @@ def write_delimited(
                 written = pc.if_else(formulas, _joined(arrow.text("'"), written), written)
         return _quoted_where(written, special)
 
-    if header:
-        stream.write(b"\xef\xbb\xbf" if dialect.byte_order_mark or dialect.for_excel else b"")
-        names = cells("", pa.array(table.column_names, arrow.TEXT)).to_pylist()
-        stream.write(f"{dialect.separator.join(names)}\n".encode())
+    stream.write(b"\xef\xbb\xbf" if dialect.byte_order_mark or dialect.for_excel else b"")
+    header = cells("", pa.array(names, arrow.TEXT)).to_pylist()
+    stream.write(f"{dialect.separator.join(header)}\n".encode())
     # Alone on its line, an empty cell would be an empty line, which most programs skip.
-    for block in lines(table, cells, dialect.separator, '""' if table.num_columns == 1 else "", progress):
-        stream.write(block)
+    missing = '""' if len(names) == 1 else ""
+    for part in parts:
+        for block in lines(part, cells, dialect.separator, missing, progress):
+            stream.write(block)
+    return _formula_notes(risky, dialect)
+
+
+def _formula_notes(risky: set[str], dialect: Dialect) -> list[Note]:
+    """Among the `risky` columns, an empty name stands for the header."""
     if not risky:
         return []
-    where = " and ".join(filter(None, ["the header" if "" in risky else "", quoted(sorted(risky - {""}))]))
+    columns = sorted(risky - {""})
+    place = "both" if columns and "" in risky else "columns" if columns else "header"
     if dialect.for_excel:
-        return [
-            Note.plain(
-                f"Text in {where} would run as a formula in a spreadsheet, so it has an apostrophe in front."
-            )
-        ]
-    text = (
-        f"Text in {where} would run as a formula in a spreadsheet. "
-        "To open it there, export as xlsx or as CSV for Excel (--for-excel)."
-    )
-    return [Note.plain(text, "warning")]
+        return [Note.of("formulas_guarded", _GUARDED[place], columns=columns)]
+    return [Note.of("formulas", _UNGUARDED[place], "warning", columns=columns, flag="--for-excel")]
 
 
 def lines(

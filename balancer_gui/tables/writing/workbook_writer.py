@@ -20,14 +20,18 @@ _ROWS, _COLUMNS, _CHARACTERS = 1_048_575, 16_384, 32_767
 _INSTEAD = "Export as CSV or Parquet instead."
 
 
+def check_shape(rows: int, columns: int) -> None:
+    if rows > _ROWS or columns > _COLUMNS:
+        raise Refusal(
+            f"A worksheet holds {_ROWS:,} rows and {_COLUMNS:,} columns, and this table has "
+            f"{rows:,} and {columns:,}. {_INSTEAD}"
+        )
+
+
 def write_workbook(output: Output, stream: IO[bytes], progress: Progress) -> list[Note]:
     import xlsxwriter  # Slow to import, and seldom needed.
 
-    if output.table.num_rows > _ROWS or output.table.num_columns > _COLUMNS:
-        raise Refusal(
-            f"A worksheet holds {_ROWS:,} rows and {_COLUMNS:,} columns, and this table has "
-            f"{output.table.num_rows:,} and {output.table.num_columns:,}. {_INSTEAD}"
-        )
+    check_shape(output.table.num_rows, output.table.num_columns)
     table, notes = output.with_true_dates()
     columns = [_storable(name, table[name].combine_chunks(), notes) for name in table.column_names]
     _check_text("the header", pa.array(table.column_names))
@@ -106,7 +110,13 @@ def _storable(name: str, column: pa.Array, notes: list[Note]) -> pa.Array:
         if digits is None or (pc.max(pc.binary_length(digits)).as_py() or 0) <= 15:
             return pa.array(numbers, from_pandas=True)
         notes.append(
-            Note.plain(f"Column '{name}' is written as text, since a worksheet keeps only 15 of its digits.")
+            Note.of(
+                "long_numbers_as_text",
+                "Column {columns} is written as text, since a worksheet keeps only 15 of its digits.",
+                columns=[name],
+                merged="{notes} columns are written as text, since a worksheet keeps only 15 digits: "
+                "{columns}.",
+            )
         )
     elif pa.types.is_boolean(kind):
         return column
@@ -114,8 +124,12 @@ def _storable(name: str, column: pa.Array, notes: list[Note]) -> pa.Array:
         if _fits_a_date_cell(column):
             return column
         notes.append(
-            Note.plain(
-                f"Column '{name}' is written as text, since a worksheet cannot hold its dates exactly."
+            Note.of(
+                "dates_as_text",
+                "Column {columns} is written as text, since a worksheet cannot hold its dates exactly.",
+                columns=[name],
+                merged="{notes} columns are written as text, since a worksheet cannot hold their dates "
+                "exactly: {columns}.",
             )
         )
     return _check_text(f"column '{name}'", as_text(column))

@@ -1,0 +1,165 @@
+"""Splitting separated text into cells.
+
+Arrow takes the rows of the usual width, and the few others go apart.
+"""
+
+import codecs
+import csv
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import partial
+from itertools import islice
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.csv
+
+from ....api.errors import Refusal
+from ....numerics.parallel import in_parallel, thread_count
+from ....numerics.progress import Progress
+from ... import arrow, limits
+from ...sheet import Cells
+from ..layout.grid import Grid
+from .growing_text import GrowingText
+from .pieces import LONGEST_ROW
+
+
+@dataclass(frozen=True)
+class _Piece:
+    usual: pa.Table
+    odd: dict[int, str]
+    """The text of each row of another width, by its position."""
+    open_row: bytes
+    """The start of a last row whose quoted cell runs on into the next piece."""
+    size: int
+
+    def __len__(self) -> int:
+        return len(self.usual) + len(self.odd)
+
+
+class _Rows:
+    """The rows so far: those of the usual width by column, and the text of each other one by its position."""
+
+    def __init__(self, width: int, expected_bytes: float) -> None:
+        self._columns = [GrowingText() for _ in range(width)]
+        self._odd: dict[int, str] = {}
+        self._expected_bytes = expected_bytes
+        self.count = self.size = 0
+
+    @property
+    def share_done(self) -> float:
+        return min(self.size / self._expected_bytes, 1)
+
+    def add(self, piece: _Piece) -> None:
+        self._odd |= {self.count + index: line for index, line in piece.odd.items()}
+        self.count += len(piece)
+        self.size += piece.size
+        if len(piece.usual):
+            for column, cells in zip(self._columns, piece.usual.columns, strict=True):
+                for chunk in cells.chunks:
+                    column.add(chunk, self.share_done)
+
+    def grid(self, separator: str, first_row: int, progress: Progress) -> Grid:
+        odd = {index: _cells_of(line, separator) for index, line in self._odd.items()}
+        usual = list(in_parallel(GrowingText.whole, self._columns, worthwhile=self.count > 20_000))
+        widths = np.full(self.count, len(usual), np.int32)
+        widths[list(odd)] = [len(cells) for cells in odd.values()]
+        return Grid.of([Cells(column) for column in _with_odd_rows(usual, odd)], first_row, widths, progress)
+
+
+def split_cells(
+    pieces: Iterator[bytes],
+    separator: str,
+    width: int,
+    first_row: int,
+    expected_bytes: float,
+    part_bytes: float,
+    progress: Progress,
+) -> Iterator[Grid]:
+    """A grid for every `part_bytes`, and at least one. `expected_bytes` foresees the size of each."""
+    rows = _Rows(width, expected_bytes)
+    for piece in _split_pieces(pieces, separator, width, first_row):
+        if rows.size >= part_bytes and rows.count:
+            yield rows.grid(separator, first_row, progress.part(1, 1))
+            first_row, rows = first_row + rows.count, _Rows(width, expected_bytes)
+        rows.add(piece)
+        progress(0.95 * rows.share_done)
+    yield rows.grid(separator, first_row, progress.part(0.95, 1))
+
+
+def _split_pieces(pieces: Iterator[bytes], separator: str, width: int, row: int) -> Iterator[_Piece]:
+    """Pieces are split side by side. One that turns out to begin inside a quoted cell is split again."""
+    split, open_row = partial(_split, separator=separator, width=width), b""
+    while several := list(islice(pieces, 8 * thread_count())):
+        for data, piece in zip(several, in_parallel(split, several), strict=True):
+            if open_row:
+                piece = split(open_row + data)
+            row, open_row = row + len(piece), piece.open_row
+            if len(open_row) > LONGEST_ROW:
+                raise _unclosed_quote(row)
+            yield piece
+    if open_row:
+        if _cells_of(open_row.decode(), separator)[-1].strip('"\r\n'):
+            raise _unclosed_quote(row)
+        yield split(open_row + b'"\n')  # The quote opened nothing but the last line end.
+
+
+def _split(data: bytes, separator: str, width: int) -> _Piece:
+    """Every cell is taken as text."""
+    odd: dict[int, str] = {}
+
+    def set_aside(row: pyarrow.csv.InvalidRow) -> str:
+        odd[row.number - 1] = row.text
+        return "skip"
+
+    # The probe makes the last row too wide, so that Arrow hands over its text. If a quoted cell is still
+    # open, the probe closes it, and its row is that last one. Otherwise the probe stands alone.
+    probe = 'x"' + separator * width
+    # Arrow drops one byte order mark. Given its own, it drops none of the file's, wherever the cuts fall.
+    probed = b"".join([codecs.BOM_UTF8, data, probe.encode(), b"\n"])
+    names = [str(position) for position in range(width)]
+    usual = pyarrow.csv.read_csv(
+        pa.BufferReader(probed),
+        pyarrow.csv.ReadOptions(column_names=names, block_size=len(probed), use_threads=False),
+        pyarrow.csv.ParseOptions(
+            delimiter=separator,
+            newlines_in_values=True,
+            ignore_empty_lines=False,
+            invalid_row_handler=set_aside,
+        ),
+        pyarrow.csv.ConvertOptions(
+            column_types=dict.fromkeys(names, arrow.TEXT), null_values=[], check_utf8=False
+        ),
+    )
+    _, last_row = odd.popitem()
+    return _Piece(usual, odd, last_row.removesuffix(probe).encode(), len(data))
+
+
+def _cells_of(line: str, separator: str) -> list[str]:
+    csv.field_size_limit(2**31 - 1)
+    return next(csv.reader([line], delimiter=separator), [])
+
+
+def _with_odd_rows(columns: list[pa.Array], odd: dict[int, list[str]]) -> list[pa.Array]:
+    if not odd:
+        return columns
+    usual, width = len(columns[0]), max(len(columns), *map(len, odd.values()))
+    limits.check_width(width)
+    is_odd = np.zeros(usual + len(odd), bool)
+    is_odd[list(odd)] = True
+    order = np.where(is_odd, usual + np.cumsum(is_odd), np.cumsum(~is_odd)) - 1
+    merged = []
+    for position in range(width):
+        rest = pa.array(
+            [(row[position] or None) if position < len(row) else None for row in odd.values()], arrow.TEXT
+        )
+        column = columns[position] if position < len(columns) else pa.nulls(usual, arrow.TEXT)
+        merged.append(pa.concat_arrays([column, rest]).take(order))
+    return merged
+
+
+def _unclosed_quote(row: int) -> Refusal:
+    return Refusal(
+        f'A quotation mark (") opens in row {row} and never closes. '
+        "Close or remove it, and open the file again."
+    )

@@ -1,0 +1,53 @@
+"""Reading a file, or pasted text, into a Sheet."""
+
+import re
+from pathlib import Path
+
+from ...api.errors import Refusal
+from ...numerics.progress import SILENT, Progress
+from ..formats import extension
+from ..settings import Reading
+from ..sheet import Sheet, Source
+from .arff_reader import read_arff
+from .decoding import Text, decode
+from .delimited.delimited_reader import read_delimited
+from .file_bytes import all_bytes, opened_file
+from .typed import read_parquet
+from .workbooks.workbook_reader import read_workbook
+
+WORKBOOK_STARTS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
+PARQUET_START = b"PAR1"
+_ARFF_START = re.compile(r"(?:[ \t]*(?:%[^\r\n]*)?[\r\n])*+[ \t]*@relation\b", re.IGNORECASE)
+
+
+def read_file(path: Path, reading: Reading, progress: Progress = SILENT) -> Sheet:
+    """The format is told by the content, since files are often named for a format that they are not in."""
+    source = Source(path.name, path.absolute())
+    with opened_file(path) as file:
+        data = all_bytes(file, path.stat().st_size, progress.part(0, 0.05))
+        if data.startswith(WORKBOOK_STARTS):
+            return read_workbook(data, source, reading, progress.part(0.05, 1))
+        if is_parquet(path, data[:4], data[-4:]):
+            return read_parquet(data, source, progress.part(0.05, 1))
+        progress(0.05)
+        text = decode(data, reading)
+        progress(0.1)
+        if is_arff(path, text):
+            return read_arff(text, source, progress.part(0.1, 1))
+        return read_delimited(text, source, reading, progress.part(0.1, 1))
+
+
+def read_pasted(pasted: str, reading: Reading, progress: Progress = SILENT) -> Sheet:
+    if not pasted.strip():
+        raise Refusal("The clipboard holds no table. Copy some cells, with their header, and paste again.")
+    text = Text.of_bytes(pasted.encode(errors="replace"))
+    return read_delimited(text, Source("Pasted table"), reading, progress)
+
+
+def is_parquet(path: Path, start: bytes, end: bytes) -> bool:
+    """By its first and last four bytes."""
+    return start == PARQUET_START and (extension(path) == "parquet" or end == PARQUET_START)
+
+
+def is_arff(path: Path, text: Text) -> bool:
+    return extension(path) == "arff" or _ARFF_START.match(text.head) is not None

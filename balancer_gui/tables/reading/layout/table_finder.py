@@ -1,0 +1,176 @@
+"""Finding the table in a grid, and noting every row and column that is left out."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+
+import numpy as np
+import pyarrow.compute as pc
+
+from ....api.errors import Refusal
+from ....api.notes import Note
+from ....api.phrases import quoted
+from ....numerics.arrays import Ints
+from ....numerics.progress import Progress
+from ... import arrow
+from ...columns.names import usable_names
+from ...settings import Reading
+from ...sheet import Cells, Sheet, Source
+from . import layout_notes
+from .footer import subtotal_rows, summary_rows, totals_and_footnotes
+from .grid import Grid
+from .header import Top
+
+_SAMPLE = 100
+
+
+@dataclass(frozen=True)
+class Stretch:
+    """Where in its file a grid lies. Units are looked for only at the start, and totals only at the end."""
+
+    starts_file: bool = True
+    ends_file: bool = True
+
+
+WHOLE_FILE = Stretch()
+
+
+def find_table(
+    grid: Grid,
+    source: Source,
+    reading: Reading,
+    notes: list[Note],
+    progress: Progress,
+    stretch: Stretch = WHOLE_FILE,
+) -> Sheet:
+    used = np.flatnonzero(grid.filled)
+    if not len(used):
+        raise Refusal("All its cells are empty. Export the table again from where it came from.")
+    header, body = _header_and_body(grid, used, reading.header_row, notes)
+    if len(body) and not reading.keep_all_rows:
+        body = _without_asides(grid, header, body, notes, stretch)
+    if not len(body):
+        raise Refusal(
+            "It has a header but no rows below it. Export the table again, or choose another header row."
+        )
+    first = 0 if not stretch.starts_file else body[0] if header is None else header
+    end = body[-1] if stretch.ends_file else len(grid)
+    if len(empty := np.flatnonzero(grid.filled[first:end] == 0) + first + grid.first_row):
+        notes.append(layout_notes.empty_rows(empty))
+    _check_widths(grid, header, body, notes)
+    columns = _columns(grid, header, body, notes, progress)
+    source = replace(source, header_row=0 if header is None else header + grid.first_row)
+    return Sheet(source, columns, body + grid.first_row, tuple(notes))
+
+
+def _header_and_body(
+    grid: Grid, used: Ints, chosen: int | None, notes: list[Note]
+) -> tuple[int | None, Ints]:
+    if chosen == 0:
+        return None, used
+    if chosen is not None:
+        start, is_header = chosen - grid.first_row, True
+        if start not in used:
+            raise Refusal(
+                f"Row {chosen} is empty or past the end, so it cannot be the header. Choose another row."
+            )
+    else:
+        top = _top(grid, used)
+        at = top.start()
+        start, is_header = top.indices[at], top.is_header(at)
+        row = start + grid.first_row
+        if not is_header:
+            notes.append(layout_notes.no_header(row))
+        elif top.has_numbered_names(at):
+            notes.append(layout_notes.numbered_header(row))
+    if len(titles := used[used < start]):
+        notes.append(
+            layout_notes.titles(
+                titles + grid.first_row,
+                _row_text(grid, titles[0]),
+                may_be_header=chosen is None and grid.filled[titles[0]] > 1,
+                may_be_table=chosen is None and bool((grid.filled[titles] > 1).sum() > 2),
+            )
+        )
+    return (start, used[used > start]) if is_header else (None, used[used >= start])
+
+
+def _without_asides(grid: Grid, header: int | None, body: Ints, notes: list[Note], stretch: Stretch) -> Ints:
+    def leave_out(indices: Ints, kind: str, shown: int = 1) -> Ints:
+        texts = [_row_text(grid, index) for index in indices[:shown]]
+        notes.append(layout_notes.rows_left_out(kind, indices + grid.first_row, texts))
+        return body[~np.isin(body, indices)]
+
+    if header is not None and len(repeats := _repeats_of(grid, header, body)):
+        body = leave_out(repeats, "repeated_header")
+    if len(body) < 2:
+        return body
+    top = _top(grid, body)
+    if header is not None and stretch.starts_file and top.is_units(0):
+        body = leave_out(body[:1], "units_row")
+    if stretch.ends_file and len(summary := summary_rows(grid, body, top.numeric)):
+        body = leave_out(summary, "second_table")
+    if stretch.ends_file:
+        totals, footnotes = totals_and_footnotes(grid, body, top.numeric)
+        if totals:
+            body = leave_out(np.array(totals), "total_rows", len(totals))
+        if footnotes:
+            body = leave_out(np.array(footnotes), "footnotes", len(footnotes))
+    if len(subtotals := subtotal_rows(grid, body)):
+        notes.append(layout_notes.subtotals(subtotals + grid.first_row))
+    return body
+
+
+def _repeats_of(grid: Grid, header: int, body: Ints) -> Ints:
+    (names,), repeats = grid.rows([header]), body
+    for j, name in enumerate(names):
+        if name and len(repeats):
+            repeats = repeats[arrow.flags(pc.equal(grid.columns[j].values, name))[repeats]]
+    # In a table of one text column, a cell that equals the name may well be a value.
+    return repeats if grid.filled[header] > 1 or _top(grid, body).numeric else repeats[:0]
+
+
+def _check_widths(grid: Grid, header: int | None, body: Ints, notes: list[Note]) -> None:
+    widths = grid.widths[body]
+    usual = int(np.bincount(widths).argmax())
+    expected = usual if header is None else int(grid.widths[header])
+    for cells in grid.columns[expected:]:
+        if len(spilled := body[arrow.flags(cells.values.is_valid())[body]]):
+            raise Refusal(
+                f"Row {spilled[0] + grid.first_row} has {grid.widths[spilled[0]]} cells, where "
+                f"{'most rows have' if header is None else 'the header has'} {expected}: "
+                f"{quoted([_row_text(grid, spilled[0])])}. "
+                "Put quotes around any cell that holds the separator, or choose the separator and header row."
+            )
+    named = expected if header is None else max(j for j, name in enumerate(grid.rows([header])[0], 1) if name)
+    for odd, kind in ((widths < named, "short_rows"), (widths > max(usual, expected), "long_rows")):
+        if odd.any():
+            notes.append(layout_notes.uneven_rows(kind, body[odd] + grid.first_row))
+
+
+def _columns(
+    grid: Grid, header: int | None, body: Ints, notes: list[Note], progress: Progress
+) -> Mapping[str, Cells]:
+    def is_used(cells: Cells) -> bool:
+        return cells.values.null_count < len(body) or bool(arrow.flags(cells.values.is_valid())[body].any())
+
+    given = [""] * len(grid.columns) if header is None else grid.rows([header])[0]
+    kept = [j for j, name in enumerate(given) if name or is_used(grid.columns[j])]
+    if gaps := sorted(set(range(kept[0], kept[-1])) - set(kept)):
+        notes.append(layout_notes.empty_columns([j + 1 for j in gaps]))
+    names = usable_names([given[j] for j in kept], [] if header is None else notes)
+    padded = [
+        name
+        for name, j in zip(names, kept, strict=True)
+        if (cells := grid.trimmed[j]) is not None and cells[body].any()
+    ]
+    if padded:
+        notes.append(layout_notes.spaces_removed(padded))
+    return grid.cut(dict(zip(names, kept, strict=True)), body, progress)
+
+
+def _top(grid: Grid, indices: Ints) -> Top:
+    return Top.of(grid.rows(indices[:_SAMPLE]), indices[:_SAMPLE].tolist())
+
+
+def _row_text(grid: Grid, index: int) -> str:
+    return " | ".join(filter(None, grid.rows([index])[0]))
