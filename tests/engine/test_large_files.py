@@ -12,7 +12,7 @@ import pyarrow.parquet
 import pytest
 
 from balancer_gui import Recipe
-from balancer_gui.engine.output import applying
+from balancer_gui.engine.replaying.replay import Replay
 from tests.support import blobs
 from tests.tables.opening import small_parts
 
@@ -58,10 +58,8 @@ def test_a_messy_text_file(apply, frame, tmp_path, monkeypatch, encoding, name):
 def test_parquet_is_never_held_whole(apply, frame, tmp_path, monkeypatch):
     frame.to_parquet(tmp_path / "t.parquet")
     apply(tmp_path / "t.parquet", "a.parquet", 2**30)
-    sizes, numbers_of = [], applying.numbers_of
-    monkeypatch.setattr(
-        applying, "numbers_of", lambda table, steps: sizes.append(len(table)) or numbers_of(table, steps)
-    )
+    sizes, replay = [], Replay.apply
+    monkeypatch.setattr(Replay, "apply", lambda self, table: sizes.append(len(table)) or replay(self, table))
     apply(tmp_path / "t.parquet", "b.parquet", 20_000)
     assert (max(sizes) < 500, sum(sizes)) == (True, ROWS)
     assert pyarrow.parquet.read_table(tmp_path / "a.parquet").equals(

@@ -1,7 +1,6 @@
 """Every way of using a recipe gives one answer: run, apply, streamed apply, DataFrames and the window."""
 
 import io
-import json
 
 import numpy as np
 import pandas as pd
@@ -119,10 +118,12 @@ def test_one_recipe_gives_one_answer(seed, analyst, balancer, tmp_path, monkeypa
     assert_same_cells(applied.iloc[real["_row"].astype(int) - 1], real.iloc[:, :-4])
 
     frame = pd.read_csv(source, float_precision="round_trip")
+    if not recipe.choice("weight").decimal:  # A frame's text stays text, unless the recipe says otherwise.
+        frame["weight"] = frame["weight"].str.replace(",", ".").map(float)
     assert_same_cells(read(io.StringIO(Recipe.load(fitted).apply(frame).to_csv(index=False))), applied)
 
     small_parts(monkeypatch, 2500)
     streamed = balancer("apply", fitted, source, "-o", tmp_path / "streamed.csv").err
     assert_same_cells(read(tmp_path / "streamed.csv"), applied)
     assert sorted(streamed.splitlines()[:-1]) == sorted(whole.splitlines()[:-1])
-    assert json.loads(fitted.read_text())["steps"]
+    assert recipe.steps

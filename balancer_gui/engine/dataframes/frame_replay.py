@@ -7,14 +7,17 @@ from typing import Any
 import numpy as np
 import pandas as pd
 import pyarrow as pa
+from pandas.api.types import is_numeric_dtype
 
 from ...api.errors import Refusal
+from ...api.note_merging import merged
+from ...api.notes import Note
 from ...api.preparing.batch import NUMERIC
 from ...numerics.arrays import Floats
 from ...tables import arrow
 from ...tables.columns.source_column import SourceColumn
-from ...tables.settings import ColumnChoice
-from ...tables.sheet import Source
+from ...tables.settings import ColumnChoice, Found
+from ...tables.sheet import Cells, Source
 from ...tables.table import Table, TableMaker
 from ..replaying.replay import Replay
 from ..stages.cell_values import column_of
@@ -22,7 +25,7 @@ from ..stages.stage import Stage
 from .conversion import array_of, frame_of, labels_by_name, sheet_of
 
 
-def replayed(replay: Replay, probe: Replay, frame: pd.DataFrame) -> pd.DataFrame:
+def replayed(replay: Replay, probe: Replay, frame: pd.DataFrame) -> tuple[pd.DataFrame, list[Note]]:
     """`probe` is a second replay of the same recipe, whose notes are of no interest."""
     labels = labels_by_name(frame)
     table, unchanged = _table_of(replay, frame)
@@ -49,7 +52,8 @@ def replayed(replay: Replay, probe: Replay, frame: pd.DataFrame) -> pd.DataFrame
     if list(answer.columns) == list(frame.columns):
         answer.columns = frame.columns
     answer.attrs = frame.attrs
-    return answer
+    on_reading = [note for one in table.columns.values() for note in one.notes if note.level == "warning"]
+    return answer, [*merged(on_reading), *replay.notes]
 
 
 def _table_of(replay: Replay, frame: pd.DataFrame) -> tuple[Table, list[str]]:
@@ -66,6 +70,7 @@ def _table_of(replay: Replay, frame: pd.DataFrame) -> tuple[Table, list[str]]:
     changed = []
     if needed and len(frame):
         sheet = sheet_of(frame[[labels[name] for name in needed]])
+        sheet = replace(sheet, columns={n: _as_in_a_file(c, replay, n) for n, c in sheet.columns.items()})
         read = TableMaker(sheet).make(settings.for_columns(needed)).columns
         for name, column, cells in zip(needed, read.values(), sheet.columns.values(), strict=True):
             columns[name] = replace(column, name=name)
@@ -73,9 +78,20 @@ def _table_of(replay: Replay, frame: pd.DataFrame) -> tuple[Table, list[str]]:
                 changed.append(name)
     else:
         columns |= {name: _with_no_rows(name, frame[labels[name]], replay) for name in needed}
-        changed = [name for name in needed if name in replay.numeric or settings.choice(name).kind in NUMERIC]
+        changed = [
+            n
+            for n in needed
+            if arrow.is_numeric(columns[n].values) and not is_numeric_dtype(frame[labels[n]])
+        ]
     table = Table(Source("DataFrame"), columns, dict.fromkeys(columns, "carried"), ())
     return table, [name for name in labels if name not in changed]
+
+
+def _as_in_a_file(cells: Cells, replay: Replay, name: str) -> Cells:
+    """Text in a column that the recipe knows as numbers is searched for them, as a file's text is."""
+    if arrow.is_text(cells.values) and replay.saved.recipe.found.get(name, Found()).kind in NUMERIC:
+        return Cells(arrow.blanked(cells.values, arrow.matches(cells.values, "^$")))
+    return cells
 
 
 def _with_no_rows(name: str, series: "pd.Series[Any]", replay: Replay) -> SourceColumn:
@@ -85,7 +101,7 @@ def _with_no_rows(name: str, series: "pd.Series[Any]", replay: Replay) -> Source
         values = values.dictionary_decode()
     if arrow.is_numeric(values):
         return SourceColumn(name, "number", values)
-    if replay.settings().choice(name).kind in NUMERIC:
+    if replay.saved.recipe.found.get(name, Found()).kind in NUMERIC:
         return SourceColumn(name, "number", pa.nulls(0, pa.float64()))
     is_text = arrow.is_text(values) or pa.types.is_null(values.type)
     return SourceColumn(name, "text", values.cast(arrow.TEXT) if is_text else values)

@@ -65,8 +65,8 @@ class Recipe:
     def apply(self, frame: pd.DataFrame, *, inverse: bool = False) -> pd.DataFrame:
         """Use what the steps learned, as `balancer apply` does. Other columns and the index are kept."""
         replay, probe = (Replay(self._saved, _catalogue(), inverse) for _ in range(2))
-        answer = replayed(replay, probe, frame)
-        for note in replay.notes:
+        answer, notes = replayed(replay, probe, frame)
+        for note in notes:
             warnings.warn(note.text, BalancerWarning, stacklevel=2)
         return answer
 

@@ -73,9 +73,10 @@ def apply_to_file(
 
 def _output(replay: Replay, table: Table, delivery: Delivery, notes: list[Note]) -> Output:
     stage = replay.apply(table)
-    # The originals come in the order in which the steps took the columns up.
-    wanted = stage.number_names if delivery.extras.originals else ()
-    originals = originals_of(stage, wanted, stage.real, stage.new, (), notes)
+    originals = {}
+    if delivery.extras.originals:
+        order = dict.fromkeys(name for name in (*replay.mapped, *stage.columns) if name in stage.columns)
+        originals = originals_of(stage, order, stage.real, stage.new, (), notes)
     output = output_of(stage, [stage.real], originals)
     return _with_whole_numbers(output, stage) if replay.inverse else output
 

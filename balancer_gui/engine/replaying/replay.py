@@ -44,7 +44,9 @@ class Replay:
             require_inverse(changing, self._tally)
         self.reads = {name for step in self._steps for name in step.fitted.reads}
         """The columns that any step reads."""
-        self.numeric = {name for step in self._steps for name in step.fitted.ranges} | {
+        self.mapped = [name for step in reversed(self._steps) for name in step.fitted.ranges]
+        """The columns whose numbers a step maps, the last step's first."""
+        self.numeric = set(self.mapped) | {
             name for name, found in saved.recipe.found.items() if found.kind in NUMERIC and name in self.reads
         }
         """The columns that must not be taken for text, however empty they are."""
@@ -52,7 +54,13 @@ class Replay:
     @property
     def notes(self) -> list[Note]:
         tallies = [self._tally, *(step.tally for step in self._steps)]
-        return [note for tally in tallies for note in merged(tally.notes)]
+        places = {name: at for at, name in enumerate(self.saved.recipe.found)}
+
+        def place(note: Note) -> tuple[str, list[int], tuple[str, ...]]:
+            """Whichever part of a file a note first came up in."""
+            return note.kind, [places.get(name, len(places)) for name in note.columns], note.columns
+
+        return [note for tally in tallies for note in merged(sorted(tally.notes, key=place))]
 
     def settings(self) -> RecipeSpec:
         """The recipe's choices about reading, as far as they can hold for another file."""
