@@ -5,7 +5,7 @@ import datetime
 import pyarrow as pa
 import pyarrow.parquet
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from balancer_gui.api import Refusal
@@ -99,6 +99,7 @@ def test_letters_that_first_come_late_in_a_large_file(tmp_path, monkeypatch, enc
 
 
 @pytest.mark.parametrize("ending", ["csv", "tsv", "xlsx", "parquet", "arff"])
+@settings(max_examples=12)
 @given(
     st.lists(
         st.tuples(

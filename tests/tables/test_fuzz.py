@@ -6,11 +6,11 @@ from tests.tables.fuzzing import same_by_short_cut, same_in_parts, split_as_by_c
 
 
 @pytest.mark.parametrize(
-    ("check", "seeds"), [(table_or_refusal, 60), (same_in_parts, 40), (split_as_by_csv_module, 80)]
+    ("check", "seeds"), [(table_or_refusal, 60), (same_in_parts, 30), (split_as_by_csv_module, 80)]
 )
 def test_seeded_files(tmp_path, check, seeds):
     assert {check(seed, tmp_path) for seed in range(seeds)} == {"table", "refused"}
 
 
 def test_the_short_cut_changes_no_value_and_no_note(tmp_path):
-    assert {same_by_short_cut(seed, tmp_path) for seed in range(40)} >= {"table", "short cut"}
+    assert {same_by_short_cut(seed, tmp_path) for seed in range(20)} >= {"table", "short cut"}

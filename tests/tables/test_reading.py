@@ -159,7 +159,7 @@ def test_hidden_sheets_error_cells_and_padded_numbers(tmp_path):
 
 
 def test_a_far_away_cell_is_refused(tmp_path):
-    with xlsxwriter.Workbook(path := tmp_path / "t.xlsx") as book:
+    with xlsxwriter.Workbook(path := tmp_path / "t.xlsx", {"constant_memory": True}) as book:
         sheet = book.add_worksheet()
         sheet.write("A1", "x")
         sheet.write("XFD1048576", "stray")

@@ -9,41 +9,42 @@ from balancer_gui.tables.reading.delimited import pieces, short_cut
 from balancer_gui.tables.settings import TableSettings
 from balancer_gui.tables.table import TableMaker
 from tests.tables.fuzzing import ODD_ROWS
-from tests.tables.opening import values
+from tests.tables.opening import opened, values
 
 CHOICES = [{}, {"x": {"kind": "text"}}, {"x": {"decimal": ","}}, {"y": {"kind": "category"}}]
 
 
-def table_of(path, choices):
+def read_table(path, choices):
+    """The sheet, and all that the table holds and says."""
     settings = TableSettings(columns=choices)
     try:
-        table = TableMaker(read_file(path, settings.reading)).make(settings)
+        table = TableMaker(sheet := read_file(path, settings.reading)).make(settings)
     except Refusal as refusal:
-        return str(refusal)
-    return values(table), table.notes, table.roles, [(c.kind, c.decimal) for c in table.columns.values()]
+        return None, str(refusal)
+    kinds = [(column.kind, column.decimal) for column in table.columns.values()]
+    return sheet, (values(table), table.notes, table.roles, kinds)
 
 
 @pytest.fixture
 def both_ways(tmp_path, monkeypatch):
-    monkeypatch.setattr(pieces, "PIECE_BYTES", 1500)
+    monkeypatch.setattr(pieces, "PIECE_BYTES", 200)
 
     def read(lines, choices, mark="."):
         (tmp_path / "t.csv").write_text("\r\n".join(lines).replace(".", mark) + "\r\n", "utf-8", newline="")
         found = []
-        for size in (2**30, 600):
+        for size in (2**30, 130):
             monkeypatch.setattr(short_cut, "END_BYTES", size)
-            found.append(table_of(tmp_path / "t.csv", choices))
+            sheet, contents = read_table(tmp_path / "t.csv", choices)
+            found.append(contents)
         assert found[0] == found[1]
-        return (
-            read_file(tmp_path / "t.csv", TableSettings().reading) if not isinstance(found[0], str) else None
-        )
+        return sheet
 
     return read
 
 
 def lines():
     rng = np.random.default_rng(0)
-    return ["id;x;y;k", *(f"{n};{rng.normal():.4f};{rng.normal() * 100!r};{'ab'[n % 2]}" for n in range(400))]
+    return ["id;x;y;k", *(f"{n};{rng.normal():.4f};{rng.normal() * 100!r};{'ab'[n % 2]}" for n in range(40))]
 
 
 @pytest.mark.parametrize("mark", ".,")
@@ -52,19 +53,19 @@ def test_a_clean_file_takes_the_short_cut(both_ways, choices, mark):
     assert both_ways(lines(), choices, mark).columns["x"].as_saved is not None
 
 
-@pytest.mark.parametrize("at", [1, 200, 401])
+@pytest.mark.parametrize("at", [1, 20, 41])
 @pytest.mark.parametrize("odd", ODD_ROWS)
 def test_an_odd_row_anywhere_is_treated_as_in_a_small_file(both_ways, odd, at):
     rows = lines()
     sheet = both_ways([*rows[:at], odd, *rows[at:]], {})
-    assert sheet is None or len(sheet) in (400, 401)
+    assert sheet is None or len(sheet) in (40, 41)
 
 
 def test_thousands_points_amid_decimal_commas(both_ways, tmp_path):
     both_ways(lines(), {}, ",")
     saved = (tmp_path / "t.csv").read_text().splitlines()
-    (tmp_path / "t.csv").write_text("\n".join([*saved[:200], "7;1.234;2,5;a", *saved[200:]]))
-    assert table_of(tmp_path / "t.csv", {})[0]["x"][199] == 1234
+    (tmp_path / "t.csv").write_text("\n".join([*saved[:20], "7;1.234;2,5;a", *saved[20:]]))
+    assert values(opened(tmp_path / "t.csv"))["x"][19] == 1234
 
 
 def test_padded_ids_beside_fractions_keep_the_short_cut(both_ways):

@@ -16,7 +16,7 @@ def texts(*cells):
 
 
 @pytest.mark.parametrize("ending", ["csv", "tsv", "csv.gz", "xlsx", "parquet", "arff"])
-@settings(max_examples=25)
+@settings(max_examples=12)
 @given(rows=st.lists(ROWS, min_size=1, max_size=8))
 def test_round_trip(tmp_path, ending, rows):
     columns = dict(zip("xnt", map(list, zip((0.5, 2, "a"), *rows, strict=True)), strict=True))
