@@ -11,7 +11,7 @@ import pytest
 from balancer_gui.api.errors import Refusal
 from balancer_gui.api.note_merging import Tally
 from balancer_gui.numerics.progress import SILENT
-from balancer_gui.tables.reading import read_file
+from balancer_gui.tables.reading import decoding, read_file
 from balancer_gui.tables.reading.delimited import pieces, short_cut, splitting
 from balancer_gui.tables.settings import TableSettings
 from balancer_gui.tables.table import TableMaker
@@ -129,6 +129,30 @@ def same_in_parts(seed, folder):
     return "refused" if isinstance(expected, tuple) else "table"
 
 
+def same_text_in_blocks(seed, _folder=None):
+    """The encoding that is found a block at a time is the one that the library finds."""
+    rng = random.Random(seed)
+    data = "".join(rng.choices("ab,\nçş€", k=rng.randint(1, 30))).encode(
+        rng.choice(["utf-8", "utf-8-sig", "utf-16", "utf-16-be", "cp1254"])
+    )
+    at = rng.randint(0, len(data))
+    data = data[:at] + rng.choice([b"", b"", b"\xfd", b"\x81", b"\xc3"]) + data[at:]
+
+    def decoded():
+        try:
+            text = decoding.decode(data, TableSettings().reading)
+        except Refusal as refusal:
+            return str(refusal)
+        return b"".join(text.blocks()), text.encoding, text.notes
+
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(decoding, "BLOCK_BYTES", 7)
+        expected = decoded()
+        patch.setattr(decoding, "AT_ONCE_BYTES", 0)
+        assert decoded() == expected
+    return "refused" if isinstance(expected, str) else "table"
+
+
 def same_by_short_cut(seed, folder):
     rng, path = random.Random(seed), folder / "in.csv"
     mark, separator = rng.choice([".,", ".;", ",;", ".\t"])
@@ -182,4 +206,4 @@ def _filled(row):
     return {position: cell.strip() for position, cell in enumerate(row) if cell.strip()}
 
 
-CHECKS = (table_or_refusal, same_in_parts, same_by_short_cut, split_as_by_csv_module)
+CHECKS = (table_or_refusal, same_in_parts, same_text_in_blocks, same_by_short_cut, split_as_by_csv_module)

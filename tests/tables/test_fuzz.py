@@ -2,11 +2,18 @@
 
 import pytest
 
-from tests.tables.fuzzing import same_by_short_cut, same_in_parts, split_as_by_csv_module, table_or_refusal
+from tests.tables.fuzzing import (
+    same_by_short_cut,
+    same_in_parts,
+    same_text_in_blocks,
+    split_as_by_csv_module,
+    table_or_refusal,
+)
 
 
 @pytest.mark.parametrize(
-    ("check", "seeds"), [(table_or_refusal, 60), (same_in_parts, 30), (split_as_by_csv_module, 80)]
+    ("check", "seeds"),
+    [(table_or_refusal, 60), (same_in_parts, 30), (split_as_by_csv_module, 80), (same_text_in_blocks, 200)],
 )
 def test_seeded_files(tmp_path, check, seeds):
     assert {check(seed, tmp_path) for seed in range(seeds)} == {"table", "refused"}

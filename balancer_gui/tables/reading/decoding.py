@@ -14,6 +14,8 @@ from ...api.notes import Note
 from ..settings import Reading
 
 BLOCK_BYTES = 2**20
+AT_ONCE_BYTES = 2**25
+"""The library keeps the GIL while it reads, so more than this would freeze the window."""
 
 _FLAG = "--encoding"
 _NOT_TEXT = (
@@ -61,7 +63,12 @@ def in_blocks(stream: io.BufferedIOBase) -> Iterator[bytes]:
 
 
 def decode(data: bytes, reading: Reading) -> Text:
-    encoding = reading.encoding or _encoding_of(data, reading.code_page)
+    if reading.encoding:
+        encoding = reading.encoding
+    elif len(data) <= AT_ONCE_BYTES:
+        encoding = _encoding_of(data, reading.code_page)
+    else:
+        encoding = _encoding_of_stream(lambda: in_blocks(io.BytesIO(data)), reading.code_page)
     if encoding != "utf-8" or reading.encoding:
         data = b"".join(_as_utf8(in_blocks(io.BytesIO(data)), encoding))
     return _checked(Text.of_bytes(data, encoding), reading)
