@@ -5,13 +5,14 @@ from collections.abc import Iterator
 from typing import Any, get_args
 
 from ..api.errors import Refusal
+from ..api.preparing.batch import Kind, Role
 from ..engine.plugins.catalogue import Catalogue
 from ..engine.plugins.discovery import discover
 from ..engine.preferences import Preferences, plugin_folder
 from ..engine.recipes.recipe_file import SavedRecipe
 from ..engine.recipes.spec import HoldOut, RecipeSpec, Step
 from ..engine.recipes.validation import validated
-from ..tables.settings import Kind, Mark, Reading, Role, separator_character
+from ..tables.settings import Mark, Reading, separator_character
 from ..tables.writing import Dialect
 
 _MARKS: dict[str, Mark] = {".": ".", "point": ".", "dot": ".", ",": ",", "comma": ","}

@@ -9,9 +9,9 @@ import pyarrow.compute as pc
 from ..engine.stages.cell_values import cells_of, column_of
 from ..engine.stages.lookup import ORIGINS, gather, origin_codes, part_codes, row_numbers, shown
 from ..engine.stages.stage import PARTS, Part, Stage
+from ..numerics import arrow
 from ..numerics.arrays import Ints
 from ..numerics.progress import SILENT, Progress
-from ..tables import arrow
 from ..tables.writing import Output
 
 LEADING = ("Row", "Origin")

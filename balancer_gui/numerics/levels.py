@@ -7,9 +7,9 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from ..tables import arrow
-from ..tables.columns.cell_text import as_text, only_whole_floats
+from . import arrow
 from .arrays import NONE, Ints
+from .cell_text import as_text, only_whole_floats
 
 
 @dataclass(frozen=True, eq=False)

@@ -6,11 +6,10 @@ from typing import Any, Literal, Self, TypeAlias
 
 from pydantic import BaseModel, ConfigDict, Field, field_validator
 
-Kind: TypeAlias = Literal["number", "integer", "category", "text", "date"]
-Role: TypeAlias = Literal["feature", "target", "carried"]
+from ..api.preparing.batch import Kind, Role
+
 Mark: TypeAlias = Literal[".", ","]
 
-NUMERIC: tuple[Kind, ...] = ("number", "integer")
 SEPARATORS = {"comma": ",", "semicolon": ";", "tab": "\t", "bar": "|", "space": " "}
 
 

@@ -7,9 +7,10 @@ from pathlib import Path
 import pyarrow as pa
 
 from ..api.notes import Note
+from ..api.preparing.batch import Kind
 from ..numerics.arrays import Flags, Ints
 from .formats import Format
-from .settings import Kind, Mark
+from .settings import Mark
 
 
 @dataclass(frozen=True)

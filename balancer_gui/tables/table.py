@@ -10,6 +10,7 @@ from typing import NamedTuple
 from ..api.errors import Refusal
 from ..api.notes import Note
 from ..api.phrases import counted, quoted
+from ..api.preparing.batch import NUMERIC, Kind, Role
 from ..numerics.parallel import in_parallel
 from ..numerics.progress import SILENT, Progress
 from . import limits
@@ -17,7 +18,7 @@ from .columns.column_notes import Hint
 from .columns.kinds import ColumnReader, as_target
 from .columns.roles import carried_note, likely_target, reason_to_carry
 from .columns.source_column import SourceColumn
-from .settings import NUMERIC, Found, Kind, Mark, Role, TableSettings
+from .settings import Found, Mark, TableSettings
 from .sheet import Sheet, Source
 
 _CHECK_LAYOUT = " Check that the chosen sheet, header row and separator fit this file."

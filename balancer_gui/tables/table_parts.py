@@ -10,13 +10,14 @@ from pathlib import Path
 
 from ..api.errors import Refusal
 from ..api.notes import Note
+from ..api.preparing.batch import Kind
+from ..numerics import arrow
 from ..numerics.parallel import slices
 from ..numerics.progress import SILENT, Progress
-from . import arrow
 from .columns.kinds import ColumnReader
 from .columns.source_column import SourceColumn
 from .reading.sections import Section, read_sections
-from .settings import Kind, Mark, TableSettings
+from .settings import Mark, TableSettings
 from .sheet import Sheet
 from .spool import Spool, SpooledArray
 from .table import NamedInSteps, Table, TableMaker

@@ -252,4 +252,5 @@ def test_a_frame_is_applied_with_the_recipes_column_choices_and_may_hold_bins():
     frame = blobs([12, 6]).assign(a=[*map(str, range(17)), "oops"], band=lambda f: pd.cut(f["x0"], 3))
     run = recipe_of("min_max", "smote", target="label", columns={"a": {"kind": "number"}}).run(frame)
     pd.testing.assert_series_equal(run.rows["band"][:18], frame["band"])
-    pd.testing.assert_series_equal(run.recipe.apply(frame)["a"], run.rows["a"][:18])
+    with pytest.warns(BalancerWarning, match="'oops' in row 18"):
+        pd.testing.assert_series_equal(run.recipe.apply(frame)["a"], run.rows["a"][:18])

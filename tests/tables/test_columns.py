@@ -79,8 +79,8 @@ def test_the_offer_to_treat_slips_as_missing_keeps_the_numbers(saved):
     source = saved("x,class\n" + "".join(f"{n}.5,a\n" for n in range(20)) + "2O.5,b\n")
     first = run(source)
     (remedy,) = next(note.remedies for note in first.notes if "'2O.5' in row 22" in note.text)
-    table = run(source, columns=remedy.edit(first.recipe).columns).table
-    assert values(table)["x"] == [*(n + 0.5 for n in range(20)), None]
+    x = run(source, columns=remedy.edit(first.recipe).columns).opened.columns["x"]
+    assert x.untouched.values.to_pylist() == [*(n + 0.5 for n in range(20)), None]
 
 
 def test_the_limits_on_classes_and_columns(saved):

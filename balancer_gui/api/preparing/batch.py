@@ -10,10 +10,10 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from ...numerics import arrow
 from ...numerics.arrays import NONE, Flags, Floats, Ints, read_only
+from ...numerics.cell_text import as_text
 from ...numerics.levels import Levels
-from ...tables import arrow
-from ...tables.columns.cell_text import as_text
 from ..errors import Refusal
 from ..phrases import quoted
 

@@ -7,8 +7,8 @@ from typing import Any, get_args
 import numpy as np
 import pyarrow as pa
 
+from ...numerics import arrow
 from ...numerics.arrays import Flags
-from ...tables import arrow
 from ..array_checks import MalformedResult, checked_flags
 from .batch import NUMERIC, Batch, Kind, Role
 

@@ -9,9 +9,9 @@ import pyarrow as pa
 
 from ...api.errors import Refusal
 from ...api.phrases import quoted
+from ...numerics import arrow
 from ...numerics.arrays import Floats
 from ...numerics.parallel import in_parallel
-from ...tables import arrow
 from ...tables.reading.typed import typed_sheet
 from ...tables.sheet import Sheet, Source
 

@@ -13,8 +13,8 @@ from ...api.errors import Refusal
 from ...api.note_merging import merged
 from ...api.notes import Note
 from ...api.preparing.batch import NUMERIC
+from ...numerics import arrow
 from ...numerics.arrays import Floats
-from ...tables import arrow
 from ...tables.columns.source_column import SourceColumn
 from ...tables.settings import ColumnChoice, Found
 from ...tables.sheet import Cells, Source

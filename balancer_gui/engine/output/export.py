@@ -8,8 +8,8 @@ import pyarrow as pa
 
 from ...api.notes import Note
 from ...api.preparing.batch import Kind
+from ...numerics import arrow
 from ...numerics.arrays import NONE
-from ...tables import arrow
 from ...tables.writing import Output
 from ..stages.block import Block
 from ..stages.cell_values import column_of

@@ -7,8 +7,8 @@ import pyarrow as pa
 
 from ...api.context import Context
 from ...api.notes import Note
+from ...numerics import arrow
 from ...numerics.arrays import Floats
-from ...tables import arrow
 from ..plugins.faults import calling_plugin
 from ..result import Outcome
 from ..stages.block import Block

@@ -5,8 +5,8 @@ from functools import partial
 import pyarrow as pa
 
 from ...api.preparing.batch import NUMERIC, Column, Kind, Role
+from ...numerics import arrow
 from ...numerics.levels import Levels
-from ...tables import arrow
 from .block import Block
 from .cell_values import cells_of, nullable
 from .numeric_features import as_floats

@@ -6,8 +6,8 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from ...numerics import arrow
 from ...numerics.arrays import Floats, Ints
-from ...tables import arrow
 from .block import Block
 from .schema import StageColumn, Untouched
 from .stage import Stage

@@ -12,9 +12,10 @@ from ...api.errors import Refusal
 from ...api.phrases import quoted
 from ...api.preparing.batch import NUMERIC, Role
 from ...api.preparing.edit import Edit, NewColumn, layout_of
+from ...numerics import arrow
 from ...numerics.arrays import NONE, Ints
 from ...numerics.levels import Levels
-from ...tables import arrow, limits
+from ...tables import limits
 from .block import Block
 from .numeric_features import with_numeric_features
 from .schema import Classes, StageColumn, Untouched

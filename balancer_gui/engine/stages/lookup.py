@@ -6,7 +6,7 @@ import numpy as np
 import pyarrow as pa
 
 from ...numerics.arrays import NONE, Ints
-from ...tables.columns.cell_text import as_text
+from ...numerics.cell_text import as_text
 from .block import Block
 from .stage import PARTS, Stage
 

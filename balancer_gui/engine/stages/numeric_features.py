@@ -10,10 +10,10 @@ import pyarrow.compute as pc
 from ...api.errors import Refusal
 from ...api.phrases import quoted
 from ...api.preparing.batch import NUMERIC
+from ...numerics import arrow
 from ...numerics.arrays import Floats
+from ...numerics.cell_text import as_text
 from ...numerics.statistics import present
-from ...tables import arrow
-from ...tables.columns.cell_text import as_text
 from ...tables.columns.numbers import parse_numbers
 from .block import Block
 from .schema import StageColumn

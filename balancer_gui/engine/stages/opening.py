@@ -3,8 +3,8 @@
 import numpy as np
 
 from ...api.preparing.batch import NUMERIC
+from ...numerics import arrow
 from ...numerics.arrays import NONE
-from ...tables import arrow
 from ...tables.columns.source_column import SourceColumn
 from ...tables.table import Table
 from .block import Block

@@ -13,10 +13,10 @@ from ...api.normalising.column_normaliser import ByColumn, ColumnNormaliser
 from ...api.normalising.normaliser import Normaliser
 from ...api.normalising.value_checks import checked_values
 from ...api.notes import note_in
+from ...numerics import arrow
 from ...numerics.arrays import Floats, read_only
 from ...numerics.parallel import in_parallel, slices
 from ...numerics.statistics import all_finite
-from ...tables import arrow
 from ...tables.table import NamedInSteps, require_columns
 from ..recipes.recipe_file import StoredFit
 from ..stages.block import Block

@@ -7,7 +7,7 @@ from functools import partial
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from .. import arrow
+from ...numerics import arrow
 from .numbers import is_missing_word
 
 _DAY = r"(?:0?[1-9]|[12]\d|3[01])"

@@ -6,13 +6,14 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from ...api.notes import Note
+from ...api.preparing.batch import NUMERIC, Kind
 from ...api.templates import MOST_LISTED, Examples
+from ...numerics import arrow
 from ...numerics.arrays import Ints
-from .. import arrow
-from ..settings import NUMERIC, ColumnChoice, Kind, Mark
+from ...numerics.cell_text import as_text
+from ..settings import ColumnChoice, Mark
 from ..sheet import Cells
 from . import column_notes
-from .cell_text import as_text
 from .column_notes import Hint, other_mark
 from .dates import holds_dates
 from .labels import tidied

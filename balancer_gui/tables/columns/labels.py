@@ -10,7 +10,7 @@ import pyarrow as pa
 
 from ...api.notes import Note, Remedy
 from ...api.templates import Examples
-from .. import arrow
+from ...numerics import arrow
 from .pairs import Pair
 from .source_column import SourceColumn
 

@@ -4,8 +4,8 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from .. import arrow
-from ..settings import Kind
+from ...api.preparing.batch import Kind
+from ...numerics import arrow
 from .dates import holds_dates
 
 

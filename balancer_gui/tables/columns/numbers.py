@@ -7,8 +7,8 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from ...numerics import arrow
 from ...numerics.arrays import Flags, Ints
-from .. import arrow
 from ..settings import Mark
 
 MISSING_WORDS = frozenset(

@@ -7,8 +7,8 @@ import numpy as np
 import pyarrow as pa
 
 from ...api.notes import Note
-from .. import arrow
-from ..settings import NUMERIC
+from ...api.preparing.batch import NUMERIC
+from ...numerics import arrow
 from .names import names_a_serial, names_a_target, names_an_id
 from .source_column import SourceColumn
 

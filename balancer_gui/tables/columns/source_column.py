@@ -7,9 +7,10 @@ import numpy as np
 import pyarrow as pa
 
 from ...api.notes import Note
+from ...api.preparing.batch import Kind
+from ...numerics import arrow
 from ...numerics.levels import Levels
-from .. import arrow
-from ..settings import Kind, Mark
+from ..settings import Mark
 
 
 @dataclass(frozen=True, eq=False)

@@ -3,7 +3,7 @@
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from .. import arrow
+from ...numerics import arrow
 from ..settings import Mark
 
 

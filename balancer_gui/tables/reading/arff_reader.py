@@ -10,11 +10,12 @@ import pyarrow as pa
 from ...api.errors import Refusal
 from ...api.notes import Note
 from ...api.phrases import quoted
+from ...api.preparing.batch import Kind
+from ...numerics import arrow
 from ...numerics.progress import Progress
-from .. import arrow, limits
+from .. import limits
 from ..columns.names import usable_names
 from ..columns.numbers import parse_numbers
-from ..settings import Kind
 from ..sheet import Cells, Sheet, Source
 from .decoding import Text
 

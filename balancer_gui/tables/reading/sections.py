@@ -18,8 +18,8 @@ import numpy as np
 import pyarrow as pa
 
 from ...api.errors import Refusal
+from ...numerics import arrow
 from ...numerics.progress import SILENT, Progress
-from .. import arrow
 from ..settings import Reading
 from ..sheet import Cells, Sheet, Source
 from ..spool import LazyDict, Spool, SpooledArray

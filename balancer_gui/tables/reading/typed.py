@@ -11,8 +11,9 @@ import pyarrow.parquet
 
 from ...api.errors import Refusal
 from ...api.notes import Note
+from ...numerics import arrow
 from ...numerics.progress import Progress
-from .. import arrow, limits
+from .. import limits
 from ..columns.names import usable_names
 from ..sheet import Cells, Sheet, Source
 

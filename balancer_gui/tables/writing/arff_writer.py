@@ -6,9 +6,9 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from ...api.notes import Note
+from ...numerics import arrow
+from ...numerics.cell_text import as_text, only_whole_floats
 from ...numerics.progress import Progress
-from .. import arrow
-from ..columns.cell_text import as_text, only_whole_floats
 from .delimited_writer import lines
 from .output import Output
 

@@ -7,10 +7,10 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from ...api.notes import Note
+from ...numerics import arrow
+from ...numerics.cell_text import as_text, only_whole_floats
 from ...numerics.parallel import in_parallel
 from ...numerics.progress import SILENT, Progress
-from .. import arrow
-from ..columns.cell_text import as_text, only_whole_floats
 from .output import Dialect, Output
 
 _CELLS_AT_ONCE = 400_000

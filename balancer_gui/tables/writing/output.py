@@ -5,10 +5,11 @@ from dataclasses import dataclass, replace
 import pyarrow as pa
 
 from ...api.notes import Note
-from .. import arrow
+from ...api.preparing.batch import Kind
+from ...numerics import arrow
 from ..columns.dates import true_dates
 from ..formats import Format
-from ..settings import Kind, Mark
+from ..settings import Mark
 from ..table import Table
 
 

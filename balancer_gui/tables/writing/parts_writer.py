@@ -11,11 +11,11 @@ import pyarrow as pa
 
 from ...api.note_merging import merged
 from ...api.notes import Note
+from ...api.preparing.batch import Kind
+from ...numerics import arrow
+from ...numerics.cell_text import as_text, only_whole_floats
 from ...numerics.progress import Progress
-from .. import arrow
-from ..columns.cell_text import as_text, only_whole_floats
 from ..columns.dates import date_parser
-from ..settings import Kind
 from ..spool import Spool
 from .delimited_writer import write_delimited_parts
 from .file_writer import format_for, opened, write_files

@@ -11,9 +11,9 @@ import pyarrow.compute as pc
 
 from ...api.errors import Refusal
 from ...api.notes import Note
+from ...numerics import arrow
+from ...numerics.cell_text import as_text
 from ...numerics.progress import Progress
-from .. import arrow
-from ..columns.cell_text import as_text
 from .output import Output
 
 _ROWS, _COLUMNS, _CHARACTERS = 1_048_575, 16_384, 32_767

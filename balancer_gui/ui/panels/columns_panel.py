@@ -7,8 +7,8 @@ from PySide6.QtGui import QColor
 from PySide6.QtWidgets import QAbstractItemView, QHeaderView, QMenu, QTableView, QWidget
 
 from ...api.phrases import counted
+from ...api.preparing.batch import Kind, Role
 from ...engine.stages.stage import Stage
-from ...tables.settings import Kind, Role
 from ..state.document import Document
 from ..theme import colours
 from ..widgets import STRETCH, Picker, column, label, named, row, tooltip

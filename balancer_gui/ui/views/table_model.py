@@ -8,9 +8,9 @@ from PySide6.QtCore import QAbstractTableModel, QModelIndex, QObject, QPersisten
 from PySide6.QtGui import QColor
 
 from ...api.phrases import shortened
+from ...api.preparing.batch import NUMERIC
 from ...insight.listing import LEADING, Listing
 from ...numerics.arrays import Flags, Ints
-from ...tables.settings import NUMERIC
 from ..theme import colours
 
 Index: TypeAlias = QModelIndex | QPersistentModelIndex

@@ -11,9 +11,9 @@ from ....api.preparing.batch import NUMERIC
 from ....engine.stages.block import Block
 from ....engine.stages.schema import Untouched
 from ....engine.stages.stage import Stage
+from ....numerics import arrow
 from ....numerics.arrays import NONE, Floats, Ints
 from ....numerics.statistics import mean_and_sd
-from ....tables import arrow
 from ...sampling import sample
 from ..comparison import Side
 

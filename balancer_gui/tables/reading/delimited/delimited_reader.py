@@ -10,8 +10,9 @@ import pyarrow.compute as pc
 
 from ....api.notes import Note, Remedy
 from ....api.templates import Examples
+from ....numerics import arrow
 from ....numerics.progress import SILENT, Progress
-from ... import arrow, limits
+from ... import limits
 from ...settings import Reading, separator_character
 from ...sheet import Sheet, Source
 from ..decoding import Text

@@ -3,8 +3,8 @@
 import numpy as np
 import pyarrow as pa
 
+from ....numerics import arrow
 from ....numerics.arrays import ArrayT
-from ... import arrow
 
 
 class GrowingText:

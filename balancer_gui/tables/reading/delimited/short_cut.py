@@ -17,9 +17,9 @@ import pyarrow.compute as pc
 import pyarrow.csv
 
 from ....api.errors import Refusal
+from ....numerics import arrow
 from ....numerics.parallel import in_parallel
 from ....numerics.progress import Progress
-from ... import arrow
 from ...columns.numbers import parse_numbers
 from ...settings import Mark
 from ...sheet import Cells, Sheet

@@ -15,9 +15,10 @@ import pyarrow as pa
 import pyarrow.csv
 
 from ....api.errors import Refusal
+from ....numerics import arrow
 from ....numerics.parallel import in_parallel, thread_count
 from ....numerics.progress import Progress
-from ... import arrow, limits
+from ... import limits
 from ...sheet import Cells
 from ..layout.grid import Grid
 from .growing_text import GrowingText

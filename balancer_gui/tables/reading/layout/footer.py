@@ -6,8 +6,8 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from ....numerics import arrow
 from ....numerics.arrays import Flags, Ints
-from ... import arrow
 from ...columns.numbers import parse_numbers
 from .grid import Grid
 from .header import is_datum, is_word

@@ -7,10 +7,10 @@ from functools import partial
 import numpy as np
 import pyarrow.compute as pc
 
+from ....numerics import arrow
 from ....numerics.arrays import Flags, Ints
 from ....numerics.parallel import in_parallel
 from ....numerics.progress import SILENT, Progress
-from ... import arrow
 from ...sheet import Cells
 
 _PADDING = " \t\r\n\0\x1a\u00a0\u2007\u2009\u200b\u202f\u3000\ufeff"

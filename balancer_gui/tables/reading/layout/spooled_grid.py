@@ -7,9 +7,9 @@ from functools import partial
 import numpy as np
 import pyarrow as pa
 
+from ....numerics import arrow
 from ....numerics.arrays import Flags, Ints
 from ....numerics.progress import Progress
-from ... import arrow
 from ...sheet import Cells
 from ...spool import LazyDict, LazyList, Spool, SpooledArray
 from .grid import Grid

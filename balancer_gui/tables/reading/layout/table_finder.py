@@ -9,9 +9,9 @@ import pyarrow.compute as pc
 from ....api.errors import Refusal
 from ....api.notes import Note
 from ....api.phrases import quoted
+from ....numerics import arrow
 from ....numerics.arrays import Ints
 from ....numerics.progress import Progress
-from ... import arrow
 from ...columns.names import usable_names
 from ...settings import Reading
 from ...sheet import Cells, Sheet, Source

@@ -21,9 +21,10 @@ from ....api.errors import Refusal
 from ....api.notes import Note, Remedy
 from ....api.phrases import quoted
 from ....api.templates import Examples
+from ....numerics import arrow
+from ....numerics.cell_text import as_text
 from ....numerics.progress import Progress
-from ... import arrow, limits
-from ...columns.cell_text import as_text
+from ... import limits
 from ...settings import Reading
 from ...sheet import Cells, Sheet, Source
 from ..layout.grid import Grid

@@ -7,8 +7,8 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from ..numerics.arrays import Flags, Floats, Ints, read_only
-from ..numerics.parallel import in_parallel
+from .arrays import Flags, Floats, Ints, read_only
+from .parallel import in_parallel
 
 TEXT = pa.large_string()
 

@@ -4,11 +4,10 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from .. import arrow
-from ..settings import Mark
+from . import arrow
 
 
-def as_text(values: pa.Array, decimal: Mark = ".", *, point_zero: bool = False) -> pa.Array:
+def as_text(values: pa.Array, decimal: str = ".", *, point_zero: bool = False) -> pa.Array:
     """With `point_zero`, whole floats end in '.0'."""
     kind = values.type
     if pa.types.is_dictionary(kind):
