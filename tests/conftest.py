@@ -12,6 +12,7 @@ from balancer_gui.cli import main
 os.environ["QT_QPA_PLATFORM"] = "offscreen"
 # The tests run in a process for each core, so the libraries' own threads would only spin.
 os.environ |= {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
+os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # Or each process that a test starts compiles Balancer anew.
 threadpool_limits(1)  # For those that are already loaded.
 
 settings.register_profile(

@@ -1,6 +1,8 @@
 """What keeps the source easy to find one's way in."""
 
 import ast
+import subprocess
+import sys
 from collections import Counter
 
 from tests.support import ROOT
@@ -22,3 +24,9 @@ def test_no_two_files_or_classes_share_a_name():
 def test_no_folder_is_a_heap():
     sizes = Counter(path.parent for path in SOURCES if path.name != "__init__.py")
     assert [folder for folder, size in sizes.items() if size > 14] == []
+
+
+def test_starting_waits_for_no_slow_library():
+    script = "import sys, balancer_gui.ui.app, balancer_gui.cli; print(*sys.modules)"
+    loaded = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=True).stdout
+    assert {"pandas", "pyqtgraph", "sklearn"}.isdisjoint(loaded.split())

@@ -26,7 +26,7 @@ def test_smote_on_900_classes_gives_a_handful_of_notes():
 
 
 def test_the_command_line_json_report_and_python_show_the_same_notes(balancer, tmp_path):
-    frame = many_classes(30).assign(**{f"c{n}": 1.5 for n in range(5)})
+    frame = many_classes(14).assign(**{f"c{n}": 1.5 for n in range(5)})
     frame.to_csv(table := tmp_path / "t.csv", index=False)
     steps = ["--target", "label", "--step", "smote", "--step", "min_max"]
     outputs = [

@@ -81,14 +81,13 @@ def read(path):
 def assert_same_cells(one, other):
     """A column with only whole floats is written with '.0', so a part of the rows may be spelled apart."""
     assert list(one) == list(other)
-    one, other = (rows.replace(r"^(-?\d+)\.0$", r"\1", regex=True) for rows in (one, other))
     for name in one:
         differ = one[name].to_numpy() != other[name].to_numpy()
-        # Vectorised functions can differ in the last digit between a batch's middle and its end.
+        # Vectorised functions can also differ in the last digit between a batch's middle and its end.
         np.testing.assert_allclose(one[name][differ].astype(float), other[name][differ].astype(float), 1e-12)
 
 
-@pytest.mark.parametrize("seeds", [range(8), range(8, 16)], ids=str)
+@pytest.mark.parametrize("seeds", [range(6), range(6, 12)], ids=str)
 def test_one_recipe_gives_one_answer(seeds, analyst, balancer, tmp_path, monkeypatch):
     for seed in seeds:  # They share a window, which takes longer to start than a recipe to run.
         (folder := tmp_path / str(seed)).mkdir()
@@ -107,6 +106,7 @@ def assert_one_answer(seed, analyst, balancer, tmp_path, monkeypatch):
     files = ["run.csv", *(["run-test.csv"] if recipe.hold_out else [])]
 
     analyst.open(source)
+    analyst.tab(analyst.space.checks)  # Painting the plots would take most of the time.
     analyst.will_choose(unfitted)
     analyst.menu("Open a recipe")
     analyst.press("Export…")

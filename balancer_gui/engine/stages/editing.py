@@ -21,8 +21,6 @@ from .numeric_features import with_numeric_features
 from .schema import Classes, StageColumn, Untouched
 from .stage import Part, Stage
 
-_FLAG_VALUES = pa.array([0, 1], pa.int8())
-
 
 def edited(stage: Stage, edits: Mapping[Part, Edit], by: str, made_from: Hashable) -> Stage:
     """`edits` has the real block's edit, and that of every other block that has rows."""
@@ -67,7 +65,8 @@ def _untouched(new: NewColumn, parts: list[pa.Array], places: Ints | None) -> Un
     if not pa.types.is_boolean(values.type):
         return Untouched(values, new.kind)
     flags = values.cast(pa.int8())
-    return Untouched(flags, new.kind, known_levels=Levels(_FLAG_VALUES, np.asarray(flags.fill_null(NONE))))
+    levels = Levels(pa.array([0, 1], pa.int8()), np.asarray(flags.fill_null(NONE)))
+    return Untouched(flags, new.kind, known_levels=levels)
 
 
 def _made(stage: Stage, new: NewColumn, untouched: Untouched, units: Hashable) -> StageColumn:
