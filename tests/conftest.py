@@ -1,7 +1,10 @@
 import gc
+import importlib.metadata
 import os
+import sys
 import tempfile
 from dataclasses import dataclass
+from functools import cache
 
 import pytest
 from hypothesis import HealthCheck, configuration, settings
@@ -20,6 +23,18 @@ settings.register_profile(
 )
 settings.load_profile("seeded")
 configuration.set_hypothesis_home_dir(tempfile.mkdtemp(prefix="hypothesis-"))
+
+
+@pytest.fixture(autouse=True, scope="session")
+def entry_points_read_once():
+    """Every command and window looks through all installed packages, which change only with the path."""
+    read = importlib.metadata.entry_points
+    for_path = cache(lambda _path, **wanted: read(**wanted))
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(
+            importlib.metadata, "entry_points", lambda **wanted: for_path(tuple(sys.path), **wanted)
+        )
+        yield
 
 
 @pytest.fixture(autouse=True)

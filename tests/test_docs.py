@@ -64,6 +64,7 @@ def test_help_lists_every_page():
     assert set(PAGES) == {page.stem for page in DOCS.glob("*.md")}
 
 
+@pytest.mark.slow
 def test_the_script_makes_every_picture(tmp_path):
     subprocess.run([sys.executable, DOCS / "make_pictures.py", tmp_path], check=True)
     assert {file.name for file in tmp_path.iterdir()} == {file.name for file in (DOCS / "pictures").iterdir()}

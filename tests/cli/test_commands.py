@@ -91,6 +91,7 @@ def test_no_header_is_a_flag_too(balancer):
     )
 
 
+@pytest.mark.slow
 def test_a_report_needs_no_display_and_holds_all_it_shows(tmp_path):
     bare = {name: value for name, value in os.environ.items() if name not in ("DISPLAY", "QT_QPA_PLATFORM")}
     arguments = [

@@ -143,6 +143,7 @@ def test_run_gets_every_row_of_a_pipe(balancer, frame, tmp_path, piped, pack):
     pd.testing.assert_frame_equal(pd.read_csv(tmp_path / "o.csv"), numbers)
 
 
+@pytest.mark.slow
 def test_a_fitted_recipe_runs_on_a_dask_cluster(frame):
     import dask.dataframe
     from dask.distributed import Client

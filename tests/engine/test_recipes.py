@@ -54,6 +54,7 @@ def fitted(balancer, tmp_path):
     return fit
 
 
+@pytest.mark.slow
 def test_every_normaliser_applied_in_a_new_process_gives_the_exported_values(balancer, tmp_path):
     methods = [entry.id for entry in built_ins().of_kind("normaliser")]
     for method in methods:

@@ -1,6 +1,7 @@
 """Uses the window as a person does: by clicks and keys."""
 
 import time
+from contextlib import suppress
 
 import numpy as np
 from PySide6.QtCore import QEvent, QPointF, Qt, QTimer
@@ -44,14 +45,22 @@ class Analyst:
         recovery.
         """
 
-        def quiet():
+        def pending():
             spin(0)
-            timers = [t for t in self.window.findChildren(QTimer) if t.isSingleShot() and fully]
-            return all(w.idle for w in self.window.findChildren(Worker)) and not any(
-                t.isActive() for t in timers
-            )
+            busy = [lambda w=w: w.idle for w in self.window.findChildren(Worker) if not w.idle]
+            if busy or not fully:
+                return busy
+            timers = [t for t in self.window.findChildren(QTimer) if t.isSingleShot() and t.isActive()]
+            return [lambda t=t: not t.isActive() for t in timers]
 
-        wait_until(lambda: quiet() and quiet())
+        end = time.monotonic() + 60
+        while waiting := pending() or pending():  # Searching the window at every turn would slow its workers.
+            assert time.monotonic() < end, "it never settled"
+            for _ in range(10):
+                spin()
+                with suppress(RuntimeError):  # A dialog may take its worker with it.
+                    if all(done() for done in waiting):
+                        break
 
     def will_choose(self, *paths):
         """The answers to the next file dialogs."""
