@@ -4,7 +4,7 @@ import json
 import weakref
 import zlib
 from collections import Counter
-from collections.abc import Hashable, Sequence
+from collections.abc import Collection, Hashable, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -36,12 +36,21 @@ class Runner:
         self._search = NeighbourSearch(budget // 4)
 
     def run(
-        self, first: Stage, steps: Sequence[Step], seed: int = 0, progress: Progress = SILENT
+        self,
+        first: Stage,
+        steps: Sequence[Step],
+        seed: int = 0,
+        progress: Progress = SILENT,
+        skip_absent: Collection[str] = (),
     ) -> tuple[Outcome, ...]:
+        """A step that picks a column in `skip_absent` does without it where the stage lacks it."""
         stage, outcomes, earlier, used = first, [], Counter[str](), dict[Hashable, Outcome]()
         for index, step in enumerate(steps):
             known = self.catalogue.entries.get(step.method)
             outcome = Outcome(known.title if known else step.method, stage, stage)
+            if step.columns and skip_absent:
+                picked = [name for name in step.columns if name in stage.columns or name not in skip_absent]
+                step = step.but(columns=picked, enabled=step.enabled and bool(picked))
             if step.enabled:
                 # Not by position, so that adding or switching off another step leaves this one's draws alone.
                 own_seed = (seed, zlib.crc32(step.method.encode()), earlier[step.method])

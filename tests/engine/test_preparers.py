@@ -8,6 +8,7 @@ import pytest
 from sklearn.preprocessing import OneHotEncoder
 
 from balancer_gui import BalancerWarning, Recipe, Refusal
+from balancer_gui.engine.plugins.discovery import discover
 from balancer_gui.engine.recipes.spec import HoldOut
 from balancer_gui.insight.checks.findings import check
 from balancer_gui.insight.evaluation.evaluate import evaluate
@@ -201,3 +202,66 @@ def test_a_resamplers_plugin_is_not_needed_to_apply(towns, tmp_path):
     saved["steps"][1]["method"] = "not_installed_either"
     with pytest.raises(Refusal, match="not_installed_either"):
         Recipe(saved).apply(towns)
+
+
+@pytest.mark.parametrize(
+    ("labels", "other"),
+    [
+        (["r", "g"], [" g ", "r"]),
+        ([True, False], ["False", "TRUE"]),
+        (["2020-01-02", "2020-01-01"], pd.to_datetime(["2020-01-01", "2020-01-02"])),
+    ],
+)
+def test_labels_match_across_sources(labels, other):
+    recipe = fitted(pd.DataFrame({"c": labels * 3}), step("one_hot", ("c",)))
+    assert recipe.apply(pd.DataFrame({"c": other})).to_numpy().tolist() == [[1, 0], [0, 1]]
+
+
+def test_padded_labels_in_a_frame_are_merged_and_empty_ones_are_gaps(towns):
+    recipe = fitted(towns, step("one_hot", ("town",)), columns={"town": {"merges": {"Van": "Bolu"}}})
+    rows = recipe.apply(pd.DataFrame({"town": [" Van", ""]}))
+    assert rows.iloc[0].to_dict() == {"town_Bolu": 1, "town_Ordu": 0}
+    assert rows.iloc[1].isna().all()
+
+
+def test_a_merge_that_cannot_be_made_is_not_silent(towns):
+    result = run(towns.assign(n=[1, 2, 3] * 40), columns={"n": {"kind": "category", "merges": {"2": "1"}}})
+    assert [note.columns for note in result.notes if note.kind == "labels_not_merged"] == [("n",)]
+
+
+def test_the_inverse_restores_numbers_and_counts_the_rare_labels_that_it_cannot():
+    frame = pd.DataFrame({"n": [7, 7, 7, 8, 8, 9, 10], "same": "x"})
+    recipe = fitted(frame, step("one_hot", ("n", "same"), max_levels=3, drop="first"), guess_target=False)
+    with pytest.warns(BalancerWarning, match="left empty in 2 rows"):
+        back = recipe.apply(recipe.apply(frame), inverse=True)
+    assert back["n"].dropna().tolist() == [7, 7, 7, 8, 8]
+
+
+def test_the_inverse_does_without_a_dropped_flag(towns):
+    recipe = fitted(towns, step("one_hot", ("town",)), step("drop_columns", ("town_Van",)), step("min_max"))
+    back = recipe.apply(recipe.apply(towns), inverse=True)
+    assert list(back.filter(like="town")) == ["town_Bolu", "town_Ordu"]
+    np.testing.assert_allclose(back["x0"], towns["x0"])
+
+
+def test_a_fold_does_without_the_flag_of_a_label_that_it_has_not_seen(towns):
+    towns.loc[0, "town"] = "Rize"
+    steps = step("one_hot", ("town",)), step("drop_columns", ("town_Rize",)), step("smote")
+    assert evaluate(run(towns, *steps), built_ins(), "linear").candidates[1].mean("roc_auc") > 0.7
+
+
+def test_a_frames_column_of_mixed_types_can_be_dropped(towns):
+    mixed = towns.assign(id=["a", 1] * 60)
+    assert list(fitted(towns, step("drop_columns", ("id",))).apply(mixed)) == list(towns)[1:]
+
+
+def test_a_plugin_from_before_a_built_in_keeps_its_id(plugin_folder):
+    (plugin_folder / "mine.py").write_text(
+        "from balancer_gui.api import hookimpl\n"
+        "from balancer_plugins.normalisers import MinMax\n"
+        "class Mine(MinMax):\n    id = 'one_hot'\n"
+        "@hookimpl\ndef balancer_normalisers():\n    return [Mine]\n"
+    )
+    catalogue = discover(plugin_folder)
+    assert catalogue.entry("one_hot").plugin == "mine.py"
+    assert "One-hot is left out" in catalogue.notes[0].text

@@ -113,3 +113,10 @@ def test_after_a_scaler_advice_offers_to_balance_first(visits):
     assert [one.method for one in mended.steps] == ["smote", "min_max"]
     for steps in (mended.steps, (step("min_max"), step("random_over"))):
         assert "wholeness_lost" not in [one.note.kind for one in advise(run(visits, *steps), built_ins())]
+
+
+def test_a_filled_categorical_comes_back_as_numbers():
+    frame = pd.DataFrame({"n": pd.Categorical([1, 9, None], ordered=True)})
+    steps = [{"method": "fill_missing", "columns": ["n"]}]
+    filled = Recipe({"format_version": 1, "steps": steps}).run(frame).recipe.apply(frame)["n"]
+    assert filled.sort_values().tolist() == [1, 5, 9]

@@ -74,11 +74,12 @@ class Column:
     def codes(self, labels: Sequence[str]) -> Ints:
         """Each row's position in `labels`: -1 for a gap, and `len(labels)` for any other label.
 
-        Cells that are numbers or true and false match however their label is spelled.
+        A label matches however another source has typed it: 2 as 2.0, True as true, or a day as its midnight.
         """
-        key = _matching_key(self._distinct.values)
-        positions = {key(label): at for at, label in reversed(list(enumerate(labels)))}
-        found = [positions.get(key(label), len(labels)) for label in self._labels]
+        exact = {label: at for at, label in enumerate(labels)}
+        plain = _plain_number if arrow.is_numeric(self._distinct.values) else _plain_text
+        alike = {"": NONE} | {plain(label): at for at, label in reversed(list(enumerate(labels)))}
+        found = [exact.get(label, alike.get(plain(label), len(labels))) for label in self._labels]
         return np.array([*found, NONE], np.int32)[self._distinct.codes]
 
     @cached_property
@@ -110,12 +111,9 @@ class Batch:
         return self._readable[name]
 
 
-def _matching_key(values: pa.Array) -> Callable[[str], str]:
-    if arrow.is_numeric(values):
-        return _plain_number
-    if pa.types.is_boolean(values.type):
-        return str.casefold
-    return lambda label: unicodedata.normalize("NFC", label)
+def _plain_text(label: str) -> str:
+    text = unicodedata.normalize("NFC", label).strip().removesuffix(" 00:00:00")
+    return text.lower() if text.lower() in ("true", "false") else text
 
 
 def _plain_number(label: str) -> str:

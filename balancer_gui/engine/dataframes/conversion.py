@@ -1,6 +1,6 @@
 """From a DataFrame to a sheet, and from a stage's cells back to a DataFrame."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from typing import Any
 
 import numpy as np
@@ -47,7 +47,9 @@ def array_of(name: str, series: "pd.Series[Any]") -> pa.Array:
         ) from None
 
 
-def frame_of(columns: Mapping[str, pa.ChunkedArray | Floats], like: pd.DataFrame) -> pd.DataFrame:
+def frame_of(
+    columns: Mapping[str, pa.ChunkedArray | Floats], like: pd.DataFrame, edited: Collection[str]
+) -> pd.DataFrame:
     """Columns that `like` has get their labels and types from there."""
     labels, dtypes = labels_by_name(like), dict(zip(map(str, like.columns), like.dtypes, strict=True))
 
@@ -57,7 +59,10 @@ def frame_of(columns: Mapping[str, pa.ChunkedArray | Floats], like: pd.DataFrame
             return values
         if values.type == pa.float64():
             return np.concatenate([arrow.floats(chunk) for chunk in values.chunks])
-        return _series(values, dtypes.get(name))
+        dtype = dtypes.get(name)
+        if isinstance(dtype, pd.CategoricalDtype) and name in edited:
+            dtype = None  # Its values are numbers now, and no longer its categories.
+        return _series(values, dtype)
 
     answers = in_parallel(converted, list(columns), worthwhile=len(like) > 100_000)
     return pd.DataFrame(

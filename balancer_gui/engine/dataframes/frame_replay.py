@@ -1,5 +1,6 @@
 """Replaying a recipe on a DataFrame. Only the columns that it has to do with are read."""
 
+from collections.abc import Collection
 from contextlib import suppress
 from dataclasses import replace
 from typing import Any
@@ -27,6 +28,7 @@ from .conversion import array_of, frame_of, labels_by_name, sheet_of
 
 def replayed(replay: Replay, probe: Replay, frame: pd.DataFrame) -> tuple[pd.DataFrame, list[Note]]:
     """`probe` is a second replay of the same recipe, whose notes are of no interest."""
+    frame = _without_unusable(frame, replay.dispensable)
     labels = labels_by_name(frame)
     table, unchanged = _table_of(replay, frame)
     stage = replay.apply(table)
@@ -43,7 +45,7 @@ def replayed(replay: Replay, probe: Replay, frame: pd.DataFrame) -> tuple[pd.Dat
         for name in stage.columns
         if name not in kept
     }
-    converted = frame_of(made, frame)
+    converted = frame_of(made, frame, {name for name, column in stage.columns.items() if column.edits})
     columns = {}
     for name in stage.columns:
         label = labels.get(name, name)
@@ -54,6 +56,17 @@ def replayed(replay: Replay, probe: Replay, frame: pd.DataFrame) -> tuple[pd.Dat
     answer.attrs = frame.attrs
     on_reading = [note for one in table.columns.values() for note in one.notes if note.level == "warning"]
     return answer, [*merged(on_reading), *replay.notes]
+
+
+def _without_unusable(frame: pd.DataFrame, dispensable: Collection[str]) -> pd.DataFrame:
+    """A column of mixed types is no fault if the recipe would only drop it."""
+    for name, label in labels_by_name(frame).items():
+        if name in dispensable and frame[label].dtype == object:
+            try:
+                array_of(name, frame[label])
+            except Refusal:
+                frame = frame.drop(columns=[label])
+    return frame
 
 
 def _table_of(replay: Replay, frame: pd.DataFrame) -> tuple[Table, list[str]]:

@@ -58,9 +58,12 @@ class Recipe:
             tuple(note.text for note in result.notes),
             _columns_of(last, [last.real, last.new], provenance),
         )
-        test_rows = frame_of(_columns_of(last, [last.test], provenance), frame) if len(last.test) else None
+        edited = {name for name, column in last.columns.items() if column.edits}
+        test_rows = (
+            frame_of(_columns_of(last, [last.test], provenance), frame, edited) if len(last.test) else None
+        )
         del result, last  # Its copy of the real rows can go before the answer is put together.
-        return Run(frame_of(rows, frame), test_rows, notes, fitted)
+        return Run(frame_of(rows, frame, edited), test_rows, notes, fitted)
 
     def apply(self, frame: pd.DataFrame, *, inverse: bool = False) -> pd.DataFrame:
         """Use what the steps learned, as `balancer apply` does. Other columns and the index are kept."""

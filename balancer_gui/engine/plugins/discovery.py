@@ -3,7 +3,7 @@
 import importlib
 import importlib.metadata
 import sys
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Callable, Collection, Iterator, Mapping
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -22,7 +22,7 @@ _OWN_DISTRIBUTION = "balancer-gui"
 def discover(
     folder: Path | None = None, switched_off: Collection[str] = (), built_ins_only: bool = False
 ) -> Catalogue:
-    """Built-ins, then installed packages, then the folder's files. The first to claim an id keeps it."""
+    """Built-ins, then installed packages, then the folder's files. The first claim to an id holds."""
     importlib.invalidate_caches()
     plugins: list[Plugin] = []
     for plugin, load in [*_installed(), *_in_folder(folder)]:
@@ -31,13 +31,29 @@ def discover(
         if plugin.name in switched_off:
             plugins.append(replace(plugin, enabled=False))
         else:
-            plugins.append(
-                loaded(plugin, load, {e.id: other.name for other in plugins for e in other.entries})
-            )
-    return Catalogue(tuple(plugins))
+            taken = {entry.id: (other, entry) for other in plugins for entry in other.entries}
+            plugins.append(loaded(plugin, load, taken))
+    owners = {entry.id: entry for plugin in plugins for entry in plugin.entries}
+    return Catalogue(tuple(_without_displaced(plugin, owners) for plugin in plugins))
 
 
-def loaded(plugin: Plugin, load: Callable[[], object], taken: dict[str, str]) -> Plugin:
+def _gives_way(owner: Plugin, owned: Entry, claim: Entry) -> bool:
+    """A plugin may have had an id before a built-in of a later kind did, and its recipes must still run."""
+    return owner.built_in and owned.kind.recipe_format > claim.kind.recipe_format
+
+
+def _without_displaced(plugin: Plugin, owners: Mapping[str, Entry]) -> Plugin:
+    errors = [
+        f"{entry.title} is left out, since the plugin '{owners[entry.id].plugin}' has a method with its id, "
+        f"'{entry.id}'. Switch that plugin off to use it."
+        for entry in plugin.entries
+        if owners[entry.id] is not entry
+    ]
+    entries = tuple(entry for entry in plugin.entries if owners[entry.id] is entry)
+    return replace(plugin, entries=entries, errors=(*plugin.errors, *errors))
+
+
+def loaded(plugin: Plugin, load: Callable[[], object], taken: dict[str, tuple[Plugin, Entry]]) -> Plugin:
     try:
         module = load()
         # pluggy loses every answer when one hook raises, so each plugin gets a manager of its own.
@@ -68,8 +84,8 @@ def loaded(plugin: Plugin, load: Callable[[], object], taken: dict[str, str]) ->
         name = getattr(method, "__name__", type(method).__name__)
         try:
             entry = Entry.of(method, kind, plugin.name)
-            if entry.id in taken:
-                raise TypeError(f"its id '{entry.id}' is taken by the plugin '{taken[entry.id]}'")
+            if entry.id in taken and not _gives_way(*taken[entry.id], entry):
+                raise TypeError(f"its id '{entry.id}' is taken by the plugin '{taken[entry.id][0].name}'")
         except STOPS:
             raise
         except BaseException as fault:
@@ -78,7 +94,7 @@ def loaded(plugin: Plugin, load: Callable[[], object], taken: dict[str, str]) ->
             )
         else:
             entries.append(entry)
-            taken = taken | {entry.id: plugin.name}
+            taken = taken | {entry.id: (plugin, entry)}
     return replace(plugin, entries=tuple(entries), errors=tuple(errors))
 
 

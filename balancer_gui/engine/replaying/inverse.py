@@ -1,6 +1,7 @@
 """Going back through the steps, to the original units."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import replace
 
 import numpy as np
@@ -44,7 +45,8 @@ def inverted(steps: Sequence[SavedStep], given: Stage, tally: Tally) -> Stage:
         ranges |= {stage.columns[name].untouched: span for name, span in fitted.ranges.items() if span}
     spans = {name: ranges[one.untouched] for name, one in stage.columns.items() if one.untouched in ranges}
     if all(step.adapter.inverse() == "exact" for step in steps):
-        stage = _shortest(steps, stage, given, spans)
+        with suppress(Refusal):  # The steps cannot run again if a column did not come back.
+            stage = _shortest(steps, stage, given, spans)
     for name, span in spans.items():
         count_outside(name, stage.real.numbers[name], span, tally, slack=1e-9)
     return stage

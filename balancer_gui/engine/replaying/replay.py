@@ -44,6 +44,8 @@ class Replay:
             require_inverse(changing, self._tally)
         self.reads = {name for step in self._steps for name in step.fitted.reads}
         """The columns that any step reads."""
+        self.dispensable = {name for step in changing for name in step.optional} - {saved.recipe.target}
+        """The columns that a step drops."""
         self.mapped = [name for step in reversed(self._steps) for name in step.fitted.ranges]
         """The columns whose numbers a step maps, the last step's first."""
         self.numeric = set(self.mapped) | {

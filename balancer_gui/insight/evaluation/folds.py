@@ -32,6 +32,8 @@ class Folds:
     notes: tuple[Note, ...]
     head: int
     """How many of a recipe's steps have run already."""
+    made_columns: frozenset[str]
+    """Those that the other steps made when they were fitted to all training rows."""
 
     @property
     def caution(self) -> str:
@@ -53,7 +55,8 @@ class Folds:
         """A count of rows is meant for the whole table, so a fold gets its share of it."""
         share = len(stage.real) / self.first.real_counts.sum()
         steps = [_scaled(step, share, runner.catalogue) for step in recipe.steps[self.head :]]
-        outcomes = runner.run(stage, steps, recipe.seed, progress)
+        # A flag for a rare label, say, is not made in the fold that tests that label's rows.
+        outcomes = runner.run(stage, steps, recipe.seed, progress, skip_absent=self.made_columns)
         require_settled(note for outcome in outcomes for note in outcome.notes)
         last = outcomes[-1].after if outcomes else stage
         if not last.number_names and not last.category_names:
@@ -111,7 +114,8 @@ def folds_of(result: Result, most_rows: int) -> Folds:
             Note.of("folds_grouped", "Rows that share a {columns} stay in one fold.", columns=[group.name])
         )
     scored = (smallest,) if two else tuple(classes.tolist())
-    return Folds(first, rows, numbers, tuple(usable), scored, tuple(notes), result.head)
+    made = {name for one in result.outcomes[result.head :] for name in one.after.columns} - set(first.columns)
+    return Folds(first, rows, numbers, tuple(usable), scored, tuple(notes), result.head, frozenset(made))
 
 
 def _scaled(step: Step, share: float, catalogue: Catalogue) -> Step:

@@ -22,8 +22,10 @@ _MERGED = {
 
 
 def tidied(column: SourceColumn, merges: Mapping[str, str]) -> SourceColumn:
-    if column.kind != "category" or not arrow.is_text(column.values) or len(column.levels) > _MOST_COMPARED:
-        return column
+    if column.kind != "category" or not arrow.is_text(column.values):
+        return _unmerged(column) if merges and column.filled else column
+    if len(column.levels) > _MOST_COMPARED:
+        return _merged(column, merges, "labels_merged")
     # An accent stored as a mark of its own is the same letter, so this merge needs no asking.
     same_letters = _variants(column, lambda label: unicodedata.normalize("NFC", label))
     column = _merged(_merged(column, same_letters, "same_letters_merged"), merges, "labels_merged")
@@ -49,6 +51,12 @@ def tidied(column: SourceColumn, merges: Mapping[str, str]) -> SourceColumn:
     return replace(column, notes=(*column.notes, note))
 
 
+def _unmerged(column: SourceColumn) -> SourceColumn:
+    template = "The labels of column {columns} are not merged, since it is not a category of text labels."
+    note = Note.of("labels_not_merged", template, "warning", columns=[column.name])
+    return replace(column, notes=(*column.notes, note))
+
+
 def _without_case(label: str) -> str:
     """Turkish capitals pair i with İ and ı with I, so all four are folded together."""
     folded = unicodedata.normalize("NFKC", label).replace("İ", "i").casefold().replace("ı", "i")
@@ -65,6 +73,8 @@ def _variants(column: SourceColumn, key: Callable[[str], str]) -> dict[str, str]
 
 def _merged(column: SourceColumn, merges: Mapping[str, str], kind: str) -> SourceColumn:
     labels = column.levels.names
+    # A DataFrame's text keeps the spaces that reading a file takes off.
+    merges = {label: merges[label.strip()] for label in labels if label.strip() in merges} | dict(merges)
     if not (done := tuple(Pair(label, merges[label]) for label in labels if label in merges)):
         return column
     renamed = pa.array([merges.get(label, label) for label in labels], column.values.type)

@@ -17,6 +17,8 @@ class Flags(State):
     """The first label, if it goes without one."""
     rare: list[str]
     """Those that share the last flag."""
+    numeric: bool
+    """Whether the labels are numbers."""
 
     def names(self, column: str) -> list[str]:
         names = [f"{column}_{label}" for label in self.labels]
@@ -24,6 +26,15 @@ class Flags(State):
         while other in names:
             other += "_"
         return [*names, other] if self.rare else names
+
+    def by_code(self) -> pa.Array:
+        """The label for each flag, then for no flag set, then for a gap."""
+        unflagged = self.dropped[0] if self.dropped else None
+        labels = pa.array([*self.labels, *([None] if self.rare else []), unflagged, None], pa.string())
+        if not self.numeric:
+            return labels
+        is_whole = all(label.lstrip("-").isdecimal() for label in (*self.labels, *self.dropped))
+        return labels.cast(pa.int64() if is_whole else pa.float64())
 
 
 class Labels(State):
@@ -91,14 +102,17 @@ class OneHot(Preparer):
     def inverse(self, batch: Batch, state: Labels, context: Context) -> Edit:
         added, dropped = [], []
         for name, flags in state.columns.items():
-            if names := flags.names(name):
-                values = np.column_stack([batch[flag].numbers for flag in names])
-                unflagged = flags.dropped[0] if flags.dropped else None
-                labels = [*flags.labels, *(["other"] if flags.rare else []), unflagged, None]
-                codes = np.where((values > 0.5).any(axis=1), np.nan_to_num(values).argmax(axis=1), len(names))
-                codes[np.isnan(values).any(axis=1)] = len(names) + 1
-                added.append(NewColumn(name, pa.array(labels, pa.string()).take(codes), instead_of=names[0]))
-                dropped += names
+            names = flags.names(name)
+            if not names or not all(flag in batch for flag in names):  # What is left of them stays.
+                continue
+            values = np.column_stack([batch[flag].numbers for flag in names])
+            codes = np.where((values > 0.5).any(axis=1), np.nan_to_num(values).argmax(axis=1), len(names))
+            codes[np.isnan(values).any(axis=1)] = len(names) + 1
+            if flags.rare and (count := np.count_nonzero(codes == len(flags.labels))):
+                template = "Column {columns} is left empty in {count:# row|# rows} that had a rare label."
+                context.note("rare_labels_lost", template, columns=[name], count=count)
+            added.append(NewColumn(name, flags.by_code().take(codes), instead_of=names[0], kind="category"))
+            dropped += names
         return Edit(add=added, drop=dropped)
 
     def _flags_for(self, column: Column, context: Context) -> Flags:
@@ -117,7 +131,12 @@ class OneHot(Preparer):
                 count=len(rare),
             )
         drops = self.drop == "first" or (self.drop == "if_binary" and len(column.counts) == 2)
-        flags = Flags(labels=labels[1:] if drops else labels, dropped=labels[:1] if drops else [], rare=rare)
+        flags = Flags(
+            labels=labels[1:] if drops else labels,
+            dropped=labels[:1] if drops else [],
+            rare=rare,
+            numeric=column.holds_numbers,
+        )
         if not flags.names(column.name):
             template = "Column {columns} has too few labels to give a flag, so it is dropped."
             context.note("no_flags", template, columns=[column.name])
