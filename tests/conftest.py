@@ -81,6 +81,11 @@ def pytest_collection_modifyitems(items):
     items.sort(key=lambda item: item.path.parent.name != "ui")
 
 
+def pytest_collection():
+    gc.disable()  # Importing makes many objects and little garbage.
+
+
 def pytest_collection_finish():
     """The imported modules last, so no garbage collection need look through them."""
     gc.freeze()
+    gc.enable()

@@ -36,6 +36,7 @@ def desk(tmp_path, monkeypatch):
 @pytest.mark.parametrize(
     "page", [p for p in EVERY_PAGE if commands(p) and "plugin" not in p.name], ids=lambda p: p.name
 )
+@pytest.mark.slow
 @pytest.mark.filterwarnings("ignore::balancer_gui.BalancerWarning")
 def test_a_pages_commands_and_code_run_in_order(page, desk, balancer, qapp):
     for arguments in commands(page):

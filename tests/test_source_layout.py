@@ -1,6 +1,6 @@
 """What keeps the source easy to find one's way in."""
 
-import ast
+import re
 import subprocess
 import sys
 from collections import Counter
@@ -8,7 +8,6 @@ from collections import Counter
 from tests.support import ROOT
 
 SOURCES = sorted((ROOT / "balancer_gui").rglob("*.py"))
-TREES = {path: ast.parse(path.read_text("utf-8")) for path in SOURCES}
 
 
 def repeated(names):
@@ -17,8 +16,8 @@ def repeated(names):
 
 def test_no_two_files_or_classes_share_a_name():
     assert repeated(path.name for path in SOURCES if path.name != "__init__.py") == []
-    classes = [node for tree in TREES.values() for node in ast.walk(tree) if isinstance(node, ast.ClassDef)]
-    assert repeated(node.name for node in classes) == []
+    text = "".join(path.read_text("utf-8") for path in SOURCES)
+    assert repeated(re.findall(r"^ *class (\w+)[(:]", text, re.MULTILINE)) == []
 
 
 def test_no_folder_is_a_heap():

@@ -17,6 +17,7 @@ main(sys.argv[2:])
 """
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("files_done", "victim"), [(0, "out.csv"), (1, "r.json")], ids=["export", "save"])
 def test_the_earlier_file_is_whole_and_the_next_run_works(balancer, tmp_path, files_done, victim):
     arguments = ["run", GYM, "-o", tmp_path / "out.csv", "--save-recipe", tmp_path / "r.json"]

@@ -10,6 +10,7 @@ from sklearn.preprocessing import StandardScaler
 
 from balancer_gui import Refusal
 from balancer_gui.engine.recipes.spec import HoldOut
+from balancer_gui.insight.evaluation import models
 from balancer_gui.insight.evaluation.evaluate import compare_methods, evaluate, with_resampler
 from balancer_gui.insight.evaluation.folds import folds_of
 from balancer_gui.insight.evaluation.scores import MEASURES
@@ -22,7 +23,8 @@ def scores(result, model="linear"):
 
 
 @pytest.mark.parametrize(("method", "model"), [("smote", "linear"), ("random_over", "trees")])
-def test_oversampled_noise_scores_no_better_than_chance(method, model):
+def test_oversampled_noise_scores_no_better_than_chance(method, model, monkeypatch):
+    monkeypatch.setattr(models, "_TREES", 20)  # A leak would show with any number of trees.
     _, found = scores(run(blobs([180, 20], columns=10, apart=0), step(method)), model)
     assert found["recipe"]["roc_auc"] == pytest.approx(0.5, abs=0.13)
 
