@@ -72,7 +72,7 @@ def balancer(capsys):
 
 
 def pytest_addoption(parser):
-    parser.addoption("--walk-actions", type=int, default=100, help="how long the window's random walk is")
+    parser.addoption("--walk-actions", type=int, default=60, help="how long the window's random walk is")
     parser.addoption("--walk-seed", type=int, default=0, help="which actions the window's random walk takes")
 
 

@@ -18,10 +18,15 @@ REAL_ROWS = len(pd.read_csv(RELEASE / "tables" / "trees.csv"))
 PROSE = ("help", "method", "summary", "verdict")
 
 
-@pytest.fixture(autouse=True)
-def desk(tmp_path, monkeypatch):
+@pytest.fixture
+def desk(request, tmp_path, monkeypatch):
     """Commands run in a copy, so that none can write over what is pinned."""
-    monkeypatch.chdir(shutil.copytree(RELEASE, tmp_path / "desk"))
+    others = [case for case in CASES if case != request.node.callspec.params.get("case", case)]
+
+    def ignore(folder, _names):
+        return others if str(folder).endswith("cases") else []
+
+    monkeypatch.chdir(shutil.copytree(RELEASE, tmp_path / "desk", ignore=ignore))
     return tmp_path / "desk"
 
 
@@ -74,7 +79,7 @@ def test_the_cases_that_need_no_correction_cover_every_method():
 
 
 @pytest.mark.parametrize("name", MANIFEST["json"])
-def test_json_output_holds_its_old_keys_and_values(name, balancer):
+def test_json_output_holds_its_old_keys_and_values(name, balancer, desk):
     printed = balancer(*shlex.split(MANIFEST["json"][name])[1:]).out
     assert_holds(json.loads(printed), read_json(RELEASE / name), name)
 

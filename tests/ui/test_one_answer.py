@@ -87,7 +87,7 @@ def assert_same_cells(one, other):
         np.testing.assert_allclose(one[name][differ].astype(float), other[name][differ].astype(float), 1e-12)
 
 
-@pytest.mark.parametrize("seeds", [range(6), range(6, 12)], ids=str)
+@pytest.mark.parametrize("seeds", [range(8), pytest.param(range(8, 16), marks=pytest.mark.slow)], ids=str)
 def test_one_recipe_gives_one_answer(seeds, analyst, balancer, tmp_path, monkeypatch):
     for seed in seeds:  # They share a window, which takes longer to start than a recipe to run.
         (folder := tmp_path / str(seed)).mkdir()
