@@ -20,3 +20,11 @@ def check_width(columns: int) -> None:
             f"The table has {columns:,} columns, over the limit of {COLUMNS:,}. "
             "Leave some out, or check the separator."
         )
+
+
+def check_classes(target: str, classes: int) -> None:
+    if classes > CLASSES:
+        raise Refusal(
+            f"Column '{target}' has {classes:,} different values, over the limit of {CLASSES:,} classes. "
+            "Choose a column that holds classes as the target."
+        )

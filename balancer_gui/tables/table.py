@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from ..api.errors import Refusal
 from ..api.notes import Note
-from ..api.phrases import counted, quoted
+from ..api.phrases import quoted
 from ..api.preparing.batch import NUMERIC, Kind, Role
 from ..numerics.parallel import in_parallel
 from ..numerics.progress import SILENT, Progress
@@ -224,9 +224,5 @@ def _feature_or_carried(
 def _checked_target(column: SourceColumn, notes: list[Note]) -> SourceColumn:
     target = as_target(column)
     notes += target.notes[len(column.notes) :]
-    if len(target.levels) > limits.CLASSES:
-        raise Refusal(
-            f"Column '{column.name}' has {counted(len(target.levels), 'different value')}, over the limit of "
-            f"{limits.CLASSES:,} classes. Choose a column that holds classes as the target."
-        )
+    limits.check_classes(column.name, len(target.levels))
     return target

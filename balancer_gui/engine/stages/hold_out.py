@@ -49,23 +49,22 @@ def held_out(stage: Stage, share: float, group: StageColumn | None, seed: int) -
         )
     after = replace(stage, real=real.where(~chosen), test=real.where(chosen))
     notes = [*_notes(stage, after, share, group)]
-    if repeated := share_repeated(real, chosen.astype(np.intp), chosen):
-        notes.append(Note.of("repeats_across_split", _REPEATS, "warning", share=repeated))
+    if repeats := repeats_across(real, chosen.astype(np.intp), chosen):
+        notes.append(repeats)
     return after, [replace(note, step="Hold-out") for note in notes]
 
 
-def share_repeated(rows: Block, sides: Ints, tested: Flags) -> float:
-    """The share of the `tested` rows that equal a row on another side of a split, or 0 if they are few.
-
-    Rows of categories alone always repeat, so they do not count.
-    """
+def repeats_across(rows: Block, sides: Ints, tested: Flags) -> Note | None:
+    """A warning, if many `tested` rows equal a row on another side of a split. Categories alone always do."""
     if not rows.numbers:
-        return 0
+        return None
     firsts = first_equal(rows.number_matrix(), np.column_stack([rows.category_matrix(), rows.labels]))
     is_split = np.zeros(len(rows), bool)
     is_split[firsts[sides != sides[firsts]]] = True
     share = float(is_split[firsts[tested]].mean())
-    return share if share > _MANY_REPEATS else 0
+    return (
+        Note.of("repeats_across_split", _REPEATS, "warning", share=share) if share > _MANY_REPEATS else None
+    )
 
 
 def stratified_places(rows: Block, group: StageColumn | None, seed: int) -> tuple[Floats, Ints]:

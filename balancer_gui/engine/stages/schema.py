@@ -9,8 +9,6 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from ...api.errors import Refusal
-from ...api.phrases import counted
 from ...api.preparing.batch import Kind, Role
 from ...numerics.arrays import NONE, Ints
 from ...numerics.levels import Levels
@@ -85,12 +83,7 @@ class Classes:
 
     @classmethod
     def of(cls, target: StageColumn) -> "Classes":
-        if len(target.levels) > limits.CLASSES:
-            raise Refusal(
-                f"Column '{target.name}' has {counted(len(target.levels), 'different value')}, "
-                "over the limit "
-                f"of {limits.CLASSES:,} classes. Choose a column that holds classes as the target."
-            )
+        limits.check_classes(target.name, len(target.levels))
         return cls(target.levels.names, target.levels.codes)
 
     @cached_property

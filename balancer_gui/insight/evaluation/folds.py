@@ -11,7 +11,7 @@ from ...engine.recipes.spec import RecipeSpec, Step
 from ...engine.result import Result, require_settled
 from ...engine.runner import Runner
 from ...engine.stages.block import Block
-from ...engine.stages.hold_out import share_repeated, stratified_places
+from ...engine.stages.hold_out import repeats_across, stratified_places
 from ...engine.stages.stage import Stage
 from ...numerics.arrays import NONE, Ints
 from ...numerics.progress import Progress
@@ -38,14 +38,8 @@ class Folds:
     @property
     def caution(self) -> str:
         """A sentence to add to a verdict, or nothing."""
-        if not (share := share_repeated(self.rows, self.numbers, self.numbers != NONE)):
-            return ""
-        return (
-            f" {share:.0%} of the scored rows have the same features and class as a training row. "
-            "If rows were "
-            "entered twice, this flatters the scores. Drop the duplicates with no hold-out, export, and open "
-            "that file."
-        )
+        note = repeats_across(self.rows, self.numbers, self.numbers != NONE)
+        return f" {note.text}" if note else ""
 
     def stage(self, fold: int) -> Stage:
         inside = self.numbers == fold

@@ -11,6 +11,7 @@ import charset_normalizer
 
 from ...api.errors import Refusal
 from ...api.notes import Note
+from ...numerics.progress import SILENT, Progress
 from ..settings import Reading
 
 BLOCK_BYTES = 2**20
@@ -62,15 +63,21 @@ def in_blocks(stream: io.BufferedIOBase) -> Iterator[bytes]:
     return iter(partial(stream.read, BLOCK_BYTES), b"")
 
 
-def decode(data: bytes, reading: Reading) -> Text:
+def decode(data: bytes, reading: Reading, progress: Progress = SILENT) -> Text:
+    def blocks() -> Iterator[bytes]:
+        stream = io.BytesIO(data)
+        for block in in_blocks(stream):
+            progress(stream.tell() / len(data))
+            yield block
+
     if reading.encoding:
         encoding = reading.encoding
     elif len(data) <= AT_ONCE_BYTES:
         encoding = _encoding_of(data, reading.code_page)
     else:
-        encoding = _encoding_of_stream(lambda: in_blocks(io.BytesIO(data)), reading.code_page)
+        encoding = _encoding_of_stream(blocks, reading.code_page)
     if encoding != "utf-8" or reading.encoding:
-        data = b"".join(_as_utf8(in_blocks(io.BytesIO(data)), encoding))
+        data = b"".join(_as_utf8(blocks(), encoding))
     return _checked(Text.of_bytes(data, encoding), reading)
 
 

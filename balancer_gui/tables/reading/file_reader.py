@@ -30,7 +30,7 @@ def read_file(path: Path, reading: Reading, progress: Progress = SILENT) -> Shee
         if is_parquet(path, data[:4], data[-4:]):
             return read_parquet(data, source, progress.part(0.05, 1))
         progress(0.05)
-        text = decode(data, reading)
+        text = decode(data, reading, progress.part(0.05, 0.1))
         progress(0.1)
         if is_arff(path, text):
             return read_arff(text, source, progress.part(0.1, 1))

@@ -1,4 +1,4 @@
-"""Choosing a file to normalise with numbers that were already fitted."""
+"""Choosing a file to apply a fitted recipe to."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -14,7 +14,7 @@ from .file_dialogs import RECIPES, TABLES, ask_to_open, ask_to_save
 from .messages import confirm
 
 _ABOUT = (
-    "Normalises another file with the numbers that the recipe learned. Nothing is fitted again, no rows are "
+    "Uses the steps on another file, with what they have learned. Nothing is fitted again, no rows are "
     "added or removed, and columns are matched by name."
 )
 

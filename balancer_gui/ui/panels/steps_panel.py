@@ -30,7 +30,7 @@ class StepsPanel(QWidget):
         self.remove = tool_button("remove", "Remove the step (Delete)", self._remove)
         self.menu = AddMenu(self)
         self.menu.picked.connect(self._add)
-        self._empty = label("Add a step to balance or normalise.", "muted")
+        self._empty = label("Add a step to prepare, balance or normalise.", "muted")
         column(self._empty, on=self.list.viewport()).setAlignment(Qt.AlignmentFlag.AlignCenter)
         heading = row(label("Steps", "heading"), STRETCH, self.up, self.down, self.remove, self.add)
         self.hold_out = HoldOutControl(document)
