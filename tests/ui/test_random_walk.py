@@ -3,6 +3,7 @@
 import gc
 import random
 import sys
+from importlib import import_module
 
 import numpy as np
 from PySide6.QtCore import QObject
@@ -115,6 +116,8 @@ class Walk:
 
 def test_a_random_walk_ends_with_no_crash_stale_picture_or_leak(analyst, tmp_path, pytestconfig):
     actions, seed = pytestconfig.getoption("walk_actions"), pytestconfig.getoption("walk_seed")
+    for name in ("jinja2", "sklearn.svm", "xlsxwriter"):  # Imported on first use, they would pass for a leak.
+        import_module(name)
     walk, memory, half = Walk(analyst, tmp_path, seed), [], actions // 2
     analyst.open(TWO_CLASSES)
     for _ in range(2):
