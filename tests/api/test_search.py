@@ -74,7 +74,7 @@ KINDS = [
 ]
 
 
-@pytest.mark.parametrize("distance", ["standardised", "raw"])
+@pytest.mark.parametrize("distance", ["standardised", pytest.param("raw", marks=pytest.mark.slow)])
 @pytest.mark.parametrize("width", [2, 14], ids=["few columns", "many columns"])
 @pytest.mark.parametrize("kind", KINDS)
 def test_nearest_equal_brute_force_on_one_thread_and_two(kind, width, distance, monkeypatch):

@@ -73,6 +73,7 @@ def test_all_are_there_and_the_usual_ones_come_first():
 CELLS = st.sampled_from([0.0, 1.0, 2.5, -3.0, 1e9, 1e-9, np.nan, np.inf])
 
 
+@pytest.mark.slow
 @settings(max_examples=25)
 @given(
     st.lists(st.tuples(CELLS, CELLS, st.sampled_from("uv"), st.sampled_from("aabc")), min_size=1, max_size=9)
