@@ -5,11 +5,13 @@ from ..numerics.neighbours import Neighbours
 from ..numerics.statistics import mean_and_sd
 from .context import Context, Distance
 from .errors import Refusal
+from .formulas.formula import Formula
 from .hooks import hookimpl
 from .kit import check_method
 from .method import Purpose, Slider, State
 from .normalising.column_normaliser import ColumnNormaliser
 from .normalising.normaliser import Normaliser
+from .option_types import Blank, ColumnName, Label
 from .phrases import counted
 from .preparing.batch import Batch, Column
 from .preparing.edit import Edit, NewColumn
@@ -22,14 +24,18 @@ from .rows import NewRows, Rows
 __all__ = [
     "Amount",
     "Batch",
+    "Blank",
     "Change",
     "Column",
+    "ColumnName",
     "ColumnNormaliser",
     "Context",
     "Distance",
     "Edit",
     "Floats",
+    "Formula",
     "Ints",
+    "Label",
     "Neighbours",
     "NewColumn",
     "NewRows",

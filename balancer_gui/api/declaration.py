@@ -2,23 +2,31 @@
 
 import inspect
 import re
-from typing import Any, Literal, TypeAlias, get_args, get_origin
+from typing import Annotated, Any, Literal, TypeAlias, get_args, get_origin
 
 from pydantic.fields import FieldInfo
 
+from .formulas.formula import Formula
 from .method import Method, Purpose, State
+from .option_types import Names, Subject
 from .phrases import quoted
 from .resampling.amounts import Amount
 
-OptionType: TypeAlias = Literal["boolean", "integer", "number", "text", "choice", "amount"]
+OptionType: TypeAlias = Literal[
+    "boolean", "integer", "number", "text", "choice", "amount", "column", "list", "mapping", "formula"
+]
 
 _TYPES: dict[Any, OptionType] = {
     bool: "boolean",
     int: "integer",
+    int | None: "integer",
     float: "number",
+    float | None: "number",
     str: "text",
     Amount: "amount",
+    Formula: "formula",
 }
+_CONTAINERS: dict[Any, OptionType] = {list: "list", dict: "mapping"}
 
 
 def checked_declaration(method: object, base: type[Method]) -> type[Method]:
@@ -52,9 +60,25 @@ def option_type(name: str, field: FieldInfo) -> OptionType:
         type(choice) in (str, int) for choice in get_args(field.annotation)
     ):
         return "choice"
+    parts = [_plain(part) for part in get_args(field.annotation)]
+    if get_origin(field.annotation) in _CONTAINERS and parts and all(part is str for part in parts):
+        return _CONTAINERS[get_origin(field.annotation)]
     if field.annotation not in _TYPES:
         raise TypeError(
-            f"its option '{name}' has the unsupported type {field.annotation}; "
-            "use bool, int, float, str, Literal or Amount"
+            f"its option '{name}' has the unsupported type {field.annotation}; use bool, int, float, str, "
+            "Literal, Amount, ColumnName, Label, Formula, an optional number, or a list or dict of text"
         )
-    return _TYPES[field.annotation]
+    return (
+        "column" if field.annotation is str and subject_of(field) == "columns" else _TYPES[field.annotation]
+    )
+
+
+def subject_of(field: FieldInfo) -> Subject | None:
+    """What the option's text names: for a list, its items, and for a mapping, its keys."""
+    first = next(iter(get_args(field.annotation)), None)
+    marks = (*field.metadata, *getattr(first, "__metadata__", ()))
+    return next((mark.subject for mark in marks if isinstance(mark, Names)), None)
+
+
+def _plain(annotation: Any) -> Any:
+    return get_args(annotation)[0] if get_origin(annotation) is Annotated else annotation

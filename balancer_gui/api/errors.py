@@ -1,5 +1,7 @@
 """The two ways in which work stops early."""
 
+from collections.abc import Sequence
+
 
 class Refusal(Exception):
     """This cannot work on this table. The message tells the analyst the cause and the remedy."""
@@ -14,6 +16,14 @@ class Refusal(Exception):
     def with_flags(self) -> str:
         """The message as the command line prints it."""
         return f"{self} [{self.flag}]" if self.flag else str(self)
+
+
+class UnknownColumns(Refusal):
+    """The host knows what became of them, and offers the remedy."""
+
+    def __init__(self, *args: object, names: Sequence[str] = ()) -> None:
+        super().__init__(*args)
+        self.names = tuple(names)
 
 
 class Cancelled(BaseException):

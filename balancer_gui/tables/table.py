@@ -7,7 +7,7 @@ from difflib import get_close_matches
 from functools import partial
 from typing import NamedTuple
 
-from ..api.errors import Refusal
+from ..api.errors import UnknownColumns
 from ..api.notes import Note
 from ..api.phrases import quoted
 from ..api.preparing.batch import NUMERIC, Kind, Role
@@ -172,7 +172,7 @@ def require_columns(names: Iterable[str], present: Collection[str], remedy: str 
         close = [by_case[match] for match in get_close_matches(absent[0].casefold(), by_case, n=1)]
         advice = f"Did you mean '{close[0]}'?" if close else f"Its columns are {quoted(present, most=12)}."
         columns = "column" if len(absent) == 1 else "columns"
-        raise Refusal(f"The table has no {columns} {quoted(absent)}. {advice}{remedy}")
+        raise UnknownColumns(f"The table has no {columns} {quoted(absent)}. {advice}{remedy}", names=absent)
 
 
 def _kind_differs(column: SourceColumn, settings: TableSettings) -> bool:

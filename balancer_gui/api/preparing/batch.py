@@ -14,7 +14,7 @@ from ...numerics import arrow
 from ...numerics.arrays import NONE, Flags, Floats, Ints, read_only
 from ...numerics.cell_text import as_text
 from ...numerics.levels import Levels
-from ..errors import Refusal
+from ..errors import Refusal, UnknownColumns
 from ..phrases import quoted
 
 Kind: TypeAlias = Literal["number", "integer", "category", "text", "date"]
@@ -33,6 +33,8 @@ class Column:
     _cells: Callable[[], pa.Array]
     _numbers: Floats | None = None
     _levels: Levels | None = None
+    _dates: Callable[[], pa.Array] | None = None
+    _unrepaired: Callable[[], Floats] | None = None
 
     @cached_property
     def cells(self) -> pa.Array:
@@ -58,6 +60,22 @@ class Column:
                 "Leave it out of the step, or make its kind 'number'."
             )
         return np.full(len(self.cells), np.nan)
+
+    @cached_property
+    def unrepaired(self) -> Floats:
+        """Its numbers before any step filled or clipped them. A scaled column has only its `numbers`."""
+        return self.numbers if self._unrepaired is None else read_only(self._unrepaired())
+
+    @cached_property
+    def dates(self) -> pa.Array:
+        """As Arrow dates or timestamps, however they are spelled. Any other cells raise a Refusal."""
+        if pa.types.is_temporal(self.cells.type):
+            return self.cells
+        if self.cells.null_count == len(self.cells):
+            return pa.nulls(len(self.cells), pa.date32())
+        if self._dates is None:
+            raise Refusal(f"Column '{self.name}' does not hold dates. Choose one that does.")
+        return self._dates()
 
     @cached_property
     def gaps(self) -> Flags:
@@ -107,7 +125,9 @@ class Batch:
 
     def __getitem__(self, name: str) -> Column:
         if name not in self._readable:
-            raise Refusal(f"The table has no column '{name}'. Add it, or change the step.")
+            raise UnknownColumns(
+                f"The table has no column '{name}'. Add it, or change the step.", names=[name]
+            )
         return self._readable[name]
 
 

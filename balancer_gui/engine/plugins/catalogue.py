@@ -48,10 +48,9 @@ class Entry:
         return " ".join((self.method.__doc__ or "").split())
 
     def configured(self, options: Mapping[str, Any]) -> Method:
-        # A flag or a form gives every choice as text, which pydantic does not match to Literal[1, 2].
-        spelled = {o.name: {str(choice): choice for choice in o.choices} for o in self.options}
+        known = {option.name: option for option in self.options}
         return validated(
-            self.method, {name: spelled.get(name, {}).get(str(v), v) for name, v in options.items()}
+            self.method, {name: known[name].parsed(v) if name in known else v for name, v in options.items()}
         )
 
     def adapter(self, options: Mapping[str, Any]) -> Adapter[Any]:
@@ -63,8 +62,11 @@ class Entry:
             raise Refusal(
                 "It takes no choice of columns. To leave a column out, make its role 'carried', or drop it."
             )
+        given = self.configured(options or {}).model_dump(mode="json")
+        # An empty number is left out, so that a release from before that option still opens the recipe.
+        unset = {one.name for one in self.options if one.default is None and given[one.name] is None}
         return Step(
-            method=self.id, options=self.configured(options or {}).model_dump(mode="json"), columns=columns
+            method=self.id, options={n: v for n, v in given.items() if n not in unset}, columns=columns
         )
 
 

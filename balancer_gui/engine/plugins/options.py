@@ -1,17 +1,30 @@
 """A method's options as forms, help and flags see them, read from its pydantic fields."""
 
+import json
 from dataclasses import dataclass
 from typing import Any, get_args
 
 from pydantic.fields import FieldInfo
 
-from ...api.declaration import OptionType, option_type
+from ...api.declaration import OptionType, option_type, subject_of
+from ...api.errors import Refusal
 from ...api.method import Method, Slider
+from ...api.option_types import Blank, Subject
+from ...api.phrases import shortened
 
 _AMOUNT_HELP = (
     "How large each class should become: a ratio of the smaller classes to the largest (1 is equal sizes), "
     "a percentage of each class's own size, or a count for each class."
 )
+_FORMS = {
+    "boolean": "true or false",
+    "text": "text",
+    "amount": '0.5, 150% or {"B": 40}',
+    "column": "a column's name",
+    "list": 'a JSON list, such as ["a", "b"]',
+    "mapping": 'a JSON mapping, such as {"old": "new"}',
+    "formula": "a formula, such as [age] > 60",
+}
 
 
 @dataclass(frozen=True)
@@ -25,6 +38,12 @@ class Option:
     minimum: float | None = None
     maximum: float | None = None
     slider: tuple[float, float] | None = None
+    optional: bool = False
+    """A number that may be left empty."""
+    blank: str = ""
+    """What leaving it empty means."""
+    names: Subject | None = None
+    """What its text, its items or its keys name."""
 
     @property
     def allowed(self) -> str:
@@ -32,9 +51,27 @@ class Option:
         if self.type in ("integer", "number"):
             low = "" if self.minimum is None else f" from {self.minimum:g}"
             high = "" if self.maximum is None else f" up to {self.maximum:g}"
-            return f"{'a whole number' if self.type == 'integer' else 'a number'}{low}{high}"
-        fixed = {"boolean": "true or false", "text": "text", "amount": '0.5, 150% or {"B": 40}'}
-        return fixed.get(self.type) or " or ".join(map(str, self.choices))
+            blank = f", or {self.blank or 'none'}" if self.optional else ""
+            return f"{'a whole number' if self.type == 'integer' else 'a number'}{low}{high}{blank}"
+        return _FORMS.get(self.type) or " or ".join(map(str, self.choices))
+
+    def parsed(self, value: Any) -> Any:
+        """A flag gives every value as text, and so may a form."""
+        if self.type == "choice":
+            return {str(choice): choice for choice in self.choices}.get(str(value), value)
+        if not isinstance(value, str):
+            return value
+        if self.optional and value.strip().lower() in ("", "none", "null", self.blank):
+            return None
+        if self.type not in ("list", "mapping"):
+            return value
+        try:
+            return json.loads(value)
+        except (ValueError, RecursionError):
+            raise Refusal(
+                f"{self.name} cannot be {shortened(value)}: give {self.allowed}. "
+                "In most shells, that needs single quotes around it."
+            ) from None
 
 
 def options_of(method: type[Method]) -> tuple[Option, ...]:
@@ -66,4 +103,7 @@ def _option(name: str, field: FieldInfo, kind: OptionType, default: Any) -> Opti
         minimum=low,
         maximum=high,
         slider=sliders[0] if sliders else None if low is None or high is None else (low, high),
+        optional=type(None) in get_args(field.annotation),
+        blank=next((rule.means for rule in field.metadata if isinstance(rule, Blank)), ""),
+        names=subject_of(field),
     )

@@ -1,0 +1,1 @@
+"""Spreadsheet formulas, parsed as data and run on whole columns."""

@@ -1,0 +1,51 @@
+"""The type of an option that holds a formula."""
+
+from collections.abc import Sequence
+
+import pyarrow as pa
+from pydantic import ConfigDict, RootModel
+
+from ...numerics.arrays import Flags
+from ..context import Context
+from ..preparing.batch import Batch, Column
+
+
+class Formula(RootModel[str]):
+    """It holds any text, so that a recipe keeps a broken formula. Using one raises a Refusal."""
+
+    model_config = ConfigDict(frozen=True, coerce_numbers_to_str=True)
+
+    root: str = ""
+
+    def reads(self, columns: Sequence[Column]) -> list[str]:
+        """Which of the table's columns it names, for `Preparer.also_reads`."""
+        raise NotImplementedError
+
+    @property
+    def names(self) -> list[str]:
+        """The columns that it names, each once."""
+        raise NotImplementedError
+
+    def values(self, batch: Batch, context: Context) -> pa.Array:
+        """Numbers, text, dates, or true and false, with null for a gap."""
+        raise NotImplementedError
+
+    def holds(self, batch: Batch, context: Context) -> Flags:
+        """Where it is true. A gap is not."""
+        raise NotImplementedError
+
+    def in_words(self) -> str:
+        """For a step's sentence: `age > 120`. It never raises."""
+        raise NotImplementedError
+
+    @staticmethod
+    def column(name: str) -> str:
+        """A column's name as a formula spells it."""
+        return f"[{name.replace(']', ']]')}]"
+
+    @staticmethod
+    def literal(value: str | float | bool) -> str:
+        """A value as a formula spells it."""
+        if isinstance(value, str):
+            return '"{}"'.format(value.replace('"', '""'))
+        return str(value).upper() if isinstance(value, bool) else repr(value).removesuffix(".0")
