@@ -11,8 +11,8 @@ from .kit import check_method
 from .method import Purpose, Slider, State
 from .normalising.column_normaliser import ColumnNormaliser
 from .normalising.normaliser import Normaliser
-from .option_types import Blank, ColumnName, Label
-from .phrases import counted
+from .option_types import Blank, ColumnName, Condition, Label
+from .phrases import counted, listed, quoted
 from .preparing.batch import Batch, Column
 from .preparing.edit import Edit, NewColumn
 from .preparing.preparer import Preparer
@@ -29,6 +29,7 @@ __all__ = [
     "Column",
     "ColumnName",
     "ColumnNormaliser",
+    "Condition",
     "Context",
     "Distance",
     "Edit",
@@ -52,6 +53,8 @@ __all__ = [
     "grow_classes",
     "hookimpl",
     "interpolate",
+    "listed",
     "mean_and_sd",
+    "quoted",
     "share_out",
 ]

@@ -25,7 +25,10 @@ class Purpose(Enum):
     SCALE_ROWS = "Put rows on one scale"
     OTHER_NORMALISER = "Other normalisers"
     CHOOSE_COLUMNS = "Choose columns"
+    CHOOSE_ROWS = "Choose rows"
+    MAKE_COLUMNS = "Make and change columns"
     ENCODE = "Turn labels into numbers"
+    REDUCE = "Use fewer features"
     OTHER_PREPARER = "Other preparing steps"
 
 

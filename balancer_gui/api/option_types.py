@@ -5,12 +5,14 @@ from typing import Annotated, Literal, TypeAlias
 
 from pydantic import BeforeValidator
 
-Subject: TypeAlias = Literal["columns", "labels"]
+from .formulas.formula import Formula
+
+Subject: TypeAlias = Literal["columns", "labels", "rows"]
 
 
 @dataclass(frozen=True)
 class Names:
-    """In a text's `Annotated` type: what it names, so that the form can offer those."""
+    """In an option's `Annotated` type: what it names, so that the form can offer those."""
 
     subject: Subject
 
@@ -33,3 +35,7 @@ ColumnName = Annotated[str, Names("columns")]
 """One of the table's columns at that step."""
 Label = Annotated[str, BeforeValidator(_as_label), Names("labels")]
 """One of the labels of the columns that are picked for the step."""
+
+
+Condition = Annotated[Formula, Names("rows")]
+"""A formula that is usually true or false. Its form starts with a column, a comparison and a value."""

@@ -32,6 +32,9 @@ class Outcome:
     notes: tuple[Note, ...] = ()
     step: FittedStep | None = None
     """None unless it ran."""
+    sentence: str = ""
+    """How the step reads in the list."""
+    refusal: Refusal | None = None
 
     @property
     def fitted(self) -> Fitted:
@@ -39,7 +42,7 @@ class Outcome:
 
     @property
     def error(self) -> str | None:
-        return next((note.sentence for note in self.notes if note.level == "error"), None)
+        return next((note.sentence for note in self.notes if note.blocks), None)
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)

@@ -5,6 +5,7 @@ import weakref
 import zlib
 from collections import Counter
 from collections.abc import Collection, Hashable, Sequence
+from contextlib import suppress
 from dataclasses import replace
 
 import numpy as np
@@ -13,7 +14,8 @@ from cachetools import LRUCache
 from ..api.context import Context
 from ..api.errors import Refusal
 from ..api.note_merging import merged
-from ..api.notes import Note, note_in
+from ..api.notes import Level, Note, note_in
+from ..api.phrases import listed, shortened
 from ..numerics.neighbours import NeighbourSearch
 from ..numerics.progress import SILENT, Progress
 from .plugins.catalogue import Catalogue, Entry
@@ -60,9 +62,8 @@ class Runner:
                     key, outcome = self._outcome(first, stage, step, own_seed, part)
                     used[key] = outcome
                 except Refusal as refusal:
-                    failure = Note.of("step_failed", "{why}", "error", flag=refusal.flag, why=str(refusal))
-                    outcome = replace(outcome, notes=(replace(failure, step=outcome.title),))
-            outcomes.append(outcome)
+                    outcome = _failed(outcome, refusal, _is_unfinished(step, known))
+            outcomes.append(replace(outcome, sentence=_sentence(step, known, outcome)))
             stage = outcome.after
         # The latest result is on show anyway, so keeping its steps costs nothing, whatever the budget.
         self._latest = used if self._outcomes.maxsize else {}
@@ -109,10 +110,49 @@ class Runner:
         )
 
 
+def _failed(outcome: Outcome, refusal: Refusal, unfinished: bool) -> Outcome:
+    level: Level = "question" if unfinished else "error"
+    note = Note.of("step_failed", "{why}", level, flag=refusal.flag, why=str(refusal))
+    # Its traceback would keep the step's arrays alive.
+    refusal.__cause__ = refusal.__context__ = refusal.__traceback__ = None
+    return replace(outcome, notes=(replace(note, step=outcome.title),), refusal=refusal)
+
+
+def _is_unfinished(step: Step, entry: Entry | None) -> bool:
+    """Just added, and waiting to be told what to do. That is no mistake."""
+    if entry is None:
+        return False
+    if entry.traits.picks_columns and not (step.columns or entry.traits.default_columns_title):
+        return True
+    needed = [option for option in entry.options if option.type in ("formula", "mapping", "column")]
+    return any(not step.options.get(option.name, option.default) for option in needed)
+
+
+def _sentence(step: Step, entry: Entry | None, outcome: Outcome) -> str:
+    if entry is None:
+        return step.method
+    everything = entry.traits.default_columns_title if step.columns is None else ""
+    columns = listed([shortened(name, 30) for name in step.columns or ()], 3)
+    columns = columns or everything[:1].lower() + everything[1:] or "…"
+    before, after, added, removed = outcome.before, outcome.after, None, None
+    if outcome.step is not None:
+        added, removed = (
+            after.lineage.next_id - before.lineage.next_id,
+            len(after.removed) - len(before.removed),
+        )
+    with suppress(Refusal), calling_plugin(entry.plugin):  # The step's note tells what is wrong.
+        adapter = outcome.step.adapter if outcome.step else entry.adapter(step.options)
+        return shortened(adapter.sentence(columns, added, removed), 200)
+    return entry.title
+
+
 def _require_rows(before: Stage, after: Stage) -> None:
+    if after.real.labels is before.real.labels and after.new.labels is before.new.labels:
+        return
     if not len(after.real):
         raise Refusal("It would leave no real row. Change it so that it keeps some.")
-    if np.count_nonzero(after.counts) < 2 <= np.count_nonzero(before.counts):
+    had_classes = np.count_nonzero(before.counts) >= 2 or after.classes is not before.classes
+    if had_classes and np.count_nonzero(after.counts) < 2:
         raise Refusal("It would leave fewer than two classes. Change it so that it keeps at least two.")
 
 

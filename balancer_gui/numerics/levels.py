@@ -1,5 +1,6 @@
 """A column as codes into its distinct values."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -27,6 +28,22 @@ class Levels:
         order = np.asarray(pc.sort_indices(encoded.dictionary))
         ranks = np.append(np.argsort(order), NONE).astype(np.int32)
         return cls(encoded.dictionary.take(order), ranks[np.asarray(encoded.indices.fill_null(NONE))])
+
+    @classmethod
+    def of_coded(cls, parts: Sequence[pa.Array]) -> "Levels":
+        """Of dictionary arrays, end to end. Only their dictionaries are sorted."""
+        labels = pa.concat_arrays([part.dictionary for part in parts])
+        small, start, pieces = cls.of(labels.cast(arrow.TEXT) if arrow.is_text(labels) else labels), 0, []
+        for part in parts:
+            ranks = np.append(small.codes[start : start + len(part.dictionary)], NONE).astype(np.int32)
+            indices = part.indices.cast(pa.int32()).fill_null(NONE) if part.null_count else part.indices
+            pieces.append(ranks.take(np.asarray(indices)))
+            start += len(part.dictionary)
+        whole = cls(small.values, pieces[0] if len(pieces) == 1 else np.concatenate(pieces))
+        if (used := whole.counts > 0).all():
+            return whole
+        ranks = np.append(used.cumsum() - 1, NONE).astype(np.int32)
+        return cls(small.values.filter(used), ranks.take(whole.codes))
 
     @cached_property
     def names(self) -> tuple[str, ...]:

@@ -91,6 +91,7 @@ def _check_on(
 
     def fit() -> State:
         rows = batch(training, everything, Levels.of(training["label"]).codes)
+        method.check(rows, context())
         return checked_state(method.fit(rows, context()), method.learns)
 
     def transform(rows: Ints) -> Edit:
@@ -98,6 +99,7 @@ def _check_on(
         return checked_edit(method.transform(given, state, context()), given, method.removes_rows)
 
     state = fit()
+    require(method.sentence("x and y", "3 rows").strip(), "sentence: it is empty")
     require(
         state.model_dump_json() == fit().model_dump_json(),
         "repeatable: one seed gave two results; draw only from context.rng",

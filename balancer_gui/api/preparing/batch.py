@@ -2,6 +2,7 @@
 
 import unicodedata
 from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Literal, TypeAlias
@@ -81,6 +82,8 @@ class Column:
     def gaps(self) -> Flags:
         if self._numbers is not None:
             return np.isnan(self._numbers)
+        if self._levels is not None:
+            return self._levels.codes == NONE
         return np.asarray(pc.is_null(self.cells, nan_is_null=True))
 
     @cached_property
@@ -94,11 +97,34 @@ class Column:
 
         A label matches however another source has typed it: 2 as 2.0, True as true, or a day as its midnight.
         """
+        return np.array([*self._places_in(labels), NONE], np.int32)[self._distinct.codes]
+
+    def has(self, labels: Sequence[str]) -> Flags:
+        """Whether any of these rows has each label."""
+        return np.isin(np.arange(len(labels)), np.array(self._places_in(labels))[self._distinct.counts > 0])
+
+    def relabelled(self, labels: Mapping[str, str], gaps: str = "") -> pa.Array:
+        """The cells with these labels replaced, and `gaps` in each gap. An empty label is a gap.
+
+        They keep their type if that holds every new label, and otherwise become text.
+        """
+        old, new = _in_one_type(self._distinct.values, [*labels.values(), gaps])
+        places = enumerate(self._places_in(list(labels)))
+        sources = [len(old) + place if 0 <= place < len(labels) else level for level, place in places]
+        cells = pa.concat_arrays([old, new]).take(pa.array([*sources, len(old) + len(labels)], pa.int64()))
+        levels = Levels.of(cells)
+        codes = levels.codes[self._distinct.codes]
+        is_gap = codes == NONE
+        return pa.DictionaryArray.from_arrays(
+            pa.array(codes, mask=is_gap if is_gap.any() else None), levels.values, safe=False
+        )
+
+    def _places_in(self, labels: Sequence[str]) -> list[int]:
+        """For each of its distinct values."""
         exact = {label: at for at, label in enumerate(labels)}
         plain = _plain_number if arrow.is_numeric(self._distinct.values) else _plain_text
         alike = {"": NONE} | {plain(label): at for at, label in reversed(list(enumerate(labels)))}
-        found = [exact.get(label, alike.get(plain(label), len(labels))) for label in self._labels]
-        return np.array([*found, NONE], np.int32)[self._distinct.codes]
+        return [exact.get(label, alike.get(plain(label), len(labels))) for label in self._labels]
 
     @cached_property
     def _distinct(self) -> Levels:
@@ -120,6 +146,11 @@ class Batch:
     labels: Ints | None = None
     """Only in `fit`, and only with a target: each row's class, with -1 for none."""
 
+    @cached_property
+    def names(self) -> tuple[str, ...]:
+        """All the columns that the step reads."""
+        return tuple(self._readable)
+
     def __contains__(self, name: str) -> bool:
         return name in self._readable
 
@@ -129,6 +160,17 @@ class Batch:
                 f"The table has no column '{name}'. Add it, or change the step.", names=[name]
             )
         return self._readable[name]
+
+
+def _in_one_type(values: pa.Array, labels: Sequence[str]) -> tuple[pa.Array, pa.Array]:
+    texts = pa.array([label or None for label in labels], arrow.TEXT)
+    wider = [pa.int64(), pa.float64()] if arrow.is_numeric(values) else []
+    for kind in (values.type, *wider):
+        with suppress(pa.ArrowException):
+            typed = texts.cast(kind)
+            if as_text(typed).equals(texts):  # Or '007' would become 7, and '1' true.
+                return values.cast(kind), typed
+    return as_text(values), texts
 
 
 def _plain_text(label: str) -> str:

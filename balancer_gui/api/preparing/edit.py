@@ -96,8 +96,9 @@ def _as_array(column: NewColumn) -> pa.Array:
         raise MalformedResult(f"column {column.name!r} is not a list of values of one type") from error
     if isinstance(values, pa.ChunkedArray):
         values = values.combine_chunks()
-    if pa.types.is_dictionary(values.type):
-        values = values.dictionary_decode()
+    if pa.types.is_dictionary(values.type):  # Labels stay coded, which spares finding their levels again.
+        is_labels = arrow.is_text(values.dictionary) or pa.types.is_boolean(values.type.value_type)
+        return values if is_labels else values.dictionary_decode()
     return values.cast(arrow.TEXT) if arrow.is_text(values) else values
 
 
@@ -106,4 +107,7 @@ def _kind_of(values: pa.Array) -> Kind:
         return "integer" if pa.types.is_integer(values.type) else "number"
     if pa.types.is_temporal(values.type):
         return "date"
-    return "category" if arrow.is_text(values) or pa.types.is_boolean(values.type) else "text"
+    is_labels = (
+        arrow.is_text(values) or pa.types.is_boolean(values.type) or pa.types.is_dictionary(values.type)
+    )
+    return "category" if is_labels else "text"

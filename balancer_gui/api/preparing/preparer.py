@@ -27,6 +27,10 @@ class Preparer(Method):
     removes_rows: ClassVar[bool] = False
     """With a `fit`, it removes training rows only. Without one, it says which rows belong to the study."""
 
+    def sentence(self, columns: str, rows: str) -> str:
+        """How the step reads in the list. `columns` is as in 'age and town', and `rows` as in '12 rows'."""
+        return f"{self.title} of {columns}" if self.picks_columns else self.title
+
     def default_columns(self, columns: Sequence[Column]) -> list[str]:
         """Which of the table's columns it takes when the analyst picks none."""
         return []
@@ -34,6 +38,9 @@ class Preparer(Method):
     def also_reads(self, columns: Sequence[Column]) -> list[str]:
         """Which columns it needs besides the picked ones."""
         return []
+
+    def check(self, batch: Batch, context: Context) -> None:
+        """Refuse, or note, options that do not suit the table. It is never asked about another file."""
 
     def fit(self, batch: Batch, context: Context) -> State:
         """Learn from the real training rows. Leave it out if there is nothing to learn."""

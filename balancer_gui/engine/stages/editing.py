@@ -10,7 +10,7 @@ import pyarrow as pa
 from ...api.array_checks import MalformedResult
 from ...api.errors import Refusal
 from ...api.phrases import quoted
-from ...api.preparing.batch import NUMERIC, Role
+from ...api.preparing.batch import NUMERIC
 from ...api.preparing.edit import Edit, NewColumn, layout_of
 from ...numerics import arrow
 from ...numerics.arrays import NONE, Ints
@@ -20,6 +20,10 @@ from .block import Block
 from .numeric_features import with_numeric_features
 from .schema import Classes, StageColumn, Untouched
 from .stage import Part, Stage
+
+
+class ClassesFixed(Refusal):
+    """The step stands too late to change the classes."""
 
 
 def edited(stage: Stage, edits: Mapping[Part, Edit], by: str, made_from: Hashable) -> Stage:
@@ -55,6 +59,12 @@ def _places(stage: Stage, parts: list[Part]) -> Ints | None:
 
 def _untouched(new: NewColumn, parts: list[pa.Array], places: Ints | None) -> Untouched:
     assert new.kind is not None
+    if all(pa.types.is_dictionary(part.type) for part in parts):
+        levels = Levels.of_coded(parts)
+        if places is not None:
+            levels = Levels(levels.values, np.append(levels.codes, NONE).astype(np.int32)[places])
+        return Untouched(arrow.picked(levels.values, levels.codes), new.kind, known_levels=levels)
+    parts = [part.dictionary_decode() if pa.types.is_dictionary(part.type) else part for part in parts]
     values = parts[0]
     if places is not None:
         tables = [pa.table({"values": part}) for part in parts]
@@ -71,14 +81,24 @@ def _untouched(new: NewColumn, parts: list[pa.Array], places: Ints | None) -> Un
 
 def _made(stage: Stage, new: NewColumn, untouched: Untouched, units: Hashable) -> StageColumn:
     old = stage.columns.get(new.name) if new.instead_of == new.name else None
-    role: Role = new.role or "feature"
-    if new.role is None and old is not None and (old.role == "target" or old.kind not in ("text", "date")):
-        role = old.role
-    if role == "feature" and untouched.kind in ("text", "date"):
+    kind, role = untouched.kind, new.role or "feature"
+    if old is not None and new.role is None:
+        if old.kind == "text" and arrow.is_text(untouched.values):
+            kind = "text"  # Tidied IDs and comments are no more a category than they were.
+        if old.role == "target" or old.kind not in ("text", "date"):
+            role = old.role
+    if role == "feature" and kind in ("text", "date"):
         role = "carried"
-    kind = "category" if role == "target" else untouched.kind
+    encodes = old.encodes if old is not None and kind == old.kind == "category" else None
+    if new.encodes:
+        encodes = new.instead_of
     return StageColumn(
-        new.name, kind, role, untouched, (new.name, units), encodes=new.instead_of if new.encodes else None
+        new.name,
+        "category" if role == "target" else kind,
+        role,
+        untouched,
+        (new.name, units),
+        encodes=encodes,
     )
 
 
@@ -151,10 +171,9 @@ def _with_target(after: Stage, before: Stage) -> Stage:
         return after.with_classes(Classes.of(new))
     assert before.classes is None or old is not None
     if before.classes is None or (codes := _codes_by_class(after, new)) is None:
-        raise Refusal(
+        raise ClassesFixed(
             "It changes the classes, so it must come before every step that balances or learns from the "
-            "rows. "
-            "Move it to the top of the list."
+            "rows. Move it to the top of the list."
         )
     # New rows get their cells by label, so the levels follow the order of the classes.
     levels = Levels(arrow.picked(new.levels.values, codes), before.classes.labels)

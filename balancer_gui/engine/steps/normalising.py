@@ -8,7 +8,7 @@ import numpy as np
 
 from ...api.context import Context
 from ...api.errors import Refusal
-from ...api.method import checked_state
+from ...api.method import Purpose, checked_state
 from ...api.normalising.column_normaliser import ByColumn, ColumnNormaliser
 from ...api.normalising.normaliser import Normaliser
 from ...api.normalising.value_checks import checked_values
@@ -23,6 +23,12 @@ from ..stages.block import Block
 from ..stages.numeric_features import with_numeric_features
 from ..stages.stage import Part, Stage
 from .contract import Adapter, Fitted, context_for, note_empty_in_new_rows
+
+_SENTENCES = {
+    Purpose.SCALE: "Scale {columns} with {title}",
+    Purpose.RESHAPE: "Reshape {columns} with {title}",
+    Purpose.REPAIR: "{title} in {columns}",
+}
 
 
 class NormaliserAdapter(Adapter[Normaliser]):
@@ -53,6 +59,10 @@ class NormaliserAdapter(Adapter[Normaliser]):
             return result
 
         return self._mapped(fitted, stage, transform, context)
+
+    def sentence(self, columns: str, added: int | None, removed: int | None) -> str:
+        template = _SENTENCES.get(self.method.purpose, "Normalise {columns} with {title}")
+        return template.format(columns=columns, title=self.method.title)
 
     def inverse(self) -> Literal["none", "rough", "exact"]:
         if not self.method.has_inverse():

@@ -9,7 +9,7 @@ import numpy as np
 from ...api.context import Context
 from ...api.errors import Refusal
 from ...api.method import State, checked_state
-from ...api.phrases import quoted
+from ...api.phrases import counted, quoted
 from ...api.preparing.batch import Batch
 from ...api.preparing.edit import Edit, checked_edit
 from ...api.preparing.preparer import Preparer
@@ -46,8 +46,11 @@ class PreparerAdapter(Adapter[Preparer]):
         fitted = Fitted(columns=columns, inputs=inputs)
         labels = None if stage.classes is None else read_only(stage.real.labels)
         batch = replace(_batch(fitted, stage, stage.real), labels=labels)
-        state = self.method.fit(batch, replace(context, columns=columns))
-        return replace(fitted, state=checked_state(state, self.method.learns))
+        context = replace(context, columns=columns)
+        self.method.check(batch, context)
+        if not self.learns:
+            return fitted
+        return replace(fitted, state=checked_state(self.method.fit(batch, context), self.method.learns))
 
     def apply(self, fitted: Fitted, stage: Stage, context: Context) -> Stage:
         require_columns(fitted.inputs, stage.columns)
@@ -59,6 +62,9 @@ class PreparerAdapter(Adapter[Preparer]):
         if any(after.columns[new.name].role == "feature" for new in edits["real"].add):
             note_empty_in_new_rows(stage, fitted.inputs, context)
         return after
+
+    def sentence(self, columns: str, added: int | None, removed: int | None) -> str:
+        return str(self.method.sentence(columns, "rows" if removed is None else counted(removed, "row")))
 
     def inverse(self) -> Literal["none", "rough", "exact"]:
         return "exact" if self.method.has_inverse() else "none"
@@ -125,6 +131,8 @@ class PreparerAdapter(Adapter[Preparer]):
         for part, edit in edits.items():
             gone[stage.block(part).ids[edit.remove]] = True
             _note_removed(stage, stage.block(part).labels[edit.remove], context_for(part, context))
+        if self.reach is Reach.STUDY and not gone.any():
+            context.note("no_rows_removed", "It removes no row of this table.")
         return stage.without_rows(gone, self.method.title)
 
 

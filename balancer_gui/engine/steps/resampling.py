@@ -7,6 +7,7 @@ import numpy as np
 from ...api.context import Context
 from ...api.errors import Refusal
 from ...api.method import Purpose
+from ...api.phrases import counted
 from ...api.resampling.resampler import CheckedChange, Resampler, checked_change
 from ...api.rows import CheckedRows, Rows
 from ...numerics.arrays import NONE, Ints, take_rows
@@ -54,6 +55,13 @@ class ResamplerAdapter(Adapter[Resampler]):
                     asked=fitted.asked[label],
                 )
         return after
+
+    def sentence(self, columns: str, added: int | None, removed: int | None) -> str:
+        if added and removed:
+            return f"Add {added:,} and remove {counted(removed, 'row')} with {self.method.title}"
+        if count := added or removed:
+            return f"{'Add' if added else 'Remove'} {counted(count, 'row')} with {self.method.title}"
+        return self.method.title if added is None else f"{self.method.title} changes no row"
 
 
 def _usable_rows(stage: Stage, context: Context) -> Rows:

@@ -12,6 +12,9 @@ class DropColumns(Preparer):
     rank = 1
     source = "pandas, DataFrame.drop"
 
+    def sentence(self, columns: str, rows: str) -> str:
+        return f"Drop {columns}"
+
     def transform(self, batch: Batch, state: State, context: Context) -> Edit:
         return Edit(drop=[column.name for column in batch.columns])
 

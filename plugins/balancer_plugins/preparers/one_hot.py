@@ -66,6 +66,9 @@ class OneHot(Preparer):
         description="For each column. With more labels than this, the rarest share one flag, called 'other'.",
     )
 
+    def sentence(self, columns: str, rows: str) -> str:
+        return f"One-hot encode {columns}"
+
     def default_columns(self, columns: Sequence[Column]) -> list[str]:
         categories = [column for column in columns if (column.kind, column.role) == ("category", "feature")]
         return [one.name for one in categories if not (one.holds_numbers and set(one.counts) <= {"0", "1"})]

@@ -1,0 +1,99 @@
+"""The steps that make a column from a formula."""
+
+from collections.abc import Sequence
+
+from pydantic import Field
+
+from balancer_gui.api import (
+    Batch,
+    Column,
+    Condition,
+    Context,
+    Edit,
+    Formula,
+    NewColumn,
+    Preparer,
+    Purpose,
+    Refusal,
+    State,
+)
+
+
+class Compute(Preparer):
+    """Makes a column from a formula, as in a spreadsheet. Use it for ratios, bands and date parts."""
+
+    id = "compute"
+    title = "Compute a column"
+    purpose = Purpose.MAKE_COLUMNS
+    rank = 1
+    source = "Spreadsheet formulas"
+    picks_columns = False
+
+    name: str = Field(default="computed", title="Name", description="A column of that name is replaced.")
+    formula: Formula = Field(
+        default=Formula(),
+        title="Formula",
+        description="With columns in square brackets: [charges] / [months].",
+    )
+
+    def sentence(self, columns: str, rows: str) -> str:
+        return f"Compute {self.name} as {self.formula.in_words() or '…'}"
+
+    def also_reads(self, columns: Sequence[Column]) -> list[str]:
+        return self.formula.reads(columns)
+
+    def check(self, batch: Batch, context: Context) -> None:
+        _require_name(self.name)
+
+    def transform(self, batch: Batch, state: State, context: Context) -> Edit:
+        return Edit(add=[NewColumn(self.name, self.formula.values(batch, context), instead_of=self.name)])
+
+
+class MakeTarget(Preparer):
+    """Makes the classes from a rule, such as age > 60. An earlier target becomes a feature."""
+
+    id = "make_target"
+    title = "Make a target"
+    purpose = Purpose.MAKE_COLUMNS
+    rank = 2
+    source = "Spreadsheet formulas"
+    picks_columns = False
+
+    name: str = Field(default="target", title="Name", description="A column of that name is replaced.")
+    formula: Condition = Field(
+        default=Formula(),
+        title="Rule",
+        description="A condition gives the classes 1 and 0. A formula may give labels instead.",
+    )
+    drop_sources: bool = Field(
+        default=True,
+        title="Drop the columns that it reads",
+        description="They would give the answer away.",
+    )
+
+    def sentence(self, columns: str, rows: str) -> str:
+        return f"Make the target {self.name} from {self.formula.in_words() or '…'}"
+
+    def also_reads(self, columns: Sequence[Column]) -> list[str]:
+        return self.formula.reads(columns)
+
+    def check(self, batch: Batch, context: Context) -> None:
+        _require_name(self.name)
+
+    def transform(self, batch: Batch, state: State, context: Context) -> Edit:
+        sources = [name for name in self.formula.names if name in batch]
+        dropped = sources if self.drop_sources else []
+        if self.drop_sources and sources != self.formula.names:  # New rows seldom have their outcome yet.
+            return Edit(drop=dropped)
+        target = NewColumn(
+            self.name, self.formula.values(batch, context), instead_of=self.name, role="target"
+        )
+        return Edit(add=[target], drop=dropped)
+
+    def optional_columns(self, columns: Sequence[str], state: State) -> Sequence[str]:
+        return columns if self.drop_sources else ()
+
+
+def _require_name(name: str) -> None:
+    if not name or name != name.strip():
+        raise Refusal("The column's name is empty, or has a space at one end. Correct it.", flag="name=NAME")

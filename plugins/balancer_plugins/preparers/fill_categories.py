@@ -1,0 +1,76 @@
+from collections.abc import Sequence
+from typing import Annotated
+
+import numpy as np
+from pydantic import Field
+
+from balancer_gui.api import Batch, Blank, Column, Context, Edit, Label, NewColumn, Preparer, Purpose, State
+
+
+class Filler(State):
+    label: str
+    """Empty if the column had no label to learn."""
+    numeric: bool
+
+
+class Fillers(State):
+    columns: dict[str, Filler]
+
+
+class FillCategories(Preparer):
+    """Imputes labels: puts the commonest label, or one of your own, into each empty cell."""
+
+    id = "fill_categories"
+    title = "Fill missing labels"
+    purpose = Purpose.REPAIR
+    rank = 3
+    source = "scikit-learn, SimpleImputer"
+    learns = Fillers
+    default_columns_title = "All category features"
+
+    label: Annotated[Label, Blank("the commonest")] = Field(
+        default="", title="Fill with", description="A new label, such as 'unknown', keeps the gaps apart."
+    )
+
+    def sentence(self, columns: str, rows: str) -> str:
+        return f"Fill gaps in {columns} with {self.label or 'the commonest label'}"
+
+    def default_columns(self, columns: Sequence[Column]) -> list[str]:
+        return [column.name for column in columns if (column.kind, column.role) == ("category", "feature")]
+
+    def fit(self, batch: Batch, context: Context) -> Fillers:
+        fillers = {}
+        for column in batch.columns:
+            label = self.label or max(column.counts, key=column.counts.__getitem__, default="")
+            fillers[column.name] = Filler(label=label, numeric=column.holds_numbers and not self.label)
+            if not label:
+                template = "Column {columns} has no labels to learn from, so it is left as it is."
+                context.note("no_values", template, columns=[column.name])
+        return Fillers(columns=fillers)
+
+    def transform(self, batch: Batch, state: Fillers, context: Context) -> Edit:
+        added = []
+        for done, column in enumerate(batch.columns):
+            context.progress(done / len(batch.columns))
+            if not (filler := state.columns[column.name]).label:
+                continue
+            if count := np.count_nonzero(column.gaps):
+                context.note(
+                    "gaps_filled",
+                    "Column {columns}: {count:# gap was|# gaps were} filled with {label!q}.",
+                    merged="{count:# gap was|# gaps were} filled in {columns:# column|# columns}: {columns}.",
+                    columns=[column.name],
+                    count=count,
+                    label=filler.label,
+                )
+            values = column.relabelled({}, gaps=filler.label)
+            if filler.numeric and count == batch.rows > 0 and not column.holds_numbers:
+                number = float(filler.label)  # A file's empty column has no type of its own.
+                values = np.full(batch.rows, int(number) if number.is_integer() else number)
+            kind = column.kind if column.kind in ("text", "category") else None
+            added.append(NewColumn(column.name, values, instead_of=column.name, kind=kind))
+        return Edit(add=added)
+
+    def inverse(self, batch: Batch, state: Fillers, context: Context) -> Edit:
+        """The labels stay, since nothing tells which were filled in."""
+        return Edit()

@@ -1,0 +1,104 @@
+from typing import Annotated
+
+import numpy as np
+import pyarrow as pa
+from pydantic import Field, field_validator
+
+from balancer_gui.api import (
+    Batch,
+    Blank,
+    Context,
+    Edit,
+    Label,
+    NewColumn,
+    Preparer,
+    Purpose,
+    Refusal,
+    State,
+    listed,
+    quoted,
+)
+
+from .unknown_labels import note_unknown_labels
+
+
+class Order(State):
+    labels: list[str]
+    """The first has the code 0."""
+
+
+class Orders(State):
+    columns: dict[str, Order]
+
+
+class Ordinal(Preparer):
+    """Encodes labels as 0, 1, 2 and so on. Use it for labels that have an order, and for a text target."""
+
+    id = "ordinal"
+    title = "Ordinal codes"
+    purpose = Purpose.ENCODE
+    rank = 2
+    source = "scikit-learn, OrdinalEncoder"
+    learns = Orders
+    takes_target = True
+
+    order: Annotated[list[Label], Blank("sorted")] = Field(
+        default=[],
+        title="Order",
+        description="The first label becomes 0. One that is left out becomes a gap.",
+    )
+
+    @field_validator("order")
+    @classmethod
+    def _each_once(cls, order: list[str]) -> list[str]:
+        if len(set(order)) < len(order) or "" in order:
+            raise ValueError("it should name each label once, and hold no empty one")
+        return order
+
+    def sentence(self, columns: str, rows: str) -> str:
+        codes = [f"{label} = {code}" for code, label in enumerate(self.order)]
+        return f"Code {columns} as {listed(codes, 3) if codes else '0, 1, 2… in sorted order'}"
+
+    def fit(self, batch: Batch, context: Context) -> Orders:
+        note_unknown_labels(self.order, batch, context)
+        return Orders(
+            columns={one.name: Order(labels=self.order or list(one.counts)) for one in batch.columns}
+        )
+
+    def transform(self, batch: Batch, state: Orders, context: Context) -> Edit:
+        added = []
+        for column in batch.columns:
+            labels = state.columns[column.name].labels
+            codes = column.codes(labels)
+            if count := np.count_nonzero(unseen := codes == len(labels)):
+                context.note(
+                    "unseen_labels",
+                    "Column {columns}: {count:# row has|# rows have} a label with no code, and so a gap.",
+                    merged="{notes} columns have labels with no code, which become gaps: {columns}.",
+                    columns=[column.name],
+                    count=count,
+                )
+            values = pa.array(codes.astype(np.int64), mask=unseen | (codes < 0))
+            added.append(NewColumn(column.name, values, instead_of=column.name, encodes=True))
+        return Edit(add=added)
+
+    def check(self, batch: Batch, context: Context) -> None:
+        for column in batch.columns:
+            if column.role == "target" and self.order:
+                _, first_rows = np.unique(column.codes(list(column.counts))[~column.gaps], return_index=True)
+                lacking = column.codes(self.order)[~column.gaps][first_rows] == len(self.order)
+                if classes := [label for label, lacks in zip(column.counts, lacking, strict=True) if lacks]:
+                    raise Refusal(
+                        f"The order leaves out the class {quoted(classes)}. Give every class a place."
+                    )
+
+    def inverse(self, batch: Batch, state: Orders, context: Context) -> Edit:
+        added = []
+        for name, order in state.columns.items():
+            if name in batch:
+                codes = np.round(batch[name].numbers)
+                known = (codes >= 0) & (codes < len(order.labels))
+                places = pa.array(np.where(known, codes, 0).astype(np.int64), mask=~known)
+                labels = pa.array(order.labels, pa.string()).take(places)
+                added.append(NewColumn(name, labels, instead_of=name, kind="category"))
+        return Edit(add=added)

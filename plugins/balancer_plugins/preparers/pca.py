@@ -1,0 +1,132 @@
+from collections.abc import Sequence
+from typing import Annotated
+
+import numpy as np
+from pydantic import Field, field_validator
+
+from balancer_gui.api import (
+    Batch,
+    Column,
+    Context,
+    Edit,
+    Floats,
+    NewColumn,
+    Preparer,
+    Purpose,
+    Refusal,
+    Slider,
+    State,
+    counted,
+)
+
+from .numeric import Scale, numeric_features, product, standardised
+
+_MOST_LOADINGS = 1_000_000
+
+
+class Loadings(Scale):
+    weights: list[float]
+    """The column's weight in PC1, PC2 and so on."""
+
+
+class Components(State):
+    columns: dict[str, Loadings]
+    shares: list[float]
+    """Of the variance, for each component."""
+
+
+class Pca(Preparer):
+    """Replaces numeric columns by their principal components. Use it for many columns that go together."""
+
+    id = "pca"
+    title = "Principal components (PCA)"
+    purpose = Purpose.REDUCE
+    rank = 2
+    source = "scikit-learn, StandardScaler and PCA"
+    learns = Components
+    default_columns_title = "All numeric features"
+
+    components: Annotated[float, Slider(0.5, 0.99)] = Field(
+        default=0.95,
+        gt=0,
+        title="Components",
+        description="Below 1, the share of the variance to keep. From 1, the number of components.",
+    )
+
+    @field_validator("components")
+    @classmethod
+    def _share_or_count(cls, components: float) -> float:
+        if components > 1 and components % 1:
+            raise ValueError("it should be a share below 1, or a whole number")
+        return components
+
+    def sentence(self, columns: str, rows: str) -> str:
+        if self.components < 1:
+            return f"Replace {columns} by components with {100 * self.components:g}% of their variance"
+        return f"Replace {columns} by {counted(self.components, 'principal component')}"
+
+    def default_columns(self, columns: Sequence[Column]) -> list[str]:
+        return numeric_features(columns)
+
+    def fit(self, batch: Batch, context: Context) -> Components:
+        complete = np.logical_and.reduce([np.isfinite(column.numbers) for column in batch.columns])
+        if np.count_nonzero(complete) < 2:
+            raise Refusal("Fewer than 2 rows have a value in all its columns. Fill the gaps first.")
+        rows = slice(None) if complete.all() else complete
+        scales = {column.name: Scale.of(column.numbers[rows]) for column in batch.columns}
+        context.progress(0.3)
+        variances, axes = _principal_axes(standardised(batch, scales, rows))
+        if not variances.sum() > 0:
+            raise Refusal("All its columns are constant, so they have no components. Choose other columns.")
+        shares = variances / variances.sum()
+        if self.components > len(shares):
+            raise Refusal(
+                f"These columns and rows have at most {counted(len(shares), 'component')}. Ask for fewer."
+            )
+        count = int(self.components) or min(
+            np.count_nonzero(shares.cumsum() <= self.components) + 1, len(shares)
+        )
+        if count * len(scales) > _MOST_LOADINGS:
+            raise Refusal(
+                f"{count:,} components of {len(scales):,} columns are more than a recipe can hold. "
+                f"Ask for at most {_MOST_LOADINGS // len(scales):,}."
+            )
+        context.note(
+            "components_kept",
+            "{count:# component holds|# components hold} {share:.1%} of the variance of "
+            "{total:# column|# columns}.",
+            count=count,
+            share=shares[:count].sum(),
+            total=len(scales),
+        )
+        loadings = {
+            name: Loadings(mean=scale.mean, sd=scale.sd, weights=weights.tolist())
+            for (name, scale), weights in zip(scales.items(), axes[:count].T, strict=True)
+        }
+        return Components(columns=loadings, shares=shares[:count].tolist())
+
+    def transform(self, batch: Batch, state: Components, context: Context) -> Edit:
+        weights = np.array([loadings.weights for loadings in state.columns.values()])
+        components = product(standardised(batch, state.columns), weights, context)
+        if count := np.count_nonzero(np.isnan(components[:, 0])):
+            context.note(
+                "rows_without_components",
+                "{count:# row has|# rows have} a gap, and so no components. Fill the gaps first.",
+                count=count,
+            )
+        first = next(iter(state.columns))
+        added = [NewColumn(f"PC{n}", values, instead_of=first) for n, values in enumerate(components.T, 1)]
+        return Edit(add=added, drop=list(state.columns))
+
+
+def _principal_axes(scores: Floats) -> tuple[Floats, Floats]:
+    """Each axis's sum of squares, greatest first, and the axes as rows."""
+    if len(scores) < scores.shape[1]:
+        _, singular, axes = np.linalg.svd(scores, full_matrices=False)
+        squares = singular**2
+    else:
+        rising, vectors = np.linalg.eigh(scores.T @ scores)
+        squares, axes = np.maximum(rising[::-1], 0), vectors.T[::-1]
+    # An axis may point either way. As in scikit-learn, its largest weight is positive.
+    largest = np.abs(axes).round(12).argmax(axis=1)
+    return squares, axes * np.sign(axes[np.arange(len(axes)), largest])[:, None]

@@ -1,0 +1,103 @@
+from collections.abc import Sequence
+from typing import Annotated
+
+import numpy as np
+from pydantic import Field
+
+from balancer_gui.api import (
+    Batch,
+    Blank,
+    Column,
+    Context,
+    Edit,
+    Floats,
+    Formula,
+    NewColumn,
+    Preparer,
+    Purpose,
+    State,
+    counted,
+)
+
+from .numeric import numeric_features
+
+_MOST_DIGITS = 15
+
+
+class Digits(State):
+    digits: int | None
+    """None if the real rows use all the digits that a number has."""
+
+
+class AllDigits(State):
+    columns: dict[str, Digits]
+
+
+class Round(Preparer):
+    """Rounds numbers. Use it after balancing or filling, so that made-up values look like the real ones."""
+
+    id = "round"
+    title = "Round"
+    purpose = Purpose.MAKE_COLUMNS
+    rank = 4
+    source = "Spreadsheets' ROUND"
+    learns = AllDigits
+    default_columns_title = "All numeric features"
+
+    digits: Annotated[int | None, Blank("as in real rows")] = Field(
+        default=None,
+        ge=-_MOST_DIGITS,
+        le=_MOST_DIGITS,
+        title="Decimals",
+        description="Halves go away from zero. With -2, it rounds to hundreds.",
+    )
+
+    def sentence(self, columns: str, rows: str) -> str:
+        if self.digits is None:
+            return f"Round {columns} like the real rows"
+        if self.digits <= 0:
+            return f"Round {columns} to the nearest {10**-self.digits:,}"
+        return f"Round {columns} to {counted(self.digits, 'decimal')}"
+
+    def default_columns(self, columns: Sequence[Column]) -> list[str]:
+        return numeric_features(columns)
+
+    def fit(self, batch: Batch, context: Context) -> AllDigits:
+        found = {}
+        for done, column in enumerate(batch.columns):
+            context.progress(done / len(batch.columns))
+            digits = _digits_in(column.unrepaired) if self.digits is None else self.digits
+            if digits is None:
+                context.note(
+                    "not_rounded",
+                    "Column {columns} is left as it is, since its real values are not rounded either.",
+                    merged="{notes} columns are left as they are, since their real values are not rounded "
+                    "either: {columns}.",
+                    columns=[column.name],
+                )
+            found[column.name] = Digits(digits=digits)
+        return AllDigits(columns=found)
+
+    def transform(self, batch: Batch, state: AllDigits, context: Context) -> Edit:
+        added = []
+        for column in batch.columns:
+            if (digits := state.columns[column.name].digits) is not None:
+                rounded = Formula(f"ROUND({Formula.column(column.name)}, {digits})").values(batch, context)
+                added.append(NewColumn(column.name, rounded, keeps_units=True))
+        return Edit(add=added)
+
+    def inverse(self, batch: Batch, state: AllDigits, context: Context) -> Edit:
+        """The values stay rounded, and never left their units."""
+        return Edit()
+
+
+def _digits_in(values: Floats) -> int | None:
+    """The fewest decimals that hold every value."""
+    values = values[np.abs(values) < 2**53]
+    if not len(values):
+        return None
+    most = min(_MOST_DIGITS, _MOST_DIGITS - int(np.log10(np.abs(values).max() or 1)) - 1)
+    for digits in range(max(most, 0) + 1):
+        if all((np.round(part, digits) == part).all() for part in (values[:1000], values)):
+            return digits
+    return None

@@ -1,0 +1,151 @@
+from collections.abc import Sequence
+from typing import Annotated, Literal
+
+import numpy as np
+from pydantic import Field
+
+from balancer_gui.api import (
+    Batch,
+    Blank,
+    Column,
+    Context,
+    Edit,
+    Floats,
+    Preparer,
+    Purpose,
+    Refusal,
+    Slider,
+    State,
+)
+
+from .feature_scores import SCORES
+
+_DROPPED = {
+    "constant": "It drops {columns:# constant column|# constant columns}: {columns}.",
+    "correlated": "It drops {columns:# column that correlates|# columns that correlate} with an earlier one: "
+    "{columns}.",
+    "weak": "It drops the {columns:# column that tells|# columns that tell} least of the class: {columns}.",
+}
+
+
+class Verdict(State):
+    outcome: Literal["kept", "constant", "correlated", "weak"]
+    score: float | None = None
+
+
+class Selection(State):
+    columns: dict[str, Verdict]
+
+    def with_outcome(self, *outcomes: str) -> list[str]:
+        return [name for name, verdict in self.columns.items() if verdict.outcome in outcomes]
+
+
+class SelectFeatures(Preparer):
+    """Drops constant columns, near copies, and those that tell least about the class. For wide tables."""
+
+    id = "select_features"
+    title = "Select features"
+    purpose = Purpose.REDUCE
+    rank = 1
+    source = "scikit-learn, VarianceThreshold and SelectKBest"
+    learns = Selection
+    default_columns_title = "All features"
+
+    keep: Annotated[int | None, Blank("all")] = Field(
+        default=None, ge=1, title="Keep the best", description="How many of the columns stay."
+    )
+    by: Literal["mutual_information", "anova"] = Field(
+        default="mutual_information",
+        title="Best by",
+        description="Mutual information finds any link with the class. ANOVA is quicker and steadier, "
+        "and finds only a difference between the classes' means.",
+    )
+    max_correlation: Annotated[float, Slider(0.5, 1)] = Field(
+        default=1,
+        ge=0,
+        le=1,
+        title="Most correlation",
+        description="Of two columns that correlate more than this, up or down, the later one goes.",
+    )
+
+    def idle_options(self) -> set[str]:
+        return {"by"} if self.keep is None else set()
+
+    def sentence(self, columns: str, rows: str) -> str:
+        if self.keep is not None:
+            return f"Keep the best {self.keep:,} of {columns}"
+        return f"Drop the constant{' and correlated' if self.max_correlation < 1 else ''} ones of {columns}"
+
+    def default_columns(self, columns: Sequence[Column]) -> list[str]:
+        return [column.name for column in columns if column.role == "feature"]
+
+    def fit(self, batch: Batch, context: Context) -> Selection:
+        verdicts = {one.name: Verdict(outcome="constant") for one in batch.columns if _is_constant(one)}
+        left = [column for column in batch.columns if column.name not in verdicts]
+        if not left:
+            raise Refusal("All its columns are constant, so it would keep none. Choose other columns.")
+        if self.max_correlation < 1:
+            copies = self._correlated([one for one in left if one.holds_numbers], context.part(0, 0.3))
+            verdicts |= dict.fromkeys(copies, Verdict(outcome="correlated"))
+            left = [column for column in left if column.name not in verdicts]
+        if self.keep is not None and self.keep < len(left):
+            verdicts |= self._ranked(left, self.keep, batch, context.part(0.3, 1))
+        selection = Selection(
+            columns={one.name: verdicts.get(one.name, Verdict(outcome="kept")) for one in batch.columns}
+        )
+        for outcome, template in _DROPPED.items():
+            if names := selection.with_outcome(outcome):
+                context.note(f"{outcome}_columns_dropped", template, columns=names)
+        return selection
+
+    def transform(self, batch: Batch, state: Selection, context: Context) -> Edit:
+        return Edit(drop=[name for name in state.with_outcome(*_DROPPED) if name in batch])
+
+    def optional_columns(self, columns: Sequence[str], state: Selection) -> list[str]:
+        return state.with_outcome(*_DROPPED)
+
+    def inverse(self, batch: Batch, state: Selection, context: Context) -> Edit:
+        return Edit()
+
+    def _correlated(self, columns: Sequence[Column], context: Context) -> list[str]:
+        if len(columns) < 2:
+            return []
+        too_close = np.abs(_correlations(columns)) > self.max_correlation
+        kept = np.zeros(len(columns), bool)
+        for at in range(len(columns)):
+            context.progress(at / len(columns))
+            kept[at] = not too_close[at, kept].any()
+        return [column.name for column, stays in zip(columns, kept, strict=True) if not stays]
+
+    def _ranked(
+        self, columns: Sequence[Column], keep: int, batch: Batch, context: Context
+    ) -> dict[str, Verdict]:
+        if batch.labels is None:
+            raise Refusal("Without a target, no column is better than another. Choose a target, or keep all.")
+        scores = SCORES[self.by](columns, batch.labels, context)
+        best = set(np.argsort(-scores, kind="stable")[:keep].tolist())
+        return {
+            column.name: Verdict(outcome="kept" if at in best else "weak", score=scores[at])
+            for at, column in enumerate(columns)
+        }
+
+
+def _is_constant(column: Column) -> bool:
+    if not column.holds_numbers:
+        return len(column.counts) < 2
+    return not np.fmin.reduce(column.numbers) < np.fmax.reduce(column.numbers)
+
+
+def _correlations(columns: Sequence[Column]) -> Floats:
+    """Pearson's, each over the rows that have both values."""
+    values = np.array([column.numbers for column in columns])
+    filled = np.isfinite(values)
+    values[~filled] = 0
+    values /= np.maximum(np.abs(values).max(axis=1, keepdims=True), 1e-300)
+    values -= filled * (values.sum(axis=1) / np.maximum(filled.sum(axis=1), 1))[:, None]
+    if filled.all():
+        return np.corrcoef(values)
+    weights = filled.astype(float)
+    counts, sums = weights @ weights.T, values @ weights.T
+    spreads = (values * values) @ weights.T - sums * sums / counts
+    return (values @ values.T - sums * sums.T / counts) / np.sqrt(spreads * spreads.T)
