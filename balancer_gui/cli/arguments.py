@@ -88,6 +88,13 @@ def _table(sub: ArgumentParser) -> None:
         metavar=("COLUMN", "LABEL", "INTO"),
         help="join two labels",
     )
+    add(
+        "--missing",
+        action="append",
+        default=[],
+        metavar="COLUMN=VALUE",
+        help="a value that means missing, such as insulin=0",
+    )
     add("--sheet", metavar="NAME", help="the workbook's sheet")
     add("--header-row", metavar="N", help="counted from 1; 0 if there is no header")
     add("--separator", metavar="CHAR", help="a character, or comma, semicolon, tab, bar or space")

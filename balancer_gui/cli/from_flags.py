@@ -61,6 +61,10 @@ def with_table_flags(recipe: RecipeSpec, flags: Namespace) -> RecipeSpec:
         recipe = recipe.with_role(column, role)
     for column, label, into in flags.merge:
         recipe = recipe.with_column(column, merges={**recipe.choice(column).merges, label: into})
+    for pair in flags.missing:
+        if (at := pair.find("=", 1)) < 0:
+            raise Refusal(f"--missing cannot be '{pair}'. Write COLUMN=VALUE, such as insulin=0.")
+        recipe = recipe.with_missing(pair[:at], pair[at + 1 :])
     return recipe.but(target=None, guess_target=False) if flags.no_target else recipe
 
 

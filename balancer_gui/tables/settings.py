@@ -9,6 +9,7 @@ from pydantic import BaseModel, ConfigDict, Field, field_validator
 from ..api.preparing.batch import Kind, Role
 
 Mark: TypeAlias = Literal[".", ","]
+DateOrder: TypeAlias = Literal["day-first", "month-first"]
 
 SEPARATORS = {"comma": ",", "semicolon": ";", "tab": "\t", "bar": "|", "space": " "}
 
@@ -59,12 +60,21 @@ def separator_character(given: str) -> str:
     return separator
 
 
+def _is_unset(value: object) -> bool:
+    """A key that format 1 lacks is written only when it is used, since release 0.1.0 would refuse it."""
+    return not value
+
+
 class ColumnChoice(Value):
     kind: Kind | None = None
     role: Literal["feature", "carried"] | None = None
     decimal: Mark | None = None
     merges: Mapping[str, str] = {}
     """Labels to replace, each with the label that it joins."""
+    missing: tuple[str, ...] = Field(default=(), exclude_if=_is_unset)
+    """Values that mean missing, as the file spells them or as the window shows them."""
+    dates: DateOrder | None = Field(default=None, exclude_if=_is_unset)
+    """How to read a date such as 01/02/2020."""
 
 
 class Found(Value):
@@ -74,6 +84,10 @@ class Found(Value):
     role: Role | None = None
     decimal: Mark | None = None
     """Only for a column whose own cells do not settle it."""
+    dates: DateOrder | None = Field(default=None, exclude_if=_is_unset)
+    """Only for a column that a step reads."""
+    number_labels: bool = Field(default=False, exclude_if=_is_unset)
+    """It is a category whose labels are numbers, once the values that mean missing are gone."""
 
 
 class TableSettings(Value):
@@ -90,6 +104,27 @@ class TableSettings(Value):
     def with_column(self, column: str, **changes: Any) -> Self:
         return self.but(columns={**self.columns, column: self.choice(column).but(**changes)})
 
+    def with_missing(self, column: str, value: str) -> Self:
+        return self.with_column(column, missing=tuple(dict.fromkeys([*self.choice(column).missing, value])))
+
+    def with_whole_names(self, names: Collection[str]) -> Self:
+        """Only the table's own names tell where the column's name ends in `--missing a=b=c`."""
+        settings = self
+        for column, choice in self.columns.items():
+            for value in choice.missing:
+                pair = f"{column}={value}"
+                fitting = [name for name in names if pair.startswith(f"{name}=")] if "=" in value else []
+                if len(name := max(fitting, key=len, default="")) > len(column):
+                    settings = settings._without_missing(column, value)
+                    settings = settings.with_missing(name, pair.removeprefix(f"{name}="))
+        return settings
+
+    def _without_missing(self, column: str, value: str) -> Self:
+        choice = self.choice(column)
+        choice = choice.but(missing=tuple(other for other in choice.missing if other != value))
+        others = {name: one for name, one in self.columns.items() if name != column}
+        return self.but(columns=others if choice == ColumnChoice() else {**self.columns, column: choice})
+
     def with_reading(self, **changes: Any) -> Self:
         return self.but(reading=self.reading.but(**changes))
 
@@ -99,8 +134,9 @@ class TableSettings(Value):
 
     def for_columns(self, names: Collection[str]) -> Self:
         """Without the choices about any other columns."""
+        choices = self.with_whole_names(names).columns
         kept = self.but(
-            columns={name: choice for name, choice in self.columns.items() if name in names},
+            columns={name: choice for name, choice in choices.items() if name in names},
             found={name: found for name, found in self.found.items() if name in names},
         )
         return kept if self.target in (None, *names) else kept.but(target=None, guess_target=True)

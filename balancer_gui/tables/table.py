@@ -14,8 +14,9 @@ from ..api.preparing.batch import NUMERIC, Kind, Role
 from ..numerics.parallel import in_parallel
 from ..numerics.progress import SILENT, Progress
 from . import limits
-from .columns.column_notes import Hint
+from .columns.column_notes import ON_MISSING, Hint
 from .columns.kinds import ColumnReader, as_target
+from .columns.missing_values import BlankingReader
 from .columns.roles import carried_note, likely_target, reason_to_carry
 from .columns.source_column import SourceColumn
 from .settings import Found, Mark, TableSettings
@@ -81,6 +82,7 @@ class TableMaker:
     def read(
         self, settings: TableSettings, in_steps: NamedInSteps, progress: Progress
     ) -> tuple[Mapping[str, SourceColumn], dict[str, Role], list[Note]]:
+        settings = settings.with_whole_names(self.sheet.columns)
         named = [*settings.columns, *([] if settings.target is None else [settings.target])]
         named += [name for name, found in settings.found.items() if found.role == "feature"]
         layout = (settings.reading.sheet, settings.reading.header_row, settings.reading.separator)
@@ -135,7 +137,8 @@ class TableMaker:
         choice = settings.choice(name)
         choice = choice.but(role=None, decimal=choice.decimal or settings.reading.decimal)
         if name not in self._readers or self._readers[name].choice != choice:
-            self._readers[name] = ColumnReader(name, self.sheet.columns[name], choice, self.sheet.file_rows)
+            reader = BlankingReader if choice.missing else ColumnReader
+            self._readers[name] = reader(name, self.sheet.columns[name], choice, self.sheet.file_rows)
         return self._readers[name]
 
     def _column(self, reader: ColumnReader, marks: set[Mark], settings: TableSettings) -> SourceColumn:
@@ -216,7 +219,8 @@ def _feature_or_carried(
         else:
             reason = reason_to_carry(column, numeric)
             roles[name] = "carried" if reason else "feature"
-            if reason and choice.kind is None and not column.notes and column.filled:
+            is_explained = any(note.kind not in ON_MISSING for note in column.notes)
+            if reason and choice.kind is None and not is_explained and column.filled:
                 notes.append(carried_note(name, reason))
     return roles
 

@@ -13,6 +13,7 @@ from ...numerics import arrow
 from ...numerics.arrays import Floats
 from ...numerics.parallel import in_parallel
 from ...tables.reading.typed import typed_sheet
+from ...tables.settings import TableSettings
 from ...tables.sheet import Sheet, Source
 
 
@@ -34,6 +35,18 @@ def sheet_of(frame: pd.DataFrame) -> Sheet:
     return typed_sheet(pa.table(columns), Source("DataFrame"))
 
 
+def with_words_as_text(frame: pd.DataFrame, settings: TableSettings) -> pd.DataFrame:
+    """`pd.read_excel` mixes types where a word stands among numbers. That is no fault if it means missing."""
+    for name, label in labels_by_name(frame).items():
+        if settings.choice(name).missing and frame[label].dtype == object:
+            try:
+                array_of(name, frame[label])
+            except Refusal:
+                frame = frame.copy(deep=False)
+                frame[label] = frame[label].map(str, na_action="ignore").astype(object)
+    return frame
+
+
 def array_of(name: str, series: "pd.Series[Any]") -> pa.Array:
     if _holds_ranges(series.dtype):
         series = series.cat.rename_categories(str)
@@ -48,9 +61,12 @@ def array_of(name: str, series: "pd.Series[Any]") -> pa.Array:
 
 
 def frame_of(
-    columns: Mapping[str, pa.ChunkedArray | Floats], like: pd.DataFrame, edited: Collection[str]
+    columns: Mapping[str, pa.ChunkedArray | Floats],
+    like: pd.DataFrame,
+    edited: Collection[str],
+    nullable: Collection[str] = (),
 ) -> pd.DataFrame:
-    """Columns that `like` has get their labels and types from there."""
+    """Columns that `like` has get their labels and types from there. `nullable` ones get room for gaps."""
     labels, dtypes = labels_by_name(like), dict(zip(map(str, like.columns), like.dtypes, strict=True))
 
     def converted(name: str) -> Any:
@@ -62,7 +78,7 @@ def frame_of(
         dtype = dtypes.get(name)
         if isinstance(dtype, pd.CategoricalDtype) and name in edited:
             dtype = None  # Its values are numbers now, and no longer its categories.
-        return _series(values, dtype)
+        return _series(values, dtype, name in nullable)
 
     answers = in_parallel(converted, list(columns), worthwhile=len(like) > 100_000)
     return pd.DataFrame(
@@ -70,10 +86,10 @@ def frame_of(
     )
 
 
-def _series(values: pa.ChunkedArray, dtype: Any) -> "pd.Series[Any]":
+def _series(values: pa.ChunkedArray, dtype: Any, nullable: bool) -> "pd.Series[Any]":
     """Whole numbers with gaps get a type that keeps every digit."""
     exact = pa.types.is_integer(values.type) or pa.types.is_boolean(values.type)
-    if exact and values.null_count:
+    if exact and (values.null_count or nullable):
         series = values.to_pandas(types_mapper=pd.ArrowDtype).convert_dtypes(dtype_backend="numpy_nullable")
     else:
         series = values.to_pandas().copy()  # Arrow's own memory is read-only.

@@ -1,11 +1,9 @@
 """Replaying a recipe on a DataFrame. Only the columns that it has to do with are read."""
 
-from collections.abc import Collection
-from contextlib import suppress
+from collections.abc import Callable, Collection
 from dataclasses import replace
 from typing import Any
 
-import numpy as np
 import pandas as pd
 import pyarrow as pa
 from pandas.api.types import is_numeric_dtype
@@ -16,21 +14,24 @@ from ...api.notes import Note
 from ...api.preparing.batch import NUMERIC
 from ...numerics import arrow
 from ...numerics.arrays import Floats
+from ...tables.columns.likely_kind import kind_of_other
 from ...tables.columns.source_column import SourceColumn
-from ...tables.settings import ColumnChoice, Found
+from ...tables.settings import ColumnChoice, Found, TableSettings
 from ...tables.sheet import Cells, Source
 from ...tables.table import Table, TableMaker
 from ..replaying.replay import Replay
 from ..stages.cell_values import column_of
 from ..stages.stage import Stage
-from .conversion import array_of, frame_of, labels_by_name, sheet_of
+from .conversion import array_of, frame_of, labels_by_name, sheet_of, with_words_as_text
+from .steady_types import wider_types
 
 
-def replayed(replay: Replay, probe: Replay, frame: pd.DataFrame) -> tuple[pd.DataFrame, list[Note]]:
-    """`probe` is a second replay of the same recipe, whose notes are of no interest."""
-    frame = _without_unusable(frame, replay.dispensable)
+def replayed(new_replay: Callable[[], Replay], frame: pd.DataFrame) -> tuple[pd.DataFrame, list[Note]]:
+    replay = new_replay()
+    settings = replay.settings()
+    frame = _without_unusable(with_words_as_text(frame, settings), replay.dispensable)
     labels = labels_by_name(frame)
-    table, unchanged = _table_of(replay, frame)
+    table, unchanged = _table_of(replay, settings, frame)
     stage = replay.apply(table)
     # The first stage's columns are told by their cells, whatever they are called by now.
     sources = {id(table.columns[name].values): labels[name] for name in unchanged}
@@ -39,22 +40,33 @@ def replayed(replay: Replay, probe: Replay, frame: pd.DataFrame) -> tuple[pd.Dat
         for name, column in stage.columns.items()
         if not column.edits and id(column.untouched.values) in sources
     }
-    floats = _may_hold_fractions(probe, table, stage, frame)
+    blanked = [name for name in labels if settings.choice(name).missing]
+    floats, nullable = wider_types(new_replay, table, stage, frame.dtypes, blanked)
     made: dict[str, pa.ChunkedArray | Floats] = {
         name: stage.real.numbers[name].copy() if name in floats else column_of(stage, [stage.real], name)
         for name in stage.columns
         if name not in kept
     }
-    converted = frame_of(made, frame, {name for name, column in stage.columns.items() if column.edits})
+    edited = {name for name, column in stage.columns.items() if column.edits}
+    converted = frame_of(made, frame, edited, nullable)
+    # An empty frame does not tell what its objects are, so they stay objects in every frame.
+    objects = {
+        id(table.columns[name].values)
+        for name in blanked
+        if frame[labels[name]].dtype == object and not _held_numbers(replay, name)
+    }
     columns = {}
     for name in stage.columns:
         label = labels.get(name, name)
         columns[label] = frame[kept[name]].reset_index(drop=True) if name in kept else converted[label]
+        if name not in edited and id(stage.columns[name].untouched.values) in objects:
+            columns[label] = columns[label].astype(object)
     answer = pd.DataFrame(columns, index=pd.RangeIndex(len(frame)), copy=False).set_axis(frame.index)
     if list(answer.columns) == list(frame.columns):
         answer.columns = frame.columns
     answer.attrs = frame.attrs
     on_reading = [note for one in table.columns.values() for note in one.notes if note.level == "warning"]
+    on_reading = [note for note in on_reading if note.kind != "missing_not_found"]
     return answer, [*merged(on_reading), *replay.notes]
 
 
@@ -69,14 +81,14 @@ def _without_unusable(frame: pd.DataFrame, dispensable: Collection[str]) -> pd.D
     return frame
 
 
-def _table_of(replay: Replay, frame: pd.DataFrame) -> tuple[Table, list[str]]:
+def _table_of(replay: Replay, settings: TableSettings, frame: pd.DataFrame) -> tuple[Table, list[str]]:
     """The table, and the columns that reading left as they were. Those not read are all gaps in it."""
-    settings, labels = replay.settings(), labels_by_name(frame)
+    labels = labels_by_name(frame)
     needed = [
         name
         for name in labels
         if name in replay.reads
-        or settings.choice(name).but(role=None) != ColumnChoice()
+        or settings.choice(name).but(role=None, dates=None) != ColumnChoice()
         or (replay.inverse and replay.saved.format_version > 1 and name not in settings.found)
     ]
     columns = {name: SourceColumn(name, "text", pa.nulls(len(frame))) for name in labels}
@@ -96,15 +108,35 @@ def _table_of(replay: Replay, frame: pd.DataFrame) -> tuple[Table, list[str]]:
             for n in needed
             if arrow.is_numeric(columns[n].values) and not is_numeric_dtype(frame[labels[n]])
         ]
+    for name in needed:
+        if settings.choice(name).missing:  # Its type must not depend on whether these rows have the value.
+            changed.append(name)
+            if _held_numbers(replay, name) and not is_numeric_dtype(frame[labels[name]]):
+                columns[name] = _in_floats(columns[name])
     table = Table(Source("DataFrame"), columns, dict.fromkeys(columns, "carried"), ())
     return table, [name for name in labels if name not in changed]
 
 
 def _as_in_a_file(cells: Cells, replay: Replay, name: str) -> Cells:
     """Text in a column that the recipe knows as numbers is searched for them, as a file's text is."""
-    if arrow.is_text(cells.values) and replay.saved.recipe.found.get(name, Found()).kind in NUMERIC:
+    if not arrow.is_text(cells.values):
+        return cells
+    if _held_numbers(replay, name):
         return Cells(arrow.blanked(cells.values, arrow.matches(cells.values, "^$")))
+    if replay.saved.recipe.choice(name).missing:  # Labels stay text, even if only digits are left here.
+        return replace(cells, declared=cells.declared or kind_of_other(cells.values))
     return cells
+
+
+def _held_numbers(replay: Replay, name: str) -> bool:
+    found = replay.saved.recipe.found.get(name, Found())
+    return found.kind in NUMERIC or found.number_labels
+
+
+def _in_floats(column: SourceColumn) -> SourceColumn:
+    if column.filled and not arrow.is_numeric(column.values):
+        return column
+    return replace(column, kind="number", values=column.values.cast(pa.float64(), safe=False))
 
 
 def _with_no_rows(name: str, series: "pd.Series[Any]", replay: Replay) -> SourceColumn:
@@ -114,36 +146,7 @@ def _with_no_rows(name: str, series: "pd.Series[Any]", replay: Replay) -> Source
         values = values.dictionary_decode()
     if arrow.is_numeric(values):
         return SourceColumn(name, "number", values)
-    if replay.saved.recipe.found.get(name, Found()).kind in NUMERIC:
+    if _held_numbers(replay, name) and not pa.types.is_boolean(values.type):
         return SourceColumn(name, "number", pa.nulls(0, pa.float64()))
     is_text = arrow.is_text(values) or pa.types.is_null(values.type)
     return SourceColumn(name, "text", values.cast(arrow.TEXT) if is_text else values)
-
-
-def _may_hold_fractions(probe: Replay, table: Table, stage: Stage, frame: pd.DataFrame) -> set[str]:
-    """The whole-number columns into which a repair could put a fraction, in these rows or in any others.
-
-    Every partition of a Dask frame must come back in the same types, so extreme rows are asked, not these.
-    """
-    repaired = {
-        name
-        for name, column in stage.columns.items()
-        if column.edits and not column.rescaled and pa.types.is_integer(column.untouched.values.type)
-    }
-    if not repaired:
-        return repaired
-    dtypes = dict(zip(table.columns, frame.dtypes, strict=True))
-    extremes = {name: _extremes(column, dtypes[name]) for name, column in table.columns.items()}
-    with suppress(Refusal):
-        tried = probe.apply(replace(table, columns=extremes))
-        return {name for name in repaired if (tried.real.numbers[name] % 1 > 0).any()}
-    return repaired
-
-
-def _extremes(column: SourceColumn, dtype: object) -> SourceColumn:
-    kind = column.values.type
-    if not pa.types.is_integer(kind):
-        return replace(column, values=pa.nulls(3, kind))
-    limits = np.iinfo(kind.to_pandas_dtype())
-    gap = limits.min if isinstance(dtype, np.dtype) and dtype.kind in "iu" else None
-    return replace(column, values=pa.array([limits.min, limits.max, gap], kind))

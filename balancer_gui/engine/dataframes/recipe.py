@@ -4,7 +4,7 @@ import os
 import warnings
 from collections.abc import Mapping
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 from typing import Any
 
@@ -24,7 +24,7 @@ from ..replaying.replay import Replay
 from ..stages.block import Block
 from ..stages.cell_values import column_of
 from ..stages.stage import Stage
-from .conversion import frame_of, sheet_of
+from .conversion import frame_of, sheet_of, with_words_as_text
 from .frame_replay import replayed
 
 
@@ -51,7 +51,9 @@ class Recipe:
     def run(self, frame: pd.DataFrame, *, provenance: bool = False) -> "Run":
         """Hold out, resample and fit afresh, as `balancer run --recipe` does."""
         catalogue = _catalogue()
-        result = Job(sheet_of(frame), catalogue, budget=0).run(self._saved.recipe)
+        result = Job(sheet_of(with_words_as_text(frame, self._saved.recipe)), catalogue, budget=0).run(
+            self._saved.recipe
+        )
         result.require_complete()
         last, fitted = result.last, Recipe(fitted_recipe(result, catalogue).to_json())
         notes, rows = (
@@ -67,8 +69,7 @@ class Recipe:
 
     def apply(self, frame: pd.DataFrame, *, inverse: bool = False) -> pd.DataFrame:
         """Use what the steps learned, as `balancer apply` does. Other columns and the index are kept."""
-        replay, probe = (Replay(self._saved, _catalogue(), inverse) for _ in range(2))
-        answer, notes = replayed(replay, probe, frame)
+        answer, notes = replayed(partial(Replay, self._saved, _catalogue(), inverse), frame)
         for note in notes:
             warnings.warn(note.text, BalancerWarning, stacklevel=2)
         return answer

@@ -11,7 +11,6 @@ from ...api.errors import Refusal
 from ...api.note_merging import Tally, merged
 from ...api.notes import Note
 from ...numerics.progress import SILENT, Progress
-from ...numerics.statistics import present
 from ...tables.reading.file_bytes import rereadable
 from ...tables.settings import TableSettings
 from ...tables.table import Table
@@ -49,7 +48,7 @@ def apply_to_file(
     def applied(source: Path, settings: TableSettings) -> Iterator[tuple[Dialect, Output]]:
         reading = progress.part(0, 0.6, f"Applying the recipe to {path.name}")
         for table in read_tables(source, settings, replay.numeric, reading):
-            notes = [note for note in table.notes if note.kind not in _ABOUT_ROLES]
+            notes = [note for note in table.notes if note.kind not in (*_ABOUT_ROLES, "missing_not_found")]
             output = _output(replay, table, delivery, notes)
             for note in notes:
                 tally.add(note)
@@ -68,11 +67,20 @@ def apply_to_file(
         outputs = chain([first], (output for _, output in rest))
         dialect = dialect if like_source else delivery.dialect
         written = write_parts(delivery.path, outputs, dialect, [path], progress.part(0.6, 1, "Writing"))
-    return sum(sizes), [*merged(tally.notes), *replay.notes, *written]
+    return sum(sizes), [*merged(_in_order(tally.notes, settings)), *replay.notes, *written]
+
+
+def _in_order(notes: list[Note], settings: TableSettings) -> list[Note]:
+    """The counts of cells made missing go last, whichever section of a file they first came up in."""
+    places = {name: at for at, name in enumerate(settings.columns)}
+    return sorted(
+        notes, key=lambda note: places.get(note.columns[0], 0) if note.kind == "made_missing" else -1
+    )
 
 
 def _output(replay: Replay, table: Table, delivery: Delivery, notes: list[Note]) -> Output:
     stage = replay.apply(table)
+    notes += replay.layout_notes(table, stage)
     originals = {}
     if delivery.extras.originals:
         order = dict.fromkeys(name for name in (*replay.mapped, *stage.columns) if name in stage.columns)
@@ -88,10 +96,6 @@ def _with_whole_numbers(output: Output, stage: Stage) -> Output:
         if column.rescaled:
             numbers = stage.real.numbers[name]
             filled = numbers[~np.isnan(numbers)]
-            if (
-                len(filled) == len(present(filled))
-                and (np.abs(filled) < 2**53).all()
-                and not (filled % 1).any()
-            ):
+            if len(filled) and (np.abs(filled) < 2**53).all() and not (filled % 1).any():
                 table, kinds[name] = table.set_column(position, name, table[name].cast(pa.int64())), "integer"
     return Output(table, kinds)

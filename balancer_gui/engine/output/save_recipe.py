@@ -3,23 +3,26 @@
 from contextlib import suppress
 
 from ...api.errors import Refusal
+from ...numerics import arrow
 from ...tables.settings import Found
 from ..plugins.catalogue import Catalogue
 from ..plugins.faults import calling_plugin
 from ..recipes.recipe_file import SavedRecipe
 from ..recipes.spec import RecipeSpec, Step
 from ..result import Result
+from ..stages.schema import StageColumn
+
+_FORMAT_2_OPTIONS = ("column", "list", "mapping", "formula")
 
 
 def fitted_recipe(result: Result, catalogue: Catalogue) -> SavedRecipe:
     """With every guess and default written out, so that neither can change what the recipe means."""
     opened = result.opened
-    recipe = result.recipe.but(
+    recipe = result.recipe.with_whole_names(opened.columns)
+    recipe = recipe.but(
         target=opened.target.name if opened.target else None,
         guess_target=False,
-        found={
-            n: Found(kind=c.kind, role=c.role, decimal=c.untouched.decimal) for n, c in opened.columns.items()
-        },
+        found={name: _found(column, recipe) for name, column in opened.columns.items()},
         steps=[_written_out(step, catalogue) for step in result.recipe.steps],
     )
     if any(note.blocks for note in result.notes):  # Later steps learned from rows that they should not see.
@@ -32,10 +35,30 @@ def unfitted_recipe(recipe: RecipeSpec, catalogue: Catalogue) -> SavedRecipe:
     return SavedRecipe(recipe, (None,) * len(recipe.steps), _format_for(recipe, catalogue))
 
 
+def _found(column: StageColumn, recipe: RecipeSpec) -> Found:
+    has_number_labels = column.kind == "category" and arrow.is_numeric(column.untouched.values)
+    return Found(
+        kind=column.kind,
+        role=column.role,
+        decimal=column.untouched.decimal,
+        number_labels=has_number_labels and bool(recipe.choice(column.name).missing),
+    )
+
+
 def _format_for(recipe: RecipeSpec, catalogue: Catalogue) -> int:
     """The earliest that can hold it, so that a colleague's older Balancer opens all that it can."""
-    entries = [catalogue.entries[step.method] for step in recipe.steps if step.method in catalogue.entries]
-    return max((entry.kind.recipe_format for entry in entries), default=1)
+    formats = [1]
+    if any(choice.missing or choice.dates for choice in recipe.columns.values()):
+        formats.append(2)
+    if any(found.dates or found.number_labels for found in recipe.found.values()):
+        formats.append(2)
+    for step in recipe.steps:
+        if entry := catalogue.entries.get(step.method):
+            formats.append(entry.kind.recipe_format)
+            given = [option for option in entry.options if option.name in step.options]
+            if any(option.optional or option.type in _FORMAT_2_OPTIONS for option in given):
+                formats.append(2)
+    return max(formats)
 
 
 def _written_out(step: Step, catalogue: Catalogue) -> Step:

@@ -1,5 +1,6 @@
 """The one way from another table to a stage: for a file, a part of one, or a DataFrame."""
 
+from collections.abc import Collection
 from contextlib import suppress
 from dataclasses import replace
 
@@ -82,15 +83,48 @@ class Replay:
         stage = stage_of(replace(table, roles=dict.fromkeys(table.columns, "carried")))
         if self.inverse:
             return inverted(self._steps, stage, self._tally)
+        unseen = {stage.columns[name].untouched for name in self._unseen(stage.columns)}
         if self.saved.format_version > 1:  # Its steps lay the columns out, and a model goes by that order.
-            order = [name for name in self.saved.recipe.found if name in stage.columns]
-            stage = replace(stage, columns={name: stage.columns[name] for name in (*order, *stage.columns)})
+            stage = _starting_with(stage, [name for name in self.saved.recipe.found if name in stage.columns])
         for step in self._steps:
             if step.adapter.reach is Reach.STUDY:
                 _count_outsiders(step, stage)
             else:
                 stage = self._applied(step, stage)
-        return stage
+        return _starting_with(stage, [name for name, c in stage.columns.items() if c.untouched not in unseen])
+
+    def layout_notes(self, table: Table, stage: Stage) -> list[Note]:
+        """How `stage`, which `apply` made of `table`, differs in its columns from the training table."""
+        if self.inverse or self.saved.format_version == 1:
+            return []
+        notes = []
+        unseen = [
+            name
+            for name in self._unseen(table.columns)
+            if name in stage.columns and stage.columns[name].untouched.values is table.columns[name].values
+        ]
+        if unseen:
+            template = (
+                "The recipe never saw {columns:column|columns} {columns}. "
+                "{columns:It passes|They pass} through unchanged, after the others."
+            )
+            notes.append(Note.of("columns_unseen", template, "warning", columns=unseen))
+        features = [name for name, found in self.saved.recipe.found.items() if found.role == "feature"]
+        if absent := [
+            name for name in features if name not in table.columns and name not in self.dispensable
+        ]:
+            template = (
+                "The file lacks the {columns:feature|features} {columns}, which the recipe's table had. "
+                "A model that was trained on that table will need {columns:it|them}."
+            )
+            notes.append(Note.of("features_absent", template, "warning", columns=absent))
+        return notes
+
+    def _unseen(self, names: Collection[str]) -> list[str]:
+        found = self.saved.recipe.found
+        return (
+            [name for name in names if name not in found] if found and self.saved.format_version > 1 else []
+        )
 
     def _applied(self, step: SavedStep, stage: Stage) -> Stage:
         fitted = step.fitted_for(stage)
@@ -105,10 +139,14 @@ class Replay:
     def _found_again(self, name: str, was: Found) -> Found:
         """Numbers are not forced on a column, since that would turn any text in it into gaps."""
         # A target is a category whatever it holds, so its kind says nothing of how its cells were read.
-        is_spelled = was.kind in ("text", "category") and name not in self.numeric
+        is_spelled = was.kind in ("text", "category") and name not in self.numeric and not was.number_labels
         if was.role == "target" and not self.saved.recipe.choice(name).merges:
             is_spelled = False
         return Found(kind=was.kind if is_spelled else None, decimal=None if self.inverse else was.decimal)
+
+
+def _starting_with(stage: Stage, names: list[str]) -> Stage:
+    return replace(stage, columns={name: stage.columns[name] for name in (*names, *stage.columns)})
 
 
 def _count_outsiders(step: SavedStep, stage: Stage) -> None:

@@ -8,6 +8,9 @@ from ...api.notes import Level, Note, Remedy
 from ...api.templates import Examples
 from ..settings import Mark
 
+ON_MISSING = ("made_missing", "missing_not_found", "missing_both_ways")
+"""The kinds of note about values that were chosen to mean missing."""
+
 _MARK_NAMES = {".": "point", ",": "comma"}
 _USE_MARK = {".": "Use a decimal point", ",": "Use a decimal comma"}
 # By the hint's source, and by whether the example's own mark is taken for the decimal one.
@@ -147,6 +150,41 @@ def missing_words(name: str, words: list[str], rows: Examples) -> Note:
         words=tuple(words),
         rows=rows,
         count=rows.total,
+    )
+
+
+def made_missing(name: str, values: tuple[str, ...], count: int) -> Note:
+    return Note.of(
+        "made_missing",
+        "Column {columns}: {given!q} {given:counts|count} as missing, in {count:# cell|# cells} (as chosen).",
+        columns=[name],
+        merged="The chosen values count as missing, in {count} cells of {notes} columns: {columns}.",
+        given=values,
+        count=count,
+    )
+
+
+def missing_not_found(name: str, values: list[str]) -> Note:
+    return Note.of(
+        "missing_not_found",
+        "Column {columns}: {given!q} {given:is|are} set to mean missing, but no filled cell holds "
+        "{given:it|them}. Check the spelling and the letter case.",
+        "warning",
+        columns=[name],
+        merged="{notes} columns lack a value that is set to mean missing: {columns}. "
+        "Check the spelling and the letter case.",
+        given=tuple(values),
+    )
+
+
+def missing_both_ways(name: str, value: str) -> Note:
+    return Note.of(
+        "missing_both_ways",
+        "Column {columns}: both {given}% and the cells that are read as {given} count as missing. "
+        "To mean only one, give it with its percent sign.",
+        "warning",
+        columns=[name],
+        given=value,
     )
 
 

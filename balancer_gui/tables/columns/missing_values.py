@@ -1,0 +1,145 @@
+"""Reading a column in which some values mean missing, as if those cells were empty."""
+
+import unicodedata
+from collections.abc import Collection
+from contextlib import suppress
+from dataclasses import replace
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from ...numerics import arrow
+from ...numerics.arrays import Flags, Ints
+from ...numerics.cell_text import as_text
+from ..settings import ColumnChoice, Mark
+from ..sheet import Cells
+from . import column_notes
+from .column_notes import Hint, other_mark
+from .kinds import ColumnReader
+from .numbers import looks_like_number, parse_numbers, worth_parsing
+from .source_column import SourceColumn
+
+_MIDNIGHTS = (" 00:00:00", "T00:00:00", " 00:00")
+
+
+class BlankingReader(ColumnReader):
+    """Words go at once. Numbers go after a first reading, which alone tells that '0,0' is 0."""
+
+    def __init__(self, name: str, cells: Cells, choice: ColumnChoice, file_rows: Ints) -> None:
+        self._words_found: set[str] = set()
+        self._words = np.zeros(len(cells.values), bool)
+        if arrow.is_text(cells.values):
+            for value in choice.missing:
+                words = [label for label in _labels_for(value, choice) if not looks_like_number(label)]
+                if words and (found := _spelled_as(cells.values, words)).any():
+                    self._words |= found
+                    self._words_found.add(value)
+            cells = _blanked(cells, self._words)
+            if cells.typed and not cells.declared and not all(map(looks_like_number, choice.missing)):
+                cells = _untyped_if_numbers(cells, choice)
+        super().__init__(name, cells, choice, file_rows)
+
+    def read(self, hint: Hint | None) -> SourceColumn:
+        column, gaps = super().read(hint), np.zeros_like(self._words)
+        notes, unmatched = [], []
+        for value in self.choice.missing:
+            found = self._holding(value, column)
+            if (percent := self._holding_percent(value, column) & ~found).any() and found.any():
+                notes.append(column_notes.missing_both_ways(self.name, value))
+            gaps |= found | percent
+            if not (found.any() or percent.any() or value in self._words_found):
+                unmatched.append(value)
+        if gaps.any() or self.choice.merges:
+            column = self._read_without(gaps, column.decimal, hint)
+        if count := int(np.count_nonzero(gaps | self._words)):
+            notes.insert(0, column_notes.made_missing(self.name, self.choice.missing, count))
+        if unmatched:
+            notes.append(column_notes.missing_not_found(self.name, unmatched))
+        return replace(column, notes=(*notes, *column.notes))
+
+    def _holding(self, value: str, column: SourceColumn) -> Flags:
+        """The cells that hold it as they were saved, or as they are read."""
+        found = np.zeros_like(self._words)
+        for label in _labels_for(value, self.choice):
+            if not arrow.is_numeric(self.cells.values):
+                found |= _spelled_as(self.cells.values, [label])
+            if arrow.is_numeric(column.values):
+                found |= _equal_to(column.values, label, column.decimal)
+        return found
+
+    def _holding_percent(self, value: str, column: SourceColumn) -> Flags:
+        """5 also stands for '5%', though that is read as 0.05."""
+        if not (self.numbers and self.numbers.unit == "%" and arrow.is_numeric(column.values)):
+            return np.zeros_like(self._words)
+        has_sign = arrow.matches(self.cells.values, "%")
+        return has_sign & _equal_to(column.values, f"{value}%", column.decimal)
+
+    def _read_without(self, gaps: Flags, mark: Mark | None, hint: Hint | None) -> SourceColumn:
+        cells = _blanked(self.cells, gaps)
+        if cells.as_saved and not (arrow.floats(cells.values) % 1 > 0).any():
+            cells = _blanked(cells.as_saved(), gaps)  # Only the text tells whether the rest are integers.
+        merges = {old: new for old, new in self.choice.merges.items() if new not in self.choice.missing}
+        choice = self.choice.but(merges=merges)
+        reader = ColumnReader(self.name, cells, choice, self.file_rows)
+        if reader.numbers and reader.numbers.unsettled and mark and hint is None:
+            # The cells that proved the decimal mark are gone, and what they proved still holds.
+            reader = ColumnReader(self.name, cells, choice.but(decimal=mark), self.file_rows)
+        return reader.read(hint)
+
+
+def _labels_for(value: str, choice: ColumnChoice) -> list[str]:
+    """The value, and the labels that are merged into it."""
+    return [value, *(old for old, new in choice.merges.items() if new == value)]
+
+
+def _blanked(cells: Cells, gaps: Flags) -> Cells:
+    return replace(cells, values=arrow.blanked(cells.values, gaps))
+
+
+def _untyped_if_numbers(cells: Cells, choice: ColumnChoice) -> Cells:
+    """Parquet and pandas hold numbers as text where one cell has a word."""
+    values = pc.utf8_trim_whitespace(cells.values)
+    values = arrow.blanked(values, arrow.matches(values, "^$"))
+    if choice.kind in ("text", "date") or not worth_parsing(values):
+        return cells
+    numbers = parse_numbers(values, choice.decimal)
+    return Cells(values) if numbers.count and not len(numbers.strays) and not numbers.code else cells
+
+
+def _spelled_as(values: pa.Array, labels: Collection[str]) -> Flags:
+    spellings = {spelling for label in labels for spelling in _spellings_of(label)}
+    if pa.types.is_boolean(values.type):
+        spellings |= {word for digit, word in (("0", "false"), ("1", "true")) if digit in spellings}
+    elif pa.types.is_timestamp(values.type) and values.type.tz:
+        spelled = arrow.flags(pc.is_in(as_text(values), pa.array(spellings, arrow.TEXT)))
+        return spelled | _spelled_as(pc.local_timestamp(values), labels)
+    return arrow.flags(pc.is_in(pc.utf8_trim_whitespace(as_text(values)), pa.array(spellings, arrow.TEXT)))
+
+
+def _spellings_of(label: str) -> set[str]:
+    """As other sources would have typed it: True as true, or a day as its midnight."""
+    label = label.strip()
+    if label.lower() in ("true", "false"):
+        return {label, label.lower(), label.upper(), label.title()}
+    spellings = {label, unicodedata.normalize("NFC", label), unicodedata.normalize("NFD", label)}
+    if label[:1].isdigit():
+        day = next((label.removesuffix(end) for end in _MIDNIGHTS if label.endswith(end)), label)
+        spellings |= {day, *(day + end for end in _MIDNIGHTS)}
+    return spellings
+
+
+def _equal_to(numbers: pa.Array, label: str, mark: Mark | None) -> Flags:
+    """A point is read as the window shows it, and a comma as the column has it."""
+    first: Mark = (mark or ".") if "," in label else "."
+    for one in (first, other_mark(first)):
+        if (wanted := parse_numbers(pa.array([label.strip()], arrow.TEXT), one)).count:
+            if not pa.types.is_integer(numbers.type):
+                number = arrow.floats(wanted.values)[0]
+                with np.errstate(over="ignore"):
+                    rounded = np.float32(number) if numbers.type == pa.float32() else number
+                return (arrow.floats(numbers) == rounded) & (np.isinf(rounded) == np.isinf(number))
+            with suppress(pa.ArrowInvalid):  # It is a fraction, or too large for the column's type.
+                return arrow.flags(pc.equal(numbers, wanted.values.cast(numbers.type)[0]))
+            break
+    return np.zeros(len(numbers), bool)
