@@ -16,7 +16,7 @@ _EXAMPLE = (
 def parser() -> ArgumentParser:
     root = ArgumentParser(
         prog="balancer",
-        description="Balance a table's classes and normalise its columns. balancer-gui opens the window.",
+        description="Prepare a table, balance its classes and normalise it. balancer-gui opens the window.",
         epilog=_EXAMPLE,
         allow_abbrev=False,
     )
@@ -40,6 +40,7 @@ def parser() -> ArgumentParser:
     _steps(run)
     _output(run)
     run.add_argument("--provenance", action="store_true", help="add _row, _origin, _parent_1 and _parent_2")
+    run.add_argument("--shuffle", action="store_true", help="mix the training rows, by the seed")
     run.add_argument("--test-output", type=Path, metavar="FILE", help="where the held-out rows go")
     run.add_argument(
         "--save-recipe", type=Path, metavar="R.json", help="save the set-up and its fitted numbers"
@@ -113,6 +114,7 @@ def _steps(sub: ArgumentParser) -> None:
         metavar=("ID", "NAME=VALUE"),
         help="a method and its options (see 'balancer methods'); column=NAME picks its columns",
     )
+    add("--model-ready", action="store_true", help="add the steps that leave only numbers, and no gaps")
     add("--recipe", type=Path, metavar="R.json", help="start from a saved recipe, and fit it afresh")
     add("--test-share", metavar="SHARE", help="hold out this share of the rows first, such as 0.2 or 20%%")
     add("--group", metavar="COLUMN", help="keep rows with one value in this column on one side")

@@ -21,6 +21,7 @@ from ..engine.result import Result
 from ..insight.evaluation import evaluate as evaluating
 from ..insight.evaluation.scores import score_table
 from ..insight.report import write_report
+from ..insight.shortcuts.model_ready import model_ready
 from ..numerics.progress import Progress
 from ..tables.reading import read_file
 from ..tables.writing.whole_file import check_writable, is_same_file
@@ -80,7 +81,7 @@ def run(flags: Namespace) -> None:
     catalogue = catalogue_from(flags)
     recipe = recipe_from(flags, catalogue)
     extras = Extras(flags.provenance, flags.keep_originals)
-    delivery = Delivery(flags.output, dialect_from(flags), extras, flags.test_output)
+    delivery = Delivery(flags.output, dialect_from(flags), extras, flags.test_output, flags.shuffle)
     _check_outputs(flags, recipe, delivery)
     with progress_bar() as progress:
         result = _result(flags, recipe, catalogue, progress.part(0, 0.65))
@@ -93,6 +94,8 @@ def run(flags: Namespace) -> None:
     if flags.save_recipe:
         fitted_recipe(result, catalogue).write(flags.save_recipe)
     tell_notes([*catalogue.notes, *result.notes, *notes, *delivery_notes(result)])
+    if flags.model_ready:
+        tell("\n".join(["Steps:", *(f"  {n}. {one.sentence}" for n, one in enumerate(result.outcomes, 1))]))
     tell(delivery.summary(result))
 
 
@@ -133,7 +136,11 @@ def _note_data(notes: Iterable[Note]) -> dict[str, object]:
 
 def _result(flags: Namespace, recipe: RecipeSpec, catalogue: Catalogue, progress: Progress) -> Result:
     sheet = read_file(flags.file, recipe.reading, progress.part(0, 0.4, "Reading"))
-    return Job(sheet, catalogue, budget=0).run(recipe, progress.part(0.4, 1))
+    job = Job(sheet, catalogue, budget=0)
+    if not getattr(flags, "model_ready", False):
+        return job.run(recipe, progress.part(0.4, 1))
+    ready = model_ready(job.run(recipe, progress.part(0.4, 0.65)), catalogue)
+    return job.run(ready, progress.part(0.65, 1))
 
 
 def _check_outputs(flags: Namespace, recipe: RecipeSpec, delivery: Delivery) -> None:

@@ -18,6 +18,7 @@ from .stages.hold_out import held_out
 from .stages.opening import stage_of
 from .stages.schema import StageColumn
 from .stages.stage import Stage
+from .step_remedies import with_remedies
 
 
 @dataclass(frozen=True, eq=False)
@@ -66,7 +67,7 @@ class Job:
             opened=opened.stage,
             first=split.stage,
             head=head,
-            outcomes=prepared + rest,
+            outcomes=with_remedies(prepared + rest, recipe.steps, head, self.catalogue),
             group=group,
             reading_notes=opened.notes,
             hold_out_notes=split.notes,

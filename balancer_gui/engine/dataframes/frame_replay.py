@@ -21,7 +21,6 @@ from ...tables.sheet import Cells, Source
 from ...tables.table import Table, TableMaker
 from ..replaying.replay import Replay
 from ..stages.cell_values import column_of
-from ..stages.stage import Stage
 from .conversion import array_of, frame_of, labels_by_name, sheet_of, with_words_as_text
 from .steady_types import wider_types
 

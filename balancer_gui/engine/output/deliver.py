@@ -1,12 +1,16 @@
 """Exporting a result: the one way out, for the window and the command line alike."""
 
+import shlex
 from dataclasses import dataclass, field
 from pathlib import Path
+
+import numpy as np
 
 from ...api.errors import Refusal
 from ...api.note_merging import merged
 from ...api.notes import Note
 from ...api.phrases import counted
+from ...api.templates import MOST_LISTED
 from ...numerics.progress import SILENT, Progress
 from ...tables.writing import Dialect, Output, format_for, write_files
 from ...tables.writing.whole_file import check_writable, is_same_file
@@ -15,7 +19,7 @@ from ..stages.block import Block
 from .export import output_of, provenance_of
 from .originals import originals_of
 
-_NO_HOLD_OUT = Note.of(
+NO_HOLD_OUT = Note.of(
     "no_hold_out",
     "Use this table only for training, and do not split it into training and test rows afterwards. "
     "Test rows would have close relatives among the training rows, or unreal class sizes, so a model would "
@@ -39,6 +43,8 @@ class Delivery:
     dialect: Dialect = field(default_factory=Dialect)
     extras: Extras = Extras()
     test_path: Path | None = None
+    shuffle: bool = False
+    """Mix the training rows by the seed."""
 
     @property
     def paths(self) -> list[Path]:
@@ -60,12 +66,40 @@ def check_delivery(delivery: Delivery, source: Path | None) -> None:
 
 def delivery_notes(result: Result) -> list[Note]:
     """What whoever uses the export should know."""
-    return [_NO_HOLD_OUT] if result.resampled and not len(result.last.test) else []
+    notes = [NO_HOLD_OUT] if result.resampled and not len(result.last.test) else []
+    if names := empty_in_new_rows(result):
+        note = Note.of(
+            "carried_in_export",
+            "{columns} {columns:is|are} empty in every new row, so being empty gives the class away. "
+            "Drop {columns:it|them} before a model sees this table.",
+            "warning",
+            columns=names,
+            flag=shlex.join(["--step", "drop_columns", *(f"column={name}" for name in names[:MOST_LISTED])]),
+        )
+        notes.append(note)
+    return notes
+
+
+def empty_in_new_rows(result: Result) -> list[str]:
+    """The carried columns that real rows have values in."""
+    stage = result.last
+    return [
+        name
+        for name, column in stage.columns.items()
+        if column.role == "carried"
+        and len(stage.new)
+        and column.untouched.values.null_count < stage.source_rows
+        if stage.new.ids[-1] >= len(column.untouched.values)
+    ]
 
 
 def deliver(result: Result, delivery: Delivery, progress: Progress = SILENT) -> list[Note]:
     notes: list[Note] = []
-    outputs = {delivery.path: training_output(result, delivery.extras, notes)}
+    training = training_output(result, delivery.extras, notes)
+    if delivery.shuffle:
+        order = np.random.default_rng(result.recipe.seed).permutation(len(training.table))
+        training = Output(training.table.take(order), training.kinds)
+    outputs = {delivery.path: training}
     if delivery.test_path:
         outputs[delivery.test_path] = held_out_output(result, delivery.extras, [])
     source = result.source.path

@@ -6,7 +6,7 @@ from itertools import islice
 from ...engine.plugins.catalogue import Catalogue
 from ...engine.result import Result
 from ...numerics.progress import SILENT, Progress
-from . import on_classes, on_columns, on_steps
+from . import on_classes, on_columns, on_preparing, on_steps
 from .adviser import Advice, Adviser
 
 __all__ = ["Advice", "advise"]
@@ -14,6 +14,7 @@ __all__ = ["Advice", "advise"]
 _MOST = 4
 _RULES = (
     on_classes.give_away,
+    on_preparing.tiny_classes,
     on_steps.fitted_twice,
     on_steps.wholeness_lost,
     on_steps.squeezed_by_outlier,
@@ -21,6 +22,9 @@ _RULES = (
     on_steps.not_bell_shaped,
     on_classes.out_of_balance,
     on_classes.nothing_held_out,
+    on_preparing.carried_in_new_rows,
+    on_preparing.rows_without_class,
+    on_preparing.gaps,
     on_columns.different_scales,
     on_columns.lone_outlier,
     on_columns.skewed,

@@ -28,9 +28,17 @@ class Advice:
 
     @classmethod
     def of(
-        cls, kind: str, template: str, label: str, edit: Callable[[RecipeSpec], RecipeSpec], /, **values: Any
+        cls,
+        kind: str,
+        template: str,
+        label: str,
+        edit: Callable[[RecipeSpec], RecipeSpec] | RecipeSpec,
+        /,
+        **values: Any,
     ) -> "Advice":
-        note = Note.of(kind, template, "advice", remedies=[Remedy(label, edit)], **values)
+        """`edit` may be the remedied recipe itself, since advice is used only on the recipe that it is for."""
+        remedy = Remedy(label, (lambda _: edit) if isinstance(edit, RecipeSpec) else edit)
+        note = Note.of(kind, template, "advice", remedies=[remedy], **values)
         return cls(" ".join([kind, *note.columns]), note)
 
 

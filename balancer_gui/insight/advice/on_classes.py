@@ -1,16 +1,17 @@
 """Advice about the classes."""
 
 from collections.abc import Iterator
-from functools import partial
 
 import numpy as np
 
 from ...api.method import Purpose
-from ...engine.recipes.spec import HoldOut, RecipeSpec
+from ...engine.recipes.spec import HoldOut
 from ...engine.result import Result
 from ...engine.stages.block import Block
 from ...numerics.arrays import Flags, Floats, Ints
 from ..sampling import class_sample
+from ..shortcuts.built_in import BuiltIns
+from ..shortcuts.pointed import PointedColumns
 from .adviser import Advice, Adviser
 
 
@@ -50,7 +51,9 @@ def nothing_held_out(adviser: Adviser) -> Iterator[Advice]:
 
 
 def give_away(adviser: Adviser) -> Iterator[Advice]:
-    stage = adviser.result.first
+    result, stage = adviser.result, adviser.result.first
+    if "drop_columns" not in BuiltIns(adviser.catalogue):
+        return
     labels = np.argsort(-stage.real_counts)[: np.count_nonzero(stage.real_counts >= 10)][:10].tolist()
     if len(labels) < 2 or len(stage.number_names) + len(stage.category_names) < 2:
         return
@@ -59,13 +62,13 @@ def give_away(adviser: Adviser) -> Iterator[Advice]:
     columns: list[Floats | Ints] = [*shuffled.numbers.values(), *shuffled.categories.values()]
     for name, values in zip((*stage.number_names, *stage.category_names), columns, strict=True):
         adviser.progress(0)
-        if _reaches_the_end(adviser.result, name) and _tells_the_class(values, shuffled.labels, len(labels)):
+        if _reaches_the_end(result, name) and _tells_the_class(values, shuffled.labels, len(labels)):
             yield Advice.of(
                 "gives_class_away",
                 "{columns} alone gives the class away. "
                 "If it is known only after the class is, a model must not use it.",
-                "Make it carried",
-                partial(RecipeSpec.with_role, column=name, role="carried"),
+                "Drop it",
+                PointedColumns(result, adviser.catalogue, result.head, [name]).dropped(),
                 columns=[name],
             )
 
@@ -82,6 +85,6 @@ def _tells_the_class(values: Floats | Ints, labels: Ints, classes: int) -> bool:
 
 
 def _reaches_the_end(result: Result, name: str) -> bool:
-    """Whether it is one of the table's own columns, and the last stage has it or its encoding."""
+    """Whether the last stage has it or its encoding."""
     later = result.last.columns.values()
-    return name in result.opened.columns and any(name in (one.name, one.encodes) for one in later)
+    return any(name in (one.name, one.encodes) for one in later)

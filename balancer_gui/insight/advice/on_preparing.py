@@ -1,0 +1,96 @@
+"""Advice that points to the preparing steps."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from ...engine.output.deliver import empty_in_new_rows
+from ...engine.stages.batches import columns_in
+from ...numerics.arrays import NONE
+from ..shortcuts.built_in import BuiltIns
+from ..shortcuts.placement import stage_at
+from ..shortcuts.pointed import PointedClasses, PointedColumns
+from .adviser import Advice, Adviser
+
+_TINY = 6
+"""With fewer rows, a class has not the five neighbours that SMOTE looks for, nor a row for every fold."""
+
+
+def tiny_classes(adviser: Adviser) -> Iterator[Advice]:
+    result = adviser.result
+    sizes = stage_at(result, result.head).counts
+    tiny = np.flatnonzero((sizes > 0) & (sizes < _TINY)).tolist()
+    needed = ("recode", "remove_rows")
+    if not tiny or sizes.max() < 5 * _TINY or not all(one in BuiltIns(adviser.catalogue) for one in needed):
+        return
+    pointed = PointedClasses(result, adviser.catalogue, result.head, tiny)
+    if len(tiny) > 1:
+        label, recipe = "Merge them as 'other'", pointed.merged("other")
+    elif np.count_nonzero(sizes) > 2:
+        label, recipe = "Remove it", pointed.removed()
+    else:
+        return
+    yield Advice.of(
+        "tiny_classes",
+        "{classes:Class|Classes} {classes} {classes:has|have} under {least} rows: "
+        "too few to learn from, or to make new rows between.",
+        label,
+        recipe,
+        classes=pointed.names,
+        least=_TINY,
+    )
+
+
+def rows_without_class(adviser: Adviser) -> Iterator[Advice]:
+    result = adviser.result
+    target, count = result.last.target, np.count_nonzero(result.last.real.labels == NONE)
+    if target is not None and count and "drop_gaps" in BuiltIns(adviser.catalogue):
+        recipe = _pointed(adviser, [target.name]).without_gaps()
+        yield Advice.of(
+            "no_class",
+            "{count:# row has|# rows have} no class in {columns}, so no model can learn from {count:it|them}.",
+            "Remove them",
+            recipe,
+            columns=[target.name],
+            count=count,
+        )
+
+
+def gaps(adviser: Adviser) -> Iterator[Advice]:
+    stage, built_ins = adviser.result.last, BuiltIns(adviser.catalogue)
+    counts = {}
+    for column in columns_in(stage, stage.real):
+        adviser.progress(0)
+        if column.role == "feature" and 0 < (count := np.count_nonzero(column.gaps)) < len(stage.real):
+            counts[column.name] = count
+    kinds = (
+        (stage.real.numbers, "fill_missing", "Fill with the median"),
+        (stage.real.categories, "fill_categories", "Fill with the commonest"),
+    )
+    for features, method, label in kinds:
+        if (names := [name for name in counts if name in features]) and method in built_ins:
+            recipe = _pointed(adviser, names).filled(method)
+            yield Advice.of(
+                "gaps",
+                "{columns} {columns:has|have} {count:# gap|# gaps}, and many models take none.",
+                label,
+                recipe,
+                columns=names,
+                count=sum(counts[name] for name in names),
+            )
+
+
+def carried_in_new_rows(adviser: Adviser) -> Iterator[Advice]:
+    if (names := empty_in_new_rows(adviser.result)) and "drop_columns" in BuiltIns(adviser.catalogue):
+        recipe = _pointed(adviser, names).dropped_after_use()
+        yield Advice.of(
+            "carried_in_new_rows",
+            "{columns} {columns:is|are} empty in every new row, so being empty gives the class away.",
+            "Drop it" if len(names) == 1 else "Drop them",
+            recipe,
+            columns=names,
+        )
+
+
+def _pointed(adviser: Adviser, names: list[str]) -> PointedColumns:
+    return PointedColumns(adviser.result, adviser.catalogue, len(adviser.result.outcomes), names)

@@ -1,0 +1,1 @@
+"""From what the analyst points at to ordinary steps. Only this package knows built-in methods by id."""
