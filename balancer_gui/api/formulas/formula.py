@@ -8,6 +8,10 @@ from pydantic import ConfigDict, RootModel
 from ...numerics.arrays import Flags
 from ..context import Context
 from ..preparing.batch import Batch, Column
+from .calculation import Calculation
+from .grammar import parsed
+from .in_words import phrase
+from .mistakes import FormulaMistake, require_named_columns
 
 
 class Formula(RootModel[str]):
@@ -19,24 +23,29 @@ class Formula(RootModel[str]):
 
     def reads(self, columns: Sequence[Column]) -> list[str]:
         """Which of the table's columns it names, for `Preparer.also_reads`."""
-        raise NotImplementedError
+        tree = parsed(self.root)
+        require_named_columns(tree, [column.name for column in columns])
+        return tree.columns
 
     @property
     def names(self) -> list[str]:
         """The columns that it names, each once."""
-        raise NotImplementedError
+        return parsed(self.root).columns
 
     def values(self, batch: Batch, context: Context) -> pa.Array:
         """Numbers, text, dates, or true and false, with null for a gap."""
-        raise NotImplementedError
+        return Calculation(self.root, batch, context).values()
 
     def holds(self, batch: Batch, context: Context) -> Flags:
         """Where it is true. A gap is not."""
-        raise NotImplementedError
+        return Calculation(self.root, batch, context).holds()
 
     def in_words(self) -> str:
         """For a step's sentence: `age > 120`. It never raises."""
-        raise NotImplementedError
+        try:
+            return phrase(self.root, parsed(self.root))
+        except FormulaMistake:
+            return self.root.strip()
 
     @staticmethod
     def column(name: str) -> str:

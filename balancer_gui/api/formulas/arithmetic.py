@@ -1,0 +1,122 @@
+"""Operators and functions on numbers. What has no answer is a gap, and is reported."""
+
+from collections.abc import Callable
+from functools import reduce
+from typing import Any
+
+import numpy as np
+
+from ...numerics.arrays import Floats, Ints
+from .calls import Call
+from .date_functions import days_between, shifted
+from .operands import Operand, any_gap
+
+
+def add(call: Call) -> Operand:
+    for at in (0, 1):
+        if call.operands[at].sort == "date":
+            return shifted(call, call.date(at), call.number(1 - at).floats)
+    return _exact_if_whole(call, np.add, call.number(0), call.number(1))
+
+
+def subtract(call: Call) -> Operand:
+    left, right = (operand.sort for operand in call.operands)
+    if right == "date" or (left == "date" and right == "text"):
+        return days_between(call)
+    if left == "date":
+        return shifted(call, call.date(0), -call.number(1).floats)
+    return _exact_if_whole(call, np.subtract, call.number(0), call.number(1))
+
+
+def multiply(call: Call) -> Operand:
+    product = _exact_if_whole(call, np.multiply, call.number(0), call.number(1))
+    if not product.whole:
+        np.add(product.data, 0.0, out=product.data)  # Or 0 * -1 would be exported as -0.
+    return product
+
+
+def negative(call: Call) -> Operand:
+    return _exact_if_whole(call, np.subtract, Operand("number", np.zeros(1, np.int64)), call.number(0))
+
+
+def divide(call: Call) -> Operand:
+    left, right = call.number(0), call.number(1)
+    return finite(call, left.floats / right.floats, (left, right), division_by_zero=lambda: right.floats == 0)
+
+
+def power(call: Call) -> Operand:
+    base, exponent = call.number(0), call.number(1)
+    # np.power rounds otherwise for a lone exponent than for a column of them.
+    result = np.float_power(base.floats, exponent.floats)
+    result[any_gap(base, exponent) | ((base.floats == 0) & (exponent.floats == 0))] = np.nan
+    return finite(
+        call,
+        result,
+        (base, exponent),
+        division_by_zero=lambda: (base.floats == 0) & (exponent.floats < 0),
+        undefined=lambda: np.isnan(result),
+    )
+
+
+def absolute(call: Call) -> Operand:
+    number = call.number(0)
+    if not number.whole:
+        return Operand("number", np.abs(number.floats))
+    sizes = np.abs(number.integers)
+    return whole_result(call, sizes, number.gaps, too_large=sizes < 0)
+
+
+def of_positive(function: Callable[[Floats], Floats]) -> Callable[[Call], Operand]:
+    """For roots, logarithms and EXP."""
+
+    def run(call: Call) -> Operand:
+        number = call.number(0)
+        return finite(call, function(number.floats), (number,), undefined=lambda: number.floats <= 0)
+
+    return run
+
+
+def extreme(pick: np.ufunc) -> Callable[[Call], Operand]:
+    def run(call: Call) -> Operand:
+        if any(operand.sort == "date" for operand in call.operands):
+            dates = [call.date(at) for at in range(len(call))]
+            return Operand("date", reduce(pick, (date.data for date in dates)), any_gap(*dates))
+        numbers = [call.number(at) for at in range(len(call))]
+        if all(number.whole for number in numbers):
+            return Operand("number", reduce(pick, (n.integers for n in numbers)), any_gap(*numbers))
+        return Operand("number", reduce(pick, (number.floats for number in numbers)))
+
+    return run
+
+
+def finite(call: Call, result: Floats, inputs: tuple[Operand, ...], **causes: Callable[[], Any]) -> Operand:
+    """A row without an answer is put down to the first cause that fits it, or else to overflow."""
+    gaps = np.isfinite(result)
+    np.logical_not(gaps, out=gaps)
+    if gaps.any() and (failed := gaps & ~any_gap(*inputs)).any():
+        unexplained = failed
+        for problem, fits in causes.items():
+            call.report(problem, explained := unexplained & fits())
+            unexplained = unexplained & ~explained
+        call.report("overflow", unexplained)
+        result[failed] = np.nan
+    return Operand("number", result, gaps)
+
+
+def whole_result(call: Call, result: Ints, gaps: Any, too_large: Any) -> Operand:
+    call.report("overflow", too_large & ~gaps)
+    return Operand("number", result, gaps | too_large)
+
+
+def _exact_if_whole(call: Call, operation: np.ufunc, left: Operand, right: Operand) -> Operand:
+    if not (left.whole and right.whole):
+        return finite(call, operation(left.floats, right.floats), (left, right))
+    result, gaps = operation(left.integers, right.integers), any_gap(left, right)
+    if _largest(left) < 2**31 and _largest(right) < 2**31:
+        return Operand("number", result, gaps)
+    # A result that wrapped is a multiple of 2^64 away from the rough one.
+    return whole_result(call, result, gaps, np.abs(operation(left.floats, right.floats) - result) > 2.0**62)
+
+
+def _largest(number: Operand) -> int:
+    return max(int(number.integers.max(initial=0)), -int(number.integers.min(initial=0)))

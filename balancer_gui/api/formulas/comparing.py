@@ -1,0 +1,110 @@
+"""The comparison operators, and EXACT."""
+
+import operator
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from ...numerics import arrow
+from ...numerics.arrays import Flags
+from .calls import Call
+from .conditions import is_blank
+from .number_text import label_numbers
+from .operands import Operand, any_gap, as_array, flag_operand
+from .text_functions import composed, folded
+
+SIGNS = {"=": "eq", "<>": "ne", "<": "lt", "<=": "le", ">": "gt", ">=": "ge"}
+_IN_ARROW = {"=": "equal", "<": "less", "<=": "less_equal", ">": "greater", ">=": "greater_equal"}
+_EXACT_BELOW = 2.0**53
+
+
+def comparison(sign: str) -> Callable[[Call], Operand]:
+    def run(call: Call) -> Operand:
+        if sign != "<>":
+            return _compared(call, sign)
+        equal = _compared(call, "=")
+        return flag_operand(~equal.data, equal.gaps)
+
+    return run
+
+
+def exact(call: Call) -> Operand:
+    if call.is_empty_text(0) or call.is_empty_text(1):
+        return _compared(call, "=")
+    return _compared_as_text(call, "=", match_case=True)
+
+
+def _compared(call: Call, sign: str) -> Operand:
+    sorts = {operand.sort for operand in call.operands}
+    for at in (0, 1):
+        if sign == "=" and call.is_empty_text(at):  # How a spreadsheet's user asks for a gap.
+            return is_blank(call, 1 - at)
+    if "date" in sorts:
+        left, right = call.date(0), call.date(1)
+        return flag_operand(getattr(operator, SIGNS[sign])(left.data, right.data), any_gap(left, right))
+    if sorts <= {"text", "label"}:
+        return _compared_as_text(call, sign)
+    if sign == "=" and "label" in sorts:  # A label that is no number is just another label.
+        left, right = (label_numbers(o) if o.sort == "label" else o for o in call.operands)
+        return Operand("flag", _compared_numbers(call, sign, left, right), any_gap(*call.operands))
+    left, right = _number(call, 0), _number(call, 1)
+    return Operand("flag", _compared_numbers(call, sign, left, right), lambda: any_gap(left, right))
+
+
+def _number(call: Call, at: int) -> Operand:
+    word = str(call.nodes[at].value).lower()
+    if word in ("true", "false") and call.operands[1 - at].sort == "flag":
+        return Operand("flag", np.array([word == "true"]))
+    return call.number(at)
+
+
+def _compared_numbers(call: Call, sign: str, left: Operand, right: Operand) -> Flags:
+    compare = getattr(operator, SIGNS[sign])
+    first, second = left.floats, right.floats
+    result = compare(first, second)
+    pairs = zip(call.nodes, (left, right), strict=True)
+    if any(node.arguments and not number.whole for node, number in pairs):
+        # As in a spreadsheet, 0.1 + 0.2 = 0.3. Numbers that were typed or read are taken as they are.
+        sizes = np.maximum(np.abs(first), np.abs(second))
+        result[(np.abs(first - second) < sizes * 2.0**-50) & (sizes < 1e14)] = compare(0, 0)
+    if any(len(side) == 1 and not abs(side[0]) >= _EXACT_BELOW for side in (first, second)):
+        return result
+    # Floats can only be wrong about large integers by calling them equal.
+    if (tied := first == second).any() and (tied := tied & (np.abs(first) >= _EXACT_BELOW)).any():
+        if left.whole and right.whole:
+            result[tied] = compare(left.integers, right.integers)[tied]
+        else:
+            rows = np.flatnonzero(tied)
+            result[rows] = list(map(compare, left.exactly(rows), right.exactly(rows)))
+    return result
+
+
+def _compared_as_text(call: Call, sign: str, match_case: bool = False) -> Operand:
+    left, right = call.text(0), call.text(1)
+    prepared = composed if match_case else folded
+    result = _in_arrow(_IN_ARROW[sign], prepared(left), prepared(right))
+    by_number: Any = np.zeros(1, bool)
+    labels = [operand.data for operand in call.operands if operand.sort == "label"]
+    if labels and (sign != "=" or not all(map(_is_typed_as_text, labels))):
+        # The label 2 is "2.0" and comes before "10", as it would in a file that typed it as a number.
+        sides = zip(call.operands, (left, right), strict=True)
+        first, second = (label_numbers(given if given.sort == "label" else text) for given, text in sides)
+        by_number = ~any_gap(first, second)
+        result = np.where(by_number, _compared_numbers(call, sign, first, second), result)
+    # Each program has its own case for true and false, so that is not worth a note.
+    is_truth = any(str(node.value).lower() in ("true", "false") for node in call.nodes)
+    if sign == "=" and not is_truth and not match_case and result.any():
+        same = _in_arrow("equal", composed(left), composed(right))
+        call.report("case_ignored", result & ~same & ~by_number)
+    return Operand("flag", result, lambda: any_gap(left, right))
+
+
+def _in_arrow(function: str, left: Operand, right: Operand) -> Flags:
+    return arrow.flags(as_array(pc.call_function(function, [left.for_arrow, right.for_arrow])))
+
+
+def _is_typed_as_text(values: pa.Array) -> bool:
+    return not (arrow.is_numeric(values) or pa.types.is_boolean(values.type))
