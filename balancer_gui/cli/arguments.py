@@ -95,6 +95,13 @@ def _table(sub: ArgumentParser) -> None:
         metavar="COLUMN=VALUE",
         help="a value that means missing, such as insulin=0",
     )
+    add(
+        "--dates",
+        action="append",
+        default=[],
+        metavar="COLUMN=ORDER",
+        help="day-first or month-first, for a step that reads a date such as 01/02/2020",
+    )
     add("--sheet", metavar="NAME", help="the workbook's sheet")
     add("--header-row", metavar="N", help="counted from 1; 0 if there is no header")
     add("--separator", metavar="CHAR", help="a character, or comma, semicolon, tab, bar or space")

@@ -12,7 +12,7 @@ from ..engine.preferences import Preferences, plugin_folder
 from ..engine.recipes.recipe_file import SavedRecipe
 from ..engine.recipes.spec import HoldOut, RecipeSpec, Step
 from ..engine.recipes.validation import validated
-from ..tables.settings import Mark, Reading, separator_character
+from ..tables.settings import DateOrder, Mark, Reading, separator_character
 from ..tables.writing import Dialect
 
 _MARKS: dict[str, Mark] = {".": ".", "point": ".", "dot": ".", ",": ",", "comma": ","}
@@ -50,6 +50,8 @@ def with_table_flags(recipe: RecipeSpec, flags: Namespace) -> RecipeSpec:
     recipe = recipe.but(reading=validated(Reading, dict(recipe.reading) | reading, prefix="--"))
     for column, kind in _pairs("--kind", flags.kind, get_args(Kind)):
         recipe = recipe.with_column(column, kind=kind)
+    for column, order in _pairs("--dates", flags.dates, get_args(DateOrder)):
+        recipe = recipe.with_column(column, dates=order)
     roles = list(_pairs("--role", flags.role, get_args(Role)))
     targets = {column for column, role in roles if role == "target"} | {flags.target} - {None}
     if len(targets) + flags.no_target > 1:

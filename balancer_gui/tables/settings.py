@@ -101,6 +101,9 @@ class TableSettings(Value):
     def choice(self, column: str) -> ColumnChoice:
         return self.columns.get(column, ColumnChoice())
 
+    def date_order(self, column: str) -> DateOrder | None:
+        return self.choice(column).dates or self.found.get(column, Found()).dates
+
     def with_column(self, column: str, **changes: Any) -> Self:
         return self.but(columns={**self.columns, column: self.choice(column).but(**changes)})
 

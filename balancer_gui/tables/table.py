@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Collection, Iterable, Mapping, MutableMapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from difflib import get_close_matches
 from functools import partial
 from typing import NamedTuple
@@ -11,6 +11,7 @@ from ..api.errors import UnknownColumns
 from ..api.notes import Note
 from ..api.phrases import quoted
 from ..api.preparing.batch import NUMERIC, Kind, Role
+from ..numerics import arrow
 from ..numerics.parallel import in_parallel
 from ..numerics.progress import SILENT, Progress
 from . import limits
@@ -19,6 +20,7 @@ from .columns.kinds import ColumnReader, as_target
 from .columns.missing_values import BlankingReader
 from .columns.roles import carried_note, likely_target, reason_to_carry
 from .columns.source_column import SourceColumn
+from .columns.text_dates import DayMonthOrder
 from .settings import Found, Mark, TableSettings
 from .sheet import Sheet, Source
 
@@ -33,6 +35,8 @@ class Table:
     columns: dict[str, SourceColumn]
     roles: dict[str, Role]
     notes: tuple[Note, ...]
+    date_orders: Mapping[str, DayMonthOrder] = field(default_factory=dict)
+    """For each column of text. The parts of a file share them."""
 
     def __len__(self) -> int:
         return len(next(iter(self.columns.values())).values)
@@ -77,7 +81,12 @@ class TableMaker:
         self, settings: TableSettings, in_steps: NamedInSteps = _NO_STEPS, progress: Progress = SILENT
     ) -> Table:
         columns, roles, notes = self.read(settings, in_steps, progress)
-        return Table(self.sheet.source, dict(columns), roles, tuple(notes))
+        orders = {
+            name: DayMonthOrder(name, settings.date_order(name), partial(list, [column.values]))
+            for name, column in columns.items()
+            if arrow.is_text(column.values)
+        }
+        return Table(self.sheet.source, dict(columns), roles, tuple(notes), orders)
 
     def read(
         self, settings: TableSettings, in_steps: NamedInSteps, progress: Progress
@@ -135,7 +144,7 @@ class TableMaker:
 
     def _reader(self, name: str, settings: TableSettings) -> ColumnReader:
         choice = settings.choice(name)
-        choice = choice.but(role=None, decimal=choice.decimal or settings.reading.decimal)
+        choice = choice.but(role=None, dates=None, decimal=choice.decimal or settings.reading.decimal)
         if name not in self._readers or self._readers[name].choice != choice:
             reader = BlankingReader if choice.missing else ColumnReader
             self._readers[name] = reader(name, self.sheet.columns[name], choice, self.sheet.file_rows)

@@ -6,7 +6,10 @@ Each column is read whole, by the code that reads any column, and is then cut in
 import shlex
 from collections.abc import Collection, Iterator, MutableMapping
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
+
+import pyarrow as pa
 
 from ..api.errors import Refusal
 from ..api.notes import Note
@@ -16,6 +19,7 @@ from ..numerics.parallel import slices
 from ..numerics.progress import SILENT, Progress
 from .columns.kinds import ColumnReader
 from .columns.source_column import SourceColumn
+from .columns.text_dates import DayMonthOrder
 from .reading.sections import Section, read_sections
 from .settings import Mark, TableSettings
 from .sheet import Sheet
@@ -45,10 +49,17 @@ def read_tables(
             settings = _remember(settings, maker.columns.outlines, earlier, section)
             notes = [note for note in notes if _holds_for_the_file(note, earlier, section)]
         parts = maker.columns.parts
+        orders = {
+            name: DayMonthOrder(name, settings.date_order(name), partial(maker.columns.chunks, name))
+            for name in maker.columns
+        }
         for position in range(len(parts)):
             section.progress(0.5 + 0.5 * position / len(parts))
             columns = maker.columns.part(position)
-            yield Table(section.sheet.source, columns, roles, () if position else tuple(notes))
+            yield Table(section.sheet.source, columns, roles, () if position else tuple(notes), orders)
+        for name, order in orders.items():
+            if order.used:  # Later sections are read the same way.
+                settings = settings.with_column(name, dates=order.used)
 
 
 @dataclass(frozen=True)
@@ -93,6 +104,9 @@ class _SpooledColumns(MutableMapping[str, SourceColumn]):
 
     def __len__(self) -> int:
         return len(self.outlines)
+
+    def chunks(self, name: str) -> Iterator[pa.Array]:
+        return self._values[name].chunks()
 
     def part(self, position: int) -> dict[str, SourceColumn]:
         return {

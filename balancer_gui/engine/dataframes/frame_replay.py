@@ -16,12 +16,12 @@ from ...numerics import arrow
 from ...numerics.arrays import Floats
 from ...tables.columns.likely_kind import kind_of_other
 from ...tables.columns.source_column import SourceColumn
+from ...tables.columns.text_dates import DayMonthOrder
 from ...tables.settings import ColumnChoice, Found, TableSettings
 from ...tables.sheet import Cells, Source
 from ...tables.table import Table, TableMaker
 from ..replaying.replay import Replay
 from ..stages.cell_values import column_of
-from ..stages.stage import Stage
 from .conversion import array_of, frame_of, labels_by_name, sheet_of, with_words_as_text
 from .steady_types import wider_types
 
@@ -92,11 +92,12 @@ def _table_of(replay: Replay, settings: TableSettings, frame: pd.DataFrame) -> t
         or (replay.inverse and replay.saved.format_version > 1 and name not in settings.found)
     ]
     columns = {name: SourceColumn(name, "text", pa.nulls(len(frame))) for name in labels}
-    changed = []
+    changed, orders = [], dict[str, DayMonthOrder]()
     if needed and len(frame):
         sheet = sheet_of(frame[[labels[name] for name in needed]])
         sheet = replace(sheet, columns={n: _as_in_a_file(c, replay, n) for n, c in sheet.columns.items()})
-        read = TableMaker(sheet).make(settings.for_columns(needed)).columns
+        made = TableMaker(sheet).make(settings.for_columns(needed))
+        read, orders = made.columns, dict(made.date_orders)
         for name, column, cells in zip(needed, read.values(), sheet.columns.values(), strict=True):
             columns[name] = replace(column, name=name)
             if column.values is not cells.values and not column.values.equals(cells.values):
@@ -113,7 +114,7 @@ def _table_of(replay: Replay, settings: TableSettings, frame: pd.DataFrame) -> t
             changed.append(name)
             if _held_numbers(replay, name) and not is_numeric_dtype(frame[labels[name]]):
                 columns[name] = _in_floats(columns[name])
-    table = Table(Source("DataFrame"), columns, dict.fromkeys(columns, "carried"), ())
+    table = Table(Source("DataFrame"), columns, dict.fromkeys(columns, "carried"), (), orders)
     return table, [name for name in labels if name not in changed]
 
 

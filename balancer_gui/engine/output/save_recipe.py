@@ -4,6 +4,7 @@ from contextlib import suppress
 
 from ...api.errors import Refusal
 from ...numerics import arrow
+from ...tables.columns.dates import holds_dates
 from ...tables.settings import Found
 from ..plugins.catalogue import Catalogue
 from ..plugins.faults import calling_plugin
@@ -19,10 +20,13 @@ def fitted_recipe(result: Result, catalogue: Catalogue) -> SavedRecipe:
     """With every guess and default written out, so that neither can change what the recipe means."""
     opened = result.opened
     recipe = result.recipe.with_whole_names(opened.columns)
+    read = {one.before.columns[name].untouched for one in result.outcomes for name in one.fitted.inputs}
     recipe = recipe.but(
         target=opened.target.name if opened.target else None,
         guess_target=False,
-        found={name: _found(column, recipe) for name, column in opened.columns.items()},
+        found={
+            name: _found(column, recipe, column.untouched in read) for name, column in opened.columns.items()
+        },
         steps=[_written_out(step, catalogue) for step in result.recipe.steps],
     )
     if any(note.blocks for note in result.notes):  # Later steps learned from rows that they should not see.
@@ -35,12 +39,17 @@ def unfitted_recipe(recipe: RecipeSpec, catalogue: Catalogue) -> SavedRecipe:
     return SavedRecipe(recipe, (None,) * len(recipe.steps), _format_for(recipe, catalogue))
 
 
-def _found(column: StageColumn, recipe: RecipeSpec) -> Found:
+def _found(column: StageColumn, recipe: RecipeSpec, is_read: bool) -> Found:
+    order = column.untouched.date_order
+    has_dates = (
+        is_read and order and (order.used or column.kind == "date" or holds_dates(column.untouched.values))
+    )
     has_number_labels = column.kind == "category" and arrow.is_numeric(column.untouched.values)
     return Found(
         kind=column.kind,
         role=column.role,
         decimal=column.untouched.decimal,
+        dates=order.found if order and has_dates else None,
         number_labels=has_number_labels and bool(recipe.choice(column.name).missing),
     )
 

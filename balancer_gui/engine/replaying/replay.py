@@ -142,7 +142,8 @@ class Replay:
         is_spelled = was.kind in ("text", "category") and name not in self.numeric and not was.number_labels
         if was.role == "target" and not self.saved.recipe.choice(name).merges:
             is_spelled = False
-        return Found(kind=was.kind if is_spelled else None, decimal=None if self.inverse else was.decimal)
+        decimal = None if self.inverse else was.decimal
+        return Found(kind=was.kind if is_spelled else None, decimal=decimal, dates=was.dates)
 
 
 def _starting_with(stage: Stage, names: list[str]) -> Stage:

@@ -2,10 +2,12 @@
 
 from functools import partial
 
+import numpy as np
 import pyarrow as pa
 
 from ...api.preparing.batch import NUMERIC, Column, Kind, Role
 from ...numerics import arrow
+from ...numerics.arrays import NONE, Floats
 from ...numerics.levels import Levels
 from .block import Block
 from .cell_values import cells_of, nullable
@@ -25,8 +27,27 @@ def column_in(stage: Stage, block: Block, name: str, seen_as: tuple[Kind, Role] 
             return nullable(as_floats(column, values))
         return values
 
+    def dates() -> pa.Array:
+        # Removed rows are only shown, and may have been removed for holding no date.
+        return column.untouched.dates.of(cells(), name, strict=block is not stage.removed)
+
+    def unrepaired() -> Floats:
+        is_real = block.ids < stage.source_rows
+        return arrow.floats(arrow.picked(column.untouched.values, np.where(is_real, block.ids, NONE)))
+
+    is_text = arrow.is_text(column.untouched.values) and not column.rescaled
+    is_repaired = column.edits and not column.rescaled
     levels = Levels(column.levels.values, block.categories[name]) if name in block.categories else None
-    return Column(name, kind, role, cells, block.numbers.get(name), levels)
+    return Column(
+        name,
+        kind,
+        role,
+        cells,
+        block.numbers.get(name),
+        levels,
+        dates if is_text else None,
+        unrepaired if is_repaired else None,
+    )
 
 
 def columns_in(stage: Stage, block: Block) -> list[Column]:

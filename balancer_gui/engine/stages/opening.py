@@ -34,4 +34,5 @@ def stage_of(table: Table) -> Stage:
 def _untouched(column: SourceColumn, table: Table) -> Untouched:
     """The levels that the table already has are not worked out again."""
     has_levels = column.kind == "category" and table.roles[column.name] != "carried"
-    return Untouched(column.values, column.kind, column.decimal, column.levels if has_levels else None)
+    levels = column.levels if has_levels else None
+    return Untouched(column.values, column.kind, column.decimal, levels, table.date_orders.get(column.name))

@@ -13,6 +13,7 @@ from ...api.preparing.batch import Kind, Role
 from ...numerics.arrays import NONE, Ints
 from ...numerics.levels import Levels
 from ...tables import limits
+from ...tables.columns.text_dates import DayMonthOrder, TextDates
 from ...tables.settings import Mark
 
 
@@ -27,6 +28,14 @@ class Untouched:
     kind: Kind
     decimal: Mark | None = None
     known_levels: Levels | None = None
+    date_order: DayMonthOrder | None = None
+    """For text that came from the source."""
+
+    @cached_property
+    def dates(self) -> TextDates:
+        """Only for text."""
+        values = self.values
+        return TextDates(values, self.date_order or DayMonthOrder(None, None, lambda: [values]))
 
     @cached_property
     def levels(self) -> Levels:

@@ -4,6 +4,7 @@ import unicodedata
 from collections.abc import Collection
 from contextlib import suppress
 from dataclasses import replace
+from typing import get_args
 
 import numpy as np
 import pyarrow as pa
@@ -12,10 +13,11 @@ import pyarrow.compute as pc
 from ...numerics import arrow
 from ...numerics.arrays import Flags, Ints
 from ...numerics.cell_text import as_text
-from ..settings import ColumnChoice, Mark
+from ..settings import ColumnChoice, DateOrder, Mark
 from ..sheet import Cells
 from . import column_notes
 from .column_notes import Hint, other_mark
+from .date_spellings import day_of
 from .kinds import ColumnReader
 from .numbers import looks_like_number, parse_numbers, worth_parsing
 from .source_column import SourceColumn
@@ -109,6 +111,11 @@ def _untyped_if_numbers(cells: Cells, choice: ColumnChoice) -> Cells:
 
 def _spelled_as(values: pa.Array, labels: Collection[str]) -> Flags:
     spellings = {spelling for label in labels for spelling in _spellings_of(label)}
+    if pa.types.is_temporal(values.type):
+        for label in labels:
+            days = {day for order in get_args(DateOrder) if (day := day_of(label, order))}
+            if len(days) == 1:
+                spellings |= _spellings_of(days.pop().isoformat())
     if pa.types.is_boolean(values.type):
         spellings |= {word for digit, word in (("0", "false"), ("1", "true")) if digit in spellings}
     elif pa.types.is_timestamp(values.type) and values.type.tz:

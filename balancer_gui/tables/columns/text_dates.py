@@ -1,0 +1,152 @@
+"""A column of text as true dates, for a step that asks. Nothing is worked out until one does."""
+
+import shlex
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from functools import cached_property
+
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from ...api.errors import Refusal
+from ...api.phrases import quoted
+from ...numerics import arrow
+from ...numerics.arrays import Flags
+from ..settings import DateOrder
+from .date_spellings import day_of, depends_on_order, order_proven_by, seconds_of
+from .numbers import MISSING_WORDS
+
+_NUMBERED_DAY = r"^\s*(?P<day>\d\d?[-/.]\d\d?[-/.]\d{2,4})"
+# A time zone is left off, so that the hour is the one that the cell shows.
+_DAY_AND_CLOCK = (
+    r"(?is)^(?P<day>.*?)(?:(?:^|,?[ t])(?P<clock>\d\d?:\d\d(?::\d\d(?:[.,](?P<fraction>\d+))?)?(?: ?[ap]m)?)"
+    r"(?: ?(?:z|utc|[+-]\d\d(?::?\d\d)?))?)?$"
+)
+_ORDERS: tuple[DateOrder, ...] = ("day-first", "month-first")
+
+
+class DayMonthOrder:
+    """Whether the day or the month comes first, settled once for all the parts of a column."""
+
+    def __init__(
+        self, name: str | None, given: DateOrder | None, parts: Callable[[], Iterable[pa.Array]]
+    ) -> None:
+        """`name` is the column's in the source, and None for one that a step made."""
+        self.name, self._given, self._parts = name, given, parts
+        self.used: DateOrder | None = None
+        """The order, once any cell has been read by it."""
+
+    @cached_property
+    def _days(self) -> list[str]:
+        """The distinct days whose reading depends on the order."""
+        days: dict[str, None] = {}
+        for part in self._parts():
+            found = pc.struct_field(pc.extract_regex(pc.unique(part), _NUMBERED_DAY), "day")
+            days |= dict.fromkeys(pc.unique(found).drop_null().to_pylist())
+        return list(filter(depends_on_order, days))
+
+    @cached_property
+    def _proofs(self) -> dict[DateOrder, str]:
+        return {order: day for day in reversed(self._days) if (order := order_proven_by(day))}
+
+    @cached_property
+    def found(self) -> DateOrder | None:
+        """None if the cells leave it open, or contradict each other."""
+        if self._given:
+            return self._given
+        if self._proofs:
+            return next(iter(self._proofs)) if len(self._proofs) == 1 else None
+        # Those who write dates with dots put the day first, and exports read them so too.
+        return "day-first" if self._days and all("." in day for day in self._days) else None
+
+    def required(self, shown: str, example: str) -> DateOrder:
+        """`shown` is what the column is called by now."""
+        if self.found:
+            self.used = self.found
+            return self.found
+        if self._proofs:
+            day_first, month_first = (quoted([self._proofs[order]]) for order in _ORDERS)
+            raise Refusal(
+                f"Column '{shown}' has dates with the day first, such as {day_first}, and with the month "
+                f"first, such as {month_first}. Correct the file, so that all are written one way."
+            )
+        fault = (
+            f"Column '{shown}' has dates such as {quoted([example])}, "
+            "whose day and month cannot be told apart."
+        )
+        if self.name is None:
+            raise Refusal(f"{fault} Use the column that it was made from, and say which comes first there.")
+        raise Refusal(f"{fault} Say which comes first.", flag=" or ".join(map(self.flag_for, _ORDERS)))
+
+    def flag_for(self, order: DateOrder) -> str:
+        return "" if self.name is None else f"--dates {shlex.quote(f'{self.name}={order}')}"
+
+
+@dataclass(frozen=True, eq=False)
+class _Parsed:
+    cells: pa.Array
+    """The distinct ones."""
+    dates: pa.Array
+    faulty: Flags
+    order: DateOrder
+
+
+class TextDates:
+    """Reads each distinct cell of a column once, and then gives the dates of any of its rows."""
+
+    def __init__(self, values: pa.Array, order: DayMonthOrder) -> None:
+        self._values, self._order = values, order
+        self._parsed: _Parsed | None = None
+
+    def of(self, cells: pa.Array, shown: str, *, strict: bool = True) -> pa.Array:
+        """Unless `strict`, a cell that is no date gives a gap."""
+        parsed = self._parsed = self._parsed or self._parse(shown)
+        places = pc.index_in(cells, parsed.cells)
+        if strict and parsed.faulty.any():
+            faulty = cells.filter(pa.array(parsed.faulty).take(places))
+            if len(faulty):
+                raise self._refusal(shown, faulty[0].as_py(), parsed.order)
+        return parsed.dates.take(places)
+
+    def _parse(self, shown: str) -> _Parsed:
+        cells = pc.unique(self._values).drop_null()
+        text = pc.utf8_trim_whitespace(cells)
+        is_gap = arrow.flags(pc.is_in(pc.utf8_lower(text), pa.array(["", "nat", *MISSING_WORDS], text.type)))
+        day, clock, fraction = _split(text)
+        days, clocks = day.dictionary_encode(), clock.dictionary_encode()
+        spellings = days.dictionary.to_pylist()
+        example = next(filter(depends_on_order, spellings), None)
+        order = "day-first" if example is None else self._order.required(shown, example)
+        dates = pa.array([day_of(one, order) for one in spellings], pa.date32()).take(days.indices)
+        if any(times := clocks.dictionary.to_pylist()):
+            seconds = pa.array([seconds_of(one) if one else 0 for one in times], pa.int64())
+            micros = pc.utf8_slice_codeunits(pc.utf8_rpad(fraction, 6, "0"), 0, 6).cast(pa.int64())
+            micros = pc.add(pc.multiply(seconds.take(clocks.indices), 10**6), micros)
+            if dates.null_count == len(dates):  # Times of day, with no date at all.
+                dates = arrow.blanked(micros, arrow.matches(day, ".")).cast(pa.time64("us"))
+            else:
+                dates = pc.add(dates.cast(pa.timestamp("us")), micros.cast(pa.duration("us")))
+        return _Parsed(cells, arrow.blanked(dates, is_gap), arrow.flags(dates.is_null()) & ~is_gap, order)
+
+    def _refusal(self, shown: str, cell: str, order: DateOrder) -> Refusal:
+        (other,) = set(_ORDERS) - {order}
+        day = _split(pa.array([cell.strip()]))[0][0].as_py()
+        if day_of(day, other) and not day_of(day, order):
+            return Refusal(
+                f"Column '{shown}' is read with the {order.replace('-', ' ')}, but holds {quoted([cell])}. "
+                "Correct that cell, or change which comes first.",
+                flag=self._order.flag_for(other),
+            )
+        fault = f"Column '{shown}' holds {quoted([cell])}, which cannot be read as a date."
+        if self._order.name is None:
+            return Refusal(f"{fault} Change the step that makes it.")
+        flag = f"--missing {shlex.quote(f'{self._order.name}={cell}')}"
+        return Refusal(f"{fault} Correct it, or treat it as missing.", flag=flag)
+
+
+def _split(text: pa.Array) -> tuple[pa.Array, pa.Array, pa.Array]:
+    """Each cell's day, its time, and its fraction of a second. The first two have few distinct values."""
+    day, clock, fraction = pc.extract_regex(text, _DAY_AND_CLOCK).flatten()
+    if pc.any(pc.not_equal(fraction, "")).as_py():
+        clock = pc.replace_substring_regex(clock, r"[.,]\d+", "")
+    return day, clock, fraction
