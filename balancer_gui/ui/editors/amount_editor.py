@@ -23,6 +23,8 @@ _MOST_SIZES = 8
 
 
 class AmountEditor(Editor):
+    wide = True
+
     def __init__(self, option: Option) -> None:
         super().__init__()
         self._named: dict[str, int] = {}

@@ -1,33 +1,46 @@
-"""Editors for switches, numbers, choices and text."""
+"""What every editor does, and those for switches, numbers and choices."""
 
 import math
+from collections.abc import Sequence
 from typing import Any
 
 from PySide6.QtCore import QSignalBlocker, Qt, Signal
 from PySide6.QtGui import QValidator, QWheelEvent
-from PySide6.QtWidgets import QCheckBox, QDoubleSpinBox, QLineEdit, QSlider, QWidget
+from PySide6.QtWidgets import QCheckBox, QDoubleSpinBox, QSlider, QWidget
 
 from ...engine.plugins.options import Option
 from ...engine.result import Outcome
+from ...engine.stages.stage import Stage
 from ..widgets import STRETCH, Picker, escape_ampersands, named, row
+from .typed_values import as_typed
 
 
 class Editor(QWidget):
     changed = Signal(object)
     """Only for the analyst's own changes."""
+    explained = Signal()
+    """The answer of `explains` may have changed."""
+    wide = False
+    """It takes the whole row, and shows its own title."""
+
+    def follow(self, stage: Stage, picked: Sequence[str]) -> None:
+        """The table that the step is given, and the columns that are picked for it."""
 
     def display(self, value: Any, outcome: Outcome | None) -> None:
         """Show the value. A recipe may hold any value at all here, and the step reports a bad one."""
         raise NotImplementedError
 
+    def explains(self, error: str) -> bool:
+        """Whether it tells of the step's error itself."""
+        return False
 
-def editor_for(option: Option) -> Editor:
-    if option.type in ("integer", "number"):
-        return NumberEditor(option)
-    return {"boolean": SwitchEditor, "choice": ChoiceEditor, "text": TextEditor}[option.type](option)
+    def invite(self) -> None:
+        """The step has just been added. Take the keyboard, if typing is what comes next."""
 
 
 class SwitchEditor(Editor):
+    wide = True
+
     def __init__(self, option: Option) -> None:
         super().__init__()
         self.box = QCheckBox(escape_ampersands(option.title))
@@ -49,16 +62,20 @@ class ChoiceEditor(Editor):
         self.picker.offer(self._choices, value)
 
 
-class TextEditor(Editor):
+class ColumnEditor(Editor):
     def __init__(self, option: Option) -> None:
         super().__init__()
-        self.line = named(QLineEdit(), option.title)
-        self.line.textEdited.connect(lambda text: self.changed.emit(text))
-        row(self.line, on=self)
+        self._blank, self._names = option.blank or "Choose a column…", list[str]()
+        self.picker = Picker(option.title, self.changed.emit)
+        row(self.picker, on=self)
+
+    def follow(self, stage: Stage, picked: Sequence[str]) -> None:
+        self._names = list(stage.columns)
 
     def display(self, value: Any, outcome: Outcome | None) -> None:
-        if self.line.text() != str(value):
-            self.line.setText(str(value))
+        chosen = as_typed(value)
+        names = filter(None, dict.fromkeys([*self._names, chosen]))
+        self.picker.offer([(self._blank, ""), *((name, name) for name in names)], chosen)
 
 
 class NumberEditor(Editor):

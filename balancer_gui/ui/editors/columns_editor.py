@@ -1,56 +1,139 @@
-"""The editor for which columns a step takes."""
+"""Editors for several columns: those that a step takes, and a list of them among its options."""
 
+from collections.abc import Collection, Sequence
 from typing import Any
 
-from PySide6.QtCore import QSignalBlocker, Qt
-from PySide6.QtWidgets import QCheckBox, QListWidget, QListWidgetItem
+from PySide6.QtCore import QSignalBlocker, Qt, Signal
+from PySide6.QtWidgets import (
+    QCheckBox,
+    QLineEdit,
+    QListWidget,
+    QListWidgetItem,
+    QMenu,
+    QPushButton,
+    QSizePolicy,
+    QWidget,
+    QWidgetAction,
+)
 
+from ...api.phrases import listed, shortened
+from ...engine.plugins.options import Option
 from ...engine.result import Outcome
+from ...engine.stages.stage import Stage
 from ...engine.steps.contract import Adapter
-from ..widgets import column, escape_ampersands, named
+from ..widgets import column, escape_ampersands, label, named, row
 from .basic_editors import Editor
+from .typed_values import as_typed
 
 _CHECKED = Qt.CheckState.Checked
+_SEARCH_FROM = 13
 
 
-class ColumnsEditor(Editor):
-    def __init__(self, traits: Adapter[Any]) -> None:
+class TickList(QWidget):
+    ticked = Signal(object)
+    """The ticked names, in the list's order."""
+
+    def __init__(self, name: str, rows: int) -> None:
         super().__init__()
-        self._traits = traits
-        self._names: list[str] = []
-        self._defaults: tuple[str, ...] = ()
-        self._ticked: set[str] = set()
-        self.all = QCheckBox(escape_ampersands(traits.default_columns_title), self)
-        self.all.setVisible(bool(traits.default_columns_title))
-        self.list = named(QListWidget(), "Columns of the step")
+        self.names: list[str] = []
+        self._rows, self._ticked = rows, set[str]()
+        self.search = named(QLineEdit(placeholderText="Search", clearButtonEnabled=True), f"Search: {name}")
+        self.search.textChanged.connect(self._filter)
+        self.list = named(QListWidget(), name)
         self.list.setUniformItemSizes(True)
         self.list.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-        self.all.clicked.connect(lambda on: self.changed.emit(None if on else ()))
         self.list.itemChanged.connect(self._emit_ticked)
-        column(self.all, self.list, on=self).setSpacing(3)
+        column(self.search, self.list, on=self).setSpacing(3)
+        self.search.hide()
 
-    def display(self, value: Any, outcome: Outcome | None) -> None:
-        self.all.setChecked(value is None)
-        names = self._names
-        if outcome is not None:
-            names = self._traits.choices(outcome.before)
-            self._defaults = outcome.fitted.columns if value is None else ()
-        names = list(dict.fromkeys([*names, *self._defaults, *(value or ())]))
-        ticked = set(self._defaults if value is None else value)
+    def fill(self, offered: Sequence[str], ticked: Collection[str]) -> None:
+        names, chosen = list(dict.fromkeys([*offered, *ticked])), set(ticked)
         with QSignalBlocker(self.list):
-            if names != self._names:
+            if names != self.names:
                 self.list.clear()
                 for name in names:
                     QListWidgetItem(name, self.list).setCheckState(Qt.CheckState.Unchecked)
-                self._names, self._ticked = names, set()
-                self.list.setFixedHeight(max(self.list.sizeHintForRow(0), 16) * min(len(names), 5) + 4)
-            if ticked != self._ticked:
-                for at, name in enumerate(names):
-                    self.list.item(at).setCheckState(_CHECKED if name in ticked else Qt.CheckState.Unchecked)
-        self._ticked = ticked
+                self.names, self._ticked = names, set()
+                height = max(self.list.sizeHintForRow(0), 16)
+                self.list.setFixedHeight(height * min(len(names), self._rows) + 4)
+                self.search.setVisible(len(names) >= _SEARCH_FROM or bool(self.search.text()))
+                if self.search.text():
+                    self._filter()
+            for at, name in enumerate(names):
+                if (name in chosen) != (name in self._ticked):
+                    self.list.item(at).setCheckState(_CHECKED if name in chosen else Qt.CheckState.Unchecked)
+        self._ticked = chosen
 
-    def _emit_ticked(self) -> None:
-        self._ticked = {
-            name for at, name in enumerate(self._names) if self.list.item(at).checkState() == _CHECKED
-        }
-        self.changed.emit(tuple(name for name in self._names if name in self._ticked))
+    def _filter(self) -> None:
+        wanted = self.search.text().casefold()
+        for at, name in enumerate(self.names):
+            self.list.setRowHidden(at, wanted not in name.casefold())
+
+    def _emit_ticked(self, item: QListWidgetItem) -> None:
+        name = self.names[self.list.row(item)]
+        self._ticked = self._ticked | {name} if item.checkState() == _CHECKED else self._ticked - {name}
+        self.ticked.emit(tuple(name for name in self.names if name in self._ticked))
+
+
+class ColumnsEditor(Editor):
+    wide = True
+
+    def __init__(self, traits: Adapter[Any], *, folded: bool = False) -> None:
+        """`folded` puts the list under a button, which leaves room for the columns' labels."""
+        super().__init__()
+        self._traits = traits
+        self._defaults: tuple[str, ...] = ()
+        self.all = QCheckBox(escape_ampersands(traits.default_columns_title))
+        self.ticks = TickList("Columns of the step", 12 if folded else 5)
+        self.list = self.ticks.list
+        self.all.clicked.connect(lambda on: self.changed.emit(None if on else ()))
+        self.ticks.ticked.connect(self.changed)
+        choices = QWidget() if folded else self
+        column(self.all, self.ticks, on=choices, margin=4 if folded else 0).setSpacing(3)
+        self.all.setVisible(bool(traits.default_columns_title))
+        self.button = self._fold(choices) if folded else None
+
+    def display(self, value: Any, outcome: Outcome | None) -> None:
+        self.all.setChecked(value is None)
+        names = self.ticks.names
+        if outcome is not None:
+            names = self._traits.choices(outcome.before)
+            self._defaults = outcome.fitted.columns if value is None else ()
+        self.ticks.fill(names, self._defaults if value is None else value)
+        if self.button:
+            usual = self._traits.default_columns_title if value is None else ""
+            text = shortened(listed(value or (), 2), 32) or usual or "Choose…"
+            self.button.setText(escape_ampersands(text))
+
+    def _fold(self, choices: QWidget) -> QPushButton:
+        button = named(QPushButton(), "Choose the columns")
+        button.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
+        menu = QMenu(button)
+        action = QWidgetAction(menu)
+        action.setDefaultWidget(choices)
+        menu.addAction(action)
+        menu.aboutToShow.connect(self.ticks.search.setFocus)
+        button.setMenu(menu)
+        row(label("Columns"), button, on=self).setStretch(1, 1)
+        return button
+
+
+class ColumnListEditor(Editor):
+    wide = True
+
+    def __init__(self, option: Option) -> None:
+        super().__init__()
+        self._names: list[str] = []
+        self.ticks = TickList(option.title, 5)
+        self.list = self.ticks.list
+        self.ticks.ticked.connect(lambda names: self.changed.emit(list(names)))
+        self.blank = label(f"With none ticked: {option.blank}" if option.blank else "", "muted", wrap=True)
+        column(label(option.title), self.ticks, self.blank, on=self).setSpacing(3)
+
+    def follow(self, stage: Stage, picked: Sequence[str]) -> None:
+        self._names = list(stage.columns)
+
+    def display(self, value: Any, outcome: Outcome | None) -> None:
+        ticked = [as_typed(name) for name in value] if isinstance(value, list) else []
+        self.ticks.fill(self._names, ticked)
+        self.blank.setVisible(bool(self.blank.text()) and not ticked)

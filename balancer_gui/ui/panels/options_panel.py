@@ -1,10 +1,11 @@
 """The chosen step's options, as a form made from what its method declares."""
 
-from collections.abc import Hashable
+from collections.abc import Callable, Hashable
 from contextlib import suppress
 from functools import partial
 from typing import Any
 
+from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QFormLayout, QWidget
 
 from ...api.errors import Refusal
@@ -14,10 +15,15 @@ from ...engine.plugins.options import Option
 from ...engine.recipes.spec import Step
 from ...insight.fitted_table import fitted_table
 from ..editors.amount_editor import AmountEditor
-from ..editors.basic_editors import Editor, editor_for
-from ..editors.columns_editor import ColumnsEditor
+from ..editors.basic_editors import ChoiceEditor, ColumnEditor, Editor, NumberEditor, SwitchEditor
+from ..editors.columns_editor import ColumnListEditor, ColumnsEditor
+from ..editors.formula_editor import FormulaEditor
+from ..editors.line_editors import OptionalNumberEditor, TextEditor
+from ..editors.list_editors import LinesEditor, OrderEditor
+from ..editors.mapping_editor import MappingEditor
 from ..state.document import Document
 from ..widgets import ReadOnlyTable, column, label, scroll_area, show_in, tooltip
+from ..workers import Worker
 
 _SEED = Option(
     "seed",
@@ -29,6 +35,29 @@ _SEED = Option(
     maximum=2**31 - 1,
 )
 
+_EDITORS: dict[str, Callable[[Option], Editor]] = {
+    "boolean": SwitchEditor,
+    "integer": NumberEditor,
+    "number": NumberEditor,
+    "text": TextEditor,
+    "choice": ChoiceEditor,
+    "amount": AmountEditor,
+    "column": ColumnEditor,
+    "mapping": MappingEditor,
+    "formula": FormulaEditor,
+}
+_LIST_EDITORS: dict[str | None, Callable[[Option], Editor]] = {
+    "columns": ColumnListEditor,
+    "labels": OrderEditor,
+    None: LinesEditor,
+}
+
+
+def editor_for(option: Option) -> Editor:
+    if option.type == "list":
+        return _LIST_EDITORS[option.names](option)
+    return OptionalNumberEditor(option) if option.optional else _EDITORS[option.type](option)
+
 
 class OptionsPanel(QWidget):
     def __init__(self, document: Document) -> None:
@@ -36,6 +65,9 @@ class OptionsPanel(QWidget):
         self._document, self._built_for = document, object()
         self.title, self._area = label(look="heading", wrap=True), scroll_area("Options")
         self.editors: dict[str, Editor] = {}
+        self._step_count = len(document.recipe.steps)
+        self._usual_columns: tuple[str, ...] = ()
+        """What the step took by default when it last ran. One that fails does not say."""
         column(self.title, self._area, on=self)
         for signal in (document.recipe_changed, document.result_changed, document.step_chosen):
             signal.connect(self._show)
@@ -45,16 +77,19 @@ class OptionsPanel(QWidget):
         document, at = self._document, self._document.chosen
         step = None if at is None else document.recipe.steps[at]
         entry = document.plugins.catalogue.entries.get(step.method) if step else None
-        if self._built_for != (wanted := (at, entry and entry.method)):
+        count = len(document.recipe.steps)
+        if self._built_for != (wanted := (at, count, entry and entry.method)):
             self._built_for = wanted
             self._build(entry)
+            if count > self._step_count and not document.history.future:
+                QTimer.singleShot(0, self, self._invite)  # Once the menu that added it has closed.
+        self._step_count = count
         if entry:
             self.title.setText(entry.title)
         else:
             self.title.setText(step.method if step else "Options")
         outcome = None if at is None else document.outcome(at)
         self.problem.setText(outcome.error or "" if outcome else "")
-        self.problem.setVisible(bool(self.problem.text()))
         rows = fitted_table(outcome.fitted, most=50) if outcome else []
         self._learned.setVisible(bool(rows))
         self.fitted.fill(rows)
@@ -63,30 +98,59 @@ class OptionsPanel(QWidget):
             values = {option.name: option.default for option in entry.options} | dict(step.options)
             values |= {":columns": step.columns, ":seed": document.recipe.seed}
             idle = _idle_options(entry, step)
+            if outcome and outcome.step and step.columns is None:
+                self._usual_columns = outcome.fitted.columns
             for name, editor in self.editors.items():
+                if outcome:
+                    editor.follow(
+                        outcome.before, self._usual_columns if step.columns is None else step.columns
+                    )
                 editor.display(values[name], outcome)
                 editor.setEnabled(name not in idle)
+        self._show_problem()
+
+    def _show_problem(self) -> None:
+        error = self.problem.text()
+        self.problem.setVisible(bool(error) and not any(one.explains(error) for one in self.editors.values()))
+
+    def _invite(self) -> None:
+        for editor in self.editors.values():
+            editor.invite()
+
+    def _retire_editors(self) -> None:
+        """What they still have to say is about a step that is no longer the chosen one."""
+        for editor in self.editors.values():
+            editor.blockSignals(True)
+            for timer in editor.findChildren(QTimer):
+                timer.stop()
+            for worker in editor.findChildren(Worker):
+                worker.setParent(self)
+                worker.retire()
 
     def _build(self, entry: Entry | None) -> None:
-        self.editors, form = {}, QFormLayout()
+        self._retire_editors()
+        self.editors, self._usual_columns, form = {}, (), QFormLayout()
         form.setFieldGrowthPolicy(QFormLayout.FieldGrowthPolicy.AllNonFixedFieldsGrow)
         form.setRowWrapPolicy(QFormLayout.RowWrapPolicy.WrapLongRows)
 
         def add(name: str, editor: Editor, option: Option | None) -> None:
             self.editors[name] = editor
             editor.changed.connect(partial(self._change, name))
+            editor.explained.connect(self._show_problem)
             editor.setToolTip(tooltip(option.help if option else ""))
-            if option is None or option.type in ("boolean", "amount"):
+            if option is None or editor.wide:
                 form.addRow(editor)
             else:
                 form.addRow(title := label(option.title), editor)
                 title.setToolTip(editor.toolTip())
 
-        if entry:
-            for option in entry.options:
-                editor = AmountEditor(option) if option.type == "amount" else editor_for(option)
-                add(option.name, editor, option)
-        if entry and entry.traits.picks_columns:
+        options = entry.options if entry else ()
+        has_labels = any(option.names == "labels" for option in options)
+        if entry and entry.traits.picks_columns and has_labels:
+            add(":columns", ColumnsEditor(entry.traits, folded=True), None)
+        for option in options:
+            add(option.name, editor_for(option), option)
+        if entry and entry.traits.picks_columns and not has_labels:
             add(":columns", ColumnsEditor(entry.traits), None)
         if entry and entry.traits.draws:
             add(":seed", editor_for(_SEED), _SEED)
@@ -100,7 +164,10 @@ class OptionsPanel(QWidget):
         source = label(
             f"Source: {entry.method.source}" if entry and entry.method.source else "", "muted", wrap=True
         )
-        show_in(self._area, self.problem, form, about, self._learned, source, margin=2)
+        # An error that came and went above a box or a table would move it while it is in use.
+        is_worked_in = any(option.type in ("formula", "mapping", "list") for option in options)
+        top = (form, self.problem) if is_worked_in else (self.problem, form)
+        show_in(self._area, *top, about, self._learned, source, margin=2)
 
     def _change(self, name: str, value: Any) -> None:
         recipe, at = self._document.recipe, self._document.chosen

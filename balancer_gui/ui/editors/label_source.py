@@ -1,0 +1,47 @@
+"""The labels of some columns, counted off the GUI thread."""
+
+from collections import Counter
+from collections.abc import Callable, Sequence
+
+from PySide6.QtCore import QObject
+
+from ...engine.stages.batches import column_in
+from ...engine.stages.stage import Stage
+from ...numerics.progress import Progress
+from ..workers import Worker
+
+_MOST_LABELS = 100_000
+
+
+class LabelSource(QObject):
+    def __init__(self, parent: QObject, arrived: Callable[[], object]) -> None:
+        super().__init__(parent)
+        self.counts: dict[str, int] = {}
+        """Each label's number of rows, in sorted order."""
+        self._arrived, self._worker = arrived, Worker(self)
+        self._asked: tuple[Stage, list[str]] | None = None
+
+    def load(self, stage: Stage, names: Sequence[str]) -> None:
+        present = [name for name in names if name in stage.columns]
+        if self._asked == (stage, present):
+            return
+        self._asked = stage, present
+        if present:
+            self._worker.submit(lambda progress: _label_counts(stage, present, progress), self._keep)
+        else:
+            self._worker.cancel()
+            self._keep({})
+
+    def _keep(self, counts: dict[str, int]) -> None:
+        if counts != self.counts:
+            self.counts = counts
+            self._arrived()
+
+
+def _label_counts(stage: Stage, names: Sequence[str], progress: Progress) -> dict[str, int]:
+    counts: Counter[str] = Counter()
+    for at, name in enumerate(names):
+        for block in filter(len, (stage.real, stage.test, stage.new)):
+            progress(at / len(names))
+            counts.update(column_in(stage, block, name).counts)
+    return dict(counts.most_common(_MOST_LABELS) if len(counts) > _MOST_LABELS else counts)

@@ -1,0 +1,162 @@
+"""Editors for what is typed on a line. They wait for a pause, since each change runs the steps again."""
+
+from collections.abc import Callable, Sequence
+from typing import Any
+
+from PySide6.QtCore import QEvent, QStringListModel, Qt, QTimer, Signal
+from PySide6.QtGui import QFocusEvent, QKeyEvent, QKeySequence, QMouseEvent
+from PySide6.QtWidgets import QCompleter, QLineEdit, QListView, QWidget
+
+from ...api.errors import Refusal
+from ...engine.plugins.options import Option
+from ...engine.result import Outcome
+from ...engine.stages.stage import Stage
+from ..theme import icon
+from ..widgets import column, label, row
+from .basic_editors import Editor
+from .label_source import LabelSource
+from .typed_values import as_typed, typed_number
+
+PAUSE_MS = 700
+
+
+class TypingPause(QTimer):
+    """It runs while something has been typed that the recipe does not have yet."""
+
+    def __init__(self, parent: QWidget, commit: Callable[[], object]) -> None:
+        super().__init__(parent, singleShot=True, interval=PAUSE_MS)
+        self._commit = commit
+        self.timeout.connect(commit)
+
+    def end(self) -> None:
+        if self.isActive():
+            self.stop()
+            self._commit()
+
+    def leaves_to_window(self, event: QEvent) -> bool:
+        """Once the recipe has the text, Undo and Redo are the recipe's, and not the box's."""
+        if self.isActive() or event.type() != QEvent.Type.ShortcutOverride:
+            return False
+        keys = (QKeySequence.StandardKey.Undo, QKeySequence.StandardKey.Redo)
+        return isinstance(event, QKeyEvent) and any(map(event.matches, keys))
+
+
+def label_completer(parent: QWidget, labels: QStringListModel) -> QCompleter:
+    completer = QCompleter(labels, parent)
+    completer.setCaseSensitivity(Qt.CaseSensitivity.CaseInsensitive)
+    completer.setFilterMode(Qt.MatchFlag.MatchContains)
+    completer.setMaxVisibleItems(12)
+    if isinstance(popup := completer.popup(), QListView):
+        popup.setUniformItemSizes(True)
+        popup.setLayoutMode(QListView.LayoutMode.Batched)
+    return completer
+
+
+class TypedLine(QLineEdit):
+    """A line that may offer labels in a list."""
+
+    committed = Signal(str)
+
+    def __init__(self, name: str, placeholder: str = "") -> None:
+        super().__init__(placeholderText=placeholder)
+        self.setAccessibleName(name)
+        self.pause = TypingPause(self, self._commit)
+        self.labels = QStringListModel(self)
+        self._completer = label_completer(self, self.labels)
+        self._completer.activated.connect(self._choose)
+        self.setCompleter(self._completer)
+        self._arrow = self.addAction(icon("down"), QLineEdit.ActionPosition.TrailingPosition)
+        self._arrow.setText("Show the labels")
+        self._arrow.setVisible(False)
+        self._arrow.triggered.connect(self._list_labels)
+        self.textEdited.connect(lambda: self.pause.start())
+        self.returnPressed.connect(self.pause.end)
+
+    def offer(self, labels: Sequence[str]) -> None:
+        self.labels.setStringList(labels)
+        self._arrow.setVisible(bool(labels))
+
+    def show_text(self, text: str) -> None:
+        if text != self.text() and not self.pause.isActive():
+            self.setText(text)
+            self.setCursorPosition(0)
+
+    def event(self, event: QEvent) -> bool:
+        is_windows = event.type() == QEvent.Type.ShortcutOverride and self.pause.leaves_to_window(event)
+        return False if is_windows else super().event(event)
+
+    def focusOutEvent(self, event: QFocusEvent) -> None:
+        super().focusOutEvent(event)
+        self.pause.end()
+
+    def mouseReleaseEvent(self, event: QMouseEvent) -> None:
+        super().mouseReleaseEvent(event)
+        if not self.text() and self.labels.rowCount():
+            self._list_labels()
+
+    def _list_labels(self) -> None:
+        self.setFocus()
+        self._completer.setCompletionPrefix("")
+        self._completer.complete()
+
+    def _choose(self, text: str) -> None:
+        self.setText(text)
+        self.pause.stop()
+        self._commit()
+
+    def _commit(self) -> None:
+        self.committed.emit(self.text())
+
+
+class TextEditor(Editor):
+    def __init__(self, option: Option) -> None:
+        super().__init__()
+        self.line = TypedLine(option.title, option.blank)
+        self.line.committed.connect(self.changed)
+        self._labels = LabelSource(self, self._offer) if option.names == "labels" else None
+        row(self.line, on=self)
+
+    def follow(self, stage: Stage, picked: Sequence[str]) -> None:
+        if self._labels:
+            self._labels.load(stage, picked)
+
+    def display(self, value: Any, outcome: Outcome | None) -> None:
+        self.line.show_text(as_typed(value))
+
+    def _offer(self) -> None:
+        self.line.offer(list(self._labels.counts) if self._labels else [])
+
+
+class OptionalNumberEditor(Editor):
+    def __init__(self, option: Option) -> None:
+        super().__init__()
+        self._option, self._value = option, object()
+        self.line = TypedLine(option.title, option.blank or "none")
+        self.line.committed.connect(self._commit)
+        self.mistake = label("", "alarm", wrap=True)
+        column(self.line, self.mistake, on=self).setSpacing(2)
+        self.mistake.hide()
+
+    def display(self, value: Any, outcome: Outcome | None) -> None:
+        if value != self._value:  # Or the 1,5 that is being typed would turn into 1.5.
+            self._value = value
+            self.line.show_text(as_typed(value))
+            self.mistake.hide()
+
+    def _commit(self, text: str) -> None:
+        try:
+            self._value = self._number(text) if text.strip() else None
+        except Refusal as refusal:
+            self.mistake.setText(str(refusal))
+            self.mistake.show()
+        else:
+            self.mistake.hide()
+            self.changed.emit(self._value)
+
+    def _number(self, text: str) -> float:
+        option, number = self._option, typed_number(text)
+        too_low = option.minimum is not None and number < option.minimum
+        too_high = option.maximum is not None and number > option.maximum
+        if too_low or too_high or (option.type == "integer" and number != int(number)):
+            raise Refusal(f"Type {option.allowed.partition(', or ')[0]}, or leave it empty.")
+        return int(number) if option.type == "integer" else number
