@@ -93,7 +93,7 @@ def add_menus(window: QMainWindow, document: Document, targets: MenuTargets) -> 
     def show_tab(at: int) -> None:
         targets.workspace().tabs.setCurrentIndex(at)
 
-    for at, name in enumerate(("Scatter", "Distributions", "Table", "Checks", "Did it help?")):
+    for at, name in enumerate(("Scatter", "Overview", "Distributions", "Table", "Checks", "Did it help?")):
         add(view, name, partial(show_tab, at), f"Ctrl+{at + 1}")
     view.addSeparator()
     themes = QActionGroup(view)

@@ -15,6 +15,7 @@ from .state.document import Document
 from .views.checks_view import ChecksView
 from .views.distributions_view import DistributionsView
 from .views.evaluation_view import EvaluationView
+from .views.overview_view import OverviewView
 from .views.scatter_view import ScatterView
 from .views.table_view import TableView
 from .widgets import column, named
@@ -30,6 +31,7 @@ class Workspace(QWidget):
         self.steps = StepsPanel(document)
         self.options = OptionsPanel(document)
         self.scatter = ScatterView(document)
+        self.overview = OverviewView(document)
         self.table = TableView(document)
         self.distributions = DistributionsView(document)
         self.checks = ChecksView(document)
@@ -68,6 +70,7 @@ class Workspace(QWidget):
         main = self._add_splitter("main", down, whole)
         main.addWidget(self.tabs)
         self.tabs.addTab(self.scatter, "Scatter")
+        self.tabs.addTab(self.overview, "Overview")
         self.tabs.addTab(self.distributions, "Distributions")
         self.tabs.addTab(self.table, "Table")
         self.tabs.addTab(self.checks, "Checks")

@@ -1,0 +1,78 @@
+"""How strongly one column tells the class, from 0 to 1.
+
+It is 2 * AUC - 1 of a cross-validated guess from the column's bins, less what luck could give.
+"""
+
+import numpy as np
+
+from ...numerics.arrays import NONE, Floats, Ints
+
+FOLDS = 5
+"""A class needs a row in each, or it is left out."""
+
+_BINS = 16
+_MOST_OWN_BINS = 32
+_MOST_CELLS = 400_000
+_WORDS = ((0.9, "almost fully"), (0.5, "strongly"), (0.25, "somewhat"), (0.1, "weakly"), (0.0, "hardly"))
+
+
+def strength_word(strength: float) -> str:
+    return next(word for least, word in _WORDS if round(strength, 2) >= least)
+
+
+class StrengthScorer:
+    """Scores columns against the same rows' classes, on the same folds."""
+
+    def __init__(self, labels: Ints) -> None:
+        sizes = np.bincount(labels + 1)
+        sizes[0] = 0
+        rows = np.random.default_rng(0).permutation(np.flatnonzero(sizes[labels + 1] >= FOLDS))
+        self._rows = rows[np.argsort(labels[rows], kind="stable")]
+        self._sizes = sizes[sizes >= FOLDS]
+        self._classes = len(self._sizes)
+        folds = np.arange(len(rows)) % FOLDS
+        self._slots = folds * self._classes + np.repeat(np.arange(self._classes), self._sizes)
+
+    @property
+    def possible(self) -> bool:
+        return self._classes > 1
+
+    def of_numbers(self, numbers: Floats) -> float:
+        """Bins hold equally many rows, and equal numbers share one. Gaps have their own."""
+        numbers = numbers[self._rows]
+        filled, bins = ~np.isnan(numbers), np.zeros(len(numbers), np.intp)
+        _, codes, counts = np.unique(numbers[filled], return_inverse=True, return_counts=True)
+        if len(counts) > max(_MOST_OWN_BINS, self._classes):
+            middle_ranks = np.cumsum(counts) - counts / 2
+            codes = (middle_ranks * _BINS / len(codes)).astype(np.intp)[codes]
+        bins[filled] = codes + 1
+        return self._of_bins(bins)
+
+    def of_labels(self, codes: Ints) -> float:
+        """Labels that are seen once share a bin, as do the rarest of very many. Gaps have their own."""
+        codes = codes[self._rows]
+        counts = np.bincount(codes[codes != NONE])
+        own = np.argsort(-counts, kind="stable")[: max(_MOST_CELLS // self._classes, self._classes)]
+        own = own[counts[own] > 1]
+        bins = np.append(np.ones(len(counts), np.intp), 0)
+        # Shuffled, since ties go by the bins' order, which must not follow the classes.
+        bins[own] = 2 + np.random.default_rng(0).permutation(len(own))
+        return self._of_bins(bins[codes])
+
+    def _of_bins(self, bins: Ints) -> float:
+        shape = (FOLDS, self._classes, int(bins.max()) + 1)
+        counts = np.bincount(self._slots * shape[2] + bins, minlength=np.prod(shape)).reshape(shape)
+        # As shares of each class, so that a rare class counts as much as a common one.
+        learnt, tested = (part / part.sum(2, keepdims=True) for part in (counts.sum(0) - counts, counts))
+        usual = learnt.mean(1, keepdims=True)
+        order = np.argsort((learnt - usual) / (usual + 1 / len(bins)), axis=2, kind="stable")
+        others = (tested.sum(1, keepdims=True) - tested) / (self._classes - 1)
+        own, others = (np.take_along_axis(part, order, 2) for part in (tested, others))
+        auc = (own * (others.cumsum(2) - others / 2)).sum(2).mean()
+        luck = self._luck()
+        return float(np.clip((2 * auc - 1 - luck) / (1 - luck), 0, 1))
+
+    def _luck(self) -> float:
+        """Two standard errors of the figure, for a column of noise."""
+        pairs = self._classes * (self._classes - 1) / 2
+        return float(2 * np.sqrt((1 / self._sizes).sum() / 3 / pairs))

@@ -1,0 +1,129 @@
+"""A Survey as Qt's table view asks for it: a row for each column, searched and sorted."""
+
+from enum import IntEnum
+from typing import Any
+
+from PySide6.QtCore import QAbstractTableModel, QObject, Qt
+
+from ...insight.overview.class_strength import FOLDS, strength_word
+from ...insight.overview.column_profile import MOST_COUNTED, share_text
+from ...insight.overview.survey import Survey
+from ..widgets import tooltip
+from .table_model import Index
+
+
+class OverviewField(IntEnum):
+    POSITION = 0
+    NAME = 1
+    KIND = 2
+    ROLE = 3
+    GAPS = 4
+    DISTINCT = 5
+    HISTOGRAM = 6
+    STRENGTH = 7
+
+
+_Field, _Role = OverviewField, Qt.ItemDataRole
+_TITLES = ("#", "Column", "Kind", "Role", "Gaps", "Distinct", "Values by class", "Tells the class")
+_EXPLANATIONS = {
+    _Field.POSITION: "The column's place in the table. Click to go back to that order.",
+    _Field.GAPS: "Missing values: how many, and their share of the rows.",
+    _Field.DISTINCT: "How many different (unique) values it has, apart from gaps.",
+    _Field.HISTOGRAM: (
+        "A histogram of each class, as shares of that class, so that a rare class shows as well as a common "
+        "one. With more than three classes, each has a stripe, which is strongest where most of its rows "
+        "are. Far outliers and gaps have bars of their own. The target's bars are shares of all rows."
+    ),
+    _Field.STRENGTH: (
+        "How well this column alone tells the classes apart: 0 is no better than chance, and 1 is without "
+        "fail, which may mean that it leaks the answer. The class is guessed from the column's ranges, "
+        f"labels and gaps, and the guess is tested on other rows ({FOLDS}-fold cross-validation). The figure "
+        "is 2 × AUC − 1, less what luck could give. Every class counts equally, but one with fewer than "
+        f"{FOLDS} rows is left out. A large table is sampled. A column near 0 may still help beside others."
+    ),
+}
+
+
+class OverviewModel(QAbstractTableModel):
+    def __init__(self, parent: QObject) -> None:
+        super().__init__(parent)
+        self.survey: Survey | None = None
+        self.names: list[str] = []
+        self._positions: dict[str, int] = {}
+
+    def show(self, survey: Survey, search: str, sort_by: OverviewField, descending: bool) -> None:
+        """It is reset only if other names are listed, or in another order."""
+        positions = {name: at for at, name in enumerate(survey.stage.columns, 1)}
+        words, names = search.casefold().split(), list(positions)
+        for word in words:
+            names = [name for name in names if word in name.casefold()]
+        keys = {name: _sort_key(survey, name, sort_by, positions[name]) for name in names}
+        known = sorted((n for n in names if keys[n] is not None), key=keys.__getitem__, reverse=descending)
+        names = known + [name for name in names if keys[name] is None]
+        if names != self.names:
+            self.beginResetModel()
+            self.survey, self.names, self._positions = survey, names, positions
+            self.endResetModel()
+        else:
+            self.survey, self._positions = survey, positions
+            if names:
+                self.dataChanged.emit(self.index(0, 0), self.index(len(names) - 1, len(_TITLES) - 1))
+
+    def rowCount(self, parent: Index | None = None) -> int:
+        return len(self.names)
+
+    def columnCount(self, parent: Index | None = None) -> int:
+        return len(_TITLES)
+
+    def headerData(self, section: int, orientation: Qt.Orientation, role: int = _Role.DisplayRole) -> Any:
+        if orientation != Qt.Orientation.Horizontal:
+            return None
+        if role == _Role.ToolTipRole:
+            return tooltip(_EXPLANATIONS.get(_Field(section), "Click to sort."))
+        if role != _Role.DisplayRole:
+            return None
+        no_classes = self.survey is not None and self.survey.stage.classes is None
+        return "Values" if section == _Field.HISTOGRAM and no_classes else _TITLES[section]
+
+    def data(self, index: Index, role: int = _Role.DisplayRole) -> Any:
+        if role in (_Role.DisplayRole, _Role.AccessibleTextRole):
+            return self.text(self.names[index.row()], _Field(index.column()))
+        if role == _Role.ToolTipRole and index.column() in (_Field.NAME, _Field.HISTOGRAM):
+            return tooltip(self.text(self.names[index.row()], _Field(index.column())))
+        return None
+
+    def text(self, name: str, field: OverviewField) -> str:
+        assert self.survey is not None
+        stage, profile = self.survey.stage, self.survey.profiles.get(name)
+        column = stage.columns[name]
+        if field <= _Field.ROLE:
+            return (str(self._positions[name]), name, column.kind, column.role)[field]
+        if profile is None:
+            return "…"
+        if field == _Field.GAPS:
+            if not profile.gaps:
+                return "none"
+            return f"{profile.gaps:,} ({share_text(profile.gaps / len(stage.real))})"
+        if field == _Field.DISTINCT:
+            return f"over {MOST_COUNTED:,}" if profile.distinct is None else f"{profile.distinct:,}"
+        if field == _Field.HISTOGRAM:
+            return profile.summary
+        if profile.strength is not None:
+            return f"{profile.strength:.2f} {strength_word(profile.strength)}"
+        if stage.classes is None:
+            return "no target"
+        if column.role == "target":
+            return "is the class"
+        return "only one class" if (stage.real_counts > 0).sum() == 1 else "too few rows"
+
+
+def _sort_key(survey: Survey, name: str, field: OverviewField, position: int) -> Any:
+    """None for what is not known, which goes last either way."""
+    if field <= _Field.ROLE:
+        column = survey.stage.columns[name]
+        return (position, name.casefold(), column.kind, column.role)[field]
+    if (profile := survey.profiles.get(name)) is None:
+        return None
+    if field == _Field.DISTINCT:
+        return MOST_COUNTED + 1 if profile.distinct is None else profile.distinct
+    return profile.gaps if field == _Field.GAPS else profile.strength
