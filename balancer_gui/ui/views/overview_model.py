@@ -31,8 +31,9 @@ _EXPLANATIONS = {
     _Field.DISTINCT: "How many different (unique) values it has, apart from gaps.",
     _Field.HISTOGRAM: (
         "A histogram of each class, as shares of that class, so that a rare class shows as well as a common "
-        "one. With more than three classes, each has a stripe, which is strongest where most of its rows "
-        "are. Far outliers and gaps have bars of their own. The target's bars are shares of all rows."
+        "one. For numbers in more than three classes, each class has a stripe, strongest where most of its "
+        "rows are. Far outliers and gaps have bars of their own. "
+        "The target's bars are shares of all rows."
     ),
     _Field.STRENGTH: (
         "How well this column alone tells the classes apart: 0 is no better than chance, and 1 is without "
@@ -68,6 +69,11 @@ class OverviewModel(QAbstractTableModel):
             self.survey, self._positions = survey, positions
             if names:
                 self.dataChanged.emit(self.index(0, 0), self.index(len(names) - 1, len(_TITLES) - 1))
+
+    def clear(self) -> None:
+        self.beginResetModel()
+        self.survey, self.names = None, []
+        self.endResetModel()
 
     def rowCount(self, parent: Index | None = None) -> int:
         return len(self.names)

@@ -96,8 +96,9 @@ class OverviewDelegate(QStyledItemDelegate):
         peaks = np.hstack([part.shares for part in parts]).max(1)
         shown = [group for group, peak in enumerate(peaks) if peak and (target or group not in self.hidden)]
         inks, peak = [group_colour(theme, groups, group) for group in shown], peaks[shown].max(initial=1e-9)
-        for part, area in zip(parts, _areas(parts, box.adjusted(0, 0, 0, -line)), strict=True):
-            under, shares = QRectF(area.left(), area.bottom(), area.width(), line), part.shares[shown]
+        striped = len(shown) > _MOST_OVERLAID and any(len(part.captions) > 1 for part in parts)
+        for part, area in zip(parts, _areas(parts, box.adjusted(0, 0, 0, -line - 1)), strict=True):
+            under, shares = QRectF(area.left(), area.bottom() + 1, area.width(), line), part.shares[shown]
             painter.fillRect(QRectF(area.left(), area.bottom(), area.width(), 1), QColor(theme.line))
             if len(part.captions) == 1:
                 _write(painter, under, part.captions[0], theme.muted, _Align.AlignHCenter)
@@ -110,7 +111,7 @@ class OverviewDelegate(QStyledItemDelegate):
             if target:
                 own = np.flatnonzero(shares)
                 _paint_bars(painter, area, shares[own, 0] / peak, [inks[at] for at in own])
-            elif len(shown) > _MOST_OVERLAID:
+            elif striped:
                 _paint_stripes(painter, area, shares / peaks[shown, None], inks)
             elif len(part.captions) == 1:
                 _paint_bars(painter, area, shares[:, 0] / peak, inks)

@@ -24,6 +24,7 @@ from .view import View
 _Field, _Key, _Select = OverviewField, Qt.Key, QItemSelectionModel.SelectionFlag
 _FIRST_SECONDS, _LATER_SECONDS = 0.05, 0.3
 _GREATEST_FIRST = (_Field.GAPS, _Field.DISTINCT, _Field.STRENGTH)
+_CLICKS = (QEvent.Type.MouseButtonPress, QEvent.Type.MouseButtonRelease)
 _WIDEST = {
     _Field.POSITION: "0000",
     _Field.NAME: "0" * 21,
@@ -172,11 +173,13 @@ class OverviewView(View):
 
     def _forget_table(self) -> None:
         self._sort_by, self._descending = _Field.POSITION, False
-        self.grid.selectionModel().clear()
+        self.worker.cancel()
+        self.model.clear()
         self.search.clear()
         self.legend.show_all()
         self._follow_legend()
         self._show_order()
+        self.refresh()
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
         if event.type() == QEvent.Type.Resize:
@@ -189,7 +192,7 @@ class OverviewView(View):
             elif watched is self.grid.viewport():
                 self._ask_for_menu(self.grid.rowAt(event.pos().y()), event.globalPos())
             return True
-        if isinstance(event, QMouseEvent) and event.type() == QEvent.Type.MouseButtonPress:
+        if isinstance(event, QMouseEvent) and event.type() in _CLICKS:
             return watched is self.grid.viewport() and self._take_click(event)
         return False
 
@@ -211,7 +214,8 @@ class OverviewView(View):
         at, plain = self.grid.rowAt(point.y()), event.modifiers() == Qt.KeyboardModifier.NoModifier
         if event.button() != Qt.MouseButton.LeftButton or not plain or at < 0:
             return False
-        if on_arrow := self._delegate.arrow_rect(at).contains(point):
+        on_arrow = self._delegate.arrow_rect(at).contains(point)
+        if on_arrow and event.type() == QEvent.Type.MouseButtonPress:
             self._ask_for_menu(at)
         return on_arrow
 

@@ -1,0 +1,53 @@
+"""The Overview tab, by clicks and keys."""
+
+import pandas as pd
+from PySide6.QtCore import QPoint, Qt
+from PySide6.QtGui import QContextMenuEvent
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QApplication
+
+from balancer_gui.ui.views.overview_model import OverviewField
+from tests.support import GYM
+from tests.ui.analyst import LEFT
+
+
+def click_header(view, field):
+    header = view.grid.horizontalHeader()
+    QTest.mouseClick(header.viewport(), LEFT, pos=QPoint(header.sectionViewportPosition(field) + 20, 8))
+
+
+def test_columns_are_sorted_searched_and_acted_on_and_follow_a_step(analyst):
+    analyst.open(GYM)
+    view, frame = analyst.tab(analyst.space.overview), pd.read_csv(GYM)
+    grid, menus, drops = view.grid, [], []
+    view.menu_requested.connect(lambda names, _where: menus.append(names))
+    view.drop_requested.connect(drops.append)
+    assert view.names == list(frame)
+    for _ in range(3):
+        click_header(view, OverviewField.DISTINCT)
+    assert view.names == list(frame)
+    click_header(view, OverviewField.DISTINCT)
+    ranked = list(frame.nunique().sort_values(ascending=False, kind="stable").index)
+    assert view.names == ranked
+
+    analyst.click_row(grid, 1, OverviewField.KIND)
+    QTest.keyClick(grid, Qt.Key.Key_Down, Qt.KeyboardModifier.ShiftModifier)
+    QTest.keyClick(grid, Qt.Key.Key_Return)
+    QTest.mouseClick(grid.viewport(), LEFT, pos=grid.itemDelegate().arrow_rect(1).center())
+    QTest.keyClick(grid, Qt.Key.Key_Delete)
+    point = grid.visualRect(view.model.index(0, OverviewField.GAPS)).center()
+    QApplication.sendEvent(grid.viewport(), QContextMenuEvent(QContextMenuEvent.Reason.Mouse, point, point))
+    assert menus == [[ranked[2], ranked[1]], ranked[1:3], ranked[:1]]
+    assert drops == [ranked[1:3]]
+
+    QTest.keyClicks(view.search, "PLAN")
+    assert view.names == ["plan"]
+    QTest.keyClick(grid, Qt.Key.Key_Delete)
+    assert len(drops) == 1  # A column that the search hides is not acted on.
+    analyst.add("one-hot")
+    assert view.names == [f"plan_{label}" for label in sorted(frame["plan"].unique())]
+    view.search.clear()
+    analyst.click_row(grid, 2, OverviewField.KIND)
+    chosen = view.selected
+    analyst.menu("Undo")
+    assert (view.names, view.selected) == (ranked, chosen)
