@@ -179,13 +179,15 @@ class OverviewView(View):
         self.legend.show_all()
         self._follow_legend()
         self._show_order()
-        self.refresh()
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
         if event.type() == QEvent.Type.Resize:
             self._stretch_histograms()
         if isinstance(event, QKeyEvent) and event.type() == QEvent.Type.KeyPress:
             return self._take_key(event)
+        if isinstance(event, QKeyEvent) and event.type() == QEvent.Type.ShortcutOverride:
+            event.setAccepted(event.key() == _Key.Key_Delete)  # Here it means columns, and never a step.
+            return event.isAccepted()
         if isinstance(event, QContextMenuEvent):
             if event.reason() == QContextMenuEvent.Reason.Keyboard:
                 self._ask_for_menu(self.grid.currentIndex().row())
