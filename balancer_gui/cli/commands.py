@@ -95,7 +95,8 @@ def run(flags: Namespace) -> None:
         fitted_recipe(result, catalogue).write(flags.save_recipe)
     tell_notes([*catalogue.notes, *result.notes, *notes, *delivery_notes(result)])
     if flags.model_ready:
-        tell("\n".join(["Steps:", *(f"  {n}. {one.sentence}" for n, one in enumerate(result.outcomes, 1))]))
+        for number, outcome in enumerate(result.outcomes, 1):
+            tell(f"step {number}: {outcome.sentence}")
     tell(delivery.summary(result))
 
 

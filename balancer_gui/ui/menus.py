@@ -82,6 +82,7 @@ def add_menus(window: QMainWindow, document: Document, targets: MenuTargets) -> 
     redo = add(edit, "&Redo", document.redo, _Key.Redo, table=False)
     edit.addSeparator()
     add(edit, "&Add a step…", lambda: targets.workspace().steps.offer_methods(), "Ctrl+K")
+    add(edit, "Make it &model-ready", lambda: targets.workspace().model_ready.run())
     add(edit, "Cancel the running &work", targets.cancel, "Ctrl+.", table=False)
     edit.addSeparator()
     add(edit, "&Copy the result", targets.exports.copy, "Ctrl+Shift+C")

@@ -25,6 +25,8 @@ from PySide6.QtWidgets import (
 from .theme import icon
 
 STRETCH = None
+ARROW_WIDTH = 20
+"""The end of a column's name, where a click opens its menu."""
 
 Widget = TypeVar("Widget", bound=QWidget)
 

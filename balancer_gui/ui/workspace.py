@@ -5,6 +5,8 @@ from collections.abc import Callable
 from PySide6.QtCore import QByteArray, Qt
 from PySide6.QtWidgets import QSplitter, QTabWidget, QWidget
 
+from .actions.make_model_ready import ModelReadyAction
+from .actions.pointing_menus import PointingMenus
 from .panels.classes_panel import ClassesPanel
 from .panels.columns_panel import ColumnsPanel
 from .panels.notes_panel import NotesPanel
@@ -42,7 +44,9 @@ class Workspace(QWidget):
         self.tabs = named(QTabWidget(documentMode=True), "Views")
         named(self.tabs.tabBar(), "Views").setDrawBase(False)
         self.tabs.setCornerWidget(self.viewed)
+        self.pointing, self.model_ready = PointingMenus(self, document), ModelReadyAction(self, document)
         self._lay_out()
+        self._connect_pointing()
         self.tabs.currentChanged.connect(self._follow_tab)
         self.checks.counted.connect(self._count_on_tab)
         document.recipe_changed.connect(self._lock_while_loading)
@@ -83,6 +87,20 @@ class Workspace(QWidget):
             saved = self._document.preferences.current.layout.get(name, "")
             splitter.restoreState(QByteArray.fromBase64(saved.encode()))
         whole.setStretchFactor(1, 1)
+
+    def _connect_pointing(self) -> None:
+        menus = self.pointing
+        self.columns.menu_requested.connect(
+            lambda names, at: menus.offer_for_columns(names, at, in_source=True)
+        )
+        self.columns.drop_requested.connect(lambda names: menus.drop(names, in_source=True))
+        self.columns.setting_requested.connect(menus.offer_setting)
+        self.overview.menu_requested.connect(menus.offer_for_columns)
+        self.overview.drop_requested.connect(menus.drop)
+        self.table.menu_requested.connect(menus.offer_for_columns)
+        self.table.cell_menu_requested.connect(menus.offer_for_cell)
+        self.classes.chart.menu_requested.connect(menus.offer_for_class)
+        self.steps.menu.model_ready_requested.connect(self.model_ready.run)
 
     def _add_splitter(self, name: str, direction: Qt.Orientation, parent: QWidget) -> QSplitter:
         self._splitters[name] = splitter = QSplitter(

@@ -72,7 +72,9 @@ def column_operand(column: Column) -> tuple[Operand, Ints | None]:
         values, codes = column.cells, None
     if pa.types.is_dictionary(values.type):
         values = values.dictionary_decode()
-    labels = Operand("label", without_empty_text(values.cast(arrow.TEXT)) if arrow.is_text(values) else values)
+    labels = Operand(
+        "label", without_empty_text(values.cast(arrow.TEXT)) if arrow.is_text(values) else values
+    )
     labels.column = column
     return labels, codes
 

@@ -36,7 +36,7 @@ class Advice:
         /,
         **values: Any,
     ) -> "Advice":
-        """`edit` may be the remedied recipe itself, since advice is used only on the recipe that it is for."""
+        """`edit` may be the remedied recipe itself: advice is used only on the recipe that it is for."""
         remedy = Remedy(label, (lambda _: edit) if isinstance(edit, RecipeSpec) else edit)
         note = Note.of(kind, template, "advice", remedies=[remedy], **values)
         return cls(" ".join([kind, *note.columns]), note)

@@ -48,7 +48,7 @@ def rows_without_class(adviser: Adviser) -> Iterator[Advice]:
         recipe = _pointed(adviser, [target.name]).without_gaps()
         yield Advice.of(
             "no_class",
-            "{count:# row has|# rows have} no class in {columns}, so no model can learn from {count:it|them}.",
+            "{count:# row has|# rows have} no class in {columns}, so {count:it teaches|they teach} nothing.",
             "Remove them",
             recipe,
             columns=[target.name],

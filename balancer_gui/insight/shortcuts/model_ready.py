@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from ...api import templates
 from ...api.method import Purpose
 from ...api.preparing.preparer import Preparer
 from ...engine.plugins.catalogue import Catalogue
@@ -16,6 +17,15 @@ from .built_in import BuiltIns
 from .placement import Traced, stage_at
 
 _MAKE_NO_GAPS = (Purpose.SCALE, Purpose.SCALE_ROWS, Purpose.REPAIR, Purpose.REDUCE)
+_OBSTACLES = {
+    (True, False): "Most models take only numbers, and {words:# column holds|# columns hold} text.",
+    (False, True): "Many models take no gaps, and {gappy:# column has|# columns have} some.",
+    (
+        True,
+        True,
+    ): "Most models take only numbers and no gaps. Here {words:# column holds|# columns hold} text, "
+    "and {gappy:# has|# have} gaps.",
+}
 
 
 def model_ready(result: Result, catalogue: Catalogue) -> RecipeSpec:
@@ -35,6 +45,17 @@ def model_ready(result: Result, catalogue: Catalogue) -> RecipeSpec:
     for done, (at, step) in enumerate(sorted(planned, key=lambda pair: pair[0])):
         recipe = recipe.with_step(step, at + done)
     return recipe
+
+
+def obstacles(result: Result) -> str:
+    """What in the export would stop a model, in a sentence, or nothing."""
+    stage = result.last
+    words = [n for n, c in stage.columns.items() if not (c.rescaled or arrow.is_numeric(c.untouched.values))]
+    blocks = [block for block in (stage.real, stage.new, stage.test) if len(block)]
+    gappy = [name for name in stage.columns if any(column_in(stage, one, name).gaps.any() for one in blocks)]
+    if not words and not gappy:
+        return ""
+    return templates.filled(_OBSTACLES[bool(words), bool(gappy)], {"words": words, "gappy": gappy})
 
 
 def _position_to_fill(result: Result) -> int:

@@ -27,7 +27,7 @@ def with_target_held(result: Result) -> RecipeSpec:
 
 
 def position_for(entry: Entry, result: Result) -> int:
-    """For a step from the Add menu. One that learns nothing joins the head, if it has the same columns there."""
+    """For a step from the Add menu. One that learns nothing joins the head, if the columns allow."""
     later = result.outcomes[result.head :]
     if entry.traits.learns or any(list(one.before.columns) != list(one.after.columns) for one in later):
         return len(result.outcomes)
@@ -109,6 +109,24 @@ class Traced:
                 if life.get(here) in names:
                     life[there] = names[life[here]]
         return lives
+
+
+def source_fates(result: Result) -> dict[str, str]:
+    """For each of the source's columns that steps drop or give another role: 'dropped', or that role."""
+    names, fates = {name: name for name in result.opened.columns}, {}
+    for outcome in result.outcomes:
+        before, after = outcome.before, outcome.after
+        if before.columns is after.columns:
+            continue
+        across = names_across(before, after)
+        made = [after.columns[name] for name in after.columns.keys() - across.values()]
+        if all(column.role == "target" for column in made):  # Otherwise they live on in the new ones.
+            fates |= {source: "dropped" for source, name in names.items() if name not in across}
+        names = {source: across[name] for source, name in names.items() if name in across}
+    roles = {source: result.last.columns[name].role for source, name in names.items()}
+    return fates | {
+        source: role for source, role in roles.items() if role != result.opened.columns[source].role
+    }
 
 
 def names_across(one: Stage, other: Stage) -> dict[str, str]:

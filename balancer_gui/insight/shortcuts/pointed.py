@@ -7,11 +7,13 @@ from itertools import chain, count
 from typing import Any
 
 from ...api.formulas.formula import Formula
+from ...api.preparing.batch import NUMERIC, Role
 from ...engine.plugins.catalogue import Catalogue
 from ...engine.recipes.spec import RecipeSpec
 from ...engine.result import Result
 from ...engine.stages.schema import StageColumn
 from ...engine.stages.stage import Stage
+from ...numerics.cell_text import as_text
 from ..formula_writing import DATE_PARTS, first_condition, has_label, like_value
 from .built_in import BuiltIns
 from .placement import Traced, inserted, stage_at, with_target_held
@@ -48,14 +50,24 @@ class PointedColumns:
             recipe = recipe.with_missing(name, value)
         return recipe
 
+    def without_missing(self, value: str) -> RecipeSpec:
+        recipe = with_target_held(self.result)
+        for name in self.traced.names_at(0):
+            recipe = recipe.with_column(
+                name, missing=[one for one in recipe.choice(name).missing if one != value]
+            )
+        return recipe
+
     def with_choice(self, **choice: Any) -> RecipeSpec:
         recipe = with_target_held(self.result)
         for name in self.traced.names_at(0):
-            recipe = (
-                recipe.with_role(name, choice["role"])
-                if "role" in choice
-                else recipe.with_column(name, **choice)
-            )
+            recipe = recipe.with_column(name, **choice)
+        return recipe
+
+    def with_role(self, role: Role) -> RecipeSpec:
+        recipe, names = with_target_held(self.result), self.traced.names_at(0)
+        for name in names[:1] if role == "target" else names:
+            recipe = recipe.with_role(name, role)
         return recipe
 
     def filled(self, method: str, **options: Any) -> RecipeSpec:
@@ -89,14 +101,23 @@ class PointedColumns:
         step = self.built_ins.step("make_target", name=self._free_name("target"), formula=rule)
         return inserted(self.result, step, self.traced.early)
 
-    def like_row(self, row_id: int) -> str | None:
-        """The condition for rows with that row's cell, as it was before any step changed it."""
+    def like_row(self, row_id: int) -> list[str]:
+        """Conditions for the rows with that row's cell, as it was before any step changed it, and beyond."""
         stage, name = self.at(self.traced.early)
-        if row_id < stage.source_rows:
-            return like_value(stage, name, row_id)
-        seen, column = stage_at(self.result, self.traced.seen_at), self.columns[0]
-        is_same_label = column.kind == "category" and stage.columns[name].untouched is column.untouched
-        return like_value(seen, name, row_id) if is_same_label and name == column.name else None
+        if row_id >= stage.source_rows:
+            seen, column = stage_at(self.result, self.traced.seen_at), self.columns[0]
+            is_same_label = column.kind == "category" and stage.columns[name] is column
+            return [like_value(seen, name, row_id)] if is_same_label else []
+        same, equals = like_value(stage, name, row_id), f"{Formula.column(name)} = "
+        if stage.columns[name].kind not in NUMERIC or not same.startswith(equals):
+            return [same]
+        return [f"{Formula.column(name)} {sign} {same.removeprefix(equals)}" for sign in ("=", ">=", "<=")]
+
+    def source_cell(self, row_id: int) -> str | None:
+        if not self.traced.reaches(0) or row_id >= self.result.opened.source_rows:
+            return None
+        stage, name = self.at(0)
+        return as_text(stage.columns[name].untouched.values[row_id : row_id + 1])[0].as_py()
 
     def without_rows(self, where: str) -> RecipeSpec:
         return inserted(self.result, self.built_ins.step("remove_rows", where=where), self.traced.early)

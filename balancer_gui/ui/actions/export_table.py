@@ -6,7 +6,7 @@ from PySide6.QtWidgets import QApplication, QWidget
 
 from ...api.notes import Note
 from ...api.phrases import counted
-from ...engine.output.deliver import Delivery, Extras, deliver, delivery_notes, training_output
+from ...engine.output.deliver import NO_HOLD_OUT, Delivery, Extras, deliver, delivery_notes, training_output
 from ...engine.result import Result
 from ...numerics.progress import Progress
 from ...tables.writing import clipboard_text
@@ -28,8 +28,8 @@ class ExportTableActions:
 
     def _ask(self, result: Result) -> None:
         if not warn_if_blocked(self._window, result.notes):
-            dialog = ExportDialog(self._window, result, self._document.preferences)
-            dialog.chosen.connect(partial(self._export, result))
+            dialog = ExportDialog(self._window, result, self._document)
+            dialog.chosen.connect(self._export)
             dialog.open()
 
     def _export(self, result: Result, delivery: Delivery) -> None:
@@ -43,8 +43,10 @@ class ExportTableActions:
         def done(copied: tuple[str, list[Note]]) -> None:
             QApplication.clipboard().setText(copied[0])
             sentences = [f"Copied {counted(len(result.last), 'row')}."]
-            if delivery_notes(result):
+            notes = delivery_notes(result)
+            if NO_HOLD_OUT in notes:
                 sentences.append("Use them only for training: a test set split off now would mislead.")
+            sentences += [note.text for note in notes if note != NO_HOLD_OUT]
             self._writer.report(" ".join(sentences), copied[1])
 
         if not warn_if_blocked(self._window, result.notes):

@@ -1,5 +1,6 @@
 """Choosing where and how to export."""
 
+from collections.abc import Callable
 from pathlib import Path
 
 from PySide6.QtCore import Qt, Signal
@@ -7,14 +8,19 @@ from PySide6.QtWidgets import QCheckBox, QDialog, QFileDialog, QFormLayout, QLin
 
 from ...api.errors import Refusal
 from ...api.phrases import counted, quoted
-from ...engine.output.deliver import Delivery, Extras, check_delivery, delivery_notes
+from ...engine.output.deliver import NO_HOLD_OUT, Delivery, Extras, check_delivery, delivery_notes
+from ...engine.recipes.spec import RecipeSpec
 from ...engine.result import Result
+from ...insight.shortcuts.model_ready import model_ready, obstacles
+from ...insight.shortcuts.pointed import PointedColumns
 from ...tables.formats import WRITABLE, extension, without_ending
 from ...tables.settings import SEPARATORS
 from ...tables.writing import Dialect
+from ..state.document import Document
 from ..state.examples import FOLDER
 from ..state.saved_preferences import SavedPreferences
-from ..widgets import STRETCH, Picker, button, column, label, named, row, tooltip
+from ..widgets import STRETCH, Picker, button, column, icon_label, label, named, row, tooltip
+from ..workers import Worker
 from .messages import confirm
 
 FORMATS = {
@@ -30,12 +36,14 @@ FORMATS = {
 class ExportDialog(QDialog):
     """It starts with the source's own format, so that the export opens in the same program."""
 
-    chosen = Signal(object)
+    chosen = Signal(object, object)
+    """The Result, which its offers may have changed, and the Delivery."""
 
-    def __init__(self, parent: QWidget, result: Result, preferences: SavedPreferences) -> None:
+    def __init__(self, parent: QWidget, result: Result, document: Document) -> None:
         super().__init__(parent)
         self.setWindowTitle("Export")
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        self._document, self._worker, preferences = document, Worker(self), document.preferences
         self._result, self._preferences, self._like = result, preferences, result.dialect
         self.file = named(QLineEdit(str(_suggested_path(result, preferences))), "File")
         self.format = Picker("Format", self._use_format)
@@ -43,6 +51,10 @@ class ExportDialog(QDialog):
         self.decimal = Picker("Decimal mark", lambda _: None)
         self.provenance = QCheckBox("Add columns that tell new rows from real ones, and name their parents")
         self.originals = QCheckBox("Keep the original columns beside the normalised ones")
+        self.shuffle = QCheckBox("Shuffle the rows, so that the new ones are not all at the end")
+        self._heading, self._caution = label(look="heading"), label(look="muted", wrap=True)
+        self._carried = _Offer("warning", "Drop them", self._use)
+        self._not_ready = _Offer("advice", "Make it model-ready", self._use)
         self.problem, self._test_file = label(look="alarm", wrap=True), label(wrap=True)
         self.export = button("Export", self._check, primary=True)
         self._form = QFormLayout()
@@ -51,33 +63,79 @@ class ExportDialog(QDialog):
         self.separator.offer([(name, mark) for mark, name in separators.items()], self._like.separator)
         self.decimal.offer([("Point: 1.5", "."), ("Comma: 1,5", ",")], self._like.decimal)
         self.format.offer(FORMATS.items(), None)
-        self.originals.setEnabled(_is_normalised(result))
         self.provenance.setToolTip(tooltip("_row, _origin, _parent_1 and _parent_2"))
         self.file.textChanged.connect(self._follow_name)
-        self._follow_name()
-        self.resize(660, self.heightForWidth(660))
+        document.result_changed.connect(self._follow_result)
+        self._show(result)
 
     def _lay_out(self) -> None:
-        last, form = self._result.last, self._form
+        form = self._form
         form.addRow("File", row(self.file, button("Browse…", self._browse)))
         form.addRow("Test rows", self._test_file)
-        form.setRowVisible(self._test_file, bool(len(last.test)))
         form.addRow("Format", self.format)
         form.addRow("Separator", self.separator)
         form.addRow("Decimal mark", self.decimal)
         form.addRow("", self.provenance)
         form.addRow("", self.originals)
+        form.addRow("", self.shuffle)
         self.export.setDefault(True)
         column(
-            label(f"{counted(len(last), 'row')}: {len(last.real):,} real, {len(last.new):,} new", "heading"),
+            self._heading,
             form,
-            *(label(note.text, "muted", wrap=True) for note in delivery_notes(self._result)),
+            self._carried,
+            self._not_ready,
+            self._caution,
             self.problem,
             STRETCH,
             row(STRETCH, button("Cancel", self.reject), self.export),
             on=self,
             margin=14,
         ).setSpacing(10)
+
+    def _show(self, result: Result) -> None:
+        self._result, last, catalogue = result, result.last, self._document.plugins.catalogue
+        notes = {note.kind: note for note in delivery_notes(result)}
+        self._heading.setText(
+            f"{counted(len(last), 'row')}: {len(last.real):,} real, {len(last.new):,} new. "
+            f"{counted(len(last.columns), 'column')}"
+        )
+        self._form.setRowVisible(self._test_file, bool(len(last.test)))
+        self.originals.setEnabled(_is_normalised(result))
+        self._caution.setText(NO_HOLD_OUT.text)
+        self._caution.setVisible(NO_HOLD_OUT.kind in notes)
+        self._not_ready.hide()
+        self._carried.hide()
+        if carried := notes.get("carried_in_export"):
+            pointed = PointedColumns(result, catalogue, len(result.outcomes), carried.columns)
+            self._carried.offer(carried.text, pointed.dropped_after_use)
+        self._follow_name()
+        self.export.setEnabled(True)
+        if blocking := [note.text for note in result.notes if note.blocks]:
+            self.problem.setText(blocking[0])
+        else:
+            self._worker.submit(
+                lambda _: (obstacles(result), model_ready(result, catalogue)), self._offer_steps
+            )
+        self.resize(660, self.heightForWidth(660))
+
+    def _offer_steps(self, found: tuple[str, RecipeSpec]) -> None:
+        if found[0] and self.export.isEnabled():
+            self._not_ready.offer(found[0], lambda: found[1])
+            self.resize(self.width(), self.heightForWidth(self.width()))
+
+    def _use(self, label: str, edit: Callable[[], RecipeSpec]) -> None:
+        try:
+            recipe = edit()
+        except Refusal as refusal:
+            self.problem.setText(str(refusal))
+            return
+        for part in (self.export, self._carried, self._not_ready):
+            part.setEnabled(False)
+        self._document.edit(recipe, f"'{label}'")
+
+    def _follow_result(self) -> None:
+        if self._document.result is not None and self._document.result.recipe == self._document.recipe:
+            self._show(self._document.result)
 
     def _path(self) -> Path:
         typed = self.file.text().strip()
@@ -110,8 +168,10 @@ class ExportDialog(QDialog):
             ),
             Extras(self.provenance.isChecked(), self.originals.isChecked()),
             _test_path(path) if len(self._result.last.test) else None,
+            self.shuffle.isChecked(),
         )
         try:
+            self._result.require_complete()
             check_delivery(delivery, self._result.source.path)
         except Refusal as refusal:
             self.problem.setText(str(refusal))
@@ -124,7 +184,24 @@ class ExportDialog(QDialog):
     def _finish(self, delivery: Delivery) -> None:
         self._preferences.keep_folder("exports", delivery.path)
         self.accept()
-        self.chosen.emit(delivery)
+        self.chosen.emit(self._result, delivery)
+
+
+class _Offer(QWidget):
+    """What is wrong with the table to be exported, and a button that adds the steps to mend it."""
+
+    def __init__(self, level: str, verb: str, use: Callable[[str, Callable[[], RecipeSpec]], None]) -> None:
+        super().__init__()
+        self._text = label(wrap=True)
+        self._edit: Callable[[], RecipeSpec] = RecipeSpec
+        mend = button(verb, lambda: use(verb, self._edit))
+        row(icon_label(level, level.capitalize()), self._text, mend, on=self).setStretch(1, 1)
+
+    def offer(self, text: str, edit: Callable[[], RecipeSpec]) -> None:
+        self._text.setText(text)
+        self._edit = edit
+        self.setEnabled(True)
+        self.show()
 
 
 def _suggested_path(result: Result, preferences: SavedPreferences) -> Path:

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QMessageBox, QWidget
+from PySide6.QtWidgets import QInputDialog, QLabel, QMessageBox, QWidget
 
 from ...api.notes import Note
 
@@ -36,4 +36,17 @@ def confirm(parent: QWidget, text: str, verb: str, then: Callable[[], object]) -
     box.addButton(verb, QMessageBox.ButtonRole.AcceptRole)
     box.setDefaultButton(QMessageBox.StandardButton.Cancel)
     box.accepted.connect(then)
+    box.open()
+
+
+def ask_for_text(parent: QWidget, question: str, first: str, then: Callable[[str], object]) -> None:
+    """`then` is not called with an empty answer."""
+    box = QInputDialog(parent)
+    box.setWindowTitle("Balancer")
+    box.setLabelText(question)
+    box.setTextValue(first)
+    box.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+    for text in box.findChildren(QLabel):
+        text.setTextFormat(Qt.TextFormat.PlainText)
+    box.textValueSelected.connect(lambda answer: answer.strip() and then(answer.strip()))
     box.open()

@@ -7,13 +7,14 @@ from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QApplication, QFrame, QLineEdit, QListWidget, QListWidgetItem, QWidget
 
 from ...engine.plugins.catalogue import Catalogue, Entry
-from ..widgets import STRETCH, column, label, named, row
+from ..widgets import STRETCH, button, column, label, named, row
 
 _LIST_KEYS = (Qt.Key.Key_Up, Qt.Key.Key_Down, Qt.Key.Key_PageUp, Qt.Key.Key_PageDown)
 
 
 class AddMenu(QFrame):
     picked = Signal(object)
+    model_ready_requested = Signal()
 
     def __init__(self, parent: QWidget) -> None:
         super().__init__(parent, Qt.WindowType.Popup)
@@ -27,7 +28,11 @@ class AddMenu(QFrame):
         self._title, self._summary = label(look="heading", wrap=True), label(wrap=True)
         self._source = label(look="muted", wrap=True)
         about = column(self._title, self._summary, self._source, STRETCH, margin=6)
-        column(self.search, row(self.list, about), on=self, margin=8)
+        self.model_ready = button("Make it model-ready", self._ask_for_model_ready)
+        foot = row(
+            self.model_ready, label("Adds the steps that leave only numbers, and no gaps.", "muted"), STRETCH
+        )
+        column(self.search, row(self.list, about), foot, on=self, margin=8)
         self.resize(560, 440)
         self.search.installEventFilter(self)
         self.search.textChanged.connect(self._list_matches)
@@ -73,6 +78,10 @@ class AddMenu(QFrame):
 
         self.list.setCurrentRow(max(self._entries, key=closeness, default=-1))
         self._describe()
+
+    def _ask_for_model_ready(self) -> None:
+        self.hide()
+        self.model_ready_requested.emit()
 
     def _point_at(self, item: QListWidgetItem) -> None:
         if item.flags():

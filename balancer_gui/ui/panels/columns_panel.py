@@ -1,32 +1,30 @@
 """The target, and each column's kind and role."""
 
-from typing import Any, TypeAlias, get_args
+from typing import Any, TypeAlias
 
-from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, Qt
-from PySide6.QtGui import QColor
-from PySide6.QtWidgets import QAbstractItemView, QHeaderView, QMenu, QTableView, QWidget
+from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, QPoint, Qt, Signal
+from PySide6.QtGui import QColor, QCursor, QPainter, QShortcut
+from PySide6.QtWidgets import (
+    QAbstractItemView,
+    QHeaderView,
+    QStyledItemDelegate,
+    QStyleOptionViewItem,
+    QTableView,
+    QWidget,
+)
 
 from ...api.phrases import counted
-from ...api.preparing.batch import Kind, Role
 from ...engine.stages.stage import Stage
+from ...insight.shortcuts.placement import source_fates
+from ..actions.pointing_menus import MEANINGS
 from ..state.document import Document
 from ..theme import colours
-from ..widgets import STRETCH, Picker, column, label, named, row, tooltip
+from ..widgets import ARROW_WIDTH, STRETCH, Picker, column, label, named, row, tooltip
 
 Index: TypeAlias = QModelIndex | QPersistentModelIndex
 
 _HEADER = ("Name", "Kind", "Role")
-_SETTINGS_BY_COLUMN = ((), ("kind",), ("role",))
-_MEANINGS = {
-    "number": "measurements, with fractions",
-    "integer": "whole numbers; new rows are rounded",
-    "category": "labels or flags; new rows copy them",
-    "text": "IDs or free text; only carried along",
-    "date": "dates or times; only carried along",
-    "feature": "takes part in balancing and normalising",
-    "target": "holds the classes to balance",
-    "carried": "kept in real rows, and empty in new rows",
-}
+_RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
 
 
 class _Model(QAbstractTableModel):
@@ -34,8 +32,12 @@ class _Model(QAbstractTableModel):
         super().__init__(parent)
         self.table: Stage | None = None
         self.names: list[str] = []
+        self._fates: dict[str, str] = {}
 
-    def show(self, table: Stage) -> None:
+    def show(self, table: Stage, fates: dict[str, str]) -> None:
+        if table is self.table and fates == self._fates:
+            return
+        self._fates = fates
         if list(table.columns) == self.names:  # Keep the scroll position and the selection.
             self.table = table
             self.dataChanged.emit(self.index(0, 0), self.index(len(self.names) - 1, 2))
@@ -58,25 +60,30 @@ class _Model(QAbstractTableModel):
         assert self.table is not None
         name = self.names[index.row()]
         one = self.table.columns[name]
-        text = (name, one.kind, one.role)[index.column()]
+        fate = self._fates.get(name, one.role)
+        text = (name, one.kind, fate)[index.column()]
         if role == Qt.ItemDataRole.DisplayRole:
             return f"{text} ▾" if index.column() else text
         if role == Qt.ItemDataRole.ToolTipRole:
             gaps = f"{name}: {counted(one.untouched.missing, 'missing value')}"
-            return tooltip(f"{text.capitalize()}: {_MEANINGS[text]}." if index.column() else gaps)
-        if role == Qt.ItemDataRole.ForegroundRole and one.role == "carried":
+            return tooltip(f"{text.capitalize()}: {MEANINGS[text]}." if index.column() else gaps)
+        if role == Qt.ItemDataRole.ForegroundRole and fate in ("carried", "dropped"):
             return QColor(colours().muted)
         return None
 
 
 class ColumnsPanel(QWidget):
+    menu_requested = Signal(list, QPoint)
+    setting_requested = Signal(list, str, QPoint)
+    drop_requested = Signal(list)
+
     def __init__(self, document: Document) -> None:
         super().__init__()
         self._document, self._model = document, _Model(self)
         self.target = Picker("Target", self._set_target, letters=14)
-        self.target.setToolTip(tooltip("The column that holds the classes to balance."))
         self.list = view = named(QTableView(showGrid=False, wordWrap=False), "Columns")
         view.setModel(self._model)
+        view.setItemDelegateForColumn(0, _NameDelegate(view))
         view.setTabKeyNavigation(False)
         view.setSelectionBehavior(QAbstractItemView.SelectionBehavior.SelectRows)
         view.verticalHeader().hide()
@@ -87,54 +94,67 @@ class ColumnsPanel(QWidget):
         header.setDefaultSectionSize(self.fontMetrics().horizontalAdvance("category ▾") + 14)
         header.setSectionResizeMode(0, QHeaderView.ResizeMode.Stretch)
         view.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
-        view.customContextMenuRequested.connect(lambda at: self._offer(view.indexAt(at), ("kind", "role")))
-        view.clicked.connect(lambda index: self._offer(index, _SETTINGS_BY_COLUMN[index.column()]))
-        view.activated.connect(lambda index: self._offer(index, ("kind", "role")))
-        self.menu = QMenu(self)
+        view.customContextMenuRequested.connect(lambda at: self._offer(view.indexAt(at).siblingAtColumn(0)))
+        view.clicked.connect(self._clicked)
+        view.activated.connect(self._offer)
+        QShortcut("Del", view, self._drop, context=Qt.ShortcutContext.WidgetShortcut)
         heading = row(label("Columns", "heading"), STRETCH, label("Target"), self.target)
         column(heading, view, on=self)
         document.result_changed.connect(self._show)
         self._show()
 
     def _show(self) -> None:
-        if self._document.result is not None:
-            table = self._document.result.opened
-            if table is not self._model.table:
-                self._model.show(table)
-            choices = [("(none)", None), *((name, name) for name in table.columns)]
-            self.target.offer(choices, table.target.name if table.target else None)
+        if (result := self._document.result) is not None:
+            table, target = result.opened, result.last.target
+            self._model.show(table, fates := source_fates(result))
+            is_made = target is not None and not (table.target and table.target.name not in fates)
+            if target is not None and is_made:
+                self.target.offer([(target.name, target.name)], target.name)
+            else:
+                choices = [("(none)", None), *((name, name) for name in table.columns)]
+                self.target.offer(choices, table.target.name if table.target else None)
+            self.target.setEnabled(not is_made)
+            self.target.setToolTip(
+                tooltip(
+                    "A step makes the target." if is_made else "The column that holds the classes to balance."
+                )
+            )
 
     def _set_target(self, name: str | None) -> None:
         self._document.edit(
             self._document.recipe.but(target=name, guess_target=False), "the choice of target"
         )
 
-    def _offer(self, index: QModelIndex, settings: tuple[str, ...]) -> None:
-        table = self._model.table
-        if table is None or not index.isValid() or not settings:
-            return
-        name = self._model.names[index.row()]
-        self.menu.clear()
-        for setting in settings:
-            current = table.columns[name].kind if setting == "kind" else table.columns[name].role
-            self.menu.addSeparator()
-            for value in get_args(Kind if setting == "kind" else Role):
-                action = self.menu.addAction(f"{value.capitalize()}: {_MEANINGS[value]}")
-                action.setCheckable(True)
-                action.setChecked(value == current)
-                action.triggered.connect(lambda _=False, s=setting, v=value: self._change(name, s, v))
-        self.menu.popup(self.list.viewport().mapToGlobal(self.list.visualRect(index).bottomLeft()))
+    def _clicked(self, index: QModelIndex) -> None:
+        """A click on a name only selects it, unless it is on the arrow."""
+        arrow_from = self.list.visualRect(index).right() - ARROW_WIDTH
+        if index.column() or self.list.viewport().mapFromGlobal(QCursor.pos()).x() >= arrow_from:
+            self._offer(index)
 
-    def _change(self, clicked: str, setting: str, value: Any) -> None:
-        """A change to one of several selected columns is made to them all."""
-        assert self._model.table is not None
-        selected = [self._model.names[index.row()] for index in self.list.selectionModel().selectedRows()]
-        target = self._model.table.target
-        # Held fast, so that changing one column never makes the guess jump to another.
-        recipe = self._document.recipe.but(target=target.name if target else None, guess_target=False)
-        names = selected if clicked in selected and value != "target" else [clicked]
-        for name in names:
-            recipe = (
-                recipe.with_column(name, kind=value) if setting == "kind" else recipe.with_role(name, value)
-            )
-        self._document.edit(recipe, f"the change of {setting}")
+    def _offer(self, index: QModelIndex) -> None:
+        if index.isValid():
+            clicked, selected = self._model.names[index.row()], self._selected()
+            names = list(dict.fromkeys([clicked, *selected])) if clicked in selected else [clicked]
+            place = self.list.viewport().mapToGlobal(self.list.visualRect(index).bottomLeft())
+            if index.column():
+                self.setting_requested.emit(names, _HEADER[index.column()].lower(), place)
+            else:
+                self.menu_requested.emit(names, place)
+
+    def _drop(self) -> None:
+        self.drop_requested.emit(self._selected())
+
+    def _selected(self) -> list[str]:
+        spans = self.list.selectionModel().selection().toList()
+        rows = sorted({at for span in spans for at in range(span.top(), span.bottom() + 1)})
+        return [self._model.names[at] for at in rows]
+
+
+class _NameDelegate(QStyledItemDelegate):
+    def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
+        super().paint(painter, option, index)
+        painter.setPen(QColor(colours().muted))
+        painter.drawText(option.rect.adjusted(0, 0, -5, 0), _RIGHT, "▾")
+
+    def displayText(self, value: Any, locale: Any) -> str:
+        return f"{value}    "  # Room for the arrow.

@@ -4,9 +4,9 @@ from PySide6.QtCore import QSignalBlocker, Qt, QTimer
 from PySide6.QtGui import QIcon, QShortcut
 from PySide6.QtWidgets import QAbstractItemView, QListWidget, QListWidgetItem, QWidget
 
-from ...api.phrases import listed
 from ...engine.plugins.catalogue import Entry
 from ...engine.recipes.spec import Step
+from ...insight.shortcuts.placement import position_for
 from ..state.document import Document
 from ..theme import icon
 from ..widgets import STRETCH, Picker, button, column, label, named, row, tool_button, tooltip
@@ -23,6 +23,8 @@ class StepsPanel(QWidget):
         self.list.setDragDropMode(QAbstractItemView.DragDropMode.InternalMove)
         self.list.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.list.setSpacing(1)
+        self.list.setWordWrap(True)
+        self.list.setVerticalScrollMode(QAbstractItemView.ScrollMode.ScrollPerPixel)
         self.add = button("Add", self.offer_methods)
         self.add.setIcon(icon("add"))
         self.up = tool_button("up", "Move the step up (Ctrl+Up)", lambda: self._move_by(-1))
@@ -64,15 +66,19 @@ class StepsPanel(QWidget):
 
     def _describe(self, item: QListWidgetItem, at: int, step: Step) -> None:
         outcome = self._document.outcome(at)
-        failed = outcome.error if outcome and step.enabled else None
-        columns = f" of {listed(step.columns, most=2)}" if step.columns else ""
-        item.setText(f"{at + 1}. {step_title(self._document, step)}{columns}{' (failed)' if failed else ''}")
+        problem = (
+            next((note for note in outcome.notes if note.blocks), None) if outcome and step.enabled else None
+        )
+        sentence = outcome.sentence if outcome else step_title(self._document, step)
+        item.setText(f"{at + 1}. {sentence}{' (failed)' if problem and problem.level == 'error' else ''}")
         item.setCheckState(Qt.CheckState.Checked if step.enabled else Qt.CheckState.Unchecked)
-        item.setIcon(icon("error") if failed else QIcon())
-        item.setToolTip(tooltip(failed or ""))
+        item.setIcon(icon(problem.level) if problem else QIcon())
+        item.setToolTip(tooltip(problem.sentence if problem else ""))
 
     def _add(self, entry: Entry) -> None:
-        self._document.add_step(entry.step(), entry.title)
+        document, result = self._document, self._document.result
+        position = position_for(entry, result) if result and result.recipe == document.recipe else None
+        document.edit(document.recipe.with_step(entry.step(), position), f"adding {entry.title}")
 
     def _choose(self, at: int) -> None:
         if at >= 0:

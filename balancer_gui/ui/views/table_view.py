@@ -4,21 +4,21 @@ from dataclasses import replace
 from typing import Any
 
 import numpy as np
-from PySide6.QtCore import QItemSelectionModel, QRect, Qt
-from PySide6.QtGui import QColor, QKeySequence, QPainter, QShortcut
-from PySide6.QtWidgets import QAbstractItemView, QApplication, QCheckBox, QHeaderView, QTableView
+from PySide6.QtCore import QItemSelectionModel, QPoint, Qt, Signal
+from PySide6.QtGui import QKeySequence, QShortcut
+from PySide6.QtWidgets import QAbstractItemView, QApplication, QCheckBox, QTableView
 
 from ...api.phrases import counted
 from ...engine.result import Result
-from ...insight.listing import Listing, Order, listing_of
+from ...insight.listing import LEADING, Listing, Order, listing_of
 from ...insight.plots.comparison import sides
 from ...numerics.arrays import Ints
 from ...numerics.progress import Progress
 from ...tables.writing import Dialect, clipboard_text
 from ..state.document import Document
-from ..theme import colours
 from ..widgets import STRETCH, Picker, button, column, label, named, row
 from ..workers import Worker
+from .table_header import TableHeader
 from .table_model import TableModel
 from .view import View
 
@@ -32,6 +32,10 @@ _ORIGINS = {
 
 
 class TableView(View):
+    menu_requested = Signal(list, QPoint)
+    cell_menu_requested = Signal(str, object, QPoint)
+    """The column's name, the row's id, and where to show the menu."""
+
     def __init__(self, document: Document) -> None:
         super().__init__(document)
         self._dialect = Dialect()
@@ -51,7 +55,7 @@ class TableView(View):
         document.opened.connect(self._forget_table)
 
     def _set_up_grid(self) -> None:
-        grid, header = self.grid, _Header(Qt.Orientation.Horizontal)
+        grid, header = self.grid, TableHeader(Qt.Orientation.Horizontal)
         grid.setHorizontalHeader(header)
         grid.setModel(self.model)
         grid.setTabKeyNavigation(False)
@@ -64,6 +68,9 @@ class TableView(View):
         header.setDefaultSectionSize(self.fontMetrics().horizontalAdvance("0" * 15))
         header.setSortIndicator(0, Qt.SortOrder.AscendingOrder)
         header.sortIndicatorChanged.connect(self._sort)
+        header.menu_requested.connect(self._offer_for_column)
+        grid.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
+        grid.customContextMenuRequested.connect(self._offer_for_cell)
         here = Qt.ShortcutContext.WidgetShortcut
         QShortcut(QKeySequence.StandardKey.Copy, grid, self._copy, context=here)
         QShortcut("Ctrl+Space", grid, self._sort_by_current, context=here)
@@ -93,6 +100,17 @@ class TableView(View):
             bar.setValue(value if same_columns else 0)
         self.count.setText(counted(len(listing.ids), "row"))
         self._mark_selection()
+
+    def _offer_for_column(self, position: int, place: QPoint) -> None:
+        self.menu_requested.emit([self.model.header[position]], place)
+
+    def _offer_for_cell(self, point: QPoint) -> None:
+        index, listing = self.grid.indexAt(point), self.model.listing
+        if listing is not None and index.column() >= len(LEADING):
+            place = self.grid.viewport().mapToGlobal(point)
+            self.cell_menu_requested.emit(
+                self.model.header[index.column()], int(listing.ids[index.row()]), place
+            )
 
     def _change(self, **changes: Any) -> None:
         self._order = replace(self._order, **changes)
@@ -162,18 +180,3 @@ class TableView(View):
     def _forget_table(self) -> None:
         self._order = Order(self._order.parts)
         self.grid.horizontalHeader().setSortIndicator(0, Qt.SortOrder.AscendingOrder)
-
-
-class _Header(QHeaderView):
-    """Qt's own header asks whether each column is wholly selected, which takes seconds on a large table."""
-
-    def paintSection(self, painter: QPainter, rect: QRect, position: int) -> None:
-        name = self.model().headerData(position, self.orientation()) or ""
-        down = self.sortIndicatorOrder() == Qt.SortOrder.DescendingOrder
-        arrow = ("▼ " if down else "▲ ") if position == self.sortIndicatorSection() else ""
-        painter.fillRect(rect, QColor(colours().window))
-        painter.setPen(QColor(colours().line))
-        painter.drawPolyline([rect.bottomLeft(), rect.bottomRight(), rect.topRight()])
-        painter.setPen(QColor(colours().ink))
-        text = self.fontMetrics().elidedText(arrow + name, Qt.TextElideMode.ElideRight, rect.width() - 8)
-        painter.drawText(rect, Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextSingleLine, text)
