@@ -1,5 +1,6 @@
 """Formulas for what the analyst points at: a cell, a label, a column or its bands."""
 
+import math
 from collections.abc import Sequence
 from contextlib import suppress
 from decimal import Decimal
@@ -98,8 +99,10 @@ def needs_exact(stage: Stage, name: str, text: str) -> bool:
     column = stage.columns[name]
     known = column.untouched.known_levels
     values = column.untouched.values if known is None else known.values
-    if column.kind == "date" or not arrow.is_text(values):
+    if not arrow.is_text(values):
         return False
+    if column.kind == "date":  # `=` would read it as a day, which not every spelling allows.
+        return True
     if len(values) > _MOST_COMPARED:  # Looking would take too long, and EXACT is never wrong.
         return text.lower() != text.upper()
     wanted = pa.scalar(text, values.type)
@@ -110,6 +113,8 @@ def needs_exact(stage: Stage, name: str, text: str) -> bool:
 def _equals(stage: Stage, name: str, value: Constant | None) -> str:
     if value is None:
         return f"ISBLANK({Formula.column(name)})"
+    if isinstance(value, float) and 2**53 <= abs(value) < math.inf:
+        value = int(value)  # A formula takes 2.5e+22 at its word, and the float is only near to that.
     if isinstance(value, str) and needs_exact(stage, name, value):
         return f"EXACT({Formula.column(name)}, {Formula.literal(value)})"
     return f"{Formula.column(name)} = {Formula.literal(value)}"

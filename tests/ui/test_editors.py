@@ -22,7 +22,7 @@ TABLE = pd.DataFrame(
     {
         "age": [20.5, 30, 40, 50, 60, 70, 80, None] * 5,
         "town": ["Bath", "Bath", "Bath", "York", "York", "york", "<b>Ely", None] * 5,
-        "joined": [f"20{year}-03-04" for year in range(10, 50)],
+        "joined": pd.to_datetime([f"20{year}-03-04" for year in range(10, 50)]),
         "left": ["no", "no", "no", "yes"] * 10,
     }
 )
@@ -52,8 +52,8 @@ def host(qapp, monkeypatch):
 def make(host, stage):
     """An editor whose changes are kept in `values`, and come back to it as they do from a recipe."""
 
-    def make_editor(kind, value=None, title="Option", **traits):
-        editor = editor_for(Option("option", title, "", kind, None, **traits))
+    def make_editor(kind, value=None, **traits):
+        editor = editor_for(Option("option", "Option", "", kind, None, **traits))
         editor.values = []
         editor.changed.connect(editor.values.append)
         editor.changed.connect(lambda changed: editor.display(changed, None))
@@ -203,7 +203,7 @@ def test_a_mistake_is_marked_in_its_place(make):
 
 
 def test_a_condition_is_built_by_pointing(make):
-    editor = make("formula", "", "Where")
+    editor = make("formula", "", names="rows")
     first = editor.builder.rows[0]
     first.column.setCurrentText("age")
     first.comparison.setCurrentText(">=")
@@ -219,7 +219,7 @@ def test_a_condition_is_built_by_pointing(make):
     editor.builder.join.setCurrentText("any of these")
     assert editor.values[0] == "[age] >= 59.5"
     assert editor.values[-1] == 'OR([age] >= 59.5, EXACT([town], "York"))'
-    wait_until(lambda: editor.results.text().startswith("True for 25 of 40 rows"))
+    wait_until(lambda: editor.results.text().startswith("True for 20 of 40 rows"))
     QTest.mouseClick(second.remove, LEFT)
     first.column.setCurrentText("joined")
     first.comparison.setCurrentText("before")
@@ -231,7 +231,7 @@ def test_a_condition_is_built_by_pointing(make):
 
 
 def test_the_builder_reads_what_it_can_write_and_spoils_nothing_else(make):
-    editor = make("formula", "", "Where")
+    editor = make("formula", "", names="rows")
     for formula in (
         "[age] <= -1.5e-07",
         "[age] = 9007199254740993",

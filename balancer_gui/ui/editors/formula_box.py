@@ -95,6 +95,11 @@ class FormulaBox(QPlainTextEdit):
             elif self.textCursor().position() != before[1]:
                 popup.hide()
 
+    def focusNextPrevChild(self, forward: bool) -> bool:
+        """While names are on offer, Tab takes one."""
+        popup = self.completer.popup()
+        return not (popup and popup.isVisible()) and super().focusNextPrevChild(forward)
+
     def focusOutEvent(self, event: QFocusEvent) -> None:
         super().focusOutEvent(event)
         self.pause.end()

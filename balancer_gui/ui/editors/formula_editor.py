@@ -28,7 +28,7 @@ class FormulaEditor(Editor):
 
     def __init__(self, option: Option) -> None:
         super().__init__()
-        self._is_condition = option.title.startswith(("Where", "Rule"))
+        self._is_condition = option.names == "rows"
         self._text: str | None = None
         """The recipe's formula."""
         self._stage: Stage | None = None

@@ -112,7 +112,7 @@ class TextEditor(Editor):
     def __init__(self, option: Option) -> None:
         super().__init__()
         self.line = TypedLine(option.title, option.blank)
-        self.line.committed.connect(self.changed)
+        self.line.committed.connect(lambda text: self.changed.emit(text))
         self._labels = LabelSource(self, self._offer) if option.names == "labels" else None
         row(self.line, on=self)
 

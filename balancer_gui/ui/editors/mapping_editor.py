@@ -60,8 +60,8 @@ class MappingEditor(Editor):
         mapping, wanted = self._model.mapping, self.search.text().casefold()
         names = list(dict.fromkeys([*mapping, *self._columns, *self._labels.counts]))
         self.search.setVisible(len(names) > 2 * _MOST_ROWS or bool(wanted))
-        self.table.setVisible(bool(names) or self._subject is None)
-        self.table.fit_height(min(len(names), _MOST_ROWS) if self._subject else 4)
+        self.table.setVisible(bool(names) or self._model.is_free)
+        self.table.fit_height(4 if self._model.is_free else min(len(names), _MOST_ROWS))
         if wanted:
             names = [name for name in names if wanted in f"{name}\n{mapping.get(name, '')}".casefold()]
         self._model.fill(names, self._labels.counts)

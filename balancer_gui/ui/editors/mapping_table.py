@@ -32,7 +32,7 @@ from .line_editors import label_completer
 _Index: TypeAlias = QModelIndex | QPersistentModelIndex
 _Role = Qt.ItemDataRole
 _OLD, _NEW, _ROWS = range(3)
-_TITLES = {"columns": "Column", "labels": "Label", None: "For"}
+_TITLES = {"columns": "Column", "labels": "Label"}
 
 
 class MappingModel(QAbstractTableModel):
@@ -42,10 +42,10 @@ class MappingModel(QAbstractTableModel):
         super().__init__(parent)
         self.mapping: dict[str, str] = {}
         self.of_labels = option.names == "labels"
-        self.is_free = option.names is None
+        self.is_free = option.names not in _TITLES
         """The keys are typed too, into an empty last row."""
         self.counts: Mapping[str, int] = {}
-        self._titles = [_TITLES[option.names], option.title, "Rows"]
+        self._titles = [_TITLES.get(option.names or "", "For"), option.title, "Rows"]
         self._names: list[str] = []
 
     def fill(self, names: list[str], counts: Mapping[str, int]) -> None:

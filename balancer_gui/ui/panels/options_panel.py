@@ -49,13 +49,12 @@ _EDITORS: dict[str, Callable[[Option], Editor]] = {
 _LIST_EDITORS: dict[str | None, Callable[[Option], Editor]] = {
     "columns": ColumnListEditor,
     "labels": OrderEditor,
-    None: LinesEditor,
 }
 
 
 def editor_for(option: Option) -> Editor:
     if option.type == "list":
-        return _LIST_EDITORS[option.names](option)
+        return _LIST_EDITORS.get(option.names, LinesEditor)(option)
     return OptionalNumberEditor(option) if option.optional else _EDITORS[option.type](option)
 
 
