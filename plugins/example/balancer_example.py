@@ -1,17 +1,21 @@
-"""An example plugin for Balancer. Copy the folder, rename it, and replace these two methods."""
+"""An example plugin for Balancer. Copy the folder, rename it, and replace these three methods."""
 
 import numpy as np
 from pydantic import Field
 
 from balancer_gui.api import (
     Amount,
+    Batch,
     Change,
     ColumnNormaliser,
     Context,
+    Edit,
     Floats,
     Ints,
+    NewColumn,
     NewRows,
     Normaliser,
+    Preparer,
     Purpose,
     Resampler,
     Rows,
@@ -78,6 +82,39 @@ class SoftLog(ColumnNormaliser):
         return True
 
 
+class Shares(State):
+    columns: dict[str, dict[str, float]]
+
+
+class Frequency(Preparer):
+    """Replaces each label by the share of the training rows that have it. Use it for very many labels."""
+
+    id = "frequency"
+    title = "Frequency encoding"
+    purpose = Purpose.ENCODE
+    learns = Shares
+
+    def sentence(self, columns: str, rows: str) -> str:
+        return f"Replace each label of {columns} by its share"
+
+    def fit(self, batch: Batch, context: Context) -> Shares:
+        return Shares(
+            columns={
+                column.name: {label: count / batch.rows for label, count in column.counts.items()}
+                for column in batch.columns
+            }
+        )
+
+    def transform(self, batch: Batch, state: Shares, context: Context) -> Edit:
+        added = []
+        for column in batch.columns:
+            shares = state.columns[column.name]
+            # After the known labels come the codes of any other label, and of a gap.
+            values = np.array([*shares.values(), 0, np.nan])[column.codes(list(shares))]
+            added.append(NewColumn(column.name, values, instead_of=column.name, encodes=True))
+        return Edit(add=added)
+
+
 @hookimpl
 def balancer_resamplers() -> list[type[Resampler]]:
     return [TowardsCentre]
@@ -86,3 +123,8 @@ def balancer_resamplers() -> list[type[Resampler]]:
 @hookimpl
 def balancer_normalisers() -> list[type[Normaliser]]:
     return [SoftLog]
+
+
+@hookimpl
+def balancer_preparers() -> list[type[Preparer]]:
+    return [Frequency]

@@ -34,10 +34,26 @@ OTHER_OPTIONS = [
     ("robust", {"quantile_min": 0, "quantile_max": 100}),
     ("quantile", {"quantiles": 2, "output": "normal"}),
     ("clip", {"reach": 0}),
+    ("clip", {"high": 0.5}),
+    ("select_features", {"keep": 2, "max_correlation": 0.1}),
+    ("select_features", {"keep": 2, "by": "anova"}),
+    ("fill_categories", {"label": "unknown"}),
+    ("ordinal", {"order": ["red", "blue"]}),
+    ("pca", {"components": 2}),
+    ("round", {"digits": 1}),
     ("global_contrast", {"zero_mean": False, "unit_std": True, "scale": 3}),
 ]
+NEEDED = {
+    "rename": {"names": {"x": "y", "y": "x"}},
+    "remove_rows": {"where": "[x] > 0"},
+    "recode": {"labels": {"red": "green", "1": "2"}},
+    "compute": {"formula": 'IF([x] > 0, [colour] & MONTH([day]), "none")'},
+    "make_target": {"formula": "[x] > 0"},
+}
+"""Without which a step has nothing to do."""
+PLAIN = [(method, NEEDED.get(method, {})) for method in ENTRIES]
 EACH_SWITCH = [
-    (entry.id, {option.name: value})
+    (entry.id, {**NEEDED.get(entry.id, {}), option.name: value})
     for entry in ENTRIES.values()
     for option in entry.options
     for value in ((True, False) if option.type == "boolean" else option.choices)
@@ -45,9 +61,7 @@ EACH_SWITCH = [
 ]
 
 
-@pytest.mark.parametrize(
-    ("method", "options"), [*((method, {}) for method in ENTRIES), *EACH_SWITCH, *OTHER_OPTIONS], ids=str
-)
+@pytest.mark.parametrize(("method", "options"), [*PLAIN, *EACH_SWITCH, *OTHER_OPTIONS], ids=str)
 def test_passes_the_kit(method, options):
     assert check_method(ENTRIES[method].configured(options)) is None
 
@@ -56,14 +70,22 @@ def test_passes_the_kit(method, options):
 def test_explains_itself(entry):
     assert entry.summary.endswith(".")
     assert entry.method.source
-    assert entry.method.purpose not in (Purpose.OTHER_RESAMPLER, Purpose.OTHER_NORMALISER)
+    assert entry.method.purpose not in (
+        Purpose.OTHER_RESAMPLER,
+        Purpose.OTHER_NORMALISER,
+        Purpose.OTHER_PREPARER,
+    )
     assert all(option.title and option.help.endswith(".") for option in entry.options)
     assert entry.method().idle_options() <= {option.name for option in entry.options}
 
 
 def test_all_are_there_and_the_usual_ones_come_first():
     assert not built_ins().notes
-    assert [len(built_ins().of_kind(kind)) for kind in ("resampler", "normaliser")] == [12, 14]
+    assert [len(built_ins().of_kind(kind)) for kind in ("resampler", "normaliser", "preparer")] == [
+        12,
+        14,
+        15,
+    ]
     assert len({(entry.method.purpose, entry.method.rank) for entry in ENTRIES.values()}) == len(ENTRIES)
     firsts = {entry.method.purpose: entry.id for entry in reversed(ENTRIES.values())}
     purposes = (Purpose.GROW, Purpose.SCALE, Purpose.RESHAPE, Purpose.REPAIR)
@@ -81,7 +103,7 @@ CELLS = st.sampled_from([0.0, 1.0, 2.5, -3.0, 1e9, 1e-9, np.nan, np.inf])
 def test_on_a_tiny_table_a_method_works_or_gives_advice(rows):
     sheet = sheet_of(pd.DataFrame(rows, columns=["x", "y", "kind", "label"]))
     job = Job(sheet, built_ins())
-    for method, options in [*((method, {}) for method in ENTRIES), *EACH_SWITCH]:
+    for method, options in [*PLAIN, *EACH_SWITCH]:
         [outcome] = job.run(RecipeSpec(target="label", steps=(step(method, **options),))).outcomes
         assert "The plugin" not in (outcome.error or ""), (method, options)
         assert outcome.after.counts.all()

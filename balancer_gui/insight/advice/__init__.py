@@ -6,7 +6,7 @@ from itertools import islice
 from ...engine.plugins.catalogue import Catalogue
 from ...engine.result import Result
 from ...numerics.progress import SILENT, Progress
-from . import on_classes, on_columns, on_preparing, on_steps
+from . import on_classes, on_columns, on_missing, on_preparing, on_steps
 from .adviser import Advice, Adviser
 
 __all__ = ["Advice", "advise"]
@@ -14,6 +14,7 @@ __all__ = ["Advice", "advise"]
 _MOST = 4
 _RULES = (
     on_classes.give_away,
+    on_missing.looks_missing,
     on_preparing.tiny_classes,
     on_steps.fitted_twice,
     on_steps.wholeness_lost,

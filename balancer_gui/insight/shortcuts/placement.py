@@ -113,7 +113,7 @@ class Traced:
 
 def source_fates(result: Result) -> dict[str, str]:
     """For each of the source's columns that steps drop or give another role: 'dropped', or that role."""
-    names, fates = {name: name for name in result.opened.columns}, {}
+    names, fates = {name: name for name in result.opened.columns}, dict[str, str]()
     for outcome in result.outcomes:
         before, after = outcome.before, outcome.after
         if before.columns is after.columns:

@@ -78,7 +78,7 @@ class StepsPanel(QWidget):
     def _add(self, entry: Entry) -> None:
         document, result = self._document, self._document.result
         position = position_for(entry, result) if result and result.recipe == document.recipe else None
-        document.edit(document.recipe.with_step(entry.step(), position), f"adding {entry.title}")
+        document.add_step(entry.step(), entry.title, position)
 
     def _choose(self, at: int) -> None:
         if at >= 0:

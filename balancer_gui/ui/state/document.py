@@ -104,8 +104,8 @@ class Document(QObject):
                 self.viewed = None
             self._go_to(HistoryEntry(self._shown.table_input, recipe, change, gesture))
 
-    def add_step(self, step: Step, title: str) -> None:
-        self.edit(self.recipe.with_step(step), f"adding {title}")
+    def add_step(self, step: Step, title: str, at: int | None = None) -> None:
+        self.edit(self.recipe.with_step(step, at), f"adding {title}")
 
     def undo(self) -> None:
         self._move(self.history.undo)

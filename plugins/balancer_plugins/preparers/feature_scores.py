@@ -50,7 +50,7 @@ def anova(columns: Sequence[Column], labels: Ints, context: Context) -> Floats:
     return scores
 
 
-def _f_statistic(sums: Floats, squares: Floats, sizes: Ints) -> Floats:
+def _f_statistic(sums: Floats | Ints, squares: Floats, sizes: Ints) -> Floats:
     """For each variable, from its sum in each class and its sum of squares."""
     rows, explained = sizes.sum(), (sums * sums / sizes).sum(axis=1)
     between, within = explained - sums.sum(axis=1) ** 2 / rows, np.maximum(squares - explained, 0)

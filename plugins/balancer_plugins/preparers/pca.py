@@ -83,9 +83,8 @@ class Pca(Preparer):
             raise Refusal(
                 f"These columns and rows have at most {counted(len(shares), 'component')}. Ask for fewer."
             )
-        count = int(self.components) or min(
-            np.count_nonzero(shares.cumsum() <= self.components) + 1, len(shares)
-        )
+        enough = int(np.count_nonzero(shares[:-1].cumsum() <= self.components)) + 1
+        count = int(self.components) or enough
         if count * len(scales) > _MOST_LOADINGS:
             raise Refusal(
                 f"{count:,} components of {len(scales):,} columns are more than a recipe can hold. "

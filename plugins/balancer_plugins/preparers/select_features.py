@@ -144,7 +144,7 @@ def _correlations(columns: Sequence[Column]) -> Floats:
     values /= np.maximum(np.abs(values).max(axis=1, keepdims=True), 1e-300)
     values -= filled * (values.sum(axis=1) / np.maximum(filled.sum(axis=1), 1))[:, None]
     if filled.all():
-        return np.corrcoef(values)
+        return np.asarray(np.corrcoef(values))
     weights = filled.astype(float)
     counts, sums = weights @ weights.T, values @ weights.T
     spreads = (values * values) @ weights.T - sums * sums / counts

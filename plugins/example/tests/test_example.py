@@ -1,11 +1,13 @@
 import numpy as np
 import pytest
-from balancer_example import SoftLog, TowardsCentre
+from balancer_example import Frequency, SoftLog, TowardsCentre
 
 from balancer_gui.api import Context, Rows, check_method
 
 
-@pytest.mark.parametrize("method", [TowardsCentre(), TowardsCentre(pull=1), SoftLog(), SoftLog(bend=5)])
+@pytest.mark.parametrize(
+    "method", [TowardsCentre(), TowardsCentre(pull=1), SoftLog(), SoftLog(bend=5), Frequency()]
+)
 def test_keeps_the_contract(method):
     check_method(method)
 

@@ -1,0 +1,120 @@
+"""What holds for every preparing step: nothing leaks, and every way of replaying it gives one answer."""
+
+import json
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from balancer_gui import Recipe
+from balancer_gui.engine.output.deliver import Extras, held_out_output
+from balancer_gui.engine.output.save_recipe import fitted_recipe
+from balancer_gui.engine.recipes.spec import HoldOut
+from balancer_gui.insight.evaluation.evaluate import evaluate
+from tests.members import STEPS, members
+from tests.support import built_ins, exported, run, step
+
+pytestmark = pytest.mark.filterwarnings("ignore::balancer_gui.BalancerWarning")
+
+FRAME = members()
+each_step = pytest.mark.parametrize("one", STEPS.values(), ids=STEPS)
+
+
+def test_none_is_left_out():
+    assert set(STEPS) == {entry.id for entry in built_ins().of_kind("preparer")}
+
+
+def recipe_of(result):
+    return Recipe(json.loads(json.dumps(fitted_recipe(result, built_ins()).to_json())))
+
+
+def plain(frame):
+    return frame.astype(object).where(frame.notna(), None).reset_index(drop=True)
+
+
+@each_step
+def test_changing_held_out_rows_changes_no_training_row(one):
+    def ran(frame):
+        return run(frame, one, step("smote"), target="left", hold_out=HoldOut(share=0.4))
+
+    first = ran(FRAME)
+    held, other = first.first.test.ids, FRAME.copy()
+    # What the head reads decides which rows are held out, so such a change keeps them in the study and class.
+    in_head = first.head > 0
+    other.loc[held, "spent"] = other.loc[held, "spent"] * 1000 + 0.123456
+    other.loc[held, "visits"] += 500
+    other.loc[held, "card"] = 1
+    other.loc[held, "town"] = other.loc[held, "town"].where(other.loc[held, "town"].isna(), "Aaa")
+    other.loc[held, "age"] = other.loc[held, "age"] if in_head else -other.loc[held, "age"]
+    second = ran(other)
+    assert not exported(first).empty
+    pd.testing.assert_frame_equal(exported(second), exported(first), check_exact=True)
+    assert second.outcomes[0].fitted.state == first.outcomes[0].fitted.state
+    assert not held_out_output(second, Extras(), []).table.equals(held_out_output(first, Extras(), []).table)
+
+
+@each_step
+def test_applying_gives_the_held_out_rows_again(one, balancer, tmp_path):
+    result = run(FRAME, one, target="left", hold_out=HoldOut())
+    recipe, rows = recipe_of(result), FRAME.iloc[result.last.test.ids]
+    wanted = plain(held_out_output(result, Extras(), []).table.to_pandas())
+    pd.testing.assert_frame_equal(plain(recipe.apply(rows)), wanted, check_exact=True)
+    pd.testing.assert_frame_equal(plain(recipe.apply(rows[:1])), wanted[:1], check_exact=True)
+    recipe.save(tmp_path / "recipe.json")
+    rows.to_csv(tmp_path / "next.csv", index=False)
+    balancer("apply", tmp_path / "recipe.json", tmp_path / "next.csv", "-o", tmp_path / "out.csv")
+    got = pd.read_csv(tmp_path / "out.csv", float_precision="round_trip")
+    pd.testing.assert_frame_equal(plain(got), wanted, check_exact=True)
+
+
+@each_step
+def test_applying_needs_no_target_and_removes_no_row(one):
+    result = run(FRAME, one, target="left")
+    outcome, classes = ("age", "old") if one.method == "make_target" else ("left", result.last.target.name)
+    applied = recipe_of(result).apply(FRAME.drop(columns=outcome))
+    assert list(applied) == [name for name in result.last.columns if name != classes]
+    assert len(applied) == len(FRAME)
+
+
+def test_a_file_need_not_have_a_column_that_is_renamed_and_then_dropped():
+    result = run(FRAME, STEPS["rename"], step("drop_columns", ("years",)), target="left")
+    assert list(recipe_of(result).apply(FRAME.drop(columns="age"))) == list(result.last.columns)
+
+
+def test_the_inverse_undoes_names_codes_and_scales():
+    steps = (STEPS["rename"], step("fill_categories"), step("ordinal", ("town", "churn")), step("min_max"))
+    recipe = recipe_of(run(FRAME, *steps, target="left"))
+    back = recipe.apply(recipe.apply(FRAME), inverse=True)
+    pd.testing.assert_frame_equal(back, FRAME.fillna({"town": "Bolu"}), check_dtype=False)
+
+
+@pytest.mark.slow
+@each_step
+def test_on_dask_every_partition_has_the_answers_types(one):
+    import dask.dataframe as dd
+
+    frame = FRAME.sort_values(["town", "spent"]).reset_index(drop=True)  # The gaps are in few partitions.
+    recipe, parts = recipe_of(run(FRAME, one, target="left")), dd.from_pandas(frame, npartitions=6)
+    lazy = parts.map_partitions(recipe.apply, meta=recipe.apply(parts._meta))
+    for part in lazy.partitions:
+        assert part.compute(scheduler="sync").dtypes.equals(lazy.dtypes)
+    pd.testing.assert_frame_equal(plain(lazy.compute(scheduler="sync")), plain(recipe.apply(frame)))
+
+
+@pytest.mark.slow
+@each_step
+def test_it_runs_inside_folds(one):
+    result = run(FRAME, one, step("smote"), target="left")
+    assert all(0 < found.mean("pr_auc") <= 1 for found in evaluate(result, built_ins(), "linear").candidates)
+
+
+def test_features_are_selected_inside_each_fold():
+    """Among 300 columns of noise, some fit the whole table well. Chosen afresh in a fold, they do not."""
+    rng = np.random.default_rng(0)
+    noise = pd.DataFrame(rng.normal(size=(80, 300))).add_prefix("x").assign(label=["a", "b"] * 40)
+    honest = run(noise, step("select_features", keep=10, by="anova"))
+    flattered = run(noise[list(honest.last.columns)])
+    scores = [
+        evaluate(one, built_ins(), "linear").candidates[0].mean("roc_auc") for one in (honest, flattered)
+    ]
+    assert scores[0] < 0.65 < 0.8 < scores[1]
