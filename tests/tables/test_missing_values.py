@@ -76,7 +76,9 @@ def test_a_percentage_that_matches_both_ways_is_pointed_out(convert):
     assert (values, "give it with its percent sign" in said) == ([None, None, 0.07], True)
 
 
-@pytest.mark.parametrize("suffix", ["parquet", "xlsx", "arff"])
+@pytest.mark.parametrize(
+    "suffix", ["parquet", *(pytest.param(other, marks=pytest.mark.slow) for other in ("xlsx", "arff"))]
+)
 def test_typed_files(balancer, tmp_path, suffix):
     frame = pd.DataFrame(
         {

@@ -66,6 +66,7 @@ def stamp(balancer, tmp_path):
     return run
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "spelling",
     [
