@@ -106,7 +106,10 @@ def test_on_a_tiny_table_a_method_works_or_gives_advice(rows):
     for method, options in [*PLAIN, *EACH_SWITCH]:
         [outcome] = job.run(RecipeSpec(target="label", steps=(step(method, **options),))).outcomes
         assert "The plugin" not in (outcome.error or ""), (method, options)
-        assert outcome.after.counts.all()
+        if getattr(ENTRIES[method].method, "removes_rows", False):
+            assert np.count_nonzero(outcome.after.counts) >= min(np.count_nonzero(outcome.before.counts), 2)
+        else:
+            assert outcome.after.counts.all()
 
 
 @pytest.mark.parametrize("method", ["smote_enn", "power"])

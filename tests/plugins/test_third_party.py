@@ -12,7 +12,7 @@ import pandas as pd
 import pytest
 
 from balancer_gui.engine.plugins.discovery import discover
-from tests.support import ROOT, TWO_CLASSES, blobs, built_ins, exported, run, step, told
+from tests.support import GYM, ROOT, TWO_CLASSES, blobs, built_ins, exported, run, step, told
 
 EXAMPLE = ROOT / "plugins" / "example"
 GOOD = """
@@ -155,4 +155,9 @@ def test_a_package_is_found_by_its_entry_point_beside_a_broken_one(balancer, tmp
     )
     assert "Plugin 'absent'" in ran.err
     assert len(pd.read_csv(out)) == 24
+    balancer("run", GYM, "-o", out, "--step", "frequency", "column=plan")
+    plans = pd.read_csv(GYM)["plan"]
+    assert pd.read_csv(out)["plan"].tolist() == pytest.approx(
+        plans.map(plans.value_counts() / len(plans)).tolist()
+    )
     assert ids(balancer("methods", "--json", "--built-ins-only")) == set(built_ins().entries)

@@ -7,11 +7,15 @@ import numpy as np
 import pyarrow as pa
 
 from ...api.errors import Refusal
+from ...numerics import arrow
 from ...tables.columns.source_column import SourceColumn
 from ...tables.table import Table
 from ..replaying.replay import Replay
 from ..stages.cell_values import column_of
 from ..stages.stage import Stage
+
+_UNSEEN = "\0"
+"""A label that no table has."""
 
 
 def wider_types(
@@ -30,28 +34,37 @@ def wider_types(
         for name, column in stage.columns.items()
         if column.edits and not column.rescaled and pa.types.is_integer(column.untouched.values.type)
     }
-    if not repaired and not blanked:
+    read = {id(column.values) for column in table.columns.values()}
+    made = {
+        name
+        for name, column in stage.columns.items()
+        if id(cells := column.untouched.values) not in read and pa.types.is_integer(cells.type)
+    }
+    at_risk = set(stage.columns) if blanked else made
+    if not repaired and not at_risk:
         return set(), set()
+    probe = new_replay()  # Its notes are of no interest.
+    labelled = {name for name, found in probe.saved.recipe.found.items() if found.kind == "category"}
     extremes = {
-        name: _extremes(column, name in blanked or not _is_plain_integer(dtype))
+        name: _extremes(column, name in blanked or not _is_plain_integer(dtype), name in labelled)
         for (name, column), dtype in zip(table.columns.items(), dtypes, strict=True)
     }
     try:
-        tried = new_replay().apply(replace(table, columns=extremes))  # Its notes are of no interest.
+        tried = probe.apply(replace(table, columns=extremes))
     except Refusal:
-        return repaired, set(stage.columns if blanked else ())
+        return repaired, at_risk
     fractions = {name for name in repaired if (tried.real.numbers[name] % 1 > 0).any()}
-    if not blanked:
-        return fractions, set()
-    return fractions, {name for name in tried.columns if column_of(tried, [tried.real], name).null_count}
+    return fractions, {name for name in at_risk if column_of(tried, [tried.real], name).null_count}
 
 
 def _is_plain_integer(dtype: object) -> bool:
     return isinstance(dtype, np.dtype) and dtype.kind in "iu"
 
 
-def _extremes(column: SourceColumn, may_have_gaps: bool) -> SourceColumn:
+def _extremes(column: SourceColumn, may_have_gaps: bool, is_category: bool) -> SourceColumn:
     kind = column.values.type
+    if is_category and arrow.is_text(column.values):
+        return replace(column, values=pa.array([_UNSEEN, None, None], kind))
     if not pa.types.is_integer(kind):
         return replace(column, values=pa.nulls(3, kind))
     limits = np.iinfo(kind.to_pandas_dtype())

@@ -1,6 +1,7 @@
 """Applying a saved recipe to another file. Text and Parquet go a part at a time, in bounded memory."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from itertools import chain
 from pathlib import Path
 
@@ -98,4 +99,4 @@ def _with_whole_numbers(output: Output, stage: Stage) -> Output:
             filled = numbers[~np.isnan(numbers)]
             if len(filled) and (np.abs(filled) < 2**53).all() and not (filled % 1).any():
                 table, kinds[name] = table.set_column(position, name, table[name].cast(pa.int64())), "integer"
-    return Output(table, kinds)
+    return replace(output, table=table, kinds=kinds)

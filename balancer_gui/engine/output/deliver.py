@@ -1,7 +1,7 @@
 """Exporting a result: the one way out, for the window and the command line alike."""
 
 import shlex
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 import numpy as np
@@ -98,7 +98,7 @@ def deliver(result: Result, delivery: Delivery, progress: Progress = SILENT) -> 
     training = training_output(result, delivery.extras, notes)
     if delivery.shuffle:
         order = np.random.default_rng(result.recipe.seed).permutation(len(training.table))
-        training = Output(training.table.take(order), training.kinds)
+        training = replace(training, table=training.table.take(order))
     outputs = {delivery.path: training}
     if delivery.test_path:
         outputs[delivery.test_path] = held_out_output(result, delivery.extras, [])

@@ -34,6 +34,7 @@ def output_of(stage: Stage, blocks: Sequence[Block], extra: ExtraColumns | None 
     return Output(
         pa.table({name: cells for name, (cells, _) in columns.items()}),
         {name: kind for name, (_, kind) in columns.items()},
+        {name: order.given for name, one in stage.columns.items() if (order := one.untouched.date_order)},
     )
 
 

@@ -48,6 +48,9 @@ def saved_steps(saved: SavedRecipe, catalogue: Catalogue, tally: Tally) -> list[
     optional: frozenset[str] = frozenset()
     for at, one in reversed(list(enumerate(steps))):
         with calling_plugin(one.plugin):
+            if optional and (new_names := one.adapter.new_names(one.fitted)):
+                renamed = [old for old, new in new_names.items() if new in optional]
+                optional = optional.difference(new_names.values(), new_names).union(renamed)
             steps[at] = replace(one, optional=optional.union(one.adapter.optional_columns(one.fitted)))
         if one.adapter.reach is Reach.EVERY_ROW:
             optional = steps[at].optional

@@ -43,7 +43,7 @@ def edited(stage: Stage, edits: Mapping[Part, Edit], by: str, made_from: Hashabl
         for new in edit.add
     ]
     columns, kept = _arranged(stage, edit, made)
-    after = stage.with_blocks(lambda part, block: _block(block, part, columns, kept, values))
+    after = stage.with_blocks(lambda part, block: _block(block, part, columns, kept, values, stage.target))
     return _with_target(replace(after, columns=columns), stage)
 
 
@@ -142,6 +142,7 @@ def _block(
     columns: Mapping[str, StageColumn],
     kept: Mapping[str, str],
     values: Mapping[str, Mapping[Part, pa.Array]],
+    old_target: StageColumn | None,
 ) -> Block:
     numbers = {kept[name]: array for name, array in block.numbers.items() if name in kept}
     categories = {kept[name]: array for name, array in block.categories.items() if name in kept}
@@ -150,6 +151,8 @@ def _block(
             continue
         if column.kind in NUMERIC:
             numbers[name] = arrow.floats(values[name][part]) if len(block) else np.empty(0)
+        elif old_target is not None and column.untouched is old_target.untouched:
+            categories[name] = block.labels
         else:
             codes = column.levels.codes
             categories[name] = codes if len(block) == len(codes) else codes[block.ids]

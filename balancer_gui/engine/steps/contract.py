@@ -108,6 +108,10 @@ class Adapter(ABC, Generic[MethodT]):
         """Which of the columns that it reads another file may lack."""
         return ()
 
+    def new_names(self, fitted: Fitted) -> Mapping[str, str]:
+        """For each column that it only renames."""
+        return {}
+
     def without(self, fitted: Fitted, absent: Collection[str]) -> Fitted:
         """For a file that lacks these columns. If it cannot do without them, they stay."""
         return fitted

@@ -1,16 +1,19 @@
 """A preparer as a step."""
 
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Mapping
+from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 from typing import Literal
 
 import numpy as np
+import pyarrow as pa
 
 from ...api.context import Context
 from ...api.errors import Refusal
 from ...api.method import State, checked_state
 from ...api.phrases import counted, quoted
-from ...api.preparing.batch import Batch
+from ...api.preparing.batch import Batch, Column
 from ...api.preparing.edit import Edit, checked_edit
 from ...api.preparing.preparer import Preparer
 from ...numerics.arrays import Ints, read_only
@@ -95,6 +98,13 @@ class PreparerAdapter(Adapter[Preparer]):
         targets = [name for name, (_, role) in fitted.inputs.items() if role == "target"]
         return [*targets, *self.method.optional_columns(list(fitted.inputs), fitted.state)]
 
+    def new_names(self, fitted: Fitted) -> Mapping[str, str]:
+        given = {name: Column(name, *seen, partial(pa.nulls, 0)) for name, seen in fitted.inputs.items()}
+        batch = Batch(0, tuple(given[name] for name in fitted.columns), given)
+        with suppress(Exception):  # Its real rows will tell what is wrong.
+            return self.method.transform(batch, fitted.state, Context(columns=fitted.columns)).rename
+        return {}
+
     def without(self, fitted: Fitted, absent: Collection[str]) -> Fitted:
         return replace(
             fitted,
@@ -133,7 +143,13 @@ class PreparerAdapter(Adapter[Preparer]):
             _note_removed(stage, stage.block(part).labels[edit.remove], context_for(part, context))
         if self.reach is Reach.STUDY and not gone.any():
             context.note("no_rows_removed", "It removes no row of this table.")
-        return stage.without_rows(gone, self.method.title)
+        after = stage.without_rows(gone, self.method.title)
+        if self.reach is Reach.TRAINING and len(
+            lost := np.flatnonzero((after.counts == 0) & (stage.counts > 0))
+        ):
+            template = "It removes every training row of {classes:class|classes} {classes}."
+            context.note("class_removed", template, classes=[stage.class_names[label] for label in lost])
+        return after
 
 
 def _batch(fitted: Fitted, stage: Stage, block: Block) -> Batch:

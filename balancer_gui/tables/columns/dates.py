@@ -8,6 +8,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from ...numerics import arrow
+from ..settings import DateOrder
 from .numbers import is_missing_word
 
 _DAY = r"(?:0?[1-9]|[12]\d|3[01])"
@@ -32,17 +33,12 @@ _DATE = "|".join(
 _SPELLINGS = re.compile(rf"(?:{_DATE})(?:,?[ t]{_TIME})?|{_TIME}", re.IGNORECASE)
 
 # Each group is the ways to read one spelling. A column is converted only if they leave one answer.
-_READINGS = [
-    ["%Y-%m-%d"],
-    ["%Y/%m/%d"],
-    ["%Y.%m.%d"],
-    ["%d.%m.%Y"],
-    ["%d/%m/%Y", "%m/%d/%Y"],
-    ["%d-%m-%Y", "%m-%d-%Y"],
-    ["%d %b %Y"],
-    ["%d-%b-%Y"],
-    ["%b %d, %Y"],
-]
+_YEAR_FIRST_OR_NAMED = [["%Y-%m-%d"], ["%Y/%m/%d"], ["%Y.%m.%d"], ["%d %b %Y"], ["%d-%b-%Y"], ["%b %d, %Y"]]
+_READINGS = [*_YEAR_FIRST_OR_NAMED, ["%d.%m.%Y"], ["%d/%m/%Y", "%m/%d/%Y"], ["%d-%m-%Y", "%m-%d-%Y"]]
+_IN_ORDER = {
+    "day-first": [["%d.%m.%Y"], ["%d/%m/%Y"], ["%d-%m-%Y"]],
+    "month-first": [["%m.%d.%Y"], ["%m/%d/%Y"], ["%m-%d-%Y"]],
+}
 _CLOCKS = ["", " %H:%M:%S", "T%H:%M:%S", " %H:%M"]
 
 
@@ -55,17 +51,19 @@ def holds_dates(cells: pa.Array) -> bool:
     return bool(seen) and sum(map(looks_like_date, seen)) >= 0.8 * len(seen)
 
 
-def true_dates(cells: pa.Array) -> pa.Array | None:
+def true_dates(cells: pa.Array, order: DateOrder | None = None) -> pa.Array | None:
     """The column as dates or timestamps, if every cell is one and there is only one way to read them."""
-    parse = date_parser(lambda: [cells])
+    parse = date_parser(lambda: [cells], order)
     return parse(cells) if parse else None
 
 
-def date_parser(parts: Callable[[], Iterable[pa.Array]]) -> Callable[[pa.Array], pa.Array] | None:
+def date_parser(
+    parts: Callable[[], Iterable[pa.Array]], order: DateOrder | None = None
+) -> Callable[[pa.Array], pa.Array] | None:
     """The one way to read all the parts of a column as dates, if there is just one."""
     if not all(arrow.matches(cells.drop_null(), _YEAR).all() for cells in parts()):
         return None
-    for readings in _READINGS:
+    for readings in _READINGS if order is None else [*_IN_ORDER[order], *_YEAR_FIRST_OR_NAMED]:
         for clock in _CLOCKS:
             patterns = [reading + clock for reading in readings]
             fits = [one for one in patterns if all(_parsed(cells, one) is not None for cells in parts())]

@@ -32,7 +32,7 @@ class DayMonthOrder:
         self, name: str | None, given: DateOrder | None, parts: Callable[[], Iterable[pa.Array]]
     ) -> None:
         """`name` is the column's in the source, and None for one that a step made."""
-        self.name, self._given, self._parts = name, given, parts
+        self.name, self.given, self._parts = name, given, parts
         self.used: DateOrder | None = None
         """The order, once any cell has been read by it."""
 
@@ -52,8 +52,8 @@ class DayMonthOrder:
     @cached_property
     def found(self) -> DateOrder | None:
         """None if the cells leave it open, or contradict each other."""
-        if self._given:
-            return self._given
+        if self.given:
+            return self.given
         if self._proofs:
             return next(iter(self._proofs)) if len(self._proofs) == 1 else None
         # Those who write dates with dots put the day first, and exports read them so too.

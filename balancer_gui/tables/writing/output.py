@@ -1,6 +1,7 @@
 """What is to be written, and how."""
 
-from dataclasses import dataclass, replace
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
 
 import pyarrow as pa
 
@@ -9,7 +10,7 @@ from ...api.preparing.batch import Kind
 from ...numerics import arrow
 from ..columns.dates import true_dates
 from ..formats import Format
-from ..settings import Mark
+from ..settings import DateOrder, Mark
 from ..table import Table
 
 
@@ -17,13 +18,15 @@ from ..table import Table
 class Output:
     table: pa.Table
     kinds: dict[str, Kind]
+    date_orders: Mapping[str, DateOrder | None] = field(default_factory=dict)
+    """For dates held as text, where the analyst or a recipe has told day from month."""
 
     def with_true_dates(self) -> tuple[pa.Table, list[Note]]:
         """For formats that have a date type: dates held as text are converted, where that needs no guess."""
         table, notes = self.table, []
         for position, (name, column) in enumerate(zip(table.column_names, table.columns, strict=True)):
             if self.kinds[name] == "date" and arrow.is_text(column):
-                if (dates := true_dates(column.combine_chunks())) is not None:
+                if (dates := true_dates(column.combine_chunks(), self.date_orders.get(name))) is not None:
                     table = table.set_column(position, name, dates)
                 else:
                     notes.append(uncertain_dates(name))

@@ -16,6 +16,7 @@ from ...numerics import arrow
 from ...numerics.cell_text import as_text, only_whole_floats
 from ...numerics.progress import Progress
 from ..columns.dates import date_parser
+from ..settings import DateOrder
 from ..spool import Spool
 from .delimited_writer import write_delimited_parts
 from .file_writer import format_for, opened, write_files
@@ -35,7 +36,7 @@ def write_parts(
         return write_files({path: ahead[0]}, dialect, sources, progress)
     with Spool() as spool:
         columns = {name: _WaitingColumn(spool) for name in ahead[0].table.column_names}
-        lengths = []
+        lengths, orders = [], ahead[0].date_orders
         for part in chain((ahead.pop(0) for _ in range(len(ahead))), parts):
             lengths.append(part.table.num_rows)
             for name, column in columns.items():
@@ -51,12 +52,14 @@ def write_parts(
             check_shape(sum(lengths), len(columns))
         if form in ("xlsx", "arff"):
             table = pa.concat_tables(tables(progress.part(0, 0.1)))
-            output = Output(table, {name: column.kind for name, column in columns.items()})
+            output = Output(table, {name: column.kind for name, column in columns.items()}, orders)
             return write_files({path: output}, dialect, sources, progress.part(0.1, 1))
         with opened(path, sources) as stream:
             if form == "parquet":
                 notes = [
-                    uncertain_dates(name) for name, column in columns.items() if not column.settle_dates()
+                    uncertain_dates(name)
+                    for name, column in columns.items()
+                    if not column.settle_dates(orders.get(name))
                 ]
                 write_parquet_parts(tables(progress), stream)
             else:
@@ -96,11 +99,11 @@ class _WaitingColumn:
     def only_whole_floats(self) -> bool:
         return pa.types.is_floating(self._type) and all(map(only_whole_floats, self._parts()))
 
-    def settle_dates(self) -> bool:
+    def settle_dates(self, order: DateOrder | None) -> bool:
         """From now on, dates held as text come back as true dates. False if that would need a guess."""
         if self.kind != "date" or self._type not in (pa.string(), arrow.TEXT):
             return True
-        self._parse_dates = date_parser(self._parts)
+        self._parse_dates = date_parser(self._parts, order)
         return self._parse_dates is not None
 
     def _parts(self) -> Iterator[pa.Array]:
