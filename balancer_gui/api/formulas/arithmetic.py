@@ -66,9 +66,7 @@ def absolute(call: Call) -> Operand:
     return whole_result(call, sizes, number.gaps, too_large=sizes < 0)
 
 
-def of_positive(function: Callable[[Floats], Floats]) -> Callable[[Call], Operand]:
-    """For roots, logarithms and EXP."""
-
+def elementwise(function: Callable[[Floats], Floats]) -> Callable[[Call], Operand]:
     def run(call: Call) -> Operand:
         number = call.number(0)
         return finite(call, function(number.floats), (number,), undefined=lambda: number.floats <= 0)
@@ -93,7 +91,11 @@ def finite(call: Call, result: Floats, inputs: tuple[Operand, ...], **causes: Ca
     """A row without an answer is put down to the first cause that fits it, or else to overflow."""
     gaps = np.isfinite(result)
     np.logical_not(gaps, out=gaps)
-    if gaps.any() and (failed := gaps & ~any_gap(*inputs)).any():
+    failed = gaps
+    for operand in inputs:
+        if failed.any() and operand.gaps.any():
+            failed = failed & ~operand.gaps
+    if failed.any():
         unexplained = failed
         for problem, fits in causes.items():
             call.report(problem, explained := unexplained & fits())

@@ -7,7 +7,6 @@ from functools import partial
 import numpy as np
 import pyarrow as pa
 
-from ...numerics import arrow
 from ...numerics.arrays import Flags, Ints
 from ..context import Context
 from ..preparing.batch import Batch
@@ -63,9 +62,7 @@ class Calculation:
         result = self._result(_as_column)
         if result.constant:
             return pa.repeat(result.operand.to_arrow()[0], self._batch.rows)
-        if result.codes is not None:
-            return arrow.picked(result.operand.to_arrow(), result.codes % len(result.operand))
-        return result.operand.to_arrow()
+        return result.by_row().to_arrow()
 
     def holds(self) -> Flags:
         flags = self._result(_as_condition).by_row().data
@@ -130,13 +127,11 @@ class Calculation:
         return rows
 
     def _note(self, node: Node, problem: str, count: int) -> None:
-        self._context.note(
-            f"formula_{problem}",
-            "In the formula, {part} " + _PROBLEMS[problem],
-            part=place(self._formula, node.start, node.end),
-            columns=node.columns,
-            count=count,
-        )
+        # The place is part of the template, which keeps two places' counts apart over a large file.
+        # A template would read braces as its own.
+        part = place(self._formula, node.start, node.end).replace("{", "(").replace("}", ")")
+        template = f"In the formula, {part} {_PROBLEMS[problem]}"
+        self._context.note(f"formula_{problem}", template, columns=node.columns, count=count)
 
 
 def _as_column(call: Call) -> Operand:

@@ -19,9 +19,10 @@ class _NumberColumn(Operand):
     column: Column
 
     def __init__(self, column: Column) -> None:
-        super().__init__("number", None, lambda: np.isnan(self.floats))
+        numbers = column.numbers
+        super().__init__("number", None, lambda: np.isnan(numbers))
         self.column = column
-        self.floats: Floats = column.numbers
+        self.floats: Floats = numbers
 
     def __len__(self) -> int:
         return len(self.floats)
@@ -72,7 +73,9 @@ def column_operand(column: Column) -> tuple[Operand, Ints | None]:
         values, codes = column.cells, None
     if pa.types.is_dictionary(values.type):
         values = values.dictionary_decode()
-    labels = Operand("label", without_empty_text(values.cast(arrow.TEXT)) if arrow.is_text(values) else values)
+    labels = Operand(
+        "label", without_empty_text(values.cast(arrow.TEXT)) if arrow.is_text(values) else values
+    )
     labels.column = column
     return labels, codes
 
@@ -94,7 +97,8 @@ def fits_int64(values: pa.Array) -> bool:
 
 def int64_of(values: pa.Array) -> Ints:
     """With 0 for a gap."""
-    return np.asarray(values.cast(pa.int64()).fill_null(0))
+    values = values.cast(pa.int64())
+    return np.asarray(values.fill_null(0) if values.null_count else values)
 
 
 def _is_encoded_or_empty(column: Column) -> bool:

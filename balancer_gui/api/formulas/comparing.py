@@ -18,6 +18,7 @@ from .text_functions import composed, folded
 
 SIGNS = {"=": "eq", "<>": "ne", "<": "lt", "<=": "le", ">": "gt", ">=": "ge"}
 _IN_ARROW = {"=": "equal", "<": "less", "<=": "less_equal", ">": "greater", ">=": "greater_equal"}
+_TRUTHS = ("true", "false", "1", "0")
 _EXACT_BELOW = 2.0**53
 
 
@@ -88,15 +89,17 @@ def _compared_as_text(call: Call, sign: str, match_case: bool = False) -> Operan
     result = _in_arrow(_IN_ARROW[sign], prepared(left), prepared(right))
     by_number: Any = np.zeros(1, bool)
     labels = [operand.data for operand in call.operands if operand.sort == "label"]
-    if labels and (sign != "=" or not all(map(_is_typed_as_text, labels))):
+    any_number = sign != "=" or not all(map(_is_typed_as_text, labels))
+    truths = not match_case and any(str(node.value).lower() in _TRUTHS for node in call.nodes)
+    if labels and (any_number or truths):
         # The label 2 is "2.0" and comes before "10", as it would in a file that typed it as a number.
         sides = zip(call.operands, (left, right), strict=True)
         first, second = (label_numbers(given if given.sort == "label" else text) for given, text in sides)
         by_number = ~any_gap(first, second)
+        if not any_number:  # Among text labels, "true" is "1" but "01" is not.
+            by_number = by_number & (_is_truth(left) | _is_truth(right))
         result = np.where(by_number, _compared_numbers(call, sign, first, second), result)
-    # Each program has its own case for true and false, so that is not worth a note.
-    is_truth = any(str(node.value).lower() in ("true", "false") for node in call.nodes)
-    if sign == "=" and not is_truth and not match_case and result.any():
+    if sign == "=" and not match_case and result.any():
         same = _in_arrow("equal", composed(left), composed(right))
         call.report("case_ignored", result & ~same & ~by_number)
     return Operand("flag", result, lambda: any_gap(left, right))
@@ -108,3 +111,7 @@ def _in_arrow(function: str, left: Operand, right: Operand) -> Flags:
 
 def _is_typed_as_text(values: pa.Array) -> bool:
     return not (arrow.is_numeric(values) or pa.types.is_boolean(values.type))
+
+
+def _is_truth(text: Operand) -> Flags:
+    return arrow.matches(text.data, "(?i)^(true|false)$")

@@ -27,7 +27,9 @@ def weekday(call: Call) -> Operand:
     style = call.number(1) if len(call) > 1 else Operand("number", np.ones(1))
     unknown = ~np.isin(style.floats, (1, 2, 3))
     if unknown.any() and len(call) > 1 and call.constant[1]:
-        raise call.mistake(1, "is not a type of week. Use 1 (Sunday is 1), 2 (Monday is 1) or 3 (Monday is 0).")
+        raise call.mistake(
+            1, "is not a type of week. Use 1 (Sunday is 1), 2 (Monday is 1) or 3 (Monday is 0)."
+        )
     gaps = any_gap(date, style)
     call.report("undefined", unknown & ~gaps)
     # 1 January 1970 was a Thursday.

@@ -55,7 +55,8 @@ class Operand:
     @cached_property
     def gaps(self) -> Flags:
         if self._gaps is not None:
-            return np.broadcast_to(self._gaps() if callable(self._gaps) else self._gaps, len(self))
+            gaps = self._gaps() if callable(self._gaps) else self._gaps
+            return gaps if len(gaps) == len(self) else np.broadcast_to(gaps, len(self))
         if isinstance(self.data, pa.Array):
             return np.asarray(pc.is_null(self.data, nan_is_null=True))
         return np.zeros(len(self), bool) if self.whole else np.isnan(self.data)
@@ -124,7 +125,11 @@ def flag_operand(holds: Any, gaps: Flags) -> Operand:
 
 
 def any_gap(*operands: Operand) -> Flags:
-    return reduce(np.logical_or, (operand.gaps for operand in operands))
+    # Numpy is slow to repeat one flag, so a constant that is no gap is left out.
+    gaps = [operand.gaps for operand in operands if len(operand) != 1 or operand.gaps[0]]
+    rows = next((len(operand) for operand in operands if len(operand) != 1), 1)
+    found = reduce(np.logical_or, gaps or [operands[0].gaps])
+    return found if len(found) == rows else np.broadcast_to(found, rows)
 
 
 def spread_flags(flags: Flags, codes: Ints) -> Flags:
@@ -136,7 +141,7 @@ def spread_flags(flags: Flags, codes: Ints) -> Flags:
 
 
 def without_empty_text(values: pa.Array) -> pa.Array:
-    if not arrow.is_text(values):
+    if not arrow.is_text(values) or pc.min(pc.binary_length(values)).as_py() != 0:
         return values
     return arrow.blanked(values, arrow.flags(pc.equal(pc.binary_length(values), 0)))
 

@@ -79,7 +79,9 @@ def composed(text: Operand) -> Operand:
 
 def folded(text: Operand) -> Operand:
     """Without letter case."""
-    return Operand("text", pc.ascii_lower(text.data) if _is_ascii(text) else pc.utf8_lower(composed(text).data))
+    return Operand(
+        "text", pc.ascii_lower(text.data) if _is_ascii(text) else pc.utf8_lower(composed(text).data)
+    )
 
 
 def _is_ascii(text: Operand) -> bool:
