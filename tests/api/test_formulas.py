@@ -282,7 +282,7 @@ def test_a_columns_own_refusal_gets_the_place():
 
     cells = pa.array(["01/02/2020"], pa.large_string())
     batch = Batch(1, (), {"d": Column("d", "date", "carried", lambda: cells, _dates=ambiguous)})
-    with pytest.raises(FormulaMistake, match="character 7. Day and month") as caught:
+    with pytest.raises(FormulaMistake, match=r"character 7\. Day and month") as caught:
         Formula("MONTH([d])").values(batch, Context())
     assert caught.value.flag == "--dates"
     assert Formula("IF(ISBLANK([d]), 0, LEFT([d], 2))").values(batch, Context()).to_pylist() == ["01"]
