@@ -4,7 +4,7 @@ import gc
 
 import pandas as pd
 import pytest
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QPoint, Qt
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QLineEdit, QWidget
 
@@ -125,8 +125,9 @@ def test_columns_are_picked_or_ticked(make):
     assert one.picker.currentText() == "gone"
     one.picker.setCurrentText("town")
     click_cell(several.list, 1)
-    QTest.keyClick(several.list, Key.Key_Space)
-    assert (one.values, several.values) == (["town"], [["town"]])
+    box = several.list.visualItemRect(several.list.item(0)).topLeft() + QPoint(8, 7)
+    QTest.mouseClick(several.list.viewport(), LEFT, pos=box)
+    assert (one.values, several.values) == (["town"], [["town"], ["age", "town"]])
 
 
 def test_selected_labels_get_one_name(make, stage):

@@ -96,7 +96,7 @@ class NumberEditor(Editor):
         row(*([self.slider, self.box] if option.slider else [self.box, STRETCH]), on=self)
 
     def display(self, value: Any, outcome: Outcome | None) -> None:
-        if isinstance(value, int | float):
+        if isinstance(value, int) or (isinstance(value, float) and not math.isnan(value)):
             value = min(max(value, self.box.minimum()), self.box.maximum())
             with QSignalBlocker(self.box), QSignalBlocker(self.slider):
                 if value != self.box.value():  # Setting it anyway would wipe what is being typed.

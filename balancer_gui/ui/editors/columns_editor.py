@@ -43,6 +43,9 @@ class TickList(QWidget):
         self.list.setUniformItemSizes(True)
         self.list.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.list.itemChanged.connect(self._emit_ticked)
+        self._name_pressed = False
+        self.list.itemPressed.connect(self._note_press)
+        self.list.itemClicked.connect(self._tick_by_name)
         column(self.search, self.list, on=self).setSpacing(3)
         self.search.hide()
 
@@ -69,8 +72,16 @@ class TickList(QWidget):
         for at, name in enumerate(self.names):
             self.list.setRowHidden(at, wanted not in name.casefold())
 
+    def _note_press(self) -> None:
+        self._name_pressed = True
+
+    def _tick_by_name(self, item: QListWidgetItem) -> None:
+        """Qt ticks only on a click in the box itself."""
+        if self._name_pressed:
+            item.setCheckState(Qt.CheckState.Unchecked if item.checkState() == _CHECKED else _CHECKED)
+
     def _emit_ticked(self, item: QListWidgetItem) -> None:
-        name = self.names[self.list.row(item)]
+        name, self._name_pressed = self.names[self.list.row(item)], False
         self._ticked = self._ticked | {name} if item.checkState() == _CHECKED else self._ticked - {name}
         self.ticked.emit(tuple(name for name in self.names if name in self._ticked))
 

@@ -5,13 +5,12 @@ from collections.abc import Sequence
 from typing import Any
 
 from PySide6.QtCore import QTimer
-from PySide6.QtWidgets import QToolButton
 
 from ...api.formulas.functions import FUNCTIONS
 from ...engine.plugins.options import Option
 from ...engine.result import Outcome
 from ...engine.stages.stage import Stage
-from ..widgets import STRETCH, column, label, row
+from ..widgets import STRETCH, button, column, label, row
 from ..workers import Worker
 from .basic_editors import Editor
 from .condition_builder import ConditionBuilder
@@ -38,11 +37,10 @@ class FormulaEditor(Editor):
         self._worker = Worker(self)
         self._preview_timer = QTimer(self, singleShot=True, interval=_PREVIEW_AFTER_MS)
         self._preview_timer.timeout.connect(self._start_preview)
-        self.switch = QToolButton()
-        self.switch.clicked.connect(self._switch)
+        self.switch = button("", self._switch)
         self.builder, self.box = ConditionBuilder(), FormulaBox(option.title)
         self.box.setPlaceholderText(option.blank or "Type [ for a column, or a function's first letters")
-        self.results, self.mistake = label("", "muted", wrap=True), label("", "alarm", wrap=True)
+        self.results, self.mistake = label(wrap=True), label("", "alarm", wrap=True)
         self.usage = label("", "muted", wrap=True)
         heading = row(label(option.title), self.builder.join, STRETCH, self.builder.add, self.switch)
         column(heading, self.builder, self.box, self.mistake, self.results, self.usage, on=self).setSpacing(3)
@@ -90,7 +88,10 @@ class FormulaEditor(Editor):
         self._building = on
         self.builder.setVisible(on)
         self.box.setVisible(not on)
-        self.switch.setText("Type a formula" if on else "Build a condition")
+        self.switch.setText("Formula" if on else "Builder")
+        self.switch.setToolTip(
+            "Type a formula" if on else "Build a condition from column, comparison and value"
+        )
         self._show_usage()
 
     def _switch(self) -> None:

@@ -48,6 +48,7 @@ def label_completer(parent: QWidget, labels: QStringListModel) -> QCompleter:
     completer.setMaxVisibleItems(12)
     if isinstance(popup := completer.popup(), QListView):
         popup.setUniformItemSizes(True)
+        popup.setMinimumWidth(220)
         popup.setLayoutMode(QListView.LayoutMode.Batched)
     return completer
 
@@ -64,6 +65,7 @@ class TypedLine(QLineEdit):
         self.labels = QStringListModel(self)
         self._completer = label_completer(self, self.labels)
         self._completer.activated.connect(self._choose)
+        self._completer.highlighted.connect(lambda _: self.pause.start())  # It changes the text too.
         self.setCompleter(self._completer)
         self._arrow = self.addAction(icon("down"), QLineEdit.ActionPosition.TrailingPosition)
         self._arrow.setText("Show the labels")

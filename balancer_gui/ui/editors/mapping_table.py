@@ -128,7 +128,7 @@ class MappingTable(QTableView):
         self.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 5)
         header = self.horizontalHeader()
         header.setDefaultAlignment(Qt.AlignmentFlag.AlignLeft)
-        header.setHighlightSections(False)
+        header.setSelectionModel(QItemSelectionModel(model, self))  # Or each paint asks every selected row.
         header.setSectionsClickable(False)
         header.setSectionResizeMode(QHeaderView.ResizeMode.Stretch)
         if model.of_labels:
@@ -193,7 +193,7 @@ class _NameDelegate(QStyledItemDelegate):
         if entries.of_labels:
             names = list(dict.fromkeys([*entries.mapping.values(), *entries.counts]))
             line.setCompleter(label_completer(line, QStringListModel(names, line)))
-            line.returnPressed.connect(lambda: self._finish(line))  # The list of labels takes the key.
+            line.returnPressed.connect(lambda: self._finish(line))
         return line
 
     def setEditorData(self, editor: QWidget, index: _Index) -> None:
@@ -210,5 +210,7 @@ class _NameDelegate(QStyledItemDelegate):
             self._table.entries.give(self._rows, text)
 
     def _finish(self, line: QLineEdit) -> None:
-        self.commitData.emit(line)
-        self.closeEditor.emit(line, QAbstractItemDelegate.EndEditHint.NoHint)
+        """While the list of labels is open, Qt does not see the Enter that ends the edit."""
+        if (popup := line.completer().popup()) and popup.isVisible():
+            self.commitData.emit(line)
+            self.closeEditor.emit(line, QAbstractItemDelegate.EndEditHint.NoHint)
