@@ -64,13 +64,14 @@ def test_awkward_columns_have_profiles(target):
             "long": 2**60 + rows,
             "id": [f"row {row}" for row in rows],
             "day": pd.date_range("2020-01-01", periods=1500, tz="Asia/Tokyo"),
+            "spelled": pd.date_range("2020-01-01", periods=1500).strftime("%d/%m/%Y"),
             "one": "a",
             "many": [f"c{row % 300}" for row in rows],
         }
     )
     profiles = survey_of(frame, target=target, guess_target=False).profiles
     assert {name: one.distinct for name, one in profiles.items()} == frame.nunique().to_dict()
-    assert captions(profiles["day"]) == ["2020-01-01", "2024-02-08"]
+    assert captions(profiles["day"]) == captions(profiles["spelled"]) == ["2020-01-01", "2024-02-08"]
     assert (profiles["empty"].summary, profiles["constant"].summary) == ("No values", "Always 2.5")
     assert profiles["id"].strength == (0 if target == "many" else None)
 

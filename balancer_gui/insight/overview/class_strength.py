@@ -13,7 +13,14 @@ FOLDS = 5
 _BINS = 16
 _MOST_OWN_BINS = 32
 _MOST_CELLS = 400_000
-_WORDS = ((0.9, "almost fully"), (0.5, "strongly"), (0.25, "somewhat"), (0.1, "weakly"), (0.0, "hardly"))
+_WORDS = (
+    (1.0, "fully"),
+    (0.9, "almost fully"),
+    (0.5, "strongly"),
+    (0.25, "somewhat"),
+    (0.1, "weakly"),
+    (0.0, "hardly"),
+)
 
 
 def strength_word(strength: float) -> str:

@@ -16,6 +16,7 @@ from ...numerics import arrow
 from ...numerics.arrays import Floats, Ints
 from ...numerics.cell_text import as_text
 from ...numerics.levels import Levels
+from ...tables.columns.dates import true_dates
 from ..plots.groups import Groups
 from ..sampling import sample_positions
 from .class_strength import StrengthScorer
@@ -50,7 +51,7 @@ class Profiler:
         self._stage, self._groups = stage, groups
         labels = stage.real.labels
         sizes = np.bincount(labels + 1, minlength=1)
-        most = max(_SAMPLE_ROWS // max(np.count_nonzero(sizes), 1), _LEAST_PER_CLASS)
+        most = max(_SAMPLE_ROWS // max(int(np.count_nonzero(sizes)), 1), _LEAST_PER_CLASS)
         by_class = np.split(np.argsort(labels, kind="stable"), np.cumsum(sizes)[:-1])
         self._sample = np.sort(np.concatenate([rows[sample_positions(len(rows), most)] for rows in by_class]))
         labels = labels[self._sample]
@@ -70,8 +71,11 @@ class Profiler:
         cells = cells_in(self._stage, real, name)
         if column.kind in NUMERIC and arrow.is_numeric(cells):
             return self._of_numbers(name, arrow.floats(cells), _number_text)
+        if column.kind == "date" and arrow.is_text(cells) and (dates := true_dates(cells)) is not None:
+            cells = dates
         if pa.types.is_date(cells.type) or pa.types.is_timestamp(cells.type):
             seconds = _seconds(cells)
+            # Over less than a week or so, the days alone would say too little.
             timed = np.fmax.reduce(seconds, initial=-np.inf) - np.fmin.reduce(seconds, initial=np.inf) < 5e5
             return self._of_numbers(
                 name, seconds, partial(_date_text, timed=timed and pa.types.is_timestamp(cells.type))

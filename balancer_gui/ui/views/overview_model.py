@@ -53,22 +53,20 @@ class OverviewModel(QAbstractTableModel):
         self._positions: dict[str, int] = {}
 
     def show(self, survey: Survey, search: str, sort_by: OverviewField, descending: bool) -> None:
-        """It is reset only if other names are listed, or in another order."""
+        """It is reset only if other names are listed, or in another order. Else the view must repaint."""
         positions = {name: at for at, name in enumerate(survey.stage.columns, 1)}
         words, names = search.casefold().split(), list(positions)
         for word in words:
             names = [name for name in names if word in name.casefold()]
-        keys = {name: _sort_key(survey, name, sort_by, positions[name]) for name in names}
-        known = sorted((n for n in names if keys[n] is not None), key=keys.__getitem__, reverse=descending)
-        names = known + [name for name in names if keys[name] is None]
-        if names != self.names:
+        keys = positions if sort_by == _Field.POSITION else _sort_keys(survey, sort_by)
+        known = sorted((name for name in names if name in keys), key=keys.__getitem__, reverse=descending)
+        names = known + [name for name in names if name not in keys]
+        if names == self.names:
+            self.survey, self._positions = survey, positions
+        else:
             self.beginResetModel()
             self.survey, self.names, self._positions = survey, names, positions
             self.endResetModel()
-        else:
-            self.survey, self._positions = survey, positions
-            if names:
-                self.dataChanged.emit(self.index(0, 0), self.index(len(names) - 1, len(_TITLES) - 1))
 
     def clear(self) -> None:
         self.beginResetModel()
@@ -123,13 +121,20 @@ class OverviewModel(QAbstractTableModel):
         return "only one class" if (stage.real_counts > 0).sum() == 1 else "too few rows"
 
 
-def _sort_key(survey: Survey, name: str, field: OverviewField, position: int) -> Any:
-    """None for what is not known, which goes last either way."""
-    if field <= _Field.ROLE:
-        column = survey.stage.columns[name]
-        return (position, name.casefold(), column.kind, column.role)[field]
-    if (profile := survey.profiles.get(name)) is None:
-        return None
-    if field == _Field.DISTINCT:
-        return MOST_COUNTED + 1 if profile.distinct is None else profile.distinct
-    return profile.gaps if field == _Field.GAPS else profile.strength
+def _sort_keys(survey: Survey, field: OverviewField) -> dict[str, Any]:
+    """A column with no such figure is left out, and goes last either way."""
+    columns, profiles = survey.stage.columns.items(), survey.profiles.items()
+    match field:
+        case _Field.NAME:
+            return {name: name.casefold() for name, _ in columns}
+        case _Field.KIND:
+            return {name: column.kind for name, column in columns}
+        case _Field.ROLE:
+            return {name: column.role for name, column in columns}
+        case _Field.GAPS:
+            return {name: one.gaps for name, one in profiles}
+        case _Field.DISTINCT:
+            return {
+                name: MOST_COUNTED + 1 if one.distinct is None else one.distinct for name, one in profiles
+            }
+    return {name: one.strength for name, one in profiles if one.strength is not None}

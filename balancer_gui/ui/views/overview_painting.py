@@ -1,14 +1,15 @@
 """How the Overview's cells and header are painted."""
 
 import numpy as np
+from cachetools import LRUCache
 from PySide6.QtCore import QPointF, QRect, QRectF, Qt
-from PySide6.QtGui import QColor, QFont, QFontMetrics, QPainter, QPen
+from PySide6.QtGui import QColor, QFont, QFontMetrics, QPainter, QPen, QPixmap
 from PySide6.QtWidgets import QHeaderView, QStyle, QStyledItemDelegate, QStyleOptionViewItem, QTableView
 
 from ...api.phrases import shortened
 from ...insight.overview.small_histogram import HistogramPart
 from ...numerics.arrays import Floats
-from ..plots.marks import group_colour, mixed
+from ..plots.marks import group_colour
 from ..theme import colours
 from .overview_model import OverviewField, OverviewModel
 from .table_model import Index
@@ -24,6 +25,7 @@ class OverviewDelegate(QStyledItemDelegate):
     def __init__(self, grid: QTableView, model: OverviewModel) -> None:
         super().__init__(grid)
         self._grid, self._model = grid, model
+        self._pictures: LRUCache[object, QPixmap] = LRUCache(400)
         self.hidden: frozenset[object] = frozenset()
         """The groups that the legend has switched off."""
 
@@ -35,25 +37,37 @@ class OverviewDelegate(QStyledItemDelegate):
         return QRect(left, cell.top(), _ARROW_WIDTH, cell.height())
 
     def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
-        survey, theme, cell = self._model.survey, colours(), option.rect
+        """From a kept picture, since painting a screenful anew is slow while a worker runs."""
+        survey, theme, cell, row = self._model.survey, colours(), option.rect, index.row()
         assert survey is not None
-        name, field = self._model.names[index.row()], _Field(index.column())
+        name, field, density = self._model.names[row], _Field(index.column()), self._grid.devicePixelRatio()
+        paper = theme.chosen if option.state & QStyle.StateFlag.State_Selected else theme.paper
+        content = (
+            field,
+            self._model.text(name, field),
+            survey.profiles.get(name),
+            survey.stage.columns[name].role,
+        )
+        if (key := (content, self.hidden, paper, cell.width(), density)) not in self._pictures:
+            self._pictures[key] = picture = QPixmap(cell.size() * density)
+            picture.setDevicePixelRatio(density)
+            picture.fill(QColor(paper))
+            with QPainter(picture) as own:
+                own.translate(-cell.topLeft())
+                self._paint_cell(own, cell, row, field)
+        painter.drawPixmap(cell.topLeft(), self._pictures[key])
+        if field == _Field.POSITION and self._grid.hasFocus() and row == self._grid.currentIndex().row():
+            painter.fillRect(cell.left(), cell.top(), 3, cell.height() - 1, QColor(theme.accent))
+
+    def _paint_cell(self, painter: QPainter, cell: QRect, row: int, field: OverviewField) -> None:
+        survey, theme, name = self._model.survey, colours(), self._model.names[row]
+        assert survey is not None
         text, profile = self._model.text(name, field), survey.profiles.get(name)
         role, box = survey.stage.columns[name].role, QRectF(cell.adjusted(_PAD, 0, -_PAD, -1))
-        painter.save()
         painter.setFont(self._grid.font())
-        if option.state & QStyle.StateFlag.State_Selected:
-            painter.fillRect(cell, QColor(theme.chosen))
-        painter.setPen(mixed(QColor(theme.line), QColor(theme.paper), 0.4))
-        painter.drawLine(cell.bottomLeft(), cell.bottomRight())
-        if (
-            field == _Field.POSITION
-            and self._grid.hasFocus()
-            and index.row() == self._grid.currentIndex().row()
-        ):
-            painter.fillRect(QRect(cell.left(), cell.top(), 3, cell.height() - 1), QColor(theme.accent))
+        painter.fillRect(cell.left(), cell.bottom(), cell.width(), 1, _faded(QColor(theme.line), 0.6))
         if field == _Field.NAME:
-            arrow = QRectF(self.arrow_rect(index.row()))
+            arrow = QRectF(self.arrow_rect(row))
             _write(painter, arrow, "▾", theme.muted, _Align.AlignHCenter)
             box.setRight(arrow.left())
             painter.setFont(self._name_font())
@@ -78,7 +92,6 @@ class OverviewDelegate(QStyledItemDelegate):
             stands_out = (field == _Field.DISTINCT and profile) or (field == _Field.ROLE and role == "target")
             box.adjust(10 if field == _Field.HISTOGRAM else 0, 0, 0, 0)
             _write(painter, box, text, theme.ink if stands_out else theme.muted, _alignment(field))
-        painter.restore()
 
     def _name_font(self) -> QFont:
         font = self._grid.font()

@@ -22,7 +22,7 @@ from .overview_painting import OverviewDelegate, OverviewHeader
 from .view import View
 
 _Field, _Key, _Select = OverviewField, Qt.Key, QItemSelectionModel.SelectionFlag
-_FIRST_SECONDS, _LATER_SECONDS = 0.05, 0.3
+_FIRST_SECONDS, _LATER_SECONDS = 0.05, 0.4
 _GREATEST_FIRST = (_Field.GAPS, _Field.DISTINCT, _Field.STRENGTH)
 _CLICKS = (QEvent.Type.MouseButtonPress, QEvent.Type.MouseButtonRelease)
 _WIDEST = {
@@ -113,7 +113,11 @@ class OverviewView(View):
             return Survey.begun(stage, earlier, progress).continued(_FIRST_SECONDS, progress)
 
         def show(survey: Survey) -> None:
+            seen = self._in_sight()
             self._list(survey)
+            if self._in_sight() != seen:  # Now, since beside a running worker it takes several times as long.
+                self.grid.viewport().repaint()
+                self.grid.horizontalHeader().viewport().update()
             # An overtaken task must not take the place of the one that waits.
             if not survey.complete and request is self._request and self.isVisible():
                 self.worker.submit(lambda progress: survey.continued(_LATER_SECONDS, progress), show)
@@ -121,6 +125,14 @@ class OverviewView(View):
                 self.refresh()  # It goes on when the tab is next shown.
 
         self.worker.submit(begin, show)
+
+    def _in_sight(self) -> list[object]:
+        """What the rows on the screen are painted from."""
+        if (survey := self.model.survey) is None:
+            return []
+        first, height = max(self.grid.rowAt(0), 0), self.grid.verticalHeader().defaultSectionSize()
+        names = self.names[first : first + self.grid.height() // height + 2]
+        return [survey.stage, *map(survey.profiles.get, names)]
 
     def _list(self, survey: Survey) -> None:
         names, selected, bar = self.names, set(self.selected), self.grid.verticalScrollBar()
@@ -130,7 +142,6 @@ class OverviewView(View):
             self._select(selected, names[at] if at >= 0 else None)
             self.grid.updateGeometries()
             bar.setValue(scrolled)
-        self.grid.horizontalHeader().viewport().update()
         self.legend.show_entries(survey.groups, ["real"], colours())
         self.legend.setVisible(survey.stage.classes is not None)
         self.count.setText(_count_text(survey, len(self.names)))
@@ -240,4 +251,5 @@ def _count_text(survey: Survey, listed: int) -> str:
         columns = f"{listed:,} of {columns}"
     rows = counted(len(stage.real), "real training row")
     text = f"{columns}. Figures are of the {rows}, never of new or held-out ones."
-    return text if survey.complete else f"{text} Working… {len(survey.profiles) / len(stage.columns):.0%}"
+    # No share done is shown, since each new text makes Qt lay out and repaint the whole tab.
+    return text if survey.complete else f"{text} Working…"
