@@ -124,3 +124,9 @@ def test_a_class_in_the_middle_and_telling_gaps_are_found():
     assert StrengthScorer((abs(numbers) < 0.1).astype(int)).of_numbers(numbers) > 0.9
     labels = classes_of([1970, 30])
     assert StrengthScorer(labels).of_numbers(np.where(labels, np.nan, numbers)) == pytest.approx(1)
+
+
+def test_a_stage_with_no_real_rows_has_no_values():
+    stage = run(GYM).last
+    survey = Survey.begun(stage.with_only(stage.real.emptied())).continued()
+    assert {(one.gaps, one.distinct, one.strength) for one in survey.profiles.values()} == {(0, 0, None)}

@@ -31,7 +31,7 @@ class StrengthScorer:
     """Scores columns against the same rows' classes, on the same folds."""
 
     def __init__(self, labels: Ints) -> None:
-        sizes = np.bincount(labels + 1)
+        sizes = np.bincount(labels + 1, minlength=1)
         sizes[0] = 0
         rows = np.random.default_rng(0).permutation(np.flatnonzero(sizes[labels + 1] >= FOLDS))
         self._rows = rows[np.argsort(labels[rows], kind="stable")]
