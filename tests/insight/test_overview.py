@@ -64,13 +64,14 @@ def test_awkward_columns_have_profiles(target):
             "long": 2**60 + rows,
             "id": [f"row {row}" for row in rows],
             "day": pd.date_range("2020-01-01", periods=1500, tz="Asia/Tokyo"),
+            "spelled": pd.date_range("2020-01-01", periods=1500).strftime("%d/%m/%Y"),
             "one": "a",
             "many": [f"c{row % 300}" for row in rows],
         }
     )
     profiles = survey_of(frame, target=target, guess_target=False).profiles
     assert {name: one.distinct for name, one in profiles.items()} == frame.nunique().to_dict()
-    assert captions(profiles["day"]) == ["2020-01-01", "2024-02-08"]
+    assert captions(profiles["day"]) == captions(profiles["spelled"]) == ["2020-01-01", "2024-02-08"]
     assert (profiles["empty"].summary, profiles["constant"].summary) == ("No values", "Always 2.5")
     assert profiles["id"].strength == (0 if target == "many" else None)
 
@@ -123,3 +124,9 @@ def test_a_class_in_the_middle_and_telling_gaps_are_found():
     assert StrengthScorer((abs(numbers) < 0.1).astype(int)).of_numbers(numbers) > 0.9
     labels = classes_of([1970, 30])
     assert StrengthScorer(labels).of_numbers(np.where(labels, np.nan, numbers)) == pytest.approx(1)
+
+
+def test_a_stage_with_no_real_rows_has_no_values():
+    stage = run(GYM).last
+    survey = Survey.begun(stage.with_only(stage.real.emptied())).continued()
+    assert {(one.gaps, one.distinct, one.strength) for one in survey.profiles.values()} == {(0, 0, None)}
