@@ -7,7 +7,8 @@ import pyarrow.compute as pc
 
 from ...api.context import Context
 from ...api.errors import Refusal
-from ...api.formulas.formula import Formula, FormulaMistake
+from ...api.formulas.formula import Formula
+from ...api.formulas.mistakes import FormulaMistake
 from ...api.phrases import counted, rounded, shortened
 from ...api.preparing.batch import Batch
 from ...engine.stages.batches import column_in, columns_in

@@ -116,7 +116,7 @@ class MappingTable(QTableView):
         super().__init__()
         self.entries = model
         self.setModel(model)
-        self.setItemDelegate(_NameDelegate(self))
+        self.setItemDelegate(_NewNameDelegate(self))
         self.setSelectionBehavior(QTableView.SelectionBehavior.SelectRows)
         if not model.of_labels:
             self.setSelectionMode(QTableView.SelectionMode.SingleSelection)
@@ -181,7 +181,7 @@ class MappingTable(QTableView):
         self.selectionModel().setCurrentIndex(index, QItemSelectionModel.SelectionFlag.NoUpdate)
 
 
-class _NameDelegate(QStyledItemDelegate):
+class _NewNameDelegate(QStyledItemDelegate):
     def __init__(self, table: MappingTable) -> None:
         super().__init__(table)
         self._table, self._rows = table, list[int]()
