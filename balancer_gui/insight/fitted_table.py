@@ -15,18 +15,22 @@ def fitted_table(fitted: Fitted, most: int) -> list[list[str]]:
     if not (isinstance(learned, dict) and all(isinstance(one, State) for one in learned.values())):
         rows = [[_title(name), _brief(value)] for name, value in state]
         return [["Name", "Value"], *rows[:most]] if rows else []
-    names = list(next((type(one).model_fields for one in learned.values()), ["learned"]))
+    names = next((_shown_fields(one) for one in learned.values()), ["learned"])
     constant = state.constant if isinstance(state, ByColumn) else {}
     rows = []
     for column in fitted.columns[:most]:
         if column in learned:
-            rows.append([column, *(_brief(value) for _, value in learned[column])])
+            rows.append([column, *(_brief(getattr(learned[column], name)) for name in names)])
         else:
             why = f"always {rounded(constant[column], 6)}" if column in constant else "empty"
             rows.append([column, why, *[""] * (len(names) - 1)])
     if len(fitted.columns) > most:
         rows.append([f"and {len(fitted.columns) - most:,} more", *[""] * len(names)])
     return [["Column", *map(_title, names)], *rows] if names else []
+
+
+def _shown_fields(state: State) -> list[str]:
+    return [name for name, field in type(state).model_fields.items() if field.repr]
 
 
 def _title(name: str) -> str:
@@ -37,4 +41,6 @@ def _brief(value: Any) -> str:
     if isinstance(value, list | tuple):
         ends = f"{_brief(value[0])} … {_brief(value[-1])} ({len(value):,})" if len(value) > 4 else ""
         return ends or ", ".join(map(_brief, value)) or "none"
+    if value is None:
+        return "none"
     return rounded(value, 7) if isinstance(value, float) else shortened(str(value))

@@ -22,6 +22,13 @@ def read_only(array: ArrayT) -> ArrayT:
     return view
 
 
+def code_counts(codes: Ints, size: int) -> Ints:
+    """How often each code below `size` occurs. Gaps do not count."""
+    if size <= 4:  # For so few, that is quicker than bincount.
+        return np.array([np.count_nonzero(codes == code) for code in range(size)], np.intp)
+    return np.bincount(codes + 1, minlength=size + 1)[1:]
+
+
 def take_rows(matrix: ArrayT, positions: Ints) -> ArrayT:
     """Pick rows and keep each column contiguous, which plain indexing does not."""
     return np.take(matrix.T, positions, axis=-1).T  # type: ignore[return-value]

@@ -9,7 +9,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from . import arrow
-from .arrays import NONE, Ints
+from .arrays import NONE, Ints, code_counts
 from .cell_text import as_text, only_whole_floats
 
 
@@ -51,7 +51,7 @@ class Levels:
 
     @cached_property
     def counts(self) -> Ints:
-        return np.bincount(self.codes + 1, minlength=len(self.values) + 1)[1:]
+        return code_counts(self.codes, len(self.values))
 
     def __len__(self) -> int:
         return len(self.values)

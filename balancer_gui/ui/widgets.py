@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Sequence
 from typing import Any, Literal, TypeVar
 
 from PySide6.QtCore import Qt
-from PySide6.QtGui import QWheelEvent
+from PySide6.QtGui import QKeySequence, QShortcut, QWheelEvent
 from PySide6.QtWidgets import (
     QAbstractItemView,
     QBoxLayout,
@@ -51,6 +51,12 @@ def label(
     return widget
 
 
+def set_look(widget: QLabel, look: Literal["", "alarm"]) -> None:
+    if widget.property("look") != look:
+        widget.setProperty("look", look)
+        widget.style().polish(widget)
+
+
 def tooltip(text: str) -> str:
     """Tooltips guess whether they hold HTML, so they are always given HTML."""
     return f"<p>{html.escape(text)}</p>" if text else ""
@@ -78,6 +84,11 @@ def tool_button(picture: str, name: str, clicked: Callable[[], object] | None = 
     if clicked:
         widget.clicked.connect(lambda: clicked())
     return widget
+
+
+def shortcut(keys: str | QKeySequence.StandardKey, widget: QWidget, run: Callable[[], object]) -> None:
+    """Only while the widget has the focus. PySide ignores that when it is given to the constructor."""
+    QShortcut(keys, widget, run).setContext(Qt.ShortcutContext.WidgetShortcut)
 
 
 def icon_label(picture: str, meaning: str) -> QLabel:

@@ -5,14 +5,14 @@ from collections.abc import Callable
 from PySide6.QtCore import QByteArray, Qt
 from PySide6.QtWidgets import QSplitter, QTabWidget, QWidget
 
-from .actions.make_model_ready import ModelReadyAction
-from .actions.pointing_menus import PointingMenus
 from .panels.classes_panel import ClassesPanel
 from .panels.columns_panel import ColumnsPanel
 from .panels.notes_panel import NotesPanel
 from .panels.options_panel import OptionsPanel
 from .panels.steps_panel import StepsPanel, ViewedStep
 from .plots.figure import Figure
+from .pointing.make_model_ready import ModelReadyAction
+from .pointing.pointing_menus import PointingMenus
 from .state.document import Document
 from .views.checks_view import ChecksView
 from .views.distributions_view import DistributionsView

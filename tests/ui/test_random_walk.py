@@ -85,7 +85,7 @@ class Walk:
         space.steps.list.setCurrentRow(self.rng.randint(0, space.steps.list.count()))
 
     def look(self, space):
-        space.tabs.setCurrentIndex(self.rng.choice([0, 0, 0, 1, 2, 3]))
+        space.tabs.setCurrentIndex(self.rng.choice([0, 0, 0, 1, 2, 3, 4]))
 
     def hold_out(self, space):
         space.steps.hold_out.switch.click()

@@ -100,7 +100,7 @@ def test_checks_are_counted_on_their_tab(analyst):
     analyst.open(GYM)
     analyst.add("random_over")
     analyst.settle(fully=True)
-    assert analyst.space.tabs.tabText(3) == "Checks (1)"
+    assert analyst.space.tabs.tabText(4) == "Checks (1)"
     assert analyst.space.checks.checks.standing_out[0].topic == "Duplicates"
 
 

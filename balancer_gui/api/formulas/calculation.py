@@ -56,7 +56,7 @@ class Calculation:
     def __init__(self, formula: str, batch: Batch, context: Context) -> None:
         self._formula, self._batch, self._context = formula, batch, context
         self._tree = parsed(formula)
-        require_named_columns(self._tree, batch._readable)
+        require_named_columns(self._tree, batch.names)
 
     def values(self) -> pa.Array:
         result = self._result(_as_column)

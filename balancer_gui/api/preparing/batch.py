@@ -97,7 +97,7 @@ class Column:
 
         A label matches however another source has typed it: 2 as 2.0, True as true, or a day as its midnight.
         """
-        return np.array([*self._places_in(labels), NONE], np.int32)[self._distinct.codes]
+        return np.array([*self._places_in(labels), NONE], np.int32).take(self._distinct.codes)
 
     def has(self, labels: Sequence[str]) -> Flags:
         """Whether any of these rows has each label."""
@@ -113,7 +113,7 @@ class Column:
         sources = [len(old) + place if 0 <= place < len(labels) else level for level, place in places]
         cells = pa.concat_arrays([old, new]).take(pa.array([*sources, len(old) + len(labels)], pa.int64()))
         levels = Levels.of(cells)
-        codes = levels.codes[self._distinct.codes]
+        codes = levels.codes.take(self._distinct.codes)
         is_gap = codes == NONE
         return pa.DictionaryArray.from_arrays(
             pa.array(codes, mask=is_gap if is_gap.any() else None), levels.values, safe=False

@@ -72,6 +72,8 @@ def _checked_column(column: object, batch: Batch) -> NewColumn:
     if not isinstance(column, NewColumn):
         raise MalformedResult(f"`add` holds {type(column).__name__}, not NewColumn")
     values = _as_array(column)
+    if pa.types.is_boolean(values.type) or str(getattr(column.values, "dtype", "")) == "bool":
+        values, column = values.cast(pa.int8()), replace(column, kind=column.kind or "category")
     if len(values) != batch.rows:
         raise MalformedResult(f"column {column.name!r} has {len(values)} values for {batch.rows} rows")
     if column.kind not in (None, *get_args(Kind)) or column.role not in (None, *get_args(Role)):
@@ -88,6 +90,8 @@ def _checked_column(column: object, batch: Batch) -> NewColumn:
 
 def _as_array(column: NewColumn) -> pa.Array:
     values = column.values
+    if isinstance(values, np.ndarray) and values.dtype == np.bool_:
+        values = values.view(np.int8)  # Arrow would pack them into bits, only to unpack them again.
     try:
         if not isinstance(values, pa.Array | pa.ChunkedArray):
             is_text = isinstance(values, np.ndarray) and values.dtype.kind == "U"
@@ -107,7 +111,5 @@ def _kind_of(values: pa.Array) -> Kind:
         return "integer" if pa.types.is_integer(values.type) else "number"
     if pa.types.is_temporal(values.type):
         return "date"
-    is_labels = (
-        arrow.is_text(values) or pa.types.is_boolean(values.type) or pa.types.is_dictionary(values.type)
-    )
+    is_labels = arrow.is_text(values) or pa.types.is_dictionary(values.type)
     return "category" if is_labels else "text"

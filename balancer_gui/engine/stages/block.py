@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ...numerics.arrays import Flags, Floats, Ints, join_rows, stacked
+from ...numerics.arrays import Flags, Floats, Ints, code_counts, join_rows, stacked
 from ...numerics.parallel import in_parallel
 
 
@@ -66,7 +66,7 @@ class Block:
         )
 
     def class_counts(self, classes: int) -> Ints:
-        return np.bincount(self.labels + 1, minlength=classes + 1)[1:]
+        return code_counts(self.labels, classes)
 
 
 def _taken(columns: Mapping[str, NDArray[Any]], positions: Ints, dtype: type[Any]) -> dict[str, Any]:

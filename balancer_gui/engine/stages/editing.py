@@ -72,11 +72,19 @@ def _untouched(new: NewColumn, parts: list[pa.Array], places: Ints | None) -> Un
         values = arrow.picked(values, places)
     if pa.types.is_null(values.type):
         values = values.cast(pa.float64() if new.kind in NUMERIC else arrow.TEXT)
-    if not pa.types.is_boolean(values.type):
-        return Untouched(values, new.kind)
-    flags = values.cast(pa.int8())
-    levels = Levels(pa.array([0, 1], pa.int8()), np.asarray(flags.fill_null(NONE)))
-    return Untouched(flags, new.kind, known_levels=levels)
+    return Untouched(values, new.kind, known_levels=_flag_levels(values) if new.kind == "category" else None)
+
+
+def _flag_levels(values: pa.Array) -> Levels | None:
+    """A flag's cells are its codes."""
+    if values.type != pa.int8():
+        return None
+    cells = np.asarray(values.fill_null(0) if values.null_count else values)
+    if cells.view(np.uint8).max(initial=0) > 1:
+        return None
+    return Levels(
+        pa.array([0, 1], pa.int8()), cells - np.asarray(values.is_null()) if values.null_count else cells
+    )
 
 
 def _made(stage: Stage, new: NewColumn, untouched: Untouched, units: Hashable) -> StageColumn:

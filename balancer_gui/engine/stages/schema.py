@@ -10,7 +10,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from ...api.preparing.batch import Kind, Role
-from ...numerics.arrays import NONE, Ints
+from ...numerics.arrays import NONE, Ints, code_counts
 from ...numerics.levels import Levels
 from ...tables import limits
 from ...tables.columns.text_dates import DayMonthOrder, TextDates
@@ -93,11 +93,11 @@ class Classes:
     @classmethod
     def of(cls, target: StageColumn) -> "Classes":
         limits.check_classes(target.name, len(target.levels))
-        return cls(target.levels.names, target.levels.codes)
+        return cls(target.levels.names, target.levels.codes.astype(np.int32, copy=False))
 
     @cached_property
     def counts(self) -> Ints:
-        return np.bincount(self.labels + 1, minlength=len(self.names) + 1)[1:]
+        return code_counts(self.labels, len(self.names))
 
     @property
     def missing(self) -> int:

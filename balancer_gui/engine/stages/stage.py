@@ -92,7 +92,12 @@ class Stage:
         """Other names for the same classes, or, while there is no new row, other classes."""
         if self.classes is not None and self.classes.labels is classes.labels:
             return replace(self, classes=classes)
-        relabelled = self.with_blocks(lambda _part, block: replace(block, labels=classes.labels[block.ids]))
+
+        def labelled(_part: Part, block: Block) -> Block:
+            is_all = len(block) == len(classes.labels) == self.lineage.next_id
+            return replace(block, labels=classes.labels if is_all else classes.labels[block.ids])
+
+        relabelled = self.with_blocks(labelled)
         return replace(relabelled, classes=classes)
 
     def without_rows(self, gone: Flags, step: str) -> "Stage":

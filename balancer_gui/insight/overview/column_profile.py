@@ -51,7 +51,7 @@ class Profiler:
         self._stage, self._groups = stage, groups
         labels = stage.real.labels
         sizes = np.bincount(labels + 1, minlength=1)
-        most = max(_SAMPLE_ROWS // max(int(np.count_nonzero(sizes)), 1), _LEAST_PER_CLASS)
+        most = max(_SAMPLE_ROWS // (int(np.count_nonzero(sizes)) or 1), _LEAST_PER_CLASS)
         by_class = np.split(np.argsort(labels, kind="stable"), np.cumsum(sizes)[:-1])
         self._sample = np.sort(np.concatenate([rows[sample_positions(len(rows), most)] for rows in by_class]))
         labels = labels[self._sample]

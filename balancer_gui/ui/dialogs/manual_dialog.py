@@ -12,6 +12,7 @@ from ..widgets import named, row
 
 PAGES = (
     "first-job",
+    "preparing",
     "choosing-a-method",
     "methods",
     "files",

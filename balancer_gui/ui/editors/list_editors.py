@@ -4,14 +4,14 @@ from collections.abc import Sequence
 from typing import Any
 
 from PySide6.QtCore import QEvent, QModelIndex, QObject, Qt
-from PySide6.QtGui import QColor, QShortcut
+from PySide6.QtGui import QColor
 from PySide6.QtWidgets import QAbstractItemView, QListWidget, QPlainTextEdit
 
 from ...engine.plugins.options import Option
 from ...engine.result import Outcome
 from ...engine.stages.stage import Stage
 from ..theme import colours
-from ..widgets import STRETCH, button, column, label, named, row, tool_button, tooltip
+from ..widgets import STRETCH, button, column, label, named, row, shortcut, tool_button, tooltip
 from .basic_editors import Editor
 from .label_source import LabelSource
 from .line_editors import TypingPause
@@ -42,7 +42,7 @@ class OrderEditor(Editor):
         self.up = tool_button("up", "Move the label up", lambda: self._move(-1))
         self.down = tool_button("down", "Move the label down", lambda: self._move(1))
         for keys, press in (("Ctrl+Up", self.up), ("Ctrl+Down", self.down)):
-            QShortcut(keys, self.list, press.click, context=Qt.ShortcutContext.WidgetShortcut)
+            shortcut(keys, self.list, press.click)
         self.reset = button(f"Back to {option.blank}" if option.blank else "Reset", lambda: self._set([]))
         self.hint = label("", "muted", wrap=True)
         heading = row(label(option.title), STRETCH, self.reset, self.up, self.down)

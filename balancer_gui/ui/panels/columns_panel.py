@@ -3,7 +3,7 @@
 from typing import Any, TypeAlias
 
 from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, QPoint, Qt, Signal
-from PySide6.QtGui import QColor, QCursor, QPainter, QShortcut
+from PySide6.QtGui import QColor, QCursor, QPainter
 from PySide6.QtWidgets import (
     QAbstractItemView,
     QHeaderView,
@@ -16,10 +16,10 @@ from PySide6.QtWidgets import (
 from ...api.phrases import counted
 from ...engine.stages.stage import Stage
 from ...insight.shortcuts.placement import source_fates
-from ..actions.pointing_menus import MEANINGS
+from ..pointing.column_entries import MEANINGS
 from ..state.document import Document
 from ..theme import colours
-from ..widgets import ARROW_WIDTH, STRETCH, Picker, column, label, named, row, tooltip
+from ..widgets import ARROW_WIDTH, STRETCH, Picker, column, label, named, row, shortcut, tooltip
 
 Index: TypeAlias = QModelIndex | QPersistentModelIndex
 
@@ -97,7 +97,7 @@ class ColumnsPanel(QWidget):
         view.customContextMenuRequested.connect(lambda at: self._offer(view.indexAt(at).siblingAtColumn(0)))
         view.clicked.connect(self._clicked)
         view.activated.connect(self._offer)
-        QShortcut("Del", view, self._drop, context=Qt.ShortcutContext.WidgetShortcut)
+        shortcut("Del", view, self._drop)
         heading = row(label("Columns", "heading"), STRETCH, label("Target"), self.target)
         column(heading, view, on=self)
         document.result_changed.connect(self._show)

@@ -9,10 +9,13 @@ from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QFormLayout, QWidget
 
 from ...api.errors import Refusal
+from ...api.notes import Note
+from ...api.phrases import shortened
 from ...engine.plugins.catalogue import Entry
 from ...engine.plugins.faults import calling_plugin
 from ...engine.plugins.options import Option
 from ...engine.recipes.spec import Step
+from ...engine.result import Result
 from ...insight.fitted_table import fitted_table
 from ..editors.amount_editor import AmountEditor
 from ..editors.basic_editors import ChoiceEditor, ColumnEditor, Editor, NumberEditor, SwitchEditor
@@ -22,7 +25,19 @@ from ..editors.line_editors import OptionalNumberEditor, TextEditor
 from ..editors.list_editors import LinesEditor, OrderEditor
 from ..editors.mapping_editor import MappingEditor
 from ..state.document import Document
-from ..widgets import ReadOnlyTable, column, label, scroll_area, show_in, tooltip
+from ..widgets import (
+    STRETCH,
+    ReadOnlyTable,
+    button,
+    column,
+    escape_ampersands,
+    label,
+    row,
+    scroll_area,
+    set_look,
+    show_in,
+    tooltip,
+)
 from ..workers import Worker
 
 _SEED = Option(
@@ -88,7 +103,7 @@ class OptionsPanel(QWidget):
         else:
             self.title.setText(step.method if step else "Options")
         outcome = None if at is None else document.outcome(at)
-        self.problem.setText(outcome.error or "" if outcome else "")
+        self._follow_problem(next((note for note in outcome.notes if note.blocks), None) if outcome else None)
         rows = fitted_table(outcome.fitted, most=50) if outcome else []
         self._learned.setVisible(bool(rows))
         self.fitted.fill(rows)
@@ -107,6 +122,22 @@ class OptionsPanel(QWidget):
                 editor.display(values[name], outcome)
                 editor.setEnabled(name not in idle)
         self._show_problem()
+
+    def _follow_problem(self, note: Note | None) -> None:
+        self.problem.setText(note.sentence if note else "")
+        set_look(self.problem, "" if note and note.level == "question" else "alarm")
+        remedies = note.remedies if note else ()
+        for at, one in enumerate(self._remedies):
+            one.setText(escape_ampersands(shortened(remedies[at].label, 24)) if at < len(remedies) else "")
+            one.setVisible(at < len(remedies))
+
+    def _use_remedy(self, position: int) -> None:
+        def use(result: Result) -> None:
+            notes = () if (at := self._document.chosen) is None else result.outcomes[at].notes
+            for remedy in [remedy for note in notes for remedy in note.remedies][position : position + 1]:
+                self._document.edit(remedy.edit(result.recipe), f"'{remedy.label}'")
+
+        self._document.with_result(use)
 
     def _show_problem(self) -> None:
         error = self.problem.text()
@@ -165,7 +196,9 @@ class OptionsPanel(QWidget):
         )
         # An error that came and went above a box or a table would move it while it is in use.
         is_worked_in = any(option.type in ("formula", "mapping", "list") for option in options)
-        top = (form, self.problem) if is_worked_in else (self.problem, form)
+        self._remedies = [button("", partial(self._use_remedy, position)) for position in range(2)]
+        trouble = column(self.problem, row(*self._remedies, STRETCH))
+        top = (form, trouble) if is_worked_in else (trouble, form)
         show_in(self._area, *top, about, self._learned, source, margin=2)
 
     def _change(self, name: str, value: Any) -> None:

@@ -1,7 +1,7 @@
 """The list of steps: add, remove, reorder and switch off."""
 
 from PySide6.QtCore import QSignalBlocker, Qt, QTimer
-from PySide6.QtGui import QIcon, QShortcut
+from PySide6.QtGui import QIcon
 from PySide6.QtWidgets import QAbstractItemView, QListWidget, QListWidgetItem, QWidget
 
 from ...engine.plugins.catalogue import Entry
@@ -9,7 +9,7 @@ from ...engine.recipes.spec import Step
 from ...insight.shortcuts.placement import position_for
 from ..state.document import Document
 from ..theme import icon
-from ..widgets import STRETCH, Picker, button, column, label, named, row, tool_button, tooltip
+from ..widgets import STRETCH, Picker, button, column, label, named, row, shortcut, tool_button, tooltip
 from .add_menu import AddMenu
 from .hold_out_control import HoldOutControl
 
@@ -38,7 +38,7 @@ class StepsPanel(QWidget):
         self.hold_out = HoldOutControl(document)
         column(heading, self.hold_out, self.list, on=self).setSpacing(4)
         for keys, press in (("Del", self.remove), ("Ctrl+Up", self.up), ("Ctrl+Down", self.down)):
-            QShortcut(keys, self.list, press.click, context=Qt.ShortcutContext.WidgetShortcut)
+            shortcut(keys, self.list, press.click)
         self.list.currentRowChanged.connect(self._choose)
         self.list.itemClicked.connect(self._clicked)
         self.list.itemChanged.connect(self._switch)

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 from PySide6.QtCore import QItemSelectionModel, QPoint, Qt, Signal
-from PySide6.QtGui import QKeySequence, QShortcut
+from PySide6.QtGui import QKeySequence
 from PySide6.QtWidgets import QAbstractItemView, QApplication, QCheckBox, QTableView
 
 from ...api.phrases import counted
@@ -16,7 +16,7 @@ from ...numerics.arrays import Ints
 from ...numerics.progress import Progress
 from ...tables.writing import Dialect, clipboard_text
 from ..state.document import Document
-from ..widgets import STRETCH, Picker, button, column, label, named, row
+from ..widgets import STRETCH, Picker, button, column, label, named, row, shortcut
 from ..workers import Worker
 from .table_header import TableHeader
 from .table_model import TableModel
@@ -71,9 +71,8 @@ class TableView(View):
         header.menu_requested.connect(self._offer_for_column)
         grid.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
         grid.customContextMenuRequested.connect(self._offer_for_cell)
-        here = Qt.ShortcutContext.WidgetShortcut
-        QShortcut(QKeySequence.StandardKey.Copy, grid, self._copy, context=here)
-        QShortcut("Ctrl+Space", grid, self._sort_by_current, context=here)
+        shortcut(QKeySequence.StandardKey.Copy, grid, self._copy)
+        shortcut("Ctrl+Space", grid, self._sort_by_current)
 
     def show_result(self, result: Result) -> None:
         stage, self._dialect = sides(result, self.document.viewed)[1].stage, result.dialect

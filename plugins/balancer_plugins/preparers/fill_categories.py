@@ -10,7 +10,7 @@ from balancer_gui.api import Batch, Blank, Column, Context, Edit, Label, NewColu
 class Filler(State):
     label: str
     """Empty if the column had no label to learn."""
-    numeric: bool
+    numeric: bool = Field(repr=False)
 
 
 class Fillers(State):

@@ -17,7 +17,7 @@ class Flags(State):
     """The first label, if it goes without one."""
     rare: list[str]
     """Those that share the last flag."""
-    numeric: bool
+    numeric: bool = Field(repr=False)
     """Whether the labels are numbers."""
 
     def names(self, column: str) -> list[str]:
@@ -94,12 +94,12 @@ class OneHot(Preparer):
                     count=unseen,
                 )
             gaps = codes < 0 if (codes < 0).any() else None
+            codes = codes.astype(np.int16) if len(known) < 2**15 else codes  # Half as much to read.
             rare = len(known) - len(flags.rare)
             for code, name in enumerate(flags.names(column.name), len(flags.dropped)):
                 is_set = codes == code if code < rare else (codes >= rare) & (codes < len(known))
-                added.append(
-                    NewColumn(name, pa.array(is_set, mask=gaps), instead_of=column.name, encodes=True)
-                )
+                values = is_set if gaps is None else pa.array(is_set, mask=gaps)
+                added.append(NewColumn(name, values, instead_of=column.name, encodes=True))
         return Edit(add=added, drop=[column.name for column in batch.columns])
 
     def inverse(self, batch: Batch, state: Labels, context: Context) -> Edit:

@@ -5,10 +5,10 @@ from collections.abc import Callable
 import numpy as np
 import pyarrow.compute as pc
 
-from ...numerics.arrays import Floats
-from .calls import Call
-from .column_operands import int64_of
-from .operands import DAY, Operand, any_gap
+from ....numerics.arrays import Floats
+from ..calls import Call
+from ..column_operands import int64_of
+from ..operands import DAY, Operand, any_gap
 
 _FIRST_DAY, _LAST_DAY = -719_162, 2_932_896
 """The years 1 to 9999, in days from 1970."""

@@ -6,12 +6,12 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from ...numerics import arrow
-from ...numerics.arrays import Floats
-from .calls import Call
-from .column_operands import int64_of
-from .number_text import read_numbers
-from .operands import Operand, any_gap, as_array, flag_operand
+from ....numerics import arrow
+from ....numerics.arrays import Floats
+from ..calls import Call
+from ..column_operands import int64_of
+from ..number_text import read_numbers
+from ..operands import Operand, any_gap, as_array, flag_operand
 
 _LONGEST = 2**30
 

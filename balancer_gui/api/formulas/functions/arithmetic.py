@@ -6,10 +6,10 @@ from typing import Any
 
 import numpy as np
 
-from ...numerics.arrays import Floats, Ints
-from .calls import Call
+from ....numerics.arrays import Floats, Ints
+from ..calls import Call
+from ..operands import Operand, any_gap
 from .date_functions import days_between, shifted
-from .operands import Operand, any_gap
 
 
 def add(call: Call) -> Operand:

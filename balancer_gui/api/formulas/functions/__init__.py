@@ -5,9 +5,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from ..calls import Call
+from ..operands import Operand
 from . import arithmetic, comparing, conditions, date_functions, half_away, text_functions
-from .calls import Call
-from .operands import Operand
 
 
 @dataclass(frozen=True)

@@ -6,9 +6,9 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from ...numerics import arrow
-from .calls import Call, iso_moment
-from .operands import Operand, Sort, any_gap, as_array, flag_operand, without_empty_text
+from ....numerics import arrow
+from ..calls import Call, iso_moment
+from ..operands import Operand, Sort, any_gap, as_array, flag_operand, without_empty_text
 
 
 def all_of(call: Call) -> Operand:

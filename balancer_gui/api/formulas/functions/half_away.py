@@ -4,10 +4,10 @@ from decimal import ROUND_HALF_UP, Decimal
 
 import numpy as np
 
-from ...numerics.arrays import Floats, Ints
+from ....numerics.arrays import Floats, Ints
+from ..calls import Call
+from ..operands import Operand, any_gap
 from .arithmetic import finite, whole_result
-from .calls import Call
-from .operands import Operand, any_gap
 
 _EXACT_POWERS = 22
 """Up to here, a float holds a power of ten exactly."""

@@ -8,12 +8,12 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from ...numerics import arrow
-from ...numerics.arrays import Flags
-from .calls import Call
+from ....numerics import arrow
+from ....numerics.arrays import Flags
+from ..calls import Call
+from ..number_text import label_numbers
+from ..operands import Operand, any_gap, as_array, flag_operand
 from .conditions import is_blank
-from .number_text import label_numbers
-from .operands import Operand, any_gap, as_array, flag_operand
 from .text_functions import composed, folded
 
 SIGNS = {"=": "eq", "<>": "ne", "<": "lt", "<=": "le", ">": "gt", ">=": "ge"}
