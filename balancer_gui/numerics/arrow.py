@@ -31,6 +31,33 @@ def flags(booleans: pa.Array) -> Flags:
     return np.asarray(pc.fill_null(booleans, False))
 
 
+def as_ones_and_zeros(booleans: pa.Array) -> pa.Array:
+    """As int8. Arrow's own cast takes ten times as long."""
+    if booleans.offset or not len(booleans):
+        return booleans.cast(pa.int8())
+    filled, bits = booleans.buffers()
+    return pa.Array.from_buffers(pa.int8(), len(booleans), [filled, pa.py_buffer(_unpacked(bits, booleans))])
+
+
+def flag_codes(values: pa.Array) -> Ints | None:
+    """An int8 array's cells with -1 for null, if all the others are 0 or 1."""
+    if values.type != pa.int8() or not len(values):
+        return None
+    filled, data = values.buffers()
+    cells = np.frombuffer(data, np.uint8, len(values), values.offset)
+    if not values.null_count:
+        return cells.view(np.int8) if cells.max() <= 1 else None
+    is_filled = _unpacked(filled, values)
+    cells = cells * is_filled
+    return (cells + is_filled).view(np.int8) - 1 if cells.max() <= 1 else None
+
+
+def _unpacked(bits: pa.Buffer, of: pa.Array) -> np.ndarray[Any, np.dtype[np.uint8]]:
+    return np.unpackbits(np.frombuffer(bits, np.uint8), count=of.offset + len(of), bitorder="little")[
+        of.offset :
+    ]
+
+
 def matches(values: pa.Array, pattern: str) -> Flags:
     return flags(pc.match_substring_regex(values, pattern))
 

@@ -6,7 +6,7 @@ import pytest
 from balancer_gui.api.context import Context
 from balancer_gui.api.formulas.formula import Formula
 from balancer_gui.api.preparing.batch import Batch
-from balancer_gui.engine.stages.batches import columns_in
+from balancer_gui.engine.stages.batches import ColumnsIn
 from balancer_gui.insight import formula_writing as writing
 from tests.support import GYM, run, step
 
@@ -27,7 +27,7 @@ def awkward():
 
 
 def values(stage, formula):
-    batch = Batch(len(stage.real), (), {column.name: column for column in columns_in(stage, stage.real)})
+    batch = Batch(len(stage.real), (), {column.name: column for column in ColumnsIn(stage, stage.real)})
     return Formula(formula).values(batch, Context()).to_pylist()
 
 

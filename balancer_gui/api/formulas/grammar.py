@@ -112,7 +112,8 @@ class _NodeBuilder:
         (token,) = parts
         if token.isdigit() and math.isfinite(float(token)):
             return _literal(token, Decimal(token))
-        return _literal(token, Decimal(repr(float(token))))
+        number = float(token)  # Beyond 2**53 it stands for a float's own value, as a cell that holds it does.
+        return _literal(token, Decimal(number) if abs(number) >= 2**53 else Decimal(repr(number)))
 
     def text(self, parts: list[Any]) -> Node:
         return _literal(parts[0], parts[0][1:-1].replace('""', '"'))

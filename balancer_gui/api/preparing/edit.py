@@ -73,7 +73,8 @@ def _checked_column(column: object, batch: Batch) -> NewColumn:
         raise MalformedResult(f"`add` holds {type(column).__name__}, not NewColumn")
     values = _as_array(column)
     if pa.types.is_boolean(values.type) or str(getattr(column.values, "dtype", "")) == "bool":
-        values, column = values.cast(pa.int8()), replace(column, kind=column.kind or "category")
+        column = replace(column, kind=column.kind or "category")
+        values = values if values.type == pa.int8() else arrow.as_ones_and_zeros(values)
     if len(values) != batch.rows:
         raise MalformedResult(f"column {column.name!r} has {len(values)} values for {batch.rows} rows")
     if column.kind not in (None, *get_args(Kind)) or column.role not in (None, *get_args(Role)):

@@ -1,6 +1,8 @@
 """A stage's rows as a preparer is given them."""
 
-from functools import partial
+from collections.abc import Sequence
+from functools import cached_property
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
@@ -50,5 +52,18 @@ def column_in(stage: Stage, block: Block, name: str, seen_as: tuple[Kind, Role] 
     )
 
 
-def columns_in(stage: Stage, block: Block) -> list[Column]:
-    return list(map(partial(column_in, stage, block), stage.columns))
+class ColumnsIn(Sequence[Column]):
+    """All of a stage's columns. Many steps never look, so they are made only when asked for."""
+
+    def __init__(self, stage: Stage, block: Block) -> None:
+        self._stage, self._block = stage, block
+
+    def __len__(self) -> int:
+        return len(self._stage.columns)
+
+    def __getitem__(self, index: Any) -> Any:
+        return self._columns[index]
+
+    @cached_property
+    def _columns(self) -> list[Column]:
+        return [column_in(self._stage, self._block, name) for name in self._stage.columns]

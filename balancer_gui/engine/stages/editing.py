@@ -72,19 +72,9 @@ def _untouched(new: NewColumn, parts: list[pa.Array], places: Ints | None) -> Un
         values = arrow.picked(values, places)
     if pa.types.is_null(values.type):
         values = values.cast(pa.float64() if new.kind in NUMERIC else arrow.TEXT)
-    return Untouched(values, new.kind, known_levels=_flag_levels(values) if new.kind == "category" else None)
-
-
-def _flag_levels(values: pa.Array) -> Levels | None:
-    """A flag's cells are its codes."""
-    if values.type != pa.int8():
-        return None
-    cells = np.asarray(values.fill_null(0) if values.null_count else values)
-    if cells.view(np.uint8).max(initial=0) > 1:
-        return None
-    return Levels(
-        pa.array([0, 1], pa.int8()), cells - np.asarray(values.is_null()) if values.null_count else cells
-    )
+    if new.kind == "category" and (codes := arrow.flag_codes(values)) is not None:
+        return Untouched(values, new.kind, known_levels=Levels(pa.array([0, 1], pa.int8()), codes))
+    return Untouched(values, new.kind)
 
 
 def _made(stage: Stage, new: NewColumn, untouched: Untouched, units: Hashable) -> StageColumn:

@@ -19,7 +19,7 @@ from ...api.preparing.preparer import Preparer
 from ...numerics.arrays import Ints, read_only
 from ...tables.table import NamedInSteps, require_columns
 from ..recipes.recipe_file import StoredFit
-from ..stages.batches import column_in, columns_in
+from ..stages.batches import ColumnsIn, column_in
 from ..stages.block import Block
 from ..stages.editing import edited
 from ..stages.stage import PARTS, Part, Stage
@@ -37,7 +37,7 @@ class PreparerAdapter(Adapter[Preparer]):
             self.reach = Reach.TRAINING if self.learns else Reach.STUDY
 
     def fit(self, stage: Stage, picked: tuple[str, ...] | None, context: Context) -> Fitted:
-        offered = columns_in(stage, stage.real)
+        offered = ColumnsIn(stage, stage.real)
         if not self.picks_columns:
             picked = ()
         elif picked is None:

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from ...engine.output.deliver import empty_in_new_rows
-from ...engine.stages.batches import columns_in
+from ...engine.stages.batches import ColumnsIn
 from ...numerics.arrays import NONE
 from ..shortcuts.built_in import BuiltIns
 from ..shortcuts.placement import stage_at
@@ -59,7 +59,7 @@ def rows_without_class(adviser: Adviser) -> Iterator[Advice]:
 def gaps(adviser: Adviser) -> Iterator[Advice]:
     stage, built_ins = adviser.result.last, BuiltIns(adviser.catalogue)
     counts = {}
-    for column in columns_in(stage, stage.real):
+    for column in ColumnsIn(stage, stage.real):
         adviser.progress(0)
         if column.role == "feature" and 0 < (count := np.count_nonzero(column.gaps)) < len(stage.real):
             counts[column.name] = count

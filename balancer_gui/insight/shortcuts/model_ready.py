@@ -8,7 +8,7 @@ from ...api.preparing.preparer import Preparer
 from ...engine.plugins.catalogue import Catalogue
 from ...engine.recipes.spec import RecipeSpec, Step
 from ...engine.result import Outcome, Result
-from ...engine.stages.batches import column_in, columns_in
+from ...engine.stages.batches import ColumnsIn, column_in
 from ...engine.stages.schema import Untouched
 from ...engine.steps.contract import Reach
 from ...numerics import arrow
@@ -88,7 +88,7 @@ def _makes_no_gaps(outcome: Outcome) -> bool:
 
 def _unusable_columns(result: Result, position: int) -> list[str]:
     stage = stage_at(result, position) if position > result.head else result.first
-    empty = {c.name for c in columns_in(stage, stage.real) if c.role == "feature" and c.gaps.all()}
+    empty = {c.name for c in ColumnsIn(stage, stage.real) if c.role == "feature" and c.gaps.all()}
     return [name for name, column in result.last.columns.items() if column.role == "carried" or name in empty]
 
 

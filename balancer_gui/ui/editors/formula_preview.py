@@ -11,7 +11,7 @@ from ...api.formulas.formula import Formula
 from ...api.formulas.mistakes import FormulaMistake
 from ...api.phrases import counted, rounded, shortened
 from ...api.preparing.batch import Batch
-from ...engine.stages.batches import column_in, columns_in
+from ...engine.stages.batches import ColumnsIn, column_in
 from ...engine.stages.block import Block
 from ...engine.stages.lookup import shown
 from ...engine.stages.stage import Stage
@@ -31,7 +31,7 @@ def preview_of(text: str, stage: Stage, progress: Progress) -> FormulaPreview:
     formula, context = Formula(text), Context(progress=progress)
     blocks = [stage.real, *filter(len, (stage.test, stage.new))]
     try:
-        names = formula.reads(columns_in(stage, stage.real))
+        names = formula.reads(ColumnsIn(stage, stage.real))
         parts = [formula.values(_batch(stage, block, names), context) for block in blocks]
     except FormulaMistake as mistake:
         return FormulaPreview(str(mistake), True, (mistake.start, mistake.end))
