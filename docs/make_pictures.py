@@ -6,6 +6,7 @@ import sys
 import tempfile
 from pathlib import Path
 
+from PySide6.QtGui import QPainter
 from PySide6.QtWidgets import QApplication, QWidget
 
 DOCS = Path(__file__).absolute().parent
@@ -33,6 +34,16 @@ def main(folder: Path) -> None:
     analyst.click_point(*analyst.points(part="new")[4])
     save("parents", analyst.space.scatter)
     window.open(Path(shutil.copy(GYM, Path(os.environ["BALANCER_HOME"], "members.csv"))))
+    analyst.settle(fully=True)
+    analyst.point_at("joined", then=("Take a part of the date", "Year"))
+    analyst.point_at("member_id", then=("Drop",))
+    analyst.point_at("age", then=())
+    picture, menu = window.grab(), analyst.space.pointing.menu
+    with QPainter(picture) as painter:
+        painter.drawPixmap(window.mapFromGlobal(menu.pos()), menu.grab())
+    picture.save(str(folder / "overview.png"))
+    analyst.choose("Fill gaps", "With the median")
+    analyst.tab(analyst.space.scatter)
     analyst.settle(fully=True)
     analyst.press("Add SMOTE")
     save("window")

@@ -5,7 +5,6 @@ import weakref
 import zlib
 from collections import Counter
 from collections.abc import Collection, Hashable, Sequence
-from contextlib import suppress
 from dataclasses import replace
 
 import numpy as np
@@ -15,13 +14,13 @@ from ..api.context import Context
 from ..api.errors import Refusal
 from ..api.note_merging import merged
 from ..api.notes import Level, Note, note_in
-from ..api.phrases import listed, shortened
 from ..numerics.neighbours import NeighbourSearch
 from ..numerics.progress import SILENT, Progress
 from .plugins.catalogue import Catalogue, Entry
 from .plugins.faults import calling_plugin
 from .recipes.spec import Step
 from .result import FittedStep, Outcome
+from .sentences import with_sentence
 from .stages.stage import PARTS, Stage
 from .steps.contract import Reach
 
@@ -63,7 +62,7 @@ class Runner:
                     used[key] = outcome
                 except Refusal as refusal:
                     outcome = _failed(outcome, refusal, _is_unfinished(step, known))
-            outcomes.append(replace(outcome, sentence=_sentence(step, known, outcome)))
+            outcomes.append(outcome if outcome.step else with_sentence(outcome, step, known))
             stage = outcome.after
         # The latest result is on show anyway, so keeping its steps costs nothing, whatever the budget.
         self._latest = used if self._outcomes.maxsize else {}
@@ -105,9 +104,8 @@ class Runner:
             after = adapter.apply(fitted, stage, context.part(fitting, 1))
         if not adapter.balances:
             _require_rows(stage, after)
-        return Outcome(
-            entry.title, stage, after, tuple(merged(notes)), FittedStep(adapter, fitted, entry.plugin)
-        )
+        ran = FittedStep(adapter, fitted, entry.plugin)
+        return with_sentence(Outcome(entry.title, stage, after, tuple(merged(notes)), ran), step, entry)
 
 
 def _failed(outcome: Outcome, refusal: Refusal, unfinished: bool) -> Outcome:
@@ -126,24 +124,6 @@ def _is_unfinished(step: Step, entry: Entry | None) -> bool:
         return True
     needed = [option for option in entry.options if option.type in ("formula", "mapping", "column")]
     return any(not step.options.get(option.name, option.default) for option in needed)
-
-
-def _sentence(step: Step, entry: Entry | None, outcome: Outcome) -> str:
-    if entry is None:
-        return step.method
-    everything = entry.traits.default_columns_title if step.columns is None else ""
-    columns = listed([shortened(name, 30) for name in step.columns or ()], 3)
-    columns = columns or everything[:1].lower() + everything[1:] or "…"
-    before, after, added, removed = outcome.before, outcome.after, None, None
-    if outcome.step is not None:
-        added, removed = (
-            after.lineage.next_id - before.lineage.next_id,
-            len(after.removed) - len(before.removed),
-        )
-    with suppress(Refusal), calling_plugin(entry.plugin):  # The step's note tells what is wrong.
-        adapter = outcome.step.adapter if outcome.step else entry.adapter(step.options)
-        return shortened(adapter.sentence(columns, added, removed), 200)
-    return entry.title
 
 
 def _require_rows(before: Stage, after: Stage) -> None:

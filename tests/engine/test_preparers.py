@@ -118,7 +118,7 @@ def test_a_label_only_in_held_out_rows_gets_no_flag(towns):
         ([step("drop_columns", ("twon",))], "no column 'twon'. Did you mean 'town'"),
         ([step("drop_columns")], "Choose at least one"),
         ([step("drop_columns", ("label",))], "'label' is the target"),
-        ([step("one_hot", ("town",)), step("min_max", ("town",))], "no column 'town'"),
+        ([step("one_hot", ("town",)), step("min_max", ("town",))], "'town' is gone: step 1, One-hot"),
         ([step("one_hot", ("plan",))], "'plan_free' is taken"),
     ],
 )

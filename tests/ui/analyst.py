@@ -7,7 +7,7 @@ import numpy as np
 from PySide6.QtCore import QEvent, QPointF, Qt, QTimer
 from PySide6.QtGui import QAction, QMouseEvent
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QAbstractButton, QApplication, QFileDialog, QMessageBox
+from PySide6.QtWidgets import QAbstractButton, QApplication, QFileDialog, QMenu, QMessageBox
 
 from balancer_gui.ui.dialogs.export_dialog import ExportDialog
 from balancer_gui.ui.workers import Worker
@@ -121,6 +121,33 @@ class Analyst:
         index = view.model().index(row, column or 0)
         view.scrollTo(index)
         QTest.mouseClick(view.viewport(), LEFT, pos=view.visualRect(index).center())
+        self.settle()
+
+    def press_key(self, widget, key):
+        widget.setFocus()
+        self.settle()
+        QTest.keyClick(widget, key)
+        self.settle()
+
+    def point_at(self, *names, then):
+        """Select columns in the Overview, and choose from their menu."""
+        view = self.tab(self.space.overview)
+        for count, name in enumerate(names):
+            view.grid.scrollTo(index := view.model.index(view.names.index(name), 2))
+            keys = Qt.KeyboardModifier.ControlModifier if count else Qt.KeyboardModifier.NoModifier
+            QTest.mouseClick(view.grid.viewport(), LEFT, keys, view.grid.visualRect(index).center())
+        QTest.keyClick(view.grid, Qt.Key.Key_Return)
+        self.choose(*then)
+
+    def choose(self, *path):
+        """An entry of the menu on show, by how it and its submenus start."""
+        menu = self.space.pointing.menu
+        for text in path:
+            assert menu.isVisible()
+            action = next(action for action in menu.actions() if action.text().startswith(text))
+            menu.setActiveAction(action)
+            QTest.keyClick(menu, Qt.Key.Key_Return)
+            menu = next((sub for sub in menu.findChildren(QMenu) if sub.title() == action.text()), None)
         self.settle()
 
     def tab(self, view):

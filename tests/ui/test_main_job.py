@@ -118,9 +118,7 @@ def test_kinds_roles_and_the_target_can_be_changed(analyst):
     columns = analyst.space.columns
     for position, choice in ((1, "Number"), (2, "Carried")):
         analyst.click_row(columns.list, 5, position)
-        next(action for action in columns.menu.actions() if action.text().startswith(choice)).trigger()
-        columns.menu.close()
-        analyst.settle()
+        analyst.choose(choice)
     table = analyst.result.opened
     assert (table.columns["months"].kind, table.columns["months"].role) == ("number", "carried")
     analyst.pick(columns.target, "plan")

@@ -20,6 +20,8 @@ def test_columns_are_sorted_searched_and_acted_on_and_follow_a_step(analyst):
     analyst.open(GYM)
     view, frame = analyst.tab(analyst.space.overview), pd.read_csv(GYM)
     grid, menus, drops = view.grid, [], []
+    view.menu_requested.disconnect()
+    view.drop_requested.disconnect()
     view.menu_requested.connect(lambda names, _where: menus.append(names))
     view.drop_requested.connect(drops.append)
     assert view.names == list(frame)

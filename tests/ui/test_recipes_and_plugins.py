@@ -93,7 +93,7 @@ def test_applying_to_another_file_reuses_the_numbers(analyst, tmp_path):
     analyst.menu("Apply to another file")
     analyst.type(analyst.dialog(ApplyDialog).table, tmp_path / "new.csv")
     assert "1 value is outside the fitted range, 10 to 30" in analyst.message()
-    assert (tmp_path / "new-normalised.csv").read_text("utf-8-sig") == "who;x\na;0,5\nb;1,5\n"
+    assert (tmp_path / "new-applied.csv").read_text("utf-8-sig") == "who;x\na;0,5\nb;1,5\n"
 
 
 def test_checks_are_counted_on_their_tab(analyst):

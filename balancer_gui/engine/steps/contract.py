@@ -78,9 +78,9 @@ class Adapter(ABC, Generic[MethodT]):
     @abstractmethod
     def apply(self, fitted: Fitted, stage: Stage, context: Context) -> Stage: ...
 
-    @abstractmethod
     def sentence(self, columns: str, added: int | None, removed: int | None) -> str:
         """How the step reads in the list. The numbers of rows are None unless it ran."""
+        return self.method.title
 
     def inverse(self) -> Literal["none", "rough", "exact"]:
         return "none"

@@ -61,14 +61,14 @@ class ApplyDialog(QDialog):
         return line
 
     def _ask_for_output(self) -> Path | None:
-        name = self.output.text() or self.output.placeholderText() or "normalised.csv"
+        name = self.output.text() or self.output.placeholderText() or "applied.csv"
         kinds = {"Tables": " ".join(f"*.{ending}" for ending in WRITABLE)}
         return ask_to_save(self, self._preferences, "exports", "Write to", kinds, name)
 
     def _suggest_output(self) -> None:
         table = self._path(self.table.text())
         ending = extension(table) if extension(table) in WRITABLE else "csv"
-        done = "original" if self.inverse.isChecked() else "normalised"
+        done = "original" if self.inverse.isChecked() else "applied"
         self.output.setPlaceholderText(f"{without_ending(table)}-{done}.{ending}")
 
     def _enable(self) -> None:
