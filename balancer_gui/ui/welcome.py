@@ -37,7 +37,7 @@ class Welcome(QWidget):
         example_list.addStretch(1)
         self._recent_box, page = QWidget(), QWidget(minimumWidth=600, maximumWidth=900)
         column(label("Recent files", "heading"), self.recent, on=self._recent_box)
-        tagline = "Balance a table's classes, normalise its columns, and see every change as you make it."
+        tagline = "Prepare a table, balance its classes, and see every change as you make it."
         formats = "or drop a file here, or paste cells with Ctrl+V.\nCSV, text, Excel, ODS, Parquet and ARFF."
         lists = row(example_list, self._recent_box)
         lists.setSpacing(24)

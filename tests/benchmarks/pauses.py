@@ -5,10 +5,12 @@ from functools import partial
 from itertools import pairwise
 
 from PySide6.QtCore import Qt, QTimer
+from PySide6.QtWidgets import QMenu
 
 from balancer_gui.engine.output.deliver import Delivery, deliver
 
 from .measuring import Limit
+from .preparing import raw
 from .tables import MILLION, as_csv, clustered
 from .window import add, run_until, settle, start
 
@@ -73,5 +75,46 @@ def rows(folder):
     ):
         yield Limit(
             f"Slowest Cancel at 1M x 30: {name}", "ms", partial(slowest_cancel, window, begin, worker), 500
+        )
+    window.close()
+    yield from preparing_rows(folder)
+
+
+def preparing_rows(folder):
+    (folder := folder / "raw").mkdir()
+    source, window = as_csv(raw(), folder), start()
+    clustered.cache_clear()
+    window.open(source)
+    settle(window)
+    space = window.workspace
+
+    def choose(column, *path):
+        space.pointing.offer_for_columns([column], space.pos())
+        menu = space.pointing.menu
+        for text in path[:-1]:
+            menu = next(sub for sub in menu.findChildren(QMenu) if sub.title().startswith(text))
+            menu.aboutToShow.emit()
+        next(action for action in menu.actions() if action.text().startswith(path[-1])).trigger()
+        space.pointing.menu.close()
+
+    def add_with(method, columns=None, **options):
+        step = window.document.plugins.catalogue.entry(method).step(options, columns)
+        window.document.add_step(step, method)
+
+    jobs = {
+        "the Overview": lambda: space.tabs.setCurrentWidget(space.overview),
+        "dropping a column": partial(choose, "x1", "Drop"),
+        "renaming": partial(add_with, "rename", names={"x2": "a"}),
+        "removing rows": partial(add_with, "remove_rows", where="[x0] > 4"),
+        "dropping gaps": partial(choose, "x4", "Fill gaps", "Remove"),
+        "recoding": partial(add_with, "recode", ("c12",), labels={"v1": "other"}),
+        "computing": partial(add_with, "compute", formula="[x5] / [x6]"),
+        "making a target": partial(choose, "x7", "Make a target"),
+        "one-hot": partial(choose, "c30", "Encode", "One-hot"),
+        "model-ready": space.model_ready.run,
+    }
+    for name, begin in jobs.items():
+        yield Limit(
+            f"Longest pause at 1M x 30, preparing: {name}", "ms", partial(longest_pause, window, begin), 100
         )
     window.close()

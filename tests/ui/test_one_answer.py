@@ -27,7 +27,16 @@ CHOICES = [
     ("weight", {"decimal": ","}),
     ("score", {"role": "carried"}),
     ("town", {"role": "carried"}),
+    ("rooms", {"missing": ["4"]}),
+    ("price", {"missing": ["ask"]}),
 ]
+NEEDED = {
+    "rename": [{"names": {"age": "years", "label": "class"}}],
+    "remove_rows": [{"where": "[age] > 55"}, {"where": '[town] = "Van"'}],
+    "recode": [{"labels": {"Van": "east", "1": "2", "Rare": "rare"}}],
+    "compute": [{"formula": "[age] / [rooms]"}, {"formula": 'IF(MONTH([day]) > 6, [town], "early")'}],
+    "make_target": [{"formula": "[age] > 50"}],
+}
 
 
 def table(rng):
@@ -66,6 +75,7 @@ def random_recipe(path, rng):
         entries = list(by_purpose.values())[rng.integers(len(by_purpose))]
         entry = entries[rng.integers(len(entries))]
         options = {o.name: o.choices[rng.integers(len(o.choices))] for o in entry.options if o.choices}
+        options |= rng.choice(NEEDED.get(entry.id, [{}]))
         names = entry.traits.choices(job.run(recipe).last) if entry.traits.picks_columns else []
         picked = tuple(map(str, rng.permutation(names)[: rng.integers(1, 4)])) if rng.random() < 0.75 else ()
         longer = recipe.with_step(entry.step(options, picked or None))
@@ -87,7 +97,7 @@ def assert_same_cells(one, other):
         np.testing.assert_allclose(one[name][differ].astype(float), other[name][differ].astype(float), 1e-12)
 
 
-@pytest.mark.parametrize("seeds", [range(8), pytest.param(range(8, 16), marks=pytest.mark.slow)], ids=str)
+@pytest.mark.parametrize("seeds", [range(6), pytest.param(range(6, 16), marks=pytest.mark.slow)], ids=str)
 def test_one_recipe_gives_one_answer(seeds, analyst, balancer, tmp_path, monkeypatch):
     for seed in seeds:  # They share a window, which takes longer to start than a recipe to run.
         (folder := tmp_path / str(seed)).mkdir()

@@ -7,7 +7,7 @@ from importlib import import_module
 
 import numpy as np
 from PySide6.QtCore import QObject
-from PySide6.QtWidgets import QDialog
+from PySide6.QtWidgets import QDialog, QMenu
 
 from balancer_gui.engine.job import Job
 from balancer_gui.insight.plots.scatter.scene import Look, SceneMaker
@@ -25,7 +25,16 @@ class Walk:
         self.files = [TWO_CLASSES, folder / "three.csv", DATA / "saved-forms" / "turkish-excel.csv"]
         self.files += [EXAMPLES / "height-salary.csv", folder / "absent.csv"]
         self.weights = {"open": 2, "add": 8, "remove": 6, "reorder": 5, "edit": 14, "cancel": 4, "undo": 7}
-        self.weights |= {"redo": 4, "export": 2, "choose": 5, "look": 4, "hold_out": 2, "select": 3}
+        self.weights |= {
+            "redo": 4,
+            "export": 2,
+            "choose": 5,
+            "look": 4,
+            "hold_out": 2,
+            "select": 3,
+            "point": 6,
+        }
+        self.weights |= {"model_ready": 1}
 
     def take(self, count):
         for name in self.rng.choices(list(self.weights), list(self.weights.values()), k=count):
@@ -92,6 +101,31 @@ class Walk:
 
     def select(self, _):
         self.analyst.document.select(np.unique(self.rng.choices(range(40), k=self.rng.choice([1, 5]))))
+
+    def model_ready(self, space):
+        space.model_ready.run()
+
+    def point(self, space):
+        """Any entry of the menu of a column, a cell or a class."""
+        if (result := self.analyst.result) is None:
+            return
+        name, place = self.rng.choice(list(result.last.columns)), space.pos()
+        self.rng.choice(
+            [
+                lambda: space.pointing.offer_for_columns([name], place),
+                lambda: space.pointing.offer_for_cell(
+                    name, self.rng.randrange(result.last.source_rows), place
+                ),
+                lambda: space.pointing.offer_for_class(
+                    self.rng.choice(result.last.class_names or [""]), place
+                ),
+            ]
+        )()
+        self.analyst.settle()
+        if (menu := space.pointing.menu).isVisible():
+            actions = [action for one in (menu, *menu.findChildren(QMenu)) for action in one.actions()]
+            menu.close()
+            self.rng.choice(actions).trigger()
 
     def check_picture(self):
         """What is drawn is what a fresh run of the present recipe gives."""

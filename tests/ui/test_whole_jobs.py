@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QInputDialog, QLineEdit
 from scipy.io import arff
 from sklearn.impute import SimpleImputer
 
+from balancer_gui.ui.dialogs.apply_dialog import ApplyDialog
 from balancer_gui.ui.dialogs.bands_dialog import BandsDialog
 from balancer_gui.ui.dialogs.export_dialog import ExportDialog
 from balancer_gui.ui.dialogs.merge_dialog import MergeDialog

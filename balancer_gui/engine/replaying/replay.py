@@ -26,7 +26,7 @@ from .saved_steps import SavedStep, saved_steps
 
 _NOTHING_TO_APPLY = Note.of(
     "nothing_to_apply",
-    "The recipe has no normaliser, and applying never resamples, so no step changes a value.",
+    "Applying never adds or removes rows, and the recipe has no other step, so no step changes a value.",
     "warning",
 )
 

@@ -53,8 +53,8 @@ class ExportDialog(QDialog):
         self.originals = QCheckBox("Keep the original columns beside the normalised ones")
         self.shuffle = QCheckBox("Shuffle the rows, so that the new ones are not all at the end")
         self._heading, self._caution = label(look="heading"), label(look="muted", wrap=True)
-        self._carried = _Offer("warning", "Drop them", self._use)
-        self._not_ready = _Offer("advice", "Make it model-ready", self._use)
+        self._carried = _Offer("warning", self._use)
+        self._not_ready = _Offer("advice", self._use)
         self.problem, self._test_file = label(look="alarm", wrap=True), label(wrap=True)
         self.export = button("Export", self._check, primary=True)
         self._form = QFormLayout()
@@ -107,7 +107,8 @@ class ExportDialog(QDialog):
         self._carried.hide()
         if carried := notes.get("carried_in_export"):
             pointed = PointedColumns(result, catalogue, len(result.outcomes), carried.columns)
-            self._carried.offer(carried.text, pointed.dropped_after_use)
+            verb = "Drop it" if len(carried.columns) == 1 else "Drop them"
+            self._carried.offer(carried.text, verb, pointed.dropped_after_use)
         self._follow_name()
         self.export.setEnabled(True)
         if blocking := [note.text for note in result.notes if note.blocks]:
@@ -120,7 +121,7 @@ class ExportDialog(QDialog):
 
     def _offer_steps(self, found: tuple[str, RecipeSpec]) -> None:
         if found[0] and self.export.isEnabled():
-            self._not_ready.offer(found[0], lambda: found[1])
+            self._not_ready.offer(found[0], "Make it model-ready", lambda: found[1])
             self.resize(self.width(), self.heightForWidth(self.width()))
 
     def _use(self, label: str, edit: Callable[[], RecipeSpec]) -> None:
@@ -190,15 +191,16 @@ class ExportDialog(QDialog):
 class _Offer(QWidget):
     """What is wrong with the table to be exported, and a button that adds the steps to mend it."""
 
-    def __init__(self, level: str, verb: str, use: Callable[[str, Callable[[], RecipeSpec]], None]) -> None:
+    def __init__(self, level: str, use: Callable[[str, Callable[[], RecipeSpec]], None]) -> None:
         super().__init__()
         self._text = label(wrap=True)
         self._edit: Callable[[], RecipeSpec] = RecipeSpec
-        mend = button(verb, lambda: use(verb, self._edit))
-        row(icon_label(level, level.capitalize()), self._text, mend, on=self).setStretch(1, 1)
+        self._mend = button("", lambda: use(self._mend.text(), self._edit))
+        row(icon_label(level, level.capitalize()), self._text, self._mend, on=self).setStretch(1, 1)
 
-    def offer(self, text: str, edit: Callable[[], RecipeSpec]) -> None:
+    def offer(self, text: str, verb: str, edit: Callable[[], RecipeSpec]) -> None:
         self._text.setText(text)
+        self._mend.setText(verb)
         self._edit = edit
         self.setEnabled(True)
         self.show()
