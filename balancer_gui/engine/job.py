@@ -57,7 +57,7 @@ class Job:
             opened.stage, recipe.steps[:head], recipe.seed, progress.part(0, share)
         )
         whole = prepared[-1].after if prepared else opened.stage
-        group = _group_column(recipe, opened.stage, whole)
+        group = _group_column(recipe, [opened.stage, *(outcome.after for outcome in prepared)])
         split = self._split = self._hold_out(whole, recipe, group)
         rest = split.runner.run(split.stage, recipe.steps[head:], recipe.seed, progress.part(share, 1))
         return Result(
@@ -109,9 +109,9 @@ class Job:
         )
 
 
-def _group_column(recipe: RecipeSpec, opened: Stage, prepared: Stage) -> StageColumn | None:
+def _group_column(recipe: RecipeSpec, stages: list[Stage]) -> StageColumn | None:
     if recipe.hold_out is None or recipe.hold_out.group is None:
         return None
-    columns = {**opened.columns, **prepared.columns}
+    columns = {name: column for stage in stages for name, column in stage.columns.items()}
     require_columns([recipe.hold_out.group], columns)
     return columns[recipe.hold_out.group]

@@ -69,6 +69,11 @@ def floats(values: pa.Array) -> Floats:
     return np.asarray(values.cast(pa.float64(), safe=False))
 
 
+def floats_as_shown(values: pa.Array) -> Floats:
+    """A 32-bit 0.1 is 0.1, and not 0.10000000149."""
+    return floats(values.cast(TEXT) if values.type == pa.float32() else values)
+
+
 def matrix(columns: Sequence[pa.Array], rows: int) -> Floats:
     """Rows by columns. Floats that already lie end to end, as a DataFrame's do, are not copied."""
     if columns and all(column.type == pa.float64() and not column.null_count for column in columns):

@@ -88,6 +88,10 @@ class Found(Value):
     """Only for a column that a step reads."""
     number_labels: bool = Field(default=False, exclude_if=_is_unset)
     """It is a category whose labels are numbers, once the values that mean missing are gone."""
+    text_labels: bool = Field(default=False, exclude_if=_is_unset)
+    """A step reads its labels, and two of them, such as 1.1 and 1.10, would be one as numbers."""
+    position: int = Field(default=0, exclude_if=_is_unset)
+    """Only in format 2, where the order counts. Other programs may reorder a JSON file's keys."""
 
 
 class TableSettings(Value):

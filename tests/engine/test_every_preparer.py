@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from balancer_gui import Recipe
+from balancer_gui import Recipe, Refusal
 from balancer_gui.engine.output.deliver import Extras, held_out_output
 from balancer_gui.engine.output.save_recipe import fitted_recipe
 from balancer_gui.engine.recipes.spec import HoldOut
@@ -118,3 +118,59 @@ def test_features_are_selected_inside_each_fold():
         evaluate(one, built_ins(), "linear").candidates[0].mean("roc_auc") for one in (honest, flattered)
     ]
     assert scores[0] < 0.65 < 0.8 < scores[1]
+
+
+@each_step
+def test_the_order_of_a_recipe_files_keys_does_not_count(one):
+    saved = fitted_recipe(run(FRAME[FRAME.columns[::-1]], one, target="left"), built_ins()).to_json()
+    plain_order, sorted_keys = (Recipe(json.loads(json.dumps(saved, sort_keys=s))) for s in (False, True))
+    pd.testing.assert_frame_equal(sorted_keys.apply(FRAME), plain_order.apply(FRAME), check_exact=True)
+
+
+@pytest.mark.parametrize(
+    ("method", "damage"),
+    [
+        ("one_hot", lambda fitted: fitted["state"]["columns"].pop("town")),
+        ("one_hot", lambda fitted: fitted.pop("columns")),
+        ("ordinal", lambda fitted: fitted["state"]["columns"]["town"]["labels"].append("Van")),
+        ("pca", lambda fitted: fitted["state"]["columns"].pop("age")),
+        ("pca", lambda fitted: fitted["state"]["columns"]["age"].update(sd=0)),
+        ("pca", lambda fitted: fitted["state"]["columns"]["age"]["weights"].pop()),
+        ("fill_predicted", lambda fitted: fitted["state"]["predictors"].pop()),
+    ],
+)
+def test_damaged_fitted_numbers_are_refused(method, damage):
+    saved = fitted_recipe(run(FRAME, STEPS[method], target="left"), built_ins()).to_json()
+    damage(saved["steps"][0]["fitted"])
+    with pytest.raises(Refusal, match="damaged"):
+        Recipe(saved).apply(FRAME)
+
+
+@pytest.mark.parametrize(
+    ("trained", "later", "codes"),
+    [
+        (["01", "02", "x"], ["2", "1"], [1, 0]),
+        (["1", "2", "3"], ["2.0", "unknown"], [1, None]),
+        (["1.1", "1.10", "x"], ["1.10", "1.10"], [1, 1]),
+    ],
+)
+def test_labels_that_look_like_numbers_keep_their_codes(trained, later, codes, balancer, tmp_path):
+    old, new, out, recipe = (tmp_path / name for name in ("old.csv", "new.csv", "out.csv", "r.json"))
+    pd.DataFrame({"c": trained * 4, "y": list("ab") * 6}).to_csv(old, index=False)
+    pd.DataFrame({"c": later, "y": list("ab")}).to_csv(new, index=False)
+    steps = ["--step", "fill_categories", "--step", "ordinal", "column=c", "--save-recipe", recipe]
+    balancer("run", old, "-o", out, "--kind", "c=category", "--target", "y", *steps)
+    balancer("apply", recipe, new, "-o", out)
+    assert plain(pd.read_csv(out))["c"].tolist() == codes
+
+
+def test_a_formula_on_the_target_or_an_empty_date_column_does_not_stop_applying():
+    steps = (
+        step("compute", name="left", formula='[left] = "gone"'),
+        step("compute", formula="MONTH([joined])"),
+    )
+    applied = recipe_of(run(FRAME, *steps, target="left")).apply(
+        FRAME.drop(columns="left").assign(joined=np.nan)
+    )
+    assert "left" not in applied
+    assert applied["computed"].isna().all()

@@ -120,3 +120,10 @@ def test_a_real_table_trains_a_model_as_it_is(name, balancer, tmp_path):
     RidgeClassifier(solver="svd").fit(train, classes).predict(test)  # It takes no text and no gap.
     said = RandomForestClassifier(10, random_state=0).fit(train, classes).predict(test)
     assert (said == truth).groupby(truth).mean().mean() > 0.55
+
+
+@pytest.mark.parametrize("encoder", ["one_hot", "ordinal"])
+def test_a_gap_in_an_encoded_column_gets_a_real_label(encoder):
+    frame = pd.DataFrame({"town": [*"aaabcdef", None, None], "left": list("xy") * 5})
+    table = exported(ready(frame, step(encoder, ("town",))), provenance=False).drop(columns="left")
+    assert table.iloc[-1].tolist() == table.iloc[0].tolist()

@@ -45,7 +45,7 @@ def test_whole_numbers_get_a_bin_each_and_outliers_and_gaps_their_own_bars():
     frame = blobs([900, 100]).assign(x=np.r_[-np.inf, 1e9, np.nan, np.arange(997) % 12])
     survey = survey_of(frame, target="label")
     profile = survey.profiles["x"]
-    assert captions(profile) == ["lower", "0", "11", "higher", "(gaps)"]
+    assert captions(profile) == ["less", "0", "11", "more", "gaps"]
     assert profile.summary == "From -∞ to 1,000,000,000"
     assert shares(profile).sum(1) == pytest.approx(1)
     rare = frame["x"][frame["label"] == "b"]

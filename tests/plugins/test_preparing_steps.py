@@ -9,6 +9,7 @@ from sklearn.linear_model import LinearRegression
 from sklearn.preprocessing import StandardScaler
 
 from balancer_gui.engine.recipes.spec import HoldOut
+from balancer_gui.tables import limits
 from tests.members import STEPS, members
 from tests.support import blobs, counts, exported, run, step, told
 
@@ -243,3 +244,24 @@ def test_steps_read_as_sentences():
         f"Add {500 - ((FRAME['age'] <= 70) & (FRAME['left'] == 'gone')).sum()} rows with SMOTE",
         "Scale all numeric features with Min-max",
     ]
+
+
+def test_a_32_bit_number_is_the_number_that_it_shows():
+    frame = pd.DataFrame({"x": np.float32([0.1, 0.2, 0.05, 0.1]), "left": list("abab")})
+    assert (
+        after(step("remove_rows", where="[x] > 0.1"), frame=frame)["x"].tolist()
+        == frame["x"][[0, 2, 3]].tolist()
+    )
+    assert run(frame, step("round")).outcomes[0].fitted.state.columns["x"].digits == 2
+
+
+def test_turkish_capitals_match_their_small_letters():
+    frame = pd.DataFrame({"x": ["hayır", "evet", "İyi"], "left": list("aba")})
+    found = after(step("compute", formula='OR([x] = "HAYIR", [x] = "iyi")'), frame=frame)
+    assert found["computed"].tolist() == [1, 0, 1]
+
+
+def test_too_many_flags_are_refused_before_any_is_made(monkeypatch):
+    monkeypatch.setattr(limits, "RESULT_CELLS", 100 * len(FRAME))
+    (outcome,) = run(FRAME, step("one_hot", ("id",), max_levels=200), target="left").outcomes
+    assert "It would make 200 flags, and the limit on a table's size allows 93 here" in outcome.error

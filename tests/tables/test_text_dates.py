@@ -140,3 +140,9 @@ def test_a_filled_column_still_knows_its_gaps():
     steps = [{"method": "fill_missing"}, {"method": "random_over"}, {"method": "before", "columns": ["x"]}]
     rows = Recipe({"format_version": 2, "target": "y", "steps": steps}).run(frame).rows
     pd.testing.assert_series_equal(rows["before"], frame["x"].reindex(range(8)), check_names=False)
+
+
+def test_an_export_reads_dates_in_the_chosen_order(balancer, tmp_path):
+    (tmp_path / "in.csv").write_text("day,x\n01.02.2020,1.5\n03.04.2020,2.5\n")
+    balancer("run", tmp_path / "in.csv", "-o", tmp_path / "out.parquet", "--dates", "day=month-first")
+    assert list(map(str, pd.read_parquet(tmp_path / "out.parquet")["day"])) == ["2020-01-02", "2020-03-04"]

@@ -129,7 +129,7 @@ class Calculation:
     def _note(self, node: Node, problem: str, count: int) -> None:
         # The place is part of the template, which keeps two places' counts apart over a large file.
         # A template would read braces as its own.
-        part = place(self._formula, node.start, node.end).replace("{", "(").replace("}", ")")
+        part = place(self._formula, node.start, node.end).replace("{", "{{").replace("}", "}}")
         template = f"In the formula, {part} {_PROBLEMS[problem]}"
         self._context.note(f"formula_{problem}", template, columns=node.columns, count=count)
 

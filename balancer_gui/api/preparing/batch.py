@@ -36,6 +36,8 @@ class Column:
     _levels: Levels | None = None
     _dates: Callable[[], pa.Array] | None = None
     _unrepaired: Callable[[], Floats] | None = None
+    encodes: bool = False
+    """Its numbers stand for labels."""
 
     @cached_property
     def cells(self) -> pa.Array:
@@ -53,7 +55,7 @@ class Column:
         if self._numbers is not None:
             return read_only(self._numbers)
         if self.holds_numbers or pa.types.is_boolean(self.cells.type):
-            return read_only(arrow.floats(self.cells))
+            return read_only(arrow.floats_as_shown(self.cells))
         if self.cells.null_count < len(self.cells):
             example = quoted(as_text(self.cells.drop_null()[:1]).to_pylist())
             raise Refusal(
@@ -72,7 +74,7 @@ class Column:
         """As Arrow dates or timestamps, however they are spelled. Any other cells raise a Refusal."""
         if pa.types.is_temporal(self.cells.type):
             return self.cells
-        if self.cells.null_count == len(self.cells):
+        if self.gaps.all():
             return pa.nulls(len(self.cells), pa.date32())
         if self._dates is None:
             raise Refusal(f"Column '{self.name}' does not hold dates. Choose one that does.")
@@ -97,7 +99,14 @@ class Column:
 
         A label matches however another source has typed it: 2 as 2.0, True as true, or a day as its midnight.
         """
-        return np.array([*self._places_in(labels), NONE], np.int32).take(self._distinct.codes)
+        places = self._places_in(labels)
+        if len(labels) in places:  # Numbers may have become text, beside a word or in a step.
+            as_numbers = {_plain_number(label): at for at, label in reversed(list(enumerate(labels)))}
+            places = [
+                as_numbers.get(own.removesuffix(".0"), place) if place == len(labels) else place
+                for own, place in zip(self._labels, places, strict=True)
+            ]
+        return np.array([*places, NONE], np.int32).take(self._distinct.codes)
 
     def has(self, labels: Sequence[str]) -> Flags:
         """Whether any of these rows has each label."""
@@ -145,6 +154,8 @@ class Batch:
     _readable: Mapping[str, Column]
     labels: Ints | None = None
     """Only in `fit`, and only with a target: each row's class, with -1 for none."""
+    capacity: int = 10_000
+    """Only in `fit`: how many columns the table may gain."""
 
     @cached_property
     def names(self) -> tuple[str, ...]:

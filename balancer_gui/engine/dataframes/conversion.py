@@ -19,9 +19,8 @@ from ...tables.sheet import Sheet, Source
 
 def labels_by_name(frame: pd.DataFrame) -> dict[str, Any]:
     if not isinstance(frame, pd.DataFrame):
-        raise Refusal(
-            f"A recipe works on a pandas DataFrame, not on a {type(frame).__name__}. Make one first."
-        )
+        kind = f"{type(frame).__module__.partition('.')[0]} {type(frame).__name__}".removeprefix("builtins ")
+        raise Refusal(f"A recipe works on a pandas DataFrame, not on a {kind}. Make one first.")
     names = pd.Index([str(label) for label in frame.columns])
     if "" in names:
         raise Refusal("A column has an empty name. Give it one.")

@@ -2,6 +2,8 @@
 
 from contextlib import suppress
 
+import pyarrow as pa
+
 from ...api.errors import Refusal
 from ...numerics import arrow
 from ...tables.columns.dates import holds_dates
@@ -29,6 +31,9 @@ def fitted_recipe(result: Result, catalogue: Catalogue) -> SavedRecipe:
         },
         steps=[_written_out(step, catalogue) for step in result.recipe.steps],
     )
+    if _format_for(recipe, catalogue) > 1:
+        found = enumerate(recipe.found.items())
+        recipe = recipe.but(found={name: one.but(position=at) for at, (name, one) in found})
     if any(note.blocks for note in result.notes):  # Later steps learned from rows that they should not see.
         return unfitted_recipe(recipe, catalogue)
     fitted = tuple(one.step.adapter.stored(one.fitted) if one.step else None for one in result.outcomes)
@@ -51,7 +56,15 @@ def _found(column: StageColumn, recipe: RecipeSpec, is_read: bool) -> Found:
         decimal=column.untouched.decimal,
         dates=order.found if order and has_dates else None,
         number_labels=has_number_labels and bool(recipe.choice(column.name).missing),
+        text_labels=is_read and column.kind == "category" and _would_join_as_numbers(column.levels.values),
     )
+
+
+def _would_join_as_numbers(labels: pa.Array) -> bool:
+    if not arrow.is_text(labels):
+        return False
+    numerals = labels.filter(arrow.matches(labels, r"^-?\d+(\.\d+)?$"))
+    return len(numerals.cast(pa.float64()).unique()) < len(numerals)
 
 
 def _format_for(recipe: RecipeSpec, catalogue: Catalogue) -> int:
@@ -59,7 +72,10 @@ def _format_for(recipe: RecipeSpec, catalogue: Catalogue) -> int:
     formats = [1]
     if any(choice.missing or choice.dates for choice in recipe.columns.values()):
         formats.append(2)
-    if any(found.dates or found.number_labels for found in recipe.found.values()):
+    if any(
+        found.dates or found.number_labels or found.text_labels or found.position
+        for found in recipe.found.values()
+    ):
         formats.append(2)
     for step in recipe.steps:
         if entry := catalogue.entries.get(step.method):

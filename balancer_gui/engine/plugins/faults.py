@@ -29,9 +29,9 @@ def described(fault: BaseException) -> str:
 
 
 @contextmanager
-def calling_plugin(plugin: str) -> Iterator[None]:
+def calling_plugin(plugin: str, hint: str = "") -> Iterator[None]:
     """Anything that goes wrong inside becomes a Refusal."""
-    advice = "Remove the step, or ask the plugin's author."
+    advice = f"Remove the step, or ask the plugin's author. {hint}".strip()
     try:
         with np.errstate(all="ignore"):  # The host checks the results instead.
             yield

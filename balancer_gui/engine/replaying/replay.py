@@ -29,6 +29,9 @@ _NOTHING_TO_APPLY = Note.of(
     "Applying never adds or removes rows, and the recipe has no other step, so no step changes a value.",
     "warning",
 )
+_IF_EDITED = (
+    "If the recipe file was edited, it may be damaged: run it on its training table, and save it again."
+)
 
 
 class Replay:
@@ -69,6 +72,9 @@ class Replay:
         """The recipe's choices about reading, as far as they can hold for another file."""
         recipe = self.saved.recipe
         found = {name: self._found_again(name, was) for name, was in recipe.found.items()}
+        for name, was in recipe.found.items():
+            if was.text_labels and not recipe.choice(name).merges:
+                recipe = recipe.with_column(name, kind="text")
         if not self.inverse:
             return recipe.but(target=None, guess_target=False, found=found)
         # What is inverted is an export, which owes nothing to how the source was saved.
@@ -85,7 +91,9 @@ class Replay:
             return inverted(self._steps, stage, self._tally)
         unseen = {stage.columns[name].untouched for name in self._unseen(stage.columns)}
         if self.saved.format_version > 1:  # Its steps lay the columns out, and a model goes by that order.
-            stage = _starting_with(stage, [name for name in self.saved.recipe.found if name in stage.columns])
+            found = self.saved.recipe.found
+            order = sorted(found, key=lambda name: found[name].position)
+            stage = _starting_with(stage, [name for name in order if name in stage.columns])
         for step in self._steps:
             if step.adapter.reach is Reach.STUDY:
                 _count_outsiders(step, stage)
@@ -133,7 +141,7 @@ class Replay:
         for name, span in fitted.ranges.items():
             if span and not stage.columns[name].edits:
                 count_outside(name, stage.real.numbers[name], span, self._tally)
-        with calling_plugin(step.plugin):
+        with calling_plugin(step.plugin, _IF_EDITED):
             return step.adapter.apply(fitted, stage, step.context())
 
     def _found_again(self, name: str, was: Found) -> Found:

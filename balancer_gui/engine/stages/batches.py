@@ -35,9 +35,12 @@ def column_in(stage: Stage, block: Block, name: str, seen_as: tuple[Kind, Role] 
 
     def unrepaired() -> Floats:
         is_real = block.ids < stage.source_rows
-        return arrow.floats(arrow.picked(column.untouched.values, np.where(is_real, block.ids, NONE)))
+        return arrow.floats_as_shown(
+            arrow.picked(column.untouched.values, np.where(is_real, block.ids, NONE))
+        )
 
     is_text = arrow.is_text(column.untouched.values) and not column.rescaled
+    is_single = column.untouched.values.type == pa.float32() and not column.rescaled
     is_repaired = column.edits and not column.rescaled
     levels = Levels(column.levels.values, block.categories[name]) if name in block.categories else None
     return Column(
@@ -45,10 +48,11 @@ def column_in(stage: Stage, block: Block, name: str, seen_as: tuple[Kind, Role] 
         kind,
         role,
         cells,
-        block.numbers.get(name),
+        None if is_single else block.numbers.get(name),
         levels,
         dates if is_text else None,
         unrepaired if is_repaired else None,
+        column.encodes is not None,
     )
 
 

@@ -87,7 +87,7 @@ def _made(stage: Stage, new: NewColumn, untouched: Untouched, units: Hashable) -
             role = old.role
     if role == "feature" and kind in ("text", "date"):
         role = "carried"
-    encodes = old.encodes if old is not None and kind == old.kind == "category" else None
+    encodes = old.encodes if old is not None and kind == old.kind else None
     if new.encodes:
         encodes = new.instead_of
     return StageColumn(

@@ -46,6 +46,11 @@ class Stage:
         """Every real row's id is below this, and no new row's is."""
         return self.lineage.source_rows
 
+    @property
+    def column_capacity(self) -> int:
+        """How many columns it may gain."""
+        return min(limits.COLUMNS, limits.RESULT_CELLS // (len(self) or 1)) - len(self.columns)
+
     @cached_property
     def number_names(self) -> tuple[str, ...]:
         return tuple(self.real.numbers)

@@ -48,7 +48,7 @@ class PreparerAdapter(Adapter[Preparer]):
         inputs = {name: (stage.columns[name].kind, stage.columns[name].role) for name in reads}
         fitted = Fitted(columns=columns, inputs=inputs)
         labels = None if stage.classes is None else read_only(stage.real.labels)
-        batch = replace(_batch(fitted, stage, stage.real), labels=labels)
+        batch = replace(_batch(fitted, stage, stage.real), labels=labels, capacity=stage.column_capacity)
         context = replace(context, columns=columns)
         self.method.check(batch, context)
         if not self.learns:
@@ -91,6 +91,8 @@ class PreparerAdapter(Adapter[Preparer]):
 
     def restored(self, stored: StoredFit) -> Fitted:
         if stored.ranges or not set(stored.columns) <= set(stored.inputs):
+            raise ValueError
+        if self.picks_columns and not stored.columns:
             raise ValueError
         return Fitted(columns=stored.columns, state=stored.state_as(self.method.learns), inputs=stored.inputs)
 

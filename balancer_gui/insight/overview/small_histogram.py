@@ -61,10 +61,10 @@ def number_histogram(numbers: Floats, rows: RowWeights, text: Callable[[float], 
     bins[numbers < low], bins[numbers > high], bins[gaps] = count, count + 1, count + 2
     shares = rows.shares(bins, count + 3)
     return [
-        *_bar("lower", shares[:, count]),
+        *_bar("less", shares[:, count]),
         HistogramPart((text(low), text(high)), shares[:, :count]),
-        *_bar("higher", shares[:, count + 1]),
-        *_bar("(gaps)", shares[:, count + 2]),
+        *_bar("more", shares[:, count + 1]),
+        *_bar("gaps", shares[:, count + 2]),
     ]
 
 

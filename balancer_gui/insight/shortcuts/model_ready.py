@@ -38,6 +38,7 @@ def model_ready(result: Result, catalogue: Catalogue) -> RecipeSpec:
     unusable = _unusable_columns(result, position)
     planned = [
         *_dropping(result, unusable, built_ins),
+        *_filling_before_flags(result, position, built_ins),
         *((position, step) for step in _filling_and_encoding(result, position, unusable, built_ins)),
         *((len(result.outcomes), step) for step in _coding_the_target(result, built_ins)),
     ]
@@ -103,6 +104,17 @@ def _dropping(result: Result, unusable: list[str], built_ins: BuiltIns) -> list[
     return planned
 
 
+def _filling_before_flags(result: Result, position: int, built_ins: BuiltIns) -> list[tuple[int, Step]]:
+    """Filled one by one, a column's flags could all be 0, which stands for no label."""
+    planned = []
+    for at, outcome in enumerate(result.outcomes[:position]):
+        if outcome.step and outcome.step.adapter.method.id == "one_hot":
+            filled, before = _always_filled(result.outcomes[:at]), outcome.before.columns
+            if names := [name for name in outcome.fitted.columns if before[name].untouched not in filled]:
+                planned.append((at, built_ins.step("fill_categories", names)))
+    return planned
+
+
 def _filling_and_encoding(
     result: Result, position: int, unusable: list[str], built_ins: BuiltIns
 ) -> list[Step]:
@@ -110,7 +122,13 @@ def _filling_and_encoding(
     usable = [name for name, one in stage.columns.items() if one.role == "feature" and name not in unusable]
     gappy = {name for name in usable if stage.columns[name].untouched not in filled}
     steps = []
-    if gappy & stage.real.numbers.keys():
+    if codes := [
+        name
+        for name in stage.number_names
+        if name in gappy and stage.columns[name].whole and stage.columns[name].encodes
+    ]:
+        steps.append(built_ins.step("fill_categories", codes))  # Their median need not be a code.
+    if gappy & (stage.real.numbers.keys() - set(codes)):
         steps.append(built_ins.step("fill_missing"))
     if gappy & stage.real.categories.keys():
         steps.append(built_ins.step("fill_categories"))
@@ -132,8 +150,8 @@ def _always_filled(outcomes: tuple[Outcome, ...]) -> set[Untouched]:
         complete = {name for name in outcome.fitted.columns if before[name].untouched in filled}
         if getattr(method, "fills_gaps", False) or method.id in ("fill_categories", "fill_predicted"):
             filled |= {after[name].untouched for name in outcome.fitted.columns}
-        elif method.id == "one_hot":
-            filled |= {column.untouched for column in after.values() if column.encodes in complete}
+        elif method.id == "one_hot":  # Its columns are filled before it.
+            filled |= {one.untouched for one in after.values() if one.encodes in outcome.fitted.columns}
         elif method.purpose is Purpose.REDUCE and len(complete) == len(outcome.fitted.columns):
             filled |= {column.untouched for name, column in after.items() if name not in before}
         elif not _makes_no_gaps(outcome):

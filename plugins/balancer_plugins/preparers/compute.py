@@ -46,6 +46,8 @@ class Compute(Preparer):
         _require_name(self.name)
 
     def transform(self, batch: Batch, state: State, context: Context) -> Edit:
+        if self.name in self.formula.names and self.name not in batch:  # As new rows may lack the target.
+            return Edit()
         return Edit(add=[NewColumn(self.name, self.formula.values(batch, context), instead_of=self.name)])
 
 
@@ -83,7 +85,7 @@ class MakeTarget(Preparer):
     def transform(self, batch: Batch, state: State, context: Context) -> Edit:
         sources = [name for name in self.formula.names if name in batch]
         dropped = sources if self.drop_sources else []
-        if self.drop_sources and sources != self.formula.names:  # New rows seldom have their outcome yet.
+        if sources != self.formula.names:  # New rows seldom have their outcome yet.
             return Edit(drop=dropped)
         target = NewColumn(
             self.name, self.formula.values(batch, context), instead_of=self.name, role="target"

@@ -1,6 +1,8 @@
 from collections.abc import Sequence
+from typing import Self
 
 import numpy as np
+from pydantic import model_validator
 
 from balancer_gui.api import (
     Batch,
@@ -27,14 +29,22 @@ class Regression(State):
 
     intercept: float
     coefficients: list[float]
-    """One for each column in `Regressions.scales`, and 0 for the column's own."""
+    """One for each predictor, and 0 for the column's own."""
     least: float
     greatest: float
 
 
 class Regressions(State):
+    predictors: list[str]
     scales: dict[str, Scale]
     columns: dict[str, Regression]
+
+    @model_validator(mode="after")
+    def _fit_together(self) -> Self:
+        sizes = {len(regression.coefficients) for regression in self.columns.values()}
+        if sizes - {len(self.predictors)} or set(self.predictors) != set(self.scales):
+            raise ValueError("each predictor needs a scale and a coefficient")
+        return self
 
 
 class FillPredicted(Preparer):
@@ -52,7 +62,7 @@ class FillPredicted(Preparer):
         return f"Fill gaps in {columns} from the other numbers"
 
     def default_columns(self, columns: Sequence[Column]) -> list[str]:
-        return numeric_features(columns)
+        return numeric_features([column for column in columns if not column.encodes])
 
     def also_reads(self, columns: Sequence[Column]) -> list[str]:
         return numeric_features(columns)
@@ -85,14 +95,14 @@ class FillPredicted(Preparer):
             else:
                 template = "Column {columns} has no values to learn from, so it is left as it is."
                 context.note("no_values", template, columns=[column.name])
-        return Regressions(scales=scales, columns=regressions)
+        return Regressions(predictors=list(scales), scales=scales, columns=regressions)
 
     def transform(self, batch: Batch, state: Regressions, context: Context) -> Edit:
-        added = []
+        added, scales = [], {name: state.scales[name] for name in state.predictors}
         for column in batch.columns:
             values = column.numbers
             if (regression := state.columns.get(column.name)) and column.gaps.any():
-                scores = np.nan_to_num(standardised(batch, state.scales, column.gaps))
+                scores = np.nan_to_num(standardised(batch, scales, column.gaps))
                 predicted = product(scores, np.array([regression.coefficients]).T, context)[:, 0]
                 scale, values = state.scales[column.name], values.copy()
                 values[column.gaps] = scale.mean + scale.sd * (regression.intercept + predicted)

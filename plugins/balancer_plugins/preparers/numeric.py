@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 from numpy.typing import NDArray
+from pydantic import PositiveFloat
 
 from balancer_gui.api import Batch, Column, Context, Floats, State, mean_and_sd
 
@@ -12,7 +13,7 @@ _ROWS = 1024
 
 class Scale(State):
     mean: float
-    sd: float
+    sd: PositiveFloat
 
     @classmethod
     def of(cls, values: Floats) -> "Scale":

@@ -5,7 +5,18 @@ import numpy as np
 import pyarrow as pa
 from pydantic import Field
 
-from balancer_gui.api import Batch, Column, Context, Edit, NewColumn, Preparer, Purpose, Slider, State
+from balancer_gui.api import (
+    Batch,
+    Column,
+    Context,
+    Edit,
+    NewColumn,
+    Preparer,
+    Purpose,
+    Refusal,
+    Slider,
+    State,
+)
 
 
 class Flags(State):
@@ -74,7 +85,15 @@ class OneHot(Preparer):
         return [one.name for one in categories if not (one.holds_numbers and set(one.counts) <= {"0", "1"})]
 
     def fit(self, batch: Batch, context: Context) -> Labels:
-        return Labels(columns={column.name: self._flags_for(column, context) for column in batch.columns})
+        flags = {column.name: self._flags_for(column, context) for column in batch.columns}
+        count, most = sum(len(one.names(name)) for name, one in flags.items()), batch.capacity + len(flags)
+        if count > most:
+            raise Refusal(
+                f"It would make {count:,} flags, and the limit on a table's size allows {most:,} here. "
+                "Allow fewer flags for each column, or choose fewer columns.",
+                flag="max_levels=N",
+            )
+        return Labels(columns=flags)
 
     def transform(self, batch: Batch, state: Labels, context: Context) -> Edit:
         added = []

@@ -2,7 +2,7 @@ from typing import Annotated
 
 import numpy as np
 import pyarrow as pa
-from pydantic import Field, field_validator
+from pydantic import AfterValidator, Field
 
 from balancer_gui.api import (
     Batch,
@@ -22,8 +22,14 @@ from balancer_gui.api import (
 from .unknown_labels import note_unknown_labels
 
 
+def _each_once(labels: list[str]) -> list[str]:
+    if len(set(labels)) < len(labels):
+        raise ValueError("it should name each label once")
+    return labels
+
+
 class Order(State):
-    labels: list[str]
+    labels: Annotated[list[str], AfterValidator(_each_once)]
     """The first has the code 0."""
 
 
@@ -42,18 +48,11 @@ class Ordinal(Preparer):
     learns = Orders
     takes_target = True
 
-    order: Annotated[list[Label], Blank("sorted")] = Field(
+    order: Annotated[list[Label], AfterValidator(_each_once), Blank("sorted")] = Field(
         default=[],
         title="Order",
         description="The first label becomes 0. One that is left out becomes a gap.",
     )
-
-    @field_validator("order")
-    @classmethod
-    def _each_once(cls, order: list[str]) -> list[str]:
-        if len(set(order)) < len(order) or "" in order:
-            raise ValueError("it should name each label once, and hold no empty one")
-        return order
 
     def sentence(self, columns: str, rows: str) -> str:
         codes = [f"{label} = {code}" for code, label in enumerate(self.order)]

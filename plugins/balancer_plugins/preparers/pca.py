@@ -1,8 +1,8 @@
 from collections.abc import Sequence
-from typing import Annotated
+from typing import Annotated, Self
 
 import numpy as np
-from pydantic import Field, field_validator
+from pydantic import Field, field_validator, model_validator
 
 from balancer_gui.api import (
     Batch,
@@ -17,6 +17,7 @@ from balancer_gui.api import (
     Slider,
     State,
     counted,
+    quoted,
 )
 
 from .numeric import Scale, numeric_features, product, standardised
@@ -33,6 +34,12 @@ class Components(State):
     columns: dict[str, Loadings]
     shares: list[float]
     """Of the variance, for each component."""
+
+    @model_validator(mode="after")
+    def _fit_together(self) -> Self:
+        if {len(loadings.weights) for loadings in self.columns.values()} != {len(self.shares)}:
+            raise ValueError("each column needs a weight in each component")
+        return self
 
 
 class Pca(Preparer):
@@ -105,15 +112,18 @@ class Pca(Preparer):
         return Components(columns=loadings, shares=shares[:count].tolist())
 
     def transform(self, batch: Batch, state: Components, context: Context) -> Edit:
-        weights = np.array([loadings.weights for loadings in state.columns.values()])
-        components = product(standardised(batch, state.columns), weights, context)
+        columns = {name: state.columns[name] for name in context.columns}
+        if absent := [name for name in state.columns if name not in columns]:
+            raise Refusal(f"Its components need the column {quoted(absent)}. Add it to the table.")
+        weights = np.array([loadings.weights for loadings in columns.values()])
+        components = product(standardised(batch, columns), weights, context)
         if count := np.count_nonzero(np.isnan(components[:, 0])):
             context.note(
                 "rows_without_components",
                 "{count:# row has|# rows have} a gap, and so no components. Fill the gaps first.",
                 count=count,
             )
-        first = next(iter(state.columns))
+        first = context.columns[0]
         added = [NewColumn(f"PC{n}", values, instead_of=first) for n, values in enumerate(components.T, 1)]
         return Edit(add=added, drop=list(state.columns))
 

@@ -78,10 +78,10 @@ def composed(text: Operand) -> Operand:
 
 
 def folded(text: Operand) -> Operand:
-    """Without letter case."""
-    return Operand(
-        "text", pc.ascii_lower(text.data) if _is_ascii(text) else pc.utf8_lower(composed(text).data)
-    )
+    """Without letter case. Turkish capitals pair i with İ and ı with I, so all four are folded together."""
+    if _is_ascii(text):
+        return Operand("text", pc.ascii_lower(text.data))
+    return Operand("text", pc.replace_substring(pc.utf8_lower(composed(text).data), "ı", "i"))
 
 
 def _is_ascii(text: Operand) -> bool:
