@@ -69,7 +69,7 @@ class Job:
             head=head,
             outcomes=with_remedies(prepared + rest, recipe.steps, head, self.catalogue),
             group=group,
-            reading_notes=opened.notes,
+            reading_notes=_still_true(opened, rest[-1].after if rest else whole),
             hold_out_notes=split.notes,
         )
 
@@ -107,6 +107,20 @@ class Job:
         return _Split(
             key, replace(first, classes_fixed=True), tuple(notes), Runner(self.catalogue, self._budget)
         )
+
+
+def _still_true(opened: _Opened, last: Stage) -> tuple[Note, ...]:
+    """That a column is carried along says nothing once a step has dropped it."""
+    left = {column.untouched for column in last.columns.values()}
+
+    def holds(note: Note) -> bool:
+        return note.kind != "column_carried" or opened.stage.columns[note.columns[0]].untouched in left
+
+    notes = []
+    for note in opened.notes:
+        parts = note.details or (note,)
+        notes += [note] if all(map(holds, parts)) else merged(filter(holds, parts))
+    return tuple(notes)
 
 
 def _group_column(recipe: RecipeSpec, stages: list[Stage]) -> StageColumn | None:

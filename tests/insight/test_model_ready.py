@@ -107,7 +107,9 @@ def test_an_export_says_that_carried_columns_give_the_class_away(balancer, tmp_p
     remedy = "--step drop_columns column=id column=joined"
     assert remedy in balancer(*command, "--step", "smote").err
     assert "gives the class away" not in balancer(*command).err
-    assert "gives the class away" not in balancer(*command, "--step", "smote", *remedy.split()).err
+    mended = balancer(*command, "--step", "smote", *remedy.split()).err
+    assert "gives the class away" not in mended
+    assert "carried along" not in mended
 
 
 @pytest.mark.slow

@@ -34,9 +34,9 @@ def pointed(result, *names):
             1,
             f"Remove {FRAME['town'].isna().sum()} rows with a gap in town",
         ),
-        ("joined", lambda p: p.with_date_part("Month"), 1, "Compute joined_month as MONTH(joined)"),
-        ("spent", lambda p: p.with_computed("half", "[spent] / 2"), 2, "Compute half as spent / 2"),
-        ("visits", lambda p: p.as_target(), 1, "Make the target target from visits > "),
+        ("joined", lambda p: p.with_date_part("Month"), 1, "Set joined_month to MONTH(joined)"),
+        ("spent", lambda p: p.with_computed("half", "[spent] / 2"), 2, "Set half to spent / 2"),
+        ("visits", lambda p: p.as_target(), 1, "Make the target from visits > "),
     ],
 )
 def test_a_step_goes_where_it_works(name, act, position, sentence):
@@ -64,11 +64,11 @@ def test_classes_are_merged_and_removed_before_they_are_coded_or_balanced():
 
 def test_the_list_of_columns_tells_what_became_of_each():
     steps = (STEPS["drop_columns"], STEPS["make_target"], step("one_hot"))
-    assert source_fates(run(FRAME, *steps[:2], target="left")) == {
+    assert source_fates(run(FRAME, *steps, target="left"))[0] == {
         **dict.fromkeys(["id", "visits", "age"], "dropped"),
         "left": "feature",
     }
-    assert "town" not in source_fates(run(FRAME, *steps, target="left"))
+    assert source_fates(run(FRAME, STEPS["rename"])) == ({}, {"age": "years", "left": "churn"})
 
 
 @pytest.mark.parametrize(
@@ -111,6 +111,7 @@ def test_a_misplaced_step_says_why_and_each_remedy_works(steps, said, labels):
     ("frame", "steps", "kind"),
     [
         (FRAME.drop(columns="town"), (), "gaps"),
+        (FRAME.assign(spent=FRAME["spent"][:30]), (), "mostly_gaps"),
         (FRAME.drop(columns="spent"), (), "gaps"),
         (FRAME.dropna().assign(left=FRAME["left"].mask(FRAME.index < 5)), (), "no_class"),
         (FRAME.dropna(), (step("smote"),), "carried_in_new_rows"),

@@ -167,7 +167,7 @@ def _note_removed(stage: Stage, labels: Ints, context: Context) -> None:
             "It removes {count:# row|# rows}. By class: {sizes}.",
             classes=lost,
             count=len(labels),
-            sizes=[f"{quoted([name])} {count:,}" for name, count in lost.items()],
+            sizes=[f"{count:,} of {quoted([name])}" for name, count in lost.items()],
         )
     elif len(labels):
         context.note("rows_removed", "It removes {count:# row|# rows}.", count=len(labels))

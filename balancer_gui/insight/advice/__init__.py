@@ -31,15 +31,19 @@ _RULES = (
     on_columns.skewed,
 )
 """Most important first."""
+_MOST_OF = {on_missing.looks_missing: 2}
+"""A table often has a word for it and a number."""
 
 
 def advise(
     result: Result, catalogue: Catalogue, dismissed: Collection[str] = (), progress: Progress = SILENT
 ) -> list[Advice]:
-    """At most one piece from each rule, and only a few in all."""
+    """Only a few in all, and from most rules only one."""
     adviser, given = Adviser(result, catalogue, progress), list[Advice]()
     for rule in _RULES:
         progress(0)
         if len(given) < _MOST:
-            given += islice((advice for advice in rule(adviser) if advice.key not in dismissed), 1)
-    return given
+            given += islice(
+                (advice for advice in rule(adviser) if advice.key not in dismissed), _MOST_OF.get(rule, 1)
+            )
+    return given[:_MOST]

@@ -14,6 +14,7 @@ from .adviser import Advice, Adviser
 
 _TINY = 6
 """With fewer rows, a class has not the five neighbours that SMOTE looks for, nor a row for every fold."""
+_MOSTLY = 0.8
 
 
 def tiny_classes(adviser: Adviser) -> Iterator[Advice]:
@@ -49,7 +50,7 @@ def rows_without_class(adviser: Adviser) -> Iterator[Advice]:
         yield Advice.of(
             "no_class",
             "{count:# row has|# rows have} no class in {columns}, so {count:it teaches|they teach} nothing.",
-            "Remove them",
+            "Remove it" if count == 1 else "Remove them",
             recipe,
             columns=[target.name],
             count=count,
@@ -63,6 +64,17 @@ def gaps(adviser: Adviser) -> Iterator[Advice]:
         adviser.progress(0)
         if column.role == "feature" and 0 < (count := np.count_nonzero(column.gaps)) < len(stage.real):
             counts[column.name] = count
+    if (
+        empty := [n for n in counts if counts[n] > _MOSTLY * len(stage.real)]
+    ) and "drop_columns" in built_ins:
+        yield Advice.of(
+            "mostly_gaps",
+            "{columns} {columns:is|are} over {share:.0%} gaps, so filling would make up most of the values.",
+            "Drop it" if len(empty) == 1 else "Drop them",
+            _pointed(adviser, empty).dropped(),
+            columns=empty,
+            share=_MOSTLY,
+        )
     kinds = (
         (stage.real.numbers, "fill_missing", "Fill with the median"),
         (stage.real.categories, "fill_categories", "Fill with the commonest"),

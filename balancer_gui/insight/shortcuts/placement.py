@@ -111,8 +111,8 @@ class Traced:
         return lives
 
 
-def source_fates(result: Result) -> dict[str, str]:
-    """For each of the source's columns that steps drop or give another role: 'dropped', or that role."""
+def source_fates(result: Result) -> tuple[dict[str, str], dict[str, str]]:
+    """What steps do to the source's columns: 'dropped' or another role, and another name."""
     names, fates = {name: name for name in result.opened.columns}, dict[str, str]()
     for outcome in result.outcomes:
         before, after = outcome.before, outcome.after
@@ -123,10 +123,10 @@ def source_fates(result: Result) -> dict[str, str]:
         if all(column.role == "target" for column in made):  # Otherwise they live on in the new ones.
             fates |= {source: "dropped" for source, name in names.items() if name not in across}
         names = {source: across[name] for source, name in names.items() if name in across}
-    roles = {source: result.last.columns[name].role for source, name in names.items()}
-    return fates | {
-        source: role for source, role in roles.items() if role != result.opened.columns[source].role
-    }
+        for source, name in names.items():
+            if after.columns[name].role != before.columns.get(name, after.columns[name]).role:
+                fates[source] = after.columns[name].role
+    return fates, {source: name for source, name in names.items() if name != source}
 
 
 def names_across(one: Stage, other: Stage) -> dict[str, str]:

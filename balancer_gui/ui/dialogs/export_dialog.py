@@ -212,6 +212,8 @@ def _suggested_path(result: Result, preferences: SavedPreferences) -> Path:
     folder = source.path.parent if source.path and beside else preferences.folder("exports")
     if result.resampled:
         done = "balanced"
+    elif any(outcome.fitted.inputs for outcome in result.outcomes):
+        done = "prepared"
     elif _is_normalised(result):
         done = "normalised"
     else:

@@ -3,7 +3,7 @@
 from collections.abc import Collection, Sequence
 from typing import Any
 
-from PySide6.QtCore import QSignalBlocker, Qt, Signal
+from PySide6.QtCore import QSignalBlocker, Qt, QTimer, Signal
 from PySide6.QtWidgets import (
     QCheckBox,
     QLineEdit,
@@ -52,7 +52,7 @@ class TickList(QWidget):
     def fill(self, offered: Sequence[str], ticked: Collection[str]) -> None:
         names, chosen = list(dict.fromkeys([*offered, *ticked])), set(ticked)
         with QSignalBlocker(self.list):
-            if names != self.names:
+            if is_new := names != self.names:
                 self.list.clear()
                 for name in names:
                     QListWidgetItem(name, self.list).setCheckState(Qt.CheckState.Unchecked)
@@ -66,6 +66,9 @@ class TickList(QWidget):
                 if (name in chosen) != (name in self._ticked):
                     self.list.item(at).setCheckState(_CHECKED if name in chosen else Qt.CheckState.Unchecked)
         self._ticked = chosen
+        if is_new and chosen:
+            first = next(at for at, name in enumerate(names) if name in chosen)
+            QTimer.singleShot(0, self, lambda: self.list.scrollTo(self.list.model().index(first, 0)))
 
     def _filter(self) -> None:
         wanted = self.search.text().casefold()

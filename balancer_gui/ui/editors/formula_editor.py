@@ -2,10 +2,12 @@
 
 from collections import deque
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
 from PySide6.QtCore import QTimer
 
+from ...api.errors import UnknownColumns
 from ...api.formulas.functions import FUNCTIONS
 from ...engine.plugins.options import Option
 from ...engine.result import Outcome
@@ -33,6 +35,8 @@ class FormulaEditor(Editor):
         self._stage: Stage | None = None
         self._replaces = False
         """The builder is on show, and has yet to replace a formula that it cannot read."""
+        self._column_fate = ""
+        """The step's own word on a column that is not there, since it knows the other steps."""
         self._mistakes = deque[str](maxlen=50)
         self._worker = Worker(self)
         self._preview_timer = QTimer(self, singleShot=True, interval=_PREVIEW_AFTER_MS)
@@ -61,6 +65,10 @@ class FormulaEditor(Editor):
 
     def display(self, value: Any, outcome: Outcome | None) -> None:
         text = as_typed(value)
+        fate = (outcome.error or "") if outcome and isinstance(outcome.refusal, UnknownColumns) else ""
+        if fate != self._column_fate:
+            self._column_fate = fate
+            self._start_preview()
         if text == self._text or self.box.pause.isActive() or self.builder.typing:
             return
         may_build = self._text is None or self._building
@@ -138,6 +146,8 @@ class FormulaEditor(Editor):
             )
 
     def _show(self, preview: FormulaPreview) -> None:
+        if preview.is_mistake and self._column_fate and self._typed() == self._text:
+            preview = replace(preview, text=self._column_fate)
         if preview.is_mistake and preview.text:
             self._mistakes.append(preview.text)
         for part, is_on in ((self.mistake, preview.is_mistake), (self.results, not preview.is_mistake)):

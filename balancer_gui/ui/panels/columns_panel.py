@@ -14,8 +14,10 @@ from PySide6.QtWidgets import (
 )
 
 from ...api.phrases import counted
+from ...engine.recipes.spec import RecipeSpec
+from ...engine.result import Result
 from ...engine.stages.stage import Stage
-from ...insight.shortcuts.placement import source_fates
+from ...insight.shortcuts.placement import Traced, source_fates
 from ..pointing.column_entries import MEANINGS
 from ..state.document import Document
 from ..theme import colours
@@ -33,11 +35,12 @@ class _Model(QAbstractTableModel):
         self.table: Stage | None = None
         self.names: list[str] = []
         self._fates: dict[str, str] = {}
+        self._remarks: dict[str, str] = {}
 
-    def show(self, table: Stage, fates: dict[str, str]) -> None:
-        if table is self.table and fates == self._fates:
+    def show(self, table: Stage, fates: dict[str, str], remarks: dict[str, str]) -> None:
+        if table is self.table and (fates, remarks) == (self._fates, self._remarks):
             return
-        self._fates = fates
+        self._fates, self._remarks = fates, remarks
         if list(table.columns) == self.names:  # Keep the scroll position and the selection.
             self.table = table
             self.dataChanged.emit(self.index(0, 0), self.index(len(self.names) - 1, 2))
@@ -61,11 +64,11 @@ class _Model(QAbstractTableModel):
         name = self.names[index.row()]
         one = self.table.columns[name]
         fate = self._fates.get(name, one.role)
-        text = (name, one.kind, fate)[index.column()]
+        text = (name + self._remarks.get(name, ""), one.kind, fate)[index.column()]
         if role == Qt.ItemDataRole.DisplayRole:
             return f"{text} ▾" if index.column() else text
         if role == Qt.ItemDataRole.ToolTipRole:
-            gaps = f"{name}: {counted(one.untouched.missing, 'missing value')}"
+            gaps = f"{text}: {counted(one.untouched.missing, 'missing value')}"
             return tooltip(f"{text.capitalize()}: {MEANINGS[text]}." if index.column() else gaps)
         if role == Qt.ItemDataRole.ForegroundRole and fate in ("carried", "dropped"):
             return QColor(colours().muted)
@@ -106,8 +109,9 @@ class ColumnsPanel(QWidget):
     def _show(self) -> None:
         if (result := self._document.result) is not None:
             table, target = result.opened, result.last.target
-            self._model.show(table, fates := source_fates(result))
-            is_made = target is not None and not (table.target and table.target.name not in fates)
+            fates, new_names = source_fates(result)
+            self._model.show(table, fates, _remarks(result.recipe, new_names))
+            is_made = target is not None and _is_made_by_a_step(target.name, result)
             if target is not None and is_made:
                 self.target.offer([(target.name, target.name)], target.name)
             else:
@@ -148,6 +152,19 @@ class ColumnsPanel(QWidget):
         spans = self.list.selectionModel().selection().toList()
         rows = sorted({at for span in spans for at in range(span.top(), span.bottom() + 1)})
         return [self._model.names[at] for at in rows]
+
+
+def _remarks(recipe: RecipeSpec, new_names: dict[str, str]) -> dict[str, str]:
+    remarks = {name: f" → {new}" for name, new in new_names.items()}
+    for name, choice in recipe.columns.items():
+        if choice.missing:
+            remarks[name] = f"{remarks.get(name, '')} ({', '.join(choice.missing)} = gap)"
+    return remarks
+
+
+def _is_made_by_a_step(target: str, result: Result) -> bool:
+    traced, chosen = Traced(result, len(result.outcomes), [target]), result.opened.target
+    return not (chosen and traced.reaches(0) and traced.names_at(0) == [chosen.name])
 
 
 class _NameDelegate(QStyledItemDelegate):

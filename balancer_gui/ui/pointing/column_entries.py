@@ -50,7 +50,7 @@ class ColumnEntries(Entries):
             self._add_missing(menu.addMenu("Treat a value as missing"))
         self._add_fills(menu.addMenu("Fill gaps"), has_target)
         menu.addSeparator()
-        if all(column.kind == "category" for column in columns):
+        if all(column.kind == "category" and not column.encodes for column in columns):
             encode = menu.addMenu("Encode as numbers")
             one_hot = add(
                 encode, "One-hot: a 0/1 column for each label", partial(self._pointed.encoded, "one_hot")

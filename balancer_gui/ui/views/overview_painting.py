@@ -108,6 +108,8 @@ class OverviewDelegate(QStyledItemDelegate):
         line = painter.fontMetrics().height()
         peaks = np.hstack([part.shares for part in parts]).max(1)
         shown = [group for group, peak in enumerate(peaks) if peak and (target or group not in self.hidden)]
+        if self._model.survey.stage.classes and self._model.survey.stage.classes.missing and len(shown) > 1:
+            shown = [group for group in shown if group != groups.by_label[-1]]  # A few rows would tower.
         inks, peak = [group_colour(theme, groups, group) for group in shown], peaks[shown].max(initial=1e-9)
         striped = len(shown) > _MOST_OVERLAID and any(len(part.captions) > 1 for part in parts)
         for part, area in zip(parts, _areas(parts, box.adjusted(0, 0, 0, -line - 1)), strict=True):

@@ -37,7 +37,7 @@ class Compute(Preparer):
     )
 
     def sentence(self, columns: str, rows: str) -> str:
-        return f"Compute {self.name} as {self.formula.in_words() or '…'}"
+        return f"Set {self.name} to {self.formula.in_words() or '…'}"
 
     def also_reads(self, columns: Sequence[Column]) -> list[str]:
         return self.formula.reads(columns)
@@ -74,7 +74,8 @@ class MakeTarget(Preparer):
     )
 
     def sentence(self, columns: str, rows: str) -> str:
-        return f"Make the target {self.name} from {self.formula.in_words() or '…'}"
+        name = "" if self.name == "target" else f" {self.name}"
+        return f"Make the target{name} from {self.formula.in_words() or '…'}"
 
     def also_reads(self, columns: Sequence[Column]) -> list[str]:
         return self.formula.reads(columns)
