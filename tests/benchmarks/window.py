@@ -1,9 +1,11 @@
 """A real window to measure."""
 
 import sys
+from functools import partial
 
 from PySide6.QtCore import QEventLoop, QTimer
 from PySide6.QtWidgets import QApplication
+from shiboken6 import isValid
 
 from balancer_gui.ui.app import share_interpreter
 from balancer_gui.ui.window import Window
@@ -34,9 +36,14 @@ def settle(window):
     for _ in range(2):
         workers = window.findChildren(Worker)
         pauses = [timer for timer in window.findChildren(QTimer) if timer.isSingleShot()]
-        run_until(
-            lambda w=workers, p=pauses: all(one.idle for one in w) and not any(one.isActive() for one in p)
-        )
+        run_until(partial(are_done, workers, pauses))
+
+
+def are_done(workers, pauses):
+    """An editor takes its workers and timers with it."""
+    return all(one.idle for one in filter(isValid, workers)) and not any(
+        one.isActive() for one in filter(isValid, pauses)
+    )
 
 
 def until_drawn(window):
