@@ -141,5 +141,5 @@ class Window(QMainWindow):
 
 def _preload_modules(_progress: Progress) -> None:
     """Nothing that touches Qt. PySide makes each class on first use, and crashes if two threads do so."""
-    for name in ("pandas", "scipy.spatial"):
+    for name in ("pandas", "scipy.spatial", "lark"):
         import_module(name)

@@ -24,7 +24,9 @@ class Formula(RootModel[str]):
     def reads(self, columns: Sequence[Column]) -> list[str]:
         """Which of the table's columns it names, for `Preparer.also_reads`."""
         tree = parsed(self.root)
-        require_named_columns(tree, [column.name for column in columns])
+        # The host's columns can be asked for by name, which spares making each of thousands.
+        if not all(name in columns for name in tree.columns):  # type: ignore[comparison-overlap]
+            require_named_columns(tree, [column.name for column in columns])
         return tree.columns
 
     @property

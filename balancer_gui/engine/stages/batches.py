@@ -68,6 +68,9 @@ class ColumnsIn(Sequence[Column]):
     def __getitem__(self, index: Any) -> Any:
         return self._columns[index]
 
+    def __contains__(self, wanted: object) -> bool:
+        return wanted in self._stage.columns if isinstance(wanted, str) else wanted in self._columns
+
     @cached_property
     def _columns(self) -> list[Column]:
         return [column_in(self._stage, self._block, name) for name in self._stage.columns]

@@ -89,11 +89,12 @@ def extreme(pick: np.ufunc) -> Callable[[Call], Operand]:
 
 def finite(call: Call, result: Floats, inputs: tuple[Operand, ...], **causes: Callable[[], Any]) -> Operand:
     """A row without an answer is put down to the first cause that fits it, or else to overflow."""
-    gaps = np.isfinite(result)
-    np.logical_not(gaps, out=gaps)
-    failed = gaps
+    answered = np.isfinite(result)
+    if answered.all():
+        return Operand("number", result, np.zeros(len(result), bool))
+    failed = gaps = ~answered
     for operand in inputs:
-        if failed.any() and operand.gaps.any():
+        if operand.gaps.any():
             failed = failed & ~operand.gaps
     if failed.any():
         unexplained = failed
