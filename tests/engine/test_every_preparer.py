@@ -63,7 +63,7 @@ def test_applying_gives_the_held_out_rows_again(one, balancer, tmp_path):
     recipe.save(tmp_path / "recipe.json")
     rows.to_csv(tmp_path / "next.csv", index=False)
     balancer("apply", tmp_path / "recipe.json", tmp_path / "next.csv", "-o", tmp_path / "out.csv")
-    got = pd.read_csv(tmp_path / "out.csv", float_precision="round_trip")
+    got = pd.read_csv(tmp_path / "out.csv")
     pd.testing.assert_frame_equal(plain(got), wanted, check_exact=True)
 
 

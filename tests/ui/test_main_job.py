@@ -232,7 +232,8 @@ def test_every_example_opens_with_steps_that_run(analyst):
     for example in examples():
         analyst.menu(example.title)
         assert analyst.document.table_input.path == example.path
-        assert [outcome.error for outcome in analyst.result.outcomes] == [None]
+        errors = [outcome.error for outcome in analyst.result.outcomes]
+        assert errors == [None] * len(example.recipe.steps)
 
 
 def test_recent_files_theme_and_layout_are_remembered(start, own_home):
