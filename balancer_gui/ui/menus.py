@@ -121,8 +121,9 @@ def add_menus(window: QMainWindow, document: Document, targets: MenuTargets) -> 
         undo.setText(f"&Undo {escape_ampersands(past[-1].change)}" if len(past) > 1 else "&Undo")
         redo.setEnabled(bool(future))
         redo.setText(f"&Redo {escape_ampersands(future[-1].change)}" if future else "&Redo")
+        has_table = document.result is not None and not document.loading
         for part in need_a_table:
-            part.setEnabled(document.result is not None and not document.loading)
+            part.setEnabled(has_table)
 
     document.recipe_changed.connect(follow_document)
     follow_document()

@@ -2,7 +2,7 @@
 
 import html
 from collections.abc import Callable, Iterable, Sequence
-from typing import Any, Literal, TypeVar
+from typing import Any, Literal, TypeVar, cast
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QKeySequence, QShortcut, QWheelEvent
@@ -187,13 +187,20 @@ def scroll_area(name: str, *, paper: bool = False) -> QScrollArea:
 
 def show_in(area: QScrollArea, *parts: QWidget | QLayout | None, margin: int = 6) -> None:
     """Replace what the area shows. The old content goes later, since one of its buttons may be running."""
-    if old := area.takeWidget():
-        old.setParent(area)
+    # Neither content changes its parent, since that would style all its parts again.
+    if (holder := area.widget()) is None:
+        holder = QWidget()
+        holder.setProperty("paper", area.property("paper"))
+        column(on=holder)
+        area.setWidget(holder)
+    for old in holder.findChildren(QWidget, options=Qt.FindChildOption.FindDirectChildrenOnly):
+        old.hide()
         old.deleteLater()
-    content = QWidget(area.viewport())  # A later change of parent would style all its parts again.
-    content.setProperty("paper", area.property("paper"))
+    content = QWidget(holder)
     column(*parts, STRETCH, on=content, margin=margin)
-    area.setWidget(content)
+    cast(QLayout, holder.layout()).addWidget(content)
+    content.show()
+    area.verticalScrollBar().setValue(0)
 
 
 def _filled(

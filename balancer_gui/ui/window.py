@@ -9,6 +9,7 @@ from PySide6.QtCore import QByteArray, QSize, QTimer
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QPaintEvent
 from PySide6.QtWidgets import QApplication, QMainWindow, QStackedWidget
 
+from ..api.formulas.grammar import parsed
 from ..numerics.progress import Progress
 from .actions.background_writer import BackgroundWriter
 from .actions.export_table import ExportTableActions
@@ -141,5 +142,6 @@ class Window(QMainWindow):
 
 def _preload_modules(_progress: Progress) -> None:
     """Nothing that touches Qt. PySide makes each class on first use, and crashes if two threads do so."""
-    for name in ("pandas", "scipy.spatial", "lark"):
+    for name in ("pandas", "scipy.spatial"):
         import_module(name)
+    parsed("1")  # The first formula builds the parser.

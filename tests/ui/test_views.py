@@ -95,6 +95,14 @@ def test_the_legend_hides_classes_and_origins(two_classes):
     assert (len(two_classes.points(0)), len(two_classes.points(1))) == (0, 8)
 
 
+def test_the_plots_do_not_jump_when_the_legend_changes(two_classes):
+    resized = []
+    plots(two_classes)[0].box.sigResized.connect(resized.append)
+    two_classes.menu("Undo")
+    assert set(two_classes.space.scatter.figure.legend.entries) == {0, 1}
+    assert resized == []
+
+
 def test_the_view_is_shared_and_kept_until_the_units_change(two_classes):
     analyst, (before, after) = two_classes, plots(two_classes)
     whole = after.view

@@ -124,12 +124,19 @@ def conditions_in(formula: str) -> tuple[list[Condition], str] | None:
     return conditions, join
 
 
+def _pattern(form: str) -> re.Pattern[str]:
+    parts = [re.escape(part).replace(",", "[,;]") for part in re.findall(r"\{\}|\w+|[<>=]+|\S", form)]
+    pattern = r"\s*".join(parts).replace(r"\{\}", _COLUMN, 1).replace(r"\{\}", _CONSTANT, 1)
+    return re.compile(pattern, re.IGNORECASE | re.ASCII)
+
+
+_PATTERNS = {key: _pattern(form) for key, form in _FORMS.items()}
+
+
 def _first_condition(text: str) -> tuple[Condition, str] | None:
     """With the text that follows it."""
-    for (comparison, exact), form in _FORMS.items():
-        parts = [re.escape(part).replace(",", "[,;]") for part in re.findall(r"\{\}|\w+|[<>=]+|\S", form)]
-        pattern = r"\s*".join(parts).replace(r"\{\}", _COLUMN, 1).replace(r"\{\}", _CONSTANT, 1)
-        if found := re.match(pattern, text, re.IGNORECASE | re.ASCII):
+    for (comparison, exact), pattern in _PATTERNS.items():
+        if found := pattern.match(text):
             value = "" if comparison in GAPS else _constant(found[2])
             if isinstance(value, float) and math.isinf(value):
                 return None

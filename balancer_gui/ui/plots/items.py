@@ -51,9 +51,11 @@ class Markers(pg.ScatterPlotItem):
 
     def paint(self, painter: QPainter, *arguments: Any) -> None:
         """Qt would spell out every marker, slowly. So a drawing gets a word, and the SVG to replace it."""
+        if not len(self.data):
+            return
         if not self._exportOpts:
             super().paint(painter, *arguments)
-        elif len(self.data):
+        else:
             word = f"m{uuid4().hex[:12]}"
             self._exportOpts["replacements"][word] = self._as_svg(word, _on_page(painter))
             painter.setPen(Qt.GlobalColor.black)  # With no pen, no text is written.

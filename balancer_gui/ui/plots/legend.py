@@ -54,6 +54,9 @@ class Legend(QWidget):
         across = math.ceil(len(self.entries) / (letters // _LETTERS_A_LINE + 1))
         for at, entry in enumerate(self.entries.values()):
             self._grid.addWidget(entry, *divmod(at, across))
+        # Showing one lays the window out, and the plots would jump if the grid were empty then.
+        for entry in self.entries.values():
+            entry.show()
 
     def show_all(self) -> None:
         self.hidden, self._shown = frozenset(), None
@@ -73,7 +76,6 @@ class Legend(QWidget):
         )
         entry.toggled.connect(partial(self._switch, key))
         self._strike(key)
-        entry.show()
 
     def _switch(self, key: int | Part, on: bool) -> None:
         self.hidden = self.hidden - {key} if on else self.hidden | {key}

@@ -50,6 +50,10 @@ class Plot(pg.PlotWidget):
         self.plotItem.getAxis("left").setWidth(104 if ticks[1] else 66)
         self._make_room_for_ticks()
 
+    def settle_layout(self) -> None:
+        """Left to itself, Qt would first paint the plot once more in its old shape."""
+        self.plotItem.layout.activate()
+
     def _make_room_for_ticks(self) -> None:
         """The axis only widens: with equal scales, its width and its range would chase each other."""
         axis, (low, high) = self.plotItem.getAxis("left"), self.box.viewRange()[1]

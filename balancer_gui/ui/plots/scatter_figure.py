@@ -22,6 +22,7 @@ class ScatterFigure(Figure):
         parts: list[Part] = [part for part in ORIGIN_NAMES if len(after.side.stage.block(part))]
         self.legend.show_entries(scene.groups, parts, self.colours)
         for plot, picture in zip(self.plots, scene.pictures, strict=True):
+            plot.settle_layout()
             if move:
                 plot.keep_square(scene.equal_scales)
                 plot.look_at(picture.frame.view)

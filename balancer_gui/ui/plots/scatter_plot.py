@@ -84,6 +84,7 @@ class ScatterPlot(Plot):
         needed = max(self.box.height(), self.plotItem.titleLabel.minimumWidth())
         spare = max((self.width() - self.plotItem.getAxis("left").width() - needed) // 2, 1) if on else 1
         self.plotItem.layout.setContentsMargins(spare, 1, spare, 1)
+        self.settle_layout()
         self.box.setAspectLocked(on)
 
     def look_at(self, view: Rect) -> None:

@@ -26,7 +26,8 @@ class TickAxis(pg.AxisItem):
         line, ticks, labels = specs
         kept: list[Any] = []
         for place, flags, text in labels:
-            if not any(place.adjusted(-3, 0, 3, 0).intersects(other) for other, _, _ in kept):
+            room = place.adjusted(-3, 0, 3, 0)
+            if not any(room.intersects(other) for other, _, _ in kept):
                 kept.append((place, flags, text))
         return line, ticks, kept
 
