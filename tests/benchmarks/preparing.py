@@ -64,4 +64,4 @@ def rows(_folder):
         rivals = partial(ours, runner, stage, one), partial(in_pandas, frame)
         for warm_up in rivals:
             warm_up()
-        yield Race(f"{name}, 1M x 30", 1, *rivals, rounds=9)
+        yield Race(f"{name}, 1M x 30", 1, *rivals, rounds=49)
