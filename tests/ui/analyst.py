@@ -10,6 +10,7 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QAbstractButton, QApplication, QFileDialog, QMenu, QMessageBox
 
 from balancer_gui.ui.dialogs.export_dialog import ExportDialog
+from balancer_gui.ui.views.view import View
 from balancer_gui.ui.workers import Worker
 
 LEFT = Qt.MouseButton.LeftButton
@@ -48,6 +49,10 @@ class Analyst:
         def pending():
             spin(0)
             busy = [lambda w=w: w.idle for w in self.window.findChildren(Worker) if not w.idle]
+            coming = [
+                view for view in self.window.findChildren(View) if view.isVisible() and not view.painted
+            ]
+            busy += [lambda view=view: view.painted for view in coming]
             if busy or not fully:
                 return busy
             timers = [t for t in self.window.findChildren(QTimer) if t.isSingleShot() and t.isActive()]

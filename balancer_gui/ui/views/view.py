@@ -2,8 +2,8 @@
 
 from collections.abc import Callable
 
-from PySide6.QtCore import QEvent
-from PySide6.QtGui import QShowEvent
+from PySide6.QtCore import QEvent, QTimer
+from PySide6.QtGui import QPaintEvent, QShowEvent
 from PySide6.QtWidgets import QWidget
 
 from ...engine.result import Result
@@ -15,6 +15,8 @@ class View(QWidget):
     def __init__(self, document: Document) -> None:
         super().__init__()
         self.document, self.worker, self._stale = document, Worker(self), True
+        self.painted = False
+        """Work waits for the first painting, which is slow, and twice as slow beside a worker."""
         self.worker.refused.connect(self._show_refusal)
         self._when_drawn: list[Callable[[], object]] = []
         self.worker.busy_changed.connect(self._run_waiting_callbacks)
@@ -22,7 +24,7 @@ class View(QWidget):
         document.step_chosen.connect(self.refresh)
 
     def refresh(self) -> None:
-        self._stale = not self.isVisible() or self.document.result is None
+        self._stale = not (self.painted and self.isVisible()) or self.document.result is None
         if self.document.result is not None and not self._stale:
             self.show_result(self.document.result)
 
@@ -30,6 +32,7 @@ class View(QWidget):
         """Call `use` once the view shows the present recipe's result."""
 
         def wait(_result: Result) -> None:
+            self._begin()
             self._when_drawn.append(use)
             self._run_waiting_callbacks()
 
@@ -42,8 +45,17 @@ class View(QWidget):
         if self._stale:
             self.refresh()
 
+    def paintEvent(self, event: QPaintEvent) -> None:
+        if not self.painted:
+            QTimer.singleShot(0, self, self._begin)
+
     def changeEvent(self, event: QEvent) -> None:
         if event.type() == QEvent.Type.StyleChange:  # Another theme.
+            self.refresh()
+
+    def _begin(self) -> None:
+        self.painted = True
+        if self._stale:
             self.refresh()
 
     def _show_refusal(self, reason: str) -> None:
