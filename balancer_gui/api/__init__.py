@@ -9,6 +9,7 @@ from .formulas.formula import Formula
 from .hooks import hookimpl
 from .kit import check_method
 from .method import Purpose, Slider, State
+from .model import Model
 from .normalising.column_normaliser import ColumnNormaliser
 from .normalising.normaliser import Normaliser
 from .option_types import Blank, ColumnName, Condition, Label
@@ -37,6 +38,7 @@ __all__ = [
     "Formula",
     "Ints",
     "Label",
+    "Model",
     "Neighbours",
     "NewColumn",
     "NewRows",

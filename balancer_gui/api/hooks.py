@@ -1,4 +1,4 @@
-"""The mark for a plugin's hooks. Each kind of step has one hook, which returns the plugin's classes."""
+"""The mark for a plugin's hooks. Each kind of method has one hook, which returns the plugin's classes."""
 
 import pluggy
 

@@ -30,6 +30,8 @@ class Purpose(Enum):
     ENCODE = "Turn labels into numbers"
     REDUCE = "Use fewer features"
     OTHER_PREPARER = "Other preparing steps"
+    MODEL = "Models for an evaluation"
+    """These are no steps, and so not in the menu."""
 
 
 @dataclass(frozen=True)
@@ -52,6 +54,8 @@ class Method(BaseModel):
     """Lower ranks come first among the methods of one purpose."""
     source: ClassVar[str] = ""
     """The paper or program that the method follows."""
+    citations: ClassVar[tuple[str, ...]] = ()
+    """The papers in `source`, in full, for a report's references."""
 
     def idle_options(self) -> set[str]:
         """The options that have no effect, given the others. The form greys them out."""

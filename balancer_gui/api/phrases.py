@@ -27,6 +27,11 @@ def quoted(names: Iterable[str], most: int = 6) -> str:
     return listed([f"'{shortened(name)}'" for name in names], most)
 
 
+def in_sentence(title: str) -> str:
+    """'random forest' for 'Random forest', but 'SMOTE' as it is."""
+    return title[0].lower() + title[1:] if title.partition(" ")[0].istitle() else title
+
+
 def shortened(text: str, most: int = 60) -> str:
     line = " ".join(text[: most + 1].splitlines())
     return line if len(text) <= most else line[: most - 1] + "…"

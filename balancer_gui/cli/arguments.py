@@ -29,7 +29,9 @@ def parser() -> ArgumentParser:
         sub.add_argument("--built-ins-only", action="store_true", help="load no third-party plugin")
         return sub
 
-    _json(command(commands.methods))
+    methods = command(commands.methods)
+    _json(methods)
+    methods.add_argument("--models", action="store_true", help="list the models of an evaluation instead")
 
     inspect = command(commands.inspect)
     _table(inspect)
@@ -40,12 +42,18 @@ def parser() -> ArgumentParser:
     _steps(run)
     _output(run)
     run.add_argument("--provenance", action="store_true", help="add _row, _origin, _parent_1 and _parent_2")
+    run.add_argument(
+        "--weights", action="store_true", help="add _weight, which makes the classes weigh the same"
+    )
     run.add_argument("--shuffle", action="store_true", help="mix the training rows, by the seed")
     run.add_argument("--test-output", type=Path, metavar="FILE", help="where the held-out rows go")
     run.add_argument(
         "--save-recipe", type=Path, metavar="R.json", help="save the set-up and its fitted numbers"
     )
-    run.add_argument("--report", type=Path, metavar="R.html", help="write a self-contained report")
+    run.add_argument("--report", type=Path, metavar="R.html", help="write a report, as .html or .pdf")
+    run.add_argument("--evaluate", action="store_true", help="evaluate too, and put that in the report")
+    _json(run)
+    _evaluation(run)
 
     apply = command(commands.apply)
     apply.add_argument("recipe", type=Path, metavar="R.json", help="a saved recipe")
@@ -57,8 +65,7 @@ def parser() -> ArgumentParser:
     _table(evaluate)
     _steps(evaluate)
     _json(evaluate)
-    evaluate.add_argument("--model", choices=("linear", "trees"), default="linear", help="(default linear)")
-    evaluate.add_argument("--compare", action="store_true", help="rank all installed resamplers instead")
+    _evaluation(evaluate)
     return root
 
 
@@ -125,7 +132,22 @@ def _steps(sub: ArgumentParser) -> None:
     add("--recipe", type=Path, metavar="R.json", help="start from a saved recipe, and fit it afresh")
     add("--test-share", metavar="SHARE", help="hold out this share of the rows first, such as 0.2 or 20%%")
     add("--group", metavar="COLUMN", help="keep rows with one value in this column on one side")
+    add("--order-by", metavar="COLUMN", help="hold out the latest rows, and train folds on earlier ones")
+    add("--in-order", action="store_true", help="the same, by the order of the file")
     add("--seed", metavar="N", help="the seed of every random draw (default 0)")
+
+
+def _evaluation(sub: ArgumentParser) -> None:
+    add = sub.add_argument_group("evaluation").add_argument
+    add("--model", metavar="ID", help="linear (default), trees, neighbours, boosting, or a plugin's")
+    add("--model-option", action="append", default=[], metavar="NAME=VALUE", help="see 'methods --models'")
+    add("--compare", action="store_true", help="rank the recipe and all installed resamplers")
+    add("--variant", action="append", default=[], type=Path, metavar="R.json", help="compare its steps too")
+    add("--miss-cost", metavar="N", help="choose the cut-off for a miss that costs N false alarms")
+    add("--min-recall", metavar="SHARE", help="choose the cut-off that finds this share of the rare rows")
+    add("--repeats", metavar="N", help="how often the folds are drawn (5 for a class under 500 rows, else 1)")
+    add("--on-test", action="store_true", help="also train on all training rows, and score the held-out ones")
+    add("--predictions", type=Path, metavar="FILE", help="write each held-out row's risk and predicted class")
 
 
 def _output(sub: ArgumentParser) -> None:

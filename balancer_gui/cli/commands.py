@@ -5,6 +5,7 @@ from argparse import Namespace
 from collections.abc import Iterable
 from dataclasses import asdict
 from itertools import combinations
+from pathlib import Path
 
 from ..api.errors import Refusal
 from ..api.notes import Note
@@ -13,18 +14,20 @@ from ..engine.job import Job
 from ..engine.output.applying import apply_to_file
 from ..engine.output.deliver import Delivery, Extras, check_delivery, deliver, delivery_notes
 from ..engine.output.save_recipe import fitted_recipe
-from ..engine.plugins.catalogue import Catalogue
+from ..engine.plugins.catalogue import Catalogue, MethodEntry
 from ..engine.recipes.recipe_file import SavedRecipe
 from ..engine.recipes.spec import RecipeSpec
 from ..engine.replaying.replay import Replay
 from ..engine.result import Result
-from ..insight.evaluation import evaluate as evaluating
-from ..insight.evaluation.scores import score_table
-from ..insight.report import write_report
+from ..insight.answer.evaluation_json import as_json
+from ..insight.guards import guards_of
+from ..insight.report.report_page import Report
 from ..insight.shortcuts.model_ready import model_ready
 from ..numerics.progress import Progress
 from ..tables.reading import read_file
+from ..tables.writing import Dialect
 from ..tables.writing.whole_file import check_writable, is_same_file
+from . import evaluating
 from .from_flags import catalogue_from, dialect_from, new_recipe, recipe_from, with_table_flags
 from .terminal import print_json, print_paragraph, print_table, progress_bar, tell, tell_notes
 
@@ -33,17 +36,20 @@ def methods(flags: Namespace) -> None:
     """List the installed methods and their options."""
     catalogue = catalogue_from(flags)
     tell_notes(catalogue.notes)
+    listed: list[tuple[MethodEntry, str]] = [(entry, entry.kind.name) for entry in catalogue.entries.values()]
+    if flags.models:
+        listed = [(entry, "model") for entry in catalogue.models.values()]
     if flags.json:
         print_json(
             [
-                {"id": e.id, "kind": e.kind.name, "title": e.title, "plugin": e.plugin, "summary": e.summary}
+                {"id": e.id, "kind": kind, "title": e.title, "plugin": e.plugin, "summary": e.summary}
                 | {"options": {option.name: asdict(option) for option in e.options}}
-                for e in catalogue.entries.values()
+                for e, kind in listed
             ]
         )
         return
-    for entry in catalogue.entries.values():
-        print(f"{entry.id}: {entry.title} ({entry.kind.name}, from {entry.plugin})\n  {entry.summary}")
+    for entry, kind in listed:
+        print(f"{entry.id}: {entry.title} ({kind}, from {entry.plugin})\n  {entry.summary}")
         defaults = [o.default if isinstance(o.default, str) else json.dumps(o.default) for o in entry.options]
         print_table(
             [
@@ -57,8 +63,9 @@ def methods(flags: Namespace) -> None:
 def inspect(flags: Namespace) -> None:
     """Show how a table is read: its columns, classes and notes."""
     with progress_bar() as progress:
-        result = _result(flags, with_table_flags(new_recipe(), flags), Catalogue(()), progress)
-    table = result.opened
+        result = _result(flags, with_table_flags(new_recipe(), flags), Catalogue(()), progress.part(0, 0.9))
+        guards = guards_of(result, Catalogue(()), progress.part(0.9, 1))
+    table, notes = result.opened, guards.leading(result.notes)
     columns = [
         {"name": name, "kind": column.kind, "role": column.role, "missing": column.untouched.missing}
         for name, column in table.columns.items()
@@ -66,38 +73,53 @@ def inspect(flags: Namespace) -> None:
     classes = dict(zip(table.class_names, table.counts.tolist(), strict=True))
     if flags.json:
         found = {"rows": len(table), "columns": columns, "classes": classes}
-        print_json(found | {"notes": [note.with_flags() for note in result.notes]} | _note_data(result.notes))
+        print_json(
+            found | {"notes": [note.with_flags() for note in notes]} | guards.to_json() | _note_data(notes)
+        )
         return
     print(f"{counted(len(table), 'row')}, {counted(len(columns), 'column')}\n")
     print_table([list(columns[0]), *(list(column.values()) for column in columns)])
     if classes:
         print()
         print_table([("class", "rows"), *((name, f"{count:,}") for name, count in classes.items())])
-    tell_notes(result.notes)
+    if guards.question:
+        print_paragraph(guards.question)
+    tell_notes(notes)
 
 
 def run(flags: Namespace) -> None:
     """Run steps on a table and write the result. With no steps, convert the file."""
     catalogue = catalogue_from(flags)
     recipe = recipe_from(flags, catalogue)
-    extras = Extras(flags.provenance, flags.keep_originals)
+    extras = Extras(flags.provenance, flags.keep_originals, flags.weights)
     delivery = Delivery(flags.output, dialect_from(flags), extras, flags.test_output, flags.shuffle)
-    _check_outputs(flags, recipe, delivery)
+    _check_run(flags, recipe, delivery)
+    settings, found = evaluating.settings_from(flags, catalogue) if flags.evaluate else None, None
     with progress_bar() as progress:
-        result = _result(flags, recipe, catalogue, progress.part(0, 0.65))
+        result = _result(flags, recipe, catalogue, progress.part(0, 0.2 if settings else 0.6))
+        if settings:
+            found = evaluating.evaluated(
+                result, catalogue, settings, flags.on_test, progress.part(0.2, 0.65, "Evaluating")
+            )
+        guards = found.evaluation.guards if found else guards_of(result, catalogue, progress.part(0.6, 0.65))
         notes = deliver(result, delivery, progress.part(0.65, 0.95, "Writing"))
+        notes += found.write_predictions(flags, result, delivery.dialect) if found else []
         if flags.report:
-            from ..ui.plots.report_pictures import draw_offscreen  # Only a report's pictures need Qt.
-
-            pictures, making = draw_offscreen(result), progress.part(0.95, 1, "Report")
-            write_report(flags.report, result, catalogue, pictures, progress=making)
+            _write_report(flags.report, result, catalogue, found, progress.part(0.95, 1, "Report"))
     if flags.save_recipe:
         fitted_recipe(result, catalogue).write(flags.save_recipe)
-    tell_notes([*catalogue.notes, *result.notes, *notes, *delivery_notes(result)])
+    notes = guards.leading([*catalogue.notes, *result.notes, *notes, *delivery_notes(result, extras)])
+    tell_notes(notes)
     if flags.model_ready:
         for number, outcome in enumerate(result.outcomes, 1):
             tell(f"step {number}: {outcome.sentence}")
     tell(delivery.summary(result))
+    if flags.json:
+        sizes = {"rows": len(result.last), "test_rows": len(result.last.test)}
+        evaluation = {"evaluation": as_json(found.evaluation, found.test)} if found else {}
+        print_json(sizes | guards.to_json() | evaluation | _note_data(notes))
+    elif found:
+        found.show()
 
 
 def apply(flags: Namespace) -> None:
@@ -115,20 +137,32 @@ def apply(flags: Namespace) -> None:
 def evaluate(flags: Namespace) -> None:
     """Cross-validate the steps against no balancing, class weights and a moved threshold."""
     catalogue = catalogue_from(flags)
-    score = evaluating.compare_methods if flags.compare else evaluating.evaluate
+    recipe, settings = recipe_from(flags, catalogue), evaluating.settings_from(flags, catalogue)
+    if flags.predictions:
+        check_writable(flags.predictions, [flags.file])
     with progress_bar() as progress:
-        result = _result(flags, recipe_from(flags, catalogue), catalogue, progress.part(0, 0.2))
-        evaluation = score(result, catalogue, flags.model, progress.part(0.2, 1, "Evaluating"))
-    tell_notes([*catalogue.notes, *result.notes])
+        result = _result(flags, recipe, catalogue, progress.part(0, 0.2))
+        found = evaluating.evaluated(
+            result, catalogue, settings, flags.on_test, progress.part(0.2, 1, "Evaluating")
+        )
+    written = found.write_predictions(flags, result, Dialect())
+    notes = found.evaluation.guards.leading([*catalogue.notes, *result.notes, *written])
+    tell_notes(notes)
     if flags.json:
-        print_json(evaluation.to_json() | _note_data([*catalogue.notes, *result.notes, *evaluation.notes]))
-        return
-    print_table(score_table(evaluation.candidates))
-    for paragraph in (
-        " ".join([evaluation.method, *(note.text for note in evaluation.notes)]),
-        evaluation.verdict,
-    ):
-        print_paragraph(paragraph)
+        print_json(as_json(found.evaluation, found.test) | _note_data([*notes, *found.notes]))
+    else:
+        found.show()
+
+
+def _write_report(
+    path: Path, result: Result, catalogue: Catalogue, found: evaluating.Evaluated | None, progress: Progress
+) -> None:
+    from ..ui.report.report_file import write_report  # Only a report needs Qt.
+    from ..ui.report.report_pictures import draw_offscreen
+
+    evaluation, test = (found.evaluation, found.test) if found else (None, None)
+    pictures = draw_offscreen(result, evaluation)
+    write_report(path, Report(result, catalogue, evaluation, test, pictures), progress=progress)
 
 
 def _note_data(notes: Iterable[Note]) -> dict[str, object]:
@@ -144,7 +178,14 @@ def _result(flags: Namespace, recipe: RecipeSpec, catalogue: Catalogue, progress
     return job.run(ready, progress.part(0.65, 1))
 
 
-def _check_outputs(flags: Namespace, recipe: RecipeSpec, delivery: Delivery) -> None:
+def _check_run(flags: Namespace, recipe: RecipeSpec, delivery: Delivery) -> None:
+    def given(*names: str) -> str:
+        return next((f"--{name.replace('_', '-')}" for name in names if getattr(flags, name)), "")
+
+    if not flags.evaluate and (flag := given(*evaluating.FLAGS)):
+        raise Refusal(f"{flag} is for an evaluation. Add --evaluate.")
+    if not (flags.evaluate or recipe.hold_out) and (flag := given("group", "order_by", "in_order")):
+        raise Refusal(f"{flag} says how to split rows when some are held out or evaluated. Add --test-share.")
     if recipe.hold_out and not delivery.test_path:
         raise Refusal(
             "The held-out rows need a file: add --test-output FILE. To hold out none, give --test-share 0."
@@ -152,7 +193,7 @@ def _check_outputs(flags: Namespace, recipe: RecipeSpec, delivery: Delivery) -> 
     if delivery.test_path and not recipe.hold_out:
         raise Refusal("No rows are held out for --test-output. Add --test-share, such as --test-share 0.2.")
     check_delivery(delivery, flags.file)
-    others = [path for path in (flags.save_recipe, flags.report) if path]
+    others = [path for path in (flags.save_recipe, flags.report, flags.predictions) if path]
     for path in others:
         check_writable(path, [flags.file])
     for one, other in combinations([*delivery.paths, *others], 2):

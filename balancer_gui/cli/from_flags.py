@@ -10,7 +10,7 @@ from ..engine.plugins.catalogue import Catalogue
 from ..engine.plugins.discovery import discover
 from ..engine.preferences import Preferences, plugin_folder
 from ..engine.recipes.recipe_file import SavedRecipe
-from ..engine.recipes.spec import HoldOut, RecipeSpec, Step
+from ..engine.recipes.spec import RecipeSpec, Step
 from ..engine.recipes.validation import validated
 from ..tables.settings import DateOrder, Mark, Reading, separator_character
 from ..tables.writing import Dialect
@@ -32,7 +32,7 @@ def recipe_from(flags: Namespace, catalogue: Catalogue) -> RecipeSpec:
     for step in recipe.steps:
         if step.enabled:
             catalogue.entry(step.method)
-    return _with_hold_out(_with_steps(with_table_flags(recipe, flags), flags, catalogue), flags)
+    return _with_split(_with_steps(with_table_flags(recipe, flags), flags, catalogue), flags)
 
 
 def with_table_flags(recipe: RecipeSpec, flags: Namespace) -> RecipeSpec:
@@ -70,19 +70,20 @@ def with_table_flags(recipe: RecipeSpec, flags: Namespace) -> RecipeSpec:
     return recipe.but(target=None, guess_target=False) if flags.no_target else recipe
 
 
-def _with_hold_out(recipe: RecipeSpec, flags: Namespace) -> RecipeSpec:
-    wanted = recipe.hold_out
+def _with_split(recipe: RecipeSpec, flags: Namespace) -> RecipeSpec:
     if (given := flags.test_share) is not None:
         try:
             share = float(given.removesuffix("%")) / (100 if given.endswith("%") else 1)
-            wanted = (wanted or HoldOut()).but(share=share) if share else None
+            recipe = recipe.with_hold_out(share) if share else recipe.but(hold_out=None)
         except ValueError:
             raise Refusal(
                 f"--test-share cannot be '{given}'. Give a share between 0 and 1, such as 0.2."
             ) from None
-    if flags.group is not None and wanted is None:
-        raise Refusal("--group keeps rows together when some are held out. Add --test-share.")
-    return recipe.but(hold_out=wanted.but(group=flags.group) if wanted and flags.group else wanted)
+    if flags.order_by is not None and flags.in_order:
+        raise Refusal("Rows can be in the order of a column or of the file. Give --order-by or --in-order.")
+    if flags.order_by is not None or flags.in_order:
+        recipe = recipe.with_order(flags.order_by, flags.in_order)
+    return recipe.with_group(flags.group) if flags.group else recipe
 
 
 def _with_steps(recipe: RecipeSpec, flags: Namespace, catalogue: Catalogue) -> RecipeSpec:

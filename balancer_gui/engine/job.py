@@ -8,15 +8,15 @@ from ..api.notes import Note
 from ..numerics.progress import SILENT, Progress
 from ..tables.settings import TableSettings
 from ..tables.sheet import Sheet
-from ..tables.table import NamedInSteps, TableMaker, require_columns
+from ..tables.table import NamedInSteps, TableMaker
 from ..tables.writing import Dialect
 from .plugins.catalogue import Catalogue
 from .recipes.spec import RecipeSpec, Step
 from .result import Result
 from .runner import BUDGET, Runner
-from .stages.hold_out import held_out
+from .splitting.hold_out import held_out
+from .splitting.split_rule import SplitRule
 from .stages.opening import stage_of
-from .stages.schema import StageColumn
 from .stages.stage import Stage
 from .step_remedies import with_remedies
 
@@ -34,6 +34,7 @@ class _Opened:
 @dataclass(frozen=True, eq=False)
 class _Split:
     key: Hashable
+    rule: SplitRule
     stage: Stage
     notes: tuple[Note, ...]
     runner: Runner
@@ -56,9 +57,8 @@ class Job:
         prepared = opened.head_runner.run(
             opened.stage, recipe.steps[:head], recipe.seed, progress.part(0, share)
         )
-        whole = prepared[-1].after if prepared else opened.stage
-        group = _group_column(recipe, [opened.stage, *(outcome.after for outcome in prepared)])
-        split = self._split = self._hold_out(whole, recipe, group)
+        stages = [opened.stage, *(outcome.after for outcome in prepared)]
+        split = self._split = self._hold_out(stages, recipe)
         rest = split.runner.run(split.stage, recipe.steps[head:], recipe.seed, progress.part(share, 1))
         return Result(
             recipe=recipe,
@@ -68,8 +68,8 @@ class Job:
             first=split.stage,
             head=head,
             outcomes=with_remedies(prepared + rest, recipe.steps, head, self.catalogue),
-            group=group,
-            reading_notes=_still_true(opened, rest[-1].after if rest else whole),
+            split=split.rule,
+            reading_notes=_still_true(opened, rest[-1].after if rest else stages[-1]),
             hold_out_notes=split.notes,
         )
 
@@ -97,16 +97,17 @@ class Job:
                 not_target |= ruled_out.not_target
         return NamedInSteps(frozenset(not_ids), frozenset(not_target))
 
-    def _hold_out(self, whole: Stage, recipe: RecipeSpec, group: StageColumn | None) -> _Split:
-        key = (whole, recipe.hold_out, recipe.hold_out and recipe.seed)
+    def _hold_out(self, stages: Sequence[Stage], recipe: RecipeSpec) -> _Split:
+        whole, order = stages[-1], (recipe.order_by, recipe.in_order)
+        key = (whole, recipe.hold_out, recipe.hold_out and recipe.seed, recipe.grouped_by, order)
         if self._split is not None and self._split.key == key:
             return self._split
+        rule = SplitRule.of(recipe, stages)
         first, notes = (
-            held_out(whole, recipe.hold_out.share, group, recipe.seed) if recipe.hold_out else (whole, [])
+            held_out(whole, recipe.hold_out.share, rule, recipe.seed) if recipe.hold_out else (whole, [])
         )
-        return _Split(
-            key, replace(first, classes_fixed=True), tuple(notes), Runner(self.catalogue, self._budget)
-        )
+        runner = Runner(self.catalogue, self._budget)
+        return _Split(key, rule, replace(first, classes_fixed=True), tuple(notes), runner)
 
 
 def _still_true(opened: _Opened, last: Stage) -> tuple[Note, ...]:
@@ -121,11 +122,3 @@ def _still_true(opened: _Opened, last: Stage) -> tuple[Note, ...]:
         parts = note.details or (note,)
         notes += [note] if all(map(holds, parts)) else merged(filter(holds, parts))
     return tuple(notes)
-
-
-def _group_column(recipe: RecipeSpec, stages: list[Stage]) -> StageColumn | None:
-    if recipe.hold_out is None or recipe.hold_out.group is None:
-        return None
-    columns = {name: column for stage in stages for name, column in stage.columns.items()}
-    require_columns([recipe.hold_out.group], columns)
-    return columns[recipe.hold_out.group]

@@ -10,7 +10,7 @@ from ..api.notes import Note
 from ..tables.sheet import Source
 from ..tables.writing import Dialect
 from .recipes.spec import RecipeSpec
-from .stages.schema import StageColumn
+from .splitting.split_rule import SplitRule
 from .stages.stage import Stage
 from .steps.contract import Adapter, Fitted, Reach
 
@@ -59,8 +59,7 @@ class Result:
     """How many steps ran before the hold-out."""
     outcomes: tuple[Outcome, ...]
     """One for each of the recipe's steps."""
-    group: StageColumn | None
-    """The column whose rows stay together in the hold-out and the folds. A step may have dropped it."""
+    split: SplitRule
     reading_notes: tuple[Note, ...]
     hold_out_notes: tuple[Note, ...]
 

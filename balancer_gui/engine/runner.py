@@ -104,6 +104,12 @@ class Runner:
             after = adapter.apply(fitted, stage, context.part(fitting, 1))
         if not adapter.balances:
             _require_rows(stage, after)
+        if len(after.real) < len(stage.real) / 2:
+            template = "It removes most of the table: {left} of {count} real rows are left to learn from."
+            note = Note.of(
+                "most_rows_removed", template, "warning", left=len(after.real), count=len(stage.real)
+            )
+            notes.append(replace(note, step=entry.title))
         ran = FittedStep(adapter, fitted, entry.plugin)
         return with_sentence(Outcome(entry.title, stage, after, tuple(merged(notes)), ran), step, entry)
 

@@ -5,7 +5,11 @@ from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextvars import copy_context
+from functools import partial
+from threading import Event, Lock
 from typing import TypeVar
+
+from .progress import Progress
 
 Item = TypeVar("Item")
 Answer = TypeVar("Answer")
@@ -45,3 +49,39 @@ def in_parallel(
 
 def slices(total: int, size: int) -> list[slice]:
     return [slice(start, min(start + size, total)) for start in range(0, total, size)]
+
+
+class _Stopped(BaseException):
+    """Another task has failed or was cancelled, so this one's answer is of no use."""
+
+
+def long_tasks(
+    work: Callable[[Item, Progress], Answer], items: Sequence[Item], progress: Progress, threads: int
+) -> list[Answer]:
+    """For work that reports its own progress. After an error, the rest stop at their next report."""
+    shares, stop, lock = [0.0] * len(items), Event(), Lock()
+
+    def report(at: int, share: float, _label: str) -> None:
+        if stop.is_set():
+            raise _Stopped
+        with lock:
+            shares[at] = max(shares[at], share)
+            progress(sum(shares) / len(items))
+
+    def run(at: int) -> Answer:
+        report(at, 0, "")
+        answer = work(items[at], Progress(partial(report, at)))
+        report(at, 1, "")
+        return answer
+
+    if threads <= 1:
+        return [run(at) for at in range(len(items))]
+    pool = ThreadPoolExecutor(threads, "balancer-part")
+    try:
+        # In order, so that of several failures the same one is told on any number of threads.
+        return [
+            task.result() for task in [pool.submit(copy_context().run, run, at) for at in range(len(items))]
+        ]
+    finally:
+        stop.set()
+        pool.shutdown(cancel_futures=True)

@@ -22,7 +22,14 @@ def check_width(columns: int) -> None:
         )
 
 
-def check_classes(target: str, classes: int) -> None:
+def check_classes(target: str, classes: int, are_numbers: bool = False) -> None:
+    if classes > CLASSES and are_numbers:
+        raise Refusal(
+            f"Column '{target}' is a measurement: it has {classes:,} different values, over the limit of "
+            f"{CLASSES:,} classes. Make classes of it with the step 'Make a target', "
+            "or choose another column.",
+            flag="--no-target --step make_target formula=CONDITION",
+        )
     if classes > CLASSES:
         raise Refusal(
             f"Column '{target}' has {classes:,} different values, over the limit of {CLASSES:,} classes. "

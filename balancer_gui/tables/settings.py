@@ -60,7 +60,7 @@ def separator_character(given: str) -> str:
     return separator
 
 
-def _is_unset(value: object) -> bool:
+def is_unset(value: object) -> bool:
     """A key that format 1 lacks is written only when it is used, since release 0.1.0 would refuse it."""
     return not value
 
@@ -71,9 +71,9 @@ class ColumnChoice(Value):
     decimal: Mark | None = None
     merges: Mapping[str, str] = {}
     """Labels to replace, each with the label that it joins."""
-    missing: tuple[str, ...] = Field(default=(), exclude_if=_is_unset)
+    missing: tuple[str, ...] = Field(default=(), exclude_if=is_unset)
     """Values that mean missing, as the file spells them or as the window shows them."""
-    dates: DateOrder | None = Field(default=None, exclude_if=_is_unset)
+    dates: DateOrder | None = Field(default=None, exclude_if=is_unset)
     """How to read a date such as 01/02/2020."""
 
 
@@ -84,13 +84,13 @@ class Found(Value):
     role: Role | None = None
     decimal: Mark | None = None
     """Only for a column whose own cells do not settle it."""
-    dates: DateOrder | None = Field(default=None, exclude_if=_is_unset)
+    dates: DateOrder | None = Field(default=None, exclude_if=is_unset)
     """Only for a column that a step reads."""
-    number_labels: bool = Field(default=False, exclude_if=_is_unset)
+    number_labels: bool = Field(default=False, exclude_if=is_unset)
     """It is a category whose labels are numbers, once the values that mean missing are gone."""
-    text_labels: bool = Field(default=False, exclude_if=_is_unset)
+    text_labels: bool = Field(default=False, exclude_if=is_unset)
     """A step reads its labels, and two of them, such as 1.1 and 1.10, would be one as numbers."""
-    position: int = Field(default=0, exclude_if=_is_unset)
+    position: int = Field(default=0, exclude_if=is_unset)
     """Only in format 2, where the order counts. Other programs may reorder a JSON file's keys."""
 
 

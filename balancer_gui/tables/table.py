@@ -237,5 +237,5 @@ def _feature_or_carried(
 def _checked_target(column: SourceColumn, notes: list[Note]) -> SourceColumn:
     target = as_target(column)
     notes += target.notes[len(column.notes) :]
-    limits.check_classes(column.name, len(target.levels))
+    limits.check_classes(column.name, len(target.levels), arrow.is_numeric(target.values))
     return target

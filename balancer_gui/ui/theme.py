@@ -22,6 +22,7 @@ class Colours:
     accent: str
     chosen: str
     alarm: str
+    caution: str
     classes: tuple[str, ...]
     """From Okabe and Ito's and Paul Tol's palettes, which colour-blind readers can tell apart."""
 
@@ -36,6 +37,7 @@ LIGHT = Colours(
     accent="#1565b8",
     chosen="#d6e7fa",
     alarm="#b3261e",
+    caution="#fdf3dc",
     classes=(
         "#0072b2",
         "#e07000",
@@ -59,6 +61,7 @@ DARK = Colours(
     accent="#2b78cc",
     chosen="#27476b",
     alarm="#ff8a80",
+    caution="#40371f",
     classes=(
         "#4aa3df",
         "#f0a020",
@@ -89,6 +92,8 @@ QPushButton[primary="true"]:hover, QPushButton[primary="true"]:focus {{ border-c
 QPushButton[primary="true"]:disabled {{ background: {line}; border-color: {line}; color: {muted}; }}
 QLabel[look="heading"] {{ font-weight: 600; }}
 QLabel[look="title"] {{ font-size: 24pt; font-weight: 600; }}
+QLabel[look="figure"] {{ font-size: 18pt; font-weight: 600; }}
+#warnings {{ background: {caution}; border-radius: 4px; }}
 QLabel[look="muted"] {{ color: {muted}; }}
 QLabel[look="alarm"] {{ color: {alarm}; }}
 QAbstractItemView, QScrollArea[paper="true"], QTextBrowser {{ border: 1px solid {line}; }}

@@ -38,7 +38,10 @@ def named(widget: Widget, name: str) -> Widget:
 
 
 def label(
-    text: str = "", look: Literal["", "heading", "title", "muted", "alarm"] = "", *, wrap: bool = False
+    text: str = "",
+    look: Literal["", "heading", "title", "figure", "muted", "alarm"] = "",
+    *,
+    wrap: bool = False,
 ) -> QLabel:
     widget = QLabel()
     widget.setTextFormat(Qt.TextFormat.PlainText)

@@ -84,6 +84,9 @@ class Window(QMainWindow):
 
         workspace = Workspace(self._pages, self.document)
         self._pages.addWidget(workspace)
+        workspace.evaluation.pages.final_test.predictions_requested.connect(
+            self.export_actions.save_predictions
+        )
         return workspace
 
     def paintEvent(self, event: QPaintEvent) -> None:

@@ -5,6 +5,7 @@ from collections.abc import Callable
 from PySide6.QtCore import QByteArray, Qt
 from PySide6.QtWidgets import QSplitter, QTabWidget, QWidget
 
+from .evaluation.evaluation_view import EvaluationView
 from .panels.classes_panel import ClassesPanel
 from .panels.columns_panel import ColumnsPanel
 from .panels.notes_panel import NotesPanel
@@ -16,7 +17,6 @@ from .pointing.pointing_menus import PointingMenus
 from .state.document import Document
 from .views.checks_view import ChecksView
 from .views.distributions_view import DistributionsView
-from .views.evaluation_view import EvaluationView
 from .views.overview_view import OverviewView
 from .views.scatter_view import ScatterView
 from .views.table_view import TableView
@@ -49,6 +49,7 @@ class Workspace(QWidget):
         self._connect_pointing()
         self.tabs.currentChanged.connect(self._follow_tab)
         self.checks.counted.connect(self._count_on_tab)
+        document.comparison_requested.connect(self._compare_methods)
         document.recipe_changed.connect(self._lock_while_loading)
 
     def with_figure(self, use: Callable[[Figure], object]) -> None:
@@ -115,6 +116,12 @@ class Workspace(QWidget):
 
     def _follow_tab(self) -> None:
         self.viewed.setEnabled(self.tabs.currentWidget() not in (self.checks, self.evaluation))
+        # The answer needs the room, and has its own warnings.
+        self._splitters["foot"].setVisible(self.tabs.currentWidget() is not self.evaluation)
+
+    def _compare_methods(self) -> None:
+        self.tabs.setCurrentWidget(self.evaluation)
+        self.evaluation.start(compare=True)
 
     def _count_on_tab(self, count: int) -> None:
         self.tabs.setTabText(self.tabs.indexOf(self.checks), f"Checks ({count})" if count else "Checks")

@@ -105,7 +105,7 @@ def test_on_dask_every_partition_has_the_answers_types(one):
 @each_step
 def test_it_runs_inside_folds(one):
     result = run(FRAME, one, step("smote"), target="left")
-    assert all(0 < found.mean("pr_auc") <= 1 for found in evaluate(result, built_ins(), "linear").candidates)
+    assert all(0 < found.mean("pr_auc") <= 1 for found in evaluate(result, built_ins()).candidates)
 
 
 def test_features_are_selected_inside_each_fold():
@@ -114,9 +114,7 @@ def test_features_are_selected_inside_each_fold():
     noise = pd.DataFrame(rng.normal(size=(80, 300))).add_prefix("x").assign(label=["a", "b"] * 40)
     honest = run(noise, step("select_features", keep=10, by="anova"))
     flattered = run(noise[list(honest.last.columns)])
-    scores = [
-        evaluate(one, built_ins(), "linear").candidates[0].mean("roc_auc") for one in (honest, flattered)
-    ]
+    scores = [evaluate(one, built_ins()).candidates[0].mean("roc_auc") for one in (honest, flattered)]
     assert scores[0] < 0.65 < 0.8 < scores[1]
 
 

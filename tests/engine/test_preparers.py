@@ -10,6 +10,7 @@ from sklearn.preprocessing import OneHotEncoder
 from balancer_gui import BalancerWarning, Recipe, Refusal
 from balancer_gui.engine.plugins.discovery import discover
 from balancer_gui.engine.recipes.spec import HoldOut
+from balancer_gui.insight.answer.evaluation_json import as_json
 from balancer_gui.insight.checks.findings import check
 from balancer_gui.insight.evaluation.evaluate import evaluate
 from balancer_gui.insight.plots.distributions import distributions_of
@@ -146,16 +147,14 @@ def test_plots_checks_and_evaluation_follow_the_columns(towns):
         "town_Van",
     }
     plain = run(towns.drop(columns="x1"), step("one_hot", ("town",)), step("smote"))
-    assert (
-        evaluate(result, built_ins(), "linear").to_json() == evaluate(plain, built_ins(), "linear").to_json()
-    )
+    assert as_json(evaluate(result, built_ins())) == as_json(evaluate(plain, built_ins()))
 
 
 def test_with_every_feature_dropped_there_is_nothing_to_evaluate(towns):
     result = run(towns, step("smote"), step("drop_columns", ("id", "x0", "x1", "town", "plan")))
     assert check(result).figures == ()
     with pytest.raises(Refusal, match="no feature"):
-        evaluate(result, built_ins(), "linear")
+        evaluate(result, built_ins())
 
 
 def test_originals_follow_a_column_past_a_preparer(towns, balancer, tmp_path):
@@ -247,7 +246,7 @@ def test_the_inverse_does_without_a_dropped_flag(towns):
 def test_a_fold_does_without_the_flag_of_a_label_that_it_has_not_seen(towns):
     towns.loc[0, "town"] = "Rize"
     steps = step("one_hot", ("town",)), step("drop_columns", ("town_Rize",)), step("smote")
-    assert evaluate(run(towns, *steps), built_ins(), "linear").candidates[1].mean("roc_auc") > 0.7
+    assert evaluate(run(towns, *steps), built_ins()).candidates[1].mean("roc_auc") > 0.7
 
 
 def test_a_frames_column_of_mixed_types_can_be_dropped(towns):

@@ -7,6 +7,7 @@ import pytest
 from balancer_gui import BalancerWarning, Recipe
 from balancer_gui.engine.plugins.discovery import discover
 from balancer_gui.engine.recipes.spec import HoldOut
+from balancer_gui.insight.answer.evaluation_json import as_json
 from balancer_gui.insight.evaluation.evaluate import evaluate
 from balancer_gui.insight.plots.scatter.scene import Look, SceneMaker
 from tests.support import blobs, counts, exported, run, step
@@ -57,7 +58,7 @@ def test_the_hold_out_is_drawn_from_the_rows_that_the_head_leaves(catalogue):
     alone = run(FRAME[FRAME["x0"] > 0], hold_out=HoldOut())
     pd.testing.assert_frame_equal(exported(result, provenance=False), exported(alone, provenance=False))
     assert not result.resampled
-    assert evaluate(result, catalogue, "linear").to_json() == evaluate(alone, catalogue, "linear").to_json()
+    assert as_json(evaluate(result, catalogue)) == as_json(evaluate(alone, catalogue))
 
 
 def test_a_later_filter_reaches_new_and_held_out_rows(catalogue):

@@ -2,7 +2,7 @@
 
 from ..declaration import checked_declaration
 from ..method import Method
-from . import normaliser_trials, preparer_trials, resampler_trials  # noqa: F401 - Each registers its trials.
+from . import model_trials, normaliser_trials, preparer_trials, resampler_trials  # noqa: F401 - They register.
 from .trials import faults_in, trials_for
 
 

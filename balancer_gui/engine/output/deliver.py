@@ -16,7 +16,7 @@ from ...tables.writing import Dialect, Output, format_for, write_files
 from ...tables.writing.whole_file import check_writable, is_same_file
 from ..result import Result
 from ..stages.block import Block
-from .export import output_of, provenance_of
+from .export import output_of, provenance_of, weights_of
 from .originals import originals_of
 
 NO_HOLD_OUT = Note.of(
@@ -27,6 +27,14 @@ NO_HOLD_OUT = Note.of(
     "advice",
     flag="--test-share",
 )
+NOT_ANONYMOUS = Note.of(
+    "not_anonymous",
+    "New rows are not anonymous: real rows can be rebuilt from them. Protect them as you do the real rows.",
+)
+WEIGHTS = Note.of(
+    "weights_added",
+    "Give _weight to the model as the rows' weights. As a feature, it would give the class away.",
+)
 
 
 @dataclass(frozen=True)
@@ -35,6 +43,8 @@ class Extras:
 
     provenance: bool = False
     originals: bool = False
+    weights: bool = False
+    """Only for the training rows."""
 
 
 @dataclass(frozen=True)
@@ -64,7 +74,7 @@ def check_delivery(delivery: Delivery, source: Path | None) -> None:
         raise Refusal("The training rows and the test rows cannot share a file. Give each its own name.")
 
 
-def delivery_notes(result: Result) -> list[Note]:
+def delivery_notes(result: Result, extras: Extras | None = None) -> list[Note]:
     """What whoever uses the export should know."""
     notes = [NO_HOLD_OUT] if result.resampled and not len(result.last.test) else []
     if names := empty_in_new_rows(result):
@@ -77,6 +87,10 @@ def delivery_notes(result: Result) -> list[Note]:
             flag=shlex.join(["--step", "drop_columns", *(f"column={name}" for name in names[:MOST_LISTED])]),
         )
         notes.append(note)
+    if len(result.last.new):
+        notes.append(NOT_ANONYMOUS)
+    if extras and extras.weights:
+        notes.append(WEIGHTS)
     return notes
 
 
@@ -112,7 +126,7 @@ def training_output(result: Result, extras: Extras, notes: list[Note]) -> Output
 
 
 def held_out_output(result: Result, extras: Extras, notes: list[Note]) -> Output:
-    return _output(result, result.last.test, result.last.new.emptied(), extras, notes)
+    return _output(result, result.last.test, result.last.new.emptied(), replace(extras, weights=False), notes)
 
 
 def _output(result: Result, real: Block, new: Block, extras: Extras, notes: list[Note]) -> Output:
@@ -123,4 +137,5 @@ def _output(result: Result, real: Block, new: Block, extras: Extras, notes: list
         else {}
     )
     added |= provenance_of(result.last, [real, new], notes) if extras.provenance else {}
+    added |= weights_of(result.last, notes) if extras.weights else {}
     return output_of(result.last, [real, new], added)

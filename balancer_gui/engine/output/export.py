@@ -6,6 +6,7 @@ from typing import TypeAlias
 import numpy as np
 import pyarrow as pa
 
+from ...api.errors import Refusal
 from ...api.notes import Note
 from ...api.preparing.batch import Kind
 from ...numerics import arrow
@@ -47,6 +48,18 @@ def provenance_of(stage: Stage, blocks: Sequence[Block], notes: list[Note]) -> E
         free_name(name, stage.columns, notes): (pa.chunked_array([values]), kind)
         for (name, kind), values in zip(PROVENANCE.items(), columns, strict=True)
     }
+
+
+def weights_of(stage: Stage, notes: list[Note]) -> ExtraColumns:
+    """For the training rows, so that every class weighs the same in all. A row with no class gets none."""
+    if not (sizes := stage.counts).any():
+        raise Refusal(
+            "Weights need classes. Choose the column that holds them as the target.", flag="--target COLUMN"
+        )
+    labels = np.concatenate([stage.real.labels, stage.new.labels])
+    weights = sizes.sum() / (np.count_nonzero(sizes) * np.maximum(sizes, 1))
+    cells = pa.chunked_array([pa.array(weights[labels], mask=labels == NONE)])
+    return {free_name("_weight", stage.columns, notes): (cells, "number")}
 
 
 def free_name(wanted: str, taken: Collection[str], notes: list[Note]) -> str:

@@ -23,6 +23,7 @@ def fitted_recipe(result: Result, catalogue: Catalogue) -> SavedRecipe:
     opened = result.opened
     recipe = result.recipe.with_whole_names(opened.columns)
     read = {one.before.columns[name].untouched for one in result.outcomes for name in one.fitted.inputs}
+    read |= {result.split.order.untouched} if result.split.order else set()
     recipe = recipe.but(
         target=opened.target.name if opened.target else None,
         guess_target=False,
@@ -69,7 +70,7 @@ def _would_join_as_numbers(labels: pa.Array) -> bool:
 
 def _format_for(recipe: RecipeSpec, catalogue: Catalogue) -> int:
     """The earliest that can hold it, so that a colleague's older Balancer opens all that it can."""
-    formats = [1]
+    formats = [2 if recipe.group or recipe.order_by or recipe.in_order else 1]
     if any(choice.missing or choice.dates for choice in recipe.columns.values()):
         formats.append(2)
     if any(

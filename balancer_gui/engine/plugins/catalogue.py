@@ -4,11 +4,12 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from difflib import get_close_matches
 from functools import cached_property
-from typing import Any
+from typing import Any, cast
 
 from ...api.declaration import checked_declaration
 from ...api.errors import Refusal
 from ...api.method import Method, Purpose
+from ...api.model import Model
 from ...api.notes import Note
 from ...api.phrases import quoted
 from ..recipes.spec import Step
@@ -19,21 +20,12 @@ from .options import Option, options_of
 
 
 @dataclass(frozen=True)
-class Entry:
+class MethodEntry:
     """One method, as menus, forms and help see it."""
 
     method: type[Method]
-    kind: StepKind
     plugin: str
     options: tuple[Option, ...]
-    traits: Adapter[Any]
-    """The method with its default options, to ask what does not depend on them."""
-
-    @classmethod
-    def of(cls, method: object, kind: StepKind, plugin: str) -> "Entry":
-        """Raises TypeError for a class that breaks the contract."""
-        declared = checked_declaration(method, kind.base)
-        return cls(declared, kind, plugin, options_of(declared), kind.adapter(declared()))
 
     @property
     def id(self) -> str:
@@ -52,6 +44,34 @@ class Entry:
         return validated(
             self.method, {name: known[name].parsed(v) if name in known else v for name, v in options.items()}
         )
+
+
+@dataclass(frozen=True)
+class ModelEntry(MethodEntry):
+    method: type[Model]
+
+    @classmethod
+    def of(cls, method: object, plugin: str) -> "ModelEntry":
+        """Raises TypeError for a class that breaks the contract."""
+        declared = cast(type[Model], checked_declaration(method, Model))
+        if not (isinstance(declared.most_rows, int) and declared.most_rows >= 100):
+            raise TypeError("its `most_rows` must be a whole number, 100 or more")
+        return cls(declared, plugin, options_of(declared))
+
+
+@dataclass(frozen=True)
+class Entry(MethodEntry):
+    """A method that can be a step."""
+
+    kind: StepKind
+    traits: Adapter[Any]
+    """The method with its default options, to ask what does not depend on them."""
+
+    @classmethod
+    def of(cls, method: object, kind: StepKind, plugin: str) -> "Entry":
+        """Raises TypeError for a class that breaks the contract."""
+        declared = checked_declaration(method, kind.base)
+        return cls(declared, plugin, options_of(declared), kind, kind.adapter(declared()))
 
     def adapter(self, options: Mapping[str, Any]) -> Adapter[Any]:
         return self.kind.adapter(self.configured(options))
@@ -79,7 +99,12 @@ class Plugin:
     built_in: bool = False
     enabled: bool = True
     entries: tuple[Entry, ...] = ()
+    models: tuple[ModelEntry, ...] = ()
     errors: tuple[str, ...] = ()
+
+    @property
+    def methods(self) -> tuple[MethodEntry, ...]:
+        return (*self.entries, *self.models)
 
 
 @dataclass(frozen=True)
@@ -92,6 +117,12 @@ class Catalogue:
         purposes, entries = list(Purpose), [entry for plugin in self.plugins for entry in plugin.entries]
         entries.sort(key=lambda entry: (purposes.index(entry.method.purpose), entry.method.rank, entry.title))
         return {entry.id: entry for entry in entries}
+
+    @cached_property
+    def models(self) -> dict[str, ModelEntry]:
+        """By id. A model and a step may share one."""
+        models = [model for plugin in self.plugins for model in plugin.models]
+        return {one.id: one for one in sorted(models, key=lambda one: (one.method.rank, one.title))}
 
     @property
     def notes(self) -> list[Note]:
@@ -107,6 +138,21 @@ class Catalogue:
     def balances(self, method: str) -> bool:
         entry = self.entries.get(method)
         return entry is not None and entry.traits.balances
+
+    def normalises(self, method: str) -> bool:
+        entry = self.entries.get(method)
+        return entry is not None and entry.traits.normalises
+
+    def usual(self, purpose: Purpose) -> Entry | None:
+        """The first method for this purpose in the Add menu."""
+        return next((entry for entry in self.entries.values() if entry.method.purpose is purpose), None)
+
+    def model(self, name: str) -> ModelEntry:
+        if name in self.models:
+            return self.models[name]
+        known = f"The models are {quoted(self.models, most=20)}." if self.models else ""
+        advice = known or "Switch on the plugin 'built-in-models'."
+        raise Refusal(f"No installed plugin offers the model '{name}'. {advice}")
 
     def head_of(self, steps: Sequence[Step]) -> int:
         """How many of the steps run before the hold-out: the leading ones that learn nothing."""

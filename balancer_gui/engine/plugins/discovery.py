@@ -3,7 +3,8 @@
 import importlib
 import importlib.metadata
 import sys
-from collections.abc import Callable, Collection, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -13,7 +14,7 @@ import pluggy
 
 from ...api import hooks
 from ..steps.step_kinds import STEP_KINDS
-from .catalogue import Catalogue, Entry, Plugin
+from .catalogue import Catalogue, Entry, ModelEntry, Plugin
 from .faults import STOPS, described
 
 _OWN_DISTRIBUTION = "balancer-gui"
@@ -32,7 +33,7 @@ def discover(
             plugins.append(replace(plugin, enabled=False))
         else:
             taken = {entry.id: (other, entry) for other in plugins for entry in other.entries}
-            plugins.append(loaded(plugin, load, taken))
+            plugins.append(loaded(plugin, load, taken, [one for other in plugins for one in other.models]))
     owners = {entry.id: entry for plugin in plugins for entry in plugin.entries}
     return Catalogue(tuple(_without_displaced(plugin, owners) for plugin in plugins))
 
@@ -53,7 +54,12 @@ def _without_displaced(plugin: Plugin, owners: Mapping[str, Entry]) -> Plugin:
     return replace(plugin, entries=entries, errors=(*plugin.errors, *errors))
 
 
-def loaded(plugin: Plugin, load: Callable[[], object], taken: dict[str, tuple[Plugin, Entry]]) -> Plugin:
+def loaded(
+    plugin: Plugin,
+    load: Callable[[], object],
+    taken: dict[str, tuple[Plugin, Entry]],
+    known_models: Sequence[ModelEntry] = (),
+) -> Plugin:
     try:
         module = load()
         # pluggy loses every answer when one hook raises, so each plugin gets a manager of its own.
@@ -67,6 +73,7 @@ def loaded(plugin: Plugin, load: Callable[[], object], taken: dict[str, tuple[Pl
             for answer in getattr(manager.hook, kind.hook)()
             for method in answer
         ]
+        offered_models = [method for answer in manager.hook.balancer_models() for method in answer]
         plugin = replace(plugin, version=plugin.version or str(getattr(module, "__version__", "")))
     except STOPS:
         raise
@@ -74,34 +81,40 @@ def loaded(plugin: Plugin, load: Callable[[], object], taken: dict[str, tuple[Pl
         return replace(
             plugin, errors=(f"It failed to load. {described(fault)} Ask its author, or remove it.",)
         )
-    entries = []
-    errors = (
-        []
-        if offered
-        else ["It offers no method. Its hooks need the @hookimpl decorator, and must return classes."]
-    )
+    entries, models, errors = list[Entry](), list[ModelEntry](), list[str]()
+    if not offered and not offered_models:
+        errors.append("It offers no method. Its hooks need the @hookimpl decorator, and must return classes.")
     for method, kind in offered:
-        name = getattr(method, "__name__", type(method).__name__)
-        try:
+        with _leaving_out(method, errors):
             entry = Entry.of(method, kind, plugin.name)
             if entry.id in taken and not _gives_way(*taken[entry.id], entry):
                 raise TypeError(f"its id '{entry.id}' is taken by the plugin '{taken[entry.id][0].name}'")
-        except STOPS:
-            raise
-        except BaseException as fault:
-            errors.append(
-                f"{name} is left out: {f'{fault}.' if type(fault) is TypeError else described(fault)}"
-            )
-        else:
             entries.append(entry)
             taken = taken | {entry.id: (plugin, entry)}
-    return replace(plugin, entries=tuple(entries), errors=tuple(errors))
+    for method in offered_models:
+        with _leaving_out(method, errors):
+            model = ModelEntry.of(method, plugin.name)
+            if owner := next((one.plugin for one in (*known_models, *models) if one.id == model.id), None):
+                raise TypeError(f"its id '{model.id}' is taken by the plugin '{owner}'")
+            models.append(model)
+    return replace(plugin, entries=tuple(entries), models=tuple(models), errors=tuple(errors))
+
+
+@contextmanager
+def _leaving_out(method: object, errors: list[str]) -> Iterator[None]:
+    name = getattr(method, "__name__", type(method).__name__)
+    try:
+        yield
+    except STOPS:
+        raise
+    except BaseException as fault:
+        errors.append(f"{name} is left out: {f'{fault}.' if type(fault) is TypeError else described(fault)}")
 
 
 def _hook_specs() -> type:
-    """Each kind's hook takes no argument, and returns the plugin's classes of that kind."""
-    hookspec = pluggy.HookspecMarker(hooks.GROUP)
-    return type("Hooks", (), {kind.hook: hookspec(lambda: None) for kind in STEP_KINDS})
+    """Each hook takes no argument, and returns the plugin's classes of its kind."""
+    hookspec, names = pluggy.HookspecMarker(hooks.GROUP), [kind.hook for kind in STEP_KINDS]
+    return type("Hooks", (), {name: hookspec(lambda: None) for name in (*names, "balancer_models")})
 
 
 def _installed() -> list[tuple[Plugin, Callable[[], object]]]:

@@ -29,9 +29,9 @@ def described(fault: BaseException) -> str:
 
 
 @contextmanager
-def calling_plugin(plugin: str, hint: str = "") -> Iterator[None]:
+def calling_plugin(plugin: str, hint: str = "", way_out: str = "Remove the step") -> Iterator[None]:
     """Anything that goes wrong inside becomes a Refusal."""
-    advice = f"Remove the step, or ask the plugin's author. {hint}".strip()
+    advice = f"{way_out}, or ask the plugin's author. {hint}".strip()
     try:
         with np.errstate(all="ignore"):  # The host checks the results instead.
             yield

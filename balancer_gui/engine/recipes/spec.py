@@ -3,9 +3,9 @@
 from collections.abc import Mapping
 from typing import Any, Self
 
-from pydantic import Field, JsonValue
+from pydantic import Field, JsonValue, model_validator
 
-from ...tables.settings import TableSettings, Value
+from ...tables.settings import TableSettings, Value, is_unset
 
 
 class Step(Value):
@@ -26,6 +26,33 @@ class RecipeSpec(TableSettings):
     hold_out: HoldOut | None = None
     seed: int = Field(default=0, ge=0, lt=2**31)
     steps: tuple[Step, ...] = ()
+    group: str | None = Field(default=None, exclude_if=is_unset)
+    """For the folds, while no rows are held out. Otherwise the hold-out has it, as in format 1."""
+    order_by: str | None = Field(default=None, exclude_if=is_unset)
+    """A column of dates or numbers. The latest rows are held out, and folds train only on earlier rows."""
+    in_order: bool = Field(default=False, exclude_if=is_unset)
+    """The same, by the order of the file."""
+
+    @model_validator(mode="after")
+    def _one_order(self) -> Self:
+        if self.in_order and self.order_by is not None:
+            raise ValueError("rows can be in the order of a column or of the file, but not of both")
+        return self
+
+    @property
+    def grouped_by(self) -> str | None:
+        return (self.hold_out.group if self.hold_out else None) or self.group
+
+    def with_group(self, column: str | None) -> Self:
+        if self.hold_out is None:
+            return self.but(group=column)
+        return self.but(hold_out=self.hold_out.but(group=column), group=None)
+
+    def with_hold_out(self, share: float | None) -> Self:
+        return self.but(hold_out=None if share is None else HoldOut(share=share)).with_group(self.grouped_by)
+
+    def with_order(self, column: str | None, in_order: bool = False) -> Self:
+        return self.but(order_by=column, in_order=in_order)
 
     def with_step(self, step: Step, at: int | None = None) -> Self:
         at = len(self.steps) if at is None else at

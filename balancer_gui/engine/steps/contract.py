@@ -67,7 +67,8 @@ class Adapter(ABC, Generic[MethodT]):
     draws = False
     """Whether the seed is among the options that the analyst is shown."""
     balances = False
-    """Whether an evaluation compares it with doing without."""
+    normalises = False
+    """An evaluation judges the steps that balance, and those that normalise, against doing without them."""
 
     def __init__(self, method: MethodT) -> None:
         self.method = method

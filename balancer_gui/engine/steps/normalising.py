@@ -33,6 +33,7 @@ _SENTENCES = {
 
 class NormaliserAdapter(Adapter[Normaliser]):
     default_columns_title = "All numeric features"
+    normalises = True
 
     def fit(self, stage: Stage, picked: tuple[str, ...] | None, context: Context) -> Fitted:
         columns = _checked_columns(stage, picked)

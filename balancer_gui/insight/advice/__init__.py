@@ -6,6 +6,9 @@ from itertools import islice
 from ...engine.plugins.catalogue import Catalogue
 from ...engine.result import Result
 from ...numerics.progress import SILENT, Progress
+from ..answer.verdict import Recommendation
+from ..guards import guards_of
+from ..guards.numeric_target import is_measurement
 from . import on_classes, on_columns, on_missing, on_preparing, on_steps
 from .adviser import Advice, Adviser
 
@@ -13,7 +16,6 @@ __all__ = ["Advice", "advise"]
 
 _MOST = 4
 _RULES = (
-    on_classes.give_away,
     on_missing.looks_missing,
     on_preparing.tiny_classes,
     on_steps.fitted_twice,
@@ -31,19 +33,26 @@ _RULES = (
     on_columns.skewed,
 )
 """Most important first."""
+_ON_CLASSES = (on_preparing.tiny_classes, on_classes.out_of_balance)
 _MOST_OF = {on_missing.looks_missing: 2}
 """A table often has a word for it and a number."""
 
 
 def advise(
-    result: Result, catalogue: Catalogue, dismissed: Collection[str] = (), progress: Progress = SILENT
+    result: Result,
+    catalogue: Catalogue,
+    dismissed: Collection[str] = (),
+    progress: Progress = SILENT,
+    recommendation: Recommendation | None = None,
 ) -> list[Advice]:
-    """Only a few in all, and from most rules only one."""
-    adviser, given = Adviser(result, catalogue, progress), list[Advice]()
+    """The guards' warnings, and then only a few pieces of advice, from most rules only one."""
+    warnings = [Advice.about(note) for note in guards_of(result, catalogue, progress).warnings]
+    adviser, given = Adviser(result, catalogue, progress, recommendation), list[Advice]()
+    is_measured = is_measurement(result)
     for rule in _RULES:
         progress(0)
-        if len(given) < _MOST:
+        if len(given) < _MOST and not (is_measured and rule in _ON_CLASSES):
             given += islice(
                 (advice for advice in rule(adviser) if advice.key not in dismissed), _MOST_OF.get(rule, 1)
             )
-    return given[:_MOST]
+    return [one for one in warnings if one.key not in dismissed] + given[:_MOST]

@@ -16,6 +16,7 @@ from ...engine.stages.stage import Stage
 from ...numerics.arrays import Floats
 from ...numerics.progress import Progress
 from ...numerics.statistics import present
+from ..answer.verdict import Recommendation
 from ..sampling import sample
 from .recipe_edits import mapping_steps
 
@@ -38,18 +39,30 @@ class Advice:
     ) -> "Advice":
         """`edit` may be the remedied recipe itself: advice is used only on the recipe that it is for."""
         remedy = Remedy(label, (lambda _: edit) if isinstance(edit, RecipeSpec) else edit)
-        note = Note.of(kind, template, "advice", remedies=[remedy], **values)
-        return cls(" ".join([kind, *note.columns]), note)
+        return cls.about(Note.of(kind, template, "advice", remedies=[remedy], **values))
+
+    @classmethod
+    def about(cls, note: Note) -> "Advice":
+        return cls(" ".join([note.kind, *note.columns]), note)
 
 
 class Adviser:
-    def __init__(self, result: Result, catalogue: Catalogue, progress: Progress) -> None:
+    def __init__(
+        self,
+        result: Result,
+        catalogue: Catalogue,
+        progress: Progress,
+        recommendation: Recommendation | None = None,
+    ) -> None:
         self.result, self.catalogue, self.progress = result, catalogue, progress
+        is_followed = recommendation is not None and recommendation.candidate.plan.recipe == result.recipe
+        self.recommendation = recommendation if is_followed else None
+        """An evaluation's, if it is for this very recipe."""
         self._samples: dict[Block, Block] = {}
 
     def usual(self, purpose: Purpose) -> Entry | None:
         """The first method for this purpose in the Add menu. Remedies know no method by name."""
-        return next((e for e in self.catalogue.entries.values() if e.method.purpose is purpose), None)
+        return self.catalogue.usual(purpose)
 
     def rows(self, stage: Stage) -> Block:
         """Enough of the real rows to judge by."""
@@ -77,6 +90,8 @@ class Outliers:
     """Of the rows."""
     room: float
     """The share of the column's range that is left to the other rows."""
+    is_tail: bool
+    """They are many, and run on from the other values. Clipping them would change what the column says."""
 
 
 def squeezing_outliers(seen: Floats, low: float, high: float) -> Outliers | None:
@@ -84,7 +99,13 @@ def squeezing_outliers(seen: Floats, low: float, high: float) -> Outliers | None
     if len(seen := present(seen)) < 5 or not 0 < high / 2 - low / 2 < 1e300:
         return None
     first, third = np.percentile(seen, [25, 75])
-    inside = seen[(seen >= first - 1.5 * (third - first)) & (seen <= third + 1.5 * (third - first))]
+    beyond = np.maximum(first - seen, seen - third)
+    inside, outside = seen[beyond <= 1.5 * (third - first)], beyond[beyond > 1.5 * (third - first)]
     room = (inside.max() - inside.min()) / (high - low)
     farthest = high if high - inside.max() >= inside.min() - low else low
-    return Outliers(farthest, 1 - len(inside) / len(seen), room) if third > first and room < 0.5 else None
+    is_tail = len(outside) > max(0.02 * len(seen), 2) and bool(
+        np.quantile(outside, 0.25) < 3 * (third - first)
+    )
+    return (
+        Outliers(farthest, len(outside) / len(seen), room, is_tail) if third > first and room < 0.5 else None
+    )

@@ -77,9 +77,13 @@ def squeezed_by_outlier(adviser: Adviser) -> Iterator[Advice]:
         if span and method.purpose is Purpose.SCALE and _learned_extremes(outcome.fitted.state, name, span):
             found = squeezing_outliers(adviser.values(outcome.before, name), *span)
             clip = entry.step(columns=(name,))
-            if found and not any(
-                step.method == clip.method and name in (step.columns or (name,))
-                for step in adviser.result.recipe.steps[:at]
+            if (
+                found
+                and not found.is_tail
+                and not any(
+                    step.method == clip.method and name in (step.columns or (name,))
+                    for step in adviser.result.recipe.steps[:at]
+                )
             ):
                 yield Advice.of(
                     "outlier",

@@ -68,20 +68,41 @@ def strangers(stage: Stage, real: Block, progress: Progress) -> Found:
         asking = metric.place(_finite(new.number_matrix()), new.category_matrix(), np.arange(len(new)))
     except OverflowError:
         raise Refusal(TOO_LARGE) from None
-    found, squared = nearest(asking, pool, min(2, len(real)), progress.part(0.3, 0.9))
-    at_home = real.labels[found[:, 0]] == new.labels
-    # A new row that is just as near to its own class is at home too.
-    tied = ~at_home & (squared[:, -1] == squared[:, 0])
-    for label in np.intersect1d(new.labels[tied], real.labels):
-        rows, own = np.flatnonzero(tied & (new.labels == label)), np.flatnonzero(real.labels == label)
-        _, to_own = nearest(asking.take(rows), pool.take(own), 1, progress.part(0.9, 1))
-        at_home[rows] = to_own[:, 0] <= squared[rows, 0]
+    # A new row lies beside its parents whatever the table, so they say nothing.
+    parents = _real_parents(stage, new.ids)
+
+    def nearest_other(rows: Ints, among: Ints, part: Progress) -> Floats:
+        """The squared distance to the nearest of these real rows that is no parent."""
+        if not len(among):
+            return np.full(len(rows), np.inf)
+        found, squared = nearest(
+            asking.take(rows), pool.take(among), min(parents.shape[1] + 1, len(among)), part
+        )
+        is_parent = (real.ids[among][found][:, :, None] == parents[rows, None, :]).any(axis=2)
+        return np.where(is_parent, np.inf, squared).min(axis=1)
+
+    to_any = nearest_other(np.arange(len(new)), np.arange(len(real)), progress.part(0.3, 0.8))
+    at_home = np.zeros(len(new), bool)
+    for label in np.unique(new.labels):  # One that is just as near to its own class is at home too.
+        rows, own = np.flatnonzero(new.labels == label), np.flatnonzero(real.labels == label)
+        at_home[rows] = nearest_other(rows, own, progress.part(0.8, 1)) <= to_any[rows]
     share = 1 - at_home.mean()
     among = "new rows" if new is stage.new else f"{len(new):,} sampled new rows"
-    text = f"For {share:.0%} of the {among}, the nearest real row is of another class."
+    text = (
+        f"For {share:.0%} of the {among}, the nearest real row, apart from their parents, "
+        "is of another class."
+    )
     if share > 0.25:
         text += " They may blur the border between the classes: try a smaller k, or add a cleaning step."
     return "Surroundings", text, bool(share > 0.25)
+
+
+def _real_parents(stage: Stage, ids: Ints) -> Ints:
+    """For each new row. A parent that is new itself gives way to its own two."""
+    parents = stage.lineage.parents(ids)
+    if (parents < stage.source_rows).all():
+        return parents
+    return np.hstack([parents, *map(stage.lineage.parents, parents.T)])
 
 
 def _finite(numbers: Floats) -> Floats:

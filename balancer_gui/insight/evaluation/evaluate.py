@@ -1,153 +1,125 @@
-"""This recipe against its cheaper rivals, and the installed resamplers against each other."""
+"""This recipe against its cheaper rivals, or all installed resamplers against each other."""
 
-from collections import defaultdict
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 from typing import Any
-
-import numpy as np
 
 from ...api.errors import Refusal
 from ...api.notes import Note
-from ...api.phrases import shortened_apart
-from ...engine.plugins.catalogue import Catalogue, Entry
+from ...engine.plugins.catalogue import Catalogue
 from ...engine.recipes.spec import RecipeSpec
 from ...engine.result import Result
-from ...engine.runner import Runner
-from ...engine.stages.stage import Stage
 from ...numerics.progress import SILENT, Progress
+from ..guards import Guards, guards_of
+from .candidates import Candidate, cross_validated
+from .cut_offs import CutOff, Goal
 from .folds import Folds, folds_of
-from .models import MODEL_NAMES, MOST_ROWS, Model, chances
-from .scores import Answers, Candidate, scored
-from .verdict import change, verdict
-
-_TITLES = {
-    "none": "No balancing",
-    "recipe": "This recipe",
-    "class_weights": "Class weights",
-    "threshold": "Moved threshold",
-}
+from .plans import contenders, rivals
+from .scores import Difference
+from .study import study_of
+from .training import ChosenModel, quiet_and_single_threaded
+from .trial import Trials
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, kw_only=True)
+class EvaluationSettings:
+    model: str = "linear"
+    model_options: Mapping[str, Any] = field(default_factory=dict)
+    compare: bool = False
+    variants: Mapping[str, RecipeSpec] = field(default_factory=dict)
+    """More recipes for a comparison, by title."""
+    goal: Goal = field(default_factory=Goal)
+    repeats: int | None = None
+    """None goes by the size of the smallest class."""
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
 class Evaluation:
-    model: Model
+    """Its goal can be changed without training again."""
+
+    settings: EvaluationSettings
+    model: ChosenModel
     class_names: tuple[str, ...]
+    """Of the classes that took part."""
+    scored: tuple[int, ...]
+    """Positions in those: the smaller of two, or else all that can be split."""
     candidates: tuple[Candidate, ...]
-    verdict: str
-    method: str
-    """How the scores were made, in a sentence."""
+    """A comparison's are ranked by PR-AUC."""
+    baseline: Candidate
+    """No balancing."""
+    balancing: tuple[str, ...]
+    """The titles of the recipe's steps that balance."""
+    normalising: tuple[str, ...]
+    folds: Folds
+    order_words: str
+    guards: Guards
     notes: tuple[Note, ...]
 
-    def confusion_table(self, candidate: Candidate, most: int = 12) -> list[list[str]]:
-        shown = np.argsort(-candidate.confusion.sum(axis=1), kind="stable")[:most]
-        names = shortened_apart([self.class_names[j] for j in shown], 16)
-        cells = candidate.confusion[np.ix_(shown, shown)].tolist()
-        rows = [[f"Is {name}", *(f"{n:,}" for n in row)] for name, row in zip(names, cells, strict=True)]
-        return [[candidate.title, *(f"Said {name}" for name in names)], *rows]
+    @property
+    def rare_name(self) -> str | None:
+        """The smaller of two classes."""
+        return self.class_names[self.scored[0]] if len(self.scored) == 1 else None
 
-    def to_json(self) -> dict[str, Any]:
-        candidates = [candidate.to_json() for candidate in self.candidates]
-        words = {"verdict": self.verdict, "method": self.method, "notes": [note.text for note in self.notes]}
-        return {"candidates": candidates, "model": self.model, **words}
+    @property
+    def tried(self) -> int:
+        """The best of many is partly luck, so a comparison's intervals allow for their number."""
+        return max(len(self.candidates) - 1, 1) if self.settings.compare else 1
 
+    def named(self, name: str) -> Candidate | None:
+        return next((candidate for candidate in self.candidates if candidate.name == name), None)
 
-def evaluate(result: Result, catalogue: Catalogue, model: Model, progress: Progress = SILENT) -> Evaluation:
-    result.require_complete()
-    recipe, folds = result.recipe, folds_of(result, MOST_ROWS[model])
-    plain = with_resampler(recipe, catalogue, None)
-    resamples = sum(step.enabled for step in recipe.steps) > sum(step.enabled for step in plain.steps)
-    answers: dict[str, list[Answers]] = defaultdict(list)
-    for done, fold in enumerate(folds.usable):
-        part = progress.part(done / len(folds.usable), (done + 1) / len(folds.usable), f"Fold {done + 1}")
-        stage, runner = folds.stage(fold), Runner(catalogue, budget=0)
-        unbalanced = folds.run(stage, plain, runner, part.part(0, 0.05))
-        none = _answers(unbalanced, model, recipe.seed, part.part(0.05, 0.3))
-        answers["none"].append(none)
-        balanced = folds.run(stage, recipe, runner, part.part(0.3, 0.4))
-        answers["recipe"].append(
-            _answers(balanced, model, recipe.seed, part.part(0.4, 0.75)) if resamples else none
-        )
-        answers["class_weights"].append(
-            _answers(unbalanced, model, recipe.seed, part.part(0.75, 1), weighted=True)
-        )
-        # Each class's threshold moves from one half to its share of the training rows.
-        predicted = (none.chances / np.maximum(unbalanced.counts, 1)).argmax(axis=1)
-        answers["threshold"].append(Answers(none.truth, none.chances, predicted))
-    candidates = {name: scored(name, title, answers[name], folds.scored) for name, title in _TITLES.items()}
-    small = min(folds.scored, key=lambda label: result.first.real_counts[label])
-    answer = verdict(candidates, result.first.class_names, small, resamples) + folds.caution
-    return Evaluation(
-        model,
-        result.first.class_names,
-        tuple(candidates.values()),
-        answer,
-        _method(folds, model),
-        folds.notes,
-    )
+    def difference(
+        self, one: Candidate, other: Candidate | None = None, measure: str = "pr_auc"
+    ) -> Difference:
+        """From no balancing, unless another is given."""
+        steps = one.by_fold[measure] - (other or self.baseline).by_fold[measure]
+        return Difference.over_folds(steps, self.folds.overlap, self.tried)
+
+    def cut_off(self, candidate: Candidate) -> CutOff | None:
+        return candidate.risks.cut_off(self.settings.goal) if candidate.risks else None
 
 
-def compare_methods(
-    result: Result, catalogue: Catalogue, model: Model, progress: Progress = SILENT
+def evaluate(
+    result: Result,
+    catalogue: Catalogue,
+    settings: EvaluationSettings | None = None,
+    progress: Progress = SILENT,
 ) -> Evaluation:
-    """Each resampler with its defaults, in the place of the recipe's own, ranked by PR-AUC."""
-    folds, recipe = folds_of(result, MOST_ROWS[model]), result.recipe
-    entries: dict[str, Entry | None] = {"none": None, **{e.id: e for e in catalogue.of_kind("resampler")}}
-    titles = {name: entry.title if entry else _TITLES[name] for name, entry in entries.items()}
-    answers: dict[str, list[Answers]] = {name: [] for name in entries}
-    notes, total = list(folds.notes), len(folds.usable) * len(entries)
-    for round_, fold in enumerate(folds.usable):
-        stage, runner = folds.stage(fold), Runner(catalogue, budget=2**28)
-        for done, (name, entry) in enumerate(entries.items(), round_ * len(entries)):
-            part = progress.part(done / total, (done + 1) / total, titles[name])
-            try:
-                if name in answers:
-                    trained = folds.run(
-                        stage, with_resampler(recipe, catalogue, entry), runner, part.part(0, 0.3)
-                    )
-                    answers[name].append(_answers(trained, model, recipe.seed, part.part(0.3, 1)))
-            except Refusal as refusal:
-                if entry is None:
-                    raise
-                notes.append(Note.of("method_left_out", "Left out. {why}", why=str(refusal)))
-                del answers[name]
-    candidates = [scored(name, titles[name], found, folds.scored) for name, found in answers.items()]
-    none, ranked = candidates[0], sorted(candidates, key=lambda candidate: -candidate.mean("pr_auc"))
-    best = next((candidate for candidate in ranked if change(candidate, none, "pr_auc") > 0), None)
-    lead = "gains most" if best is ranked[0] else "is the best of those that gain steadily over the folds"
-    answer = (
-        f"{best.title} {lead}: PR-AUC rises from {none.mean('pr_auc'):.2f} to {best.mean('pr_auc'):.2f}. "
-        "The best of many is partly luck, so confirm it on held-out rows."
-        if best
-        else "No real gain: no method raises PR-AUC beyond chance. They differ mainly in how much precision "
-        "they give up for recall."
+    result.require_complete()
+    settings = settings or EvaluationSettings()
+    model = ChosenModel.of(catalogue, settings.model, settings.model_options)
+    guards = guards_of(result, catalogue, progress.part(0, 0.02))
+    try:
+        study = study_of(result, model.model.most_rows)
+        folds = folds_of(result, study, settings.repeats)
+    except Refusal:
+        if measured := next((note for note in guards.warnings if note.kind == "numeric_target"), None):
+            raise Refusal(measured.text, flag=" ".join(one.flag for one in measured.remedies)) from None
+        raise
+    if settings.goal and len(study.scored) > 1:
+        raise Refusal(
+            f"A cut-off needs two classes, and the target has {len(result.first.class_names):,}. "
+            "Merge them into two, or give no cost or recall."
+        )
+    plans = (
+        contenders(result, catalogue, settings.variants) if settings.compare else rivals(result, catalogue)
     )
-    method = f"Ranked by PR-AUC, each with its default options. {_method(folds, model)}"
+    with quiet_and_single_threaded():
+        trials = Trials(result, catalogue, model, study, plans)
+        candidates, notes = cross_validated(plans, trials, study, folds, progress.part(0.02, 1))
+    ranked = sorted(candidates, key=lambda one: -one.mean("pr_auc")) if settings.compare else candidates
+    ran = [outcome.step.adapter for outcome in result.outcomes if outcome.step]
     return Evaluation(
-        model, result.first.class_names, tuple(ranked), answer + folds.caution, method, tuple(notes)
-    )
-
-
-def with_resampler(recipe: RecipeSpec, catalogue: Catalogue, entry: Entry | None) -> RecipeSpec:
-    """The recipe with this resampler, or none, in the place of those that balance."""
-    own = [at for at, step in enumerate(recipe.steps) if step.enabled and catalogue.balances(step.method)]
-    plain = recipe.but(steps=[step for at, step in enumerate(recipe.steps) if at not in own])
-    if entry is None or any(step.enabled and step.method == entry.id for step in plain.steps):
-        return plain
-    return plain.with_step(entry.step(), own[0] if own else None)
-
-
-def _answers(stage: Stage, model: Model, seed: int, progress: Progress, weighted: bool = False) -> Answers:
-    found = chances(stage, model, weighted, seed, progress)
-    return Answers(stage.test.labels, found, found.argmax(axis=1))
-
-
-def _method(folds: Folds, model: Model) -> str:
-    two = len(folds.scored) == 1
-    subject = (
-        f"for class '{folds.first.class_names[folds.scored[0]]}'" if two else "averaged over the classes"
-    )
-    return (
-        f"Scores {subject}: mean ± standard deviation over {len(folds.usable)} folds, "
-        f"with a {MODEL_NAMES[model]}. "
-        "Steps are fitted inside each fold, and only real rows are scored. For Brier, lower is better."
+        settings=settings,
+        model=model,
+        class_names=tuple(result.first.class_names[label] for label in study.classes),
+        scored=study.scored,
+        candidates=tuple(ranked),
+        baseline=candidates[0],
+        balancing=tuple(dict.fromkeys(one.method.title for one in ran if one.balances)),
+        normalising=tuple(dict.fromkeys(one.method.title for one in ran if one.normalises)),
+        folds=folds,
+        order_words=result.split.order_words,
+        guards=guards,
+        notes=(*study.notes, *folds.notes, *notes),
     )

@@ -1,124 +1,128 @@
-"""Splitting the real training rows into folds, and running a recipe inside one."""
+"""Splitting a study's rows into folds: at random and repeated, or forwards in time."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
 from ...api.errors import Refusal
 from ...api.notes import Note
-from ...engine.plugins.catalogue import Catalogue
-from ...engine.recipes.spec import RecipeSpec, Step
-from ...engine.result import Result, require_settled
-from ...engine.runner import Runner
-from ...engine.stages.block import Block
-from ...engine.stages.hold_out import repeats_across, stratified_places
-from ...engine.stages.stage import Stage
-from ...numerics.arrays import NONE, Ints
-from ...numerics.progress import Progress
+from ...engine.result import Result
+from ...engine.splitting.places import places_in_time, repeats_across, stratified_places
+from ...numerics.arrays import NONE, Flags, Ints
+from .study import Study
 
-_FOLDS = 5
-_ENOUGH_OF_THE_SMALLER = 200
+FOLDS = 5
+_REPEATS, _REPEATED_UNDER = 5, 500
+"""With few rare rows, one split into folds is much a matter of luck."""
+
+
+@dataclass(frozen=True, eq=False)
+class Fold:
+    repeat: int
+    trained: Flags
+    tested: Flags
+    """Over the study's rows."""
 
 
 @dataclass(frozen=True, eq=False)
 class Folds:
-    first: Stage
-    rows: Block
-    numbers: Ints
-    """Each row's fold. -1 is always trained on."""
-    usable: tuple[int, ...]
-    scored: tuple[int, ...]
-    """The classes that the scores are for: the smaller of two, or else all."""
+    each: tuple[Fold, ...]
+    count: int
+    """In one repeat."""
+    repeats: int
+    in_time: bool
     notes: tuple[Note, ...]
-    head: int
-    """How many of a recipe's steps have run already."""
-    made_columns: frozenset[str]
-    """Those that the other steps made when they were fitted to all training rows."""
 
     @property
-    def caution(self) -> str:
-        """A sentence to add to a verdict, or nothing."""
-        note = repeats_across(self.rows, self.numbers, self.numbers != NONE)
-        return f" {note.text}" if note else ""
-
-    def stage(self, fold: int) -> Stage:
-        inside = self.numbers == fold
-        return replace(self.first.with_only(self.rows.where(~inside)), test=self.rows.where(inside))
-
-    def run(self, stage: Stage, recipe: RecipeSpec, runner: Runner, progress: Progress) -> Stage:
-        """A count of rows is meant for the whole table, so a fold gets its share of it."""
-        share = len(stage.real) / self.first.real_counts.sum()
-        steps = [_scaled(step, share, runner.catalogue) for step in recipe.steps[self.head :]]
-        # A flag for a rare label, say, is not made in the fold that tests that label's rows.
-        outcomes = runner.run(stage, steps, recipe.seed, progress, skip_absent=self.made_columns)
-        require_settled(note for outcome in outcomes for note in outcome.notes)
-        last = outcomes[-1].after if outcomes else stage
-        if not last.number_names and not last.category_names:
-            raise Refusal(
-                "There is no feature for a model to learn from. Make at least one column a feature."
-            )
-        if np.count_nonzero(last.test.class_counts(len(last.class_names))) < 2:
-            raise Refusal(
-                "The steps leave a fold with too few classes to score. "
-                "Move the steps that remove rows to the top."
-            )
-        return last
+    def overlap(self) -> float:
+        """A fold's test rows to its training rows, which says how much the folds have in common."""
+        return 1 / (self.count - 1)
 
 
-def folds_of(result: Result, most_rows: int) -> Folds:
-    """Held-out rows take no part, so they stay fit for one final test."""
-    first, group, notes = result.first, result.group, []
-    sizes, names = first.real_counts, first.class_names
-    if np.count_nonzero(sizes > 1) < 2:
+def folds_of(result: Result, study: Study, repeats: int | None = None) -> Folds:
+    rule, rows = result.split, study.rows
+    if rule.times is None:
+        is_small = study.sizes[list(study.scored)].min() < _REPEATED_UNDER
+        repeats, count = repeats or (_REPEATS if is_small else 1), min(FOLDS, int(np.sort(study.sizes)[-2]))
+        drawn, numbers = _at_random(result, study, count, repeats)
+    else:
+        repeats, count = 1, FOLDS
+        drawn, numbers = _in_time(result, study)
+    usable = [f for f in drawn if len(np.intersect1d(rows.labels[f.trained], rows.labels[f.tested])) > 1]
+    # A cut-off is learned on the other folds of the same repeat.
+    usable = [fold for fold in usable if sum(other.repeat == fold.repeat for other in usable) > 1]
+    if not usable and rule.times is not None:
         raise Refusal(
-            "Evaluating needs a target with two classes of at least 2 rows each. Choose such a target."
+            f"Taken {rule.order_words}, too few stretches of time hold more than one class to make folds. "
+            "If the table is sorted by class or has few dates, choose another column, or a random split."
         )
-    rows, classes = first.real.where(first.real.labels != NONE), np.flatnonzero(sizes > 1)
-    places, _ = stratified_places(rows, group, result.recipe.seed)
-    smallest = int(classes[sizes[classes] == sizes[classes].min()][-1])
-    two = len(classes) == 2
-    share = max(most_rows / len(rows), two * _ENOUGH_OF_THE_SMALLER / sizes[smallest])
-    if share < 1:
-        kept = places < share
-        template = "The models use a sample of {count} of the {total} rows, in the same proportions."
-        notes.append(Note.of("rows_sampled", template, count=int(kept.sum()), total=len(rows)))
-        rows, places = rows.where(kept), places[kept] / share
-    count = min(_FOLDS, int(np.sort(sizes)[-2]))
-    numbers = np.where(sizes[rows.labels] > 1, (places * count).astype(np.intp), NONE)
-    usable = [
-        fold
-        for fold in range(count)
-        if len(np.intersect1d(rows.labels[numbers == fold], rows.labels[numbers != fold])) > 1
-    ]
-    if len(usable) < 2:
+    if not usable:
         raise Refusal(
             "Too few groups hold the smaller classes to make folds. Choose another group column, or none."
         )
-    if len(usable) < _FOLDS:
+    notes = _notes(result, study, count, len(drawn) - len(usable))
+    if twice := repeats_across(rows, numbers, numbers != NONE):
+        notes.append(twice)
+    return Folds(tuple(usable), count, repeats, rule.times is not None, tuple(notes))
+
+
+def _at_random(result: Result, study: Study, count: int, repeats: int) -> tuple[list[Fold], Ints]:
+    """Also gives each row's fold in the first repeat. -1 is never tested."""
+    labels, groups = study.rows.labels, result.split.groups(study.rows)
+    places = (stratified_places(labels, groups, result.recipe.seed, repeat) for repeat in range(repeats))
+    can_split = np.bincount(labels)[labels] > 1
+    drawn = [np.where(can_split, (one * count).astype(np.int8), NONE) for one in places]
+    folds = [
+        Fold(repeat, numbers != fold, numbers == fold)
+        for repeat, numbers in enumerate(drawn)
+        for fold in range(count)
+    ]
+    return folds, drawn[0]
+
+
+def _in_time(result: Result, study: Study) -> tuple[list[Fold], Ints]:
+    """The first stretch of time is only trained on."""
+    assert result.split.times is not None
+    times = result.split.times[study.rows.ids]
+    places = places_in_time(times, result.split.groups(study.rows))
+    numbers = np.where(times == NONE, NONE, np.nan_to_num(places * (FOLDS + 1)).astype(np.intp))
+    folds = []
+    for stretch in np.unique(numbers[numbers != NONE])[1:]:
+        tested = numbers == stretch
+        # An earlier group may go on into this stretch.
+        folds.append(Fold(0, (numbers != NONE) & (numbers < stretch) & (times < times[tested].min()), tested))
+    return folds, numbers
+
+
+def _notes(result: Result, study: Study, count: int, unusable: int) -> list[Note]:
+    rule, notes = result.split, []
+    sizes = {
+        result.first.class_names[label]: size for label, size in zip(study.classes, study.sizes, strict=True)
+    }
+    if count < FOLDS:
         template = "There are only {count} folds, since the smaller classes are so few."
-        notes.append(Note.of("few_folds", template, count=len(usable)))
-    if single := [names[j] for j in np.flatnonzero(sizes == 1)]:
-        template = "Class {classes} has one row, so it is trained on but never scored."
-        notes.append(Note.of("class_unscored", template, classes=single))
-    if tiny := [names[j] for j in classes if sizes[j] < 2 * _FOLDS]:
-        template = "Class {classes} has under {least} rows, so its scores are largely chance."
-        notes.append(Note.of("class_tiny", template, classes=tiny, least=2 * _FOLDS))
-    if group:
-        notes.append(
-            Note.of("folds_grouped", "Rows that share a {columns} stay in one fold.", columns=[group.name])
+        notes.append(Note.of("few_folds", template, count=count))
+    if unusable:
+        template = (
+            "{count:# fold is|# folds are} left out, for having only one class to learn from or to test."
         )
-    scored = (smallest,) if two else tuple(classes.tolist())
-    made = {name for one in result.outcomes[result.head :] for name in one.after.columns} - set(first.columns)
-    return Folds(first, rows, numbers, tuple(usable), scored, tuple(notes), result.head, frozenset(made))
-
-
-def _scaled(step: Step, share: float, catalogue: Catalogue) -> Step:
-    if not step.enabled:
-        return step
-    options = dict(step.options)
-    for option in catalogue.entry(step.method).options:
-        if option.type == "amount" and isinstance(counts := options.get(option.name), dict):
-            options[option.name] = {
-                c: round(n * share) if isinstance(n, int) else n for c, n in counts.items()
-            }
-    return step.but(options=options)
+        notes.append(Note.of("folds_left_out", template, "warning", count=unusable))
+    if single := [name for name, size in sizes.items() if size == 1]:
+        template = (
+            "{classes:Class|Classes} {classes} {classes:has|have} one row: trained on, but never scored."
+        )
+        notes.append(Note.of("class_unscored", template, classes=single))
+    if tiny := [name for name, size in sizes.items() if 1 < size < 2 * FOLDS]:
+        template = (
+            "{classes:Class|Classes} {classes} {classes:has|have} under {least} rows, "
+            "so the scores are largely "
+            "chance. Only more such rows would give an answer to trust."
+        )
+        notes.append(Note.of("class_tiny", template, "warning", classes=tiny, least=2 * FOLDS))
+    if rule.group:
+        template = "Rows that share a {columns} stay in one fold."
+        notes.append(Note.of("folds_grouped", template, columns=[rule.group.name]))
+    if rule.order and rule.times is not None and (undated := (rule.times[study.rows.ids] == NONE).sum()):
+        template = "The {count:# row|# rows} with no {columns} {count:takes|take} no part."
+        notes.append(Note.of("undated_left_out", template, columns=[rule.order.name], count=undated))
+    return notes

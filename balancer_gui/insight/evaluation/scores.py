@@ -1,12 +1,12 @@
-"""Scoring one way of training over the folds."""
+"""The scores of one model's answers, and how far apart two sets of scores are."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Literal, TypeAlias
 
 import numpy as np
 
-from ...numerics.arrays import Floats, Ints
+from ...numerics.arrays import Flags, Floats, Ints
+from .trial import Answers
 
 MEASURES = {
     "recall": "Recall",
@@ -17,80 +17,117 @@ MEASURES = {
     "brier": "Brier",
 }
 RECALLS = np.linspace(0, 1, 101)
+"""The edges of a precision-recall curve's steps."""
+
+Judgement: TypeAlias = Literal["gain", "harm", "no_useful_gain", "cannot_tell"]
+
+_LEAST_CHANGE, _USEFUL_GAIN = 0.01, 0.02
 
 
 @dataclass(frozen=True, eq=False)
-class Answers:
-    """What a model predicted for one fold's test rows."""
-
-    truth: Ints
-    chances: Floats
-    predicted: Ints
-
-
-@dataclass(frozen=True, eq=False)
-class Candidate:
-    name: str
-    title: str
-    by_fold: dict[str, Floats]
+class Scores:
+    by_class: Floats
+    """Scored classes by MEASURES, each against the rest. NaN for a class that the rows lack."""
     precisions: Floats
-    """The precision-recall curve, at RECALLS."""
+    """Between the RECALLS. The area under these steps is the PR-AUC."""
     confusion: Ints
-    """True classes by predicted ones, over all folds."""
-    mean_chances: Floats
-    """The mean probability given to each class."""
+    """True classes by predicted ones."""
+    probability_sums: Floats
 
-    def mean(self, measure: str) -> float:
-        return float(self.by_fold[measure].mean())
+    @classmethod
+    def of(cls, answers: Answers, scored: tuple[int, ...]) -> "Scores":
+        by_class, curves = np.full((len(scored), len(MEASURES)), np.nan), []
+        for at, label in enumerate(scored):
+            if (truth := answers.truth == label).any():
+                by_class[at], curve = _scores(
+                    truth, answers.predicted == label, answers.probabilities[:, label]
+                )
+                curves.append(curve)
+        count = answers.probabilities.shape[1]
+        confusion = np.bincount(answers.truth * count + answers.predicted, minlength=count**2)
+        return cls(
+            by_class, np.mean(curves, axis=0), confusion.reshape(count, count), answers.probabilities.sum(0)
+        )
 
-    def spread(self, measure: str) -> float:
-        return float(self.by_fold[measure].std(ddof=1))
-
-    def to_json(self) -> dict[str, Any]:
-        means = {measure: self.mean(measure) for measure in MEASURES}
-        return {"name": self.name, **means, "spread": {measure: self.spread(measure) for measure in MEASURES}}
-
-
-def score_table(candidates: Sequence[Candidate]) -> list[list[str]]:
-    rows = [[c.title, *(f"{c.mean(m):.3f} ± {c.spread(m):.3f}" for m in MEASURES)] for c in candidates]
-    return [["Training", *MEASURES.values()], *rows]
-
-
-def scored(name: str, title: str, folds: Sequence[Answers], classes: Sequence[int]) -> Candidate:
-    """The mean over `classes`, each against the rest. A fold counts only the classes that it holds."""
-    by_fold = np.array([np.mean([_scores(f, c) for c in classes if c in f.truth], axis=0) for f in folds])
-    truth, predicted = (
-        np.concatenate([getattr(fold, part) for fold in folds]) for part in ("truth", "predicted")
-    )
-    chances = np.concatenate([fold.chances for fold in folds])
-    curves = [_curve(truth == label, chances[:, label]) for label in classes if label in truth]
-    count = chances.shape[1]
-    confusion = np.bincount(truth.astype(np.intp) * count + predicted, minlength=count**2).reshape(
-        count, count
-    )
-    measures = dict(zip(MEASURES, by_fold.T, strict=True))
-    return Candidate(name, title, measures, np.mean(curves, axis=0), confusion, chances.mean(axis=0))
+    @property
+    def means(self) -> dict[str, float]:
+        return dict(zip(MEASURES, np.nanmean(self.by_class, axis=0).tolist(), strict=True))
 
 
-def _scores(fold: Answers, label: int) -> list[float]:
-    from sklearn.metrics import average_precision_score, roc_auc_score
+@dataclass(frozen=True)
+class Difference:
+    mean: float
+    low: float
+    high: float
 
-    truth, predicted, chance = fold.truth == label, fold.predicted == label, fold.chances[:, label]
-    hits = int((truth & predicted).sum())
-    return [
-        hits / int(truth.sum()),
-        hits / max(int(predicted.sum()), 1),
-        2 * hits / int(truth.sum() + predicted.sum()),
-        average_precision_score(truth, chance),
-        roc_auc_score(truth, chance),
-        float(np.square(chance - truth).mean()),
+    @classmethod
+    def over_folds(cls, differences: Floats, overlap: float, tried: int = 1) -> "Difference":
+        """With a 95% interval.
+
+        Folds share training rows, so the plain standard error is too small (Nadeau and Bengio, 2003).
+        Trying many ways makes a false gain likelier, so the lower end allows for their number (Bonferroni).
+        It makes a false "none helps" no likelier, so the upper end need not.
+        """
+        from scipy.special import stdtrit
+
+        mean, count = float(differences.mean()), len(differences)
+        error = differences.std(ddof=1) * np.sqrt(1 / count + overlap)
+        below, above = (float(stdtrit(count - 1, 1 - 0.025 / ways) * error) for ways in (tried, 1))
+        return cls(mean, mean - below, mean + above)
+
+    @property
+    def outcome(self) -> Judgement:
+        if self.low > 0 and self.mean > _LEAST_CHANGE:
+            return "gain"
+        if self.high < 0 and self.mean < -_LEAST_CHANGE:
+            return "harm"
+        return "no_useful_gain" if self.high < _USEFUL_GAIN else "cannot_tell"
+
+    @property
+    def likely_harms(self) -> bool:
+        """It lowers the score and cannot usefully raise it, so there is no reason to wait for proof."""
+        return self.mean < -_LEAST_CHANGE and self.high < _USEFUL_GAIN
+
+    def __str__(self) -> str:
+        return f"{signed(self.mean)} ({signed(self.low)} to {signed(self.high)})"
+
+
+def signed(value: float) -> str:
+    return f"{value:+.3f}".replace("-", "−") if round(value, 3) else "0.000"
+
+
+class Ranking:
+    """Rows from the likeliest to the least likely to be of a class. Equal ones are taken together."""
+
+    def __init__(self, truth: Flags, probabilities: Floats) -> None:
+        self._order = np.argsort(-probabilities, kind="stable")
+        self._ends = np.append(np.flatnonzero(np.diff(probabilities[self._order])), len(truth) - 1)
+        self._truth = truth[self._order]
+
+    def counts(self, copies: Ints | None = None) -> tuple[Ints, Ints]:
+        """At each threshold, the rows of the class that are found, and all that are flagged."""
+        if copies is None:
+            return self._truth.cumsum()[self._ends], self._ends + 1
+        copies = copies[self._order]
+        return (copies * self._truth).cumsum()[self._ends], copies.cumsum()[self._ends]
+
+
+def precision_areas(found: Ints, flagged: Ints) -> Floats:
+    """The area under the precision-recall curve up to each threshold. The last is the average precision."""
+    return np.cumsum(np.diff(found, prepend=0) * found / np.maximum(flagged, 1)) / found[-1]
+
+
+def _scores(truth: Flags, predicted: Flags, probabilities: Floats) -> tuple[list[float], Floats]:
+    found, flagged = Ranking(truth, probabilities).counts()
+    recalls, areas = np.append(0, found / found[-1]), np.append(0, precision_areas(found, flagged))
+    alarms = np.append(0, flagged - found)
+    hits, real, said = (int(flags.sum()) for flags in (truth & predicted, truth, predicted))
+    scores = [
+        hits / real,
+        hits / max(said, 1),
+        2 * hits / (real + said),
+        areas[-1],
+        np.trapezoid(recalls, alarms / alarms[-1]),
+        np.square(probabilities - truth).mean(),
     ]
-
-
-def _curve(truth: np.typing.NDArray[np.bool_], chance: Floats) -> Floats:
-    """The best precision that reaches each recall."""
-    from sklearn.metrics import precision_recall_curve
-
-    precision, recall, _ = precision_recall_curve(truth, chance)
-    best = np.maximum.accumulate(precision[:-1])[::-1]
-    return best[np.searchsorted(recall[:-1][::-1], RECALLS)]
+    return scores, np.diff(np.interp(RECALLS, recalls, areas)) / np.diff(RECALLS)

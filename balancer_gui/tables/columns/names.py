@@ -22,10 +22,39 @@ _SERIAL_WORDS = {
     "tel",
     "telefon",
 }
+_PLACE_WORDS = {"zip", "zipcode", "postcode", "postal", "posta"}
+_ENTITY_WORDS = {
+    *("patient", "customer", "client", "subject", "participant", "person", "user", "member", "account"),
+    *("employee", "student", "household", "device", "machine", "email", "hasta", "müşteri", "kunde"),
+}
 _TARGET_WORDS = {
     *("class", "label", "target", "outcome", "churn", "churned", "fraud", "survived", "exited", "attrition"),
     *("diagnosis", "sınıf", "sinif", "etiket", "hedef", "sonuç", "klasse", "classe"),
 }
+
+
+def provenance_name(name: str) -> str | None:
+    """Which of the columns that an export adds it is, if any. They get a further _ where a name is taken."""
+    plain = name.rstrip("_")
+    return plain if plain in ("_row", "_origin", "_parent_1", "_parent_2", "_weight") else None
+
+
+def names_an_entity(name: str) -> bool:
+    """True of 'patient', 'customer_no' and 'store_id': something that can have many rows."""
+    words = _words(name)
+    if _PLACE_WORDS & set(words):
+        return False
+    rest = set(words) - _SERIAL_WORDS - {"name"}
+    return names_an_id(name) or (len(rest) == 1 and rest <= _ENTITY_WORDS)
+
+
+def names_a_class(name: str) -> bool:
+    """True of 'label' and 'product_code', whose numbers stand for classes however many they are."""
+    return bool({"class", "label", "category", "code", "id", "sınıf", "klasse"} & set(_words(name)[-1:]))
+
+
+def names_a_birth_date(name: str) -> bool:
+    return any(word.startswith(("birth", "born", "dob", "doğum", "geburt")) for word in _words(name))
 
 
 def names_an_id(name: str) -> bool:

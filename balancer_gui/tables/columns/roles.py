@@ -9,10 +9,12 @@ import pyarrow as pa
 from ...api.notes import Note
 from ...api.preparing.batch import NUMERIC
 from ...numerics import arrow
-from .names import names_a_serial, names_a_target, names_an_id
+from .names import names_a_serial, names_a_target, names_an_id, provenance_name
 from .source_column import SourceColumn
 
 _CARRIED = {
+    "provenance": "Column {columns} was added by an export, and would give the class away. "
+    "It is carried along, and is empty in new rows.",
     "dates": "Column {columns} holds dates. It is carried along, and is empty in new rows.",
     "text": "Column {columns} holds IDs or free text. It is carried along, and is empty in new rows.",
     "id_name": "Column {columns} holds IDs, going by its name. "
@@ -29,13 +31,15 @@ def carried_note(name: str, reason: str) -> Note:
         "column_carried",
         _CARRIED[reason],
         columns=[name],
-        merged="{notes} columns hold IDs, dates or free text: {columns}. "
+        merged="{notes} columns hold IDs, dates, free text or provenance: {columns}. "
         "They are carried along, and are empty in new rows.",
     )
 
 
 def reason_to_carry(column: SourceColumn, numeric_columns: int) -> str | None:
     """Why the column should take no part in any arithmetic, if it should not."""
+    if provenance_name(column.name):
+        return "provenance"
     if column.kind in ("text", "date"):
         return "dates" if column.kind == "date" else "text"
     if column.kind == "number" or column.filled < 2:

@@ -8,9 +8,11 @@ from ...api.notes import Note
 from ...api.phrases import counted
 from ...engine.output.deliver import NO_HOLD_OUT, Delivery, Extras, deliver, delivery_notes, training_output
 from ...engine.result import Result
+from ...insight.evaluation.final_test import FinalTest
 from ...numerics.progress import Progress
-from ...tables.writing import clipboard_text
+from ...tables.writing import clipboard_text, write_files
 from ..dialogs.export_dialog import ExportDialog
+from ..dialogs.file_dialogs import ask_to_save, stem_of
 from ..dialogs.messages import warn_if_blocked
 from ..state.document import Document
 from .background_writer import BackgroundWriter
@@ -19,16 +21,38 @@ from .background_writer import BackgroundWriter
 class ExportTableActions:
     def __init__(self, window: QWidget, document: Document, writer: BackgroundWriter) -> None:
         self._window, self._document, self._writer = window, document, writer
+        document.export_requested.connect(self.ask)
 
-    def ask(self) -> None:
-        self._document.with_result(self._ask)
+    def ask(self, weights: bool = False) -> None:
+        self._document.with_result(partial(self._ask, weights))
+
+    def save_predictions(self, test: FinalTest) -> None:
+        document, kinds = self._document, {"CSV": "*.csv", "Excel workbook": "*.xlsx", "Parquet": "*.parquet"}
+        result, sources, name = (
+            document.result,
+            document.sources,
+            f"{stem_of(document.table_input)}-predictions.csv",
+        )
+        if result and (
+            path := ask_to_save(
+                self._window, document.preferences, "exports", "Save the predictions", kinds, name
+            )
+        ):
+            self._writer.write(
+                lambda progress: write_files(
+                    {path: test.predictions(result)}, result.dialect, sources, progress
+                ),
+                f"Writing {path.name}",
+                f"Wrote {counted(len(test.ids), 'prediction')} to {path}.",
+            )
 
     def copy(self) -> None:
         self._document.with_result(self._copy)
 
-    def _ask(self, result: Result) -> None:
+    def _ask(self, weights: bool, result: Result) -> None:
         if not warn_if_blocked(self._window, result.notes):
             dialog = ExportDialog(self._window, result, self._document)
+            dialog.weights.setChecked(weights)
             dialog.chosen.connect(self._export)
             dialog.open()
 

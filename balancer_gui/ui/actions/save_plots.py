@@ -18,7 +18,7 @@ from .background_writer import BackgroundWriter
 
 if TYPE_CHECKING:
     from ..plots.figure import Figure
-    from ..plots.report_pictures import ReportContents
+    from ..report.report_pictures import ReportContents
     from ..workspace import Workspace
 
 
@@ -65,11 +65,13 @@ class SavePlotsActions(QObject):
         self._document.with_result(self._start_report)
 
     def _start_report(self, result: Result) -> None:
-        from ..plots.report_pictures import contents_of
+        from ..report.report_pictures import contents_of
 
         if warn_if_blocked(self._window, result.notes):
             return
-        if path := self._ask("reports", "Save a report", {"Web page": "*.html"}, "report.html"):
+        if path := self._ask(
+            "reports", "Save a report", {"Web page": "*.html", "PDF": "*.pdf"}, "report.html"
+        ):
             look = self._workspace().scatter.look
             self._writer.prepare(
                 lambda progress: contents_of(result, look, progress),
@@ -78,17 +80,18 @@ class SavePlotsActions(QObject):
             )
 
     def _finish_report(self, path: Path, result: Result, contents: "ReportContents") -> None:
-        from ...insight.report import write_report
-        from ..plots.figure import png
-        from ..plots.report_pictures import draw
+        from ...insight.report.report_page import Report
+        from ..report.report_file import write_report
+        from ..report.report_pictures import draw, encoded
 
-        evaluation = self._workspace().evaluation.for_result(result)
+        evaluation, test = self._workspace().evaluation.for_result(result)
         images, catalogue = draw(contents, evaluation), self._document.plugins.catalogue
         sources = self._document.sources
 
         def work(progress: Progress) -> None:
-            pictures = {caption: png(image) for caption, image in images.items()}
-            write_report(path, result, catalogue, pictures, evaluation, sources, progress)
+            write_report(
+                path, Report(result, catalogue, evaluation, test, encoded(images)), sources, progress
+            )
 
         self._writer.write(work, f"Writing {path.name}", f"Saved the report to {path}.")
 

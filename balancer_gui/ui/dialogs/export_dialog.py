@@ -8,7 +8,15 @@ from PySide6.QtWidgets import QCheckBox, QDialog, QFileDialog, QFormLayout, QLin
 
 from ...api.errors import Refusal
 from ...api.phrases import counted, quoted
-from ...engine.output.deliver import NO_HOLD_OUT, Delivery, Extras, check_delivery, delivery_notes
+from ...engine.output.deliver import (
+    NO_HOLD_OUT,
+    NOT_ANONYMOUS,
+    WEIGHTS,
+    Delivery,
+    Extras,
+    check_delivery,
+    delivery_notes,
+)
 from ...engine.recipes.spec import RecipeSpec
 from ...engine.result import Result
 from ...insight.shortcuts.model_ready import model_ready, obstacles
@@ -51,6 +59,7 @@ class ExportDialog(QDialog):
         self.decimal = Picker("Decimal mark", lambda _: None)
         self.provenance = QCheckBox("Add columns that tell new rows from real ones, and name their parents")
         self.originals = QCheckBox("Keep the original columns beside the normalised ones")
+        self.weights = QCheckBox("Add a column of weights, with which the classes count the same")
         self.shuffle = QCheckBox("Shuffle the rows, so that the new ones are not all at the end")
         self._heading, self._caution = label(look="heading"), label(look="muted", wrap=True)
         self._carried = _Offer("warning", self._use)
@@ -65,6 +74,7 @@ class ExportDialog(QDialog):
         self.format.offer(FORMATS.items(), None)
         self.provenance.setToolTip(tooltip("_row, _origin, _parent_1 and _parent_2"))
         self.file.textChanged.connect(self._follow_name)
+        self.weights.toggled.connect(self._show_cautions)
         document.result_changed.connect(self._follow_result)
         self._show(result)
 
@@ -77,6 +87,7 @@ class ExportDialog(QDialog):
         form.addRow("Decimal mark", self.decimal)
         form.addRow("", self.provenance)
         form.addRow("", self.originals)
+        form.addRow("", self.weights)
         form.addRow("", self.shuffle)
         self.export.setDefault(True)
         column(
@@ -101,8 +112,8 @@ class ExportDialog(QDialog):
         )
         self._form.setRowVisible(self._test_file, bool(len(last.test)))
         self.originals.setEnabled(_is_normalised(result))
-        self._caution.setText(NO_HOLD_OUT.text)
-        self._caution.setVisible(NO_HOLD_OUT.kind in notes)
+        self.weights.setEnabled(bool(last.counts.any()))
+        self._show_cautions()
         self._not_ready.hide()
         self._carried.hide()
         if carried := notes.get("carried_in_export"):
@@ -118,6 +129,13 @@ class ExportDialog(QDialog):
                 lambda _: (obstacles(result), model_ready(result, catalogue)), self._offer_steps
             )
         self.resize(660, self.heightForWidth(660))
+
+    def _show_cautions(self) -> None:
+        notes = delivery_notes(self._result, Extras(weights=self.weights.isChecked()))
+        cautions = [note.text for note in notes if note in (NO_HOLD_OUT, NOT_ANONYMOUS, WEIGHTS)]
+        self._caution.setText("\n\n".join(cautions))
+        self._caution.setVisible(bool(cautions))
+        self.resize(self.width(), self.heightForWidth(self.width()))
 
     def _offer_steps(self, found: tuple[str, RecipeSpec]) -> None:
         if found[0] and self.export.isEnabled():
@@ -167,7 +185,7 @@ class ExportDialog(QDialog):
             Dialect(
                 self.separator.value, self.decimal.value, self._like.byte_order_mark, self.format.value[1]
             ),
-            Extras(self.provenance.isChecked(), self.originals.isChecked()),
+            Extras(self.provenance.isChecked(), self.originals.isChecked(), self.weights.isChecked()),
             _test_path(path) if len(self._result.last.test) else None,
             self.shuffle.isChecked(),
         )

@@ -61,7 +61,7 @@ class PluginsDialog(QDialog):
         with QSignalBlocker(self.list):
             self.list.clear()
             for plugin in self._plugins:
-                state = counted(len(plugin.entries), "method") if plugin.enabled else "switched off"
+                state = counted(len(plugin.methods), "method") if plugin.enabled else "switched off"
                 errors = f", {counted(len(plugin.errors), 'error')}" if plugin.errors else ""
                 item = QTreeWidgetItem(self.list, [plugin.name, plugin.version, state + errors])
                 item.setCheckState(0, Qt.CheckState.Checked if plugin.enabled else Qt.CheckState.Unchecked)
@@ -80,7 +80,7 @@ class PluginsDialog(QDialog):
         if (item := self.list.currentItem()) is not None:
             plugin = self._plugins[self.list.indexOfTopLevelItem(item)]
             methods = (
-                [f"Methods: {', '.join(entry.title for entry in plugin.entries)}"] if plugin.entries else []
+                [f"Methods: {', '.join(entry.title for entry in plugin.methods)}"] if plugin.methods else []
             )
             self.details.setText("\n".join([*plugin.errors, *methods, f"From: {plugin.location}"]))
 

@@ -1,13 +1,29 @@
-"""The control that sets test rows aside before any step."""
+"""The control that sets test rows aside before any step, and says how rows are split."""
 
-from typing import Any
+from typing import NamedTuple
 
 from PySide6.QtCore import QSignalBlocker
 from PySide6.QtWidgets import QCheckBox, QSpinBox, QWidget
 
+from ...api.preparing.batch import NUMERIC
 from ...engine.recipes.spec import HoldOut
 from ..state.document import Document
 from ..widgets import Picker, named, row, tooltip
+
+
+class _Way(NamedTuple):
+    group: str | None = None
+    order_by: str | None = None
+    in_order: bool = False
+
+    @property
+    def title(self) -> str:
+        parts = [
+            self.order_by and f"latest by {self.order_by}",
+            self.in_order and "last in the file",
+            self.group and f"by {self.group}",
+        ]
+        return ", ".join(part for part in parts if isinstance(part, str)) or "row by row"
 
 
 class HoldOutControl(QWidget):
@@ -17,41 +33,54 @@ class HoldOutControl(QWidget):
         self.switch = QCheckBox("Hold out")
         self.share = named(QSpinBox(minimum=1, maximum=99, singleStep=5, suffix="%"), "Share to hold out")
         self.share.setKeyboardTracking(False)
-        self.group = Picker(
-            "Keep together the rows with one value in", lambda name: self._change(group=name), 6
-        )
+        self.way = Picker("How test rows are chosen", self._change_way, 6)
         self.switch.setToolTip(
             tooltip(
                 "Set real rows aside for testing a model, before any step. They are never resampled, are "
                 "normalised with the training rows' numbers, and are exported as a second file."
             )
         )
-        self.group.setToolTip(tooltip("Keep the rows of one customer or patient together, on one side."))
+        self.way.setToolTip(
+            tooltip(
+                "How test rows are chosen, here and in an evaluation: at random row by row, the latest "
+                "ones, or with the rows of one customer or patient together."
+            )
+        )
         self.switch.clicked.connect(self._switch)
-        self.share.valueChanged.connect(lambda percent: self._change(share=percent / 100))
-        row(self.switch, self.share, self.group, on=self).setStretch(2, 1)
+        self.share.valueChanged.connect(self._change_share)
+        row(self.switch, self.share, self.way, on=self).setStretch(2, 1)
         document.recipe_changed.connect(self._show)
         document.result_changed.connect(self._show)
         self._show()
 
     def _show(self) -> None:
-        hold_out, result = self._document.recipe.hold_out, self._document.result
-        self.switch.setChecked(hold_out is not None)
+        recipe, result = self._document.recipe, self._document.result
+        self.switch.setChecked(recipe.hold_out is not None)
         with QSignalBlocker(self.share):
-            self.share.setValue(round((hold_out or HoldOut()).share * 100))
-        names = (
-            [name for name, one in result.opened.columns.items() if one.role != "target"] if result else []
-        )
-        self.group.offer(
-            [("row by row", None), *((f"by {n}", n) for n in names)], hold_out and hold_out.group
-        )
-        self.share.setEnabled(hold_out is not None)
-        self.group.setEnabled(hold_out is not None)
+            self.share.setValue(round((recipe.hold_out or HoldOut()).share * 100))
+        self.share.setEnabled(recipe.hold_out is not None)
+        columns = [one for one in result.opened.columns.values() if one.role != "target"] if result else []
+        current = _Way(recipe.grouped_by, recipe.order_by, recipe.in_order)
+        ways = [
+            _Way(),
+            *(_Way(order_by=one.name) for one in columns if one.kind == "date"),
+            _Way(in_order=True),
+            *(_Way(group=one.name) for one in columns),
+            *(_Way(order_by=one.name) for one in columns if one.kind in NUMERIC),
+            current,
+        ]
+        self.way.offer([(way.title, way) for way in dict.fromkeys(ways)], current)
 
     def _switch(self, on: bool) -> None:
-        self._document.edit(self._document.recipe.but(hold_out=HoldOut() if on else None), "the hold-out")
+        self._document.edit(
+            self._document.recipe.with_hold_out(HoldOut().share if on else None), "the hold-out"
+        )
 
-    def _change(self, **changes: Any) -> None:
-        if (hold_out := self._document.recipe.hold_out) is not None:
-            recipe = self._document.recipe.but(hold_out=hold_out.but(**changes))
-            self._document.edit(recipe, "the change of hold-out", gesture=tuple(changes))
+    def _change_share(self, percent: int) -> None:
+        if self._document.recipe.hold_out is not None:
+            recipe = self._document.recipe.with_hold_out(percent / 100)
+            self._document.edit(recipe, "the change of hold-out", gesture="share")
+
+    def _change_way(self, way: _Way) -> None:
+        recipe = self._document.recipe.with_group(way.group).with_order(way.order_by, way.in_order)
+        self._document.edit(recipe, "the change of split")

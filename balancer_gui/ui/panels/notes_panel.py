@@ -10,6 +10,7 @@ from ...api.notes import Note, Remedy
 from ...api.phrases import shortened
 from ...engine.result import Result
 from ...insight.advice import Advice, advise
+from ...insight.guards import Guards
 from ..state.document import Document
 from ..widgets import (
     STRETCH,
@@ -26,8 +27,8 @@ from ..workers import Worker
 from .note_details import NoteDetails
 
 _FIRST_FEW = 30
-_ORDER = ("question", "error", "advice", "warning", "info")
-"""Advice is short and few, so it goes above warnings, which may be many."""
+_ORDER = ("question", "error", "guard", "advice", "warning", "info")
+"""Advice is short and few, so it goes above other warnings, which may be many."""
 
 
 class NotesPanel(QWidget):
@@ -38,7 +39,8 @@ class NotesPanel(QWidget):
         self._advice: list[Advice] = []
         self._advised_on: Result | None = None
         self._dismissed: set[str] = set()
-        self._clicked: str | None = None
+        self._clicked: tuple[str, str] | None = None
+        """The key of some advice, and the label of its remedy."""
         self._details_shown: dict[Hashable, int] = {}
         self._area, self._count = scroll_area("Notes", paper=True), label(look="muted")
         column(row(label("Notes", "heading"), STRETCH, self._count), self._area, on=self).setSpacing(3)
@@ -47,6 +49,7 @@ class NotesPanel(QWidget):
         self._delay.timeout.connect(self._ask_for_advice)
         document.opened.connect(self._forget_table)
         document.result_changed.connect(self._follow_result)
+        document.recommended.connect(self._follow_result)
         self._lay_out()
         self._follow_result()
 
@@ -62,26 +65,24 @@ class NotesPanel(QWidget):
     def _ask_for_advice(self) -> None:
         if (result := self._document.result) is not None:
             catalogue, dismissed = self._document.plugins.catalogue, frozenset(self._dismissed)
-            self._worker.submit(
-                partial(advise, result, catalogue, dismissed), partial(self._show_advice, result)
-            )
+            work = partial(advise, result, catalogue, dismissed, recommendation=self._document.recommendation)
+            self._worker.submit(work, partial(self._show_advice, result))
 
     def _show_advice(self, result: Result, advice: list[Advice]) -> None:
         self._advice, self._advised_on = [one for one in advice if one.key not in self._dismissed], result
         self._show()
         clicked, self._clicked = self._clicked, None
         for one in self._advice:
-            if one.key == clicked:
-                self._use(one.note, one.note.remedies[0])
+            for remedy in one.note.remedies:
+                if (one.key, remedy.label) == clicked:
+                    self._use(one.note, remedy)
 
     def _show(self) -> None:
         if (result := self._document.result) is not None:
-            notes = [
-                *result.notes,
-                *self._document.plugins.catalogue.notes,
-                *(a.note for a in self._advice),
-            ]
-            notes.sort(key=lambda note: _ORDER.index(note.level))
+            guards = Guards(tuple(one.note for one in self._advice if one.note.level == "warning"))
+            advice = [one.note for one in self._advice if one.note.level != "warning"]
+            notes = guards.leading([*result.notes, *self._document.plugins.catalogue.notes, *advice])
+            notes.sort(key=lambda note: _ORDER.index("guard" if note in guards.warnings else note.level))
             same, self.notes = notes == self.notes, notes
             if not same:
                 self._lay_out()
@@ -124,12 +125,12 @@ class NotesPanel(QWidget):
 
     def _use(self, note: Note, remedy: Remedy) -> None:
         recipe = self._document.recipe
-        if (key := self._key_of(note)) and (self._advised_on is None or self._advised_on.recipe != recipe):
+        key = self._key_of(note) or next((one.key for one in self._advice if note in one.note.details), None)
+        if key and (self._advised_on is None or self._advised_on.recipe != recipe):
             # It was worked out for other steps. If it still holds for these, it is used then.
-            self._clicked = key
+            self._clicked = (key, remedy.label)
         else:
-            current = self._current(note, remedy)
-            self._document.edit(current.edit(recipe), f"'{remedy.label}'")
+            self._document.use_remedy(self._current(note, remedy))
 
     def _current(self, note: Note, remedy: Remedy) -> Remedy:
         """A line is kept while its note reads the same, but the latest note has the edit for these steps."""

@@ -39,10 +39,7 @@ class Figure(QWidget):
             painter.drawRect(self.rect().adjusted(0, 0, -1, -1))
 
     def image(self, scale: int = 2) -> QImage:
-        image = QImage(self.size() * scale, QImage.Format.Format_RGB32)
-        image.setDevicePixelRatio(scale)
-        self.render(image)
-        return image
+        return image_of(self, scale)
 
     def svg(self) -> bytes:
         buffer, generator = QBuffer(), QSvgGenerator(QSvgGenerator.SvgVersion.Svg11)  # It can clip.
@@ -58,6 +55,13 @@ class Figure(QWidget):
             self._legend.render(painter, self._legend.pos(), renderFlags=QWidget.RenderFlag.DrawChildren)
         drawn = bytes(buffer.data().data()).decode()
         return _ONE_WORD.sub(lambda text: replacements.get(text[1], text[0]), drawn).encode()
+
+
+def image_of(widget: QWidget, scale: int = 2) -> QImage:
+    image = QImage(widget.size() * scale, QImage.Format.Format_RGB32)
+    image.setDevicePixelRatio(scale)
+    widget.render(image)
+    return image
 
 
 def png(image: QImage) -> bytes:

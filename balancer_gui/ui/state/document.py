@@ -7,9 +7,12 @@ from pathlib import Path
 import numpy as np
 from PySide6.QtCore import QObject, Signal
 
+from ...api.errors import Refusal
+from ...api.notes import Remedy
 from ...engine.job import Job
 from ...engine.recipes.spec import RecipeSpec, Step
 from ...engine.result import Outcome, Result
+from ...insight.answer.verdict import Recommendation
 from ...numerics.arrays import Ints
 from ...numerics.progress import Progress
 from ...tables.reading.table_input import TableInput
@@ -42,6 +45,10 @@ class Document(QObject):
     open_failed = Signal(str, object)
     """Why a table could not be opened, and the HistoryEntry that asked for it."""
     message_posted = Signal(str)
+    comparison_requested = Signal()
+    export_requested = Signal(bool)
+    """Whether with weights."""
+    recommended = Signal()
 
     def __init__(self, parent: QObject | None = None, built_ins_only: bool = False) -> None:
         super().__init__(parent)
@@ -55,6 +62,8 @@ class Document(QObject):
         self.viewed: int | None = None
         """The step that the views show the effect of. None is all steps."""
         self.selection: Ints = np.empty(0, np.intp)
+        self.recommendation: Recommendation | None = None
+        """That of this table's latest evaluation of balancing."""
         self._shown: HistoryEntry | None = None
         self._loaded: _LoadedTable | None = None
         self._when_shown: list[Callable[[Result], object]] = []
@@ -106,6 +115,20 @@ class Document(QObject):
 
     def add_step(self, step: Step, title: str, at: int | None = None) -> None:
         self.edit(self.recipe.with_step(step, at), f"adding {title}")
+
+    def use_remedy(self, remedy: Remedy) -> None:
+        try:
+            self.edit(remedy.edit(self.recipe), f"'{remedy.label}'")
+        except Refusal as refusal:
+            self.refused.emit(str(refusal))
+        if remedy.opens == "comparison":
+            self.comparison_requested.emit()
+        elif remedy.opens == "weights":
+            self.export_requested.emit(True)
+
+    def recommend(self, recommendation: Recommendation) -> None:
+        self.recommendation = recommendation
+        self.recommended.emit()
 
     def undo(self) -> None:
         self._move(self.history.undo)
@@ -178,7 +201,7 @@ class Document(QObject):
         is_another = self._loaded is None or loaded.job.sheet is not self._loaded.job.sheet
         self._loaded, self._shown, self.result = loaded, entry, result
         if is_another:
-            self.selection = self.selection[:0]
+            self.selection, self.recommendation = self.selection[:0], None
             self.opened.emit()
             self._announce_recipe()
         self.result_changed.emit()

@@ -92,7 +92,8 @@ class Recovery(QObject):
         recipe, table_input, path = entry.recipe, entry.table_input, self._file_for(entry.table_input)
         saved = {"table": table_input.path and str(table_input.path), "pasted": table_input.pasted}
         try:
-            if not (recipe.steps or recipe.columns or recipe.hold_out or recipe.target):
+            is_split = recipe.hold_out or recipe.group or recipe.order_by or recipe.in_order
+            if not (recipe.steps or recipe.columns or is_split or recipe.target):
                 path.unlink(missing_ok=True)
                 return
             path.parent.mkdir(parents=True, exist_ok=True)

@@ -21,6 +21,7 @@ class Clip(FenceOptions, ColumnNormaliser):
     purpose = Purpose.REPAIR
     rank = 1
     source = "Tukey, 1977 (fences); winsorising"
+    citations = ("Tukey, J. W. (1977). Exploratory data analysis. Addison-Wesley.",)
     learns = Fences
     zeroes_constants = False
     keeps_units = True

@@ -17,6 +17,9 @@ class DecimalScaling(ColumnNormaliser):
     purpose = Purpose.SCALE
     rank = 4
     source = "Han and Kamber, Data Mining: Concepts and Techniques"
+    citations = (
+        "Han, J., & Kamber, M. (2006). Data mining: Concepts and techniques (2nd ed.). Morgan Kaufmann.",
+    )
     learns = Places
 
     def fit_column(self, values: Floats, labels: Ints | None, context: Context) -> Places:

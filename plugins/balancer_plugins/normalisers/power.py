@@ -36,6 +36,12 @@ class Power(ColumnNormaliser):
     purpose = Purpose.RESHAPE
     rank = 2
     source = "Yeo and Johnson, 2000; Box and Cox, 1964"
+    citations = (
+        "Yeo, I.-K., & Johnson, R. A. (2000). A new family of power transformations to improve normality or"
+        " symmetry. Biometrika, 87(4), 954–959.",
+        "Box, G. E. P., & Cox, D. R. (1964). An analysis of transformations. Journal of the Royal "
+        "Statistical Society, Series B, 26(2), 211–252.",
+    )
     learns = PowerFit
 
     family: Literal["yeo_johnson", "box_cox"] = Field(

@@ -18,6 +18,7 @@ class Squash(ColumnNormaliser):
     purpose = Purpose.RESHAPE
     rank = 6
     source = "Pyle, Data Preparation for Data Mining, 1999 (softmax scaling)"
+    citations = ("Pyle, D. (1999). Data preparation for data mining. Morgan Kaufmann.",)
     learns = Moments
 
     curve: Literal["logistic", "tanh"] = Field(

@@ -55,6 +55,10 @@ class FillPredicted(Preparer):
     purpose = Purpose.REPAIR
     rank = 4
     source = "Buck, 1960 (regression imputation)"
+    citations = (
+        "Buck, S. F. (1960). A method of estimation of missing values in multivariate data suitable for use"
+        " with an electronic computer. Journal of the Royal Statistical Society, Series B, 22(2), 302–306.",
+    )
     learns = Regressions
     default_columns_title = "All numeric features"
 

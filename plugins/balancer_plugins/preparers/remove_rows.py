@@ -73,6 +73,7 @@ class DropOutliers(FenceOptions, Preparer):
     purpose = Purpose.CHOOSE_ROWS
     rank = 3
     source = "Tukey, 1977 (fences)"
+    citations = ("Tukey, J. W. (1977). Exploratory data analysis. Addison-Wesley.",)
     learns = AllFences
     default_columns_title = "All numeric features"
     removes_rows = True

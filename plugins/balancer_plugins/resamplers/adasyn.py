@@ -10,6 +10,10 @@ class Adasyn(BorderSmote):
     title = "ADASYN"
     rank = 4
     source = "He, Bai, Garcia and Li, 2008"
+    citations = (
+        "He, H., Bai, Y., Garcia, E. A., & Li, S. (2008). ADASYN: Adaptive synthetic sampling approach for "
+        "imbalanced learning. IEEE International Joint Conference on Neural Networks, 1322–1328.",
+    )
 
     def first_parents(self, rows: Rows, members: Ints, context: Context) -> tuple[Neighbours, Floats]:
         foreign_share = self.share_of_other_classes(rows, members, self.k, context.part(0, 0.8))

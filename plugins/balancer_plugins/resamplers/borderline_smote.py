@@ -15,6 +15,10 @@ class BorderlineSmote(BorderSmote):
     title = "Borderline-SMOTE"
     rank = 3
     source = "Han, Wang and Mao, 2005"
+    citations = (
+        "Han, H., Wang, W.-Y., & Mao, B.-H. (2005). Borderline-SMOTE: A new over-sampling method in "
+        "imbalanced data sets learning. International Conference on Intelligent Computing, 878–887.",
+    )
 
     kind: Literal[1, 2] = Field(
         default=1,

@@ -29,6 +29,12 @@ class Enn(Cleaner):
     title = "Edited nearest neighbours (ENN)"
     rank = 2
     source = "Wilson, 1972; Tomek, 1976 (repeated and All-kNN)"
+    citations = (
+        "Wilson, D. L. (1972). Asymptotic properties of nearest neighbor rules using edited data. IEEE "
+        "Transactions on Systems, Man, and Cybernetics, 2(3), 408–421.",
+        "Tomek, I. (1976). An experiment with the edited nearest-neighbor rule. IEEE Transactions on "
+        "Systems, Man, and Cybernetics, 6(6), 448–452.",
+    )
 
     k: Voters = 3
     agree: Agreement = "all"

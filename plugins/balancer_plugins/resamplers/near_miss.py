@@ -18,6 +18,10 @@ class NearMiss(Shrinker):
     title = "NearMiss"
     rank = 2
     source = "Zhang and Mani, 2003"
+    citations = (
+        "Zhang, J., & Mani, I. (2003). kNN approach to unbalanced data distributions: A case study "
+        "involving information extraction. Workshop on Learning from Imbalanced Datasets, ICML.",
+    )
 
     version: Literal[1, 2, 3] = Field(
         default=1,

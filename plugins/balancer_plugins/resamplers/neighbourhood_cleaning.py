@@ -19,6 +19,10 @@ class NeighbourhoodCleaning(Cleaner):
     title = "Neighbourhood cleaning"
     rank = 3
     source = "Laurikkala, 2001"
+    citations = (
+        "Laurikkala, J. (2001). Improving identification of difficult small classes by balancing class "
+        "distribution. Conference on Artificial Intelligence in Medicine in Europe, 63–66.",
+    )
 
     k: Voters = 3
     threshold: Annotated[float, Slider(0, 5)] = Field(

@@ -32,6 +32,10 @@ class RandomOver(Resampler):
     purpose = Purpose.GROW
     rank = 2
     source = "Menardi and Torelli, 2014 (ROSE), for the smoothing"
+    citations = (
+        "Menardi, G., & Torelli, N. (2014). Training and assessing classification rules with imbalanced "
+        "data. Data Mining and Knowledge Discovery, 28(1), 92–122.",
+    )
     handles_categories = True
     handles_gaps = True
 

@@ -1,4 +1,4 @@
-from typing import Annotated, Literal
+from typing import Annotated, ClassVar, Literal
 
 import numpy as np
 from pydantic import Field
@@ -56,6 +56,10 @@ class Smote(Resampler):
     purpose = Purpose.GROW
     rank = 1
     source = "Chawla, Bowyer, Hall and Kegelmeyer, 2002"
+    citations: ClassVar[tuple[str, ...]] = (
+        "Chawla, N. V., Bowyer, K. W., Hall, L. O., & Kegelmeyer, W. P. (2002). SMOTE: Synthetic minority "
+        "over-sampling technique. Journal of Artificial Intelligence Research, 16, 321–357.",
+    )
     handles_categories = True
     handles_gaps = True
 

@@ -45,6 +45,11 @@ class SmoteTomek(SmoteThenClean):
     title = "SMOTE + Tomek links"
     rank = 1
     source = "Batista, Bazzan and Monard, 2003"
+    citations = (
+        *Smote.citations,
+        "Batista, G. E. A. P. A., Bazzan, A. L. C., & Monard, M. C. (2003). Balancing training data for "
+        "automated annotation of keywords: A case study. Brazilian Workshop on Bioinformatics, 10–18.",
+    )
 
     def cleaner(self) -> Cleaner:
         return Tomek(classes=self.classes, distance=self.distance)
@@ -57,6 +62,12 @@ class SmoteEnn(SmoteThenClean):
     title = "SMOTE + ENN"
     rank = 2
     source = "Batista, Prati and Monard, 2004"
+    citations = (
+        *Smote.citations,
+        "Batista, G. E. A. P. A., Prati, R. C., & Monard, M. C. (2004). A study of the behavior of several "
+        "methods for balancing machine learning training data. ACM SIGKDD Explorations Newsletter, 6(1), "
+        "20–29.",
+    )
 
     enn_k: Annotated[Voters, Field(title="Cleaning neighbours")] = 3
     agree: Agreement = "all"

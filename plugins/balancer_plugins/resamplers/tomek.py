@@ -15,6 +15,10 @@ class Tomek(Cleaner):
     title = "Tomek links"
     rank = 1
     source = "Tomek, 1976"
+    citations = (
+        "Tomek, I. (1976). Two modifications of CNN. IEEE Transactions on Systems, Man, and Cybernetics, "
+        "6(11), 769–772.",
+    )
 
     classes: Classes = "larger"
 

@@ -2,6 +2,7 @@
 
 import os
 import sys
+from collections.abc import Mapping
 from dataclasses import replace
 
 from PySide6.QtCore import QEvent, Qt, QtMsgType, qInstallMessageHandler
@@ -10,15 +11,20 @@ from PySide6.QtWidgets import QApplication, QWidget
 
 from ...engine.plugins.faults import log
 from ...engine.result import Result
+from ...insight.answer.verdict import verdict_on
 from ...insight.evaluation.evaluate import Evaluation
 from ...insight.plots.distributions import Distributions, distributions_of
 from ...insight.plots.scatter.scene import Look, Scene, SceneMaker
+from ...insight.report.report_page import ReportPicture
 from ...numerics.progress import SILENT, Progress
+from ..plots.figure import Figure, image_of, png
+from ..plots.histogram_figure import HistogramFigure
+from ..plots.plot import Plot
+from ..plots.scatter_figure import ScatterFigure
+from ..plots.scores.calibration_plot import CalibrationPlot
+from ..plots.scores.curves import CurvesPlot
+from ..plots.scores.differences_chart import DifferencesChart
 from ..theme import LIGHT, apply_theme
-from .curves import CurvesPlot
-from .figure import Figure, png
-from .histogram_figure import HistogramFigure
-from .scatter_figure import ScatterFigure
 
 ReportContents = tuple[Scene, list[Distributions]]
 
@@ -31,7 +37,8 @@ def contents_of(result: Result, look: Look, progress: Progress = SILENT) -> Repo
     return scene, [distributions_of(result, None, name, progress) for name in columns]
 
 
-def draw(contents: ReportContents, evaluation: Evaluation | None = None) -> dict[str, QImage]:
+def draw(contents: ReportContents, evaluation: Evaluation | None = None) -> dict[str, tuple[str, QImage]]:
+    """By name, each with its caption."""
     (scene, distributions), scatter, histograms = contents, ScatterFigure(), HistogramFigure()
     scatter.own_colours = histograms.own_colours = LIGHT
     _lay_out_unseen(scatter, 980, 440)
@@ -39,34 +46,58 @@ def draw(contents: ReportContents, evaluation: Evaluation | None = None) -> dict
     for _ in range(3):  # The titles change the size of the plots, and equal scales go by that.
         scatter.show_scene(scene)
         QApplication.sendPostedEvents(None, QEvent.Type.LayoutRequest)
-    pictures = {f"The rows before and after all steps. {scene.caption}": _settled(scatter)}
+    pictures = {"rows": (f"The rows before and after all steps. {scene.caption}", _settled(scatter))}
     for shown in distributions:
         histograms.show_distributions(shown)
-        pictures[f"The distribution of '{shown.column}', by class."] = _settled(histograms)
-    if evaluation is not None:
-        curves = CurvesPlot()
-        figure = Figure([curves], QWidget())
-        figure.own_colours = LIGHT
-        _lay_out_unseen(figure, 980, 340)
-        curves.show_curves(evaluation, None, LIGHT)
-        pictures["Precision against recall, over all folds."] = _settled(figure)
-        figure.deleteLater()
+        caption = f"The distribution of '{shown.column}', by class."
+        pictures[f"column {shown.column}"] = (caption, _settled(histograms))
     scatter.deleteLater()
     histograms.deleteLater()
-    return pictures
+    return pictures | (_of_evaluation(evaluation) if evaluation else {})
 
 
-def draw_offscreen(result: Result) -> dict[str, bytes]:
+def encoded(drawn: Mapping[str, tuple[str, QImage]]) -> dict[str, ReportPicture]:
+    """This needs no GUI thread."""
+    return {name: ReportPicture(caption, png(image)) for name, (caption, image) in drawn.items()}
+
+
+def draw_offscreen(result: Result, evaluation: Evaluation | None) -> dict[str, ReportPicture]:
     """For the command line, which may have no display."""
     if QApplication.instance() is None:
         qInstallMessageHandler(_log_remark)
         # On Windows the offscreen platform finds no fonts, and there is always a display.
         QApplication(["balancer", *(["-platform", "offscreen"] if os.name == "posix" else [])])
         apply_theme("light")
-    return {caption: png(image) for caption, image in draw(contents_of(result, Look())).items()}
+    return encoded(draw(contents_of(result, Look()), evaluation))
 
 
-def _lay_out_unseen(figure: Figure, width: int, height: int) -> None:
+def _of_evaluation(evaluation: Evaluation) -> dict[str, tuple[str, QImage]]:
+    verdict, chart, curves = verdict_on(evaluation), DifferencesChart(), CurvesPlot()
+    chosen, plots = verdict.recommendation.candidate, list[Plot]([curves])
+    curves.show_curves(evaluation, chosen, LIGHT)
+    caption = "Precision against recall, as the mean of the folds."
+    if chosen.risks:
+        plots.append(calibration := CalibrationPlot())
+        calibration.show_risks(chosen.risks, LIGHT)
+        caption += (
+            f" The dot is the cut-off, and the risks are those of '{chosen.title}'. "
+            "True ones lie on the diagonal."
+        )
+    figure = Figure(plots, QWidget())
+    figure.own_colours = chart.own_colours = LIGHT
+    chart.show_differences(evaluation, verdict.baseline, None)
+    _lay_out_unseen(figure, 860, 330)
+    _lay_out_unseen(chart, 760, 70 + 24 * len(chart.bars) + 24)
+    pictures = {
+        "differences": ("Each line is the range in which the difference very likely lies.", image_of(chart)),
+        "curves": (caption, _settled(figure)),
+    }
+    figure.deleteLater()
+    chart.deleteLater()
+    return pictures
+
+
+def _lay_out_unseen(figure: QWidget, width: int, height: int) -> None:
     figure.setAttribute(Qt.WidgetAttribute.WA_DontShowOnScreen)
     figure.setAttribute(Qt.WidgetAttribute.WA_QuitOnClose, False)
     figure.resize(width, height)

@@ -1,0 +1,123 @@
+"""The evaluation that `evaluate` and `run --evaluate` share: from its flags to what is printed."""
+
+import math
+from argparse import Namespace
+from dataclasses import dataclass
+
+from ..api.errors import Refusal
+from ..api.notes import Note
+from ..engine.plugins.catalogue import Catalogue
+from ..engine.recipes.recipe_file import SavedRecipe
+from ..engine.result import Result
+from ..insight.answer import evaluation_text as text
+from ..insight.answer import score_tables as tables
+from ..insight.answer.verdict import verdict_on
+from ..insight.evaluation.cut_offs import Goal
+from ..insight.evaluation.evaluate import Evaluation, EvaluationSettings, evaluate
+from ..insight.evaluation.final_test import FinalTest, final_test, require_test_rows
+from ..insight.evaluation.training import ChosenModel
+from ..numerics.progress import Progress
+from ..tables.writing import Dialect, format_for, write_files
+from .terminal import print_paragraph, print_table
+
+FLAGS = (
+    "model",
+    "model_option",
+    "compare",
+    "variant",
+    "miss_cost",
+    "min_recall",
+    "repeats",
+    "on_test",
+    "predictions",
+)
+
+
+@dataclass(frozen=True)
+class Evaluated:
+    evaluation: Evaluation
+    test: FinalTest | None
+
+    @property
+    def notes(self) -> list[Note]:
+        return [*self.evaluation.notes, *(self.test.notes if self.test else ())]
+
+    def write_predictions(self, flags: Namespace, result: Result, dialect: Dialect) -> list[Note]:
+        if not (flags.predictions and self.test):
+            return []
+        return write_files({flags.predictions: self.test.predictions(result)}, dialect, [flags.file])
+
+    def show(self) -> None:
+        evaluation, verdict = self.evaluation, verdict_on(self.evaluation)
+        print_table(tables.score_table(evaluation))
+        print()
+        print_table(tables.difference_table(evaluation))
+        if evaluation.rare_name is None:
+            print()
+            print_table(tables.class_table(evaluation, verdict.subject))
+        how = f"{text.method_sentences(evaluation)} {text.cut_off_key(evaluation)}".strip()
+        for paragraph in filter(
+            None, [how, evaluation.guards.question, *text.verdict_paragraphs(evaluation, verdict)]
+        ):
+            print_paragraph(paragraph)
+        if self.test:
+            warnings = [note.text for note in self.test.notes if note.level == "warning"]
+            print_paragraph(" ".join(["The final test.", *warnings, text.final_test_sentences(self.test)]))
+            print()
+            print_table(tables.final_test_table(self.test))
+            print_paragraph(text.final_test_method(self.test))
+
+
+def settings_from(flags: Namespace, catalogue: Catalogue) -> EvaluationSettings:
+    """It refuses now what is sure to fail, so that no work is spent first."""
+    if flags.variant and not flags.compare:
+        raise Refusal("--variant adds a recipe to a comparison. Add --compare.")
+    if flags.on_test and flags.compare:
+        raise Refusal(
+            "Choosing among many methods on the test rows would use them up. "
+            "Choose with --compare first, and then give that one step with --on-test."
+        )
+    if flags.predictions and not flags.on_test:
+        raise Refusal("--predictions writes the answers of the final test. Add --on-test.")
+    if flags.predictions:
+        format_for(flags.predictions)
+    if odd := [pair for pair in flags.model_option if "=" not in pair]:
+        raise Refusal(f"--model-option cannot be '{odd[0]}'. Write NAME=VALUE, such as k=15.")
+    model, options = flags.model or "linear", dict(pair.split("=", 1) for pair in flags.model_option)
+    ChosenModel.of(catalogue, model, options)
+    cost = _number("--miss-cost", flags.miss_cost, 1e9, "a number above 0, such as 5")
+    recall = _number("--min-recall", flags.min_recall, 1, "a share above 0 and up to 1, such as 0.9")
+    if flags.repeats not in (None, *map(str, range(1, 21))):
+        raise Refusal(f"--repeats cannot be '{flags.repeats}'. Give a whole number from 1 to 20.")
+    return EvaluationSettings(
+        model=model,
+        model_options=options,
+        compare=flags.compare,
+        variants={str(path): SavedRecipe.read(path).recipe for path in flags.variant},
+        goal=Goal(cost, recall),
+        repeats=flags.repeats and int(flags.repeats),
+    )
+
+
+def evaluated(
+    result: Result, catalogue: Catalogue, settings: EvaluationSettings, on_test: bool, progress: Progress
+) -> Evaluated:
+    if not on_test:
+        return Evaluated(evaluate(result, catalogue, settings, progress), None)
+    require_test_rows(result)
+    evaluation = evaluate(result, catalogue, settings, progress.part(0, 0.8))
+    return Evaluated(
+        evaluation, final_test(result, catalogue, evaluation, progress.part(0.8, 1, "Final test"))
+    )
+
+
+def _number(flag: str, given: str | None, most: float, wanted: str) -> float | None:
+    if given is None:
+        return None
+    try:
+        number = float(given.removesuffix("%")) / 100 if given.endswith("%") and most == 1 else float(given)
+    except ValueError:
+        number = math.nan
+    if not 0 < number <= most:
+        raise Refusal(f"{flag} cannot be '{given}'. Give {wanted}.")
+    return number

@@ -1,0 +1,137 @@
+"""Setting real rows aside before any step that learns."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+import numpy as np
+
+from ...api.errors import Refusal
+from ...api.notes import Note
+from ...numerics.arrays import NONE, Flags, Ints
+from ..stages.block import Block
+from ..stages.stage import Stage
+from .places import places_in_time, repeats_across, stratified_places
+from .split_rule import SplitRule
+
+_ENOUGH_TO_TEST = 30
+
+
+def held_out(stage: Stage, share: float, rule: SplitRule, seed: int) -> tuple[Stage, list[Note]]:
+    rows, has_target = rule.truly_real(stage.real), stage.target is not None
+    if not len(rows):
+        raise Refusal("No row is real, so none can be held out. Open the table that this one was made from.")
+    if rule.times is None:
+        chosen = _at_random(rows, has_target, share, rule, seed)
+    else:
+        chosen = _latest(rows, rule.times[rows.ids], share, rule)
+    is_test = np.zeros(stage.source_rows, bool)
+    is_test[rows.ids[chosen]] = True
+    after = replace(stage, real=stage.real.where(~is_test[stage.real.ids]), test=rows.where(chosen))
+    notes = [*_on_classes(stage, after, rule), *_on_rows(rows, after, share, rule)]
+    if repeats := repeats_across(rows, chosen.astype(np.intp), chosen):
+        notes.append(repeats)
+    return after, [replace(note, step="Hold-out") for note in notes]
+
+
+def too_few_to_test(stage: Stage) -> Note | None:
+    """A warning, if the test rows hold some of a class but too few to trust its scores."""
+    counts = stage.test.class_counts(len(stage.class_names))
+    if not len(few := np.flatnonzero((counts > 0) & (counts < _ENOUGH_TO_TEST))):
+        return None
+    rarest = few[counts[few].argmin()]
+    return Note.of(
+        "few_rare_test_rows",
+        "The test rows hold only {count} of class {classes}. With under {least}, a score on them is largely "
+        "chance. Hold out a larger share, or go by the cross-validation.",
+        "warning",
+        classes=[stage.class_names[rarest]],
+        count=counts[rarest],
+        least=_ENOUGH_TO_TEST,
+    )
+
+
+def _at_random(rows: Block, has_target: bool, share: float, rule: SplitRule, seed: int) -> Flags:
+    groups = rule.groups(rows)
+    places = stratified_places(rows.labels, groups, seed)
+    chosen = places < share
+    if has_target and rule.group is None:
+        chosen &= rows.labels != NONE
+    had = np.bincount(rows.labels + 1)
+    left = np.bincount(rows.labels[~chosen] + 1, minlength=len(had))
+    for label in np.flatnonzero((left == 0) & (had > 0)) - 1:  # Each class keeps its last group for training.
+        members = np.flatnonzero(rows.labels == label)
+        if label != NONE or not has_target:
+            chosen &= groups != groups[members[places[members].argmax()]]
+    if not chosen.any():
+        too_few = f"groups in '{rule.group.name}'" if rule.group else "rows"
+        raise Refusal(
+            f"There are too few {too_few} to hold out {share * 100:g}% and keep every class for training. "
+            f"Choose a larger share{' or another group column' if rule.group else ''}."
+        )
+    return chosen
+
+
+def _latest(rows: Block, times: Ints, share: float, rule: SplitRule) -> Flags:
+    places = places_in_time(times, rule.groups(rows))
+    if len(distinct := np.unique(places[~np.isnan(places)])) < 2:
+        subject = f"groups in '{rule.group.name}' start" if rule.group else "rows are"
+        raise Refusal(
+            f"Taken {rule.order_words}, all {subject} at one time, so none is the latest. "
+            "Choose another column, or a random split."
+        )
+    # However many rows share a date, the last date is held out and the first is not.
+    chosen = (places >= min(1 - share, distinct[-1])) & (places > distinct[0])
+    labelled = rows.labels != NONE
+    if len(np.unique(rows.labels[labelled & ~chosen])) < 2 <= len(np.unique(rows.labels[labelled])):
+        raise Refusal(
+            f"Taken {rule.order_words}, the earlier rows hold only one class, so nothing could be learned "
+            "from them. Is the table sorted by class? Choose a smaller share, or a random split."
+        )
+    return chosen
+
+
+def _on_classes(whole: Stage, after: Stage, rule: SplitRule) -> Iterator[Note]:
+    def warning(kind: str, template: str, classes: Flags) -> Note:
+        names = [whole.class_names[label] for label in np.flatnonzero(classes)]
+        return Note.of(kind, template, "warning", classes=names)
+
+    if (untested := (after.real_counts == whole.counts) & (whole.counts > 0)).any():
+        why = "there are too few to spare at this share" if rule.times is None else "all of them are earlier"
+        yield warning("class_untested", f"No test row has the class {{classes}}: {why}.", untested)
+    if (untrained := (after.real_counts == 0) & (whole.counts > 0)).any():
+        template = "No training row has the class {classes}: all of them are among the latest."
+        yield warning("class_untrained", template, untrained)
+    if few := too_few_to_test(after):
+        yield few
+
+
+def _on_rows(rows: Block, after: Stage, wanted: float, rule: SplitRule) -> Iterator[Note]:
+    if abs((share := len(after.test) / len(rows)) - wanted) > 0.25 * wanted:
+        template = "{share:.0%} of the rows are held out, the nearest possible to {wanted:g}%."
+        yield Note.of("share_missed", template, "warning", share=share, wanted=wanted * 100)
+    if rule.times is not None:
+        yield from _on_times(rule.times[rule.truly_real(after.real).ids], rule.times[after.test.ids], rule)
+    if rule.group is not None:
+        if count := np.count_nonzero(rule.group.levels.codes[rows.ids] == NONE):
+            template = "{columns} is empty in {count:# row|# rows}. Each of those is a group of its own."
+            yield Note.of("group_empty", template, "warning", columns=[rule.group.name], count=count)
+    elif after.target is not None and (count := np.count_nonzero(after.real.labels == NONE)):
+        template = (
+            "{count:# row|# rows} with no class cannot test a model, "
+            "and {count:stays|stay} with the training rows."
+        )
+        yield Note.of("rows_without_class", template, "warning", columns=[after.target.name], count=count)
+
+
+def _on_times(trained: Ints, tested: Ints, rule: SplitRule) -> Iterator[Note]:
+    if rule.order and (count := np.count_nonzero(trained == NONE)):
+        template = (
+            "{columns} is empty in {count:# row, which stays|# rows, which stay} with the training rows."
+        )
+        yield Note.of("order_empty", template, "warning", columns=[rule.order.name], count=count)
+    if rule.group and (count := np.count_nonzero(trained > tested[tested != NONE].min())):
+        template = (
+            "The groups in {columns} that start latest are held out. Earlier groups go on for longer, "
+            "so {count:# training row is|# training rows are} later than the first test row."
+        )
+        yield Note.of("groups_overlap_in_time", template, "warning", columns=[rule.group.name], count=count)

@@ -1,0 +1,59 @@
+"""A place from 0 to 1 for each row. A hold-out or a fold is a stretch of those places."""
+
+import numpy as np
+
+from ...api.notes import Note
+from ...numerics.arrays import NONE, Flags, Floats, Ints
+from ...numerics.equal_rows import first_equal
+from ..stages.block import Block
+
+_STREAM = 1
+"""Keeps these draws apart from those of every step."""
+_MANY_REPEATS = 0.05
+_REPEATS = (
+    "{share:.0%} of the test rows have the same features and class as a training row. If rows were entered "
+    "twice, this flatters the scores. Drop the duplicates with no hold-out, export, and open that file."
+)
+
+
+def stratified_places(labels: Ints, groups: Ints, seed: int, draw: int = 0) -> Floats:
+    """At random, such that any stretch holds about its share of each class. A group's rows share a place."""
+    class_sizes = np.bincount(labels + 1)
+    class_sizes[0] = len(labels) + 1  # Having no class is never the reason for a group's place.
+    rarity = np.argsort(np.argsort(class_sizes, kind="stable")).astype(np.int16)
+    # A group counts for the rarest class in it, since that is the hardest to share out.
+    strata = np.full(groups.max() + 1, len(rarity), np.int16)
+    np.minimum.at(strata, groups, rarity[labels + 1])
+    sizes = np.bincount(groups)
+    order = np.random.default_rng((seed, _STREAM, draw)).permutation(len(sizes))
+    order = order[np.argsort(strata[order], kind="stable")]
+    totals = np.bincount(strata, sizes)
+    ends = np.empty(len(sizes))
+    ends[order] = np.cumsum(sizes[order])
+    ends -= (np.cumsum(totals) - totals)[strata]
+    return ((ends - sizes / 2) / totals[strata])[groups]
+
+
+def places_in_time(times: Ints, groups: Ints) -> Floats:
+    """From the earliest to the latest. Rows of one time share a place, and a group has its first row's.
+
+    A group with no time has the place NaN.
+    """
+    never = times.max(initial=0) + 1
+    firsts = np.full(groups.max() + 1, never)
+    np.minimum.at(firsts, groups, np.where(times == NONE, never, times))
+    sizes = np.bincount(firsts[groups], minlength=never + 1)[:never]
+    return np.append((np.cumsum(sizes) - sizes / 2) / max(sizes.sum(), 1), np.nan)[firsts[groups]]
+
+
+def repeats_across(rows: Block, sides: Ints, tested: Flags) -> Note | None:
+    """A warning, if many `tested` rows equal a row on another side of a split. Categories alone always do."""
+    if not rows.numbers:
+        return None
+    firsts = first_equal(rows.number_matrix(), np.column_stack([rows.category_matrix(), rows.labels]))
+    is_split = np.zeros(len(rows), bool)
+    is_split[firsts[sides != sides[firsts]]] = True
+    share = float(is_split[firsts[tested]].mean())
+    return (
+        Note.of("repeats_across_split", _REPEATS, "warning", share=share) if share > _MANY_REPEATS else None
+    )

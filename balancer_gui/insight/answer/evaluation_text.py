@@ -1,0 +1,133 @@
+"""The sentences that go with a verdict."""
+
+from ...api.notes import Note
+from ...api.phrases import counted, quoted, rounded
+from ..evaluation.candidates import Candidate
+from ..evaluation.evaluate import Evaluation
+from ..evaluation.final_test import FinalTest
+from .verdict import Verdict
+
+PR_AUC = (
+    "PR-AUC, from 0 to 1, says how well the rows of a class come first when all rows are ranked by risk. "
+    "It does not depend on a cut-off."
+)
+SETTLE_FIRST = "Settle the warnings first: until then, the scores may be too good."
+
+
+def cautions(evaluation: Evaluation) -> list[Note]:
+    """What to know before believing the scores."""
+    return [*evaluation.guards.warnings, *(note for note in evaluation.notes if note.level == "warning")]
+
+
+def verdict_paragraphs(evaluation: Evaluation, verdict: Verdict) -> list[str]:
+    advice = verdict.recommendation
+    paragraphs = [
+        *(note.text for note in cautions(evaluation)),
+        f"{verdict.headline}. {verdict.claim} {verdict.evidence}",
+        " ".join(verdict.details),
+        f"{advice.sentence} {cut_off_sentences(evaluation, advice.candidate)}".strip(),
+    ]
+    return list(filter(None, paragraphs))
+
+
+def percent(share: float) -> str:
+    """Small risks keep two digits."""
+    return f"{rounded(100 * share, 2 if share < 0.1 else 3)}%"
+
+
+def per_1000(count: float) -> str:
+    return f"{count:,.0f}" if count >= 9.95 or not count else rounded(count, 2)
+
+
+def cut_off_sentences(evaluation: Evaluation, candidate: Candidate) -> str:
+    if (cut_off := evaluation.cut_off(candidate)) is None or evaluation.rare_name is None:
+        return ""
+    goal, cost = evaluation.settings.goal, counted_cost(cut_off.miss_cost)
+    if goal.min_recall is not None:
+        reason = f"to find at least {percent(goal.min_recall)} of them"
+    elif goal.miss_cost is not None:
+        reason = f"since a miss costs as much as {cost}"
+    else:
+        reason = f"if a miss costs as much as {cost}, which is the ratio of the classes"
+    return (
+        f"Flag a row as {quoted([evaluation.rare_name])} when its risk is {percent(cut_off.value)} or more, "
+        f"{reason}. "
+        f"Of 1,000 rows, that finds {per_1000(cut_off.found)}, misses {per_1000(cut_off.missed)}, and raises "
+        f"{per_1000(cut_off.false_alarms)} false alarms."
+    )
+
+
+def cut_off_key(evaluation: Evaluation) -> str:
+    """For the table of differences."""
+    if (cut_off := evaluation.cut_off(evaluation.baseline)) is None:
+        return ""
+    return (
+        "The cut-off is a calibrated risk. 'Uncalibrated' is the same cut-off on the model's own "
+        "probability. "
+        f"Counts are per 1,000 rows, and the cost takes a miss as {counted_cost(cut_off.miss_cost)}."
+    )
+
+
+def counted_cost(cost: float) -> str:
+    return f"{rounded(cost, 3)} false {'alarm' if cost == 1 else 'alarms'}"
+
+
+def method_sentences(evaluation: Evaluation) -> str:
+    """How the scores were made, with the notes that are no warnings."""
+    folds, rare = evaluation.folds, evaluation.rare_name
+    subject = "averaged over the classes" if rare is None else f"for class {quoted([rare])}"
+    if folds.in_time:
+        how = f"Each is a stretch of time, {evaluation.order_words}, and trains only on earlier rows."
+    elif folds.repeats > 1:
+        how = f"They are {folds.count} stratified folds, drawn {folds.repeats} times."
+    else:
+        how = ""
+    allowing = (
+        f", with lower ends that allow for trying {evaluation.tried} ways" if evaluation.tried > 1 else ""
+    )
+    sentences = [
+        f"Scores {subject}: mean ± standard deviation over {len(folds.each)} folds, "
+        f"with {evaluation.model.name}.",
+        how,
+        "Steps are fitted inside each fold, and only real rows are scored.",
+        f"Differences are in PR-AUC, from no balancing. Their intervals are at 95%{allowing}.",
+        "For Brier, lower is better.",
+        *(note.text for note in evaluation.notes if note.level != "warning"),
+    ]
+    return " ".join(filter(None, sentences))
+
+
+def final_test_sentences(test: FinalTest) -> str:
+    own, evaluation = test.candidates[1], test.evaluation
+    low, high = own.pr_auc_interval
+    sentences = [
+        f"On the {counted(len(test.ids), 'held-out row')}, this recipe scores a PR-AUC of "
+        f"{own.scores.means['pr_auc']:.2f} (very likely {low:.2f} to {high:.2f}), "
+        f"where the folds gave {own.candidate.mean('pr_auc'):.2f}."
+    ]
+    if evaluation.balancing:
+        sentences.append(f"It differs from no balancing by {own.difference}.")
+    if own.cut_off is not None:
+        counts = (own.cut_off.found, own.cut_off.missed, own.cut_off.false_alarms)
+        found, missed, alarms = (round(count * len(test.ids) / 1000) for count in counts)
+        sentences.append(
+            f"At a risk of {percent(own.cut_off.value)} or more, it finds {found:,} of the "
+            f"{found + missed:,} rows of "
+            f"class {quoted([evaluation.rare_name or ''])}, and raises {counted(alarms, 'false alarm')}."
+        )
+    return " ".join(sentences)
+
+
+def final_test_method(test: FinalTest) -> str:
+    at = (
+        "at the chosen cut-off"
+        if test.evaluation.settings.goal
+        else "for the class that each model finds likeliest"
+    )
+    sentences = [
+        f"Recall and precision are {at}, with Wilson's 95% intervals for two classes.",
+        f"Those of PR-AUC come from drawing the test rows {test.resamples:,} times, "
+        "the same for every model.",
+        *(note.text for note in test.notes if note.level != "warning"),
+    ]
+    return " ".join(sentences)

@@ -1,0 +1,193 @@
+"""What the scores amount to, and what to do about it."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from ...api.phrases import listed, quoted
+from ..evaluation.candidates import Candidate
+from ..evaluation.evaluate import Evaluation
+from ..evaluation.scores import Difference, Judgement, signed
+
+HEADLINES: dict[Judgement, str] = {
+    "gain": "It helps",
+    "harm": "It does harm",
+    "no_useful_gain": "No useful gain",
+    "cannot_tell": "Cannot tell",
+}
+_CLAIMS: dict[Judgement, str] = {
+    "gain": "{subject} helps to {task}.",
+    "harm": "{subject} makes it harder to {task}.",
+    "no_useful_gain": "{subject} does not really help to {task}.",
+    "cannot_tell": "these rows do not show whether {subject} helps to {task}.",
+}
+_COMPARED: dict[Judgement, str] = {
+    "gain": "{subject} helps to {task}. It is the best clear gain among {count} ways of balancing.",
+    "harm": "all {count} ways of balancing make it harder to {task}.",
+    "no_useful_gain": "none of {count} ways of balancing really helps to {task}.",
+    "cannot_tell": "none of {count} ways of balancing clearly helps to {task}, "
+    "but these rows do not rule out that {subject} does.",
+}
+_MOVES: dict[Judgement, str] = {
+    "gain": "PR-AUC rises from {before:.3f} to {after:.3f}",
+    "harm": "PR-AUC does not rise but falls, from {before:.3f} to {after:.3f}",
+    "no_useful_gain": "PR-AUC does not rise usefully: it goes from {before:.3f} to {after:.3f}",
+    "cannot_tell": "PR-AUC goes from {before:.3f} to {after:.3f}, which could be chance",
+}
+
+
+@dataclass(frozen=True)
+class Recommendation:
+    action: Literal["keep", "use", "weights"]
+    candidate: Candidate
+    """What the analyst would then have."""
+    label: str
+    """For a button."""
+    sentence: str
+
+
+@dataclass(frozen=True)
+class Verdict:
+    difference: Difference
+    """In PR-AUC, of `subject` from `baseline`."""
+    subject: Candidate
+    baseline: Candidate
+    claim: str
+    evidence: str
+    details: tuple[str, ...]
+    recommendation: Recommendation
+
+    @property
+    def outcome(self) -> Judgement:
+        return self.difference.outcome
+
+    @property
+    def headline(self) -> str:
+        return HEADLINES[self.outcome]
+
+
+def verdict_on(evaluation: Evaluation) -> Verdict:
+    compares = evaluation.settings.compare
+    subject, baseline, name = _best(evaluation) if compares else _judged(evaluation)
+    difference, rare = evaluation.difference(subject, baseline), evaluation.rare_name
+    task = "tell the classes apart" if rare is None else f"pick out the rows of class {quoted([rare])}"
+    found = (_COMPARED if compares else _CLAIMS)[difference.outcome].format(
+        subject=name, task=task, count=evaluation.tried
+    )
+    claim = f"With {evaluation.model.name} as the model, {found}"
+    moves = _MOVES[difference.outcome].format(before=baseline.mean("pr_auc"), after=subject.mean("pr_auc"))
+    evidence = (
+        f"{f'With {name}, ' if compares else ''}{moves}. The difference is {signed(difference.mean)}, "
+        f"and very likely between {signed(difference.low)} and {signed(difference.high)}."
+    )
+    if subject.plan.trains_like(baseline.plan) and not compares:
+        claim = "The recipe has no step to judge, so it scores the same as no balancing."
+        evidence = f"With {evaluation.model.name} as the model, PR-AUC is {subject.mean('pr_auc'):.2f}."
+    details = _details(evaluation, subject, baseline)
+    recommendation = _recommendation(evaluation, subject, baseline, difference)
+    return Verdict(difference, subject, baseline, claim, evidence, tuple(details), recommendation)
+
+
+def normalising_difference(evaluation: Evaluation) -> Difference | None:
+    """What the normalisers do on their own."""
+    untouched = None if evaluation.settings.compare else evaluation.named("untouched")
+    return evaluation.difference(evaluation.baseline, untouched) if untouched else None
+
+
+def _judged(evaluation: Evaluation) -> tuple[Candidate, Candidate, str]:
+    """The balancing. But where there is none, or the normalisers lower the score, the recipe as a whole."""
+    none, recipe, *_, untouched = evaluation.candidates
+    normalising = normalising_difference(evaluation)
+    if normalising is None or (evaluation.balancing and not normalising.likely_harms):
+        return recipe, none, _in_words(evaluation.balancing, "balancing")
+    return recipe, untouched, _in_words((*evaluation.normalising, *evaluation.balancing), "the recipe")
+
+
+def _best(evaluation: Evaluation) -> tuple[Candidate, Candidate, str]:
+    """The highest clear gain, or else the highest that might be one."""
+    order = ("gain", "cannot_tell", "no_useful_gain", "harm")
+    others = [one for one in evaluation.candidates if one is not evaluation.baseline]
+    best = min(others, key=lambda one: order.index(evaluation.difference(one).outcome))
+    names = {"recipe": "this recipe", "class_weights": "weighting the classes"}
+    return best, evaluation.baseline, names.get(best.name, best.title)
+
+
+def _in_words(titles: tuple[str, ...], several: str) -> str:
+    return titles[0] if len(titles) == 1 else f"{several} ({listed(titles)})"
+
+
+def _details(evaluation: Evaluation, subject: Candidate, baseline: Candidate) -> list[str]:
+    none, sentences = evaluation.baseline, []
+
+    def moved(measure: str, title: str) -> str:
+        outcome = evaluation.difference(subject, baseline, measure).outcome
+        verb = {"gain": "rises", "harm": "falls"}.get(outcome, "does not clearly change")
+        return f"{title} {verb} ({baseline.mean(measure):.2f} to {subject.mean(measure):.2f})"
+
+    if evaluation.balancing and not evaluation.settings.compare:
+        sentences.append(f"{moved('recall', 'Recall')} and {moved('precision', 'precision')}.")
+        if threshold := evaluation.named("threshold"):
+            sentences.append(
+                "Only moving the threshold, with no new rows, gives a recall of "
+                f"{threshold.mean('recall'):.2f} "
+                f"and a precision of {threshold.mean('precision'):.2f}."
+            )
+        if normalising := normalising_difference(evaluation):
+            after = none.mean("pr_auc")
+            moves = _MOVES[normalising.outcome].format(before=after - normalising.mean, after=after)
+            sentences.append(f"With only {listed(evaluation.normalising)}, {moves}.")
+    rates = subject.confusion.sum(axis=1) / subject.confusion.sum()
+    small = min(evaluation.scored, key=lambda label: rates[label] or 1)
+    if (given := subject.mean_probabilities[small]) > 1.1 * max(rates[small], none.mean_probabilities[small]):
+        sentences.append(
+            "Balancing inflates the probabilities: the model gives "
+            f"{quoted([evaluation.class_names[small]])} "
+            f"{given:.1%} on average, where the true rate is {rates[small]:.1%}. "
+            "Calibrate them before reading them as risks."
+        )
+    if max(subject.mean("roc_auc"), baseline.mean("roc_auc")) < 0.6:
+        sentences.append(
+            "Either way the model is little better than guessing: the features say little about the class."
+        )
+    if evaluation.settings.compare and evaluation.difference(subject).outcome == "gain":
+        sentences.append(
+            "The best of many is partly luck, so confirm it with the final test on held-out rows."
+        )
+    return sentences
+
+
+def _recommendation(
+    evaluation: Evaluation, subject: Candidate, baseline: Candidate, difference: Difference
+) -> Recommendation:
+    none, outcome, keep = evaluation.baseline, difference.outcome, "Keep the recipe and export"
+    own, weights = evaluation.named("recipe") or none, evaluation.named("class_weights")
+    assert weights is not None
+    weigh = "Export weights instead"
+    if outcome == "gain" and subject is weights:
+        return Recommendation(
+            "weights", weights, weigh, "Make no new rows, and give the model weights instead."
+        )
+    if outcome == "gain" and subject is not own:
+        return Recommendation("use", subject, f"Use {subject.title}", f"Use {subject.title}.")
+    if outcome == "gain":
+        return Recommendation("keep", own, keep, "Keep the recipe.")
+    if (
+        baseline is not none
+        and (normalising := normalising_difference(evaluation))
+        and normalising.likely_harms
+    ):
+        steps = listed((*evaluation.normalising, *evaluation.balancing))
+        return Recommendation("use", baseline, "Keep only the preparing steps", f"Do without {steps}.")
+    if not evaluation.balancing and not evaluation.settings.compare:
+        return Recommendation("keep", own, keep, "Keep the recipe: nothing in it clearly does harm.")
+    if outcome == "cannot_tell" and subject is own and difference.mean > 0.01:
+        sentence = (
+            "Keep the recipe for now: it may help, and only more rows of the small class would settle it."
+        )
+        return Recommendation("keep", own, keep, sentence)
+    if not evaluation.difference(weights).likely_harms:
+        sentence = "Do not resample. Keep the real rows, and give the model weights instead."
+        return Recommendation("weights", weights, weigh, sentence)
+    sentence = "Do not balance: class weights lower the score too. Train on the real rows as they are."
+    if own is none:
+        return Recommendation("keep", none, keep, sentence)
+    return Recommendation("use", none, "Take the balancing out", sentence)

@@ -1,0 +1,72 @@
+"""Warnings about the common ways in which scores flatter a model, each with its remedy."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Any
+
+from ...api.notes import Note
+from ...api.phrases import listed, shortened
+from ...engine.plugins.catalogue import Catalogue
+from ...engine.result import Result
+from ...numerics.progress import SILENT, Progress
+from .earlier_balancing import already_balanced
+from .leaks import leak_warnings, surviving_columns
+from .numeric_target import numeric_target
+from .split_guards import repeated_entity, time_ignored
+
+__all__ = ["Guards", "guards_of"]
+
+_MOST_STRONG = 3
+_WEAK = 0.6
+
+
+@dataclass(frozen=True)
+class Guards:
+    warnings: tuple[Note, ...] = ()
+    """The gravest first."""
+    strongest: tuple[tuple[str, float], ...] = ()
+    """The features that tell the class best on their own, each with its ROC-AUC."""
+
+    @property
+    def question(self) -> str:
+        """No rule can find a column that is filled in only after the outcome, so the analyst is asked."""
+        if not self.strongest:
+            return ""
+        names = listed([f"'{shortened(name, 40)}'" for name, _ in self.strongest])
+        subject = "columns are" if len(self.strongest) > 1 else "column is"
+        return (
+            f"The strongest {subject} {names}. When does "
+            f"{'each' if len(self.strongest) > 1 else 'it'} become "
+            "known? A column that is known only after the outcome makes every score too good."
+        )
+
+    def leading(self, notes: Iterable[Note]) -> list[Note]:
+        """The warnings, then these notes. Those about a measurement's many classes would only bury that."""
+        is_measured = any(warning.kind == "numeric_target" for warning in self.warnings)
+        return [*self.warnings, *(n for n in notes if n.blocks or not (is_measured and n.classes))]
+
+    def to_json(self) -> dict[str, Any]:
+        return {
+            "warnings": [
+                {"kind": note.kind, "column": note.columns[0], "text": note.with_flags()}
+                for warning in self.warnings
+                for note in warning.details or (warning,)
+            ],
+            "strongest_columns": [{"column": name, "roc_auc": auc} for name, auc in self.strongest],
+        }
+
+
+def guards_of(result: Result, catalogue: Catalogue, progress: Progress = SILENT) -> Guards:
+    if result.first.target is None:
+        return Guards()
+    if measured := numeric_target(result, catalogue):
+        return Guards((measured,))
+    balanced, entity = already_balanced(result, catalogue), repeated_entity(result)
+    # An ID that repeats tells the class of its own rows, which is no leak once they are kept together.
+    ids = {*(entity.columns if entity else ()), result.recipe.grouped_by}
+    columns = [one for one in surviving_columns(result, progress) if one.name not in ids]
+    warnings = [*leak_warnings(columns, result, catalogue), balanced, entity, time_ignored(result)]
+    strongest = sorted((one for one in columns if one.rating.auc >= _WEAK), key=lambda one: -one.rating.auc)
+    return Guards(
+        tuple(filter(None, warnings)), tuple((one.name, one.rating.auc) for one in strongest[:_MOST_STRONG])
+    )

@@ -1,0 +1,1 @@
+"""The report of a job, as one self-contained web page."""

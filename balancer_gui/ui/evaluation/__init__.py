@@ -1,0 +1,1 @@
+"""The "Did it help?" tab."""

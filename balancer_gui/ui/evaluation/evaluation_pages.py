@@ -1,0 +1,97 @@
+"""What lies under the answer: the pictures and figures, with the cut-off beside them."""
+
+from dataclasses import replace
+
+from PySide6.QtCore import QEvent
+from PySide6.QtWidgets import QTabWidget, QWidget
+
+from ...insight.answer.score_tables import class_table
+from ...insight.answer.verdict import Verdict
+from ...insight.evaluation.candidates import Candidate
+from ...insight.evaluation.cut_offs import Goal
+from ...insight.evaluation.evaluate import Evaluation
+from ..plots.scores.calibration_plot import CalibrationPlot
+from ..plots.scores.curves import CurvesPlot
+from ..plots.scores.differences_chart import DifferencesChart
+from ..state.document import Document
+from ..theme import colours
+from ..widgets import ReadOnlyTable, column, label, named, row
+from .cut_off_panel import CutOffPanel
+from .figures_page import FiguresPage
+from .final_test_page import FinalTestPage
+
+
+class EvaluationPages(QWidget):
+    def __init__(self, document: Document) -> None:
+        super().__init__()
+        self.evaluation: Evaluation | None = None
+        """With the goal that the slider stands at."""
+        self.chosen: Candidate | None = None
+        self._baseline: Candidate | None = None
+        self.differences, self.curves, self.calibration = DifferencesChart(), CurvesPlot(), CalibrationPlot()
+        self.figures, self.final_test, self.cut_off = FiguresPage(), FinalTestPage(document), CutOffPanel()
+        self.classes, self._classes_title = ReadOnlyTable("Scores by class"), label(look="heading", wrap=True)
+        self.tabs, plots, self._by_class, self._side = (
+            named(QTabWidget(documentMode=True), "Details"),
+            QWidget(),
+            QWidget(),
+            QWidget(),
+        )
+        named(self.tabs.tabBar(), "Details").setDrawBase(False)
+        row(self.curves, self.calibration, on=plots)
+        pages = {
+            "Differences": self.differences,
+            "Curves": plots,
+            "Figures": self.figures,
+            "Final test": self.final_test,
+        }
+        for title, page in pages.items():
+            self.tabs.addTab(page, title)
+        column(self._classes_title, self.classes, on=self._by_class)
+        column(self.cut_off, self._by_class, on=self._side).setContentsMargins(8, 6, 0, 0)
+        layout = row(self.tabs, self._side, on=self)
+        layout.setStretch(0, 5)
+        layout.setStretch(1, 3)
+        self.differences.clicked.connect(self._choose)
+        self.figures.chosen.connect(self._choose)
+        self.cut_off.goal_changed.connect(self._use_goal)
+        self.tabs.currentChanged.connect(
+            lambda: self._side.setVisible(self.tabs.currentWidget() is not self.figures)
+        )
+
+    def show_evaluation(self, evaluation: Evaluation, verdict: Verdict) -> None:
+        self.evaluation, self._baseline, has_two = (
+            evaluation,
+            verdict.baseline,
+            evaluation.rare_name is not None,
+        )
+        self.figures.show_evaluation(evaluation, verdict)
+        self.cut_off.setVisible(has_two)
+        self.calibration.setVisible(has_two)
+        self._by_class.setVisible(not has_two)
+        self._choose(verdict.recommendation.candidate if has_two else verdict.subject)
+
+    def changeEvent(self, event: QEvent) -> None:
+        if event.type() == QEvent.Type.StyleChange and self.chosen is not None:
+            self._choose(self.chosen)
+
+    def _choose(self, candidate: Candidate) -> None:
+        if (evaluation := self.evaluation) is None or self._baseline is None:
+            return
+        self.chosen = candidate
+        self.differences.show_differences(evaluation, self._baseline, candidate)
+        self.curves.show_curves(evaluation, candidate, colours())
+        self.figures.show_candidate(evaluation, candidate)
+        if candidate.risks:
+            self.calibration.show_risks(candidate.risks, colours())
+        else:
+            self._classes_title.setText(f"Each class, with '{candidate.title}'")
+            self.classes.fill(class_table(evaluation, candidate))
+        self._use_goal(evaluation.settings.goal)
+
+    def _use_goal(self, goal: Goal) -> None:
+        if self.evaluation is not None and self.chosen is not None:
+            self.evaluation = replace(self.evaluation, settings=replace(self.evaluation.settings, goal=goal))
+            if cut_off := self.evaluation.cut_off(self.chosen):
+                self.cut_off.show_cut_off(self.evaluation, self.chosen, cut_off)
+                self.curves.show_cut_off(cut_off)
