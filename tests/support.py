@@ -12,6 +12,8 @@ from balancer_gui.engine.job import Job
 from balancer_gui.engine.output.deliver import Extras, training_output
 from balancer_gui.engine.plugins.discovery import discover
 from balancer_gui.engine.recipes.spec import RecipeSpec, Step
+from balancer_gui.insight.answer.evaluation_json import as_json
+from balancer_gui.insight.evaluation.evaluate import EvaluationSettings, evaluate
 from balancer_gui.tables.reading import read_file
 from balancer_gui.tables.reading.typed import typed_sheet
 from balancer_gui.tables.sheet import Source
@@ -50,6 +52,17 @@ def run(table, *steps, catalogue=None, **settings):
     """The Result of these steps on a DataFrame or a file. `settings` are the recipe's other fields."""
     recipe = RecipeSpec(steps=steps, **settings)
     return Job(sheet_of(table, recipe), catalogue or built_ins()).run(recipe)
+
+
+def evaluated(result, repeats=1, **settings):
+    """The folds are drawn once unless a test is about that, which is five times as quick."""
+    return evaluate(result, built_ins(), EvaluationSettings(repeats=repeats, **settings))
+
+
+def answer(result, **settings):
+    """What `evaluate --json` prints, with the candidates by name."""
+    found = as_json(evaluated(result, **settings))
+    return found | {one["name"]: one for one in found["candidates"]}
 
 
 def exported(result, provenance=True):

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from .arrays import Floats
+from .arrays import Flags, Floats
 from .parallel import in_parallel
 
 
@@ -32,3 +32,29 @@ def mean_and_sd(values: Floats) -> tuple[float, float]:
 def all_finite(numbers: Floats) -> bool:
     columns = list(numbers.T)
     return all(in_parallel(lambda one: np.isfinite(one).all(), columns, worthwhile=len(numbers) > 100_000))
+
+
+def logistic_line(values: Floats, truth: Flags) -> tuple[float, float]:
+    """The slope and intercept of a logistic regression on one column. Both classes must occur.
+
+    The slope has scikit-learn's default penalty, so it stays finite where the column parts the classes.
+    An evaluation fits hundreds of these, and Newton's method here takes a fraction of that library's time.
+    """
+    design, penalty = np.stack([values, np.ones(len(values))]), np.diag([1.0, 0.0])
+
+    def loss(line: Floats) -> float:
+        logits = line @ design
+        return float(np.logaddexp(0, logits).sum() - logits[truth].sum() + line[0] ** 2 / 2)
+
+    line = np.array([0, np.log(truth.sum() / (~truth).sum())])
+    least = loss(line)
+    for _ in range(100):
+        risks = 1 / (1 + np.exp(np.minimum(-line @ design, 700)))
+        curvature = (design * (risks * (1 - risks))) @ design.T + penalty
+        step = np.linalg.solve(curvature, design @ (risks - truth) + penalty @ line)
+        while np.abs(step).max() > 1e-7 and (tried := loss(line - step)) >= least:
+            step /= 2
+        if np.abs(step).max() <= 1e-7:
+            break
+        line, least = line - step, tried
+    return float(line[0]), float(line[1])

@@ -42,7 +42,7 @@ def test_the_command_line_json_report_and_python_show_the_same_notes(balancer, t
     assert len(notes) == 4
     assert [line.partition(": ")[2] for line in printed.splitlines()[:4]] == list(notes)
     in_report = re.findall("<li>(.*)</li>", html.unescape((tmp_path / "r.html").read_text()))
-    assert in_report[-5:-1] == list(notes)
+    assert in_report[-6:-2] == list(notes)
     data = json.loads(balancer("evaluate", table, *steps, "--json").out)["note_data"]
     assert [note["text"] for note in data[:4]] == list(notes)
     assert (data[3]["kind"], data[3]["columns"]) == ("no_spread", [f"c{n}" for n in range(5)])

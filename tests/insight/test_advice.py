@@ -4,7 +4,7 @@ import pytest
 
 from balancer_gui.engine.job import Job
 from balancer_gui.insight.advice import advise
-from tests.support import EXAMPLES, blobs, built_ins, run, sheet_of, step
+from tests.support import EXAMPLES, blobs, built_ins, real_table, run, sheet_of, step
 
 RNG = np.random.default_rng(0)
 CALM = blobs([100, 100])
@@ -21,8 +21,6 @@ CASES = {
         [step("mean_variance", use_cdf=True)],
     ),
     "fitted_twice x0": (CALM, [step("min_max"), step("mean_variance", ("x0",))]),
-    "gives_class_away paid": (CALM.assign(paid=(CALM["label"] == "a") * 9 + RNG.random(200)), []),
-    "gives_class_away desk": (CALM.assign(desk=CALM["label"].map({"a": "x", "b": "y"})), []),
 }
 
 
@@ -34,7 +32,7 @@ def advice_on(result):
 def test_each_advice_is_given_and_its_remedy_settles_it(key):
     table, steps = CASES[key]
     result = run(table, *steps, **({"target": "label"} if isinstance(table, pd.DataFrame) else {}))
-    (remedy,) = advice_on(result)[key].remedies
+    remedy = advice_on(result)[key].remedies[-1]
     remedied = Job(sheet_of(table), built_ins()).run(remedy.edit(result.recipe))
     remedied.require_complete()
     assert key not in advice_on(remedied)
@@ -50,3 +48,22 @@ def test_an_ordinary_table_gets_none(steps):
 def test_only_a_normaliser_that_goes_by_the_extremes_is_squeezed():
     assert "outlier Boy" in advice_on(run(OUTLIER, step("min_max")))
     assert "outlier Boy" not in advice_on(run(OUTLIER, step("robust")))
+
+
+def test_a_long_tail_is_no_outlier():
+    calls = CALM.assign(x1=np.append(0, np.random.default_rng(1).lognormal(5, 1, size=199).round()))
+    assert "outlier x1" not in advice_on(run(calls, step("min_max")))
+    slip = CALM.assign(x1=np.append([900, 950], CALM["x1"][2:]))
+    assert "outlier x1" in advice_on(run(slip, step("min_max")))
+
+
+def test_the_length_of_a_call_has_no_outlier_to_clip():
+    assert "outlier duration" not in advice_on(
+        run(real_table("bank_additional.csv"), step("min_max", ("duration",)))
+    )
+
+
+def test_a_step_that_removes_most_of_the_table_says_so():
+    (note,) = [n for n in run(blobs([300, 8]), step("near_miss")).notes if n.kind == "most_rows_removed"]
+    assert (note.level, note.values["left"], note.values["count"]) == ("warning", 16, 308)
+    assert "most_rows_removed" not in [note.kind for note in run(blobs([100, 60]), step("near_miss")).notes]

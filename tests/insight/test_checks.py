@@ -1,5 +1,6 @@
 import numpy as np
 import pandas as pd
+import pytest
 
 from balancer_gui.insight.checks.findings import check
 from tests.support import GYM, blobs, real_table, run, step
@@ -45,3 +46,10 @@ def test_a_later_step_that_undoes_the_amount_stands_out():
 def test_a_copy_is_at_home_however_many_rows_of_another_class_it_ties_with():
     frame = pd.DataFrame({"colour": ["red", "blue"] * 30, "class": ["a"] * 48 + ["b"] * 12})
     assert "Surroundings" not in standing_out(frame, step("smote"))
+
+
+@pytest.mark.parametrize("method", ["smote", "random_over"])
+@pytest.mark.parametrize("columns", [2, 8, 30])
+def test_new_rows_of_noise_stand_out_however_near_their_parents_are(method, columns):
+    assert "Surroundings" in standing_out(blobs([270, 30], columns, apart=0), step(method))
+    assert "Surroundings" not in standing_out(blobs([270, 30], columns, apart=7), step(method))

@@ -80,7 +80,9 @@ def test_the_cases_that_need_no_correction_cover_every_method():
 
 @pytest.mark.parametrize("name", MANIFEST["json"])
 def test_json_output_holds_its_old_keys_and_values(name, balancer, desk):
-    printed = balancer(*shlex.split(MANIFEST["json"][name])[1:]).out
+    words = shlex.split(MANIFEST["json"][name])[1:]
+    # Corrected: a small table's folds are now drawn five times. The first draw is the one that it made.
+    printed = balancer(*words, *(["--repeats", "1"] if words[0] == "evaluate" else [])).out
     assert_holds(json.loads(printed), read_json(RELEASE / name), name)
 
 

@@ -6,8 +6,7 @@ from PySide6.QtCore import Qt
 from balancer_gui.ui.dialogs.apply_dialog import ApplyDialog
 from balancer_gui.ui.dialogs.manual_dialog import PAGES, ManualDialog
 from balancer_gui.ui.dialogs.plugins_dialog import PluginsDialog
-from tests.support import GYM, TWO_CLASSES, blobs, counts
-from tests.ui.analyst import cells
+from tests.support import GYM, TWO_CLASSES, counts
 
 SHIFT = """
 from typing import Literal
@@ -100,41 +99,8 @@ def test_checks_are_counted_on_their_tab(analyst):
     analyst.open(GYM)
     analyst.add("random_over")
     analyst.settle(fully=True)
-    assert analyst.space.tabs.tabText(4) == "Checks (1)"
-    assert analyst.space.checks.checks.standing_out[0].topic == "Duplicates"
-
-
-def test_evaluating_leaves_the_preview_live_and_a_method_is_adopted(analyst, tmp_path):
-    blobs([150, 30]).to_csv(tmp_path / "t.csv", index=False)
-    analyst.open(tmp_path / "t.csv")
-    analyst.add("smote")
-    view = analyst.tab(analyst.space.evaluation)
-    analyst.click(view.evaluate)
-    assert [row[0] for row in cells(view.scores)[1:]] == [
-        "No balancing",
-        "This recipe",
-        "Class weights",
-        "Moved threshold",
-    ]
-    assert sum(int(cell) for cell in cells(view.confusion)[2][1:]) == 30
-    assert "No real gain" in view.verdict.text()
-    analyst.pick(view.model, "Random forest")
-    assert view.stale.text() == "These scores were made with a logistic regression."
-    analyst.pick(view.model, "Logistic regression")
-    assert not view.stale.isVisible()
-    analyst.will_choose(tmp_path / "r.html")
-    analyst.menu("Save a report")
-    assert "No real gain" in (tmp_path / "r.html").read_text("utf-8")
-
-    analyst.click(view.compare, wait=False)
-    analyst.editor("amount").ratio.box.setValue(0.5)
-    analyst.settle()
-    assert counts(analyst.result)["b"] == 75
-    assert view.stale.isVisible()
-    best = next(at for at, one in enumerate(view.evaluation.candidates) if one.name not in ("none", "smote"))
-    view.scores.cellWidget(best, 7).click()
-    analyst.settle()
-    assert [step.method for step in analyst.result.recipe.steps] == [view.evaluation.candidates[best].name]
+    assert analyst.space.tabs.tabText(4) == "Checks (2)"
+    assert [one.topic for one in analyst.space.checks.checks.standing_out] == ["Duplicates", "Surroundings"]
 
 
 def test_a_plugin_is_added_used_reloaded_and_switched_off(analyst, own_home, tmp_path):

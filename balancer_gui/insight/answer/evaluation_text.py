@@ -7,10 +7,7 @@ from ..evaluation.evaluate import Evaluation
 from ..evaluation.final_test import FinalTest
 from .verdict import Verdict
 
-PR_AUC = (
-    "PR-AUC, from 0 to 1, says how well the rows of a class come first when all rows are ranked by risk. "
-    "It does not depend on a cut-off."
-)
+PR_AUC = "PR-AUC, from 0 to 1, says how well the rows of a class come first when all are ranked by risk."
 SETTLE_FIRST = "Settle the warnings first: until then, the scores may be too good."
 
 
@@ -50,10 +47,11 @@ def cut_off_sentences(evaluation: Evaluation, candidate: Candidate) -> str:
     else:
         reason = f"if a miss costs as much as {cost}, which is the ratio of the classes"
     return (
-        f"Flag a row as {quoted([evaluation.rare_name])} when its risk is {percent(cut_off.value)} or more, "
-        f"{reason}. "
-        f"Of 1,000 rows, that finds {per_1000(cut_off.found)}, misses {per_1000(cut_off.missed)}, and raises "
-        f"{per_1000(cut_off.false_alarms)} false alarms."
+        f"Flag a row as {quoted([evaluation.rare_name])} when its calibrated risk is "
+        f"{percent(cut_off.value)} "
+        f"or more, {reason}. On the model's own scale, that is {rounded(cut_off.raw_value, 2)}. "
+        f"Of 1,000 rows, it finds {per_1000(cut_off.found)}, misses {per_1000(cut_off.missed)}, "
+        f"and raises {per_1000(cut_off.false_alarms)} false alarms."
     )
 
 
@@ -62,7 +60,7 @@ def cut_off_key(evaluation: Evaluation) -> str:
     if (cut_off := evaluation.cut_off(evaluation.baseline)) is None:
         return ""
     return (
-        "The cut-off is a calibrated risk. 'Uncalibrated' is the same cut-off on the model's own "
+        "The cut-off is a calibrated risk. 'Raw' is the same cut-off on the model's own "
         "probability. "
         f"Counts are per 1,000 rows, and the cost takes a miss as {counted_cost(cut_off.miss_cost)}."
     )

@@ -40,7 +40,7 @@ def difference_table(evaluation: Evaluation) -> TextTable:
         "PR-AUC",
         "Difference",
         "Cut-off",
-        "Uncalibrated",
+        "Raw",
         "Found",
         "Missed",
         "False alarms",

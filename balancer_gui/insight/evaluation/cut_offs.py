@@ -12,6 +12,7 @@ import numpy as np
 
 from ...api.errors import Refusal
 from ...numerics.arrays import Flags, Floats
+from ...numerics.statistics import logistic_line
 from .folds import Folds
 
 _CLIP = 0.005
@@ -78,10 +79,7 @@ class Calibration:
 
     @classmethod
     def of(cls, answers: Floats, is_rare: Flags) -> "Calibration":
-        from sklearn.linear_model import LogisticRegression
-
-        fitted = LogisticRegression(solver="newton-cholesky", tol=1e-8).fit(_logit(answers)[:, None], is_rare)
-        slope, intercept = float(fitted.coef_[0, 0]), float(fitted.intercept_[0])
+        slope, intercept = logistic_line(_logit(answers), is_rare)
         if slope <= 0:  # The model knows nothing, and turning its order round would only fit the noise.
             slope, intercept = 0.0, math.log(is_rare.sum() / (~is_rare).sum())
         return cls(slope, intercept, np.sort(answers[is_rare]))

@@ -37,7 +37,7 @@ class Guards:
         return (
             f"The strongest {subject} {names}. When does "
             f"{'each' if len(self.strongest) > 1 else 'it'} become "
-            "known? A column that is known only after the outcome makes every score too good."
+            "known? If only after the outcome, every score is too good."
         )
 
     def leading(self, notes: Iterable[Note]) -> list[Note]:

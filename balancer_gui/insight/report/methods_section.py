@@ -113,7 +113,7 @@ def _data(result: Result) -> Iterator[str]:
         if names:
             yield f"The {kind} {'feature was' if len(names) == 1 else 'features were'} {_all(names)}."
     if carried := [name for name, column in table.columns.items() if column.role == "carried"]:
-        yield f"{_all(carried)} {'was no feature' if len(carried) == 1 else 'were no features'}."
+        yield f"{_all(carried)} {'was' if len(carried) == 1 else 'were'} carried along, and not used."
     for name, choice in result.recipe.with_whole_names(table.columns).columns.items():
         if choice.missing:
             yield f"In '{name}', {_all(choice.missing)} counted as missing."

@@ -26,6 +26,7 @@ class AnswerPanel(QWidget):
         top = row(self.headline, column(self.claim, self.advice), self.action)
         top.setSpacing(18)
         top.setStretch(1, 1)
+        top.setContentsMargins(0, 8, 0, 8)
         self._layout = column(self.warnings, top, on=self)
 
     def show_verdict(self, evaluation: Evaluation, verdict: Verdict) -> None:

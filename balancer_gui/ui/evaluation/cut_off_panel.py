@@ -25,7 +25,8 @@ class CutOffPanel(QWidget):
     def __init__(self) -> None:
         super().__init__()
         self._most_cost = float(_BEYOND_USUAL)
-        self.title, self._whose = label(look="heading", wrap=True), label(look="muted", wrap=True)
+        self.title, self._whose = label(look="heading", wrap=True), label(wrap=True)
+        self._remark = label(look="muted", wrap=True)
         self.slider = named(QSlider(Qt.Orientation.Horizontal), "Cut-off")
         self.slider.setMaximum(_STEPS)
         self.slider.setToolTip(tooltip("To the left, more rows are flagged."))
@@ -46,7 +47,9 @@ class CutOffPanel(QWidget):
             figures.addWidget(label(name), 1, at)
             figures.addWidget(self._keys[at], 2, at)
             figures.setColumnStretch(at, 1)
-        column(self.title, self.slider, goals, figures, self._dots, self._whose, on=self).setStretch(4, 1)
+        column(
+            self.title, self.slider, goals, self._whose, figures, self._dots, self._remark, on=self
+        ).setStretch(5, 1)
         self.cost.valueChanged.connect(self.by_cost.click)
         self.recall.valueChanged.connect(self.by_recall.click)
         self.slider.valueChanged.connect(self._use_slider)
@@ -57,9 +60,9 @@ class CutOffPanel(QWidget):
         self._most_cost = _BEYOND_USUAL * candidate.risks.usual_cost
         self.title.setText(f"Flag a row as {name} at a risk of {percent(cut_off.value)} or more")
         guessed = "" if goal else " The cost is only the ratio of the classes: give your own."
-        self._whose.setText(
-            f"Of 1,000 rows, with '{candidate.title}'. Uncalibrated, "
-            f"the cut-off is {rounded(cut_off.raw_value, 2)}.{guessed}"
+        self._whose.setText(f"Of 1,000 rows, with {quoted([candidate.title])}:")
+        self._remark.setText(
+            f"On the model's own, uncalibrated scale, that risk is {rounded(cut_off.raw_value, 2)}.{guessed}"
         )
         counts = (cut_off.missed, cut_off.found, cut_off.false_alarms)
         for figure, count in zip(self.counts, counts, strict=True):

@@ -3,8 +3,9 @@
 from dataclasses import replace
 
 from PySide6.QtCore import QEvent
-from PySide6.QtWidgets import QTabWidget, QWidget
+from PySide6.QtWidgets import QSizePolicy, QTabWidget, QWidget
 
+from ...insight.answer.evaluation_text import PR_AUC
 from ...insight.answer.score_tables import class_table
 from ...insight.answer.verdict import Verdict
 from ...insight.evaluation.candidates import Candidate
@@ -38,9 +39,13 @@ class EvaluationPages(QWidget):
             QWidget(),
         )
         named(self.tabs.tabBar(), "Details").setDrawBase(False)
+        first, self._evidence = QWidget(), label(look="muted", wrap=True)
+        column(self.differences, self._evidence, on=first).setStretch(0, 1)
+        for plot in (self.curves, self.calibration):  # Or the page would scroll, to give them a usual size.
+            plot.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
         row(self.curves, self.calibration, on=plots)
         pages = {
-            "Differences": self.differences,
+            "Differences": first,
             "Curves": plots,
             "Figures": self.figures,
             "Final test": self.final_test,
@@ -65,6 +70,7 @@ class EvaluationPages(QWidget):
             verdict.baseline,
             evaluation.rare_name is not None,
         )
+        self._evidence.setText(f"{verdict.evidence} {PR_AUC}")
         self.figures.show_evaluation(evaluation, verdict)
         self.cut_off.setVisible(has_two)
         self.calibration.setVisible(has_two)

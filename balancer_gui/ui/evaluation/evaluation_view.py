@@ -78,7 +78,7 @@ class EvaluationView(QWidget):
         area.setWidget(shown)
         self._stack.addWidget(waiting)
         self._stack.addWidget(area)
-        controls = row(self.evaluate, self.compare, self.pin, self.model, STRETCH, self.progress_indicator)
+        controls = row(self.evaluate, self.compare, self.model, STRETCH, self.progress_indicator, self.pin)
         column(controls, self._stack, on=self).setContentsMargins(0, 6, 0, 0)
 
     def _submit(self, compare: bool, on_test: bool, result: Result) -> None:

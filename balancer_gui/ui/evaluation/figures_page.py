@@ -5,7 +5,7 @@ from functools import partial
 from PySide6.QtCore import QSignalBlocker, Signal
 from PySide6.QtWidgets import QWidget
 
-from ...insight.answer.evaluation_text import PR_AUC, method_sentences
+from ...insight.answer.evaluation_text import method_sentences
 from ...insight.answer.score_tables import confusion_table, score_table
 from ...insight.answer.verdict import Verdict
 from ...insight.evaluation.candidates import Candidate
@@ -46,7 +46,7 @@ class FiguresPage(QWidget):
                 use.setAccessibleName(f"Use {candidate.title}")
                 self.scores.setCellWidget(at, len(table[0]), use)
         self.details.setText(" ".join([verdict.evidence, *verdict.details]))
-        self._method.setText(f"{PR_AUC} {method_sentences(evaluation)}")
+        self._method.setText(method_sentences(evaluation))
 
     def show_candidate(self, evaluation: Evaluation, candidate: Candidate) -> None:
         with QSignalBlocker(self.scores):

@@ -109,9 +109,9 @@ class NotesPanel(QWidget):
         buttons = row() if len(note.remedies) < 2 else column()
         for remedy in note.remedies:
             buttons.addWidget(button(shortened(remedy.label, 32), partial(self._use, note, remedy)))
-        if key := self._key_of(note):
-            buttons.addWidget(tool_button("dismiss", "Dismiss this advice", partial(self._dismiss, key)))
         line.addLayout(buttons)
+        if key := self._key_of(note):
+            line.addWidget(tool_button("dismiss", "Dismiss this advice", partial(self._dismiss, key)))
         return line
 
     def _details(self, note: Note) -> NoteDetails:

@@ -15,6 +15,7 @@ from PySide6.QtGui import (
     QTextCursor,
     QTextDocument,
     QTextFormat,
+    QTextTable,
 )
 
 from ...insight.report.report_page import Report, report_page
@@ -25,7 +26,8 @@ _DOTS_PER_INCH = 96
 _PAGE = QPageLayout(
     QPageSize(QPageSize.PageSizeId.A4), QPageLayout.Orientation.Portrait, QMarginsF(48, 44, 48, 30)
 )
-_FOOT = 28
+_FOOT, _FEW_LINES, _SHORT_TABLE = 28, 50, 12
+_TO_WRITE = QBuffer.OpenModeFlag.WriteOnly
 _TITLE = QTextDocument.MetaInformation.DocumentTitle
 _NEW_PAGE = QTextFormat.PageBreakFlag.PageBreak_AlwaysBefore
 _PAGE_NUMBER = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignBottom
@@ -47,6 +49,7 @@ def write_report(
 
 def _pdf(page: str, progress: Progress) -> bytes:
     buffer = QBuffer()
+    buffer.open(_TO_WRITE)
     writer, document, font = QPdfWriter(buffer), QTextDocument(), QFont()
     writer.setResolution(_DOTS_PER_INCH)
     writer.setPageLayout(_PAGE)
@@ -59,7 +62,7 @@ def _pdf(page: str, progress: Progress) -> bytes:
     writer.setTitle(document.metaInformation(_TITLE))
     width, height = writer.width(), writer.height() - _FOOT
     document.setPageSize(QSizeF(width, height))
-    _keep_headings_with_their_text(document)
+    _keep_together(document)
     with QPainter(writer) as painter:
         painter.setRenderHint(_LOSSLESS)
         painter.setFont(font)
@@ -69,25 +72,40 @@ def _pdf(page: str, progress: Progress) -> bytes:
                 writer.newPage()
             painter.save()
             painter.translate(0, -number * height)
-            document.drawContents(painter, QRectF(0, number * height, width, height))
+            document.drawContents(painter, QRectF(0, number * height, width, height - 0.5))
             painter.restore()
             painter.drawText(QRectF(0, height, width, _FOOT), _PAGE_NUMBER, f"{number + 1} / {pages}")
     return bytes(buffer.data().data())
 
 
-def _keep_headings_with_their_text(document: QTextDocument) -> None:
-    """Qt knows no such rule, and would leave a heading alone at the foot of a page."""
-    height, block = document.pageSize().height(), document.firstBlock()
+def _keep_together(document: QTextDocument) -> None:
+    """Qt knows no such rule, and would part a short table, or a heading from what follows it."""
+    height, layout, block = document.pageSize().height(), document.documentLayout(), document.firstBlock()
+
+    def table_of(one: QTextBlock) -> QTextTable | None:
+        return QTextCursor(one).currentTable()
 
     def top(one: QTextBlock) -> float:
         lines = one.layout()
-        start = document.documentLayout().blockBoundingRect(one).top()
-        return start + (lines.lineAt(0).y() if lines.lineCount() else 0)
+        return layout.blockBoundingRect(one).top() + (lines.lineAt(0).y() if lines.lineCount() else 0)
 
-    while block.isValid():
-        is_heading = block.blockFormat().headingLevel() > 1 and block.next().isValid()
-        if is_heading and top(block) // height != (top(block.next()) + 50) // height:
-            moved = QTextBlockFormat()
-            moved.setPageBreakPolicy(_NEW_PAGE)
-            QTextCursor(block).mergeBlockFormat(moved)
-        block = block.next()
+    def end_of_start(one: QTextBlock) -> float:
+        """How far down the page must reach, for it to be worth starting there."""
+        if (table := table_of(one)) and table.rows() <= _SHORT_TABLE:
+            return layout.frameBoundingRect(table).bottom()
+        return end_of_start(one.next()) if one.blockFormat().headingLevel() else top(one) + _FEW_LINES
+
+    while block.next().isValid():
+        table = table_of(block)
+        if (table or block.blockFormat().headingLevel()) and top(block) // height != end_of_start(
+            block
+        ) // height:
+            if table:
+                moved = table.format()
+                moved.setPageBreakPolicy(_NEW_PAGE)
+                table.setFormat(moved)
+            else:
+                heading = QTextBlockFormat()
+                heading.setPageBreakPolicy(_NEW_PAGE)
+                QTextCursor(block).mergeBlockFormat(heading)
+        block = table.lastCursorPosition().block().next() if table else block.next()

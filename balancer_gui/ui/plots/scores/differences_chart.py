@@ -1,6 +1,7 @@
 """Each candidate's difference from no balancing, as a dot with its interval."""
 
 from dataclasses import dataclass
+from statistics import median
 
 from PySide6.QtCore import QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import QColor, QFont, QMouseEvent, QPainter, QPaintEvent, QPen
@@ -20,6 +21,8 @@ _WORDS: dict[Judgement, str] = {
 }
 _TICK_STEPS = (0.01, 0.02, 0.05, 0.1, 0.2, 0.5, 1)
 _LEAST_REACH, _MARGIN = 0.03, 12
+_WIDEST = "−0.000"
+_ARROW = ((-1.6, 0), (0.4, -1.1), (0.4, 1.1))
 _MIDDLE, _LEFT, _RIGHT = (
     Qt.AlignmentFlag.AlignVCenter,
     Qt.AlignmentFlag.AlignLeft,
@@ -32,9 +35,17 @@ class _Bar:
     candidate: Candidate
     difference: Difference
 
-    @property
-    def text(self) -> str:
-        return f"{signed(self.difference.mean)}  {_WORDS[self.difference.outcome]}"
+
+@dataclass(frozen=True)
+class _Scale:
+    low: float
+    high: float
+    left: float
+    right: float
+
+    def x(self, value: float) -> float:
+        share = (min(max(value, self.low), self.high) - self.low) / (self.high - self.low)
+        return self.left + share * (self.right - self.left)
 
 
 class DifferencesChart(QWidget):
@@ -47,15 +58,17 @@ class DifferencesChart(QWidget):
         self.own_colours: Colours | None = None
         self.bars: list[_Bar] = []
         self._chosen: Candidate | None = None
-        self._baseline = ""
+        self._title = ""
 
     def show_differences(self, evaluation: Evaluation, baseline: Candidate, chosen: Candidate | None) -> None:
         shown = [one for one in ranking_differently(evaluation) if one is not baseline]
         if baseline is not evaluation.baseline and not evaluation.balancing:
             shown.remove(evaluation.baseline)  # It is the recipe over again.
         self.bars, self._chosen = [_Bar(one, evaluation.difference(one, baseline)) for one in shown], chosen
-        self._baseline = f"{baseline.title.lower()} ({baseline.mean('pr_auc'):.2f})"
-        self.setAccessibleDescription("; ".join(f"{bar.candidate.title} {bar.text}" for bar in self.bars))
+        self._title = f"Difference in PR-AUC from {baseline.title.lower()} ({baseline.mean('pr_auc'):.2f})"
+        self.setAccessibleDescription(
+            "; ".join(f"{bar.candidate.title} {bar.difference}" for bar in self.bars)
+        )
         self.setMinimumHeight((len(self.bars) + 4) * self.fontMetrics().height() + _MARGIN)
         self.update()
 
@@ -77,63 +90,65 @@ class DifferencesChart(QWidget):
             painter.drawRect(self.rect().adjusted(0, 0, -1, -1))
             if self.bars:
                 painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-                self._paint(painter, look)
+                scale = self._scale()
+                self._paint_axis(painter, look, scale)
+                for at, bar in enumerate(self.bars):
+                    self._paint_bar(painter, look, scale, self.row(at), bar)
+                self._paint_title(painter, look)
 
-    def _paint(self, painter: QPainter, look: Colours) -> None:
-        metrics, line = self.fontMetrics(), self.fontMetrics().height()
-        names = min(
-            max(metrics.horizontalAdvance(bar.candidate.title) for bar in self.bars) + 2, self.width() // 3
+    def _scale(self) -> _Scale:
+        advance = self.fontMetrics().horizontalAdvance
+        names = min(max(advance(bar.candidate.title) for bar in self.bars) + 2, self.width() * 0.38)
+        words = advance(_WIDEST) + _MARGIN + max(advance(_WORDS[bar.difference.outcome]) for bar in self.bars)
+        lows = [min(bar.difference.low, -_LEAST_REACH) for bar in self.bars]
+        highest = max(_LEAST_REACH, *(bar.difference.high for bar in self.bars))
+        # One method that does great harm must not squeeze all the others into a dot.
+        lowest = max(min(lows), 2.5 * median(lows), -1)
+        return _Scale(
+            1.08 * lowest, 1.08 * min(highest, 1), names + 2 * _MARGIN, self.width() - words - 2 * _MARGIN
         )
-        words = max(metrics.horizontalAdvance(bar.text) for bar in self.bars)
-        plot = QRectF(
-            names + 2 * _MARGIN,
-            2 * line,
-            self.width() - names - words - 4 * _MARGIN,
-            self.row(0).height() * len(self.bars),
-        )
-        # Intervals from tiny folds can be wider than any difference can be.
-        low = 1.08 * max(min(-_LEAST_REACH, *(bar.difference.low for bar in self.bars)), -1)
-        high = 1.08 * min(max(_LEAST_REACH, *(bar.difference.high for bar in self.bars)), 1)
 
-        def x(value: float) -> float:
-            return plot.left() + plot.width() * (min(max(value, low), high) - low) / (high - low)
-
+    def _paint_axis(self, painter: QPainter, look: Colours, scale: _Scale) -> None:
         for at, bar in enumerate(self.bars):
             if bar.candidate is self._chosen:
                 painter.fillRect(self.row(at), QColor(look.window))
-        room = metrics.horizontalAdvance("−0.00") + _MARGIN
-        step = next((step for step in _TICK_STEPS if x(0) - x(-step) >= room or x(step) - x(0) >= room), 1)
-        for tick in range(int(low / step), int(high / step) + 1):
-            painter.setPen(QPen(QColor(look.line if tick else look.ink), 1))
-            painter.drawLine(QPointF(x(tick * step), plot.top()), QPointF(x(tick * step), plot.bottom()))
+        line, room = self.fontMetrics().height(), self.fontMetrics().horizontalAdvance(_WIDEST) + _MARGIN
+        top, bottom = self.row(0).top(), self.row(len(self.bars)).top()
+        least = room * (scale.high - scale.low) / max(scale.right - scale.left, 1)
+        step = next((step for step in _TICK_STEPS if step >= least), 1)
+        for tick in range(int(scale.low / step), int(scale.high / step) + 1):
+            x, text = scale.x(tick * step), f"{tick * step:+g}".replace("-", "−") if tick else "0"
+            painter.setPen(QColor(look.line if tick else look.ink))
+            painter.drawLine(QPointF(x, top), QPointF(x, bottom))
             painter.setPen(QColor(look.muted))
-            text = f"{tick * step:+g}".replace("-", "−") if tick else "0"
-            painter.drawText(
-                QRectF(x(tick * step) - room, plot.bottom() + 2, 2 * room, line),
-                Qt.AlignmentFlag.AlignCenter,
-                text,
-            )
-        for side, text, align in ((-1, "← worse", _RIGHT), (0, "better →", _LEFT)):
-            painter.drawText(
-                QRectF(x(0) + side * 200, plot.bottom() + line + 4, 200, line).adjusted(10, 0, -10, 0),
-                align,
-                text,
-            )
-        for at, bar in enumerate(self.bars):
-            row, difference = self.row(at), bar.difference
-            colour = QColor({"gain": look.classes[2], "harm": look.alarm}.get(difference.outcome, look.muted))
-            y, size = row.center().y(), min(row.height() / 3.5, 8)
-            painter.setPen(QPen(colour, size / 2, c=Qt.PenCapStyle.RoundCap))
-            painter.drawLine(QPointF(x(difference.low), y), QPointF(x(difference.high), y))
-            painter.setPen(QPen(QColor(look.paper), 1))
-            painter.setBrush(colour)
-            painter.drawEllipse(QPointF(x(difference.mean), y), size, size)
-            painter.setPen(QColor(look.ink))
-            title = metrics.elidedText(bar.candidate.title, Qt.TextElideMode.ElideMiddle, names)
-            painter.drawText(row.adjusted(_MARGIN, 0, 0, 0), _LEFT | _MIDDLE, title)
-            painter.drawText(row.adjusted(plot.right() + _MARGIN, 0, 0, 0), _LEFT | _MIDDLE, bar.text)
+            painter.drawText(QRectF(x - room, bottom + 2, 2 * room, line), Qt.AlignmentFlag.AlignCenter, text)
+        painter.drawText(QRectF(0, bottom + line + 4, scale.x(0) - _MARGIN, line), _RIGHT, "← worse")
+        painter.drawText(
+            QRectF(scale.x(0) + _MARGIN, bottom + line + 4, self.width(), line), _LEFT, "better →"
+        )
+
+    def _paint_bar(self, painter: QPainter, look: Colours, scale: _Scale, row: QRectF, bar: _Bar) -> None:
+        difference, y, size = bar.difference, row.center().y(), min(row.height() / 6, 8)
+        colour = QColor({"gain": look.classes[2], "harm": look.alarm}.get(difference.outcome, look.muted))
+        painter.setPen(QPen(colour, size / 2))
+        painter.drawLine(QPointF(scale.x(difference.low), y), QPointF(scale.x(difference.high), y))
+        painter.setPen(Qt.PenStyle.NoPen)
+        painter.setBrush(colour)
+        if difference.low < scale.low:  # It runs on beyond the picture.
+            painter.drawPolygon([QPointF(scale.left + dx * size, y + dy * size) for dx, dy in _ARROW])
+        if difference.mean >= scale.low:
+            painter.drawEllipse(QPointF(scale.x(difference.mean), y), size, size)
+        painter.setPen(QColor(look.ink))
+        metrics, room = self.fontMetrics(), int(scale.left) - 2 * _MARGIN
+        title = metrics.elidedText(bar.candidate.title, Qt.TextElideMode.ElideMiddle, room)
+        painter.drawText(row.adjusted(_MARGIN, 0, 0, 0), _LEFT | _MIDDLE, title)
+        end = scale.right + _MARGIN + metrics.horizontalAdvance(_WIDEST)
+        painter.drawText(QRectF(0, row.top(), end, row.height()), _RIGHT | _MIDDLE, signed(difference.mean))
+        painter.drawText(row.adjusted(end + _MARGIN, 0, 0, 0), _LEFT | _MIDDLE, _WORDS[difference.outcome])
+
+    def _paint_title(self, painter: QPainter, look: Colours) -> None:
         heading = QFont(self.font())
         heading.setWeight(QFont.Weight.DemiBold)
         painter.setFont(heading)
-        title = f"Difference in PR-AUC from {self._baseline}"
-        painter.drawText(QRectF(_MARGIN, 0, self.width(), 2 * line), _LEFT | _MIDDLE, title)
+        painter.setPen(QColor(look.ink))
+        painter.drawText(QRectF(_MARGIN, 0, self.width(), self.row(0).top()), _LEFT | _MIDDLE, self._title)

@@ -1,0 +1,156 @@
+"""The tab that answers, used by clicks and keys."""
+
+import numpy as np
+import pandas as pd
+import pytest
+from PySide6.QtCore import Qt
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QDialog
+
+from balancer_gui.insight.evaluation import folds
+from balancer_gui.ui.dialogs.export_dialog import ExportDialog
+from tests import simulated
+from tests.support import blobs, counts
+from tests.ui.analyst import LEFT, cells, wait_until
+
+
+@pytest.fixture
+def opened(analyst, tmp_path, monkeypatch):
+    monkeypatch.setattr(folds, "_REPEATS", 1)
+
+    def open_table(frame, *methods):
+        frame.to_csv(tmp_path / "t.csv", index=False)
+        analyst.open(tmp_path / "t.csv")
+        for method in methods:
+            analyst.add(method)
+        return analyst.space.evaluation
+
+    return open_table
+
+
+def figures(view):
+    return [float(one.text()) for one in view.pages.cut_off.counts]
+
+
+def test_the_answer_its_cut_off_and_its_button(analyst, opened, tmp_path):
+    view = analyst.tab(opened(blobs([1200, 300]), "smote"))
+    analyst.click(view.evaluate)
+    assert view.answer.headline.text() == "No useful gain"
+    assert [bar.candidate.title for bar in view.pages.differences.bars] == ["This recipe", "Class weights"]
+    panel, (missed, found, alarms) = view.pages.cut_off, figures(view)
+    assert missed + found == pytest.approx(200, abs=1)
+    for _ in range(15):
+        QTest.keyClick(panel.slider, Qt.Key.Key_Left)
+    assert figures(view)[0] < missed
+    assert figures(view)[2] > alarms
+    analyst.type(panel.recall, 90)
+    assert figures(view)[1] == pytest.approx(180, abs=4)
+    assert view.pages.curves.point.getData()[0] == pytest.approx(0.9, abs=0.02)
+    analyst.type(panel.cost, 9)
+    assert panel.title.text() == "Flag a row as 'b' at a risk of 10% or more"
+    chart = view.pages.differences
+    QTest.mouseClick(chart, LEFT, pos=chart.row(0).center().toPoint())
+    assert cells(view.pages.figures.confusion)[0][0] == "This recipe"
+
+    for name in ("r.html", "r.pdf"):
+        analyst.will_choose(tmp_path / name)
+        analyst.menu("Save a report")
+    assert "risk is 10% or more" in (tmp_path / "r.html").read_text("utf-8")
+    assert (tmp_path / "r.pdf").read_bytes().rstrip().endswith(b"%%EOF")
+
+    analyst.press("Export weights instead")
+    dialog = analyst.dialog(ExportDialog)
+    dialog.file.setText(str(tmp_path / "o.csv"))
+    analyst.click(dialog.export)
+    assert pd.read_csv(tmp_path / "o.csv")["_weight"].value_counts().to_dict() == {0.625: 1200, 2.5: 300}
+    assert "no reason to resample" in analyst.notes()
+
+
+def test_the_notes_ask_whether_balancing_would_help_and_the_best_method_is_adopted(
+    analyst, opened, monkeypatch
+):
+    monkeypatch.setattr(folds, "_REPEATS", 3)
+    view = opened(simulated.true_gain(np.random.default_rng(0), 1200, 40).assign(plain=0))
+    analyst.settle(fully=True)
+    analyst.press("Would balancing help?")
+    assert view.isVisible()
+    assert view.answer.headline.text() == "It helps"
+    best = view.verdict.recommendation.candidate
+    analyst.click(view.answer.action)
+    assert analyst.result.recipe == best.plan.recipe
+    assert "now as this answer recommends" in view.stale.text()
+
+
+def test_a_pinned_recipe_is_compared_while_the_preview_stays_live(analyst, opened):
+    view = analyst.tab(opened(blobs([150, 30]), "smote"))
+    analyst.click(view.pin)
+    analyst.type(analyst.editor("k").box, 2)
+    analyst.click(view.compare, wait=False)
+    analyst.editor("amount").ratio.box.setValue(0.5)
+    analyst.settle()
+    assert counts(analyst.result)["b"] == 75
+    assert "has changed" in view.stale.text()
+    assert not view.answer.action.isEnabled()
+    analyst.menu("Undo")
+    view.pages.tabs.setCurrentWidget(view.pages.figures)
+    assert {"This recipe", "Pin 1: SMOTE"} <= {row[0] for row in cells(view.pages.figures.scores)}
+    analyst.settle()
+    analyst.press("Use Pin 1: SMOTE")
+    analyst.settle()
+    assert [step.options["k"] for step in analyst.result.recipe.steps] == [5]
+
+
+def test_a_warning_comes_first_and_its_remedy_gives_the_honest_score(analyst, opened):
+    view = opened(simulated.patients(np.random.default_rng(0), 60), "smote")
+    assert analyst.notes().startswith("'patient_id' repeats")
+    analyst.pick(analyst.tab(view).model.picker, "Nearest neighbours")
+    analyst.click(view.evaluate)
+    assert view.evaluation.baseline.mean("pr_auc") > 0.95
+    analyst.press("Keep their rows together", view)
+    assert view.evaluation.baseline.mean("pr_auc") < 0.4
+    assert not view.answer.warnings.isVisible()
+    assert analyst.space.steps.hold_out.way.currentText() == "by patient_id"
+    analyst.press("Options…", view)
+    analyst.type(view.model.editors["k"].box, 15)
+    analyst.press("Close", analyst.dialog(QDialog))
+    assert view.stale.text().startswith("These scores were made with nearest neighbours")
+
+
+def test_the_final_test_says_when_its_rows_are_used_again(analyst, opened, tmp_path):
+    view = analyst.tab(opened(simulated.drifting(np.random.default_rng(0), 900), "smote"))
+    analyst.pick(analyst.space.steps.hold_out.way, "latest by day")
+    analyst.click(view.evaluate)
+    view.pages.tabs.setCurrentWidget(page := view.pages.final_test)
+    analyst.settle()
+    analyst.press("Hold out 20%", page)
+    analyst.click(page.run)
+    assert page.text.text().startswith("On the 180 held-out rows")
+    assert not page.warning.isVisible()
+    analyst.will_choose(tmp_path / "p.csv")
+    analyst.press("Save the predictions…")
+    days = pd.read_csv(tmp_path / "t.csv")["day"]
+    assert sorted(days[pd.read_csv(tmp_path / "p.csv")["_row"] - 1]) == sorted(days)[-180:]
+    analyst.type(analyst.editor("k").box, 2)
+    assert "used once before" in page.warning.text()
+    analyst.click(page.run)
+    assert "used once before" in page.warning.text()
+
+
+def test_several_classes_get_a_table_in_place_of_the_slider_and_a_refusal_is_shown(analyst, opened):
+    view = analyst.tab(opened(blobs([90, 40, 20]).sort_values("label"), "smote"))
+    analyst.click(view.evaluate)
+    assert [row[:2] for row in cells(view.pages.classes)[1:]] == [["a", "90"], ["b", "40"], ["c", "20"]]
+    assert not view.pages.cut_off.isVisible()
+    analyst.pick(analyst.space.steps.hold_out.way, "last in the file")
+    analyst.click(view.evaluate)
+    assert "too few stretches of time" in view.message.text()
+    assert view.message.isVisible()
+
+
+def test_cancel_stops_an_evaluation(analyst, opened):
+    view = analyst.tab(opened(blobs([3000, 300], columns=10)))
+    analyst.pick(view.model.picker, "Random forest")
+    analyst.click(view.compare, wait=False)
+    wait_until(view.progress_indicator.cancel_button.isVisible)
+    analyst.click(view.progress_indicator.cancel_button)
+    assert view.evaluation is None
