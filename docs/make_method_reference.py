@@ -4,7 +4,7 @@ import json
 from itertools import groupby
 from pathlib import Path
 
-from balancer_gui.engine.plugins.catalogue import Entry
+from balancer_gui.engine.plugins.catalogue import MethodEntry
 from balancer_gui.engine.plugins.discovery import discover
 from balancer_gui.engine.plugins.options import Option
 
@@ -14,19 +14,20 @@ OPENING = """\
 
 <!-- Generated from the plugins. To update it, run: python docs/make_method_reference.py -->
 
-The built-in methods, in the order of the Add menu. On the command line, a step is `--step ID NAME=VALUE ...`.
+The built-in methods, in the order of the Add menu, and then the models. On the command line, a step is `--step ID NAME=VALUE ...`.
 [Choosing a method](choosing-a-method.md) has the advice and the formulas."""
 
 
 def reference() -> str:
     parts = [OPENING]
-    entries = discover(built_ins_only=True).entries.values()
+    catalogue = discover(built_ins_only=True)
+    entries = [*catalogue.entries.values(), *catalogue.models.values()]
     for purpose, group in groupby(entries, lambda entry: entry.method.purpose):
         parts += [f"## {purpose.value}", *map(_section, group)]
     return "\n\n".join(parts) + "\n"
 
 
-def _section(entry: Entry) -> str:
+def _section(entry: MethodEntry) -> str:
     lines = [f"### {entry.title}: `{entry.id}`", "", entry.summary, "", f"Source: {entry.method.source}."]
     if entry.options:
         lines += ["", "| Option | In the window | Default | Allowed | Meaning |", "|---|---|---|---|---|"]

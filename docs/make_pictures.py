@@ -48,6 +48,7 @@ def main(folder: Path) -> None:
     analyst.press("Add SMOTE")
     save("window")
     analyst.click(analyst.tab(analyst.space.evaluation).evaluate)
+    analyst.press("Test on the latest rows", analyst.space.evaluation)
     save("evaluation", analyst.space.tabs)
     view = analyst.tab(analyst.space.distributions)
     analyst.pick(view.column, "spent")

@@ -33,7 +33,7 @@ def drifting(rng, rows=1500):
     """What tells the class turns round over time. The rows are shuffled, and three share each day."""
     age = np.arange(rows) / rows
     x = rng.normal(size=(rows, 2))
-    push = 2.5 * (np.cos(2.6 * age) * x[:, 0] + np.sin(2.6 * age) * x[:, 1]) - 2
+    push = 2.5 * (np.cos(3 * age) * x[:, 0] + np.sin(3 * age) * x[:, 1]) - 2
     days = pd.Timestamp("2020-01-01") + pd.to_timedelta(np.arange(rows) // 3, "D")
     label = np.where(rng.random(rows) < 1 / (1 + np.exp(-push)), "yes", "no")
     frame = pd.DataFrame({"day": days.strftime("%Y-%m-%d"), "x0": x[:, 0], "x1": x[:, 1], "label": label})

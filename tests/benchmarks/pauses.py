@@ -54,6 +54,10 @@ def rows(folder):
         window.workspace.tabs.setCurrentWidget(window.workspace.table)
         return window.workspace.table.grid
 
+    def evaluate():
+        window.workspace.tabs.setCurrentWidget(view := window.workspace.evaluation)
+        view.evaluate.click()
+
     def search_afresh():
         options = document.recipe.steps[0].options
         document.edit(document.recipe.with_step_changed(0, options={**options, "k": options["k"] + 1}), "k")
@@ -65,6 +69,7 @@ def rows(folder):
         "sorting": lambda: table().horizontalHeader().setSortIndicator(4, Qt.SortOrder.AscendingOrder),
         "select-all": lambda: table().selectAll(),
         "CSV export": export,
+        "evaluating": evaluate,
     }
     for name, begin in jobs.items():
         yield Limit(f"Longest pause at 1M x 30: {name}", "ms", partial(longest_pause, window, begin), 100)

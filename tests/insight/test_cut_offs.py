@@ -13,6 +13,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
 from balancer_gui.engine.recipes.spec import HoldOut
+from balancer_gui.insight.answer.evaluation_json import as_json
 from balancer_gui.insight.evaluation.cut_offs import Goal
 from balancer_gui.insight.evaluation.final_test import final_test, wilson
 from balancer_gui.numerics.statistics import logistic_line
@@ -70,6 +71,9 @@ def test_cut_offs_are_learned_on_other_folds_than_those_that_score_them():
         assert found.cost_per_1000 == pytest.approx((cost * missed + alarms) / 1.5)
         assert calibrator(answers, Y)(np.array([found.raw_value])) == pytest.approx(found.value, abs=1e-5)
     assert with_goal(evaluation, miss_cost=5).cut_off(weights).value == 1 / 6
+    (_, alarms), (missed, _) = metrics.confusion_matrix(Y, answers > 0.5)
+    as_predicted = as_json(with_goal(evaluation, miss_cost=5))["candidates"][2]["cost_per_1000"]
+    assert as_predicted == pytest.approx((5 * missed + alarms) / 1.5)
 
 
 def test_calibration_brings_a_forests_risks_after_smote_back_to_the_true_rate():

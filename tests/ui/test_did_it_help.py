@@ -66,11 +66,9 @@ def test_the_answer_its_cut_off_and_its_button(analyst, opened, tmp_path):
     assert "no reason to resample" in analyst.notes()
 
 
-def test_the_notes_ask_whether_balancing_would_help_and_the_best_method_is_adopted(
-    analyst, opened, monkeypatch
-):
-    monkeypatch.setattr(folds, "_REPEATS", 3)
-    view = opened(simulated.true_gain(np.random.default_rng(0), 1200, 40).assign(plain=0))
+def test_the_notes_ask_whether_balancing_would_help_and_the_best_method_is_adopted(analyst, opened):
+    frame = blobs([1500, 25], apart=0)
+    view = opened(frame.assign(x1=frame["x0"] + 0.001 * frame["x1"] + 0.05 * (frame["label"] == "b")))
     analyst.settle(fully=True)
     analyst.press("Would balancing help?")
     assert view.isVisible()

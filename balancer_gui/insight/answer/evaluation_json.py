@@ -54,8 +54,18 @@ def _candidate(evaluation: Evaluation, candidate: Candidate) -> dict[str, Any]:
         **candidate.to_json(),
         **_judgement(evaluation.difference(candidate)),
         "classes": {name: scores for name, scores in zip(names, candidate.by_class, strict=True) if scores},
+        "cost_per_1000": cut_off and _cost(candidate, evaluation.scored[0], cut_off.miss_cost),
         "cut_off": cut_off and cut_off.to_json(),
     }
+
+
+def _cost(candidate: Candidate, rare: int, miss_cost: float) -> float:
+    """With no cut-off chosen."""
+    counts = candidate.confusion
+    missed, false_alarms = (
+        total - counts[rare, rare] for total in (counts[rare].sum(), counts[:, rare].sum())
+    )
+    return float(1000 * (miss_cost * missed + false_alarms) / counts.sum())
 
 
 def _tested(evaluation: Evaluation, tested: TestedCandidate) -> dict[str, Any]:

@@ -14,6 +14,7 @@ PAGES = (
     "first-job",
     "preparing",
     "choosing-a-method",
+    "evaluating",
     "methods",
     "files",
     "recipes",
