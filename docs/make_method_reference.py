@@ -14,7 +14,8 @@ OPENING = """\
 
 <!-- Generated from the plugins. To update it, run: python docs/make_method_reference.py -->
 
-The built-in methods, in the order of the Add menu, and then the models. On the command line, a step is `--step ID NAME=VALUE ...`.
+The built-in methods, in the order of the Add menu, and then the models.
+On the command line, a step is `--step ID NAME=VALUE ...`.
 [Choosing a method](choosing-a-method.md) has the advice and the formulas."""
 
 

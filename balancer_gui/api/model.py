@@ -42,8 +42,10 @@ class TrainedModel:
         classes: int,
         seed: int,
         weighted: bool = False,
+        usual_sizes: Ints | None = None,
         progress: Callable[[float], None] = lambda _share: None,
     ) -> None:
+        """With `usual_sizes` of the classes, equal votes get equal answers, whichever rows are trained on."""
         from sklearn.utils.validation import has_fit_parameter
 
         self._estimator, self._classes = model.estimator(seed), classes
@@ -53,7 +55,8 @@ class TrainedModel:
         weights = len(labels) / np.count_nonzero(sizes) / np.maximum(sizes, 1) if weighted else None
         takes_weights = weights is not None and has_fit_parameter(self._estimator, "sample_weight")
         # For one that takes no weights, they scale its answers. For a vote, that comes to the same.
-        self._scales = None if takes_weights else weights
+        scales = 1 / np.maximum(sizes if usual_sizes is None else usual_sizes, 1)
+        self._scales = scales if weighted and not takes_weights else None
         extra = {"sample_weight": weights[labels]} if weights is not None and takes_weights else {}
         parts = min(features.size * max(classes - 1, 1) // _CELLS_AT_ONCE, 20) if model.grows_by else 1
         if parts <= 1:

@@ -70,6 +70,8 @@ class Evaluated:
 
 def settings_from(flags: Namespace, catalogue: Catalogue) -> EvaluationSettings:
     """It refuses now what is sure to fail, so that no work is spent first."""
+    if flags.miss_cost is not None and flags.min_recall is not None:
+        raise Refusal("A cut-off follows from --miss-cost or from --min-recall. Give only one of them.")
     if flags.variant and not flags.compare:
         raise Refusal("--variant adds a recipe to a comparison. Add --compare.")
     if flags.on_test and flags.compare:

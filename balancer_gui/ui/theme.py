@@ -102,6 +102,9 @@ QScrollArea[paper="true"] > QWidget > QWidget[paper="true"] {{ background: {pape
 QCheckBox::indicator:unchecked, QAbstractItemView::indicator:unchecked {{
     border: 1px solid {muted}; background: {paper}; width: 12px; height: 12px;
 }}
+QRadioButton::indicator:unchecked {{
+    border: 1px solid {muted}; border-radius: 7px; background: {paper}; width: 12px; height: 12px;
+}}
 QCheckBox::indicator:unchecked:disabled {{ border-color: {line}; }}
 QCheckBox::indicator:unchecked:focus {{ border: 2px solid {accent}; width: 10px; height: 10px; }}
 QHeaderView {{ border: 0; }}

@@ -48,6 +48,7 @@ class Workspace(QWidget):
         self._lay_out()
         self._connect_pointing()
         self.tabs.currentChanged.connect(self._follow_tab)
+        self.evaluation.answer_changed.connect(self._follow_tab)
         self.checks.counted.connect(self._count_on_tab)
         document.comparison_requested.connect(self._compare_methods)
         document.recipe_changed.connect(self._lock_while_loading)
@@ -116,8 +117,9 @@ class Workspace(QWidget):
 
     def _follow_tab(self) -> None:
         self.viewed.setEnabled(self.tabs.currentWidget() not in (self.checks, self.evaluation))
-        # The answer needs the room, and has its own warnings.
-        self._splitters["foot"].setVisible(self.tabs.currentWidget() is not self.evaluation)
+        # An answer needs the room, and has its own warnings.
+        shows_answer = self.tabs.currentWidget() is self.evaluation and self.evaluation.verdict is not None
+        self._splitters["foot"].setHidden(shows_answer)
 
     def _compare_methods(self) -> None:
         self.tabs.setCurrentWidget(self.evaluation)

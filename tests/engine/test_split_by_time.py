@@ -17,7 +17,7 @@ SPELLINGS = {
     "text": TABLE["day"],
     "day first": DAYS.dt.strftime("%d/%m/%Y"),
     "named months": DAYS.dt.strftime("%d %b %Y"),
-    "timestamps": DAYS,
+    "timestamps": DAYS + pd.to_timedelta(np.arange(600) % 24, "h"),
     "numbers": DAYS.dt.day_of_year / 7,
 }
 
@@ -87,6 +87,7 @@ def test_a_stretch_of_time_with_one_class_is_left_out_with_a_warning():
         ),
         (TABLE.assign(day=["north", "south"] * 300), {"order_by": "day"}, "neither dates nor numbers"),
         (TABLE.assign(day=["01/02/2020", "03/04/2020"] * 300), {"order_by": "day"}, "cannot be told apart"),
+        (TABLE.assign(day=[[1], [2]] * 300), {"order_by": "day"}, "neither dates nor numbers|lists"),
         (TABLE, {"order_by": "label"}, "is the target"),
         (TABLE, {"order_by": "dya"}, "Did you mean 'day'"),
     ],

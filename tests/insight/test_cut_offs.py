@@ -1,7 +1,6 @@
 """Calibration, cut-offs and the final test, against scikit-learn and scipy."""
 
 import json
-from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -12,13 +11,15 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
+from balancer_gui import Refusal
 from balancer_gui.engine.recipes.spec import HoldOut
 from balancer_gui.insight.answer.evaluation_json import as_json
+from balancer_gui.insight.answer.evaluation_text import own_scale
 from balancer_gui.insight.evaluation.cut_offs import Goal
 from balancer_gui.insight.evaluation.final_test import final_test, wilson
 from balancer_gui.numerics.statistics import logistic_line
 from tests import simulated
-from tests.support import blobs, built_ins, evaluated, run, step
+from tests.support import answer, blobs, built_ins, evaluated, run, step
 
 TABLE = blobs([1350, 150], columns=3, apart=2)
 X, Y = TABLE.iloc[:, :3].to_numpy(), (TABLE["label"] == "b").to_numpy()
@@ -37,7 +38,7 @@ def calibrator(answers, truth):
 
 
 def with_goal(evaluation, **goal):
-    return replace(evaluation, settings=replace(evaluation.settings, goal=Goal(**goal)))
+    return evaluation.with_goal(Goal(**goal))
 
 
 @pytest.mark.parametrize("apart", [0, 1, 30])
@@ -173,3 +174,29 @@ def test_the_final_test_of_several_classes_scores_each():
     assert test.candidates[1].scores.by_class[:, 0] == pytest.approx(
         metrics.recall_score(rows["label"], rows["_predicted"], average=None)
     )
+
+
+def test_the_cut_off_of_a_very_rare_class_is_not_lost_in_the_clipping():
+    found = answer(run(blobs([39_940, 60], apart=1.7)))
+    assert found["none"]["cut_off"]["cost_per_1000"] < 1.1 * found["threshold"]["cost_per_1000"]
+
+
+def test_weights_that_only_scale_the_votes_flag_the_same_rows_for_a_recall():
+    result = run(blobs([403, 52]), hold_out=HoldOut(share=0.3))
+    evaluation = evaluated(result, model="neighbours", goal=Goal(min_recall=0.6))
+    none, _, weights, _ = final_test(result, built_ins(), evaluation).candidates
+    assert weights.answers.predicted.tolist() == none.answers.predicted.tolist()
+    assert float(own_scale(weights.cut_off)) <= weights.cut_off.raw_value
+
+
+def test_a_model_that_guesses_is_called_so_and_gets_no_cut_off():
+    verdict = answer(run(blobs([450, 150], apart=0), step("smote")))["verdict"]
+    assert "little better than guessing" in verdict
+    assert "Flag a row" not in verdict
+
+
+def test_test_rows_without_the_scored_class_are_refused():
+    labels = ["stray", *["a", "a", "a", "b"] * 20, *["a", "stray"] * 10]
+    result = run(blobs([101]).assign(label=labels), hold_out=HoldOut(), in_order=True)
+    with pytest.raises(Refusal, match="lack the classes"):
+        final_test(result, built_ins(), evaluated(result))

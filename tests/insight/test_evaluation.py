@@ -288,3 +288,8 @@ def test_dropping_duplicates_stays_when_another_method_is_tried():
     tried = with_resampler(recipe, catalogue, step("adasyn"))
     assert [one.method for one in tried.steps] == ["drop_duplicates", "adasyn"]
     assert with_resampler(recipe, catalogue, step("drop_duplicates")).steps == recipe.steps[:1]
+
+
+def test_classes_that_are_equal_already_are_offered_no_weights():
+    advice = answer(run(blobs([100, 100]), step("smote")))["recommendation"]
+    assert (advice["action"], advice["candidate"]) == ("use", "none")

@@ -9,7 +9,7 @@ import pytest
 
 from balancer_gui import Refusal
 from balancer_gui.engine.job import Job
-from balancer_gui.engine.recipes.spec import HoldOut
+from balancer_gui.engine.recipes.spec import HoldOut, RecipeSpec
 from balancer_gui.insight.evaluation.final_test import final_test
 from balancer_gui.insight.guards import guards_of
 from tests import simulated
@@ -107,11 +107,11 @@ def test_the_strongest_columns_are_named_and_asked_about():
     assert "When does each become known?" in guards.question
 
 
-@pytest.mark.parametrize("ids", ["patient_id", "code"])
+@pytest.mark.parametrize("ids", ["patient_id", "patient"])
 def test_repeated_patients_flatter_noise_until_they_are_kept_together(ids):
     frame = simulated.patients(np.random.default_rng(0))
-    if ids == "code":
-        frame = frame.assign(code="P" + frame.pop("patient_id").astype(str))
+    if ids == "patient":
+        frame = frame.assign(patient="P" + frame.pop("patient_id").astype(str))
     result = run(frame, target="label")
     assert warned(result) == [("repeated_entity", ids)]
     assert answer(result, **TREES)["none"]["pr_auc"] > 0.95
@@ -217,3 +217,57 @@ def test_every_command_and_the_report_give_the_warnings(balancer, tmp_path, qapp
         assert "--order-by day" in warnings[1]["text"]
     assert "warning: 'copy' alone" in balancer("inspect", table, "--target", "label").err
     assert (tmp_path / "r.html").read_text("utf-8").partition("<h2>")[0].count("Warning.") == 2
+
+
+def test_a_leak_that_was_mixed_into_other_columns_is_not_settled_by_dropping_it_afterwards():
+    frame = TABLE.assign(planted=9 * LEAKS["a score made from the class"])
+    result = run(frame, step("lp_norm"), step("drop_columns", ("planted",)), target="label")
+    assert warned(result) == [("leak", "planted")]
+    assert guards_of(result, built_ins()).warnings[0].flag == "Put it before the other steps"
+
+
+def test_a_variant_cannot_win_by_a_leak_that_the_recipe_drops():
+    result = run(
+        TABLE.assign(planted=LEAKS["an exact copy"]), step("drop_columns", ("planted",)), target="label"
+    )
+    found = answer(result, compare=True, variants={"Earlier": RecipeSpec(steps=[step("smote")])})
+    assert found["verdict"].startswith("Earlier is left out: it uses 'planted'")
+    assert max(one["pr_auc"] for one in found["candidates"]) < 0.4
+
+
+def test_a_code_that_tells_the_class_is_a_leak_though_it_repeats_like_an_id():
+    codes = [f"D{n % 30 if label == 'a' else 30 + n % 5:02}" for n, label in enumerate(TABLE["label"])]
+    frame = TABLE.assign(discharge=codes)
+    assert warned(run(frame, target="label")) == [("leak", "discharge"), ("repeated_entity", "discharge")]
+    assert warned(run(frame, target="label", group="discharge")) == [("leak", "discharge")]
+
+
+def test_only_a_group_that_keeps_each_patient_whole_settles_the_warning():
+    frame = simulated.patients(np.random.default_rng(0))
+    frame = frame.assign(ward_id=np.arange(len(frame)) % 6, home=frame["patient_id"] // 3)
+    for group, expected in (
+        ("ward_id", [("repeated_entity", "patient_id")]),
+        ("home", []),
+        ("patient_id", []),
+    ):
+        assert warned(run(frame, target="label", group=group)) == expected
+
+
+@pytest.mark.parametrize("name", ["patientid", "PatientNo", "mrn", "customer"])
+def test_an_id_of_plain_numbers_is_known_by_its_name(name):
+    frame = simulated.patients(np.random.default_rng(0)).rename(columns={"patient_id": name})
+    assert warned(run(frame, target="label")) == [("repeated_entity", name)]
+
+
+def test_dates_that_are_written_as_numbers_are_known_by_their_name():
+    frame = TABLE.assign(order_date=20200101 + np.arange(len(TABLE)) % 28)
+    remedied(frame, run(frame, target="label"))
+
+
+def test_rows_that_a_second_balancing_left_with_no_origin_are_not_real():
+    once = exported(run(TABLE))
+    twice = exported(run(once, step("smote")), provenance=False)
+    result = run(twice)
+    assert warned(result) == [("already_balanced", "_origin")]
+    assert evaluated(result).baseline.confusion.sum(axis=1).tolist() == [900, 100]
+    assert len(remedied(twice, result).last) == 1000

@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QDialog
+from PySide6.QtWidgets import QDialog, QScrollArea
 
 from balancer_gui.insight.evaluation import folds
 from balancer_gui.ui.dialogs.export_dialog import ExportDialog
@@ -36,7 +36,11 @@ def test_the_answer_its_cut_off_and_its_button(analyst, opened, tmp_path):
     view = analyst.tab(opened(blobs([1200, 300]), "smote"))
     analyst.click(view.evaluate)
     assert view.answer.headline.text() == "No useful gain"
-    assert [bar.candidate.title for bar in view.pages.differences.bars] == ["This recipe", "Class weights"]
+    assert [bar.candidate.title for bar in view.pages.differences.bars] == [
+        "No balancing",
+        "This recipe",
+        "Class weights",
+    ]
     panel, (missed, found, alarms) = view.pages.cut_off, figures(view)
     assert missed + found == pytest.approx(200, abs=1)
     for _ in range(15):
@@ -49,7 +53,7 @@ def test_the_answer_its_cut_off_and_its_button(analyst, opened, tmp_path):
     analyst.type(panel.cost, 9)
     assert panel.title.text() == "Flag a row as 'b' at a risk of 10% or more"
     chart = view.pages.differences
-    QTest.mouseClick(chart, LEFT, pos=chart.row(0).center().toPoint())
+    QTest.mouseClick(chart, LEFT, pos=chart.row(1).center().toPoint())
     assert cells(view.pages.figures.confusion)[0][0] == "This recipe"
 
     for name in ("r.html", "r.pdf"):
@@ -107,11 +111,11 @@ def test_a_warning_comes_first_and_its_remedy_gives_the_honest_score(analyst, op
     analyst.press("Keep their rows together", view)
     assert view.evaluation.baseline.mean("pr_auc") < 0.4
     assert not view.answer.warnings.isVisible()
-    assert analyst.space.steps.hold_out.way.currentText() == "by patient_id"
+    assert analyst.space.steps.hold_out.way.currentText() == "grouped by patient_id"
     analyst.press("Options…", view)
     analyst.type(view.model.editors["k"].box, 15)
     analyst.press("Close", analyst.dialog(QDialog))
-    assert view.stale.text().startswith("These scores were made with nearest neighbours")
+    assert view.stale.text().startswith("The model or its options have changed")
 
 
 def test_the_final_test_says_when_its_rows_are_used_again(analyst, opened, tmp_path):
@@ -123,7 +127,7 @@ def test_the_final_test_says_when_its_rows_are_used_again(analyst, opened, tmp_p
     analyst.press("Hold out 20%", page)
     analyst.click(page.run)
     assert page.text.text().startswith("On the 180 held-out rows")
-    assert not page.warning.isVisible()
+    assert "before they were held out" in page.warning.text()
     analyst.will_choose(tmp_path / "p.csv")
     analyst.press("Save the predictions…")
     days = pd.read_csv(tmp_path / "t.csv")["day"]
@@ -152,3 +156,24 @@ def test_cancel_stops_an_evaluation(analyst, opened):
     wait_until(view.progress_indicator.cancel_button.isVisible)
     analyst.click(view.progress_indicator.cancel_button)
     assert view.evaluation is None
+
+
+def test_a_comparison_and_a_final_test_outlast_each_other_and_every_page_fits(analyst, opened, tmp_path):
+    view = analyst.tab(opened(blobs([600, 200])))
+    analyst.click(analyst.space.steps.hold_out.switch)
+    analyst.click(view.compare)
+    for at in range(view.pages.tabs.count()):
+        view.pages.tabs.setCurrentIndex(at)
+        analyst.settle()
+        assert view.findChild(QScrollArea).verticalScrollBar().maximum() == 0
+    analyst.click((page := view.pages.final_test).run)
+    assert view.evaluation.settings.compare
+    assert not page.warning.isVisible()
+    found = round(40 * float(cells(page.scores)[2][1].split()[0]))
+    assert f"At a risk of 25% or more, it finds {found} of the 40" in page.text.text()
+    analyst.click(view.compare)
+    analyst.will_choose(tmp_path / "r.html")
+    analyst.menu("Save a report")
+    report = (tmp_path / "r.html").read_text("utf-8")
+    assert "NearMiss" in report
+    assert "<h2>The final test" in report

@@ -16,7 +16,7 @@ from ...tables.writing import Dialect, Output, format_for, write_files
 from ...tables.writing.whole_file import check_writable, is_same_file
 from ..result import Result
 from ..stages.block import Block
-from .export import output_of, provenance_of, weights_of
+from .export import free_name, output_of, provenance_of, weights_of
 from .originals import originals_of
 
 NO_HOLD_OUT = Note.of(
@@ -30,10 +30,6 @@ NO_HOLD_OUT = Note.of(
 NOT_ANONYMOUS = Note.of(
     "not_anonymous",
     "New rows are not anonymous: real rows can be rebuilt from them. Protect them as you do the real rows.",
-)
-WEIGHTS = Note.of(
-    "weights_added",
-    "Give _weight to the model as the rows' weights. As a feature, it would give the class away.",
 )
 
 
@@ -90,7 +86,12 @@ def delivery_notes(result: Result, extras: Extras | None = None) -> list[Note]:
     if len(result.last.new):
         notes.append(NOT_ANONYMOUS)
     if extras and extras.weights:
-        notes.append(WEIGHTS)
+        template = (
+            "Give {columns} to the model as the rows' weights. As a feature, it would give the class away."
+        )
+        notes.append(
+            Note.of("weights_added", template, columns=[free_name("_weight", result.last.columns, [])])
+        )
     return notes
 
 

@@ -4,6 +4,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
 
 from ...api.errors import Refusal
 from ...numerics import arrow
@@ -17,6 +19,9 @@ from ..stages.block import Block
 from ..stages.lookup import ORIGINS
 from ..stages.schema import StageColumn
 from ..stages.stage import Stage
+
+_ENOUGH_DAYS = 20
+"""With fewer, rows are split by their time of day too."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,6 +41,11 @@ class SplitRule:
         columns = {name: column for stage in stages for name, column in stage.columns.items()}
         require_columns(filter(None, [recipe.grouped_by, recipe.order_by]), columns)
         group, order = (columns[name] if name else None for name in (recipe.grouped_by, recipe.order_by))
+        for column in filter(None, [group, order]):
+            if pa.types.is_nested(column.untouched.values.type):
+                raise Refusal(
+                    f"Column '{column.name}' holds lists or records, so it cannot split rows. Choose another."
+                )
         if group is not None and group.role == "target":
             raise Refusal(
                 f"'{group.name}' is the target, so it cannot be the group too. "
@@ -63,13 +73,14 @@ class SplitRule:
 def origin_columns(stage: Stage) -> list[StageColumn]:
     """Those that tell an export's new rows from its real ones."""
     named = [column for name, column in stage.columns.items() if provenance_name(name) == "_origin"]
-    return [column for column in named if {*column.levels.names} & {*ORIGINS[1:]}]
+    return [column for column in named if {*column.levels.names} & {*ORIGINS}]
 
 
 def _made_earlier(opened: Stage) -> Flags:
     made = np.zeros(opened.source_rows, bool)
     for column in origin_columns(opened):
-        made |= np.append(np.isin(column.levels.names, ORIGINS[1:]), False)[column.levels.codes]
+        # It is empty in the rows that a second balancing made.
+        made |= np.append(np.isin(column.levels.names, ORIGINS[1:]), True)[column.levels.codes]
     return made
 
 
@@ -85,6 +96,9 @@ def _times(order: StageColumn, stage: Stage) -> Ints:
                 flag="--in-order",
             )
         cells = order.untouched.dates.of(cells, order.name)
+    if pa.types.is_timestamp(cells.type):
+        days = cells.cast(pa.date32(), safe=False)
+        cells = days if pc.count_distinct(days).as_py() >= _ENOUGH_DAYS else cells
     times = np.full(stage.source_rows, NONE)
     times[stage.real.ids] = Levels.of(cells).codes
     return times

@@ -1,13 +1,15 @@
 """The sentences that go with a verdict."""
 
+from decimal import ROUND_DOWN, Context
+
 from ...api.notes import Note
 from ...api.phrases import counted, quoted, rounded
 from ..evaluation.candidates import Candidate
+from ..evaluation.cut_offs import CutOff, Goal
 from ..evaluation.evaluate import Evaluation
 from ..evaluation.final_test import FinalTest
-from .verdict import Verdict
+from .verdict import Verdict, only_guesses
 
-PR_AUC = "PR-AUC, from 0 to 1, says how well the rows of a class come first when all are ranked by risk."
 SETTLE_FIRST = "Settle the warnings first: until then, the scores may be too good."
 
 
@@ -46,13 +48,28 @@ def cut_off_sentences(evaluation: Evaluation, candidate: Candidate) -> str:
         reason = f"since a miss costs as much as {cost}"
     else:
         reason = f"if a miss costs as much as {cost}, which is the ratio of the classes"
-    return (
+    if only_guesses(candidate):
+        return "No cut-off is advised for a model that does little better than guessing."
+    sentences = [
         f"Flag a row as {quoted([evaluation.rare_name])} when its calibrated risk is "
         f"{percent(cut_off.value)} "
-        f"or more, {reason}. On the model's own scale, that is {rounded(cut_off.raw_value, 2)}. "
+        f"or more, {reason}. On the model's own scale, that is {own_scale(cut_off)}.",
         f"Of 1,000 rows, it finds {per_1000(cut_off.found)}, misses {per_1000(cut_off.missed)}, "
-        f"and raises {per_1000(cut_off.false_alarms)} false alarms."
-    )
+        f"and raises {per_1000(cut_off.false_alarms)} false alarms.",
+        shortfall(goal, cut_off),
+    ]
+    return " ".join(filter(None, sentences))
+
+
+def own_scale(cut_off: CutOff) -> str:
+    """Rounded down, since many rows may have just that answer, and must still be flagged."""
+    return f"{float(Context(prec=3, rounding=ROUND_DOWN).create_decimal(repr(cut_off.raw_value))):g}"
+
+
+def shortfall(goal: Goal, cut_off: CutOff) -> str:
+    if goal.min_recall is None or cut_off.recall >= goal.min_recall - 0.02:
+        return ""
+    return f"On other rows than it was chosen on, it finds only {cut_off.recall:.0%}, so ask for more."
 
 
 def cut_off_key(evaluation: Evaluation) -> str:
@@ -60,9 +77,17 @@ def cut_off_key(evaluation: Evaluation) -> str:
     if (cut_off := evaluation.cut_off(evaluation.baseline)) is None:
         return ""
     return (
-        "The cut-off is a calibrated risk. 'Raw' is the same cut-off on the model's own "
-        "probability. "
+        "The cut-off is a calibrated risk, and 'Raw' is the same on the model's own scale. "
         f"Counts are per 1,000 rows, and the cost takes a miss as {counted_cost(cut_off.miss_cost)}."
+    )
+
+
+def pr_auc_in_words(evaluation: Evaluation) -> str:
+    sizes = evaluation.baseline.confusion.sum(axis=1)
+    guess = sizes[list(evaluation.scored)].mean() / sizes.sum()
+    return (
+        "PR-AUC says how well the rows of a class come first when all are ranked by risk: "
+        f"1 is perfect, and guessing gives about {rounded(guess, 2)}."
     )
 
 
@@ -89,7 +114,7 @@ def method_sentences(evaluation: Evaluation) -> str:
         how,
         "Steps are fitted inside each fold, and only real rows are scored.",
         f"Differences are in PR-AUC, from no balancing. Their intervals are at 95%{allowing}.",
-        "For Brier, lower is better.",
+        "Recall, precision and F1 are with no cut-off chosen. For Brier, lower is better.",
         *(note.text for note in evaluation.notes if note.level != "warning"),
     ]
     return " ".join(filter(None, sentences))
@@ -105,23 +130,21 @@ def final_test_sentences(test: FinalTest) -> str:
     ]
     if evaluation.balancing:
         sentences.append(f"It differs from no balancing by {own.difference}.")
-    if own.cut_off is not None:
-        counts = (own.cut_off.found, own.cut_off.missed, own.cut_off.false_alarms)
-        found, missed, alarms = (round(count * len(test.ids) / 1000) for count in counts)
+    if evaluation.rare_name is not None:
+        counts, rare = own.scores.confusion, evaluation.scored[0]
+        found, at = counts[rare, rare], "With no cut-off chosen"
+        if own.cut_off and evaluation.settings.goal:
+            at = f"At a risk of {percent(own.cut_off.value)} or more"
         sentences.append(
-            f"At a risk of {percent(own.cut_off.value)} or more, it finds {found:,} of the "
-            f"{found + missed:,} rows of "
-            f"class {quoted([evaluation.rare_name or ''])}, and raises {counted(alarms, 'false alarm')}."
+            f"{at}, it finds {found:,} of the {counts[rare].sum():,} rows of class "
+            f"{quoted([evaluation.rare_name])}, "
+            f"and raises {counted(counts[:, rare].sum() - found, 'false alarm')}."
         )
     return " ".join(sentences)
 
 
 def final_test_method(test: FinalTest) -> str:
-    at = (
-        "at the chosen cut-off"
-        if test.evaluation.settings.goal
-        else "for the class that each model finds likeliest"
-    )
+    at = "at the chosen cut-off" if test.evaluation.settings.goal else "with no cut-off chosen"
     sentences = [
         f"Recall and precision are {at}, with Wilson's 95% intervals for two classes.",
         f"Those of PR-AUC come from drawing the test rows {test.resamples:,} times, "

@@ -4,12 +4,12 @@ from typing import TypeAlias
 
 import numpy as np
 
-from ...api.phrases import rounded, shortened, shortened_apart
+from ...api.phrases import shortened, shortened_apart
 from ..evaluation.candidates import Candidate
 from ..evaluation.evaluate import Evaluation
 from ..evaluation.final_test import FinalTest, TestedCandidate
 from ..evaluation.scores import MEASURES
-from .evaluation_text import per_1000, percent
+from .evaluation_text import own_scale, per_1000, percent
 
 TextTable: TypeAlias = list[list[str]]
 
@@ -33,7 +33,7 @@ def difference_table(evaluation: Evaluation) -> TextTable:
         ]
         if cut := evaluation.cut_off(one):
             counts = (cut.found, cut.missed, cut.false_alarms, cut.cost_per_1000)
-            cells += [percent(cut.value), rounded(cut.raw_value, 2), *map(per_1000, counts)]
+            cells += [percent(cut.value), own_scale(cut), *map(per_1000, counts)]
         rows.append(cells)
     header = [
         "Training",

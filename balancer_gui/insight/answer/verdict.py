@@ -3,11 +3,12 @@
 from dataclasses import dataclass
 from typing import Literal
 
-from ...api.phrases import listed, quoted
+from ...api.phrases import in_sentence, listed, quoted
 from ..evaluation.candidates import Candidate
 from ..evaluation.evaluate import Evaluation
-from ..evaluation.scores import Difference, Judgement, signed
+from ..evaluation.scores import LEAST_CHANGE, Difference, Judgement, signed
 
+_BALANCED = 0.8
 HEADLINES: dict[Judgement, str] = {
     "gain": "It helps",
     "harm": "It does harm",
@@ -74,17 +75,28 @@ def verdict_on(evaluation: Evaluation) -> Verdict:
         subject=name, task=task, count=evaluation.tried
     )
     claim = f"With {evaluation.model.name} as the model, {found}"
-    moves = _MOVES[difference.outcome].format(before=baseline.mean("pr_auc"), after=subject.mean("pr_auc"))
-    evidence = (
-        f"{f'With {name}, ' if compares else ''}{moves}. The difference is {signed(difference.mean)}, "
-        f"and very likely between {signed(difference.low)} and {signed(difference.high)}."
-    )
+    evidence = evidence_for(evaluation, subject, baseline)
     if subject.plan.trains_like(baseline.plan) and not compares:
-        claim = "The recipe has no step to judge, so it scores the same as no balancing."
-        evidence = f"With {evaluation.model.name} as the model, PR-AUC is {subject.mean('pr_auc'):.2f}."
+        claim = "The recipe has no balancing or normalising to judge, so it scores the same as no balancing."
+        evidence = f"With {evaluation.model.name} as the model, PR-AUC is {subject.mean('pr_auc'):.3f}."
+    if only_guesses(subject) and only_guesses(baseline):
+        claim += " The model is little better than guessing: what it is given says little about the class."
     details = _details(evaluation, subject, baseline)
     recommendation = _recommendation(evaluation, subject, baseline, difference)
     return Verdict(difference, subject, baseline, claim, evidence, tuple(details), recommendation)
+
+
+def evidence_for(evaluation: Evaluation, subject: Candidate, baseline: Candidate) -> str:
+    difference = evaluation.difference(subject, baseline)
+    moves = _MOVES[difference.outcome].format(before=baseline.mean("pr_auc"), after=subject.mean("pr_auc"))
+    return (
+        f"With {_name_of(subject)}, {moves}. The difference is {signed(difference.mean)}, "
+        f"and very likely between {signed(difference.low)} and {signed(difference.high)}."
+    )
+
+
+def only_guesses(candidate: Candidate) -> bool:
+    return candidate.mean("roc_auc") < 0.6
 
 
 def normalising_difference(evaluation: Evaluation) -> Difference | None:
@@ -107,8 +119,12 @@ def _best(evaluation: Evaluation) -> tuple[Candidate, Candidate, str]:
     order = ("gain", "cannot_tell", "no_useful_gain", "harm")
     others = [one for one in evaluation.candidates if one is not evaluation.baseline]
     best = min(others, key=lambda one: order.index(evaluation.difference(one).outcome))
-    names = {"recipe": "this recipe", "class_weights": "weighting the classes"}
-    return best, evaluation.baseline, names.get(best.name, best.title)
+    return best, evaluation.baseline, "weighting the classes" if best.plan.weighted else _name_of(best)
+
+
+def _name_of(candidate: Candidate) -> str:
+    is_ours = candidate.name in ("none", "recipe", "class_weights", "threshold", "untouched")
+    return in_sentence(candidate.title) if is_ours else candidate.title
 
 
 def _in_words(titles: tuple[str, ...], several: str) -> str:
@@ -124,7 +140,12 @@ def _details(evaluation: Evaluation, subject: Candidate, baseline: Candidate) ->
         return f"{title} {verb} ({baseline.mean(measure):.2f} to {subject.mean(measure):.2f})"
 
     if evaluation.balancing and not evaluation.settings.compare:
-        sentences.append(f"{moved('recall', 'Recall')} and {moved('precision', 'precision')}.")
+        if baseline.confusion[:, list(evaluation.scored)].any():
+            sentences.append(f"{moved('recall', 'Recall')} and {moved('precision', 'precision')}.")
+        else:
+            sentences.append(
+                f"{moved('recall', 'Recall')}: without balancing, the model flags no row at all."
+            )
         if threshold := evaluation.named("threshold"):
             sentences.append(
                 "Only moving the threshold, with no new rows, gives a recall of "
@@ -143,10 +164,6 @@ def _details(evaluation: Evaluation, subject: Candidate, baseline: Candidate) ->
             f"{quoted([evaluation.class_names[small]])} "
             f"{given:.1%} on average, where the true rate is {rates[small]:.1%}. "
             "Calibrate them before reading them as risks."
-        )
-    if max(subject.mean("roc_auc"), baseline.mean("roc_auc")) < 0.6:
-        sentences.append(
-            "Either way the model is little better than guessing: the features say little about the class."
         )
     if evaluation.settings.compare and evaluation.difference(subject).outcome == "gain":
         sentences.append(
@@ -178,16 +195,32 @@ def _recommendation(
         steps = listed((*evaluation.normalising, *evaluation.balancing))
         return Recommendation("use", baseline, "Keep only the preparing steps", f"Do without {steps}.")
     if not evaluation.balancing and not evaluation.settings.compare:
-        return Recommendation("keep", own, keep, "Keep the recipe: nothing in it clearly does harm.")
-    if outcome == "cannot_tell" and subject is own and difference.mean > 0.01:
+        return Recommendation(
+            "keep",
+            own,
+            keep,
+            "Keep the recipe. Its preparing steps are not judged here: to judge one, "
+            "compare a variant without it."
+            if baseline is none
+            else "Keep the recipe: its normalising does no clear harm.",
+        )
+    if outcome == "cannot_tell" and subject is own and difference.mean > LEAST_CHANGE:
         sentence = (
             "Keep the recipe for now: it may help, and only more rows of the small class would settle it."
         )
         return Recommendation("keep", own, keep, sentence)
-    if not evaluation.difference(weights).likely_harms:
-        sentence = "Do not resample. Keep the real rows, and give the model weights instead."
+    sizes = none.confusion.sum(axis=1)
+    if sizes[sizes > 0].min() >= _BALANCED * sizes.max():
+        sentence = "Do not balance: the classes are about equal already."
+    elif only_guesses(weights):
+        sentence = "Do not balance. Look for columns that say more about the class, or try another model."
+    elif evaluation.difference(weights).mean < -LEAST_CHANGE:
+        sentence = "Do not balance: class weights score lower too. Train on the real rows as they are."
+    else:
+        sentence = (
+            "Do not resample. Weights make a model heed a small class just as well, and make up no rows."
+        )
         return Recommendation("weights", weights, weigh, sentence)
-    sentence = "Do not balance: class weights lower the score too. Train on the real rows as they are."
     if own is none:
         return Recommendation("keep", none, keep, sentence)
     return Recommendation("use", none, "Take the balancing out", sentence)

@@ -10,13 +10,12 @@ from typing import Any
 
 import numpy as np
 
-from ...api.errors import Refusal
 from ...numerics.arrays import Flags, Floats
 from ...numerics.statistics import logistic_line
 from .folds import Folds
 
 _CLIP = 0.005
-"""A forest answers exactly 0 or 1, which has no logit."""
+"""A forest answers exactly 0 or 1, which has no logit. For a very rare class, the lower end is lower."""
 _OWN_SHARE = 1e-6
 """So much of the model's own answer is kept, so that clipping does not make different rows equal."""
 _BANDS = 10
@@ -29,10 +28,7 @@ class Goal:
     miss_cost: float | None = None
     """In false alarms."""
     min_recall: float | None = None
-
-    def __post_init__(self) -> None:
-        if self.miss_cost is not None and self.min_recall is not None:
-            raise Refusal("A cut-off follows from a cost or from a recall. Give only one of them.")
+    """If it is given, it decides, and the cost only prices the mistakes."""
 
     def __bool__(self) -> bool:
         return self.miss_cost is not None or self.min_recall is not None
@@ -74,20 +70,24 @@ class Calibration:
 
     slope: float
     intercept: float
+    floor: float
     rare_answers: Floats
     """Those for the rare rows that it was learned on, rising."""
 
     @classmethod
     def of(cls, answers: Floats, is_rare: Flags) -> "Calibration":
-        slope, intercept = logistic_line(_logit(answers), is_rare)
+        floor = min(_CLIP, float(is_rare.mean()) / 4)  # Or every answer near the cut-off would be clipped.
+        slope, intercept = logistic_line(_logit(answers, floor), is_rare)
         if slope <= 0:  # The model knows nothing, and turning its order round would only fit the noise.
             slope, intercept = 0.0, math.log(is_rare.sum() / (~is_rare).sum())
-        return cls(slope, intercept, np.sort(answers[is_rare]))
+        return cls(slope, intercept, floor, np.sort(answers[is_rare]))
 
     def risks(self, answers: Floats) -> Floats:
         from scipy.special import expit
 
-        return (1 - _OWN_SHARE) * expit(self.slope * _logit(answers) + self.intercept) + _OWN_SHARE * answers
+        return (1 - _OWN_SHARE) * expit(
+            self.slope * _logit(answers, self.floor) + self.intercept
+        ) + _OWN_SHARE * answers
 
     def limit(self, miss_cost: float, min_recall: float | None) -> tuple[float, float]:
         """The least risk that is flagged, and the model's own answer there."""
@@ -97,7 +97,7 @@ class Calibration:
             answer = self.rare_answers[max(rank - 1, 0) :][:1]
             return float(self.risks(answer)[0]), float(answer[0])
         risk = 1 / (1 + miss_cost)
-        lowest, highest = self.risks(np.array([_CLIP, 1 - _CLIP]))
+        lowest, highest = self.risks(np.array([self.floor, 1 - _CLIP]))
         if not lowest < risk < highest or not self.slope:
             return risk, float(risk > lowest)
         return risk, 1 / (1 + math.exp((self.intercept + math.log(miss_cost)) / self.slope))
@@ -172,6 +172,6 @@ def _in_bands(risks: Floats, is_rare: Flags) -> tuple[Floats, Floats]:
     return means, rates
 
 
-def _logit(answers: Floats) -> Floats:
-    clipped = np.clip(answers, _CLIP, 1 - _CLIP)
+def _logit(answers: Floats, floor: float) -> Floats:
+    clipped = np.clip(answers, floor, 1 - _CLIP)
     return np.log(clipped / (1 - clipped))

@@ -1,7 +1,7 @@
 """This recipe against its cheaper rivals, or all installed resamplers against each other."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from ...api.errors import Refusal
@@ -19,6 +19,7 @@ from .scores import Difference
 from .study import study_of
 from .training import ChosenModel, quiet_and_single_threaded
 from .trial import Trials
+from .variants import screened
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -75,6 +76,14 @@ class Evaluation:
         steps = one.by_fold[measure] - (other or self.baseline).by_fold[measure]
         return Difference.over_folds(steps, self.folds.overlap, self.tried)
 
+    def with_goal(self, goal: Goal) -> "Evaluation":
+        return replace(self, settings=replace(self.settings, goal=goal))
+
+    def at_its_cut_off(self) -> "Evaluation":
+        """With the cost that is otherwise assumed as a chosen one."""
+        cut_off = self.cut_off(self.baseline)
+        return self if self.settings.goal or cut_off is None else self.with_goal(Goal(cut_off.miss_cost))
+
     def cut_off(self, candidate: Candidate) -> CutOff | None:
         return candidate.risks.cut_off(self.settings.goal) if candidate.risks else None
 
@@ -101,9 +110,8 @@ def evaluate(
             f"A cut-off needs two classes, and the target has {len(result.first.class_names):,}. "
             "Merge them into two, or give no cost or recall."
         )
-    plans = (
-        contenders(result, catalogue, settings.variants) if settings.compare else rivals(result, catalogue)
-    )
+    variants, left_out = screened(result, catalogue, settings.variants, guards, progress.part(0.02, 0.02))
+    plans = contenders(result, catalogue, variants) if settings.compare else rivals(result, catalogue)
     with quiet_and_single_threaded():
         trials = Trials(result, catalogue, model, study, plans)
         candidates, notes = cross_validated(plans, trials, study, folds, progress.part(0.02, 1))
@@ -121,5 +129,5 @@ def evaluate(
         folds=folds,
         order_words=result.split.order_words,
         guards=guards,
-        notes=(*study.notes, *folds.notes, *notes),
+        notes=(*study.notes, *folds.notes, *left_out, *notes),
     )

@@ -103,9 +103,9 @@ def final_test(
     study, test = for_one_model(result, evaluation.model.model.most_rows), result.first.test
     tested = test.where(np.isin(test.labels, study.classes))
     notes = [*study.notes, *filter(None, [too_few_to_test(result.first)])]
-    if len(np.unique(tested.labels)) < 2:
+    if not study.can_score(tested):
         raise Refusal(
-            "The held-out rows have fewer than two of the training rows' classes. Split in another way."
+            "The held-out rows lack the classes that the training rows teach. Split in another way."
         )
     if left_out := len(test) - len(tested):
         template = (

@@ -21,7 +21,7 @@ RECALLS = np.linspace(0, 1, 101)
 
 Judgement: TypeAlias = Literal["gain", "harm", "no_useful_gain", "cannot_tell"]
 
-_LEAST_CHANGE, _USEFUL_GAIN = 0.01, 0.02
+LEAST_CHANGE, _USEFUL_GAIN = 0.01, 0.02
 
 
 @dataclass(frozen=True, eq=False)
@@ -73,20 +73,20 @@ class Difference:
         mean, count = float(differences.mean()), len(differences)
         error = differences.std(ddof=1) * np.sqrt(1 / count + overlap)
         below, above = (float(stdtrit(count - 1, 1 - 0.025 / ways) * error) for ways in (tried, 1))
-        return cls(mean, mean - below, mean + above)
+        return cls(mean, max(mean - below, -1.0), min(mean + above, 1.0))
 
     @property
     def outcome(self) -> Judgement:
-        if self.low > 0 and self.mean > _LEAST_CHANGE:
+        if self.low > 0 and self.mean > LEAST_CHANGE:
             return "gain"
-        if self.high < 0 and self.mean < -_LEAST_CHANGE:
+        if self.high < 0 and self.mean < -LEAST_CHANGE:
             return "harm"
         return "no_useful_gain" if self.high < _USEFUL_GAIN else "cannot_tell"
 
     @property
     def likely_harms(self) -> bool:
         """It lowers the score and cannot usefully raise it, so there is no reason to wait for proof."""
-        return self.mean < -_LEAST_CHANGE and self.high < _USEFUL_GAIN
+        return self.mean < -LEAST_CHANGE and self.high < _USEFUL_GAIN
 
     def __str__(self) -> str:
         return f"{signed(self.mean)} ({signed(self.low)} to {signed(self.high)})"

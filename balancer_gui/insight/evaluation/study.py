@@ -1,6 +1,7 @@
 """The rows and classes that an evaluation works on. They are bounded, so that its time and memory are."""
 
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 
@@ -9,11 +10,13 @@ from ...api.notes import Note
 from ...engine.result import Result
 from ...engine.splitting.places import stratified_places
 from ...engine.stages.block import Block
+from ...engine.stages.stage import Stage
 from ...numerics.arrays import NONE, Ints
 from ...numerics.parallel import thread_count
-from .training import feature_count
 
-MOST_CLASSES = 50
+MOST_LEVELS = 30
+"""A model gets a flag for so many of a category's labels."""
+_MOST_CLASSES = 50
 _FEW_CLASSES = 10
 """With more, fewer rows are used, since a tree keeps a number for each class in each node."""
 _ENOUGH_OF_THE_SMALLER = 200
@@ -36,9 +39,13 @@ class Study:
     is_whole: bool
     notes: tuple[Note, ...]
 
-    @property
+    @cached_property
     def sizes(self) -> Ints:
-        return np.bincount(self.rows.labels)[self.classes]
+        return self.rows.class_counts(int(self.classes[-1]) + 1)[self.classes]
+
+    def can_score(self, rows: Block) -> bool:
+        present = np.unique(rows.labels)
+        return len(present) > 1 and bool(np.isin(self.classes[list(self.scored)], present).any())
 
     @property
     def threads(self) -> int:
@@ -58,7 +65,7 @@ def study_of(result: Result, most_rows: int) -> Study:
     if made := len(result.first.real) - len(real):
         template = "The {count:# row|# rows} that an earlier balancing made {count:takes|take} no part."
         notes.append(Note.of("made_rows_left_out", template, count=made))
-    if len(classes) > MOST_CLASSES:
+    if len(classes) > _MOST_CLASSES:
         classes, total = _sampled_classes(sizes), len(classes)
         rows = rows.where(np.isin(rows.labels, classes))
         template = (
@@ -71,7 +78,7 @@ def study_of(result: Result, most_rows: int) -> Study:
     splittable = np.flatnonzero(sizes > 1)
     smallest = int(splittable[sizes[splittable] == sizes[splittable].min()][-1])
     scored = (smallest,) if len(splittable) == 2 else tuple(splittable.tolist())
-    width = max(feature_count(result.first), feature_count(result.last), 1)
+    width = max(_feature_count(result.first), _feature_count(result.last), 1)
     most_rows = most_rows * _FEW_CLASSES // max(len(classes), _FEW_CLASSES)
     share = max(most_rows / len(rows), (len(scored) == 1) * _ENOUGH_OF_THE_SMALLER / sizes[smallest])
     # Balancing can make every class as large as the largest.
@@ -98,10 +105,16 @@ def for_one_model(result: Result, most_rows: int) -> Study:
 def _sampled_classes(sizes: Ints) -> Ints:
     """Evenly along the order of size."""
     by_size = np.argsort(-sizes, kind="stable")[: np.count_nonzero(sizes > 1)]
-    return np.unique(by_size[np.linspace(0, len(by_size) - 1, MOST_CLASSES).round().astype(np.intp)])
+    return np.unique(by_size[np.linspace(0, len(by_size) - 1, _MOST_CLASSES).round().astype(np.intp)])
 
 
 def _sampled_rows(rows: Block, share: float, seed: int) -> Block:
     shares = np.maximum(share, _LEAST_OF_A_CLASS / np.maximum(np.bincount(rows.labels), 1))
     places = stratified_places(rows.labels, np.arange(len(rows)), seed, draw=2**16)  # No repeat's draw.
     return rows.where(places < shares[rows.labels])
+
+
+def _feature_count(stage: Stage) -> int:
+    """How many numbers a model gets for each row, at most."""
+    flags = sum(min(len(stage.columns[name].levels) + 1, MOST_LEVELS) for name in stage.category_names)
+    return len(stage.number_names) + flags

@@ -23,8 +23,8 @@ from ...numerics.parallel import slices
 from ...numerics.progress import Progress
 from ...numerics.statistics import mean_and_sd
 from ..sampling import sample
+from .study import MOST_LEVELS, Study
 
-_MOST_LEVELS = 30
 _CELLS_AT_ONCE = 200_000
 
 
@@ -47,11 +47,13 @@ class ChosenModel:
         return in_sentence(self.entry.title)
 
     def probabilities(
-        self, stage: Stage, classes: Ints, most_rows: int, seed: int, weighted: bool, progress: Progress
+        self, stage: Stage, study: Study, seed: int, weighted: bool, progress: Progress
     ) -> Floats:
-        """For each test row, that of each of these classes. At most so many rows are trained on."""
-        rows = sample(Block.join([stage.real.where(stage.real.labels != NONE), stage.new]), most_rows)
-        encoder, labels = _Features(stage.real), np.searchsorted(classes, rows.labels)
+        """For each test row, that of each of the study's classes."""
+        rows = sample(
+            Block.join([stage.real.where(stage.real.labels != NONE), stage.new]), study.most_trained
+        )
+        encoder, labels = _Features(stage.real), np.searchsorted(study.classes, rows.labels)
         if labels.min() == labels.max():
             raise Refusal("The steps leave only one class to learn from. Change them so that they keep two.")
         with (
@@ -60,7 +62,14 @@ class ChosenModel:
         ):
             features = encoder.of(rows)
             trained = TrainedModel(
-                self.model, features, labels, len(classes), seed, weighted, progress.part(0, 0.8)
+                self.model,
+                features,
+                labels,
+                len(study.classes),
+                seed,
+                weighted,
+                study.sizes,
+                progress.part(0, 0.8),
             )
             answers = []
             for part in slices(len(stage.test), max(_CELLS_AT_ONCE // features.shape[1], 100)):
@@ -77,12 +86,6 @@ def quiet_and_single_threaded() -> Iterator[None]:
         warnings.resetwarnings()
         warnings.simplefilter("ignore")
         yield
-
-
-def feature_count(stage: Stage) -> int:
-    """How many numbers a model gets for each row, at most."""
-    flags = sum(min(len(stage.columns[name].levels) + 1, _MOST_LEVELS) for name in stage.category_names)
-    return len(stage.number_names) + flags
 
 
 @cache
@@ -116,4 +119,4 @@ class _Features:
 
 def _commonest(codes: Ints) -> Ints:
     values, counts = np.unique(codes, return_counts=True)
-    return values[np.argsort(-counts, kind="stable")[:_MOST_LEVELS]]
+    return values[np.argsort(-counts, kind="stable")[:MOST_LEVELS]]

@@ -98,14 +98,12 @@ class Trials:
             raise Refusal(
                 "There is no feature for a model to learn from. Make at least one column a feature."
             )
-        if len(np.unique(last.test.labels)) < 2:
+        if not study.can_score(last.test):
             raise Refusal(
                 "The steps leave test rows of too few classes to score. "
                 "Move the steps that remove rows to the top."
             )
-        found = self._model.probabilities(
-            last, study.classes, study.most_trained, seed, plan.weighted, progress.part(0.3, 1)
-        )
+        found = self._model.probabilities(last, study, seed, plan.weighted, progress.part(0.3, 1))
         truth = np.searchsorted(study.classes, last.test.labels)
         return Answers(
             last.test.ids, truth, found, found.argmax(axis=1), int(last.counts.sum()) > study.most_trained

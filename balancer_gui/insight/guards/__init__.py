@@ -1,7 +1,7 @@
 """Warnings about the common ways in which scores flatter a model, each with its remedy."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from ...api.notes import Note
@@ -9,6 +9,7 @@ from ...api.phrases import listed, shortened
 from ...engine.plugins.catalogue import Catalogue
 from ...engine.result import Result
 from ...numerics.progress import SILENT, Progress
+from ...tables.columns.names import names_an_entity
 from .earlier_balancing import already_balanced
 from .leaks import leak_warnings, surviving_columns
 from .numeric_target import numeric_target
@@ -60,13 +61,23 @@ def guards_of(result: Result, catalogue: Catalogue, progress: Progress = SILENT)
     if result.first.target is None:
         return Guards()
     if measured := numeric_target(result, catalogue):
-        return Guards((measured,))
+        return Guards((_placed(measured, result),))
     balanced, entity = already_balanced(result, catalogue), repeated_entity(result)
-    # An ID that repeats tells the class of its own rows, which is no leak once they are kept together.
-    ids = {*(entity.columns if entity else ()), result.recipe.grouped_by}
+    # A patient's ID tells the class of their own rows, which is no leak once those are kept together.
+    ids = set(filter(names_an_entity, [*(entity.columns if entity else ()), result.recipe.grouped_by or ""]))
     columns = [one for one in surviving_columns(result, progress) if one.name not in ids]
     warnings = [*leak_warnings(columns, result, catalogue), balanced, entity, time_ignored(result)]
     strongest = sorted((one for one in columns if one.rating.auc >= _WEAK), key=lambda one: -one.rating.auc)
     return Guards(
-        tuple(filter(None, warnings)), tuple((one.name, one.rating.auc) for one in strongest[:_MOST_STRONG])
+        tuple(_placed(note, result) for note in warnings if note),
+        tuple((one.name, one.rating.auc) for one in strongest[:_MOST_STRONG]),
+    )
+
+
+def _placed(warning: Note, result: Result) -> Note:
+    """A click puts a remedy's step in its place. On the command line, the analyst must."""
+    adds_step = any(remedy.flag.startswith("--step") for remedy in warning.remedies)
+    has_later_steps = len(result.outcomes) > result.head
+    return (
+        replace(warning, flag="Put it before the other steps") if adds_step and has_later_steps else warning
     )

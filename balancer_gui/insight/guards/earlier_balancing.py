@@ -20,8 +20,8 @@ from ..shortcuts.placement import inserted
 _LEAST_ROWS = 5
 _FEW_GAPS = 0.05
 _TOLD = (
-    "This table is already balanced: {columns} says that {count:# row was|# rows were} made from others. "
-    "{count:It takes|They take} no part in an evaluation, and {count:is|are} never held out. But a test row "
+    "This table is already balanced: {columns} does not mark {count:# row|# rows} as real. "
+    "Such rows take no part in an evaluation, and are never held out. But a test row "
     "may be the parent of one, so a model that is trained on an export would be flattered."
 )
 _GUESSED = (
@@ -45,7 +45,8 @@ def already_balanced(result: Result, catalogue: Catalogue) -> Note | None:
     first, opened = result.first, result.opened
     if origins := origin_columns(opened):
         count = int(result.split.made_earlier[first.real.ids].sum())
-        where = ", ".join(f'{Formula.column(one.name)} = "{made}"' for one in origins for made in ORIGINS[1:])
+        spelled = [Formula.column(one.name) for one in origins]
+        where = ", ".join(f'IF(ISBLANK({name}), TRUE, {name} <> "{ORIGINS[0]}")' for name in spelled)
         return warning(_TOLD, origins[0].name, count, f"OR({where})") if count else None
     for name, column in opened.columns.items():
         if column.role != "carried" or provenance_name(name) or column.untouched.missing < _LEAST_ROWS:

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from weakref import WeakKeyDictionary
 
+from ...api.normalising.column_normaliser import ColumnNormaliser
 from ...api.note_merging import merged
 from ...api.notes import Note, Remedy
 from ...engine.plugins.catalogue import Catalogue
@@ -16,14 +17,14 @@ from ..shortcuts.pointed import PointedColumns
 from .class_rates import Rating, ratings
 
 _LEAKING_AUC, _LEAKING_SHARE = 0.95, 0.25
-_IF_LATE = "If it is known only after the class is, the scores are too good, and a model must not use it."
-_TELLS_ALL = "{columns} alone all but tells which rows are {label!q} (ROC-AUC {auc:.2f}). " + _IF_LATE
+_IF_LATE = "If it is filled in only after the outcome, the scores are too good, and a model must not use it."
+_TELLS_ALL = "{columns} alone gives away which rows are {label!q} (ROC-AUC {auc:.2f}). " + _IF_LATE
 _TELLS_SOME = (
     "{columns} alone picks out {share:.0%} of class {label!q}, with almost no other row. " + _IF_LATE
 )
 _MANY = (
-    "{notes} columns each all but tell the class: {columns}. "
-    "Any that is known only after the class is makes the scores too good, and a model must not use it."
+    "{notes} columns each give the class away: {columns}. "
+    "Any that is filled in only after the outcome makes the scores too good, and a model must not use it."
 )
 
 _rated: WeakKeyDictionary[Stage, dict[str, Rating]] = WeakKeyDictionary()
@@ -61,6 +62,9 @@ def surviving_columns(result: Result, progress: Progress) -> list[RatedColumn]:
             continue
         across, features = names_across(outcome.before, outcome.after), _features(outcome.after)
         earlier, sources = sources, {across[name]: found for name, found in sources.items() if name in across}
+        if _mixes_columns(outcome):
+            mixed = {one for name in outcome.fitted.ranges for one in earlier.get(name, ())}
+            sources |= dict.fromkeys(outcome.fitted.ranges, mixed)
         made = _made(outcome, features) if first else []
         for name, rating in rated(outcome.after, made).items():
             encodes = outcome.after.columns[name].encodes
@@ -100,6 +104,12 @@ def _dropping(column: RatedColumn, result: Result, catalogue: Catalogue) -> Reme
         lambda _: PointedColumns(result, catalogue, column.position, [column.name]).dropped(),
         shlex.join(["--step", "drop_columns", f"column={column.name}"]),
     )
+
+
+def _mixes_columns(outcome: Outcome) -> bool:
+    """As a normaliser does that works along the rows."""
+    method = outcome.step.adapter.method if outcome.step else None
+    return bool(outcome.fitted.ranges) and not isinstance(method, ColumnNormaliser)
 
 
 def _features(stage: Stage) -> list[str]:

@@ -15,9 +15,10 @@ from ...engine.recipes.spec import RecipeSpec
 from ...engine.result import Result
 from ...engine.stages.schema import StageColumn, Untouched
 from ...numerics import arrow
+from ...numerics.arrays import NONE
 from ...numerics.cell_text import as_text
 from ...tables.columns.date_spellings import depends_on_order
-from ...tables.columns.names import names_a_birth_date, names_an_entity, provenance_name
+from ...tables.columns.names import names_a_birth_date, names_a_date, names_an_entity, provenance_name
 from ...tables.settings import DateOrder
 from ..sampling import sample_positions
 
@@ -26,22 +27,25 @@ _LEAST_NAMED, _LEAST_UNNAMED = 5, 30
 _MANY_REPEAT = 0.1
 _CODE = r"^(?:\S*\d\S*\d\S*|\S+@\S+)$"
 _SAMPLE = 20_000
+_EARLIEST_NUMBERED_DATE = 19_000_000
+"""Both 20200131 and a count of seconds are above it."""
 
 _repeats: WeakKeyDictionary[Untouched, tuple[int, float]] = WeakKeyDictionary()
 
 
 def repeated_entity(result: Result) -> Note | None:
-    if result.split.group is not None:
-        return None
-    found = list(_repeating(result))
+    found, group = list(_repeating(result)), result.split.group
+    if group is not None:  # A shop's customers are kept together, or a ward's patients.
+        found = [(one, count) for one, count in found if count > len(group.levels) and _crosses(one, group)]
     if not found:
         return None
     # The one with most values is the person, and the others are their shop or ward.
     column, count = max(found, key=lambda pair: pair[1])
     return Note.of(
         "repeated_entity",
-        "{columns} repeats: {rows} rows have only {count} values. A model is tested on the very ones that it "
-        "learned from, and may score well just by knowing them again.",
+        "{columns} repeats: {rows} rows have only {count} values. Unless they are kept together, "
+        "a model is tested "
+        "on the very ones that it learned from, and may score well just by knowing them again.",
         "warning",
         columns=[column.name],
         remedies=[
@@ -63,8 +67,8 @@ def time_ignored(result: Result) -> Note | None:
     column = min(dated, key=lambda one: one.untouched.missing)
     return Note.of(
         "time",
-        "{columns} holds dates, and the test rows are chosen at random. If things change over time, a model "
-        "will do worse on later rows than its scores say.",
+        "{columns} holds dates. If things change over time, a model will do worse on later rows than a "
+        "random split says.",
         "warning",
         columns=[column.name],
         remedies=_orders(column),
@@ -80,6 +84,14 @@ def _repeating(result: Result) -> Iterator[tuple[StageColumn, int]]:
             count, share = _repeats[column.untouched] = _repeats.get(column.untouched) or _counted(column)
             if count >= (_LEAST_NAMED if is_named else _LEAST_UNNAMED) and share >= _MANY_REPEAT:
                 yield column, count
+
+
+def _crosses(column: StageColumn, group: StageColumn) -> bool:
+    """Whether any of its values lies in two groups."""
+    values, groups = column.levels.codes, group.levels.codes
+    last = np.empty(len(column.levels) + 1, groups.dtype)
+    last[values] = groups
+    return bool(((last[values] != groups) & (values != NONE)).any())
 
 
 def _holds_codes(column: StageColumn) -> bool:
@@ -104,6 +116,8 @@ def _counted(column: StageColumn) -> tuple[int, float]:
 
 def _is_dated(column: StageColumn) -> bool:
     cells = column.untouched
+    if column.kind == "integer" and column.role != "target" and names_a_date(column.name):
+        return (pc.min(cells.values).as_py() or 0) > _EARLIEST_NUMBERED_DATE
     if column.kind != "date" or column.role == "target" or names_a_birth_date(column.name):
         return False
     if pa.types.is_duration(cells.values.type) or cells.missing > len(cells.values) / 2:

@@ -84,7 +84,7 @@ def _answer(evaluation: Evaluation, test: FinalTest | None) -> dict[str, Any]:
     return {
         "verdict": verdict,
         "to_do": list(filter(None, to_do)),
-        "pr_auc": text.PR_AUC,
+        "pr_auc": text.pr_auc_in_words(evaluation),
         "differences": tables.difference_table(evaluation),
         "cut_off_key": text.cut_off_key(evaluation),
         "scores": tables.score_table(evaluation),

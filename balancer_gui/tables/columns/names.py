@@ -44,8 +44,18 @@ def names_an_entity(name: str) -> bool:
     words = _words(name)
     if _PLACE_WORDS & set(words):
         return False
-    rest = set(words) - _SERIAL_WORDS - {"name"}
-    return names_an_id(name) or (len(rest) == 1 and rest <= _ENTITY_WORDS)
+    rest = {word.removesuffix("id") or word for word in words} - _SERIAL_WORDS - {"name"}
+    return (
+        names_an_id(name)
+        or words in (["pid"], ["uid"], ["mrn"])
+        or (len(rest) == 1 and rest <= _ENTITY_WORDS)
+    )
+
+
+def names_a_date(name: str) -> bool:
+    return bool(
+        {"date", "datetime", "timestamp", "tarih", "datum"} & set(_words(name))
+    ) and not names_a_birth_date(name)
 
 
 def names_a_class(name: str) -> bool:

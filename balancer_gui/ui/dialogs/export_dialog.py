@@ -9,9 +9,6 @@ from PySide6.QtWidgets import QCheckBox, QDialog, QFileDialog, QFormLayout, QLin
 from ...api.errors import Refusal
 from ...api.phrases import counted, quoted
 from ...engine.output.deliver import (
-    NO_HOLD_OUT,
-    NOT_ANONYMOUS,
-    WEIGHTS,
     Delivery,
     Extras,
     check_delivery,
@@ -132,7 +129,7 @@ class ExportDialog(QDialog):
 
     def _show_cautions(self) -> None:
         notes = delivery_notes(self._result, Extras(weights=self.weights.isChecked()))
-        cautions = [note.text for note in notes if note in (NO_HOLD_OUT, NOT_ANONYMOUS, WEIGHTS)]
+        cautions = [note.text for note in notes if note.kind != "carried_in_export"]
         self._caution.setText("\n\n".join(cautions))
         self._caution.setVisible(bool(cautions))
         self.resize(self.width(), self.heightForWidth(self.width()))

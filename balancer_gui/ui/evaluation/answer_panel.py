@@ -34,10 +34,13 @@ class AnswerPanel(QWidget):
         self.claim.setText(verdict.claim)
         sentence = verdict.recommendation.sentence
         self.advice.setText(f"{SETTLE_FIRST} {sentence}" if evaluation.guards.warnings else sentence)
+        # Until the warnings are settled, their remedies are the thing to click.
+        self.action.setProperty("primary", not evaluation.guards.warnings)
+        self.action.style().polish(self.action)
         lines = []
         for note in cautions(evaluation):
             remedies = [
-                button(shortened(one.label, 32), partial(self.remedy_chosen.emit, one))
+                button(shortened(one.label, 32), partial(self.remedy_chosen.emit, one), primary=True)
                 for one in note.remedies
             ]
             lines.append(row(icon_label("warning", "Warning"), label(note.text, wrap=True), *remedies))

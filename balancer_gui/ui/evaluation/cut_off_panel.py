@@ -7,8 +7,9 @@ from PySide6.QtCore import QRectF, QSignalBlocker, Qt, Signal
 from PySide6.QtGui import QColor, QPainter, QPaintEvent
 from PySide6.QtWidgets import QDoubleSpinBox, QGridLayout, QRadioButton, QSlider, QSpinBox, QWidget
 
-from ...api.phrases import quoted, rounded
-from ...insight.answer.evaluation_text import per_1000, percent
+from ...api.phrases import quoted
+from ...insight.answer.evaluation_text import own_scale, per_1000, percent, shortfall
+from ...insight.answer.verdict import only_guesses
 from ...insight.evaluation.candidates import Candidate
 from ...insight.evaluation.cut_offs import CutOff, Goal
 from ...insight.evaluation.evaluate import Evaluation
@@ -59,10 +60,14 @@ class CutOffPanel(QWidget):
         goal, name = evaluation.settings.goal, quoted([evaluation.rare_name or ""])
         self._most_cost = _BEYOND_USUAL * candidate.risks.usual_cost
         self.title.setText(f"Flag a row as {name} at a risk of {percent(cut_off.value)} or more")
-        guessed = "" if goal else " The cost is only the ratio of the classes: give your own."
         self._whose.setText(f"Of 1,000 rows, with {quoted([candidate.title])}:")
+        remark = (
+            shortfall(goal, cut_off) if goal else "The cost is only the ratio of the classes: give your own."
+        )
         self._remark.setText(
-            f"On the model's own, uncalibrated scale, that risk is {rounded(cut_off.raw_value, 2)}.{guessed}"
+            "This model does little better than guessing, so no cut-off serves well."
+            if only_guesses(candidate)
+            else f"On the model's own, uncalibrated scale, that risk is {own_scale(cut_off)}. {remark}"
         )
         counts = (cut_off.missed, cut_off.found, cut_off.false_alarms)
         for figure, count in zip(self.counts, counts, strict=True):
@@ -77,14 +82,14 @@ class CutOffPanel(QWidget):
 
     def _use_boxes(self) -> None:
         by_cost = self.by_cost.isChecked()
-        self.goal_changed.emit(Goal(self.cost.value()) if by_cost else Goal(None, self.recall.value() / 100))
+        self.goal_changed.emit(Goal(self.cost.value(), None if by_cost else self.recall.value() / 100))
 
     def _use_slider(self, place: int) -> None:
         self.goal_changed.emit(self._goal_at(place))
 
     def _goal_at(self, place: int) -> Goal:
         if self.by_recall.isChecked():
-            return Goal(None, max(_STEPS - place, 1) / _STEPS)
+            return Goal(self.cost.value(), max(_STEPS - place, 1) / _STEPS)
         cost = self._most_cost * (_LEAST_COST / self._most_cost) ** (place / _STEPS)
         return Goal(round(float(f"{cost:.2g}"), 2))
 

@@ -1,13 +1,11 @@
 """What lies under the answer: the pictures and figures, with the cut-off beside them."""
 
-from dataclasses import replace
+from PySide6.QtCore import QEvent, QSize
+from PySide6.QtWidgets import QTabWidget, QWidget
 
-from PySide6.QtCore import QEvent
-from PySide6.QtWidgets import QSizePolicy, QTabWidget, QWidget
-
-from ...insight.answer.evaluation_text import PR_AUC
+from ...insight.answer.evaluation_text import pr_auc_in_words
 from ...insight.answer.score_tables import class_table
-from ...insight.answer.verdict import Verdict
+from ...insight.answer.verdict import Verdict, evidence_for
 from ...insight.evaluation.candidates import Candidate
 from ...insight.evaluation.cut_offs import Goal
 from ...insight.evaluation.evaluate import Evaluation
@@ -41,8 +39,6 @@ class EvaluationPages(QWidget):
         named(self.tabs.tabBar(), "Details").setDrawBase(False)
         first, self._evidence = QWidget(), label(look="muted", wrap=True)
         column(self.differences, self._evidence, on=first).setStretch(0, 1)
-        for plot in (self.curves, self.calibration):  # Or the page would scroll, to give them a usual size.
-            plot.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
         row(self.curves, self.calibration, on=plots)
         pages = {
             "Differences": first,
@@ -54,14 +50,13 @@ class EvaluationPages(QWidget):
             self.tabs.addTab(page, title)
         column(self._classes_title, self.classes, on=self._by_class)
         column(self.cut_off, self._by_class, on=self._side).setContentsMargins(8, 6, 0, 0)
-        layout = row(self.tabs, self._side, on=self)
-        layout.setStretch(0, 5)
-        layout.setStretch(1, 3)
+        self._columns = row(self.tabs, self._side, on=self)
+        self._columns.setStretch(0, 5)
         self.differences.clicked.connect(self._choose)
         self.figures.chosen.connect(self._choose)
         self.cut_off.goal_changed.connect(self._use_goal)
         self.tabs.currentChanged.connect(
-            lambda: self._side.setVisible(self.tabs.currentWidget() is not self.figures)
+            lambda: self._side.setVisible(self.tabs.currentWidget() in (first, plots))
         )
 
     def show_evaluation(self, evaluation: Evaluation, verdict: Verdict) -> None:
@@ -70,12 +65,20 @@ class EvaluationPages(QWidget):
             verdict.baseline,
             evaluation.rare_name is not None,
         )
-        self._evidence.setText(f"{verdict.evidence} {PR_AUC}")
         self.figures.show_evaluation(evaluation, verdict)
         self.cut_off.setVisible(has_two)
         self.calibration.setVisible(has_two)
         self._by_class.setVisible(not has_two)
         self._choose(verdict.recommendation.candidate if has_two else verdict.subject)
+        self._evidence.setText(f"{verdict.evidence} {pr_auc_in_words(evaluation)}")
+        self._columns.setStretch(1, 3 if has_two else 4)
+
+    def hasHeightForWidth(self) -> bool:
+        return False
+
+    def sizeHint(self) -> QSize:
+        """It takes the room that is left. With any more wishes, the tab would scroll to grant them."""
+        return self.minimumSizeHint()
 
     def changeEvent(self, event: QEvent) -> None:
         if event.type() == QEvent.Type.StyleChange and self.chosen is not None:
@@ -84,7 +87,10 @@ class EvaluationPages(QWidget):
     def _choose(self, candidate: Candidate) -> None:
         if (evaluation := self.evaluation) is None or self._baseline is None:
             return
-        self.chosen = candidate
+        self.chosen, evidence = candidate, evidence_for(evaluation, candidate, self._baseline)
+        self._evidence.setText(
+            f"{'' if candidate is self._baseline else evidence} {pr_auc_in_words(evaluation)}".strip()
+        )
         self.differences.show_differences(evaluation, self._baseline, candidate)
         self.curves.show_curves(evaluation, candidate, colours())
         self.figures.show_candidate(evaluation, candidate)
@@ -97,7 +103,7 @@ class EvaluationPages(QWidget):
 
     def _use_goal(self, goal: Goal) -> None:
         if self.evaluation is not None and self.chosen is not None:
-            self.evaluation = replace(self.evaluation, settings=replace(self.evaluation.settings, goal=goal))
+            self.evaluation = self.evaluation.with_goal(goal)
             if cut_off := self.evaluation.cut_off(self.chosen):
                 self.cut_off.show_cut_off(self.evaluation, self.chosen, cut_off)
                 self.curves.show_cut_off(cut_off)

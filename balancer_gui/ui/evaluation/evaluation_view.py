@@ -3,7 +3,7 @@
 from dataclasses import replace
 from functools import partial
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QStackedWidget, QWidget
 
 from ...api.notes import Remedy
@@ -17,7 +17,7 @@ from ...insight.evaluation.final_test import FinalTest, final_test, require_test
 from ...numerics.progress import Progress
 from ..state.document import Document
 from ..status_bar import ProgressIndicator
-from ..widgets import STRETCH, button, column, label, row, scroll_area
+from ..widgets import STRETCH, button, column, label, row, scroll_area, set_look
 from ..workers import Worker
 from .answer_panel import AnswerPanel
 from .evaluation_pages import EvaluationPages
@@ -33,6 +33,8 @@ _Found = tuple[Evaluation, Verdict, FinalTest | None]
 
 
 class EvaluationView(QWidget):
+    answer_changed = Signal()
+
     def __init__(self, document: Document) -> None:
         super().__init__()
         self._document, self._worker = document, Worker(self)
@@ -54,6 +56,7 @@ class EvaluationView(QWidget):
         self.pages.final_test.requested.connect(partial(self.start, compare=False, on_test=True))
         self.model.changed.connect(self._follow)
         document.result_changed.connect(self._follow)
+        document.recipe_changed.connect(self._forget_refusal)
         document.opened.connect(self._forget_table)
         self._show_message(_INTRODUCTION)
 
@@ -94,7 +97,7 @@ class EvaluationView(QWidget):
             variants=self.pin.others(result.recipe),
             goal=self._goal_for(result),
         )
-        is_known = on_test and known and not known.settings.compare and not self._model_differs(known)
+        known = known if known and not self._model_differs(known) else None
         reuse = self.pages.final_test.reuse_of(result)
 
         def work(progress: Progress) -> _Found:
@@ -102,15 +105,11 @@ class EvaluationView(QWidget):
                 evaluation = evaluate(result, catalogue, settings, progress)
                 return evaluation, verdict_on(evaluation), None
             require_test_rows(result)
-            evaluation = (
-                known if known and is_known else evaluate(result, catalogue, settings, progress.part(0, 0.7))
-            )
-            test = final_test(result, catalogue, evaluation, progress.part(0 if is_known else 0.7, 1))
-            return (
-                evaluation,
-                verdict_on(evaluation),
-                replace(test, notes=(*filter(None, [reuse]), *test.notes)),
-            )
+            own = known if known and not known.settings.compare else None
+            own = own or evaluate(result, catalogue, settings, progress.part(0, 0.7))
+            test = final_test(result, catalogue, own.at_its_cut_off(), progress.part(0.7, 1))
+            test = replace(test, notes=(*filter(None, [reuse]), *test.notes))
+            return known or own, verdict_on(known or own), test
 
         self._worker.cancel()
         self._worker.submit(work, partial(self._show, result), label="Evaluating")
@@ -121,14 +120,15 @@ class EvaluationView(QWidget):
         return known.settings.goal if known and known.class_names == result.first.class_names else Goal()
 
     def _show(self, result: Result, found: _Found) -> None:
-        evaluation, self.verdict, self._test = found
+        (evaluation, self.verdict, test), earlier = found, self.for_result(result)[1]
+        self._test = test or (earlier if earlier and earlier.evaluation.model == evaluation.model else None)
         self._scored = (result.source, result.recipe)
-        if self._test:
-            self.pages.final_test.count_use(result, self._test)
+        self.pages.final_test.count_use(result, test)
         self.answer.show_verdict(evaluation, self.verdict)
         self.pages.show_evaluation(evaluation, self.verdict)
         self.question.setText(evaluation.guards.question)
         self._stack.setCurrentIndex(1)
+        self.answer_changed.emit()
         if evaluation.balancing or evaluation.settings.compare:
             self._document.recommend(self.verdict.recommendation)
         self._follow()
@@ -138,10 +138,15 @@ class EvaluationView(QWidget):
         self._title.setText(title)
         self.message.setText(text)
         self._stack.setCurrentIndex(0)
+        self.answer_changed.emit()
         self._follow()
 
     def _show_refusal(self, reason: str) -> None:
         self._show_message(reason or _INTRODUCTION, "No answer" if reason else "Did it help?")
+
+    def _forget_refusal(self) -> None:
+        if self.verdict is None:
+            self._show_message(_INTRODUCTION)
 
     def _forget_table(self) -> None:
         self._worker.cancel()
@@ -160,8 +165,9 @@ class EvaluationView(QWidget):
         elif current is None:
             text = "The recipe has changed since these scores were made."
         elif self._model_differs(evaluation):
-            text = f"These scores were made with {evaluation.model.name}, as it was set then."
+            text = "The model or its options have changed since these scores were made."
         self.stale.setText(text)
+        set_look(self.stale, "" if current is None and action else "alarm")
         self.stale.setVisible(bool(text))
         self.answer.offer(action, current is not None)
         self.pages.final_test.show_test(result, test)

@@ -10,7 +10,7 @@ from ...insight.answer.score_tables import confusion_table, score_table
 from ...insight.answer.verdict import Verdict
 from ...insight.evaluation.candidates import Candidate
 from ...insight.evaluation.evaluate import Evaluation
-from ..widgets import STRETCH, ReadOnlyTable, button, column, label, row
+from ..widgets import ReadOnlyTable, button, column, label
 
 
 class FiguresPage(QWidget):
@@ -23,12 +23,8 @@ class FiguresPage(QWidget):
         self._candidates: tuple[Candidate, ...] = ()
         self.scores, self.confusion = ReadOnlyTable("Scores"), ReadOnlyTable("Confusion matrix")
         self.details, self._method = label(wrap=True), label(look="muted", wrap=True)
-        below = row(column(self.details, self._method, STRETCH), self.confusion)
-        below.setStretch(0, 3)
-        below.setStretch(1, 2)
-        layout = column(self.scores, below, on=self)
-        layout.setContentsMargins(0, 6, 0, 0)
-        layout.setStretch(0, 1)
+        self._layout = column(self.scores, self.confusion, self.details, self._method, on=self)
+        self._layout.setContentsMargins(0, 6, 0, 0)
         self.scores.currentCellChanged.connect(self._choose)
 
     def _choose(self, at: int) -> None:
@@ -45,6 +41,8 @@ class FiguresPage(QWidget):
                 use = button("Use", partial(self.adopted.emit, candidate))
                 use.setAccessibleName(f"Use {candidate.title}")
                 self.scores.setCellWidget(at, len(table[0]), use)
+        self._layout.setStretch(0, len(table) + 1)
+        self._layout.setStretch(1, min(len(evaluation.class_names), 12) + 2)
         self.details.setText(" ".join([verdict.evidence, *verdict.details]))
         self._method.setText(method_sentences(evaluation))
 

@@ -26,6 +26,10 @@ _USED_BEFORE = (
     "{some} these test rows {times:have been used once before|have been used # times before}. If the recipe "
     "was changed after a look at their scores, they flatter it. Only fresh rows can give a fair test now."
 )
+_SEEN_BEFORE = (
+    "These rows took part in an evaluation before they were held out. "
+    "If it decided between many methods, their scores flatter the winner a little."
+)
 
 
 class FinalTestPage(QWidget):
@@ -38,7 +42,7 @@ class FinalTestPage(QWidget):
         self._document = document
         self.test: FinalTest | None = None
         self._uses: dict[Hashable, np.typing.NDArray[np.int32]] = {}
-        """For each table that has been open, how often each row was tested."""
+        """For each table so far: how often each row was tested, and whether it was in any folds."""
         self.text, self.warning = label(wrap=True), label(look="alarm", wrap=True)
         self.scores, self._method = (
             ReadOnlyTable("Scores on the held-out rows"),
@@ -52,14 +56,17 @@ class FinalTestPage(QWidget):
         layout.setContentsMargins(0, 8, 0, 0)
 
     def reuse_of(self, result: Result) -> Note | None:
-        uses = self._uses_in(result)[result.first.test.ids]
-        if not uses.any():
-            return None
-        some = "All" if uses.all() else f"{np.count_nonzero(uses):,} of"
-        return Note.of("test_rows_reused", _USED_BEFORE, "warning", some=some, times=int(uses.max()))
+        tests, evaluations = self._uses_in(result)[:, result.first.test.ids]
+        if tests.any():
+            some = "All" if tests.all() else f"{np.count_nonzero(tests):,} of"
+            return Note.of("test_rows_reused", _USED_BEFORE, "warning", some=some, times=int(tests.max()))
+        return Note.of("test_rows_seen", _SEEN_BEFORE, "warning") if evaluations.any() else None
 
-    def count_use(self, result: Result, test: FinalTest) -> None:
-        self._uses_in(result)[test.ids] += 1
+    def count_use(self, result: Result, test: FinalTest | None) -> None:
+        uses = self._uses_in(result)
+        uses[1, result.first.real.ids] = 1
+        if test is not None:
+            uses[0, test.ids] += 1
 
     def show_test(self, result: Result, test: FinalTest | None) -> None:
         self.test, rows = test, len(result.first.test)
@@ -83,7 +90,7 @@ class FinalTestPage(QWidget):
     def _uses_in(self, result: Result) -> np.typing.NDArray[np.int32]:
         source, rows = result.source, result.opened.source_rows
         return self._uses.setdefault(
-            (source.path or source.name, source.sheet, rows), np.zeros(rows, np.int32)
+            (source.path or source.name, source.sheet, rows), np.zeros((2, rows), np.int32)
         )
 
     def _hold_rows_out(self) -> None:

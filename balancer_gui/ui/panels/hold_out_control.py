@@ -21,9 +21,9 @@ class _Way(NamedTuple):
         parts = [
             self.order_by and f"latest by {self.order_by}",
             self.in_order and "last in the file",
-            self.group and f"by {self.group}",
+            self.group and f"grouped by {self.group}",
         ]
-        return ", ".join(part for part in parts if isinstance(part, str)) or "row by row"
+        return ", ".join(part for part in parts if isinstance(part, str)) or "at random"
 
 
 class HoldOutControl(QWidget):
@@ -65,7 +65,7 @@ class HoldOutControl(QWidget):
             _Way(),
             *(_Way(order_by=one.name) for one in columns if one.kind == "date"),
             _Way(in_order=True),
-            *(_Way(group=one.name) for one in columns),
+            *(_Way(group=one.name) for one in columns if one.kind != "number"),
             *(_Way(order_by=one.name) for one in columns if one.kind in NUMERIC),
             current,
         ]

@@ -3,7 +3,7 @@
 from collections.abc import Collection
 from pathlib import Path
 
-from PySide6.QtCore import QBuffer, QMarginsF, QRectF, QSizeF, Qt
+from PySide6.QtCore import QBuffer, QEventLoop, QMarginsF, QRectF, QSizeF, Qt
 from PySide6.QtGui import (
     QFont,
     QPageLayout,
@@ -48,6 +48,7 @@ def write_report(
 
 
 def _pdf(page: str, progress: Progress) -> bytes:
+    QEventLoop()  # Laying out starts timers, and this gives a worker's thread what they need.
     buffer = QBuffer()
     buffer.open(_TO_WRITE)
     writer, document, font = QPdfWriter(buffer), QTextDocument(), QFont()
@@ -80,24 +81,10 @@ def _pdf(page: str, progress: Progress) -> bytes:
 
 def _keep_together(document: QTextDocument) -> None:
     """Qt knows no such rule, and would part a short table, or a heading from what follows it."""
-    height, layout, block = document.pageSize().height(), document.documentLayout(), document.firstBlock()
-
-    def table_of(one: QTextBlock) -> QTextTable | None:
-        return QTextCursor(one).currentTable()
-
-    def top(one: QTextBlock) -> float:
-        lines = one.layout()
-        return layout.blockBoundingRect(one).top() + (lines.lineAt(0).y() if lines.lineCount() else 0)
-
-    def end_of_start(one: QTextBlock) -> float:
-        """How far down the page must reach, for it to be worth starting there."""
-        if (table := table_of(one)) and table.rows() <= _SHORT_TABLE:
-            return layout.frameBoundingRect(table).bottom()
-        return end_of_start(one.next()) if one.blockFormat().headingLevel() else top(one) + _FEW_LINES
-
+    height, block = document.pageSize().height(), document.firstBlock()
     while block.next().isValid():
-        table = table_of(block)
-        if (table or block.blockFormat().headingLevel()) and top(block) // height != end_of_start(
+        table = _table_of(block)
+        if (table or block.blockFormat().headingLevel()) and _top(block) // height != _least_end(
             block
         ) // height:
             if table:
@@ -109,3 +96,19 @@ def _keep_together(document: QTextDocument) -> None:
                 heading.setPageBreakPolicy(_NEW_PAGE)
                 QTextCursor(block).mergeBlockFormat(heading)
         block = table.lastCursorPosition().block().next() if table else block.next()
+
+
+def _table_of(block: QTextBlock) -> QTextTable | None:
+    return QTextCursor(block).currentTable()
+
+
+def _top(block: QTextBlock) -> float:
+    lines, start = block.layout(), block.document().documentLayout().blockBoundingRect(block).top()
+    return start + (lines.lineAt(0).y() if lines.lineCount() else 0)
+
+
+def _least_end(block: QTextBlock) -> float:
+    """How far down the page must reach, for it to be worth starting there."""
+    if (table := _table_of(block)) and table.rows() <= _SHORT_TABLE:
+        return block.document().documentLayout().frameBoundingRect(table).bottom()
+    return _least_end(block.next()) if block.blockFormat().headingLevel() else _top(block) + _FEW_LINES

@@ -61,7 +61,7 @@ class DifferencesChart(QWidget):
         self._title = ""
 
     def show_differences(self, evaluation: Evaluation, baseline: Candidate, chosen: Candidate | None) -> None:
-        shown = [one for one in ranking_differently(evaluation) if one is not baseline]
+        shown = [baseline, *(one for one in ranking_differently(evaluation) if one is not baseline)]
         if baseline is not evaluation.baseline and not evaluation.balancing:
             shown.remove(evaluation.baseline)  # It is the recipe over again.
         self.bars, self._chosen = [_Bar(one, evaluation.difference(one, baseline)) for one in shown], chosen
@@ -130,6 +130,7 @@ class DifferencesChart(QWidget):
     def _paint_bar(self, painter: QPainter, look: Colours, scale: _Scale, row: QRectF, bar: _Bar) -> None:
         difference, y, size = bar.difference, row.center().y(), min(row.height() / 6, 8)
         colour = QColor({"gain": look.classes[2], "harm": look.alarm}.get(difference.outcome, look.muted))
+        is_baseline = bar is self.bars[0]
         painter.setPen(QPen(colour, size / 2))
         painter.drawLine(QPointF(scale.x(difference.low), y), QPointF(scale.x(difference.high), y))
         painter.setPen(Qt.PenStyle.NoPen)
@@ -143,8 +144,16 @@ class DifferencesChart(QWidget):
         title = metrics.elidedText(bar.candidate.title, Qt.TextElideMode.ElideMiddle, room)
         painter.drawText(row.adjusted(_MARGIN, 0, 0, 0), _LEFT | _MIDDLE, title)
         end = scale.right + _MARGIN + metrics.horizontalAdvance(_WIDEST)
-        painter.drawText(QRectF(0, row.top(), end, row.height()), _RIGHT | _MIDDLE, signed(difference.mean))
-        painter.drawText(row.adjusted(end + _MARGIN, 0, 0, 0), _LEFT | _MIDDLE, _WORDS[difference.outcome])
+        painter.drawText(
+            QRectF(0, row.top(), end, row.height()),
+            _RIGHT | _MIDDLE,
+            "" if is_baseline else signed(difference.mean),
+        )
+        painter.drawText(
+            row.adjusted(end + _MARGIN, 0, 0, 0),
+            _LEFT | _MIDDLE,
+            "" if is_baseline else _WORDS[difference.outcome],
+        )
 
     def _paint_title(self, painter: QPainter, look: Colours) -> None:
         heading = QFont(self.font())
