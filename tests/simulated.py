@@ -17,7 +17,11 @@ def true_gain(rng, common=600, rare=30):
     """
     is_rare = rng.permutation(np.repeat([False, True], [common, rare]))
     plain, level, small = rng.normal(size=(3, len(is_rare)))
-    columns = {"plain": plain + 1.8 * is_rare, "before": level, "after": level + 0.08 * (small + 2 * is_rare)}
+    columns = {
+        "plain": plain + 1.8 * is_rare,
+        "before": level,
+        "after": level + 0.08 * (small + 2.08 * is_rare),
+    }
     return pd.DataFrame(columns).assign(label=np.where(is_rare, "rare", "common"))
 
 

@@ -199,7 +199,7 @@ def _recommendation(
             "keep",
             own,
             keep,
-            "Keep the recipe. Its preparing steps are not judged here: to judge one, "
+            "Keep the recipe. Preparing steps are not judged here: to judge one, "
             "compare a variant without it."
             if baseline is none
             else "Keep the recipe: its normalising does no clear harm.",
@@ -218,7 +218,8 @@ def _recommendation(
         sentence = "Do not balance: class weights score lower too. Train on the real rows as they are."
     else:
         sentence = (
-            "Do not resample. Weights make a model heed a small class just as well, and make up no rows."
+            "Do not resample. Train on the real rows with class weights, "
+            "which do the same job with no new rows."
         )
         return Recommendation("weights", weights, weigh, sentence)
     if own is none:

@@ -115,7 +115,7 @@ def _notes(result: Result, study: Study, count: int, unusable: int) -> list[Note
     if tiny := [name for name, size in sizes.items() if 1 < size < 2 * FOLDS]:
         template = (
             "{classes:Class|Classes} {classes} {classes:has|have} under {least} rows, "
-            "so the scores are largely "
+            "so {classes:its|their} scores are largely "
             "chance. Only more such rows would give an answer to trust."
         )
         notes.append(Note.of("class_tiny", template, "warning", classes=tiny, least=2 * FOLDS))
