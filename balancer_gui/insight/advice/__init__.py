@@ -6,7 +6,7 @@ from itertools import islice
 from ...engine.plugins.catalogue import Catalogue
 from ...engine.result import Result
 from ...numerics.progress import SILENT, Progress
-from ..answer.verdict import Recommendation
+from ..answer.recommendation import Recommendation
 from ..guards import guards_of
 from ..guards.numeric_target import is_measurement
 from . import on_classes, on_columns, on_missing, on_preparing, on_steps

@@ -16,7 +16,7 @@ from ...engine.stages.stage import Stage
 from ...numerics.arrays import Floats
 from ...numerics.progress import Progress
 from ...numerics.statistics import present
-from ..answer.verdict import Recommendation
+from ..answer.recommendation import Recommendation
 from ..sampling import sample
 from .recipe_edits import mapping_steps
 

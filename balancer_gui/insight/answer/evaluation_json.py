@@ -8,11 +8,11 @@ from ..evaluation.evaluate import Evaluation
 from ..evaluation.final_test import FinalTest, TestedCandidate
 from ..evaluation.scores import MEASURES, Difference
 from .evaluation_text import final_test_method, final_test_sentences, method_sentences, verdict_paragraphs
-from .verdict import normalising_difference, verdict_on
+from .verdict import verdict_on
 
 
 def as_json(evaluation: Evaluation, test: FinalTest | None = None) -> dict[str, Any]:
-    verdict, normalising = verdict_on(evaluation), normalising_difference(evaluation)
+    verdict, normalising = verdict_on(evaluation), evaluation.normalising_difference
     advice = verdict.recommendation
     answer = {
         "candidates": [_candidate(evaluation, one) for one in evaluation.candidates],

@@ -8,7 +8,7 @@ from ..evaluation.candidates import Candidate
 from ..evaluation.cut_offs import CutOff, Goal
 from ..evaluation.evaluate import Evaluation
 from ..evaluation.final_test import FinalTest
-from .verdict import Verdict, only_guesses
+from .verdict import Verdict
 
 SETTLE_FIRST = "Settle the warnings first: until then, the scores may be too good."
 
@@ -48,7 +48,7 @@ def cut_off_sentences(evaluation: Evaluation, candidate: Candidate) -> str:
         reason = f"since a miss costs as much as {cost}"
     else:
         reason = f"if a miss costs as much as {cost}, which is the ratio of the classes"
-    if only_guesses(candidate):
+    if candidate.only_guesses:
         return "No cut-off is advised for a model that does little better than guessing."
     sentences = [
         f"Flag a row as {quoted([evaluation.rare_name])} when its calibrated risk is "

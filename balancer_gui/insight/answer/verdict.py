@@ -1,14 +1,13 @@
-"""What the scores amount to, and what to do about it."""
+"""What the scores amount to."""
 
 from dataclasses import dataclass
-from typing import Literal
 
 from ...api.phrases import in_sentence, listed, quoted
 from ..evaluation.candidates import Candidate
 from ..evaluation.evaluate import Evaluation
-from ..evaluation.scores import LEAST_CHANGE, Difference, Judgement, signed
+from ..evaluation.scores import Difference, Judgement, signed
+from .recommendation import Recommendation, recommendation_for
 
-_BALANCED = 0.8
 HEADLINES: dict[Judgement, str] = {
     "gain": "It helps",
     "harm": "It does harm",
@@ -34,16 +33,6 @@ _MOVES: dict[Judgement, str] = {
     "no_useful_gain": "PR-AUC does not rise usefully: it goes from {before:.3f} to {after:.3f}",
     "cannot_tell": "PR-AUC goes from {before:.3f} to {after:.3f}, which could be chance",
 }
-
-
-@dataclass(frozen=True)
-class Recommendation:
-    action: Literal["keep", "use", "weights"]
-    candidate: Candidate
-    """What the analyst would then have."""
-    label: str
-    """For a button."""
-    sentence: str
 
 
 @dataclass(frozen=True)
@@ -79,10 +68,10 @@ def verdict_on(evaluation: Evaluation) -> Verdict:
     if subject.plan.trains_like(baseline.plan) and not compares:
         claim = "The recipe has no balancing or normalising to judge, so it scores the same as no balancing."
         evidence = f"With {evaluation.model.name} as the model, PR-AUC is {subject.mean('pr_auc'):.3f}."
-    if only_guesses(subject) and only_guesses(baseline):
+    if subject.only_guesses and baseline.only_guesses:
         claim += " The model is little better than guessing: what it is given says little about the class."
     details = _details(evaluation, subject, baseline)
-    recommendation = _recommendation(evaluation, subject, baseline, difference)
+    recommendation = recommendation_for(evaluation, subject, baseline, difference)
     return Verdict(difference, subject, baseline, claim, evidence, tuple(details), recommendation)
 
 
@@ -95,20 +84,10 @@ def evidence_for(evaluation: Evaluation, subject: Candidate, baseline: Candidate
     )
 
 
-def only_guesses(candidate: Candidate) -> bool:
-    return candidate.mean("roc_auc") < 0.6
-
-
-def normalising_difference(evaluation: Evaluation) -> Difference | None:
-    """What the normalisers do on their own."""
-    untouched = None if evaluation.settings.compare else evaluation.named("untouched")
-    return evaluation.difference(evaluation.baseline, untouched) if untouched else None
-
-
 def _judged(evaluation: Evaluation) -> tuple[Candidate, Candidate, str]:
     """The balancing. But where there is none, or the normalisers lower the score, the recipe as a whole."""
     none, recipe, *_, untouched = evaluation.candidates
-    normalising = normalising_difference(evaluation)
+    normalising = evaluation.normalising_difference
     if normalising is None or (evaluation.balancing and not normalising.likely_harms):
         return recipe, none, _in_words(evaluation.balancing, "balancing")
     return recipe, untouched, _in_words((*evaluation.normalising, *evaluation.balancing), "the recipe")
@@ -149,10 +128,9 @@ def _details(evaluation: Evaluation, subject: Candidate, baseline: Candidate) ->
         if threshold := evaluation.named("threshold"):
             sentences.append(
                 "Only moving the threshold, with no new rows, gives a recall of "
-                f"{threshold.mean('recall'):.2f} "
-                f"and a precision of {threshold.mean('precision'):.2f}."
+                f"{threshold.mean('recall'):.2f} and a precision of {threshold.mean('precision'):.2f}."
             )
-        if normalising := normalising_difference(evaluation):
+        if normalising := evaluation.normalising_difference:
             after = none.mean("pr_auc")
             moves = _MOVES[normalising.outcome].format(before=after - normalising.mean, after=after)
             sentences.append(f"With only {listed(evaluation.normalising)}, {moves}.")
@@ -161,67 +139,11 @@ def _details(evaluation: Evaluation, subject: Candidate, baseline: Candidate) ->
     if (given := subject.mean_probabilities[small]) > 1.1 * max(rates[small], none.mean_probabilities[small]):
         sentences.append(
             "Balancing inflates the probabilities: the model gives "
-            f"{quoted([evaluation.class_names[small]])} "
-            f"{given:.1%} on average, where the true rate is {rates[small]:.1%}. "
-            "Calibrate them before reading them as risks."
+            f"{quoted([evaluation.class_names[small]])} {given:.1%} on average, where the true rate is "
+            f"{rates[small]:.1%}. Calibrate them before reading them as risks."
         )
     if evaluation.settings.compare and evaluation.difference(subject).outcome == "gain":
         sentences.append(
             "The best of many is partly luck, so confirm it with the final test on held-out rows."
         )
     return sentences
-
-
-def _recommendation(
-    evaluation: Evaluation, subject: Candidate, baseline: Candidate, difference: Difference
-) -> Recommendation:
-    none, outcome, keep = evaluation.baseline, difference.outcome, "Keep the recipe and export"
-    own, weights = evaluation.named("recipe") or none, evaluation.named("class_weights")
-    assert weights is not None
-    weigh = "Export weights instead"
-    if outcome == "gain" and subject is weights:
-        return Recommendation(
-            "weights", weights, weigh, "Make no new rows, and give the model weights instead."
-        )
-    if outcome == "gain" and subject is not own:
-        return Recommendation("use", subject, f"Use {subject.title}", f"Use {subject.title}.")
-    if outcome == "gain":
-        return Recommendation("keep", own, keep, "Keep the recipe.")
-    if (
-        baseline is not none
-        and (normalising := normalising_difference(evaluation))
-        and normalising.likely_harms
-    ):
-        steps = listed((*evaluation.normalising, *evaluation.balancing))
-        return Recommendation("use", baseline, "Keep only the preparing steps", f"Do without {steps}.")
-    if not evaluation.balancing and not evaluation.settings.compare:
-        return Recommendation(
-            "keep",
-            own,
-            keep,
-            "Keep the recipe. Preparing steps are not judged here: to judge one, "
-            "compare a variant without it."
-            if baseline is none
-            else "Keep the recipe: its normalising does no clear harm.",
-        )
-    if outcome == "cannot_tell" and subject is own and difference.mean > LEAST_CHANGE:
-        sentence = (
-            "Keep the recipe for now: it may help, and only more rows of the small class would settle it."
-        )
-        return Recommendation("keep", own, keep, sentence)
-    sizes = none.confusion.sum(axis=1)
-    if sizes[sizes > 0].min() >= _BALANCED * sizes.max():
-        sentence = "Do not balance: the classes are about equal already."
-    elif only_guesses(weights):
-        sentence = "Do not balance. Look for columns that say more about the class, or try another model."
-    elif evaluation.difference(weights).mean < -LEAST_CHANGE:
-        sentence = "Do not balance: class weights score lower too. Train on the real rows as they are."
-    else:
-        sentence = (
-            "Do not resample. Train on the real rows with class weights, "
-            "which do the same job with no new rows."
-        )
-        return Recommendation("weights", weights, weigh, sentence)
-    if own is none:
-        return Recommendation("keep", none, keep, sentence)
-    return Recommendation("use", none, "Take the balancing out", sentence)

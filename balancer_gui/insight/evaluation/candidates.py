@@ -65,6 +65,10 @@ class Candidate:
         sums = np.sum([fold.probability_sums for fold in self.folds], axis=0)
         return sums / sums.sum()
 
+    @property
+    def only_guesses(self) -> bool:
+        return self.mean("roc_auc") < 0.6
+
     def mean(self, measure: str) -> float:
         return float(self.by_fold[measure].mean())
 

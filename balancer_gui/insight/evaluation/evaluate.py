@@ -66,6 +66,12 @@ class Evaluation:
         """The best of many is partly luck, so a comparison's intervals allow for their number."""
         return max(len(self.candidates) - 1, 1) if self.settings.compare else 1
 
+    @property
+    def normalising_difference(self) -> Difference | None:
+        """What the normalisers do on their own."""
+        untouched = None if self.settings.compare else self.named("untouched")
+        return self.difference(self.baseline, untouched) if untouched else None
+
     def named(self, name: str) -> Candidate | None:
         return next((candidate for candidate in self.candidates if candidate.name == name), None)
 

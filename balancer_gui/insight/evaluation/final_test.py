@@ -89,9 +89,8 @@ def require_test_rows(result: Result) -> None:
         raise Refusal("No rows are held out for a final test. Hold some out first.", flag="--test-share 0.2")
     if np.count_nonzero(result.first.test.class_counts(len(result.first.class_names))) < 2:
         raise Refusal(
-            "The held-out rows have only one class, so they cannot show how well a model tells "
-            "classes apart. "
-            "Hold out a larger share, or split in another way."
+            "The held-out rows have only one class, so they cannot show how well a model tells classes "
+            "apart. Hold out a larger share, or split in another way."
         )
 
 

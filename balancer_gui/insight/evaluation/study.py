@@ -69,9 +69,8 @@ def study_of(result: Result, most_rows: int) -> Study:
         classes, total = _sampled_classes(sizes), len(classes)
         rows = rows.where(np.isin(rows.labels, classes))
         template = (
-            "The scores are for {count} of the {total} classes, from the largest to the smallest. "
-            "With all of "
-            "them, a model would score lower. To judge the whole table, merge classes."
+            "The scores are for {count} of the {total} classes, from the largest to the smallest. With all "
+            "of them, a model would score lower. To judge the whole table, merge classes."
         )
         notes.append(Note.of("classes_sampled", template, "warning", count=len(classes), total=total))
     sizes = sizes[classes]

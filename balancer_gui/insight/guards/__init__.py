@@ -36,9 +36,8 @@ class Guards:
         names = listed([f"'{shortened(name, 40)}'" for name, _ in self.strongest])
         subject = "columns are" if len(self.strongest) > 1 else "column is"
         return (
-            f"The strongest {subject} {names}. When does "
-            f"{'each' if len(self.strongest) > 1 else 'it'} become "
-            "known? If only after the outcome, every score is too good."
+            f"The strongest {subject} {names}. When does {'each' if len(self.strongest) > 1 else 'it'} "
+            "become known? If only after the outcome, every score is too good."
         )
 
     def leading(self, notes: Iterable[Note]) -> list[Note]:

@@ -43,9 +43,8 @@ def repeated_entity(result: Result) -> Note | None:
     column, count = max(found, key=lambda pair: pair[1])
     return Note.of(
         "repeated_entity",
-        "{columns} repeats: {rows} rows have only {count} values. Unless they are kept together, "
-        "a model is tested "
-        "on the very ones that it learned from, and may score well just by knowing them again.",
+        "{columns} repeats: {rows} rows have only {count} values. Unless they are kept together, a model "
+        "is tested on the very ones that it learned from, and may score well just by knowing them again.",
         "warning",
         columns=[column.name],
         remedies=[

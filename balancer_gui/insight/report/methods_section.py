@@ -189,10 +189,9 @@ def _evaluation(evaluation: Evaluation, test: FinalTest | None) -> Iterator[str]
         design = f"stratified {folds.count}-fold cross-validation{repeated}"
     yield (
         f"{_with_details(model.entry, model.model)} was evaluated on the real training rows by {design}. "
-        "Every step "
-        "that learns or resamples was fitted inside each fold. The model saw numbers standardised, "
-        "with missing "
-        "ones at the mean, and an indicator for each of a category's 30 commonest values."
+        "Every step that learns or resamples was fitted inside each fold. The model saw numbers "
+        "standardised, with missing ones at the mean, and an indicator for each of a category's 30 "
+        "commonest values."
     )
     yield from (note.text for note in evaluation.notes)
     corrected = (
@@ -211,16 +210,14 @@ def _evaluation(evaluation: Evaluation, test: FinalTest | None) -> Iterator[str]
             else f"a miss that costs {counted_cost(cut_off.miss_cost)}"
         )
         yield (
-            "Risks were calibrated by a logistic regression on out-of-fold logits, "
-            "and the cut-off was set for "
-            f"{aim}. Both were learned on other folds than the one that scored them."
+            "Risks were calibrated by a logistic regression on out-of-fold logits, and the cut-off was set "
+            f"for {aim}. Both were learned on other folds than the one that scored them."
         )
     if test:
         wilson = "Wilson's (1927) intervals for recall and precision, and " if cut_off else ""
         yield (
-            "The model was then trained once more and scored on "
-            f"{counted(len(test.ids), 'held-out row')}, with "
-            f"{wilson}a paired bootstrap of {test.resamples:,} samples for PR-AUC."
+            f"The model was then trained once more and scored on {counted(len(test.ids), 'held-out row')}, "
+            f"with {wilson}a paired bootstrap of {test.resamples:,} samples for PR-AUC."
         )
         yield from (note.text for note in test.notes)
 

@@ -9,7 +9,6 @@ from PySide6.QtWidgets import QDoubleSpinBox, QGridLayout, QRadioButton, QSlider
 
 from ...api.phrases import quoted
 from ...insight.answer.evaluation_text import own_scale, per_1000, percent, shortfall
-from ...insight.answer.verdict import only_guesses
 from ...insight.evaluation.candidates import Candidate
 from ...insight.evaluation.cut_offs import CutOff, Goal
 from ...insight.evaluation.evaluate import Evaluation
@@ -66,7 +65,7 @@ class CutOffPanel(QWidget):
         )
         self._remark.setText(
             "This model does little better than guessing, so no cut-off serves well."
-            if only_guesses(candidate)
+            if candidate.only_guesses
             else f"On the model's own, uncalibrated scale, that risk is {own_scale(cut_off)}. {remark}"
         )
         counts = (cut_off.missed, cut_off.found, cut_off.false_alarms)

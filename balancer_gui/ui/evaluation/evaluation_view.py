@@ -25,9 +25,8 @@ from .model_picker import ModelPicker
 from .pin_button import PinButton
 
 _INTRODUCTION = (
-    "Balancing does not always help. Evaluate trains a model with and without this recipe, "
-    "and scores it on real "
-    "rows that it has not seen. Compare methods does the same for every way of balancing."
+    "Balancing does not always help. Evaluate trains a model with and without this recipe, and scores it "
+    "on real rows that it has not seen. Compare methods does the same for every way of balancing."
 )
 _Found = tuple[Evaluation, Verdict, FinalTest | None]
 
@@ -92,8 +91,8 @@ class EvaluationView(QWidget):
         settings = EvaluationSettings(
             model=self.model.model,
             model_options=self.model.options,
-            compare=compare
-            or not (has_steps or on_test),  # With nothing to judge, the question is what would help.
+            # With nothing to judge, the question is what would help.
+            compare=compare or not (has_steps or on_test),
             variants=self.pin.others(result.recipe),
             goal=self._goal_for(result),
         )
@@ -185,11 +184,8 @@ class EvaluationView(QWidget):
                 self._document.export_requested.emit(advice.action == "weights")
 
     def _adopt(self, candidate: Candidate) -> None:
-        old, steps, catalogue = (
-            self._document.recipe,
-            candidate.plan.recipe.steps,
-            self._document.plugins.catalogue,
-        )
+        old, steps = self._document.recipe, candidate.plan.recipe.steps
+        catalogue = self._document.plugins.catalogue
         tried = [one.plan.recipe for one in self.evaluation.candidates] if self.evaluation else []
         if old not in (*tried, self._scored[1]):  # Its steps would undo what was changed since.
             self._document.message_posted.emit("The recipe has changed since. Evaluate again first.")

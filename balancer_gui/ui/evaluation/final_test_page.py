@@ -18,8 +18,7 @@ from ..widgets import STRETCH, ReadOnlyTable, button, column, label, row
 
 _INTRODUCTION = (
     "When the recipe, the model and the cut-off are settled, train on all training rows and score the "
-    "{rows}. "
-    "Do it once: whatever is changed after a look at those scores is fitted to those rows."
+    "{rows}. Do it once: whatever is changed after a look at those scores is fitted to those rows."
 )
 _NONE_HELD_OUT = "A final test needs rows that took no part in any choice, and none are held out."
 _USED_BEFORE = (

@@ -12,7 +12,7 @@ from ...api.notes import Remedy
 from ...engine.job import Job
 from ...engine.recipes.spec import RecipeSpec, Step
 from ...engine.result import Outcome, Result
-from ...insight.answer.verdict import Recommendation
+from ...insight.answer.recommendation import Recommendation
 from ...numerics.arrays import Ints
 from ...numerics.progress import Progress
 from ...tables.reading.table_input import TableInput
