@@ -214,10 +214,11 @@ def test_compare_ranks_the_recipe_its_variants_and_every_resampler_and_allows_fo
         ("variant fewer columns", variants["fewer columns"].steps),
     ):
         assert found[name]["pr_auc_by_fold"] == answer(run(frame, *steps))["recipe"]["pr_auc_by_fold"]
-    steps = np.subtract(found["recipe"]["pr_auc_by_fold"], found["none"]["pr_auc_by_fold"])
-    spread = stats.t(4, steps.mean(), steps.std(ddof=1) * np.sqrt(1 / 5 + 1 / 4))
-    interval = [found["recipe"]["difference"][end] for end in ("low", "high")]
-    assert interval == pytest.approx(spread.ppf([0.025 / (len(scores) - 1), 0.975]))
+    for name, risk in (("recipe", 0.0125), ("smote", 0.0125 / (len(scores) - 2))):
+        steps = np.subtract(found[name]["pr_auc_by_fold"], found["none"]["pr_auc_by_fold"])
+        spread = stats.t(4, steps.mean(), steps.std(ddof=1) * np.sqrt(1 / 5 + 1 / 4))
+        interval = [found[name]["difference"][end] for end in ("low", "high")]
+        assert interval == pytest.approx(spread.ppf([risk, 0.975]))
 
 
 @pytest.mark.parametrize(

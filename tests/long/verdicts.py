@@ -50,7 +50,7 @@ def true_scores(seed):
 def missed_targets(case, shares):
     if case.startswith("noise"):
         return shares["gain"] > 0.05
-    return case == "gain" and (shares["gain"] < 0.65 or shares["no_useful_gain"] > 0.05)
+    return shares["gain"] < 0.65 or shares["no_useful_gain"] > 0.05
 
 
 def main():

@@ -14,7 +14,7 @@ from ..guards import Guards, guards_of
 from .candidates import Candidate, cross_validated
 from .cut_offs import CutOff, Goal
 from .folds import Folds, folds_of
-from .plans import contenders, rivals
+from .plans import Plan, contenders, first_choice, rivals
 from .scores import Difference
 from .study import study_of
 from .training import ChosenModel, quiet_and_single_threaded
@@ -48,6 +48,7 @@ class Evaluation:
     """A comparison's are ranked by PR-AUC."""
     baseline: Candidate
     """No balancing."""
+    first_choice: Plan
     balancing: tuple[str, ...]
     """The titles of the recipe's steps that balance."""
     normalising: tuple[str, ...]
@@ -80,7 +81,13 @@ class Evaluation:
     ) -> Difference:
         """From no balancing, unless another is given."""
         steps = one.by_fold[measure] - (other or self.baseline).by_fold[measure]
-        return Difference.over_folds(steps, self.folds.overlap, self.tried)
+        return Difference.over_folds(steps, self.folds.overlap, self._share_of_risk(one))
+
+    def _share_of_risk(self, candidate: Candidate) -> float:
+        """Of a false gain. The first choice was not picked from among many, so it gets half."""
+        if self.tried == 1:
+            return 1
+        return 1 / 2 if candidate.plan.trains_like(self.first_choice) else 1 / 2 / (self.tried - 1)
 
     def with_goal(self, goal: Goal) -> "Evaluation":
         return replace(self, settings=replace(self.settings, goal=goal))
@@ -130,6 +137,7 @@ def evaluate(
         scored=study.scored,
         candidates=tuple(ranked),
         baseline=candidates[0],
+        first_choice=first_choice(result.recipe, catalogue),
         balancing=tuple(dict.fromkeys(one.method.title for one in ran if one.balances)),
         normalising=tuple(dict.fromkeys(one.method.title for one in ran if one.normalises)),
         folds=folds,

@@ -53,6 +53,13 @@ def contenders(result: Result, catalogue: Catalogue, variants: Mapping[str, Reci
     return plans
 
 
+def first_choice(recipe: RecipeSpec, catalogue: Catalogue) -> Plan:
+    """What would be tried if only one thing were: the recipe's own balancing, or else the usual method."""
+    if without(recipe, catalogue.balances) == recipe and (usual := catalogue.usual(Purpose.GROW)):
+        return Plan(usual.id, usual.title, with_resampler(recipe, catalogue, usual.step()))
+    return Plan("recipe", "This recipe", recipe)
+
+
 def with_resampler(recipe: RecipeSpec, catalogue: Catalogue, step: Step | None) -> RecipeSpec:
     """The recipe with this step, or none, in the place of those that balance."""
     own = [at for at, one in enumerate(recipe.steps) if one.enabled and catalogue.balances(one.method)]

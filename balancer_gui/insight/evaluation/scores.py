@@ -61,18 +61,18 @@ class Difference:
     high: float
 
     @classmethod
-    def over_folds(cls, differences: Floats, overlap: float, tried: int = 1) -> "Difference":
+    def over_folds(cls, differences: Floats, overlap: float, share: float = 1) -> "Difference":
         """With a 95% interval.
 
         Folds share training rows, so the plain standard error is too small (Nadeau and Bengio, 2003).
-        Trying many ways makes a false gain likelier, so the lower end allows for their number (Bonferroni).
+        Trying many ways makes a false gain likelier, so each lower end takes a `share` of that risk.
         It makes a false "none helps" no likelier, so the upper end need not.
         """
         from scipy.special import stdtrit
 
         mean, count = float(differences.mean()), len(differences)
         error = differences.std(ddof=1) * np.sqrt(1 / count + overlap)
-        below, above = (float(stdtrit(count - 1, 1 - 0.025 / ways) * error) for ways in (tried, 1))
+        below, above = (float(stdtrit(count - 1, 1 - 0.025 * part) * error) for part in (share, 1))
         return cls(mean, max(mean - below, -1.0), min(mean + above, 1.0))
 
     @property

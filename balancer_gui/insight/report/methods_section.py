@@ -195,7 +195,7 @@ def _evaluation(evaluation: Evaluation, test: FinalTest | None) -> Iterator[str]
     )
     yield from (note.text for note in evaluation.notes)
     corrected = (
-        f", and Bonferroni's correction of the lower limit for {evaluation.tried} comparisons"
+        f", and a weighted Bonferroni correction of the lower limit for {evaluation.tried} comparisons"
         if evaluation.tried > 1
         else ""
     )
