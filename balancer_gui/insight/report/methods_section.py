@@ -62,7 +62,7 @@ def methods_section(
     return MethodsSection(list(filter(None, joined)), sorted(set(map(str, references))))
 
 
-def options_in_words(entry: MethodEntry, method: Method) -> str:
+def _options_in_words(entry: MethodEntry, method: Method) -> str:
     values, idle = {}, set[str]()
     with suppress(Refusal), calling_plugin(entry.plugin):
         values, idle = method.model_dump(mode="json"), set(method.idle_options())
@@ -173,7 +173,7 @@ def _step(catalogue: Catalogue, outcome: Outcome) -> str:
 
 
 def _with_details(entry: MethodEntry, method: Method) -> str:
-    details = "; ".join(filter(None, [method.source, options_in_words(entry, method)]))
+    details = "; ".join(filter(None, [method.source, _options_in_words(entry, method)]))
     return f"{entry.title} ({details})" if details else entry.title
 
 

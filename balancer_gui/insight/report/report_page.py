@@ -1,6 +1,7 @@
 """Filling the report's template."""
 
 import base64
+import json
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from importlib.resources import files
@@ -9,7 +10,9 @@ from typing import Any
 from ... import __version__
 from ...api.phrases import listed
 from ...engine.output.deliver import delivery_notes
+from ...engine.output.save_recipe import fitted_recipe
 from ...engine.plugins.catalogue import Catalogue
+from ...engine.recipes.spec import Step
 from ...engine.result import Result
 from ...numerics.progress import SILENT, Progress
 from ..answer import evaluation_text as text
@@ -20,7 +23,7 @@ from ..evaluation.evaluate import Evaluation
 from ..evaluation.final_test import FinalTest
 from ..fitted_table import fitted_table
 from ..guards import guards_of
-from .methods_section import methods_section, options_in_words
+from .methods_section import methods_section
 
 
 @dataclass(frozen=True)
@@ -108,18 +111,25 @@ def _columns(result: Result) -> list[list[str]]:
 
 
 def _steps(result: Result, catalogue: Catalogue) -> list[list[str]]:
+    steps = fitted_recipe(result, catalogue).recipe.steps
     rows = [
         [
             f"{number}. {outcome.title}{'' if step.enabled else ' (switched off)'}",
-            options_in_words(catalogue.entry(step.method), outcome.step.adapter.method)
-            if outcome.step
-            else "",
+            _options(step),
             listed(outcome.fitted.columns, most=30),
             f"{len(outcome.after):,}",
         ]
-        for number, (step, outcome) in enumerate(zip(result.recipe.steps, result.outcomes, strict=True), 1)
+        for number, (step, outcome) in enumerate(zip(steps, result.outcomes, strict=True), 1)
     ]
     return [["Step", "Options", "Columns", "Rows after"], *rows] if rows else []
+
+
+def _options(step: Step) -> str:
+    """As the command line takes them. The methods section has them in words."""
+    spelled = {
+        n: v if isinstance(v, str) else json.dumps(v, ensure_ascii=False) for n, v in step.options.items()
+    }
+    return ", ".join(f"{name}={value}" for name, value in spelled.items())
 
 
 def _classes(result: Result) -> list[list[str]]:
