@@ -7,6 +7,7 @@ from typing import Any, ClassVar
 import numpy as np
 
 from ..numerics.arrays import Floats, Ints
+from ..numerics.statistics import class_weights
 from .array_checks import MalformedResult
 from .method import Method, Purpose
 
@@ -52,12 +53,11 @@ class TrainedModel:
         if not hasattr(self._estimator, "predict_proba"):
             raise MalformedResult("its estimator has no predict_proba")
         sizes = np.bincount(labels, minlength=classes)
-        weights = len(labels) / np.count_nonzero(sizes) / np.maximum(sizes, 1) if weighted else None
-        takes_weights = weights is not None and has_fit_parameter(self._estimator, "sample_weight")
-        # For one that takes no weights, they scale its answers. For a vote, that comes to the same.
-        scales = 1 / np.maximum(sizes if usual_sizes is None else usual_sizes, 1)
-        self._scales = scales if weighted and not takes_weights else None
-        extra = {"sample_weight": weights[labels]} if weights is not None and takes_weights else {}
+        self._scales, extra = None, {}
+        if weighted and has_fit_parameter(self._estimator, "sample_weight"):
+            extra = {"sample_weight": class_weights(sizes)[labels]}
+        elif weighted:  # The weights scale its answers instead. For a vote, that comes to the same.
+            self._scales = 1 / np.maximum(sizes if usual_sizes is None else usual_sizes, 1)
         parts = min(features.size * max(classes - 1, 1) // _CELLS_AT_ONCE, 20) if model.grows_by else 1
         if parts <= 1:
             progress(0)

@@ -61,7 +61,7 @@ class Evaluated:
         ):
             print_paragraph(paragraph)
         if self.test:
-            warnings = [note.text for note in self.test.notes if note.level == "warning"]
+            warnings = [note.text for note in self.test.warnings]
             print_paragraph(" ".join(["The final test.", *warnings, text.final_test_sentences(self.test)]))
             print()
             print_table(tables.final_test_table(self.test))

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from .arrays import Flags, Floats
+from .arrays import Flags, Floats, Ints
 from .parallel import in_parallel
 
 
@@ -32,6 +32,16 @@ def mean_and_sd(values: Floats) -> tuple[float, float]:
 def all_finite(numbers: Floats) -> bool:
     columns = list(numbers.T)
     return all(in_parallel(lambda one: np.isfinite(one).all(), columns, worthwhile=len(numbers) > 100_000))
+
+
+def class_weights(sizes: Ints) -> Floats:
+    """For a row of each class, so that every class that has rows weighs the same in all."""
+    return sizes.sum() / (np.count_nonzero(sizes) * np.maximum(sizes, 1))
+
+
+def about_equal(sizes: Ints | Floats) -> bool:
+    """Whether the classes that have rows are too near in size to need balancing."""
+    return bool(sizes[sizes > 0].min() >= 0.8 * sizes.max())
 
 
 def logistic_line(values: Floats, truth: Flags) -> tuple[float, float]:

@@ -11,6 +11,7 @@ from ...api.notes import Note
 from ...api.preparing.batch import Kind
 from ...numerics import arrow
 from ...numerics.arrays import NONE
+from ...numerics.statistics import class_weights
 from ...tables.writing import Output
 from ..stages.block import Block
 from ..stages.cell_values import column_of
@@ -52,13 +53,12 @@ def provenance_of(stage: Stage, blocks: Sequence[Block], notes: list[Note]) -> E
 
 def weights_of(stage: Stage, notes: list[Note]) -> ExtraColumns:
     """For the training rows, so that every class weighs the same in all. A row with no class gets none."""
-    if not (sizes := stage.counts).any():
+    if not stage.counts.any():
         raise Refusal(
             "Weights need classes. Choose the column that holds them as the target.", flag="--target COLUMN"
         )
     labels = np.concatenate([stage.real.labels, stage.new.labels])
-    weights = sizes.sum() / (np.count_nonzero(sizes) * np.maximum(sizes, 1))
-    cells = pa.chunked_array([pa.array(weights[labels], mask=labels == NONE)])
+    cells = pa.chunked_array([pa.array(class_weights(stage.counts)[labels], mask=labels == NONE)])
     return {free_name("_weight", stage.columns, notes): (cells, "number")}
 
 

@@ -8,7 +8,6 @@ from ...engine.result import Result
 from ...numerics.progress import SILENT, Progress
 from ..answer.recommendation import Recommendation
 from ..guards import guards_of
-from ..guards.numeric_target import is_measurement
 from . import on_classes, on_columns, on_missing, on_preparing, on_steps
 from .adviser import Advice, Adviser
 
@@ -46,12 +45,12 @@ def advise(
     recommendation: Recommendation | None = None,
 ) -> list[Advice]:
     """The guards' warnings, and then only a few pieces of advice, from most rules only one."""
-    warnings = [Advice.about(note) for note in guards_of(result, catalogue, progress).warnings]
+    guards = guards_of(result, catalogue, progress)
+    warnings = [Advice.about(note) for note in guards.warnings]
     adviser, given = Adviser(result, catalogue, progress, recommendation), list[Advice]()
-    is_measured = is_measurement(result)
     for rule in _RULES:
         progress(0)
-        if len(given) < _MOST and not (is_measured and rule in _ON_CLASSES):
+        if len(given) < _MOST and not (guards.measurement and rule in _ON_CLASSES):
             given += islice(
                 (advice for advice in rule(adviser) if advice.key not in dismissed), _MOST_OF.get(rule, 1)
             )

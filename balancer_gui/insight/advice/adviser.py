@@ -6,9 +6,9 @@ from typing import Any
 
 import numpy as np
 
-from ...api.method import Method, Purpose
+from ...api.method import Method
 from ...api.notes import Note, Remedy
-from ...engine.plugins.catalogue import Catalogue, Entry
+from ...engine.plugins.catalogue import Catalogue
 from ...engine.recipes.spec import RecipeSpec
 from ...engine.result import Outcome, Result
 from ...engine.stages.block import Block
@@ -59,10 +59,6 @@ class Adviser:
         self.recommendation = recommendation if is_followed else None
         """An evaluation's, if it is for this very recipe."""
         self._samples: dict[Block, Block] = {}
-
-    def usual(self, purpose: Purpose) -> Entry | None:
-        """The first method for this purpose in the Add menu. Remedies know no method by name."""
-        return self.catalogue.usual(purpose)
 
     def rows(self, stage: Stage) -> Block:
         """Enough of the real rows to judge by."""

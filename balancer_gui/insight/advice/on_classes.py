@@ -7,21 +7,21 @@ import numpy as np
 from ...api.method import Purpose
 from ...api.notes import Note, Remedy
 from ...engine.recipes.spec import HoldOut
+from ...numerics.statistics import about_equal
 from .adviser import Advice, Adviser
 
 
 def out_of_balance(adviser: Adviser) -> Iterator[Advice]:
-    stage, entry = adviser.result.last, adviser.usual(Purpose.GROW)
+    stage, entry = adviser.result.last, adviser.catalogue.usual(Purpose.GROW)
     filled = np.flatnonzero(stage.counts)
     if (
         entry is None
         or len(filled) < 2
+        or about_equal(stage.counts)
         or any(adviser.catalogue.balances(step.method) for step in adviser.result.recipe.steps)
     ):
         return
     small, large = (filled[pick(stage.counts[filled])] for pick in (np.argmin, np.argmax))
-    if stage.counts[small] >= 0.8 * stage.counts[large]:
-        return
     template = "The classes are out of balance: {small!q} has {few:# row|# rows}, and {large!q} has {many}."
     remedies = [
         Remedy("Would balancing help?", lambda recipe: recipe, opens="comparison"),

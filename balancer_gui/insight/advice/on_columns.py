@@ -17,7 +17,7 @@ _FAR_APART = 20
 
 
 def different_scales(adviser: Adviser) -> Iterator[Advice]:
-    stage, entry = adviser.result.last, adviser.usual(Purpose.SCALE)
+    stage, entry = adviser.result.last, adviser.catalogue.usual(Purpose.SCALE)
     spreads = {name: sd for name in stage.number_names if (sd := mean_and_sd(adviser.values(stage, name))[1])}
     unscaled = tuple(name for name in stage.number_names if not stage.columns[name].rescaled)
     if entry is None or len(spreads) < 2 or not spreads.keys() & unscaled:
@@ -37,7 +37,7 @@ def different_scales(adviser: Adviser) -> Iterator[Advice]:
 
 
 def lone_outlier(adviser: Adviser) -> Iterator[Advice]:
-    stage, entry = adviser.result.last, adviser.usual(Purpose.REPAIR)
+    stage, entry = adviser.result.last, adviser.catalogue.usual(Purpose.REPAIR)
     for name, column in stage.real.numbers.items():
         if entry is None or stage.columns[name].edits or not len(values := present(column)):
             continue
@@ -57,7 +57,7 @@ def lone_outlier(adviser: Adviser) -> Iterator[Advice]:
 
 
 def skewed(adviser: Adviser) -> Iterator[Advice]:
-    result, entry = adviser.result, adviser.usual(Purpose.RESHAPE)
+    result, entry = adviser.result, adviser.catalogue.usual(Purpose.RESHAPE)
     for name in result.last.number_names:
         values = present(adviser.values(result.last, name))
         if entry is None or result.last.columns[name].edits or len(values) < 20 or values.min() <= 0:

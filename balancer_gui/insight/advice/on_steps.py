@@ -70,7 +70,7 @@ def wholeness_lost(adviser: Adviser) -> Iterator[Advice]:
 
 
 def squeezed_by_outlier(adviser: Adviser) -> Iterator[Advice]:
-    if (entry := adviser.usual(Purpose.REPAIR)) is None:
+    if (entry := adviser.catalogue.usual(Purpose.REPAIR)) is None:
         return
     for at, outcome, method, name in adviser.fitted_columns():
         span = outcome.fitted.ranges[name]

@@ -4,11 +4,10 @@ from dataclasses import dataclass
 from typing import Literal
 
 from ...api.phrases import listed
+from ...numerics.statistics import about_equal
 from ..evaluation.candidates import Candidate
 from ..evaluation.evaluate import Evaluation
 from ..evaluation.scores import LEAST_CHANGE, Difference
-
-_BALANCED = 0.8
 
 
 @dataclass(frozen=True)
@@ -58,8 +57,7 @@ def recommendation_for(
             "Keep the recipe for now: it may help, and only more rows of the small class would settle it."
         )
         return Recommendation("keep", own, keep, sentence)
-    sizes = none.confusion.sum(axis=1)
-    if sizes[sizes > 0].min() >= _BALANCED * sizes.max():
+    if about_equal(none.confusion.sum(axis=1)):
         sentence = "Do not balance: the classes are about equal already."
     elif weights.only_guesses:
         sentence = "Do not balance. Look for columns that say more about the class, or try another model."

@@ -115,7 +115,7 @@ def evaluate(
         study = study_of(result, model.model.most_rows)
         folds = folds_of(result, study, settings.repeats)
     except Refusal:
-        if measured := next((note for note in guards.warnings if note.kind == "numeric_target"), None):
+        if measured := guards.measurement:
             raise Refusal(measured.text, flag=" ".join(one.flag for one in measured.remedies)) from None
         raise
     if settings.goal and len(study.scored) > 1:

@@ -62,6 +62,10 @@ class FinalTest:
     def ids(self) -> Ints:
         return self.candidates[0].answers.ids
 
+    @property
+    def warnings(self) -> list[Note]:
+        return [note for note in self.notes if note.level == "warning"]
+
     def predictions(self, result: Result) -> Output:
         """The recipe's, with the classes as the table spells them."""
         tested, first = self.candidates[1], result.first

@@ -44,14 +44,15 @@ class Trials:
         self._result, self._catalogue, self._model, self._study = result, catalogue, model, study
         self._plans = plans
         self._starts = [self._start(plan) for plan in plans]
+        self._twins = [next(at for at, one in enumerate(plans) if plan.trains_like(one)) for plan in plans]
+        """For each plan, the first that trains as it does."""
 
     def run(self, trained: Ints, tested: Ints, progress: Progress) -> list[Answers | Refusal]:
         """For each plan, given row ids. Only an optional plan gives a Refusal in place of answers."""
         runner, found = Runner(self._catalogue, _SHARED_BYTES), list[Answers | Refusal]()
         splits: dict[Stage, Stage] = {}
-        for at, (plan, start) in enumerate(zip(self._plans, self._starts, strict=True)):
+        for at, (plan, start, twin) in enumerate(zip(self._plans, self._starts, self._twins, strict=True)):
             part = progress.part(at / len(self._plans), (at + 1) / len(self._plans))
-            twin = next(j for j, other in enumerate(self._plans) if plan.trains_like(other))
             try:
                 if isinstance(start, Refusal):
                     raise Refusal(str(start))

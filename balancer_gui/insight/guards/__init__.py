@@ -40,10 +40,14 @@ class Guards:
             "become known? If only after the outcome, every score is too good."
         )
 
+    @property
+    def measurement(self) -> Note | None:
+        """The warning that the target holds no classes, if there is one."""
+        return next((warning for warning in self.warnings if warning.kind == "numeric_target"), None)
+
     def leading(self, notes: Iterable[Note]) -> list[Note]:
         """The warnings, then these notes. Those about a measurement's many classes would only bury that."""
-        is_measured = any(warning.kind == "numeric_target" for warning in self.warnings)
-        return [*self.warnings, *(n for n in notes if n.blocks or not (is_measured and n.classes))]
+        return [*self.warnings, *(n for n in notes if n.blocks or not (self.measurement and n.classes))]
 
     def to_json(self) -> dict[str, Any]:
         return {

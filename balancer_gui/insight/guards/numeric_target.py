@@ -18,7 +18,7 @@ _MOST_FRACTIONS, _MOST_WHOLE = 10, 20
 """A target with no more values than this may be grades or codes."""
 
 
-def is_measurement(result: Result) -> bool:
+def _is_measurement(result: Result) -> bool:
     target, count = result.first.target, len(result.first.class_names)
     if target is None or count <= _MOST_FRACTIONS or not arrow.is_numeric(target.untouched.values):
         return False
@@ -27,7 +27,7 @@ def is_measurement(result: Result) -> bool:
 
 
 def numeric_target(result: Result, catalogue: Catalogue) -> Note | None:
-    if (target := result.first.target) is None or not is_measurement(result):
+    if (target := result.first.target) is None or not _is_measurement(result):
         return None
     values = present(arrow.floats_as_shown(target.untouched.values))
     middle = float(np.quantile(values, 0.5, method="lower"))

@@ -60,8 +60,9 @@ def repeated_entity(result: Result) -> Note | None:
 
 
 def time_ignored(result: Result) -> Note | None:
-    dated = [column for column in result.opened.columns.values() if _is_dated(column)]
-    if result.split.times is not None or not dated:
+    if result.split.times is not None:
+        return None
+    if not (dated := [column for column in result.opened.columns.values() if _is_dated(column)]):
         return None
     column = min(dated, key=lambda one: one.untouched.missing)
     return Note.of(

@@ -97,7 +97,7 @@ def _answer(evaluation: Evaluation, test: FinalTest | None) -> dict[str, Any]:
         "test": test
         and {
             "text": text.final_test_sentences(test),
-            "warnings": [note.text for note in test.notes if note.level == "warning"],
+            "warnings": [note.text for note in test.warnings],
             "table": tables.final_test_table(test),
             "method": text.final_test_method(test),
         },

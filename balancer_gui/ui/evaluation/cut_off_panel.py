@@ -34,7 +34,6 @@ class CutOffPanel(QWidget):
         self.cost = named(QDoubleSpinBox(minimum=0.01, maximum=1e6, suffix=" false alarms"), "Cost of a miss")
         self.recall = named(QSpinBox(minimum=1, maximum=100, suffix="%"), "Share to find")
         self.counts, self._dots = [label(look="figure") for _ in range(3)], _ThousandRows()
-        self._keys = [_Swatch(at) for at in range(3)]
         goals, figures = QGridLayout(), QGridLayout()
         for at, (choice, box) in enumerate(((self.by_cost, self.cost), (self.by_recall, self.recall))):
             goals.addWidget(choice, at, 0)
@@ -45,7 +44,7 @@ class CutOffPanel(QWidget):
         for at, name in enumerate(("missed", "found", "false alarms")):
             figures.addWidget(named(self.counts[at], name.capitalize()), 0, at)
             figures.addWidget(label(name), 1, at)
-            figures.addWidget(self._keys[at], 2, at)
+            figures.addWidget(_Swatch(at), 2, at)
             figures.setColumnStretch(at, 1)
         column(
             self.title, self.slider, goals, self._whose, figures, self._dots, self._remark, on=self

@@ -78,7 +78,7 @@ class FinalTestPage(QWidget):
             self.scores.fill(final_test_table(test))
             self.scores.fit_height(6)
             self._method.setText(final_test_method(test))
-            warnings = [note for note in test.notes if note.level == "warning"]
+            warnings = test.warnings
         self.warning.setText(" ".join(note.text for note in warnings))
         self.warning.setVisible(bool(warnings))
         self._hold_out.setVisible(not rows)

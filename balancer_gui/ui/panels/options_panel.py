@@ -135,7 +135,7 @@ class OptionsPanel(QWidget):
         def use(result: Result) -> None:
             notes = () if (at := self._document.chosen) is None else result.outcomes[at].notes
             for remedy in [remedy for note in notes for remedy in note.remedies][position : position + 1]:
-                self._document.edit(remedy.edit(result.recipe), f"'{remedy.label}'")
+                self._document.use_remedy(remedy)
 
         self._document.with_result(use)
 
