@@ -23,8 +23,13 @@ def listed(items: Sequence[str], most: int = 6, total: int = 0) -> str:
     return " and ".join(filter(None, [", ".join(shown[:-1]), *shown[-1:]]))
 
 
+def in_quotes(name: str) -> str:
+    """A name with a single quote at either end gets double ones, so that its own can be seen."""
+    return f'"{name}"' if "'" in (name[:1], name[-1:]) else f"'{name}'"
+
+
 def quoted(names: Iterable[str], most: int = 6) -> str:
-    return listed([f"'{shortened(name)}'" for name in names], most)
+    return listed([in_quotes(shortened(name)) for name in names], most)
 
 
 def in_sentence(title: str) -> str:

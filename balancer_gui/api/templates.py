@@ -14,7 +14,7 @@ from numbers import Integral
 from string import Formatter
 from typing import Any
 
-from .phrases import listed, shortened
+from .phrases import in_quotes, listed, shortened
 
 MOST_LISTED = 6
 
@@ -64,7 +64,7 @@ class _Filler(Formatter):
         if conversion != "q":
             return super().convert_field(value, conversion)
         if (items := _as_examples(value)) is None:
-            return f"'{shortened(str(value))}'"
+            return f"{in_quotes(shortened(str(value)))}"
         return Examples(tuple(self.convert_field(item, "q") for item in items.first), items.total)
 
     def format_field(self, value: Any, format_spec: str) -> str:

@@ -148,6 +148,11 @@ def _evaluation(sub: ArgumentParser) -> None:
     add("--repeats", metavar="N", help="how often the folds are drawn (5 for a class under 500 rows, else 1)")
     add("--on-test", action="store_true", help="also train on all training rows, and score the held-out ones")
     add("--predictions", type=Path, metavar="FILE", help="write each held-out row's risk and predicted class")
+    sub.add_argument(
+        "--file-rows",
+        action="store_true",
+        help="give _row the row's number in FILE, as notes and the window do",
+    )
 
 
 def _output(sub: ArgumentParser) -> None:

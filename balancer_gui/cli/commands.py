@@ -91,7 +91,7 @@ def run(flags: Namespace) -> None:
     """Run steps on a table and write the result. With no steps, convert the file."""
     catalogue = catalogue_from(flags)
     recipe = recipe_from(flags, catalogue)
-    extras = Extras(flags.provenance, flags.keep_originals, flags.weights)
+    extras = Extras(flags.provenance, flags.keep_originals, flags.weights, flags.file_rows)
     delivery = Delivery(flags.output, dialect_from(flags), extras, flags.test_output, flags.shuffle)
     _check_run(flags, recipe, delivery)
     settings, found = evaluating.settings_from(flags, catalogue) if flags.evaluate else None, None

@@ -45,7 +45,8 @@ class Evaluated:
     def write_predictions(self, flags: Namespace, result: Result, dialect: Dialect) -> list[Note]:
         if not (flags.predictions and self.test):
             return []
-        return write_files({flags.predictions: self.test.predictions(result)}, dialect, [flags.file])
+        predictions = self.test.predictions(result, file_rows=flags.file_rows)
+        return write_files({flags.predictions: predictions}, dialect, [flags.file])
 
     def show(self) -> None:
         evaluation, verdict = self.evaluation, verdict_on(self.evaluation)

@@ -9,6 +9,7 @@ from typing import Any
 from ..api.errors import UnknownColumns
 from ..api.formulas.formula import Formula
 from ..api.notes import Note, Remedy
+from ..api.phrases import in_quotes
 from .plugins.catalogue import Catalogue
 from .plugins.options import Option
 from .recipes.spec import RecipeSpec, Step
@@ -44,7 +45,7 @@ def _about_columns(
     fate, where, other = _fate_of(name, outcomes, at)
     if other:
         changed = _with_name(step, options, name, other)
-        remedies.append(Remedy(f"Use '{other}'", partial(_replaced, at=at, step=changed)))
+        remedies.append(Remedy(f"Use {in_quotes(other)}", partial(_replaced, at=at, step=changed)))
     elif fate:
         label = f"Move it {'before' if fate == 'gone' else 'after'} step {where + 1}"
         remedies.append(Remedy(label, partial(RecipeSpec.with_step_moved, at=at, to=where)))

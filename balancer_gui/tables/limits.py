@@ -1,6 +1,7 @@
 """The sizes past which Balancer refuses, before memory is spent."""
 
 from ..api.errors import Refusal
+from ..api.phrases import in_quotes
 
 FILE_BYTES = 4 * 2**30
 COLUMNS = 10_000
@@ -25,13 +26,15 @@ def check_width(columns: int) -> None:
 def check_classes(target: str, classes: int, are_numbers: bool = False) -> None:
     if classes > CLASSES and are_numbers:
         raise Refusal(
-            f"Column '{target}' is a measurement: it has {classes:,} different values, over the limit of "
+            f"Column {in_quotes(target)} is a measurement: it has {classes:,} different values, "
+            "over the limit of "
             f"{CLASSES:,} classes. Make classes of it with the step 'Make a target', "
             "or choose another column.",
             flag="--no-target --step make_target formula=CONDITION",
         )
     if classes > CLASSES:
         raise Refusal(
-            f"Column '{target}' has {classes:,} different values, over the limit of {CLASSES:,} classes. "
+            f"Column {in_quotes(target)} has {classes:,} different values, "
+            f"over the limit of {CLASSES:,} classes. "
             "Choose a column that holds classes as the target."
         )

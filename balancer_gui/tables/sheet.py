@@ -47,7 +47,7 @@ class Sheet:
     source: Source
     columns: Mapping[str, Cells]
     file_rows: Ints
-    """Each row's number in the file, for notes."""
+    """Each row's number in the file, as a spreadsheet shows it."""
     notes: tuple[Note, ...] = ()
 
     def __len__(self) -> int:

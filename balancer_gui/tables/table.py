@@ -9,9 +9,10 @@ from typing import NamedTuple
 
 from ..api.errors import UnknownColumns
 from ..api.notes import Note
-from ..api.phrases import quoted
+from ..api.phrases import in_quotes, quoted
 from ..api.preparing.batch import NUMERIC, Kind, Role
 from ..numerics import arrow
+from ..numerics.arrays import Ints
 from ..numerics.parallel import in_parallel
 from ..numerics.progress import SILENT, Progress
 from . import limits
@@ -37,6 +38,8 @@ class Table:
     notes: tuple[Note, ...]
     date_orders: Mapping[str, DayMonthOrder] = field(default_factory=dict)
     """For each column of text. The parts of a file share them."""
+    file_rows: Ints | None = None
+    """Each row's number in the file, for a table that is read whole."""
 
     def __len__(self) -> int:
         return len(next(iter(self.columns.values())).values)
@@ -86,7 +89,7 @@ class TableMaker:
             for name, column in columns.items()
             if arrow.is_text(column.values)
         }
-        return Table(self.sheet.source, dict(columns), roles, tuple(notes), orders)
+        return Table(self.sheet.source, dict(columns), roles, tuple(notes), orders, self.sheet.file_rows)
 
     def read(
         self, settings: TableSettings, in_steps: NamedInSteps, progress: Progress
@@ -182,7 +185,11 @@ def require_columns(names: Iterable[str], present: Collection[str], remedy: str 
     if absent := [name for name in dict.fromkeys(names) if name not in present]:
         by_case = {name.casefold(): name for name in present}
         close = [by_case[match] for match in get_close_matches(absent[0].casefold(), by_case, n=1)]
-        advice = f"Did you mean '{close[0]}'?" if close else f"Its columns are {quoted(present, most=12)}."
+        advice = (
+            f"Did you mean {in_quotes(close[0])}?"
+            if close
+            else f"Its columns are {quoted(present, most=12)}."
+        )
         columns = "column" if len(absent) == 1 else "columns"
         raise UnknownColumns(f"The table has no {columns} {quoted(absent)}. {advice}{remedy}", names=absent)
 

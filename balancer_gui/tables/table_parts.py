@@ -13,6 +13,7 @@ import pyarrow as pa
 
 from ..api.errors import Refusal
 from ..api.notes import Note
+from ..api.phrases import in_quotes
 from ..api.preparing.batch import Kind
 from ..numerics import arrow
 from ..numerics.parallel import slices
@@ -182,7 +183,7 @@ def _remember(
         if outline.is_numeric != before.is_numeric or len({before.unit, outline.unit} - {None}) > 1:
             row = section.sheet.file_rows[0] - 1
             raise Refusal(
-                f"Column '{name}' holds one sort of value up to row {row:,}, and another after it. "
+                f"Column {in_quotes(name)} holds one sort of value up to row {row:,}, and another after it. "
                 "Say whether to read it as text or as numbers.",
                 flag=" or ".join(f"--kind {shlex.quote(f'{name}={kind}')}" for kind in ("text", "number")),
             )

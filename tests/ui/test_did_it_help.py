@@ -131,7 +131,7 @@ def test_the_final_test_says_when_its_rows_are_used_again(analyst, opened, tmp_p
     analyst.will_choose(tmp_path / "p.csv")
     analyst.press("Save the predictions…")
     days = pd.read_csv(tmp_path / "t.csv")["day"]
-    assert sorted(days[pd.read_csv(tmp_path / "p.csv")["_row"] - 1]) == sorted(days)[-180:]
+    assert sorted(days[pd.read_csv(tmp_path / "p.csv")["_row"] - 2]) == sorted(days)[-180:]
     analyst.type(analyst.editor("k").box, 2)
     assert "used once before" in page.warning.text()
     analyst.click(page.run)

@@ -111,7 +111,14 @@ def assert_one_answer(seed, analyst, balancer, tmp_path, monkeypatch):
     recipe = random_recipe(source, rng)
     unfitted_recipe(recipe, built_ins()).write(unfitted := tmp_path / "unfitted.json")
     test_output = ["--test-output", tmp_path / "run-test.csv"] if recipe.hold_out else []
-    flags = ["--recipe", unfitted, "--provenance", "--save-recipe", fitted := tmp_path / "fitted.json"]
+    flags = [
+        "--recipe",
+        unfitted,
+        "--provenance",
+        "--file-rows",
+        "--save-recipe",
+        fitted := tmp_path / "fitted.json",
+    ]
     balancer("run", source, "-o", tmp_path / "run.csv", *flags, *test_output)
     files = ["run.csv", *(["run-test.csv"] if recipe.hold_out else [])]
 
@@ -131,7 +138,7 @@ def assert_one_answer(seed, analyst, balancer, tmp_path, monkeypatch):
     whole = balancer("apply", fitted, source, "-o", tmp_path / "whole.csv").err
     applied, ran = read(tmp_path / "whole.csv"), pd.concat([read(tmp_path / name) for name in files])
     real = ran[ran["_origin"] == "real"]
-    assert_same_cells(applied.iloc[real["_row"].astype(int) - 1], real.iloc[:, :-4])
+    assert_same_cells(applied.iloc[real["_row"].astype(int) - 2], real.iloc[:, :-4])
 
     frame = pd.read_csv(source)
     if not recipe.choice("weight").decimal:  # A frame's text stays text, unless the recipe says otherwise.

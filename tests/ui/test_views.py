@@ -41,7 +41,7 @@ def test_clicking_a_new_row_shows_its_seed_two_neighbours_and_the_box(two_classe
     assert chosen in [[4000, 30], [6000, 25]]
     corners = {tuple(corner) for corner in places(after.region).tolist()}
     assert corners == {(x, y) for x in (first_parent[0], chosen[0]) for y in (first_parent[1], chosen[1])}
-    assert "grew from row 17" in analyst.space.scatter.caption.text()
+    assert "grew from row 18" in analyst.space.scatter.caption.text()
 
 
 def test_clicking_a_real_row_shows_what_grew_from_it(two_classes):
@@ -49,7 +49,7 @@ def test_clicking_a_real_row_shows_what_grew_from_it(two_classes):
     assert places(plots(two_classes)[1].family["children"]).tolist() == [
         two_classes.points(part="new")[4].tolist()
     ]
-    assert two_classes.space.scatter.caption.text() == "Row 17: real. 1 new row grew from it."
+    assert two_classes.space.scatter.caption.text() == "Row 18: real. 1 new row grew from it."
 
 
 def test_a_removed_row_is_drawn_with_the_step_that_removed_it(analyst):
@@ -61,7 +61,7 @@ def test_a_removed_row_is_drawn_with_the_step_that_removed_it(analyst):
     title = analyst.result.outcomes[0].title
     assert listed(table, 1) == [f"removed by {title}"]
     analyst.click_row(table.grid, 0)
-    assert f"Row 16: real, removed by {title}." in analyst.tab(analyst.space.scatter).caption.text()
+    assert f"Row 17: real, removed by {title}." in analyst.tab(analyst.space.scatter).caption.text()
 
 
 def test_selection_is_linked_between_both_plots_and_the_table(two_classes):
@@ -71,7 +71,7 @@ def test_selection_is_linked_between_both_plots_and_the_table(two_classes):
         assert sorted(places(plot.selected)[:, 0]) == [20000, 25000, 28000]
     table = analyst.tab(analyst.space.table)
     analyst.click(table.only_selected)
-    assert listed(table, 0) == ["2", "5", "7"]
+    assert listed(table, 0) == ["3", "6", "8"]
     analyst.click(table.copy_button)
     assert QApplication.clipboard().text() == "X\tY\tLABEL\n25000\t30\tA\n20000\t40\tA\n28000\t35\tA\n"
 

@@ -16,7 +16,7 @@ from ...numerics.arrays import NONE, Flags, Floats, Ints, read_only
 from ...numerics.cell_text import as_text
 from ...numerics.levels import Levels
 from ..errors import Refusal, UnknownColumns
-from ..phrases import quoted
+from ..phrases import in_quotes, quoted
 
 Kind: TypeAlias = Literal["number", "integer", "category", "text", "date"]
 Role: TypeAlias = Literal["feature", "target", "carried"]
@@ -59,7 +59,7 @@ class Column:
         if self.cells.null_count < len(self.cells):
             example = quoted(as_text(self.cells.drop_null()[:1]).to_pylist())
             raise Refusal(
-                f"Column '{self.name}' holds text such as {example}, where numbers are needed. "
+                f"Column {in_quotes(self.name)} holds text such as {example}, where numbers are needed. "
                 "Leave it out of the step, or make its kind 'number'."
             )
         return np.full(len(self.cells), np.nan)
@@ -77,7 +77,7 @@ class Column:
         if self.gaps.all():
             return pa.nulls(len(self.cells), pa.date32())
         if self._dates is None:
-            raise Refusal(f"Column '{self.name}' does not hold dates. Choose one that does.")
+            raise Refusal(f"Column {in_quotes(self.name)} does not hold dates. Choose one that does.")
         return self._dates()
 
     @cached_property
@@ -168,7 +168,7 @@ class Batch:
     def __getitem__(self, name: str) -> Column:
         if name not in self._readable:
             raise UnknownColumns(
-                f"The table has no column '{name}'. Add it, or change the step.", names=[name]
+                f"The table has no column {in_quotes(name)}. Add it, or change the step.", names=[name]
             )
         return self._readable[name]
 

@@ -8,7 +8,7 @@ import pandas as pd
 import pyarrow as pa
 
 from ...api.errors import Refusal
-from ...api.phrases import quoted
+from ...api.phrases import in_quotes, quoted
 from ...numerics import arrow
 from ...numerics.arrays import Floats
 from ...numerics.parallel import in_parallel
@@ -54,7 +54,7 @@ def array_of(name: str, series: "pd.Series[Any]") -> pa.Array:
         return pa.array(series.to_numpy() if series.dtype == np.float64 else series)
     except (pa.ArrowException, OverflowError, TypeError):
         raise Refusal(
-            f"Column '{name}' has mixed types, or one that Balancer cannot hold. "
+            f"Column {in_quotes(name)} has mixed types, or one that Balancer cannot hold. "
             "Convert it to numbers with pd.to_numeric, or to text with astype(str)."
         ) from None
 

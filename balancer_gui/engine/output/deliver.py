@@ -41,6 +41,8 @@ class Extras:
     originals: bool = False
     weights: bool = False
     """Only for the training rows."""
+    file_rows: bool = False
+    """The provenance numbers rows as the source file does, and not by counting them."""
 
 
 @dataclass(frozen=True)
@@ -137,6 +139,10 @@ def _output(result: Result, real: Block, new: Block, extras: Extras, notes: list
         if extras.originals
         else {}
     )
-    added |= provenance_of(result.last, [real, new], notes) if extras.provenance else {}
+    added |= (
+        provenance_of(result.last, [real, new], notes, file_rows=extras.file_rows)
+        if extras.provenance
+        else {}
+    )
     added |= weights_of(result.last, notes) if extras.weights else {}
     return output_of(result.last, [real, new], added)

@@ -40,11 +40,15 @@ def output_of(stage: Stage, blocks: Sequence[Block], extra: ExtraColumns | None 
     )
 
 
-def provenance_of(stage: Stage, blocks: Sequence[Block], notes: list[Note]) -> ExtraColumns:
+def provenance_of(
+    stage: Stage, blocks: Sequence[Block], notes: list[Note], *, file_rows: bool = False
+) -> ExtraColumns:
     ids = np.concatenate([block.ids for block in blocks])
-    parents = [row_numbers(stage, column) for column in stage.lineage.parents(ids).T]
+    own, *parents = (
+        row_numbers(stage, one, as_in_file=file_rows) for one in (ids, *stage.lineage.parents(ids).T)
+    )
     origins = pa.array(ORIGINS, arrow.TEXT).take(origin_codes(stage, ids))
-    columns = [pa.array(row_numbers(stage, ids)), origins, *(pa.array(p, mask=p == NONE) for p in parents)]
+    columns = [pa.array(own), origins, *(pa.array(p, mask=p == NONE) for p in parents)]
     return {
         free_name(name, stage.columns, notes): (pa.chunked_array([values]), kind)
         for (name, kind), values in zip(PROVENANCE.items(), columns, strict=True)

@@ -7,6 +7,7 @@ import numpy as np
 
 from ...api.errors import Refusal
 from ...api.notes import Note
+from ...api.phrases import in_quotes
 from ...numerics.arrays import NONE, Flags, Ints
 from ..stages.block import Block
 from ..stages.stage import Stage
@@ -63,7 +64,7 @@ def _at_random(rows: Block, has_target: bool, share: float, rule: SplitRule, see
         if label != NONE or not has_target:
             chosen &= groups != groups[members[places[members].argmax()]]
     if not chosen.any():
-        too_few = f"groups in '{rule.group.name}'" if rule.group else "rows"
+        too_few = f"groups in {in_quotes(rule.group.name)}" if rule.group else "rows"
         raise Refusal(
             f"There are too few {too_few} to hold out {share * 100:g}% and keep every class for training. "
             f"Choose a larger share{' or another group column' if rule.group else ''}."
@@ -74,7 +75,7 @@ def _at_random(rows: Block, has_target: bool, share: float, rule: SplitRule, see
 def _latest(rows: Block, times: Ints, share: float, rule: SplitRule) -> Flags:
     places = places_in_time(times, rule.groups(rows))
     if len(distinct := np.unique(places[~np.isnan(places)])) < 2:
-        subject = f"groups in '{rule.group.name}' start" if rule.group else "rows are"
+        subject = f"groups in {in_quotes(rule.group.name)} start" if rule.group else "rows are"
         raise Refusal(
             f"Taken {rule.order_words}, all {subject} at one time, so none is the latest. "
             "Choose another column, or a random split."

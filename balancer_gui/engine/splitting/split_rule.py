@@ -8,6 +8,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from ...api.errors import Refusal
+from ...api.phrases import in_quotes
 from ...numerics import arrow
 from ...numerics.arrays import NONE, Flags, Ints
 from ...numerics.levels import Levels
@@ -44,11 +45,12 @@ class SplitRule:
         for column in filter(None, [group, order]):
             if pa.types.is_nested(column.untouched.values.type):
                 raise Refusal(
-                    f"Column '{column.name}' holds lists or records, so it cannot split rows. Choose another."
+                    f"Column {in_quotes(column.name)} holds lists or records, so it cannot split rows. "
+                    "Choose another."
                 )
         if group is not None and group.role == "target":
             raise Refusal(
-                f"'{group.name}' is the target, so it cannot be the group too. "
+                f"{in_quotes(group.name)} is the target, so it cannot be the group too. "
                 "Choose a column that tells whose rows belong together, such as a customer's ID."
             )
         times = np.arange(stages[0].source_rows) if recipe.in_order else None
@@ -56,7 +58,7 @@ class SplitRule:
 
     @property
     def order_words(self) -> str:
-        return f"by '{self.order.name}'" if self.order else "in the file's order"
+        return f"by {in_quotes(self.order.name)}" if self.order else "in the file's order"
 
     def truly_real(self, rows: Block) -> Block:
         return rows.where(~self.made_earlier[rows.ids]) if self.made_earlier.any() else rows
@@ -86,12 +88,15 @@ def _made_earlier(opened: Stage) -> Flags:
 
 def _times(order: StageColumn, stage: Stage) -> Ints:
     if order.role == "target":
-        raise Refusal(f"'{order.name}' is the target, so it cannot give the order too. Choose a date column.")
+        raise Refusal(
+            f"{in_quotes(order.name)} is the target, so it cannot give the order too. Choose a date column."
+        )
     cells = order.untouched.values.take(stage.real.ids)
     if arrow.is_text(cells):
         if order.kind != "date" and not holds_dates(cells):
             raise Refusal(
-                f"Column '{order.name}' holds neither dates nor numbers, so it gives no order in time. "
+                f"Column {in_quotes(order.name)} holds neither dates nor numbers, "
+                "so it gives no order in time. "
                 "Choose another column, or the file's order.",
                 flag="--in-order",
             )

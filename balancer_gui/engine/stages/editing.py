@@ -9,7 +9,7 @@ import pyarrow as pa
 
 from ...api.array_checks import MalformedResult
 from ...api.errors import Refusal
-from ...api.phrases import quoted
+from ...api.phrases import in_quotes, quoted
 from ...api.preparing.batch import NUMERIC
 from ...api.preparing.edit import Edit, NewColumn, layout_of
 from ...numerics import arrow
@@ -165,7 +165,7 @@ def _block(
 def _with_target(after: Stage, before: Stage) -> Stage:
     old, new = before.target, after.target
     if new is None and old is not None:
-        raise Refusal(f"'{old.name}' is the target, so it cannot go. Choose another target first.")
+        raise Refusal(f"{in_quotes(old.name)} is the target, so it cannot go. Choose another target first.")
     if new is None or (old is not None and new.untouched is old.untouched):
         return after
     if not before.classes_fixed:

@@ -48,11 +48,16 @@ class Birth:
 
 @dataclass(frozen=True, eq=False)
 class Lineage:
-    source_rows: int
+    file_rows: Ints
+    """Each real row's number in its file, by id."""
     next_id: int
     births: tuple[Birth, ...] = ()
     removals: tuple[tuple[str, Ints], ...] = ()
     """Each removing step's title, with the ids that it removed."""
+
+    @property
+    def source_rows(self) -> int:
+        return len(self.file_rows)
 
     def with_birth(self, step: str, batch: CheckedRows, given: Rows, given_ids: Ints) -> "Lineage":
         birth = Birth(step, self.next_id, batch, given, given_ids)

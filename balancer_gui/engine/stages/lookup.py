@@ -18,14 +18,18 @@ def origin_codes(stage: Stage, ids: Ints) -> Ints:
     return (ids >= stage.source_rows).astype(np.int8) + stage.lineage.copies(ids)
 
 
-def row_numbers(stage: Stage, ids: Ints) -> Ints:
-    """Real rows count from 1 as in the source, and new rows continue the count. A removed new row gets -1."""
-    count, kept = stage.source_rows, stage.new.ids
-    real = np.where((ids == NONE) | (ids >= count), NONE, ids + 1)
+def row_numbers(stage: Stage, ids: Ints, *, as_in_file: bool = True) -> Ints:
+    """Real rows have their numbers in the file, as notes give them, or else count from 1.
+
+    New rows go on from the last real one. A removed new row gets -1.
+    """
+    count, kept, file_rows = stage.source_rows, stage.new.ids, stage.lineage.file_rows
+    own, last = (file_rows.take(ids, mode="clip"), file_rows[-1]) if as_in_file else (ids + 1, count)
+    real = np.where((ids == NONE) | (ids >= count), NONE, own.astype(np.int64))
     if not len(kept):
         return real
     place = np.minimum(np.searchsorted(kept, ids), len(kept) - 1)
-    return np.where(kept[place] == ids, count + place + 1, real)
+    return np.where(kept[place] == ids, last + place + 1, real)
 
 
 def part_codes(stage: Stage, ids: Ints) -> Ints:

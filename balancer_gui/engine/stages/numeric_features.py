@@ -8,7 +8,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from ...api.errors import Refusal
-from ...api.phrases import quoted
+from ...api.phrases import in_quotes, quoted
 from ...api.preparing.batch import NUMERIC
 from ...numerics import arrow
 from ...numerics.arrays import Floats
@@ -62,7 +62,8 @@ def as_floats(column: StageColumn, values: pa.Array) -> Floats:
                 "Leave it out of the step, or make its kind 'number', which treats such cells as missing."
             )
         raise Refusal(
-            f"Column '{column.name}' holds text such as {example}, where numbers are needed. {remedy}"
+            f"Column {in_quotes(column.name)} holds text such as {example}, where numbers are needed. "
+            f"{remedy}"
         )
     return arrow.floats(numbers.values)
 

@@ -28,7 +28,8 @@ def stage_of(table: Table) -> Stage:
         np.full(len(table), NONE, np.int32) if classes is None else classes.labels,
     )
     nothing = real.emptied()
-    return Stage(columns, classes, real, nothing, nothing, nothing, Lineage(len(table), len(table)))
+    lineage = Lineage(real.ids + 1 if table.file_rows is None else table.file_rows, len(table))
+    return Stage(columns, classes, real, nothing, nothing, nothing, lineage)
 
 
 def _untouched(column: SourceColumn, table: Table) -> Untouched:

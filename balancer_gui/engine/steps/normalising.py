@@ -13,6 +13,7 @@ from ...api.normalising.column_normaliser import ByColumn, ColumnNormaliser
 from ...api.normalising.normaliser import Normaliser
 from ...api.normalising.value_checks import checked_values
 from ...api.notes import note_in
+from ...api.phrases import in_quotes
 from ...numerics import arrow
 from ...numerics.arrays import Floats, read_only
 from ...numerics.parallel import in_parallel, slices
@@ -134,7 +135,7 @@ def _checked_columns(stage: Stage, picked: tuple[str, ...] | None) -> tuple[str,
     require_columns(columns, stage.columns)
     if stage.target is not None and stage.target.name in columns:
         raise Refusal(
-            f"'{stage.target.name}' is the target, and classes are not normalised. "
+            f"{in_quotes(stage.target.name)} is the target, and classes are not normalised. "
             "Choose other columns, or another target."
         )
     return columns

@@ -12,7 +12,7 @@ import pyarrow as pa
 from ...api.context import Context
 from ...api.errors import Refusal
 from ...api.method import State, checked_state
-from ...api.phrases import counted, quoted
+from ...api.phrases import counted, in_quotes, quoted
 from ...api.preparing.batch import Batch, Column
 from ...api.preparing.edit import Edit, checked_edit
 from ...api.preparing.preparer import Preparer
@@ -120,7 +120,7 @@ class PreparerAdapter(Adapter[Preparer]):
             raise Refusal("It has no column to work on. Choose at least one.", flag="column=NAME")
         if stage.target is not None and stage.target.name in picked and not self.method.takes_target:
             raise Refusal(
-                f"'{stage.target.name}' is the target, which this step cannot take. "
+                f"{in_quotes(stage.target.name)} is the target, which this step cannot take. "
                 "Choose other columns, or another target."
             )
 

@@ -7,7 +7,7 @@ import numpy as np
 from ...api.context import Context
 from ...api.errors import Refusal
 from ...api.method import Purpose
-from ...api.phrases import counted
+from ...api.phrases import counted, in_quotes
 from ...api.resampling.resampler import CheckedChange, Resampler, checked_change
 from ...api.rows import CheckedRows, Rows
 from ...numerics.arrays import NONE, Ints, take_rows
@@ -75,7 +75,7 @@ def _usable_rows(stage: Stage, context: Context) -> Rows:
     offer, target = stage.offer, stage.target.name
     if not len(offer.rows):
         raise Refusal(
-            f"There is no class to balance: '{target}' is empty in every row. Choose another target."
+            f"There is no class to balance: {in_quotes(target)} is empty in every row. Choose another target."
         )
     if unlabelled := len(stage) - len(offer.rows):
         context.note(

@@ -8,6 +8,7 @@ from ...engine.result import Result
 from ...numerics.progress import SILENT, Progress
 from ..answer.recommendation import Recommendation
 from ..guards import guards_of
+from ..note_order import has_misspelt_classes
 from . import on_classes, on_columns, on_missing, on_preparing, on_steps
 from .adviser import Advice, Adviser
 
@@ -48,9 +49,10 @@ def advise(
     guards = guards_of(result, catalogue, progress)
     warnings = [Advice.about(note) for note in guards.warnings]
     adviser, given = Adviser(result, catalogue, progress, recommendation), list[Advice]()
+    doubts_classes = guards.measurement or has_misspelt_classes(result)
     for rule in _RULES:
         progress(0)
-        if len(given) < _MOST and not (guards.measurement and rule in _ON_CLASSES):
+        if len(given) < _MOST and not (doubts_classes and rule in _ON_CLASSES):
             given += islice(
                 (advice for advice in rule(adviser) if advice.key not in dismissed), _MOST_OF.get(rule, 1)
             )

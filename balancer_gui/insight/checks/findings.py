@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ...api.phrases import counted, listed, rounded, shortened
+from ...api.phrases import counted, in_quotes, listed, rounded, shortened
 from ...engine.result import Result
 from ...engine.stages.block import Block
 from ...engine.stages.stage import Stage
@@ -88,7 +88,9 @@ def _counts(result: Result) -> list[Finding]:
         return []
     sizes = zip(result.last.class_names, asked[-1], result.last.counts, strict=True)
     missed = [
-        f"'{name}' has {got:,} where {wanted:,} were asked" for name, wanted, got in sizes if wanted != got
+        f"{in_quotes(name)} has {got:,} where {wanted:,} were asked"
+        for name, wanted, got in sizes
+        if wanted != got
     ]
     text = f"Class {listed(missed)}." if missed else "Every class has the size that was asked for."
     return [Finding("Class sizes", text, bool(missed))]
@@ -119,7 +121,7 @@ def _rates(stage: Stage, label: int, real: Block, new: Block) -> Iterator[Measur
         moves = np.abs(after - before).round(9)
         at = int(np.lexsort((before, before == 0, -moves))[0])
         chance = _NOISE * np.sqrt(before[at] * (1 - before[at]) / len(new))
-        value = "missing" if at - 1 == NONE else f"'{shortened(levels.names[at - 1], 30)}'"
+        value = "missing" if at - 1 == NONE else f"{in_quotes(shortened(levels.names[at - 1], 30))}"
         shifted = bool(moves[at] > max(0.05, chance))
         yield Measurement(stage.class_names[label], name, f"rate of {value}", before[at], after[at], shifted)
 
@@ -134,7 +136,8 @@ def _column_findings(stage: Stage, figures: list[Measurement]) -> list[Finding]:
         odd = [figure for figure in figures if figure.stands_out and figure.measure.startswith(measure)]
         odd.sort(key=lambda figure: -abs(figure.new - figure.real) if measure == "rate" else 0)
         sentences = [
-            f"In class '{one.label}', the {one.measure} in '{one.column}' goes from {one.cells()[3]} "
+            f"In class {in_quotes(one.label)}, the {one.measure} in {in_quotes(one.column)} goes from "
+            f"{one.cells()[3]} "
             f"in real rows to {one.cells()[4]} in new ones."
             for one in odd[:3]
         ]

@@ -7,7 +7,7 @@ import numpy as np
 
 from ...api.context import TOO_LARGE
 from ...api.errors import Refusal
-from ...api.phrases import counted, shortened
+from ...api.phrases import counted, in_quotes, shortened
 from ...engine.stages.block import Block
 from ...engine.stages.stage import Stage
 from ...numerics.arrays import NONE, Flags, Floats, Ints
@@ -123,5 +123,7 @@ def _unseen(real: Block, new: Block, names: Sequence[str], progress: Progress) -
 
 
 def _value(stage: Stage, name: str, code: int) -> str:
-    value = "missing" if code == NONE else f"'{shortened(stage.columns[name].levels.names[code], 30)}'"
-    return f"'{name}' = {value}"
+    value = (
+        "missing" if code == NONE else f"{in_quotes(shortened(stage.columns[name].levels.names[code], 30))}"
+    )
+    return f"{in_quotes(name)} = {value}"

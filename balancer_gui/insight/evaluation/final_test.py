@@ -66,7 +66,7 @@ class FinalTest:
     def warnings(self) -> list[Note]:
         return [note for note in self.notes if note.level == "warning"]
 
-    def predictions(self, result: Result) -> Output:
+    def predictions(self, result: Result, *, file_rows: bool = True) -> Output:
         """The recipe's, with the classes as the table spells them."""
         tested, first = self.candidates[1], result.first
         assert first.target is not None
@@ -79,7 +79,7 @@ class FinalTest:
             free_name(name, [first.target.name], []) for name in ("_row", "_risk", "_predicted")
         )
         columns = {
-            row: row_numbers(first, self.ids),
+            row: row_numbers(first, self.ids, as_in_file=file_rows),
             first.target.name: truth,
             risk: tested.risks,
             predicted: said,

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from ...api.notes import Note
-from ...api.phrases import listed, shortened
+from ...api.phrases import in_quotes, listed, shortened
 from ...engine.plugins.catalogue import Catalogue
 from ...engine.result import Result
 from ...numerics.progress import SILENT, Progress
@@ -33,7 +33,7 @@ class Guards:
         """No rule can find a column that is filled in only after the outcome, so the analyst is asked."""
         if not self.strongest:
             return ""
-        names = listed([f"'{shortened(name, 40)}'" for name, _ in self.strongest])
+        names = listed([f"{in_quotes(shortened(name, 40))}" for name, _ in self.strongest])
         subject = "columns are" if len(self.strongest) > 1 else "column is"
         return (
             f"The strongest {subject} {names}. When does {'each' if len(self.strongest) > 1 else 'it'} "

@@ -8,6 +8,7 @@ from weakref import WeakKeyDictionary
 from ...api.normalising.column_normaliser import ColumnNormaliser
 from ...api.note_merging import merged
 from ...api.notes import Note, Remedy
+from ...api.phrases import in_quotes
 from ...engine.plugins.catalogue import Catalogue
 from ...engine.result import Outcome, Result
 from ...engine.stages.stage import Stage
@@ -100,7 +101,7 @@ def _warnings(columns: Sequence[RatedColumn], result: Result, catalogue: Catalog
 
 def _dropping(column: RatedColumn, result: Result, catalogue: Catalogue) -> Remedy:
     return Remedy(
-        f"Drop '{column.name}'",
+        f"Drop {in_quotes(column.name)}",
         lambda _: PointedColumns(result, catalogue, column.position, [column.name]).dropped(),
         shlex.join(["--step", "drop_columns", f"column={column.name}"]),
     )

@@ -6,7 +6,7 @@ from itertools import product
 import numpy as np
 
 from ...api.errors import Refusal
-from ...api.phrases import rounded
+from ...api.phrases import in_quotes, rounded
 from ...engine.plugins.catalogue import Catalogue, Entry
 from ...engine.plugins.faults import calling_plugin
 from ...engine.recipes.spec import Step
@@ -56,7 +56,9 @@ def gallery_of(result: Result, catalogue: Catalogue, column: str, progress: Prog
     earlier = scaling_steps(result, column)
     whole = result.outcomes[earlier[0]].before if earlier else result.last
     if column not in whole.number_names:
-        raise Refusal(f"'{column}' is not a numeric feature. Choose one to compare the normalisers on.")
+        raise Refusal(
+            f"{in_quotes(column)} is not a numeric feature. Choose one to compare the normalisers on."
+        )
     stage = _only(whole, column)
     original = stage.real.numbers[column]
     rows = np.arange(len(original))

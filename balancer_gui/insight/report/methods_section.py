@@ -10,7 +10,7 @@ from typing import Any
 from ... import __version__
 from ...api.errors import Refusal
 from ...api.method import Method
-from ...api.phrases import counted, in_sentence, listed, quoted
+from ...api.phrases import counted, in_quotes, in_sentence, listed, quoted
 from ...engine.plugins.catalogue import Catalogue, MethodEntry
 from ...engine.plugins.faults import calling_plugin
 from ...engine.plugins.options import Option
@@ -78,13 +78,13 @@ def _value(option: Option, value: Any) -> str:
     if isinstance(value, bool):
         return "yes" if value else "no"
     if option.type == "amount" and isinstance(value, dict):
-        return listed([f"{count:,} rows of '{name}'" for name, count in value.items()], len(value))
+        return listed([f"{count:,} rows of {in_quotes(name)}" for name, count in value.items()], len(value))
     if option.type == "amount" and isinstance(value, str):
         return f"{value} of each class's size"
     if option.type == "amount":
         return "equal class sizes" if value == 1 else f"smaller classes at {value:g} times the largest"
     if isinstance(value, dict):
-        return listed([f"'{old}' to '{new}'" for old, new in value.items()], len(value))
+        return listed([f"{in_quotes(old)} to {in_quotes(new)}" for old, new in value.items()], len(value))
     if isinstance(value, list):
         return _all(value)
     if isinstance(value, float):
@@ -93,7 +93,7 @@ def _value(option: Option, value: Any) -> str:
 
 
 def _all(names: Sequence[str]) -> str:
-    return listed([f"'{name}'" for name in names], len(names))
+    return listed([f"{in_quotes(name)}" for name in names], len(names))
 
 
 def _sizes(stage: Stage, counts: Ints) -> str:
@@ -108,7 +108,7 @@ def _data(result: Result) -> Iterator[str]:
     yield f"The data had {counted(len(table), 'row')} and {counted(len(table.columns), 'column')}."
     if table.target:
         classes = counted(len(table.class_names), "class", "classes")
-        yield f"The target was '{table.target.name}', with {classes}{_sizes(table, table.counts)}."
+        yield f"The target was {in_quotes(table.target.name)}, with {classes}{_sizes(table, table.counts)}."
     for names, kind in ((table.number_names, "numeric"), (table.category_names, "categorical")):
         if names:
             yield f"The {kind} {'feature was' if len(names) == 1 else 'features were'} {_all(names)}."
@@ -116,12 +116,12 @@ def _data(result: Result) -> Iterator[str]:
         yield f"{_all(carried)} {'was' if len(carried) == 1 else 'were'} carried along, and not used."
     for name, choice in result.recipe.with_whole_names(table.columns).columns.items():
         if choice.missing:
-            yield f"In '{name}', {_all(choice.missing)} counted as missing."
+            yield f"In {in_quotes(name)}, {_all(choice.missing)} counted as missing."
         if choice.merges:
-            merges = [f"'{label}' into '{other}'" for label, other in choice.merges.items()]
-            yield f"In '{name}', labels were merged: {listed(merges, len(merges))}."
+            merges = [f"{in_quotes(label)} into {in_quotes(other)}" for label, other in choice.merges.items()]
+            yield f"In {in_quotes(name)}, labels were merged: {listed(merges, len(merges))}."
     gaps = [
-        f"'{name}' ({one.untouched.missing:,})"
+        f"{in_quotes(name)} ({one.untouched.missing:,})"
         for name, one in table.columns.items()
         if one.untouched.missing
     ]
@@ -143,7 +143,7 @@ def _hold_out(result: Result) -> str:
         chosen = f"a {'stratified ' if first.target else ''}random sample of {rows} was"
     else:
         chosen = f"the latest {rows}, taken {rule.order_words}, were"
-    grouped = f", keeping rows with the same '{rule.group.name}' together" if rule.group else ""
+    grouped = f", keeping rows with the same {in_quotes(rule.group.name)} together" if rule.group else ""
     return (
         f"Before any {'further' if result.head else 'other'} step, {chosen} held out for testing{grouped}. "
         "These were never resampled, and were changed only with what the steps learned from the "

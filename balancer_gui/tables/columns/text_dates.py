@@ -9,7 +9,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from ...api.errors import Refusal
-from ...api.phrases import quoted
+from ...api.phrases import in_quotes, quoted
 from ...numerics import arrow
 from ...numerics.arrays import Flags
 from ..settings import DateOrder
@@ -67,11 +67,12 @@ class DayMonthOrder:
         if self._proofs:
             day_first, month_first = (quoted([self._proofs[order]]) for order in _ORDERS)
             raise Refusal(
-                f"Column '{shown}' has dates with the day first, such as {day_first}, and with the month "
+                f"Column {in_quotes(shown)} has dates with the day first, such as {day_first}, "
+                "and with the month "
                 f"first, such as {month_first}. Correct the file, so that all are written one way."
             )
         fault = (
-            f"Column '{shown}' has dates such as {quoted([example])}, "
+            f"Column {in_quotes(shown)} has dates such as {quoted([example])}, "
             "whose day and month cannot be told apart."
         )
         if self.name is None:
@@ -133,11 +134,12 @@ class TextDates:
         day = _split(pa.array([cell.strip()]))[0][0].as_py()
         if day_of(day, other) and not day_of(day, order):
             return Refusal(
-                f"Column '{shown}' is read with the {order.replace('-', ' ')}, but holds {quoted([cell])}. "
+                f"Column {in_quotes(shown)} is read with the {order.replace('-', ' ')}, "
+                f"but holds {quoted([cell])}. "
                 "Correct that cell, or change which comes first.",
                 flag=self._order.flag_for(other),
             )
-        fault = f"Column '{shown}' holds {quoted([cell])}, which cannot be read as a date."
+        fault = f"Column {in_quotes(shown)} holds {quoted([cell])}, which cannot be read as a date."
         if self._order.name is None:
             return Refusal(f"{fault} Change the step that makes it.")
         flag = f"--missing {shlex.quote(f'{self._order.name}={cell}')}"

@@ -9,7 +9,7 @@ import pyarrow as pa
 
 from ...api.errors import Refusal
 from ...api.notes import Note
-from ...api.phrases import quoted
+from ...api.phrases import in_quotes, quoted
 from ...api.preparing.batch import Kind
 from ...numerics import arrow
 from ...numerics.progress import Progress
@@ -128,7 +128,8 @@ def _cells(attribute: _Attribute, values: tuple[str | None, ...], file_rows: lis
     if len(numbers.strays):
         stray = numbers.strays[0]
         raise Refusal(
-            f"Line {file_rows[stray]} has {quoted([cells[stray].as_py()])} for '{attribute.name}', which is "
+            f"Line {file_rows[stray]} has {quoted([cells[stray].as_py()])} for {in_quotes(attribute.name)}, "
+            "which is "
             "declared as a number. Correct it, or write ? for a missing value."
         )
     return Cells(cells if numbers.code else numbers.values, typed=True)

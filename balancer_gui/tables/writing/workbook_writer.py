@@ -11,6 +11,7 @@ import pyarrow.compute as pc
 
 from ...api.errors import Refusal
 from ...api.notes import Note
+from ...api.phrases import in_quotes
 from ...numerics import arrow
 from ...numerics.cell_text import as_text
 from ...numerics.progress import Progress
@@ -101,7 +102,9 @@ def _storable(name: str, column: pa.Array, notes: list[Note]) -> pa.Array:
     if arrow.is_numeric(column):
         numbers = arrow.floats(as_text(column) if pa.types.is_float32(kind) else column)
         if np.isinf(numbers).any():
-            raise Refusal(f"Column '{name}' holds infinite values, which a worksheet cannot. {_INSTEAD}")
+            raise Refusal(
+                f"Column {in_quotes(name)} holds infinite values, which a worksheet cannot. {_INSTEAD}"
+            )
         digits = (
             None
             if pa.types.is_floating(kind)
@@ -132,7 +135,7 @@ def _storable(name: str, column: pa.Array, notes: list[Note]) -> pa.Array:
                 "exactly: {columns}.",
             )
         )
-    return _check_text(f"column '{name}'", as_text(column))
+    return _check_text(f"column {in_quotes(name)}", as_text(column))
 
 
 def _fits_a_date_cell(column: pa.Array) -> bool:

@@ -69,7 +69,9 @@ class ExportDialog(QDialog):
         self.separator.offer([(name, mark) for mark, name in separators.items()], self._like.separator)
         self.decimal.offer([("Point: 1.5", "."), ("Comma: 1,5", ",")], self._like.decimal)
         self.format.offer(FORMATS.items(), None)
-        self.provenance.setToolTip(tooltip("_row, _origin, _parent_1 and _parent_2"))
+        self.provenance.setToolTip(
+            tooltip("_row, _origin, _parent_1 and _parent_2, with the numbers that the Table tab shows")
+        )
         self.file.textChanged.connect(self._follow_name)
         self.weights.toggled.connect(self._show_cautions)
         document.result_changed.connect(self._follow_result)
@@ -182,7 +184,12 @@ class ExportDialog(QDialog):
             Dialect(
                 self.separator.value, self.decimal.value, self._like.byte_order_mark, self.format.value[1]
             ),
-            Extras(self.provenance.isChecked(), self.originals.isChecked(), self.weights.isChecked()),
+            Extras(
+                self.provenance.isChecked(),
+                self.originals.isChecked(),
+                self.weights.isChecked(),
+                file_rows=True,
+            ),
             _test_path(path) if len(self._result.last.test) else None,
             self.shuffle.isChecked(),
         )

@@ -11,6 +11,7 @@ from ...api.phrases import shortened
 from ...engine.result import Result
 from ...insight.advice import Advice, advise
 from ...insight.guards import Guards
+from ...insight.note_order import by_harm
 from ..state.document import Document
 from ..widgets import (
     STRETCH,
@@ -27,8 +28,6 @@ from ..workers import Worker
 from .note_details import NoteDetails
 
 _FIRST_FEW = 30
-_ORDER = ("question", "error", "guard", "advice", "warning", "info")
-"""Advice is short and few, so it goes above other warnings, which may be many."""
 
 
 class NotesPanel(QWidget):
@@ -81,8 +80,7 @@ class NotesPanel(QWidget):
         if (result := self._document.result) is not None:
             guards = Guards(tuple(one.note for one in self._advice if one.note.level == "warning"))
             advice = [one.note for one in self._advice if one.note.level != "warning"]
-            notes = guards.leading([*result.notes, *self._document.plugins.catalogue.notes, *advice])
-            notes.sort(key=lambda note: _ORDER.index("guard" if note in guards.warnings else note.level))
+            notes = by_harm([*result.notes, *self._document.plugins.catalogue.notes, *advice], guards, result)
             same, self.notes = notes == self.notes, notes
             if not same:
                 self._lay_out()

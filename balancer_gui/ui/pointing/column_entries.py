@@ -6,7 +6,7 @@ from typing import get_args
 from PySide6.QtWidgets import QMenu, QWidget
 
 from ...api.formulas.formula import Formula
-from ...api.phrases import counted, listed, shortened
+from ...api.phrases import counted, in_quotes, listed, shortened
 from ...api.preparing.batch import NUMERIC, Kind, Role
 from ...insight.advice.on_missing import suspect_values
 from ...insight.formula_writing import DATE_PARTS
@@ -43,7 +43,7 @@ class ColumnEntries(Entries):
         subject = shortened(first.name, 30) if is_single else counted(len(columns), "column")
         add(menu, f"Drop {subject}", self._pointed.dropped).setEnabled(not has_target)
         if is_single:
-            question = f"New name for '{shortened(first.name)}':"
+            question = f"New name for {in_quotes(shortened(first.name))}:"
             self._add_asking(menu, "Rename…", question, first.name, self._pointed.renamed)
         menu.addSeparator()
         if self._pointed.traced.reaches(0):

@@ -9,6 +9,7 @@ from PySide6.QtCore import QEvent, Qt, QtMsgType, qInstallMessageHandler
 from PySide6.QtGui import QImage
 from PySide6.QtWidgets import QApplication, QWidget
 
+from ...api.phrases import in_quotes
 from ...engine.plugins.faults import log
 from ...engine.result import Result
 from ...insight.answer.verdict import verdict_on
@@ -49,7 +50,7 @@ def draw(contents: ReportContents, evaluation: Evaluation | None = None) -> dict
     pictures = {"rows": (f"The rows before and after all steps. {scene.caption}", _settled(scatter))}
     for shown in distributions:
         histograms.show_distributions(shown)
-        caption = f"The distribution of '{shown.column}', by class."
+        caption = f"The distribution of {in_quotes(shown.column)}, by class."
         pictures[f"column {shown.column}"] = (caption, _settled(histograms))
     scatter.deleteLater()
     histograms.deleteLater()

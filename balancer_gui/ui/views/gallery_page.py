@@ -6,7 +6,7 @@ from PySide6.QtCore import QRectF, Qt, Signal
 from PySide6.QtGui import QColor, QPainter, QPaintEvent, QResizeEvent
 from PySide6.QtWidgets import QAbstractButton, QGridLayout, QWidget
 
-from ...api.phrases import rounded
+from ...api.phrases import in_quotes, rounded
 from ...insight.plots.normaliser_gallery import Gallery, Variant
 from ..theme import colours
 from ..widgets import ReadOnlyTable, column, label, scroll_area, show_in, tooltip
@@ -34,7 +34,9 @@ class GalleryPage(QWidget):
         self._place_cards()
         show_in(self._area, self._grid, margin=0)
         self.values.fill(gallery.table())
-        self._caption.setText(f"Click a normaliser to use it for '{gallery.column}'. {gallery.caption}")
+        self._caption.setText(
+            f"Click a normaliser to use it for {in_quotes(gallery.column)}. {gallery.caption}"
+        )
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         self._place_cards()

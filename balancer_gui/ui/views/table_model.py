@@ -12,10 +12,12 @@ from ...api.preparing.batch import NUMERIC
 from ...insight.listing import LEADING, Listing
 from ...numerics.arrays import Flags, Ints
 from ..theme import colours
+from ..widgets import tooltip
 
 Index: TypeAlias = QModelIndex | QPersistentModelIndex
 
 _PAGE = 64
+_ROW_MEANING = "The row's number in the file, as a spreadsheet shows it. New rows go on from the last."
 _Role = Qt.ItemDataRole
 _DISPLAY, _ALIGNMENT, _BACKGROUND, _FOREGROUND = (
     role.value
@@ -57,6 +59,12 @@ class TableModel(QAbstractTableModel):
     def headerData(self, section: int, orientation: Qt.Orientation, role: int = _DISPLAY) -> Any:
         if role == _DISPLAY and orientation == Qt.Orientation.Horizontal and section < len(self.header):
             return self.header[section]
+        if (
+            role == _Role.ToolTipRole.value
+            and orientation == Qt.Orientation.Horizontal
+            and section < len(self.header)
+        ):
+            return tooltip(self.header[section] if section else _ROW_MEANING)
         return None
 
     def data(self, index: Index, role: int = _DISPLAY) -> Any:

@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import ArrayLike
 
-from balancer_gui.api import Context, Floats, Refusal
+from balancer_gui.api import Context, Floats, Refusal, quoted
 
 
 def percentiles(values: Floats, wanted: ArrayLike, context: Context) -> Floats:
@@ -13,7 +13,7 @@ def percentiles(values: Floats, wanted: ArrayLike, context: Context) -> Floats:
     found: Floats = np.percentile(values, np.asarray(wanted, float))
     if not np.isfinite(np.ptp(found)):
         raise Refusal(
-            f"The values of column '{context.columns[0]}' lie too far apart to compute with. "
+            f"The values of column {quoted([context.columns[0]])} lie too far apart to compute with. "
             "Put a decimal scaling step before this one."
         )
     return found

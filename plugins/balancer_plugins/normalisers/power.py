@@ -13,6 +13,7 @@ from balancer_gui.api import (
     State,
     counted,
     mean_and_sd,
+    quoted,
 )
 
 from .power_curve import PowerCurve
@@ -53,7 +54,8 @@ class Power(ColumnNormaliser):
     def fit_column(self, values: Floats, labels: Ints | None, context: Context) -> PowerFit:
         if self.family == "box_cox" and (count := np.count_nonzero(values <= 0)):
             raise Refusal(
-                f"Column '{context.columns[0]}' has {counted(count, 'value')} of 0 or less, and Box-Cox "
+                f"Column {quoted([context.columns[0]])} has {counted(count, 'value')} of 0 or less, "
+                "and Box-Cox "
                 "needs values above 0. Choose Yeo-Johnson, or leave the column out of the step."
             )
         pivot = 0.0 if values.min() < 0 < values.max() else float(np.percentile(values, 50, method="lower"))

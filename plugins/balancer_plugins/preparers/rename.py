@@ -13,6 +13,7 @@ from balancer_gui.api import (
     Refusal,
     State,
     listed,
+    quoted,
 )
 
 
@@ -39,7 +40,9 @@ class Rename(Preparer):
             raise Refusal("Give at least one column a new name.", flag='names=\'{"old": "new"}\'')
         for old, new in self.names.items():
             if not new or new != new.strip():
-                raise Refusal(f"The new name of '{old}' is empty, or has a space at one end. Correct it.")
+                raise Refusal(
+                    f"The new name of {quoted([old])} is empty, or has a space at one end. Correct it."
+                )
 
     def transform(self, batch: Batch, state: State, context: Context) -> Edit:
         return Edit(rename={old: new for old, new in self.names.items() if old in batch})

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass, field
 from enum import Enum
+from functools import partial
 from typing import TypeAlias
 
 import numpy as np
@@ -56,7 +57,7 @@ def axis_title(choice: AxisChoice) -> str:
 def axis_of(side: Side, choice: AxisChoice, salt: int) -> Axis:
     """`salt` gives X and Y different jitter."""
     if choice is Derived.ROW:
-        return Axis(choice.value, choice, lambda block: block.ids.astype(np.float64) + 1)
+        return Axis(choice.value, choice, partial(_row_places, side.stage.lineage.file_rows))
     if isinstance(choice, Derived):
         return _component(side.stage, choice)
     column = side.column(choice)
@@ -78,6 +79,12 @@ def axis_of(side: Side, choice: AxisChoice, salt: int) -> Axis:
         return np.where(codes == NONE, gap, codes) + _jitter(block.ids, salt)
 
     return Axis(title, (column.units, names), jittered, names, cells)
+
+
+def _row_places(file_rows: Ints, block: Block) -> Floats:
+    """New rows go on from the last real one."""
+    beyond = np.maximum(block.ids - len(file_rows) + 1, 0)
+    return (file_rows.take(block.ids, mode="clip") + beyond).astype(np.float64)
 
 
 def _jitter(ids: Ints, salt: int) -> Floats:

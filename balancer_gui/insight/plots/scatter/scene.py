@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from ....api.phrases import counted
+from ....api.phrases import counted, in_quotes
 from ....engine.result import Result
 from ....engine.stages.block import Block
 from ....engine.stages.lookup import gather, part_codes
@@ -123,7 +123,9 @@ class SceneMaker:
             f"{counted(unplaced, 'row')} with a gap in X or Y cannot be drawn." if unplaced else "",
             "Crowded rows are drawn by density: zoom in for markers." if pictures[1].frame.rasters else "",
             "There is no boundary while an axis is the target." if look.boundary and shows_target else "",
-            "" if smallest is None else f"The line: a linear SVM for class '{last.class_names[smallest]}'.",
+            ""
+            if smallest is None
+            else f"The line: a linear SVM for class {in_quotes(last.class_names[smallest])}.",
         ]
         if len(look.selection) > 1:
             caption.insert(0, f"{counted(len(look.selection), 'row')} selected.")

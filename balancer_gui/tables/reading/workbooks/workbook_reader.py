@@ -19,7 +19,7 @@ from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, Shee
 
 from ....api.errors import Refusal
 from ....api.notes import Note, Remedy
-from ....api.phrases import quoted
+from ....api.phrases import in_quotes, quoted
 from ....api.templates import Examples
 from ....numerics import arrow
 from ....numerics.cell_text import as_text
@@ -61,7 +61,9 @@ def read_workbook(data: bytes, source: Source, reading: Reading, progress: Progr
 
             sheet, names = _choose_sheet(book, load, reading.sheet, notes, progress.part(0, 0.3))
     if sheet.start is None:
-        raise Refusal(f"Sheet '{sheet.name}' is empty. Choose another sheet: there are {quoted(names)}.")
+        raise Refusal(
+            f"Sheet {in_quotes(sheet.name)} is empty. Choose another sheet: there are {quoted(names)}."
+        )
     limits.check_width(sheet.width)
     with _refusing_damage():
         rows = sheet.to_python(skip_empty_area=True)
@@ -127,7 +129,7 @@ def _choose_sheet(
         raise Refusal("It has no worksheet. Choose a workbook that holds a table.")
     if chosen is not None:
         if chosen not in names:
-            raise Refusal(f"It has no sheet '{chosen}'. Choose one of {quoted(names, most=20)}.")
+            raise Refusal(f"It has no sheet {in_quotes(chosen)}. Choose one of {quoted(names, most=20)}.")
         return load(chosen, progress), names
     visible = [entry.name for entry in entries if entry.visible == SheetVisibleEnum.Visible] or names
     sheets = []
@@ -157,7 +159,9 @@ def _other_sheets(name: str, others: list[str], visible: list[str]) -> Note:
 
 def _open_sheet(name: str) -> Remedy:
     flag = f"--sheet {shlex.quote(name)}"
-    return Remedy(f"Open '{name}'", lambda settings: settings.reread(sheet=name, header_row=None), flag)
+    return Remedy(
+        f"Open {in_quotes(name)}", lambda settings: settings.reread(sheet=name, header_row=None), flag
+    )
 
 
 def _cells(values: list[Any]) -> Cells:

@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 from xml.etree import ElementTree
 
 from ....api.errors import Refusal
+from ....api.phrases import in_quotes
 from ....numerics.progress import Progress
 
 _MOST_EMPTY_CELLS = 50_000_000
@@ -48,7 +49,8 @@ def survey(archive: zipfile.ZipFile | None, sheet: str, progress: Progress) -> O
     area = (max(rows) - min(rows) + 1) * (max(columns) - min(columns) + 1) if filled else 0
     if area - filled > max(_MOST_EMPTY_CELLS, 10 * filled):
         raise Refusal(
-            f"Sheet '{sheet}' reaches row {max(rows):,} and column {max(columns) + 1:,}, but is nearly all "
+            f"Sheet {in_quotes(sheet)} reaches row {max(rows):,} and column {max(columns) + 1:,}, "
+            "but is nearly all "
             "empty. Delete the stray cells far from the table, or choose another sheet.",
             flag="--sheet",
         )
