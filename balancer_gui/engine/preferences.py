@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Literal
 
 import platformdirs
-from pydantic import ConfigDict, field_validator
+from pydantic import ConfigDict, Field, field_validator
 
 from ..api.errors import Refusal
 from ..tables.settings import Reading, Value
@@ -36,6 +36,9 @@ class Preferences(Value):
     """The last folder used, by purpose."""
     theme: Literal["system", "light", "dark"] = "system"
     layout: Mapping[str, str] = {}
+    marker_size: int = Field(default=100, ge=40, le=250)
+    marker_opacity: int = Field(default=80, ge=5, le=100)
+    """Both in percent."""
 
     @field_validator("code_page")
     @classmethod

@@ -13,6 +13,7 @@ from PySide6.QtWidgets import (
     QHBoxLayout,
     QLabel,
     QLayout,
+    QMenu,
     QPushButton,
     QScrollArea,
     QTableWidget,
@@ -20,6 +21,7 @@ from PySide6.QtWidgets import (
     QToolButton,
     QVBoxLayout,
     QWidget,
+    QWidgetAction,
 )
 
 from .theme import icon
@@ -92,6 +94,16 @@ def tool_button(picture: str, name: str, clicked: Callable[[], object] | None = 
 def shortcut(keys: str | QKeySequence.StandardKey, widget: QWidget, run: Callable[[], object]) -> None:
     """Only while the widget has the focus. PySide ignores that when it is given to the constructor."""
     QShortcut(keys, widget, run).setContext(Qt.ShortcutContext.WidgetShortcut)
+
+
+def drop_down(opener: QPushButton, content: QWidget, first: QWidget) -> None:
+    """The button shows the content below itself, and gives `first` the keyboard."""
+    menu = QMenu(opener)
+    action = QWidgetAction(menu)
+    action.setDefaultWidget(content)
+    menu.addAction(action)
+    menu.aboutToShow.connect(first.setFocus)
+    opener.setMenu(menu)
 
 
 def icon_label(picture: str, meaning: str) -> QLabel:

@@ -8,8 +8,9 @@ from imblearn.over_sampling import SMOTE
 from PySide6.QtWidgets import QApplication
 
 from balancer_gui.insight.plots.scatter.frame import Framer
-from balancer_gui.insight.plots.scatter.layers import fitting_view, in_paint_order, layers_of
+from balancer_gui.insight.plots.scatter.layers import fitting_view, layers_of
 from balancer_gui.numerics.progress import SILENT
+from balancer_gui.ui.plots.marks import MarkerLook
 from balancer_gui.ui.plots.scatter_plot import ScatterPlot
 from balancer_gui.ui.theme import LIGHT
 
@@ -56,14 +57,12 @@ def _one_plot(window, frame):
 
     def show(layers, view):
         drawn = Framer().frame(layers, view, plot.pixels, SILENT)
-        plot.show_picture(replace(picture, frame=drawn), scene.groups, LIGHT, None)
+        plot.show_picture(replace(picture, frame=drawn), scene.groups, LIGHT, None, MarkerLook())
         plot.look_at(view)
         plot.viewport().repaint()
 
     def draw():
-        layers = in_paint_order(
-            layers_of(result.first.real, "real", picture.axes, scene.groups), scene.groups
-        )
+        layers = layers_of(result.first.real, "real", picture.axes, scene.groups)
         show(layers, fitting_view(layers))
 
     def pan():

@@ -183,9 +183,10 @@ class Analyst:
 
     def points(self, plot=1, part=None):
         """The x and y of the markers that a scatter plot holds."""
-        markers = self.space.scatter.figure.plots[plot].markers
-        found = [np.column_stack(m.getData()) for key, m in sorted(markers.items()) if part in (None, key[1])]
-        return np.concatenate([np.empty((0, 2)), *found])
+        shown = self.space.scatter.figure.plots[plot]
+        places, layers = np.column_stack(shown.markers.getData()), shown.picture.frame.markers
+        wanted = [at for at, layer in enumerate(layers) if part in (None, layer.part)]
+        return places[np.isin(shown.markers.style_of, wanted)]
 
     def pixel(self, x, y, plot=1):
         plot = self.space.scatter.figure.plots[plot]

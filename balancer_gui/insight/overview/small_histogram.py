@@ -7,7 +7,7 @@ import numpy as np
 
 from ...numerics.arrays import NONE, Floats, Ints
 from ...numerics.statistics import present
-from ..plots.distributions import edges_for
+from ..plots.bins import edges_for
 
 MOST_BARS = 5
 
@@ -55,7 +55,7 @@ def number_histogram(numbers: Floats, rows: RowWeights, text: Callable[[float], 
         return label_histogram(codes, np.arange(len(values)), [text(value) for value in values], rows)
     bulk = _without_outliers(finite)
     low, high = bulk[0], bulk[-1]
-    edges = edges_for([bulk], whole=bool((bulk == np.floor(bulk)).all()), most=_MOST_BINS)
+    edges = edges_for([bulk], most=_MOST_BINS)
     count = len(edges) - 1
     bins = np.searchsorted(edges[1:-1], numbers, side="right")
     bins[numbers < low], bins[numbers > high], bins[gaps] = count, count + 1, count + 2

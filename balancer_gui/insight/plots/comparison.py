@@ -32,7 +32,7 @@ def sides(result: Result, step: int | None = None) -> tuple[Side, Side]:
     if step is None or step >= len(result.outcomes):
         # Before the hold-out, the test rows would seem to be training rows that the steps took away.
         before = result.first if result.recipe.hold_out or not result.head else result.opened
-        after, titles = result.last, ("Before", "After")
+        after, titles = result.last, ("Before", "After") if result.outcomes else ("", "")
     else:
         outcome = result.outcomes[step]
         before, after, titles = (

@@ -7,9 +7,11 @@ import numpy as np
 from ...api.phrases import rounded
 from ...engine.result import Result
 from ...engine.stages.stage import Part
+from ...numerics import arrow
 from ...numerics.arrays import Floats, Ints
 from ...numerics.progress import SILENT, Progress
 from ...numerics.statistics import mean_and_sd, present
+from .bins import carried_edges, counts_in, edges_for, finer
 from .comparison import Side, sides
 from .groups import Groups
 from .scatter.axes import Axis, axis_of
@@ -38,6 +40,7 @@ class Distributions:
     column: str
     groups: Groups
     histograms: list[Histogram]
+    """Before and after, or only one if there is no step."""
     summary: list[list[str]]
     """A header, and a row for each series."""
 
@@ -49,17 +52,9 @@ def distributions_of(
     groups, axes = Groups.of(pair[1].stage), [axis_of(side, column, salt=0) for side in pair]
     split = [_split(side, axis, groups) for side, axis in zip(pair, axes, strict=True)]
     histograms, summary = [], [[*_HEADER[:5], "Commonest"] if all(axis.ticks for axis in axes) else _HEADER]
-    for side, axis, own in zip(pair, axes, split, strict=True):
-        sharing = [
-            v
-            for other, parts in zip(axes, split, strict=True)
-            if other.units == axis.units
-            for v in parts.values()
-        ]
-        whole = side.column(column).whole
-        edges = (
-            np.arange(-0.5, len(axis.ticks), dtype=np.float64) if axis.ticks else edges_for(sharing, whole)
-        )
+    bins = _edges(pair, column, axes, [list(own.values()) for own in split])
+    shown = list(zip(pair, axes, split, bins, strict=True))[0 if result.outcomes else 1 :]
+    for side, axis, own, edges in shown:
         series = []
         for (group, part), values in own.items():
             progress(0.5)
@@ -67,22 +62,37 @@ def distributions_of(
             figures = _category_figures(series[-1], axis) if axis.ticks else _figures(values)
             summary.append([side.title, groups.names[group], part, f"{len(values):,}", *figures])
         histograms.append(Histogram(side.title, axis, edges, series))
+    if not result.outcomes:
+        summary = [line[1:] for line in summary]
     return Distributions(column, groups, histograms, summary)
 
 
-def edges_for(columns: list[Floats], whole: bool = False, most: int = 40) -> Floats:
-    filled = [values for column in columns if len(values := present(column))] or [np.zeros(1)]
-    low, high = max(min(v.min() for v in filled), -1e300), min(max(v.max() for v in filled), 1e300)
-    bins = int(np.clip(2 * np.sqrt(max(map(len, filled))), 10, most))
-    if whole and high - low < 1e9 and abs(high) < 1e15:  # Each bin holds equally many whole numbers.
-        width = np.ceil((high - low + 1) / bins)
-        return low - 0.5 + width * np.arange(np.ceil((high - low + 1) / width) + 1)
-    margin = 0.0 if high - low > 1e-12 * abs(high) else max(abs(high) * 0.05, 0.5)
-    return np.linspace(low - margin, high + margin, bins + 1)
+def _edges(pair: tuple[Side, Side], name: str, axes: list[Axis], values: list[list[Floats]]) -> list[Floats]:
+    """For each side. They share their bins, or have the same ones in other units."""
+    if any(axis.ticks for axis in axes):
+        return [_own_edges(*one, name) for one in zip(pair, axes, values, strict=True)]
+    if axes[0].units == axes[1].units:
+        edges = [_own_edges(pair[0], axes[0], values[0] + values[1], name)] * 2
+    else:
+        rows = [side.stage.real for side in pair]
+        _, *shared = np.intersect1d(rows[0].ids, rows[1].ids, assume_unique=True, return_indices=True)
+        old, new = (axis.place(block)[at] for axis, block, at in zip(axes, rows, shared, strict=True))
+        edges = [
+            before := _own_edges(pair[0], axes[0], values[0], name),
+            carried_edges(before, old, new, values[1]),
+        ]
+    may_fall_between = len(pair[1].stage.new) and not pair[1].column(name).whole
+    return list(map(finer, edges)) if may_fall_between else edges
 
 
-def counts_in(values: Floats, edges: Floats) -> Ints:
-    return np.histogram(present(values), len(edges) - 1, (edges[0], edges[-1]))[0]
+def _own_edges(side: Side, axis: Axis, values: list[Floats], name: str) -> Floats:
+    if axis.ticks:
+        return np.arange(-0.5, len(axis.ticks), dtype=np.float64)
+    column, real = side.column(name), side.stage.real
+    if not (column.rescaled and arrow.is_numeric(column.untouched.values)):
+        return edges_for([axis.place(real), *values])
+    untouched = arrow.floats(column.untouched.values)[real.ids]
+    return carried_edges(edges_for([untouched]), untouched, axis.place(real), values)
 
 
 def _split(side: Side, axis: Axis, groups: Groups) -> dict[tuple[int, Part], Floats]:

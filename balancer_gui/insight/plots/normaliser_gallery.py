@@ -13,11 +13,11 @@ from ...engine.recipes.spec import Step
 from ...engine.result import Result
 from ...engine.runner import Runner
 from ...engine.stages.stage import Stage
-from ...numerics.arrays import Floats, Ints
+from ...numerics.arrays import Floats
 from ...numerics.progress import SILENT, Progress
 from ..advice.recipe_edits import scaling_steps
 from ..sampling import sample
-from .distributions import counts_in, edges_for
+from .bins import carried_edges, counts_in, edges_for, heights_of
 
 SWITCHES = {"fix_zero": "fix zero", "use_cdf": "CDF", "mlnet_compatible": "ML.NET"}
 """Any normaliser that has one of these options is shown with it on and off."""
@@ -35,7 +35,7 @@ class Variant:
     values: Floats
     """For the gallery's chosen rows."""
     edges: Floats
-    counts: Ints
+    heights: Floats
     problem: str = ""
 
 
@@ -67,8 +67,8 @@ def gallery_of(result: Result, catalogue: Catalogue, column: str, progress: Prog
         rows = order[np.linspace(0, len(order) - 1, _MOST_VALUES).astype(np.intp)]
 
     def variant(title: str, step: Step | None, values: Floats, problem: str = "") -> Variant:
-        edges = edges_for([values], most=30)
-        return Variant(title, step, values[rows], edges, counts_in(values, edges), problem)
+        edges = carried_edges(edges_for([original], most=30), original, values, [values])
+        return Variant(title, step, values[rows], edges, heights_of(counts_in(values, edges), edges), problem)
 
     variants, runner = [variant("Original", None, original)], Runner(catalogue, budget=0)
     for entry in catalogue.of_kind("normaliser"):

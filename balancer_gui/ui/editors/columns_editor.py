@@ -9,11 +9,9 @@ from PySide6.QtWidgets import (
     QLineEdit,
     QListWidget,
     QListWidgetItem,
-    QMenu,
     QPushButton,
     QSizePolicy,
     QWidget,
-    QWidgetAction,
 )
 
 from ...api.phrases import listed, shortened
@@ -21,7 +19,7 @@ from ...engine.plugins.options import Option
 from ...engine.result import Outcome
 from ...engine.stages.stage import Stage
 from ...engine.steps.contract import Adapter
-from ..widgets import column, escape_ampersands, label, named, row
+from ..widgets import column, drop_down, escape_ampersands, label, named, row
 from .basic_editors import Editor
 from .typed_values import as_typed
 
@@ -122,12 +120,7 @@ class ColumnsEditor(Editor):
     def _fold(self, choices: QWidget) -> QPushButton:
         button = named(QPushButton(), "Choose the columns")
         button.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
-        menu = QMenu(button)
-        action = QWidgetAction(menu)
-        action.setDefaultWidget(choices)
-        menu.addAction(action)
-        menu.aboutToShow.connect(self.ticks.search.setFocus)
-        button.setMenu(menu)
+        drop_down(button, choices, self.ticks.search)
         row(label("Columns"), button, on=self).setStretch(1, 1)
         return button
 

@@ -2,11 +2,12 @@
 
 import re
 from collections.abc import Sequence
+from typing import cast
 
 from PySide6.QtCore import QBuffer, QPoint, QRect, QRectF
 from PySide6.QtGui import QColor, QImage, QPainter, QPaintEvent
 from PySide6.QtSvg import QSvgGenerator
-from PySide6.QtWidgets import QWidget
+from PySide6.QtWidgets import QLayout, QWidget
 
 from ..theme import Colours, colours
 from ..widgets import column, row
@@ -32,6 +33,12 @@ class Figure(QWidget):
     def colours(self) -> Colours:
         return self.own_colours or colours()
 
+    def show_first_plot(self, shown: bool) -> None:
+        """Without it, the other has all the room."""
+        if shown == self._plots[0].isHidden():
+            self._plots[0].setVisible(shown)
+            cast(QLayout, self.layout()).activate()
+
     def paintEvent(self, event: QPaintEvent) -> None:
         with QPainter(self) as painter:
             painter.fillRect(self.rect(), QColor(self.colours.paper))
@@ -51,7 +58,8 @@ class Figure(QWidget):
         with QPainter(generator) as painter:
             painter.fillRect(self.rect(), QColor(self.colours.paper))
             for plot in self._plots:
-                _draw_as_shapes(plot, painter, replacements)
+                if not plot.isHidden():
+                    _draw_as_shapes(plot, painter, replacements)
             self._legend.render(painter, self._legend.pos(), renderFlags=QWidget.RenderFlag.DrawChildren)
         drawn = bytes(buffer.data().data()).decode()
         return _ONE_WORD.sub(lambda text: replacements.get(text[1], text[0]), drawn).encode()

@@ -6,6 +6,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QColor
 
 from ...engine.stages.stage import Part
+from ...insight.plots.bins import are_even, heights_of
 from ...insight.plots.distributions import Distributions, Histogram
 from .figure import Figure
 from .items import Curve, Markers
@@ -24,12 +25,15 @@ class HistogramFigure(Figure):
             plot.box.setMouseEnabled(False, False)
 
     def show_distributions(self, shown: Distributions, as_shares: bool = False) -> None:
-        top = max(self._draw(at, one, shown, as_shares) for at, one in enumerate(shown.histograms))
-        for plot, one in zip(self.plots, shown.histograms, strict=True):
-            titles = (shown.column, "Share of its own rows (%)" if as_shares else "Rows")
+        self.show_first_plot(len(shown.histograms) > 1)
+        placed = list(enumerate(shown.histograms, 2 - len(shown.histograms)))
+        top = max(self._draw(at, one, shown, as_shares) for at, one in placed)
+        for at, one in placed:
+            plot, unit = self.plots[at], "Share of its own rows (%)" if as_shares else "Rows"
+            titles = (shown.column, unit if are_even(one.edges) else f"{unit}, in a bin of average width")
             plot.set_labels(self.colours, one.title, titles, (one.axis.ticks, ()))
             plot.box.setRange(xRange=one.edges[[0, -1]], yRange=(0, top * 1.04 or 1), padding=0.01)
-        parts: list[Part] = list(dict.fromkeys(series.part for series in shown.histograms[1].series))
+        parts: list[Part] = list(dict.fromkeys(series.part for series in shown.histograms[-1].series))
         self.legend.show_entries(shown.groups, parts, self.colours)
 
     def _draw(self, at: int, histogram: Histogram, shown: Distributions, as_shares: bool) -> float:
@@ -44,7 +48,9 @@ class HistogramFigure(Figure):
             curve.clear()
             peak.clear()
         for (curve, peak), series in zip(items, wanted, strict=False):
-            heights = series.counts * (100 / max(series.counts.sum(), 1) if as_shares else 1)
+            heights = heights_of(series.counts, edges) * (
+                100 / max(series.counts.sum(), 1) if as_shares else 1
+            )
             colour = group_colour(self.colours, shown.groups, series.group)
             fill, is_real = QColor(colour), series.part == "real"
             fill.setAlpha(60 if is_real else 0)
@@ -53,6 +59,6 @@ class HistogramFigure(Figure):
             curve.setData(np.repeat(edges, 2), outline, pen=pen, fillLevel=0, brush=pg.mkBrush(fill))
             best = int(heights.argmax())
             style = marker(self.colours, shown.groups, series.group, series.part, 9)
-            peak.setData(x=[edges[best] / 2 + edges[best + 1] / 2], y=[heights[best]], **style)
+            peak.show_marks(np.array([[edges[best] / 2 + edges[best + 1] / 2, heights[best]]]), [style])
             top = max(top, float(heights[best]))
         return top

@@ -3,6 +3,7 @@
 Qt would write them in the table's units, to six digits, with strokes that many viewers scale into blobs.
 """
 
+from collections.abc import Mapping, Sequence
 from typing import Any
 from uuid import uuid4
 
@@ -10,7 +11,9 @@ import numpy as np
 import pyqtgraph as pg
 from pyqtgraph.graphicsItems.ScatterPlotItem import Symbols
 from PySide6.QtCore import QLineF, Qt
-from PySide6.QtGui import QColor, QPainter, QPainterPath, QTransform
+from PySide6.QtGui import QBrush, QColor, QPainter, QPainterPath, QPen, QTransform
+
+from ...numerics.arrays import Floats, Ints
 
 _COMMANDS = {
     QPainterPath.ElementType.MoveToElement: "M",
@@ -43,7 +46,27 @@ class EndlessLine(pg.InfiniteLine):
 
 
 class Markers(pg.ScatterPlotItem):
-    """They all have one style."""
+    """Markers of a few styles, in any order. With a style for each, pyqtgraph is 25 times as slow."""
+
+    def __init__(self) -> None:
+        self.styles: Sequence[Mapping[str, Any]] = ()
+        self.style_of: Ints = np.empty(0, np.intp)
+        super().__init__()
+
+    def show_marks(
+        self, places: Floats, styles: Sequence[Mapping[str, Any]], style_of: Ints | None = None
+    ) -> None:
+        """`style_of` has a position in `styles` for each marker. Without it, all have the first."""
+        self.styles, self.style_of = styles, np.zeros(len(places), np.intp) if style_of is None else style_of
+        self.setData(x=places[:, 0], y=places[:, 1])
+
+    def updateSpots(self, dataSet: Any = None) -> None:
+        if len(self.data):
+            self.fragmentAtlas.clear()
+            drawn = self.fragmentAtlas[[_parts_of(style) for style in self.styles]]
+            self.data["sourceRect"] = np.array(drawn, self.data["sourceRect"].dtype)[self.style_of]
+        super().updateSpots()
+        self.invalidate()
 
     def mouseClickEvent(self, event: Any) -> None:
         """The plot finds the clicked row itself, in one way for markers and for density."""
@@ -62,17 +85,27 @@ class Markers(pg.ScatterPlotItem):
             painter.drawText(0, 0, word)
 
     def _as_svg(self, name: str, to_page: QTransform) -> str:
-        size, pen, brush = self.opts["size"], pg.mkPen(self.opts["pen"]), pg.mkBrush(self.opts["brush"])
-        shape = QTransform.fromScale(size, size).map(Symbols[self.opts["symbol"]])
-        corners = map(shape.elementAt, range(shape.elementCount()))
-        outline = "".join(f"{_COMMANDS[corner.type]}{corner.x:.2f},{corner.y:.2f}" for corner in corners)
-        fill = _paint("fill", brush.color(), brush.style() != Qt.BrushStyle.NoBrush)
-        stroke = _paint("stroke", pen.color(), pen.style() != Qt.PenStyle.NoPen)
-        shown = self.data[self._maskAt(self.viewRect())]
+        paths = "".join(_as_path(f"{name}-{at}", *_parts_of(style)) for at, style in enumerate(self.styles))
+        shown = self.data[seen := self._maskAt(self.viewRect())]
         places = pg.transformCoordinates(to_page, np.vstack([shown["x"], shown["y"]])).T.tolist()
-        uses = "".join(f'<use xlink:href="#{name}" x="{x:.2f}" y="{y:.2f}"/>\n' for x, y in places)
-        path = f'<path id="{name}" d="{outline}Z" {fill} {stroke} stroke-width="{pen.widthF()}"/>'
-        return f"<defs>{path}</defs>\n{uses}"
+        uses = "".join(
+            f'<use xlink:href="#{name}-{at}" x="{x:.2f}" y="{y:.2f}"/>\n'
+            for (x, y), at in zip(places, self.style_of[seen].tolist(), strict=True)
+        )
+        return f"<defs>{paths}</defs>\n{uses}"
+
+
+def _parts_of(style: Mapping[str, Any]) -> tuple[str, float, QPen, QBrush]:
+    return style["symbol"], style["size"], pg.mkPen(style["pen"]), pg.mkBrush(style["brush"])
+
+
+def _as_path(name: str, symbol: str, size: float, pen: QPen, brush: QBrush) -> str:
+    shape = QTransform.fromScale(size, size).map(Symbols[symbol])
+    corners = map(shape.elementAt, range(shape.elementCount()))
+    outline = "".join(f"{_COMMANDS[corner.type]}{corner.x:.2f},{corner.y:.2f}" for corner in corners)
+    fill = _paint("fill", brush.color(), brush.style() != Qt.BrushStyle.NoBrush)
+    stroke = _paint("stroke", pen.color(), pen.style() != Qt.PenStyle.NoPen)
+    return f'<path id="{name}" d="{outline}Z" {fill} {stroke} stroke-width="{pen.widthF()}"/>'
 
 
 def _on_page(painter: QPainter) -> QTransform:

@@ -1,11 +1,14 @@
 """How a class and an origin look. Each class has a shape as well as a colour."""
 
-from typing import Any
+import math
+from functools import cache
+from typing import Any, NamedTuple
 
+import numpy as np
 import pyqtgraph as pg
-from pyqtgraph.graphicsItems.ScatterPlotItem import drawSymbol
+from pyqtgraph.graphicsItems.ScatterPlotItem import Symbols, drawSymbol
 from PySide6.QtCore import Qt
-from PySide6.QtGui import QColor, QGuiApplication, QIcon, QPainter, QPen, QPixmap
+from PySide6.QtGui import QColor, QGuiApplication, QIcon, QPainter, QPen, QPixmap, QTransform
 
 from ...engine.stages.stage import Part
 from ...insight.plots.groups import Groups
@@ -14,6 +17,13 @@ from ..theme import Colours
 ORIGIN_NAMES: dict[Part, str] = {"real": "Real", "new": "New", "removed": "Removed", "test": "Held out"}
 
 _SHAPES = ("o", "t1", "s", "d", "t", "p", "t2", "star", "t3", "h")
+
+
+class MarkerLook(NamedTuple):
+    """The analyst's choice."""
+
+    scale: float = 1.0
+    opacity: float = 0.8
 
 
 def stroke(colour: QColor | str, width: float = 1.0, style: Qt.PenStyle = Qt.PenStyle.SolidLine) -> QPen:
@@ -25,20 +35,35 @@ def group_colour(colours: Colours, groups: Groups, group: int | None) -> QColor:
     return QColor(colours.classes[group] if group is not None and group < groups.classes else colours.muted)
 
 
-def marker(colours: Colours, groups: Groups, group: int | None, part: Part, size: float) -> dict[str, Any]:
-    """A ScatterPlotItem's style. New rows are hollow and larger, so that a copy shows as a ring."""
+def marker(
+    colours: Colours, groups: Groups, group: int | None, part: Part, size: float, opacity: float = 1.0
+) -> dict[str, Any]:
+    """A style for `Markers`. New rows are hollow and larger, so that a copy shows as a ring.
+
+    Every class's shape has the same area and opacity, so that none looks commoner than it is.
+    """
     colour, shape = group_colour(colours, groups, group), _SHAPES[(group or 0) % len(_SHAPES)]
-    size *= 1.0 if shape in "os" else 1.2
+    on_top = groups.on_top(group, part)
     if part == "real":
-        colour.setAlpha(235 if group or size > 8 else 150)
-        edge = stroke(colour.darker(150), width=0.5) if group else None
-        return {"symbol": shape, "size": size, "pen": edge, "brush": pg.mkBrush(colour)}
+        edge = stroke(colours.ink, width=0.7) if on_top else None
+        colour.setAlphaF(1.0 if on_top else opacity)
+        return {"symbol": shape, "size": size * _widening(shape), "pen": edge, "brush": pg.mkBrush(colour)}
     if part == "new":
-        colour = colour if size > 8 else mixed(colour, QColor(colours.paper), 0.4)
-        return {"symbol": shape, "size": size + 2, "pen": stroke(colour, width=1.1), "brush": None}
+        colour = colour if size > 8 else mixed(colour, QColor(colours.paper), 0.3)
+        colour.setAlphaF(opacity)
+        return {"symbol": shape, "size": size * _widening(shape) + 1.5, "pen": stroke(colour), "brush": None}
     colour = mixed(colour, QColor(colours.muted), 0.45)
+    colour.setAlphaF(1.0 if on_top else opacity)
     symbol = "x" if part == "removed" else "+"
     return {"symbol": symbol, "size": size + 2, "pen": None, "brush": pg.mkBrush(colour)}
+
+
+@cache
+def _widening(shape: str) -> float:
+    """What gives the shape a circle's area."""
+    outline = QTransform.fromScale(100, 100).map(Symbols[shape]).toFillPolygon()
+    x, y = np.array([corner.toTuple() for corner in outline.toList()]).T / 100
+    return math.sqrt(math.pi / 2 / abs(x @ np.roll(y, 1) - y @ np.roll(x, 1)))
 
 
 def density_colour(colours: Colours, groups: Groups, group: int, part: Part) -> QColor:
@@ -56,7 +81,7 @@ def marker_icon(style: dict[str, Any]) -> QIcon:
     with QPainter(picture) as painter:
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
         painter.translate(24, 24)
-        drawSymbol(painter, style["symbol"], 3 * style["size"], pen, pg.mkBrush(style["brush"]))
+        drawSymbol(painter, style["symbol"], min(3 * style["size"], 42), pen, pg.mkBrush(style["brush"]))
     return QIcon(picture)
 
 

@@ -45,7 +45,8 @@ class Plot(pg.PlotWidget):
             axis.setTextPen(colours.muted)
             axis.setLabel(_plain(text, 56), color=colours.ink)
             axis.resizeEvent()  # Only this centres the title again.
-            marks = list(enumerate(shortened_apart(names, 12)))[:: len(names) // 12 + 1]
+            letters = max(48 // max(len(names), 1), 12) if side == "bottom" else 12
+            marks = list(enumerate(shortened_apart(names, letters)))[:: len(names) // 12 + 1]
             axis.setTicks([marks] if names else None)
         self.plotItem.getAxis("left").setWidth(104 if ticks[1] else 66)
         self._make_room_for_ticks()

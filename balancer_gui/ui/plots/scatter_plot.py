@@ -6,19 +6,20 @@ from typing import Any
 import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import QRectF, Qt
-from PySide6.QtGui import QColor
+from PySide6.QtGui import QColor, QPen
 
 from ...insight.plots.groups import Groups
 from ...insight.plots.scatter.boundary import Line
-from ...insight.plots.scatter.frame import Raster
-from ...insight.plots.scatter.layers import Layer, Rect
+from ...insight.plots.scatter.frame import Frame
+from ...insight.plots.scatter.layers import Rect
 from ...insight.plots.scatter.scene import FamilyPoints, Picture
 from ...numerics.arrays import Floats
 from ..theme import Colours
 from .items import Curve, EndlessLine, Markers
-from .marks import density_colour, marker, stroke
+from .marks import MarkerLook, density_colour, marker, stroke
 from .plot import Plot
 from .scatter_view_box import ScatterViewBox
+from .spread_bars import SpreadBars
 
 _NOWHERE = np.empty((0, 2))
 
@@ -27,8 +28,10 @@ class ScatterPlot(Plot):
     def __init__(self, name: str) -> None:
         super().__init__(name, ScatterViewBox())
         self.picture: Picture | None = None
-        self.markers: dict[tuple[int, str], Markers] = {}
-        self._drawn: dict[tuple[int, str], tuple[Layer, object]] = {}
+        self.markers = self._add(Markers(), 1)
+        self._drawn: object = None
+        self.spread_bars = SpreadBars()
+        self.plotItem.layout.addItem(self.spread_bars, 4, 1)
         self.density = self._add(pg.ImageItem(), 0)
         self.selected_density = self._add(pg.ImageItem(), 100)
         self.selected = self._add(Markers(), 101)
@@ -47,24 +50,25 @@ class ScatterPlot(Plot):
     def pixels(self) -> tuple[int, int]:
         return max(int(self.box.width()), 20), max(int(self.box.height()), 20)
 
-    def show_picture(self, picture: Picture, groups: Groups, colours: Colours, earlier: Line | None) -> None:
+    def show_picture(
+        self, picture: Picture, groups: Groups, colours: Colours, earlier: Line | None, look: MarkerLook
+    ) -> None:
         """`earlier` is the other plot's boundary, to be drawn dashed."""
         self.picture, (x, y) = picture, picture.axes
         self.set_labels(colours, picture.side.title, (x.title, y.title), (x.ticks, y.ticks))
         self.setAccessibleDescription(f"{sum(map(len, picture.layers)):,} rows by {x.title} and {y.title}")
         frame, ink = picture.frame, QColor(colours.ink)
         count = picture.side.stage.source_rows if frame.complete else sum(map(len, frame.markers))
-        size = _marker_size(count, over_density=bool(frame.rasters))
-        self._show_markers(frame.markers, groups, colours, size)
+        size = _marker_size(count, over_density=bool(frame.rasters)) * look.scale
+        self._show_markers(frame, groups, colours, size, look.opacity)
+        self.spread_bars.show_spreads(picture.spreads or {}, colours)
         tints = [density_colour(colours, groups, r.layer.group, r.layer.part) for r in frame.rasters]
-        _show_density(self.density, frame.rasters, tints, frame.view)
+        _show_density(self.density, frame, tints, look.opacity)
         chosen = picture.selected
-        _show_density(self.selected_density, chosen.rasters, [ink] * len(chosen.rasters), chosen.view)
-        points = np.concatenate([_NOWHERE, *(np.column_stack([one.x, one.y]) for one in chosen.markers)])
-        few = len(points) < 50
-        self.selected.setData(
-            pos=points, size=size + (8 if few else 3), brush=None, pen=stroke(ink, width=2 if few else 1)
-        )
+        _show_density(self.selected_density, chosen, [ink] * len(chosen.rasters), look.opacity)
+        few = len(chosen.pile.places) < 50
+        ring = _outline("o", size + (8 if few else 3), stroke(ink, width=2 if few else 1))
+        self.selected.show_marks(chosen.pile.places, [ring])
         self._show_family(
             picture.family or FamilyPoints(_NOWHERE, _NOWHERE, _NOWHERE, _NOWHERE, None),
             frame.view,
@@ -79,13 +83,10 @@ class ScatterPlot(Plot):
                 item.setAngle(math.degrees(math.atan2(line.direction[1], line.direction[0])))
                 item.setPos(line.point)
 
-    def keep_square(self, on: bool) -> None:
-        """With equal scales, a wider box would only stretch the X axis over nothing."""
-        needed = max(self.box.height(), self.plotItem.titleLabel.minimumWidth())
-        spare = max((self.width() - self.plotItem.getAxis("left").width() - needed) // 2, 1) if on else 1
-        self.plotItem.layout.setContentsMargins(spare, 1, spare, 1)
-        self.settle_layout()
-        self.box.setAspectLocked(on)
+    def forget_picture(self) -> None:
+        """It would keep its table alive."""
+        self.picture = self._drawn = None
+        self.markers.clear()
 
     def look_at(self, view: Rect) -> None:
         self.box.setRange(xRange=view[:2], yRange=view[2:], padding=0)
@@ -95,26 +96,19 @@ class ScatterPlot(Plot):
         self.box.addItem(item, ignoreBounds=True)
         return item
 
-    def _show_markers(self, layers: tuple[Layer, ...], groups: Groups, colours: Colours, size: float) -> None:
-        """One item for each class and origin: a colour for each point would be 25 times slower."""
-        wanted = {(layer.group, str(layer.part)): layer for layer in layers}
-        for key in self._drawn.keys() - wanted.keys():
-            self.markers[key].clear()
-            del self._drawn[key]
-        for depth, (key, layer) in enumerate(wanted.items(), 1):
-            if key not in self.markers:
-                self.markers[key] = self._add(Markers(), depth)
-            self.markers[key].setZValue(depth)
-            if self._drawn.get(key) != (drawn := (layer, (colours, groups, size))):
-                self._drawn[key], style = drawn, marker(colours, groups, layer.group, layer.part, size)
-                self.markers[key].setData(x=layer.x, y=layer.y, **style)
+    def _show_markers(
+        self, frame: Frame, groups: Groups, colours: Colours, size: float, opacity: float
+    ) -> None:
+        if self._drawn != (drawn := (frame.markers, groups, colours, size, opacity)):
+            self._drawn = drawn
+            styles = [marker(colours, groups, one.group, one.part, size, opacity) for one in frame.markers]
+            self.markers.show_marks(frame.pile.places, styles, frame.pile.layers)
 
     def _show_family(self, family: FamilyPoints, view: Rect, colours: Colours, size: float) -> None:
         ink = colours.ink
         for name, symbol, width in (("neighbours", "o", 1.0), ("parents", "s", 1.8), ("children", "o", 1.0)):
             places = _drawable(getattr(family, name))
-            pen = stroke(ink, width=width)
-            self.family[name].setData(pos=places, symbol=symbol, size=size + 7, pen=pen, brush=None)
+            self.family[name].show_marks(places, [_outline(symbol, size + 7, stroke(ink, width=width))])
         spokes = np.concatenate(
             [_spokes(family.parents[:1], family.neighbours), _spokes(family.row, family.children)]
         )
@@ -144,18 +138,21 @@ def _marker_size(count: int, over_density: bool) -> float:
     return 7.0 if count <= 1500 else 5.0
 
 
-def _show_density(item: pg.ImageItem, rasters: tuple[Raster, ...], tints: list[QColor], view: Rect) -> None:
-    """Each cell takes the colour of its top layer, however few rows that has there, so none is hidden."""
-    if not rasters:
+def _outline(symbol: str, size: float, pen: QPen) -> dict[str, Any]:
+    return {"symbol": symbol, "size": size, "pen": pen, "brush": None}
+
+
+def _show_density(item: pg.ImageItem, frame: Frame, tints: list[QColor], opacity: float) -> None:
+    """A cell grows more solid with its rows, and even one row is seen."""
+    if (mosaic := frame.mosaic) is None:
         item.clear()
         return
-    image = np.zeros((*rasters[0].counts.shape, 4), np.uint8)
-    for raster, tint in zip(rasters, tints, strict=True):
-        counts = raster.counts[filled := raster.counts > 0]
-        cells = np.empty((len(counts), 4), np.uint8)
-        cells[:, :3] = tint.red(), tint.green(), tint.blue()
-        cells[:, 3] = 120 + 135 * np.log(counts) / math.log(max(counts.max(initial=1), 2))
-        image.view(np.uint32)[filled] = cells.view(np.uint32)
+    cells = np.array([(tint.red(), tint.green(), tint.blue(), 0) for tint in tints], np.uint8).take(
+        mosaic.layers, 0
+    )
+    cells[:, 3] = 255 * (0.6 * opacity + (1 - 0.6 * opacity) * mosaic.fullness)
+    image, view = np.zeros((*frame.rasters[0].counts.shape, 4), np.uint8), frame.view
+    image.view(np.uint32).ravel()[mosaic.cells] = cells.view(np.uint32).ravel()
     item.setImage(image, autoLevels=False, levels=None)
     item.setRect(QRectF(view.left, view.bottom, view.right - view.left, view.top - view.bottom))
 

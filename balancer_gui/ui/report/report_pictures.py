@@ -20,6 +20,7 @@ from ...insight.report.report_page import ReportPicture
 from ...numerics.progress import SILENT, Progress
 from ..plots.figure import Figure, image_of, png
 from ..plots.histogram_figure import HistogramFigure
+from ..plots.marks import MarkerLook
 from ..plots.plot import Plot
 from ..plots.scatter_figure import ScatterFigure
 from ..plots.scores.calibration_plot import CalibrationPlot
@@ -33,7 +34,8 @@ ReportContents = tuple[Scene, list[Distributions]]
 def contents_of(result: Result, look: Look, progress: Progress = SILENT) -> ReportContents:
     """The slow part, which needs no GUI thread. Of the look, only the axes and the boundary count."""
     plain = Look(axes=look.axes, boundary=look.boundary, equal_scales=look.equal_scales)
-    scene = SceneMaker().make(result, replace(plain, sizes=((340, 340), (340, 340))), progress)
+    size = (410, 330) if result.outcomes else (900, 360)
+    scene = SceneMaker().make(result, replace(plain, sizes=(size, size)), progress)
     columns = [choice for choice in dict.fromkeys(scene.choices) if isinstance(choice, str)]
     return scene, [distributions_of(result, None, name, progress) for name in columns]
 
@@ -45,9 +47,10 @@ def draw(contents: ReportContents, evaluation: Evaluation | None = None) -> dict
     _lay_out_unseen(scatter, 980, 440)
     _lay_out_unseen(histograms, 980, 300)
     for _ in range(3):  # The titles change the size of the plots, and equal scales go by that.
-        scatter.show_scene(scene)
+        scatter.show_scene(scene, MarkerLook())
         QApplication.sendPostedEvents(None, QEvent.Type.LayoutRequest)
-    pictures = {"rows": (f"The rows before and after all steps. {scene.caption}", _settled(scatter))}
+    subject = "The rows." if scene.is_single else "The rows before and after all steps."
+    pictures = {"rows": (f"{subject} {scene.caption}", _settled(scatter))}
     for shown in distributions:
         histograms.show_distributions(shown)
         caption = f"The distribution of {in_quotes(shown.column)}, by class."

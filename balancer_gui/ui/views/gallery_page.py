@@ -1,7 +1,9 @@
 """One column under every normaliser: a card for each, and a table of values."""
 
 from functools import partial
+from itertools import pairwise
 
+import numpy as np
 from PySide6.QtCore import QRectF, Qt, Signal
 from PySide6.QtGui import QColor, QPainter, QPaintEvent, QResizeEvent
 from PySide6.QtWidgets import QAbstractButton, QGridLayout, QWidget
@@ -80,12 +82,12 @@ class Card(QAbstractButton):
             painter.drawText(inside, flags.AlignBottom, rounded(variant.edges[0], 4))
             painter.drawText(inside, flags.AlignBottom | flags.AlignRight, rounded(variant.edges[-1], 4))
             chart = inside.adjusted(0, 2 * line, 0, -line)
-            width, colour = (
-                chart.width() / len(variant.counts),
-                QColor(look.classes[0] if variant.step else look.muted),
+            colour, heights = QColor(look.classes[0] if variant.step else look.muted), variant.heights
+            edges = chart.left() + chart.width() * (
+                (variant.edges - variant.edges[0]) / np.ptp(variant.edges)
             )
-            for at, count in enumerate(variant.counts.tolist()):
-                height = max(chart.height() * count / max(variant.counts.max(), 1), min(count, 1))
+            for (left, right), share in zip(pairwise(edges), heights / (heights.max() or 1), strict=True):
+                height = max(chart.height() * share, 1) if share else 0
                 painter.fillRect(
-                    QRectF(chart.left() + at * width, chart.bottom() - height, width - 1, height), colour
+                    QRectF(left, chart.bottom() - height, max(right - left - 1, 1), height), colour
                 )

@@ -14,6 +14,7 @@ from ..plots.scatter_figure import ScatterFigure
 from ..plots.scatter_plot import ScatterPlot
 from ..state.document import Document
 from ..widgets import STRETCH, Picker, column, label, row, tool_button, tooltip
+from .display_button import DisplayButton
 from .scatter_interaction import ScatterInteraction
 from .view import View
 
@@ -31,12 +32,9 @@ class ScatterView(View):
         self.preset = Picker("Axes", lambda axes: self._change(axes=axes), letters=12)
         self.x_axis = Picker("X axis", lambda x: self._change(axes=(x, self.y_axis.value)))
         self.y_axis = Picker("Y axis", lambda y: self._change(axes=(self.x_axis.value, y)))
-        self.equal_scales = QCheckBox("Equal scales")
-        self.equal_scales.setChecked(True)
-        self.equal_scales.setToolTip(
-            tooltip("When both columns are normalised, give X and Y the same scale.")
-        )
-        self.equal_scales.toggled.connect(lambda on: self._change(equal_scales=on, ranges={}))
+        self.display = DisplayButton(document.preferences)
+        self.display.changed.connect(self.refresh)
+        self.display.equal_scales.toggled.connect(lambda on: self._change(equal_scales=on, ranges={}))
         self.boundary = QCheckBox("Boundary")
         self.boundary.setToolTip(tooltip("Where a linear SVM on these two columns would part the classes."))
         self.boundary.toggled.connect(lambda on: self._change(boundary=on))
@@ -60,22 +58,28 @@ class ScatterView(View):
         document.opened.connect(self._forget_table)
 
     def _lay_out(self) -> None:
-        controls = row(self.preset, label("X"), self.x_axis, label("Y"), self.y_axis, self.equal_scales)
+        controls = row(self.preset, label("X"), self.x_axis, label("Y"), self.y_axis)
         controls.setStretch(2, 3)
         controls.setStretch(4, 3)
-        controls.addLayout(row(self.boundary, STRETCH, self.select, self.fit), 1)
+        controls.addLayout(row(self.boundary, STRETCH, self.display, self.select, self.fit), 1)
         layout = column(controls, self.figure, self.caption, on=self)
         layout.setContentsMargins(0, 6, 0, 0)
         layout.setSpacing(4)
         layout.setStretch(1, 1)
 
     def show_result(self, result: Result) -> None:
+        # Before the sizes are taken, so that the rows are not placed twice.
+        self.figure.show_first_plot(bool(result.outcomes))
+        scale = self.display.look.scale  # On a smaller plot, cells of density are larger.
         look = replace(
             self.look,
             step=self.document.viewed,
             hidden=self.figure.legend.hidden,
             selection=self.document.selection,
-            sizes=tuple(plot.pixels for plot in self.figure.plots),
+            sizes=tuple(
+                (round(width / scale), round(height / scale))
+                for width, height in (plot.pixels for plot in self.figure.plots)
+            ),
         )
         self.worker.submit(
             lambda progress: self._maker.make(result, look, progress),
@@ -87,9 +91,8 @@ class ScatterView(View):
             return
         self.scene = self.interaction.scene = scene
         # A scene that a later pan has overtaken must not pull the view back.
-        self.figure.show_scene(scene, move=look.ranges is self.look.ranges)
+        self.figure.show_scene(scene, self.display.look, move=look.ranges is self.look.ranges)
         self.caption.setText(scene.caption or _HINT)
-        self.equal_scales.setEnabled(scene.both_normalised)
         self.boundary.setEnabled(len(scene.pictures[1].side.stage.class_names) > 1)
         if look.axes == self.look.axes:
             self._show_axes(scene, scene.offered)

@@ -76,7 +76,7 @@ def axis_of(side: Side, choice: AxisChoice, salt: int) -> Axis:
         if column.role == "target":
             codes = np.where(block.ids < len(cells.levels.codes), codes, block.labels)
         gap = len(cells.levels) if cells.missing else np.nan
-        return np.where(codes == NONE, gap, codes) + _jitter(block.ids, salt)
+        return np.where(codes == NONE, gap, codes) + (lot_of(block.ids, salt) - 0.5) * 0.6
 
     return Axis(title, (column.units, names), jittered, names, cells)
 
@@ -87,11 +87,11 @@ def _row_places(file_rows: Ints, block: Block) -> Floats:
     return (file_rows.take(block.ids, mode="clip") + beyond).astype(np.float64)
 
 
-def _jitter(ids: Ints, salt: int) -> Floats:
-    """It follows from the id, so that a row stays put from one picture to the next."""
+def lot_of(ids: Ints, salt: int) -> Floats:
+    """A number from 0 to 1 that looks random. It follows from the id, so a row keeps it in every picture."""
     mixed = (ids.astype(np.uint64) + np.uint64(1 + salt * 2**40)) * np.uint64(0x9E3779B97F4A7C15)
     mixed = (mixed ^ (mixed >> np.uint64(29))) * np.uint64(0xBF58476D1CE4E5B9)
-    return ((mixed >> np.uint64(40)) / 2**24 - 0.5) * 0.6
+    return (mixed >> np.uint64(40)) / 2**24
 
 
 def _component(stage: Stage, choice: Derived) -> Axis:

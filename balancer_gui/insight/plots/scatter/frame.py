@@ -9,6 +9,7 @@ import numpy as np
 from ....numerics.arrays import NONE, Ints
 from ....numerics.parallel import in_parallel, slices
 from .layers import Layer, Rect
+from .mixing import Mosaic, Pile, mosaic_of, piled
 
 MOST_MARKERS = 25_000
 """A table of up to this many rows is always drawn as markers."""
@@ -36,11 +37,14 @@ class Frame:
     markers: tuple[Layer, ...]
     complete: bool
     """Every point is a marker, so the frame serves any view."""
+    pile: Pile
+    mosaic: Mosaic | None
 
     def row_at(self, x: float, y: float, pixel: tuple[float, float]) -> int | None:
-        """The id of the nearest row within a few pixels. Of rows that coincide, the one on top."""
+        """The id of the nearest row within a few pixels. Of rows that coincide, a real one."""
         best, found = float(_REACH) ** 2, None
-        for layer in (*(self._around(raster, x, y) for raster in self.rasters), *self.markers):
+        near = (*(self._around(raster, x, y) for raster in self.rasters), *self.markers)
+        for layer in sorted(near, key=lambda one: (one.part == "real", one.group)):
             if len(layer):
                 with np.errstate(over="ignore"):
                     squared = ((layer.x - x) / pixel[0]) ** 2 + ((layer.y - y) / pixel[1]) ** 2
@@ -66,15 +70,19 @@ class Framer:
         self, layers: list[Layer], view: Rect, size: tuple[int, int], progress: Callable[[float], None]
     ) -> Frame:
         if sum(map(len, layers)) <= MOST_MARKERS:
-            return Frame(view, (), tuple(layers), complete=True)
+            return Frame(view, (), tuple(layers), True, piled(layers), None)
         grid = (max(size[1] // _CELL, 1), max(size[0] // _CELL, 1))
         rasters = [self._raster(layer, view, grid, progress) for layer in layers]
-        markers: list[Layer] = []
-        room = _MOST_MARKERS_ZOOMED
-        while rasters and (room := room - int(rasters[-1].counts.sum())) >= 0:
-            layer = rasters.pop().layer
-            markers.insert(0, layer.where(view.holds(layer.x, layer.y)))
-        return Frame(view, tuple(rasters), tuple(markers), complete=False)
+        if sum(int(one.counts.sum()) for one in rasters) <= _MOST_MARKERS_ZOOMED:
+            rasters, marked = [], layers
+        else:
+            rasters, marked = (
+                [one for one in rasters if not one.layer.on_top],
+                [one for one in layers if one.on_top],
+            )
+        markers = tuple(layer.where(view.holds(layer.x, layer.y)) for layer in marked)
+        mosaic = mosaic_of([one.counts for one in rasters]) if rasters else None
+        return Frame(view, tuple(rasters), markers, False, piled(markers), mosaic)
 
     def _raster(
         self, layer: Layer, view: Rect, grid: tuple[int, int], progress: Callable[[float], None]

@@ -1,6 +1,6 @@
 """A stage's rows as points, one layer for each class and origin."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
@@ -32,12 +32,13 @@ class Layer:
     x: Floats
     y: Floats
     bounds: Rect
+    on_top: bool = False
 
     def __len__(self) -> int:
         return len(self.ids)
 
     def where(self, keep: Flags | Ints) -> "Layer":
-        return Layer(self.group, self.part, self.ids[keep], self.x[keep], self.y[keep], self.bounds)
+        return replace(self, ids=self.ids[keep], x=self.x[keep], y=self.y[keep])
 
 
 def layers_of(block: Block, part: Part, axes: tuple[Axis, Axis], groups: Groups) -> list[Layer]:
@@ -49,17 +50,10 @@ def layers_of(block: Block, part: Part, axes: tuple[Axis, Axis], groups: Groups)
         placed = (np.abs(x) <= _FARTHEST) & (np.abs(y) <= _FARTHEST)
         ids, x, y, labels = ids[placed], x[placed], y[placed], labels[placed]
     points = [(group, ids[rows], x[rows], y[rows]) for group, rows in groups.split(labels)]
-    return [Layer(group, part, ids, x, y, _bounds(x, y)) for group, ids, x, y in points]
-
-
-def in_paint_order(layers: list[Layer], groups: Groups) -> list[Layer]:
-    """Small classes go over large ones, and their real rows over everything."""
-
-    def depth(layer: Layer) -> tuple[bool, int, int]:
-        small = 0 < layer.group < groups.classes
-        return small, ("test", "removed", "new", "real").index(layer.part), layer.group
-
-    return sorted(layers, key=depth)
+    return [
+        Layer(group, part, ids, x, y, _bounds(x, y), groups.on_top(group, part))
+        for group, ids, x, y in points
+    ]
 
 
 def fitting_view(layers: list[Layer]) -> Rect:

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from ....api.phrases import counted, in_quotes
+from ....api.phrases import counted, in_quotes, quoted
 from ....engine.result import Result
 from ....engine.stages.block import Block
 from ....engine.stages.lookup import gather, part_codes
@@ -20,7 +20,8 @@ from .best_pair import best_pair
 from .boundary import Line, boundary_of
 from .family import Family, family_of
 from .frame import Frame, Framer
-from .layers import Layer, Rect, fitting_view, in_paint_order, layers_of, with_equal_scales
+from .layers import Layer, Rect, fitting_view, layers_of, with_equal_scales
+from .spreads import Spreads, spreads_of, swamping
 
 _MOST_CHILDREN = 300
 
@@ -33,7 +34,7 @@ class Look:
     axes: tuple[AxisChoice, AxisChoice] | None = None
     """None is the pair that separates the classes best."""
     hidden: frozenset[int | Part] = frozenset()
-    equal_scales: bool = True
+    equal_scales: bool = False
     boundary: bool = False
     selection: Ints = field(default_factory=lambda: np.empty(0, np.intp))
     ranges: Mapping[Hashable, tuple[float, float]] = field(default_factory=dict)
@@ -61,6 +62,7 @@ class Picture:
     selected: Frame
     family: FamilyPoints | None
     boundary: Line | None
+    spreads: Spreads | None
 
 
 @dataclass(frozen=True, eq=False)
@@ -69,9 +71,13 @@ class Scene:
     choices: tuple[AxisChoice, AxisChoice]
     offered: list[AxisChoice]
     groups: Groups
-    both_normalised: bool
     equal_scales: bool
     caption: str
+
+    @property
+    def is_single(self) -> bool:
+        """There is no step, so one picture serves as both."""
+        return self.pictures[0] is self.pictures[1]
 
     def rows_within(self, plot: int, rect: Rect) -> Ints:
         inside = [layer.ids[rect.holds(layer.x, layer.y)] for layer in self.pictures[plot].layers]
@@ -92,18 +98,16 @@ class SceneMaker:
         pair = sides(result, look.step)
         last, offered = pair[1].stage, axis_choices(*pair)
         groups, choices = Groups.of(last), self._choices(result.first, last, offered, look)
-        both_normalised = all(isinstance(one, str) and pair[1].column(one).rescaled for one in choices)
-        equal = both_normalised and look.equal_scales
         axes = [self._axes_of(side, choices) for side in pair]
         layers = [self._layers_of(side.stage, xy, groups) for side, xy in zip(pair, axes, strict=True)]
         is_one_row = len(look.selection) == 1 and part_codes(last, look.selection)[0] >= 0
         family = family_of(last, int(look.selection[0])) if is_one_row else None
         shows_target = last.target is not None and last.target.name in choices
         smallest = _smallest_class(last, result.first) if look.boundary and not shows_target else None
-        pictures = []
-        for plot, side in enumerate(pair):
+        pictures, spreads = [], spreads_of(pair, choices)
+        for plot, side in list(enumerate(pair))[0 if result.outcomes else 1 :]:
             view = _view(plot, axes, layers, look)
-            view = with_equal_scales(view, *look.sizes[plot]) if equal else view
+            view = with_equal_scales(view, *look.sizes[plot]) if look.equal_scales else view
             shown = [one for one in layers[plot] if look.hidden.isdisjoint({one.group, one.part})]
             chosen = _selected(shown, look.selection, last.lineage.next_id)
             pictures.append(
@@ -115,13 +119,15 @@ class SceneMaker:
                     Framer().frame(chosen, view, look.sizes[plot], progress),
                     _family_points(family, side.stage, axes[plot]) if family else None,
                     None if smallest is None else self._line(side.stage, axes[plot], smallest),
+                    spreads[plot] if spreads else None,
                 )
             )
         unplaced = sum(len(last.block(part)) for part in PARTS) - sum(map(len, layers[1]))
         caption = [
-            "X and Y have equal scales, which shows when one column swamps the other." if equal else "",
+            swamping(*spreads) if spreads else "",
+            _on_top(pictures[-1], groups),
             f"{counted(unplaced, 'row')} with a gap in X or Y cannot be drawn." if unplaced else "",
-            "Crowded rows are drawn by density: zoom in for markers." if pictures[1].frame.rasters else "",
+            "Crowded rows are drawn by density: zoom in for markers." if pictures[-1].frame.rasters else "",
             "There is no boundary while an axis is the target." if look.boundary and shows_target else "",
             ""
             if smallest is None
@@ -130,7 +136,7 @@ class SceneMaker:
         if len(look.selection) > 1:
             caption.insert(0, f"{counted(len(look.selection), 'row')} selected.")
         text = family.story if family else " ".join(filter(None, caption))
-        return Scene(tuple(pictures), choices, offered, groups, both_normalised, equal, text)
+        return Scene((pictures[0], pictures[-1]), choices, offered, groups, look.equal_scales, text)
 
     def _choices(
         self, first: Stage, last: Stage, offered: list[AxisChoice], look: Look
@@ -162,7 +168,7 @@ class SceneMaker:
                 if block not in self._layers or self._layers[block][0] != key:
                     self._layers[block] = (key, layers_of(block, part, axes, groups))
                 layers += self._layers[block][1]
-        return in_paint_order(layers, groups)
+        return layers
 
     def _line(self, stage: Stage, axes: tuple[Axis, Axis], label: int) -> Line | None:
         if stage not in self._lines or self._lines[stage][0] != axes:
@@ -178,6 +184,13 @@ def _view(plot: int, axes: list[tuple[Axis, Axis]], layers: list[list[Layer]], l
         fitting = fitting_view([layer for other in sharing for layer in layers[other]])
         edges += look.ranges.get((direction, axis.units), fitting[2 * direction : 2 * direction + 2])
     return Rect(*edges)
+
+
+def _on_top(picture: Picture, groups: Groups) -> str:
+    names = [groups.names[group] for group in sorted({one.group for one in picture.layers if one.on_top})]
+    if not names:
+        return ""
+    return f"The few real rows of {quoted(names, 3)} are drawn on top, and so look commoner than they are."
 
 
 def _selected(layers: list[Layer], ids: Ints, end: int) -> list[Layer]:
