@@ -3,6 +3,7 @@
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass, replace
 
+from ..api.errors import UnknownColumns
 from ..api.note_merging import merged
 from ..api.notes import Note
 from ..numerics.progress import SILENT, Progress
@@ -72,6 +73,17 @@ class Job:
             reading_notes=_still_true(opened, rest[-1].after if rest else stages[-1]),
             hold_out_notes=split.notes,
         )
+
+    def run_adapting(self, recipe: RecipeSpec, progress: Progress = SILENT) -> tuple[Result, list[str]]:
+        """For a recipe from another sheet or file. Also the absent columns, whose choices are left out."""
+        try:
+            return self.run(recipe, progress), []
+        except UnknownColumns as unknown:
+            adapted = recipe.for_columns(self.sheet.columns).without_split_by(unknown.names)
+            if adapted == recipe:
+                raise
+            result, absent = self.run_adapting(adapted, progress)
+            return result, list(dict.fromkeys([*unknown.names, *absent]))
 
     def _open(self, recipe: RecipeSpec, progress: Progress) -> _Opened:
         settings = TableSettings(**{name: getattr(recipe, name) for name in TableSettings.model_fields})

@@ -17,10 +17,12 @@ def by_harm(notes: Iterable[Note], guards: Guards, result: Result) -> list[Note]
         return (
             note.level == "question",
             note.level == "error",
+            note.kind == "same_columns",  # That recipe may well settle all that follows.
             note in guards.warnings,
             is_misspelt and _is_on_target(note, result),
             is_misspelt,
             note.level == "warning",
+            note.kind == "work_back",
             note.level == "advice",
         )
 

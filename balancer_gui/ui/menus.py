@@ -21,7 +21,7 @@ from .dialogs.plugins_dialog import PluginsDialog
 from .state.document import Document
 from .state.examples import examples
 from .theme import icon
-from .widgets import button, escape_ampersands, row
+from .widgets import button, escape_ampersands, keys_text, row
 
 if TYPE_CHECKING:
     from .workspace import Workspace  # It brings in pyqtgraph, which the first window need not wait for.
@@ -38,6 +38,7 @@ class MenuTargets:
     recipes: RecipeActions
     plots: SavePlotsActions
     cancel: Callable[[], None]
+    start_over: Callable[[], None]
     workspace: Callable[[], "Workspace"]
 
 
@@ -68,7 +69,8 @@ def add_menus(window: QMainWindow, document: Document, targets: MenuTargets) -> 
     add(file, "Read the file a&gain", targets.tables.reload, "F5")
     file.addSeparator()
     add(file, "Open a re&cipe…", targets.recipes.choose, "Ctrl+Shift+O", table=False)
-    add(file, "&Save the recipe…", targets.recipes.save, _Key.Save)
+    save = add(file, "&Save the recipe", targets.recipes.save, _Key.Save)
+    add(file, "Sa&ve the recipe as…", targets.recipes.save_as, "Ctrl+Shift+S")
     add(file, "&Apply to another file…", targets.recipes.ask_to_apply, table=False)
     file.addSeparator()
     add(file, "&Export…", targets.exports.ask, "Ctrl+E")
@@ -83,6 +85,7 @@ def add_menus(window: QMainWindow, document: Document, targets: MenuTargets) -> 
     edit.addSeparator()
     add(edit, "&Add a step…", lambda: targets.workspace().steps.offer_methods(), "Ctrl+K")
     add(edit, "Make it &model-ready", lambda: targets.workspace().model_ready.run())
+    add(edit, "&Start over", targets.start_over)
     add(edit, "Cancel the running &work", targets.cancel, "Ctrl+.", table=False)
     edit.addSeparator()
     add(edit, "&Copy the result", targets.exports.copy, "Ctrl+Shift+C")
@@ -112,7 +115,7 @@ def add_menus(window: QMainWindow, document: Document, targets: MenuTargets) -> 
     add(help_, "&Manual", lambda: ManualDialog(window).show(), "F1", table=False)
     add(help_, "&About Balancer", lambda: inform(window, f"Balancer {__version__}"), table=False)
 
-    on_toolbar = {"open": open_table, "undo": undo, "redo": redo}
+    on_toolbar = {"open": open_table, "save": save, "undo": undo, "redo": redo}
     need_a_table.append(_add_toolbar(window, bar, on_toolbar, targets.exports.ask))
 
     def follow_document() -> None:
@@ -139,7 +142,7 @@ def _add_toolbar(
     for name, action in actions.items():
         action.setIcon(icon(name))
         action.setIconText(name.capitalize())
-        action.setToolTip(f"{name.capitalize()} ({action.shortcut().toString()})")
+        action.setToolTip(f"{name.capitalize()} ({keys_text(action.shortcut())})")
         bar.addAction(action)
     gap = QWidget()
     gap.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Preferred)

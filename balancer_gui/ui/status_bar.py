@@ -1,13 +1,16 @@
 """The status bar: the table's size, the latest message, and progress with Cancel."""
 
 from collections.abc import Callable, Sequence
+from pathlib import Path
 
-from PySide6.QtCore import QTimer
-from PySide6.QtWidgets import QProgressBar, QSizePolicy, QStatusBar, QWidget
+from PySide6.QtCore import Qt, QTimer
+from PySide6.QtGui import QPainter, QPaintEvent
+from PySide6.QtWidgets import QLabel, QProgressBar, QStatusBar, QWidget
 
 from ..api.phrases import counted
+from .dialogs.file_dialogs import open_folder
 from .state.document import Document
-from .widgets import button, label, named, row, tooltip
+from .widgets import STRETCH, button, label, named, row, tooltip
 from .workers import Worker
 
 
@@ -52,24 +55,45 @@ class ProgressIndicator(QWidget):
         self.show()
 
 
+class _Message(QLabel):
+    """One line that gives way in its middle, so that its start and its end can both be read."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.setTextFormat(Qt.TextFormat.PlainText)
+        self.setMinimumWidth(1)
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        with QPainter(self) as painter:
+            text = self.fontMetrics().elidedText(self.text(), Qt.TextElideMode.ElideMiddle, self.width() + 1)
+            painter.drawText(self.rect(), Qt.AlignmentFlag.AlignVCenter | Qt.TextFlag.TextSingleLine, text)
+
+
 class StatusBar(QStatusBar):
     def __init__(self, document: Document, progress_indicator: ProgressIndicator) -> None:
         super().__init__(sizeGripEnabled=False)
         self._document, self.progress_indicator = document, progress_indicator
-        self.rows, self.message = label(), label(look="muted")
-        self.message.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
+        self.rows, self.message, self._folder = label(), _Message(), Path()
+        self.folder_button = button("Open the folder", lambda: open_folder(self, self._folder))
+        self.folder_button.hide()
         self.setContentsMargins(8, 0, 6, 0)
-        self.addWidget(self.rows)
-        self.addWidget(self.message, 1)
+        row(self.rows, self.message, self.folder_button, STRETCH, on=(line := QWidget())).setSpacing(14)
+        self.addWidget(line, 1)
         self.addPermanentWidget(progress_indicator)
         progress_indicator.hide()
         document.result_changed.connect(self._show_size)
-        document.recipe_changed.connect(self.message.clear)
+        document.recipe_changed.connect(lambda: self.show_message(""))
         document.message_posted.connect(self.show_message)
 
     def show_message(self, message: str) -> None:
-        self.message.setText(f"   {message}")
+        self.message.setText(message)
         self.message.setToolTip(tooltip(message))
+        self.folder_button.hide()
+
+    def offer_folder(self, file: Path) -> None:
+        self._folder = file.parent
+        self.folder_button.setToolTip(tooltip(str(file.parent)))
+        self.folder_button.show()
 
     def _show_size(self) -> None:
         if (result := self._document.result) is not None:

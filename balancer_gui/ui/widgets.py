@@ -96,6 +96,11 @@ def shortcut(keys: str | QKeySequence.StandardKey, widget: QWidget, run: Callabl
     QShortcut(keys, widget, run).setContext(Qt.ShortcutContext.WidgetShortcut)
 
 
+def keys_text(keys: str | QKeySequence) -> str:
+    """As this system names them: Ctrl is ⌘ on macOS."""
+    return QKeySequence(keys).toString(QKeySequence.SequenceFormat.NativeText)
+
+
 def drop_down(opener: QPushButton, content: QWidget, first: QWidget) -> None:
     """The button shows the content below itself, and gives `first` the keyboard."""
     menu = QMenu(opener)

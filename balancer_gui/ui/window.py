@@ -16,11 +16,11 @@ from .actions.export_table import ExportTableActions
 from .actions.open_table import OpenTableActions
 from .actions.recipe_actions import RecipeActions
 from .actions.save_plots import SavePlotsActions
-from .dialogs.messages import confirm, warn
+from .dialogs.messages import ask_about_saving, confirm, warn
 from .menus import MenuTargets, add_menus
 from .panels.unfinished_bar import UnfinishedBar
 from .state.document import Document
-from .state.recovery import Recovery
+from .state.kept_work import KeptWork
 from .status_bar import ProgressIndicator, StatusBar
 from .theme import apply_theme
 from .welcome import Welcome
@@ -36,11 +36,11 @@ class Window(QMainWindow):
         self.document = document = Document(self, built_ins_only)
         self._use_theme()
         self.writer = BackgroundWriter(self)
-        self.open_actions = OpenTableActions(self, document)
+        self.kept, self._may_close = KeptWork(self, document), False
+        self.open_actions = OpenTableActions(self, document, self.kept)
         self.export_actions = ExportTableActions(self, document, self.writer)
-        self.recipe_actions = RecipeActions(self, document, self.writer)
+        self.recipe_actions = RecipeActions(self, document, self.writer, self.kept)
         self.plot_actions = SavePlotsActions(self, document, self.writer, lambda: self.workspace)
-        self._recovery = Recovery(self, document)
         plugins = document.plugins.worker
         progress_indicator = ProgressIndicator(
             [
@@ -50,7 +50,7 @@ class Window(QMainWindow):
             ]
         )
         self.status = StatusBar(document, progress_indicator)
-        self.welcome = Welcome(self.open_actions, document.preferences, UnfinishedBar(self._recovery))
+        self.welcome = Welcome(self.open_actions, document.preferences, UnfinishedBar(self.kept))
         self._pages = QStackedWidget()
         self._pages.addWidget(self.welcome)
         self.setCentralWidget(self._pages)
@@ -61,6 +61,7 @@ class Window(QMainWindow):
             recipes=self.recipe_actions,
             plots=self.plot_actions,
             cancel=progress_indicator.cancel,
+            start_over=self.kept.start_over,
             workspace=lambda: self.workspace,
         )
         add_menus(self, document, targets)
@@ -71,6 +72,8 @@ class Window(QMainWindow):
             QByteArray.fromBase64(document.preferences.current.layout.get("window", "").encode())
         )
         document.opened.connect(self._show_workspace)
+        self.kept.changed.connect(self._show_title)
+        self.writer.written.connect(self.status.offer_folder)
         document.refused.connect(self._warn)
         document.preferences.changed.connect(self._use_theme)
         QApplication.styleHints().colorSchemeChanged.connect(self._use_theme)
@@ -117,24 +120,51 @@ class Window(QMainWindow):
         if self.writer.worker.busy:
             event.ignore()
             question = "A file is still being written. If you close now, any earlier file stays as it was."
-            confirm(self, question, "Close anyway", self._close_anyway)
+            confirm(self, question, "Close anyway", self._close_without_writing)
+            return
+        if not self._may_close and (question := self._question_of_saving()):
+            event.ignore()
+            ask_about_saving(self, question, lambda: self.recipe_actions.save(self.close), self.close_unsaved)
             return
         preferences = self.document.preferences
         layout = self.workspace.layout_state() if self.document.result else {}
         layout["window"] = bytes(self.saveGeometry().toBase64().data()).decode()
         Worker.stop_all(self, seconds=1.5)
-        self._recovery.close()
+        self.kept.close()
         preferences.current.but(layout={**preferences.current.layout, **layout}).save()
         event.accept()
 
-    def _close_anyway(self) -> None:
+    def close_unsaved(self) -> None:
+        self._may_close = True
+        self._close_without_writing()
+
+    def _close_without_writing(self) -> None:
         self.writer.cancel()
         self.close()
 
+    def _question_of_saving(self) -> str:
+        """Work on a file is kept anyway, so there is a question only if a recipe file lags behind it."""
+        if (work := self.kept.present) is None or not self.kept.is_unsaved:
+            return ""
+        if work.table_input.path is None:
+            return "Save the recipe? A pasted table is not kept, and neither are its steps."
+        if work.recipe_file is None:
+            return ""
+        return (
+            f"Save your changes to {work.recipe_file.name}? Either way, "
+            "they are back when you next open the table."
+        )
+
     def _show_workspace(self) -> None:
-        assert self.document.table_input is not None
         self._pages.setCurrentWidget(self.workspace)
-        self.setWindowTitle(f"{self.document.table_input.name.replace('[*]', '[*][*]')} – Balancer")
+        self._show_title()
+
+    def _show_title(self) -> None:
+        if (table_input := self.document.table_input) is not None:
+            work = self.kept.present
+            names = [table_input.name, *([work.recipe_file.name] if work and work.recipe_file else [])]
+            self.setWindowTitle(f"{' – '.join(names).replace('[*]', '[*][*]')}[*] – Balancer")
+            self.setWindowModified(self.kept.is_unsaved)
 
     def _use_theme(self) -> None:
         apply_theme(self.document.preferences.current.theme)

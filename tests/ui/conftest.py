@@ -23,8 +23,7 @@ def start(qtbot, monkeypatch):
     gc.disable()  # As in the app: a collection on a worker would free Qt objects there.
     yield start_window
     for window in windows:
-        window.writer.cancel()
-        window.close()
+        window.close_unsaved()
     wait_until(lambda: not any(thread.name.startswith("balancer") for thread in threading.enumerate()), 10)
     for window in windows:
         window.deleteLater()

@@ -58,9 +58,13 @@ class Delivery:
     def paths(self) -> list[Path]:
         return [self.path, self.test_path] if self.test_path else [self.path]
 
-    def summary(self, result: Result) -> str:
-        tests = f", and {counted(len(result.last.test), 'test row')} to {self.test_path}"
-        return f"Wrote {counted(len(result.last), 'row')} to {self.path}{tests if self.test_path else ''}."
+    def summary(self, result: Result, *, folders: bool = True) -> str:
+        counts = counted(len(result.last), "row"), counted(len(result.last.test), "test row")
+        parts = [
+            f"{count} to {path if folders else path.name}"
+            for count, path in zip(counts, self.paths, strict=False)
+        ]
+        return f"Wrote {', and '.join(parts)}."
 
 
 def check_delivery(delivery: Delivery, source: Path | None) -> None:

@@ -1,6 +1,6 @@
 """The whole set-up of a job, as an immutable value."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from typing import Any, Self
 
 from pydantic import Field, JsonValue, model_validator
@@ -53,6 +53,14 @@ class RecipeSpec(TableSettings):
 
     def with_order(self, column: str | None, in_order: bool = False) -> Self:
         return self.but(order_by=column, in_order=in_order)
+
+    def without_split_by(self, columns: Collection[str]) -> Self:
+        recipe = self.with_group(None) if self.grouped_by in columns else self
+        return recipe.with_order(None) if self.order_by in columns else recipe
+
+    def without_steps(self) -> Self:
+        """Nor a split by a column, since a step may make that."""
+        return self.but(steps=()).with_group(None).with_order(None, self.in_order) if self.steps else self
 
     def with_step(self, step: Step, at: int | None = None) -> Self:
         at = len(self.steps) if at is None else at

@@ -83,7 +83,7 @@ def _distinct(values: Floats) -> Floats:
 
 def _step_of(distinct: Floats, span: float) -> float:
     """What all values lie a whole number of times apart, or 0. Steps too fine to matter count as none."""
-    if not 1 < len(distinct) or max(-distinct[0], distinct[-1]) > 1e300:
+    if len(distinct) < 2 or max(-distinct[0], distinct[-1]) > 1e300:
         return 0.0
     least = float(np.diff(distinct).min())
     is_whole = abs(distinct).max() < 1e15 and (distinct == np.floor(distinct)).all()

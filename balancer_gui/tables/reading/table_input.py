@@ -1,6 +1,9 @@
 """Where a table comes from, so that it can be read again with other settings."""
 
+import hashlib
+import os
 from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import Path
 
 from ...numerics.progress import SILENT, Progress
@@ -19,6 +22,12 @@ class TableInput:
     @property
     def name(self) -> str:
         return self.path.name if self.path else "Pasted table"
+
+    @cached_property
+    def key(self) -> str:
+        """The same whenever this file is opened, or this text is pasted."""
+        what = os.fsencode(os.path.normpath(self.path)) if self.path else self.pasted.encode(errors="replace")
+        return hashlib.sha256(what).hexdigest()[:12]
 
     def read(self, reading: Reading, progress: Progress = SILENT) -> Sheet:
         if self.path is None:

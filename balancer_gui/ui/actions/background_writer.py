@@ -3,14 +3,16 @@
 from collections import deque
 from collections.abc import Callable, Sequence
 from functools import partial
+from pathlib import Path
 from typing import Any
 
 from PySide6.QtCore import QObject, Signal
-from PySide6.QtWidgets import QWidget
+from PySide6.QtWidgets import QMessageBox, QWidget
 
 from ...api.notes import Note
 from ...numerics.progress import Progress
-from ..dialogs.messages import inform, warn
+from ..dialogs.file_dialogs import open_folder
+from ..dialogs.messages import message_box, warn
 from ..workers import Answer, Worker
 
 _MOST_NOTES = 8
@@ -20,6 +22,8 @@ class BackgroundWriter(QObject):
     """Unlike a preview, a file that was asked for is never dropped in favour of a later one."""
 
     message_posted = Signal(str)
+    written = Signal(object)
+    """The file that the latest message is about."""
 
     def __init__(self, window: QWidget) -> None:
         super().__init__(window)
@@ -28,8 +32,8 @@ class BackgroundWriter(QObject):
         self.worker = Worker(self)
         self.worker.busy_changed.connect(self._start_next)
 
-    def write(self, work: Callable[[Progress], Sequence[Note] | None], task_label: str, done: str) -> None:
-        self.prepare(work, task_label, partial(self.report, done))
+    def write(self, path: Path, work: Callable[[Progress], Sequence[Note] | None], done: str) -> None:
+        self.prepare(work, f"Writing {path.name}", partial(self.report, done, path=path))
 
     def prepare(
         self, work: Callable[[Progress], Answer], task_label: str, then: Callable[[Answer], object]
@@ -37,11 +41,18 @@ class BackgroundWriter(QObject):
         self._queue.append((work, task_label, then))
         self._start_next()
 
-    def report(self, done: str, notes: Sequence[Note] | None) -> None:
+    def report(self, done: str, notes: Sequence[Note] | None, path: Path | None = None) -> None:
         self.message_posted.emit(done)
+        if path:
+            self.written.emit(path)
         if notes:
             more = [f"And {len(notes) - _MOST_NOTES} more notes."] if len(notes) > _MOST_NOTES else []
-            inform(self._window, "\n\n".join([done, *(note.text for note in notes[:_MOST_NOTES]), *more]))
+            text = "\n\n".join([done, *(note.text for note in notes[:_MOST_NOTES]), *more])
+            box = message_box(self._window, text, QMessageBox.Icon.Information)
+            if path:
+                folder = box.addButton("Open the folder", QMessageBox.ButtonRole.ActionRole)
+                folder.clicked.connect(lambda: open_folder(self._window, path.parent))
+            box.open()
 
     def cancel(self) -> None:
         if self.worker.busy:

@@ -39,11 +39,11 @@ class ExportTableActions:
             )
         ):
             self._writer.write(
+                path,
                 lambda progress: write_files(
                     {path: test.predictions(result)}, result.dialect, sources, progress
                 ),
-                f"Writing {path.name}",
-                f"Wrote {counted(len(test.ids), 'prediction')} to {path}.",
+                f"Wrote {counted(len(test.ids), 'prediction')} to {path.name}.",
             )
 
     def copy(self) -> None:
@@ -58,7 +58,7 @@ class ExportTableActions:
 
     def _export(self, result: Result, delivery: Delivery) -> None:
         work = partial(deliver, result, delivery)
-        self._writer.write(work, f"Writing {delivery.path.name}", delivery.summary(result))
+        self._writer.write(delivery.path, work, delivery.summary(result, folders=False))
 
     def _copy(self, result: Result) -> None:
         def work(progress: Progress) -> tuple[str, list[Note]]:

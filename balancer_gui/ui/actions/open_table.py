@@ -13,12 +13,13 @@ from ..dialogs.messages import message_box
 from ..state.document import Document
 from ..state.examples import FOLDER, Example
 from ..state.history import HistoryEntry
+from ..state.kept_work import KeptWork
 
 
 class OpenTableActions(QObject):
-    def __init__(self, window: QWidget, document: Document) -> None:
+    def __init__(self, window: QWidget, document: Document, kept: KeptWork) -> None:
         super().__init__(window)
-        self._window, self._document = window, document
+        self._window, self._document, self._kept = window, document, kept
         document.opened.connect(self._remember_file)
         document.open_failed.connect(self._explain)
 
@@ -30,10 +31,10 @@ class OpenTableActions(QObject):
             self.open_file(path)
 
     def open_file(self, path: Path) -> None:
-        self._document.open(TableInput(path.absolute()))
+        self._kept.open(TableInput(path.absolute()))
 
     def open_example(self, example: Example) -> None:
-        self._document.open(TableInput(example.path), example.recipe)
+        self._kept.open(TableInput(example.path), example.recipe)
 
     def paste(self) -> None:
         clipboard = QApplication.clipboard()
@@ -41,11 +42,13 @@ class OpenTableActions(QObject):
         if files and files[0]:
             self.open_file(Path(files[0]))
         else:
-            self._document.open(TableInput(pasted=clipboard.text()))
+            self._kept.open(TableInput(pasted=clipboard.text()))
 
     def reload(self) -> None:
         if (table_input := self._document.table_input) is not None:
-            self._document.open(TableInput(table_input.path, table_input.pasted), self._document.recipe)
+            self._document.open(
+                TableInput(table_input.path, table_input.pasted), self._document.recipe, adapt=True
+            )
 
     def change_settings(self) -> None:
         if (table_input := self._document.table_input) is not None:
@@ -53,7 +56,7 @@ class OpenTableActions(QObject):
 
     def _ask_for_settings(self, table_input: TableInput, recipe: RecipeSpec) -> None:
         dialog = ImportDialog(self._window, table_input, recipe, self._document.preferences)
-        dialog.chosen.connect(lambda changed: self._document.open(table_input, changed))
+        dialog.chosen.connect(lambda changed: self._document.open(table_input, changed, adapt=True))
         dialog.open()
 
     def _remember_file(self) -> None:
@@ -65,5 +68,9 @@ class OpenTableActions(QObject):
         box = message_box(self._window, reason, QMessageBox.Icon.Warning)
         if entry.table_input.pasted.strip() or (entry.table_input.path and entry.table_input.path.is_file()):
             settings = box.addButton("Import settings…", QMessageBox.ButtonRole.ActionRole)
-            settings.clicked.connect(lambda: self._ask_for_settings(entry.table_input, entry.recipe))
+            whole = entry.recipe.but(steps=entry.recipe.steps or entry.awaited)
+            settings.clicked.connect(lambda: self._ask_for_settings(entry.table_input, whole))
+            if (plain := self._document.new_recipe().but(steps=whole.steps)) != whole:
+                afresh = box.addButton("Open without your settings", QMessageBox.ButtonRole.ActionRole)
+                afresh.clicked.connect(lambda: self._document.open(entry.table_input, plain))
         box.open()

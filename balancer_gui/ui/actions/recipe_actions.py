@@ -1,8 +1,11 @@
 """Saving, opening and applying recipes."""
 
+from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
+from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QWidget
 
 from ...api.notes import Note
@@ -11,6 +14,7 @@ from ...engine.output.applying import apply_to_file
 from ...engine.output.deliver import Delivery
 from ...engine.output.save_recipe import fitted_recipe, unfitted_recipe
 from ...engine.recipes.recipe_file import SavedRecipe
+from ...engine.recipes.spec import RecipeSpec
 from ...engine.replaying.replay import Replay
 from ...engine.result import Result
 from ...numerics.progress import Progress
@@ -19,6 +23,8 @@ from ...tables.writing.whole_file import check_writable
 from ..dialogs.apply_dialog import ApplyDialog, ApplyRequest
 from ..dialogs.file_dialogs import RECIPES, TABLES, ask_to_open, ask_to_save, stem_of
 from ..state.document import Document
+from ..state.kept_work import KeptWork
+from ..state.work_store import Work
 from .background_writer import BackgroundWriter
 
 _UNFITTED = Note.of(
@@ -29,15 +35,29 @@ _UNFITTED = Note.of(
 
 
 class RecipeActions:
-    def __init__(self, window: QWidget, document: Document, writer: BackgroundWriter) -> None:
-        self._window, self._document, self._writer = window, document, writer
+    def __init__(self, window: QWidget, document: Document, writer: BackgroundWriter, kept: KeptWork) -> None:
+        self._window, self._document, self._writer, self._kept = window, document, writer, kept
         self._opened: SavedRecipe | None = None
 
-    def save(self) -> None:
+    def save(self, then: Callable[[], object] | None = None) -> None:
+        """To the file that it was last saved in or opened from. `then` is called if it is written."""
+        if (work := self._kept.present) and work.recipe_file:
+            self._write(work.recipe_file, then)
+        else:
+            self.save_as(then)
+
+    def save_as(self, then: Callable[[], object] | None = None) -> None:
+        document, work = self._document, self._kept.present
+        name = str((work and work.recipe_file) or f"{stem_of(document.table_input)}-recipe.json")
+        if path := ask_to_save(
+            self._window, document.preferences, "recipes", "Save the recipe", RECIPES, name
+        ):
+            self._write(path.absolute(), then)
+
+    def _write(self, path: Path, then: Callable[[], object] | None) -> None:
         """It never waits for a step, since that one may never end."""
-        document, name = self._document, f"{stem_of(self._document.table_input)}-recipe.json"
-        path = ask_to_save(self._window, document.preferences, "recipes", "Save the recipe", RECIPES, name)
-        if path is None:
+        document = self._document
+        if (table_input := document.table_input) is None:
             return
         recipe, catalogue = document.recipe, document.plugins.catalogue
         sources, opened = document.sources, self._opened
@@ -52,14 +72,25 @@ class RecipeActions:
             saved.write(path, sources)
             return [] if complete else [_UNFITTED]
 
-        self._writer.write(work, f"Writing {path.name}", f"Saved the recipe to {path}.")
+        def done(notes: list[Note]) -> None:
+            self._kept.note_saved(table_input, path, recipe)
+            self._writer.report(f"Saved the recipe to {path.name}.", notes, path)
+            if then:
+                QTimer.singleShot(0, self._window, then)  # Once the writer is no longer busy.
+
+        self._writer.prepare(work, f"Writing {path.name}", done)
 
     def choose(self) -> None:
         if path := ask_to_open(self._window, self._document.preferences, "recipes", "Open a recipe", RECIPES):
             self.open(path)
 
     def open(self, path: Path) -> None:
-        self._writer.prepare(lambda _progress: SavedRecipe.read(path), f"Reading {path.name}", self._use)
+        path, needs_table = path.absolute(), self._document.table_input is None
+        self._writer.prepare(
+            lambda _progress: (SavedRecipe.read(path), self._kept.saved_in(path) if needs_table else None),
+            f"Reading {path.name}",
+            lambda found: self._use(path, *found),
+        )
 
     def ask_to_apply(self) -> None:
         if self._document.result is None:
@@ -67,14 +98,25 @@ class RecipeActions:
         else:
             self._document.with_result(self._ask_to_apply)
 
-    def _use(self, saved: SavedRecipe) -> None:
-        self._opened, document = saved, self._document
+    def _use(self, path: Path, saved: SavedRecipe, last_used: Work | None) -> None:
+        """On the open table, or else on the one that it was last used with."""
+        self._opened, document, preferences = saved, self._document, self._document.preferences
         if document.table_input is not None:
             document.edit(saved.recipe, "opening a recipe")
-        elif path := ask_to_open(
-            self._window, document.preferences, "tables", "Open a table for the recipe", TABLES
-        ):
-            document.open(TableInput(path), saved.recipe)
+        elif last_used is not None and last_used.is_saved:
+            self._kept.resume(replace(last_used, recipe=saved.recipe))
+        elif last_used is not None:
+            self._kept.resume(last_used)  # So that Undo has the changes that were never saved.
+            document.with_result(lambda _: document.edit(saved.recipe, "opening a recipe"))
+        elif table := ask_to_open(self._window, preferences, "tables", "Open a table for the recipe", TABLES):
+            document.open(TableInput(table.absolute()), saved.recipe)
+        else:
+            return
+        document.with_result(lambda _: self._note_opened(path, saved.recipe))
+
+    def _note_opened(self, path: Path, recipe: RecipeSpec) -> None:
+        assert self._document.table_input is not None
+        self._kept.note_saved(self._document.table_input, path, recipe)
 
     def _ask_to_apply(self, result: Result | None) -> None:
         dialog = ApplyDialog(
@@ -100,6 +142,8 @@ class RecipeActions:
             )
 
         def done(written: tuple[int, list[Note]]) -> None:
-            self._writer.report(f"Wrote {counted(written[0], 'row')} to {request.output}.", written[1])
+            self._writer.report(
+                f"Wrote {counted(written[0], 'row')} to {request.output.name}.", written[1], request.output
+            )
 
         self._writer.prepare(work, f"Writing {request.output.name}", done)

@@ -59,7 +59,7 @@ class SavePlotsActions(QObject):
             with whole_file(path, sources) as file:
                 file.write(drawn if isinstance(drawn, bytes) else png(drawn))
 
-        self._writer.write(work, f"Writing {path.name}", f"Saved the plots to {path}.")
+        self._writer.write(path, work, f"Saved the plots to {path.name}.")
 
     def save_report(self) -> None:
         self._document.with_result(self._start_report)
@@ -93,7 +93,7 @@ class SavePlotsActions(QObject):
                 path, Report(result, catalogue, evaluation, test, encoded(images)), sources, progress
             )
 
-        self._writer.write(work, f"Writing {path.name}", f"Saved the report to {path}.")
+        self._writer.write(path, work, f"Saved the report to {path.name}.")
 
     def _ask(self, purpose: str, title: str, kinds: dict[str, str], ending: str) -> Path | None:
         name = f"{stem_of(self._document.table_input)}-{ending}"

@@ -3,11 +3,14 @@
 from collections.abc import Mapping
 from pathlib import Path
 
+from PySide6.QtCore import QUrl
+from PySide6.QtGui import QDesktopServices
 from PySide6.QtWidgets import QFileDialog, QWidget
 
 from ...tables.formats import READABLE, without_ending
 from ...tables.reading.table_input import TableInput
 from ..state.saved_preferences import SavedPreferences
+from .messages import warn
 
 TABLES = {"Tables": " ".join(f"*.{ending}" for ending in READABLE), "All files": "*"}
 RECIPES = {"Recipes": "*.json"}
@@ -45,6 +48,12 @@ def ask_to_save(
     if path:
         preferences.keep_folder(purpose, path)
     return path
+
+
+def open_folder(parent: QWidget, folder: Path) -> None:
+    """In the system's file manager."""
+    if not QDesktopServices.openUrl(QUrl.fromLocalFile(str(folder.absolute()))):
+        warn(parent, f"No program here opens folders. The file is in:\n\n{folder.absolute()}")
 
 
 def _filters(kinds: Mapping[str, str]) -> str:

@@ -42,7 +42,6 @@ _CHOICES: dict[str, dict[str, str]] = {
 @dataclass(frozen=True)
 class _Preview:
     source: Source
-    names: list[str]
     rows: list[list[str]]
     summary: str
 
@@ -57,7 +56,7 @@ class ImportDialog(QDialog):
         self.setWindowTitle(f"Import settings: {table_input.name}")
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self._table_input, self._recipe, self._preferences = table_input, recipe, preferences
-        self._reading, self._names = recipe.reading, list[str]()
+        self._reading = recipe.reading
         self._worker = Worker(parent)  # It must outlive the dialog, until its thread has ended.
         self.finished.connect(self._worker.retire)
         self.sheet = Picker("Sheet", lambda name: self._change(sheet=name))
@@ -121,7 +120,7 @@ class ImportDialog(QDialog):
         )
 
     def _show(self, preview: _Preview) -> None:
-        source, self._names = preview.source, preview.names
+        source = preview.source
         self.preview.fill(preview.rows)
         self.summary.setText(preview.summary)
         self.sheet.offer([(name, name) for name in source.sheets], source.sheet)
@@ -138,7 +137,7 @@ class ImportDialog(QDialog):
         if self.keep_page.isEnabled() and self.keep_page.isChecked():
             self._preferences.change(code_page=self._reading.encoding)
         self.accept()
-        self.chosen.emit(self._recipe.but(reading=self._reading).for_columns(self._names))
+        self.chosen.emit(self._recipe.but(reading=self._reading))
 
 
 def _preview(table_input: TableInput, reading: Reading, progress: Progress) -> _Preview:
@@ -150,6 +149,4 @@ def _preview(table_input: TableInput, reading: Reading, progress: Progress) -> _
     cells = [[shortened(cell) for cell in shown(pa.chunked_array([one.values[:30]]))] for one in columns]
     size = f"{counted(len(table), 'row')} and {counted(len(table.columns), 'column')}."
     summary = "\n".join([size, *(note.text for note in table.notes[:4])])
-    return _Preview(
-        table.source, list(table.columns), [header, *map(list, zip(*cells, strict=True))], summary
-    )
+    return _Preview(table.source, [header, *map(list, zip(*cells, strict=True))], summary)

@@ -39,6 +39,17 @@ def confirm(parent: QWidget, text: str, verb: str, then: Callable[[], object]) -
     box.open()
 
 
+def ask_about_saving(
+    parent: QWidget, text: str, save: Callable[[], object], go_on: Callable[[], object]
+) -> None:
+    box = message_box(parent, text, QMessageBox.Icon.Question)
+    box.setStandardButtons(QMessageBox.StandardButton.Cancel)
+    box.setDefaultButton(box.addButton("Save", QMessageBox.ButtonRole.AcceptRole))
+    box.defaultButton().clicked.connect(lambda: save())
+    box.addButton("Don't save", QMessageBox.ButtonRole.DestructiveRole).clicked.connect(lambda: go_on())
+    box.open()
+
+
 def ask_for_text(parent: QWidget, question: str, first: str, then: Callable[[str], object]) -> None:
     """`then` is not called with an empty answer."""
     box = QInputDialog(parent)

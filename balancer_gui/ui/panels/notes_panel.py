@@ -49,6 +49,7 @@ class NotesPanel(QWidget):
         document.opened.connect(self._forget_table)
         document.result_changed.connect(self._follow_result)
         document.recommended.connect(self._follow_result)
+        document.remarked.connect(self._show)
         self._lay_out()
         self._follow_result()
 
@@ -80,7 +81,11 @@ class NotesPanel(QWidget):
         if (result := self._document.result) is not None:
             guards = Guards(tuple(one.note for one in self._advice if one.note.level == "warning"))
             advice = [one.note for one in self._advice if one.note.level != "warning"]
-            notes = by_harm([*result.notes, *self._document.plugins.catalogue.notes, *advice], guards, result)
+            notes = by_harm(
+                [*self._document.remarks, *result.notes, *self._document.plugins.catalogue.notes, *advice],
+                guards,
+                result,
+            )
             same, self.notes = notes == self.notes, notes
             if not same:
                 self._lay_out()

@@ -4,21 +4,20 @@ from functools import partial
 
 from PySide6.QtWidgets import QWidget
 
-from ...api.phrases import counted
-from ..state.recovery import Recovery, UnfinishedWork
+from ..state.kept_work import KeptWork, extent_of
+from ..state.work_store import Work
 from ..widgets import button, column, icon_label, label, row
 
 
 class UnfinishedBar(QWidget):
-    def __init__(self, recovery: Recovery) -> None:
+    def __init__(self, kept: KeptWork) -> None:
         super().__init__()
         lines = column(on=self)
         lines.setSpacing(0)
-        for work in recovery.unfinished():
+        for work in kept.unfinished():
             line = QWidget()
-            steps = counted(len(work.recipe.steps), "step")
-            text = f"You were working on {work.table_input.name}, with {steps}."
-            resume = button("Continue", partial(recovery.resume, work))
+            text = f"You were working on {work.table_input.name}, with {extent_of(work.recipe)}."
+            resume = button("Continue", partial(kept.resume, work))
             discard = button("Discard", partial(_discard, work, line))
             row(
                 icon_label("info", "Note"), label(text, wrap=True), resume, discard, on=line, margin=6
@@ -26,6 +25,6 @@ class UnfinishedBar(QWidget):
             lines.addWidget(line)
 
 
-def _discard(work: UnfinishedWork, line: QWidget) -> None:
+def _discard(work: Work, line: QWidget) -> None:
     work.discard()
     line.hide()

@@ -8,7 +8,7 @@ import numpy as np
 from PySide6.QtCore import QObject, Signal
 
 from ...api.errors import Refusal
-from ...api.notes import Remedy
+from ...api.notes import Note, Remedy
 from ...engine.job import Job
 from ...engine.recipes.spec import RecipeSpec, Step
 from ...engine.result import Outcome, Result
@@ -21,6 +21,11 @@ from ..workers import Worker
 from .history import History, HistoryEntry
 from .loaded_plugins import LoadedPlugins
 from .saved_preferences import SavedPreferences
+
+_LEFT_OUT = (
+    "This table has no {columns:column|columns} {columns}, so your choices about {columns:it|them} are "
+    "left out."
+)
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,6 +54,7 @@ class Document(QObject):
     export_requested = Signal(bool)
     """Whether with weights."""
     recommended = Signal()
+    remarked = Signal()
 
     def __init__(self, parent: QObject | None = None, built_ins_only: bool = False) -> None:
         super().__init__(parent)
@@ -64,6 +70,7 @@ class Document(QObject):
         self.selection: Ints = np.empty(0, np.intp)
         self.recommendation: Recommendation | None = None
         """That of this table's latest evaluation of balancing."""
+        self._remarks: list[tuple[RecipeSpec, Note]] = []
         self._shown: HistoryEntry | None = None
         self._loaded: _LoadedTable | None = None
         self._when_shown: list[Callable[[Result], object]] = []
@@ -84,6 +91,10 @@ class Document(QObject):
         return [self.table_input.path] if self.table_input and self.table_input.path else []
 
     @property
+    def remarks(self) -> list[Note]:
+        return [note for recipe, note in self._remarks if recipe == self.recipe]
+
+    @property
     def loading(self) -> bool:
         """The table on show is about to give way to another, so it must not be edited."""
         present = self.history.present
@@ -98,27 +109,33 @@ class Document(QObject):
         same = [s.method for s in ran] == [s.method for s in self.recipe.steps[step : step + 1]]
         return self.result.outcomes[step] if self.result and ran and same else None
 
-    def open(self, table_input: TableInput, recipe: RecipeSpec | None = None) -> None:
+    def open(self, table_input: TableInput, recipe: RecipeSpec | None = None, *, adapt: bool = False) -> None:
         """The table is shown first, so that slow steps can be cancelled without losing it."""
         recipe = recipe or self.new_recipe()
-        self._when_shown = [lambda _: self.edit(recipe, "the steps")] if recipe.steps else []
-        self._go_to(HistoryEntry(table_input, recipe.but(steps=()), f"opening {table_input.name}"))
+        self._when_shown = [lambda _: self.edit(recipe, "the steps", adapt=adapt)] if recipe.steps else []
+        change, steps = f"opening {table_input.name}", recipe.steps
+        self._go_to(HistoryEntry(table_input, recipe.without_steps(), change, adapts=adapt, awaited=steps))
 
-    def edit(self, recipe: RecipeSpec, change: str, gesture: Hashable = None) -> None:
+    def edit(self, recipe: RecipeSpec, change: str, gesture: Hashable = None, *, adapt: bool = False) -> None:
         if self._shown is not None and not self.loading and recipe != self.recipe:
             if len(recipe.steps) > len(self.recipe.steps):
                 old = (*self.recipe.steps, None)
                 self.chosen = next(at for at, step in enumerate(recipe.steps) if step != old[at])
             if len(recipe.steps) != len(self.recipe.steps):
                 self.viewed = None
-            self._go_to(HistoryEntry(self._shown.table_input, recipe, change, gesture))
+            self._go_to(HistoryEntry(self._shown.table_input, recipe, change, gesture, adapt))
+
+    def remark(self, note: Note) -> None:
+        """Say something about how the table was opened. It stands until the recipe changes."""
+        self._remarks.append((self.recipe, note))
+        self.remarked.emit()
 
     def add_step(self, step: Step, title: str, at: int | None = None) -> None:
         self.edit(self.recipe.with_step(step, at), f"adding {title}")
 
     def use_remedy(self, remedy: Remedy) -> None:
         try:
-            self.edit(remedy.edit(self.recipe), f"'{remedy.label}'")
+            self.edit(remedy.edit(self.recipe), f"'{remedy.label}'", adapt=True)
         except Refusal as refusal:
             self.refused.emit(str(refusal))
         if remedy.opens == "comparison":
@@ -174,7 +191,7 @@ class Document(QObject):
         if (entry := self.history.present) is None:
             return
 
-        def work(progress: Progress) -> tuple[_LoadedTable, Result]:
+        def work(progress: Progress) -> tuple[_LoadedTable, Result, list[str]]:
             loaded, catalogue = self._loaded, self.plugins.catalogue
             if loaded is None or not loaded.serves(entry):
                 reading = entry.recipe.reading
@@ -185,27 +202,36 @@ class Document(QObject):
                 progress = progress.part(0.6, 1)
             elif loaded.job.catalogue is not catalogue:
                 loaded = _LoadedTable(loaded.table_input, loaded.reading, Job(loaded.job.sheet, catalogue))
-            result = loaded.job.run(entry.recipe, progress)
+            job, recipe = loaded.job, entry.recipe
+            result, absent = (
+                job.run_adapting(recipe, progress) if entry.adapts else (job.run(recipe, progress), [])
+            )
             result.count()
-            return loaded, result
+            return loaded, result, absent
 
         self.worker.submit(
             work, lambda done: self._show(entry, *done), lambda reason: self._fail(entry, reason)
         )
         self._announce_recipe()
 
-    def _show(self, entry: HistoryEntry, loaded: _LoadedTable, result: Result) -> None:
+    def _show(self, entry: HistoryEntry, loaded: _LoadedTable, result: Result, absent: list[str]) -> None:
         present = self.history.present
         if present is None or not loaded.serves(present):
             return
         is_another = self._loaded is None or loaded.job.sheet is not self._loaded.job.sheet
+        entry = self.history.amend(entry, result.recipe) if absent else entry
         self._loaded, self._shown, self.result = loaded, entry, result
         if is_another:
-            self.selection, self.recommendation = self.selection[:0], None
+            self.selection, self.recommendation, self._remarks = self.selection[:0], None, []
             self.opened.emit()
+        if absent:
+            self._remarks.append(
+                (result.recipe, Note.of("choices_left_out", _LEFT_OUT, "warning", columns=absent))
+            )
+        if is_another or absent:
             self._announce_recipe()
         self.result_changed.emit()
-        if entry is present:
+        if entry is self.history.present:
             waiting, self._when_shown = self._when_shown, []
             for use in waiting:
                 self.with_result(use)

@@ -2,9 +2,9 @@
 
 import time
 from collections.abc import Hashable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
-from ...engine.recipes.spec import RecipeSpec
+from ...engine.recipes.spec import RecipeSpec, Step
 from ...tables.reading.table_input import TableInput
 
 _MOST_ENTRIES = 500
@@ -19,6 +19,10 @@ class HistoryEntry:
     """What led to it, as the Undo menu says it."""
     gesture: Hashable = None
     """Quick changes with one gesture, such as a slider's drag, are undone together."""
+    adapts: bool = False
+    """The recipe was made on other cells, so its choices about columns that are gone are left out."""
+    awaited: tuple[Step, ...] = ()
+    """The steps that are still to come, since a table is first shown without them."""
     at: float = field(default_factory=time.monotonic)
 
 
@@ -38,6 +42,12 @@ class History:
         if last and same and entry.at - last.at < _SAME_GESTURE_SECONDS:
             self.past.pop()
         self.past, self.future = [*self.past[-_MOST_ENTRIES:], entry], []
+
+    def amend(self, entry: HistoryEntry, recipe: RecipeSpec) -> HistoryEntry:
+        amended = replace(entry, recipe=recipe)
+        for entries in (self.past, self.future):
+            entries[:] = [amended if one is entry else one for one in entries]
+        return amended
 
     def undo(self) -> None:
         if len(self.past) > 1:

@@ -160,7 +160,7 @@ def _other_sheets(name: str, others: list[str], visible: list[str]) -> Note:
 def _open_sheet(name: str) -> Remedy:
     flag = f"--sheet {shlex.quote(name)}"
     return Remedy(
-        f"Open {in_quotes(name)}", lambda settings: settings.reread(sheet=name, header_row=None), flag
+        f"Open {in_quotes(name)}", lambda settings: settings.with_reading(sheet=name, header_row=None), flag
     )
 
 

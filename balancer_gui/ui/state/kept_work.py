@@ -1,0 +1,209 @@
+"""Following the document, so that every table comes back as it was left, and knowing what is saved."""
+
+import hashlib
+import json
+import threading
+from collections.abc import Iterator
+from functools import partial
+from itertools import chain, islice
+from pathlib import Path
+
+from PySide6.QtCore import QObject, QTimer, Signal
+
+from ...api.notes import Note, Remedy
+from ...api.phrases import counted
+from ...engine.recipes.spec import RecipeSpec
+from ...engine.result import Result
+from ...tables.reading.table_input import TableInput
+from ..workers import Worker
+from .document import Document
+from .examples import examples
+from .work_store import Work, WorkStore
+
+_MOST_OFFERED = 3
+_NOT_KEPT = "Your work cannot be kept in Balancer's own folder. Save the recipe, so that it is not lost."
+
+
+class KeptWork(QObject):
+    changed = Signal()
+    """The work on show, or whether it is saved."""
+
+    def __init__(self, parent: QObject, document: Document) -> None:
+        super().__init__(parent)
+        self._document, self._store = document, WorkStore()
+        self._writer, self._searcher, self._writing = Worker(self), Worker(self), threading.Lock()
+        self._latest: dict[str, Work] = {}
+        """By table, for all that this window has shown. The latest is last."""
+        self._written: dict[str, Work] = {}
+        self._taken_up: dict[str, Work] = {}
+        """Another window's work, which goes once this one has its own copy."""
+        self._saved: dict[str, tuple[Path, RecipeSpec | None]] = {}
+        """Each table's recipe file, and the recipe in it if that is known."""
+        self._columns = ""
+        self._delay = QTimer(self, singleShot=True, interval=300)
+        self._delay.timeout.connect(self._write_in_background)
+        document.opened.connect(self._note_columns)
+        document.recipe_changed.connect(self._follow)
+
+    @property
+    def present(self) -> Work | None:
+        """The work on show."""
+        table_input = self._document.table_input
+        return self._latest.get(table_input.key) if table_input else None
+
+    @property
+    def is_unsaved(self) -> bool:
+        if (work := self.present) is None:
+            return False
+        if work.recipe_file is None:
+            return self._is_worth_keeping(work)
+        return self._saved.get(work.table_input.key) != (work.recipe_file, self._document.recipe)
+
+    def unfinished(self) -> list[Work]:
+        """The latest that windows which are gone left unsaved."""
+        left = (work for work in self._store.read() if not work.is_saved and self._store.is_left(work))
+        return list(islice(left, _MOST_OFFERED))
+
+    def saved_in(self, recipe_file: Path) -> Work | None:
+        """The latest work that has this recipe file, and whose table is still there. It reads the disk."""
+        own = (work for work in self._all() if work.recipe_file == recipe_file)
+        return next((work for work in own if (path := work.table_input.path) and path.is_file()), None)
+
+    def open(self, table_input: TableInput, usual: RecipeSpec | None = None) -> None:
+        """With its earlier work, or else with the `usual` recipe."""
+        work = self._latest.get(table_input.key) or next(self._store.read(table_input.key), None)
+        if work is not None and self._is_worth_keeping(work):
+            self.resume(work, table_input)
+            self._document.with_result(self._tell_of_return)
+        else:
+            self._document.open(table_input, usual)
+        self._document.with_result(self._look_for_same_columns)
+
+    def resume(self, work: Work, table_input: TableInput | None = None) -> None:
+        key = work.table_input.key
+        if work.file is not None:
+            self._taken_up[key] = work
+        if work.recipe_file is not None and key not in self._saved:
+            self._saved[key] = work.recipe_file, work.recipe if work.is_saved else None
+        self._document.open(table_input or work.table_input, work.recipe, adapt=True)
+
+    def start_over(self) -> None:
+        """Without any step or choice. The recipe file is let go, so that Save cannot empty it."""
+        if (table_input := self._document.table_input) is not None:
+            self._saved.pop(table_input.key, None)
+            self._document.edit(self._usual(table_input), "starting over")
+            self._follow()
+
+    def note_saved(self, table_input: TableInput, recipe_file: Path, recipe: RecipeSpec) -> None:
+        self._saved[table_input.key] = recipe_file, recipe
+        if work := self._latest.get(table_input.key):
+            self._keep(work.table_input, work.recipe, work.columns)
+        self.changed.emit()
+
+    def close(self) -> None:
+        """Pasted cells are left on the disk only by a crash."""
+        self._delay.stop()
+        self._write(list(self._latest.values()))
+        for work in self._latest.values():
+            if work.table_input.path is None:
+                self._store.remove(work.table_input)
+        self._store.unlock()
+
+    def _note_columns(self) -> None:
+        assert self._document.result is not None
+        names = sorted(self._document.result.opened.columns)
+        self._columns = hashlib.sha256(json.dumps(names).encode()).hexdigest()[:16]
+
+    def _follow(self) -> None:
+        entry = self._document.history.present
+        if entry is not None and not self._document.loading and not entry.awaited:
+            self._keep(entry.table_input, entry.recipe, self._columns)
+        self.changed.emit()
+
+    def _keep(self, table_input: TableInput, recipe: RecipeSpec, columns: str) -> None:
+        recipe_file, saved = self._saved.get(table_input.key, (None, None))
+        work = Work(table_input, recipe, columns, recipe_file, saved == recipe)
+        if self._latest.get(table_input.key) != work:
+            self._latest.pop(table_input.key, None)
+            self._latest[table_input.key] = work
+            self._delay.start()
+
+    def _usual(self, table_input: TableInput) -> RecipeSpec:
+        own = (example.recipe for example in examples() if example.path == table_input.path)
+        return next(own, None) or self._document.new_recipe()
+
+    def _is_worth_keeping(self, work: Work) -> bool:
+        recipe = work.recipe.with_reading(
+            code_page=(usual := self._usual(work.table_input)).reading.code_page
+        )
+        return work.recipe_file is not None or recipe not in (usual, RecipeSpec(reading=usual.reading))
+
+    def _all(self) -> Iterator[Work]:
+        """Latest first."""
+        own = dict(self._latest)
+        return chain(reversed(own.values()), (w for w in self._store.read() if w.table_input.key not in own))
+
+    def _write_in_background(self) -> None:
+        works = list(self._latest.values())
+        self._writer.submit(lambda _progress: self._write(works), self._tell_if_failed)
+
+    def _tell_if_failed(self, all_kept: bool) -> None:
+        if not all_kept:
+            self._document.message_posted.emit(_NOT_KEPT)
+
+    def _write(self, works: list[Work]) -> bool:
+        all_kept = True
+        with self._writing:
+            for work in works:
+                if self._written.get(key := work.table_input.key) is work:
+                    continue
+                if not self._is_worth_keeping(work):
+                    self._store.remove(work.table_input)
+                elif not self._store.write(work, self._document.plugins.catalogue):
+                    all_kept = False
+                    continue
+                self._written[key] = work
+                if (earlier := self._taken_up.pop(key, None)) and self._store.is_left(earlier):
+                    earlier.discard()
+        return all_kept
+
+    def _tell_of_return(self, result: Result) -> None:
+        def start_over(recipe: RecipeSpec) -> RecipeSpec:
+            self.start_over()
+            return self._document.recipe
+
+        remedy = Remedy("Start over", start_over)
+        template = "This table is back as you left it, with {work}."
+        self._document.remark(
+            Note.of("work_back", template, remedies=[remedy], work=extent_of(result.recipe))
+        )
+
+    def _look_for_same_columns(self, result: Result) -> None:
+        if (present := self.present) is None:
+            return
+
+        def search(_progress: object) -> Work | None:
+            others = (work for work in self._all() if work.table_input.key != present.table_input.key)
+            return next(
+                (w for w in others if w.columns == present.columns and self._is_worth_keeping(w)), None
+            )
+
+        self._searcher.submit(search, partial(self._offer, present))
+
+    def _offer(self, present: Work, other: Work | None) -> None:
+        if other is None or self.present != present or self._document.loading:
+            return
+        if (recipe := other.recipe.but(reading=present.recipe.reading)) != present.recipe:
+            note = Note.of(
+                "same_columns",
+                "This table has the same columns as {name!q}, where you have {work}.",
+                "advice",
+                remedies=[Remedy("Use that recipe", lambda _: recipe)],
+                name=other.table_input.name,
+                work=extent_of(recipe),
+            )
+            self._document.remark(note)
+
+
+def extent_of(recipe: RecipeSpec) -> str:
+    return counted(len(recipe.steps), "step") if recipe.steps else "some settings"

@@ -1,0 +1,121 @@
+"""The work on each table, as files in Balancer's own folder."""
+
+import json
+import secrets
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+from PySide6.QtCore import QLockFile
+
+from ...api.errors import Refusal
+from ...engine.output.save_recipe import unfitted_recipe
+from ...engine.plugins.catalogue import Catalogue
+from ...engine.plugins.faults import log
+from ...engine.preferences import home
+from ...engine.recipes.recipe_file import SavedRecipe
+from ...engine.recipes.spec import RecipeSpec
+from ...tables.reading.table_input import TableInput
+from ...tables.writing.whole_file import whole_file
+
+
+@dataclass(frozen=True)
+class Work:
+    table_input: TableInput
+    recipe: RecipeSpec
+    columns: str = ""
+    """A digest of the names of the table's columns."""
+    recipe_file: Path | None = None
+    """Where Save writes."""
+    is_saved: bool = False
+    """That file holds this recipe."""
+    file: Path | None = None
+    """Where it was read from."""
+
+    def discard(self) -> None:
+        with suppress(OSError):
+            if self.file is not None:
+                self.file.unlink()
+
+
+class WorkStore:
+    """Each window keeps a file for each table, and locks them for as long as its process lives."""
+
+    def __init__(self) -> None:
+        self._folder, self._window = home() / "unfinished", secrets.token_hex(6)
+        self._lock = _lock_for(self._folder / self._window)
+
+    def read(self, key: str = "") -> Iterator[Work]:
+        """Latest first: on the table with this key, or on all."""
+        files = []
+        for file in self._folder.glob(f"*{key}.json"):
+            with suppress(OSError):
+                files.append((file.stat().st_mtime_ns, file))
+        for _, file in sorted(files, reverse=True):
+            yield from _read(file)
+
+    def is_left(self, work: Work) -> bool:
+        """Whether the window that wrote it is gone."""
+        if work.file is None or not (lock := _lock_for(work.file)).tryLock(0):
+            return False
+        lock.unlock()
+        return True
+
+    def write(self, work: Work, catalogue: Catalogue) -> bool:
+        table_input = work.table_input
+        try:
+            saved = {
+                "table": table_input.path and str(table_input.path),
+                "pasted": table_input.pasted,
+                "columns": work.columns,
+                "recipe_file": work.recipe_file and str(work.recipe_file),
+                "is_saved": work.is_saved,
+                "recipe": unfitted_recipe(work.recipe, catalogue).to_json(),
+            }
+            self._folder.mkdir(parents=True, exist_ok=True)
+            if not self._lock.isLocked():
+                self._lock.tryLock(0)
+            with whole_file(self._file_for(table_input)) as file:
+                file.write(json.dumps(saved).encode())
+        except (OSError, Refusal):
+            log.exception("The work in progress could not be kept")
+            return False
+        return True
+
+    def remove(self, table_input: TableInput) -> None:
+        with suppress(OSError):
+            self._file_for(table_input).unlink()
+
+    def unlock(self) -> None:
+        self._lock.unlock()
+
+    def _file_for(self, table_input: TableInput) -> Path:
+        return self._folder / f"{self._window}.{table_input.key}.json"
+
+
+def _lock_for(file: Path) -> QLockFile:
+    lock = QLockFile(str(file.with_name(file.name.partition(".")[0] + ".lock")))
+    lock.setStaleLockTime(0)  # Stale when its process is gone, however old it is.
+    return lock
+
+
+def _read(file: Path) -> list[Work]:
+    try:
+        saved = json.loads(file.read_bytes())
+        table_input = TableInput(Path(saved["table"]) if saved["table"] else None, str(saved["pasted"]))
+        recipe = SavedRecipe.from_json(saved["recipe"]).recipe
+        recipe_file = Path(saved["recipe_file"]) if saved.get("recipe_file") else None
+        return [
+            Work(
+                table_input,
+                recipe,
+                str(saved.get("columns", "")),
+                recipe_file,
+                bool(saved.get("is_saved")),
+                file,
+            )
+        ]
+    except (OSError, ValueError, LookupError, TypeError, Refusal):
+        log.exception("Some work in progress cannot be read")
+        return []
