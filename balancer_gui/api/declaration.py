@@ -42,6 +42,11 @@ def checked_declaration(method: object, base: type[Method]) -> type[Method]:
         raise TypeError("it needs a `title`, and that and its `source` must be text")
     if not (isinstance(method.purpose, Purpose) and isinstance(method.rank, int)):
         raise TypeError("its `purpose` must be a Purpose, and its `rank` a whole number")
+    if not (
+        isinstance(method.also_called, tuple | list)
+        and all(isinstance(one, str) for one in method.also_called)
+    ):
+        raise TypeError("its `also_called` must be a tuple of names")
     learns = getattr(method, "learns", None)
     if hasattr(base, "learns") and not (inspect.isclass(learns) and issubclass(learns, State)):
         raise TypeError("its `learns` must be a subclass of State")

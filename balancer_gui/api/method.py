@@ -57,6 +57,9 @@ class Method(BaseModel):
     citations: ClassVar[tuple[str, ...]] = ()
     """The papers in `source`, in full, for a report's references."""
 
+    also_called: ClassVar[tuple[str, ...]] = ()
+    """Other names that an analyst may search for."""
+
     def idle_options(self) -> set[str]:
         """The options that have no effect, given the others. The form greys them out."""
         return set()

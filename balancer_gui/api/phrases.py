@@ -37,6 +37,14 @@ def in_sentence(title: str) -> str:
     return title[0].lower() + title[1:] if title.partition(" ")[0].istitle() else title
 
 
+def found_by(search: str, names: Iterable[str]) -> list[str]:
+    """The names that hold every word of the search, in any letter case."""
+    words = search.casefold().split()
+    return (
+        [name for name in names if all(word in name.casefold() for word in words)] if words else list(names)
+    )
+
+
 def shortened(text: str, most: int = 60) -> str:
     line = " ".join(text[: most + 1].splitlines())
     return line if len(text) <= most else line[: most - 1] + "…"

@@ -6,6 +6,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from ..api.phrases import found_by
 from ..engine.stages.cell_values import cells_of, column_of
 from ..engine.stages.lookup import ORIGINS, gather, origin_codes, part_codes, row_numbers, shown
 from ..engine.stages.stage import PARTS, Part, Stage
@@ -21,19 +22,22 @@ LEADING = ("Row", "Origin")
 class Order:
     parts: tuple[Part, ...] = ("real", "new")
     label: int | None = None
-    sort_by: int = 0
-    """A position in the listing's columns."""
+    sort_by: int | str = 0
+    """A position among the leading columns, or a column's name."""
     descending: bool = False
+    search: str = ""
+    """Only the columns that it finds are listed."""
 
 
 @dataclass(frozen=True, eq=False)
 class Listing:
     stage: Stage
     ids: Ints
+    names: list[str]
 
     @property
     def header(self) -> list[str]:
-        return [*LEADING, *self.stage.columns]
+        return [*LEADING, *self.names]
 
     def cells(self, rows: slice, position: int) -> list[str]:
         stage, ids = self.stage, self.ids[rows]
@@ -51,7 +55,7 @@ class Listing:
         return np.flatnonzero(np.isin(self.ids, ids, kind="table" if len(ids) else None))
 
     def output(self, positions: Ints) -> Output:
-        rows, names = gather(self.stage, self.ids[positions]), list(self.stage.columns)
+        rows, names = gather(self.stage, self.ids[positions]), self.names or list(self.stage.columns)
         table = pa.table({name: cells_of(self.stage, rows, name) for name in names})
         return Output(table, {name: self.stage.columns[name].kind for name in names})
 
@@ -67,17 +71,17 @@ def listing_of(stage: Stage, order: Order, progress: Progress = SILENT) -> Listi
     places: Ints | slice = slice(None)
     if order.label is not None:
         places = np.flatnonzero(np.concatenate([block.labels for block in blocks]) == order.label)
-    names = [*LEADING, *stage.columns]
-    if not 0 < order.sort_by < len(names):
-        return Listing(stage, ids[places][::-1] if order.descending else ids[places])
+    names = found_by(order.search, stage.columns)
+    if order.sort_by not in (1, *stage.columns):
+        return Listing(stage, ids[places][::-1] if order.descending else ids[places], names)
     progress(0.2)
-    if order.sort_by == 1:
+    if isinstance(order.sort_by, int):
         keys = pa.chunked_array([origin_codes(stage, ids)])
     elif order.parts == ("removed",):
-        keys = cells_of(stage, stage.removed, names[order.sort_by])
+        keys = cells_of(stage, stage.removed, order.sort_by)
     else:
-        keys = column_of(stage, blocks, names[order.sort_by])
+        keys = column_of(stage, blocks, order.sort_by)
     keys = keys if isinstance(places, slice) else keys.take(places)
     keys = pa.array(shown(keys), arrow.TEXT) if pa.types.is_nested(keys.type) else keys
     ranks = pc.array_sort_indices(keys, "descending" if order.descending else "ascending")
-    return Listing(stage, ids[places][np.asarray(ranks)])
+    return Listing(stage, ids[places][np.asarray(ranks)], names)

@@ -20,7 +20,7 @@ from .dialogs.messages import inform
 from .dialogs.plugins_dialog import PluginsDialog
 from .state.document import Document
 from .state.examples import examples
-from .theme import icon
+from .theme import fading_icon
 from .widgets import button, escape_ampersands, keys_text, row
 
 if TYPE_CHECKING:
@@ -140,7 +140,7 @@ def _add_toolbar(
     bar.setIconSize(QSize(18, 18))
     bar.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
     for name, action in actions.items():
-        action.setIcon(icon(name))
+        action.setIcon(fading_icon(name))
         action.setIconText(name.capitalize())
         action.setToolTip(f"{name.capitalize()} ({keys_text(action.shortcut())})")
         bar.addAction(action)

@@ -5,7 +5,7 @@ from importlib.resources import files
 from typing import cast
 
 from PySide6.QtCore import Qt
-from PySide6.QtGui import QColor, QIcon, QPalette
+from PySide6.QtGui import QColor, QIcon, QPainter, QPalette, QPixmap
 from PySide6.QtWidgets import QApplication
 
 RESOURCES = files("balancer_resources")
@@ -139,6 +139,19 @@ def apply_theme(name: str) -> None:
 
 def icon(name: str) -> QIcon:
     return QIcon(str(RESOURCES / "icons" / f"{name}.svg"))
+
+
+def fading_icon(name: str) -> QIcon:
+    """For a button that can be disabled. Qt's own grey is no fainter than the icon on a dark ground."""
+    faint, picture = QPixmap(48, 48), icon(name)
+    faint.fill(Qt.GlobalColor.transparent)
+    with QPainter(faint) as painter:
+        painter.setOpacity(0.3)
+        picture.paint(painter, faint.rect())
+    for side in (16, 18, 32, 36):
+        smooth = Qt.TransformationMode.SmoothTransformation
+        picture.addPixmap(faint.scaledToWidth(side, smooth), QIcon.Mode.Disabled)
+    return picture
 
 
 def _palette(chosen: Colours) -> QPalette:

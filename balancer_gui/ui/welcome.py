@@ -10,7 +10,7 @@ from .actions.open_table import OpenTableActions
 from .state.examples import examples
 from .state.saved_preferences import SavedPreferences
 from .theme import icon
-from .widgets import STRETCH, button, column, label, named, row, tooltip
+from .widgets import STRETCH, button, column, keys_text, label, named, row, tooltip
 
 
 class Welcome(QWidget):
@@ -38,7 +38,10 @@ class Welcome(QWidget):
         self._recent_box, page = QWidget(), QWidget(minimumWidth=600, maximumWidth=900)
         column(label("Recent files", "heading"), self.recent, on=self._recent_box)
         tagline = "Prepare a table, balance its classes, and see every change as you make it."
-        formats = "or drop a file here, or paste cells with Ctrl+V.\nCSV, text, Excel, ODS, Parquet and ARFF."
+        formats = (
+            f"or drop a file here, or paste cells with {keys_text('Ctrl+V')}.\nCSV, text, Excel, ODS, "
+            "Parquet and ARFF."
+        )
         lists = row(example_list, self._recent_box)
         lists.setSpacing(24)
         lists.setStretch(0, 1)

@@ -2,14 +2,13 @@
 
 import html
 from collections.abc import Callable, Iterable, Sequence
-from typing import Any, Literal, TypeVar, cast
+from typing import Literal, TypeVar, cast
 
 from PySide6.QtCore import Qt
-from PySide6.QtGui import QKeySequence, QShortcut, QWheelEvent
+from PySide6.QtGui import QKeySequence, QShortcut
 from PySide6.QtWidgets import (
     QAbstractItemView,
     QBoxLayout,
-    QComboBox,
     QHBoxLayout,
     QLabel,
     QLayout,
@@ -24,11 +23,17 @@ from PySide6.QtWidgets import (
     QWidgetAction,
 )
 
-from .theme import icon
+from .theme import fading_icon, icon
 
 STRETCH = None
 ARROW_WIDTH = 20
 """The end of a column's name, where a click opens its menu."""
+
+WHOLE_HEIGHT = "whole_height"
+DELETE_KEYS = ("Del", "Backspace")
+"""A Mac's delete key is Backspace."""
+SORT_KEYS = ("Ctrl+L", "Ctrl+Space")
+"""macOS keeps the second for itself."""
 
 Widget = TypeVar("Widget", bound=QWidget)
 
@@ -82,7 +87,7 @@ def button(text: str, clicked: Callable[[], object], *, primary: bool = False) -
 
 def tool_button(picture: str, name: str, clicked: Callable[[], object] | None = None) -> QToolButton:
     widget = QToolButton()
-    widget.setIcon(icon(picture))
+    widget.setIcon(fading_icon(picture))
     widget.setToolTip(tooltip(name))
     widget.setAccessibleName(name)
     widget.setProperty("tool", True)
@@ -91,14 +96,26 @@ def tool_button(picture: str, name: str, clicked: Callable[[], object] | None = 
     return widget
 
 
-def shortcut(keys: str | QKeySequence.StandardKey, widget: QWidget, run: Callable[[], object]) -> None:
+def shortcut(
+    keys: str | Sequence[str] | QKeySequence.StandardKey, widget: QWidget, run: Callable[[], object]
+) -> None:
     """Only while the widget has the focus. PySide ignores that when it is given to the constructor."""
-    QShortcut(keys, widget, run).setContext(Qt.ShortcutContext.WidgetShortcut)
+    for one in [keys] if isinstance(keys, str | QKeySequence.StandardKey) else keys:
+        QShortcut(one, widget, run).setContext(Qt.ShortcutContext.WidgetShortcut)
 
 
 def keys_text(keys: str | QKeySequence) -> str:
     """As this system names them: Ctrl is ⌘ on macOS."""
     return QKeySequence(keys).toString(QKeySequence.SequenceFormat.NativeText)
+
+
+def show_below(popup: QWidget, opener: QWidget) -> None:
+    """As far as the screen allows."""
+    corner, screen = opener.mapToGlobal(opener.rect().bottomLeft()), opener.screen().availableGeometry()
+    popup.move(
+        min(corner.x(), screen.right() - popup.width()), min(corner.y(), screen.bottom() - popup.height())
+    )
+    popup.show()
 
 
 def drop_down(opener: QPushButton, content: QWidget, first: QWidget) -> None:
@@ -115,37 +132,6 @@ def icon_label(picture: str, meaning: str) -> QLabel:
     widget = named(QLabel(pixmap=icon(picture).pixmap(16, 16)), meaning)
     widget.setToolTip(meaning)
     return widget
-
-
-class Picker(QComboBox):
-    """A drop-down list of values. Only the analyst's own choice calls `picked`."""
-
-    def __init__(self, name: str, picked: Callable[[Any], object], letters: int = 10) -> None:
-        super().__init__()
-        self._choices: list[tuple[str, Any]] = []
-        self.setAccessibleName(name)
-        self.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
-        self.setMinimumContentsLength(letters)
-        self.setMaxVisibleItems(20)
-        self.currentIndexChanged.connect(lambda index: picked(self._choices[index][1]))
-
-    def offer(self, choices: Iterable[tuple[str, Any]], current: Any) -> None:
-        self.blockSignals(True)
-        if (choices := list(choices)) != self._choices:
-            self._choices = choices
-            self.clear()
-            self.addItems([text for text, _ in choices])
-            self.view().setMinimumWidth(min(self.view().sizeHintForColumn(0) + 30, 500))
-        self.setCurrentIndex(next((at for at, (_, value) in enumerate(choices) if value == current), 0))
-        self.blockSignals(False)
-
-    def wheelEvent(self, event: QWheelEvent) -> None:
-        """Scrolling a form must not change the choice that passes under the pointer."""
-        event.ignore()
-
-    @property
-    def value(self) -> Any:
-        return self._choices[self.currentIndex()][1] if self._choices else None
 
 
 class ReadOnlyTable(QTableWidget):
@@ -185,6 +171,20 @@ class ReadOnlyTable(QTableWidget):
     def fit_height(self, most_rows: int) -> None:
         rows = min(self.rowCount(), most_rows) * self.verticalHeader().defaultSectionSize()
         self.setFixedHeight(rows + self.horizontalHeader().sizeHint().height() + 18)
+
+
+def ask_for_height(view: QAbstractItemView, whole: int, usual: int) -> None:
+    """In a step's options, a list gets as much of its whole height as there is room for."""
+    if view.property(WHOLE_HEIGHT) != whole:
+        view.setProperty(WHOLE_HEIGHT, whole)
+        view.setFixedHeight(min(whole, usual))
+        view.updateGeometry()
+
+
+def selected_rows(view: QAbstractItemView) -> list[int]:
+    """By spans, since Qt is slow to list each of many rows."""
+    spans = view.selectionModel().selection().toList()
+    return sorted({at for span in spans for at in range(span.top(), span.bottom() + 1)})
 
 
 def row(*parts: QWidget | QLayout | None, on: QWidget | None = None, margin: int = 0) -> QBoxLayout:

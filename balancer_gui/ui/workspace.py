@@ -7,10 +7,9 @@ from PySide6.QtWidgets import QSplitter, QTabWidget, QWidget
 
 from .evaluation.evaluation_view import EvaluationView
 from .panels.classes_panel import ClassesPanel
-from .panels.columns_panel import ColumnsPanel
 from .panels.notes_panel import NotesPanel
-from .panels.options_panel import OptionsPanel
-from .panels.steps_panel import StepsPanel, ViewedStep
+from .panels.side_panels import SidePanels
+from .panels.steps_panel import ViewedStep
 from .plots.figure import Figure
 from .pointing.make_model_ready import ModelReadyAction
 from .pointing.pointing_menus import PointingMenus
@@ -22,16 +21,13 @@ from .views.scatter_view import ScatterView
 from .views.table_view import TableView
 from .widgets import column, named
 
-_FIRST_SIZES = {"whole": [330, 940], "side": [175, 150, 275], "main": [490, 150], "foot": [320, 620]}
+_FIRST_SIZES = {"whole": [330, 940], "main": [490, 150], "foot": [270, 670]}
 
 
 class Workspace(QWidget):
     def __init__(self, parent: QWidget, document: Document) -> None:
         super().__init__(parent)
         self._document, self._splitters = document, dict[str, QSplitter]()
-        self.columns = ColumnsPanel(document)
-        self.steps = StepsPanel(document)
-        self.options = OptionsPanel(document)
         self.scatter = ScatterView(document)
         self.overview = OverviewView(document)
         self.table = TableView(document)
@@ -70,9 +66,8 @@ class Workspace(QWidget):
         down, across = Qt.Orientation.Vertical, Qt.Orientation.Horizontal
         whole = self._add_splitter("whole", across, self)
         column(whole, on=self, margin=6)
-        side = self._add_splitter("side", down, whole)
-        for panel in (self.columns, self.steps, self.options):
-            side.addWidget(panel)
+        whole.addWidget(side := SidePanels(whole, self._document))
+        self.columns, self.steps, self.options = side.columns, side.steps, side.options
         main = self._add_splitter("main", down, whole)
         main.addWidget(self.tabs)
         self.tabs.addTab(self.scatter, "Scatter")

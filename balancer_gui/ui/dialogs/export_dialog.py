@@ -21,10 +21,11 @@ from ...insight.shortcuts.pointed import PointedColumns
 from ...tables.formats import WRITABLE, extension, without_ending
 from ...tables.settings import SEPARATORS
 from ...tables.writing import Dialect
+from ..searching import Picker
 from ..state.document import Document
 from ..state.examples import FOLDER
 from ..state.saved_preferences import SavedPreferences
-from ..widgets import STRETCH, Picker, button, column, icon_label, label, named, row, tooltip
+from ..widgets import STRETCH, button, column, icon_label, label, named, row, tooltip
 from ..workers import Worker
 from .messages import confirm
 

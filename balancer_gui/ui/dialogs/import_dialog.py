@@ -15,8 +15,9 @@ from ...tables.reading.table_input import TableInput
 from ...tables.settings import SEPARATORS, Reading, TableSettings
 from ...tables.sheet import Source
 from ...tables.table import TableMaker
+from ..searching import Picker
 from ..state.saved_preferences import SavedPreferences
-from ..widgets import STRETCH, Picker, ReadOnlyTable, button, column, label, named, row
+from ..widgets import STRETCH, ReadOnlyTable, button, column, label, named, row
 from ..workers import Worker
 
 _CODE_PAGES = {

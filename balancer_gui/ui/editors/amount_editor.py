@@ -10,7 +10,8 @@ from ...api.phrases import shortened_apart
 from ...api.resampling.amounts import Amount
 from ...engine.plugins.options import Option
 from ...engine.result import Outcome
-from ..widgets import Picker, column, label, row
+from ..searching import Picker
+from ..widgets import column, label, row
 from .basic_editors import Editor, NumberEditor
 
 _FORMS = {

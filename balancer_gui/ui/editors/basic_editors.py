@@ -11,7 +11,8 @@ from PySide6.QtWidgets import QCheckBox, QDoubleSpinBox, QSlider, QWidget
 from ...engine.plugins.options import Option
 from ...engine.result import Outcome
 from ...engine.stages.stage import Stage
-from ..widgets import STRETCH, Picker, escape_ampersands, named, row
+from ..searching import Picker
+from ..widgets import STRETCH, escape_ampersands, named, row
 from .typed_values import as_typed
 
 

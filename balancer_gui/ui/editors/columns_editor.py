@@ -6,7 +6,6 @@ from typing import Any
 from PySide6.QtCore import QSignalBlocker, Qt, QTimer, Signal
 from PySide6.QtWidgets import (
     QCheckBox,
-    QLineEdit,
     QListWidget,
     QListWidgetItem,
     QPushButton,
@@ -14,17 +13,18 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from ...api.phrases import listed, shortened
+from ...api.phrases import found_by, listed, shortened
 from ...engine.plugins.options import Option
 from ...engine.result import Outcome
 from ...engine.stages.stage import Stage
 from ...engine.steps.contract import Adapter
-from ..widgets import column, drop_down, escape_ampersands, label, named, row
+from ..searching import SearchBox
+from ..widgets import ask_for_height, button, column, drop_down, escape_ampersands, label, named, row
 from .basic_editors import Editor
 from .typed_values import as_typed
 
 _CHECKED = Qt.CheckState.Checked
-_SEARCH_FROM = 13
+_SEARCH_FROM = 6
 
 
 class TickList(QWidget):
@@ -35,7 +35,17 @@ class TickList(QWidget):
         super().__init__()
         self.names: list[str] = []
         self._rows, self._ticked = rows, set[str]()
-        self.search = named(QLineEdit(placeholderText="Search", clearButtonEnabled=True), f"Search: {name}")
+        self.search = named(SearchBox("Search"), f"Search: {name}")
+        self.tick_all = named(
+            button("All", lambda: self._tick_found(True)), f"Tick all that are listed: {name}"
+        )
+        self.tick_none = named(
+            button("None", lambda: self._tick_found(False)), f"Untick all that are listed: {name}"
+        )
+        for one in (self.tick_all, self.tick_none):
+            one.setFixedWidth(self.fontMetrics().horizontalAdvance("None") + 18)
+        self._bar = QWidget()
+        row(self.search, self.tick_all, self.tick_none, on=self._bar).setSpacing(3)
         self.search.textChanged.connect(self._filter)
         self.list = named(QListWidget(), name)
         self.list.setUniformItemSizes(True)
@@ -44,8 +54,8 @@ class TickList(QWidget):
         self._name_pressed = False
         self.list.itemPressed.connect(self._note_press)
         self.list.itemClicked.connect(self._tick_by_name)
-        column(self.search, self.list, on=self).setSpacing(3)
-        self.search.hide()
+        column(self._bar, self.list, on=self).setSpacing(3)
+        self._bar.hide()
 
     def fill(self, offered: Sequence[str], ticked: Collection[str]) -> None:
         names, chosen = list(dict.fromkeys([*offered, *ticked])), set(ticked)
@@ -56,8 +66,8 @@ class TickList(QWidget):
                     QListWidgetItem(name, self.list).setCheckState(Qt.CheckState.Unchecked)
                 self.names, self._ticked = names, set()
                 height = max(self.list.sizeHintForRow(0), 16)
-                self.list.setFixedHeight(height * min(len(names), self._rows) + 4)
-                self.search.setVisible(len(names) >= _SEARCH_FROM or bool(self.search.text()))
+                ask_for_height(self.list, height * len(names) + 4, height * self._rows + 4)
+                self._bar.setVisible(len(names) >= _SEARCH_FROM or bool(self.search.text()))
                 if self.search.text():
                     self._filter()
             for at, name in enumerate(names):
@@ -69,9 +79,14 @@ class TickList(QWidget):
             QTimer.singleShot(0, self, lambda: self.list.scrollTo(self.list.model().index(first, 0)))
 
     def _filter(self) -> None:
-        wanted = self.search.text().casefold()
+        found = set(found_by(self.search.text(), self.names))
         for at, name in enumerate(self.names):
-            self.list.setRowHidden(at, wanted not in name.casefold())
+            self.list.setRowHidden(at, name not in found)
+
+    def _tick_found(self, on: bool) -> None:
+        found = set(found_by(self.search.text(), self.names))
+        self.fill(self.names, self._ticked | found if on else self._ticked - found)
+        self.ticked.emit(tuple(name for name in self.names if name in self._ticked))
 
     def _note_press(self) -> None:
         self._name_pressed = True
@@ -118,11 +133,11 @@ class ColumnsEditor(Editor):
             self.button.setText(escape_ampersands(text))
 
     def _fold(self, choices: QWidget) -> QPushButton:
-        button = named(QPushButton(), "Choose the columns")
-        button.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
-        drop_down(button, choices, self.ticks.search)
-        row(label("Columns"), button, on=self).setStretch(1, 1)
-        return button
+        opener = named(QPushButton(), "Choose the columns")
+        opener.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
+        drop_down(opener, choices, self.ticks.search)
+        row(label("Columns"), opener, on=self).setStretch(1, 1)
+        return opener
 
 
 class ColumnListEditor(Editor):

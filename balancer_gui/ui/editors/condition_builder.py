@@ -5,7 +5,8 @@ from PySide6.QtWidgets import QComboBox, QWidget
 
 from ...api.errors import Refusal
 from ...engine.stages.stage import Stage
-from ..widgets import STRETCH, Picker, column, row, tool_button
+from ..searching import Picker
+from ..widgets import STRETCH, column, row, tool_button
 from .label_source import LabelSource
 from .line_editors import TypedLine
 from .simple_conditions import (

@@ -11,7 +11,18 @@ from ...engine.plugins.options import Option
 from ...engine.result import Outcome
 from ...engine.stages.stage import Stage
 from ..theme import colours
-from ..widgets import STRETCH, button, column, label, named, row, shortcut, tool_button, tooltip
+from ..widgets import (
+    STRETCH,
+    ask_for_height,
+    button,
+    column,
+    label,
+    named,
+    row,
+    shortcut,
+    tool_button,
+    tooltip,
+)
 from .basic_editors import Editor
 from .label_source import LabelSource
 from .line_editors import TypingPause
@@ -63,7 +74,7 @@ class OrderEditor(Editor):
             self.list.clear()
             self.list.addItems(listed)
         height = max(self.list.sizeHintForRow(0), 16)
-        self.list.setFixedHeight(height * min(len(listed), _MOST_ROWS) + 8)
+        ask_for_height(self.list, height * len(listed) + 8, height * _MOST_ROWS + 8)
         self.list.setVisible(bool(listed))
         self._mark()
         self._enable()

@@ -4,20 +4,18 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from PySide6.QtWidgets import (
-    QLineEdit,
     QTableView,
 )
 
 from ...engine.plugins.options import Option
 from ...engine.result import Outcome
 from ...engine.stages.stage import Stage
+from ..searching import SEARCH_FROM, SearchBox
 from ..widgets import column, label, named
 from .basic_editors import Editor
 from .label_source import LabelSource
 from .mapping_table import MappingModel, MappingTable
 from .typed_values import as_typed
-
-_MOST_ROWS = 6
 
 
 class MappingEditor(Editor):
@@ -29,9 +27,7 @@ class MappingEditor(Editor):
         self._labels = LabelSource(self, self._list)
         self._model = MappingModel(self, option)
         self._model.edited.connect(self.changed)
-        self.search = named(
-            QLineEdit(placeholderText="Search", clearButtonEnabled=True), f"Search: {option.title}"
-        )
+        self.search = named(SearchBox("Search"), f"Search: {option.title}")
         self.search.textChanged.connect(self._list)
         self.table = named(MappingTable(self._model), option.title)
         self.table.selectionModel().selectionChanged.connect(self._show_hint)
@@ -59,9 +55,9 @@ class MappingEditor(Editor):
             return
         mapping, wanted = self._model.mapping, self.search.text().casefold()
         names = list(dict.fromkeys([*mapping, *self._columns, *self._labels.counts]))
-        self.search.setVisible(len(names) > 2 * _MOST_ROWS or bool(wanted))
+        self.search.setVisible(len(names) >= SEARCH_FROM or bool(wanted))
         self.table.setVisible(bool(names) or self._model.is_free)
-        self.table.fit_height(4 if self._model.is_free else min(len(names), _MOST_ROWS))
+        self.table.fit_height(4 if self._model.is_free else len(names))
         if wanted:
             names = [name for name in names if wanted in f"{name}\n{mapping.get(name, '')}".casefold()]
         self._model.fill(names, self._labels.counts)

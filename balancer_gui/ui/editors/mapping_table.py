@@ -26,7 +26,7 @@ from PySide6.QtWidgets import (
 
 from ...engine.plugins.options import Option
 from ..theme import colours
-from ..widgets import named, tooltip
+from ..widgets import ask_for_height, named, selected_rows, tooltip
 from .line_editors import label_completer
 
 _Index: TypeAlias = QModelIndex | QPersistentModelIndex
@@ -137,13 +137,14 @@ class MappingTable(QTableView):
             header.moveSection(_ROWS, _NEW)
 
     def fit_height(self, rows: int) -> None:
-        heading = self.horizontalHeader().sizeHint().height()
-        self.setFixedHeight(rows * self.verticalHeader().defaultSectionSize() + heading + 2)
+        heading, line = (
+            self.horizontalHeader().sizeHint().height() + 2,
+            self.verticalHeader().defaultSectionSize(),
+        )
+        ask_for_height(self, heading + rows * line, heading + 6 * line)
 
     def chosen_rows(self) -> list[int]:
-        parts = self.selectionModel().selection()
-        spans = (parts.at(at) for at in range(parts.count()))
-        return sorted({at for span in spans for at in range(span.top(), span.bottom() + 1)})
+        return selected_rows(self)
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         index = self.indexAt(event.position().toPoint())

@@ -9,8 +9,9 @@ from PySide6.QtWidgets import QDialog, QFormLayout, QWidget
 
 from ..editors.basic_editors import Editor
 from ..panels.options_panel import editor_for
+from ..searching import Picker
 from ..state.document import Document
-from ..widgets import STRETCH, Picker, button, column, label, row, tooltip
+from ..widgets import STRETCH, button, column, label, row, tooltip
 
 
 class ModelPicker(QWidget):

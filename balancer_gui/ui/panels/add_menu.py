@@ -2,14 +2,13 @@
 
 from itertools import groupby
 
-from PySide6.QtCore import QEvent, QObject, Qt, Signal
-from PySide6.QtGui import QKeyEvent
-from PySide6.QtWidgets import QApplication, QFrame, QLineEdit, QListWidget, QListWidgetItem, QWidget
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtWidgets import QFrame, QListWidget, QListWidgetItem, QWidget
 
 from ...engine.plugins.catalogue import Catalogue, Entry
-from ..widgets import STRETCH, button, column, label, named, row
-
-_LIST_KEYS = (Qt.Key.Key_Up, Qt.Key.Key_Down, Qt.Key.Key_PageUp, Qt.Key.Key_PageDown)
+from ...engine.plugins.method_search import best_found, methods_found
+from ..searching import SearchBox
+from ..widgets import STRETCH, button, column, label, named, row, show_below
 
 
 class AddMenu(QFrame):
@@ -20,8 +19,8 @@ class AddMenu(QFrame):
         super().__init__(parent, Qt.WindowType.Popup)
         self.setFrameShape(QFrame.Shape.StyledPanel)
         self._catalogue, self._entries = Catalogue(()), dict[int, Entry]()
-        self.search = named(QLineEdit(placeholderText="Search the methods"), "Search the methods")
         self.list = named(QListWidget(), "Methods")
+        self.search = SearchBox("Search the methods", self.list)
         self.list.setMouseTracking(True)
         self.list.setSpacing(1)
         self.list.setFixedWidth(260)
@@ -34,7 +33,6 @@ class AddMenu(QFrame):
         )
         column(self.search, row(self.list, about), foot, on=self, margin=8)
         self.resize(560, 440)
-        self.search.installEventFilter(self)
         self.search.textChanged.connect(self._list_matches)
         self.search.returnPressed.connect(self._pick)
         self.list.itemEntered.connect(self._point_at)
@@ -46,23 +44,14 @@ class AddMenu(QFrame):
         self._catalogue = catalogue
         self.search.clear()
         self._list_matches()
-        corner, screen = below.mapToGlobal(below.rect().bottomLeft()), below.screen().availableGeometry()
-        self.move(
-            min(corner.x(), screen.right() - self.width()), min(corner.y(), screen.bottom() - self.height())
-        )
-        self.show()
+        show_below(self, below)
         self.search.setFocus()
 
-    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
-        if isinstance(event, QKeyEvent) and event.key() in _LIST_KEYS:
-            return QApplication.sendEvent(self.list, event)
-        return False
-
     def _list_matches(self) -> None:
-        wanted = self.search.text().casefold().strip()
+        wanted = self.search.text()
         self._entries = {}
         self.list.clear()
-        matches = [entry for entry in self._catalogue.entries.values() if _matches(entry, wanted.split())]
+        matches = methods_found(wanted, self._catalogue.entries.values())
         for purpose, entries in groupby(matches, lambda entry: entry.method.purpose):
             heading, bold = QListWidgetItem(purpose.value, self.list), self.font()
             bold.setBold(True)
@@ -72,11 +61,8 @@ class AddMenu(QFrame):
                 self._entries[self.list.count()] = entry
                 self.list.addItem(f"   {entry.title}")
 
-        def closeness(at: int) -> tuple[bool, bool]:
-            names = (self._entries[at].title.casefold(), self._entries[at].id)
-            return wanted in names, any(wanted in name for name in names)
-
-        self.list.setCurrentRow(max(self._entries, key=closeness, default=-1))
+        best = best_found(wanted, matches)
+        self.list.setCurrentRow(next((at for at, entry in self._entries.items() if entry is best), -1))
         self._describe()
 
     def _ask_for_model_ready(self) -> None:
@@ -101,10 +87,3 @@ class AddMenu(QFrame):
         if self.isVisible() and (entry := self._entries.get(self.list.currentRow())):
             self.hide()
             self.picked.emit(entry)
-
-
-def _matches(entry: Entry, words: list[str]) -> bool:
-    text = (
-        f"{entry.id} {entry.title} {entry.summary} {entry.method.purpose.value} {entry.kind.name}".casefold()
-    )
-    return all(word in text for word in words)

@@ -13,15 +13,29 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from ...api.phrases import counted
+from ...api.phrases import counted, found_by
 from ...engine.recipes.spec import RecipeSpec
 from ...engine.result import Result
 from ...engine.stages.stage import Stage
 from ...insight.shortcuts.placement import Traced, source_fates
 from ..pointing.column_entries import MEANINGS
+from ..pointing.column_search import ColumnSearch
+from ..searching import Picker
 from ..state.document import Document
 from ..theme import colours
-from ..widgets import ARROW_WIDTH, STRETCH, Picker, column, label, named, row, shortcut, tooltip
+from ..widgets import (
+    ARROW_WIDTH,
+    DELETE_KEYS,
+    STRETCH,
+    column,
+    label,
+    named,
+    row,
+    selected_rows,
+    shortcut,
+    tool_button,
+    tooltip,
+)
 
 Index: TypeAlias = QModelIndex | QPersistentModelIndex
 
@@ -37,16 +51,16 @@ class _Model(QAbstractTableModel):
         self._fates: dict[str, str] = {}
         self._remarks: dict[str, str] = {}
 
-    def show(self, table: Stage, fates: dict[str, str], remarks: dict[str, str]) -> None:
-        if table is self.table and (fates, remarks) == (self._fates, self._remarks):
+    def show(self, table: Stage, names: list[str], fates: dict[str, str], remarks: dict[str, str]) -> None:
+        if table is self.table and (names, fates, remarks) == (self.names, self._fates, self._remarks):
             return
         self._fates, self._remarks = fates, remarks
-        if list(table.columns) == self.names:  # Keep the scroll position and the selection.
+        if names and names == self.names:  # Keep the scroll position and the selection.
             self.table = table
             self.dataChanged.emit(self.index(0, 0), self.index(len(self.names) - 1, 2))
         else:
             self.beginResetModel()
-            self.table, self.names = table, list(table.columns)
+            self.table, self.names = table, names
             self.endResetModel()
 
     def rowCount(self, parent: Index | None = None) -> int:
@@ -100,17 +114,45 @@ class ColumnsPanel(QWidget):
         view.customContextMenuRequested.connect(lambda at: self._offer(view.indexAt(at).siblingAtColumn(0)))
         view.clicked.connect(self._clicked)
         view.activated.connect(self._offer)
-        shortcut("Del", view, self._drop)
+        shortcut(DELETE_KEYS, view, self._drop)
+        self.search = ColumnSearch()
+        self.enlarge = tool_button("enlarge", "Give the columns all the room")
+        self.enlarge.setCheckable(True)
         heading = row(label("Columns", "heading"), STRETCH, label("Target"), self.target)
-        column(heading, view, on=self)
+        column(heading, row(self.search, self.enlarge), view, on=self).setSpacing(4)
+        self.search.menu_requested.connect(self.menu_requested)
+        self.search.box.textChanged.connect(self._search)
+        view.selectionModel().selectionChanged.connect(self._count_selected)
+        document.opened.connect(self.search.box.clear)
         document.result_changed.connect(self._show)
         self._show()
+
+    def height_for(self, rows: int) -> int:
+        """What the panel needs to show so many columns."""
+        around = self.target.sizeHint().height() + self.search.sizeHint().height() + 12
+        view = self.list
+        return (
+            around
+            + view.horizontalHeader().sizeHint().height()
+            + rows * view.verticalHeader().defaultSectionSize()
+        )
+
+    def _search(self, wanted: str) -> None:
+        self._show()
+        if not wanted or self.height_for(len(self._model.names)) > self.height():
+            self.enlarge.setChecked(bool(wanted))
+
+    def _count_selected(self) -> None:
+        if self._model.table is not None:
+            self.search.follow(self._model.table, self._model.names, self._selected())
 
     def _show(self) -> None:
         if (result := self._document.result) is not None:
             table, target = result.opened, result.last.target
             fates, new_names = source_fates(result)
-            self._model.show(table, fates, _remarks(result.recipe, new_names))
+            found = found_by(self.search.box.text(), table.columns)
+            self._model.show(table, found, fates, _remarks(result.recipe, new_names))
+            self._count_selected()
             is_made = target is not None and _is_made_by_a_step(target.name, result)
             if target is not None and is_made:
                 self.target.offer([(target.name, target.name)], target.name)
@@ -149,9 +191,7 @@ class ColumnsPanel(QWidget):
         self.drop_requested.emit(self._selected())
 
     def _selected(self) -> list[str]:
-        spans = self.list.selectionModel().selection().toList()
-        rows = sorted({at for span in spans for at in range(span.top(), span.bottom() + 1)})
-        return [self._model.names[at] for at in rows]
+        return [self._model.names[at] for at in selected_rows(self.list)]
 
 
 def _remarks(recipe: RecipeSpec, new_names: dict[str, str]) -> dict[str, str]:

@@ -7,8 +7,9 @@ from PySide6.QtWidgets import QCheckBox, QSpinBox, QWidget
 
 from ...api.preparing.batch import NUMERIC
 from ...engine.recipes.spec import HoldOut
+from ..searching import Picker
 from ..state.document import Document
-from ..widgets import Picker, named, row, tooltip
+from ..widgets import named, row, tooltip
 
 
 class _Way(NamedTuple):

@@ -6,7 +6,7 @@ from functools import partial
 from typing import Any
 
 from PySide6.QtCore import QTimer
-from PySide6.QtWidgets import QFormLayout, QWidget
+from PySide6.QtWidgets import QFormLayout, QPushButton, QWidget
 
 from ...api.errors import Refusal
 from ...api.notes import Note
@@ -33,12 +33,12 @@ from ..widgets import (
     escape_ampersands,
     label,
     row,
-    scroll_area,
     set_look,
     show_in,
     tooltip,
 )
 from ..workers import Worker
+from .form_area import FormArea
 
 _SEED = Option(
     "seed",
@@ -77,12 +77,19 @@ class OptionsPanel(QWidget):
     def __init__(self, document: Document) -> None:
         super().__init__()
         self._document, self._built_for = document, object()
-        self.title, self._area = label(look="heading", wrap=True), scroll_area("Options")
+        self.title, self._area = label(look="heading", wrap=True), FormArea("Options")
         self.editors: dict[str, Editor] = {}
         self._step_count = len(document.recipe.steps)
         self._usual_columns: tuple[str, ...] = ()
         """What the step took by default when it last ran. One that fails does not say."""
-        column(self.title, self._area, on=self)
+        self._idle_worker, self._idle_for = Worker(self), object()
+        self.fitted, self.show_fitted = ReadOnlyTable("Fitted"), QPushButton("What it learned")
+        self.show_fitted.setCheckable(True)
+        self.show_fitted.toggled.connect(self._show_page)
+        heading = row(self.title, self.show_fitted)
+        heading.setStretch(0, 1)
+        column(heading, self._area, self.fitted, on=self).setSpacing(4)
+        self._show_page(False)
         for signal in (document.recipe_changed, document.result_changed, document.step_chosen):
             signal.connect(self._show)
         self._show()
@@ -105,13 +112,13 @@ class OptionsPanel(QWidget):
         outcome = None if at is None else document.outcome(at)
         self._follow_problem(next((note for note in outcome.notes if note.blocks), None) if outcome else None)
         rows = fitted_table(outcome.fitted, most=50) if outcome else []
-        self._learned.setVisible(bool(rows))
+        self.show_fitted.setVisible(bool(rows))
+        self.show_fitted.setChecked(self.show_fitted.isChecked() and bool(rows))
         self.fitted.fill(rows)
-        self.fitted.fit_height(8)
         if step and entry:
             values = {option.name: option.default for option in entry.options} | dict(step.options)
             values |= {":columns": step.columns, ":seed": document.recipe.seed}
-            idle = _idle_options(entry, step)
+            self._find_idle_options(entry, step)
             if outcome and outcome.step and step.columns is None:
                 self._usual_columns = outcome.fitted.columns
             for name, editor in self.editors.items():
@@ -120,8 +127,23 @@ class OptionsPanel(QWidget):
                         outcome.before, self._usual_columns if step.columns is None else step.columns
                     )
                 editor.display(values[name], outcome)
-                editor.setEnabled(name not in idle)
         self._show_problem()
+
+    def _show_page(self, fitted: bool) -> None:
+        self._area.setHidden(fitted)
+        self.fitted.setVisible(fitted)
+
+    def _find_idle_options(self, entry: Entry, step: Step) -> None:
+        """On a worker, since it calls the plugin."""
+
+        def grey_out(idle: set[str]) -> None:
+            if self._idle_for == wanted:
+                for name, editor in self.editors.items():
+                    editor.setEnabled(name not in idle)
+
+        if self._idle_for != (wanted := (self._built_for, step.options)):
+            self._idle_for = wanted
+            self._idle_worker.submit(lambda _progress: _idle_options(entry, step), grey_out)
 
     def _follow_problem(self, note: Note | None) -> None:
         self.problem.setText(note.sentence if note else "")
@@ -159,6 +181,8 @@ class OptionsPanel(QWidget):
 
     def _build(self, entry: Entry | None) -> None:
         self._retire_editors()
+        self._idle_for = None
+        self.show_fitted.setChecked(False)
         self.editors, self._usual_columns, form = {}, (), QFormLayout()
         form.setFieldGrowthPolicy(QFormLayout.FieldGrowthPolicy.AllNonFixedFieldsGrow)
         form.setRowWrapPolicy(QFormLayout.RowWrapPolicy.WrapLongRows)
@@ -184,12 +208,7 @@ class OptionsPanel(QWidget):
             add(":columns", ColumnsEditor(entry.traits), None)
         if entry and entry.traits.draws:
             add(":seed", editor_for(_SEED), _SEED)
-        self.problem, self.fitted, self._learned = (
-            label("", "alarm", wrap=True),
-            ReadOnlyTable("Fitted"),
-            QWidget(),
-        )
-        column(label("What it learned", "heading"), self.fitted, on=self._learned)
+        self.problem = label("", "alarm", wrap=True)
         about = label(entry.summary if entry else "Choose a step to see its options.", "muted", wrap=True)
         source = label(
             f"Source: {entry.method.source}" if entry and entry.method.source else "", "muted", wrap=True
@@ -199,7 +218,7 @@ class OptionsPanel(QWidget):
         self._remedies = [button("", partial(self._use_remedy, position)) for position in range(2)]
         trouble = column(self.problem, row(*self._remedies, STRETCH))
         top = (form, trouble) if is_worked_in else (trouble, form)
-        show_in(self._area, *top, about, self._learned, source, margin=2)
+        show_in(self._area, *top, about, source, margin=2)
 
     def _change(self, name: str, value: Any) -> None:
         recipe, at = self._document.recipe, self._document.chosen

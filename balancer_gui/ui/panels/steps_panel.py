@@ -7,9 +7,22 @@ from PySide6.QtWidgets import QAbstractItemView, QListWidget, QListWidgetItem, Q
 from ...engine.plugins.catalogue import Entry
 from ...engine.recipes.spec import Step
 from ...insight.shortcuts.placement import position_for
+from ..searching import Picker
 from ..state.document import Document
 from ..theme import icon
-from ..widgets import STRETCH, Picker, button, column, label, named, row, shortcut, tool_button, tooltip
+from ..widgets import (
+    DELETE_KEYS,
+    STRETCH,
+    button,
+    column,
+    keys_text,
+    label,
+    named,
+    row,
+    shortcut,
+    tool_button,
+    tooltip,
+)
 from .add_menu import AddMenu
 from .hold_out_control import HoldOutControl
 
@@ -19,7 +32,7 @@ class StepsPanel(QWidget):
         super().__init__()
         self._document = document
         self.list = named(QListWidget(), "Steps")
-        self.list.setMinimumHeight(48)
+        self.list.setMinimumHeight(36)
         self.list.setDragDropMode(QAbstractItemView.DragDropMode.InternalMove)
         self.list.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.list.setSpacing(1)
@@ -27,8 +40,10 @@ class StepsPanel(QWidget):
         self.list.setVerticalScrollMode(QAbstractItemView.ScrollMode.ScrollPerPixel)
         self.add = button("Add", self.offer_methods)
         self.add.setIcon(icon("add"))
-        self.up = tool_button("up", "Move the step up (Ctrl+Up)", lambda: self._move_by(-1))
-        self.down = tool_button("down", "Move the step down (Ctrl+Down)", lambda: self._move_by(1))
+        self.up = tool_button("up", f"Move the step up ({keys_text('Ctrl+Up')})", lambda: self._move_by(-1))
+        self.down = tool_button(
+            "down", f"Move the step down ({keys_text('Ctrl+Down')})", lambda: self._move_by(1)
+        )
         self.remove = tool_button("remove", "Remove the step (Delete)", self._remove)
         self.menu = AddMenu(self)
         self.menu.picked.connect(self._add)
@@ -37,7 +52,7 @@ class StepsPanel(QWidget):
         heading = row(label("Steps", "heading"), STRETCH, self.up, self.down, self.remove, self.add)
         self.hold_out = HoldOutControl(document)
         column(heading, self.hold_out, self.list, on=self).setSpacing(4)
-        for keys, press in (("Del", self.remove), ("Ctrl+Up", self.up), ("Ctrl+Down", self.down)):
+        for keys, press in ((DELETE_KEYS, self.remove), ("Ctrl+Up", self.up), ("Ctrl+Down", self.down)):
             shortcut(keys, self.list, press.click)
         self.list.currentRowChanged.connect(self._choose)
         self.list.itemClicked.connect(self._clicked)
@@ -50,6 +65,12 @@ class StepsPanel(QWidget):
 
     def offer_methods(self) -> None:
         self.menu.offer(self._document.plugins.catalogue, below=self.add)
+
+    def whole_height(self) -> int:
+        """What it needs to show every step."""
+        self.list.doItemsLayout()
+        lines = [self.list.visualItemRect(self.list.item(at)).height() + 2 for at in range(self.list.count())]
+        return self.add.sizeHint().height() + self.hold_out.sizeHint().height() + 8 + max(sum(lines) + 8, 36)
 
     def _show(self) -> None:
         steps, chosen = self._document.recipe.steps, self._document.chosen

@@ -12,8 +12,9 @@ from ...insight.plots.distributions import Distributions, distributions_of
 from ...insight.plots.normaliser_gallery import gallery_of
 from ...insight.plots.scatter.axes import axis_choices
 from ..plots.histogram_figure import HistogramFigure
+from ..searching import Picker
 from ..state.document import Document
-from ..widgets import STRETCH, Picker, ReadOnlyTable, column, label, row, tooltip
+from ..widgets import STRETCH, ReadOnlyTable, column, label, row, tooltip
 from .gallery_page import GalleryPage
 from .view import View
 

@@ -5,7 +5,7 @@ from itertools import groupby
 
 from PySide6.QtCore import QEvent, QItemSelection, QItemSelectionModel, QObject, QPoint, Qt, Signal
 from PySide6.QtGui import QContextMenuEvent, QKeyEvent, QMouseEvent
-from PySide6.QtWidgets import QAbstractItemView, QHeaderView, QLineEdit, QSizePolicy, QTableView
+from PySide6.QtWidgets import QAbstractItemView, QHeaderView, QSizePolicy, QTableView
 
 from ...api.phrases import counted
 from ...engine.result import Result
@@ -14,9 +14,10 @@ from ...insight.overview.survey import Survey
 from ...insight.plots.comparison import sides
 from ...numerics.progress import Progress
 from ..plots.legend import Legend
+from ..pointing.column_search import ColumnSearch
 from ..state.document import Document
 from ..theme import colours
-from ..widgets import column, label, named, row
+from ..widgets import DELETE_KEYS, SORT_KEYS, column, label, named, row, selected_rows, shortcut
 from .overview_model import OverviewField, OverviewModel
 from .overview_painting import OverviewDelegate, OverviewHeader
 from .view import View
@@ -47,15 +48,15 @@ class OverviewView(View):
         self.model, self.legend, self.count = OverviewModel(self), Legend(), label(look="muted")
         self.grid = named(QTableView(showGrid=False, wordWrap=False), "Overview of the columns")
         self._delegate = OverviewDelegate(self.grid, self.model)
-        self.search = named(
-            QLineEdit(placeholderText="Search columns", clearButtonEnabled=True), "Search columns"
-        )
-        self.search.setFixedWidth(220)
+        self.column_search = ColumnSearch()
+        self.column_search.setFixedWidth(340)
+        self.column_search.menu_requested.connect(self.menu_requested)
+        self.search = self.column_search.box
         self.search.textChanged.connect(self._list_from_top)
         self.count.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
         self.legend.changed.connect(self._follow_legend)
         self._set_up_grid()
-        top = row(self.search, self.count)
+        top = row(self.column_search, self.count)
         top.setSpacing(12)
         top.setStretch(1, 1)
         column(top, self.grid, self.legend, on=self).setContentsMargins(0, 6, 0, 0)
@@ -68,9 +69,7 @@ class OverviewView(View):
 
     @property
     def selected(self) -> list[str]:
-        spans = self.grid.selectionModel().selection().toList()
-        rows = {at for span in spans for at in range(span.top(), span.bottom() + 1)}
-        return [self.names[at] for at in sorted(rows)]
+        return [self.names[at] for at in selected_rows(self.grid)]
 
     def _set_up_grid(self) -> None:
         grid, header, metrics = self.grid, OverviewHeader(Qt.Orientation.Horizontal), self.fontMetrics()
@@ -85,6 +84,9 @@ class OverviewView(View):
         grid.installEventFilter(self)
         grid.viewport().installEventFilter(self)
         grid.selectionModel().currentRowChanged.connect(lambda: grid.viewport().update())
+        grid.selectionModel().selectionChanged.connect(self._count_selected)
+        shortcut(DELETE_KEYS, grid, lambda: self.drop_requested.emit(self.selected))
+        shortcut(SORT_KEYS, grid, lambda: self._sort(max(grid.currentIndex().column(), 0)))
         self._make_room(_WIDEST)
         header.sectionResized.connect(self._stretch_histograms)
         header.setSectionResizeMode(_Field.HISTOGRAM, QHeaderView.ResizeMode.Fixed)
@@ -144,6 +146,7 @@ class OverviewView(View):
             bar.setValue(scrolled)
         self.legend.show_entries(survey.groups, ["real"], colours())
         self.legend.setVisible(survey.stage.classes is not None)
+        self._count_selected()
         self.count.setText(_count_text(survey, len(self.names)))
 
     def _list_from_top(self) -> None:
@@ -196,9 +199,6 @@ class OverviewView(View):
             self._stretch_histograms()
         if isinstance(event, QKeyEvent) and event.type() == QEvent.Type.KeyPress:
             return self._take_key(event)
-        if isinstance(event, QKeyEvent) and event.type() == QEvent.Type.ShortcutOverride:
-            event.setAccepted(event.key() == _Key.Key_Delete)  # Here it means columns, and never a step.
-            return event.isAccepted()
         if isinstance(event, QContextMenuEvent):
             if event.reason() == QContextMenuEvent.Reason.Keyboard:
                 self._ask_for_menu(self.grid.currentIndex().row())
@@ -210,16 +210,13 @@ class OverviewView(View):
         return False
 
     def _take_key(self, event: QKeyEvent) -> bool:
-        current = self.grid.currentIndex()
-        if event.key() in (_Key.Key_Return, _Key.Key_Enter, _Key.Key_Menu):
-            self._ask_for_menu(current.row())
-        elif event.key() == _Key.Key_Delete and self.selected:
-            self.drop_requested.emit(self.selected)
-        elif event.key() == _Key.Key_Space and event.modifiers() == Qt.KeyboardModifier.ControlModifier:
-            self._sort(max(current.column(), 0))  # As in the Table tab.
-        else:
-            return False
-        return True
+        if asks := event.key() in (_Key.Key_Return, _Key.Key_Enter, _Key.Key_Menu):
+            self._ask_for_menu(self.grid.currentIndex().row())
+        return asks
+
+    def _count_selected(self) -> None:
+        if self.model.survey is not None:
+            self.column_search.follow(self.model.survey.stage, self.names, self.selected)
 
     def _take_click(self, event: QMouseEvent) -> bool:
         """Before Qt sees it, which would select the clicked row alone."""

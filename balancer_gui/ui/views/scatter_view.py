@@ -12,8 +12,9 @@ from ...insight.plots.scatter.axes import AxisChoice, Derived, axis_title
 from ...insight.plots.scatter.scene import Look, Scene, SceneMaker
 from ..plots.scatter_figure import ScatterFigure
 from ..plots.scatter_plot import ScatterPlot
+from ..searching import Picker
 from ..state.document import Document
-from ..widgets import STRETCH, Picker, column, label, row, tool_button, tooltip
+from ..widgets import STRETCH, column, label, row, tool_button, tooltip
 from .display_button import DisplayButton
 from .scatter_interaction import ScatterInteraction
 from .view import View

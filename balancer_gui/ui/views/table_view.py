@@ -4,7 +4,7 @@ from dataclasses import replace
 from typing import Any
 
 import numpy as np
-from PySide6.QtCore import QItemSelectionModel, QPoint, Qt, Signal
+from PySide6.QtCore import QItemSelectionModel, QPoint, QSignalBlocker, Qt, Signal
 from PySide6.QtGui import QKeySequence
 from PySide6.QtWidgets import QAbstractItemView, QApplication, QCheckBox, QTableView
 
@@ -15,8 +15,21 @@ from ...insight.plots.comparison import sides
 from ...numerics.arrays import Ints
 from ...numerics.progress import Progress
 from ...tables.writing import Dialect, clipboard_text
+from ..pointing.column_search import ColumnSearch
+from ..searching import Picker
 from ..state.document import Document
-from ..widgets import STRETCH, Picker, button, column, label, named, row, shortcut
+from ..widgets import (
+    ARROW_WIDTH,
+    DELETE_KEYS,
+    SORT_KEYS,
+    STRETCH,
+    button,
+    column,
+    label,
+    named,
+    row,
+    shortcut,
+)
 from ..workers import Worker
 from .table_header import TableHeader
 from .table_model import TableModel
@@ -29,6 +42,8 @@ _ORIGINS = {
     "Removed rows": ("removed",),
     "Held-out rows": ("test",),
 }
+_MOST_FITTED = 200
+_HOW_TO_REMOVE = "Rows are removed by a rule, which the recipe can repeat: right-click a cell."
 
 
 class TableView(View):
@@ -49,7 +64,13 @@ class TableView(View):
         self.only_selected.toggled.connect(self.refresh)
         self.count, self.copy_button = label(look="muted"), button("Copy", self._copy)
         self._set_up_grid()
-        filters = row(self.origin, self.classes, self.only_selected, STRETCH, self.count, self.copy_button)
+        self.search = ColumnSearch()
+        self.search.setMaximumWidth(300)
+        self.search.box.textChanged.connect(lambda wanted: self._change(search=wanted))
+        self.search.menu_requested.connect(self.menu_requested)
+        filters = row(
+            self.search, self.origin, self.classes, self.only_selected, STRETCH, self.count, self.copy_button
+        )
         column(filters, self.grid, on=self).setContentsMargins(0, 6, 0, 0)
         document.selection_changed.connect(self._follow_selection)
         document.opened.connect(self._forget_table)
@@ -72,7 +93,8 @@ class TableView(View):
         grid.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
         grid.customContextMenuRequested.connect(self._offer_for_cell)
         shortcut(QKeySequence.StandardKey.Copy, grid, self._copy)
-        shortcut("Ctrl+Space", grid, self._sort_by_current)
+        shortcut(SORT_KEYS, grid, self._sort_by_current)
+        shortcut(DELETE_KEYS, grid, lambda: self.document.message_posted.emit(_HOW_TO_REMOVE))
 
     def show_result(self, result: Result) -> None:
         stage, self._dialect = sides(result, self.document.viewed)[1].stage, result.dialect
@@ -85,7 +107,7 @@ class TableView(View):
 
         def work(progress: Progress) -> Listing:
             listing = listing_of(stage, order, progress)
-            return listing if only is None else Listing(stage, listing.ids[listing.positions_of(only)])
+            return listing if only is None else replace(listing, ids=listing.ids[listing.positions_of(only)])
 
         self.worker.submit(work, self._show)
 
@@ -95,10 +117,23 @@ class TableView(View):
             (bar, bar.value()) for bar in (self.grid.horizontalScrollBar(), self.grid.verticalScrollBar())
         ]
         self.model.show(listing)
+        self._show_header(listing, same_columns)
+        self.search.follow(listing.stage, listing.names)
         for bar, value in bars:
             bar.setValue(value if same_columns else 0)
         self.count.setText(counted(len(listing.ids), "row"))
         self._mark_selection()
+
+    def _show_header(self, listing: Listing, same_columns: bool) -> None:
+        header, by = self.grid.horizontalHeader(), self._order.sort_by
+        if isinstance(by, str):
+            by = len(LEADING) + listing.names.index(by) if by in listing.names else -1
+        with QSignalBlocker(header):
+            header.setSortIndicator(by, header.sortIndicatorOrder())
+        if not same_columns:
+            for position, name in enumerate(listing.header[:_MOST_FITTED]):
+                wanted = self.fontMetrics().horizontalAdvance(f"▲ {name}") + ARROW_WIDTH + 12
+                header.resizeSection(position, min(max(wanted, header.defaultSectionSize()), 260))
 
     def _offer_for_column(self, position: int, place: QPoint) -> None:
         self.menu_requested.emit([self.model.header[position]], place)
@@ -116,11 +151,12 @@ class TableView(View):
         self.refresh()
 
     def _sort(self, position: int, order: Qt.SortOrder) -> None:
-        self._change(sort_by=position, descending=order == Qt.SortOrder.DescendingOrder)
+        by = position if position < len(LEADING) else self.model.header[position]
+        self._change(sort_by=by, descending=order == Qt.SortOrder.DescendingOrder)
 
     def _sort_by_current(self) -> None:
         position = max(self.grid.currentIndex().column(), 0)
-        down = position == self._order.sort_by and not self._order.descending
+        down = position == self.grid.horizontalHeader().sortIndicatorSection() and not self._order.descending
         order = Qt.SortOrder.DescendingOrder if down else Qt.SortOrder.AscendingOrder
         self.grid.horizontalHeader().setSortIndicator(position, order)
 
@@ -178,4 +214,5 @@ class TableView(View):
 
     def _forget_table(self) -> None:
         self._order = Order(self._order.parts)
+        self.search.box.clear()
         self.grid.horizontalHeader().setSortIndicator(0, Qt.SortOrder.AscendingOrder)

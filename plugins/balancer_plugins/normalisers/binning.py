@@ -28,6 +28,7 @@ class Binning(ColumnNormaliser):
 
     id = "binning"
     title = "Binning"
+    also_called = ("discretise", "buckets")
     purpose = Purpose.RESHAPE
     rank = 4
     source = "ML.NET, NormalizeBinning"

@@ -18,6 +18,7 @@ class Clip(FenceOptions, ColumnNormaliser):
 
     id = "clip"
     title = "Clip outliers"
+    also_called = ("winsorise", "cap")
     purpose = Purpose.REPAIR
     rank = 1
     source = "Tukey, 1977 (fences); winsorising"

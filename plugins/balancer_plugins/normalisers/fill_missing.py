@@ -15,6 +15,7 @@ class FillMissing(ColumnNormaliser):
 
     id = "fill_missing"
     title = "Fill missing values"
+    also_called = ("impute", "imputation", "imputer", "nulls", "NaN", "blanks")
     purpose = Purpose.REPAIR
     rank = 2
     source = "scikit-learn, SimpleImputer"

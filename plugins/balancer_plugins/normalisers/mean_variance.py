@@ -29,6 +29,7 @@ class MeanVariance(ColumnNormaliser):
 
     id = "mean_variance"
     title = "Mean-variance (z-score)"
+    also_called = ("standardise", "standardisation", "standard scaler", "z-score", "centre", "center")
     purpose = Purpose.SCALE
     rank = 2
     source = "ML.NET, NormalizeMeanVariance"
@@ -59,6 +60,7 @@ class LogMeanVariance(ColumnNormaliser):
 
     id = "log_mean_variance"
     title = "Log mean-variance"
+    also_called = ("log transform",)
     purpose = Purpose.RESHAPE
     rank = 1
     source = "ML.NET, NormalizeLogMeanVariance"

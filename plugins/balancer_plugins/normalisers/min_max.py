@@ -17,6 +17,7 @@ class MinMax(ColumnNormaliser):
 
     id = "min_max"
     title = "Min-max"
+    also_called = ("normalise", "rescale", "0 to 1")
     purpose = Purpose.SCALE
     rank = 1
     source = "ML.NET, NormalizeMinMax"

@@ -17,6 +17,7 @@ class Robust(ColumnNormaliser):
 
     id = "robust"
     title = "Robust scaling"
+    also_called = ("median", "IQR")
     purpose = Purpose.SCALE
     rank = 3
     source = "scikit-learn, RobustScaler"

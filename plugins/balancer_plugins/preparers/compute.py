@@ -24,6 +24,7 @@ class Compute(Preparer):
 
     id = "compute"
     title = "Compute a column"
+    also_called = ("calculate", "derive", "new column")
     purpose = Purpose.MAKE_COLUMNS
     rank = 1
     source = "Spreadsheet formulas"
@@ -56,6 +57,7 @@ class MakeTarget(Preparer):
 
     id = "make_target"
     title = "Make a target"
+    also_called = ("binarise", "threshold")
     purpose = Purpose.MAKE_COLUMNS
     rank = 2
     source = "Spreadsheet formulas"

@@ -8,6 +8,7 @@ class DropColumns(Preparer):
 
     id = "drop_columns"
     title = "Drop columns"
+    also_called = ("delete columns", "remove columns")
     purpose = Purpose.CHOOSE_COLUMNS
     rank = 1
     source = "pandas, DataFrame.drop"

@@ -22,6 +22,7 @@ class FillCategories(Preparer):
 
     id = "fill_categories"
     title = "Fill missing labels"
+    also_called = ("impute labels", "imputation", "mode")
     purpose = Purpose.REPAIR
     rank = 3
     source = "scikit-learn, SimpleImputer"

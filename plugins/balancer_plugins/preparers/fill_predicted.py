@@ -52,6 +52,7 @@ class FillPredicted(Preparer):
 
     id = "fill_predicted"
     title = "Fill with predictions"
+    also_called = ("impute by regression", "imputation")
     purpose = Purpose.REPAIR
     rank = 4
     source = "Buck, 1960 (regression imputation)"

@@ -57,6 +57,7 @@ class OneHot(Preparer):
 
     id = "one_hot"
     title = "One-hot"
+    also_called = ("dummy", "dummies", "indicator", "encode")
     purpose = Purpose.ENCODE
     rank = 1
     source = "scikit-learn, OneHotEncoder"

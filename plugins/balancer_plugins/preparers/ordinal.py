@@ -42,6 +42,7 @@ class Ordinal(Preparer):
 
     id = "ordinal"
     title = "Ordinal codes"
+    also_called = ("label encoding",)
     purpose = Purpose.ENCODE
     rank = 2
     source = "scikit-learn, OrdinalEncoder"

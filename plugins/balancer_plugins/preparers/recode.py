@@ -12,6 +12,7 @@ class Recode(Preparer):
 
     id = "recode"
     title = "Merge or rename labels"
+    also_called = ("map values", "replace", "group labels")
     purpose = Purpose.MAKE_COLUMNS
     rank = 3
     source = "pandas, Series.replace"

@@ -16,6 +16,7 @@ class RemoveRows(Preparer):
 
     id = "remove_rows"
     title = "Remove rows"
+    also_called = ("filter", "delete rows")
     purpose = Purpose.CHOOSE_ROWS
     rank = 1
     source = "pandas, boolean indexing"
@@ -41,6 +42,7 @@ class DropGaps(Preparer):
 
     id = "drop_gaps"
     title = "Drop rows with gaps"
+    also_called = ("dropna", "nulls", "blanks", "complete cases")
     purpose = Purpose.CHOOSE_ROWS
     rank = 2
     source = "pandas, DataFrame.dropna"

@@ -45,6 +45,7 @@ class SelectFeatures(Preparer):
 
     id = "select_features"
     title = "Select features"
+    also_called = ("feature selection",)
     purpose = Purpose.REDUCE
     rank = 1
     source = "scikit-learn, VarianceThreshold and SelectKBest"

@@ -11,6 +11,7 @@ class DropDuplicates(Resampler):
 
     id = "drop_duplicates"
     title = "Drop duplicates"
+    also_called = ("dedupe", "deduplicate", "unique rows")
     purpose = Purpose.PREPARE
     rank = 1
     source = "pandas, DataFrame.drop_duplicates"

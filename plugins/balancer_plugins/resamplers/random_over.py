@@ -29,6 +29,7 @@ class RandomOver(Resampler):
 
     id = "random_over"
     title = "Random oversampling"
+    also_called = ("upsample", "duplicate rows")
     purpose = Purpose.GROW
     rank = 2
     source = "Menardi and Torelli, 2014 (ROSE), for the smoothing"

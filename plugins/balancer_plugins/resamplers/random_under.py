@@ -8,6 +8,7 @@ class RandomUnder(Shrinker):
 
     id = "random_under"
     title = "Random undersampling"
+    also_called = ("undersample", "downsample")
     rank = 1
     source = "imbalanced-learn, RandomUnderSampler"
 

@@ -53,6 +53,7 @@ class Smote(Resampler):
 
     id = "smote"
     title = "SMOTE"
+    also_called = ("oversample", "synthetic rows")
     purpose = Purpose.GROW
     rank = 1
     source = "Chawla, Bowyer, Hall and Kegelmeyer, 2002"

@@ -1,0 +1,105 @@
+"""Search boxes, and the drop-down list that has one when it is long."""
+
+from collections.abc import Callable, Iterable
+from typing import Any
+
+from PySide6.QtCore import QModelIndex, QRegularExpression, QSortFilterProxyModel, Qt
+from PySide6.QtGui import QKeyEvent, QWheelEvent
+from PySide6.QtWidgets import QAbstractItemView, QApplication, QComboBox, QFrame, QLineEdit, QListView
+
+from .widgets import column, named, show_below
+
+SEARCH_FROM = 9
+"""A shorter list is taken in at a glance."""
+
+_LIST_KEYS = (Qt.Key.Key_Up, Qt.Key.Key_Down, Qt.Key.Key_PageUp, Qt.Key.Key_PageDown)
+
+
+class SearchBox(QLineEdit):
+    def __init__(self, name: str, steers: QAbstractItemView | None = None) -> None:
+        """The arrow keys move in the list that it `steers`."""
+        super().__init__(placeholderText=name, clearButtonEnabled=True)
+        self.setAccessibleName(name)
+        self._steers = steers
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if self._steers is not None and event.key() in _LIST_KEYS:
+            QApplication.sendEvent(self._steers, event)
+        elif event.key() == Qt.Key.Key_Escape and self.text() and self._steers is None:
+            self.clear()
+        else:
+            super().keyPressEvent(event)
+
+
+class Picker(QComboBox):
+    """A drop-down list of values. Only the analyst's own choice calls `picked`."""
+
+    def __init__(self, name: str, picked: Callable[[Any], object], letters: int = 10) -> None:
+        super().__init__()
+        self._choices: list[tuple[str, Any]] = []
+        self.setAccessibleName(name)
+        self.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
+        self.setMinimumContentsLength(letters)
+        self.setMaxVisibleItems(20)
+        self.currentIndexChanged.connect(lambda index: picked(self._choices[index][1]))
+
+    def offer(self, choices: Iterable[tuple[str, Any]], current: Any) -> None:
+        self.blockSignals(True)
+        if (choices := list(choices)) != self._choices:
+            self._choices = choices
+            self.clear()
+            self.addItems([text for text, _ in choices])
+        self.setCurrentIndex(next((at for at, (_, value) in enumerate(choices) if value == current), 0))
+        self.blockSignals(False)
+
+    def showPopup(self) -> None:
+        if self.count() < SEARCH_FROM:
+            self.view().setMinimumWidth(min(self.view().sizeHintForColumn(0) + 30, 500))
+            super().showPopup()
+        else:
+            show_below(PickerPopup(self), self)
+
+    def wheelEvent(self, event: QWheelEvent) -> None:
+        """Scrolling a form must not change the choice that passes under the pointer."""
+        event.ignore()
+
+    @property
+    def value(self) -> Any:
+        return self._choices[self.currentIndex()][1] if self._choices else None
+
+
+class PickerPopup(QFrame):
+    def __init__(self, picker: Picker) -> None:
+        super().__init__(picker, Qt.WindowType.Popup)
+        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        self.setAttribute(Qt.WidgetAttribute.WA_NoMouseReplay)  # A click on the picker would open it again.
+        self.setFrameShape(QFrame.Shape.StyledPanel)
+        self._picker, self._found = picker, QSortFilterProxyModel(self)
+        self._found.setSourceModel(picker.model())
+        self.list = named(QListView(uniformItemSizes=True), picker.accessibleName())
+        self.list.setModel(self._found)
+        self.list.setEditTriggers(QAbstractItemView.EditTrigger.NoEditTriggers)
+        self.list.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.list.setTextElideMode(Qt.TextElideMode.ElideMiddle)
+        self.search = SearchBox("Search", self.list)
+        column(self.search, self.list, on=self, margin=4).setSpacing(4)
+        rows = min(picker.count(), 16) * self.list.sizeHintForRow(0)
+        self.resize(max(picker.width(), 300), rows + self.search.sizeHint().height() + 20)
+        self.list.setCurrentIndex(self._found.index(picker.currentIndex(), 0))
+        self.search.textChanged.connect(self._filter)
+        self.search.returnPressed.connect(lambda: self._pick(self.list.currentIndex()))
+        self.list.clicked.connect(self._pick)
+        self.list.activated.connect(self._pick)
+        self.search.setFocus()
+
+    def _filter(self, wanted: str) -> None:
+        words = "".join(f"(?=.*{QRegularExpression.escape(word)})" for word in wanted.split())
+        self._found.setFilterRegularExpression(f"(?is)^{words}")
+        exact = self._picker.findText(wanted.strip(), Qt.MatchFlag.MatchFixedString)
+        best = self._found.mapFromSource(self._picker.model().index(exact, 0))
+        self.list.setCurrentIndex(best if best.isValid() else self._found.index(0, 0))
+
+    def _pick(self, index: QModelIndex) -> None:
+        if index.isValid() and self.isVisible():
+            self.close()
+            self._picker.setCurrentIndex(self._found.mapToSource(index).row())
