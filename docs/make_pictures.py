@@ -31,7 +31,7 @@ def main(folder: Path) -> None:
     save("welcome")
     window.resize(1280, 760)
     analyst.press("Two classes")
-    analyst.click_point(*analyst.points(part="new")[4])
+    analyst.click_point(*analyst.points(part="new")[0])
     save("parents", analyst.space.scatter)
     window.open(Path(shutil.copy(GYM, Path(os.environ["BALANCER_HOME"], "members.csv"))))
     analyst.settle(fully=True)

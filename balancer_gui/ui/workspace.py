@@ -59,14 +59,15 @@ class Workspace(QWidget):
         view.when_drawn(lambda: use(view.figure))
 
     def layout_state(self) -> dict[str, str]:
-        return {name: bytes(s.saveState().toBase64().data()).decode() for name, s in self._splitters.items()}
+        sizes = {name: bytes(s.saveState().toBase64().data()).decode() for name, s in self._splitters.items()}
+        return sizes | self._side.dragged
 
     def _lay_out(self) -> None:
         """From the outside in, since Qt styles a widget and all its parts anew at each change of parent."""
         down, across = Qt.Orientation.Vertical, Qt.Orientation.Horizontal
         whole = self._add_splitter("whole", across, self)
         column(whole, on=self, margin=6)
-        whole.addWidget(side := SidePanels(whole, self._document))
+        self._side = side = SidePanels(whole, self._document)
         self.columns, self.steps, self.options = side.columns, side.steps, side.options
         main = self._add_splitter("main", down, whole)
         main.addWidget(self.tabs)

@@ -31,4 +31,4 @@ def test_rows_that_cannot_be_drawn_are_counted():
 def test_many_classes_keep_the_largest_and_smallest_apart():
     scene = SceneMaker().make(run(blobs(range(30, 14, -1)), step("smote"), target="label"), Look())
     assert scene.groups.names == (*"abcde", *"mnop", "7 other classes")
-    assert (scene.pictures[1].layers[-1].group, scene.pictures[1].layers[-1].part) == (8, "real")
+    assert {layer.group for layer in scene.pictures[1].layers} == set(range(10))

@@ -17,7 +17,9 @@ def main():
     if flags.actions < 2:
         parser.error("--actions must be 2 or more")
     # Through pytest, whose fixtures fail the walk on an error in a slot or on a thread left running.
-    return pytest.main([str(TEST), "-n0", f"--walk-actions={flags.actions}", f"--walk-seed={flags.seed}"])
+    return pytest.main(
+        [str(TEST), "-n0", "-s", f"--walk-actions={flags.actions}", f"--walk-seed={flags.seed}"]
+    )
 
 
 if __name__ == "__main__":

@@ -31,7 +31,7 @@ def wait_until(condition, seconds=60):
 
 class Analyst:
     def __init__(self, window, monkeypatch):
-        self.window, self.document, self._monkeypatch = window, window.document, monkeypatch
+        self.window, self.document, self.monkeypatch = window, window.document, monkeypatch
 
     @property
     def space(self):
@@ -70,9 +70,9 @@ class Analyst:
     def will_choose(self, *paths):
         """The answers to the next file dialogs."""
         waiting = [str(path) for path in paths]
-        self._monkeypatch.setattr(QFileDialog, "getOpenFileName", lambda *_: (waiting.pop(0), ""))
-        self._monkeypatch.setattr(QFileDialog, "exec", lambda _: True)
-        self._monkeypatch.setattr(QFileDialog, "selectedFiles", lambda _: [waiting.pop(0)])
+        self.monkeypatch.setattr(QFileDialog, "getOpenFileName", lambda *_: (waiting.pop(0), ""))
+        self.monkeypatch.setattr(QFileDialog, "exec", lambda _: True)
+        self.monkeypatch.setattr(QFileDialog, "selectedFiles", lambda _: [waiting.pop(0)])
 
     def menu(self, text, wait=True):
         actions = [a for a in self.window.findChildren(QAction) if a.text().replace("&", "").startswith(text)]
@@ -106,6 +106,11 @@ class Analyst:
         picker.setCurrentText(text)
         self.settle()
 
+    def search(self, box, text):
+        box.selectAll()
+        QTest.keyClicks(box, text)
+        self.settle()
+
     def type(self, box, text):
         box.selectAll()
         QTest.keyClicks(box, str(text))
@@ -128,10 +133,11 @@ class Analyst:
         QTest.mouseClick(view.viewport(), LEFT, pos=view.visualRect(index).center())
         self.settle()
 
-    def press_key(self, widget, key):
+    def press_key(self, widget, key, held=Qt.KeyboardModifier.NoModifier):
+        widget.window().activateWindow()
         widget.setFocus()
         self.settle()
-        QTest.keyClick(widget, key)
+        QTest.keyClick(widget, key, held)
         self.settle()
 
     def point_at(self, *names, then):
@@ -182,11 +188,12 @@ class Analyst:
         return "\n".join(note.text for note in self.space.notes.notes)
 
     def points(self, plot=1, part=None):
-        """The x and y of the markers that a scatter plot holds."""
+        """The x and y of the markers that a scatter plot holds, from left to right."""
         shown = self.space.scatter.figure.plots[plot]
         places, layers = np.column_stack(shown.markers.getData()), shown.picture.frame.markers
         wanted = [at for at, layer in enumerate(layers) if part in (None, layer.part)]
-        return places[np.isin(shown.markers.style_of, wanted)]
+        places = places[np.isin(shown.markers.style_of, wanted)]
+        return places[np.lexsort(places.T[::-1])]
 
     def pixel(self, x, y, plot=1):
         plot = self.space.scatter.figure.plots[plot]

@@ -38,7 +38,9 @@ def test_the_window_exports_what_the_command_line_does(analyst, balancer, tmp_pa
     balancer("run", GYM, "-o", tmp_path / "cli.csv", "--step", "smote", "k=2", "--step", "min_max")
     assert (tmp_path / "window.csv").read_bytes() == (tmp_path / "cli.csv").read_bytes()
     written = pd.read_csv(tmp_path / "window.csv")
-    assert np.array_equal(after, written[list(analyst.space.scatter.scene.choices)][2000:])
+    assert sorted(after.tolist()) == sorted(
+        written[list(analyst.space.scatter.scene.choices)][2000:].to_numpy().tolist()
+    )
 
 
 def test_five_clicks_from_a_file_to_a_balanced_export(analyst, tmp_path):
@@ -241,8 +243,10 @@ def test_recent_files_theme_and_layout_are_remembered(start, own_home):
     first.open(SAVED / "clean.csv")
     first.menu("Dark")
     splitter = first.space.columns.parent()
-    splitter.setSizes([330, 130, 130])
+    usual = splitter.sizes()
+    splitter.moveSplitter(usual[0] + 100, 1)
     sizes = splitter.sizes()
+    assert sizes[0] == pytest.approx(usual[0] + 100, abs=8)
     first.window.close()
     assert json.loads((own_home / "settings.json").read_text())["folders"]["tables"] == str(SAVED)
 

@@ -80,7 +80,7 @@ def test_a_recipe_with_a_missing_plugin_is_saved_again_whole(start, balancer, pl
     analyst.will_choose(tmp_path / "r.json", TWO_CLASSES, tmp_path / "again.json")
     analyst.menu("Open a recipe")
     assert "No installed plugin offers the method 'shift'" in analyst.notes()
-    analyst.menu("Save the recipe")
+    analyst.menu("Save the recipe as")
     assert json.loads((tmp_path / "again.json").read_text()) == json.loads((tmp_path / "r.json").read_text())
 
 

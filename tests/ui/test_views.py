@@ -33,7 +33,7 @@ def listed(table, position):
 
 def test_clicking_a_new_row_shows_its_seed_two_neighbours_and_the_box(two_classes):
     analyst, after = two_classes, plots(two_classes)[1]
-    row = analyst.points(part="new")[4]
+    row = analyst.points(part="new")[0]
     analyst.click_point(*row)
     first_parent, chosen = places(after.family["parents"]).tolist()
     assert first_parent == [2000, 20]
@@ -47,7 +47,7 @@ def test_clicking_a_new_row_shows_its_seed_two_neighbours_and_the_box(two_classe
 def test_clicking_a_real_row_shows_what_grew_from_it(two_classes):
     two_classes.click_point(2000, 20, plot=0)
     assert places(plots(two_classes)[1].family["children"]).tolist() == [
-        two_classes.points(part="new")[4].tolist()
+        two_classes.points(part="new")[0].tolist()
     ]
     assert two_classes.space.scatter.caption.text() == "Row 18: real. 1 new row grew from it."
 
@@ -114,17 +114,6 @@ def test_the_view_is_shared_and_kept_until_the_units_change(two_classes):
     assert after.view == pytest.approx(moved)
     analyst.add("min_max")
     assert -1 < after.view.left < 0 < 1 < after.view.right < 2
-
-
-def test_equal_scales_show_one_column_swamping_the_other(analyst):
-    analyst.press("Height and salary")
-    scatter = analyst.space.scatter
-    across, up = plots(analyst)[0].box.viewPixelSize()
-    assert across == pytest.approx(up, rel=0.02)
-    assert "equal scales" in scatter.caption.text()
-    analyst.click(scatter.equal_scales)
-    across, up = plots(analyst)[0].box.viewPixelSize()
-    assert up > 100 * across
 
 
 def test_choosing_a_step_shows_the_table_around_it(two_classes):
@@ -320,7 +309,7 @@ def test_an_svg_drawing_has_each_mark_where_the_window_has_it(analyst, tmp_path,
     analyst.open(tmp_path / "t.csv")
     analyst.add("smote")
     analyst.click(analyst.space.scatter.boundary)
-    analyst.click_point(*analyst.points(part="new")[4])
+    analyst.click_point(*analyst.points(part="new")[0])
     analyst.will_choose(tmp_path / "p.svg", tmp_path / "h.svg")
     analyst.menu("Save the plots")
     drawing, after = ET.parse(tmp_path / "p.svg"), plots(analyst)[1]

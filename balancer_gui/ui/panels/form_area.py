@@ -1,7 +1,8 @@
 """A form whose lists take the height that is left, so that only they scroll and the form does not."""
 
-from PySide6.QtCore import QEvent, Qt
-from PySide6.QtWidgets import QAbstractItemView, QScrollArea
+from PySide6.QtCore import QEvent, QObject, Qt, QTimer
+from PySide6.QtGui import QResizeEvent
+from PySide6.QtWidgets import QAbstractItemView, QApplication, QScrollArea
 
 from ..widgets import WHOLE_HEIGHT
 
@@ -14,21 +15,31 @@ class FormArea(QScrollArea):
         self.setAccessibleName(name)
         self.setFrameShape(QScrollArea.Shape.NoFrame)
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self._soon = QTimer(self, singleShot=True, interval=0)
+        self._soon.timeout.connect(self._fit_lists)
 
-    def viewportEvent(self, event: QEvent) -> bool:
-        if event.type() in (QEvent.Type.LayoutRequest, QEvent.Type.Resize):
-            self._fit_lists()
-        return super().viewportEvent(event)
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        if event.type() == QEvent.Type.LayoutRequest:
+            self._soon.start()
+        return super().eventFilter(watched, event)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
+        self._soon.start()
 
     def _fit_lists(self) -> None:
         if (form := self.widget()) is None:
             return
         views = [one for one in form.findChildren(QAbstractItemView) if one.property(WHOLE_HEIGHT)]
         lists = [one for one in views if one.window() is self.window() and one.isVisibleTo(form)]
-        if not lists:
-            return
+        QApplication.sendPostedEvents(
+            None, QEvent.Type.LayoutRequest
+        )  # Or its height is of an earlier state.
         needed = max(form.heightForWidth(self.width()), form.minimumSizeHint().height())
         room = self.height() - needed + sum(one.minimumHeight() for one in lists)
         for left, view in enumerate(sorted(lists, key=lambda one: one.property(WHOLE_HEIGHT)), -len(lists)):
             view.setFixedHeight(min(view.property(WHOLE_HEIGHT), max(room // -left, _LEAST)))
             room -= view.minimumHeight()
+        # Left to itself, a scroll bar would make the text wrap, and so stay needed.
+        policy = Qt.ScrollBarPolicy
+        self.setVerticalScrollBarPolicy(policy.ScrollBarAlwaysOff if room >= 0 else policy.ScrollBarAsNeeded)

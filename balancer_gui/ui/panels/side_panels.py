@@ -12,6 +12,7 @@ from .steps_panel import StepsPanel
 _FEWEST_COLUMNS = 4
 _COLUMNS_SHARE = 0.25
 _OPTIONS_LINES = 20
+_KEYS = ("columns_above_options", "columns_alone")
 
 
 class SidePanels(QSplitter):
@@ -20,8 +21,11 @@ class SidePanels(QSplitter):
     def __init__(self, parent: QWidget, document: Document) -> None:
         super().__init__(Qt.Orientation.Vertical, parent, childrenCollapsible=False, handleWidth=8)
         self._document, self._step_count, self._steps_height = document, 0, 0
-        self._dragged: dict[bool, list[int]] = {}
-        """The analyst's own sizes, with the options and without."""
+        self._dragged_steps: int | None = None
+        self.dragged = {
+            key: height for key, height in document.preferences.current.layout.items() if key in _KEYS
+        }
+        """The heights that the analyst gave the columns, as the settings keep them."""
         self.columns, self.steps, self.options = (
             ColumnsPanel(document),
             StepsPanel(document),
@@ -31,7 +35,7 @@ class SidePanels(QSplitter):
             self.addWidget(panel)
         self.columns.enlarge.toggled.connect(self._share_room)
         self.steps.list.itemClicked.connect(lambda: self.columns.enlarge.setChecked(False))
-        self.splitterMoved.connect(lambda: self._dragged.update({self.options.isHidden(): self.sizes()}))
+        self.splitterMoved.connect(self._follow_drag)
         document.recipe_changed.connect(self._follow_steps)
         document.result_changed.connect(self._follow_steps)
         self._follow_steps()
@@ -43,7 +47,7 @@ class SidePanels(QSplitter):
 
     def _follow_steps(self) -> None:
         if (count := len(self._document.recipe.steps)) != self._step_count:
-            self._step_count, self._steps_height = count, 0
+            self._step_count, self._steps_height, self._dragged_steps = count, 0, None
             self.columns.enlarge.setChecked(False)
         self._share_room()
 
@@ -54,11 +58,18 @@ class SidePanels(QSplitter):
         steps = self._steps_height = max(self._steps_height, self.steps.whole_height())
         room, result = self.height() - (1 if alone else 2) * self.handleWidth(), self._document.result
         whole = self.columns.height_for(len(result.opened.columns) if result else 0)
-        if alone:
+        if (dragged := self.dragged.get(_KEYS[alone], "")).isdecimal():
+            columns = min(int(dragged), room - (room // 8 if alone else room // 3))
+        elif alone:
             columns = min(whole, room - min(steps, room // 3))
-            sizes = [columns, room - columns, 0]
         else:
             columns = min(whole, max(self.columns.height_for(_FEWEST_COLUMNS), int(room * _COLUMNS_SHARE)))
-            steps = min(steps, max(room - columns - _OPTIONS_LINES * self.fontMetrics().height(), room // 5))
-            sizes = [columns, steps, room - columns - steps]
-        self.setSizes(self._dragged.get(alone, sizes))
+        spare = max(room - columns - _OPTIONS_LINES * self.fontMetrics().height(), room // 5)
+        steps = room - columns if alone else self._dragged_steps or min(steps, spare)
+        self.setSizes([columns, steps, room - columns - steps])
+
+    def _follow_drag(self, _place: int, handle: int) -> None:
+        if handle == 1:
+            self.dragged[_KEYS[self.options.isHidden()]] = str(self.columns.height())
+        else:
+            self._dragged_steps = self.steps.height()

@@ -87,6 +87,9 @@ class ScatterPlot(Plot):
         """It would keep its table alive."""
         self.picture = self._drawn = None
         self.markers.clear()
+        self.density.clear()
+        for line in self.boundaries:
+            line.hide()
 
     def look_at(self, view: Rect) -> None:
         self.box.setRange(xRange=view[:2], yRange=view[2:], padding=0)

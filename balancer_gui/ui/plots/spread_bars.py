@@ -10,6 +10,7 @@ from ...api.phrases import rounded
 from ...insight.plots.scatter.spreads import Spreads
 from ..theme import LIGHT, Colours
 
+_GAP = 6
 _MIDDLE = Qt.AlignmentFlag.AlignVCenter | Qt.TextFlag.TextSingleLine
 
 
@@ -23,7 +24,7 @@ class SpreadBars(pg.GraphicsWidget):
 
     def show_spreads(self, spreads: Spreads, colours: Colours) -> None:
         self.spreads, self._colours = spreads, colours
-        self.setFixedHeight(len(spreads) * QFontMetrics(self.font()).height())
+        self.setFixedHeight(len(spreads) * QFontMetrics(self.font()).height() + _GAP if spreads else 0)
         self.update()
 
     def paint(self, painter: QPainter, *_: Any) -> None:
@@ -39,7 +40,10 @@ class SpreadBars(pg.GraphicsWidget):
         painter.setFont(self.font())
         painter.setPen(QColor(self._colours.muted))
         for at, (title, spread) in enumerate(zip(titles, self.spreads.values(), strict=True)):
-            line, length = QRectF(0, at * font.height(), width, font.height()), max(spread / widest * room, 1)
+            line, length = (
+                QRectF(0, _GAP + at * font.height(), width, font.height()),
+                max(spread / widest * room, 1),
+            )
             painter.drawText(line, _MIDDLE, title)
             painter.fillRect(QRectF(left, line.center().y() - 3, length, 7), QColor(self._colours.muted))
             painter.drawText(line.adjusted(left + length + 6, 0, 0, 0), _MIDDLE, rounded(spread, 3))

@@ -5,6 +5,7 @@ from typing import Any
 
 from PySide6.QtCore import QAbstractTableModel, QObject, Qt
 
+from ...api.phrases import found_by
 from ...insight.overview.class_strength import FOLDS, strength_word
 from ...insight.overview.column_profile import MOST_COUNTED, share_text
 from ...insight.overview.survey import Survey
@@ -55,9 +56,7 @@ class OverviewModel(QAbstractTableModel):
     def show(self, survey: Survey, search: str, sort_by: OverviewField, descending: bool) -> None:
         """It is reset only if other names are listed, or in another order. Else the view must repaint."""
         positions = {name: at for at, name in enumerate(survey.stage.columns, 1)}
-        words, names = search.casefold().split(), list(positions)
-        for word in words:
-            names = [name for name in names if word in name.casefold()]
+        names = found_by(search, positions)
         keys = positions if sort_by == _Field.POSITION else _sort_keys(survey, sort_by)
         known = sorted((name for name in names if name in keys), key=keys.__getitem__, reverse=descending)
         names = known + [name for name in names if name not in keys]

@@ -85,7 +85,7 @@ class OverviewView(View):
         grid.viewport().installEventFilter(self)
         grid.selectionModel().currentRowChanged.connect(lambda: grid.viewport().update())
         grid.selectionModel().selectionChanged.connect(self._count_selected)
-        shortcut(DELETE_KEYS, grid, lambda: self.drop_requested.emit(self.selected))
+        shortcut(DELETE_KEYS, grid, self._drop)
         shortcut(SORT_KEYS, grid, lambda: self._sort(max(grid.currentIndex().column(), 0)))
         self._make_room(_WIDEST)
         header.sectionResized.connect(self._stretch_histograms)
@@ -213,6 +213,10 @@ class OverviewView(View):
         if asks := event.key() in (_Key.Key_Return, _Key.Key_Enter, _Key.Key_Menu):
             self._ask_for_menu(self.grid.currentIndex().row())
         return asks
+
+    def _drop(self) -> None:
+        if self.selected:
+            self.drop_requested.emit(self.selected)
 
     def _count_selected(self) -> None:
         if self.model.survey is not None:

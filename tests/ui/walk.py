@@ -1,0 +1,342 @@
+"""An analyst who uses every part of the window at random."""
+
+import gc
+import random
+import sys
+from collections import Counter
+from importlib import import_module
+
+import numpy as np
+from PySide6.QtCore import QObject, QPoint, Qt
+from PySide6.QtGui import QDesktopServices
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import (
+    QAbstractButton,
+    QAbstractItemView,
+    QAbstractSpinBox,
+    QDialog,
+    QFileDialog,
+    QLineEdit,
+    QMenu,
+    QMessageBox,
+    QPlainTextEdit,
+    QPushButton,
+    QSlider,
+    QWidget,
+)
+
+from balancer_gui.engine.job import Job
+from balancer_gui.insight.listing import listing_of
+from balancer_gui.insight.plots.comparison import sides
+from balancer_gui.insight.plots.distributions import distributions_of
+from balancer_gui.insight.plots.scatter.scene import Look, SceneMaker
+from balancer_gui.ui.dialogs.export_dialog import ExportDialog
+from balancer_gui.ui.searching import Picker, PickerPopup, SearchBox
+from tests.support import DATA, EXAMPLES, TWO_CLASSES, blobs
+from tests.ui.analyst import LEFT, spin
+
+WEIGHTS = {
+    **{"open": 3, "save": 1, "open_recipe": 1, "start_over": 1, "export": 2, "dialog": 1},
+    **{"add": 9, "remove": 6, "reorder": 4, "edit": 16, "choose": 5, "hold_out": 2, "model_ready": 1},
+    **{"cancel": 3, "undo": 6, "redo": 3, "point": 6, "note": 4, "select": 2},
+    **{"look": 6, "use_tab": 12, "use_columns": 3, "evaluate": 0.4, "theme": 0.05},
+}
+TYPED = ["", "x", "1", "a", "0.5", "town", "zz", "[x0] > 1", "[X] * 2", 'IF([x1] > 0, "p", "q")', "[", "'1'"]
+_KEYS = [Qt.Key.Key_Down, Qt.Key.Key_Space, Qt.Key.Key_Delete, Qt.Key.Key_Backspace, Qt.Key.Key_A]
+_LATE_IMPORTS = """jinja2 xlsxwriter sklearn.svm sklearn.ensemble sklearn.linear_model sklearn.neighbors
+sklearn.feature_selection sklearn.isotonic scipy.stats pyarrow.parquet"""
+
+
+def _raw_table(seed):
+    """With an ID, dates, labels, typos and gaps, so that every step has something to do."""
+    frame, rng = blobs([60, 24], columns=10), np.random.default_rng(seed)
+    frame.insert(0, "id", [f"P{number:03}" for number in range(84)])
+    frame.insert(1, "day", np.datetime64("2020-01-01") + rng.integers(0, 300, 84))
+    frame.insert(2, "town", rng.choice(["Van", "van", "Ordu", "Rize", None], 84))
+    frame.insert(3, "age", rng.integers(18, 70, 84))
+    frame.loc[rng.choice(84, 6), "x1"] = np.nan
+    return frame
+
+
+class Walk:
+    def __init__(self, analyst, folder, seed):
+        self.analyst, self.rng, self.folder, self.exports = analyst, random.Random(seed), folder, 0
+        self.ran, self.used = Counter(), Counter()
+        tables = {"three": blobs([60, 20, 2], columns=3), "may": _raw_table(0), "june": _raw_table(1)}
+        for name, frame in tables.items():
+            frame.to_csv(folder / f"{name}.csv", index=False)
+        self.files = [folder / f"{name}.csv" for name in (*tables, "absent")]
+        self.files += [TWO_CLASSES, EXAMPLES / "height-salary.csv"]
+        self.files += [DATA / "saved-forms" / name for name in ("turkish-excel.csv", "second-sheet.xlsx")]
+        patch = analyst.monkeypatch.setattr
+        patch(QFileDialog, "exec", lambda _: True)
+        patch(QFileDialog, "selectedFiles", lambda dialog: [str(folder / f"saved.{dialog.defaultSuffix()}")])
+        patch(QFileDialog, "getOpenFileName", lambda *_: (str(self.rng.choice(self.files)), ""))
+        patch(QFileDialog, "getSaveFileName", lambda *_, **__: ("", ""))
+        patch(QDesktopServices, "openUrl", lambda _: True)
+        patch(QPushButton, "showMenu", lambda _: None)
+        analyst.document.result_changed.connect(self._count_steps)
+
+    def warm_up(self):
+        """What is made on first use would pass for a leak."""
+        for name in _LATE_IMPORTS.split():
+            import_module(name)
+        self.memory()
+
+    def take(self, count):
+        for name in self.rng.choices(list(WEIGHTS), list(WEIGHTS.values()), k=count):
+            getattr(self, name)(self.analyst.space)
+            spin(0)
+            if self.rng.random() < 0.15:
+                self.analyst.settle()
+            self.answer_dialogs()
+
+    def coverage(self):
+        idle = set(self.analyst.document.plugins.catalogue.entries) - set(self.ran)
+        return (
+            f"Methods that ran: {len(self.ran)}, and never: {sorted(idle)}\nControls used: {dict(self.used)}"
+        )
+
+    def answer_dialogs(self):
+        for dialog in self.analyst.window.findChildren(QDialog):
+            if isinstance(dialog, ExportDialog) and dialog.isVisible():
+                self.exports += 1
+                self.operate(dialog)
+                dialog.file.setText(
+                    str(self.folder / f"{self.exports}.{self.rng.choice(['csv', 'parquet'])}")
+                )
+                dialog.export.click()
+            elif dialog.isVisible() and not isinstance(dialog, QFileDialog):
+                self.operate(dialog)
+                for one in [] if isinstance(dialog, QMessageBox) else dialog.findChildren(QPushButton):
+                    if one.isDefault() and dialog.isVisible():
+                        one.click()
+            dialog.close()
+        if (menu := self.analyst.space.pointing.menu).isVisible():
+            actions = [action for one in (menu, *menu.findChildren(QMenu)) for action in one.actions()]
+            menu.close()
+            self.rng.choice(actions).trigger()
+
+    def operate(self, panel):
+        """Any one control that is in sight."""
+        kinds = (
+            QAbstractButton
+            | QAbstractItemView
+            | QAbstractSpinBox
+            | QLineEdit
+            | QPlainTextEdit
+            | QSlider
+            | Picker
+        )
+        controls = [
+            one
+            for one in panel.findChildren(QWidget)
+            if isinstance(one, kinds)
+            and one.isEnabled()
+            and one.isVisible()
+            and not one.inherits("QHeaderView")
+            if not (isinstance(one, QPushButton) and one.menu()) and one.accessibleName() != "File"
+        ]
+        if not controls:
+            return
+        self.used[type(panel).__name__] += 1
+        control, rng = self.rng.choice(controls), self.rng
+        if isinstance(control, QAbstractButton):
+            control.click()
+        elif isinstance(control, Picker):
+            self._pick(control)
+        elif isinstance(control, QSlider):
+            control.setValue(rng.randint(control.minimum(), control.maximum()))
+        elif isinstance(control, QAbstractSpinBox):
+            control.stepBy(rng.choice([-3, -1, 1, 3]))
+        elif isinstance(control, QAbstractItemView):
+            self._click_a_cell(control)
+        else:
+            control.selectAll()
+            QTest.keyClick(control, Qt.Key.Key_Backspace)
+            QTest.keyClicks(control, rng.choice(TYPED[:3] if isinstance(control, SearchBox) else TYPED))
+            QTest.keyClick(control, Qt.Key.Key_Return)
+
+    def open(self, _):
+        self.analyst.window.open(self.rng.choice(self.files))
+
+    def save(self, _):
+        actions = self.analyst.window.recipe_actions
+        self.rng.choice([actions.save, actions.save_as])()
+
+    def open_recipe(self, _):
+        self.analyst.window.open(self.folder / "saved.json")
+
+    def start_over(self, _):
+        self.analyst.window.kept.start_over()
+
+    def export(self, _):
+        self.analyst.window.export_actions.ask()
+
+    def dialog(self, _):
+        window = self.analyst.window
+        plots, tables = window.plot_actions, window.open_actions
+        self.rng.choice([tables.change_settings, tables.reload, plots.copy_picture, plots.save_picture])()
+
+    def add(self, space):
+        space.steps.menu.picked.emit(
+            self.rng.choice(list(self.analyst.document.plugins.catalogue.entries.values()))
+        )
+
+    def remove(self, space):
+        space.steps.remove.click()
+
+    def reorder(self, space):
+        self.rng.choice([space.steps.up, space.steps.down]).click()
+
+    def edit(self, space):
+        self.operate(space.options)
+
+    def choose(self, space):
+        space.steps.list.setCurrentRow(self.rng.randint(0, space.steps.list.count()))
+
+    def hold_out(self, space):
+        self.operate(space.steps.hold_out)
+
+    def model_ready(self, space):
+        space.model_ready.run()
+
+    def cancel(self, _):
+        self.analyst.window.status.progress_indicator.cancel()
+
+    def undo(self, _):
+        self.analyst.document.undo()
+
+    def redo(self, _):
+        self.analyst.document.redo()
+
+    def point(self, space):
+        """The menu of a column, a cell or a class."""
+        if (result := self.analyst.result) is None:
+            return
+        name, place, menus = self.rng.choice(list(result.last.columns)), space.pos(), space.pointing
+        self.rng.choice(
+            [
+                lambda: menus.offer_for_columns([name], place),
+                lambda: menus.offer_for_cell(name, self.rng.randrange(result.last.source_rows), place),
+                lambda: menus.offer_for_class(self.rng.choice(result.last.class_names or [""]), place),
+            ]
+        )()
+        self.analyst.settle()
+
+    def note(self, space):
+        self.analyst.settle(fully=self.rng.random() < 0.2)
+        self.operate(space.notes)
+
+    def select(self, _):
+        self.analyst.document.select(np.unique(self.rng.choices(range(40), k=self.rng.choice([1, 5]))))
+
+    def look(self, space):
+        space.tabs.setCurrentIndex(self.rng.choice([0, *range(space.tabs.count())]))
+
+    def use_tab(self, space):
+        display = space.scatter.display
+        if space.scatter.isVisible() and self.rng.random() < 0.3:
+            self.rng.choice([display.size_slider, display.opacity_slider]).setValue(self.rng.randint(5, 250))
+            display.equal_scales.setChecked(self.rng.random() < 0.3)
+        else:
+            self.operate(space.tabs.currentWidget())
+
+    def use_columns(self, space):
+        self.operate(space.columns)
+
+    def evaluate(self, space):
+        """Of steps that run, so that there is an answer to work with."""
+        self.analyst.settle()
+        while (
+            (result := self.analyst.result)
+            and (failed := [one.error for one in result.outcomes])
+            and any(failed)
+        ):
+            self.analyst.document.edit(
+                result.recipe.without_step(list(map(bool, failed)).index(True)), "a repair"
+            )
+            self.analyst.settle()
+            if self.analyst.result is result:
+                break
+        self.analyst.tab(space.evaluation).evaluate.click()
+        self.analyst.settle()
+        self.used["answers"] += space.evaluation.verdict is not None
+        for _ in range(4):
+            self.operate(space.evaluation)
+
+    def theme(self, _):
+        self.analyst.document.preferences.change(theme=self.rng.choice(["light", "dark"]))
+
+    def check_pictures(self):
+        """What the tabs show is what a fresh run of the present recipe gives."""
+        analyst, document, space = self.analyst, self.analyst.document, self.analyst.space
+        for _ in range(3):  # An answer to one dialog may bring up the next.
+            analyst.settle(fully=True)
+            self.answer_dialogs()
+        for dialog in analyst.window.findChildren(QDialog):
+            dialog.close()
+        analyst.settle(fully=True)
+        sheet = document.history.present.table_input.read(document.recipe.reading)
+        fresh = Job(sheet, document.plugins.catalogue, budget=0).run(document.recipe)
+        view = analyst.tab(space.scatter)
+        look = Look(step=document.viewed, axes=view.look.axes, hidden=view.figure.legend.hidden)
+        scene = SceneMaker().make(fresh, look)
+        assert view.figure.plots[0].isHidden() == scene.is_single
+        for plot, picture in list(enumerate(scene.pictures))[scene.is_single :]:
+            wanted = sorted((x, y) for layer in picture.layers for x, y in zip(layer.x, layer.y, strict=True))
+            assert list(map(tuple, analyst.points(plot))) == wanted
+        space.distributions.compare.setChecked(False)
+        if (view := analyst.tab(space.distributions)).figure.isVisible():
+            wanted = distributions_of(fresh, document.viewed, view.column.value)
+            assert view.shown.summary == wanted.summary
+        stage = sides(fresh, document.viewed)[1].stage
+        space.table.only_selected.setChecked(False)
+        shown = analyst.tab(space.table).model.listing
+        wanted = listing_of(stage, space.table._order)
+        assert shown.header == wanted.header
+        for position in range(len(shown.header)):
+            assert shown.cells(slice(None), position) == wanted.cells(slice(None), position)
+        assert list(analyst.tab(space.overview).model.survey.stage.columns) == list(stage.columns)
+        assert analyst.window.kept.present.recipe == document.recipe or document.history.present.awaited
+
+    def memory(self):
+        """In one fixed state, and without what Undo rightly keeps."""
+        analyst, space = self.analyst, self.analyst.space
+        analyst.open(TWO_CLASSES)
+        analyst.window.kept.start_over()
+        for at in range(space.tabs.count()):
+            analyst.tab(space.tabs.widget(at))
+        analyst.settle(fully=True)
+        del analyst.document.history.past[:-1]
+        gc.collect()
+        return sys.getallocatedblocks(), len(analyst.window.findChildren(QObject))
+
+    def _pick(self, picker):
+        picker.showPopup()
+        popups = [one for one in picker.findChildren(PickerPopup) if one.isVisible()]
+        for popup in popups:
+            QTest.keyClicks(
+                popup.search,
+                picker.itemText(self.rng.randrange(picker.count()))[:2].encode("ascii", "ignore").decode(),
+            )
+            QTest.keyClick(popup.search, Qt.Key.Key_Return)
+            popup.close()
+        if not popups:
+            picker.hidePopup()
+            picker.setCurrentIndex(self.rng.randrange(picker.count()) if picker.count() else -1)
+
+    def _click_a_cell(self, view):
+        size = view.viewport().size()
+        place = QPoint(self.rng.randrange(max(size.width(), 1)), self.rng.randrange(max(size.height(), 1)))
+        QTest.mouseClick(view.viewport(), LEFT, pos=place)
+        if self.rng.random() < 0.4:
+            QTest.keyClick(view, self.rng.choice(_KEYS))
+            for line in view.findChildren(QLineEdit):
+                QTest.keyClick(line, Qt.Key.Key_Return)
+
+    def _count_steps(self):
+        if (result := self.analyst.result) is not None:
+            self.ran.update(
+                s.method for s, one in zip(result.recipe.steps, result.outcomes, strict=True) if one.step
+            )
