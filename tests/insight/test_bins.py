@@ -30,11 +30,11 @@ def test_a_step_that_loses_the_order_gets_bins_of_its_own():
     assert after == pytest.approx(edges_for([values**2]))
 
 
-def test_new_rows_between_a_scaled_flags_two_values_are_seen():
-    frame = blobs([60, 20]).assign(flag=[0, 1] * 40)
+def test_new_rows_between_a_few_scaled_values_are_seen():
+    frame = blobs([60, 20]).assign(flag=[0, 1, 2, 3] * 20)
     result = run(frame, step("min_max", ("flag",)), step("smote", k=19))
     new = distributions_of(result, None, "flag").histograms[1].series[-1]
-    assert (new.part, np.count_nonzero(new.counts) > 2) == ("new", True)
+    assert (new.part, np.count_nonzero(new.counts) > 4) == ("new", True)
 
 
 @pytest.mark.parametrize("method", [entry.id for entry in built_ins().of_kind("normaliser")])

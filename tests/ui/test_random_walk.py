@@ -7,7 +7,8 @@ from tests.ui.walk import Walk
 def test_a_random_walk_ends_with_no_crash_stale_picture_or_leak(analyst, tmp_path, pytestconfig):
     actions, seed = pytestconfig.getoption("walk_actions"), pytestconfig.getoption("walk_seed")
     walk, memory, half = Walk(analyst, tmp_path, seed), [], actions // 2
-    analyst.open(TWO_CLASSES)
+    analyst.window.open(TWO_CLASSES)
+    analyst.settle()
     walk.warm_up()
     for _ in range(2):
         for taken in range(0, half, 50):

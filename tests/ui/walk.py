@@ -36,10 +36,30 @@ from tests.support import DATA, EXAMPLES, TWO_CLASSES, blobs
 from tests.ui.analyst import LEFT, spin
 
 WEIGHTS = {
-    **{"open": 3, "save": 1, "open_recipe": 1, "start_over": 1, "export": 2, "dialog": 1},
-    **{"add": 9, "remove": 6, "reorder": 4, "edit": 16, "choose": 5, "hold_out": 2, "model_ready": 1},
-    **{"cancel": 3, "undo": 6, "redo": 3, "point": 6, "note": 4, "select": 2},
-    **{"look": 6, "use_tab": 12, "use_columns": 3, "evaluate": 0.4, "theme": 0.05},
+    "open": 3,
+    "save": 1,
+    "open_recipe": 1,
+    "start_over": 1,
+    "export": 2,
+    "dialog": 1,
+    "add": 9,
+    "remove": 6,
+    "reorder": 4,
+    "edit": 16,
+    "choose": 5,
+    "hold_out": 2,
+    "model_ready": 1,
+    "cancel": 3,
+    "undo": 6,
+    "redo": 3,
+    "point": 6,
+    "note": 4,
+    "select": 2,
+    "look": 6,
+    "use_tab": 12,
+    "use_columns": 3,
+    "evaluate": 0.4,
+    "theme": 0.05,
 }
 TYPED = ["", "x", "1", "a", "0.5", "town", "zz", "[x0] > 1", "[X] * 2", 'IF([x1] > 0, "p", "q")', "[", "'1'"]
 _KEYS = [Qt.Key.Key_Down, Qt.Key.Key_Space, Qt.Key.Key_Delete, Qt.Key.Key_Backspace, Qt.Key.Key_A]
@@ -303,7 +323,8 @@ class Walk:
     def memory(self):
         """In one fixed state, and without what Undo rightly keeps."""
         analyst, space = self.analyst, self.analyst.space
-        analyst.open(TWO_CLASSES)
+        analyst.window.open(TWO_CLASSES)
+        analyst.settle()
         analyst.window.kept.start_over()
         for at in range(space.tabs.count()):
             analyst.tab(space.tabs.widget(at))

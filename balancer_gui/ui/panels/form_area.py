@@ -2,7 +2,7 @@
 
 from PySide6.QtCore import QEvent, QObject, Qt, QTimer
 from PySide6.QtGui import QResizeEvent
-from PySide6.QtWidgets import QAbstractItemView, QApplication, QScrollArea
+from PySide6.QtWidgets import QAbstractItemView, QScrollArea, QWidget
 
 from ..widgets import WHOLE_HEIGHT
 
@@ -32,9 +32,9 @@ class FormArea(QScrollArea):
             return
         views = [one for one in form.findChildren(QAbstractItemView) if one.property(WHOLE_HEIGHT)]
         lists = [one for one in views if one.window() is self.window() and one.isVisibleTo(form)]
-        QApplication.sendPostedEvents(
-            None, QEvent.Type.LayoutRequest
-        )  # Or its height is of an earlier state.
+        for part in reversed([form, *form.findChildren(QWidget)]):
+            if layout := part.layout():
+                layout.activate()  # From the inside out, or the form's height is that of an earlier state.
         needed = max(form.heightForWidth(self.width()), form.minimumSizeHint().height())
         room = self.height() - needed + sum(one.minimumHeight() for one in lists)
         for left, view in enumerate(sorted(lists, key=lambda one: one.property(WHOLE_HEIGHT)), -len(lists)):
