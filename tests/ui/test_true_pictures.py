@@ -3,10 +3,14 @@
 import numpy as np
 import pandas as pd
 import pytest
+from pyqtgraph import mkBrush, mkPen
+from pyqtgraph.graphicsItems.ScatterPlotItem import renderSymbol
 from PySide6.QtCore import QPoint, Qt
 from PySide6.QtGui import QColor, QImage
 from PySide6.QtTest import QTest
 
+from balancer_gui.insight.plots.groups import Groups
+from balancer_gui.ui.plots.marks import marker
 from balancer_gui.ui.theme import LIGHT
 from tests.support import GYM, blobs, real_table
 
@@ -44,6 +48,17 @@ def test_a_class_has_its_share_of_the_ink(analyst, tmp_path, rows, share):
     open_frame(analyst, pd.DataFrame({"x": x, "y": y, "label": np.where(lot < share, "b", "a")}), tmp_path)
     large, small = inks(pixels(analyst, 0, 1, 0, 1))
     assert small / (small + large) == pytest.approx(share, abs=0.03)
+
+
+@pytest.mark.parametrize("size", [5, 7, 10])
+@pytest.mark.parametrize("part", ["real", "new"])
+def test_every_shape_takes_about_the_same_ink(qapp, part, size):
+    groups = Groups(tuple("abcdefghij"), tuple(range(10)), 10)
+    for group in range(10):
+        style = marker(LIGHT, groups, group, part, size)
+        image = renderSymbol(style["symbol"], style["size"], mkPen(style["pen"]), mkBrush(style["brush"]))
+        ink = np.array(image.constBits())[3::4].sum() / 255
+        assert ink == pytest.approx(np.pi * size**2 / 4, rel=0.2 if part == "new" else 0.1), style["symbol"]
 
 
 def test_telcos_month_to_month_contracts_look_as_they_are(analyst):
@@ -107,7 +122,7 @@ def test_swamping_is_shown_while_both_plots_fill_their_room(analyst):
     assert before == pytest.approx(sorted(analyst.result.opened.real.number_matrix().std(axis=0)))
     assert after[1] < 2 * after[0]
     assert (
-        f"it varies {before[1] / before[0]:,.0f} times as much. After, the two weigh"
+        f"it varies {before[1] / before[0]:,.0f} times as much. After, the two columns"
         in scatter.caption.text()
     )
 

@@ -328,6 +328,9 @@ class Walk:
         analyst.window.kept.start_over()
         for at in range(space.tabs.count()):
             analyst.tab(space.tabs.widget(at))
+        analyst.pick(space.evaluation.model.picker, "Logistic regression")
+        analyst.click(space.evaluation.evaluate)
+        analyst.tab(space.distributions).compare.setChecked(True)
         analyst.settle(fully=True)
         del analyst.document.history.past[:-1]
         gc.collect()

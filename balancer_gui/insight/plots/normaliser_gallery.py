@@ -15,6 +15,7 @@ from ...engine.runner import Runner
 from ...engine.stages.stage import Stage
 from ...numerics.arrays import Floats
 from ...numerics.progress import SILENT, Progress
+from ...numerics.statistics import present
 from ..advice.recipe_edits import scaling_steps
 from ..sampling import sample
 from .bins import carried_edges, counts_in, edges_for, heights_of
@@ -36,6 +37,8 @@ class Variant:
     """For the gallery's chosen rows."""
     edges: Floats
     heights: Floats
+    span: tuple[float, float]
+    """The least and the greatest value."""
     problem: str = ""
 
 
@@ -68,7 +71,9 @@ def gallery_of(result: Result, catalogue: Catalogue, column: str, progress: Prog
 
     def variant(title: str, step: Step | None, values: Floats, problem: str = "") -> Variant:
         edges = carried_edges(edges_for([original], most=30), original, values, [values])
-        return Variant(title, step, values[rows], edges, heights_of(counts_in(values, edges), edges), problem)
+        heights, filled = heights_of(counts_in(values, edges), edges), present(values)
+        span = (filled.min(), filled.max()) if len(filled) else (0, 0)
+        return Variant(title, step, values[rows], edges, heights, span, problem)
 
     variants, runner = [variant("Original", None, original)], Runner(catalogue, budget=0)
     for entry in catalogue.of_kind("normaliser"):

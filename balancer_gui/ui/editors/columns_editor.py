@@ -106,7 +106,7 @@ class ColumnsEditor(Editor):
     wide = True
 
     def __init__(self, traits: Adapter[Any], *, folded: bool = False) -> None:
-        """`folded` puts the list under a button, which leaves room for the columns' labels."""
+        """`folded` puts the list under a button, which leaves room for many options, or for labels."""
         super().__init__()
         self._traits = traits
         self._defaults: tuple[str, ...] = ()

@@ -40,6 +40,7 @@ from ..widgets import (
 from ..workers import Worker
 from .form_area import FormArea
 
+_MOST_BESIDE_A_LIST = 4
 _SEED = Option(
     "seed",
     "Seed",
@@ -199,12 +200,12 @@ class OptionsPanel(QWidget):
                 title.setToolTip(editor.toolTip())
 
         options = entry.options if entry else ()
-        has_labels = any(option.names == "labels" for option in options)
-        if entry and entry.traits.picks_columns and has_labels:
+        folded = len(options) > _MOST_BESIDE_A_LIST or any(option.names == "labels" for option in options)
+        if entry and entry.traits.picks_columns and folded:
             add(":columns", ColumnsEditor(entry.traits, folded=True), None)
         for option in options:
             add(option.name, editor_for(option), option)
-        if entry and entry.traits.picks_columns and not has_labels:
+        if entry and entry.traits.picks_columns and not folded:
             add(":columns", ColumnsEditor(entry.traits), None)
         if entry and entry.traits.draws:
             add(":seed", editor_for(_SEED), _SEED)

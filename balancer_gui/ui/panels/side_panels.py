@@ -10,8 +10,9 @@ from .options_panel import OptionsPanel
 from .steps_panel import StepsPanel
 
 _FEWEST_COLUMNS = 4
-_COLUMNS_SHARE = 0.25
-_OPTIONS_LINES = 20
+_STEPS_LINES, _OPTIONS_LINES = 10, 21
+"""The first few steps come and go without moving the Add button."""
+_OPTIONS_SHARE = 0.45
 _KEYS = ("columns_above_options", "columns_alone")
 
 
@@ -58,13 +59,16 @@ class SidePanels(QSplitter):
         steps = self._steps_height = max(self._steps_height, self.steps.whole_height())
         room, result = self.height() - (1 if alone else 2) * self.handleWidth(), self._document.result
         whole = self.columns.height_for(len(result.opened.columns) if result else 0)
+        line = self.fontMetrics().height()
+        options = max(_OPTIONS_LINES * line, int(room * _OPTIONS_SHARE))
         if (dragged := self.dragged.get(_KEYS[alone], "")).isdecimal():
             columns = min(int(dragged), room - (room // 8 if alone else room // 3))
         elif alone:
             columns = min(whole, room - min(steps, room // 3))
         else:
-            columns = min(whole, max(self.columns.height_for(_FEWEST_COLUMNS), int(room * _COLUMNS_SHARE)))
-        spare = max(room - columns - _OPTIONS_LINES * self.fontMetrics().height(), room // 5)
+            left = room - options - max(steps, _STEPS_LINES * line)
+            columns = min(whole, max(left, self.columns.height_for(_FEWEST_COLUMNS)))
+        spare = max(room - columns - _OPTIONS_LINES * line, room // 5)
         steps = room - columns if alone else self._dragged_steps or min(steps, spare)
         self.setSizes([columns, steps, room - columns - steps])
 

@@ -16,6 +16,8 @@ from ..theme import Colours
 
 ORIGIN_NAMES: dict[Part, str] = {"real": "Real", "new": "New", "removed": "Removed", "test": "Held out"}
 
+_THINNEST = 1.01
+"""Qt draws a line of one pixel or less more faintly."""
 _SHAPES = ("o", "t1", "s", "d", "t", "p", "t2", "star", "t3", "h")
 
 
@@ -40,7 +42,7 @@ def marker(
 ) -> dict[str, Any]:
     """A style for `Markers`. New rows are hollow and larger, so that a copy shows as a ring.
 
-    Every class's shape has the same area and opacity, so that none looks commoner than it is.
+    Every shape, filled or hollow, takes the same ink, so that no class looks commoner than it is.
     """
     colour, shape = group_colour(colours, groups, group), _SHAPES[(group or 0) % len(_SHAPES)]
     on_top = groups.on_top(group, part)
@@ -49,9 +51,10 @@ def marker(
         colour.setAlphaF(1.0 if on_top else opacity)
         return {"symbol": shape, "size": size * _widening(shape), "pen": edge, "brush": pg.mkBrush(colour)}
     if part == "new":
-        colour = colour if size > 8 else mixed(colour, QColor(colours.paper), 0.3)
         colour.setAlphaF(opacity)
-        return {"symbol": shape, "size": size * _widening(shape) + 1.5, "pen": stroke(colour), "brush": None}
+        wide = size * _widening(shape) + 1.5
+        pen = stroke(colour, width=max(math.pi * size**2 / 4 / (wide * Symbols[shape].length()), _THINNEST))
+        return {"symbol": shape, "size": wide, "pen": pen, "brush": None}
     colour = mixed(colour, QColor(colours.muted), 0.45)
     colour.setAlphaF(1.0 if on_top else opacity)
     symbol = "x" if part == "removed" else "+"

@@ -79,8 +79,8 @@ class Card(QAbstractButton):
             if variant.problem:
                 painter.drawText(inside, flags.AlignBottom, "Cannot be used here")
                 return
-            painter.drawText(inside, flags.AlignBottom, rounded(variant.edges[0], 4))
-            painter.drawText(inside, flags.AlignBottom | flags.AlignRight, rounded(variant.edges[-1], 4))
+            painter.drawText(inside, flags.AlignBottom, rounded(variant.span[0], 4))
+            painter.drawText(inside, flags.AlignBottom | flags.AlignRight, rounded(variant.span[1], 4))
             chart = inside.adjusted(0, 2 * line, 0, -line)
             colour, heights = QColor(look.classes[0] if variant.step else look.muted), variant.heights
             edges = chart.left() + chart.width() * (

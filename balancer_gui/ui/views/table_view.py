@@ -133,7 +133,8 @@ class TableView(View):
         if not same_columns:
             for position, name in enumerate(listing.header[:_MOST_FITTED]):
                 wanted = self.fontMetrics().horizontalAdvance(f"▲ {name}") + ARROW_WIDTH + 12
-                header.resizeSection(position, min(max(wanted, header.defaultSectionSize()), 260))
+                usual = header.defaultSectionSize() * (1 if position else 2 / 3)
+                header.resizeSection(position, min(max(wanted, int(usual)), 260))
 
     def _offer_for_column(self, position: int, place: QPoint) -> None:
         self.menu_requested.emit([self.model.header[position]], place)

@@ -31,12 +31,13 @@ def spreads_of(pair: Sequence[Side], choices: Sequence[AxisChoice]) -> list[Spre
 def swamping(before: Spreads, after: Spreads) -> str:
     if not all(0 < spread < np.inf for spread in (*before.values(), *after.values())):
         return ""
-    return f"Before, {_compared(before)}. After, {_compared(after)}."
+    earlier, later = _compared(before), _compared(after)
+    return f"Before and after, {later}." if earlier == later else f"Before, {earlier}. After, {later}."
 
 
 def _compared(spreads: Spreads) -> str:
     narrow, wide = sorted(spreads, key=spreads.__getitem__)
     if (times := spreads[wide] / spreads[narrow]) < _ALIKE:
-        return "the two weigh about alike"
+        return "the two columns vary about as much"
     wide, narrow = (in_quotes(shortened(name, 24)) for name in (wide, narrow))
     return f"{wide} swamps {narrow}: it varies {rounded(times, 2)} times as much"
