@@ -26,8 +26,8 @@ class Remedy:
     edit: Callable[[Any], Any] = field(compare=False)
     flag: str = ""
     """The same change on the command line."""
-    opens: Literal["", "comparison", "weights"] = ""
-    """What the window shows after the change: a comparison of methods, or an export with weights."""
+    opens: Literal["", "comparison", "weights", "start_over"] = ""
+    """What the window shows after the change: a comparison, an export with weights, or a fresh start."""
 
 
 @dataclass(frozen=True)

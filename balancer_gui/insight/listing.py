@@ -55,7 +55,7 @@ class Listing:
         return np.flatnonzero(np.isin(self.ids, ids, kind="table" if len(ids) else None))
 
     def output(self, positions: Ints) -> Output:
-        rows, names = gather(self.stage, self.ids[positions]), self.names or list(self.stage.columns)
+        rows, names = gather(self.stage, self.ids[positions]), self.names
         table = pa.table({name: cells_of(self.stage, rows, name) for name in names})
         return Output(table, {name: self.stage.columns[name].kind for name in names})
 

@@ -6,6 +6,7 @@ from ..api.notes import Note
 from ..engine.result import Result
 from .guards import Guards
 
+_LEAKS = ("carried_in_new_rows", "nothing_held_out")
 _MISSPELT = ("labels_alike", "classes_joined")
 
 
@@ -19,6 +20,7 @@ def by_harm(notes: Iterable[Note], guards: Guards, result: Result) -> list[Note]
             note.level == "error",
             note.kind == "same_columns",  # That recipe may well settle all that follows.
             note in guards.warnings,
+            note.kind in _LEAKS,
             is_misspelt and _is_on_target(note, result),
             is_misspelt,
             note.level == "warning",

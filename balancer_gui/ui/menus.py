@@ -38,7 +38,6 @@ class MenuTargets:
     recipes: RecipeActions
     plots: SavePlotsActions
     cancel: Callable[[], None]
-    start_over: Callable[[], None]
     workspace: Callable[[], "Workspace"]
 
 
@@ -85,7 +84,7 @@ def add_menus(window: QMainWindow, document: Document, targets: MenuTargets) -> 
     edit.addSeparator()
     add(edit, "&Add a step…", lambda: targets.workspace().steps.offer_methods(), "Ctrl+K")
     add(edit, "Make it &model-ready", lambda: targets.workspace().model_ready.run())
-    add(edit, "&Start over", targets.start_over)
+    add(edit, "&Start over", document.start_over)
     add(edit, "Cancel the running &work", targets.cancel, "Ctrl+.", table=False)
     edit.addSeparator()
     add(edit, "&Copy the result", targets.exports.copy, "Ctrl+Shift+C")

@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QAbstractItemView, QApplication, QComboBox, QFrame
 
 from .widgets import column, named, show_below
 
-SEARCH_FROM = 9
+SEARCH_FROM = 8
 """A shorter list is taken in at a glance."""
 
 _LIST_KEYS = (Qt.Key.Key_Up, Qt.Key.Key_Down, Qt.Key.Key_PageUp, Qt.Key.Key_PageDown)

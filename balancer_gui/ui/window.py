@@ -61,7 +61,6 @@ class Window(QMainWindow):
             recipes=self.recipe_actions,
             plots=self.plot_actions,
             cancel=progress_indicator.cancel,
-            start_over=self.kept.start_over,
             workspace=lambda: self.workspace,
         )
         add_menus(self, document, targets)
@@ -125,6 +124,11 @@ class Window(QMainWindow):
         if not self._may_close and (question := self._question_of_saving()):
             event.ignore()
             ask_about_saving(self, question, lambda: self.recipe_actions.save(self.close), self.close_unsaved)
+            return
+        if not self._may_close and self.kept.unsaved_pastes:
+            event.ignore()
+            question = "The steps on a table that you pasted earlier are not saved. Undo goes back to it."
+            confirm(self, question, "Close anyway", self.close_unsaved)
             return
         preferences = self.document.preferences
         layout = self.workspace.layout_state() if self.document.result else {}

@@ -4,11 +4,12 @@ import math
 import threading
 import time
 from collections.abc import Callable
-from contextlib import suppress
 from dataclasses import dataclass
+from functools import cache
 from typing import Any, TypeVar
 
 from PySide6.QtCore import QObject, QTimer, Signal
+from shiboken6 import isValid
 
 from ..api.errors import Cancelled, Refusal
 from ..engine.plugins.faults import OUT_OF_MEMORY
@@ -38,12 +39,29 @@ class _Task:
         self.share, self.label = share, label or self.label
 
 
+class _Courier(QObject):
+    """Takes answers to the GUI thread. A worker's own signal would crash if its dialog closed just then."""
+
+    ended = Signal(object)
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.ended.connect(self._deliver)
+
+    def _deliver(self, letter: tuple["Worker", Any]) -> None:
+        worker, ending = letter
+        if isValid(worker):
+            worker._deliver(ending)
+
+
+_courier = cache(_Courier)
+
+
 class Worker(QObject):
     busy_changed = Signal()
     abandoned = Signal()
     """A task ignored Cancel and was left to itself. Whatever it was using must not be used again."""
     refused = Signal(str)
-    _ended = Signal(object)
 
     def __init__(self, parent: QObject) -> None:
         super().__init__(parent)
@@ -52,7 +70,7 @@ class Worker(QObject):
         self._threads: dict[_Task, threading.Thread] = {}
         self._abandon_timer = QTimer(self, singleShot=True, interval=_ABANDON_AFTER_MS)
         self._abandon_timer.timeout.connect(self._abandon)
-        self._ended.connect(self._deliver)
+        self._courier = _courier()
 
     @property
     def busy(self) -> bool:
@@ -90,11 +108,6 @@ class Worker(QObject):
             self._stop_by(0.0)
         self.busy_changed.emit()
 
-    def retire(self) -> None:
-        """Cancel, and go away once the thread has ended."""
-        self.busy_changed.connect(self._delete_if_ended)
-        self.cancel()
-
     @staticmethod
     def stop_all(owner: QObject, seconds: float) -> None:
         """For closing: cancel every worker under `owner`, and give their threads this long to tidy up."""
@@ -103,10 +116,6 @@ class Worker(QObject):
             worker.cancel()
         for thread in [thread for worker in workers for thread in worker._threads.values()]:
             thread.join(max(end - time.monotonic(), 0))
-
-    def _delete_if_ended(self) -> None:
-        if not self._threads:
-            self.deleteLater()
 
     def _stop_by(self, deadline: float) -> None:
         assert self._running is not None
@@ -133,8 +142,7 @@ class Worker(QObject):
             ending = (task, None, Cancelled())
         except BaseException as error:
             ending = (task, None, error)
-        with suppress(RuntimeError):  # The window is gone.
-            self._ended.emit(ending)
+        self._courier.ended.emit((self, ending))
 
     def _deliver(self, ending: tuple[_Task, Any, BaseException | None]) -> None:
         task, answer, error = ending

@@ -11,7 +11,15 @@ from tests.support import blobs, built_ins, run, step
 @pytest.mark.parametrize(("unit", "start"), [(1, 0), (5, 100), (0.01, 0), (1 / 72, -3), (1, 1e9)])
 def test_values_that_come_in_steps_fill_every_bin_alike(unit, start):
     values = start + unit * np.tile(np.arange(100), 30)
-    assert set(counts_in(values, edges_for([values]))[:-1]) == {90}
+    assert len(set(counts_in(values, edges_for([values])))) == 1
+
+
+@pytest.mark.parametrize("count", [7, 73, 211, 997, 5003])
+def test_even_values_give_a_flat_top_to_the_end_despite_a_filled_gap(count):
+    values = np.append(np.tile(np.arange(count), 50), [count / 2 + 0.37] * (count > 10))
+    edges = edges_for([values])
+    heights = heights_of(counts_in(values, edges), edges)
+    assert np.ptp(heights) < 0.03 * heights.mean()
 
 
 def test_a_logarithm_keeps_the_borders_and_shows_its_bell():
@@ -20,7 +28,7 @@ def test_a_logarithm_keeps_the_borders_and_shows_its_bell():
     after = carried_edges(before, values, np.log(values), [np.log(values)])
     assert np.abs(after - np.log(before[:4, None])).min(axis=1).max() < 1e-3
     counts, middles = counts_in(np.log(values), after), (after[1:] + after[:-1]) / 2
-    bell = np.exp(-(middles**2) / 2) / np.sqrt(2 * np.pi) * len(values) * np.diff(after).mean()
+    bell = np.exp(-(middles**2) / 2) / np.sqrt(2 * np.pi) * len(values) * np.median(np.diff(after))
     assert np.abs(heights_of(counts, after) - bell).max() < 0.1 * bell.max()
 
 

@@ -124,6 +124,13 @@ def test_delete_acts_on_what_has_the_focus(analyst, key):
     assert "smote" not in methods(analyst)
 
 
+def test_deleting_all_columns_leaves_the_target(analyst):
+    analyst.press("Two classes")
+    analyst.press_key(analyst.space.columns.list, Qt.Key.Key_A, Qt.KeyboardModifier.ControlModifier)
+    analyst.press_key(analyst.space.columns.list, Qt.Key.Key_Delete)
+    assert analyst.document.recipe.steps[0].columns == ("X", "Y")
+
+
 @pytest.mark.parametrize("key", [Qt.Key.Key_L, Qt.Key.Key_Space])
 def test_both_tables_sort_by_a_key_that_macos_leaves_free(analyst, key):
     analyst.press("Two classes")

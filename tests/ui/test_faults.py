@@ -6,14 +6,17 @@ import socket
 import subprocess
 import sys
 import textwrap
+import threading
 
 import pytest
+import shiboken6
+from PySide6.QtCore import QObject
 from PySide6.QtWidgets import QApplication, QMessageBox
 
 from balancer_gui.ui import workers
 from balancer_gui.ui.dialogs import error_dialog
 from tests.support import GYM, ROOT, TWO_CLASSES, counts
-from tests.ui.analyst import wait_until
+from tests.ui.analyst import spin, wait_until
 
 TROUBLE = """
 import pathlib, time
@@ -273,3 +276,14 @@ def test_a_whole_job_opens_no_socket(start, monkeypatch, tmp_path):
     assert {file.name for file in tmp_path.iterdir()} == {"r.html", "out.parquet"}
     assert not opened
     assert "PySide6.QtNetwork" not in sys.modules
+
+
+def test_a_worker_may_be_deleted_with_its_dialog_just_as_its_task_ends(qapp):
+    answers = []
+    for turn in range(300):
+        owner = QObject()
+        workers.Worker(owner).submit(lambda _, turn=turn: sum(range(turn * 10)), answers.append)
+        shiboken6.delete(owner)
+    wait_until(lambda: not any(thread.name.startswith("balancer") for thread in threading.enumerate()))
+    spin()
+    assert answers == []

@@ -9,6 +9,8 @@ from PySide6.QtWidgets import QApplication, QMessageBox
 
 from balancer_gui.ui.dialogs.import_dialog import ImportDialog
 from tests.support import TWO_CLASSES, blobs, counts
+from tests.ui.analyst import wait_until
+from tests.ui.test_faults import TROUBLE
 
 CTRL, SHIFT = Qt.KeyboardModifier.ControlModifier, Qt.KeyboardModifier.ShiftModifier
 
@@ -210,7 +212,10 @@ def test_closing_asks_about_steps_on_a_pasted_table(analyst):
     analyst.menu("Paste a table")
     analyst.add("smote")
     analyst.menu("Quit")
-    assert "A pasted table is not kept" in analyst.dialog(QMessageBox).text()
+    assert "A pasted table is not kept" in analyst.message("Cancel")
+    analyst.open(TWO_CLASSES)
+    analyst.menu("Quit")
+    assert "pasted earlier" in analyst.dialog(QMessageBox).text()
 
 
 def test_another_sheet_keeps_the_merges_and_the_steps(analyst, tmp_path):
@@ -227,5 +232,112 @@ def test_another_sheet_keeps_the_merges_and_the_steps(analyst, tmp_path):
     assert (analyst.result.source.sheet, set(counts(analyst.result))) == ("June", {"Left", "Stayed"})
     assert len(analyst.result.last.new) > 0
     assert "no column 'note'" in analyst.notes()
+    analyst.menu("Start over")
+    assert (analyst.result.source.sheet, methods(analyst)) == ("June", [])
+    analyst.menu("Undo")
     analyst.menu("Undo")
     assert (analyst.result.source.sheet, set(analyst.result.recipe.columns)) == ("May", {"note", "label"})
+
+
+def test_steps_that_are_cancelled_as_they_come_back_stay_in_the_list(start, plugin_folder, table):
+    (plugin_folder / "trouble.py").write_text(TROUBLE.format(body="context.progress(0); time.sleep(0.01)"))
+    (plugin_folder / "release").touch()
+    analyst = start()
+    analyst.open(path := table("t"))
+    analyst.add("trouble")
+    analyst.open(TWO_CLASSES)
+    (plugin_folder / "release").unlink()
+    analyst.window.open(path)
+    wait_until(lambda: analyst.result.source.path == path)
+    analyst.menu("Cancel the running work")
+    analyst.click(analyst.space.steps.hold_out.switch)
+    analyst.window.close()
+    analyst = start()
+    analyst.open(path)
+    assert [(step.method, step.enabled) for step in analyst.result.recipe.steps] == [("trouble", False)]
+
+
+def test_one_undo_goes_back_past_an_opening(analyst, table):
+    analyst.open(path := table("t"))
+    analyst.add("smote")
+    analyst.open(TWO_CLASSES)
+    analyst.open(path)
+    analyst.menu("Undo")
+    assert analyst.result.source.path == TWO_CLASSES
+
+
+def test_a_recipe_file_that_another_table_saved_is_not_replaced_unasked(analyst, table, tmp_path):
+    shared, january, february = (
+        tmp_path / "r.json",
+        table("jan", blobs([30, 10])),
+        table("feb", blobs([20, 9])),
+    )
+    analyst.open(january)
+    analyst.add("min_max")
+    analyst.will_choose(shared)
+    analyst.press("Save")
+    fitted = shared.read_text()
+    analyst.open(february)
+    analyst.window.open(shared)
+    analyst.settle()
+    analyst.press("Save")
+    assert "last saved from another table" in analyst.message("Cancel")
+    assert shared.read_text() == fitted
+    analyst.add("smote")
+    analyst.press("Save")
+    analyst.message("Replace")
+    analyst.open(january)
+    assert title(analyst) == "jan.csv – r.json* – Balancer"
+    assert "same columns" not in analyst.notes()
+    analyst.press("Save")
+    analyst.message("Cancel")
+    assert saved_methods(shared) == ["min_max", "smote"]
+
+
+def test_undo_goes_back_to_the_earlier_recipe_file(analyst, table, tmp_path):
+    analyst.open(table("t"))
+    analyst.add("tomek")
+    analyst.will_choose(tmp_path / "theirs.json", tmp_path / "mine.json", tmp_path / "theirs.json")
+    analyst.press("Save")
+    analyst.add("smote")
+    analyst.menu("Save the recipe as")
+    for change in ("Open a recipe", "Start over"):
+        analyst.menu(change)
+        assert "mine" not in title(analyst)
+        analyst.menu("Undo")
+        assert title(analyst) == "t.csv – mine.json – Balancer"
+
+
+def test_a_recipe_waits_for_the_table_that_is_loading_and_undo_has_its_own_work(
+    start, table, tmp_path, balancer
+):
+    path, recipe = table("t"), tmp_path / "r.json"
+    balancer("run", path, "-o", tmp_path / "o.csv", "--step", "min_max", "--save-recipe", recipe)
+    analyst = start()
+    analyst.open(TWO_CLASSES)
+    analyst.window.open(path)
+    analyst.window.open(recipe)
+    analyst.settle()
+    assert (title(analyst), methods(analyst)) == ("t.csv – r.json – Balancer", ["min_max"])
+    analyst.menu("Start over")
+    analyst.add("smote")
+    analyst.window.close()
+    analyst = start()
+    analyst.will_choose(recipe, path)
+    analyst.menu("Open a recipe")
+    assert methods(analyst) == ["min_max"]
+    analyst.menu("Undo")
+    assert methods(analyst) == ["smote"]
+
+
+def test_of_two_windows_the_later_work_comes_back(start, table):
+    first, second, path = start(), start(), table("t")
+    first.open(path)
+    first.add("smote")
+    first.open(TWO_CLASSES)
+    first.settle(fully=True)
+    second.open(path)
+    second.add("min_max")
+    second.window.close()
+    first.open(path)
+    assert methods(first) == ["smote", "min_max"]

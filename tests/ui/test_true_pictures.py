@@ -42,7 +42,7 @@ def show(analyst, x, y):
 
 
 @pytest.mark.parametrize("rows", [20_000, 300_000], ids=["markers", "density"])
-@pytest.mark.parametrize("share", [0.1, 0.43])
+@pytest.mark.parametrize("share", [0.028, 0.1, 0.43])
 def test_a_class_has_its_share_of_the_ink(analyst, tmp_path, rows, share):
     x, y, lot = np.random.default_rng(0).random((3, rows))
     open_frame(analyst, pd.DataFrame({"x": x, "y": y, "label": np.where(lot < share, "b", "a")}), tmp_path)
@@ -104,11 +104,11 @@ def test_a_scaler_keeps_the_bins_of_whole_numbers(analyst, tmp_path, method):
     before, after = analyst.tab(analyst.space.distributions).shown.histograms
     for one, other in zip(before.series, after.series, strict=True):
         assert one.counts.tolist() == other.counts.tolist()
-    assert set(after.series[0].counts[:-1]) == {80}
+    assert set(after.series[0].counts) == {40}
 
     analyst.add("random_over")
     analyst.click_row(analyst.space.steps.list, 1)
-    assert set(analyst.space.distributions.shown.histograms[1].series[0].counts[:-1]) == {80}
+    assert set(analyst.space.distributions.shown.histograms[1].series[0].counts) == {40}
 
 
 def test_swamping_is_shown_while_both_plots_fill_their_room(analyst):

@@ -98,7 +98,7 @@ def test_the_legend_hides_classes_and_origins(two_classes):
 def test_the_plots_do_not_jump_when_the_legend_changes(two_classes):
     resized = []
     plots(two_classes)[0].box.sigResized.connect(resized.append)
-    two_classes.menu("Undo")
+    two_classes.press_key(two_classes.space.steps.list, Qt.Key.Key_Space)
     assert set(two_classes.space.scatter.figure.legend.entries) == {0, 1}
     assert resized == []
 

@@ -188,7 +188,7 @@ class Walk:
         self.analyst.window.open(self.folder / "saved.json")
 
     def start_over(self, _):
-        self.analyst.window.kept.start_over()
+        self.analyst.document.start_over()
 
     def export(self, _):
         self.analyst.window.export_actions.ask()
@@ -318,14 +318,14 @@ class Walk:
         for position in range(len(shown.header)):
             assert shown.cells(slice(None), position) == wanted.cells(slice(None), position)
         assert list(analyst.tab(space.overview).model.survey.stage.columns) == list(stage.columns)
-        assert analyst.window.kept.present.recipe == document.recipe or document.history.present.awaited
+        assert analyst.window.kept.present.recipe == document.recipe
 
     def memory(self):
         """In one fixed state, and without what Undo rightly keeps."""
         analyst, space = self.analyst, self.analyst.space
         analyst.window.open(TWO_CLASSES)
         analyst.settle()
-        analyst.window.kept.start_over()
+        analyst.document.start_over()
         for at in range(space.tabs.count()):
             analyst.tab(space.tabs.widget(at))
         analyst.pick(space.evaluation.model.picker, "Logistic regression")

@@ -58,9 +58,8 @@ class RecipeSpec(TableSettings):
         recipe = self.with_group(None) if self.grouped_by in columns else self
         return recipe.with_order(None) if self.order_by in columns else recipe
 
-    def without_steps(self) -> Self:
-        """Nor a split by a column, since a step may make that."""
-        return self.but(steps=()).with_group(None).with_order(None, self.in_order) if self.steps else self
+    def switched_off(self) -> Self:
+        return self.but(steps=[step.but(enabled=False) for step in self.steps])
 
     def with_step(self, step: Step, at: int | None = None) -> Self:
         at = len(self.steps) if at is None else at

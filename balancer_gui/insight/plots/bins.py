@@ -1,5 +1,6 @@
 """A histogram's bins, placed so that they show no dip or peak that the values lack."""
 
+import math
 from itertools import pairwise
 
 import numpy as np
@@ -11,23 +12,29 @@ _MOST_SEEN = 20_000
 _NARROWEST, _WIDEST = 0.25, 3.0
 """For a bin that a step has bent, against the average one."""
 _FEWEST_KEPT = 100
+_ON_STEPS = 0.9
+_MANY_STEPS = 50
+"""In a bin. One more or less then makes no visible dip."""
 
 
 def edges_for(columns: list[Floats], most: int = 40) -> Floats:
-    """Even bins. Where values come in steps, as whole numbers or cents do, each holds equally many steps."""
+    """Where values come in steps, as whole numbers do, each bin holds equally many, but perhaps the last."""
     filled = [values for column in columns if len(values := present(column))] or [np.zeros(1)]
     low, high = max(min(v.min() for v in filled), -1e300), min(max(v.max() for v in filled), 1e300)
     bins = int(np.clip(2 * np.sqrt(max(map(len, filled))), 10, most))
     if high - low <= 1e-12 * abs(high):
         margin = max(abs(high) * 0.05, 0.5)
         return np.linspace(low - margin, high + margin, bins + 1)
-    if not (step := _step_of(_distinct(filled[0]), high - low)):
+    step, anchor = _steps_of(_distinct(filled[0]), high - low)
+    if not step:
         return np.linspace(low, high, bins + 1)
-    first = filled[0].min()
-    start = first - step * (np.floor((first - low) / step + 0.5) + 0.5)
-    steps = np.floor((high - start) / step) + 1
-    each = np.ceil(steps / bins)
-    return start + step * each * np.arange(np.ceil(steps / each) + 1)
+    start = anchor - step * (np.floor((anchor - low) / step + 0.5) + 0.5)
+    steps = int((high - start) / step) + 1
+    if (wanted := math.ceil(steps / bins)) >= _MANY_STEPS:
+        return np.linspace(start, start + step * steps, bins + 1)
+    dividing = [each for each in range(math.ceil(wanted / 2), wanted * 3 // 2 + 1) if steps % each == 0]
+    each = min(dividing, key=lambda each: abs(each - wanted), default=wanted)
+    return start + step * np.append(np.arange(0, steps, each), steps)
 
 
 def carried_edges(edges: Floats, before: Floats, after: Floats, columns: list[Floats]) -> Floats:
@@ -69,7 +76,7 @@ def counts_in(values: Floats, edges: Floats) -> Ints:
 def heights_of(counts: Ints, edges: Floats) -> Floats:
     """A bar's area stands for its rows. In even bins, its height is their number."""
     widths = np.diff(edges)
-    return counts * (1.0 if are_even(edges) else widths.mean() / widths)
+    return counts * (np.ones(len(widths)) if are_even(edges) else float(np.median(widths)) / widths)
 
 
 def are_even(edges: Floats) -> bool:
@@ -81,17 +88,21 @@ def _distinct(values: Floats) -> Floats:
     return np.unique(values[:: len(values) // _MOST_SEEN + 1])
 
 
-def _step_of(distinct: Floats, span: float) -> float:
-    """What all values lie a whole number of times apart, or 0. Steps too fine to matter count as none."""
+def _steps_of(distinct: Floats, span: float) -> tuple[float, float]:
+    """What nearly all values lie a whole number of times apart, or 0, and one of those values.
+
+    A few may lie between, as a mean does that filled some gaps.
+    """
     if len(distinct) < 2 or max(-distinct[0], distinct[-1]) > 1e300:
-        return 0.0
-    least = float(np.diff(distinct).min())
+        return 0.0, 0.0
+    gaps = np.diff(distinct)
     is_whole = abs(distinct).max() < 1e15 and (distinct == np.floor(distinct)).all()
-    if not is_whole and least < span / 1e4:
-        return 0.0
-    step = float(np.gcd.reduce(np.diff(distinct).astype(np.int64))) if is_whole else least
-    steps = (distinct - distinct[0]) / step
-    return step if np.abs(steps - np.rint(steps)).max() < 0.01 else 0.0
+    for at in (np.argsort(gaps)[len(gaps) // 2], gaps.argmin()):
+        if gaps[at] > span / 1e4:
+            steps = (distinct - distinct[at]) / gaps[at]
+            if np.mean(np.abs(steps - np.rint(steps)) < 0.01) >= _ON_STEPS:
+                return float(gaps[at]), float(distinct[at])
+    return (1.0, float(distinct[0])) if is_whole and span < 1e9 else (0.0, 0.0)
 
 
 def _evened(edges: Floats, distinct: Floats) -> Floats:

@@ -4,11 +4,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ...engine.stages.stage import Part, Stage
+from ...engine.stages.stage import Stage
 from ...numerics.arrays import Ints
 
 MOST_CLASSES = 10
-_RARE_SHARE, _MOST_RARE_ROWS = 0.03, 2000
+_RARE_SHARE = 0.03
 
 
 @dataclass(frozen=True)
@@ -19,7 +19,7 @@ class Groups:
     classes: int
     """The groups from this one on are leftovers, and are drawn in grey."""
     rare: frozenset[int] = frozenset()
-    """The classes whose rows would be lost among the others, unless they were drawn on top."""
+    """The classes whose rows would be lost among the others, unless some were drawn on top."""
 
     @classmethod
     def of(cls, stage: Stage) -> "Groups":
@@ -34,12 +34,9 @@ class Groups:
             names.append(f"{len(ranked) - len(own)} other classes")
         if classes.missing:
             names.append("(no class)")
-        few = min(_RARE_SHARE * len(classes.labels), _MOST_RARE_ROWS)
+        few = _RARE_SHARE * len(classes.labels)
         rare = frozenset(group for group, label in enumerate(own) if group and classes.counts[label] <= few)
         return cls(tuple(names), (*by_label, len(names) - 1), len(own), rare)
-
-    def on_top(self, group: int | None, part: Part) -> bool:
-        return group in self.rare and part != "new"
 
     def split(self, labels: Ints) -> list[tuple[int, Ints | slice]]:
         """Each group that has rows, with their positions."""

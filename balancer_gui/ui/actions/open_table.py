@@ -1,5 +1,6 @@
 """The ways to open a table."""
 
+from dataclasses import replace
 from pathlib import Path
 
 from PySide6.QtCore import QObject
@@ -14,6 +15,7 @@ from ..state.document import Document
 from ..state.examples import FOLDER, Example
 from ..state.history import HistoryEntry
 from ..state.kept_work import KeptWork
+from ..state.recipe_link import RecipeLink
 
 
 class OpenTableActions(QObject):
@@ -45,18 +47,18 @@ class OpenTableActions(QObject):
             self._kept.open(TableInput(pasted=clipboard.text()))
 
     def reload(self) -> None:
-        if (table_input := self._document.table_input) is not None:
-            self._document.open(
-                TableInput(table_input.path, table_input.pasted), self._document.recipe, adapt=True
-            )
+        document = self._document
+        if (table_input := document.table_input) is not None and not document.loading:
+            document.open(replace(table_input), document.recipe, document.link, adapt=True)
 
     def change_settings(self) -> None:
-        if (table_input := self._document.table_input) is not None:
-            self._ask_for_settings(table_input, self._document.recipe)
+        document = self._document
+        if document.table_input is not None and not document.loading:
+            self._ask_for_settings(document.table_input, document.recipe, document.link)
 
-    def _ask_for_settings(self, table_input: TableInput, recipe: RecipeSpec) -> None:
+    def _ask_for_settings(self, table_input: TableInput, recipe: RecipeSpec, link: RecipeLink) -> None:
         dialog = ImportDialog(self._window, table_input, recipe, self._document.preferences)
-        dialog.chosen.connect(lambda changed: self._document.open(table_input, changed, adapt=True))
+        dialog.chosen.connect(lambda changed: self._document.open(table_input, changed, link, adapt=True))
         dialog.open()
 
     def _remember_file(self) -> None:
@@ -68,9 +70,9 @@ class OpenTableActions(QObject):
         box = message_box(self._window, reason, QMessageBox.Icon.Warning)
         if entry.table_input.pasted.strip() or (entry.table_input.path and entry.table_input.path.is_file()):
             settings = box.addButton("Import settings…", QMessageBox.ButtonRole.ActionRole)
-            whole = entry.recipe.but(steps=entry.recipe.steps or entry.awaited)
-            settings.clicked.connect(lambda: self._ask_for_settings(entry.table_input, whole))
+            whole = entry.awaited or entry.recipe
+            settings.clicked.connect(lambda: self._ask_for_settings(entry.table_input, whole, entry.link))
             if (plain := self._document.new_recipe().but(steps=whole.steps)) != whole:
                 afresh = box.addButton("Open without your settings", QMessageBox.ButtonRole.ActionRole)
-                afresh.clicked.connect(lambda: self._document.open(entry.table_input, plain))
+                afresh.clicked.connect(lambda: self._document.open(entry.table_input, plain, entry.link))
         box.open()

@@ -1,7 +1,6 @@
 """Saving, opening and applying recipes."""
 
 from collections.abc import Callable
-from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
@@ -14,7 +13,6 @@ from ...engine.output.applying import apply_to_file
 from ...engine.output.deliver import Delivery
 from ...engine.output.save_recipe import fitted_recipe, unfitted_recipe
 from ...engine.recipes.recipe_file import SavedRecipe
-from ...engine.recipes.spec import RecipeSpec
 from ...engine.replaying.replay import Replay
 from ...engine.result import Result
 from ...numerics.progress import Progress
@@ -22,8 +20,10 @@ from ...tables.reading.table_input import TableInput
 from ...tables.writing.whole_file import check_writable
 from ..dialogs.apply_dialog import ApplyDialog, ApplyRequest
 from ..dialogs.file_dialogs import RECIPES, TABLES, ask_to_open, ask_to_save, stem_of
+from ..dialogs.messages import confirm
 from ..state.document import Document
 from ..state.kept_work import KeptWork
+from ..state.recipe_link import RecipeLink, stamp_of
 from ..state.work_store import Work
 from .background_writer import BackgroundWriter
 
@@ -32,23 +32,34 @@ _UNFITTED = Note.of(
     "Not every step has run, so the recipe has no fitted numbers. It can be opened and run, but not yet "
     "applied to another file. Save it again once the steps have run.",
 )
+_NOT_OWN = (
+    "{name} was last saved from another table or by another program. Replace it with this recipe, and with "
+    "what the steps learned from this table? To keep both, choose Save the recipe as."
+)
 
 
 class RecipeActions:
     def __init__(self, window: QWidget, document: Document, writer: BackgroundWriter, kept: KeptWork) -> None:
         self._window, self._document, self._writer, self._kept = window, document, writer, kept
-        self._opened: SavedRecipe | None = None
 
     def save(self, then: Callable[[], object] | None = None) -> None:
         """To the file that it was last saved in or opened from. `then` is called if it is written."""
-        if (work := self._kept.present) and work.recipe_file:
-            self._write(work.recipe_file, then)
-        else:
+        link = self._document.link
+        if link.path is None:
             self.save_as(then)
+        elif link.may_replace:
+            self._write(link.path, then)
+        else:
+            confirm(
+                self._window,
+                _NOT_OWN.format(name=link.path.name),
+                "Replace",
+                partial(self._write, link.path, then),
+            )
 
     def save_as(self, then: Callable[[], object] | None = None) -> None:
-        document, work = self._document, self._kept.present
-        name = str((work and work.recipe_file) or f"{stem_of(document.table_input)}-recipe.json")
+        document = self._document
+        name = str(document.link.path or f"{stem_of(document.table_input)}-recipe.json")
         if path := ask_to_save(
             self._window, document.preferences, "recipes", "Save the recipe", RECIPES, name
         ):
@@ -57,23 +68,28 @@ class RecipeActions:
     def _write(self, path: Path, then: Callable[[], object] | None) -> None:
         """It never waits for a step, since that one may never end."""
         document = self._document
-        if (table_input := document.table_input) is None:
-            return
-        recipe, catalogue = document.recipe, document.plugins.catalogue
-        sources, opened = document.sources, self._opened
+        recipe, catalogue, sources, link = (
+            document.recipe,
+            document.plugins.catalogue,
+            document.sources,
+            document.link,
+        )
         result = document.result if document.result and document.result.recipe == recipe else None
         complete = result is not None and not any(note.blocks for note in result.notes)
+        unchanged, stamp = link.path if link.recipe == recipe else None, link.stamp
 
         def work(_progress: Progress) -> list[Note]:
-            if not complete and opened is not None and opened.recipe == recipe:
-                opened.write(path, sources)  # Its numbers cannot be fitted here, and must not be lost.
+            if not complete and unchanged and stamp_of(unchanged) == stamp:
+                SavedRecipe.read(unchanged).write(path, sources)  # Its numbers cannot be fitted here.
                 return []
             saved = fitted_recipe(result, catalogue) if result else unfitted_recipe(recipe, catalogue)
             saved.write(path, sources)
             return [] if complete else [_UNFITTED]
 
         def done(notes: list[Note]) -> None:
-            self._kept.note_saved(table_input, path, recipe)
+            link.path, link.recipe, link.stamp = path, recipe, stamp_of(path)
+            link.is_own = link.is_own or complete or bool(notes)
+            self._kept.follow()
             self._writer.report(f"Saved the recipe to {path.name}.", notes, path)
             if then:
                 QTimer.singleShot(0, self._window, then)  # Once the writer is no longer busy.
@@ -85,9 +101,9 @@ class RecipeActions:
             self.open(path)
 
     def open(self, path: Path) -> None:
-        path, needs_table = path.absolute(), self._document.table_input is None
+        path = path.absolute()
         self._writer.prepare(
-            lambda _progress: (SavedRecipe.read(path), self._kept.saved_in(path) if needs_table else None),
+            lambda _progress: (SavedRecipe.read(path), self._kept.saved_in(path)),
             f"Reading {path.name}",
             lambda found: self._use(path, *found),
         )
@@ -100,23 +116,33 @@ class RecipeActions:
 
     def _use(self, path: Path, saved: SavedRecipe, last_used: Work | None) -> None:
         """On the open table, or else on the one that it was last used with."""
-        self._opened, document, preferences = saved, self._document, self._document.preferences
-        if document.table_input is not None:
-            document.edit(saved.recipe, "opening a recipe")
-        elif last_used is not None and last_used.is_saved:
-            self._kept.resume(replace(last_used, recipe=saved.recipe))
+        document = self._document
+        if document.history.present is not None:
+            table = document.history.present.table_input
         elif last_used is not None:
-            self._kept.resume(last_used)  # So that Undo has the changes that were never saved.
-            document.with_result(lambda _: document.edit(saved.recipe, "opening a recipe"))
-        elif table := ask_to_open(self._window, preferences, "tables", "Open a table for the recipe", TABLES):
-            document.open(TableInput(table.absolute()), saved.recipe)
+            table = last_used.table_input
+        elif chosen := ask_to_open(
+            self._window, document.preferences, "tables", "Open a table for the recipe", TABLES
+        ):
+            table = TableInput(chosen.absolute())
         else:
             return
-        document.with_result(lambda _: self._note_opened(path, saved.recipe))
-
-    def _note_opened(self, path: Path, recipe: RecipeSpec) -> None:
-        assert self._document.table_input is not None
-        self._kept.note_saved(self._document.table_input, path, recipe)
+        stamp, earlier = stamp_of(path), self._kept.earlier(table)
+        is_own = (
+            earlier is not None and earlier.is_own and (earlier.recipe_file, earlier.stamp) == (path, stamp)
+        )
+        link = RecipeLink(path, saved.recipe, stamp, is_own)
+        if document.history.present is None:
+            if earlier is None:
+                document.open(table, saved.recipe, link)
+                return
+            self._kept.resume(earlier)  # Undo then has whatever was never saved.
+            if is_own and earlier.is_saved:
+                return
+        if document.loading:
+            document.with_result(lambda _: document.edit(saved.recipe, "opening a recipe", link=link))
+        else:
+            document.edit(saved.recipe, "opening a recipe", link=link)
 
     def _ask_to_apply(self, result: Result | None) -> None:
         dialog = ApplyDialog(

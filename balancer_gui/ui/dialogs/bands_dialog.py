@@ -74,8 +74,8 @@ class BandsDialog(QDialog):
         self._lay_out()
         self.bands[0].limit.setFocus()
         self.bands[0].limit.selectAll()
-        worker = Worker(parent)
-        self.finished.connect(worker.retire)
+        worker = Worker(self)
+        self.finished.connect(worker.cancel)
         worker.submit(lambda _: _sorted_numbers(stage, name), self._keep, self.problem.setText)
 
     def _new_band(self, name: str, limit: float | None) -> BandRow:

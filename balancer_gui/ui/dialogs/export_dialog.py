@@ -73,6 +73,7 @@ class ExportDialog(QDialog):
         self.provenance.setToolTip(
             tooltip("_row, _origin, _parent_1 and _parent_2, with the numbers that the Table tab shows")
         )
+        self.finished.connect(self._worker.cancel)
         self.file.textChanged.connect(self._follow_name)
         self.weights.toggled.connect(self._show_cautions)
         document.result_changed.connect(self._follow_result)

@@ -58,8 +58,8 @@ class ImportDialog(QDialog):
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self._table_input, self._recipe, self._preferences = table_input, recipe, preferences
         self._reading = recipe.reading
-        self._worker = Worker(parent)  # It must outlive the dialog, until its thread has ended.
-        self.finished.connect(self._worker.retire)
+        self._worker = Worker(self)
+        self.finished.connect(self._worker.cancel)
         self.sheet = Picker("Sheet", lambda name: self._change(sheet=name))
         self.header = named(QSpinBox(minimum=0, maximum=10000), "Header row")
         self.header.setSpecialValueText("Automatic")

@@ -18,13 +18,12 @@ from ...engine.plugins.options import Option
 from ...engine.result import Outcome
 from ...engine.stages.stage import Stage
 from ...engine.steps.contract import Adapter
-from ..searching import SearchBox
+from ..searching import SEARCH_FROM, SearchBox
 from ..widgets import ask_for_height, button, column, drop_down, escape_ampersands, label, named, row
 from .basic_editors import Editor
 from .typed_values import as_typed
 
 _CHECKED = Qt.CheckState.Checked
-_SEARCH_FROM = 6
 
 
 class TickList(QWidget):
@@ -67,7 +66,7 @@ class TickList(QWidget):
                 self.names, self._ticked = names, set()
                 height = max(self.list.sizeHintForRow(0), 16)
                 ask_for_height(self.list, height * len(names) + 4, height * self._rows + 4)
-                self._bar.setVisible(len(names) >= _SEARCH_FROM or bool(self.search.text()))
+                self._bar.setVisible(len(names) >= SEARCH_FROM or bool(self.search.text()))
                 if self.search.text():
                     self._filter()
             for at, name in enumerate(names):

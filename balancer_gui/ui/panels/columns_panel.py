@@ -129,7 +129,11 @@ class ColumnsPanel(QWidget):
 
     def height_for(self, rows: int) -> int:
         """What the panel needs to show so many columns."""
-        around = self.target.sizeHint().height() + self.search.sizeHint().height() + 12
+        around = (
+            self.target.sizeHint().height()
+            + max(self.search.sizeHint().height(), self.enlarge.sizeHint().height())
+            + 16
+        )
         view = self.list
         return (
             around

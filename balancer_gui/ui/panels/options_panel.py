@@ -177,8 +177,7 @@ class OptionsPanel(QWidget):
             for timer in editor.findChildren(QTimer):
                 timer.stop()
             for worker in editor.findChildren(Worker):
-                worker.setParent(self)
-                worker.retire()
+                worker.cancel()
 
     def _build(self, entry: Entry | None) -> None:
         self._retire_editors()

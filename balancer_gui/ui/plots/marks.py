@@ -17,7 +17,7 @@ from ..theme import Colours
 ORIGIN_NAMES: dict[Part, str] = {"real": "Real", "new": "New", "removed": "Removed", "test": "Held out"}
 
 _THINNEST = 1.01
-"""Qt draws a line of one pixel or less more faintly."""
+"""Qt loses ink in a line of one pixel or less, so a thinner one is made paler instead."""
 _SHAPES = ("o", "t1", "s", "d", "t", "p", "t2", "star", "t3", "h")
 
 
@@ -38,23 +38,33 @@ def group_colour(colours: Colours, groups: Groups, group: int | None) -> QColor:
 
 
 def marker(
-    colours: Colours, groups: Groups, group: int | None, part: Part, size: float, opacity: float = 1.0
+    colours: Colours,
+    groups: Groups,
+    group: int | None,
+    part: Part,
+    size: float,
+    opacity: float = 1.0,
+    on_top: bool = False,
 ) -> dict[str, Any]:
     """A style for `Markers`. New rows are hollow and larger, so that a copy shows as a ring.
 
     Every shape, filled or hollow, takes the same ink, so that no class looks commoner than it is.
     """
     colour, shape = group_colour(colours, groups, group), _SHAPES[(group or 0) % len(_SHAPES)]
-    on_top = groups.on_top(group, part)
     if part == "real":
         edge = stroke(colours.ink, width=0.7) if on_top else None
         colour.setAlphaF(1.0 if on_top else opacity)
         return {"symbol": shape, "size": size * _widening(shape), "pen": edge, "brush": pg.mkBrush(colour)}
     if part == "new":
-        colour.setAlphaF(opacity)
         wide = size * _widening(shape) + 1.5
-        pen = stroke(colour, width=max(math.pi * size**2 / 4 / (wide * Symbols[shape].length()), _THINNEST))
-        return {"symbol": shape, "size": wide, "pen": pen, "brush": None}
+        width = math.pi * size**2 / 4 / (wide * Symbols[shape].length())
+        colour.setAlphaF(opacity * min(width / _THINNEST, 1))
+        return {
+            "symbol": shape,
+            "size": wide,
+            "pen": stroke(colour, width=max(width, _THINNEST)),
+            "brush": None,
+        }
     colour = mixed(colour, QColor(colours.muted), 0.45)
     colour.setAlphaF(1.0 if on_top else opacity)
     symbol = "x" if part == "removed" else "+"

@@ -104,7 +104,10 @@ class ScatterPlot(Plot):
     ) -> None:
         if self._drawn != (drawn := (frame.markers, groups, colours, size, opacity)):
             self._drawn = drawn
-            styles = [marker(colours, groups, one.group, one.part, size, opacity) for one in frame.markers]
+            styles = [
+                marker(colours, groups, one.group, one.part, size, opacity, one.on_top)
+                for one in frame.markers
+            ]
             self.markers.show_marks(frame.pile.places, styles, frame.pile.layers)
 
     def _show_family(self, family: FamilyPoints, view: Rect, colours: Colours, size: float) -> None:

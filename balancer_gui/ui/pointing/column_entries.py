@@ -34,7 +34,10 @@ class ColumnEntries(Entries):
         self._pointed = pointed
 
     def drop(self) -> None:
-        self._use("dropping columns", self._pointed.dropped)
+        if any(column.role == "target" for column in self._pointed.columns):
+            self._document.message_posted.emit("The target cannot be dropped. Choose another target first.")
+        else:
+            self._use("dropping columns", self._pointed.dropped)
 
     def add_for_columns(self, menu: QMenu) -> None:
         add, columns = self._add, self._pointed.columns

@@ -27,7 +27,10 @@ class PointingMenus:
         self._with_columns(names, True, lambda one: self._pop_up(place, partial(one.add_setting, setting)))
 
     def drop(self, names: list[str], in_source: bool = False) -> None:
-        self._with_columns(names, in_source, ColumnEntries.drop)
+        """The target stays, though it is selected with them."""
+        target = (result := self._document.result) and (result.opened if in_source else result.last).target
+        others = [name for name in names if not target or name != target.name]
+        self._with_columns(others or names, in_source, ColumnEntries.drop)
 
     def offer_for_cell(self, name: str, row_id: int, place: QPoint) -> None:
         self._with_columns([name], False, lambda one: self._pop_up(place, partial(one.add_for_cell, row_id)))

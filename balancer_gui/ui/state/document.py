@@ -18,8 +18,10 @@ from ...numerics.progress import Progress
 from ...tables.reading.table_input import TableInput
 from ...tables.settings import Reading
 from ..workers import Worker
+from .examples import usual_recipe
 from .history import History, HistoryEntry
 from .loaded_plugins import LoadedPlugins
+from .recipe_link import RecipeLink
 from .saved_preferences import SavedPreferences
 
 _LEFT_OUT = (
@@ -91,6 +93,10 @@ class Document(QObject):
         return [self.table_input.path] if self.table_input and self.table_input.path else []
 
     @property
+    def link(self) -> RecipeLink:
+        return self.history.present.link if self.history.present else RecipeLink()
+
+    @property
     def remarks(self) -> list[Note]:
         return [note for recipe, note in self._remarks if recipe == self.recipe]
 
@@ -109,21 +115,58 @@ class Document(QObject):
         same = [s.method for s in ran] == [s.method for s in self.recipe.steps[step : step + 1]]
         return self.result.outcomes[step] if self.result and ran and same else None
 
-    def open(self, table_input: TableInput, recipe: RecipeSpec | None = None, *, adapt: bool = False) -> None:
-        """The table is shown first, so that slow steps can be cancelled without losing it."""
-        recipe = recipe or self.new_recipe()
-        self._when_shown = [lambda _: self.edit(recipe, "the steps", adapt=adapt)] if recipe.steps else []
-        change, steps = f"opening {table_input.name}", recipe.steps
-        self._go_to(HistoryEntry(table_input, recipe.without_steps(), change, adapts=adapt, awaited=steps))
+    def open(
+        self,
+        table_input: TableInput,
+        recipe: RecipeSpec | None = None,
+        link: RecipeLink | None = None,
+        *,
+        adapt: bool = False,
+    ) -> None:
+        """The table is shown first, so that slow steps can be cancelled without losing it or them."""
+        recipe, change, link = (
+            recipe or self.new_recipe(),
+            f"opening {table_input.name}",
+            link or RecipeLink(),
+        )
+        if (waiting := recipe.switched_off()) == recipe:
+            self._when_shown = []
+            self._go_to(HistoryEntry(table_input, recipe, change, adapts=adapt, link=link))
+            return
+        self._when_shown = [
+            lambda _: self.edit(recipe, change, adapt=adapt),
+            lambda _: self._forget_wait(recipe),
+        ]
+        # It adapts in any case, since the split may go by a column that a step makes.
+        self._go_to(HistoryEntry(table_input, waiting, change, adapts=True, awaited=recipe, link=link))
 
-    def edit(self, recipe: RecipeSpec, change: str, gesture: Hashable = None, *, adapt: bool = False) -> None:
-        if self._shown is not None and not self.loading and recipe != self.recipe:
+    def edit(
+        self,
+        recipe: RecipeSpec,
+        change: str,
+        gesture: Hashable = None,
+        *,
+        adapt: bool = False,
+        link: RecipeLink | None = None,
+    ) -> None:
+        if self._shown is not None and not self.loading and (recipe != self.recipe or link):
             if len(recipe.steps) > len(self.recipe.steps):
                 old = (*self.recipe.steps, None)
                 self.chosen = next(at for at, step in enumerate(recipe.steps) if step != old[at])
             if len(recipe.steps) != len(self.recipe.steps):
                 self.viewed = None
-            self._go_to(HistoryEntry(self._shown.table_input, recipe, change, gesture, adapt))
+            self._go_to(
+                HistoryEntry(self._shown.table_input, recipe, change, gesture, adapt, link=link or self.link)
+            )
+
+    def start_over(self) -> None:
+        """Only the way of reading the file stays. The recipe file is let go, so that Save cannot empty it."""
+        if self.table_input is not None:
+            self.edit(
+                usual_recipe(self.table_input).but(reading=self.recipe.reading),
+                "starting over",
+                link=RecipeLink(),
+            )
 
     def remark(self, note: Note) -> None:
         """Say something about how the table was opened. It stands until the recipe changes."""
@@ -142,6 +185,8 @@ class Document(QObject):
             self.comparison_requested.emit()
         elif remedy.opens == "weights":
             self.export_requested.emit(True)
+        elif remedy.opens == "start_over":
+            self.start_over()
 
     def recommend(self, recommendation: Recommendation) -> None:
         self.recommendation = recommendation
@@ -175,6 +220,10 @@ class Document(QObject):
             use(self.result)
         elif self.history.present is not None:
             self._when_shown.append(use)
+
+    def _forget_wait(self, recipe: RecipeSpec) -> None:
+        self.history.forget(recipe)
+        self._announce_recipe()
 
     def _go_to(self, entry: HistoryEntry) -> None:
         self.history.add(entry)

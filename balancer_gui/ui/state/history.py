@@ -4,8 +4,9 @@ import time
 from collections.abc import Hashable
 from dataclasses import dataclass, field, replace
 
-from ...engine.recipes.spec import RecipeSpec, Step
+from ...engine.recipes.spec import RecipeSpec
 from ...tables.reading.table_input import TableInput
+from .recipe_link import RecipeLink
 
 _MOST_ENTRIES = 500
 _SAME_GESTURE_SECONDS = 1.5
@@ -21,8 +22,9 @@ class HistoryEntry:
     """Quick changes with one gesture, such as a slider's drag, are undone together."""
     adapts: bool = False
     """The recipe was made on other cells, so its choices about columns that are gone are left out."""
-    awaited: tuple[Step, ...] = ()
-    """The steps that are still to come, since a table is first shown without them."""
+    awaited: RecipeSpec | None = None
+    """The recipe that is still to come, since a table is first shown with its steps switched off."""
+    link: RecipeLink = field(default_factory=RecipeLink)
     at: float = field(default_factory=time.monotonic)
 
 
@@ -48,6 +50,10 @@ class History:
         for entries in (self.past, self.future):
             entries[:] = [amended if one is entry else one for one in entries]
         return amended
+
+    def forget(self, opening: RecipeSpec) -> None:
+        """Undo need not stop where the table only waited for this recipe."""
+        self.past[:-1] = [entry for entry in self.past[:-1] if entry.awaited is not opening]
 
     def undo(self) -> None:
         if len(self.past) > 1:

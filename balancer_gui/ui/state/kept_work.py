@@ -4,6 +4,7 @@ import hashlib
 import json
 import threading
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import partial
 from itertools import chain, islice
 from pathlib import Path
@@ -15,9 +16,10 @@ from ...api.phrases import counted
 from ...engine.recipes.spec import RecipeSpec
 from ...engine.result import Result
 from ...tables.reading.table_input import TableInput
+from ...tables.settings import Reading
 from ..workers import Worker
 from .document import Document
-from .examples import examples
+from .examples import usual_recipe
 from .work_store import Work, WorkStore
 
 _MOST_OFFERED = 3
@@ -37,13 +39,11 @@ class KeptWork(QObject):
         self._written: dict[str, Work] = {}
         self._taken_up: dict[str, Work] = {}
         """Another window's work, which goes once this one has its own copy."""
-        self._saved: dict[str, tuple[Path, RecipeSpec | None]] = {}
-        """Each table's recipe file, and the recipe in it if that is known."""
         self._columns = ""
         self._delay = QTimer(self, singleShot=True, interval=300)
         self._delay.timeout.connect(self._write_in_background)
         document.opened.connect(self._note_columns)
-        document.recipe_changed.connect(self._follow)
+        document.recipe_changed.connect(self.follow)
 
     @property
     def present(self) -> Work | None:
@@ -53,11 +53,11 @@ class KeptWork(QObject):
 
     @property
     def is_unsaved(self) -> bool:
-        if (work := self.present) is None:
-            return False
-        if work.recipe_file is None:
-            return self._is_worth_keeping(work)
-        return self._saved.get(work.table_input.key) != (work.recipe_file, self._document.recipe)
+        return (work := self.present) is not None and _is_unsaved(work)
+
+    @property
+    def unsaved_pastes(self) -> list[Work]:
+        return [work for work in self._latest.values() if work.table_input.path is None and _is_unsaved(work)]
 
     def unfinished(self) -> list[Work]:
         """The latest that windows which are gone left unsaved."""
@@ -69,35 +69,38 @@ class KeptWork(QObject):
         own = (work for work in self._all() if work.recipe_file == recipe_file)
         return next((work for work in own if (path := work.table_input.path) and path.is_file()), None)
 
+    def earlier(self, table_input: TableInput) -> Work | None:
+        """The latest work on this table, in any window."""
+        found = [self._latest.get(table_input.key), next(self._store.read(table_input.key), None)]
+        work = max(filter(None, found), key=lambda one: one.at, default=None)
+        return replace(work, table_input=table_input) if work and _is_worth_keeping(work) else None
+
     def open(self, table_input: TableInput, usual: RecipeSpec | None = None) -> None:
         """With its earlier work, or else with the `usual` recipe."""
-        work = self._latest.get(table_input.key) or next(self._store.read(table_input.key), None)
-        if work is not None and self._is_worth_keeping(work):
-            self.resume(work, table_input)
+        if work := self.earlier(table_input):
+            self.resume(work)
             self._document.with_result(self._tell_of_return)
         else:
             self._document.open(table_input, usual)
-        self._document.with_result(self._look_for_same_columns)
+            self._document.with_result(self._look_for_same_columns)
 
-    def resume(self, work: Work, table_input: TableInput | None = None) -> None:
-        key = work.table_input.key
+    def resume(self, work: Work) -> None:
         if work.file is not None:
-            self._taken_up[key] = work
-        if work.recipe_file is not None and key not in self._saved:
-            self._saved[key] = work.recipe_file, work.recipe if work.is_saved else None
-        self._document.open(table_input or work.table_input, work.recipe, adapt=True)
+            self._taken_up[work.table_input.key] = work
+        self._document.open(work.table_input, work.recipe, work.link(), adapt=True)
 
-    def start_over(self) -> None:
-        """Without any step or choice. The recipe file is let go, so that Save cannot empty it."""
-        if (table_input := self._document.table_input) is not None:
-            self._saved.pop(table_input.key, None)
-            self._document.edit(self._usual(table_input), "starting over")
-            self._follow()
-
-    def note_saved(self, table_input: TableInput, recipe_file: Path, recipe: RecipeSpec) -> None:
-        self._saved[table_input.key] = recipe_file, recipe
-        if work := self._latest.get(table_input.key):
-            self._keep(work.table_input, work.recipe, work.columns)
+    def follow(self) -> None:
+        """Take in the present recipe, and what is saved of it."""
+        if (entry := self._document.history.present) is not None and not self._document.loading:
+            link, key = entry.link, entry.table_input.key
+            is_saved = link.recipe == entry.recipe
+            work = Work(
+                entry.table_input, entry.recipe, self._columns, link.path, is_saved, link.stamp, link.is_own
+            )
+            if self._latest.get(key) != work:
+                self._latest.pop(key, None)
+                self._latest[key] = work
+                self._delay.start()
         self.changed.emit()
 
     def close(self) -> None:
@@ -113,30 +116,6 @@ class KeptWork(QObject):
         assert self._document.result is not None
         names = sorted(self._document.result.opened.columns)
         self._columns = hashlib.sha256(json.dumps(names).encode()).hexdigest()[:16]
-
-    def _follow(self) -> None:
-        entry = self._document.history.present
-        if entry is not None and not self._document.loading and not entry.awaited:
-            self._keep(entry.table_input, entry.recipe, self._columns)
-        self.changed.emit()
-
-    def _keep(self, table_input: TableInput, recipe: RecipeSpec, columns: str) -> None:
-        recipe_file, saved = self._saved.get(table_input.key, (None, None))
-        work = Work(table_input, recipe, columns, recipe_file, saved == recipe)
-        if self._latest.get(table_input.key) != work:
-            self._latest.pop(table_input.key, None)
-            self._latest[table_input.key] = work
-            self._delay.start()
-
-    def _usual(self, table_input: TableInput) -> RecipeSpec:
-        own = (example.recipe for example in examples() if example.path == table_input.path)
-        return next(own, None) or self._document.new_recipe()
-
-    def _is_worth_keeping(self, work: Work) -> bool:
-        recipe = work.recipe.with_reading(
-            code_page=(usual := self._usual(work.table_input)).reading.code_page
-        )
-        return work.recipe_file is not None or recipe not in (usual, RecipeSpec(reading=usual.reading))
 
     def _all(self) -> Iterator[Work]:
         """Latest first."""
@@ -157,22 +136,21 @@ class KeptWork(QObject):
             for work in works:
                 if self._written.get(key := work.table_input.key) is work:
                     continue
-                if not self._is_worth_keeping(work):
+                if not _is_worth_keeping(work):
                     self._store.remove(work.table_input)
                 elif not self._store.write(work, self._document.plugins.catalogue):
                     all_kept = False
                     continue
                 self._written[key] = work
-                if (earlier := self._taken_up.pop(key, None)) and self._store.is_left(earlier):
-                    earlier.discard()
+                if earlier := self._taken_up.pop(key, None):
+                    # After a fresh start, no older work may come back in its place.
+                    outdated = [earlier] if _is_worth_keeping(work) else list(self._store.read(key))
+                    for old in filter(self._store.is_left, outdated):
+                        old.discard()
         return all_kept
 
     def _tell_of_return(self, result: Result) -> None:
-        def start_over(recipe: RecipeSpec) -> RecipeSpec:
-            self.start_over()
-            return self._document.recipe
-
-        remedy = Remedy("Start over", start_over)
+        remedy = Remedy("Start over", lambda recipe: recipe, opens="start_over")
         template = "This table is back as you left it, with {work}."
         self._document.remark(
             Note.of("work_back", template, remedies=[remedy], work=extent_of(result.recipe))
@@ -184,9 +162,7 @@ class KeptWork(QObject):
 
         def search(_progress: object) -> Work | None:
             others = (work for work in self._all() if work.table_input.key != present.table_input.key)
-            return next(
-                (w for w in others if w.columns == present.columns and self._is_worth_keeping(w)), None
-            )
+            return next((w for w in others if w.columns == present.columns and _is_worth_keeping(w)), None)
 
         self._searcher.submit(search, partial(self._offer, present))
 
@@ -207,3 +183,12 @@ class KeptWork(QObject):
 
 def extent_of(recipe: RecipeSpec) -> str:
     return counted(len(recipe.steps), "step") if recipe.steps else "some settings"
+
+
+def _is_worth_keeping(work: Work) -> bool:
+    recipe = work.recipe.with_reading(code_page=Reading().code_page)  # That comes from the preferences.
+    return work.recipe_file is not None or recipe not in (usual_recipe(work.table_input), RecipeSpec())
+
+
+def _is_unsaved(work: Work) -> bool:
+    return not work.is_saved and _is_worth_keeping(work)

@@ -2,9 +2,10 @@
 
 import json
 import secrets
+import time
 from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from PySide6.QtCore import QLockFile
@@ -18,6 +19,7 @@ from ...engine.recipes.recipe_file import SavedRecipe
 from ...engine.recipes.spec import RecipeSpec
 from ...tables.reading.table_input import TableInput
 from ...tables.writing.whole_file import whole_file
+from .recipe_link import RecipeLink, stamp_of
 
 
 @dataclass(frozen=True)
@@ -30,8 +32,17 @@ class Work:
     """Where Save writes."""
     is_saved: bool = False
     """That file holds this recipe."""
+    stamp: str = ""
+    is_own: bool = False
+    """Both as in a `RecipeLink`."""
     file: Path | None = None
     """Where it was read from."""
+    at: int = field(default_factory=time.time_ns, compare=False)
+
+    def link(self) -> RecipeLink:
+        """The recipe file may have changed meanwhile, or be gone."""
+        holds_it = self.is_saved and self.recipe_file is not None and stamp_of(self.recipe_file) == self.stamp
+        return RecipeLink(self.recipe_file, self.recipe if holds_it else None, self.stamp, self.is_own)
 
     def discard(self) -> None:
         with suppress(OSError):
@@ -47,13 +58,14 @@ class WorkStore:
         self._lock = _lock_for(self._folder / self._window)
 
     def read(self, key: str = "") -> Iterator[Work]:
-        """Latest first: on the table with this key, or on all."""
+        """Other windows' work, latest first: on the table with this key, or on all."""
         files = []
         for file in self._folder.glob(f"*{key}.json"):
             with suppress(OSError):
                 files.append((file.stat().st_mtime_ns, file))
-        for _, file in sorted(files, reverse=True):
-            yield from _read(file)
+        for at, file in sorted(files, reverse=True):
+            if not file.name.startswith(self._window):
+                yield from _read(file, at)
 
     def is_left(self, work: Work) -> bool:
         """Whether the window that wrote it is gone."""
@@ -71,6 +83,8 @@ class WorkStore:
                 "columns": work.columns,
                 "recipe_file": work.recipe_file and str(work.recipe_file),
                 "is_saved": work.is_saved,
+                "stamp": work.stamp,
+                "is_own": work.is_own,
                 "recipe": unfitted_recipe(work.recipe, catalogue).to_json(),
             }
             self._folder.mkdir(parents=True, exist_ok=True)
@@ -100,7 +114,7 @@ def _lock_for(file: Path) -> QLockFile:
     return lock
 
 
-def _read(file: Path) -> list[Work]:
+def _read(file: Path, at: int) -> list[Work]:
     try:
         saved = json.loads(file.read_bytes())
         table_input = TableInput(Path(saved["table"]) if saved["table"] else None, str(saved["pasted"]))
@@ -110,10 +124,13 @@ def _read(file: Path) -> list[Work]:
             Work(
                 table_input,
                 recipe,
-                str(saved.get("columns", "")),
-                recipe_file,
-                bool(saved.get("is_saved")),
-                file,
+                columns=str(saved.get("columns", "")),
+                recipe_file=recipe_file,
+                is_saved=bool(saved.get("is_saved")),
+                stamp=str(saved.get("stamp", "")),
+                is_own=bool(saved.get("is_own")),
+                file=file,
+                at=at,
             )
         ]
     except (OSError, ValueError, LookupError, TypeError, Refusal):

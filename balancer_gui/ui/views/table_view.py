@@ -118,6 +118,7 @@ class TableView(View):
         ]
         self.model.show(listing)
         self._show_header(listing, same_columns)
+        self.copy_button.setEnabled(bool(listing.names))
         self.search.follow(listing.stage, listing.names)
         for bar, value in bars:
             bar.setValue(value if same_columns else 0)
@@ -196,7 +197,7 @@ class TableView(View):
 
     def _copy(self) -> None:
         """The selected rows, or all that are listed."""
-        if (listing := self.model.listing) is None:
+        if (listing := self.model.listing) is None or not listing.names:
             return
         positions = self._selected_positions()
         positions = positions if len(positions) else np.arange(len(listing.ids))

@@ -9,9 +9,11 @@ from ....engine.stages.block import Block
 from ....engine.stages.stage import Part
 from ....numerics.arrays import Flags, Floats, Ints
 from ..groups import Groups
-from .axes import Axis
+from .axes import Axis, lot_of
 
 _FARTHEST = 1e300
+_MOST_ON_TOP = 150
+_LIFT_SALT = 3
 
 
 class Rect(NamedTuple):
@@ -50,10 +52,8 @@ def layers_of(block: Block, part: Part, axes: tuple[Axis, Axis], groups: Groups)
         placed = (np.abs(x) <= _FARTHEST) & (np.abs(y) <= _FARTHEST)
         ids, x, y, labels = ids[placed], x[placed], y[placed], labels[placed]
     points = [(group, ids[rows], x[rows], y[rows]) for group, rows in groups.split(labels)]
-    return [
-        Layer(group, part, ids, x, y, _bounds(x, y), groups.on_top(group, part))
-        for group, ids, x, y in points
-    ]
+    layers = [Layer(group, part, ids, x, y, _bounds(x, y)) for group, ids, x, y in points]
+    return [one for layer in layers for one in (_lifted(layer) if layer.group in groups.rare else [layer])]
 
 
 def fitting_view(layers: list[Layer]) -> Rect:
@@ -67,6 +67,14 @@ def with_equal_scales(view: Rect, width: float, height: float) -> Rect:
     unit = max((view.right - view.left) / width, (view.top - view.bottom) / height) / 2
     x, y = (view.left + view.right) / 2, (view.bottom + view.top) / 2
     return Rect(x - unit * width, x + unit * width, y - unit * height, y + unit * height)
+
+
+def _lifted(layer: Layer) -> list[Layer]:
+    """A rare class's real rows go on top, but never so many that they hide the others."""
+    if layer.part == "new":
+        return [layer]
+    lifted = lot_of(layer.ids, _LIFT_SALT) < _MOST_ON_TOP / len(layer)
+    return [one for one in (layer.where(~lifted), replace(layer.where(lifted), on_top=True)) if len(one)]
 
 
 def _bounds(x: Floats, y: Floats) -> Rect:

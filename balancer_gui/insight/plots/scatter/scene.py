@@ -190,7 +190,7 @@ def _on_top(picture: Picture, groups: Groups) -> str:
     names = [groups.names[group] for group in sorted({one.group for one in picture.layers if one.on_top})]
     if not names:
         return ""
-    return f"The few real rows of {quoted(names, 3)} are drawn on top, and so look commoner than they are."
+    return f"Rare rows of {quoted(names, 3)} are drawn on top, and so look commoner than they are."
 
 
 def _selected(layers: list[Layer], ids: Ints, end: int) -> list[Layer]:
