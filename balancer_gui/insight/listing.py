@@ -6,13 +6,16 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from ..api.notes import Note
 from ..api.phrases import found_by
+from ..api.templates import Examples
 from ..engine.stages.cell_values import cells_of, column_of
 from ..engine.stages.lookup import ORIGINS, gather, origin_codes, part_codes, row_numbers, shown
 from ..engine.stages.stage import PARTS, Part, Stage
 from ..numerics import arrow
 from ..numerics.arrays import Ints
 from ..numerics.progress import SILENT, Progress
+from ..tables.columns.pairs import Pair
 from ..tables.writing import Output
 
 LEADING = ("Row", "Origin")
@@ -85,3 +88,14 @@ def listing_of(stage: Stage, order: Order, progress: Progress = SILENT) -> Listi
     keys = pa.array(shown(keys), arrow.TEXT) if pa.types.is_nested(keys.type) else keys
     ranks = pc.array_sort_indices(keys, "descending" if order.descending else "ascending")
     return Listing(stage, ids[places][np.asarray(ranks)], names)
+
+
+def rows_named_by(note: Note, stage: Stage) -> Ints:
+    """The ids of the rows whose cells a note on reading a column quotes."""
+    named = note.values.get("cells") or note.values.get("rows") or Examples.of([note.values.get("row")])
+    if note.step or len(note.columns) != 1 or not isinstance(named, Examples):
+        return np.empty(0, np.intp)
+    numbers = [one.second if isinstance(one, Pair) else one for one in named.first if one is not None]
+    file_rows = stage.lineage.file_rows
+    places = np.searchsorted(file_rows, numbers).clip(max=len(file_rows) - 1)
+    return places[file_rows[places] == numbers]

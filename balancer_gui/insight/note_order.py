@@ -2,11 +2,12 @@
 
 from collections.abc import Iterable
 
-from ..api.notes import Note
+from ..api.notes import Level, Note
 from ..engine.result import Result
 from .guards import Guards
 
 _LEAKS = ("carried_in_new_rows", "nothing_held_out")
+_DONE = ("gaps_filled", "text_as_missing")
 _MISSPELT = ("labels_alike", "classes_joined")
 
 
@@ -23,12 +24,17 @@ def by_harm(notes: Iterable[Note], guards: Guards, result: Result) -> list[Note]
             note.kind in _LEAKS,
             is_misspelt and _is_on_target(note, result),
             is_misspelt,
-            note.level == "warning",
+            level_of(note) == "warning",
             note.kind == "work_back",
             note.level == "advice",
         )
 
     return sorted(guards.leading(notes), key=harm, reverse=True)
+
+
+def level_of(note: Note) -> Level:
+    """What only reports a repair that was asked for must not look as if something were still wrong."""
+    return "info" if note.kind in _DONE and note.level == "warning" else note.level
 
 
 def has_misspelt_classes(result: Result) -> bool:

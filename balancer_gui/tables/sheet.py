@@ -1,5 +1,6 @@
 """A table's cells as they were saved, before any column is given a kind."""
 
+import re
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
@@ -9,7 +10,7 @@ import pyarrow as pa
 from ..api.notes import Note
 from ..api.preparing.batch import Kind
 from ..numerics.arrays import Flags, Ints
-from .formats import Format
+from .formats import Format, without_ending
 from .settings import Mark
 
 
@@ -25,6 +26,12 @@ class Source:
     sheet: str | None = None
     sheets: tuple[str, ...] = ()
     header_row: int | None = None
+
+    @property
+    def stem(self) -> str:
+        """What the names of files made from it begin with. One sheet's must not replace another's."""
+        sheet = "-".join(re.findall(r"\w+", self.sheet or "")) if len(self.sheets) > 1 else ""
+        return "-".join(filter(None, [without_ending(Path(self.name)), sheet]))
 
 
 @dataclass(frozen=True, eq=False)

@@ -82,7 +82,7 @@ def add_menus(window: QMainWindow, document: Document, targets: MenuTargets) -> 
     undo = add(edit, "&Undo", document.undo, _Key.Undo, table=False)
     redo = add(edit, "&Redo", document.redo, _Key.Redo, table=False)
     edit.addSeparator()
-    add(edit, "&Add a step…", lambda: targets.workspace().steps.offer_methods(), "Ctrl+K")
+    add_step = add(edit, "&Add a step…", lambda: targets.workspace().steps.offer_methods(), "Ctrl+K")
     add(edit, "Make it &model-ready", lambda: targets.workspace().model_ready.run())
     add(edit, "&Start over", document.start_over)
     add(edit, "Cancel the running &work", targets.cancel, "Ctrl+.", table=False)
@@ -114,7 +114,7 @@ def add_menus(window: QMainWindow, document: Document, targets: MenuTargets) -> 
     add(help_, "&Manual", lambda: ManualDialog(window).show(), "F1", table=False)
     add(help_, "&About Balancer", lambda: inform(window, f"Balancer {__version__}"), table=False)
 
-    on_toolbar = {"open": open_table, "save": save, "undo": undo, "redo": redo}
+    on_toolbar = {"open": open_table, "save": save, "undo": undo, "redo": redo, "add": add_step}
     need_a_table.append(_add_toolbar(window, bar, on_toolbar, targets.exports.ask))
 
     def follow_document() -> None:
@@ -140,8 +140,8 @@ def _add_toolbar(
     bar.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
     for name, action in actions.items():
         action.setIcon(fading_icon(name))
-        action.setIconText(name.capitalize())
-        action.setToolTip(f"{name.capitalize()} ({keys_text(action.shortcut())})")
+        action.setIconText(title := "Add a step" if name == "add" else name.capitalize())
+        action.setToolTip(f"{title} ({keys_text(action.shortcut())})")
         bar.addAction(action)
     gap = QWidget()
     gap.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Preferred)

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from PySide6.QtCore import Qt, QTimer
 from PySide6.QtGui import QPainter, QPaintEvent
-from PySide6.QtWidgets import QLabel, QProgressBar, QStatusBar, QWidget
+from PySide6.QtWidgets import QLabel, QProgressBar, QSizePolicy, QStatusBar, QWidget
 
 from ..api.phrases import counted
 from .dialogs.file_dialogs import open_folder
@@ -80,6 +80,9 @@ class StatusBar(QStatusBar):
         row(self.rows, self.message, self.folder_button, STRETCH, on=(line := QWidget())).setSpacing(14)
         self.addWidget(line, 1)
         self.addPermanentWidget(progress_indicator)
+        # Its height alone is kept for it, so that a message can have its width.
+        self.setMinimumHeight(progress_indicator.sizeHint().height() + 5)
+        progress_indicator.setSizePolicy(QSizePolicy())
         progress_indicator.hide()
         document.result_changed.connect(self._show_size)
         document.recipe_changed.connect(lambda: self.show_message(""))

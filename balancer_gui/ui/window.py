@@ -166,7 +166,12 @@ class Window(QMainWindow):
     def _show_title(self) -> None:
         if (table_input := self.document.table_input) is not None:
             work = self.kept.present
-            names = [table_input.name, *([work.recipe_file.name] if work and work.recipe_file else [])]
+            source = self.document.result.source if self.document.result else None
+            sheet = f" ({source.sheet})" if source and len(source.sheets) > 1 else ""
+            names = [
+                table_input.name + sheet,
+                *([work.recipe_file.name] if work and work.recipe_file else []),
+            ]
             self.setWindowTitle(f"{' – '.join(names).replace('[*]', '[*][*]')}[*] – Balancer")
             self.setWindowModified(self.kept.is_unsaved)
 

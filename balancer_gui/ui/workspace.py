@@ -47,6 +47,7 @@ class Workspace(QWidget):
         self.evaluation.answer_changed.connect(self._follow_tab)
         self.checks.counted.connect(self._count_on_tab)
         document.comparison_requested.connect(self._compare_methods)
+        document.cells_requested.connect(self._show_cells)
         document.recipe_changed.connect(self._lock_while_loading)
 
     def with_figure(self, use: Callable[[Figure], object]) -> None:
@@ -116,6 +117,10 @@ class Workspace(QWidget):
         # An answer needs the room, and has its own warnings.
         shows_answer = self.tabs.currentWidget() is self.evaluation and self.evaluation.verdict is not None
         self._splitters["foot"].setHidden(shows_answer)
+
+    def _show_cells(self, name: str) -> None:
+        self.tabs.setCurrentWidget(self.table)
+        self.table.show_selected(name)
 
     def _compare_methods(self) -> None:
         self.tabs.setCurrentWidget(self.evaluation)

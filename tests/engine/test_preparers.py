@@ -137,7 +137,7 @@ def test_plots_checks_and_evaluation_follow_the_columns(towns):
     scene = SceneMaker().make(result, Look(axes=("x1", "town_Van")))
     assert [sum(map(len, picture.layers)) for picture in scene.pictures] == [120, 120]
     assert scene.pictures[1].axes[0].title == "x1 (not in this table)"
-    histogram = distributions_of(result, None, "town_Van").histograms[1]
+    histogram = distributions_of(result, None, "town_Van").histograms[-1]
     assert sum(series.counts[1] for series in histogram.series) == exported(result)["town_Van"].sum()
     assert {figure.column for figure in check(result).figures} == {
         "x0",

@@ -184,3 +184,46 @@ def test_a_label_keeps_its_own_quotes_apart_from_ours(analyst, tmp_path):
     analyst.tab(analyst.space.checks)
     analyst.settle(fully=True)
     assert [text.text() for text in analyst.window.findChildren(QLabel) if "''" in text.text()] == []
+
+
+def test_a_note_shows_its_row_and_a_repair_moves_down_the_list(analyst, tmp_path):
+    frame = blobs([200, 60]).astype({"x1": object})
+    frame.loc[180, "x1"] = "refused"
+    frame.to_csv(tmp_path / "t.csv", index=False)
+    analyst.open(tmp_path / "t.csv")
+    assert "'refused' in row 182" in analyst.notes()
+    analyst.press("Show the row")
+    grid = analyst.space.table.grid
+    assert grid.currentIndex().data() == "refused"
+    assert grid.viewport().rect().contains(grid.visualRect(grid.currentIndex()))
+    analyst.press("Treat as missing")
+    analyst.add("impute")
+    analyst.menu("Make it model-ready")
+    assert "both normalise" not in analyst.notes()
+    assert analyst.space.notes.notes[0].kind == "out_of_balance"
+
+
+def test_a_merge_can_be_taken_back_from_its_note(analyst, tmp_path):
+    blobs([30, 10, 5]).replace({"c": "B"}).to_csv(tmp_path / "t.csv", index=False)
+    analyst.open(tmp_path / "t.csv")
+    analyst.press("Merge them")
+    assert len(counts(analyst.result)) == 2
+    analyst.press("Keep them apart")
+    assert len(counts(analyst.result)) == 3
+
+
+def test_the_sheet_is_in_sight_and_in_the_exports_name(analyst, tmp_path):
+    with pd.ExcelWriter(path := tmp_path / "book.xlsx") as book:
+        blobs([30, 10]).to_excel(book, sheet_name="North", index=False)
+        blobs([20, 9]).to_excel(book, sheet_name="South 2", index=False)
+    analyst.open(path)
+    analyst.add("smote")
+    analyst.pick(analyst.space.columns.sheet.picker, "South 2")
+    assert counts(analyst.result) == {"a": 20, "b": 20}
+    assert analyst.window.windowHandle().title() == "book.xlsx (South 2)* – Balancer"
+    analyst.press("Export…")
+    dialog = analyst.dialog(ExportDialog)
+    assert dialog.file.text().endswith("book-South-2-balanced.xlsx")
+    dialog.close()
+    analyst.open(GYM)
+    assert not analyst.space.columns.sheet.isVisible()

@@ -125,3 +125,16 @@ def test_the_add_search_knows_the_words_that_analysts_use(analyst):
         analyst.add(word)
         assert [step.method for step in analyst.document.recipe.steps] == [method], word
         analyst.menu("Undo")
+
+
+def test_selected_columns_are_scaled_from_their_menu_or_from_add(wide):
+    columns = wide.space.columns
+    wide.search(columns.search.box, "x2")
+    wide.click(columns.search.act)
+    wide.choose("Scale or reshape", "Robust")
+    assert wide.result.recipe.steps[0].columns == ("x2", *(f"x2{digit}" for digit in range(10)))
+    wide.search(columns.search.box, "x4")
+    wide.press_key(columns.list, Qt.Key.Key_A, Qt.KeyboardModifier.ControlModifier)
+    wide.add("min_max")
+    wide.add("squash")
+    assert [step.columns for step in wide.result.recipe.steps[1:]] == [("x4", *TENS[4:]), None]

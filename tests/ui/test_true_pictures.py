@@ -10,6 +10,7 @@ from PySide6.QtGui import QColor, QImage
 from PySide6.QtTest import QTest
 
 from balancer_gui.insight.plots.groups import Groups
+from balancer_gui.ui.plots.items import Curve
 from balancer_gui.ui.plots.marks import marker
 from balancer_gui.ui.theme import LIGHT
 from tests.support import GYM, blobs, real_table
@@ -153,3 +154,23 @@ def test_with_no_steps_there_is_one_large_plot(analyst):
         assert first.width() == pytest.approx(last.width(), abs=1)
         analyst.menu("Undo")
         assert not first.isVisible()
+
+
+def test_histograms_start_on_a_changed_column_and_a_dropped_one_has_no_after(analyst):
+    analyst.open(GYM)
+    analyst.point_at("age", then=("Drop",))
+    analyst.point_at("spent", then=("Scale or reshape", "Min-max"))
+    view = analyst.tab(analyst.space.distributions)
+    assert view.shown.column == "spent"
+    analyst.pick(view.column, "age")
+    assert [one.title for one in view.shown.histograms] == ["Before (a step takes it out)"]
+
+
+def test_balanced_classes_have_histograms_of_one_size(analyst):
+    analyst.open(GYM)
+    analyst.add("smote")
+    view = analyst.tab(analyst.space.distributions)
+    analyst.pick(view.column, "distance_km")
+    curves = [item.getData() for item in view.figure.plots[1].box.addedItems if isinstance(item, Curve)]
+    small, large, grown = sorted(np.trapezoid(y, x) for x, y in curves)
+    assert (large / small, grown / small) == pytest.approx((9, 9), rel=0.02)

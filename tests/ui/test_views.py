@@ -213,7 +213,7 @@ def test_compare_normalisers_shows_the_nine_published_columns(analyst):
         assert np.isclose(shown, np.ravel(case["expected"]), rtol=1e-5, atol=1e-6).all(axis=1).any(), case[
             "id"
         ]
-    analyst.press("Use Binning, fix zero")
+    analyst.press("Use Binning, zero kept")
     assert analyst.result.last.real.number_matrix()[:, 0].tolist() == [-0.25, 0, 0.25, 0.5, 0.75]
 
 

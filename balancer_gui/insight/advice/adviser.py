@@ -87,7 +87,7 @@ class Outliers:
     room: float
     """The share of the column's range that is left to the other rows."""
     is_tail: bool
-    """They are many, and run on from the other values. Clipping them would change what the column says."""
+    """They run on from the other values, or are a group. Clipping would change what the column says."""
 
 
 def squeezing_outliers(seen: Floats, low: float, high: float) -> Outliers | None:
@@ -100,7 +100,7 @@ def squeezing_outliers(seen: Floats, low: float, high: float) -> Outliers | None
     room = (inside.max() - inside.min()) / (high - low)
     farthest = high if high - inside.max() >= inside.min() - low else low
     is_tail = len(outside) > max(0.02 * len(seen), 2) and bool(
-        np.quantile(outside, 0.25) < 3 * (third - first)
+        len(outside) > 0.1 * len(seen) or np.quantile(outside, 0.25) < 3 * (third - first)
     )
     return (
         Outliers(farthest, len(outside) / len(seen), room, is_tail) if third > first and room < 0.5 else None

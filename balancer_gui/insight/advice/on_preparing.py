@@ -84,7 +84,7 @@ def gaps(adviser: Adviser) -> Iterator[Advice]:
             recipe = _pointed(adviser, names).filled(method)
             yield Advice.of(
                 "gaps",
-                "{columns} {columns:has|have} {count:# gap|# gaps}, and many models take none.",
+                "{columns} {columns:has|have} {count:# gap|# gaps}, which many models refuse.",
                 label,
                 recipe,
                 columns=names,

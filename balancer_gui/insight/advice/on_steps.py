@@ -31,7 +31,7 @@ def fitted_twice(adviser: Adviser) -> Iterator[Advice]:
             changed_units = first.purpose in (Purpose.SCALE, Purpose.RESHAPE)
             rescaled = changed_units and method.purpose in (first.purpose, Purpose.RESHAPE)
             twice = [name for name in outcome.fitted.ranges if name in earlier.fitted.ranges]
-            if twice and (rescaled or first.id == method.id):
+            if twice and (rescaled or (first.id == method.id and method.purpose is not Purpose.REPAIR)):
                 yield Advice.of(
                     "fitted_twice",
                     "Steps {one} and {other} both normalise {columns}. "
@@ -60,7 +60,7 @@ def wholeness_lost(adviser: Adviser) -> Iterator[Advice]:
                 "wholeness_lost",
                 "{columns} held whole numbers until {scaler} ran, "
                 "so the rows that {resampler} makes after it "
-                "fall between them. Balancing first keeps new rows possible.",
+                "fall between them. If it comes first, new rows are whole too.",
                 f"Move {outcome.title} first",
                 partial(RecipeSpec.with_step_moved, at=at, to=min(scalers)),
                 columns=lost,

@@ -62,7 +62,9 @@ def recommendation_for(
     elif weights.only_guesses:
         sentence = "Do not balance. Look for columns that say more about the class, or try another model."
     elif evaluation.difference(weights).mean < -LEAST_CHANGE:
-        sentence = "Do not balance: class weights score lower too. Train on the real rows as they are."
+        sentence = (
+            "Do not balance: class weights seem to lower the score too. Train on the real rows as they are."
+        )
     else:
         sentence = (
             "Do not resample. Train on the real rows with class weights, "

@@ -17,6 +17,7 @@ from .groups import Groups
 from .scatter.axes import Axis, axis_of
 
 _PARTS: tuple[Part, ...] = ("real", "new")
+_ONE_SIDED = (" (a step takes it out)", " (a step makes it)")
 _HEADER = ["", "Class", "Origin", "Rows", "Missing", "Mean", "Spread (sd)", "Least", "Median", "Greatest"]
 
 
@@ -40,7 +41,7 @@ class Distributions:
     column: str
     groups: Groups
     histograms: list[Histogram]
-    """Before and after, or only one if there is no step."""
+    """Before and after, or only one if there is no step or only one side has the column."""
     summary: list[list[str]]
     """A header, and a row for each series."""
 
@@ -54,6 +55,7 @@ def distributions_of(
     histograms, summary = [], [[*_HEADER[:5], "Commonest"] if all(axis.ticks for axis in axes) else _HEADER]
     bins = _edges(pair, column, axes, [list(own.values()) for own in split])
     shown = list(zip(pair, axes, split, bins, strict=True))[0 if result.outcomes else 1 :]
+    shown = [one for one in shown if one[0].column(column).name in one[0].stage.columns]
     for side, axis, own, edges in shown:
         series = []
         for (group, part), values in own.items():
@@ -61,7 +63,8 @@ def distributions_of(
             series.append(Series(group, part, counts_in(values, edges)))
             figures = _category_figures(series[-1], axis) if axis.ticks else _figures(values)
             summary.append([side.title, groups.names[group], part, f"{len(values):,}", *figures])
-        histograms.append(Histogram(side.title, axis, edges, series))
+        fate = "" if len(shown) > 1 or not result.outcomes else _ONE_SIDED[side is pair[1]]
+        histograms.append(Histogram(side.title + fate, axis, edges, series))
     if not result.outcomes:
         summary = [line[1:] for line in summary]
     return Distributions(column, groups, histograms, summary)

@@ -20,7 +20,7 @@ from ..advice.recipe_edits import scaling_steps
 from ..sampling import sample
 from .bins import carried_edges, counts_in, edges_for, heights_of
 
-SWITCHES = {"fix_zero": "fix zero", "use_cdf": "CDF", "mlnet_compatible": "ML.NET"}
+SWITCHES = {"fix_zero": "zero kept", "use_cdf": "CDF", "mlnet_compatible": "ML.NET"}
 """Any normaliser that has one of these options is shown with it on and off."""
 
 _MOST_ROWS = 20_000
@@ -82,7 +82,9 @@ def gallery_of(result: Result, catalogue: Catalogue, column: str, progress: Prog
             variants.append(variant(title, step, outcome.after.real.numbers[column], outcome.error or ""))
     caption = [
         f"Fitted on a sample of {len(original):,} rows." if len(original) < len(whole.real) else "",
-        f"The values are {len(rows)} rows, from least to greatest." if len(rows) < len(original) else "",
+        f"The table shows {len(rows)} of the rows, from least to greatest."
+        if len(rows) < len(original)
+        else "",
     ]
     return Gallery(column, variants, " ".join(filter(None, caption)))
 

@@ -48,6 +48,10 @@ class Traced:
     def reaches(self, position: int) -> bool:
         return self._first <= position <= self._last
 
+    def nearest(self, position: int) -> int:
+        """Of the positions where they all exist."""
+        return min(max(position, self._first), self._last)
+
     def gaps_at(self, position: int) -> int:
         stage = stage_at(self.result, position)
         return sum(int(column_in(stage, stage.real, name).gaps.sum()) for name in self.names_at(position))
@@ -55,7 +59,7 @@ class Traced:
     @property
     def early(self) -> int:
         """The end of the head, or as near to it as they all exist."""
-        return min(max(self.result.head, self._first), self._last)
+        return self.nearest(self.result.head)
 
     @property
     def before_balancing(self) -> int:

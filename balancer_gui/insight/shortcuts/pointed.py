@@ -8,7 +8,7 @@ from typing import Any
 
 from ...api.formulas.formula import Formula
 from ...api.preparing.batch import NUMERIC, Role
-from ...engine.plugins.catalogue import Catalogue
+from ...engine.plugins.catalogue import Catalogue, Entry
 from ...engine.recipes.spec import RecipeSpec
 from ...engine.result import Result
 from ...engine.stages.schema import StageColumn
@@ -16,7 +16,7 @@ from ...engine.stages.stage import Stage
 from ...numerics.cell_text import as_text
 from ..formula_writing import DATE_PARTS, first_condition, has_label, like_value
 from .built_in import BuiltIns
-from .placement import Traced, inserted, stage_at, with_target_held
+from .placement import Traced, inserted, position_for, stage_at, with_target_held
 
 
 class PointedColumns:
@@ -82,6 +82,11 @@ class PointedColumns:
     def encoded(self, method: str) -> RecipeSpec:
         return self._with(method, max(self.traced.before_balancing, self.traced.after_use()))
 
+    def given_to(self, entry: Entry) -> RecipeSpec:
+        """Any method that picks columns, in its usual place or as near to it as they exist."""
+        position = self.traced.nearest(position_for(entry, self.result))
+        return inserted(self.result, entry.step(columns=tuple(self.traced.names_at(position))), position)
+
     def recoded(self) -> RecipeSpec:
         return self._with("recode", self.traced.early)
 
@@ -123,7 +128,10 @@ class PointedColumns:
         return inserted(self.result, self.built_ins.step("remove_rows", where=where), self.traced.early)
 
     def _with(self, method: str, position: int, **options: Any) -> RecipeSpec:
-        step = self.built_ins.step(method, self.traced.names_at(position), **options)
+        names = set(self.traced.names_at(position))
+        step = self.built_ins.step(
+            method, [one for one in stage_at(self.result, position).columns if one in names], **options
+        )
         return inserted(self.result, step, position)
 
     def _free_name(self, wanted: str) -> str:

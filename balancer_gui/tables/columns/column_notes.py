@@ -158,6 +158,7 @@ def made_missing(name: str, values: tuple[str, ...], count: int) -> Note:
         "made_missing",
         "Column {columns}: {given!q} {given:counts|count} as missing, in {count:# cell|# cells} (as chosen).",
         columns=[name],
+        remedies=[Remedy("Use as values again", lambda settings: settings.with_column(name, missing=()))],
         merged="The chosen values count as missing, in {count} cells of {notes} columns: {columns}.",
         given=values,
         count=count,

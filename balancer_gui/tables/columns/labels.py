@@ -78,5 +78,9 @@ def _merged(column: SourceColumn, merges: Mapping[str, str], kind: str) -> Sourc
     if not (done := tuple(Pair(label, merges[label]) for label in labels if label in merges)):
         return column
     renamed = pa.array([merges.get(label, label) for label in labels], column.values.type)
-    note = Note.of(kind, _MERGED[kind], columns=[column.name], labels=done)
+    name = column.name
+    apart = [Remedy("Keep them apart", lambda settings: settings.with_column(name, merges={}))]
+    note = Note.of(
+        kind, _MERGED[kind], columns=[name], remedies=apart if kind == "labels_merged" else [], labels=done
+    )
     return replace(column, values=arrow.picked(renamed, column.levels.codes), notes=(*column.notes, note))

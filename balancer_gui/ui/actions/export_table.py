@@ -12,7 +12,7 @@ from ...insight.evaluation.final_test import FinalTest
 from ...numerics.progress import Progress
 from ...tables.writing import clipboard_text, write_files
 from ..dialogs.export_dialog import ExportDialog
-from ..dialogs.file_dialogs import ask_to_save, stem_of
+from ..dialogs.file_dialogs import ask_to_save
 from ..dialogs.messages import warn_if_blocked
 from ..state.document import Document
 from .background_writer import BackgroundWriter
@@ -31,7 +31,7 @@ class ExportTableActions:
         result, sources, name = (
             document.result,
             document.sources,
-            f"{stem_of(document.table_input)}-predictions.csv",
+            f"{document.stem}-predictions.csv",
         )
         if result and (
             path := ask_to_save(

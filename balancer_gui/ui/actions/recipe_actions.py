@@ -19,7 +19,7 @@ from ...numerics.progress import Progress
 from ...tables.reading.table_input import TableInput
 from ...tables.writing.whole_file import check_writable
 from ..dialogs.apply_dialog import ApplyDialog, ApplyRequest
-from ..dialogs.file_dialogs import RECIPES, TABLES, ask_to_open, ask_to_save, stem_of
+from ..dialogs.file_dialogs import RECIPES, TABLES, ask_to_open, ask_to_save
 from ..dialogs.messages import confirm
 from ..state.document import Document
 from ..state.kept_work import KeptWork
@@ -59,7 +59,7 @@ class RecipeActions:
 
     def save_as(self, then: Callable[[], object] | None = None) -> None:
         document = self._document
-        name = str(document.link.path or f"{stem_of(document.table_input)}-recipe.json")
+        name = str(document.link.path or f"{document.stem}-recipe.json")
         if path := ask_to_save(
             self._window, document.preferences, "recipes", "Save the recipe", RECIPES, name
         ):

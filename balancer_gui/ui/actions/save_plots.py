@@ -11,7 +11,7 @@ from ...api.errors import Refusal
 from ...engine.result import Result
 from ...numerics.progress import Progress
 from ...tables.writing.whole_file import whole_file
-from ..dialogs.file_dialogs import ask_to_save, stem_of
+from ..dialogs.file_dialogs import ask_to_save
 from ..dialogs.messages import warn_if_blocked
 from ..state.document import Document
 from .background_writer import BackgroundWriter
@@ -96,5 +96,5 @@ class SavePlotsActions(QObject):
         self._writer.write(path, work, f"Saved the report to {path.name}.")
 
     def _ask(self, purpose: str, title: str, kinds: dict[str, str], ending: str) -> Path | None:
-        name = f"{stem_of(self._document.table_input)}-{ending}"
+        name = f"{self._document.stem}-{ending}"
         return ask_to_save(self._window, self._document.preferences, purpose, title, kinds, name)

@@ -242,7 +242,7 @@ def _suggested_path(result: Result, preferences: SavedPreferences) -> Path:
         done = "normalised"
     else:
         done = "export"
-    return folder / f"{without_ending(Path(source.name))}-{done}.{source.format}"
+    return folder / f"{source.stem}-{done}.{source.format}"
 
 
 def _test_path(path: Path) -> Path:

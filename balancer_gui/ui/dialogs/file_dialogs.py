@@ -7,18 +7,12 @@ from PySide6.QtCore import QUrl
 from PySide6.QtGui import QDesktopServices
 from PySide6.QtWidgets import QFileDialog, QWidget
 
-from ...tables.formats import READABLE, without_ending
-from ...tables.reading.table_input import TableInput
+from ...tables.formats import READABLE
 from ..state.saved_preferences import SavedPreferences
 from .messages import warn
 
 TABLES = {"Tables": " ".join(f"*.{ending}" for ending in READABLE), "All files": "*"}
 RECIPES = {"Recipes": "*.json"}
-
-
-def stem_of(table_input: TableInput | None) -> str:
-    """What the names of files made from this table begin with."""
-    return without_ending(Path(table_input.name)) if table_input else "balancer"
 
 
 def ask_to_open(

@@ -60,12 +60,12 @@ class CutOffPanel(QWidget):
         self.title.setText(f"Flag a row as {name} at a risk of {percent(cut_off.value)} or more")
         self._whose.setText(f"Of 1,000 rows, with {quoted([candidate.title])}:")
         remark = (
-            shortfall(goal, cut_off) if goal else "The cost is only the ratio of the classes: give your own."
+            shortfall(goal, cut_off) if goal else "That cost is a guess from the class sizes: type your own."
         )
         self._remark.setText(
             "This model does little better than guessing, so no cut-off serves well."
             if candidate.only_guesses
-            else f"On the model's own, uncalibrated scale, that risk is {own_scale(cut_off)}. {remark}"
+            else f"In the model's raw scores, that cut-off is {own_scale(cut_off)}. {remark}"
         )
         counts = (cut_off.missed, cut_off.found, cut_off.false_alarms)
         for figure, count in zip(self.counts, counts, strict=True):

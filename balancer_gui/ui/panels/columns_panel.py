@@ -36,6 +36,7 @@ from ..widgets import (
     tool_button,
     tooltip,
 )
+from .sheet_picker import SheetPicker
 
 Index: TypeAlias = QModelIndex | QPersistentModelIndex
 
@@ -119,7 +120,8 @@ class ColumnsPanel(QWidget):
         self.enlarge = tool_button("enlarge", "Give the columns all the room")
         self.enlarge.setCheckable(True)
         heading = row(label("Columns", "heading"), STRETCH, label("Target"), self.target)
-        column(heading, row(self.search, self.enlarge), view, on=self).setSpacing(4)
+        self.sheet = SheetPicker(document)
+        column(self.sheet, heading, row(self.search, self.enlarge), view, on=self).setSpacing(4)
         self.search.menu_requested.connect(self.menu_requested)
         self.search.box.textChanged.connect(self._search)
         view.selectionModel().selectionChanged.connect(self._count_selected)
@@ -134,6 +136,7 @@ class ColumnsPanel(QWidget):
             + max(self.search.sizeHint().height(), self.enlarge.sizeHint().height())
             + 16
         )
+        around += 0 if self.sheet.isHidden() else self.sheet.sizeHint().height() + 4
         view = self.list
         return (
             around
@@ -148,7 +151,7 @@ class ColumnsPanel(QWidget):
 
     def _count_selected(self) -> None:
         if self._model.table is not None:
-            self.search.follow(self._model.table, self._model.names, self._selected())
+            self.search.follow(self._model.table, self._model.names, self.selected())
 
     def _show(self) -> None:
         if (result := self._document.result) is not None:
@@ -183,7 +186,7 @@ class ColumnsPanel(QWidget):
 
     def _offer(self, index: QModelIndex) -> None:
         if index.isValid():
-            clicked, selected = self._model.names[index.row()], self._selected()
+            clicked, selected = self._model.names[index.row()], self.selected()
             names = list(dict.fromkeys([clicked, *selected])) if clicked in selected else [clicked]
             place = self.list.viewport().mapToGlobal(self.list.visualRect(index).bottomLeft())
             if index.column():
@@ -192,9 +195,9 @@ class ColumnsPanel(QWidget):
                 self.menu_requested.emit(names, place)
 
     def _drop(self) -> None:
-        self.drop_requested.emit(self._selected())
+        self.drop_requested.emit(self.selected())
 
-    def _selected(self) -> list[str]:
+    def selected(self) -> list[str]:
         return [self._model.names[at] for at in selected_rows(self.list)]
 
 

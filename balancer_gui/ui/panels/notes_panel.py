@@ -11,7 +11,8 @@ from ...api.phrases import shortened
 from ...engine.result import Result
 from ...insight.advice import Advice, advise
 from ...insight.guards import Guards
-from ...insight.note_order import by_harm
+from ...insight.listing import rows_named_by
+from ...insight.note_order import by_harm, level_of
 from ..state.document import Document
 from ..widgets import (
     STRETCH,
@@ -28,6 +29,7 @@ from ..workers import Worker
 from .note_details import NoteDetails
 
 _FIRST_FEW = 30
+_LETTERS_IN_A_ROW = 34
 
 
 class NotesPanel(QWidget):
@@ -107,15 +109,26 @@ class NotesPanel(QWidget):
         self._count.setText(f"{len(self.notes):,}" if self.notes else "")
 
     def _line(self, note: Note) -> QBoxLayout:
-        line = row(icon_label(note.level, note.level.capitalize()), label(note.text, wrap=True))
+        line = row(icon_label(level := level_of(note), level.capitalize()), label(note.text, wrap=True))
         line.setStretch(1, 1)
-        buttons = row() if len(note.remedies) < 2 else column()
+        buttons = (
+            row() if sum(len(remedy.label) for remedy in note.remedies) < _LETTERS_IN_A_ROW else column()
+        )
         for remedy in note.remedies:
             buttons.addWidget(button(shortened(remedy.label, 32), partial(self._use, note, remedy)))
+        if (result := self._document.result) and len(ids := rows_named_by(note, result.opened)):
+            line.addWidget(
+                button("Show the row" if len(ids) == 1 else "Show the rows", partial(self._show_rows, note))
+            )
         line.addLayout(buttons)
         if key := self._key_of(note):
             line.addWidget(tool_button("dismiss", "Dismiss this advice", partial(self._dismiss, key)))
         return line
+
+    def _show_rows(self, note: Note) -> None:
+        assert self._document.result is not None
+        self._document.select(rows_named_by(note, self._document.result.opened))
+        self._document.cells_requested.emit(note.columns[0])
 
     def _details(self, note: Note) -> NoteDetails:
         sort = _sort_of(note)

@@ -214,7 +214,9 @@ class OptionsPanel(QWidget):
             f"Source: {entry.method.source}" if entry and entry.method.source else "", "muted", wrap=True
         )
         # An error that came and went above a box or a table would move it while it is in use.
-        is_worked_in = any(option.type in ("formula", "mapping", "list") for option in options)
+        is_worked_in = ":columns" in self.editors or any(
+            option.type in ("formula", "mapping", "list") for option in options
+        )
         self._remedies = [button("", partial(self._use_remedy, position)) for position in range(2)]
         trouble = column(self.problem, row(*self._remedies, STRETCH))
         top = (form, trouble) if is_worked_in else (trouble, form)

@@ -27,11 +27,8 @@ class SidePanels(QSplitter):
             key: height for key, height in document.preferences.current.layout.items() if key in _KEYS
         }
         """The heights that the analyst gave the columns, as the settings keep them."""
-        self.columns, self.steps, self.options = (
-            ColumnsPanel(document),
-            StepsPanel(document),
-            OptionsPanel(document),
-        )
+        self.columns, self.options = ColumnsPanel(document), OptionsPanel(document)
+        self.steps = StepsPanel(document, self.columns.selected)
         for panel in (self.columns, self.steps, self.options):
             self.addWidget(panel)
         self.columns.enlarge.toggled.connect(self._share_room)
@@ -50,6 +47,7 @@ class SidePanels(QSplitter):
         if (count := len(self._document.recipe.steps)) != self._step_count:
             self._step_count, self._steps_height, self._dragged_steps = count, 0, None
             self.columns.enlarge.setChecked(False)
+            self.columns.list.clearSelection()
         self._share_room()
 
     def _share_room(self) -> None:

@@ -1,12 +1,15 @@
 """The list of steps: add, remove, reorder and switch off."""
 
+from collections.abc import Callable
+
 from PySide6.QtCore import QSignalBlocker, QSize, Qt, QTimer
 from PySide6.QtGui import QIcon
 from PySide6.QtWidgets import QAbstractItemView, QListWidget, QListWidgetItem, QWidget
 
 from ...engine.plugins.catalogue import Entry
 from ...engine.recipes.spec import Step
-from ...insight.shortcuts.placement import position_for
+from ...insight.shortcuts.placement import position_for, stage_at
+from ...insight.shortcuts.pointed import PointedColumns
 from ..searching import Picker
 from ..state.document import Document
 from ..theme import icon
@@ -28,9 +31,10 @@ from .hold_out_control import HoldOutControl
 
 
 class StepsPanel(QWidget):
-    def __init__(self, document: Document) -> None:
+    def __init__(self, document: Document, selected: Callable[[], list[str]]) -> None:
+        """`selected` gives the source's columns that the analyst has selected."""
         super().__init__()
-        self._document = document
+        self._document, self._selected = document, selected
         self.list = named(QListWidget(), "Steps")
         self.list.setMinimumHeight(36)
         self.list.setDragDropMode(QAbstractItemView.DragDropMode.InternalMove)
@@ -99,7 +103,16 @@ class StepsPanel(QWidget):
 
     def _add(self, entry: Entry) -> None:
         document, result = self._document, self._document.result
-        position = position_for(entry, result) if result and result.recipe == document.recipe else None
+        if result is None or result.recipe != document.recipe:
+            document.add_step(entry.step(), entry.title)
+            return
+        position, names = position_for(entry, result), self._selected()
+        if len(names) > 1 and entry.traits.picks_columns:  # One is left selected by any click in the list.
+            pointed = PointedColumns(result, document.plugins.catalogue, 0, names)
+            usable = entry.traits.choices(stage_at(result, position))
+            if pointed.traced.reaches(position) and set(pointed.traced.names_at(position)) <= set(usable):
+                document.edit(pointed.given_to(entry), f"adding {entry.title}")
+                return
         document.add_step(entry.step(), entry.title, position)
 
     def _choose(self, at: int) -> None:

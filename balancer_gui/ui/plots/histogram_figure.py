@@ -1,4 +1,4 @@
-"""Histograms before and after. Real rows are filled, and new rows are a dashed outline."""
+"""Histograms before and after. Real rows are filled, and a dashed outline adds the new rows."""
 
 import numpy as np
 import pyqtgraph as pg
@@ -17,7 +17,7 @@ from .plot import Plot
 
 class HistogramFigure(Figure):
     def __init__(self) -> None:
-        plots, legend = (Plot("Histogram before"), Plot("Histogram after")), Legend(outlines=True)
+        plots, legend = (Plot("Histogram before"), Plot("Histogram after")), Legend()
         super().__init__(plots, legend)
         self.plots, self.legend = plots, legend
         self._items: list[list[tuple[Curve, Markers]]] = [[], []]
@@ -34,7 +34,9 @@ class HistogramFigure(Figure):
             plot.set_labels(self.colours, one.title, titles, (one.axis.ticks, ()))
             plot.box.setRange(xRange=one.edges[[0, -1]], yRange=(0, top * 1.04 or 1), padding=0.01)
         parts: list[Part] = list(dict.fromkeys(series.part for series in shown.histograms[-1].series))
-        self.legend.show_entries(shown.groups, parts, self.colours)
+        self.legend.show_entries(
+            shown.groups, parts, self.colours, "dashed" if as_shares else "dashed, stacked on the real"
+        )
 
     def _draw(self, at: int, histogram: Histogram, shown: Distributions, as_shares: bool) -> float:
         """Returns the greatest height. Each outline carries its class's shape at its peak."""
@@ -47,10 +49,10 @@ class HistogramFigure(Figure):
         for curve, peak in items:
             curve.clear()
             peak.clear()
+        real = {one.group: one.counts for one in wanted if one.part == "real" and not as_shares}
         for (curve, peak), series in zip(items, wanted, strict=False):
-            heights = heights_of(series.counts, edges) * (
-                100 / max(series.counts.sum(), 1) if as_shares else 1
-            )
+            counts = series.counts + (real.get(series.group, 0) if series.part == "new" else 0)
+            heights = heights_of(counts, edges) * (100 / max(series.counts.sum(), 1) if as_shares else 1)
             colour = group_colour(self.colours, shown.groups, series.group)
             fill, is_real = QColor(colour), series.part == "real"
             fill.setAlpha(60 if is_real else 0)

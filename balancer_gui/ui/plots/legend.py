@@ -20,22 +20,23 @@ _LETTERS_A_LINE = 110
 class Legend(QWidget):
     changed = Signal()
 
-    def __init__(self, outlines: bool = False) -> None:
-        """With `outlines`, the origins are named as a histogram draws them."""
+    def __init__(self) -> None:
         super().__init__()
-        self._outlines = outlines
         self.hidden: frozenset[int | Part] = frozenset()
         self.entries: dict[int | Part, QToolButton] = {}
-        self._shown: tuple[Groups, Sequence[Part], Colours] | None = None
+        self._shown: tuple[Groups, Sequence[Part], Colours, str] | None = None
         self._grid = QGridLayout()
         self._grid.setSpacing(0)
         row(STRETCH, self._grid, STRETCH, on=self)
         self.setMinimumWidth(100)
 
-    def show_entries(self, groups: Groups, parts: Sequence[Part], colours: Colours) -> None:
-        if self._shown == (groups, parts, colours):
+    def show_entries(
+        self, groups: Groups, parts: Sequence[Part], colours: Colours, outline: str = ""
+    ) -> None:
+        """`outline` says how a histogram draws the new rows."""
+        if self._shown == (groups, parts, colours, outline):
             return
-        self._shown = (groups, parts, colours)
+        self._shown = (groups, parts, colours, outline)
         for entry in self.entries.values():
             self._grid.removeWidget(entry)
             entry.hide()
@@ -47,8 +48,8 @@ class Legend(QWidget):
         if len(parts) > 1 or self.hidden.intersection(parts):
             for part in parts:
                 name = ORIGIN_NAMES[part]
-                if self._outlines:
-                    name += " (filled)" if part == "real" else " (dashed)"
+                if outline:
+                    name += " (filled)" if part == "real" else f" ({outline})"
                 self._add(part, name, marker(colours, groups, None, part, 9), colours)
         letters = sum(len(entry.text()) + 5 for entry in self.entries.values())
         across = math.ceil(len(self.entries) / (letters // _LETTERS_A_LINE + 1))

@@ -6,6 +6,7 @@ from typing import get_args
 from PySide6.QtWidgets import QMenu, QWidget
 
 from ...api.formulas.formula import Formula
+from ...api.method import Purpose
 from ...api.phrases import counted, in_quotes, listed, shortened
 from ...api.preparing.batch import NUMERIC, Kind, Role
 from ...insight.advice.on_missing import suspect_values
@@ -61,6 +62,8 @@ class ColumnEntries(Entries):
             one_hot.setEnabled(not has_target)
             add(encode, "Ordinal: 0, 1, 2… in an order", partial(self._pointed.encoded, "ordinal"))
             add(menu, "Merge or rename labels", self._pointed.recoded)
+        if all(column.kind in NUMERIC for column in columns) and not has_target:
+            self._add_normalisers(menu.addMenu("Scale or reshape"))
         if is_single and first.kind in NUMERIC:
             menu.addAction("Cut into bands…", self._ask_for_bands)
         if is_single and first.kind == "date":
@@ -102,6 +105,8 @@ class ColumnEntries(Entries):
             action = self._add(menu, text, edit, f"the change of {setting}")
             action.setCheckable(True)
             action.setChecked(value == getattr(stage.columns[name], setting))
+        if setting == "role":
+            menu.addAction(f"Dropped: {MEANINGS['dropped']}", self.drop)
 
     def _add_missing(self, menu: QMenu) -> None:
         result, names = self._pointed.result, self._pointed.traced.names_at(0)
@@ -153,6 +158,11 @@ class ColumnEntries(Entries):
             )
         menu.addSeparator()
         add("Remove the rows that have gaps", self._pointed.without_gaps)
+
+    def _add_normalisers(self, menu: QMenu) -> None:
+        for entry in self._document.plugins.catalogue.entries.values():
+            if entry.method.purpose in (Purpose.SCALE, Purpose.RESHAPE) and entry.traits.picks_columns:
+                self._add(menu, entry.title, partial(self._pointed.given_to, entry), f"adding {entry.title}")
 
     def _add_date_parts(self, menu: QMenu) -> None:
         for part in DATE_PARTS:

@@ -32,7 +32,7 @@ class ColumnSearch(QWidget):
         if is_selection:
             self.act.setText(f"{count} selected ▾")
         else:
-            self.act.setText(f"{count} found ▾" if self.box.text().strip() else f"All {count} ▾")
+            self.act.setText(f"{count} found ▾" if self.box.text().strip() else "All ▾")
         self.act.setEnabled(bool(self._names))
 
     def _ask_for_menu(self) -> None:

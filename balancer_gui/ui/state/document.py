@@ -57,6 +57,8 @@ class Document(QObject):
     """Whether with weights."""
     recommended = Signal()
     remarked = Signal()
+    cells_requested = Signal(str)
+    """The selected rows are to be shown in the table, at this column."""
 
     def __init__(self, parent: QObject | None = None, built_ins_only: bool = False) -> None:
         super().__init__(parent)
@@ -91,6 +93,10 @@ class Document(QObject):
     def sources(self) -> list[Path]:
         """The files that must never be written over."""
         return [self.table_input.path] if self.table_input and self.table_input.path else []
+
+    @property
+    def stem(self) -> str:
+        return self.result.source.stem if self.result else "balancer"
 
     @property
     def link(self) -> RecipeLink:

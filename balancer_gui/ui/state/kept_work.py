@@ -151,7 +151,7 @@ class KeptWork(QObject):
 
     def _tell_of_return(self, result: Result) -> None:
         remedy = Remedy("Start over", lambda recipe: recipe, opens="start_over")
-        template = "This table is back as you left it, with {work}."
+        template = "Your earlier work on this table is back: {work}."
         self._document.remark(
             Note.of("work_back", template, remedies=[remedy], work=extent_of(result.recipe))
         )

@@ -23,7 +23,9 @@ class DistributionsView(View):
     def __init__(self, document: Document) -> None:
         super().__init__(document)
         self.shown: Distributions | None = None
-        self.column = Picker("Column", lambda _: self.refresh(), letters=18)
+        self._picked: str | None = None
+        """Until the analyst picks one, it is the first column that a step changes."""
+        self.column = Picker("Column", self._pick, letters=18)
         self.shares = QCheckBox("As shares")
         self.shares.setToolTip(tooltip("Give every outline the same area, to compare shapes and not sizes."))
         self.compare = QPushButton("Compare normalisers")
@@ -39,6 +41,7 @@ class DistributionsView(View):
         self.figure.legend.changed.connect(self._draw)
         self.compare.toggled.connect(self.refresh)
         self.gallery.adopted.connect(self._adopt)
+        document.opened.connect(partial(self._pick, None))
         document.opened.connect(self.figure.legend.show_all)
 
     def show_result(self, result: Result) -> None:
@@ -54,7 +57,9 @@ class DistributionsView(View):
             if comparing
             else sorted(drawable, key=lambda name: name not in result.last.real.numbers)
         )
-        self.column.offer([(name, name) for name in names], self.column.value)
+        before, after = (side.stage.columns for side in sides(result, self.document.viewed))
+        changed = (name for name in names if name in after and after[name] is not before.get(name))
+        self.column.offer([(name, name) for name in names], self._picked or next(changed, None))
         self._pages.setCurrentIndex(1 if comparing else 0)
         self._pages.setVisible(bool(names))
         self.shares.setEnabled(not comparing)
@@ -66,10 +71,14 @@ class DistributionsView(View):
                 partial(distributions_of, result, self.document.viewed, self.column.value), self._show
             )
 
+    def _pick(self, name: str | None) -> None:
+        self._picked = name
+        self.refresh()
+
     def _show(self, shown: Distributions) -> None:
         self.shown = shown
         self.summary.fill(shown.summary)
-        self.summary.fit_height(5 if self.height() > 480 else 3)
+        self.summary.fit_height(max(self.height() // 90, 3))
         self._draw()
 
     def _draw(self) -> None:
@@ -77,6 +86,8 @@ class DistributionsView(View):
             self.figure.show_distributions(self.shown, self.shares.isChecked())
 
     def _adopt(self, name: str, step: Step) -> None:
+        self._picked = name
+
         def adopt(result: Result) -> None:
             self.document.edit(
                 normalising_with(result.recipe, result, name, step), "the choice of normaliser"

@@ -10,6 +10,8 @@ from PySide6.QtWidgets import QAbstractItemView, QApplication, QCheckBox, QTable
 
 from ...api.phrases import counted
 from ...engine.result import Result
+from ...engine.stages.lookup import part_codes
+from ...engine.stages.stage import PARTS
 from ...insight.listing import LEADING, Listing, Order, listing_of
 from ...insight.plots.comparison import sides
 from ...numerics.arrays import Ints
@@ -124,6 +126,27 @@ class TableView(View):
             bar.setValue(value if same_columns else 0)
         self.count.setText(counted(len(listing.ids), "row"))
         self._mark_selection()
+
+    def show_selected(self, name: str) -> None:
+        """Bring the first selected row's cell in this column into sight, even if the row is held out."""
+
+        def scroll() -> None:
+            if len(positions := self._selected_positions()):
+                header = self.model.header
+                cell = self.model.index(int(positions[0]), header.index(name) if name in header else 0)
+                self.grid.selectionModel().setCurrentIndex(cell, QItemSelectionModel.SelectionFlag.NoUpdate)
+                self.grid.scrollTo(cell, QAbstractItemView.ScrollHint.PositionAtCenter)
+                self.grid.setFocus()
+
+        if (result := self.document.result) is not None and len(self.document.selection):
+            stage = sides(result, self.document.viewed)[1].stage
+            part = PARTS[part_codes(stage, self.document.selection[:1])[0]]
+            self.origin.offer(
+                _ORIGINS.items(), parts := next(one for one in _ORIGINS.values() if part in one)
+            )
+            self.search.box.clear()
+            self._change(parts=parts, label=None)
+            self.when_drawn(scroll)
 
     def _show_header(self, listing: Listing, same_columns: bool) -> None:
         header, by = self.grid.horizontalHeader(), self._order.sort_by
