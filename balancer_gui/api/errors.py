@@ -1,4 +1,4 @@
-"""The two ways in which work stops early."""
+"""Why work cannot be done."""
 
 from collections.abc import Sequence
 
@@ -24,7 +24,3 @@ class UnknownColumns(Refusal):
     def __init__(self, *args: object, names: Sequence[str] = ()) -> None:
         super().__init__(*args)
         self.names = tuple(names)
-
-
-class Cancelled(BaseException):
-    """The analyst stopped the work. It is no Exception, so a plugin's own handlers let it pass."""

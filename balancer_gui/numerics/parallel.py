@@ -9,7 +9,7 @@ from functools import partial
 from threading import Event, Lock
 from typing import TypeVar
 
-from .progress import Progress
+from .progress import Cancelled, Progress
 
 Item = TypeVar("Item")
 Answer = TypeVar("Answer")
@@ -51,10 +51,6 @@ def slices(total: int, size: int) -> list[slice]:
     return [slice(start, min(start + size, total)) for start in range(0, total, size)]
 
 
-class _Stopped(BaseException):
-    """Another task has failed or was cancelled, so this one's answer is of no use."""
-
-
 def long_tasks(
     work: Callable[[Item, Progress], Answer], items: Sequence[Item], progress: Progress, threads: int
 ) -> list[Answer]:
@@ -63,7 +59,7 @@ def long_tasks(
 
     def report(at: int, share: float, _label: str) -> None:
         if stop.is_set():
-            raise _Stopped
+            raise Cancelled
         with lock:
             shares[at] = max(shares[at], share)
             progress(sum(shares) / len(items))

@@ -25,3 +25,7 @@ class Progress:
 
 
 SILENT = Progress()
+
+
+class Cancelled(BaseException):
+    """The work is no longer wanted. It is no Exception, so a plugin's own handlers let it pass."""

@@ -11,9 +11,9 @@ from typing import Any, TypeVar
 from PySide6.QtCore import QObject, QTimer, Signal
 from shiboken6 import isValid
 
-from ..api.errors import Cancelled, Refusal
+from ..api.errors import Refusal
 from ..engine.plugins.faults import OUT_OF_MEMORY
-from ..numerics.progress import Progress
+from ..numerics.progress import Cancelled, Progress
 
 Answer = TypeVar("Answer")
 

@@ -2,6 +2,7 @@
 
 import json
 import threading
+import time
 
 import numpy as np
 import pandas as pd
@@ -16,8 +17,9 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
 from balancer_gui import Refusal
+from balancer_gui.api import Refusal
 from balancer_gui.api import model as model_base
-from balancer_gui.api.errors import Cancelled
+from balancer_gui.engine.plugins.faults import calling_plugin
 from balancer_gui.engine.recipes.spec import HoldOut, RecipeSpec
 from balancer_gui.insight.answer.evaluation_json import as_json
 from balancer_gui.insight.evaluation import study
@@ -25,7 +27,8 @@ from balancer_gui.insight.evaluation.evaluate import EvaluationSettings, evaluat
 from balancer_gui.insight.evaluation.folds import folds_of
 from balancer_gui.insight.evaluation.plans import with_resampler
 from balancer_gui.insight.evaluation.scores import MEASURES, Difference
-from balancer_gui.numerics.progress import Progress
+from balancer_gui.numerics.parallel import long_tasks
+from balancer_gui.numerics.progress import SILENT, Cancelled, Progress
 from tests import simulated
 from tests.support import GYM, answer, blobs, built_ins, evaluated, real_table, run, step, told
 
@@ -294,3 +297,16 @@ def test_dropping_duplicates_stays_when_another_method_is_tried():
 def test_classes_that_are_equal_already_are_offered_no_weights():
     advice = answer(run(blobs([100, 100]), step("smote")))["recommendation"]
     assert (advice["action"], advice["candidate"]) == ("use", "none")
+
+
+def test_work_that_is_stopped_inside_a_plugin_is_no_fault_of_the_plugin(caplog):
+    def work(item, progress):
+        with calling_plugin("ours"):
+            while item:
+                progress(0.5)
+        time.sleep(0.05)
+        raise Refusal("The first task fails.")
+
+    with pytest.raises(Refusal, match="first task"):
+        long_tasks(work, [0, 1], SILENT, 2)
+    assert not caplog.records

@@ -9,10 +9,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from balancer_gui.api import Purpose, check_method
-from balancer_gui.api.errors import Cancelled
 from balancer_gui.engine.job import Job
 from balancer_gui.engine.recipes.spec import RecipeSpec
-from balancer_gui.numerics.progress import Progress
+from balancer_gui.numerics.progress import Cancelled, Progress
 from tests.support import blobs, built_ins, sheet_of, step
 
 ENTRIES = built_ins().entries

@@ -4,7 +4,7 @@ from tests.support import TWO_CLASSES
 from tests.ui.walk import Walk
 
 
-def test_a_random_walk_ends_with_no_crash_stale_picture_or_leak(analyst, tmp_path, pytestconfig):
+def test_a_random_walk_ends_with_no_crash_stale_picture_or_leak(analyst, tmp_path, pytestconfig, caplog):
     actions, seed = pytestconfig.getoption("walk_actions"), pytestconfig.getoption("walk_seed")
     walk, memory, half = Walk(analyst, tmp_path, seed), [], actions // 2
     analyst.window.open(TWO_CLASSES)
@@ -15,9 +15,11 @@ def test_a_random_walk_ends_with_no_crash_stale_picture_or_leak(analyst, tmp_pat
             walk.take(min(50, half - taken))
             walk.check_pictures()
         memory.append(walk.memory())
+    walk.stop()
     print(f"\nMemory blocks and Qt objects, halfway and at the end: {memory}\n{walk.coverage()}")
     (blocks, objects), (later_blocks, later_objects) = memory
     assert later_blocks < blocks * 1.02
     assert later_objects < objects + 30
     assert len(list(tmp_path.glob("[0-9]*"))) > actions // 200
     assert not list(tmp_path.glob(".*"))
+    assert not [record.message for record in caplog.records if record.levelname == "ERROR"]

@@ -7,7 +7,7 @@ from collections import Counter
 from importlib import import_module
 
 import numpy as np
-from PySide6.QtCore import QObject, QPoint, Qt
+from PySide6.QtCore import QObject, QPoint, Qt, QTimer
 from PySide6.QtGui import QDesktopServices
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import (
@@ -95,6 +95,9 @@ class Walk:
         patch(QFileDialog, "getSaveFileName", lambda *_, **__: ("", ""))
         patch(QDesktopServices, "openUrl", lambda _: True)
         patch(QPushButton, "showMenu", lambda _: None)
+        self._impatience = QTimer(interval=5000)  # Comparing every method with a slow model takes minutes.
+        self._impatience.timeout.connect(analyst.space.evaluation.progress_indicator.cancel)
+        self._impatience.start()
         analyst.document.result_changed.connect(self._count_steps)
 
     def warm_up(self):
@@ -110,6 +113,9 @@ class Walk:
             if self.rng.random() < 0.15:
                 self.analyst.settle()
             self.answer_dialogs()
+
+    def stop(self):
+        self._impatience.stop()
 
     def coverage(self):
         idle = set(self.analyst.document.plugins.catalogue.entries) - set(self.ran)
@@ -329,6 +335,7 @@ class Walk:
         for at in range(space.tabs.count()):
             analyst.tab(space.tabs.widget(at))
         analyst.pick(space.evaluation.model.picker, "Logistic regression")
+        self._impatience.start()
         analyst.click(space.evaluation.evaluate)
         analyst.tab(space.distributions).compare.setChecked(True)
         analyst.settle(fully=True)

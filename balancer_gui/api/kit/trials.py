@@ -8,9 +8,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from ...numerics.progress import Cancelled
 from ..array_checks import MalformedResult
 from ..context import Context
-from ..errors import Cancelled, Refusal
+from ..errors import Refusal
 
 
 class Broken(Exception):

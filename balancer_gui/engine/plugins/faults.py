@@ -7,8 +7,9 @@ from contextlib import contextmanager
 import numpy as np
 
 from ...api.array_checks import MalformedResult
-from ...api.errors import Cancelled, Refusal
+from ...api.errors import Refusal
 from ...api.phrases import shortened
+from ...numerics.progress import Cancelled
 
 STOPS = (Cancelled, KeyboardInterrupt)
 """The analyst's own ways to stop. Anything else that a plugin raises is its fault."""
