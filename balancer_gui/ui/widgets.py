@@ -205,7 +205,7 @@ def scroll_area(name: str, *, paper: bool = False) -> QScrollArea:
     return area
 
 
-def show_in(area: QScrollArea, *parts: QWidget | QLayout | None, margin: int = 6) -> None:
+def show_in(area: QScrollArea, *parts: QWidget | QLayout | None, margin: int = 6) -> QWidget:
     """Replace what the area shows. The old content goes later, since one of its buttons may be running."""
     # Neither content changes its parent, since that would style all its parts again.
     if (holder := area.widget()) is None:
@@ -221,6 +221,7 @@ def show_in(area: QScrollArea, *parts: QWidget | QLayout | None, margin: int = 6
     cast(QLayout, holder.layout()).addWidget(content)
     content.show()
     area.verticalScrollBar().setValue(0)
+    return content
 
 
 def _filled(

@@ -17,7 +17,6 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
 from balancer_gui import Refusal
-from balancer_gui.api import Refusal
 from balancer_gui.api import model as model_base
 from balancer_gui.engine.plugins.faults import calling_plugin
 from balancer_gui.engine.recipes.spec import HoldOut, RecipeSpec

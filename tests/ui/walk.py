@@ -285,6 +285,7 @@ class Walk:
             self.analyst.settle()
             if self.analyst.result is result:
                 break
+        self._impatience.start()
         self.analyst.tab(space.evaluation).evaluate.click()
         self.analyst.settle()
         self.used["answers"] += space.evaluation.verdict is not None

@@ -12,6 +12,7 @@ from ..widgets import named, row
 
 PAGES = (
     "first-job",
+    "window",
     "preparing",
     "choosing-a-method",
     "evaluating",

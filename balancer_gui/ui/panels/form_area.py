@@ -2,9 +2,9 @@
 
 from PySide6.QtCore import QEvent, QObject, Qt, QTimer
 from PySide6.QtGui import QResizeEvent
-from PySide6.QtWidgets import QAbstractItemView, QScrollArea, QWidget
+from PySide6.QtWidgets import QAbstractItemView, QLayout, QScrollArea, QWidget
 
-from ..widgets import WHOLE_HEIGHT
+from ..widgets import WHOLE_HEIGHT, show_in
 
 _LEAST = 66
 
@@ -15,8 +15,12 @@ class FormArea(QScrollArea):
         self.setAccessibleName(name)
         self.setFrameShape(QScrollArea.Shape.NoFrame)
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self._form = QWidget()
         self._soon = QTimer(self, singleShot=True, interval=0)
         self._soon.timeout.connect(self._fit_lists)
+
+    def show_form(self, *parts: QWidget | QLayout) -> None:
+        self._form = show_in(self, *parts, margin=2)
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
         if event.type() == QEvent.Type.LayoutRequest:
@@ -28,8 +32,7 @@ class FormArea(QScrollArea):
         self._soon.start()
 
     def _fit_lists(self) -> None:
-        if (form := self.widget()) is None:
-            return
+        form = self._form  # PySide keeps whatever a search finds for as long as the searched widget lives.
         views = [one for one in form.findChildren(QAbstractItemView) if one.property(WHOLE_HEIGHT)]
         lists = [one for one in views if one.window() is self.window() and one.isVisibleTo(form)]
         for part in reversed([form, *form.findChildren(QWidget)]):

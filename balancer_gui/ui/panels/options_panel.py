@@ -34,7 +34,6 @@ from ..widgets import (
     label,
     row,
     set_look,
-    show_in,
     tooltip,
 )
 from ..workers import Worker
@@ -220,7 +219,7 @@ class OptionsPanel(QWidget):
         self._remedies = [button("", partial(self._use_remedy, position)) for position in range(2)]
         trouble = column(self.problem, row(*self._remedies, STRETCH))
         top = (form, trouble) if is_worked_in else (trouble, form)
-        show_in(self._area, *top, about, source, margin=2)
+        self._area.show_form(*top, about, source)
 
     def _change(self, name: str, value: Any) -> None:
         recipe, at = self._document.recipe, self._document.chosen
