@@ -177,6 +177,7 @@ def test_after_a_crash_even_a_pasted_table_is_offered_back(start, own_home):
     assert counts(analyst.result) == {"A": 12, "B": 12}
     assert not start().buttons("Continue")  # It belongs to a live window now.
     analyst.window.close()
+    analyst.message("Don't save")
     assert not list((own_home / "unfinished").glob("*.json"))
 
 

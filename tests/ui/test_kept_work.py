@@ -257,6 +257,17 @@ def test_steps_that_are_cancelled_as_they_come_back_stay_in_the_list(start, plug
     assert [(step.method, step.enabled) for step in analyst.result.recipe.steps] == [("trouble", False)]
 
 
+def test_redo_after_a_cancelled_opening_brings_the_steps_too(analyst, table):
+    analyst.open(path := table("t"))
+    analyst.add("smote")
+    analyst.open(TWO_CLASSES)
+    analyst.window.open(path)
+    analyst.menu("Cancel the running work")
+    assert analyst.result.source.path == TWO_CLASSES
+    analyst.menu("Redo")
+    assert counts(analyst.result) == {"a": 30, "b": 30}
+
+
 def test_one_undo_goes_back_past_an_opening(analyst, table):
     analyst.open(path := table("t"))
     analyst.add("smote")

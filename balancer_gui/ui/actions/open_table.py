@@ -49,7 +49,7 @@ class OpenTableActions(QObject):
     def reload(self) -> None:
         document = self._document
         if (table_input := document.table_input) is not None and not document.loading:
-            document.open(replace(table_input), document.recipe, document.link, adapt=True)
+            document.open(replace(table_input), document.recipe, document.link)
 
     def change_settings(self) -> None:
         document = self._document
@@ -58,7 +58,7 @@ class OpenTableActions(QObject):
 
     def _ask_for_settings(self, table_input: TableInput, recipe: RecipeSpec, link: RecipeLink) -> None:
         dialog = ImportDialog(self._window, table_input, recipe, self._document.preferences)
-        dialog.chosen.connect(lambda changed: self._document.open(table_input, changed, link, adapt=True))
+        dialog.chosen.connect(lambda changed: self._document.open(table_input, changed, link))
         dialog.open()
 
     def _remember_file(self) -> None:

@@ -1,7 +1,7 @@
 """The open table, its recipe and its result. Panels talk to this, and not to each other."""
 
 from collections.abc import Callable, Hashable
-from dataclasses import dataclass
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -9,36 +9,19 @@ from PySide6.QtCore import QObject, Signal
 
 from ...api.errors import Refusal
 from ...api.notes import Note, Remedy
-from ...engine.job import Job
 from ...engine.recipes.spec import RecipeSpec, Step
 from ...engine.result import Outcome, Result
 from ...insight.answer.recommendation import Recommendation
 from ...numerics.arrays import Ints
-from ...numerics.progress import Progress
 from ...tables.reading.table_input import TableInput
 from ...tables.settings import Reading
 from ..workers import Worker
 from .examples import usual_recipe
 from .history import History, HistoryEntry
 from .loaded_plugins import LoadedPlugins
+from .loaded_table import LoadedTable, run_entry
 from .recipe_link import RecipeLink
 from .saved_preferences import SavedPreferences
-
-_LEFT_OUT = (
-    "This table has no {columns:column|columns} {columns}, so your choices about {columns:it|them} are "
-    "left out."
-)
-
-
-@dataclass(frozen=True, eq=False)
-class _LoadedTable:
-    table_input: TableInput
-    reading: Reading
-    job: Job
-
-    def serves(self, entry: HistoryEntry) -> bool:
-        same_cells = self.reading.but(decimal=None) == entry.recipe.reading.but(decimal=None)
-        return self.table_input is entry.table_input and same_cells
 
 
 class Document(QObject):
@@ -76,7 +59,7 @@ class Document(QObject):
         """That of this table's latest evaluation of balancing."""
         self._remarks: list[tuple[RecipeSpec, Note]] = []
         self._shown: HistoryEntry | None = None
-        self._loaded: _LoadedTable | None = None
+        self._loaded: LoadedTable | None = None
         self._when_shown: list[Callable[[Result], object]] = []
         self.worker.abandoned.connect(self._drop_caches)
         self.plugins.changed.connect(self._run_with_new_plugins)
@@ -122,29 +105,14 @@ class Document(QObject):
         return self.result.outcomes[step] if self.result and ran and same else None
 
     def open(
-        self,
-        table_input: TableInput,
-        recipe: RecipeSpec | None = None,
-        link: RecipeLink | None = None,
-        *,
-        adapt: bool = False,
+        self, table_input: TableInput, recipe: RecipeSpec | None = None, link: RecipeLink | None = None
     ) -> None:
         """The table is shown first, so that slow steps can be cancelled without losing it or them."""
-        recipe, change, link = (
-            recipe or self.new_recipe(),
-            f"opening {table_input.name}",
-            link or RecipeLink(),
+        recipe, self._when_shown = recipe or self.new_recipe(), []
+        entry = HistoryEntry(table_input, recipe.switched_off(), f"opening {table_input.name}", adapts=True)
+        self._go_to(
+            replace(entry, awaited=None if entry.recipe == recipe else recipe, link=link or entry.link)
         )
-        if (waiting := recipe.switched_off()) == recipe:
-            self._when_shown = []
-            self._go_to(HistoryEntry(table_input, recipe, change, adapts=adapt, link=link))
-            return
-        self._when_shown = [
-            lambda _: self.edit(recipe, change, adapt=adapt),
-            lambda _: self._forget_wait(recipe),
-        ]
-        # It adapts in any case, since the split may go by a column that a step makes.
-        self._go_to(HistoryEntry(table_input, waiting, change, adapts=True, awaited=recipe, link=link))
 
     def edit(
         self,
@@ -227,9 +195,13 @@ class Document(QObject):
         elif self.history.present is not None:
             self._when_shown.append(use)
 
-    def _forget_wait(self, recipe: RecipeSpec) -> None:
-        self.history.forget(recipe)
-        self._announce_recipe()
+    def _bring_steps(self, waiting: HistoryEntry, recipe: RecipeSpec) -> None:
+        def forget_wait(_result: Result) -> None:
+            self.history.forget(waiting)
+            self._announce_recipe()
+
+        self._when_shown.insert(0, forget_wait)
+        self.edit(recipe, waiting.change, adapt=True)
 
     def _go_to(self, entry: HistoryEntry) -> None:
         self.history.add(entry)
@@ -245,48 +217,32 @@ class Document(QObject):
     def _run(self) -> None:
         if (entry := self.history.present) is None:
             return
-
-        def work(progress: Progress) -> tuple[_LoadedTable, Result, list[str]]:
-            loaded, catalogue = self._loaded, self.plugins.catalogue
-            if loaded is None or not loaded.serves(entry):
-                reading = entry.recipe.reading
-                sheet = entry.table_input.read(
-                    reading, progress.part(0, 0.6, f"Reading {entry.table_input.name}")
-                )
-                loaded = _LoadedTable(entry.table_input, reading, Job(sheet, catalogue))
-                progress = progress.part(0.6, 1)
-            elif loaded.job.catalogue is not catalogue:
-                loaded = _LoadedTable(loaded.table_input, loaded.reading, Job(loaded.job.sheet, catalogue))
-            job, recipe = loaded.job, entry.recipe
-            result, absent = (
-                job.run_adapting(recipe, progress) if entry.adapts else (job.run(recipe, progress), [])
-            )
-            result.count()
-            return loaded, result, absent
-
         self.worker.submit(
-            work, lambda done: self._show(entry, *done), lambda reason: self._fail(entry, reason)
+            lambda progress: run_entry(entry, self._loaded, self.plugins.catalogue, progress),
+            lambda done: self._show(entry, *done),
+            lambda reason: self._fail(entry, reason),
         )
         self._announce_recipe()
 
-    def _show(self, entry: HistoryEntry, loaded: _LoadedTable, result: Result, absent: list[str]) -> None:
+    def _show(self, entry: HistoryEntry, loaded: LoadedTable, result: Result, left_out: Note | None) -> None:
         present = self.history.present
         if present is None or not loaded.serves(present):
             return
         is_another = self._loaded is None or loaded.job.sheet is not self._loaded.job.sheet
-        entry = self.history.amend(entry, result.recipe) if absent else entry
+        entry = self.history.amend(entry, result.recipe) if left_out else entry
         self._loaded, self._shown, self.result = loaded, entry, result
         if is_another:
             self.selection, self.recommendation, self._remarks = self.selection[:0], None, []
             self.opened.emit()
-        if absent:
-            self._remarks.append(
-                (result.recipe, Note.of("choices_left_out", _LEFT_OUT, "warning", columns=absent))
-            )
-        if is_another or absent:
+        if left_out:
+            self._remarks.append((result.recipe, left_out))
+        if is_another or left_out:
             self._announce_recipe()
         self.result_changed.emit()
-        if entry is self.history.present:
+        is_latest = entry is self.history.present and not self.history.future
+        if entry.awaited and is_another and is_latest:
+            self._bring_steps(entry, entry.awaited)
+        elif entry is self.history.present:
             waiting, self._when_shown = self._when_shown, []
             for use in waiting:
                 self.with_result(use)
@@ -315,8 +271,8 @@ class Document(QObject):
         self.recipe_changed.emit()
 
     def _drop_caches(self) -> None:
-        if (old := self._loaded) is not None:
-            self._loaded = _LoadedTable(old.table_input, old.reading, Job(old.job.sheet, old.job.catalogue))
+        if self._loaded is not None:
+            self._loaded = self._loaded.without_caches(self._loaded.job.catalogue)
 
     def _run_with_new_plugins(self) -> None:
         if not self.loading or self.recipe.steps:

@@ -51,9 +51,9 @@ class History:
             entries[:] = [amended if one is entry else one for one in entries]
         return amended
 
-    def forget(self, opening: RecipeSpec) -> None:
-        """Undo need not stop where the table only waited for this recipe."""
-        self.past[:-1] = [entry for entry in self.past[:-1] if entry.awaited is not opening]
+    def forget(self, earlier: HistoryEntry) -> None:
+        """Undo will not stop there."""
+        self.past[:-1] = [entry for entry in self.past[:-1] if entry is not earlier]
 
     def undo(self) -> None:
         if len(self.past) > 1:

@@ -87,7 +87,7 @@ class KeptWork(QObject):
     def resume(self, work: Work) -> None:
         if work.file is not None:
             self._taken_up[work.table_input.key] = work
-        self._document.open(work.table_input, work.recipe, work.link(), adapt=True)
+        self._document.open(work.table_input, work.recipe, work.link())
 
     def follow(self) -> None:
         """Take in the present recipe, and what is saved of it."""
@@ -162,27 +162,32 @@ class KeptWork(QObject):
 
         def search(_progress: object) -> Work | None:
             others = (work for work in self._all() if work.table_input.key != present.table_input.key)
-            return next((w for w in others if w.columns == present.columns and _is_worth_keeping(w)), None)
+            alike = (work for work in others if work.columns == present.columns and _is_worth_keeping(work))
+            return next((one for one in alike if _as_read(one.recipe, present) != present.recipe), None)
 
         self._searcher.submit(search, partial(self._offer, present))
 
     def _offer(self, present: Work, other: Work | None) -> None:
         if other is None or self.present != present or self._document.loading:
             return
-        if (recipe := other.recipe.but(reading=present.recipe.reading)) != present.recipe:
-            note = Note.of(
-                "same_columns",
-                "This table has the same columns as {name!q}, where you have {work}.",
-                "advice",
-                remedies=[Remedy("Use that recipe", lambda _: recipe)],
-                name=other.table_input.name,
-                work=extent_of(recipe),
-            )
-            self._document.remark(note)
+        recipe = _as_read(other.recipe, present)
+        note = Note.of(
+            "same_columns",
+            "This table has the same columns as {name!q}, where you have {work}.",
+            "advice",
+            remedies=[Remedy("Use that recipe", lambda _: recipe)],
+            name=other.table_input.name,
+            work=extent_of(recipe),
+        )
+        self._document.remark(note)
 
 
 def extent_of(recipe: RecipeSpec) -> str:
     return counted(len(recipe.steps), "step") if recipe.steps else "some settings"
+
+
+def _as_read(recipe: RecipeSpec, work: Work) -> RecipeSpec:
+    return recipe.but(reading=work.recipe.reading)
 
 
 def _is_worth_keeping(work: Work) -> bool:

@@ -78,7 +78,7 @@ class DistributionsView(View):
     def _show(self, shown: Distributions) -> None:
         self.shown = shown
         self.summary.fill(shown.summary)
-        self.summary.fit_height(max(self.height() // 90, 3))
+        self.summary.fit_height(max(self.height() // 110, 3))
         self._draw()
 
     def _draw(self) -> None:
