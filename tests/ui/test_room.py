@@ -40,10 +40,13 @@ def test_with_no_steps_the_columns_have_the_room(wide):
     assert wide.editor("k").isVisible()
 
 
+@pytest.mark.slow
 def test_no_list_scrolls_inside_options_that_scroll(wide):
     wide.add("fill_missing")
     wide.add("smote")
     for entry in wide.document.plugins.catalogue.entries.values():
+        if entry.kind.name == "resampler":  # They have no lists.
+            continue
         wide.add(entry.id)
         wide.settle(fully=True)
         assert len(scrolling(wide.space.options)) <= 1, entry.id
