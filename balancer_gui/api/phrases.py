@@ -24,7 +24,9 @@ def listed(items: Sequence[str], most: int = 6, total: int = 0) -> str:
 
 
 def in_quotes(name: str) -> str:
-    """A name with a single quote at either end gets double ones, so that its own can be seen."""
+    """A name that comes in quotes of its own, as a Weka label may, gets no second pair."""
+    if len(name) > 2 and name[0] == name[-1] == "'":
+        return name
     return f'"{name}"' if "'" in (name[:1], name[-1:]) else f"'{name}'"
 
 

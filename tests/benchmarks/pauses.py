@@ -46,9 +46,8 @@ def rows(folder):
     document = window.document
 
     def export():
-        window.writer.write(
-            partial(deliver, document.result, Delivery(folder / "out.csv")), "Writing", "Done"
-        )
+        path = folder / "out.csv"
+        window.writer.write(path, partial(deliver, document.result, Delivery(path)), "Done")
 
     def table():
         window.workspace.tabs.setCurrentWidget(window.workspace.table)

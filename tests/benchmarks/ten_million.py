@@ -35,7 +35,7 @@ if __name__ == "__main__":
     add(window, "smote")
     settle(window)
     output = source.with_name("out.csv")
-    window.writer.write(partial(deliver, window.document.result, Delivery(output)), "Writing", "Done")
+    window.writer.write(output, partial(deliver, window.document.result, Delivery(output)), "Done")
     settle(window)
     assert output.stat().st_size > 1.5 * source.stat().st_size
     print(time.perf_counter() - began, megabytes("VmHWM"))

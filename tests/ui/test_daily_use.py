@@ -175,10 +175,10 @@ def test_a_plugins_idle_options_never_hold_the_window(start, plugin_folder):
     assert not analyst.editor("size").isEnabled()
 
 
-def test_a_label_keeps_its_own_quotes_apart_from_ours(analyst, tmp_path):
+def test_a_label_in_quotes_gets_no_second_pair(analyst, tmp_path):
     blobs([200, 3]).replace({"a": "'-1'", "b": "'1'"}).to_csv(tmp_path / "t.csv", index=False)
     analyst.open(tmp_path / "t.csv")
-    assert """"'1'" has 3 rows, and "'-1'" has 200""" in analyst.notes()
+    assert "balance: '1' has 3 rows, and '-1' has 200" in analyst.notes()
     analyst.add("smote")
     analyst.click(analyst.space.scatter.boundary)
     analyst.tab(analyst.space.checks)
