@@ -74,7 +74,9 @@ class Card(QAbstractButton):
             )
             painter.drawRect(self.rect().adjusted(0, 0, -1, -1))
             painter.setPen(QColor(look.ink))
-            painter.drawText(inside, flags.AlignTop, variant.title)
+            cut, width = Qt.TextElideMode.ElideRight, int(inside.width())
+            lines = [self.fontMetrics().elidedText(text, cut, width) for text in variant.title.splitlines()]
+            painter.drawText(inside, flags.AlignTop, "\n".join(lines))
             painter.setPen(QColor(look.muted))
             if variant.problem:
                 painter.drawText(inside, flags.AlignBottom, "Cannot be used here")
