@@ -32,3 +32,10 @@ def test_many_classes_keep_the_largest_and_smallest_apart():
     scene = SceneMaker().make(run(blobs(range(30, 14, -1)), step("smote"), target="label"), Look())
     assert scene.groups.names == (*"abcde", *"mnop", "7 other classes")
     assert {layer.group for layer in scene.pictures[1].layers} == set(range(10))
+
+
+def test_a_target_whose_classes_are_renamed_after_balancing_can_be_an_axis():
+    result = run(blobs([20, 10]), step("smote"), step("recode", ("label",), labels={"b": "rare"}))
+    after = SceneMaker().make(result, Look(axes=("x0", "label"))).pictures[1]
+    places = np.rint(np.concatenate([layer.y for layer in after.layers])).astype(int)
+    assert (after.axes[1].ticks, np.bincount(places).tolist()) == (("a", "rare"), [20, 20])

@@ -50,7 +50,8 @@ class Untouched:
         return np.where(ids < len(self.values), ids, NONE)
 
     def codes(self, ids: Ints) -> Ints:
-        return np.append(self.levels.codes, NONE).astype(np.int32)[self.positions(ids)]
+        """A target that was renamed after balancing has cells for new rows, but no codes."""
+        return np.append(self.levels.codes, NONE).astype(np.int32).take(ids, mode="clip")
 
 
 @dataclass(frozen=True, eq=False)
