@@ -47,7 +47,9 @@ class Levels:
 
     @cached_property
     def names(self) -> tuple[str, ...]:
-        return tuple(as_text(self.values, point_zero=only_whole_floats(self.values)).to_pylist())
+        """A level that only keeps a place, such as that of a class with no rows left, has an empty one."""
+        texts = as_text(self.values, point_zero=only_whole_floats(self.values))
+        return tuple(texts.fill_null("").to_pylist())
 
     @cached_property
     def counts(self) -> Ints:

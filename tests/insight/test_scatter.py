@@ -39,3 +39,9 @@ def test_a_target_whose_classes_are_renamed_after_balancing_can_be_an_axis():
     after = SceneMaker().make(result, Look(axes=("x0", "label"))).pictures[1]
     places = np.rint(np.concatenate([layer.y for layer in after.layers])).astype(int)
     assert (after.axes[1].ticks, np.bincount(places).tolist()) == (("a", "rare"), [20, 20])
+
+
+def test_a_class_that_was_removed_before_the_others_were_renamed_has_an_empty_tick():
+    steps = [step("remove_rows", where='[label] = "c"'), step("smote"), step("ordinal", ("label",))]
+    after = SceneMaker().make(run(blobs([20, 10, 8]), *steps), Look(axes=("x0", "label"))).pictures[1]
+    assert after.axes[1].ticks[:3] == ("0", "1", "")

@@ -65,7 +65,7 @@ def class_table(evaluation: Evaluation, candidate: Candidate) -> TextTable:
         )
         if scores and plain
     ]
-    return [["Class", "Rows", *(MEASURES[measure] for measure in shown), "PR-AUC was"], *rows]
+    return [["Class", "Rows", *(MEASURES[measure] for measure in shown), "It was"], *rows]
 
 
 def confusion_table(evaluation: Evaluation, candidate: Candidate, most: int = 12) -> TextTable:

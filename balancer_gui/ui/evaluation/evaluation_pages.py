@@ -39,7 +39,9 @@ class EvaluationPages(QWidget):
         named(self.tabs.tabBar(), "Details").setDrawBase(False)
         first, self._evidence = QWidget(), label(look="muted", wrap=True)
         column(self.differences, self._evidence, on=first).setStretch(0, 1)
-        row(self.curves, self.calibration, on=plots)
+        halves = row(self.curves, self.calibration, on=plots)
+        for at in (0, 1):
+            halves.setStretch(at, 1)
         pages = {
             "Differences": first,
             "Curves": plots,
