@@ -6,18 +6,19 @@ from tests.ui.walk import Walk
 
 def test_a_random_walk_ends_with_no_crash_stale_picture_or_leak(analyst, tmp_path, pytestconfig, caplog):
     actions, seed = pytestconfig.getoption("walk_actions"), pytestconfig.getoption("walk_seed")
-    walk, memory, half = Walk(analyst, tmp_path, seed), [], actions // 2
+    walk, memory, part = Walk(analyst, tmp_path, seed), [], actions // (parts := 10 if actions >= 5000 else 2)
     analyst.window.open(TWO_CLASSES)
     analyst.settle()
     walk.warm_up()
-    for _ in range(2):
-        for taken in range(0, half, 50):
-            walk.take(min(50, half - taken))
+    for done in range(1, parts + 1):
+        for taken in range(0, part, 50):
+            walk.take(min(50, part - taken))
             walk.check_pictures()
         memory.append(walk.memory())
+        print(f"\nMemory blocks and Qt objects after {done * part:,} actions: {memory[-1]}", flush=True)
     walk.stop()
-    print(f"\nMemory blocks and Qt objects, halfway and at the end: {memory}\n{walk.coverage()}")
-    (blocks, objects), (later_blocks, later_objects) = memory
+    print(walk.coverage())
+    (blocks, objects), (later_blocks, later_objects) = memory[parts // 2 - 1], memory[-1]
     assert later_blocks < blocks * 1.02
     assert later_objects < objects + 30
     assert len(list(tmp_path.glob("[0-9]*"))) > actions // 200

@@ -78,6 +78,14 @@ def _raw_table(seed):
     return frame
 
 
+def _parts_of(widget):
+    """Level by level. What findChildren returns, PySide keeps for as long as the searched widget lives."""
+    for child in widget.children():
+        if isinstance(child, QWidget):
+            yield child
+            yield from _parts_of(child)
+
+
 class Walk:
     def __init__(self, analyst, folder, seed):
         self.analyst, self.rng, self.folder, self.exports = analyst, random.Random(seed), folder, 0
@@ -156,7 +164,7 @@ class Walk:
         )
         controls = [
             one
-            for one in panel.findChildren(QWidget)
+            for one in _parts_of(panel)
             if isinstance(one, kinds)
             and one.isEnabled()
             and one.isVisible()
@@ -342,11 +350,12 @@ class Walk:
         analyst.settle(fully=True)
         del analyst.document.history.past[:-1]
         gc.collect()
+        sys._clear_type_cache()
         return sys.getallocatedblocks(), len(analyst.window.findChildren(QObject))
 
     def _pick(self, picker):
         picker.showPopup()
-        popups = [one for one in picker.findChildren(PickerPopup) if one.isVisible()]
+        popups = [one for one in picker.children() if isinstance(one, PickerPopup) and one.isVisible()]
         for popup in popups:
             QTest.keyClicks(
                 popup.search,
@@ -364,7 +373,7 @@ class Walk:
         QTest.mouseClick(view.viewport(), LEFT, pos=place)
         if self.rng.random() < 0.4:
             QTest.keyClick(view, self.rng.choice(_KEYS))
-            for line in view.findChildren(QLineEdit):
+            for line in [one for one in _parts_of(view) if isinstance(one, QLineEdit)]:
                 QTest.keyClick(line, Qt.Key.Key_Return)
 
     def _count_steps(self):

@@ -57,14 +57,15 @@ class ModelPicker(QWidget):
             editor = self.editors[option.name]
             editor.display(self.options.get(option.name, option.default), None)
             editor.setToolTip(tooltip(option.help))
-            editor.changed.connect(partial(self._change, option.name))
+            editor.changed.connect(partial(self._change, entry.id, option.name, editor))
             form.addRow(label("" if editor.wide else option.title), editor)
         close = row(STRETCH, button("Close", dialog.accept))
         column(label(entry.summary, "muted", wrap=True), form, close, on=dialog, margin=14)
         dialog.setMinimumWidth(420)
         dialog.open()
 
-    def _change(self, name: str, value: Any) -> None:
-        self._options[self.model][name] = value
-        self.editors[name].display(value, None)
+    def _change(self, model: str, name: str, editor: Editor, value: Any) -> None:
+        """A box that is still being typed in reports as its dialog goes, when another model may be chosen."""
+        self._options[model][name] = value
+        editor.display(value, None)
         self.changed.emit()
