@@ -1,6 +1,7 @@
 """An analyst who uses every part of the window at random."""
 
 import gc
+import linecache
 import random
 import sys
 from collections import Counter
@@ -112,6 +113,7 @@ class Walk:
         """What is made on first use would pass for a leak."""
         for name in _LATE_IMPORTS.split():
             import_module(name)
+        self.analyst.export(self.folder / "0.csv")
         self.memory()
 
     def take(self, count):
@@ -347,10 +349,13 @@ class Walk:
         self._impatience.start()
         analyst.click(space.evaluation.evaluate)
         analyst.tab(space.distributions).compare.setChecked(True)
+        space.pointing.offer_for_columns(["X"], space.pos())  # The latest menu stays.
+        space.pointing.menu.close()
         analyst.settle(fully=True)
         del analyst.document.history.past[:-1]
         gc.collect()
         sys._clear_type_cache()
+        linecache.clearcache()
         return sys.getallocatedblocks(), len(analyst.window.findChildren(QObject))
 
     def _pick(self, picker):
