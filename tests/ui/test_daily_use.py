@@ -7,7 +7,7 @@ from PySide6.QtGui import QDesktopServices
 from PySide6.QtWidgets import QLabel
 
 from balancer_gui.ui.dialogs.export_dialog import ExportDialog
-from tests.support import GYM, blobs, counts
+from tests.support import GYM, blobs, counts, step
 from tests.ui.analyst import wait_until
 
 WATCHED = """
@@ -227,3 +227,16 @@ def test_the_sheet_is_in_sight_and_in_the_exports_name(analyst, tmp_path):
     dialog.close()
     analyst.open(GYM)
     assert not analyst.space.columns.sheet.isVisible()
+
+
+def test_bands_are_not_offered_for_text_that_a_scaler_made_numbers(analyst):
+    analyst.open(GYM)
+    recipe = analyst.document.recipe.with_column("age", kind="text")
+    analyst.document.edit(recipe.with_step(step("min_max", ("age", "spent"))), "scaling")
+    analyst.settle()
+    offered = {}
+    for name in ("age", "spent"):
+        analyst.point_at(name, then=())
+        offered[name] = "Cut into bands…" in [one.text() for one in analyst.space.pointing.menu.actions()]
+        analyst.space.pointing.menu.close()
+    assert offered == {"age": False, "spent": True}

@@ -64,7 +64,8 @@ class ColumnEntries(Entries):
             add(menu, "Merge or rename labels", self._pointed.recoded)
         if all(column.kind in NUMERIC for column in columns) and not has_target:
             self._add_normalisers(menu.addMenu("Scale or reshape"))
-        if is_single and first.kind in NUMERIC:
+        stage, name = self._pointed.at(self._pointed.traced.repaired)  # Where bands would be cut.
+        if is_single and first.kind in NUMERIC and stage.columns[name].kind in NUMERIC:
             menu.addAction("Cut into bands…", self._ask_for_bands)
         if is_single and first.kind == "date":
             self._add_date_parts(menu.addMenu("Take a part of the date"))
