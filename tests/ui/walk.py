@@ -137,10 +137,10 @@ class Walk:
         for dialog in self.analyst.window.findChildren(QDialog):
             if isinstance(dialog, ExportDialog) and dialog.isVisible():
                 self.exports += 1
-                self.operate(dialog)
                 dialog.file.setText(
                     str(self.folder / f"{self.exports}.{self.rng.choice(['csv', 'parquet'])}")
                 )
+                self.operate(dialog)  # After the path is set, since it may click Export.
                 dialog.export.click()
             elif dialog.isVisible() and not isinstance(dialog, QFileDialog):
                 self.operate(dialog)
