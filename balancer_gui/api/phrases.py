@@ -1,5 +1,8 @@
 """Counts, numbers and lists as they read in a message."""
 
+import os
+import re
+import shlex
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from typing import SupportsInt
@@ -32,6 +35,20 @@ def in_quotes(name: str) -> str:
 
 def quoted(names: Iterable[str], most: int = 6) -> str:
     return listed([in_quotes(shortened(name)) for name in names], most)
+
+
+def command_line(*words: str) -> str:
+    """Flags to paste into a terminal. Only double quotes mean the same to cmd.exe, PowerShell and sh."""
+    return " ".join(map(_shell_word, words))
+
+
+def _shell_word(word: str) -> str:
+    if re.fullmatch(r"[\w=.:/+-]+", word):
+        return word
+    if os.name != "nt" and re.search(r"[$`]|![^=\s]|\\\\", word):  # sh reads these even in double quotes.
+        return shlex.quote(word)
+    escaped = re.sub(r'(\\*)("|$)', lambda match: 2 * match[1] + (match[2] and '\\"'), word)
+    return f'"{escaped}"'
 
 
 def in_sentence(title: str) -> str:

@@ -113,9 +113,12 @@ def _table(sub: ArgumentParser) -> None:
     add("--sheet", metavar="NAME", help="the workbook's sheet")
     add("--header-row", metavar="N", help="counted from 1; 0 if there is no header")
     add("--separator", metavar="CHAR", help="a character, or comma, semicolon, tab, bar or space")
+    add("--quote", metavar="CHAR", help="the mark around cells: a character, or double, single or none")
+    add("--escape", metavar="CHAR", help="the mark before a quote in a cell: a character, backslash or none")
     add("--decimal", action="append", default=[], metavar="[COLUMN=]MARK", help="point or comma, or . or ,")
     add("--encoding", metavar="NAME", help="such as utf-8, utf-16 or cp1250")
     add("--keep-all-rows", action="store_true", help="keep rows that look like units, totals or footnotes")
+    add("--skip-hidden", action="store_true", help="leave out a worksheet's hidden rows and columns")
 
 
 def _steps(sub: ArgumentParser) -> None:

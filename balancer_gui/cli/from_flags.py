@@ -16,6 +16,7 @@ from ..tables.settings import DateOrder, Mark, Reading, separator_character
 from ..tables.writing import Dialect
 
 _MARKS: dict[str, Mark] = {".": ".", "point": ".", "dot": ".", ",": ",", "comma": ","}
+_READING_FLAGS = sorted(Reading.model_fields.keys() - {"decimal", "code_page"})
 
 
 def catalogue_from(flags: Namespace) -> Catalogue:
@@ -36,10 +37,7 @@ def recipe_from(flags: Namespace, catalogue: Catalogue) -> RecipeSpec:
 
 
 def with_table_flags(recipe: RecipeSpec, flags: Namespace) -> RecipeSpec:
-    reading = {
-        name: getattr(flags, name)
-        for name in ("sheet", "header_row", "separator", "encoding", "keep_all_rows")
-    }
+    reading = {name: getattr(flags, name) for name in _READING_FLAGS}
     reading = {name: value for name, value in reading.items() if value is not None and value is not False}
     for given in flags.decimal:
         column, _, mark = given.rpartition("=")

@@ -1,6 +1,7 @@
 """The analyst's choices about a table. Whatever is left unset is guessed."""
 
 import codecs
+import string
 from collections.abc import Collection, Mapping
 from typing import Any, Literal, Self, TypeAlias
 
@@ -12,6 +13,8 @@ Mark: TypeAlias = Literal[".", ","]
 DateOrder: TypeAlias = Literal["day-first", "month-first"]
 
 SEPARATORS = {"comma": ",", "semicolon": ";", "tab": "\t", "bar": "|", "space": " "}
+NO_MARK = "none"
+MARKS = {"double": '"', "single": "'", "backslash": "\\", "none": NO_MARK}
 
 
 class Value(BaseModel):
@@ -20,6 +23,11 @@ class Value(BaseModel):
     def but(self, **changes: Any) -> Self:
         """A validated copy with these fields changed."""
         return type(self)(**(dict(self) | changes))
+
+
+def is_unset(value: object) -> bool:
+    """A key that format 1 lacks is written only when it is used, since release 0.1.0 would refuse it."""
+    return not value
 
 
 class Reading(Value):
@@ -35,11 +43,25 @@ class Reading(Value):
     """What text is read as when it is not Unicode."""
     keep_all_rows: bool = False
     """Keep rows below the header that look like units, totals, footnotes or a repeated header."""
+    quote: str | None = Field(default=None, exclude_if=is_unset)
+    """The mark around a cell that holds the separator, or `NO_MARK` if such marks are only text."""
+    escape: str | None = Field(default=None, exclude_if=is_unset)
+    """The mark before a quote mark or separator that is text, or `NO_MARK` if quote marks are doubled."""
+    skip_hidden: bool = Field(default=False, exclude_if=is_unset)
+    """Leave out a worksheet's hidden rows and columns."""
 
     @field_validator("separator")
     @classmethod
     def _one_character(cls, separator: str | None) -> str | None:
         return None if separator is None else separator_character(separator)
+
+    @field_validator("quote", "escape")
+    @classmethod
+    def _one_mark(cls, given: str | None) -> str | None:
+        mark = MARKS.get(given or "", given)
+        if mark not in (None, NO_MARK, *string.punctuation):
+            raise ValueError(f"give one punctuation character, or one of: {', '.join(MARKS)}")
+        return mark
 
     @field_validator("encoding", "code_page")
     @classmethod
@@ -58,11 +80,6 @@ def separator_character(given: str) -> str:
     if len(separator) != 1 or not separator.isascii() or separator in '"\r\n\0' or separator.isalnum():
         raise ValueError(f"give one punctuation character, or one of: {', '.join(SEPARATORS)}")
     return separator
-
-
-def is_unset(value: object) -> bool:
-    """A key that format 1 lacks is written only when it is used, since release 0.1.0 would refuse it."""
-    return not value
 
 
 class ColumnChoice(Value):

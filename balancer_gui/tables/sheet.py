@@ -7,6 +7,7 @@ from pathlib import Path
 
 import pyarrow as pa
 
+from ..api.formats.metadata import NO_METADATA, ColumnMetadata
 from ..api.notes import Note
 from ..api.preparing.batch import Kind
 from ..numerics.arrays import Flags, Ints
@@ -47,6 +48,7 @@ class Cells:
     decimal: Mark | None = None
     as_saved: Callable[[], "Cells"] | None = None
     """For text that was read straight into numbers, with the mark `decimal`: a slow way back to the text."""
+    metadata: ColumnMetadata = NO_METADATA
 
 
 @dataclass(frozen=True, eq=False)

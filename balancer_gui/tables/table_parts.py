@@ -3,7 +3,6 @@
 Each column is read whole, by the code that reads any column, and is then cut into parts on disk.
 """
 
-import shlex
 from collections.abc import Collection, Iterator, MutableMapping
 from dataclasses import dataclass
 from functools import partial
@@ -13,7 +12,7 @@ import pyarrow as pa
 
 from ..api.errors import Refusal
 from ..api.notes import Note
-from ..api.phrases import in_quotes
+from ..api.phrases import command_line, in_quotes
 from ..api.preparing.batch import Kind
 from ..numerics import arrow
 from ..numerics.parallel import slices
@@ -185,7 +184,7 @@ def _remember(
             raise Refusal(
                 f"Column {in_quotes(name)} holds one sort of value up to row {row:,}, and another after it. "
                 "Say whether to read it as text or as numbers.",
-                flag=" or ".join(f"--kind {shlex.quote(f'{name}={kind}')}" for kind in ("text", "number")),
+                flag=" or ".join(command_line("--kind", f"{name}={kind}") for kind in ("text", "number")),
             )
         if outline.unit:
             earlier[name] = outline

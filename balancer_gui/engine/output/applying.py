@@ -26,6 +26,7 @@ from .originals import originals_of
 
 _ABOUT_ROLES = ("column_carried", "cannot_be_feature", "kind_from_recipe")
 """Notes on reading that mean nothing where no row is made."""
+_LAYOUT = ("sheet", "header_row", "separator", "quote", "escape", "encoding")
 _FOUND_AFRESH = Note.of(
     "import_settings_ignored",
     "The import settings do not fit this file, so its layout was found afresh.",
@@ -60,7 +61,7 @@ def apply_to_file(
         try:
             dialect, first = next(rest := applied(source, settings))
         except Refusal:
-            automatic = settings.with_reading(sheet=None, header_row=None, separator=None, encoding=None)
+            automatic = settings.with_reading(**dict.fromkeys(_LAYOUT))
             if automatic == settings:
                 raise
             dialect, first = next(rest := applied(source, automatic))

@@ -1,6 +1,5 @@
 """Exporting a result: the one way out, for the window and the command line alike."""
 
-import shlex
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
@@ -9,7 +8,7 @@ import numpy as np
 from ...api.errors import Refusal
 from ...api.note_merging import merged
 from ...api.notes import Note
-from ...api.phrases import counted
+from ...api.phrases import command_line, counted
 from ...api.templates import MOST_LISTED
 from ...numerics.progress import SILENT, Progress
 from ...tables.writing import Dialect, Output, format_for, write_files
@@ -86,7 +85,7 @@ def delivery_notes(result: Result, extras: Extras | None = None) -> list[Note]:
             "Drop {columns:it|them} before a model sees this table.",
             "warning",
             columns=names,
-            flag=shlex.join(["--step", "drop_columns", *(f"column={name}" for name in names[:MOST_LISTED])]),
+            flag=command_line("--step", "drop_columns", *(f"column={name}" for name in names[:MOST_LISTED])),
         )
         notes.append(note)
     if len(result.last.new):

@@ -71,6 +71,8 @@ def _would_join_as_numbers(labels: pa.Array) -> bool:
 def _format_for(recipe: RecipeSpec, catalogue: Catalogue) -> int:
     """The earliest that can hold it, so that a colleague's older Balancer opens all that it can."""
     formats = [2 if recipe.group or recipe.order_by or recipe.in_order else 1]
+    if recipe.reading.quote or recipe.reading.escape or recipe.reading.skip_hidden:
+        formats.append(2)
     if any(choice.missing or choice.dates for choice in recipe.columns.values()):
         formats.append(2)
     if any(

@@ -1,12 +1,11 @@
 """A table that was balanced before it was opened."""
 
-import shlex
-
 import numpy as np
 import pyarrow.compute as pc
 
 from ...api.formulas.formula import Formula
 from ...api.notes import Note, Remedy
+from ...api.phrases import command_line
 from ...engine.plugins.catalogue import Catalogue
 from ...engine.result import Result
 from ...engine.splitting.split_rule import origin_columns
@@ -36,7 +35,7 @@ def already_balanced(result: Result, catalogue: Catalogue) -> Note | None:
         remedy = Remedy(
             "Remove those rows",
             lambda _: inserted(result, BuiltIns(catalogue).step("remove_rows", where=where), 0),
-            shlex.join(["--step", "remove_rows", f"where={where}"]),
+            command_line("--step", "remove_rows", f"where={where}"),
         )
         return Note.of(
             "already_balanced", template, "warning", columns=[name], remedies=[remedy], count=count

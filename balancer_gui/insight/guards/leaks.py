@@ -1,6 +1,5 @@
 """Features that give the class away."""
 
-import shlex
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from weakref import WeakKeyDictionary
@@ -8,7 +7,7 @@ from weakref import WeakKeyDictionary
 from ...api.normalising.column_normaliser import ColumnNormaliser
 from ...api.note_merging import merged
 from ...api.notes import Note, Remedy
-from ...api.phrases import in_quotes
+from ...api.phrases import command_line, in_quotes
 from ...engine.plugins.catalogue import Catalogue
 from ...engine.result import Outcome, Result
 from ...engine.stages.stage import Stage
@@ -103,7 +102,7 @@ def _dropping(column: RatedColumn, result: Result, catalogue: Catalogue) -> Reme
     return Remedy(
         f"Drop {in_quotes(column.name)}",
         lambda _: PointedColumns(result, catalogue, column.position, [column.name]).dropped(),
-        shlex.join(["--step", "drop_columns", f"column={column.name}"]),
+        command_line("--step", "drop_columns", f"column={column.name}"),
     )
 
 

@@ -1,11 +1,10 @@
 """A target that is a measurement, so that each of its values became a class."""
 
-import shlex
-
 import numpy as np
 
 from ...api.formulas.formula import Formula
 from ...api.notes import Note, Remedy
+from ...api.phrases import command_line
 from ...engine.plugins.catalogue import Catalogue
 from ...engine.recipes.spec import RecipeSpec
 from ...engine.result import Result
@@ -38,7 +37,7 @@ def numeric_target(result: Result, catalogue: Catalogue) -> Note | None:
         step = BuiltIns(catalogue).step("make_target", name=target.name, formula=rule)
         return recipe.but(target=None, guess_target=False).with_step(step, result.head)
 
-    flags = shlex.join(["--step", "make_target", f"formula={rule}"])
+    flags = command_line("--step", "make_target", f"formula={rule}")
     return Note.of(
         "numeric_target",
         "The target {columns} is a measurement, so each of its {count} values has become a class. "

@@ -1,6 +1,5 @@
 """Tables for which a random split, row by row, is too kind."""
 
-import shlex
 from collections.abc import Iterator
 from functools import partial
 from typing import get_args
@@ -11,6 +10,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from ...api.notes import Note, Remedy
+from ...api.phrases import command_line
 from ...engine.recipes.spec import RecipeSpec
 from ...engine.result import Result
 from ...engine.stages.schema import StageColumn, Untouched
@@ -51,7 +51,7 @@ def repeated_entity(result: Result) -> Note | None:
             Remedy(
                 "Keep their rows together",
                 partial(RecipeSpec.with_group, column=column.name),
-                shlex.join(["--group", column.name]),
+                command_line("--group", column.name),
             )
         ],
         rows=len(column.untouched.values) - column.untouched.missing,
@@ -127,7 +127,7 @@ def _is_dated(column: StageColumn) -> bool:
 
 
 def _orders(column: StageColumn) -> list[Remedy]:
-    name, order, flag = column.name, column.untouched.date_order, shlex.join(["--order-by", column.name])
+    name, order, flag = column.name, column.untouched.date_order, command_line("--order-by", column.name)
     seen = as_text(arrow.sample(column.untouched.values, 200)).drop_null().to_pylist()
     days = [cell.strip().partition(" ")[0] for cell in seen]
     if order is None or not any(map(depends_on_order, days)) or order.found:

@@ -1,10 +1,10 @@
 """What is said about how a column was read, and the remedies that go with it."""
 
-import shlex
 from dataclasses import dataclass
 from typing import Any, Literal
 
 from ...api.notes import Level, Note, Remedy
+from ...api.phrases import command_line
 from ...api.templates import Examples
 from ..settings import Mark
 
@@ -257,5 +257,5 @@ def _keep_as_text(name: str) -> Remedy:
 
 def _choose(name: str, label: str, **change: Any) -> Remedy:
     ((option, value),) = change.items()
-    flag = f"--{option} {shlex.quote(f'{name}={value}')}"
+    flag = command_line(f"--{option}", f"{name}={value}")
     return Remedy(label, lambda settings: settings.with_column(name, **change), flag)

@@ -1,6 +1,5 @@
 """Labels that look alike: pointing them out, and merging those that the analyst chose to."""
 
-import shlex
 import unicodedata
 from collections import defaultdict
 from collections.abc import Callable, Mapping
@@ -9,6 +8,7 @@ from dataclasses import replace
 import pyarrow as pa
 
 from ...api.notes import Note, Remedy
+from ...api.phrases import command_line
 from ...api.templates import Examples
 from ...numerics import arrow
 from .pairs import Pair
@@ -35,7 +35,7 @@ def tidied(column: SourceColumn, merges: Mapping[str, str]) -> SourceColumn:
     remedy = Remedy(
         "Merge them",
         lambda settings: settings.with_column(name, merges=everything),
-        " ".join(f"--merge {shlex.join([name, old, new])}" for old, new in list(alike.items())[:6]),
+        " ".join(command_line("--merge", name, old, new) for old, new in list(alike.items())[:6]),
     )
     note = Note.of(
         "labels_alike",

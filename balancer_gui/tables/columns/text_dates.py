@@ -1,6 +1,5 @@
 """A column of text as true dates, for a step that asks. Nothing is worked out until one does."""
 
-import shlex
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import cached_property
@@ -9,7 +8,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from ...api.errors import Refusal
-from ...api.phrases import in_quotes, quoted
+from ...api.phrases import command_line, in_quotes, quoted
 from ...numerics import arrow
 from ...numerics.arrays import Flags
 from ..settings import DateOrder
@@ -80,7 +79,7 @@ class DayMonthOrder:
         raise Refusal(f"{fault} Say which comes first.", flag=" or ".join(map(self.flag_for, _ORDERS)))
 
     def flag_for(self, order: DateOrder) -> str:
-        return "" if self.name is None else f"--dates {shlex.quote(f'{self.name}={order}')}"
+        return "" if self.name is None else command_line("--dates", f"{self.name}={order}")
 
 
 @dataclass(frozen=True, eq=False)
@@ -142,7 +141,7 @@ class TextDates:
         fault = f"Column {in_quotes(shown)} holds {quoted([cell])}, which cannot be read as a date."
         if self._order.name is None:
             return Refusal(f"{fault} Change the step that makes it.")
-        flag = f"--missing {shlex.quote(f'{self._order.name}={cell}')}"
+        flag = command_line("--missing", f"{self._order.name}={cell}")
         return Refusal(f"{fault} Correct it, or treat it as missing.", flag=flag)
 
 

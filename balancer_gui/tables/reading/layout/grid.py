@@ -55,7 +55,8 @@ class Grid:
     def cut_column(self, position: int, body: Ints) -> Cells:
         cells, unbroken = self.columns[position], body[-1] - body[0] + 1 == len(body)
         values = cells.values[body[0] : body[-1] + 1] if unbroken else cells.values.take(body)
-        return Cells(values, None if cells.stored_numbers is None else cells.stored_numbers[body])
+        stored = None if cells.stored_numbers is None else cells.stored_numbers[body]
+        return Cells(values, stored, metadata=cells.metadata)
 
 
 def _trimmed(cells: Cells) -> tuple[Cells, Flags | None]:

@@ -2,7 +2,6 @@
 
 import datetime
 import io
-import shlex
 import zipfile
 import zlib
 from collections import defaultdict
@@ -19,7 +18,7 @@ from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, Shee
 
 from ....api.errors import Refusal
 from ....api.notes import Note, Remedy
-from ....api.phrases import in_quotes, quoted
+from ....api.phrases import command_line, in_quotes, quoted
 from ....api.templates import Examples
 from ....numerics import arrow
 from ....numerics.cell_text import as_text
@@ -158,7 +157,7 @@ def _other_sheets(name: str, others: list[str], visible: list[str]) -> Note:
 
 
 def _open_sheet(name: str) -> Remedy:
-    flag = f"--sheet {shlex.quote(name)}"
+    flag = command_line("--sheet", name)
     return Remedy(
         f"Open {in_quotes(name)}", lambda settings: settings.with_reading(sheet=name, header_row=None), flag
     )
