@@ -7,6 +7,8 @@ FILE_BYTES = 4 * 2**30
 COLUMNS = 10_000
 CLASSES = 1_000
 RESULT_CELLS = 500_000_000
+EMPTY_CELLS = 2_000_000
+"""As many as a few stray cells may add to a table."""
 RECIPE_BYTES = 50 * 2**20
 
 

@@ -8,8 +8,8 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pyarrow.compute as pc
 
-from ....api.notes import Note, Remedy
-from ....api.templates import Examples
+from ....api.errors import Refusal
+from ....api.notes import Note
 from ....numerics import arrow
 from ....numerics.progress import SILENT, Progress
 from ... import limits
@@ -18,21 +18,15 @@ from ...sheet import Sheet, Source
 from ..decoding import Text
 from ..layout.grid import Grid
 from ..layout.table_finder import WHOLE_FILE, Stretch, find_table
+from . import delimited_notes
 from .pieces import line_pieces, with_paired_quotes
-from .separators import find_separator, may_be_split_by_spaces, sample_lines, usual_width
+from .quoting import Quoting, escapes_with_backslashes
+from .separators import find_separator, is_plainly_split, may_be_split_by_spaces, sample_lines, usual_width
 from .short_cut import read_by_short_cut
-from .splitting import split_cells
+from .splitting import Splitter
+from .wrapped_lines import unwrapped, unwrapped_head
 
 _NO_SEPARATOR = "\x1f"
-_QUOTED_CELL = rb'"(?:[^"]|"")*+"'
-_ONE_COLUMN = Note.of(
-    "one_column",
-    "The file is read as one column, but its cells may be separated by spaces.",
-    "warning",
-    remedies=(
-        Remedy("Split at spaces", lambda settings: settings.reread(separator=" "), "--separator space"),
-    ),
-)
 
 
 @dataclass(frozen=True)
@@ -44,6 +38,10 @@ class SplitText:
 
     def sheet(self, grid: Grid, reading: Reading, progress: Progress, stretch: Stretch = WHOLE_FILE) -> Sheet:
         notes = [*self.notes, *_swallowed_rows(grid, self.separator)]
+        if len(wrapped := grid.mended.wrapped_rows):
+            notes.append(delimited_notes.wrapped_lines(wrapped))
+        if grid.mended.stray_quotes:
+            notes.append(delimited_notes.stray_quotes(grid.mended.first_stray, grid.mended.stray_quotes))
         return find_table(grid, self.source, reading, notes, progress, stretch)
 
 
@@ -51,7 +49,8 @@ def read_delimited(text: Text, source: Source, reading: Reading, progress: Progr
     def read(utf8: bytes) -> Sheet:
         return _read_as_text(Text.of_bytes(utf8, text.encoding), source, reading, SILENT)
 
-    if (sheet := read_by_short_cut(text.in_memory, read, progress)) is not None:
+    is_usual = Quoting.of(reading) == Quoting()
+    if is_usual and (sheet := read_by_short_cut(text.in_memory, read, progress)) is not None:
         return replace(sheet, notes=text.notes)
     return _read_as_text(text, source, reading, progress)
 
@@ -72,36 +71,61 @@ def split_text(
             separator = separator or separator_character(declared[1])
         head, first_row = head[declared.end() :], 2
         text = replace(text, first=text.first[len(declared[0].encode()) :])
-    separator = separator or find_separator(sample_lines(head))
+    notes, quoting = list(text.notes), Quoting.of(reading)
+    if quoting.is_guessed:
+        head = unwrapped_head(head)
+    separator = separator or _guessed_separator(head, quoting, source.path is None, notes)
     source = replace(
         source, format="tsv" if separator == "\t" else "csv", separator=separator, encoding=text.encoding
     )
-    notes = list(text.notes)
-    if separator is None and may_be_split_by_spaces(sample_lines(head)):
-        notes.append(_ONE_COLUMN)
+    if separator is not None and separator in (quoting.quote, quoting.escape):
+        raise Refusal("The separator is also the quote or escape mark. Choose another.", flag="--separator")
     has_spaces = separator == " "
     if has_spaces:
-        head, separator = _spaces_to_tabs(text.first).decode(errors="ignore"), "\t"
+        head, separator = _spaces_to_tabs(text.first, quoting).decode(errors="ignore"), "\t"
     separator = separator or _NO_SEPARATOR
-    width, _ = usual_width(sample_lines(head, separator), separator)
+    if quoting.is_guessed and reading.escape is None and escapes_with_backslashes(head, separator):
+        quoting = replace(quoting, escape="\\")
+        notes.append(delimited_notes.BACKSLASHES)
+    width, _ = usual_width(sample_lines(head, separator, quoting), separator)
     limits.check_width(width)
     pieces = line_pieces(text.blocks(), width)
     if has_spaces:
-        pieces = map(_spaces_to_tabs, with_paired_quotes(pieces))
-    elif f'{separator} "' in head:
-        pieces = (_without_spaces_before_quotes(piece, separator) for piece in with_paired_quotes(pieces))
-    grids = split_cells(pieces, separator, width, first_row, min(text.size, part_bytes), part_bytes, progress)
+        pieces = (_spaces_to_tabs(piece, quoting) for piece in with_paired_quotes(pieces, quoting))
+    elif quoting.quote and f"{separator} {quoting.quote}" in head:
+        pieces = (
+            _without_spaces_before_quotes(piece, separator, quoting)
+            for piece in with_paired_quotes(pieces, quoting)
+        )
+    splitter = Splitter(separator, quoting, width)
+    grids = splitter.grids(pieces, first_row, min(text.size, part_bytes), part_bytes, progress)
+    if quoting.is_guessed:
+        grids = (unwrapped(grid, separator, width) for grid in grids)
     return SplitText(grids, source, separator, tuple(notes))
 
 
-def _spaces_to_tabs(data: bytes) -> bytes:
+def _guessed_separator(head: str, quoting: Quoting, is_pasted: bool, notes: list[Note]) -> str | None:
+    """A spreadsheet parts the cells that it copies with tabs, and quotes none for a comma."""
+    lines = sample_lines(head, quoting=quoting)
+    if is_pasted and any("\t" in line for line in lines):
+        return "\t"
+    separator = find_separator(lines)
+    if is_pasted and separator not in (None, " ") and not is_plainly_split(lines, str(separator)):
+        notes.append(delimited_notes.one_column(str(separator), is_pasted=True))
+        return None
+    if separator is None and may_be_split_by_spaces(lines):
+        notes.append(delimited_notes.one_column(" "))
+    return separator
+
+
+def _spaces_to_tabs(data: bytes, quoting: Quoting) -> bytes:
     data = re.sub(rb"(?m)^[ \t]+|[ \t]+(?=\r?$)", b"", data)
-    return re.sub(rb"(%s)|[ \t]+" % _QUOTED_CELL, lambda match: match[1] or b"\t", data)
+    return re.sub(rf"({quoting.cell()})|[ \t]+".encode(), lambda match: match[1] or b"\t", data)
 
 
-def _without_spaces_before_quotes(data: bytes, separator: str) -> bytes:
+def _without_spaces_before_quotes(data: bytes, separator: str, quoting: Quoting) -> bytes:
     """Arrow sees a quote as opening a cell only when it comes first."""
-    return re.sub(rb"(?:^|(?<=[\r\n%s])) *(%s)" % (re.escape(separator).encode(), _QUOTED_CELL), rb"\1", data)
+    return re.sub(rf"(?:^|(?<=[\r\n{re.escape(separator)}])) *({quoting.cell()})".encode(), rb"\1", data)
 
 
 def _swallowed_rows(grid: Grid, separator: str) -> list[Note]:
@@ -113,14 +137,4 @@ def _swallowed_rows(grid: Grid, separator: str) -> list[Note]:
                 pc.count_substring(cells.values, separator), int(np.median(grid.widths)) - 1
             )
             suspect |= arrow.matches(cells.values, r"[\r\n]") & arrow.flags(wide)
-    if not suspect.any():
-        return []
-    return [
-        Note.of(
-            "swallowed_rows",
-            "A quoted cell in {rows:row|rows} {rows} runs over several lines that look like rows. "
-            "Check for a stray quotation mark.",
-            "warning",
-            rows=Examples.of(np.flatnonzero(suspect) + grid.first_row),
-        )
-    ]
+    return [delimited_notes.swallowed_rows(np.flatnonzero(suspect) + grid.first_row)] if suspect.any() else []

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable, Iterator
 
 from ....api.errors import Refusal
+from .quoting import Quoting
 
 PIECE_BYTES = 2**19
 LONGEST_ROW = 2**24
@@ -30,12 +31,13 @@ def line_pieces(blocks: Iterable[bytes], width: int) -> Iterator[bytes]:
         yield bytes(held if held.endswith((b"\n", b"\r")) else held + b"\n")
 
 
-def with_paired_quotes(pieces: Iterable[bytes]) -> Iterator[bytes]:
+def with_paired_quotes(pieces: Iterable[bytes], quoting: Quoting) -> Iterator[bytes]:
     """Joins pieces until their quotation marks pair up, so that a pattern sees each quoted cell whole."""
-    held = b""
+    held, quote = b"", (quoting.quote or "").encode()
     for piece in pieces:
         held += piece
-        if held.count(b'"') % 2 == 0 or len(held) > LONGEST_ROW:
+        escaped = held.count(quoting.escape.encode() + quote) if quoting.escape else 0
+        if not quote or (held.count(quote) - escaped) % 2 == 0 or len(held) > LONGEST_ROW:
             yield held
             held = b""
     if held:

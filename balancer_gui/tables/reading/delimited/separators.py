@@ -3,21 +3,23 @@
 import re
 from collections import Counter
 
-from ...columns.numbers import looks_like_number
+from ...columns.numbers import is_missing_word, looks_like_number
+from .quoting import Quoting
 
 # In order of preference. Commas come last, since they also turn up in numbers and prose.
 _CANDIDATES = "\t;|,"
-_QUOTED = re.compile(r'(?:^|(?<=[\t;|,\r\n])) *"(?:[^"]|"")*+"')
+_USUAL_QUOTING = Quoting()
 _BETWEEN_DIGITS = re.compile(r"(?<=\d),(?=\d)")
 
 
-def sample_lines(head: str, separator: str | None = None) -> list[str]:
+def sample_lines(head: str, separator: str | None = None, quoting: Quoting = _USUAL_QUOTING) -> list[str]:
     """The first filled rows, with each quoted cell reduced to a letter."""
-    quoted = (
-        _QUOTED if separator is None else re.compile(_QUOTED.pattern.replace(r"\t;|,", re.escape(separator)))
-    )
-    rows = re.split(r"[\r\n]+", quoted.sub("q", head) if '"' in head else head, maxsplit=300)[:300]
-    return [row for row in rows if row.strip()]
+    if quoting.quote and quoting.quote in head:
+        ends = re.escape(separator or _CANDIDATES) + r"\r\n"
+        # A mark that closes on a later line, in the middle of a cell, was never meant to pair with this one.
+        cell = "|".join([quoting.cell(r"\r\n"), f"{quoting.cell()} *(?![^{ends}])"])
+        head = re.sub(f"(?<![^{ends}]) *(?:{cell})", "q", head)
+    return [row for row in re.split(r"[\r\n]+", head, maxsplit=300)[:300] if row.strip()]
 
 
 def usual_width(lines: list[str], separator: str) -> tuple[int, int]:
@@ -35,6 +37,14 @@ def find_separator(lines: list[str]) -> str | None:
     if scores[best] and (best in lines[0] or scores[best] >= max(2, len(lines) / 3)):
         return best
     return " " if _aligned_with_spaces(lines) else None
+
+
+def is_plainly_split(lines: list[str], separator: str) -> bool:
+    """Every line has as many cells, and they are not sentences or numbers with a decimal comma."""
+    rows = [line.split(separator) for line in lines]
+    are_words = f"{separator} " in lines[0] and not any(looks_like_number(cell.strip()) for cell in rows[-1])
+    are_numbers = len(rows[0]) == 2 and all(map(looks_like_number, lines))
+    return len({len(row) for row in rows}) == 1 and not are_words and not are_numbers
 
 
 def _commas_are_in_numbers(lines: list[str]) -> bool:
@@ -63,4 +73,15 @@ def _aligned_with_spaces(lines: list[str]) -> bool:
     if len(rows) < 3 or len({len(row) for row in rows}) > 1 or len(rows[0]) < 2:
         return False
     grouped_thousands = all(re.fullmatch(r"\d{3}(?:[.,]\d+)?", cell) for row in rows[1:] for cell in row[1:])
-    return not grouped_thousands and all(2 * sum(map(looks_like_number, row)) > len(row) for row in rows[1:])
+    if grouped_thousands:
+        return False
+    return all(2 * sum(map(looks_like_number, row)) > len(row) for row in rows[1:]) or _are_columns(rows[1:])
+
+
+def _are_columns(rows: list[list[str]]) -> bool:
+    """Unlike sentences, each place holds only numbers or only words, and most places vary."""
+    columns = [{cell for cell in column if not is_missing_word(cell)} for column in zip(*rows, strict=True)]
+    sorts = [set(map(looks_like_number, column)) for column in columns]
+    varying = sum(len(column) > 1 for column in columns)
+    is_enough = len(rows) >= 9 and len(columns) >= 4 and 3 * varying > 2 * len(columns)
+    return is_enough and {True} in sorts and all(len(sort) < 2 for sort in sorts)

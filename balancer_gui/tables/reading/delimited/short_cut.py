@@ -26,6 +26,7 @@ from ...sheet import Cells, Sheet
 from ..layout.footer import labelled_as_total
 from ..layout.grid import Grid
 from .pieces import LONGEST_ROW, piece_bytes
+from .quoting import Quoting
 
 END_BYTES = 2**18
 
@@ -51,6 +52,8 @@ def read_by_short_cut(data: bytes, read: Callable[[bytes], Sheet], progress: Pro
     if len(ends) + 1 != len((head + tail).splitlines()):  # Empty rows at the end, or cells of several lines.
         return None
     if b' "' in head + tail:  # The ordinary reader takes spaces before quotes away.
+        return None
+    if b'\\"' in data:  # It may take that for an escape.
         return None
     (mark,), types = used, {name: pa.float64() if marks[name] else arrow.TEXT for name in names}
     table = _parsed(
@@ -106,7 +109,8 @@ def _parsed(
     def parse(piece: pa.Buffer) -> pa.Table:
         table = pyarrow.csv.read_csv(pa.BufferReader(piece), *options)
         texts = [table[name] for name, kind in types.items() if kind == arrow.TEXT]
-        if _hides_something(piece.to_pybytes(), texts, separator):
+        lines = piece.to_pybytes()
+        if _hides_something(lines, texts, separator) or not Quoting().is_sound(lines + b"\n", separator):
             raise pa.ArrowInvalid("A column of fractions holds more than its numbers.")
         return table
 

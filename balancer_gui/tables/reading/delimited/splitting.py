@@ -5,9 +5,8 @@ Arrow takes the rows of the usual width, and the few others go apart.
 
 import codecs
 import csv
-from collections.abc import Iterator
-from dataclasses import dataclass
-from functools import partial
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
 from itertools import islice
 
 import numpy as np
@@ -20,9 +19,10 @@ from ....numerics.parallel import in_parallel, thread_count
 from ....numerics.progress import Progress
 from ... import limits
 from ...sheet import Cells
-from ..layout.grid import Grid
+from ..layout.grid import Grid, Mended
 from .growing_text import GrowingText
 from .pieces import LONGEST_ROW
+from .quoting import Quoting, StrayQuotes
 
 
 @dataclass(frozen=True)
@@ -33,6 +33,7 @@ class _Piece:
     open_row: bytes
     """The start of a last row whose quoted cell runs on into the next piece."""
     size: int
+    mended: Mended
 
     def __len__(self) -> int:
         return len(self.usual) + len(self.odd)
@@ -45,6 +46,7 @@ class _Rows:
         self._columns = [GrowingText() for _ in range(width)]
         self._odd: dict[int, str] = {}
         self._expected_bytes = expected_bytes
+        self._mended = Mended()
         self.count = self.size = 0
 
     @property
@@ -55,90 +57,114 @@ class _Rows:
         self._odd |= {self.count + index: line for index, line in piece.odd.items()}
         self.count += len(piece)
         self.size += piece.size
+        self._mended += piece.mended
         if len(piece.usual):
             for column, cells in zip(self._columns, piece.usual.columns, strict=True):
                 for chunk in cells.chunks:
                     column.add(chunk, self.share_done)
 
-    def grid(self, separator: str, first_row: int, progress: Progress) -> Grid:
-        odd = {index: _cells_of(line, separator) for index, line in self._odd.items()}
+    def grid(self, cells_of: Callable[[str], list[str]], first_row: int, progress: Progress) -> Grid:
+        widths, odd = np.full(self.count, len(self._columns), np.int32), {}
+        for index, line in self._odd.items():
+            cells = odd[index] = cells_of(line)
+            widths[index] = len(cells)
+            while cells and not cells[-1]:
+                cells.pop()
+            self._check_spread(len(cells), index + first_row)
         usual = list(in_parallel(GrowingText.whole, self._columns, worthwhile=self.count > 20_000))
-        widths = np.full(self.count, len(usual), np.int32)
-        widths[list(odd)] = [len(cells) for cells in odd.values()]
-        return Grid.of([Cells(column) for column in _with_odd_rows(usual, odd)], first_row, widths, progress)
+        grid = Grid.of([Cells(column) for column in _with_odd_rows(usual, odd)], first_row, widths, progress)
+        return replace(grid, mended=self._mended)
+
+    def _check_spread(self, cells: int, row: int) -> None:
+        """One far longer row would give every other as many cells."""
+        usual = len(self._columns)
+        if cells > 3 * usual and (cells - usual) * self.count > limits.EMPTY_CELLS:
+            raise Refusal(
+                f"Row {row} has {cells:,} cells, where most rows have {usual}. "
+                "Correct or remove that row, or choose the separator.",
+                flag="--separator",
+            )
 
 
-def split_cells(
-    pieces: Iterator[bytes],
-    separator: str,
-    width: int,
-    first_row: int,
-    expected_bytes: float,
-    part_bytes: float,
-    progress: Progress,
-) -> Iterator[Grid]:
-    """A grid for every `part_bytes`, and at least one. `expected_bytes` foresees the size of each."""
-    rows = _Rows(width, expected_bytes)
-    for piece in _split_pieces(pieces, separator, width, first_row):
-        if rows.size >= part_bytes and rows.count:
-            yield rows.grid(separator, first_row, progress.part(1, 1))
-            first_row, rows = first_row + rows.count, _Rows(width, expected_bytes)
-        rows.add(piece)
-        progress(0.95 * rows.share_done)
-    yield rows.grid(separator, first_row, progress.part(0.95, 1))
+@dataclass(frozen=True)
+class Splitter:
+    separator: str
+    quoting: Quoting
+    width: int
 
+    def grids(
+        self,
+        pieces: Iterator[bytes],
+        first_row: int,
+        expected_bytes: float,
+        part_bytes: float,
+        progress: Progress,
+    ) -> Iterator[Grid]:
+        """A grid for every `part_bytes`, and at least one. `expected_bytes` foresees the size of each."""
+        rows = _Rows(self.width, expected_bytes)
+        for piece in self._split_pieces(pieces, first_row):
+            if rows.size >= part_bytes and rows.count:
+                yield rows.grid(self._cells_of, first_row, progress.part(1, 1))
+                first_row, rows = first_row + rows.count, _Rows(self.width, expected_bytes)
+            rows.add(piece)
+            progress(0.95 * rows.share_done)
+        yield rows.grid(self._cells_of, first_row, progress.part(0.95, 1))
 
-def _split_pieces(pieces: Iterator[bytes], separator: str, width: int, row: int) -> Iterator[_Piece]:
-    """Pieces are split side by side. One that turns out to begin inside a quoted cell is split again."""
-    split, open_row = partial(_split, separator=separator, width=width), b""
-    while several := list(islice(pieces, 8 * thread_count())):
-        for data, piece in zip(several, in_parallel(split, several), strict=True):
-            if open_row:
-                piece = split(open_row + data)
-            row, open_row = row + len(piece), piece.open_row
-            if len(open_row) > LONGEST_ROW:
-                raise _unclosed_quote(row)
-            yield piece
-    if open_row:
-        if _cells_of(open_row.decode(), separator)[-1].strip('"\r\n'):
-            raise _unclosed_quote(row)
-        yield split(open_row + b'"\n')  # The quote opened nothing but the last line end.
+    def _split_pieces(self, pieces: Iterator[bytes], row: int) -> Iterator[_Piece]:
+        """Pieces are split side by side. One that turns out to begin inside a quoted cell is split again."""
+        open_row, quote = b"", self.quoting.quote or ""
+        while several := list(islice(pieces, 8 * thread_count())):
+            for data, piece in zip(several, in_parallel(self._split, several), strict=True):
+                if open_row:
+                    piece = self._split(open_row + data)
+                row, open_row = row + len(piece), piece.open_row
+                if len(open_row) > LONGEST_ROW:
+                    raise _unclosed_quote(quote, row)
+                yield piece
+        if open_row:
+            if self._cells_of(open_row.decode())[-1].strip(f"{quote}\r\n"):
+                raise _unclosed_quote(quote, row)
+            yield self._split(open_row + f"{quote}\n".encode())  # It opened nothing but the last line end.
 
+    def _split(self, piece: bytes) -> _Piece:
+        """Every cell is taken as text."""
+        odd: dict[int, str] = {}
 
-def _split(data: bytes, separator: str, width: int) -> _Piece:
-    """Every cell is taken as text."""
-    odd: dict[int, str] = {}
+        def set_aside(row: pyarrow.csv.InvalidRow) -> str:
+            odd[row.number - 1] = row.text
+            return "skip"
 
-    def set_aside(row: pyarrow.csv.InvalidRow) -> str:
-        odd[row.number - 1] = row.text
-        return "skip"
+        data = self.quoting.with_lone_escapes_kept(piece, self.separator)
+        data, strays = StrayQuotes(self.quoting, self.separator, self.width).mended(data)
+        # The probe makes the last row too wide, so that Arrow hands over its text. If a quoted cell is still
+        # open, the probe closes it, and its row is that last one. Otherwise the probe stands alone.
+        probe = f"x{self.quoting.quote or ''}{self.separator * self.width}"
+        # Arrow drops one byte order mark. Given its own, it drops none of the file's, wherever the cuts fall.
+        probed = b"".join([codecs.BOM_UTF8, data, probe.encode(), b"\n"])
+        names = [str(position) for position in range(self.width)]
+        usual = pyarrow.csv.read_csv(
+            pa.BufferReader(probed),
+            pyarrow.csv.ReadOptions(column_names=names, block_size=len(probed), use_threads=False),
+            pyarrow.csv.ParseOptions(
+                delimiter=self.separator,
+                quote_char=self.quoting.quote or False,
+                escape_char=self.quoting.escape or False,
+                newlines_in_values=True,
+                ignore_empty_lines=False,
+                invalid_row_handler=set_aside,
+            ),
+            pyarrow.csv.ConvertOptions(
+                column_types=dict.fromkeys(names, arrow.TEXT), null_values=[], check_utf8=False
+            ),
+        )
+        _, last_row = odd.popitem()
+        mended = Mended(stray_quotes=len(strays), first_stray=b"".join(strays[:1]).decode())
+        return _Piece(usual, odd, last_row.removesuffix(probe).encode(), len(piece), mended)
 
-    # The probe makes the last row too wide, so that Arrow hands over its text. If a quoted cell is still
-    # open, the probe closes it, and its row is that last one. Otherwise the probe stands alone.
-    probe = 'x"' + separator * width
-    # Arrow drops one byte order mark. Given its own, it drops none of the file's, wherever the cuts fall.
-    probed = b"".join([codecs.BOM_UTF8, data, probe.encode(), b"\n"])
-    names = [str(position) for position in range(width)]
-    usual = pyarrow.csv.read_csv(
-        pa.BufferReader(probed),
-        pyarrow.csv.ReadOptions(column_names=names, block_size=len(probed), use_threads=False),
-        pyarrow.csv.ParseOptions(
-            delimiter=separator,
-            newlines_in_values=True,
-            ignore_empty_lines=False,
-            invalid_row_handler=set_aside,
-        ),
-        pyarrow.csv.ConvertOptions(
-            column_types=dict.fromkeys(names, arrow.TEXT), null_values=[], check_utf8=False
-        ),
-    )
-    _, last_row = odd.popitem()
-    return _Piece(usual, odd, last_row.removesuffix(probe).encode(), len(data))
-
-
-def _cells_of(line: str, separator: str) -> list[str]:
-    csv.field_size_limit(2**31 - 1)
-    return next(csv.reader([line], delimiter=separator), [])
+    def _cells_of(self, line: str) -> list[str]:
+        csv.field_size_limit(2**31 - 1)
+        quote, escape = self.quoting.quote, self.quoting.escape
+        return next(csv.reader([line], delimiter=self.separator, quotechar=quote, escapechar=escape), [])
 
 
 def _with_odd_rows(columns: list[pa.Array], odd: dict[int, list[str]]) -> list[pa.Array]:
@@ -159,8 +185,9 @@ def _with_odd_rows(columns: list[pa.Array], odd: dict[int, list[str]]) -> list[p
     return merged
 
 
-def _unclosed_quote(row: int) -> Refusal:
+def _unclosed_quote(quote: str, row: int) -> Refusal:
     return Refusal(
-        f'A quotation mark (") opens in row {row} and never closes. '
-        "Close or remove it, and open the file again."
+        f"A quotation mark ({quote}) opens in row {row} and never closes. "
+        "Close or remove it, or set the quote mark to none in the import settings.",
+        flag="--quote none",
     )

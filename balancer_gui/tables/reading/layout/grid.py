@@ -1,7 +1,7 @@
 """Everything in a text file or a worksheet, before the table is found in it."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import partial
 
 import numpy as np
@@ -17,6 +17,19 @@ _PADDING = " \t\r\n\0\x1a\u00a0\u2007\u2009\u200b\u202f\u3000\ufeff"
 
 
 @dataclass(frozen=True, eq=False)
+class Mended:
+    """What was put right while text was split into cells."""
+
+    wrapped_rows: Ints = field(default_factory=lambda: np.empty(0, np.intp))
+    stray_quotes: int = 0
+    first_stray: str = ""
+
+    def __add__(self, later: "Mended") -> "Mended":
+        rows = np.concatenate([self.wrapped_rows, later.wrapped_rows])
+        return Mended(rows, self.stray_quotes + later.stray_quotes, self.first_stray or later.first_stray)
+
+
+@dataclass(frozen=True, eq=False)
 class Grid:
     columns: Sequence[Cells]
     first_row: int
@@ -27,6 +40,7 @@ class Grid:
     """How many of them hold something."""
     trimmed: Sequence[Flags | None]
     """For each column, the cells that had spaces around their text."""
+    mended: Mended = field(default=Mended(), kw_only=True)
 
     @classmethod
     def of(cls, columns: list[Cells], first_row: int, widths: Ints, progress: Progress = SILENT) -> "Grid":

@@ -12,7 +12,7 @@ from ....numerics.arrays import Flags, Ints
 from ....numerics.progress import Progress
 from ...sheet import Cells
 from ...spool import LazyDict, LazyList, Spool, SpooledArray
-from .grid import Grid
+from .grid import Grid, Mended
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,6 +27,7 @@ class SpooledGrid(Grid):
         first_rows: list[int] = []
         widths: list[Ints] = []
         filled: list[Ints] = []
+        mended = Mended()
 
         def add_empty(position: int, rows: int) -> None:
             texts[position].append(pa.nulls(rows, arrow.TEXT))
@@ -48,6 +49,7 @@ class SpooledGrid(Grid):
             first_rows.append(grid.first_row)
             widths.append(grid.widths)
             filled.append(grid.filled)
+            mended += grid.mended
         return cls(
             LazyList([partial(_cells, array) for array in texts]),
             first_rows[0],
@@ -55,6 +57,7 @@ class SpooledGrid(Grid):
             np.concatenate(filled),
             LazyList([partial(_flags, array) for array in trimmed]),
             texts,
+            mended=mended,
         )
 
     def rows(self, indices: Ints | list[int]) -> list[list[str]]:
