@@ -13,6 +13,7 @@ from balancer_gui.api.note_merging import Tally
 from balancer_gui.numerics.progress import SILENT
 from balancer_gui.tables.reading import decoding, read_file
 from balancer_gui.tables.reading.delimited import pieces, short_cut, splitting
+from balancer_gui.tables.reading.delimited.quoting import Quoting
 from balancer_gui.tables.settings import TableSettings
 from balancer_gui.tables.table import TableMaker
 from balancer_gui.tables.table_parts import read_tables
@@ -189,10 +190,11 @@ def split_as_by_csv_module(seed, _folder=None):
     text = "a" + "".join(rng.choices(bits, k=rng.randint(0, 40))) + "\nz\n"
     rows = list(csv.reader(io.StringIO(text, newline="")))
     width = rng.randint(1, 3)
+    splitter = splitting.Splitter(",", Quoting(is_guessed=False), width)
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(pieces, "PIECE_BYTES", rng.choice([1, 4, 100]))
         cut = pieces.line_pieces([text.encode()], width)
-        grids = splitting.split_cells(cut, ",", width, 1, 100, rng.choice([10, 1000]), SILENT)
+        grids = splitter.grids(cut, 1, 100, rng.choice([10, 1000]), SILENT)
         if rows[-1] != ["z"]:
             with pytest.raises(Refusal, match=f"opens in row {len(rows)} and never closes"):
                 list(grids)

@@ -114,7 +114,7 @@ def test_a_slip_among_numbers_is_named(saved):
     ("content", "cause"),
     [
         ("", "empty"),
-        ('x,y\n1,"a\n2,b\n', "never closes"),
+        ('x,y\n1,"a"\n2,"b and', "never closes"),
         (PLAIN + "1,a,b\n", "Row 5 has 3 cells"),
         (gzip.compress(PLAIN.encode())[:-9], "damaged"),
         (b"PK\x03\x04 no workbook", "damaged"),
