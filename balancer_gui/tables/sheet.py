@@ -27,6 +27,8 @@ class Source:
     sheet: str | None = None
     sheets: tuple[str, ...] = ()
     header_row: int | None = None
+    header_rows: int = 1
+    """How many rows the header takes, from `header_row` down."""
 
     @property
     def stem(self) -> str:

@@ -153,24 +153,24 @@ def _spooled_sheet(parts: Iterator[Sheet], spool: Spool) -> Sheet:
 
 
 def _text_sections(text: Text, source: Source, reading: Reading, position: _Position) -> Iterator[Section]:
-    """Each later section is read under a copy of the header row."""
+    """Each later section is read under a copy of the header."""
     split = split_text(text, source, reading, SILENT, PART_BYTES)
     parts = _Parts(split.grids)
     names: list[str] = []
     header: list[Grid] = []
     while parts.ahead:
         first_row = parts.ahead[0].first_row
-        if names:
-            header = [replace(row, first_row=first_row - 1) for row in header]
-            reading = reading.but(header_row=first_row - 1 if header else 0)
+        header = [replace(rows, first_row=first_row - len(rows)) for rows in header]
         with Spool() as spool:
             grid = SpooledGrid.joining(chain(header, parts.to_fill(spool)), spool)
-            stretch = Stretch(starts_file=not names, ends_file=not parts.ahead)
+            stretch = Stretch(
+                starts_file=not names, ends_file=not parts.ahead, header_rows=sum(map(len, header))
+            )
             progress = position.end_section()
             sheet = split.sheet(grid, reading, progress.part(0, 0.1), stretch)
             if not names:
                 names, source = list(sheet.columns), sheet.source
-                header = _header_of(grid, source.header_row)
+                header = _header_of(grid, source)
             elif list(sheet.columns) != names:
                 raise Refusal(
                     f"Its columns change after row {first_row - 1:,}. Give every column a name in the header."
@@ -178,10 +178,10 @@ def _text_sections(text: Text, source: Source, reading: Reading, position: _Posi
             yield Section(replace(sheet, source=source), progress.part(0.1, 1), spool, stretch.ends_file)
 
 
-def _header_of(grid: Grid, row: int | None) -> list[Grid]:
-    """The header as a grid of one row, if there is one."""
-    if not row:
+def _header_of(grid: Grid, source: Source) -> list[Grid]:
+    """The header as a grid of its own, if there is one."""
+    if not source.header_row:
         return []
-    index = row - grid.first_row
-    columns = [Cells(pa.array([name or None], arrow.TEXT)) for name in grid.rows([index])[0]]
-    return [Grid.of(columns, row, grid.widths[[index]])]
+    indices = np.arange(source.header_rows) + source.header_row - grid.first_row
+    columns = [[cell or None for cell in cells] for cells in zip(*grid.rows(indices), strict=True)]
+    return [Grid.of([Cells(pa.array(cells, arrow.TEXT)) for cells in columns], 1, grid.widths[indices])]

@@ -23,7 +23,7 @@ from ....numerics.progress import Progress
 from ...columns.numbers import parse_numbers
 from ...settings import Mark
 from ...sheet import Cells, Sheet
-from ..layout.footer import labelled_as_total
+from ..layout.footer import labelled_as_total, may_be_a_total
 from ..layout.grid import Grid
 from .pieces import LONGEST_ROW, piece_bytes
 from .quoting import Quoting
@@ -47,7 +47,7 @@ def read_by_short_cut(data: bytes, read: Callable[[bytes], Sheet], progress: Pro
     used = {mark for mark in marks.values() if mark}
     if ends.notes or ends.source.header_row != 1 or ends.source.separator in (None, " ") or len(used) != 1:
         return None
-    if any(_may_be_a_total(cells) for cells in ends.columns.values()):
+    if any(may_be_a_total(cells.values) for cells in ends.columns.values()):
         return None
     if len(ends) + 1 != len((head + tail).splitlines()):  # Empty rows at the end, or cells of several lines.
         return None
@@ -84,11 +84,6 @@ def _mark_of_fractions(cells: Cells) -> Mark | None:
         return None
     values = arrow.floats(numbers.values)
     return numbers.decimal if (values > np.floor(values)).any() else None
-
-
-def _may_be_a_total(cells: Cells) -> bool:
-    """Only the whole column can tell whether its last row adds it up."""
-    return not cells.values[-1].is_valid or bool(labelled_as_total(cells.values[-1:]).any())
 
 
 def _parsed(

@@ -1,6 +1,8 @@
 """Telling totals, summaries and footnotes from the data above them."""
 
 import re
+from dataclasses import dataclass
+from itertools import takewhile
 
 import numpy as np
 import pyarrow as pa
@@ -8,7 +10,7 @@ import pyarrow.compute as pc
 
 from ....numerics import arrow
 from ....numerics.arrays import Flags, Ints
-from ...columns.numbers import parse_numbers
+from .figures import FIGURES, FIRST_ROWS, stands_out, states_a_figure
 from .grid import Grid
 from .header import is_datum, is_word
 
@@ -19,6 +21,11 @@ _TOTAL = re.compile(
     r"|insgesamt|average|avg|mean|ortalama|mittelwert)(?: \(.*\))? ?:?",
     re.IGNORECASE,
 )
+_FIGURE = re.compile(
+    rf"{_TOTAL.pattern}|(?:count|records|rows|cases|n|min(?:imum)?|max(?:imum)?|median|sd|std(?:\.? ?dev\.?)?"
+    r"|adet|sayı|anzahl) ?[:=]?",
+    re.IGNORECASE,
+)
 _FOOTNOTE = re.compile(
     r"[*†#©]|```|\(\d+ rows?|(?:sources?|notes?|not|kaynak|quelle|hinweis) ?:", re.IGNORECASE
 )
@@ -26,19 +33,105 @@ _FOOTNOTE = re.compile(
 
 def totals_and_footnotes(grid: Grid, body: Ints, numeric: list[int]) -> tuple[list[int], list[int]]:
     """The rows at the end of `body` that are not data."""
-    tail = body[1:][-_DEEPEST_FOOT:]
-    usual = int(np.median(grid.filled[body[:1000]]))
+    foot, tail = _Foot.of(grid, body, numeric), body[1:][-_DEEPEST_FOOT:]
     totals: list[int] = []
     footnotes: list[int] = []
     for index, row in reversed(list(zip(tail.tolist(), grid.rows(tail), strict=True))):
         above = body[: len(body) - len(totals) - len(footnotes) - 1]
-        if _is_total(grid, row, above, numeric):
+        if foot.is_total(index, row, above):
             totals.append(index)
-        elif _is_footnote(grid, index, row, above, numeric, usual):
+        elif foot.is_footnote(index, row, above, goes_on=bool(footnotes)):
             footnotes.append(index)
         else:
             break
     return totals[::-1], footnotes[::-1]
+
+
+@dataclass(frozen=True)
+class _Foot:
+    grid: Grid
+    numeric: list[int]
+    usual: float
+    """How many cells most rows fill."""
+    fewest: int
+    """And how few any fills, above the last rows."""
+    data: Ints
+    """The rows above the last ones that are sparse, set apart or labelled as figures."""
+
+    @classmethod
+    def of(cls, grid: Grid, body: Ints, numeric: list[int]) -> "_Foot":
+        usual, tail = float(np.median(grid.filled[body[:1000]])), body[1:][-_DEEPEST_FOOT:]
+        labels = [next(filter(None, row)) for row in grid.rows(tail)]
+        is_odd = (grid.filled[tail] < usual) | [_FIGURE.fullmatch(label) is not None for label in labels]
+        data = body[: len(body) - len(list(takewhile(bool, is_odd[::-1])))]
+        return cls(grid, numeric, usual, int(grid.filled[data[:1000]].min()), data)
+
+    def is_total(self, index: int, row: list[str], above: Ints) -> bool:
+        words = [(j, cell) for j, cell in enumerate(row) if is_word(cell)]
+        stated = [j for j in self.numeric if is_datum(row[j])]
+        (at, label), is_sparse = words[0] if words else (0, ""), self.grid.filled[index] < self.usual
+        is_alone = is_sparse and (self.grid.filled[index] < self.fewest or self._follows_a_gap(index))
+        if not stated and is_alone and not words and len(above) > 4:  # A count, in a column of words.
+            return set(row) - {""} <= {str(len(above)), str(len(self.data))}
+        if not stated:
+            return False
+        figures = ["sum"]
+        if _FIGURE.fullmatch(label):
+            # 'Total' may also be a label like any other in its column.
+            is_label = len(words) == 1 and not _occurs(self.grid, at, label, above)
+            if is_label and (at in self.numeric or (not all(row) if _TOTAL.fullmatch(label) else is_alone)):
+                return True
+            figures = list(FIGURES) if is_label else figures
+        elif len(words) > 1:
+            return False
+        elif not is_sparse:
+            if words or (len(stated) < 2 and len(above) < 8) or not self._stands_out(row, stated, above):
+                return False
+        elif is_alone and len(above) > 4 and not (words and _occurs(self.grid, at, label, above)):
+            figures = ["sum", "count", "exact mean"]
+        return any(
+            len(rows) > 2 and all(states_a_figure(self.grid.columns[j], index, rows, figures) for j in stated)
+            for rows in ([above, self.data] if len(self.data) < len(above) else [above])
+        )
+
+    def is_footnote(self, index: int, row: list[str], above: Ints, *, goes_on: bool) -> bool:
+        """`goes_on` says that there is one below."""
+        grid, numeric = self.grid, self.numeric
+        j, text = next((j, cell) for j, cell in enumerate(row) if cell)
+        if not is_word(text) or _occurs(grid, j, text, above):
+            return False
+        if self._is_a_remark(index, row, goes_on):
+            return True
+        first_column = not any(cells.values[int(above[0])].is_valid for cells in grid.columns[:j])
+        if grid.filled[index] > 1:  # A comma in a footnote splits it.
+            return first_column and bool(_FOOTNOTE.match(text)) and grid.widths[index] < grid.widths[above[0]]
+        if self.usual < 2 or not first_column:
+            return j in numeric and bool(_FOOTNOTE.match(text)) and first_column
+        after_a_gap = bool((grid.filled[max(above[0], index - 3) : index] == 0).any())
+        return bool(_FOOTNOTE.match(text)) or after_a_gap or j in numeric or len(text.split()) > 3
+
+    def _is_a_remark(self, index: int, row: list[str], goes_on: bool) -> bool:
+        """Fewer cells than any row of data has, wherever they stand, and none that fits its column."""
+        filled, after_a_gap = self.grid.filled[index], self._follows_a_gap(index)
+        if filled >= self.usual or (filled >= self.fewest and not after_a_gap):
+            return False
+        if after_a_gap and (self.grid.widths[index] < self.usual or 2 * filled <= self.usual):
+            return True
+        cells = {j: cell for j, cell in enumerate(row) if cell}
+        if any(is_datum(cells.get(j, "")) for j in self.numeric):
+            return False
+        if any(_occurs(self.grid, j, cell, self.data) for j, cell in cells.items()):
+            return False
+        return goes_on or after_a_gap or any(is_word(row[j]) for j in self.numeric)
+
+    def _follows_a_gap(self, index: int) -> bool:
+        """One that parts it from the data, in a table whose rows otherwise touch."""
+        is_unbroken = self.data[-1] - self.data[0] < 1.2 * len(self.data)
+        return bool(is_unbroken and (self.grid.filled[self.data[-1] : index] == 0).any())
+
+    def _stands_out(self, row: list[str], columns: list[int], above: Ints) -> bool:
+        first = self.grid.rows(above[:FIRST_ROWS])
+        return any(stands_out(row[j], [other[j] for other in first]) for j in columns)
 
 
 def summary_rows(grid: Grid, body: Ints, numeric: list[int]) -> Ints:
@@ -66,41 +159,11 @@ def labelled_as_total(cells: pa.Array) -> Flags:
     return arrow.matches(cells, f"(?i)^(?:{_TOTAL.pattern})$")
 
 
-def _is_total(grid: Grid, row: list[str], above: Ints, numeric: list[int]) -> bool:
-    words = [(j, cell) for j, cell in enumerate(row) if is_word(cell)]
-    summed = [j for j in numeric if is_datum(row[j])]
-    if not summed:
-        return False
-    if words and _TOTAL.fullmatch(words[0][1]):
-        j, label = words[0]
-        # 'Total' may also be a label like any other in its column.
-        if len(words) == 1 and not _occurs(grid, j, label, above) and (j in numeric or not all(row)):
-            return True
-    elif len(words) > 1 or sum(map(bool, row)) >= np.median(grid.filled[above[:1000]]):
-        return False
-    return len(above) > 2 and all(_adds_up(grid, j, row[j], above) for j in summed)
+def may_be_a_total(cells: pa.Array) -> bool:
+    """Going by a column's first and last cells. Only all of them can tell for sure."""
+    last, first = cells[-1].as_py(), cells[: min(FIRST_ROWS, len(cells) - 1)].fill_null("").to_pylist()
+    return last is None or _FIGURE.fullmatch(last) is not None or stands_out(last, first)
 
 
 def _occurs(grid: Grid, j: int, text: str, among: Ints) -> bool:
     return bool(arrow.flags(pc.equal(grid.columns[j].values, text))[among].any())
-
-
-def _adds_up(grid: Grid, j: int, total: str, above: Ints) -> bool:
-    cells = grid.columns[j]
-    numbers = arrow.floats(parse_numbers(cells.values, None, cells.stored_numbers).values)
-    stated = numbers[arrow.flags(pc.equal(cells.values, total))][-1]
-    parts = numbers[above][np.isfinite(numbers[above])]
-    return bool(np.count_nonzero(parts) > 2 and abs(parts.sum() - stated) <= 1e-6 * abs(stated))
-
-
-def _is_footnote(grid: Grid, index: int, row: list[str], above: Ints, numeric: list[int], usual: int) -> bool:
-    j, text = next((j, cell) for j, cell in enumerate(row) if cell)
-    if not is_word(text) or _occurs(grid, j, text, above):
-        return False
-    first_column = not any(cells.values[int(above[0])].is_valid for cells in grid.columns[:j])
-    if grid.filled[index] > 1:  # A comma in a footnote splits it.
-        return first_column and bool(_FOOTNOTE.match(text)) and grid.widths[index] < grid.widths[above[0]]
-    if usual < 2 or not first_column:
-        return j in numeric and bool(_FOOTNOTE.match(text)) and first_column
-    after_a_gap = bool((grid.filled[max(above[0], index - 3) : index] == 0).any())
-    return bool(_FOOTNOTE.match(text)) or after_a_gap or j in numeric or len(text.split()) > 3

@@ -60,6 +60,9 @@ class Grid:
         columns = [cells.values.take(wanted).to_pylist() for cells in self.columns]
         return [[cell or "" for cell in row] for row in zip(*columns, strict=True)]
 
+    def row_text(self, index: int) -> str:
+        return " | ".join(filter(None, self.rows([index])[0]))
+
     def cut(self, positions: Mapping[str, int], body: Ints, progress: Progress) -> Mapping[str, Cells]:
         """These rows of these columns, by name."""
         cut = partial(self.cut_column, body=body)

@@ -46,6 +46,24 @@ def numbered_header(row: int) -> Note:
     )
 
 
+def grouped_header(lower: int) -> Note:
+    return Note.of(
+        "grouped_header",
+        "Rows {upper:d} and {lower:d} together name the columns.",
+        remedies=[_header_remedy(f"Use only row {lower}", lower)],
+        upper=lower - 1,
+        lower=lower,
+    )
+
+
+def orange_header(row: int) -> Note:
+    return Note.of(
+        "orange_header",
+        "The header is Orange's. It gives the columns their kinds and roles, and a ? counts as missing.",
+        remedies=[_header_remedy("Read it as plain names", row)],
+    )
+
+
 def titles(rows: Ints, text: str, *, may_be_header: bool, may_be_table: bool) -> Note:
     return Note.of(
         "title_rows",

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
 import pyarrow.compute as pc
@@ -15,12 +16,12 @@ from ....numerics.progress import Progress
 from ...columns.names import usable_names
 from ...settings import Reading
 from ...sheet import Cells, Sheet, Source
+from ...spool import LazyDict
 from . import layout_notes
 from .footer import subtotal_rows, summary_rows, totals_and_footnotes
 from .grid import Grid
 from .header import Top
-
-_SAMPLE = 100
+from .header_rows import Header, find_header
 
 
 @dataclass(frozen=True)
@@ -29,6 +30,8 @@ class Stretch:
 
     starts_file: bool = True
     ends_file: bool = True
+    header_rows: int = 0
+    """A later stretch begins with a copy of the file's header, which has this many rows."""
 
 
 WHOLE_FILE = Stretch()
@@ -45,58 +48,34 @@ def find_table(
     used = np.flatnonzero(grid.filled)
     if not len(used):
         raise Refusal("All its cells are empty. Export the table again from where it came from.")
-    header, body = _header_and_body(grid, used, reading.header_row, notes)
+    if stretch.starts_file:
+        header, start = find_header(grid, used, reading.header_row, notes)
+    else:
+        start = stretch.header_rows
+        header = Header.of(grid, 0, start, is_plain=reading.header_row is not None) if start else None
+    body = used[used >= start]
     if len(body) and not reading.keep_all_rows:
         body = _without_asides(grid, header, body, notes, stretch)
     if not len(body):
         raise Refusal(
             "It has a header but no rows below it. Export the table again, or choose another header row."
         )
-    first = 0 if not stretch.starts_file else body[0] if header is None else header
+    first = 0 if not stretch.starts_file else start
     end = body[-1] if stretch.ends_file else len(grid)
     if len(empty := np.flatnonzero(grid.filled[first:end] == 0) + first + grid.first_row):
         notes.append(layout_notes.empty_rows(empty))
     _check_widths(grid, header, body, notes)
     columns = _columns(grid, header, body, notes, progress)
-    source = replace(source, header_row=0 if header is None else header + grid.first_row)
+    row, count = (header.first + grid.first_row, header.count) if header else (0, 0)
+    source = replace(source, header_row=row, header_rows=count)
     return Sheet(source, columns, body + grid.first_row, tuple(notes))
 
 
-def _header_and_body(
-    grid: Grid, used: Ints, chosen: int | None, notes: list[Note]
-) -> tuple[int | None, Ints]:
-    if chosen == 0:
-        return None, used
-    if chosen is not None:
-        start, is_header = chosen - grid.first_row, True
-        if start not in used:
-            raise Refusal(
-                f"Row {chosen} is empty or past the end, so it cannot be the header. Choose another row."
-            )
-    else:
-        top = _top(grid, used)
-        at = top.start()
-        start, is_header = top.indices[at], top.is_header(at)
-        row = start + grid.first_row
-        if not is_header:
-            notes.append(layout_notes.no_header(row))
-        elif top.has_numbered_names(at):
-            notes.append(layout_notes.numbered_header(row))
-    if len(titles := used[used < start]):
-        notes.append(
-            layout_notes.titles(
-                titles + grid.first_row,
-                _row_text(grid, titles[0]),
-                may_be_header=chosen is None and grid.filled[titles[0]] > 1,
-                may_be_table=chosen is None and bool((grid.filled[titles] > 1).sum() > 2),
-            )
-        )
-    return (start, used[used > start]) if is_header else (None, used[used >= start])
-
-
-def _without_asides(grid: Grid, header: int | None, body: Ints, notes: list[Note], stretch: Stretch) -> Ints:
+def _without_asides(
+    grid: Grid, header: Header | None, body: Ints, notes: list[Note], stretch: Stretch
+) -> Ints:
     def leave_out(indices: Ints, kind: str, shown: int = 1) -> Ints:
-        texts = [_row_text(grid, index) for index in indices[:shown]]
+        texts = [grid.row_text(index) for index in indices[:shown]]
         notes.append(layout_notes.rows_left_out(kind, indices + grid.first_row, texts))
         return body[~np.isin(body, indices)]
 
@@ -104,7 +83,7 @@ def _without_asides(grid: Grid, header: int | None, body: Ints, notes: list[Note
         body = leave_out(repeats, "repeated_header")
     if len(body) < 2:
         return body
-    top = _top(grid, body)
+    top = Top.of(grid, body)
     if header is not None and stretch.starts_file and top.is_units(0):
         body = leave_out(body[:1], "units_row")
     if stretch.ends_file and len(summary := summary_rows(grid, body, top.numeric)):
@@ -120,40 +99,46 @@ def _without_asides(grid: Grid, header: int | None, body: Ints, notes: list[Note
     return body
 
 
-def _repeats_of(grid: Grid, header: int, body: Ints) -> Ints:
-    (names,), repeats = grid.rows([header]), body
-    for j, name in enumerate(names):
-        if name and len(repeats):
-            repeats = repeats[arrow.flags(pc.equal(grid.columns[j].values, name))[repeats]]
+def _repeats_of(grid: Grid, header: Header, body: Ints) -> Ints:
+    repeats = [body[:0]]
+    for names in filter(any, grid.rows(list(range(header.first, header.first + header.count)))):
+        same = body[grid.filled[body] == sum(map(bool, names))] if header.count > 1 else body
+        for j, name in enumerate(names):
+            if name and len(same):
+                same = same[arrow.flags(pc.equal(grid.columns[j].values, name))[same]]
+        if not len(same):
+            break
+        repeats.append(same)
     # In a table of one text column, a cell that equals the name may well be a value.
-    return repeats if grid.filled[header] > 1 or _top(grid, body).numeric else repeats[:0]
+    is_told_apart = sum(map(bool, header.names)) > 1 or Top.of(grid, body).numeric
+    return np.unique(np.concatenate(repeats)) if is_told_apart else body[:0]
 
 
-def _check_widths(grid: Grid, header: int | None, body: Ints, notes: list[Note]) -> None:
+def _check_widths(grid: Grid, header: Header | None, body: Ints, notes: list[Note]) -> None:
     widths = grid.widths[body]
     usual = int(np.bincount(widths).argmax())
-    expected = usual if header is None else int(grid.widths[header])
+    expected = usual if header is None else header.width
     for cells in grid.columns[expected:]:
         if len(spilled := body[arrow.flags(cells.values.is_valid())[body]]):
             raise Refusal(
                 f"Row {spilled[0] + grid.first_row} has {grid.widths[spilled[0]]} cells, where "
                 f"{'most rows have' if header is None else 'the header has'} {expected}: "
-                f"{quoted([_row_text(grid, spilled[0])])}. "
+                f"{quoted([grid.row_text(spilled[0])])}. "
                 "Put quotes around any cell that holds the separator, or choose the separator and header row."
             )
-    named = expected if header is None else max(j for j, name in enumerate(grid.rows([header])[0], 1) if name)
+    named = expected if header is None else max(j for j, name in enumerate(header.names, 1) if name)
     for odd, kind in ((widths < named, "short_rows"), (widths > max(usual, expected), "long_rows")):
         if odd.any():
             notes.append(layout_notes.uneven_rows(kind, body[odd] + grid.first_row))
 
 
 def _columns(
-    grid: Grid, header: int | None, body: Ints, notes: list[Note], progress: Progress
+    grid: Grid, header: Header | None, body: Ints, notes: list[Note], progress: Progress
 ) -> Mapping[str, Cells]:
     def is_used(cells: Cells) -> bool:
         return cells.values.null_count < len(body) or bool(arrow.flags(cells.values.is_valid())[body].any())
 
-    given = [""] * len(grid.columns) if header is None else grid.rows([header])[0]
+    given = [""] * len(grid.columns) if header is None else header.names
     kept = [j for j, name in enumerate(given) if name or is_used(grid.columns[j])]
     if gaps := sorted(set(range(kept[0], kept[-1])) - set(kept)):
         notes.append(layout_notes.empty_columns([j + 1 for j in gaps]))
@@ -165,12 +150,12 @@ def _columns(
     ]
     if padded:
         notes.append(layout_notes.spaces_removed(padded))
-    return grid.cut(dict(zip(names, kept, strict=True)), body, progress)
+    positions = dict(zip(names, kept, strict=True))
+    columns = grid.cut(positions, body, progress)
+    if header is None or not header.declarations:
+        return columns
 
+    def declared(name: str) -> Cells:
+        return header.declarations[positions[name]].applied_to(columns[name])
 
-def _top(grid: Grid, indices: Ints) -> Top:
-    return Top.of(grid.rows(indices[:_SAMPLE]), indices[:_SAMPLE].tolist())
-
-
-def _row_text(grid: Grid, index: int) -> str:
-    return " | ".join(filter(None, grid.rows([index])[0]))
+    return LazyDict({name: partial(declared, name) for name in names})

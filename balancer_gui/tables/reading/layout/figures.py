@@ -1,0 +1,51 @@
+"""Whether a cell under a column states that column's sum, count or the like."""
+
+import re
+from collections.abc import Callable
+
+import numpy as np
+
+from ....numerics import arrow
+from ....numerics.arrays import Floats, Ints
+from ...columns.numbers import parse_numbers
+from ...sheet import Cells
+from .header import plain_number
+
+FIRST_ROWS = 100
+FIGURES: dict[str, Callable[[Floats], float]] = {
+    "sum": lambda numbers: np.sum(numbers) if np.count_nonzero(numbers) > 2 else np.nan,
+    "count": len,
+    "mean": np.mean,
+    "exact mean": np.mean,
+    "median": np.median,
+    "min": np.min,
+    "max": np.max,
+    "sd": lambda numbers: np.std(numbers, ddof=1),
+}
+_ROUNDED = ("mean", "exact mean", "sd")
+
+
+def states_a_figure(cells: Cells, index: int, rows: Ints, figures: list[str]) -> bool:
+    """An 'exact mean' has two decimals or more, so that it seldom fits by chance."""
+    numbers = arrow.floats(parse_numbers(cells.values, None, cells.stored_numbers).values)
+    stated, parts = numbers[index], numbers[rows][np.isfinite(numbers[rows])]
+    decimals = len("".join(re.findall(r"[.,](\d+)$", cells.values[index].as_py())))
+    counts_on = numbers[rows[-1]] == stated - 1 == numbers[rows[-2]] + 1  # It is the next ID.
+    if "count" in figures and stated == len(rows) and not counts_on:
+        return True
+    if len(parts) < 2 or not np.isfinite(stated):
+        return False
+    ruled_out = {"count": counts_on, "exact mean": decimals < 2}
+    with np.errstate(over="ignore", invalid="ignore"):
+        return any(
+            abs(FIGURES[name](parts) - stated)
+            <= max(1e-6 * abs(stated), 0.5 * 10.0**-decimals if name in _ROUNDED else 0)
+            for name in figures
+            if not ruled_out.get(name)
+        )
+
+
+def stands_out(cell: str, first_cells: list[str]) -> bool:
+    """A quick look, to spare most tables the adding up."""
+    sizes = np.abs([plain_number(other) for other in first_cells])
+    return bool(abs(plain_number(cell)) > 2 * np.fmax.reduce(sizes, initial=0))

@@ -1,0 +1,81 @@
+"""Orange's headers, which declare kinds and roles: in two further rows, or as in `cD#name`."""
+
+import re
+from dataclasses import dataclass
+
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from ....api.formats.metadata import ColumnMetadata
+from ....api.preparing.batch import Kind, Role
+from ....numerics import arrow
+from ...sheet import Cells
+from .header import is_datum
+
+_KINDS: dict[str, Kind] = {
+    **dict.fromkeys(("c", "continuous"), "number"),
+    **dict.fromkeys(("d", "discrete"), "category"),
+    **dict.fromkeys(("s", "string", "text", "basket"), "text"),
+    **dict.fromkeys(("t", "time"), "date"),
+}
+_ROLES: dict[str, Role] = {
+    **dict.fromkeys(("c", "class"), "target"),
+    **dict.fromkeys(("m", "meta", "i", "ignore", "w", "weight"), "carried"),
+}
+_MISSING = {"?", "~", ".", "nan", "NA"}
+_PREFIXED = re.compile(r"(?:([cmi])?([CDST])|([CDST])?([cmi]))#(.+)", re.DOTALL)
+
+
+@dataclass(frozen=True)
+class Declaration:
+    kind: Kind | None
+    role: Role | None
+    labels: tuple[str, ...] = ()
+
+    def applied_to(self, cells: Cells) -> Cells:
+        missing = {"?"} if self.kind == "text" else _MISSING - set(self.labels)
+        gaps = arrow.flags(pc.is_in(cells.values, pa.array(missing, arrow.TEXT)))
+        values, stored = arrow.blanked(cells.values, gaps), cells.stored_numbers
+        if self.kind == "number":  # Orange writes a decimal point everywhere.
+            stored = arrow.matches(values, r"^-?\d*\.?\d+(?:[eE][+-]?\d{1,2})?$")
+        metadata = ColumnMetadata(categories=self.labels, role=self.role)
+        return Cells(values, stored, declared=self.kind, metadata=metadata)
+
+
+def declares_columns(kinds: list[str], flags: list[str], below: list[list[str]]) -> bool:
+    """Whether these two rows are Orange's, and not data that happens to hold the same letters."""
+    if not all(word in _ROLES or "=" in word for cell in flags for word in _words(cell)):
+        return False
+    signs = 0
+    for kind, cells in zip(kinds, zip(*below, strict=True), strict=False):
+        values = set(cells) - _MISSING - {""}
+        if _KINDS.get(kind) == "number" and 2 * sum(map(is_datum, values)) < len(values):
+            return False
+        if kind and kind not in _KINDS and not values <= set(_words(kind)):
+            return False
+        if kind in _KINDS or " " in kind:
+            signs += -1 if kind in values else bool(values)
+    return signs > 0
+
+
+def declarations(kinds: list[str], flags: list[str]) -> list[Declaration]:
+    found = []
+    for kind, cell in zip(kinds, flags, strict=True):
+        role = next((_ROLES[word] for word in _words(cell) if word in _ROLES), None)
+        labels = () if kind in _KINDS else tuple(_words(kind))
+        found.append(Declaration("category" if labels else _KINDS.get(kind), role, labels))
+    return found
+
+
+def without_prefixes(names: list[str]) -> tuple[list[str], list[Declaration]]:
+    """No declarations unless a kind and a role, or two names, show that the prefixes are Orange's."""
+    matches = [_PREFIXED.fullmatch(name) for name in names]
+    if sum(len(match[0]) - len(match[5]) - 1 for match in matches if match) < 2:
+        return names, []
+    parts = [match.groups("") if match else ("",) * 5 for match in matches]
+    found = declarations([(p[1] + p[2]).lower() for p in parts], [p[0] + p[3] for p in parts])
+    return [p[4] or name for p, name in zip(parts, names, strict=True)], found
+
+
+def _words(cell: str) -> list[str]:
+    return [word.replace("\\ ", " ") for word in re.findall(r"(?:\\ |\S)+", cell)]
