@@ -21,6 +21,8 @@ from .stages.opening import stage_of
 from .stages.stage import Stage
 from .step_remedies import with_remedies
 
+_WHILE_THERE = ("column_carried", "may_be_codes")
+
 
 @dataclass(frozen=True, eq=False)
 class _Opened:
@@ -127,7 +129,9 @@ def _still_true(opened: _Opened, last: Stage) -> tuple[Note, ...]:
     left = {column.untouched for column in last.columns.values()}
 
     def holds(note: Note) -> bool:
-        return note.kind != "column_carried" or opened.stage.columns[note.columns[0]].untouched in left
+        if note.kind == "column_carried" and last.lineage.has_whole_copies:
+            return False
+        return note.kind not in _WHILE_THERE or opened.stage.columns[note.columns[0]].untouched in left
 
     notes = []
     for note in opened.notes:

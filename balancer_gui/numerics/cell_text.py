@@ -15,7 +15,8 @@ def as_text(values: pa.Array, decimal: str = ".", *, point_zero: bool = False) -
     if pa.types.is_floating(kind):
         written = _float_text(values, point_zero)
     elif pa.types.is_nested(kind) or "binary" in str(kind) or isinstance(kind, pa.BaseExtensionType):
-        return pa.array([None if v is None else _plain(v) for v in values.to_pylist()], arrow.TEXT)
+        cells = (values.cast(_with_text_dates(kind)) if pa.types.is_nested(kind) else values).to_pylist()
+        return pa.array([None if cell is None else _plain(cell) for cell in cells], arrow.TEXT)
     elif pa.types.is_timestamp(kind) or pa.types.is_time(kind):
         written = pc.replace_substring_regex(values.cast(arrow.TEXT), r"\.0+(Z|[+-]\d+)?$", r"\1")
     elif pa.types.is_duration(kind):
@@ -43,6 +44,17 @@ def _float_text(values: pa.Array, point_zero: bool) -> pa.Array:
     if point_zero:
         written = pc.replace_substring_regex(written, r"^(-?\d+)$", r"\1.0")
     return arrow.blanked(written, np.isnan(numbers))
+
+
+def _with_text_dates(kind: pa.DataType) -> pa.DataType:
+    """Python's dates end with the year 9999, and its times with microseconds."""
+    if pa.types.is_map(kind):
+        return pa.map_(_with_text_dates(kind.key_type), _with_text_dates(kind.item_type))
+    if pa.types.is_struct(kind):
+        return pa.struct([field.with_type(_with_text_dates(field.type)) for field in kind])
+    if pa.types.is_list(kind) or pa.types.is_large_list(kind) or pa.types.is_fixed_size_list(kind):
+        return pa.large_list(_with_text_dates(kind.value_type))
+    return pa.string() if pa.types.is_temporal(kind) else kind
 
 
 def _plain(value: object) -> str:

@@ -24,6 +24,8 @@ class Levels:
     def of(cls, column: pa.Array) -> "Levels":
         if pa.types.is_floating(column.type):
             column = pc.add(arrow.blanked(column, arrow.flags(pc.is_nan(column))), pa.scalar(0, column.type))
+        elif pa.types.is_nested(column.type) or isinstance(column.type, pa.BaseExtensionType):
+            column = as_text(column)  # Arrow cannot tell such values apart.
         encoded = column.dictionary_encode()
         order = np.asarray(pc.sort_indices(encoded.dictionary))
         ranks = np.append(np.argsort(order), NONE).astype(np.int32)

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Collection, Iterable, Mapping, MutableMapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from difflib import get_close_matches
 from functools import partial
 from typing import NamedTuple
@@ -16,12 +16,14 @@ from ..numerics.arrays import Ints
 from ..numerics.parallel import in_parallel
 from ..numerics.progress import SILENT, Progress
 from . import limits
+from .columns.codebook import decoded
 from .columns.column_notes import ON_MISSING, Hint
-from .columns.kinds import ColumnReader, as_target
+from .columns.dates.text_dates import DayMonthOrder
+from .columns.kinds import ColumnReader
 from .columns.missing_values import BlankingReader
-from .columns.roles import carried_note, likely_target, reason_to_carry
 from .columns.source_column import SourceColumn
-from .columns.text_dates import DayMonthOrder
+from .roles.carried import carried_note, may_be_codes, reason_to_carry
+from .roles.target import guessed_note, likely_targets, missing_as_class
 from .settings import Found, Mark, TableSettings
 from .sheet import Sheet, Source
 
@@ -129,12 +131,18 @@ class TableMaker:
                 for name in free
                 if roles[name] == "feature" and settings.choice(name).kind not in NUMERIC
             ]
-            if target := likely_target([columns[name] for name in free], last=list(columns)[-1]):
-                template = "{columns} is taken as the target: the column whose classes are balanced."
-                notes.append(Note.of("target_guessed", template, columns=[target.name]))
+            if likely := likely_targets([columns[name] for name in free], list(columns)):
+                target = likely[0]
+                notes.append(guessed_note(target.name, [other.name for other in likely[1:]]))
         if target is not None:
-            columns[target.name], roles[target.name] = _checked_target(target, notes), "target"
-            notes += self._reader(target.name, settings).joined_classes(target)
+            name, reader = target.name, self._reader(target.name, settings)
+            notes = [note for note in notes if (note.kind, note.columns) != ("spellings_joined", (name,))]
+            columns[name], roles[name] = _checked_target(reader.as_target(target), target, notes), "target"
+            notes += reader.joined_classes(target)
+        unchosen = [
+            name for name, role in roles.items() if role == "feature" and not settings.choice(name).kind
+        ]
+        notes += filter(None, (may_be_codes(columns[name]) for name in unchosen))
         return columns, roles, notes
 
     def _read_columns(self, settings: TableSettings, progress: Progress) -> MutableMapping[str, SourceColumn]:
@@ -150,7 +158,10 @@ class TableMaker:
         choice = choice.but(role=None, dates=None, decimal=choice.decimal or settings.reading.decimal)
         if name not in self._readers or self._readers[name].choice != choice:
             reader = BlankingReader if choice.missing else ColumnReader
-            self._readers[name] = reader(name, self.sheet.columns[name], choice, self.sheet.file_rows)
+            cells = self.sheet.columns[name]
+            values, book = decoded(cells.values, cells.metadata, choice.kind)
+            cells = replace(cells, values=values, declared="category" if book.codes else cells.declared)
+            self._readers[name] = reader(name, cells, choice, self.sheet.file_rows, book)
         return self._readers[name]
 
     def _column(self, reader: ColumnReader, marks: set[Mark], settings: TableSettings) -> SourceColumn:
@@ -175,7 +186,8 @@ class TableMaker:
             return None
         if len(marks) == 1:
             (mark,) = marks
-            return Hint(mark, "columns")
+            is_doubtful = _UNLIKELY_WITH[mark] == self.sheet.source.separator
+            return None if is_doubtful and mark not in reader.numbers.unsettled else Hint(mark, "columns")
         if not marks and self.sheet.source.separator == "," and "." in reader.numbers.unsettled:
             return Hint(".", "separator")
         return None
@@ -241,8 +253,7 @@ def _feature_or_carried(
     return roles
 
 
-def _checked_target(column: SourceColumn, notes: list[Note]) -> SourceColumn:
-    target = as_target(column)
-    notes += target.notes[len(column.notes) :]
+def _checked_target(target: SourceColumn, column: SourceColumn, notes: list[Note]) -> SourceColumn:
     limits.check_classes(column.name, len(target.levels), arrow.is_numeric(target.values))
+    notes += [*target.notes[len(column.notes) :], *missing_as_class(target)]
     return target

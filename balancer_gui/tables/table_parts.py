@@ -17,9 +17,10 @@ from ..api.preparing.batch import Kind
 from ..numerics import arrow
 from ..numerics.parallel import slices
 from ..numerics.progress import SILENT, Progress
+from .columns.codebook import Codebook
+from .columns.dates.text_dates import DayMonthOrder
 from .columns.kinds import ColumnReader
 from .columns.source_column import SourceColumn
-from .columns.text_dates import DayMonthOrder
 from .reading.sections import Section, read_sections
 from .settings import Mark, TableSettings
 from .sheet import Sheet
@@ -71,6 +72,7 @@ class _Outline:
     notes: tuple[Note, ...]
     is_numeric: bool
     is_empty: bool
+    codebook: Codebook
 
     @property
     def unit(self) -> Note | None:
@@ -89,12 +91,14 @@ class _SpooledColumns(MutableMapping[str, SourceColumn]):
             self._values[name].append(column.values[part])
         is_numeric = arrow.is_numeric(column.values)
         self.outlines[name] = _Outline(
-            column.kind, column.decimal, column.notes, is_numeric, not column.filled
+            column.kind, column.decimal, column.notes, is_numeric, not column.filled, column.codebook
         )
 
     def __getitem__(self, name: str) -> SourceColumn:
         outline = self.outlines[name]
-        return SourceColumn(name, outline.kind, self._values[name].whole(), outline.decimal, outline.notes)
+        return SourceColumn(
+            name, outline.kind, self._values[name].whole(), outline.decimal, outline.notes, outline.codebook
+        )
 
     def __delitem__(self, name: str) -> None:
         del self._values[name], self.outlines[name]
@@ -116,6 +120,7 @@ class _SpooledColumns(MutableMapping[str, SourceColumn]):
                 self._values[name].chunk(position),
                 outline.decimal,
                 () if position else outline.notes,
+                outline.codebook,
             )
             for name, outline in self.outlines.items()
         }

@@ -11,6 +11,7 @@ import pytest
 from balancer_gui.api.errors import Refusal
 from balancer_gui.api.note_merging import Tally
 from balancer_gui.numerics.progress import SILENT
+from balancer_gui.tables.columns import spellings
 from balancer_gui.tables.reading import decoding, read_file
 from balancer_gui.tables.reading.delimited import pieces, short_cut, splitting
 from balancer_gui.tables.reading.delimited.quoting import Quoting
@@ -169,8 +170,9 @@ def same_by_short_cut(seed, folder):
     lines = [separator.join(row[j] for j in order) for row in [names, *rows]]
     path.write_bytes((line_end.join(lines) + line_end * rng.choice([0, 1, 1, 2])).encode())
     settings = TableSettings(columns={"x": rng.choice([{}, {}, {"kind": "text"}, {"decimal": ","}])})
-    expected = contents(whole(path, settings))
     with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(spellings, "END_ROWS", 3)
+        expected = contents(whole(path, settings))
         patch.setattr(short_cut, "END_BYTES", 150)
         patch.setattr(pieces, "PIECE_BYTES", rng.choice([30, 200]))
         assert contents(whole(path, settings)) == expected

@@ -34,6 +34,8 @@ class Resampler(Method):
     """Unless set, the host hides category columns and gives each new row its first parent's."""
     handles_gaps: ClassVar[bool] = False
     """Unless set, the host fills gaps with column means and gives each new row its first parent's gaps."""
+    needs_features: ClassVar[bool] = True
+    """Unset it if the method looks only at the classes. It then runs on a table of free text, too."""
 
     @abstractmethod
     def resample(self, rows: Rows, context: Context) -> Change: ...

@@ -14,9 +14,9 @@ from ...api.notes import Note
 from ...api.preparing.batch import NUMERIC
 from ...numerics import arrow
 from ...numerics.arrays import Floats
+from ...tables.columns.dates.text_dates import DayMonthOrder
 from ...tables.columns.likely_kind import kind_of_other
 from ...tables.columns.source_column import SourceColumn
-from ...tables.columns.text_dates import DayMonthOrder
 from ...tables.settings import ColumnChoice, Found, TableSettings
 from ...tables.sheet import Cells, Source
 from ...tables.table import Table, TableMaker

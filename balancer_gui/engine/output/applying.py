@@ -24,7 +24,7 @@ from .deliver import Delivery, check_delivery
 from .export import output_of
 from .originals import originals_of
 
-_ABOUT_ROLES = ("column_carried", "cannot_be_feature", "kind_from_recipe")
+_ABOUT_ROLES = ("column_carried", "cannot_be_feature", "kind_from_recipe", "may_be_codes", "missing_as_class")
 """Notes on reading that mean nothing where no row is made."""
 _LAYOUT = ("sheet", "header_row", "separator", "quote", "escape", "encoding")
 _FOUND_AFRESH = Note.of(

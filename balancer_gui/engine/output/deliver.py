@@ -108,6 +108,7 @@ def empty_in_new_rows(result: Result) -> list[str]:
         for name, column in stage.columns.items()
         if column.role == "carried"
         and len(stage.new)
+        and not stage.lineage.has_whole_copies
         and column.untouched.values.null_count < stage.source_rows
         if stage.new.ids[-1] >= len(column.untouched.values)
     ]

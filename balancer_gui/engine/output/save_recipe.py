@@ -6,7 +6,7 @@ import pyarrow as pa
 
 from ...api.errors import Refusal
 from ...numerics import arrow
-from ...tables.columns.dates import holds_dates
+from ...tables.columns.dates.true_dates import holds_dates
 from ...tables.settings import Found
 from ..plugins.catalogue import Catalogue
 from ..plugins.faults import calling_plugin

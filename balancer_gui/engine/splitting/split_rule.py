@@ -12,7 +12,7 @@ from ...api.phrases import in_quotes
 from ...numerics import arrow
 from ...numerics.arrays import NONE, Flags, Ints
 from ...numerics.levels import Levels
-from ...tables.columns.dates import holds_dates
+from ...tables.columns.dates.true_dates import holds_dates
 from ...tables.columns.names import provenance_name
 from ...tables.table import require_columns
 from ..recipes.spec import RecipeSpec

@@ -9,6 +9,7 @@ import pyarrow.compute as pc
 from ...numerics import arrow
 from ...numerics.arrays import Floats, Ints
 from .block import Block
+from .lineage import Lineage
 from .schema import StageColumn, Untouched
 from .stage import Stage
 
@@ -35,7 +36,7 @@ def cells_in(stage: Stage, block: Block, name: str) -> pa.Array:
     if column.rescaled:
         return nullable(block.numbers[name])
     if len(block) and block.ids[0] >= stage.source_rows:
-        return _new_cells(column, block)
+        return _new_cells(column, block, stage.lineage)
     cells = untouched_cells(column.untouched, block.ids)
     return _repaired(cells, block.numbers[name]) if column.edits else cells
 
@@ -62,13 +63,17 @@ def in_type_of(untouched: Untouched, numbers: Floats) -> pa.Array:
     return _cast_if_fitting(numbers, kind)
 
 
-def _new_cells(column: StageColumn, block: Block) -> pa.Array:
+def _new_cells(column: StageColumn, block: Block, lineage: Lineage) -> pa.Array:
     if column.name in block.numbers:
         return in_type_of(column.untouched, block.numbers[column.name])
     if column.name in block.categories:
         return arrow.picked(column.levels.values, block.categories[column.name])
     if column.role == "target":
         return arrow.picked(column.levels.values, block.labels)
+    if lineage.has_whole_copies:
+        return arrow.picked(
+            column.untouched.values, lineage.originals(block.ids, len(column.untouched.values))
+        )
     if block.ids.min() >= len(column.untouched.values):
         return pa.nulls(len(block), column.untouched.values.type)
     return arrow.picked(column.untouched.values, column.untouched.positions(block.ids))

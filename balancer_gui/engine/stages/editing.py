@@ -16,6 +16,7 @@ from ...numerics import arrow
 from ...numerics.arrays import NONE, Ints
 from ...numerics.levels import Levels
 from ...tables import limits
+from ...tables.columns.codebook import NO_CODEBOOK, Codebook
 from .block import Block
 from .numeric_features import with_numeric_features
 from .schema import Classes, StageColumn, Untouched
@@ -90,6 +91,8 @@ def _made(stage: Stage, new: NewColumn, untouched: Untouched, units: Hashable) -
     encodes = old.encodes if old is not None and kind == old.kind else None
     if new.encodes:
         encodes = new.instead_of
+    if old is not None and old.untouched.codebook is not NO_CODEBOOK:
+        untouched = replace(untouched, codebook=_inherited(old, untouched))
     return StageColumn(
         new.name,
         "category" if role == "target" else kind,
@@ -98,6 +101,19 @@ def _made(stage: Stage, new: NewColumn, untouched: Untouched, units: Hashable) -
         (new.name, units),
         encodes=encodes,
     )
+
+
+def _inherited(old: StageColumn, new: Untouched) -> Codebook:
+    """Labels that are changed in place keep their codes and their order. Other values may mean other things."""
+    book = old.untouched.codebook
+    if not (
+        old.kind == new.kind == "category"
+        and arrow.is_text(old.untouched.values)
+        and arrow.is_text(new.values)
+    ):
+        return book.only_label()
+    gone = set(old.levels.names) - set(new.levels.names)
+    return book.but(categories=tuple(label for label in book.metadata.categories if label not in gone))
 
 
 def _arranged(

@@ -93,6 +93,22 @@ class Lineage:
             copies[inside] = birth.copies[ids[inside] - birth.first_id]
         return copies
 
+    @property
+    def has_whole_copies(self) -> bool:
+        """With no features, a copy would hold nothing but its class, so it takes the carried cells too."""
+        return any(not (birth.given.number_names or birth.given.category_names) for birth in self.births)
+
+    def originals(self, ids: Ints, before: int) -> Ints:
+        """For each row, itself or the row that it is a copy of, among the ids below `before`. Otherwise -1."""
+        ids = ids.copy()
+        for birth in reversed(self.births):
+            inside = np.flatnonzero(
+                (ids >= max(birth.first_id, before)) & (ids < birth.first_id + len(birth))
+            )
+            places = ids[inside] - birth.first_id
+            ids[inside] = np.where(birth.copies[places], birth.parent_ids(places)[:, 0], NONE)
+        return ids
+
     def _by_birth(self, ids: Ints) -> list[tuple[Birth, Ints]]:
         spans = [(b, np.flatnonzero((ids >= b.first_id) & (ids < b.first_id + len(b)))) for b in self.births]
         return [(birth, inside) for birth, inside in spans if len(inside)]

@@ -36,4 +36,5 @@ def _untouched(column: SourceColumn, table: Table) -> Untouched:
     """The levels that the table already has are not worked out again."""
     has_levels = column.kind == "category" and table.roles[column.name] != "carried"
     levels = column.levels if has_levels else None
-    return Untouched(column.values, column.kind, column.decimal, levels, table.date_orders.get(column.name))
+    order = table.date_orders.get(column.name)
+    return Untouched(column.values, column.kind, column.decimal, levels, order, column.codebook)

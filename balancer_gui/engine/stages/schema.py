@@ -13,7 +13,8 @@ from ...api.preparing.batch import Kind, Role
 from ...numerics.arrays import NONE, Ints, code_counts
 from ...numerics.levels import Levels
 from ...tables import limits
-from ...tables.columns.text_dates import DayMonthOrder, TextDates
+from ...tables.columns.codebook import NO_CODEBOOK, Codebook
+from ...tables.columns.dates.text_dates import DayMonthOrder, TextDates
 from ...tables.settings import Mark
 
 
@@ -30,6 +31,7 @@ class Untouched:
     known_levels: Levels | None = None
     date_order: DayMonthOrder | None = None
     """For text that came from the source."""
+    codebook: Codebook = NO_CODEBOOK
 
     @cached_property
     def dates(self) -> TextDates:

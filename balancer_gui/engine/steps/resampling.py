@@ -34,7 +34,7 @@ class ResamplerAdapter(Adapter[Resampler]):
         self.balances = method.purpose is not Purpose.PREPARE
 
     def fit(self, stage: Stage, picked: tuple[str, ...] | None, context: Context) -> Fitted:
-        rows = _usable_rows(stage, context)
+        rows = _usable_rows(stage, self.method, context)
         shown = _simplified(rows, self.method, context)
         change = checked_change(self.method.resample(shown, context), shown)
         if shown is not rows:
@@ -64,10 +64,10 @@ class ResamplerAdapter(Adapter[Resampler]):
         return self.method.title if added is None else f"{self.method.title} changes no row"
 
 
-def _usable_rows(stage: Stage, context: Context) -> Rows:
+def _usable_rows(stage: Stage, method: Resampler, context: Context) -> Rows:
     if stage.target is None:
         raise Refusal("There is no class to balance. Choose the column that holds the classes as the target.")
-    if not stage.number_names and not stage.category_names:
+    if method.needs_features and not stage.number_names and not stage.category_names:
         raise Refusal(
             "There is no usable column: all but the target are carried. "
             "Make at least one number or category column a feature."

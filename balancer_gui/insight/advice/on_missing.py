@@ -15,20 +15,11 @@ from ...engine.stages.schema import StageColumn, Untouched
 from ...engine.stages.stage import Stage
 from ...numerics import arrow
 from ...numerics.arrays import Floats, Ints
-from ...tables.columns.numbers import MISSING_WORDS
+from ...tables.columns.numbers import missing_labels
 from ..sampling import sample_positions
 from .adviser import Advice, Adviser
 
 _SAMPLE = 20_000
-# Among labels, 'none' and its like are usually an answer.
-_WORDS = (MISSING_WORDS - {"none", "nil", "yok"}) | {
-    "??",
-    "???",
-    "unk",
-    "not known",
-    "not available",
-    "unbekannt",
-}
 _NINES = [9, 99, 999, 9999, 99999, 999999, 9999999, 99999999, 99.9, 99.99, 999.9, 999.99, 9999.9, 9999.99]
 _HIGH_CODES = frozenset([*_NINES, 97, 98, 777, 888, 997, 998, 7777, 8888, 9997, 9998])
 _LOW_CODES = frozenset([*_NINES, 1, 7, 8, 77, 88, 98, 888, 998, 999.25])
@@ -51,7 +42,8 @@ def looks_missing(adviser: Adviser) -> Iterator[Advice]:
         adviser.progress(0)
         if column.role != "carried" and column.untouched not in dropped:
             for suspect in _suspects(column, positions):
-                holders[suspect].append(name)
+                if (column.role, suspect[0]) != ("target", "word"):  # Reading has a note on that.
+                    holders[suspect].append(name)
     for sort, value in sorted(holders, key=lambda suspect: list(_TEMPLATES).index(suspect[0])):
         names = holders[sort, value]
         remedy = Remedy("Treat as missing", partial(_with_missing, names, value))
@@ -91,7 +83,7 @@ def _suspects(column: StageColumn, positions: Ints) -> list[tuple[str, str]]:
     if arrow.is_text(values):
         known = column.untouched.known_levels
         labels = pc.unique(values.take(positions)) if known is None else known.values
-        return [("word", label) for label in _words(labels)]
+        return [("word", label) for label in missing_labels(labels)]
     if not arrow.is_numeric(values):
         return []
     numbers = arrow.floats(values.take(positions))
@@ -106,12 +98,6 @@ def _suspects(column: StageColumn, positions: Ints) -> list[tuple[str, str]]:
     if column.kind != "category" and _has_pile_of_zeros(distinct[rest], counts[rest]):
         suspects.append(("zero", "0"))
     return suspects
-
-
-def _words(labels: pa.Array) -> list[str]:
-    plain = pc.utf8_lower(pc.utf8_trim_whitespace(labels))
-    words = _WORDS - {"-", "--", "–"} if arrow.matches(plain, r"^\++$").any() else _WORDS
-    return labels.filter(pc.is_in(plain, pa.array(words, plain.type))).to_pylist()
 
 
 def _codes_at_end(values: Floats, counts: Ints, codes: frozenset[float], negative: bool) -> Floats:

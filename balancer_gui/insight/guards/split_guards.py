@@ -17,7 +17,7 @@ from ...engine.stages.schema import StageColumn, Untouched
 from ...numerics import arrow
 from ...numerics.arrays import NONE
 from ...numerics.cell_text import as_text
-from ...tables.columns.date_spellings import depends_on_order
+from ...tables.columns.dates.date_spellings import depends_on_order
 from ...tables.columns.names import names_a_birth_date, names_a_date, names_an_entity, provenance_name
 from ...tables.settings import DateOrder
 from ..sampling import sample_positions

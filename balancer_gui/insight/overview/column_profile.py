@@ -16,7 +16,7 @@ from ...numerics import arrow
 from ...numerics.arrays import Floats, Ints
 from ...numerics.cell_text import as_text
 from ...numerics.levels import Levels
-from ...tables.columns.dates import true_dates
+from ...tables.columns.dates.true_dates import true_dates
 from ..plots.groups import Groups
 from ..sampling import sample_positions
 from .class_strength import StrengthScorer

@@ -1,1 +1,1 @@
-"""Giving each column of a sheet its kind, its values and its role."""
+"""Giving each column of a sheet its kind and its values."""

@@ -1,15 +1,19 @@
 """What is said about how a column was read, and the remedies that go with it."""
 
+import re
 from dataclasses import dataclass
 from typing import Any, Literal
+
+import pyarrow as pa
 
 from ...api.notes import Level, Note, Remedy
 from ...api.phrases import command_line
 from ...api.templates import Examples
 from ..settings import Mark
+from .number_signs import UNIT
 
-ON_MISSING = ("made_missing", "missing_not_found", "missing_both_ways")
-"""The kinds of note about values that were chosen to mean missing."""
+ON_MISSING = ("made_missing", "missing_not_found", "missing_both_ways", "declared_missing")
+"""The kinds of note about values that were chosen or declared to mean missing."""
 
 _MARK_NAMES = {".": "point", ",": "comma"}
 _USE_MARK = {".": "Use a decimal point", ",": "Use a decimal comma"}
@@ -212,11 +216,93 @@ def unit_removed(name: str, unit: str) -> Note:
         )
     return Note.of(
         "currency_sign",
-        "Column {columns}: the {sign} sign is left off.",
+        "Column {columns}: the {sign} sign is left off."
+        if re.fullmatch(UNIT, unit)
+        else "Column {columns}: the unit {sign!q} is left off.",
         columns=[name],
         remedies=[_keep_as_text(name)],
-        merged="The currency sign is left off in {notes} columns: {columns}.",
+        merged="The currency sign or unit is left off in {notes} columns: {columns}.",
         sign=unit,
+    )
+
+
+def amounts_with_a_unit(name: str, unit: str) -> Note:
+    return Note.of(
+        "amounts_with_a_unit",
+        "Column {columns} is not used as numbers, because of the {unit!q} in its cells.",
+        columns=[name],
+        remedies=[_choose(name, "Read as numbers", kind="number")],
+        merged="{notes} columns are not used as numbers, because of units such as {unit!q}: {columns}.",
+        unit=unit,
+    )
+
+
+def trailing_minus(name: str, example: str) -> Note:
+    return Note.of(
+        "trailing_minus",
+        "Column {columns}: a minus at the end, as in {example!q}, makes a number negative.",
+        columns=[name],
+        remedies=[_keep_as_text(name)],
+        merged="A minus at the end, as in {example!q}, makes a number negative in {notes} columns: {columns}.",
+        example=example,
+    )
+
+
+def bytes_kept(name: str) -> Note:
+    return Note.of(
+        "bytes_kept",
+        "Column {columns} holds bytes that are not text. Only Parquet keeps them; elsewhere they are hexadecimal.",
+        columns=[name],
+        merged="{notes} columns hold bytes that are not text: {columns}. "
+        "Only Parquet keeps them; elsewhere they are hexadecimal.",
+    )
+
+
+def declared_missing(name: str, codes: pa.Array) -> Note:
+    """`codes` is null where a cell is not missing."""
+    return Note.of(
+        "declared_missing",
+        "Column {columns}: {count:# cell holds|# cells hold} a value that the file declares as missing.",
+        columns=[name],
+        merged="Values that the file declares as missing are gaps, in {count} cells of {notes} columns: {columns}.",
+        count=len(codes) - codes.null_count,
+    )
+
+
+def labels_not_used(name: str, labels: list[str]) -> Note:
+    return Note.of(
+        "labels_not_used",
+        "Column {columns} is read as numbers, since few of them have a label, such as {label!q}.",
+        columns=[name],
+        remedies=[_choose(name, "Make it a category", kind="category")],
+        merged="{notes} columns are read as numbers, since few of their values have a label: {columns}.",
+        label=labels[0],
+    )
+
+
+def few_far_apart(name: str, values: tuple[str, ...], level: Level) -> Note:
+    return Note.of(
+        "may_be_codes",
+        "Column {columns} holds only {values}. If those are codes, new rows should not fall between them.",
+        level,
+        columns=[name],
+        remedies=[_choose(name, "Make it a category", kind="category")],
+        merged="{notes} columns hold a few whole numbers, far apart: {columns}. "
+        "If those are codes, new rows should not fall between them.",
+        values=values,
+    )
+
+
+def joined_spellings(name: str, spellings: list[str]) -> Note:
+    return Note.of(
+        "spellings_joined",
+        "Column {columns}: {spellings!q} are read as the same number. If they are codes, they may differ.",
+        "warning",
+        columns=[name],
+        remedies=[_choose(name, "Keep them apart", kind="category")],
+        merged="{notes} columns spell one number in two ways, as in {spellings!q}: {columns}. "
+        "If they are codes, they may differ.",
+        spellings=tuple(spellings),
     )
 
 

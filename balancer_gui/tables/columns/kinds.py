@@ -14,21 +14,26 @@ from ...numerics.cell_text import as_text
 from ..settings import ColumnChoice, Mark
 from ..sheet import Cells
 from . import column_notes
+from .codebook import Codebook, valid_labels
 from .column_notes import Hint, other_mark
-from .dates import holds_dates
+from .dates.true_dates import holds_dates
 from .labels import tidied
 from .likely_kind import can_be_grouped, kind_of_numbers, kind_of_other
 from .names import names_a_serial, names_an_id
+from .number_signs import likely_unit, number_format
 from .numbers import Numbers, parse_numbers, worth_parsing
 from .pairs import Pair
 from .source_column import SourceColumn
-from .spellings import serial_code, thousands_marked, two_spellings
+from .spellings import serial_code, spelled_two_ways, thousands_marked, two_spellings
 
 
 class ColumnReader:
     """Reads in two steps, since one column's numbers can hint at how to read another's."""
 
-    def __init__(self, name: str, cells: Cells, choice: ColumnChoice, file_rows: Ints) -> None:
+    def __init__(
+        self, name: str, cells: Cells, choice: ColumnChoice, file_rows: Ints, codebook: Codebook
+    ) -> None:
+        self.codebook = codebook
         as_numbers = choice.kind in (None, *NUMERIC) and choice.decimal in (None, cells.decimal)
         if cells.as_saved and (names_an_id(name) or names_a_serial(name) or not as_numbers):
             cells = cells.as_saved()
@@ -53,7 +58,11 @@ class ColumnReader:
             self.cells.typed or self.choice.kind in ("text", "date") or not worth_parsing(values)
         ):
             return None
-        return parse_numbers(as_text(values), self.choice.decimal, self.cells.stored_numbers)
+        return self._parsed(self.choice.decimal)
+
+    def _parsed(self, mark: Mark | None) -> Numbers:
+        cells, wanted = self.cells, self.choice.kind in NUMERIC
+        return parse_numbers(as_text(cells.values), mark, cells.stored_numbers, any_unit=wanted)
 
     def read(self, hint: Hint | None) -> SourceColumn:
         numbers, kind = self.numbers, self.choice.kind or self.cells.declared
@@ -71,11 +80,19 @@ class ColumnReader:
         elif numbers.unsettled and hint is None:
             column = self._as_saved("text", column_notes.unsettled_mark(self.name, numbers.unsettled))
         elif numbers.unsettled and hint is not None:
-            settled = parse_numbers(as_text(self.cells.values), hint.decimal, self.cells.stored_numbers)
+            settled = self._parsed(hint.decimal)
             column = self._as_numbers(settled, column_notes.guessed_mark(self.name, numbers.unsettled, hint))
         else:
             column = self._as_numbers(numbers)
-        return tidied(column, self.choice.merges)
+        return tidied(self._with_codebook(column), self.choice.merges)
+
+    def as_target(self, column: SourceColumn) -> SourceColumn:
+        """Whatever it held, a target's values are classes."""
+        column = self._with_plus_signs(column)
+        if column.kind == "category":
+            return column
+        values = column.values if can_be_grouped(column.values) else as_text(column.values)
+        return tidied(replace(column, kind="category", values=values), {})
 
     def joined_classes(self, target: SourceColumn) -> list[Note]:
         if not pa.types.is_floating(target.values.type) or self.cells.typed:
@@ -92,18 +109,42 @@ class ColumnReader:
         note = column_notes.guessed_mark(self.name, example, Hint(mark, "settings"), "warning")
         return replace(column, notes=(*column.notes, note))
 
+    def _with_codebook(self, column: SourceColumn) -> SourceColumn:
+        book, notes = self.codebook, []
+        if book.missing is not None:
+            notes.append(column_notes.declared_missing(self.name, book.missing))
+        if not book.codes and not self.choice.kind and (labels := valid_labels(column.values, book.metadata)):
+            notes.append(column_notes.labels_not_used(self.name, list(labels.values())))
+        unit = self.numbers.unit if self.numbers and arrow.is_numeric(column.values) else ""
+        if unit and not book.metadata.number_format:
+            book = book.but(number_format=number_format(unit, self.cells.values))
+        return replace(column, notes=(*column.notes, *notes), codebook=book)
+
+    def _with_plus_signs(self, column: SourceColumn) -> SourceColumn:
+        """Labels such as +1 and -1 stay as they are spelled."""
+        cells = self.cells.values
+        if not (arrow.is_text(cells) and pa.types.is_integer(column.values.type)):
+            return column
+        if self.choice.kind in NUMERIC or not pc.any(pc.starts_with(cells, "+")).as_py():
+            return column
+        return replace(column, values=arrow.blanked(cells, arrow.flags(column.values.is_null())))
+
     def _the_other_mark(self, numbers: Numbers) -> Mark | None:
         """The mark that reads every cell, if the chosen one does not."""
         if self.choice.decimal is None or not len(numbers.strays):
             return None
         other = other_mark(self.choice.decimal)
-        fits = not len(parse_numbers(as_text(self.cells.values), other, self.cells.stored_numbers).strays)
+        fits = not len(self._parsed(other).strays)
         return other if fits else None
 
     def _as_saved(self, kind: Kind | None, *notes: Note) -> SourceColumn:
         values = self.cells.values
         if kind == "category" and not can_be_grouped(values):
             values = as_text(values)
+        if "binary" in str(values.type) and not pa.types.is_nested(values.type):
+            notes = (*notes, column_notes.bytes_kept(self.name))
+        elif not (kind or notes or self.cells.typed) and (unit := likely_unit(values)):
+            notes = (column_notes.amounts_with_a_unit(self.name, unit),)
         return SourceColumn(self.name, kind or kind_of_other(values), values, notes=notes)
 
     def _as_category(self, numbers: Numbers) -> SourceColumn:
@@ -113,7 +154,7 @@ class ColumnReader:
         ):
             column = SourceColumn(self.name, "category", numbers.values, numbers.decimal)
             if len(column.levels) == pc.count_distinct(self.cells.values).as_py():
-                return column
+                return self._with_plus_signs(column)
         return self._as_saved("category")
 
     def _not_really_numbers(self, numbers: Numbers) -> SourceColumn | None:
@@ -149,6 +190,12 @@ class ColumnReader:
             notes.append(column_notes.text_as_missing(self.name, self._cells_at(numbers.strays)))
         if numbers.unit:
             notes.append(column_notes.unit_removed(self.name, numbers.unit))
+        if numbers.trailing_minus:
+            notes.append(column_notes.trailing_minus(self.name, numbers.trailing_minus))
+        if not (self.choice.kind or self.cells.declared) and (
+            pair := spelled_two_ways(self.cells.values, numbers)
+        ):
+            notes.append(column_notes.joined_spellings(self.name, pair))
         kind = kind_of_numbers(numbers.values)
         if self.choice.kind == "integer" and kind == "number":
             notes.append(column_notes.fractions_in_integers(self.name))
@@ -161,11 +208,3 @@ class ColumnReader:
         first = positions[:MOST_LISTED]
         cells = as_text(self.cells.values.take(first)).to_pylist()
         return Examples(tuple(map(Pair, cells, self.file_rows[first].tolist())), len(positions))
-
-
-def as_target(column: SourceColumn) -> SourceColumn:
-    """Whatever it held, a target's values are classes."""
-    if column.kind == "category":
-        return column
-    values = column.values if can_be_grouped(column.values) else as_text(column.values)
-    return tidied(replace(column, kind="category", values=values), {})

@@ -83,4 +83,8 @@ def _merged(column: SourceColumn, merges: Mapping[str, str], kind: str) -> Sourc
     note = Note.of(
         kind, _MERGED[kind], columns=[name], remedies=apart if kind == "labels_merged" else [], labels=done
     )
-    return replace(column, values=arrow.picked(renamed, column.levels.codes), notes=(*column.notes, note))
+    book = column.codebook
+    if declared := book.metadata.categories:
+        book = book.but(categories=tuple(dict.fromkeys(merges.get(str(label), label) for label in declared)))
+    values = arrow.picked(renamed, column.levels.codes)
+    return replace(column, values=values, notes=(*column.notes, note), codebook=book)

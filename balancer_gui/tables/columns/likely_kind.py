@@ -6,7 +6,7 @@ import pyarrow.compute as pc
 
 from ...api.preparing.batch import Kind
 from ...numerics import arrow
-from .dates import holds_dates
+from .dates.true_dates import holds_dates
 
 
 def can_be_grouped(values: pa.Array) -> bool:

@@ -16,8 +16,9 @@ from ...numerics.cell_text import as_text
 from ..settings import ColumnChoice, DateOrder, Mark
 from ..sheet import Cells
 from . import column_notes
+from .codebook import Codebook
 from .column_notes import Hint, other_mark
-from .date_spellings import day_of
+from .dates.date_spellings import day_of
 from .kinds import ColumnReader
 from .numbers import looks_like_number, parse_numbers, worth_parsing
 from .source_column import SourceColumn
@@ -28,7 +29,9 @@ _MIDNIGHTS = (" 00:00:00", "T00:00:00", " 00:00")
 class BlankingReader(ColumnReader):
     """Words go at once. Numbers go after a first reading, which alone tells that '0,0' is 0."""
 
-    def __init__(self, name: str, cells: Cells, choice: ColumnChoice, file_rows: Ints) -> None:
+    def __init__(
+        self, name: str, cells: Cells, choice: ColumnChoice, file_rows: Ints, codebook: Codebook
+    ) -> None:
         self._words_found: set[str] = set()
         self._words = np.zeros(len(cells.values), bool)
         if arrow.is_text(cells.values):
@@ -40,7 +43,7 @@ class BlankingReader(ColumnReader):
             cells = _blanked(cells, self._words)
             if cells.typed and not cells.declared and not all(map(looks_like_number, choice.missing)):
                 cells = _untyped_if_numbers(cells, choice)
-        super().__init__(name, cells, choice, file_rows)
+        super().__init__(name, cells, choice, file_rows, codebook)
 
     def read(self, hint: Hint | None) -> SourceColumn:
         column, gaps = super().read(hint), np.zeros_like(self._words)
@@ -58,6 +61,9 @@ class BlankingReader(ColumnReader):
             notes.insert(0, column_notes.made_missing(self.name, self.choice.missing, count))
         if unmatched:
             notes.append(column_notes.missing_not_found(self.name, unmatched))
+        if declared := column.codebook.metadata.categories:
+            kept = tuple(label for label in declared if label not in self.choice.missing)
+            column = replace(column, codebook=column.codebook.but(categories=kept))
         return replace(column, notes=(*notes, *column.notes))
 
     def _holding(self, value: str, column: SourceColumn) -> Flags:
@@ -83,10 +89,10 @@ class BlankingReader(ColumnReader):
             cells = _blanked(cells.as_saved(), gaps)  # Only the text tells whether the rest are integers.
         merges = {old: new for old, new in self.choice.merges.items() if new not in self.choice.missing}
         choice = self.choice.but(merges=merges)
-        reader = ColumnReader(self.name, cells, choice, self.file_rows)
+        reader = ColumnReader(self.name, cells, choice, self.file_rows, self.codebook)
         if reader.numbers and reader.numbers.unsettled and mark and hint is None:
             # The cells that proved the decimal mark are gone, and what they proved still holds.
-            reader = ColumnReader(self.name, cells, choice.but(decimal=mark), self.file_rows)
+            reader = ColumnReader(self.name, cells, choice.but(decimal=mark), self.file_rows, self.codebook)
         return reader.read(hint)
 
 

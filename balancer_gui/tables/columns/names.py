@@ -10,6 +10,7 @@ _ID_WORDS = {"id", "uuid", "guid", "zip", "zipcode", "postcode", "iban", "ssn", 
 _SERIAL_WORDS = {
     "no",
     "nr",
+    "num",
     "number",
     "key",
     "code",
@@ -27,9 +28,24 @@ _ENTITY_WORDS = {
     *("patient", "customer", "client", "subject", "participant", "person", "user", "member", "account"),
     *("employee", "student", "household", "device", "machine", "email", "hasta", "müşteri", "kunde"),
 }
+_NUMBERED = _ENTITY_WORDS | {
+    "cust",
+    "order",
+    "invoice",
+    "case",
+    "loan",
+    "row",
+    "record",
+    "transaction",
+    "serial",
+}
 _TARGET_WORDS = {
     *("class", "label", "target", "outcome", "churn", "churned", "fraud", "survived", "exited", "attrition"),
     *("diagnosis", "sınıf", "sinif", "etiket", "hedef", "sonuç", "klasse", "classe"),
+}
+_OUTCOME_WORDS = _TARGET_WORDS | {
+    *("default", "defaulted", "response", "result", "status", "left", "converted", "purchased", "approved"),
+    *("bankrupt", "spam", "died", "death", "readmitted", "failure", "disease", "species", "category", "terk"),
 }
 
 
@@ -88,6 +104,12 @@ def names_a_target(name: str) -> bool:
     )
 
 
+def may_name_a_target(name: str) -> bool:
+    """True of 'default' and 'loan_status', which are often features too."""
+    words = _words(name)
+    return bool(_OUTCOME_WORDS & {*words[:1], *words[-1:]})
+
+
 def usable_names(header: Sequence[str], notes: list[Note]) -> list[str]:
     """Every column gets a name of its own."""
     given = [unicodedata.normalize("NFC", name) for name in header]
@@ -126,4 +148,6 @@ def _renamed(position: int, given: str, name: str) -> Note:
 
 
 def _words(name: str) -> list[str]:
-    return re.findall(r"[^\W_]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).replace("İ", "i").lower())
+    words = re.findall(r"[^\W_]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).replace("İ", "i").lower())
+    glued = re.fullmatch(r"(.+?)(id|num|number|no|nr|key)", words[-1]) if words else None
+    return [*words[:-1], *glued.groups()] if glued and glued[1] in _NUMBERED else words

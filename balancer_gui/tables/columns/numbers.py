@@ -10,6 +10,7 @@ import pyarrow.compute as pc
 from ...numerics import arrow
 from ...numerics.arrays import Flags, Ints
 from ..settings import Mark
+from .number_signs import SPACES, UNIT, plain_digits, with_minus_in_front, with_plain_digits, without_unit
 
 MISSING_WORDS = frozenset(
     {
@@ -20,13 +21,12 @@ MISSING_WORDS = frozenset(
     }
 )
 
-_SPACES = " \u00a0\u202f\u2009"
-_UNIT = r"(?:[$€£₺¥₹%]|TL)"
+_UNKNOWN = {"??", "???", "unk", "not known", "not available", "unbekannt"}
 _EXPONENT = r"(?:[eE][+-]?\d{1,3})?"
 _INFINITY = r"^[+-]?(?i:inf|infinity)$"
 _EITHER_WAY = r"^[+-]?[1-9]\d{0,2}[.,]\d{3}$"
 _LOOSE = re.compile(
-    rf"(?:{_UNIT} ?)?[-+−(]?{_UNIT}?[{_SPACES}]?[.,]?\d[\d.,'’{_SPACES}]*{_EXPONENT}{_UNIT}?\)?|{_INFINITY}",
+    rf"(?:{UNIT} ?)?[-+−(]?{UNIT}?[{SPACES}]?[.,]?\d[\d.,'’{SPACES}]*{_EXPONENT}{UNIT}?[)−-]?|{_INFINITY}",
     re.ASCII,
 )
 
@@ -58,9 +58,11 @@ class Numbers:
     strays: Ints = field(default_factory=_no_rows)
     """The cells that hold anything else."""
     unit: str = ""
-    """The currency or percent sign that was taken off."""
+    """The currency, percent sign or other unit that was taken off."""
     code: str | None = None
     """A cell that would lose something as a number: leading zeros, a phone number's plus, or digits."""
+    trailing_minus: str | None = None
+    """A cell such as '88.47-'."""
 
     @property
     def count(self) -> int:
@@ -68,11 +70,19 @@ class Numbers:
 
 
 def looks_like_number(cell: str) -> bool:
-    return _LOOSE.fullmatch(cell) is not None
+    return _LOOSE.fullmatch(plain_digits(cell)) is not None
 
 
 def is_missing_word(cell: str) -> bool:
     return cell.lower() in MISSING_WORDS
+
+
+def missing_labels(labels: pa.Array) -> list[str]:
+    """Those that seem to mean missing. 'None' and its like are usually an answer, and so is - beside +."""
+    plain = pc.utf8_lower(pc.utf8_trim_whitespace(labels))
+    words = (MISSING_WORDS - {"none", "nil", "yok"}) | _UNKNOWN
+    words -= {"-", "--", "–"} if arrow.matches(plain, r"^\++$").any() else set()
+    return labels.filter(pc.is_in(plain, pa.array(words, plain.type))).to_pylist()
 
 
 def worth_parsing(cells: pa.Array) -> bool:
@@ -81,10 +91,12 @@ def worth_parsing(cells: pa.Array) -> bool:
     return 2 * sum(map(looks_like_number, seen)) >= len(seen)
 
 
-def parse_numbers(cells: pa.Array, decimal: Mark | None, stored: Flags | None = None) -> Numbers:
+def parse_numbers(
+    cells: pa.Array, decimal: Mark | None, stored: Flags | None = None, *, any_unit: bool = False
+) -> Numbers:
     """Read a `TEXT` column. `stored` marks the cells that a workbook held as true numbers."""
     if stored is not None and stored.any():
-        typed = parse_numbers(arrow.blanked(cells, stored), decimal)
+        typed = parse_numbers(arrow.blanked(cells, stored), decimal, any_unit=any_unit)
         true = parse_numbers(arrow.blanked(cells, ~stored), ".")
         same = typed.values.type == true.values.type
         parts = [
@@ -94,8 +106,9 @@ def parse_numbers(cells: pa.Array, decimal: Mark | None, stored: Flags | None = 
     numbers = _plainly_spelled(cells, decimal)
     if numbers is None:
         words = arrow.flags(pc.is_in(pc.utf8_lower(cells), pa.array(sorted(MISSING_WORDS), arrow.TEXT)))
-        cells = arrow.blanked(cells, words)
-        numbers = (words.any() and _plainly_spelled(cells, decimal)) or _freely_spelled(cells, decimal)
+        cells = with_plain_digits(arrow.blanked(cells, words))
+        plain = _plainly_spelled(cells, decimal) if words.any() else None
+        numbers = plain or _freely_spelled(cells, decimal, any_unit)
         numbers = replace(numbers, words=np.flatnonzero(words))
     return replace(numbers, code=_first_code(cells, numbers))
 
@@ -106,7 +119,10 @@ def _plainly_spelled(cells: pa.Array, decimal: Mark | None) -> Numbers | None:
     marks = [mark for mark in _GRAMMARS if (characters == ord(mark)).any()]
     if len(marks) > 1 or (marks and decimal not in (None, marks[0])) or characters.max(initial=0) > ord("e"):
         return None
-    values = _converted(arrow.with_byte_replaced(cells, ",", ".") if marks == [","] else cells)
+    bare = arrow.with_byte_replaced(cells, ",", ".") if marks == [","] else cells
+    if not marks and (characters == ord("+")).any():  # Arrow would take +1 for a fraction.
+        bare = pc.replace_substring_regex(bare, r"^\+(\d)", r"\1")
+    values = _converted(bare)
     if values is None or not pc.all(pc.is_finite(values), min_count=0).as_py():
         return None
     if marks and decimal is None and (example := _unsettled(cells, marks[0])):
@@ -134,10 +150,13 @@ def _unsettled(cells: pa.Array, mark: Mark) -> str | None:
     return marked[0].as_py()
 
 
-def _freely_spelled(cells: pa.Array, decimal: Mark | None) -> Numbers:
-    bare, unit = _without_unit(cells)
+def _freely_spelled(cells: pa.Array, decimal: Mark | None, any_unit: bool) -> Numbers:
+    bare, trailing_minus = with_minus_in_front(cells)
+    bare, unit = without_unit(bare, any_unit)
+    if unit and not trailing_minus:
+        bare, trailing_minus = with_minus_in_front(bare)
     bare = pc.replace_substring_regex(pc.replace_substring(bare, "−", "-"), r"^\(([^+-].*)\)$", r"-\1")
-    grouping = f"[{_SPACES}'’]"
+    grouping = f"[{SPACES}'’]"
     grouped = arrow.matches(bare, rf"^[+-]?[1-9]\d{{0,2}}(?:{grouping}\d{{3}})+(?:[.,]\d+)?$")
     bare = pc.if_else(grouped, pc.replace_substring_regex(bare, grouping, ""), bare)
     fits = {mark: arrow.matches(bare, grammar) for mark, grammar in _GRAMMARS.items()}
@@ -158,17 +177,7 @@ def _freely_spelled(cells: pa.Array, decimal: Mark | None) -> Numbers:
     assert values is not None
     values = arrow.blanked(values, arrow.flags(pc.is_inf(values)) & ~arrow.matches(bare, _INFINITY))
     strays = np.flatnonzero(arrow.flags(cells.is_valid()) & ~arrow.flags(values.is_valid()))
-    return Numbers(values, decimal, unsettled, strays=strays, unit=unit)
-
-
-def _without_unit(cells: pa.Array) -> tuple[pa.Array, str]:
-    """Take off the commonest currency or percent sign. Amounts in any other currency stay strays."""
-    found = pc.drop_null(pc.struct_field(pc.extract_regex(cells, f"(?P<unit>{_UNIT})"), "unit"))
-    if not len(found):
-        return cells, ""
-    unit = max(pc.value_counts(found).to_pylist(), key=lambda entry: entry["counts"])["values"]
-    sign, gap = re.escape(unit), f"[{_SPACES}]?"
-    return pc.replace_substring_regex(cells, rf"^([-+−(]?){sign}{gap}|{gap}{sign}(\)?)$", r"\1\2"), unit
+    return Numbers(values, decimal, unsettled, strays=strays, unit=unit, trailing_minus=trailing_minus)
 
 
 def _first_code(cells: pa.Array, numbers: Numbers) -> str | None:

@@ -11,6 +11,7 @@ from ...api.preparing.batch import Kind
 from ...numerics import arrow
 from ...numerics.levels import Levels
 from ..settings import Mark
+from .codebook import NO_CODEBOOK, Codebook
 
 
 @dataclass(frozen=True, eq=False)
@@ -21,6 +22,7 @@ class SourceColumn:
     """What an export writes for the real rows, unless a normaliser changes them."""
     decimal: Mark | None = None
     notes: tuple[Note, ...] = ()
+    codebook: Codebook = NO_CODEBOOK
 
     @cached_property
     def levels(self) -> Levels:

@@ -5,6 +5,9 @@ import pyarrow.compute as pc
 
 from ...numerics import arrow
 from ..settings import Mark
+from .numbers import Numbers
+
+END_ROWS = 1000
 
 
 def two_spellings(cells: pa.Array, numbers: pa.Array) -> list[str]:
@@ -15,6 +18,18 @@ def two_spellings(cells: pa.Array, numbers: pa.Array) -> list[str]:
     ends = pairs.group_by("number", use_threads=False).aggregate([("cell", "min"), ("cell", "max")])
     differing = ends.filter(pc.field("cell_min") != pc.field("cell_max"))
     return [differing[end][0].as_py() for end in ("cell_min", "cell_max")] if len(differing) else []
+
+
+def spelled_two_ways(cells: pa.Array, numbers: Numbers) -> list[str]:
+    """The same, for fractions at the ends of a column, where looking costs next to nothing."""
+    values = numbers.values
+    if not arrow.is_text(cells) or not pa.types.is_floating(values.type) or numbers.unit:
+        return []
+    if len(cells) > 2 * END_ROWS:
+        cells, values = (pa.concat_arrays([one[:END_ROWS], one[-END_ROWS:]]) for one in (cells, values))
+    if pc.count_distinct(cells) == pc.count_distinct(values):
+        return []
+    return two_spellings(arrow.blanked(cells, ~arrow.matches(cells, r"^\d+[.,]\d+$")), values)
 
 
 def serial_code(cells: pa.Array, numbers: pa.Array) -> str | None:

@@ -30,7 +30,7 @@ from .file_reader import PARQUET_START, WORKBOOK_STARTS, is_arff, is_parquet, re
 from .layout.grid import Grid
 from .layout.spooled_grid import SpooledGrid
 from .layout.table_finder import Stretch
-from .typed import parquet_parts, parquet_shape
+from .typed import bytes_as_text, parquet_parts, parquet_shape
 
 PART_BYTES = 2**25
 COLUMN_BYTES = 2**28
@@ -140,7 +140,7 @@ def _parquet_sections(parts: _Parts[Sheet], position: _Position) -> Iterator[Sec
 
 def _spooled_sheet(parts: Iterator[Sheet], spool: Spool) -> Sheet:
     def load(like: Cells, array: SpooledArray) -> Cells:
-        return replace(like, values=array.whole())
+        return bytes_as_text(replace(like, values=array.whole()))
 
     first = next(parts)
     arrays, file_rows = {name: spool.new_array() for name in first.columns}, []

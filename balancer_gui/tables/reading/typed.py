@@ -10,6 +10,7 @@ import pyarrow as pa
 import pyarrow.parquet
 
 from ...api.errors import Refusal
+from ...api.formats.metadata import NO_METADATA, ColumnMetadata
 from ...api.notes import Note
 from ...numerics import arrow
 from ...numerics.progress import Progress
@@ -34,7 +35,19 @@ def read_parquet(data: bytes, source: Source, progress: Progress) -> Sheet:
             batches.append(batch)
             done += len(batch)
         table = _with_named_index(pa.Table.from_batches(batches, file.schema_arrow), file, 0)
-        return typed_sheet(table, replace(source, format="parquet"))
+        sheet = typed_sheet(table, replace(source, format="parquet"))
+    return replace(sheet, columns={name: bytes_as_text(cells) for name, cells in sheet.columns.items()})
+
+
+def bytes_as_text(cells: Cells) -> Cells:
+    """Older writers do not mark text as such. All the cells must be UTF-8, with no control characters."""
+    if "binary" not in str(cells.values.type) or pa.types.is_nested(cells.values.type):
+        return cells
+    try:
+        text = cells.values.cast(pa.large_binary()).cast(arrow.TEXT)
+    except pa.ArrowException:
+        return cells
+    return cells if arrow.matches(text, r"[\x00-\x08\x0e-\x1f]").any() else replace(cells, values=text)
 
 
 def parquet_shape(path: Path) -> tuple[int, int]:
@@ -90,10 +103,21 @@ def typed_sheet(table: pa.Table, source: Source) -> Sheet:
 def _cells(column: pa.ChunkedArray) -> Cells:
     is_category = pa.types.is_dictionary(column.type)
     kind = column.type.value_type if is_category else column.type
-    if pa.types.is_string(kind) or pa.types.is_string_view(kind) or pa.types.is_null(kind):
+    if (
+        pa.types.is_string(kind)
+        or pa.types.is_large_string(kind)
+        or pa.types.is_string_view(kind)
+        or pa.types.is_null(kind)
+    ):
         kind = arrow.TEXT
     elif pa.types.is_float16(kind):
         kind = pa.float32()
+    metadata = _declared_labels(column) if is_category and kind == arrow.TEXT else NO_METADATA
     column = column.cast(kind)
     values = column.chunk(0) if column.num_chunks == 1 else column.combine_chunks()
-    return Cells(values, typed=True, declared="category" if is_category else None)
+    return Cells(values, typed=True, declared="category" if is_category else None, metadata=metadata)
+
+
+def _declared_labels(column: pa.ChunkedArray) -> ColumnMetadata:
+    labels = pa.chunked_array([chunk.dictionary for chunk in column.chunks]).cast(arrow.TEXT).unique()
+    return ColumnMetadata(categories=tuple(labels.drop_null().to_pylist()), ordered=column.type.ordered)

@@ -8,7 +8,7 @@ import pyarrow as pa
 from ...api.notes import Note
 from ...api.preparing.batch import Kind
 from ...numerics import arrow
-from ..columns.dates import true_dates
+from ..columns.dates.true_dates import true_dates
 from ..formats import Format
 from ..settings import DateOrder, Mark
 from ..table import Table

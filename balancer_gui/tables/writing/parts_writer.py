@@ -15,7 +15,7 @@ from ...api.preparing.batch import Kind
 from ...numerics import arrow
 from ...numerics.cell_text import as_text, only_whole_floats
 from ...numerics.progress import Progress
-from ..columns.dates import date_parser
+from ..columns.dates.true_dates import date_parser
 from ..settings import DateOrder
 from ..spool import Spool
 from .delimited_writer import write_delimited_parts

@@ -39,6 +39,7 @@ class RandomOver(Resampler):
     )
     handles_categories = True
     handles_gaps = True
+    needs_features = False
 
     amount: Amount = Amount()
     smoothing: Annotated[float, Slider(0, 3)] = Field(

@@ -11,6 +11,7 @@ class RandomUnder(Shrinker):
     also_called = ("undersample", "downsample")
     rank = 1
     source = "imbalanced-learn, RandomUnderSampler"
+    needs_features = False
 
     def kept(self, rows: Rows, label: int, count: int, context: Context) -> Ints:
         return context.rng.choice(rows.members(label), count, replace=False)

@@ -21,6 +21,7 @@ from ....numerics import arrow
 from ....numerics.parallel import in_parallel
 from ....numerics.progress import Progress
 from ...columns.numbers import parse_numbers
+from ...columns.spellings import spelled_two_ways
 from ...settings import Mark
 from ...sheet import Cells, Sheet
 from ..layout.footer import labelled_as_total, may_be_a_total
@@ -81,6 +82,8 @@ def _mark_of_fractions(cells: Cells) -> Mark | None:
     plain = arrow.matches(arrow.sample(cells.values, 200), r"^-?\d*[.,]?\d+(?:[eE][+-]?\d+)?$").all()
     numbers = parse_numbers(cells.values, None) if plain else None
     if numbers is None or numbers.code or numbers.unit or len(numbers.words) or len(numbers.strays):
+        return None
+    if spelled_two_ways(cells.values, numbers):
         return None
     values = arrow.floats(numbers.values)
     return numbers.decimal if (values > np.floor(values)).any() else None

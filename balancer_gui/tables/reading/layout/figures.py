@@ -20,7 +20,7 @@ FIGURES: dict[str, Callable[[Floats], float]] = {
     "median": np.median,
     "min": np.min,
     "max": np.max,
-    "sd": lambda numbers: np.std(numbers, ddof=1),
+    "sd": lambda numbers: float(np.std(numbers, ddof=1)),
 }
 _ROUNDED = ("mean", "exact mean", "sd")
 

@@ -8,7 +8,7 @@ from itertools import pairwise
 import numpy as np
 
 from ....numerics.arrays import Ints
-from ...columns.dates import looks_like_date
+from ...columns.dates.true_dates import looks_like_date
 from ...columns.numbers import is_missing_word, looks_like_number
 from .grid import Grid
 
@@ -117,7 +117,7 @@ class Top:
             return False
         numbers = np.array([[plain_number(other[j]) for j in wanted] for other in rows])
         steps = np.diff(numbers)
-        in_order = (steps > 0).all(axis=1) | (steps < 0).all(axis=1)
+        in_order = np.abs(np.sign(steps).sum(axis=1)) == len(wanted) - 1
         alone_in_order = len(wanted) > 3 and in_order[0] and in_order[1:].mean() < 0.2
         evenly_spaced = alone_in_order and np.ptp(steps[0]) <= 0.02 * abs(steps[0, 0])
         low, high = np.fmin.reduce(numbers[1:]), np.fmax.reduce(numbers[1:])

@@ -7,9 +7,9 @@ from functools import partial
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from ...numerics import arrow
-from ..settings import DateOrder
-from .numbers import is_missing_word
+from ....numerics import arrow
+from ...settings import DateOrder
+from ..numbers import is_missing_word
 
 _DAY = r"(?:0?[1-9]|[12]\d|3[01])"
 _MONTH = r"(?:0?[1-9]|1[0-2])"

@@ -7,13 +7,13 @@ from functools import cached_property
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from ...api.errors import Refusal
-from ...api.phrases import command_line, in_quotes, quoted
-from ...numerics import arrow
-from ...numerics.arrays import Flags
-from ..settings import DateOrder
+from ....api.errors import Refusal
+from ....api.phrases import command_line, in_quotes, quoted
+from ....numerics import arrow
+from ....numerics.arrays import Flags
+from ...settings import DateOrder
+from ..numbers import MISSING_WORDS
 from .date_spellings import day_of, depends_on_order, order_proven_by, seconds_of
-from .numbers import MISSING_WORDS
 
 _NUMBERED_DAY = r"^\s*(?P<day>\d\d?[-/.]\d\d?[-/.]\d{2,4})"
 # A time zone is left off, so that the hour is the one that the cell shows.

@@ -5,7 +5,7 @@ import unicodedata
 from datetime import date
 from functools import lru_cache
 
-from ..settings import DateOrder
+from ...settings import DateOrder
 
 # English, German, Turkish, French and Spanish, without their accents.
 _MONTHS = (

@@ -1,0 +1,90 @@
+"""Guessing which columns are features, and which are only carried along."""
+
+import re
+
+import numpy as np
+import pyarrow as pa
+
+from ...api.notes import Note
+from ...api.preparing.batch import NUMERIC
+from ...numerics import arrow
+from ..columns.column_notes import few_far_apart
+from ..columns.names import names_a_class, names_a_serial, names_an_id, provenance_name
+from ..columns.source_column import SourceColumn
+
+_MOST_CODES = 12
+_CARRIED = {
+    "declared": "The file says that column {columns} is no feature. It is carried along, and is empty in new rows.",
+    "index": "Column {columns} is pandas' index of the rows. It is carried along, and is empty in new rows.",
+    "provenance": "Column {columns} was added by an export, and would give the class away. "
+    "It is carried along, and is empty in new rows.",
+    "dates": "Column {columns} holds dates. It is carried along, and is empty in new rows.",
+    "text": "Column {columns} holds IDs or free text. It is carried along, and is empty in new rows.",
+    "id_name": "Column {columns} holds IDs, going by its name. "
+    "It is carried along, and is empty in new rows.",
+    "id_length": "Column {columns} holds IDs, going by their length. "
+    "It is carried along, and is empty in new rows.",
+    "row_count": "Column {columns} holds a count of the rows. It is carried along, and is empty in new rows.",
+}
+
+
+def carried_note(name: str, reason: str) -> Note:
+    """`reason` is what `reason_to_carry` gave."""
+    return Note.of(
+        "column_carried",
+        _CARRIED[reason],
+        columns=[name],
+        merged="{notes} columns hold IDs, dates, free text or provenance: {columns}. "
+        "They are carried along, and are empty in new rows.",
+    )
+
+
+def reason_to_carry(column: SourceColumn, numeric_columns: int) -> str | None:
+    """Why the column should take no part in any arithmetic, if it should not."""
+    if provenance_name(column.name):
+        return "provenance"
+    if column.kind in ("text", "date"):
+        return "dates" if column.kind == "date" else "text"
+    if column.codebook.metadata.role == "carried":
+        return "declared"
+    if re.fullmatch(r"__index_level_\d+__", column.name):
+        return "index"
+    if column.kind == "number" or column.filled < 2:
+        return None
+    if names_an_id(column.name) and len(column.levels) > 2:
+        return "id_name"
+    if names_a_serial(column.name) and len(column.levels) > 0.9 * column.filled:
+        return "id_name"
+    return _reason_in_numbers(column, numeric_columns) if column.kind in NUMERIC else None
+
+
+def _reason_in_numbers(column: SourceColumn, numeric_columns: int) -> str | None:
+    numbers = arrow.floats(column.values)
+    low, high = np.nanmin(numbers), np.nanmax(numbers)
+    if pa.types.is_integer(column.values.type) and max(-low, high) >= 2**53:
+        return "id_length"
+    is_unnamed = re.fullmatch(r"column_1(_\d+)?", column.name) is not None
+    may_count = numeric_columns > 1 and len(numbers) >= 5 and numbers[0] in ((0, 1) if is_unnamed else (1,))
+    if may_count and (numbers[1:] == numbers[:-1] + 1).all():
+        return "row_count"
+    if len(numbers) < 30 or column.missing or not np.isfinite(high) or low < 0:
+        return None
+    is_a_run = (
+        numeric_columns > 1 and high - low + 1 == len(numbers) and (low > 2100 or low == 1 or is_unnamed)
+    )
+    is_one_length = low >= 10**7 and len(f"{low:.0f}") == len(f"{high:.0f}")
+    if (is_a_run or is_one_length) and len(column.levels) == len(numbers):
+        return "row_count" if is_a_run else "id_length"
+    return None
+
+
+def may_be_codes(column: SourceColumn) -> Note | None:
+    """For whole numbers that are few and far apart."""
+    if column.kind != "integer" or len(np.unique(arrow.floats(column.values[:200]))) > _MOST_CODES + 1:
+        return None
+    levels, is_named = column.levels, names_a_class(column.name)
+    if not 2 <= len(levels) <= min(_MOST_CODES, column.filled // 4):
+        return None
+    if not is_named and np.median(np.diff(arrow.floats(levels.values))) < 10:
+        return None
+    return few_far_apart(column.name, levels.names, "warning" if is_named else "info")
