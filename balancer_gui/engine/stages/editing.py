@@ -104,7 +104,7 @@ def _made(stage: Stage, new: NewColumn, untouched: Untouched, units: Hashable) -
 
 
 def _inherited(old: StageColumn, new: Untouched) -> Codebook:
-    """Labels that are changed in place keep their codes and their order. Other values may mean other things."""
+    """Labels that are changed in place keep their codes and order. Other values may have a new meaning."""
     book = old.untouched.codebook
     if not (
         old.kind == new.kind == "category"

@@ -99,7 +99,7 @@ class Lineage:
         return any(not (birth.given.number_names or birth.given.category_names) for birth in self.births)
 
     def originals(self, ids: Ints, before: int) -> Ints:
-        """For each row, itself or the row that it is a copy of, among the ids below `before`. Otherwise -1."""
+        """For each row, itself or the row that it copies, among the ids below `before`. Otherwise -1."""
         ids = ids.copy()
         for birth in reversed(self.births):
             inside = np.flatnonzero(

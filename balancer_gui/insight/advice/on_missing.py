@@ -42,10 +42,11 @@ def looks_missing(adviser: Adviser) -> Iterator[Advice]:
         adviser.progress(0)
         if column.role != "carried" and column.untouched not in dropped:
             for suspect in _suspects(column, positions):
-                if (column.role, suspect[0]) != ("target", "word"):  # Reading has a note on that.
-                    holders[suspect].append(name)
+                holders[suspect].append(name)
     for sort, value in sorted(holders, key=lambda suspect: list(_TEMPLATES).index(suspect[0])):
         names = holders[sort, value]
+        if sort == "word" and all(stage.columns[name].role == "target" for name in names):
+            continue  # A note on reading says so already.
         remedy = Remedy("Treat as missing", partial(_with_missing, names, value))
         note = Note.of(
             "looks_missing", _TEMPLATES[sort], "advice", columns=names, remedies=[remedy], value=value

@@ -243,7 +243,8 @@ def trailing_minus(name: str, example: str) -> Note:
         "Column {columns}: a minus at the end, as in {example!q}, makes a number negative.",
         columns=[name],
         remedies=[_keep_as_text(name)],
-        merged="A minus at the end, as in {example!q}, makes a number negative in {notes} columns: {columns}.",
+        merged="A minus at the end, as in {example!q}, makes a number negative in {notes} columns: "
+        "{columns}.",
         example=example,
     )
 
@@ -251,7 +252,8 @@ def trailing_minus(name: str, example: str) -> Note:
 def bytes_kept(name: str) -> Note:
     return Note.of(
         "bytes_kept",
-        "Column {columns} holds bytes that are not text. Only Parquet keeps them; elsewhere they are hexadecimal.",
+        "Column {columns} holds bytes that are not text. "
+        "Only Parquet keeps them; elsewhere they are hexadecimal.",
         columns=[name],
         merged="{notes} columns hold bytes that are not text: {columns}. "
         "Only Parquet keeps them; elsewhere they are hexadecimal.",
@@ -264,7 +266,8 @@ def declared_missing(name: str, codes: pa.Array) -> Note:
         "declared_missing",
         "Column {columns}: {count:# cell holds|# cells hold} a value that the file declares as missing.",
         columns=[name],
-        merged="Values that the file declares as missing are gaps, in {count} cells of {notes} columns: {columns}.",
+        merged="Values that the file declares as missing are gaps, in {count} cells of {notes} columns: "
+        "{columns}.",
         count=len(codes) - codes.null_count,
     )
 

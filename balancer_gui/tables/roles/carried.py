@@ -14,7 +14,8 @@ from ..columns.source_column import SourceColumn
 
 _MOST_CODES = 12
 _CARRIED = {
-    "declared": "The file says that column {columns} is no feature. It is carried along, and is empty in new rows.",
+    "declared": "The file says that column {columns} is no feature. "
+    "It is carried along, and is empty in new rows.",
     "index": "Column {columns} is pandas' index of the rows. It is carried along, and is empty in new rows.",
     "provenance": "Column {columns} was added by an export, and would give the class away. "
     "It is carried along, and is empty in new rows.",

@@ -17,7 +17,7 @@ _FLAGS = (("0", "1"), ("0.0", "1.0"), ("false", "true"), ("False", "True"), ("FA
 
 
 def likely_targets(candidates: Sequence[SourceColumn], names: Sequence[str]) -> list[SourceColumn]:
-    """The likeliest, and then two runners-up unless it is plain. Tables name a target, or put it at an end."""
+    """The likeliest, with two runners-up unless it is plain. Tables name a target, or put it at an end."""
     for column in candidates:
         if column.codebook.metadata.role == "target" and _has_classes(column, most=100, of_numbers=True):
             return [column]
@@ -45,7 +45,8 @@ def likely_targets(candidates: Sequence[SourceColumn], names: Sequence[str]) -> 
             -int(column.levels.counts.min()) if has_two else 0,
         )
 
-    return sorted(fitting, key=likelihood, reverse=True)[:3]
+    ranked = sorted(fitting, key=likelihood, reverse=True)
+    return [*ranked[:1], *(column for column in ranked[1:3] if column.name not in dummies)]
 
 
 def guessed_note(name: str, others: Sequence[str]) -> Note:
