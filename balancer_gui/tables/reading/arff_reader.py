@@ -1,4 +1,4 @@
-"""Weka's ARFF files."""
+"""Weka's ARFF files, and KEEL's, which add a little to them."""
 
 import re
 from collections.abc import Iterator
@@ -8,12 +8,15 @@ import numpy as np
 import pyarrow as pa
 
 from ...api.errors import Refusal
+from ...api.formats.metadata import NO_METADATA, ColumnMetadata
 from ...api.notes import Note
 from ...api.phrases import in_quotes, quoted
 from ...api.preparing.batch import Kind
+from ...api.templates import Examples
 from ...numerics import arrow
 from ...numerics.progress import Progress
 from .. import limits
+from ..columns.dates.java_dates import in_declared_format
 from ..columns.names import usable_names
 from ..columns.numbers import parse_numbers
 from ..sheet import Cells, Sheet, Source
@@ -23,6 +26,8 @@ _QUOTED = r"""'(?:[^'\\]|\\.)*+'|"(?:[^"\\]|\\.)*+\""""
 _VALUE = re.compile(rf"\s*({_QUOTED}|[^,%]*)\s*(,|%.*|$)")
 _SPARSE_VALUE = re.compile(rf"\s*(\d{{1,9}})\s+({_QUOTED}|[^,]*)\s*(?:,|$)")
 _ATTRIBUTE = re.compile(rf"@attribute\s+({_QUOTED}|[^\s{{]+)\s*(.+)", re.IGNORECASE)
+_WORD = re.compile(rf"{_QUOTED}|%.*|[^\s,%]+")
+_WEIGHT = re.compile(r"(?<=[\s,}])\{ *[\d.]+(?:[eE][+-]?\d+)? *\}\s*(?:%[^'\"]*)?$")
 _ESCAPES = {"n": "\n", "r": "\r", "t": "\t"}
 _KINDS: dict[str, Kind] = {
     "numeric": "number",
@@ -39,6 +44,8 @@ class _Attribute:
     kind: Kind
     unlisted: str | None
     """Its value in a sparse row that does not list it."""
+    metadata: ColumnMetadata = NO_METADATA
+    date_format: str = ""
 
 
 def read_arff(text: Text, source: Source, progress: Progress) -> Sheet:
@@ -46,50 +53,88 @@ def read_arff(text: Text, source: Source, progress: Progress) -> Sheet:
     lines = ((n, line) for n, raw in enumerate(everything, 1) if (line := raw.strip()) and line[0] != "%")
     attributes = _attributes(lines)
     rows: list[list[str | None]] = []
-    file_rows = []
+    file_rows, weighted = [], []
     for number, line in lines:
         if not len(rows) % 2000:
             progress(number / len(everything))
-        row = _sparse_row(line, attributes, number) if line[0] == "{" else _values(line)
-        if len(row) != len(attributes):
-            raise Refusal(
-                f"Line {number} has {len(row)} values, but {len(attributes)} attributes are declared. "
-                "Put quotes around any value that holds a comma, and remove any row weights."
-            )
-        rows.append(row)
+        if "{" in line and (weight := _WEIGHT.search(line)):
+            line = line[: weight.start()].rstrip().removesuffix(",").rstrip()
+            weighted.append(number)
+        rows.append(_row(line, attributes, number))
         file_rows.append(number)
+        if len(rows) * len(attributes) > max(limits.RESULT_CELLS // 10, text.size):
+            raise Refusal("Its sparse rows come to over 50 million cells. Leave out rows or attributes.")
     if not rows:
         raise Refusal("It has no rows after @data. Export the table again from where it came from.")
     notes: list[Note] = list(text.notes)
+    if weighted:
+        template = (
+            "{lines:Line|Lines} {lines} {lines:has a weight|have weights}. Weights are not used or exported."
+        )
+        notes.append(Note.of("weights_not_used", template, "warning", lines=Examples.of(weighted)))
     names = usable_names([attribute.name for attribute in attributes], notes)
-    columns = [
-        _cells(a, values, file_rows) for a, values in zip(attributes, zip(*rows, strict=True), strict=True)
-    ]
+    columns = {
+        name: _cells(replace(attribute, name=name), values, file_rows, notes)
+        for name, attribute, values in zip(names, attributes, zip(*rows, strict=True), strict=True)
+    }
     source = replace(source, format="arff", encoding=text.encoding)
-    return Sheet(source, dict(zip(names, columns, strict=True)), np.array(file_rows), tuple(notes))
+    return Sheet(source, columns, np.array(file_rows), tuple(notes))
 
 
 def _attributes(lines: Iterator[tuple[int, str]]) -> list[_Attribute]:
     attributes: list[_Attribute] = []
+    listed: dict[str, list[str | None]] = {}
     for number, line in lines:
         if line.lower().startswith("@data") and attributes:
-            return attributes
-        if line.lower().startswith("@relation"):
-            continue
-        match = _ATTRIBUTE.fullmatch(line)
-        name, declared = (_unquoted(match[1]) or "?", match[2]) if match else ("", "?")
-        if declared.startswith("{") and "}" in declared:
-            attributes.append(_Attribute(name, "category", _values(declared[1 : declared.rindex("}")])[0]))
-        elif kind := _KINDS.get(re.split(r"\W", declared.lower())[0]):
-            attributes.append(_Attribute(name, kind, "0" if kind == "number" else None))
-        else:
-            raise Refusal(
-                f"Line {number}, {quoted([line])}, does not declare a numeric, nominal, "
-                "string or date attribute. "
-                "Correct it, or save the table as CSV."
-            )
-        limits.check_width(len(attributes))
+            return [_with_role(attribute, listed) for attribute in attributes]
+        if keel := re.match(r"@(input|output)s?\s(.*)", line, re.IGNORECASE):
+            listed[keel[1].lower()] = _words(keel[2])
+        elif not line.lower().startswith("@relation"):
+            attributes.append(_attribute(line, number))
+            limits.check_width(len(attributes))
     raise Refusal("It has no attributes followed by @data, so it is not a whole ARFF file. Get a fresh copy.")
+
+
+def _attribute(line: str, number: int) -> _Attribute:
+    match = _ATTRIBUTE.fullmatch(line)
+    name, declared = (_unquoted(match[1]) or "?", match[2]) if match else ("", "?")
+    if declared.startswith("{") and "}" in declared:
+        inside = declared[1 : declared.rindex("}")]
+        labels = tuple(dict.fromkeys(filter(None, _values(inside) if "," in inside else _words(inside))))
+        return _Attribute(name, "category", next(iter(labels), None), ColumnMetadata(categories=labels))
+    if not (kind := _KINDS.get(re.split(r"\W", declared.lower())[0])):
+        raise Refusal(
+            f"Line {number}, {quoted([line])}, does not declare a numeric, nominal, string or date "
+            "attribute. "
+            "Correct it, or save the table as CSV."
+        )
+    date_format = next(iter(_words(declared[4:])), "") if kind == "date" else ""
+    return _Attribute(name, kind, "0" if kind == "number" else None, date_format=date_format or "")
+
+
+def _with_role(attribute: _Attribute, listed: dict[str, list[str | None]]) -> _Attribute:
+    if attribute.name in listed.get("output", ()):
+        return replace(attribute, metadata=replace(attribute.metadata, role="target"))
+    if len(listed) == 2 and attribute.name not in listed["input"]:
+        return replace(attribute, metadata=replace(attribute.metadata, role="carried"))
+    return attribute
+
+
+def _row(line: str, attributes: list[_Attribute], number: int) -> list[str | None]:
+    """Weka parts values at spaces too. Many files leave a label's spaces unquoted, so commas come first."""
+    row = _sparse_row(line, attributes, number) if line.startswith("{") else _values(line)
+    if len(row) != len(attributes) and len(words := _words(line)) == len(attributes):
+        return words
+    if len(row) != len(attributes):
+        raise Refusal(
+            f"Line {number} has {len(row)} values, but {len(attributes)} attributes are declared. "
+            "Put quotes around any value that holds a comma."
+        )
+    return row
+
+
+def _words(line: str) -> list[str | None]:
+    return [_unquoted(word) for word in _WORD.findall(line) if not word.startswith("%")]
 
 
 def _values(line: str) -> list[str | None]:
@@ -106,24 +151,25 @@ def _sparse_row(line: str, attributes: list[_Attribute], number: int) -> list[st
     row, inside, position = [attribute.unlisted for attribute in attributes], line[1:-1].strip(), 0
     while (match := _SPARSE_VALUE.match(inside, position)) and int(match[1]) < len(row):
         row[int(match[1])], position = _unquoted(match[2].strip()), match.end()
-    if position < len(inside) or not line.endswith("}") or re.search(r"\}\s*,\s*\{[\d.]+$", inside):
-        raise Refusal(
-            f"Line {number} is not a sparse row such as {{0 1.5, 3 yes}}. "
-            "Correct it, and remove any row weights."
-        )
+    if position < len(inside) or not line.endswith("}"):
+        raise Refusal(f"Line {number} is not a sparse row such as {{0 1.5, 3 yes}}. Correct it.")
     return row
 
 
 def _unquoted(value: str) -> str | None:
     if re.fullmatch(_QUOTED, value):
         return re.sub(r"\\(.)", lambda escape: _ESCAPES.get(escape[1], escape[1]), value[1:-1])
-    return None if value in ("?", "") else value
+    return None if value in ("?", "", "<null>") else value
 
 
-def _cells(attribute: _Attribute, values: tuple[str | None, ...], file_rows: list[int]) -> Cells:
+def _cells(
+    attribute: _Attribute, values: tuple[str | None, ...], file_rows: list[int], notes: list[Note]
+) -> Cells:
     cells = pa.array(values, arrow.TEXT)
+    if attribute.date_format:
+        cells = in_declared_format(attribute.name, cells, attribute.date_format, notes)
     if attribute.kind != "number":
-        return Cells(cells, typed=True, declared=attribute.kind)
+        return Cells(cells, typed=True, declared=attribute.kind, metadata=attribute.metadata)
     numbers = parse_numbers(cells, ".")
     if len(numbers.strays):
         stray = numbers.strays[0]
@@ -132,4 +178,4 @@ def _cells(attribute: _Attribute, values: tuple[str | None, ...], file_rows: lis
             "which is "
             "declared as a number. Correct it, or write ? for a missing value."
         )
-    return Cells(cells if numbers.code else numbers.values, typed=True)
+    return Cells(cells if numbers.code else numbers.values, typed=True, metadata=attribute.metadata)

@@ -140,7 +140,5 @@ def _check_start(head: str) -> None:
     controls = re.findall(r"[\x00-\x08\x0e-\x19\x1c-\x1e]", start)
     if len(controls) > max(1, len(start) // 50) or start.startswith("%PDF"):
         raise Refusal(_NOT_TEXT, flag=_FLAG)
-    if re.match(r'\s*(?:<(?:\?xml|!doctype|html|table)\b|(?:\[\s*)?\{\s*")', start, re.IGNORECASE):
-        raise Refusal(
-            "It holds a web page, XML or JSON. Open it in a spreadsheet, and save it as xlsx or CSV."
-        )
+    if re.match(r'\s*(?:\[\s*)?\{\s*"', start):
+        raise Refusal("It holds JSON. Open it in a spreadsheet, and save it as xlsx or CSV.")

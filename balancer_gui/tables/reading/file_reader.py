@@ -13,6 +13,7 @@ from .decoding import Text, decode
 from .delimited.delimited_reader import read_delimited
 from .file_bytes import all_bytes, opened_file
 from .typed import read_parquet
+from .web_page_reader import is_web_page, read_web_page
 from .workbooks.workbook_reader import read_workbook
 
 WORKBOOK_STARTS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
@@ -29,11 +30,15 @@ def read_file(path: Path, reading: Reading, progress: Progress = SILENT) -> Shee
             return read_workbook(data, source, reading, progress.part(0.05, 1))
         if is_parquet(path, data[:4], data[-4:]):
             return read_parquet(data, source, progress.part(0.05, 1))
+        if data.startswith(b"PARE") and data.endswith(b"PARE"):
+            raise Refusal("The Parquet file is encrypted. Ask for a copy that is not.")
         progress(0.05)
         text = decode(data, reading, progress.part(0.05, 0.1))
         progress(0.1)
         if is_arff(path, text):
             return read_arff(text, source, progress.part(0.1, 1))
+        if is_web_page(text):
+            return read_web_page(text, source, reading, progress.part(0.1, 1))
         return read_delimited(text, source, reading, progress.part(0.1, 1))
 
 

@@ -31,6 +31,7 @@ from .layout.grid import Grid
 from .layout.spooled_grid import SpooledGrid
 from .layout.table_finder import Stretch
 from .typed import bytes_as_text, parquet_parts, parquet_shape
+from .web_page_reader import is_web_page
 
 PART_BYTES = 2**25
 COLUMN_BYTES = 2**28
@@ -126,7 +127,7 @@ def _spooled_sections(
 
     text = None
     text = decode_stream(blocks, max(size, PART_BYTES), reading)
-    if is_arff(path, text):
+    if is_arff(path, text) or is_web_page(text):
         return None
     return _text_sections(text, source, reading, position)
 

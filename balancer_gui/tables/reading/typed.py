@@ -74,7 +74,9 @@ def parquet_parts(
 def _refusing_damage() -> Iterator[None]:
     try:
         yield
-    except (pa.ArrowException, OSError, UnicodeError):
+    except (pa.ArrowException, OSError, UnicodeError) as error:
+        if "crypt" in str(error):
+            raise Refusal("The Parquet file is encrypted. Ask for a copy that is not.") from None
         raise Refusal("The Parquet file is damaged or cut short. Get a fresh copy.") from None
 
 

@@ -1,6 +1,6 @@
 """Everything in a text file or a worksheet, before the table is found in it."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
 
@@ -41,6 +41,8 @@ class Grid:
     trimmed: Sequence[Flags | None]
     """For each column, the cells that had spaces around their text."""
     mended: Mended = field(default=Mended(), kw_only=True)
+    hidden_rows: Sequence[int] = field(default=(), kw_only=True)
+    hidden_columns: Collection[int] = field(default=(), kw_only=True)
 
     @classmethod
     def of(cls, columns: list[Cells], first_row: int, widths: Ints, progress: Progress = SILENT) -> "Grid":

@@ -91,6 +91,30 @@ def subtotals(rows: Ints) -> Note:
     )
 
 
+def hidden(rows: Ints, names: list[str], shown: list[str], are_left_out: bool) -> Note:
+    parts = ["{rows:# row|# rows} ({rows})"] * bool(len(rows)) + ["{names:column|columns} {names!q}"] * bool(
+        names
+    )
+    if are_left_out:
+        template = "Left out what the sheet hides: {}."
+        remedy = Remedy("Use them", lambda settings: settings.with_reading(skip_hidden=False))
+    else:
+        template = "The sheet hides {}. They are used like the rest."
+        remedy = Remedy(
+            "Leave them out",
+            lambda settings: settings.with_reading(skip_hidden=True).for_columns(shown),
+            "--skip-hidden",
+        )
+    return Note.of(
+        "hidden_cells",
+        template.format(" and ".join(parts)),
+        "info" if are_left_out else "warning",
+        remedies=[remedy],
+        rows=Examples.of(rows),
+        names=tuple(names),
+    )
+
+
 def uneven_rows(kind: str, rows: Ints) -> Note:
     return Note.of(kind, _UNEVEN[kind], "warning", rows=Examples.of(rows))
 

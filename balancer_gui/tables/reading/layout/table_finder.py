@@ -65,7 +65,9 @@ def find_table(
     if len(empty := np.flatnonzero(grid.filled[first:end] == 0) + first + grid.first_row):
         notes.append(layout_notes.empty_rows(empty))
     _check_widths(grid, header, body, notes)
-    columns = _columns(grid, header, body, notes, progress)
+    positions = _named_positions(grid, header, body, notes)
+    body, positions = _shown(grid, body, positions, reading.skip_hidden, notes)
+    columns = _columns(grid, header, positions, body, progress)
     row, count = (header.first + grid.first_row, header.count) if header else (0, 0)
     source = replace(source, header_row=row, header_rows=count)
     return Sheet(source, columns, body + grid.first_row, tuple(notes))
@@ -132,9 +134,7 @@ def _check_widths(grid: Grid, header: Header | None, body: Ints, notes: list[Not
             notes.append(layout_notes.uneven_rows(kind, body[odd] + grid.first_row))
 
 
-def _columns(
-    grid: Grid, header: Header | None, body: Ints, notes: list[Note], progress: Progress
-) -> Mapping[str, Cells]:
+def _named_positions(grid: Grid, header: Header | None, body: Ints, notes: list[Note]) -> dict[str, int]:
     def is_used(cells: Cells) -> bool:
         return cells.values.null_count < len(body) or bool(arrow.flags(cells.values.is_valid())[body].any())
 
@@ -150,7 +150,30 @@ def _columns(
     ]
     if padded:
         notes.append(layout_notes.spaces_removed(padded))
-    positions = dict(zip(names, kept, strict=True))
+    return dict(zip(names, kept, strict=True))
+
+
+def _shown(
+    grid: Grid, body: Ints, positions: dict[str, int], skip_hidden: bool, notes: list[Note]
+) -> tuple[Ints, dict[str, int]]:
+    """The rows and columns to use, of which a worksheet may hide some."""
+    if not (grid.hidden_rows or grid.hidden_columns):
+        return body, positions
+    is_hidden = np.isin(body, grid.hidden_rows)
+    shown = {name: j for name, j in positions.items() if j not in grid.hidden_columns}
+    if is_hidden.any() or shown != positions:
+        names = [name for name in positions if name not in shown]
+        notes.append(layout_notes.hidden(body[is_hidden] + grid.first_row, names, list(shown), skip_hidden))
+    if skip_hidden and (is_hidden.all() or not shown):
+        raise Refusal(
+            "All of its table is hidden. Show some of it, or keep hidden cells in the import settings."
+        )
+    return (body[~is_hidden], shown) if skip_hidden else (body, positions)
+
+
+def _columns(
+    grid: Grid, header: Header | None, positions: dict[str, int], body: Ints, progress: Progress
+) -> Mapping[str, Cells]:
     columns = grid.cut(positions, body, progress)
     if header is None or not header.declarations:
         return columns
@@ -158,4 +181,4 @@ def _columns(
     def declared(name: str) -> Cells:
         return header.declarations[positions[name]].applied_to(columns[name])
 
-    return LazyDict({name: partial(declared, name) for name in names})
+    return LazyDict({name: partial(declared, name) for name in positions})

@@ -1,71 +1,80 @@
-"""What calamine does not tell about an xlsx sheet: its error cells, its padded numbers and its spread."""
+"""Surveying an xlsx sheet."""
 
 import re
 import zipfile
-from collections import defaultdict
+from collections import Counter
 from collections.abc import Iterator
-from dataclasses import dataclass, field
 from xml.etree import ElementTree
 
-from ....api.errors import Refusal
-from ....api.phrases import in_quotes
 from ....numerics.progress import Progress
+from ...number_formats import BUILT_IN
+from .survey import Survey, padded_digits
 
-_MOST_EMPTY_CELLS = 50_000_000
 _CELL = rb"<(?:\w+:)?c(?=\s)"
-_PLACE = rb'(?=[^>]*?\sr="([A-Z]{1,3})(\d+)")'
-_FILLED = re.compile(_CELL + _PLACE + rb"[^>]*(?<!/)>")
+_PLACE = rb'(?=[^<>]*?\sr="([A-Z]{1,3})(\d{1,9})")'
+_OPENS = rb"[^<>]*(?<!/)>"
+_FILLED = re.compile(_CELL + _PLACE + _OPENS + rb"(?!</)")
 _ERROR = re.compile(
-    _CELL + rb'(?=[^>]*?\st="e")' + _PLACE + rb"[^>]*(?<!/)>(?:<[^>]*>[^<]*){0,2}?<(?:\w+:)?v>([^<]+)"
+    _CELL + rb'(?=[^<>]*?\st="e")' + _PLACE + _OPENS + rb"(?:<[^<>]*>[^<]*){0,2}?<(?:\w+:)?v>([^<]+)"
+)
+_FORMULA = re.compile(
+    _CELL + _PLACE + rb"([^<>]*)>\s*<(?:\w+:)?f\b[^<>]*(?:/>|>[^<]*</[^<>]*>)\s*(?:<(?:\w+:)?v>([^<]*))?"
+)
+_NUMBER = re.compile(
+    _CELL + rb'(?![^<>]*?\st="[^nd])' + _PLACE + rb'(?:(?=[^<>]*?\ss="(\d{1,9})"))?' + _OPENS
+)
+_HIDDEN = rb'(?=[^<>]*?\s(?:hidden="(?:1|true)"|(?:ht|width)="0"))'
+_HIDDEN_ROW = re.compile(rb"<(?:\w+:)?row(?=\s)" + _HIDDEN + rb'[^<>]*?\sr="(\d{1,9})"')
+_HIDDEN_COLUMNS = re.compile(
+    rb"<(?:\w+:)?col(?=\s)" + _HIDDEN + rb'(?=[^<>]*?\smin="(\d{1,5})")[^<>]*?\smax="(\d{1,5})"'
 )
 
 
-@dataclass
-class Overlooked:
-    """By column and then by row, both counted from 0."""
-
-    errors: dict[int, dict[int, str]] = field(default_factory=lambda: defaultdict(dict))
-    digits: dict[int, dict[int, int]] = field(default_factory=lambda: defaultdict(dict))
-    """How many digits a format such as 00000 shows."""
-
-
-def survey(archive: zipfile.ZipFile | None, sheet: str, progress: Progress) -> Overlooked:
-    """Also refuses a sheet that is nearly all gaps: calamine would ask for memory for each, and abort."""
-    found = Overlooked()
-    if archive is None or (part := _part_of(archive, sheet)) is None:
+def survey_xlsx(archive: zipfile.ZipFile, sheet: str, progress: Progress) -> Survey:
+    found, results = Survey(), Counter[bytes]()
+    if (part := _part_of(archive, sheet)) is None:
         return found
-    padding = _padding_styles(archive)
-    padded = re.compile(_CELL + rb'(?=[^>]*?\ss="(%s)")' % b"|".join(padding) + _PLACE)
-    filled, rows, columns = 0, set[int](), set[int]()
-    for block in _blocks(archive, part, progress):
-        if places := _FILLED.findall(block):
-            filled += len(places)
-            rows |= {int(places[0][1]), int(places[-1][1])}
-            columns |= {_position(letters) for letters in {letters for letters, _ in places}}
+    formats = _formats_by_style(archive)
+    padding = {style: digits for style, code in formats.items() if (digits := padded_digits(code))}
+    padded = re.compile(_CELL + rb'(?=[^<>]*?\ss="(%s)")' % b"|".join(padding) + _PLACE)
+    styles = Counter[tuple[bytes, str]]()
+    for done, block in enumerate(_blocks(archive, part, progress)):
+        places = _FILLED.findall(block)
+        found.filled += len(places)
+        found.rows |= {int(row) - 1 for row in {row for _, row in places}}
+        found.columns |= {_position(letters) for letters in {letters for letters, _ in places}}
         for letters, row, text in _ERROR.findall(block) if b't="e"' in block else ():
             found.errors[_position(letters)][int(row) - 1] = text.decode()
         for style, letters, row in padded.findall(block) if padding else ():
             found.digits[_position(letters)][int(row) - 1] = padding[style]
-    area = (max(rows) - min(rows) + 1) * (max(columns) - min(columns) + 1) if filled else 0
-    if area - filled > max(_MOST_EMPTY_CELLS, 10 * filled):
-        raise Refusal(
-            f"Sheet {in_quotes(sheet)} reaches row {max(rows):,} and column {max(columns) + 1:,}, "
-            "but is nearly all "
-            "empty. Delete the stray cells far from the table, or choose another sheet.",
-            flag="--sheet",
-        )
+        for letters, row, rest, result in _FORMULA.findall(block) if re.search(rb"f[ >/]", block) else ():
+            results[result[:2]] += 1
+            if not result and b't="str"' not in rest:  # Text may well be empty.
+                found.uncalculated.append((letters + row).decode())
+        if b"hidden=" in block or b'="0"' in block:
+            found.hidden_rows |= {int(row) - 1 for row in _HIDDEN_ROW.findall(block)}
+            for first, last in _HIDDEN_COLUMNS.findall(block):
+                found.hidden_columns.update(range(int(first) - 1, int(last)))
+        if formats and done < 2:
+            styles.update((letters, formats.get(style, "")) for letters, _, style in _NUMBER.findall(block))
+    found.formats = {_position(letters): code for (letters, code), _ in reversed(styles.most_common())}
+    waits = any(one.get("fullCalcOnLoad") for one in _elements(archive, "xl/workbook.xml", "{*}calcPr"))
+    found.zero_formulas = results[b"0"] if waits and len(results) == 1 else 0
     return found
 
 
 def _blocks(archive: zipfile.ZipFile, part: str, progress: Progress) -> Iterator[bytes]:
     """Whole rows, a few at a time."""
-    rest, size = b"", archive.getinfo(part).file_size
+    held, size = list[bytes](), archive.getinfo(part).file_size
     with archive.open(part) as stream:
         while block := stream.read(2**19):
             progress(stream.tell() / size)
-            whole, _, rest = (rest + block).rpartition(b"row>")
-            yield whole
-    yield rest
+            whole, end, rest = block.rpartition(b"row>")
+            if end:
+                yield b"".join([*held, whole])
+                held.clear()
+            held.append(rest)
+    yield b"".join(held)
 
 
 def _elements(archive: zipfile.ZipFile, part: str, path: str) -> list[ElementTree.Element]:
@@ -83,14 +92,12 @@ def _part_of(archive: zipfile.ZipFile, sheet: str) -> str | None:
     return None
 
 
-def _padding_styles(archive: zipfile.ZipFile) -> dict[bytes, int]:
-    digits = {
-        entry.get("numFmtId"): len(code)
-        for entry in _elements(archive, "xl/styles.xml", "{*}numFmts/{*}numFmt")
-        if re.fullmatch("00+", code := entry.get("formatCode", "").split(";")[0])
-    }
-    styles = _elements(archive, "xl/styles.xml", "{*}cellXfs/{*}xf") if digits else []
-    return {b"%d" % j: digits[key] for j, xf in enumerate(styles) if (key := xf.get("numFmtId")) in digits}
+def _formats_by_style(archive: zipfile.ZipFile) -> dict[bytes, str]:
+    codes = {str(index): code for index, code in BUILT_IN.items()}
+    for entry in _elements(archive, "xl/styles.xml", "{*}numFmts/{*}numFmt"):
+        codes[entry.get("numFmtId", "")] = entry.get("formatCode", "")
+    styles = _elements(archive, "xl/styles.xml", "{*}cellXfs/{*}xf")
+    return {b"%d" % j: code for j, xf in enumerate(styles) if (code := codes.get(xf.get("numFmtId", "0")))}
 
 
 def _position(letters: bytes) -> int:

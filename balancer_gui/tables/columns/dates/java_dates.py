@@ -1,0 +1,60 @@
+"""Dates in a declared format such as MM.dd.yyyy, which is how Java and Weka spell one."""
+
+import re
+from datetime import datetime
+
+import pyarrow as pa
+
+from ....api.notes import Note
+
+_MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
+
+
+def in_declared_format(name: str, cells: pa.Array, date_format: str, notes: list[Note]) -> pa.Array:
+    """True dates. Text is kept where it can be read only one way, or does not follow the format."""
+    if date_format.startswith("yyyy-MM") or not {"y", "M"} <= set(date_format):
+        return cells
+    encoded = cells.dictionary_encode()
+    try:
+        pattern = re.compile(re.sub(r"'[^']*'|([A-Za-z])\1*|.", _pattern_of, date_format), re.IGNORECASE)
+        moments = [_moment(pattern, cell) for cell in encoded.dictionary.to_pylist()]
+    except (ValueError, re.error):
+        template = (
+            "Column {columns} could not be read in its declared date format, {declared!q}. "
+            "Its dates are kept as they are spelled."
+        )
+        notes.append(Note.of("date_format_unused", template, "warning", columns=[name], declared=date_format))
+        return cells
+    kind = pa.timestamp("ms" if "S" in pattern.groupindex else "s")
+    dates = pa.array(moments, kind).take(encoded.indices)
+    return dates if {"H", "h"} & pattern.groupindex.keys() else dates.cast(pa.date32(), safe=False)
+
+
+def _pattern_of(match: re.Match[str]) -> str:
+    letter, length = match[1], len(match[0])
+    if letter is None:
+        return re.escape(match[0].strip("'"))
+    if letter in "Ea" or (letter == "M" and length > 2):
+        return f"(?P<{letter}>[a-z]+)"
+    if letter not in "yMdHhmsS":
+        raise ValueError(letter)
+    digits = "{3}" if letter == "S" else "{1,2}" if letter != "y" else "{2}" if length == 2 else "{4}"
+    return f"(?P<{letter}>[0-9]{digits})"
+
+
+def _moment(pattern: re.Pattern[str], cell: str) -> datetime:
+    if (match := pattern.fullmatch(cell)) is None:
+        raise ValueError(cell)
+    parts = match.groupdict()
+    year, day, minute, second, milli = (int(parts.get(letter, letter == "d")) for letter in "ydmsS")
+    month = (
+        int(parts["M"]) if parts.get("M", "").isdigit() else _MONTHS.index(parts.get("M", "")[:3].lower()) + 1
+    )
+    hour = (
+        int(parts["h"]) % 12 + 12 * (parts.get("a", "").lower() == "pm")
+        if "h" in parts
+        else int(parts.get("H", 0))
+    )
+    if len(parts.get("y", "")) == 2:
+        year += 2000 if year < 30 else 1900
+    return datetime(year, month, day, hour, minute, second, 1000 * milli)

@@ -1,0 +1,132 @@
+"""Opening a workbook, or saying why it does not open."""
+
+import io
+import shutil
+import zipfile
+import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
+from xml.etree.ElementTree import ParseError
+from xml.parsers.expat import ExpatError
+
+from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
+
+from ....api.errors import Refusal
+from ....numerics.progress import Cancelled, Progress
+from ... import limits
+from .binary_cells import check_xlsb_spread, survey_xls
+from .ods_cells import survey_ods
+from .survey import Survey
+from .xlsx_cells import survey_xlsx
+
+_DAMAGE = (
+    *(CalamineError, zipfile.BadZipFile, zlib.error, ParseError, ExpatError),
+    *(NotImplementedError, ValueError, EOFError, LookupError, OverflowError, OSError),
+)
+_DAMAGED = (
+    "The workbook is damaged or cut short. Get a fresh copy, or open it in a spreadsheet and save it again."
+)
+_LOCKED = "It is protected by a password. Open it in a spreadsheet, and save a copy without one."
+_NO_WORKBOOK = "It is an archive or a document, not a workbook. Unpack it, or save its table as xlsx or CSV."
+
+
+class WorkbookFile:
+    """Use it inside `refusing_damage`."""
+
+    def __init__(self, data: bytes, progress: Progress) -> None:
+        self._archive = zipfile.ZipFile(io.BytesIO(data)) if data.startswith(b"PK") else None
+        self._surveys = (
+            _first_look(self._archive, data, progress) if self._archive else _old_look(data, progress)
+        )
+        try:
+            self._book = CalamineWorkbook.from_filelike(io.BytesIO(data))
+        except CalamineError:
+            if self._archive is None:
+                raise
+            self._book = CalamineWorkbook.from_filelike(_repacked(self._archive))
+        sheets = [entry for entry in self._book.sheets_metadata if entry.typ == SheetTypeEnum.WorkSheet]
+        self.names = [entry.name for entry in sheets]
+        self.visible = [entry.name for entry in sheets if entry.visible == SheetVisibleEnum.Visible]
+
+    def survey(self, name: str, progress: Progress) -> Survey:
+        if name not in self._surveys:
+            found = survey_xlsx(self._archive, name, progress) if self._archive else Survey()
+            self._surveys[name] = found if found.filled else _counted(self._book.get_sheet_by_name(name))
+        return self._surveys[name]
+
+    def sheet(self, name: str, progress: Progress) -> CalamineSheet:
+        self.survey(name, progress).check_spread(name)
+        return self._book.get_sheet_by_name(name)
+
+
+@contextmanager
+def refusing_damage() -> Iterator[None]:
+    try:
+        yield
+    except BaseException as error:
+        # A panic in calamine is not an Exception, and its class cannot be imported.
+        if isinstance(error, _DAMAGE) or type(error).__name__ == "PanicException":
+            raise Refusal(_DAMAGED) from None
+        raise
+
+
+def _first_look(archive: zipfile.ZipFile, data: bytes, progress: Progress) -> dict[str, Survey]:
+    parts, unpacked = archive.namelist(), sum(entry.file_size for entry in archive.infolist())
+    limits.check_size(unpacked, "Unpacked, the workbook")
+    if unpacked > max(2**27, 200 * len(data)):
+        raise Refusal(
+            f"It unpacks to {unpacked // len(data):,} times its size, far more than any table does. "
+            "Get a fresh copy, or save its table as CSV."
+        )
+    if any(entry.flag_bits & 1 for entry in archive.infolist()):
+        raise Refusal(_LOCKED)
+    if "META-INF/manifest.xml" in parts and b"encryption-data" in archive.read("META-INF/manifest.xml"):
+        raise Refusal(_LOCKED)
+    if "content.xml" in parts and ("mimetype" not in parts or b"spreadsheet" in archive.read("mimetype")):
+        return survey_ods(archive, progress)
+    if not any("workbook" in part.lower() and part.lower().startswith("xl") for part in parts):
+        raise Refusal(_NO_WORKBOOK)
+    check_xlsb_spread(archive, progress)
+    return {}
+
+
+def _old_look(data: bytes, progress: Progress) -> dict[str, Survey]:
+    """The container of an xls file also serves for Word documents, and for encrypted xlsx."""
+
+    def has_stream(name: str) -> bool:
+        return f"{name}\0".encode("utf-16-le") in data
+
+    if has_stream("EncryptedPackage"):
+        raise Refusal(_LOCKED)
+    if has_stream("WordDocument") and not has_stream("Workbook"):
+        raise Refusal(_NO_WORKBOOK)
+    try:
+        return survey_xls(data, progress)
+    except Cancelled:
+        raise
+    except Exception as error:  # xlrd raises whatever it runs into. Calamine may still read the cells.
+        if "encrypted" in str(error):
+            raise Refusal(_LOCKED) from None
+        return {}
+
+
+def _repacked(archive: zipfile.ZipFile) -> io.BytesIO:
+    """Calamine refuses an archive whose two copies of a date differ. Spreadsheets do not mind."""
+    copy = io.BytesIO()
+    with zipfile.ZipFile(copy, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as packed:
+        for name in dict.fromkeys(archive.namelist()):
+            with archive.open(name) as old, packed.open(name, "w", force_zip64=True) as new:
+                shutil.copyfileobj(old, new)
+    copy.seek(0)
+    return copy
+
+
+def _counted(sheet: CalamineSheet) -> Survey:
+    found = Survey()
+    for row, cells in enumerate(sheet.iter_rows() if sheet.start else ()):
+        if filled := len(cells) - cells.count(""):
+            found.filled += filled
+            found.rows.add(row)
+            if len(found.columns) < sheet.width:
+                found.columns.update(column for column, cell in enumerate(cells) if cell != "")
+    return found
