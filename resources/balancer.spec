@@ -33,6 +33,7 @@ found = Analysis(
         "balancer_resources",
         *collect_submodules("balancer_gui"),
         *collect_submodules("balancer_plugins"),
+        *collect_submodules("pyreadstat"),
     ],
     datas=[
         *copy_metadata("balancer-gui"),

@@ -5,6 +5,8 @@ from ..numerics.neighbours import Neighbours
 from ..numerics.statistics import mean_and_sd
 from .context import Context, Distance
 from .errors import Refusal
+from .formats.file_format import FileFormat, LabelledTable
+from .formats.metadata import ColumnMetadata
 from .formulas.formula import Formula
 from .hooks import hookimpl
 from .kit import check_method
@@ -34,6 +36,9 @@ __all__ = [
     "Context",
     "Distance",
     "Edit",
+    "ColumnMetadata",
+    "FileFormat",
+    "LabelledTable",
     "Floats",
     "Formula",
     "Ints",

@@ -31,7 +31,8 @@ class Purpose(Enum):
     REDUCE = "Use fewer features"
     OTHER_PREPARER = "Other preparing steps"
     MODEL = "Models for an evaluation"
-    """These are no steps, and so not in the menu."""
+    FORMAT = "File formats"
+    """These two are no steps, and so not in the menu."""
 
 
 @dataclass(frozen=True)

@@ -1,8 +1,11 @@
 """`balancer`: the window's work, without a window."""
 
 import io
+import signal
 import sys
-from collections.abc import Sequence
+import threading
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, contextmanager
 
 from ..api.errors import Refusal
 from ..engine.plugins.faults import OUT_OF_MEMORY
@@ -15,7 +18,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
         sys.stdout.reconfigure(errors="backslashreplace")
     options = parser().parse_args(arguments)
     try:
-        options.command(options)
+        with _stopping_tidily():
+            options.command(options)
     except Refusal as refusal:
         tell(f"balancer: {refusal.with_flags()}")
     except MemoryError:
@@ -23,8 +27,28 @@ def main(arguments: Sequence[str] | None = None) -> int:
     except BrokenPipeError:  # The reader, such as `head`, has seen enough.
         sys.stdout = io.StringIO()
         return 0
+    except _Terminated as stop:
+        return 128 + stop.args[0]
     except KeyboardInterrupt:
         return 130
     else:
         return 0
     return 1
+
+
+class _Terminated(KeyboardInterrupt):
+    """Holds the signal's number."""
+
+
+@contextmanager
+def _stopping_tidily() -> Iterator[None]:
+    """A request to end unwinds as Ctrl+C does, so that half-written files are removed."""
+
+    def stop(number: int, _frame: object) -> None:
+        raise _Terminated(number)
+
+    with ExitStack() as restore:
+        for number in (getattr(signal, name) for name in ("SIGTERM", "SIGHUP", "SIGBREAK") if hasattr(signal, name)):
+            if threading.current_thread() is threading.main_thread() and signal.getsignal(number) == signal.SIG_DFL:
+                restore.callback(signal.signal, number, signal.signal(number, stop))
+        yield

@@ -32,6 +32,7 @@ def parser() -> ArgumentParser:
     methods = command(commands.methods)
     _json(methods)
     methods.add_argument("--models", action="store_true", help="list the models of an evaluation instead")
+    methods.add_argument("--formats", action="store_true", help="list the plugins' file formats instead")
 
     inspect = command(commands.inspect)
     _table(inspect)
@@ -47,6 +48,7 @@ def parser() -> ArgumentParser:
     )
     run.add_argument("--shuffle", action="store_true", help="mix the training rows, by the seed")
     run.add_argument("--test-output", type=Path, metavar="FILE", help="where the held-out rows go")
+    run.add_argument("--one-workbook", action="store_true", help="put the training rows, test rows and steps in one xlsx")
     run.add_argument(
         "--save-recipe", type=Path, metavar="R.json", help="save the set-up and its fitted numbers"
     )
@@ -75,7 +77,7 @@ def _json(sub: ArgumentParser) -> None:
 
 def _table(sub: ArgumentParser) -> None:
     sub.add_argument(
-        "file", type=Path, metavar="FILE", help="CSV, TSV, text, xlsx, xls, ods, Parquet or ARFF"
+        "file", type=Path, metavar="FILE", help="CSV, text, a workbook, Parquet, ARFF, SPSS, Stata or SAS"
     )
     add = sub.add_argument_group("table options (each is guessed if not given)").add_argument
     add("--target", metavar="COLUMN", help="the column that holds the classes")

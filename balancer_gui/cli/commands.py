@@ -24,9 +24,10 @@ from ..insight.guards import guards_of
 from ..insight.report.report_page import Report
 from ..insight.shortcuts.model_ready import model_ready
 from ..numerics.progress import Progress
+from ..tables.formats import extension
 from ..tables.reading import read_file
 from ..tables.writing import Dialect
-from ..tables.writing.whole_file import check_writable, is_same_file
+from ..tables.writing.whole_file import all_or_none, check_writable, is_same_file
 from . import evaluating
 from .from_flags import catalogue_from, dialect_from, new_recipe, recipe_from, with_table_flags
 from .terminal import print_json, print_paragraph, print_table, progress_bar, tell, tell_notes
@@ -39,6 +40,8 @@ def methods(flags: Namespace) -> None:
     listed: list[tuple[MethodEntry, str]] = [(entry, entry.kind.name) for entry in catalogue.entries.values()]
     if flags.models:
         listed = [(entry, "model") for entry in catalogue.models.values()]
+    if flags.formats:
+        listed = [(entry, "format") for plugin in catalogue.plugins for entry in plugin.formats]
     if flags.json:
         print_json(
             [
@@ -63,7 +66,8 @@ def methods(flags: Namespace) -> None:
 def inspect(flags: Namespace) -> None:
     """Show how a table is read: its columns, classes and notes."""
     with progress_bar() as progress:
-        result = _result(flags, with_table_flags(new_recipe(), flags), Catalogue(()), progress.part(0, 0.9))
+        recipe = with_table_flags(new_recipe(), flags)
+        result = _result(flags, recipe, catalogue_from(flags), progress.part(0, 0.9))
         guards = guards_of(result, Catalogue(()), progress.part(0.9, 1))
     table, notes = result.opened, guards.leading(result.notes)
     columns = [
@@ -92,7 +96,7 @@ def run(flags: Namespace) -> None:
     catalogue = catalogue_from(flags)
     recipe = recipe_from(flags, catalogue)
     extras = Extras(flags.provenance, flags.keep_originals, flags.weights, flags.file_rows)
-    delivery = Delivery(flags.output, dialect_from(flags), extras, flags.test_output, flags.shuffle)
+    delivery = Delivery(flags.output, dialect_from(flags), extras, flags.test_output, flags.shuffle, flags.one_workbook, catalogue.formats)
     _check_run(flags, recipe, delivery)
     settings, found = evaluating.settings_from(flags, catalogue) if flags.evaluate else None, None
     with progress_bar() as progress:
@@ -102,12 +106,14 @@ def run(flags: Namespace) -> None:
                 result, catalogue, settings, flags.on_test, progress.part(0.2, 0.65, "Evaluating")
             )
         guards = found.evaluation.guards if found else guards_of(result, catalogue, progress.part(0.6, 0.65))
-        notes = deliver(result, delivery, progress.part(0.65, 0.95, "Writing"))
-        notes += found.write_predictions(flags, result, delivery.dialect) if found else []
-        if flags.report:
-            _write_report(flags.report, result, catalogue, found, progress.part(0.95, 1, "Report"))
-    if flags.save_recipe:
-        fitted_recipe(result, catalogue).write(flags.save_recipe)
+        with all_or_none():
+            notes = deliver(result, delivery, progress.part(0.65, 0.95, "Writing"))
+            notes += found.write_predictions(flags, result, delivery.dialect, catalogue) if found else []
+            if flags.report:
+                _write_report(flags.report, result, catalogue, found, progress.part(0.95, 1, "Report"))
+            if flags.save_recipe:
+                for_weka = extension(flags.output) == "arff"
+                fitted_recipe(result, catalogue, for_weka=for_weka).write(flags.save_recipe)
     notes = guards.leading([*catalogue.notes, *result.notes, *notes, *delivery_notes(result, extras)])
     tell_notes(notes)
     if flags.model_ready:
@@ -127,7 +133,7 @@ def apply(flags: Namespace) -> None:
     catalogue, saved = catalogue_from(flags), SavedRecipe.read(flags.recipe)
     replay = Replay(saved, catalogue, flags.inverse)
     settings = with_table_flags(replay.settings(), flags)
-    delivery = Delivery(flags.output, dialect_from(flags), Extras(originals=flags.keep_originals))
+    delivery = Delivery(flags.output, dialect_from(flags), Extras(originals=flags.keep_originals), formats=catalogue.formats)
     with progress_bar() as progress:
         count, notes = apply_to_file(replay, settings, flags.file, delivery, progress)
     tell_notes([*catalogue.notes, *notes])
@@ -145,7 +151,7 @@ def evaluate(flags: Namespace) -> None:
         found = evaluating.evaluated(
             result, catalogue, settings, flags.on_test, progress.part(0.2, 1, "Evaluating")
         )
-    written = found.write_predictions(flags, result, Dialect())
+    written = found.write_predictions(flags, result, Dialect(), catalogue)
     notes = found.evaluation.guards.leading([*catalogue.notes, *result.notes, *written])
     tell_notes(notes)
     if flags.json:
@@ -170,7 +176,7 @@ def _note_data(notes: Iterable[Note]) -> dict[str, object]:
 
 
 def _result(flags: Namespace, recipe: RecipeSpec, catalogue: Catalogue, progress: Progress) -> Result:
-    sheet = read_file(flags.file, recipe.reading, progress.part(0, 0.4, "Reading"))
+    sheet = read_file(flags.file, recipe.reading, progress.part(0, 0.4, "Reading"), catalogue.formats)
     job = Job(sheet, catalogue, budget=0)
     if not getattr(flags, "model_ready", False):
         return job.run(recipe, progress.part(0.4, 1))
@@ -186,7 +192,7 @@ def _check_run(flags: Namespace, recipe: RecipeSpec, delivery: Delivery) -> None
         raise Refusal(f"{flag} is for an evaluation. Add --evaluate.")
     if not (flags.evaluate or recipe.hold_out) and (flag := given("group", "order_by", "in_order")):
         raise Refusal(f"{flag} says how to split rows when some are held out or evaluated. Add --test-share.")
-    if recipe.hold_out and not delivery.test_path:
+    if recipe.hold_out and not (delivery.test_path or delivery.one_workbook):
         raise Refusal(
             "The held-out rows need a file: add --test-output FILE. To hold out none, give --test-share 0."
         )

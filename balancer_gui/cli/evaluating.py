@@ -42,11 +42,11 @@ class Evaluated:
     def notes(self) -> list[Note]:
         return [*self.evaluation.notes, *(self.test.notes if self.test else ())]
 
-    def write_predictions(self, flags: Namespace, result: Result, dialect: Dialect) -> list[Note]:
+    def write_predictions(self, flags: Namespace, result: Result, dialect: Dialect, catalogue: Catalogue) -> list[Note]:
         if not (flags.predictions and self.test):
             return []
         predictions = self.test.predictions(result, file_rows=flags.file_rows)
-        return write_files({flags.predictions: predictions}, dialect, [flags.file])
+        return write_files({flags.predictions: predictions}, dialect, [flags.file], formats=catalogue.formats)
 
     def show(self) -> None:
         evaluation, verdict = self.evaluation, verdict_on(self.evaluation)
@@ -83,7 +83,7 @@ def settings_from(flags: Namespace, catalogue: Catalogue) -> EvaluationSettings:
     if flags.predictions and not flags.on_test:
         raise Refusal("--predictions writes the answers of the final test. Add --on-test.")
     if flags.predictions:
-        format_for(flags.predictions)
+        format_for(flags.predictions, catalogue.formats)
     if odd := [pair for pair in flags.model_option if "=" not in pair]:
         raise Refusal(f"--model-option cannot be '{odd[0]}'. Write NAME=VALUE, such as k=15.")
     model, options = flags.model or "linear", dict(pair.split("=", 1) for pair in flags.model_option)

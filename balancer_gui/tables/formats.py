@@ -1,11 +1,21 @@
 """The file formats, and their extensions."""
 
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import AbstractContextManager, contextmanager
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal, TypeAlias
 
+from ..api.context import Context
+from ..api.formats.file_format import FileFormat
+from ..api.notes import Note, note_in
+from ..numerics.progress import Progress
+
 Format: TypeAlias = Literal["csv", "tsv", "xlsx", "parquet", "arff"]
 
-READABLE = ("csv", "tsv", "txt", "gz", "xlsx", "xlsm", "xlsb", "xls", "ods", "parquet", "arff")
+OWN = ("csv", "tsv", "txt", "gz", "xlsx", "xlsm", "xlsb", "xls", "ods", "parquet", "arff")
+"""No plugin can claim these."""
+READABLE = (*OWN, "tab", "dat", "data", "html", "htm", "xml")
 WRITABLE: dict[str, Format] = {
     "csv": "csv",
     "tsv": "tsv",
@@ -14,6 +24,38 @@ WRITABLE: dict[str, Format] = {
     "parquet": "parquet",
     "arff": "arff",
 }
+
+
+@dataclass(frozen=True)
+class PluginFormat:
+    method: FileFormat
+    guard: Callable[[], AbstractContextManager[None]]
+    """Turns whatever the plugin raises into a refusal."""
+
+    @contextmanager
+    def called(self, notes: list[Note], progress: Progress) -> Iterator[Context]:
+        with self.guard():
+            yield Context(progress=progress, warn=lambda text: notes.append(note_in(text)))
+
+
+Formats: TypeAlias = Sequence[PluginFormat]
+
+
+def readable(formats: Formats) -> list[str]:
+    return [*READABLE, *(ending for one in formats if one.method.reads() for ending in one.method.extensions)]
+
+
+def writable(formats: Formats) -> dict[str, Format | PluginFormat]:
+    """By extension."""
+    offered = {ending: one for one in formats if one.method.writes() for ending in one.method.extensions}
+    return {**WRITABLE, **offered}
+
+
+def reader_of(path: Path, start: bytes, formats: Formats) -> PluginFormat | None:
+    """By the file's first bytes, or else by its name."""
+    readers = [one for one in formats if one.method.reads()]
+    signed = (one for one in readers if start.startswith(one.method.signatures))
+    return next(signed, next((one for one in readers if extension(path) in one.method.extensions), None))
 
 
 def extension(path: Path) -> str:

@@ -11,7 +11,7 @@ from ..api.formats.metadata import NO_METADATA, ColumnMetadata
 from ..api.notes import Note
 from ..api.preparing.batch import Kind
 from ..numerics.arrays import Flags, Ints
-from .formats import Format, without_ending
+from .formats import without_ending
 from .settings import Mark
 
 
@@ -21,7 +21,8 @@ class Source:
 
     name: str
     path: Path | None = None
-    format: Format = "csv"
+    format: str = "csv"
+    """The extension that an export starts with."""
     separator: str | None = None
     encoding: str | None = None
     sheet: str | None = None
@@ -29,6 +30,11 @@ class Source:
     header_row: int | None = None
     header_rows: int = 1
     """How many rows the header takes, from `header_row` down."""
+
+    @classmethod
+    def of(cls, path: Path) -> "Source":
+        """A name may hold bytes that are no text."""
+        return cls(path.name.encode(errors="replace").decode(), path.absolute())
 
     @property
     def stem(self) -> str:

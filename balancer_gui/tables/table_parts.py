@@ -21,6 +21,7 @@ from .columns.codebook import Codebook
 from .columns.dates.text_dates import DayMonthOrder
 from .columns.kinds import ColumnReader
 from .columns.source_column import SourceColumn
+from .formats import Formats
 from .reading.sections import Section, read_sections
 from .settings import Mark, TableSettings
 from .sheet import Sheet
@@ -29,14 +30,14 @@ from .table import NamedInSteps, Table, TableMaker
 
 
 def read_tables(
-    path: Path, settings: TableSettings, numeric: Collection[str] = (), progress: Progress = SILENT
+    path: Path, settings: TableSettings, numeric: Collection[str] = (), progress: Progress = SILENT, formats: Formats = ()
 ) -> Iterator[Table]:
     """Each note comes with one part only. Choices about columns that the file lacks are dropped.
 
     The `numeric` columns are not taken for text in a stretch of the file that leaves them empty.
     """
     earlier: dict[str, _Outline] = {}
-    for done, section in enumerate(read_sections(path, settings.reading, progress)):
+    for done, section in enumerate(read_sections(path, settings.reading, progress, formats)):
         settings = settings.for_columns(section.sheet.columns)
         if section.spool is None:
             yield TableMaker(section.sheet).make(settings, progress=section.progress)

@@ -40,7 +40,7 @@ class Welcome(QWidget):
         tagline = "Prepare a table, balance its classes, and see every change as you make it."
         formats = (
             f"or drop a file here, or paste cells with {keys_text('Ctrl+V')}.\nCSV, text, Excel, ODS, "
-            "Parquet and ARFF."
+            "Parquet, ARFF, SPSS, Stata and SAS."
         )
         lists = row(example_list, self._recent_box)
         lists.setSpacing(24)

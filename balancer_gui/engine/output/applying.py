@@ -1,6 +1,6 @@
 """Applying a saved recipe to another file. Text and Parquet go a part at a time, in bounded memory."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from itertools import chain
 from pathlib import Path
@@ -18,6 +18,9 @@ from ...tables.table import Table
 from ...tables.table_parts import read_tables
 from ...tables.writing import Dialect, Output
 from ...tables.writing.parts_writer import write_parts
+from ...numerics import arrow
+from ...tables.formats import extension
+from ..recipes.recipe_file import DeclaredColumn
 from ..replaying.replay import Replay
 from ..stages.stage import Stage
 from .deliver import Delivery, check_delivery
@@ -30,6 +33,12 @@ _LAYOUT = ("sheet", "header_row", "separator", "quote", "escape", "encoding")
 _FOUND_AFRESH = Note.of(
     "import_settings_ignored",
     "The import settings do not fit this file, so its layout was found afresh.",
+    "warning",
+)
+_NO_HEADER = Note.of(
+    "no_training_header",
+    "The recipe does not hold the training table's labels, so Weka may refuse this file beside that one. "
+    "Export the training table as ARFF, and then save the recipe again.",
     "warning",
 )
 
@@ -49,7 +58,7 @@ def apply_to_file(
 
     def applied(source: Path, settings: TableSettings) -> Iterator[tuple[Dialect, Output]]:
         reading = progress.part(0, 0.6, f"Applying the recipe to {path.name}")
-        for table in read_tables(source, settings, replay.numeric, reading):
+        for table in read_tables(source, settings, replay.numeric, reading, delivery.formats):
             notes = [note for note in table.notes if note.kind not in (*_ABOUT_ROLES, "missing_not_found")]
             output = _output(replay, table, delivery, notes)
             for note in notes:
@@ -68,7 +77,7 @@ def apply_to_file(
             tally.add(_FOUND_AFRESH)
         outputs = chain([first], (output for _, output in rest))
         dialect = dialect if like_source else delivery.dialect
-        written = write_parts(delivery.path, outputs, dialect, [path], progress.part(0.6, 1, "Writing"))
+        written = write_parts(delivery.path, outputs, dialect, [path], progress.part(0.6, 1, "Writing"), delivery.formats)
     return sum(sizes), [*merged(_in_order(tally.notes, settings)), *replay.notes, *written]
 
 
@@ -88,7 +97,23 @@ def _output(replay: Replay, table: Table, delivery: Delivery, notes: list[Note])
         order = dict.fromkeys(name for name in (*replay.mapped, *stage.columns) if name in stage.columns)
         originals = originals_of(stage, order, stage.real, stage.new, (), notes)
     output = output_of(stage, [stage.real], originals)
-    return _with_whole_numbers(output, stage) if replay.inverse else output
+    output = replace(output, labels={})  # Those of one part of a file are not those of all of it.
+    if replay.inverse:
+        return _with_whole_numbers(output, stage)
+    return _with_training_header(output, replay.saved.header, notes) if extension(delivery.path) == "arff" else output
+
+
+def _with_training_header(output: Output, header: Mapping[str, DeclaredColumn] | None, notes: list[Note]) -> Output:
+    """Weka wants the same labels, and a column for the classes even where they are unknown."""
+    if header is None:
+        notes.append(_NO_HEADER)
+        return output
+    table = output.table
+    for name, column in header.items():
+        if column.is_target and name not in table.column_names:
+            table = table.add_column(min(column.position, table.num_columns), name, pa.nulls(len(table), arrow.TEXT))
+    labels = {name: column.labels for name, column in header.items() if name in table.column_names}
+    return replace(output, table=table, kinds={**output.kinds, **dict.fromkeys(labels, "category")}, labels=labels)
 
 
 def _with_whole_numbers(output: Output, stage: Stage) -> Output:

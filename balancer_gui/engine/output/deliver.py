@@ -1,5 +1,6 @@
 """Exporting a result: the one way out, for the window and the command line alike."""
 
+from collections import ChainMap
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
@@ -15,6 +16,9 @@ from ...tables.writing import Dialect, Output, format_for, write_files
 from ...tables.writing.whole_file import check_writable, is_same_file
 from ..result import Result
 from ..stages.block import Block
+from ...tables.formats import Formats
+from ..stages.lookup import ORIGINS
+from .steps_sheet import steps_sheet
 from .export import free_name, output_of, provenance_of, weights_of
 from .originals import originals_of
 
@@ -52,6 +56,9 @@ class Delivery:
     test_path: Path | None = None
     shuffle: bool = False
     """Mix the training rows by the seed."""
+    one_workbook: bool = False
+    """The training rows, any test rows and the steps are sheets of the one file."""
+    formats: Formats = ()
 
     @property
     def paths(self) -> list[Path]:
@@ -59,6 +66,9 @@ class Delivery:
 
     def summary(self, result: Result, *, folders: bool = True) -> str:
         counts = counted(len(result.last), "row"), counted(len(result.last.test), "test row")
+        if self.one_workbook:
+            held = f", {counts[1]}" if len(result.last.test) else ""
+            return f"Wrote {counts[0]}{held} and the steps to {self.path if folders else self.path.name}."
         parts = [
             f"{count} to {path if folders else path.name}"
             for count, path in zip(counts, self.paths, strict=False)
@@ -70,7 +80,9 @@ def check_delivery(delivery: Delivery, source: Path | None) -> None:
     """Refuse now what is sure to fail, so that no work is spent first."""
     for path in delivery.paths:
         check_writable(path, [source] if source else [])
-        format_for(path)
+        format_for(path, delivery.formats)
+    if delivery.one_workbook and (delivery.test_path or format_for(delivery.path, delivery.formats) != "xlsx"):
+        raise Refusal("Only a workbook has sheets. Name one file, which ends in .xlsx, and none for the test rows.")
     if delivery.test_path and is_same_file(delivery.path, delivery.test_path):
         raise Refusal("The training rows and the test rows cannot share a file. Give each its own name.")
 
@@ -119,12 +131,16 @@ def deliver(result: Result, delivery: Delivery, progress: Progress = SILENT) -> 
     training = training_output(result, delivery.extras, notes)
     if delivery.shuffle:
         order = np.random.default_rng(result.recipe.seed).permutation(len(training.table))
-        training = replace(training, table=training.table.take(order))
+        training = training.take(order)
+    if delivery.one_workbook:
+        held = [held_out_output(result, delivery.extras, [])] if len(result.last.test) else []
+        sheets = (*(replace(one, sheet="Test") for one in held), steps_sheet(result))
+        training = replace(training, sheet="Training" if held else "Data", more_sheets=sheets)
     outputs = {delivery.path: training}
     if delivery.test_path:
         outputs[delivery.test_path] = held_out_output(result, delivery.extras, [])
-    source = result.source.path
-    return merged(notes) + write_files(outputs, delivery.dialect, [source] if source else [], progress)
+    sources = [result.source.path] if result.source.path else []
+    return merged(notes) + write_files(outputs, delivery.dialect, sources, progress, delivery.formats)
 
 
 def training_output(result: Result, extras: Extras, notes: list[Note]) -> Output:
@@ -148,5 +164,7 @@ def _output(result: Result, real: Block, new: Block, extras: Extras, notes: list
         if extras.provenance
         else {}
     )
-    added |= weights_of(result.last, notes) if extras.weights else {}
-    return output_of(result.last, [real, new], added)
+    weights = weights_of(result.last, notes) if extras.weights else {}
+    output = output_of(result.last, [real, new], added | weights)
+    origin = {free_name("_origin", result.last.columns, []): tuple(sorted(ORIGINS))} if extras.provenance else {}
+    return replace(output, labels=ChainMap(origin, output.labels), weights=next(iter(weights), None))  # type: ignore[arg-type]

@@ -1,6 +1,8 @@
 """A stage's rows as a table to write."""
 
 from collections.abc import Collection, Mapping, Sequence
+from dataclasses import replace
+from functools import partial
 from typing import TypeAlias
 
 import numpy as np
@@ -12,6 +14,11 @@ from ...api.preparing.batch import Kind
 from ...numerics import arrow
 from ...numerics.arrays import NONE
 from ...numerics.statistics import class_weights
+from ...numerics.levels import Levels
+from ...tables.columns.codebook import NO_CODEBOOK, Codebook
+from ...tables.spool import LazyDict
+from ...tables.writing.declared_labels import in_order
+from ..stages.schema import StageColumn
 from ...tables.writing import Output
 from ..stages.block import Block
 from ..stages.cell_values import column_of
@@ -37,7 +44,39 @@ def output_of(stage: Stage, blocks: Sequence[Block], extra: ExtraColumns | None 
         pa.table({name: cells for name, (cells, _) in columns.items()}),
         {name: kind for name, (_, kind) in columns.items()},
         {name: order.given for name, one in stage.columns.items() if (order := one.untouched.date_order)},
+        {
+            name: _codebook(stage, one, blocks)
+            for name, one in stage.columns.items()
+            if one.untouched.codebook is not NO_CODEBOOK
+        },
+        labels_of(stage),
     )
+
+
+def labels_of(stage: Stage) -> Mapping[str, tuple[str, ...]]:
+    """For each category, those that its file declared and those of any row, in training or not."""
+
+    def labels(column: StageColumn) -> tuple[str, ...]:
+        levels = column.levels
+        is_used = arrow.flags(levels.values.is_valid())
+        if column.role == "target" and stage.classes is not None:
+            is_used = is_used & (stage.counts + stage.test.class_counts(len(levels)) > 0)
+        declared = column.untouched.codebook.metadata.categories
+        return tuple(in_order(declared, Levels(levels.values.filter(is_used), levels.codes[:0]))[0])
+
+    categories = {name: one for name, one in stage.columns.items() if one.kind == "category"}
+    return LazyDict({name: partial(labels, one) for name, one in categories.items()})
+
+
+def _codebook(stage: Stage, column: StageColumn, blocks: Sequence[Block]) -> Codebook:
+    """A gap in a copy has its original's code."""
+    book = column.untouched.codebook
+    if column.rescaled:
+        return book.only_label()
+    if book.missing is None:
+        return book
+    ids = np.concatenate([block.ids for block in blocks])
+    return replace(book, missing=arrow.picked(book.missing, stage.lineage.originals(ids, len(book.missing))))
 
 
 def provenance_of(

@@ -10,16 +10,22 @@ from ...tables.columns.dates.true_dates import holds_dates
 from ...tables.settings import Found
 from ..plugins.catalogue import Catalogue
 from ..plugins.faults import calling_plugin
-from ..recipes.recipe_file import SavedRecipe
+from ..recipes.recipe_file import DeclaredColumn, SavedRecipe
+from ..stages.stage import Stage
+from .export import labels_of
 from ..recipes.spec import RecipeSpec, Step
 from ..result import Result
 from ..stages.schema import StageColumn
 
+_MOST_LABELS = 100_000
 _FORMAT_2_OPTIONS = ("column", "list", "mapping", "formula")
 
 
-def fitted_recipe(result: Result, catalogue: Catalogue) -> SavedRecipe:
-    """With every guess and default written out, so that neither can change what the recipe means."""
+def fitted_recipe(result: Result, catalogue: Catalogue, *, for_weka: bool = False) -> SavedRecipe:
+    """With every guess and default written out, so that neither can change what the recipe means.
+
+    `for_weka` makes it keep the result's labels even if it would otherwise fit format 1.
+    """
     opened = result.opened
     recipe = result.recipe.with_whole_names(opened.columns)
     read = {one.before.columns[name].untouched for one in result.outcomes for name in one.fitted.inputs}
@@ -32,17 +38,30 @@ def fitted_recipe(result: Result, catalogue: Catalogue) -> SavedRecipe:
         },
         steps=[_written_out(step, catalogue) for step in result.recipe.steps],
     )
-    if _format_for(recipe, catalogue) > 1:
+    if for_weka or _format_for(recipe, catalogue) > 1:
         found = enumerate(recipe.found.items())
         recipe = recipe.but(found={name: one.but(position=at) for at, (name, one) in found})
     if any(note.blocks for note in result.notes):  # Later steps learned from rows that they should not see.
         return unfitted_recipe(recipe, catalogue)
     fitted = tuple(one.step.adapter.stored(one.fitted) if one.step else None for one in result.outcomes)
-    return SavedRecipe(recipe, fitted, _format_for(recipe, catalogue))
+    if not for_weka and _format_for(recipe, catalogue) == 1:
+        return SavedRecipe(recipe, fitted, 1)
+    return SavedRecipe(recipe, fitted, 2, _header(result.last))
 
 
 def unfitted_recipe(recipe: RecipeSpec, catalogue: Catalogue) -> SavedRecipe:
     return SavedRecipe(recipe, (None,) * len(recipe.steps), _format_for(recipe, catalogue))
+
+
+def _header(stage: Stage) -> dict[str, DeclaredColumn] | None:
+    labels = dict(labels_of(stage))
+    if sum(map(len, labels.values())) > _MOST_LABELS:
+        return None
+    return {
+        name: DeclaredColumn(position=at, labels=labels[name], is_target=column.role == "target")
+        for at, (name, column) in enumerate(stage.columns.items())
+        if name in labels
+    }
 
 
 def _found(column: StageColumn, recipe: RecipeSpec, is_read: bool) -> Found:

@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from difflib import get_close_matches
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any, cast
 
 from ...api.declaration import checked_declaration
@@ -16,6 +16,9 @@ from ..recipes.spec import Step
 from ..recipes.validation import validated
 from ..steps.contract import Adapter
 from ..steps.step_kinds import StepKind
+from ...api.formats.file_format import FileFormat, checked_format
+from ...tables.formats import OWN, Formats, PluginFormat
+from .faults import calling_plugin
 from .options import Option, options_of
 
 
@@ -60,6 +63,24 @@ class ModelEntry(MethodEntry):
 
 
 @dataclass(frozen=True)
+class FormatEntry(MethodEntry):
+    method: type[FileFormat]
+
+    @classmethod
+    def of(cls, method: object, plugin: str, others: Sequence["FormatEntry"]) -> "FormatEntry":
+        """Raises TypeError for a class that breaks the contract, or claims what one of `others` has."""
+        declared = checked_format(method)
+        if own := set(declared.extensions) & set(OWN):
+            raise TypeError(f"the extension '{min(own)}' is Balancer's own")
+        for other in others:
+            if other.id == declared.id:
+                raise TypeError(f"its id '{declared.id}' is taken by the plugin '{other.plugin}'")
+            if shared := set(declared.extensions) & set(other.method.extensions):
+                raise TypeError(f"the extension '{min(shared)}' is taken by the plugin '{other.plugin}'")
+        return cls(declared, plugin, ())
+
+
+@dataclass(frozen=True)
 class Entry(MethodEntry):
     """A method that can be a step."""
 
@@ -101,10 +122,11 @@ class Plugin:
     entries: tuple[Entry, ...] = ()
     models: tuple[ModelEntry, ...] = ()
     errors: tuple[str, ...] = ()
+    formats: tuple[FormatEntry, ...] = ()
 
     @property
     def methods(self) -> tuple[MethodEntry, ...]:
-        return (*self.entries, *self.models)
+        return (*self.entries, *self.models, *self.formats)
 
 
 @dataclass(frozen=True)
@@ -123,6 +145,14 @@ class Catalogue:
         """By id. A model and a step may share one."""
         models = [model for plugin in self.plugins for model in plugin.models]
         return {one.id: one for one in sorted(models, key=lambda one: (one.method.rank, one.title))}
+
+    @cached_property
+    def formats(self) -> Formats:
+        entries = sorted((one for plugin in self.plugins for one in plugin.formats), key=lambda one: one.method.rank)
+        return [
+            PluginFormat(one.method(), partial(calling_plugin, one.plugin, way_out="Use another format"))
+            for one in entries
+        ]
 
     @property
     def notes(self) -> list[Note]:

@@ -14,7 +14,7 @@ import pluggy
 
 from ...api import hooks
 from ..steps.step_kinds import STEP_KINDS
-from .catalogue import Catalogue, Entry, ModelEntry, Plugin
+from .catalogue import Catalogue, Entry, FormatEntry, ModelEntry, Plugin
 from .faults import STOPS, described
 
 _OWN_DISTRIBUTION = "balancer-gui"
@@ -33,7 +33,7 @@ def discover(
             plugins.append(replace(plugin, enabled=False))
         else:
             taken = {entry.id: (other, entry) for other in plugins for entry in other.entries}
-            plugins.append(loaded(plugin, load, taken, [one for other in plugins for one in other.models]))
+            plugins.append(loaded(plugin, load, taken, plugins))
     owners = {entry.id: entry for plugin in plugins for entry in plugin.entries}
     return Catalogue(tuple(_without_displaced(plugin, owners) for plugin in plugins))
 
@@ -58,7 +58,7 @@ def loaded(
     plugin: Plugin,
     load: Callable[[], object],
     taken: dict[str, tuple[Plugin, Entry]],
-    known_models: Sequence[ModelEntry] = (),
+    earlier: Sequence[Plugin] = (),
 ) -> Plugin:
     try:
         module = load()
@@ -74,6 +74,7 @@ def loaded(
             for method in answer
         ]
         offered_models = [method for answer in manager.hook.balancer_models() for method in answer]
+        offered_formats = [method for answer in manager.hook.balancer_formats() for method in answer]
         plugin = replace(plugin, version=plugin.version or str(getattr(module, "__version__", "")))
     except STOPS:
         raise
@@ -82,7 +83,8 @@ def loaded(
             plugin, errors=(f"It failed to load. {described(fault)} Ask its author, or remove it.",)
         )
     entries, models, errors = list[Entry](), list[ModelEntry](), list[str]()
-    if not offered and not offered_models:
+    known_models, formats = [one for other in earlier for one in other.models], list[FormatEntry]()
+    if not (offered or offered_models or offered_formats):
         errors.append("It offers no method. Its hooks need the @hookimpl decorator, and must return classes.")
     for method, kind in offered:
         with _leaving_out(method, errors):
@@ -97,7 +99,11 @@ def loaded(
             if owner := next((one.plugin for one in (*known_models, *models) if one.id == model.id), None):
                 raise TypeError(f"its id '{model.id}' is taken by the plugin '{owner}'")
             models.append(model)
-    return replace(plugin, entries=tuple(entries), models=tuple(models), errors=tuple(errors))
+    for method in offered_formats:
+        with _leaving_out(method, errors):
+            others = [*(one for other in earlier for one in other.formats), *formats]
+            formats.append(FormatEntry.of(method, plugin.name, others))
+    return replace(plugin, entries=tuple(entries), models=tuple(models), formats=tuple(formats), errors=tuple(errors))
 
 
 @contextmanager
@@ -114,7 +120,7 @@ def _leaving_out(method: object, errors: list[str]) -> Iterator[None]:
 def _hook_specs() -> type:
     """Each hook takes no argument, and returns the plugin's classes of its kind."""
     hookspec, names = pluggy.HookspecMarker(hooks.GROUP), [kind.hook for kind in STEP_KINDS]
-    return type("Hooks", (), {name: hookspec(lambda: None) for name in (*names, "balancer_models")})
+    return type("Hooks", (), {name: hookspec(lambda: None) for name in (*names, "balancer_models", "balancer_formats")})
 
 
 def _installed() -> list[tuple[Plugin, Callable[[], object]]]:

@@ -6,14 +6,14 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from pydantic import JsonValue
+from pydantic import Field, JsonValue
 
 from ... import __version__
 from ...api.errors import Refusal
 from ...api.method import State
 from ...api.preparing.batch import Kind, Role
 from ...tables import limits
-from ...tables.settings import Value
+from ...tables.settings import Value, is_unset
 from ...tables.writing.whole_file import whole_file
 from .spec import RecipeSpec, Step
 from .validation import validated
@@ -42,10 +42,19 @@ class _StoredStep(Step):
     fitted: StoredFit | None = None
 
 
+class DeclaredColumn(Value):
+    """A category of the result, as an ARFF header declares it. Weka wants the same header on every file."""
+
+    position: int = Field(ge=0)
+    labels: tuple[str, ...]
+    is_target: bool = Field(default=False, exclude_if=is_unset)
+
+
 class _File(RecipeSpec):
     format_version: int
     written_by: str = ""
     steps: tuple[_StoredStep, ...] = ()
+    header: Mapping[str, DeclaredColumn] | None = None
 
 
 @dataclass(frozen=True)
@@ -54,6 +63,8 @@ class SavedRecipe:
     fitted: tuple[StoredFit | None, ...]
     """For each step."""
     format_version: int
+    header: Mapping[str, DeclaredColumn] | None = None
+    """Only in format 2."""
 
     @classmethod
     def from_json(cls, saved: Any) -> "SavedRecipe":
@@ -73,12 +84,14 @@ class SavedRecipe:
         recipe = RecipeSpec.model_validate(
             {name: getattr(file, name) for name in RecipeSpec.model_fields} | {"steps": steps}
         )
-        return cls(recipe, tuple(step.fitted for step in file.steps), version)
+        return cls(recipe, tuple(step.fitted for step in file.steps), version, file.header)
 
     def to_json(self) -> dict[str, Any]:
         saved = self.recipe.model_dump(mode="json")
         for step, fitted in zip(saved["steps"], self.fitted, strict=True):
             step["fitted"] = fitted and fitted.model_dump(mode="json", exclude_unset=True)
+        if self.header is not None:
+            saved["header"] = {name: one.model_dump(mode="json") for name, one in self.header.items()}
         return {"format_version": self.format_version, "written_by": f"Balancer {__version__}", **saved}
 
     @classmethod

@@ -51,7 +51,7 @@ _OUTCOME_WORDS = _TARGET_WORDS | {
 
 def provenance_name(name: str) -> str | None:
     """Which of the columns that an export adds it is, if any. They get a further _ where a name is taken."""
-    plain = name.rstrip("_")
+    plain = name.rstrip("_").removeprefix("v")  # In SPSS, a name begins with a letter.
     return plain if plain in ("_row", "_origin", "_parent_1", "_parent_2", "_weight") else None
 
 

@@ -5,27 +5,36 @@ from pathlib import Path
 
 from ...api.errors import Refusal
 from ...numerics.progress import SILENT, Progress
-from ..formats import extension
+from .. import limits
+from ..formats import Formats, extension, reader_of
+from .plugin_reader import read_copy_with, read_with
 from ..settings import Reading
 from ..sheet import Sheet, Source
 from .arff_reader import read_arff
 from .decoding import Text, decode
 from .delimited.delimited_reader import read_delimited
-from .file_bytes import all_bytes, opened_file
+from .file_bytes import GZIP_START, all_bytes, opened_file
 from .typed import read_parquet
 from .web_page_reader import is_web_page, read_web_page
 from .workbooks.workbook_reader import read_workbook
 
 WORKBOOK_STARTS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
+START_BYTES = 256
 PARQUET_START = b"PAR1"
 _ARFF_START = re.compile(r"(?:[ \t]*(?:%[^\r\n]*)?[\r\n])*+[ \t]*@relation\b", re.IGNORECASE)
 
 
-def read_file(path: Path, reading: Reading, progress: Progress = SILENT) -> Sheet:
+def read_file(path: Path, reading: Reading, progress: Progress = SILENT, formats: Formats = ()) -> Sheet:
     """The format is told by the content, since files are often named for a format that they are not in."""
-    source = Source(path.name, path.absolute())
+    source = Source.of(path)
     with opened_file(path) as file:
-        data = all_bytes(file, path.stat().st_size, progress.part(0, 0.05))
+        start, size = file.peek(START_BYTES), path.stat().st_size
+        if file.seekable() and not start.startswith(GZIP_START) and (plugin := reader_of(path, start, formats)):
+            limits.check_size(size)
+            return read_with(plugin, path, source, progress)
+        data = all_bytes(file, size, progress.part(0, 0.05))
+        if plugin := reader_of(path, data, formats):
+            return read_copy_with(plugin, data, source, progress.part(0.05, 1))
         if data.startswith(WORKBOOK_STARTS):
             return read_workbook(data, source, reading, progress.part(0.05, 1))
         if is_parquet(path, data[:4], data[-4:]):

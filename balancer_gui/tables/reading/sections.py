@@ -20,13 +20,14 @@ import pyarrow as pa
 from ...api.errors import Refusal
 from ...numerics import arrow
 from ...numerics.progress import SILENT, Progress
+from ..formats import Formats, reader_of
 from ..settings import Reading
 from ..sheet import Cells, Sheet, Source
 from ..spool import LazyDict, Spool, SpooledArray
 from .decoding import Text, decode_stream, in_blocks
 from .delimited.delimited_reader import split_text
 from .file_bytes import GZIP_START, opened_file, rereadable
-from .file_reader import PARQUET_START, WORKBOOK_STARTS, is_arff, is_parquet, read_file
+from .file_reader import PARQUET_START, START_BYTES, WORKBOOK_STARTS, is_arff, is_parquet, read_file
 from .layout.grid import Grid
 from .layout.spooled_grid import SpooledGrid
 from .layout.table_finder import Stretch
@@ -57,15 +58,15 @@ class Section:
         return max(len(self.sheet) * PART_BYTES // max(size, PART_BYTES), 1)
 
 
-def read_sections(path: Path, reading: Reading, progress: Progress) -> Iterator[Section]:
-    source = Source(path.name, path.absolute())
+def read_sections(path: Path, reading: Reading, progress: Progress, formats: Formats) -> Iterator[Section]:
+    source = Source.of(path)
     with rereadable(path) as path:
         with opened_file(path) as file:
-            sections = _spooled_sections(file, path, source, reading, _Position(progress))
+            sections = _spooled_sections(file, path, source, reading, formats, _Position(progress))
             if sections is not None:
                 yield from sections
                 return
-        yield Section(read_file(path, reading, progress.part(0, 0.8)), progress.part(0.8, 1))
+        yield Section(read_file(path, reading, progress.part(0, 0.8), formats), progress.part(0.8, 1))
 
 
 class _Position:
@@ -99,7 +100,7 @@ class _Parts(Generic[Part]):
 
 
 def _spooled_sections(
-    file: io.BufferedReader, path: Path, source: Source, reading: Reading, position: _Position
+    file: io.BufferedReader, path: Path, source: Source, reading: Reading, formats: Formats, position: _Position
 ) -> Iterator[Section] | None:
     """None for a file that is read whole."""
     size = file.seek(0, io.SEEK_END)
@@ -116,7 +117,10 @@ def _spooled_sections(
         return _parquet_sections(_Parts(parts), position)
     stream: io.BufferedIOBase = gzip.GzipFile(fileobj=file) if start.startswith(GZIP_START) else file
     packed_formats = WORKBOOK_STARTS if stream is file else (*WORKBOOK_STARTS, PARQUET_START)
-    if stream.read(4) in packed_formats or len(stream.read(PART_BYTES)) < PART_BYTES:
+    start = stream.read(START_BYTES)
+    if start.startswith(packed_formats) or reader_of(path, start, formats):
+        return None
+    if len(start) + len(stream.read(PART_BYTES)) < PART_BYTES:
         return None
 
     def blocks() -> Iterator[bytes]:

@@ -7,6 +7,7 @@ from functools import cached_property
 from pathlib import Path
 
 from ...numerics.progress import SILENT, Progress
+from ..formats import Formats
 from ..settings import Reading
 from ..sheet import Sheet
 from .file_reader import read_file, read_pasted
@@ -29,7 +30,7 @@ class TableInput:
         what = os.fsencode(os.path.normpath(self.path)) if self.path else self.pasted.encode(errors="replace")
         return hashlib.sha256(what).hexdigest()[:12]
 
-    def read(self, reading: Reading, progress: Progress = SILENT) -> Sheet:
+    def read(self, reading: Reading, progress: Progress = SILENT, formats: Formats = ()) -> Sheet:
         if self.path is None:
             return read_pasted(self.pasted, reading, progress)
-        return read_file(self.path, reading, progress)
+        return read_file(self.path, reading, progress, formats)

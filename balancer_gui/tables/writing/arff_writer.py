@@ -9,42 +9,77 @@ from ...api.notes import Note
 from ...numerics import arrow
 from ...numerics.cell_text import as_text, only_whole_floats
 from ...numerics.progress import Progress
+from ...api.phrases import command_line
+from ...api.templates import MOST_LISTED
+from .declared_labels import as_dictionary
 from .delimited_writer import lines
 from .output import Output
 
 _ESCAPES = {"\\": "\\\\", "'": "\\'", "\n": "\\n", "\r": "\\r", "\t": "\\t"}
+_WEIGHTS = Note.of("instance_weights", "The weights are written as Weka's own, in braces after each row.")
 
 
 def write_arff(output: Output, stream: IO[bytes], progress: Progress) -> list[Note]:
-    table, notes = output.with_true_dates()
+    table, notes = output.table, list[Note]()
     point_zero = {name: only_whole_floats(table[name]) for name in table.column_names}
 
     def cells(name: str, values: pa.Array) -> pa.Array:
+        if pa.types.is_dictionary(values.type):
+            return cells(name, values.dictionary).take(values.indices)
         written = as_text(values, point_zero=point_zero[name])
-        return (
-            pc.replace_substring(written, "inf", "Infinity") if arrow.is_numeric(values) else _quoted(written)
-        )
+        if name == output.weights:  # A row with no class has no weight, and needs none.
+            return pc.binary_join_element_wise(arrow.text("{"), written.fill_null("1"), arrow.text("}"), arrow.text(""))
+        return pc.replace_substring(written, "inf", "Infinity") if arrow.is_numeric(values) else _quoted(written)
 
     stream.write(b"@relation balanced\n\n")
-    for name, column in zip(table.column_names, table.columns, strict=True):
+    columns, texts = dict(zip(table.column_names, table.columns, strict=True)), []
+    for name, column in list(columns.items()):
+        if name == output.weights:
+            columns[name] = columns.pop(name)
+            notes.append(_WEIGHTS)
+            continue
         if output.kinds[name] == "category":
-            levels = pc.unique(column).drop_null()
-            declared = (
-                "{"
-                + ",".join(cells(name, levels.take(pc.sort_indices(levels))).drop_null().to_pylist())
-                + "}"
-            )
+            known = output.labels.get(name)
+            columns[name] = as_dictionary(column, known or output.codebook(name).metadata.categories)
+            labels = cells(name, columns[name].dictionary).to_pylist()
+            declared = "{" + ",".join(labels) + "}"
+            if known is not None and len(labels) > len(known):
+                notes.append(_unseen(name, columns[name].dictionary[len(known) :].to_pylist()))
         elif pa.types.is_date(column.type):
             declared = "date yyyy-MM-dd"
         elif column.type == pa.timestamp("s"):
             declared = "date 'yyyy-MM-dd HH:mm:ss'"
         else:
             declared = "numeric" if arrow.is_numeric(column) else "string"
+        texts += [name] if declared == "string" else []
         stream.write(f"@attribute {_quoted(pa.array([name], arrow.TEXT))[0]} {declared}\n".encode())
     stream.write(b"\n@data\n")
-    for block in lines(table, cells, ",", "?", progress):
+    for block in lines(pa.table(columns), cells, ",", "?", progress):
         stream.write(block)
-    return notes
+    return [*notes, _strings(texts)] if texts else notes
+
+
+def _unseen(name: str, labels: list[str]) -> Note:
+    return Note.of(
+        "header_differs",
+        "Column {columns} has {labels!q}, which the training table lacked. So the two ARFF headers differ, and "
+        "Weka will offer to map them.",
+        "warning",
+        columns=[name],
+        merged="{notes} columns have labels that the training table lacked: {columns}. So the two ARFF headers "
+        "differ, and Weka will offer to map them.",
+        labels=tuple(labels),
+    )
+
+
+def _strings(names: list[str]) -> Note:
+    return Note.of(
+        "string_attributes",
+        "{columns} {columns:is|are} text, which most of Weka's classifiers refuse. "
+        "Drop {columns:it|them} here, or remove {columns:it|them} in Weka.",
+        columns=names,
+        flag=command_line("--step", "drop_columns", *(f"column={name}" for name in names[:MOST_LISTED])),
+    )
 
 
 def _quoted(written: pa.Array) -> pa.Array:

@@ -11,21 +11,22 @@ from ...api.errors import Refusal
 from ...api.note_merging import merged
 from ...api.notes import Note
 from ...numerics.progress import SILENT, Progress
-from ..formats import WRITABLE, Format, extension
+from ..formats import Format, Formats, PluginFormat, extension, writable
+from .plugin_writer import write_with
 from .arff_writer import write_arff
 from .delimited_writer import write_delimited
-from .output import Dialect, Output
+from .output import Dialect, Output, with_true_dates
 from .parquet_writer import write_parquet
-from .whole_file import whole_file
+from .whole_file import all_or_none, whole_file
 from .workbook_writer import write_workbook
 
 _MOST_COPIED_CELLS = 5_000_000
 
 
-def format_for(path: Path) -> Format:
-    found = WRITABLE.get(extension(path))
-    if found is None or (path.suffix.lower() == ".gz" and found in ("xlsx", "parquet")):
-        endings = ", ".join(f".{ending}" for ending in WRITABLE)
+def format_for(path: Path, formats: Formats = ()) -> Format | PluginFormat:
+    found = writable(formats).get(extension(path))
+    if found is None or (path.suffix.lower() == ".gz" and found not in ("csv", "tsv", "arff")):
+        endings = ", ".join(f".{ending}" for ending in writable(formats))
         raise Refusal(
             f"Cannot tell from the name '{path.name}' which format to write. End it with one of {endings}."
         )
@@ -37,17 +38,21 @@ def write_files(
     dialect: Dialect,
     sources: Collection[Path] = (),
     progress: Progress = SILENT,
+    formats: Formats = (),
 ) -> list[Note]:
     """Write every file whole, or leave them all as they were. `sources` are never overwritten."""
     notes: list[Note] = []
-    with ExitStack() as finish:
-        for done, (path, output) in enumerate(outputs.items()):
-            form, part = format_for(path), progress.part(done / len(outputs), (done + 1) / len(outputs))
-            stream = finish.enter_context(opened(path, sources))
-            notes += _write(output, stream, form, dialect, part)
-            stream.flush()
+    forms = [format_for(path, formats) for path in outputs]
+    dated = [] if all(map(_is_text, forms)) else with_true_dates([*outputs.values()], notes)
+    with all_or_none():
+        for done, ((path, output), form) in enumerate(zip(outputs.items(), forms, strict=True)):
+            part = progress.part(done / len(outputs), (done + 1) / len(outputs))
+            with opened(path, sources) as stream:
+                notes += _write(output if _is_text(form) else dated[done], stream, form, dialect, part)
+            if not isinstance(form, PluginFormat):
+                notes += _on_codes(output)
         progress(1)  # The last chance to cancel.
-    return merged(notes)
+    return merged(dict.fromkeys(notes))
 
 
 @contextmanager
@@ -70,9 +75,24 @@ def clipboard_text(output: Output, dialect: Dialect, progress: Progress = SILENT
     return stream.getvalue().decode("utf-8-sig"), notes
 
 
+def _on_codes(output: Output) -> list[Note]:
+    names = [name for name, book in output.codebooks.items() if book.codes or book.missing is not None]
+    template = (
+        "This format has no room for codes, so {columns} {columns:is|are} written with labels and plain gaps. "
+        "SPSS and Stata files keep the codes."
+    )
+    return [Note.of("codes_left_out", template, columns=names)] if names else []
+
+
+def _is_text(form: Format | PluginFormat) -> bool:
+    return form in ("csv", "tsv")
+
+
 def _write(
-    output: Output, stream: IO[bytes], form: Format, dialect: Dialect, progress: Progress
+    output: Output, stream: IO[bytes], form: Format | PluginFormat, dialect: Dialect, progress: Progress
 ) -> list[Note]:
+    if isinstance(form, PluginFormat):
+        return write_with(form, output, stream, progress)
     if form == "xlsx":
         return write_workbook(output, stream, progress)
     if form == "parquet":

@@ -1,6 +1,6 @@
 """What is to be written, and how."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 import pyarrow as pa
@@ -8,8 +8,9 @@ import pyarrow as pa
 from ...api.notes import Note
 from ...api.preparing.batch import Kind
 from ...numerics import arrow
-from ..columns.dates.true_dates import true_dates
-from ..formats import Format
+from ..columns.dates.true_dates import date_parser
+from ...numerics.arrays import Ints
+from ..columns.codebook import NO_CODEBOOK, Codebook
 from ..settings import DateOrder, Mark
 from ..table import Table
 
@@ -20,17 +21,39 @@ class Output:
     kinds: dict[str, Kind]
     date_orders: Mapping[str, DateOrder | None] = field(default_factory=dict)
     """For dates held as text, where the analyst or a recipe has told day from month."""
+    codebooks: Mapping[str, Codebook] = field(default_factory=dict)
+    """Their missing codes go by the rows of `table`."""
+    labels: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
+    """For categories: all that a header declares, so that files which belong together agree."""
+    weights: str | None = None
+    """The column that holds the rows' weights."""
+    sheet: str = "Data"
+    more_sheets: tuple["Output", ...] = ()
+    """Only a workbook has room for them."""
 
-    def with_true_dates(self) -> tuple[pa.Table, list[Note]]:
-        """For formats that have a date type: dates held as text are converted, where that needs no guess."""
-        table, notes = self.table, []
-        for position, (name, column) in enumerate(zip(table.column_names, table.columns, strict=True)):
-            if self.kinds[name] == "date" and arrow.is_text(column):
-                if (dates := true_dates(column.combine_chunks(), self.date_orders.get(name))) is not None:
-                    table = table.set_column(position, name, dates)
-                else:
-                    notes.append(uncertain_dates(name))
-        return table, notes
+    def codebook(self, name: str) -> Codebook:
+        return self.codebooks.get(name, NO_CODEBOOK)
+
+    def take(self, order: Ints) -> "Output":
+        codebooks = {
+            name: book if book.missing is None else replace(book, missing=book.missing.take(order))
+            for name, book in self.codebooks.items()
+        }
+        return replace(self, table=self.table.take(order), codebooks=codebooks)
+
+
+def with_true_dates(outputs: Sequence[Output], notes: list[Note]) -> list[Output]:
+    """For formats with a date type. Dates held as text are converted alike in all, if that needs no guess."""
+    tables, first = [output.table for output in outputs], outputs[0]
+    for name, kind in first.kinds.items():
+        if kind == "date" and arrow.is_text(first.table[name]):
+            held = {at: one[name].combine_chunks() for at, one in enumerate(tables) if name in one.schema.names}
+            if (parse := date_parser(held.values, first.date_orders.get(name))) is None:
+                notes.append(uncertain_dates(name))
+                continue
+            for at, cells in held.items():
+                tables[at] = tables[at].set_column(tables[at].schema.get_field_index(name), name, parse(cells))
+    return [replace(output, table=table) for output, table in zip(outputs, tables, strict=True)]
 
 
 def uncertain_dates(name: str) -> Note:
@@ -64,5 +87,5 @@ class Dialect:
         )
         return cls(separator or ",", decimal, source.encoding != "utf-8" or separator == ";")
 
-    def for_format(self, form: Format) -> "Dialect":
+    def for_format(self, form: str) -> "Dialect":
         return replace(self, separator="\t") if form == "tsv" else self

@@ -1,6 +1,6 @@
 """Parquet."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from itertools import chain
 from typing import IO
 
@@ -10,11 +10,14 @@ import pyarrow.parquet
 from ...api.notes import Note
 from ...numerics.parallel import slices
 from ...numerics.progress import Progress
+from ...numerics import arrow
+from ..columns.codebook import Codebook
+from .declared_labels import as_dictionary
 from .output import Output
 
 
 def write_parquet(output: Output, stream: IO[bytes], progress: Progress) -> list[Note]:
-    table, notes = output.with_true_dates()
+    table = with_declared_labels(output.table, output.codebooks)
     rows = max(table.num_rows, 1)  # An empty table still gives its columns.
 
     def parts() -> Iterator[pa.Table]:
@@ -23,7 +26,16 @@ def write_parquet(output: Output, stream: IO[bytes], progress: Progress) -> list
             yield table[part]
 
     write_parquet_parts(parts(), stream)
-    return notes
+    return []
+
+
+def with_declared_labels(table: pa.Table, codebooks: Mapping[str, Codebook]) -> pa.Table:
+    """Labels that the source declared are stored as a dictionary, in their order."""
+    for name, book in codebooks.items():
+        if book.metadata.categories and arrow.is_text(table[name]):
+            labelled = as_dictionary(table[name], book.metadata.categories, book.metadata.ordered)
+            table = table.set_column(table.schema.get_field_index(name), name, labelled)
+    return table
 
 
 def write_parquet_parts(parts: Iterator[pa.Table], stream: IO[bytes]) -> None:

@@ -7,6 +7,8 @@ from collections.abc import Callable, Collection, Iterator
 from itertools import chain, islice
 from pathlib import Path
 
+from dataclasses import replace
+import numpy as np
 import pyarrow as pa
 
 from ...api.note_merging import merged
@@ -21,22 +23,23 @@ from ..spool import Spool
 from .delimited_writer import write_delimited_parts
 from .file_writer import format_for, opened, write_files
 from .output import Dialect, Output, uncertain_dates
-from .parquet_writer import write_parquet_parts
+from .parquet_writer import with_declared_labels, write_parquet_parts
+from ..formats import Formats, PluginFormat
 from .workbook_writer import check_shape
 
 _NARROWEST_FIRST: tuple[Kind, ...] = ("category", "integer", "number", "date", "text")
 
 
 def write_parts(
-    path: Path, parts: Iterator[Output], dialect: Dialect, sources: Collection[Path], progress: Progress
+    path: Path, parts: Iterator[Output], dialect: Dialect, sources: Collection[Path], progress: Progress, formats: Formats = ()
 ) -> list[Note]:
     """The parts have the same columns, but may differ in their types. `progress` starts after the last."""
-    form, ahead = format_for(path), list(islice(parts, 2))
+    form, ahead = format_for(path, formats), list(islice(parts, 2))
     if len(ahead) == 1:
-        return write_files({path: ahead[0]}, dialect, sources, progress)
+        return write_files({path: ahead[0]}, dialect, sources, progress, formats)
     with Spool() as spool:
         columns = {name: _WaitingColumn(spool) for name in ahead[0].table.column_names}
-        lengths, orders = [], ahead[0].date_orders
+        lengths, first = [], ahead[0].take(np.empty(0, np.intp))
         for part in chain((ahead.pop(0) for _ in range(len(ahead))), parts):
             lengths.append(part.table.num_rows)
             for name, column in columns.items():
@@ -50,18 +53,18 @@ def write_parts(
 
         if form == "xlsx":
             check_shape(sum(lengths), len(columns))
-        if form in ("xlsx", "arff"):
+        if isinstance(form, PluginFormat) or form in ("xlsx", "arff"):
             table = pa.concat_tables(tables(progress.part(0, 0.1)))
-            output = Output(table, {name: column.kind for name, column in columns.items()}, orders)
-            return write_files({path: output}, dialect, sources, progress.part(0.1, 1))
+            output = replace(first, table=table, kinds={name: column.kind for name, column in columns.items()})
+            return write_files({path: output}, dialect, sources, progress.part(0.1, 1), formats)
         with opened(path, sources) as stream:
             if form == "parquet":
                 notes = [
                     uncertain_dates(name)
                     for name, column in columns.items()
-                    if not column.settle_dates(orders.get(name))
+                    if not column.settle_dates(first.date_orders.get(name))
                 ]
-                write_parquet_parts(tables(progress), stream)
+                write_parquet_parts((with_declared_labels(part, first.codebooks) for part in tables(progress)), stream)
             else:
                 point_zero = {name for name, column in columns.items() if column.only_whole_floats()}
                 notes = write_delimited_parts(

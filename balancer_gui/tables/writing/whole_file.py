@@ -1,47 +1,73 @@
-"""Writing a file whole or not at all."""
+"""Writing files whole or not at all, and several files together or none of them."""
 
 import errno
 import os
-import secrets
-import shutil
 import stat
 from collections.abc import Collection, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
+from contextvars import ContextVar
 from pathlib import Path
 from typing import IO
 
 from ...api.errors import Refusal
+from .draft import Draft
 
+_LOCKED = "Another program has it open, or you may not write there. Close it, or choose another folder."
 _REMEDIES = {
     errno.ENOENT: "Its folder does not exist. Create it, or choose another.",
     errno.ENOTDIR: "Its folder does not exist. Create it, or choose another.",
     errno.ENOSPC: "The disk is full. Free some space, or choose another disk.",
     errno.EDQUOT: "The disk is full. Free some space, or choose another disk.",
-    errno.EACCES: "Another program has it open, or you may not write there. "
-    "Close it, or choose another folder.",
+    **dict.fromkeys((errno.EACCES, errno.EPERM, errno.EBUSY), _LOCKED),
 }
+_waiting: ContextVar[list[Draft] | None] = ContextVar("waiting", default=None)
+
+
+@contextmanager
+def all_or_none() -> Iterator[list[Draft]]:
+    """Every `whole_file` inside waits for the end of the outermost such block."""
+    if (drafts := _waiting.get()) is not None:
+        yield drafts
+        return
+    token = _waiting.set(drafts := [])
+    try:
+        yield drafts
+        _put_in_place(drafts)
+    finally:
+        _waiting.reset(token)
+        for draft in drafts:
+            draft.clear_away()
 
 
 @contextmanager
 def whole_file(path: Path, sources: Collection[Path] = ()) -> Iterator[IO[bytes]]:
     """Gives a hidden file beside `path`, which takes its place only if the block ends well."""
-    final = Path(os.path.realpath(path))
-    draft = final.with_name(f".{final.name[:40]}.{secrets.token_hex(4)}.part")
-    try:
+    with all_or_none() as drafts, _refusing(path):
         check_writable(path, sources)
-        with draft.open("xb") as file:
-            yield file
-            file.flush()
-            os.fsync(file.fileno())
-        if final.exists():
-            shutil.copymode(final, draft)
-        draft.replace(final)
+        drafts.append(draft := Draft(path))
+        yield draft.open()
+        draft.finish()
+
+
+def _put_in_place(drafts: list[Draft]) -> None:
+    for draft in drafts:
+        with _refusing(draft.path):
+            draft.get_ready(may_be_undone=len(drafts) > 1)
+    with ExitStack() as undo:
+        for draft in drafts:
+            undo.callback(draft.undo)
+            with _refusing(draft.path, " No file was changed." if len(drafts) > 1 else ""):
+                draft.replace()
+        undo.pop_all()
+
+
+@contextmanager
+def _refusing(path: Path, outcome: str = "") -> Iterator[None]:
+    try:
+        yield
     except OSError as error:
         remedy = _REMEDIES.get(error.errno or 0, f"{error.strerror or error}. Choose another name or folder.")
-        raise Refusal(f"Cannot write '{path}'. {remedy}") from None
-    finally:
-        with suppress(OSError):
-            draft.unlink()
+        raise Refusal(f"Cannot write '{path}'. {remedy}{outcome}") from None
 
 
 def check_writable(path: Path, sources: Collection[Path] = ()) -> None:

@@ -3,6 +3,7 @@
 import datetime
 import tempfile
 from collections.abc import Callable
+from dataclasses import replace
 from typing import IO, Any
 
 import numpy as np
@@ -15,9 +16,12 @@ from ...api.phrases import in_quotes
 from ...numerics import arrow
 from ...numerics.cell_text import as_text
 from ...numerics.progress import Progress
-from .output import Output
+from ..number_formats import BUILT_IN
+from .column_looks import format_of, width_of
+from .output import Output, with_true_dates
 
 _ROWS, _COLUMNS, _CHARACTERS = 1_048_575, 16_384, 32_767
+_INDICES = {code: index for index, code in BUILT_IN.items()}
 _INSTEAD = "Export as CSV or Parquet instead."
 
 
@@ -32,34 +36,40 @@ def check_shape(rows: int, columns: int) -> None:
 def write_workbook(output: Output, stream: IO[bytes], progress: Progress) -> list[Note]:
     import xlsxwriter  # Slow to import, and seldom needed.
 
-    check_shape(output.table.num_rows, output.table.num_columns)
-    table, notes = output.with_true_dates()
-    columns = [_storable(name, table[name].combine_chunks(), notes) for name in table.column_names]
-    _check_text("the header", pa.array(table.column_names))
-    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
+    notes: list[Note] = []
+    outputs = with_true_dates([output, *output.more_sheets], notes)
+    rows, done = sum(one.table.num_rows + 1 for one in outputs), 0
+    for one in outputs:
+        check_shape(one.table.num_rows, one.table.num_columns)
+    with tempfile.TemporaryDirectory(prefix="balancer-", ignore_cleanup_errors=True) as scratch:
         book = xlsxwriter.Workbook(stream, {"constant_memory": True, "tmpdir": scratch, "use_zip64": True})
-        sheet = book.add_worksheet("Data")
         try:
-            _fill(book, sheet, pa.table(columns, table.column_names), progress)
+            for one in outputs:
+                names, start = one.table.column_names, done
+                _check_text("the header", pa.array(names))
+                columns = [_storable(name, one.table[name].combine_chunks(), notes) for name in names]
+                done += one.table.num_rows + 1
+                _fill(book, replace(one, table=pa.table(columns, names)), progress.part(start / rows, done / rows))
             book.close()
         except xlsxwriter.exceptions.FileCreateError as error:
             raise error.args[0] from None
         finally:
-            sheet.row_data_fh.close()  # XlsxWriter leaves its scratch file open when it is stopped early.
+            for sheet in book.worksheets():
+                sheet.row_data_fh.close()  # XlsxWriter leaves its scratch file open when it is stopped early.
     return notes
 
 
-def _fill(book: Any, sheet: Any, table: pa.Table, progress: Progress) -> None:
-    bold = book.add_format({"bold": True})
-    for position, name in enumerate(table.column_names):
-        sheet.set_column(
-            position,
-            position,
-            min(max(len(name) + 2, 19 if pa.types.is_timestamp(table[name].type) else 12), 40),
-        )
+def _fill(book: Any, output: Output, progress: Progress) -> None:
+    sheet, table, bold = book.add_worksheet(output.sheet), output.table, book.add_format({"bold": True})
+    styles, writers, row = dict[str, Any](), [], 1
+    for position, (name, column) in enumerate(zip(table.column_names, table.columns, strict=True)):
+        code = format_of(column, output.codebook(name).metadata.number_format)
+        if code and code not in styles:
+            styles[code] = book.add_format({"num_format": _INDICES.get(code, code)})
+        sheet.set_column(position, position, width_of(name, column, code, is_last=position + 1 == table.num_columns))
         _write_text(sheet, 0, position, name, bold)
+        writers.append(_writer(sheet, column, styles.get(code)))
     sheet.freeze_panes(1, 0)
-    writers, row = [_writer(book, sheet, column) for column in table.columns], 1
     for batch in table.to_batches(max(1, 10_000 // table.num_columns)):
         progress(0.9 * row / (table.num_rows + 1))
         for values in zip(*(column.to_pylist() for column in batch.columns), strict=True):
@@ -76,15 +86,12 @@ class _EveryDigit(float):
         return float.__repr__(self).removesuffix(".0").upper()
 
 
-def _writer(book: Any, sheet: Any, column: pa.ChunkedArray) -> Callable[[int, int, Any], Any]:
+def _writer(sheet: Any, column: pa.ChunkedArray, style: Any) -> Callable[[int, int, Any], Any]:
     if arrow.is_numeric(column):
-        return lambda row, position, value: sheet.write_number(row, position, _EveryDigit(value))
+        return lambda row, position, value: sheet.write_number(row, position, _EveryDigit(value), style)
     if pa.types.is_boolean(column.type):
         return sheet.write_boolean
     if pa.types.is_temporal(column.type):
-        style = book.add_format(
-            {"num_format": "yyyy-mm-dd" + ("" if pa.types.is_date(column.type) else " hh:mm:ss")}
-        )
         return lambda row, position, value: sheet.write_datetime(row, position, value, style)
     return lambda row, position, value: _write_text(sheet, row, position, value)
 

@@ -10,6 +10,7 @@ from ...engine.output.deliver import NO_HOLD_OUT, Delivery, Extras, deliver, del
 from ...engine.result import Result
 from ...insight.evaluation.final_test import FinalTest
 from ...numerics.progress import Progress
+from ...tables.formats import extension
 from ...tables.writing import clipboard_text, write_files
 from ..dialogs.export_dialog import ExportDialog
 from ..dialogs.file_dialogs import ask_to_save
@@ -41,7 +42,7 @@ class ExportTableActions:
             self._writer.write(
                 path,
                 lambda progress: write_files(
-                    {path: test.predictions(result)}, result.dialect, sources, progress
+                    {path: test.predictions(result)}, result.dialect, sources, progress, document.plugins.catalogue.formats
                 ),
                 f"Wrote {counted(len(test.ids), 'prediction')} to {path.name}.",
             )
@@ -57,6 +58,7 @@ class ExportTableActions:
             dialog.open()
 
     def _export(self, result: Result, delivery: Delivery) -> None:
+        self._document.exported_arff |= extension(delivery.path) == "arff"
         work = partial(deliver, result, delivery)
         self._writer.write(delivery.path, work, delivery.summary(result, folders=False))
 

@@ -18,8 +18,9 @@ from ...engine.result import Result
 from ...numerics.progress import Progress
 from ...tables.reading.table_input import TableInput
 from ...tables.writing.whole_file import check_writable
+from ...tables.formats import extension
 from ..dialogs.apply_dialog import ApplyDialog, ApplyRequest
-from ..dialogs.file_dialogs import RECIPES, TABLES, ask_to_open, ask_to_save
+from ..dialogs.file_dialogs import RECIPES, tables, ask_to_open, ask_to_save
 from ..dialogs.messages import confirm
 from ..state.document import Document
 from ..state.kept_work import KeptWork
@@ -76,13 +77,14 @@ class RecipeActions:
         )
         result = document.result if document.result and document.result.recipe == recipe else None
         complete = result is not None and not any(note.blocks for note in result.notes)
+        for_weka = document.exported_arff
         unchanged, stamp = link.path if link.recipe == recipe else None, link.stamp
 
         def work(_progress: Progress) -> list[Note]:
             if not complete and unchanged and stamp_of(unchanged) == stamp:
                 SavedRecipe.read(unchanged).write(path, sources)  # Its numbers cannot be fitted here.
                 return []
-            saved = fitted_recipe(result, catalogue) if result else unfitted_recipe(recipe, catalogue)
+            saved = fitted_recipe(result, catalogue, for_weka=for_weka) if result else unfitted_recipe(recipe, catalogue)
             saved.write(path, sources)
             return [] if complete else [_UNFITTED]
 
@@ -122,7 +124,7 @@ class RecipeActions:
         elif last_used is not None:
             table = last_used.table_input
         elif chosen := ask_to_open(
-            self._window, document.preferences, "tables", "Open a table for the recipe", TABLES
+            self._window, document.preferences, "tables", "Open a table for the recipe", tables(document.plugins.catalogue.formats)
         ):
             table = TableInput(chosen.absolute())
         else:
@@ -146,7 +148,7 @@ class RecipeActions:
 
     def _ask_to_apply(self, result: Result | None) -> None:
         dialog = ApplyDialog(
-            self._window, self._document.preferences, has_steps=bool(result and result.outcomes)
+            self._window, self._document.preferences, self._document.plugins.catalogue.formats, has_steps=bool(result and result.outcomes)
         )
         dialog.chosen.connect(partial(self._apply, result))
         dialog.open()
@@ -161,8 +163,9 @@ class RecipeActions:
             else:
                 assert result is not None
                 result.require_complete()
-                saved = fitted_recipe(result, catalogue)
-            replay, delivery = Replay(saved, catalogue, request.inverse), Delivery(request.output)
+                saved = fitted_recipe(result, catalogue, for_weka=extension(request.output) == "arff")
+            replay = Replay(saved, catalogue, request.inverse)
+            delivery = Delivery(request.output, formats=catalogue.formats)
             return apply_to_file(
                 replay, replay.settings(), request.table, delivery, progress, like_source=True
             )

@@ -7,10 +7,10 @@ from pathlib import Path
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QCheckBox, QDialog, QFormLayout, QLineEdit, QWidget
 
-from ...tables.formats import WRITABLE, extension, without_ending
+from ...tables.formats import Formats, writable, extension, without_ending
 from ..state.saved_preferences import SavedPreferences
 from ..widgets import STRETCH, button, column, label, named, row
-from .file_dialogs import RECIPES, TABLES, ask_to_open, ask_to_save
+from .file_dialogs import RECIPES, tables, ask_to_open, ask_to_save
 from .messages import confirm
 
 _ABOUT = (
@@ -31,17 +31,18 @@ class ApplyRequest:
 class ApplyDialog(QDialog):
     chosen = Signal(object)
 
-    def __init__(self, parent: QWidget, preferences: SavedPreferences, has_steps: bool) -> None:
+    def __init__(self, parent: QWidget, preferences: SavedPreferences, formats: Formats, has_steps: bool) -> None:
         super().__init__(parent)
         self.setWindowTitle("Apply to another file")
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self._has_steps, self._preferences, self._form = has_steps, preferences, QFormLayout()
+        self._endings = list(writable(formats))
         self.apply = button("Apply", self._check, primary=True)
         self.apply.setDefault(True)
         self.recipe = self._add(
             "Recipe", lambda: ask_to_open(self, preferences, "recipes", "Recipe", RECIPES)
         )
-        self.table = self._add("Table", lambda: ask_to_open(self, preferences, "tables", "Table", TABLES))
+        self.table = self._add("Table", lambda: ask_to_open(self, preferences, "tables", "Table", tables(formats)))
         self.output = self._add("Write to", self._ask_for_output)
         self.recipe.setPlaceholderText("The steps in the window" if has_steps else "A saved recipe")
         self.inverse = QCheckBox("Go back to the original units instead")
@@ -62,12 +63,12 @@ class ApplyDialog(QDialog):
 
     def _ask_for_output(self) -> Path | None:
         name = self.output.text() or self.output.placeholderText() or "applied.csv"
-        kinds = {"Tables": " ".join(f"*.{ending}" for ending in WRITABLE)}
+        kinds = {"Tables": " ".join(f"*.{ending}" for ending in self._endings)}
         return ask_to_save(self, self._preferences, "exports", "Write to", kinds, name)
 
     def _suggest_output(self) -> None:
         table = self._path(self.table.text())
-        ending = extension(table) if extension(table) in WRITABLE else "csv"
+        ending = extension(table) if extension(table) in self._endings else "csv"
         done = "original" if self.inverse.isChecked() else "applied"
         self.output.setPlaceholderText(f"{without_ending(table)}-{done}.{ending}")
 

@@ -18,7 +18,7 @@ from ...engine.recipes.spec import RecipeSpec
 from ...engine.result import Result
 from ...insight.shortcuts.model_ready import model_ready, obstacles
 from ...insight.shortcuts.pointed import PointedColumns
-from ...tables.formats import WRITABLE, extension, without_ending
+from ...tables.formats import PluginFormat, writable, extension, without_ending
 from ...tables.settings import SEPARATORS
 from ...tables.writing import Dialect
 from ..searching import Picker
@@ -51,6 +51,9 @@ class ExportDialog(QDialog):
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self._document, self._worker, preferences = document, Worker(self), document.preferences
         self._result, self._preferences, self._like = result, preferences, result.dialect
+        self._formats = document.plugins.catalogue.formats
+        writers = [one.method for one in self._formats if one.method.writes()]
+        self._choices = [*FORMATS.items(), *((one.title, (one.extensions[0], False)) for one in writers)]
         self.file = named(QLineEdit(str(_suggested_path(result, preferences))), "File")
         self.format = Picker("Format", self._use_format)
         self.separator = Picker("Separator", lambda _: None)
@@ -59,6 +62,7 @@ class ExportDialog(QDialog):
         self.originals = QCheckBox("Keep the original columns beside the normalised ones")
         self.weights = QCheckBox("Add a column of weights, with which the classes count the same")
         self.shuffle = QCheckBox("Shuffle the rows, so that the new ones are not all at the end")
+        self.one_workbook = QCheckBox()
         self._heading, self._caution = label(look="heading"), label(look="muted", wrap=True)
         self._carried = _Offer("warning", self._use)
         self._not_ready = _Offer("advice", self._use)
@@ -69,12 +73,13 @@ class ExportDialog(QDialog):
         separators = {mark: name.capitalize() for name, mark in SEPARATORS.items() if mark not in "\t "}
         self.separator.offer([(name, mark) for mark, name in separators.items()], self._like.separator)
         self.decimal.offer([("Point: 1.5", "."), ("Comma: 1,5", ",")], self._like.decimal)
-        self.format.offer(FORMATS.items(), None)
+        self.format.offer(self._choices, None)
         self.provenance.setToolTip(
             tooltip("_row, _origin, _parent_1 and _parent_2, with the numbers that the Table tab shows")
         )
         self.finished.connect(self._worker.cancel)
         self.file.textChanged.connect(self._follow_name)
+        self.one_workbook.toggled.connect(self._follow_name)
         self.weights.toggled.connect(self._show_cautions)
         document.result_changed.connect(self._follow_result)
         self._show(result)
@@ -86,6 +91,7 @@ class ExportDialog(QDialog):
         form.addRow("Format", self.format)
         form.addRow("Separator", self.separator)
         form.addRow("Decimal mark", self.decimal)
+        form.addRow("", self.one_workbook)
         form.addRow("", self.provenance)
         form.addRow("", self.originals)
         form.addRow("", self.weights)
@@ -112,6 +118,11 @@ class ExportDialog(QDialog):
             f"{counted(len(last.columns), 'column')}"
         )
         self._form.setRowVisible(self._test_file, bool(len(last.test)))
+        self.one_workbook.setText(
+            "Put the test rows and the steps in the same workbook, as sheets"
+            if len(last.test)
+            else "Add a sheet that tells the steps"
+        )
         self.originals.setEnabled(_is_normalised(result))
         self.weights.setEnabled(bool(last.counts.any()))
         self._show_cautions()
@@ -163,13 +174,19 @@ class ExportDialog(QDialog):
         return path if path.suffix or not typed else Path(f"{path}.{self.format.value[0]}")
 
     def _follow_name(self) -> None:
-        form = WRITABLE.get(extension(Path(self.file.text().strip())), self.format.value[0])
+        found = writable(self._formats).get(extension(Path(self.file.text().strip())), self.format.value[0])
+        form = found.method.extensions[0] if isinstance(found, PluginFormat) else found
         if form != self.format.value[0]:
-            self.format.offer(FORMATS.items(), (form, False))
+            self.format.offer(self._choices, (form, False))
         self._form.setRowVisible(self.separator, form == "csv")
         self._form.setRowVisible(self.decimal, form in ("csv", "tsv"))
-        self._test_file.setText(f"{len(self._result.last.test):,} rows go to {_test_path(self._path()).name}")
+        self._form.setRowVisible(self.one_workbook, form == "xlsx")
+        place = "the sheet 'Test'" if self._is_one_workbook() else _test_path(self._path()).name
+        self._test_file.setText(f"{len(self._result.last.test):,} rows go to {place}")
         self.problem.clear()
+
+    def _is_one_workbook(self) -> bool:
+        return self.one_workbook.isChecked() and self.format.value[0] == "xlsx"
 
     def _use_format(self, form: tuple[str, bool]) -> None:
         self.file.setText(f"{without_ending(self._path())}.{form[0]}")
@@ -192,8 +209,10 @@ class ExportDialog(QDialog):
                 self.weights.isChecked(),
                 file_rows=True,
             ),
-            _test_path(path) if len(self._result.last.test) else None,
+            _test_path(path) if len(self._result.last.test) and not self._is_one_workbook() else None,
             self.shuffle.isChecked(),
+            self._is_one_workbook(),
+            self._formats,
         )
         try:
             self._result.require_complete()

@@ -7,12 +7,15 @@ from PySide6.QtCore import QUrl
 from PySide6.QtGui import QDesktopServices
 from PySide6.QtWidgets import QFileDialog, QWidget
 
-from ...tables.formats import READABLE
+from ...tables.formats import Formats, readable
 from ..state.saved_preferences import SavedPreferences
 from .messages import warn
 
-TABLES = {"Tables": " ".join(f"*.{ending}" for ending in READABLE), "All files": "*"}
 RECIPES = {"Recipes": "*.json"}
+
+
+def tables(formats: Formats) -> dict[str, str]:
+    return {"Tables": " ".join(f"*.{ending}" for ending in readable(formats)), "All files": "*"}
 
 
 def ask_to_open(

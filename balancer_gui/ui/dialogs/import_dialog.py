@@ -11,8 +11,9 @@ from ...api.phrases import counted, shortened
 from ...engine.recipes.spec import RecipeSpec
 from ...engine.stages.lookup import shown
 from ...numerics.progress import Progress
+from ...tables.formats import Formats
 from ...tables.reading.table_input import TableInput
-from ...tables.settings import SEPARATORS, Reading, TableSettings
+from ...tables.settings import NO_MARK, SEPARATORS, Reading, TableSettings
 from ...tables.sheet import Source
 from ...tables.table import TableMaker
 from ..searching import Picker
@@ -35,6 +36,8 @@ _CODE_PAGES = {
 }
 _CHOICES: dict[str, dict[str, str]] = {
     "separator": {name.capitalize(): mark for name, mark in SEPARATORS.items()},
+    "quote": {'Double: "a, b"': '"', "Single: 'a, b'": "'", "None: quotes are text": NO_MARK},
+    "escape": {'Backslash: \\"': "\\", 'None: quotes are doubled': NO_MARK},
     "decimal": {"Point: 1,234.5": ".", "Comma: 1.234,5": ","},
     "encoding": {"UTF-8": "utf-8", "UTF-16": "utf-16", **_CODE_PAGES},
 }
@@ -51,13 +54,13 @@ class ImportDialog(QDialog):
     chosen = Signal(object)
 
     def __init__(
-        self, parent: QWidget, table_input: TableInput, recipe: RecipeSpec, preferences: SavedPreferences
+        self, parent: QWidget, table_input: TableInput, recipe: RecipeSpec, preferences: SavedPreferences, formats: Formats = ()
     ) -> None:
         super().__init__(parent)
         self.setWindowTitle(f"Import settings: {table_input.name}")
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self._table_input, self._recipe, self._preferences = table_input, recipe, preferences
-        self._reading = recipe.reading
+        self._reading, self._formats = recipe.reading, formats
         self._worker = Worker(self)
         self.finished.connect(self._worker.cancel)
         self.sheet = Picker("Sheet", lambda name: self._change(sheet=name))
@@ -65,10 +68,13 @@ class ImportDialog(QDialog):
         self.header.setSpecialValueText("Automatic")
         self.no_header = QCheckBox("There is no header")
         self.separator = Picker("Separator", lambda mark: self._change(separator=mark))
+        self.quote = Picker("Quote mark", lambda mark: self._change(quote=mark))
+        self.escape = Picker("Escape mark", lambda mark: self._change(escape=mark))
         self.decimal = Picker("Decimal mark", lambda mark: self._change(decimal=mark))
         self.encoding = Picker("Encoding", lambda name: self._change(encoding=name), letters=26)
         self.keep_page = QCheckBox("Use for all files that are not Unicode")
         self.keep_rows = QCheckBox("Keep rows that look like units, totals or footnotes")
+        self.skip_hidden = QCheckBox("Leave out hidden rows and columns")
         self.preview, self.summary = ReadOnlyTable("Preview"), label(wrap=True)
         self.open_button = button("Open", self._finish, primary=True)
         self._form = QFormLayout()
@@ -81,9 +87,10 @@ class ImportDialog(QDialog):
         self._form.addRow("Sheet", self.sheet)
         self._form.addRow("Header row", row(self.header, self.no_header))
         self._form.addRow("Separator", self.separator)
+        self._form.addRow("Quote mark", row(self.quote, label("Escape mark"), self.escape))
         self._form.addRow("Decimal mark", self.decimal)
         self._form.addRow("Encoding", row(self.encoding, self.keep_page))
-        self._form.addRow("", self.keep_rows)
+        self._form.addRow("", row(self.keep_rows, self.skip_hidden))
         self._form.setRowVisible(self.sheet, False)
         self.open_button.setDefault(True)
         buttons = row(STRETCH, button("Cancel", self.reject), self.open_button)
@@ -98,6 +105,8 @@ class ImportDialog(QDialog):
         self.header.setValue(self._reading.header_row or 0)
         self.no_header.setChecked(self._reading.header_row == 0)
         self.keep_rows.setChecked(self._reading.keep_all_rows)
+        self.skip_hidden.setChecked(self._reading.skip_hidden)
+        self.skip_hidden.toggled.connect(lambda on: self._change(skip_hidden=on))
         self.header.valueChanged.connect(self._change_header)
         self.no_header.toggled.connect(self._change_header)
         self.keep_rows.toggled.connect(lambda on: self._change(keep_all_rows=on))
@@ -117,7 +126,7 @@ class ImportDialog(QDialog):
                 self._show(preview)
 
         self._worker.submit(
-            lambda progress: _preview(table_input, reading, progress), show_if_current, self._show_refusal
+            lambda progress: _preview(table_input, reading, self._formats, progress), show_if_current, self._show_refusal
         )
 
     def _show(self, preview: _Preview) -> None:
@@ -126,7 +135,9 @@ class ImportDialog(QDialog):
         self.summary.setText(preview.summary)
         self.sheet.offer([(name, name) for name in source.sheets], source.sheet)
         self._form.setRowVisible(self.sheet, bool(source.sheets))
-        self.separator.setEnabled(source.format in ("csv", "tsv"))
+        for picker in (self.separator, self.quote, self.escape):
+            picker.setEnabled(source.format in ("csv", "tsv") and source.encoding is not None)
+        self.skip_hidden.setVisible(bool(source.sheets))
         self.encoding.setEnabled(source.encoding is not None and source.path is not None)
         self.open_button.setEnabled(True)
 
@@ -141,8 +152,8 @@ class ImportDialog(QDialog):
         self.chosen.emit(self._recipe.but(reading=self._reading))
 
 
-def _preview(table_input: TableInput, reading: Reading, progress: Progress) -> _Preview:
-    table = TableMaker(table_input.read(reading, progress)).make(
+def _preview(table_input: TableInput, reading: Reading, formats: Formats, progress: Progress) -> _Preview:
+    table = TableMaker(table_input.read(reading, progress, formats)).make(
         TableSettings(reading=reading), progress=progress
     )
     columns = list(table.columns.values())[:40]

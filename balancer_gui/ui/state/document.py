@@ -57,6 +57,8 @@ class Document(QObject):
         self.selection: Ints = np.empty(0, np.intp)
         self.recommendation: Recommendation | None = None
         """That of this table's latest evaluation of balancing."""
+        self.exported_arff = False
+        """A recipe that is saved from now on keeps what Weka needs."""
         self._remarks: list[tuple[RecipeSpec, Note]] = []
         self._shown: HistoryEntry | None = None
         self._loaded: LoadedTable | None = None
@@ -218,7 +220,7 @@ class Document(QObject):
         if (entry := self.history.present) is None:
             return
         self.worker.submit(
-            lambda progress: run_entry(entry, self._loaded, self.plugins.catalogue, progress),
+            lambda progress: run_entry(entry, self._loaded, self.plugins.for_opening(entry.table_input.path, progress), progress),
             lambda done: self._show(entry, *done),
             lambda reason: self._fail(entry, reason),
         )
@@ -233,6 +235,7 @@ class Document(QObject):
         self._loaded, self._shown, self.result = loaded, entry, result
         if is_another:
             self.selection, self.recommendation, self._remarks = self.selection[:0], None, []
+            self.exported_arff = False
             self.opened.emit()
         if left_out:
             self._remarks.append((result.recipe, left_out))

@@ -1,6 +1,8 @@
 """The plugins that the window has loaded."""
 
+import time
 from functools import cached_property
+from pathlib import Path
 
 from PySide6.QtCore import QObject, Signal
 
@@ -9,6 +11,10 @@ from ...engine.plugins.discovery import discover
 from ...engine.preferences import plugin_folder
 from ..workers import Worker
 from .saved_preferences import SavedPreferences
+from ...numerics.progress import Progress
+from ...tables.formats import OWN, extension
+
+_LONGEST_WAIT = 10
 
 
 class LoadedPlugins(QObject):
@@ -30,6 +36,16 @@ class LoadedPlugins(QObject):
     @cached_property
     def _built_ins(self) -> Catalogue:
         return discover(switched_off=self._preferences.current.switched_off_plugins, built_ins_only=True)
+
+    def for_opening(self, path: Path | None, progress: Progress) -> Catalogue:
+        """On a worker. A file of an unknown kind waits a while for the plugins that are still loading."""
+        end = time.monotonic() + _LONGEST_WAIT
+        while path and self._all is None and self.worker.busy and time.monotonic() < end:
+            if extension(path) in OWN:
+                break
+            progress(0)
+            time.sleep(0.02)
+        return self.catalogue
 
     def reload(self) -> None:
         switched_off = self._preferences.current.switched_off_plugins

@@ -75,7 +75,7 @@ def read_workbook(data: bytes, source: Source, reading: Reading, progress: Progr
 
 def _on_formulas(found: Survey) -> list[Note]:
     if places := found.uncalculated:
-        template = "{cells:# formula has|# formulas have} no stored result, and so {cells:is a gap|are gaps}: {cells}. "
+        template = "{cells:# formula has|# formulas have} no stored result, which leaves gaps: {cells}. "
         cells = Examples(tuple(places[:MOST_LISTED]), len(places))
         return [Note.of("uncalculated", template + _CALCULATE, "warning", cells=cells)]
     if count := found.zero_formulas:

@@ -1,0 +1,12 @@
+"""The built-in formats of statistics packages."""
+
+from balancer_gui.api import FileFormat, hookimpl
+
+from .sas import Sas
+from .spss import Spss
+from .stata import Stata
+
+
+@hookimpl
+def balancer_formats() -> list[type[FileFormat]]:
+    return [Spss, Stata, Sas]

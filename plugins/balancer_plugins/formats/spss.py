@@ -1,0 +1,98 @@
+import re
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+
+from balancer_gui.api import ColumnMetadata, Context, FileFormat, LabelledTable, Refusal
+
+from .stat_reading import as_column, plain_code, read_cells
+from .stat_writing import NameRules, cells_of, fitted_label, write_cells
+
+_NAMES = NameRules("SPSS", r"[^\w.$#@]", r"[^\W\d_]", "ALL|AND|BY|EQ|GE|GT|LE|LT|NE|NOT|OR|TO|WITH", 64, str.upper)
+_ENCRYPTED = b"\x1c\0\0\0\0\0\0\0ENCRYPTED"
+
+
+class Spss(FileFormat):
+    """SPSS data files, with their labels and declared missing values."""
+
+    id = "spss"
+    title = "SPSS"
+    rank = 1
+    extensions = ("sav", "zsav")
+    signatures = (b"$FL2", b"$FL3", _ENCRYPTED)
+
+    def read(self, path: Path, context: Context) -> LabelledTable:
+        import pyreadstat
+
+        with path.open("rb") as file:
+            if file.read(len(_ENCRYPTED)) == _ENCRYPTED:
+                raise Refusal("It is protected by a password. Open it in SPSS, and save a copy without one.")
+        cells, about = read_cells(pyreadstat.read_sav, path, "SPSS", context)
+        table = pa.table({name: as_column(column) for name, column in cells.items()})
+        return LabelledTable(table, {name: _metadata(about, name) for name in cells})
+
+    def write(self, data: LabelledTable, path: Path, context: Context) -> None:
+        import pyreadstat
+
+        columns, labels, values, missing, formats, measures = (dict[str, Any]() for _ in range(6))
+        for done, (name, new) in enumerate(_NAMES.allowed(data.table.column_names, context).items()):
+            context.progress(0.3 * done / data.table.num_columns)
+            about, kind = data.about(name), data.table[name].type
+            cells = columns[new] = cells_of(data.table[name], name, 32_767, context)
+            is_text = cells.dtype == object
+            labels[new] = fitted_label(about.label or (name if new != name else ""), 255, name, context)
+            given = {0: "FALSE", 1: "TRUE"} if pa.types.is_boolean(kind) else about.value_labels
+            if not pa.types.is_temporal(kind):
+                values[new] = {
+                    code: fitted_label(label, 120, name, context)
+                    for code, label in given.items()
+                    if isinstance(code, str) == is_text
+                }
+                codes = [code for code in about.missing_values if isinstance(code, str) == is_text]
+                ranges = [] if is_text else [{"lo": low, "hi": high} for low, high in about.missing_ranges]
+                missing[new] = [*ranges, *codes]
+            formats[new] = _shown_as(cells, kind, about.extra.get("spss_format", ""))
+            measures[new] = about.extra.get("spss_measure") or ("nominal" if values.get(new) else "")
+        write_cells(
+            pyreadstat.write_sav,
+            columns,
+            path,
+            column_labels=_filled(labels),
+            variable_value_labels=_filled(values),
+            missing_ranges=_filled(missing),
+            variable_format=_filled(formats),
+            variable_measure=_filled(measures),
+        )
+
+
+def _metadata(about: Any, name: str) -> ColumnMetadata:
+    spans = [(plain_code(span["lo"]), plain_code(span["hi"])) for span in about.missing_ranges.get(name, ())]
+    measure = about.variable_measure.get(name, "")
+    return ColumnMetadata(
+        label=about.column_names_to_labels.get(name) or "",
+        value_labels={plain_code(code): text for code, text in about.variable_value_labels.get(name, {}).items()},
+        missing_values=tuple(low for low, high in spans if low == high),
+        missing_ranges=tuple((low, high) for low, high in spans if not isinstance(low, str) and not isinstance(high, str) and low < high),
+        ordered=measure == "ordinal",
+        extra={
+            "spss_format": about.original_variable_types.get(name) or "",
+            "spss_measure": measure if measure in ("nominal", "ordinal", "scale") else "",
+        },
+    )
+
+
+def _shown_as(cells: Any, kind: pa.DataType, before: str) -> str:
+    """The library knows what suits text, dates and times."""
+    if cells.dtype == object:
+        return before if pa.types.is_date(kind) and re.fullmatch(r"[AEJS]?DATE\d+", before) else ""
+    if re.fullmatch(r"(?:F|COMMA|DOT|DOLLAR|PCT|E|N)\d+(?:\.\d+)?", before):
+        return before
+    finite = cells[np.isfinite(cells)]
+    digits, decimals = len(f"{np.abs(finite).max(initial=0):.0f}"), 4 if (finite % 1).any() else 0
+    return f"F{min(max(digits + decimals + 2, 8), 40)}.{decimals}"
+
+
+def _filled(by_name: dict[str, Any]) -> dict[str, Any]:
+    return {name: value for name, value in by_name.items() if value}
