@@ -48,7 +48,12 @@ def _stopping_tidily() -> Iterator[None]:
         raise _Terminated(number)
 
     with ExitStack() as restore:
-        for number in (getattr(signal, name) for name in ("SIGTERM", "SIGHUP", "SIGBREAK") if hasattr(signal, name)):
-            if threading.current_thread() is threading.main_thread() and signal.getsignal(number) == signal.SIG_DFL:
+        for number in (
+            getattr(signal, name) for name in ("SIGTERM", "SIGHUP", "SIGBREAK") if hasattr(signal, name)
+        ):
+            if (
+                threading.current_thread() is threading.main_thread()
+                and signal.getsignal(number) == signal.SIG_DFL
+            ):
                 restore.callback(signal.signal, number, signal.signal(number, stop))
         yield

@@ -48,7 +48,9 @@ def parser() -> ArgumentParser:
     )
     run.add_argument("--shuffle", action="store_true", help="mix the training rows, by the seed")
     run.add_argument("--test-output", type=Path, metavar="FILE", help="where the held-out rows go")
-    run.add_argument("--one-workbook", action="store_true", help="put the training rows, test rows and steps in one xlsx")
+    run.add_argument(
+        "--one-workbook", action="store_true", help="put the training rows, test rows and steps in one xlsx"
+    )
     run.add_argument(
         "--save-recipe", type=Path, metavar="R.json", help="save the set-up and its fitted numbers"
     )

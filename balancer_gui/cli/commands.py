@@ -96,7 +96,15 @@ def run(flags: Namespace) -> None:
     catalogue = catalogue_from(flags)
     recipe = recipe_from(flags, catalogue)
     extras = Extras(flags.provenance, flags.keep_originals, flags.weights, flags.file_rows)
-    delivery = Delivery(flags.output, dialect_from(flags), extras, flags.test_output, flags.shuffle, flags.one_workbook, catalogue.formats)
+    delivery = Delivery(
+        flags.output,
+        dialect_from(flags),
+        extras,
+        flags.test_output,
+        flags.shuffle,
+        flags.one_workbook,
+        catalogue.formats,
+    )
     _check_run(flags, recipe, delivery)
     settings, found = evaluating.settings_from(flags, catalogue) if flags.evaluate else None, None
     with progress_bar() as progress:
@@ -133,7 +141,9 @@ def apply(flags: Namespace) -> None:
     catalogue, saved = catalogue_from(flags), SavedRecipe.read(flags.recipe)
     replay = Replay(saved, catalogue, flags.inverse)
     settings = with_table_flags(replay.settings(), flags)
-    delivery = Delivery(flags.output, dialect_from(flags), Extras(originals=flags.keep_originals), formats=catalogue.formats)
+    delivery = Delivery(
+        flags.output, dialect_from(flags), Extras(originals=flags.keep_originals), formats=catalogue.formats
+    )
     with progress_bar() as progress:
         count, notes = apply_to_file(replay, settings, flags.file, delivery, progress)
     tell_notes([*catalogue.notes, *notes])

@@ -42,7 +42,9 @@ class Evaluated:
     def notes(self) -> list[Note]:
         return [*self.evaluation.notes, *(self.test.notes if self.test else ())]
 
-    def write_predictions(self, flags: Namespace, result: Result, dialect: Dialect, catalogue: Catalogue) -> list[Note]:
+    def write_predictions(
+        self, flags: Namespace, result: Result, dialect: Dialect, catalogue: Catalogue
+    ) -> list[Note]:
         if not (flags.predictions and self.test):
             return []
         predictions = self.test.predictions(result, file_rows=flags.file_rows)

@@ -30,7 +30,11 @@ from .table import NamedInSteps, Table, TableMaker
 
 
 def read_tables(
-    path: Path, settings: TableSettings, numeric: Collection[str] = (), progress: Progress = SILENT, formats: Formats = ()
+    path: Path,
+    settings: TableSettings,
+    numeric: Collection[str] = (),
+    progress: Progress = SILENT,
+    formats: Formats = (),
 ) -> Iterator[Table]:
     """Each note comes with one part only. Choices about columns that the file lacks are dropped.
 

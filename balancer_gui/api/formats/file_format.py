@@ -63,7 +63,9 @@ def checked_format(method: object) -> type[FileFormat]:
     endings, signatures = getattr(declared, "extensions", None), declared.signatures
     if not (isinstance(endings, tuple | list) and endings and all(map(_is_ending, endings))):
         raise TypeError('its `extensions` must be a tuple such as ("abc",): in lower case, with no dot')
-    if not (isinstance(signatures, tuple) and all(isinstance(one, bytes) and len(one) > 3 for one in signatures)):
+    if not (
+        isinstance(signatures, tuple) and all(isinstance(one, bytes) and len(one) > 3 for one in signatures)
+    ):
         raise TypeError("its `signatures` must be a tuple of bytes, each at least four long")
     if not (declared.reads() or declared.writes()):
         raise TypeError("it defines neither 'read' nor 'write'")
@@ -84,10 +86,14 @@ def checked_table(answer: object) -> LabelledTable:
         ) from fault
     for name, about in given.metadata.items():
         if name not in table.column_names or not isinstance(about, ColumnMetadata):
-            raise MalformedResult(f"the metadata for {name!r} must be a ColumnMetadata, for one of its columns")
+            raise MalformedResult(
+                f"the metadata for {name!r} must be a ColumnMetadata, for one of its columns"
+            )
         codes = [*about.value_labels, *about.missing_values, *about.categories]
         texts = [about.label, about.number_format, *about.value_labels.values()]
-        if not all(isinstance(code, int | float | str) for code in codes) or not all(isinstance(one, str) for one in texts):
+        if not all(isinstance(code, int | float | str) for code in codes) or not all(
+            isinstance(one, str) for one in texts
+        ):
             raise MalformedResult(f"the codes of {name!r} must be numbers or text, and its labels text")
     return LabelledTable(table, given.metadata)
 

@@ -2,11 +2,11 @@
 
 from pathlib import Path
 
-from ..formats.file_format import FileFormat, checked_format
-from .format_trials import format_trials
 from ..declaration import checked_declaration
+from ..formats.file_format import FileFormat, checked_format
 from ..method import Method
 from . import model_trials, normaliser_trials, preparer_trials, resampler_trials  # noqa: F401 - They register.
+from .format_trials import format_trials
 from .trials import faults_in, trials_for
 
 
@@ -26,6 +26,8 @@ def check_method(method: Method, *examples: Path) -> None:
     except TypeError as fault:
         faults = [f"declaration: {fault}"]
     else:
-        faults = faults_in(format_trials(method, examples) if isinstance(method, FileFormat) else trials_for(method))
+        faults = faults_in(
+            format_trials(method, examples) if isinstance(method, FileFormat) else trials_for(method)
+        )
     if faults:
         raise AssertionError("\n- ".join([f"{type(method).__name__} breaks the plugin contract:", *faults]))

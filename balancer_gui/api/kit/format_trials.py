@@ -22,8 +22,8 @@ _TABLES = {
 
 
 @trials_for.register
-def format_trials(method: FileFormat, examples: Iterable[Path] = ()) -> dict[str, Callable[[], None]]:
-    trials: dict[str, Callable[[], None]] = {
+def format_trials(method: FileFormat, examples: Iterable[Path] = ()) -> dict[str, Callable[[], object]]:
+    trials: dict[str, Callable[[], object]] = {
         f"the name {path.name}": partial(_try_file, method, path) for path in map(Path, examples)
     }
     if method.writes():
@@ -66,4 +66,7 @@ def _cells(table: pa.Table) -> dict[str, list[object]]:
         except ValueError:
             return cell
 
-    return {name: list(map(value, as_text(table[name].combine_chunks()).to_pylist())) for name in table.column_names}
+    return {
+        name: list(map(value, as_text(table[name].combine_chunks()).to_pylist()))
+        for name in table.column_names
+    }

@@ -19,7 +19,7 @@ class Broken(Exception):
 
 
 @singledispatch
-def trials_for(method: object) -> dict[str, Callable[[], None]]:
+def trials_for(method: object) -> Mapping[str, Callable[[], object]]:
     """A trial for each of the kit's tables. Each kind of method registers its own."""
     raise NotImplementedError
 
@@ -29,7 +29,7 @@ def require(holds: object, fault: str) -> None:
         raise Broken(fault)
 
 
-def faults_in(trials: Mapping[str, Callable[[], None]]) -> list[str]:
+def faults_in(trials: Mapping[str, Callable[[], object]]) -> list[str]:
     """Run each table's trial. A fault is told once, with the first table that showed it."""
     faults: dict[str, str] = {}
     refusals = []

@@ -11,15 +11,15 @@ import pyarrow as pa
 from ...api.errors import Refusal
 from ...api.note_merging import Tally, merged
 from ...api.notes import Note
+from ...numerics import arrow
 from ...numerics.progress import SILENT, Progress
+from ...tables.formats import extension
 from ...tables.reading.file_bytes import rereadable
 from ...tables.settings import TableSettings
 from ...tables.table import Table
 from ...tables.table_parts import read_tables
 from ...tables.writing import Dialect, Output
 from ...tables.writing.parts_writer import write_parts
-from ...numerics import arrow
-from ...tables.formats import extension
 from ..recipes.recipe_file import DeclaredColumn
 from ..replaying.replay import Replay
 from ..stages.stage import Stage
@@ -77,7 +77,9 @@ def apply_to_file(
             tally.add(_FOUND_AFRESH)
         outputs = chain([first], (output for _, output in rest))
         dialect = dialect if like_source else delivery.dialect
-        written = write_parts(delivery.path, outputs, dialect, [path], progress.part(0.6, 1, "Writing"), delivery.formats)
+        written = write_parts(
+            delivery.path, outputs, dialect, [path], progress.part(0.6, 1, "Writing"), delivery.formats
+        )
     return sum(sizes), [*merged(_in_order(tally.notes, settings)), *replay.notes, *written]
 
 
@@ -100,10 +102,16 @@ def _output(replay: Replay, table: Table, delivery: Delivery, notes: list[Note])
     output = replace(output, labels={})  # Those of one part of a file are not those of all of it.
     if replay.inverse:
         return _with_whole_numbers(output, stage)
-    return _with_training_header(output, replay.saved.header, notes) if extension(delivery.path) == "arff" else output
+    return (
+        _with_training_header(output, replay.saved.header, notes)
+        if extension(delivery.path) == "arff"
+        else output
+    )
 
 
-def _with_training_header(output: Output, header: Mapping[str, DeclaredColumn] | None, notes: list[Note]) -> Output:
+def _with_training_header(
+    output: Output, header: Mapping[str, DeclaredColumn] | None, notes: list[Note]
+) -> Output:
     """Weka wants the same labels, and a column for the classes even where they are unknown."""
     if header is None:
         notes.append(_NO_HEADER)
@@ -111,9 +119,13 @@ def _with_training_header(output: Output, header: Mapping[str, DeclaredColumn] |
     table = output.table
     for name, column in header.items():
         if column.is_target and name not in table.column_names:
-            table = table.add_column(min(column.position, table.num_columns), name, pa.nulls(len(table), arrow.TEXT))
+            table = table.add_column(
+                min(column.position, table.num_columns), name, pa.nulls(len(table), arrow.TEXT)
+            )
     labels = {name: column.labels for name, column in header.items() if name in table.column_names}
-    return replace(output, table=table, kinds={**output.kinds, **dict.fromkeys(labels, "category")}, labels=labels)
+    return replace(
+        output, table=table, kinds={**output.kinds, **dict.fromkeys(labels, "category")}, labels=labels
+    )
 
 
 def _with_whole_numbers(output: Output, stage: Stage) -> Output:

@@ -12,15 +12,15 @@ from ...api.notes import Note
 from ...api.phrases import command_line, counted
 from ...api.templates import MOST_LISTED
 from ...numerics.progress import SILENT, Progress
+from ...tables.formats import Formats
 from ...tables.writing import Dialect, Output, format_for, write_files
 from ...tables.writing.whole_file import check_writable, is_same_file
 from ..result import Result
 from ..stages.block import Block
-from ...tables.formats import Formats
 from ..stages.lookup import ORIGINS
-from .steps_sheet import steps_sheet
 from .export import free_name, output_of, provenance_of, weights_of
 from .originals import originals_of
+from .steps_sheet import steps_sheet
 
 NO_HOLD_OUT = Note.of(
     "no_hold_out",
@@ -81,8 +81,12 @@ def check_delivery(delivery: Delivery, source: Path | None) -> None:
     for path in delivery.paths:
         check_writable(path, [source] if source else [])
         format_for(path, delivery.formats)
-    if delivery.one_workbook and (delivery.test_path or format_for(delivery.path, delivery.formats) != "xlsx"):
-        raise Refusal("Only a workbook has sheets. Name one file, which ends in .xlsx, and none for the test rows.")
+    if delivery.one_workbook and (
+        delivery.test_path or format_for(delivery.path, delivery.formats) != "xlsx"
+    ):
+        raise Refusal(
+            "Only a workbook has sheets. Name one file, which ends in .xlsx, and none for the test rows."
+        )
     if delivery.test_path and is_same_file(delivery.path, delivery.test_path):
         raise Refusal("The training rows and the test rows cannot share a file. Give each its own name.")
 
@@ -166,5 +170,7 @@ def _output(result: Result, real: Block, new: Block, extras: Extras, notes: list
     )
     weights = weights_of(result.last, notes) if extras.weights else {}
     output = output_of(result.last, [real, new], added | weights)
-    origin = {free_name("_origin", result.last.columns, []): tuple(sorted(ORIGINS))} if extras.provenance else {}
+    origin = (
+        {free_name("_origin", result.last.columns, []): tuple(sorted(ORIGINS))} if extras.provenance else {}
+    )
     return replace(output, labels=ChainMap(origin, output.labels), weights=next(iter(weights), None))  # type: ignore[arg-type]

@@ -13,16 +13,16 @@ from ...api.notes import Note
 from ...api.preparing.batch import Kind
 from ...numerics import arrow
 from ...numerics.arrays import NONE
-from ...numerics.statistics import class_weights
 from ...numerics.levels import Levels
+from ...numerics.statistics import class_weights
 from ...tables.columns.codebook import NO_CODEBOOK, Codebook
 from ...tables.spool import LazyDict
-from ...tables.writing.declared_labels import in_order
-from ..stages.schema import StageColumn
 from ...tables.writing import Output
+from ...tables.writing.declared_labels import in_order
 from ..stages.block import Block
 from ..stages.cell_values import column_of
 from ..stages.lookup import ORIGINS, origin_codes, row_numbers
+from ..stages.schema import StageColumn
 from ..stages.stage import Stage
 
 ExtraColumns: TypeAlias = dict[str, tuple[pa.ChunkedArray, Kind]]

@@ -11,11 +11,11 @@ from ...tables.settings import Found
 from ..plugins.catalogue import Catalogue
 from ..plugins.faults import calling_plugin
 from ..recipes.recipe_file import DeclaredColumn, SavedRecipe
-from ..stages.stage import Stage
-from .export import labels_of
 from ..recipes.spec import RecipeSpec, Step
 from ..result import Result
 from ..stages.schema import StageColumn
+from ..stages.stage import Stage
+from .export import labels_of
 
 _MOST_LABELS = 100_000
 _FORMAT_2_OPTIONS = ("column", "list", "mapping", "formula")

@@ -16,7 +16,10 @@ def steps_sheet(result: Result) -> Output:
     done = [(one.after, one.sentence) if one.step else None for one in result.outcomes]
     if len(test):
         done.insert(result.head, (result.first, f"Hold out {counted(len(test), 'row')} for testing"))
-    steps: list[tuple[Stage, str]] = [(result.opened, f"Open {in_quotes(source.name)}{sheet}"), *filter(None, done)]
+    steps: list[tuple[Stage, str]] = [
+        (result.opened, f"Open {in_quotes(source.name)}{sheet}"),
+        *filter(None, done),
+    ]
     closing = [f"The target is {in_quotes(target.name)}."] if target else []
     closing.append(f"Made by Balancer {__version__}, with the seed {result.recipe.seed}.")
     gaps = [None] * len(closing)
@@ -28,4 +31,6 @@ def steps_sheet(result: Result) -> Output:
             "What was done": pa.array([*(words for _, words in steps), *closing], arrow.TEXT),
         }
     )
-    return Output(table, {**dict.fromkeys(table.column_names[:3], "integer"), "What was done": "text"}, sheet="Steps")
+    return Output(
+        table, {**dict.fromkeys(table.column_names[:3], "integer"), "What was done": "text"}, sheet="Steps"
+    )

@@ -8,16 +8,16 @@ from typing import Any, cast
 
 from ...api.declaration import checked_declaration
 from ...api.errors import Refusal
+from ...api.formats.file_format import FileFormat, checked_format
 from ...api.method import Method, Purpose
 from ...api.model import Model
 from ...api.notes import Note
 from ...api.phrases import quoted
+from ...tables.formats import OWN, Formats, PluginFormat
 from ..recipes.spec import Step
 from ..recipes.validation import validated
 from ..steps.contract import Adapter
 from ..steps.step_kinds import StepKind
-from ...api.formats.file_format import FileFormat, checked_format
-from ...tables.formats import OWN, Formats, PluginFormat
 from .faults import calling_plugin
 from .options import Option, options_of
 
@@ -148,7 +148,9 @@ class Catalogue:
 
     @cached_property
     def formats(self) -> Formats:
-        entries = sorted((one for plugin in self.plugins for one in plugin.formats), key=lambda one: one.method.rank)
+        entries = sorted(
+            (one for plugin in self.plugins for one in plugin.formats), key=lambda one: one.method.rank
+        )
         return [
             PluginFormat(one.method(), partial(calling_plugin, one.plugin, way_out="Use another format"))
             for one in entries

@@ -103,7 +103,9 @@ def loaded(
         with _leaving_out(method, errors):
             others = [*(one for other in earlier for one in other.formats), *formats]
             formats.append(FormatEntry.of(method, plugin.name, others))
-    return replace(plugin, entries=tuple(entries), models=tuple(models), formats=tuple(formats), errors=tuple(errors))
+    return replace(
+        plugin, entries=tuple(entries), models=tuple(models), formats=tuple(formats), errors=tuple(errors)
+    )
 
 
 @contextmanager
@@ -120,7 +122,11 @@ def _leaving_out(method: object, errors: list[str]) -> Iterator[None]:
 def _hook_specs() -> type:
     """Each hook takes no argument, and returns the plugin's classes of its kind."""
     hookspec, names = pluggy.HookspecMarker(hooks.GROUP), [kind.hook for kind in STEP_KINDS]
-    return type("Hooks", (), {name: hookspec(lambda: None) for name in (*names, "balancer_models", "balancer_formats")})
+    return type(
+        "Hooks",
+        (),
+        {name: hookspec(lambda: None) for name in (*names, "balancer_models", "balancer_formats")},
+    )
 
 
 def _installed() -> list[tuple[Plugin, Callable[[], object]]]:

@@ -7,13 +7,13 @@ from ...api.errors import Refusal
 from ...numerics.progress import SILENT, Progress
 from .. import limits
 from ..formats import Formats, extension, reader_of
-from .plugin_reader import read_copy_with, read_with
 from ..settings import Reading
 from ..sheet import Sheet, Source
 from .arff_reader import read_arff
 from .decoding import Text, decode
 from .delimited.delimited_reader import read_delimited
 from .file_bytes import GZIP_START, all_bytes, opened_file
+from .plugin_reader import read_copy_with, read_with
 from .typed import read_parquet
 from .web_page_reader import is_web_page, read_web_page
 from .workbooks.workbook_reader import read_workbook
@@ -29,7 +29,11 @@ def read_file(path: Path, reading: Reading, progress: Progress = SILENT, formats
     source = Source.of(path)
     with opened_file(path) as file:
         start, size = file.peek(START_BYTES), path.stat().st_size
-        if file.seekable() and not start.startswith(GZIP_START) and (plugin := reader_of(path, start, formats)):
+        if (
+            file.seekable()
+            and not start.startswith(GZIP_START)
+            and (plugin := reader_of(path, start, formats))
+        ):
             limits.check_size(size)
             return read_with(plugin, path, source, progress)
         data = all_bytes(file, size, progress.part(0, 0.05))

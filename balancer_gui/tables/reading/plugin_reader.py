@@ -26,7 +26,9 @@ def read_with(plugin: PluginFormat, path: Path, source: Source, progress: Progre
         try:
             answer = plugin.method.read(path, context)
         except UnicodeDecodeError as error:
-            raise Refusal(f"It is damaged, or its text is not in {error.encoding}. Get a fresh copy.") from None
+            raise Refusal(
+                f"It is damaged, or its text is not in {error.encoding}. Get a fresh copy."
+            ) from None
         data = checked_table(answer)
     limits.check_width(data.table.num_columns)
     ending = plugin.method.extensions[0] if plugin.method.writes() else "csv"

@@ -100,7 +100,12 @@ class _Parts(Generic[Part]):
 
 
 def _spooled_sections(
-    file: io.BufferedReader, path: Path, source: Source, reading: Reading, formats: Formats, position: _Position
+    file: io.BufferedReader,
+    path: Path,
+    source: Source,
+    reading: Reading,
+    formats: Formats,
+    position: _Position,
 ) -> Iterator[Section] | None:
     """None for a file that is read whole."""
     size = file.seek(0, io.SEEK_END)

@@ -6,11 +6,11 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from ...api.notes import Note
+from ...api.phrases import command_line
+from ...api.templates import MOST_LISTED
 from ...numerics import arrow
 from ...numerics.cell_text import as_text, only_whole_floats
 from ...numerics.progress import Progress
-from ...api.phrases import command_line
-from ...api.templates import MOST_LISTED
 from .declared_labels import as_dictionary
 from .delimited_writer import lines
 from .output import Output
@@ -28,8 +28,12 @@ def write_arff(output: Output, stream: IO[bytes], progress: Progress) -> list[No
             return cells(name, values.dictionary).take(values.indices)
         written = as_text(values, point_zero=point_zero[name])
         if name == output.weights:  # A row with no class has no weight, and needs none.
-            return pc.binary_join_element_wise(arrow.text("{"), written.fill_null("1"), arrow.text("}"), arrow.text(""))
-        return pc.replace_substring(written, "inf", "Infinity") if arrow.is_numeric(values) else _quoted(written)
+            return pc.binary_join_element_wise(
+                arrow.text("{"), written.fill_null("1"), arrow.text("}"), arrow.text("")
+            )
+        return (
+            pc.replace_substring(written, "inf", "Infinity") if arrow.is_numeric(values) else _quoted(written)
+        )
 
     stream.write(b"@relation balanced\n\n")
     columns, texts = dict(zip(table.column_names, table.columns, strict=True)), []
@@ -62,11 +66,13 @@ def write_arff(output: Output, stream: IO[bytes], progress: Progress) -> list[No
 def _unseen(name: str, labels: list[str]) -> Note:
     return Note.of(
         "header_differs",
-        "Column {columns} has {labels!q}, which the training table lacked. So the two ARFF headers differ, and "
+        "Column {columns} has {labels!q}, which the training table lacked. "
+        "So the two ARFF headers differ, and "
         "Weka will offer to map them.",
         "warning",
         columns=[name],
-        merged="{notes} columns have labels that the training table lacked: {columns}. So the two ARFF headers "
+        merged="{notes} columns have labels that the training table lacked: {columns}. "
+        "So the two ARFF headers "
         "differ, and Weka will offer to map them.",
         labels=tuple(labels),
     )

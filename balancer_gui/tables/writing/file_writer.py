@@ -3,7 +3,7 @@
 import gzip
 import io
 from collections.abc import Collection, Iterator, Mapping
-from contextlib import ExitStack, contextmanager
+from contextlib import contextmanager
 from pathlib import Path
 from typing import IO, cast
 
@@ -12,11 +12,11 @@ from ...api.note_merging import merged
 from ...api.notes import Note
 from ...numerics.progress import SILENT, Progress
 from ..formats import Format, Formats, PluginFormat, extension, writable
-from .plugin_writer import write_with
 from .arff_writer import write_arff
 from .delimited_writer import write_delimited
 from .output import Dialect, Output, with_true_dates
 from .parquet_writer import write_parquet
+from .plugin_writer import write_with
 from .whole_file import all_or_none, whole_file
 from .workbook_writer import write_workbook
 
@@ -78,7 +78,8 @@ def clipboard_text(output: Output, dialect: Dialect, progress: Progress = SILENT
 def _on_codes(output: Output) -> list[Note]:
     names = [name for name, book in output.codebooks.items() if book.codes or book.missing is not None]
     template = (
-        "This format has no room for codes, so {columns} {columns:is|are} written with labels and plain gaps. "
+        "This format has no room for codes, so {columns} {columns:is|are} written with labels and plain "
+        "gaps. "
         "SPSS and Stata files keep the codes."
     )
     return [Note.of("codes_left_out", template, columns=names)] if names else []

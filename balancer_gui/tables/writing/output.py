@@ -8,9 +8,9 @@ import pyarrow as pa
 from ...api.notes import Note
 from ...api.preparing.batch import Kind
 from ...numerics import arrow
-from ..columns.dates.true_dates import date_parser
 from ...numerics.arrays import Ints
 from ..columns.codebook import NO_CODEBOOK, Codebook
+from ..columns.dates.true_dates import date_parser
 from ..settings import DateOrder, Mark
 from ..table import Table
 
@@ -47,12 +47,16 @@ def with_true_dates(outputs: Sequence[Output], notes: list[Note]) -> list[Output
     tables, first = [output.table for output in outputs], outputs[0]
     for name, kind in first.kinds.items():
         if kind == "date" and arrow.is_text(first.table[name]):
-            held = {at: one[name].combine_chunks() for at, one in enumerate(tables) if name in one.schema.names}
+            held = {
+                at: one[name].combine_chunks() for at, one in enumerate(tables) if name in one.schema.names
+            }
             if (parse := date_parser(held.values, first.date_orders.get(name))) is None:
                 notes.append(uncertain_dates(name))
                 continue
             for at, cells in held.items():
-                tables[at] = tables[at].set_column(tables[at].schema.get_field_index(name), name, parse(cells))
+                tables[at] = tables[at].set_column(
+                    tables[at].schema.get_field_index(name), name, parse(cells)
+                )
     return [replace(output, table=table) for output, table in zip(outputs, tables, strict=True)]
 
 

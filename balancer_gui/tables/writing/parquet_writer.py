@@ -8,9 +8,9 @@ import pyarrow as pa
 import pyarrow.parquet
 
 from ...api.notes import Note
+from ...numerics import arrow
 from ...numerics.parallel import slices
 from ...numerics.progress import Progress
-from ...numerics import arrow
 from ..columns.codebook import Codebook
 from .declared_labels import as_dictionary
 from .output import Output

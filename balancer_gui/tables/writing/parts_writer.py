@@ -4,10 +4,10 @@ How a column is written depends on all of its values, so the parts wait in a tem
 """
 
 from collections.abc import Callable, Collection, Iterator
+from dataclasses import replace
 from itertools import chain, islice
 from pathlib import Path
 
-from dataclasses import replace
 import numpy as np
 import pyarrow as pa
 
@@ -18,20 +18,25 @@ from ...numerics import arrow
 from ...numerics.cell_text import as_text, only_whole_floats
 from ...numerics.progress import Progress
 from ..columns.dates.true_dates import date_parser
+from ..formats import Formats, PluginFormat
 from ..settings import DateOrder
 from ..spool import Spool
 from .delimited_writer import write_delimited_parts
 from .file_writer import format_for, opened, write_files
 from .output import Dialect, Output, uncertain_dates
 from .parquet_writer import with_declared_labels, write_parquet_parts
-from ..formats import Formats, PluginFormat
 from .workbook_writer import check_shape
 
 _NARROWEST_FIRST: tuple[Kind, ...] = ("category", "integer", "number", "date", "text")
 
 
 def write_parts(
-    path: Path, parts: Iterator[Output], dialect: Dialect, sources: Collection[Path], progress: Progress, formats: Formats = ()
+    path: Path,
+    parts: Iterator[Output],
+    dialect: Dialect,
+    sources: Collection[Path],
+    progress: Progress,
+    formats: Formats = (),
 ) -> list[Note]:
     """The parts have the same columns, but may differ in their types. `progress` starts after the last."""
     form, ahead = format_for(path, formats), list(islice(parts, 2))
@@ -55,7 +60,9 @@ def write_parts(
             check_shape(sum(lengths), len(columns))
         if isinstance(form, PluginFormat) or form in ("xlsx", "arff"):
             table = pa.concat_tables(tables(progress.part(0, 0.1)))
-            output = replace(first, table=table, kinds={name: column.kind for name, column in columns.items()})
+            output = replace(
+                first, table=table, kinds={name: column.kind for name, column in columns.items()}
+            )
             return write_files({path: output}, dialect, sources, progress.part(0.1, 1), formats)
         with opened(path, sources) as stream:
             if form == "parquet":
@@ -64,7 +71,9 @@ def write_parts(
                     for name, column in columns.items()
                     if not column.settle_dates(first.date_orders.get(name))
                 ]
-                write_parquet_parts((with_declared_labels(part, first.codebooks) for part in tables(progress)), stream)
+                write_parquet_parts(
+                    (with_declared_labels(part, first.codebooks) for part in tables(progress)), stream
+                )
             else:
                 point_zero = {name for name, column in columns.items() if column.only_whole_floats()}
                 notes = write_delimited_parts(

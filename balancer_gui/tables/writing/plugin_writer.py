@@ -2,8 +2,8 @@
 
 import shutil
 import tempfile
-from dataclasses import replace
 from collections.abc import Iterator
+from dataclasses import replace
 from itertools import chain, count
 from pathlib import Path
 from typing import IO
@@ -56,7 +56,9 @@ def _as_in_a_file(output: Output, name: str, notes: list[Note]) -> tuple[pa.Arra
         notes.append(Note.of("missing_codes_dropped", template, "warning", columns=[name]))
         codes = [code for code in about.value_labels if isinstance(code, str) == arrow.is_text(values)]
         gone = declared_missing(pa.array(codes, arrow.TEXT if arrow.is_text(values) else pa.float64()), about)
-        labels = {code: about.value_labels[code] for code, is_gone in zip(codes, gone, strict=True) if not is_gone}
+        labels = {
+            code: about.value_labels[code] for code, is_gone in zip(codes, gone, strict=True) if not is_gone
+        }
         return values, replace(about, value_labels=labels, missing_values=(), missing_ranges=())
     if book.missing is not None and arrow.is_text(book.missing) == arrow.is_text(values):
         gaps = arrow.flags(pc.is_null(values, nan_is_null=True))

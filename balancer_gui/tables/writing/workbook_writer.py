@@ -49,7 +49,11 @@ def write_workbook(output: Output, stream: IO[bytes], progress: Progress) -> lis
                 _check_text("the header", pa.array(names))
                 columns = [_storable(name, one.table[name].combine_chunks(), notes) for name in names]
                 done += one.table.num_rows + 1
-                _fill(book, replace(one, table=pa.table(columns, names)), progress.part(start / rows, done / rows))
+                _fill(
+                    book,
+                    replace(one, table=pa.table(columns, names)),
+                    progress.part(start / rows, done / rows),
+                )
             book.close()
         except xlsxwriter.exceptions.FileCreateError as error:
             raise error.args[0] from None
@@ -66,7 +70,9 @@ def _fill(book: Any, output: Output, progress: Progress) -> None:
         code = format_of(column, output.codebook(name).metadata.number_format)
         if code and code not in styles:
             styles[code] = book.add_format({"num_format": _INDICES.get(code, code)})
-        sheet.set_column(position, position, width_of(name, column, code, is_last=position + 1 == table.num_columns))
+        sheet.set_column(
+            position, position, width_of(name, column, code, is_last=position + 1 == table.num_columns)
+        )
         _write_text(sheet, 0, position, name, bold)
         writers.append(_writer(sheet, column, styles.get(code)))
     sheet.freeze_panes(1, 0)

@@ -42,7 +42,11 @@ class ExportTableActions:
             self._writer.write(
                 path,
                 lambda progress: write_files(
-                    {path: test.predictions(result)}, result.dialect, sources, progress, document.plugins.catalogue.formats
+                    {path: test.predictions(result)},
+                    result.dialect,
+                    sources,
+                    progress,
+                    document.plugins.catalogue.formats,
                 ),
                 f"Wrote {counted(len(test.ids), 'prediction')} to {path.name}.",
             )

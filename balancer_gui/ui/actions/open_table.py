@@ -28,7 +28,11 @@ class OpenTableActions(QObject):
     def choose_file(self) -> None:
         preferences = self._document.preferences
         if path := file_dialogs.ask_to_open(
-            self._window, preferences, "tables", "Open a table", file_dialogs.tables(self._document.plugins.catalogue.formats)
+            self._window,
+            preferences,
+            "tables",
+            "Open a table",
+            file_dialogs.tables(self._document.plugins.catalogue.formats),
         ):
             self.open_file(path)
 
@@ -57,7 +61,13 @@ class OpenTableActions(QObject):
             self._ask_for_settings(document.table_input, document.recipe, document.link)
 
     def _ask_for_settings(self, table_input: TableInput, recipe: RecipeSpec, link: RecipeLink) -> None:
-        dialog = ImportDialog(self._window, table_input, recipe, self._document.preferences, self._document.plugins.catalogue.formats)
+        dialog = ImportDialog(
+            self._window,
+            table_input,
+            recipe,
+            self._document.preferences,
+            self._document.plugins.catalogue.formats,
+        )
         dialog.chosen.connect(lambda changed: self._document.open(table_input, changed, link))
         dialog.open()
 

@@ -16,11 +16,11 @@ from ...engine.recipes.recipe_file import SavedRecipe
 from ...engine.replaying.replay import Replay
 from ...engine.result import Result
 from ...numerics.progress import Progress
+from ...tables.formats import extension
 from ...tables.reading.table_input import TableInput
 from ...tables.writing.whole_file import check_writable
-from ...tables.formats import extension
 from ..dialogs.apply_dialog import ApplyDialog, ApplyRequest
-from ..dialogs.file_dialogs import RECIPES, tables, ask_to_open, ask_to_save
+from ..dialogs.file_dialogs import RECIPES, ask_to_open, ask_to_save, tables
 from ..dialogs.messages import confirm
 from ..state.document import Document
 from ..state.kept_work import KeptWork
@@ -84,7 +84,11 @@ class RecipeActions:
             if not complete and unchanged and stamp_of(unchanged) == stamp:
                 SavedRecipe.read(unchanged).write(path, sources)  # Its numbers cannot be fitted here.
                 return []
-            saved = fitted_recipe(result, catalogue, for_weka=for_weka) if result else unfitted_recipe(recipe, catalogue)
+            saved = (
+                fitted_recipe(result, catalogue, for_weka=for_weka)
+                if result
+                else unfitted_recipe(recipe, catalogue)
+            )
             saved.write(path, sources)
             return [] if complete else [_UNFITTED]
 
@@ -124,7 +128,11 @@ class RecipeActions:
         elif last_used is not None:
             table = last_used.table_input
         elif chosen := ask_to_open(
-            self._window, document.preferences, "tables", "Open a table for the recipe", tables(document.plugins.catalogue.formats)
+            self._window,
+            document.preferences,
+            "tables",
+            "Open a table for the recipe",
+            tables(document.plugins.catalogue.formats),
         ):
             table = TableInput(chosen.absolute())
         else:
@@ -148,7 +156,10 @@ class RecipeActions:
 
     def _ask_to_apply(self, result: Result | None) -> None:
         dialog = ApplyDialog(
-            self._window, self._document.preferences, self._document.plugins.catalogue.formats, has_steps=bool(result and result.outcomes)
+            self._window,
+            self._document.preferences,
+            self._document.plugins.catalogue.formats,
+            has_steps=bool(result and result.outcomes),
         )
         dialog.chosen.connect(partial(self._apply, result))
         dialog.open()

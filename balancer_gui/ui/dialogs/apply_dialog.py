@@ -7,10 +7,10 @@ from pathlib import Path
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QCheckBox, QDialog, QFormLayout, QLineEdit, QWidget
 
-from ...tables.formats import Formats, writable, extension, without_ending
+from ...tables.formats import Formats, extension, without_ending, writable
 from ..state.saved_preferences import SavedPreferences
 from ..widgets import STRETCH, button, column, label, named, row
-from .file_dialogs import RECIPES, tables, ask_to_open, ask_to_save
+from .file_dialogs import RECIPES, ask_to_open, ask_to_save, tables
 from .messages import confirm
 
 _ABOUT = (
@@ -31,7 +31,9 @@ class ApplyRequest:
 class ApplyDialog(QDialog):
     chosen = Signal(object)
 
-    def __init__(self, parent: QWidget, preferences: SavedPreferences, formats: Formats, has_steps: bool) -> None:
+    def __init__(
+        self, parent: QWidget, preferences: SavedPreferences, formats: Formats, has_steps: bool
+    ) -> None:
         super().__init__(parent)
         self.setWindowTitle("Apply to another file")
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
@@ -42,7 +44,9 @@ class ApplyDialog(QDialog):
         self.recipe = self._add(
             "Recipe", lambda: ask_to_open(self, preferences, "recipes", "Recipe", RECIPES)
         )
-        self.table = self._add("Table", lambda: ask_to_open(self, preferences, "tables", "Table", tables(formats)))
+        self.table = self._add(
+            "Table", lambda: ask_to_open(self, preferences, "tables", "Table", tables(formats))
+        )
         self.output = self._add("Write to", self._ask_for_output)
         self.recipe.setPlaceholderText("The steps in the window" if has_steps else "A saved recipe")
         self.inverse = QCheckBox("Go back to the original units instead")

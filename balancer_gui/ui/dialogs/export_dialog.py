@@ -18,7 +18,7 @@ from ...engine.recipes.spec import RecipeSpec
 from ...engine.result import Result
 from ...insight.shortcuts.model_ready import model_ready, obstacles
 from ...insight.shortcuts.pointed import PointedColumns
-from ...tables.formats import PluginFormat, writable, extension, without_ending
+from ...tables.formats import PluginFormat, extension, without_ending, writable
 from ...tables.settings import SEPARATORS
 from ...tables.writing import Dialect
 from ..searching import Picker

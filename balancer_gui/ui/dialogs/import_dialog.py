@@ -37,7 +37,7 @@ _CODE_PAGES = {
 _CHOICES: dict[str, dict[str, str]] = {
     "separator": {name.capitalize(): mark for name, mark in SEPARATORS.items()},
     "quote": {'Double: "a, b"': '"', "Single: 'a, b'": "'", "None: quotes are text": NO_MARK},
-    "escape": {'Backslash: \\"': "\\", 'None: quotes are doubled': NO_MARK},
+    "escape": {'Backslash: \\"': "\\", "None: quotes are doubled": NO_MARK},
     "decimal": {"Point: 1,234.5": ".", "Comma: 1.234,5": ","},
     "encoding": {"UTF-8": "utf-8", "UTF-16": "utf-16", **_CODE_PAGES},
 }
@@ -54,7 +54,12 @@ class ImportDialog(QDialog):
     chosen = Signal(object)
 
     def __init__(
-        self, parent: QWidget, table_input: TableInput, recipe: RecipeSpec, preferences: SavedPreferences, formats: Formats = ()
+        self,
+        parent: QWidget,
+        table_input: TableInput,
+        recipe: RecipeSpec,
+        preferences: SavedPreferences,
+        formats: Formats = (),
     ) -> None:
         super().__init__(parent)
         self.setWindowTitle(f"Import settings: {table_input.name}")
@@ -126,7 +131,9 @@ class ImportDialog(QDialog):
                 self._show(preview)
 
         self._worker.submit(
-            lambda progress: _preview(table_input, reading, self._formats, progress), show_if_current, self._show_refusal
+            lambda progress: _preview(table_input, reading, self._formats, progress),
+            show_if_current,
+            self._show_refusal,
         )
 
     def _show(self, preview: _Preview) -> None:

@@ -220,7 +220,9 @@ class Document(QObject):
         if (entry := self.history.present) is None:
             return
         self.worker.submit(
-            lambda progress: run_entry(entry, self._loaded, self.plugins.for_opening(entry.table_input.path, progress), progress),
+            lambda progress: run_entry(
+                entry, self._loaded, self.plugins.for_opening(entry.table_input.path, progress), progress
+            ),
             lambda done: self._show(entry, *done),
             lambda reason: self._fail(entry, reason),
         )

@@ -9,10 +9,10 @@ from PySide6.QtCore import QObject, Signal
 from ...engine.plugins.catalogue import Catalogue
 from ...engine.plugins.discovery import discover
 from ...engine.preferences import plugin_folder
-from ..workers import Worker
-from .saved_preferences import SavedPreferences
 from ...numerics.progress import Progress
 from ...tables.formats import OWN, extension
+from ..workers import Worker
+from .saved_preferences import SavedPreferences
 
 _LONGEST_WAIT = 10
 
@@ -40,9 +40,7 @@ class LoadedPlugins(QObject):
     def for_opening(self, path: Path | None, progress: Progress) -> Catalogue:
         """On a worker. A file of an unknown kind waits a while for the plugins that are still loading."""
         end = time.monotonic() + _LONGEST_WAIT
-        while path and self._all is None and self.worker.busy and time.monotonic() < end:
-            if extension(path) in OWN:
-                break
+        while path and extension(path) not in OWN and self._all is None and time.monotonic() < end:
             progress(0)
             time.sleep(0.02)
         return self.catalogue

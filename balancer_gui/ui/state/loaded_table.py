@@ -37,7 +37,9 @@ def run_entry(
     """The note says what was left out of the recipe, if it had to adapt."""
     table_input, recipe = entry.table_input, entry.recipe
     if loaded is None or not loaded.serves(entry):
-        sheet = table_input.read(recipe.reading, progress.part(0, 0.6, f"Reading {table_input.name}"), catalogue.formats)
+        sheet = table_input.read(
+            recipe.reading, progress.part(0, 0.6, f"Reading {table_input.name}"), catalogue.formats
+        )
         loaded, progress = (
             LoadedTable(table_input, recipe.reading, Job(sheet, catalogue)),
             progress.part(0.6, 1),

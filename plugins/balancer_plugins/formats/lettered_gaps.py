@@ -1,4 +1,4 @@
-"""Stata and SAS mark a missing value with a letter, as in .a. Balancer holds each as a number beyond all others."""
+"""Stata and SAS mark a missing value with a letter, as in .a. Here, each is a number beyond all others."""
 
 from string import ascii_lowercase
 from typing import Any
@@ -19,13 +19,26 @@ def labelled_table(cells: dict[str, Any], about: Any, format_key: str) -> Labell
     for name, column in cells.items():
         kind = about.readstat_variable_types.get(name)
         labels = {plain_code(code): text for code, text in about.variable_value_labels.get(name, {}).items()}
-        extra, ranges = {format_key: about.original_variable_types.get(name) or ""}, list[tuple[float, float]]()
-        if kind != "string" and (name in about.missing_user_values or any(isinstance(c, str) for c in labels)):
+        extra, ranges = (
+            {format_key: about.original_variable_types.get(name) or ""},
+            list[tuple[float, float]](),
+        )
+        if kind != "string" and (
+            name in about.missing_user_values or any(isinstance(c, str) for c in labels)
+        ):
             base = _beyond([*column, *labels])
-            codes = {one: base + at for at, letter in enumerate(LETTERS, 1) for one in (letter, letter.upper())}
+            codes = {
+                one: base + at for at, letter in enumerate(LETTERS, 1) for one in (letter, letter.upper())
+            }
             are_numbers = all(isinstance(cell, int | float | str | None) for cell in column)
-            column = [(codes.get(cell) if are_numbers else None) if isinstance(cell, str) else cell for cell in column]
-            labels = {codes.get(code, code) if isinstance(code, str) else code: text for code, text in labels.items()}
+            column = [
+                (codes.get(cell) if are_numbers else None) if isinstance(cell, str) else cell
+                for cell in column
+            ]
+            labels = {
+                codes.get(code, code) if isinstance(code, str) else code: text
+                for code, text in labels.items()
+            }
             extra[BEFORE_A], ranges = str(base), [(base + 1, base + len(LETTERS))]
         columns[name] = as_column(column, is_single=kind == "float" and not (ranges and ranges[0][0] > 10**7))
         label = about.column_names_to_labels.get(name) or ""
@@ -41,11 +54,17 @@ def letters_for(numbers: Floats, about: ColumnMetadata) -> dict[float, str]:
     for low, high in about.missing_ranges:
         is_missing |= (candidates >= low) & (candidates <= high)
     codes = candidates[is_missing].tolist()
-    places = [int(code) - int(about.extra[BEFORE_A]) - 1 for code in codes] if BEFORE_A in about.extra else range(len(codes))
+    places = (
+        [int(code) - int(about.extra[BEFORE_A]) - 1 for code in codes]
+        if BEFORE_A in about.extra
+        else range(len(codes))
+    )
     return {code: ascii_lowercase[at : at + 1] for code, at in zip(codes, places, strict=True)}
 
 
 def _beyond(cells: list[Any]) -> int:
     """900, 9000 or the like."""
-    largest = max((abs(cell) for cell in cells if isinstance(cell, int | float) and abs(cell) < 1e14), default=0)
+    largest = max(
+        (abs(cell) for cell in cells if isinstance(cell, int | float) and abs(cell) < 1e14), default=0
+    )
     return int(9 * 10 ** max(len(f"{largest:.0f}"), 2))

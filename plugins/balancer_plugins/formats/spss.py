@@ -10,7 +10,9 @@ from balancer_gui.api import ColumnMetadata, Context, FileFormat, LabelledTable,
 from .stat_reading import as_column, plain_code, read_cells
 from .stat_writing import NameRules, cells_of, fitted_label, write_cells
 
-_NAMES = NameRules("SPSS", r"[^\w.$#@]", r"[^\W\d_]", "ALL|AND|BY|EQ|GE|GT|LE|LT|NE|NOT|OR|TO|WITH", 64, str.upper)
+_NAMES = NameRules(
+    "SPSS", r"[^\w.$#@]", r"[^\W\d_]", "ALL|AND|BY|EQ|GE|GT|LE|LT|NE|NOT|OR|TO|WITH", 64, str.upper
+)
 _ENCRYPTED = b"\x1c\0\0\0\0\0\0\0ENCRYPTED"
 
 
@@ -72,9 +74,15 @@ def _metadata(about: Any, name: str) -> ColumnMetadata:
     measure = about.variable_measure.get(name, "")
     return ColumnMetadata(
         label=about.column_names_to_labels.get(name) or "",
-        value_labels={plain_code(code): text for code, text in about.variable_value_labels.get(name, {}).items()},
+        value_labels={
+            plain_code(code): text for code, text in about.variable_value_labels.get(name, {}).items()
+        },
         missing_values=tuple(low for low, high in spans if low == high),
-        missing_ranges=tuple((low, high) for low, high in spans if not isinstance(low, str) and not isinstance(high, str) and low < high),
+        missing_ranges=tuple(
+            (low, high)
+            for low, high in spans
+            if not isinstance(low, str) and not isinstance(high, str) and low < high
+        ),
         ordered=measure == "ordinal",
         extra={
             "spss_format": about.original_variable_types.get(name) or "",

@@ -18,7 +18,9 @@ _MOST_CELLS = 500_000_000
 _READS_AT_ONCE = 5000
 
 
-def read_cells(read: Callable[..., Any], path: Path, package: str, context: Context) -> tuple[dict[str, Any], Any]:
+def read_cells(
+    read: Callable[..., Any], path: Path, package: str, context: Context
+) -> tuple[dict[str, Any], Any]:
     """Each column's cells, and pyreadstat's account of the file."""
     try:
         with _WatchedFile(path, context) as file, warnings.catch_warnings(action="ignore"):
@@ -32,7 +34,8 @@ def read_cells(read: Callable[..., Any], path: Path, package: str, context: Cont
         context.progress(1)  # The fault may only be that the analyst cancelled.
         if isinstance(error, UnicodeError) or "encoding" in str(error) or "character set" in str(error):
             raise Refusal(
-                f"Its text is not in the encoding that it names. Open it in {package}, and save it as Unicode."
+                "Its text is not in the encoding that it names. "
+                f"Open it in {package}, and save it as Unicode."
             ) from None
         raise Refusal(
             f"It is damaged, cut short, or not a {package} data file ({str(error).rstrip('.')}). "

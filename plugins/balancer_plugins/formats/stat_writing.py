@@ -47,7 +47,9 @@ class NameRules:
         return found
 
     def _mended(self, name: str) -> str:
-        plain = re.sub(f"(?:{self.forbidden})+", "_", "".join(c if c.isalpha() or c.isascii() else " " for c in name))
+        plain = re.sub(
+            f"(?:{self.forbidden})+", "_", "".join(c if c.isalpha() or c.isascii() else " " for c in name)
+        )
         plain = plain if plain == name else plain.strip("_") or "v"
         plain = plain if re.match(self.may_start, plain) else f"v{plain}"
         plain = cut(plain, self.longest).rstrip(".")
@@ -80,11 +82,19 @@ def cells_of(column: pa.ChunkedArray, name: str, most_bytes: int, context: Conte
     if column.null_count == len(column) and pa.types.is_temporal(kind):
         return np.full(len(column), np.nan)
     if pa.types.is_temporal(kind):
-        unit = pa.timestamp("us") if pa.types.is_timestamp(kind) else pa.time64("us") if pa.types.is_time(kind) else kind
+        unit = (
+            pa.timestamp("us")
+            if pa.types.is_timestamp(kind)
+            else pa.time64("us")
+            if pa.types.is_time(kind)
+            else kind
+        )
         try:
             return np.array(column.cast(unit, safe=False).to_pylist(), object)
         except (OverflowError, ValueError):
-            raise Refusal(f"Column '{name}' holds dates beyond the year 9999. Export as CSV or Parquet.") from None
+            raise Refusal(
+                f"Column '{name}' holds dates beyond the year 9999. Export as CSV or Parquet."
+            ) from None
     if pa.types.is_boolean(kind) or kind == pa.float64():
         return np.asarray(column.cast(pa.float64()))
     text = column.cast(pa.large_string())
@@ -95,7 +105,9 @@ def cells_of(column: pa.ChunkedArray, name: str, most_bytes: int, context: Conte
             return numbers
         template = "Column {columns} is written as text, since the format keeps only 15 of its digits."
         context.note("long_numbers_as_text", template, columns=[name])
-    if (pc.max(pc.binary_length(text)).as_py() or 0) > most_bytes or pc.any(pc.match_substring(text, "\0")).as_py():
+    if (pc.max(pc.binary_length(text)).as_py() or 0) > most_bytes or pc.any(
+        pc.match_substring(text, "\0")
+    ).as_py():
         raise Refusal(
             f"Column '{name}' holds text of over {most_bytes:,} bytes, or with a null character, "
             "which this format cannot. Export as CSV or Parquet."

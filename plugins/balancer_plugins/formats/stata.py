@@ -10,7 +10,10 @@ from .lettered_gaps import BEFORE_A, labelled_table, letters_for
 from .stat_reading import plain_code, read_cells
 from .stat_writing import NameRules, cells_of, fitted_label, write_cells
 
-_RESERVED = r"_all|_b|byte|_coef|_cons|double|float|if|in|int|long|_n|_N|_pi|_pred|_rc|_se|_skip|str\d+|strL|using|with"
+_RESERVED = (
+    r"_(?:all|b|coef|cons|n|N|pi|pred|rc|se|skip)"
+    r"|byte|double|float|if|in|int|long|str\d+|strL|using|with"
+)
 _NAMES = NameRules("Stata", r"\W", r"[^\W\d]", _RESERVED, 32, str)
 _LARGEST_CODE = 2_147_483_620
 
@@ -39,9 +42,13 @@ class Stata(FileFormat):
             if pa.types.is_boolean(kind):
                 about = ColumnMetadata(about.label, {0: "FALSE", 1: "TRUE"})
             cells = cells_of(data.table[name], name, 2_000_000_000, context)
-            labels[new] = fitted_label(about.label or (name if new != name else ""), 80, name, context) or None
+            labels[new] = (
+                fitted_label(about.label or (name if new != name else ""), 80, name, context) or None
+            )
             if cells.dtype == object:
-                columns[new] = cells if pa.types.is_temporal(kind) else _as_labels(cells, about, name, context)
+                columns[new] = (
+                    cells if pa.types.is_temporal(kind) else _as_labels(cells, about, name, context)
+                )
                 continue
             columns[new], used, lettered = _with_letters(cells, about, name, context)
             values |= {new: lettered} if lettered else {}
@@ -60,7 +67,9 @@ class Stata(FileFormat):
         )
 
 
-def _with_letters(numbers: Floats, about: ColumnMetadata, name: str, context: Context) -> tuple[Any, list[str], dict[Any, str]]:
+def _with_letters(
+    numbers: Floats, about: ColumnMetadata, name: str, context: Context
+) -> tuple[Any, list[str], dict[Any, str]]:
     """The cells, the letters among them, and the value labels."""
     letters = letters_for(numbers, about)
     if (np.abs(numbers) > 8.9e307).any():
@@ -71,7 +80,8 @@ def _with_letters(numbers: Floats, about: ColumnMetadata, name: str, context: Co
         context.note(
             "missing_as_letters",
             "Stata declares no numbers as missing, so in {columns}, {code} is written as .a, and so on.",
-            merged="Stata declares no numbers as missing, so those of {columns} are written as .a, .b and so on.",
+            merged="Stata declares no numbers as missing, so those of {columns} are written as .a, .b and so "
+            "on.",
             columns=[name],
             code=str(plain_code(min(letters))),
         )
@@ -88,7 +98,9 @@ def _with_letters(numbers: Floats, about: ColumnMetadata, name: str, context: Co
     are_whole = len(real) and np.abs(real).max() <= _LARGEST_CODE and not (real % 1).any()
     if not are_whole and not is_missing.any():
         return numbers, sorted(filter(None, letters.values())), fitting
-    cells = (np.nan_to_num(np.where(is_missing, 0, numbers)).astype(np.int64) if are_whole else numbers).astype(object)
+    cells = (
+        np.nan_to_num(np.where(is_missing, 0, numbers)).astype(np.int64) if are_whole else numbers
+    ).astype(object)
     cells[np.isnan(numbers)] = None
     cells[is_missing] = [letters[code] or None for code in numbers[is_missing]]
     return cells, sorted(filter(None, letters.values())), fitting
