@@ -20,6 +20,7 @@ from balancer_gui.tables.sheet import Source
 
 ROOT = Path(__file__).parent.parent
 DATA = ROOT / "tests" / "data"
+FAULTS = DATA / "faults"
 EXAMPLES = ROOT / "resources" / "balancer_resources" / "examples"
 TWO_CLASSES = EXAMPLES / "two-classes.csv"
 GYM = EXAMPLES / "gym-members-invented.csv"
@@ -45,7 +46,7 @@ def step(method, columns=None, **options):
 def sheet_of(table, recipe=None):
     if isinstance(table, pd.DataFrame):
         return typed_sheet(pa.Table.from_pandas(table, preserve_index=False), Source("frame"))
-    return read_file(table, (recipe or RecipeSpec()).reading)
+    return read_file(table, (recipe or RecipeSpec()).reading, formats=built_ins().formats)
 
 
 def run(table, *steps, catalogue=None, **settings):

@@ -1,5 +1,6 @@
-"""The process dies in the middle of writing."""
+"""The process is ended in the middle of writing."""
 
+import os
 import subprocess
 import sys
 
@@ -8,23 +9,30 @@ import pytest
 from tests.support import GYM
 
 DYING = """
-import os, sys
+import os, signal, sys
 from balancer_gui.cli import main
 
-calls, sync = [], os.fsync
-os.fsync = lambda file: os._exit(9) if len(calls) == int(sys.argv[1]) else (calls.append(1), sync(file))
-main(sys.argv[2:])
+calls, sync, way = [], os.fsync, sys.argv[1]
+if way == "terminated":
+    vars(os).pop("O_TMPFILE", None)
+die = (lambda: os._exit(9)) if way == "killed" else lambda: signal.raise_signal(signal.SIGTERM)
+os.fsync = lambda file: die() if calls else (calls.append(1), sync(file))
+sys.exit(main(sys.argv[2:]))
 """
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize(("files_done", "victim"), [(0, "out.csv"), (1, "r.json")], ids=["export", "save"])
-def test_the_earlier_file_is_whole_and_the_next_run_works(balancer, tmp_path, files_done, victim):
+@pytest.mark.parametrize(("way", "status"), [("killed", 9), ("terminated", 143)])
+def test_the_earlier_files_are_whole_and_the_next_run_works(balancer, tmp_path, way, status):
+    def held():
+        return {path.name: path.read_bytes() for path in tmp_path.glob("*" if leaves_nothing else "[!.]*")}
+
+    leaves_nothing = way == "terminated" or hasattr(os, "O_TMPFILE")
     arguments = ["run", GYM, "-o", tmp_path / "out.csv", "--save-recipe", tmp_path / "r.json"]
     balancer(*arguments)
-    earlier = (tmp_path / victim).read_bytes()
+    earlier = held()
     arguments += ["--step", "min_max"]
-    assert subprocess.run([sys.executable, "-c", DYING, str(files_done), *arguments]).returncode == 9
-    assert (tmp_path / victim).read_bytes() == earlier
+    assert subprocess.run([sys.executable, "-c", DYING, way, *arguments]).returncode == status
+    assert held() == earlier
     balancer(*arguments)
-    assert (tmp_path / victim).read_bytes() != earlier
+    assert all(data != earlier[name] for name, data in held().items())

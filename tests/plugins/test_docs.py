@@ -29,7 +29,7 @@ def test_the_guide_lists_exactly_the_public_names():
 
 
 def test_the_guides_code_runs(plugin_folder, balancer, tmp_path, monkeypatch):
-    plugin, checks = re.findall(r"```python\n(.*?)```", GUIDE, re.DOTALL)
+    plugin, checks, _ = re.findall(r"```python\n(.*?)```", GUIDE, re.DOTALL)
     (plugin_folder / "my_methods.py").write_text(plugin)
     monkeypatch.chdir(tmp_path)
     (tmp_path / "in.csv").write_bytes(TWO_CLASSES.read_bytes())
@@ -44,3 +44,11 @@ def test_the_guides_code_runs(plugin_folder, balancer, tmp_path, monkeypatch):
         exec(checks, {})
     finally:
         sys.modules.pop("my_methods", None)
+
+
+def test_the_guides_format_writes_and_opens_a_file(plugin_folder, balancer, tmp_path):
+    (path := plugin_folder / "lines.py").write_text(re.findall(r"```python\n(.*?)```", GUIDE, re.DOTALL)[-1])
+    api.check_method(runpy.run_path(str(path))["JsonLines"]())
+    balancer("run", TWO_CLASSES, "-o", tmp_path / "t.jsonl")
+    balancer("run", tmp_path / "t.jsonl", "-o", tmp_path / "t.csv")
+    pd.testing.assert_frame_equal(pd.read_csv(tmp_path / "t.csv"), pd.read_csv(TWO_CLASSES))

@@ -23,3 +23,12 @@ def small_parts(monkeypatch, part_bytes):
     """A file over this size is then read as one over 32 MB is."""
     monkeypatch.setattr(sections, "PART_BYTES", part_bytes)
     monkeypatch.setattr(pieces, "PIECE_BYTES", part_bytes // 4)
+
+
+def note_of(table, kind):
+    return next(note for note in table.notes if note.kind == kind)
+
+
+def saved_lines(folder, *lines):
+    (folder / "t.csv").write_text("\n".join(lines) + "\n", "utf-8")
+    return folder / "t.csv"

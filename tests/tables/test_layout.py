@@ -6,12 +6,7 @@ import xlsxwriter
 
 from balancer_gui.tables.settings import TableSettings
 from balancer_gui.tables.table_parts import read_tables
-from tests.tables.opening import note_text, opened, small_parts, values
-
-
-def saved(folder, *lines):
-    (folder / "t.csv").write_text("\n".join(lines) + "\n")
-    return folder / "t.csv"
+from tests.tables.opening import note_text, opened, saved_lines, small_parts, values
 
 
 def people(count):
@@ -28,31 +23,33 @@ def people(count):
     ],
 )
 def test_a_summary_below_the_table_is_left_out_with_a_warning(tmp_path, count, summary):
-    clean = values(opened(saved(tmp_path, *people(count))))
-    table = opened(saved(tmp_path, *people(count), "", *summary))
+    clean = values(opened(saved_lines(tmp_path, *people(count))))
+    table = opened(saved_lines(tmp_path, *people(count), "", *summary))
     assert values(table) == clean
     assert [note.level for note in table.notes if "a second table" in note.text] == ["warning"]
 
 
 def test_a_row_with_a_slip_after_an_empty_row_is_no_summary(tmp_path):
-    assert len(opened(saved(tmp_path, *people(30), "", "Q,old,high,y", "R,20,1.5,n"))) == 32
+    assert len(opened(saved_lines(tmp_path, *people(30), "", "Q,old,high,y", "R,20,1.5,n"))) == 32
 
 
 def test_a_first_row_with_a_gap_for_its_number_is_data(tmp_path):
     table = opened(
-        saved(tmp_path, "?,red,a", *(f"{30 + n},{('red', 'blue')[n % 2]},{'aab'[n % 3]}" for n in range(9)))
+        saved_lines(
+            tmp_path, "?,red,a", *(f"{30 + n},{('red', 'blue')[n % 2]},{'aab'[n % 3]}" for n in range(9))
+        )
     )
     assert values(table)["column_1"] == [None, *range(30, 39)]
 
 
 def test_a_total_with_a_second_word_is_left_out_if_it_adds_up(tmp_path):
     rows = ["city,x,y", "p,1,a", "q,4,b", "r,7,a", "s,2,b"]
-    assert len(opened(saved(tmp_path, *rows, "Total,14,all"))) == 4
-    assert len(opened(saved(tmp_path, *rows, "Total,3,a"))) == 5
+    assert len(opened(saved_lines(tmp_path, *rows, "Total,14,all"))) == 4
+    assert len(opened(saved_lines(tmp_path, *rows, "Total,3,a"))) == 5
 
 
 def test_cells_that_may_be_separated_by_spaces_are_pointed_out(tmp_path):
-    path = saved(tmp_path, "name x class", "p 1.5 a", "q 1.6 b", "r 1.7 a")
+    path = saved_lines(tmp_path, "name x class", "p 1.5 a", "q 1.6 b", "r 1.7 a")
     assert opened(path).notes[0].remedies[0].flag == "--separator space"
     assert values(opened(path, separator="space"))["x"] == [1.5, 1.6, 1.7]
 

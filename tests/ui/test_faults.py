@@ -13,6 +13,7 @@ import shiboken6
 from PySide6.QtCore import QObject
 from PySide6.QtWidgets import QApplication, QMessageBox
 
+from balancer_gui.tables.writing import workbook_writer
 from balancer_gui.ui import workers
 from balancer_gui.ui.dialogs import error_dialog
 from tests.support import GYM, ROOT, TWO_CLASSES, counts
@@ -219,13 +220,15 @@ def test_a_full_disk_or_a_locked_file_leaves_the_earlier_export(
     assert counts(analyst.result) == {"A": 12, "B": 16}
 
 
-def test_closing_during_an_export_asks_and_leaves_no_part_of_a_file(analyst, tmp_path):
+def test_closing_during_an_export_asks_and_leaves_no_part_of_a_file(analyst, tmp_path, monkeypatch):
+    begun, fill = [], workbook_writer._fill
+    monkeypatch.setattr(workbook_writer, "_fill", lambda *given: (begun.append(1), fill(*given)))
     analyst.open(GYM)
     analyst.add("smote")
     analyst.pick(analyst.editor("amount").form, "Percentage of each class")
     analyst.type(analyst.editor("amount").percentage.box, 200_000)
     analyst.export(tmp_path / "out.xlsx", wait=False)
-    wait_until(lambda: list(tmp_path.iterdir()))
+    wait_until(lambda: begun)
     analyst.window.close()
     assert "still being written" in analyst.message("Close anyway")
     assert not analyst.window.isVisible()

@@ -15,9 +15,9 @@ from ..formats.file_format import FileFormat, LabelledTable, checked_table
 from .trials import require, trials_for
 
 _TABLES = {
-    "numbers and labels": pa.table({"age": [25, 40, 31], "fee": [0.1, -2.5, 1 / 3], "town": ["a", "b", "a"]}),
-    "gaps": pa.table({"age": [25, None, 31], "fee": [None, 1.5, 2.5], "town": ["a", "b", None]}),
-    "awkward text": pa.table({"x": [0.5, 1.5, 2.5], "text": ["Şişli", 'a, "b"; c', "d|e'f"]}),
+    "numbers and labels": {"age": [25, 40, 31], "fee": [0.1, -2.5, 1 / 3], "town": ["a", "b", "a"]},
+    "gaps": {"age": [25, None, 31], "fee": [None, 1.5, 2.5], "town": ["a", "b", None]},
+    "awkward text": {"x": [0.5, 1.5, 2.5], "text": ["Şişli", 'a, "b"; c', "d|e'f"]},
 }
 
 
@@ -31,7 +31,8 @@ def format_trials(method: FileFormat, examples: Iterable[Path] = ()) -> dict[str
     return trials or {"nothing in it": partial(_try_damaged, method, b"")}
 
 
-def _try_table(method: FileFormat, table: pa.Table) -> None:
+def _try_table(method: FileFormat, columns: object) -> None:
+    table = pa.table(columns)
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, f"table.{method.extensions[0]}")
         method.write(LabelledTable(table), path, Context())

@@ -58,7 +58,9 @@ class Section:
         return max(len(self.sheet) * PART_BYTES // max(size, PART_BYTES), 1)
 
 
-def read_sections(path: Path, reading: Reading, progress: Progress, formats: Formats) -> Iterator[Section]:
+def read_sections(
+    path: Path, reading: Reading, progress: Progress, formats: Formats = ()
+) -> Iterator[Section]:
     source = Source.of(path)
     with rereadable(path) as path:
         with opened_file(path) as file:

@@ -79,7 +79,6 @@ def write_parts(
                 notes = write_delimited_parts(
                     tables(progress), list(columns), point_zero, stream, dialect.for_format(form)
                 )
-            stream.flush()
     return merged(notes)
 
 

@@ -7,7 +7,7 @@ from typing import Any
 
 from ....numerics.progress import Progress
 from ...number_formats import BUILT_IN
-from .survey import Survey, padded_digits
+from .sheet_survey import Survey, padded_digits
 
 _ROW_RECORD, _CELL_RECORDS = 0, range(2, 12)
 

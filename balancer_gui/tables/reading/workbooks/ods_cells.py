@@ -6,7 +6,7 @@ from xml.parsers import expat
 from ....api.errors import Refusal
 from ....numerics.progress import Progress
 from ... import limits
-from .survey import Survey, place
+from .sheet_survey import Survey, place
 
 _MOST_ROWS, _MOST_COLUMNS = 2**20, 2**14
 

@@ -16,7 +16,7 @@ from ....numerics.progress import Cancelled, Progress
 from ... import limits
 from .binary_cells import check_xlsb_spread, survey_xls
 from .ods_cells import survey_ods
-from .survey import Survey
+from .sheet_survey import Survey
 from .xlsx_cells import survey_xlsx
 
 _DAMAGE = (

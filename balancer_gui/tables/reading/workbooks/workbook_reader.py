@@ -24,7 +24,7 @@ from ...sheet import Cells, Sheet, Source
 from ..layout.grid import Grid
 from ..layout.table_finder import find_table
 from ..sheet_choice import choose_sheet
-from .survey import Survey
+from .sheet_survey import Survey
 from .workbook_file import WorkbookFile, refusing_damage
 
 _CALCULATE = "Open the workbook in a spreadsheet, let it calculate, and save it."

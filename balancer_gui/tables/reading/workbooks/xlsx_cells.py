@@ -8,7 +8,7 @@ from xml.etree import ElementTree
 
 from ....numerics.progress import Progress
 from ...number_formats import BUILT_IN
-from .survey import Survey, padded_digits
+from .sheet_survey import Survey, padded_digits
 
 _CELL = rb"<(?:\w+:)?c(?=\s)"
 _PLACE = rb'(?=[^<>]*?\sr="([A-Z]{1,3})(\d{1,9})")'

@@ -1,0 +1,241 @@
+"""SPSS, Stata and SAS files, and formats from other plugins."""
+
+import datetime
+import gzip
+
+import numpy as np
+import pandas as pd
+import pyreadstat
+import pytest
+
+from balancer_gui.api import FileFormat, check_method
+from balancer_gui.engine.plugins.discovery import discover
+from tests.support import TWO_CLASSES, built_ins, counts, run, step
+
+REGIONS = {1: "North", 2: "Süd", 3: "Other", 4: "Other", 5: "Unused", 9: "Refused"}
+
+
+@pytest.fixture
+def survey(tmp_path):
+    frame = pd.DataFrame(
+        {
+            "region": [1, 2, 3, 4, 9, np.nan] * 5,
+            "income": [*np.linspace(100.25, 900.5, 27), -1, -2, np.nan],
+            "sex": ["M", "F", "X"] * 10,
+            "day": [datetime.date(2020, 1, n + 1) for n in range(30)],
+            "left": [0, 0, 0, 0, 1] * 6,
+        }
+    )
+    pyreadstat.write_sav(
+        frame,
+        path := tmp_path / "survey.sav",
+        column_labels={"region": "Where do you live?", "income": "Income a month"},
+        variable_value_labels={
+            "region": REGIONS,
+            "income": {-1: "Refused"},
+            "sex": {"M": "Male", "F": "Female"},
+            "left": {0: "Stayed", 1: "Left"},
+        },
+        missing_ranges={"region": [9], "income": [{"lo": -9, "hi": -1}], "sex": ["X"]},
+        variable_measure={
+            "region": "nominal",
+            "income": "scale",
+            "sex": "nominal",
+            "day": "scale",
+            "left": "ordinal",
+        },
+    )
+    return path
+
+
+@pytest.fixture
+def panel(tmp_path):
+    cells = {
+        "trust": [1, 2, "a", None, "c"] * 4,
+        "pay": [0.5, "z", 1250.5, 3.0, None] * 4,
+        "left": [0, 1] * 10,
+    }
+    pyreadstat.write_dta(
+        pd.DataFrame(cells, dtype=object),
+        path := tmp_path / "panel.dta",
+        column_labels={"trust": "Trust in banks"},
+        variable_value_labels={"trust": {1: "Low", 2: "High", "a": "Refused"}},
+        missing_user_values={"trust": ["a", "c"], "pay": ["z"]},
+    )
+    return path
+
+
+def read(path):
+    reader = pyreadstat.read_sav if path.suffix == ".sav" else pyreadstat.read_dta
+    cells, about = reader(path, user_missing=True, output_format="dict")
+    return {name: list(column) for name, column in cells.items()}, about
+
+
+def test_codes_are_shown_by_their_labels_and_missing_ones_are_gaps(survey):
+    result = run(survey)
+    cells = {name: column.untouched.values.to_pylist() for name, column in result.opened.columns.items()}
+    assert cells["region"][:6] == ["North", "Süd", "Other (3)", "Other (4)", None, None]
+    assert (cells["sex"][:3], cells["income"][-3:]) == (["Male", "Female", None], [None] * 3)
+    assert counts(result) == {"Left": 6, "Stayed": 24}
+    as_numbers = run(survey, columns={"region": {"kind": "number"}}).opened.columns["region"]
+    assert as_numbers.untouched.values.to_pylist()[:5] == [1, 2, 3, 4, None]
+    assert run(survey, step("min_max")).last.real.numbers["income"][0] == 0
+
+
+@pytest.mark.parametrize("name", ["survey", "panel"])
+def test_a_file_comes_back_whole(balancer, request, name):
+    source = request.getfixturevalue(name)
+    balancer("run", source, "-o", out := source.with_stem("out"))
+    (cells, about), (cells_after, after) = read(source), read(out)
+    assert cells_after == cells
+    for field in ("column_names_to_labels", "variable_value_labels", "missing_ranges", "missing_user_values"):
+        assert getattr(after, field) == getattr(about, field)
+    assert (after.variable_measure, after.original_variable_types) == (
+        about.variable_measure,
+        about.original_variable_types,
+    )
+
+
+def test_new_rows_have_codes_and_copies_keep_the_missing_ones(balancer, survey):
+    out, source = survey.with_stem("out"), pd.DataFrame(read(survey)[0]).drop(columns="day")
+    balancer(
+        "run", survey, "-o", out, "--step", "random_over", "--shuffle", "--step", "drop_columns", "column=day"
+    )
+    rows = pd.DataFrame(read(out)[0])
+    assert rows["left"].value_counts().to_dict() == {0: 24, 1: 24}
+    assert len(rows.merge(source)) == 48
+
+
+def test_steps_keep_only_what_still_holds(balancer, survey):
+    steps = [
+        "--step",
+        "fill_categories",
+        "column=region",
+        "--step",
+        "min_max",
+        "--merge",
+        "sex",
+        "Male",
+        "Man",
+    ]
+    balancer("run", survey, "-o", out := survey.with_stem("out"), *steps)
+    cells, about = read(out)
+    assert 9 not in cells["region"]
+    assert about.variable_value_labels["region"].items() >= REGIONS.items()
+    assert set(cells["region"]) <= set(about.variable_value_labels["region"])
+    assert about.column_names_to_labels["income"] == "Income a month"
+    assert ("income" in about.missing_ranges, cells["income"][-3:]) == (False, [None] * 3)
+    assert cells["sex"][:3] == ["Man", "F", "X"]
+
+
+def test_a_real_value_never_becomes_a_declared_gap(balancer, tmp_path):
+    frame = pd.DataFrame({"x": [-1.0, 1, 0, np.nan]})
+    pyreadstat.write_sav(frame, source := tmp_path / "t.sav", missing_ranges={"x": [0]})
+    ran = balancer("run", source, "-o", tmp_path / "o.sav", "--step", "fill_missing")
+    assert "codes for missing" in ran.err
+    assert pyreadstat.read_sav(tmp_path / "o.sav")[0]["x"].tolist() == [-1, 1, 0, 0]
+
+
+def test_missing_codes_cross_between_the_packages(balancer, survey, panel, tmp_path):
+    assert "is written as .a" in balancer("run", survey, "-o", tmp_path / "o.dta").err
+    cells, about = read(tmp_path / "o.dta")
+    assert (cells["region"][:6], cells["income"][-3:]) == ([1, 2, 3, 4, "a", None], ["b", "a", None])
+    assert about.variable_value_labels["income"] == {"a": "-2", "b": "Refused"}
+    assert cells["sex"][:3] == ["Male", "Female", ""]
+    balancer("run", panel, "-o", tmp_path / "o.sav")
+    assert read(tmp_path / "o.sav")[0]["trust"][:5] == [1, 2, 901, None, 903]
+    assert pyreadstat.read_sav(tmp_path / "o.sav")[0]["trust"].isna().sum() == 12
+
+
+@pytest.mark.parametrize(
+    ("ending", "expected"),
+    [
+        ("sav", ["Monthly_fee_2", "Monthly_fee", "v2nd", "with_", "Şehir", "ŞEHIR_2", "v", "x" * 64, "big"]),
+        ("dta", ["Monthly_fee_2", "Monthly_fee", "v2nd", "with_", "Şehir", "ŞEHIR", "v", "x" * 32, "big"]),
+    ],
+)
+def test_forbidden_names_are_changed_with_a_note(balancer, tmp_path, ending, expected):
+    names = ["Monthly fee", "Monthly_fee", "2nd", "with", "Şehir", "ŞEHIR", "%", "x" * 70]
+    frame = pd.DataFrame(dict.fromkeys(names, (1.5, 2.5))).assign(big=[2**60 + 1, 3])
+    frame.to_parquet(tmp_path / "t.parquet")
+    assert (
+        "does not allow" in balancer("run", tmp_path / "t.parquet", "-o", out := tmp_path / f"o.{ending}").err
+    )
+    cells, about = read(out)
+    assert list(cells) == expected
+    assert (about.column_labels[0], cells["big"][0]) == ("Monthly fee", str(2**60 + 1))
+
+
+def test_sas_files_open(tmp_path):
+    pyreadstat.write_sas7bdat(
+        pd.DataFrame({"x": [1.5, np.nan], "town": ["a", ""]}), path := tmp_path / "t.sas7bdat"
+    )
+    columns = run(path).opened.columns.values()
+    assert [column.untouched.values.to_pylist() for column in columns] == [[1.5, None], ["a", None]]
+
+
+def test_a_file_opens_under_another_name_and_gzipped(survey):
+    (packed := survey.with_name("t.csv.gz")).write_bytes(gzip.compress(survey.read_bytes()))
+    assert (
+        counts(run(packed))
+        == counts(run(survey.rename(survey.with_name("t.dat"))))
+        == {"Left": 6, "Stayed": 24}
+    )
+
+
+def test_damaged_and_locked_files_are_refused(balancer, survey, panel):
+    for path in (survey, panel):
+        path.write_bytes(path.read_bytes()[: 2 * path.stat().st_size // 3])
+        assert "damaged, cut short" in balancer("inspect", path, status=1).err
+    survey.write_bytes(b"\x1c\0\0\0\0\0\0\0ENCRYPTEDSAV\x15" + bytes(100))
+    assert "password" in balancer("inspect", survey, status=1).err
+
+
+@pytest.mark.parametrize("plugin", built_ins().formats, ids=lambda plugin: plugin.method.id)
+def test_the_built_ins_pass_the_kit(plugin):
+    check_method(plugin.method)
+
+
+def test_the_kit_finds_lost_digits_and_failures():
+    class Careless(FileFormat):
+        id, title, extensions = "careless", "Careless", ("cl",)
+
+        def read(self, path, context):
+            return pd.read_csv(path).round(2) if path.stat().st_size else {}
+
+        def write(self, data, path, context):
+            data.table.to_pandas().to_csv(path, index=False)
+
+    with pytest.raises(AssertionError, match=r"(?s)round trip: it wrote.*failure: ParserError"):
+        check_method(Careless())
+
+
+PLUGIN = """
+from balancer_gui.api import FileFormat, hookimpl
+
+class Odd(FileFormat):
+    id, title, extensions = "odd", "Odd", ({ending!r},)
+    def read(self, path, context):
+        return {answer}
+    def write(self, data, path, context):
+        path.write_text("half")
+        1 / 0
+
+@hookimpl
+def balancer_formats():
+    return [Odd]
+"""
+
+
+@pytest.mark.parametrize(("ending", "error"), [("csv", "Balancer's own"), ("sav", "taken"), (".X", "no dot")])
+def test_a_format_cannot_claim_any_extension(plugin_folder, ending, error):
+    (plugin_folder / "odd.py").write_text(PLUGIN.format(ending=ending, answer="None"))
+    assert error in discover(plugin_folder).plugins[-1].errors[0]
+
+
+def test_a_plugins_faults_are_messages_and_leave_no_file(plugin_folder, balancer, tmp_path):
+    (plugin_folder / "odd.py").write_text(PLUGIN.format(ending="odd", answer="{'a': [1], 'b': [1, 2]}"))
+    assert "'odd.py' failed" in balancer("run", TWO_CLASSES, "-o", tmp_path / "o.odd", status=1).err
+    assert not list(tmp_path.iterdir())
+    (tmp_path / "t.odd").write_text("?")
+    assert "columns of one length" in balancer("inspect", tmp_path / "t.odd", status=1).err
