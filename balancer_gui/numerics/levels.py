@@ -24,9 +24,7 @@ class Levels:
     def of(cls, column: pa.Array) -> "Levels":
         if pa.types.is_floating(column.type):
             column = pc.add(arrow.blanked(column, arrow.flags(pc.is_nan(column))), pa.scalar(0, column.type))
-        elif pa.types.is_nested(column.type) or isinstance(column.type, pa.BaseExtensionType):
-            column = as_text(column)  # Arrow cannot tell such values apart.
-        encoded = column.dictionary_encode()
+        encoded = comparable(column).dictionary_encode()
         order = np.asarray(pc.sort_indices(encoded.dictionary))
         ranks = np.append(np.argsort(order), NONE).astype(np.int32)
         return cls(encoded.dictionary.take(order), ranks[np.asarray(encoded.indices.fill_null(NONE))])
@@ -59,3 +57,9 @@ class Levels:
 
     def __len__(self) -> int:
         return len(self.values)
+
+
+def comparable(values: pa.Array) -> pa.Array:
+    """Arrow cannot tell lists, records or UUIDs apart, so those come as text."""
+    is_odd = pa.types.is_nested(values.type) or isinstance(values.type, pa.BaseExtensionType)
+    return as_text(values) if is_odd else values

@@ -158,9 +158,8 @@ def test_forbidden_names_are_changed_with_a_note(balancer, tmp_path, ending, exp
     names = ["Monthly fee", "Monthly_fee", "2nd", "with", "Şehir", "ŞEHIR", "%", "x" * 70]
     frame = pd.DataFrame(dict.fromkeys(names, (1.5, 2.5))).assign(big=[2**60 + 1, 3])
     frame.to_parquet(tmp_path / "t.parquet")
-    assert (
-        "does not allow" in balancer("run", tmp_path / "t.parquet", "-o", out := tmp_path / f"o.{ending}").err
-    )
+    ran = balancer("run", tmp_path / "t.parquet", "-o", out := tmp_path / f"o.{ending}")
+    assert "does not allow" in ran.err
     cells, about = read(out)
     assert list(cells) == expected
     assert (about.column_labels[0], cells["big"][0]) == ("Monthly fee", str(2**60 + 1))
@@ -201,13 +200,19 @@ def test_the_kit_finds_lost_digits_and_failures():
         id, title, extensions = "careless", "Careless", ("cl",)
 
         def read(self, path, context):
-            return pd.read_csv(path).round(2) if path.stat().st_size else {}
+            return pd.read_csv(path).round(2)
 
         def write(self, data, path, context):
             data.table.to_pandas().to_csv(path, index=False)
 
-    with pytest.raises(AssertionError, match=r"(?s)round trip: it wrote.*failure: ParserError"):
+    class Rounding(Careless):
+        def read(self, path, context):
+            return super().read(path, context) if b"\n" in path.read_bytes() else {}
+
+    with pytest.raises(AssertionError, match="failure: EmptyDataError"):
         check_method(Careless())
+    with pytest.raises(AssertionError, match="round trip: it wrote"):
+        check_method(Rounding())
 
 
 PLUGIN = """

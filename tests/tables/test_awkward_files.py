@@ -126,7 +126,7 @@ def test_headers(tmp_path, monkeypatch, header, names):
 
 
 def test_quote_marks_that_are_text_stay(tmp_path):
-    assert '"Great" he said' in sum(values(opened(FAULTS / "quoted-word.tsv")).values(), [])
+    assert any('"Great" he said' in cells for cells in values(opened(FAULTS / "quoted-word.tsv")).values())
     lines = ["size,x", '"a 5\\" disk, old",1', '"plain",2', '"b \\"c\\"",3']
     assert values(opened(saved_lines(tmp_path, *lines)))["size"] == ['a 5" disk, old', "plain", 'b "c"']
     path = saved_lines(tmp_path, "name,x", "'a, b',1", '"c",2')
@@ -237,7 +237,8 @@ def test_web_pages_and_excel_xml(tmp_path):
     assert values(opened(saved_lines(tmp_path, page))) == expected
     cell = '<Cell{}><Data ss:Type="{}">{}</Data></Cell>'.format
     rows = [cell("", "String", "a") + cell("", "String", "b"), cell(' ss:Index="2"', "Number", "1.234")]
-    xml = f'<?xml version="1.0"?><Workbook><Worksheet ss:Name="S"><Table><Row>{"</Row><Row>".join(rows)}</Row></Table>'
+    table = f"<Table><Row>{'</Row><Row>'.join(rows)}</Row></Table>"
+    xml = f'<?xml version="1.0"?><Workbook><Worksheet ss:Name="S">{table}'
     assert values(opened(saved_lines(tmp_path, xml))) == {"a": [None], "b": [1.234]}
 
 

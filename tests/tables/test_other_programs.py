@@ -68,7 +68,7 @@ def test_declared_labels_keep_their_order(balancer, tmp_path):
     )
     ranked = [name for name, kind in before.dtypes.items() if kind == "category"]
     assert ranked
-    pd.testing.assert_frame_equal(after[ranked], before[ranked])
+    pd.testing.assert_frame_equal(after[ranked], before[ranked].reset_index(drop=True))
     assert pyarrow.parquet.read_table(tmp_path / "t.parquet").num_rows == len(before)
 
 

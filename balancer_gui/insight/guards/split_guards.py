@@ -17,6 +17,7 @@ from ...engine.stages.schema import StageColumn, Untouched
 from ...numerics import arrow
 from ...numerics.arrays import NONE
 from ...numerics.cell_text import as_text
+from ...numerics.levels import comparable
 from ...tables.columns.dates.date_spellings import depends_on_order
 from ...tables.columns.names import names_a_birth_date, names_a_date, names_an_entity, provenance_name
 from ...tables.settings import DateOrder
@@ -106,7 +107,7 @@ def _holds_codes(column: StageColumn) -> bool:
 
 def _counted(column: StageColumn) -> tuple[int, float]:
     """How many values it has, and the share of its rows that have another row's."""
-    values = column.untouched.values
+    values = comparable(column.untouched.values)
     seen = values.take(sample_positions(len(values), _SAMPLE)).drop_null()
     if pc.count_distinct(seen).as_py() == len(seen):  # Counting a million IDs is slow.
         return len(values), 0.0

@@ -16,7 +16,7 @@ _AMOUNT = rf"[-+−]?\d[\d.,'’{SPACES}]*"
 _MULTIPLIERS = {"k", "m", "b", "bn", "mn", "mio", "bin", "million", "thousand", "lakh", "cr"}
 _CURRENCY = re.compile(r"rs\.?|rp\.?|rm|kr\.?|inr|usd|eur|gbp|chf|try|[a-z]{1,2}\$", re.IGNORECASE)
 _WIDE_MARKS = dict(zip("．，－＋％＄￥٫٬", ".,-+%$¥.,", strict=True))
-_TRAILING_MINUS = r"^([^-+−(]*\d) ?[-−]$"
+_TRAILING_MINUS = rf"^([^-+−(]*\d(?:[{SPACES}]?{UNIT})?) ?[-−]$"
 
 
 def plain_digits(cell: str) -> str:

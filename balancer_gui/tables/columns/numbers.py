@@ -26,7 +26,7 @@ _EXPONENT = r"(?:[eE][+-]?\d{1,3})?"
 _INFINITY = r"^[+-]?(?i:inf|infinity)$"
 _EITHER_WAY = r"^[+-]?[1-9]\d{0,2}[.,]\d{3}$"
 _LOOSE = re.compile(
-    rf"(?:{UNIT} ?)?[-+−(]?{UNIT}?[{SPACES}]?[.,]?\d[\d.,'’{SPACES}]*{_EXPONENT}{UNIT}?[)−-]?|{_INFINITY}",
+    rf"(?:{UNIT} ?)?[-+−(]?{UNIT}?[{SPACES}]?[.,]?\d[\d.,'’{SPACES}]*{_EXPONENT}{UNIT}?\)?[−-]?|{_INFINITY}",
     re.ASCII,
 )
 

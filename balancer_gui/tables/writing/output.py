@@ -44,20 +44,24 @@ class Output:
 
 def with_true_dates(outputs: Sequence[Output], notes: list[Note]) -> list[Output]:
     """For formats with a date type. Dates held as text are converted alike in all, if that needs no guess."""
-    tables, first = [output.table for output in outputs], outputs[0]
+    first, every = outputs[0], [one for output in outputs for one in (output, *output.more_sheets)]
+    tables = {one: one.table for one in every}
     for name, kind in first.kinds.items():
         if kind == "date" and arrow.is_text(first.table[name]):
-            held = {
-                at: one[name].combine_chunks() for at, one in enumerate(tables) if name in one.schema.names
-            }
+            alike = [one for one in every if one.kinds.get(name) == "date"]
+            held = {one: one.table[name].combine_chunks() for one in alike}
             if (parse := date_parser(held.values, first.date_orders.get(name))) is None:
                 notes.append(uncertain_dates(name))
                 continue
-            for at, cells in held.items():
-                tables[at] = tables[at].set_column(
-                    tables[at].schema.get_field_index(name), name, parse(cells)
+            for one, cells in held.items():
+                tables[one] = tables[one].set_column(
+                    one.table.schema.get_field_index(name), name, parse(cells)
                 )
-    return [replace(output, table=table) for output, table in zip(outputs, tables, strict=True)]
+
+    def dated(output: Output) -> Output:
+        return replace(output, table=tables[output], more_sheets=tuple(map(dated, output.more_sheets)))
+
+    return list(map(dated, outputs))
 
 
 def uncertain_dates(name: str) -> Note:

@@ -18,7 +18,7 @@ from ...numerics.cell_text import as_text
 from ...numerics.progress import Progress
 from ..number_formats import BUILT_IN
 from .column_looks import format_of, width_of
-from .output import Output, with_true_dates
+from .output import Output
 
 _ROWS, _COLUMNS, _CHARACTERS = 1_048_575, 16_384, 32_767
 _INDICES = {code: index for index, code in BUILT_IN.items()}
@@ -37,7 +37,7 @@ def write_workbook(output: Output, stream: IO[bytes], progress: Progress) -> lis
     import xlsxwriter  # Slow to import, and seldom needed.
 
     notes: list[Note] = []
-    outputs = with_true_dates([output, *output.more_sheets], notes)
+    outputs = [output, *output.more_sheets]
     rows, done = sum(one.table.num_rows + 1 for one in outputs), 0
     for one in outputs:
         check_shape(one.table.num_rows, one.table.num_columns)

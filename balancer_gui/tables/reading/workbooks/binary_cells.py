@@ -7,12 +7,12 @@ from typing import Any
 
 from ....numerics.progress import Progress
 from ...number_formats import BUILT_IN
-from .sheet_survey import Survey, padded_digits
+from .sheet_survey import SheetSurvey, padded_digits
 
 _ROW_RECORD, _CELL_RECORDS = 0, range(2, 12)
 
 
-def survey_xls(data: bytes, progress: Progress) -> dict[str, Survey]:
+def survey_xls(data: bytes, progress: Progress) -> dict[str, SheetSurvey]:
     import xlrd  # Seldom needed.
 
     log, surveys = io.StringIO(), {}
@@ -32,7 +32,7 @@ def check_xlsb_spread(archive: zipfile.ZipFile, progress: Progress) -> None:
     """A record is its type and its length, each in groups of seven bits, and then its fields."""
     for part in archive.namelist():
         if part.startswith("xl/worksheets/sheet") and part.endswith(".bin"):
-            found, row, data, at = Survey(), 0, archive.read(part), 0
+            found, row, data, at = SheetSurvey(), 0, archive.read(part), 0
             while at < len(data):
                 kind, at = _seven_bit_number(data, at)
                 length, at = _seven_bit_number(data, at)
@@ -47,10 +47,10 @@ def check_xlsb_spread(archive: zipfile.ZipFile, progress: Progress) -> None:
             found.check_spread(part.removeprefix("xl/worksheets/sheet").removesuffix(".bin"))
 
 
-def _survey_of(sheet: Any, formats: list[str]) -> Survey:
+def _survey_of(sheet: Any, formats: list[str]) -> SheetSurvey:
     import xlrd
 
-    found, styles = Survey(), Counter[tuple[int, str]]()
+    found, styles = SheetSurvey(), Counter[tuple[int, str]]()
     padding = [padded_digits(code) for code in formats]
     for row in range(sheet.nrows):
         for column, kind in enumerate(sheet.row_types(row)):

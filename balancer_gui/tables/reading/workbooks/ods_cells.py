@@ -6,12 +6,12 @@ from xml.parsers import expat
 from ....api.errors import Refusal
 from ....numerics.progress import Progress
 from ... import limits
-from .sheet_survey import Survey, place
+from .sheet_survey import SheetSurvey, place
 
 _MOST_ROWS, _MOST_COLUMNS = 2**20, 2**14
 
 
-def survey_ods(archive: zipfile.ZipFile, progress: Progress) -> dict[str, Survey]:
+def survey_ods(archive: zipfile.ZipFile, progress: Progress) -> dict[str, SheetSurvey]:
     """Calamine loads every sheet at once, so one with stray cells refuses them all."""
     walker, parser, size = _Walker(), expat.ParserCreate(), archive.getinfo("content.xml").file_size
     parser.StartElementHandler = walker.start
@@ -29,8 +29,8 @@ class _Walker:
     """It goes by the usual prefixes, as calamine does."""
 
     def __init__(self) -> None:
-        self.sheets: dict[str, Survey] = {}
-        self._found, self._rows, self._column, self._described = Survey(), range(0), 0, 0
+        self.sheets: dict[str, SheetSurvey] = {}
+        self._found, self._rows, self._column, self._described = SheetSurvey(), range(0), 0, 0
         self._written = self._filled = 0
         self._awaits_result = False
 
@@ -50,7 +50,7 @@ class _Walker:
             if _is_hidden(given) and columns.stop <= _MOST_COLUMNS:
                 self._found.hidden_columns.update(columns)
         elif tag == "table:table":
-            self._found = self.sheets[given.get("table:name", "")] = Survey()
+            self._found = self.sheets[given.get("table:name", "")] = SheetSurvey()
             self._rows, self._described = range(0), 0
 
     def _cell(self, given: dict[str, str]) -> None:

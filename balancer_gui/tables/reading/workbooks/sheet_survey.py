@@ -11,7 +11,7 @@ from ... import limits
 
 
 @dataclass
-class Survey:
+class SheetSurvey:
     filled: int = 0
     rows: set[int] = field(default_factory=set)
     columns: set[int] = field(default_factory=set)

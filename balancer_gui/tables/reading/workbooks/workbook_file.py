@@ -16,7 +16,7 @@ from ....numerics.progress import Cancelled, Progress
 from ... import limits
 from .binary_cells import check_xlsb_spread, survey_xls
 from .ods_cells import survey_ods
-from .sheet_survey import Survey
+from .sheet_survey import SheetSurvey
 from .xlsx_cells import survey_xlsx
 
 _DAMAGE = (
@@ -48,9 +48,9 @@ class WorkbookFile:
         self.names = [entry.name for entry in sheets]
         self.visible = [entry.name for entry in sheets if entry.visible == SheetVisibleEnum.Visible]
 
-    def survey(self, name: str, progress: Progress) -> Survey:
+    def survey(self, name: str, progress: Progress) -> SheetSurvey:
         if name not in self._surveys:
-            found = survey_xlsx(self._archive, name, progress) if self._archive else Survey()
+            found = survey_xlsx(self._archive, name, progress) if self._archive else SheetSurvey()
             self._surveys[name] = found if found.filled else _counted(self._book.get_sheet_by_name(name))
         return self._surveys[name]
 
@@ -70,7 +70,7 @@ def refusing_damage() -> Iterator[None]:
         raise
 
 
-def _first_look(archive: zipfile.ZipFile, data: bytes, progress: Progress) -> dict[str, Survey]:
+def _first_look(archive: zipfile.ZipFile, data: bytes, progress: Progress) -> dict[str, SheetSurvey]:
     parts, unpacked = archive.namelist(), sum(entry.file_size for entry in archive.infolist())
     limits.check_size(unpacked, "Unpacked, the workbook")
     if unpacked > max(2**27, 200 * len(data)):
@@ -90,7 +90,7 @@ def _first_look(archive: zipfile.ZipFile, data: bytes, progress: Progress) -> di
     return {}
 
 
-def _old_look(data: bytes, progress: Progress) -> dict[str, Survey]:
+def _old_look(data: bytes, progress: Progress) -> dict[str, SheetSurvey]:
     """The container of an xls file also serves for Word documents, and for encrypted xlsx."""
 
     def has_stream(name: str) -> bool:
@@ -121,8 +121,8 @@ def _repacked(archive: zipfile.ZipFile) -> io.BytesIO:
     return copy
 
 
-def _counted(sheet: CalamineSheet) -> Survey:
-    found = Survey()
+def _counted(sheet: CalamineSheet) -> SheetSurvey:
+    found = SheetSurvey()
     for row, cells in enumerate(sheet.iter_rows() if sheet.start else ()):
         if filled := len(cells) - cells.count(""):
             found.filled += filled

@@ -24,7 +24,7 @@ from ...sheet import Cells, Sheet, Source
 from ..layout.grid import Grid
 from ..layout.table_finder import find_table
 from ..sheet_choice import choose_sheet
-from .sheet_survey import Survey
+from .sheet_survey import SheetSurvey
 from .workbook_file import WorkbookFile, refusing_damage
 
 _CALCULATE = "Open the workbook in a spreadsheet, let it calculate, and save it."
@@ -73,7 +73,7 @@ def read_workbook(data: bytes, source: Source, reading: Reading, progress: Progr
     return find_table(grid, source, reading, [*notes, *_on_formulas(found)], progress.part(0.9, 1))
 
 
-def _on_formulas(found: Survey) -> list[Note]:
+def _on_formulas(found: SheetSurvey) -> list[Note]:
     if places := found.uncalculated:
         template = "{cells:# formula has|# formulas have} no stored result, which leaves gaps: {cells}. "
         cells = Examples(tuple(places[:MOST_LISTED]), len(places))
@@ -94,7 +94,7 @@ def _merged_downwards(sheet: CalamineSheet) -> dict[int, list[tuple[int, int]]]:
     return spans
 
 
-def _as_shown(values: tuple[Any, ...], found: Survey, top: int, column: int) -> list[Any]:
+def _as_shown(values: tuple[Any, ...], found: SheetSurvey, top: int, column: int) -> list[Any]:
     shown = list(values)
     for row, text in found.errors.get(column, {}).items():
         if 0 <= row - top < len(shown):

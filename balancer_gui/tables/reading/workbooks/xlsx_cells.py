@@ -8,7 +8,7 @@ from xml.etree import ElementTree
 
 from ....numerics.progress import Progress
 from ...number_formats import BUILT_IN
-from .sheet_survey import Survey, padded_digits
+from .sheet_survey import SheetSurvey, padded_digits
 
 _CELL = rb"<(?:\w+:)?c(?=\s)"
 _PLACE = rb'(?=[^<>]*?\sr="([A-Z]{1,3})(\d{1,9})")'
@@ -30,8 +30,8 @@ _HIDDEN_COLUMNS = re.compile(
 )
 
 
-def survey_xlsx(archive: zipfile.ZipFile, sheet: str, progress: Progress) -> Survey:
-    found, results = Survey(), Counter[bytes]()
+def survey_xlsx(archive: zipfile.ZipFile, sheet: str, progress: Progress) -> SheetSurvey:
+    found, results = SheetSurvey(), Counter[bytes]()
     if (part := _part_of(archive, sheet)) is None:
         return found
     formats = _formats_by_style(archive)
