@@ -2,6 +2,7 @@
 
 import pytest
 
+from tests.tables.damaging import DAMAGED
 from tests.tables.fuzzing import (
     same_by_short_cut,
     same_in_parts,
@@ -21,3 +22,8 @@ def test_seeded_files(tmp_path, check, seeds):
 
 def test_the_short_cut_changes_no_value_and_no_note(tmp_path):
     assert {same_by_short_cut(seed, tmp_path) for seed in range(20)} >= {"table", "short cut"}
+
+
+@pytest.mark.parametrize("reader", DAMAGED)
+def test_damaged_files_give_a_table_or_a_refusal(tmp_path, reader):
+    assert {DAMAGED[reader](seed, tmp_path) for seed in range(30)} == {"table", "refused"}

@@ -15,7 +15,7 @@ from ...engine.stages.stage import Stage
 from ...numerics import arrow
 from ...numerics.arrays import Floats, Ints
 from ...numerics.cell_text import as_text
-from ...numerics.levels import Levels
+from ...numerics.levels import Levels, comparable
 from ...tables.columns.dates.true_dates import true_dates
 from ..plots.groups import Groups
 from ..sampling import sample_positions
@@ -80,6 +80,7 @@ class Profiler:
             return self._of_numbers(
                 name, seconds, partial(_date_text, timed=timed and pa.types.is_timestamp(cells.type))
             )
+        cells = comparable(cells)
         if len(cells) > LONG_COLUMN and pc.count_distinct(cells[:LONG_COLUMN]).as_py() > MOST_COUNTED:
             return self._of_many_labels(cells)
         return self._of_labels(Levels.of(cells))
