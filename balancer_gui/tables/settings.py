@@ -94,6 +94,12 @@ class ColumnChoice(Value):
     """How to read a date such as 01/02/2020."""
 
 
+class Codes(Value):
+    labels: tuple[tuple[int | float | str, str], ...] = ()
+    missing: tuple[int | float | str, ...] = ()
+    missing_ranges: tuple[tuple[float, float], ...] = ()
+
+
 class Found(Value):
     """How a column was read when its recipe was saved. Where a later guess would differ, this holds."""
 
@@ -107,6 +113,8 @@ class Found(Value):
     """It is a category whose labels are numbers, once the values that mean missing are gone."""
     text_labels: bool = Field(default=False, exclude_if=is_unset)
     """A step reads its labels, and two of them, such as 1.1 and 1.10, would be one as numbers."""
+    codes: Codes | None = Field(default=None, exclude_if=is_unset)
+    """What its file declared. They hold for a later file that has the bare codes."""
     position: int = Field(default=0, exclude_if=is_unset)
     """Only in format 2, where the order counts. Other programs may reorder a JSON file's keys."""
 

@@ -16,7 +16,7 @@ from ..numerics.arrays import Ints
 from ..numerics.parallel import in_parallel
 from ..numerics.progress import SILENT, Progress
 from . import limits
-from .columns.codebook import decoded
+from .columns.codebook import decoded, with_saved_codes
 from .columns.column_notes import ON_MISSING, Hint
 from .columns.dates.text_dates import DayMonthOrder
 from .columns.kinds import ColumnReader
@@ -24,8 +24,8 @@ from .columns.missing_values import BlankingReader
 from .columns.source_column import SourceColumn
 from .roles.carried import carried_note, may_be_codes, reason_to_carry
 from .roles.target import guessed_note, likely_targets, missing_as_class
-from .settings import Found, Mark, TableSettings
-from .sheet import Sheet, Source
+from .settings import Codes, ColumnChoice, Found, Mark, TableSettings
+from .sheet import Cells, Sheet, Source
 
 _CHECK_LAYOUT = " Check that the chosen sheet, header row and separator fit this file."
 _UNLIKELY_WITH: dict[Mark, str] = {",": ",", ".": ";"}
@@ -79,7 +79,7 @@ class TableMaker:
 
     def __init__(self, sheet: Sheet) -> None:
         self.sheet = sheet
-        self._readers: dict[str, ColumnReader] = {}
+        self._readers: dict[str, tuple[ColumnChoice, Codes | None, ColumnReader]] = {}
         self._columns: dict[str, tuple[ColumnReader, Hint | None, SourceColumn]] = {}
 
     def make(
@@ -156,13 +156,13 @@ class TableMaker:
     def _reader(self, name: str, settings: TableSettings) -> ColumnReader:
         choice = settings.choice(name)
         choice = choice.but(role=None, dates=None, decimal=choice.decimal or settings.reading.decimal)
-        if name not in self._readers or self._readers[name].choice != choice:
-            reader = BlankingReader if choice.missing else ColumnReader
-            cells = self.sheet.columns[name]
-            values, book = decoded(cells.values, cells.metadata, choice.kind)
-            cells = replace(cells, values=values, declared="category" if book.codes else cells.declared)
-            self._readers[name] = reader(name, cells, choice, self.sheet.file_rows, book)
-        return self._readers[name]
+        saved = settings.found.get(name, Found()).codes
+        if self._readers.get(name, ())[:2] != (choice, saved):
+            reader = _reader_of(
+                name, with_saved_codes(self.sheet.columns[name], saved), choice, self.sheet.file_rows
+            )
+            self._readers[name] = (choice, saved, reader)
+        return self._readers[name][2]
 
     def _column(self, reader: ColumnReader, marks: set[Mark], settings: TableSettings) -> SourceColumn:
         hint = self._hint(reader, marks, settings.found.get(reader.name, Found()).decimal)
@@ -191,6 +191,14 @@ class TableMaker:
         if not marks and self.sheet.source.separator == "," and "." in reader.numbers.unsettled:
             return Hint(".", "separator")
         return None
+
+
+def _reader_of(name: str, cells: Cells, choice: ColumnChoice, file_rows: Ints) -> ColumnReader:
+    values, book = decoded(cells.values, cells.metadata, choice.kind)
+    cells = replace(cells, values=values, declared="category" if book.codes else cells.declared)
+    labels = {str(code): label for label, code in book.codes.items() if str(code) not in book.codes}
+    choice = choice.but(missing=[labels.get(value, value) for value in choice.missing]) if labels else choice
+    return (BlankingReader if choice.missing else ColumnReader)(name, cells, choice, file_rows, book)
 
 
 def require_columns(names: Iterable[str], present: Collection[str], remedy: str = "") -> None:
@@ -222,6 +230,7 @@ def _feature_or_carried(
     columns: Mapping[str, SourceColumn], settings: TableSettings, not_ids: Collection[str], notes: list[Note]
 ) -> dict[str, Role]:
     numeric = sum(column.kind in NUMERIC for column in columns.values())
+    has_header = not all(name.startswith("column_") for name in columns)
     roles: dict[str, Role] = {}
     for name, column in columns.items():
         choice, found = settings.choice(name), settings.found.get(name, Found())
@@ -245,7 +254,7 @@ def _feature_or_carried(
         elif column.kind not in ("text", "date") and (choice.role or choice.kind or name in not_ids):
             roles[name] = "feature"
         else:
-            reason = reason_to_carry(column, numeric)
+            reason = reason_to_carry(column, numeric, has_header)
             roles[name] = "carried" if reason else "feature"
             is_explained = any(note.kind not in ON_MISSING for note in column.notes)
             if reason and choice.kind is None and not is_explained and column.filled:

@@ -244,3 +244,39 @@ def test_a_plugins_faults_are_messages_and_leave_no_file(plugin_folder, balancer
     assert not list(tmp_path.iterdir())
     (tmp_path / "t.odd").write_text("?")
     assert "columns of one length" in balancer("inspect", tmp_path / "t.odd", status=1).err
+
+
+def test_a_file_that_crashes_the_library_is_refused(balancer, survey):
+    data = bytearray(survey.read_bytes())
+    data[183] = 0x7F  # The width of its first variable.
+    survey.write_bytes(data)
+    assert "It is damaged" in balancer("inspect", survey, status=1).err
+
+
+def test_durations_of_over_a_day_do_not_wrap(balancer, tmp_path):
+    frame = pd.DataFrame({"stay": [3600.0, 108_600], "at": [60.0, 7200]})
+    pyreadstat.write_sav(frame, source := tmp_path / "t.sav", variable_format=dict.fromkeys(frame, "TIME8"))
+    balancer("run", source, "-o", tmp_path / "o.sav")
+    after, about = pyreadstat.read_sav(tmp_path / "o.sav", disable_datetime_conversion=True)
+    pd.testing.assert_frame_equal(after, frame)
+    assert set(about.original_variable_types.values()) == {"TIME8"}
+
+
+def test_ordinal_codes_follow_the_files_order_and_a_code_can_mean_missing(survey):
+    result = run(survey, step("ordinal", ("region",)), columns={"region": {"missing": ["4"]}})
+    assert result.last.columns["region"].untouched.values.to_pylist()[:4] == [0, 1, 2, None]
+
+
+def test_a_recipe_reads_bare_codes_as_its_own_file_declared_them(balancer, survey, tmp_path):
+    recipe, bare = tmp_path / "r.json", tmp_path / "bare.csv"
+    balancer("run", survey, "-o", tmp_path / "a.csv", "--step", "min_max", "--save-recipe", recipe)
+    pyreadstat.read_sav(survey, user_missing=True)[0].to_csv(bare, index=False)
+    balancer("apply", recipe, bare, "-o", tmp_path / "b.csv")
+    assert (tmp_path / "b.csv").read_text() == (tmp_path / "a.csv").read_text()
+
+
+def test_a_format_without_codes_gets_labels_and_gaps(plugin_folder, balancer, survey, tmp_path):
+    writing = PLUGIN.replace('"half")\n        1 / 0', 'repr(data.table["sex"].to_pylist()[:3]))')
+    (plugin_folder / "odd.py").write_text(writing.format(ending="odd", answer="None"))
+    balancer("run", survey, "-o", tmp_path / "o.odd")
+    assert (tmp_path / "o.odd").read_text() == "['Male', 'Female', None]"

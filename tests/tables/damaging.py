@@ -201,7 +201,8 @@ def damaged(files, damage, seed, folder):
         out = folder / f"out.{rng.choice(['csv', 'arff', 'parquet', 'xlsx', 'sav', 'dta'])}"
         deliver(result, Delivery(out, formats=built_ins().formats))
     except Refusal as refusal:
-        assert not re.search("plugin '|out of memory", str(refusal)), refusal
+        if re.search("plugin '|out of memory", str(refusal)):
+            raise
         return "refused"
     return "table"
 

@@ -71,6 +71,8 @@ def test_a_row_with_a_cell_too_many_is_refused_by_its_number(tmp_path, at):
     [
         [",202.5,"],
         [",12,"],
+        [",202,"],
+        ["All parts,202.5,"],
         ["12,,"],
         ["Records,12,"],
         ["Number of parts,12"],
@@ -88,7 +90,9 @@ def test_figures_and_remarks_under_a_table_are_left_out(tmp_path, foot):
     assert table.notes[0].remedies[0].flag == "--keep-all-rows"
 
 
-@pytest.mark.parametrize("last", [["part 12,26.5,"], ["part 12,,"], ["Max,11.5,no"], ["", "part 12,26.5,no"]])
+@pytest.mark.parametrize(
+    "last", [["part 12,26.5,"], ["part 12,,"], ["Max,11.5,"], ["", "part 12,,no"], ["", "part 12,26.5,no"]]
+)
 def test_a_last_row_with_gaps_is_data(tmp_path, last):
     assert len(opened(saved_lines(tmp_path, HEADER, *ROWS, *last))) == 13
 
@@ -111,6 +115,7 @@ def test_a_full_row_of_sums_is_left_out_and_the_next_id_is_not(tmp_path):
         ),
         (["id,Heart,,Blood,,left", ",rate,beat,iron,salt,"], "id,rate,beat,iron,salt,left"),
         (["A title,,,,,", "id,a,b,a,c,left"], "id,a,b,a_2,c,left"),
+        (["A title,,,,,", "id,a,,a,c,left"], "id,a,column_3,a_2,c,left"),
         (["id,,,b,,"], "id,column_2,column_3,b,column_5,column_6"),
     ],
 )
@@ -234,7 +239,7 @@ def test_web_pages_and_excel_xml(tmp_path):
         "<tr><td rowspan=2><b>New</b>\n York<td>1.5<tr><td>2.5<tr><td>a<br>b<td>&nbsp;</table>"
     )
     expected = {"town": ["New York", "New York", "a\nb"], "fee & tax": [1.5, 2.5, None]}
-    assert values(opened(saved_lines(tmp_path, page))) == expected
+    assert values(opened(saved_lines(tmp_path, page).rename(tmp_path / "t.xls"))) == expected
     cell = '<Cell{}><Data ss:Type="{}">{}</Data></Cell>'.format
     rows = [cell("", "String", "a") + cell("", "String", "b"), cell(' ss:Index="2"', "Number", "1.234")]
     table = f"<Table><Row>{'</Row><Row>'.join(rows)}</Row></Table>"
@@ -290,3 +295,57 @@ def test_the_message_names_the_cause(tmp_path, kind):
     (tmp_path / "t.xlsx").write_bytes(content())
     with pytest.raises(Refusal, match=cause):
         opened(tmp_path / "t.xlsx")
+
+
+@pytest.mark.parametrize(
+    ("text", "column", "expected"),
+    [
+        ('age,y,at\n31,a,"Rose Villa\n14, High Street, Leeds"\n22,b,Leeds\n43,a,York', "y", ["a", "b", "a"]),
+        ('y\tcode\na\t"if x:\n\tgo()\n\tstop()"\nb\tpass', "y", ["a", "b"]),
+        ('name,y\n"Smith,John",x\n"Roe,Rick",\n"Poe,Ed",z', "y", ["x", None, "z"]),
+        (
+            '<p>Buy it right here</p>,spam\nhi,ham\n"<table><tr><td>a</table>",spam',
+            "column_2",
+            ["spam", "ham", "spam"],
+        ),
+        ('name,age,y;;\nAnn,20,no;;\n"""Zed, Jr"",22,no";;', "name", ["Ann", "Zed, Jr"]),
+        ('"a" "b" "y"\n0.5 0 "low risk"\n1.5 3 "high"', "y", ["low risk", "high"]),
+        (
+            "ham\tGo on until the end\nham\tOk\nspam\tFree\nham\tYes",
+            "column_1",
+            ["ham", "ham", "spam", "ham"],
+        ),
+        ("id,450,520,680\na,.1,.5,.2\nb,.3,.2,.4\nc,.9,.1,.3\nd,.4,.6,.5", "450", [0.1, 0.3, 0.9, 0.4]),
+        ("name,a,b\np,1,2\nq,2,5\nr,4,3\ns,1,1\nEveryone,8,11", "a", [1, 2, 4, 1]),
+        (
+            "<table><tr><th>x<th>n<tfoot><tr><td>Total<td>9</tfoot><tr><td>10<sup>3</sup><td>4"
+            '<tr><td><span style="display:none">70</span>a<td>5</table>',
+            "x",
+            ["10^3", "a"],
+        ),
+        (
+            "MIME-Version: 1.0\nContent-Type: text/html; charset=utf-8\nContent-Transfer-Encoding: "
+            "quoted-printable"
+            "\n\n<table><tr><td>x<tr><td>=C5=9F</table>",
+            "x",
+            ["ş"],
+        ),
+    ],
+    ids=range(11),
+)
+def test_files_that_resemble_other_kinds(tmp_path, text, column, expected):
+    assert values(opened(saved_lines(tmp_path, text)))[column] == expected
+
+
+@pytest.mark.parametrize("row", ["1,New York", "1,,foo,a"])
+def test_spaces_do_not_mend_a_short_arff_row(tmp_path, row):
+    head = ["@relation r", "@attribute x real", "@attribute s string", "@attribute c {a,b}", "@data"]
+    with pytest.raises(Refusal, match="Line 6 has"):
+        opened(saved_lines(tmp_path, *head, row))
+
+
+@pytest.mark.parametrize(
+    ("text", "width"), [("a,b,c\nAnn,3,Rome\nBob,4\nCy,5,Oslo", 3), ("Smith,John\nDoe,Jo", 1)]
+)
+def test_pasted_text_is_split_only_where_it_is_plainly_a_table(text, width):
+    assert len(read_pasted(text, Reading()).columns) == width

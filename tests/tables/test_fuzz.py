@@ -24,6 +24,8 @@ def test_the_short_cut_changes_no_value_and_no_note(tmp_path):
     assert {same_by_short_cut(seed, tmp_path) for seed in range(20)} >= {"table", "short cut"}
 
 
-@pytest.mark.parametrize("reader", DAMAGED)
+@pytest.mark.parametrize(
+    "reader", [pytest.param(name, marks=[pytest.mark.slow] * (name == "statistics")) for name in DAMAGED]
+)
 def test_damaged_files_give_a_table_or_a_refusal(tmp_path, reader):
     assert {DAMAGED[reader](seed, tmp_path) for seed in range(30)} == {"table", "refused"}

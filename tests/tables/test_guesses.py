@@ -22,8 +22,10 @@ def test_conflicting_signs_of_the_decimal_mark_are_asked_about():
     assert note_of(opened(FAULTS / "two-marks.csv"), "decimal_mark_unsettled").blocks
 
 
-def test_two_spellings_of_a_number_can_be_kept_apart():
-    codes = values(remedied(FAULTS / "icd.csv", "spellings_joined"))["icd"]
+def test_two_spellings_of_a_number_are_kept_apart_or_can_be(tmp_path):
+    codes = values(opened(FAULTS / "icd.csv"))["icd"]
+    path = saved_lines(tmp_path, (FAULTS / "icd.csv").read_text().replace("icd", "item"))
+    assert values(remedied(path, "spellings_joined"))["item"] == codes
     assert codes[:4] == ["250.0", "250.00", "250.1", "250.10"]
 
 
@@ -38,6 +40,7 @@ def test_labels_keep_their_plus_and_numbers_stay_whole(tmp_path):
         (["88,47-", "26,36"], [-88.47, 26.36]),
         (["1.234,50 €-", "2,00 €"], [-1234.5, 2]),
         (["２９．８５", "３０"], [29.85, 30]),
+        (["2-", "3", "3-"], ["2-", "3", "3-"]),
         (["٢٩", "31"], [29, 31]),
     ],
 )
@@ -70,6 +73,8 @@ def test_ids_are_carried_and_measurements_are_not():
     rng = random.Random(0)
     ids = {
         "customerid": rng.sample(range(900), 40),
+        "column_1": rng.sample(range(900), 40),
+        "Account": rng.sample(range(900), 40),
         "ref": rng.sample(range(10**8, 10**9), 40),
         "ticket": rng.sample(range(5001, 5041), 40),
     }

@@ -35,7 +35,7 @@ def test_training_test_and_applied_files_have_one_header(balancer, tmp_path, mon
     assert header(test) == header(train)
     assert re.fullmatch(r"\d+,\w+,\w+,\{[\d.]+\}", train.read_text().splitlines()[-1])
     small_parts(monkeypatch, 100)
-    for lines in (["age,town,left", "30,south,no"], ["town,age", *["north,31"] * 50]):
+    for lines in (["age,town,left", ",south,no"], ["town,age", *["north,31"] * 50]):
         balancer("apply", recipe, saved_lines(tmp_path, *lines), "-o", applied)
         assert header(applied) == header(train)
     ran = balancer("apply", recipe, saved_lines(tmp_path, "age,town,left", "30,east,no"), "-o", applied)
@@ -115,3 +115,14 @@ def test_only_a_workbook_has_sheets(balancer, office, tmp_path):
 def test_suggested_flags_use_the_quotes_that_cmd_knows():
     assert command_line("--kind", "Monthly fee=number") == '--kind "Monthly fee=number"'
     assert command_line("--sheet", "R&D's") == '--sheet "R&D\'s"'
+
+
+def test_times_and_durations_go_back_into_a_workbook_as_such(balancer, tmp_path):
+    with xlsxwriter.Workbook(source := tmp_path / "t.xlsx") as book:
+        sheet = book.add_worksheet()
+        sheet.write_row(0, 0, ["start", "stay"])
+        sheet.write(1, 0, 0.375, book.add_format({"num_format": "hh:mm"}))
+        sheet.write(1, 1, 1.5, book.add_format({"num_format": "[h]:mm"}))
+    balancer("run", source, "-o", out := tmp_path / "o.xlsx")
+    assert values(opened(out)) == values(opened(source)) == {"start": ["09:00:00"], "stay": ["36:00:00"]}
+    assert formats(out) == ["hh:mm", "[h]:mm"]

@@ -38,6 +38,8 @@ class Column:
     _unrepaired: Callable[[], Floats] | None = None
     encodes: bool = False
     """Its numbers stand for labels."""
+    declared: tuple[str, ...] = ()
+    """Its labels in the order that its file declares, if it does."""
 
     @cached_property
     def cells(self) -> pa.Array:

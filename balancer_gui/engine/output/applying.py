@@ -1,6 +1,6 @@
 """Applying a saved recipe to another file. Text and Parquet go a part at a time, in bounded memory."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from dataclasses import replace
 from itertools import chain
 from pathlib import Path
@@ -11,16 +11,17 @@ import pyarrow as pa
 from ...api.errors import Refusal
 from ...api.note_merging import Tally, merged
 from ...api.notes import Note
+from ...api.preparing.batch import NUMERIC
 from ...numerics import arrow
 from ...numerics.progress import SILENT, Progress
 from ...tables.formats import extension
 from ...tables.reading.file_bytes import rereadable
-from ...tables.settings import TableSettings
+from ...tables.settings import Found, TableSettings
 from ...tables.table import Table
 from ...tables.table_parts import read_tables
 from ...tables.writing import Dialect, Output
 from ...tables.writing.parts_writer import write_parts
-from ..recipes.recipe_file import DeclaredColumn
+from ..recipes.recipe_file import SavedRecipe
 from ..replaying.replay import Replay
 from ..stages.stage import Stage
 from .deliver import Delivery, check_delivery
@@ -103,29 +104,28 @@ def _output(replay: Replay, table: Table, delivery: Delivery, notes: list[Note])
     if replay.inverse:
         return _with_whole_numbers(output, stage)
     return (
-        _with_training_header(output, replay.saved.header, notes)
-        if extension(delivery.path) == "arff"
-        else output
+        _with_training_header(output, replay.saved, notes) if extension(delivery.path) == "arff" else output
     )
 
 
-def _with_training_header(
-    output: Output, header: Mapping[str, DeclaredColumn] | None, notes: list[Note]
-) -> Output:
+def _with_training_header(output: Output, saved: SavedRecipe, notes: list[Note]) -> Output:
     """Weka wants the same labels, and a column for the classes even where they are unknown."""
-    if header is None:
+    if (header := saved.header) is None:
         notes.append(_NO_HEADER)
         return output
-    table = output.table
+    table, kinds = output.table, dict(output.kinds)
+    for position, name in enumerate(table.column_names):
+        was = saved.recipe.found.get(name, Found()).kind
+        if table[name].null_count == len(table) and kinds[name] == "text" and was in (*NUMERIC, "date"):
+            empty = pa.nulls(len(table), arrow.TEXT if was == "date" else pa.float64())
+            table, kinds[name] = table.set_column(position, name, empty), was
     for name, column in header.items():
         if column.is_target and name not in table.column_names:
             table = table.add_column(
                 min(column.position, table.num_columns), name, pa.nulls(len(table), arrow.TEXT)
             )
     labels = {name: column.labels for name, column in header.items() if name in table.column_names}
-    return replace(
-        output, table=table, kinds={**output.kinds, **dict.fromkeys(labels, "category")}, labels=labels
-    )
+    return replace(output, table=table, kinds={**kinds, **dict.fromkeys(labels, "category")}, labels=labels)
 
 
 def _with_whole_numbers(output: Output, stage: Stage) -> Output:

@@ -12,6 +12,7 @@ from ...api.notes import Note
 from ...api.phrases import command_line, counted
 from ...api.templates import MOST_LISTED
 from ...numerics.progress import SILENT, Progress
+from ...tables.columns.codebook import NO_CODEBOOK
 from ...tables.formats import Formats
 from ...tables.writing import Dialect, Output, format_for, write_files
 from ...tables.writing.whole_file import check_writable, is_same_file
@@ -170,6 +171,12 @@ def _output(result: Result, real: Block, new: Block, extras: Extras, notes: list
     )
     weights = weights_of(result.last, notes) if extras.weights else {}
     output = output_of(result.last, [real, new], added | weights)
+    for name, column in result.last.columns.items():
+        kept, looks = f"{name}_original", column.untouched.codebook.metadata.number_format
+        if kept in added and looks:
+            output = replace(
+                output, codebooks={**output.codebooks, kept: NO_CODEBOOK.but(number_format=looks)}
+            )
     origin = (
         {free_name("_origin", result.last.columns, []): tuple(sorted(ORIGINS))} if extras.provenance else {}
     )

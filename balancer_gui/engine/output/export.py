@@ -50,6 +50,7 @@ def output_of(stage: Stage, blocks: Sequence[Block], extra: ExtraColumns | None 
             if one.untouched.codebook is not NO_CODEBOOK
         },
         labels_of(stage),
+        stage.target.name if stage.target else None,
     )
 
 

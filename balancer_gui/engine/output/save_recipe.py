@@ -6,6 +6,7 @@ import pyarrow as pa
 
 from ...api.errors import Refusal
 from ...numerics import arrow
+from ...tables.columns.codebook import to_save
 from ...tables.columns.dates.true_dates import holds_dates
 from ...tables.settings import Found
 from ..plugins.catalogue import Catalogue
@@ -71,6 +72,7 @@ def _found(column: StageColumn, recipe: RecipeSpec, is_read: bool) -> Found:
     )
     has_number_labels = column.kind == "category" and arrow.is_numeric(column.untouched.values)
     return Found(
+        codes=to_save(column.untouched.codebook),
         kind=column.kind,
         role=column.role,
         decimal=column.untouched.decimal,
@@ -95,7 +97,7 @@ def _format_for(recipe: RecipeSpec, catalogue: Catalogue) -> int:
     if any(choice.missing or choice.dates for choice in recipe.columns.values()):
         formats.append(2)
     if any(
-        found.dates or found.number_labels or found.text_labels or found.position
+        found.dates or found.number_labels or found.text_labels or found.position or found.codes
         for found in recipe.found.values()
     ):
         formats.append(2)

@@ -53,6 +53,7 @@ def column_in(stage: Stage, block: Block, name: str, seen_as: tuple[Kind, Role] 
         dates if is_text else None,
         unrepaired if is_repaired else None,
         column.encodes is not None,
+        tuple(map(str, column.untouched.codebook.metadata.categories)),
     )
 
 

@@ -1,5 +1,7 @@
 """Codes that stand for labels or for missing values, as statistics packages keep them."""
 
+import math
+import sys
 from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
@@ -14,6 +16,9 @@ from ...numerics import arrow
 from ...numerics.arrays import Flags
 from ...numerics.cell_text import as_text
 from ...numerics.levels import Levels
+from ..settings import Codes
+from ..sheet import Cells
+from .numbers import looks_like_number, parse_numbers
 
 _LONGEST_SCALE = 11
 """A rating scale often has labels only at its ends."""
@@ -61,6 +66,36 @@ def decoded(values: pa.Array, metadata: ColumnMetadata, kind: Kind | None) -> tu
     return values, book.but(categories=tuple(shown.values()))
 
 
+def to_save(book: Codebook) -> Codes | None:
+    about, largest = book.metadata, sys.float_info.max
+    codes = Codes(
+        labels=[
+            (code, label) for code, label in about.value_labels.items() if book.codes and _is_finite(code)
+        ],
+        missing=filter(_is_finite, about.missing_values),
+        missing_ranges=[(max(low, -largest), min(high, largest)) for low, high in about.missing_ranges],
+    )
+    return None if codes == Codes() else codes
+
+
+def with_saved_codes(cells: Cells, saved: Codes | None) -> Cells:
+    """For a file that declares nothing itself. Cells that hold labels already are left as they are."""
+    about = cells.metadata
+    if saved is None or about.value_labels or about.missing_values or about.missing_ranges:
+        return cells
+    are_text = any(isinstance(code, str) for code in (*dict(saved.labels), *saved.missing))
+    if arrow.is_text(cells.values) and not are_text:
+        numbers = parse_numbers(cells.values, None, cells.stored_numbers)
+        if len(numbers.strays) or numbers.unsettled:
+            return cells
+        cells = Cells(numbers.values, decimal=numbers.decimal)
+    labels = {} if any(looks_like_number(label) for _, label in saved.labels) else dict(saved.labels)
+    about = replace(
+        about, value_labels=labels, missing_values=saved.missing, missing_ranges=saved.missing_ranges
+    )
+    return replace(cells, metadata=about)
+
+
 def declared_missing(values: pa.Array, metadata: ColumnMetadata) -> Flags:
     found = np.zeros(len(values), bool)
     codes = [code for code in metadata.missing_values if isinstance(code, str) == arrow.is_text(values)]
@@ -93,3 +128,7 @@ def _told_apart(labels: dict[Code, str]) -> dict[Code, str]:
         code: label if counts[label] == 1 else f"{label} ({str(code).removesuffix('.0')})"
         for code, label in sorted(labels.items())
     }
+
+
+def _is_finite(code: Code) -> bool:
+    return isinstance(code, str) or math.isfinite(code)

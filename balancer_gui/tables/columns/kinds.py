@@ -19,7 +19,7 @@ from .column_notes import Hint, other_mark
 from .dates.true_dates import holds_dates
 from .labels import tidied
 from .likely_kind import can_be_grouped, kind_of_numbers, kind_of_other
-from .names import names_a_serial, names_an_id
+from .names import names_a_code, names_an_id
 from .number_signs import likely_unit, number_format
 from .numbers import Numbers, parse_numbers, worth_parsing
 from .pairs import Pair
@@ -35,7 +35,7 @@ class ColumnReader:
     ) -> None:
         self.codebook = codebook
         as_numbers = choice.kind in (None, *NUMERIC) and choice.decimal in (None, cells.decimal)
-        if cells.as_saved and (names_an_id(name) or names_a_serial(name) or not as_numbers):
+        if cells.as_saved and (names_an_id(name) or names_a_code(name) or not as_numbers):
             cells = cells.as_saved()
         self.name, self.cells, self.choice, self.file_rows = name, cells, choice, file_rows
         self.numbers = self._find_numbers()
@@ -168,7 +168,7 @@ class ColumnReader:
             return self._as_saved(None, note)
         if not numbers.count:
             return self._as_saved(None)
-        if code := numbers.code or (names_a_serial(self.name) and serial_code(cells, numbers.values)):
+        if code := numbers.code or (names_a_code(self.name) and serial_code(cells, numbers.values)):
             return self._as_saved(None, column_notes.codes_kept(self.name, code))
         if arrow.is_text(cells) and names_an_id(self.name) and not as_text(numbers.values).equals(cells):
             return self._as_saved("text")

@@ -24,8 +24,9 @@ def kind_of_numbers(values: pa.Array) -> Kind:
         return "category" if pc.min_max(values).as_py() == {"min": 0, "max": 1} else "integer"
     for part in (values[:100], values):
         numbers = arrow.floats(part)
-        if (numbers > np.floor(numbers)).any():
-            return "number"
+        with np.errstate(invalid="ignore"):  # A file may hold a signalling NaN.
+            if (numbers > np.floor(numbers)).any():
+                return "number"
     finite = numbers[np.isfinite(numbers)]
     if not len(finite) or np.abs(finite).max() > 2**53:
         return "number"

@@ -94,7 +94,16 @@ def names_an_id(name: str) -> bool:
 def names_a_serial(name: str) -> bool:
     """True of 'order_no', but also of 'error_code', so the values must bear it out."""
     words = _words(name)
+    if name.lower().endswith("nummer"):
+        return True
     return bool(_SERIAL_WORDS & set(words[-1:])) or words in (["index"], ["row"], ["sıra"], ["unnamed", "0"])
+
+
+def names_a_code(name: str) -> bool:
+    """Its cells may be more than their numbers, as 250.0 and 250.00 are."""
+    return names_a_serial(name) or any(
+        re.fullmatch(r"(?:icd|dx|diag|version)\d*", word) for word in _words(name)
+    )
 
 
 def names_a_target(name: str) -> bool:

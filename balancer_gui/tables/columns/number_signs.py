@@ -37,7 +37,8 @@ def with_plain_digits(cells: pa.Array) -> pa.Array:
 def with_minus_in_front(cells: pa.Array) -> tuple[pa.Array, str | None]:
     """Accounting programs write 88.47-. Also gives such a cell."""
     found = cells.filter(pc.or_(pc.ends_with(cells, "-"), pc.ends_with(cells, "−")))
-    if not len(found := found.filter(arrow.matches(found, _TRAILING_MINUS))):
+    found = found.filter(arrow.matches(found, _TRAILING_MINUS))
+    if arrow.matches(found, r"^\d.$").all():  # None, or only grades such as 2-.
         return cells, None
     return pc.replace_substring_regex(cells, _TRAILING_MINUS, r"-\1"), found[0].as_py()
 

@@ -123,8 +123,10 @@ def _with_role(attribute: _Attribute, listed: dict[str, list[str | None]]) -> _A
 def _row(line: str, attributes: list[_Attribute], number: int) -> list[str | None]:
     """Weka parts values at spaces too. Many files leave a label's spaces unquoted, so commas come first."""
     row = _sparse_row(line, attributes, number) if line.startswith("{") else _values(line)
-    if len(row) != len(attributes) and len(words := _words(line)) == len(attributes):
-        return words
+    if len(row) < len(attributes) and len(words := _words(line)) == len(attributes):
+        declared = [attribute.metadata.categories for attribute in attributes]
+        if all(not labels or word in (None, *labels) for word, labels in zip(words, declared, strict=True)):
+            return words
     if len(row) != len(attributes):
         raise Refusal(
             f"Line {number} has {len(row)} values, but {len(attributes)} attributes are declared. "

@@ -50,7 +50,7 @@ def read_file(path: Path, reading: Reading, progress: Progress = SILENT, formats
         progress(0.1)
         if is_arff(path, text):
             return read_arff(text, source, progress.part(0.1, 1))
-        if is_web_page(text):
+        if is_web_page(path, text):
             return read_web_page(text, source, reading, progress.part(0.1, 1))
         return read_delimited(text, source, reading, progress.part(0.1, 1))
 

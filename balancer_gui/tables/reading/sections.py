@@ -138,7 +138,7 @@ def _spooled_sections(
 
     text = None
     text = decode_stream(blocks, max(size, PART_BYTES), reading)
-    if is_arff(path, text) or is_web_page(text):
+    if is_arff(path, text) or is_web_page(path, text):
         return None
     return _text_sections(text, source, reading, position)
 

@@ -2,7 +2,9 @@
 
 import re
 from dataclasses import dataclass, field, replace
+from email import message_from_bytes, policy
 from html.parser import HTMLParser
+from pathlib import Path
 
 import numpy as np
 import pyarrow as pa
@@ -12,6 +14,7 @@ from ...api.notes import Note
 from ...numerics import arrow
 from ...numerics.progress import Progress
 from .. import limits
+from ..formats import extension
 from ..settings import Reading
 from ..sheet import Cells, Sheet, Source
 from .decoding import Text
@@ -19,9 +22,8 @@ from .layout.grid import Grid
 from .layout.table_finder import find_table
 from .sheet_choice import choose_sheet
 
-_START = re.compile(
-    r"\s*<(?:(?:\?xml|!doctype|html|table)\b|[a-z!].{0,60000}?<table\b)", re.IGNORECASE | re.DOTALL
-)
+_START = re.compile(r"\s*(?:<(?:\?xml|!doctype|html|table)\b|MIME-Version:)", re.IGNORECASE)
+_LOOSE_START = re.compile(r'(?:\s*<|[^,;\t]{0,200}<).{0,60000}?(?<=[^"]<)table\b', re.IGNORECASE | re.DOTALL)
 _NUMBER = re.compile(r"-?[0-9]+(?:\.[0-9]+)?(?:[eE][+-]?[0-9]{1,2})?")
 _UNFINISHED = Note.of(
     "unfinished_table",
@@ -30,12 +32,14 @@ _UNFINISHED = Note.of(
 )
 
 
-def is_web_page(text: Text) -> bool:
-    return _START.match(text.head) is not None
+def is_web_page(path: Path, text: Text) -> bool:
+    """A table of messages may begin with a tag too, so only a name such as .xls makes up for a loose start."""
+    is_named = extension(path) in ("xls", "html", "htm")
+    return bool(_START.match(text.head) or (is_named and _LOOSE_START.match(text.head)))
 
 
 def read_web_page(text: Text, source: Source, reading: Reading, progress: Progress) -> Sheet:
-    parser, page, notes = _Parser(), b"".join(text.blocks()).decode(), list(text.notes)
+    parser, page, notes = _Parser(), _page_of(b"".join(text.blocks())), list(text.notes)
     try:
         for start in range(0, len(page), 2**16):
             progress(0.8 * start / len(page))
@@ -52,11 +56,27 @@ def read_web_page(text: Text, source: Source, reading: Reading, progress: Progre
     return find_table(table.grid(), source, reading, notes, progress.part(0.9, 1))
 
 
+def _page_of(utf8: bytes) -> str:
+    """A single-file web page is packed like an e-mail."""
+    if not utf8.lstrip().upper().startswith(b"MIME"):
+        return utf8.decode()
+    parts = message_from_bytes(utf8.lstrip(), policy=policy.default).walk()
+    try:
+        return "".join(
+            part.get_content(errors="strict") for part in parts if part.get_content_type() == "text/html"
+        )
+    except (LookupError, ValueError):
+        raise Refusal("The web page is damaged. Open it in a browser, and copy its table.") from None
+
+
 @dataclass(eq=False)
 class _Table:
     name: str
     cells: dict[tuple[int, int], str] = field(default_factory=dict)
     numbers: set[tuple[int, int]] = field(default_factory=set)
+    hidden: list[int] = field(default_factory=list)
+    foot: list[int] = field(default_factory=list)
+    """The rows that are shown last, wherever they are written."""
     row: int = -1
     column: int = 0
     covered: dict[int, tuple[int, str]] = field(default_factory=dict)
@@ -92,8 +112,12 @@ class _Table:
         texts, stored = np.full((width, height), None, object), np.zeros((width, height), bool)
         for (row, column), text in self.cells.items():
             texts[column, row], stored[column, row] = text, (row, column) in self.numbers
-        columns = [Cells(pa.array(one, arrow.TEXT), flags) for one, flags in zip(texts, stored, strict=True)]
-        return Grid.of(columns, 1, np.full(height, width))
+        order = np.argsort(np.isin(np.arange(height), self.foot), kind="stable")
+        pairs = zip(texts[:, order], stored[:, order], strict=True)
+        grid = Grid.of(
+            [Cells(pa.array(one, arrow.TEXT), flags) for one, flags in pairs], 1, np.full(height, width)
+        )
+        return replace(grid, hidden_rows=np.flatnonzero(np.isin(order, self.hidden)).tolist())
 
 
 class _Parser(HTMLParser):
@@ -104,6 +128,7 @@ class _Parser(HTMLParser):
         self.tables: list[_Table] = []
         self.open: list[_Table] = []
         self._sheet, self._muted_by = "", ""
+        self._in_foot = False
         self._cell: dict[str, str] | None = None
         self._text: list[str] = []
 
@@ -111,6 +136,11 @@ class _Parser(HTMLParser):
         tag, given = tag.removeprefix("ss:"), {key.removeprefix("ss:"): value or "" for key, value in attrs}
         if tag in ("table", "tr", "row", "td", "th", "cell"):
             self.end_cell()
+        is_hidden = given.get("hidden", "0") != "0" or bool(
+            re.search(r"display\s*:\s*none", given.get("style", ""))
+        )
+        if tag in ("thead", "tbody", "tfoot", "table"):
+            self._in_foot = tag == "tfoot"
         if tag == "worksheet":
             self._sheet = given.get("name", "")
         elif tag == "table":
@@ -119,12 +149,18 @@ class _Parser(HTMLParser):
             self._sheet = ""
         elif tag in ("tr", "row") and self.open:
             self.open[-1].start_row(_whole(given, "index") - 1 if _whole(given, "index") else None)
+            self.open[-1].hidden += [self.open[-1].row] * is_hidden
+            self.open[-1].foot += [self.open[-1].row] * self._in_foot
         elif tag in ("td", "th", "cell") and self.open:
             self._cell, self._text = given, []
-        elif tag in ("script", "style", "comment"):
+        elif tag in ("script", "style", "comment") or (
+            is_hidden and tag in ("span", "div") and self._cell is not None
+        ):
             self._muted_by = tag
         elif tag == "data" and self._cell is not None and not self._muted_by:
             self._cell["type"] = given.get("type", "")
+        elif tag == "sup":  # 10³ is not 103, and a footnote's mark is no digit.
+            self._text.append("^")
         elif tag in ("br", "p", "div", "li"):
             self._text.append("\n")
 
@@ -134,6 +170,7 @@ class _Parser(HTMLParser):
             self.end_cell()
         if tag == "table" and self.open:
             self.open.pop()
+        self._in_foot &= tag != "tfoot"
         if tag == self._muted_by:
             self._muted_by = ""
 
@@ -148,7 +185,7 @@ class _Parser(HTMLParser):
     def end_cell(self) -> None:
         if self._cell is not None:
             self.open[-1].add("".join(self._text).strip(), self._cell)
-        self._cell = None
+        self._cell, self._muted_by = None, ""
 
 
 def _whole(given: dict[str, str], name: str) -> int:

@@ -9,14 +9,14 @@ from ...api.notes import Note
 from ...api.preparing.batch import NUMERIC
 from ...numerics import arrow
 from ..columns.column_notes import few_far_apart
-from ..columns.names import names_a_class, names_a_serial, names_an_id, provenance_name
+from ..columns.names import names_a_class, names_a_serial, names_an_entity, names_an_id, provenance_name
 from ..columns.source_column import SourceColumn
 
 _MOST_CODES = 12
 _CARRIED = {
     "declared": "The file says that column {columns} is no feature. "
     "It is carried along, and is empty in new rows.",
-    "index": "Column {columns} is pandas' index of the rows. It is carried along, and is empty in new rows.",
+    "index": "Column {columns} numbers the rows. It is carried along, and is empty in new rows.",
     "provenance": "Column {columns} was added by an export, and would give the class away. "
     "It is carried along, and is empty in new rows.",
     "dates": "Column {columns} holds dates. It is carried along, and is empty in new rows.",
@@ -40,7 +40,7 @@ def carried_note(name: str, reason: str) -> Note:
     )
 
 
-def reason_to_carry(column: SourceColumn, numeric_columns: int) -> str | None:
+def reason_to_carry(column: SourceColumn, numeric_columns: int, has_header: bool) -> str | None:
     """Why the column should take no part in any arithmetic, if it should not."""
     if provenance_name(column.name):
         return "provenance"
@@ -56,6 +56,9 @@ def reason_to_carry(column: SourceColumn, numeric_columns: int) -> str | None:
         return "id_name"
     if names_a_serial(column.name) and len(column.levels) > 0.9 * column.filled:
         return "id_name"
+    is_index = has_header and column.name == "column_1"  # As pandas and R write one.
+    if (is_index or names_an_entity(column.name)) and len(column.levels) == len(column.values) >= 10:
+        return "index" if is_index else "id_name"
     return _reason_in_numbers(column, numeric_columns) if column.kind in NUMERIC else None
 
 

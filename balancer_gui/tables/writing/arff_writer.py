@@ -57,6 +57,13 @@ def write_arff(output: Output, stream: IO[bytes], progress: Progress) -> list[No
             declared = "numeric" if arrow.is_numeric(column) else "string"
         texts += [name] if declared == "string" else []
         stream.write(f"@attribute {_quoted(pa.array([name], arrow.TEXT))[0]} {declared}\n".encode())
+    attributes = [name for name in columns if name != output.weights]
+    if output.target in attributes[:-1]:
+        template = (
+            "Weka takes the last attribute for the class. Choose {columns} there, or give it -c {place}."
+        )
+        place = str(attributes.index(output.target) + 1)
+        notes.append(Note.of("class_not_last", template, columns=[output.target], place=place))
     stream.write(b"\n@data\n")
     for block in lines(pa.table(columns), cells, ",", "?", progress):
         stream.write(block)

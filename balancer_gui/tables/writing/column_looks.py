@@ -15,10 +15,20 @@ def format_of(column: pa.ChunkedArray, sources: str) -> str:
     """The source's format, if it is one for such values. Empty for the general one."""
     is_for_dates = re.search("[dmyhs]", _placeholders(sources), re.IGNORECASE) is not None
     if arrow.is_numeric(column):
-        return sources if re.search("[0#?]", _placeholders(sources)) and not is_for_dates else ""
+        return "" if is_for_dates or sources.lower() in ("general", "@") else sources
     if not pa.types.is_temporal(column.type):
         return ""
     return sources if is_for_dates else "yyyy-mm-dd" + ("" if pa.types.is_date(column.type) else " hh:mm:ss")
+
+
+def as_durations(cells: pa.Array, sources: str) -> pa.Array | None:
+    """Times of day and durations are held as text. Those that came from a workbook go back as what they were."""
+    pattern = r"^(?P<h>\d{1,6}):(?P<m>\d\d):(?P<s>\d\d(?:\.\d+)?)$"
+    if not (arrow.is_text(cells) and ":" in sources and arrow.matches(cells.drop_null(), pattern).all()):
+        return None
+    hours, minutes, seconds = map(arrow.floats, pc.extract_regex(cells, pattern).flatten())
+    whole = np.round(1000 * (3600 * hours + 60 * minutes + seconds))
+    return pa.array(whole, from_pandas=True).cast(pa.int64()).cast(pa.duration("ms"))
 
 
 def width_of(name: str, column: pa.ChunkedArray, code: str, *, is_last: bool) -> float:

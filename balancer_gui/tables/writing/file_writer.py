@@ -49,7 +49,7 @@ def write_files(
             part = progress.part(done / len(outputs), (done + 1) / len(outputs))
             with opened(path, sources) as stream:
                 notes += _write(output if _is_text(form) else dated[done], stream, form, dialect, part)
-            if not isinstance(form, PluginFormat):
+            if not (isinstance(form, PluginFormat) and form.method.keeps_codes):
                 notes += _on_codes(output)
         progress(1)  # The last chance to cancel.
     return merged(dict.fromkeys(notes))

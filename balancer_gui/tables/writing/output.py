@@ -25,6 +25,7 @@ class Output:
     """Their missing codes go by the rows of `table`."""
     labels: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
     """For categories: all that a header declares, so that files which belong together agree."""
+    target: str | None = None
     weights: str | None = None
     """The column that holds the rows' weights."""
     sheet: str = "Data"
@@ -51,7 +52,8 @@ def with_true_dates(outputs: Sequence[Output], notes: list[Note]) -> list[Output
             alike = [one for one in every if one.kinds.get(name) == "date"]
             held = {one: one.table[name].combine_chunks() for one in alike}
             if (parse := date_parser(held.values, first.date_orders.get(name))) is None:
-                notes.append(uncertain_dates(name))
+                are_times = arrow.matches(held[first].drop_null()[:100], r"^\d+:\d\d").all()
+                notes += [] if are_times else [uncertain_dates(name)]
                 continue
             for one, cells in held.items():
                 tables[one] = tables[one].set_column(

@@ -27,6 +27,10 @@ from .output import Output
 
 def write_with(plugin: PluginFormat, output: Output, stream: IO[bytes], progress: Progress) -> list[Note]:
     notes: list[Note] = []
+    if not plugin.method.keeps_codes:
+        bare = {"value_labels": {}, "missing_values": (), "missing_ranges": ()}
+        books = {name: Codebook(book.but(**bare).metadata) for name, book in output.codebooks.items()}
+        output = replace(output, codebooks=books)
     columns = {name: _as_in_a_file(output, name, notes) for name in output.table.column_names}
     data = LabelledTable(
         pa.table({name: values for name, (values, _) in columns.items()}),
@@ -96,6 +100,7 @@ def _coded(values: pa.Array, book: Codebook, known: tuple[str, ...]) -> tuple[pa
 
 def _free_codes(taken: list[float], about: ColumnMetadata) -> Iterator[int]:
     """Upwards from the greatest, or downwards from the least if all that is above means missing."""
+    taken = [code for code in taken if abs(code) < 1e15]
     high, low = int(max(taken, default=0)) + 1, int(min(taken, default=0)) - 1
     near = np.concatenate([high + np.arange(10_000), low - np.arange(10_000)])
     return chain(near[~declared_missing(pa.array(near), about)].tolist(), count(high + 10_000))

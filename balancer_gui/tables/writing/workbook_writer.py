@@ -17,7 +17,7 @@ from ...numerics import arrow
 from ...numerics.cell_text import as_text
 from ...numerics.progress import Progress
 from ..number_formats import BUILT_IN
-from .column_looks import format_of, width_of
+from .column_looks import as_durations, format_of, width_of
 from .output import Output
 
 _ROWS, _COLUMNS, _CHARACTERS = 1_048_575, 16_384, 32_767
@@ -47,7 +47,7 @@ def write_workbook(output: Output, stream: IO[bytes], progress: Progress) -> lis
             for one in outputs:
                 names, start = one.table.column_names, done
                 _check_text("the header", pa.array(names))
-                columns = [_storable(name, one.table[name].combine_chunks(), notes) for name in names]
+                columns = [_storable(name, one, notes) for name in names]
                 done += one.table.num_rows + 1
                 _fill(
                     book,
@@ -109,9 +109,11 @@ def _write_text(sheet: Any, row: int, position: int, text: str, *style: Any) -> 
         sheet.write_string(row, position, text, *style)
 
 
-def _storable(name: str, column: pa.Array, notes: list[Note]) -> pa.Array:
+def _storable(name: str, output: Output, notes: list[Note]) -> pa.Array:
     """The column in a type that a worksheet holds exactly: as text, if there is no other."""
-    kind = column.type
+    kind = (column := output.table[name].combine_chunks()).type
+    if (times := as_durations(column, output.codebook(name).metadata.number_format)) is not None:
+        return times
     if arrow.is_numeric(column):
         numbers = arrow.floats(as_text(column) if pa.types.is_float32(kind) else column)
         if np.isinf(numbers).any():

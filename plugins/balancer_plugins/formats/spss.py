@@ -7,6 +7,7 @@ import pyarrow as pa
 
 from balancer_gui.api import ColumnMetadata, Context, FileFormat, LabelledTable, Refusal
 
+from .lettered_gaps import BEFORE_A
 from .stat_reading import as_column, plain_code, read_cells
 from .stat_writing import NameRules, cells_of, fitted_label, write_cells
 
@@ -24,20 +25,24 @@ class Spss(FileFormat):
     rank = 1
     extensions = ("sav", "zsav")
     signatures = (b"$FL2", b"$FL3", _ENCRYPTED)
+    keeps_codes = True
 
     def read(self, path: Path, context: Context) -> LabelledTable:
-        import pyreadstat
-
         with path.open("rb") as file:
-            if file.read(len(_ENCRYPTED)) == _ENCRYPTED:
-                raise Refusal("It is protected by a password. Open it in SPSS, and save a copy without one.")
-        cells, about = read_cells(pyreadstat.read_sav, path, "SPSS", context)
+            header = file.read(80)
+        if header.startswith(_ENCRYPTED):
+            raise Refusal("It is protected by a password. Open it in SPSS, and save a copy without one.")
+        cells, about = read_cells("read_sav", path, "SPSS", context)
+        if any(header[76:80]):  # The position of the variable in WEIGHT BY.
+            context.warn(
+                "SPSS weights this file's cases by one of its variables. Balancer counts each row once, and "
+                "an export has the weighting switched off. "
+                "Make that column carried, so that it is no feature."
+            )
         table = pa.table({name: as_column(column) for name, column in cells.items()})
         return LabelledTable(table, {name: _metadata(about, name) for name in cells})
 
     def write(self, data: LabelledTable, path: Path, context: Context) -> None:
-        import pyreadstat
-
         columns, labels, values, missing, formats, measures = (dict[str, Any]() for _ in range(6))
         for done, (name, new) in enumerate(_NAMES.allowed(data.table.column_names, context).items()):
             context.progress(0.3 * done / data.table.num_columns)
@@ -55,12 +60,25 @@ class Spss(FileFormat):
                 codes = [code for code in about.missing_values if isinstance(code, str) == is_text]
                 ranges = [] if is_text else [{"lo": low, "hi": high} for low, high in about.missing_ranges]
                 missing[new] = [*ranges, *codes]
+            if BEFORE_A in about.extra:
+                context.note(
+                    "letters_as_codes",
+                    "SPSS has no letters for missing values, so in {columns}, .a is written as {code}, and "
+                    "so on.",
+                    merged="SPSS has no letters for missing values, so those of {columns} are written as "
+                    "codes.",
+                    columns=[name],
+                    code=str(int(about.extra[BEFORE_A]) + 1),
+                )
             formats[new] = _shown_as(cells, kind, about.extra.get("spss_format", ""))
-            measures[new] = about.extra.get("spss_measure") or ("nominal" if values.get(new) else "")
+            measures[new] = about.extra.get("spss_measure") or (
+                "nominal" if values.get(new) or is_text else "scale"
+            )
         write_cells(
-            pyreadstat.write_sav,
+            "write_sav",
             columns,
             path,
+            context,
             column_labels=_filled(labels),
             variable_value_labels=_filled(values),
             missing_ranges=_filled(missing),
@@ -95,7 +113,7 @@ def _shown_as(cells: Any, kind: pa.DataType, before: str) -> str:
     """The library knows what suits text, dates and times."""
     if cells.dtype == object:
         return before if pa.types.is_date(kind) and re.fullmatch(r"[AEJS]?DATE\d+", before) else ""
-    if re.fullmatch(r"(?:F|COMMA|DOT|DOLLAR|PCT|E|N)\d+(?:\.\d+)?", before):
+    if re.fullmatch(r"(?:F|COMMA|DOT|DOLLAR|PCT|E|N|[DM]?TIME)\d+(?:\.\d+)?", before):
         return before
     finite = cells[np.isfinite(cells)]
     digits, decimals = len(f"{np.abs(finite).max(initial=0):.0f}"), 4 if (finite % 1).any() else 0

@@ -1,9 +1,6 @@
 """Reading with pyreadstat."""
 
 import datetime
-import io
-import warnings
-from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
@@ -14,33 +11,35 @@ import pyarrow.compute as pc
 
 from balancer_gui.api import Context, Refusal
 
-_MOST_CELLS = 500_000_000
-_READS_AT_ONCE = 5000
+from ..readstat_process import ReadstatFailed, TooManyCells, call
 
 
-def read_cells(
-    read: Callable[..., Any], path: Path, package: str, context: Context
-) -> tuple[dict[str, Any], Any]:
+def read_cells(function: str, path: Path, package: str, context: Context) -> tuple[dict[str, Any], Any]:
     """Each column's cells, and pyreadstat's account of the file."""
     try:
-        with _WatchedFile(path, context) as file, warnings.catch_warnings(action="ignore"):
-            _, about = read(file, metadataonly=True, output_format="dict")
-            _check_size(about, file.size)
-            file.seek(0)
-            return read(file, user_missing=True, output_format="dict")
-    except (Refusal, MemoryError):
-        raise
-    except Exception as error:
-        context.progress(1)  # The fault may only be that the analyst cancelled.
-        if isinstance(error, UnicodeError) or "encoding" in str(error) or "character set" in str(error):
+        cells, about = call(function, context.progress, path)
+        if None in cells:
+            raise ReadstatFailed("a variable has no name")
+    except TooManyCells:
+        raise Refusal(
+            "It holds over the limit of 500 million cells. Split it, or leave out rows or columns."
+        ) from None
+    except ReadstatFailed as error:
+        if any(word in str(error) for word in ("decode", "encoding", "character set")):
             raise Refusal(
-                "Its text is not in the encoding that it names. "
-                f"Open it in {package}, and save it as Unicode."
+                "It is damaged, or its text is not in the encoding that it names. "
+                f"Save it from {package} as Unicode."
             ) from None
         raise Refusal(
-            f"It is damaged, cut short, or not a {package} data file ({str(error).rstrip('.')}). "
-            "Get a fresh copy."
+            f"It is damaged, cut short, or no data file from {package} ({error}). Get a fresh copy."
         ) from None
+    if about.durations:
+        template = (
+            "{columns} {columns:holds|hold} times of a day or more, which are read as numbers of {unit}."
+        )
+        unit = "milliseconds" if package == "Stata" else "seconds"
+        context.note("durations_as_numbers", template, columns=about.durations, unit=unit)
+    return cells, about
 
 
 def as_column(cells: Any, is_single: bool = False) -> pa.Array:
@@ -65,26 +64,3 @@ def plain_code(code: Any) -> int | float | str:
     if isinstance(code, float) and code.is_integer() and abs(code) <= 2**53:
         return int(code)
     return str(code) if isinstance(code, datetime.date | datetime.time) or code is None else code
-
-
-def _check_size(about: Any, size: int) -> None:
-    """Memory is set aside for as many rows as the header claims."""
-    cells = (about.number_rows or 0) * about.number_columns
-    if cells > 2000 * size:
-        raise Refusal("It is damaged: it claims far more rows than it can hold. Get a fresh copy.")
-    if cells > _MOST_CELLS:
-        raise Refusal("It holds over the limit of 500 million cells. Split it, or leave out rows or columns.")
-
-
-class _WatchedFile(io.BufferedReader):
-    """The library offers no other way to show progress, to cancel, or to let other threads run."""
-
-    def __init__(self, path: Path, context: Context) -> None:
-        super().__init__(io.FileIO(path))
-        self.size, self._context, self._reads = path.stat().st_size, context, 0
-
-    def read(self, size: int | None = -1) -> bytes:
-        self._reads += 1
-        if not self._reads % _READS_AT_ONCE:
-            self._context.progress(min(self.tell() / self.size, 1))
-        return super().read(min(size or 0, self.size) if size != -1 else size)

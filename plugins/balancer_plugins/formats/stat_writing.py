@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Collection
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -10,6 +11,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from balancer_gui.api import Context, Refusal
+
+from ..readstat_process import ReadstatFailed, call
 
 
 @dataclass(frozen=True)
@@ -115,14 +118,18 @@ def cells_of(column: pa.ChunkedArray, name: str, most_bytes: int, context: Conte
     return np.array(text.fill_null("").to_pylist(), object)
 
 
-def write_cells(write: Callable[..., None], columns: dict[str, Any], path: Any, **about: Any) -> None:
+def write_cells(function: str, columns: dict[str, Any], path: Path, context: Context, **about: Any) -> None:
+    """Starting a process takes longer than writing a small table."""
     import pandas as pd
-    from pyreadstat import PyreadstatError, ReadstatError
+    import pyreadstat
 
     frame = pd.DataFrame({name: pd.Series(cells, dtype=cells.dtype) for name, cells in columns.items()})
     try:
-        write(frame, path, **about)
-    except (PyreadstatError, ReadstatError) as error:
+        if frame.size < 100_000:
+            getattr(pyreadstat, function)(frame, path, **about)
+        else:
+            call(function, context.part(0.3, 1).progress, frame, path, **about)
+    except (pyreadstat.PyreadstatError, pyreadstat.ReadstatError, ReadstatFailed) as error:
         raise Refusal(
             f"The table cannot be written in this format: {str(error).rstrip('.')}. Export as CSV or Parquet."
         ) from None

@@ -26,15 +26,12 @@ class Stata(FileFormat):
     rank = 2
     extensions = ("dta",)
     signatures = (b"<stata_dta>",)
+    keeps_codes = True
 
     def read(self, path: Path, context: Context) -> LabelledTable:
-        import pyreadstat
-
-        return labelled_table(*read_cells(pyreadstat.read_dta, path, "Stata", context), "stata_format")
+        return labelled_table(*read_cells("read_dta", path, "Stata", context), "stata_format")
 
     def write(self, data: LabelledTable, path: Path, context: Context) -> None:
-        import pyreadstat
-
         columns, labels, values, letters, formats = (dict[str, Any]() for _ in range(5))
         for done, (name, new) in enumerate(_NAMES.allowed(data.table.column_names, context).items()):
             context.progress(0.3 * done / data.table.num_columns)
@@ -56,9 +53,10 @@ class Stata(FileFormat):
             if (before := about.extra.get("stata_format", "")) and not before.endswith("s"):
                 formats[new] = before
         write_cells(
-            pyreadstat.write_dta,
+            "write_dta",
             columns,
             path,
+            context,
             version=14,
             column_labels=labels,
             variable_value_labels=values,

@@ -7,6 +7,7 @@ from pydantic import AfterValidator, Field
 from balancer_gui.api import (
     Batch,
     Blank,
+    Column,
     Context,
     Edit,
     Label,
@@ -25,6 +26,19 @@ from .unknown_labels import note_unknown_labels
 def _each_once(labels: list[str]) -> list[str]:
     if len(set(labels)) < len(labels):
         raise ValueError("it should name each label once")
+    return labels
+
+
+def _own_order(column: Column, context: Context) -> list[str]:
+    labels = list(dict.fromkeys([*(one for one in column.declared if one in column.counts), *column.counts]))
+    if labels != list(column.counts):
+        context.note(
+            "declared_order",
+            "Column {columns} is coded in the order that its file declares: {labels!q}.",
+            merged="{notes} columns are coded in the order that their file declares: {columns}.",
+            columns=[column.name],
+            labels=tuple(labels),
+        )
     return labels
 
 
@@ -62,7 +76,7 @@ class Ordinal(Preparer):
     def fit(self, batch: Batch, context: Context) -> Orders:
         note_unknown_labels(self.order, batch, context)
         return Orders(
-            columns={one.name: Order(labels=self.order or list(one.counts)) for one in batch.columns}
+            columns={one.name: Order(labels=self.order or _own_order(one, context)) for one in batch.columns}
         )
 
     def transform(self, batch: Batch, state: Orders, context: Context) -> Edit:

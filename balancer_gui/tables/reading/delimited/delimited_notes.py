@@ -13,6 +13,9 @@ _ALL_QUOTES = Remedy(
 )
 _SEPARATORS = {",": "commas", ";": "semicolons", "|": "bars", " ": "spaces", "\t": "tabs"}
 
+LAST_SEMICOLONS = Note.of(
+    "last_semicolons", "Left out the semicolons that end the lines.", flag="--separator"
+)
 BACKSLASHES = Note.of(
     "backslash_escapes",
     r"A backslash is taken to make the next mark text, as in \", and is left off.",

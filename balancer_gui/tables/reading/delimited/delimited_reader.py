@@ -21,7 +21,14 @@ from ..layout.table_finder import WHOLE_FILE, Stretch, find_table
 from . import delimited_notes
 from .pieces import line_pieces, with_paired_quotes
 from .quoting import Quoting, escapes_with_backslashes
-from .separators import find_separator, is_plainly_split, may_be_split_by_spaces, sample_lines, usual_width
+from .separators import (
+    ends_in_semicolons,
+    find_separator,
+    is_plainly_split,
+    may_be_split_by_spaces,
+    sample_lines,
+    usual_width,
+)
 from .short_cut import read_by_short_cut
 from .splitting import Splitter
 from .wrapped_lines import unwrapped, unwrapped_head
@@ -72,6 +79,9 @@ def split_text(
         head, first_row = head[declared.end() :], 2
         text = replace(text, first=text.first[len(declared[0].encode()) :])
     notes, quoting = list(text.notes), Quoting.of(reading)
+    if is_padded := separator is None and ends_in_semicolons(sample_lines(head, quoting=quoting)):
+        head = _without_last_semicolons(head.encode()).decode()
+        notes.append(delimited_notes.LAST_SEMICOLONS)
     if quoting.is_guessed:
         head = unwrapped_head(head)
     separator = separator or _guessed_separator(head, quoting, source.path is None, notes)
@@ -90,6 +100,8 @@ def split_text(
     width, _ = usual_width(sample_lines(head, separator, quoting), separator)
     limits.check_width(width)
     pieces = line_pieces(text.blocks(), width)
+    if is_padded:
+        pieces = map(_without_last_semicolons, pieces)
     if has_spaces:
         pieces = (_spaces_to_tabs(piece, quoting) for piece in with_paired_quotes(pieces, quoting))
     elif quoting.quote and f"{separator} {quoting.quote}" in head:
@@ -116,6 +128,10 @@ def _guessed_separator(head: str, quoting: Quoting, is_pasted: bool, notes: list
     if separator is None and may_be_split_by_spaces(lines):
         notes.append(delimited_notes.one_column(" "))
     return separator
+
+
+def _without_last_semicolons(data: bytes) -> bytes:
+    return re.sub(rb"(?<!;);++(?![^\r\n])", b"", data)
 
 
 def _spaces_to_tabs(data: bytes, quoting: Quoting) -> bytes:

@@ -3,6 +3,7 @@
 import re
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import islice
 
 import pyarrow as pa
 
@@ -97,10 +98,11 @@ class StrayQuotes:
                 line_end = _end(_REST_OF_LINE, data, at)
                 cells = self._cells(data[start:line_end])
                 is_row = len(cells) == self._width
-                is_among_rows = is_row and self._is_like_next(cells, data, line_end)
+                is_among_rows = is_row and self._is_like_those_below(cells, data, line_end)
             closed = quoted.match(data, at)
             runs_on = closed is not None and bool(closed[2].strip(b" "))
-            if is_row and (runs_on or is_among_rows):
+            is_short = closed is not None and len(closed[1].splitlines()) < 3  # As an address may well be.
+            if is_row and (runs_on or (is_among_rows and not is_short)):
                 spans.append((at, at := _end(plain, data, at)))
             elif closed is None:
                 break
@@ -121,10 +123,13 @@ class StrayQuotes:
         bare = self._whole_cell.sub(lambda cell: cell[0].replace(separator, b"").strip(b'" '), line)
         return [cell.strip() for cell in bare.decode(errors="replace").split(self._separator)]
 
-    def _is_like_next(self, cells: list[str], data: bytes, line_end: int) -> bool:
+    def _is_like_those_below(self, cells: list[str], data: bytes, line_end: int) -> bool:
+        lines = [line[1] for line in islice(_NEXT_LINE.finditer(data, line_end), 2) if line[1]]
+        return bool(lines) and all(self._is_like(cells, self._cells(line)) for line in lines)
+
+    def _is_like(self, cells: list[str], below: list[str]) -> bool:
         """The lines inside a cell seldom hold tabs, or numbers in the same places as the row has them."""
-        following = _NEXT_LINE.match(data, line_end)
-        if following is None or not following[1] or len(below := self._cells(following[1])) != len(cells):
+        if len(below) != len(cells):
             return False
         pairs = [
             (looks_like_number(one), looks_like_number(other))
@@ -132,7 +137,7 @@ class StrayQuotes:
             if one and other and not is_missing_word(one) and not is_missing_word(other)
         ]
         are_alike = all(one == other for one, other in pairs) and (True, True) in pairs
-        return are_alike or (self._separator == "\t" and self._width > 1)
+        return are_alike or (self._separator == "\t" and self._width > 1 and bool(below[0]))
 
 
 def _end(pattern: re.Pattern[bytes], data: bytes, start: int) -> int:

@@ -9,6 +9,7 @@ from .quoting import Quoting
 # In order of preference. Commas come last, since they also turn up in numbers and prose.
 _CANDIDATES = "\t;|,"
 _USUAL_QUOTING = Quoting()
+_WORD = re.compile(r'"[^"]*"(?!\S)|\S+')
 _BETWEEN_DIGITS = re.compile(r"(?<=\d),(?=\d)")
 
 
@@ -40,11 +41,22 @@ def find_separator(lines: list[str]) -> str | None:
 
 
 def is_plainly_split(lines: list[str], separator: str) -> bool:
-    """Every line has as many cells, and they are not sentences or numbers with a decimal comma."""
-    rows = [line.split(separator) for line in lines]
-    are_words = f"{separator} " in lines[0] and not any(looks_like_number(cell.strip()) for cell in rows[-1])
-    are_numbers = len(rows[0]) == 2 and all(map(looks_like_number, lines))
-    return len({len(row) for row in rows}) == 1 and not are_words and not are_numbers
+    """Most lines have as many cells, and they are not sentences, names or numbers with a decimal comma."""
+    width, count = usual_width(lines, separator)
+    rows = [row for line in lines if len(row := line.split(separator)) == width]
+    has_numbers = any(looks_like_number(cell.strip()) for row in rows for cell in row)
+    if not has_numbers and (width == 2 or rows[0][1].startswith(" ")):
+        return False
+    if width == 2:
+        return count == len(lines) and not all(map(looks_like_number, lines))
+    return count >= 0.7 * len(lines)
+
+
+def ends_in_semicolons(lines: list[str]) -> bool:
+    """As a spreadsheet leaves a file of commas that it took for one of semicolons."""
+    bare = [line.rstrip(";") for line in lines]
+    are_rows = len(bare) > 1 and "," in bare[0] and not looks_like_number(bare[0])
+    return are_rows and ";" in lines[0] and not any(";" in line for line in bare)
 
 
 def _commas_are_in_numbers(lines: list[str]) -> bool:
@@ -58,18 +70,19 @@ def _commas_are_in_numbers(lines: list[str]) -> bool:
 
 
 def may_be_split_by_spaces(lines: list[str]) -> bool:
-    """Too few numbers to be sure of it, but every row has as many words, and a number among them."""
-    rows = [line.split() for line in lines[1:]]
-    alike = len(rows) > 1 and len({len(row) for row in rows}) == 1 and len(rows[0]) > 1
+    """Too few numbers to be sure of it, but most rows have as many words, and a number among them."""
+    first, *rows = [_WORD.findall(line) for line in lines if not line.startswith("#")] or [[]]
+    width, count = Counter(map(len, rows)).most_common(1)[0] if len(rows) > 1 else (0, 0)
     return (
-        alike
-        and len(lines[0].split()) >= max(2, len(rows[0]) - 1)
+        width > 1
+        and count >= 0.8 * len(rows)
+        and len(first) >= max(2, width - 1)
         and all(any(map(looks_like_number, row)) for row in rows)
     )
 
 
 def _aligned_with_spaces(lines: list[str]) -> bool:
-    rows = [line.split() for line in lines]
+    rows = [_WORD.findall(line) for line in lines]
     if len(rows) < 3 or len({len(row) for row in rows}) > 1 or len(rows[0]) < 2:
         return False
     grouped_thousands = all(re.fullmatch(r"\d{3}(?:[.,]\d+)?", cell) for row in rows[1:] for cell in row[1:])

@@ -38,7 +38,8 @@ def unwrapped(grid: Grid, separator: str, width: int) -> Grid:
     rows = {
         index: cells
         for index, text in zip(lone[is_wide].tolist(), texts.filter(is_wide).to_pylist(), strict=True)
-        if _may_be_a_row(text, separator)
+        if (grid.widths[index] == 1 or '"' in text)
+        and _may_be_a_row(text, separator)
         and len(cells := next(csv.reader([text], delimiter=separator))) == width
     }
     if not rows:

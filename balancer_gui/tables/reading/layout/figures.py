@@ -22,11 +22,10 @@ FIGURES: dict[str, Callable[[Floats], float]] = {
     "max": np.max,
     "sd": lambda numbers: float(np.std(numbers, ddof=1)),
 }
-_ROUNDED = ("mean", "exact mean", "sd")
 
 
 def states_a_figure(cells: Cells, index: int, rows: Ints, figures: list[str]) -> bool:
-    """An 'exact mean' has two decimals or more, so that it seldom fits by chance."""
+    """An 'exact mean' is a fraction with two decimals or all that it has, which seldom fits by chance."""
     numbers = arrow.floats(parse_numbers(cells.values, None, cells.stored_numbers).values)
     stated, parts = numbers[index], numbers[rows][np.isfinite(numbers[rows])]
     decimals = len("".join(re.findall(r"[.,](\d+)$", cells.values[index].as_py())))
@@ -35,11 +34,17 @@ def states_a_figure(cells: Cells, index: int, rows: Ints, figures: list[str]) ->
         return True
     if len(parts) < 2 or not np.isfinite(stated):
         return False
-    ruled_out = {"count": counts_on, "exact mean": decimals < 2}
+    half = 0.5 * 10.0**-decimals
+    rounding = {
+        "mean": half,
+        "sd": half,
+        "exact mean": half * (decimals > 1),
+        "sum": half * (abs(stated) > 20),
+    }
+    ruled_out = {"count": counts_on, "exact mean": not stated % 1}
     with np.errstate(over="ignore", invalid="ignore"):
         return any(
-            abs(FIGURES[name](parts) - stated)
-            <= max(1e-6 * abs(stated), 0.5 * 10.0**-decimals if name in _ROUNDED else 0)
+            abs(FIGURES[name](parts) - stated) <= max(1e-6 * abs(stated), rounding.get(name, 0))
             for name in figures
             if not ruled_out.get(name)
         )

@@ -79,16 +79,21 @@ class _Foot:
         if _FIGURE.fullmatch(label):
             # 'Total' may also be a label like any other in its column.
             is_label = len(words) == 1 and not _occurs(self.grid, at, label, above)
-            if is_label and (at in self.numeric or (not all(row) if _TOTAL.fullmatch(label) else is_alone)):
+            may_be_a_name = label.lower() in ("max", "min") and not self._follows_a_gap(index)
+            has_gaps = not all(row) if _TOTAL.fullmatch(label) else is_alone and not may_be_a_name
+            if is_label and (at in self.numeric or has_gaps):
                 return True
             figures = list(FIGURES) if is_label else figures
         elif len(words) > 1:
             return False
         elif not is_sparse:
-            if words or (len(stated) < 2 and len(above) < 8) or not self._stands_out(row, stated, above):
+            if (len(stated) < 2 and len(above) < 8) or not self._stands_out(row, stated, above):
+                return False
+            if words and _occurs(self.grid, at, label, above):
                 return False
         elif is_alone and len(above) > 4 and not (words and _occurs(self.grid, at, label, above)):
-            figures = ["sum", "count", "exact mean"]
+            has_decimals = len(stated) > 1 and not all(row[j].isdigit() for j in stated)
+            figures = ["sum", "count", "mean" if has_decimals and not words else "exact mean"]
         return any(
             len(rows) > 2 and all(states_a_figure(self.grid.columns[j], index, rows, figures) for j in stated)
             for rows in ([above, self.data] if len(self.data) < len(above) else [above])
@@ -115,13 +120,13 @@ class _Foot:
         filled, after_a_gap = self.grid.filled[index], self._follows_a_gap(index)
         if filled >= self.usual or (filled >= self.fewest and not after_a_gap):
             return False
-        if after_a_gap and (self.grid.widths[index] < self.usual or 2 * filled <= self.usual):
-            return True
         cells = {j: cell for j, cell in enumerate(row) if cell}
+        if any(is_word(cell) and _occurs(self.grid, j, cell, self.data) for j, cell in cells.items()):
+            return False
         if any(is_datum(cells.get(j, "")) for j in self.numeric):
-            return False
-        if any(_occurs(self.grid, j, cell, self.data) for j, cell in cells.items()):
-            return False
+            is_short = self.grid.widths[index] < self.usual or 2 * filled <= self.usual
+            are_few = np.count_nonzero(self.grid.filled[self.data[-1] + 1 :]) <= 4
+            return bool(after_a_gap and filled == 2 and is_short and are_few)
         return goes_on or after_a_gap or any(is_word(row[j]) for j in self.numeric)
 
     def _follows_a_gap(self, index: int) -> bool:

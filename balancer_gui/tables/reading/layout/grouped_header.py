@@ -11,7 +11,7 @@ def is_grouped_header(top: Top, lower: int) -> bool:
         return False
     groups, names = top.rows[lower - 1], top.rows[lower]
     starts = _group_starts(groups, names)
-    if all(start in (None, j) for j, start in enumerate(starts)):
+    if sum(map(bool, groups)) < 2 or all(start in (None, j) for j, start in enumerate(starts)):
         return False
     for j, name in enumerate(names):
         below = top.column(j, lower)

@@ -79,6 +79,10 @@ class Top:
             for cell, column in columns
             if len(set(column)) < len(column) and set(column) != {cell, ""}  # A tick box holds its own name.
         ]
+        if recurring == [True] and any(
+            len(cell.split()) > 3 for _, cell in labels
+        ):  # A message and its class.
+            return False
         return sum(recurring) < 2 or 2 * sum(recurring) <= len(recurring)
 
     def has_numbered_names(self, at: int) -> bool:
@@ -121,7 +125,11 @@ class Top:
         alone_in_order = len(wanted) > 3 and in_order[0] and in_order[1:].mean() < 0.2
         evenly_spaced = alone_in_order and np.ptp(steps[0]) <= 0.02 * abs(steps[0, 0])
         low, high = np.fmin.reduce(numbers[1:]), np.fmax.reduce(numbers[1:])
-        far_off = (np.maximum(low - numbers[0], numbers[0] - high) > high - low).mean() > 0.9
+        beyond = np.maximum(low - numbers[0], numbers[0] - high)
+        far_off = (beyond > high - low).mean() > 0.9
+        if in_order[0] and (beyond > 10 * (high - low)).all() and (high > low).all():
+            return True
+        alone_in_order &= len(wanted) > 5 or evenly_spaced or far_off  # A few fall in order by chance.
         labels = [(cell, self.column(j, at)) for j, cell in enumerate(row) if is_word(cell)]
         names_labels = any(cell not in cells and 2 * len(set(cells)) <= len(cells) for cell, cells in labels)
         return sum(map(bool, (alone_in_order, evenly_spaced, far_off, names_labels))) >= 2
@@ -141,10 +149,11 @@ class Top:
     def _is_shifted_data(self, at: int, start: int) -> bool:
         """A separator too many moves words over the numbers, and the last cell out of the table."""
         row, first = self.rows[at], self.rows[start]
-        if not self.follows_at_once(at) or not all(is_word(first[j]) for j in self.numeric):
+        if not all(is_word(first[j]) for j in self.numeric):
             return False
         sticks_out = any(row[self.used[-1] + 1 :]) and all(first[j] for j in self.used[1:])
-        return sticks_out or (at > start + 1 and all(map(self._is_data, self.rows[start + 1 : at])))
+        is_below_data = at > start + 1 and all(map(self._is_data, self.rows[start + 1 : at]))
+        return (sticks_out or is_below_data) if self.follows_at_once(at) else (sticks_out and is_below_data)
 
     def _is_wide(self, row: list[str]) -> bool:
         unnamed_index = len(row) > 1 and not row[0] and all(row[1:])

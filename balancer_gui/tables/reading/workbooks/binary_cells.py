@@ -19,7 +19,11 @@ def survey_xls(data: bytes, progress: Progress) -> dict[str, SheetSurvey]:
     book = xlrd.open_workbook(
         file_contents=data, formatting_info=True, on_demand=True, ragged_rows=True, logfile=log
     )
-    given = {key: one.format_str for key, one in book.format_map.items() if key not in range(9, 41) and key}
+    given = {
+        key: one.format_str
+        for key, one in book.format_map.items()
+        if key not in (0, *range(9, 41), *range(45, 50))
+    }
     formats = [(BUILT_IN | given).get(style.format_key) or "" for style in book.xf_list]
     for done, name in enumerate(book.sheet_names()):
         progress(done / book.nsheets)

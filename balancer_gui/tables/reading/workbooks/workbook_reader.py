@@ -121,6 +121,9 @@ def _cells(values: list[Any]) -> Cells:
 def _text(value: Any, clock: bool) -> str | None:
     if isinstance(value, bool):
         return "TRUE" if value else "FALSE"
+    if isinstance(value, datetime.timedelta):  # As 36:00:00, and not as 1 day, 12:00:00.
+        rest = str(abs(value) % datetime.timedelta(hours=1)).removeprefix("0")
+        return f"{'-' * (value.days < 0)}{abs(value) // datetime.timedelta(hours=1)}{rest}"
     if clock and type(value) is datetime.date:  # Midnight comes without its time.
         return f"{value} 00:00:00"
     return str(value) or None

@@ -1,0 +1,97 @@
+"""pyreadstat, in a process of its own: a damaged file can crash it, and it neither yields nor stops.
+
+This module stands outside `formats`, so that the process need not import the rest of Balancer.
+"""
+
+import datetime
+import os
+import pickle
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+_MOST_CELLS = 500_000_000
+
+
+class ReadstatFailed(Exception):
+    """With the library's own words, if it had any."""
+
+
+class TooManyCells(ReadstatFailed):
+    pass
+
+
+def call(name: str, progress: Callable[[float], None], *arguments: Any, **options: Any) -> Any:
+    """One of pyreadstat's functions. It tells nothing of its progress, so the bar only creeps."""
+    with tempfile.TemporaryDirectory(prefix="balancer-", ignore_cleanup_errors=True) as folder:
+        Path(folder, "request").write_bytes(pickle.dumps((name, arguments, options)))
+        start, quiet = time.monotonic(), subprocess.DEVNULL
+        process = subprocess.Popen(
+            [sys.executable, "-m", __name__, folder],
+            stdin=quiet,
+            stdout=quiet,
+            stderr=quiet,
+            env=os.environ | {"PYTHONSAFEPATH": "1", "PYTHONPATH": os.pathsep.join(filter(None, sys.path))},
+            creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
+        )
+        try:
+            while process.poll() is None:
+                progress(1 - 3 / (3 + time.monotonic() - start))
+                time.sleep(0.01)
+        finally:
+            process.kill()
+            process.wait()
+        if process.returncode:
+            raise ReadstatFailed("the library stopped on it")
+        with Path(folder, "answer").open("rb") as file:
+            fault, answer = pickle.load(file)
+    if fault:
+        raise {"MemoryError": MemoryError, "TooManyCells": TooManyCells}.get(fault, ReadstatFailed)(answer)
+    return answer
+
+
+def _read(read: Callable[..., Any], path: Path) -> tuple[dict[str, Any], Any]:
+    _, about = read(path, metadataonly=True, output_format="dict")
+    cells = (about.number_rows or 0) * about.number_columns  # Memory is set aside for them all.
+    if cells > 2000 * path.stat().st_size:
+        raise ReadstatFailed("it claims far more rows than it can hold")
+    if cells > _MOST_CELLS:
+        raise TooManyCells
+    columns, about = read(path, user_missing=True, output_format="dict")
+    firsts = {
+        name: next((one for one in column if one is not None), None) for name, column in columns.items()
+    }
+    about.durations = []
+    if times := [name for name, first in firsts.items() if isinstance(first, datetime.time)]:
+        # It would give 30 hours as 6 o'clock.
+        raw, _ = read(
+            path, usecols=times, user_missing=True, disable_datetime_conversion=True, output_format="dict"
+        )
+        day = 86_400 * (1000 if read.__name__ == "read_dta" else 1)
+        about.durations = [
+            n for n in times if any(isinstance(one, float) and not 0 <= one < day for one in raw[n])
+        ]
+        columns |= {name: raw[name] for name in about.durations}
+    return columns, about
+
+
+def _serve(folder: Path) -> None:
+    import pyreadstat
+
+    name, arguments, options = pickle.loads((folder / "request").read_bytes())
+    function = getattr(pyreadstat, name)
+    try:
+        is_data = name in ("read_sav", "read_dta", "read_sas7bdat")
+        answer = "", _read(function, *arguments) if is_data else function(*arguments, **options)
+    except Exception as error:  # It raises whatever it runs into.
+        answer = type(error).__name__, str(error).rstrip(".")
+    with (folder / "answer").open("wb") as file:
+        pickle.dump(answer, file)
+
+
+if __name__ == "__main__":
+    _serve(Path(sys.argv[-1]))
