@@ -116,7 +116,7 @@ XML_VALUES += [
 
 def in_text(rng, data, bits):
     data = bytearray(data)
-    for _ in range(rng.randint(1, 6)):
+    for _ in range(rng.choice([1, 1, 1, 2, 3, 6])):
         at = rng.choice([rng.randrange(len(data) + 1), rng.randrange(min(len(data), 150) + 1), len(data)])
         data[at : at + rng.choice([0, 0, 1, 4, 60])] = rng.choice(bits).encode() * rng.choice(
             [1, 1, 1, 3, 300]

@@ -304,9 +304,9 @@ def test_the_message_names_the_cause(tmp_path, kind):
         ('y\tcode\na\t"if x:\n\tgo()\n\tstop()"\nb\tpass', "y", ["a", "b"]),
         ('name,y\n"Smith,John",x\n"Roe,Rick",\n"Poe,Ed",z', "y", ["x", None, "z"]),
         (
-            '<p>Buy it right here</p>,spam\nhi,ham\n"<table><tr><td>a</table>",spam',
+            '<p>Buy it right here</p>,spam\nhi,ham\nyo,ham\n"<table><tr><td>a</table>",spam',
             "column_2",
-            ["spam", "ham", "spam"],
+            ["spam", "ham", "ham", "spam"],
         ),
         ('name,age,y;;\nAnn,20,no;;\n"""Zed, Jr"",22,no";;', "name", ["Ann", "Zed, Jr"]),
         ('"a" "b" "y"\n0.5 0 "low risk"\n1.5 3 "high"', "y", ["low risk", "high"]),
@@ -319,9 +319,9 @@ def test_the_message_names_the_cause(tmp_path, kind):
         ("name,a,b\np,1,2\nq,2,5\nr,4,3\ns,1,1\nEveryone,8,11", "a", [1, 2, 4, 1]),
         (
             "<table><tr><th>x<th>n<tfoot><tr><td>Total<td>9</tfoot><tr><td>10<sup>3</sup><td>4"
-            '<tr><td><span style="display:none">70</span>a<td>5</table>',
+            '<tr><td><span style="display:none">70</span>a<td>3<tr><td>b<td>2</table>',
             "x",
-            ["10^3", "a"],
+            ["10^3", "a", "b"],
         ),
         (
             "MIME-Version: 1.0\nContent-Type: text/html; charset=utf-8\nContent-Transfer-Encoding: "

@@ -37,7 +37,7 @@ class FileFormat(Method):
     signatures: ClassVar[tuple[bytes, ...]] = ()
     """A file that begins with one of these is opened so whatever its name."""
     keeps_codes: ClassVar[bool] = False
-    """Set it if `write` stores value labels and declared missing values. Otherwise it gets labels and gaps."""
+    """Set it if `write` stores value labels and declared missing values. Unset, it gets labels and gaps."""
 
     def read(self, path: Path, context: Context) -> Any:
         """A dict of columns, a DataFrame or an Arrow table, whose text is searched for numbers as a CSV's is.

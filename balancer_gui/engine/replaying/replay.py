@@ -150,8 +150,8 @@ class Replay:
         is_spelled = was.kind in ("text", "category") and name not in self.numeric and not was.number_labels
         if was.role == "target" and not self.saved.recipe.choice(name).merges:
             is_spelled = False
-        decimal = None if self.inverse else was.decimal
-        return Found(kind=was.kind if is_spelled else None, decimal=decimal, dates=was.dates)
+        decimal, codes = (None, None) if self.inverse else (was.decimal, was.codes)
+        return Found(kind=was.kind if is_spelled else None, decimal=decimal, dates=was.dates, codes=codes)
 
 
 def _starting_with(stage: Stage, names: list[str]) -> Stage:

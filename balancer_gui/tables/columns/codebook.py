@@ -68,12 +68,11 @@ def decoded(values: pa.Array, metadata: ColumnMetadata, kind: Kind | None) -> tu
 
 def to_save(book: Codebook) -> Codes | None:
     about, largest = book.metadata, sys.float_info.max
+    labels = about.value_labels.items() if book.codes else ()
     codes = Codes(
-        labels=[
-            (code, label) for code, label in about.value_labels.items() if book.codes and _is_finite(code)
-        ],
-        missing=filter(_is_finite, about.missing_values),
-        missing_ranges=[(max(low, -largest), min(high, largest)) for low, high in about.missing_ranges],
+        labels=tuple((code, label) for code, label in labels if _is_finite(code)),
+        missing=tuple(filter(_is_finite, about.missing_values)),
+        missing_ranges=tuple((max(low, -largest), min(high, largest)) for low, high in about.missing_ranges),
     )
     return None if codes == Codes() else codes
 

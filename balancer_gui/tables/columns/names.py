@@ -101,9 +101,7 @@ def names_a_serial(name: str) -> bool:
 
 def names_a_code(name: str) -> bool:
     """Its cells may be more than their numbers, as 250.0 and 250.00 are."""
-    return names_a_serial(name) or any(
-        re.fullmatch(r"(?:icd|dx|diag|version)\d*", word) for word in _words(name)
-    )
+    return names_a_serial(name) or any(re.fullmatch(r"(?:icd|dx|diag)\d*", word) for word in _words(name))
 
 
 def names_a_target(name: str) -> bool:

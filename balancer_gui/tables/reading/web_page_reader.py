@@ -33,7 +33,7 @@ _UNFINISHED = Note.of(
 
 
 def is_web_page(path: Path, text: Text) -> bool:
-    """A table of messages may begin with a tag too, so only a name such as .xls makes up for a loose start."""
+    """A table of messages may begin with a tag too, so a loose start needs a name such as .xls."""
     is_named = extension(path) in ("xls", "html", "htm")
     return bool(_START.match(text.head) or (is_named and _LOOSE_START.match(text.head)))
 

@@ -58,7 +58,7 @@ def write_arff(output: Output, stream: IO[bytes], progress: Progress) -> list[No
         texts += [name] if declared == "string" else []
         stream.write(f"@attribute {_quoted(pa.array([name], arrow.TEXT))[0]} {declared}\n".encode())
     attributes = [name for name in columns if name != output.weights]
-    if output.target in attributes[:-1]:
+    if output.target and output.target in attributes[:-1]:
         template = (
             "Weka takes the last attribute for the class. Choose {columns} there, or give it -c {place}."
         )

@@ -22,7 +22,7 @@ def format_of(column: pa.ChunkedArray, sources: str) -> str:
 
 
 def as_durations(cells: pa.Array, sources: str) -> pa.Array | None:
-    """Times of day and durations are held as text. Those that came from a workbook go back as what they were."""
+    """Times of day and durations are held as text. Those that came from a workbook go back as such."""
     pattern = r"^(?P<h>\d{1,6}):(?P<m>\d\d):(?P<s>\d\d(?:\.\d+)?)$"
     if not (arrow.is_text(cells) and ":" in sources and arrow.matches(cells.drop_null(), pattern).all()):
         return None

@@ -28,7 +28,7 @@ from .output import Output
 def write_with(plugin: PluginFormat, output: Output, stream: IO[bytes], progress: Progress) -> list[Note]:
     notes: list[Note] = []
     if not plugin.method.keeps_codes:
-        bare = {"value_labels": {}, "missing_values": (), "missing_ranges": ()}
+        bare: dict[str, object] = {"value_labels": {}, "missing_values": (), "missing_ranges": ()}
         books = {name: Codebook(book.but(**bare).metadata) for name, book in output.codebooks.items()}
         output = replace(output, codebooks=books)
     columns = {name: _as_in_a_file(output, name, notes) for name in output.table.column_names}

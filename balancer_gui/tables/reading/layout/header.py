@@ -200,7 +200,11 @@ def is_word(cell: str) -> bool:
 
 def plain_number(cell: str) -> float:
     """With either decimal mark. NaN for anything else."""
-    return float(cell.replace(",", ".")) if re.fullmatch(r"-?[0-9]{1,15}(?:[.,][0-9]+)?", cell) else math.nan
+    return (
+        float(cell.replace(",", "."))
+        if re.fullmatch(r"-?(?:[0-9]{0,15}[.,][0-9]+|[0-9]{1,15})", cell)
+        else math.nan
+    )
 
 
 def _says_something(cell: str) -> bool:
