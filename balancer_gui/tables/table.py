@@ -17,9 +17,10 @@ from ..numerics.parallel import in_parallel
 from ..numerics.progress import SILENT, Progress
 from . import limits
 from .columns.codebook import decoded, with_saved_codes
-from .columns.column_notes import ON_MISSING, Hint
+from .columns.column_notes import ON_MISSING
 from .columns.dates.text_dates import DayMonthOrder
 from .columns.kinds import ColumnReader
+from .columns.mark_notes import Hint
 from .columns.missing_values import BlankingReader
 from .columns.source_column import SourceColumn
 from .roles.carried import carried_note, may_be_codes, reason_to_carry

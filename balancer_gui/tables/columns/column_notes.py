@@ -1,104 +1,17 @@
 """What is said about how a column was read, and the remedies that go with it."""
 
 import re
-from dataclasses import dataclass
-from typing import Any, Literal
+from typing import Any
 
 import pyarrow as pa
 
 from ...api.notes import Level, Note, Remedy
 from ...api.phrases import command_line
 from ...api.templates import Examples
-from ..settings import Mark
 from .number_signs import UNIT
 
 ON_MISSING = ("made_missing", "missing_not_found", "missing_both_ways", "declared_missing")
 """The kinds of note about values that were chosen or declared to mean missing."""
-
-_MARK_NAMES = {".": "point", ",": "comma"}
-_USE_MARK = {".": "Use a decimal point", ",": "Use a decimal comma"}
-# By the hint's source, and by whether the example's own mark is taken for the decimal one.
-_GUESSED_MARK = {
-    ("columns", True): "Column {columns}: {example} is read as about {fraction:.1f}, "
-    "because other columns have a decimal {mark}.",
-    ("columns", False): "Column {columns}: {example} is read as {whole}, "
-    "because other columns have a decimal {mark}.",
-    ("recipe", True): "Column {columns}: {example} is read as about {fraction:.1f}, "
-    "because it was read so when the recipe was saved.",
-    ("recipe", False): "Column {columns}: {example} is read as {whole}, "
-    "because it was read so when the recipe was saved.",
-    ("separator", True): "Column {columns}: {example} is read as about {fraction:.1f}, "
-    "because files separated by commas have a decimal point.",
-    ("settings", False): "Column {columns}: {example} is read as {whole}, "
-    "because the import settings have a decimal {mark}.",
-}
-
-
-@dataclass(frozen=True)
-class Hint:
-    """The decimal mark that something outside a column suggests."""
-
-    decimal: Mark
-    source: Literal["columns", "recipe", "separator", "settings"]
-
-
-def other_mark(mark: Mark) -> Mark:
-    return "," if mark == "." else "."
-
-
-def guessed_mark(name: str, example: str, hint: Hint, level: Level = "info") -> Note:
-    return Note.of(
-        "decimal_mark_guessed",
-        _GUESSED_MARK[hint.source, hint.decimal in example],
-        level,
-        columns=[name],
-        remedies=[_use_mark(name, other_mark(hint.decimal))],
-        merged="{notes} columns hold numbers such as {example}, whose own cells do not settle the decimal "
-        "mark. Check how they are read: {columns}.",
-        mark=_MARK_NAMES[hint.decimal],
-        **_both_readings(example),
-    )
-
-
-def unsettled_mark(name: str, example: str) -> Note:
-    if "." in example:
-        template = (
-            "Column {columns} holds numbers such as {example}, which could be about {fraction:.1f} or "
-            "{whole}. Nothing in the file settles it, so choose the decimal mark."
-        )
-    else:
-        template = (
-            "Column {columns} holds numbers such as {example}, which could be {whole} or about "
-            "{fraction:.1f}. Nothing in the file settles it, so choose the decimal mark."
-        )
-    return Note.of(
-        "decimal_mark_unsettled",
-        template,
-        "question",
-        columns=[name],
-        remedies=[_use_mark(name, "."), _use_mark(name, ","), _keep_as_text(name)],
-        merged="{notes} columns hold numbers such as {example}, which could be about {fraction:.1f} or "
-        "{whole}: {columns}. Nothing in the file settles it, so choose the decimal mark.",
-        **_both_readings(example),
-    )
-
-
-def contradicted_mark(name: str, written: Mark, cell: str, row: int) -> Note:
-    return Note.of(
-        "decimal_mark_contradicted",
-        "Column {columns} is set to a decimal {chosen}, but is written with a {written}: {cell!q} in row "
-        "{row:d}. Change the decimal mark, for this column or for the whole file.",
-        "question",
-        columns=[name],
-        remedies=[_use_mark(name, written), _keep_as_text(name)],
-        flag=f"--decimal {_MARK_NAMES[written]}",
-        merged="{notes} columns are written with another decimal mark than they are set to: {columns}. "
-        "Change the decimal mark, for these columns or for the whole file.",
-        chosen=_MARK_NAMES[other_mark(written)],
-        written=_MARK_NAMES[written],
-        cell=cell,
-        row=row,
-    )
 
 
 def empty_column(name: str) -> Note:
@@ -115,7 +28,7 @@ def codes_kept(name: str, example: str) -> Note:
         "codes_kept_as_text",
         "Column {columns} holds codes such as {example}, so it is kept as text.",
         columns=[name],
-        remedies=[_choose(name, "Read as numbers", kind="number")],
+        remedies=[choose(name, "Read as numbers", kind="number")],
         merged="{notes} columns hold codes such as {example}, so they are kept as text: {columns}.",
         example=example,
     )
@@ -137,7 +50,7 @@ def text_among_numbers(name: str, cells: Examples, *, few: bool) -> Note:
         template,
         "warning",
         columns=[name],
-        remedies=[_choose(name, "Treat as missing", kind="number")],
+        remedies=[choose(name, "Treat as missing", kind="number")],
         merged="{notes} columns are not used as numbers, because of {count} cells of text: {columns}. "
         "The first has {cells: in row }.",
         count=cells.total,
@@ -211,7 +124,7 @@ def unit_removed(name: str, unit: str) -> Note:
             "percentages",
             "Column {columns}: percentages are read as shares: 12% is 0.12.",
             columns=[name],
-            remedies=[_keep_as_text(name)],
+            remedies=[keep_as_text(name)],
             merged="Percentages are read as shares, so that 12% is 0.12, in {notes} columns: {columns}.",
         )
     return Note.of(
@@ -220,7 +133,7 @@ def unit_removed(name: str, unit: str) -> Note:
         if re.fullmatch(UNIT, unit)
         else "Column {columns}: the unit {sign!q} is left off.",
         columns=[name],
-        remedies=[_keep_as_text(name)],
+        remedies=[keep_as_text(name)],
         merged="The currency sign or unit is left off in {notes} columns: {columns}.",
         sign=unit,
     )
@@ -231,7 +144,7 @@ def amounts_with_a_unit(name: str, unit: str) -> Note:
         "amounts_with_a_unit",
         "Column {columns} is not used as numbers, because of the {unit!q} in its cells.",
         columns=[name],
-        remedies=[_choose(name, "Read as numbers", kind="number")],
+        remedies=[choose(name, "Read as numbers", kind="number")],
         merged="{notes} columns are not used as numbers, because of units such as {unit!q}: {columns}.",
         unit=unit,
     )
@@ -242,7 +155,7 @@ def trailing_minus(name: str, example: str) -> Note:
         "trailing_minus",
         "Column {columns}: a minus at the end, as in {example!q}, makes a number negative.",
         columns=[name],
-        remedies=[_keep_as_text(name)],
+        remedies=[keep_as_text(name)],
         merged="A minus at the end, as in {example!q}, makes a number negative in {notes} columns: "
         "{columns}.",
         example=example,
@@ -277,7 +190,7 @@ def labels_not_used(name: str, labels: list[str]) -> Note:
         "labels_not_used",
         "Column {columns} is read as numbers, since few of them have a label, such as {label!q}.",
         columns=[name],
-        remedies=[_choose(name, "Make it a category", kind="category")],
+        remedies=[choose(name, "Make it a category", kind="category")],
         merged="{notes} columns are read as numbers, since few of their values have a label: {columns}.",
         label=labels[0],
     )
@@ -289,7 +202,7 @@ def few_far_apart(name: str, values: tuple[str, ...], level: Level) -> Note:
         "Column {columns} holds only {values}. If those are codes, new rows should not fall between them.",
         level,
         columns=[name],
-        remedies=[_choose(name, "Make it a category", kind="category")],
+        remedies=[choose(name, "Make it a category", kind="category")],
         merged="{notes} columns hold a few whole numbers, far apart: {columns}. "
         "If those are codes, new rows should not fall between them.",
         values=values,
@@ -302,7 +215,7 @@ def joined_spellings(name: str, spellings: list[str]) -> Note:
         "Column {columns}: {spellings!q} are read as the same number. If they are codes, they may differ.",
         "warning",
         columns=[name],
-        remedies=[_choose(name, "Keep them apart", kind="category")],
+        remedies=[choose(name, "Keep them apart", kind="category")],
         merged="{notes} columns spell one number in two ways, as in {spellings!q}: {columns}. "
         "If they are codes, they may differ.",
         spellings=tuple(spellings),
@@ -326,25 +239,16 @@ def joined_classes(name: str, spellings: list[str]) -> Note:
         "Column {columns}: {spellings!q} are the same number, so they count as one class.",
         "warning",
         columns=[name],
-        remedies=[_choose(name, "Keep them apart", kind="category")],
+        remedies=[choose(name, "Keep them apart", kind="category")],
         spellings=tuple(spellings),
     )
 
 
-def _both_readings(example: str) -> dict[str, Any]:
-    digits = example.replace(",", ".")
-    return {"example": example, "fraction": float(digits), "whole": digits.replace(".", "")}
+def keep_as_text(name: str) -> Remedy:
+    return choose(name, "Keep as text", kind="text")
 
 
-def _use_mark(name: str, mark: Mark) -> Remedy:
-    return _choose(name, _USE_MARK[mark], decimal=mark)
-
-
-def _keep_as_text(name: str) -> Remedy:
-    return _choose(name, "Keep as text", kind="text")
-
-
-def _choose(name: str, label: str, **change: Any) -> Remedy:
+def choose(name: str, label: str, **change: Any) -> Remedy:
     ((option, value),) = change.items()
     flag = command_line(f"--{option}", f"{name}={value}")
     return Remedy(label, lambda settings: settings.with_column(name, **change), flag)

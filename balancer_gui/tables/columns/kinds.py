@@ -13,12 +13,12 @@ from ...numerics.arrays import Ints
 from ...numerics.cell_text import as_text
 from ..settings import ColumnChoice, Mark
 from ..sheet import Cells
-from . import column_notes
+from . import column_notes, mark_notes
 from .codebook import Codebook, valid_labels
-from .column_notes import Hint, other_mark
 from .dates.true_dates import holds_dates
 from .labels import tidied
 from .likely_kind import can_be_grouped, kind_of_numbers, kind_of_other
+from .mark_notes import Hint, other_mark
 from .names import names_a_code, names_an_id
 from .number_signs import likely_unit, number_format
 from .numbers import Numbers, parse_numbers, worth_parsing
@@ -73,15 +73,15 @@ class ColumnReader:
         elif other := self._the_other_mark(numbers):
             cell = self._cells_at(numbers.strays).first[0]
             column = self._as_saved(
-                "text", column_notes.contradicted_mark(self.name, other, cell.first, cell.second)
+                "text", mark_notes.contradicted_mark(self.name, other, cell.first, cell.second)
             )
         elif kind is None and (instead := self._not_really_numbers(numbers)):
             column = instead
         elif numbers.unsettled and hint is None:
-            column = self._as_saved("text", column_notes.unsettled_mark(self.name, numbers.unsettled))
+            column = self._as_saved("text", mark_notes.unsettled_mark(self.name, numbers.unsettled))
         elif numbers.unsettled and hint is not None:
             settled = self._parsed(hint.decimal)
-            column = self._as_numbers(settled, column_notes.guessed_mark(self.name, numbers.unsettled, hint))
+            column = self._as_numbers(settled, mark_notes.guessed_mark(self.name, numbers.unsettled, hint))
         else:
             column = self._as_numbers(numbers)
         return tidied(self._with_codebook(column), self.choice.merges)
@@ -106,7 +106,7 @@ class ColumnReader:
         """For a file whose separator suggests another decimal mark than its import settings have."""
         if not (example := thousands_marked(self.cells.values, column.values, mark)):
             return column
-        note = column_notes.guessed_mark(self.name, example, Hint(mark, "settings"), "warning")
+        note = mark_notes.guessed_mark(self.name, example, Hint(mark, "settings"), "warning")
         return replace(column, notes=(*column.notes, note))
 
     def _with_codebook(self, column: SourceColumn) -> SourceColumn:
