@@ -45,7 +45,7 @@ def test_a_recipe_saved_after_an_arff_export_keeps_the_header(analyst, tmp_path)
     analyst.open(TWO_CLASSES)
     analyst.export(tmp_path / "t.arff")
     analyst.will_choose(tmp_path / "r.json")
-    analyst.menu("Save recipe as…")
+    analyst.menu("Save the recipe as…")
     assert json.loads((tmp_path / "r.json").read_text())["header"]["LABEL"]["labels"] == ["A", "B"]
 
 

@@ -21,7 +21,7 @@ _TRAILING_MINUS = rf"^([^-+−(]*\d(?:[{SPACES}]?{UNIT})?) ?[-−]$"
 
 def plain_digits(cell: str) -> str:
     """As in ２９．８５ or ٢٩."""
-    return cell if cell.isascii() else "".join(map(_plain_letter, cell))
+    return "".join(map(_plain_letter, cell))
 
 
 def with_plain_digits(cells: pa.Array) -> pa.Array:

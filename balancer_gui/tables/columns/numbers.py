@@ -70,7 +70,7 @@ class Numbers:
 
 
 def looks_like_number(cell: str) -> bool:
-    return _LOOSE.fullmatch(plain_digits(cell)) is not None
+    return _LOOSE.fullmatch(cell if cell.isascii() else plain_digits(cell)) is not None
 
 
 def is_missing_word(cell: str) -> bool:

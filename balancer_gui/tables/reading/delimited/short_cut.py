@@ -24,7 +24,7 @@ from ...columns.numbers import parse_numbers
 from ...columns.spellings import spelled_two_ways
 from ...settings import Mark
 from ...sheet import Cells, Sheet
-from ..layout.footer import labelled_as_total, may_be_a_total
+from ..layout.footer import labelled_as_total, may_end_in_a_total
 from ..layout.grid import Grid
 from .pieces import LONGEST_ROW, piece_bytes
 from .quoting import Quoting
@@ -48,7 +48,7 @@ def read_by_short_cut(data: bytes, read: Callable[[bytes], Sheet], progress: Pro
     used = {mark for mark in marks.values() if mark}
     if ends.notes or ends.source.header_row != 1 or ends.source.separator in (None, " ") or len(used) != 1:
         return None
-    if any(may_be_a_total(cells.values) for cells in ends.columns.values()):
+    if may_end_in_a_total([cells.values for cells in ends.columns.values()]):
         return None
     if len(ends) + 1 != len((head + tail).splitlines()):  # Empty rows at the end, or cells of several lines.
         return None

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable
+from itertools import islice
 
 import numpy as np
 
@@ -11,7 +12,7 @@ from ...columns.numbers import parse_numbers
 from ...sheet import Cells
 from .header import plain_number
 
-FIRST_ROWS = 100
+FIRST_ROWS = 30
 FIGURES: dict[str, Callable[[Floats], float]] = {
     "sum": lambda numbers: np.sum(numbers) if np.count_nonzero(numbers) > 2 else np.nan,
     "count": len,
@@ -50,7 +51,8 @@ def states_a_figure(cells: Cells, index: int, rows: Ints, figures: list[str]) ->
         )
 
 
-def stands_out(cell: str, first_cells: list[str]) -> bool:
-    """A quick look, to spare most tables the adding up."""
-    sizes = np.abs([plain_number(other) for other in first_cells])
-    return bool(abs(plain_number(cell)) > 2 * np.fmax.reduce(sizes, initial=0))
+def stands_out(row: list[str], first_rows: list[list[str]]) -> bool:
+    """Whether its numbers are large enough for sums. A quick look, to spare most tables the adding up."""
+    wanted = list(islice((j for j, cell in enumerate(row) if not np.isnan(plain_number(cell))), 20))
+    sizes = np.abs([[plain_number(other[j]) for j in wanted] for other in [row, *first_rows]])
+    return bool(wanted) and bool((sizes[0] > 2 * np.fmax.reduce(sizes[1:], initial=0)).mean() >= 0.2)

@@ -87,7 +87,9 @@ class _Foot:
         elif len(words) > 1:
             return False
         elif not is_sparse:
-            if (len(stated) < 2 and len(above) < 8) or not self._stands_out(row, stated, above):
+            if (len(stated) < 2 and len(above) < 8) or not stands_out(
+                row, self.grid.rows(above[:FIRST_ROWS])
+            ):
                 return False
             if words and _occurs(self.grid, at, label, above):
                 return False
@@ -134,10 +136,6 @@ class _Foot:
         is_unbroken = self.data[-1] - self.data[0] < 1.2 * len(self.data)
         return bool(is_unbroken and (self.grid.filled[self.data[-1] : index] == 0).any())
 
-    def _stands_out(self, row: list[str], columns: list[int], above: Ints) -> bool:
-        first = self.grid.rows(above[:FIRST_ROWS])
-        return any(stands_out(row[j], [other[j] for other in first]) for j in columns)
-
 
 def summary_rows(grid: Grid, body: Ints, numeric: list[int]) -> Ints:
     """A smaller table at the end of `body`. It comes after an empty row, and has a header of its own."""
@@ -164,10 +162,11 @@ def labelled_as_total(cells: pa.Array) -> Flags:
     return arrow.matches(cells, f"(?i)^(?:{_TOTAL.pattern})$")
 
 
-def may_be_a_total(cells: pa.Array) -> bool:
-    """Going by a column's first and last cells. Only all of them can tell for sure."""
-    last, first = cells[-1].as_py(), cells[: min(FIRST_ROWS, len(cells) - 1)].fill_null("").to_pylist()
-    return last is None or _FIGURE.fullmatch(last) is not None or stands_out(last, first)
+def may_end_in_a_total(columns: list[pa.Array]) -> bool:
+    """Going by their first and last cells. Only all of them can tell for sure."""
+    last = [cells[-1].as_py() or "" for cells in columns]
+    first = zip(*(cells[:-1][:FIRST_ROWS].fill_null("").to_pylist() for cells in columns), strict=True)
+    return not all(last) or any(map(_FIGURE.fullmatch, last)) or stands_out(last, list(map(list, first)))
 
 
 def _occurs(grid: Grid, j: int, text: str, among: Ints) -> bool:
