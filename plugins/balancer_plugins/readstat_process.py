@@ -14,6 +14,8 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 _MOST_CELLS = 500_000_000
 
 
@@ -76,7 +78,12 @@ def _read(read: Callable[..., Any], path: Path) -> tuple[dict[str, Any], Any]:
             n for n in times if any(isinstance(one, float) and not 0 <= one < day for one in raw[n])
         ]
         columns |= {name: raw[name] for name in about.durations}
-    return columns, about
+    return {name: _packed(column) for name, column in columns.items()}, about
+
+
+def _packed(cells: list[Any]) -> Any:
+    """Unpickling millions of Python's own numbers would hold up the window."""
+    return np.array(cells, float) if set(map(type, cells)) <= {float, int, type(None)} else cells
 
 
 def _serve(folder: Path) -> None:

@@ -3,7 +3,9 @@
 import datetime
 import json
 import re
+import subprocess
 import zipfile
+from pathlib import Path
 
 import pandas as pd
 import pyarrow.parquet
@@ -16,6 +18,7 @@ from balancer_gui.tables.settings import Reading
 from tests.support import FAULTS
 from tests.tables.opening import opened, saved_lines, small_parts, values
 
+WEKA = Path("/usr/share/java/weka.jar")
 LIRA = '#,##0.00 "₺"'
 
 
@@ -41,6 +44,17 @@ def test_training_test_and_applied_files_have_one_header(balancer, tmp_path, mon
     ran = balancer("apply", recipe, saved_lines(tmp_path, "age,town,left", "30,east,no"), "-o", applied)
     assert "'east', which the training table lacked" in ran.err
     assert values(opened(applied))["town"] == ["east"]
+
+
+@pytest.mark.slow
+@pytest.mark.skipif(not WEKA.exists(), reason="Debian's weka is not installed")
+def test_weka_trains_on_one_file_and_scores_the_other(balancer, tmp_path):
+    train, test = tmp_path / "a.arff", tmp_path / "b.arff"
+    balancer(
+        "run", FAULTS / "rare-label.csv", "-o", train, "--test-share", 0.3, "--test-output", test, "--weights"
+    )
+    command = ["java", "-cp", WEKA, "weka.classifiers.trees.J48", "-t", train, "-T", test]
+    assert "Error on test data" in subprocess.run(command, capture_output=True, text=True).stdout
 
 
 def test_a_recipe_in_format_1_says_that_it_holds_no_header(balancer, tmp_path):
