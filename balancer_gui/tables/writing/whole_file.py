@@ -42,11 +42,13 @@ def all_or_none() -> Iterator[list[Draft]]:
 @contextmanager
 def whole_file(path: Path, sources: Collection[Path] = ()) -> Iterator[IO[bytes]]:
     """Gives a hidden file beside `path`, which takes its place only if the block ends well."""
-    with all_or_none() as drafts, _refusing(path):
+    with all_or_none() as drafts, _refusing(path), ExitStack() as unless_whole:
         check_writable(path, sources)
-        drafts.append(draft := Draft(path))
+        unless_whole.callback((draft := Draft(path)).clear_away)
         yield draft.open()
         draft.finish()
+        drafts.append(draft)
+        unless_whole.pop_all()
 
 
 def _put_in_place(drafts: list[Draft]) -> None:
