@@ -71,7 +71,7 @@ class Ordinal(Preparer):
 
     def sentence(self, columns: str, rows: str) -> str:
         codes = [f"{label} = {code}" for code, label in enumerate(self.order)]
-        return f"Code {columns} as {listed(codes, 3) if codes else '0, 1, 2… in sorted order'}"
+        return f"Code {columns} as {listed(codes, 3) if codes else '0, 1, 2… in order'}"
 
     def fit(self, batch: Batch, context: Context) -> Orders:
         note_unknown_labels(self.order, batch, context)
