@@ -145,7 +145,9 @@ def in_archive(rng, data):
         pattern, bits = rng.choice(
             [(rb'(?<==")[^"]*', XML_VALUES), (rb"(?<=>)[^<]+", TEXT_BITS), (rb"<[^>]*>", [""])]
         )
-        if found := list(re.finditer(pattern, parts[name])):
+        if name.endswith(".bin"):
+            parts[name] = in_bytes(rng, parts[name] or b"?")
+        elif found := list(re.finditer(pattern, parts[name])):
             start, end = rng.choice(found).span()
             parts[name] = parts[name][:start] + rng.choice(bits).encode() + parts[name][end:]
     with zipfile.ZipFile(packed := io.BytesIO(), "w") as copy:
@@ -171,7 +173,14 @@ def workbooks():
             for column, style in enumerate(styles):
                 sheet.write(row, column, 400 * row, style)
             sheet.write_formula(row, 3, "=1/0", None, "#DIV/0!")
-    return [(".xlsx", data.getvalue()), *samples("[!s]*.xlsx", "hidden*.ods", "hidden*.ods")]
+    with zipfile.ZipFile(binary := io.BytesIO(), "w") as archive:  # Only enough to be taken for xlsb.
+        archive.writestr("xl/workbook.bin", b"?")
+        archive.writestr("xl/worksheets/sheet1.bin", (b"\0\4" + bytes(4) + b"\2\x0c" + bytes(12)) * 9)
+    return [
+        (".xlsx", data.getvalue()),
+        (".xlsb", binary.getvalue()),
+        *samples("[!s]*.xlsx", "hidden*.ods", "hidden*.ods"),
+    ]
 
 
 @cache
