@@ -29,3 +29,16 @@ def test_the_short_cut_changes_no_value_and_no_note(tmp_path):
 )
 def test_damaged_files_give_a_table_or_a_refusal(tmp_path, reader):
     assert {DAMAGED[reader](seed, tmp_path) for seed in range(30)} == {"table", "refused"}
+
+
+@pytest.mark.parametrize(
+    ("check", "seed"),
+    [
+        (same_in_parts, 200292),  # A stray quote near the end of a piece.
+        (same_in_parts, 201899),  # Two classes that mean missing.
+        (table_or_refusal, 202651),  # One row is left under the units.
+        (same_by_short_cut, 203369),  # A tab in a quoted number.
+    ],
+)
+def test_rare_files(tmp_path, check, seed):
+    assert check(seed, tmp_path) in ("table", "refused", "short cut")

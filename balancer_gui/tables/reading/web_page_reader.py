@@ -44,7 +44,7 @@ def read_web_page(text: Text, source: Source, reading: Reading, progress: Progre
         for start in range(0, len(page), 2**16):
             progress(0.8 * start / len(page))
             parser.feed(page[start : start + 2**16])
-    except AssertionError:  # The parser's way to refuse a broken declaration.
+    except (AssertionError, ValueError):  # The parser's ways to refuse a broken declaration or entity.
         raise Refusal("The web page is damaged. Open it in a browser, and copy its table.") from None
     parser.end_cell()
     if not (tables := {table.name: table for table in parser.tables if table.cells}):

@@ -12,6 +12,7 @@ from ...numerics import arrow
 from ..columns.names import may_name_a_target, names_a_target
 from ..columns.numbers import missing_labels
 from ..columns.source_column import SourceColumn
+from ..settings import TableSettings
 
 _FLAGS = (("0", "1"), ("0.0", "1.0"), ("false", "true"), ("False", "True"), ("FALSE", "TRUE"))
 
@@ -56,16 +57,17 @@ def guessed_note(name: str, others: Sequence[str]) -> Note:
 
 def missing_as_class(target: SourceColumn) -> list[Note]:
     name, labels = target.name, missing_labels(target.levels.values) if arrow.is_text(target.values) else []
+    if not labels:
+        return []
+    template = (
+        "In the target {columns}, {labels!q} {labels:counts as a class|count as classes}, "
+        "though {labels:it seems|they seem} to mean missing."
+    )
+    remedies = [_treat_as_missing(name, labels)]
     return [
         Note.of(
-            "missing_as_class",
-            "In the target {columns}, {value!q} counts as a class, though it seems to mean missing.",
-            "warning",
-            columns=[name],
-            remedies=[_treat_as_missing(name, label)],
-            value=label,
+            "missing_as_class", template, "warning", columns=[name], remedies=remedies, labels=tuple(labels)
         )
-        for label in labels
     ]
 
 
@@ -96,6 +98,10 @@ def _use_as_target(name: str) -> Remedy:
     )
 
 
-def _treat_as_missing(name: str, label: str) -> Remedy:
-    flag = command_line("--missing", f"{name}={label}")
-    return Remedy("Treat as missing", lambda settings: settings.with_missing(name, label), flag)
+def _treat_as_missing(name: str, labels: list[str]) -> Remedy:
+    def edit(settings: TableSettings) -> TableSettings:
+        return settings.with_column(name, missing=(*settings.choice(name).missing, *labels))
+
+    return Remedy(
+        "Treat as missing", edit, " ".join(command_line("--missing", f"{name}={one}") for one in labels)
+    )

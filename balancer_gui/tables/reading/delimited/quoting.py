@@ -72,7 +72,8 @@ def escapes_with_backslashes(head: str, separator: str) -> bool:
 class StrayQuotes:
     """Finds cells such as `"Great" he said` and `"call back`, and quotes them as they should have been."""
 
-    def __init__(self, quoting: Quoting, separator: str, width: int) -> None:
+    def __init__(self, quoting: Quoting, separator: str, width: int, ends_file: bool) -> None:
+        self._ends_file = ends_file
         self._quoting, self._separator, self._width = quoting, separator, width
         self._ends = rf"{re.escape(separator)}\r\n"
 
@@ -125,7 +126,10 @@ class StrayQuotes:
 
     def _is_like_those_below(self, cells: list[str], data: bytes, line_end: int) -> bool:
         lines = [line[1] for line in islice(_NEXT_LINE.finditer(data, line_end), 2) if line[1]]
-        return bool(lines) and all(self._is_like(cells, self._cells(line)) for line in lines)
+        # With too few in sight, the cell stays open, and is looked at again with the next piece.
+        return len(lines) >= (1 if self._ends_file else 2) and all(
+            self._is_like(cells, self._cells(line)) for line in lines
+        )
 
     def _is_like(self, cells: list[str], below: list[str]) -> bool:
         """The lines inside a cell seldom hold tabs, or numbers in the same places as the row has them."""

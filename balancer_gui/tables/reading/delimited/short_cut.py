@@ -108,6 +108,8 @@ def _parsed(
         table = pyarrow.csv.read_csv(pa.BufferReader(piece), *options)
         texts = [table[name] for name, kind in types.items() if kind == arrow.TEXT]
         lines = piece.to_pybytes()
+        if separator == "\t" and b'"' in lines and lines.count(b"\t") > len(table) * (len(types) - 1):
+            raise pa.ArrowInvalid("A quoted cell holds a tab, which parsing would drop from a number.")
         if _hides_something(lines, texts, separator) or not Quoting().is_sound(lines + b"\n", separator):
             raise pa.ArrowInvalid("A column of fractions holds more than its numbers.")
         return table

@@ -122,11 +122,14 @@ class Splitter:
                     raise _unclosed_quote(quote, row)
                 yield piece
         if open_row:
+            yield (piece := self._split(open_row, ends_file=True))
+            row, open_row = row + len(piece), piece.open_row
+        if open_row:
             if self._cells_of(open_row.decode())[-1].strip(f"{quote}\r\n"):
                 raise _unclosed_quote(quote, row)
             yield self._split(open_row + f"{quote}\n".encode())  # It opened nothing but the last line end.
 
-    def _split(self, piece: bytes) -> _Piece:
+    def _split(self, piece: bytes, ends_file: bool = False) -> _Piece:
         """Every cell is taken as text."""
         odd: dict[int, str] = {}
 
@@ -135,7 +138,7 @@ class Splitter:
             return "skip"
 
         data = self.quoting.with_lone_escapes_kept(piece, self.separator)
-        data, strays = StrayQuotes(self.quoting, self.separator, self.width).mended(data)
+        data, strays = StrayQuotes(self.quoting, self.separator, self.width, ends_file).mended(data)
         # The probe makes the last row too wide, so that Arrow hands over its text. If a quoted cell is still
         # open, the probe closes it, and its row is that last one. Otherwise the probe stands alone.
         probe = f"x{self.quoting.quote or ''}{self.separator * self.width}"

@@ -62,7 +62,9 @@ class _Foot:
     def of(cls, grid: Grid, body: Ints, numeric: list[int]) -> "_Foot":
         usual, tail = float(np.median(grid.filled[body[:1000]])), body[1:][-_DEEPEST_FOOT:]
         labels = [next(filter(None, row)) for row in grid.rows(tail)]
-        is_odd = (grid.filled[tail] < usual) | [_FIGURE.fullmatch(label) is not None for label in labels]
+        is_odd = (grid.filled[tail] < usual) | np.array(
+            [bool(_FIGURE.fullmatch(one)) for one in labels], bool
+        )
         data = body[: len(body) - len(list(takewhile(bool, is_odd[::-1])))]
         return cls(grid, numeric, usual, int(grid.filled[data[:1000]].min()), data)
 
