@@ -36,6 +36,7 @@ def test_damaged_files_give_a_table_or_a_refusal(tmp_path, reader):
     [
         (same_in_parts, 200292),  # A stray quote near the end of a piece.
         (same_in_parts, 201899),  # Two classes that mean missing.
+        (same_in_parts, 302541),  # Spaces before a lone carriage return.
         (table_or_refusal, 202651),  # One row is left under the units.
         (same_by_short_cut, 203369),  # A tab in a quoted number.
     ],

@@ -135,7 +135,7 @@ def _without_last_semicolons(data: bytes) -> bytes:
 
 
 def _spaces_to_tabs(data: bytes, quoting: Quoting) -> bytes:
-    data = re.sub(rb"(?m)^[ \t]+|[ \t]+(?=\r?$)", b"", data)
+    data = re.sub(rb"(?<![^\r\n])[ \t]+|(?<![ \t])[ \t]++(?![^\r\n])", b"", data)
     return re.sub(rf"({quoting.cell()})|[ \t]+".encode(), lambda match: match[1] or b"\t", data)
 
 
