@@ -272,6 +272,15 @@ UNUSABLE = {
         ),
         "from A1 to Z1000001",
     ),
+    "a stray cell in xls": (
+        # The record of the text in D23, moved to the last row and column.
+        lambda: (
+            (FAULTS / "hidden-rows.xls")
+            .read_bytes()
+            .replace(b"\xfd\0\n\0\x16\0\3\0", b"\xfd\0\n\0\xff\xff\xff\0")
+        ),
+        "from A1 to IV65536",
+    ),
     "a long row": (lambda: b"a,b\n" + b"1,2\n" * 50_000 + b"1," * 4999 + b"1\n", "Row 50002 has 5,000 cells"),
     "repeats": (lambda: zipped({"content.xml": REPEATS}), "millions of times"),
     "a bomb": (lambda: zipped({"xl/workbook.xml": bytes(2**27 + 1)}), "times its size"),

@@ -12,22 +12,29 @@ from .sheet_survey import SheetSurvey, padded_digits
 _ROW_RECORD, _CELL_RECORDS = 0, range(2, 12)
 
 
-def survey_xls(data: bytes, progress: Progress) -> dict[str, SheetSurvey]:
+def survey_xls(data: bytes, progress: Progress, *, with_styles: bool = True) -> dict[str, SheetSurvey]:
+    """Calamine loads every sheet at once, so one with stray cells refuses them all."""
     import xlrd  # Seldom needed.
 
     log, surveys = io.StringIO(), {}
     book = xlrd.open_workbook(
-        file_contents=data, formatting_info=True, on_demand=True, ragged_rows=True, logfile=log
+        file_contents=data,
+        formatting_info=with_styles,
+        ignore_workbook_corruption=True,
+        on_demand=True,
+        ragged_rows=True,
+        logfile=log,
     )
     given = {
         key: one.format_str
         for key, one in book.format_map.items()
         if key not in (0, *range(9, 41), *range(45, 50))
     }
-    formats = [(BUILT_IN | given).get(style.format_key) or "" for style in book.xf_list]
+    formats = [(BUILT_IN | given).get(style.format_key) or "" for style in book.xf_list if with_styles]
     for done, name in enumerate(book.sheet_names()):
         progress(done / book.nsheets)
         surveys[name] = _survey_of(book.sheet_by_index(done), formats)
+        surveys[name].check_spread(name)
         book.unload_sheet(done)
     return surveys
 
@@ -65,7 +72,7 @@ def _survey_of(sheet: Any, formats: list[str]) -> SheetSurvey:
             found.columns.add(column)
             if kind == xlrd.XL_CELL_ERROR:
                 found.errors[column][row] = xlrd.error_text_from_code[sheet.cell_value(row, column)]
-            elif kind in (xlrd.XL_CELL_NUMBER, xlrd.XL_CELL_DATE):
+            elif formats and kind in (xlrd.XL_CELL_NUMBER, xlrd.XL_CELL_DATE):
                 style = sheet.cell_xf_index(row, column)
                 styles[column, formats[style]] += 1
                 if padding[style]:

@@ -100,14 +100,15 @@ def _old_look(data: bytes, progress: Progress) -> dict[str, SheetSurvey]:
         raise Refusal(_LOCKED)
     if has_stream("WordDocument") and not has_stream("Workbook"):
         raise Refusal(_NO_WORKBOOK)
-    try:
-        return survey_xls(data, progress)
-    except Cancelled:
-        raise
-    except Exception as error:  # xlrd raises whatever it runs into. Calamine may still read the cells.
-        if "encrypted" in str(error):
-            raise Refusal(_LOCKED) from None
-        return {}
+    for with_styles in (True, False):  # Some programs write sound cells and broken styles.
+        try:
+            return survey_xls(data, progress, with_styles=with_styles)
+        except (Cancelled, Refusal):
+            raise
+        except Exception as error:  # xlrd raises whatever it runs into.
+            if "encrypted" in str(error):
+                raise Refusal(_LOCKED) from None
+    raise Refusal(_DAMAGED)
 
 
 def _repacked(archive: zipfile.ZipFile) -> io.BytesIO:
