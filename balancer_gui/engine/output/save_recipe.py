@@ -39,15 +39,14 @@ def fitted_recipe(result: Result, catalogue: Catalogue, *, for_weka: bool = Fals
         },
         steps=[_written_out(step, catalogue) for step in result.recipe.steps],
     )
-    if for_weka or _format_for(recipe, catalogue) > 1:
+    version = 2 if for_weka else _format_for(recipe, catalogue)
+    if version > 1:
         found = enumerate(recipe.found.items())
         recipe = recipe.but(found={name: one.but(position=at) for at, (name, one) in found})
     if any(note.blocks for note in result.notes):  # Later steps learned from rows that they should not see.
         return unfitted_recipe(recipe, catalogue)
     fitted = tuple(one.step.adapter.stored(one.fitted) if one.step else None for one in result.outcomes)
-    if not for_weka and _format_for(recipe, catalogue) == 1:
-        return SavedRecipe(recipe, fitted, 1)
-    return SavedRecipe(recipe, fitted, 2, _header(result.last))
+    return SavedRecipe(recipe, fitted, version, _header(result.last) if version > 1 else None)
 
 
 def unfitted_recipe(recipe: RecipeSpec, catalogue: Catalogue) -> SavedRecipe:
