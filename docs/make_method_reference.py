@@ -29,7 +29,8 @@ def reference() -> str:
 
 
 def _section(entry: MethodEntry) -> str:
-    lines = [f"### {entry.title}: `{entry.id}`", "", entry.summary, "", f"Source: {entry.method.source}."]
+    lines = [f"### {entry.title}: `{entry.id}`", "", entry.summary, "", f"Source: {entry.method.source}.", ""]
+    lines += [f"- {citation}" for citation in entry.method.citations]
     if entry.options:
         lines += ["", "| Option | In the window | Default | Allowed | Meaning |", "|---|---|---|---|---|"]
     return "\n".join([*lines, *map(_row, entry.options)])

@@ -13,13 +13,14 @@ from .kit import check_method
 from .method import Purpose, Slider, State
 from .model import Model
 from .normalising.column_normaliser import ColumnNormaliser
+from .normalising.fitted_estimator import FittedEstimator
 from .normalising.normaliser import Normaliser
 from .option_types import Blank, ColumnName, Condition, Label
 from .phrases import counted, listed, quoted
 from .preparing.batch import Batch, Column
 from .preparing.edit import Edit, NewColumn
 from .preparing.preparer import Preparer
-from .resampling.amounts import Amount
+from .resampling.amounts import Amount, Sizes
 from .resampling.growing import grow_classes, interpolate, share_out
 from .resampling.resampler import Change, Resampler
 from .rows import NewRows, Rows
@@ -38,6 +39,7 @@ __all__ = [
     "Distance",
     "Edit",
     "FileFormat",
+    "FittedEstimator",
     "Floats",
     "Formula",
     "Ints",
@@ -53,6 +55,7 @@ __all__ = [
     "Refusal",
     "Resampler",
     "Rows",
+    "Sizes",
     "Slider",
     "State",
     "check_method",

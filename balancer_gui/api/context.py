@@ -1,13 +1,15 @@
 """What the host lends to a method while it runs."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from typing import Annotated, Any, Literal
 
 import numpy as np
 from pydantic import Field
 
-from ..numerics.arrays import Ints
+from ..numerics.arrays import Floats, Ints
+from ..numerics.distance import Metric
 from ..numerics.neighbours import Neighbours, NeighbourSearch
 from ..numerics.progress import SILENT
 from .errors import Refusal
@@ -24,7 +26,14 @@ Distance = Annotated[
 ]
 
 
-TOO_LARGE = "Some values are too large to measure distances between. Clip or rescale them first."
+@contextmanager
+def refusing_overflow() -> Iterator[None]:
+    try:
+        yield
+    except OverflowError:
+        raise Refusal(
+            "Some values are too large to measure distances between. Clip or rescale them first."
+        ) from None
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -37,6 +46,8 @@ class Context:
     """Call it often with the share done. It raises when the analyst cancels."""
     warn: Callable[[str], None] = lambda _text: None
     """Tell the analyst of a guess, an adjustment or a shortfall."""
+    expect: Callable[[float], None] = lambda _seconds: None
+    """Call it before long work, with a rough guess in seconds. From a minute up, the analyst is told."""
     _search: NeighbourSearch = field(default_factory=NeighbourSearch)
 
     def neighbours(
@@ -58,10 +69,20 @@ class Context:
         everyone = np.arange(len(rows)) if of is None or among is None else np.empty(0, np.intp)
         of = everyone if of is None else np.asarray(of, np.intp)
         among = everyone if among is None else np.sort(np.asarray(among, np.intp))
-        try:
-            return self._search.find(rows, k, of, among, distance, self.progress, farthest)
-        except OverflowError:
-            raise Refusal(TOO_LARGE) from None
+        with refusing_overflow():
+            return self._search.find(rows, k, of, among, distance, self.progress, farthest, self.expect)
+
+    def coordinates(
+        self, rows: Rows, *, of: Ints | None = None, distance: Distance = "standardised"
+    ) -> Floats:
+        """The rows `of` as finite numbers, for a model or a clustering. They lie as `neighbours` sees them.
+
+        A category gets a column for each of its 30 commonest values.
+        """
+        with refusing_overflow():
+            metric = Metric.over(rows.numbers, distance == "standardised")
+            of = np.arange(len(rows)) if of is None else np.asarray(of, np.intp)
+            return metric.place(rows.numbers, rows.categories, of).coordinates()
 
     def note(self, kind: str, template: str, /, **values: Any) -> None:
         """As `warn`, but as data, so that many notes of one `kind` merge and a large file's counts add up.
@@ -77,6 +98,11 @@ class Context:
     def part(self, start: float, end: float) -> "Context":
         """A context for a task that takes up this stretch of the progress bar."""
         return replace(self, progress=lambda share: self.progress(start + (end - start) * share))
+
+    def _one_of(self, position: int, count: int) -> "Context":
+        """For one of several like tasks. If it is long, so are they all."""
+        part = self.part(position / count, (position + 1) / count)
+        return replace(part, expect=lambda seconds: self.expect(seconds * count))
 
     def for_column(self, name: str) -> "Context":
         """A context whose notes name this column."""

@@ -10,10 +10,20 @@ from .formulas.formula import Formula
 from .method import Method, Purpose, State
 from .option_types import Names, Subject
 from .phrases import quoted
-from .resampling.amounts import Amount
+from .resampling.amounts import Amount, Sizes
 
 OptionType: TypeAlias = Literal[
-    "boolean", "integer", "number", "text", "choice", "amount", "column", "list", "mapping", "formula"
+    "boolean",
+    "integer",
+    "number",
+    "text",
+    "choice",
+    "amount",
+    "sizes",
+    "column",
+    "list",
+    "mapping",
+    "formula",
 ]
 
 _TYPES: dict[Any, OptionType] = {
@@ -24,6 +34,7 @@ _TYPES: dict[Any, OptionType] = {
     float | None: "number",
     str: "text",
     Amount: "amount",
+    Sizes: "sizes",
     Formula: "formula",
 }
 _CONTAINERS: dict[Any, OptionType] = {list: "list", dict: "mapping"}
@@ -71,7 +82,8 @@ def option_type(name: str, field: FieldInfo) -> OptionType:
     if field.annotation not in _TYPES:
         raise TypeError(
             f"its option '{name}' has the unsupported type {field.annotation}; use bool, int, float, str, "
-            "Literal, Amount, ColumnName, Label, Formula, an optional number, or a list or dict of text"
+            "Literal, Amount, Sizes, ColumnName, Label, Formula, an optional number, or a list or dict of "
+            "text"
         )
     return (
         "column" if field.annotation is str and subject_of(field) == "columns" else _TYPES[field.annotation]

@@ -16,6 +16,7 @@ class Purpose(Enum):
     SHRINK = "Shrink the large classes"
     CLEAN = "Clean up rows"
     GROW_AND_CLEAN = "Grow, then clean up"
+    RESIZE = "Grow and shrink at once"
     PREPARE = "Prepare rows"
     """For a resampler that is no way of balancing. An evaluation keeps it in every recipe that it tries."""
     OTHER_RESAMPLER = "Other resamplers"
@@ -60,6 +61,10 @@ class Method(BaseModel):
 
     also_called: ClassVar[tuple[str, ...]] = ()
     """Other names that an analyst may search for."""
+    rarely_needed: ClassVar[bool] = False
+    """The Add menu shows it only to a search, or to a click on "more"."""
+    recipe_format: ClassVar[int] = 1
+    """Only for a built-in: the format of the release that brought it."""
 
     def idle_options(self) -> set[str]:
         """The options that have no effect, given the others. The form greys them out."""

@@ -10,7 +10,7 @@ from contextlib import ExitStack, contextmanager
 from ..api.errors import Refusal
 from ..engine.plugins.faults import OUT_OF_MEMORY
 from .arguments import parser
-from .terminal import tell
+from .terminal import showing_faults, tell
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
@@ -18,7 +18,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
         sys.stdout.reconfigure(errors="backslashreplace")
     options = parser().parse_args(arguments)
     try:
-        with _stopping_tidily():
+        with _stopping_tidily(), showing_faults(options.traceback):
             options.command(options)
     except Refusal as refusal:
         tell(f"balancer: {refusal.with_flags()}")

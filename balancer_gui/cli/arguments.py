@@ -27,6 +27,9 @@ def parser() -> ArgumentParser:
         sub = choices.add_parser(run.__name__, help=run.__doc__, description=run.__doc__, allow_abbrev=False)
         sub.set_defaults(command=run)
         sub.add_argument("--built-ins-only", action="store_true", help="load no third-party plugin")
+        sub.add_argument(
+            "--traceback", action="store_true", help="show the calls that led to a plugin's error"
+        )
         return sub
 
     methods = command(commands.methods)
@@ -149,6 +152,7 @@ def _evaluation(sub: ArgumentParser) -> None:
     add("--model", metavar="ID", help="linear (default), trees, neighbours, boosting, or a plugin's")
     add("--model-option", action="append", default=[], metavar="NAME=VALUE", help="see 'methods --models'")
     add("--compare", action="store_true", help="rank the recipe and all installed resamplers")
+    add("--skip-slow", action="store_true", help="leave the slow resamplers out of that, as the window does")
     add("--variant", action="append", default=[], type=Path, metavar="R.json", help="compare its steps too")
     add("--miss-cost", metavar="N", help="choose the cut-off for a miss that costs N false alarms")
     add("--min-recall", metavar="SHARE", help="choose the cut-off that finds this share of the rare rows")

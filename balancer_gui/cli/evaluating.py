@@ -24,6 +24,7 @@ FLAGS = (
     "model",
     "model_option",
     "compare",
+    "skip_slow",
     "variant",
     "miss_cost",
     "min_recall",
@@ -77,6 +78,8 @@ def settings_from(flags: Namespace, catalogue: Catalogue) -> EvaluationSettings:
         raise Refusal("A cut-off follows from --miss-cost or from --min-recall. Give only one of them.")
     if flags.variant and not flags.compare:
         raise Refusal("--variant adds a recipe to a comparison. Add --compare.")
+    if flags.skip_slow and not flags.compare:
+        raise Refusal("--skip-slow leaves methods out of a comparison. Add --compare.")
     if flags.on_test and flags.compare:
         raise Refusal(
             "Choosing among many methods on the test rows would use them up. "
@@ -98,6 +101,7 @@ def settings_from(flags: Namespace, catalogue: Catalogue) -> EvaluationSettings:
         model=model,
         model_options=options,
         compare=flags.compare,
+        skip_slow=flags.skip_slow,
         variants={str(path): SavedRecipe.read(path).recipe for path in flags.variant},
         goal=Goal(cost, recall),
         repeats=flags.repeats and int(flags.repeats),

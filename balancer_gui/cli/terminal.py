@@ -1,13 +1,17 @@
 """Notes, tables and progress on a terminal."""
 
+import faulthandler
 import json
+import logging
 import re
 import sys
-from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager, suppress
+from functools import cache
 
 from ..api.notes import Note
-from ..numerics.progress import SILENT, Progress
+from ..engine.plugins.faults import log
+from ..numerics.progress import Progress
 
 
 def tell(text: str) -> None:
@@ -37,7 +41,7 @@ def print_table(rows: Sequence[Sequence[object]]) -> None:
 @contextmanager
 def progress_bar() -> Iterator[Progress]:
     if not sys.stderr.isatty():
-        yield SILENT
+        yield Progress(forewarn=_forewarning(tell))
         return
     from tqdm import tqdm
 
@@ -49,7 +53,34 @@ def progress_bar() -> Iterator[Progress]:
             bar.set_description_str(label, refresh=False)
             bar.update(max(share - bar.n, 0))
 
-        yield Progress(report)
+        yield Progress(report, forewarn=_forewarning(lambda text: bar.write(_harmless(text), sys.stderr)))
+
+
+@contextmanager
+def showing_faults(with_tracebacks: bool) -> Iterator[None]:
+    """A crash in native code always shows its calls, since nothing else would name the plugin."""
+    with ExitStack() as undo:
+        if with_tracebacks:
+            log.addHandler(handler := _Tracebacks())
+            undo.callback(log.removeHandler, handler)
+        if not faulthandler.is_enabled():
+            with suppress(
+                OSError, RuntimeError, AttributeError
+            ):  # Errors may go to something that is no file.
+                faulthandler.enable()
+                undo.callback(faulthandler.disable)
+        yield
+
+
+class _Tracebacks(logging.Handler):
+    def emit(self, record: logging.LogRecord) -> None:
+        for line in self.format(record).split("\n"):
+            tell(line)
+
+
+def _forewarning(write: Callable[[str], None]) -> Callable[[str], None]:
+    """Each sentence is written once, however many folds or classes bring it up."""
+    return cache(lambda sentence: write(f"note: {sentence} Ctrl+C stops it."))
 
 
 def _harmless(text: str) -> str:

@@ -94,6 +94,7 @@ class Runner:
         context = Context(
             rng=rng,
             progress=progress,
+            expect=progress.expect,
             warn=lambda text: notes.append(replace(note_in(text), step=entry.title)),
             _search=self._search,
         )

@@ -4,6 +4,7 @@ from typing import Any
 
 from ..api.method import State
 from ..api.normalising.column_normaliser import ByColumn
+from ..api.normalising.fitted_estimator import FittedEstimator
 from ..api.phrases import rounded, shortened
 from ..engine.steps.contract import Fitted
 
@@ -13,7 +14,8 @@ def fitted_table(fitted: Fitted, most: int) -> list[list[str]]:
     state = fitted.state
     learned = getattr(state, "columns", None)
     if not (isinstance(learned, dict) and all(isinstance(one, State) for one in learned.values())):
-        rows = [[_title(name), _brief(value)] for name, value in state]
+        pairs = state.attributes.items() if isinstance(state, FittedEstimator) else state
+        rows = [[_title(name.strip("_")), _brief(value)] for name, value in pairs]
         return [["Name", "Value"], *rows[:most]] if rows else []
     names = next((_shown_fields(one) for one in learned.values()), ["learned"])
     constant = state.constant if isinstance(state, ByColumn) else {}
@@ -38,6 +40,8 @@ def _title(name: str) -> str:
 
 
 def _brief(value: Any) -> str:
+    if isinstance(value, dict) and isinstance(cells := value.get("array"), list):
+        return _brief(cells)
     if isinstance(value, list | tuple):
         ends = f"{_brief(value[0])} … {_brief(value[-1])} ({len(value):,})" if len(value) > 4 else ""
         return ends or ", ".join(map(_brief, value)) or "none"

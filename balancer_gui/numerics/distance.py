@@ -8,6 +8,8 @@ from .arrays import Floats, Ints, take_rows
 from .parallel import in_parallel, slices
 from .statistics import mean_and_sd
 
+_MOST_LEVELS = 30
+
 
 @dataclass(frozen=True)
 class Points:
@@ -22,6 +24,16 @@ class Points:
 
     def take(self, positions: Ints | slice) -> "Points":
         return Points(self.numbers[positions], self.categories[positions], self.mismatch)
+
+    def coordinates(self) -> Floats:
+        """At least one column, in which distance is Euclidean alone. A category's rarer values merge."""
+        parts = [self.numbers]
+        for codes in self.categories.T:
+            values, counts = np.unique(codes, return_counts=True)
+            commonest = values[np.argsort(-counts, kind="stable")[:_MOST_LEVELS]]
+            parts.append((codes[:, None] == commonest) * np.sqrt(self.mismatch / 2))
+        joined = np.hstack(parts) if len(parts) > 1 else self.numbers
+        return joined if joined.shape[1] else np.zeros((len(self), 1))
 
     def squared_distances(self, positions: Ints, others: "Points", other_positions: Ints) -> Floats:
         """The distance that every search is held to, for pairs of points."""

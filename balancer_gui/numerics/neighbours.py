@@ -11,7 +11,7 @@ from cachetools import LRUCache
 
 from .arrays import Floats, Ints, read_only
 from .distance import Metric
-from .search import nearest
+from .search import nearest, search_seconds
 
 
 class Features(Protocol):
@@ -53,6 +53,7 @@ class NeighbourSearch:
         distance: Literal["standardised", "raw"],
         progress: Callable[[float], None],
         farthest: bool = False,
+        expect: Callable[[float], None] = lambda _seconds: None,
     ) -> Neighbours:
         if distance not in ("standardised", "raw"):
             raise ValueError(f"distance is 'standardised' or 'raw', not {distance!r}")
@@ -63,6 +64,7 @@ class NeighbourSearch:
         found = self._found.get(key)
         # Ties have one fixed order, so the answer for a smaller k is the start of that for a larger one.
         if found is None or found.k < k:
+            expect(search_seconds(len(of), len(among), rows.numbers.shape[1], rows.categories.shape[1]))
             found = self._search(rows, k, of, among, distance, progress, farthest)
             if _size(found) <= self._found.maxsize:
                 self._found[key] = found

@@ -56,6 +56,7 @@ def long_tasks(
 ) -> list[Answer]:
     """For work that reports its own progress. After an error, the rest stop at their next report."""
     shares, stop, lock = [0.0] * len(items), Event(), Lock()
+    rounds = progress.rounds * max(len(items) / threads, 1)
 
     def report(at: int, share: float, _label: str) -> None:
         if stop.is_set():
@@ -66,7 +67,7 @@ def long_tasks(
 
     def run(at: int) -> Answer:
         report(at, 0, "")
-        answer = work(items[at], Progress(partial(report, at)))
+        answer = work(items[at], Progress(partial(report, at), forewarn=progress.forewarn, rounds=rounds))
         report(at, 1, "")
         return answer
 

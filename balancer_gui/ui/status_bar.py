@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QLabel, QProgressBar, QSizePolicy, QStatusBar, QWi
 from ..api.phrases import counted
 from .dialogs.file_dialogs import open_folder
 from .state.document import Document
-from .widgets import STRETCH, button, label, named, row, tooltip
+from .widgets import STRETCH, button, label, named, row, set_look, tooltip
 from .workers import Worker
 
 
@@ -49,8 +49,11 @@ class ProgressIndicator(QWidget):
             self._timer.start()
 
     def _show_progress(self) -> None:
-        share, task_label = next((worker.progress for worker, _ in self._workers if worker.busy), (0, ""))
-        self.task_label.setText(f"{task_label[:50]}…")
+        if (worker := next((worker for worker, _ in self._workers if worker.busy), None)) is None:
+            return
+        share, task_label = worker.progress
+        self.task_label.setText(worker.forewarning or f"{task_label[:50]}…")
+        set_look(self.task_label, "alarm" if worker.forewarning else "muted")
         self.bar.setValue(int(share * 1000))
         self.show()
 

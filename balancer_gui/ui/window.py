@@ -1,6 +1,6 @@
 """The main window. It only places the parts and connects them."""
 
-from functools import cached_property
+from functools import cached_property, partial
 from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -12,6 +12,7 @@ from PySide6.QtWidgets import QApplication, QMainWindow, QStackedWidget
 from ..api.formulas.grammar import parsed
 from ..numerics.progress import Progress
 from .actions.background_writer import BackgroundWriter
+from .actions.crash_recovery import CrashRecovery
 from .actions.export_table import ExportTableActions
 from .actions.open_table import OpenTableActions
 from .actions.recipe_actions import RecipeActions
@@ -78,7 +79,8 @@ class Window(QMainWindow):
         QApplication.styleHints().colorSchemeChanged.connect(self._use_theme)
         self.writer.message_posted.connect(self.status.show_message)
         self._preloader, self._painted = Worker(self), False
-        QTimer.singleShot(0, self, document.plugins.reload)
+        self._recovery = CrashRecovery(self, document, self.kept)
+        QTimer.singleShot(0, self, self._recovery.start)
 
     @cached_property
     def workspace(self) -> "Workspace":
@@ -110,10 +112,8 @@ class Window(QMainWindow):
 
     def open(self, path: Path) -> None:
         """A table, or a recipe."""
-        if path.suffix.lower() == ".json":
-            self.recipe_actions.open(path)
-        else:
-            self.open_actions.open_file(path)
+        opening = self.recipe_actions.open if path.suffix.lower() == ".json" else self.open_actions.open_file
+        self._recovery.when_answered(partial(opening, path))
 
     def closeEvent(self, event: QCloseEvent) -> None:
         if self.writer.worker.busy:

@@ -32,11 +32,15 @@ class _Task:
     started: float = 0.0
     deadline: float = math.inf
     wanted: bool = True
+    forewarning: str = ""
 
     def report(self, share: float, label: str) -> None:
         if time.monotonic() > self.deadline:
             raise Cancelled
         self.share, self.label = share, label or self.label
+
+    def forewarn(self, sentence: str) -> None:
+        self.forewarning = sentence
 
 
 class _Courier(QObject):
@@ -85,6 +89,12 @@ class Worker(QObject):
     def progress(self) -> tuple[float, str]:
         task = self._waiting or self._running
         return (task.share, task.label) if task else (0.0, "")
+
+    @property
+    def forewarning(self) -> str:
+        """What the task has said of a long wait."""
+        task = self._waiting or self._running
+        return task.forewarning if task else ""
 
     def submit(
         self,
@@ -135,7 +145,7 @@ class Worker(QObject):
     def _perform(self, task: _Task) -> None:
         ending: tuple[_Task, Any, BaseException | None]
         try:
-            ending = (task, task.work(Progress(task.report)), None)
+            ending = (task, task.work(Progress(task.report, forewarn=task.forewarn)), None)
         except (Refusal, MemoryError) as error:
             ending = (task, None, Refusal(str(error) if isinstance(error, Refusal) else OUT_OF_MEMORY))
         except Cancelled:

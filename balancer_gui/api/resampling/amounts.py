@@ -1,8 +1,9 @@
-"""The `amount` option: how large each class should become."""
+"""The options that say how large each class should become."""
 
 import json
 import math
 import re
+from contextlib import suppress
 from fractions import Fraction
 from typing import Any, Literal
 
@@ -45,9 +46,7 @@ class Amount(RootModel[float | str | dict[str, int]]):
             except ValueError:
                 raise ValueError(_FORMS) from None
         if isinstance(value, dict):
-            if not all(type(count) is int and count >= 0 for count in value.values()):
-                raise ValueError("each count must be a whole number, 0 or more")
-            return {str(name): count for name, count in value.items()}
+            return _checked_counts(value)
         if isinstance(value, bool) or not isinstance(value, int | float) or not 0 < value <= 1:
             raise ValueError(_FORMS)
         return float(value)
@@ -64,13 +63,7 @@ class Amount(RootModel[float | str | dict[str, int]]):
 
     def grown(self, rows: Rows, context: Context) -> Ints:
         """The size of each class after an oversampler."""
-        sizes = self._sizes(rows, context, growing=True)
-        if sum(sizes) > rows.capacity:
-            raise Refusal(
-                f"That amount gives {counted(sum(sizes), 'row')}, and the limit of 500 million cells allows "
-                f"{rows.capacity:,} for this table. Choose a smaller amount."
-            )
-        return np.array(sizes)
+        return _within_capacity(self._sizes(rows, context, growing=True), rows, "amount")
 
     def shrunk(self, rows: Rows, context: Context) -> Ints:
         """The size of each class after an undersampler."""
@@ -79,7 +72,7 @@ class Amount(RootModel[float | str | dict[str, int]]):
     def _sizes(self, rows: Rows, context: Context, growing: bool) -> list[int]:
         counts: list[int] = rows.counts.tolist()
         if isinstance(self.root, dict):
-            wanted = _named_sizes(self.root, rows)
+            wanted = _named_sizes(self.root, rows, "amount")
         else:
             wanted = self._relative_sizes(counts, growing)
         sizes = [(max if growing else min)(pair) for pair in zip(counts, wanted, strict=True)]
@@ -116,12 +109,55 @@ class Amount(RootModel[float | str | dict[str, int]]):
         return [_nearest(anchor * ratio if growing else anchor / ratio) if count else 0 for count in counts]
 
 
-def _named_sizes(named: dict[str, int], rows: Rows) -> list[int]:
+class Sizes(RootModel[Literal["mean"] | int | dict[str, int]]):
+    """One size for every class, which may be the mean of their sizes, or counts ({"B": 40})."""
+
+    model_config = ConfigDict(frozen=True)
+
+    root: Literal["mean"] | int | dict[str, int] = "mean"
+
+    @field_validator("root", mode="before")
+    @classmethod
+    def _parse(cls, value: Any) -> Any:
+        if isinstance(value, str) and value != "mean":
+            with suppress(ValueError, RecursionError):
+                value = json.loads(value)
+        if isinstance(value, dict):
+            return _checked_counts(value)
+        if value != "mean" and not (type(value) is int and value > 0):
+            raise ValueError('give mean, a whole number of rows (500) or counts ({"B": 40})')
+        return value
+
+    def of(self, rows: Rows) -> Ints:
+        """The size that each class is to have. One with no rows stays empty."""
+        if isinstance(self.root, dict):
+            return _within_capacity(_named_sizes(self.root, rows, "size"), rows, "size")
+        mean = _nearest(Fraction(len(rows), int(np.count_nonzero(rows.counts))))
+        size = self.root if isinstance(self.root, int) else mean
+        return _within_capacity([size if count else 0 for count in rows.counts], rows, "size")
+
+
+def _checked_counts(counts: dict[Any, Any]) -> dict[str, int]:
+    if not all(type(count) is int and count >= 0 for count in counts.values()):
+        raise ValueError("each count must be a whole number, 0 or more")
+    return {str(name): count for name, count in counts.items()}
+
+
+def _within_capacity(sizes: list[int], rows: Rows, option: str) -> Ints:
+    if sum(sizes) > rows.capacity:
+        raise Refusal(
+            f"That {option} gives {counted(sum(sizes), 'row')}, and the limit of 500 million cells allows "
+            f"{rows.capacity:,} for this table. Choose a smaller {option}."
+        )
+    return np.array(sizes)
+
+
+def _named_sizes(named: dict[str, int], rows: Rows, option: str) -> list[int]:
     counts = dict(zip(rows.class_names, rows.counts.tolist(), strict=True))
     if unknown := [name for name in named if not counts.get(name)]:
         known = quoted([name for name, count in counts.items() if count], most=12)
         raise Refusal(
-            f"The amount names {quoted(unknown)}, but the classes here are {known}. Use those names."
+            f"The {option} names {quoted(unknown)}, but the classes here are {known}. Use those names."
         )
     return list((counts | named).values())
 

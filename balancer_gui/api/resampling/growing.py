@@ -8,6 +8,7 @@ import numpy as np
 from ...numerics.arrays import Floats, Ints, take_rows
 from ...numerics.neighbours import Neighbours
 from ...numerics.parallel import in_parallel, slices
+from ..array_checks import MalformedResult, checked_floats, checked_integers
 from ..context import Context
 from ..rows import NewRows, Rows
 from .amounts import Amount
@@ -24,7 +25,7 @@ def grow_classes(
     added = []
     growing = np.flatnonzero(asked > rows.counts).tolist()
     for done, label in enumerate(growing):
-        part = context.part(done / len(growing), (done + 1) / len(growing))
+        part = context._one_of(done, len(growing))
         part.progress(0)
         members, name = rows.members(label), rows.class_names[label]
         count = int(asked[label]) - len(members)
@@ -70,56 +71,90 @@ def share_out(count: int, weights: Floats, rng: np.random.Generator) -> Ints:
 
 def interpolate(
     rows: Rows,
-    neighbours: Neighbours,
+    neighbours: Neighbours | None,
     seeds: Ints,
     context: Context,
     *,
     placement: Literal["line", "box"] = "line",
     categories: Literal["copy", "vote"] = "copy",
+    partners: Ints | None = None,
+    gaps: Floats | float | None = None,
 ) -> NewRows:
-    """A new row for each of `seeds` (positions in `neighbours.of`), towards a neighbour drawn at random.
+    """A new row at seed + gap × (partner − seed) for each of `seeds`, which are positions in `neighbours.of`.
 
-    A row never goes more than halfway towards a neighbour of another class.
+    Unless `partners` gives its position in `rows`, each partner is a neighbour drawn at random. With
+    partners, `neighbours` may be None, and the seeds are then positions in `rows` too.
+
+    Unless `gaps` gives one for all, for each row or for each cell, gaps are drawn at random, and go at most
+    halfway towards another class. Beyond 0 and 1, a row stays within each column's range.
     """
-    rng, count = context.rng, len(seeds)
-    pairs = seeds * neighbours.k + rng.integers(neighbours.k, size=count)
-    own_labels = rows.labels[neighbours.of]
-    reach = np.where(rows.labels[neighbours.nearest] == own_labels[:, None], 1.0, 0.5)
-    numbers = np.empty((count, rows.numbers.shape[1]), order="F")
-    if placement == "box":
-        for gaps in numbers.T:
-            context.progress(0)
-            rng.random(out=gaps)
-    shared_gaps = rng.random(count) if placement == "line" else None
+    count, width = len(seeds), rows.numbers.shape[1]
+    if neighbours is None and (partners is None or categories == "vote"):
+        raise MalformedResult("interpolate needs `neighbours`, to draw partners or to vote on categories")
+    firsts = np.asarray(seeds) if neighbours is None else neighbours.of[seeds]
+    if neighbours is not None and partners is None:
+        pairs = seeds * neighbours.k + context.rng.integers(neighbours.k, size=count)
+        starts, ends = np.repeat(neighbours.of, neighbours.k), neighbours.nearest.ravel()
+    else:
+        pairs = np.arange(count)
+        starts, ends = firsts, checked_integers("partners", partners, (count,), 0, len(rows))
+    region: Literal["segment", "box"] | None = "segment" if placement == "line" else "box"
+    if gaps is None:
+        reach = np.where(rows.labels[starts] == rows.labels[ends], 1.0, 0.5)
+        shares = _drawn_gaps(count, width, placement, context)
+    else:
+        reach, shares = np.ones(len(starts)), _given_gaps(gaps, count, width)
+        region = None if ((shares < 0) | (shares > 1)).any() else "box" if np.ndim(gaps) == 2 else "segment"
+    numbers = shares if shares.ndim == 2 else np.empty((count, width), order="F")
 
     def fill(position: int) -> None:
         column, made = rows.numbers[:, position], numbers[:, position]
-        starts, ends = column[neighbours.of], column[neighbours.nearest]
+        origins, goals = column[starts], column[ends]
         # Parents at opposite ends of the 64-bit range are further apart than a number can hold.
-        if halved := np.isinf(ends - starts[:, None]).any():
-            starts, ends = starts / 2, ends / 2
-        steps = (ends - starts[:, None]) * reach
-        steps[np.isnan(steps)] = 0.0  # A gap in the neighbour leaves the seed's value.
-        gaps = made if shared_gaps is None else shared_gaps
+        if halved := np.isinf(goals - origins).any():
+            origins, goals = origins / 2, goals / 2
+        steps = (goals - origins) * reach
+        steps[np.isnan(steps)] = 0.0  # A gap in the partner leaves the seed's value.
+        own_shares = made if shares.ndim == 2 else shares
         for part in slices(count, 2**16):  # Small enough to stay in the processor's cache.
-            np.multiply(steps.take(pairs[part]), gaps[part], out=made[part])
-            made[part] += starts.take(seeds[part])
+            np.multiply(steps.take(pairs[part]), own_shares[part], out=made[part])
+            made[part] += origins.take(pairs[part])
         if halved:
             made *= 2
+        if region is None:
+            np.clip(made, np.fmin.reduce(column), np.fmax.reduce(column), out=made)
 
-    list(in_parallel(fill, range(numbers.shape[1]), context.progress, worthwhile=count > 100_000))
-    if categories == "vote":
-        codes = _commonest(rows.categories, neighbours.nearest)
+    list(in_parallel(fill, range(width), context.progress, worthwhile=count > 100_000))
+    if neighbours is not None and categories == "vote":
+        codes = take_rows(_commonest(rows.categories, neighbours.nearest), seeds)
     else:
-        codes = take_rows(rows.categories, neighbours.of)
+        codes = take_rows(rows.categories, firsts)
     return NewRows(
         numbers=numbers,
-        categories=take_rows(codes, seeds),
-        labels=own_labels[seeds],
-        parents=np.stack([neighbours.of[seeds], neighbours.nearest.take(pairs)]).T,
-        region="segment" if placement == "line" else "box",
+        categories=codes,
+        labels=rows.labels[firsts],
+        parents=np.stack([firsts, ends.take(pairs)]).T,
+        region=region,
         neighbours=neighbours,
     )
+
+
+def _drawn_gaps(count: int, width: int, placement: str, context: Context) -> Floats:
+    if placement == "line":
+        return context.rng.random(count)
+    gaps = np.empty((count, width), order="F")
+    for column in gaps.T:
+        context.progress(0)
+        context.rng.random(out=column)
+    return gaps
+
+
+def _given_gaps(given: Floats | float, count: int, width: int) -> Floats:
+    shape = (count, width) if np.ndim(given) == 2 else (count,)
+    gaps = checked_floats("gaps", given if np.ndim(given) else np.full(count, given), shape)
+    if not np.isfinite(gaps).all():
+        raise MalformedResult("`gaps` holds missing or infinite values")
+    return np.array(gaps, order="F")
 
 
 def _commonest(categories: Ints, nearest: Ints) -> Ints:

@@ -7,8 +7,9 @@ from typing import ClassVar
 
 import numpy as np
 
-from ...numerics.arrays import Ints
-from ..array_checks import MalformedResult, checked_integers
+from ...numerics.arrays import Floats, Ints
+from ...numerics.equal_rows import first_equal
+from ..array_checks import MalformedResult, checked_floats, checked_integers
 from ..context import Context
 from ..errors import Refusal
 from ..method import Method, Purpose
@@ -25,6 +26,25 @@ class Change:
     asked: Ints | None = None
     """The size that the options asked for, by class. The host notes any class that misses it."""
 
+    @classmethod
+    def between(cls, rows: Rows, numbers: Floats, labels: Ints) -> "Change":
+        """From `rows` to a whole resampled table, in any order, such as imbalanced-learn returns."""
+        labels = checked_integers("labels", labels, (None,), 0, len(rows.class_names))
+        numbers = checked_floats("numbers", numbers, (len(labels), rows.numbers.shape[1]))
+        groups = first_equal(np.vstack([rows.numbers, numbers]), np.append(rows.labels, labels)[:, None])
+        before, after = groups[: len(rows)], groups[len(rows) :]
+        new = _surplus(after, before)
+        added = [NewRows(numbers=numbers[new], labels=labels[new])] if len(new) else []
+        return Change(added=added, dropped=_surplus(before, after))
+
+
+def _surplus(groups: Ints, others: Ints) -> Ints:
+    """The positions in `groups` that are left once each of `others` has taken one of its own group."""
+    # Rows with equal numbers may differ in what the method did not see, so the earlier must not be favoured.
+    order = np.lexsort((np.random.default_rng(0).random(len(groups)), groups))
+    ordered, taken = groups[order], np.bincount(others, minlength=len(groups) + len(others))
+    return np.sort(order[np.arange(len(order)) - np.searchsorted(ordered, ordered) >= taken[ordered]])
+
 
 class Resampler(Method):
     """Adds or removes rows."""
@@ -36,6 +56,8 @@ class Resampler(Method):
     """Unless set, the host fills gaps with column means and gives each new row its first parent's gaps."""
     needs_features: ClassVar[bool] = True
     """Unset it if the method looks only at the classes. It then runs on a table of free text, too."""
+    is_slow: ClassVar[bool] = False
+    """Set it if the method takes many times as long as SMOTE. The window compares it only when asked."""
 
     @abstractmethod
     def resample(self, rows: Rows, context: Context) -> Change: ...

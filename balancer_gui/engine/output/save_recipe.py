@@ -19,7 +19,6 @@ from ..stages.stage import Stage
 from .export import labels_of
 
 _MOST_LABELS = 100_000
-_FORMAT_2_OPTIONS = ("column", "list", "mapping", "formula")
 
 
 def fitted_recipe(result: Result, catalogue: Catalogue, *, for_weka: bool = False) -> SavedRecipe:
@@ -102,10 +101,7 @@ def _format_for(recipe: RecipeSpec, catalogue: Catalogue) -> int:
         formats.append(2)
     for step in recipe.steps:
         if entry := catalogue.entries.get(step.method):
-            formats.append(entry.kind.recipe_format)
-            given = [option for option in entry.options if option.name in step.options]
-            if any(option.optional or option.type in _FORMAT_2_OPTIONS for option in given):
-                formats.append(2)
+            formats.append(entry.recipe_format(step.options))
     return max(formats)
 
 

@@ -1,6 +1,6 @@
 """The methods on offer, and the plugins that they came from."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from difflib import get_close_matches
 from functools import cached_property, partial
@@ -20,6 +20,8 @@ from ..steps.contract import Adapter
 from ..steps.step_kinds import StepKind
 from .faults import calling_plugin
 from .options import Option, options_of
+
+_FORMAT_2_OPTIONS = ("column", "list", "mapping", "formula", "sizes")
 
 
 @dataclass(frozen=True)
@@ -94,6 +96,14 @@ class Entry(MethodEntry):
         declared = checked_declaration(method, kind.base)
         return cls(declared, plugin, options_of(declared), kind, kind.adapter(declared()))
 
+    def recipe_format(self, options: Collection[str] = ()) -> int:
+        """The earliest that can hold a step of this method with these options."""
+        # An option that a later release added is written only when it is used.
+        added = [name for name, field in self.method.model_fields.items() if field.exclude_if]
+        later = [one.name for one in self.options if one.optional or one.type in _FORMAT_2_OPTIONS]
+        by_options = 2 if any(name in options for name in (*added, *later)) else 1
+        return max(self.kind.recipe_format, self.method.recipe_format, by_options)
+
     def adapter(self, options: Mapping[str, Any]) -> Adapter[Any]:
         return self.kind.adapter(self.configured(options))
 
@@ -105,7 +115,7 @@ class Entry(MethodEntry):
             )
         given = self.configured(options or {}).model_dump(mode="json")
         # An empty number is left out, so that a release from before that option still opens the recipe.
-        unset = {one.name for one in self.options if one.default is None and given[one.name] is None}
+        unset = {one.name for one in self.options if one.default is None and given.get(one.name) is None}
         return Step(
             method=self.id, options={n: v for n, v in given.items() if n not in unset}, columns=columns
         )

@@ -6,7 +6,7 @@ import sys
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
-from functools import partial
+from functools import cache, partial
 from pathlib import Path
 from types import ModuleType
 
@@ -16,6 +16,7 @@ from ...api import hooks
 from ..steps.step_kinds import STEP_KINDS
 from .catalogue import Catalogue, Entry, FormatEntry, ModelEntry, Plugin
 from .faults import STOPS, described
+from .running import running
 
 _OWN_DISTRIBUTION = "balancer-gui"
 
@@ -33,14 +34,20 @@ def discover(
             plugins.append(replace(plugin, enabled=False))
         else:
             taken = {entry.id: (other, entry) for other in plugins for entry in other.entries}
-            plugins.append(loaded(plugin, load, taken, plugins))
+            with running(plugin.name):
+                plugins.append(loaded(plugin, load, taken, plugins))
     owners = {entry.id: entry for plugin in plugins for entry in plugin.entries}
     return Catalogue(tuple(_without_displaced(plugin, owners) for plugin in plugins))
 
 
+@cache
+def built_in_names() -> frozenset[str]:
+    return frozenset(plugin.name for plugin, _ in _installed() if plugin.built_in)
+
+
 def _gives_way(owner: Plugin, owned: Entry, claim: Entry) -> bool:
-    """A plugin may have had an id before a built-in of a later kind did, and its recipes must still run."""
-    return owner.built_in and owned.kind.recipe_format > claim.kind.recipe_format
+    """A plugin may have had an id before a later built-in did, and its recipes must still run."""
+    return owner.built_in and owned.recipe_format() > claim.recipe_format()
 
 
 def _without_displaced(plugin: Plugin, owners: Mapping[str, Entry]) -> Plugin:

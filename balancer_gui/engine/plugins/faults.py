@@ -1,8 +1,11 @@
 """Turning whatever a plugin raises into a message."""
 
 import logging
+import sys
+import traceback
 from collections.abc import Iterator
 from contextlib import contextmanager
+from pathlib import Path
 
 import numpy as np
 
@@ -10,23 +13,45 @@ from ...api.array_checks import MalformedResult
 from ...api.errors import Refusal
 from ...api.phrases import shortened
 from ...numerics.progress import Cancelled
+from .running import running
 
 STOPS = (Cancelled, KeyboardInterrupt)
 """The analyst's own ways to stop. Anything else that a plugin raises is its fault."""
 OUT_OF_MEMORY = "The computer ran out of memory. Close other programs, or use fewer rows or columns."
+
+_NO_PLUGINS = {
+    *sys.stdlib_module_names,
+    *("balancer_gui", "numpy", "pandas", "pluggy", "pyarrow", "pydantic", "scipy", "sklearn"),
+}
 
 log = logging.getLogger("balancer")
 log.addHandler(logging.NullHandler())
 
 
 def described(fault: BaseException) -> str:
+    """What it is, and where in the plugin it was raised. The traceback goes to the log."""
     log.error("A plugin failed", exc_info=fault)
+    where = _place_of(fault)
     if isinstance(fault, SystemExit):
-        return "It tried to exit the program (sys.exit)."
+        return f"It tried to exit the program (sys.exit){where}."
     try:
-        return f"{type(fault).__name__}: {shortened(str(fault), 300).rstrip('.')}.".replace(": .", ".")
+        text = shortened(str(fault), 300).rstrip(".")
     except Exception:  # Putting it into words runs the plugin's code too.
-        return f"{type(fault).__name__}."
+        text = ""
+    return f"{type(fault).__name__}{where}: {text}." if text else f"{type(fault).__name__}{where}."
+
+
+def _place_of(fault: BaseException) -> str:
+    """The plugin's own last line, and not that of a library which it called."""
+    places = [
+        (str(frame.f_globals.get("__name__")).partition(".")[0], frame.f_code.co_filename, line)
+        for frame, line in traceback.walk_tb(fault.__traceback__)
+    ]
+    packages = [package for package, _, _ in places if package not in _NO_PLUGINS]
+    # A plugin may be called through a built-in that it extends.
+    own = next((package for package in packages if package != "balancer_plugins"), "balancer_plugins")
+    lines = [f" in {Path(file).name}, line {line}" for package, file, line in places if package == own]
+    return lines[-1] if lines else ""
 
 
 @contextmanager
@@ -34,7 +59,7 @@ def calling_plugin(plugin: str, hint: str = "", way_out: str = "Remove the step"
     """Anything that goes wrong inside becomes a Refusal."""
     advice = f"{way_out}, or ask the plugin's author. {hint}".strip()
     try:
-        with np.errstate(all="ignore"):  # The host checks the results instead.
+        with running(plugin), np.errstate(all="ignore"):  # The host checks the results instead.
             yield
     except (Refusal, *STOPS):
         raise
@@ -43,4 +68,6 @@ def calling_plugin(plugin: str, hint: str = "", way_out: str = "Remove the step"
     except MalformedResult as fault:
         raise Refusal(f"The plugin '{plugin}' gave a malformed result: {fault}. {advice}") from fault
     except BaseException as fault:
-        raise Refusal(f"The plugin '{plugin}' failed. {described(fault)} {advice}") from fault
+        raise Refusal(
+            f"The plugin '{plugin}' failed. {described(fault)} {advice}", flag="--traceback"
+        ) from fault

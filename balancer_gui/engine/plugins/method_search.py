@@ -11,6 +11,7 @@ _PURPOSE_WORDS = {
     Purpose.SHRINK: "undersample undersampling downsample downsampling balance resample majority",
     Purpose.CLEAN: "undersample undersampling resample noise",
     Purpose.GROW_AND_CLEAN: "oversample oversampling balance resample hybrid combine",
+    Purpose.RESIZE: "oversample oversampling undersample undersampling balance resample hybrid combine",
     Purpose.SCALE: "normalise normalisation scaling scaler rescale",
     Purpose.RESHAPE: "normalise normalisation transform skew",
     Purpose.ENCODE: "encode encoding encoder categorical categories",

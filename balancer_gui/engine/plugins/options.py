@@ -20,6 +20,7 @@ _FORMS = {
     "boolean": "true or false",
     "text": "text",
     "amount": '0.5, 150% or {"B": 40}',
+    "sizes": 'mean, a number of rows or {"B": 40}',
     "column": "a column's name",
     "list": 'a JSON list, such as ["a", "b"]',
     "mapping": 'a JSON mapping, such as {"old": "new"}',
@@ -77,7 +78,7 @@ class Option:
 def options_of(method: type[Method]) -> tuple[Option, ...]:
     defaults = method().model_dump(mode="json")
     return tuple(
-        _option(name, field, option_type(name, field), defaults[name])
+        _option(name, field, option_type(name, field), defaults.get(name, field.default))
         for name, field in method.model_fields.items()
     )
 

@@ -66,6 +66,7 @@ class Adapter(ABC, Generic[MethodT]):
     """What it takes when none are picked, if any."""
     draws = False
     """Whether the seed is among the options that the analyst is shown."""
+    is_slow = False
     balances = False
     normalises = False
     """An evaluation judges the steps that balance, and those that normalise, against doing without them."""

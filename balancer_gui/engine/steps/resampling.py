@@ -9,12 +9,12 @@ from ...api.errors import Refusal
 from ...api.method import Purpose
 from ...api.phrases import counted, in_quotes
 from ...api.resampling.resampler import CheckedChange, Resampler, checked_change
-from ...api.rows import CheckedRows, Rows
-from ...numerics.arrays import NONE, Ints, take_rows
-from ...numerics.statistics import mean_and_sd
+from ...api.rows import Rows
+from ...numerics.arrays import Ints
 from ..stages.block import Block
 from ..stages.stage import Stage
 from .contract import Adapter, Fitted, Reach
+from .simple_resamplers import restored, simplified
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -32,13 +32,17 @@ class ResamplerAdapter(Adapter[Resampler]):
     def __init__(self, method: Resampler) -> None:
         super().__init__(method)
         self.balances = method.purpose is not Purpose.PREPARE
+        self.is_slow = method.is_slow
 
     def fit(self, stage: Stage, picked: tuple[str, ...] | None, context: Context) -> Fitted:
         rows = _usable_rows(stage, self.method, context)
-        shown = _simplified(rows, self.method, context)
-        change = checked_change(self.method.resample(shown, context), shown)
+        shown = simplified(rows, self.method, context)
+        share = 1 if shown is rows else 0.8
+        change = checked_change(self.method.resample(shown, context.part(0, share)), shown)
         if shown is not rows:
-            change = replace(change, added=tuple(_restored(batch, rows, shown) for batch in change.added))
+            is_real = stage.offer.ids < stage.lineage.source_rows
+            added = restored(change.added, rows, shown, is_real, context.part(share, 1))
+            change = replace(change, added=added)
         return _FittedChange(change=change, asked=change.asked)
 
     def apply(self, fitted: Fitted, stage: Stage, context: Context) -> Stage:
@@ -91,47 +95,6 @@ def _usable_rows(stage: Stage, method: Resampler, context: Context) -> Rows:
             columns=offer.infinite,
         )
     return offer.rows
-
-
-def _simplified(rows: Rows, method: Resampler, context: Context) -> Rows:
-    """The rows without whatever the method does not say that it handles."""
-    if rows.category_names and not method.handles_categories:
-        if not rows.number_names:
-            raise Refusal(
-                "It works only on numbers, and all features here are categories. Choose another method."
-            )
-        context.note(
-            "categories_ignored",
-            "It works only on numbers, so it ignores {columns}. New rows take those from their first parent.",
-            columns=rows.category_names,
-        )
-        rows = replace(rows, categories=rows.categories[:, :0], category_names=())
-    if not method.handles_gaps and (gaps := np.isnan(rows.numbers)).any():
-        context.note(
-            "gaps_seen_as_mean",
-            "It cannot handle gaps, so it sees those in {columns} as the column's mean. "
-            "Real rows keep their gaps, and new rows take their first parent's.",
-            columns=[rows.number_names[j] for j in np.flatnonzero(gaps.any(axis=0))],
-        )
-        means = np.array([mean_and_sd(column)[0] for column in rows.numbers.T])
-        rows = replace(rows, numbers=np.where(gaps, means, rows.numbers))
-    return rows
-
-
-def _restored(batch: CheckedRows, rows: Rows, shown: Rows) -> CheckedRows:
-    parents = batch.parents[:, 0]
-    if (parents == NONE).any():
-        raise Refusal(
-            "It does not tell which row each new row grew from, so their categories and gaps cannot be "
-            "filled in. Make category columns carried and fill the gaps first, or choose another method."
-        )
-    hidden = shown.category_names != rows.category_names
-    gaps = np.isnan(take_rows(rows.numbers, parents)) & ~np.isnan(take_rows(shown.numbers, parents))
-    return replace(
-        batch,
-        numbers=np.where(gaps, np.nan, batch.numbers),
-        categories=take_rows(rows.categories, parents) if hidden else batch.categories,
-    )
 
 
 def _changed(stage: Stage, change: CheckedChange, title: str, context: Context) -> Stage:

@@ -5,8 +5,7 @@ from itertools import combinations
 
 import numpy as np
 
-from ...api.context import TOO_LARGE
-from ...api.errors import Refusal
+from ...api.context import refusing_overflow
 from ...api.phrases import counted, in_quotes, shortened
 from ...engine.stages.block import Block
 from ...engine.stages.stage import Stage
@@ -63,11 +62,9 @@ def strangers(stage: Stage, real: Block, progress: Progress) -> Found:
     numbers = _finite(real.number_matrix())
     metric = Metric.over(numbers, standardised=True)
     progress(0.1)
-    try:
+    with refusing_overflow():
         pool = metric.place(numbers, real.category_matrix(), np.arange(len(real)))
         asking = metric.place(_finite(new.number_matrix()), new.category_matrix(), np.arange(len(new)))
-    except OverflowError:
-        raise Refusal(TOO_LARGE) from None
     # A new row lies beside its parents whatever the table, so they say nothing.
     parents = _real_parents(stage, new.ids)
 

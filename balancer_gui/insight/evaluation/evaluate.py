@@ -27,6 +27,8 @@ class EvaluationSettings:
     model: str = "linear"
     model_options: Mapping[str, Any] = field(default_factory=dict)
     compare: bool = False
+    skip_slow: bool = False
+    """A comparison leaves out the resamplers that say they are slow, unless a recipe has them."""
     variants: Mapping[str, RecipeSpec] = field(default_factory=dict)
     """More recipes for a comparison, by title."""
     goal: Goal = field(default_factory=Goal)
@@ -52,6 +54,8 @@ class Evaluation:
     balancing: tuple[str, ...]
     """The titles of the recipe's steps that balance."""
     normalising: tuple[str, ...]
+    skipped: tuple[str, ...]
+    """The titles of the slow methods that were not tried."""
     folds: Folds
     order_words: str
     guards: Guards
@@ -124,7 +128,14 @@ def evaluate(
             "Merge them into two, or give no cost or recall."
         )
     variants, left_out = screened(result, catalogue, settings.variants, guards, progress.part(0.02, 0.02))
-    plans = contenders(result, catalogue, variants) if settings.compare else rivals(result, catalogue)
+    slow = [entry for entry in catalogue.entries.values() if entry.traits.is_slow]
+    skipped = slow if settings.compare and settings.skip_slow else []
+    if skipped:
+        template = "{titles} {titles:is|are} slow, and {titles:was|were} not compared."
+        left_out.append(Note.of("slow_skipped", template, titles=[entry.title for entry in skipped]))
+    plans = (
+        contenders(result, catalogue, variants, skipped) if settings.compare else rivals(result, catalogue)
+    )
     with quiet_and_single_threaded():
         trials = Trials(result, catalogue, model, study, plans)
         candidates, notes = cross_validated(plans, trials, study, folds, progress.part(0.02, 1))
@@ -140,6 +151,7 @@ def evaluate(
         first_choice=first_choice(result.recipe, catalogue),
         balancing=tuple(dict.fromkeys(one.method.title for one in ran if one.balances)),
         normalising=tuple(dict.fromkeys(one.method.title for one in ran if one.normalises)),
+        skipped=tuple(entry.title for entry in skipped),
         folds=folds,
         order_words=result.split.order_words,
         guards=guards,

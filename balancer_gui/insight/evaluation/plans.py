@@ -1,6 +1,6 @@
 """The ways of training that are tried against each other."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass
 from math import sqrt
 
@@ -39,15 +39,18 @@ def rivals(result: Result, catalogue: Catalogue) -> list[Plan]:
     return plans
 
 
-def contenders(result: Result, catalogue: Catalogue, variants: Mapping[str, RecipeSpec]) -> list[Plan]:
+def contenders(
+    result: Result, catalogue: Catalogue, variants: Mapping[str, RecipeSpec], skipped: Collection[Entry] = ()
+) -> list[Plan]:
     """Each resampler in the place of the recipe's own. Of a variant, only the steps count."""
     recipe, (none, own, weights, *_) = result.recipe, rivals(result, catalogue)
     plans = [none, weights, own] if own.recipe != none.recipe else [none, weights]
     for title, variant in variants.items():
         plans.append(Plan(f"variant {title}", title, recipe.but(steps=variant.steps), optional=True))
     for entry in catalogue.of_kind("resampler"):
-        tried = with_resampler(recipe, catalogue, entry.step())
-        plans.append(Plan(entry.id, entry.title, tried, optional=True))
+        if entry not in skipped:
+            tried = with_resampler(recipe, catalogue, entry.step())
+            plans.append(Plan(entry.id, entry.title, tried, optional=True))
     for usual in filter(None, map(catalogue.usual, (Purpose.GROW, Purpose.SHRINK))):
         plans += _with_smaller_amount(usual, result, catalogue)
     return plans

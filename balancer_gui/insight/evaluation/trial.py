@@ -128,12 +128,15 @@ class Trials:
         share = np.count_nonzero(stage.real.labels != NONE) / first.real_counts.sum()
         absent = {name for name, size in zip(stage.class_names, stage.counts, strict=True) if not size}
         for option in self._catalogue.entry(step.method).options:
-            if option.type == "amount" and isinstance(counts := options.get(option.name), dict):
+            given = options.get(option.name)
+            if option.type in ("amount", "sizes") and isinstance(given, dict):
                 options[option.name] = {
                     name: round(count * share) if isinstance(count, int) else count
-                    for name, count in counts.items()
+                    for name, count in given.items()
                     if name not in absent
                 }
+            elif option.type == "sizes" and isinstance(given, int):
+                options[option.name] = max(round(given * share), 1)
         return step.but(options=options)
 
 

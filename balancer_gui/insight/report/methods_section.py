@@ -77,7 +77,9 @@ def _options_in_words(entry: MethodEntry, method: Method) -> str:
 def _value(option: Option, value: Any) -> str:
     if isinstance(value, bool):
         return "yes" if value else "no"
-    if option.type == "amount" and isinstance(value, dict):
+    if option.type == "sizes" and not isinstance(value, dict):
+        return "the mean of the classes' sizes" if value == "mean" else f"{counted(value, 'row')} a class"
+    if option.type in ("amount", "sizes") and isinstance(value, dict):
         return listed([f"{count:,} rows of {in_quotes(name)}" for name, count in value.items()], len(value))
     if option.type == "amount" and isinstance(value, str):
         return f"{value} of each class's size"

@@ -28,13 +28,24 @@ def nearest(
     # Identical points have one answer, and only the first k of them can be in anyone's.
     is_first = asking_firsts == np.arange(len(asking))
     kept = _first_copies(pool_firsts, k)
-    few_columns = 0 < pool.numbers.shape[1] <= _MOST_TREE_COLUMNS and not pool.categories.shape[1]
+    few_columns = _suits_a_tree(pool.numbers.shape[1], pool.categories.shape[1])
     search = search_farthest if farthest else search_tree if few_columns else search_blocks
     if is_first.all() and len(kept) == len(pool):
         return search(asking, pool, k, progress)
     found, squared = search(asking.take(np.flatnonzero(is_first)), pool.take(kept), k, progress)
     answers = (np.cumsum(is_first) - 1)[asking_firsts]
     return kept[found[answers]], squared[answers]
+
+
+def search_seconds(asking: int, pool: int, numbers: int, categories: int) -> float:
+    """A rough guess, for columns with no clusters that would let the search skip rows."""
+    if _suits_a_tree(numbers, categories):
+        return asking * 2e-5
+    return asking * pool * (numbers + 4 * categories + 20) * 2e-11
+
+
+def _suits_a_tree(numbers: int, categories: int) -> bool:
+    return 0 < numbers <= _MOST_TREE_COLUMNS and not categories
 
 
 def _first_copies(firsts: Ints, most: int) -> Ints:

@@ -85,7 +85,7 @@ class PluginsDialog(QDialog):
             self.details.setText("\n".join([*plugin.errors, *methods, f"From: {plugin.location}"]))
 
     def _switch(self, item: QTreeWidgetItem) -> None:
-        self._loaded_plugins.switch(item.text(0), item.checkState(0) == Qt.CheckState.Checked)
+        self._loaded_plugins.switch(item.text(0), on=item.checkState(0) == Qt.CheckState.Checked)
 
     def _ask_for_file(self) -> None:
         if path := ask_to_open(self, self._preferences, "plugins", "Add a plugin", {"Python files": "*.py"}):

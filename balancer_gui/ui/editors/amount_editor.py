@@ -1,4 +1,4 @@
-"""The editor for how large each class should become."""
+"""The editors for how large each class should become."""
 
 from functools import partial
 from typing import Any
@@ -7,7 +7,7 @@ import numpy as np
 from PySide6.QtWidgets import QFormLayout, QWidget
 
 from ...api.phrases import shortened_apart
-from ...api.resampling.amounts import Amount
+from ...api.resampling.amounts import Amount, Sizes
 from ...engine.plugins.options import Option
 from ...engine.result import Outcome
 from ..searching import Picker
@@ -19,11 +19,14 @@ _FORMS = {
     "Percentage of each class": "percentage",
     "Count for each class": "counts",
 }
+_SIZE_FORMS = {"Mean of the classes": "mean", "One number of rows": "one", "Count for each class": "counts"}
 _MOST_CLASSES = 30
 _MOST_SIZES = 8
 
 
-class AmountEditor(Editor):
+class _ClassSizesEditor(Editor):
+    """A choice of forms, of which one is a count for each class, above the sizes that it comes to."""
+
     wide = True
 
     def __init__(self, option: Option) -> None:
@@ -32,38 +35,24 @@ class AmountEditor(Editor):
         self._asked: dict[str, int] = {}
         self._grows = True
         self.form = Picker(f"{option.title} as", self._change_form, letters=14)
-        self.ratio = NumberEditor(Option("", "Ratio", "", "number", 1, (), 0.0001, 1, slider=(0.01, 1)))
-        self.percentage = NumberEditor(
-            Option("", "Percentage", "", "number", 100, (), 0, 1e9, slider=(0, 500))
-        )
-        self.percentage.box.setSuffix("%")
         self.counts: dict[str, NumberEditor] = {}
         self._counts_box, self._counts_form = QWidget(), QFormLayout()
         column(self._counts_form, on=self._counts_box)
         self.sizes = label(look="muted", wrap=True)
-        self.ratio.changed.connect(self.changed)
-        self.percentage.changed.connect(
-            lambda share: self.changed.emit(f"{round(share, 6):f}".rstrip("0").rstrip(".") + "%")
-        )
-        heading = row(label(option.title), self.form)
-        heading.setStretch(1, 1)
-        column(heading, self.ratio, self.percentage, self._counts_box, self.sizes, on=self).setSpacing(3)
+        self._heading = row(label(option.title), self.form)
+        self._heading.setStretch(1, 1)
 
-    def display(self, value: Any, outcome: Outcome | None) -> None:
-        try:
-            amount = Amount(value)
-        except ValueError:
-            amount = Amount()
-        self.form.offer(_FORMS.items(), amount.form)
-        self.ratio.setVisible(amount.form == "ratio")
-        self.percentage.setVisible(amount.form == "percentage")
-        self._counts_box.setVisible(amount.form == "counts")
-        self._named = amount.root if isinstance(amount.root, dict) else {}
-        self.ratio.display(amount.root, None)
-        if isinstance(amount.root, str):
-            self.percentage.display(float(amount.root[:-1]), None)
+    def _lay_out(self, *editors: QWidget) -> None:
+        column(self._heading, *editors, self._counts_box, self.sizes, on=self).setSpacing(3)
+
+    def _change_form(self, form: str) -> None:
+        raise NotImplementedError
+
+    def _show_counts(self, value: object, outcome: Outcome | None) -> None:
+        self._counts_box.setVisible(isinstance(value, dict))
+        self._named = value if isinstance(value, dict) else {}
         if outcome is not None:
-            self._show_sizes(outcome, with_editors=amount.form == "counts")
+            self._show_sizes(outcome, with_editors=isinstance(value, dict))
 
     def _show_sizes(self, outcome: Outcome, with_editors: bool) -> None:
         names, before = outcome.before.class_names, outcome.before.counts
@@ -102,6 +91,61 @@ class AmountEditor(Editor):
             {other: n for other, n in self._named.items() if other in self.counts} | {name: count}
         )
 
+
+class AmountEditor(_ClassSizesEditor):
+    def __init__(self, option: Option) -> None:
+        super().__init__(option)
+        self.ratio = NumberEditor(Option("", "Ratio", "", "number", 1, (), 0.0001, 1, slider=(0.01, 1)))
+        self.percentage = NumberEditor(
+            Option("", "Percentage", "", "number", 100, (), 0, 1e9, slider=(0, 500))
+        )
+        self.percentage.box.setSuffix("%")
+        self.ratio.changed.connect(self.changed)
+        self.percentage.changed.connect(
+            lambda share: self.changed.emit(f"{round(share, 6):f}".rstrip("0").rstrip(".") + "%")
+        )
+        self._lay_out(self.ratio, self.percentage)
+
+    def display(self, value: Any, outcome: Outcome | None) -> None:
+        try:
+            amount = Amount(value)
+        except ValueError:
+            amount = Amount()
+        self.form.offer(_FORMS.items(), amount.form)
+        self.ratio.setVisible(amount.form == "ratio")
+        self.percentage.setVisible(amount.form == "percentage")
+        self.ratio.display(amount.root, None)
+        if isinstance(amount.root, str):
+            self.percentage.display(float(amount.root[:-1]), None)
+        self._show_counts(amount.root, outcome)
+
     def _change_form(self, form: str) -> None:
         percentage = "100%" if self._grows else "50%"
         self.changed.emit({"ratio": 1.0, "percentage": percentage, "counts": self._asked}[form])
+
+
+class SizesEditor(_ClassSizesEditor):
+    def __init__(self, option: Option) -> None:
+        super().__init__(option)
+        self._usual = 100
+        self.number = NumberEditor(Option("", "Rows in each class", "", "integer", 100, (), 1, 1e9))
+        self.number.box.setSuffix(" rows")
+        self.number.box.setFixedWidth(self.fontMetrics().horizontalAdvance("0" * 14))
+        self.number.changed.connect(self.changed)
+        self._lay_out(self.number)
+
+    def display(self, value: Any, outcome: Outcome | None) -> None:
+        try:
+            size = Sizes(value).root
+        except ValueError:
+            size = Sizes().root
+        form = "counts" if isinstance(size, dict) else "one" if isinstance(size, int) else "mean"
+        self.form.offer(_SIZE_FORMS.items(), form)
+        self.number.setVisible(form == "one")
+        self.number.display(size, None)
+        self._show_counts(size, outcome)
+        if outcome is not None and (counts := outcome.after.counts).any():
+            self._usual = round(counts[counts > 0].mean())
+
+    def _change_form(self, form: str) -> None:
+        self.changed.emit({"mean": "mean", "one": self._usual, "counts": self._asked}[form])

@@ -17,7 +17,7 @@ from ...insight.evaluation.final_test import FinalTest, final_test, require_test
 from ...numerics.progress import Progress
 from ..state.document import Document
 from ..status_bar import ProgressIndicator
-from ..widgets import STRETCH, button, column, label, row, scroll_area, set_look
+from ..widgets import STRETCH, button, column, label, row, scroll_area, set_look, tooltip
 from ..workers import Worker
 from .answer_panel import AnswerPanel
 from .evaluation_pages import EvaluationPages
@@ -26,7 +26,7 @@ from .pin_button import PinButton
 
 _INTRODUCTION = (
     "Balancing does not always help. Evaluate trains a model with and without this recipe, and scores it "
-    "on real rows that it has not seen. Compare methods does the same for every way of balancing."
+    "on real rows that it has not seen. Compare methods does the same for the other ways of balancing."
 )
 _Found = tuple[Evaluation, Verdict, FinalTest | None]
 
@@ -42,6 +42,7 @@ class EvaluationView(QWidget):
         self._test: FinalTest | None = None
         self.evaluate = button("Evaluate", partial(self.start, compare=False))
         self.compare = button("Compare methods", partial(self.start, compare=True))
+        self.compare_slow = button("Try the slow ones too", partial(self.start, compare=True, with_slow=True))
         self.pin, self.model = PinButton(document), ModelPicker(document)
         self.progress_indicator = ProgressIndicator([(self._worker, self._worker.cancel)])
         self.message, self.stale = label(wrap=True), label(look="alarm", wrap=True)
@@ -67,8 +68,8 @@ class EvaluationView(QWidget):
         is_current = self._scored == (result.source, result.recipe) and self.evaluation is not None
         return (self.evaluation, self._test) if is_current else (None, None)
 
-    def start(self, compare: bool, on_test: bool = False) -> None:
-        self._document.with_result(partial(self._submit, compare, on_test))
+    def start(self, compare: bool, on_test: bool = False, with_slow: bool = False) -> None:
+        self._document.with_result(partial(self._submit, compare, on_test, with_slow))
 
     def _lay_out(self) -> None:
         waiting, shown, area = QWidget(), QWidget(), scroll_area("Evaluation")
@@ -80,10 +81,18 @@ class EvaluationView(QWidget):
         area.setWidget(shown)
         self._stack.addWidget(waiting)
         self._stack.addWidget(area)
-        controls = row(self.evaluate, self.compare, self.model, STRETCH, self.progress_indicator, self.pin)
+        controls = row(
+            self.evaluate,
+            self.compare,
+            self.compare_slow,
+            self.model,
+            STRETCH,
+            self.progress_indicator,
+            self.pin,
+        )
         column(controls, self._stack, on=self).setContentsMargins(0, 6, 0, 0)
 
-    def _submit(self, compare: bool, on_test: bool, result: Result) -> None:
+    def _submit(self, compare: bool, on_test: bool, with_slow: bool, result: Result) -> None:
         catalogue, known = self._document.plugins.catalogue, self.for_result(result)[0]
         has_steps = any(
             one.step and (one.step.adapter.balances or one.step.adapter.normalises) for one in result.outcomes
@@ -93,6 +102,7 @@ class EvaluationView(QWidget):
             model_options=self.model.options,
             # With nothing to judge, the question is what would help.
             compare=compare or not (has_steps or on_test),
+            skip_slow=not with_slow,
             variants=self.pin.others(result.recipe),
             goal=self._goal_for(result),
         )
@@ -153,6 +163,9 @@ class EvaluationView(QWidget):
 
     def _follow(self) -> None:
         result, evaluation = self._document.result, self.evaluation
+        skipped = evaluation.skipped if evaluation else ()
+        self.compare_slow.setVisible(bool(skipped))
+        self.compare_slow.setToolTip(tooltip(f"Compare again, with {listed(skipped)} as well."))
         if result is None or evaluation is None or self.verdict is None:
             return
         current, test = self.for_result(result)

@@ -1,10 +1,12 @@
-"""The methods on offer, grouped by purpose, with a search box."""
+"""The methods on offer, grouped by purpose, with a search box. The rarely needed ones are folded away."""
 
 from itertools import groupby
 
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QFrame, QListWidget, QListWidgetItem, QWidget
 
+from ...api.method import Purpose
+from ...api.phrases import listed
 from ...engine.plugins.catalogue import Catalogue, Entry
 from ...engine.plugins.method_search import best_found, methods_found
 from ..searching import SearchBox
@@ -19,6 +21,9 @@ class AddMenu(QFrame):
         super().__init__(parent, Qt.WindowType.Popup)
         self.setFrameShape(QFrame.Shape.StyledPanel)
         self._catalogue, self._entries = Catalogue(()), dict[int, Entry]()
+        self._folded: dict[int, list[Entry]] = {}
+        """Like the entries, by their row in the list."""
+        self._unfolded: set[Purpose] = set()
         self.list = named(QListWidget(), "Methods")
         self.search = SearchBox("Search the methods", self.list)
         self.list.setMouseTracking(True)
@@ -41,7 +46,7 @@ class AddMenu(QFrame):
         self.list.currentRowChanged.connect(self._describe)
 
     def offer(self, catalogue: Catalogue, below: QWidget) -> None:
-        self._catalogue = catalogue
+        self._catalogue, self._unfolded = catalogue, set()
         self.search.clear()
         self._list_matches()
         show_below(self, below)
@@ -49,7 +54,7 @@ class AddMenu(QFrame):
 
     def _list_matches(self) -> None:
         wanted = self.search.text()
-        self._entries = {}
+        self._entries, self._folded = {}, {}
         self.list.clear()
         matches = methods_found(wanted, self._catalogue.entries.values())
         for purpose, entries in groupby(matches, lambda entry: entry.method.purpose):
@@ -57,11 +62,19 @@ class AddMenu(QFrame):
             bold.setBold(True)
             heading.setFont(bold)
             heading.setFlags(Qt.ItemFlag.NoItemFlags)
+            folded = []
             for entry in entries:
-                self._entries[self.list.count()] = entry
-                self.list.addItem(f"   {entry.title}")
-
-        best = best_found(wanted, matches)
+                if entry.method.rarely_needed and not wanted.strip() and purpose not in self._unfolded:
+                    folded.append(entry)
+                else:
+                    self._entries[self.list.count()] = entry
+                    self.list.addItem(f"   {entry.title}")
+            if folded:
+                self._folded[self.list.count()] = folded
+                more, italic = QListWidgetItem(f"   {len(folded)} more…", self.list), self.font()
+                italic.setItalic(True)
+                more.setFont(italic)
+        best = best_found(wanted, self._entries.values())
         self.list.setCurrentRow(next((at for at, entry in self._entries.items() if entry is best), -1))
         self._describe()
 
@@ -78,12 +91,32 @@ class AddMenu(QFrame):
             self._pick()
 
     def _describe(self) -> None:
-        entry = self._entries.get(self.list.currentRow())
-        self._title.setText(entry.title if entry else "No method matches.")
-        self._summary.setText(entry.summary if entry else "")
-        self._source.setText(f"Source: {entry.method.source or entry.plugin}" if entry else "")
+        title, summary, source = "No method matches.", "", ""
+        if entry := self._entries.get(self.list.currentRow()):
+            title, source = entry.title, f"Source: {entry.method.source or entry.plugin}"
+            summary = (
+                f"{entry.summary} It is slow on large tables." if entry.traits.is_slow else entry.summary
+            )
+        elif folded := self._folded.get(self.list.currentRow()):
+            title, summary = "Less often needed", f"{listed([one.title for one in folded], 20)}."
+        self._title.setText(title)
+        self._summary.setText(summary)
+        self._source.setText(source)
 
     def _pick(self) -> None:
-        if self.isVisible() and (entry := self._entries.get(self.list.currentRow())):
+        at = self.list.currentRow()
+        if folded := self._folded.get(at):
+            self._unfold(folded)
+        elif self.isVisible() and (entry := self._entries.get(at)):
             self.hide()
             self.picked.emit(entry)
+
+    def _unfold(self, folded: list[Entry]) -> None:
+        scrolled = self.list.verticalScrollBar().value()
+        self._unfolded.add(folded[0].method.purpose)
+        self._list_matches()
+        self.list.doItemsLayout()
+        self.list.verticalScrollBar().setValue(scrolled)
+        rows = [at for at, entry in self._entries.items() if entry in folded]
+        self.list.scrollToItem(self.list.item(rows[-1]))
+        self.list.setCurrentRow(rows[0])

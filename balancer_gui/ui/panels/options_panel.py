@@ -17,7 +17,7 @@ from ...engine.plugins.options import Option
 from ...engine.recipes.spec import Step
 from ...engine.result import Result
 from ...insight.fitted_table import fitted_table
-from ..editors.amount_editor import AmountEditor
+from ..editors.amount_editor import AmountEditor, SizesEditor
 from ..editors.basic_editors import ChoiceEditor, ColumnEditor, Editor, NumberEditor, SwitchEditor
 from ..editors.columns_editor import ColumnListEditor, ColumnsEditor
 from ..editors.formula_editor import FormulaEditor
@@ -57,6 +57,7 @@ _EDITORS: dict[str, Callable[[Option], Editor]] = {
     "text": TextEditor,
     "choice": ChoiceEditor,
     "amount": AmountEditor,
+    "sizes": SizesEditor,
     "column": ColumnEditor,
     "mapping": MappingEditor,
     "formula": FormulaEditor,

@@ -25,6 +25,7 @@ from .saved_preferences import SavedPreferences
 
 
 class Document(QObject):
+    about_to_run = Signal()
     recipe_changed = Signal()
     result_changed = Signal()
     opened = Signal()
@@ -219,6 +220,7 @@ class Document(QObject):
     def _run(self) -> None:
         if (entry := self.history.present) is None:
             return
+        self.about_to_run.emit()
         self.worker.submit(
             lambda progress: run_entry(
                 entry, self._loaded, self.plugins.for_opening(entry.table_input.path, progress), progress

@@ -3,6 +3,7 @@
 import hashlib
 import json
 import threading
+import time
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
@@ -18,6 +19,7 @@ from ...engine.result import Result
 from ...tables.reading.table_input import TableInput
 from ...tables.settings import Reading
 from ..workers import Worker
+from .crash_record import Crash, CrashRecord
 from .document import Document
 from .examples import usual_recipe
 from .work_store import Work, WorkStore
@@ -42,7 +44,9 @@ class KeptWork(QObject):
         self._columns = ""
         self._delay = QTimer(self, singleShot=True, interval=300)
         self._delay.timeout.connect(self._write_in_background)
+        self.crash_record = CrashRecord(document, self._store, self._write)
         document.opened.connect(self._note_columns)
+        document.about_to_run.connect(self.follow)
         document.recipe_changed.connect(self.follow)
 
     @property
@@ -89,6 +93,21 @@ class KeptWork(QObject):
             self._taken_up[work.table_input.key] = work
         self._document.open(work.table_input, work.recipe, work.link())
 
+    def take_over(self, crash: Crash) -> Work | None:
+        """The work that was on show, with the plugins' steps switched off however it is opened from now on."""
+        if (work := next((one for one in self._store.read() if one.file == crash.work_file), None)) is None:
+            return None
+        steps = [
+            step.but(enabled=False) if step.method in crash.methods else step for step in work.recipe.steps
+        ]
+        recipe = work.recipe.but(steps=steps)
+        safe = replace(
+            work, recipe=recipe, is_saved=work.is_saved and recipe == work.recipe, at=time.time_ns()
+        )
+        self._taken_up[work.table_input.key], self._latest[work.table_input.key] = work, safe
+        self._delay.start()
+        return safe
+
     def follow(self) -> None:
         """Take in the present recipe, and what is saved of it."""
         if (entry := self._document.history.present) is not None and not self._document.loading:
@@ -106,7 +125,8 @@ class KeptWork(QObject):
     def close(self) -> None:
         """Pasted cells are left on the disk only by a crash."""
         self._delay.stop()
-        self._write(list(self._latest.values()))
+        self.crash_record.close()
+        self._write()
         for work in self._latest.values():
             if work.table_input.path is None:
                 self._store.remove(work.table_input)
@@ -123,17 +143,17 @@ class KeptWork(QObject):
         return chain(reversed(own.values()), (w for w in self._store.read() if w.table_input.key not in own))
 
     def _write_in_background(self) -> None:
-        works = list(self._latest.values())
-        self._writer.submit(lambda _progress: self._write(works), self._tell_if_failed)
+        self._writer.submit(lambda _progress: self._write(), self._tell_if_failed)
 
     def _tell_if_failed(self, all_kept: bool) -> None:
         if not all_kept:
             self._document.message_posted.emit(_NOT_KEPT)
 
-    def _write(self, works: list[Work]) -> bool:
+    def _write(self) -> bool:
+        """On any thread."""
         all_kept = True
         with self._writing:
-            for work in works:
+            for work in list(self._latest.values()):
                 if self._written.get(key := work.table_input.key) is work:
                     continue
                 if not _is_worth_keeping(work):

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from PySide6.QtCore import QObject, Signal
 
-from ...engine.plugins.catalogue import Catalogue
+from ...engine.plugins.catalogue import Catalogue, Entry
 from ...engine.plugins.discovery import discover
 from ...engine.preferences import plugin_folder
 from ...numerics.progress import Progress
@@ -33,6 +33,11 @@ class LoadedPlugins(QObject):
     def catalogue(self) -> Catalogue:
         return self._all or self._built_ins
 
+    @property
+    def loaded_entries(self) -> list[Entry]:
+        """Unlike the catalogue, this never loads anything."""
+        return list(self._all.entries.values()) if self._all else []
+
     @cached_property
     def _built_ins(self) -> Catalogue:
         return discover(switched_off=self._preferences.current.switched_off_plugins, built_ins_only=True)
@@ -53,9 +58,9 @@ class LoadedPlugins(QObject):
             label="Loading plugins",
         )
 
-    def switch(self, plugin: str, on: bool) -> None:
-        others = {*self._preferences.current.switched_off_plugins} - {plugin}
-        self._preferences.change(switched_off_plugins=sorted(others if on else {*others, plugin}))
+    def switch(self, *plugins: str, on: bool) -> None:
+        others = {*self._preferences.current.switched_off_plugins} - {*plugins}
+        self._preferences.change(switched_off_plugins=sorted(others if on else {*others, *plugins}))
         self.reload()
 
     def _use(self, catalogue: Catalogue) -> None:

@@ -2,6 +2,7 @@
 
 import json
 import secrets
+import threading
 import time
 from collections.abc import Iterator
 from contextlib import suppress
@@ -55,24 +56,20 @@ class WorkStore:
 
     def __init__(self) -> None:
         self._folder, self._window = home() / "unfinished", secrets.token_hex(6)
-        self._lock = _lock_for(self._folder / self._window)
+        self._lock, self._locking = _lock_for(self._folder / self._window), threading.Lock()
 
     def read(self, key: str = "") -> Iterator[Work]:
         """Other windows' work, latest first: on the table with this key, or on all."""
-        files = []
-        for file in self._folder.glob(f"*{key}.json"):
-            with suppress(OSError):
-                files.append((file.stat().st_mtime_ns, file))
-        for at, file in sorted(files, reverse=True):
-            if not file.name.startswith(self._window):
-                yield from _read(file, at)
+        for at, file in self._others_files(f"{key}.json"):
+            yield from _read(file, at)
+
+    def left_files(self, suffix: str) -> list[Path]:
+        """Those of windows that are gone, latest first."""
+        return [file for _, file in self._others_files(suffix) if _is_left(file)]
 
     def is_left(self, work: Work) -> bool:
         """Whether the window that wrote it is gone."""
-        if work.file is None or not (lock := _lock_for(work.file)).tryLock(0):
-            return False
-        lock.unlock()
-        return True
+        return work.file is not None and _is_left(work.file)
 
     def write(self, work: Work, catalogue: Catalogue) -> bool:
         table_input = work.table_input
@@ -87,10 +84,8 @@ class WorkStore:
                 "is_own": work.is_own,
                 "recipe": unfitted_recipe(work.recipe, catalogue).to_json(),
             }
-            self._folder.mkdir(parents=True, exist_ok=True)
-            if not self._lock.isLocked():
-                self._lock.tryLock(0)
-            with whole_file(self._file_for(table_input)) as file:
+            self.lock()
+            with whole_file(self.file_for(table_input)) as file:
                 file.write(json.dumps(saved).encode())
         except (OSError, Refusal):
             log.exception("The work in progress could not be kept")
@@ -99,13 +94,38 @@ class WorkStore:
 
     def remove(self, table_input: TableInput) -> None:
         with suppress(OSError):
-            self._file_for(table_input).unlink()
+            self.file_for(table_input).unlink()
+
+    def lock(self) -> None:
+        """Before writing a file, on any thread."""
+        with self._locking:
+            self._folder.mkdir(parents=True, exist_ok=True)
+            if not self._lock.isLocked():
+                self._lock.tryLock(0)
 
     def unlock(self) -> None:
         self._lock.unlock()
 
-    def _file_for(self, table_input: TableInput) -> Path:
-        return self._folder / f"{self._window}.{table_input.key}.json"
+    def own_file(self, suffix: str) -> Path:
+        return self._folder / f"{self._window}{suffix}"
+
+    def file_for(self, table_input: TableInput) -> Path:
+        return self.own_file(f".{table_input.key}.json")
+
+    def _others_files(self, suffix: str) -> list[tuple[int, Path]]:
+        files = []
+        for file in self._folder.glob(f"*{suffix}"):
+            if not file.name.startswith(self._window):
+                with suppress(OSError):
+                    files.append((file.stat().st_mtime_ns, file))
+        return sorted(files, reverse=True)
+
+
+def _is_left(file: Path) -> bool:
+    if not (lock := _lock_for(file)).tryLock(0):
+        return False
+    lock.unlock()
+    return True
 
 
 def _lock_for(file: Path) -> QLockFile:

@@ -6,6 +6,8 @@ from pydantic import Field
 
 from balancer_gui.api import Model
 
+from .. import references
+
 
 class Boosting(Model):
     """Adds small trees, each to mend the errors of those before it, as LightGBM and XGBoost do."""
@@ -13,7 +15,12 @@ class Boosting(Model):
     id = "boosting"
     title = "Gradient boosting"
     rank = 4
-    source = "scikit-learn, HistGradientBoostingClassifier"
+    source = "Friedman, 2001; Pedregosa et al., 2011 (scikit-learn)"
+    citations = (
+        "Friedman, J. H. (2001). Greedy function approximation: A gradient boosting machine. Annals of "
+        "Statistics, 29(5), 1189–1232.",
+        references.SCIKIT_LEARN,
+    )
     most_rows = 50_000
     grows_by = "max_iter"
 

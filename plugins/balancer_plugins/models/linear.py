@@ -6,6 +6,8 @@ from pydantic import Field
 
 from balancer_gui.api import Model
 
+from .. import references
+
 
 class Linear(Model):
     """Weighs the columns and adds them up. It is quick, and seldom gains from balancing."""
@@ -13,7 +15,12 @@ class Linear(Model):
     id = "linear"
     title = "Logistic regression"
     rank = 1
-    source = "scikit-learn, LogisticRegression"
+    source = "Cox, 1958; Pedregosa et al., 2011 (scikit-learn)"
+    citations = (
+        "Cox, D. R. (1958). The regression analysis of binary sequences. Journal of the Royal Statistical "
+        "Society, Series B, 20(2), 215–242.",
+        references.SCIKIT_LEARN,
+    )
     most_rows = 100_000
 
     penalty: float = Field(

@@ -6,6 +6,8 @@ from pydantic import Field
 
 from balancer_gui.api import Floats, Ints, Model
 
+from .. import references
+
 
 class NearestNeighbours(Model):
     """Lets the nearest training rows vote. Of these models, it gains from balancing most often."""
@@ -13,7 +15,12 @@ class NearestNeighbours(Model):
     id = "neighbours"
     title = "Nearest neighbours"
     rank = 3
-    source = "scikit-learn, KNeighborsClassifier"
+    source = "Cover and Hart, 1967; Pedregosa et al., 2011 (scikit-learn)"
+    citations = (
+        "Cover, T., & Hart, P. (1967). Nearest neighbor pattern classification. IEEE Transactions on "
+        "Information Theory, 13(1), 21–27.",
+        references.SCIKIT_LEARN,
+    )
 
     k: int = Field(default=5, ge=1, le=100, title="Neighbours", description="How many rows vote.")
 

@@ -8,6 +8,8 @@ from pydantic import Field
 
 from balancer_gui.api import Context, Floats, Ints, Normaliser, Purpose, State
 
+from .. import references
+
 Norm = Literal["l2", "l1", "inf", "std"]
 ZeroMean = Annotated[
     bool, Field(title="Subtract the row's mean", description="Centre each row on 0 before scaling it.")
@@ -36,7 +38,8 @@ class LpNorm(AlongRows):
     id = "lp_norm"
     title = "Row length (Lp norm)"
     rank = 1
-    source = "ML.NET, NormalizeLpNorm"
+    source = "Ahmed et al., 2019 (ML.NET's NormalizeLpNorm)"
+    citations = (references.ML_NET,)
 
     norm: Norm = Field(
         default="l2",
@@ -56,7 +59,8 @@ class GlobalContrast(AlongRows):
     id = "global_contrast"
     title = "Global contrast"
     rank = 2
-    source = "ML.NET, NormalizeGlobalContrast"
+    source = "Ahmed et al., 2019 (ML.NET's NormalizeGlobalContrast)"
+    citations = (references.ML_NET,)
 
     zero_mean: ZeroMean = True
     unit_std: bool = Field(

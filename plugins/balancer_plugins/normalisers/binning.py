@@ -5,7 +5,9 @@ from pydantic import Field
 
 from balancer_gui.api import ColumnNormaliser, Context, Floats, Ints, Purpose, Slider, State
 
+from .. import references
 from .ml_net import FixZero
+from .ml_net_bins import ml_net_cuts
 
 
 class Bins(State):
@@ -20,18 +22,9 @@ class Bins(State):
         return cls(borders=np.where(halfway < above, halfway, below).tolist())
 
 
-class Binning(ColumnNormaliser):
-    """Replaces each value by its bin's place, with equally many rows in each bin.
-
-    Outliers lose their pull.
-    """
-
-    id = "binning"
-    title = "Binning"
+class Binner(ColumnNormaliser):
     also_called = ("discretise", "buckets")
     purpose = Purpose.RESHAPE
-    rank = 4
-    source = "ML.NET, NormalizeBinning"
     learns = Bins
 
     max_bins: Annotated[int, Slider(2, 1024)] = Field(
@@ -39,16 +32,39 @@ class Binning(ColumnNormaliser):
     )
     fix_zero: FixZero = False
 
-    def fit_column(self, values: Floats, labels: Ints | None, context: Context) -> Bins:
-        distinct, counts = np.unique(values, return_counts=True)
-        if len(distinct) <= self.max_bins:
-            return Bins.after(np.arange(len(distinct) - 1), distinct)
-        return Bins.after(_even_cuts(counts, self.max_bins), distinct)
-
     def transform_column(self, values: Floats, state: Bins, context: Context) -> Floats:
         borders = np.array(state.borders)
         start = np.searchsorted(borders, 0.0) if self.fix_zero else 0
         return (np.searchsorted(borders, values) - start) / max(1, len(borders))
+
+
+class Binning(Binner):
+    """Replaces each value by its bin's place, with equally many rows in each bin.
+
+    Outliers lose their pull.
+    """
+
+    id = "binning"
+    title = "Binning"
+    rank = 4
+    source = "Dougherty, Kohavi and Sahami, 1995; Ahmed et al., 2019 (ML.NET)"
+    citations = (references.DOUGHERTY, references.ML_NET)
+
+    mlnet_compatible: bool = Field(
+        default=False,
+        title="Match ML.NET",
+        description="Only for reproducing ML.NET's output. "
+        "Where there are more values than bins, ML.NET puts the borders elsewhere.",
+        exclude_if=lambda on: not on,
+    )
+
+    def fit_column(self, values: Floats, labels: Ints | None, context: Context) -> Bins:
+        distinct, counts = np.unique(values, return_counts=True)
+        if len(distinct) <= self.max_bins:
+            return Bins.after(np.arange(len(distinct) - 1), distinct)
+        if self.mlnet_compatible:
+            return Bins.after(ml_net_cuts(counts, self.max_bins, context), distinct)
+        return Bins.after(_even_cuts(counts, self.max_bins), distinct)
 
 
 def _even_cuts(counts: Ints, bins: int) -> Ints:

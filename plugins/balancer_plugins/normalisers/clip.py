@@ -2,6 +2,7 @@ import numpy as np
 
 from balancer_gui.api import ColumnNormaliser, Context, Floats, Ints, Purpose
 
+from .. import references
 from .fences import FenceOptions, Fences
 
 _CLIPPED = {
@@ -22,7 +23,7 @@ class Clip(FenceOptions, ColumnNormaliser):
     purpose = Purpose.REPAIR
     rank = 1
     source = "Tukey, 1977 (fences); winsorising"
-    citations = ("Tukey, J. W. (1977). Exploratory data analysis. Addison-Wesley.",)
+    citations = (references.TUKEY,)
     learns = Fences
     zeroes_constants = False
     keeps_units = True

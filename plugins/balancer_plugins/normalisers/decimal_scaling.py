@@ -4,6 +4,8 @@ import numpy as np
 
 from balancer_gui.api import ColumnNormaliser, Context, Floats, Ints, Purpose, State
 
+from .. import references
+
 
 class Places(State):
     places: int
@@ -16,10 +18,8 @@ class DecimalScaling(ColumnNormaliser):
     title = "Decimal scaling"
     purpose = Purpose.SCALE
     rank = 4
-    source = "Han and Kamber, Data Mining: Concepts and Techniques"
-    citations = (
-        "Han, J., & Kamber, M. (2006). Data mining: Concepts and techniques (2nd ed.). Morgan Kaufmann.",
-    )
+    source = "Han and Kamber, 2006"
+    citations = (references.HAN_AND_KAMBER,)
     learns = Places
 
     def fit_column(self, values: Floats, labels: Ints | None, context: Context) -> Places:

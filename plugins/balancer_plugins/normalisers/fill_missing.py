@@ -5,6 +5,8 @@ from pydantic import Field
 
 from balancer_gui.api import ColumnNormaliser, Context, Floats, Ints, Purpose, State, mean_and_sd
 
+from .. import references
+
 
 class Filler(State):
     filler: float
@@ -18,7 +20,8 @@ class FillMissing(ColumnNormaliser):
     also_called = ("impute", "imputation", "imputer", "nulls", "NaN", "blanks")
     purpose = Purpose.REPAIR
     rank = 2
-    source = "scikit-learn, SimpleImputer"
+    source = "Pedregosa et al., 2011 (scikit-learn's SimpleImputer)"
+    citations = (references.SCIKIT_LEARN,)
     learns = Filler
     fills_gaps = True
     zeroes_constants = False

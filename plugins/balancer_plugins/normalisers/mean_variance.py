@@ -5,6 +5,7 @@ from pydantic import Field
 
 from balancer_gui.api import ColumnNormaliser, Context, Floats, Ints, Purpose, State, mean_and_sd
 
+from .. import references
 from .ml_net import FixZero, UseCdf, bell_score, bell_share
 
 
@@ -32,7 +33,8 @@ class MeanVariance(ColumnNormaliser):
     also_called = ("standardise", "standardisation", "standard scaler", "z-score", "centre", "center")
     purpose = Purpose.SCALE
     rank = 2
-    source = "ML.NET, NormalizeMeanVariance"
+    source = "Han and Kamber, 2006; Ahmed et al., 2019 (ML.NET), for the CDF"
+    citations = (references.HAN_AND_KAMBER, references.ML_NET)
     learns = Moments
 
     fix_zero: FixZero = False
@@ -63,7 +65,8 @@ class LogMeanVariance(ColumnNormaliser):
     also_called = ("log transform",)
     purpose = Purpose.RESHAPE
     rank = 1
-    source = "ML.NET, NormalizeLogMeanVariance"
+    source = "Ahmed et al., 2019 (ML.NET's NormalizeLogMeanVariance)"
+    citations = (references.ML_NET,)
     learns = Moments
 
     use_cdf: UseCdf = True

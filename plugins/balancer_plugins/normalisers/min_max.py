@@ -4,6 +4,7 @@ from pydantic import Field, model_validator
 
 from balancer_gui.api import ColumnNormaliser, Context, Floats, Ints, Purpose, State
 
+from .. import references
 from .ml_net import FixZero
 
 
@@ -20,7 +21,8 @@ class MinMax(ColumnNormaliser):
     also_called = ("normalise", "rescale", "0 to 1")
     purpose = Purpose.SCALE
     rank = 1
-    source = "ML.NET, NormalizeMinMax"
+    source = "Han and Kamber, 2006"
+    citations = (references.HAN_AND_KAMBER,)
     learns = Extremes
 
     fix_zero: FixZero = False

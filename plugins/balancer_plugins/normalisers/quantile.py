@@ -5,6 +5,7 @@ from pydantic import Field
 
 from balancer_gui.api import ColumnNormaliser, Context, Floats, Ints, Purpose, Slider, State
 
+from .. import references
 from .percentiles import percentiles
 
 # The bell curve has no ends, so the extremes stop at this share, about 5.2 standard deviations out.
@@ -25,7 +26,8 @@ class Quantile(ColumnNormaliser):
     title = "Quantile (rank)"
     purpose = Purpose.RESHAPE
     rank = 3
-    source = "scikit-learn, QuantileTransformer"
+    source = "Pedregosa et al., 2011 (scikit-learn's QuantileTransformer)"
+    citations = (references.SCIKIT_LEARN,)
     learns = Landmarks
 
     output: Literal["uniform", "normal"] = Field(

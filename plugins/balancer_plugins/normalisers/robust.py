@@ -4,6 +4,7 @@ from pydantic import Field, model_validator
 
 from balancer_gui.api import ColumnNormaliser, Context, Floats, Ints, Purpose, Slider, State
 
+from .. import references
 from .percentiles import percentiles
 
 
@@ -20,7 +21,8 @@ class Robust(ColumnNormaliser):
     also_called = ("median", "IQR")
     purpose = Purpose.SCALE
     rank = 3
-    source = "scikit-learn, RobustScaler"
+    source = "Pedregosa et al., 2011 (scikit-learn's RobustScaler)"
+    citations = (references.SCIKIT_LEARN,)
     learns = Middle
 
     center: bool = Field(

@@ -17,7 +17,8 @@ class Squash(ColumnNormaliser):
     title = "Squash (logistic, tanh)"
     purpose = Purpose.RESHAPE
     rank = 6
-    source = "Pyle, Data Preparation for Data Mining, 1999 (softmax scaling)"
+    rarely_needed = True
+    source = "Pyle, 1999 (softmax scaling)"
     citations = ("Pyle, D. (1999). Data preparation for data mining. Morgan Kaufmann.",)
     learns = Moments
 

@@ -6,16 +6,19 @@ from pydantic import Field
 
 from balancer_gui.api import Context, Floats, Ints, Refusal, Slider, State
 
-from .binning import Binning, Bins
+from .. import references
+from .binning import Binner, Bins
 
 
-class SupervisedBinning(Binning):
+class SupervisedBinning(Binner):
     """Puts the borders between bins where the classes change. Use it when a column matters only in steps."""
 
     id = "supervised_binning"
     title = "Supervised binning"
     rank = 5
-    source = "ML.NET, NormalizeSupervisedBinning"
+    rarely_needed = True
+    source = "Ahmed et al., 2019 (ML.NET's NormalizeSupervisedBinning)"
+    citations = (references.ML_NET,)
 
     min_bin_size: Annotated[int, Slider(1, 200)] = Field(
         default=10,

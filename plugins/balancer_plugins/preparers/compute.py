@@ -18,6 +18,8 @@ from balancer_gui.api import (
     State,
 )
 
+from .. import references
+
 
 class Compute(Preparer):
     """Makes a column from a formula, as in a spreadsheet. Use it for ratios, bands and date parts."""
@@ -27,7 +29,8 @@ class Compute(Preparer):
     also_called = ("calculate", "derive", "new column")
     purpose = Purpose.MAKE_COLUMNS
     rank = 1
-    source = "Spreadsheet formulas"
+    source = "OASIS, 2021 (spreadsheet formulas)"
+    citations = (references.OPEN_FORMULA,)
     picks_columns = False
 
     name: str = Field(default="computed", title="Name", description="A column of that name is replaced.")
@@ -60,7 +63,8 @@ class MakeTarget(Preparer):
     also_called = ("binarise", "threshold")
     purpose = Purpose.MAKE_COLUMNS
     rank = 2
-    source = "Spreadsheet formulas"
+    source = "OASIS, 2021 (spreadsheet formulas)"
+    citations = (references.OPEN_FORMULA,)
     picks_columns = False
 
     name: str = Field(default="target", title="Name", description="A column of that name is replaced.")

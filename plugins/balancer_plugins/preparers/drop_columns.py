@@ -2,6 +2,8 @@ from collections.abc import Sequence
 
 from balancer_gui.api import Batch, Context, Edit, Preparer, Purpose, State
 
+from .. import references
+
 
 class DropColumns(Preparer):
     """Removes columns from everything after this step. Use it for IDs, and for what gives the class away."""
@@ -11,7 +13,8 @@ class DropColumns(Preparer):
     also_called = ("delete columns", "remove columns")
     purpose = Purpose.CHOOSE_COLUMNS
     rank = 1
-    source = "pandas, DataFrame.drop"
+    source = "McKinney, 2010 (pandas' DataFrame.drop)"
+    citations = (references.PANDAS,)
 
     def sentence(self, columns: str, rows: str) -> str:
         return f"Drop {columns}"

@@ -6,6 +6,8 @@ from pydantic import Field
 
 from balancer_gui.api import Batch, Blank, Column, Context, Edit, Label, NewColumn, Preparer, Purpose, State
 
+from .. import references
+
 
 class Filler(State):
     label: str
@@ -25,7 +27,8 @@ class FillCategories(Preparer):
     also_called = ("impute labels", "imputation", "mode")
     purpose = Purpose.REPAIR
     rank = 3
-    source = "scikit-learn, SimpleImputer"
+    source = "Pedregosa et al., 2011 (scikit-learn's SimpleImputer)"
+    citations = (references.SCIKIT_LEARN,)
     learns = Fillers
     default_columns_title = "All category features"
 

@@ -18,6 +18,8 @@ from balancer_gui.api import (
     State,
 )
 
+from .. import references
+
 
 class Flags(State):
     """One column's flags."""
@@ -60,7 +62,8 @@ class OneHot(Preparer):
     also_called = ("dummy", "dummies", "indicator", "encode")
     purpose = Purpose.ENCODE
     rank = 1
-    source = "scikit-learn, OneHotEncoder"
+    source = "Pedregosa et al., 2011 (scikit-learn's OneHotEncoder)"
+    citations = (references.SCIKIT_LEARN,)
     learns = Labels
     default_columns_title = "All category features"
 

@@ -20,6 +20,7 @@ from balancer_gui.api import (
     quoted,
 )
 
+from .. import references
 from .unknown_labels import note_unknown_labels
 
 
@@ -59,7 +60,8 @@ class Ordinal(Preparer):
     also_called = ("label encoding",)
     purpose = Purpose.ENCODE
     rank = 2
-    source = "scikit-learn, OrdinalEncoder"
+    source = "Pedregosa et al., 2011 (scikit-learn's OrdinalEncoder)"
+    citations = (references.SCIKIT_LEARN,)
     learns = Orders
     takes_target = True
 

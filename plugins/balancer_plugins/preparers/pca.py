@@ -49,7 +49,8 @@ class Pca(Preparer):
     title = "Principal components (PCA)"
     purpose = Purpose.REDUCE
     rank = 2
-    source = "scikit-learn, StandardScaler and PCA"
+    source = "Jolliffe, 2002"
+    citations = ("Jolliffe, I. T. (2002). Principal component analysis (2nd ed.). Springer.",)
     learns = Components
     default_columns_title = "All numeric features"
 

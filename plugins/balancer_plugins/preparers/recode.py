@@ -4,6 +4,7 @@ from pydantic import Field
 
 from balancer_gui.api import Batch, Context, Edit, Label, NewColumn, Preparer, Purpose, Refusal, State, listed
 
+from .. import references
 from .unknown_labels import note_unknown_labels
 
 
@@ -15,7 +16,8 @@ class Recode(Preparer):
     also_called = ("map values", "replace", "group labels")
     purpose = Purpose.MAKE_COLUMNS
     rank = 3
-    source = "pandas, Series.replace"
+    source = "McKinney, 2010 (pandas' Series.replace)"
+    citations = (references.PANDAS,)
     takes_target = True
 
     labels: dict[Label, Label] = Field(

@@ -7,6 +7,7 @@ from pydantic import Field
 
 from balancer_gui.api import Batch, Column, Condition, Context, Edit, Formula, Preparer, Purpose, State
 
+from .. import references
 from ..normalisers.fences import FenceOptions, Fences
 from .numeric import numeric_features
 
@@ -19,7 +20,8 @@ class RemoveRows(Preparer):
     also_called = ("filter", "delete rows")
     purpose = Purpose.CHOOSE_ROWS
     rank = 1
-    source = "pandas, boolean indexing"
+    source = "McKinney, 2010 (pandas' boolean indexing)"
+    citations = (references.PANDAS,)
     picks_columns = False
     removes_rows = True
 
@@ -45,7 +47,8 @@ class DropGaps(Preparer):
     also_called = ("dropna", "nulls", "blanks", "complete cases")
     purpose = Purpose.CHOOSE_ROWS
     rank = 2
-    source = "pandas, DataFrame.dropna"
+    source = "McKinney, 2010 (pandas' DataFrame.dropna)"
+    citations = (references.PANDAS,)
     default_columns_title = "All features and the target"
     takes_target = True
     removes_rows = True
@@ -75,7 +78,7 @@ class DropOutliers(FenceOptions, Preparer):
     purpose = Purpose.CHOOSE_ROWS
     rank = 3
     source = "Tukey, 1977 (fences)"
-    citations = ("Tukey, J. W. (1977). Exploratory data analysis. Addison-Wesley.",)
+    citations = (references.TUKEY,)
     learns = AllFences
     default_columns_title = "All numeric features"
     removes_rows = True

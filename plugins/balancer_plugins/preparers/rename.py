@@ -16,6 +16,8 @@ from balancer_gui.api import (
     quoted,
 )
 
+from .. import references
+
 
 class Rename(Preparer):
     """Gives columns other names. Later steps use the new ones."""
@@ -24,7 +26,8 @@ class Rename(Preparer):
     title = "Rename columns"
     purpose = Purpose.CHOOSE_COLUMNS
     rank = 2
-    source = "pandas, DataFrame.rename"
+    source = "McKinney, 2010 (pandas' DataFrame.rename)"
+    citations = (references.PANDAS,)
     picks_columns = False
 
     names: dict[ColumnName, str] = Field(default={}, title="New names", description="For each old name.")

@@ -19,6 +19,7 @@ from balancer_gui.api import (
     counted,
 )
 
+from .. import references
 from .numeric import numeric_features
 
 _MOST_DIGITS = 15
@@ -40,7 +41,8 @@ class Round(Preparer):
     title = "Round"
     purpose = Purpose.MAKE_COLUMNS
     rank = 4
-    source = "Spreadsheets' ROUND"
+    source = "OASIS, 2021 (spreadsheets' ROUND)"
+    citations = (references.OPEN_FORMULA,)
     learns = AllDigits
     default_columns_title = "All numeric features"
 

@@ -18,6 +18,7 @@ from balancer_gui.api import (
     State,
 )
 
+from .. import references
 from .feature_scores import SCORES
 
 _DROPPED = {
@@ -48,7 +49,8 @@ class SelectFeatures(Preparer):
     also_called = ("feature selection",)
     purpose = Purpose.REDUCE
     rank = 1
-    source = "scikit-learn, VarianceThreshold and SelectKBest"
+    source = "Pedregosa et al., 2011 (scikit-learn's VarianceThreshold and SelectKBest)"
+    citations = (references.SCIKIT_LEARN,)
     learns = Selection
     default_columns_title = "All features"
 

@@ -35,7 +35,8 @@ def family_of(stage: Stage, row: int) -> Family:
         among = f", one of its {counted(len(neighbours), 'neighbour')}" if len(neighbours) > 1 else ""
         where = {"box": " It lies in the box that they span.", "segment": " It lies on their segment."}
         story.append(
-            f"It grew from {first} towards {partner[0]}{among}.{where.get(region or '', '')}"
+            f"It grew from {first} {'towards' if region else 'and'} "
+            f"{partner[0]}{among}.{where.get(region or '', '')}"
             if partner
             else f"It grew from {first}."
         )

@@ -2,7 +2,7 @@ import numpy as np
 
 from balancer_gui.api import Context, Ints, Rows
 
-from .cleaning import Classes, Cleaner, removable_classes
+from .cleaner import Classes, Cleaner, removable_classes
 
 
 class Tomek(Cleaner):
@@ -23,11 +23,15 @@ class Tomek(Cleaner):
     classes: Classes = "larger"
 
     def misplaced(self, rows: Rows, context: Context) -> Ints:
+        linked = self.linked(rows, np.arange(len(rows)), context)
+        return linked[removable_classes(rows, self.classes, context)[rows.labels[linked]]]
+
+    def linked(self, rows: Rows, among: Ints, context: Context) -> Ints:
+        """Both ends of every link among these rows."""
         # Every link has an end outside the largest class, so that class's rows need no search of their own.
-        ends = np.flatnonzero(rows.labels != rows.counts.argmax())
-        partners = self.voters(rows, 1, ends, context.part(0, 0.6))[:, 0]
+        ends = among[rows.labels[among] != rows.counts.argmax()]
+        partners = self.voters(rows, 1, ends, context.part(0, 0.6), among)[:, 0]
         across = rows.labels[partners] != rows.labels[ends]
         ends, partners = ends[across], partners[across]
-        mutual = self.voters(rows, 1, partners, context.part(0.6, 1))[:, 0] == ends
-        linked = np.union1d(ends[mutual], partners[mutual])
-        return linked[removable_classes(rows, self.classes, context)[rows.labels[linked]]]
+        mutual = self.voters(rows, 1, partners, context.part(0.6, 1), among)[:, 0] == ends
+        return np.union1d(ends[mutual], partners[mutual])

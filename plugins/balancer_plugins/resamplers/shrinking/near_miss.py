@@ -5,7 +5,7 @@ from pydantic import Field
 
 from balancer_gui.api import Context, Distance, Ints, Refusal, Rows, Slider
 
-from .shrinking import Shrinker
+from .shrinker import Shrinker
 
 
 class NearMiss(Shrinker):
@@ -17,6 +17,7 @@ class NearMiss(Shrinker):
     id = "near_miss"
     title = "NearMiss"
     rank = 2
+    rarely_needed = True
     source = "Zhang and Mani, 2003"
     citations = (
         "Zhang, J., & Mani, I. (2003). kNN approach to unbalanced data distributions: A case study "

@@ -1,6 +1,7 @@
 from balancer_gui.api import Context, Ints, Rows
 
-from .shrinking import Shrinker
+from ... import references
+from .shrinker import Shrinker
 
 
 class RandomUnder(Shrinker):
@@ -10,7 +11,8 @@ class RandomUnder(Shrinker):
     title = "Random undersampling"
     also_called = ("undersample", "downsample")
     rank = 1
-    source = "imbalanced-learn, RandomUnderSampler"
+    source = "Batista, Prati and Monard, 2004"
+    citations = (references.BATISTA,)
     needs_features = False
 
     def kept(self, rows: Rows, label: int, count: int, context: Context) -> Ints:

@@ -2,6 +2,8 @@ import numpy as np
 
 from balancer_gui.api import Change, Context, Purpose, Resampler, Rows
 
+from ... import references
+
 
 class DropDuplicates(Resampler):
     """Keeps the first of each set of rows with the same features and class.
@@ -14,7 +16,8 @@ class DropDuplicates(Resampler):
     also_called = ("dedupe", "deduplicate", "unique rows")
     purpose = Purpose.PREPARE
     rank = 1
-    source = "pandas, DataFrame.drop_duplicates"
+    source = "McKinney, 2010 (pandas' DataFrame.drop_duplicates)"
+    citations = (references.PANDAS,)
     handles_categories = True
     handles_gaps = True
 

@@ -6,6 +6,8 @@ from .smote import Smote
 
 
 class BorderSmote(Smote):
+    rarely_needed = True
+
     def share_of_other_classes(self, rows: Rows, members: Ints, k: int, context: Context) -> Floats:
         """For each member, the share of its `k` nearest rows that belong to other classes."""
         around = context.neighbours(rows, k, of=members, distance=self.distance)

@@ -5,7 +5,7 @@ from pydantic import Field
 
 from balancer_gui.api import Context, Ints, Rows
 
-from .cleaning import Classes, Cleaner, Voters, commonest, removable_classes, smallest_class
+from .cleaner import Classes, Cleaner, Voters, commonest, removable_classes, smallest_class
 
 Agreement = Annotated[
     Literal["all", "most"],

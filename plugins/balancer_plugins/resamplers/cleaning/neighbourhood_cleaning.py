@@ -5,7 +5,7 @@ from pydantic import Field
 
 from balancer_gui.api import Context, Ints, Rows, Slider
 
-from .cleaning import Cleaner, Voters, commonest, smallest_class
+from .cleaner import Cleaner, Voters, commonest, smallest_class
 from .enn import Enn
 
 
@@ -18,6 +18,7 @@ class NeighbourhoodCleaning(Cleaner):
     id = "neighbourhood_cleaning"
     title = "Neighbourhood cleaning"
     rank = 3
+    rarely_needed = True
     source = "Laurikkala, 2001"
     citations = (
         "Laurikkala, J. (2001). Improving identification of difficult small classes by balancing class "

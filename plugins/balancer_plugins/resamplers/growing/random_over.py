@@ -1,5 +1,5 @@
 from dataclasses import replace
-from typing import Annotated
+from typing import Annotated, ClassVar
 
 import numpy as np
 from pydantic import Field
@@ -20,6 +20,20 @@ from balancer_gui.api import (
     share_out,
 )
 
+from ... import references
+
+Smoothing = Annotated[
+    float,
+    Slider(0, 3),
+    Field(
+        ge=0,
+        le=100,
+        title="Smoothing",
+        description="0 makes exact copies. More adds noise to their numbers, within each column's range; "
+        "1 is the usual strength (ROSE).",
+    ),
+]
+
 
 class RandomOver(Resampler):
     """Repeats the rows of the small classes.
@@ -29,27 +43,17 @@ class RandomOver(Resampler):
 
     id = "random_over"
     title = "Random oversampling"
-    also_called = ("upsample", "duplicate rows")
+    also_called: ClassVar[tuple[str, ...]] = ("upsample", "duplicate rows")
     purpose = Purpose.GROW
     rank = 2
-    source = "Menardi and Torelli, 2014 (ROSE), for the smoothing"
-    citations = (
-        "Menardi, G., & Torelli, N. (2014). Training and assessing classification rules with imbalanced "
-        "data. Data Mining and Knowledge Discovery, 28(1), 92–122.",
-    )
+    source = "Batista, Prati and Monard, 2004; Menardi and Torelli, 2014, for the smoothing"
+    citations: ClassVar[tuple[str, ...]] = (references.BATISTA, references.ROSE)
     handles_categories = True
     handles_gaps = True
     needs_features = False
 
     amount: Amount = Amount()
-    smoothing: Annotated[float, Slider(0, 3)] = Field(
-        default=0.0,
-        ge=0,
-        le=100,
-        title="Smoothing",
-        description="0 makes exact copies. More adds noise to their numbers, within each column's range; "
-        "1 is the usual strength (ROSE).",
-    )
+    smoothing: Smoothing = 0.0
 
     def resample(self, rows: Rows, context: Context) -> Change:
         def make(members: Ints, count: int, context: Context) -> NewRows:
@@ -69,3 +73,27 @@ class RandomOver(Resampler):
             # Unbounded noise would make impossible rows, such as negative ages.
             np.clip(made, np.fmin.reduce(column), np.fmax.reduce(column), out=made)
         return numbers
+
+
+class Rose(RandomOver):
+    """Repeats the rows of the small classes, with some noise on their numbers.
+
+    Use it when exact copies make a model learn rows by heart.
+    """
+
+    id = "rose"
+    title = "ROSE"
+    also_called = ("smoothed bootstrap", "jitter", "random over-sampling examples")
+    rank = 5
+    source = "Menardi and Torelli, 2014"
+    citations = (references.ROSE,)
+    rarely_needed = True
+    recipe_format = 2
+
+    smoothing: Smoothing = 1.0
+
+    def resample(self, rows: Rows, context: Context) -> Change:
+        change = super().resample(rows, context)
+        if change.added and not rows.number_names:
+            context.note("nothing_to_smooth", "No feature is a number, so the new rows are exact copies.")
+        return change

@@ -1,3 +1,4 @@
+from functools import partial
 from typing import Annotated, ClassVar, Literal
 
 import numpy as np
@@ -38,6 +39,18 @@ Categories = Annotated[
     ),
 ]
 
+Partners = Annotated[
+    int,
+    Slider(1, 20),
+    Field(
+        ge=1,
+        le=1000,
+        title="Neighbours (k)",
+        description="How many of its nearest rows a seed chooses its partner from. "
+        "More spreads new rows wider.",
+    ),
+]
+
 _K_LOWERED = (
     "Class {classes} has {size} rows, so k was lowered: it uses {lowered:# neighbour|# "
     "neighbours} instead of {k}."
@@ -53,7 +66,7 @@ class Smote(Resampler):
 
     id = "smote"
     title = "SMOTE"
-    also_called = ("oversample", "synthetic rows")
+    also_called: ClassVar[tuple[str, ...]] = ("oversample", "synthetic rows")
     purpose = Purpose.GROW
     rank = 1
     source = "Chawla, Bowyer, Hall and Kegelmeyer, 2002"
@@ -65,32 +78,24 @@ class Smote(Resampler):
     handles_gaps = True
 
     amount: Amount = Amount()
-    k: Annotated[int, Slider(1, 20)] = Field(
-        default=5,
-        ge=1,
-        le=1000,
-        title="Neighbours (k)",
-        description="How many of its nearest rows a seed chooses its partner from. "
-        "More spreads new rows wider.",
-    )
+    k: Partners = 5
     placement: Placement = "line"
     distance: Distance = "standardised"
     categories: Categories = "copy"
 
     def resample(self, rows: Rows, context: Context) -> Change:
-        def make(members: Ints, count: int, context: Context) -> NewRows:
-            neighbours, weights = self.first_parents(rows, members, context.part(0, 0.8))
-            starts = share_out(count, weights, context.rng)
-            return interpolate(
-                rows,
-                neighbours,
-                starts,
-                context.part(0.8, 1),
-                placement=self.placement,
-                categories=self.categories,
-            )
+        return grow_classes(rows, self.amount, context, partial(self.new_rows, rows))
 
-        return grow_classes(rows, self.amount, context, make)
+    def new_rows(self, rows: Rows, members: Ints, count: int, context: Context) -> NewRows:
+        neighbours, weights = self.first_parents(rows, members, context.part(0, 0.8))
+        return self.between(rows, neighbours, share_out(count, weights, context.rng), context.part(0.8, 1))
+
+    def between(
+        self, rows: Rows, neighbours: Neighbours, seeds: Ints, context: Context, gaps: Floats | None = None
+    ) -> NewRows:
+        return interpolate(
+            rows, neighbours, seeds, context, placement=self.placement, categories=self.categories, gaps=gaps
+        )
 
     def first_parents(self, rows: Rows, members: Ints, context: Context) -> tuple[Neighbours, Floats]:
         """The rows that new ones grow from, with their neighbours, and each one's share of the new rows."""

@@ -9,10 +9,11 @@ from pydantic import Field
 
 from balancer_gui.api import Change, Context, Purpose, Rows
 
-from .cleaning import Classes, Cleaner, Voters
-from .enn import Agreement, Enn
-from .smote import Smote
-from .tomek import Tomek
+from ... import references
+from ..cleaning.cleaner import Classes, Cleaner, Voters
+from ..cleaning.enn import Agreement, Enn
+from ..cleaning.tomek import Tomek
+from ..growing.smote import Smote
 
 
 class SmoteThenClean(Smote):
@@ -62,12 +63,7 @@ class SmoteEnn(SmoteThenClean):
     title = "SMOTE + ENN"
     rank = 2
     source = "Batista, Prati and Monard, 2004"
-    citations = (
-        *Smote.citations,
-        "Batista, G. E. A. P. A., Prati, R. C., & Monard, M. C. (2004). A study of the behavior of several "
-        "methods for balancing machine learning training data. ACM SIGKDD Explorations Newsletter, 6(1), "
-        "20–29.",
-    )
+    citations = (*Smote.citations, references.BATISTA)
 
     enn_k: Annotated[Voters, Field(title="Cleaning neighbours")] = 3
     agree: Agreement = "all"

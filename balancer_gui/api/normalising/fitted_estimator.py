@@ -1,0 +1,86 @@
+"""A fitted scikit-learn estimator as plain data. A pickle would let a recipe run code."""
+
+import math
+import sys
+from typing import Any, Self, TypeVar
+
+import numpy as np
+from pydantic import JsonValue
+
+from ..array_checks import MalformedResult
+from ..method import State
+
+Estimator = TypeVar("Estimator")
+
+
+class FittedEstimator(State):
+    attributes: dict[str, JsonValue]
+
+    @classmethod
+    def of(cls, estimator: Any) -> Self:
+        parameters = estimator.get_params(deep=False)
+        learned = {name: value for name, value in vars(estimator).items() if name not in parameters}
+        return cls(attributes={name: _encoded(value) for name, value in learned.items()})
+
+    def restored(self, estimator: Estimator) -> Estimator:
+        """Gives a new estimator, which has the same parameters, all that the fitted one had learned."""
+        vars(estimator).update({name: _decoded(value) for name, value in self.attributes.items()})
+        return estimator
+
+
+def _encoded(value: Any) -> Any:
+    if isinstance(value, np.generic):
+        return _encoded(value.item())
+    if isinstance(value, float) and not math.isfinite(value):
+        return {"number": str(value)}
+    if value is None or isinstance(value, str | int | float):
+        return value
+    if isinstance(value, list):
+        return [_encoded(item) for item in value]
+    if isinstance(value, tuple):
+        return {"tuple": _encoded(list(value))}
+    if isinstance(value, dict):
+        return {"dict": [_encoded([key, item]) for key, item in value.items()]}
+    if isinstance(value, np.dtype):
+        return {"dtype": value.str}
+    if isinstance(value, np.ndarray):
+        return {
+            "array": _encoded(value.ravel().tolist()),
+            "dtype": value.dtype.str,
+            "shape": list(value.shape),
+        }
+    kind = type(value)
+    if _is_estimator(kind):
+        return {"estimator": [kind.__module__, kind.__name__], "attributes": _encoded(vars(value))}
+    raise MalformedResult(f"its estimator holds a {kind.__name__}, which a recipe cannot store")
+
+
+def _decoded(value: Any) -> Any:
+    match value:
+        case {"number": text}:
+            return float(text)
+        case [*items]:
+            return [_decoded(item) for item in items]
+        case {"tuple": items}:
+            return tuple(_decoded(items))
+        case {"dict": pairs}:
+            return dict(_decoded(pairs))
+        case {"array": items, "dtype": dtype, "shape": shape}:
+            cells = _decoded(items)
+            return (np.fromiter(cells, object) if dtype == "|O" else np.array(cells, dtype)).reshape(shape)
+        case {"dtype": dtype}:
+            return np.dtype(dtype)
+        case {"estimator": [module, name], "attributes": attributes}:
+            # Only what is loaded already: a recipe must not decide what is imported.
+            if not _is_estimator(kind := getattr(sys.modules.get(module), name, None)):
+                raise MalformedResult(f"its saved state names {module}.{name}, which is no known estimator")
+            inner = object.__new__(kind)  # type: ignore[arg-type]
+            vars(inner).update(_decoded(attributes))
+            return inner
+    return value
+
+
+def _is_estimator(kind: object) -> bool:
+    from sklearn.base import BaseEstimator
+
+    return isinstance(kind, type) and issubclass(kind, BaseEstimator)

@@ -1,0 +1,1 @@
+"""Methods that remove rows by a rule, however many that is."""

@@ -1,0 +1,1 @@
+"""Methods that bring the large classes down to an amount."""
