@@ -6,7 +6,17 @@ from argparse import ArgumentParser
 from importlib import import_module
 from pathlib import Path
 
-PARTS = ("methods", "preparing", "hard_cases", "files", "process", "drawing", "pauses", "ten_million")
+PARTS = (
+    "methods",
+    "more_methods",
+    "preparing",
+    "hard_cases",
+    "files",
+    "process",
+    "drawing",
+    "pauses",
+    "ten_million",
+)
 # Both sides run as they would for a user: with the default threads, and not compiled anew at each start.
 OVERRIDES = ("OPENBLAS_", "PYTHONDONTWRITEBYTECODE")
 

@@ -42,6 +42,10 @@ def as_csv(frame, folder):
     return path
 
 
-def balanced(frame, method):
+def balanced(frame, method, **options):
     """DataFrame in and out, with nothing cached."""
-    return Recipe({"format_version": 1, "target": "label", "steps": [{"method": method}]}).run(frame).rows
+    return (
+        Recipe({"format_version": 1, "target": "label", "steps": [{"method": method, "options": options}]})
+        .run(frame)
+        .rows
+    )

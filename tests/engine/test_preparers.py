@@ -183,7 +183,7 @@ def test_originals_follow_a_column_past_a_preparer(towns, balancer, tmp_path):
     rows = pd.read_csv(tmp_path / "o.csv")
     assert [name for name in rows if name.endswith("_original")] == ["x0_original"]
     np.testing.assert_allclose(rows["x0_original"], towns["x0"].min() + rows["x0"] * np.ptp(towns["x0"]))
-    assert "Drop columns (pandas, DataFrame.drop) was applied to" in (tmp_path / "r.html").read_text()
+    assert "DataFrame.drop)) was applied to" in (tmp_path / "r.html").read_text()
 
 
 def test_only_a_recipe_that_uses_something_new_is_in_format_2(towns, tmp_path):

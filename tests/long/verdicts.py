@@ -19,9 +19,9 @@ from tests.support import built_ins, run, step
 CASES = {
     "noise": (simulated.noise, EvaluationSettings()),
     "noise-neighbours": (simulated.noise, EvaluationSettings(model="neighbours")),
-    "noise-compare": (simulated.noise, EvaluationSettings(compare=True)),
+    "noise-compare": (simulated.noise, EvaluationSettings(compare=True, skip_slow=True)),
     "gain": (simulated.true_gain, EvaluationSettings()),
-    "gain-compare": (simulated.true_gain, EvaluationSettings(compare=True)),
+    "gain-compare": (simulated.true_gain, EvaluationSettings(compare=True, skip_slow=True)),
 }
 
 

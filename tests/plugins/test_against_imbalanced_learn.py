@@ -97,3 +97,24 @@ def test_a_combination_cleans_what_it_grew_and_keeps_the_parents(frame, method, 
     new = exported(result).query("_origin != 'real'")
     parents = frame["x0"].to_numpy()[new[["_parent_1", "_parent_2"]].to_numpy(int) - 1]
     assert new["x0"].between(parents.min(axis=1), parents.max(axis=1)).all()
+
+
+@each_table
+def test_svm_smote_has_the_same_seeds_and_grows_them_the_same_way(frame, monkeypatch):
+    numbers, labels = arrays(frame)
+    ways, make = {}, over.SVMSMOTE._make_samples
+
+    def noting_seeds(self, seeds, *arguments, step_size):
+        ways.update({np.flatnonzero((numbers == seed).all(axis=1))[0]: step_size > 0 for seed in seeds})
+        return make(self, seeds, *arguments, step_size=step_size)
+
+    monkeypatch.setattr(over.SVMSMOTE, "_make_samples", noting_seeds)
+    over.SVMSMOTE(random_state=0).fit_resample(numbers, labels)
+    new = exported(run(frame, step("svm_smote", distance="raw", amount="500%"))).query("_origin != 'real'")
+    seeds, partners = new[["_parent_1", "_parent_2"]].to_numpy(int).T - 1
+    along = ((new.filter(like="x").to_numpy() - numbers[seeds]) * (numbers[partners] - numbers[seeds])).sum(
+        axis=1
+    )
+    assert set(zip(seeds, along > 0, strict=True)) == set(ways.items())
+    assert set(ways.values()) == {True, False}
+    assert (new.filter(like="x").max() <= numbers.max(axis=0)).all()

@@ -1,6 +1,7 @@
 """What every built-in method owes the analyst, whatever it computes."""
 
 import itertools
+import re
 
 import numpy as np
 import pandas as pd
@@ -26,6 +27,15 @@ OTHER_OPTIONS = [
     ("enn", {"rounds": "all_knn", "classes": "all", "k": 30}),
     ("neighbourhood_cleaning", {"k": 100, "threshold": 0}),
     ("smote_enn", {"amount": "200%", "enn_k": 1}),
+    ("svm_smote", {"m": 100, "k": 100, "out_step": 1, "amount": "300%"}),
+    ("kmeans_smote", {"clusters": 3, "min_share": 0, "k": 1}),
+    ("kmeans_smote", {"clusters": 1000, "amount": "50%"}),
+    ("prowsyn", {"k": 1, "levels": 20, "theta": 10, "amount": "200%"}),
+    ("cluster_centroids", {"amount": "100%"}),
+    ("instance_hardness", {"amount": "50%", "trees": 10}),
+    ("resize", {"size": 1}),
+    ("resize", {"size": {"A": 100}, "k": 1}),
+    ("binning", {"max_bins": 7, "mlnet_compatible": True}),
     ("min_max", {"low": -3, "high": 7}),
     ("log_mean_variance", {"use_cdf": False, "mlnet_compatible": True, "fix_zero": True}),
     ("binning", {"max_bins": 3}),
@@ -78,10 +88,18 @@ def test_explains_itself(entry):
     assert entry.method().idle_options() <= {option.name for option in entry.options}
 
 
+@pytest.mark.parametrize("entry", [*ENTRIES.values(), *built_ins().models.values()], ids=lambda one: one.id)
+def test_the_source_is_cited_in_full(entry):
+    cited = [re.match(r"([\w-]+).*? \((\d{4})\)\. .{20,}\.$", one).groups() for one in entry.method.citations]
+    named = re.findall(r"(?:^|; )([\w-]+)[^;]*?, (\d{4})", entry.method.source)
+    assert named
+    assert set(named) <= set(cited)
+
+
 def test_all_are_there_and_the_usual_ones_come_first():
     assert not built_ins().notes
     assert [len(built_ins().of_kind(kind)) for kind in ("resampler", "normaliser", "preparer")] == [
-        12,
+        21,
         14,
         15,
     ]

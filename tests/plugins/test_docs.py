@@ -5,12 +5,14 @@ import runpy
 import sys
 
 import pandas as pd
+import pytest
 
 from balancer_gui import api
 from tests.support import ROOT, TWO_CLASSES, built_ins
 
 DOCS = ROOT / "docs"
 GUIDE = (DOCS / "writing-a-plugin.md").read_text(encoding="utf-8")
+PLUGIN, CHECKS, WRAPPERS, FORMAT = re.findall(r"```python\n(.*?)```", GUIDE, re.DOTALL)
 
 
 def test_the_method_reference_is_fresh():
@@ -29,25 +31,27 @@ def test_the_guide_lists_exactly_the_public_names():
 
 
 def test_the_guides_code_runs(plugin_folder, balancer, tmp_path, monkeypatch):
-    plugin, checks, _ = re.findall(r"```python\n(.*?)```", GUIDE, re.DOTALL)
-    (plugin_folder / "my_methods.py").write_text(plugin)
+    (plugin_folder / "my_methods.py").write_text(PLUGIN)
     monkeypatch.chdir(tmp_path)
     (tmp_path / "in.csv").write_bytes(TWO_CLASSES.read_bytes())
     balancer(*re.search(r"`balancer (run .*?)`", GUIDE)[1].split())
     table = pd.read_csv("out.csv")
-    assert table["LABEL"].value_counts().to_dict() == {"A": 12, "B": 16}
-    assert table["X_missing"].tolist() == [0] * 28
-    assert round(table["X"][:20].mean(), 9) == 1
+    assert table["LABEL"].value_counts().to_dict() == {"A": 12, "B": 11}
+    assert table["X_missing"].tolist() == [0] * 23
+    given = pd.read_csv(TWO_CLASSES)["X"]
+    assert table["X"][:20].tolist() == pytest.approx(
+        ((given - given.mean()) / given.std(ddof=0) ** 0.5).tolist()
+    )
 
     monkeypatch.syspath_prepend(plugin_folder)
     try:
-        exec(checks, {})
+        exec(CHECKS, {})
     finally:
         sys.modules.pop("my_methods", None)
 
 
 def test_the_guides_format_writes_and_opens_a_file(plugin_folder, balancer, tmp_path):
-    (path := plugin_folder / "lines.py").write_text(re.findall(r"```python\n(.*?)```", GUIDE, re.DOTALL)[-1])
+    (path := plugin_folder / "lines.py").write_text(FORMAT)
     api.check_method(runpy.run_path(str(path))["JsonLines"]())
     balancer("run", TWO_CLASSES, "-o", tmp_path / "t.jsonl")
     balancer("run", tmp_path / "t.jsonl", "-o", tmp_path / "t.csv")

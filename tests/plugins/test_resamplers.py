@@ -9,7 +9,7 @@ from balancer_gui.engine.recipes.spec import RecipeSpec
 from tests.support import blobs, built_ins, counts, exported, real_table, run, sheet_of, step, told
 
 RESAMPLERS = [entry.id for entry in built_ins().of_kind("resampler")]
-RANDOM = [method for method in RESAMPLERS if method.startswith("random") or "smote" in method] + ["adasyn"]
+NOT_RANDOM = ("near_miss", "tomek", "enn", "neighbourhood_cleaning", "drop_duplicates")
 
 
 def mixed():
@@ -42,6 +42,7 @@ def test_keeps_the_promises_on_a_mixed_gappy_table(method):
     assert "'label' is empty in 2 rows" in told(result)
     assert min(counts(result).values()) > 0
     assert new["id"].isna().all()
+    assert frame["label"][new["_parent_1"].astype(int) - 1].tolist() == new["label"].tolist()
     assert new["visits"].isin(range(2, 60)).all()
     assert len(new.merge(frame[["plan", "support", "label"]].drop_duplicates())) == len(new)
 
@@ -50,7 +51,7 @@ def test_keeps_the_promises_on_a_mixed_gappy_table(method):
 def test_a_seed_repeats_and_only_random_methods_use_it(method):
     first, again, other = (exported(run(mixed(), step(method), seed=seed)) for seed in (5, 5, 6))
     assert first.equals(again)
-    assert first.equals(other) == (method not in RANDOM)
+    assert first.equals(other) == (method in NOT_RANDOM)
 
 
 @pytest.mark.parametrize(
@@ -79,6 +80,11 @@ def test_every_resampler_runs_on_a_real_table(name):
         ("adasyn", {"c": 50, "a": 10}, [40, 15, 50]),
         ("random_under", 1, [6, 6, 6]),
         ("random_under", 0.3, [20, 15, 6]),
+        ("svm_smote", 0.5, [40, 20, 20]),
+        ("kmeans_smote", "100%", [40, 30, 12]),
+        ("prowsyn", 1, [40, 40, 40]),
+        ("cluster_centroids", 0.5, [12, 12, 6]),
+        ("instance_hardness", {"a": 7}, [7, 15, 6]),
         ("near_miss", "20%", [32, 12, 6]),
         ("near_miss", {"c": 2, "b": 99}, [40, 15, 2]),
     ],
@@ -97,6 +103,10 @@ def test_amounts(method, amount, expected):
         (step("smote", amount={"a": 10**30}), "Choose a smaller amount"),
         (step("smote"), "percentage or a count"),
         (step("near_miss", amount="50%"), "use random undersampling"),
+        (step("instance_hardness", amount="50%"), "use random undersampling"),
+        (step("resize", size=0.5), "a whole number of rows"),
+        (step("resize", size={"z": 9}), "the classes here are 'a'"),
+        (step("resize", size=10**30), "Choose a smaller size"),
         (step("tomek"), "Choose another target"),
     ],
     ids=lambda value: value if isinstance(value, str) else "",
@@ -105,7 +115,9 @@ def test_refusals_on_one_class_give_advice(refused, advice):
     assert advice in run(blobs([12]), refused, target="label").outcomes[0].error
 
 
-@pytest.mark.parametrize("method", ["smote", "adasyn", "smote_enn", "random_over"])
+@pytest.mark.parametrize(
+    "method", ["smote", "adasyn", "smote_enn", "random_over", "svm_smote", "kmeans_smote", "prowsyn"]
+)
 def test_one_class_grows_by_a_percentage(method):
     assert counts(run(blobs([12]), step(method, amount="50%"), target="label")) == {"a": 18}
 

@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -128,7 +129,43 @@ def test_the_host_restores_categories_and_gaps_for_a_simple_plugin(good):
     assert "ignores 'colour'" in told(result)
     assert "those in 'x0'" in told(result)
     (good / "good.py").write_text(GOOD.replace("NAME", "good").replace(", parents=range(len(rows))", ""))
-    assert "fill the gaps first" in run(frame, step("good"), catalogue=discover(good)).outcomes[0].error
+    result = run(frame, step("good"), catalogue=discover(good))
+    pd.testing.assert_frame_equal(exported(result, False), pd.concat([frame, frame], ignore_index=True))
+    assert "no parent for 12 new rows, so the nearest real row of the same class" in told(result)
+
+
+def test_an_error_gives_the_plugins_own_line_and_on_request_the_calls(good, balancer, tmp_path):
+    lines = "import json\ndef parse():\n    return json.loads('{')"
+    (good / "bad.py").write_text(lines + BAD.replace("return Change", "parse()\n        return Change"))
+    command = ("run", TWO_CLASSES, "-o", tmp_path / "out.csv", "--step", "bad")
+    brief = balancer(*command, status=1).err
+    assert "(bad.py, line 3)." in brief
+    assert brief.endswith("[--traceback]\n")
+    whole = balancer(*command, "--traceback", status=1).err
+    assert re.search(
+        r'Traceback.*bad.py", line 11, in resample.*line 3, in parse.*decoder.py', whole, re.DOTALL
+    )
+    assert balancer(*command, status=1).err == brief
+    (good / "bad.py").write_text("\n\n1 / 0")
+    assert "division by zero (bad.py, line 3)" in balancer("methods").err
+    assert "Traceback" in balancer("methods", "--traceback").err
+
+
+@pytest.mark.parametrize("name", ["svm_smote", "resize", "one_hot"])
+def test_a_plugin_keeps_an_id_that_a_later_built_in_has(name, good):
+    (good / "mine.py").write_text(GOOD.replace("NAME", name))
+    result = run(TWO_CLASSES, step(name), catalogue=(catalogue := discover(good)))
+    assert len(result.last) == 40
+    assert "since the plugin 'mine.py' has a method with its id" in catalogue.notes[0].text
+
+
+def test_a_long_wait_is_told_at_once_and_only_once(good, balancer, tmp_path):
+    waits = "context.expect(30); context.expect(700); context.expect(720); 1 / 0; "
+    (good / "bad.py").write_text(BAD.replace("return Change", waits + "return Change"))
+    ran = balancer("run", TWO_CLASSES, "-o", tmp_path / "out.csv", "--step", "bad", status=1)
+    assert ran.err.splitlines()[:-1] == [
+        "note: Repeat may take about 10 minutes on a table this large. Ctrl+C stops it."
+    ]
 
 
 def test_the_examples_own_tests_pass():

@@ -33,12 +33,12 @@ def described(fault: BaseException) -> str:
     log.error("A plugin failed", exc_info=fault)
     where = _place_of(fault)
     if isinstance(fault, SystemExit):
-        return f"It tried to exit the program (sys.exit){where}."
+        return f"It tried to exit the program with sys.exit{where}."
     try:
         text = shortened(str(fault), 300).rstrip(".")
     except Exception:  # Putting it into words runs the plugin's code too.
         text = ""
-    return f"{type(fault).__name__}{where}: {text}." if text else f"{type(fault).__name__}{where}."
+    return f"{type(fault).__name__}: {text}{where}." if text else f"{type(fault).__name__}{where}."
 
 
 def _place_of(fault: BaseException) -> str:
@@ -50,7 +50,7 @@ def _place_of(fault: BaseException) -> str:
     packages = [package for package, _, _ in places if package not in _NO_PLUGINS]
     # A plugin may be called through a built-in that it extends.
     own = next((package for package in packages if package != "balancer_plugins"), "balancer_plugins")
-    lines = [f" in {Path(file).name}, line {line}" for package, file, line in places if package == own]
+    lines = [f" ({Path(file).name}, line {line})" for package, file, line in places if package == own]
     return lines[-1] if lines else ""
 
 

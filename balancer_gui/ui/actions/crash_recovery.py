@@ -40,7 +40,7 @@ class CrashRecovery(QObject):
             return
         plugins = sorted({name for crash in self._crashes for name in crash.plugins})
         box = message_box(self._window, filled(_QUESTION, {"plugins": plugins}), QMessageBox.Icon.Warning)
-        if any(crash.table or crash.work_file for crash in self._crashes):
+        if any(crash.table_key for crash in self._crashes):
             box.setInformativeText("Either way, your work comes back.")
         box.setStandardButtons(QMessageBox.StandardButton.NoButton)
         box.setDefaultButton(switch_off := box.addButton("Switch off", QMessageBox.ButtonRole.AcceptRole))

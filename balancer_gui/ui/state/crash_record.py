@@ -23,8 +23,8 @@ class Crash:
     methods: list[str]
     """The ids of their steps."""
     table: Path | None
-    work_file: Path | None
-    """Where the work on show was kept, if there was any."""
+    table_key: str
+    """A pasted table has only this. With no table on show, it is empty."""
     file: Path
 
     def forget(self) -> None:
@@ -70,7 +70,7 @@ class CrashRecord:
             "plugins": names,
             "methods": [entry.id for entry in entries if entry.plugin in names],
             "table": table and table.path and os.fspath(table.path),
-            "work": table and self._store.file_for(table).name,
+            "table_key": table.key if table else "",
         }
 
 
@@ -78,8 +78,8 @@ def _read(file: Path) -> list[Crash]:
     try:
         saved = json.loads(file.read_bytes())
         plugins, methods = (list(map(str, saved[key])) for key in ("plugins", "methods"))
-        table, work = saved["table"] and Path(saved["table"]), saved["work"] and file.with_name(saved["work"])
-        return [Crash(plugins, methods, table, work, file)]
+        table = Path(saved["table"]) if saved["table"] else None
+        return [Crash(plugins, methods, table, str(saved["table_key"]), file)]
     except (OSError, ValueError, LookupError, TypeError):  # It is empty while no plugin runs.
         with suppress(OSError):
             file.unlink()

@@ -94,8 +94,8 @@ class KeptWork(QObject):
         self._document.open(work.table_input, work.recipe, work.link())
 
     def take_over(self, crash: Crash) -> Work | None:
-        """The work that was on show, with the plugins' steps switched off however it is opened from now on."""
-        if (work := next((one for one in self._store.read() if one.file == crash.work_file), None)) is None:
+        """The work that was on show. However it is opened from now on, the plugins' steps are off."""
+        if not crash.table_key or (work := next(self._store.read(crash.table_key), None)) is None:
             return None
         steps = [
             step.but(enabled=False) if step.method in crash.methods else step for step in work.recipe.steps

@@ -85,7 +85,7 @@ class WorkStore:
                 "recipe": unfitted_recipe(work.recipe, catalogue).to_json(),
             }
             self.lock()
-            with whole_file(self.file_for(table_input)) as file:
+            with whole_file(self._file_for(table_input)) as file:
                 file.write(json.dumps(saved).encode())
         except (OSError, Refusal):
             log.exception("The work in progress could not be kept")
@@ -94,7 +94,7 @@ class WorkStore:
 
     def remove(self, table_input: TableInput) -> None:
         with suppress(OSError):
-            self.file_for(table_input).unlink()
+            self._file_for(table_input).unlink()
 
     def lock(self) -> None:
         """Before writing a file, on any thread."""
@@ -109,7 +109,7 @@ class WorkStore:
     def own_file(self, suffix: str) -> Path:
         return self._folder / f"{self._window}{suffix}"
 
-    def file_for(self, table_input: TableInput) -> Path:
+    def _file_for(self, table_input: TableInput) -> Path:
         return self.own_file(f".{table_input.key}.json")
 
     def _others_files(self, suffix: str) -> list[tuple[int, Path]]:

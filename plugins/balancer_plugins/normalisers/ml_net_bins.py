@@ -18,6 +18,7 @@ def ml_net_cuts(counts: Ints, bins: int, context: Context) -> Ints:
     """The last distinct value of each bin but the last. `counts` has more entries than there are bins."""
     below = [0, *np.cumsum(counts).tolist()]
     borders = _split_greedily(below, bins)
+    context.expect(_seconds_to_even_out(below, borders))
     _even_out(below, borders, context)
     return np.array(borders[1:-1]) - 1
 
@@ -34,6 +35,13 @@ def _split_greedily(below: list[int], bins: int) -> list[int]:
         borders.append(place)
         fresh = [(start, place), (place, end)]
     return sorted(borders)
+
+
+def _seconds_to_even_out(below: list[int], borders: list[int]) -> float:
+    """A rough guess. Among many bins, the borders creep to their goals about one value at a time."""
+    ways = ([below[place] for place in borders], borders)
+    creep = min(np.abs(way - np.linspace(0, way[-1], len(way))).sum() for way in ways)
+    return creep * 1e-5 * min(len(borders) / 300, 1)
 
 
 def _even_out(below: list[int], borders: list[int], context: Context) -> None:

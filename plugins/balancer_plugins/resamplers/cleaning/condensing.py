@@ -1,9 +1,11 @@
 """The methods that remove rows which the others make redundant."""
 
+from dataclasses import replace
+
 import numpy as np
 from numpy.typing import NDArray
 
-from balancer_gui.api import Context, Floats, Ints, Rows
+from balancer_gui.api import Change, Context, Floats, Ints, Rows
 
 from .cleaner import Cleaner, removable_classes
 from .tomek import Tomek
@@ -14,6 +16,10 @@ _RIVALS = 16
 class Condenser(Cleaner):
     rarely_needed = True
     recipe_format = 2
+
+    def resample(self, rows: Rows, context: Context) -> Change:
+        # All the searches together take about three times as long as the first.
+        return super().resample(rows, replace(context, expect=lambda seconds: context.expect(3 * seconds)))
 
     def first_kept(self, rows: Rows, removable: NDArray[np.bool_], context: Context) -> NDArray[np.bool_]:
         """The class that is spared, and a row of each other class."""

@@ -25,7 +25,7 @@ class RadialSvm:
     def seconds(self, rare_rows: int) -> float:
         """A rough guess, for classes that overlap."""
         rows, columns = self._points.shape
-        return rows * rare_rows * (columns + 50) * 2e-10
+        return rows * rare_rows * (columns + 50) * 4e-10
 
     def supports(self, ones: Ints, others: Ints, context: Context) -> NDArray[np.bool_]:
         """Which of `ones` are support vectors against `others`."""

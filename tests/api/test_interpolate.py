@@ -1,0 +1,61 @@
+"""Making rows between partners, and at gaps, that a plugin chooses."""
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from balancer_gui.api import Context, interpolate
+from balancer_gui.api.array_checks import MalformedResult
+from tests.support import run
+
+FRAME = {"x": [0.5, 2.5, 8.5, -3.5], "y": [10.5, np.nan, 30.5, 0.5], "label": list("aaab")}
+
+
+@pytest.fixture
+def rows():
+    return run(pd.DataFrame(FRAME), target="label").first.offer.rows
+
+
+@pytest.mark.parametrize(
+    ("gaps", "expected", "region"),
+    [
+        (0.25, [[2.5, 15.5], [7, 30.5]], "segment"),
+        ([1, 0.5], [[8.5, 30.5], [5.5, 30.5]], "segment"),
+        ([[0, 1], [1, 1]], [[0.5, 30.5], [2.5, 30.5]], "box"),
+        ([-0.25, -1], [[-1.5, 5.5], [8.5, 30.5]], None),
+    ],
+)
+def test_given_partners_and_gaps(rows, gaps, expected, region):
+    made = interpolate(rows, None, np.array([0, 2]), Context(), partners=np.array([2, 1]), gaps=gaps)
+    assert (made.numbers.tolist(), made.region) == (expected, region)
+    assert made.parents.tolist() == [[0, 2], [2, 1]]
+
+
+def test_seeds_stay_positions_among_the_neighbours(rows):
+    near = Context().neighbours(rows, 1, of=np.array([2, 1]), among=np.array([0, 1, 2]))
+    assert interpolate(rows, near, np.array([0]), Context(), partners=[0], gaps=0.5).numbers.tolist() == [
+        [4.5, 20.5]
+    ]
+    assert interpolate(rows, near, np.array([0]), Context(), gaps=0.5).numbers.tolist() == [[5.5, 30.5]]
+
+
+def test_a_drawn_gap_goes_at_most_halfway_to_a_partner_of_another_class(rows):
+    made = interpolate(rows, None, np.zeros(200, int), Context(), partners=np.full(200, 3))
+    assert -1.5 <= made.numbers[:, 0].min() < -1.4
+    assert not made.labels.any()
+
+
+@pytest.mark.parametrize(
+    ("given", "fault"),
+    [
+        ({}, "needs `neighbours`"),
+        ({"partners": [1], "categories": "vote"}, "needs `neighbours`"),
+        ({"partners": [4]}, "`partners` holds values outside"),
+        ({"partners": [1, 2]}, "`partners` has the shape"),
+        ({"partners": [1], "gaps": [0.1, 0.2]}, "`gaps` has the shape"),
+        ({"partners": [1], "gaps": np.nan}, "`gaps` holds missing"),
+    ],
+)
+def test_a_mistake_is_named(rows, given, fault):
+    with pytest.raises(MalformedResult, match=fault):
+        interpolate(rows, None, np.array([0]), Context(), **given)
