@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QLabel, QProgressBar, QSizePolicy, QStatusBar, QWi
 from ..api.phrases import counted
 from .dialogs.file_dialogs import open_folder
 from .state.document import Document
-from .widgets import STRETCH, button, label, named, row, set_look, tooltip
+from .widgets import STRETCH, button, label, named, row, tooltip
 from .workers import Worker
 
 
@@ -21,6 +21,9 @@ class ProgressIndicator(QWidget):
         super().__init__()
         self._workers = workers
         self.task_label = label(look="muted")
+        self.forewarning = label(look="alarm")
+        """It is too long for some rows, so the owner places it."""
+        self.forewarning.hide()
         self.bar = named(QProgressBar(maximum=1000, textVisible=False), "Progress")
         self.bar.setFixedSize(160, 12)
         self.cancel_button = button("Cancel", self.cancel)
@@ -44,6 +47,7 @@ class ProgressIndicator(QWidget):
         if not any(worker.busy for worker, _ in self._workers):
             self._timer.stop()
             self.task_label.clear()
+            self.forewarning.hide()
             self.hide()
         elif not self._timer.isActive():
             self._timer.start()
@@ -52,8 +56,9 @@ class ProgressIndicator(QWidget):
         if (worker := next((worker for worker, _ in self._workers if worker.busy), None)) is None:
             return
         share, task_label = worker.progress
-        self.task_label.setText(worker.forewarning or f"{task_label[:50]}…")
-        set_look(self.task_label, "alarm" if worker.forewarning else "muted")
+        self.task_label.setText(f"{task_label[:50]}…")
+        self.forewarning.setText(worker.forewarning)
+        self.forewarning.setVisible(bool(worker.forewarning))
         self.bar.setValue(int(share * 1000))
         self.show()
 
@@ -80,7 +85,14 @@ class StatusBar(QStatusBar):
         self.folder_button = button("Open the folder", lambda: open_folder(self, self._folder))
         self.folder_button.hide()
         self.setContentsMargins(8, 0, 6, 0)
-        row(self.rows, self.message, self.folder_button, STRETCH, on=(line := QWidget())).setSpacing(14)
+        row(
+            self.rows,
+            self.message,
+            self.folder_button,
+            STRETCH,
+            progress_indicator.forewarning,
+            on=(line := QWidget()),
+        ).setSpacing(14)
         self.addWidget(line, 1)
         self.addPermanentWidget(progress_indicator)
         # Its height alone is kept for it, so that a message can have its width.

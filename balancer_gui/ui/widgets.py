@@ -61,7 +61,7 @@ def label(
     return widget
 
 
-def set_look(widget: QLabel, look: Literal["", "muted", "alarm"]) -> None:
+def set_look(widget: QLabel, look: Literal["", "alarm"]) -> None:
     if widget.property("look") != look:
         widget.setProperty("look", look)
         widget.style().polish(widget)

@@ -9,12 +9,24 @@ from scipy.spatial.distance import cdist
 from sklearn.neighbors import KNeighborsClassifier
 from sklearn.svm import SVC
 
-from balancer_gui.api import Context
+from balancer_gui.api import Context, Sizes
 from balancer_gui.engine.job import Job
 from balancer_gui.engine.recipes.spec import RecipeSpec
+from balancer_gui.insight.report.methods_section import methods_section
 from balancer_gui.numerics.progress import Cancelled, Progress
 from balancer_plugins.resamplers.growing.support_vectors import RadialSvm
-from tests.support import TWO_CLASSES, blobs, built_ins, counts, exported, run, sheet_of, step, told
+from tests.support import (
+    TWO_CLASSES,
+    blobs,
+    built_ins,
+    counts,
+    evaluated,
+    exported,
+    run,
+    sheet_of,
+    step,
+    told,
+)
 
 NEW = [entry.id for entry in built_ins().of_kind("resampler") if entry.method.recipe_format == 2]
 
@@ -221,3 +233,32 @@ def test_a_long_wait_is_told_before_it_starts(slow, sizes, columns):
         Job(sheet_of(blobs(sizes, columns)), built_ins()).run(recipe, Progress(forewarn=stop))
     assert len(said) == 1
     assert said[0].startswith(f"{title} may take ")
+
+
+def test_folds_get_their_share_of_a_size(monkeypatch):
+    asked, of = [], Sizes.of
+    monkeypatch.setattr(Sizes, "of", lambda size, rows: asked.append(size.root) or of(size, rows))
+    evaluated(run(blobs([80, 20]), step("resize", size=50), step("resize", size={"a": 30})))
+    assert asked[:2] == [50, {"a": 30}]
+    assert {str(size) for size in asked[2:]} == {"40", "{'a': 24}"}
+
+
+def test_the_command_line_can_skip_the_slow_ones_and_says_so(balancer):
+    found = json.loads(
+        balancer("evaluate", TWO_CLASSES, "--compare", "--skip-slow", "--repeats", 1, "--json").out
+    )
+    assert set(NEW) - {one["name"] for one in found["candidates"]} == {
+        "svm_smote",
+        "cluster_centroids",
+        "instance_hardness",
+    }
+    said = "SVM-SMOTE, Cluster centroids and Instance hardness are slow, and were not compared."
+    assert said in [note["text"] for note in found["note_data"]]
+
+
+def test_the_report_cites_each_step_in_full():
+    result = run(TWO_CLASSES, step("resize", size=9), step("prowsyn"), step("min_max"))
+    section = methods_section(result, built_ins(), None, None)
+    assert [one.partition(",")[0] for one in section.references] == ["Barua", "Chawla", "Han"]
+    assert "size: 9 rows a class" in section.paragraphs[1]
+    assert "Min-max (Han and Kamber, 2006" in section.paragraphs[1]

@@ -87,8 +87,9 @@ def test_a_long_wait_is_told_beside_cancel(start, plugin_folder):
     analyst.add("endless", wait=False)
     indicator = analyst.window.status.progress_indicator
     wait_until(
-        lambda: indicator.task_label.text() == "Endless may take about 20 minutes on a table this large.", 10
+        lambda: indicator.forewarning.text() == "Endless may take about 20 minutes on a table this large.", 10
     )
+    assert indicator.forewarning.isVisible()
     analyst.click(indicator.cancel_button)
     assert not analyst.document.recipe.steps
-    assert not indicator.isVisible()
+    assert not indicator.forewarning.isVisible()

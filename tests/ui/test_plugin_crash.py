@@ -129,6 +129,14 @@ def test_a_plugin_that_had_finished_is_not_blamed(shaky, start):
 @pytest.mark.slow
 def test_the_command_line_shows_where_it_crashed(shaky, tmp_path):
     ran = dies(
-        "-m", "balancer_gui", "run", TWO_CLASSES, "-o", tmp_path / "o.csv", "--step", "shaky", "level=7"
+        "-c",
+        "from balancer_gui.cli import main; main()",
+        "run",
+        TWO_CLASSES,
+        "-o",
+        tmp_path / "o.csv",
+        "--step",
+        "shaky",
+        "level=7",
     )
     assert 'shaky.py", line 7 in crash' in ran.stderr

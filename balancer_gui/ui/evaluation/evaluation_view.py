@@ -49,6 +49,7 @@ class EvaluationView(QWidget):
         self.answer, self.pages = AnswerPanel(), EvaluationPages(document)
         self.question, self._stack = label(look="muted", wrap=True), QStackedWidget()
         self._lay_out()
+        self._worker.busy_changed.connect(self._offer_slow_methods)
         self._worker.refused.connect(self._show_refusal)
         self.answer.recommendation_taken.connect(self._take_recommendation)
         self.answer.remedy_chosen.connect(self._use_remedy)
@@ -90,7 +91,9 @@ class EvaluationView(QWidget):
             self.progress_indicator,
             self.pin,
         )
-        column(controls, self._stack, on=self).setContentsMargins(0, 6, 0, 0)
+        column(controls, self.progress_indicator.forewarning, self._stack, on=self).setContentsMargins(
+            0, 6, 0, 0
+        )
 
     def _submit(self, compare: bool, on_test: bool, with_slow: bool, result: Result) -> None:
         catalogue, known = self._document.plugins.catalogue, self.for_result(result)[0]
@@ -163,9 +166,7 @@ class EvaluationView(QWidget):
 
     def _follow(self) -> None:
         result, evaluation = self._document.result, self.evaluation
-        skipped = evaluation.skipped if evaluation else ()
-        self.compare_slow.setVisible(bool(skipped))
-        self.compare_slow.setToolTip(tooltip(f"Compare again, with {listed(skipped)} as well."))
+        self._offer_slow_methods()
         if result is None or evaluation is None or self.verdict is None:
             return
         current, test = self.for_result(result)
@@ -183,6 +184,11 @@ class EvaluationView(QWidget):
         self.stale.setVisible(bool(text))
         self.answer.offer(action, current is not None)
         self.pages.final_test.show_test(result, test)
+
+    def _offer_slow_methods(self) -> None:
+        skipped = self.evaluation.skipped if self.evaluation else ()
+        self.compare_slow.setVisible(bool(skipped) and not self._worker.busy)
+        self.compare_slow.setToolTip(tooltip(f"Compare again, with {listed(skipped)} as well."))
 
     def _model_differs(self, evaluation: Evaluation) -> bool:
         settings = evaluation.settings
