@@ -5,7 +5,7 @@ from pathlib import Path
 
 from PySide6.QtCore import Qt, QTimer
 from PySide6.QtGui import QPainter, QPaintEvent
-from PySide6.QtWidgets import QLabel, QProgressBar, QSizePolicy, QStatusBar, QWidget
+from PySide6.QtWidgets import QLabel, QProgressBar, QStatusBar, QWidget
 
 from ..api.phrases import counted
 from .dialogs.file_dialogs import open_folder
@@ -23,14 +23,12 @@ class ProgressIndicator(QWidget):
         self.task_label = label(look="muted")
         self.forewarning = label(look="alarm")
         """It is too long for some rows, so the owner places it."""
+        self.forewarning.setMinimumWidth(1)
         self.forewarning.hide()
         self.bar = named(QProgressBar(maximum=1000, textVisible=False), "Progress")
         self.bar.setFixedSize(160, 12)
         self.cancel_button = button("Cancel", self.cancel)
         row(self.task_label, self.bar, self.cancel_button, on=self)
-        keep_room = self.sizePolicy()
-        keep_room.setRetainSizeWhenHidden(True)
-        self.setSizePolicy(keep_room)
         self._timer = QTimer(self, interval=150)
         self._timer.timeout.connect(self._show_progress)
         for worker, _ in workers:
@@ -97,7 +95,6 @@ class StatusBar(QStatusBar):
         self.addPermanentWidget(progress_indicator)
         # Its height alone is kept for it, so that a message can have its width.
         self.setMinimumHeight(progress_indicator.sizeHint().height() + 5)
-        progress_indicator.setSizePolicy(QSizePolicy())
         progress_indicator.hide()
         document.result_changed.connect(self._show_size)
         document.recipe_changed.connect(lambda: self.show_message(""))

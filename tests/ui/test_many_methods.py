@@ -69,6 +69,7 @@ def test_slow_methods_are_compared_only_when_asked(analyst):
     view = analyst.tab(analyst.space.evaluation)
     assert not analyst.buttons("Try the slow ones too")
     analyst.press("Compare methods")
+    assert analyst.window.width() == 1280
     quick = {one.name for one in view.evaluation.candidates}
     analyst.press("Try the slow ones too")
     assert {one.name for one in view.evaluation.candidates} - quick == {

@@ -85,8 +85,8 @@ class EvaluationView(QWidget):
         controls = row(
             self.evaluate,
             self.compare,
-            self.compare_slow,
             self.model,
+            self.compare_slow,
             STRETCH,
             self.progress_indicator,
             self.pin,
@@ -186,6 +186,7 @@ class EvaluationView(QWidget):
         self.pages.final_test.show_test(result, test)
 
     def _offer_slow_methods(self) -> None:
+        """The row has no room for both this button and the progress."""
         skipped = self.evaluation.skipped if self.evaluation else ()
         self.compare_slow.setVisible(bool(skipped) and not self._worker.busy)
         self.compare_slow.setToolTip(tooltip(f"Compare again, with {listed(skipped)} as well."))
