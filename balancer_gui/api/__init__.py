@@ -2,6 +2,7 @@
 
 from ..numerics.arrays import Floats, Ints
 from ..numerics.neighbours import Neighbours
+from ..numerics.search.blocks import one_blas_thread
 from ..numerics.statistics import mean_and_sd
 from .context import Context, Distance
 from .errors import Refusal
@@ -65,6 +66,7 @@ __all__ = [
     "interpolate",
     "listed",
     "mean_and_sd",
+    "one_blas_thread",
     "quoted",
     "share_out",
 ]

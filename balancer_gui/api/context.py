@@ -66,9 +66,7 @@ class Context:
         comes first. Where there are fewer than `k` other rows, all of them are returned.
         With `farthest`, the answer is the `k` farthest rows instead, farthest first.
         """
-        everyone = np.arange(len(rows)) if of is None or among is None else np.empty(0, np.intp)
-        of = everyone if of is None else np.asarray(of, np.intp)
-        among = everyone if among is None else np.sort(np.asarray(among, np.intp))
+        of, among = _positions(of, rows), np.sort(_positions(among, rows))
         with refusing_overflow():
             return self._search.find(rows, k, of, among, distance, self.progress, farthest, self.expect)
 
@@ -81,8 +79,7 @@ class Context:
         """
         with refusing_overflow():
             metric = Metric.over(rows.numbers, distance == "standardised")
-            of = np.arange(len(rows)) if of is None else np.asarray(of, np.intp)
-            return metric.place(rows.numbers, rows.categories, of).coordinates()
+            return metric.place(rows.numbers, rows.categories, _positions(of, rows)).coordinates()
 
     def note(self, kind: str, template: str, /, **values: Any) -> None:
         """As `warn`, but as data, so that many notes of one `kind` merge and a large file's counts add up.
@@ -99,7 +96,7 @@ class Context:
         """A context for a task that takes up this stretch of the progress bar."""
         return replace(self, progress=lambda share: self.progress(start + (end - start) * share))
 
-    def _one_of(self, position: int, count: int) -> "Context":
+    def turn(self, position: int, count: int) -> "Context":
         """For one of several like tasks. If it is long, so are they all."""
         part = self.part(position / count, (position + 1) / count)
         return replace(part, expect=lambda seconds: self.expect(seconds * count))
@@ -111,3 +108,9 @@ class Context:
             self.warn(NoteText.of(note_in(text).about_column(name)))
 
         return replace(self, columns=(name,), warn=warn)
+
+
+def _positions(given: Ints | None, rows: Rows) -> Ints:
+    if given is None:
+        return np.arange(len(rows))
+    return np.flatnonzero(given) if np.asarray(given).dtype == bool else np.asarray(given, np.intp)

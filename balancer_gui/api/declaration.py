@@ -42,10 +42,14 @@ _CONTAINERS: dict[Any, OptionType] = {list: "list", dict: "mapping"}
 
 def checked_declaration(method: object, base: type[Method]) -> type[Method]:
     """Raises TypeError for a class that breaks the contract."""
+    if isinstance(method, base):
+        raise TypeError("its hook must return the class, without brackets after its name")
     if not (inspect.isclass(method) and issubclass(method, base)):
         raise TypeError(f"it is not a subclass of {base.__name__}")
     if inspect.isabstract(method):
         raise TypeError(f"it does not define {quoted(sorted(method.__abstractmethods__))}")
+    if typed := [name for name in ("id", "title") if name in method.model_fields]:
+        raise TypeError(f"its `{typed[0]}` has a type, which makes it an option; leave the type out")
     name, title = getattr(method, "id", None), getattr(method, "title", None)
     if not (isinstance(name, str) and re.fullmatch(r"[a-z][a-z0-9_]*", name)):
         raise TypeError("it needs an `id` of lower-case letters, digits and underscores")

@@ -12,6 +12,7 @@ from ..engine.preferences import Preferences, plugin_folder
 from ..engine.recipes.recipe_file import SavedRecipe
 from ..engine.recipes.spec import RecipeSpec, Step
 from ..engine.recipes.validation import validated
+from ..engine.replaying.saved_steps import require_same_methods
 from ..tables.settings import DateOrder, Mark, Reading, separator_character
 from ..tables.writing import Dialect
 
@@ -29,7 +30,10 @@ def new_recipe() -> RecipeSpec:
 
 def recipe_from(flags: Namespace, catalogue: Catalogue) -> RecipeSpec:
     """Flags change a saved recipe's settings, and add to its steps."""
-    recipe = SavedRecipe.read(flags.recipe).recipe if flags.recipe else new_recipe()
+    recipe = new_recipe()
+    if flags.recipe:
+        require_same_methods(saved := SavedRecipe.read(flags.recipe), catalogue)
+        recipe = saved.recipe
     for step in recipe.steps:
         if step.enabled:
             catalogue.entry(step.method)

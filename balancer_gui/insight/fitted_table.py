@@ -14,15 +14,15 @@ def fitted_table(fitted: Fitted, most: int) -> list[list[str]]:
     state = fitted.state
     learned = getattr(state, "columns", None)
     if not (isinstance(learned, dict) and all(isinstance(one, State) for one in learned.values())):
-        pairs = state.attributes.items() if isinstance(state, FittedEstimator) else state
-        rows = [[_title(name.strip("_")), _brief(value)] for name, value in pairs]
+        pairs = _shown(state).items() if isinstance(state, FittedEstimator) else state
+        rows = [[_title(name), _brief(value)] for name, value in pairs]
         return [["Name", "Value"], *rows[:most]] if rows else []
-    names = next((_shown_fields(one) for one in learned.values()), ["learned"])
+    names = next((list(_shown(one)) for one in learned.values()), ["learned"])
     constant = state.constant if isinstance(state, ByColumn) else {}
     rows = []
     for column in fitted.columns[:most]:
         if column in learned:
-            rows.append([column, *(_brief(getattr(learned[column], name)) for name in names)])
+            rows.append([column, *(_brief(_shown(learned[column]).get(name)) for name in names)])
         else:
             why = f"always {rounded(constant[column], 6)}" if column in constant else "empty"
             rows.append([column, why, *[""] * (len(names) - 1)])
@@ -31,8 +31,12 @@ def fitted_table(fitted: Fitted, most: int) -> list[list[str]]:
     return [["Column", *map(_title, names)], *rows] if names else []
 
 
-def _shown_fields(state: State) -> list[str]:
-    return [name for name, field in type(state).model_fields.items() if field.repr]
+def _shown(state: State) -> dict[str, Any]:
+    if isinstance(state, FittedEstimator):
+        return {
+            name.strip("_"): value for name, value in state.attributes.items() if name != "n_features_in_"
+        }
+    return {name: getattr(state, name) for name, field in type(state).model_fields.items() if field.repr}
 
 
 def _title(name: str) -> str:

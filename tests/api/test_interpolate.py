@@ -26,7 +26,9 @@ def rows():
     ],
 )
 def test_given_partners_and_gaps(rows, gaps, expected, region):
-    made = interpolate(rows, None, np.array([0, 2]), Context(), partners=np.array([2, 1]), gaps=gaps)
+    made = interpolate(
+        rows, Context().neighbours(rows, 1), np.array([0, 2]), Context(), partners=np.array([2, 1]), gaps=gaps
+    )
     assert (made.numbers.tolist(), made.region) == (expected, region)
     assert made.parents.tolist() == [[0, 2], [2, 1]]
 
@@ -40,7 +42,9 @@ def test_seeds_stay_positions_among_the_neighbours(rows):
 
 
 def test_a_drawn_gap_goes_at_most_halfway_to_a_partner_of_another_class(rows):
-    made = interpolate(rows, None, np.zeros(200, int), Context(), partners=np.full(200, 3))
+    made = interpolate(
+        rows, Context().neighbours(rows, 1), np.zeros(200, int), Context(), partners=np.full(200, 3)
+    )
     assert -1.5 <= made.numbers[:, 0].min() < -1.4
     assert not made.labels.any()
 
@@ -48,8 +52,6 @@ def test_a_drawn_gap_goes_at_most_halfway_to_a_partner_of_another_class(rows):
 @pytest.mark.parametrize(
     ("given", "fault"),
     [
-        ({}, "needs `neighbours`"),
-        ({"partners": [1], "categories": "vote"}, "needs `neighbours`"),
         ({"partners": [4]}, "`partners` holds values outside"),
         ({"partners": [1, 2]}, "`partners` has the shape"),
         ({"partners": [1], "gaps": [0.1, 0.2]}, "`gaps` has the shape"),
@@ -58,4 +60,9 @@ def test_a_drawn_gap_goes_at_most_halfway_to_a_partner_of_another_class(rows):
 )
 def test_a_mistake_is_named(rows, given, fault):
     with pytest.raises(MalformedResult, match=fault):
-        interpolate(rows, None, np.array([0]), Context(), **given)
+        interpolate(rows, Context().neighbours(rows, 1), np.array([0]), Context(), **given)
+
+
+def test_a_mask_picks_rows_as_positions_do(rows):
+    near = Context().neighbours(rows, 1, of=rows.labels == 1, among=rows.labels == 0)
+    assert (near.of.tolist(), near.nearest.tolist()) == ([3], [[0]])

@@ -12,7 +12,7 @@ from tests.support import ROOT, TWO_CLASSES, built_ins
 
 DOCS = ROOT / "docs"
 GUIDE = (DOCS / "writing-a-plugin.md").read_text(encoding="utf-8")
-PLUGIN, CHECKS, WRAPPERS, FORMAT = re.findall(r"```python\n(.*?)```", GUIDE, re.DOTALL)
+PLUGIN, CHECKS, _, KIN_OF_SMOTE, FORMAT = re.findall(r"```python\n(.*?)```", GUIDE, re.DOTALL)
 
 
 def test_the_method_reference_is_fresh():
@@ -56,3 +56,8 @@ def test_the_guides_format_writes_and_opens_a_file(plugin_folder, balancer, tmp_
     balancer("run", TWO_CLASSES, "-o", tmp_path / "t.jsonl")
     balancer("run", tmp_path / "t.jsonl", "-o", tmp_path / "t.csv")
     pd.testing.assert_frame_equal(pd.read_csv(tmp_path / "t.csv"), pd.read_csv(TWO_CLASSES))
+
+
+def test_the_guides_kin_of_smote_passes_the_kit(tmp_path):
+    (path := tmp_path / "kin.py").write_text(KIN_OF_SMOTE)
+    assert api.check_method(runpy.run_path(str(path))["SaferSmote"]()) is None

@@ -93,7 +93,9 @@ def test_the_svm_has_scikit_learns_support_vectors_when_it_takes_many_rounds():
     frame = blobs([2200, 600], 4)
     is_b = (frame["label"] == "b").to_numpy()
     members = np.flatnonzero(is_b)
-    ours = members[RadialSvm(points(frame)).supports(members, np.flatnonzero(~is_b), Context())]
+    ours = np.intersect1d(
+        RadialSvm(points(frame)).supports(members, np.flatnonzero(~is_b), Context()), members
+    )
     theirs = np.intersect1d(SVC().fit(points(frame), is_b).support_, members)
     assert 300 < len(theirs) < 600
     assert len(np.setxor1d(ours, theirs)) <= 2  # Both stop a little short of the optimum.
@@ -111,6 +113,12 @@ def test_kmeans_smote_grows_the_class_only_in_its_own_clusters_and_most_in_the_s
     scaled = points(frame) / points(frame).std(axis=0)
     tight, sparse = (cdist(lump, lump).mean() ** 2 for lump in (scaled[:20], scaled[20:40]))
     assert (seeds >= 20).mean() == pytest.approx(sparse / (tight + sparse), abs=0.03)
+
+
+def test_kmeans_smote_says_when_few_rows_are_seeds():
+    frame = lumps(("b", 10, (30, 0), 1), ("b", 40, (0, 0), 1), ("a", 400, (0, 0), 1))
+    assert "of its 50 rows" in told(result := run(frame, step("kmeans_smote", clusters=4)))
+    assert set(parents(result)[0]) == set(range(10))
 
 
 def test_kmeans_smote_with_no_usable_cluster_is_smote():
@@ -210,6 +218,8 @@ def test_progress_goes_forwards_and_a_recipe_needs_the_new_format(method, balanc
     ("slow", "sizes", "columns"),
     [
         (step("svm_smote"), [200_000, 50_000], 2),
+        (step("svm_smote"), [4000, *[3000] * 9], 8),
+        (step("cluster_centroids"), [*[60_000] * 8, 10_000], 2),
         (step("cluster_centroids"), [200_000, 50_000], 2),
         (step("instance_hardness", trees=500), [400_000, 50_000], 4),
         (step("prowsyn"), [400_000, 300_000], 12),

@@ -12,6 +12,8 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from balancer_gui import Recipe
+from balancer_gui.api import Refusal
 from balancer_gui.engine.plugins.discovery import discover
 from tests.support import GYM, ROOT, TWO_CLASSES, blobs, built_ins, exported, run, step, told
 
@@ -44,6 +46,8 @@ AT_LOADING = {
     "wrong hook": (BAD.replace("_resamplers", "_normalisers"), "not a subclass of Normaliser"),
     "taken id": (GOOD.replace("NAME", "smote"), "'smote' is taken by the plugin 'built-in-resamplers'"),
     "unsupported option": (BAD.replace("    title", "    sizes: list[int] = []\n    title"), "'sizes'"),
+    "an instance": (BAD.replace("[Repeat]", "[Repeat()]"), "must return the class"),
+    "a typed title": (BAD.replace("title =", "title: str ="), "leave the type out"),
     "no default": (BAD.replace("    title", "    size: int\n    title"), "'size' has no default"),
 }
 AT_RUNNING = {
@@ -157,6 +161,16 @@ def test_a_plugin_keeps_an_id_that_a_later_built_in_has(name, good):
     result = run(TWO_CLASSES, step(name), catalogue=(catalogue := discover(good)))
     assert len(result.last) == 40
     assert "since the plugin 'mine.py' has a method with its id" in catalogue.notes[0].text
+
+
+def test_a_built_in_does_not_stand_in_for_an_absent_normaliser_with_its_id(balancer, tmp_path):
+    out, recipe = tmp_path / "out.csv", tmp_path / "r.json"
+    balancer("run", TWO_CLASSES, "-o", out, "--step", "decimal_scaling", "--save-recipe", recipe)
+    recipe.write_text(recipe.read_text().replace("decimal_scaling", "resize"))
+    for command in (("apply", recipe, TWO_CLASSES), ("run", TWO_CLASSES, "--recipe", recipe)):
+        assert "'resize' is not Resize classes" in balancer(*command, "-o", out, status=1).err
+    with pytest.raises(Refusal, match="is not Resize classes"):
+        Recipe.load(recipe).run(pd.read_csv(TWO_CLASSES))
 
 
 def test_a_long_wait_is_told_at_once_and_only_once(good, balancer, tmp_path):

@@ -8,10 +8,12 @@ import pytest
 from imblearn import combine, over_sampling, under_sampling
 from scipy.spatial.distance import cdist
 from sklearn import preprocessing
+from sklearn.pipeline import Pipeline
 
 from balancer_gui.api import Change, FittedEstimator, check_method
 from balancer_gui.api.array_checks import MalformedResult
 from balancer_gui.engine.plugins.discovery import discover
+from balancer_gui.insight.fitted_table import fitted_table
 from tests.support import GYM, ROOT, blobs, exported, run, step, told
 
 GUIDE = (ROOT / "docs" / "writing-a-plugin.md").read_text("utf-8")
@@ -30,7 +32,6 @@ def wrapping(plugin_folder):
     return install
 
 
-@pytest.mark.filterwarnings("ignore:All-NaN")
 @pytest.mark.parametrize("method", ["their_svm_smote", "max_abs"])
 def test_each_passes_the_kit_in_ten_lines(method, wrapping):
     wrapper = wrapping().entry(method).method
@@ -95,6 +96,7 @@ def test_among_rows_with_equal_numbers_the_earlier_are_not_favoured(wrapping):
     assert 70 < (new["half"] == "early").sum() < 130
 
 
+@pytest.mark.filterwarnings("ignore:n_quantiles")
 @pytest.mark.parametrize(
     "transformer",
     [
@@ -104,18 +106,30 @@ def test_among_rows_with_equal_numbers_the_earlier_are_not_favoured(wrapping):
         "PowerTransformer()",
         "QuantileTransformer(n_quantiles=50)",
         "KBinsDiscretizer(3, encode='ordinal', strategy='uniform')",
-        "Normalizer()",
+        "Binarizer(threshold=20)",
+        "Pipeline([('a', RobustScaler()), ('b', MinMaxScaler())])",
     ],
 )
 def test_a_transformer_is_saved_in_a_recipe_and_applied(transformer, wrapping, balancer, tmp_path):
-    wrapping({r"MaxAbsScaler\(\)": transformer, "import MaxAbsScaler": "import *"})
+    imports = "import *\nfrom sklearn.pipeline import Pipeline"
+    check_method(
+        wrapping({r"MaxAbsScaler\(\)": transformer, "import MaxAbsScaler": imports}).entry("max_abs").method()
+    )
     picked, recipe = ["months", "spent"], tmp_path / "r.json"
     steps = ("--step", "max_abs", *(f"column={name}" for name in picked))
     balancer("run", GYM, "-o", tmp_path / "a.csv", *steps, "--save-recipe", recipe)
     balancer("apply", recipe, GYM, "-o", tmp_path / "b.csv")
-    expected = eval(transformer, vars(preprocessing)).fit_transform(pd.read_csv(GYM)[picked].to_numpy())
+    expected = eval(transformer, vars(preprocessing) | {"Pipeline": Pipeline}).fit_transform(
+        pd.read_csv(GYM)[picked].to_numpy()
+    )
     for name in ("a.csv", "b.csv"):
         np.testing.assert_allclose(pd.read_csv(tmp_path / name)[picked], expected, atol=1e-9)
+
+
+def test_the_window_can_show_what_a_transformer_learned(wrapping):
+    result = run(pd.DataFrame({"x": [-4.5, 2.0], "label": ["a", "b"]}), step("max_abs"), catalogue=wrapping())
+    shown = dict(zip(*fitted_table(result.outcomes[0].fitted, 10), strict=True))
+    assert (shown["Column"], shown["Max abs"]) == ("x", "4.5")
 
 
 def test_a_state_holds_only_data_and_estimators():

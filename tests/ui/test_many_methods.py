@@ -5,7 +5,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
 
 from tests.support import GYM, TWO_CLASSES, built_ins, counts
-from tests.ui.analyst import wait_until
+from tests.ui.analyst import LEFT, wait_until
 
 ENDLESS = """
 import time
@@ -39,6 +39,11 @@ def test_the_add_menu_shows_the_usual_methods_and_the_rest_one_step_further(anal
     for key in (Qt.Key.Key_Down, Qt.Key.Key_Down, Qt.Key.Key_Return):
         QTest.keyClick(menu.search, key)
     assert menu.list.currentItem().text().strip() == "Borderline-SMOTE"
+    place = menu.list.visualItemRect(menu.list.item(lines(menu).index("3 more…"))).center()
+    QTest.mouseDClick(menu.windowHandle(), LEFT, pos=menu.list.viewport().mapTo(menu, place))
+    assert "NearMiss" in lines(menu)
+    assert menu.isVisible()
+    assert menu.focusWidget() is menu.search
     while more := [at for at, line in enumerate(lines(menu)) if line.endswith("more…")]:
         analyst.click_row(menu.list, more[0])
     assert {entry.title for entry in built_ins().entries.values()} <= set(lines(menu))

@@ -2,10 +2,13 @@
 
 import subprocess
 import sys
+import threading
 
 import pytest
 from PySide6.QtWidgets import QMessageBox
 
+from balancer_gui.engine.plugins.discovery import discover
+from balancer_gui.engine.plugins.running import unwatch, watch
 from balancer_gui.engine.preferences import Preferences
 from tests.support import GYM, ROOT, TWO_CLASSES, counts
 
@@ -30,6 +33,19 @@ class Shaky(Resampler):
 @hookimpl
 def balancer_resamplers():
     return [Shaky]
+"""
+READER = """
+class Abc(FileFormat):
+    id = "abc"
+    title = "ABC"
+    extensions = ("abc",)
+
+    def read(self, path, context):
+        crash()
+
+@hookimpl
+def balancer_formats():
+    return [Abc]
 """
 DAY = """
 import gc, os, sys
@@ -140,3 +156,36 @@ def test_the_command_line_shows_where_it_crashed(shaky, tmp_path):
         "level=7",
     )
     assert 'shaky.py", line 7 in crash' in ran.stderr
+
+
+@pytest.mark.slow
+def test_after_a_crash_in_reading_a_file_the_table_before_it_comes_back(shaky, start, tmp_path):
+    shaky.write_text(PLUGIN + READER)
+    (bad := tmp_path / "bad.abc").write_text("x")
+    assert dies(
+        "-c",
+        DAY.replace("os._exit(0)", f"window.open(Path({str(bad)!r})); analyst.settle()"),
+        TWO_CLASSES,
+        "1",
+    )
+    analyst = start()
+    analyst.message("Keep on")
+    assert analyst.document.table_input.path == TWO_CLASSES
+    assert steps(analyst)[0] == ("smote", True)
+
+
+def test_a_watcher_may_load_the_built_ins_on_another_thread_while_a_plugin_waits(shaky):
+    """As when the work is being written in the background just then."""
+    finished = []
+
+    def watcher(_plugins):
+        (thread := threading.Thread(target=discover, kwargs={"built_ins_only": True}, daemon=True)).start()
+        thread.join(10)
+        finished.append(not thread.is_alive())
+
+    watch(watcher)
+    try:
+        discover(shaky.parent)
+    finally:
+        unwatch(watcher)
+    assert finished == [True, True]

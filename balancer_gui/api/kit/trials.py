@@ -1,6 +1,5 @@
 """Running the kit's trials, and the rules that hold for every kind of method."""
 
-import traceback
 from collections.abc import Callable, Mapping, Sequence
 from functools import singledispatch
 from typing import Any
@@ -12,6 +11,7 @@ from ...numerics.progress import Cancelled
 from ..array_checks import MalformedResult
 from ..context import Context
 from ..errors import Refusal
+from ..fault_place import place_of
 
 
 class Broken(Exception):
@@ -44,11 +44,10 @@ def faults_in(trials: Mapping[str, Callable[[], object]]) -> list[str]:
         except Broken as fault:
             faults.setdefault(str(fault), table)
         except MalformedResult as fault:
-            faults.setdefault(f"malformed result: {fault}", table)
+            faults.setdefault(f"malformed result: {fault}{place_of(fault)}", table)
         except (Exception, SystemExit) as fault:
             rule = "input untouched" if "read-only" in str(fault) else "failure"
-            place = traceback.extract_tb(fault.__traceback__)[-1]
-            faults.setdefault(f"{rule}: {fault!r} at {place.filename}:{place.lineno}", table)
+            faults.setdefault(f"{rule}: {fault!r}{place_of(fault)}", table)
     if len(refusals) == len(trials):
         return [f"refusal: it refused every table, so nothing could be checked ({refusals[0]})"]
     return [f"{fault} (on a table with {table})" for fault, table in faults.items()]

@@ -143,7 +143,7 @@ def _by_column(work: Callable[[int, Context], Answer], rows: int, context: Conte
         warnings: list[str] = []
         rng = np.random.default_rng((seed, position))
         unused = rng.bit_generator.state
-        own = replace(context._one_of(position, count), rng=rng, warn=warnings.append)
+        own = replace(context.turn(position, count), rng=rng, warn=warnings.append)
         return (
             work(position, own.for_column(context.columns[position])),
             warnings,

@@ -18,7 +18,10 @@ class FittedEstimator(State):
 
     @classmethod
     def of(cls, estimator: Any) -> Self:
-        parameters = estimator.get_params(deep=False)
+        # A pipeline keeps its fitted steps among its parameters.
+        parameters = {
+            name for name, value in estimator.get_params(deep=False).items() if not _has_estimator(value)
+        }
         learned = {name: value for name, value in vars(estimator).items() if name not in parameters}
         return cls(attributes={name: _encoded(value) for name, value in learned.items()})
 
@@ -78,6 +81,10 @@ def _decoded(value: Any) -> Any:
             vars(inner).update(_decoded(attributes))
             return inner
     return value
+
+
+def _has_estimator(value: object) -> bool:
+    return any(map(_has_estimator, value)) if isinstance(value, list | tuple) else _is_estimator(type(value))
 
 
 def _is_estimator(kind: object) -> bool:

@@ -25,7 +25,7 @@ def grow_classes(
     added = []
     growing = np.flatnonzero(asked > rows.counts).tolist()
     for done, label in enumerate(growing):
-        part = context._one_of(done, len(growing))
+        part = context.turn(done, len(growing))
         part.progress(0)
         members, name = rows.members(label), rows.class_names[label]
         count = int(asked[label]) - len(members)
@@ -60,6 +60,8 @@ def share_out(count: int, weights: Floats, rng: np.random.Generator) -> Ints:
 
     What is left after the whole shares goes to distinct positions drawn at random.
     """
+    if count and not weights.sum() > 0:
+        raise MalformedResult("the weights for share_out must add up to more than 0")
     exact = count * weights / weights.sum()
     shares = np.floor(exact).astype(np.intp)
     if left := count - int(shares.sum()):
@@ -71,7 +73,7 @@ def share_out(count: int, weights: Floats, rng: np.random.Generator) -> Ints:
 
 def interpolate(
     rows: Rows,
-    neighbours: Neighbours | None,
+    neighbours: Neighbours,
     seeds: Ints,
     context: Context,
     *,
@@ -82,17 +84,13 @@ def interpolate(
 ) -> NewRows:
     """A new row at seed + gap × (partner − seed) for each of `seeds`, which are positions in `neighbours.of`.
 
-    Unless `partners` gives its position in `rows`, each partner is a neighbour drawn at random. With
-    partners, `neighbours` may be None, and the seeds are then positions in `rows` too.
-
+    Unless `partners` gives its position in `rows`, each partner is a neighbour drawn at random.
     Unless `gaps` gives one for all, for each row or for each cell, gaps are drawn at random, and go at most
     halfway towards another class. Beyond 0 and 1, a row stays within each column's range.
     """
     count, width = len(seeds), rows.numbers.shape[1]
-    if neighbours is None and (partners is None or categories == "vote"):
-        raise MalformedResult("interpolate needs `neighbours`, to draw partners or to vote on categories")
-    firsts = np.asarray(seeds) if neighbours is None else neighbours.of[seeds]
-    if neighbours is not None and partners is None:
+    firsts = neighbours.of[seeds]
+    if partners is None:
         pairs = seeds * neighbours.k + context.rng.integers(neighbours.k, size=count)
         starts, ends = np.repeat(neighbours.of, neighbours.k), neighbours.nearest.ravel()
     else:
@@ -125,7 +123,7 @@ def interpolate(
             np.clip(made, np.fmin.reduce(column), np.fmax.reduce(column), out=made)
 
     list(in_parallel(fill, range(width), context.progress, worthwhile=count > 100_000))
-    if neighbours is not None and categories == "vote":
+    if categories == "vote":
         codes = take_rows(_commonest(rows.categories, neighbours.nearest), seeds)
     else:
         codes = take_rows(rows.categories, firsts)

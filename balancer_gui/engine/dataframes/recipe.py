@@ -21,6 +21,7 @@ from ..plugins.discovery import discover
 from ..preferences import Preferences, plugin_folder
 from ..recipes.recipe_file import SavedRecipe
 from ..replaying.replay import Replay
+from ..replaying.saved_steps import require_same_methods
 from ..stages.block import Block
 from ..stages.cell_values import column_of
 from ..stages.stage import Stage
@@ -51,6 +52,7 @@ class Recipe:
     def run(self, frame: pd.DataFrame, *, provenance: bool = False) -> "Run":
         """Hold out, resample and fit afresh, as `balancer run --recipe` does."""
         catalogue = _catalogue()
+        require_same_methods(self._saved, catalogue)
         result = Job(sheet_of(with_words_as_text(frame, self._saved.recipe)), catalogue, budget=0).run(
             self._saved.recipe
         )

@@ -6,7 +6,7 @@ import sys
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
-from functools import cache, partial
+from functools import partial
 from pathlib import Path
 from types import ModuleType
 
@@ -16,7 +16,7 @@ from ...api import hooks
 from ..steps.step_kinds import STEP_KINDS
 from .catalogue import Catalogue, Entry, FormatEntry, ModelEntry, Plugin
 from .faults import STOPS, described
-from .running import running
+from .running import follow, running
 
 _OWN_DISTRIBUTION = "balancer-gui"
 
@@ -34,15 +34,12 @@ def discover(
             plugins.append(replace(plugin, enabled=False))
         else:
             taken = {entry.id: (other, entry) for other in plugins for entry in other.entries}
+            if not plugin.built_in:
+                follow(plugin.name)
             with running(plugin.name):
                 plugins.append(loaded(plugin, load, taken, plugins))
     owners = {entry.id: entry for plugin in plugins for entry in plugin.entries}
     return Catalogue(tuple(_without_displaced(plugin, owners) for plugin in plugins))
-
-
-@cache
-def built_in_names() -> frozenset[str]:
-    return frozenset(plugin.name for plugin, _ in _installed() if plugin.built_in)
 
 
 def _gives_way(owner: Plugin, owned: Entry, claim: Entry) -> bool:

@@ -1,16 +1,14 @@
 """Turning whatever a plugin raises into a message."""
 
 import logging
-import sys
-import traceback
 from collections.abc import Iterator
 from contextlib import contextmanager
-from pathlib import Path
 
 import numpy as np
 
 from ...api.array_checks import MalformedResult
 from ...api.errors import Refusal
+from ...api.fault_place import place_of
 from ...api.phrases import shortened
 from ...numerics.progress import Cancelled
 from .running import running
@@ -19,11 +17,6 @@ STOPS = (Cancelled, KeyboardInterrupt)
 """The analyst's own ways to stop. Anything else that a plugin raises is its fault."""
 OUT_OF_MEMORY = "The computer ran out of memory. Close other programs, or use fewer rows or columns."
 
-_NO_PLUGINS = {
-    *sys.stdlib_module_names,
-    *("balancer_gui", "numpy", "pandas", "pluggy", "pyarrow", "pydantic", "scipy", "sklearn"),
-}
-
 log = logging.getLogger("balancer")
 log.addHandler(logging.NullHandler())
 
@@ -31,7 +24,7 @@ log.addHandler(logging.NullHandler())
 def described(fault: BaseException) -> str:
     """What it is, and where in the plugin it was raised. The traceback goes to the log."""
     log.error("A plugin failed", exc_info=fault)
-    where = _place_of(fault)
+    where = place_of(fault)
     if isinstance(fault, SystemExit):
         return f"It tried to exit the program with sys.exit{where}."
     try:
@@ -39,19 +32,6 @@ def described(fault: BaseException) -> str:
     except Exception:  # Putting it into words runs the plugin's code too.
         text = ""
     return f"{type(fault).__name__}: {text}{where}." if text else f"{type(fault).__name__}{where}."
-
-
-def _place_of(fault: BaseException) -> str:
-    """The plugin's own last line, and not that of a library which it called."""
-    places = [
-        (str(frame.f_globals.get("__name__")).partition(".")[0], frame.f_code.co_filename, line)
-        for frame, line in traceback.walk_tb(fault.__traceback__)
-    ]
-    packages = [package for package, _, _ in places if package not in _NO_PLUGINS]
-    # A plugin may be called through a built-in that it extends.
-    own = next((package for package in packages if package != "balancer_plugins"), "balancer_plugins")
-    lines = [f" ({Path(file).name}, line {line})" for package, file, line in places if package == own]
-    return lines[-1] if lines else ""
 
 
 @contextmanager
@@ -66,7 +46,10 @@ def calling_plugin(plugin: str, hint: str = "", way_out: str = "Remove the step"
     except MemoryError:
         raise Refusal(OUT_OF_MEMORY) from None
     except MalformedResult as fault:
-        raise Refusal(f"The plugin '{plugin}' gave a malformed result: {fault}. {advice}") from fault
+        log.error("A plugin gave a malformed result", exc_info=fault)
+        raise Refusal(
+            f"The plugin '{plugin}' gave a malformed result: {fault}{place_of(fault)}. {advice}"
+        ) from fault
     except BaseException as fault:
         raise Refusal(
             f"The plugin '{plugin}' failed. {described(fault)} {advice}", flag="--traceback"

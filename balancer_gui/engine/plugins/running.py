@@ -6,13 +6,22 @@ from contextlib import contextmanager
 
 Watcher = Callable[[frozenset[str]], None]
 
+_followed: set[str] = set()
 _calls: list[str] = []
 _watchers: list[Watcher] = []
 _changing = threading.RLock()
 
 
+def follow(plugin: str) -> None:
+    """Only third parties' plugins are followed. Built-ins must not wait for a watcher, which needs them."""
+    _followed.add(plugin)
+
+
 @contextmanager
 def running(plugin: str) -> Iterator[None]:
+    if plugin not in _followed:
+        yield
+        return
     try:
         _change(_calls.append, plugin)
         yield

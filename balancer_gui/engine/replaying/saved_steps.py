@@ -37,6 +37,7 @@ class SavedStep(FittedStep):
 
 def saved_steps(saved: SavedRecipe, catalogue: Catalogue, tally: Tally) -> list[SavedStep]:
     """Those that reach other rows than the training rows. The others' plugins need not be installed."""
+    require_same_methods(saved, catalogue)
     steps = []
     for number, (step, stored) in enumerate(zip(saved.recipe.steps, saved.fitted, strict=True), 1):
         if not step.enabled:
@@ -55,6 +56,17 @@ def saved_steps(saved: SavedRecipe, catalogue: Catalogue, tally: Tally) -> list[
         if one.adapter.reach is Reach.EVERY_ROW:
             optional = steps[at].optional
     return steps
+
+
+def require_same_methods(saved: SavedRecipe, catalogue: Catalogue) -> None:
+    """A resampler stores nothing. One that has the id of a step that did must not stand in for it."""
+    for step, stored in zip(saved.recipe.steps, saved.fitted, strict=True):
+        entry = catalogue.entries.get(step.method)
+        if step.enabled and stored is not None and entry and entry.traits.reach is Reach.TRAINING:
+            raise Refusal(
+                f"The recipe's '{step.method}' is not {entry.title}, but another method with that id. "
+                "Install or switch on the plugin that offers it."
+            )
 
 
 def _may_be_left_out(step: Step, saved: SavedRecipe, tally: Tally) -> bool:

@@ -40,8 +40,8 @@ class CrashRecovery(QObject):
             return
         plugins = sorted({name for crash in self._crashes for name in crash.plugins})
         box = message_box(self._window, filled(_QUESTION, {"plugins": plugins}), QMessageBox.Icon.Warning)
-        if any(crash.table_key for crash in self._crashes):
-            box.setInformativeText("Either way, your work comes back.")
+        back = "Either way, your work comes back. " if self._crashes[0].table_key else ""
+        box.setInformativeText(f"{back}A plugin that stays on may stop Balancer again.")
         box.setStandardButtons(QMessageBox.StandardButton.NoButton)
         box.setDefaultButton(switch_off := box.addButton("Switch off", QMessageBox.ButtonRole.AcceptRole))
         box.setEscapeButton(box.addButton("Keep on", QMessageBox.ButtonRole.RejectRole))

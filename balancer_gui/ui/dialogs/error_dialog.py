@@ -1,5 +1,6 @@
 """Errors that nobody foresaw: they go to a log file and to a dialog, and the window goes on."""
 
+import faulthandler
 import logging
 import platform
 import sys
@@ -30,6 +31,7 @@ def catch_and_log() -> None:
         handler = RotatingFileHandler(log_file(), maxBytes=2**20, backupCount=1, encoding="utf-8")
         handler.setFormatter(logging.Formatter("%(asctime)s %(message)s"))
         log.addHandler(handler)
+        faulthandler.enable((home() / "crash.log").open("a"))  # The other log's file changes as it fills.
 
 
 def show(_kind: type[BaseException], error: BaseException, _where: TracebackType | None) -> None:

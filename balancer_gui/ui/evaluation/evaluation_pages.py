@@ -1,6 +1,7 @@
 """What lies under the answer: the pictures and figures, with the cut-off beside them."""
 
 from PySide6.QtCore import QEvent, QSize
+from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QTabWidget, QWidget
 
 from ...insight.answer.evaluation_text import pr_auc_in_words
@@ -37,13 +38,13 @@ class EvaluationPages(QWidget):
             QWidget(),
         )
         named(self.tabs.tabBar(), "Details").setDrawBase(False)
-        first, self._evidence = QWidget(), label(look="muted", wrap=True)
-        column(self.differences, self._evidence, on=first).setStretch(0, 1)
+        self._first, self._evidence = QWidget(), label(look="muted", wrap=True)
+        column(self.differences, self._evidence, on=self._first).setStretch(0, 1)
         halves = row(self.curves, self.calibration, on=plots)
         for at in (0, 1):
             halves.setStretch(at, 1)
         pages = {
-            "Differences": first,
+            "Differences": self._first,
             "Curves": plots,
             "Figures": self.figures,
             "Final test": self.final_test,
@@ -58,7 +59,7 @@ class EvaluationPages(QWidget):
         self.figures.chosen.connect(self._choose)
         self.cut_off.goal_changed.connect(self._use_goal)
         self.tabs.currentChanged.connect(
-            lambda: self._side.setVisible(self.tabs.currentWidget() in (first, plots))
+            lambda: self._side.setVisible(self.tabs.currentWidget() in (self._first, plots))
         )
 
     def show_evaluation(self, evaluation: Evaluation, verdict: Verdict) -> None:
@@ -82,6 +83,14 @@ class EvaluationPages(QWidget):
         """It takes the room that is left. With any more wishes, the tab would scroll to grant them."""
         return self.minimumSizeHint()
 
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._keep_room_for_evidence()
+
+    def _keep_room_for_evidence(self) -> None:
+        """Tabs allow for only one line of a wrapped text, which would run into a tall chart."""
+        wrapped = max(self._evidence.heightForWidth(self.width() * 5 // 8), 0)
+        self._first.setMinimumHeight(self.differences.minimumHeight() + wrapped)
+
     def changeEvent(self, event: QEvent) -> None:
         if event.type() == QEvent.Type.StyleChange and self.chosen is not None:
             self._choose(self.chosen)
@@ -94,6 +103,7 @@ class EvaluationPages(QWidget):
             f"{'' if candidate is self._baseline else evidence} {pr_auc_in_words(evaluation)}".strip()
         )
         self.differences.show_differences(evaluation, self._baseline, candidate)
+        self._keep_room_for_evidence()
         self.curves.show_curves(evaluation, candidate, colours())
         self.figures.show_candidate(evaluation, candidate)
         if candidate.risks:

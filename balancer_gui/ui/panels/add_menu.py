@@ -3,6 +3,7 @@
 from itertools import groupby
 
 from PySide6.QtCore import Qt, Signal
+from PySide6.QtGui import QMouseEvent
 from PySide6.QtWidgets import QFrame, QListWidget, QListWidgetItem, QWidget
 
 from ...api.method import Purpose
@@ -11,6 +12,11 @@ from ...engine.plugins.catalogue import Catalogue, Entry
 from ...engine.plugins.method_search import best_found, methods_found
 from ..searching import SearchBox
 from ..widgets import STRETCH, button, column, label, named, row, show_below
+
+
+class _MethodList(QListWidget):
+    def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
+        """After a click on "more", the second click would pick what has come to lie there."""
 
 
 class AddMenu(QFrame):
@@ -24,8 +30,9 @@ class AddMenu(QFrame):
         self._folded: dict[int, list[Entry]] = {}
         """Like the entries, by their row in the list."""
         self._unfolded: set[Purpose] = set()
-        self.list = named(QListWidget(), "Methods")
+        self.list = named(_MethodList(), "Methods")
         self.search = SearchBox("Search the methods", self.list)
+        self.list.setFocusPolicy(Qt.FocusPolicy.NoFocus)  # The search takes all keys, and steers it.
         self.list.setMouseTracking(True)
         self.list.setSpacing(1)
         self.list.setFixedWidth(260)
@@ -42,7 +49,6 @@ class AddMenu(QFrame):
         self.search.returnPressed.connect(self._pick)
         self.list.itemEntered.connect(self._point_at)
         self.list.itemClicked.connect(self._click)
-        self.list.itemActivated.connect(self._pick)
         self.list.currentRowChanged.connect(self._describe)
 
     def offer(self, catalogue: Catalogue, below: QWidget) -> None:

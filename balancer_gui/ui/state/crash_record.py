@@ -7,10 +7,8 @@ from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-from ...engine.plugins.discovery import built_in_names
 from ...engine.plugins.faults import log
 from ...engine.plugins.running import unwatch, watch
-from ...tables.reading.table_input import TableInput
 from .document import Document
 from .work_store import WorkStore
 
@@ -23,6 +21,7 @@ class Crash:
     methods: list[str]
     """The ids of their steps."""
     table: Path | None
+    """The one on show, and not one that was being opened, which may be what crashed."""
     table_key: str
     """A pasted table has only this. With no table on show, it is empty."""
     file: Path
@@ -49,7 +48,7 @@ class CrashRecord:
 
     def _write(self, running: frozenset[str]) -> None:
         """On the plugin's thread, before its code runs and after."""
-        names = sorted(running - built_in_names())
+        names = sorted(running)
         if names:
             self._keep_work()
         text = json.dumps(self._record(names)) if names else ""
@@ -64,8 +63,7 @@ class CrashRecord:
             log.exception("The running plugins could not be recorded")
 
     def _record(self, names: list[str]) -> dict[str, object]:
-        entries, present = self._document.plugins.loaded_entries, self._document.history.present
-        table: TableInput | None = present.table_input if present else None
+        entries, table = self._document.plugins.loaded_entries, self._document.table_input
         return {
             "plugins": names,
             "methods": [entry.id for entry in entries if entry.plugin in names],

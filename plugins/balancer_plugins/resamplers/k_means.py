@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from balancer_gui.api import Context, Floats, Ints
+from balancer_gui.api import Context, Floats, Ints, one_blas_thread
 
 _SEEDING_ROUNDS = 16
 _MOST_ROUNDS = 15
@@ -35,15 +35,16 @@ def nearest_centres(points: Floats, centres: Floats, context: Context) -> tuple[
     scorer = np.vstack([-2 * (centres - middle).T, np.square(centres - middle).sum(axis=1)])
     labels, size = np.empty(len(points), np.intp), max(_CELLS_AT_ONCE // max(scorer.shape), 16)
     squared = np.empty(len(points))
-    for start in range(0, len(points), size):
-        context.progress(start / len(points))
-        some = points[start : start + size]
-        found = (np.column_stack([some - middle, np.ones(len(some))]) @ scorer).argmin(axis=1)
-        steps = some - centres[found]
-        labels[start : start + size], squared[start : start + size] = (
-            found,
-            np.einsum("ij,ij->i", steps, steps),
-        )
+    with one_blas_thread():
+        for start in range(0, len(points), size):
+            context.progress(start / len(points))
+            some = points[start : start + size]
+            found = (np.column_stack([some - middle, np.ones(len(some))]) @ scorer).argmin(axis=1)
+            steps = some - centres[found]
+            labels[start : start + size], squared[start : start + size] = (
+                found,
+                np.einsum("ij,ij->i", steps, steps),
+            )
     return labels, squared
 
 

@@ -32,7 +32,11 @@ def family_of(stage: Stage, row: int) -> Family:
     story = [f"{origin_of(stage, row)}."]
     if len(parents):
         first, *partner = [_name(stage, parent).lower() for parent in parents.tolist()]
-        among = f", one of its {counted(len(neighbours), 'neighbour')}" if len(neighbours) > 1 else ""
+        among = (
+            f", one of its {counted(len(neighbours), 'neighbour')}"
+            if len(neighbours) > 1 and parents[-1] in neighbours
+            else ""
+        )
         where = {"box": " It lies in the box that they span.", "segment": " It lies on their segment."}
         story.append(
             f"It grew from {first} {'towards' if region else 'and'} "

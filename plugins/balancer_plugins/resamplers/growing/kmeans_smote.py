@@ -72,6 +72,7 @@ class KMeansSmote(Smote):
             groups = [members[clusters[members] == cluster] for cluster in chosen]
             sparsities = np.array([_log_sparsity(points[group], rows, context.rng) for group in groups])
             weights = np.repeat(np.exp(sparsities - sparsities.max()) / own[chosen], own[chosen])
+            _note_few_seeds(weights, rows, members, context)
             found = [self.partners(rows, group, group, context.part(0, 0)) for group in groups]
             neighbours = Neighbours(
                 np.concatenate(groups),
@@ -97,6 +98,21 @@ def _log_sparsity(points: Floats, rows: Rows, rng: np.random.Generator) -> float
     some = points if len(points) <= _MEASURED_ROWS else rng.choice(points, _MEASURED_ROWS, replace=False)
     features = len(rows.number_names) + len(rows.category_names)
     return features * np.log(max(pdist(some).mean(), 1e-300)) - np.log(len(points))
+
+
+def _note_few_seeds(weights: Floats, rows: Rows, members: Ints, context: Context) -> None:
+    main_seeds = np.searchsorted(np.cumsum(np.sort(weights)[::-1]), 0.9 * weights.sum()) + 1
+    if main_seeds < len(members) / 3:
+        context.note(
+            "few_seeds",
+            "Nine in ten new rows of class {classes} grow from only {seeds} of its {size} rows. "
+            "To use more of them, try fewer clusters and a lower least share.",
+            classes=[rows.class_names[rows.labels[members[0]]]],
+            seeds=main_seeds,
+            size=len(members),
+            merged="In {classes:# class|# classes}, most new rows grow from few of the real ones: {classes}. "
+            "To use more of them, try fewer clusters and a lower least share.",
+        )
 
 
 def _note_no_cluster(name: str, context: Context) -> None:

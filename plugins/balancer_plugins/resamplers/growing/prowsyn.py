@@ -9,6 +9,7 @@ from balancer_gui.api import (
     Context,
     Distance,
     Ints,
+    Neighbours,
     NewRows,
     Purpose,
     Resampler,
@@ -69,7 +70,14 @@ class ProWSyn(Resampler):
             members, levels = members[order], levels[order]
             seeds = share_out(count, np.exp(-self.theta * (levels - levels[0])), context.rng)
             partners = members[_partners(levels, seeds, context.rng)]
-            return interpolate(rows, None, members[seeds], context.part(0.9, 1), partners=partners)
+            none = np.empty((len(members), 0), np.intp)  # Partners are not picked among neighbours.
+            return interpolate(
+                rows,
+                Neighbours(members, none, none.astype(float)),
+                seeds,
+                context.part(0.9, 1),
+                partners=partners,
+            )
 
         return grow_classes(rows, self.amount, context, make)
 

@@ -1,7 +1,6 @@
 """A support vector machine with the settings of scikit-learn's SVC, which cannot be followed or stopped."""
 
 import numpy as np
-from numpy.typing import NDArray
 
 from balancer_gui.api import Context, Floats, Ints
 
@@ -22,13 +21,14 @@ class RadialSvm:
         spread = np.sqrt(points.shape[1] * points.var()) or 1.0
         self._points = (points - points.mean(axis=0)) / spread
 
-    def seconds(self, rare_rows: int) -> float:
-        """A rough guess, for classes that overlap."""
-        rows, columns = self._points.shape
-        return rows * rare_rows * (columns + 50) * 4e-10
+    def seconds(self, ones: int, others: int) -> float:
+        """A rough guess, for so many rows on two sides that overlap."""
+        rows = ones + others
+        supports = np.sqrt(min(ones, others) * rows) / 2
+        return supports * (rows * (self._points.shape[1] + 50) * 3e-10 + 6e-4)
 
-    def supports(self, ones: Ints, others: Ints, context: Context) -> NDArray[np.bool_]:
-        """Which of `ones` are support vectors against `others`."""
+    def supports(self, ones: Ints, others: Ints, context: Context) -> Ints:
+        """The support vectors of both sides."""
         points = self._points[np.append(ones, others)]
         # The product of a row of each is minus their squared distance.
         squares, unit = np.square(points).sum(axis=1), np.ones(len(points))
@@ -55,7 +55,7 @@ class RadialSvm:
                 context.progress(done)
                 kernel = np.exp(left[start : start + size] @ moved)
                 errors[start : start + size] -= np.einsum("ij,j->i", kernel, steps)
-        return weights[: len(ones)] > 0
+        return np.append(ones, others)[weights != 0]
 
 
 def _least(values: Floats) -> Ints:

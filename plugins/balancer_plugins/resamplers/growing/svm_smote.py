@@ -1,10 +1,23 @@
-from functools import cache
+from dataclasses import replace
+from itertools import combinations
 from typing import Annotated
 
 import numpy as np
+from numpy.typing import NDArray
 from pydantic import Field
 
-from balancer_gui.api import Change, Context, Floats, Ints, NewRows, Rows, Slider, grow_classes, share_out
+from balancer_gui.api import (
+    Change,
+    Context,
+    Floats,
+    Ints,
+    NewRows,
+    Rows,
+    Slider,
+    grow_classes,
+    one_blas_thread,
+    share_out,
+)
 
 from .border import BorderSmote
 from .support_vectors import RadialSvm
@@ -47,17 +60,33 @@ class SvmSmote(BorderSmote):
     )
 
     def resample(self, rows: Rows, context: Context) -> Change:
-        @cache
-        def machine() -> RadialSvm:
-            svm = RadialSvm(context.coordinates(rows, distance=self.distance))
-            context.expect(svm.seconds(len(rows) - rows.counts.max()))
-            return svm
+        quiet = replace(context, warn=lambda _text: None)  # Growing tells of the amount.
+        growing = np.flatnonzero((self.amount.grown(rows, quiet) > rows.counts) & (rows.counts > 1))
+        with one_blas_thread():
+            supports = self._support_vectors(rows, growing.tolist(), context.part(0, 0.9))
 
         def make(members: Ints, count: int, context: Context) -> NewRows:
-            seeds = _support_vectors(machine(), rows, members, context.part(0, 0.9))
-            return self._grown_from(rows, seeds, members, count, context.part(0.9, 1))
+            return self._grown_from(rows, members[supports[members]], members, count, context)
 
-        return grow_classes(rows, self.amount, context, make)
+        return grow_classes(rows, self.amount, context.part(0.9, 1), make)
+
+    def _support_vectors(self, rows: Rows, growing: list[int], context: Context) -> NDArray[np.bool_]:
+        """Of the growing classes: against each other class as in scikit-learn, or against many at once."""
+        classes, supports = np.flatnonzero(rows.counts).tolist(), np.zeros(len(rows), bool)
+        in_pairs = len(classes) <= _MOST_PAIRED_CLASSES
+        if in_pairs:
+            contests = [(a, [b]) for a, b in combinations(classes, 2) if a in growing or b in growing]
+        else:
+            contests = [(own, [other for other in classes if other != own]) for own in growing]
+        svm = RadialSvm(context.coordinates(rows, distance=self.distance))
+        context.expect(
+            sum(svm.seconds(rows.counts[own], rows.counts[rivals].sum()) for own, rivals in contests)
+        )
+        for done, (own, rivals) in enumerate(contests):
+            part = context.part(done / len(contests), (done + 1) / len(contests))
+            found = svm.supports(rows.members(own), np.flatnonzero(np.isin(rows.labels, rivals)), part)
+            supports[found if in_pairs else found[rows.labels[found] == own]] = True
+        return supports
 
     def _grown_from(self, rows: Rows, seeds: Ints, members: Ints, count: int, context: Context) -> NewRows:
         foreign_share = (
@@ -78,17 +107,3 @@ class SvmSmote(BorderSmote):
         return self.between(
             rows, neighbours, starts, context.part(0.8, 1), gaps if self.placement == "box" else gaps[:, 0]
         )
-
-
-def _support_vectors(svm: RadialSvm, rows: Rows, members: Ints, context: Context) -> Ints:
-    """The class's own, against each other class in turn as in scikit-learn, or against many at once."""
-    own = rows.labels[members[0]]
-    others = [label for label in np.flatnonzero(rows.counts).tolist() if label != own]
-    if len(others) < _MOST_PAIRED_CLASSES:
-        rivals = [rows.members(label) for label in others]
-    else:
-        rivals = [np.flatnonzero(rows.labels != own)]
-    supports = np.zeros(len(members), bool)
-    for done, rival in enumerate(rivals):
-        supports |= svm.supports(members, rival, context.part(done / len(rivals), (done + 1) / len(rivals)))
-    return members[supports]

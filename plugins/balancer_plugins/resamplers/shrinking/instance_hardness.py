@@ -52,7 +52,8 @@ class InstanceHardness(Resampler):
         from sklearn.tree import DecisionTreeClassifier  # Slow to import.
 
         points, count = context.coordinates(rows).astype(np.float32), min(len(rows), _MOST_DRAWN)
-        context.expect(self.trees * (count * np.sqrt(points.shape[1]) * 1.5e-6 + len(rows) * 2e-7))
+        growing = count * np.sqrt(points.shape[1]) * (40 + len(rows.counts)) * 4e-8
+        context.expect(self.trees * (growing + len(rows) * 2e-7))
         judged, misjudged = np.zeros(len(rows)), np.zeros(len(rows))
         for done in range(self.trees):
             context.progress(done / self.trees)

@@ -24,7 +24,7 @@ class Shrinker(Resampler):
         dropped = shrinking[rows.labels]
         labels = np.flatnonzero(shrinking).tolist()
         for done, label in enumerate(labels):
-            part = context.part(done / len(labels), (done + 1) / len(labels))
+            part = context.turn(done, len(labels))
             part.progress(0)
             dropped[self.kept(rows, label, int(asked[label]), part)] = False
         return Change(dropped=np.flatnonzero(dropped), asked=asked)
