@@ -6,9 +6,7 @@ import numpy as np
 
 from .arrays import Floats, Ints, take_rows
 from .parallel import in_parallel, slices
-from .statistics import mean_and_sd
-
-_MOST_LEVELS = 30
+from .statistics import commonest_codes, mean_and_sd
 
 
 @dataclass(frozen=True)
@@ -29,9 +27,7 @@ class Points:
         """At least one column, in which distance is Euclidean alone. A category's rarer values merge."""
         parts = [self.numbers]
         for codes in self.categories.T:
-            values, counts = np.unique(codes, return_counts=True)
-            commonest = values[np.argsort(-counts, kind="stable")[:_MOST_LEVELS]]
-            parts.append((codes[:, None] == commonest) * np.sqrt(self.mismatch / 2))
+            parts.append((codes[:, None] == commonest_codes(codes)) * np.sqrt(self.mismatch / 2))
         joined = np.hstack(parts) if len(parts) > 1 else self.numbers
         return joined if joined.shape[1] else np.zeros((len(self), 1))
 

@@ -5,6 +5,9 @@ import numpy as np
 from .arrays import Flags, Floats, Ints
 from .parallel import in_parallel
 
+MOST_FLAGS = 30
+"""A model gets a flag for so many of a category's labels."""
+
 
 def present(values: Floats) -> Floats:
     """The finite values of one column."""
@@ -68,3 +71,9 @@ def logistic_line(values: Floats, truth: Flags) -> tuple[float, float]:
             break
         line, least = line - step, tried
     return float(line[0]), float(line[1])
+
+
+def commonest_codes(codes: Ints) -> Ints:
+    """The values of a category that get a flag of their own for a model, commonest first."""
+    values, counts = np.unique(codes, return_counts=True)
+    return values[np.argsort(-counts, kind="stable")[:MOST_FLAGS]]

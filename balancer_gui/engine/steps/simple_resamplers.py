@@ -54,9 +54,7 @@ def restored(
         )
     hidden, batches = shown.category_names != rows.category_names, []
     for done, batch in enumerate(added):
-        parents = _with_first_parents(
-            batch, shown, is_real, context.part(done / len(added), (done + 1) / len(added))
-        )
+        parents = _with_first_parents(batch, shown, is_real, context.turn(done, len(added)))
         firsts = parents[:, 0]
         gaps = np.isnan(take_rows(rows.numbers, firsts)) & ~np.isnan(take_rows(shown.numbers, firsts))
         categories = take_rows(rows.categories, firsts) if hidden else batch.categories
@@ -78,7 +76,7 @@ def _with_first_parents(batch: CheckedRows, shown: Rows, is_real: Flags, context
         with refusing_overflow():
             pool = metric.place(shown.numbers, shown.categories, among)
             asking = metric.place(batch.numbers, batch.categories, orphans)
-        part = context.part(done / len(labels), (done + 1) / len(labels))
+        part = context.turn(done, len(labels))
         found = nearest(asking, pool, 1, part.progress)[0][:, 0]
         parents[orphans, 0] = among[
             _any_equal(found, first_equal(pool.numbers, pool.categories), context.rng)

@@ -13,9 +13,8 @@ from ...engine.stages.block import Block
 from ...engine.stages.stage import Stage
 from ...numerics.arrays import NONE, Ints
 from ...numerics.parallel import thread_count
+from ...numerics.statistics import MOST_FLAGS
 
-MOST_LEVELS = 30
-"""A model gets a flag for so many of a category's labels."""
 _MOST_CLASSES = 50
 _FEW_CLASSES = 10
 """With more, fewer rows are used, since a tree keeps a number for each class in each node."""
@@ -115,5 +114,5 @@ def _sampled_rows(rows: Block, share: float, seed: int) -> Block:
 
 def _feature_count(stage: Stage) -> int:
     """How many numbers a model gets for each row, at most."""
-    flags = sum(min(len(stage.columns[name].levels) + 1, MOST_LEVELS) for name in stage.category_names)
+    flags = sum(min(len(stage.columns[name].levels) + 1, MOST_FLAGS) for name in stage.category_names)
     return len(stage.number_names) + flags

@@ -18,12 +18,12 @@ from ...engine.plugins.catalogue import Catalogue, ModelEntry
 from ...engine.plugins.faults import calling_plugin
 from ...engine.stages.block import Block
 from ...engine.stages.stage import Stage
-from ...numerics.arrays import NONE, Floats, Ints
+from ...numerics.arrays import NONE, Floats
 from ...numerics.parallel import slices
 from ...numerics.progress import Progress
-from ...numerics.statistics import mean_and_sd
+from ...numerics.statistics import commonest_codes, mean_and_sd
 from ..sampling import sample
-from .study import MOST_LEVELS, Study
+from .study import Study
 
 _CELLS_AT_ONCE = 200_000
 
@@ -102,7 +102,7 @@ class _Features:
 
     def __init__(self, real: Block) -> None:
         self._scales = {name: mean_and_sd(values) for name, values in real.numbers.items()}
-        self._labels = {name: _commonest(codes) for name, codes in real.categories.items()}
+        self._labels = {name: commonest_codes(codes) for name, codes in real.categories.items()}
 
     def of(self, rows: Block) -> Floats:
         start = len(self._scales)
@@ -115,8 +115,3 @@ class _Features:
             features[:, start : start + len(labels)] = rows.categories[name][:, None] == labels
             start += len(labels)
         return features
-
-
-def _commonest(codes: Ints) -> Ints:
-    values, counts = np.unique(codes, return_counts=True)
-    return values[np.argsort(-counts, kind="stable")[:MOST_LEVELS]]

@@ -23,6 +23,10 @@ class BorderSmote(Smote):
         return (rows.labels[around.nearest] != rows.labels[members[0]]).mean(axis=1)
 
     def plain_smote_parents(self, rows: Rows, members: Ints, context: Context) -> tuple[Neighbours, Floats]:
+        self.note_no_border(rows, members, context)
+        return Smote.first_parents(self, rows, members, context)
+
+    def note_no_border(self, rows: Rows, members: Ints, context: Context) -> None:
         context.note(
             "no_border_rows",
             "Class {classes} has no rows on a border with another class, so it grows by plain SMOTE.",
@@ -30,4 +34,3 @@ class BorderSmote(Smote):
             merged="{classes:# class has|# classes have} no rows on a border with another class, so "
             "plain SMOTE grows them: {classes}.",
         )
-        return Smote.first_parents(self, rows, members, context)

@@ -83,7 +83,7 @@ class SvmSmote(BorderSmote):
             sum(svm.seconds(rows.counts[own], rows.counts[rivals].sum()) for own, rivals in contests)
         )
         for done, (own, rivals) in enumerate(contests):
-            part = context.part(done / len(contests), (done + 1) / len(contests))
+            part = context.turn(done, len(contests))
             found = svm.supports(rows.members(own), np.flatnonzero(np.isin(rows.labels, rivals)), part)
             supports[found if in_pairs else found[rows.labels[found] == own]] = True
         return supports
@@ -96,10 +96,8 @@ class SvmSmote(BorderSmote):
         )
         seeds, inwards = seeds[foreign_share < 1], foreign_share[foreign_share < 1] >= 0.5
         if not len(seeds):
-            neighbours, weights = self.plain_smote_parents(rows, members, context.part(0.5, 0.8))
-            return self.between(
-                rows, neighbours, share_out(count, weights, context.rng), context.part(0.8, 1)
-            )
+            self.note_no_border(rows, members, context)
+            return self.new_rows(rows, members, count, context.part(0.5, 1))
         neighbours = self.partners(rows, seeds, members, context.part(0.5, 0.8))
         starts = share_out(count, np.ones(len(seeds)), context.rng)
         gaps: Floats = context.rng.random((count, rows.numbers.shape[1] if self.placement == "box" else 1))
