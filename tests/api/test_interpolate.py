@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from balancer_gui.api import Context, interpolate
+from balancer_gui.api import Context, interpolate, share_out
 from balancer_gui.api.array_checks import MalformedResult
 from tests.support import run
 
@@ -66,3 +66,10 @@ def test_a_mistake_is_named(rows, given, fault):
 def test_a_mask_picks_rows_as_positions_do(rows):
     near = Context().neighbours(rows, 1, of=rows.labels == 1, among=rows.labels == 0)
     assert (near.of.tolist(), near.nearest.tolist()) == ([3], [[0]])
+
+
+def test_weights_are_shares_of_their_sum_which_must_not_be_zero():
+    assert share_out(4, np.array([-1.0, -3.0]), Context().rng).tolist() == [0, 1, 1, 1]
+    for weights in ([0.0, 0.0], [1.0, np.nan]):
+        with pytest.raises(MalformedResult, match="add up to 0"):
+            share_out(4, np.array(weights), Context().rng)

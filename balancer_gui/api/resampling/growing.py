@@ -60,9 +60,10 @@ def share_out(count: int, weights: Floats, rng: np.random.Generator) -> Ints:
 
     What is left after the whole shares goes to distinct positions drawn at random.
     """
-    if count and not weights.sum() > 0:
-        raise MalformedResult("the weights for share_out must add up to more than 0")
-    exact = count * weights / weights.sum()
+    total = weights.sum()
+    if count and not abs(total) > 0:
+        raise MalformedResult("the weights for share_out add up to 0, or to no number")
+    exact = count * weights / total
     shares = np.floor(exact).astype(np.intp)
     if left := count - int(shares.sum()):
         # An exponential race: each position wins with a chance that follows the fraction it is owed.
