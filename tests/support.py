@@ -24,11 +24,12 @@ FAULTS = DATA / "faults"
 EXAMPLES = ROOT / "resources" / "balancer_resources" / "examples"
 TWO_CLASSES = EXAMPLES / "two-classes.csv"
 GYM = EXAMPLES / "gym-members-invented.csv"
+REAL_TABLES = ROOT.parent / "shared" / "data" / "real"
 
 
 def real_table(name):
     """A public table. Their licences keep them out of the project, so without them the test is skipped."""
-    path = ROOT.parent / "shared" / "data" / "real" / name
+    path = REAL_TABLES / name
     if not path.exists():
         pytest.skip(f"{name} is not here")
     return path

@@ -1,59 +1,16 @@
 """`balancer`: the window's work, without a window."""
 
 import io
-import signal
 import sys
-import threading
-from collections.abc import Iterator, Sequence
-from contextlib import ExitStack, contextmanager
+from collections.abc import Sequence
 
-from ..api.errors import Refusal
-from ..engine.plugins.faults import OUT_OF_MEMORY
 from .arguments import parser
-from .terminal import showing_faults, tell
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
     options = parser().parse_args(arguments)
-    try:
-        with _stopping_tidily(), showing_faults(options.traceback):
-            options.command(options)
-    except Refusal as refusal:
-        tell(f"balancer: {refusal.with_flags()}")
-    except MemoryError:
-        tell(f"balancer: {OUT_OF_MEMORY}")
-    except BrokenPipeError:  # The reader, such as `head`, has seen enough.
-        sys.stdout = io.StringIO()
-        return 0
-    except _Terminated as stop:
-        return 128 + stop.args[0]
-    except KeyboardInterrupt:
-        return 130
-    else:
-        return 0
-    return 1
+    from .exit_status import status_of  # It brings in the engine, which help and a wrong flag do not need.
 
-
-class _Terminated(KeyboardInterrupt):
-    """Holds the signal's number."""
-
-
-@contextmanager
-def _stopping_tidily() -> Iterator[None]:
-    """A request to end unwinds as Ctrl+C does, so that half-written files are removed."""
-
-    def stop(number: int, _frame: object) -> None:
-        raise _Terminated(number)
-
-    with ExitStack() as restore:
-        for number in (
-            getattr(signal, name) for name in ("SIGTERM", "SIGHUP", "SIGBREAK") if hasattr(signal, name)
-        ):
-            if (
-                threading.current_thread() is threading.main_thread()
-                and signal.getsignal(number) == signal.SIG_DFL
-            ):
-                restore.callback(signal.signal, number, signal.signal(number, stop))
-        yield
+    return status_of(options)

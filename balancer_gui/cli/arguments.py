@@ -1,12 +1,9 @@
-"""The commands and their flags."""
+"""The commands and their flags. It imports nothing of Balancer's, so that help comes at once."""
 
 from argparse import ArgumentParser
-from collections.abc import Callable
 from pathlib import Path
-from typing import Any
 
 from .. import __version__
-from . import commands
 
 _EXAMPLE = (
     "example: balancer run churn.csv -o out.csv --target Churn --step smote k=5 --step min_max column=tenure"
@@ -23,25 +20,25 @@ def parser() -> ArgumentParser:
     root.add_argument("--version", action="version", version=f"Balancer {__version__}")
     choices = root.add_subparsers(required=True, metavar="COMMAND")
 
-    def command(run: Callable[[Any], None]) -> ArgumentParser:
-        sub = choices.add_parser(run.__name__, help=run.__doc__, description=run.__doc__, allow_abbrev=False)
-        sub.set_defaults(command=run)
+    def command(name: str, summary: str) -> ArgumentParser:
+        sub = choices.add_parser(name, help=summary, description=summary, allow_abbrev=False)
+        sub.set_defaults(command=name)
         sub.add_argument("--built-ins-only", action="store_true", help="load no third-party plugin")
         sub.add_argument(
             "--traceback", action="store_true", help="show the calls that led to a plugin's error"
         )
         return sub
 
-    methods = command(commands.methods)
+    methods = command("methods", "List the installed methods and their options.")
     _json(methods)
     methods.add_argument("--models", action="store_true", help="list the models of an evaluation instead")
     methods.add_argument("--formats", action="store_true", help="list the plugins' file formats instead")
 
-    inspect = command(commands.inspect)
+    inspect = command("inspect", "Show how a table is read: its columns, classes and notes.")
     _table(inspect)
     _json(inspect)
 
-    run = command(commands.run)
+    run = command("run", "Run steps on a table and write the result. With no steps, convert the file.")
     _table(run)
     _steps(run)
     _output(run)
@@ -62,13 +59,13 @@ def parser() -> ArgumentParser:
     _json(run)
     _evaluation(run)
 
-    apply = command(commands.apply)
+    apply = command("apply", "Use a saved recipe's steps on another file, with what they learned. No row is added or removed.")
     apply.add_argument("recipe", type=Path, metavar="R.json", help="a saved recipe")
     _table(apply)
     _output(apply)
     apply.add_argument("--inverse", action="store_true", help="go back to the original units")
 
-    evaluate = command(commands.evaluate)
+    evaluate = command("evaluate", "Cross-validate the steps against no balancing, class weights and a moved threshold.")
     _table(evaluate)
     _steps(evaluate)
     _json(evaluate)

@@ -1,4 +1,4 @@
-"""What each command does. A command's docstring is its help."""
+"""What each command does."""
 
 import json
 from argparse import Namespace
@@ -34,7 +34,6 @@ from .terminal import print_json, print_paragraph, print_table, progress_bar, te
 
 
 def methods(flags: Namespace) -> None:
-    """List the installed methods and their options."""
     catalogue = catalogue_from(flags)
     tell_notes(catalogue.notes)
     listed: list[tuple[MethodEntry, str]] = [(entry, entry.kind.name) for entry in catalogue.entries.values()]
@@ -64,7 +63,6 @@ def methods(flags: Namespace) -> None:
 
 
 def inspect(flags: Namespace) -> None:
-    """Show how a table is read: its columns, classes and notes."""
     with progress_bar() as progress:
         recipe = with_table_flags(new_recipe(), flags)
         result = _result(flags, recipe, catalogue_from(flags), progress.part(0, 0.9))
@@ -92,7 +90,6 @@ def inspect(flags: Namespace) -> None:
 
 
 def run(flags: Namespace) -> None:
-    """Run steps on a table and write the result. With no steps, convert the file."""
     catalogue = catalogue_from(flags)
     recipe = recipe_from(flags, catalogue)
     extras = Extras(flags.provenance, flags.keep_originals, flags.weights, flags.file_rows)
@@ -137,7 +134,6 @@ def run(flags: Namespace) -> None:
 
 
 def apply(flags: Namespace) -> None:
-    """Use a saved recipe's steps on another file, with what they learned. No row is added or removed."""
     catalogue, saved = catalogue_from(flags), SavedRecipe.read(flags.recipe)
     replay = Replay(saved, catalogue, flags.inverse)
     settings = with_table_flags(replay.settings(), flags)
@@ -151,7 +147,6 @@ def apply(flags: Namespace) -> None:
 
 
 def evaluate(flags: Namespace) -> None:
-    """Cross-validate the steps against no balancing, class weights and a moved threshold."""
     catalogue = catalogue_from(flags)
     recipe, settings = recipe_from(flags, catalogue), evaluating.settings_from(flags, catalogue)
     if flags.predictions:

@@ -5,7 +5,7 @@ from functools import partial
 import numpy as np
 
 from .measuring import Race
-from .tables import balanced, clustered
+from .tables import balanced, clustered, of_classes
 
 
 def rows(_folder):
@@ -28,3 +28,7 @@ def rows(_folder):
                 partial(balanced, plain, "enn"),
                 3,
             )
+    for method in ("borderline_smote", "adasyn"):
+        many, few = (partial(balanced, of_classes(count), method) for count in (900, 3))
+        few()
+        yield Race(f"`{method}`, 10,000 rows of 900 classes", 1 / 3, many, few)

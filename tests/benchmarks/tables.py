@@ -35,6 +35,31 @@ def mixed(rows):
     return clustered(rows, 8).assign(**levels)
 
 
+def of_classes(count):
+    """10,000 rows of 8 numbers. The first class has 100 rows more than its share, so the others grow."""
+    labels = np.r_[np.zeros(100, int), np.arange(9900) % count]
+    return clustered(10_000, 8).assign(label=np.char.add("c", labels.astype(str)))
+
+
+def customers(rows):
+    """Invented, with the 21 columns of the telco table: an ID, four numbers and 16 categories."""
+    rng = np.random.default_rng(3)
+    tenure, monthly = rng.integers(73, size=rows), rng.uniform(18, 119, rows).round(2)
+    labels = [("Yes", "No")] * 5 + [("Yes", "No", "No internet service")] * 8
+    labels += [("Month-to-month", "One year", "Two year"), ("Electronic check", "Mailed check", "Card", "Bank")]
+    return pd.DataFrame(
+        {
+            "customer_id": [f"{n % 10_000:04}-K{n // 10_000:04X}" for n in rng.permutation(rows)],
+            **{f"service_{j}": rng.choice(few, rows) for j, few in enumerate(labels)},
+            "senior": (rng.random(rows) < 0.16).astype(int),
+            "tenure": tenure,
+            "monthly": monthly,
+            "total": np.where(tenure > 0, tenure * monthly, np.nan).round(2),
+            "churn": np.where(rng.logistic(size=rows) + monthly / 50 - tenure / 25 > 1.3, "Yes", "No"),
+        }
+    )
+
+
 def as_csv(frame, folder):
     path = folder / f"{len(frame)}x{frame.shape[1]}.csv"
     if not path.exists():

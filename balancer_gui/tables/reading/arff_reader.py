@@ -1,11 +1,13 @@
 """Weka's ARFF files, and KEEL's, which add a little to them."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
+from itertools import islice
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from ...api.errors import Refusal
 from ...api.formats.metadata import NO_METADATA, ColumnMetadata
@@ -28,6 +30,10 @@ _SPARSE_VALUE = re.compile(rf"\s*(\d{{1,9}})\s+({_QUOTED}|[^,]*)\s*(?:,|$)")
 _ATTRIBUTE = re.compile(rf"@attribute\s+({_QUOTED}|[^\s{{]+)\s*(.+)", re.IGNORECASE)
 _WORD = re.compile(rf"{_QUOTED}|%.*|[^\s,%]+")
 _WEIGHT = re.compile(r"(?<=[\s,}])\{ *[\d.]+(?:[eE][+-]?\d+)? *\}\s*(?:%[^'\"]*)?$")
+_PLAIN_VALUE = r"""(?: *(?:'[^'"\\,{]*'|"[^'"\\,{]*") *|[^'",%{]*)"""
+_PLAIN_LINE = rf"^{_PLAIN_VALUE}(?:,{_PLAIN_VALUE})*$"
+_MISSING = ("?", "", "<null>")
+_CELLS_AT_ONCE = 50_000
 _ESCAPES = {"n": "\n", "r": "\r", "t": "\t"}
 _KINDS: dict[str, Kind] = {
     "numeric": "number",
@@ -52,19 +58,22 @@ def read_arff(text: Text, source: Source, progress: Progress) -> Sheet:
     everything = re.split(r"\r\n|\r|\n", b"".join(text.blocks()).decode())
     lines = ((n, line) for n, raw in enumerate(everything, 1) if (line := raw.strip()) and line[0] != "%")
     attributes = _attributes(lines)
-    rows: list[list[str | None]] = []
-    file_rows, weighted = [], []
-    for number, line in lines:
-        if not len(rows) % 2000:
-            progress(number / len(everything))
+    weighted = list[int]()
+
+    def parsed(number: int, line: str) -> list[str | None]:
         if "{" in line and (weight := _WEIGHT.search(line)):
             line = line[: weight.start()].rstrip().removesuffix(",").rstrip()
             weighted.append(number)
-        rows.append(_row(line, attributes, number))
-        file_rows.append(number)
-        if len(rows) * len(attributes) > max(limits.RESULT_CELLS // 10, text.size):
+        return _row(line, attributes, number)
+
+    blocks, file_rows, width = [], list[int](), len(attributes)
+    while numbered := list(islice(lines, max(_CELLS_AT_ONCE // width, 1))):
+        progress(0.8 * numbered[0][0] / len(everything))
+        blocks.append(_block(numbered, width, parsed))
+        file_rows += [number for number, _ in numbered]
+        if len(file_rows) * width > max(limits.RESULT_CELLS // 10, text.size):
             raise Refusal("Its sparse rows come to over 50 million cells. Leave out rows or attributes.")
-    if not rows:
+    if not blocks:
         raise Refusal("It has no rows after @data. Export the table again from where it came from.")
     notes: list[Note] = list(text.notes)
     if weighted:
@@ -73,10 +82,12 @@ def read_arff(text: Text, source: Source, progress: Progress) -> Sheet:
         )
         notes.append(Note.of("weights_not_used", template, "warning", lines=Examples.of(weighted)))
     names = usable_names([attribute.name for attribute in attributes], notes)
-    columns = {
-        name: _cells(replace(attribute, name=name), values, file_rows, notes)
-        for name, attribute, values in zip(names, attributes, zip(*rows, strict=True), strict=True)
-    }
+    cells, columns = pa.concat_arrays(blocks), {}
+    blocks.clear()
+    for at, (name, attribute) in enumerate(zip(names, attributes, strict=True)):
+        progress(0.8 + 0.2 * at / width)
+        values = cells.take(np.arange(at, len(cells), width))
+        columns[name] = _cells(replace(attribute, name=name), values, file_rows, notes)
     source = replace(source, format="arff", encoding=text.encoding)
     return Sheet(source, columns, np.array(file_rows), tuple(notes))
 
@@ -120,6 +131,25 @@ def _with_role(attribute: _Attribute, listed: dict[str, list[str | None]]) -> _A
     return attribute
 
 
+def _block(
+    numbered: list[tuple[int, str]], width: int, parsed: Callable[[int, str], list[str | None]]
+) -> pa.Array:
+    """These lines' values, row after row. Plain lines are split all at once, and the others are `parsed`."""
+    lines = pa.array([line for _, line in numbered], arrow.TEXT)
+    split = pc.split_pattern(lines, ",")
+    is_plain = arrow.matches(lines, _PLAIN_LINE) & (np.diff(split.offsets) == width)
+    cells = pc.utf8_trim_whitespace((split if is_plain.all() else split.filter(is_plain)).flatten())
+    gaps = arrow.flags(pc.is_in(cells, pa.array(_MISSING, arrow.TEXT)))
+    cells = arrow.blanked(pc.ascii_trim(cells, "'\""), gaps)
+    if is_plain.all():
+        return cells
+    others = [value for at in np.flatnonzero(~is_plain).tolist() for value in parsed(*numbered[at])]
+    rows = np.argsort(np.argsort(~is_plain, kind="stable"))
+    return pa.concat_arrays([cells, pa.array(others, arrow.TEXT)]).take(
+        (rows[:, None] * width + np.arange(width)).ravel()
+    )
+
+
 def _row(line: str, attributes: list[_Attribute], number: int) -> list[str | None]:
     """Weka parts values at spaces too. Many files leave a label's spaces unquoted, so commas come first."""
     row = _sparse_row(line, attributes, number) if line.startswith("{") else _values(line)
@@ -161,13 +191,10 @@ def _sparse_row(line: str, attributes: list[_Attribute], number: int) -> list[st
 def _unquoted(value: str) -> str | None:
     if re.fullmatch(_QUOTED, value):
         return re.sub(r"\\(.)", lambda escape: _ESCAPES.get(escape[1], escape[1]), value[1:-1])
-    return None if value in ("?", "", "<null>") else value
+    return None if value in _MISSING else value
 
 
-def _cells(
-    attribute: _Attribute, values: tuple[str | None, ...], file_rows: list[int], notes: list[Note]
-) -> Cells:
-    cells = pa.array(values, arrow.TEXT)
+def _cells(attribute: _Attribute, cells: pa.Array, file_rows: list[int], notes: list[Note]) -> Cells:
     if attribute.date_format:
         cells = in_declared_format(attribute.name, cells, attribute.date_format, notes)
     if attribute.kind != "number":

@@ -1,8 +1,10 @@
-"""Excel workbooks. Each cell is written with its type, so text never becomes a formula or a link."""
+"""Excel workbooks. XlsxWriter makes all but the rows, which it would write one cell at a time."""
 
 import datetime
-import tempfile
-from collections.abc import Callable
+import io
+import re
+import zipfile
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import IO, Any
 
@@ -19,9 +21,12 @@ from ...numerics.progress import Progress
 from ..number_formats import BUILT_IN
 from .column_looks import as_durations, format_of, width_of
 from .output import Output
+from .worksheet_rows import most_bytes, rows_as_xml
 
 _ROWS, _COLUMNS, _CHARACTERS = 1_048_575, 16_384, 32_767
 _INDICES = {code: index for index, code in BUILT_IN.items()}
+_PACKING = 2
+"""zlib's usual level takes several times as long, for a somewhat smaller file."""
 _INSTEAD = "Export as CSV or Parquet instead."
 
 
@@ -34,79 +39,58 @@ def check_shape(rows: int, columns: int) -> None:
 
 
 def write_workbook(output: Output, stream: IO[bytes], progress: Progress) -> list[Note]:
-    import xlsxwriter  # Slow to import, and seldom needed.
-
     notes: list[Note] = []
-    outputs = [output, *output.more_sheets]
-    rows, done = sum(one.table.num_rows + 1 for one in outputs), 0
-    for one in outputs:
-        check_shape(one.table.num_rows, one.table.num_columns)
-    with tempfile.TemporaryDirectory(prefix="balancer-", ignore_cleanup_errors=True) as scratch:
-        book = xlsxwriter.Workbook(stream, {"constant_memory": True, "tmpdir": scratch, "use_zip64": True})
-        try:
-            for one in outputs:
-                names, start = one.table.column_names, done
-                _check_text("the header", pa.array(names))
-                columns = [_storable(name, one, notes) for name in names]
-                done += one.table.num_rows + 1
-                _fill(
-                    book,
-                    replace(one, table=pa.table(columns, names)),
-                    progress.part(start / rows, done / rows),
-                )
-            book.close()
-        except xlsxwriter.exceptions.FileCreateError as error:
-            raise error.args[0] from None
-        finally:
-            for sheet in book.worksheets():
-                sheet.row_data_fh.close()  # XlsxWriter leaves its scratch file open when it is stopped early.
+    sheets = [_storable_sheet(one, notes) for one in (output, *output.more_sheets)]
+    rows, done = sum(one.table.num_rows + 1 for one in sheets), 0
+    empty, bold, styles = _empty_workbook(sheets)
+    parts = {f"xl/worksheets/sheet{at + 1}.xml": at for at in range(len(sheets))}
+    with zipfile.ZipFile(stream, "w", zipfile.ZIP_DEFLATED, compresslevel=_PACKING) as archive:
+        for name in empty.namelist():
+            table = sheets[parts[name]].table if name in parts else None
+            is_huge = table is not None and most_bytes(table) > zipfile.ZIP64_LIMIT
+            with archive.open(name, "w", force_zip64=is_huge) as part:
+                if table is None:
+                    part.write(empty.read(name))
+                    continue
+                before, after = re.split(rb"(?<=<sheetData>).*(?=</sheetData>)", empty.read(name))
+                share = progress.part(done / rows, (done := done + table.num_rows + 1) / rows)
+                part.write(before)
+                part.writelines(rows_as_xml(table, bold, styles[parts[name]], share))
+                part.write(after)
     return notes
 
 
-def _fill(book: Any, output: Output, progress: Progress) -> None:
-    sheet, table, bold = book.add_worksheet(output.sheet), output.table, book.add_format({"bold": True})
-    styles, writers, row = dict[str, Any](), [], 1
+def _empty_workbook(sheets: Sequence[Output]) -> tuple[zipfile.ZipFile, int, list[list[int]]]:
+    """With the numbers of the header's style, and of each sheet's columns' styles."""
+    import xlsxwriter  # Slow to import, and seldom needed.
+
+    with xlsxwriter.Workbook(packed := io.BytesIO(), {"in_memory": True}) as book:
+        bold = book.add_format({"bold": True})
+        styles = [_laid_out(book, one, bold) for one in sheets]
+    numbers = [[(style and style.xf_index) or 0 for style in of_sheet] for of_sheet in styles]
+    return zipfile.ZipFile(packed), bold.xf_index, numbers
+
+
+def _laid_out(book: Any, output: Output, bold: Any) -> list[Any]:
+    """Add a sheet, and give each column's style. Stand-ins for cells make it note the styles and its size."""
+    sheet, table, styles = book.add_worksheet(output.sheet), output.table, []
     for position, (name, column) in enumerate(zip(table.column_names, table.columns, strict=True)):
         code = format_of(column, output.codebook(name).metadata.number_format)
-        if code and code not in styles:
-            styles[code] = book.add_format({"num_format": _INDICES.get(code, code)})
+        styles.append(book.add_format({"num_format": _INDICES.get(code, code)}) if code else None)
         sheet.set_column(
             position, position, width_of(name, column, code, is_last=position + 1 == table.num_columns)
         )
-        _write_text(sheet, 0, position, name, bold)
-        writers.append(_writer(sheet, column, styles.get(code)))
+        sheet.write_number(table.num_rows, position, 0, styles[-1])
+    sheet.write_number(0, 0, 0, bold)
     sheet.freeze_panes(1, 0)
-    for batch in table.to_batches(max(1, 10_000 // table.num_columns)):
-        progress(0.9 * row / (table.num_rows + 1))
-        for values in zip(*(column.to_pylist() for column in batch.columns), strict=True):
-            for position, value in enumerate(values):
-                if value is not None:
-                    writers[position](row, position, value)
-            row += 1
+    return styles
 
 
-class _EveryDigit(float):
-    """XlsxWriter formats numbers with 16 digits, and some need 17."""
-
-    def __format__(self, _spec: str) -> str:
-        return float.__repr__(self).removesuffix(".0").upper()
-
-
-def _writer(sheet: Any, column: pa.ChunkedArray, style: Any) -> Callable[[int, int, Any], Any]:
-    if arrow.is_numeric(column):
-        return lambda row, position, value: sheet.write_number(row, position, _EveryDigit(value), style)
-    if pa.types.is_boolean(column.type):
-        return sheet.write_boolean
-    if pa.types.is_temporal(column.type):
-        return lambda row, position, value: sheet.write_datetime(row, position, value, style)
-    return lambda row, position, value: _write_text(sheet, row, position, value)
-
-
-def _write_text(sheet: Any, row: int, position: int, text: str, *style: Any) -> None:
-    if text.startswith("<r>") and text.endswith("</r>"):  # XlsxWriter would take this for its own markup.
-        sheet.write_rich_string(row, position, text[:1], text[1:2], text[2:], *style)
-    else:
-        sheet.write_string(row, position, text, *style)
+def _storable_sheet(output: Output, notes: list[Note]) -> Output:
+    check_shape(output.table.num_rows, output.table.num_columns)
+    names = output.table.column_names
+    _check_text("the header", pa.array(names))
+    return replace(output, table=pa.table([_storable(name, output, notes) for name in names], names))
 
 
 def _storable(name: str, output: Output, notes: list[Note]) -> pa.Array:
@@ -167,7 +151,9 @@ def _fits_a_date_cell(column: pa.Array) -> bool:
 
 
 def _check_text(where: str, cells: pa.Array) -> pa.Array:
-    if len(long := np.flatnonzero(arrow.flags(pc.greater(pc.utf8_length(cells), _CHARACTERS)))):
+    """A worksheet counts an emoji as two characters."""
+    suspects = np.flatnonzero(arrow.flags(pc.greater(pc.binary_length(cells), _CHARACTERS)))
+    if long := [at for at in suspects if len(cells[at].as_py().encode("utf-16-le")) > 2 * _CHARACTERS]:
         raise Refusal(
             f"Cell {long[0] + 1} of {where} has over {_CHARACTERS:,} characters, "
             f"more than a worksheet holds. {_INSTEAD}"

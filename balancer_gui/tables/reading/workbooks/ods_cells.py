@@ -6,7 +6,8 @@ from xml.parsers import expat
 from ....api.errors import Refusal
 from ....numerics.progress import Progress
 from ... import limits
-from .sheet_survey import SheetSurvey, place
+from ...cell_places import place
+from .sheet_survey import SheetSurvey
 
 _MOST_ROWS, _MOST_COLUMNS = 2**20, 2**14
 

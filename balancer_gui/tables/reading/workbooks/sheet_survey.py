@@ -3,11 +3,11 @@
 from collections import defaultdict
 from collections.abc import Collection
 from dataclasses import dataclass, field
-from string import ascii_uppercase
 
 from ....api.errors import Refusal
 from ....api.phrases import in_quotes
 from ... import limits
+from ...cell_places import place
 
 
 @dataclass
@@ -48,14 +48,6 @@ class SheetSurvey:
                 f"Sheet {in_quotes(sheet)} reaches from {first} to {last}, but is nearly all empty. "
                 "Delete the stray cells far from the table, or copy the table to a new workbook."
             )
-
-
-def place(row: int, column: int) -> str:
-    """Such as AB12."""
-    letters = ascii_uppercase[column % 26]
-    while (column := column // 26 - 1) >= 0:
-        letters = ascii_uppercase[column % 26] + letters
-    return f"{letters}{row + 1}"
 
 
 def padded_digits(number_format: str) -> int:

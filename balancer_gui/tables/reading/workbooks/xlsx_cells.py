@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from xml.etree import ElementTree
 
 from ....numerics.progress import Progress
+from ...cell_places import column_position
 from ...number_formats import BUILT_IN
 from .sheet_survey import SheetSurvey, padded_digits
 
@@ -42,11 +43,11 @@ def survey_xlsx(archive: zipfile.ZipFile, sheet: str, progress: Progress) -> She
         places = _FILLED.findall(block)
         found.filled += len(places)
         found.rows |= {int(row) - 1 for row in {row for _, row in places}}
-        found.columns |= {_position(letters) for letters in {letters for letters, _ in places}}
+        found.columns |= {column_position(letters) for letters in {letters for letters, _ in places}}
         for letters, row, text in _ERROR.findall(block) if b't="e"' in block else ():
-            found.errors[_position(letters)][int(row) - 1] = text.decode()
+            found.errors[column_position(letters)][int(row) - 1] = text.decode()
         for style, letters, row in padded.findall(block) if padding else ():
-            found.digits[_position(letters)][int(row) - 1] = padding[style]
+            found.digits[column_position(letters)][int(row) - 1] = padding[style]
         for letters, row, rest, result in _FORMULA.findall(block) if re.search(rb"f[ >/]", block) else ():
             results[result[:2]] += 1
             if not result and b't="str"' not in rest:  # Text may well be empty.
@@ -57,7 +58,7 @@ def survey_xlsx(archive: zipfile.ZipFile, sheet: str, progress: Progress) -> She
                 found.hidden_columns.update(range(int(first) - 1, int(last)))
         if formats and done < 2:
             styles.update((letters, formats.get(style, "")) for letters, _, style in _NUMBER.findall(block))
-    found.formats = {_position(letters): code for (letters, code), _ in reversed(styles.most_common())}
+    found.formats = {column_position(letters): code for (letters, code), _ in reversed(styles.most_common())}
     waits = any(one.get("fullCalcOnLoad") for one in _elements(archive, "xl/workbook.xml", "{*}calcPr"))
     found.zero_formulas = results[b"0"] if waits and len(results) == 1 else 0
     return found
@@ -98,7 +99,3 @@ def _formats_by_style(archive: zipfile.ZipFile) -> dict[bytes, str]:
         codes[entry.get("numFmtId", "")] = entry.get("formatCode", "")
     styles = _elements(archive, "xl/styles.xml", "{*}cellXfs/{*}xf")
     return {b"%d" % j: code for j, xf in enumerate(styles) if (code := codes.get(xf.get("numFmtId", "0")))}
-
-
-def _position(letters: bytes) -> int:
-    return sum((letter - 64) * 26**power for power, letter in enumerate(reversed(letters))) - 1

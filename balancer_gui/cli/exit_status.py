@@ -1,0 +1,57 @@
+"""Running a command, and turning the way that it ends into an exit status."""
+
+import io
+import signal
+import sys
+import threading
+from argparse import Namespace
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+
+from ..api.errors import Refusal
+from ..engine.plugins.faults import OUT_OF_MEMORY
+from . import commands
+from .terminal import showing_faults, tell
+
+
+def status_of(options: Namespace) -> int:
+    try:
+        with _stopping_tidily(), showing_faults(options.traceback):
+            getattr(commands, options.command)(options)
+    except Refusal as refusal:
+        tell(f"balancer: {refusal.with_flags()}")
+    except MemoryError:
+        tell(f"balancer: {OUT_OF_MEMORY}")
+    except BrokenPipeError:  # The reader, such as `head`, has seen enough.
+        sys.stdout = io.StringIO()
+        return 0
+    except _Terminated as stop:
+        return 128 + stop.args[0]
+    except KeyboardInterrupt:
+        return 130
+    else:
+        return 0
+    return 1
+
+
+class _Terminated(KeyboardInterrupt):
+    """Holds the signal's number."""
+
+
+@contextmanager
+def _stopping_tidily() -> Iterator[None]:
+    """A request to end unwinds as Ctrl+C does, so that half-written files are removed."""
+
+    def stop(number: int, _frame: object) -> None:
+        raise _Terminated(number)
+
+    with ExitStack() as restore:
+        for number in (
+            getattr(signal, name) for name in ("SIGTERM", "SIGHUP", "SIGBREAK") if hasattr(signal, name)
+        ):
+            if (
+                threading.current_thread() is threading.main_thread()
+                and signal.getsignal(number) == signal.SIG_DFL
+            ):
+                restore.callback(signal.signal, number, signal.signal(number, stop))
+        yield
