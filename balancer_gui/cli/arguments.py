@@ -59,13 +59,18 @@ def parser() -> ArgumentParser:
     _json(run)
     _evaluation(run)
 
-    apply = command("apply", "Use a saved recipe's steps on another file, with what they learned. No row is added or removed.")
+    apply = command(
+        "apply",
+        "Use a saved recipe's steps on another file, with what they learned. No row is added or removed.",
+    )
     apply.add_argument("recipe", type=Path, metavar="R.json", help="a saved recipe")
     _table(apply)
     _output(apply)
     apply.add_argument("--inverse", action="store_true", help="go back to the original units")
 
-    evaluate = command("evaluate", "Cross-validate the steps against no balancing, class weights and a moved threshold.")
+    evaluate = command(
+        "evaluate", "Cross-validate the steps against no balancing, class weights and a moved threshold."
+    )
     _table(evaluate)
     _steps(evaluate)
     _json(evaluate)

@@ -14,6 +14,7 @@ ArrayT = TypeVar("ArrayT", bound=NDArray[Any])
 
 NONE = -1
 """Stands for a missing category, a missing label and an unknown parent."""
+_CELLS_IN_A_RUN = 2**15
 
 
 def read_only(array: ArrayT) -> ArrayT:
@@ -27,6 +28,17 @@ def code_counts(codes: Ints, size: int) -> Ints:
     if size <= 4:  # For so few, that is quicker than bincount.
         return np.array([np.count_nonzero(codes == code) for code in range(size)], np.intp)
     return np.bincount(codes + 1, minlength=size + 1)[1:]
+
+
+def is_short_and_wide(rows: int, columns: int) -> bool:
+    """Then a call for each column costs more than the work on its cells."""
+    return rows <= 2000 and columns >= 50
+
+
+def column_runs(matrix: ArrayT) -> list[ArrayT]:
+    """Neighbouring columns, each run as columns by rows. A call for each would be slow for short ones."""
+    step = max(_CELLS_IN_A_RUN // max(len(matrix), 1), 1)
+    return [matrix.T[start : start + step] for start in range(0, matrix.shape[1], step)]  # type: ignore[misc]
 
 
 def take_rows(matrix: ArrayT, positions: Ints) -> ArrayT:
@@ -45,6 +57,8 @@ def join_rows(parts: Sequence[ArrayT]) -> ArrayT:
 
 def stacked(columns: Sequence[NDArray[Any]], rows: int, dtype: type[Any]) -> NDArray[Any]:
     """The columns side by side, read-only. Nothing is copied if they already lie end to end."""
+    if is_short_and_wide(rows, len(columns)):
+        return read_only(np.array(columns, dtype).T)  # Copying is quicker than looking at each.
     if columns and rows and _lie_end_to_end(columns, dtype):
         strides = (columns[0].itemsize, columns[0].nbytes)
         return np.lib.stride_tricks.as_strided(columns[0], (rows, len(columns)), strides, writeable=False)
@@ -56,10 +70,11 @@ def stacked(columns: Sequence[NDArray[Any]], rows: int, dtype: type[Any]) -> NDA
 
 def _lie_end_to_end(columns: Sequence[NDArray[Any]], dtype: type[Any]) -> bool:
     first = columns[0]
+    start = first.ctypes.data
     return (first.base is not None or len(columns) == 1) and all(
         column.base is first.base
         and column.dtype == dtype
         and column.flags.c_contiguous
-        and column.ctypes.data == first.ctypes.data + position * first.nbytes
+        and column.ctypes.data == start + position * first.nbytes
         for position, column in enumerate(columns)
     )

@@ -11,6 +11,7 @@ from .arrays import Flags, Floats, Ints, read_only
 from .parallel import in_parallel
 
 TEXT = pa.large_string()
+_FLOAT = pa.float64()
 
 
 def is_text(values: pa.Array) -> bool:
@@ -28,7 +29,7 @@ def text(value: str | None) -> pa.Scalar:
 
 def flags(booleans: pa.Array) -> Flags:
     """Null counts as false."""
-    return np.asarray(pc.fill_null(booleans, False))
+    return _as_numpy(pc.fill_null(booleans, False) if booleans.null_count else booleans)
 
 
 def as_ones_and_zeros(booleans: pa.Array) -> pa.Array:
@@ -59,14 +60,18 @@ def _unpacked(bits: pa.Buffer, of: pa.Array) -> np.ndarray[Any, np.dtype[np.uint
 
 
 def matches(values: pa.Array, pattern: str) -> Flags:
-    return flags(pc.match_substring_regex(values, pattern))
+    return flags(pc.match_substring_regex(values, pattern)) if len(values) else np.zeros(0, bool)
 
 
 def floats(values: pa.Array) -> Floats:
     """Null becomes NaN."""
     if pa.types.is_decimal(values.type):
         values = values.cast(TEXT)  # The direct cast is not correctly rounded.
-    return np.asarray(values.cast(pa.float64(), safe=False))
+    return _as_numpy(values if values.type == _FLOAT else values.cast(_FLOAT, safe=False))
+
+
+def _as_numpy(values: pa.Array) -> Any:
+    return values.to_numpy(zero_copy_only=False)
 
 
 def floats_as_shown(values: pa.Array) -> Floats:
@@ -90,6 +95,12 @@ def matrix(columns: Sequence[pa.Array], rows: int) -> Floats:
     return numbers
 
 
+def cut_up(values: pa.Array, count: int) -> list[pa.Array]:
+    """Columns that were joined end to end, so that one call could serve them all."""
+    rows = len(values) // count
+    return [values.slice(position * rows, rows) for position in range(count)]
+
+
 def blanked(values: pa.Array, where: Flags) -> pa.Array:
     return pc.if_else(where, pa.scalar(None, values.type), values) if where.any() else values
 
@@ -101,6 +112,8 @@ def picked(values: pa.Array, positions: Ints) -> pa.Array:
 
 def sample(values: pa.Array, size: int = 1000) -> pa.Array:
     """Filled cells from all along the column."""
+    if len(values) <= size:
+        return values.drop_null() if values.null_count else values
     filled = np.flatnonzero(flags(values.is_valid())) if values.null_count else None
     count = len(values) if filled is None else len(filled)
     spread = np.linspace(0, count - 1, min(size, count)).astype(np.intp)

@@ -30,6 +30,8 @@ def only_whole_floats(values: pa.Array | pa.ChunkedArray) -> bool:
     """Written without '.0', such a column would come back as integers."""
     if not pa.types.is_floating(values.type):
         return False
+    if len(values) and (first := values[0].as_py()) and first % 1 > 0:
+        return False
     wide = values.cast(pa.float64())
     return all(pc.all(pc.equal(part, pc.floor(part)), min_count=0).as_py() for part in (wide[:100], wide))
 

@@ -6,7 +6,7 @@ import numpy as np
 
 from .arrays import Floats, Ints, take_rows
 from .parallel import in_parallel, slices
-from .statistics import commonest_codes, mean_and_sd
+from .statistics import commonest_codes, means_and_sds
 
 
 @dataclass(frozen=True)
@@ -55,8 +55,7 @@ class Metric:
 
     @classmethod
     def over(cls, numbers: Floats, standardised: bool) -> "Metric":
-        figures = in_parallel(mean_and_sd, list(numbers.T), worthwhile=len(numbers) > 100_000)
-        means, sds = np.array(list(figures)).reshape(-1, 2).T
+        means, sds = means_and_sds(numbers)
         varying = np.flatnonzero(sds)
         means, sds = means[varying], sds[varying]
         if standardised or not len(varying):

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from .arrays import Flags, Floats, Ints
+from .arrays import Flags, Floats, Ints, column_runs
 from .parallel import in_parallel
 
 MOST_FLAGS = 30
@@ -33,8 +33,27 @@ def mean_and_sd(values: Floats) -> tuple[float, float]:
 
 
 def all_finite(numbers: Floats) -> bool:
-    columns = list(numbers.T)
-    return all(in_parallel(lambda one: np.isfinite(one).all(), columns, worthwhile=len(numbers) > 100_000))
+    parts = column_runs(numbers)
+    return all(in_parallel(lambda one: np.isfinite(one).all(), parts, worthwhile=len(numbers) > 100_000))
+
+
+def means_and_sds(numbers: Floats) -> Floats:
+    """`mean_and_sd` of each column, to the last digit, as two rows."""
+
+    def figures(columns: Floats) -> Floats:
+        if len(columns) == 1 or not columns.size:
+            return np.reshape([mean_and_sd(column) for column in columns], (-1, 2))
+        columns = np.ascontiguousarray(columns)
+        with np.errstate(all="ignore"):
+            low, high, means = columns.min(axis=1), columns.max(axis=1), columns.mean(axis=1)
+            found = np.column_stack([means, np.sqrt(np.square(columns - means[:, None]).mean(axis=1))])
+        sizes = np.maximum(-low, high)
+        for at in np.flatnonzero(~((low < high) & (sizes > 1e-100) & (sizes < 1e100))):
+            found[at] = mean_and_sd(columns[at])
+        return found
+
+    found = in_parallel(figures, column_runs(numbers), worthwhile=len(numbers) > 100_000)
+    return np.concatenate([np.empty((0, 2)), *found]).T
 
 
 def class_weights(sizes: Ints) -> Floats:

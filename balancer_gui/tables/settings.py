@@ -119,6 +119,9 @@ class Found(Value):
     """Only in format 2, where the order counts. Other programs may reorder a JSON file's keys."""
 
 
+_NO_CHOICE, _NOT_FOUND = ColumnChoice(), Found()
+
+
 class TableSettings(Value):
     reading: Reading = Reading()
     target: str | None = None
@@ -128,10 +131,13 @@ class TableSettings(Value):
     found: Mapping[str, Found] = {}
 
     def choice(self, column: str) -> ColumnChoice:
-        return self.columns.get(column, ColumnChoice())
+        return self.columns.get(column, _NO_CHOICE)
+
+    def found_for(self, column: str) -> Found:
+        return self.found.get(column, _NOT_FOUND)
 
     def date_order(self, column: str) -> DateOrder | None:
-        return self.choice(column).dates or self.found.get(column, Found()).dates
+        return self.choice(column).dates or self.found_for(column).dates
 
     def with_column(self, column: str, **changes: Any) -> Self:
         return self.but(columns={**self.columns, column: self.choice(column).but(**changes)})

@@ -12,20 +12,22 @@ from ..api.notes import Note
 from ..api.phrases import in_quotes, quoted
 from ..api.preparing.batch import NUMERIC, Kind, Role
 from ..numerics import arrow
-from ..numerics.arrays import Ints
+from ..numerics.arrays import Ints, is_short_and_wide
 from ..numerics.parallel import in_parallel
 from ..numerics.progress import SILENT, Progress
 from . import limits
-from .columns.codebook import decoded, with_saved_codes
+from .columns.codebook import NO_CODEBOOK, decoded, with_saved_codes
 from .columns.column_notes import ON_MISSING
 from .columns.dates.text_dates import DayMonthOrder
 from .columns.kinds import ColumnReader
 from .columns.mark_notes import Hint
 from .columns.missing_values import BlankingReader
+from .columns.numbers import Numbers
+from .columns.plain_numbers import plain_numbers
 from .columns.source_column import SourceColumn
 from .roles.carried import carried_note, may_be_codes, reason_to_carry
 from .roles.target import guessed_note, likely_targets, missing_as_class
-from .settings import Codes, ColumnChoice, Found, Mark, TableSettings
+from .settings import Codes, ColumnChoice, Mark, TableSettings
 from .sheet import Cells, Sheet, Source
 
 _CHECK_LAYOUT = " Check that the chosen sheet, header row and separator fit this file."
@@ -82,6 +84,7 @@ class TableMaker:
         self.sheet = sheet
         self._readers: dict[str, tuple[ColumnChoice, Codes | None, ColumnReader]] = {}
         self._columns: dict[str, tuple[ColumnReader, Hint | None, SourceColumn]] = {}
+        self._plain: Mapping[str, Numbers] = {}
 
     def make(
         self, settings: TableSettings, in_steps: NamedInSteps = _NO_STEPS, progress: Progress = SILENT
@@ -148,6 +151,8 @@ class TableMaker:
 
     def _read_columns(self, settings: TableSettings, progress: Progress) -> MutableMapping[str, SourceColumn]:
         names, large = list(self.sheet.columns), len(self.sheet) > 20_000
+        if is_short_and_wide(len(self.sheet), len(names)) and not self._readers:
+            self._plain = plain_numbers(self.sheet.columns, progress.part(0, 0))
         reader_for = partial(self._reader, settings=settings)
         readers = list(in_parallel(reader_for, names, progress.part(0, 0.8), worthwhile=large))
         marks = {mark for reader in readers for mark in reader.proven_marks}
@@ -156,17 +161,26 @@ class TableMaker:
 
     def _reader(self, name: str, settings: TableSettings) -> ColumnReader:
         choice = settings.choice(name)
-        choice = choice.but(role=None, dates=None, decimal=choice.decimal or settings.reading.decimal)
-        saved = settings.found.get(name, Found()).codes
+        if choice.role or choice.dates or settings.reading.decimal:
+            choice = choice.but(role=None, dates=None, decimal=choice.decimal or settings.reading.decimal)
+        saved = settings.found_for(name).codes
         if self._readers.get(name, ())[:2] != (choice, saved):
-            reader = _reader_of(
-                name, with_saved_codes(self.sheet.columns[name], saved), choice, self.sheet.file_rows
-            )
+            cells = with_saved_codes(self.sheet.columns[name], saved)
+            if (
+                name in self._plain
+                and choice.kind is None
+                and not (choice.decimal or choice.missing or saved)
+            ):
+                reader = ColumnReader(
+                    name, cells, choice, self.sheet.file_rows, NO_CODEBOOK, self._plain[name]
+                )
+            else:
+                reader = _reader_of(name, cells, choice, self.sheet.file_rows)
             self._readers[name] = (choice, saved, reader)
         return self._readers[name][2]
 
     def _column(self, reader: ColumnReader, marks: set[Mark], settings: TableSettings) -> SourceColumn:
-        hint = self._hint(reader, marks, settings.found.get(reader.name, Found()).decimal)
+        hint = self._hint(reader, marks, settings.found_for(reader.name).decimal)
         if self._columns.get(reader.name, ())[:2] != (reader, hint):
             self._columns[reader.name] = (reader, hint, reader.read(hint))
         column, mark = self._columns[reader.name][2], settings.reading.decimal
@@ -196,7 +210,8 @@ class TableMaker:
 
 def _reader_of(name: str, cells: Cells, choice: ColumnChoice, file_rows: Ints) -> ColumnReader:
     values, book = decoded(cells.values, cells.metadata, choice.kind)
-    cells = replace(cells, values=values, declared="category" if book.codes else cells.declared)
+    if book is not NO_CODEBOOK:
+        cells = replace(cells, values=values, declared="category" if book.codes else cells.declared)
     labels = {str(code): label for label, code in book.codes.items() if str(code) not in book.codes}
     choice = choice.but(missing=[labels.get(value, value) for value in choice.missing]) if labels else choice
     return (BlankingReader if choice.missing else ColumnReader)(name, cells, choice, file_rows, book)
@@ -216,7 +231,7 @@ def require_columns(names: Iterable[str], present: Collection[str], remedy: str 
 
 
 def _kind_differs(column: SourceColumn, settings: TableSettings) -> bool:
-    found = settings.found.get(column.name, Found())
+    found = settings.found_for(column.name)
     if found.kind is None or settings.choice(column.name).kind or found.role == "target":
         return False
     return not _alike(found.kind, column.kind) and not any(note.blocks for note in column.notes)
@@ -234,7 +249,7 @@ def _feature_or_carried(
     has_header = not all(name.startswith("column_") for name in columns)
     roles: dict[str, Role] = {}
     for name, column in columns.items():
-        choice, found = settings.choice(name), settings.found.get(name, Found())
+        choice, found = settings.choice(name), settings.found_for(name)
         if found.role in ("feature", "carried") and _alike(found.kind, column.kind):
             choice = choice.but(role=choice.role or found.role)
         if name == settings.target or choice.role == "carried":

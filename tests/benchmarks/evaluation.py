@@ -32,9 +32,13 @@ def model(**options):
     return RandomForestClassifier(100, min_samples_leaf=2, **options)
 
 scores = ["recall", "precision", "f1", "average_precision", "roc_auc", "neg_brier_score"]
-for steps in ([encoder, model()], [SMOTENC(labels), encoder, model()], [encoder, model(class_weight="balanced")]):
-    folds = StratifiedKFold(5, shuffle=True, random_state=0)
-    print(cross_validate(make_pipeline(*steps), features, rare, cv=folds, scoring=scores, error_score="raise"))
+folds = StratifiedKFold(5, shuffle=True, random_state=0)
+for pipeline in (
+    make_pipeline(encoder, model()),
+    make_pipeline(SMOTENC(labels), encoder, model()),
+    make_pipeline(encoder, model(class_weight="balanced")),
+):
+    print(cross_validate(pipeline, features, rare, cv=folds, scoring=scores, error_score="raise"))
 """
 
 

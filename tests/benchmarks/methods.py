@@ -59,4 +59,6 @@ def rows(_folder):
     frame = clustered(MILLION, 30)
     for title, method, peer in NORMALISERS:
         theirs = partial(peer().set_output(transform="pandas").fit_transform, frame.drop(columns="label"))
-        yield Race(f"{title}, 1M x 30", 1.2 if method == "min_max" else 1, partial(balanced, frame, method), theirs)
+        yield Race(
+            f"{title}, 1M x 30", 1.2 if method == "min_max" else 1, partial(balanced, frame, method), theirs
+        )

@@ -46,7 +46,10 @@ def customers(rows):
     rng = np.random.default_rng(3)
     tenure, monthly = rng.integers(73, size=rows), rng.uniform(18, 119, rows).round(2)
     labels = [("Yes", "No")] * 5 + [("Yes", "No", "No internet service")] * 8
-    labels += [("Month-to-month", "One year", "Two year"), ("Electronic check", "Mailed check", "Card", "Bank")]
+    labels += [
+        ("Month-to-month", "One year", "Two year"),
+        ("Electronic check", "Mailed check", "Card", "Bank"),
+    ]
     return pd.DataFrame(
         {
             "customer_id": [f"{n % 10_000:04}-K{n // 10_000:04X}" for n in rng.permutation(rows)],

@@ -3,6 +3,7 @@
 from abc import abstractmethod
 from collections.abc import Callable
 from dataclasses import replace
+from functools import cached_property
 from typing import Any, ClassVar, Generic, TypeVar
 
 import numpy as np
@@ -11,6 +12,7 @@ from ...numerics.arrays import Floats, Ints
 from ...numerics.parallel import in_parallel, slices
 from ..context import Context
 from ..method import State
+from ..notes import NoteText, note_in
 from ..phrases import rounded
 from .normaliser import Normaliser
 
@@ -123,8 +125,9 @@ class ColumnNormaliser(Normaliser):
             # Pieces stay in the processor's cache. But a note must count over the whole column.
             warnings: list[str] = []
             if len(values) > _PIECE:
+                quiet = replace(context, warn=warnings.append)
                 for part in slices(len(values), _PIECE):
-                    use_rule(part, position, replace(context, warn=warnings.append))
+                    use_rule(part, position, quiet)
             if warnings or len(values) <= _PIECE:
                 use_rule(slice(None), position, context)
 
@@ -141,14 +144,8 @@ def _by_column(work: Callable[[int, Context], Answer], rows: int, context: Conte
 
     def one(position: int) -> tuple[Answer, list[str], bool]:
         warnings: list[str] = []
-        rng = np.random.default_rng((seed, position))
-        unused = rng.bit_generator.state
-        own = replace(context.turn(position, count), rng=rng, warn=warnings.append)
-        return (
-            work(position, own.for_column(context.columns[position])),
-            warnings,
-            rng.bit_generator.state != unused,
-        )
+        own = _ColumnContext.of(context, position, seed, warnings)
+        return work(position, own), warnings, own.drew
 
     answers, count = [], len(context.columns)
     for answer, warnings, drew in in_parallel(one, range(count), context.progress, worthwhile=rows > 100_000):
@@ -158,3 +155,32 @@ def _by_column(work: Callable[[int, Context], Answer], rows: int, context: Conte
         if drew:
             context.rng.random()  # The host tells by this that the result depends on the seed.
     return answers
+
+
+class _ColumnContext(Context):
+    """Seeding a generator takes longer than most rules take on a short column, so it waits until asked."""
+
+    _seed: tuple[int, int]
+
+    @classmethod
+    def of(cls, whole: Context, position: int, seed: int, warnings: list[str]) -> "_ColumnContext":
+        own, name, count = object.__new__(cls), whole.columns[position], len(whole.columns)
+        vars(own).update(
+            columns=(name,),
+            progress=lambda share: whole.progress((position + share) / count),
+            warn=lambda text: warnings.append(NoteText.of(note_in(text).about_column(name))),
+            expect=lambda seconds: whole.expect(seconds * count),
+            _search=whole._search,
+            _seed=(seed, position),
+        )
+        return own
+
+    @cached_property
+    def rng(self) -> np.random.Generator:
+        return np.random.default_rng(self._seed)
+
+    @property
+    def drew(self) -> bool:
+        if "rng" not in vars(self):
+            return False
+        return self.rng.bit_generator.state != np.random.default_rng(self._seed).bit_generator.state

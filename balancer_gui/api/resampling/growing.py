@@ -15,6 +15,7 @@ from .amounts import Amount
 from .resampler import Change
 
 _STEEP_GROWTH = 20
+_CELLS_AT_ONCE = 2**15
 
 
 def grow_classes(
@@ -106,24 +107,30 @@ def interpolate(
         region = None if ((shares < 0) | (shares > 1)).any() else "box" if np.ndim(gaps) == 2 else "segment"
     numbers = shares if shares.ndim == 2 else np.empty((count, width), order="F")
 
-    def fill(position: int) -> None:
-        column, made = rows.numbers[:, position], numbers[:, position]
-        origins, goals = column[starts], column[ends]
+    def fill(run: tuple[Floats, Floats]) -> None:
+        columns, made = run
+        origins, goals = columns[:, starts], columns[:, ends]
         # Parents at opposite ends of the 64-bit range are further apart than a number can hold.
-        if halved := np.isinf(goals - origins).any():
-            origins, goals = origins / 2, goals / 2
+        scales = np.where(np.isinf(goals - origins).any(axis=1, keepdims=True), 2.0, 1.0)
+        if halved := (scales > 1).any():
+            origins, goals = origins / scales, goals / scales
         steps = (goals - origins) * reach
         steps[np.isnan(steps)] = 0.0  # A gap in the partner leaves the seed's value.
-        own_shares = made if shares.ndim == 2 else shares
+        own_shares = made if shares.ndim == 2 else shares[None]
         for part in slices(count, 2**16):  # Small enough to stay in the processor's cache.
-            np.multiply(steps.take(pairs[part]), own_shares[part], out=made[part])
-            made[part] += origins.take(pairs[part])
+            np.multiply(steps.take(pairs[part], axis=1), own_shares[:, part], out=made[:, part])
+            made[:, part] += origins.take(pairs[part], axis=1)
         if halved:
-            made *= 2
+            made *= scales
         if region is None:
-            np.clip(made, np.fmin.reduce(column), np.fmax.reduce(column), out=made)
+            low, high = (end.reduce(columns, 1, keepdims=True) for end in (np.fmin, np.fmax))
+            np.clip(made, low, high, out=made)
 
-    list(in_parallel(fill, range(width), context.progress, worthwhile=count > 100_000))
+    runs = [
+        (rows.numbers.T[part], numbers.T[part])
+        for part in slices(width, _CELLS_AT_ONCE // max(count, len(starts), 1) or 1)
+    ]
+    list(in_parallel(fill, runs, context.progress, worthwhile=count > 100_000))
     if categories == "vote":
         codes = take_rows(_commonest(rows.categories, neighbours.nearest), seeds)
     else:

@@ -7,7 +7,16 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ...numerics.arrays import Flags, Floats, Ints, code_counts, join_rows, stacked
+from ...numerics.arrays import (
+    Flags,
+    Floats,
+    Ints,
+    code_counts,
+    column_runs,
+    is_short_and_wide,
+    join_rows,
+    stacked,
+)
 from ...numerics.parallel import in_parallel
 
 
@@ -31,6 +40,12 @@ class Block:
     def number_matrix(self, names: Sequence[str] | None = None) -> Floats:
         columns = list(self.numbers.values()) if names is None else [self.numbers[name] for name in names]
         return stacked(columns, len(self), np.float64)
+
+    def number_runs(self, names: Sequence[str]) -> list[Floats]:
+        """As `column_runs` gives them, with no copy of a long column."""
+        if is_short_and_wide(len(self), len(names)):
+            return column_runs(self.number_matrix(names))
+        return [self.numbers[name][None] for name in names]
 
     def category_matrix(self) -> Ints:
         return stacked(list(self.categories.values()), len(self), np.int32)
@@ -70,6 +85,9 @@ class Block:
 
 
 def _taken(columns: Mapping[str, NDArray[Any]], positions: Ints, dtype: type[Any]) -> dict[str, Any]:
+    if len(positions) and columns and is_short_and_wide(len(next(iter(columns.values()))), len(columns)):
+        matrix = np.array(list(columns.values()), dtype).take(positions, axis=1, mode="clip")
+        return dict(zip(columns, matrix, strict=True))
     taken = _end_to_end(columns, len(positions), dtype)
 
     def fill(name: str) -> None:
@@ -82,6 +100,9 @@ def _taken(columns: Mapping[str, NDArray[Any]], positions: Ints, dtype: type[Any
 
 
 def _joined(parts: Sequence[Mapping[str, NDArray[Any]]], rows: int, dtype: type[Any]) -> dict[str, Any]:
+    if is_short_and_wide(rows, len(parts[0])):
+        matrices = [np.array([part[name] for name in parts[0]], dtype) for part in parts]
+        return dict(zip(parts[0], np.hstack(matrices), strict=True))
     joined = _end_to_end(parts[0], rows, dtype)
     for name, column in joined.items():
         np.concatenate([part[name] for part in parts], out=column)

@@ -1,5 +1,6 @@
 """A normaliser as a step."""
 
+import math
 from collections.abc import Callable, Collection
 from dataclasses import replace
 from typing import Literal
@@ -15,7 +16,7 @@ from ...api.normalising.value_checks import checked_values
 from ...api.notes import note_in
 from ...api.phrases import in_quotes
 from ...numerics import arrow
-from ...numerics.arrays import Floats, read_only
+from ...numerics.arrays import Floats, column_runs, read_only
 from ...numerics.parallel import in_parallel, slices
 from ...numerics.statistics import all_finite
 from ...tables.table import NamedInSteps, require_columns
@@ -44,7 +45,7 @@ class NormaliserAdapter(Adapter[Normaliser]):
         values, ranges = _finite_with_ranges(rows.number_matrix(columns), context)
         labels = None if stage.classes is None else read_only(rows.labels)
         state = checked_state(self.method.fit(read_only(values), labels, context), self.method.state_type())
-        spans = [None if np.isnan(low) else (low, high) for low, high in ranges.tolist()]
+        spans = [None if math.isnan(low) else (low, high) for low, high in ranges.tolist()]
         return Fitted(columns=columns, state=state, ranges=dict(zip(columns, spans, strict=True)))
 
     def apply(self, fitted: Fitted, stage: Stage, context: Context) -> Stage:
@@ -161,13 +162,15 @@ def _note_new_features(stage: Stage, columns: tuple[str, ...], context: Context)
 
 
 def _finite_with_ranges(values: Floats, context: Context) -> tuple[Floats, Floats]:
-    def extremes(column: Floats) -> tuple[float, float]:
+    def extremes(columns: Floats) -> Floats:
         # A piece at a time, so that the second pass finds it in the processor's cache.
-        pieces = [column[part] for part in slices(len(column), 2**16)]
-        lows, highs = zip(*((np.fmin.reduce(piece), np.fmax.reduce(piece)) for piece in pieces), strict=True)
-        return np.fmin.reduce(lows), np.fmax.reduce(highs)
+        pieces = [columns[:, part] for part in slices(len(values), 2**16)]
+        lows, highs = zip(*((np.fmin.reduce(one, 1), np.fmax.reduce(one, 1)) for one in pieces), strict=True)
+        return np.column_stack([np.fmin.reduce(lows), np.fmax.reduce(highs)])
 
-    ranges = np.array(list(in_parallel(extremes, list(values.T), worthwhile=len(values) > 100_000)))
+    ranges = np.concatenate(
+        list(in_parallel(extremes, column_runs(values), worthwhile=len(values) > 100_000))
+    )
     if not np.isinf(ranges).any():
         return values, ranges
     for name, count in zip(context.columns, np.isinf(values).sum(axis=0), strict=True):

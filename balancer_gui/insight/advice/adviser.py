@@ -1,6 +1,6 @@
 """What the rules of advice have to work with."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from typing import Any
 
@@ -18,6 +18,7 @@ from ...numerics.progress import Progress
 from ...numerics.statistics import present
 from ..answer.recommendation import Recommendation
 from ..sampling import sample
+from .column_sketch import ColumnSketch
 from .recipe_edits import mapping_steps
 
 
@@ -59,6 +60,7 @@ class Adviser:
         self.recommendation = recommendation if is_followed else None
         """An evaluation's, if it is for this very recipe."""
         self._samples: dict[Block, Block] = {}
+        self._sketches: dict[Block, ColumnSketch] = {}
 
     def rows(self, stage: Stage) -> Block:
         """Enough of the real rows to judge by."""
@@ -67,16 +69,24 @@ class Adviser:
             self._samples[stage.real] = sample(stage.real, min(max(1_000_000 // width, 200), 20_000))
         return self._samples[stage.real]
 
+    def sketch(self, stage: Stage) -> ColumnSketch:
+        """Of the same rows."""
+        self.progress(0)
+        if stage.real not in self._sketches:
+            self._sketches[stage.real] = ColumnSketch(self.rows(stage))
+        return self._sketches[stage.real]
+
     def values(self, stage: Stage, column: str) -> Floats:
         self.progress(0)
         return self.rows(stage).numbers[column]
 
-    def fitted_columns(self) -> Iterator[tuple[int, Outcome, Method, str]]:
-        """Each step that maps numbers, with each column that was already a number when it got there."""
+    def fitted_columns(
+        self, suspects: Callable[[Outcome, Method], Iterable[str]]
+    ) -> Iterator[tuple[int, Outcome, Method, str]]:
+        """Each step that maps numbers, with those of its columns that are among its `suspects`."""
         for at, outcome, method in mapping_steps(self.result):
-            yield from (
-                (at, outcome, method, n) for n in outcome.fitted.ranges if n in outcome.before.real.numbers
-            )
+            wanted = set(suspects(outcome, method))
+            yield from ((at, outcome, method, name) for name in outcome.fitted.ranges if name in wanted)
 
 
 @dataclass(frozen=True)

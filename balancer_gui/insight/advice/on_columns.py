@@ -8,8 +8,9 @@ import numpy as np
 from ...api.method import Purpose
 from ...api.phrases import rounded
 from ...engine.recipes.spec import RecipeSpec
+from ...engine.stages.stage import Stage
 from ...numerics.arrays import Floats
-from ...numerics.statistics import mean_and_sd, present
+from ...numerics.statistics import mean_and_sd, means_and_sds, present
 from .adviser import Advice, Adviser, squeezing_outliers
 from .recipe_edits import normalising_with
 
@@ -18,7 +19,8 @@ _FAR_APART = 20
 
 def different_scales(adviser: Adviser) -> Iterator[Advice]:
     stage, entry = adviser.result.last, adviser.catalogue.usual(Purpose.SCALE)
-    spreads = {name: sd for name in stage.number_names if (sd := mean_and_sd(adviser.values(stage, name))[1])}
+    _, sds = means_and_sds(adviser.rows(stage).number_matrix())
+    spreads = {name: sd for name, sd in zip(stage.number_names, sds.tolist(), strict=True) if sd}
     unscaled = tuple(name for name in stage.number_names if not stage.columns[name].rescaled)
     if entry is None or len(spreads) < 2 or not spreads.keys() & unscaled:
         return
@@ -38,11 +40,11 @@ def different_scales(adviser: Adviser) -> Iterator[Advice]:
 
 def lone_outlier(adviser: Adviser) -> Iterator[Advice]:
     stage, entry = adviser.result.last, adviser.catalogue.usual(Purpose.REPAIR)
-    for name, column in stage.real.numbers.items():
-        if entry is None or stage.columns[name].edits or not len(values := present(column)):
-            continue
-        seen = adviser.values(stage, name)
-        found = squeezing_outliers(seen, float(values.min()), float(values.max()))
+    if entry is None:
+        return
+    spans = _spans(stage, [name for name in stage.number_names if not stage.columns[name].edits])
+    for name in adviser.sketch(stage).may_be_squeezed(spans) if spans else ():
+        found = squeezing_outliers(seen := adviser.values(stage, name), *spans[name])
         if found and found.share <= max(0.002, 1.5 / len(seen)):
             yield Advice.of(
                 "outlier",
@@ -58,9 +60,9 @@ def lone_outlier(adviser: Adviser) -> Iterator[Advice]:
 
 def skewed(adviser: Adviser) -> Iterator[Advice]:
     result, entry = adviser.result, adviser.catalogue.usual(Purpose.RESHAPE)
-    for name in result.last.number_names:
+    for name in adviser.sketch(result.last).may_have_a_long_tail():
         values = present(adviser.values(result.last, name))
-        if entry is None or result.last.columns[name].edits or len(values) < 20 or values.min() <= 0:
+        if entry is None or result.last.columns[name].edits or len(values) < 20:
             continue
         if (skew := _skew(values)) > 1.5 and abs(_skew(np.log(values))) < skew / 3:
             yield Advice.of(
@@ -73,6 +75,17 @@ def skewed(adviser: Adviser) -> Iterator[Advice]:
                 median=rounded(np.median(values), 4),
                 greatest=rounded(values.max(), 4),
             )
+
+
+def _spans(stage: Stage, names: list[str]) -> dict[str, tuple[float, float]]:
+    """The least and the greatest finite value among all real rows. NaN if there is none."""
+    spans: list[tuple[float, float]] = []
+    for run in stage.real.number_runs(names):
+        finite = run if np.isfinite(run).all() else np.where(np.isfinite(run), run, np.nan)
+        spans += zip(
+            *(end.reduce(finite, 1, initial=np.nan).tolist() for end in (np.fmin, np.fmax)), strict=True
+        )
+    return dict(zip(names, spans, strict=True))
 
 
 def _skew(values: Floats) -> float:

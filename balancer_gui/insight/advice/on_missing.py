@@ -18,6 +18,7 @@ from ...numerics.arrays import Floats, Ints
 from ...tables.columns.numbers import missing_labels
 from ..sampling import sample_positions
 from .adviser import Advice, Adviser
+from .column_sketch import ColumnSketch
 
 _SAMPLE = 20_000
 _NINES = [9, 99, 999, 9999, 99999, 999999, 9999999, 99999999, 99.9, 99.99, 999.9, 999.99, 9999.9, 9999.99]
@@ -38,9 +39,10 @@ def looks_missing(adviser: Adviser) -> Iterator[Advice]:
     stage, dropped = adviser.result.opened, _dropped(adviser.result)
     positions = sample_positions(stage.source_rows, min(max(1_000_000 // len(stage.columns), 200), _SAMPLE))
     holders: dict[tuple[str, str], list[str]] = defaultdict(list)
+    innocent = _with_plain_ends(stage, positions)
     for name, column in stage.columns.items():
-        adviser.progress(0)
-        if column.role != "carried" and column.untouched not in dropped:
+        if column.role != "carried" and column.untouched not in dropped and name not in innocent:
+            adviser.progress(0)
             for suspect in _suspects(column, positions):
                 holders[suspect].append(name)
     for sort, value in sorted(holders, key=lambda suspect: list(_TEMPLATES).index(suspect[0])):
@@ -78,6 +80,14 @@ def _dropped(result: Result) -> set[Untouched]:
     return dropped
 
 
+def _with_plain_ends(stage: Stage, positions: Ints) -> set[str]:
+    """The numeric features that begin and end with no code, and do not begin with a pile of zeros."""
+    sketch = ColumnSketch(stage.real.with_columns(stage.number_names).take(positions))
+    has_code = np.isin(sketch.highs, list(_HIGH_CODES)) | np.isin(-sketch.lows, list(_LOW_CODES))
+    plain = sketch.where(~has_code & ((sketch.lows != 0) | (sketch.zero_shares * len(positions) < 2.5)))
+    return {name for name in plain if stage.columns[name].untouched.values.type != pa.float32()}
+
+
 def _suspects(column: StageColumn, positions: Ints) -> list[tuple[str, str]]:
     """Each with the key of its template."""
     values = column.untouched.values
@@ -87,10 +97,7 @@ def _suspects(column: StageColumn, positions: Ints) -> list[tuple[str, str]]:
         return [("word", label) for label in missing_labels(labels)]
     if not arrow.is_numeric(values):
         return []
-    numbers = arrow.floats(values.take(positions))
-    # Through text, a float32's 99.9 is 99.9 again.
-    if values.type == pa.float32():
-        numbers = arrow.floats(values.take(positions).cast(arrow.TEXT))
+    numbers = arrow.floats_as_shown(values if len(positions) == len(values) else values.take(positions))
     distinct, counts = np.unique(numbers[np.isfinite(numbers)], return_counts=True)
     high = _codes_at_end(distinct, counts, _HIGH_CODES, negative=False)
     low = _codes_at_end(-distinct[::-1], counts[::-1], _LOW_CODES, negative=True)

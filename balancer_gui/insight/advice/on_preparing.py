@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from ...engine.output.deliver import empty_in_new_rows
-from ...engine.stages.batches import ColumnsIn
+from ...engine.stages.batches import column_in
 from ...numerics.arrays import NONE
 from ..shortcuts.built_in import BuiltIns
 from ..shortcuts.placement import stage_at
@@ -60,10 +60,14 @@ def rows_without_class(adviser: Adviser) -> Iterator[Advice]:
 def gaps(adviser: Adviser) -> Iterator[Advice]:
     stage, built_ins = adviser.result.last, BuiltIns(adviser.catalogue)
     counts = {}
-    for column in ColumnsIn(stage, stage.real):
+    has_gaps = (
+        gap for run in stage.real.number_runs(stage.number_names) for gap in np.any(np.isnan(run), axis=1)
+    )
+    whole = {name for name, gap in zip(stage.number_names, has_gaps, strict=True) if not gap}
+    for name in (name for name, one in stage.columns.items() if one.role == "feature" and name not in whole):
         adviser.progress(0)
-        if column.role == "feature" and 0 < (count := np.count_nonzero(column.gaps)) < len(stage.real):
-            counts[column.name] = count
+        if 0 < (count := np.count_nonzero(column_in(stage, stage.real, name).gaps)) < len(stage.real):
+            counts[name] = count
     if (
         empty := [n for n in counts if counts[n] > _MOSTLY * len(stage.real)]
     ) and "drop_columns" in built_ins:

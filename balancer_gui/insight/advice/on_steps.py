@@ -1,14 +1,15 @@
 """Advice about what the normaliser steps do to their columns."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import partial
 
 import numpy as np
 
-from ...api.method import Purpose, State
+from ...api.method import Method, Purpose, State
 from ...api.normalising.column_normaliser import ByColumn
 from ...api.phrases import rounded
 from ...engine.recipes.spec import RecipeSpec, Step
+from ...engine.result import Outcome
 from ...numerics.statistics import present
 from .adviser import Advice, Adviser, squeezing_outliers
 from .recipe_edits import leaving_out, mapping_steps, scaling_steps
@@ -72,9 +73,14 @@ def wholeness_lost(adviser: Adviser) -> Iterator[Advice]:
 def squeezed_by_outlier(adviser: Adviser) -> Iterator[Advice]:
     if (entry := adviser.catalogue.usual(Purpose.REPAIR)) is None:
         return
-    for at, outcome, method, name in adviser.fitted_columns():
+
+    def suspects(outcome: Outcome, method: Method) -> list[str]:
+        scales = method.purpose is Purpose.SCALE
+        return adviser.sketch(outcome.before).may_be_squeezed(outcome.fitted.ranges) if scales else []
+
+    for at, outcome, _, name in adviser.fitted_columns(suspects):
         span = outcome.fitted.ranges[name]
-        if span and method.purpose is Purpose.SCALE and _learned_extremes(outcome.fitted.state, name, span):
+        if span and _learned_extremes(outcome.fitted.state, name, span):
             found = squeezing_outliers(adviser.values(outcome.before, name), *span)
             clip = entry.step(columns=(name,))
             if (
@@ -99,10 +105,14 @@ def squeezed_by_outlier(adviser: Adviser) -> Iterator[Advice]:
 
 
 def zeros_moved(adviser: Adviser) -> Iterator[Advice]:
-    for at, outcome, method, name in adviser.fitted_columns():
+    def mostly_zeros(outcome: Outcome, method: Method) -> list[str]:
+        sketch = adviser.sketch(outcome.before)
+        shares = sketch.zero_shares
+        return [] if method.purpose is Purpose.SCALE_ROWS else sketch.where((shares > 0.5) & (shares < 1))
+
+    for at, outcome, method, name in adviser.fitted_columns(mostly_zeros):
         zeros = adviser.values(outcome.before, name) == 0
-        became = adviser.values(outcome.after, name)[zeros]
-        if not 0.5 < zeros.mean() < 1 or not became.any() or method.purpose is Purpose.SCALE_ROWS:
+        if not (became := adviser.values(outcome.after, name)[zeros]).any():
             continue
         label, edit = (
             "Leave the column out",
@@ -123,9 +133,10 @@ def zeros_moved(adviser: Adviser) -> Iterator[Advice]:
 
 
 def not_bell_shaped(adviser: Adviser) -> Iterator[Advice]:
-    for at, outcome, method, name in adviser.fitted_columns():
-        if getattr(method, "use_cdf", False) is not True:
-            continue
+    def through_a_curve(outcome: Outcome, method: Method) -> Sequence[str]:
+        return outcome.before.number_names if getattr(method, "use_cdf", False) is True else ()
+
+    for at, outcome, _, name in adviser.fitted_columns(through_a_curve):
         # The right bell curve spreads the values evenly from 0 to 1.
         shares = np.sort(present(adviser.values(outcome.after, name)))
         if len(shares) >= 20 and shares[0] < shares[-1]:

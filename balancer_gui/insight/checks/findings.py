@@ -1,5 +1,6 @@
 """Comparing new rows with the real rows of their class."""
 
+import math
 from collections.abc import Iterator
 from dataclasses import dataclass
 
@@ -11,7 +12,7 @@ from ...engine.stages.block import Block
 from ...engine.stages.stage import Stage
 from ...numerics.arrays import NONE, Ints
 from ...numerics.progress import SILENT, Progress
-from ...numerics.statistics import mean_and_sd
+from ...numerics.statistics import means_and_sds
 from ..sampling import class_sample
 from .whole_rows import duplicates, strangers, unseen_combinations
 
@@ -97,12 +98,16 @@ def _counts(result: Result) -> list[Finding]:
 
 
 def _moments(stage: Stage, label: int, real: Block, new: Block) -> Iterator[Measurement]:
-    chance = _NOISE / np.sqrt(len(new))
-    for name, old, made in zip(stage.number_names, real.numbers.values(), new.numbers.values(), strict=True):
-        if np.isfinite(old).any() and np.isfinite(made).any():
-            (mean, sd), (new_mean, new_sd) = mean_and_sd(old), mean_and_sd(made)
+    chance = _NOISE / math.sqrt(len(new))
+    old, made = real.number_matrix(), new.number_matrix()
+    has_values = np.any(np.isfinite(old), axis=0) & np.any(np.isfinite(made), axis=0)
+    figures = np.vstack([means_and_sds(old), means_and_sds(made)]).T.tolist()
+    for name, is_filled, (mean, sd, new_mean, new_sd) in zip(
+        stage.number_names, has_values, figures, strict=True
+    ):
+        if is_filled:
             moved = abs(new_mean - mean) > max(0.25, chance) * sd + 1e-9 * abs(mean)
-            squeezed = abs(new_sd - sd) > max(0.3, chance / np.sqrt(2)) * sd + 1e-9 * abs(mean)
+            squeezed = abs(new_sd - sd) > max(0.3, chance / math.sqrt(2)) * sd + 1e-9 * abs(mean)
             yield Measurement(stage.class_names[label], name, "mean", mean, new_mean, moved)
             yield Measurement(stage.class_names[label], name, "spread", sd, new_sd, squeezed)
 

@@ -9,7 +9,7 @@ from ...api.context import refusing_overflow
 from ...api.phrases import counted, in_quotes, shortened
 from ...engine.stages.block import Block
 from ...engine.stages.stage import Stage
-from ...numerics.arrays import NONE, Flags, Floats, Ints
+from ...numerics.arrays import NONE, Flags, Floats, Ints, column_runs
 from ...numerics.distance import Metric
 from ...numerics.equal_rows import combination_codes, first_equal
 from ...numerics.progress import Progress
@@ -103,7 +103,7 @@ def _real_parents(stage: Stage, ids: Ints) -> Ints:
 
 
 def _finite(numbers: Floats) -> Floats:
-    has_infinity = any(np.isinf(column).any() for column in numbers.T)
+    has_infinity = any(np.isinf(run).any() for run in column_runs(numbers))
     return np.where(np.isinf(numbers), np.nan, numbers) if has_infinity else numbers
 
 

@@ -120,7 +120,7 @@ def source_fates(result: Result) -> tuple[dict[str, str], dict[str, str]]:
     names, fates = {name: name for name in result.opened.columns}, dict[str, str]()
     for outcome in result.outcomes:
         before, after = outcome.before, outcome.after
-        if before.columns is after.columns:
+        if before.columns is after.columns or _only_values_differ(before, after):
             continue
         across = names_across(before, after)
         made = [after.columns[name] for name in after.columns.keys() - across.values()]
@@ -131,6 +131,13 @@ def source_fates(result: Result) -> tuple[dict[str, str], dict[str, str]]:
             if after.columns[name].role != before.columns.get(name, after.columns[name]).role:
                 fates[source] = after.columns[name].role
     return fates, {source: name for source, name in names.items() if name != source}
+
+
+def _only_values_differ(one: Stage, other: Stage) -> bool:
+    return len(one.columns) == len(other.columns) and all(
+        first.untouched is second.untouched and first.name == second.name and first.role == second.role
+        for first, second in zip(one.columns.values(), other.columns.values(), strict=True)
+    )
 
 
 def names_across(one: Stage, other: Stage) -> dict[str, str]:

@@ -14,15 +14,21 @@ from ..distance import Points
 from ..equal_rows import first_equal
 from .blocks import search_blocks
 from .farthest import search_farthest
+from .ranking import best_of_all
 from .tree import search_tree
 
 _MOST_TREE_COLUMNS = 9
+_FEW_CELLS = 2**15
+"""Up to here, measuring every pair is quicker than setting up either strategy."""
 
 
 def nearest(
     asking: Points, pool: Points, k: int, progress: Callable[[float], None], farthest: bool = False
 ) -> tuple[Ints, Floats]:
     """For each asking point, the positions of its `k` nearest (or farthest), and their squared distances."""
+    if len(asking) * len(pool) * (pool.numbers.shape[1] + pool.categories.shape[1] + 4) <= _FEW_CELLS:
+        progress(0)
+        return best_of_all(asking, pool, k, farthest)
     pool_firsts = first_equal(pool.numbers, pool.categories)
     asking_firsts = pool_firsts if asking is pool else first_equal(asking.numbers, asking.categories)
     # Identical points have one answer, and only the first k of them can be in anyone's.

@@ -85,12 +85,9 @@ def _candidates(
     cell: _Side, pool: _Side, mismatch: float, k: int, may_stop: Callable[[], None]
 ) -> tuple[Ints, Ints]:
     """Pairs of a cell point and a pool point, among them every pair that belongs to the answer."""
-    from scipy.spatial.distance import cdist  # Slow to import, and many runs never search.
-
     # One far outlier would drag a mean away from all the others, and rounding would then rule out nothing.
     centre = np.median(cell.coordinates[:: max(1, len(cell.coordinates) // 64)], axis=0)
-    radii = cdist(centre[None], cell.coordinates)[0]
-    pool_radii = cdist(centre[None], pool.coordinates)[0]
+    radii, pool_radii = _radii(cell.coordinates, centre), _radii(pool.coordinates, centre)
 
     def scorer(positions: Ints) -> _Scorer:
         return _Scorer(
@@ -112,6 +109,15 @@ def _candidates(
         pairs.append(far.candidates(part, needed[part].max()))
     askers, candidates = zip(*pairs, strict=True)
     return np.concatenate(askers), np.concatenate(candidates)
+
+
+def _radii(points: Floats, centre: Floats) -> Floats:
+    """scipy's cdist takes longer to import than most searches take."""
+    squared = np.empty(len(points))
+    for part in slices(len(points), max(2**16 // len(centre), 1)):
+        steps = points[part] - centre
+        np.einsum("ij,ij->i", steps, steps, out=squared[part])
+    return np.sqrt(squared, out=squared)
 
 
 def _batches(needed: Ints) -> Iterator[Ints]:

@@ -20,3 +20,11 @@ def best_candidates(
     order = np.lexsort((candidates, -squared if farthest else squared, askers))
     best = order[np.searchsorted(askers[order], np.arange(len(asking)))[:, None] + np.arange(k)]
     return candidates[best], squared[best]
+
+
+def best_of_all(asking: Points, pool: Points, k: int, farthest: bool = False) -> tuple[Ints, Floats]:
+    """The same, with every pair as a candidate."""
+    askers = np.arange(len(asking))[:, None]
+    squared = asking.squared_distances(askers, pool, np.arange(len(pool))[None])
+    best = np.argsort(-squared if farthest else squared, axis=1, kind="stable")[:, :k]
+    return best, squared[askers, best]

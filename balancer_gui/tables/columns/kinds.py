@@ -31,14 +31,21 @@ class ColumnReader:
     """Reads in two steps, since one column's numbers can hint at how to read another's."""
 
     def __init__(
-        self, name: str, cells: Cells, choice: ColumnChoice, file_rows: Ints, codebook: Codebook
+        self,
+        name: str,
+        cells: Cells,
+        choice: ColumnChoice,
+        file_rows: Ints,
+        codebook: Codebook,
+        numbers: Numbers | None = None,
     ) -> None:
+        """`numbers` are the column's own, if they have been found already."""
         self.codebook = codebook
         as_numbers = choice.kind in (None, *NUMERIC) and choice.decimal in (None, cells.decimal)
         if cells.as_saved and (names_an_id(name) or names_a_code(name) or not as_numbers):
             cells = cells.as_saved()
         self.name, self.cells, self.choice, self.file_rows = name, cells, choice, file_rows
-        self.numbers = self._find_numbers()
+        self.numbers = numbers or self._find_numbers()
 
     @property
     def proven_marks(self) -> set[Mark]:
@@ -118,7 +125,8 @@ class ColumnReader:
         unit = self.numbers.unit if self.numbers and arrow.is_numeric(column.values) else ""
         if unit and not book.metadata.number_format:
             book = book.but(number_format=number_format(unit, self.cells.values))
-        return replace(column, notes=(*column.notes, *notes), codebook=book)
+        is_same = book is column.codebook and not notes
+        return column if is_same else replace(column, notes=(*column.notes, *notes), codebook=book)
 
     def _with_plus_signs(self, column: SourceColumn) -> SourceColumn:
         """Labels such as +1 and -1 stay as they are spelled."""

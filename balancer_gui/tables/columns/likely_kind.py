@@ -22,6 +22,8 @@ def can_be_grouped(values: pa.Array) -> bool:
 def kind_of_numbers(values: pa.Array) -> Kind:
     if pa.types.is_integer(values.type):
         return "category" if pc.min_max(values).as_py() == {"min": 0, "max": 1} else "integer"
+    if len(values) and (first := values[0].as_py()) and isinstance(first, float) and first % 1 > 0:
+        return "number"
     for part in (values[:100], values):
         numbers = arrow.floats(part)
         with np.errstate(invalid="ignore"):  # A file may hold a signalling NaN.

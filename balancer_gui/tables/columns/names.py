@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Sequence
+from functools import lru_cache
 
 from ...api.notes import Note
 
@@ -154,6 +155,7 @@ def _renamed(position: int, given: str, name: str) -> Note:
     )
 
 
+@lru_cache(2**15)
 def _words(name: str) -> list[str]:
     words = re.findall(r"[^\W_]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).replace("İ", "i").lower())
     glued = re.fullmatch(r"(.+?)(id|num|number|no|nr|key)", words[-1]) if words else None

@@ -24,7 +24,7 @@ MISSING_WORDS = frozenset(
 _UNKNOWN = {"??", "???", "unk", "not known", "not available", "unbekannt"}
 _EXPONENT = r"(?:[eE][+-]?\d{1,3})?"
 _INFINITY = r"^[+-]?(?i:inf|infinity)$"
-_EITHER_WAY = r"^[+-]?[1-9]\d{0,2}[.,]\d{3}$"
+EITHER_WAY = r"^[+-]?[1-9]\d{0,2}[.,]\d{3}$"
 _LOOSE = re.compile(
     rf"(?:{UNIT} ?)?[-+−(]?{UNIT}?[{SPACES}]?[.,]?\d[\d.,'’{SPACES}]*{_EXPONENT}{UNIT}?\)?[−-]?|{_INFINITY}",
     re.ASCII,
@@ -145,7 +145,7 @@ def _converted(cells: pa.Array) -> pa.Array | None:
 def _unsettled(cells: pa.Array, mark: Mark) -> str | None:
     for part in (cells[:1000], cells):
         marked = part.filter(pc.match_substring(part, mark))
-        if not arrow.matches(marked, _EITHER_WAY).all():
+        if not arrow.matches(marked, EITHER_WAY).all():
             return None
     return marked[0].as_py()
 
@@ -164,7 +164,7 @@ def _freely_spelled(cells: pa.Array, decimal: Mark | None, any_unit: bool) -> Nu
     unsettled = None
     if decimal is None and any(proofs.values()):
         decimal = "," if proofs[","] > proofs["."] else "."
-    elif decimal is None and len(doubtful := bare.filter(arrow.matches(bare, _EITHER_WAY))):
+    elif decimal is None and len(doubtful := bare.filter(arrow.matches(bare, EITHER_WAY))):
         unsettled = doubtful[0].as_py()
     mark = decimal or "."
     bare = pc.replace_substring(arrow.blanked(bare, ~fits[mark]), "," if mark == "." else ".", "")

@@ -1,5 +1,6 @@
 """What is lost when cells of text are taken for their numbers."""
 
+import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
@@ -27,7 +28,8 @@ def spelled_two_ways(cells: pa.Array, numbers: Numbers) -> list[str]:
         return []
     if len(cells) > 2 * END_ROWS:
         cells, values = (pa.concat_arrays([one[:END_ROWS], one[-END_ROWS:]]) for one in (cells, values))
-    if pc.count_distinct(cells) == pc.count_distinct(values):
+    ordered = np.sort(arrow.floats(values))
+    if (ordered[1:] != ordered[:-1]).all() or pc.count_distinct(cells) == pc.count_distinct(values):
         return []
     return two_spellings(arrow.blanked(cells, ~arrow.matches(cells, r"^\d+[.,]\d+$")), values)
 

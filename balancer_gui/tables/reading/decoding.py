@@ -15,7 +15,7 @@ from ...numerics.progress import SILENT, Progress
 from ..settings import Reading
 
 BLOCK_BYTES = 2**20
-AT_ONCE_BYTES = 2**25
+AT_ONCE_BYTES = 2**23
 """The library keeps the GIL while it reads, so more than this would freeze the window."""
 
 _FLAG = "--encoding"

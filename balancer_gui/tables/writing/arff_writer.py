@@ -65,7 +65,8 @@ def write_arff(output: Output, stream: IO[bytes], progress: Progress) -> list[No
         place = str(attributes.index(output.target) + 1)
         notes.append(Note.of("class_not_last", template, columns=[output.target], place=place))
     stream.write(b"\n@data\n")
-    for block in lines(pa.table(columns), cells, ",", "?", progress):
+    special = {name for name in columns if point_zero[name] or name == output.weights}
+    for block in lines(pa.table(columns), cells, special, ",", "?", progress):
         stream.write(block)
     return [*notes, _strings(texts)] if texts else notes
 

@@ -1,5 +1,6 @@
 """CSV and TSV."""
 
+from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Iterator
 from typing import IO
 
@@ -14,6 +15,8 @@ from ...numerics.progress import SILENT, Progress
 from .output import Dialect, Output
 
 _CELLS_AT_ONCE = 400_000
+_MANY_COLUMNS = 100
+"""With more, a block is so short that its numbers are best spelled in one call."""
 _FORMULA = r"^[\s]*[=+\-@]|^[\t\r]"
 _HARMLESS = r"^(?:[+-]?[\d.,]+(?:[eE][+-]?\d+)?|[+-]+)$"
 _GUARDED = {
@@ -71,7 +74,7 @@ def write_delimited_parts(
     # Alone on its line, an empty cell would be an empty line, which most programs skip.
     missing = '""' if len(names) == 1 else ""
     for part in parts:
-        for block in lines(part, cells, dialect.separator, missing, progress):
+        for block in lines(part, cells, point_zero, dialect.separator, missing, progress):
             stream.write(block)
     return _formula_notes(risky, dialect)
 
@@ -90,23 +93,34 @@ def _formula_notes(risky: set[str], dialect: Dialect) -> list[Note]:
 def lines(
     table: pa.Table,
     cells: Callable[[str, pa.Array], pa.Array],
+    special: Collection[str],
     separator: str,
     missing: str,
     progress: Progress,
 ) -> Iterator[memoryview]:
-    """The table's rows as UTF-8, a block at a time, with `cells(name, values)` giving each column's text."""
+    """The table's rows as UTF-8, a block at a time, with `cells(name, values)` giving each column's text.
+
+    But for the `special` columns, the text of numbers must not depend on their column's name.
+    """
+    names, alike = table.column_names, defaultdict[object, list[int]](list)
+    for position, (name, column) in enumerate(zip(names, table.columns, strict=True)):
+        can_join = len(names) > _MANY_COLUMNS and arrow.is_numeric(column) and name not in special
+        alike[column.type if can_join else name].append(position)
 
     def block(batch: pa.RecordBatch) -> memoryview:
-        columns = [
-            cells(name, values) for name, values in zip(batch.column_names, batch.columns, strict=True)
-        ]
+        columns = batch.columns
+        for first, *others in alike.values():
+            joined = pa.concat_arrays([columns[at] for at in (first, *others)]) if others else columns[first]
+            written = arrow.cut_up(cells(names[first], joined), 1 + len(others))
+            for at, text in zip((first, *others), written, strict=True):
+                columns[at] = text
         columns[-1] = _joined(columns[-1].fill_null(missing), arrow.text("\n"))
         rows = pc.binary_join_element_wise(
             *columns, arrow.text(separator), null_handling="replace", null_replacement=missing
         )
         return arrow.raw_bytes(rows).data
 
-    return in_parallel(block, table.to_batches(max(1000, _CELLS_AT_ONCE // table.num_columns)), progress)
+    return in_parallel(block, table.to_batches(max(100, _CELLS_AT_ONCE // table.num_columns)), progress)
 
 
 def _quoted_where(written: pa.Array, pattern: str) -> pa.Array:

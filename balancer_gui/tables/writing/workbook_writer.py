@@ -4,9 +4,9 @@ import datetime
 import io
 import re
 import zipfile
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
-from typing import IO, Any
+from typing import IO
 
 import numpy as np
 import pyarrow as pa
@@ -42,48 +42,43 @@ def write_workbook(output: Output, stream: IO[bytes], progress: Progress) -> lis
     notes: list[Note] = []
     sheets = [_storable_sheet(one, notes) for one in (output, *output.more_sheets)]
     rows, done = sum(one.table.num_rows + 1 for one in sheets), 0
-    empty, bold, styles = _empty_workbook(sheets)
-    parts = {f"xl/worksheets/sheet{at + 1}.xml": at for at in range(len(sheets))}
+    empty = _empty_workbook(sheets)
+    tables = {f"xl/worksheets/sheet{number}.xml": one.table for number, one in enumerate(sheets, 1)}
     with zipfile.ZipFile(stream, "w", zipfile.ZIP_DEFLATED, compresslevel=_PACKING) as archive:
         for name in empty.namelist():
-            table = sheets[parts[name]].table if name in parts else None
+            pieces: Iterable[bytes | memoryview] = [xml := empty.read(name)]
+            if (table := tables.get(name)) is not None:
+                start, done = done, done + table.num_rows + 1
+                pieces = _filled(xml, table, progress.part(start / rows, done / rows))
             is_huge = table is not None and most_bytes(table) > zipfile.ZIP64_LIMIT
             with archive.open(name, "w", force_zip64=is_huge) as part:
-                if table is None:
-                    part.write(empty.read(name))
-                    continue
-                before, after = re.split(rb"(?<=<sheetData>).*(?=</sheetData>)", empty.read(name))
-                share = progress.part(done / rows, (done := done + table.num_rows + 1) / rows)
-                part.write(before)
-                part.writelines(rows_as_xml(table, bold, styles[parts[name]], share))
-                part.write(after)
+                part.writelines(pieces)
     return notes
 
 
-def _empty_workbook(sheets: Sequence[Output]) -> tuple[zipfile.ZipFile, int, list[list[int]]]:
-    """With the numbers of the header's style, and of each sheet's columns' styles."""
+def _empty_workbook(sheets: Sequence[Output]) -> zipfile.ZipFile:
+    """Each sheet has stand-ins for its first cell and its last row, which give it its styles and its size."""
     import xlsxwriter  # Slow to import, and seldom needed.
 
     with xlsxwriter.Workbook(packed := io.BytesIO(), {"in_memory": True}) as book:
-        bold = book.add_format({"bold": True})
-        styles = [_laid_out(book, one, bold) for one in sheets]
-    numbers = [[(style and style.xf_index) or 0 for style in of_sheet] for of_sheet in styles]
-    return zipfile.ZipFile(packed), bold.xf_index, numbers
+        for output in sheets:
+            sheet, table = book.add_worksheet(output.sheet), output.table
+            for at, (name, column) in enumerate(zip(table.column_names, table.columns, strict=True)):
+                code = format_of(column, output.codebook(name).metadata.number_format)
+                style = book.add_format({"num_format": _INDICES.get(code, code)}) if code else None
+                sheet.set_column(at, at, width_of(name, column, code, is_last=at + 1 == table.num_columns))
+                sheet.write_number(table.num_rows, at, 0, style)
+            sheet.write_number(0, 0, 0, book.add_format({"bold": True}))
+            sheet.freeze_panes(1, 0)
+    return zipfile.ZipFile(packed)
 
 
-def _laid_out(book: Any, output: Output, bold: Any) -> list[Any]:
-    """Add a sheet, and give each column's style. Stand-ins for cells make it note the styles and its size."""
-    sheet, table, styles = book.add_worksheet(output.sheet), output.table, []
-    for position, (name, column) in enumerate(zip(table.column_names, table.columns, strict=True)):
-        code = format_of(column, output.codebook(name).metadata.number_format)
-        styles.append(book.add_format({"num_format": _INDICES.get(code, code)}) if code else None)
-        sheet.set_column(
-            position, position, width_of(name, column, code, is_last=position + 1 == table.num_columns)
-        )
-        sheet.write_number(table.num_rows, position, 0, styles[-1])
-    sheet.write_number(0, 0, 0, bold)
-    sheet.freeze_panes(1, 0)
-    return styles
+def _filled(sheet: bytes, table: pa.Table, progress: Progress) -> Iterator[bytes | memoryview]:
+    before, stand_ins, after = re.split(rb"(?<=<sheetData>)(.*)(?=</sheetData>)", sheet)
+    styles = [int(style or 0) for style in re.findall(rb'<c r="\w+"(?: s="(\d+)")?', stand_ins)]
+    yield before
+    yield from rows_as_xml(table, styles[0], styles[-table.num_columns :], progress)
+    yield after
 
 
 def _storable_sheet(output: Output, notes: list[Note]) -> Output:

@@ -77,7 +77,9 @@ def _as_days(times: pa.Array) -> pa.Array:
     is_span = pa.types.is_duration(times.type)
     counted = times.cast(pa.duration("ms") if is_span else pa.timestamp("ms")).cast(pa.int64())
     days, rest = np.divmod(arrow.floats(counted), _MILLISECONDS_A_DAY)
-    return pa.array(days + (0 if is_span else _FIRST_DAY_OF_1970) + rest / _MILLISECONDS_A_DAY, from_pandas=True)
+    return pa.array(
+        days + (0 if is_span else _FIRST_DAY_OF_1970) + rest / _MILLISECONDS_A_DAY, from_pandas=True
+    )
 
 
 def _joined(*parts: str | pa.Array, gaps: str = "emit_null") -> pa.Array:

@@ -23,7 +23,7 @@ from ..widgets import ask_for_height, button, column, drop_down, escape_ampersan
 from .basic_editors import Editor
 from .typed_values import as_typed
 
-_CHECKED = Qt.CheckState.Checked
+_CHECKED, _UNCHECKED = Qt.CheckState.Checked, Qt.CheckState.Unchecked
 
 
 class TickList(QWidget):
@@ -62,8 +62,10 @@ class TickList(QWidget):
             if is_new := names != self.names:
                 self.list.clear()
                 for name in names:
-                    QListWidgetItem(name, self.list).setCheckState(Qt.CheckState.Unchecked)
-                self.names, self._ticked = names, set()
+                    item = QListWidgetItem(name)  # Once it is in the list, a change costs far more.
+                    item.setCheckState(_CHECKED if name in chosen else _UNCHECKED)
+                    self.list.addItem(item)
+                self.names, self._ticked = names, chosen
                 height = max(self.list.sizeHintForRow(0), 16)
                 ask_for_height(self.list, height * len(names) + 4, height * self._rows + 4)
                 self._bar.setVisible(len(names) >= SEARCH_FROM or bool(self.search.text()))
@@ -71,7 +73,7 @@ class TickList(QWidget):
                     self._filter()
             for at, name in enumerate(names):
                 if (name in chosen) != (name in self._ticked):
-                    self.list.item(at).setCheckState(_CHECKED if name in chosen else Qt.CheckState.Unchecked)
+                    self.list.item(at).setCheckState(_CHECKED if name in chosen else _UNCHECKED)
         self._ticked = chosen
         if is_new and chosen:
             first = next(at for at, name in enumerate(names) if name in chosen)
@@ -93,7 +95,7 @@ class TickList(QWidget):
     def _tick_by_name(self, item: QListWidgetItem) -> None:
         """Qt ticks only on a click in the box itself."""
         if self._name_pressed:
-            item.setCheckState(Qt.CheckState.Unchecked if item.checkState() == _CHECKED else _CHECKED)
+            item.setCheckState(_UNCHECKED if item.checkState() == _CHECKED else _CHECKED)
 
     def _emit_ticked(self, item: QListWidgetItem) -> None:
         name, self._name_pressed = self.names[self.list.row(item)], False

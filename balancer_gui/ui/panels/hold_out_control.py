@@ -1,5 +1,7 @@
 """The control that sets test rows aside before any step, and says how rows are split."""
 
+import weakref
+from collections.abc import Callable
 from typing import NamedTuple
 
 from PySide6.QtCore import QSignalBlocker
@@ -7,6 +9,8 @@ from PySide6.QtWidgets import QCheckBox, QSpinBox, QWidget
 
 from ...api.preparing.batch import NUMERIC
 from ...engine.recipes.spec import HoldOut
+from ...engine.stages.schema import StageColumn
+from ...engine.stages.stage import Stage
 from ..searching import Picker
 from ..state.document import Document
 from ..widgets import named, row, tooltip
@@ -19,18 +23,16 @@ class _Way(NamedTuple):
 
     @property
     def title(self) -> str:
-        parts = [
-            self.order_by and f"latest by {self.order_by}",
-            self.in_order and "last in the file",
-            self.group and f"grouped by {self.group}",
-        ]
-        return ", ".join(part for part in parts if isinstance(part, str)) or "at random"
+        order = f"latest by {self.order_by}" if self.order_by else "last in the file" if self.in_order else ""
+        group = f"grouped by {self.group}" if self.group else ""
+        return f"{order}, {group}" if order and group else order or group or "at random"
 
 
 class HoldOutControl(QWidget):
     def __init__(self, document: Document) -> None:
         super().__init__()
         self._document = document
+        self._offered_for: Callable[[], Stage | None] = lambda: None
         self.switch = QCheckBox("Hold out")
         self.share = named(QSpinBox(minimum=1, maximum=99, singleStep=5, suffix="%"), "Share to hold out")
         self.share.setKeyboardTracking(False)
@@ -60,8 +62,13 @@ class HoldOutControl(QWidget):
         with QSignalBlocker(self.share):
             self.share.setValue(round((recipe.hold_out or HoldOut()).share * 100))
         self.share.setEnabled(recipe.hold_out is not None)
-        columns = [one for one in result.opened.columns.values() if one.role != "target"] if result else []
+        columns = result.opened.columns if result else {}
         current = _Way(recipe.grouped_by, recipe.order_by, recipe.in_order)
+        if self._offered_for() is not (result and result.opened) or current != self.way.value:
+            self._offered_for = weakref.ref(result.opened) if result else lambda: None
+            self._offer([one for one in columns.values() if one.role != "target"], current)
+
+    def _offer(self, columns: list[StageColumn], current: _Way) -> None:
         ways = [
             _Way(),
             *(_Way(order_by=one.name) for one in columns if one.kind == "date"),

@@ -100,8 +100,9 @@ class ScatterView(View):
 
     def _show_axes(self, scene: Scene, choices: list[AxisChoice]) -> None:
         choices = list(dict.fromkeys([*choices, *scene.choices]))
+        titled = [(axis_title(one), one) for one in choices]
         for picker, choice in zip((self.x_axis, self.y_axis), scene.choices, strict=True):
-            picker.offer([(axis_title(one), one) for one in choices], choice)
+            picker.offer(titled, choice)
         presets: list[tuple[str, Any]] = [("Best pair", None)]
         if _COMPONENTS[0] in choices:
             presets.append(("Principal components", _COMPONENTS))

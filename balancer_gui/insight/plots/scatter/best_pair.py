@@ -5,8 +5,8 @@ from itertools import combinations
 import numpy as np
 
 from ....engine.stages.stage import Stage
-from ....numerics.arrays import Floats
-from ....numerics.statistics import mean_and_sd
+from ....numerics.arrays import Floats, Ints
+from ....numerics.statistics import means_and_sds
 from ...sampling import class_sample, sample
 from ..comparison import Side
 from .axes import AxisChoice, Derived, axis_choices
@@ -24,16 +24,26 @@ def best_pair(stage: Stage) -> tuple[AxisChoice, AxisChoice]:
     if len(stage.number_names) <= 2 or len(labels) < 2:
         return order[0], order[1]
     seen = sample(stage.real, 2000).number_matrix()
-    means, sds = np.array([mean_and_sd(column) for column in seen.T]).T
+    means, sds = means_and_sds(seen)
     samples = [class_sample(stage.real, label, 1000).number_matrix() for label in labels]
     classes = [np.nan_to_num((rows - means) / np.where(sds, sds, 1), posinf=0, neginf=0) for rows in samples]
     classes = [np.clip(rows, -10, 10) for rows in classes]
     # A column with a handful of values makes stripes, which show little.
-    varied = [j for j, column in enumerate(seen.T) if len(np.unique(column)) > min(10, len(seen) // 4)]
-    candidates = varied if len(varied) > 1 else list(range(len(means)))
+    ordered = np.sort(seen.T, axis=1)
+    distinct = 1 + ((ordered[:, 1:] != ordered[:, :-1]) & ~np.isnan(ordered[:, :-1])).sum(axis=1)
+    varied = np.flatnonzero(distinct > min(10, len(seen) // 4))
+    candidates = _likely(classes, varied if len(varied) > 1 else np.arange(len(means)))
     shortlist = sorted(sorted(candidates, key=lambda j: -_separation(classes, [j]))[:_SHORTLIST])
     x, y = max(combinations(shortlist, 2), key=lambda pair: _separation(classes, list(pair)))
     return stage.number_names[x], stage.number_names[y]
+
+
+def _likely(classes: list[Floats], columns: Ints) -> list[int]:
+    """Several times the shortlist, by `_separation` for all single columns at once."""
+    within = np.mean([rows.var(axis=0) for rows in classes], axis=0)
+    between = np.var([rows.mean(axis=0) for rows in classes], axis=0)
+    order = np.argsort(-(between / (within + 1e-3))[columns], kind="stable")
+    return sorted(columns[order[: 5 * _SHORTLIST]].tolist())
 
 
 def _separation(classes: list[Floats], columns: list[int]) -> float:

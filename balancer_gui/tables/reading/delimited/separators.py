@@ -19,7 +19,9 @@ def sample_lines(head: str, separator: str | None = None, quoting: Quoting = _US
         ends = re.escape(separator or _CANDIDATES) + r"\r\n"
         # A mark that closes on a later line, in the middle of a cell, was never meant to pair with this one.
         cell = "|".join([quoting.cell(r"\r\n"), f"{quoting.cell()} *(?![^{ends}])"])
-        head = re.sub(f"(?<![^{ends}]) *(?:{cell})", "q", head)
+        end = head.find("\n", head.rfind(quoting.quote)) + 1 or len(head)
+        # With a function, other threads get their turn meanwhile.
+        head = re.sub(f"(?<![^{ends}]) *(?:{cell})", lambda _: "q", head[:end]) + head[end:]
     return [row for row in re.split(r"[\r\n]+", head, maxsplit=300)[:300] if row.strip()]
 
 

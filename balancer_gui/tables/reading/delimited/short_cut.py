@@ -18,9 +18,11 @@ import pyarrow.csv
 
 from ....api.errors import Refusal
 from ....numerics import arrow
+from ....numerics.arrays import is_short_and_wide
 from ....numerics.parallel import in_parallel
 from ....numerics.progress import Progress
-from ...columns.numbers import parse_numbers
+from ...columns.numbers import Numbers, parse_numbers
+from ...columns.plain_numbers import plain_numbers
 from ...columns.spellings import spelled_two_ways
 from ...settings import Mark
 from ...sheet import Cells, Sheet
@@ -31,6 +33,7 @@ from .quoting import Quoting
 
 END_BYTES = 2**18
 
+_FRACTION = r"^-?\d*[.,]?\d+(?:[eE][+-]?\d+)?$"
 _ODD_START = r"^(?:0[0-9]|\+)"
 
 
@@ -44,7 +47,10 @@ def read_by_short_cut(data: bytes, read: Callable[[bytes], Sheet], progress: Pro
     except Refusal:
         return None
     names = list(ends.columns)
-    marks = {name: _mark_of_fractions(cells) for name, cells in ends.columns.items()}
+    plain = (
+        plain_numbers(ends.columns, progress.part(0, 0)) if is_short_and_wide(len(ends), len(names)) else {}
+    )
+    marks = {name: _mark_of_fractions(cells, plain.get(name)) for name, cells in ends.columns.items()}
     used = {mark for mark in marks.values() if mark}
     if ends.notes or ends.source.header_row != 1 or ends.source.separator in (None, " ") or len(used) != 1:
         return None
@@ -68,19 +74,23 @@ def read_by_short_cut(data: bytes, read: Callable[[bytes], Sheet], progress: Pro
         values = table[name].combine_chunks()
         if not marks[name]:
             return Cells(values) if _is_plain_text(values) else None
-        is_plain = pc.all(pc.is_finite(values)).as_py()
+        is_plain = np.count_nonzero(np.isfinite(arrow.floats(values))) == len(values) - values.null_count
         return Cells(values, decimal=mark, as_saved=lambda: as_saved().columns[name]) if is_plain else None
 
-    done = zip(names, in_parallel(finished, names, progress.part(0.85, 1)), strict=True)
+    done = zip(
+        names,
+        in_parallel(finished, names, progress.part(0.85, 1), worthwhile=len(table) > 20_000),
+        strict=True,
+    )
     columns = {name: cells for name, cells in done if cells is not None}
     if len(columns) < len(names) or _has_an_empty_row(table):
         return None
     return replace(ends, columns=columns, file_rows=np.arange(2, len(table) + 2))
 
 
-def _mark_of_fractions(cells: Cells) -> Mark | None:
-    plain = arrow.matches(arrow.sample(cells.values, 200), r"^-?\d*[.,]?\d+(?:[eE][+-]?\d+)?$").all()
-    numbers = parse_numbers(cells.values, None) if plain else None
+def _mark_of_fractions(cells: Cells, numbers: Numbers | None) -> Mark | None:
+    if numbers is None and arrow.matches(arrow.sample(cells.values, 200), _FRACTION).all():
+        numbers = parse_numbers(cells.values, None)
     if numbers is None or numbers.code or numbers.unit or len(numbers.words) or len(numbers.strays):
         return None
     if spelled_two_ways(cells.values, numbers):

@@ -59,7 +59,11 @@ class Grid:
 
     def rows(self, indices: Ints | list[int]) -> list[list[str]]:
         wanted = np.asarray(indices, np.intp)
-        columns = [cells.values.take(wanted).to_pylist() for cells in self.columns]
+        if len(wanted) and (np.diff(wanted) == 1).all() and 0 <= wanted[0] <= wanted[-1] < len(self):
+            first, count = int(wanted[0]), len(wanted)  # Far cheaper than taking, for each of many columns.
+            columns = [cells.values.slice(first, count).to_pylist() for cells in self.columns]
+        else:
+            columns = [cells.values.take(wanted).to_pylist() for cells in self.columns]
         return [[cell or "" for cell in row] for row in zip(*columns, strict=True)]
 
     def row_text(self, index: int) -> str:

@@ -42,8 +42,7 @@ class Top:
         rows = grid.rows(indices)
         body = rows[min(len(rows) // 2, _DEEPEST_HEADER) :]
         columns = [[cell for cell in column if cell] for column in zip(*body, strict=True)]
-        known = [[cell for cell in column[:40] if not is_missing_word(cell)] for column in columns]
-        numeric = [j for j, cells in enumerate(known) if 2 * sum(map(is_datum, cells)) > len(cells)]
+        numeric = [j for j, cells in enumerate(columns) if _mostly_data(cells[:40])]
         used = [j for j, cells in enumerate(columns) if cells]
         return cls(rows, indices.tolist(), grid.widths[indices].tolist(), numeric, used)
 
@@ -205,6 +204,16 @@ def plain_number(cell: str) -> float:
         if re.fullmatch(r"-?(?:[0-9]{0,15}[.,][0-9]+|[0-9]{1,15})", cell)
         else math.nan
     )
+
+
+def _mostly_data(cells: list[str]) -> bool:
+    """Of those that say something. It stops as soon as the rest cannot change the answer."""
+    lead = 0
+    for done, cell in enumerate(cells):
+        if abs(lead) > len(cells) - done:
+            break
+        lead += 1 if is_datum(cell) else 0 if is_missing_word(cell) else -1
+    return lead > 0
 
 
 def _says_something(cell: str) -> bool:

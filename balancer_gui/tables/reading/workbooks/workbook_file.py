@@ -15,7 +15,9 @@ from ....api.errors import Refusal
 from ....numerics.progress import Cancelled, Progress
 from ... import limits
 from .binary_cells import check_xlsb_spread, survey_xls
+from .distinct_cells import by_short_cut
 from .ods_cells import survey_ods
+from .sheet_cells import SheetCells
 from .sheet_survey import SheetSurvey
 from .xlsx_cells import survey_xlsx
 
@@ -54,9 +56,12 @@ class WorkbookFile:
             self._surveys[name] = found if found.filled else _counted(self._book.get_sheet_by_name(name))
         return self._surveys[name]
 
-    def sheet(self, name: str, progress: Progress) -> CalamineSheet:
-        self.survey(name, progress).check_spread(name)
-        return self._book.get_sheet_by_name(name)
+    def cells(self, name: str, progress: Progress) -> SheetCells | None:
+        """None for an empty sheet."""
+        (found := self.survey(name, progress)).check_spread(name)
+        blocks, found.blocks = found.blocks, []
+        quick = by_short_cut(self._archive, name, blocks, progress) if self._archive and blocks else None
+        return quick or SheetCells.of(self._book.get_sheet_by_name(name))
 
 
 @contextmanager

@@ -7,8 +7,6 @@ from typing import Any
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
-from python_calamine import CalamineSheet
 
 from ....api.errors import Refusal
 from ....api.formats.metadata import NO_METADATA, ColumnMetadata
@@ -16,14 +14,15 @@ from ....api.notes import Note
 from ....api.phrases import in_quotes, quoted
 from ....api.templates import MOST_LISTED, Examples
 from ....numerics import arrow
+from ....numerics.arrays import Ints
 from ....numerics.cell_text import as_text
 from ....numerics.progress import Progress
-from ... import limits
 from ...settings import Reading
 from ...sheet import Cells, Sheet, Source
 from ..layout.grid import Grid
 from ..layout.table_finder import find_table
 from ..sheet_choice import choose_sheet
+from .sheet_cells import SheetCells
 from .sheet_survey import SheetSurvey
 from .workbook_file import WorkbookFile, refusing_damage
 
@@ -34,38 +33,45 @@ def read_workbook(data: bytes, source: Source, reading: Reading, progress: Progr
     notes: list[Note] = []
 
     def size_of(name: str) -> float | None:
-        at, share = book.names.index(name), 0.2 / len(book.names)
+        at, share = book.names.index(name), 0.4 / len(book.names)
         found = book.survey(name, progress.part(0.1 + at * share, 0.1 + (at + 1) * share))
         return found.size if found.filled else None
 
     with refusing_damage():
         book = WorkbookFile(data, progress.part(0, 0.1))
         name = choose_sheet(book.names, book.visible, size_of, reading.sheet, notes)
-        found = book.survey(name, progress.part(0.1, 0.3))
-        sheet = book.sheet(name, progress)
-        if sheet.start is None and found.uncalculated:
-            raise Refusal(f"Sheet {in_quotes(name)} holds only formulas with no stored result. {_CALCULATE}")
-        if sheet.start is None:
-            raise Refusal(
-                f"Sheet {in_quotes(name)} is empty. Choose another sheet: there are {quoted(book.names)}."
-            )
-        limits.check_width(sheet.width)
-        rows = sheet.to_python(skip_empty_area=True)
-    columns, merged, (top, left) = [], _merged_downwards(sheet), sheet.start
-    for done, values in enumerate(zip(*rows, strict=True)):
-        progress(0.3 + 0.6 * done / sheet.width)
-        shown = _as_shown(values, found, top, left + done)
+        found = book.survey(name, progress.part(0.1, 0.5))
+        sheet = book.cells(name, progress.part(0.5, 0.7))
+    if sheet is None and found.uncalculated:
+        raise Refusal(f"Sheet {in_quotes(name)} holds only formulas with no stored result. {_CALCULATE}")
+    if sheet is None:
+        raise Refusal(
+            f"Sheet {in_quotes(name)} is empty. Choose another sheet: there are {quoted(book.names)}."
+        )
+    columns, merged, (top, left), (width, height) = (
+        [],
+        _merged_downwards(sheet),
+        sheet.start,
+        sheet.codes.shape,
+    )
+    for done, own in enumerate(sheet.codes):
+        progress(0.7 + 0.2 * done / width)
+        used, codes = np.unique(own, return_inverse=True)
+        shown = sheet.values[used].tolist()
+        _show_as_the_sheet_does(shown, codes, found, top, left + done)
         for first, end in merged[done]:
-            shown[first:end] = [shown[first]] * (end - first)
+            codes[first:end] = codes[first]
         code = found.formats.get(left + done)
         columns.append(
-            replace(_cells(shown), metadata=ColumnMetadata(number_format=code) if code else NO_METADATA)
+            replace(
+                _cells(shown, codes), metadata=ColumnMetadata(number_format=code) if code else NO_METADATA
+            )
         )
     if firsts := sorted({top + first + 1 for spans in merged.values() for first, _ in spans}):
         template = "Cells are merged downwards from {rows:row|rows} {rows}. Each row gets their value."
         notes.append(Note.of("merged_cells", template, rows=Examples.of(firsts)))
     grid = replace(
-        Grid.of(columns, top + 1, np.full(sheet.height, sheet.width)),
+        Grid.of(columns, top + 1, np.full(height, width)),
         hidden_rows=[row - top for row in found.hidden_rows],
         hidden_columns={column - left for column in found.hidden_columns},
     )
@@ -84,41 +90,46 @@ def _on_formulas(found: SheetSurvey) -> list[Note]:
     return []
 
 
-def _merged_downwards(sheet: CalamineSheet) -> dict[int, list[tuple[int, int]]]:
+def _merged_downwards(sheet: SheetCells) -> dict[int, list[tuple[int, int]]]:
     """For each column, the stretches of rows that share one cell. Both count from the sheet's start."""
-    top, left = sheet.start or (0, 0)
-    spans = defaultdict(list)
-    for (first, column), (last, last_column) in sheet.merged_cell_ranges or ():
-        if column == last_column and top <= first < (end := min(last + 1, top + sheet.height)) - 1:
+    (top, left), spans = sheet.start, defaultdict(list)
+    for (first, column), (last, last_column) in sheet.merged:
+        if column == last_column and top <= first < (end := min(last + 1, top + sheet.codes.shape[1])) - 1:
             spans[column - left].append((first - top, end - top))
     return spans
 
 
-def _as_shown(values: tuple[Any, ...], found: SheetSurvey, top: int, column: int) -> list[Any]:
-    shown = list(values)
+def _show_as_the_sheet_does(
+    values: list[Any], codes: Ints, found: SheetSurvey, top: int, column: int
+) -> None:
+    """`codes` gives each row's position in `values`."""
+
+    def show(row: int, text: str) -> None:
+        codes[row - top] = len(values)
+        values.append(text)
+
     for row, text in found.errors.get(column, {}).items():
-        if 0 <= row - top < len(shown):
-            shown[row - top] = text
+        if 0 <= row - top < len(codes):
+            show(row, text)
     for row, digits in found.digits.get(column, {}).items():
-        value = shown[row - top] if 0 <= row - top < len(shown) else None
+        value = values[codes[row - top]] if 0 <= row - top < len(codes) else None
         if isinstance(value, float) and value >= 0 and value.is_integer():
-            shown[row - top] = f"{int(value):0{digits}}"
-    return shown
+            show(row, f"{int(value):0{digits}}")
 
 
-def _cells(values: list[Any]) -> Cells:
+def _cells(values: list[Any], codes: Ints) -> Cells:
     stored = np.array([type(value) in (float, int) for value in values])
-    numbers = pa.array(
-        [float(value) for value, is_number in zip(values, stored, strict=True) if is_number], pa.float64()
-    )
-    clock = any(type(value) is datetime.datetime for value in values)
-    others = [
-        None if is_number else _text(value, clock) for value, is_number in zip(values, stored, strict=True)
-    ]
-    return Cells(pc.replace_with_mask(pa.array(others, arrow.TEXT), stored, as_text(numbers)), stored)
+    clock = bool(np.array([type(value) is datetime.datetime for value in values])[codes].any())
+    held = np.array(values, object)
+    others = pa.array([_text(value, clock) for value in held[~stored]], arrow.TEXT)
+    texts = pa.concat_arrays([as_text(pa.array(held[stored].astype(float))), others])
+    places = np.argsort(np.argsort(~stored, kind="stable"))
+    return Cells(texts.take(places[codes]), stored[codes])
 
 
 def _text(value: Any, clock: bool) -> str | None:
+    if isinstance(value, str):
+        return value or None
     if isinstance(value, bool):
         return "TRUE" if value else "FALSE"
     if isinstance(value, datetime.timedelta):  # As 36:00:00, and not as 1 day, 12:00:00.
@@ -126,4 +137,4 @@ def _text(value: Any, clock: bool) -> str | None:
         return f"{'-' * (value.days < 0)}{abs(value) // datetime.timedelta(hours=1)}{rest}"
     if clock and type(value) is datetime.date:  # Midnight comes without its time.
         return f"{value} 00:00:00"
-    return str(value) or None
+    return str(value)

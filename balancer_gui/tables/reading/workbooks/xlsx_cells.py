@@ -4,12 +4,20 @@ import re
 import zipfile
 from collections import Counter
 from collections.abc import Iterator
+from itertools import islice
 from xml.etree import ElementTree
 
+import numpy as np
+
+from ....numerics import arrow
+from ....numerics.parallel import in_parallel, thread_count
 from ....numerics.progress import Progress
 from ...cell_places import column_position
 from ...number_formats import BUILT_IN
+from .cell_block import CellBlock
 from .sheet_survey import SheetSurvey, padded_digits
+
+BLOCK_BYTES = 2**19
 
 _CELL = rb"<(?:\w+:)?c(?=\s)"
 _PLACE = rb'(?=[^<>]*?\sr="([A-Z]{1,3})(\d{1,9})")'
@@ -33,56 +41,81 @@ _HIDDEN_COLUMNS = re.compile(
 
 def survey_xlsx(archive: zipfile.ZipFile, sheet: str, progress: Progress) -> SheetSurvey:
     found, results = SheetSurvey(), Counter[bytes]()
-    if (part := _part_of(archive, sheet)) is None:
+    if (part := part_of(archive, sheet)) is None:
         return found
-    formats = _formats_by_style(archive)
+    formats = formats_by_style(archive)
     padding = {style: digits for style, code in formats.items() if (digits := padded_digits(code))}
     padded = re.compile(_CELL + rb'(?=[^<>]*?\ss="(%s)")' % b"|".join(padding) + _PLACE)
     styles = Counter[tuple[bytes, str]]()
-    for done, block in enumerate(_blocks(archive, part, progress)):
-        places = _FILLED.findall(block)
-        found.filled += len(places)
-        found.rows |= {int(row) - 1 for row in {row for _, row in places}}
-        found.columns |= {column_position(letters) for letters in {letters for letters, _ in places}}
-        for letters, row, text in _ERROR.findall(block) if b't="e"' in block else ():
+    taken_apart: list[CellBlock | None] = []
+    for done, (block, cells) in enumerate(_taken_apart(_blocks(archive, part, progress))):
+        taken_apart.append(cells)
+        _count(block, cells, found)
+        # Most blocks hold nothing of note, which their distinct cells and their rows' tags show sooner.
+        inside = block if cells is None else arrow.raw_bytes(cells.contents.dictionary).tobytes()
+        around = block if cells is None else cells.before + cells.row_tags + cells.after
+        for letters, row, text in _ERROR.findall(block) if b't="e"' in inside else ():
             found.errors[column_position(letters)][int(row) - 1] = text.decode()
         for style, letters, row in padded.findall(block) if padding else ():
             found.digits[column_position(letters)][int(row) - 1] = padding[style]
-        for letters, row, rest, result in _FORMULA.findall(block) if re.search(rb"f[ >/]", block) else ():
+        for letters, row, rest, result in (
+            _FORMULA.findall(block) if re.search(rb"f(?<=[<:]f)[\s>/]", inside) else ()
+        ):
             results[result[:2]] += 1
             if not result and b't="str"' not in rest:  # Text may well be empty.
                 found.uncalculated.append((letters + row).decode())
-        if b"hidden=" in block or b'="0"' in block:
-            found.hidden_rows |= {int(row) - 1 for row in _HIDDEN_ROW.findall(block)}
-            for first, last in _HIDDEN_COLUMNS.findall(block):
+        if b"hidden=" in around or b'="0"' in around:
+            found.hidden_rows |= {int(row) - 1 for row in _HIDDEN_ROW.findall(around)}
+            for first, last in _HIDDEN_COLUMNS.findall(around):
                 found.hidden_columns.update(range(int(first) - 1, int(last)))
-        if formats and done < 2:
+        if done < 2 and any(formats.values()):
             styles.update((letters, formats.get(style, "")) for letters, _, style in _NUMBER.findall(block))
+    found.blocks = list(filter(None, taken_apart)) if all(taken_apart) else []
     found.formats = {column_position(letters): code for (letters, code), _ in reversed(styles.most_common())}
     waits = any(one.get("fullCalcOnLoad") for one in _elements(archive, "xl/workbook.xml", "{*}calcPr"))
     found.zero_formulas = results[b"0"] if waits and len(results) == 1 else 0
     return found
 
 
-def _blocks(archive: zipfile.ZipFile, part: str, progress: Progress) -> Iterator[bytes]:
-    """Whole rows, a few at a time."""
-    held, size = list[bytes](), archive.getinfo(part).file_size
+def _count(block: bytes, cells: CellBlock | None, found: SheetSurvey) -> None:
+    if cells is not None:
+        found.filled += len(cells.rows)
+        found.rows.update(np.unique(cells.rows).tolist())
+        found.columns.update(np.flatnonzero(np.bincount(cells.columns)).tolist())
+        return
+    places = _FILLED.findall(block)
+    found.filled += len(places)
+    found.rows |= {int(row) - 1 for row in {row for _, row in places}}
+    found.columns |= {column_position(letters) for letters in {letters for letters, _ in places}}
+
+
+def _taken_apart(blocks: Iterator[tuple[bytes, bool, bool]]) -> Iterator[tuple[bytes, CellBlock | None]]:
+    def apart(block: tuple[bytes, bool, bool]) -> tuple[bytes, CellBlock | None]:
+        return block[0], CellBlock.of(block[0], is_first=block[1], is_last=block[2])
+
+    while several := list(islice(blocks, 8 * thread_count())):
+        yield from in_parallel(apart, several)
+
+
+def _blocks(archive: zipfile.ZipFile, part: str, progress: Progress) -> Iterator[tuple[bytes, bool, bool]]:
+    """Whole rows, a few at a time, and whether they are the first and the last."""
+    held, size, is_first = list[bytes](), archive.getinfo(part).file_size, True
     with archive.open(part) as stream:
-        while block := stream.read(2**19):
+        while block := stream.read(BLOCK_BYTES):
             progress(stream.tell() / size)
             whole, end, rest = block.rpartition(b"row>")
             if end:
-                yield b"".join([*held, whole])
-                held.clear()
+                yield b"".join([*held, whole, end]), is_first, False
+                held, is_first = [], False
             held.append(rest)
-    yield b"".join(held)
+    yield b"".join(held), is_first, True
 
 
 def _elements(archive: zipfile.ZipFile, part: str, path: str) -> list[ElementTree.Element]:
     return ElementTree.fromstring(archive.read(part)).findall(path) if part in archive.namelist() else []
 
 
-def _part_of(archive: zipfile.ZipFile, sheet: str) -> str | None:
+def part_of(archive: zipfile.ZipFile, sheet: str) -> str | None:
     links = _elements(archive, "xl/_rels/workbook.xml.rels", "{*}Relationship")
     targets = {link.get("Id"): link.get("Target", "") for link in links}
     for entry in _elements(archive, "xl/workbook.xml", "{*}sheets/{*}sheet"):
@@ -93,9 +126,14 @@ def _part_of(archive: zipfile.ZipFile, sheet: str) -> str | None:
     return None
 
 
-def _formats_by_style(archive: zipfile.ZipFile) -> dict[bytes, str]:
-    codes = {str(index): code for index, code in BUILT_IN.items()}
+def formats_by_style(archive: zipfile.ZipFile) -> dict[bytes, str]:
+    """The general format is empty. A style whose format is not known is left out."""
+    codes = {"0": ""} | {str(index): code for index, code in BUILT_IN.items()}
     for entry in _elements(archive, "xl/styles.xml", "{*}numFmts/{*}numFmt"):
         codes[entry.get("numFmtId", "")] = entry.get("formatCode", "")
     styles = _elements(archive, "xl/styles.xml", "{*}cellXfs/{*}xf")
-    return {b"%d" % j: code for j, xf in enumerate(styles) if (code := codes.get(xf.get("numFmtId", "0")))}
+    return {
+        b"%d" % j: code
+        for j, xf in enumerate(styles)
+        if (code := codes.get(xf.get("numFmtId", "0"))) is not None
+    }

@@ -1,4 +1,4 @@
-from balancer_gui.api import Context, Floats, Ints, Neighbours, Rows
+from balancer_gui.api import Change, Context, Floats, Ints, Neighbours, Rows
 
 from .border import BorderSmote
 
@@ -15,9 +15,12 @@ class Adasyn(BorderSmote):
         "imbalanced learning. IEEE International Joint Conference on Neural Networks, 1322–1328.",
     )
 
-    def first_parents(self, rows: Rows, members: Ints, context: Context) -> tuple[Neighbours, Floats]:
-        foreign_share = self.share_of_other_classes(rows, members, self.k, context.part(0, 0.8))
-        crowded, rest = foreign_share > 0, context.part(0.8, 1)
-        if not crowded.any():
-            return self.plain_smote_parents(rows, members, rest)
-        return self.partners(rows, members[crowded], members, rest), foreign_share[crowded]
+    def resample(self, rows: Rows, context: Context) -> Change:
+        return self.grown_at_border(rows, self.k, self._crowded_rows, context)
+
+    def _crowded_rows(
+        self, rows: Rows, members: Ints, foreign_share: Floats, context: Context
+    ) -> tuple[Neighbours, Floats]:
+        if not (crowded := foreign_share > 0).any():
+            return self.plain_smote_parents(rows, members, context)
+        return self.partners(rows, members[crowded], members, context), foreign_share[crowded]

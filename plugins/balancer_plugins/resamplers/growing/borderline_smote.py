@@ -3,7 +3,7 @@ from typing import Annotated, Literal
 import numpy as np
 from pydantic import Field
 
-from balancer_gui.api import Context, Floats, Ints, Neighbours, Rows, Slider
+from balancer_gui.api import Change, Context, Floats, Ints, Neighbours, Rows, Slider
 
 from .border import BorderSmote
 
@@ -35,11 +35,15 @@ class BorderlineSmote(BorderSmote):
         "of this many nearest rows belong to other classes.",
     )
 
-    def first_parents(self, rows: Rows, members: Ints, context: Context) -> tuple[Neighbours, Floats]:
-        foreign_share = self.share_of_other_classes(rows, members, self.m, context.part(0, 0.8))
-        border, rest = members[(foreign_share >= 0.5) & (foreign_share < 1)], context.part(0.8, 1)
+    def resample(self, rows: Rows, context: Context) -> Change:
+        return self.grown_at_border(rows, self.m, self._border_rows, context)
+
+    def _border_rows(
+        self, rows: Rows, members: Ints, foreign_share: Floats, context: Context
+    ) -> tuple[Neighbours, Floats]:
+        border = members[(foreign_share >= 0.5) & (foreign_share < 1)]
         if not len(border):
-            return self.plain_smote_parents(rows, members, rest)
+            return self.plain_smote_parents(rows, members, context)
         if self.kind == 2:
-            return rest.neighbours(rows, self.k, of=border, distance=self.distance), np.ones(len(border))
-        return self.partners(rows, border, members, rest), np.ones(len(border))
+            return context.neighbours(rows, self.k, of=border, distance=self.distance), np.ones(len(border))
+        return self.partners(rows, border, members, context), np.ones(len(border))

@@ -1,4 +1,3 @@
-from dataclasses import replace
 from itertools import combinations
 from typing import Annotated
 
@@ -60,15 +59,17 @@ class SvmSmote(BorderSmote):
     )
 
     def resample(self, rows: Rows, context: Context) -> Change:
-        quiet = replace(context, warn=lambda _text: None)  # Growing tells of the amount.
-        growing = np.flatnonzero((self.amount.grown(rows, quiet) > rows.counts) & (rows.counts > 1))
+        growing = self.growing_classes(rows, context)
         with one_blas_thread():
             supports = self._support_vectors(rows, growing.tolist(), context.part(0, 0.9))
+        judged = np.flatnonzero(supports & np.isin(rows.labels, growing))
+        foreign_shares = self.shares_of_other_classes(rows, judged, self.m, context.part(0.9, 0.95))
 
         def make(members: Ints, count: int, context: Context) -> NewRows:
-            return self._grown_from(rows, members[supports[members]], members, count, context)
+            seeds = members[supports[members]]
+            return self._grown_from(rows, seeds, foreign_shares[seeds], members, count, context)
 
-        return grow_classes(rows, self.amount, context.part(0.9, 1), make)
+        return grow_classes(rows, self.amount, context.part(0.95, 1), make)
 
     def _support_vectors(self, rows: Rows, growing: list[int], context: Context) -> NDArray[np.bool_]:
         """Of the growing classes: against each other class as in scikit-learn, or against many at once."""
@@ -88,17 +89,14 @@ class SvmSmote(BorderSmote):
             supports[found if in_pairs else found[rows.labels[found] == own]] = True
         return supports
 
-    def _grown_from(self, rows: Rows, seeds: Ints, members: Ints, count: int, context: Context) -> NewRows:
-        foreign_share = (
-            self.share_of_other_classes(rows, seeds, self.m, context.part(0, 0.5))
-            if len(seeds)
-            else np.empty(0)
-        )
+    def _grown_from(
+        self, rows: Rows, seeds: Ints, foreign_share: Floats, members: Ints, count: int, context: Context
+    ) -> NewRows:
         seeds, inwards = seeds[foreign_share < 1], foreign_share[foreign_share < 1] >= 0.5
         if not len(seeds):
             self.note_no_border(rows, members, context)
-            return self.new_rows(rows, members, count, context.part(0.5, 1))
-        neighbours = self.partners(rows, seeds, members, context.part(0.5, 0.8))
+            return self.new_rows(rows, members, count, context)
+        neighbours = self.partners(rows, seeds, members, context.part(0, 0.8))
         starts = share_out(count, np.ones(len(seeds)), context.rng)
         gaps: Floats = context.rng.random((count, rows.numbers.shape[1] if self.placement == "box" else 1))
         gaps *= np.where(inwards[starts], 1, -self.out_step)[:, None]

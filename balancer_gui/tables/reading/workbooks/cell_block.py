@@ -1,0 +1,84 @@
+"""Some rows of an xlsx sheet, taken apart into each cell's place and content, with no look at the content."""
+
+from dataclasses import dataclass
+from typing import TypeAlias
+
+import numpy as np
+import pyarrow as pa
+from numpy.typing import NDArray
+
+from ....numerics import arrow
+from ....numerics.arrays import Ints
+
+CELL_START = '<c r="'
+
+_Bytes: TypeAlias = NDArray[np.uint8]
+_CONTENT = r'^"[^<>]*(?:/>|>(?:[^<]|</?(?:v|f|t|is)(?:\s[^<>]*)?/?>)*</c>)\s*$'
+_FILLED = r'^"(?:[^<>]*[^/<>])?>(?:[^<]|<[^/])'
+_ROW_TAG = r"^</?row(?:\s[^<>]*)?/?>\s*$"
+
+
+@dataclass(frozen=True, eq=False)
+class CellBlock:
+    """It has only the cells that hold something. Rows and columns count from 0."""
+
+    rows: Ints
+    columns: Ints
+    contents: pa.DictionaryArray
+    """The XML that follows each one's place, such as `" t="s"><v>3</v></c>`."""
+    before: bytes
+    after: bytes
+    """The XML above the sheet's first row and below its last, if the block has those."""
+    row_tags: bytes
+
+    @classmethod
+    def of(cls, xml: bytes, *, is_first: bool, is_last: bool) -> "CellBlock | None":
+        """None unless it is spelled as Excel and most programs spell it."""
+        start = xml.find(b"<sheetData>") + len(b"<sheetData>") if is_first else 0
+        end = xml.find(b"</sheetData>") if is_last else len(xml)
+        if (is_first and start < len(b"<sheetData>")) or end < start:
+            return None
+        letters = np.frombuffer(xml[start:end].strip() + bytes(8), np.uint8)
+        cells = _positions(CELL_START.encode(), letters)
+        tags = np.concatenate([_positions(b"<row", letters), _positions(b"</row", letters)])
+        columns, digits = _number(letters, cells + len(CELL_START), "A", 26, 3)
+        rows, contents = _number(letters, digits, "0", 10, 7)
+        cuts = np.sort(np.concatenate([cells, contents, tags, [len(letters) - 8]]))
+        if cuts[0] or (len(cells) and min(rows.min(), columns.min()) < 1):
+            return None
+        pieces = pa.Array.from_buffers(
+            pa.large_binary(), len(cuts) - 1, [None, *map(pa.py_buffer, (cuts, letters))]
+        )
+        row_tags = pieces.take(np.searchsorted(cuts, np.sort(tags)))
+        coded = pieces.take(np.searchsorted(cuts, cells) + 1).dictionary_encode()
+        if not (arrow.matches(row_tags, _ROW_TAG).all() and arrow.matches(coded.dictionary, _CONTENT).all()):
+            return None
+        filled = arrow.matches(coded.dictionary, _FILLED)[np.asarray(coded.indices)]
+        return cls(
+            rows[filled] - 1,
+            columns[filled] - 1,
+            coded if filled.all() else coded.filter(filled),
+            xml[:start],
+            xml[end:],
+            arrow.raw_bytes(row_tags).tobytes(),
+        )
+
+
+def _positions(text: bytes, letters: _Bytes) -> Ints:
+    last = len(text) - 1
+    found = np.flatnonzero((letters[:-last] == text[0]) & (letters[last:] == text[last]))
+    for offset in range(1, last):
+        found = found[letters[found + offset] == text[offset]]
+    return found
+
+
+def _number(letters: _Bytes, at: Ints, first: str, base: int, longest: int) -> tuple[Ints, Ints]:
+    """The number that starts at each position, and where it ends. A counts as 1, and 0 as 0."""
+    number = np.zeros(len(at), np.int32)
+    for _ in range(longest):
+        digit = letters[at] - np.uint8(ord(first))
+        if not (goes_on := digit < base).any():
+            break
+        number = np.where(goes_on, number * base + digit + (first == "A"), number)
+        at = at + goes_on
+    return number, at
