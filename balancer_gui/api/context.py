@@ -81,6 +81,10 @@ class Context:
             metric = Metric.over(rows.numbers, distance == "standardised")
             return metric.place(rows.numbers, rows.categories, _positions(of, rows)).coordinates()
 
+    def extremes(self, values: Floats) -> tuple[float, float]:
+        """The least and the greatest. Of the values that `fit_column` is given, they are known already."""
+        return float(values.min()), float(values.max())
+
     def note(self, kind: str, template: str, /, **values: Any) -> None:
         """As `warn`, but as data, so that many notes of one `kind` merge and a large file's counts add up.
 

@@ -56,9 +56,9 @@ def join_rows(parts: Sequence[ArrayT]) -> ArrayT:
 
 
 def stacked(columns: Sequence[NDArray[Any]], rows: int, dtype: type[Any]) -> NDArray[Any]:
-    """The columns side by side, read-only. Nothing is copied if they already lie end to end."""
+    """The columns side by side, read-only. Long ones are not copied if they already lie end to end."""
     if is_short_and_wide(rows, len(columns)):
-        return read_only(np.array(columns, dtype).T)  # Copying is quicker than looking at each.
+        return read_only(np.concatenate(columns, dtype=dtype).reshape(len(columns), rows).T)
     if columns and rows and _lie_end_to_end(columns, dtype):
         strides = (columns[0].itemsize, columns[0].nbytes)
         return np.lib.stride_tricks.as_strided(columns[0], (rows, len(columns)), strides, writeable=False)

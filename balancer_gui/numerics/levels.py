@@ -22,12 +22,17 @@ class Levels:
 
     @classmethod
     def of(cls, column: pa.Array) -> "Levels":
+        if pa.types.is_signed_integer(column.type) and len(column) > 1000 and not column.null_count:
+            numbers = np.asarray(column)
+            if numbers.min() == 0 and numbers.max() == 1:  # As most targets are.
+                return cls(pa.array([0, 1], column.type), numbers.astype(np.int32))
         if pa.types.is_floating(column.type):
             column = pc.add(arrow.blanked(column, arrow.flags(pc.is_nan(column))), pa.scalar(0, column.type))
         encoded = comparable(column).dictionary_encode()
         order = np.asarray(pc.sort_indices(encoded.dictionary))
         ranks = np.append(np.argsort(order), NONE).astype(np.int32)
-        return cls(encoded.dictionary.take(order), ranks[np.asarray(encoded.indices.fill_null(NONE))])
+        indices = encoded.indices.fill_null(NONE) if encoded.null_count else encoded.indices
+        return cls(encoded.dictionary.take(order), ranks.take(np.asarray(indices)))
 
     @classmethod
     def of_coded(cls, parts: Sequence[pa.Array]) -> "Levels":

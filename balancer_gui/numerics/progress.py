@@ -30,7 +30,7 @@ class Progress:
             self.forewarn(f"{self.label[:50] or 'This'} may take {_roughly(minutes)} on a table this large.")
 
     def _overall(self, share: float) -> float:
-        return self.start + (self.end - self.start) * min(max(share, 0.0), 1.0)
+        return self.start + (self.end - self.start) * (0.0 if share < 0 else 1.0 if share > 1 else share)
 
 
 SILENT = Progress()

@@ -1,9 +1,11 @@
 """Column statistics that stay right for gaps, constants and very large or small values."""
 
+from typing import NamedTuple
+
 import numpy as np
 
 from .arrays import Flags, Floats, Ints, column_runs
-from .parallel import in_parallel
+from .parallel import in_parallel, slices
 
 MOST_FLAGS = 30
 """A model gets a flag for so many of a category's labels."""
@@ -35,6 +37,32 @@ def mean_and_sd(values: Floats) -> tuple[float, float]:
 def all_finite(numbers: Floats) -> bool:
     parts = column_runs(numbers)
     return all(in_parallel(lambda one: np.isfinite(one).all(), parts, worthwhile=len(numbers) > 100_000))
+
+
+class Span(NamedTuple):
+    """Of a column's values, gaps apart. NaN if it has none."""
+
+    low: float
+    high: float
+    has_gaps: bool
+
+
+def spans_of(numbers: Floats) -> list[Span]:
+    """For each column."""
+
+    def of_run(columns: Floats) -> list[Span]:
+        # A piece at a time, so that the second pass finds it in the processor's cache.
+        pieces = [columns[:, part] for part in slices(len(numbers), 2**18)] or [
+            np.full((len(columns), 1), np.nan)
+        ]
+        lows, highs = np.array([(one.min(axis=1), one.max(axis=1)) for one in pieces]).swapaxes(0, 1)
+        low, high = lows.min(axis=0), highs.max(axis=0)
+        if (gaps := np.isnan(low)).any() and len(numbers):
+            low, high = np.fmin.reduce(columns, 1), np.fmax.reduce(columns, 1)
+        return list(map(Span, low.tolist(), high.tolist(), gaps.tolist()))
+
+    runs = in_parallel(of_run, column_runs(numbers), worthwhile=len(numbers) > 100_000)
+    return [one for run in runs for one in run]
 
 
 def means_and_sds(numbers: Floats) -> Floats:

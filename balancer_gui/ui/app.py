@@ -5,15 +5,14 @@ import logging
 import os
 import sys
 from argparse import ArgumentParser
+from importlib import import_module
 from pathlib import Path
-
-from PySide6.QtCore import QObject, QTimer
-from PySide6.QtWidgets import QApplication
+from typing import TYPE_CHECKING
 
 from .. import __version__
-from .dialogs import error_dialog
-from .theme import icon
-from .window import Window
+
+if TYPE_CHECKING:
+    from .window import Window
 
 
 def main() -> None:
@@ -22,6 +21,17 @@ def main() -> None:
     parser.add_argument("--built-ins-only", action="store_true", help="load no third-party plugin")
     parser.add_argument("--version", action="version", version=f"Balancer {__version__}")
     flags = parser.parse_args()
+    gc.disable()  # Until `share_interpreter` takes the collecting over.
+    # Once PySide is loaded, it reads the source of every module that is imported. So these go first.
+    for name in ("..tables.reading", "..insight.answer.recommendation"):
+        import_module(name, __package__)
+    from PySide6.QtWidgets import QApplication
+
+    from .dialogs import error_dialog
+    from .interpreter import share_interpreter
+    from .theme import icon
+    from .window import Window
+
     app = QApplication(sys.argv[:1])
     app.setApplicationName("Balancer")
     app.setDesktopFileName("balancer")
@@ -29,35 +39,14 @@ def main() -> None:
     error_dialog.catch_and_log()
     share_interpreter(app)
     window = Window(flags.built_ins_only)
-    window.show()
-    if flags.file:
-        window.open(flags.file)
+    show(window, flags.file)
     status = app.exec()
     logging.shutdown()
     # All is saved by now. An orderly exit would wait for any plugin that never returns.
     os._exit(status)
 
 
-def share_interpreter(owner: QObject) -> None:
-    """Make Python safe and fair for a GUI thread that runs beside workers."""
-    sys.setswitchinterval(0.0002)
-    # A collection that starts on a worker would free Qt objects there, and crash.
-    gc.disable()
-    timer = QTimer(owner, interval=1000)
-    timer.timeout.connect(_collect)
-    timer.start()
-
-
-def _collect() -> None:
-    new, young, middle = gc.get_count()
-    if new <= 700:
-        return
-    if middle >= 10:
-        gc.collect(2)
-    elif young >= 10:
-        gc.collect(1)
-    else:
-        gc.collect(0)
-    # Only an import makes so many. They last, and looking through them again would be a pause.
-    if new > 50_000:
-        gc.freeze()
+def show(window: "Window", file: Path | None) -> None:
+    window.show()
+    if file:
+        window.open(file)

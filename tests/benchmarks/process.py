@@ -6,24 +6,25 @@ from .tables import MILLION, as_csv, clustered
 
 EXIT_ON_FIRST_PAINT = """
 import os
-from PySide6.QtCore import QTimer
 
-def show_and_exit(window, show):
+def exit_on_paint(window):
+    from PySide6.QtCore import QTimer
+
     paint = window.paintEvent
     window.paintEvent = lambda event: (paint(event), QTimer.singleShot(0, lambda: os._exit(0)))
-    show(window)
 """
 OUR_WINDOW = """
 from balancer_gui.ui import app
-show = app.Window.show
-app.Window.show = lambda window: show_and_exit(window, show)
+show = app.show
+app.show = lambda window, file: (exit_on_paint(window), show(window, file))
 app.main()
 """
 BARE_WINDOW = """
 import pyqtgraph
 pyqtgraph.mkQApp()
 window = pyqtgraph.PlotWidget()
-show_and_exit(window, pyqtgraph.PlotWidget.show)
+exit_on_paint(window)
+window.show()
 pyqtgraph.exec()
 """
 

@@ -7,7 +7,7 @@ from PySide6.QtCore import QEventLoop, QTimer
 from PySide6.QtWidgets import QApplication
 from shiboken6 import isValid
 
-from balancer_gui.ui.app import share_interpreter
+from balancer_gui.ui.interpreter import share_interpreter
 from balancer_gui.ui.window import Window
 from balancer_gui.ui.workers import Worker
 

@@ -85,8 +85,8 @@ class Block:
 
 
 def _taken(columns: Mapping[str, NDArray[Any]], positions: Ints, dtype: type[Any]) -> dict[str, Any]:
-    if len(positions) and columns and is_short_and_wide(len(next(iter(columns.values()))), len(columns)):
-        matrix = np.array(list(columns.values()), dtype).take(positions, axis=1, mode="clip")
+    if len(positions) and is_short_and_wide(rows := len(next(iter(columns.values()), ())), len(columns)):
+        matrix = stacked(list(columns.values()), rows, dtype).T.take(positions, axis=1, mode="clip")
         return dict(zip(columns, matrix, strict=True))
     taken = _end_to_end(columns, len(positions), dtype)
 

@@ -48,7 +48,7 @@ def untouched_cells(untouched: Untouched, ids: Ints) -> pa.Array:
 
 def nullable(numbers: Floats) -> pa.Array:
     gaps = np.isnan(numbers)
-    return pa.array(numbers, mask=gaps if gaps.any() else None)
+    return pa.array(numbers, mask=gaps if np.count_nonzero(gaps) else None)
 
 
 def joined(parts: list[pa.Array]) -> pa.ChunkedArray:

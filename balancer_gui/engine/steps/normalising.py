@@ -3,7 +3,7 @@
 import math
 from collections.abc import Callable, Collection
 from dataclasses import replace
-from typing import Literal
+from typing import Any, Literal, cast
 
 import numpy as np
 
@@ -16,9 +16,8 @@ from ...api.normalising.value_checks import checked_values
 from ...api.notes import note_in
 from ...api.phrases import in_quotes
 from ...numerics import arrow
-from ...numerics.arrays import Floats, column_runs, read_only
-from ...numerics.parallel import in_parallel, slices
-from ...numerics.statistics import all_finite
+from ...numerics.arrays import Floats, read_only
+from ...numerics.statistics import Span, all_finite, spans_of
 from ...tables.table import NamedInSteps, require_columns
 from ..recipes.recipe_file import StoredFit
 from ..stages.block import Block
@@ -42,11 +41,16 @@ class NormaliserAdapter(Adapter[Normaliser]):
         rows = with_numeric_features(stage, columns).real
         _note_new_features(stage, columns, context)
         context = replace(context, columns=columns)
-        values, ranges = _finite_with_ranges(rows.number_matrix(columns), context)
-        labels = None if stage.classes is None else read_only(rows.labels)
-        state = checked_state(self.method.fit(read_only(values), labels, context), self.method.state_type())
-        spans = [None if math.isnan(low) else (low, high) for low, high in ranges.tolist()]
-        return Fitted(columns=columns, state=state, ranges=dict(zip(columns, spans, strict=True)))
+        values, spans = _finite_with_spans(rows.number_matrix(columns), context)
+        given = (read_only(values), None if stage.classes is None else read_only(rows.labels), context)
+        method = self.method
+        if isinstance(method, ColumnNormaliser) and type(method).fit is ColumnNormaliser.fit:
+            learned = method._fit_knowing(spans, *given)
+        else:
+            learned = method.fit(*given)
+        ranges = [None if math.isnan(span.low) else (span.low, span.high) for span in spans]
+        state = checked_state(learned, method.state_type())
+        return Fitted(columns=columns, state=state, ranges=dict(zip(columns, ranges, strict=True)))
 
     def apply(self, fitted: Fitted, stage: Stage, context: Context) -> Stage:
         def transform(values: Floats, context: Context) -> Floats:
@@ -56,9 +60,13 @@ class NormaliserAdapter(Adapter[Normaliser]):
                 explained.update(note_in(text).columns)
                 context.warn(text)
 
-            answer = self.method.transform(values, fitted.state, replace(context, warn=warn))
-            result = checked_values(answer, values, self.method)
-            _note_lost_values(values, result, explained, context)
+            method, given = self.method, (values, cast(Any, fitted.state), replace(context, warn=warn))
+            if isinstance(method, ColumnNormaliser) and type(method).transform is ColumnNormaliser.transform:
+                result, is_finite = method._transform_checking(*given)
+            else:
+                is_finite = all_finite(result := checked_values(method.transform(*given), values, method))
+            if not is_finite:
+                _note_lost_values(values, result, explained, context)
             return result
 
         return self._mapped(fitted, stage, transform, context)
@@ -161,18 +169,10 @@ def _note_new_features(stage: Stage, columns: tuple[str, ...], context: Context)
     note_empty_in_new_rows(stage, columns, context)
 
 
-def _finite_with_ranges(values: Floats, context: Context) -> tuple[Floats, Floats]:
-    def extremes(columns: Floats) -> Floats:
-        # A piece at a time, so that the second pass finds it in the processor's cache.
-        pieces = [columns[:, part] for part in slices(len(values), 2**16)]
-        lows, highs = zip(*((np.fmin.reduce(one, 1), np.fmax.reduce(one, 1)) for one in pieces), strict=True)
-        return np.column_stack([np.fmin.reduce(lows), np.fmax.reduce(highs)])
-
-    ranges = np.concatenate(
-        list(in_parallel(extremes, column_runs(values), worthwhile=len(values) > 100_000))
-    )
-    if not np.isinf(ranges).any():
-        return values, ranges
+def _finite_with_spans(values: Floats, context: Context) -> tuple[Floats, list[Span]]:
+    spans = spans_of(values)
+    if not any(math.isinf(span.low) or math.isinf(span.high) for span in spans):
+        return values, spans
     for name, count in zip(context.columns, np.isinf(values).sum(axis=0), strict=True):
         if count:
             context.note(
@@ -184,12 +184,10 @@ def _finite_with_ranges(values: Floats, context: Context) -> tuple[Floats, Float
                 columns=[name],
                 count=count,
             )
-    return _finite_with_ranges(np.where(np.isinf(values), np.nan, values), context)
+    return _finite_with_spans(np.where(np.isinf(values), np.nan, values), context)
 
 
 def _note_lost_values(given: Floats, result: Floats, explained: Collection[str], context: Context) -> None:
-    if all_finite(result):
-        return
     for name, lost in zip(
         context.columns, (np.isfinite(given) & ~np.isfinite(result)).sum(axis=0), strict=True
     ):

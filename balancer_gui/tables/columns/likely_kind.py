@@ -19,16 +19,19 @@ def can_be_grouped(values: pa.Array) -> bool:
     )
 
 
+def has_fractions(values: pa.Array) -> bool:
+    if len(values) and isinstance(first := values[0].as_py(), float) and first % 1 > 0:
+        return True
+    with np.errstate(invalid="ignore"):  # A file may hold a signalling NaN.
+        return any((part > np.floor(part)).any() for part in map(arrow.floats, (values[:100], values)))
+
+
 def kind_of_numbers(values: pa.Array) -> Kind:
     if pa.types.is_integer(values.type):
         return "category" if pc.min_max(values).as_py() == {"min": 0, "max": 1} else "integer"
-    if len(values) and (first := values[0].as_py()) and isinstance(first, float) and first % 1 > 0:
+    if has_fractions(values):
         return "number"
-    for part in (values[:100], values):
-        numbers = arrow.floats(part)
-        with np.errstate(invalid="ignore"):  # A file may hold a signalling NaN.
-            if (numbers > np.floor(numbers)).any():
-                return "number"
+    numbers = arrow.floats(values)
     finite = numbers[np.isfinite(numbers)]
     if not len(finite) or np.abs(finite).max() > 2**53:
         return "number"

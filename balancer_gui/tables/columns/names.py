@@ -48,6 +48,9 @@ _OUTCOME_WORDS = _TARGET_WORDS | {
     *("default", "defaulted", "response", "result", "status", "left", "converted", "purchased", "approved"),
     *("bankrupt", "spam", "died", "death", "readmitted", "failure", "disease", "species", "category", "terk"),
 }
+_WORD, _HUMP = re.compile(r"[^\W_]+"), re.compile(r"(?<=[a-z])(?=[A-Z])")
+_GLUED = re.compile(r"(.+?)(id|num|number|no|nr|key)")
+_DIAGNOSIS = re.compile(r"(?:icd|dx|diag)\d*")
 
 
 def provenance_name(name: str) -> str | None:
@@ -102,7 +105,7 @@ def names_a_serial(name: str) -> bool:
 
 def names_a_code(name: str) -> bool:
     """Its cells may be more than their numbers, as 250.0 and 250.00 are."""
-    return names_a_serial(name) or any(re.fullmatch(r"(?:icd|dx|diag)\d*", word) for word in _words(name))
+    return names_a_serial(name) or any(map(_DIAGNOSIS.fullmatch, _words(name)))
 
 
 def names_a_target(name: str) -> bool:
@@ -157,6 +160,6 @@ def _renamed(position: int, given: str, name: str) -> Note:
 
 @lru_cache(2**15)
 def _words(name: str) -> list[str]:
-    words = re.findall(r"[^\W_]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).replace("İ", "i").lower())
-    glued = re.fullmatch(r"(.+?)(id|num|number|no|nr|key)", words[-1]) if words else None
+    words = _WORD.findall(_HUMP.sub(" ", name).replace("İ", "i").lower())
+    glued = _GLUED.fullmatch(words[-1]) if words else None
     return [*words[:-1], *glued.groups()] if glued and glued[1] in _NUMBERED else words

@@ -1,18 +1,47 @@
 """A file that is being written beside the one that it will replace."""
 
+import io
 import os
 import re
 import secrets
 import shutil
 import time
+from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
 from pathlib import Path
-from typing import IO
+from typing import IO, Any
 
 from ...api.errors import Refusal
 
 _OPEN_FILES = Path("/proc/self/fd")
 _ABANDONED_SECONDS = 3600
+_SENT_AT_ONCE = 2**24
+
+
+class _EagerFile(io.BufferedRandom):
+    """It is sent to the disk while the rest is still being made, so that the last wait is short."""
+
+    def __init__(self, file: io.FileIO) -> None:
+        super().__init__(file)
+        self._unsent, self._sender = 0, ThreadPoolExecutor(1, "balancer-disk")
+        self._sendings: list[Future[None]] = []
+
+    def write(self, data: Any, /) -> int:
+        self._unsent += (size := super().write(data))
+        if self._unsent > _SENT_AT_ONCE and all(one.done() for one in self._sendings[-1:]):
+            self._unsent = 0
+            self._sendings.append(self._sender.submit(os.fsync, self.fileno()))
+        return size
+
+    def finish(self) -> None:
+        self.flush()
+        for sending in self._sendings:  # The system tells of a failure only once.
+            sending.result()
+        os.fsync(self.fileno())
+
+    def close(self) -> None:
+        self._sender.shutdown()
+        super().close()
 
 
 class Draft:
@@ -23,20 +52,21 @@ class Draft:
         self._start = f".{self._final.name[:40]}."
         self._new = self._final.with_name(f"{self._start}{secrets.token_hex(4)}.part")
         self._old: Path | None = None
-        self._file: IO[bytes] | None = None
+        self._file: _EagerFile | None = None
         self._may_be_undone = False
 
     def open(self) -> IO[bytes]:
         self._remove_abandoned()
         with suppress(OSError, AttributeError):
-            self._file = os.fdopen(os.open(self._final.parent, os.O_TMPFILE | os.O_RDWR, 0o666), "w+b")
-        self._file = self._file or self._new.open("xb")
+            self._file = _EagerFile(
+                io.FileIO(os.open(self._final.parent, os.O_TMPFILE | os.O_RDWR, 0o666), "w+")
+            )
+        self._file = self._file or _EagerFile(io.FileIO(self._new, "x+"))
         return self._file
 
     def finish(self) -> None:
         assert self._file is not None
-        self._file.flush()
-        os.fsync(self._file.fileno())
+        self._file.finish()
 
     def get_ready(self, *, may_be_undone: bool) -> None:
         """All that is slow or likely to fail, so that only a renaming is left."""

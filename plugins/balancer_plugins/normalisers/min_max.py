@@ -39,7 +39,8 @@ class MinMax(ColumnNormaliser):
         return {"low", "high"} if self.fix_zero else set()
 
     def fit_column(self, values: Floats, labels: Ints | None, context: Context) -> Extremes:
-        return Extremes(minimum=values.min(), maximum=values.max())
+        low, high = context.extremes(values)
+        return Extremes(minimum=low, maximum=high)
 
     def transform_column(self, values: Floats, state: Extremes, context: Context) -> Floats:
         if self.fix_zero:

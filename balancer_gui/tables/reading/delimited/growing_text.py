@@ -6,6 +6,8 @@ import pyarrow as pa
 from ....numerics import arrow
 from ....numerics.arrays import ArrayT
 
+_NO_ENDS, _NO_LETTERS = np.zeros(1, np.int64), np.empty(0, np.uint8)
+
 
 class GrowingText:
     """Each piece can be let go at once.
@@ -14,11 +16,22 @@ class GrowingText:
     """
 
     def __init__(self) -> None:
-        self._ends, self._letters = np.zeros(1, np.int64), np.empty(0, np.uint8)
+        self._ends, self._letters = _NO_ENDS, _NO_LETTERS
         self._count = 0
+        self._first: pa.Array | None = None
+        """It is copied only when a second comes."""
 
     def add(self, piece: pa.Array, share_done: float) -> None:
-        """`piece` is a `TEXT` array. `share_done` helps to foresee the size."""
+        """`piece` is a `TEXT` array whose empty cells are null. `share_done` helps to foresee the size."""
+        if self._first is None and not self._count:
+            self._first = piece
+            return
+        if self._first is not None:
+            self._append(self._first, share_done)
+        self._first = None
+        self._append(piece, share_done)
+
+    def _append(self, piece: pa.Array, share_done: float) -> None:
         letters, start = arrow.raw_bytes(piece), int(self._ends[self._count])
         count, end = self._count + len(piece), start + len(letters)
         if count >= len(self._ends):
@@ -30,7 +43,8 @@ class GrowingText:
         self._count = count
 
     def whole(self) -> pa.Array:
-        """Empty cells are null."""
+        if self._first is not None:
+            return self._first
         ends = self._ends[: self._count + 1]
         is_filled = ends[1:] > ends[:-1]
         filled = None if is_filled.all() else pa.array(is_filled).buffers()[1]

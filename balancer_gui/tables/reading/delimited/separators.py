@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from itertools import islice
 
 from ...columns.numbers import is_missing_word, looks_like_number
 from .quoting import Quoting
@@ -22,7 +23,8 @@ def sample_lines(head: str, separator: str | None = None, quoting: Quoting = _US
         end = head.find("\n", head.rfind(quoting.quote)) + 1 or len(head)
         # With a function, other threads get their turn meanwhile.
         head = re.sub(f"(?<![^{ends}]) *(?:{cell})", lambda _: "q", head[:end]) + head[end:]
-    return [row for row in re.split(r"[\r\n]+", head, maxsplit=300)[:300] if row.strip()]
+    rows = islice(filter(None, head.replace("\r", "\n").split("\n")), 300)
+    return [row for row in rows if not row.isspace()]
 
 
 def usual_width(lines: list[str], separator: str) -> tuple[int, int]:

@@ -21,6 +21,7 @@ from ....numerics import arrow
 from ....numerics.arrays import is_short_and_wide
 from ....numerics.parallel import in_parallel
 from ....numerics.progress import Progress
+from ...columns.likely_kind import has_fractions
 from ...columns.numbers import Numbers, parse_numbers
 from ...columns.plain_numbers import plain_numbers
 from ...columns.spellings import spelled_two_ways
@@ -60,7 +61,7 @@ def read_by_short_cut(data: bytes, read: Callable[[bytes], Sheet], progress: Pro
         return None
     if b' "' in head + tail:  # The ordinary reader takes spaces before quotes away.
         return None
-    if b'\\"' in data:  # It may take that for an escape.
+    if b"\\" in data and b'\\"' in data:  # It may take that for an escape. One byte is found far sooner.
         return None
     (mark,), types = used, {name: pa.float64() if marks[name] else arrow.TEXT for name in names}
     table = _parsed(
@@ -70,19 +71,18 @@ def read_by_short_cut(data: bytes, read: Callable[[bytes], Sheet], progress: Pro
         return None
     as_saved = cache(partial(read, data))
 
+    is_wide = is_short_and_wide(len(table), len(names))
+    parts = dict(zip(names, (table.combine_chunks() if is_wide else table).columns, strict=True))
+
     def finished(name: str) -> Cells | None:
-        values = table[name].combine_chunks()
+        values = parts[name].chunk(0) if parts[name].num_chunks == 1 else parts[name].combine_chunks()
         if not marks[name]:
             return Cells(values) if _is_plain_text(values) else None
         is_plain = np.count_nonzero(np.isfinite(arrow.floats(values))) == len(values) - values.null_count
         return Cells(values, decimal=mark, as_saved=lambda: as_saved().columns[name]) if is_plain else None
 
-    done = zip(
-        names,
-        in_parallel(finished, names, progress.part(0.85, 1), worthwhile=len(table) > 20_000),
-        strict=True,
-    )
-    columns = {name: cells for name, cells in done if cells is not None}
+    done = in_parallel(finished, names, progress.part(0.85, 1), worthwhile=len(table) > 20_000)
+    columns = {name: cells for name, cells in zip(names, done, strict=True) if cells is not None}
     if len(columns) < len(names) or _has_an_empty_row(table):
         return None
     return replace(ends, columns=columns, file_rows=np.arange(2, len(table) + 2))
@@ -95,8 +95,7 @@ def _mark_of_fractions(cells: Cells, numbers: Numbers | None) -> Mark | None:
         return None
     if spelled_two_ways(cells.values, numbers):
         return None
-    values = arrow.floats(numbers.values)
-    return numbers.decimal if (values > np.floor(values)).any() else None
+    return numbers.decimal if has_fractions(numbers.values) else None
 
 
 def _parsed(

@@ -58,10 +58,11 @@ class _Rows:
         self.count += len(piece)
         self.size += piece.size
         self._mended += piece.mended
+        share_done = self.share_done
         if len(piece.usual):
             for column, cells in zip(self._columns, piece.usual.columns, strict=True):
                 for chunk in cells.chunks:
-                    column.add(chunk, self.share_done)
+                    column.add(chunk, share_done)
 
     def grid(self, cells_of: Callable[[str], list[str]], first_row: int, progress: Progress) -> Grid:
         widths, odd = np.full(self.count, len(self._columns), np.int32), {}
@@ -157,7 +158,10 @@ class Splitter:
                 invalid_row_handler=set_aside,
             ),
             pyarrow.csv.ConvertOptions(
-                column_types=dict.fromkeys(names, arrow.TEXT), null_values=[], check_utf8=False
+                column_types=dict.fromkeys(names, arrow.TEXT),
+                null_values=[""],
+                strings_can_be_null=True,
+                check_utf8=False,
             ),
         )
         _, last_row = odd.popitem()

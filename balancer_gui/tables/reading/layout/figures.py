@@ -53,6 +53,11 @@ def states_a_figure(cells: Cells, index: int, rows: Ints, figures: list[str]) ->
 
 def stands_out(row: list[str], first_rows: list[list[str]]) -> bool:
     """Whether its numbers are large enough for sums. A quick look, to spare most tables the adding up."""
-    wanted = list(islice((j for j, cell in enumerate(row) if not np.isnan(plain_number(cell))), 20))
+    wanted = judged_columns(row)
     sizes = np.abs([[plain_number(other[j]) for j in wanted] for other in [row, *first_rows]])
     return bool(wanted) and bool((sizes[0] > 2 * np.fmax.reduce(sizes[1:], initial=0)).mean() >= 0.2)
+
+
+def judged_columns(row: list[str]) -> list[int]:
+    """Those that `stands_out` goes by."""
+    return list(islice((j for j, cell in enumerate(row) if not np.isnan(plain_number(cell))), 20))

@@ -10,7 +10,7 @@ import pyarrow.compute as pc
 
 from ....numerics import arrow
 from ....numerics.arrays import Flags, Ints
-from .figures import FIGURES, FIRST_ROWS, stands_out, states_a_figure
+from .figures import FIGURES, FIRST_ROWS, judged_columns, stands_out, states_a_figure
 from .grid import Grid
 from .header import is_datum, is_word
 
@@ -167,8 +167,11 @@ def labelled_as_total(cells: pa.Array) -> Flags:
 def may_end_in_a_total(columns: list[pa.Array]) -> bool:
     """Going by their first and last cells. Only all of them can tell for sure."""
     last = [cells[-1].as_py() or "" for cells in columns]
-    first = zip(*(cells[:-1][:FIRST_ROWS].fill_null("").to_pylist() for cells in columns), strict=True)
-    return not all(last) or any(map(_FIGURE.fullmatch, last)) or stands_out(last, list(map(list, first)))
+    if not all(last) or any(map(_FIGURE.fullmatch, last)):
+        return True
+    judged = judged_columns(last)
+    first = zip(*(columns[j][:-1][:FIRST_ROWS].fill_null("").to_pylist() for j in judged), strict=True)
+    return stands_out([last[j] for j in judged], list(map(list, first)))
 
 
 def _occurs(grid: Grid, j: int, text: str, among: Ints) -> bool:
