@@ -63,6 +63,13 @@ def matches(values: pa.Array, pattern: str) -> Flags:
     return flags(pc.match_substring_regex(values, pattern)) if len(values) else np.zeros(0, bool)
 
 
+def narrowed(pattern: str, values: pa.Array) -> str:
+    """Unicode's classes take long to compile. So in brackets, ASCII's stand in where that will do."""
+    if not pc.all(pc.string_is_ascii(values), min_count=0).as_py():
+        return pattern
+    return pattern.replace(r"\pL", "A-Za-z").replace(r"\pN", "0-9").replace(r"\p{Sc}", "$")
+
+
 def floats(values: pa.Array) -> Floats:
     """Null becomes NaN."""
     if pa.types.is_decimal(values.type):

@@ -16,7 +16,7 @@ from ..numerics.arrays import Ints, is_short_and_wide
 from ..numerics.parallel import in_parallel
 from ..numerics.progress import SILENT, Progress
 from . import limits
-from .columns.codebook import NO_CODEBOOK, decoded, with_saved_codes
+from .columns.codebook import decoded, with_saved_codes
 from .columns.column_notes import ON_MISSING
 from .columns.dates.text_dates import DayMonthOrder
 from .columns.kinds import ColumnReader
@@ -166,16 +166,8 @@ class TableMaker:
         saved = settings.found_for(name).codes
         if self._readers.get(name, ())[:2] != (choice, saved):
             cells = with_saved_codes(self.sheet.columns[name], saved)
-            if (
-                name in self._plain
-                and choice.kind is None
-                and not (choice.decimal or choice.missing or saved)
-            ):
-                reader = ColumnReader(
-                    name, cells, choice, self.sheet.file_rows, NO_CODEBOOK, self._plain[name]
-                )
-            else:
-                reader = _reader_of(name, cells, choice, self.sheet.file_rows)
+            known = None if choice.kind or choice.decimal or choice.missing else self._plain.get(name)
+            reader = _reader_of(name, cells, choice, self.sheet.file_rows, known)
             self._readers[name] = (choice, saved, reader)
         return self._readers[name][2]
 
@@ -208,9 +200,14 @@ class TableMaker:
         return None
 
 
-def _reader_of(name: str, cells: Cells, choice: ColumnChoice, file_rows: Ints) -> ColumnReader:
+def _reader_of(
+    name: str, cells: Cells, choice: ColumnChoice, file_rows: Ints, known: Numbers | None
+) -> ColumnReader:
+    """`known` are the numbers of the cells as they were saved."""
     values, book = decoded(cells.values, cells.metadata, choice.kind)
-    if book is not NO_CODEBOOK:
+    if known and values is cells.values:
+        return ColumnReader(name, cells, choice, file_rows, book, known)
+    if values is not cells.values:
         cells = replace(cells, values=values, declared="category" if book.codes else cells.declared)
     labels = {str(code): label for label, code in book.codes.items() if str(code) not in book.codes}
     choice = choice.but(missing=[labels.get(value, value) for value in choice.missing]) if labels else choice

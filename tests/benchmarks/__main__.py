@@ -18,6 +18,7 @@ PARTS = (
     "evaluation",
     "drawing",
     "pauses",
+    "growth",
     "ten_million",
 )
 # Both sides run as they would for a user: with the default threads, and not compiled anew at each start.

@@ -82,7 +82,7 @@ def _unit_of_most(cells: pa.Array, share: float = 0.5) -> str:
 
 
 def _parts(cells: pa.Array, pattern: str) -> pa.Array:
-    return pc.drop_null(pc.struct_field(pc.extract_regex(cells, pattern), "unit"))
+    return pc.drop_null(pc.struct_field(pc.extract_regex(cells, arrow.narrowed(pattern, cells)), "unit"))
 
 
 def _commonest(found: pa.Array) -> tuple[str, int]:

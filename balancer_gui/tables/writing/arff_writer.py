@@ -37,6 +37,7 @@ def write_arff(output: Output, stream: IO[bytes], progress: Progress) -> list[No
 
     stream.write(b"@relation balanced\n\n")
     columns, texts = dict(zip(table.column_names, table.columns, strict=True)), []
+    spelled = dict(zip(columns, _quoted(pa.array(list(columns), arrow.TEXT)).to_pylist(), strict=True))
     for name, column in list(columns.items()):
         if name == output.weights:
             columns[name] = columns.pop(name)
@@ -56,7 +57,7 @@ def write_arff(output: Output, stream: IO[bytes], progress: Progress) -> list[No
         else:
             declared = "numeric" if arrow.is_numeric(column) else "string"
         texts += [name] if declared == "string" else []
-        stream.write(f"@attribute {_quoted(pa.array([name], arrow.TEXT))[0]} {declared}\n".encode())
+        stream.write(f"@attribute {spelled[name]} {declared}\n".encode())
     attributes = [name for name in columns if name != output.weights]
     if output.target and output.target in attributes[:-1]:
         template = (
@@ -102,4 +103,4 @@ def _quoted(written: pa.Array) -> pa.Array:
         escaped = pc.replace_substring(escaped, character, escape)
     quote = arrow.text("'")
     in_quotes = pc.binary_join_element_wise(quote, escaped, quote, arrow.text(""))
-    return pc.if_else(arrow.matches(written, r"^[\pL\pN_.+-]+$"), written, in_quotes)
+    return pc.if_else(arrow.matches(written, arrow.narrowed(r"^[\pL\pN_.+-]+$", written)), written, in_quotes)

@@ -47,13 +47,7 @@ def read_by_short_cut(data: bytes, read: Callable[[bytes], Sheet], progress: Pro
         ends = read(head + tail)
     except Refusal:
         return None
-    names = list(ends.columns)
-    plain = (
-        plain_numbers(ends.columns, progress.part(0, 0)) if is_short_and_wide(len(ends), len(names)) else {}
-    )
-    marks = {name: _mark_of_fractions(cells, plain.get(name)) for name, cells in ends.columns.items()}
-    used = {mark for mark in marks.values() if mark}
-    if ends.notes or ends.source.header_row != 1 or ends.source.separator in (None, " ") or len(used) != 1:
+    if ends.notes or ends.source.header_row != 1 or ends.source.separator in (None, " "):
         return None
     if may_end_in_a_total([cells.values for cells in ends.columns.values()]):
         return None
@@ -63,6 +57,12 @@ def read_by_short_cut(data: bytes, read: Callable[[bytes], Sheet], progress: Pro
         return None
     if b"\\" in data and b'\\"' in data:  # It may take that for an escape. One byte is found far sooner.
         return None
+    names = list(ends.columns)
+    is_wide = is_short_and_wide(len(ends), len(names))
+    plain = plain_numbers(ends.columns, progress.part(0, 0)) if is_wide else {}
+    marks = {name: _mark_of_fractions(cells, plain.get(name)) for name, cells in ends.columns.items()}
+    if len(used := {mark for mark in marks.values() if mark}) != 1:
+        return None
     (mark,), types = used, {name: pa.float64() if marks[name] else arrow.TEXT for name in names}
     table = _parsed(
         data, data.index(b"\n") + 1, str(ends.source.separator), mark, types, progress.part(0, 0.85)
@@ -71,8 +71,8 @@ def read_by_short_cut(data: bytes, read: Callable[[bytes], Sheet], progress: Pro
         return None
     as_saved = cache(partial(read, data))
 
-    is_wide = is_short_and_wide(len(table), len(names))
-    parts = dict(zip(names, (table.combine_chunks() if is_wide else table).columns, strict=True))
+    table = table.combine_chunks() if is_short_and_wide(len(table), len(names)) else table
+    parts = dict(zip(names, table.columns, strict=True))
 
     def finished(name: str) -> Cells | None:
         values = parts[name].chunk(0) if parts[name].num_chunks == 1 else parts[name].combine_chunks()

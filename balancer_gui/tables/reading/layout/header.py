@@ -221,7 +221,7 @@ def _says_something(cell: str) -> bool:
 
 
 def _filled(row: list[str]) -> int:
-    return sum(map(bool, row))
+    return len(row) - row.count("")
 
 
 def _repeats(row: list[str]) -> bool:
