@@ -1,0 +1,125 @@
+"""How the time and memory of opening, each step and exporting grow with tenfold rows, and tenfold columns.
+
+The table has the worst of each group. All the figures go to the standard error.
+"""
+
+import sys
+from functools import cache, partial
+
+import numpy as np
+
+from balancer_gui.engine.output.deliver import Delivery, deliver
+from balancer_gui.engine.runner import Runner
+from tests.support import built_ins, run, step
+
+from .measuring import extra_megabytes, seconds
+from .tables import clustered
+
+SHAPES = {"rows": ((30_000, 10), (300_000, 10)), "columns": ((300, 300), (300, 3000))}
+MOST = 15
+LEAST_SECONDS, LEAST_MEGABYTES = 0.01, 10
+"""Smaller figures count as these. They fit in the processor's cache, or in memory that is already held."""
+FORMATS = ("csv", "xlsx", "arff", "parquet")
+SEARCHING = [
+    "smote",
+    "borderline_smote",
+    "adasyn",
+    "svm_smote",
+    "kmeans_smote",
+    "prowsyn",
+    "near_miss",
+    "cluster_centroids",
+    "tomek",
+    "enn",
+    "neighbourhood_cleaning",
+    "condensed_nn",
+    "one_sided_selection",
+    "smote_tomek",
+    "smote_enn",
+    "resize",
+]
+CHOSEN = {
+    "log_mean_variance": step("log_mean_variance", ("positive",)),
+    "fill_predicted": step("fill_predicted", ("x0",)),
+    "drop_outliers": step("drop_outliers", ("x1",)),
+    "drop_columns": step("drop_columns", ("x1",)),
+    "rename": step("rename", names={"x1": "a"}),
+    "remove_rows": step("remove_rows", where="[x1] > 4"),
+    "compute": step("compute", formula="[x1] / [x2]"),
+    "make_target": step("make_target", formula="[x1] > 1"),
+    "recode": step("recode", ("c0",), labels={"v1": "other"}),
+    "round": step("round", digits=2),
+    "ordinal": step("ordinal", ("c0",), order=["v0", "v1", "v2"]),
+    "select_features": step("select_features", keep=5),
+    "kmeans_smote": step("kmeans_smote", min_share=0),
+}
+
+
+def table(rows, columns):
+    """A tenth of the columns are categories, and another tenth have gaps."""
+    rng, frame = np.random.default_rng(4), clustered(rows, columns - columns // 10 - 1)
+    gaps = np.arange(rows) % 50 == 49
+    gappy = {name: frame[name].mask(gaps) for name in frame.columns[:-1:10]}
+    labels = {f"c{j}": rng.choice(["v0", "v1", "v2"], rows) for j in range(columns // 10)}
+    return type(frame)({**frame, **gappy, **labels, "positive": rng.lognormal(size=rows)})
+
+
+def applied(stage, one):
+    (outcome,) = Runner(built_ins(), budget=0).run(stage, [one])
+    assert outcome.error is None, outcome.error
+
+
+def works(shape, folder, searching):
+    result = run(table(*shape), target="label")
+    for form in FORMATS:
+        path = folder / f"{shape[0]}x{shape[1]}.{form}"
+        yield "export", form, partial(deliver, result, Delivery(path))
+        yield "open", form, partial(run, path, target="label")
+    for method in built_ins().entries:
+        if searching or method not in SEARCHING:
+            yield "a step", method, partial(applied, result.opened, CHOSEN.get(method, step(method)))
+
+
+class Growth:
+    def __init__(self, group, direction, figure, measured):
+        self.name = f"Tenfold {direction}: {figure} of {group}, at worst"
+        self._group, self._figure, self._measured = group, figure, measured
+
+    def cells(self):
+        small, large = self._measured()
+        keys = [key for key in small if (key[0], key[2]) == (self._group, self._figure)]
+        least, unit = (LEAST_SECONDS, "s") if self._figure == "time" else (LEAST_MEGABYTES, "MB")
+        ratios = {key: large[key] / max(small[key], least) for key in keys}
+        worst = max(ratios, key=ratios.get)
+        figures = [f"{one[worst]:.3g} {unit}" for one in (large, small)]
+        return [
+            *figures,
+            f"{ratios[worst]:.1f} times (`{worst[1]}`)",
+            f"at most {MOST}",
+            ratios[worst] <= MOST,
+        ]
+
+
+def measure(direction, folder):
+    small, large = SHAPES[direction]
+    for *_, warm_up in works((300, 20), folder, searching=True):
+        warm_up()
+    found = {}, {}
+    for pair in zip(*(works(shape, folder, direction == "columns") for shape in (small, large)), strict=True):
+        for figures, (group, name, work) in zip(found, pair, strict=True):
+            times = []
+            figures[group, name, "memory"] = extra_megabytes(
+                lambda work=work, times=times: times.append(seconds(work))
+            )
+            figures[group, name, "time"] = min(times[0], seconds(work)) if times[0] < 2 else times[0]
+        told = (f"{one[group, name, 'time']:.3f} s, {one[group, name, 'memory']:.0f} MB" for one in found)
+        print(f"{direction}, {group}, {name}: {' to '.join(told)}", file=sys.stderr, flush=True)
+    return found
+
+
+def rows(folder):
+    for direction in SHAPES:
+        measured = cache(partial(measure, direction, folder))
+        for group in ("open", "a step", "export"):
+            for figure in ("time", "memory"):
+                yield Growth(group, direction, figure, measured)
