@@ -5,6 +5,8 @@ import subprocess
 import sys
 from collections import Counter
 
+import pytest
+
 from tests.support import ROOT
 
 SOURCES = sorted((ROOT / "balancer_gui").rglob("*.py"))
@@ -26,6 +28,19 @@ def test_no_folder_is_a_heap():
 
 
 def test_starting_waits_for_no_slow_library():
-    script = "import sys, balancer_gui.ui.app, balancer_gui.cli; print(*sys.modules)"
+    script = "import sys, balancer_gui.ui.window, balancer_gui.cli.exit_status; print(*sys.modules)"
     loaded = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=True).stdout
     assert {"pandas", "pyqtgraph", "sklearn"}.isdisjoint(loaded.split())
+
+
+@pytest.mark.parametrize("module", ["cli", "ui.app"])
+@pytest.mark.parametrize("flag", ["--version", "--help"])
+def test_help_waits_for_no_library_at_all(module, flag):
+    script = (
+        "import atexit, sys; atexit.register(lambda: print(*sys.modules)); "
+        f"from balancer_gui.{module} import main; main()"
+    )
+    said = subprocess.run(
+        [sys.executable, "-c", script, flag], capture_output=True, text=True, check=True
+    ).stdout
+    assert {"argparse", "numpy", "pyarrow", "pydantic", "PySide6"} & set(said.split()) == {"argparse"}

@@ -1,13 +1,18 @@
 """The neighbour search against brute force, on every path through it."""
 
+from itertools import product
+from unittest.mock import patch
+
 import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from balancer_gui.api import Context, Rows
+from balancer_gui.numerics import search
 from balancer_gui.numerics.distance import Metric
 from balancer_gui.numerics.neighbours import NeighbourSearch
+from tests.support import blobs, counts, run, step
 
 
 def rows_of(numbers, categories=None):
@@ -106,8 +111,9 @@ def test_small_tables_equal_brute_force(seed, count, width, categories, k):
     rng = np.random.default_rng(seed)
     rows = rows_of(rng.integers(3, size=(count, width)), rng.integers(-1, 2, (count, categories)))
     everyone = np.arange(count)
-    for farthest in (False, True):
-        found = Context().neighbours(rows, k, farthest=farthest).nearest
+    for farthest, few_cells in product((False, True), (0, 10**9)):
+        with patch.object(search, "_FEW_CELLS", few_cells):
+            found = Context().neighbours(rows, k, farthest=farthest).nearest
         np.testing.assert_array_equal(
             found, brute_force(rows, k, everyone, everyone, "standardised", farthest)
         )
@@ -137,3 +143,11 @@ def test_remembered_answers_equal_fresh_ones():
         np.testing.assert_array_equal(
             remembering.neighbours(rows, k, farthest=farthest).nearest, fresh.nearest
         )
+
+
+@pytest.mark.parametrize("method", ["borderline_smote", "adasyn", "svm_smote"])
+def test_the_whole_table_is_searched_once_however_many_classes_grow(method, monkeypatch):
+    pools, find = [], NeighbourSearch.find
+    monkeypatch.setattr(NeighbourSearch, "find", lambda *given: pools.append(len(given[4])) or find(*given))
+    assert set(counts(run(blobs([40, *[15] * 6]), step(method))).values()) == {40}
+    assert pools.count(130) == 1

@@ -4,11 +4,12 @@ from functools import partial
 
 import numpy as np
 
+from .commands import balancer
 from .measuring import Race
-from .tables import balanced, clustered, of_classes
+from .tables import as_csv, balanced, clustered, of_classes
 
 
-def rows(_folder):
+def rows(folder):
     for width in (8, 30):
         plain = clustered(100_000, width)
         numbers, half = plain.columns[:-1], np.arange(len(plain)) % 2
@@ -29,6 +30,9 @@ def rows(_folder):
                 3,
             )
     for method in ("borderline_smote", "adasyn"):
-        many, few = (partial(balanced, of_classes(count), method) for count in (900, 3))
-        few()
+        flags = ("--target", "label", "--step", method)
+        many, few = (
+            balancer("run", as_csv(of_classes(count), folder / str(count)), "-o", folder / "out.csv", *flags)
+            for count in (900, 3)
+        )
         yield Race(f"`{method}`, 10,000 rows of 900 classes", 1 / 3, many, few)

@@ -64,6 +64,7 @@ def customers(rows):
 
 
 def as_csv(frame, folder):
+    folder.mkdir(exist_ok=True)
     path = folder / f"{len(frame)}x{frame.shape[1]}.csv"
     if not path.exists():
         pyarrow.csv.write_csv(pa.Table.from_pandas(frame), path)

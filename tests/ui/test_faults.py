@@ -63,13 +63,12 @@ from tests.ui.analyst import Analyst, wait_until
 def act(analyst):
 {textwrap.indent(textwrap.dedent(script), "    ")}
 
-class Driven(app.Window):
-    def show(self):
-        super().show()
-        sys.excepthook = lambda *error: (sys.__excepthook__(*error), os._exit(3))
-        QTimer.singleShot(0, lambda: act(Analyst(self, None)))
+def show(window, file, usual=app.show):
+    sys.excepthook = lambda *error: (sys.__excepthook__(*error), os._exit(3))
+    QTimer.singleShot(0, lambda: act(Analyst(window, None)))
+    usual(window, file)
 
-app.Window = Driven
+app.show = show
 app.main()
 """
     command = [sys.executable, "-c", driver, *map(str, arguments)]

@@ -52,9 +52,10 @@ def _contents(values: pa.Array, style: int) -> list[str | pa.Array]:
     """What follows each cell's place."""
     opening = f'" s="{style}"' if style else '"'
     if arrow.is_text(values):
-        is_padded = pc.not_equal(pc.utf8_trim_whitespace(values), values)
+        text = _escaped(values)
+        is_padded = pc.not_equal(pc.utf8_trim_whitespace(text), text)
         start = pc.if_else(is_padded, arrow.text(' xml:space="preserve">'), arrow.text(">"))
-        return [f'{opening} t="inlineStr"><is><t', start, _escaped(values), "</t></is></c>"]
+        return [f'{opening} t="inlineStr"><is><t', start, text, "</t></is></c>"]
     if pa.types.is_boolean(values.type):
         return [f'{opening} t="b"><v>', arrow.as_ones_and_zeros(values).cast(arrow.TEXT), "</v></c>"]
     numbers = _as_days(values) if pa.types.is_temporal(values.type) else values
