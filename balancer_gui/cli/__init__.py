@@ -9,7 +9,7 @@ from contextlib import contextmanager
 
 from .arguments import parser
 
-_OBJECTS_BETWEEN_COLLECTIONS = 200_000
+_OBJECTS_BETWEEN_COLLECTIONS = 20_000
 
 
 def main(arguments: Sequence[str] | None = None) -> int:

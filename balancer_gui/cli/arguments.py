@@ -5,6 +5,18 @@ from pathlib import Path
 
 from .. import __version__
 
+EVALUATION_FLAGS = (
+    "model",
+    "model_option",
+    "compare",
+    "skip_slow",
+    "variant",
+    "miss_cost",
+    "min_recall",
+    "repeats",
+    "on_test",
+    "predictions",
+)
 _EXAMPLE = (
     "example: balancer run churn.csv -o out.csv --target Churn --step smote k=5 --step min_max column=tenure"
 )

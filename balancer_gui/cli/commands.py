@@ -1,4 +1,4 @@
-"""What each command does."""
+"""What each command does. Each imports for itself what the others should not wait for."""
 
 import json
 from argparse import Namespace
@@ -6,31 +6,31 @@ from collections.abc import Iterable
 from dataclasses import asdict
 from itertools import combinations
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from ..api.errors import Refusal
 from ..api.notes import Note
 from ..api.phrases import counted
 from ..engine.job import Job
-from ..engine.output.applying import apply_to_file
 from ..engine.output.deliver import Delivery, Extras, check_delivery, deliver, delivery_notes
 from ..engine.output.save_recipe import fitted_recipe
 from ..engine.plugins.catalogue import Catalogue, MethodEntry
 from ..engine.recipes.recipe_file import SavedRecipe
 from ..engine.recipes.spec import RecipeSpec
-from ..engine.replaying.replay import Replay
 from ..engine.result import Result
-from ..insight.answer.evaluation_json import as_json
 from ..insight.guards import guards_of
-from ..insight.report.report_page import Report
 from ..insight.shortcuts.model_ready import model_ready
 from ..numerics.progress import Progress
 from ..tables.formats import extension
 from ..tables.reading import read_file
 from ..tables.writing import Dialect
 from ..tables.writing.whole_file import all_or_none, check_writable, is_same_file
-from . import evaluating
+from .arguments import EVALUATION_FLAGS
 from .from_flags import catalogue_from, dialect_from, new_recipe, recipe_from, with_table_flags
 from .terminal import print_json, print_paragraph, print_table, progress_bar, tell, tell_notes
+
+if TYPE_CHECKING:
+    from .evaluating import Evaluated
 
 
 def methods(flags: Namespace) -> None:
@@ -103,7 +103,11 @@ def run(flags: Namespace) -> None:
         catalogue.formats,
     )
     _check_run(flags, recipe, delivery)
-    settings, found = evaluating.settings_from(flags, catalogue) if flags.evaluate else None, None
+    settings, found = None, None
+    if flags.evaluate:
+        from . import evaluating
+
+        settings = evaluating.settings_from(flags, catalogue)
     with progress_bar() as progress:
         result = _result(flags, recipe, catalogue, progress.part(0, 0.2 if settings else 0.6))
         if settings:
@@ -127,13 +131,16 @@ def run(flags: Namespace) -> None:
     tell(delivery.summary(result))
     if flags.json:
         sizes = {"rows": len(result.last), "test_rows": len(result.last.test)}
-        evaluation = {"evaluation": as_json(found.evaluation, found.test)} if found else {}
+        evaluation = {"evaluation": found.to_json()} if found else {}
         print_json(sizes | guards.to_json() | evaluation | _note_data(notes))
     elif found:
         found.show()
 
 
 def apply(flags: Namespace) -> None:
+    from ..engine.output.applying import apply_to_file
+    from ..engine.replaying.replay import Replay
+
     catalogue, saved = catalogue_from(flags), SavedRecipe.read(flags.recipe)
     replay = Replay(saved, catalogue, flags.inverse)
     settings = with_table_flags(replay.settings(), flags)
@@ -147,6 +154,8 @@ def apply(flags: Namespace) -> None:
 
 
 def evaluate(flags: Namespace) -> None:
+    from . import evaluating
+
     catalogue = catalogue_from(flags)
     recipe, settings = recipe_from(flags, catalogue), evaluating.settings_from(flags, catalogue)
     if flags.predictions:
@@ -160,15 +169,16 @@ def evaluate(flags: Namespace) -> None:
     notes = found.evaluation.guards.leading([*catalogue.notes, *result.notes, *written])
     tell_notes(notes)
     if flags.json:
-        print_json(as_json(found.evaluation, found.test) | _note_data([*notes, *found.notes]))
+        print_json(found.to_json() | _note_data([*notes, *found.notes]))
     else:
         found.show()
 
 
 def _write_report(
-    path: Path, result: Result, catalogue: Catalogue, found: evaluating.Evaluated | None, progress: Progress
+    path: Path, result: Result, catalogue: Catalogue, found: "Evaluated | None", progress: Progress
 ) -> None:
-    from ..ui.report.report_file import write_report  # Only a report needs Qt.
+    from ..insight.report.report_page import Report
+    from ..ui.report.report_file import write_report
     from ..ui.report.report_pictures import draw_offscreen
 
     evaluation, test = (found.evaluation, found.test) if found else (None, None)
@@ -193,7 +203,7 @@ def _check_run(flags: Namespace, recipe: RecipeSpec, delivery: Delivery) -> None
     def given(*names: str) -> str:
         return next((f"--{name.replace('_', '-')}" for name in names if getattr(flags, name)), "")
 
-    if not flags.evaluate and (flag := given(*evaluating.FLAGS)):
+    if not flags.evaluate and (flag := given(*EVALUATION_FLAGS)):
         raise Refusal(f"{flag} is for an evaluation. Add --evaluate.")
     if not (flags.evaluate or recipe.hold_out) and (flag := given("group", "order_by", "in_order")):
         raise Refusal(f"{flag} says how to split rows when some are held out or evaluated. Add --test-share.")

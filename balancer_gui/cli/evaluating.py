@@ -3,6 +3,7 @@
 import math
 from argparse import Namespace
 from dataclasses import dataclass
+from typing import Any
 
 from ..api.errors import Refusal
 from ..api.notes import Note
@@ -11,6 +12,7 @@ from ..engine.recipes.recipe_file import SavedRecipe
 from ..engine.result import Result
 from ..insight.answer import evaluation_text as text
 from ..insight.answer import score_tables as tables
+from ..insight.answer.evaluation_json import as_json
 from ..insight.answer.verdict import verdict_on
 from ..insight.evaluation.cut_offs import Goal
 from ..insight.evaluation.evaluate import Evaluation, EvaluationSettings, evaluate
@@ -19,19 +21,6 @@ from ..insight.evaluation.training import ChosenModel
 from ..numerics.progress import Progress
 from ..tables.writing import Dialect, format_for, write_files
 from .terminal import print_paragraph, print_table
-
-FLAGS = (
-    "model",
-    "model_option",
-    "compare",
-    "skip_slow",
-    "variant",
-    "miss_cost",
-    "min_recall",
-    "repeats",
-    "on_test",
-    "predictions",
-)
 
 
 @dataclass(frozen=True)
@@ -50,6 +39,9 @@ class Evaluated:
             return []
         predictions = self.test.predictions(result, file_rows=flags.file_rows)
         return write_files({flags.predictions: predictions}, dialect, [flags.file], formats=catalogue.formats)
+
+    def to_json(self) -> dict[str, Any]:
+        return as_json(self.evaluation, self.test)
 
     def show(self) -> None:
         evaluation, verdict = self.evaluation, verdict_on(self.evaluation)

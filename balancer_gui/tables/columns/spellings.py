@@ -29,7 +29,9 @@ def spelled_two_ways(cells: pa.Array, numbers: Numbers) -> list[str]:
     if len(cells) > 2 * END_ROWS:
         cells, values = (pa.concat_arrays([one[:END_ROWS], one[-END_ROWS:]]) for one in (cells, values))
     ordered = np.sort(arrow.floats(values))
-    if (ordered[1:] != ordered[:-1]).all() or pc.count_distinct(cells) == pc.count_distinct(values):
+    if not np.count_nonzero(ordered[1:] == ordered[:-1]) or pc.count_distinct(cells) == pc.count_distinct(
+        values
+    ):
         return []
     return two_spellings(arrow.blanked(cells, ~arrow.matches(cells, r"^\d+[.,]\d+$")), values)
 

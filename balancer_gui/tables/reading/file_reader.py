@@ -16,7 +16,6 @@ from .file_bytes import GZIP_START, all_bytes, opened_file
 from .plugin_reader import read_copy_with, read_with
 from .typed import read_parquet
 from .web_page_reader import is_web_page, read_web_page
-from .workbooks.workbook_reader import read_workbook
 
 WORKBOOK_STARTS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 START_BYTES = 256
@@ -40,6 +39,8 @@ def read_file(path: Path, reading: Reading, progress: Progress = SILENT, formats
         if plugin := reader_of(path, data, formats):
             return read_copy_with(plugin, data, source, progress.part(0.05, 1))
         if data.startswith(WORKBOOK_STARTS):
+            from .workbooks.workbook_reader import read_workbook  # Many runs never need it.
+
             return read_workbook(data, source, reading, progress.part(0.05, 1))
         if is_parquet(path, data[:4], data[-4:]):
             return read_parquet(data, source, progress.part(0.05, 1))

@@ -4,10 +4,10 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.parquet
 
 from ...api.errors import Refusal
 from ...api.formats.metadata import NO_METADATA, ColumnMetadata
@@ -21,7 +21,7 @@ from ..sheet import Cells, Sheet, Source
 
 def read_parquet(data: bytes, source: Source, progress: Progress) -> Sheet:
     with _refusing_damage():
-        file = pyarrow.parquet.ParquetFile(pa.BufferReader(data))
+        file = _parquet_file(pa.BufferReader(data))
         rows, width = file.metadata.num_rows, len(file.schema_arrow)
         limits.check_width(width)
         if rows * width > limits.RESULT_CELLS:
@@ -51,7 +51,7 @@ def bytes_as_text(cells: Cells) -> Cells:
 
 
 def parquet_shape(path: Path) -> tuple[int, int]:
-    with _refusing_damage(), pyarrow.parquet.ParquetFile(path) as file:
+    with _refusing_damage(), _parquet_file(path) as file:
         limits.check_width(width := len(file.schema_arrow))
         return file.metadata.num_rows, width
 
@@ -60,7 +60,7 @@ def parquet_parts(
     path: Path, source: Source, rows: int, progress: Callable[[float], None]
 ) -> Iterator[Sheet]:
     done = 0
-    with _refusing_damage(), pyarrow.parquet.ParquetFile(path, buffer_size=2**16, pre_buffer=False) as file:
+    with _refusing_damage(), _parquet_file(path, buffer_size=2**16, pre_buffer=False) as file:
         for batch in file.iter_batches(rows):
             batch.validate(full=True)
             table = _with_named_index(pa.Table.from_batches([batch]), file, done)
@@ -68,6 +68,12 @@ def parquet_parts(
             progress((done + len(sheet)) / file.metadata.num_rows)
             yield replace(sheet, file_rows=sheet.file_rows + done)
             done += len(sheet)
+
+
+def _parquet_file(source: Path | pa.BufferReader, **options: Any) -> Any:
+    import pyarrow.parquet  # Slow to import, and many runs never need it.
+
+    return pyarrow.parquet.ParquetFile(source, **options)
 
 
 @contextmanager
@@ -80,7 +86,7 @@ def _refusing_damage() -> Iterator[None]:
         raise Refusal("The Parquet file is damaged or cut short. Get a fresh copy.") from None
 
 
-def _with_named_index(table: pa.Table, file: pyarrow.parquet.ParquetFile, rows_above: int) -> pa.Table:
+def _with_named_index(table: pa.Table, file: Any, rows_above: int) -> pa.Table:
     """pandas saves an index of evenly spaced IDs as a description, with no column."""
     try:
         (index,) = file.schema_arrow.pandas_metadata["index_columns"]

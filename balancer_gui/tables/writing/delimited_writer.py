@@ -37,7 +37,9 @@ _UNGUARDED = {
 
 def write_delimited(output: Output, stream: IO[bytes], dialect: Dialect, progress: Progress) -> list[Note]:
     names = output.table.column_names
-    point_zero = {name for name in names if only_whole_floats(output.table[name])}
+    point_zero = {
+        name for name, one in zip(names, output.table.columns, strict=True) if only_whole_floats(one)
+    }
     return write_delimited_parts([output.table], names, point_zero, stream, dialect, progress)
 
 

@@ -5,7 +5,6 @@ from itertools import chain
 from typing import IO
 
 import pyarrow as pa
-import pyarrow.parquet
 
 from ...api.notes import Note
 from ...numerics import arrow
@@ -44,6 +43,8 @@ def write_parquet_parts(parts: Iterator[pa.Table], stream: IO[bytes]) -> None:
     held, size = first[:0], _group_rows(first)
     # Trying a dictionary on measurements only wastes time.
     repeating = [field.name for field in first.schema if not pa.types.is_floating(field.type)]
+    import pyarrow.parquet  # Slow to import, and many runs never need it.
+
     with pyarrow.parquet.ParquetWriter(stream, first.schema, use_dictionary=repeating) as writer:
         for part in chain([first], parts):
             held = pa.concat_tables([held, part]) if len(held) else part

@@ -113,9 +113,11 @@ def _parsed(
         ),
     )
 
+    text_names = [name for name, kind in types.items() if kind == arrow.TEXT]
+
     def parse(piece: pa.Buffer) -> pa.Table:
         table = pyarrow.csv.read_csv(pa.BufferReader(piece), *options)
-        texts = [table[name] for name, kind in types.items() if kind == arrow.TEXT]
+        texts = [table[name] for name in text_names]
         lines = piece.to_pybytes()
         if separator == "\t" and b'"' in lines and lines.count(b"\t") > len(table) * (len(types) - 1):
             raise pa.ArrowInvalid("A quoted cell holds a tab, which parsing would drop from a number.")
@@ -183,6 +185,6 @@ def _is_plain_text(values: pa.Array) -> bool:
 
 
 def _has_an_empty_row(table: pa.Table) -> bool:
-    if not all(column.null_count for column in table.columns):
+    if not all(column.null_count for column in table.itercolumns()):
         return False
     return bool(np.logical_and.reduce([arrow.flags(column.is_null()) for column in table.columns]).any())

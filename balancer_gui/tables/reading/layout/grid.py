@@ -1,10 +1,11 @@
 """Everything in a text file or a worksheet, before the table is found in it."""
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from functools import partial
+from functools import cached_property, partial
 
 import numpy as np
+import pyarrow as pa
 import pyarrow.compute as pc
 
 from ....numerics import arrow
@@ -13,6 +14,7 @@ from ....numerics.parallel import in_parallel
 from ....numerics.progress import SILENT, Progress
 from ...sheet import Cells
 
+_TOP_ROWS = 110
 _PADDING = " \t\r\n\0\x1a\u00a0\u2007\u2009\u200b\u202f\u3000\ufeff"
 
 
@@ -59,12 +61,14 @@ class Grid:
 
     def rows(self, indices: Ints | list[int]) -> list[list[str]]:
         wanted = np.asarray(indices, np.intp)
-        if len(wanted) and (np.diff(wanted) == 1).all() and 0 <= wanted[0] <= wanted[-1] < len(self):
-            first, count = int(wanted[0]), len(wanted)  # Far cheaper than taking, for each of many columns.
-            columns = [cells.values.slice(first, count).to_pylist() for cells in self.columns]
-        else:
-            columns = [cells.values.take(wanted).to_pylist() for cells in self.columns]
-        return [[cell or "" for cell in row] for row in zip(*columns, strict=True)]
+        if len(wanted) and wanted.min() >= 0 and wanted.max() < min(len(self), _TOP_ROWS):
+            return [list(self._top[index]) for index in wanted.tolist()]
+        return _as_rows(cells.values.take(wanted) for cells in self.columns)
+
+    @cached_property
+    def _top(self) -> list[list[str]]:
+        """The first rows are looked at again and again, and each look costs a call a column."""
+        return _as_rows(cells.values.slice(0, _TOP_ROWS) for cells in self.columns)
 
     def row_text(self, index: int) -> str:
         return " | ".join(filter(None, self.rows([index])[0]))
@@ -80,6 +84,10 @@ class Grid:
         values = cells.values[body[0] : body[-1] + 1] if unbroken else cells.values.take(body)
         stored = None if cells.stored_numbers is None else cells.stored_numbers[body]
         return Cells(values, stored, metadata=cells.metadata)
+
+
+def _as_rows(columns: Iterable[pa.Array]) -> list[list[str]]:
+    return [[cell or "" for cell in row] for row in zip(*(one.to_pylist() for one in columns), strict=True)]
 
 
 def _trimmed(cells: Cells) -> tuple[Cells, Flags | None]:
