@@ -38,6 +38,6 @@ def peak_megabytes(*arguments):
 
 def csv_to_csv(source):
     """SMOTE and min-max, by Balancer and by a script."""
-    output = source.with_name("out.csv")
-    ours = balancer("run", source, "-o", output, "--step", "smote", "--step", "min_max")
-    return ours, python(THEIR_SCRIPT, source, output)
+    ours, theirs = (source.with_name(f"{name}.csv") for name in ("ours", "theirs"))
+    steps = ("--step", "smote", "--step", "min_max")
+    return balancer("run", source, "-o", ours, *steps), python(THEIR_SCRIPT, source, theirs)
