@@ -12,6 +12,7 @@ from ..numerics.arrays import Floats, Ints
 from ..numerics.distance import Metric
 from ..numerics.neighbours import Neighbours, NeighbourSearch
 from ..numerics.progress import SILENT
+from ..numerics.statistics import Span
 from .errors import Refusal
 from .notes import Note, NoteText, note_in
 from .rows import Rows
@@ -49,6 +50,8 @@ class Context:
     expect: Callable[[float], None] = lambda _seconds: None
     """Call it before long work, with a rough guess in seconds. From a minute up, the analyst is told."""
     _search: NeighbourSearch = field(default_factory=NeighbourSearch)
+    _measured: tuple[Floats, Span] | None = None
+    """Read-only values whose span the host has found."""
 
     def neighbours(
         self,
@@ -82,7 +85,11 @@ class Context:
             return metric.place(rows.numbers, rows.categories, _positions(of, rows)).coordinates()
 
     def extremes(self, values: Floats) -> tuple[float, float]:
-        """The least and the greatest. Of the values that `fit_column` is given, they are known already."""
+        """The least and the greatest. For the values given to `fit_column`, the host often knows them."""
+        if self._measured and values is self._measured[0]:
+            low, high, _ = self._measured[1]
+            if low and high:  # Which of 0 and -0 is the lesser depends on how one looks.
+                return low, high
         return float(values.min()), float(values.max())
 
     def note(self, kind: str, template: str, /, **values: Any) -> None:

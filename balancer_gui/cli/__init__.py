@@ -1,6 +1,5 @@
 """`balancer`: the window's work, without a window."""
 
-import atexit
 import gc
 import io
 import sys
@@ -24,10 +23,9 @@ def main(arguments: Sequence[str] | None = None) -> int:
 
 @contextmanager
 def _seldom_collecting() -> Iterator[None]:
-    """Python looks through the libraries' lasting objects again and again, and once more at the exit."""
+    """Python looks through the libraries' lasting objects again and again."""
     usual = gc.get_threshold()
     gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
-    atexit.register(gc.freeze)
     try:
         yield
     finally:

@@ -15,6 +15,8 @@ ArrayT = TypeVar("ArrayT", bound=NDArray[Any])
 NONE = -1
 """Stands for a missing category, a missing label and an unknown parent."""
 _CELLS_IN_A_RUN = 2**15
+_CELLS_COPIED = 2**22
+"""So few, in short columns, are copied sooner than each column is looked at."""
 
 
 def read_only(array: ArrayT) -> ArrayT:
@@ -41,6 +43,13 @@ def column_runs(matrix: ArrayT) -> list[ArrayT]:
     return [matrix.T[start : start + step] for start in range(0, matrix.shape[1], step)]  # type: ignore[misc]
 
 
+def places_when_parted(came_first: Flags) -> Ints:
+    """Each item's position once the flagged ones are moved in front of the others."""
+    return (
+        np.where(came_first, np.cumsum(came_first), np.count_nonzero(came_first) + np.cumsum(~came_first)) - 1
+    )
+
+
 def take_rows(matrix: ArrayT, positions: Ints) -> ArrayT:
     """Pick rows and keep each column contiguous, which plain indexing does not."""
     return np.take(matrix.T, positions, axis=-1).T  # type: ignore[return-value]
@@ -57,7 +66,7 @@ def join_rows(parts: Sequence[ArrayT]) -> ArrayT:
 
 def stacked(columns: Sequence[NDArray[Any]], rows: int, dtype: type[Any]) -> NDArray[Any]:
     """The columns side by side, read-only. Long ones are not copied if they already lie end to end."""
-    if is_short_and_wide(rows, len(columns)):
+    if is_short_and_wide(rows, len(columns)) and rows * len(columns) <= _CELLS_COPIED:
         return read_only(np.concatenate(columns, dtype=dtype).reshape(len(columns), rows).T)
     if columns and rows and _lie_end_to_end(columns, dtype):
         strides = (columns[0].itemsize, columns[0].nbytes)

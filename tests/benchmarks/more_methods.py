@@ -30,7 +30,6 @@ def rows(_folder):
         ("Cluster centroids", "cluster_centroids", {}, under.ClusterCentroids(voting="hard"), 5),
         ("One-sided selection", "one_sided_selection", {}, under.OneSidedSelection(), 5),
         ("Instance hardness", "instance_hardness", {}, under.InstanceHardnessThreshold(), 3),
-        ("Condensed nearest neighbour", "condensed_nn", {}, under.CondensedNearestNeighbour(), 1),
     ]
     small = frame[:2000]  # So that no round pays for imports.
     balanced(small, "instance_hardness")
@@ -38,3 +37,8 @@ def rows(_folder):
     for title, method, options, peer, rounds in races:
         theirs = partial(peer.fit_resample, frame.drop(columns="label"), frame["label"])
         yield Race(f"{title}, 20k x 8", 1, partial(balanced, frame, method, **options), theirs, rounds)
+    frame = frame[:5000]  # On all the rows, the peer takes six minutes.
+    theirs = partial(
+        under.CondensedNearestNeighbour().fit_resample, frame.drop(columns="label"), frame["label"]
+    )
+    yield Race("Condensed nearest neighbour, 5k x 8", 1, partial(balanced, frame, "condensed_nn"), theirs, 3)

@@ -1,5 +1,6 @@
 """What is worked out for all columns at once, against one column at a time."""
 
+import copy
 from functools import cache
 
 import numpy as np
@@ -83,34 +84,36 @@ def test_a_column_is_normalised_in_pieces_as_it_is_whole(monkeypatch):
         return exported(result).to_csv(), [note.text for note in result.notes]
 
     whole = seen()
-    monkeypatch.setattr(column_normaliser, "_PIECE", 16)
+    for length in ("_PIECE", "_LONG_PIECE"):
+        monkeypatch.setattr(column_normaliser, length, 16)
     assert seen() == whole
 
 
-def test_each_column_has_a_generator_of_its_own_and_knows_only_its_own_extremes():
-    class Drawn(State):
-        number: float
-        extremes: list[tuple[float, float]]
+class Drawn(State):
+    number: float
+    extremes: list[tuple[float, float]]
 
-    class Drawing(ColumnNormaliser):
-        learns = Drawn
 
-        def fit_column(self, values, labels, context):
-            extremes = [
-                context.extremes(values),
-                context.extremes(-values),
-                context.part(0, 1).extremes(values),
-            ]
-            return Drawn(number=context.part(0, 1).rng.random(), extremes=extremes)
+class Drawing(ColumnNormaliser):
+    learns = Drawn
 
-        def transform_column(self, values, state, context):
-            return values
+    def fit_column(self, values, labels, context):
+        if values.flags.writeable:
+            values[0] = -1
+        extremes = [context.extremes(values), context.extremes(-values)]
+        return Drawn(number=copy.copy(context).rng.random(), extremes=extremes)
 
-    context = Context(columns=("a", "b"))
+    def transform_column(self, values, state, context):
+        return np.full(len(values), len(values))
+
+
+def test_each_column_has_its_own_generator_and_extremes_and_pieces_of_the_released_length():
+    context, values = Context(columns=("a", "b")), np.tile([[1, 5], [np.nan, 2], [3, 4.0]], (40_000, 1))
+    values.flags.writeable = False
     seed = context.rng.bit_generator.state["state"]["state"]
-    learned = Drawing().fit(np.array([[1, 5], [np.nan, 2], [3, 4.0]]), None, context).columns
-    assert [one.number for one in learned.values()] == [
-        np.random.default_rng((seed, j)).random() for j in (0, 1)
-    ]
-    assert learned["a"].extremes == [(1, 3), (-3, -1), (1, 3)]
+    state = Drawing().fit(values, None, context)
+    drawn = [np.random.default_rng((seed, j)).random() for j in (0, 1)]
+    assert [one.number for one in state.columns.values()] == drawn
+    assert [one.extremes for one in state.columns.values()] == [[(-1, 3), (-3, 1)], [(2, 5), (-5, -2)]]
     assert context.rng.bit_generator.state["state"]["state"] != seed
+    assert Drawing().transform(values, state, context)[0, 1] == 65_536

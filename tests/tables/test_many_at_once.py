@@ -24,7 +24,7 @@ from balancer_gui.tables.columns.numbers import parse_numbers
 from balancer_gui.tables.columns.plain_numbers import plain_numbers
 from balancer_gui.tables.reading import arff_reader
 from balancer_gui.tables.reading.decoding import Text
-from balancer_gui.tables.reading.workbooks import workbook_file, xlsx_cells
+from balancer_gui.tables.reading.workbooks import distinct_cells, xlsx_cells
 from balancer_gui.tables.reading.workbooks.workbook_reader import read_workbook
 from balancer_gui.tables.settings import Reading
 from balancer_gui.tables.sheet import Cells, Source
@@ -162,19 +162,22 @@ def workbook(seed):
     return data.getvalue()
 
 
-def with_sheet_edited(data, old, new):
+def with_sheet_edited(data, old, new, part="sheet1.xml"):
     with zipfile.ZipFile(io.BytesIO(data)) as source, zipfile.ZipFile(copy := io.BytesIO(), "w") as packed:
         for name in source.namelist():
             xml = source.read(name)
-            packed.writestr(name, re.sub(old, new, xml) if name.endswith("sheet1.xml") else xml)
+            packed.writestr(name, re.sub(old, new, xml) if name.endswith(part) else xml)
     return copy.getvalue()
 
 
-def both_ways(data, monkeypatch):
+def both_ways(data, monkeypatch, most_shown=1):
     """Also whether the short cut was taken."""
-    taken, short_cut = [], workbook_file.by_short_cut
+    taken, short_cut = [], distinct_cells.DistinctCells.sheet
+    for least in ("LEAST_BYTES", "TRIAL_CELLS"):
+        monkeypatch.setattr(distinct_cells, least, 0)
+    monkeypatch.setattr(distinct_cells, "MOST_SHOWN", most_shown)
     monkeypatch.setattr(
-        workbook_file, "by_short_cut", lambda *given: taken.append(short_cut(*given)) or taken[0]
+        distinct_cells.DistinctCells, "sheet", lambda *given: taken.append(short_cut(*given)) or taken[-1]
     )
 
     def read():
@@ -205,6 +208,7 @@ def test_distinct_cells_give_what_calamine_reads_from_the_whole_sheet(seed, monk
         (rb'<c r="D9"', rb'<c r="d9"', False),
         (rb'(<row r="9")', rb'<!-- <c r="D8"><v>1</v></c> -->\1', False),
         (rb"(</sheetData>)", rb'<row r="40"><c r="A40" t="str"><v></v></c></row>\1', False),
+        (rb'(</row><row r="9")', rb'<c r="XFD8"><f>1</f></c>\1', False),
         (rb"<(/?)(c|v|row)\b", rb"<\1x:\2", False),
     ],
 )
@@ -213,6 +217,19 @@ def test_other_spellings_of_a_sheet_read_the_same_either_way(old, new, is_plain,
     assert edited != with_sheet_edited(workbook(2), b"nothing", b"")
     quick, plain, is_taken = both_ways(edited, monkeypatch)
     assert (quick, is_taken) == (plain, is_plain)
+
+
+def test_calamine_says_which_styles_are_dates(monkeypatch):
+    shifted = rb'\1<AlternateContent><xf numFmtId="14"/></AlternateContent>'
+    quick, plain, is_taken = both_ways(
+        with_sheet_edited(workbook(2), rb"(<cellXfs.*?/>)", shifted, "styles.xml"), monkeypatch
+    )
+    assert (quick, is_taken) == (plain, True)
+
+
+def test_a_sheet_of_mostly_distinct_text_is_left_to_calamine(monkeypatch):
+    quick, plain, is_taken = both_ways(workbook(2), monkeypatch, most_shown=0.05)
+    assert (quick, is_taken) == (plain, False)
 
 
 def output_of(**columns):
@@ -279,7 +296,8 @@ def test_a_sheet_beyond_the_old_limit_of_a_zip_file_is_written(monkeypatch):
 def test_many_columns_are_written_as_few_are(ending, tmp_path, monkeypatch):
     rng = np.random.default_rng(0)
     kinds = [[0.5, None, 2.0], [1.0, 2.0, None], [1, None, 3], [1e12, np.inf, np.nan], ["a,b", None, "=1"]]
-    columns = {f"x{j}": pa.array(kinds[rng.integers(5)]) for j in range(40)}
+    columns = {"double": pa.array(kinds[1]), "int64": pa.array(kinds[4])}
+    columns |= {f"x{j}": pa.array(kinds[rng.integers(5)]) for j in range(40)}
     columns = {name: one.cast(arrow.TEXT) if arrow.is_text(one) else one for name, one in columns.items()}
     written = []
     for many in (1, 100):

@@ -13,12 +13,13 @@ from ...numerics.statistics import Span, spans_of
 from ..context import Context
 from ..method import State
 from ..phrases import rounded
-from .each_column import ColumnContext, for_each_column
+from .each_column import for_each_column
 from .normaliser import Normaliser
 
 StateT = TypeVar("StateT", bound=State)
 
-_PIECE = 2**18
+_PIECE, _LONG_PIECE = 2**16, 2**18
+"""A rule that draws would give other numbers if its pieces had another length, so the first must stay."""
 
 
 class ByColumn(State, Generic[StateT]):
@@ -36,6 +37,8 @@ class ColumnNormaliser(Normaliser):
 
     zeroes_constants: ClassVar[bool] = True
     """Unless switched off, a column with no spread becomes 0 and never reaches `fit_column`."""
+    is_deterministic: ClassVar[bool] = False
+    """Set it if the rules never use `context.rng`. Many columns, and long ones, then go faster."""
 
     @abstractmethod
     def fit_column(self, values: Floats, labels: Ints | None, context: Context) -> State:
@@ -60,7 +63,7 @@ class ColumnNormaliser(Normaliser):
         return self._fit_knowing(spans_of(values), values, labels, context)
 
     def _fit_knowing(self, spans: list[Span], values: Floats, labels: Ints | None, context: Context) -> State:
-        def learn(position: int, context: ColumnContext) -> State | float | None:
+        def learn(position: int, context: Context) -> State | float | None:
             column, classes, span = values[:, position], labels, spans[position]
             if span.has_gaps:
                 filled = ~np.isnan(column)
@@ -69,9 +72,12 @@ class ColumnNormaliser(Normaliser):
                 return None
             if self.zeroes_constants and span.low == span.high:
                 return float(column[0])
-            return self.fit_column(column, classes, context.knowing(column, span))
+            if len(column) > _PIECE and not column.flags.writeable:
+                context = replace(context, _measured=(column, span))
+            return self.fit_column(column, classes, context)
 
-        learned, constant, states = {}, {}, for_each_column(learn, len(values), context)
+        learned, constant = {}, {}
+        states = for_each_column(learn, len(values), context, may_draw=not self.is_deterministic)
         for name, state, span in zip(context.columns, states, spans, strict=True):
             if isinstance(state, float):
                 context.note(
@@ -115,7 +121,7 @@ class ColumnNormaliser(Normaliser):
         context: Context,
     ) -> tuple[Floats, bool]:
         """Also whether the answer is all finite, which is soon seen while it is in the cache."""
-        result = np.empty(values.shape, order="F")
+        result, piece = np.empty(values.shape, order="F"), _LONG_PIECE if self.is_deterministic else _PIECE
 
         def use_rule(part: slice, position: int, context: Context) -> bool:
             given, made, (name,) = values[part, position], result[part, position], context.columns
@@ -133,11 +139,12 @@ class ColumnNormaliser(Normaliser):
 
         def fill(position: int, context: Context) -> bool:
             # Pieces stay in the processor's cache. But a note must count over the whole column.
-            if len(values) > _PIECE:
-                quiet = replace(context, warn=(warnings := list[str]()).append)
-                finite = [use_rule(part, position, quiet) for part in slices(len(values), _PIECE)]
+            if len(values) > piece:
+                warnings: list[str] = []
+                quiet = replace(context, warn=warnings.append)
+                finite = [use_rule(part, position, quiet) for part in slices(len(values), piece)]
                 if not warnings:
                     return all(finite)
             return use_rule(slice(None), position, context)
 
-        return result, all(for_each_column(fill, len(values), context))
+        return result, all(for_each_column(fill, len(values), context, may_draw=not self.is_deterministic))

@@ -42,12 +42,11 @@ class NormaliserAdapter(Adapter[Normaliser]):
         _note_new_features(stage, columns, context)
         context = replace(context, columns=columns)
         values, spans = _finite_with_spans(rows.number_matrix(columns), context)
-        given = (read_only(values), None if stage.classes is None else read_only(rows.labels), context)
-        method = self.method
+        method, labels = self.method, None if stage.classes is None else read_only(rows.labels)
         if isinstance(method, ColumnNormaliser) and type(method).fit is ColumnNormaliser.fit:
-            learned = method._fit_knowing(spans, *given)
+            learned = method._fit_knowing(spans, read_only(values), labels, context)
         else:
-            learned = method.fit(*given)
+            learned = method.fit(read_only(values), labels, context)
         ranges = [None if math.isnan(span.low) else (span.low, span.high) for span in spans]
         state = checked_state(learned, method.state_type())
         return Fitted(columns=columns, state=state, ranges=dict(zip(columns, ranges, strict=True)))
@@ -60,11 +59,12 @@ class NormaliserAdapter(Adapter[Normaliser]):
                 explained.update(note_in(text).columns)
                 context.warn(text)
 
-            method, given = self.method, (values, cast(Any, fitted.state), replace(context, warn=warn))
+            method, state, own = self.method, cast(Any, fitted.state), replace(context, warn=warn)
             if isinstance(method, ColumnNormaliser) and type(method).transform is ColumnNormaliser.transform:
-                result, is_finite = method._transform_checking(*given)
+                result, is_finite = method._transform_checking(values, state, own)
             else:
-                is_finite = all_finite(result := checked_values(method.transform(*given), values, method))
+                result = checked_values(method.transform(values, state, own), values, method)
+                is_finite = all_finite(result)
             if not is_finite:
                 _note_lost_values(values, result, explained, context)
             return result

@@ -1,4 +1,7 @@
-"""A first look at all numeric columns at once, so that a rule looks closely at only a few."""
+"""A first look at all numeric columns at once, so that a rule looks closely at only a few.
+
+Its limits are a little looser than the rules' own, for rounding. Tests hold it to passing over no column.
+"""
 
 from collections.abc import Mapping
 from functools import cached_property

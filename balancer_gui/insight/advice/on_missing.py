@@ -21,6 +21,7 @@ from .adviser import Advice, Adviser
 from .column_sketch import ColumnSketch
 
 _SAMPLE = 20_000
+_LEAST_PILE = 3
 _NINES = [9, 99, 999, 9999, 99999, 999999, 9999999, 99999999, 99.9, 99.99, 999.9, 999.99, 9999.9, 9999.99]
 _HIGH_CODES = frozenset([*_NINES, 97, 98, 777, 888, 997, 998, 7777, 8888, 9997, 9998])
 _LOW_CODES = frozenset([*_NINES, 1, 7, 8, 77, 88, 98, 888, 998, 999.25])
@@ -84,7 +85,9 @@ def _with_plain_ends(stage: Stage, positions: Ints) -> set[str]:
     """The numeric features that begin and end with no code, and do not begin with a pile of zeros."""
     sketch = ColumnSketch(stage.real.with_columns(stage.number_names).take(positions))
     has_code = np.isin(sketch.highs, list(_HIGH_CODES)) | np.isin(-sketch.lows, list(_LOW_CODES))
-    plain = sketch.where(~has_code & ((sketch.lows != 0) | (sketch.zero_shares * len(positions) < 2.5)))
+    plain = sketch.where(
+        ~has_code & ((sketch.lows != 0) | (sketch.zero_shares < _LEAST_PILE / len(positions)))
+    )
     return {name for name in plain if stage.columns[name].untouched.values.type != pa.float32()}
 
 
@@ -132,7 +135,7 @@ def _codes_at_end(values: Floats, counts: Ints, codes: frozenset[float], negativ
 
 def _has_pile_of_zeros(values: Floats, counts: Ints) -> bool:
     """Counts and durations run on down to 0. A measurement stops well short of it."""
-    if len(values) <= 15 or values[0] != 0 or counts[0] < 3 or counts[1:].sum() < 50:
+    if len(values) <= 15 or values[0] != 0 or counts[0] < _LEAST_PILE or counts[1:].sum() < 50:
         return False
     spacing, median = np.median(np.diff(values[1:21])), np.median(np.repeat(values[1:], counts[1:]))
     return bool(values[1] >= max(5 * spacing, 0.05 * median))

@@ -16,6 +16,7 @@ from ...api.phrases import in_quotes, quoted
 from ...api.preparing.batch import Kind
 from ...api.templates import Examples
 from ...numerics import arrow
+from ...numerics.arrays import places_when_parted
 from ...numerics.progress import Progress
 from .. import limits
 from ..columns.dates.java_dates import in_declared_format
@@ -144,7 +145,7 @@ def _block(
     if is_plain.all():
         return cells
     others = [value for at in np.flatnonzero(~is_plain).tolist() for value in parsed(*numbered[at])]
-    rows = np.argsort(np.argsort(~is_plain, kind="stable"))
+    rows = places_when_parted(is_plain)
     return pa.concat_arrays([cells, pa.array(others, arrow.TEXT)]).take(
         (rows[:, None] * width + np.arange(width)).ravel()
     )

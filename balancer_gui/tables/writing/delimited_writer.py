@@ -104,10 +104,10 @@ def lines(
 
     But for the `special` columns, the text of numbers must not depend on their column's name.
     """
-    names, alike = table.column_names, defaultdict[object, list[int]](list)
+    names, alike = table.column_names, defaultdict[str | int, list[int]](list)
     for position, (name, column) in enumerate(zip(names, table.columns, strict=True)):
         can_join = len(names) > _MANY_COLUMNS and arrow.is_numeric(column) and name not in special
-        alike[column.type if can_join else name].append(position)
+        alike[str(column.type) if can_join else position].append(position)
 
     def block(batch: pa.RecordBatch) -> memoryview:
         columns = batch.columns

@@ -25,8 +25,6 @@ from .worksheet_rows import most_bytes, rows_as_xml
 
 _ROWS, _COLUMNS, _CHARACTERS = 1_048_575, 16_384, 32_767
 _INDICES = {code: index for index, code in BUILT_IN.items()}
-_PACKING = 2
-"""zlib's usual level takes several times as long, for a somewhat smaller file."""
 _INSTEAD = "Export as CSV or Parquet instead."
 
 
@@ -44,7 +42,7 @@ def write_workbook(output: Output, stream: IO[bytes], progress: Progress) -> lis
     rows, done = sum(one.table.num_rows + 1 for one in sheets), 0
     empty = _empty_workbook(sheets)
     tables = {f"xl/worksheets/sheet{number}.xml": one.table for number, one in enumerate(sheets, 1)}
-    with zipfile.ZipFile(stream, "w", zipfile.ZIP_DEFLATED, compresslevel=_PACKING) as archive:
+    with zipfile.ZipFile(stream, "w", zipfile.ZIP_DEFLATED) as archive:
         for name in empty.namelist():
             pieces: Iterable[bytes | memoryview] = [xml := empty.read(name)]
             if (table := tables.get(name)) is not None:
@@ -74,6 +72,7 @@ def _empty_workbook(sheets: Sequence[Output]) -> zipfile.ZipFile:
 
 
 def _filled(sheet: bytes, table: pa.Table, progress: Progress) -> Iterator[bytes | memoryview]:
+    """The first stand-in has the header's style, and those of the last row have the columns'."""
     before, stand_ins, after = re.split(rb"(?<=<sheetData>)(.*)(?=</sheetData>)", sheet)
     styles = [int(style or 0) for style in re.findall(rb'<c r="\w+"(?: s="(\d+)")?', stand_ins)]
     yield before

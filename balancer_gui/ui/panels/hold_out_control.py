@@ -1,8 +1,7 @@
 """The control that sets test rows aside before any step, and says how rows are split."""
 
-import weakref
-from collections.abc import Callable
 from typing import NamedTuple
+from weakref import WeakSet
 
 from PySide6.QtCore import QSignalBlocker
 from PySide6.QtWidgets import QCheckBox, QSpinBox, QWidget
@@ -32,7 +31,8 @@ class HoldOutControl(QWidget):
     def __init__(self, document: Document) -> None:
         super().__init__()
         self._document = document
-        self._offered_for: Callable[[], Stage | None] = lambda: None
+        self._offered_for = WeakSet[Stage]()
+        """Listing the ways anew would be a pause on a wide table."""
         self.switch = QCheckBox("Hold out")
         self.share = named(QSpinBox(minimum=1, maximum=99, singleStep=5, suffix="%"), "Share to hold out")
         self.share.setKeyboardTracking(False)
@@ -62,11 +62,13 @@ class HoldOutControl(QWidget):
         with QSignalBlocker(self.share):
             self.share.setValue(round((recipe.hold_out or HoldOut()).share * 100))
         self.share.setEnabled(recipe.hold_out is not None)
-        columns = result.opened.columns if result else {}
         current = _Way(recipe.grouped_by, recipe.order_by, recipe.in_order)
-        if self._offered_for() is not (result and result.opened) or current != self.way.value:
-            self._offered_for = weakref.ref(result.opened) if result else lambda: None
-            self._offer([one for one in columns.values() if one.role != "target"], current)
+        if result is None:
+            self._offered_for.clear()
+            self._offer([], current)
+        elif result.opened not in self._offered_for or current != self.way.value:
+            self._offered_for = WeakSet([result.opened])
+            self._offer([one for one in result.opened.columns.values() if one.role != "target"], current)
 
     def _offer(self, columns: list[StageColumn], current: _Way) -> None:
         ways = [

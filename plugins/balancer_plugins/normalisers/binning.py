@@ -26,6 +26,7 @@ class Binner(ColumnNormaliser):
     also_called = ("discretise", "buckets")
     purpose = Purpose.RESHAPE
     learns = Bins
+    is_deterministic = True
 
     max_bins: Annotated[int, Slider(2, 1024)] = Field(
         default=1024, ge=2, le=65_536, title="Most bins", description="Fewer bins give a coarser column."

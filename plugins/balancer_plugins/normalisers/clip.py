@@ -25,6 +25,7 @@ class Clip(FenceOptions, ColumnNormaliser):
     source = "Tukey, 1977 (fences); winsorising"
     citations = (references.TUKEY,)
     learns = Fences
+    is_deterministic = True
     zeroes_constants = False
     keeps_units = True
 

@@ -21,6 +21,7 @@ class DecimalScaling(ColumnNormaliser):
     source = "Han and Kamber, 2006"
     citations = (references.HAN_AND_KAMBER,)
     learns = Places
+    is_deterministic = True
 
     def fit_column(self, values: Floats, labels: Ints | None, context: Context) -> Places:
         # From the digits, since a logarithm rounds 999.9999999999999 up to 3.

@@ -23,6 +23,7 @@ class FillMissing(ColumnNormaliser):
     source = "Pedregosa et al., 2011 (scikit-learn's SimpleImputer)"
     citations = (references.SCIKIT_LEARN,)
     learns = Filler
+    is_deterministic = True
     fills_gaps = True
     zeroes_constants = False
     keeps_units = True

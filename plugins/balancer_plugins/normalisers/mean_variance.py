@@ -36,6 +36,7 @@ class MeanVariance(ColumnNormaliser):
     source = "Han and Kamber, 2006; Ahmed et al., 2019 (ML.NET), for the CDF"
     citations = (references.HAN_AND_KAMBER, references.ML_NET)
     learns = Moments
+    is_deterministic = True
 
     fix_zero: FixZero = False
     use_cdf: UseCdf = False
@@ -68,6 +69,7 @@ class LogMeanVariance(ColumnNormaliser):
     source = "Ahmed et al., 2019 (ML.NET's NormalizeLogMeanVariance)"
     citations = (references.ML_NET,)
     learns = Moments
+    is_deterministic = True
 
     use_cdf: UseCdf = True
     mlnet_compatible: bool = Field(

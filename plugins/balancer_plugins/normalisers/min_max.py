@@ -24,6 +24,7 @@ class MinMax(ColumnNormaliser):
     source = "Han and Kamber, 2006"
     citations = (references.HAN_AND_KAMBER,)
     learns = Extremes
+    is_deterministic = True
 
     fix_zero: FixZero = False
     low: float = Field(default=0.0, title="From", description="What the smallest value becomes.")

@@ -44,6 +44,7 @@ class Power(ColumnNormaliser):
         "Statistical Society, Series B, 26(2), 211–252.",
     )
     learns = PowerFit
+    is_deterministic = True
 
     family: Literal["yeo_johnson", "box_cox"] = Field(
         default="yeo_johnson",

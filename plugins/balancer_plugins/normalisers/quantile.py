@@ -29,6 +29,7 @@ class Quantile(ColumnNormaliser):
     source = "Pedregosa et al., 2011 (scikit-learn's QuantileTransformer)"
     citations = (references.SCIKIT_LEARN,)
     learns = Landmarks
+    is_deterministic = True
 
     output: Literal["uniform", "normal"] = Field(
         default="uniform",

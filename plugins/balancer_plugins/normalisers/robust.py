@@ -24,6 +24,7 @@ class Robust(ColumnNormaliser):
     source = "Pedregosa et al., 2011 (scikit-learn's RobustScaler)"
     citations = (references.SCIKIT_LEARN,)
     learns = Middle
+    is_deterministic = True
 
     center: bool = Field(
         default=True, title="Centre on the median", description="Subtract the median, so that it becomes 0."

@@ -21,6 +21,7 @@ class Squash(ColumnNormaliser):
     source = "Pyle, 1999 (softmax scaling)"
     citations = ("Pyle, D. (1999). Data preparation for data mining. Morgan Kaufmann.",)
     learns = Moments
+    is_deterministic = True
 
     curve: Literal["logistic", "tanh"] = Field(
         default="logistic",

@@ -1,7 +1,7 @@
 """Some rows of an xlsx sheet, taken apart into each cell's place and content, with no look at the content."""
 
 from dataclasses import dataclass
-from typing import TypeAlias
+from typing import NamedTuple, TypeAlias
 
 import numpy as np
 import pyarrow as pa
@@ -13,9 +13,19 @@ from ....numerics.arrays import Ints
 CELL_START = '<c r="'
 
 _Bytes: TypeAlias = NDArray[np.uint8]
+_PADDING = bytes(8)
+"""So that looking a few letters ahead never passes the end."""
 _CONTENT = r'^"[^<>]*(?:/>|>(?:[^<]|</?(?:v|f|t|is)(?:\s[^<>]*)?/?>)*</c>)\s*$'
 _FILLED = r'^"(?:[^<>]*[^/<>])?>(?:[^<]|<[^/])'
 _ROW_TAG = r"^</?row(?:\s[^<>]*)?/?>\s*$"
+
+
+class XmlBlock(NamedTuple):
+    """Whole rows of a sheet."""
+
+    xml: bytes
+    is_first: bool
+    is_last: bool
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,18 +42,19 @@ class CellBlock:
     row_tags: bytes
 
     @classmethod
-    def of(cls, xml: bytes, *, is_first: bool, is_last: bool) -> "CellBlock | None":
+    def of(cls, block: XmlBlock) -> "CellBlock | None":
         """None unless it is spelled as Excel and most programs spell it."""
+        xml, is_first, is_last = block
         start = xml.find(b"<sheetData>") + len(b"<sheetData>") if is_first else 0
         end = xml.find(b"</sheetData>") if is_last else len(xml)
         if (is_first and start < len(b"<sheetData>")) or end < start:
             return None
-        letters = np.frombuffer(xml[start:end].strip() + bytes(8), np.uint8)
+        letters = np.frombuffer(xml[start:end].strip() + _PADDING, np.uint8)
         cells = _positions(CELL_START.encode(), letters)
         tags = np.concatenate([_positions(b"<row", letters), _positions(b"</row", letters)])
-        columns, digits = _number(letters, cells + len(CELL_START), "A", 26, 3)
-        rows, contents = _number(letters, digits, "0", 10, 7)
-        cuts = np.sort(np.concatenate([cells, contents, tags, [len(letters) - 8]]))
+        columns, row_starts = _number(letters, cells + len(CELL_START), "A", "Z", worth=1, longest=3)
+        rows, content_starts = _number(letters, row_starts, "0", "9", worth=0, longest=7)
+        cuts = np.sort(np.concatenate([cells, content_starts, tags, [len(letters) - len(_PADDING)]]))
         if cuts[0] or (len(cells) and min(rows.min(), columns.min()) < 1):
             return None
         pieces = pa.Array.from_buffers(
@@ -72,13 +83,13 @@ def _positions(text: bytes, letters: _Bytes) -> Ints:
     return found
 
 
-def _number(letters: _Bytes, at: Ints, first: str, base: int, longest: int) -> tuple[Ints, Ints]:
-    """The number that starts at each position, and where it ends. A counts as 1, and 0 as 0."""
-    number = np.zeros(len(at), np.int32)
+def _number(letters: _Bytes, at: Ints, first: str, last: str, worth: int, longest: int) -> tuple[Ints, Ints]:
+    """The number that starts at each position, and where it ends. `worth` is that of the `first` digit."""
+    number, base = np.zeros(len(at), np.int32), ord(last) - ord(first) + 1
     for _ in range(longest):
         digit = letters[at] - np.uint8(ord(first))
         if not (goes_on := digit < base).any():
             break
-        number = np.where(goes_on, number * base + digit + (first == "A"), number)
+        number = np.where(goes_on, number * base + digit + worth, number)
         at = at + goes_on
     return number, at

@@ -1,4 +1,4 @@
-"""A short cut for xlsx sheets: calamine is shown each distinct cell once, and no plain number at all.
+"""A short cut for large xlsx sheets: calamine is shown each distinct cell once, and no plain number at all.
 
 It still decides what a cell means, such as a date or a shared string. Tests hold this to its reading of
 the whole sheet.
@@ -7,107 +7,124 @@ the whole sheet.
 import io
 import re
 import zipfile
-from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
 from itertools import chain
 from typing import Any
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
-from numpy.typing import NDArray
 from python_calamine import CalamineSheet, CalamineWorkbook
 
 from ....numerics import arrow
-from ....numerics.arrays import Flags, Ints
-from ....numerics.parallel import in_parallel
+from ....numerics.arrays import Floats, Ints, places_when_parted
 from ....numerics.progress import Progress
 from ... import limits
 from ...cell_places import column_letters
 from .cell_block import CELL_START, CellBlock
-from .sheet_cells import Place, SheetCells
-from .xlsx_cells import formats_by_style, part_of
+from .sheet_cells import SheetCells
 
+LEAST_BYTES = 2**20
+"""Of a sheet's XML. Calamine reads a smaller one as soon."""
+MOST_SHOWN = 1 / 3
+"""If calamine must see more of the cells, as where most are formulas, the short cut only costs memory."""
+TRIAL_CELLS = 60_000
+"""A wide header alone is no reason to give up."""
+
+_STYLES = 300
+"""A number in a later style is left to calamine."""
 _WIDTH = 500
-"""Of the stand-in sheet."""
-_MOST_STYLES = 300
-_SHARED_PART = re.compile(r"(?:workbook|styles|strings)[^/]*$|\.rels$|^\[", re.IGNORECASE)
-_NEVER_A_DATE = re.compile(r"general|[0#,.% ]*", re.IGNORECASE)
+"""Of a stand-in sheet."""
+_XML = pa.large_binary()
 
 
-def by_short_cut(
-    archive: zipfile.ZipFile, name: str, blocks: Sequence[CellBlock], progress: Progress
-) -> SheetCells | None:
-    """None means that the sheet is left to calamine."""
-    rows, columns = (np.concatenate([getattr(one, side) for one in blocks]) for side in ("rows", "columns"))
-    if not len(rows) or (np.diff(rows.astype(np.int64) << 16 | columns) <= 0).any():
-        return None
-    top, left, width = int(rows[0]), int(columns.min()), int(np.ptp(columns)) + 1
-    limits.check_width(width)
-    values, codes, merged = _values(archive, name, blocks, progress)
-    grid = np.full((width, rows[-1] - top + 1), len(values) - 1, np.int32)
-    grid[columns - left, rows - top] = codes
-    # Whether an edge with nothing to show belongs to the sheet is for calamine to say.
-    if any((values[edge] == "").all() for edge in (grid[0], grid[-1], grid[:, 0], grid[:, -1])):
-        return None
-    return SheetCells((top, left), values, grid, merged)
+@dataclass(frozen=True, eq=False)
+class _Kept:
+    """A block's cells. Their codes count through the numbers, and then through the others."""
+
+    rows: Ints
+    columns: Ints
+    codes: Ints
+    numbers: Floats
+    others: pa.Array
 
 
-def _values(
-    archive: zipfile.ZipFile, name: str, blocks: Sequence[CellBlock], progress: Progress
-) -> tuple[NDArray[Any], Ints, Sequence[tuple[Place, Place]]]:
-    """They end with an empty one. Also each cell's position among them, and the merged stretches."""
-    pattern = _plain_number(formats_by_style(archive))
+class DistinctCells:
+    def __init__(self, archive: zipfile.ZipFile, name: str, part: str) -> None:
+        self._archive, self._name, self._part = archive, name, part
+        self._kept: list[_Kept] = []
+        self._before = self._after = b""
+        self._cells = self._shown = 0
+        self._has_given_up = archive.getinfo(part).file_size < LEAST_BYTES
 
-    def numbers_in(block: CellBlock) -> tuple[Flags, pa.Array]:
-        is_number = arrow.matches(contents := block.contents.dictionary, pattern)
+    def add(self, block: CellBlock | None) -> None:
+        if block is None or self._has_given_up or self._shown > MOST_SHOWN * max(self._cells, TRIAL_CELLS):
+            self._has_given_up, self._kept = True, []
+            return
+        is_number = arrow.matches(contents := block.contents.dictionary, self._plain_number)
         ends = pc.list_element(pc.split_pattern(contents.filter(is_number), ">", max_splits=2), 2)
-        return is_number, pc.ascii_rtrim(ends.cast(arrow.TEXT), "</vc>").cast(pa.float64())
+        numbers = arrow.floats(pc.ascii_rtrim(ends.cast(arrow.TEXT), "</vc>"))
+        codes = places_when_parted(is_number).astype(np.int32)[np.asarray(block.contents.indices)]
+        self._kept.append(_Kept(block.rows, block.columns, codes, numbers, contents.filter(~is_number)))
+        self._before, self._after = self._before or block.before, block.after
+        self._cells += len(codes)
+        self._shown += len(contents) - len(numbers)
 
-    flags, numbers = zip(*in_parallel(numbers_in, blocks, progress.part(0, 0.5)), strict=True)
-    is_number = np.concatenate(flags)
-    others = (
-        pa.concat_arrays([one.contents.dictionary for one in blocks]).filter(~is_number).dictionary_encode()
-    )
-    progress(0.6)
-    sheet = _stand_in(archive, name, blocks[0].before, others.dictionary, blocks[-1].after)
-    progress(0.9)
-    told = list(chain.from_iterable(sheet.to_python(skip_empty_area=False)))[: len(others.dictionary)]
-    values = np.concatenate(
-        [*(arrow.floats(one).astype(object) for one in numbers), np.array([*told, ""], object)]
-    )
-    places = np.cumsum(is_number) - 1
-    places[~is_number] = np.count_nonzero(is_number) + np.asarray(others.indices)
-    starts = np.cumsum([0, *map(len, flags)])
-    codes = [
-        places[start + np.asarray(one.contents.indices)] for start, one in zip(starts, blocks, strict=False)
-    ]
-    return values, np.concatenate(codes), sheet.merged_cell_ranges or ()
+    def sheet(self, progress: Progress) -> SheetCells | None:
+        """None means that it is left to calamine."""
+        kept, self._kept = [one for one in self._kept if len(one.rows)], []
+        if not kept:
+            return None
+        rows, columns = (np.concatenate([getattr(one, side) for one in kept]) for side in ("rows", "columns"))
+        top, left, width = int(rows[0]), int(columns.min()), int(np.ptp(columns)) + 1
+        if width > limits.COLUMNS or (np.diff(rows.astype(np.int64) << 16 | columns) <= 0).any():
+            return None
+        progress(0.2)
+        others = pa.concat_arrays([one.others for one in kept]).dictionary_encode()
+        sheet = self._stand_in(others.dictionary, self._before, self._after, "workbook|styles|strings")
+        progress(0.8)
+        told = ["", *_values(sheet)[: len(others.dictionary)]]
+        values = np.concatenate([np.array(told, object), *(one.numbers for one in kept)])
+        grid, first_number = np.zeros((width, rows[-1] - top + 1), np.int32), len(told)
+        other_places = np.split(np.asarray(others.indices) + 1, np.cumsum([len(one.others) for one in kept]))
+        for one, of_others in zip(kept, other_places, strict=False):
+            places = np.concatenate([first_number + np.arange(len(one.numbers)), of_others])
+            grid[one.columns - left, one.rows - top] = places[one.codes]
+            first_number += len(one.numbers)
+        # Whether an edge with nothing to show belongs to the sheet is for calamine to say.
+        if any((values[edge] == "").all() for edge in (grid[0], grid[-1], grid[:, 0], grid[:, -1])):
+            return None
+        return SheetCells((top, left), values, grid, sheet.merged_cell_ranges or ())
 
-
-def _plain_number(formats: Mapping[bytes, str]) -> str:
-    plain = [style.decode() for style, code in formats.items() if _NEVER_A_DATE.fullmatch(code)]
-    styles = "|".join(plain[:_MOST_STYLES])
-    return rf'^"(?: s="(?:{styles})")?(?: t="n")?><v>-?\d{{1,20}}(?:\.\d+)?(?:[eE][+-]?\d\d?)?</v></c>$'
-
-
-def _stand_in(
-    archive: zipfile.ZipFile, name: str, before: bytes, contents: pa.Array, after: bytes
-) -> CalamineSheet:
-    """The sheet with these cells for its own, row after row, and one more to mark its far corner."""
-    rows, columns = np.divmod(np.arange(len(contents)), _WIDTH)
-    letters = pa.array([CELL_START + column_letters(at) for at in range(_WIDTH)], pa.large_binary())
-    numbers = pa.array(rows + 1).cast(arrow.TEXT).cast(pa.large_binary())
-    cells = pc.binary_join_element_wise(
-        letters.take(columns), numbers, contents, pa.scalar(b"", pa.large_binary())
-    )
-    corner = f'{CELL_START}{column_letters(_WIDTH - 1)}{len(contents) // _WIDTH + 2}"><v>0</v></c>'.encode()
-    with zipfile.ZipFile(packed := io.BytesIO(), "w") as copy:
-        copy.writestr(
-            own := str(part_of(archive, name)),
-            b"".join([before, b"<row>", arrow.raw_bytes(cells).data, corner, b"</row>", after]),
+    @cached_property
+    def _plain_number(self) -> str:
+        """The pattern of a number in no style, or in one that calamine takes for no date."""
+        probes = pa.array([b'" s="%d"><v>1.5</v></c>' % style for style in range(_STYLES)], _XML)
+        sheet = self._stand_in(
+            probes, b"<worksheet><sheetData>", b"</sheetData></worksheet>", "workbook|styles"
         )
-        for part in set(archive.namelist()) - {own}:
-            if _SHARED_PART.search(part):
-                copy.writestr(part, archive.read(part))
-    packed.seek(0)
-    return CalamineWorkbook.from_filelike(packed).get_sheet_by_name(name)
+        styles = "|".join(f' s="{style}"' for style, value in enumerate(_values(sheet)) if value == 1.5)
+        return rf'^"(?:{styles})?(?: t="n")?><v>-?\d{{1,20}}(?:\.\d+)?(?:[eE][+-]?\d\d?)?</v></c>$'
+
+    def _stand_in(self, contents: pa.Array, before: bytes, after: bytes, needed: str) -> CalamineSheet:
+        """The sheet with these cells, row after row, in a workbook that has only the `needed` parts."""
+        rows, columns = np.divmod(np.arange(len(contents)), _WIDTH)
+        letters = pa.array([CELL_START + column_letters(at) for at in range(_WIDTH)], _XML).take(columns)
+        numbers = pa.array(rows + 1).cast(arrow.TEXT).cast(_XML)
+        cells = arrow.raw_bytes(pc.binary_join_element_wise(letters, numbers, contents, pa.scalar(b"", _XML)))
+        corner = f'{CELL_START}{column_letters(_WIDTH - 1)}{len(contents) // _WIDTH + 2}"><v>0</v></c>'
+        with zipfile.ZipFile(packed := io.BytesIO(), "w") as copy:
+            copy.writestr(
+                self._part, b"".join([before, b"<row>", cells.data, corner.encode(), b"</row>", after])
+            )
+            for part in set(self._archive.namelist()) - {self._part}:
+                if re.search(rf"(?i)(?:{needed})[^/]*$|^_rels/|^\[", part):
+                    copy.writestr(part, self._archive.read(part))
+        packed.seek(0)
+        return CalamineWorkbook.from_filelike(packed).get_sheet_by_name(self._name)
+
+
+def _values(stand_in: CalamineSheet) -> list[Any]:
+    """The cell in its far corner keeps calamine from leaving out empty ones."""
+    return list(chain.from_iterable(stand_in.to_python(skip_empty_area=False)))

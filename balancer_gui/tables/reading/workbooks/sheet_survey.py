@@ -8,7 +8,6 @@ from ....api.errors import Refusal
 from ....api.phrases import in_quotes
 from ... import limits
 from ...cell_places import place
-from .cell_block import CellBlock
 
 
 @dataclass
@@ -29,8 +28,6 @@ class SheetSurvey:
     """The places of formulas that have no stored result."""
     zero_formulas: int = 0
     """How many formulas there are, if all hold the 0 that a program puts in until they are worked out."""
-    blocks: list[CellBlock] = field(default_factory=list)
-    """All its cells, if it is an xlsx sheet that could be taken apart."""
 
     @property
     def size(self) -> float:

@@ -15,11 +15,11 @@ from ....api.errors import Refusal
 from ....numerics.progress import Cancelled, Progress
 from ... import limits
 from .binary_cells import check_xlsb_spread, survey_xls
-from .distinct_cells import by_short_cut
+from .distinct_cells import DistinctCells
 from .ods_cells import survey_ods
 from .sheet_cells import SheetCells
 from .sheet_survey import SheetSurvey
-from .xlsx_cells import survey_xlsx
+from .xlsx_cells import part_of, survey_xlsx
 
 _DAMAGE = (
     *(CalamineError, zipfile.BadZipFile, zlib.error, ParseError, ExpatError),
@@ -40,6 +40,8 @@ class WorkbookFile:
         self._surveys = (
             _first_look(self._archive, data, progress) if self._archive else _old_look(data, progress)
         )
+        self._largest: dict[str, DistinctCells] = {}
+        """The cells of the one sheet so far that is likeliest to be read."""
         try:
             self._book = CalamineWorkbook.from_filelike(io.BytesIO(data))
         except CalamineError:
@@ -52,16 +54,27 @@ class WorkbookFile:
 
     def survey(self, name: str, progress: Progress) -> SheetSurvey:
         if name not in self._surveys:
-            found = survey_xlsx(self._archive, name, progress) if self._archive else SheetSurvey()
+            found = (
+                self._survey_keeping_cells(self._archive, name, progress) if self._archive else SheetSurvey()
+            )
             self._surveys[name] = found if found.filled else _counted(self._book.get_sheet_by_name(name))
         return self._surveys[name]
 
     def cells(self, name: str, progress: Progress) -> SheetCells | None:
         """None for an empty sheet."""
-        (found := self.survey(name, progress)).check_spread(name)
-        blocks, found.blocks = found.blocks, []
-        quick = by_short_cut(self._archive, name, blocks, progress) if self._archive and blocks else None
+        self.survey(name, progress).check_spread(name)
+        quick = self._largest.pop(name).sheet(progress) if name in self._largest else None
+        self._largest.clear()
         return quick or SheetCells.of(self._book.get_sheet_by_name(name))
+
+    def _survey_keeping_cells(self, archive: zipfile.ZipFile, name: str, progress: Progress) -> SheetSurvey:
+        if (part := part_of(archive, name)) is None:
+            return SheetSurvey()
+        cells = DistinctCells(archive, name, part)
+        found = survey_xlsx(archive, part, cells.add, progress)
+        if all(found.size > other.size for other in self._surveys.values()):
+            self._largest = {name: cells}
+        return found
 
 
 @contextmanager

@@ -14,7 +14,7 @@ from ....api.notes import Note
 from ....api.phrases import in_quotes, quoted
 from ....api.templates import MOST_LISTED, Examples
 from ....numerics import arrow
-from ....numerics.arrays import Ints
+from ....numerics.arrays import Ints, places_when_parted
 from ....numerics.cell_text import as_text
 from ....numerics.progress import Progress
 from ...settings import Reading
@@ -48,12 +48,8 @@ def read_workbook(data: bytes, source: Source, reading: Reading, progress: Progr
         raise Refusal(
             f"Sheet {in_quotes(name)} is empty. Choose another sheet: there are {quoted(book.names)}."
         )
-    columns, merged, (top, left), (width, height) = (
-        [],
-        _merged_downwards(sheet),
-        sheet.start,
-        sheet.codes.shape,
-    )
+    (top, left), (width, height) = sheet.start, sheet.codes.shape
+    columns, merged = [], _merged_downwards(sheet)
     for done, own in enumerate(sheet.codes):
         progress(0.7 + 0.2 * done / width)
         used, codes = np.unique(own, return_inverse=True)
@@ -123,8 +119,7 @@ def _cells(values: list[Any], codes: Ints) -> Cells:
     held = np.array(values, object)
     others = pa.array([_text(value, clock) for value in held[~stored]], arrow.TEXT)
     texts = pa.concat_arrays([as_text(pa.array(held[stored].astype(float))), others])
-    places = np.argsort(np.argsort(~stored, kind="stable"))
-    return Cells(texts.take(places[codes]), stored[codes])
+    return Cells(texts.take(places_when_parted(stored)[codes]), stored[codes])
 
 
 def _text(value: Any, clock: bool) -> str | None:

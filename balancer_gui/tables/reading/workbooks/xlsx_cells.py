@@ -3,7 +3,7 @@
 import re
 import zipfile
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from itertools import islice
 from xml.etree import ElementTree
 
@@ -14,7 +14,7 @@ from ....numerics.parallel import in_parallel, thread_count
 from ....numerics.progress import Progress
 from ...cell_places import column_position
 from ...number_formats import BUILT_IN
-from .cell_block import CellBlock
+from .cell_block import CellBlock, XmlBlock
 from .sheet_survey import SheetSurvey, padded_digits
 
 BLOCK_BYTES = 2**19
@@ -29,6 +29,7 @@ _ERROR = re.compile(
 _FORMULA = re.compile(
     _CELL + _PLACE + rb"([^<>]*)>\s*<(?:\w+:)?f\b[^<>]*(?:/>|>[^<]*</[^<>]*>)\s*(?:<(?:\w+:)?v>([^<]*))?"
 )
+_FORMULA_TAG = re.compile(rb"f(?<=[<:]f)[\s>/]")  # A pattern that begins with one letter is found sooner.
 _NUMBER = re.compile(
     _CELL + rb'(?![^<>]*?\st="[^nd])' + _PLACE + rb'(?:(?=[^<>]*?\ss="(\d{1,9})"))?' + _OPENS
 )
@@ -39,17 +40,17 @@ _HIDDEN_COLUMNS = re.compile(
 )
 
 
-def survey_xlsx(archive: zipfile.ZipFile, sheet: str, progress: Progress) -> SheetSurvey:
+def survey_xlsx(
+    archive: zipfile.ZipFile, part: str, keep: Callable[[CellBlock | None], None], progress: Progress
+) -> SheetSurvey:
+    """Each block is handed to `keep`, as None if it cannot be taken apart."""
     found, results = SheetSurvey(), Counter[bytes]()
-    if (part := part_of(archive, sheet)) is None:
-        return found
-    formats = formats_by_style(archive)
+    formats = _formats_by_style(archive)
     padding = {style: digits for style, code in formats.items() if (digits := padded_digits(code))}
     padded = re.compile(_CELL + rb'(?=[^<>]*?\ss="(%s)")' % b"|".join(padding) + _PLACE)
     styles = Counter[tuple[bytes, str]]()
-    taken_apart: list[CellBlock | None] = []
     for done, (block, cells) in enumerate(_taken_apart(_blocks(archive, part, progress))):
-        taken_apart.append(cells)
+        keep(cells)
         _count(block, cells, found)
         # Most blocks hold nothing of note, which their distinct cells and their rows' tags show sooner.
         inside = block if cells is None else arrow.raw_bytes(cells.contents.dictionary).tobytes()
@@ -58,9 +59,7 @@ def survey_xlsx(archive: zipfile.ZipFile, sheet: str, progress: Progress) -> She
             found.errors[column_position(letters)][int(row) - 1] = text.decode()
         for style, letters, row in padded.findall(block) if padding else ():
             found.digits[column_position(letters)][int(row) - 1] = padding[style]
-        for letters, row, rest, result in (
-            _FORMULA.findall(block) if re.search(rb"f(?<=[<:]f)[\s>/]", inside) else ()
-        ):
+        for letters, row, rest, result in _FORMULA.findall(block) if _FORMULA_TAG.search(inside) else ():
             results[result[:2]] += 1
             if not result and b't="str"' not in rest:  # Text may well be empty.
                 found.uncalculated.append((letters + row).decode())
@@ -68,9 +67,8 @@ def survey_xlsx(archive: zipfile.ZipFile, sheet: str, progress: Progress) -> She
             found.hidden_rows |= {int(row) - 1 for row in _HIDDEN_ROW.findall(around)}
             for first, last in _HIDDEN_COLUMNS.findall(around):
                 found.hidden_columns.update(range(int(first) - 1, int(last)))
-        if done < 2 and any(formats.values()):
+        if formats and done < 2:
             styles.update((letters, formats.get(style, "")) for letters, _, style in _NUMBER.findall(block))
-    found.blocks = list(filter(None, taken_apart)) if all(taken_apart) else []
     found.formats = {column_position(letters): code for (letters, code), _ in reversed(styles.most_common())}
     waits = any(one.get("fullCalcOnLoad") for one in _elements(archive, "xl/workbook.xml", "{*}calcPr"))
     found.zero_formulas = results[b"0"] if waits and len(results) == 1 else 0
@@ -89,26 +87,22 @@ def _count(block: bytes, cells: CellBlock | None, found: SheetSurvey) -> None:
     found.columns |= {column_position(letters) for letters in {letters for letters, _ in places}}
 
 
-def _taken_apart(blocks: Iterator[tuple[bytes, bool, bool]]) -> Iterator[tuple[bytes, CellBlock | None]]:
-    def apart(block: tuple[bytes, bool, bool]) -> tuple[bytes, CellBlock | None]:
-        return block[0], CellBlock.of(block[0], is_first=block[1], is_last=block[2])
-
+def _taken_apart(blocks: Iterator[XmlBlock]) -> Iterator[tuple[bytes, CellBlock | None]]:
     while several := list(islice(blocks, 8 * thread_count())):
-        yield from in_parallel(apart, several)
+        yield from zip((block.xml for block in several), in_parallel(CellBlock.of, several), strict=True)
 
 
-def _blocks(archive: zipfile.ZipFile, part: str, progress: Progress) -> Iterator[tuple[bytes, bool, bool]]:
-    """Whole rows, a few at a time, and whether they are the first and the last."""
+def _blocks(archive: zipfile.ZipFile, part: str, progress: Progress) -> Iterator[XmlBlock]:
     held, size, is_first = list[bytes](), archive.getinfo(part).file_size, True
     with archive.open(part) as stream:
         while block := stream.read(BLOCK_BYTES):
             progress(stream.tell() / size)
             whole, end, rest = block.rpartition(b"row>")
             if end:
-                yield b"".join([*held, whole, end]), is_first, False
+                yield XmlBlock(b"".join([*held, whole, end]), is_first, is_last=False)
                 held, is_first = [], False
             held.append(rest)
-    yield b"".join(held), is_first, True
+    yield XmlBlock(b"".join(held), is_first, is_last=True)
 
 
 def _elements(archive: zipfile.ZipFile, part: str, path: str) -> list[ElementTree.Element]:
@@ -126,14 +120,9 @@ def part_of(archive: zipfile.ZipFile, sheet: str) -> str | None:
     return None
 
 
-def formats_by_style(archive: zipfile.ZipFile) -> dict[bytes, str]:
-    """The general format is empty. A style whose format is not known is left out."""
-    codes = {"0": ""} | {str(index): code for index, code in BUILT_IN.items()}
+def _formats_by_style(archive: zipfile.ZipFile) -> dict[bytes, str]:
+    codes = {str(index): code for index, code in BUILT_IN.items()}
     for entry in _elements(archive, "xl/styles.xml", "{*}numFmts/{*}numFmt"):
         codes[entry.get("numFmtId", "")] = entry.get("formatCode", "")
     styles = _elements(archive, "xl/styles.xml", "{*}cellXfs/{*}xf")
-    return {
-        b"%d" % j: code
-        for j, xf in enumerate(styles)
-        if (code := codes.get(xf.get("numFmtId", "0"))) is not None
-    }
+    return {b"%d" % j: code for j, xf in enumerate(styles) if (code := codes.get(xf.get("numFmtId", "0")))}

@@ -27,25 +27,27 @@ class BorderSmote(Smote):
         Ask once for all classes, since each search goes through the whole table.
         """
         around, shares = context.neighbours(rows, k, of=of, distance=self.distance), np.zeros(len(rows))
-        if not len(of):
-            return shares
-        if around.k < k:
+        if len(of):
+            shares[of] = (rows.labels[around.nearest] != rows.labels[of, None]).mean(axis=1)
+        return shares
+
+    def note_few_judges(self, rows: Rows, k: int, context: Context) -> None:
+        if len(rows) <= k:
             context.note(
                 "border_neighbours_lowered",
                 "The table has {size} rows, so {lowered:# neighbour judges|# neighbours judge} the "
                 "border, not {k}.",
                 size=len(rows),
-                lowered=around.k,
+                lowered=len(rows) - 1,
                 k=k,
             )
-        shares[of] = (rows.labels[around.nearest] != rows.labels[of, None]).mean(axis=1)
-        return shares
 
     def grown_at_border(self, rows: Rows, k: int, parents: BorderParents, context: Context) -> Change:
         growing = np.flatnonzero(np.isin(rows.labels, self.growing_classes(rows, context)))
         foreign_shares = self.shares_of_other_classes(rows, growing, k, context.part(0, 0.65))
 
         def make(members: Ints, count: int, context: Context) -> NewRows:
+            self.note_few_judges(rows, k, context)
             neighbours, weights = parents(rows, members, foreign_shares[members], context.part(0, 0.5))
             return self.between(
                 rows, neighbours, share_out(count, weights, context.rng), context.part(0.5, 1)

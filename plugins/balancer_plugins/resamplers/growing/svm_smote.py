@@ -92,6 +92,8 @@ class SvmSmote(BorderSmote):
     def _grown_from(
         self, rows: Rows, seeds: Ints, foreign_share: Floats, members: Ints, count: int, context: Context
     ) -> NewRows:
+        if len(seeds):
+            self.note_few_judges(rows, self.m, context)
         seeds, inwards = seeds[foreign_share < 1], foreign_share[foreign_share < 1] >= 0.5
         if not len(seeds):
             self.note_no_border(rows, members, context)
