@@ -9,7 +9,7 @@ if sys.argv[1:3] == ["-m", "balancer_plugins.readstat_process"]:
 elif Path(sys.executable).stem == "balancer":
     from balancer_gui import cli
 
-    sys.exit(cli.main())
+    sys.exit(cli.start())
 else:
     from balancer_gui.ui import app
 

@@ -33,12 +33,11 @@ def test_starting_waits_for_no_slow_library():
     assert {"pandas", "pyqtgraph", "sklearn"}.isdisjoint(loaded.split())
 
 
-@pytest.mark.parametrize("module", ["cli", "ui.app"])
+@pytest.mark.parametrize("entry", ["cli import start as main", "ui.app import main"])
 @pytest.mark.parametrize("flag", ["--version", "--help"])
-def test_help_waits_for_no_library_at_all(module, flag):
+def test_help_waits_for_no_library_at_all(entry, flag):
     script = (
-        "import atexit, sys; atexit.register(lambda: print(*sys.modules)); "
-        f"from balancer_gui.{module} import main; main()"
+        f"import atexit, sys; atexit.register(lambda: print(*sys.modules)); from balancer_gui.{entry}; main()"
     )
     said = subprocess.run(
         [sys.executable, "-c", script, flag], capture_output=True, text=True, check=True

@@ -1,10 +1,11 @@
-"""`balancer`: the window's work, without a window."""
+"""`balancer`: the window's work, without a window. The engine is imported late, for --help's sake."""
 
 import gc
 import io
 import sys
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from argparse import Namespace
+from collections.abc import Sequence
+from importlib import import_module
 
 from .arguments import parser
 
@@ -12,21 +13,31 @@ _OBJECTS_BETWEEN_COLLECTIONS = 20_000
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
+    options = _options(arguments)
+    from .exit_status import status_of
+
+    return status_of(options)
+
+
+def start() -> int:
+    """As `main`, for a process of its own.
+
+    The libraries' objects last, so the garbage collector is told to pass them over. That is done before any
+    plugin loads, whose open files must still be closed at the exit.
+    """
+    options = _options(None)
+    gc.disable()
+    from .exit_status import status_of
+
+    if "file" in options:
+        import_module("pandas")  # Arrow would, for any table.
+    gc.freeze()
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
+    gc.enable()
+    return status_of(options)
+
+
+def _options(arguments: Sequence[str] | None) -> Namespace:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
-    options = parser().parse_args(arguments)
-    with _seldom_collecting():
-        from .exit_status import status_of  # It brings in the engine, which help does not need.
-
-        return status_of(options)
-
-
-@contextmanager
-def _seldom_collecting() -> Iterator[None]:
-    """Python looks through the libraries' lasting objects again and again."""
-    usual = gc.get_threshold()
-    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
-    try:
-        yield
-    finally:
-        gc.set_threshold(*usual)
+    return parser().parse_args(arguments)

@@ -4,7 +4,7 @@ import subprocess
 import sys
 from functools import partial
 
-OUR_COMMAND = "import sys; from balancer_gui.cli import main; sys.exit(main())"
+OUR_COMMAND = "import sys; from balancer_gui.cli import start; sys.exit(start())"
 TELL_PEAK = """
 import atexit, re
 atexit.register(lambda: print(re.search(r"VmHWM:\\s+(\\d+)", open("/proc/self/status").read())[1]))

@@ -143,3 +143,14 @@ def test_a_carried_column_that_is_normalised_late_is_said_to_be_empty(balancer, 
     assert (
         "'spent' is empty in the 1,600 new rows" in balancer("run", GYM, "-o", tmp_path / "o.csv", *steps).err
     )
+
+
+@pytest.mark.slow
+def test_a_file_that_a_plugin_leaves_open_is_still_written_at_the_exit(plugin_folder, tmp_path):
+    log = tmp_path / "log.txt"
+    (plugin_folder / "keeps_a_log.py").write_text(
+        f"LOG = open({str(log)!r}, 'w')\nLOG.write('kept')\ndef f(): ..."
+    )
+    script = "import sys; from balancer_gui.cli import start; sys.exit(start())"
+    subprocess.run([sys.executable, "-c", script, "inspect", GYM], check=True, capture_output=True)
+    assert log.read_text() == "kept"
