@@ -99,7 +99,7 @@ def _cast_if_fitting(numbers: Floats, kind: pa.DataType) -> pa.Array:
 
 def _in_one_type(parts: list[pa.Array]) -> list[pa.Array]:
     """Whole numbers give way to floats, or to decimals where floats would lose their digits."""
-    if len({part.type for part in parts}) == 1:
+    if all(part.type == parts[0].type for part in parts[1:]):
         return parts
     floats = [arrow.floats(part) for part in parts]
     exact = [

@@ -14,7 +14,7 @@ _LINE_END = re.compile(rb"\n|\r(?=[^\n])")
 
 def piece_bytes(width: int) -> int:
     """Each piece costs a call a column, so a wide table has larger ones."""
-    return PIECE_BYTES * min(max(2, width // 8), 7)
+    return PIECE_BYTES * (14 if width > 1000 else min(max(2, width // 8), 7))
 
 
 def line_pieces(blocks: Iterable[bytes], width: int) -> Iterator[bytes]:

@@ -9,7 +9,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from ....numerics import arrow
-from ....numerics.arrays import Flags, Ints
+from ....numerics.arrays import Flags, Ints, is_short_and_wide
 from ....numerics.parallel import in_parallel
 from ....numerics.progress import SILENT, Progress
 from ...sheet import Cells
@@ -48,8 +48,12 @@ class Grid:
 
     @classmethod
     def of(cls, columns: list[Cells], first_row: int, widths: Ints, progress: Progress = SILENT) -> "Grid":
-        done = in_parallel(_trimmed, columns, progress, worthwhile=len(widths) > 20_000)
-        columns, trimmed = map(list, zip(*done, strict=True))
+        trimmed: list[Flags | None] = [None] * len(columns)
+        if not is_short_and_wide(len(widths), len(columns)) or _may_be_padded(
+            pa.concat_arrays([one.values for one in columns])
+        ):
+            done = in_parallel(_trimmed, columns, progress, worthwhile=len(widths) > 20_000)
+            columns, trimmed = map(list, zip(*done, strict=True))
         filled = np.full(len(widths), len(columns), np.int32)
         for cells in columns:
             if cells.values.null_count:
@@ -90,9 +94,13 @@ def _as_rows(columns: Iterable[pa.Array]) -> list[list[str]]:
     return [[cell or "" for cell in row] for row in zip(*(one.to_pylist() for one in columns), strict=True)]
 
 
+def _may_be_padded(values: pa.Array) -> bool:
+    """As signed bytes, both spaces and everything beyond ASCII are at most 32."""
+    return bool(arrow.raw_bytes(values).view(np.int8).min(initial=127) <= 32)
+
+
 def _trimmed(cells: Cells) -> tuple[Cells, Flags | None]:
-    # As signed bytes, both spaces and everything beyond ASCII are at most 32.
-    if arrow.raw_bytes(cells.values).view(np.int8).min(initial=127) > 32:
+    if not _may_be_padded(cells.values):
         return cells, None
     values = pc.utf8_trim(cells.values, _PADDING)
     changed = arrow.flags(pc.not_equal(pc.binary_length(values), pc.binary_length(cells.values)))
