@@ -15,9 +15,11 @@ CELL_START = '<c r="'
 _Bytes: TypeAlias = NDArray[np.uint8]
 _PADDING = bytes(8)
 """So that looking a few letters ahead never passes the end."""
-_CONTENT = r'^"[^<>]*(?:/>|>(?:[^<]|</?(?:v|f|t|is)(?:\s[^<>]*)?/?>)*</c>)\s*$'
+_ATTRIBUTES = r'(?:\s+[\w:]+="[^"<>]*")*\s*'
+_FORMULA, _VALUE, _TEXT = (rf"(?:<{tag}{_ATTRIBUTES}(?:/>|>[^<]*</{tag}>)\s*)?" for tag in "fvt")
+_CONTENT = rf'^"{_ATTRIBUTES}(?:/>|>\s*{_FORMULA}{_VALUE}(?:<is>\s*{_TEXT}</is>\s*)?</c>)\s*$'
 _FILLED = r'^"(?:[^<>]*[^/<>])?>(?:[^<]|<[^/])'
-_ROW_TAG = r"^</?row(?:\s[^<>]*)?/?>\s*$"
+_ROW_TAG = rf"^(?:<row{_ATTRIBUTES}/?>|</row>)\s*$"
 
 
 class XmlBlock(NamedTuple):
