@@ -204,6 +204,7 @@ def test_distinct_cells_give_what_calamine_reads_from_the_whole_sheet(seed, monk
         (rb'<c r="(\w+)"><v>', rb'<c r="\1" s="0" t="n"><v>', True),
         (rb'<c r="(\w+)" s="(\d+)"', rb'<c s="\2" r="\1"', False),
         (rb'<c r="D9"', rb"<c", False),
+        (rb'<c r="D9"', rb'<c r="D9" r="D10"', False),
         (rb'(<c r="[A-C]9"[^>]*><v>[^<]*)</v>', rb"\1", False),
         (rb'<c r="D9"', rb'<c r="D4"', False),
         (rb'<c r="D9"', rb'<c r="d9"', False),

@@ -17,7 +17,8 @@ _PADDING = bytes(8)
 """So that looking a few letters ahead never passes the end."""
 _ATTRIBUTES = r'(?:\s+[\w:]+="[^"<>]*")*\s*'
 _FORMULA, _VALUE, _TEXT = (rf"(?:<{tag}{_ATTRIBUTES}(?:/>|>[^<]*</{tag}>)\s*)?" for tag in "fvt")
-_CONTENT = rf'^"{_ATTRIBUTES}(?:/>|>\s*{_FORMULA}{_VALUE}(?:<is>\s*{_TEXT}</is>\s*)?</c>)\s*$'
+_OF_A_CELL = r'(?:\s+(?:s|t|cm|vm|ph)="\w*")*\s*'
+_CONTENT = rf'^"{_OF_A_CELL}(?:/>|>\s*{_FORMULA}{_VALUE}(?:<is>\s*{_TEXT}</is>\s*)?</c>)\s*$'
 _FILLED = r'^"(?:[^<>]*[^/<>])?>(?:[^<]|<[^/])'
 _ROW_TAG = rf"^(?:<row{_ATTRIBUTES}/?>|</row>)\s*$"
 
