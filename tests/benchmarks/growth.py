@@ -5,6 +5,7 @@ The table has the worst of each group. All the figures go to the standard error.
 
 import sys
 from functools import cache, partial
+from statistics import median
 
 import numpy as np
 
@@ -13,10 +14,15 @@ from balancer_gui.engine.runner import Runner
 from tests.support import built_ins, run, step
 
 from .measuring import extra_megabytes, seconds
-from .tables import clustered
+from .tables import balanced, clustered
 
 SHAPES = {"rows": ((30_000, 10), (300_000, 10)), "columns": ((300, 300), (300, 3000))}
-MOST = 15
+MOST = 12
+SEARCHES = {
+    "rows, in 8 columns": ((20_000, 8), (200_000, 8)),
+    "rows, in 30 columns": ((20_000, 30), (200_000, 30)),
+    "columns, in 5,000 rows": ((5000, 30), (5000, 300)),
+}
 LEAST_SECONDS, LEAST_MEGABYTES = 0.01, 10
 """Smaller figures count as these. They fit in the processor's cache, or in memory that is already held."""
 FORMATS = ("csv", "xlsx", "arff", "parquet")
@@ -38,6 +44,8 @@ SEARCHING = [
     "smote_enn",
     "resize",
 ]
+PAIRING = ("fill_predicted", "pca")
+"""They work on every pair of columns, and have rows of their own for those."""
 CHOSEN = {
     "log_mean_variance": step("log_mean_variance", ("positive",)),
     "fill_predicted": step("fill_predicted", ("x0",)),
@@ -51,7 +59,6 @@ CHOSEN = {
     "round": step("round", digits=2),
     "ordinal": step("ordinal", ("c0",), order=["v0", "v1", "v2"]),
     "select_features": step("select_features", keep=5),
-    "kmeans_smote": step("kmeans_smote", min_share=0),
 }
 
 
@@ -69,20 +76,24 @@ def applied(stage, one):
     assert outcome.error is None, outcome.error
 
 
-def works(shape, folder, searching):
+def works(shape, folder, apart=()):
     result = run(table(*shape), target="label")
     for form in FORMATS:
         path = folder / f"{shape[0]}x{shape[1]}.{form}"
         yield "export", form, partial(deliver, result, Delivery(path))
         yield "open", form, partial(run, path, target="label")
     for method in built_ins().entries:
-        if searching or method not in SEARCHING:
-            yield "a step", method, partial(applied, result.opened, CHOSEN.get(method, step(method)))
+        if method not in SEARCHING:
+            yield (
+                f"`{method}`" if method in apart else "a step",
+                method,
+                partial(applied, result.opened, CHOSEN.get(method, step(method))),
+            )
 
 
 class Growth:
     def __init__(self, group, direction, figure, measured):
-        self.name = f"Tenfold {direction}: {figure} of {group}, at worst"
+        self.name = f"Tenfold {direction}: {figure} of {group}"
         self._group, self._figure, self._measured = group, figure, measured
 
     def cells(self):
@@ -94,18 +105,30 @@ class Growth:
         figures = [f"{one[worst]:.3g} {unit}" for one in (large, small)]
         return [
             *figures,
-            f"{ratios[worst]:.1f} times (`{worst[1]}`)",
+            f"{ratios[worst]:.1f} times" + (f", at worst (`{worst[1]}`)" if len(keys) > 1 else ""),
             f"at most {MOST}",
             ratios[worst] <= MOST,
         ]
 
 
-def measure(direction, folder):
+class SearchGrowth:
+    """It has no target. ENN searches for every row among all."""
+
+    def __init__(self, name, shapes):
+        self.name, self._shapes = f"Tenfold {name}: time of ENN's search", shapes
+
+    def cells(self):
+        works = [partial(balanced, clustered(*shape), "enn") for shape in self._shapes]
+        small, large = (median(seconds(work) for _ in range(3)) for work in works)
+        return [f"{large:.3g} s", f"{small:.3g} s", f"{large / small:.1f} times", "", None]
+
+
+def measure(direction, folder, apart):
     small, large = SHAPES[direction]
-    for *_, warm_up in works((300, 20), folder, searching=True):
+    for *_, warm_up in works((300, 20), folder):
         warm_up()
     found = {}, {}
-    for pair in zip(*(works(shape, folder, direction == "columns") for shape in (small, large)), strict=True):
+    for pair in zip(*(works(shape, folder, apart) for shape in (small, large)), strict=True):
         for figures, (group, name, work) in zip(found, pair, strict=True):
             times = []
             figures[group, name, "memory"] = extra_megabytes(
@@ -119,7 +142,9 @@ def measure(direction, folder):
 
 def rows(folder):
     for direction in SHAPES:
-        measured = cache(partial(measure, direction, folder))
-        for group in ("open", "a step", "export"):
+        apart = PAIRING if direction == "columns" else ()
+        measured = cache(partial(measure, direction, folder, apart))
+        for group in ("open", "a step", *(f"`{method}`" for method in apart), "export"):
             for figure in ("time", "memory"):
                 yield Growth(group, direction, figure, measured)
+    yield from (SearchGrowth(*search) for search in SEARCHES.items())

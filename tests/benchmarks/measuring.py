@@ -62,7 +62,10 @@ def print_rows(rows, only):
     for row in rows:
         if only in row.name:
             *cells, met = row.cells()
-            print(f"| {' | '.join([row.name, *cells, 'yes' if met else 'no'])} |", flush=True)
+            print(
+                f"| {' | '.join([row.name, *cells, '' if met is None else 'yes' if met else 'no'])} |",
+                flush=True,
+            )
 
 
 def seconds(work):

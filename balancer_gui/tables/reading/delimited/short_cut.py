@@ -6,6 +6,7 @@ cut gives up. Tests hold the two to the same values and notes.
 """
 
 import codecs
+import re
 from collections.abc import Callable, Iterable
 from dataclasses import replace
 from functools import cache, partial
@@ -34,6 +35,7 @@ from .quoting import Quoting
 
 END_BYTES = 2**18
 
+_EMPTY_CELL = re.compile(rb",,|;;|\t\t")
 _FRACTION = r"^-?\d*[.,]?\d+(?:[eE][+-]?\d+)?$"
 _ODD_START = r"^(?:0[0-9]|\+)"
 
@@ -42,6 +44,8 @@ def read_by_short_cut(data: bytes, read: Callable[[bytes], Sheet], progress: Pro
     """`read` is the ordinary reader. None means that the file is left to it."""
     head, tail = data[: data.find(b"\n", END_BYTES) + 1], data[data.rfind(b"\n", 0, -END_BYTES) + 1 :]
     if len(data) < 8 * END_BYTES or not head or 2 * len(head + tail) > len(data):
+        return None
+    if _EMPTY_CELL.search(tail.splitlines()[-1] if tail else b""):  # As a total may have.
         return None
     try:
         ends = read(head + tail)

@@ -40,7 +40,7 @@ _XML = pa.large_binary()
 
 
 @dataclass(frozen=True, eq=False)
-class _Kept:
+class _KeptBlock:
     """A block's cells. Their codes count through the numbers, and then through the others."""
 
     rows: Ints
@@ -53,7 +53,7 @@ class _Kept:
 class DistinctCells:
     def __init__(self, archive: zipfile.ZipFile, name: str, part: str) -> None:
         self._archive, self._name, self._part = archive, name, part
-        self._kept: list[_Kept] = []
+        self._kept: list[_KeptBlock] = []
         self._before = self._after = b""
         self._cells = self._shown = 0
         self._has_given_up = archive.getinfo(part).file_size < LEAST_BYTES
@@ -66,7 +66,7 @@ class DistinctCells:
         ends = pc.list_element(pc.split_pattern(contents.filter(is_number), ">", max_splits=2), 2)
         numbers = arrow.floats(pc.ascii_rtrim(ends.cast(arrow.TEXT), "</vc>"))
         codes = places_when_parted(is_number).astype(np.int32)[np.asarray(block.contents.indices)]
-        self._kept.append(_Kept(block.rows, block.columns, codes, numbers, contents.filter(~is_number)))
+        self._kept.append(_KeptBlock(block.rows, block.columns, codes, numbers, contents.filter(~is_number)))
         self._before, self._after = self._before or block.before, block.after
         self._cells += len(codes)
         self._shown += len(contents) - len(numbers)
