@@ -57,6 +57,7 @@ def run_app(script, *arguments):
     driver = f"""
 import os, sys
 from PySide6.QtCore import QTimer
+from PySide6.QtWidgets import QApplication
 from balancer_gui.ui import app
 from tests.ui.analyst import Analyst, wait_until
 
@@ -164,7 +165,7 @@ def test_steps_are_offered_back_though_another_table_was_opened_since(start, tmp
 @pytest.mark.slow
 def test_after_a_crash_even_a_pasted_table_is_offered_back(start, own_home):
     script = f"""
-        app.QApplication.clipboard().setText({TWO_CLASSES.read_text()!r})
+        QApplication.clipboard().setText({TWO_CLASSES.read_text()!r})
         analyst.menu("Paste a table")
         analyst.add("smote")
         analyst.settle(fully=True)
