@@ -13,6 +13,8 @@ from threadpoolctl import threadpool_limits
 from balancer_gui.cli import main
 
 os.environ["QT_QPA_PLATFORM"] = "offscreen"
+if os.name == "nt":  # There, that platform finds no fonts by itself.
+    os.environ["QT_QPA_FONTDIR"] = os.environ["WINDIR"] + r"\Fonts"
 # The tests run in a process for each core, so the libraries' own threads would only spin.
 os.environ |= {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
 os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # Or each process that a test starts compiles Balancer anew.

@@ -38,16 +38,25 @@ def quoted(names: Iterable[str], most: int = 6) -> str:
 
 
 def command_line(*words: str) -> str:
-    """Flags to paste into a terminal. Only double quotes mean the same to cmd.exe, PowerShell and sh."""
-    return " ".join(map(_shell_word, words))
+    """Flags to paste into sh, or on Windows into cmd.exe. Double quotes mean the same in most shells."""
+    spelled = _cmd_word if os.name == "nt" else _sh_word
+    return " ".join(word if re.fullmatch(r"[\w=.:/+-]+", word) else spelled(word) for word in words)
 
 
-def _shell_word(word: str) -> str:
-    if re.fullmatch(r"[\w=.:/+-]+", word):
-        return word
-    if os.name != "nt" and re.search(r"[$`]|![^=\s]|\\\\", word):  # sh reads these even in double quotes.
+def _sh_word(word: str) -> str:
+    if re.search(r"[$`]|![^=\s]|\\\\", word):  # sh reads these even in double quotes.
         return shlex.quote(word)
-    escaped = re.sub(r'(\\*)("|$)', lambda match: 2 * match[1] + (match[2] and '\\"'), word)
+    return _in_double_quotes(word, r"\"")
+
+
+def _cmd_word(word: str) -> str:
+    """After \\" cmd.exe would take & for the start of a command, and it expands %NAME% even in quotes."""
+    parts = word.split("%") if word.count("%") > 1 else [word]
+    return "^%".join(_in_double_quotes(part, '""') if part else "" for part in parts) or '""'
+
+
+def _in_double_quotes(text: str, inner_quote: str) -> str:
+    escaped = re.sub(r'(\\*)("|\Z)', lambda match: 2 * match[1] + (match[2] and inner_quote), text)
     return f'"{escaped}"'
 
 

@@ -178,8 +178,11 @@ def _write_report(
     path: Path, result: Result, catalogue: Catalogue, found: "Evaluated | None", progress: Progress
 ) -> None:
     from ..insight.report.report_page import Report
-    from ..ui.report.report_file import write_report
-    from ..ui.report.report_pictures import draw_offscreen
+    from ..ui.system_libraries import FOR_DRAWING, importing_qt
+
+    with importing_qt(*FOR_DRAWING):
+        from ..ui.report.report_file import write_report
+        from ..ui.report.report_pictures import draw_offscreen
 
     evaluation, test = (found.evaluation, found.test) if found else (None, None)
     pictures = draw_offscreen(result, evaluation)

@@ -25,22 +25,30 @@ def main() -> None:
     # Once PySide is loaded, it reads the source of every module that is imported. So these go first.
     for name in ("..tables.reading", "..insight.answer.recommendation"):
         import_module(name, __package__)
-    from PySide6.QtWidgets import QApplication
+    from ..api.errors import Refusal
+    from .system_libraries import FOR_DRAWING, FOR_X11, importing_qt
 
+    try:
+        with importing_qt(*FOR_DRAWING, *FOR_X11):
+            from .application import Application
+    except Refusal as refusal:
+        sys.exit(f"Balancer cannot open its window. {refusal}")
     from .dialogs import error_dialog
     from .interpreter import share_interpreter
     from .theme import icon
     from .window import Window
 
-    app = QApplication(sys.argv[:1])
+    app = Application()
     app.setApplicationName("Balancer")
     app.setDesktopFileName("balancer")
     app.setWindowIcon(icon("balancer"))
     error_dialog.catch_and_log()
     share_interpreter(app)
     window = Window(flags.built_ins_only)
+    app.file_opened.connect(window.open)
     show(window, flags.file)
     status = app.exec()
+    app.shutdown()  # Only now does Qt hand the system what was copied to the clipboard.
     logging.shutdown()
     # All is saved by now. An orderly exit would wait for any plugin that never returns.
     os._exit(status)

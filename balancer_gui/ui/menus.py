@@ -20,7 +20,7 @@ from .dialogs.messages import inform
 from .dialogs.plugins_dialog import PluginsDialog
 from .state.document import Document
 from .state.examples import examples
-from .theme import fading_icon
+from .theme import RESOURCES, fading_icon
 from .widgets import button, escape_ampersands, keys_text, row
 
 if TYPE_CHECKING:
@@ -112,7 +112,7 @@ def add_menus(window: QMainWindow, document: Document, targets: MenuTargets) -> 
 
     help_ = bar.addMenu("&Help")
     add(help_, "&Manual", lambda: ManualDialog(window).show(), "F1", table=False)
-    add(help_, "&About Balancer", lambda: inform(window, f"Balancer {__version__}"), table=False)
+    add(help_, "&About Balancer", lambda: inform(window, _about()), table=False)
 
     on_toolbar = {"open": open_table, "save": save, "undo": undo, "redo": redo, "add": add_step}
     need_a_table.append(_add_toolbar(window, bar, on_toolbar, targets.exports.ask))
@@ -157,6 +157,13 @@ def _add_toolbar(
     menus.setSizePolicy(QSizePolicy.Policy.Fixed, QSizePolicy.Policy.Fixed)
     window.setMenuWidget(top)
     return export_button
+
+
+def _about() -> str:
+    text = f"Balancer {__version__}\n\nIts window is made with Qt and PySide6, under the GNU LGPL, version 3."
+    if (folder := RESOURCES / "licences").is_dir():
+        text += f" The licences of all that this app holds are in:\n\n{folder}"
+    return text
 
 
 def _list_recent(menu: QMenu, document: Document, tables: OpenTableActions) -> None:

@@ -2,6 +2,7 @@
 
 import errno
 import os
+import re
 import stat
 from collections.abc import Collection, Iterator
 from contextlib import ExitStack, contextmanager, suppress
@@ -20,6 +21,7 @@ _REMEDIES = {
     errno.EDQUOT: "The disk is full. Free some space, or choose another disk.",
     **dict.fromkeys((errno.EACCES, errno.EPERM, errno.EBUSY), _LOCKED),
 }
+_DEVICE = re.compile(r"(con|prn|aux|nul|conin\$|conout\$|(com|lpt)[1-9¹²³]) *(\..*)?", re.IGNORECASE)
 _waiting: ContextVar[list[Draft] | None] = ContextVar("waiting", default=None)
 
 
@@ -74,6 +76,8 @@ def _refusing(path: Path, outcome: str = "") -> Iterator[None]:
 
 def check_writable(path: Path, sources: Collection[Path] = ()) -> None:
     """Refuse now what is sure to fail, so that no work is spent first."""
+    if os.name == "nt" and (fault := windows_name_fault(path.name)):
+        raise Refusal(f"Cannot write '{path}'. {fault} Choose another name.")
     if any(is_same_file(path, source) for source in sources):
         raise Refusal(
             f"'{path.name}' is a source file, which Balancer never overwrites. Choose another name."
@@ -87,6 +91,18 @@ def check_writable(path: Path, sources: Collection[Path] = ()) -> None:
             raise Refusal(
                 f"Cannot write '{path}'. It is read-only. Choose another name, or allow changes to it."
             )
+    if os.name == "nt":  # There, a file that Excel has open cannot be replaced.
+        with _refusing(path), suppress(FileNotFoundError):
+            path.open("r+b").close()
+
+
+def windows_name_fault(name: str) -> str:
+    """Windows would write some of these to a device, to a hidden part of a file, or under another name."""
+    if device := _DEVICE.fullmatch(name):
+        return f"Windows keeps the name '{device[1]}' for a device."
+    if re.search(r'[<>:"|?*\x00-\x1f]', name):
+        return 'On Windows a name cannot hold any of < > : " | ? *.'
+    return "On Windows a name cannot end in a dot or a space." if name.endswith((".", " ")) else ""
 
 
 def is_same_file(one: Path, other: Path) -> bool:

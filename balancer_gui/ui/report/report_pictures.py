@@ -18,6 +18,7 @@ from ...insight.plots.distributions import Distributions, distributions_of
 from ...insight.plots.scatter.scene import Look, Scene, SceneMaker
 from ...insight.report.report_page import ReportPicture
 from ...numerics.progress import SILENT, Progress
+from ..application import Application
 from ..plots.figure import Figure, image_of, png
 from ..plots.histogram_figure import HistogramFigure
 from ..plots.marks import MarkerLook
@@ -70,7 +71,7 @@ def draw_offscreen(result: Result, evaluation: Evaluation | None) -> dict[str, R
     if QApplication.instance() is None:
         qInstallMessageHandler(_log_remark)
         # On Windows the offscreen platform finds no fonts, and there is always a display.
-        QApplication(["balancer", *(["-platform", "offscreen"] if os.name == "posix" else [])])
+        Application(*(["-platform", "offscreen"] if os.name == "posix" else []))
         apply_theme("light")
     return encoded(draw(contents_of(result, Look()), evaluation))
 

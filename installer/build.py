@@ -1,0 +1,59 @@
+"""`python -m installer.build`: the app for this system, and on Windows its installer."""
+
+import os
+import shutil
+import subprocess
+import sys
+from argparse import ArgumentParser
+from pathlib import Path
+
+import jinja2
+import PyInstaller.__main__
+
+from balancer_gui import __version__
+
+from .document_types import table_endings
+
+HERE = Path(__file__).parent
+
+
+def main() -> None:
+    parser = ArgumentParser(prog="python -m installer.build", description="Build the app for this system.")
+    parser.add_argument("--into", type=Path, default=Path("dist"), help="the folder for it; dist by default")
+    parser.add_argument(
+        "--script-only", action="store_true", help="write setup.nsi, but do not run NSIS on it"
+    )
+    flags = parser.parse_args()
+    nsis = _find_nsis() if sys.platform == "win32" and not flags.script_only else None
+    work = flags.into / "work"
+    folders = ["--distpath", str(flags.into), "--workpath", str(work)]
+    PyInstaller.__main__.run(
+        [str(HERE / "balancer.spec"), *folders, "--noconfirm", "--clean", "--log-level=WARN"]
+    )
+    app = flags.into / "Balancer"
+    if sys.platform == "linux":
+        for file in (work / "balancer" / "balancer.png", HERE / "balancer.desktop", HERE / "add-to-menu.sh"):
+            shutil.copy(file, app)
+    size = sum(file.lstat().st_size for file in app.rglob("*") if not file.is_dir())
+    print(f"{app} holds {size / 1e6:.0f} MB.")
+    if sys.platform == "win32":
+        template = jinja2.Template(
+            (HERE / "setup.nsi.jinja").read_text("utf-8"), undefined=jinja2.StrictUndefined
+        )
+        script = template.render(version=__version__, endings=table_endings(), kilobytes=size // 1024)
+        (work / "setup.nsi").write_text(script, "utf-8")
+    if nsis:
+        subprocess.run([nsis, "-V2", work / "setup.nsi"], check=True)
+
+
+def _find_nsis() -> str:
+    usual = Path(os.environ.get("PROGRAMFILES(X86)", ""), "NSIS")
+    return (
+        shutil.which("makensis")
+        or shutil.which("makensis", path=usual)
+        or sys.exit("NSIS, which makes the installer, is missing. Install it: winget install NSIS.NSIS")
+    )
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,64 @@
+"""Leaving out of the built app what it never loads."""
+
+import re
+from pathlib import PurePath
+from typing import TypeAlias
+
+Part: TypeAlias = tuple[str, str, str]
+"""As PyInstaller lists it: its place in the app, its source, and its type."""
+
+UNUSED_MODULES = [
+    *("dask", "distributed", "fsspec", "hypothesis", "imblearn", "matplotlib", "mypy", "psutil", "pygments"),
+    *("pytest", "_pytest", "readline", "rich", "setuptools", "tkinter", "tornado", "yaml"),
+    *(f"pyarrow.{name}" for name in ("flight", "_flight", "substrait", "_substrait", "_pyarrow_cpp_tests")),
+    *(f"PySide6.{name}" for name in ("QtDBus", "QtNetwork", "QtUiTools")),
+    "pyarrow.tests",
+]
+_QT_PLUGINS = re.compile(
+    r"platforms/(lib)?q(windows|cocoa|xcb|wayland|offscreen)|(iconengines|imageformats)/(lib)?q(svg|ico)"
+    r"|platforminputcontexts/lib(compose|ibus)|platformthemes/libqxdg|wayland-(shell|decoration)"
+)
+_UNUSED_FILES = re.compile(
+    r"^PySide6/(Qt/)?translations/|^pyarrow/(include|includes|src|tests)/|^pyqtgraph/(colors/maps|examples)/"
+    r"|/tests/|\.(lib|a|h|c|cpp|cc|pyi|pyx|pxd|pxi|tp)$"
+)
+_PART_OF_WINDOWS = re.compile(r"(^|/)(api-ms-win-.*|ucrtbase)\.dll$", re.IGNORECASE)
+
+
+def trimmed(binaries: list[Part], data: list[Part]) -> tuple[list[Part], list[Part]]:
+    binaries = _loaded([part for part in binaries if _is_wanted(part)])
+    data = [part for part in data if _is_wanted(part)]
+    places = {PurePath(place) for place, _, _ in (*binaries, *data)}
+
+    def leads_somewhere(part: Part) -> bool:
+        place, target, kind = part
+        return kind != "SYMLINK" or ".." in target or PurePath(place).parent / target in places
+
+    return binaries, list(filter(leads_somewhere, data))
+
+
+def _is_wanted(part: Part) -> bool:
+    place = PurePath(part[0]).as_posix()
+    if plugin := re.match(r"PySide6/(Qt/)?plugins/(.*)", place):
+        return bool(_QT_PLUGINS.match(plugin[2]))
+    return not (_UNUSED_FILES.search(place) or _PART_OF_WINDOWS.search(place))
+
+
+def _loaded(binaries: list[Part]) -> list[Part]:
+    """Python, its extensions and Qt's plugins, and each library that one of those links to."""
+    from PyInstaller.depend.bindepend import get_imports
+
+    def name(path: str) -> str:
+        return PurePath(path).name.lower()
+
+    waiting = [
+        (place, source, kind)
+        for place, source, kind in binaries
+        if kind == "EXTENSION" or "plugins" in PurePath(place).parts or re.match("(lib)?python", name(place))
+    ]
+    reached = set(waiting)
+    while waiting:
+        linked = {name(library) for library, _ in get_imports(waiting.pop()[1])}
+        waiting += (new := [part for part in binaries if name(part[0]) in linked and part not in reached])
+        reached.update(new)
+    return [part for part in binaries if part in reached]
