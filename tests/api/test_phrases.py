@@ -1,6 +1,10 @@
+import json
+import subprocess
+import sys
+
 import pytest
 
-from balancer_gui.api.phrases import rounded, shortened_apart
+from balancer_gui.api.phrases import command_line, rounded, shortened_apart
 
 
 @pytest.mark.parametrize(
@@ -15,3 +19,25 @@ def test_shortened_names_stay_apart():
     names = ["Left for a rival, by choice", "Left for a rival, by agreement", "Stayed"]
     assert shortened_apart(names, 16) == ["Left … by choice", "Left … agreement", "Stayed"]
     assert len(set(shortened_apart([f"{'a' * 20}{n}{'z' * 20}" for n in range(3)], 16))) == 3
+
+
+def test_suggested_flags_use_the_quotes_that_every_shell_knows():
+    assert command_line("--kind", "Monthly fee=number") == '--kind "Monthly fee=number"'
+    assert command_line("--sheet", "R&D's") == '--sheet "R&D\'s"'
+
+
+def test_suggested_flags_come_through_the_systems_shell_unchanged():
+    words = [
+        "fee=5%",
+        "%PATH%",
+        "a %PATH% b",
+        "$PATH",
+        'where=[a] <> "R&D"',
+        '"',
+        "",
+        "a\\",
+        'a\\"b',
+        "a^b|c",
+    ]
+    echo = command_line(sys.executable, "-c", "import json, sys; print(json.dumps(sys.argv[1:]))", *words)
+    assert json.loads(subprocess.run(echo, shell=True, capture_output=True, check=True).stdout) == words

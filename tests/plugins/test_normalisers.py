@@ -5,6 +5,8 @@ import json
 import numpy as np
 import pandas as pd
 import pytest
+import sklearn
+from packaging.version import Version
 from sklearn.preprocessing import PowerTransformer, QuantileTransformer, RobustScaler
 
 from balancer_gui.api import Context, Refusal
@@ -80,9 +82,10 @@ def test_published_figures(case):
 )
 def test_agrees_with_scikit_learn_on_seen_and_new_values(method, options, peer, values, tolerance):
     ours = Fitted(method, values[:1200], **options)
-    np.testing.assert_allclose(
-        ours.transform(values), peer.fit(values[:1200]).transform(values), atol=tolerance
-    )
+    peer.fit(values[:1200])
+    if method == "quantile" and Version(sklearn.__version__) >= Version("1.10"):  # It no longer interpolates.
+        peer.quantiles_ = np.nanquantile(values[:1200], peer.references_, axis=0)
+    np.testing.assert_allclose(ours.transform(values), peer.transform(values), atol=tolerance)
 
 
 @pytest.mark.parametrize("sign", [1, -1])

@@ -12,7 +12,6 @@ import pyarrow.parquet
 import pytest
 import xlsxwriter
 
-from balancer_gui.api.phrases import command_line
 from balancer_gui.tables.reading import read_file
 from balancer_gui.tables.settings import Reading
 from tests.support import FAULTS
@@ -124,11 +123,6 @@ def test_signs_in_a_text_file_become_formats(balancer, tmp_path):
 
 def test_only_a_workbook_has_sheets(balancer, office, tmp_path):
     assert ".xlsx" in balancer("run", office, "-o", tmp_path / "o.csv", "--one-workbook", status=1).err
-
-
-def test_suggested_flags_use_the_quotes_that_cmd_knows():
-    assert command_line("--kind", "Monthly fee=number") == '--kind "Monthly fee=number"'
-    assert command_line("--sheet", "R&D's") == '--sheet "R&D\'s"'
 
 
 def test_times_and_durations_go_back_into_a_workbook_as_such(balancer, tmp_path):

@@ -1,5 +1,7 @@
 """Notes come in order of harm, a row has one number, and keys act on what has the focus."""
 
+import os
+
 import pandas as pd
 import pytest
 from PySide6.QtCore import Qt
@@ -146,14 +148,14 @@ def test_both_tables_sort_by_a_key_that_macos_leaves_free(analyst, key):
 def test_an_exports_confirmation_is_whole_and_opens_the_folder(analyst, tmp_path, monkeypatch):
     opened, status = [], analyst.window.status
     monkeypatch.setattr(QDesktopServices, "openUrl", lambda url: opened.append(url.toLocalFile()) or True)
-    (folder := tmp_path / ("a folder with a long name " * 8).strip()).mkdir()
+    (folder := tmp_path / ("a folder with a long name " * (4 if os.name == "nt" else 8)).strip()).mkdir()
     analyst.open(GYM)
     analyst.click(analyst.space.steps.hold_out.switch)
     analyst.export(folder / "members.csv")
     assert status.message.text() == "Wrote 1,600 rows to members.csv, and 400 test rows to members-test.csv."
     assert status.message.width() >= status.fontMetrics().horizontalAdvance(status.message.text())
     analyst.press("Open the folder")
-    assert opened == [str(folder)]
+    assert opened == [folder.as_posix()]
     monkeypatch.setattr(QDesktopServices, "openUrl", lambda _: False)
     analyst.press("Open the folder")
     assert str(folder) in analyst.message()

@@ -3,9 +3,7 @@
 import json
 import os
 import socket
-import subprocess
 import sys
-import textwrap
 import threading
 
 import pytest
@@ -16,8 +14,9 @@ from PySide6.QtWidgets import QApplication, QMessageBox
 from balancer_gui.tables.writing import workbook_writer
 from balancer_gui.ui import workers
 from balancer_gui.ui.dialogs import error_dialog
-from tests.support import GYM, ROOT, TWO_CLASSES, counts
+from tests.support import GYM, TWO_CLASSES, counts
 from tests.ui.analyst import spin, wait_until
+from tests.ui.whole_program import run_app
 
 TROUBLE = """
 import pathlib, time
@@ -50,30 +49,6 @@ def troubled(start, plugin_folder):
 
     yield begin
     (plugin_folder / "release").touch()
-
-
-def run_app(script, *arguments):
-    """The real entry point in a process of its own. `script` is the body of a function of the analyst."""
-    driver = f"""
-import os, sys
-from PySide6.QtCore import QTimer
-from PySide6.QtWidgets import QApplication
-from balancer_gui.ui import app
-from tests.ui.analyst import Analyst, wait_until
-
-def act(analyst):
-{textwrap.indent(textwrap.dedent(script), "    ")}
-
-def show(window, file, usual=app.show):
-    sys.excepthook = lambda *error: (sys.__excepthook__(*error), os._exit(3))
-    QTimer.singleShot(0, lambda: act(Analyst(window, None)))
-    usual(window, file)
-
-app.show = show
-app.main()
-"""
-    command = [sys.executable, "-c", driver, *map(str, arguments)]
-    return subprocess.run(command, cwd=ROOT, capture_output=True, text=True, timeout=90)
 
 
 def test_cancel_stops_a_step_and_keeps_the_last_picture(troubled):

@@ -13,12 +13,12 @@ from balancer_gui.engine.preferences import Preferences
 from tests.support import GYM, ROOT, TWO_CLASSES, counts
 
 PLUGIN = """
-import ctypes
+import faulthandler
 
 from balancer_gui.api import *
 
 def crash():
-    ctypes.CFUNCTYPE(None)(8)()  # Runs the code at address 8.
+    faulthandler._sigsegv()  # On Windows, ctypes would turn a bad address into an exception.
 
 class Shaky(Resampler):
     id = "shaky"

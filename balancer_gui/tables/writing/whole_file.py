@@ -21,6 +21,8 @@ _REMEDIES = {
     errno.EDQUOT: "The disk is full. Free some space, or choose another disk.",
     **dict.fromkeys((errno.EACCES, errno.EPERM, errno.EBUSY), _LOCKED),
 }
+_LONG_PATH = 244
+"""Windows stops at 259 characters, and a draft's name is up to 15 longer."""
 _DEVICE = re.compile(r"(con|prn|aux|nul|conin\$|conout\$|(com|lpt)[1-9¹²³]) *(\..*)?", re.IGNORECASE)
 _waiting: ContextVar[list[Draft] | None] = ContextVar("waiting", default=None)
 
@@ -71,6 +73,8 @@ def _refusing(path: Path, outcome: str = "") -> Iterator[None]:
         yield
     except OSError as error:
         remedy = _REMEDIES.get(error.errno or 0, f"{error.strerror or error}. Choose another name or folder.")
+        if os.name == "nt" and error.errno == errno.ENOENT and len(str(path.absolute())) > _LONG_PATH:
+            remedy = "Its path is too long for Windows. Choose a shorter name, or a folder nearer the top."
         raise Refusal(f"Cannot write '{path}'. {remedy}{outcome}") from None
 
 
@@ -109,4 +113,6 @@ def is_same_file(one: Path, other: Path) -> bool:
     try:
         return one.samefile(other)
     except OSError:
-        return os.path.realpath(one) == os.path.realpath(other)
+        with suppress(OSError):  # Windows raises for some paths that it cannot follow.
+            return os.path.realpath(one) == os.path.realpath(other)
+        return False
