@@ -17,7 +17,7 @@ _HERE = Path(__file__).parent
 _LICENCE_NAME = re.compile(r"(licen[cs]e|copying|notice)(?!.*\.py)", re.IGNORECASE)
 _QT = ("pyside6", "shiboken6")
 _PREFACE = """\
-Balancer holds the parts below, unchanged. Each has a folder here with its licence.
+Balancer holds the parts below, unchanged. The folders here have their licences.
 
 Qt, PySide6 and Shiboken are used under the GNU LGPL, version 3. They are separate libraries, which you may
 replace with builds of your own. Their source is at https://code.qt.io, and the licences of what Qt itself
@@ -31,6 +31,8 @@ class Package:
     name: str
     version: str
     licences: tuple[Path, ...]
+    declared: str = ""
+    """The licence's name. SQLite, which is in the public domain, has only that."""
 
 
 def gather(sources: Iterable[str], folder: Path) -> None:
@@ -42,7 +44,7 @@ def gather(sources: Iterable[str], folder: Path) -> None:
         if package is None and _is_own(source):
             continue
         package = package or _of_python(source) or _of_debian(source)
-        if package and package.licences:
+        if package and (package.licences or package.declared):
             packages.add(package)
         elif not package or package.name != "balancer-gui":
             unknown.append(package.name if package else str(source))
@@ -52,10 +54,12 @@ def gather(sources: Iterable[str], folder: Path) -> None:
             "Leave it out in installer/trimming.py."
         )
     for package in packages:
-        (place := folder / package.name).mkdir(parents=True, exist_ok=True)
         for number, licence in enumerate(package.licences, 1):
+            (place := folder / package.name).mkdir(parents=True, exist_ok=True)
             shutil.copyfile(licence, place / f"{number}-{licence.name.removesuffix('.txt')}.txt")
-    lines = sorted((f"{one.name} {one.version}".strip() + "\n" for one in packages), key=str.lower)
+    lines = sorted(
+        (f"{one.name} {one.version}  {one.declared}".strip() + "\n" for one in packages), key=str.lower
+    )
     (folder / "README.txt").write_text(_PREFACE + "".join(lines), "utf-8")
 
 
@@ -80,7 +84,9 @@ def _of_conda() -> Iterator[tuple[Package, list[Path]]]:
     for path in Path(sys.base_prefix).glob("conda-meta/*.json"):
         record = json.loads(path.read_bytes())
         licences = Path(record["extracted_package_dir"], "info", "licenses").rglob("*")
-        package = Package(record["name"], record["version"], tuple(filter(Path.is_file, licences)))
+        package = Package(
+            record["name"], record["version"], tuple(filter(Path.is_file, licences)), record["license"]
+        )
         yield package, [Path(sys.base_prefix, file) for file in record["files"]]
 
 

@@ -19,8 +19,10 @@ PAGES = (
     "methods",
     "files",
     "recipes",
+    "installing",
     "writing-a-plugin",
     "architecture",
+    "building",
     "performance",
 )
 
