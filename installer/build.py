@@ -13,6 +13,7 @@ import PyInstaller.__main__
 from balancer_gui import __version__
 
 from .document_types import table_endings
+from .trimming import shrink_on_linux
 
 HERE = Path(__file__).parent
 
@@ -32,9 +33,12 @@ def main() -> None:
     )
     app = flags.into / "Balancer"
     if sys.platform == "linux":
+        shrink_on_linux(app)
         for file in (work / "balancer" / "balancer.png", HERE / "balancer.desktop", HERE / "add-to-menu.sh"):
             shutil.copy(file, app)
-    size = sum(file.lstat().st_size for file in app.rglob("*") if not file.is_dir())
+    size = sum(
+        {one.st_ino: one.st_size for one in map(Path.lstat, filter(Path.is_file, app.rglob("*")))}.values()
+    )
     print(f"{app} holds {size / 1e6:.0f} MB.")
     if sys.platform == "win32":
         template = jinja2.Template(

@@ -17,7 +17,7 @@ _HERE = Path(__file__).parent
 _LICENCE_NAME = re.compile(r"(licen[cs]e|copying|notice)(?!.*\.py)", re.IGNORECASE)
 _QT = ("pyside6", "shiboken6")
 _PREFACE = """\
-Balancer holds the parts below, unchanged. The folders here have their licences.
+Balancer holds the parts below. The folders here have their licences.
 
 Qt, PySide6 and Shiboken are used under the GNU LGPL, version 3. They are separate libraries, which you may
 replace with builds of your own. Their source is at https://code.qt.io, and the licences of what Qt itself

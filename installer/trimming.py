@@ -1,7 +1,9 @@
 """Leaving out of the built app what it never loads."""
 
 import re
-from pathlib import PurePath
+import shutil
+import subprocess
+from pathlib import Path, PurePath
 from typing import TypeAlias
 
 Part: TypeAlias = tuple[str, str, str]
@@ -11,6 +13,7 @@ UNUSED_MODULES = [
     *("dask", "distributed", "fsspec", "hypothesis", "imblearn", "matplotlib", "mypy", "psutil", "pygments"),
     *("pytest", "_pytest", "readline", "rich", "setuptools", "tkinter", "tornado", "yaml"),
     *(f"pyarrow.{name}" for name in ("flight", "_flight", "substrait", "_substrait", "_pyarrow_cpp_tests")),
+    *(f"pyarrow.{name}" for name in ("_azurefs", "_gcsfs", "_hdfs", "_s3fs")),
     *(f"PySide6.{name}" for name in ("QtDBus", "QtNetwork", "QtUiTools")),
     "pyarrow.tests",
 ]
@@ -35,6 +38,19 @@ def trimmed(binaries: list[Part], data: list[Part]) -> tuple[list[Part], list[Pa
         return kind != "SYMLINK" or ".." in target or PurePath(place).parent / target in places
 
     return binaries, list(filter(leads_somewhere, data))
+
+
+def shrink_on_linux(app: Path) -> None:
+    """There the two programs are the same bytes, and the libraries carry symbols for a debugger."""
+    (app / "balancer").unlink()
+    (app / "balancer").hardlink_to(app / "balancer-gui")
+    bare = app / "bare"
+    for library in [file for file in app.rglob("*.so*") if file.is_file() and not file.is_symlink()]:
+        subprocess.run(["strip", "--strip-unneeded", "-o", bare, library], capture_output=True, check=True)
+        # strip can ruin a library that was patched for its wheel, and then the loader refuses it.
+        if subprocess.run(["ldd", bare], capture_output=True).returncode == 0:
+            shutil.copyfile(bare, library)
+    bare.unlink()
 
 
 def _is_wanted(part: Part) -> bool:
