@@ -25,6 +25,9 @@ _UNUSED_FILES = re.compile(
     r"^PySide6/(Qt/)?translations/|^pyarrow/(include|includes|src|tests)/|^pyqtgraph/(colors/maps|examples)/"
     r"|/tests/|\.(lib|a|h|c|cpp|cc|pyi|pyx|pxd|pxi|tp)$"
 )
+_LOADED_BY_NAME = re.compile(
+    r"\.pyd$|\.(cpython-[^/]+|abi3)\.so$|/plugins/|(^|/)(lib)?python[^/]*$", re.IGNORECASE
+)
 _PART_OF_WINDOWS = re.compile(r"(^|/)(api-ms-win-.*|ucrtbase)\.dll$", re.IGNORECASE)
 
 
@@ -67,11 +70,7 @@ def _loaded(binaries: list[Part]) -> list[Part]:
     def name(path: str) -> str:
         return PurePath(path).name.lower()
 
-    waiting = [
-        (place, source, kind)
-        for place, source, kind in binaries
-        if kind == "EXTENSION" or "plugins" in PurePath(place).parts or re.match("(lib)?python", name(place))
-    ]
+    waiting = [part for part in binaries if _LOADED_BY_NAME.search(PurePath(part[0]).as_posix())]
     reached = set(waiting)
     while waiting:
         linked = {name(library) for library, _ in get_imports(waiting.pop()[1])}
