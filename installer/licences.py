@@ -43,7 +43,7 @@ def gather(sources: Iterable[str], folder: Path) -> None:
         package = owners.get(_key(source))
         if package is None and _is_own(source):
             continue
-        package = package or _of_python(source) or _of_debian(source)
+        package = package or _of_python(source) or _of_windows(source) or _of_debian(source)
         if package and (package.licences or package.declared):
             packages.add(package)
         elif not package or package.name != "balancer-gui":
@@ -56,7 +56,7 @@ def gather(sources: Iterable[str], folder: Path) -> None:
     for package in packages:
         for number, licence in enumerate(package.licences, 1):
             (place := folder / package.name).mkdir(parents=True, exist_ok=True)
-            shutil.copyfile(licence, place / f"{number}-{licence.name.removesuffix('.txt')}.txt")
+            shutil.copyfile(licence, place / f"{number}-{licence.name}{'' if licence.suffix else '.txt'}")
     lines = sorted(
         (f"{one.name} {one.version}  {one.declared}".strip() + "\n" for one in packages), key=str.lower
     )
@@ -96,6 +96,13 @@ def _of_python(source: Path) -> Package | None:
     folders = (sys.base_prefix, sysconfig.get_path("stdlib"))
     licences = tuple(file for folder in folders for file in Path(folder).glob("LICENSE*.txt"))
     return Package("python", platform.python_version(), licences)
+
+
+def _of_windows(source: Path) -> Package | None:
+    """python.org's Python brings only part of this, and PyInstaller takes the rest from the system."""
+    if not re.fullmatch(r"(concrt|msvcp|vcomp|vcruntime)140.*\.dll", source.name, re.IGNORECASE):
+        return None
+    return Package("Microsoft Visual C++ runtime", "", (), "Redistributable under Visual Studio's licence")
 
 
 def _of_debian(source: Path) -> Package | None:

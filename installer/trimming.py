@@ -3,6 +3,7 @@
 import re
 import shutil
 import subprocess
+import sys
 from pathlib import Path, PurePath
 from typing import TypeAlias
 
@@ -32,8 +33,10 @@ _PART_OF_WINDOWS = re.compile(r"(^|/)(api-ms-win-.*|ucrtbase)\.dll$", re.IGNOREC
 
 
 def trimmed(binaries: list[Part], data: list[Part]) -> tuple[list[Part], list[Part]]:
-    binaries = _loaded([part for part in binaries if _is_wanted(part)])
-    data = [part for part in data if _is_wanted(part)]
+    binaries, data = list(filter(_is_wanted, binaries)), list(filter(_is_wanted, data))
+    if sys.platform == "darwin":  # Its libraries are folders with links, and cannot be signed unless whole.
+        return binaries, data
+    binaries = _loaded(binaries)
     places = {PurePath(place) for place, _, _ in (*binaries, *data)}
 
     def leads_somewhere(part: Part) -> bool:

@@ -1,6 +1,8 @@
 """Running a command, and turning the way that it ends into an exit status."""
 
+import errno
 import io
+import os
 import signal
 import sys
 import threading
@@ -22,7 +24,9 @@ def status_of(options: Namespace) -> int:
         tell(f"balancer: {refusal.with_flags()}")
     except MemoryError:
         tell(f"balancer: {OUT_OF_MEMORY}")
-    except BrokenPipeError:  # The reader, such as `head`, has seen enough.
+    except OSError as error:
+        if not _is_closed_pipe(error):  # The reader, such as `head`, may have seen enough.
+            raise
         sys.stdout = io.StringIO()
         return 0
     except _Terminated as stop:
@@ -32,6 +36,21 @@ def status_of(options: Namespace) -> int:
     else:
         return 0
     return 1
+
+
+def _is_closed_pipe(error: OSError) -> bool:
+    """Windows calls it an invalid argument."""
+    return isinstance(error, BrokenPipeError) or (
+        os.name == "nt" and error.errno == errno.EINVAL and _cannot_print()
+    )
+
+
+def _cannot_print() -> bool:
+    try:
+        print(flush=True)
+    except OSError:
+        return True
+    return False
 
 
 class _Terminated(KeyboardInterrupt):

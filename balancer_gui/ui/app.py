@@ -37,8 +37,10 @@ def main() -> None:
     from .interpreter import share_interpreter
     from .theme import icon
     from .window import Window
+    from .workers import any_task_runs
 
-    app = Application()
+    # macOS sends the command line's file again as an event, unless Qt has seen it.
+    app = Application(*(sys.argv[1:] if sys.platform == "darwin" else ()))
     app.setApplicationName("Balancer")
     app.setDesktopFileName("balancer")
     app.setWindowIcon(icon("balancer"))
@@ -48,7 +50,8 @@ def main() -> None:
     app.file_opened.connect(window.open)
     show(window, flags.file)
     status = app.exec()
-    app.shutdown()  # Only now does Qt hand the system what was copied to the clipboard.
+    if not any_task_runs():  # It might be using Qt.
+        app.shutdown()  # Only now does Qt hand the system what was copied to the clipboard.
     logging.shutdown()
     # All is saved by now. An orderly exit would wait for any plugin that never returns.
     os._exit(status)

@@ -20,6 +20,11 @@ Answer = TypeVar("Answer")
 _GRACE_SECONDS = 0.25
 """An overtaken task may finish if it is this quick. Otherwise a dragged slider would never get a picture."""
 _ABANDON_AFTER_MS = 3000
+_THREAD_NAME = "balancer-task"
+
+
+def any_task_runs() -> bool:
+    return any(thread.name == _THREAD_NAME for thread in threading.enumerate())
 
 
 @dataclass(eq=False)
@@ -139,7 +144,7 @@ class Worker(QObject):
         if (task := self._running) is not None:
             task.started = time.monotonic()
             # A daemon, since neither a QThread nor a pool lets the program end while a plugin hangs.
-            self._threads[task] = threading.Thread(None, self._perform, "balancer-task", [task], daemon=True)
+            self._threads[task] = threading.Thread(None, self._perform, _THREAD_NAME, [task], daemon=True)
             self._threads[task].start()
 
     def _perform(self, task: _Task) -> None:

@@ -154,3 +154,12 @@ def test_a_file_that_a_plugin_leaves_open_is_still_written_at_the_exit(plugin_fo
     script = "import sys; from balancer_gui.cli import start; sys.exit(start())"
     subprocess.run([sys.executable, "-c", script, "inspect", GYM], check=True, capture_output=True)
     assert log.read_text() == "kept"
+
+
+@pytest.mark.slow
+def test_a_reader_that_has_seen_enough_is_no_fault():
+    start = "import sys; from balancer_gui.cli import start; sys.exit(start())"
+    command = [sys.executable, "-c", start, "methods", "--json"]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE) as process:
+        process.stdout.close()
+        assert (process.stderr.read(), process.wait()) == (b"", 0)
