@@ -51,8 +51,8 @@ def _sh_word(word: str) -> str:
 
 def _cmd_word(word: str) -> str:
     """After \\" cmd.exe would take & for the start of a command, and it expands %NAME% even in quotes."""
-    parts = word.split("%") if word.count("%") > 1 else [word]
-    return "^%".join(_in_double_quotes(part, '""') if part else "" for part in parts) or '""'
+    spelled = _in_double_quotes(word, '""')
+    return re.sub(r'[%"^&|<>()]', r"^\g<0>", spelled) if word.count("%") > 1 else spelled
 
 
 def _in_double_quotes(text: str, inner_quote: str) -> str:

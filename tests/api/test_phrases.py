@@ -30,7 +30,7 @@ def test_suggested_flags_come_through_the_systems_shell_unchanged():
     words = [
         "fee=5%",
         "%PATH%",
-        "a %PATH% b",
+        'a %PATH% & "b"',
         "$PATH",
         'where=[a] <> "R&D"',
         '"',

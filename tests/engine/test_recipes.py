@@ -255,3 +255,17 @@ def test_a_frame_is_applied_with_the_recipes_column_choices_and_may_hold_bins():
     pd.testing.assert_series_equal(run.rows["band"][:18], frame["band"])
     with pytest.warns(BalancerWarning, match="'oops' in row 18"):
         pd.testing.assert_series_equal(run.recipe.apply(frame)["a"], run.rows["a"][:18])
+
+
+def test_the_inverse_forgives_another_systems_last_digit():
+    frame = pd.DataFrame({"cost": [153.0, 283.0, 399.0, 414.0, 29.85, 897.0], "label": list("aaabbb")})
+    steps = [{"method": "power", "options": {"family": "box_cox"}}]
+    recipe = Recipe({"format_version": 1, "target": "label", "steps": steps}).run(frame).recipe
+    scaled = recipe.apply(frame)
+    for way in (-np.inf, np.inf):
+        elsewhere = scaled.assign(cost=np.nextafter(scaled["cost"], way))
+        back = recipe.apply(elsewhere, inverse=True)["cost"]
+        assert back.drop(4).tolist() == frame["cost"].drop(4).tolist()
+        assert back[4] == pytest.approx(
+            29.85, rel=1e-14
+        )  # There, the curve magnifies it into the 15th digit.

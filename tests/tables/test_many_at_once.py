@@ -279,6 +279,7 @@ def test_a_worksheets_rows_are_spelled_as_xlsxwriter_spells_them():
                     write = sheet.write_string if column == 0 else sheet.write
                     write(row, column, cell, day if column == 3 else None)
     theirs = zipfile.ZipFile(data).read("xl/worksheets/sheet1.xml")
+    theirs = theirs.replace(os.linesep.encode(), b"\n")  # It writes through a text file.
     rows = re.compile(rb"<dimension[^>]*>|<row[^>]*>|<c .*?</c>", re.DOTALL)
     assert rows.findall(sheet_xml(output_of(**columns))) == rows.findall(theirs)
 

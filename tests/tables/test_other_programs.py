@@ -3,6 +3,7 @@
 import datetime
 import json
 import re
+import shutil
 import subprocess
 import zipfile
 from pathlib import Path
@@ -46,7 +47,9 @@ def test_training_test_and_applied_files_have_one_header(balancer, tmp_path, mon
 
 
 @pytest.mark.slow
-@pytest.mark.skipif(not WEKA.exists(), reason="Debian's weka is not installed")
+@pytest.mark.skipif(
+    not (WEKA.exists() and shutil.which("java")), reason="Java or Debian's weka is not installed"
+)
 def test_weka_trains_on_one_file_and_scores_the_other(balancer, tmp_path):
     train, test = tmp_path / "a.arff", tmp_path / "b.arff"
     balancer(
