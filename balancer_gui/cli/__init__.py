@@ -2,6 +2,7 @@
 
 import gc
 import io
+import os
 import sys
 from argparse import Namespace
 from collections.abc import Sequence
@@ -25,6 +26,11 @@ def start() -> int:
     The libraries' objects last, so the garbage collector is told to pass them over. That is done before any
     plugin loads, whose open files must still be closed at the exit.
     """
+    if os.name == "nt" and "PYTHONIOENCODING" not in os.environ:
+        # A file or pipe would get the code page there, which has no minus sign and few languages' letters.
+        for stream in (sys.stdout, sys.stderr):
+            if isinstance(stream, io.TextIOWrapper):
+                stream.reconfigure(encoding="utf-8", errors="backslashreplace")
     options = _options(None)
     gc.disable()
     from .exit_status import status_of

@@ -10,6 +10,8 @@ import pytest
 
 from tests.support import DATA, GYM, TWO_CLASSES
 
+PROGRAM = [sys.executable, "-c", "import sys; from balancer_gui.cli import start; sys.exit(start())"]
+
 
 def test_methods_lists_what_the_plugins_declare(balancer):
     smote = next(entry for entry in json.loads(balancer("methods", "--json").out) if entry["id"] == "smote")
@@ -158,8 +160,15 @@ def test_a_file_that_a_plugin_leaves_open_is_still_written_at_the_exit(plugin_fo
 
 @pytest.mark.slow
 def test_a_reader_that_has_seen_enough_is_no_fault():
-    start = "import sys; from balancer_gui.cli import start; sys.exit(start())"
-    command = [sys.executable, "-c", start, "methods", "--json"]
+    command = [*PROGRAM, "methods", "--json"]
     with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE) as process:
         process.stdout.close()
         assert (process.stderr.read(), process.wait()) == (b"", 0)
+
+
+@pytest.mark.slow
+def test_output_that_goes_to_a_file_keeps_every_letter(tmp_path):
+    (path := tmp_path / "t.csv").write_text("yaş,sınıf\n1,a\n2,a\n3,b\n", "utf-8")
+    assert (
+        "yaş" in subprocess.run([*PROGRAM, "inspect", path], capture_output=True, check=True).stdout.decode()
+    )

@@ -82,7 +82,7 @@ def from_source(words):
 def from_app(program, words):
     # With no PATH, it cannot borrow a library from the Python that runs this.
     env = os.environ | {"PATH": ""}
-    ran = subprocess.run([program, *words], capture_output=True, text=True, env=env, timeout=600)
+    ran = subprocess.run([program, *words], capture_output=True, encoding="utf-8", env=env, timeout=600)
     return ran.returncode, ran.stdout, ran.stderr
 
 

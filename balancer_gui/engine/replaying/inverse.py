@@ -68,7 +68,7 @@ def _shortest(steps: Sequence[SavedStep], back: Stage, given: Stage, spans: dict
     for name in spans:
         if (later := later_names.get(back.columns[name].untouched, "")) in given.columns:
             same = again.real.numbers[later] == with_numeric_features(given, [later]).real.numbers[later]
-            # Another system's logarithms and powers differ in the last digit. More would cost a true 15th one.
+            # Another system's logarithms and powers differ in the last digit. Allowing more would lose data.
             same |= np.isclose(short[name], exact[name], rtol=1e-15, atol=0)
             numbers[name] = np.where(same, short[name], exact[name])
     return back.with_only(replace(back.real, numbers=numbers))
