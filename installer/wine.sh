@@ -26,11 +26,11 @@ run() {
 
 get_python() {
     [ ! -e "$lab/python/ready" ] || return 0
-    micromamba create -q -y -p "$lab/python" --platform win-64 -c conda-forge python=3.12
+    micromamba create -q -y -p "$lab/python" --always-copy --platform win-64 -c conda-forge python=3.12
     rm -rf "$lab/python/lib"       # An empty twin of Lib, which Wine would find first.
     rm "$lab/python/DLLs/_wmi.pyd" # Wine 8 aborts on its queries, and `platform` does without it.
     # It aborts on this function too, and `shutil` does without it.
-    echo "import _winapi; del _winapi.CopyFile2" >"$lab/python/Lib/site-packages/sitecustomize.py"
+    sed -i 's/hasattr(_winapi, "CopyFile2")/False/' "$lab/python/Lib/shutil.py"
     touch "$lab/python/ready"
 }
 
