@@ -13,9 +13,9 @@ import PyInstaller.__main__
 from balancer_gui import __version__
 
 from .document_types import table_endings
-from .trimming import shrink_on_linux
 
 HERE = Path(__file__).parent
+SPEC = HERE.parent / "resources" / "balancer.spec"
 
 
 def main() -> None:
@@ -28,26 +28,26 @@ def main() -> None:
     nsis = _find_nsis() if sys.platform == "win32" and not flags.script_only else None
     work = flags.into / "work"
     folders = ["--distpath", str(flags.into), "--workpath", str(work)]
-    PyInstaller.__main__.run(
-        [str(HERE / "balancer.spec"), *folders, "--noconfirm", "--clean", "--log-level=WARN"]
-    )
+    PyInstaller.__main__.run([str(SPEC), *folders, "--noconfirm", "--clean", "--log-level=WARN"])
     app = flags.into / "Balancer"
-    if sys.platform == "linux":
-        shrink_on_linux(app)
-        for file in (work / "balancer" / "balancer.png", HERE / "balancer.desktop", HERE / "add-to-menu.sh"):
-            shutil.copy(file, app)
-    size = sum(
-        {one.st_ino: one.st_size for one in map(Path.lstat, filter(Path.is_file, app.rglob("*")))}.values()
-    )
+    size = _bytes_in(app)
     print(f"{app} holds {size / 1e6:.0f} MB.")
     if sys.platform == "win32":
-        template = jinja2.Template(
-            (HERE / "setup.nsi.jinja").read_text("utf-8"), undefined=jinja2.StrictUndefined
-        )
-        script = template.render(version=__version__, endings=table_endings(), kilobytes=size // 1024)
-        (work / "setup.nsi").write_text(script, "utf-8")
+        (work / "setup.nsi").write_text(_setup_script(size), "utf-8")
     if nsis:
         subprocess.run([nsis, "-V2", work / "setup.nsi"], check=True)
+
+
+def _bytes_in(folder: Path) -> int:
+    """A file with two names counts once."""
+    files = [path.lstat() for path in folder.rglob("*") if path.is_file()]
+    return sum({file.st_ino: file.st_size for file in files}.values())
+
+
+def _setup_script(size: int) -> str:
+    text = (HERE / "setup.nsi.jinja").read_text("utf-8")
+    template = jinja2.Template(text, undefined=jinja2.StrictUndefined)
+    return template.render(version=__version__, endings=table_endings(), kilobytes=size // 1024)
 
 
 def _find_nsis() -> str:

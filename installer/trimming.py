@@ -25,6 +25,7 @@ _QT_PLUGINS = re.compile(
 _UNUSED_FILES = re.compile(
     r"^PySide6/(Qt/)?translations/|^pyarrow/(include|includes|src|tests)/|^pyqtgraph/(colors/maps|examples)/"
     r"|/tests/|\.(lib|a|h|c|cpp|cc|pyi|pyx|pxd|pxi|tp)$"
+    r"|direct_url\.json$"  # It names the builder's folder.
 )
 _LOADED_BY_NAME = re.compile(
     r"\.pyd$|\.(cpython-[^/]+|abi3)\.so$|/plugins/|(^|/)(lib)?python[^/]*$", re.IGNORECASE

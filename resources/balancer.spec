@@ -1,4 +1,5 @@
-# What PyInstaller puts into the app. `python -m installer.build` runs it.
+# What PyInstaller puts into the app. `python -m installer.build` runs it, and so does `pyinstaller`.
+import shutil
 import sys
 from pathlib import Path
 
@@ -8,11 +9,12 @@ from PySide6.QtCore import QSize
 from PySide6.QtGui import QImageReader
 
 from balancer_gui import __version__
-from installer import document_types, licences, trimming
 
-HERE, WORK = Path(SPECPATH), Path(workpath).absolute()
-ROOT = HERE.parent
-RESOURCES = ROOT / "resources" / "balancer_resources"
+ROOT, WORK = Path(SPECPATH).parent, Path(workpath).absolute()
+INSTALLER, RESOURCES = ROOT / "installer", ROOT / "resources" / "balancer_resources"
+sys.path.insert(0, str(ROOT))
+
+from installer import document_types, licences, trimming
 
 
 def system_icon():
@@ -42,7 +44,7 @@ def is_for_users(module):
 
 icon = system_icon()
 found = Analysis(
-    [str(HERE / "start_app.py")],
+    [str(INSTALLER / "start_app.py")],
     pathex=[str(ROOT), str(ROOT / "plugins"), str(ROOT / "resources")],
     # Nothing imports the built-in plugins by name. Third parties' plugins may use any of scikit-learn.
     hiddenimports=[
@@ -63,15 +65,18 @@ found = Analysis(
     excludes=trimming.UNUSED_MODULES,
 )
 binaries, data = trimming.trimmed(found.binaries, found.datas)
-data = [part for part in data if not part[0].endswith("direct_url.json")]  # It names the builder's folder.
 sources = [source for _, source, kind in (*found.pure, *binaries, *data) if kind != "SYMLINK" and source != "-"]
+shutil.rmtree(WORK / "licences", ignore_errors=True)
 licences.gather([PyInstaller.__file__, *(one for one in sources if WORK not in Path(one).parents)], WORK / "licences")
 data += Tree(str(WORK / "licences"), "balancer_resources/licences")
 
-looks = {"win32": lambda: {"icon": icon, "version": windows_details()}, "darwin": lambda: {"icon": icon}}
+looks = {
+    "icon": None if sys.platform == "linux" else icon,
+    "version": windows_details() if sys.platform == "win32" else None,
+}
 modules = PYZ(found.pure)
 programs = [
-    EXE(modules, found.scripts, exclude_binaries=True, name=name, console=console, **looks.get(sys.platform, dict)())
+    EXE(modules, found.scripts, exclude_binaries=True, name=name, console=console, **looks)
     for name, console in (("balancer-gui", False), ("balancer", True))
 ]
 folder = COLLECT(*programs, binaries, data, name="Balancer")
@@ -84,3 +89,7 @@ if sys.platform == "darwin":
         "NSHighResolutionCapable": True,
     }
     BUNDLE(folder, name="Balancer.app", icon=icon, version=__version__, info_plist=plist)
+elif sys.platform == "linux":
+    trimming.shrink_on_linux(Path(folder.name))
+    for file in (icon, INSTALLER / "balancer.desktop", INSTALLER / "add-to-menu.sh"):
+        shutil.copy(file, folder.name)
