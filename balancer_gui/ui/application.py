@@ -2,6 +2,8 @@
 
 import os
 import sys
+from collections.abc import Iterator
+from contextlib import contextmanager, nullcontext
 from pathlib import Path
 
 from PySide6.QtCore import QEvent, QMessageLogContext, QtMsgType, Signal, qInstallMessageHandler, qWarning
@@ -18,30 +20,31 @@ class Application(QApplication):
     def __init__(self, *qt_flags: str) -> None:
         if os.environ.get("BALANCER_IGNORE_DESKTOP"):
             QApplication.setDesktopSettingsAware(False)
-        if sys.platform != "linux":
+        with _explaining_a_failure() if sys.platform == "linux" else nullcontext():
             super().__init__([*sys.argv[:1], *qt_flags])
-            return
-        remarks: list[str] = []
-
-        def hear(kind: QtMsgType, _where: QMessageLogContext, text: str) -> None:
-            remarks.append(text)
-            if kind == QtMsgType.QtFatalMsg:  # Qt aborts if this returns.
-                print(
-                    f"Balancer cannot open its window. {_why_no_window(remarks)}", file=sys.stderr, flush=True
-                )
-                os._exit(1)
-
-        earlier = qInstallMessageHandler(hear)
-        super().__init__([*sys.argv[:1], *qt_flags])
-        qInstallMessageHandler(earlier)
-        for remark in remarks:
-            qWarning(remark)
 
     def event(self, event: QEvent) -> bool:
         if isinstance(event, QFileOpenEvent) and event.file():
             self.file_opened.emit(Path(event.file()))
             return True
         return super().event(event)
+
+
+@contextmanager
+def _explaining_a_failure() -> Iterator[None]:
+    remarks: list[str] = []
+
+    def hear(kind: QtMsgType, _where: QMessageLogContext, text: str) -> None:
+        remarks.append(text)
+        if kind == QtMsgType.QtFatalMsg:  # Qt aborts if this returns.
+            print(f"Balancer cannot open its window. {_why_no_window(remarks)}", file=sys.stderr, flush=True)
+            os._exit(1)
+
+    earlier = qInstallMessageHandler(hear)
+    yield
+    qInstallMessageHandler(earlier)
+    for remark in remarks:
+        qWarning(remark)
 
 
 def _why_no_window(remarks: list[str]) -> str:

@@ -153,8 +153,7 @@ def test_a_file_that_a_plugin_leaves_open_is_still_written_at_the_exit(plugin_fo
     (plugin_folder / "keeps_a_log.py").write_text(
         f"LOG = open({str(log)!r}, 'w')\nLOG.write('kept')\ndef f(): ..."
     )
-    script = "import sys; from balancer_gui.cli import start; sys.exit(start())"
-    subprocess.run([sys.executable, "-c", script, "inspect", GYM], check=True, capture_output=True)
+    subprocess.run([*PROGRAM, "inspect", GYM], check=True, capture_output=True)
     assert log.read_text() == "kept"
 
 

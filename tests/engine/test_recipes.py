@@ -266,6 +266,5 @@ def test_the_inverse_forgives_another_systems_last_digit():
         elsewhere = scaled.assign(cost=np.nextafter(scaled["cost"], way))
         back = recipe.apply(elsewhere, inverse=True)["cost"]
         assert back.drop(4).tolist() == frame["cost"].drop(4).tolist()
-        assert back[4] == pytest.approx(
-            29.85, rel=1e-14
-        )  # There, the curve magnifies it into the 15th digit.
+        # There, the curve magnifies it into the 15th digit.
+        assert back[4] == pytest.approx(29.85, rel=1e-14)

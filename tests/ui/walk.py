@@ -354,7 +354,7 @@ class Walk:
         analyst.settle(fully=True)
         del analyst.document.history.past[:-1]
         gc.collect()
-        getattr(sys, "_clear_internal_caches", sys._clear_type_cache)()
+        (getattr(sys, "_clear_internal_caches", None) or sys._clear_type_cache)()
         linecache.clearcache()
         return sys.getallocatedblocks(), len(analyst.window.findChildren(QObject))
 
