@@ -11,7 +11,7 @@ if TYPE_CHECKING:
     from .engine.dataframes.recipe import BalancerWarning, Recipe, Run
 
 __all__ = ["BalancerWarning", "Recipe", "Refusal", "Run", "__version__"]
-__version__ = "0.2.0"
+__version__ = "0.3.0"
 
 
 def __getattr__(name: str) -> Any:

@@ -25,6 +25,7 @@ from .resampling.amounts import Amount, Sizes
 from .resampling.growing import grow_classes, interpolate, share_out
 from .resampling.resampler import Change, Resampler
 from .rows import NewRows, Rows
+from .scratch import scratch_folder
 
 __all__ = [
     "Amount",
@@ -68,5 +69,6 @@ __all__ = [
     "mean_and_sd",
     "one_blas_thread",
     "quoted",
+    "scratch_folder",
     "share_out",
 ]

@@ -63,8 +63,6 @@ class Method(BaseModel):
     """Other names that an analyst may search for."""
     rarely_needed: ClassVar[bool] = False
     """The Add menu shows it only to a search, or to a click on "more"."""
-    recipe_format: ClassVar[int] = 1
-    """Only for a built-in: the format of the release that brought it."""
 
     def idle_options(self) -> set[str]:
         """The options that have no effect, given the others. The form greys them out."""

@@ -52,6 +52,8 @@ class Rows:
     """Where a NaN in `numbers` stands for an infinity, its sign. It only tells rows apart."""
     _fractional: Mapping[int, tuple[float, float]] = field(default_factory=dict)
     """The whole columns that a repair has put fractions into, by position, each with its range."""
+    _duplicates: Ints | None = None
+    """The answer of `first_duplicate`, where the host has worked it out."""
 
     def __post_init__(self) -> None:
         for name in ("numbers", "categories", "labels", "whole"):
@@ -74,6 +76,10 @@ class Rows:
         signs = [] if self._infinities is None else [self._infinities]
         return first_equal(self.numbers, np.column_stack([self.categories, self.labels, *signs]))
 
+    def first_duplicate(self) -> Ints:
+        """As `first_equal`, but by the class and the picked columns. With none picked, IDs count too."""
+        return self.first_equal() if self._duplicates is None else self._duplicates
+
     def copies(self, positions: Ints) -> NewRows:
         """Exact copies of these rows, to add."""
         return NewRows(
@@ -91,6 +97,7 @@ class Rows:
             numbers=join_rows([self.numbers, *(batch.numbers for batch in batches)]),
             categories=join_rows([self.categories, *(batch.categories for batch in batches)]),
             labels=join_rows([self.labels, *(batch.labels for batch in batches)]),
+            _duplicates=None,
             _infinities=None
             if self._infinities is None
             else np.pad(self._infinities, ((0, sum(len(batch.labels) for batch in batches)), (0, 0))),

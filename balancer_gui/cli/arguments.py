@@ -17,6 +17,18 @@ EVALUATION_FLAGS = (
     "on_test",
     "predictions",
 )
+ALLOWANCES = (
+    "already_balanced",
+    "columns_unseen",
+    "empty_in_new_rows",
+    "groups_overlap_in_time",
+    "missing_as_class",
+    "split_balanced_table",
+    "subtotals",
+    "swallowed_rows",
+    "uncalculated",
+    "weighted_rows",
+)
 _EXAMPLE = (
     "example: balancer run churn.csv -o out.csv --target Churn --step smote k=5 --step min_max column=tenure"
 )
@@ -54,7 +66,11 @@ def parser() -> ArgumentParser:
     _table(run)
     _steps(run)
     _output(run)
-    run.add_argument("--provenance", action="store_true", help="add _row, _origin, _parent_1 and _parent_2")
+    run.add_argument(
+        "--provenance",
+        action="store_true",
+        help="add _row, _origin, _parent_1 and _parent_2, and keep IDs, dates and text beside new rows",
+    )
     run.add_argument(
         "--weights", action="store_true", help="add _weight, which makes the classes weigh the same"
     )
@@ -64,7 +80,16 @@ def parser() -> ArgumentParser:
         "--one-workbook", action="store_true", help="put the training rows, test rows and steps in one xlsx"
     )
     run.add_argument(
-        "--save-recipe", type=Path, metavar="R.json", help="save the set-up and its fitted numbers"
+        "--save-recipe",
+        type=Path,
+        metavar="R.json",
+        help="save the steps and what they learned, which is as private as the table",
+    )
+    run.add_argument(
+        "--save-steps",
+        type=Path,
+        metavar="R.json",
+        help="save the steps to share, with nothing learned from the rows",
     )
     run.add_argument("--report", type=Path, metavar="R.html", help="write a report, as .html or .pdf")
     run.add_argument("--evaluate", action="store_true", help="evaluate too, and put that in the report")
@@ -131,6 +156,28 @@ def _table(sub: ArgumentParser) -> None:
         metavar="COLUMN=ORDER",
         help="day-first or month-first, for a step that reads a date such as 01/02/2020",
     )
+    add(
+        "--spellings",
+        action="append",
+        default=[],
+        metavar="COLUMN=CHOICE",
+        help="merged or apart, for labels such as Yes and yes",
+    )
+    add(
+        "--percent",
+        action="append",
+        default=[],
+        metavar="COLUMN=CHOICE",
+        help="yes if 5 and 5%% both mean 0.05, no if both mean 5",
+    )
+    add(
+        "--allow",
+        action="append",
+        default=[],
+        choices=ALLOWANCES,
+        metavar="KIND",
+        help="go on in spite of a question; its message names the kind",
+    )
     add("--sheet", metavar="NAME", help="the workbook's sheet")
     add("--header-row", metavar="N", help="counted from 1; 0 if there is no header")
     add("--separator", metavar="CHAR", help="a character, or comma, semicolon, tab, bar or space")
@@ -156,6 +203,7 @@ def _steps(sub: ArgumentParser) -> None:
     add("--recipe", type=Path, metavar="R.json", help="start from a saved recipe, and fit it afresh")
     add("--test-share", metavar="SHARE", help="hold out this share of the rows first, such as 0.2 or 20%%")
     add("--group", metavar="COLUMN", help="keep rows with one value in this column on one side")
+    add("--no-group", action="store_true", help="split row by row, even if an ID repeats")
     add("--order-by", metavar="COLUMN", help="hold out the latest rows, and train folds on earlier ones")
     add("--in-order", action="store_true", help="the same, by the order of the file")
     add("--seed", metavar="N", help="the seed of every random draw (default 0)")
@@ -185,9 +233,8 @@ def _output(sub: ArgumentParser) -> None:
     add("-o", "--output", type=Path, required=True, metavar="OUT", help="its extension gives the format")
     add("--out-separator", default=",", metavar="CHAR", help="for CSV (default comma)")
     add("--out-decimal", default=".", metavar="MARK", help="for CSV and TSV (default point)")
+    add("--for-excel", action="store_true", help="add the byte-order mark that Excel needs to read UTF-8")
     add(
-        "--for-excel",
-        action="store_true",
-        help="add a byte-order mark, and guard text that looks like a formula",
+        "--exact-text", action="store_true", help="put no apostrophe before text that a spreadsheet would run"
     )
     add("--keep-originals", action="store_true", help="keep each normalised column as NAME_original too")

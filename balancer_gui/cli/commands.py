@@ -12,8 +12,8 @@ from ..api.errors import Refusal
 from ..api.notes import Note
 from ..api.phrases import counted
 from ..engine.job import Job
-from ..engine.output.deliver import Delivery, Extras, check_delivery, deliver, delivery_notes
-from ..engine.output.save_recipe import fitted_recipe
+from ..engine.output.deliver import Delivery, Extras, check_delivery, deliver, export_notes
+from ..engine.output.save_recipe import fitted_recipe, steps_to_share
 from ..engine.plugins.catalogue import Catalogue, MethodEntry
 from ..engine.recipes.recipe_file import SavedRecipe
 from ..engine.recipes.spec import RecipeSpec
@@ -21,7 +21,6 @@ from ..engine.result import Result
 from ..insight.guards import guards_of
 from ..insight.shortcuts.model_ready import model_ready
 from ..numerics.progress import Progress
-from ..tables.formats import extension
 from ..tables.reading import read_file
 from ..tables.writing import Dialect
 from ..tables.writing.whole_file import all_or_none, check_writable, is_same_file
@@ -121,9 +120,10 @@ def run(flags: Namespace) -> None:
             if flags.report:
                 _write_report(flags.report, result, catalogue, found, progress.part(0.95, 1, "Report"))
             if flags.save_recipe:
-                for_weka = extension(flags.output) == "arff"
-                fitted_recipe(result, catalogue, for_weka=for_weka).write(flags.save_recipe)
-    notes = guards.leading([*catalogue.notes, *result.notes, *notes, *delivery_notes(result, extras)])
+                fitted_recipe(result, catalogue).write(flags.save_recipe)
+            if flags.save_steps:
+                steps_to_share(result, catalogue).write(flags.save_steps)
+    notes = guards.leading([*catalogue.notes, *export_notes(result, extras), *notes])
     tell_notes(notes)
     if flags.model_ready:
         for number, outcome in enumerate(result.outcomes, 1):
@@ -217,7 +217,7 @@ def _check_run(flags: Namespace, recipe: RecipeSpec, delivery: Delivery) -> None
     if delivery.test_path and not recipe.hold_out:
         raise Refusal("No rows are held out for --test-output. Add --test-share, such as --test-share 0.2.")
     check_delivery(delivery, flags.file)
-    others = [path for path in (flags.save_recipe, flags.report, flags.predictions) if path]
+    others = [path for path in (flags.save_recipe, flags.save_steps, flags.report, flags.predictions) if path]
     for path in others:
         check_writable(path, [flags.file])
     for one, other in combinations([*delivery.paths, *others], 2):

@@ -47,7 +47,7 @@ class Evaluated:
         evaluation, verdict = self.evaluation, verdict_on(self.evaluation)
         print_table(tables.score_table(evaluation))
         print()
-        print_table(tables.difference_table(evaluation))
+        print_table(tables.difference_table(evaluation, verdict.baseline))
         if evaluation.rare_name is None:
             print()
             print_table(tables.class_table(evaluation, verdict.subject))

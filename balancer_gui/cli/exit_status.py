@@ -11,17 +11,23 @@ from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 
 from ..api.errors import Refusal
+from ..api.scratch import remove_abandoned_scratch_folders
 from ..engine.plugins.faults import OUT_OF_MEMORY
+from ..engine.result import Unsettled
+from ..insight.guards import as_warnings
 from . import commands
-from .terminal import showing_faults, tell
+from .terminal import print_json, showing_faults, tell
 
 
 def status_of(options: Namespace) -> int:
+    remove_abandoned_scratch_folders()
     try:
         with _stopping_tidily(), showing_faults(options.traceback):
             getattr(commands, options.command)(options)
     except Refusal as refusal:
         tell(f"balancer: {refusal.with_flags()}")
+        if isinstance(refusal, Unsettled) and getattr(options, "json", False):
+            print_json({"warnings": as_warnings([refusal.note]), "note_data": [refusal.note.to_json()]})
     except MemoryError:
         tell(f"balancer: {OUT_OF_MEMORY}")
     except OSError as error:

@@ -12,8 +12,7 @@ from ..engine.preferences import Preferences, plugin_folder
 from ..engine.recipes.recipe_file import SavedRecipe
 from ..engine.recipes.spec import RecipeSpec, Step
 from ..engine.recipes.validation import validated
-from ..engine.replaying.saved_steps import require_same_methods
-from ..tables.settings import DateOrder, Mark, Reading, separator_character
+from ..tables.settings import DateOrder, Mark, Reading, Spellings, separator_character
 from ..tables.writing import Dialect
 
 _MARKS: dict[str, Mark] = {".": ".", "point": ".", "dot": ".", ",": ",", "comma": ","}
@@ -30,13 +29,10 @@ def new_recipe() -> RecipeSpec:
 
 def recipe_from(flags: Namespace, catalogue: Catalogue) -> RecipeSpec:
     """Flags change a saved recipe's settings, and add to its steps."""
-    recipe = new_recipe()
-    if flags.recipe:
-        require_same_methods(saved := SavedRecipe.read(flags.recipe), catalogue)
-        recipe = saved.recipe
+    recipe = SavedRecipe.read(flags.recipe).recipe if flags.recipe else new_recipe()
     for step in recipe.steps:
         if step.enabled:
-            catalogue.entry(step.method)
+            catalogue.entry_for(step)
     return _with_split(_with_steps(with_table_flags(recipe, flags), flags, catalogue), flags)
 
 
@@ -46,14 +42,21 @@ def with_table_flags(recipe: RecipeSpec, flags: Namespace) -> RecipeSpec:
     for given in flags.decimal:
         column, _, mark = given.rpartition("=")
         if column:
-            recipe = recipe.with_column(column, decimal=_mark(mark))
+            recipe = recipe.with_checked_scale(column, decimal=_mark(mark))
         else:
+            recipe = recipe.but(found={name: found.but(span=None) for name, found in recipe.found.items()})
             reading["decimal"] = _mark(mark)
     recipe = recipe.but(reading=validated(Reading, dict(recipe.reading) | reading, prefix="--"))
     for column, kind in _pairs("--kind", flags.kind, get_args(Kind)):
         recipe = recipe.with_column(column, kind=kind)
     for column, order in _pairs("--dates", flags.dates, get_args(DateOrder)):
         recipe = recipe.with_column(column, dates=order)
+    for column, spellings in _pairs("--spellings", flags.spellings, get_args(Spellings)):
+        recipe = recipe.with_column(column, spellings=spellings)
+    for column, answer in _pairs("--percent", flags.percent, ("yes", "no")):
+        recipe = recipe.with_checked_scale(column, percent=answer == "yes")
+    for kind in flags.allow:
+        recipe = recipe.allowing(kind)
     roles = list(_pairs("--role", flags.role, get_args(Role)))
     targets = {column for column, role in roles if role == "target"} | {flags.target} - {None}
     if len(targets) + flags.no_target > 1:
@@ -76,7 +79,7 @@ def _with_split(recipe: RecipeSpec, flags: Namespace) -> RecipeSpec:
     if (given := flags.test_share) is not None:
         try:
             share = float(given.removesuffix("%")) / (100 if given.endswith("%") else 1)
-            recipe = recipe.with_hold_out(share) if share else recipe.but(hold_out=None)
+            recipe = recipe.with_hold_out(share or None)
         except ValueError:
             raise Refusal(
                 f"--test-share cannot be '{given}'. Give a share between 0 and 1, such as 0.2."
@@ -85,7 +88,9 @@ def _with_split(recipe: RecipeSpec, flags: Namespace) -> RecipeSpec:
         raise Refusal("Rows can be in the order of a column or of the file. Give --order-by or --in-order.")
     if flags.order_by is not None or flags.in_order:
         recipe = recipe.with_order(flags.order_by, flags.in_order)
-    return recipe.with_group(flags.group) if flags.group else recipe
+    if flags.group and flags.no_group:
+        raise Refusal("Rows are split by a group or one by one. Give --group or --no-group.")
+    return recipe.with_group(flags.group) if flags.group or flags.no_group else recipe
 
 
 def _with_steps(recipe: RecipeSpec, flags: Namespace, catalogue: Catalogue) -> RecipeSpec:
@@ -100,7 +105,7 @@ def dialect_from(flags: Namespace) -> Dialect:
         separator = separator_character(flags.out_separator)
     except ValueError as fault:
         raise Refusal(f"--out-separator cannot be '{flags.out_separator}': {fault}.") from None
-    return Dialect(separator, _mark(flags.out_decimal), for_excel=flags.for_excel)
+    return Dialect(separator, _mark(flags.out_decimal), flags.for_excel, flags.exact_text)
 
 
 def _step(words: list[str], catalogue: Catalogue) -> Step:

@@ -12,6 +12,7 @@ from ..tables.sheet import Sheet
 from ..tables.table import NamedInSteps, TableMaker
 from ..tables.writing import Dialect
 from .plugins.catalogue import Catalogue
+from .questions import ALWAYS, BEFORE_BALANCING, weighted_rows, with_questions
 from .recipes.spec import RecipeSpec, Step
 from .result import Result
 from .runner import BUDGET, Runner
@@ -63,6 +64,9 @@ class Job:
         stages = [opened.stage, *(outcome.after for outcome in prepared)]
         split = self._split = self._hold_out(stages, recipe)
         rest = split.runner.run(split.stage, recipe.steps[head:], recipe.seed, progress.part(share, 1))
+        outcomes = with_remedies(prepared + rest, recipe.steps, head, self.catalogue)
+        is_balanced = any(outcome.step and outcome.step.adapter.balances for outcome in outcomes)
+        reading_notes = _still_true(opened, rest[-1].after if rest else stages[-1], split.rule)
         return Result(
             recipe=recipe,
             source=self.sheet.source,
@@ -70,9 +74,14 @@ class Job:
             opened=opened.stage,
             first=split.stage,
             head=head,
-            outcomes=with_remedies(prepared + rest, recipe.steps, head, self.catalogue),
+            outcomes=tuple(
+                replace(outcome, notes=with_questions(outcome.notes, ALWAYS, recipe.allow))
+                for outcome in outcomes
+            ),
             split=split.rule,
-            reading_notes=_still_true(opened, rest[-1].after if rest else stages[-1]),
+            reading_notes=with_questions(
+                reading_notes, ALWAYS | BEFORE_BALANCING if is_balanced else ALWAYS, recipe.allow
+            ),
             hold_out_notes=split.notes,
         )
 
@@ -105,7 +114,7 @@ class Job:
     def _named_in(self, steps: Sequence[Step]) -> NamedInSteps:
         not_ids, not_target = set[str](), set[str]()
         for step in steps:
-            if step.enabled and step.columns and (entry := self.catalogue.entries.get(step.method)):
+            if step.enabled and step.columns and (entry := self.catalogue.find(step)):
                 ruled_out = entry.traits.rules_out(step.columns)
                 not_ids |= ruled_out.not_ids
                 not_target |= ruled_out.not_target
@@ -113,7 +122,8 @@ class Job:
 
     def _hold_out(self, stages: Sequence[Stage], recipe: RecipeSpec) -> _Split:
         whole, order = stages[-1], (recipe.order_by, recipe.in_order)
-        key = (whole, recipe.hold_out, recipe.hold_out and recipe.seed, recipe.grouped_by, order)
+        grouping = (recipe.group, recipe.guess_group, recipe.allow)
+        key = (whole, recipe.hold_out, recipe.hold_out and recipe.seed, grouping, order)
         if self._split is not None and self._split.key == key:
             return self._split
         rule = SplitRule.of(recipe, stages)
@@ -121,15 +131,17 @@ class Job:
             held_out(whole, recipe.hold_out.share, rule, recipe.seed) if recipe.hold_out else (whole, [])
         )
         runner = Runner(self.catalogue, self._budget)
-        return _Split(key, rule, replace(first, classes_fixed=True), tuple(notes), runner)
+        return _Split(key, rule, replace(first, classes_fixed=True), (*rule.notes, *notes), runner)
 
 
-def _still_true(opened: _Opened, last: Stage) -> tuple[Note, ...]:
+def _still_true(opened: _Opened, last: Stage, rule: SplitRule) -> tuple[Note, ...]:
     """That a column is carried along says nothing once a step has dropped it."""
     left = {column.untouched for column in last.columns.values()}
 
+    explained = {name for note in rule.notes for name in note.columns}
+
     def holds(note: Note) -> bool:
-        if note.kind == "column_carried" and last.lineage.has_whole_copies:
+        if note.kind == "column_carried" and (last.lineage.has_whole_copies or note.columns[0] in explained):
             return False
         return note.kind not in _WHILE_THERE or opened.stage.columns[note.columns[0]].untouched in left
 
@@ -137,4 +149,4 @@ def _still_true(opened: _Opened, last: Stage) -> tuple[Note, ...]:
     for note in opened.notes:
         parts = note.details or (note,)
         notes += [note] if all(map(holds, parts)) else merged(filter(holds, parts))
-    return tuple(notes)
+    return (*notes, *weighted_rows(opened.stage))

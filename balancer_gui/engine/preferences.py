@@ -25,6 +25,10 @@ def plugin_folder() -> Path:
     return (Path(named).expanduser() if named else home() / "plugins").absolute()
 
 
+def damaged_settings() -> Path:
+    return home() / "settings.damaged.json"
+
+
 class Preferences(Value):
     # What a later release adds is kept when this one saves.
     model_config = ConfigDict(extra="allow")
@@ -56,7 +60,7 @@ class Preferences(Value):
         except ValueError:
             log.exception("The settings are damaged")
             with suppress(OSError):
-                path.replace(path.with_name("settings.damaged.json"))
+                path.replace(damaged_settings())
             return cls()
 
     def save(self) -> None:

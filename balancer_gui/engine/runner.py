@@ -47,7 +47,7 @@ class Runner:
         """A step that picks a column in `skip_absent` does without it where the stage lacks it."""
         stage, outcomes, earlier, used = first, [], Counter[str](), dict[Hashable, Outcome]()
         for index, step in enumerate(steps):
-            known = self.catalogue.entries.get(step.method)
+            known = self.catalogue.find(step)
             outcome = Outcome(known.title if known else step.method, stage, stage)
             if step.columns and skip_absent:
                 picked = [name for name in step.columns if name in stage.columns or name not in skip_absent]
@@ -72,7 +72,7 @@ class Runner:
         self, first: Stage, stage: Stage, step: Step, seed: tuple[int, ...], progress: Progress
     ) -> tuple[Hashable, Outcome]:
         progress(0)
-        entry = self.catalogue.entry(step.method)
+        entry = self.catalogue.entry_for(step)
         options = json.dumps(sorted(step.options.items()))
         for_any_seed = (weakref.ref(stage), entry.method, options, step.columns)
         for key in (for_any_seed, (*for_any_seed, seed)):

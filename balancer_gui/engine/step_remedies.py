@@ -32,9 +32,17 @@ def with_remedies(
             move = Remedy("Move it up", partial(RecipeSpec.with_step_moved, at=at, to=head))
             remedied[at] = replace(outcome, notes=(replace(outcome.notes[0], remedies=(move,)),))
         elif isinstance(outcome.refusal, UnknownColumns) and outcome.refusal.names:
-            options = catalogue.entry(steps[at].method).options
+            options = catalogue.entry_for(steps[at]).options
             note = _about_columns(outcome.refusal.names, outcomes, at, steps[at], options)
             remedied[at] = replace(outcome, notes=(note,))
+        elif any(note.kind == "empty_in_new_rows" for note in outcome.notes):
+            first = next(position for position, earlier in enumerate(outcomes) if len(earlier.after.new))
+            move = Remedy("Move it up", partial(RecipeSpec.with_step_moved, at=at, to=first))
+            notes = [
+                replace(note, remedies=(move,)) if note.kind == "empty_in_new_rows" else note
+                for note in outcome.notes
+            ]
+            remedied[at] = replace(outcome, notes=tuple(notes))
     return tuple(remedied)
 
 

@@ -1,16 +1,20 @@
 """A stage's rows as the table view lists them: filtered, sorted, and fetched a page at a time."""
 
+from contextlib import suppress
 from dataclasses import dataclass
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from ..api.errors import Refusal
 from ..api.notes import Note
 from ..api.phrases import found_by
 from ..api.templates import Examples
+from ..engine.output.export import exported_columns, free_name
 from ..engine.stages.cell_values import cells_of, column_of
 from ..engine.stages.lookup import ORIGINS, gather, origin_codes, part_codes, row_numbers, shown
+from ..engine.stages.schema import StageColumn
 from ..engine.stages.stage import PARTS, Part, Stage
 from ..numerics import arrow
 from ..numerics.arrays import Ints
@@ -60,7 +64,15 @@ class Listing:
     def output(self, positions: Ints) -> Output:
         rows, names = gather(self.stage, self.ids[positions]), self.names
         table = pa.table({name: cells_of(self.stage, rows, name) for name in names})
-        return Output(table, {name: self.stage.columns[name].kind for name in names})
+        kinds = {name: self.stage.columns[name].kind for name in names}
+        if (rows.ids >= self.stage.source_rows).any() and not exported_columns(self.stage).keys() >= set(
+            names
+        ):
+            # Their empty IDs would tell the class of the new rows, so those must be marked.
+            origin = free_name("_origin", names, [])
+            table = table.append_column(origin, pa.array(ORIGINS).take(origin_codes(self.stage, rows.ids)))
+            kinds[origin] = "category"
+        return Output(table, kinds)
 
     def _origin(self, row: int, origin: int, part: int) -> str:
         if PARTS[part] == "removed":
@@ -85,9 +97,19 @@ def listing_of(stage: Stage, order: Order, progress: Progress = SILENT) -> Listi
     else:
         keys = column_of(stage, blocks, order.sort_by)
     keys = keys if isinstance(places, slice) else keys.take(places)
+    if not isinstance(order.sort_by, int):
+        keys = _as_dates(stage.columns[order.sort_by], keys)
     keys = pa.array(shown(keys), arrow.TEXT) if pa.types.is_nested(keys.type) else keys
     ranks = pc.array_sort_indices(keys, "descending" if order.descending else "ascending")
     return Listing(stage, ids[places][np.asarray(ranks)], names)
+
+
+def _as_dates(column: StageColumn, cells: pa.ChunkedArray) -> pa.ChunkedArray:
+    """Dates that are held as text are sorted by time, if they have one certain reading."""
+    if column.kind == "date" and arrow.is_text(cells):
+        with suppress(Refusal):
+            return pa.chunked_array([column.untouched.dates.in_one_zone(cells.combine_chunks(), column.name)])
+    return cells
 
 
 def rows_named_by(note: Note, stage: Stage) -> Ints:

@@ -6,7 +6,6 @@ from ..api.notes import Level, Note
 from ..engine.result import Result
 from .guards import Guards
 
-_LEAKS = ("carried_in_new_rows", "nothing_held_out")
 _DONE = ("gaps_filled", "text_as_missing")
 _MISSPELT = ("labels_alike", "classes_joined")
 
@@ -21,11 +20,10 @@ def by_harm(notes: Iterable[Note], guards: Guards, result: Result) -> list[Note]
             note.level == "error",
             note.kind == "same_columns",  # That recipe may well settle all that follows.
             note in guards.warnings,
-            note.kind in _LEAKS,
             is_misspelt and _is_on_target(note, result),
             is_misspelt,
             level_of(note) == "warning",
-            note.kind == "work_back",
+            note.kind in ("work_back", "test_set_added"),
             note.level == "advice",
         )
 

@@ -3,13 +3,7 @@
 import numpy as np
 
 from ..engine.stages.block import Block
-from ..numerics.arrays import Ints
-
-
-def sample_positions(total: int, most: int) -> Ints:
-    if total <= most:
-        return np.arange(total)
-    return np.sort(np.random.default_rng(0).choice(total, most, replace=False, shuffle=False))
+from ..numerics.statistics import sample_positions
 
 
 def sample(block: Block, most: int) -> Block:

@@ -1,6 +1,6 @@
 """Finding rows that are exactly alike."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 import numpy as np
 import pyarrow as pa
@@ -22,6 +22,18 @@ def first_equal(numbers: Floats, codes: Ints) -> Ints:
         _, firsts, groups = np.unique(whole_rows, return_index=True, return_inverse=True)
         first[suspects] = suspects[firsts][groups]
     return first
+
+
+def equal_row_sample(columns: Sequence[Floats | Ints], rows: int, most: int) -> Ints:
+    """Return the positions of about `most` rows, such that equal rows are all in or all out."""
+    if rows <= most:
+        return np.arange(rows)
+    hashes = np.zeros(rows, np.uint64)
+    for column in sorted(columns, key=lambda column: -len(np.unique(column[:1000])))[:4]:
+        hashes += column.astype(np.float64).view(np.uint64)
+        hashes ^= hashes >> np.uint64(32)
+        hashes *= _MIX
+    return np.flatnonzero(hashes < np.uint64(most * 2**64 // rows))
 
 
 def _sharing_a_hash(numbers: Floats, codes: Ints) -> Ints:

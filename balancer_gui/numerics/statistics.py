@@ -124,3 +124,10 @@ def commonest_codes(codes: Ints) -> Ints:
     """The values of a category that get a flag of their own for a model, commonest first."""
     values, counts = np.unique(codes, return_counts=True)
     return values[np.argsort(-counts, kind="stable")[:MOST_FLAGS]]
+
+
+def sample_positions(total: int, most: int) -> Ints:
+    """Return the rising positions of a sample, which is the same every time."""
+    if total <= most:
+        return np.arange(total)
+    return np.sort(np.random.default_rng(0).choice(total, most, replace=False, shuffle=False))

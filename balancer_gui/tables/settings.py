@@ -7,11 +7,13 @@ from typing import Any, Literal, Self, TypeAlias
 
 from pydantic import BaseModel, ConfigDict, Field, field_validator
 
+from ..api.notes import Remedy
 from ..api.preparing.batch import Kind, Role
 
 Mark: TypeAlias = Literal[".", ","]
 DateOrder: TypeAlias = Literal["day-first", "month-first"]
 
+Spellings: TypeAlias = Literal["merged", "apart"]
 SEPARATORS = {"comma": ",", "semicolon": ";", "tab": "\t", "bar": "|", "space": " "}
 NO_MARK = "none"
 MARKS = {"double": '"', "single": "'", "backslash": "\\", "none": NO_MARK}
@@ -25,9 +27,9 @@ class Value(BaseModel):
         return type(self)(**(dict(self) | changes))
 
 
-def is_unset(value: object) -> bool:
-    """A key that format 1 lacks is written only when it is used, since release 0.1.0 would refuse it."""
-    return not value
+def allowing(kind: str, label: str) -> Remedy:
+    """Return the remedy that overrules a safeguard."""
+    return Remedy(label, lambda settings: settings.allowing(kind), f"--allow {kind}")
 
 
 class Reading(Value):
@@ -43,11 +45,11 @@ class Reading(Value):
     """What text is read as when it is not Unicode."""
     keep_all_rows: bool = False
     """Keep rows below the header that look like units, totals, footnotes or a repeated header."""
-    quote: str | None = Field(default=None, exclude_if=is_unset)
+    quote: str | None = None
     """The mark around a cell that holds the separator, or `NO_MARK` if such marks are only text."""
-    escape: str | None = Field(default=None, exclude_if=is_unset)
+    escape: str | None = None
     """The mark before a quote mark or separator that is text, or `NO_MARK` if quote marks are doubled."""
-    skip_hidden: bool = Field(default=False, exclude_if=is_unset)
+    skip_hidden: bool = False
     """Leave out a worksheet's hidden rows and columns."""
 
     @field_validator("separator")
@@ -88,10 +90,14 @@ class ColumnChoice(Value):
     decimal: Mark | None = None
     merges: Mapping[str, str] = {}
     """Labels to replace, each with the label that it joins."""
-    missing: tuple[str, ...] = Field(default=(), exclude_if=is_unset)
+    missing: tuple[str, ...] = ()
     """Values that mean missing, as the file spells them or as the window shows them."""
-    dates: DateOrder | None = Field(default=None, exclude_if=is_unset)
+    dates: DateOrder | None = None
     """How to read a date such as 01/02/2020."""
+    percent: bool | None = None
+    """Whether 5 and 5% both mean 0.05, or both mean 5. By default the sign decides."""
+    spellings: Spellings | None = None
+    """What to do with labels that differ only in letter case, spacing or a final full stop."""
 
 
 class Codes(Value):
@@ -107,16 +113,28 @@ class Found(Value):
     role: Role | None = None
     decimal: Mark | None = None
     """Only for a column whose own cells do not settle it."""
-    dates: DateOrder | None = Field(default=None, exclude_if=is_unset)
+    dates: DateOrder | None = None
     """Only for a column that a step reads."""
-    number_labels: bool = Field(default=False, exclude_if=is_unset)
+    number_labels: bool = False
     """It is a category whose labels are numbers, once the values that mean missing are gone."""
-    text_labels: bool = Field(default=False, exclude_if=is_unset)
+    text_labels: bool = False
     """A step reads its labels, and two of them, such as 1.1 and 1.10, would be one as numbers."""
-    codes: Codes | None = Field(default=None, exclude_if=is_unset)
+    codes: Codes | None = None
     """What its file declared. They hold for a later file that has the bare codes."""
-    position: int = Field(default=0, exclude_if=is_unset)
-    """Only in format 2, where the order counts. Other programs may reorder a JSON file's keys."""
+    position: int = 0
+    """Its place among the columns. It is stored because other programs may reorder a JSON file's keys."""
+    labels: tuple[str, ...] = ()
+    """A category's text labels. Another file's spellings of them are read as these."""
+    missing: tuple[str, ...] = ()
+    """The marks, such as '?', that counted as missing because the column was the target."""
+    span: tuple[float, float] | None = None
+    """The least and the greatest of its numbers, which tell whether another file is on the same scale."""
+    percent: bool | None = None
+    """Whether its numbers had percent signs. None if that is not known."""
+
+    def without_values(self) -> Self:
+        """Return only what says how to read the column, and nothing that its cells held."""
+        return self.but(codes=None, labels=(), missing=(), span=None)
 
 
 _NO_CHOICE, _NOT_FOUND = ColumnChoice(), Found()
@@ -129,6 +147,10 @@ class TableSettings(Value):
     """With no target named: whether to guess one, or go without."""
     columns: Mapping[str, ColumnChoice] = {}
     found: Mapping[str, Found] = {}
+    merge_spellings: bool = True
+    """Whether 'Yes' and 'yes' are one label, in columns for which the analyst has not chosen."""
+    allow: tuple[str, ...] = ()
+    """The safeguards that the analyst has overruled, by the kind of their notes."""
 
     def choice(self, column: str) -> ColumnChoice:
         return self.columns.get(column, _NO_CHOICE)
@@ -141,6 +163,14 @@ class TableSettings(Value):
 
     def with_column(self, column: str, **changes: Any) -> Self:
         return self.but(columns={**self.columns, column: self.choice(column).but(**changes)})
+
+    def with_checked_scale(self, column: str, **changes: Any) -> Self:
+        """Record the analyst's answer about a column's numbers, so that the question is not asked again."""
+        found = {name: one.but(span=None) if name == column else one for name, one in self.found.items()}
+        return self.with_column(column, **changes).but(found=found)
+
+    def allowing(self, kind: str) -> Self:
+        return self.but(allow=sorted({*self.allow, kind}))
 
     def with_missing(self, column: str, value: str) -> Self:
         return self.with_column(column, missing=tuple(dict.fromkeys([*self.choice(column).missing, value])))

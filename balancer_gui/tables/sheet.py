@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 import pyarrow as pa
@@ -30,6 +30,8 @@ class Source:
     header_row: int | None = None
     header_rows: int = 1
     """How many rows the header takes, from `header_row` down."""
+    hidden_rows: tuple[int, ...] = field(default=(), repr=False, compare=False)
+    """The numbers in the file of the table's rows that a worksheet hides."""
 
     @classmethod
     def of(cls, path: Path) -> "Source":

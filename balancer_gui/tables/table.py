@@ -1,7 +1,7 @@
 """A sheet with a kind and a role for each column."""
 
 from collections import Counter
-from collections.abc import Collection, Iterable, Mapping, MutableMapping
+from collections.abc import Collection, Hashable, Iterable, Mapping, MutableMapping
 from dataclasses import dataclass, field, replace
 from difflib import get_close_matches
 from functools import partial
@@ -16,17 +16,19 @@ from ..numerics.arrays import Ints, is_short_and_wide
 from ..numerics.parallel import in_parallel
 from ..numerics.progress import SILENT, Progress
 from . import limits
+from .columns.changed_scale import scale_question
 from .columns.codebook import decoded, with_saved_codes
 from .columns.column_notes import ON_MISSING
 from .columns.dates.text_dates import DayMonthOrder
 from .columns.kinds import ColumnReader
+from .columns.labels import with_one_spelling
 from .columns.mark_notes import Hint
 from .columns.missing_values import BlankingReader
 from .columns.numbers import Numbers
 from .columns.plain_numbers import plain_numbers
 from .columns.source_column import SourceColumn
 from .roles.carried import carried_note, may_be_codes, reason_to_carry
-from .roles.target import guessed_note, likely_targets, missing_as_class
+from .roles.target import guessed_note, likely_targets, without_missing_marks
 from .settings import Codes, ColumnChoice, Mark, TableSettings
 from .sheet import Cells, Sheet, Source
 
@@ -83,7 +85,7 @@ class TableMaker:
     def __init__(self, sheet: Sheet) -> None:
         self.sheet = sheet
         self._readers: dict[str, tuple[ColumnChoice, Codes | None, ColumnReader]] = {}
-        self._columns: dict[str, tuple[ColumnReader, Hint | None, SourceColumn]] = {}
+        self._columns: dict[str, tuple[Hashable, SourceColumn]] = {}
         self._plain: Mapping[str, Numbers] = {}
 
     def make(
@@ -141,8 +143,17 @@ class TableMaker:
         if target is not None:
             name, reader = target.name, self._reader(target.name, settings)
             notes = [note for note in notes if (note.kind, note.columns) != ("spellings_joined", (name,))]
-            columns[name], roles[name] = _checked_target(reader.as_target(target), target, notes), "target"
-            notes += reader.joined_classes(target)
+            classes = _as_classes(reader, target, settings)
+            columns[name], roles[name] = classes, "target"
+            notes += [*classes.notes[len(target.notes) :], *reader.joined_classes(target)]
+        notes = [
+            note
+            for note in notes
+            if note.kind != "labels_alike" or _matters(note.columns[0], roles, settings)
+        ]
+        for name, found in settings.found.items():
+            if name in columns and found.span and settings.choice(name).percent is None:
+                notes += filter(None, [scale_question(columns[name], self.sheet.columns[name], found)])
         unchosen = [
             name for name, role in roles.items() if role == "feature" and not settings.choice(name).kind
         ]
@@ -172,10 +183,15 @@ class TableMaker:
         return self._readers[name][2]
 
     def _column(self, reader: ColumnReader, marks: set[Mark], settings: TableSettings) -> SourceColumn:
-        hint = self._hint(reader, marks, settings.found_for(reader.name).decimal)
-        if self._columns.get(reader.name, ())[:2] != (reader, hint):
-            self._columns[reader.name] = (reader, hint, reader.read(hint))
-        column, mark = self._columns[reader.name][2], settings.reading.decimal
+        found = settings.found_for(reader.name)
+        hint = self._hint(reader, marks, found.decimal)
+        key = (reader, hint, found.labels, settings.merge_spellings)
+        if reader.name not in self._columns or self._columns[reader.name][0] != key:
+            column = with_one_spelling(
+                reader.read(hint), reader.choice, found.labels, settings.merge_spellings
+            )
+            self._columns[reader.name] = (key, column)
+        column, mark = self._columns[reader.name][1], settings.reading.decimal
         is_doubtful = mark and _UNLIKELY_WITH[mark] == self.sheet.source.separator
         if mark and is_doubtful and not settings.choice(reader.name).decimal:
             return reader.doubted_mark(column, mark)
@@ -275,7 +291,15 @@ def _feature_or_carried(
     return roles
 
 
-def _checked_target(target: SourceColumn, column: SourceColumn, notes: list[Note]) -> SourceColumn:
+def _as_classes(reader: ColumnReader, column: SourceColumn, settings: TableSettings) -> SourceColumn:
+    target = reader.as_target(column)
     limits.check_classes(column.name, len(target.levels), arrow.is_numeric(target.values))
-    notes += [*target.notes[len(column.notes) :], *missing_as_class(target)]
-    return target
+    if column.kind != "category":
+        known = settings.found_for(column.name).labels
+        target = with_one_spelling(target, reader.choice, known, settings.merge_spellings)
+    return without_missing_marks(target, settings)
+
+
+def _matters(name: str, roles: Mapping[str, Role], settings: TableSettings) -> bool:
+    """Whether a model sees the column, here or in the table that the recipe was saved with."""
+    return roles[name] != "carried" and settings.found_for(name).role != "carried"

@@ -4,14 +4,17 @@ import gc
 import logging
 import os
 import sys
+import traceback
 from argparse import ArgumentParser
+from contextlib import suppress
 from importlib import import_module
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NoReturn
 
 from .. import __version__
 
 if TYPE_CHECKING:
+    from .application import Application
     from .window import Window
 
 
@@ -21,6 +24,14 @@ def main() -> None:
     parser.add_argument("--built-ins-only", action="store_true", help="load no third-party plugin")
     parser.add_argument("--version", action="version", version=f"Balancer {__version__}")
     flags = parser.parse_args()
+    try:
+        app, _window = _start(flags.file, flags.built_ins_only)
+    except Exception as error:
+        _show_failure(error)
+    _run(app)
+
+
+def _start(file: Path | None, built_ins_only: bool) -> tuple["Application", "Window"]:
     gc.disable()  # Until `share_interpreter` takes the collecting over.
     # Once PySide is loaded, it reads the source of every module that is imported. So these go first.
     for name in ("..tables.reading", "..insight.answer.recommendation"):
@@ -37,7 +48,6 @@ def main() -> None:
     from .interpreter import share_interpreter
     from .theme import icon
     from .window import Window
-    from .workers import any_task_runs
 
     # macOS sends the command line's file again as an event, unless Qt has seen it.
     app = Application(*(sys.argv[1:] if sys.platform == "darwin" else ()))
@@ -46,9 +56,34 @@ def main() -> None:
     app.setWindowIcon(icon("balancer"))
     error_dialog.catch_and_log()
     share_interpreter(app)
-    window = Window(flags.built_ins_only)
+    window = Window(built_ins_only)
     app.file_opened.connect(window.open)
-    show(window, flags.file)
+    show(window, file)
+    return app, window
+
+
+def _show_failure(error: Exception) -> NoReturn:
+    """Say why the window cannot open. An app that is started from a menu has no terminal to say it on."""
+    details = "".join(traceback.format_exception(error))
+    logging.getLogger("balancer").error("The window could not open", exc_info=error)
+    print(f"{details}Balancer cannot open its window.", file=sys.stderr, flush=True)
+    with suppress(Exception):  # Qt itself may be what failed.
+        from PySide6.QtWidgets import QApplication, QMessageBox
+
+        from .application import Application
+
+        _app = QApplication.instance() or Application()
+        box = QMessageBox(QMessageBox.Icon.Critical, "Balancer", "Balancer cannot open its window.")
+        box.setInformativeText("To report it, copy the details. Your files and saved work are not affected.")
+        box.setDetailedText(details)
+        box.exec()
+    logging.shutdown()
+    os._exit(1)
+
+
+def _run(app: "Application") -> NoReturn:
+    from .workers import any_task_runs
+
     status = app.exec()
     if not any_task_runs():  # It might be using Qt.
         app.shutdown()  # Only now does Qt hand the system what was copied to the clipboard.

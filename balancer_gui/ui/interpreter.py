@@ -10,9 +10,9 @@ def share_interpreter(owner: QObject) -> None:
     sys.setswitchinterval(0.0002)
     # A collection that starts on a worker would free Qt objects there, and crash.
     gc.disable()
-    timer = QTimer(owner, interval=1000)
+    timer = QTimer(owner)
     timer.timeout.connect(_collect)
-    timer.start()
+    timer.start(1000)
 
 
 def _collect() -> None:

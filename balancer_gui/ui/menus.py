@@ -70,6 +70,7 @@ def add_menus(window: QMainWindow, document: Document, targets: MenuTargets) -> 
     add(file, "Open a re&cipe…", targets.recipes.choose, "Ctrl+Shift+O", table=False)
     save = add(file, "&Save the recipe", targets.recipes.save, _Key.Save)
     add(file, "Sa&ve the recipe as…", targets.recipes.save_as, "Ctrl+Shift+S")
+    add(file, "S&hare the steps…", targets.recipes.share_steps)
     add(file, "&Apply to another file…", targets.recipes.ask_to_apply, table=False)
     file.addSeparator()
     add(file, "&Export…", targets.exports.ask, "Ctrl+E")

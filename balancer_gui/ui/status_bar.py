@@ -29,7 +29,8 @@ class ProgressIndicator(QWidget):
         self.bar.setFixedSize(160, 12)
         self.cancel_button = button("Cancel", self.cancel)
         row(self.task_label, self.bar, self.cancel_button, on=self)
-        self._timer = QTimer(self, interval=150)
+        self._timer = QTimer(self)
+        self._timer.setInterval(150)
         self._timer.timeout.connect(self._show_progress)
         for worker, _ in workers:
             worker.busy_changed.connect(self._watch)

@@ -4,10 +4,12 @@ import html
 from collections.abc import Callable, Iterable, Sequence
 from typing import Literal, TypeVar, cast
 
+import pyarrow as pa
 from PySide6.QtCore import Qt
-from PySide6.QtGui import QKeySequence, QShortcut
+from PySide6.QtGui import QKeyEvent, QKeySequence, QShortcut
 from PySide6.QtWidgets import (
     QAbstractItemView,
+    QApplication,
     QBoxLayout,
     QHBoxLayout,
     QLabel,
@@ -23,6 +25,8 @@ from PySide6.QtWidgets import (
     QWidgetAction,
 )
 
+from ..numerics import arrow
+from ..tables.writing.delimited_writer import with_formulas_guarded
 from .theme import fading_icon, icon
 
 STRETCH = None
@@ -134,6 +138,11 @@ def icon_label(picture: str, meaning: str) -> QLabel:
     return widget
 
 
+def copy_cell(text: str) -> None:
+    """Copy one cell, guarded, since it may be pasted into a spreadsheet."""
+    QApplication.clipboard().setText(with_formulas_guarded(pa.array([text], arrow.TEXT))[0].as_py())
+
+
 class ReadOnlyTable(QTableWidget):
     """A small table to read."""
 
@@ -167,6 +176,12 @@ class ReadOnlyTable(QTableWidget):
         self.resizeColumnsToContents()
         for position in range(self.columnCount() - 1):
             self.setColumnWidth(position, self.columnWidth(position) + 10)
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.matches(QKeySequence.StandardKey.Copy) and (item := self.currentItem()):
+            copy_cell(item.text())
+        else:
+            super().keyPressEvent(event)
 
     def fit_height(self, most_rows: int) -> None:
         rows = min(self.rowCount(), most_rows) * self.verticalHeader().defaultSectionSize()

@@ -10,6 +10,7 @@ from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QPaintEvent
 from PySide6.QtWidgets import QApplication, QMainWindow, QStackedWidget
 
 from ..api.formulas.grammar import parsed
+from ..api.scratch import remove_abandoned_scratch_folders
 from ..numerics.progress import Progress
 from .actions.background_writer import BackgroundWriter
 from .actions.crash_recovery import CrashRecovery
@@ -29,6 +30,10 @@ from .workers import Worker
 
 if TYPE_CHECKING:
     from .workspace import Workspace
+
+_DAMAGED_SETTINGS = (
+    "Your settings could not be read, so the defaults are in use. The damaged file is kept as {file}."
+)
 
 
 class Window(QMainWindow):
@@ -81,6 +86,9 @@ class Window(QMainWindow):
         self._preloader, self._painted = Worker(self), False
         self._recovery = CrashRecovery(self, document, self.kept)
         QTimer.singleShot(0, self, self._recovery.start)
+        self.kept.damage_found.connect(self._warn)
+        if damaged := document.preferences.damaged_file:
+            QTimer.singleShot(0, self, partial(self._warn, _DAMAGED_SETTINGS.format(file=damaged)))
 
     @cached_property
     def workspace(self) -> "Workspace":
@@ -184,6 +192,7 @@ class Window(QMainWindow):
 
 def _preload_modules(_progress: Progress) -> None:
     """Nothing that touches Qt. PySide makes each class on first use, and crashes if two threads do so."""
+    remove_abandoned_scratch_folders()
     for name in ("pandas", "scipy.spatial"):
         import_module(name)
     parsed("1")  # The first formula builds the parser.

@@ -8,12 +8,13 @@ from dataclasses import dataclass
 from functools import cache
 from typing import Any, TypeVar
 
-from PySide6.QtCore import QObject, QTimer, Signal
+from PySide6.QtCore import QObject, Signal
 from shiboken6 import isValid
 
 from ..api.errors import Refusal
 from ..engine.plugins.faults import OUT_OF_MEMORY
 from ..numerics.progress import Cancelled, Progress
+from .timers import single_shot_timer
 
 Answer = TypeVar("Answer")
 
@@ -77,7 +78,7 @@ class Worker(QObject):
         self._running: _Task | None = None
         self._waiting: _Task | None = None
         self._threads: dict[_Task, threading.Thread] = {}
-        self._abandon_timer = QTimer(self, singleShot=True, interval=_ABANDON_AFTER_MS)
+        self._abandon_timer = single_shot_timer(self, _ABANDON_AFTER_MS)
         self._abandon_timer.timeout.connect(self._abandon)
         self._courier = _courier()
 

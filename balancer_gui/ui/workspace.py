@@ -10,7 +10,6 @@ from .panels.classes_panel import ClassesPanel
 from .panels.notes_panel import NotesPanel
 from .panels.side_panels import SidePanels
 from .panels.steps_panel import ViewedStep
-from .plots.figure import Figure
 from .pointing.make_model_ready import ModelReadyAction
 from .pointing.pointing_menus import PointingMenus
 from .state.document import Document
@@ -50,14 +49,18 @@ class Workspace(QWidget):
         document.cells_requested.connect(self._show_cells)
         document.recipe_changed.connect(self._lock_while_loading)
 
-    def with_figure(self, use: Callable[[Figure], object]) -> None:
-        """The plots on show, once they are up to date.
-
-        If there are none, the scatter plots are brought up.
-        """
-        view = self.distributions if self.distributions.figure.isVisible() else self.scatter
-        self.tabs.setCurrentWidget(view)
-        view.when_drawn(lambda: use(view.figure))
+    def with_picture(self, use: Callable[[QWidget], object]) -> None:
+        """Call `use` with the picture on show, once it is up to date. With none, show the scatter plots."""
+        pages = self.evaluation.pages
+        if pages.isVisible():
+            use(pages.show_picture())
+        elif self.overview.isVisible():
+            self.overview.when_drawn(lambda: use(self.overview.grid))
+        elif (view := self.distributions).isVisible():
+            view.when_drawn(lambda: use(view.gallery if view.gallery.isVisible() else view.figure))
+        else:
+            self.tabs.setCurrentWidget(self.scatter)
+            self.scatter.when_drawn(lambda: use(self.scatter.figure))
 
     def layout_state(self) -> dict[str, str]:
         sizes = {name: bytes(s.saveState().toBase64().data()).decode() for name, s in self._splitters.items()}

@@ -8,7 +8,6 @@ import os
 import pickle
 import subprocess
 import sys
-import tempfile
 import time
 from collections.abc import Callable
 from pathlib import Path
@@ -29,11 +28,15 @@ class TooManyCells(ReadstatFailed):
 
 def call(name: str, progress: Callable[[float], None], *arguments: Any, **options: Any) -> Any:
     """One of pyreadstat's functions. It tells nothing of its progress, so the bar only creeps."""
-    with tempfile.TemporaryDirectory(prefix="balancer-", ignore_cleanup_errors=True) as folder:
+    from balancer_gui.api import (
+        scratch_folder,  # The other process runs this module too, and must start fast.
+    )
+
+    with scratch_folder() as folder:
         Path(folder, "request").write_bytes(pickle.dumps((name, arguments, options)))
         start, quiet = time.monotonic(), subprocess.DEVNULL
         process = subprocess.Popen(
-            [sys.executable, "-m", __name__, folder],
+            [sys.executable, "-m", __name__, str(folder)],
             stdin=quiet,
             stdout=quiet,
             stderr=quiet,

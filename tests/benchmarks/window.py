@@ -24,7 +24,8 @@ def start():
 
 def run_until(condition):
     """In a real event loop, which sleeps while it waits."""
-    loop, timer = QEventLoop(), QTimer(interval=2)
+    loop, timer = QEventLoop(), QTimer()
+    timer.setInterval(2)
     timer.timeout.connect(lambda: condition() and loop.quit())
     timer.start()
     loop.exec()

@@ -104,7 +104,8 @@ class Walk:
         patch(QFileDialog, "getSaveFileName", lambda *_, **__: ("", ""))
         patch(QDesktopServices, "openUrl", lambda _: True)
         patch(QPushButton, "showMenu", lambda _: None)
-        self._impatience = QTimer(interval=5000)  # Comparing every method with a slow model takes minutes.
+        self._impatience = QTimer()
+        self._impatience.setInterval(5000)  # Comparing every method with a slow model takes minutes.
         self._impatience.timeout.connect(analyst.space.evaluation.progress_indicator.cancel)
         self._impatience.start()
         analyst.document.result_changed.connect(self._count_steps)

@@ -31,6 +31,10 @@ class ColumnMetadata:
     """How a spreadsheet shows its numbers or dates, such as `#,##0.00`."""
     extra: Mapping[str, str] = field(default_factory=dict)
     """Anything else about its values that a format wants back when it writes them."""
+    hidden: bool = False
+    """A spreadsheet does not show the column."""
+    is_weight: bool = False
+    """The column holds each row's weight, as SPSS's WEIGHT BY variable does."""
 
 
 NO_METADATA = ColumnMetadata()

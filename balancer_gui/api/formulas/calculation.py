@@ -11,7 +11,7 @@ from ...numerics.arrays import Flags, Ints
 from ..context import Context
 from ..preparing.batch import Batch
 from .calls import SORTS, Call, placed
-from .column_operands import column_operand
+from .column_operands import column_operand, with_time_zones
 from .functions import FUNCTIONS, OPERATORS
 from .grammar import parsed
 from .mistakes import place, require_named_columns
@@ -58,11 +58,18 @@ class Calculation:
         self._tree = parsed(formula)
         require_named_columns(self._tree, batch.names)
 
-    def values(self) -> pa.Array:
+    def values(self) -> tuple[pa.Array, bool]:
+        """Also return whether they are dates, since those with time zones may be text."""
         result = self._result(_as_column)
-        if result.constant:
-            return pa.repeat(result.operand.to_arrow()[0], self._batch.rows)
-        return result.by_row().to_arrow()
+        operand = result.by_row()
+        values = operand.to_arrow() if operand.offsets is None else with_time_zones(operand, self._zone())
+        return pa.repeat(values[0], self._batch.rows) if result.constant else values, operand.sort == "date"
+
+    def _zone(self) -> str | None:
+        """Return the time zone of the first column of timestamps that has one."""
+        columns = (self._batch[name] for name in self._tree.columns)
+        zones = (getattr(column.cells.type, "tz", None) for column in columns if column.kind == "date")
+        return next(filter(None, zones), None)
 
     def holds(self) -> Flags:
         flags = self._result(_as_condition).by_row().data

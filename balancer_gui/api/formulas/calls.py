@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
-from datetime import datetime, timedelta
+from datetime import datetime
 
 import numpy as np
 import pyarrow as pa
@@ -100,18 +100,23 @@ class Call:
         operand, node = self.operands[at], self.nodes[at]
         if operand.sort in ("date", "label") and operand.column is not None:
             with placed(self.formula, node):
-                dates = operand.column.dates
+                dates, offsets = operand.column.dates, operand.column.utc_offsets
             if pa.types.is_duration(dates.type) or (pa.types.is_time(dates.type) and not or_time):
                 raise self.mistake(at, "holds times with no day. Choose a column of dates.")
             if self.codes is not None:
                 row_of_level = np.full(len(operand), NONE)
                 row_of_level[self.codes] = np.arange(len(self.codes))
                 dates = arrow.picked(dates, row_of_level)
-            return date_operand(dates)
+                offsets = None if offsets is None else arrow.picked(offsets, row_of_level)
+            return date_operand(dates, offsets)
         if operand.sort == "date":
             return operand
         if (moment := iso_moment(node)) is not None:
-            return Operand("date", np.array([moment], np.int64))
+            offset = moment.utcoffset()
+            return date_operand(
+                pa.array([moment.replace(tzinfo=None)], pa.timestamp("us")),
+                None if offset is None else pa.array([offset], pa.duration("us")),
+            )
         raise self.mistake(
             at,
             f"is {SORTS[operand.sort]}, where a date is needed. "
@@ -132,11 +137,10 @@ class Call:
         return self.wanted(at) & where
 
 
-def iso_moment(node: Node) -> int | None:
+def iso_moment(node: Node) -> datetime | None:
     if isinstance(node.value, str) and re.match(r"\d{4}-\d\d-\d\d($|[ T])", node.value):
         with suppress(ValueError):
-            moment = datetime.fromisoformat(node.value).replace(tzinfo=None)
-            return (moment - datetime(1970, 1, 1)) // timedelta(microseconds=1)
+            return datetime.fromisoformat(node.value)
     return None
 
 

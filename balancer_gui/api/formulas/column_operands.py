@@ -9,8 +9,9 @@ import pyarrow.compute as pc
 
 from ...numerics import arrow
 from ...numerics.arrays import Flags, Floats, Ints
+from ...numerics.cell_text import as_text
 from ..preparing.batch import NUMERIC, Column
-from .operands import Operand, without_empty_text
+from .operands import Operand, without_empty_text, zoned_dates
 
 
 class _NumberColumn(Operand):
@@ -80,7 +81,7 @@ def column_operand(column: Column) -> tuple[Operand, Ints | None]:
     return labels, codes
 
 
-def date_operand(dates: pa.Array) -> Operand:
+def date_operand(dates: pa.Array, offsets: pa.Array | None = None) -> Operand:
     """A time of day counts from midnight."""
     if pa.types.is_time(dates.type):
         dates = dates.cast(pa.time64("us"), safe=False)
@@ -88,7 +89,26 @@ def date_operand(dates: pa.Array) -> Operand:
         if getattr(dates.type, "tz", None):
             dates = pc.local_timestamp(dates)
         dates = dates.cast(pa.timestamp("us"), safe=False)
-    return Operand("date", int64_of(dates), np.asarray(dates.is_null()))
+    ahead = None if offsets is None else arrow.floats(offsets.cast(pa.int64()))
+    return zoned_dates(int64_of(dates), np.asarray(dates.is_null()), ahead)
+
+
+def with_time_zones(dates: Operand, zone: str | None) -> pa.Array:
+    """Return dates with offsets as timestamps in this zone, or else as text, which can hold any zones."""
+    assert dates.offsets is not None
+    clocks, offsets = dates.to_arrow(), np.broadcast_to(dates.offsets, len(dates))
+    minutes = pa.array(offsets // 60_000_000, from_pandas=True).cast(pa.int64())
+    if zone:
+        moments = pc.subtract(clocks, pc.multiply(minutes, 60_000_000).cast(pa.duration("us")))
+        assumed = pc.assume_timezone(clocks, zone, ambiguous="earliest", nonexistent="latest")
+        return pc.coalesce(moments.cast(assumed.type), assumed)
+    encoded = minutes.dictionary_encode()
+    names = [
+        f"{'-' if size < 0 else '+'}{abs(size) // 60:02}:{abs(size) % 60:02}"
+        for size in encoded.dictionary.to_pylist()
+    ]
+    zones = pa.array(names, arrow.TEXT).take(encoded.indices).fill_null("")
+    return pc.binary_join_element_wise(as_text(clocks), zones, arrow.text(""))
 
 
 def fits_int64(values: pa.Array) -> bool:

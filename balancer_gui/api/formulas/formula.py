@@ -8,6 +8,7 @@ from pydantic import ConfigDict, RootModel
 from ...numerics.arrays import Flags
 from ..context import Context
 from ..preparing.batch import Batch, Column
+from ..preparing.edit import NewColumn
 from .calculation import Calculation
 from .grammar import parsed
 from .in_words import phrase
@@ -36,7 +37,12 @@ class Formula(RootModel[str]):
 
     def values(self, batch: Batch, context: Context) -> pa.Array:
         """Numbers, text, dates, or true and false, with null for a gap."""
-        return Calculation(self.root, batch, context).values()
+        return Calculation(self.root, batch, context).values()[0]
+
+    def new_column(self, name: str, batch: Batch, context: Context) -> NewColumn:
+        """The values as a column, which replaces any column of that name."""
+        values, are_dates = Calculation(self.root, batch, context).values()
+        return NewColumn(name, values, instead_of=name, kind="date" if are_dates else None)
 
     def holds(self, batch: Batch, context: Context) -> Flags:
         """Where it is true. A gap is not."""

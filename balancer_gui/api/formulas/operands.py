@@ -34,6 +34,8 @@ class Operand:
 
     column: Column | None = None
     """The column that it is, if nothing was done to it."""
+    offsets: Floats | None = None
+    """For dates with time zones: how many microseconds each is ahead of UTC, or NaN if it names none."""
 
     def __init__(
         self, sort: Sort, data: Any, gaps: Flags | Callable[[], Flags] | None = None, digits: Any = None
@@ -98,6 +100,7 @@ class Operand:
             digits = None if self.digits is None else self.digits.take(_from_start(codes, len(self)))
             rows = Operand(self.sort, data, lambda: spread_flags(self.gaps, codes), digits)
         rows.column = self.column
+        rows.offsets = None if self.offsets is None else np.broadcast_to(self.offsets, len(self))[codes]
         return rows
 
     def to_arrow(self) -> pa.Array:
@@ -117,6 +120,29 @@ def literal_operand(value: str | bool | Decimal | None) -> Operand:
     if value.as_tuple().exponent == 0 and -(2**63) <= value < 2**63:
         return Operand("number", np.array([int(value)], np.int64))
     return Operand("number", np.array([float(value) + 0.0]), digits=pa.array([str(value)]))
+
+
+def zoned_dates(clocks: Ints, gaps: Flags | None, offsets: Floats | None) -> Operand:
+    dates = Operand("date", clocks, gaps)
+    dates.offsets = offsets
+    return dates
+
+
+def clocks_beside(date: Operand, other: Operand) -> Ints:
+    """Return the dates by the other dates' clocks. If either has no time zone, a clock stays as it is."""
+    if date.offsets is None or other.offsets is None:
+        return date.data
+    return date.data + np.nan_to_num(other.offsets - date.offsets).astype(np.int64)
+
+
+def chosen_dates(condition: Flags, yes: Operand, no: Operand, gaps: Flags) -> Operand:
+    """Each date keeps its own time zone."""
+    offsets = None
+    if yes.offsets is not None or no.offsets is not None:
+        offsets = np.where(
+            condition, *(np.nan if date.offsets is None else date.offsets for date in (yes, no))
+        )
+    return zoned_dates(np.where(condition, yes.integers, no.integers), gaps, offsets)
 
 
 def flag_operand(holds: Any, gaps: Flags) -> Operand:

@@ -17,6 +17,7 @@ from ...numerics.cell_text import as_text
 from ...numerics.levels import Levels
 from ..errors import Refusal, UnknownColumns
 from ..phrases import in_quotes, quoted
+from .yes_and_no import no_before_yes
 
 Kind: TypeAlias = Literal["number", "integer", "category", "text", "date"]
 Role: TypeAlias = Literal["feature", "target", "carried"]
@@ -40,6 +41,7 @@ class Column:
     """Its numbers stand for labels."""
     declared: tuple[str, ...] = ()
     """Its labels in the order that its file declares, if it does."""
+    _utc_offsets: Callable[[], pa.Array | None] = lambda: None
 
     @cached_property
     def cells(self) -> pa.Array:
@@ -83,6 +85,14 @@ class Column:
         return self._dates()
 
     @cached_property
+    def utc_offsets(self) -> pa.Array | None:
+        """How far each time's clock is ahead of UTC, as Arrow durations. None if no time zone is named."""
+        if getattr(self.cells.type, "tz", None):
+            moments = self.cells.cast(pa.timestamp("us", self.cells.type.tz), safe=False)
+            return pc.subtract(pc.local_timestamp(moments), moments.cast(pa.timestamp("us")))
+        return self._utc_offsets()
+
+    @cached_property
     def gaps(self) -> Flags:
         if self._numbers is not None:
             return np.isnan(self._numbers)
@@ -95,6 +105,11 @@ class Column:
         """The labels that these rows have, in sorted order, each with its number of rows."""
         pairs = zip(self._labels, self._distinct.counts.tolist(), strict=True)
         return {label: count for label, count in pairs if count}
+
+    @cached_property
+    def natural_order(self) -> list[str]:
+        """Its labels with no before yes, and false before true. Empty if they have no such meaning."""
+        return no_before_yes(list(self.counts))
 
     def codes(self, labels: Sequence[str]) -> Ints:
         """Each row's position in `labels`: -1 for a gap, and `len(labels)` for any other label.

@@ -56,6 +56,8 @@ class Resampler(Method):
     """Unless set, the host fills gaps with column means and gives each new row its first parent's gaps."""
     needs_features: ClassVar[bool] = True
     """Unset it if the method looks only at the classes. It then runs on a table of free text, too."""
+    compares_columns: ClassVar[bool] = False
+    """Set it if the method uses `Rows.first_duplicate`. The analyst may then pick the columns to compare."""
     is_slow: ClassVar[bool] = False
     """Set it if the method takes many times as long as SMOTE. The window compares it only when asked."""
 

@@ -6,7 +6,7 @@ from typing import Any
 
 import pandas as pd
 import pyarrow as pa
-from pandas.api.types import is_numeric_dtype
+from pandas.api.types import is_numeric_dtype, is_string_dtype
 
 from ...api.errors import Refusal
 from ...api.note_merging import merged
@@ -52,8 +52,10 @@ def replayed(new_replay: Callable[[], Replay], frame: pd.DataFrame) -> tuple[pd.
     # An empty frame does not tell what its objects are, so they stay objects in every frame.
     objects = {
         id(table.columns[name].values)
-        for name in blanked
-        if frame[labels[name]].dtype == object and not _held_numbers(replay, name)
+        for name in labels
+        if (name in blanked or settings.found_for(name).labels)
+        and frame[labels[name]].dtype == object
+        and not _held_numbers(replay, name)
     }
     columns = {}
     for name in stage.columns:
@@ -66,8 +68,11 @@ def replayed(new_replay: Callable[[], Replay], frame: pd.DataFrame) -> tuple[pd.
         answer.columns = frame.columns
     answer.attrs = frame.attrs
     on_reading = [note for one in table.columns.values() for note in one.notes if note.level == "warning"]
-    on_reading = [note for note in on_reading if note.kind != "missing_not_found"]
-    return answer, [*merged(on_reading), *replay.notes]
+    on_reading = [note for note in on_reading if note.kind not in ("missing_not_found", "merge_not_found")]
+    layout = [
+        note for note in replay.layout_notes(table, stage) if note.kind == "features_absent" or note.flag
+    ]
+    return answer, [*merged(on_reading), *layout, *replay.notes]
 
 
 def _without_unusable(frame: pd.DataFrame, dispensable: Collection[str]) -> pd.DataFrame:
@@ -89,15 +94,22 @@ def _table_of(replay: Replay, settings: TableSettings, frame: pd.DataFrame) -> t
         for name in labels
         if name in replay.reads
         or settings.choice(name).but(role=None, dates=None) != ColumnChoice()
-        or (replay.inverse and replay.saved.format_version > 1 and name not in settings.found)
+        or (replay.inverse and name not in settings.found)
+        or (
+            replay.saved.recipe.model_ready
+            and name in settings.found
+            and not is_numeric_dtype(frame[labels[name]])
+        )
+        or _has_other_labels(frame[labels[name]], settings.found_for(name))
     ]
     columns = {name: SourceColumn(name, "text", pa.nulls(len(frame))) for name in labels}
     changed, orders = [], dict[str, DayMonthOrder]()
+    notes: tuple[Note, ...] = ()
     if needed and len(frame):
         sheet = sheet_of(frame[[labels[name] for name in needed]])
         sheet = replace(sheet, columns={n: _as_in_a_file(c, replay, n) for n, c in sheet.columns.items()})
         made = TableMaker(sheet).make(settings.for_columns(needed))
-        read, orders = made.columns, dict(made.date_orders)
+        read, orders, notes = made.columns, dict(made.date_orders), made.notes
         for name, column, cells in zip(needed, read.values(), sheet.columns.values(), strict=True):
             columns[name] = replace(column, name=name)
             if column.values is not cells.values and not column.values.equals(cells.values):
@@ -114,8 +126,17 @@ def _table_of(replay: Replay, settings: TableSettings, frame: pd.DataFrame) -> t
             changed.append(name)
             if _held_numbers(replay, name) and not is_numeric_dtype(frame[labels[name]]):
                 columns[name] = _in_floats(columns[name])
-    table = Table(Source("DataFrame"), columns, dict.fromkeys(columns, "carried"), (), orders)
+    table = Table(Source("DataFrame"), columns, dict.fromkeys(columns, "carried"), notes, orders)
     return table, [name for name in labels if name not in changed]
+
+
+def _has_other_labels(series: "pd.Series[Any]", found: Found) -> bool:
+    """Whether it has text that the recipe's table lacked, which may be another spelling of a label."""
+    return (
+        bool(found.labels)
+        and is_string_dtype(others := series[~series.isin(found.labels)].dropna())
+        and len(others) > 0
+    )
 
 
 def _as_in_a_file(cells: Cells, replay: Replay, name: str) -> Cells:

@@ -14,14 +14,14 @@ import pyarrow as pa
 from ...numerics.arrays import Floats
 from ..job import Job
 from ..old_pickles import recipe_file_of
-from ..output.export import provenance_of
+from ..output.deliver import Extras, delivery_notes
+from ..output.export import exported_columns, provenance_of
 from ..output.save_recipe import fitted_recipe
 from ..plugins.catalogue import Catalogue
 from ..plugins.discovery import discover
 from ..preferences import Preferences, plugin_folder
 from ..recipes.recipe_file import SavedRecipe
 from ..replaying.replay import Replay
-from ..replaying.saved_steps import require_same_methods
 from ..stages.block import Block
 from ..stages.cell_values import column_of
 from ..stages.stage import Stage
@@ -52,14 +52,14 @@ class Recipe:
     def run(self, frame: pd.DataFrame, *, provenance: bool = False) -> "Run":
         """Hold out, resample and fit afresh, as `balancer run --recipe` does."""
         catalogue = _catalogue()
-        require_same_methods(self._saved, catalogue)
         result = Job(sheet_of(with_words_as_text(frame, self._saved.recipe)), catalogue, budget=0).run(
             self._saved.recipe
         )
         result.require_complete()
         last, fitted = result.last, Recipe(fitted_recipe(result, catalogue).to_json())
+        left_out = [note for note in delivery_notes(result, Extras(provenance)) if note.columns]
         notes, rows = (
-            tuple(note.text for note in result.notes),
+            tuple(note.text for note in (*result.notes, *left_out)),
             _columns_of(last, [last.real, last.new], provenance),
         )
         edited = {name for name, column in last.columns.items() if column.edits}
@@ -106,7 +106,7 @@ _discovered = cache(discover)
 def _columns_of(stage: Stage, blocks: list[Block], provenance: bool) -> dict[str, pa.ChunkedArray | Floats]:
     blocks = [block for block in blocks if len(block)]
     columns = {}
-    for name, column in stage.columns.items():
+    for name, column in (stage.columns if provenance else exported_columns(stage)).items():
         # The engine is done with its arrays, so a whole normalised column is handed over without a copy.
         is_ours = column.rescaled and len(blocks) == 1 and blocks[0].numbers[name].flags.writeable
         columns[name] = blocks[0].numbers[name] if is_ours else column_of(stage, blocks, name)

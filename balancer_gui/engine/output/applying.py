@@ -25,8 +25,8 @@ from ..recipes.recipe_file import SavedRecipe
 from ..replaying.replay import Replay
 from ..stages.stage import Stage
 from .deliver import Delivery, check_delivery
-from .export import output_of
-from .originals import originals_of
+from .export import output_of, with_hidden_rows
+from .originals import originals_of, with_original_formats
 
 _ABOUT_ROLES = ("column_carried", "cannot_be_feature", "kind_from_recipe", "may_be_codes", "missing_as_class")
 """Notes on reading that mean nothing where no row is made."""
@@ -39,7 +39,7 @@ _FOUND_AFRESH = Note.of(
 _NO_HEADER = Note.of(
     "no_training_header",
     "The recipe does not hold the training table's labels, so Weka may refuse this file beside that one. "
-    "Export the training table as ARFF, and then save the recipe again.",
+    "Run the recipe on its training table, and save it again.",
     "warning",
 )
 
@@ -60,7 +60,11 @@ def apply_to_file(
     def applied(source: Path, settings: TableSettings) -> Iterator[tuple[Dialect, Output]]:
         reading = progress.part(0, 0.6, f"Applying the recipe to {path.name}")
         for table in read_tables(source, settings, replay.numeric, reading, delivery.formats):
-            notes = [note for note in table.notes if note.kind not in (*_ABOUT_ROLES, "missing_not_found")]
+            notes = [
+                note
+                for note in table.notes
+                if note.kind not in (*_ABOUT_ROLES, "missing_not_found", "merge_not_found")
+            ]
             output = _output(replay, table, delivery, notes)
             for note in notes:
                 tally.add(note)
@@ -99,7 +103,8 @@ def _output(replay: Replay, table: Table, delivery: Delivery, notes: list[Note])
     if delivery.extras.originals:
         order = dict.fromkeys(name for name in (*replay.mapped, *stage.columns) if name in stage.columns)
         originals = originals_of(stage, order, stage.real, stage.new, (), notes)
-    output = output_of(stage, [stage.real], originals)
+    output = with_original_formats(output_of(stage, [stage.real], originals), stage)
+    output = with_hidden_rows(output, table.source, table.file_rows, stage.real.ids)
     output = replace(output, labels={})  # Those of one part of a file are not those of all of it.
     if replay.inverse:
         return _with_whole_numbers(output, stage)

@@ -9,18 +9,16 @@ import numpy as np
 from ...api.errors import Refusal
 from ...api.note_merging import merged
 from ...api.notes import Note
-from ...api.phrases import command_line, counted
-from ...api.templates import MOST_LISTED
+from ...api.phrases import counted
 from ...numerics.progress import SILENT, Progress
-from ...tables.columns.codebook import NO_CODEBOOK
 from ...tables.formats import Formats
 from ...tables.writing import Dialect, Output, format_for, write_files
 from ...tables.writing.whole_file import check_writable, is_same_file
 from ..result import Result
 from ..stages.block import Block
 from ..stages.lookup import ORIGINS
-from .export import free_name, output_of, provenance_of, weights_of
-from .originals import originals_of
+from .export import exported_columns, free_name, output_of, provenance_of, weights_of, with_hidden_rows
+from .originals import originals_of, with_original_formats
 from .steps_sheet import steps_sheet
 
 NO_HOLD_OUT = Note.of(
@@ -95,16 +93,13 @@ def check_delivery(delivery: Delivery, source: Path | None) -> None:
 def delivery_notes(result: Result, extras: Extras | None = None) -> list[Note]:
     """What whoever uses the export should know."""
     notes = [NO_HOLD_OUT] if result.resampled and not len(result.last.test) else []
-    if names := empty_in_new_rows(result):
-        note = Note.of(
-            "carried_in_export",
-            "{columns} {columns:is|are} empty in every new row, so being empty gives the class away. "
-            "Drop {columns:it|them} before a model sees this table.",
-            "warning",
-            columns=names,
-            flag=command_line("--step", "drop_columns", *(f"column={name}" for name in names[:MOST_LISTED])),
+    if names := left_out_columns(result, extras or Extras()):
+        template = (
+            "{columns} {columns:is|are} left out, since new rows have no value there, "
+            "and being empty would give "
+            "the class away."
         )
-        notes.append(note)
+        notes.append(Note.of("carried_left_out", template, columns=names, flag="Keep them: --provenance"))
     if len(result.last.new):
         notes.append(NOT_ANONYMOUS)
     if extras and extras.weights:
@@ -117,18 +112,23 @@ def delivery_notes(result: Result, extras: Extras | None = None) -> list[Note]:
     return notes
 
 
-def empty_in_new_rows(result: Result) -> list[str]:
-    """The carried columns that real rows have values in."""
-    stage = result.last
-    return [
-        name
-        for name, column in stage.columns.items()
-        if column.role == "carried"
-        and len(stage.new)
-        and not stage.lineage.has_whole_copies
-        and column.untouched.values.null_count < stage.source_rows
-        if stage.new.ids[-1] >= len(column.untouched.values)
+def needs_provenance(result: Result) -> bool:
+    """With no test set, the table may be split later, and whoever does that must know which rows are new."""
+    return bool(len(result.last.new)) and not len(result.last.test)
+
+
+def left_out_columns(result: Result, extras: Extras) -> list[str]:
+    kept = result.last.columns if extras.provenance else exported_columns(result.last)
+    return [name for name in result.last.columns if name not in kept]
+
+
+def export_notes(result: Result, extras: Extras | None = None) -> list[Note]:
+    """Return the result's notes and the export's. One note names all the columns that are left out."""
+    left_out = set(left_out_columns(result, extras or Extras()))
+    notes = [
+        note for note in result.notes if note.kind != "column_carried" or not left_out >= set(note.columns)
     ]
+    return [*notes, *delivery_notes(result, extras)]
 
 
 def deliver(result: Result, delivery: Delivery, progress: Progress = SILENT) -> list[Note]:
@@ -159,25 +159,16 @@ def held_out_output(result: Result, extras: Extras, notes: list[Note]) -> Output
 
 def _output(result: Result, real: Block, new: Block, extras: Extras, notes: list[Note]) -> Output:
     result.require_complete()
-    added = (
-        originals_of(result.last, result.last.columns, real, new, result.outcomes, notes)
-        if extras.originals
-        else {}
-    )
-    added |= (
-        provenance_of(result.last, [real, new], notes, file_rows=extras.file_rows)
-        if extras.provenance
-        else {}
-    )
-    weights = weights_of(result.last, notes) if extras.weights else {}
-    output = output_of(result.last, [real, new], added | weights)
-    for name, column in result.last.columns.items():
-        kept, looks = f"{name}_original", column.untouched.codebook.metadata.number_format
-        if kept in added and looks:
-            output = replace(
-                output, codebooks={**output.codebooks, kept: NO_CODEBOOK.but(number_format=looks)}
-            )
-    origin = (
-        {free_name("_origin", result.last.columns, []): tuple(sorted(ORIGINS))} if extras.provenance else {}
-    )
-    return replace(output, labels=ChainMap(origin, output.labels), weights=next(iter(weights), None))  # type: ignore[arg-type]
+    stage = result.last if extras.provenance else replace(result.last, columns=exported_columns(result.last))
+    added = originals_of(stage, stage.columns, real, new, result.outcomes, notes) if extras.originals else {}
+    if extras.provenance:
+        added |= provenance_of(stage, [real, new], notes, file_rows=extras.file_rows)
+    weights = weights_of(stage, notes) if extras.weights else {}
+    output = with_original_formats(output_of(stage, [real, new], added | weights), stage)
+    if result.source.hidden_rows:
+        output = with_hidden_rows(
+            output, result.source, stage.lineage.file_rows, np.append(real.ids, new.ids)
+        )
+    origin = {free_name("_origin", stage.columns, []): tuple(sorted(ORIGINS))} if extras.provenance else {}
+    labels = ChainMap(origin, output.labels)  # type: ignore[arg-type]
+    return replace(output, labels=labels, weights=next(iter(weights), output.weights))

@@ -12,10 +12,11 @@ from ...api.errors import Refusal
 from ...api.notes import Note
 from ...api.preparing.batch import Kind
 from ...numerics import arrow
-from ...numerics.arrays import NONE
+from ...numerics.arrays import NONE, Ints
 from ...numerics.levels import Levels
 from ...numerics.statistics import class_weights
 from ...tables.columns.codebook import NO_CODEBOOK, Codebook
+from ...tables.sheet import Source
 from ...tables.spool import LazyDict
 from ...tables.writing import Output
 from ...tables.writing.declared_labels import in_order
@@ -51,7 +52,30 @@ def output_of(stage: Stage, blocks: Sequence[Block], extra: ExtraColumns | None 
         },
         labels_of(stage),
         stage.target.name if stage.target else None,
+        stage.weights.name if stage.weights and stage.weights.role == "carried" else None,
     )
+
+
+def exported_columns(stage: Stage) -> Mapping[str, StageColumn]:
+    """Return the columns of an export with no provenance.
+
+    New rows have no ID, date or free text. An empty cell there would tell their class, so those columns go.
+    """
+    if not len(stage.new) or stage.lineage.has_whole_copies:
+        return stage.columns
+    return {
+        name: column
+        for name, column in stage.columns.items()
+        if column.role != "carried" or column is stage.weights
+    }
+
+
+def with_hidden_rows(output: Output, source: Source, file_rows: Ints | None, ids: Ints) -> Output:
+    """Mark the rows that the source's worksheet hides. `ids` are those of the output's rows."""
+    if not source.hidden_rows or file_rows is None:
+        return output
+    is_hidden = np.append(np.isin(file_rows, source.hidden_rows), False)
+    return replace(output, hidden_rows=is_hidden.take(ids, mode="clip"))
 
 
 def labels_of(stage: Stage) -> Mapping[str, tuple[str, ...]]:
@@ -102,7 +126,14 @@ def weights_of(stage: Stage, notes: list[Note]) -> ExtraColumns:
             "Weights need classes. Choose the column that holds them as the target.", flag="--target COLUMN"
         )
     labels = np.concatenate([stage.real.labels, stage.new.labels])
-    cells = pa.chunked_array([pa.array(class_weights(stage.counts)[labels], mask=labels == NONE)])
+    weights = class_weights(stage.counts)[labels]
+    if stage.weights is not None:  # Within a class, the rows keep the weights that their file gave them.
+        own = np.nan_to_num(
+            arrow.floats(column_of(stage, [stage.real, stage.new], stage.weights.name).combine_chunks())
+        )
+        totals = np.bincount(labels + 1, own, minlength=len(stage.counts) + 1)[1:]
+        weights *= own * np.divide(stage.counts, totals, out=np.zeros(len(totals)), where=totals > 0)[labels]
+    cells = pa.chunked_array([pa.array(weights, mask=labels == NONE)])
     return {free_name("_weight", stage.columns, notes): (cells, "number")}
 
 

@@ -1,6 +1,7 @@
 """The normalised columns in their original units, to export beside them."""
 
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 
 import numpy as np
 import pyarrow as pa
@@ -9,6 +10,8 @@ from ...api.context import Context
 from ...api.notes import Note
 from ...numerics import arrow
 from ...numerics.arrays import Floats
+from ...tables.columns.codebook import NO_CODEBOOK
+from ...tables.writing import Output
 from ..plugins.faults import calling_plugin
 from ..result import Outcome
 from ..stages.block import Block
@@ -56,6 +59,20 @@ def originals_of(
         )
         notes.append(Note.of("no_original_value", template, columns=unknown))
     return columns
+
+
+def with_original_formats(output: Output, stage: Stage) -> Output:
+    """Give each original column its source's number format, and hide it if that was hidden."""
+    codebooks = dict(output.codebooks)
+    for name, column in stage.columns.items():
+        about, original = column.untouched.codebook.metadata, f"{name}_original"
+        if (
+            (about.number_format or about.hidden)
+            and original in output.kinds
+            and original not in stage.columns
+        ):
+            codebooks[original] = NO_CODEBOOK.but(number_format=about.number_format, hidden=about.hidden)
+    return replace(output, codebooks=codebooks)
 
 
 def _as_first_made(outcomes: Sequence[Outcome], new: Block) -> _ByColumn:

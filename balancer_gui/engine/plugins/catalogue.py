@@ -1,6 +1,6 @@
 """The methods on offer, and the plugins that they came from."""
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from difflib import get_close_matches
 from functools import cached_property, partial
@@ -14,14 +14,12 @@ from ...api.model import Model
 from ...api.notes import Note
 from ...api.phrases import quoted
 from ...tables.formats import OWN, Formats, PluginFormat
-from ..recipes.spec import Step
+from ..recipes.spec import ANY_THIRD_PARTY, Step
 from ..recipes.validation import validated
 from ..steps.contract import Adapter
 from ..steps.step_kinds import StepKind
 from .faults import calling_plugin
 from .options import Option, options_of
-
-_FORMAT_2_OPTIONS = ("column", "list", "mapping", "formula", "sizes")
 
 
 @dataclass(frozen=True)
@@ -96,14 +94,6 @@ class Entry(MethodEntry):
         declared = checked_declaration(method, kind.base)
         return cls(declared, plugin, options_of(declared), kind, kind.adapter(declared()))
 
-    def recipe_format(self, options: Collection[str] = ()) -> int:
-        """The earliest that can hold a step of this method with these options."""
-        # An option that a later release added is written only when it is used.
-        added = [name for name, field in self.method.model_fields.items() if field.exclude_if]
-        later = [one.name for one in self.options if one.optional or one.type in _FORMAT_2_OPTIONS]
-        by_options = 2 if any(name in options for name in (*added, *later)) else 1
-        return max(self.kind.recipe_format, self.method.recipe_format, by_options)
-
     def adapter(self, options: Mapping[str, Any]) -> Adapter[Any]:
         return self.kind.adapter(self.configured(options))
 
@@ -114,11 +104,7 @@ class Entry(MethodEntry):
                 "It takes no choice of columns. To leave a column out, make its role 'carried', or drop it."
             )
         given = self.configured(options or {}).model_dump(mode="json")
-        # An empty number is left out, so that a release from before that option still opens the recipe.
-        unset = {one.name for one in self.options if one.default is None and given.get(one.name) is None}
-        return Step(
-            method=self.id, options={n: v for n, v in given.items() if n not in unset}, columns=columns
-        )
+        return Step(method=self.id, plugin=self.plugin, options=given, columns=columns)
 
 
 @dataclass(frozen=True)
@@ -133,6 +119,8 @@ class Plugin:
     models: tuple[ModelEntry, ...] = ()
     errors: tuple[str, ...] = ()
     formats: tuple[FormatEntry, ...] = ()
+    displaced: tuple[Entry, ...] = ()
+    """Built-in methods whose ids a third party has. Only a step that names this plugin runs them."""
 
     @property
     def methods(self) -> tuple[MethodEntry, ...]:
@@ -177,12 +165,12 @@ class Catalogue:
     def of_kind(self, kind: str) -> list[Entry]:
         return [entry for entry in self.entries.values() if entry.kind.name == kind]
 
-    def balances(self, method: str) -> bool:
-        entry = self.entries.get(method)
+    def balances(self, step: Step) -> bool:
+        entry = self.find(step)
         return entry is not None and entry.traits.balances
 
-    def normalises(self, method: str) -> bool:
-        entry = self.entries.get(method)
+    def normalises(self, step: Step) -> bool:
+        entry = self.find(step)
         return entry is not None and entry.traits.normalises
 
     def usual(self, purpose: Purpose) -> Entry | None:
@@ -201,16 +189,42 @@ class Catalogue:
         head = 0
         for count, step in enumerate(steps, 1):
             if step.enabled:
-                if step.method not in self.entries or self.entries[step.method].traits.learns:
+                if (entry := self.find(step)) is None or entry.traits.learns:
                     break
                 head = count
         return head
+
+    def find(self, step: Step) -> Entry | None:
+        """Return the step's method, from the step's own plugin and no other."""
+        if step.plugin is None:
+            return self.entries.get(step.method)
+        for plugin in self.plugins:
+            if plugin.name == step.plugin or (step.plugin == ANY_THIRD_PARTY and not plugin.built_in):
+                for entry in (*plugin.entries, *plugin.displaced):
+                    if entry.id == step.method:
+                        return entry
+        return None
+
+    def entry_for(self, step: Step) -> Entry:
+        """As `find`, but refuse a step whose plugin is missing."""
+        if step.plugin is None:
+            return self.entry(step.method)
+        if entry := self.find(step):
+            return entry
+        plugin = "a third party's plugin" if step.plugin == ANY_THIRD_PARTY else f"the plugin '{step.plugin}'"
+        raise Refusal(
+            f"The method '{step.method}' comes from {plugin}, which is missing or no longer offers it. "
+            f"Install that plugin or switch it on.{self._failures}"
+        )
 
     def entry(self, method: str) -> Entry:
         if method in self.entries:
             return self.entries[method]
         close = get_close_matches(method.lower(), self.entries, n=1, cutoff=0.7)
         advice = f"Did you mean '{close[0]}'?" if close else "Install or switch on the plugin that offers it."
-        broken = [plugin.name for plugin in self.plugins if plugin.errors]
-        suspects = f" These plugins failed to load: {quoted(broken)}." if broken else ""
-        raise Refusal(f"No installed plugin offers the method '{method}'. {advice}{suspects}")
+        raise Refusal(f"No installed plugin offers the method '{method}'. {advice}{self._failures}")
+
+    @property
+    def _failures(self) -> str:
+        broken = [plugin.name for plugin in self.plugins if plugin.errors and not plugin.displaced]
+        return f" These plugins failed to load: {quoted(broken)}." if broken else ""

@@ -3,7 +3,8 @@
 import importlib
 import importlib.metadata
 import sys
-from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+import threading
+from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from functools import partial
@@ -14,56 +15,74 @@ import pluggy
 
 from ...api import hooks
 from ..steps.step_kinds import STEP_KINDS
-from .catalogue import Catalogue, Entry, FormatEntry, ModelEntry, Plugin
+from .catalogue import Catalogue, Entry, FormatEntry, MethodEntry, ModelEntry, Plugin
 from .faults import STOPS, described
 from .running import follow, running
 
 _OWN_DISTRIBUTION = "balancer-gui"
+_invalidating = threading.Lock()
+"""`importlib.invalidate_caches` raises KeyError if two threads run it at once."""
 
 
 def discover(
     folder: Path | None = None, switched_off: Collection[str] = (), built_ins_only: bool = False
 ) -> Catalogue:
-    """Built-ins, then installed packages, then the folder's files. The first claim to an id holds."""
-    importlib.invalidate_caches()
+    """Load the built-in plugins, then installed packages, then the folder's files.
+
+    A third party's method keeps its id, whichever built-in shares it. Among third parties, the first does.
+    """
+    if not built_ins_only:
+        with _invalidating:
+            importlib.invalidate_caches()
     plugins: list[Plugin] = []
     for plugin, load in [*_installed(), *_in_folder(folder)]:
         if built_ins_only and not plugin.built_in:
             continue
         if plugin.name in switched_off:
             plugins.append(replace(plugin, enabled=False))
-        else:
-            taken = {entry.id: (other, entry) for other in plugins for entry in other.entries}
-            if not plugin.built_in:
-                follow(plugin.name)
-            with running(plugin.name):
-                plugins.append(loaded(plugin, load, taken, plugins))
-    owners = {entry.id: entry for plugin in plugins for entry in plugin.entries}
-    return Catalogue(tuple(_without_displaced(plugin, owners) for plugin in plugins))
+            continue
+        if not plugin.built_in:
+            follow(plugin.name)
+        rivals = [other for other in plugins if other.built_in == plugin.built_in]
+        with running(plugin.name):
+            plugins.append(loaded(plugin, load, rivals))
+    third_parties = [method for plugin in plugins if not plugin.built_in for method in plugin.methods]
+    return Catalogue(
+        tuple(_giving_way(plugin, third_parties) if plugin.built_in else plugin for plugin in plugins)
+    )
 
 
-def _gives_way(owner: Plugin, owned: Entry, claim: Entry) -> bool:
-    """A plugin may have had an id before a later built-in did, and its recipes must still run."""
-    return owner.built_in and owned.recipe_format() > claim.recipe_format()
+def _giving_way(plugin: Plugin, third_parties: Sequence[MethodEntry]) -> Plugin:
+    """Return a built-in plugin without the methods whose ids or extensions a third party has."""
+    displaced: list[MethodEntry] = []
+    errors = list(plugin.errors)
+    for method in plugin.methods:
+        if rival := next((other for other in third_parties if _clash(method, other)), None):
+            displaced.append(method)
+            errors.append(
+                f"{method.title} gives way to the method '{rival.id}' of the plugin '{rival.plugin}'. "
+                "Switch that plugin off to choose it."
+            )
+    if not displaced:
+        return plugin
+    return replace(
+        plugin,
+        entries=tuple(entry for entry in plugin.entries if entry not in displaced),
+        displaced=tuple(entry for entry in plugin.entries if entry in displaced),
+        models=tuple(model for model in plugin.models if model not in displaced),
+        formats=tuple(form for form in plugin.formats if form not in displaced),
+        errors=tuple(errors),
+    )
 
 
-def _without_displaced(plugin: Plugin, owners: Mapping[str, Entry]) -> Plugin:
-    errors = [
-        f"{entry.title} is left out, since the plugin '{owners[entry.id].plugin}' has a method with its id, "
-        f"'{entry.id}'. Switch that plugin off to use it."
-        for entry in plugin.entries
-        if owners[entry.id] is not entry
-    ]
-    entries = tuple(entry for entry in plugin.entries if owners[entry.id] is entry)
-    return replace(plugin, entries=entries, errors=(*plugin.errors, *errors))
+def _clash(method: MethodEntry, other: MethodEntry) -> bool:
+    if isinstance(method, FormatEntry) and isinstance(other, FormatEntry):
+        return method.id == other.id or bool({*method.method.extensions} & {*other.method.extensions})
+    return type(method) is type(other) and method.id == other.id
 
 
-def loaded(
-    plugin: Plugin,
-    load: Callable[[], object],
-    taken: dict[str, tuple[Plugin, Entry]],
-    earlier: Sequence[Plugin] = (),
-) -> Plugin:
+def loaded(plugin: Plugin, load: Callable[[], object], earlier: Sequence[Plugin] = ()) -> Plugin:
+    """Return the plugin with its methods. Those whose ids an `earlier` plugin has are left out."""
     try:
         module = load()
         # pluggy loses every answer when one hook raises, so each plugin gets a manager of its own.
@@ -87,21 +106,18 @@ def loaded(
             plugin, errors=(f"It failed to load. {described(fault)} Ask its author, or remove it.",)
         )
     entries, models, errors = list[Entry](), list[ModelEntry](), list[str]()
-    known_models, formats = [one for other in earlier for one in other.models], list[FormatEntry]()
+    formats: list[FormatEntry] = []
     if not (offered or offered_models or offered_formats):
         errors.append("It offers no method. Its hooks need the @hookimpl decorator, and must return classes.")
     for method, kind in offered:
         with _leaving_out(method, errors):
             entry = Entry.of(method, kind, plugin.name)
-            if entry.id in taken and not _gives_way(*taken[entry.id], entry):
-                raise TypeError(f"its id '{entry.id}' is taken by the plugin '{taken[entry.id][0].name}'")
+            _require_free_id(entry, [*(one for other in earlier for one in other.entries), *entries])
             entries.append(entry)
-            taken = taken | {entry.id: (plugin, entry)}
     for method in offered_models:
         with _leaving_out(method, errors):
             model = ModelEntry.of(method, plugin.name)
-            if owner := next((one.plugin for one in (*known_models, *models) if one.id == model.id), None):
-                raise TypeError(f"its id '{model.id}' is taken by the plugin '{owner}'")
+            _require_free_id(model, [*(one for other in earlier for one in other.models), *models])
             models.append(model)
     for method in offered_formats:
         with _leaving_out(method, errors):
@@ -110,6 +126,12 @@ def loaded(
     return replace(
         plugin, entries=tuple(entries), models=tuple(models), formats=tuple(formats), errors=tuple(errors)
     )
+
+
+def _require_free_id(method: MethodEntry, others: Sequence[MethodEntry]) -> None:
+    for other in others:
+        if other.id == method.id:
+            raise TypeError(f"its id '{method.id}' is taken by the plugin '{other.plugin}'")
 
 
 @contextmanager

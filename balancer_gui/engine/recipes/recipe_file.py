@@ -13,13 +13,11 @@ from ...api.errors import Refusal
 from ...api.method import State
 from ...api.preparing.batch import Kind, Role
 from ...tables import limits
-from ...tables.settings import Value, is_unset
+from ...tables.settings import Value
 from ...tables.writing.whole_file import whole_file
+from .migrations import FORMAT_VERSION, migrated
 from .spec import RecipeSpec, Step
 from .validation import validated
-
-FORMAT_VERSION = 2
-"""The latest. Format 2 only adds to format 1, so a file in that needs no migration."""
 
 
 class StoredFit(Value):
@@ -47,12 +45,13 @@ class DeclaredColumn(Value):
 
     position: int = Field(ge=0)
     labels: tuple[str, ...]
-    is_target: bool = Field(default=False, exclude_if=is_unset)
+    is_target: bool = False
 
 
 class _File(RecipeSpec):
     format_version: int
     written_by: str = ""
+    has_run: bool = False
     steps: tuple[_StoredStep, ...] = ()
     header: Mapping[str, DeclaredColumn] | None = None
 
@@ -62,9 +61,13 @@ class SavedRecipe:
     recipe: RecipeSpec
     fitted: tuple[StoredFit | None, ...]
     """For each step."""
-    format_version: int
+    has_run: bool = False
+    """Whether all steps had run when it was saved. If so, a step with no fit touches only training rows."""
     header: Mapping[str, DeclaredColumn] | None = None
-    """Only in format 2."""
+
+    @classmethod
+    def unfitted(cls, recipe: RecipeSpec) -> "SavedRecipe":
+        return cls(recipe, (None,) * len(recipe.steps))
 
     @classmethod
     def from_json(cls, saved: Any) -> "SavedRecipe":
@@ -77,22 +80,34 @@ class SavedRecipe:
                 f"{FORMAT_VERSION}. Update Balancer to open it."
             )
         try:
-            file = validated(_File, saved)
+            file = validated(_File, migrated(saved))
+        except ValueError as fault:
+            raise Refusal(f"It is damaged: {fault}. Correct it, or use an earlier copy.") from None
         except Refusal as refusal:
             raise Refusal(f"It is damaged. {refusal} Correct it, or use an earlier copy.") from None
         steps = [Step(**{name: getattr(step, name) for name in Step.model_fields}) for step in file.steps]
         recipe = RecipeSpec.model_validate(
             {name: getattr(file, name) for name in RecipeSpec.model_fields} | {"steps": steps}
         )
-        return cls(recipe, tuple(step.fitted for step in file.steps), version, file.header)
+        return cls(recipe, tuple(step.fitted for step in file.steps), file.has_run, file.header)
 
     def to_json(self) -> dict[str, Any]:
         saved = self.recipe.model_dump(mode="json")
+        # A wide table has thousands of columns, and most of what could be said of each is empty.
+        saved["found"] = {
+            name: found.model_dump(mode="json", exclude_defaults=True)
+            for name, found in self.recipe.found.items()
+        }
         for step, fitted in zip(saved["steps"], self.fitted, strict=True):
             step["fitted"] = fitted and fitted.model_dump(mode="json", exclude_unset=True)
         if self.header is not None:
             saved["header"] = {name: one.model_dump(mode="json") for name, one in self.header.items()}
-        return {"format_version": self.format_version, "written_by": f"Balancer {__version__}", **saved}
+        return {
+            "format_version": FORMAT_VERSION,
+            "written_by": f"Balancer {__version__}",
+            "has_run": self.has_run,
+            **saved,
+        }
 
     @classmethod
     def read(cls, path: Path) -> "SavedRecipe":

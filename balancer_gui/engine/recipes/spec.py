@@ -5,11 +5,16 @@ from typing import Any, Self
 
 from pydantic import Field, JsonValue, model_validator
 
-from ...tables.settings import TableSettings, Value, is_unset
+from ...tables.settings import TableSettings, Value
+
+ANY_THIRD_PARTY = "*"
+"""The plugin of a step that is known not to be built in, in a recipe that did not record its name."""
 
 
 class Step(Value):
     method: str
+    plugin: str | None = None
+    """The plugin that offers the method. None takes whichever installed plugin has that id."""
     options: Mapping[str, JsonValue] = {}
     columns: tuple[str, ...] | None = None
     """None means the method's default: for a normaliser, all numeric features."""
@@ -18,20 +23,24 @@ class Step(Value):
 
 class HoldOut(Value):
     share: float = Field(default=0.2, gt=0, lt=1)
-    group: str | None = None
-    """A column. Rows with one value in it stay on one side."""
 
 
 class RecipeSpec(TableSettings):
     hold_out: HoldOut | None = None
+    hold_out_chosen: bool = False
+    """The analyst has decided whether to hold rows out, so the window does not decide for them."""
     seed: int = Field(default=0, ge=0, lt=2**31)
     steps: tuple[Step, ...] = ()
-    group: str | None = Field(default=None, exclude_if=is_unset)
-    """For the folds, while no rows are held out. Otherwise the hold-out has it, as in format 1."""
-    order_by: str | None = Field(default=None, exclude_if=is_unset)
+    group: str | None = None
+    """A column. Rows with one value in it stay on one side of every split."""
+    guess_group: bool = True
+    """With no group and no order, keep together the rows of an ID that repeats, or else equal rows."""
+    order_by: str | None = None
     """A column of dates or numbers. The latest rows are held out, and folds train only on earlier rows."""
-    in_order: bool = Field(default=False, exclude_if=is_unset)
+    in_order: bool = False
     """The same, by the order of the file."""
+    model_ready: bool = False
+    """The result is for a model, so the steps must leave only finite numbers in another file too."""
 
     @model_validator(mode="after")
     def _one_order(self) -> Self:
@@ -39,23 +48,18 @@ class RecipeSpec(TableSettings):
             raise ValueError("rows can be in the order of a column or of the file, but not of both")
         return self
 
-    @property
-    def grouped_by(self) -> str | None:
-        return (self.hold_out.group if self.hold_out else None) or self.group
-
     def with_group(self, column: str | None) -> Self:
-        if self.hold_out is None:
-            return self.but(group=column)
-        return self.but(hold_out=self.hold_out.but(group=column), group=None)
+        """With no column, rows are split one by one, even if an ID repeats."""
+        return self.but(group=column, guess_group=self.guess_group and column is not None)
 
     def with_hold_out(self, share: float | None) -> Self:
-        return self.but(hold_out=None if share is None else HoldOut(share=share)).with_group(self.grouped_by)
+        return self.but(hold_out=None if share is None else HoldOut(share=share), hold_out_chosen=True)
 
     def with_order(self, column: str | None, in_order: bool = False) -> Self:
         return self.but(order_by=column, in_order=in_order)
 
     def without_split_by(self, columns: Collection[str]) -> Self:
-        recipe = self.with_group(None) if self.grouped_by in columns else self
+        recipe = self.but(group=None) if self.group in columns else self
         return recipe.with_order(None) if self.order_by in columns else recipe
 
     def switched_off(self) -> Self:

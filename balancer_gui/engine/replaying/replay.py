@@ -4,18 +4,28 @@ from collections.abc import Collection
 from contextlib import suppress
 from dataclasses import replace
 
+import numpy as np
+import pyarrow as pa
+
 from ...api.context import Context
 from ...api.errors import Refusal
 from ...api.note_merging import Tally, merged
 from ...api.notes import Note
+from ...api.phrases import command_line, in_quotes, quoted
 from ...api.preparing.batch import NUMERIC
+from ...numerics import arrow
+from ...numerics.cell_text import as_text
+from ...tables.columns.changed_scale import SCALE_CHANGED
+from ...tables.columns.numbers import looks_like_number
 from ...tables.settings import Found, Reading
 from ...tables.table import Table, require_columns
 from ..plugins.catalogue import Catalogue
 from ..plugins.faults import calling_plugin
+from ..questions import ALWAYS, with_questions
 from ..recipes.recipe_file import SavedRecipe
 from ..recipes.spec import RecipeSpec
 from ..result import require_settled
+from ..stages.cell_values import text_columns
 from ..stages.numeric_features import with_numeric_features
 from ..stages.opening import stage_of
 from ..stages.stage import Stage
@@ -39,7 +49,7 @@ class Replay:
 
     def __init__(self, saved: SavedRecipe, catalogue: Catalogue, inverse: bool = False) -> None:
         self.inverse, self.saved, self._tally = inverse, saved, Tally()
-        self._steps = saved_steps(saved, catalogue, self._tally)
+        self._steps = saved_steps(saved, catalogue)
         changing = [step for step in self._steps if step.adapter.reach is Reach.EVERY_ROW]
         if not changing:
             self._tally.add(_NOTHING_TO_APPLY)
@@ -75,48 +85,60 @@ class Replay:
         for name, was in recipe.found.items():
             if was.text_labels and not recipe.choice(name).merges:
                 recipe = recipe.with_column(name, kind="text")
+            for mark in was.missing:
+                recipe = recipe.with_missing(name, mark)
         if not self.inverse:
             return recipe.but(target=None, guess_target=False, found=found)
         # What is inverted is an export, which owes nothing to how the source was saved.
         reading = Reading(code_page=recipe.reading.code_page, keep_all_rows=recipe.reading.keep_all_rows)
-        return RecipeSpec(reading=reading, guess_target=False, found=found)
+        return RecipeSpec(
+            reading=reading, guess_target=False, found=found, merge_spellings=False, allow=recipe.allow
+        )
 
     def apply(self, table: Table) -> Stage:
         """All rows come back, in the stage's real block."""
-        require_settled(
-            note for name in table.columns if name in self.reads for note in table.columns[name].notes
-        )
+        recipe = self.saved.recipe
+        notes = with_questions(table.notes, ALWAYS, recipe.allow)
+        require_settled(note for note in notes if self._is_in_the_way(note))
         stage = stage_of(replace(table, roles=dict.fromkeys(table.columns, "carried")))
         if self.inverse:
-            return inverted(self._steps, stage, self._tally)
+            return inverted(self._steps, _without_guards(stage, recipe.found), self._tally)
         unseen = {stage.columns[name].untouched for name in self._unseen(stage.columns)}
-        if self.saved.format_version > 1:  # Its steps lay the columns out, and a model goes by that order.
-            found = self.saved.recipe.found
-            order = sorted(found, key=lambda name: found[name].position)
-            stage = _starting_with(stage, [name for name in order if name in stage.columns])
+        order = sorted(recipe.found, key=lambda name: recipe.found[name].position)  # A model goes by it.
+        stage = _starting_with(stage, [name for name in order if name in stage.columns])
         for step in self._steps:
             if step.adapter.reach is Reach.STUDY:
                 _count_outsiders(step, stage)
             else:
                 stage = self._applied(step, stage)
-        return _starting_with(stage, [name for name, c in stage.columns.items() if c.untouched not in unseen])
+        known = {name: column for name, column in stage.columns.items() if column.untouched not in unseen}
+        if recipe.model_ready:
+            _require_finite_numbers(replace(stage, columns=known))
+        return (
+            replace(stage, columns=known) if self._leaves_unseen_out else _starting_with(stage, list(known))
+        )
 
     def layout_notes(self, table: Table, stage: Stage) -> list[Note]:
-        """How `stage`, which `apply` made of `table`, differs in its columns from the training table."""
-        if self.inverse or self.saved.format_version == 1:
+        """Say how this table, of which `apply` made `stage`, differs in its columns from the training table."""
+        if self.inverse:
             return []
         notes = []
+        # A step may have put its own column in the place of one.
         unseen = [
             name
             for name in self._unseen(table.columns)
-            if name in stage.columns and stage.columns[name].untouched.values is table.columns[name].values
+            if name not in stage.columns or stage.columns[name].untouched.values is table.columns[name].values
         ]
         if unseen:
-            template = (
-                "The recipe never saw {columns:column|columns} {columns}. "
-                "{columns:It passes|They pass} through unchanged, after the others."
-            )
-            notes.append(Note.of("columns_unseen", template, "warning", columns=unseen))
+            template = "The recipe never saw {columns:column|columns} {columns}. "
+            if self._leaves_unseen_out:
+                template += (
+                    "{columns:It is|They are} left out, since a model would not know {columns:it|them}."
+                )
+            else:
+                template += "{columns:It passes|They pass} through unchanged, after the others."
+            flag = "--allow columns_unseen" if self._leaves_unseen_out else ""
+            notes.append(Note.of("columns_unseen", template, "warning", columns=unseen, flag=flag))
         features = [name for name, found in self.saved.recipe.found.items() if found.role == "feature"]
         if absent := [
             name for name in features if name not in table.columns and name not in self.dispensable
@@ -128,11 +150,17 @@ class Replay:
             notes.append(Note.of("features_absent", template, "warning", columns=absent))
         return notes
 
+    @property
+    def _leaves_unseen_out(self) -> bool:
+        return self.saved.recipe.model_ready and "columns_unseen" not in self.saved.recipe.allow
+
     def _unseen(self, names: Collection[str]) -> list[str]:
         found = self.saved.recipe.found
-        return (
-            [name for name in names if name not in found] if found and self.saved.format_version > 1 else []
-        )
+        return [name for name in names if name not in found] if found else []
+
+    def _is_in_the_way(self, note: Note) -> bool:
+        """A question about a column that no step reads stops nothing, unless its numbers may be far off."""
+        return not note.columns or note.kind == SCALE_CHANGED or not self.reads.isdisjoint(note.columns)
 
     def _applied(self, step: SavedStep, stage: Stage) -> Stage:
         fitted = step.fitted_for(stage)
@@ -150,8 +178,44 @@ class Replay:
         is_spelled = was.kind in ("text", "category") and name not in self.numeric and not was.number_labels
         if was.role == "target" and not self.saved.recipe.choice(name).merges:
             is_spelled = False
-        decimal, codes = (None, None) if self.inverse else (was.decimal, was.codes)
-        return Found(kind=was.kind if is_spelled else None, decimal=decimal, dates=was.dates, codes=codes)
+        kind = was.kind if is_spelled else None
+        if self.inverse:
+            return Found(kind=kind, dates=was.dates)
+        role = "carried" if was.role == "carried" else None
+        return was.but(kind=kind, role=role, span=None if name in self.dispensable else was.span)
+
+
+def _require_finite_numbers(stage: Stage) -> None:
+    for name in text_columns(stage):
+        cells = as_text(stage.columns[name].untouched.values).drop_null()
+        words = [label for label in cells.unique().to_pylist() if not looks_like_number(label)]
+        if words:
+            raise Refusal(
+                f"Column {in_quotes(name)} holds text such as {quoted(words[:2])}, "
+                "where the recipe's table had "
+                "numbers. A model takes only numbers, so correct the file, "
+                "or say which number each label means.",
+                flag=command_line("--merge", name, words[0], "NUMBER"),
+            )
+    for name, column in stage.columns.items():
+        numbers = stage.real.numbers.get(name)
+        if numbers is None and pa.types.is_floating(column.untouched.values.type):
+            numbers = arrow.floats(column.untouched.values)
+        if numbers is not None and np.isinf(numbers).any():
+            raise Refusal(
+                f"Column {in_quotes(name)} holds infinite values, which no model takes. "
+                "Correct the file, or treat them as missing.",
+                flag=" ".join(command_line("--missing", f"{name}={value}") for value in ("inf", "-inf")),
+            )
+
+
+def _without_guards(stage: Stage, known: Collection[str]) -> Stage:
+    """An export put an apostrophe before a name that a spreadsheet would run as a formula."""
+    names = {
+        name: name[1:] for name in stage.columns if name[0] == "'" and name[1:] in known and name not in known
+    }
+    columns = [replace(column, name=names.get(name, name)) for name, column in stage.columns.items()]
+    return replace(stage, columns={column.name: column for column in columns}) if names else stage
 
 
 def _starting_with(stage: Stage, names: list[str]) -> Stage:

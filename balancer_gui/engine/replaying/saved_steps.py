@@ -35,16 +35,14 @@ class SavedStep(FittedStep):
         return Context(warn=lambda text: self.add_note(note_in(text)))
 
 
-def saved_steps(saved: SavedRecipe, catalogue: Catalogue, tally: Tally) -> list[SavedStep]:
+def saved_steps(saved: SavedRecipe, catalogue: Catalogue) -> list[SavedStep]:
     """Those that reach other rows than the training rows. The others' plugins need not be installed."""
-    require_same_methods(saved, catalogue)
     steps = []
     for number, (step, stored) in enumerate(zip(saved.recipe.steps, saved.fitted, strict=True), 1):
-        if not step.enabled:
+        is_only_for_training = saved.has_run and stored is None and catalogue.find(step) is None
+        if not step.enabled or is_only_for_training:
             continue
-        if step.method not in catalogue.entries and stored is None and _may_be_left_out(step, saved, tally):
-            continue
-        if (entry := catalogue.entry(step.method)).traits.reach is not Reach.TRAINING:
+        if (entry := catalogue.entry_for(step)).traits.reach is not Reach.TRAINING:
             steps.append(_restored(number, entry, step, stored))
     optional: frozenset[str] = frozenset()
     for at, one in reversed(list(enumerate(steps))):
@@ -56,35 +54,6 @@ def saved_steps(saved: SavedRecipe, catalogue: Catalogue, tally: Tally) -> list[
         if one.adapter.reach is Reach.EVERY_ROW:
             optional = steps[at].optional
     return steps
-
-
-def require_same_methods(saved: SavedRecipe, catalogue: Catalogue) -> None:
-    """A resampler stores nothing. One that has the id of a step that did must not stand in for it."""
-    for step, stored in zip(saved.recipe.steps, saved.fitted, strict=True):
-        entry = catalogue.entries.get(step.method)
-        if step.enabled and stored is not None and entry and entry.traits.reach is Reach.TRAINING:
-            raise Refusal(
-                f"The recipe's '{step.method}' is not {entry.title}, but another method with that id. "
-                "Install or switch on the plugin that offers it."
-            )
-
-
-def _may_be_left_out(step: Step, saved: SavedRecipe, tally: Tally) -> bool:
-    """A step with nothing stored reaches only training rows, unless the recipe was saved before it ran."""
-    if any(saved.fitted):
-        return True
-    if step.columns is None:
-        tally.add(
-            Note.of(
-                "step_not_installed",
-                "No installed plugin offers the method {method!q}. "
-                "The recipe holds no fitted numbers for it, "
-                "so it is taken for a resampler, and left out.",
-                "warning",
-                method=step.method,
-            )
-        )
-    return step.columns is None
 
 
 def _restored(number: int, entry: Entry, step: Step, stored: StoredFit | None) -> SavedStep:

@@ -6,32 +6,84 @@ from dataclasses import replace
 import numpy as np
 
 from ...api.errors import Refusal
-from ...api.notes import Note
+from ...api.notes import Note, Remedy
 from ...api.phrases import in_quotes
 from ...numerics.arrays import NONE, Flags, Ints
+from ...tables.settings import allowing
 from ..stages.block import Block
 from ..stages.stage import Stage
 from .places import places_in_time, repeats_across, stratified_places
-from .split_rule import SplitRule
+from .split_rule import ROW_BY_ROW, SplitRule
 
 _ENOUGH_TO_TEST = 30
+_TITLE = "Hold-out"
+_SPLIT_ANYWAY = "split_balanced_table"
 
 
 def held_out(stage: Stage, share: float, rule: SplitRule, seed: int) -> tuple[Stage, list[Note]]:
-    rows, has_target = rule.truly_real(stage.real), stage.target is not None
+    stage, rows, notes = _without_earlier_new_rows(stage, rule)
     if not len(rows):
         raise Refusal("No row is real, so none can be held out. Open the table that this one was made from.")
     if rule.times is None:
-        chosen = _at_random(rows, has_target, share, rule, seed)
+        chosen = _at_random(rows, stage.target is not None, share, rule, seed)
     else:
         chosen = _latest(rows, rule.times[rows.ids], share, rule)
     is_test = np.zeros(stage.source_rows, bool)
     is_test[rows.ids[chosen]] = True
     after = replace(stage, real=stage.real.where(~is_test[stage.real.ids]), test=rows.where(chosen))
-    notes = [*_on_classes(stage, after, rule), *_on_rows(rows, after, share, rule)]
-    if repeats := repeats_across(rows, chosen.astype(np.intp), chosen):
+    notes += [*_on_classes(stage, after, rule), *_on_rows(rows, after, share, rule)]
+    if rule.group and rule.times is not None:
+        after = _without_later_training_rows(after, rule, notes)
+    if not rule.is_guessed and (repeats := repeats_across(rows, chosen.astype(np.intp), chosen)):
         notes.append(repeats)
-    return after, [replace(note, step="Hold-out") for note in notes]
+    return after, [replace(note, step=_TITLE) for note in notes]
+
+
+def _without_earlier_new_rows(stage: Stage, rule: SplitRule) -> tuple[Stage, Block, list[Note]]:
+    """Return the stage to split, the rows that may be held out, and any question.
+
+    A row that an earlier balancing made may be a close relative of a test row, so it cannot be trained on.
+    """
+    if _SPLIT_ANYWAY in rule.recipe.allow:
+        made = rule.marked.made if rule.marked else None
+        return stage, stage.real if made is None else stage.real.where(~made[stage.real.ids]), []
+    if (earlier := rule.earlier_balancing) is None:
+        return stage, stage.real, []
+    if earlier.made is not None:
+        stage = stage.without_rows(earlier.made, _TITLE)
+        return stage, stage.real, []
+    no_test_set = Remedy("Use no test set", lambda recipe: recipe.with_hold_out(None), "--test-share 0")
+    question = replace(earlier.note, level="question", remedies=(no_test_set, *earlier.note.remedies))
+    return stage, stage.real, [question]
+
+
+def _without_later_training_rows(stage: Stage, rule: SplitRule, notes: list[Note]) -> Stage:
+    """A group that starts early may go on past the first test row, and a model must not learn the future."""
+    assert rule.group is not None
+    assert rule.times is not None
+    tested = rule.times[stage.test.ids]
+    is_later = np.zeros(stage.lineage.next_id, bool)
+    is_later[stage.real.ids] = rule.times[stage.real.ids] > tested[tested != NONE].min()
+    if not (count := np.count_nonzero(is_later)):
+        return stage
+    kind, columns = "groups_overlap_in_time", [rule.group.name]
+    start = "The groups in {columns} that start latest are held out. {count:# row|# rows} of earlier groups "
+    if kind in rule.recipe.allow:
+        template = start + "{count:is|are} later than the first test row, and still used for training."
+        notes.append(Note.of(kind, template, "warning", columns=columns, count=count))
+        return stage
+    template = start + "{count:is|are} later than the first test row, and so left out."
+    remedies = [replace(ROW_BY_ROW, label="Split by time only"), allowing(kind, "Train on them too")]
+    notes.append(Note.of(kind, template, "warning", columns=columns, remedies=remedies, count=count))
+    return stage.without_rows(is_later, _TITLE)
+
+
+def equal_rows_together() -> Note:
+    template = (
+        "Many rows were entered twice. Equal rows are kept together, "
+        "so that none is both trained on and tested."
+    )
+    return Note.of("equal_rows_together", template, remedies=[ROW_BY_ROW])
 
 
 def too_few_to_test(stage: Stage) -> Note | None:
@@ -67,7 +119,8 @@ def _at_random(rows: Block, has_target: bool, share: float, rule: SplitRule, see
         too_few = f"groups in {in_quotes(rule.group.name)}" if rule.group else "rows"
         raise Refusal(
             f"There are too few {too_few} to hold out {share * 100:g}% and keep every class for training. "
-            f"Choose a larger share{' or another group column' if rule.group else ''}."
+            f"Choose a larger share{' or another group column' if rule.group else ''}.",
+            flag=ROW_BY_ROW.flag if rule.group else "",
         )
     return chosen
 
@@ -111,7 +164,9 @@ def _on_rows(rows: Block, after: Stage, wanted: float, rule: SplitRule) -> Itera
         template = "{share:.0%} of the rows are held out, the nearest possible to {wanted:g}%."
         yield Note.of("share_missed", template, "warning", share=share, wanted=wanted * 100)
     if rule.times is not None:
-        yield from _on_times(rule.times[rule.truly_real(after.real).ids], rule.times[after.test.ids], rule)
+        yield from _on_times(rule.times[after.real.ids], rule)
+    if rule.entered_twice is not None:
+        yield equal_rows_together()
     if rule.group is not None:
         if count := np.count_nonzero(rule.group.levels.codes[rows.ids] == NONE):
             template = "{columns} is empty in {count:# row|# rows}. Each of those is a group of its own."
@@ -124,15 +179,9 @@ def _on_rows(rows: Block, after: Stage, wanted: float, rule: SplitRule) -> Itera
         yield Note.of("rows_without_class", template, "warning", columns=[after.target.name], count=count)
 
 
-def _on_times(trained: Ints, tested: Ints, rule: SplitRule) -> Iterator[Note]:
+def _on_times(trained: Ints, rule: SplitRule) -> Iterator[Note]:
     if rule.order and (count := np.count_nonzero(trained == NONE)):
         template = (
             "{columns} is empty in {count:# row, which stays|# rows, which stay} with the training rows."
         )
         yield Note.of("order_empty", template, "warning", columns=[rule.order.name], count=count)
-    if rule.group and (count := np.count_nonzero(trained > tested[tested != NONE].min())):
-        template = (
-            "The groups in {columns} that start latest are held out. Earlier groups go on for longer, "
-            "so {count:# training row is|# training rows are} later than the first test row."
-        )
-        yield Note.of("groups_overlap_in_time", template, "warning", columns=[rule.group.name], count=count)

@@ -12,7 +12,9 @@ _STREAM = 1
 _MANY_REPEATS = 0.05
 _REPEATS = (
     "{share:.0%} of the test rows have the same features and class as a training row. If rows were entered "
-    "twice, this flatters the scores. To mend it, drop the duplicates, export all rows, and open that file."
+    "twice, this makes scores look better than they are. To fix it, drop the duplicates, export all rows, "
+    "and "
+    "open that file."
 )
 
 

@@ -2,35 +2,48 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
+from weakref import WeakKeyDictionary
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from ...api.errors import Refusal
+from ...api.notes import Note, Remedy
 from ...api.phrases import in_quotes
 from ...numerics import arrow
-from ...numerics.arrays import NONE, Flags, Ints
+from ...numerics.arrays import NONE, Floats, Ints
+from ...numerics.equal_rows import equal_row_sample, first_equal
 from ...numerics.levels import Levels
+from ...numerics.oversampling import repeated_shares
+from ...tables.columns.column_notes import choose
 from ...tables.columns.dates.true_dates import holds_dates
-from ...tables.columns.names import provenance_name
+from ...tables.roles.repeated_ids import count_repeated_ids
 from ...tables.table import require_columns
 from ..recipes.spec import RecipeSpec
 from ..stages.block import Block
-from ..stages.lookup import ORIGINS
-from ..stages.schema import StageColumn
+from ..stages.schema import StageColumn, Untouched
 from ..stages.stage import Stage
+from .earlier_balancing import ALREADY_BALANCED, EarlierBalancing, guessed_balancing, marked_balancing
 
 _ENOUGH_DAYS = 20
 """With fewer, rows are split by their time of day too."""
+_MANY_ENTERED_TWICE = 0.02
+"""The share of distinct rows that have a copy, beyond what chance gives."""
+_MOST_ENTRIES = 20
+"""A row that is there more often is a common case, such as all zeros, and no mistake."""
 
 
 @dataclass(frozen=True, eq=False)
 class SplitRule:
     """A step may have dropped its columns since. Its arrays go by row id."""
 
-    made_earlier: Flags
-    """The rows that an earlier balancing made, going by the provenance of an export."""
+    recipe: RecipeSpec
+    opened: Stage
+    """The table as it was read."""
+    stage: Stage
+    """The one that is split."""
     group: StageColumn | None = None
     order: StageColumn | None = None
     times: Ints | None = None
@@ -40,8 +53,8 @@ class SplitRule:
     def of(cls, recipe: RecipeSpec, stages: Sequence[Stage]) -> "SplitRule":
         """`stages` run from the table as it was read to the one that is split."""
         columns = {name: column for stage in stages for name, column in stage.columns.items()}
-        require_columns(filter(None, [recipe.grouped_by, recipe.order_by]), columns)
-        group, order = (columns[name] if name else None for name in (recipe.grouped_by, recipe.order_by))
+        require_columns(filter(None, [recipe.group, recipe.order_by]), columns)
+        group, order = (columns[name] if name else None for name in (recipe.group, recipe.order_by))
         for column in filter(None, [group, order]):
             if pa.types.is_nested(column.untouched.values.type):
                 raise Refusal(
@@ -54,36 +67,96 @@ class SplitRule:
                 "Choose a column that tells whose rows belong together, such as a customer's ID."
             )
         times = np.arange(stages[0].source_rows) if recipe.in_order else None
-        return cls(_made_earlier(stages[0]), group, order, _times(order, stages[-1]) if order else times)
+        if _guesses_groups(recipe):
+            carried = [column for column in repeated_ids(stages[0]) if column.role == "carried"]
+            group = next(iter(carried), None)
+        return cls(recipe, stages[0], stages[-1], group, order, _times(order, stages[-1]) if order else times)
 
     @property
     def order_words(self) -> str:
         return f"by {in_quotes(self.order.name)}" if self.order else "in the file's order"
 
+    @property
+    def is_guessed(self) -> bool:
+        """Whether it was left to Balancer to find which rows belong together."""
+        return _guesses_groups(self.recipe)
+
+    @cached_property
+    def marked(self) -> EarlierBalancing | None:
+        return marked_balancing(self.opened, self.stage)
+
+    @cached_property
+    def earlier_balancing(self) -> EarlierBalancing | None:
+        if self.marked or ALREADY_BALANCED in self.recipe.allow:
+            return self.marked
+        return guessed_balancing(self.opened, self.stage)
+
     def truly_real(self, rows: Block) -> Block:
-        return rows.where(~self.made_earlier[rows.ids]) if self.made_earlier.any() else rows
+        """Leave out the rows that an earlier balancing is known to have made."""
+        earlier = self.earlier_balancing
+        return rows if earlier is None or earlier.made is None else rows.where(~earlier.made[rows.ids])
+
+    @cached_property
+    def entered_twice(self) -> Ints | None:
+        """For each row, the id of the first row that equals it. None unless those are to be kept together."""
+        if not self.is_guessed or self.group is not None:
+            return None
+        rows = self.truly_real(self.stage.real)
+        columns: list[Floats | Ints] = [*rows.numbers.values(), *rows.categories.values()]
+        sample = equal_row_sample(columns, len(rows), min(50_000, max(2_000_000 // (len(columns) or 1), 500)))
+        share, by_chance = repeated_shares([column[sample] for column in columns]) if len(sample) else (0, 0)
+        if share < _MANY_ENTERED_TWICE + 4 * by_chance:
+            return None
+        firsts = first_equal(rows.number_matrix(), np.column_stack([rows.category_matrix(), rows.labels]))
+        is_entered_again = np.bincount(firsts)[firsts] <= _MOST_ENTRIES
+        first_ids = np.arange(self.stage.source_rows)
+        first_ids[rows.ids[is_entered_again]] = rows.ids[firsts[is_entered_again]]
+        return first_ids
 
     def groups(self, rows: Block) -> Ints:
         """A number from 0 for each row's group. A row with a gap there is a group of its own."""
-        if self.group is None:
+        by_id = self.entered_twice if self.group is None else self.group.levels.codes
+        if by_id is None:
             return np.arange(len(rows))
-        codes = self.group.levels.codes[rows.ids]
+        codes = by_id[rows.ids]
         alone = np.where(codes == NONE, codes.max(initial=0) + 1 + np.arange(len(rows)), codes)
         return (np.cumsum(np.bincount(alone) > 0) - 1)[alone]
 
+    @property
+    def notes(self) -> list[Note]:
+        """Say which ID was found to keep rows together, if one was."""
+        if self.group is None or not self.is_guessed:
+            return []
+        template = (
+            "{columns} is an ID that repeats. It is not a feature, "
+            "and its rows are kept together in the test set "
+            "and in evaluations."
+        )
+        as_feature = choose(self.group.name, "Use it as a feature", role="feature")
+        return [
+            Note.of("rows_grouped", template, columns=[self.group.name], remedies=[ROW_BY_ROW, as_feature])
+        ]
 
-def origin_columns(stage: Stage) -> list[StageColumn]:
-    """Those that tell an export's new rows from its real ones."""
-    named = [column for name, column in stage.columns.items() if provenance_name(name) == "_origin"]
-    return [column for column in named if {*column.levels.names} & {*ORIGINS}]
+
+ROW_BY_ROW = Remedy("Split row by row", lambda recipe: recipe.with_group(None), "--no-group")
+_id_counts: WeakKeyDictionary[Untouched, int] = WeakKeyDictionary()
 
 
-def _made_earlier(opened: Stage) -> Flags:
-    made = np.zeros(opened.source_rows, bool)
-    for column in origin_columns(opened):
-        # It is empty in the rows that a second balancing made.
-        made |= np.append(np.isin(column.levels.names, ORIGINS[1:]), True)[column.levels.codes]
-    return made
+def repeated_ids(opened: Stage) -> list[StageColumn]:
+    """Return the IDs that repeat. The one with most values is first: it is the person, and not their shop."""
+    columns = [column for column in opened.columns.values() if column.role != "target"]
+    for column in columns:
+        if column.untouched not in _id_counts:
+            _id_counts[column.untouched] = count_repeated_ids(
+                column.name, column.kind, column.untouched.values
+            )
+    found = [column for column in columns if _id_counts[column.untouched]]
+    return sorted(found, key=lambda column: -_id_counts[column.untouched])
+
+
+def _guesses_groups(recipe: RecipeSpec) -> bool:
+    """An order in time takes priority."""
+    return recipe.guess_group and not (recipe.group or recipe.order_by or recipe.in_order)
 
 
 def _times(order: StageColumn, stage: Stage) -> Ints:
@@ -100,7 +173,7 @@ def _times(order: StageColumn, stage: Stage) -> Ints:
                 "Choose another column, or the file's order.",
                 flag="--in-order",
             )
-        cells = order.untouched.dates.of(cells, order.name)
+        cells = order.untouched.dates.in_one_zone(cells, order.name)
     if pa.types.is_timestamp(cells.type):
         days = cells.cast(pa.date32(), safe=False)
         cells = days if pc.count_distinct(days).as_py() >= _ENOUGH_DAYS else cells

@@ -54,6 +54,7 @@ def column_in(stage: Stage, block: Block, name: str, seen_as: tuple[Kind, Role] 
         unrepaired if is_repaired else None,
         column.encodes is not None,
         tuple(map(str, column.untouched.codebook.metadata.categories)),
+        lambda: column.untouched.dates.offsets(cells(), name) if is_text else None,
     )
 
 

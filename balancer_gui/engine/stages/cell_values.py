@@ -41,6 +41,15 @@ def cells_in(stage: Stage, block: Block, name: str) -> pa.Array:
     return _repaired(cells, block.numbers[name]) if column.edits else cells
 
 
+def text_columns(stage: Stage) -> list[str]:
+    """Return the columns whose cells are anything but numbers."""
+    return [
+        name
+        for name, column in stage.columns.items()
+        if not (column.rescaled or arrow.is_numeric(column.untouched.values))
+    ]
+
+
 def untouched_cells(untouched: Untouched, ids: Ints) -> pa.Array:
     is_all = len(ids) == len(untouched.values) and bool((ids[1:] > ids[:-1]).all())
     return untouched.values if is_all else untouched.values.take(ids)
@@ -70,6 +79,9 @@ def _new_cells(column: StageColumn, block: Block, lineage: Lineage) -> pa.Array:
         return arrow.picked(column.levels.values, block.categories[column.name])
     if column.role == "target":
         return arrow.picked(column.levels.values, block.labels)
+    if column.untouched.codebook.metadata.is_weight:
+        weights = arrow.picked(column.untouched.values, lineage.ancestors(block.ids))
+        return weights.fill_null(1) if arrow.is_numeric(weights) else weights
     if lineage.has_whole_copies:
         return arrow.picked(
             column.untouched.values, lineage.originals(block.ids, len(column.untouched.values))

@@ -93,6 +93,8 @@ def _made(stage: Stage, new: NewColumn, untouched: Untouched, units: Hashable) -
         encodes = new.instead_of
     if old is not None and old.untouched.codebook is not NO_CODEBOOK:
         untouched = replace(untouched, codebook=_inherited(old, untouched))
+    elif (source := stage.columns.get(new.instead_of or "")) and source.untouched.codebook.metadata.hidden:
+        untouched = replace(untouched, codebook=NO_CODEBOOK.but(hidden=True))
     return StageColumn(
         new.name,
         "category" if role == "target" else kind,

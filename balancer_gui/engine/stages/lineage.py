@@ -109,6 +109,13 @@ class Lineage:
             ids[inside] = np.where(birth.copies[places], birth.parent_ids(places)[:, 0], NONE)
         return ids
 
+    def ancestors(self, ids: Ints) -> Ints:
+        """For each row, follow its first parents back to a real row. Without one, the answer is -1."""
+        ids = ids.copy()
+        while (is_new := ids >= self.source_rows).any():
+            ids[is_new] = self.parents(ids[is_new])[:, 0]
+        return ids
+
     def _by_birth(self, ids: Ints) -> list[tuple[Birth, Ints]]:
         spans = [(b, np.flatnonzero((ids >= b.first_id) & (ids < b.first_id + len(b)))) for b in self.births]
         return [(birth, inside) for birth, inside in spans if len(inside)]

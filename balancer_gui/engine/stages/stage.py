@@ -63,6 +63,14 @@ class Stage:
     def target(self) -> StageColumn | None:
         return next((column for column in self.columns.values() if column.role == "target"), None)
 
+    @cached_property
+    def weights(self) -> StageColumn | None:
+        """The column that its file declared to hold the rows' weights, unless a step has rescaled it."""
+        columns = (
+            column for column in self.columns.values() if column.role != "target" and not column.rescaled
+        )
+        return next((column for column in columns if column.untouched.codebook.metadata.is_weight), None)
+
     @property
     def class_names(self) -> tuple[str, ...]:
         return () if self.classes is None else self.classes.names

@@ -137,8 +137,9 @@ def note_empty_in_new_rows(stage: Stage, names: Collection[str], context: Contex
         if column.role == "carried" and empty:
             context.note(
                 "empty_in_new_rows",
-                "Column {columns} is empty in the {count:# new row|# new rows}, which were made while it was "
-                "carried. To fill it, make it a feature, or move this step up.",
+                "Column {columns} is empty in the {count:# new row|# new rows}, "
+                "so a feature that is made from "
+                "it would give the class away. Move this step before the balancing.",
                 columns=[name],
                 count=empty,
             )

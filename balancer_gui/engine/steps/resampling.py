@@ -10,8 +10,12 @@ from ...api.method import Purpose
 from ...api.phrases import counted, in_quotes
 from ...api.resampling.resampler import CheckedChange, Resampler, checked_change
 from ...api.rows import Rows
-from ...numerics.arrays import Ints
+from ...numerics.arrays import NONE, Ints
+from ...numerics.equal_rows import first_equal
+from ...tables.columns.names import names_an_index, provenance_name
+from ...tables.table import require_columns
 from ..stages.block import Block
+from ..stages.lookup import gather
 from ..stages.stage import Stage
 from .contract import Adapter, Fitted, Reach
 from .simple_resamplers import restored, simplified
@@ -26,16 +30,20 @@ class _FittedChange(Fitted):
 
 class ResamplerAdapter(Adapter[Resampler]):
     reach = Reach.TRAINING
-    picks_columns = False
     draws = True
 
     def __init__(self, method: Resampler) -> None:
         super().__init__(method)
         self.balances = method.purpose is not Purpose.PREPARE
         self.is_slow = method.is_slow
+        self.picks_columns = method.compares_columns
+        self.default_columns_title = "All columns" if method.compares_columns else ""
 
     def fit(self, stage: Stage, picked: tuple[str, ...] | None, context: Context) -> Fitted:
         rows = _usable_rows(stage, self.method, context)
+        if self.picks_columns:
+            rows = replace(rows, _duplicates=_first_duplicates(stage, picked))
+            context = replace(context, columns=picked or ())
         shown = simplified(rows, self.method, context)
         share = 1 if shown is rows else 0.8
         change = checked_change(self.method.resample(shown, context.part(0, share)), shown)
@@ -43,7 +51,7 @@ class ResamplerAdapter(Adapter[Resampler]):
             is_real = stage.offer.ids < stage.lineage.source_rows
             added = restored(change.added, rows, shown, is_real, context.part(share, 1))
             change = replace(change, added=added)
-        return _FittedChange(change=change, asked=change.asked)
+        return _FittedChange(columns=picked or (), change=change, asked=change.asked)
 
     def apply(self, fitted: Fitted, stage: Stage, context: Context) -> Stage:
         assert isinstance(fitted, _FittedChange)
@@ -59,6 +67,11 @@ class ResamplerAdapter(Adapter[Resampler]):
                     asked=fitted.asked[label],
                 )
         return after
+
+    def choices(self, stage: Stage) -> list[str]:
+        return [
+            name for name, column in stage.columns.items() if self.picks_columns and column.role != "target"
+        ]
 
     def sentence(self, columns: str, added: int | None, removed: int | None) -> str:
         if added and removed:
@@ -95,6 +108,26 @@ def _usable_rows(stage: Stage, method: Resampler, context: Context) -> Rows:
             columns=offer.infinite,
         )
     return offer.rows
+
+
+def _first_duplicates(stage: Stage, picked: tuple[str, ...] | None) -> Ints:
+    """For each row on offer, find the first with the same class and the same cells."""
+    if picked is None:  # A row's own number tells nothing about it.
+        picked = tuple(name for name in stage.columns if not (provenance_name(name) or names_an_index(name)))
+    if not picked:
+        raise Refusal("It has no column to compare. Choose at least one.", flag="column=NAME")
+    require_columns(picked, stage.columns)
+    rows = gather(stage, stage.offer.ids)
+    codes = [rows.labels]
+    for column in map(stage.columns.__getitem__, picked):
+        if column.name in rows.categories:
+            codes.append(rows.categories[column.name])
+        elif column.role == "carried":  # A copy counts as having its original's cell.
+            originals = stage.lineage.originals(rows.ids, len(column.untouched.values))
+            codes.append(np.append(column.levels.codes, NONE)[originals])
+    return first_equal(
+        rows.number_matrix([name for name in picked if name in rows.numbers]), np.column_stack(codes)
+    )
 
 
 def _changed(stage: Stage, change: CheckedChange, title: str, context: Context) -> Stage:

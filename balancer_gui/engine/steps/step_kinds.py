@@ -20,12 +20,10 @@ class StepKind:
     """The pluggy hook that returns a plugin's classes of this kind."""
     base: type[Method]
     adapter: type[Adapter[Any]]
-    recipe_format: int
-    """The first format of recipe file that can hold it."""
 
 
 STEP_KINDS = [
-    StepKind("resampler", "balancer_resamplers", Resampler, ResamplerAdapter, 1),
-    StepKind("normaliser", "balancer_normalisers", Normaliser, NormaliserAdapter, 1),
-    StepKind("preparer", "balancer_preparers", Preparer, PreparerAdapter, 2),
+    StepKind("resampler", "balancer_resamplers", Resampler, ResamplerAdapter),
+    StepKind("normaliser", "balancer_normalisers", Normaliser, NormaliserAdapter),
+    StepKind("preparer", "balancer_preparers", Preparer, PreparerAdapter),
 ]

@@ -24,8 +24,6 @@ _RULES = (
     on_steps.zeros_moved,
     on_steps.not_bell_shaped,
     on_classes.out_of_balance,
-    on_classes.nothing_held_out,
-    on_preparing.carried_in_new_rows,
     on_preparing.rows_without_class,
     on_preparing.gaps,
     on_columns.different_scales,

@@ -6,7 +6,6 @@ import numpy as np
 
 from ...api.method import Purpose
 from ...api.notes import Note, Remedy
-from ...engine.recipes.spec import HoldOut
 from ...numerics.statistics import about_equal
 from .adviser import Advice, Adviser
 
@@ -18,7 +17,7 @@ def out_of_balance(adviser: Adviser) -> Iterator[Advice]:
         entry is None
         or len(filled) < 2
         or about_equal(stage.counts)
-        or any(adviser.catalogue.balances(step.method) for step in adviser.result.recipe.steps)
+        or any(adviser.catalogue.balances(step) for step in adviser.result.recipe.steps)
     ):
         return
     small, large = (filled[pick(stage.counts[filled])] for pick in (np.argmin, np.argmax))
@@ -43,15 +42,3 @@ def out_of_balance(adviser: Adviser) -> Iterator[Advice]:
         many=stage.counts[large],
     )
     yield Advice.about(note)
-
-
-def nothing_held_out(adviser: Adviser) -> Iterator[Advice]:
-    result = adviser.result
-    if result.resampled and result.recipe.hold_out is None and len(result.first) >= 50:
-        yield Advice.of(
-            "nothing_held_out",
-            "A test set that is split off after balancing flatters every model. "
-            "To test one, hold rows out first.",
-            "Hold out 20%",
-            lambda recipe: recipe.with_hold_out(HoldOut().share),
-        )

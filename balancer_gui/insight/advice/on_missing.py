@@ -15,8 +15,8 @@ from ...engine.stages.schema import StageColumn, Untouched
 from ...engine.stages.stage import Stage
 from ...numerics import arrow
 from ...numerics.arrays import Floats, Ints
+from ...numerics.statistics import sample_positions
 from ...tables.columns.numbers import missing_labels
-from ..sampling import sample_positions
 from .adviser import Advice, Adviser
 from .column_sketch import ColumnSketch
 
@@ -49,7 +49,7 @@ def looks_missing(adviser: Adviser) -> Iterator[Advice]:
     for sort, value in sorted(holders, key=lambda suspect: list(_TEMPLATES).index(suspect[0])):
         names = holders[sort, value]
         if sort == "word" and all(stage.columns[name].role == "target" for name in names):
-            continue  # A note on reading says so already.
+            continue  # Reading has dealt with it already.
         remedy = Remedy("Treat as missing", partial(_with_missing, names, value))
         note = Note.of(
             "looks_missing", _TEMPLATES[sort], "advice", columns=names, remedies=[remedy], value=value

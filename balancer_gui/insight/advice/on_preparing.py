@@ -4,7 +4,6 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from ...engine.output.deliver import empty_in_new_rows
 from ...engine.stages.batches import column_in
 from ...numerics.arrays import NONE
 from ..shortcuts.built_in import BuiltIns
@@ -94,18 +93,6 @@ def gaps(adviser: Adviser) -> Iterator[Advice]:
                 columns=names,
                 count=sum(counts[name] for name in names),
             )
-
-
-def carried_in_new_rows(adviser: Adviser) -> Iterator[Advice]:
-    if (names := empty_in_new_rows(adviser.result)) and "drop_columns" in BuiltIns(adviser.catalogue):
-        recipe = _pointed(adviser, names).dropped_after_use()
-        yield Advice.of(
-            "carried_in_new_rows",
-            "{columns} {columns:is|are} empty in every new row, so being empty gives the class away.",
-            "Drop it" if len(names) == 1 else "Drop them",
-            recipe,
-            columns=names,
-        )
 
 
 def _pointed(adviser: Adviser, names: list[str]) -> PointedColumns:

@@ -8,7 +8,7 @@ from ..evaluation.candidates import Candidate
 from ..evaluation.cut_offs import CutOff, Goal
 from ..evaluation.evaluate import Evaluation
 from ..evaluation.final_test import FinalTest
-from .verdict import Verdict
+from .verdict import Verdict, baseline_name, verdict_on
 
 SETTLE_FIRST = "Settle the warnings first: until then, the scores may be too good."
 
@@ -113,7 +113,8 @@ def method_sentences(evaluation: Evaluation) -> str:
         f"with {evaluation.model.name}.",
         how,
         "Steps are fitted inside each fold, and only real rows are scored.",
-        f"Differences are in PR-AUC, from no balancing. Their intervals are at 95%{allowing}.",
+        f"Differences are in PR-AUC, from {baseline_name(verdict_on(evaluation).baseline)}. "
+        f"Their intervals are at 95%{allowing}.",
         "Recall, precision and F1 are with no cut-off chosen. For Brier, lower is better.",
         *(note.text for note in evaluation.notes if note.level != "warning"),
     ]

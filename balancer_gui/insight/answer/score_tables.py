@@ -10,6 +10,7 @@ from ..evaluation.evaluate import Evaluation
 from ..evaluation.final_test import FinalTest, TestedCandidate
 from ..evaluation.scores import MEASURES
 from .evaluation_text import own_scale, per_1000, percent
+from .verdict import baseline_name
 
 TextTable: TypeAlias = list[list[str]]
 
@@ -22,14 +23,14 @@ def score_table(evaluation: Evaluation) -> TextTable:
     return [["Training", *MEASURES.values()], *rows]
 
 
-def difference_table(evaluation: Evaluation) -> TextTable:
+def difference_table(evaluation: Evaluation, baseline: Candidate) -> TextTable:
     """With each candidate's cut-off, for two classes."""
     rows = []
     for one in ranking_differently(evaluation):
         cells = [
             one.title,
             f"{one.mean('pr_auc'):.3f}",
-            "" if one is evaluation.baseline else str(evaluation.difference(one)),
+            "" if one is baseline else str(evaluation.difference(one, baseline)),
         ]
         if cut := evaluation.cut_off(one):
             counts = (cut.found, cut.missed, cut.false_alarms, cut.cost_per_1000)
@@ -38,7 +39,7 @@ def difference_table(evaluation: Evaluation) -> TextTable:
     header = [
         "Training",
         "PR-AUC",
-        "Difference",
+        f"Difference from {baseline_name(baseline)}",
         "Cut-off",
         "Raw",
         "Found",
@@ -94,4 +95,7 @@ def final_test_table(test: FinalTest) -> TextTable:
         for one in test.candidates
         if not (one.candidate.plan.moves_threshold and test.evaluation.settings.goal)
     ]
-    return [["Training", "Recall", "Precision", "PR-AUC", "Difference"], *map(cells, shown)]
+    return [
+        ["Training", "Recall", "Precision", "PR-AUC", "Difference from 'No balancing'"],
+        *map(cells, shown),
+    ]

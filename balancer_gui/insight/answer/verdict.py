@@ -79,9 +79,15 @@ def evidence_for(evaluation: Evaluation, subject: Candidate, baseline: Candidate
     difference = evaluation.difference(subject, baseline)
     moves = _MOVES[difference.outcome].format(before=baseline.mean("pr_auc"), after=subject.mean("pr_auc"))
     return (
-        f"With {_name_of(subject)}, {moves}. The difference is {signed(difference.mean)}, "
+        f"With {_name_of(subject)}, {moves}. The difference from {baseline_name(baseline)} is "
+        f"{signed(difference.mean)}, "
         f"and very likely between {signed(difference.low)} and {signed(difference.high)}."
     )
+
+
+def baseline_name(baseline: Candidate) -> str:
+    """Name what a difference is measured from, for use inside a sentence."""
+    return f"'{baseline.title}'"
 
 
 def _judged(evaluation: Evaluation) -> tuple[Candidate, Candidate, str]:

@@ -72,15 +72,16 @@ class Calibration:
     intercept: float
     floor: float
     rare_answers: Floats
-    """Those for the rare rows that it was learned on, rising."""
+    """Those for the rare rows that it was learned on, rising. There is one for each real row."""
 
     @classmethod
-    def of(cls, answers: Floats, is_rare: Flags) -> "Calibration":
+    def of(cls, answers: Floats, is_rare: Flags, repeats: int = 1) -> "Calibration":
+        """Repeated folds give several answers for each row, which are no more evidence than one."""
         floor = min(_CLIP, float(is_rare.mean()) / 4)  # Or every answer near the cut-off would be clipped.
         slope, intercept = logistic_line(_logit(answers, floor), is_rare)
         if slope <= 0:  # The model knows nothing, and turning its order round would only fit the noise.
             slope, intercept = 0.0, math.log(is_rare.sum() / (~is_rare).sum())
-        return cls(slope, intercept, floor, np.sort(answers[is_rare]))
+        return cls(slope, intercept, floor, np.sort(answers[is_rare])[(repeats - 1) // 2 :: repeats])
 
     def risks(self, answers: Floats) -> Floats:
         from scipy.special import expit
@@ -147,8 +148,13 @@ class Risks:
             np.concatenate([one.common for one in scored]),
         )
         calibrated = _in_bands(np.append(rare, common), np.arange(len(rare) + len(common)) < len(rare))
+        repeats = len({fold.repeat for fold in folds.each})
         return cls(
-            Calibration.of(every, truth), tuple(scored), usual_cost, _in_bands(every, truth), calibrated
+            Calibration.of(every, truth, repeats),
+            tuple(scored),
+            usual_cost,
+            _in_bands(every, truth),
+            calibrated,
         )
 
     def cut_off(self, goal: Goal) -> CutOff:

@@ -7,8 +7,9 @@ from typing import Any
 from ...api.errors import Refusal
 from ...api.notes import Note
 from ...engine.plugins.catalogue import Catalogue
+from ...engine.questions import BEFORE_BALANCING, with_questions
 from ...engine.recipes.spec import RecipeSpec
-from ...engine.result import Result
+from ...engine.result import Result, Unsettled, require_settled
 from ...numerics.progress import SILENT, Progress
 from ..guards import Guards, guards_of
 from .candidates import Candidate, cross_validated
@@ -112,6 +113,8 @@ def evaluate(
     progress: Progress = SILENT,
 ) -> Evaluation:
     result.require_complete()
+    _require_real_rows(result)
+    require_settled(with_questions(result.reading_notes, BEFORE_BALANCING, result.recipe.allow))
     settings = settings or EvaluationSettings()
     model = ChosenModel.of(catalogue, settings.model, settings.model_options)
     guards = guards_of(result, catalogue, progress.part(0, 0.02))
@@ -157,3 +160,10 @@ def evaluate(
         guards=guards,
         notes=(*study.notes, *folds.notes, *left_out, *notes),
     )
+
+
+def _require_real_rows(result: Result) -> None:
+    """Synthetic rows have close relatives in every fold, so scores on them say nothing."""
+    earlier = result.split.earlier_balancing
+    if earlier is not None and earlier.made is None:
+        raise Unsettled(replace(earlier.note, level="question"))

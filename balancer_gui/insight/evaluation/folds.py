@@ -7,7 +7,9 @@ import numpy as np
 from ...api.errors import Refusal
 from ...api.notes import Note
 from ...engine.result import Result
+from ...engine.splitting.hold_out import equal_rows_together
 from ...engine.splitting.places import places_in_time, repeats_across, stratified_places
+from ...engine.splitting.split_rule import ROW_BY_ROW
 from ...numerics.arrays import NONE, Flags, Ints
 from .study import Study
 
@@ -58,10 +60,13 @@ def folds_of(result: Result, study: Study, repeats: int | None = None) -> Folds:
         )
     if not usable:
         raise Refusal(
-            "Too few groups hold the smaller classes to make folds. Choose another group column, or none."
+            "Too few groups hold the smaller classes to make folds. Choose another group column, or none.",
+            flag=ROW_BY_ROW.flag,
         )
     notes = _notes(result, study, count, len(drawn) - len(usable))
-    if twice := repeats_across(rows, numbers, numbers != NONE):
+    if rule.entered_twice is not None:
+        notes.append(equal_rows_together())
+    if not rule.is_guessed and (twice := repeats_across(rows, numbers, numbers != NONE)):
         notes.append(twice)
     return Folds(tuple(usable), count, repeats, rule.times is not None, tuple(notes))
 

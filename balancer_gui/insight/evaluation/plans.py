@@ -65,15 +65,15 @@ def first_choice(recipe: RecipeSpec, catalogue: Catalogue) -> Plan:
 
 def with_resampler(recipe: RecipeSpec, catalogue: Catalogue, step: Step | None) -> RecipeSpec:
     """The recipe with this step, or none, in the place of those that balance."""
-    own = [at for at, one in enumerate(recipe.steps) if one.enabled and catalogue.balances(one.method)]
+    own = [at for at, one in enumerate(recipe.steps) if one.enabled and catalogue.balances(one)]
     plain = without(recipe, catalogue.balances)
     if step is None or any(one.enabled and one.method == step.method for one in plain.steps):
         return plain
     return plain.with_step(step, own[0] if own else None)
 
 
-def without(recipe: RecipeSpec, unwanted: Callable[[str], bool]) -> RecipeSpec:
-    return recipe.but(steps=[step for step in recipe.steps if not (step.enabled and unwanted(step.method))])
+def without(recipe: RecipeSpec, unwanted: Callable[[Step], bool]) -> RecipeSpec:
+    return recipe.but(steps=[step for step in recipe.steps if not (step.enabled and unwanted(step))])
 
 
 def _with_smaller_amount(entry: Entry, result: Result, catalogue: Catalogue) -> list[Plan]:

@@ -127,7 +127,7 @@ class Trials:
         first, options = self._result.first, dict(step.options)
         share = np.count_nonzero(stage.real.labels != NONE) / first.real_counts.sum()
         absent = {name for name, size in zip(stage.class_names, stage.counts, strict=True) if not size}
-        for option in self._catalogue.entry(step.method).options:
+        for option in self._catalogue.entry_for(step).options:
             given = options.get(option.name)
             if option.type in ("amount", "sizes") and isinstance(given, dict):
                 options[option.name] = {

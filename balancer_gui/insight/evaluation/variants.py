@@ -23,7 +23,7 @@ def screened(
     progress: Progress,
 ) -> tuple[dict[str, RecipeSpec], list[Note]]:
     """Those with no leak that the recipe lacks, and a warning for each of the others."""
-    known = {name for warning in guards.warnings for name in warning.columns} | {result.recipe.grouped_by}
+    known = {name for warning in guards.warnings for name in warning.columns} | {result.recipe.group}
     kept, notes = {}, []
     for title, variant in variants.items():
         columns = surviving_columns(_on_training_rows(result, catalogue, variant, progress), progress)

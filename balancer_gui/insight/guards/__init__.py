@@ -10,12 +10,11 @@ from ...engine.plugins.catalogue import Catalogue
 from ...engine.result import Result
 from ...numerics.progress import SILENT, Progress
 from ...tables.columns.names import names_an_entity
-from .earlier_balancing import already_balanced
 from .leaks import leak_warnings, surviving_columns
 from .numeric_target import numeric_target
 from .split_guards import repeated_entity, time_ignored
 
-__all__ = ["Guards", "guards_of"]
+__all__ = ["Guards", "as_warnings", "guards_of"]
 
 _MOST_STRONG = 3
 _WEAK = 0.6
@@ -47,17 +46,24 @@ class Guards:
 
     def leading(self, notes: Iterable[Note]) -> list[Note]:
         """The warnings, then these notes. Those about a measurement's many classes would only bury that."""
-        return [*self.warnings, *(n for n in notes if n.blocks or not (self.measurement and n.classes))]
+        kept = [note for note in notes if note.blocks or not (self.measurement and note.classes)]
+        asked = {note.kind for note in kept if note.blocks}
+        return [*(warning for warning in self.warnings if warning.kind not in asked), *kept]
 
     def to_json(self) -> dict[str, Any]:
         return {
-            "warnings": [
-                {"kind": note.kind, "column": note.columns[0], "text": note.with_flags()}
-                for warning in self.warnings
-                for note in warning.details or (warning,)
-            ],
+            "warnings": as_warnings(self.warnings),
             "strongest_columns": [{"column": name, "roc_auc": auc} for name, auc in self.strongest],
         }
+
+
+def as_warnings(notes: Iterable[Note]) -> list[dict[str, Any]]:
+    """Return notes as the command line's JSON lists them under "warnings"."""
+    return [
+        {"kind": note.kind, "column": next(iter(note.columns), None), "text": note.with_flags()}
+        for merged in notes
+        for note in merged.details or (merged,)
+    ]
 
 
 def guards_of(result: Result, catalogue: Catalogue, progress: Progress = SILENT) -> Guards:
@@ -65,11 +71,16 @@ def guards_of(result: Result, catalogue: Catalogue, progress: Progress = SILENT)
         return Guards()
     if measured := numeric_target(result, catalogue):
         return Guards((_placed(measured, result),))
-    balanced, entity = already_balanced(result, catalogue), repeated_entity(result)
+    earlier, entity = result.split.earlier_balancing, repeated_entity(result)
     # A patient's ID tells the class of their own rows, which is no leak once those are kept together.
-    ids = set(filter(names_an_entity, [*(entity.columns if entity else ()), result.recipe.grouped_by or ""]))
+    ids = set(filter(names_an_entity, [*(entity.columns if entity else ()), result.recipe.group or ""]))
     columns = [one for one in surviving_columns(result, progress) if one.name not in ids]
-    warnings = [*leak_warnings(columns, result, catalogue), balanced, entity, time_ignored(result)]
+    warnings = [
+        *leak_warnings(columns, result, catalogue),
+        earlier and earlier.note,
+        entity,
+        time_ignored(result),
+    ]
     strongest = sorted((one for one in columns if one.rating.auc >= _WEAK), key=lambda one: -one.rating.auc)
     return Guards(
         tuple(_placed(note, result) for note in warnings if note),

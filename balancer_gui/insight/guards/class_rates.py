@@ -9,7 +9,7 @@ from ...engine.stages.block import Block
 from ...numerics.arrays import NONE, Floats, Ints
 from ...numerics.parallel import in_parallel, slices
 from ...numerics.progress import Progress
-from ..sampling import sample_positions
+from ...numerics.statistics import sample_positions
 
 _FOLDS, _QUANTILES = 5, 20
 _LEAST_ROWS = 10

@@ -1,9 +1,7 @@
 """Tables for which a random split, row by row, is too kind."""
 
-from collections.abc import Iterator
 from functools import partial
 from typing import get_args
-from weakref import WeakKeyDictionary
 
 import numpy as np
 import pyarrow as pa
@@ -13,50 +11,41 @@ from ...api.notes import Note, Remedy
 from ...api.phrases import command_line
 from ...engine.recipes.spec import RecipeSpec
 from ...engine.result import Result
-from ...engine.stages.schema import StageColumn, Untouched
+from ...engine.splitting.split_rule import repeated_ids
+from ...engine.stages.schema import StageColumn
 from ...numerics import arrow
 from ...numerics.arrays import NONE
 from ...numerics.cell_text import as_text
-from ...numerics.levels import comparable
 from ...tables.columns.dates.date_spellings import depends_on_order
-from ...tables.columns.names import names_a_birth_date, names_a_date, names_an_entity, provenance_name
+from ...tables.columns.names import names_a_birth_date, names_a_date
 from ...tables.settings import DateOrder
-from ..sampling import sample_positions
 
-_LEAST_NAMED, _LEAST_UNNAMED = 5, 30
-"""Fewer values are a plain category."""
-_MANY_REPEAT = 0.1
-_CODE = r"^(?:\S*\d\S*\d\S*|\S+@\S+)$"
-_SAMPLE = 20_000
 _EARLIEST_NUMBERED_DATE = 19_000_000
 """Both 20200131 and a count of seconds are above it."""
 
-_repeats: WeakKeyDictionary[Untouched, tuple[int, float]] = WeakKeyDictionary()
-
 
 def repeated_entity(result: Result) -> Note | None:
-    found, group = list(_repeating(result)), result.split.group
-    if group is not None:  # A shop's customers are kept together, or a ward's patients.
-        found = [(one, count) for one, count in found if count > len(group.levels) and _crosses(one, group)]
-    if not found:
+    """Warn of an ID whose rows the analyst, or an older recipe, lets fall on both sides of a random split."""
+    rule = result.split
+    crossing = [
+        column for column in repeated_ids(result.opened) if rule.group is None or _crosses(column, rule.group)
+    ]
+    if not crossing or rule.times is not None:
         return None
-    # The one with most values is the person, and the others are their shop or ward.
-    column, count = max(found, key=lambda pair: pair[1])
+    name = crossing[0].name
     return Note.of(
         "repeated_entity",
-        "{columns} repeats: {rows} rows have only {count} values. Unless they are kept together, a model "
-        "is tested on the very ones that it learned from, and may score well just by knowing them again.",
+        "{columns} repeats, and its rows are not kept together. A model may score well just by recognising "
+        "the ones that it learned from.",
         "warning",
-        columns=[column.name],
+        columns=[name],
         remedies=[
             Remedy(
                 "Keep their rows together",
-                partial(RecipeSpec.with_group, column=column.name),
-                command_line("--group", column.name),
+                partial(RecipeSpec.with_group, column=name),
+                command_line("--group", name),
             )
         ],
-        rows=len(column.untouched.values) - column.untouched.missing,
-        count=count,
     )
 
 
@@ -76,43 +65,14 @@ def time_ignored(result: Result) -> Note | None:
     )
 
 
-def _repeating(result: Result) -> Iterator[tuple[StageColumn, int]]:
-    for name, column in result.opened.columns.items():
-        if column.role == "target" or column.kind in ("number", "date") or provenance_name(name):
-            continue
-        is_named = names_an_entity(name)
-        if is_named or _holds_codes(column):
-            count, share = _repeats[column.untouched] = _repeats.get(column.untouched) or _counted(column)
-            if count >= (_LEAST_NAMED if is_named else _LEAST_UNNAMED) and share >= _MANY_REPEAT:
-                yield column, count
-
-
 def _crosses(column: StageColumn, group: StageColumn) -> bool:
-    """Whether any of its values lies in two groups."""
+    """Whether it names something smaller than a group, such as a ward's patient, that lies in two groups."""
+    if len(column.levels) <= len(group.levels):
+        return False
     values, groups = column.levels.codes, group.levels.codes
     last = np.empty(len(column.levels) + 1, groups.dtype)
     last[values] = groups
     return bool(((last[values] != groups) & (values != NONE)).any())
-
-
-def _holds_codes(column: StageColumn) -> bool:
-    values = column.untouched.values
-    if not arrow.is_text(values) or (column.role == "feature" and len(column.levels) < _LEAST_UNNAMED):
-        return False
-    seen = arrow.sample(values, 200).drop_null()
-    # Numbers that were read as labels, such as postcodes, have no letter.
-    is_code = arrow.matches(seen, _CODE) & arrow.matches(seen, r"\pL")
-    return bool(len(seen)) and is_code.mean() >= 0.9
-
-
-def _counted(column: StageColumn) -> tuple[int, float]:
-    """How many values it has, and the share of its rows that have another row's."""
-    values = comparable(column.untouched.values)
-    seen = values.take(sample_positions(len(values), _SAMPLE)).drop_null()
-    if pc.count_distinct(seen).as_py() == len(seen):  # Counting a million IDs is slow.
-        return len(values), 0.0
-    sizes = np.asarray(pc.value_counts(values.drop_null()).field("counts"))
-    return len(sizes), float(sizes[sizes > 1].sum() / sizes.sum())
 
 
 def _is_dated(column: StageColumn) -> bool:

@@ -16,9 +16,9 @@ from ...numerics import arrow
 from ...numerics.arrays import Floats, Ints
 from ...numerics.cell_text import as_text
 from ...numerics.levels import Levels, comparable
+from ...numerics.statistics import sample_positions
 from ...tables.columns.dates.true_dates import true_dates
 from ..plots.groups import Groups
-from ..sampling import sample_positions
 from .class_strength import StrengthScorer
 from .small_histogram import MOST_BARS, HistogramPart, RowWeights, label_histogram, number_histogram
 

@@ -14,6 +14,7 @@ from ...api.phrases import counted, in_quotes, in_sentence, listed, quoted
 from ...engine.plugins.catalogue import Catalogue, MethodEntry
 from ...engine.plugins.faults import calling_plugin
 from ...engine.plugins.options import Option
+from ...engine.recipes.spec import Step
 from ...engine.result import Outcome, Result
 from ...engine.stages.stage import Stage
 from ...engine.steps.contract import Reach
@@ -44,9 +45,7 @@ def methods_section(
 ) -> MethodsSection:
     steps = [_step(catalogue, outcome) for outcome in result.outcomes]
     steps.insert(result.head, _hold_out(result))
-    entries: list[MethodEntry] = [
-        catalogue.entry(step.method) for step in result.recipe.steps if step.enabled
-    ]
+    entries: list[MethodEntry] = [catalogue.entry_for(step) for step in result.recipe.steps if step.enabled]
     references = []
     if evaluation:
         entries.append(evaluation.model.entry)
@@ -145,7 +144,9 @@ def _hold_out(result: Result) -> str:
         chosen = f"a {'stratified ' if first.target else ''}random sample of {rows} was"
     else:
         chosen = f"the latest {rows}, taken {rule.order_words}, were"
-    grouped = f", keeping rows with the same {in_quotes(rule.group.name)} together" if rule.group else ""
+    grouped = "" if rule.entered_twice is None else ", keeping equal rows together"
+    if rule.group:
+        grouped = f", keeping rows with the same {in_quotes(rule.group.name)} together"
     return (
         f"Before any {'further' if result.head else 'other'} step, {chosen} held out for testing{grouped}. "
         "These were never resampled, and were changed only with what the steps learned from the "
@@ -161,7 +162,9 @@ def _step(catalogue: Catalogue, outcome: Outcome) -> str:
         outcome.fitted.columns or outcome.fitted.reads,
         outcome.after,
     )
-    name = _with_details(catalogue.entry(adapter.method.id), adapter.method)
+    name = _with_details(
+        catalogue.entry_for(Step(method=adapter.method.id, plugin=outcome.step.plugin)), adapter.method
+    )
     if adapter.reach is not Reach.EVERY_ROW:
         by = f", going by {_all(reads)}," if reads else ""
         rows = "training rows" if adapter.reach is Reach.TRAINING else "rows"

@@ -9,7 +9,7 @@ from typing import Any
 
 from ... import __version__
 from ...api.phrases import listed
-from ...engine.output.deliver import delivery_notes
+from ...engine.output.deliver import export_notes
 from ...engine.output.save_recipe import fitted_recipe
 from ...engine.plugins.catalogue import Catalogue
 from ...engine.recipes.spec import Step
@@ -54,7 +54,7 @@ def report_page(report: Report, picture_width: int, progress: Progress = SILENT)
     result.require_complete()
     guards = evaluation.guards if evaluation else guards_of(result, catalogue, progress.part(0, 0.2))
     warnings = text.cautions(evaluation) if evaluation else list(guards.warnings)
-    notes = guards.leading([*catalogue.notes, *result.notes, *delivery_notes(result)])
+    notes = guards.leading([*catalogue.notes, *export_notes(result)])
     template = (files("balancer_resources") / "report.html").read_text(encoding="utf-8")
     environment = jinja2.Environment(autoescape=True, trim_blocks=True, undefined=jinja2.StrictUndefined)
     return environment.from_string(template).render(
@@ -70,7 +70,7 @@ def report_page(report: Report, picture_width: int, progress: Progress = SILENT)
         pictures=report.pictures,
         picture_width=picture_width,
         checks=check(result, progress.part(0.2, 1)),
-        notes=notes[len(guards.warnings) :],
+        notes=[note for note in notes if note not in guards.warnings],
         methods=methods_section(result, catalogue, evaluation, report.test),
     )
 
@@ -88,7 +88,7 @@ def _answer(evaluation: Evaluation, test: FinalTest | None) -> dict[str, Any]:
         "verdict": verdict,
         "to_do": list(filter(None, to_do)),
         "pr_auc": text.pr_auc_in_words(evaluation),
-        "differences": tables.difference_table(evaluation),
+        "differences": tables.difference_table(evaluation, verdict.baseline),
         "cut_off_key": text.cut_off_key(evaluation),
         "scores": tables.score_table(evaluation),
         "by_class": [] if has_two else tables.class_table(evaluation, verdict.subject),

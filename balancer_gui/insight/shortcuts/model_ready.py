@@ -1,14 +1,19 @@
 """The steps that leave a table with only numbers and no gaps."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from ...api import templates
 from ...api.method import Purpose
 from ...api.preparing.preparer import Preparer
+from ...api.preparing.yes_and_no import no_before_yes
+from ...engine.output.export import exported_columns
 from ...engine.plugins.catalogue import Catalogue
 from ...engine.recipes.spec import RecipeSpec, Step
 from ...engine.result import Outcome, Result
 from ...engine.stages.batches import ColumnsIn, column_in
+from ...engine.stages.cell_values import text_columns
 from ...engine.stages.schema import Untouched
 from ...engine.steps.contract import Reach
 from ...numerics import arrow
@@ -45,13 +50,14 @@ def model_ready(result: Result, catalogue: Catalogue) -> RecipeSpec:
     recipe = _without_infinities(result, position)
     for done, (at, step) in enumerate(sorted(planned, key=lambda pair: pair[0])):
         recipe = recipe.with_step(step, at + done)
-    return recipe
+    return recipe.but(model_ready=True)
 
 
 def obstacles(result: Result) -> str:
     """What in the export would stop a model, in a sentence, or nothing."""
     stage = result.last
-    words = [n for n, c in stage.columns.items() if not (c.rescaled or arrow.is_numeric(c.untouched.values))]
+    stage = replace(stage, columns=exported_columns(stage))
+    words = text_columns(stage)
     blocks = [block for block in (stage.real, stage.new, stage.test) if len(block)]
     gappy = [name for name in stage.columns if any(column_in(stage, one, name).gaps.any() for one in blocks)]
     if not words and not gappy:
@@ -71,7 +77,7 @@ def _takes_complete_numbers(result: Result, at: int) -> bool:
     if (outcome := result.outcomes[at]).step is None:
         return True
     adapter, features = outcome.step.adapter, outcome.before.real.numbers
-    if not adapter.picks_columns:
+    if not (adapter.picks_columns and outcome.fitted.columns):
         return adapter.reach is Reach.TRAINING
     if adapter.method.purpose is Purpose.REPAIR or not _makes_no_gaps(outcome):
         return False
@@ -165,6 +171,7 @@ def _coding_the_target(result: Result, built_ins: BuiltIns) -> list[Step]:
         return []
     sizes = stage_at(result, result.head).counts
     order = [names[label] for label in np.argsort(-sizes, kind="stable") if sizes[label]]
+    order = no_before_yes(order) or order
     if set(order) == set(codes := [str(code) for code in range(len(order))]):
         order = codes  # The analyst has chosen them already.
     return [built_ins.step("ordinal", [target.name], order=order)]

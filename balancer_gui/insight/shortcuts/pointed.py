@@ -35,9 +35,6 @@ class PointedColumns:
         """Before any balancing, even if a later step names one, or new rows would be made with its help."""
         return self._with("drop_columns", self.traced.after_use(self.traced.first_balancing))
 
-    def dropped_after_use(self) -> RecipeSpec:
-        return self._with("drop_columns", self.traced.after_use())
-
     def renamed(self, name: str) -> RecipeSpec:
         position = self.traced.after_use()
         return inserted(

@@ -36,7 +36,12 @@ class Codebook:
 
     def only_label(self) -> "Codebook":
         """For values in other units."""
-        return Codebook(ColumnMetadata(label=self.metadata.label)) if self.metadata.label else NO_CODEBOOK
+        about = ColumnMetadata(label=self.metadata.label, hidden=self.metadata.hidden)
+        return NO_CODEBOOK if about == NO_METADATA else Codebook(about)
+
+    @property
+    def has_percent_signs(self) -> bool:
+        return "%" in self.metadata.number_format
 
     def but(self, **changes: object) -> "Codebook":
         """With these changes to its metadata."""

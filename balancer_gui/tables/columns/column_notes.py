@@ -5,7 +5,7 @@ from typing import Any
 
 import pyarrow as pa
 
-from ...api.notes import Level, Note, Remedy
+from ...api.notes import Note, Remedy
 from ...api.phrases import command_line
 from ...api.templates import Examples
 from .number_signs import UNIT
@@ -196,11 +196,10 @@ def labels_not_used(name: str, labels: list[str]) -> Note:
     )
 
 
-def few_far_apart(name: str, values: tuple[str, ...], level: Level) -> Note:
+def few_far_apart(name: str, values: tuple[str, ...]) -> Note:
     return Note.of(
         "may_be_codes",
         "Column {columns} holds only {values}. If those are codes, new rows should not fall between them.",
-        level,
         columns=[name],
         remedies=[choose(name, "Make it a category", kind="category")],
         merged="{notes} columns hold a few whole numbers, far apart: {columns}. "

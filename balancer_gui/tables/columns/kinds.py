@@ -1,6 +1,7 @@
 """Giving a column its kind, and the values that go with it."""
 
 from dataclasses import replace
+from decimal import Decimal
 
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -16,10 +17,10 @@ from ..sheet import Cells
 from . import column_notes, mark_notes
 from .codebook import Codebook, valid_labels
 from .dates.true_dates import holds_dates
-from .labels import tidied
-from .likely_kind import can_be_grouped, kind_of_numbers, kind_of_other
+from .labels import with_chosen_merges
+from .likely_kind import are_few_codes, can_be_grouped, kind_of_numbers, kind_of_other
 from .mark_notes import Hint, other_mark
-from .names import names_a_code, names_an_id
+from .names import names_a_class, names_a_code, names_an_entity, names_an_id
 from .number_signs import likely_unit, number_format
 from .numbers import Numbers, parse_numbers, worth_parsing
 from .pairs import Pair
@@ -91,7 +92,7 @@ class ColumnReader:
             column = self._as_numbers(settled, mark_notes.guessed_mark(self.name, numbers.unsettled, hint))
         else:
             column = self._as_numbers(numbers)
-        return tidied(self._with_codebook(column), self.choice.merges)
+        return with_chosen_merges(self._with_codebook(column), self.choice.merges)
 
     def as_target(self, column: SourceColumn) -> SourceColumn:
         """Whatever it held, a target's values are classes."""
@@ -99,7 +100,7 @@ class ColumnReader:
         if column.kind == "category":
             return column
         values = column.values if can_be_grouped(column.values) else as_text(column.values)
-        return tidied(replace(column, kind="category", values=values), {})
+        return replace(column, kind="category", values=values)
 
     def joined_classes(self, target: SourceColumn) -> list[Note]:
         if not pa.types.is_floating(target.values.type) or self.cells.typed:
@@ -125,6 +126,9 @@ class ColumnReader:
         unit = self.numbers.unit if self.numbers and arrow.is_numeric(column.values) else ""
         if unit and not book.metadata.number_format:
             book = book.but(number_format=number_format(unit, self.cells.values))
+        if self.choice.percent not in (None, book.has_percent_signs) and arrow.is_numeric(column.values):
+            book = book.but(number_format="0%" if self.choice.percent else "")
+            column = _moved_point(column, -2 if self.choice.percent else 2)
         is_same = book is column.codebook and not notes
         return column if is_same else replace(column, notes=(*column.notes, *notes), codebook=book)
 
@@ -205,6 +209,8 @@ class ColumnReader:
         ):
             notes.append(column_notes.joined_spellings(self.name, pair))
         kind = kind_of_numbers(numbers.values)
+        if kind == "integer" and _names_codes(self.name) and are_few_codes(numbers.values):
+            kind = "category"
         if self.choice.kind == "integer" and kind == "number":
             notes.append(column_notes.fractions_in_integers(self.name))
         return SourceColumn(
@@ -216,3 +222,16 @@ class ColumnReader:
         first = positions[:MOST_LISTED]
         cells = as_text(self.cells.values.take(first)).to_pylist()
         return Examples(tuple(map(Pair, cells, self.file_rows[first].tolist())), len(positions))
+
+
+def _names_codes(name: str) -> bool:
+    """Whether its numbers stand for things, as those of 'branch_id' do. Nothing lies between two of those."""
+    return names_an_id(name) or names_an_entity(name) or names_a_class(name)
+
+
+def _moved_point(column: SourceColumn, places: int) -> SourceColumn:
+    """Move the decimal point as in the text, since 5.1 / 100 is not quite 0.051."""
+    levels = [float(Decimal(name).scaleb(places)) for name in column.levels.names]
+    values = arrow.picked(pa.array(levels, pa.float64()), column.levels.codes)
+    notes = tuple(note for note in column.notes if note.kind != "percentages")
+    return replace(column, kind="number", values=values, notes=notes)

@@ -8,6 +8,9 @@ from ...api.preparing.batch import Kind
 from ...numerics import arrow
 from .dates.true_dates import holds_dates
 
+FEWEST_IDS = 30
+"""A column of fewer codes that repeat is a category, and not an ID."""
+
 
 def can_be_grouped(values: pa.Array) -> bool:
     kind = values.type
@@ -17,6 +20,11 @@ def can_be_grouped(values: pa.Array) -> bool:
         or pa.types.is_boolean(kind)
         or pa.types.is_temporal(kind)
     )
+
+
+def are_few_codes(values: pa.Array) -> bool:
+    count = pc.count_distinct(values).as_py()
+    return 2 <= count < FEWEST_IDS and 2 * count <= len(values) - values.null_count
 
 
 def has_fractions(values: pa.Array) -> bool:

@@ -7,7 +7,7 @@ from ...api.notes import Level, Note, Remedy
 from ..settings import Mark
 from .column_notes import choose, keep_as_text
 
-_MARK_NAMES = {".": "point", ",": "comma"}
+MARK_NAMES = {".": "point", ",": "comma"}
 _USE_MARK = {".": "Use a decimal point", ",": "Use a decimal comma"}
 # By the hint's source, and by whether the example's own mark is taken for the decimal one.
 _GUESSED_MARK = {
@@ -47,7 +47,7 @@ def guessed_mark(name: str, example: str, hint: Hint, level: Level = "info") -> 
         remedies=[_use_mark(name, other_mark(hint.decimal))],
         merged="{notes} columns hold numbers such as {example}, whose own cells do not settle the decimal "
         "mark. Check how they are read: {columns}.",
-        mark=_MARK_NAMES[hint.decimal],
+        mark=MARK_NAMES[hint.decimal],
         **_both_readings(example),
     )
 
@@ -83,11 +83,11 @@ def contradicted_mark(name: str, written: Mark, cell: str, row: int) -> Note:
         "question",
         columns=[name],
         remedies=[_use_mark(name, written), keep_as_text(name)],
-        flag=f"--decimal {_MARK_NAMES[written]}",
+        flag=f"--decimal {MARK_NAMES[written]}",
         merged="{notes} columns are written with another decimal mark than they are set to: {columns}. "
         "Change the decimal mark, for these columns or for the whole file.",
-        chosen=_MARK_NAMES[other_mark(written)],
-        written=_MARK_NAMES[written],
+        chosen=MARK_NAMES[other_mark(written)],
+        written=MARK_NAMES[written],
         cell=cell,
         row=row,
     )

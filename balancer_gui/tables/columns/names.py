@@ -83,6 +83,19 @@ def names_a_class(name: str) -> bool:
     return bool({"class", "label", "category", "code", "id", "sınıf", "klasse"} & set(_words(name)[-1:]))
 
 
+def names_a_property(name: str) -> bool:
+    """True of 'postcode' and 'diagnosis', whose codes describe a row and do not say whose it is."""
+    words = _words(name)
+    return bool({*_PLACE_WORDS, "diagnosis", "class", "label", "category", "type"} & set(words)) or any(
+        map(_DIAGNOSIS.fullmatch, words)
+    )
+
+
+def names_an_index(name: str) -> bool:
+    """True of the names that pandas and R give to the numbers of the rows."""
+    return re.fullmatch(r"column_1|__index_level_\d+__|Unnamed: 0(\.\d+)?|index|level_0", name) is not None
+
+
 def names_a_birth_date(name: str) -> bool:
     return any(word.startswith(("birth", "born", "dob", "doğum", "geburt")) for word in _words(name))
 

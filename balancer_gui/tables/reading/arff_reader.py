@@ -14,7 +14,6 @@ from ...api.formats.metadata import NO_METADATA, ColumnMetadata
 from ...api.notes import Note
 from ...api.phrases import in_quotes, quoted
 from ...api.preparing.batch import Kind
-from ...api.templates import Examples
 from ...numerics import arrow
 from ...numerics.arrays import places_when_parted
 from ...numerics.progress import Progress
@@ -30,7 +29,7 @@ _VALUE = re.compile(rf"\s*({_QUOTED}|[^,%]*)\s*(,|%.*|$)")
 _SPARSE_VALUE = re.compile(rf"\s*(\d{{1,9}})\s+({_QUOTED}|[^,]*)\s*(?:,|$)")
 _ATTRIBUTE = re.compile(rf"@attribute\s+({_QUOTED}|[^\s{{]+)\s*(.+)", re.IGNORECASE)
 _WORD = re.compile(rf"{_QUOTED}|%.*|[^\s,%]+")
-_WEIGHT = re.compile(r"(?<=[\s,}])\{ *[\d.]+(?:[eE][+-]?\d+)? *\}\s*(?:%[^'\"]*)?$")
+_WEIGHT = re.compile(r"(?<=[\s,}])\{ *((?:\d+\.?\d*|\.\d+)(?:[eE][+-]?\d+)?) *\}\s*(?:%[^'\"]*)?$")
 _PLAIN_VALUE = r"""(?: *(?:'[^'"\\,{]*'|"[^'"\\,{]*") *|[^'",%{]*)"""
 _PLAIN_LINE = rf"^{_PLAIN_VALUE}(?:,{_PLAIN_VALUE})*$"
 _MISSING = ("?", "", "<null>")
@@ -59,12 +58,12 @@ def read_arff(text: Text, source: Source, progress: Progress) -> Sheet:
     everything = re.split(r"\r\n|\r|\n", b"".join(text.blocks()).decode())
     lines = ((n, line) for n, raw in enumerate(everything, 1) if (line := raw.strip()) and line[0] != "%")
     attributes = _attributes(lines)
-    weighted = list[int]()
+    weights: dict[int, str] = {}
 
     def parsed(number: int, line: str) -> list[str | None]:
         if "{" in line and (weight := _WEIGHT.search(line)):
             line = line[: weight.start()].rstrip().removesuffix(",").rstrip()
-            weighted.append(number)
+            weights[number] = weight[1]
         return _row(line, attributes, number)
 
     blocks, file_rows, width = [], list[int](), len(attributes)
@@ -77,11 +76,6 @@ def read_arff(text: Text, source: Source, progress: Progress) -> Sheet:
     if not blocks:
         raise Refusal("It has no rows after @data. Export the table again from where it came from.")
     notes: list[Note] = list(text.notes)
-    if weighted:
-        template = (
-            "{lines:Line|Lines} {lines} {lines:has a weight|have weights}. Weights are not used or exported."
-        )
-        notes.append(Note.of("weights_not_used", template, "warning", lines=Examples.of(weighted)))
     names = usable_names([attribute.name for attribute in attributes], notes)
     cells, columns = pa.concat_arrays(blocks), {}
     blocks.clear()
@@ -89,6 +83,14 @@ def read_arff(text: Text, source: Source, progress: Progress) -> Sheet:
         progress(0.8 + 0.2 * at / width)
         values = cells.take(np.arange(at, len(cells), width))
         columns[name] = _cells(replace(attribute, name=name), values, file_rows, notes)
+    if weights:
+        name = "_weight"
+        while name in columns:
+            name += "_"
+        numbers = parse_numbers(
+            pa.array([weights.get(row, "1") for row in file_rows], arrow.TEXT), "."
+        ).values
+        columns[name] = Cells(numbers, typed=True, metadata=ColumnMetadata(is_weight=True))
     source = replace(source, format="arff", encoding=text.encoding)
     return Sheet(source, columns, np.array(file_rows), tuple(notes))
 

@@ -3,13 +3,13 @@
 import gzip
 import io
 import shutil
-import tempfile
 import zlib
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
 from ...api.errors import Refusal
+from ...api.scratch import scratch_folder
 from ...numerics.progress import Progress
 from .. import limits
 from ..spool import refusing_a_full_disk
@@ -48,7 +48,7 @@ def rereadable(path: Path) -> Iterator[Path]:
     with ExitStack() as cleanup:
         with opened_file(path) as file, refusing_a_full_disk():
             if not file.seekable():
-                folder = cleanup.enter_context(tempfile.TemporaryDirectory(prefix="balancer-"))
+                folder = cleanup.enter_context(scratch_folder())
                 path = Path(folder, path.name)
                 with path.open("wb") as copy:
                     shutil.copyfileobj(file, copy)

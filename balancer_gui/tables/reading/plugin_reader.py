@@ -1,6 +1,5 @@
 """Opening a file with a plugin's format."""
 
-import tempfile
 from dataclasses import replace
 from pathlib import Path
 
@@ -10,6 +9,7 @@ from ...api.errors import Refusal
 from ...api.formats.file_format import LabelledTable, checked_table
 from ...api.formats.metadata import NO_METADATA, ColumnMetadata
 from ...api.notes import Note
+from ...api.scratch import scratch_folder
 from ...numerics import arrow
 from ...numerics.progress import Progress
 from .. import limits
@@ -42,7 +42,7 @@ def read_with(plugin: PluginFormat, path: Path, source: Source, progress: Progre
 
 def read_copy_with(plugin: PluginFormat, data: bytes, source: Source, progress: Progress) -> Sheet:
     """For what was gzipped, or came through a pipe."""
-    with tempfile.TemporaryDirectory(prefix="balancer-", ignore_cleanup_errors=True) as folder:
+    with scratch_folder() as folder:
         with refusing_a_full_disk():
             (path := Path(folder, f"table.{plugin.method.extensions[0]}")).write_bytes(data)
         return read_with(plugin, path, source, progress)

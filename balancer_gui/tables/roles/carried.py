@@ -8,24 +8,25 @@ import pyarrow as pa
 from ...api.notes import Note
 from ...api.preparing.batch import NUMERIC
 from ...numerics import arrow
-from ..columns.column_notes import few_far_apart
-from ..columns.names import names_a_class, names_a_serial, names_an_entity, names_an_id, provenance_name
+from ..columns.column_notes import choose, few_far_apart
+from ..columns.likely_kind import are_few_codes
+from ..columns.names import names_a_serial, names_an_entity, names_an_id, provenance_name
 from ..columns.source_column import SourceColumn
+from .repeated_ids import count_repeated_ids
 
 _MOST_CODES = 12
 _CARRIED = {
-    "declared": "The file says that column {columns} is no feature. "
-    "It is carried along, and is empty in new rows.",
-    "index": "Column {columns} numbers the rows. It is carried along, and is empty in new rows.",
-    "provenance": "Column {columns} was added by an export, and would give the class away. "
-    "It is carried along, and is empty in new rows.",
-    "dates": "Column {columns} holds dates. It is carried along, and is empty in new rows.",
-    "text": "Column {columns} holds IDs or free text. It is carried along, and is empty in new rows.",
-    "id_name": "Column {columns} holds IDs, going by its name. "
-    "It is carried along, and is empty in new rows.",
-    "id_length": "Column {columns} holds IDs, going by their length. "
-    "It is carried along, and is empty in new rows.",
-    "row_count": "Column {columns} holds a count of the rows. It is carried along, and is empty in new rows.",
+    "declared": "The file says that column {columns} is not a feature.",
+    "weights": "Column {columns} holds the rows' weights, so it is not a feature.",
+    "index": "Column {columns} numbers the rows, so it is not a feature.",
+    "provenance": "Column {columns} was added by an export and would give the class away, "
+    "so it is not a feature.",
+    "dates": "Column {columns} holds dates, so it is not a feature.",
+    "text": "Column {columns} holds IDs or free text, so it is not a feature.",
+    "id_name": "Column {columns} holds IDs, going by its name, so it is not a feature.",
+    "id_length": "Column {columns} holds IDs, going by their length, so it is not a feature.",
+    "repeated_id": "Column {columns} holds IDs that repeat, so it is not a feature.",
+    "row_count": "Column {columns} holds a count of the rows, so it is not a feature.",
 }
 
 
@@ -35,13 +36,16 @@ def carried_note(name: str, reason: str) -> Note:
         "column_carried",
         _CARRIED[reason],
         columns=[name],
-        merged="{notes} columns hold IDs, dates, free text or provenance: {columns}. "
-        "They are carried along, and are empty in new rows.",
+        remedies=[choose(name, "Use it as a feature", role="feature")] if reason == "repeated_id" else [],
+        merged="{notes} columns hold IDs, dates, free text or provenance, "
+        "so they are not features: {columns}.",
     )
 
 
 def reason_to_carry(column: SourceColumn, numeric_columns: int, has_header: bool) -> str | None:
     """Why the column should take no part in any arithmetic, if it should not."""
+    if column.codebook.metadata.is_weight:
+        return "weights"
     if provenance_name(column.name):
         return "provenance"
     if column.kind in ("text", "date"):
@@ -52,7 +56,9 @@ def reason_to_carry(column: SourceColumn, numeric_columns: int, has_header: bool
         return "index"
     if column.kind == "number" or column.filled < 2:
         return None
-    if names_an_id(column.name) and len(column.levels) > 2:
+    if count_repeated_ids(column.name, column.kind, column.values):
+        return "repeated_id"
+    if names_an_id(column.name) and len(column.levels) > 2 and not are_few_codes(column.values):
         return "id_name"
     if names_a_serial(column.name) and len(column.levels) > 0.9 * column.filled:
         return "id_name"
@@ -86,9 +92,9 @@ def may_be_codes(column: SourceColumn) -> Note | None:
     """For whole numbers that are few and far apart."""
     if column.kind != "integer" or len(np.unique(arrow.floats(column.values[:200]))) > _MOST_CODES + 1:
         return None
-    levels, is_named = column.levels, names_a_class(column.name)
+    levels = column.levels
     if not 2 <= len(levels) <= min(_MOST_CODES, column.filled // 4):
         return None
-    if not is_named and np.median(np.diff(arrow.floats(levels.values))) < 10:
+    if np.median(np.diff(arrow.floats(levels.values))) < 10:
         return None
-    return few_far_apart(column.name, levels.names, "warning" if is_named else "info")
+    return few_far_apart(column.name, levels.names)

@@ -9,11 +9,23 @@ import numpy as np
 from ...api.notes import Note, Remedy
 from ...api.phrases import command_line, in_quotes
 from ...numerics import arrow
-from ..columns.names import may_name_a_target, names_a_target
+from ..columns.labels import relabelled
+from ..columns.names import may_name_a_target, names_a_target, names_an_id
 from ..columns.numbers import missing_labels
 from ..columns.source_column import SourceColumn
-from ..settings import TableSettings
+from ..settings import TableSettings, allowing
 
+_AS_CLASS = "missing_as_class"
+_MAY_BE_CLASSES = {
+    "unknown",
+    "unk",
+    "not known",
+    "missing",
+    "not available",
+    "bilinmiyor",
+    "boş",
+    "unbekannt",
+}
 _FLAGS = (("0", "1"), ("0.0", "1.0"), ("false", "true"), ("False", "True"), ("FALSE", "TRUE"))
 
 
@@ -29,7 +41,8 @@ def likely_targets(candidates: Sequence[SourceColumn], names: Sequence[str]) -> 
     fitting = [
         column
         for column in reversed(candidates)
-        if _has_classes(column, most=20, of_numbers=column.name == last or may_name_a_target(column.name))
+        if not names_an_id(column.name)
+        and _has_classes(column, most=20, of_numbers=column.name == last or may_name_a_target(column.name))
     ]
     dummies = _dummies(fitting)
 
@@ -55,20 +68,49 @@ def guessed_note(name: str, others: Sequence[str]) -> Note:
     return Note.of("target_guessed", template, columns=[name], remedies=map(_use_as_target, others))
 
 
-def missing_as_class(target: SourceColumn) -> list[Note]:
-    name, labels = target.name, missing_labels(target.levels.values) if arrow.is_text(target.values) else []
-    if not labels:
-        return []
-    template = (
-        "In the target {columns}, {labels!q} {labels:counts as a class|count as classes}, "
-        "though {labels:it seems|they seem} to mean missing."
-    )
-    remedies = [_treat_as_missing(name, labels)]
-    return [
-        Note.of(
-            "missing_as_class", template, "warning", columns=[name], remedies=remedies, labels=tuple(labels)
+def without_missing_marks(target: SourceColumn, settings: TableSettings) -> SourceColumn:
+    """Read marks such as '?' as missing values. A label that may also be a class gets a note instead."""
+    labels = missing_labels(target.levels.values) if arrow.is_text(target.values) else []
+    marks = [] if _AS_CLASS in settings.allow else _sure_marks(target, labels)
+    keep = allowing(_AS_CLASS, "It is a class")
+    notes = []
+    if marks:
+        template = "In the target {columns}, {labels!q} {labels:counts|count} as missing."
+        notes.append(
+            Note.of("marks_as_missing", template, columns=[target.name], remedies=[keep], labels=tuple(marks))
         )
-    ]
+    if doubtful := [label for label in labels if label not in marks]:
+        template = (
+            "In the target {columns}, {labels!q} may mean missing, "
+            "but {labels:counts as a class|count as classes}."
+        )
+        remedies = [_treat_as_missing(target.name, doubtful)]
+        notes.append(
+            Note.of(
+                _AS_CLASS,
+                template,
+                "warning",
+                columns=[target.name],
+                remedies=remedies,
+                labels=tuple(doubtful),
+            )
+        )
+    return relabelled(target, dict.fromkeys(marks), *notes) if notes else target
+
+
+def _sure_marks(target: SourceColumn, labels: list[str]) -> list[str]:
+    """A '-' may be the class of most rows, 'NA' may be North America, and 'unknown' may be an outcome."""
+    others = [name for name in target.levels.names if name not in labels]
+    commonest = target.levels.names[target.levels.counts.argmax()] if labels else ""
+    are_codes = all(re.fullmatch("[A-Z]{2,4}", name) for name in others)
+
+    def is_sure(label: str) -> bool:
+        if not label.strip("? "):
+            return True
+        is_a_word = label.strip().lower() in _MAY_BE_CLASSES or (label == "NA" and are_codes)
+        return not is_a_word and len(others) > 1 and label != commonest
+
+    return list(filter(is_sure, labels))
 
 
 def _has_classes(column: SourceColumn, most: int, of_numbers: bool) -> bool:

@@ -18,20 +18,14 @@ _CELLS_AT_ONCE = 400_000
 _MANY_COLUMNS = 100
 """With more, a block is so short that its numbers are best spelled in one call."""
 _FORMULA = r"^[\s]*[=+\-@]|^[\t\r]"
-_HARMLESS = r"^(?:[+-]?[\d.,]+(?:[eE][+-]?\d+)?|[+-]+)$"
+_NUMBER = r"[+-]? ?[$€£₺¥]?[\d.,][\d.,' \x{a0}\x{202f}]*(?:[eE][+-]?\d+)?(?: ?(?:[$€£₺¥%]|TL))?"
+_PHONE_NUMBER = r"\+(?:[ ./()-]{0,2}\d){7,15}"
+_HARMLESS = rf"^ *(?:{_NUMBER}|{_PHONE_NUMBER}|[+/-]+|[=@]) *$"
 _GUARDED = {
     "header": "Text in the header would run as a formula in a spreadsheet, so it has an apostrophe in front.",
     "columns": "Text in {columns} would run as a formula in a spreadsheet, so it has an apostrophe in front.",
     "both": "Text in the header and {columns} would run as a formula in a spreadsheet, "
     "so it has an apostrophe in front.",
-}
-_UNGUARDED = {
-    "header": "Text in the header would run as a formula in a spreadsheet. "
-    "To open it there, export as xlsx or as CSV for Excel.",
-    "columns": "Text in {columns} would run as a formula in a spreadsheet. "
-    "To open it there, export as xlsx or as CSV for Excel.",
-    "both": "Text in the header and {columns} would run as a formula in a spreadsheet. "
-    "To open it there, export as xlsx or as CSV for Excel.",
 }
 
 
@@ -62,15 +56,12 @@ def write_delimited_parts(
         if arrow.is_numeric(values):
             plain = dialect.separator in ",;\t|" and dialect.separator != dialect.decimal
             return written if plain else _quoted_where(written, rf"\x{ord(dialect.separator):02x}")
-        if (formulas := arrow.matches(written, _FORMULA)).any() and (
-            formulas := formulas & ~arrow.matches(written, _HARMLESS)
-        ).any():
+        if not dialect.exact_text and (guarded := with_formulas_guarded(written)) is not written:
             risky.add(name)
-            if dialect.for_excel:
-                written = pc.if_else(formulas, _joined(arrow.text("'"), written), written)
+            written = guarded
         return _quoted_where(written, special)
 
-    stream.write(b"\xef\xbb\xbf" if dialect.byte_order_mark or dialect.for_excel else b"")
+    stream.write(b"\xef\xbb\xbf" if dialect.byte_order_mark else b"")
     header = cells("", pa.array(names, arrow.TEXT)).to_pylist()
     stream.write(f"{dialect.separator.join(header)}\n".encode())
     # Alone on its line, an empty cell would be an empty line, which most programs skip.
@@ -78,18 +69,24 @@ def write_delimited_parts(
     for part in parts:
         for block in lines(part, cells, point_zero, dialect.separator, missing, progress):
             stream.write(block)
-    return _formula_notes(risky, dialect)
+    return _formula_notes(risky)
 
 
-def _formula_notes(risky: set[str], dialect: Dialect) -> list[Note]:
+def with_formulas_guarded(cells: pa.Array) -> pa.Array:
+    """Put an apostrophe before text that a spreadsheet would run. Without any, return the same array."""
+    if not (formulas := arrow.matches(cells, _FORMULA)).any():
+        return cells
+    formulas = formulas & ~arrow.matches(cells, _HARMLESS)
+    return pc.if_else(formulas, _joined(arrow.text("'"), cells), cells) if formulas.any() else cells
+
+
+def _formula_notes(risky: set[str]) -> list[Note]:
     """Among the `risky` columns, an empty name stands for the header."""
     if not risky:
         return []
     columns = sorted(risky - {""})
     place = "both" if columns and "" in risky else "columns" if columns else "header"
-    if dialect.for_excel:
-        return [Note.of("formulas_guarded", _GUARDED[place], columns=columns)]
-    return [Note.of("formulas", _UNGUARDED[place], "warning", columns=columns, flag="--for-excel")]
+    return [Note.of("formulas_guarded", _GUARDED[place], columns=columns, flag="--exact-text")]
 
 
 def lines(

@@ -51,6 +51,8 @@ def write_files(
                 notes += _write(output if _is_text(form) else dated[done], stream, form, dialect, part)
             if not (isinstance(form, PluginFormat) and form.method.keeps_codes):
                 notes += _on_codes(output)
+            if form != "xlsx":
+                notes += _on_hidden_columns(output)
         progress(1)  # The last chance to cancel.
     return merged(dict.fromkeys(notes))
 
@@ -71,8 +73,8 @@ def clipboard_text(output: Output, dialect: Dialect, progress: Progress = SILENT
     if output.table.num_rows * output.table.num_columns > _MOST_COPIED_CELLS:
         raise Refusal("That is over 5 million cells, too many for the clipboard. Export to a file instead.")
     stream = io.BytesIO()
-    notes = write_delimited(output, stream, Dialect("\t", dialect.decimal, for_excel=True), progress)
-    return stream.getvalue().decode("utf-8-sig"), notes
+    notes = write_delimited(output, stream, Dialect("\t", dialect.decimal), progress)
+    return stream.getvalue().decode(), notes
 
 
 def _on_codes(output: Output) -> list[Note]:
@@ -83,6 +85,14 @@ def _on_codes(output: Output) -> list[Note]:
         "SPSS and Stata files keep the codes."
     )
     return [Note.of("codes_left_out", template, columns=names)] if names else []
+
+
+def _on_hidden_columns(output: Output) -> list[Note]:
+    names = [name for name, book in output.codebooks.items() if book.metadata.hidden]
+    template = "Only a workbook can hide a column, so {columns} {columns:is|are} visible in this file."
+    return (
+        [Note.of("hidden_shown", template, "warning", columns=names, flag="--skip-hidden")] if names else []
+    )
 
 
 def _is_text(form: Format | PluginFormat) -> bool:

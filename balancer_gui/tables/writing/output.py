@@ -8,7 +8,7 @@ import pyarrow as pa
 from ...api.notes import Note
 from ...api.preparing.batch import Kind
 from ...numerics import arrow
-from ...numerics.arrays import Ints
+from ...numerics.arrays import Flags, Ints
 from ..columns.codebook import NO_CODEBOOK, Codebook
 from ..columns.dates.true_dates import date_parser
 from ..settings import DateOrder, Mark
@@ -31,6 +31,7 @@ class Output:
     sheet: str = "Data"
     more_sheets: tuple["Output", ...] = ()
     """Only a workbook has room for them."""
+    hidden_rows: Flags | None = None
 
     def codebook(self, name: str) -> Codebook:
         return self.codebooks.get(name, NO_CODEBOOK)
@@ -40,7 +41,8 @@ class Output:
             name: book if book.missing is None else replace(book, missing=book.missing.take(order))
             for name, book in self.codebooks.items()
         }
-        return replace(self, table=self.table.take(order), codebooks=codebooks)
+        hidden_rows = None if self.hidden_rows is None else self.hidden_rows[order]
+        return replace(self, table=self.table.take(order), codebooks=codebooks, hidden_rows=hidden_rows)
 
 
 def with_true_dates(outputs: Sequence[Output], notes: list[Note]) -> list[Output]:
@@ -84,8 +86,8 @@ class Dialect:
     decimal: Mark = "."
     byte_order_mark: bool = False
     """Without one, Excel garbles letters beyond ASCII."""
-    for_excel: bool = False
-    """Add the mark, and put an apostrophe before text that a spreadsheet would run as a formula."""
+    exact_text: bool = False
+    """Put no apostrophe before text that a spreadsheet would run as a formula."""
 
     @classmethod
     def like(cls, table: Table) -> "Dialect":

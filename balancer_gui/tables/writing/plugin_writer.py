@@ -1,11 +1,9 @@
 """Writing a file with a plugin's format. It is given codes again, where the table shows labels."""
 
 import shutil
-import tempfile
 from collections.abc import Iterator
 from dataclasses import replace
 from itertools import chain, count
-from pathlib import Path
 from typing import IO
 
 import numpy as np
@@ -16,6 +14,7 @@ from ...api.array_checks import MalformedResult
 from ...api.formats.file_format import LabelledTable
 from ...api.formats.metadata import Code, ColumnMetadata
 from ...api.notes import Note
+from ...api.scratch import scratch_folder
 from ...numerics import arrow
 from ...numerics.cell_text import as_text
 from ...numerics.progress import Progress
@@ -36,8 +35,8 @@ def write_with(plugin: PluginFormat, output: Output, stream: IO[bytes], progress
         pa.table({name: values for name, (values, _) in columns.items()}),
         {name: about for name, (_, about) in columns.items()},
     )
-    with tempfile.TemporaryDirectory(prefix="balancer-", ignore_cleanup_errors=True) as folder:
-        path = Path(folder, f"table.{plugin.method.extensions[0]}")
+    with scratch_folder() as folder:
+        path = folder / f"table.{plugin.method.extensions[0]}"
         with plugin.called(notes, progress) as context:
             plugin.method.write(data, path, context)
             if not path.is_file():

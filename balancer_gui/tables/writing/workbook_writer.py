@@ -41,14 +41,14 @@ def write_workbook(output: Output, stream: IO[bytes], progress: Progress) -> lis
     sheets = [_storable_sheet(one, notes) for one in (output, *output.more_sheets)]
     rows, done = sum(one.table.num_rows + 1 for one in sheets), 0
     empty = _empty_workbook(sheets)
-    tables = {f"xl/worksheets/sheet{number}.xml": one.table for number, one in enumerate(sheets, 1)}
+    by_part = {f"xl/worksheets/sheet{number}.xml": one for number, one in enumerate(sheets, 1)}
     with zipfile.ZipFile(stream, "w", zipfile.ZIP_DEFLATED) as archive:
         for name in empty.namelist():
             pieces: Iterable[bytes | memoryview] = [xml := empty.read(name)]
-            if (table := tables.get(name)) is not None:
-                start, done = done, done + table.num_rows + 1
-                pieces = _filled(xml, table, progress.part(start / rows, done / rows))
-            is_huge = table is not None and most_bytes(table) > zipfile.ZIP64_LIMIT
+            if (sheet := by_part.get(name)) is not None:
+                start, done = done, done + sheet.table.num_rows + 1
+                pieces = _filled(xml, sheet, progress.part(start / rows, done / rows))
+            is_huge = sheet is not None and most_bytes(sheet.table) > zipfile.ZIP64_LIMIT
             with archive.open(name, "w", force_zip64=is_huge) as part:
                 part.writelines(pieces)
     return notes
@@ -64,19 +64,21 @@ def _empty_workbook(sheets: Sequence[Output]) -> zipfile.ZipFile:
             for at, (name, column) in enumerate(zip(table.column_names, table.columns, strict=True)):
                 code = format_of(column, output.codebook(name).metadata.number_format)
                 style = book.add_format({"num_format": _INDICES.get(code, code)}) if code else None
-                sheet.set_column(at, at, width_of(name, column, code, is_last=at + 1 == table.num_columns))
+                width = width_of(name, column, code, is_last=at + 1 == table.num_columns)
+                sheet.set_column(at, at, width, None, {"hidden": output.codebook(name).metadata.hidden})
                 sheet.write_number(table.num_rows, at, 0, style)
             sheet.write_number(0, 0, 0, book.add_format({"bold": True}))
             sheet.freeze_panes(1, 0)
     return zipfile.ZipFile(packed)
 
 
-def _filled(sheet: bytes, table: pa.Table, progress: Progress) -> Iterator[bytes | memoryview]:
+def _filled(sheet: bytes, output: Output, progress: Progress) -> Iterator[bytes | memoryview]:
     """The first stand-in has the header's style, and those of the last row have the columns'."""
     before, stand_ins, after = re.split(rb"(?<=<sheetData>)(.*)(?=</sheetData>)", sheet)
     styles = [int(style or 0) for style in re.findall(rb'<c r="\w+"(?: s="(\d+)")?', stand_ins)]
     yield before
-    yield from rows_as_xml(table, styles[0], styles[-table.num_columns :], progress)
+    table = output.table
+    yield from rows_as_xml(table, styles[0], styles[-table.num_columns :], progress, output.hidden_rows)
     yield after
 
 

@@ -8,6 +8,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from ...numerics import arrow
+from ...numerics.arrays import Flags
 from ...numerics.parallel import in_parallel, slices
 from ...numerics.progress import Progress
 from ..cell_places import column_letters
@@ -21,7 +22,7 @@ _ENTITIES = str.maketrans({"&": "&amp;", "<": "&lt;", ">": "&gt;"})
 
 
 def rows_as_xml(
-    table: pa.Table, header_style: int, styles: Sequence[int], progress: Progress
+    table: pa.Table, header_style: int, styles: Sequence[int], progress: Progress, hidden: Flags | None = None
 ) -> Iterator[memoryview]:
     """The header, and then the rows, a block at a time. Style 0 is the plain one."""
     letters = [column_letters(position) for position in range(table.num_columns)]
@@ -32,7 +33,12 @@ def rows_as_xml(
             _joined(f'<c r="{column}', rows, *_contents(values[part].combine_chunks(), style))
             for column, values, style in zip(letters, table.columns, styles, strict=True)
         )
-        return arrow.raw_bytes(_joined('<row r="', rows, '">', *cells, "</row>", gaps="replace")).data
+        end = (
+            '">'
+            if hidden is None
+            else pc.if_else(hidden[part], arrow.text('" hidden="1">'), arrow.text('">'))
+        )
+        return arrow.raw_bytes(_joined('<row r="', rows, end, *cells, "</row>", gaps="replace")).data
 
     names = _contents(pa.array(table.column_names, arrow.TEXT), header_style)
     yield memoryview(b'<row r="1">')

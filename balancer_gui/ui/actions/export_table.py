@@ -1,16 +1,24 @@
 """Exporting the result to a file or to the clipboard."""
 
+from collections.abc import Callable
 from functools import partial
 
 from PySide6.QtWidgets import QApplication, QWidget
 
 from ...api.notes import Note
 from ...api.phrases import counted
-from ...engine.output.deliver import NO_HOLD_OUT, Delivery, Extras, deliver, delivery_notes, training_output
+from ...engine.output.deliver import (
+    NO_HOLD_OUT,
+    Delivery,
+    Extras,
+    deliver,
+    delivery_notes,
+    needs_provenance,
+    training_output,
+)
 from ...engine.result import Result
 from ...insight.evaluation.final_test import FinalTest
 from ...numerics.progress import Progress
-from ...tables.formats import extension
 from ...tables.writing import clipboard_text, write_files
 from ..dialogs.export_dialog import ExportDialog
 from ..dialogs.file_dialogs import ask_to_save
@@ -24,8 +32,9 @@ class ExportTableActions:
         self._window, self._document, self._writer = window, document, writer
         document.export_requested.connect(self.ask)
 
-    def ask(self, weights: bool = False) -> None:
-        self._document.with_result(partial(self._ask, weights))
+    def ask(self, weights: bool = False, go_back: Callable[[], None] | None = None) -> None:
+        """`go_back` undoes the edit that led to this export, if the export is cancelled."""
+        self._document.with_result(partial(self._ask, weights, go_back))
 
     def save_predictions(self, test: FinalTest) -> None:
         document, kinds = self._document, {"CSV": "*.csv", "Excel workbook": "*.xlsx", "Parquet": "*.parquet"}
@@ -54,26 +63,31 @@ class ExportTableActions:
     def copy(self) -> None:
         self._document.with_result(self._copy)
 
-    def _ask(self, weights: bool, result: Result) -> None:
-        if not warn_if_blocked(self._window, result.notes):
-            dialog = ExportDialog(self._window, result, self._document)
-            dialog.weights.setChecked(weights)
-            dialog.chosen.connect(self._export)
-            dialog.open()
+    def _ask(self, weights: bool, go_back: Callable[[], None] | None, result: Result) -> None:
+        go_back = go_back or self._document.checkpoint()
+        if warn_if_blocked(self._window, result.notes):
+            go_back()
+            return
+        dialog = ExportDialog(self._window, result, self._document)
+        dialog.weights.setChecked(weights)
+        dialog.chosen.connect(self._export)
+        dialog.rejected.connect(go_back)
+        dialog.open()
 
     def _export(self, result: Result, delivery: Delivery) -> None:
-        self._document.exported_arff |= extension(delivery.path) == "arff"
         work = partial(deliver, result, delivery)
         self._writer.write(delivery.path, work, delivery.summary(result, folders=False))
 
     def _copy(self, result: Result) -> None:
+        extras = Extras(provenance=needs_provenance(result), file_rows=True)
+
         def work(progress: Progress) -> tuple[str, list[Note]]:
-            return clipboard_text(training_output(result, Extras(), []), result.dialect, progress)
+            return clipboard_text(training_output(result, extras, []), result.dialect, progress)
 
         def done(copied: tuple[str, list[Note]]) -> None:
             QApplication.clipboard().setText(copied[0])
             sentences = [f"Copied {counted(len(result.last), 'row')}."]
-            notes = delivery_notes(result)
+            notes = delivery_notes(result, extras)
             if NO_HOLD_OUT in notes:
                 sentences.append("Use them only for training: a test set split off now would mislead.")
             sentences += [note.text for note in notes if note != NO_HOLD_OUT]

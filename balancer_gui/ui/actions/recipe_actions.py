@@ -11,12 +11,11 @@ from ...api.notes import Note
 from ...api.phrases import counted
 from ...engine.output.applying import apply_to_file
 from ...engine.output.deliver import Delivery
-from ...engine.output.save_recipe import fitted_recipe, unfitted_recipe
+from ...engine.output.save_recipe import fitted_recipe, steps_to_share
 from ...engine.recipes.recipe_file import SavedRecipe
 from ...engine.replaying.replay import Replay
 from ...engine.result import Result
 from ...numerics.progress import Progress
-from ...tables.formats import extension
 from ...tables.reading.table_input import TableInput
 from ...tables.writing.whole_file import check_writable
 from ..dialogs.apply_dialog import ApplyDialog, ApplyRequest
@@ -66,6 +65,22 @@ class RecipeActions:
         ):
             self._write(path.absolute(), then)
 
+    def share_steps(self) -> None:
+        self._document.with_result(self._share_steps)
+
+    def _share_steps(self, result: Result) -> None:
+        document = self._document
+        name = f"{document.stem}-steps.json"
+        if path := ask_to_save(
+            self._window, document.preferences, "recipes", "Share the steps", RECIPES, name
+        ):
+            catalogue, sources = document.plugins.catalogue, document.sources
+            self._writer.write(
+                path,
+                lambda _progress: steps_to_share(result, catalogue).write(path, sources),
+                f"Saved the steps to {path.name}, with nothing that was learned from the rows.",
+            )
+
     def _write(self, path: Path, then: Callable[[], object] | None) -> None:
         """It never waits for a step, since that one may never end."""
         document = self._document
@@ -77,18 +92,13 @@ class RecipeActions:
         )
         result = document.result if document.result and document.result.recipe == recipe else None
         complete = result is not None and not any(note.blocks for note in result.notes)
-        for_weka = document.exported_arff
         unchanged, stamp = link.path if link.recipe == recipe else None, link.stamp
 
         def work(_progress: Progress) -> list[Note]:
             if not complete and unchanged and stamp_of(unchanged) == stamp:
                 SavedRecipe.read(unchanged).write(path, sources)  # Its numbers cannot be fitted here.
                 return []
-            saved = (
-                fitted_recipe(result, catalogue, for_weka=for_weka)
-                if result
-                else unfitted_recipe(recipe, catalogue)
-            )
+            saved = fitted_recipe(result, catalogue) if result else SavedRecipe.unfitted(recipe)
             saved.write(path, sources)
             return [] if complete else [_UNFITTED]
 
@@ -96,7 +106,8 @@ class RecipeActions:
             link.path, link.recipe, link.stamp = path, recipe, stamp_of(path)
             link.is_own = link.is_own or complete or bool(notes)
             self._kept.follow()
-            self._writer.report(f"Saved the recipe to {path.name}.", notes, path)
+            privacy = " It holds values from the table, so keep it as private." if complete else ""
+            self._writer.report(f"Saved the recipe to {path.name}.{privacy}", notes, path)
             if then:
                 QTimer.singleShot(0, self._window, then)  # Once the writer is no longer busy.
 
@@ -174,7 +185,7 @@ class RecipeActions:
             else:
                 assert result is not None
                 result.require_complete()
-                saved = fitted_recipe(result, catalogue, for_weka=extension(request.output) == "arff")
+                saved = fitted_recipe(result, catalogue)
             replay = Replay(saved, catalogue, request.inverse)
             delivery = Delivery(request.output, formats=catalogue.formats)
             return apply_to_file(

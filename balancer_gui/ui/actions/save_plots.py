@@ -17,7 +17,6 @@ from ..state.document import Document
 from .background_writer import BackgroundWriter
 
 if TYPE_CHECKING:
-    from ..plots.figure import Figure
     from ..report.report_pictures import ReportContents
     from ..workspace import Workspace
 
@@ -36,22 +35,24 @@ class SavePlotsActions(QObject):
         self._window, self._document, self._writer, self._workspace = window, document, writer, workspace
 
     def copy_picture(self) -> None:
-        self._workspace().with_figure(self._copy)
+        self._workspace().with_picture(self._copy)
 
     def save_picture(self) -> None:
         kinds = {"PNG picture": "*.png", "SVG drawing": "*.svg"}
         if path := self._ask("pictures", "Save the plots", kinds, "plots.png"):
-            self._workspace().with_figure(lambda figure: self._save(figure, path))
+            self._workspace().with_picture(lambda figure: self._save(figure, path))
 
-    def _copy(self, figure: "Figure") -> None:
-        QApplication.clipboard().setImage(figure.image())
+    def _copy(self, figure: QWidget) -> None:
+        from ..plots.figure import image_of
+
+        QApplication.clipboard().setImage(image_of(figure))
         self._document.message_posted.emit("Copied the plots.")
 
-    def _save(self, figure: "Figure", path: Path) -> None:
-        from ..plots.figure import png
+    def _save(self, figure: QWidget, path: Path) -> None:
+        from ..plots.figure import image_of, png, svg_of
 
         sources = self._document.sources
-        drawn = figure.svg() if path.suffix.lower() == ".svg" else figure.image()
+        drawn = svg_of(figure) if path.suffix.lower() == ".svg" else image_of(figure)
 
         def work(_progress: Progress) -> None:
             if path.suffix.lower() not in (".png", ".svg"):

@@ -13,11 +13,11 @@ from ...engine.output.deliver import (
     Extras,
     check_delivery,
     delivery_notes,
+    needs_provenance,
 )
 from ...engine.recipes.spec import RecipeSpec
 from ...engine.result import Result
 from ...insight.shortcuts.model_ready import model_ready, obstacles
-from ...insight.shortcuts.pointed import PointedColumns
 from ...tables.formats import PluginFormat, extension, without_ending, writable
 from ...tables.settings import SEPARATORS
 from ...tables.writing import Dialect
@@ -30,13 +30,15 @@ from ..workers import Worker
 from .messages import confirm
 
 FORMATS = {
-    "CSV": ("csv", False),
-    "CSV for Excel (guards text that would run as a formula)": ("csv", True),
-    "Tab-separated text": ("tsv", False),
-    "Excel workbook": ("xlsx", False),
-    "Parquet": ("parquet", False),
-    "ARFF (Weka)": ("arff", False),
+    "CSV": ("csv", ""),
+    "CSV for Excel": ("csv", "for_excel"),
+    "CSV with exact text (a spreadsheet may run it as a formula)": ("csv", "exact_text"),
+    "Tab-separated text": ("tsv", ""),
+    "Excel workbook": ("xlsx", ""),
+    "Parquet": ("parquet", ""),
+    "ARFF (Weka)": ("arff", ""),
 }
+"""Each has its extension, and its variant."""
 
 
 class ExportDialog(QDialog):
@@ -53,7 +55,7 @@ class ExportDialog(QDialog):
         self._result, self._preferences, self._like = result, preferences, result.dialect
         self._formats = document.plugins.catalogue.formats
         writers = [one.method for one in self._formats if one.method.writes()]
-        self._choices = [*FORMATS.items(), *((one.title, (one.extensions[0], False)) for one in writers)]
+        self._choices = [*FORMATS.items(), *((one.title, (one.extensions[0], "")) for one in writers)]
         self.file = named(QLineEdit(str(_suggested_path(result, preferences))), "File")
         self.format = Picker("Format", self._use_format)
         self.separator = Picker("Separator", lambda _: None)
@@ -64,7 +66,6 @@ class ExportDialog(QDialog):
         self.shuffle = QCheckBox("Shuffle the rows, so that the new ones are not all at the end")
         self.one_workbook = QCheckBox()
         self._heading, self._caution = label(look="heading"), label(look="muted", wrap=True)
-        self._carried = _Offer("warning", self._use)
         self._not_ready = _Offer("advice", self._use)
         self.problem, self._test_file = label(look="alarm", wrap=True), label(wrap=True)
         self.export = button("Export", self._check, primary=True)
@@ -77,6 +78,10 @@ class ExportDialog(QDialog):
         self.provenance.setToolTip(
             tooltip("_row, _origin, _parent_1 and _parent_2, with the numbers that the Table tab shows")
         )
+        self.provenance.setChecked(needs_provenance(result))
+        # Unmarked new rows at the end of the file would tell their class by their place.
+        self.shuffle.setChecked(bool(len(result.last.new)) and not needs_provenance(result))
+        self.provenance.toggled.connect(self._show_cautions)
         self.finished.connect(self._worker.cancel)
         self.file.textChanged.connect(self._follow_name)
         self.one_workbook.toggled.connect(self._follow_name)
@@ -100,7 +105,6 @@ class ExportDialog(QDialog):
         column(
             self._heading,
             form,
-            self._carried,
             self._not_ready,
             self._caution,
             self.problem,
@@ -112,11 +116,7 @@ class ExportDialog(QDialog):
 
     def _show(self, result: Result) -> None:
         self._result, last, catalogue = result, result.last, self._document.plugins.catalogue
-        notes = {note.kind: note for note in delivery_notes(result)}
-        self._heading.setText(
-            f"{counted(len(last), 'row')}: {len(last.real):,} real, {len(last.new):,} new. "
-            f"{counted(len(last.columns), 'column')}"
-        )
+        self._heading.setText(f"{counted(len(last), 'row')}: {len(last.real):,} real, {len(last.new):,} new")
         self._form.setRowVisible(self._test_file, bool(len(last.test)))
         self.one_workbook.setText(
             "Put the test rows and the steps in the same workbook, as sheets"
@@ -127,11 +127,6 @@ class ExportDialog(QDialog):
         self.weights.setEnabled(bool(last.counts.any()))
         self._show_cautions()
         self._not_ready.hide()
-        self._carried.hide()
-        if carried := notes.get("carried_in_export"):
-            pointed = PointedColumns(result, catalogue, len(result.outcomes), carried.columns)
-            verb = "Drop it" if len(carried.columns) == 1 else "Drop them"
-            self._carried.offer(carried.text, verb, pointed.dropped_after_use)
         self._follow_name()
         self.export.setEnabled(True)
         if blocking := [note.text for note in result.notes if note.blocks]:
@@ -143,8 +138,8 @@ class ExportDialog(QDialog):
         self.resize(660, self.heightForWidth(660))
 
     def _show_cautions(self) -> None:
-        notes = delivery_notes(self._result, Extras(weights=self.weights.isChecked()))
-        cautions = [note.text for note in notes if note.kind != "carried_in_export"]
+        extras = Extras(self.provenance.isChecked(), weights=self.weights.isChecked())
+        cautions = [note.text for note in delivery_notes(self._result, extras)]
         self._caution.setText("\n\n".join(cautions))
         self._caution.setVisible(bool(cautions))
         self.resize(self.width(), self.heightForWidth(self.width()))
@@ -160,7 +155,7 @@ class ExportDialog(QDialog):
         except Refusal as refusal:
             self.problem.setText(str(refusal))
             return
-        for part in (self.export, self._carried, self._not_ready):
+        for part in (self.export, self._not_ready):
             part.setEnabled(False)
         self._document.edit(recipe, f"'{label}'")
 
@@ -177,7 +172,7 @@ class ExportDialog(QDialog):
         found = writable(self._formats).get(extension(Path(self.file.text().strip())), self.format.value[0])
         form = found.method.extensions[0] if isinstance(found, PluginFormat) else found
         if form != self.format.value[0]:
-            self.format.offer(self._choices, (form, False))
+            self.format.offer(self._choices, (form, ""))
         self._form.setRowVisible(self.separator, form == "csv")
         self._form.setRowVisible(self.decimal, form in ("csv", "tsv"))
         self._form.setRowVisible(self.one_workbook, form == "xlsx")
@@ -188,7 +183,7 @@ class ExportDialog(QDialog):
     def _is_one_workbook(self) -> bool:
         return self.one_workbook.isChecked() and self.format.value[0] == "xlsx"
 
-    def _use_format(self, form: tuple[str, bool]) -> None:
+    def _use_format(self, form: tuple[str, str]) -> None:
         self.file.setText(f"{without_ending(self._path())}.{form[0]}")
 
     def _browse(self) -> None:
@@ -201,7 +196,10 @@ class ExportDialog(QDialog):
         delivery = Delivery(
             path,
             Dialect(
-                self.separator.value, self.decimal.value, self._like.byte_order_mark, self.format.value[1]
+                self.separator.value,
+                self.decimal.value,
+                byte_order_mark=self._like.byte_order_mark or self.format.value[1] == "for_excel",
+                exact_text=self.format.value[1] == "exact_text",
             ),
             Extras(
                 self.provenance.isChecked(),

@@ -5,13 +5,12 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
-from PySide6.QtCore import QTimer
-
 from ...api.errors import UnknownColumns
 from ...api.formulas.functions import FUNCTIONS
 from ...engine.plugins.options import Option
 from ...engine.result import Outcome
 from ...engine.stages.stage import Stage
+from ..timers import single_shot_timer
 from ..widgets import STRETCH, button, column, label, row
 from ..workers import Worker
 from .basic_editors import Editor
@@ -39,7 +38,7 @@ class FormulaEditor(Editor):
         """The step's own word on a column that is not there, since it knows the other steps."""
         self._mistakes = deque[str](maxlen=50)
         self._worker = Worker(self)
-        self._preview_timer = QTimer(self, singleShot=True, interval=_PREVIEW_AFTER_MS)
+        self._preview_timer = single_shot_timer(self, _PREVIEW_AFTER_MS)
         self._preview_timer.timeout.connect(self._start_preview)
         self.switch = button("", self._switch)
         self.builder, self.box = ConditionBuilder(), FormulaBox(option.title)

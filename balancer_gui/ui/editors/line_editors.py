@@ -24,7 +24,8 @@ class TypingPause(QTimer):
     """It runs while something has been typed that the recipe does not have yet."""
 
     def __init__(self, parent: QWidget, commit: Callable[[], object]) -> None:
-        super().__init__(parent, singleShot=True, interval=PAUSE_MS)
+        super().__init__(parent, singleShot=True)
+        self.setInterval(PAUSE_MS)
         self._commit = commit
         self.timeout.connect(commit)
 

@@ -76,6 +76,13 @@ class EvaluationPages(QWidget):
         self._evidence.setText(f"{verdict.evidence} {pr_auc_in_words(evaluation)}")
         self._columns.setStretch(1, 3 if has_two else 4)
 
+    def show_picture(self) -> QWidget:
+        """Return the chart on show. From a page of figures, go to the differences."""
+        if self.curves.isVisible():
+            return self.tabs.currentWidget()
+        self.tabs.setCurrentWidget(self._first)
+        return self.differences
+
     def hasHeightForWidth(self) -> bool:
         return False
 

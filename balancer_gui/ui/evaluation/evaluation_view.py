@@ -1,14 +1,16 @@
 """The "Did it help?" tab. It runs on request, on a worker of its own, so the preview stays live."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
 
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QStackedWidget, QWidget
 
-from ...api.notes import Remedy
+from ...api.notes import Note, Remedy
 from ...api.phrases import listed
-from ...engine.result import Result
+from ...engine.recipes.spec import RecipeSpec
+from ...engine.result import Result, Unsettled
 from ...insight.answer.verdict import Verdict, verdict_on
 from ...insight.evaluation.candidates import Candidate
 from ...insight.evaluation.cut_offs import Goal
@@ -48,6 +50,8 @@ class EvaluationView(QWidget):
         self.message, self.stale = label(wrap=True), label(look="alarm", wrap=True)
         self.answer, self.pages = AnswerPanel(), EvaluationPages(document)
         self.question, self._stack = label(look="muted", wrap=True), QStackedWidget()
+        self._remedies: Sequence[Remedy] = ()
+        self._answers = [button("", partial(self._answer, position)) for position in range(3)]
         self._lay_out()
         self._worker.busy_changed.connect(self._offer_slow_methods)
         self._worker.refused.connect(self._show_refusal)
@@ -77,7 +81,8 @@ class EvaluationView(QWidget):
         self._title = label(look="title")
         for part in (self._title, self.message):
             part.setAlignment(Qt.AlignmentFlag.AlignCenter)
-        column(STRETCH, self._title, self.message, STRETCH, STRETCH, on=waiting, margin=60)
+        answers = row(STRETCH, *self._answers, STRETCH)
+        column(STRETCH, self._title, self.message, answers, STRETCH, STRETCH, on=waiting, margin=60)
         column(self.stale, self.answer, self.pages, self.question, on=shown).setStretch(2, 1)
         area.setWidget(shown)
         self._stack.addWidget(waiting)
@@ -123,8 +128,20 @@ class EvaluationView(QWidget):
             test = replace(test, notes=(*filter(None, [reuse]), *test.notes))
             return known or own, verdict_on(known or own), test
 
+        def work_or_ask(progress: Progress) -> _Found | Note:
+            try:
+                return work(progress)
+            except Unsettled as unsettled:
+                return unsettled.note
+
+        def show(found: _Found | Note) -> None:
+            if isinstance(found, Note):
+                self._show_message(found.text, "No answer yet", found.remedies)
+            else:
+                self._show(result, found)
+
         self._worker.cancel()
-        self._worker.submit(work, partial(self._show, result), label="Evaluating")
+        self._worker.submit(work_or_ask, show, label="Evaluating")
 
     def _goal_for(self, result: Result) -> Goal:
         """A cost or a recall is kept for as long as the classes are."""
@@ -145,7 +162,11 @@ class EvaluationView(QWidget):
             self._document.recommend(self.verdict.recommendation)
         self._follow()
 
-    def _show_message(self, text: str, title: str = "Did it help?") -> None:
+    def _show_message(self, text: str, title: str = "Did it help?", remedies: Sequence[Remedy] = ()) -> None:
+        self._remedies = remedies
+        for position, answer in enumerate(self._answers):
+            answer.setText(remedies[position].label if position < len(remedies) else "")
+            answer.setVisible(position < len(remedies))
         self.verdict = self._test = None
         self._title.setText(title)
         self.message.setText(text)
@@ -172,7 +193,7 @@ class EvaluationView(QWidget):
         current, test = self.for_result(result)
         advice, text = self.verdict.recommendation, ""
         action = advice.label if current else ""
-        if current is None and advice.candidate.plan.recipe == result.recipe:
+        if current is None and _is_followed(advice.candidate, result.recipe):
             text = "The recipe is now as this answer recommends. Evaluate again for a report on it."
             action = "Export with weights" if advice.action == "weights" else "Export"
         elif current is None:
@@ -198,25 +219,33 @@ class EvaluationView(QWidget):
     def _take_recommendation(self) -> None:
         if self.verdict is not None:
             advice = self.verdict.recommendation
-            exports = advice.action != "use" or advice.candidate.plan.recipe == self._document.recipe
+            exports = advice.action != "use" or _is_followed(advice.candidate, self._document.recipe)
+            go_back = self._document.checkpoint()
             self._adopt(advice.candidate)
             if exports:
-                self._document.export_requested.emit(advice.action == "weights")
+                self._document.export_requested.emit(advice.action == "weights", go_back)
 
     def _adopt(self, candidate: Candidate) -> None:
         old, steps = self._document.recipe, candidate.plan.recipe.steps
         catalogue = self._document.plugins.catalogue
-        tried = [one.plan.recipe for one in self.evaluation.candidates] if self.evaluation else []
-        if old not in (*tried, self._scored[1]):  # Its steps would undo what was changed since.
+        tried = self.evaluation.candidates if self.evaluation else ()
+        # Its steps would undo what was changed since.
+        if old != self._scored[1] and not any(_is_followed(one, old) for one in tried):
             self._document.message_posted.emit("The recipe has changed since. Evaluate again first.")
             return
         self._document.edit(old.but(steps=steps), "the choice of method")
-        if gone := [
-            catalogue.entry(one.method).title for one in old.steps if one.enabled and one not in steps
-        ]:
+        if gone := [catalogue.entry_for(one).title for one in old.steps if one.enabled and one not in steps]:
             self._document.message_posted.emit(f"Took out {listed(gone)}. Undo goes back.")
+
+    def _answer(self, position: int) -> None:
+        self._use_remedy(self._remedies[position])
 
     def _use_remedy(self, remedy: Remedy) -> None:
         compare = self.evaluation is not None and self.evaluation.settings.compare
         self._document.use_remedy(remedy)
         self.start(compare)
+
+
+def _is_followed(candidate: Candidate, recipe: RecipeSpec) -> bool:
+    """Taking up a way of balancing may have switched on a test set as well."""
+    return candidate.plan.recipe.but(hold_out=candidate.plan.recipe.hold_out or recipe.hold_out) == recipe

@@ -1,9 +1,10 @@
 """A form whose lists take the height that is left, so that only they scroll and the form does not."""
 
-from PySide6.QtCore import QEvent, QObject, Qt, QTimer
+from PySide6.QtCore import QEvent, QObject, Qt
 from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QAbstractItemView, QLayout, QScrollArea, QWidget
 
+from ..timers import single_shot_timer
 from ..widgets import WHOLE_HEIGHT, show_in
 
 _LEAST = 66
@@ -16,7 +17,7 @@ class FormArea(QScrollArea):
         self.setFrameShape(QScrollArea.Shape.NoFrame)
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self._form = QWidget()
-        self._soon = QTimer(self, singleShot=True, interval=0)
+        self._soon = single_shot_timer(self, 0)
         self._soon.timeout.connect(self._fit_lists)
 
     def show_form(self, *parts: QWidget | QLayout) -> None:

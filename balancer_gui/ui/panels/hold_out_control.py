@@ -31,6 +31,7 @@ class HoldOutControl(QWidget):
     def __init__(self, document: Document) -> None:
         super().__init__()
         self._document = document
+        self._shown = _Way()
         self._offered_for = WeakSet[Stage]()
         """Listing the ways anew would be a pause on a wide table."""
         self.switch = QCheckBox("Hold out")
@@ -62,7 +63,14 @@ class HoldOutControl(QWidget):
         with QSignalBlocker(self.share):
             self.share.setValue(round((recipe.hold_out or HoldOut()).share * 100))
         self.share.setEnabled(recipe.hold_out is not None)
-        current = _Way(recipe.grouped_by, recipe.order_by, recipe.in_order)
+        guessed = result.split.group if result and result.split.is_guessed and recipe.guess_group else None
+        is_ordered = recipe.order_by or recipe.in_order
+        current = _Way(
+            recipe.group or (guessed.name if guessed and not is_ordered else None),
+            recipe.order_by,
+            recipe.in_order,
+        )
+        self._shown = current
         if result is None:
             self._offered_for.clear()
             self._offer([], current)
@@ -92,5 +100,8 @@ class HoldOutControl(QWidget):
             self._document.edit(recipe, "the change of hold-out", gesture="share")
 
     def _change_way(self, way: _Way) -> None:
-        recipe = self._document.recipe.with_group(way.group).with_order(way.order_by, way.in_order)
+        recipe = self._document.recipe
+        if way == _Way() and self._shown.group:  # The analyst has seen the group, and does not want it.
+            recipe = recipe.with_group(None)
+        recipe = recipe.but(group=way.group).with_order(way.order_by, way.in_order)
         self._document.edit(recipe, "the change of split")

@@ -3,7 +3,6 @@
 from collections.abc import Hashable
 from functools import partial
 
-from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QBoxLayout, QWidget
 
 from ...api.notes import Note, Remedy
@@ -14,6 +13,7 @@ from ...insight.guards import Guards
 from ...insight.listing import rows_named_by
 from ...insight.note_order import by_harm, level_of
 from ..state.document import Document
+from ..timers import single_shot_timer
 from ..widgets import (
     STRETCH,
     button,
@@ -46,7 +46,7 @@ class NotesPanel(QWidget):
         self._area, self._count = scroll_area("Notes", paper=True), label(look="muted")
         column(row(label("Notes", "heading"), STRETCH, self._count), self._area, on=self).setSpacing(3)
         # While a slider is dragged, the picture has the processor to itself.
-        self._delay = QTimer(self, singleShot=True, interval=250)
+        self._delay = single_shot_timer(self, 250)
         self._delay.timeout.connect(self._ask_for_advice)
         document.opened.connect(self._forget_table)
         document.result_changed.connect(self._follow_result)

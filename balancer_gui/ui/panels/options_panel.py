@@ -98,7 +98,7 @@ class OptionsPanel(QWidget):
     def _show(self) -> None:
         document, at = self._document, self._document.chosen
         step = None if at is None else document.recipe.steps[at]
-        entry = document.plugins.catalogue.entries.get(step.method) if step else None
+        entry = document.plugins.catalogue.find(step) if step else None
         count = len(document.recipe.steps)
         if self._built_for != (wanted := (at, count, entry and entry.method)):
             self._built_for = wanted

@@ -170,5 +170,5 @@ class ViewedStep(QWidget):
 
 
 def step_title(document: Document, step: Step) -> str:
-    entry = document.plugins.catalogue.entries.get(step.method)
+    entry = document.plugins.catalogue.find(step)
     return entry.title if entry else step.method

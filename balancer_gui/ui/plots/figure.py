@@ -19,7 +19,7 @@ _ONE_WORD = re.compile(r"<text[^>]*>(\w+)</text>")
 class Figure(QWidget):
     def __init__(self, plots: Sequence[Plot], legend: QWidget) -> None:
         super().__init__()
-        self._plots, self._legend = plots, legend
+        self._plots = plots
         self.own_colours: Colours | None = None
         """For a picture that does not follow the window's theme."""
         side_by_side = row(*plots)
@@ -45,24 +45,34 @@ class Figure(QWidget):
             painter.setPen(QColor(self.colours.line))
             painter.drawRect(self.rect().adjusted(0, 0, -1, -1))
 
-    def image(self, scale: int = 2) -> QImage:
-        return image_of(self, scale)
 
-    def svg(self) -> bytes:
-        buffer, generator = QBuffer(), QSvgGenerator(QSvgGenerator.SvgVersion.Svg11)  # It can clip.
-        generator.setOutputDevice(buffer)
-        generator.setResolution(self.logicalDpiX())  # At any other, axes and points do not line up.
-        generator.setSize(self.size())
-        generator.setViewBox(self.rect())
-        replacements: dict[str, str] = {}
-        with QPainter(generator) as painter:
-            painter.fillRect(self.rect(), QColor(self.colours.paper))
-            for plot in self._plots:
-                if not plot.isHidden():
-                    _draw_as_shapes(plot, painter, replacements)
-            self._legend.render(painter, self._legend.pos(), renderFlags=QWidget.RenderFlag.DrawChildren)
-        drawn = bytes(buffer.data().data()).decode()
-        return _ONE_WORD.sub(lambda text: replacements.get(text[1], text[0]), drawn).encode()
+def svg_of(widget: QWidget) -> bytes:
+    """Draw a widget as shapes. Plots would otherwise be drawn as their cached pixels."""
+    buffer, generator = QBuffer(), QSvgGenerator(QSvgGenerator.SvgVersion.Svg11)  # It can clip.
+    generator.setOutputDevice(buffer)
+    generator.setResolution(widget.logicalDpiX())  # At any other, axes and points do not line up.
+    generator.setSize(widget.size())
+    generator.setViewBox(widget.rect())
+    replacements: dict[str, str] = {}
+    with QPainter(generator) as painter:
+        painter.fillRect(
+            widget.rect(), QColor((widget.colours if isinstance(widget, Figure) else colours()).paper)
+        )
+        _draw_part(widget, widget, painter, replacements)
+    drawn = bytes(buffer.data().data()).decode()
+    return _ONE_WORD.sub(lambda text: replacements.get(text[1], text[0]), drawn).encode()
+
+
+def _draw_part(part: QWidget, whole: QWidget, painter: QPainter, replacements: dict[str, str]) -> None:
+    place = QRect(part.mapTo(whole, QPoint()), part.size())
+    if isinstance(part, Plot):
+        _draw_as_shapes(part, place, painter, replacements)
+    elif not part.findChildren(Plot):
+        part.render(painter, place.topLeft(), renderFlags=QWidget.RenderFlag.DrawChildren)
+    else:
+        for child in part.children():
+            if isinstance(child, QWidget) and not child.isHidden() and not child.isWindow():
+                _draw_part(child, whole, painter, replacements)
 
 
 def image_of(widget: QWidget, scale: int = 2) -> QImage:
@@ -78,14 +88,14 @@ def png(image: QImage) -> bytes:
     return bytes(buffer.data().data())
 
 
-def _draw_as_shapes(plot: Plot, painter: QPainter, replacements: dict[str, str]) -> None:
+def _draw_as_shapes(plot: Plot, place: QRect, painter: QPainter, replacements: dict[str, str]) -> None:
     """An item may draw a word, and add to `replacements` the SVG that is to take its place."""
     items = [item for item in plot.scene().items() if hasattr(item, "setExportMode")]
     for item in items:
         item.setExportMode(True, {"antialias": True, "painter": painter, "replacements": replacements})
     try:
         source = plot.mapToScene(QRect(QPoint(), plot.size())).boundingRect()
-        plot.scene().render(painter, QRectF(plot.geometry()), source)
+        plot.scene().render(painter, QRectF(place), source)
     finally:
         for item in items:
             item.setExportMode(False)

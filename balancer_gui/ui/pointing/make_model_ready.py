@@ -23,7 +23,8 @@ class ModelReadyAction:
         def use(recipe: RecipeSpec) -> None:
             if result.recipe != self._document.recipe:
                 self.run()
-            elif recipe == result.recipe:
+            elif recipe == result.recipe.but(model_ready=True):
+                self._document.edit(recipe, "making it model-ready")
                 self._document.message_posted.emit("The steps leave only numbers and no gaps already.")
             else:
                 self._document.edit(recipe, "making it model-ready")

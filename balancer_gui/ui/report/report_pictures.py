@@ -113,7 +113,7 @@ def _settled(figure: Figure) -> QImage:
     """Titles and the legend take their room only once their layouts have been told."""
     for _ in range(2):
         QApplication.sendPostedEvents(None, QEvent.Type.LayoutRequest)
-    return figure.image()
+    return image_of(figure)
 
 
 def _log_remark(kind: QtMsgType, _where: object, text: str) -> None:

@@ -9,7 +9,7 @@ from PySide6.QtCore import QObject, Signal
 
 from ...api.errors import Refusal
 from ...api.notes import Note, Remedy
-from ...engine.recipes.spec import RecipeSpec, Step
+from ...engine.recipes.spec import HoldOut, RecipeSpec, Step
 from ...engine.result import Outcome, Result
 from ...insight.answer.recommendation import Recommendation
 from ...numerics.arrays import Ints
@@ -22,6 +22,9 @@ from .loaded_plugins import LoadedPlugins
 from .loaded_table import LoadedTable, run_entry
 from .recipe_link import RecipeLink
 from .saved_preferences import SavedPreferences
+
+_SMALLEST_CLASS_TO_SPLIT = 10
+"""A fifth of that is two test rows, and the rest still have the five neighbours that SMOTE looks for."""
 
 
 class Document(QObject):
@@ -37,8 +40,8 @@ class Document(QObject):
     """Why a table could not be opened, and the HistoryEntry that asked for it."""
     message_posted = Signal(str)
     comparison_requested = Signal()
-    export_requested = Signal(bool)
-    """Whether with weights."""
+    export_requested = Signal(bool, object)
+    """Whether with weights, and the checkpoint to go back to if the export is cancelled."""
     recommended = Signal()
     remarked = Signal()
     cells_requested = Signal(str)
@@ -58,8 +61,6 @@ class Document(QObject):
         self.selection: Ints = np.empty(0, np.intp)
         self.recommendation: Recommendation | None = None
         """That of this table's latest evaluation of balancing."""
-        self.exported_arff = False
-        """A recipe that is saved from now on keeps what Weka needs."""
         self._remarks: list[tuple[RecipeSpec, Note]] = []
         self._shown: HistoryEntry | None = None
         self._loaded: LoadedTable | None = None
@@ -132,9 +133,31 @@ class Document(QObject):
                 self.chosen = next(at for at, step in enumerate(recipe.steps) if step != old[at])
             if len(recipe.steps) != len(self.recipe.steps):
                 self.viewed = None
-            self._go_to(
-                HistoryEntry(self._shown.table_input, recipe, change, gesture, adapt, link=link or self.link)
+            entry = HistoryEntry(
+                self._shown.table_input, recipe, change, gesture, adapt, link=link or self.link
             )
+            if link is None and self._needs_test_set(recipe):
+                entry = replace(entry, recipe=recipe.but(hold_out=HoldOut()), adds_test_set=True)
+            self._go_to(entry)
+
+    def _needs_test_set(self, recipe: RecipeSpec) -> bool:
+        """Whether this edit brings the first step that balances. Test rows must be set aside before it."""
+        if recipe.hold_out or recipe.hold_out_chosen or self.result is None:
+            return False
+        balances = self.plugins.catalogue.balances
+        if any(map(balances, self.recipe.steps)) or not any(map(balances, recipe.steps)):
+            return False
+        sizes = self.result.first.counts[self.result.first.counts > 0]
+        return len(sizes) > 1 and sizes.min() >= _SMALLEST_CLASS_TO_SPLIT
+
+    def checkpoint(self) -> Callable[[], None]:
+        """Return a way back to the present, which leaves no trace in Undo or Redo."""
+        past, future = list(self.history.past), list(self.history.future)
+
+        def go_back() -> None:
+            self.history.past, self.history.future = past, future
+
+        return lambda: self._move(go_back)
 
     def start_over(self) -> None:
         """Only the way of reading the file stays. The recipe file is let go, so that Save cannot empty it."""
@@ -161,7 +184,7 @@ class Document(QObject):
         if remedy.opens == "comparison":
             self.comparison_requested.emit()
         elif remedy.opens == "weights":
-            self.export_requested.emit(True)
+            self.export_requested.emit(True, self.checkpoint())
         elif remedy.opens == "start_over":
             self.start_over()
 
@@ -230,20 +253,19 @@ class Document(QObject):
         )
         self._announce_recipe()
 
-    def _show(self, entry: HistoryEntry, loaded: LoadedTable, result: Result, left_out: Note | None) -> None:
+    def _show(self, entry: HistoryEntry, loaded: LoadedTable, result: Result, remark: Note | None) -> None:
         present = self.history.present
         if present is None or not loaded.serves(present):
             return
         is_another = self._loaded is None or loaded.job.sheet is not self._loaded.job.sheet
-        entry = self.history.amend(entry, result.recipe) if left_out else entry
+        entry = self.history.amend(entry, result.recipe) if result.recipe != entry.recipe else entry
         self._loaded, self._shown, self.result = loaded, entry, result
         if is_another:
             self.selection, self.recommendation, self._remarks = self.selection[:0], None, []
-            self.exported_arff = False
             self.opened.emit()
-        if left_out:
-            self._remarks.append((result.recipe, left_out))
-        if is_another or left_out:
+        if remark and (result.recipe, remark) not in self._remarks:
+            self._remarks.append((result.recipe, remark))
+        if is_another or remark:
             self._announce_recipe()
         self.result_changed.emit()
         is_latest = entry is self.history.present and not self.history.future

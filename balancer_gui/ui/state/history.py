@@ -25,6 +25,8 @@ class HistoryEntry:
     awaited: RecipeSpec | None = None
     """The recipe that is still to come, since a table is first shown with its steps switched off."""
     link: RecipeLink = field(default_factory=RecipeLink)
+    adds_test_set: bool = False
+    """Balancer switched the hold-out on, so it switches it off again if the rows cannot be split."""
     at: float = field(default_factory=time.monotonic)
 
 

@@ -10,7 +10,7 @@ from functools import partial
 from itertools import chain, islice
 from pathlib import Path
 
-from PySide6.QtCore import QObject, QTimer, Signal
+from PySide6.QtCore import QObject, Signal
 
 from ...api.notes import Note, Remedy
 from ...api.phrases import counted
@@ -18,6 +18,7 @@ from ...engine.recipes.spec import RecipeSpec
 from ...engine.result import Result
 from ...tables.reading.table_input import TableInput
 from ...tables.settings import Reading
+from ..timers import single_shot_timer
 from ..workers import Worker
 from .crash_record import Crash, CrashRecord
 from .document import Document
@@ -26,11 +27,16 @@ from .work_store import Work, WorkStore
 
 _MOST_OFFERED = 3
 _NOT_KEPT = "Your work cannot be kept in Balancer's own folder. Save the recipe, so that it is not lost."
+_UNREADABLE = (
+    "Your earlier work on {name} cannot be read: its file is damaged, or is from a later Balancer. "
+    "Open a saved recipe, or add the steps again. The file is kept as {file}."
+)
 
 
 class KeptWork(QObject):
     changed = Signal()
     """The work on show, or whether it is saved."""
+    damage_found = Signal(str)
 
     def __init__(self, parent: QObject, document: Document) -> None:
         super().__init__(parent)
@@ -42,7 +48,7 @@ class KeptWork(QObject):
         self._taken_up: dict[str, Work] = {}
         """Another window's work, which goes once this one has its own copy."""
         self._columns = ""
-        self._delay = QTimer(self, singleShot=True, interval=300)
+        self._delay = single_shot_timer(self, 300)
         self._delay.timeout.connect(self._write_in_background)
         self.crash_record = CrashRecord(document, self._store, self._write)
         document.opened.connect(self._note_columns)
@@ -81,6 +87,8 @@ class KeptWork(QObject):
 
     def open(self, table_input: TableInput, usual: RecipeSpec | None = None) -> None:
         """With its earlier work, or else with the `usual` recipe."""
+        if unreadable := self._store.set_aside_unreadable(table_input.key):
+            self.damage_found.emit(_UNREADABLE.format(name=table_input.name, file=unreadable[0]))
         if work := self.earlier(table_input):
             self.resume(work)
             self._document.with_result(self._tell_of_return)
@@ -158,7 +166,7 @@ class KeptWork(QObject):
                     continue
                 if not _is_worth_keeping(work):
                     self._store.remove(work.table_input)
-                elif not self._store.write(work, self._document.plugins.catalogue):
+                elif not self._store.write(work):
                     all_kept = False
                     continue
                 self._written[key] = work

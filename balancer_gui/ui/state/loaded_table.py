@@ -2,9 +2,11 @@
 
 from dataclasses import dataclass, replace
 
-from ...api.notes import Note
+from ...api.errors import Refusal
+from ...api.notes import Note, Remedy
 from ...engine.job import Job
 from ...engine.plugins.catalogue import Catalogue
+from ...engine.recipes.spec import RecipeSpec
 from ...engine.result import Result
 from ...numerics.progress import Progress
 from ...tables.reading.table_input import TableInput
@@ -34,7 +36,7 @@ class LoadedTable:
 def run_entry(
     entry: HistoryEntry, loaded: LoadedTable | None, catalogue: Catalogue, progress: Progress
 ) -> tuple[LoadedTable, Result, Note | None]:
-    """The note says what was left out of the recipe, if it had to adapt."""
+    """The note says how the recipe differs from what the analyst asked for, if it does."""
     table_input, recipe = entry.table_input, entry.recipe
     if loaded is None or not loaded.serves(entry):
         sheet = table_input.read(
@@ -47,10 +49,34 @@ def run_entry(
     elif loaded.job.catalogue is not catalogue:
         loaded = loaded.without_caches(catalogue)
     job = loaded.job
-    result, absent = job.run_adapting(recipe, progress) if entry.adapts else (job.run(recipe, progress), [])
+
+    def run(recipe: RecipeSpec) -> tuple[Result, list[str]]:
+        return job.run_adapting(recipe, progress) if entry.adapts else (job.run(recipe, progress), [])
+
+    try:
+        result, absent = run(recipe)
+    except Refusal as refusal:
+        if not entry.adds_test_set:
+            raise
+        result, _ = run(recipe.but(hold_out=None))
+        remark: Note | None = Note.of(
+            "no_test_set", "No test set is held out. {why}", "warning", why=str(refusal)
+        )
+    else:
+        remark = _remark_on(entry, result, absent)
     result.count()
-    return (
-        loaded,
-        result,
-        Note.of("choices_left_out", _LEFT_OUT, "warning", columns=absent) if absent else None,
+    return loaded, result, remark
+
+
+def _remark_on(entry: HistoryEntry, result: Result, absent: list[str]) -> Note | None:
+    if absent:
+        return Note.of("choices_left_out", _LEFT_OUT, "warning", columns=absent)
+    if not (entry.adds_test_set and result.recipe.hold_out):
+        return None
+    return Note.of(
+        "test_set_added",
+        "{share:.0%} of the rows are set aside as a test set before balancing, "
+        "so that a model can be tested fairly.",
+        remedies=[Remedy("Use no test set", lambda recipe: recipe.with_hold_out(None))],
+        share=result.recipe.hold_out.share,
     )

@@ -5,8 +5,9 @@ from typing import Any
 
 from PySide6.QtCore import QObject, Signal
 
-from ...engine.preferences import Preferences
+from ...engine.preferences import Preferences, damaged_settings
 from ..workers import Worker
+from .recipe_link import stamp_of
 
 _MOST_RECENT_FILES = 8
 
@@ -16,7 +17,10 @@ class SavedPreferences(QObject):
 
     def __init__(self, parent: QObject | None = None) -> None:
         super().__init__(parent)
+        earlier = stamp_of(damaged_settings())
         self.current = Preferences.load()
+        self.damaged_file = damaged_settings() if stamp_of(damaged_settings()) != earlier else None
+        """Where the settings were set aside, if they could not be read just now."""
         self._saver = Worker(self)
 
     def change(self, **changes: Any) -> None:

@@ -12,8 +12,6 @@ from pathlib import Path
 from PySide6.QtCore import QLockFile
 
 from ...api.errors import Refusal
-from ...engine.output.save_recipe import unfitted_recipe
-from ...engine.plugins.catalogue import Catalogue
 from ...engine.plugins.faults import log
 from ...engine.preferences import home
 from ...engine.recipes.recipe_file import SavedRecipe
@@ -63,6 +61,16 @@ class WorkStore:
         for at, file in self._others_files(f"{key}.json"):
             yield from _read(file, at)
 
+    def set_aside_unreadable(self, key: str) -> list[Path]:
+        """Rename the unreadable files of work on this table, so that nothing replaces or removes them."""
+        kept = []
+        for at, file in self._others_files(f"{key}.json"):
+            if not _read(file, at) and file.exists() and _is_left(file):
+                with suppress(OSError):
+                    file = file.replace(file.with_suffix(".unreadable"))
+                kept.append(file)
+        return kept
+
     def left_files(self, suffix: str) -> list[Path]:
         """Those of windows that are gone, latest first."""
         return [file for _, file in self._others_files(suffix) if _is_left(file)]
@@ -71,7 +79,7 @@ class WorkStore:
         """Whether the window that wrote it is gone."""
         return work.file is not None and _is_left(work.file)
 
-    def write(self, work: Work, catalogue: Catalogue) -> bool:
+    def write(self, work: Work) -> bool:
         table_input = work.table_input
         try:
             saved = {
@@ -82,7 +90,7 @@ class WorkStore:
                 "is_saved": work.is_saved,
                 "stamp": work.stamp,
                 "is_own": work.is_own,
-                "recipe": unfitted_recipe(work.recipe, catalogue).to_json(),
+                "recipe": SavedRecipe.unfitted(work.recipe).to_json(),
             }
             self.lock()
             with whole_file(self._file_for(table_input)) as file:

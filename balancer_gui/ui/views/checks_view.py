@@ -2,11 +2,12 @@
 
 from functools import partial
 
-from PySide6.QtCore import QTimer, Signal
+from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QWidget
 
 from ...insight.checks.findings import Checks, check
 from ..state.document import Document
+from ..timers import single_shot_timer
 from ..widgets import ReadOnlyTable, column, icon_label, label, row, scroll_area, show_in
 from ..workers import Worker
 
@@ -26,7 +27,7 @@ class ChecksView(QWidget):
         layout.setContentsMargins(0, 6, 0, 0)
         layout.setStretch(0, 5)
         layout.setStretch(1, 4)
-        self._delay = QTimer(self, singleShot=True, interval=400)
+        self._delay = single_shot_timer(self, 400)
         self._delay.timeout.connect(self._check)
         document.result_changed.connect(self._follow_result)
         self._follow_result()

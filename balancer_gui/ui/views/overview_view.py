@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from itertools import groupby
 
 from PySide6.QtCore import QEvent, QItemSelection, QItemSelectionModel, QObject, QPoint, Qt, Signal
-from PySide6.QtGui import QContextMenuEvent, QKeyEvent, QMouseEvent
+from PySide6.QtGui import QContextMenuEvent, QKeyEvent, QKeySequence, QMouseEvent
 from PySide6.QtWidgets import QAbstractItemView, QHeaderView, QSizePolicy, QTableView
 
 from ...api.phrases import counted
@@ -17,7 +17,7 @@ from ..plots.legend import Legend
 from ..pointing.column_search import ColumnSearch
 from ..state.document import Document
 from ..theme import colours
-from ..widgets import DELETE_KEYS, SORT_KEYS, column, label, named, row, selected_rows, shortcut
+from ..widgets import DELETE_KEYS, SORT_KEYS, column, copy_cell, label, named, row, selected_rows, shortcut
 from .overview_model import OverviewField, OverviewModel
 from .overview_painting import OverviewDelegate, OverviewHeader
 from .view import View
@@ -210,6 +210,9 @@ class OverviewView(View):
         return False
 
     def _take_key(self, event: QKeyEvent) -> bool:
+        if event.matches(QKeySequence.StandardKey.Copy):
+            copy_cell(str(self.grid.currentIndex().data() or ""))
+            return True
         if asks := event.key() in (_Key.Key_Return, _Key.Key_Enter, _Key.Key_Menu):
             self._ask_for_menu(self.grid.currentIndex().row())
         return asks

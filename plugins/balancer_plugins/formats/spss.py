@@ -1,4 +1,5 @@
 import re
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -8,6 +9,7 @@ import pyarrow as pa
 from balancer_gui.api import ColumnMetadata, Context, FileFormat, LabelledTable, Refusal
 
 from .lettered_gaps import BEFORE_A
+from .spss_weight import set_weight, weight_position
 from .stat_reading import as_column, plain_code, read_cells
 from .stat_writing import NameRules, cells_of, fitted_label, write_cells
 
@@ -29,18 +31,17 @@ class Spss(FileFormat):
 
     def read(self, path: Path, context: Context) -> LabelledTable:
         with path.open("rb") as file:
-            header = file.read(80)
+            header = file.read(len(_ENCRYPTED))
         if header.startswith(_ENCRYPTED):
             raise Refusal("It is protected by a password. Open it in SPSS, and save a copy without one.")
         cells, about = read_cells("read_sav", path, "SPSS", context)
-        if any(header[76:80]):  # The position of the variable in WEIGHT BY.
-            context.warn(
-                "SPSS weights this file's cases by one of its variables. Balancer counts each row once, and "
-                "an export has the weighting switched off. "
-                "Make that column carried, so that it is no feature."
-            )
+        weight = weight_position(path)
         table = pa.table({name: as_column(column) for name, column in cells.items()})
-        return LabelledTable(table, {name: _metadata(about, name) for name in cells})
+        metadata = {name: _metadata(about, name) for name in cells}
+        if weight is not None:
+            name = list(cells)[weight]
+            metadata[name] = replace(metadata[name], is_weight=True)
+        return LabelledTable(table, metadata)
 
     def write(self, data: LabelledTable, path: Path, context: Context) -> None:
         columns, labels, values, missing, formats, measures = (dict[str, Any]() for _ in range(6))
@@ -85,6 +86,9 @@ class Spss(FileFormat):
             variable_format=_filled(formats),
             variable_measure=_filled(measures),
         )
+        for position, name in enumerate(data.table.column_names):
+            if data.about(name).is_weight:
+                set_weight(path, position)
 
 
 def _metadata(about: Any, name: str) -> ColumnMetadata:

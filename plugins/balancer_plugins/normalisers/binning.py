@@ -56,7 +56,6 @@ class Binning(Binner):
         title="Match ML.NET",
         description="Only for reproducing ML.NET's output. "
         "Where there are more values than bins, ML.NET puts the borders elsewhere.",
-        exclude_if=lambda on: not on,
     )
 
     def fit_column(self, values: Floats, labels: Ints | None, context: Context) -> Bins:

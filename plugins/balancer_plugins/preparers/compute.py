@@ -52,7 +52,7 @@ class Compute(Preparer):
     def transform(self, batch: Batch, state: State, context: Context) -> Edit:
         if self.name in self.formula.names and self.name not in batch:  # As new rows may lack the target.
             return Edit()
-        return Edit(add=[NewColumn(self.name, self.formula.values(batch, context), instead_of=self.name)])
+        return Edit(add=[self.formula.new_column(self.name, batch, context)])
 
 
 class MakeTarget(Preparer):

@@ -71,6 +71,15 @@ class Ordinal(Preparer):
         description="The first label becomes 0. One that is left out becomes a gap.",
     )
 
+    by_meaning: bool = Field(
+        default=True,
+        title="Yes is 1",
+        description="With no order given, no and false become 0, and yes and true become 1.",
+    )
+
+    def idle_options(self) -> set[str]:
+        return {"by_meaning"} if self.order else set()
+
     def sentence(self, columns: str, rows: str) -> str:
         codes = [f"{label} = {code}" for code, label in enumerate(self.order)]
         return f"Code {columns} as {listed(codes, 3) if codes else '0, 1, 2… in order'}"
@@ -78,8 +87,12 @@ class Ordinal(Preparer):
     def fit(self, batch: Batch, context: Context) -> Orders:
         note_unknown_labels(self.order, batch, context)
         return Orders(
-            columns={one.name: Order(labels=self.order or _own_order(one, context)) for one in batch.columns}
+            columns={column.name: Order(labels=self._order_of(column, context)) for column in batch.columns}
         )
+
+    def _order_of(self, column: Column, context: Context) -> list[str]:
+        natural = column.natural_order if self.by_meaning else []
+        return self.order or natural or _own_order(column, context)
 
     def transform(self, batch: Batch, state: Orders, context: Context) -> Edit:
         added = []

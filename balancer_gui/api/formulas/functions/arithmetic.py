@@ -8,7 +8,7 @@ import numpy as np
 
 from ....numerics.arrays import Floats, Ints
 from ..calls import Call
-from ..operands import Operand, any_gap
+from ..operands import Operand, any_gap, chosen_dates, clocks_beside
 from .date_functions import days_between, shifted
 
 
@@ -75,10 +75,14 @@ def elementwise(function: Callable[[Floats], Floats]) -> Callable[[Call], Operan
 
 
 def extreme(pick: np.ufunc) -> Callable[[Call], Operand]:
+    def picked_date(date: Operand, other: Operand) -> Operand:
+        is_picked = pick(date.data, clocks_beside(other, date)) == date.data
+        return chosen_dates(is_picked, date, other, any_gap(date, other))
+
     def run(call: Call) -> Operand:
         if any(operand.sort == "date" for operand in call.operands):
             dates = [call.date(at) for at in range(len(call))]
-            return Operand("date", reduce(pick, (date.data for date in dates)), any_gap(*dates))
+            return reduce(picked_date, dates)
         numbers = [call.number(at) for at in range(len(call))]
         if all(number.whole for number in numbers):
             return Operand("number", reduce(pick, (n.integers for n in numbers)), any_gap(*numbers))

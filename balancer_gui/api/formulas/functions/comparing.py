@@ -12,7 +12,7 @@ from ....numerics import arrow
 from ....numerics.arrays import Flags
 from ..calls import Call
 from ..number_text import label_numbers
-from ..operands import Operand, any_gap, as_array, flag_operand
+from ..operands import Operand, any_gap, as_array, clocks_beside, flag_operand
 from .conditions import is_blank
 from .text_functions import composed, folded
 
@@ -45,7 +45,9 @@ def _compared(call: Call, sign: str) -> Operand:
             return is_blank(call, 1 - at)
     if "date" in sorts:
         left, right = call.date(0), call.date(1)
-        return flag_operand(getattr(operator, SIGNS[sign])(left.data, right.data), any_gap(left, right))
+        return flag_operand(
+            getattr(operator, SIGNS[sign])(left.data, clocks_beside(right, left)), any_gap(left, right)
+        )
     if sorts <= {"text", "label"}:
         return _compared_as_text(call, sign)
     if sign == "=" and "label" in sorts:  # A label that is no number is just another label.

@@ -8,7 +8,7 @@ import pyarrow.compute as pc
 
 from ....numerics import arrow
 from ..calls import Call, iso_moment
-from ..operands import Operand, Sort, any_gap, as_array, flag_operand, without_empty_text
+from ..operands import Operand, Sort, any_gap, as_array, chosen_dates, flag_operand, without_empty_text
 
 
 def all_of(call: Call) -> Operand:
@@ -47,6 +47,8 @@ def choose(call: Call) -> Operand:
     gaps = condition.gaps | (condition.data & yes.gaps) | (~condition.data & no.gaps)
     if sort == "flag":
         return flag_operand(np.where(condition.data, yes.data, no.data), gaps)
+    if sort == "date":
+        return chosen_dates(condition.data, yes, no, gaps)
     return Operand(sort, np.where(condition.data, yes.integers, no.integers), gaps)
 
 

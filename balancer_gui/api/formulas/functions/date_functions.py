@@ -1,4 +1,4 @@
-"""Functions on dates. They go by the clock as it is written, whatever the time zone."""
+"""Functions on dates. A date's parts go by the clock as it is written, and differences by the instant."""
 
 from collections.abc import Callable
 
@@ -8,7 +8,7 @@ import pyarrow.compute as pc
 from ....numerics.arrays import Floats
 from ..calls import Call
 from ..column_operands import int64_of
-from ..operands import DAY, Operand, any_gap
+from ..operands import DAY, Operand, any_gap, clocks_beside, zoned_dates
 
 _FIRST_DAY, _LAST_DAY = -719_162, 2_932_896
 """The years 1 to 9999, in days from 1970."""
@@ -39,13 +39,15 @@ def weekday(call: Call) -> Operand:
 
 def days(call: Call) -> Operand:
     end, start = call.date(0), call.date(1)
-    return Operand("number", end.data // DAY - start.data // DAY, any_gap(end, start))
+    return Operand("number", clocks_beside(end, start) // DAY - start.data // DAY, any_gap(end, start))
 
 
 def days_between(call: Call) -> Operand:
     """Always floats, since another file's dates may have times."""
     end, start = call.date(0), call.date(1)
-    return Operand("number", np.where(any_gap(end, start), np.nan, (end.data - start.data) / DAY))
+    return Operand(
+        "number", np.where(any_gap(end, start), np.nan, (clocks_beside(end, start) - start.data) / DAY)
+    )
 
 
 def shifted(call: Call, date: Operand, by: Floats) -> Operand:
@@ -54,4 +56,4 @@ def shifted(call: Call, date: Operand, by: Floats) -> Operand:
     call.report("overflow", ~fits & ~gaps)
     fraction, whole = np.modf(np.where(fits, by, 0))
     moved = whole.astype(np.int64) * DAY + np.rint(fraction * DAY / 1000).astype(np.int64) * 1000
-    return Operand("date", date.data + moved, ~fits)
+    return zoned_dates(date.data + moved, ~fits, date.offsets)

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
+from datetime import timedelta
 from functools import cached_property
 
 import pyarrow as pa
@@ -16,10 +17,9 @@ from ..numbers import MISSING_WORDS
 from .date_spellings import day_of, depends_on_order, order_proven_by, seconds_of
 
 _NUMBERED_DAY = r"^\s*(?P<day>\d\d?[-/.]\d\d?[-/.]\d{2,4})"
-# A time zone is left off, so that the hour is the one that the cell shows.
 _DAY_AND_CLOCK = (
     r"(?is)^(?P<day>.*?)(?:(?:^|,?[ t])(?P<clock>\d\d?:\d\d(?::\d\d(?:[.,](?P<fraction>\d+))?)?(?: ?[ap]m)?)"
-    r"(?: ?(?:z|utc|[+-]\d\d(?::?\d\d)?))?)?$"
+    r"(?: ?(?P<zone>z|utc|[+-]\d\d(?::?\d\d)?))?)?$"
 )
 _ORDERS: tuple[DateOrder, ...] = ("day-first", "month-first")
 
@@ -87,6 +87,8 @@ class _Parsed:
     cells: pa.Array
     """The distinct ones."""
     dates: pa.Array
+    """By the clock as it is written."""
+    offsets: pa.Array | None
     faulty: Flags
     order: DateOrder
 
@@ -108,11 +110,31 @@ class TextDates:
                 raise self._refusal(shown, faulty[0].as_py(), parsed.order)
         return parsed.dates.take(places)
 
+    def offsets(self, cells: pa.Array, shown: str) -> pa.Array | None:
+        """Return how far each cell's clock is ahead of UTC, or None if the column names no time zone."""
+        parsed = self._parsed = self._parsed or self._parse(shown)
+        return None if parsed.offsets is None else parsed.offsets.take(pc.index_in(cells, parsed.cells))
+
+    def in_one_zone(self, cells: pa.Array, shown: str) -> pa.Array:
+        """Return the dates by the clock of their commonest time zone, so that they can be put in order."""
+        dates, offsets = self.of(cells, shown), self.offsets(cells, shown)
+        if offsets is None or len(counts := pc.value_counts(offsets.drop_null())) < 2:
+            return dates
+        if len(bare := cells.filter(pc.and_(dates.is_valid(), offsets.is_null()))):
+            raise Refusal(
+                f"Column {in_quotes(shown)} has times in several time zones, and {quoted([bare[0].as_py()])} "
+                "names none, so they have no certain order. Add its time zone in the file."
+            )
+        usual = counts.field("values")[
+            pc.index(counts.field("counts"), pc.max(counts.field("counts"))).as_py()
+        ]
+        return pc.add(dates, pc.subtract(usual, offsets))
+
     def _parse(self, shown: str) -> _Parsed:
         cells = pc.unique(self._values).drop_null()
         text = pc.utf8_trim_whitespace(cells)
         is_gap = arrow.flags(pc.is_in(pc.utf8_lower(text), pa.array(["", "nat", *MISSING_WORDS], text.type)))
-        day, clock, fraction = _split(text)
+        day, clock, fraction, zone = _split(text)
         days, clocks = day.dictionary_encode(), clock.dictionary_encode()
         spellings = days.dictionary.to_pylist()
         example = next(filter(depends_on_order, spellings), None)
@@ -126,7 +148,10 @@ class TextDates:
                 dates = arrow.blanked(micros, arrow.matches(day, ".")).cast(pa.time64("us"))
             else:
                 dates = pc.add(dates.cast(pa.timestamp("us")), micros.cast(pa.duration("us")))
-        return _Parsed(cells, arrow.blanked(dates, is_gap), arrow.flags(dates.is_null()) & ~is_gap, order)
+        offsets = _offsets(zone) if pa.types.is_timestamp(dates.type) else None
+        return _Parsed(
+            cells, arrow.blanked(dates, is_gap), offsets, arrow.flags(dates.is_null()) & ~is_gap, order
+        )
 
     def _refusal(self, shown: str, cell: str, order: DateOrder) -> Refusal:
         (other,) = set(_ORDERS) - {order}
@@ -145,9 +170,24 @@ class TextDates:
         return Refusal(f"{fault} Correct it, or treat it as missing.", flag=flag)
 
 
-def _split(text: pa.Array) -> tuple[pa.Array, pa.Array, pa.Array]:
-    """Each cell's day, its time, and its fraction of a second. The first two have few distinct values."""
-    day, clock, fraction = pc.extract_regex(text, _DAY_AND_CLOCK).flatten()
+def _split(text: pa.Array) -> tuple[pa.Array, pa.Array, pa.Array, pa.Array]:
+    """Return each cell's day, time, fraction of a second and time zone."""
+    day, clock, fraction, zone = pc.extract_regex(text, _DAY_AND_CLOCK).flatten()
     if pc.any(pc.not_equal(fraction, "")).as_py():
         clock = pc.replace_substring_regex(clock, r"[.,]\d+", "")
-    return day, clock, fraction
+    return day, clock, fraction, zone
+
+
+def _offsets(zones: pa.Array) -> pa.Array | None:
+    def offset(zone: str) -> timedelta:
+        digits = "".join(filter(str.isdigit, zone))
+        return timedelta(hours=int(digits[:2] or 0), minutes=int(digits[2:] or 0)) * (
+            -1 if zone[0] == "-" else 1
+        )
+
+    encoded = zones.dictionary_encode()
+    if not any(names := encoded.dictionary.to_pylist()):
+        return None
+    return pa.array([offset(name) if name else None for name in names], pa.duration("us")).take(
+        encoded.indices
+    )

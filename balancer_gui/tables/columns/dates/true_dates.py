@@ -39,6 +39,10 @@ _IN_ORDER = {
     "day-first": [["%d.%m.%Y"], ["%d/%m/%Y"], ["%d-%m-%Y"]],
     "month-first": [["%m.%d.%Y"], ["%m/%d/%Y"], ["%m-%d-%Y"]],
 }
+_ENGLISH_MONTHS = (
+    *("january", "february", "march", "april", "may", "june"),
+    *("july", "august", "september", "october", "november", "december"),
+)
 _CLOCKS = ["", " %H:%M:%S", "T%H:%M:%S", " %H:%M"]
 
 
@@ -81,8 +85,16 @@ def date_parser(
 
 
 def _as_dates(cells: pa.Array, pattern: str, has_clock: bool) -> pa.Array:
-    found = pc.strptime(cells, pattern, "s")
+    found = _strptime(cells, pattern)
     return found if has_clock else found.cast(pa.date32())
+
+
+def _strptime(cells: pa.Array, pattern: str) -> pa.Array:
+    """Arrow would read the names of months in the desktop's language, so it is given their numbers."""
+    if "%b" in pattern:
+        for number, name in enumerate(_ENGLISH_MONTHS, 1):
+            cells = pc.replace_substring_regex(cells, rf"(?i)\b(?:{name}|{name[:3]})\b", f"m{number}")
+    return pc.strptime(cells, pattern.replace("%b", "m%m"), "s", error_is_null=True)
 
 
 def _as_timestamps(cells: pa.Array) -> pa.Array:
@@ -91,7 +103,7 @@ def _as_timestamps(cells: pa.Array) -> pa.Array:
 
 def _parsed(cells: pa.Array, reading: str) -> pa.Array | None:
     for part in (arrow.sample(cells, 5), cells):
-        found = pc.strptime(part, reading, "s", error_is_null=True)
+        found = _strptime(part, reading)
         if found.null_count > part.null_count:
             return None
     return found

@@ -99,7 +99,7 @@ def hidden(rows: Ints, names: list[str], shown: list[str], are_left_out: bool) -
         template = "Left out what the sheet hides: {}."
         remedy = Remedy("Use them", lambda settings: settings.with_reading(skip_hidden=False))
     else:
-        template = "The sheet hides {}. They are used like the rest."
+        template = "The sheet hides {}. They are used like the rest, and stay hidden in an exported workbook."
         remedy = Remedy(
             "Leave them out",
             lambda settings: settings.with_reading(skip_hidden=True).for_columns(shown),
@@ -108,7 +108,6 @@ def hidden(rows: Ints, names: list[str], shown: list[str], are_left_out: bool) -
     return Note.of(
         "hidden_cells",
         template.format(" and ".join(parts)),
-        "info" if are_left_out else "warning",
         remedies=[remedy],
         rows=Examples.of(rows),
         names=tuple(names),

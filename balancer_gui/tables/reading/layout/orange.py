@@ -31,6 +31,7 @@ class Declaration:
     kind: Kind | None
     role: Role | None
     labels: tuple[str, ...] = ()
+    is_weight: bool = False
 
     def applied_to(self, cells: Cells) -> Cells:
         missing = {"?"} if self.kind == "text" else _MISSING - set(self.labels)
@@ -38,7 +39,7 @@ class Declaration:
         values, stored = arrow.blanked(cells.values, gaps), cells.stored_numbers
         if self.kind == "number":  # Orange writes a decimal point everywhere.
             stored = arrow.matches(values, r"^-?\d*\.?\d+(?:[eE][+-]?\d{1,2})?$")
-        metadata = ColumnMetadata(categories=self.labels, role=self.role)
+        metadata = ColumnMetadata(categories=self.labels, role=self.role, is_weight=self.is_weight)
         return Cells(values, stored, declared=self.kind, metadata=metadata)
 
 
@@ -63,7 +64,8 @@ def declarations(kinds: list[str], flags: list[str]) -> list[Declaration]:
     for kind, cell in zip(kinds, flags, strict=True):
         role = next((_ROLES[word] for word in _words(cell) if word in _ROLES), None)
         labels = () if kind in _KINDS else tuple(_words(kind))
-        found.append(Declaration("category" if labels else _KINDS.get(kind), role, labels))
+        is_weight = not {"w", "weight"}.isdisjoint(_words(cell))
+        found.append(Declaration("category" if labels else _KINDS.get(kind), role, labels, is_weight))
     return found
 
 

@@ -69,7 +69,8 @@ def find_table(
     body, positions = _shown(grid, body, positions, reading.skip_hidden, notes)
     columns = _columns(grid, header, positions, body, progress)
     row, count = (header.first + grid.first_row, header.count) if header else (0, 0)
-    source = replace(source, header_row=row, header_rows=count)
+    hidden_rows = body[np.isin(body, grid.hidden_rows)] + grid.first_row if grid.hidden_rows else body[:0]
+    source = replace(source, header_row=row, header_rows=count, hidden_rows=tuple(hidden_rows.tolist()))
     return Sheet(source, columns, body + grid.first_row, tuple(notes))
 
 

@@ -50,6 +50,7 @@ def read_workbook(data: bytes, source: Source, reading: Reading, progress: Progr
         )
     (top, left), (width, height) = sheet.start, sheet.codes.shape
     columns, merged = [], _merged_downwards(sheet)
+    hidden = set(found.hidden_columns)
     for done, own in enumerate(sheet.codes):
         progress(0.7 + 0.2 * done / width)
         used, codes = np.unique(own, return_inverse=True)
@@ -57,12 +58,10 @@ def read_workbook(data: bytes, source: Source, reading: Reading, progress: Progr
         _show_as_the_sheet_does(shown, codes, found, top, left + done)
         for first, end in merged[done]:
             codes[first:end] = codes[first]
-        code = found.formats.get(left + done)
-        columns.append(
-            replace(
-                _cells(shown, codes), metadata=ColumnMetadata(number_format=code) if code else NO_METADATA
-            )
+        about = ColumnMetadata(
+            number_format=found.formats.get(left + done) or "", hidden=left + done in hidden
         )
+        columns.append(replace(_cells(shown, codes), metadata=NO_METADATA if about == NO_METADATA else about))
     if firsts := sorted({top + first + 1 for spans in merged.values() for first, _ in spans}):
         template = "Cells are merged downwards from {rows:row|rows} {rows}. Each row gets their value."
         notes.append(Note.of("merged_cells", template, rows=Examples.of(firsts)))

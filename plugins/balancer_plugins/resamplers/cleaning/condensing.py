@@ -15,7 +15,6 @@ _RIVALS = 16
 
 class Condenser(Cleaner):
     rarely_needed = True
-    recipe_format = 2
 
     def resample(self, rows: Rows, context: Context) -> Change:
         # All the searches together take about three times as long as the first.

@@ -26,7 +26,6 @@ class Resize(Resampler):
     handles_categories = True
     handles_gaps = True
     needs_features = False
-    recipe_format = 2
 
     size: Sizes = Field(
         default=Sizes(),

@@ -40,7 +40,6 @@ class KMeansSmote(Smote):
         "oversampling method based on k-means and SMOTE. Information Sciences, 465, 1–20.",
     )
     rarely_needed = True
-    recipe_format = 2
 
     clusters: Annotated[int, Slider(2, 100)] = Field(
         default=20,

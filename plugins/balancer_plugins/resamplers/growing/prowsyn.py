@@ -41,7 +41,6 @@ class ProWSyn(Resampler):
     handles_categories = True
     handles_gaps = True
     rarely_needed = True
-    recipe_format = 2
 
     amount: Amount = Amount()
     k: Annotated[int, Slider(1, 20)] = Field(

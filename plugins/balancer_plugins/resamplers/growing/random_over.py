@@ -88,7 +88,6 @@ class Rose(RandomOver):
     source = "Menardi and Torelli, 2014"
     citations = (references.ROSE,)
     rarely_needed = True
-    recipe_format = 2
 
     smoothing: Smoothing = 1.0
 

@@ -40,7 +40,6 @@ class SvmSmote(BorderSmote):
         "classification. International Journal of Knowledge Engineering and Soft Data Paradigms, 3(1), 4–21.",
     )
     is_slow = True
-    recipe_format = 2
 
     m: Annotated[int, Slider(2, 30)] = Field(
         default=10,

@@ -23,7 +23,6 @@ class ClusterCentroids(Shrinker):
     )
     is_slow = True
     rarely_needed = True
-    recipe_format = 2
 
     distance: Distance = "standardised"
 

@@ -27,7 +27,6 @@ class InstanceHardness(Resampler):
     handles_gaps = True
     is_slow = True
     rarely_needed = True
-    recipe_format = 2
 
     amount: Amount = Amount()
     trees: int = Field(default=100, ge=10, le=500, description="More trees are steadier, and slower.")

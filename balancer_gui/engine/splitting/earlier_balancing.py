@@ -1,0 +1,138 @@
+"""Recognising a table that was oversampled before it was opened, by Balancer or by another tool."""
+
+from dataclasses import dataclass
+from typing import Literal
+from weakref import WeakKeyDictionary
+
+import numpy as np
+import pyarrow.compute as pc
+
+from ...api.notes import Note
+from ...numerics import arrow
+from ...numerics.arrays import NONE, Flags, Ints
+from ...numerics.equal_rows import first_equal
+from ...numerics.oversampling import copied_classes, interpolated_class
+from ...tables.columns.names import provenance_name
+from ...tables.settings import allowing
+from ..stages.block import Block
+from ..stages.lookup import ORIGINS
+from ..stages.stage import Stage
+
+ALREADY_BALANCED = "already_balanced"
+_LEAST_ROWS = 5
+_FEW_GAPS = 0.05
+_FEW_COPIES = 0.05
+_LEFT_OUT = " Those rows are left out of evaluations, and of an export that has a test set."
+_SIGNS = {
+    "marked": "This table is already balanced: {columns} does not mark {count:# row|# rows} as real."
+    + _LEFT_OUT,
+    "empty": "This table looks already balanced: {columns} is empty in {count} rows of the small classes, "
+    "as it would be in synthetic rows." + _LEFT_OUT,
+    "copies": "This table looks already balanced: {count} rows of {classes} are copies of other rows."
+    + _LEFT_OUT,
+    "hidden_copies": "This table looks already balanced: many rows of {classes} are copies of other rows. "
+    "Scores on it would be far too good, so open the table that it was made from.",
+    "interpolated": "This table looks already balanced: many rows of {classes} seem to be synthetic, "
+    "as SMOTE "
+    "makes them. Scores on it would be far too good, so open the table that it was made from.",
+}
+
+
+@dataclass(frozen=True, eq=False)
+class EarlierBalancing:
+    sign: Literal["marked", "empty", "copies", "hidden_copies", "interpolated"]
+    column: str
+    """The column that shows it, or else the target."""
+    made: Flags | None
+    """By row id, the rows that the balancing made. None if they cannot be told from the real ones."""
+    count: int = 0
+    classes: tuple[str, ...] = ()
+
+    @property
+    def note(self) -> Note:
+        return Note.of(
+            ALREADY_BALANCED,
+            _SIGNS[self.sign],
+            "warning",
+            columns=[self.column],
+            classes=self.classes,
+            remedies=[] if self.sign == "marked" else [allowing(ALREADY_BALANCED, "All rows are real")],
+            count=self.count,
+        )
+
+
+_guessed: WeakKeyDictionary[Stage, EarlierBalancing | None] = WeakKeyDictionary()
+"""Most edits leave the stage that is split as it is."""
+
+
+def marked_balancing(opened: Stage, stage: Stage) -> EarlierBalancing | None:
+    """Return what the provenance columns of an export say about the rows that `stage` still has."""
+    made = np.zeros(opened.source_rows, bool)
+    names = []
+    for name, column in opened.columns.items():
+        if provenance_name(name) == "_origin" and {*column.levels.names} & {*ORIGINS}:
+            # It is empty in the rows that a second balancing made.
+            made |= np.append(np.isin(column.levels.names, ORIGINS[1:]), True)[column.levels.codes]
+            names.append(name)
+    count = int(made[stage.real.ids].sum()) if names else 0
+    return EarlierBalancing("marked", names[0], made, count) if count else None
+
+
+def guessed_balancing(opened: Stage, stage: Stage) -> EarlierBalancing | None:
+    """Look for signs in the rows that `stage` still has, with its classes and the cells as they were read."""
+    if stage.classes is None:
+        return None
+    if stage not in _guessed:
+        _guessed[stage] = _by_empty_cells(opened, stage) or _by_features(opened, stage)
+    return _guessed[stage]
+
+
+def _by_empty_cells(opened: Stage, stage: Stage) -> EarlierBalancing | None:
+    assert stage.classes is not None
+    for name, column in opened.columns.items():
+        if column.role != "carried" or provenance_name(name) or column.untouched.missing < _LEAST_ROWS:
+            continue
+        gaps = arrow.flags(pc.is_null(column.untouched.values, nan_is_null=True))
+        made = _as_new_rows(gaps, stage.classes.labels)
+        if made is not None and (count := int(made[stage.real.ids].sum())):
+            return EarlierBalancing("empty", name, made, count)
+    return None
+
+
+def _as_new_rows(gaps: Flags, labels: Ints) -> Flags | None:
+    """The empty rows, if they are just the last ones or make the classes equal, and are of the small ones."""
+    if gaps.all():
+        return None
+    sizes, end = np.bincount(labels + 1)[1:], len(gaps) - int(gaps[::-1].argmin())
+    if len(gaps) - end >= _LEAST_ROWS and gaps[:end].mean() <= _FEW_GAPS:
+        made = np.arange(len(gaps)) >= end
+    elif len(np.unique(sizes[sizes > 0])) == 1 and gaps.sum() >= 4 * _LEAST_ROWS:  # It was shuffled.
+        made = gaps
+    else:
+        return None
+    before, grown = np.bincount(labels[~made] + 1, minlength=len(sizes) + 1)[1:], np.unique(labels[made])
+    are_small = NONE not in grown and ((before[grown] > 0) & (before[grown] < before.max())).all()
+    return made if are_small else None
+
+
+def _by_features(opened: Stage, stage: Stage) -> EarlierBalancing | None:
+    assert stage.target is not None
+    rows = opened.real if len(stage.real) == len(opened.real) else opened.real.take(stage.real.ids)
+    labels = stage.real.labels
+    numbers = list(rows.numbers.values())
+    if (label := interpolated_class(numbers, labels)) is not None:
+        return EarlierBalancing("interpolated", stage.target.name, None, classes=(stage.class_names[label],))
+    if not (copied := copied_classes(numbers, list(rows.categories.values()), labels)):
+        return None
+    classes = tuple(stage.class_names[label] for label in copied)
+    is_copy, is_grown = _later_copies(rows, labels), np.isin(labels, copied)
+    if is_copy[~is_grown].mean() > _FEW_COPIES:  # Real rows are often equal here, so some copies are real.
+        return EarlierBalancing("hidden_copies", stage.target.name, None, classes=classes)
+    made = np.zeros(opened.source_rows, bool)
+    made[rows.ids[is_copy & is_grown]] = True
+    return EarlierBalancing("copies", stage.target.name, made, int(made.sum()), classes)
+
+
+def _later_copies(rows: Block, labels: Ints) -> Flags:
+    firsts = first_equal(rows.number_matrix(), np.column_stack([rows.category_matrix(), labels]))
+    return firsts != np.arange(len(rows))

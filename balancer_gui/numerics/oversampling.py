@@ -1,0 +1,226 @@
+"""Signs that a class was oversampled: rows between other rows, finer values than elsewhere, and copies.
+
+Each sign must show in one class and not in another, since real tables can have any of them throughout.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cache
+from itertools import islice
+
+import numpy as np
+
+from .arrays import Flags, Floats, Ints
+from .equal_rows import equal_row_sample, first_equal
+from .statistics import sample_positions
+
+_LEAST_ROWS = 20
+_MOST_CLASSES = 30
+_MOST_COLUMNS = 24
+_SAMPLE = 5_000
+_NEIGHBOURS = 20
+_SURPRISE = np.log(5_000)
+"""Of the 190 pairs among 20 neighbours, one is then in line by chance for under 4% of the rows."""
+
+
+@dataclass(frozen=True)
+class _Grid:
+    """Evenly spaced values, such as whole numbers or cents, which stay a grid when they are scaled."""
+
+    origin: float
+    step: float
+
+    def holds(self, values: Floats, parts: int = 1) -> Flags:
+        """Whether each value lies on the grid, once every step is cut into this many parts."""
+        places = (values - self.origin) * (parts / self.step)
+        single_precision = 2e-7 * np.abs(values) * (parts / self.step)
+        return np.abs(places - np.rint(places)) <= np.clip(single_precision, 1e-3, 0.02)
+
+
+def interpolated_class(columns: Sequence[Floats], labels: Ints) -> int | None:
+    """Return a class that SMOTE or one of its kin has grown, if there is one."""
+    members = _members(labels)
+    if len(members) < 2:
+        return None
+    columns = _finest_columns(columns)
+    with np.errstate(all="ignore"):
+        finer = _class_with_finer_values(columns, members)
+        return _class_on_lines(columns, members) if finer is None else finer
+
+
+def copied_classes(numbers: Sequence[Floats], codes: Sequence[Ints], labels: Ints) -> list[int]:
+    """Return the classes that random oversampling has grown."""
+    members = _members(labels)
+    if len(members) < 2:
+        return []
+    sample = equal_row_sample([*numbers, *codes], len(labels), 10 * _SAMPLE)
+    shares = {}
+    for label in members:
+        if len(rows := sample[labels[sample] == label]) >= _LEAST_ROWS:
+            shares[label] = repeated_shares([column[rows] for column in (*numbers, *codes)])
+    least = min((share for share, _ in shares.values()), default=1)
+    return [
+        label
+        for label, (share, by_chance) in shares.items()
+        if share - by_chance >= 0.2
+        and share >= 4 * least
+        and (
+            abs(_relative_size(label, members) - 1) <= 0.1
+            or (share >= 0.6 and _relative_size(label, members) < 1)
+        )
+    ]
+
+
+def repeated_shares(columns: Sequence[Floats | Ints]) -> tuple[float, float]:
+    """Return the share of distinct rows that have a copy, and that share with each column shuffled.
+
+    The second is what chance gives, which is much in a table of a few whole numbers or categories.
+    """
+    if not columns:
+        return 0.0, 0.0
+    rows = np.column_stack(columns).astype(np.float64, copy=False)
+    share = _share_with_a_copy(rows)
+    return share, share and _share_with_a_copy(np.random.default_rng(0).permuted(rows, axis=0))
+
+
+def _share_with_a_copy(rows: Floats) -> float:
+    sizes = np.bincount(first_equal(rows, np.empty((len(rows), 0), np.intp)))
+    return float(np.count_nonzero(sizes > 1) / np.count_nonzero(sizes))
+
+
+def _members(labels: Ints) -> dict[int, Ints]:
+    sizes = np.bincount(labels + 1)[1:]
+    largest = np.argsort(-sizes, kind="stable")[: np.count_nonzero(sizes >= _LEAST_ROWS)][:_MOST_CLASSES]
+    return {label: np.flatnonzero(labels == label) for label in largest.tolist()}
+
+
+def _relative_size(label: int, members: dict[int, Ints]) -> float:
+    return len(members[label]) / max(len(rows) for other, rows in members.items() if other != label)
+
+
+def _suspects(members: dict[int, Ints]) -> list[int]:
+    """Nobody grows a class to twice the size of all others."""
+    return [label for label in members if _relative_size(label, members) < 2]
+
+
+def _finest_columns(columns: Sequence[Floats]) -> list[Floats]:
+    """Return the columns with the most distinct values."""
+    looked_at = [columns[position] for position in sample_positions(len(columns), 4 * _MOST_COLUMNS)]
+    counts = [len(_distinct(column[sample_positions(len(column), 1_000)])) for column in looked_at]
+    order = np.argsort(np.negative(counts), kind="stable")[:_MOST_COLUMNS]
+    return [looked_at[position] for position in order if counts[position] > 2]
+
+
+def _distinct(values: Floats) -> Floats:
+    return np.unique(values[np.isfinite(values)])
+
+
+def _grid_of(values: Floats) -> _Grid | None:
+    """Return the coarsest grid that holds nearly all the values. A filled-in mean may lie off it."""
+    distinct = _distinct(values)
+    if len(distinct) < 3:
+        return None
+    seen = distinct[sample_positions(len(distinct), 300)]
+    allowed = max(len(seen) // 50, int(len(seen) >= 10))
+    grids = [_Grid(0, 10.0**-decimals) for decimals in range(7)]
+    origin = distinct[len(distinct) // 2]
+    for gap in np.unique(np.quantile(np.diff(distinct), [0, 0.1, 0.3], method="lower")):
+        if gap > 1e-7 * (distinct[-1] - distinct[0]):
+            grids += [_Grid(origin, gap / parts) for parts in (1, 2, 3, 4, 5)]
+    fitting = (
+        grid for grid in sorted(grids, key=lambda grid: -grid.step) if (~grid.holds(seen)).sum() <= allowed
+    )
+    # Values that differ by less than a step all seem to lie on one point of it.
+    return next((grid for grid in fitting if grid.step <= 1.01 * np.median(np.diff(distinct))), None)
+
+
+def _class_with_finer_values(columns: Sequence[Floats], members: dict[int, Ints]) -> int | None:
+    """Real values have a few decimals, and interpolated ones have as many as the computer holds."""
+    samples = {
+        label: rows[sample_positions(len(rows), _SAMPLE // len(members))] for label, rows in members.items()
+    }
+    suspects = _suspects(members)
+    off_grid = {label: np.zeros(len(samples[label]), np.intp) for label in suspects}
+    for column in columns:
+        varied = (column[rows] for rows in samples.values() if len(_distinct(column[rows])) >= 10)
+        grids = filter(None, map(_grid_of, varied))
+        # With many classes, a few that are on a grid are enough to tell which it is.
+        if (grid := min(islice(grids, 3), key=lambda grid: grid.step, default=None)) is None:
+            continue
+        for label in suspects:
+            values = column[samples[label]]
+            is_off = np.isfinite(values) & ~grid.holds(values, parts=100)
+            if (
+                2 * len(np.unique(values[is_off])) > is_off.sum()
+                and len(_distinct(values[grid.holds(values)])) > 1
+            ):
+                off_grid[label] += is_off
+    for label, counts in off_grid.items():
+        needed = 1 if abs(_relative_size(label, members) - 1) <= 0.1 else 2
+        if np.count_nonzero(counts >= needed) >= max(10, 0.1 * len(counts)):
+            return label
+    return None
+
+
+def _class_on_lines(columns: Sequence[Floats], members: dict[int, Ints]) -> int | None:
+    """SMOTE puts each new row on the line between two near rows of its class."""
+    if len(columns) < 2:
+        return None
+    samples = [column[sample_positions(len(column), _SAMPLE)] for column in columns]
+    spreads = np.array([_distinct(sample).std() for sample in samples])
+    steps = np.array([grid.step if (grid := _grid_of(sample)) else 0 for sample in samples])
+    steps = np.maximum(steps, 1e-5 * spreads)
+    probes = 200 if len(members) <= 3 else 60
+
+    @cache
+    def share(label: int, near: bool = True) -> float:
+        rows = np.column_stack([column[members[label]] for column in columns])
+        return _share_between(rows, steps, probes if len(rows) <= 4 * _SAMPLE else 40, near)
+
+    for label in _suspects(members):
+        if share(label) < max(0.15, 8 / min(probes, len(members[label]))):
+            continue
+        # If one column follows from another, any rows are in line, and not only near ones.
+        if share(label) >= 2 * share(label, near=False) and any(
+            share(label) >= 5 * share(other) for other in members
+        ):
+            return label
+    return None
+
+
+def _share_between(rows: Floats, steps: Floats, probes: int, near: bool) -> float:
+    """Return the share of rows that lie between two of their nearest rows, or two of some random rows."""
+    rows = np.where(np.isfinite(rows), rows, np.nan)
+    chosen = sample_positions(len(rows), probes)
+    if near:
+        others = _nearest(rows, chosen)
+    else:
+        others = np.random.default_rng(0).integers(
+            len(rows), size=(len(chosen), min(_NEIGHBOURS, len(rows) // 4))
+        )
+    # In steps of each column's grid, with the row itself at 0. A missing value says nothing.
+    offsets = (rows[others] - rows[chosen, None]) / steps
+    first, second = np.triu_indices(others.shape[1], 1)
+    start, line = offsets[:, first], offsets[:, second] - offsets[:, first]
+    start, line = (np.nan_to_num(np.where(np.isnan(line), 0, part)) for part in (start, line))
+    along = -(start * line).sum(axis=2) / np.square(line).sum(axis=2)
+    is_on_line = np.abs(start + along[..., None] * line).max(axis=2) <= 1
+    # A column that the line crosses in n steps agrees by chance 2 times in n. The longest sets the place.
+    evidence = np.log(np.maximum(np.abs(line) / 2, 1))
+    surprise = evidence.sum(axis=2) - evidence.max(axis=2)
+    is_between = (along > 0.01) & (along < 0.99)
+    return float((is_on_line & is_between & (surprise >= _SURPRISE)).any(axis=1).mean())
+
+
+def _nearest(rows: Floats, chosen: Ints) -> Ints:
+    """Return the nearest rows to each of a few chosen ones, among them the row itself."""
+    seen = np.ma.masked_invalid(rows[sample_positions(len(rows), _SAMPLE)])
+    scores = np.nan_to_num(
+        (rows - seen.mean(axis=0).filled(0)) / seen.std(axis=0).filled(1), posinf=0, neginf=0
+    )
+    scores = np.clip(scores, -1e6, 1e6)
+    lengths = np.square(scores).sum(axis=1)
+    count = min(_NEIGHBOURS, len(rows) - 1)
+    return np.array(
+        [np.argpartition(lengths - 2 * (scores @ scores[row]), count)[: count + 1] for row in chosen]
+    )

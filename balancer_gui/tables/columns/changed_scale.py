@@ -1,0 +1,98 @@
+"""Asking about numbers that are 100 or 1,000 times off from those that a recipe was saved with."""
+
+import numpy as np
+
+from ...api.notes import Note, Remedy
+from ...api.phrases import command_line
+from ...numerics import arrow
+from ...numerics.arrays import Floats
+from ..settings import Found, Mark
+from ..sheet import Cells
+from .mark_notes import MARK_NAMES, other_mark
+from .numbers import EITHER_WAY, parse_numbers
+from .source_column import SourceColumn
+
+SCALE_CHANGED = "scale_changed"
+_FAR = 0.5
+"""In powers of ten, so about three times."""
+_FAR_OFF = (
+    "Column {columns} has values such as {example:.10g}, "
+    "where the recipe's table had {low:.10g} to {high:.10g}. "
+)
+
+
+def scale_question(column: SourceColumn, cells: Cells, found: Found) -> Note | None:
+    """Return a question if a percent sign or the other decimal mark would explain far-off values."""
+    if found.span is None or not arrow.is_numeric(column.values):
+        return None
+    numbers = arrow.floats(arrow.sample(column.values))
+    numbers = numbers[np.isfinite(numbers) & (numbers != 0)]
+    if not len(numbers) or not any(found.span):
+        return None
+    span, name = found.span, column.name
+    if _has_percent_changed(numbers, column.codebook.has_percent_signs, found):
+        text = "Are they percentages, so that 5 and 5% both mean 0.05?"
+        remedies = [_percent(name, "Yes, 5 means 0.05", True), _percent(name, "No, 5 means 5", False)]
+    elif column.decimal and _other_mark_fits(numbers, cells, column.decimal, span):
+        text = "The other decimal mark would fit. Which one does this file have?"
+        remedies = [_mark(name, other_mark(column.decimal)), _mark(name, column.decimal)]
+    else:
+        return None
+    return Note.of(
+        SCALE_CHANGED,
+        _FAR_OFF + text,
+        "question",
+        columns=[name],
+        remedies=remedies,
+        example=numbers[0],
+        low=span[0],
+        high=span[1],
+    )
+
+
+def _distance(numbers: Floats, span: tuple[float, float]) -> float:
+    """How many powers of ten a typical value lies outside the sizes that the span covers."""
+    least, greatest = sorted(np.abs(span))
+    sizes = np.log10(np.abs(numbers))
+    above = sizes - np.log10(greatest)
+    below = np.log10(least) - sizes if span[0] * span[1] > 0 else 0
+    return float(np.median(np.maximum(np.maximum(above, below), 0)))
+
+
+def _fits_better(numbers: Floats, other: Floats, span: tuple[float, float]) -> bool:
+    distance = _distance(numbers, span)
+    return distance > _FAR and _distance(other, span) < distance / 2
+
+
+def _has_percent_changed(numbers: Floats, has_signs: bool, found: Found) -> bool:
+    assert found.span is not None
+    greatest = max(map(abs, found.span))
+    if has_signs:  # Shares lie inside a span that starts at 0, so there the distance would not tell.
+        return found.percent is False and bool(np.abs(numbers).max() < greatest / 20)
+    had_signs = greatest <= 1 if found.percent is None else found.percent
+    return had_signs and _fits_better(numbers, numbers / 100, found.span)
+
+
+def _other_mark_fits(numbers: Floats, cells: Cells, mark: Mark, span: tuple[float, float]) -> bool:
+    if _distance(numbers, span) <= _FAR:
+        return False
+    texts = (cells.as_saved() if cells.as_saved else cells).values
+    if not arrow.is_text(texts):
+        return False
+    texts = arrow.sample(texts)
+    if not arrow.matches(texts, EITHER_WAY.strip("^$")).any():
+        return False
+    other = parse_numbers(texts, other_mark(mark))
+    values = arrow.floats(other.values)
+    return not len(other.strays) and _fits_better(numbers, values[np.isfinite(values) & (values != 0)], span)
+
+
+def _percent(name: str, label: str, percent: bool) -> Remedy:
+    flag = command_line("--percent", f"{name}={'yes' if percent else 'no'}")
+    return Remedy(label, lambda settings: settings.with_checked_scale(name, percent=percent), flag)
+
+
+def _mark(name: str, mark: Mark) -> Remedy:
+    flag = command_line("--decimal", f"{name}={MARK_NAMES[mark]}")
+    label = f"A decimal {MARK_NAMES[mark]}"
+    return Remedy(label, lambda settings: settings.with_checked_scale(name, decimal=mark), flag)

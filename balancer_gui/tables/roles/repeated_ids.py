@@ -1,0 +1,41 @@
+"""Recognising an ID that has several rows, as a patient's does."""
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from ...api.preparing.batch import Kind
+from ...numerics import arrow
+from ...numerics.levels import comparable
+from ...numerics.statistics import sample_positions
+from ..columns.likely_kind import FEWEST_IDS
+from ..columns.names import names_a_property, names_an_entity, provenance_name
+
+_LEAST_REPEATING = 0.01
+"""The share of rows that must have another row's ID."""
+_CODE = r"^(?:\S*\d\S*\d\S*|\S+@\S+)$"
+_SAMPLE = 20_000
+
+
+def count_repeated_ids(name: str, kind: Kind, values: pa.Array) -> int:
+    """Return the number of different IDs in the column, or 0 unless it holds IDs that repeat."""
+    if kind in ("number", "date") or provenance_name(name):
+        return 0
+    if not names_an_entity(name) and (names_a_property(name) or not _holds_codes(values)):
+        return 0
+    values = comparable(values)
+    seen = values.take(sample_positions(len(values), _SAMPLE)).drop_null()
+    if pc.count_distinct(seen).as_py() == len(seen):  # Counting a million IDs is slow.
+        return 0
+    sizes = np.asarray(pc.value_counts(values.drop_null()).field("counts"))
+    repeats = sizes[sizes > 1].sum() >= _LEAST_REPEATING * sizes.sum()
+    return len(sizes) if repeats and len(sizes) >= FEWEST_IDS else 0
+
+
+def _holds_codes(values: pa.Array) -> bool:
+    if not arrow.is_text(values):
+        return False
+    seen = arrow.sample(values, 200).drop_null()
+    # Numbers that were read as labels, such as postcodes, have no letter.
+    is_code = arrow.matches(seen, _CODE) & arrow.matches(seen, r"\pL")
+    return bool(len(seen)) and bool(is_code.mean() >= 0.9)
