@@ -8,6 +8,7 @@ from .context import Context, Distance
 from .errors import Refusal
 from .formats.file_format import FileFormat, LabelledTable
 from .formats.metadata import ColumnMetadata
+from .formats.scratch import scratch_folder
 from .formulas.formula import Formula
 from .hooks import hookimpl
 from .kit import check_method
@@ -25,7 +26,6 @@ from .resampling.amounts import Amount, Sizes
 from .resampling.growing import grow_classes, interpolate, share_out
 from .resampling.resampler import Change, Resampler
 from .rows import NewRows, Rows
-from .scratch import scratch_folder
 
 __all__ = [
     "Amount",

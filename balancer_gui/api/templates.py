@@ -14,7 +14,7 @@ from numbers import Integral
 from string import Formatter
 from typing import Any
 
-from .phrases import in_quotes, listed, shortened
+from .phrases import in_quotes, listed, quoted, shortened
 
 MOST_LISTED = 6
 
@@ -78,3 +78,15 @@ def _as_examples(value: Any) -> Examples | None:
     if isinstance(value, list | tuple):
         return Examples.of(value)
     return value if isinstance(value, Examples) else None
+
+
+@dataclass(frozen=True)
+class Pair:
+    """The note's template has the words between them: `{cells: in row }` gives `'1o' in row 7`."""
+
+    first: str
+    second: str | int
+
+    def __format__(self, between: str) -> str:
+        second = quoted([self.second]) if isinstance(self.second, str) else self.second
+        return f"{quoted([self.first])}{between}{second}"

@@ -11,7 +11,7 @@ from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 
 from ..api.errors import Refusal
-from ..api.scratch import remove_abandoned_scratch_folders
+from ..api.formats.scratch import remove_abandoned_scratch_folders
 from ..engine.plugins.faults import OUT_OF_MEMORY
 from ..engine.result import Unsettled
 from ..insight.guards import as_warnings

@@ -14,7 +14,7 @@ from ..tables.writing import Dialect
 from .plugins.catalogue import Catalogue
 from .questions import ALWAYS, BEFORE_BALANCING, weighted_rows, with_questions
 from .recipes.spec import RecipeSpec, Step
-from .result import Result
+from .result import Outcome, Result
 from .runner import BUDGET, Runner
 from .splitting.hold_out import held_out
 from .splitting.split_rule import SplitRule
@@ -74,10 +74,7 @@ class Job:
             opened=opened.stage,
             first=split.stage,
             head=head,
-            outcomes=tuple(
-                replace(outcome, notes=with_questions(outcome.notes, ALWAYS, recipe.allow))
-                for outcome in outcomes
-            ),
+            outcomes=tuple(_with_questions(outcome, recipe) for outcome in outcomes),
             split=split.rule,
             reading_notes=with_questions(
                 reading_notes, ALWAYS | BEFORE_BALANCING if is_balanced else ALWAYS, recipe.allow
@@ -132,6 +129,11 @@ class Job:
         )
         runner = Runner(self.catalogue, self._budget)
         return _Split(key, rule, replace(first, classes_fixed=True), (*rule.notes, *notes), runner)
+
+
+def _with_questions(outcome: Outcome, recipe: RecipeSpec) -> Outcome:
+    notes = with_questions(outcome.notes, ALWAYS, recipe.allow)
+    return outcome if notes == outcome.notes else replace(outcome, notes=notes)
 
 
 def _still_true(opened: _Opened, last: Stage, rule: SplitRule) -> tuple[Note, ...]:

@@ -10,7 +10,7 @@ import pyarrow.compute as pc
 from ..api.errors import Refusal
 from ..api.notes import Note
 from ..api.phrases import found_by
-from ..api.templates import Examples
+from ..api.templates import Examples, Pair
 from ..engine.output.export import exported_columns, free_name
 from ..engine.stages.cell_values import cells_of, column_of
 from ..engine.stages.lookup import ORIGINS, gather, origin_codes, part_codes, row_numbers, shown
@@ -19,7 +19,6 @@ from ..engine.stages.stage import PARTS, Part, Stage
 from ..numerics import arrow
 from ..numerics.arrays import Ints
 from ..numerics.progress import SILENT, Progress
-from ..tables.columns.pairs import Pair
 from ..tables.writing import Output
 
 LEADING = ("Row", "Origin")

@@ -59,16 +59,14 @@ def copied_classes(numbers: Sequence[Floats], codes: Sequence[Ints], labels: Int
         if len(rows := sample[labels[sample] == label]) >= _LEAST_ROWS:
             shares[label] = repeated_shares([column[rows] for column in (*numbers, *codes)])
     least = min((share for share, _ in shares.values()), default=1)
-    return [
-        label
-        for label, (share, by_chance) in shares.items()
-        if share - by_chance >= 0.2
-        and share >= 4 * least
-        and (
-            abs(_relative_size(label, members) - 1) <= 0.1
-            or (share >= 0.6 and _relative_size(label, members) < 1)
-        )
-    ]
+
+    def is_copied(label: int) -> bool:
+        share, by_chance = shares[label]
+        size = _relative_size(label, members)
+        needed = 0.2 if abs(size - 1) <= 0.1 else 0.6
+        return size <= 1.1 and share >= max(needed + 4 * by_chance, 6 * least)
+
+    return list(filter(is_copied, shares))
 
 
 def repeated_shares(columns: Sequence[Floats | Ints]) -> tuple[float, float]:
@@ -79,13 +77,17 @@ def repeated_shares(columns: Sequence[Floats | Ints]) -> tuple[float, float]:
     if not columns:
         return 0.0, 0.0
     rows = np.column_stack(columns).astype(np.float64, copy=False)
-    share = _share_with_a_copy(rows)
-    return share, share and _share_with_a_copy(np.random.default_rng(0).permuted(rows, axis=0))
+    share, distinct = _with_a_copy(rows)
+    # A column in which nearly every distinct row has a value of its own leaves no room for chance.
+    if not share or any(len(np.unique(column)) >= max(0.9 * len(distinct), 5) for column in distinct.T):
+        return share, 0.0
+    return share, _with_a_copy(np.random.default_rng(0).permuted(rows, axis=0))[0]
 
 
-def _share_with_a_copy(rows: Floats) -> float:
-    sizes = np.bincount(first_equal(rows, np.empty((len(rows), 0), np.intp)))
-    return float(np.count_nonzero(sizes > 1) / np.count_nonzero(sizes))
+def _with_a_copy(rows: Floats) -> tuple[float, Floats]:
+    """Return the share of distinct rows that have a copy, and the distinct rows."""
+    sizes = np.bincount(first_equal(rows, np.empty((len(rows), 0), np.intp)), minlength=len(rows))
+    return float(np.count_nonzero(sizes > 1) / np.count_nonzero(sizes)), rows[sizes > 0]
 
 
 def _members(labels: Ints) -> dict[int, Ints]:
@@ -141,25 +143,40 @@ def _class_with_finer_values(columns: Sequence[Floats], members: dict[int, Ints]
     }
     suspects = _suspects(members)
     off_grid = {label: np.zeros(len(samples[label]), np.intp) for label in suspects}
+    votes = dict.fromkeys(suspects, 0)
     for column in columns:
-        varied = (column[rows] for rows in samples.values() if len(_distinct(column[rows])) >= 10)
-        grids = filter(None, map(_grid_of, varied))
-        # With many classes, a few that are on a grid are enough to tell which it is.
-        if (grid := min(islice(grids, 3), key=lambda grid: grid.step, default=None)) is None:
+        if (grid := _shared_grid([column[rows] for rows in samples.values()])) is None:
             continue
         for label in suspects:
             values = column[samples[label]]
-            is_off = np.isfinite(values) & ~grid.holds(values, parts=100)
-            if (
-                2 * len(np.unique(values[is_off])) > is_off.sum()
-                and len(_distinct(values[grid.holds(values)])) > 1
-            ):
+            if (is_off := _between_grid_points(values, grid)).any():
                 off_grid[label] += is_off
+                votes[label] += 1
+            elif grid.origin == 0 and grid.step < 1 and len(_distinct(values)) >= 10:
+                votes[label] -= 1  # Only whole numbers are rounded in new rows, so these decimals are real.
     for label, counts in off_grid.items():
         needed = 1 if abs(_relative_size(label, members) - 1) <= 0.1 else 2
-        if np.count_nonzero(counts >= needed) >= max(10, 0.1 * len(counts)):
+        if votes[label] > 0 and np.count_nonzero(counts >= needed) >= max(10, 0.1 * len(counts)):
             return label
     return None
+
+
+def _shared_grid(classes: Sequence[Floats]) -> _Grid | None:
+    """Return the grid of one column's real values, if some class has only those."""
+    varied = (values for values in classes if len(_distinct(values)) >= 10)
+    # With many classes, a few that are on a grid are enough to tell which it is.
+    grids = islice(filter(None, map(_grid_of, varied)), 3)
+    return min(grids, key=lambda grid: grid.step, default=None)
+
+
+def _between_grid_points(values: Floats, grid: _Grid) -> Flags:
+    """Mark the values that lie far off the grid, if they are as varied and bounded as interpolated ones."""
+    is_on = grid.holds(values)
+    is_off = np.isfinite(values) & ~is_on & ~grid.holds(values, parts=100)
+    real, others = np.unique(values[is_on]), values[is_off]
+    if len(real) < 3 or len(others) < 0.05 * len(values) or len(np.unique(others)) < 0.8 * len(others):
+        return np.zeros(len(values), bool)
+    return is_off & (np.mean((others > real[0]) & (others < real[-1])) >= 0.9)
 
 
 def _class_on_lines(columns: Sequence[Floats], members: dict[int, Ints]) -> int | None:
@@ -178,11 +195,11 @@ def _class_on_lines(columns: Sequence[Floats], members: dict[int, Ints]) -> int 
         return _share_between(rows, steps, probes if len(rows) <= 4 * _SAMPLE else 40, near)
 
     for label in _suspects(members):
-        if share(label) < max(0.15, 8 / min(probes, len(members[label]))):
+        if share(label) < max(0.25, 8 / min(probes, len(members[label]))):
             continue
         # If one column follows from another, any rows are in line, and not only near ones.
-        if share(label) >= 2 * share(label, near=False) and any(
-            share(label) >= 5 * share(other) for other in members
+        if share(label) >= 3 * share(label, near=False) and any(
+            share(label) >= 8 * share(other) for other in members
         ):
             return label
     return None
@@ -192,12 +209,11 @@ def _share_between(rows: Floats, steps: Floats, probes: int, near: bool) -> floa
     """Return the share of rows that lie between two of their nearest rows, or two of some random rows."""
     rows = np.where(np.isfinite(rows), rows, np.nan)
     chosen = sample_positions(len(rows), probes)
+    count = min(_NEIGHBOURS, len(rows) // 4)
     if near:
-        others = _nearest(rows, chosen)
+        others = _nearest(rows, chosen, count)
     else:
-        others = np.random.default_rng(0).integers(
-            len(rows), size=(len(chosen), min(_NEIGHBOURS, len(rows) // 4))
-        )
+        others = np.random.default_rng(0).integers(len(rows), size=(len(chosen), count))
     # In steps of each column's grid, with the row itself at 0. A missing value says nothing.
     offsets = (rows[others] - rows[chosen, None]) / steps
     first, second = np.triu_indices(others.shape[1], 1)
@@ -212,7 +228,7 @@ def _share_between(rows: Floats, steps: Floats, probes: int, near: bool) -> floa
     return float((is_on_line & is_between & (surprise >= _SURPRISE)).any(axis=1).mean())
 
 
-def _nearest(rows: Floats, chosen: Ints) -> Ints:
+def _nearest(rows: Floats, chosen: Ints, count: int) -> Ints:
     """Return the nearest rows to each of a few chosen ones, among them the row itself."""
     seen = np.ma.masked_invalid(rows[sample_positions(len(rows), _SAMPLE)])
     scores = np.nan_to_num(
@@ -220,7 +236,6 @@ def _nearest(rows: Floats, chosen: Ints) -> Ints:
     )
     scores = np.clip(scores, -1e6, 1e6)
     lengths = np.square(scores).sum(axis=1)
-    count = min(_NEIGHBOURS, len(rows) - 1)
     return np.array(
         [np.argpartition(lengths - 2 * (scores @ scores[row]), count)[: count + 1] for row in chosen]
     )

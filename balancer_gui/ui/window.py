@@ -9,8 +9,8 @@ from PySide6.QtCore import QByteArray, QSize, QTimer
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QPaintEvent
 from PySide6.QtWidgets import QApplication, QMainWindow, QStackedWidget
 
+from ..api.formats.scratch import remove_abandoned_scratch_folders
 from ..api.formulas.grammar import parsed
-from ..api.scratch import remove_abandoned_scratch_folders
 from ..numerics.progress import Progress
 from .actions.background_writer import BackgroundWriter
 from .actions.crash_recovery import CrashRecovery

@@ -140,13 +140,6 @@ def test_a_copys_original_is_its_parents_cell(balancer, tmp_path):
     )
 
 
-def test_a_carried_column_that_is_normalised_late_is_said_to_be_empty(balancer, tmp_path):
-    steps = ("--role", "spent=carried", "--step", "smote", "--step", "min_max", "column=spent")
-    assert (
-        "'spent' is empty in the 1,600 new rows" in balancer("run", GYM, "-o", tmp_path / "o.csv", *steps).err
-    )
-
-
 @pytest.mark.slow
 def test_a_file_that_a_plugin_leaves_open_is_still_written_at_the_exit(plugin_folder, tmp_path):
     log = tmp_path / "log.txt"

@@ -116,7 +116,8 @@ def test_evaluate_takes_a_group_without_a_hold_out(balancer, tmp_path):
     simulated.patients(np.random.default_rng(0), 60).to_csv(tmp_path / "t.csv", index=False)
     flags = ["--model", "neighbours", tmp_path / "t.csv", "--repeats", "1", "--json"]
     flattered, honest = (
-        json.loads(balancer("evaluate", *flags, *more).out) for more in ([], ["--group", "patient_id"])
+        json.loads(balancer("evaluate", *flags, *more).out)
+        for more in (["--no-group"], ["--group", "patient_id"])
     )
     assert flattered["candidates"][0]["roc_auc"] > 0.95 > 0.7 > honest["candidates"][0]["roc_auc"]
     assert honest["warnings"] == []
@@ -126,13 +127,13 @@ def test_a_plugins_model_is_listed_and_used_and_its_faults_are_named(balancer, t
     (plugin_folder / "mine.py").write_text(PLUGIN)
     listed = balancer("methods", "--models", "--json")
     assert [one["id"] for one in json.loads(listed.out)] == [
-        "linear",
         "trees",
         "neighbours",
         "boosting",
         "bayes",
+        "linear",
     ]
-    assert "Second is left out: its id 'linear' is taken" in listed.err
+    assert "gives way to the method 'linear' of the plugin 'mine.py'" in listed.err
     flags = ["evaluate", table, "--step", "trees", "--model", "bayes", "--repeats", "1"]
     assert "5 folds, with naive Bayes" in balancer(*flags).out
     failure = balancer(*flags, "--model-option", "broken=true", status=1).err

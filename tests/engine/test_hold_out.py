@@ -56,7 +56,7 @@ def test_test_rows_get_the_training_rows_numbers():
 @given(st.integers(0, 99))
 def test_groups_stay_together_and_classes_stay_near_their_share(seed):
     frame = blobs([900, 100]).assign(patient_id=np.random.default_rng(1).integers(300, size=1000))
-    result = run(frame, hold_out=HoldOut(group="patient_id"), seed=seed)
+    result = run(frame, hold_out=HoldOut(), group="patient_id", seed=seed)
     train, test = (set(frame["patient_id"][block.ids]) for block in (result.last.real, result.last.test))
     assert not train & test
     assert held_counts(result) == [pytest.approx(180, abs=20), pytest.approx(20, abs=8)]
@@ -73,7 +73,7 @@ def test_a_class_of_one_row_stays_for_training_with_a_note():
 )
 def test_a_group_that_cannot_work_is_refused(group, cause):
     with pytest.raises(Refusal, match=cause):
-        run(blobs([20, 10]).assign(one="same"), hold_out=HoldOut(group=group), target="label")
+        run(blobs([20, 10]).assign(one="same"), hold_out=HoldOut(), group=group, target="label")
 
 
 @given(st.integers(0, 200))
@@ -81,6 +81,6 @@ def test_grouped_rows_never_split_and_every_class_keeps_a_training_row(seed):
     frame = blobs([80, 6, 3]).assign(patient_id=np.arange(89) // 4)
     frame.loc[frame["label"] == "b", "patient_id"] = frame.loc[frame["label"] == "c", "patient_id"].iloc[0]
     frame.loc[(frame.index % 5 == 0) & (frame["label"] == "a"), "label"] = None
-    last = run(frame, hold_out=HoldOut(share=0.4, group="patient_id"), seed=seed, target="label").last
+    last = run(frame, hold_out=HoldOut(share=0.4), group="patient_id", seed=seed, target="label").last
     assert last.real_counts.all()
     assert not set(frame["patient_id"][last.real.ids]) & set(frame["patient_id"][last.test.ids])

@@ -96,7 +96,7 @@ def test_the_inverse_brings_labels_back(towns):
 
 
 def test_rows_can_be_grouped_by_a_dropped_column(towns):
-    grouped = {"hold_out": HoldOut(group="id")}
+    grouped = {"hold_out": HoldOut(), "group": "id"}
     result = run(towns, step("drop_columns", ("id",)), **grouped)
     assert result.head == 1
     assert result.last.test.ids.tolist() == run(towns, **grouped).last.test.ids.tolist()
@@ -186,12 +186,6 @@ def test_originals_follow_a_column_past_a_preparer(towns, balancer, tmp_path):
     assert "DataFrame.drop)) was applied to" in (tmp_path / "r.html").read_text()
 
 
-def test_only_a_recipe_that_uses_something_new_is_in_format_2(towns, tmp_path):
-    for method, version in (("min_max", 1), ("one_hot", 2)):
-        fitted(towns, step(method)).save(tmp_path / "r.json")
-        assert json.loads((tmp_path / "r.json").read_text())["format_version"] == version
-
-
 def test_a_resamplers_plugin_is_not_needed_to_apply(towns, tmp_path):
     recipe = fitted(towns, step("smote"), step("min_max"))
     recipe.save(tmp_path / "r.json")
@@ -224,8 +218,8 @@ def test_padded_labels_in_a_frame_are_merged_and_empty_ones_are_gaps(towns):
 
 
 def test_a_merge_that_cannot_be_made_is_not_silent(towns):
-    result = run(towns.assign(n=[1, 2, 3] * 40), columns={"n": {"kind": "category", "merges": {"2": "1"}}})
-    assert [note.columns for note in result.notes if note.kind == "labels_not_merged"] == [("n",)]
+    result = run(towns.assign(n=[1, 2, 3] * 40), columns={"n": {"kind": "category", "merges": {"7": "1"}}})
+    assert [note.columns for note in result.notes if note.kind == "merge_not_found"] == [("n",)]
 
 
 def test_the_inverse_restores_numbers_and_counts_the_rare_labels_that_it_cannot():
@@ -263,4 +257,4 @@ def test_a_plugin_from_before_a_built_in_keeps_its_id(plugin_folder):
     )
     catalogue = discover(plugin_folder)
     assert catalogue.entry("one_hot").plugin == "mine.py"
-    assert "One-hot is left out" in catalogue.notes[0].text
+    assert "One-hot gives way" in catalogue.notes[0].text

@@ -1,4 +1,3 @@
-import json
 import pickle
 import subprocess
 import sys
@@ -10,6 +9,7 @@ import pytest
 import balancer_gui
 from balancer_gui import BalancerWarning, Recipe, Refusal
 from balancer_gui.engine.recipes.recipe_file import SavedRecipe
+from tests.release.pinned import assert_same_recipe
 from tests.support import DATA, GYM, TWO_CLASSES, blobs, built_ins
 
 FORMAT_1 = DATA / "recipe-format-1.json"
@@ -70,7 +70,7 @@ def test_every_normaliser_applied_in_a_new_process_gives_the_exported_values(bal
     for method in methods:
         exported, applied = (pd.read_parquet(tmp_path / f"{method}{end}.parquet") for end in ("", "-applied"))
         pd.testing.assert_frame_equal(
-            applied, exported[:2000], check_exact=True, check_dtype=False, obj=method
+            applied[list(exported)], exported[:2000], check_exact=True, check_dtype=False, obj=method
         )
 
 
@@ -94,7 +94,7 @@ def test_an_inverse_is_as_exact_as_it_claims_or_is_refused_by_name(entry):
 
 def test_new_values_use_the_old_range_and_those_outside_it_are_counted(fitted):
     written, told = fitted("x,class\n10,a\n20,b\n30,a\n", "--step", "min_max")("note,x\nNA,20\n007,40\n")
-    assert written == "note,x\nNA,0.5\n007,1.5\n"
+    assert written == "x,note\n0.5,NA\n1.5,007\n"
     assert "Column 'x': 1 value is outside the fitted range, 10 to 30." in told
 
 
@@ -136,8 +136,8 @@ def test_a_recipe_keeps_kinds_and_roles_that_another_file_would_not_suggest(bala
 
 
 def test_a_format_1_recipe_opens_whole_runs_and_applies(balancer, tmp_path):
-    saved = json.loads(FORMAT_1.read_text("utf-8"))
-    assert SavedRecipe.read(FORMAT_1).to_json() | {"written_by": ""} == saved | {"written_by": ""}
+    SavedRecipe.read(FORMAT_1).write(tmp_path / "again.json")
+    assert_same_recipe(tmp_path / "again.json", FORMAT_1)
     # It was fitted when repairs cost a column its wholeness, and Tomek links saw SMOTE's fractions.
     unrounded = ("--kind", "age=number", "--kind", "visits_a_month=number")
     flags = ("--recipe", FORMAT_1, "--test-output", tmp_path / "test.parquet", *unrounded)
@@ -153,12 +153,14 @@ def test_a_format_1_recipe_opens_whole_runs_and_applies(balancer, tmp_path):
         (lambda text: text[:200], "damaged or cut short at line"),
         (lambda text: "[" * 100_000, "damaged"),
         (lambda text: "[]", "not a Balancer recipe"),
-        (lambda text: text.replace('"format_version": 1', '"format_version": 3'), "Update Balancer"),
+        (lambda text: text.replace('"format_version": 3', '"format_version": 4'), "Update Balancer"),
         (lambda text: text.replace('"seed": 0', '"seed": "x"'), "seed cannot be x"),
         (
             lambda text: text.replace('"min_max"', '"their_method"'),
-            "No installed plugin offers the method 'their_method'",
+            "The method 'their_method' comes from the plugin 'built-in-normalisers'",
         ),
+        (lambda text: '{"format_version": 2, "steps": [7]}', "It is damaged"),
+        (lambda text: '{"format_version": 1, "found": []}', "It is damaged"),
         (lambda text: text.replace('"minimum"', '"least"'), "damaged fitted numbers"),
         (lambda text: text + " " * 2**26, "limit of 50 MB"),
     ],
@@ -207,7 +209,7 @@ def test_a_frames_types_and_every_digit_survive_and_it_is_not_touched():
         small=np.linspace(0, 1, 26, dtype=np.float32),
     )
     before = frame.copy()
-    rows = recipe_of("smote", target="label").run(frame).rows
+    rows = recipe_of("smote", target="label").run(frame, provenance=True).rows.iloc[:, :-4]
     rows.loc[:, "x0"] = rows["x0"]
     pd.testing.assert_frame_equal(frame, before)
     pd.testing.assert_frame_equal(rows[:26], frame.astype({"id": "Int64"}), check_exact=True)
@@ -219,7 +221,7 @@ def test_applying_keeps_the_index_and_warns_of_values_out_of_range():
     new = pd.DataFrame({"who": [object(), None], 0: [20, 40]}, index=["p", "q"])
     with pytest.warns(BalancerWarning, match="1 value is outside"):
         pd.testing.assert_frame_equal(
-            recipe.apply(new), new.drop(columns=0).join(pd.Series([0.5, 1.5], new.index, name=0))
+            recipe.apply(new), pd.Series([0.5, 1.5], new.index).to_frame(0).join(new["who"])
         )
     assert new[0].tolist() == [20, 40]
     assert recipe.apply(new[:0])[0].dtype == float

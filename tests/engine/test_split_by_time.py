@@ -1,7 +1,5 @@
 """The hold-out and the folds, forwards in time."""
 
-import json
-
 import numpy as np
 import pandas as pd
 import pytest
@@ -43,12 +41,13 @@ def test_folds_train_only_on_earlier_rows_even_if_a_step_drops_the_date():
 
 def test_groups_and_time_together():
     frame = TABLE.assign(patient_id=(DAYS.dt.day_of_year + np.arange(600) % 3 * 4) // 5)
-    result = run(frame, hold_out=HoldOut(group="patient_id"), order_by="day")
+    result = run(frame, hold_out=HoldOut(), group="patient_id", order_by="day")
     assert not set(frame["patient_id"][result.first.real.ids]) & set(
         frame["patient_id"][result.first.test.ids]
     )
     assert "later than the first test row" in told(result)
     ids = result.first.real.ids
+    assert frame["day"][ids].max() <= frame["day"][result.first.test.ids].min()
     for fold in evaluated(result).folds.each:
         trained, tested = frame.iloc[ids[fold.trained]], frame.iloc[ids[fold.tested]]
         assert trained["day"].max() < tested["day"].min()
@@ -97,14 +96,10 @@ def test_an_order_that_cannot_work_is_refused_with_its_cause(frame, settings, me
         evaluated(run(frame, target="label", **settings))
 
 
-def test_the_order_is_saved_in_the_recipe_and_only_then_needs_format_2(balancer, tmp_path):
+def test_the_order_is_saved_in_the_recipe(balancer, tmp_path):
     TABLE.to_csv(table := tmp_path / "t.csv", index=False)
     flags = ["-o", tmp_path / "o.csv", "--test-share", "0.2", "--test-output", tmp_path / "test.csv"]
-    balancer("run", table, *flags, "--group", "day", "--save-recipe", saved := tmp_path / "r.json")
-    assert json.loads(saved.read_text())["format_version"] == 1
-    assert not {"group", "order_by", "in_order"} & json.loads(saved.read_text()).keys()
-    balancer("run", table, *flags, "--order-by", "day", "--save-recipe", saved)
-    assert json.loads(saved.read_text())["format_version"] == 2
+    balancer("run", table, *flags, "--order-by", "day", "--save-recipe", saved := tmp_path / "r.json")
     held_out = pd.read_csv(tmp_path / "test.csv")["day"]
     assert held_out.min() > pd.read_csv(tmp_path / "o.csv")["day"].max()
     assert Recipe.load(saved).run(TABLE).test_rows["day"].tolist() == held_out.tolist()

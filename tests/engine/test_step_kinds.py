@@ -51,7 +51,7 @@ class SorterAdapter(Adapter):
 
 def test_a_fourth_kind_is_listed_run_saved_applied_and_evaluated(balancer, plugin_folder, tmp_path):
     (plugin_folder / "sorters.py").write_text(PLUGIN)
-    STEP_KINDS.append(StepKind("sorter", "balancer_sorters", Sorter, SorterAdapter, 2))
+    STEP_KINDS.append(StepKind("sorter", "balancer_sorters", Sorter, SorterAdapter))
     try:
         listed = json.loads(balancer("methods", "--json").out)
         steps, recipe = ["--step", "backwards", "--step", "smote"], tmp_path / "r.json"

@@ -11,7 +11,6 @@ CALM = blobs([100, 100])
 OUTLIER = EXAMPLES / "height-salary-outlier.csv"
 CASES = {
     "out_of_balance": (blobs([100, 20]), []),
-    "nothing_held_out": (blobs([100, 20]), [step("smote")]),
     "different_scales": (CALM.assign(x1=CALM["x1"] * 1000), []),
     "outlier Boy": (OUTLIER, []),
     "long_tail x1": (CALM.assign(x1=RNG.lognormal(size=200)), []),

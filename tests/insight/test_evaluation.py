@@ -184,7 +184,7 @@ def test_several_classes_with_tiny_ones_are_macro_averaged_under_a_warning():
 
 def test_held_out_rows_take_no_part_and_groups_stay_in_one_fold():
     frame = blobs([200, 50]).assign(patient_id=np.arange(250) // 5)
-    result = run(frame, hold_out=HoldOut(group="patient_id"))
+    result = run(frame, hold_out=HoldOut(), group="patient_id")
     rows = study.study_of(result, 10**6)
     assert not np.isin(rows.rows.ids, result.last.test.ids).any()
     for fold in folds_of(result, rows).each:
@@ -279,11 +279,13 @@ def test_without_two_classes_it_refuses():
 
 
 @pytest.mark.parametrize("copies", [1, 2])
-def test_rows_that_were_entered_twice_are_said_to_flatter_the_scores(copies):
+def test_rows_that_were_entered_twice_get_a_warning_if_they_are_split_row_by_row(copies):
     frame = pd.concat([blobs([80, 20])] * copies)
-    result = run(frame, step("drop_duplicates"), step("smote"), hold_out=HoldOut(share=0.2))
+    result = run(
+        frame, step("drop_duplicates"), step("smote"), hold_out=HoldOut(share=0.2), guess_group=False
+    )
     for text in (told(result), answer(result)["verdict"]):
-        assert ("flatters the scores" in text) == (copies == 2)
+        assert ("look better than they are" in text) == (copies == 2)
 
 
 def test_dropping_duplicates_stays_when_another_method_is_tried():

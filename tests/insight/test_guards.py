@@ -112,7 +112,8 @@ def test_repeated_patients_flatter_noise_until_they_are_kept_together(ids):
     frame = simulated.patients(np.random.default_rng(0))
     if ids == "patient":
         frame = frame.assign(patient="P" + frame.pop("patient_id").astype(str))
-    result = run(frame, target="label")
+    assert answer(run(frame, target="label"), **TREES)["none"]["pr_auc"] < 0.3
+    result = run(frame, target="label", guess_group=False)
     assert warned(result) == [("repeated_entity", ids)]
     assert answer(result, **TREES)["none"]["pr_auc"] > 0.95
     assert answer(remedied(frame, result), **TREES)["none"]["pr_auc"] < 0.3
@@ -161,22 +162,19 @@ def test_an_export_with_provenance_is_scored_on_its_real_rows(balanced):
     assert (result.first.number_names, result.first.category_names) == (tuple(f"x{j}" for j in range(8)), ())
     assert warned(result) == [("already_balanced", "_origin")]
     assert result.first.test.ids.max() < 500
-    assert len(result.first.test) == 100
+    assert (len(result.first.real), len(result.first.test)) == (400, 100)
     honest = answer(run(balanced), **TREES)
-    assert (
-        honest["none"]["pr_auc_by_fold"]
-        == answer(remedied(balanced, run(balanced)), **TREES)["none"]["pr_auc_by_fold"]
-    )
+    assert honest["none"]["pr_auc_by_fold"] == answer(run(balanced[:500]), **TREES)["none"]["pr_auc_by_fold"]
     assert honest["none"]["roc_auc"] < 0.62
 
 
 @pytest.mark.parametrize("shuffled", [False, True])
-def test_an_export_without_provenance_flatters_until_its_new_rows_are_removed(balanced, shuffled):
+def test_an_export_without_provenance_is_scored_on_the_rows_that_have_an_id(balanced, shuffled):
     frame = balanced.iloc[:, :-4].sample(frac=1, random_state=0) if shuffled else balanced.iloc[:, :-4]
     result = run(frame)
     assert warned(result) == [("already_balanced", "ticket")]
-    assert answer(result, **TREES)["none"]["roc_auc"] > 0.9
-    assert answer(remedied(frame, result), **TREES)["none"]["roc_auc"] < 0.62
+    assert answer(result, **TREES)["none"]["roc_auc"] < 0.62
+    assert answer(remedied(frame, result), **TREES)["none"]["roc_auc"] > 0.9
 
 
 def test_ids_that_are_missing_at_the_end_in_every_class_are_no_sign_of_balancing():
@@ -238,8 +236,10 @@ def test_a_variant_cannot_win_by_a_leak_that_the_recipe_drops():
 def test_a_code_that_tells_the_class_is_a_leak_though_it_repeats_like_an_id():
     codes = [f"D{n % 30 if label == 'a' else 30 + n % 5:02}" for n, label in enumerate(TABLE["label"])]
     frame = TABLE.assign(discharge=codes)
-    assert warned(run(frame, target="label")) == [("leak", "discharge"), ("repeated_entity", "discharge")]
-    assert warned(run(frame, target="label", group="discharge")) == [("leak", "discharge")]
+    assert run(frame, target="label").first.category_names == ()
+    as_feature = {"target": "label", "columns": {"discharge": {"role": "feature"}}}
+    assert warned(run(frame, **as_feature)) == [("leak", "discharge"), ("repeated_entity", "discharge")]
+    assert warned(run(frame, **as_feature, group="discharge")) == [("leak", "discharge")]
 
 
 def test_only_a_group_that_keeps_each_patient_whole_settles_the_warning():
@@ -256,7 +256,8 @@ def test_only_a_group_that_keeps_each_patient_whole_settles_the_warning():
 @pytest.mark.parametrize("name", ["patientid", "PatientNo", "mrn", "customer"])
 def test_an_id_of_plain_numbers_is_known_by_its_name(name):
     frame = simulated.patients(np.random.default_rng(0)).rename(columns={"patient_id": name})
-    assert warned(run(frame, target="label")) == [("repeated_entity", name)]
+    result = run(frame, target="label")
+    assert (result.split.group.name, result.split.group.role) == (name, "carried")
 
 
 def test_dates_that_are_written_as_numbers_are_known_by_their_name():
@@ -266,8 +267,7 @@ def test_dates_that_are_written_as_numbers_are_known_by_their_name():
 
 def test_rows_that_a_second_balancing_left_with_no_origin_are_not_real():
     once = exported(run(TABLE))
-    twice = exported(run(once, step("smote")), provenance=False)
+    twice = exported(run(once, step("smote"))).iloc[:, :-4]
     result = run(twice)
     assert warned(result) == [("already_balanced", "_origin")]
     assert evaluated(result).baseline.confusion.sum(axis=1).tolist() == [900, 100]
-    assert len(remedied(twice, result).last) == 1000

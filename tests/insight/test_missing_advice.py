@@ -40,10 +40,10 @@ def test_which_values_are_suspect(usual, added, expected):
 
 
 def test_one_click_settles_every_column_and_the_target():
-    labels = ["u", "v", "u", "?"] * 5
+    labels = ["u", "v", "u", "unknown"] * 5
     frame = pd.DataFrame({"a": labels, "gone": labels, "label": labels[::-1]})
     result = run(frame, step("drop_columns", ("gone",)), target="label")
-    note = advice_on(result)["?"]
+    note = advice_on(result)["unknown"]
     assert note.columns == ("a", "label")
     remedied = Job(sheet_of(frame), built_ins()).run(note.remedies[0].edit(result.recipe))
     assert (remedied.last.class_names, advice_on(remedied)) == (("u", "v"), {})

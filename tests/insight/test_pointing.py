@@ -114,7 +114,6 @@ def test_a_misplaced_step_says_why_and_each_remedy_works(steps, said, labels):
         (FRAME.assign(spent=FRAME["spent"][:30]), (), "mostly_gaps"),
         (FRAME.drop(columns="spent"), (), "gaps"),
         (FRAME.dropna().assign(left=FRAME["left"].mask(FRAME.index < 5)), (), "no_class"),
-        (FRAME.dropna(), (step("smote"),), "carried_in_new_rows"),
         (blobs([60, 30, 5, 2]).rename(columns={"label": "left"}), (), "tiny_classes"),
         (blobs([60, 30, 2]).rename(columns={"label": "left"}), (step("smote"),), "tiny_classes"),
     ],

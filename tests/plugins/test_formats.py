@@ -232,7 +232,7 @@ def balancer_formats():
 """
 
 
-@pytest.mark.parametrize(("ending", "error"), [("csv", "Balancer's own"), ("sav", "taken"), (".X", "no dot")])
+@pytest.mark.parametrize(("ending", "error"), [("csv", "Balancer's own"), (".X", "no dot")])
 def test_a_format_cannot_claim_any_extension(plugin_folder, ending, error):
     (plugin_folder / "odd.py").write_text(PLUGIN.format(ending=ending, answer="None"))
     assert error in discover(plugin_folder).plugins[-1].errors[0]

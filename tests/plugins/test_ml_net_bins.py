@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 
 from balancer_gui.api import Context
 from balancer_plugins.normalisers.ml_net_bins import ml_net_cuts
-from tests.support import DATA, TWO_CLASSES, built_ins, exported, run, step
+from tests.support import DATA, built_ins, exported, run, step
 
 CASES = json.loads((DATA / "mlnet-bins.json").read_bytes())
 
@@ -40,15 +40,6 @@ def test_no_border_could_move_to_make_the_bins_more_even(counts, data):
     for start, place, end in zip(borders, borders[1:], borders[2:], strict=False):
         products = {at: sum(counts[start:at]) * sum(counts[at:end]) for at in range(start + 1, end)}
         assert products[place] == max(products.values())
-
-
-@pytest.mark.parametrize(("on", "version"), [("false", 1), ("true", 2)])
-def test_a_recipe_holds_the_option_only_when_it_is_on(on, version, balancer, tmp_path):
-    outputs = ("-o", tmp_path / "out.csv", "--save-recipe", tmp_path / "r.json")
-    balancer("run", TWO_CLASSES, *outputs, "--step", "binning", f"mlnet_compatible={on}")
-    saved = json.loads((tmp_path / "r.json").read_bytes())
-    assert saved["format_version"] == version
-    assert ("mlnet_compatible" in saved["steps"][0]["options"]) == (on == "true")
 
 
 def test_supervised_binning_has_no_such_option():

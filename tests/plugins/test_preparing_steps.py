@@ -38,7 +38,7 @@ IN_PANDAS = {
     "recode": lambda f: f.replace({"town": {"Van": "east", "Kars": "east"}}),
     "compute": lambda f: f.assign(rate=(f["spent"] / f["visits"]).replace(np.inf, np.nan)),
     "make_target": lambda f: f.assign(old=(f["age"] > 60).astype(int)).drop(columns="age"),
-    "drop_outliers": lambda f: f[inside_fences(f["spent"])],
+    "drop_outliers": lambda f: f[f.groupby("left")["spent"].transform(inside_fences)],
     "fill_categories": lambda f: f.fillna({"town": f["town"].mode()[0]}),
     "ordinal": lambda f: f.assign(
         town=f["town"].map({"Bolu": 0, "Kars": 1, "Ordu": 2, "Van": 3}),

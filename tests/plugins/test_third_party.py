@@ -44,7 +44,7 @@ AT_LOADING = {
     "misspelt hook": (BAD.replace("_resamplers", "_resampler"), "balancer_resampler"),
     "no decorator": (BAD.replace("@hookimpl", ""), "offers no method"),
     "wrong hook": (BAD.replace("_resamplers", "_normalisers"), "not a subclass of Normaliser"),
-    "taken id": (GOOD.replace("NAME", "smote"), "'smote' is taken by the plugin 'built-in-resamplers'"),
+    "taken id": (GOOD.replace("NAME", "good"), "'good' is taken by the plugin 'a_good.py'"),
     "unsupported option": (BAD.replace("    title", "    sizes: list[int] = []\n    title"), "'sizes'"),
     "an instance": (BAD.replace("[Repeat]", "[Repeat()]"), "must return the class"),
     "a typed title": (BAD.replace("title =", "title: str ="), "leave the type out"),
@@ -155,21 +155,23 @@ def test_an_error_gives_the_plugins_own_line_and_on_request_the_calls(good, bala
     assert "Traceback" in balancer("methods", "--traceback").err
 
 
-@pytest.mark.parametrize("name", ["svm_smote", "resize", "one_hot"])
-def test_a_plugin_keeps_an_id_that_a_later_built_in_has(name, good):
+@pytest.mark.parametrize("name", ["smote", "svm_smote", "resize", "one_hot"])
+def test_a_plugin_keeps_an_id_that_a_built_in_has(name, good):
     (good / "mine.py").write_text(GOOD.replace("NAME", name))
     result = run(TWO_CLASSES, step(name), catalogue=(catalogue := discover(good)))
     assert len(result.last) == 40
-    assert "since the plugin 'mine.py' has a method with its id" in catalogue.notes[0].text
+    assert "of the plugin 'mine.py'. Switch that plugin off" in catalogue.notes[0].text
 
 
 def test_a_built_in_does_not_stand_in_for_an_absent_normaliser_with_its_id(balancer, tmp_path):
     out, recipe = tmp_path / "out.csv", tmp_path / "r.json"
-    balancer("run", TWO_CLASSES, "-o", out, "--step", "decimal_scaling", "--save-recipe", recipe)
-    recipe.write_text(recipe.read_text().replace("decimal_scaling", "resize"))
+    fitted = {"ranges": {"X": [1, 2]}, "state": {}}
+    recipe.write_text(
+        json.dumps({"format_version": 2, "steps": [{"method": "resize", "options": {}, "fitted": fitted}]})
+    )
     for command in (("apply", recipe, TWO_CLASSES), ("run", TWO_CLASSES, "--recipe", recipe)):
-        assert "'resize' is not Resize classes" in balancer(*command, "-o", out, status=1).err
-    with pytest.raises(Refusal, match="is not Resize classes"):
+        assert "'resize' comes from a third party's plugin" in balancer(*command, "-o", out, status=1).err
+    with pytest.raises(Refusal, match="comes from a third party's plugin"):
         Recipe.load(recipe).run(pd.read_csv(TWO_CLASSES))
 
 

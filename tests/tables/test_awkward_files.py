@@ -47,7 +47,7 @@ HEADER = "item,fee,left"
         ("orange.tab", 40, "age,fee,left", "orange_header"),
         ("keel.dat", 40, "age,Class", None),
         ("tabs.arff", 2, "x,y,class", None),
-        ("weights.arff", 2, "x,y,class", "weights_not_used"),
+        ("weights.arff", 2, "x,y,class,_weight", "column_carried"),
         ("spaces.data", 40, None, None),
         ("zip-time.xlsx", 40, "age,fee,left", None),
         ("web-page.xls", 30, "age,old_score,fee,left", None),
@@ -204,7 +204,7 @@ def test_declared_date_formats(tmp_path, declared, cell, expected):
 def test_sparse_rows_with_weights_and_labels_parted_by_spaces(tmp_path):
     head = ["@relation r", "@attribute x real", "@attribute c {a 'b c'}", "@data"]
     table = opened(saved_lines(tmp_path, *head, "{1 'b c'}, {0.5}", "2 'b c' {3} % why", "{0 4}"))
-    assert values(table) == {"x": [0, 2, 4], "c": ["b c", "b c", "a"]}
+    assert values(table) == {"x": [0, 2, 4], "c": ["b c", "b c", "a"], "_weight": [0.5, 3, 1]}
 
 
 @pytest.mark.parametrize(

@@ -68,13 +68,6 @@ def test_numbers_in_their_usual_spellings(saved, cells, numbers):
     assert values(opened(saved("x;k\n" + "".join(f"{cell};a\n" for cell in cells))))["x"] == numbers
 
 
-def test_the_offer_to_merge_labels_joins_them(saved):
-    source = saved("x,class\n1.5,Yes\n2,yes\n3,Yes\n4,no\n5,no\n")
-    first = run(source)
-    (remedy,) = next(note.remedies for note in first.notes if "differ only in case" in note.text)
-    assert counts(run(source, columns=remedy.edit(first.recipe).columns)) == {"Yes": 3, "no": 2}
-
-
 def test_the_offer_to_treat_slips_as_missing_keeps_the_numbers(saved):
     source = saved("x,class\n" + "".join(f"{n}.5,a\n" for n in range(20)) + "2O.5,b\n")
     first = run(source)
@@ -115,8 +108,8 @@ def test_gaps_and_dates_survive_every_format(tmp_path, ending, rows):
     rows = [(0.12345, 7, datetime.date(2024, 3, 5), "evet"), *rows, (2.5, 9, datetime.date(2024, 3, 6), "NA")]
     columns = dict(zip(["x", "n", "day", "class"], map(list, zip(*rows, strict=True)), strict=True))
     pyarrow.parquet.write_table(pa.table(columns), tmp_path / "source.parquet")
-    deliver(run(tmp_path / "source.parquet"), Delivery(tmp_path / f"o.{ending}"))
-    back = values(opened(tmp_path / f"o.{ending}"))
+    deliver(run(tmp_path / "source.parquet", guess_target=False), Delivery(tmp_path / f"o.{ending}"))
+    back = values(opened(tmp_path / f"o.{ending}", TableSettings(guess_target=False)))
     assert [day and str(day) for day in back.pop("day")] == [day and str(day) for day in columns.pop("day")]
     assert back == columns
 

@@ -87,12 +87,17 @@ def test_ids_are_carried_and_measurements_are_not():
     assert [name for name, column in columns.items() if column.role == "carried"] == list(ids)
 
 
-def test_few_numbers_far_apart_get_an_offer():
-    assert remedied(FAULTS / "codes.csv", "may_be_codes").columns["branch_code"].kind == "category"
+def test_a_few_codes_are_a_category_and_a_few_numbers_far_apart_get_an_offer(tmp_path):
+    assert opened(FAULTS / "codes.csv").columns["branch_code"].kind == "category"
+    (path := tmp_path / "t.csv").write_text(
+        (FAULTS / "codes.csv").read_text().replace("branch_code", "branch")
+    )
+    assert opened(path).columns["branch"].kind == "integer"
+    assert remedied(path, "may_be_codes").columns["branch"].kind == "category"
 
 
-def test_a_class_that_means_missing_gets_an_offer():
-    assert remedied(FAULTS / "missing-marker.csv", "missing_as_class").target.levels.names == ("no", "yes")
+def test_a_mark_for_missing_is_no_class():
+    assert opened(FAULTS / "missing-marker.csv").target.levels.names == ("no", "yes")
 
 
 def test_the_target_is_no_dummy_and_the_runners_up_are_offered(tmp_path):

@@ -190,40 +190,6 @@ def test_the_inverse_takes_no_value_for_missing(balancer, tmp_path):
     assert pd.read_parquet(tmp_path / "o.parquet")["x"].dtype == "float64"
 
 
-def test_only_a_recipe_with_such_a_value_is_in_format_2(convert, tmp_path):
-    def saved(*flags):
-        convert(["1", "2", "3"], "--kind", "x=number", "--save-recipe", tmp_path / "r.json", *flags)
-        recipe = json.loads((tmp_path / "r.json").read_text())
-        return recipe["format_version"], list(recipe["columns"]["x"]), list(recipe["found"]["x"])
-
-    choice, found = ["kind", "role", "decimal", "merges"], ["kind", "role", "decimal"]
-    assert saved() == (1, choice, found)
-    assert saved("--missing", "x=2") == (2, [*choice, "missing"], found)
-
-
-OPTIONAL_LIMIT = """
-from balancer_gui.api import hookimpl
-from balancer_plugins.normalisers.min_max import MinMax
-
-
-class Limited(MinMax):
-    id = "limited"
-    limit: float | None = None
-
-
-@hookimpl
-def balancer_normalisers():
-    return [Limited]
-"""
-
-
-@pytest.mark.parametrize(("options", "version"), [([], 1), (["limit=none"], 1), (["limit=3"], 2)])
-def test_an_optional_number_needs_format_2_once_it_is_set(convert, plugin_folder, tmp_path, options, version):
-    (plugin_folder / "limited.py").write_text(OPTIONAL_LIMIT)
-    convert(["1.5", "2", "3"], "--save-recipe", tmp_path / "r.json", "--step", "limited", *options)
-    assert json.loads((tmp_path / "r.json").read_text())["format_version"] == version
-
-
 def test_apply_names_the_columns_that_differ_from_the_recipes(balancer, tmp_path):
     frame = pd.DataFrame({"a": [0, 2, 5, 3], "b": [1.5, 2, 3, 4], "c": [4.5, 3, 2, 1]})
     steps = {"method": "drop_columns", "columns": ["c"]}

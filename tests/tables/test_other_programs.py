@@ -1,7 +1,6 @@
 """Exports as Weka and a spreadsheet want them."""
 
 import datetime
-import json
 import re
 import shutil
 import subprocess
@@ -15,6 +14,7 @@ import xlsxwriter
 
 from balancer_gui.tables.reading import read_file
 from balancer_gui.tables.settings import Reading
+from tests.release.pinned import RELEASE
 from tests.support import FAULTS
 from tests.tables.opening import opened, saved_lines, small_parts, values
 
@@ -60,9 +60,7 @@ def test_weka_trains_on_one_file_and_scores_the_other(balancer, tmp_path):
 
 
 def test_a_recipe_in_format_1_says_that_it_holds_no_header(balancer, tmp_path):
-    source, recipe = FAULTS / "rare-label.csv", tmp_path / "r.json"
-    balancer("run", source, "-o", tmp_path / "a.csv", "--step", "min_max", "--save-recipe", recipe)
-    assert json.loads(recipe.read_text())["format_version"] == 1
+    source, recipe = RELEASE / "tables/trees.csv", RELEASE / "cases/smote-defaults/recipe.json"
     assert "Weka may refuse" in balancer("apply", recipe, source, "-o", tmp_path / "a.arff").err
 
 
@@ -107,9 +105,19 @@ def formats(path, sheet=None):
 
 def test_a_workbook_keeps_the_formats_of_columns_in_their_units(balancer, office, tmp_path):
     steps = ["--step", "smote", "--step", "min_max", "column=size", "--step", "clip", "column=income"]
-    balancer("run", office, "-o", out := tmp_path / "o.xlsx", *steps, "--test-share", 0.2, "--one-workbook")
+    balancer(
+        "run",
+        office,
+        "-o",
+        out := tmp_path / "o.xlsx",
+        *steps,
+        "--test-share",
+        0.2,
+        "--one-workbook",
+        "--provenance",
+    )
     for sheet in ("Training", "Test"):
-        assert formats(out, sheet) == [LIRA, "0.00%", "dd.mm.yyyy", "", ""]
+        assert formats(out, sheet)[:5] == [LIRA, "0.00%", "dd.mm.yyyy", "", ""]
     assert [len(opened(out, sheet=name)) for name in ("Training", "Test")] == [32, 6]
     assert opened(out).source.sheets == ("Training", "Test", "Steps")
     done = values(opened(out, sheet="Steps", keep_all_rows=True))["What was done"]

@@ -86,13 +86,13 @@ def test_parquet_in_parts(tmp_path, both_ways):
     rows = range(200)
     columns = {
         "n": [None if n < 150 else n for n in rows],
-        "k": pa.array(["a" if n < 190 else "A" for n in rows]).dictionary_encode(),
+        "k": pa.array(["red" if n < 190 else "Red" for n in rows]).dictionary_encode(),
         "price": [decimal.Decimal(n) / 4 for n in rows],
         "tags": [[n] for n in rows],
         "day": [datetime.date(2024, 1, 1 + n % 9) for n in rows],
     }
     pyarrow.parquet.write_table(pa.table(columns), path := tmp_path / "t.parquet")
-    assert "labels_alike" in [note.kind for note in both_ways(path)["notes"]]
+    assert "spellings_merged" in [note.kind for note in both_ways(path)["notes"]]
 
 
 @pytest.mark.parametrize("name", ["t.csv", "t.parquet"])

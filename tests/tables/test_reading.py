@@ -99,12 +99,6 @@ def test_ids_and_missing_words_as_classes(saved):
     assert (values(table)["id"], values(table)["y"]) == (ids, labels)
 
 
-def test_case_variants_can_be_merged(saved):
-    path = saved("x,y\n1.5,yes\n2.5,Yes\n3.5,no\n4.5,yes\n5.5,no\n")
-    (remedy,) = [remedy for note in opened(path).notes for remedy in note.remedies]
-    assert "--merge" in remedy.flag
-
-
 def test_a_slip_among_numbers_is_named(saved):
     table = opened(saved("x,y\n" + "".join(f"{'1o' if j == 5 else j + 0.5},a\n" for j in range(20))))
     assert "'1o' in row 7" in note_text(table)

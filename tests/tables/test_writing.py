@@ -27,9 +27,9 @@ def test_round_trip(tmp_path, ending, rows):
 
 def test_formulas(tmp_path):
     output, path = texts("=1+1", "-5", "@a"), tmp_path / "t.csv"
-    (note,) = write_files({path: output}, Dialect())
-    assert (path.read_text(), note.level) == ("t\n=1+1\n-5\n@a\n", "warning")
-    write_files({path: output, tmp_path / "t.xlsx": output}, Dialect(for_excel=True))
+    assert write_files({path: output}, Dialect(exact_text=True)) == []
+    assert path.read_text() == "t\n=1+1\n-5\n@a\n"
+    write_files({path: output, tmp_path / "t.xlsx": output}, Dialect())
     assert path.read_text("utf-8-sig") == clipboard_text(output, Dialect())[0] == "t\n'=1+1\n-5\n'@a\n"
     assert values(opened(tmp_path / "t.xlsx", header_row=1)) == {"t": ["=1+1", "-5", "@a"]}
 

@@ -124,6 +124,11 @@ class Analyst:
         if wait:
             self.settle()
 
+    def hold_nothing_out(self):
+        """Switch off the test set that the first resampler switched on."""
+        assert self.document.recipe.hold_out
+        self.click(self.space.steps.hold_out.switch)
+
     def editor(self, option):
         return self.space.options.editors[option]
 

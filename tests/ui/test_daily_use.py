@@ -37,6 +37,12 @@ def balancer_resamplers():
 """
 
 
+def as_in_0_2_0(analyst):
+    """The recipes of earlier releases keep spellings apart."""
+    analyst.document.edit(analyst.document.recipe.but(merge_spellings=False), "an old recipe")
+    analyst.settle()
+
+
 def methods(analyst):
     return [step.method for step in analyst.document.recipe.steps]
 
@@ -47,6 +53,7 @@ def test_a_misspelt_class_comes_before_all_but_questions_and_leaks(analyst, tmp_
     frame.loc[frame.index[frame["label"] == "Left"][:8], "label"] = "left"
     frame.to_csv(tmp_path / "t.csv", index=False)
     analyst.open(tmp_path / "t.csv")
+    as_in_0_2_0(analyst)
     analyst.pick(analyst.space.columns.target, "label")
     analyst.add("rename")
     assert "out of balance" not in analyst.notes()
@@ -72,6 +79,7 @@ def test_a_leak_comes_before_a_misspelt_label(analyst, tmp_path):
     frame.insert(0, "refund", (frame["label"] == "b") * 50 + frame["x0"])
     frame[["refund", "x1", "town", "label"]].to_csv(tmp_path / "t.csv", index=False)
     analyst.open(tmp_path / "t.csv")
+    as_in_0_2_0(analyst)
     analyst.settle(fully=True)
     assert [note.kind for note in analyst.space.notes.notes[:3]] == ["leak", "labels_alike", "out_of_balance"]
 
@@ -97,7 +105,6 @@ def test_a_row_has_one_number_in_notes_table_plot_and_export(analyst, balancer, 
     analyst.press("Export…")
     dialog = analyst.dialog(ExportDialog)
     dialog.file.setText(str(tmp_path / "out.csv"))
-    analyst.click(dialog.provenance)
     analyst.click(dialog.export)
     written = pd.read_csv(tmp_path / "out.csv")
     assert written["_row"].tolist() == [*ages, 18, 19, 20, 21]
@@ -220,6 +227,7 @@ def test_the_sheet_is_in_sight_and_in_the_exports_name(analyst, tmp_path):
         blobs([20, 9]).to_excel(book, sheet_name="South 2", index=False)
     analyst.open(path)
     analyst.add("smote")
+    analyst.hold_nothing_out()
     analyst.pick(analyst.space.columns.sheet.picker, "South 2")
     assert counts(analyst.result) == {"a": 20, "b": 20}
     assert analyst.window.windowHandle().title() == "book.xlsx (South 2)* – Balancer"

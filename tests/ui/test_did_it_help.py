@@ -7,6 +7,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QDialog, QScrollArea
 
+from balancer_gui.engine.recipes.spec import HoldOut
 from balancer_gui.insight.evaluation import folds
 from balancer_gui.ui.dialogs.export_dialog import ExportDialog
 from tests import simulated
@@ -23,6 +24,7 @@ def opened(analyst, tmp_path, monkeypatch):
         analyst.open(tmp_path / "t.csv")
         for method in methods:
             analyst.add(method)
+            analyst.hold_nothing_out()
         return analyst.space.evaluation
 
     return open_table
@@ -79,7 +81,7 @@ def test_the_notes_ask_whether_balancing_would_help_and_the_best_method_is_adopt
     assert view.answer.headline.text() == "It helps"
     best = view.verdict.recommendation.candidate
     analyst.click(view.answer.action)
-    assert analyst.result.recipe == best.plan.recipe
+    assert analyst.result.recipe == best.plan.recipe.but(hold_out=HoldOut())
     assert "now as this answer recommends" in view.stale.text()
 
 
@@ -104,6 +106,8 @@ def test_a_pinned_recipe_is_compared_while_the_preview_stays_live(analyst, opene
 
 def test_a_warning_comes_first_and_its_remedy_gives_the_honest_score(analyst, opened):
     view = opened(simulated.patients(np.random.default_rng(0), 60), "smote")
+    assert analyst.space.steps.hold_out.way.currentText() == "grouped by patient_id"
+    analyst.pick(analyst.space.steps.hold_out.way, "at random")
     assert analyst.notes().startswith("'patient_id' repeats")
     analyst.pick(analyst.tab(view).model.picker, "Nearest neighbours")
     analyst.click(view.evaluate)

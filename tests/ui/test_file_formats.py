@@ -23,7 +23,7 @@ def test_a_plugins_file_opens_while_the_plugin_is_still_loading(start, plugin_fo
     analyst.settle()
     assert len(analyst.result.last) == 9
     analyst.press("Export…")
-    assert analyst.dialog(ExportDialog).format.value == ("jsonl", False)
+    assert analyst.dialog(ExportDialog).format.value == ("jsonl", "")
 
 
 def test_one_workbook_and_a_file_for_spss(analyst, tmp_path):

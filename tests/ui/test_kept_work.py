@@ -100,7 +100,7 @@ def test_work_on_a_file_that_lost_a_column_comes_back_and_says_what_it_left_out(
     analyst.open(TWO_CLASSES)
     table("t", frame.drop(columns="shop"))
     analyst.open(path)
-    assert (methods(analyst), analyst.document.recipe.grouped_by) == (["smote"], None)
+    assert (methods(analyst), analyst.document.recipe.group) == (["smote"], None)
     assert "no column 'shop', so your choices about it are left out" in analyst.notes()
 
 
@@ -136,6 +136,7 @@ def test_a_file_with_the_same_columns_offers_the_recipe(start, table, restart):
     analyst.settle(fully=True)
     analyst.press("Merge them")
     analyst.add("smote")
+    analyst.hold_nothing_out()
     if restart:
         analyst.window.close()
         analyst = start()
@@ -260,6 +261,7 @@ def test_steps_that_are_cancelled_as_they_come_back_stay_in_the_list(start, plug
 def test_redo_after_a_cancelled_opening_brings_the_steps_too(analyst, table):
     analyst.open(path := table("t"))
     analyst.add("smote")
+    analyst.hold_nothing_out()
     analyst.open(TWO_CLASSES)
     analyst.window.open(path)
     analyst.menu("Cancel the running work")

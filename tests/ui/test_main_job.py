@@ -25,6 +25,7 @@ def methods(analyst):
 def test_the_window_exports_what_the_command_line_does(analyst, balancer, tmp_path):
     analyst.open(GYM)
     analyst.add("smote")
+    analyst.hold_nothing_out()
     analyst.add("min-max")
     analyst.click_row(analyst.space.steps.list, 0)
     analyst.pick(analyst.space.viewed.picker, "All steps")
@@ -35,7 +36,19 @@ def test_the_window_exports_what_the_command_line_does(analyst, balancer, tmp_pa
     assert not np.array_equal(before, after)
 
     analyst.export(tmp_path / "window.csv")
-    balancer("run", GYM, "-o", tmp_path / "cli.csv", "--step", "smote", "k=2", "--step", "min_max")
+    balancer(
+        "run",
+        GYM,
+        "-o",
+        tmp_path / "cli.csv",
+        "--step",
+        "smote",
+        "k=2",
+        "--step",
+        "min_max",
+        "--provenance",
+        "--file-rows",
+    )
     assert (tmp_path / "window.csv").read_bytes() == (tmp_path / "cli.csv").read_bytes()
     written = pd.read_csv(tmp_path / "window.csv")
     assert sorted(after.tolist()) == sorted(
@@ -51,7 +64,8 @@ def test_five_clicks_from_a_file_to_a_balanced_export(analyst, tmp_path):
     analyst.press("Add SMOTE")
     analyst.press("Export…")
     analyst.press("Export")
-    assert pd.read_csv(tmp_path / "gym-balanced.csv")["left"].value_counts().tolist() == [1800, 1800]
+    assert pd.read_csv(tmp_path / "gym-balanced.csv")["left"].value_counts().tolist() == [1440, 1440]
+    assert pd.read_csv(tmp_path / "gym-balanced-test.csv")["left"].value_counts().tolist() == [360, 40]
 
 
 def test_steps_are_reordered_switched_off_removed_and_brought_back(analyst):
@@ -79,6 +93,7 @@ def test_steps_are_reordered_switched_off_removed_and_brought_back(analyst):
 def test_a_drag_of_the_slider_is_one_undo_and_shows_the_counts(analyst):
     analyst.open(GYM)
     analyst.add("smote")
+    analyst.hold_nothing_out()
     amount = analyst.editor("amount")
     for notch in (90, 70, 50):
         amount.ratio.slider.setValue(notch)

@@ -57,6 +57,7 @@ def test_the_add_menu_shows_the_usual_methods_and_the_rest_one_step_further(anal
 def test_resize_by_the_mean_one_number_and_counts(analyst):
     analyst.open(GYM)
     analyst.add("resize")
+    analyst.hold_nothing_out()
     size = analyst.editor("size")
     assert size.sizes.text() == "no: 1,800 → 1,000, yes: 200 → 1,000"
     analyst.pick(size.form, "One number of rows")

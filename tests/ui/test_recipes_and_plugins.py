@@ -37,10 +37,9 @@ def balancer_normalisers():
 def test_held_out_rows_go_to_a_second_file(analyst, balancer, tmp_path):
     analyst.open(GYM)
     analyst.add("smote")
-    analyst.click(analyst.space.steps.hold_out.switch)
     analyst.type(analyst.space.steps.hold_out.share, 25)
     analyst.export(tmp_path / "w.csv")
-    flags = ("--step", "smote", "--test-share", "0.25", "--test-output", tmp_path / "c-test.csv")
+    flags = ("--step", "smote", "--shuffle", "--test-share", "0.25", "--test-output", tmp_path / "c-test.csv")
     balancer("run", GYM, "-o", tmp_path / "c.csv", *flags)
     assert pd.read_csv(tmp_path / "w-test.csv")["left"].value_counts().tolist() == [450, 50]
     for ending in (".csv", "-test.csv"):
@@ -79,7 +78,7 @@ def test_a_recipe_with_a_missing_plugin_is_saved_again_whole(start, balancer, pl
     analyst = start(built_ins_only=True)
     analyst.will_choose(tmp_path / "r.json", TWO_CLASSES, tmp_path / "again.json")
     analyst.menu("Open a recipe")
-    assert "No installed plugin offers the method 'shift'" in analyst.notes()
+    assert "The method 'shift' comes from the plugin 'shift.py'" in analyst.notes()
     analyst.menu("Save the recipe as")
     assert json.loads((tmp_path / "again.json").read_text()) == json.loads((tmp_path / "r.json").read_text())
 
@@ -92,7 +91,7 @@ def test_applying_to_another_file_reuses_the_numbers(analyst, tmp_path):
     analyst.menu("Apply to another file")
     analyst.type(analyst.dialog(ApplyDialog).table, tmp_path / "new.csv")
     assert "1 value is outside the fitted range, 10 to 30" in analyst.message()
-    assert (tmp_path / "new-applied.csv").read_text("utf-8-sig") == "who;x\na;0,5\nb;1,5\n"
+    assert (tmp_path / "new-applied.csv").read_text("utf-8-sig") == "x;who\n0,5;a\n1,5;b\n"
 
 
 def test_checks_are_counted_on_their_tab(analyst):
@@ -123,7 +122,7 @@ def test_a_plugin_is_added_used_reloaded_and_switched_off(analyst, own_home, tmp
     assert analyst.points()[:, 1].min() == 18.5
     dialog.list.currentItem().setCheckState(0, Qt.CheckState.Unchecked)
     analyst.settle()
-    assert "No installed plugin offers the method 'shift'" in analyst.notes()
+    assert "The method 'shift' comes from the plugin 'shift.py'" in analyst.notes()
 
 
 def test_a_broken_plugin_is_named_and_the_rest_works(start, plugin_folder):

@@ -108,6 +108,7 @@ def test_a_scaler_keeps_the_bins_of_whole_numbers(analyst, tmp_path, method):
     assert set(after.series[0].counts) == {40}
 
     analyst.add("random_over")
+    analyst.hold_nothing_out()
     analyst.click_row(analyst.space.steps.list, 1)
     assert set(analyst.space.distributions.shown.histograms[1].series[0].counts) == {40}
 

@@ -45,6 +45,7 @@ def sentences(analyst):
 def test_headers_cells_and_the_export_dialog_add_steps(analyst, balancer, tmp_path):
     analyst.open(GYM)
     analyst.add("smote")
+    analyst.hold_nothing_out()
     analyst.point_at("joined", then=("Take a part of the date", "Year"))
     analyst.point_at("spent", then=("Rename…",))
     answer(analyst, "<b>paid")
@@ -67,8 +68,7 @@ def test_headers_cells_and_the_export_dialog_add_steps(analyst, balancer, tmp_pa
 
     analyst.press("Export…")
     dialog = analyst.dialog(ExportDialog)
-    analyst.press("Drop them", dialog)
-    assert not analyst.buttons("Drop them", dialog)
+    analyst.click(dialog.provenance)
     analyst.press("Make it model-ready", dialog)
     assert not analyst.buttons("Make it model-ready", dialog)
     dialog.file.setText(str(tmp_path / "out.csv"))
@@ -137,12 +137,25 @@ def test_pima_with_its_zeros_missing_filled_and_balanced(analyst, balancer, tmp_
     analyst.open(source)
     analyst.point_at(*names, then=("Treat a value as missing", "0"))
     analyst.add("smote")
+    analyst.hold_nothing_out()
     analyst.point_at(*names, then=("Fill gaps", "With the median"))
     analyst.export(tmp_path / "window.csv")
     missing = [word for name in names for word in ("--missing", f"{name}=0")]
-    balancer("run", source, "-o", "command.csv", *missing, "--step", "fill_missing", "--step", "smote")
+    balancer(
+        "run",
+        source,
+        "-o",
+        "command.csv",
+        *missing,
+        "--step",
+        "fill_missing",
+        "--step",
+        "smote",
+        "--provenance",
+        "--file-rows",
+    )
     assert_same_files(tmp_path)
-    wanted, got = pd.read_csv(source), pd.read_csv("window.csv")
+    wanted, got = pd.read_csv(source), pd.read_csv("window.csv").iloc[:, :-4]
     wanted[names] = SimpleImputer(missing_values=0, strategy="median").fit_transform(wanted[names])
     assert_same(got[: len(wanted)], wanted)
     assert got["diabetes"].value_counts().tolist() == [500, 500]

@@ -119,7 +119,7 @@ class Replay:
         )
 
     def layout_notes(self, table: Table, stage: Stage) -> list[Note]:
-        """Say how this table, of which `apply` made `stage`, differs in its columns from the training table."""
+        """Say how the table's columns differ from the training table's. `apply` made `stage` of it."""
         if self.inverse:
             return []
         notes = []

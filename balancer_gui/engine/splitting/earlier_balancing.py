@@ -12,16 +12,17 @@ from ...numerics import arrow
 from ...numerics.arrays import NONE, Flags, Ints
 from ...numerics.equal_rows import first_equal
 from ...numerics.oversampling import copied_classes, interpolated_class
-from ...tables.columns.names import provenance_name
+from ...tables.columns.names import names_an_entity, names_an_index, provenance_name
 from ...tables.settings import allowing
-from ..stages.block import Block
 from ..stages.lookup import ORIGINS
+from ..stages.schema import StageColumn
 from ..stages.stage import Stage
 
 ALREADY_BALANCED = "already_balanced"
 _LEAST_ROWS = 5
 _FEW_GAPS = 0.05
 _FEW_COPIES = 0.05
+_LEAST_HIDDEN_COPIES = 50
 _LEFT_OUT = " Those rows are left out of evaluations, and of an export that has a test set."
 _SIGNS = {
     "marked": "This table is already balanced: {columns} does not mark {count:# row|# rows} as real."
@@ -83,24 +84,31 @@ def guessed_balancing(opened: Stage, stage: Stage) -> EarlierBalancing | None:
     if stage.classes is None:
         return None
     if stage not in _guessed:
-        _guessed[stage] = _by_empty_cells(opened, stage) or _by_features(opened, stage)
+        by_features = _by_features(opened, stage)
+        _guessed[stage] = _by_empty_cells(opened, stage, bool(by_features)) or by_features
     return _guessed[stage]
 
 
-def _by_empty_cells(opened: Stage, stage: Stage) -> EarlierBalancing | None:
+def _by_empty_cells(opened: Stage, stage: Stage, has_other_signs: bool) -> EarlierBalancing | None:
+    """Balancer's new rows have no ID. A date of leaving may be empty too, so that needs other signs."""
     assert stage.classes is not None
-    for name, column in opened.columns.items():
-        if column.role != "carried" or provenance_name(name) or column.untouched.missing < _LEAST_ROWS:
+    for column in _carried(opened):
+        if column.untouched.missing < _LEAST_ROWS or not (has_other_signs or names_an_entity(column.name)):
             continue
         gaps = arrow.flags(pc.is_null(column.untouched.values, nan_is_null=True))
         made = _as_new_rows(gaps, stage.classes.labels)
         if made is not None and (count := int(made[stage.real.ids].sum())):
-            return EarlierBalancing("empty", name, made, count)
+            return EarlierBalancing("empty", column.name, made, count)
     return None
 
 
+def _carried(opened: Stage) -> list[StageColumn]:
+    columns = (column for column in opened.columns.values() if column.role == "carried")
+    return [column for column in columns if not (provenance_name(column.name) or names_an_index(column.name))]
+
+
 def _as_new_rows(gaps: Flags, labels: Ints) -> Flags | None:
-    """The empty rows, if they are just the last ones or make the classes equal, and are of the small ones."""
+    """The empty rows, if they are just the last ones or even out the classes, and are of the small ones."""
     if gaps.all():
         return None
     sizes, end = np.bincount(labels + 1)[1:], len(gaps) - int(gaps[::-1].argmin())
@@ -125,14 +133,23 @@ def _by_features(opened: Stage, stage: Stage) -> EarlierBalancing | None:
     if not (copied := copied_classes(numbers, list(rows.categories.values()), labels)):
         return None
     classes = tuple(stage.class_names[label] for label in copied)
-    is_copy, is_grown = _later_copies(rows, labels), np.isin(labels, copied)
-    if is_copy[~is_grown].mean() > _FEW_COPIES:  # Real rows are often equal here, so some copies are real.
+    firsts = first_equal(rows.number_matrix(), np.column_stack([rows.category_matrix(), labels]))
+    is_copy = firsts != np.arange(len(rows))
+    is_grown = np.isin(labels, copied)
+    # A copy has its original's ID or none. Rows with IDs of their own are only alike.
+    for column in _carried(opened):
+        codes = column.levels.codes[rows.ids]
+        has_own = (codes != NONE) & (codes[firsts] != NONE) & (codes != codes[firsts])
+        if has_own[is_copy & is_grown].mean() > 0.5:
+            return None
+    sizes = np.bincount(labels + 1)[1:]
+    rates = np.bincount(labels[is_copy] + 1, minlength=len(sizes) + 1)[1:] / np.maximum(sizes, 1)
+    if (
+        rates[sizes >= sizes.max() / 2].min() > _FEW_COPIES
+    ):  # Real rows are often equal here, so some copies are real.
+        if np.count_nonzero(is_copy & is_grown) < _LEAST_HIDDEN_COPIES:
+            return None
         return EarlierBalancing("hidden_copies", stage.target.name, None, classes=classes)
     made = np.zeros(opened.source_rows, bool)
-    made[rows.ids[is_copy & is_grown]] = True
+    made[rows.ids[is_copy & np.isin(labels, np.flatnonzero(rates > _FEW_COPIES))]] = True
     return EarlierBalancing("copies", stage.target.name, made, int(made.sum()), classes)
-
-
-def _later_copies(rows: Block, labels: Ints) -> Flags:
-    firsts = first_equal(rows.number_matrix(), np.column_stack([rows.category_matrix(), labels]))
-    return firsts != np.arange(len(rows))

@@ -26,6 +26,12 @@ class Guards:
     """The gravest first."""
     strongest: tuple[tuple[str, float], ...] = ()
     """The features that tell the class best on their own, each with its ROC-AUC."""
+    leaves_rows_out: bool = False
+    """One warning is of synthetic rows that take no part, and so cannot make scores too good."""
+
+    @property
+    def are_unsettled(self) -> bool:
+        return len(self.warnings) > self.leaves_rows_out
 
     @property
     def question(self) -> str:
@@ -85,6 +91,7 @@ def guards_of(result: Result, catalogue: Catalogue, progress: Progress = SILENT)
     return Guards(
         tuple(_placed(note, result) for note in warnings if note),
         tuple((one.name, one.rating.auc) for one in strongest[:_MOST_STRONG]),
+        leaves_rows_out=earlier is not None and earlier.made is not None,
     )
 
 

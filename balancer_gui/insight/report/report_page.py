@@ -79,7 +79,7 @@ def _answer(evaluation: Evaluation, test: FinalTest | None) -> dict[str, Any]:
     verdict = verdict_on(evaluation)
     chosen, has_two = verdict.recommendation.candidate, evaluation.rare_name is not None
     to_do = [
-        text.SETTLE_FIRST if evaluation.guards.warnings else "",
+        text.SETTLE_FIRST if evaluation.guards.are_unsettled else "",
         verdict.recommendation.sentence,
         text.cut_off_sentences(evaluation, chosen),
     ]

@@ -8,7 +8,7 @@ import pyarrow.compute as pc
 
 from ...api.notes import Note
 from ...api.preparing.batch import NUMERIC, Kind
-from ...api.templates import MOST_LISTED, Examples
+from ...api.templates import MOST_LISTED, Examples, Pair
 from ...numerics import arrow
 from ...numerics.arrays import Ints
 from ...numerics.cell_text import as_text
@@ -23,7 +23,6 @@ from .mark_notes import Hint, other_mark
 from .names import names_a_class, names_a_code, names_an_entity, names_an_id
 from .number_signs import likely_unit, number_format
 from .numbers import Numbers, parse_numbers, worth_parsing
-from .pairs import Pair
 from .source_column import SourceColumn
 from .spellings import serial_code, spelled_two_ways, thousands_marked, two_spellings
 

@@ -9,14 +9,13 @@ from dataclasses import replace
 import pyarrow as pa
 
 from ...api.notes import Level, Note, Remedy
-from ...api.templates import Examples
+from ...api.templates import Examples, Pair
 from ...numerics import arrow
 from ...numerics.cell_text import as_text
 from ..settings import ColumnChoice
 from .column_notes import choose
 from .likely_kind import can_be_grouped
 from .numbers import looks_like_number, parse_numbers
-from .pairs import Pair
 from .source_column import SourceColumn
 
 _MOST_COMPARED = 50_000

@@ -9,7 +9,7 @@ from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
 from ...api.errors import Refusal
-from ...api.scratch import scratch_folder
+from ...api.formats.scratch import scratch_folder
 from ...numerics.progress import Progress
 from .. import limits
 from ..spool import refusing_a_full_disk

@@ -8,8 +8,8 @@ import numpy as np
 from ...api.errors import Refusal
 from ...api.formats.file_format import LabelledTable, checked_table
 from ...api.formats.metadata import NO_METADATA, ColumnMetadata
+from ...api.formats.scratch import scratch_folder
 from ...api.notes import Note
-from ...api.scratch import scratch_folder
 from ...numerics import arrow
 from ...numerics.progress import Progress
 from .. import limits

@@ -13,8 +13,8 @@ import pyarrow.compute as pc
 from ...api.array_checks import MalformedResult
 from ...api.formats.file_format import LabelledTable
 from ...api.formats.metadata import Code, ColumnMetadata
+from ...api.formats.scratch import scratch_folder
 from ...api.notes import Note
-from ...api.scratch import scratch_folder
 from ...numerics import arrow
 from ...numerics.cell_text import as_text
 from ...numerics.progress import Progress

@@ -33,9 +33,9 @@ class AnswerPanel(QWidget):
         self.headline.setText(verdict.headline)
         self.claim.setText(verdict.claim)
         sentence = verdict.recommendation.sentence
-        self.advice.setText(f"{SETTLE_FIRST} {sentence}" if evaluation.guards.warnings else sentence)
+        self.advice.setText(f"{SETTLE_FIRST} {sentence}" if evaluation.guards.are_unsettled else sentence)
         # Until the warnings are settled, their remedies are the thing to click.
-        self.action.setProperty("primary", not evaluation.guards.warnings)
+        self.action.setProperty("primary", not evaluation.guards.are_unsettled)
         self.action.style().polish(self.action)
         lines = []
         for note in cautions(evaluation):
