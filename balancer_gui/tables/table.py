@@ -185,15 +185,17 @@ class TableMaker:
     def _column(self, reader: ColumnReader, marks: set[Mark], settings: TableSettings) -> SourceColumn:
         found = settings.found_for(reader.name)
         hint = self._hint(reader, marks, found.decimal)
-        key = (reader, hint, found.labels, settings.merge_spellings)
+        choice = settings.choice(reader.name)
+        is_passed_through = choice.role == "carried" and choice.spellings is None
+        key = (reader, hint, found.labels, settings.merge_spellings, is_passed_through)
         if reader.name not in self._columns or self._columns[reader.name][0] != key:
-            column = with_one_spelling(
-                reader.read(hint), reader.choice, found.labels, settings.merge_spellings
-            )
+            column = reader.read(hint)
+            if not is_passed_through:
+                column = with_one_spelling(column, choice, found.labels, settings.merge_spellings)
             self._columns[reader.name] = (key, column)
         column, mark = self._columns[reader.name][1], settings.reading.decimal
         is_doubtful = mark and _UNLIKELY_WITH[mark] == self.sheet.source.separator
-        if mark and is_doubtful and not settings.choice(reader.name).decimal:
+        if mark and is_doubtful and not choice.decimal:
             return reader.doubted_mark(column, mark)
         return column
 

@@ -44,7 +44,6 @@ AT_LOADING = {
     "misspelt hook": (BAD.replace("_resamplers", "_resampler"), "balancer_resampler"),
     "no decorator": (BAD.replace("@hookimpl", ""), "offers no method"),
     "wrong hook": (BAD.replace("_resamplers", "_normalisers"), "not a subclass of Normaliser"),
-    "taken id": (GOOD.replace("NAME", "good"), "'good' is taken by the plugin 'a_good.py'"),
     "unsupported option": (BAD.replace("    title", "    sizes: list[int] = []\n    title"), "'sizes'"),
     "an instance": (BAD.replace("[Repeat]", "[Repeat()]"), "must return the class"),
     "a typed title": (BAD.replace("title =", "title: str ="), "leave the type out"),
@@ -81,6 +80,13 @@ def test_a_plugin_that_fails_to_load_is_named_and_the_rest_work(code, reason, go
     assert reason in " ".join(ran.err.split())
     balancer("run", TWO_CLASSES, "-o", tmp_path / "out.csv", "--step", "smote", "--step", "good")
     assert len(pd.read_csv(tmp_path / "out.csv")) == 48
+
+
+def test_of_two_plugins_with_one_id_the_later_is_named(good, balancer):
+    (good / "later.py").write_text(GOOD.replace("NAME", "good"))
+    said = " ".join(balancer("methods").err.split())
+    assert "Plugin 'later.py'" in said
+    assert "'good' is taken by the plugin 'good.py'" in said
 
 
 @pytest.mark.parametrize(("line", "reason"), AT_RUNNING.values(), ids=AT_RUNNING)

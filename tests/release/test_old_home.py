@@ -64,4 +64,9 @@ def test_unfinished_work_on_a_pasted_table_is_taken_up(own_home, open_window):
     analyst = open_window()
     analyst.press("Continue")
     analyst.menu("Copy the result")
-    assert_same_rows(QApplication.clipboard().text(), WINDOW / "pasted-result.tsv", separator="\t")
+    assert_same_rows(
+        QApplication.clipboard().text(),
+        WINDOW / "pasted-result.tsv",
+        separator="\t",
+        added=["_row", "_origin", "_parent_1", "_parent_2"],
+    )

@@ -12,7 +12,7 @@ import pytest
 import balancer_gui
 from balancer_gui import api
 from tests.release.calls import break_in
-from tests.release.pinned import RELEASE, read_json
+from tests.release.pinned import RELEASE, assert_same_recipe, read_json
 from tests.support import DATA
 
 LINES = (DATA / "public-surface.txt").read_text("utf-8").splitlines()
@@ -141,11 +141,10 @@ def test_a_normaliser_saves_what_it_learns_under_the_old_names(method, balancer,
 
 def test_a_recipe_with_every_listed_key_opens_and_is_saved_with_them(tmp_path):
     balancer_gui.Recipe(WHOLE_RECIPE).save(tmp_path / "r.json")
-    saved = read_json(tmp_path / "r.json")
     for line in listed("format "):
         part, key = line.removeprefix("format ").split(".")
-        assert key in reduce(getitem, PLACES[part], saved), line
-    assert saved == WHOLE_RECIPE | {"written_by": saved["written_by"]}
+        assert key in reduce(getitem, PLACES[part], WHOLE_RECIPE), line
+    assert_same_recipe(tmp_path / "r.json", WHOLE_RECIPE)
 
 
 @pytest.fixture

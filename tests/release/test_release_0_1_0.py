@@ -9,13 +9,27 @@ import pandas as pd
 import pytest
 
 from balancer_gui import Recipe
-from tests.release.pinned import PLUGIN, RELEASE, assert_same_recipe, assert_same_rows, close_to, read_json
+from tests.release.pinned import (
+    PLUGIN,
+    RELEASE,
+    assert_holds,
+    assert_same_recipe,
+    assert_same_rows,
+    left_out_by,
+    read_json,
+    replay,
+)
 
 MANIFEST = read_json(RELEASE / "manifest.json")
 CASES = MANIFEST["cases"]
-OUTPUT_FLAGS = ("-o", "--test-output", "--save-recipe")
+# Three commands meet a default that has changed. With the changelog's upgrade step, they give the same rows.
+for case, before, after in [
+    ("random-under", "--step drop_duplicates", "--step drop_duplicates features_only=true"),
+    ("scaled-then-smote", "--test-share", "--no-group --test-share"),
+    ("flag-and-carried", "--step adasyn", "--allow empty_in_new_rows --step adasyn"),
+]:
+    CASES[case]["run"] = CASES[case]["run"].replace(before, after)
 REAL_ROWS = len(pd.read_csv(RELEASE / "tables" / "trees.csv"))
-PROSE = ("help", "method", "summary", "verdict")
 
 
 @pytest.fixture
@@ -34,24 +48,19 @@ def desk(request, tmp_path, monkeypatch):
 def test_a_command_writes_what_it_wrote(case, command, balancer, desk, plugin_folder):
     if case == "plugin":
         shutil.copy(PLUGIN, plugin_folder)
-    words = shlex.split(CASES[case][command])[1:]
-    outputs = [words[at + 1] for at, word in enumerate(words) if word in OUTPUT_FLAGS]
-    assert outputs
-    for name in outputs:
-        (desk / name).unlink()
-    balancer(*words)
-    for name in outputs:
+    left_out = left_out_by(CASES[case][command], read_json(RELEASE / "cases" / case / "recipe.json"))
+    for name in replay(balancer, CASES[case][command]):
         if name.endswith(".json"):
             assert_same_recipe(desk / name, RELEASE / name)
         elif case.startswith("corrected-"):
             assert_corrected_rows(
-                desk / name, RELEASE / name, rounded_from=REAL_ROWS if "smote" in case else None
+                desk / name, RELEASE / name, left_out, rounded_from=REAL_ROWS if "smote" in case else None
             )
         else:
-            assert_same_rows((desk / name).read_text("utf-8"), RELEASE / name)
+            assert_same_rows((desk / name).read_text("utf-8"), RELEASE / name, left_out=left_out)
 
 
-def assert_corrected_rows(path, pinned, rounded_from):
+def assert_corrected_rows(path, pinned, left_out, rounded_from):
     """As pinned, but `visits` is still whole: SMOTE's rows are rounded, and no 5 is written as 5.0."""
     expected = pd.read_csv(pinned, dtype=str, keep_default_na=False)
     visits = pd.to_numeric(expected["visits"]).to_numpy(float, copy=True)
@@ -59,7 +68,7 @@ def assert_corrected_rows(path, pinned, rounded_from):
         visits[rounded_from:] = np.minimum(np.rint(visits[rounded_from:]), np.floor(np.nanmax(visits)))
     expected["visits"] = ["" if np.isnan(value) else f"{value:.15g}" for value in visits]
     expected.to_csv(corrected := path.with_name("corrected.csv"), index=False)
-    assert_same_rows(path.read_text("utf-8"), corrected)
+    assert_same_rows(path.read_text("utf-8"), corrected, left_out=left_out)
     assert (
         pd.read_csv(path, dtype=str, keep_default_na=False)["visits"].tolist() == expected["visits"].tolist()
     )
@@ -81,35 +90,9 @@ def test_the_cases_that_need_no_correction_cover_every_method():
 @pytest.mark.parametrize("name", MANIFEST["json"])
 def test_json_output_holds_its_old_keys_and_values(name, balancer, desk):
     words = shlex.split(MANIFEST["json"][name])[1:]
-    # Corrected: a small table's folds are now drawn five times. The first draw is the one that it made.
-    printed = balancer(*words, *(["--repeats", "1"] if words[0] == "evaluate" else [])).out
+    # The changelog's upgrade steps: the folds are drawn once, and equal rows are not kept together.
+    printed = balancer(*words, *(["--repeats", "1", "--no-group"] if words[0] == "evaluate" else [])).out
     assert_holds(json.loads(printed), read_json(RELEASE / name), name)
-
-
-def assert_holds(new, old, where):
-    """Keys, choices and named entries may be added, and sentences reworded."""
-    key = where.rpartition("/")[2]
-    if isinstance(old, dict):
-        assert old.keys() <= new.keys(), where
-        for name in old:
-            assert_holds(new[name], old[name], f"{where}/{name}")
-    elif key == "notes":
-        assert isinstance(new, list), where
-        assert all(isinstance(note, str) for note in new), where
-        assert new or not old, where
-    elif key in PROSE:
-        assert isinstance(new, str), where
-        assert new or not old, where
-    elif key == "choices":
-        assert set(old) <= set(new), where
-    elif isinstance(old, list) and old and isinstance(old[0], dict):
-        label = "id" if "id" in old[0] else "name"
-        new, old = ({entry[label]: entry for entry in entries} for entries in (new, old))
-        assert_holds(new, old, where)
-        if key == "columns":
-            assert list(new) == list(old), where
-    else:
-        assert new == (close_to(old) if isinstance(old, float) else old), where
 
 
 @pytest.mark.parametrize(

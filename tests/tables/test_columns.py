@@ -10,7 +10,9 @@ from hypothesis import strategies as st
 
 from balancer_gui.api import Refusal
 from balancer_gui.engine.output.deliver import Delivery, deliver
-from tests.support import DATA, counts, run
+from balancer_gui.tables.settings import TableSettings
+from balancer_gui.tables.table import TableMaker
+from tests.support import DATA, counts, run, sheet_of
 from tests.tables.opening import note_text, opened, values
 
 
@@ -109,7 +111,7 @@ def test_gaps_and_dates_survive_every_format(tmp_path, ending, rows):
     columns = dict(zip(["x", "n", "day", "class"], map(list, zip(*rows, strict=True)), strict=True))
     pyarrow.parquet.write_table(pa.table(columns), tmp_path / "source.parquet")
     deliver(run(tmp_path / "source.parquet", guess_target=False), Delivery(tmp_path / f"o.{ending}"))
-    back = values(opened(tmp_path / f"o.{ending}", TableSettings(guess_target=False)))
+    back = values(TableMaker(sheet_of(tmp_path / f"o.{ending}")).make(TableSettings(guess_target=False)))
     assert [day and str(day) for day in back.pop("day")] == [day and str(day) for day in columns.pop("day")]
     assert back == columns
 

@@ -30,7 +30,7 @@ TABLE = pd.DataFrame(
 
 @pytest.fixture(scope="module")
 def stage():
-    return run(TABLE).last
+    return run(TABLE, merge_spellings=False).last
 
 
 @pytest.fixture

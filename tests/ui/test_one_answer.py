@@ -8,7 +8,7 @@ import pytest
 
 from balancer_gui import Recipe
 from balancer_gui.engine.job import Job
-from balancer_gui.engine.output.save_recipe import unfitted_recipe
+from balancer_gui.engine.recipes.recipe_file import SavedRecipe
 from balancer_gui.engine.recipes.spec import HoldOut, RecipeSpec
 from balancer_gui.ui.dialogs.export_dialog import ExportDialog
 from tests.support import built_ins, sheet_of
@@ -64,8 +64,8 @@ def table(rng):
 def random_recipe(path, rng):
     """Each step has random options and columns, and is kept if it can run."""
     catalogue, job = built_ins(), Job(sheet_of(path), built_ins())
-    hold_outs = [None, HoldOut(share=0.25), HoldOut(group="id")]
-    recipe = RecipeSpec(target="label", seed=int(rng.integers(99)), hold_out=hold_outs[rng.integers(3)])
+    splits = [{"hold_out": None}, {"hold_out": HoldOut(share=0.25)}, {"hold_out": HoldOut(), "group": "id"}]
+    recipe = RecipeSpec(target="label", seed=int(rng.integers(99)), **splits[rng.integers(3)])
     for at in rng.choice(len(CHOICES), 5, replace=False):
         recipe = recipe.with_column(CHOICES[at][0], **CHOICES[at][1])
     by_purpose = {}
@@ -109,7 +109,7 @@ def assert_one_answer(seed, analyst, balancer, tmp_path, monkeypatch):
     rng, source = np.random.default_rng(seed), tmp_path / "source.csv"
     table(rng).to_csv(source, index=False)
     recipe = random_recipe(source, rng)
-    unfitted_recipe(recipe, built_ins()).write(unfitted := tmp_path / "unfitted.json")
+    SavedRecipe.unfitted(recipe).write(unfitted := tmp_path / "unfitted.json")
     test_output = ["--test-output", tmp_path / "run-test.csv"] if recipe.hold_out else []
     flags = [
         "--recipe",
@@ -130,7 +130,8 @@ def assert_one_answer(seed, analyst, balancer, tmp_path, monkeypatch):
     dialog = analyst.dialog(ExportDialog)
     dialog.file.setText(str(tmp_path / "window.csv"))
     analyst.pick(dialog.decimal, "Point: 1.5")
-    analyst.click(dialog.provenance)
+    dialog.provenance.setChecked(True)
+    dialog.shuffle.setChecked(False)
     analyst.click(dialog.export)
     for name in files:
         assert (tmp_path / name.replace("run", "window")).read_bytes() == (tmp_path / name).read_bytes()

@@ -79,9 +79,8 @@ def evidence_for(evaluation: Evaluation, subject: Candidate, baseline: Candidate
     difference = evaluation.difference(subject, baseline)
     moves = _MOVES[difference.outcome].format(before=baseline.mean("pr_auc"), after=subject.mean("pr_auc"))
     return (
-        f"With {_name_of(subject)}, {moves}. The difference from {baseline_name(baseline)} is "
-        f"{signed(difference.mean)}, "
-        f"and very likely between {signed(difference.low)} and {signed(difference.high)}."
+        f"With {_name_of(subject)}, {moves}. That is {signed(difference.mean)} from "
+        f"{baseline_name(baseline)} (very likely {signed(difference.low)} to {signed(difference.high)})."
     )
 
 
