@@ -20,6 +20,7 @@ from balancer_gui.tables.sheet import Source
 
 ROOT = Path(__file__).parent.parent
 DATA = ROOT / "tests" / "data"
+DEFAULTS = DATA / "defaults"
 FAULTS = DATA / "faults"
 EXAMPLES = ROOT / "resources" / "balancer_resources" / "examples"
 TWO_CLASSES = EXAMPLES / "two-classes.csv"

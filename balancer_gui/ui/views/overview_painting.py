@@ -3,7 +3,7 @@
 import numpy as np
 from cachetools import LRUCache
 from PySide6.QtCore import QPointF, QRect, QRectF, Qt
-from PySide6.QtGui import QColor, QFont, QFontMetrics, QPainter, QPen, QPixmap
+from PySide6.QtGui import QColor, QFont, QFontMetrics, QPaintEngine, QPainter, QPen, QPixmap
 from PySide6.QtWidgets import QHeaderView, QStyle, QStyledItemDelegate, QStyleOptionViewItem, QTableView
 
 from ...api.phrases import shortened
@@ -42,6 +42,11 @@ class OverviewDelegate(QStyledItemDelegate):
         assert survey is not None
         name, field, density = self._model.names[row], _Field(index.column()), self._grid.devicePixelRatio()
         paper = theme.chosen if option.state & QStyle.StateFlag.State_Selected else theme.paper
+        if _is_for_a_file(painter, density):
+            painter.save()
+            self._paint_cell(painter, cell, row, field)
+            painter.restore()
+            return
         content = (
             field,
             self._model.text(name, field),
@@ -146,6 +151,13 @@ class OverviewHeader(QHeaderView):
             title += " ▼" if self.sortIndicatorOrder() == Qt.SortOrder.DescendingOrder else " ▲"
         box = QRectF(rect.adjusted(_PAD + (10 if position == _Field.HISTOGRAM else 0), 0, -_PAD, 0))
         _write(painter, box, title, theme.ink if sorts else theme.muted, _alignment(_Field(position)))
+
+
+def _is_for_a_file(painter: QPainter, density: float) -> bool:
+    """A saved picture is of shapes, or finer than the screen, so the kept pixels would be blurred in it."""
+    return (
+        painter.paintEngine().type() != QPaintEngine.Type.Raster or painter.deviceTransform().m11() != density
+    )
 
 
 def _alignment(field: OverviewField) -> Qt.AlignmentFlag:

@@ -1,0 +1,1 @@
+"""What happens when the analyst chooses nothing must be right and safe."""
