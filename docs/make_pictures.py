@@ -54,7 +54,6 @@ def main(folder: Path) -> None:
     analyst.pick(view.column, "spent")
     analyst.click(view.compare)
     save("normalisers", analyst.space.tabs)
-    analyst.click(analyst.space.steps.hold_out.switch)
     analyst.press("Export…")
     analyst.dialog(ExportDialog).file.setText("members-balanced.csv")
     save("export", analyst.dialog(ExportDialog))

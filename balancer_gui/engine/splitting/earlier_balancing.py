@@ -34,8 +34,7 @@ _SIGNS = {
     "hidden_copies": "This table looks already balanced: many rows of {classes} are copies of other rows. "
     "Scores on it would be far too good, so open the table that it was made from.",
     "interpolated": "This table looks already balanced: many rows of {classes} seem to be synthetic, "
-    "as SMOTE "
-    "makes them. Scores on it would be far too good, so open the table that it was made from.",
+    "as SMOTE makes them. Scores on it would be far too good, so open the table that it was made from.",
 }
 
 
@@ -144,9 +143,8 @@ def _by_features(opened: Stage, stage: Stage) -> EarlierBalancing | None:
             return None
     sizes = np.bincount(labels + 1)[1:]
     rates = np.bincount(labels[is_copy] + 1, minlength=len(sizes) + 1)[1:] / np.maximum(sizes, 1)
-    if (
-        rates[sizes >= sizes.max() / 2].min() > _FEW_COPIES
-    ):  # Real rows are often equal here, so some copies are real.
+    real_rows_are_often_equal = rates[sizes >= sizes.max() / 2].min() > _FEW_COPIES
+    if real_rows_are_often_equal:
         if np.count_nonzero(is_copy & is_grown) < _LEAST_HIDDEN_COPIES:
             return None
         return EarlierBalancing("hidden_copies", stage.target.name, None, classes=classes)

@@ -13,8 +13,7 @@ _MANY_REPEATS = 0.05
 _REPEATS = (
     "{share:.0%} of the test rows have the same features and class as a training row. If rows were entered "
     "twice, this makes scores look better than they are. To fix it, drop the duplicates, export all rows, "
-    "and "
-    "open that file."
+    "and open that file."
 )
 
 
