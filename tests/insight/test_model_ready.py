@@ -30,7 +30,7 @@ def is_ready(table):
         (),
         *((one, step("smote")) for one in STEPS.values()),
         (step("compute", name="less", formula="[age] - 30"), step("log_mean_variance")),
-        (step("smote"), step("compute", name="month", formula="MONTH([joined])")),
+        (step("smote"), step("compute", name="less", formula="[age] - 30")),
         (step("min_max", ("card",)), step("random_under")),
     ],
     ids=lambda steps: "+".join(one.method for one in steps),

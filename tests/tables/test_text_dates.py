@@ -1,6 +1,8 @@
 """What a preparer gets when it asks a column for its dates, or for its numbers before any repair."""
 
 import json
+import locale
+from functools import partial
 
 import pandas as pd
 import pytest
@@ -74,7 +76,9 @@ def stamp(balancer, tmp_path):
         *("%b %d, %Y, %I:%M %p", "%Y-%m-%dT%H:%M:%S.%fZ"),
     ],
 )
-def test_spellings_are_read_as_pandas_reads_them(stamp, spelling):
+def test_spellings_are_read_as_pandas_reads_them(stamp, spelling, request):
+    request.addfinalizer(partial(locale.setlocale, locale.LC_TIME, locale.setlocale(locale.LC_TIME)))
+    locale.setlocale(locale.LC_TIME, "C")  # pandas spells months by the locale.
     moments = ["2020-01-02 00:05:06.25", "1999-12-31 12:30:00.0", "2024-02-29 23:59:59.5"]
     cells = list(pd.to_datetime(moments).strftime(spelling))
     assert stamp([*cells, "NA", None]) == [*pd.to_datetime(cells, format=spelling), pd.NaT, pd.NaT]

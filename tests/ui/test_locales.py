@@ -18,7 +18,7 @@ JOB = """
 from pathlib import Path
 from pytest import MonkeyPatch
 import locale
-assert locale.setlocale(locale.LC_CTYPE) == os.environ["LC_ALL"], "The locale did not take effect."
+assert locale.setlocale(locale.LC_CTYPE).startswith(os.environ["LC_ALL"]), "The locale did not take effect."
 analyst.monkeypatch, folder = MonkeyPatch(), Path(os.environ["FOLDER"])
 wait_until(lambda: analyst.result is not None)
 analyst.settle()

@@ -67,6 +67,8 @@ def parsed(formula: str) -> Node:
     try:
         tree: Any = _parser().parse(formula)
     except UnexpectedToken as error:
+        # The mistake is chained to this error, and Dask pickles the whole chain. A parser cannot be pickled.
+        vars(error).update(state=None, interactive_parser=None)
         raise typing_slips.stray_token(formula, tokens, error.token) from None
     commas = typing_slips.commas_between_digits(tokens)
     for node in tree.walk():
