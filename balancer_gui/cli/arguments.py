@@ -26,6 +26,7 @@ ALLOWANCES = (
     "split_balanced_table",
     "subtotals",
     "swallowed_rows",
+    "text_among_numbers",
     "uncalculated",
     "weighted_rows",
 )

@@ -12,7 +12,7 @@ from ..tables.sheet import Sheet
 from ..tables.table import NamedInSteps, TableMaker
 from ..tables.writing import Dialect
 from .plugins.catalogue import Catalogue
-from .questions import ALWAYS, BEFORE_BALANCING, weighted_rows, with_questions
+from .questions import ALWAYS, BEFORE_BALANCING, BEFORE_MODELLING, weighted_rows, with_questions
 from .recipes.spec import RecipeSpec, Step
 from .result import Outcome, Result
 from .runner import BUDGET, Runner
@@ -66,6 +66,7 @@ class Job:
         rest = split.runner.run(split.stage, recipe.steps[head:], recipe.seed, progress.part(share, 1))
         outcomes = with_remedies(prepared + rest, recipe.steps, head, self.catalogue)
         is_balanced = any(outcome.step and outcome.step.adapter.balances for outcome in outcomes)
+        asked = BEFORE_BALANCING if is_balanced else BEFORE_MODELLING if recipe.model_ready else {}
         reading_notes = _still_true(opened, rest[-1].after if rest else stages[-1], split.rule)
         return Result(
             recipe=recipe,
@@ -76,9 +77,7 @@ class Job:
             head=head,
             outcomes=tuple(_with_questions(outcome, recipe) for outcome in outcomes),
             split=split.rule,
-            reading_notes=with_questions(
-                reading_notes, ALWAYS | BEFORE_BALANCING if is_balanced else ALWAYS, recipe.allow
-            ),
+            reading_notes=with_questions(reading_notes, ALWAYS | asked, recipe.allow),
             hold_out_notes=split.notes,
         )
 

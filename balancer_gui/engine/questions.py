@@ -16,7 +16,12 @@ ALWAYS = {
     "uncalculated": "Use the cells as they are",
     "empty_in_new_rows": "Leave it empty",
 }
-BEFORE_BALANCING = {"weighted_rows": "Count each row once", "missing_as_class": "It is a class"}
+BEFORE_MODELLING = {"text_among_numbers": "Do not use it as numbers"}
+"""One typing slip must not cost a model its feature. A file that is only converted loses nothing."""
+BEFORE_BALANCING = BEFORE_MODELLING | {
+    "weighted_rows": "Count each row once",
+    "missing_as_class": "It is a class",
+}
 """These matter only to a step that balances, and to an evaluation. Each kind has the label of its answer."""
 
 

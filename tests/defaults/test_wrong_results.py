@@ -74,6 +74,15 @@ def test_labels_whose_spelling_may_matter_are_a_question(command, one, other):
         assert sizes("o.csv", "kind") == expected
 
 
+@pytest.mark.parametrize("job", ["--step smote", "--model-ready", "--evaluate --repeats 1"])
+def test_one_typing_slip_does_not_silently_cost_a_feature(command, job):
+    Path("t.csv").write_text(Path("plain.csv").read_text().replace("88.15", "about 88", 1))
+    assert "'about 88' in row 2" in command(f"run t.csv {job} -o o.csv", status=1).err
+    assert not Path("o.csv").exists()
+    command(f"run t.csv {job} -o o.csv --kind spent=number")
+    assert pd.read_csv("o.csv")["spent"][1] == 97.48
+
+
 def test_a_question_mark_in_the_target_is_missing(command):
     command("run class-question-mark.csv --step smote -o o.csv")
     assert sizes("o.csv") == {"no": 45, "yes": 45, "": 3}

@@ -48,7 +48,8 @@ _OPTIONS_BEFORE_0_3 = {
 }
 _ALLOWED_BEFORE_0_3 = (
     *("columns_unseen", "empty_in_new_rows", "groups_overlap_in_time", "missing_as_class"),
-    *("split_balanced_table", "subtotals", "swallowed_rows", "uncalculated", "weighted_rows"),
+    *("split_balanced_table", "subtotals", "swallowed_rows", "text_among_numbers", "uncalculated"),
+    "weighted_rows",
 )
 
 

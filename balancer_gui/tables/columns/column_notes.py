@@ -46,7 +46,7 @@ def text_among_numbers(name: str, cells: Examples, *, few: bool) -> Note:
             "{count:# cell|# cells}: {cells: in row }."
         )
     return Note.of(
-        "text_among_numbers",
+        "text_among_numbers" if few else "numbers_and_text",
         template,
         "warning",
         columns=[name],

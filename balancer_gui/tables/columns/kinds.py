@@ -186,7 +186,7 @@ class ColumnReader:
         if len(strays):
             # A few levels such as 0, 1, 2 and '3+' are a category, and not numbers with a slip among them.
             few_levels = pc.count_distinct(cells).as_py() <= min(10, numbers.count // 3)
-            note = column_notes.text_among_numbers(self.name, self._cells_at(strays), few=True)
+            note = column_notes.text_among_numbers(self.name, self._cells_at(strays), few=not few_levels)
             return self._as_saved("category" if few_levels else "text", note)
         return None
 
