@@ -125,8 +125,9 @@ def left_out_columns(result: Result, extras: Extras) -> list[str]:
 def export_notes(result: Result, extras: Extras | None = None) -> list[Note]:
     """Return the result's notes and the export's. One note names all the columns that are left out."""
     left_out = set(left_out_columns(result, extras or Extras()))
+    why_carried = ("column_carried", "empty_column")
     notes = [
-        note for note in result.notes if note.kind != "column_carried" or not left_out >= set(note.columns)
+        note for note in result.notes if note.kind not in why_carried or not left_out >= set(note.columns)
     ]
     return [*notes, *delivery_notes(result, extras)]
 
