@@ -3,7 +3,7 @@
 import json
 from argparse import Namespace
 from collections.abc import Iterable
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from itertools import combinations
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -142,6 +142,7 @@ def apply(flags: Namespace) -> None:
     from ..engine.replaying.replay import Replay
 
     catalogue, saved = catalogue_from(flags), SavedRecipe.read(flags.recipe)
+    saved = replace(saved, recipe=saved.recipe.but(allow=(*saved.recipe.allow, *flags.allow)))
     replay = Replay(saved, catalogue, flags.inverse)
     settings = with_table_flags(replay.settings(), flags)
     delivery = Delivery(

@@ -144,6 +144,10 @@ def _still_true(opened: _Opened, last: Stage, rule: SplitRule) -> tuple[Note, ..
     def holds(note: Note) -> bool:
         if note.kind == "column_carried" and (last.lineage.has_whole_copies or note.columns[0] in explained):
             return False
+        if note.kind in BEFORE_MODELLING:  # It is settled if the analyst has put the column aside.
+            name = note.columns[0]
+            is_dropped = opened.stage.columns[name].untouched not in left and not rule.recipe.model_ready
+            return not is_dropped and rule.recipe.choice(name).role != "carried"
         return note.kind not in _WHILE_THERE or opened.stage.columns[note.columns[0]].untouched in left
 
     notes = []

@@ -109,6 +109,24 @@ def test_grouping_never_undoes_an_order_in_time(command, group):
     assert texts("o.csv")["day"].max() <= texts("t.csv")["day"].min()
 
 
+def test_a_few_patients_are_a_category_with_an_offer_to_keep_their_rows_together(command):
+    pd.read_csv("repeated-patients.csv").query("patient < 'P020'").to_csv("few.csv", index=False)
+    assert "--group patient" in command("run few.csv --step drop_columns column=patient -o o.csv").err
+
+
+def test_real_rows_with_no_id_are_not_taken_for_synthetic_ones(command):
+    rows = (
+        blobs([480, 120])
+        .sort_values("label")
+        .assign(customer_id=[f"C{n:04}" for n in range(540)] + [""] * 60)
+    )
+    rows.to_csv("orders.csv", index=False)
+    line = "run orders.csv --test-share 0.2 -o o.csv --test-output t.csv"
+    assert "may be already balanced" in command(line, status=1).err
+    command(f"{line} --allow already_balanced")
+    assert len(texts("o.csv")) + len(texts("t.csv")) == 600
+
+
 def test_a_column_of_under_thirty_codes_is_a_category(command):
     for count, role in [(29, "feature"), (30, "carried")]:
         codes = [f"S{row % count:03}" for row in range(300)]

@@ -83,6 +83,30 @@ def test_one_typing_slip_does_not_silently_cost_a_feature(command, job):
     assert pd.read_csv("o.csv")["spent"][1] == 97.48
 
 
+@pytest.mark.parametrize("aside", ["--role spent=carried", "--step drop_columns column=spent"])
+def test_a_slip_in_a_column_that_was_put_aside_is_no_question(command, aside):
+    Path("t.csv").write_text(Path("plain.csv").read_text().replace("88.15", "about 88", 1))
+    command(f"run t.csv {aside} --step smote -o o.csv")
+    assert list(pd.read_csv("o.csv")) == ["age", "plan", "left"]
+
+
+def test_a_recipe_knows_its_labels_in_a_guarded_export(command):
+    blobs([30, 10]).assign(band=["-5 to 0", "0 to 5"] * 20).to_csv("t.csv", index=False)
+    command("run t.csv --target label -o guarded.csv")
+    assert "'-5 to 0" in Path("guarded.csv").read_text()
+    command("run t.csv --target label --model-ready -o o.csv --save-recipe r.json")
+    command("apply r.json guarded.csv -o again.csv")
+    assert pd.read_csv("again.csv").equals(pd.read_csv("o.csv"))
+
+
+def test_a_model_ready_recipe_leaves_out_unseen_columns_unless_they_are_allowed(command):
+    command("run plain.csv --model-ready -o train.csv --save-recipe r.json")
+    features = list(pd.read_csv("train.csv"))
+    for flag, others in [("", []), ("--allow columns_unseen", ["member_id", "joined"])]:
+        command(f"apply r.json members.csv -o o.csv {flag}")
+        assert list(pd.read_csv("o.csv")) == [*features, *others]
+
+
 def test_a_question_mark_in_the_target_is_missing(command):
     command("run class-question-mark.csv --step smote -o o.csv")
     assert sizes("o.csv") == {"no": 45, "yes": 45, "": 3}
@@ -111,6 +135,9 @@ def test_rows_with_different_ids_are_not_duplicates(command):
     for table in ("alike-customers.csv", "twice.csv"):
         command(f"run {table} --step drop_duplicates -o o.csv")
         assert pd.read_csv("o.csv").equals(rows)
+    for steps in ("--model-ready", "--step drop_columns column=customer_id"):
+        command(f"run alike-customers.csv {steps} --step drop_duplicates -o o.csv")
+        assert len(pd.read_csv("o.csv")) == 100
     command("run alike-customers.csv --step drop_duplicates column=sex column=kids -o o.csv")
     assert len(pd.read_csv("o.csv")) == 12
 
@@ -146,7 +173,7 @@ def test_weights_survive_export(command):
     ]
     command("run weighted.arff -o o.csv")
     assert pd.read_csv("o.csv")["_weight"].tolist() == [50, 1, 1, 7, 1]
-    command("run weighted.sav -o o.sav")
+    command("run weighted.sav --model-ready -o o.sav")
     assert pyreadstat.read_sav("o.sav")[0]["wt"].equals(pyreadstat.read_sav("weighted.sav")[0]["wt"])
     assert "weighted by 'wt'" in command("inspect o.sav").err
 

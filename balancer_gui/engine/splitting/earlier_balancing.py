@@ -29,6 +29,9 @@ _SIGNS = {
     + _LEFT_OUT,
     "empty": "This table looks already balanced: {columns} is empty in {count} rows of the small classes, "
     "as it would be in synthetic rows." + _LEFT_OUT,
+    "maybe_empty": "This table may be already balanced: {columns} is empty in its last {count} rows, "
+    "which are "
+    "of the small classes. If those rows are synthetic, open the table that it was made from.",
     "copies": "This table looks already balanced: {count} rows of {classes} are copies of other rows."
     + _LEFT_OUT,
     "hidden_copies": "This table looks already balanced: many rows of {classes} are copies of other rows. "
@@ -40,7 +43,7 @@ _SIGNS = {
 
 @dataclass(frozen=True, eq=False)
 class EarlierBalancing:
-    sign: Literal["marked", "empty", "copies", "hidden_copies", "interpolated"]
+    sign: Literal["marked", "empty", "maybe_empty", "copies", "hidden_copies", "interpolated"]
     column: str
     """The column that shows it, or else the target."""
     made: Flags | None
@@ -97,7 +100,11 @@ def _by_empty_cells(opened: Stage, stage: Stage, has_other_signs: bool) -> Earli
         gaps = arrow.flags(pc.is_null(column.untouched.values, nan_is_null=True))
         made = _as_new_rows(gaps, stage.classes.labels)
         if made is not None and (count := int(made[stage.real.ids].sum())):
-            return EarlierBalancing("empty", column.name, made, count)
+            sizes = np.unique(stage.classes.labels[stage.classes.labels != NONE], return_counts=True)[1]
+            if has_other_signs or sizes.min() >= 0.9 * sizes.max():
+                return EarlierBalancing("empty", column.name, made, count)
+            # Sorting by an ID also puts the rows without one last.
+            return EarlierBalancing("maybe_empty", column.name, None, count)
     return None
 
 

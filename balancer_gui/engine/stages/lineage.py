@@ -7,6 +7,7 @@ import numpy as np
 
 from ...api.rows import CheckedRows, Rows
 from ...numerics.arrays import NONE, Flags, Ints
+from .schema import StageColumn
 
 
 @dataclass(frozen=True, eq=False)
@@ -51,6 +52,8 @@ class Lineage:
     file_rows: Ints
     """Each real row's number in its file, by id."""
     next_id: int
+    carried: tuple[StageColumn, ...] = ()
+    """The IDs, dates and text as they were read. They still tell rows apart after a step has dropped them."""
     births: tuple[Birth, ...] = ()
     removals: tuple[tuple[str, Ints], ...] = ()
     """Each removing step's title, with the ids that it removed."""

@@ -28,7 +28,8 @@ def stage_of(table: Table) -> Stage:
         np.full(len(table), NONE, np.int32) if classes is None else classes.labels,
     )
     nothing = real.emptied()
-    lineage = Lineage(real.ids + 1 if table.file_rows is None else table.file_rows, len(table))
+    carried = tuple(column for column in columns.values() if column.role == "carried")
+    lineage = Lineage(real.ids + 1 if table.file_rows is None else table.file_rows, len(table), carried)
     return Stage(columns, classes, real, nothing, nothing, nothing, lineage)
 
 

@@ -112,22 +112,29 @@ def _usable_rows(stage: Stage, method: Resampler, context: Context) -> Rows:
 
 def _first_duplicates(stage: Stage, picked: tuple[str, ...] | None) -> Ints:
     """For each row on offer, find the first with the same class and the same cells."""
-    if picked is None:  # A row's own number tells nothing about it.
-        picked = tuple(name for name in stage.columns if not (provenance_name(name) or names_an_index(name)))
-    if not picked:
+    if picked is None:
+        every = dict.fromkeys([*stage.columns.values(), *stage.lineage.carried])
+        # A row's own number tells nothing about it.
+        columns = [
+            column for column in every if not (provenance_name(column.name) or names_an_index(column.name))
+        ]
+    else:
+        require_columns(picked, stage.columns)
+        columns = [stage.columns[name] for name in picked]
+    if not columns:
         raise Refusal("It has no column to compare. Choose at least one.", flag="column=NAME")
-    require_columns(picked, stage.columns)
     rows = gather(stage, stage.offer.ids)
     codes = [rows.labels]
-    for column in map(stage.columns.__getitem__, picked):
-        if column.name in rows.categories:
-            codes.append(rows.categories[column.name])
-        elif column.role == "carried":  # A copy counts as having its original's cell.
+    numbers = []
+    for column in columns:
+        if column.role == "carried":  # A copy counts as having its original's cell.
             originals = stage.lineage.originals(rows.ids, len(column.untouched.values))
             codes.append(np.append(column.levels.codes, NONE)[originals])
-    return first_equal(
-        rows.number_matrix([name for name in picked if name in rows.numbers]), np.column_stack(codes)
-    )
+        elif column.name in rows.categories:
+            codes.append(rows.categories[column.name])
+        elif column.name in rows.numbers:
+            numbers.append(column.name)
+    return first_equal(rows.number_matrix(numbers), np.column_stack(codes))
 
 
 def _changed(stage: Stage, change: CheckedChange, title: str, context: Context) -> Stage:

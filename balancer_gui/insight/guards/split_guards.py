@@ -25,7 +25,7 @@ _EARLIEST_NUMBERED_DATE = 19_000_000
 
 
 def repeated_entity(result: Result) -> Note | None:
-    """Warn of an ID whose rows the analyst, or an older recipe, lets fall on both sides of a random split."""
+    """Warn of an ID whose rows fall on both sides of a random split, as chosen or since it has few values."""
     rule = result.split
     crossing = [
         column for column in repeated_ids(result.opened) if rule.group is None or _crosses(column, rule.group)

@@ -96,7 +96,8 @@ def _makes_no_gaps(outcome: Outcome) -> bool:
 def _unusable_columns(result: Result, position: int) -> list[str]:
     stage = stage_at(result, position) if position > result.head else result.first
     empty = {c.name for c in ColumnsIn(stage, stage.real) if c.role == "feature" and c.gaps.all()}
-    return [name for name, column in result.last.columns.items() if column.role == "carried" or name in empty]
+    columns = [column for column in result.last.columns.values() if column is not result.last.weights]
+    return [column.name for column in columns if column.role == "carried" or column.name in empty]
 
 
 def _dropping(result: Result, unusable: list[str], built_ins: BuiltIns) -> list[tuple[int, Step]]:

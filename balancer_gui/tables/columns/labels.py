@@ -55,6 +55,7 @@ def with_one_spelling(
     if column.kind != "category" or not arrow.is_text(column.values) or len(column.levels) > _MOST_COMPARED:
         return column
     column = _with_composed_letters(column)
+    column = _without_formula_guards(column, set(known))
     if choice.spellings == "apart" or column.codebook.codes:  # Labels with codes of their own do differ.
         return column
     settled = [*choice.merges, *choice.merges.values(), *choice.missing, *known]
@@ -121,6 +122,12 @@ def _in_type_of(column: SourceColumn, labels: list[str | None]) -> pa.Array:
         except pa.ArrowException:
             continue
     return as_text(texts)
+
+
+def _without_formula_guards(column: SourceColumn, known: Collection[str]) -> SourceColumn:
+    """An export put an apostrophe before each label that a spreadsheet would run as a formula."""
+    guarded = [label for label in column.levels.names if label.startswith("'") and label not in known]
+    return relabelled(column, {label: label[1:] for label in guarded if label[1:] in known})
 
 
 def _with_composed_letters(column: SourceColumn) -> SourceColumn:

@@ -9,7 +9,7 @@ from ...api.notes import Note
 from ...api.preparing.batch import NUMERIC
 from ...numerics import arrow
 from ..columns.column_notes import choose, few_far_apart
-from ..columns.likely_kind import are_few_codes
+from ..columns.likely_kind import FEWEST_IDS, are_few_codes
 from ..columns.names import names_a_serial, names_an_entity, names_an_id, provenance_name
 from ..columns.source_column import SourceColumn
 from .repeated_ids import count_repeated_ids
@@ -56,7 +56,7 @@ def reason_to_carry(column: SourceColumn, numeric_columns: int, has_header: bool
         return "index"
     if column.kind == "number" or column.filled < 2:
         return None
-    if count_repeated_ids(column.name, column.kind, column.values):
+    if count_repeated_ids(column.name, column.kind, column.values) >= FEWEST_IDS:
         return "repeated_id"
     if names_an_id(column.name) and len(column.levels) > 2 and not are_few_codes(column.values):
         return "id_name"

@@ -15,6 +15,8 @@ _LEAST_REPEATING = 0.01
 """The share of rows that must have another row's ID."""
 _CODE = r"^(?:\S*\d\S*\d\S*|\S+@\S+)$"
 _SAMPLE = 20_000
+_FEWEST_NAMED = 10
+"""Twenty patients are a category, but their name is reason enough to offer keeping their rows together."""
 
 
 def count_repeated_ids(name: str, kind: Kind, values: pa.Array) -> int:
@@ -29,7 +31,11 @@ def count_repeated_ids(name: str, kind: Kind, values: pa.Array) -> int:
         return 0
     sizes = np.asarray(pc.value_counts(values.drop_null()).field("counts"))
     repeats = sizes[sizes > 1].sum() >= _LEAST_REPEATING * sizes.sum()
-    return len(sizes) if repeats and len(sizes) >= FEWEST_IDS else 0
+    return (
+        len(sizes)
+        if repeats and len(sizes) >= (_FEWEST_NAMED if names_an_entity(name) else FEWEST_IDS)
+        else 0
+    )
 
 
 def _holds_codes(values: pa.Array) -> bool:
