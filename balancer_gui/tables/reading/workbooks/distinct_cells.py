@@ -122,7 +122,7 @@ class DistinctCells:
                 if re.search(rf"(?i)(?:{needed})[^/]*$|^_rels/|^\[", part):
                     copy.writestr(part, self._archive.read(part))
         packed.seek(0)
-        return CalamineWorkbook.from_filelike(packed).get_sheet_by_name(self._name)
+        return CalamineWorkbook.from_filelike(packed).get_sheet_by_name(self._name, load_merged_cells=True)
 
 
 def _values(stand_in: CalamineSheet) -> list[Any]:

@@ -26,10 +26,11 @@ class SheetCells:
     merged: Sequence[tuple[Place, Place]]
 
     @classmethod
-    def of(cls, sheet: CalamineSheet) -> "SheetCells | None":
+    def of(cls, sheet: CalamineSheet, *, with_merged: bool) -> "SheetCells | None":
         if sheet.start is None:
             return None
         limits.check_width(sheet.width)
         values = np.array(sheet.to_python(skip_empty_area=True), object)
         codes = np.arange(values.size).reshape(values.shape).T
-        return cls(sheet.start, values.ravel(), codes, sheet.merged_cell_ranges or ())
+        merged = sheet.merged_cell_ranges if with_merged else None
+        return cls(sheet.start, values.ravel(), codes, merged or ())

@@ -57,7 +57,9 @@ class WorkbookFile:
             found = (
                 self._survey_keeping_cells(self._archive, name, progress) if self._archive else SheetSurvey()
             )
-            self._surveys[name] = found if found.filled else _counted(self._book.get_sheet_by_name(name))
+            if not found.filled:
+                found = _counted(self._book.get_sheet_by_name(name, load_merged_cells=False))
+            self._surveys[name] = found
         return self._surveys[name]
 
     def cells(self, name: str, progress: Progress) -> SheetCells | None:
@@ -65,7 +67,12 @@ class WorkbookFile:
         self.survey(name, progress).check_spread(name)
         quick = self._largest.pop(name).sheet(progress) if name in self._largest else None
         self._largest.clear()
-        return quick or SheetCells.of(self._book.get_sheet_by_name(name))
+        if quick:
+            return quick
+        # Calamine cannot read the merged cells of an ods file.
+        with_merged = self._archive is None or "content.xml" not in self._archive.namelist()
+        sheet = self._book.get_sheet_by_name(name, load_merged_cells=with_merged)
+        return SheetCells.of(sheet, with_merged=with_merged)
 
     def _survey_keeping_cells(self, archive: zipfile.ZipFile, name: str, progress: Progress) -> SheetSurvey:
         if (part := part_of(archive, name)) is None:
