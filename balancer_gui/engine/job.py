@@ -136,9 +136,8 @@ def _with_questions(outcome: Outcome, recipe: RecipeSpec) -> Outcome:
 
 
 def _still_true(opened: _Opened, last: Stage, rule: SplitRule) -> tuple[Note, ...]:
-    """That a column is carried along says nothing once a step has dropped it."""
+    """Return the notes on reading, without those that a step, a choice or the split has settled."""
     left = {column.untouched for column in last.columns.values()}
-
     explained = {name for note in rule.notes for name in note.columns}
 
     def holds(note: Note) -> bool:

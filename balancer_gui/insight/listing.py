@@ -11,7 +11,7 @@ from ..api.errors import Refusal
 from ..api.notes import Note
 from ..api.phrases import found_by
 from ..api.templates import Examples, Pair
-from ..engine.output.export import exported_columns, free_name
+from ..engine.output.export import exported_columns
 from ..engine.stages.cell_values import cells_of, column_of
 from ..engine.stages.lookup import ORIGINS, gather, origin_codes, part_codes, row_numbers, shown
 from ..engine.stages.schema import StageColumn
@@ -19,6 +19,7 @@ from ..engine.stages.stage import PARTS, Part, Stage
 from ..numerics import arrow
 from ..numerics.arrays import Ints
 from ..numerics.progress import SILENT, Progress
+from ..tables.columns.names import free_name
 from ..tables.writing import Output
 
 LEADING = ("Row", "Origin")
@@ -64,9 +65,8 @@ class Listing:
         rows, names = gather(self.stage, self.ids[positions]), self.names
         table = pa.table({name: cells_of(self.stage, rows, name) for name in names})
         kinds = {name: self.stage.columns[name].kind for name in names}
-        if (rows.ids >= self.stage.source_rows).any() and not exported_columns(self.stage).keys() >= set(
-            names
-        ):
+        has_new_rows = (rows.ids >= self.stage.source_rows).any()
+        if has_new_rows and set(names) - exported_columns(self.stage).keys():
             # Their empty IDs would tell the class of the new rows, so those must be marked.
             origin = free_name("_origin", names, [])
             table = table.append_column(origin, pa.array(ORIGINS).take(origin_codes(self.stage, rows.ids)))

@@ -28,9 +28,8 @@ class TooManyCells(ReadstatFailed):
 
 def call(name: str, progress: Callable[[float], None], *arguments: Any, **options: Any) -> Any:
     """One of pyreadstat's functions. It tells nothing of its progress, so the bar only creeps."""
-    from balancer_gui.api import (
-        scratch_folder,  # The other process runs this module too, and must start fast.
-    )
+    # The other process runs this module too, and must start fast.
+    from balancer_gui.api import scratch_folder
 
     with scratch_folder() as folder:
         Path(folder, "request").write_bytes(pickle.dumps((name, arguments, options)))

@@ -20,7 +20,7 @@ from ...tables.columns.source_column import SourceColumn
 from ...tables.settings import ColumnChoice, Found, TableSettings
 from ...tables.sheet import Cells, Source
 from ...tables.table import Table, TableMaker
-from ..replaying.replay import Replay
+from ..replaying.replay import ABOUT_ABSENT_VALUES, Replay
 from ..stages.cell_values import column_of
 from .conversion import array_of, frame_of, labels_by_name, sheet_of, with_words_as_text
 from .steady_types import wider_types
@@ -68,7 +68,7 @@ def replayed(new_replay: Callable[[], Replay], frame: pd.DataFrame) -> tuple[pd.
         answer.columns = frame.columns
     answer.attrs = frame.attrs
     on_reading = [note for one in table.columns.values() for note in one.notes if note.level == "warning"]
-    on_reading = [note for note in on_reading if note.kind not in ("missing_not_found", "merge_not_found")]
+    on_reading = [note for note in on_reading if note.kind not in ABOUT_ABSENT_VALUES]
     layout = [
         note for note in replay.layout_notes(table, stage) if note.kind == "features_absent" or note.flag
     ]

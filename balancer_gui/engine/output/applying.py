@@ -22,7 +22,7 @@ from ...tables.table_parts import read_tables
 from ...tables.writing import Dialect, Output
 from ...tables.writing.parts_writer import write_parts
 from ..recipes.recipe_file import SavedRecipe
-from ..replaying.replay import Replay
+from ..replaying.replay import ABOUT_ABSENT_VALUES, Replay
 from ..stages.stage import Stage
 from .deliver import Delivery, check_delivery
 from .export import output_of, with_hidden_rows
@@ -60,11 +60,7 @@ def apply_to_file(
     def applied(source: Path, settings: TableSettings) -> Iterator[tuple[Dialect, Output]]:
         reading = progress.part(0, 0.6, f"Applying the recipe to {path.name}")
         for table in read_tables(source, settings, replay.numeric, reading, delivery.formats):
-            notes = [
-                note
-                for note in table.notes
-                if note.kind not in (*_ABOUT_ROLES, "missing_not_found", "merge_not_found")
-            ]
+            notes = [note for note in table.notes if note.kind not in (*_ABOUT_ROLES, *ABOUT_ABSENT_VALUES)]
             output = _output(replay, table, delivery, notes)
             for note in notes:
                 tally.add(note)

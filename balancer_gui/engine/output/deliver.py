@@ -11,13 +11,14 @@ from ...api.note_merging import merged
 from ...api.notes import Note
 from ...api.phrases import counted
 from ...numerics.progress import SILENT, Progress
+from ...tables.columns.names import free_name
 from ...tables.formats import Formats
 from ...tables.writing import Dialect, Output, format_for, write_files
 from ...tables.writing.whole_file import check_writable, is_same_file
 from ..result import Result
 from ..stages.block import Block
 from ..stages.lookup import ORIGINS
-from .export import exported_columns, free_name, output_of, provenance_of, weights_of, with_hidden_rows
+from .export import exported_columns, output_of, provenance_of, weights_of, with_hidden_rows
 from .originals import originals_of, with_original_formats
 from .steps_sheet import steps_sheet
 
@@ -96,8 +97,7 @@ def delivery_notes(result: Result, extras: Extras | None = None) -> list[Note]:
     if names := left_out_columns(result, extras or Extras()):
         template = (
             "{columns} {columns:is|are} left out, since new rows have no value there, "
-            "and being empty would give "
-            "the class away."
+            "and being empty would give the class away."
         )
         notes.append(Note.of("carried_left_out", template, columns=names, flag="Keep them: --provenance"))
     if len(result.last.new):

@@ -1,6 +1,6 @@
 """A stage's rows as a table to write."""
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 from typing import TypeAlias
@@ -16,6 +16,7 @@ from ...numerics.arrays import NONE, Ints
 from ...numerics.levels import Levels
 from ...numerics.statistics import class_weights
 from ...tables.columns.codebook import NO_CODEBOOK, Codebook
+from ...tables.columns.names import free_name
 from ...tables.sheet import Source
 from ...tables.spool import LazyDict
 from ...tables.writing import Output
@@ -135,13 +136,3 @@ def weights_of(stage: Stage, notes: list[Note]) -> ExtraColumns:
         weights *= own * np.divide(stage.counts, totals, out=np.zeros(len(totals)), where=totals > 0)[labels]
     cells = pa.chunked_array([pa.array(weights, mask=labels == NONE)])
     return {free_name("_weight", stage.columns, notes): (cells, "number")}
-
-
-def free_name(wanted: str, taken: Collection[str], notes: list[Note]) -> str:
-    name = wanted
-    while name in taken:
-        name += "_"
-    if name != wanted:
-        template = "The table already has a column {columns}, so the added one is called {name!q}."
-        notes.append(Note.of("added_column_renamed", template, columns=[wanted], name=name))
-    return name

@@ -11,6 +11,7 @@ from ...api.notes import Note
 from ...numerics import arrow
 from ...numerics.arrays import Floats
 from ...tables.columns.codebook import NO_CODEBOOK
+from ...tables.columns.names import free_name
 from ...tables.writing import Output
 from ..plugins.faults import calling_plugin
 from ..result import Outcome
@@ -18,7 +19,7 @@ from ..stages.block import Block
 from ..stages.cell_values import in_type_of, joined
 from ..stages.schema import Untouched
 from ..stages.stage import Stage
-from .export import ExtraColumns, free_name
+from .export import ExtraColumns
 
 _ByColumn = dict[Untouched, Floats]
 

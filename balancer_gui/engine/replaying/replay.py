@@ -34,6 +34,8 @@ from .inverse import inverted, require_inverse
 from .ranges import count_outside
 from .saved_steps import SavedStep, saved_steps
 
+ABOUT_ABSENT_VALUES = ("missing_not_found", "merge_not_found")
+"""Another file need not hold the values that the recipe names, so these notes on reading are not shown."""
 _NOTHING_TO_APPLY = Note.of(
     "nothing_to_apply",
     "Applying never adds or removes rows, and the recipe has no other step, so no step changes a value.",
@@ -192,9 +194,8 @@ def _require_finite_numbers(stage: Stage) -> None:
         if words:
             raise Refusal(
                 f"Column {in_quotes(name)} holds text such as {quoted(words[:2])}, "
-                "where the recipe's table had "
-                "numbers. A model takes only numbers, so correct the file, "
-                "or say which number each label means.",
+                "where the recipe's table had numbers. A model takes only numbers, "
+                "so correct the file, or say which number each label means.",
                 flag=command_line("--merge", name, words[0], "NUMBER"),
             )
     for name, column in stage.columns.items():

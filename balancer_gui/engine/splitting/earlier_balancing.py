@@ -12,7 +12,7 @@ from ...numerics import arrow
 from ...numerics.arrays import NONE, Flags, Ints
 from ...numerics.equal_rows import first_equal
 from ...numerics.oversampling import copied_classes, interpolated_class
-from ...tables.columns.names import names_an_entity, names_an_index, provenance_name
+from ...tables.columns.names import is_bookkeeping, names_an_entity, provenance_name
 from ...tables.settings import allowing
 from ..stages.lookup import ORIGINS
 from ..stages.schema import StageColumn
@@ -30,8 +30,7 @@ _SIGNS = {
     "empty": "This table looks already balanced: {columns} is empty in {count} rows of the small classes, "
     "as it would be in synthetic rows." + _LEFT_OUT,
     "maybe_empty": "This table may be already balanced: {columns} is empty in its last {count} rows, "
-    "which are "
-    "of the small classes. If those rows are synthetic, open the table that it was made from.",
+    "which are of the small classes. If those rows are synthetic, open the table that it was made from.",
     "copies": "This table looks already balanced: {count} rows of {classes} are copies of other rows."
     + _LEFT_OUT,
     "hidden_copies": "This table looks already balanced: many rows of {classes} are copies of other rows. "
@@ -94,13 +93,14 @@ def guessed_balancing(opened: Stage, stage: Stage) -> EarlierBalancing | None:
 def _by_empty_cells(opened: Stage, stage: Stage, has_other_signs: bool) -> EarlierBalancing | None:
     """Balancer's new rows have no ID. A date of leaving may be empty too, so that needs other signs."""
     assert stage.classes is not None
+    labels = stage.classes.labels
     for column in _carried(opened):
         if column.untouched.missing < _LEAST_ROWS or not (has_other_signs or names_an_entity(column.name)):
             continue
         gaps = arrow.flags(pc.is_null(column.untouched.values, nan_is_null=True))
-        made = _as_new_rows(gaps, stage.classes.labels)
+        made = _as_new_rows(gaps, labels)
         if made is not None and (count := int(made[stage.real.ids].sum())):
-            sizes = np.unique(stage.classes.labels[stage.classes.labels != NONE], return_counts=True)[1]
+            sizes = np.unique(labels[labels != NONE], return_counts=True)[1]
             if has_other_signs or sizes.min() >= 0.9 * sizes.max():
                 return EarlierBalancing("empty", column.name, made, count)
             # Sorting by an ID also puts the rows without one last.
@@ -109,8 +109,7 @@ def _by_empty_cells(opened: Stage, stage: Stage, has_other_signs: bool) -> Earli
 
 
 def _carried(opened: Stage) -> list[StageColumn]:
-    columns = (column for column in opened.columns.values() if column.role == "carried")
-    return [column for column in columns if not (provenance_name(column.name) or names_an_index(column.name))]
+    return [column for column in opened.lineage.carried if not is_bookkeeping(column.name)]
 
 
 def _as_new_rows(gaps: Flags, labels: Ints) -> Flags | None:

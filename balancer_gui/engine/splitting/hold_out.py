@@ -15,6 +15,7 @@ from ..stages.stage import Stage
 from .places import places_in_time, repeats_across, stratified_places
 from .split_rule import ROW_BY_ROW, SplitRule
 
+NO_TEST_SET = Remedy("Use no test set", lambda recipe: recipe.with_hold_out(None), "--test-share 0")
 _ENOUGH_TO_TEST = 30
 _TITLE = "Hold-out"
 _SPLIT_ANYWAY = "split_balanced_table"
@@ -52,8 +53,7 @@ def _without_earlier_new_rows(stage: Stage, rule: SplitRule) -> tuple[Stage, Blo
     if earlier.made is not None:
         stage = stage.without_rows(earlier.made, _TITLE)
         return stage, stage.real, []
-    no_test_set = Remedy("Use no test set", lambda recipe: recipe.with_hold_out(None), "--test-share 0")
-    question = replace(earlier.note, level="question", remedies=(no_test_set, *earlier.note.remedies))
+    question = replace(earlier.note, level="question", remedies=(NO_TEST_SET, *earlier.note.remedies))
     return stage, stage.real, [question]
 
 

@@ -129,8 +129,7 @@ class SplitRule:
             return []
         template = (
             "{columns} is an ID that repeats. It is not a feature, "
-            "and its rows are kept together in the test set "
-            "and in evaluations."
+            "and its rows are kept together in the test set and in evaluations."
         )
         as_feature = choose(self.group.name, "Use it as a feature", role="feature")
         return [

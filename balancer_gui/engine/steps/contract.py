@@ -138,8 +138,8 @@ def note_empty_in_new_rows(stage: Stage, names: Collection[str], context: Contex
             context.note(
                 "empty_in_new_rows",
                 "Column {columns} is empty in the {count:# new row|# new rows}, "
-                "so a feature that is made from "
-                "it would give the class away. Move this step before the balancing.",
+                "so a feature that is made from it would give the class away. "
+                "Move this step before the balancing.",
                 columns=[name],
                 count=empty,
             )

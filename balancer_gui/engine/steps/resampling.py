@@ -12,7 +12,7 @@ from ...api.resampling.resampler import CheckedChange, Resampler, checked_change
 from ...api.rows import Rows
 from ...numerics.arrays import NONE, Ints
 from ...numerics.equal_rows import first_equal
-from ...tables.columns.names import names_an_index, provenance_name
+from ...tables.columns.names import is_bookkeeping
 from ...tables.table import require_columns
 from ..stages.block import Block
 from ..stages.lookup import gather
@@ -114,10 +114,7 @@ def _first_duplicates(stage: Stage, picked: tuple[str, ...] | None) -> Ints:
     """For each row on offer, find the first with the same class and the same cells."""
     if picked is None:
         every = dict.fromkeys([*stage.columns.values(), *stage.lineage.carried])
-        # A row's own number tells nothing about it.
-        columns = [
-            column for column in every if not (provenance_name(column.name) or names_an_index(column.name))
-        ]
+        columns = [column for column in every if not is_bookkeeping(column.name)]
     else:
         require_columns(picked, stage.columns)
         columns = [stage.columns[name] for name in picked]

@@ -10,13 +10,13 @@ import pyarrow as pa
 from ...api.errors import Refusal
 from ...api.notes import Note
 from ...api.preparing.batch import Kind
-from ...engine.output.export import free_name
 from ...engine.plugins.catalogue import Catalogue
 from ...engine.result import Result
 from ...engine.splitting.hold_out import too_few_to_test
 from ...engine.stages.lookup import row_numbers
 from ...numerics.arrays import Floats, Ints
 from ...numerics.progress import SILENT, Progress
+from ...tables.columns.names import free_name
 from ...tables.writing import Output
 from .candidates import Candidate, training_sampled
 from .cut_offs import CutOff, Goal, ScoredRisks

@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from functools import lru_cache
 
 from ...api.notes import Note
@@ -96,6 +96,11 @@ def names_an_index(name: str) -> bool:
     return re.fullmatch(r"column_1|__index_level_\d+__|Unnamed: 0(\.\d+)?|index|level_0", name) is not None
 
 
+def is_bookkeeping(name: str) -> bool:
+    """True of row numbers and of the columns that an export adds, which say nothing about whose row it is."""
+    return bool(provenance_name(name)) or names_an_index(name)
+
+
 def names_a_birth_date(name: str) -> bool:
     return any(word.startswith(("birth", "born", "dob", "doğum", "geburt")) for word in _words(name))
 
@@ -132,6 +137,16 @@ def may_name_a_target(name: str) -> bool:
     """True of 'default' and 'loan_status', which are often features too."""
     words = _words(name)
     return bool(_OUTCOME_WORDS & {*words[:1], *words[-1:]})
+
+
+def free_name(wanted: str, taken: Collection[str], notes: list[Note]) -> str:
+    name = wanted
+    while name in taken:
+        name += "_"
+    if name != wanted:
+        template = "The table already has a column {columns}, so the added one is called {name!q}."
+        notes.append(Note.of("added_column_renamed", template, columns=[wanted], name=name))
+    return name
 
 
 def usable_names(header: Sequence[str], notes: list[Note]) -> list[str]:

@@ -19,7 +19,7 @@ from ...numerics.arrays import places_when_parted
 from ...numerics.progress import Progress
 from .. import limits
 from ..columns.dates.java_dates import in_declared_format
-from ..columns.names import usable_names
+from ..columns.names import free_name, usable_names
 from ..columns.numbers import parse_numbers
 from ..sheet import Cells, Sheet, Source
 from .decoding import Text
@@ -84,13 +84,11 @@ def read_arff(text: Text, source: Source, progress: Progress) -> Sheet:
         values = cells.take(np.arange(at, len(cells), width))
         columns[name] = _cells(replace(attribute, name=name), values, file_rows, notes)
     if weights:
-        name = "_weight"
-        while name in columns:
-            name += "_"
-        numbers = parse_numbers(
-            pa.array([weights.get(row, "1") for row in file_rows], arrow.TEXT), "."
-        ).values
-        columns[name] = Cells(numbers, typed=True, metadata=ColumnMetadata(is_weight=True))
+        texts = pa.array([weights.get(row, "1") for row in file_rows], arrow.TEXT)
+        name = free_name("_weight", columns, [])
+        columns[name] = Cells(
+            parse_numbers(texts, ".").values, typed=True, metadata=ColumnMetadata(is_weight=True)
+        )
     source = replace(source, format="arff", encoding=text.encoding)
     return Sheet(source, columns, np.array(file_rows), tuple(notes))
 

@@ -23,7 +23,8 @@ def count_repeated_ids(name: str, kind: Kind, values: pa.Array) -> int:
     """Return the number of different IDs in the column, or 0 unless it holds IDs that repeat."""
     if kind in ("number", "date") or provenance_name(name):
         return 0
-    if not names_an_entity(name) and (names_a_property(name) or not _holds_codes(values)):
+    is_named = names_an_entity(name)
+    if not is_named and (names_a_property(name) or not _holds_codes(values)):
         return 0
     values = comparable(values)
     seen = values.take(sample_positions(len(values), _SAMPLE)).drop_null()
@@ -31,11 +32,8 @@ def count_repeated_ids(name: str, kind: Kind, values: pa.Array) -> int:
         return 0
     sizes = np.asarray(pc.value_counts(values.drop_null()).field("counts"))
     repeats = sizes[sizes > 1].sum() >= _LEAST_REPEATING * sizes.sum()
-    return (
-        len(sizes)
-        if repeats and len(sizes) >= (_FEWEST_NAMED if names_an_entity(name) else FEWEST_IDS)
-        else 0
-    )
+    fewest = _FEWEST_NAMED if is_named else FEWEST_IDS
+    return len(sizes) if repeats and len(sizes) >= fewest else 0
 
 
 def _holds_codes(values: pa.Array) -> bool:

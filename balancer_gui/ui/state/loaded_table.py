@@ -3,11 +3,12 @@
 from dataclasses import dataclass, replace
 
 from ...api.errors import Refusal
-from ...api.notes import Note, Remedy
+from ...api.notes import Note
 from ...engine.job import Job
 from ...engine.plugins.catalogue import Catalogue
 from ...engine.recipes.spec import RecipeSpec
 from ...engine.result import Result
+from ...engine.splitting.hold_out import NO_TEST_SET
 from ...numerics.progress import Progress
 from ...tables.reading.table_input import TableInput
 from ...tables.settings import Reading
@@ -77,6 +78,6 @@ def _remark_on(entry: HistoryEntry, result: Result, absent: list[str]) -> Note |
         "test_set_added",
         "{share:.0%} of the rows are set aside as a test set before balancing, "
         "so that a model can be tested fairly.",
-        remedies=[Remedy("Use no test set", lambda recipe: recipe.with_hold_out(None))],
+        remedies=[NO_TEST_SET],
         share=result.recipe.hold_out.share,
     )
