@@ -106,7 +106,7 @@ class RecipeActions:
             link.path, link.recipe, link.stamp = path, recipe, stamp_of(path)
             link.is_own = link.is_own or complete or bool(notes)
             self._kept.follow()
-            privacy = " It holds values from the table, so keep it as private." if complete else ""
+            privacy = " It holds values from the table, so keep it private." if complete else ""
             self._writer.report(f"Saved the recipe to {path.name}.{privacy}", notes, path)
             if then:
                 QTimer.singleShot(0, self._window, then)  # Once the writer is no longer busy.

@@ -123,7 +123,7 @@ class TextDates:
         if len(bare := cells.filter(pc.and_(dates.is_valid(), offsets.is_null()))):
             raise Refusal(
                 f"Column {in_quotes(shown)} has times in several time zones, and {quoted([bare[0].as_py()])} "
-                "names none, so they have no certain order. Add its time zone in the file."
+                "has no time zone, so they cannot be put in order. Add its time zone in the file."
             )
         usual = counts.field("values")[
             pc.index(counts.field("counts"), pc.max(counts.field("counts"))).as_py()
