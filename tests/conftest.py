@@ -73,6 +73,18 @@ def balancer(capsys):
     return run
 
 
+@pytest.fixture
+def command(balancer):
+    """Runs a line as it would be typed. Extra arguments may hold spaces."""
+
+    def run(line, *more, status=0):
+        ran = balancer(*line.split(), *more, status=status)
+        ran.err = " ".join(ran.err.split())
+        return ran
+
+    return run
+
+
 def pytest_addoption(parser):
     parser.addoption("--walk-actions", type=int, default=60, help="how long the window's random walk is")
     parser.addoption("--walk-seed", type=int, default=0, help="which actions the window's random walk takes")

@@ -1,6 +1,7 @@
 """All that a plugin may import. The modules below this one are internal."""
 
 from ..numerics.arrays import Floats, Ints
+from ..numerics.cell_text import most_digits
 from ..numerics.neighbours import Neighbours
 from ..numerics.search.blocks import one_blas_thread
 from ..numerics.statistics import mean_and_sd
@@ -21,6 +22,7 @@ from .option_types import Blank, ColumnName, Condition, Label
 from .phrases import counted, listed, quoted
 from .preparing.batch import Batch, Column
 from .preparing.edit import Edit, NewColumn
+from .preparing.plain_names import plain_names
 from .preparing.preparer import Preparer
 from .resampling.amounts import Amount, Sizes
 from .resampling.growing import grow_classes, interpolate, share_out
@@ -67,7 +69,9 @@ __all__ = [
     "interpolate",
     "listed",
     "mean_and_sd",
+    "most_digits",
     "one_blas_thread",
+    "plain_names",
     "quoted",
     "scratch_folder",
     "share_out",

@@ -49,6 +49,8 @@ class Context:
     """Tell the analyst of a guess, an adjustment or a shortfall."""
     expect: Callable[[float], None] = lambda _seconds: None
     """Call it before long work, with a rough guess in seconds. From a minute up, the analyst is told."""
+    encoding: str | None = None
+    """For a format's `read`: the encoding that the analyst chose, if any."""
     _search: NeighbourSearch = field(default_factory=NeighbourSearch)
     _measured: tuple[Floats, Span] | None = None
     """Read-only values whose span the host has found."""

@@ -22,7 +22,11 @@ ALLOWANCES = (
     "columns_unseen",
     "empty_in_new_rows",
     "groups_overlap_in_time",
+    "large_second_table",
     "missing_as_class",
+    "non_answers",
+    "percent_signs_mixed",
+    "spellings_joined",
     "split_balanced_table",
     "subtotals",
     "swallowed_rows",
@@ -133,7 +137,15 @@ def _table(sub: ArgumentParser) -> None:
         action="append",
         default=[],
         metavar="COLUMN=KIND",
-        help="number, integer, category, text or date",
+        help="number, integer, category, ordinal, text or date",
+    )
+    add(
+        "--labels-in-order",
+        action="append",
+        default=[],
+        nargs="+",
+        metavar=("COLUMN", "LABEL"),
+        help="make a column ordinal, with these labels from lowest to highest",
     )
     add(
         "--merge",

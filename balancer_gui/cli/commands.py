@@ -9,20 +9,23 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from ..api.errors import Refusal
+from ..api.method import Purpose
 from ..api.notes import Note
 from ..api.phrases import counted
 from ..engine.job import Job
-from ..engine.output.deliver import Delivery, Extras, check_delivery, deliver, export_notes
+from ..engine.output.deliver import Delivery, Extras, check_delivery, check_result_fits, deliver, export_notes
 from ..engine.output.save_recipe import fitted_recipe, steps_to_share
-from ..engine.plugins.catalogue import Catalogue, MethodEntry
+from ..engine.plugins.catalogue import Catalogue, Entry, MethodEntry
 from ..engine.recipes.recipe_file import SavedRecipe
 from ..engine.recipes.spec import RecipeSpec
 from ..engine.result import Result
+from ..engine.steps.contract import Reach
 from ..insight.guards import guards_of
 from ..insight.shortcuts.model_ready import model_ready
 from ..numerics.progress import Progress
 from ..tables.reading import read_file
 from ..tables.writing import Dialect
+from ..tables.writing.file_writer import check_fits
 from ..tables.writing.whole_file import all_or_none, check_writable, is_same_file
 from .arguments import EVALUATION_FLAGS
 from .from_flags import catalogue_from, dialect_from, new_recipe, recipe_from, with_table_flags
@@ -67,8 +70,10 @@ def inspect(flags: Namespace) -> None:
         result = _result(flags, recipe, catalogue_from(flags), progress.part(0, 0.9))
         guards = guards_of(result, Catalogue(()), progress.part(0.9, 1))
     table, notes = result.opened, guards.leading(result.notes)
+    has_labels = any(column.label for column in table.columns.values())
     columns = [
-        {"name": name, "kind": column.kind, "role": column.role, "missing": column.untouched.missing}
+        {"name": name, "kind": column.shown_kind, "role": column.role, "missing": column.untouched.missing}
+        | ({"label": column.label} if has_labels else {})
         for name, column in table.columns.items()
     ]
     classes = dict(zip(table.class_names, table.counts.tolist(), strict=True))
@@ -108,7 +113,8 @@ def run(flags: Namespace) -> None:
 
         settings = evaluating.settings_from(flags, catalogue)
     with progress_bar() as progress:
-        result = _result(flags, recipe, catalogue, progress.part(0, 0.2 if settings else 0.6))
+        result = _result(flags, recipe, catalogue, progress.part(0, 0.2 if settings else 0.6), delivery)
+        check_result_fits(result, delivery)
         if settings:
             found = evaluating.evaluated(
                 result, catalogue, settings, flags.on_test, progress.part(0.2, 0.65, "Evaluating")
@@ -194,13 +200,26 @@ def _note_data(notes: Iterable[Note]) -> dict[str, object]:
     return {"note_data": [note.to_json() for note in notes]}
 
 
-def _result(flags: Namespace, recipe: RecipeSpec, catalogue: Catalogue, progress: Progress) -> Result:
+def _result(
+    flags: Namespace,
+    recipe: RecipeSpec,
+    catalogue: Catalogue,
+    progress: Progress,
+    delivery: Delivery | None = None,
+) -> Result:
     sheet = read_file(flags.file, recipe.reading, progress.part(0, 0.4, "Reading"), catalogue.formats)
+    steps = (catalogue.entry_for(step) for step in recipe.steps if step.enabled)
+    if delivery and not recipe.hold_out and not any(map(_may_remove_rows, steps)):
+        check_fits(delivery.path, len(sheet), 1, delivery.formats)
     job = Job(sheet, catalogue, budget=0)
     if not getattr(flags, "model_ready", False):
         return job.run(recipe, progress.part(0.4, 1))
     ready = model_ready(job.run(recipe, progress.part(0.4, 0.65)), catalogue)
     return job.run(ready, progress.part(0.65, 1))
+
+
+def _may_remove_rows(entry: Entry) -> bool:
+    return entry.traits.reach is not Reach.EVERY_ROW and entry.method.purpose is not Purpose.GROW
 
 
 def _check_run(flags: Namespace, recipe: RecipeSpec, delivery: Delivery) -> None:

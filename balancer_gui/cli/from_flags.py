@@ -5,14 +5,14 @@ from collections.abc import Iterator
 from typing import Any, get_args
 
 from ..api.errors import Refusal
-from ..api.preparing.batch import Kind, Role
+from ..api.preparing.batch import Role
 from ..engine.plugins.catalogue import Catalogue
 from ..engine.plugins.discovery import discover
 from ..engine.preferences import Preferences, plugin_folder
 from ..engine.recipes.recipe_file import SavedRecipe
 from ..engine.recipes.spec import RecipeSpec, Step
 from ..engine.recipes.validation import validated
-from ..tables.settings import DateOrder, Mark, Reading, Spellings, separator_character
+from ..tables.settings import DateOrder, Mark, Reading, ShownKind, Spellings, separator_character
 from ..tables.writing import Dialect
 
 _MARKS: dict[str, Mark] = {".": ".", "point": ".", "dot": ".", ",": ",", "comma": ","}
@@ -24,7 +24,7 @@ def catalogue_from(flags: Namespace) -> Catalogue:
 
 
 def new_recipe() -> RecipeSpec:
-    return RecipeSpec(reading=Reading(code_page=Preferences.load().code_page))
+    return RecipeSpec(reading=Preferences.load().reading)
 
 
 def recipe_from(flags: Namespace, catalogue: Catalogue) -> RecipeSpec:
@@ -47,8 +47,10 @@ def with_table_flags(recipe: RecipeSpec, flags: Namespace) -> RecipeSpec:
             recipe = recipe.but(found={name: found.but(span=None) for name, found in recipe.found.items()})
             reading["decimal"] = _mark(mark)
     recipe = recipe.but(reading=validated(Reading, dict(recipe.reading) | reading, prefix="--"))
-    for column, kind in _pairs("--kind", flags.kind, get_args(Kind)):
-        recipe = recipe.with_column(column, kind=kind)
+    for column, kind in _pairs("--kind", flags.kind, get_args(ShownKind)):
+        recipe = recipe.with_column(column, kind=kind, order=())
+    for column, *labels in flags.labels_in_order:
+        recipe = recipe.with_column(column, kind="ordinal", order=labels)
     for column, order in _pairs("--dates", flags.dates, get_args(DateOrder)):
         recipe = recipe.with_column(column, dates=order)
     for column, spellings in _pairs("--spellings", flags.spellings, get_args(Spellings)):

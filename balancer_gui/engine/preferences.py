@@ -33,7 +33,8 @@ class Preferences(Value):
     # What a later release adds is kept when this one saves.
     model_config = ConfigDict(extra="allow")
 
-    code_page: str = Reading().code_page
+    code_page: str | None = None
+    """What text that is not Unicode is read as. By default it goes by the system's language."""
     switched_off_plugins: tuple[str, ...] = ()
     recent_files: tuple[str, ...] = ()
     folders: Mapping[str, str] = {}
@@ -46,8 +47,13 @@ class Preferences(Value):
 
     @field_validator("code_page")
     @classmethod
-    def _known_page(cls, name: str) -> str:
-        return Reading(code_page=name).code_page
+    def _known_page(cls, name: str | None) -> str | None:
+        return None if name is None else Reading(code_page=name).code_page
+
+    @property
+    def reading(self) -> Reading:
+        """How a file is read until its import settings are changed."""
+        return Reading() if self.code_page is None else Reading(code_page=self.code_page)
 
     @classmethod
     def load(cls) -> "Preferences":
@@ -68,6 +74,8 @@ class Preferences(Value):
         try:
             home().mkdir(parents=True, exist_ok=True)
             with whole_file(home() / "settings.json") as file:
-                file.write(self.model_dump_json(indent=2).encode())
+                file.write(
+                    self.model_dump_json(indent=2, exclude=None if self.code_page else {"code_page"}).encode()
+                )
         except (OSError, Refusal):
             log.exception("The settings could not be saved")

@@ -15,6 +15,9 @@ ALWAYS = {
     "swallowed_rows": "It is one cell",
     "uncalculated": "Use the cells as they are",
     "empty_in_new_rows": "Leave it empty",
+    "large_second_table": "Use only the first table",
+    "spellings_joined": "They are the same number",
+    "percent_signs_mixed": "Use the numbers as they are",
 }
 BEFORE_MODELLING = {"text_among_numbers": "Do not use it as numbers"}
 """One typing slip must not cost a model its feature. A file that is only converted loses nothing."""

@@ -9,7 +9,6 @@ import pyarrow.compute as pc
 
 from ..api.errors import Refusal
 from ..api.notes import Note
-from ..api.phrases import found_by
 from ..api.templates import Examples, Pair
 from ..engine.output.export import exported_columns
 from ..engine.stages.cell_values import cells_of, column_of
@@ -85,7 +84,7 @@ def listing_of(stage: Stage, order: Order, progress: Progress = SILENT) -> Listi
     places: Ints | slice = slice(None)
     if order.label is not None:
         places = np.flatnonzero(np.concatenate([block.labels for block in blocks]) == order.label)
-    names = found_by(order.search, stage.columns)
+    names = stage.columns_found_by(order.search)
     if order.sort_by not in (1, *stage.columns):
         return Listing(stage, ids[places][::-1] if order.descending else ids[places], names)
     progress(0.2)
@@ -97,14 +96,17 @@ def listing_of(stage: Stage, order: Order, progress: Progress = SILENT) -> Listi
         keys = column_of(stage, blocks, order.sort_by)
     keys = keys if isinstance(places, slice) else keys.take(places)
     if not isinstance(order.sort_by, int):
-        keys = _as_dates(stage.columns[order.sort_by], keys)
+        keys = _sort_keys(stage.columns[order.sort_by], keys)
     keys = pa.array(shown(keys), arrow.TEXT) if pa.types.is_nested(keys.type) else keys
     ranks = pc.array_sort_indices(keys, "descending" if order.descending else "ascending")
     return Listing(stage, ids[places][np.asarray(ranks)], names)
 
 
-def _as_dates(column: StageColumn, cells: pa.ChunkedArray) -> pa.ChunkedArray:
-    """Dates that are held as text are sorted by time, if they have one certain reading."""
+def _sort_keys(column: StageColumn, cells: pa.ChunkedArray) -> pa.ChunkedArray:
+    """Ordinal labels are sorted in their order, and dates by time if they have one certain reading."""
+    if column.is_ordinal and not column.rescaled:
+        levels = pc.index_in(cells, column.levels.values)
+        return pa.chunked_array([column.untouched.level_places]).take(levels)
     if column.kind == "date" and arrow.is_text(cells):
         with suppress(Refusal):
             return pa.chunked_array([column.untouched.dates.in_one_zone(cells.combine_chunks(), column.name)])

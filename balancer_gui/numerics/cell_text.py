@@ -36,6 +36,12 @@ def only_whole_floats(values: pa.Array | pa.ChunkedArray) -> bool:
     return all(pc.all(pc.equal(part, pc.floor(part)), min_count=0).as_py() for part in (wide[:100], wide))
 
 
+def most_digits(numbers: pa.Array | pa.ChunkedArray) -> int:
+    """Return how many digits the longest number has, without leading zeros or those that end a fraction."""
+    plain = pc.replace_substring_regex(numbers.cast(arrow.TEXT), r"(\.\d*?)0*(?:E.*)?$|E.*", r"\1")
+    return pc.max(pc.binary_length(pc.replace_substring_regex(plain, r"^[-0.]+|\.", ""))).as_py() or 0
+
+
 def _float_text(values: pa.Array, point_zero: bool) -> pa.Array:
     written = values.cast(arrow.TEXT)
     numbers = arrow.floats(values)

@@ -33,9 +33,9 @@ class PluginFormat:
     """Turns whatever the plugin raises into a refusal."""
 
     @contextmanager
-    def called(self, notes: list[Note], progress: Progress) -> Iterator[Context]:
+    def called(self, notes: list[Note], progress: Progress, encoding: str | None = None) -> Iterator[Context]:
         with self.guard():
-            yield Context(progress=progress, warn=lambda text: notes.append(note_in(text)))
+            yield Context(progress=progress, warn=lambda text: notes.append(note_in(text)), encoding=encoding)
 
 
 Formats: TypeAlias = Sequence[PluginFormat]

@@ -1,5 +1,7 @@
 """The number formats that a workbook names only by their index. Each spreadsheet shows them its own way."""
 
+import re
+
 BUILT_IN = {
     1: "0",
     2: "0.00",
@@ -36,3 +38,8 @@ BUILT_IN = {
     47: "mm:ss.0",
     48: "##0.0E+0",
 }
+
+
+def placeholders(code: str) -> str:
+    """Return a format without its literal text, colours and conditions."""
+    return re.sub(r'"[^"]*"|\[[^\]]*\]|[\\_*].|General', "", code, flags=re.IGNORECASE)

@@ -9,10 +9,13 @@ from pydantic import BaseModel, ConfigDict, Field, field_validator
 
 from ..api.notes import Remedy
 from ..api.preparing.batch import Kind, Role
+from .code_pages import system_code_page
 
 Mark: TypeAlias = Literal[".", ","]
 DateOrder: TypeAlias = Literal["day-first", "month-first"]
 
+ShownKind: TypeAlias = Literal["number", "integer", "category", "ordinal", "text", "date"]
+"""The kinds that the analyst sees and chooses from."""
 Spellings: TypeAlias = Literal["merged", "apart"]
 SEPARATORS = {"comma": ",", "semicolon": ";", "tab": "\t", "bar": "|", "space": " "}
 NO_MARK = "none"
@@ -41,7 +44,7 @@ class Reading(Value):
     separator: str | None = None
     decimal: Mark | None = None
     encoding: str | None = None
-    code_page: str = "cp1254"
+    code_page: str = Field(default_factory=system_code_page)
     """What text is read as when it is not Unicode."""
     keep_all_rows: bool = False
     """Keep rows below the header that look like units, totals, footnotes or a repeated header."""
@@ -85,7 +88,7 @@ def separator_character(given: str) -> str:
 
 
 class ColumnChoice(Value):
-    kind: Kind | None = None
+    kind: ShownKind | None = None
     role: Literal["feature", "carried"] | None = None
     decimal: Mark | None = None
     merges: Mapping[str, str] = {}
@@ -98,12 +101,23 @@ class ColumnChoice(Value):
     """Whether 5 and 5% both mean 0.05, or both mean 5. By default the sign decides."""
     spellings: Spellings | None = None
     """What to do with labels that differ only in letter case, spacing or a final full stop."""
+    order: tuple[str, ...] = ()
+    """Its labels from lowest to highest, which makes it ordinal. Any others follow them."""
+
+    @property
+    def read_as(self) -> Kind | None:
+        """An ordinal column is read as a category, and is then given its order."""
+        return "category" if self.kind == "ordinal" or (self.order and not self.kind) else self.kind
 
 
 class Codes(Value):
     labels: tuple[tuple[int | float | str, str], ...] = ()
     missing: tuple[int | float | str, ...] = ()
     missing_ranges: tuple[tuple[float, float], ...] = ()
+    are_numbers: bool = False
+    """Some of its values had labels, but it was read as numbers."""
+    non_answers: tuple[int | float, ...] = ()
+    """The codes, such as that of "Don't know", that counted as missing without being declared so."""
 
 
 class Found(Value):
@@ -125,6 +139,8 @@ class Found(Value):
     """Its place among the columns. It is stored because other programs may reorder a JSON file's keys."""
     labels: tuple[str, ...] = ()
     """A category's text labels. Another file's spellings of them are read as these."""
+    order: tuple[str, ...] = ()
+    """An ordinal column's labels, from lowest to highest."""
     missing: tuple[str, ...] = ()
     """The marks, such as '?', that counted as missing because the column was the target."""
     span: tuple[float, float] | None = None
@@ -134,14 +150,14 @@ class Found(Value):
 
     def without_values(self) -> Self:
         """Return only what says how to read the column, and nothing that its cells held."""
-        return self.but(codes=None, labels=(), missing=(), span=None)
+        return self.but(codes=None, labels=(), order=(), missing=(), span=None)
 
 
 _NO_CHOICE, _NOT_FOUND = ColumnChoice(), Found()
 
 
 class TableSettings(Value):
-    reading: Reading = Reading()
+    reading: Reading = Field(default_factory=Reading)
     target: str | None = None
     guess_target: bool = True
     """With no target named: whether to guess one, or go without."""

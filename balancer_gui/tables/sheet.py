@@ -30,6 +30,8 @@ class Source:
     header_row: int | None = None
     header_rows: int = 1
     """How many rows the header takes, from `header_row` down."""
+    foreign_word: bytes = field(default=b"", repr=False, compare=False)
+    """A word with letters beyond ASCII, as the file stores it. It shows which encoding is right."""
     hidden_rows: tuple[int, ...] = field(default=(), repr=False, compare=False)
     """The numbers in the file of the table's rows that a worksheet hides."""
 

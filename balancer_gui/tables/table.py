@@ -7,6 +7,8 @@ from difflib import get_close_matches
 from functools import partial
 from typing import NamedTuple
 
+import pyarrow as pa
+
 from ..api.errors import UnknownColumns
 from ..api.notes import Note
 from ..api.phrases import in_quotes, quoted
@@ -17,19 +19,19 @@ from ..numerics.parallel import in_parallel
 from ..numerics.progress import SILENT, Progress
 from . import limits
 from .columns.changed_scale import scale_question
-from .columns.codebook import decoded, with_saved_codes
-from .columns.column_notes import ON_MISSING
+from .columns.codebook import Codebook, decoded, with_saved_codes
+from .columns.column_notes import NON_ANSWERS, ON_MISSING, Hint
 from .columns.dates.text_dates import DayMonthOrder
-from .columns.kinds import ColumnReader
+from .columns.kinds import ColumnReader, with_number_dates
 from .columns.labels import with_one_spelling
-from .columns.mark_notes import Hint
 from .columns.missing_values import BlankingReader
 from .columns.numbers import Numbers
+from .columns.ordinal_kind import with_order
 from .columns.plain_numbers import plain_numbers
 from .columns.source_column import SourceColumn
 from .roles.carried import carried_note, may_be_codes, reason_to_carry
 from .roles.target import guessed_note, likely_targets, without_missing_marks
-from .settings import Codes, ColumnChoice, Mark, TableSettings
+from .settings import ColumnChoice, Mark, TableSettings
 from .sheet import Cells, Sheet, Source
 
 _CHECK_LAYOUT = " Check that the chosen sheet, header row and separator fit this file."
@@ -84,7 +86,7 @@ class TableMaker:
 
     def __init__(self, sheet: Sheet) -> None:
         self.sheet = sheet
-        self._readers: dict[str, tuple[ColumnChoice, Codes | None, ColumnReader]] = {}
+        self._readers: dict[str, tuple[Hashable, ColumnReader]] = {}
         self._columns: dict[str, tuple[Hashable, SourceColumn]] = {}
         self._plain: Mapping[str, Numbers] = {}
 
@@ -112,7 +114,8 @@ class TableMaker:
             name for name in columns if name in settings.found and _kind_differs(columns[name], settings)
         ]:
             for name in differing:
-                settings = settings.with_column(name, kind=(kind := settings.found[name].kind))
+                kind = "ordinal" if settings.found[name].order else settings.found[name].kind
+                settings = settings.with_column(name, kind=kind)
                 notes.append(
                     Note.of(
                         "kind_from_recipe",
@@ -172,27 +175,44 @@ class TableMaker:
 
     def _reader(self, name: str, settings: TableSettings) -> ColumnReader:
         choice = settings.choice(name)
-        if choice.role or choice.dates or settings.reading.decimal:
-            choice = choice.but(role=None, dates=None, decimal=choice.decimal or settings.reading.decimal)
-        saved = settings.found_for(name).codes
-        if self._readers.get(name, ())[:2] != (choice, saved):
+        if (
+            choice.role
+            or choice.dates
+            or choice.order
+            or choice.kind == "ordinal"
+            or settings.reading.decimal
+        ):
+            decimal = choice.decimal or settings.reading.decimal
+            choice = choice.but(kind=choice.read_as, role=None, dates=None, order=(), decimal=decimal)
+        saved, keep_non_answers = settings.found_for(name).codes, NON_ANSWERS in settings.allow
+        key = (choice, saved, keep_non_answers)
+        if name not in self._readers or self._readers[name][0] != key:
             cells = with_saved_codes(self.sheet.columns[name], saved)
             known = None if choice.kind or choice.decimal or choice.missing else self._plain.get(name)
-            reader = _reader_of(name, cells, choice, self.sheet.file_rows, known)
-            self._readers[name] = (choice, saved, reader)
-        return self._readers[name][2]
+            values, book = decoded(
+                cells.values, cells.metadata, choice.read_as, saved, keep_non_answers=keep_non_answers
+            )
+            self._readers[name] = (
+                key,
+                _reader_of(name, cells, values, book, choice, self.sheet.file_rows, known),
+            )
+        return self._readers[name][1]
 
     def _column(self, reader: ColumnReader, marks: set[Mark], settings: TableSettings) -> SourceColumn:
         found = settings.found_for(reader.name)
         hint = self._hint(reader, marks, found.decimal)
         choice = settings.choice(reader.name)
         is_passed_through = choice.role == "carried" and choice.spellings is None
-        key = (reader, hint, found.labels, settings.merge_spellings, is_passed_through)
+        earlier = settings.found.get(reader.name)
+        key = (reader, hint, earlier, settings.merge_spellings, is_passed_through, choice.kind, choice.order)
         if reader.name not in self._columns or self._columns[reader.name][0] != key:
             column = reader.read(hint)
             if not is_passed_through:
                 column = with_one_spelling(column, choice, found.labels, settings.merge_spellings)
-            self._columns[reader.name] = (key, column)
+            is_guessed = not (choice.read_as or choice.role == "feature")
+            if is_guessed and (earlier is None or earlier.role == "carried"):
+                column = with_number_dates(column)
+            self._columns[reader.name] = (key, with_order(column, choice, earlier))
         column, mark = self._columns[reader.name][1], settings.reading.decimal
         is_doubtful = mark and _UNLIKELY_WITH[mark] == self.sheet.source.separator
         if mark and is_doubtful and not choice.decimal:
@@ -219,10 +239,15 @@ class TableMaker:
 
 
 def _reader_of(
-    name: str, cells: Cells, choice: ColumnChoice, file_rows: Ints, known: Numbers | None
+    name: str,
+    cells: Cells,
+    values: pa.Array,
+    book: Codebook,
+    choice: ColumnChoice,
+    file_rows: Ints,
+    known: Numbers | None,
 ) -> ColumnReader:
-    """`known` are the numbers of the cells as they were saved."""
-    values, book = decoded(cells.values, cells.metadata, choice.kind)
+    """`values` and `book` are the decoded cells. `known` are the numbers of the cells as they were saved."""
     if known and values is cells.values:
         return ColumnReader(name, cells, choice, file_rows, book, known)
     if values is not cells.values:
@@ -247,7 +272,7 @@ def require_columns(names: Iterable[str], present: Collection[str], remedy: str 
 
 def _kind_differs(column: SourceColumn, settings: TableSettings) -> bool:
     found = settings.found_for(column.name)
-    if found.kind is None or settings.choice(column.name).kind or found.role == "target":
+    if found.kind is None or settings.choice(column.name).read_as or found.role == "target":
         return False
     return not _alike(found.kind, column.kind) and not any(note.blocks for note in column.notes)
 
@@ -282,7 +307,7 @@ def _feature_or_carried(
                     kind=column.kind,
                 )
             )
-        elif column.kind not in ("text", "date") and (choice.role or choice.kind or name in not_ids):
+        elif column.kind not in ("text", "date") and (choice.role or choice.read_as or name in not_ids):
             roles[name] = "feature"
         else:
             reason = reason_to_carry(column, numeric, has_header)

@@ -3,7 +3,6 @@
 This module stands outside `formats`, so that the process need not import the rest of Balancer.
 """
 
-import datetime
 import os
 import pickle
 import subprocess
@@ -58,28 +57,17 @@ def call(name: str, progress: Callable[[float], None], *arguments: Any, **option
     return answer
 
 
-def _read(read: Callable[..., Any], path: Path) -> tuple[dict[str, Any], Any]:
-    _, about = read(path, metadataonly=True, output_format="dict")
+def _read(read: Callable[..., Any], path: Path, **options: Any) -> tuple[dict[str, Any], Any]:
+    _, about = read(path, metadataonly=True, output_format="dict", **options)
     cells = (about.number_rows or 0) * about.number_columns  # Memory is set aside for them all.
     if cells > 2000 * path.stat().st_size:
         raise ReadstatFailed("it claims far more rows than it can hold")
     if cells > _MOST_CELLS:
         raise TooManyCells
-    columns, about = read(path, user_missing=True, output_format="dict")
-    firsts = {
-        name: next((one for one in column if one is not None), None) for name, column in columns.items()
-    }
-    about.durations = []
-    if times := [name for name, first in firsts.items() if isinstance(first, datetime.time)]:
-        # It would give 30 hours as 6 o'clock.
-        raw, _ = read(
-            path, usecols=times, user_missing=True, disable_datetime_conversion=True, output_format="dict"
-        )
-        day = 86_400 * (1000 if read.__name__ == "read_dta" else 1)
-        about.durations = [
-            n for n in times if any(isinstance(one, float) and not 0 <= one < day for one in raw[n])
-        ]
-        columns |= {name: raw[name] for name in about.durations}
+    # The library knows few date formats, and gives up the whole file for one date that is out of range.
+    columns, about = read(
+        path, user_missing=True, disable_datetime_conversion=True, output_format="dict", **options
+    )
     return {name: _packed(column) for name, column in columns.items()}, about
 
 
@@ -95,7 +83,7 @@ def _serve(folder: Path) -> None:
     function = getattr(pyreadstat, name)
     try:
         is_data = name in ("read_sav", "read_dta", "read_sas7bdat")
-        answer = "", _read(function, *arguments) if is_data else function(*arguments, **options)
+        answer = "", _read(function, *arguments, **options) if is_data else function(*arguments, **options)
     except Exception as error:  # It raises whatever it runs into.
         answer = type(error).__name__, str(error).rstrip(".")
     with (folder / "answer").open("wb") as file:

@@ -10,15 +10,3 @@ def desk(tmp_path, monkeypatch):
     """Commands run in a copy of the tables, and name them by their file names."""
     monkeypatch.chdir(shutil.copytree(DEFAULTS, tmp_path / "desk"))
     return tmp_path / "desk"
-
-
-@pytest.fixture
-def command(balancer):
-    """Runs a line as it would be typed. Extra arguments may hold spaces."""
-
-    def run(line, *more, status=0):
-        ran = balancer(*line.split(), *more, status=status)
-        ran.err = " ".join(ran.err.split())
-        return ran
-
-    return run

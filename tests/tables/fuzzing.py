@@ -11,7 +11,6 @@ import pytest
 from balancer_gui.api.errors import Refusal
 from balancer_gui.api.note_merging import Tally
 from balancer_gui.numerics.progress import SILENT
-from balancer_gui.tables.columns import spellings
 from balancer_gui.tables.reading import decoding, read_file
 from balancer_gui.tables.reading.delimited import pieces, short_cut, splitting
 from balancer_gui.tables.reading.delimited.quoting import Quoting
@@ -132,27 +131,26 @@ def same_in_parts(seed, folder):
 
 
 def same_text_in_blocks(seed, _folder=None):
-    """The encoding that is found a block at a time is the one that the library finds."""
+    """Text is decoded as Python decodes it, or is refused, wherever the ends of the blocks fall."""
     rng = random.Random(seed)
-    data = "".join(rng.choices("ab,\nçş€", k=rng.randint(1, 30))).encode(
-        rng.choice(["utf-8", "utf-8-sig", "utf-16", "utf-16-be", "cp1254"])
-    )
+    text = "a" * rng.randint(1, 130) + "".join(rng.choices("ab,\nçş€", k=rng.randint(1, 20)))
+    data = text.encode(rng.choice(["utf-8", "utf-8-sig", "utf-16", "utf-16-be", "cp1254"]))
     at = rng.randint(0, len(data))
     data = data[:at] + rng.choice([b"", b"", b"\xfd", b"\x81", b"\xc3"]) + data[at:]
 
-    def decoded():
+    def encoding():
         try:
-            text = decoding.decode(data, TableSettings().reading)
-        except Refusal as refusal:
-            return str(refusal)
-        return b"".join(text.blocks()), text.encoding, text.notes
+            decoded = decoding.decode(data, TableSettings().reading)
+        except Refusal:
+            return "refused"
+        assert b"".join(decoded.blocks()).decode() == data.decode(decoded.encoding)
+        return decoded.encoding
 
+    expected = encoding()
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(decoding, "BLOCK_BYTES", 7)
-        expected = decoded()
-        patch.setattr(decoding, "AT_ONCE_BYTES", 0)
-        assert decoded() == expected
-    return "refused" if isinstance(expected, str) else "table"
+        patch.setattr(decoding, "BLOCK_BYTES", 64)
+        assert encoding() == expected
+    return "refused" if expected == "refused" else "table"
 
 
 def same_by_short_cut(seed, folder):
@@ -171,7 +169,6 @@ def same_by_short_cut(seed, folder):
     path.write_bytes((line_end.join(lines) + line_end * rng.choice([0, 1, 1, 2])).encode())
     settings = TableSettings(columns={"x": rng.choice([{}, {}, {"kind": "text"}, {"decimal": ","}])})
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(spellings, "END_ROWS", 3)
         expected = contents(whole(path, settings))
         patch.setattr(short_cut, "END_BYTES", 150)
         patch.setattr(pieces, "PIECE_BYTES", rng.choice([30, 200]))

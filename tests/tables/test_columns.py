@@ -42,7 +42,7 @@ def test_dates_keep_their_spelling_in_text_and_are_true_dates_in_parquet(saved, 
 
 def test_dates_with_two_readings_stay_text(saved, balancer, tmp_path):
     ran = balancer("run", saved("day,x\n01/02/2024,1.5\n03/04/2024,2.5\n"), "-o", tmp_path / "o.parquet")
-    assert "no one certain reading" in ran.err
+    assert "the day and the month cannot be told apart" in ran.err
     assert pyarrow.parquet.read_table(tmp_path / "o.parquet")["day"].to_pylist() == [
         "01/02/2024",
         "03/04/2024",

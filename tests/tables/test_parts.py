@@ -54,23 +54,28 @@ def test_a_late_odd_row_is_treated_as_in_a_small_file(saved, both_ways, odd):
 )
 def test_a_late_space_or_bad_byte_gives_one_note_at_any_size(saved, both_ways, monkeypatch, odd, kind):
     monkeypatch.setattr("balancer_gui.tables.reading.decoding.BLOCK_BYTES", 200)
-    path = saved(f"8;2.5;3.5;ç\r\n{odd}")
+    path = saved(f"8;2.5;3.5;c\r\n{odd}")
     found = both_ways(path)
     assert kind in [note.kind for note in found["notes"]]
     assert found["columns"]["x"][1][50] == 1.5
-    assert found["columns"]["k"][1][49:51] == (["Ã§", "ı"] if kind == "code_page" else ["ç", "a"])
+    assert found["columns"]["k"][1][49:51] == ["c", "ı" if kind == "code_page" else "a"]
 
 
 @pytest.mark.parametrize(("odd", "kind"), [(b"1.5 ,b\n", "spaces_removed"), (b"1.5,\xfd\n", "code_page")])
 def test_a_large_file_that_is_opened_whole_notes_a_space_or_bad_byte(tmp_path, odd, kind):
     def notes(rows):
-        half = ("0.123456789,ç" + "a" * 90 + "\n").encode() * (rows // 2)
+        half = ("0.123456789,c" + "a" * 90 + "\n").encode() * (rows // 2)
         (tmp_path / "t.csv").write_bytes(b"x,k\n" + half + odd + half)
         return opened(tmp_path / "t.csv").notes
 
     large = notes(25_000)
     assert large == notes(20)
     assert kind in [note.kind for note in large]
+
+
+def test_a_late_bad_byte_in_unicode_text_is_refused_at_any_size(saved, both_ways):
+    message, flag = both_ways(saved("8;2.5;3.5;ç\r\n7;1.5;2.5;Caf\udce9"))
+    assert ("such as 'Caf\ufffd'" in message, flag) == (True, "--encoding")
 
 
 def test_a_byte_that_no_encoding_has_is_refused_at_any_size(saved, both_ways):

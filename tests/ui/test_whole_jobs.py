@@ -76,7 +76,7 @@ def test_headers_cells_and_the_export_dialog_add_steps(analyst, balancer, tmp_pa
     out, kept = pd.read_csv("out.csv"), frame[frame["plan"] != "plus"]
     assert np.isfinite(out.to_numpy(float)).all()
     assert out["joined_year"][: len(kept)].tolist() == pd.to_datetime(kept["joined"]).dt.year.tolist()
-    assert out["<b>paid"][: len(kept)].tolist() == kept["spent"].fillna(kept["spent"].median()).tolist()
+    assert out["under_b>paid"][: len(kept)].tolist() == kept["spent"].fillna(kept["spent"].median()).tolist()
     assert (out.filter(like="age_").sum(axis=1) == 1).all()
 
 

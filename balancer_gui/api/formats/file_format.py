@@ -22,6 +22,8 @@ class LabelledTable:
     table: pa.Table
     metadata: Mapping[str, ColumnMetadata] = field(default_factory=dict)
     """By column. It need not have them all."""
+    undecoded: bool = False
+    """All its text was read as Latin-1, a letter for each byte. The host decodes it as it does a CSV file."""
 
     def about(self, column: str) -> ColumnMetadata:
         return self.metadata.get(column, NO_METADATA)
@@ -97,7 +99,7 @@ def checked_table(answer: object) -> LabelledTable:
             isinstance(one, str) for one in texts
         ):
             raise MalformedResult(f"the codes of {name!r} must be numbers or text, and its labels text")
-    return LabelledTable(table, given.metadata)
+    return LabelledTable(table, given.metadata, given.undecoded)
 
 
 def _is_ending(ending: object) -> bool:

@@ -2,11 +2,12 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import TypeAlias
+from typing import Literal, TypeAlias
 
 from ..preparing.batch import Role
 
 Code: TypeAlias = int | float | str
+Measure: TypeAlias = Literal["nominal", "ordinal", "scale"]
 
 
 @dataclass(frozen=True)
@@ -35,6 +36,8 @@ class ColumnMetadata:
     """A spreadsheet does not show the column."""
     is_weight: bool = False
     """The column holds each row's weight, as SPSS's WEIGHT BY variable does."""
+    measure: Measure | None = None
+    """Its level of measurement. In an export, it follows from the column's kind unless the file gave one."""
 
 
 NO_METADATA = ColumnMetadata()

@@ -1,5 +1,7 @@
 """Numbers to text as a spreadsheet writes them, and text to numbers."""
 
+import re
+from collections.abc import Mapping
 from decimal import Decimal
 
 import numpy as np
@@ -40,8 +42,15 @@ def read_numbers(text: pa.Array) -> Operand:
 
 
 def label_numbers(labels: Operand) -> Operand:
-    """True is 1 and false is 0, however they are typed. A label that is no number gives a gap."""
+    """True is 1 and false is 0, however they are typed. A label stands for its code in SPSS or Stata.
+
+    Any other label that is no number gives a gap.
+    """
     values = labels.data
+    if codes := _number_codes(labels):
+        places = pc.index_in(values, pa.array(list(codes), values.type))
+        numbers = pa.array(list(codes.values())).take(places)
+        return label_numbers(Operand("label", numbers))
     if fits_int64(values) or pa.types.is_boolean(values.type) or pa.types.is_null(values.type):
         return Operand("number", int64_of(values), labels.gaps)
     if arrow.is_numeric(values):
@@ -50,6 +59,16 @@ def label_numbers(labels: Operand) -> Operand:
     for word, digit in (("true", "1"), ("false", "0")):
         text = pc.if_else(pc.equal(pc.ascii_lower(text), arrow.text(word)), arrow.text(digit), text)
     return read_numbers(text)
+
+
+def _number_codes(labels: Operand) -> Mapping[str, int | float | str]:
+    """Return the codes that its file has for the labels, unless a label is another number than its code."""
+    codes = labels.column.value_codes if labels.column and arrow.is_text(labels.data) else {}
+    is_confusing = any(
+        isinstance(code, str) or (re.match(_NUMBER, label) and float(label) != code)
+        for label, code in codes.items()
+    )
+    return {} if is_confusing else codes
 
 
 def _fifteen_digits(value: float) -> str:

@@ -3,7 +3,7 @@
 import unicodedata
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Literal, TypeAlias
 
@@ -17,7 +17,7 @@ from ...numerics.cell_text import as_text
 from ...numerics.levels import Levels
 from ..errors import Refusal, UnknownColumns
 from ..phrases import in_quotes, quoted
-from .yes_and_no import no_before_yes
+from .label_order import no_before_yes, scale_order
 
 Kind: TypeAlias = Literal["number", "integer", "category", "text", "date"]
 Role: TypeAlias = Literal["feature", "target", "carried"]
@@ -42,6 +42,10 @@ class Column:
     declared: tuple[str, ...] = ()
     """Its labels in the order that its file declares, if it does."""
     _utc_offsets: Callable[[], pa.Array | None] = lambda: None
+    ordered: bool = False
+    """It is an ordinal category, and `declared` ranks its labels from lowest to highest."""
+    value_codes: Mapping[str, int | float | str] = field(default_factory=dict)
+    """The code that its file stores for each label, as SPSS and Stata files do."""
 
     @cached_property
     def cells(self) -> pa.Array:
@@ -108,8 +112,22 @@ class Column:
 
     @cached_property
     def natural_order(self) -> list[str]:
-        """Its labels with no before yes, and false before true. Empty if they have no such meaning."""
-        return no_before_yes(list(self.counts))
+        """Its labels from lowest to highest, or with no before yes. Empty if they have no such order."""
+        labels = list(self.counts)
+        if self.ordered:
+            return list(dict.fromkeys([*(one for one in self.declared if one in self.counts), *labels]))
+        return no_before_yes(labels) or scale_order(labels)
+
+    @cached_property
+    def is_tick_box(self) -> bool:
+        """Its rows hold one label or nothing, so a blank means "not ticked"."""
+        return self.kind == "category" and len(self.counts) == 1 and bool(self.gaps.any())
+
+    @cached_property
+    def blanks_are_answers(self) -> bool:
+        """It is a tick box, or a category that is mostly blank, as one of complaints is."""
+        has_labels = self.kind == "category" and not self.encodes and bool(self.counts)
+        return has_labels and (self.is_tick_box or bool(self.gaps.mean() > 0.5))
 
     def codes(self, labels: Sequence[str]) -> Ints:
         """Each row's position in `labels`: -1 for a gap, and `len(labels)` for any other label.

@@ -14,6 +14,7 @@ from ...numerics.progress import SILENT, Progress
 from ...tables.columns.names import free_name
 from ...tables.formats import Formats
 from ...tables.writing import Dialect, Output, format_for, write_files
+from ...tables.writing.file_writer import check_fits
 from ...tables.writing.whole_file import check_writable, is_same_file
 from ..result import Result
 from ..stages.block import Block
@@ -91,6 +92,12 @@ def check_delivery(delivery: Delivery, source: Path | None) -> None:
         raise Refusal("The training rows and the test rows cannot share a file. Give each its own name.")
 
 
+def check_result_fits(result: Result, delivery: Delivery) -> None:
+    """Refuse a result that is too large for its files, before any more work is spent on it."""
+    for path, rows in zip(delivery.paths, (len(result.last), len(result.last.test)), strict=False):
+        check_fits(path, rows, len(result.last.columns), delivery.formats)
+
+
 def delivery_notes(result: Result, extras: Extras | None = None) -> list[Note]:
     """What whoever uses the export should know."""
     notes = [NO_HOLD_OUT] if result.resampled and not len(result.last.test) else []
@@ -133,6 +140,7 @@ def export_notes(result: Result, extras: Extras | None = None) -> list[Note]:
 
 
 def deliver(result: Result, delivery: Delivery, progress: Progress = SILENT) -> list[Note]:
+    check_result_fits(result, delivery)
     notes: list[Note] = []
     training = training_output(result, delivery.extras, notes)
     if delivery.shuffle:

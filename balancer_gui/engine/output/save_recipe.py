@@ -10,7 +10,7 @@ from ...api.preparing.batch import NUMERIC
 from ...numerics import arrow
 from ...numerics.statistics import spans_of
 from ...tables.columns.codebook import to_save
-from ...tables.columns.dates.true_dates import holds_dates
+from ...tables.columns.dates.date_spellings import holds_dates
 from ...tables.settings import Found
 from ..plugins.catalogue import Catalogue
 from ..plugins.faults import calling_plugin
@@ -99,6 +99,7 @@ def _found(column: StageColumn, recipe: RecipeSpec, is_read: bool) -> Found:
         decimal=column.untouched.decimal,
         percent=column.untouched.codebook.has_percent_signs if column.kind in NUMERIC else None,
         labels=column.levels.names if has_text_labels and len(column.levels) <= _MOST_LABELS else (),
+        order=tuple(map(str, column.untouched.codebook.metadata.categories)) if column.is_ordinal else (),
         dates=order.found if order and has_dates else None,
         number_labels=has_number_labels and bool(recipe.choice(column.name).missing),
         text_labels=is_read and column.kind == "category" and _would_join_as_numbers(column.levels.values),

@@ -44,12 +44,14 @@ _OWN_OPTIONS_OF_0_2 = {
 _OPTIONS_BEFORE_0_3 = {
     "drop_duplicates": {"features_only": True},
     "drop_outliers": {"by_class": False},
+    "fill_categories": {"blanks_apart": False},
+    "one_hot": {"by_meaning": False, "plain_names": False},
     "ordinal": {"by_meaning": False},
 }
 _ALLOWED_BEFORE_0_3 = (
     *("columns_unseen", "empty_in_new_rows", "groups_overlap_in_time", "missing_as_class"),
     *("split_balanced_table", "subtotals", "swallowed_rows", "text_among_numbers", "uncalculated"),
-    "weighted_rows",
+    *("large_second_table", "non_answers", "percent_signs_mixed", "spellings_joined", "weighted_rows"),
 )
 
 
@@ -81,6 +83,7 @@ def _from_2_to_3(recipe: _Json) -> None:
         step.setdefault("plugin", _plugin_of(step))
         if step["plugin"] != ANY_THIRD_PARTY:
             step["options"] = _OPTIONS_BEFORE_0_3.get(step["method"], {}) | step.get("options", {})
+    recipe["reading"] = {"code_page": "cp1254"} | recipe.get("reading", {})
     _copy_spans_from_steps(recipe)
     recipe["has_run"] = _has_run(recipe)
     recipe["model_ready"] = _is_model_ready(recipe)

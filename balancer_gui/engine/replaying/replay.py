@@ -34,7 +34,7 @@ from .inverse import inverted, require_inverse
 from .ranges import count_outside
 from .saved_steps import SavedStep, saved_steps
 
-ABOUT_ABSENT_VALUES = ("missing_not_found", "merge_not_found")
+ABOUT_ABSENT_VALUES = ("missing_not_found", "merge_not_found", "order_not_found")
 """Another file need not hold the values that the recipe names, so these notes on reading are not shown."""
 _NOTHING_TO_APPLY = Note.of(
     "nothing_to_apply",
@@ -182,7 +182,7 @@ class Replay:
             is_spelled = False
         kind = was.kind if is_spelled else None
         if self.inverse:
-            return Found(kind=kind, dates=was.dates)
+            return Found(kind=kind, dates=was.dates, order=was.order)
         role = "carried" if was.role == "carried" else None
         return was.but(kind=kind, role=role, span=None if name in self.dispensable else was.span)
 

@@ -18,7 +18,7 @@ from ...numerics.equal_rows import equal_row_sample, first_equal
 from ...numerics.levels import Levels
 from ...numerics.oversampling import repeated_shares
 from ...tables.columns.column_notes import choose
-from ...tables.columns.dates.true_dates import holds_dates
+from ...tables.columns.dates.date_spellings import holds_dates
 from ...tables.roles.repeated_ids import count_repeated_ids
 from ...tables.table import require_columns
 from ..recipes.spec import RecipeSpec
@@ -164,7 +164,7 @@ def _times(order: StageColumn, stage: Stage) -> Ints:
             f"{in_quotes(order.name)} is the target, so it cannot give the order too. Choose a date column."
         )
     cells = order.untouched.values.take(stage.real.ids)
-    if arrow.is_text(cells):
+    if arrow.is_text(cells) or (order.kind == "date" and arrow.is_numeric(cells)):
         if order.kind != "date" and not holds_dates(cells):
             raise Refusal(
                 f"Column {in_quotes(order.name)} holds neither dates nor numbers, "

@@ -50,11 +50,13 @@ def column_in(stage: Stage, block: Block, name: str, seen_as: tuple[Kind, Role] 
         cells,
         None if is_single else block.numbers.get(name),
         levels,
-        dates if is_text else None,
+        dates if is_text or kind == "date" else None,
         unrepaired if is_repaired else None,
         column.encodes is not None,
         tuple(map(str, column.untouched.codebook.metadata.categories)),
         lambda: column.untouched.dates.offsets(cells(), name) if is_text else None,
+        column.is_ordinal,
+        column.untouched.codebook.codes if kind == "category" else {},
     )
 
 

@@ -15,7 +15,8 @@ from ...numerics.levels import Levels
 from ...tables import limits
 from ...tables.columns.codebook import NO_CODEBOOK, Codebook
 from ...tables.columns.dates.text_dates import DayMonthOrder, TextDates
-from ...tables.settings import Mark
+from ...tables.settings import Mark, ShownKind
+from ...tables.writing.declared_labels import in_order
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,13 +36,20 @@ class Untouched:
 
     @cached_property
     def dates(self) -> TextDates:
-        """Only for text."""
+        """Only for dates that are held as text or as numbers."""
         values = self.values
         return TextDates(values, self.date_order or DayMonthOrder(None, None, lambda: [values]))
 
     @cached_property
     def levels(self) -> Levels:
         return Levels.of(self.values) if self.known_levels is None else self.known_levels
+
+    @cached_property
+    def level_places(self) -> Ints:
+        """Each level's place in the column's own order. Without a declared one, the levels stay sorted."""
+        if not (declared := self.codebook.metadata.categories):
+            return np.arange(len(self.levels))
+        return np.argsort(np.argsort(in_order(declared, self.levels)[1]))
 
     @cached_property
     def missing(self) -> int:
@@ -76,6 +84,24 @@ class StageColumn:
     @property
     def whole(self) -> bool:
         return self.kind == "integer"
+
+    @property
+    def shown_kind(self) -> ShownKind:
+        return self.untouched.codebook.shown_kind(self.kind)
+
+    @property
+    def is_ordinal(self) -> bool:
+        return self.shown_kind == "ordinal"
+
+    @property
+    def label(self) -> str:
+        """Its variable label, if its file gave one that says more than the name."""
+        label = " ".join(self.untouched.codebook.metadata.label.split())
+        return "" if label == self.name else label
+
+    @property
+    def title(self) -> str:
+        return f"{self.name}: {self.label}" if self.label else self.name
 
     @property
     def levels(self) -> Levels:

@@ -11,6 +11,7 @@ from typing import Literal, TypeAlias
 
 import numpy as np
 
+from ...api.phrases import found_by
 from ...numerics.arrays import NONE, Flags, Ints
 from ...tables import limits
 from .block import Block
@@ -50,6 +51,16 @@ class Stage:
     def column_capacity(self) -> int:
         """How many columns it may gain."""
         return min(limits.COLUMNS, limits.RESULT_CELLS // (len(self) or 1)) - len(self.columns)
+
+    def title_of(self, name: str) -> str:
+        """Return the name with its variable label, if the column is here and has one."""
+        return self.columns[name].title if name in self.columns else name
+
+    def columns_found_by(self, search: str) -> list[str]:
+        """Return the columns whose name and variable label together hold every word of the search."""
+        if not search.strip():
+            return list(self.columns)
+        return [name for name, column in self.columns.items() if found_by(search, [column.title])]
 
     @cached_property
     def number_names(self) -> tuple[str, ...]:

@@ -11,13 +11,14 @@ import pyarrow.compute as pc
 from ...api.phrases import rounded, shortened
 from ...api.preparing.batch import NUMERIC
 from ...engine.stages.cell_values import cells_in
+from ...engine.stages.schema import Untouched
 from ...engine.stages.stage import Stage
 from ...numerics import arrow
 from ...numerics.arrays import Floats, Ints
 from ...numerics.cell_text import as_text
 from ...numerics.levels import Levels, comparable
 from ...numerics.statistics import sample_positions
-from ...tables.columns.dates.true_dates import true_dates
+from ...tables.columns.dates.text_dates import date_converter
 from ..plots.groups import Groups
 from .class_strength import StrengthScorer
 from .small_histogram import MOST_BARS, HistogramPart, RowWeights, label_histogram, number_histogram
@@ -65,14 +66,16 @@ class Profiler:
         if column.role == "target":
             return self._of_target()
         if name in real.categories:
-            return self._of_labels(Levels(column.levels.values, real.categories[name]))
+            return self._of_labels(
+                Levels(column.levels.values, real.categories[name]), column.untouched.level_places
+            )
         if name in real.numbers:
             return self._of_numbers(name, real.numbers[name], _number_text)
         cells = cells_in(self._stage, real, name)
         if column.kind in NUMERIC and arrow.is_numeric(cells):
             return self._of_numbers(name, arrow.floats(cells), _number_text)
-        if column.kind == "date" and arrow.is_text(cells) and (dates := true_dates(cells)) is not None:
-            cells = dates
+        if column.kind == "date" and not pa.types.is_temporal(cells.type):
+            cells = _as_dates(column.untouched, cells)
         if pa.types.is_date(cells.type) or pa.types.is_timestamp(cells.type):
             seconds = _seconds(cells)
             # Over less than a week or so, the days alone would say too little.
@@ -100,7 +103,8 @@ class Profiler:
         summary = f"From {text(values[0])} to {text(values[-1])}"
         return ColumnProfile(gaps, distinct, number_histogram(sample, self._rows, text), summary, strength)
 
-    def _of_labels(self, levels: Levels) -> ColumnProfile:
+    def _of_labels(self, levels: Levels, places: Ints | None = None) -> ColumnProfile:
+        """`places` gives the levels another order than the sorted one."""
         counts, sample = levels.counts, levels.codes[self._sample]
         distinct, gaps = int(np.count_nonzero(counts)), len(levels.codes) - int(counts.sum())
         strength = self._strength(self._scorer.of_labels, sample)
@@ -114,7 +118,7 @@ class Profiler:
             return ColumnProfile(gaps, distinct, [], f"All different: {', '.join(names)}…", strength)
         summary = _commonest(names, counts[shown] / len(levels.codes))
         if distinct <= MOST_BARS:  # In order, so that alike columns can be compared down the list.
-            shown = np.sort(shown)
+            shown = np.sort(shown) if places is None else shown[np.argsort(places[shown])]
             names = _label_texts(levels.values.take(shown))
         # Beside so many others, the commonest labels' bars would be too low to see.
         scattered = counts[shown].sum() < 0.1 * counts.sum()
@@ -148,6 +152,13 @@ def share_text(share: float) -> str:
     if 0.999 < share < 1:
         return ">99.9%"
     return f"{share:.0%}" if 0.1 <= share <= 0.99 or share in (0, 1) else f"{share:.1%}"
+
+
+def _as_dates(untouched: Untouched, cells: pa.Array) -> pa.Array:
+    """Return the cells as true dates, or as they are if that needs a guess."""
+    order = untouched.date_order
+    convert = date_converter(lambda: [cells], order.found if order else None)
+    return convert(cells) if convert else cells
 
 
 def _commonest(names: list[str], shares: Floats) -> str:

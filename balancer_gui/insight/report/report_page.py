@@ -106,7 +106,7 @@ def _answer(evaluation: Evaluation, test: FinalTest | None) -> dict[str, Any]:
 
 def _columns(result: Result) -> list[list[str]]:
     columns = result.opened.columns.values()
-    rows = [[one.name, one.kind, one.role, f"{one.untouched.missing:,}"] for one in columns]
+    rows = [[one.title, one.shown_kind, one.role, f"{one.untouched.missing:,}"] for one in columns]
     return [["Column", "Kind", "Role", "Missing"], *rows]
 
 

@@ -6,8 +6,9 @@ import numpy as np
 
 from ...api import templates
 from ...api.method import Purpose
-from ...api.preparing.preparer import Preparer
-from ...api.preparing.yes_and_no import no_before_yes
+from ...api.preparing.batch import Column
+from ...api.preparing.label_order import no_before_yes
+from ...api.preparing.plain_names import plain_names
 from ...engine.output.export import exported_columns
 from ...engine.plugins.catalogue import Catalogue
 from ...engine.recipes.spec import RecipeSpec, Step
@@ -46,6 +47,7 @@ def model_ready(result: Result, catalogue: Catalogue) -> RecipeSpec:
         *_filling_before_flags(result, position, built_ins),
         *((position, step) for step in _filling_and_encoding(result, position, unusable, built_ins)),
         *((len(result.outcomes), step) for step in _coding_the_target(result, built_ins)),
+        *((len(result.outcomes), step) for step in _renaming(result, unusable, built_ins)),
     ]
     recipe = _without_infinities(result, position)
     for done, (at, step) in enumerate(sorted(planned, key=lambda pair: pair[0])):
@@ -139,11 +141,9 @@ def _filling_and_encoding(
         steps.append(built_ins.step("fill_missing"))
     if gappy & stage.real.categories.keys():
         steps.append(built_ins.step("fill_categories"))
-    one_hot = built_ins.step("one_hot")
-    method = built_ins.entries["one_hot"].traits.method
-    assert isinstance(method, Preparer)
-    if method.default_columns([column_in(stage, stage.real, name) for name in usable]):
-        steps.append(one_hot)
+    categories = [column_in(stage, stage.real, name) for name in usable if name in stage.real.categories]
+    if not all(map(_stays_one_column, categories)):
+        steps.append(built_ins.step("one_hot"))
     return steps
 
 
@@ -173,9 +173,29 @@ def _coding_the_target(result: Result, built_ins: BuiltIns) -> list[Step]:
     sizes = stage_at(result, result.head).counts
     order = [names[label] for label in np.argsort(-sizes, kind="stable") if sizes[label]]
     order = no_before_yes(order) or order
+    if target.is_ordinal and len(order) > 2:
+        order.sort(key=lambda name: target.untouched.level_places[names.index(name)])
     if set(order) == set(codes := [str(code) for code in range(len(order))]):
         order = codes  # The analyst has chosen them already.
     return [built_ins.step("ordinal", [target.name], order=order)]
+
+
+def _renaming(result: Result, unusable: list[str], built_ins: BuiltIns) -> list[Step]:
+    """Categories that become flags get plain names then, so only the columns that stay are renamed."""
+    stage = result.last
+    categories = [column_in(stage, stage.real, name) for name in stage.category_names]
+    encoded = {one.name for one in categories if not _stays_one_column(one)}
+    names = [name for name in stage.columns if name not in unusable and name not in encoded]
+    renamed = {old: new for old, new in zip(names, plain_names(names), strict=True) if old != new}
+    return [built_ins.step("rename", names=renamed)] if renamed else []
+
+
+def _stays_one_column(category: Column) -> bool:
+    """Return whether it is a 0/1 flag, once its gaps are filled."""
+    labels = set(category.counts)
+    return category.holds_numbers and (
+        labels == {"1"} or (labels <= {"0", "1"} and not category.blanks_are_answers)
+    )
 
 
 def _without_infinities(result: Result, position: int) -> RecipeSpec:

@@ -8,7 +8,7 @@ from ...numerics import arrow
 from ...numerics.arrays import Floats
 from ..settings import Found, Mark
 from ..sheet import Cells
-from .mark_notes import MARK_NAMES, other_mark
+from .column_notes import MARK_NAMES, other_mark
 from .numbers import EITHER_WAY, parse_numbers
 from .source_column import SourceColumn
 

@@ -1,27 +1,33 @@
 """Codes that stand for labels or for missing values, as statistics packages keep them."""
 
 import math
+import re
 import sys
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field, replace
+from itertools import pairwise
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from ...api.formats.metadata import NO_METADATA, Code, ColumnMetadata
+from ...api.formats.metadata import NO_METADATA, Code, ColumnMetadata, Measure
 from ...api.preparing.batch import NUMERIC, Kind
+from ...api.preparing.label_order import is_non_answer
 from ...numerics import arrow
 from ...numerics.arrays import Flags
 from ...numerics.cell_text import as_text
 from ...numerics.levels import Levels
-from ..settings import Codes
+from ..settings import Codes, ShownKind
 from ..sheet import Cells
 from .numbers import looks_like_number, parse_numbers
 
 _LONGEST_SCALE = 11
-"""A rating scale often has labels only at its ends."""
+_TOP_CODE = re.compile(r"\d|\b(?:more|older|over|above|üzeri|üstü|fazla|mehr|plus|más|mais)\b", re.IGNORECASE)
+"""A label such as 'eight or more' is an answer, however far its code is from the others."""
+_CODE_FOR_NO_ANSWER = re.compile(r"-\d+|[89]|9+[4-8]|9{2,}|7{2,}|8{2,}")
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,6 +39,8 @@ class Codebook:
     """The code of each label, where the cells hold labels instead."""
     missing: pa.Array | None = None
     """For each row, the code that its gap was declared with, or null."""
+    non_answers: tuple[float, ...] = ()
+    """The codes, such as that of "Don't know", that count as missing without being declared so."""
 
     def only_label(self) -> "Codebook":
         """For values in other units."""
@@ -43,6 +51,10 @@ class Codebook:
     def has_percent_signs(self) -> bool:
         return "%" in self.metadata.number_format
 
+    def shown_kind(self, kind: Kind) -> ShownKind:
+        """An ordinal column is a category whose labels have an order. Steps see its kind as 'category'."""
+        return "ordinal" if kind == "category" and self.metadata.ordered else kind
+
     def but(self, **changes: object) -> "Codebook":
         """With these changes to its metadata."""
         return replace(self, metadata=replace(self.metadata, **changes))  # type: ignore[arg-type]
@@ -51,21 +63,41 @@ class Codebook:
 NO_CODEBOOK = Codebook()
 
 
-def decoded(values: pa.Array, metadata: ColumnMetadata, kind: Kind | None) -> tuple[pa.Array, Codebook]:
-    """With gaps for the declared missing values, and labels for codes unless the column holds numbers."""
+def decoded(
+    values: pa.Array,
+    metadata: ColumnMetadata,
+    kind: Kind | None,
+    saved: Codes | None,
+    *,
+    keep_non_answers: bool,
+) -> tuple[pa.Array, Codebook]:
+    """Return the values with gaps for the missing codes, and with labels for codes unless they are numbers.
+
+    `saved` tells how the column was read when its recipe was saved. A few rows could suggest otherwise.
+    """
     if metadata is NO_METADATA:
         return values, NO_CODEBOOK
     gaps = declared_missing(values, metadata)
-    book = Codebook(metadata, missing=arrow.blanked(values, ~gaps) if gaps.any() else None)
-    values, labels = arrow.blanked(values, gaps), valid_labels(values, metadata)
-    if not labels or (kind in NUMERIC and arrow.is_numeric(values)):
-        return values, book
-    levels = Levels.of(values)
-    present = dict(zip(levels.values.to_pylist(), as_text(levels.values).to_pylist(), strict=True))
-    is_measured = len(present) > max(_LONGEST_SCALE, 2 * len(present.keys() & labels.keys()))
-    if kind is None and arrow.is_numeric(values) and is_measured:
-        return values, book
-    shown = _told_apart(present | labels)
+    labels: dict[Any, str] = valid_labels(values, metadata)
+    levels = Levels.of(arrow.blanked(values, gaps)) if labels else None
+    present = levels.values.to_pylist() if levels else []
+    is_numeric = kind in NUMERIC and arrow.is_numeric(values)
+    unanswered: list[float] = []
+    if arrow.is_numeric(values) and kind in (None, *NUMERIC):
+        unanswered = list(saved.non_answers) if saved and saved.are_numbers else _non_answers(present, labels)
+        if saved and (saved.are_numbers or saved.labels):
+            is_numeric |= saved.are_numbers
+        else:
+            answers = {code: label for code, label in labels.items() if code not in unanswered}
+            is_numeric |= _are_measured(set(present) - set(unanswered), answers, metadata.measure)
+    unanswered = unanswered if is_numeric and not keep_non_answers else []
+    if unanswered:
+        gaps = gaps | np.isin(arrow.floats(values), unanswered)
+    missing = arrow.blanked(values, ~gaps) if gaps.any() else None
+    book = Codebook(metadata, missing=missing, non_answers=tuple(unanswered))
+    if levels is None or is_numeric:
+        return arrow.blanked(values, gaps), book
+    shown = _told_apart(dict(zip(present, as_text(levels.values).to_pylist(), strict=True)) | labels)
     values = arrow.picked(pa.array([shown[code] for code in present], arrow.TEXT), levels.codes)
     book = replace(book, codes={label: code for code, label in shown.items()})
     return values, book.but(categories=tuple(shown.values()))
@@ -78,6 +110,8 @@ def to_save(book: Codebook) -> Codes | None:
         labels=tuple((code, label) for code, label in labels if _is_finite(code)),
         missing=tuple(filter(_is_finite, about.missing_values)),
         missing_ranges=tuple((max(low, -largest), min(high, largest)) for low, high in about.missing_ranges),
+        are_numbers=bool(book.non_answers or (about.value_labels and not book.codes)),
+        non_answers=tuple(filter(_is_finite, book.non_answers)),
     )
     return None if codes == Codes() else codes
 
@@ -136,3 +170,41 @@ def _told_apart(labels: dict[Code, str]) -> dict[Code, str]:
 
 def _is_finite(code: Code) -> bool:
     return isinstance(code, str) or math.isfinite(code)
+
+
+def _non_answers(present: Collection[float], labels: Mapping[float, str]) -> list[float]:
+    """Return the codes of labels such as "Don't know".
+
+    In other languages, they are customary codes such as 98 or -9 that lie apart from the answers.
+    """
+    by_wording = {code for code, label in labels.items() if is_non_answer(label)}
+    customary = {
+        code
+        for code, label in labels.items()
+        if _CODE_FOR_NO_ANSWER.fullmatch(str(code)) and not _TOP_CODE.search(label)
+    }
+    answers = {*present, *labels} - by_wording - customary
+    if not answers - labels.keys():
+        return sorted(by_wording)
+    low, high = min(answers), max(answers)
+    lowest_above = min((code for code in customary if code > high), default=high)
+    are_apart = lowest_above >= high + 3
+    # A scale from -3 to 3 is labelled at both ends.
+    below = {code for code in customary if code < 0 <= low and -code not in labels.keys() - customary}
+    return sorted(by_wording | below | {code for code in customary if are_apart and code > high})
+
+
+def _are_measured(present: Collection[float], labels: Mapping[float, str], measure: Measure | None) -> bool:
+    """Return whether the values are amounts or the points of a scale. Give both without the non-answers."""
+    worded = sorted(code for code, label in labels.items() if label.strip() != str(code))
+    unlabelled = set(present) - set(worded)
+    if len(present) > max(_LONGEST_SCALE, 2 * (len(present) - len(unlabelled))):
+        return True
+    if not worded or not unlabelled:
+        return not worded
+    if len(worded) == 1:  # As in 0 for "none", or 8 for "eight or more".
+        is_at_an_end = not min(unlabelled) < worded[0] < max(unlabelled)
+        return is_at_an_end and len(unlabelled) > 1 and measure != "nominal"
+    steps = [high - low for low, high in pairwise(worded)]
+    has_labelled_ends = worded[0] < min(unlabelled) and max(unlabelled) < worded[-1]
+    return has_labelled_ends and min(steps) > 1 and max(steps) - min(steps) <= 1

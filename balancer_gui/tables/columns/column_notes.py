@@ -1,17 +1,36 @@
 """What is said about how a column was read, and the remedies that go with it."""
 
 import re
-from typing import Any
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any, Literal
 
-import pyarrow as pa
-
-from ...api.notes import Note, Remedy
+from ...api.notes import Level, Note, Remedy
 from ...api.phrases import command_line
 from ...api.templates import Examples
+from ..settings import Mark, TableSettings, allowing
 from .number_signs import UNIT
 
-ON_MISSING = ("made_missing", "missing_not_found", "missing_both_ways", "declared_missing")
+NON_ANSWERS = "non_answers"
+ON_MISSING = (NON_ANSWERS, "made_missing", "missing_not_found", "missing_both_ways", "declared_missing")
 """The kinds of note about values that were chosen or declared to mean missing."""
+MARK_NAMES = {".": "point", ",": "comma"}
+_USE_MARK = {".": "Use a decimal point", ",": "Use a decimal comma"}
+# By the hint's source, and by whether the example's own mark is taken for the decimal one.
+_GUESSED_MARK = {
+    ("columns", True): "Column {columns}: {example} is read as about {fraction:.1f}, "
+    "because other columns have a decimal {mark}.",
+    ("columns", False): "Column {columns}: {example} is read as {whole}, "
+    "because other columns have a decimal {mark}.",
+    ("recipe", True): "Column {columns}: {example} is read as about {fraction:.1f}, "
+    "because it was read so when the recipe was saved.",
+    ("recipe", False): "Column {columns}: {example} is read as {whole}, "
+    "because it was read so when the recipe was saved.",
+    ("separator", True): "Column {columns}: {example} is read as about {fraction:.1f}, "
+    "because files separated by commas have a decimal point.",
+    ("settings", False): "Column {columns}: {example} is read as {whole}, "
+    "because the import settings have a decimal {mark}.",
+}
 
 
 def empty_column(name: str) -> Note:
@@ -173,26 +192,83 @@ def bytes_kept(name: str) -> Note:
     )
 
 
-def declared_missing(name: str, codes: pa.Array) -> Note:
-    """`codes` is null where a cell is not missing."""
+def declared_missing(name: str, count: int) -> Note:
     return Note.of(
         "declared_missing",
         "Column {columns}: {count:# cell holds|# cells hold} a value that the file declares as missing.",
         columns=[name],
         merged="Values that the file declares as missing are gaps, in {count} cells of {notes} columns: "
         "{columns}.",
-        count=len(codes) - codes.null_count,
+        count=count,
     )
 
 
-def labels_not_used(name: str, labels: list[str]) -> Note:
+def non_answers(name: str, labels: list[str], count: int) -> Note:
+    return Note.of(
+        NON_ANSWERS,
+        "Column {columns}: {labels!q} {labels:counts|count} as missing, in {count:# cell|# cells}.",
+        columns=[name],
+        remedies=[allowing(NON_ANSWERS, "Use their codes as numbers")],
+        merged="Answers such as {labels!q} count as missing, in {count} cells of {notes} columns: {columns}.",
+        labels=tuple(labels),
+        count=count,
+    )
+
+
+def labels_not_used(name: str, labels: Mapping[Any, str]) -> Note:
+    remedies = [choose(name, "Make it a category", kind="category")]
+    if codes := [str(code) for code in labels if re.fullmatch(r"-\d+|9+\d", str(code))]:
+        remedies.append(treat_as_missing(name, codes, f"Treat {', '.join(codes)} as missing"))
     return Note.of(
         "labels_not_used",
         "Column {columns} is read as numbers, since few of them have a label, such as {label!q}.",
         columns=[name],
-        remedies=[choose(name, "Make it a category", kind="category")],
+        remedies=remedies,
         merged="{notes} columns are read as numbers, since few of their values have a label: {columns}.",
-        label=labels[0],
+        label=next(iter(labels.values())),
+    )
+
+
+def declared_nominal(name: str) -> Note:
+    return Note.of(
+        "declared_nominal",
+        "Column {columns} is a category, because the file declares it as nominal.",
+        columns=[name],
+        remedies=[choose(name, "Read as numbers", kind="integer")],
+        merged="{notes} columns of numbers are categories, "
+        "because the file declares them as nominal: {columns}.",
+    )
+
+
+def number_dates(name: str, example: str) -> Note:
+    return Note.of(
+        "number_dates",
+        "Column {columns} holds dates as numbers, such as {example}, so it is not a feature.",
+        columns=[name],
+        remedies=[choose(name, "Read as numbers", kind="number")],
+        merged="{notes} columns hold dates as numbers, so they are not features: {columns}.",
+        example=example,
+    )
+
+
+def percent_signs_mixed(name: str, cells: Examples) -> Note:
+    return Note.of(
+        "percent_signs_mixed",
+        "Column {columns} holds percentages, but {count:# number has|# numbers have} no percent sign: "
+        "{cells: in row }. Was the sign left out?",
+        "warning",
+        columns=[name],
+        remedies=[
+            Remedy(
+                "Read as percentages",
+                lambda settings: settings.with_column(name, percent=True),
+                command_line("--percent", f"{name}=yes"),
+            )
+        ],
+        merged="{notes} columns hold percentages, but some numbers have no percent sign: {columns}. "
+        "The first has {cells: in row }.",
+        count=cells.total,
+        cells=cells,
     )
 
 
@@ -202,7 +278,7 @@ def few_far_apart(name: str, values: tuple[str, ...]) -> Note:
         "Column {columns} holds only {values}. If those are codes, new rows should not fall between them.",
         columns=[name],
         remedies=[choose(name, "Make it a category", kind="category")],
-        merged="{notes} columns hold a few whole numbers, far apart: {columns}. "
+        merged="{notes} columns hold only a few whole numbers: {columns}. "
         "If those are codes, new rows should not fall between them.",
         values=values,
     )
@@ -211,12 +287,12 @@ def few_far_apart(name: str, values: tuple[str, ...]) -> Note:
 def joined_spellings(name: str, spellings: list[str]) -> Note:
     return Note.of(
         "spellings_joined",
-        "Column {columns}: {spellings!q} are read as the same number. If they are codes, they may differ.",
+        "Column {columns}: {spellings!q} are the same number. Are they codes that differ?",
         "warning",
         columns=[name],
         remedies=[choose(name, "Keep them apart", kind="category")],
         merged="{notes} columns spell one number in two ways, as in {spellings!q}: {columns}. "
-        "If they are codes, they may differ.",
+        "Are they codes that differ?",
         spellings=tuple(spellings),
     )
 
@@ -243,6 +319,13 @@ def joined_classes(name: str, spellings: list[str]) -> Note:
     )
 
 
+def treat_as_missing(name: str, values: Sequence[str], label: str = "Treat as missing") -> Remedy:
+    def edit(settings: TableSettings) -> TableSettings:
+        return settings.with_column(name, missing=(*settings.choice(name).missing, *values))
+
+    return Remedy(label, edit, " ".join(command_line("--missing", f"{name}={value}") for value in values))
+
+
 def keep_as_text(name: str) -> Remedy:
     return choose(name, "Keep as text", kind="text")
 
@@ -251,3 +334,79 @@ def choose(name: str, label: str, **change: Any) -> Remedy:
     ((option, value),) = change.items()
     flag = command_line(f"--{option}", f"{name}={value}")
     return Remedy(label, lambda settings: settings.with_column(name, **change), flag)
+
+
+@dataclass(frozen=True)
+class Hint:
+    """The decimal mark that something outside a column suggests."""
+
+    decimal: Mark
+    source: Literal["columns", "recipe", "separator", "settings"]
+
+
+def other_mark(mark: Mark) -> Mark:
+    return "," if mark == "." else "."
+
+
+def guessed_mark(name: str, example: str, hint: Hint, level: Level = "info") -> Note:
+    return Note.of(
+        "decimal_mark_guessed",
+        _GUESSED_MARK[hint.source, hint.decimal in example],
+        level,
+        columns=[name],
+        remedies=[_use_mark(name, other_mark(hint.decimal))],
+        merged="{notes} columns hold numbers such as {example}, whose own cells do not settle the decimal "
+        "mark. Check how they are read: {columns}.",
+        mark=MARK_NAMES[hint.decimal],
+        **_both_readings(example),
+    )
+
+
+def unsettled_mark(name: str, example: str) -> Note:
+    if "." in example:
+        template = (
+            "Column {columns} holds numbers such as {example}, which could be about {fraction:.1f} or "
+            "{whole}. Nothing in the file settles it, so choose the decimal mark."
+        )
+    else:
+        template = (
+            "Column {columns} holds numbers such as {example}, which could be {whole} or about "
+            "{fraction:.1f}. Nothing in the file settles it, so choose the decimal mark."
+        )
+    return Note.of(
+        "decimal_mark_unsettled",
+        template,
+        "question",
+        columns=[name],
+        remedies=[_use_mark(name, "."), _use_mark(name, ","), keep_as_text(name)],
+        merged="{notes} columns hold numbers such as {example}, which could be about {fraction:.1f} or "
+        "{whole}: {columns}. Nothing in the file settles it, so choose the decimal mark.",
+        **_both_readings(example),
+    )
+
+
+def contradicted_mark(name: str, written: Mark, cell: str, row: int) -> Note:
+    return Note.of(
+        "decimal_mark_contradicted",
+        "Column {columns} is set to a decimal {chosen}, but is written with a {written}: {cell!q} in row "
+        "{row:d}. Change the decimal mark, for this column or for the whole file.",
+        "question",
+        columns=[name],
+        remedies=[_use_mark(name, written), keep_as_text(name)],
+        flag=f"--decimal {MARK_NAMES[written]}",
+        merged="{notes} columns are written with another decimal mark than they are set to: {columns}. "
+        "Change the decimal mark, for these columns or for the whole file.",
+        chosen=MARK_NAMES[other_mark(written)],
+        written=MARK_NAMES[written],
+        cell=cell,
+        row=row,
+    )
+
+
+def _both_readings(example: str) -> dict[str, Any]:
+    digits = example.replace(",", ".")
+    return {"example": example, "fraction": float(digits), "whole": digits.replace(".", "")}
+
+
+def _use_mark(name: str, mark: Mark) -> Remedy:
+    return choose(name, _USE_MARK[mark], decimal=mark)

@@ -3,6 +3,7 @@
 from dataclasses import replace
 from decimal import Decimal
 
+import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
@@ -12,19 +13,21 @@ from ...api.templates import MOST_LISTED, Examples, Pair
 from ...numerics import arrow
 from ...numerics.arrays import Ints
 from ...numerics.cell_text import as_text
+from ...numerics.levels import Levels
 from ..settings import ColumnChoice, Mark
 from ..sheet import Cells
-from . import column_notes, mark_notes
-from .codebook import Codebook, valid_labels
-from .dates.true_dates import holds_dates
+from . import column_notes
+from .codebook import Codebook, declared_missing, valid_labels
+from .column_notes import Hint, other_mark
+from .dates.date_spellings import holds_dates
+from .dates.number_dates import holds_number_dates
 from .labels import with_chosen_merges
-from .likely_kind import are_few_codes, can_be_grouped, kind_of_numbers, kind_of_other
-from .mark_notes import Hint, other_mark
-from .names import names_a_class, names_a_code, names_an_entity, names_an_id
+from .likely_kind import are_few_codes, can_be_grouped, is_a_numbered_tick_box, kind_of_numbers, kind_of_other
+from .names import names_a_class, names_a_code, names_a_numbered_thing, names_an_entity, names_an_id
 from .number_signs import likely_unit, number_format
 from .numbers import Numbers, parse_numbers, worth_parsing
 from .source_column import SourceColumn
-from .spellings import serial_code, spelled_two_ways, thousands_marked, two_spellings
+from .spellings import exponent_code, serial_code, spelled_two_ways, thousands_marked, two_spellings
 
 
 class ColumnReader:
@@ -72,7 +75,7 @@ class ColumnReader:
         return parse_numbers(as_text(cells.values), mark, cells.stored_numbers, any_unit=wanted)
 
     def read(self, hint: Hint | None) -> SourceColumn:
-        numbers, kind = self.numbers, self.choice.kind or self.cells.declared
+        numbers, kind = self.numbers, self.choice.read_as or self.cells.declared
         if numbers is None or kind in ("text", "date"):
             column = self._as_saved(kind)
         elif kind == "category":
@@ -80,15 +83,15 @@ class ColumnReader:
         elif other := self._the_other_mark(numbers):
             cell = self._cells_at(numbers.strays).first[0]
             column = self._as_saved(
-                "text", mark_notes.contradicted_mark(self.name, other, cell.first, cell.second)
+                "text", column_notes.contradicted_mark(self.name, other, cell.first, cell.second)
             )
         elif kind is None and (instead := self._not_really_numbers(numbers)):
             column = instead
         elif numbers.unsettled and hint is None:
-            column = self._as_saved("text", mark_notes.unsettled_mark(self.name, numbers.unsettled))
+            column = self._as_saved("text", column_notes.unsettled_mark(self.name, numbers.unsettled))
         elif numbers.unsettled and hint is not None:
             settled = self._parsed(hint.decimal)
-            column = self._as_numbers(settled, mark_notes.guessed_mark(self.name, numbers.unsettled, hint))
+            column = self._as_numbers(settled, column_notes.guessed_mark(self.name, numbers.unsettled, hint))
         else:
             column = self._as_numbers(numbers)
         return with_chosen_merges(self._with_codebook(column), self.choice.merges)
@@ -113,15 +116,17 @@ class ColumnReader:
         """For a file whose separator suggests another decimal mark than its import settings have."""
         if not (example := thousands_marked(self.cells.values, column.values, mark)):
             return column
-        note = mark_notes.guessed_mark(self.name, example, Hint(mark, "settings"), "warning")
+        note = column_notes.guessed_mark(self.name, example, Hint(mark, "settings"), "warning")
         return replace(column, notes=(*column.notes, note))
 
     def _with_codebook(self, column: SourceColumn) -> SourceColumn:
         book, notes = self.codebook, []
         if book.missing is not None:
-            notes.append(column_notes.declared_missing(self.name, book.missing))
-        if not book.codes and not self.choice.kind and (labels := valid_labels(column.values, book.metadata)):
-            notes.append(column_notes.labels_not_used(self.name, list(labels.values())))
+            notes += _on_missing_codes(self.name, book)
+        if not book.codes and not self.choice.kind and column.kind != "category":
+            labels = valid_labels(column.values, book.metadata)
+            labels = {code: label for code, label in labels.items() if code not in book.non_answers}
+            notes += [column_notes.labels_not_used(self.name, labels)] if labels else []
         unit = self.numbers.unit if self.numbers and arrow.is_numeric(column.values) else ""
         if unit and not book.metadata.number_format:
             book = book.but(number_format=number_format(unit, self.cells.values))
@@ -179,7 +184,11 @@ class ColumnReader:
             return self._as_saved(None, note)
         if not numbers.count:
             return self._as_saved(None)
-        if code := numbers.code or (names_a_code(self.name) and serial_code(cells, numbers.values)):
+        if (
+            code := numbers.code
+            or exponent_code(cells)
+            or (names_a_code(self.name) and serial_code(cells, numbers.values))
+        ):
             return self._as_saved(None, column_notes.codes_kept(self.name, code))
         if arrow.is_text(cells) and names_an_id(self.name) and not as_text(numbers.values).equals(cells):
             return self._as_saved("text")
@@ -203,18 +212,42 @@ class ColumnReader:
             notes.append(column_notes.unit_removed(self.name, numbers.unit))
         if numbers.trailing_minus:
             notes.append(column_notes.trailing_minus(self.name, numbers.trailing_minus))
-        if not (self.choice.kind or self.cells.declared) and (
-            pair := spelled_two_ways(self.cells.values, numbers)
-        ):
+        is_guessed = not (self.choice.kind or self.cells.declared)
+        if is_guessed and (pair := spelled_two_ways(self.cells.values, numbers)):
             notes.append(column_notes.joined_spellings(self.name, pair))
+        if len(bare := self._without_percent_signs(numbers)):
+            if self.choice.percent is None:
+                notes.append(column_notes.percent_signs_mixed(self.name, self._cells_at(bare)))
+            else:
+                numbers = replace(numbers, values=_with_point_moved(numbers.values, -2, bare))
         kind = kind_of_numbers(numbers.values)
-        if kind == "integer" and _names_codes(self.name) and are_few_codes(numbers.values):
+        if is_guessed and kind == "integer" and self._holds_codes(numbers.values, notes):
             kind = "category"
         if self.choice.kind == "integer" and kind == "number":
             notes.append(column_notes.fractions_in_integers(self.name))
         return SourceColumn(
-            self.name, self.choice.kind or kind, numbers.values, numbers.decimal, tuple(notes)
+            self.name, self.choice.read_as or kind, numbers.values, numbers.decimal, tuple(notes)
         )
+
+    def _without_percent_signs(self, numbers: Numbers) -> Ints:
+        """Return the positions of the numbers that lack the sign which others have. 0 is 0 either way."""
+        if numbers.unit != "%":
+            return np.empty(0, np.intp)
+        sizes = np.abs(arrow.floats(numbers.values))
+        is_bare = (sizes > 0) & ~arrow.matches(as_text(self.cells.values), "[%％]")
+        if self.cells.stored_numbers is not None:  # A worksheet stores 5% as 0.05.
+            is_bare &= ~(self.cells.stored_numbers & ((sizes <= 1) | self.codebook.has_percent_signs))
+        return np.flatnonzero(is_bare)
+
+    def _holds_codes(self, values: pa.Array, notes: list[Note]) -> bool:
+        """Return whether the whole numbers stand for things, so that nothing lies between two of them."""
+        if _names_codes(self.name) and are_few_codes(values):
+            return True
+        about = self.codebook.metadata
+        if about.measure == "nominal" and not about.value_labels and are_few_codes(values):
+            notes.append(column_notes.declared_nominal(self.name))
+            return True
+        return is_a_numbered_tick_box(values)
 
     def _cells_at(self, positions: Ints) -> Examples:
         """Each as a `Pair` of its text and its row."""
@@ -225,12 +258,39 @@ class ColumnReader:
 
 def _names_codes(name: str) -> bool:
     """Whether its numbers stand for things, as those of 'branch_id' do. Nothing lies between two of those."""
-    return names_an_id(name) or names_an_entity(name) or names_a_class(name)
+    return names_an_id(name) or names_an_entity(name) or names_a_class(name) or names_a_numbered_thing(name)
+
+
+def with_number_dates(column: SourceColumn) -> SourceColumn:
+    """Return the column with the kind 'date' if its numbers are dates. Its cells do not change."""
+    if column.kind not in NUMERIC or not holds_number_dates(column.name, column.values):
+        return column
+    example = as_text(column.values.drop_null()[:1])[0].as_py()
+    return replace(
+        column, kind="date", notes=(*column.notes, column_notes.number_dates(column.name, example))
+    )
+
+
+def _on_missing_codes(name: str, book: Codebook) -> list[Note]:
+    assert book.missing is not None
+    declared = declared_missing(book.missing, book.metadata)
+    notes = [column_notes.declared_missing(name, int(declared.sum()))] if declared.any() else []
+    if len(unanswered := book.missing.filter(~declared).drop_null()):
+        codes = sorted(unanswered.unique().to_pylist())
+        labels = [book.metadata.value_labels.get(code, str(code)) for code in codes]
+        notes.append(column_notes.non_answers(name, labels, len(unanswered)))
+    return notes
 
 
 def _moved_point(column: SourceColumn, places: int) -> SourceColumn:
-    """Move the decimal point as in the text, since 5.1 / 100 is not quite 0.051."""
-    levels = [float(Decimal(name).scaleb(places)) for name in column.levels.names]
-    values = arrow.picked(pa.array(levels, pa.float64()), column.levels.codes)
+    values = _with_point_moved(column.values, places, np.arange(len(column.values)))
     notes = tuple(note for note in column.notes if note.kind != "percentages")
     return replace(column, kind="number", values=values, notes=notes)
+
+
+def _with_point_moved(values: pa.Array, places: int, positions: Ints) -> pa.Array:
+    """Move the decimal point of these cells as in the text, since 5.1 / 100 is not quite 0.051."""
+    levels, numbers = Levels.of(values.take(positions)), arrow.floats(values).copy()
+    moved = [float(Decimal(name).scaleb(places)) for name in levels.names]
+    numbers[positions] = np.array([*moved, np.nan])[levels.codes]
+    return pa.array(numbers, from_pandas=True)

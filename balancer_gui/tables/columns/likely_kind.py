@@ -6,8 +6,9 @@ import pyarrow.compute as pc
 
 from ...api.preparing.batch import Kind
 from ...numerics import arrow
-from .dates.true_dates import holds_dates
+from .dates.date_spellings import holds_dates
 
+_MOST_OPTIONS = 30
 FEWEST_IDS = 30
 """A column of fewer codes that repeat is a category, and not an ID."""
 
@@ -25,6 +26,14 @@ def can_be_grouped(values: pa.Array) -> bool:
 def are_few_codes(values: pa.Array) -> bool:
     count = pc.count_distinct(values).as_py()
     return 2 <= count < FEWEST_IDS and 2 * count <= len(values) - values.null_count
+
+
+def is_a_numbered_tick_box(values: pa.Array) -> bool:
+    """Survey programs write the option's number where it was ticked, and nothing where it was not."""
+    if not values.null_count:
+        return False
+    ends = pc.min_max(values).as_py()
+    return bool(ends["min"] == ends["max"] and 1 <= ends["max"] <= _MOST_OPTIONS)
 
 
 def has_fractions(values: pa.Array) -> bool:

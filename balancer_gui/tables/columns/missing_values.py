@@ -17,9 +17,9 @@ from ..settings import ColumnChoice, DateOrder, Mark
 from ..sheet import Cells
 from . import column_notes
 from .codebook import Codebook
+from .column_notes import Hint, other_mark
 from .dates.date_spellings import day_of
 from .kinds import ColumnReader
-from .mark_notes import Hint, other_mark
 from .numbers import looks_like_number, parse_numbers, worth_parsing
 from .source_column import SourceColumn
 

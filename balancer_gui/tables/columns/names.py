@@ -42,12 +42,36 @@ _NUMBERED = _ENTITY_WORDS | {
 }
 _TARGET_WORDS = {
     *("class", "label", "target", "outcome", "churn", "churned", "fraud", "survived", "exited", "attrition"),
-    *("diagnosis", "sınıf", "sinif", "etiket", "hedef", "sonuç", "klasse", "classe"),
+    *("diagnosis", "sınıf", "sinif", "etiket", "hedef", "sonuç", "klasse", "classe", "terk"),
 }
-_OUTCOME_WORDS = _TARGET_WORDS | {
-    *("default", "defaulted", "response", "result", "status", "left", "converted", "purchased", "approved"),
-    *("bankrupt", "spam", "died", "death", "readmitted", "failure", "disease", "species", "category", "terk"),
+_EVENT_WORDS = {
+    *("churn", "churned", "fraud", "survived", "exited", "attrition", "default", "defaulted", "converted"),
+    *("purchased", "approved", "bankrupt", "spam", "died", "death", "readmitted", "failure", "subscribed"),
+    *("cancelled", "canceled", "renewed", "dropout", "terk", "ayrıldı", "temerrüt", "iptal"),
 }
+_OUTCOME_WORDS = {
+    *_TARGET_WORDS,
+    *_EVENT_WORDS,
+    *("response", "result", "status", "left", "disease", "species", "category", "deposit"),
+}
+_DAY_WORDS = {
+    "date",
+    "datetime",
+    "timestamp",
+    "dob",
+    "birthdate",
+    "birthday",
+    "tarih",
+    "tarihi",
+    "fecha",
+    "yyyymm",
+}
+_MOMENT_WORDS = {
+    *("time", "ts", "dt", "at", "on", "day", "epoch", "unix", "utc", "created", "updated", "modified"),
+    *("login", "seen", "zaman", "zamanı", "zeit", "zeitstempel"),
+}
+_AMOUNT_WORDS = {"to", "amount", "total", "sales", "cost", "price", "count", "per", "tutar", "tutarı"}
+"""They tell 'sales_to_date' from a date."""
 _WORD, _HUMP = re.compile(r"[^\W_]+"), re.compile(r"(?<=[a-z])(?=[A-Z])")
 _GLUED = re.compile(r"(.+?)(id|num|number|no|nr|key)")
 _DIAGNOSIS = re.compile(r"(?:icd|dx|diag)\d*")
@@ -78,6 +102,14 @@ def names_a_date(name: str) -> bool:
     ) and not names_a_birth_date(name)
 
 
+def names_a_moment(name: str, *, only_days: bool = False) -> bool:
+    """True of 'signup_date' and 'last_login'. With `only_days`, the name must leave no doubt of a date."""
+    words = _words(name)
+    if any(word in _DAY_WORDS or word.endswith("datum") for word in words):
+        return not _AMOUNT_WORDS & set(words)
+    return not only_days and (bool(_MOMENT_WORDS & set(words[-1:])) and not _AMOUNT_WORDS & set(words))
+
+
 def names_a_class(name: str) -> bool:
     """True of 'label' and 'product_code', whose numbers stand for classes however many they are."""
     return bool({"class", "label", "category", "code", "id", "sınıf", "klasse"} & set(_words(name)[-1:]))
@@ -93,7 +125,12 @@ def names_a_property(name: str) -> bool:
 
 def names_an_index(name: str) -> bool:
     """True of the names that pandas and R give to the numbers of the rows."""
-    return re.fullmatch(r"column_1|__index_level_\d+__|Unnamed: 0(\.\d+)?|index|level_0", name) is not None
+    return (
+        re.fullmatch(
+            r"column_1|__index_level_\d+__|Unnamed: 0(\.\d+)*(_[xy])?|index(_[xy])?|level_0|\.\.\.1", name
+        )
+        is not None
+    )
 
 
 def is_bookkeeping(name: str) -> bool:
@@ -121,6 +158,12 @@ def names_a_serial(name: str) -> bool:
     return bool(_SERIAL_WORDS & set(words[-1:])) or words in (["index"], ["row"], ["sıra"], ["unnamed", "0"])
 
 
+def names_a_numbered_thing(name: str) -> bool:
+    """True of 'ward_no' and 'şube_kodu'. 'children_num' and 'visit_number' may be counts."""
+    words = _words(name)
+    return len(words) > 1 and words[-1] in ("no", "nr", "key", "kod", "kodu", "numarası")
+
+
 def names_a_code(name: str) -> bool:
     """Its cells may be more than their numbers, as 250.0 and 250.00 are."""
     return names_a_serial(name) or any(map(_DIAGNOSIS.fullmatch, _words(name)))
@@ -131,6 +174,12 @@ def names_a_target(name: str) -> bool:
     return words == ["y"] or (
         len(words) <= 2 and bool(_TARGET_WORDS & set(words[-1:])) and words[0] in {*_TARGET_WORDS, "is"}
     )
+
+
+def names_an_event(name: str) -> bool:
+    """True of 'default' and 'is_fraud': something that happened, and that a model could predict."""
+    words = [word for word in _words(name) if word not in ("is", "has", "did", "flag")]
+    return len(words) == 1 and words[0] in _EVENT_WORDS
 
 
 def may_name_a_target(name: str) -> bool:

@@ -18,6 +18,8 @@ MISSING_WORDS = frozenset(
         *("missing", "unknown", "<na>", "\\n", "yok", "boş", "bilinmiyor", "k.a."),
         *("#n/a", "#yok", "#nv", "#div/0!", "#sayi/0!", "#value!", "#değer!", "#wert!", "#num!", "#sayi!"),
         *("#ref!", "#başv!", "#name?", "#ad?", "#null!"),
+        *("#spill!", "#calc!", "#field!", "#blocked!", "#connect!", "#busy!", "#unknown!", "#getting_data"),
+        *("#taşma!", "#hesapla!", "#überlauf!", "#kalk!", "#bezug!", "#zahl!"),
     }
 )
 

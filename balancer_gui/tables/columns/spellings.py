@@ -1,6 +1,5 @@
 """What is lost when cells of text are taken for their numbers."""
 
-import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
@@ -8,7 +7,8 @@ from ...numerics import arrow
 from ..settings import Mark
 from .numbers import Numbers
 
-END_ROWS = 1000
+_FEW_CELLS = 200
+_EXPONENT_CODE = r"^\d+[eE]\d+$"
 
 
 def two_spellings(cells: pa.Array, numbers: pa.Array) -> list[str]:
@@ -22,18 +22,44 @@ def two_spellings(cells: pa.Array, numbers: pa.Array) -> list[str]:
 
 
 def spelled_two_ways(cells: pa.Array, numbers: Numbers) -> list[str]:
-    """The same, for fractions at the ends of a column, where looking costs next to nothing."""
+    """Return two cells that are one number but may be different codes: 1.1 and 1.10, or 1E5 and 10E4."""
     values = numbers.values
     if not arrow.is_text(cells) or not pa.types.is_floating(values.type) or numbers.unit:
         return []
-    if len(cells) > 2 * END_ROWS:
-        cells, values = (pa.concat_arrays([one[:END_ROWS], one[-END_ROWS:]]) for one in (cells, values))
-    ordered = np.sort(arrow.floats(values))
-    if not np.count_nonzero(ordered[1:] == ordered[:-1]) or pc.count_distinct(cells) == pc.count_distinct(
-        values
+    if are_plainly_amounts(cells):
+        return []
+    pairs = pa.table({"cell": cells, "number": values})
+    if len(cells) > _FEW_CELLS:
+        pairs = (
+            pairs.group_by("cell", use_threads=False)
+            .aggregate([("number", "min")])
+            .rename_columns({"number_min": "number"})
+        )
+    spellings, values = pairs["cell"].combine_chunks(), pairs["number"].combine_chunks()
+    if pc.count_distinct(spellings) == pc.count_distinct(values) or are_plainly_amounts(
+        spellings, len(spellings)
     ):
         return []
-    return two_spellings(arrow.blanked(cells, ~arrow.matches(cells, r"^\d+[.,]\d+$")), values)
+    is_exponent = arrow.matches(spellings, _EXPONENT_CODE)
+    with_exponents = arrow.flags(pc.is_in(values, values.filter(is_exponent)))
+    return two_spellings(
+        arrow.blanked(spellings, ~(with_exponents | arrow.matches(spellings, r"^\d+[.,]\d+$"))), values
+    )
+
+
+def are_plainly_amounts(cells: pa.Array, count: int = _FEW_CELLS) -> bool:
+    """No code is negative, or has as many decimals as a measurement. The first cells mostly show that."""
+    return bool(arrow.matches(cells[:count], r"^-\d|[.,]\d{4}").any())
+
+
+def exponent_code(cells: pa.Array) -> str | None:
+    """Return a cell such as 12E2 if most cells are of that shape. Scientific notation has one digit first."""
+    if not arrow.is_text(cells) or not any("E" in cell.upper() for cell in cells[:5].drop_null().to_pylist()):
+        return None
+    seen = arrow.sample(cells, 200)
+    codes = seen.filter(arrow.matches(seen, _EXPONENT_CODE))
+    odd = codes.filter(arrow.matches(codes, r"^\d\d"))
+    return odd[0].as_py() if len(odd) and 2 * len(codes) > len(seen) else None
 
 
 def serial_code(cells: pa.Array, numbers: pa.Array) -> str | None:

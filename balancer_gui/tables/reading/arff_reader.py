@@ -32,6 +32,7 @@ _WORD = re.compile(rf"{_QUOTED}|%.*|[^\s,%]+")
 _WEIGHT = re.compile(r"(?<=[\s,}])\{ *((?:\d+\.?\d*|\.\d+)(?:[eE][+-]?\d+)?) *\}\s*(?:%[^'\"]*)?$")
 _PLAIN_VALUE = r"""(?: *(?:'[^'"\\,{]*'|"[^'"\\,{]*") *|[^'",%{]*)"""
 _PLAIN_LINE = rf"^{_PLAIN_VALUE}(?:,{_PLAIN_VALUE})*$"
+_LAST_COMMA = re.compile(r",\s*(?:%[^'\"]*)?$")
 _MISSING = ("?", "", "<null>")
 _CELLS_AT_ONCE = 50_000
 _ESCAPES = {"n": "\n", "r": "\r", "t": "\t"}
@@ -158,6 +159,8 @@ def _row(line: str, attributes: list[_Attribute], number: int) -> list[str | Non
         declared = [attribute.metadata.categories for attribute in attributes]
         if all(not labels or word in (None, *labels) for word, labels in zip(words, declared, strict=True)):
             return words
+    if len(row) == len(attributes) + 1 and _LAST_COMMA.search(line):
+        row.pop()
     if len(row) != len(attributes):
         raise Refusal(
             f"Line {number} has {len(row)} values, but {len(attributes)} attributes are declared. "

@@ -1,28 +1,33 @@
-"""Bytes to text. A file is in the first of UTF-8, UTF-16 and the chosen code page that fits all its bytes."""
+"""Bytes to text. The first line with letters beyond ASCII gives the encoding, and the rest must fit it."""
 
 import codecs
 import io
 import re
-from collections.abc import Callable, Iterable, Iterator
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
+from typing import NamedTuple
 
 import charset_normalizer
 
 from ...api.errors import Refusal
 from ...api.notes import Note
+from ...api.phrases import in_quotes
 from ...numerics.progress import SILENT, Progress
 from ..settings import Reading
 
 BLOCK_BYTES = 2**20
-AT_ONCE_BYTES = 2**23
-"""The library keeps the GIL while it reads, so more than this would freeze the window."""
-
 _FLAG = "--encoding"
-_NOT_TEXT = (
-    "It is not a table in a format that Balancer reads, or its text is in another encoding. "
-    "Save it as CSV, xlsx or Parquet, or choose its encoding in the import settings."
-)
+_FOREIGN_LINE = re.compile(rb"[\x80-\xff][^\r\n]{0,999}?(?=[\r\n]|\Z)|[\x80-\xff]+")
+_FOREIGN_WORD = re.compile(rb"[A-Za-z]{0,15}(?:[\x80-\xff][@-~]*){1,16}")
+_ASCII = bytes(range(128))
+
+
+class WrongEncoding(Refusal):
+    """The text does not fit the encoding that it is read in."""
+
+    word = b""
 
 
 @dataclass(frozen=True)
@@ -38,6 +43,8 @@ class Text:
     notes: tuple[Note, ...] = ()
     in_memory: bytes = b""
     """All of it, unless it is streamed."""
+    word: bytes = b""
+    """A word with letters beyond ASCII, as the file stores it."""
 
     @classmethod
     def of(cls, blocks: Iterator[bytes], size: int, encoding: str) -> "Text":
@@ -70,67 +77,96 @@ def decode(data: bytes, reading: Reading, progress: Progress = SILENT) -> Text:
             progress(stream.tell() / len(data))
             yield block
 
-    if reading.encoding:
-        encoding = reading.encoding
-    elif len(data) <= AT_ONCE_BYTES:
-        encoding = _encoding_of(data, reading.code_page)
+    text = decode_stream(blocks, len(data), reading)
+    if text.encoding.startswith("utf-8"):
+        deque(text.rest, maxlen=0)  # The bytes need only be checked.
     else:
-        encoding = _encoding_of_stream(blocks, reading.code_page)
-    if encoding != "utf-8" or reading.encoding:
-        data = b"".join(_as_utf8(blocks(), encoding))
-    return _checked(Text.of_bytes(data, encoding), reading)
+        data = b"".join(text.blocks())
+    return replace(Text.of_bytes(data), encoding=text.encoding, notes=text.notes, word=text.word)
 
 
 def decode_stream(blocks: Callable[[], Iterator[bytes]], size: int, reading: Reading) -> Text:
-    """For a file that is never in memory. Each call of `blocks` starts it again."""
-    encoding = reading.encoding or _encoding_of_stream(blocks, reading.code_page)
-    return _checked(Text.of(_as_utf8(blocks(), encoding), size, encoding), reading)
+    """Decode a file that need not be in memory. Each call of `blocks` starts it again."""
+    rest = blocks()
+    sample = next((block + next(rest, b"") for block in rest if not block.isascii()), b"")
+    encoding = reading.encoding or _encoding_of(sample, reading.code_page)
+    _check_start(next(blocks(), b"").decode(encoding, "replace").removeprefix("\ufeff"))
+    word = _telling_word(sample)
+    text = Text.of(_as_utf8(blocks(), encoding), size, encoding)
+    return replace(text, notes=_on_encoding(encoding, word, reading), word=word)
 
 
-def _encoding_of(data: bytes, code_page: str) -> str:
+class DecodedTexts(NamedTuple):
+    texts: list[str]
+    encoding: str
+    word: bytes
+    notes: tuple[Note, ...]
+
+
+def decode_each(texts: Sequence[bytes], reading: Reading) -> DecodedTexts:
+    """Decode the cells and labels of a file that is no text file. A chosen encoding never garbles Unicode."""
+    sample = b"\n".join(texts)[:BLOCK_BYTES]
+    encoding, word = _encoding_of(sample, reading.encoding or reading.code_page), _telling_word(sample)
+    decoded = [b"".join(_as_utf8([text], encoding)).decode() for text in texts]
+    return DecodedTexts(decoded, encoding, word, _on_encoding(encoding, word, reading))
+
+
+def encoding_title(encoding: str) -> str:
+    return encoding.replace("cp125", "Windows-125").replace("utf", "UTF")
+
+
+def _encoding_of(sample: bytes, code_page: str) -> str:
+    line = _FOREIGN_LINE.search(sample)
+    line_bytes = line[0] if line else b"\n"
     # Judging how natural each reading looks garbles short tables, so no chunk is judged.
     match = charset_normalizer.from_bytes(
-        data, steps=1, chunk_size=0, cp_isolation=["utf_8", "utf_16", code_page], preemptive_behaviour=False
+        line_bytes + b"\n" * (len(line_bytes) % 2),  # UTF-16 has pairs of bytes.
+        steps=1,
+        chunk_size=0,
+        cp_isolation=["utf_8", "utf_16", code_page],
+        preemptive_behaviour=False,
     ).best()
-    if match is None:
-        raise Refusal(_NOT_TEXT, flag=_FLAG)
-    return codecs.lookup(match.encoding).name
+    return codecs.lookup(match.encoding).name if match else code_page
 
 
-def _encoding_of_stream(blocks: Callable[[], Iterator[bytes]], code_page: str) -> str:
-    """The same rule, for which the library would need all the bytes at once."""
-    for encoding in ("utf-8", "utf-16", code_page):
-        try:
-            for _ in codecs.iterdecode(blocks(), encoding):
-                pass
-        except UnicodeError:
-            continue
-        return encoding
-    raise Refusal(_NOT_TEXT, flag=_FLAG)
+def _telling_word(sample: bytes) -> bytes:
+    """Return the word with the most bytes beyond ASCII, among the first few hundred that have any."""
+    first = _FOREIGN_LINE.search(sample)
+    start = max(first.start() - 15, 0) if first else len(sample)
+    words = _FOREIGN_WORD.findall(sample, start, start + 2**14)
+    return max(words, key=lambda word: len(set(word.translate(None, _ASCII))), default=b"")
 
 
-def _checked(text: Text, reading: Reading) -> Text:
-    _check_start(text.head)
-    if reading.encoding or text.encoding.startswith("utf"):
-        return text
+def _on_encoding(encoding: str, word: bytes, reading: Reading) -> tuple[Note, ...]:
+    if reading.encoding or encoding.startswith("utf"):
+        return ()
     note = Note.of(
         "code_page",
-        "The file is not Unicode, so it is read as {encoding}. "
-        "If letters look wrong, choose another encoding in the import settings.",
+        "The file is not Unicode, so it is read as {encoding}, which gives words such as {word!q}. "
+        "If that looks wrong, choose another encoding in the import settings.",
         flag=_FLAG,
-        encoding=text.encoding.replace("cp125", "Windows-125"),
+        encoding=encoding_title(encoding),
+        word=word.decode(encoding, "replace"),
     )
-    return replace(text, notes=(note,))
+    return (note,)
 
 
 def _as_utf8(blocks: Iterable[bytes], encoding: str) -> Iterator[bytes]:
     try:
         yield from map(str.encode, codecs.iterdecode(blocks, encoding))
-    except UnicodeError:
-        raise Refusal(
-            f"Not all of its text is in {encoding}. Choose another encoding in the import settings.",
+    except UnicodeError as error:
+        stored, at = getattr(error, "object", b""), getattr(error, "start", 0)
+        near = _FOREIGN_WORD.finditer(stored if isinstance(stored, bytes) else b"", max(at - 40, 0), at + 40)
+        word = next((match[0] for match in near if match.end() > at), b"")
+        where = f", such as {in_quotes(word.decode(encoding, 'replace'))}" if word else ""
+        refusal = WrongEncoding(
+            f"It is read in the encoding {encoding_title(encoding)}, "
+            f"but some of its text is in another{where}. "
+            "Choose its encoding in the import settings, or correct that text.",
             flag=_FLAG,
-        ) from None
+        )
+        refusal.word = word
+        raise refusal from None
 
 
 def _check_start(head: str) -> None:
@@ -139,6 +175,10 @@ def _check_start(head: str) -> None:
     start = head[:4096]
     controls = re.findall(r"[\x00-\x08\x0e-\x19\x1c-\x1e]", start)
     if len(controls) > max(1, len(start) // 50) or start.startswith("%PDF"):
-        raise Refusal(_NOT_TEXT, flag=_FLAG)
+        raise Refusal(
+            "It is not a table in a format that Balancer reads, or its text is in another encoding. "
+            "Save it as CSV, xlsx or Parquet, or choose its encoding in the import settings.",
+            flag=_FLAG,
+        )
     if re.match(r'\s*(?:\[\s*)?\{\s*"', start):
         raise Refusal("It holds JSON. Open it in a spreadsheet, and save it as xlsx or CSV.")

@@ -26,7 +26,8 @@ def opened_file(path: Path) -> Iterator[io.BufferedReader]:
         with _refusing_unreadable(path), path.open("rb") as file:
             yield file
     except Refusal as refusal:
-        raise Refusal(f"Cannot open '{path.name}'. {refusal}", flag=refusal.flag) from None
+        refusal.args = (f"Cannot open '{path.name}'. {refusal}",)
+        raise
 
 
 def all_bytes(file: io.BufferedReader, size: int, progress: Progress) -> bytes:

@@ -1,6 +1,7 @@
 """Reading a file, or pasted text, into a Sheet."""
 
 import re
+from dataclasses import replace
 from pathlib import Path
 
 from ...api.errors import Refusal
@@ -34,10 +35,10 @@ def read_file(path: Path, reading: Reading, progress: Progress = SILENT, formats
             and (plugin := reader_of(path, start, formats))
         ):
             limits.check_size(size)
-            return read_with(plugin, path, source, progress)
+            return read_with(plugin, path, source, reading, progress)
         data = all_bytes(file, size, progress.part(0, 0.05))
         if plugin := reader_of(path, data, formats):
-            return read_copy_with(plugin, data, source, progress.part(0.05, 1))
+            return read_copy_with(plugin, data, source, reading, progress.part(0.05, 1))
         if data.startswith(WORKBOOK_STARTS):
             from .workbooks.workbook_reader import read_workbook  # Many runs never need it.
 
@@ -48,6 +49,7 @@ def read_file(path: Path, reading: Reading, progress: Progress = SILENT, formats
             raise Refusal("The Parquet file is encrypted. Ask for a copy that is not.")
         progress(0.05)
         text = decode(data, reading, progress.part(0.05, 0.1))
+        source = replace(source, foreign_word=text.word)
         progress(0.1)
         if is_arff(path, text):
             return read_arff(text, source, progress.part(0.1, 1))

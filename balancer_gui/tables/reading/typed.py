@@ -73,7 +73,8 @@ def parquet_parts(
 def _parquet_file(source: Path | pa.BufferReader, **options: Any) -> Any:
     import pyarrow.parquet  # Slow to import, and many runs never need it.
 
-    return pyarrow.parquet.ParquetFile(source, **options)
+    # In nanoseconds, the timestamps of Spark and Hive would wrap around after the year 2262.
+    return pyarrow.parquet.ParquetFile(source, coerce_int96_timestamp_unit="us", **options)
 
 
 @contextmanager

@@ -9,8 +9,9 @@ from ...api.notes import Note
 from ...api.preparing.batch import NUMERIC
 from ...numerics import arrow
 from ..columns.column_notes import choose, few_far_apart
+from ..columns.dates.number_dates import may_be_unix_time
 from ..columns.likely_kind import FEWEST_IDS, are_few_codes
-from ..columns.names import names_a_serial, names_an_entity, names_an_id, provenance_name
+from ..columns.names import names_a_serial, names_an_entity, names_an_id, names_an_index, provenance_name
 from ..columns.source_column import SourceColumn
 from .repeated_ids import count_repeated_ids
 
@@ -25,6 +26,7 @@ _CARRIED = {
     "text": "Column {columns} holds IDs or free text, so it is not a feature.",
     "id_name": "Column {columns} holds IDs, going by its name, so it is not a feature.",
     "id_length": "Column {columns} holds IDs, going by their length, so it is not a feature.",
+    "unix_time": "Column {columns} holds IDs or Unix times, going by their size, so it is not a feature.",
     "repeated_id": "Column {columns} holds IDs that repeat, so it is not a feature.",
     "row_count": "Column {columns} holds a count of the rows, so it is not a feature.",
 }
@@ -32,11 +34,14 @@ _CARRIED = {
 
 def carried_note(name: str, reason: str) -> Note:
     """`reason` is what `reason_to_carry` gave."""
+    remedies = [choose(name, "Read as dates", kind="date")] if reason == "unix_time" else []
+    if reason in ("repeated_id", "unix_time"):
+        remedies.append(choose(name, "Use it as a feature", role="feature"))
     return Note.of(
         "column_carried",
         _CARRIED[reason],
         columns=[name],
-        remedies=[choose(name, "Use it as a feature", role="feature")] if reason == "repeated_id" else [],
+        remedies=remedies,
         merged="{notes} columns hold IDs, dates, free text or provenance, "
         "so they are not features: {columns}.",
     )
@@ -56,9 +61,13 @@ def reason_to_carry(column: SourceColumn, numeric_columns: int, has_header: bool
         return "index"
     if column.kind == "number" or column.filled < 2:
         return None
+    if has_header and _is_an_old_index(column):
+        return "index"
+    if column.kind == "integer" and may_be_unix_time(column.name, column.values):
+        return "unix_time"
     if count_repeated_ids(column.name, column.kind, column.values) >= FEWEST_IDS:
         return "repeated_id"
-    if names_an_id(column.name) and len(column.levels) > 2 and not are_few_codes(column.values):
+    if names_an_id(column.name) and len(column.levels) != 2 and not are_few_codes(column.values):
         return "id_name"
     if names_a_serial(column.name) and len(column.levels) > 0.9 * column.filled:
         return "id_name"
@@ -66,6 +75,20 @@ def reason_to_carry(column: SourceColumn, numeric_columns: int, has_header: bool
     if (is_index or names_an_entity(column.name)) and len(column.levels) == len(column.values) >= 10:
         return "index" if is_index else "id_name"
     return _reason_in_numbers(column, numeric_columns) if column.kind in NUMERIC else None
+
+
+def _is_an_old_index(column: SourceColumn) -> bool:
+    """After rows are filtered, shuffled or stacked, the numbers that pandas or R saved skip and repeat."""
+    may_be_real = re.fullmatch(r"column_1|index(_[xy])?|X(\.\d+)?", column.name) is not None
+    if not (may_be_real or names_an_index(column.name)) or column.kind != "integer":
+        return False
+    if not may_be_real:
+        return True
+    numbers = arrow.floats(column.values)
+    if len(numbers) < 10 or not 0 <= numbers[0] < 10:
+        return False
+    steps = np.diff(numbers)
+    return bool((steps > 0).mean() >= 0.9 and np.median(steps) <= 3)
 
 
 def _reason_in_numbers(column: SourceColumn, numeric_columns: int) -> str | None:
@@ -89,12 +112,12 @@ def _reason_in_numbers(column: SourceColumn, numeric_columns: int) -> str | None
 
 
 def may_be_codes(column: SourceColumn) -> Note | None:
-    """For whole numbers that are few and far apart."""
+    """Offer a category for a few whole numbers that are far apart, or that are called numbers or codes."""
     if column.kind != "integer" or len(np.unique(arrow.floats(column.values[:200]))) > _MOST_CODES + 1:
         return None
     levels = column.levels
     if not 2 <= len(levels) <= min(_MOST_CODES, column.filled // 4):
         return None
-    if np.median(np.diff(arrow.floats(levels.values))) < 10:
+    if np.median(np.diff(arrow.floats(levels.values))) < 10 and not names_a_serial(column.name):
         return None
     return few_far_apart(column.name, levels.names)

@@ -9,8 +9,9 @@ import numpy as np
 from ...api.notes import Note, Remedy
 from ...api.phrases import command_line, in_quotes
 from ...numerics import arrow
+from ..columns.column_notes import treat_as_missing
 from ..columns.labels import relabelled
-from ..columns.names import may_name_a_target, names_a_target, names_an_id
+from ..columns.names import may_name_a_target, names_a_class, names_a_target, names_an_event, names_an_id
 from ..columns.numbers import missing_labels
 from ..columns.source_column import SourceColumn
 from ..settings import TableSettings, allowing
@@ -34,10 +35,10 @@ def likely_targets(candidates: Sequence[SourceColumn], names: Sequence[str]) -> 
     for column in candidates:
         if column.codebook.metadata.role == "target" and _has_classes(column, most=100, of_numbers=True):
             return [column]
-    for column in reversed(candidates):
-        if names_a_target(column.name) and _has_classes(column, most=50, of_numbers=True):
-            return [column]
     first, last = names[0], names[-1]
+    named = [one for one in candidates if names_a_target(one.name) and _has_classes(one, 50, of_numbers=True)]
+    if named:
+        return sorted(named, key=lambda column: _certainty_of_name(column.name, last))[::-1][:3]
     fitting = [
         column
         for column in reversed(candidates)
@@ -52,6 +53,7 @@ def likely_targets(candidates: Sequence[SourceColumn], names: Sequence[str]) -> 
         return (
             name not in dummies,
             is_named and (name == last or (name == first and has_two)),
+            has_two and names_an_event(name),
             name == last,
             is_named and column.kind == "category",
             name == first and is_numbered,
@@ -61,6 +63,12 @@ def likely_targets(candidates: Sequence[SourceColumn], names: Sequence[str]) -> 
 
     ranked = sorted(fitting, key=likelihood, reverse=True)
     return [*ranked[:1], *(column for column in ranked[1:3] if column.name not in dummies)]
+
+
+def _certainty_of_name(name: str, last: str) -> tuple[bool, ...]:
+    """'class' may be that of a ticket, but 'survived' or 'target' can hardly be anything else."""
+    is_unmistakable = names_an_event(name) or name.lower() in ("target", "hedef")
+    return is_unmistakable, name == last, not names_a_class(name)
 
 
 def guessed_note(name: str, others: Sequence[str]) -> Note:
@@ -84,7 +92,7 @@ def without_missing_marks(target: SourceColumn, settings: TableSettings) -> Sour
             "In the target {columns}, {labels!q} may mean missing, "
             "but {labels:counts as a class|count as classes}."
         )
-        remedies = [_treat_as_missing(target.name, doubtful)]
+        remedies = [treat_as_missing(target.name, doubtful)]
         notes.append(
             Note.of(
                 _AS_CLASS,
@@ -137,13 +145,4 @@ def _dummies(columns: Sequence[SourceColumn]) -> set[str]:
 def _use_as_target(name: str) -> Remedy:
     return Remedy(
         f"Use {in_quotes(name)}", lambda settings: settings.but(target=name), command_line("--target", name)
-    )
-
-
-def _treat_as_missing(name: str, labels: list[str]) -> Remedy:
-    def edit(settings: TableSettings) -> TableSettings:
-        return settings.with_column(name, missing=(*settings.choice(name).missing, *labels))
-
-    return Remedy(
-        "Treat as missing", edit, " ".join(command_line("--missing", f"{name}={one}") for one in labels)
     )

@@ -7,13 +7,14 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from ...numerics import arrow
+from ..number_formats import placeholders
 
 _WIDEST, _WIDEST_LAST = 50, 110
 
 
 def format_of(column: pa.ChunkedArray, sources: str) -> str:
     """The source's format, if it is one for such values. Empty for the general one."""
-    is_for_dates = re.search("[dmyhs]", _placeholders(sources), re.IGNORECASE) is not None
+    is_for_dates = re.search("[dmyhs]", placeholders(sources), re.IGNORECASE) is not None
     if arrow.is_numeric(column):
         return "" if is_for_dates or sources.lower() in ("general", "@") else sources
     if not pa.types.is_temporal(column.type):
@@ -45,7 +46,3 @@ def width_of(name: str, column: pa.ChunkedArray, code: str, *, is_last: bool) ->
     else:
         needed = pc.max(pc.utf8_length(column)).as_py() or 0 if arrow.is_text(column) else 5
     return min(max(1.1 * max(len(name), needed) + 2, 9), _WIDEST_LAST if is_last else _WIDEST)
-
-
-def _placeholders(code: str) -> str:
-    return re.sub(r'"[^"]*"|\[[^\]]*\]|[\\_*].|General', "", code, flags=re.IGNORECASE)

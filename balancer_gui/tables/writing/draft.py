@@ -15,6 +15,7 @@ from ...api.errors import Refusal
 
 _OPEN_FILES = Path("/proc/self/fd")
 _ABANDONED_SECONDS = 3600
+_RETRY_SECONDS = (0.02, 0.05, 0.1, 0.2, 0.4, 0.8)
 _SENT_AT_ONCE = 2**24
 
 
@@ -85,14 +86,14 @@ class Draft:
                 shutil.copy2(self._final, self._old)
 
     def replace(self) -> None:
-        self._new.replace(self._final)
+        _rename(self._new, self._final)
 
     def undo(self) -> None:
         if self._new.exists() or not self._may_be_undone:
             return
         old, self._old = self._old, None
         try:
-            old.replace(self._final) if old else self._final.unlink()
+            _rename(old, self._final) if old else self._final.unlink()
         except OSError:
             earlier = f" The earlier one is '{old}'." if old else ""
             raise Refusal(
@@ -126,3 +127,13 @@ class Draft:
             for path in self._final.parent.glob(".*.part"):
                 if ours.fullmatch(path.name) and path.stat().st_mtime < time.time() - _ABANDONED_SECONDS:
                     path.unlink()
+
+
+def _rename(path: Path, final: Path) -> None:
+    """On Windows, a virus scanner or a synced folder can hold either file for a moment."""
+    for pause in _RETRY_SECONDS:
+        with suppress(PermissionError):
+            path.replace(final)
+            return
+        time.sleep(pause)
+    path.replace(final)

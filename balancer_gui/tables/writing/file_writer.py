@@ -18,7 +18,7 @@ from .output import Dialect, Output, with_true_dates
 from .parquet_writer import write_parquet
 from .plugin_writer import write_with
 from .whole_file import all_or_none, whole_file
-from .workbook_writer import write_workbook
+from .workbook_writer import check_shape, write_workbook
 
 _MOST_COPIED_CELLS = 5_000_000
 
@@ -31,6 +31,12 @@ def format_for(path: Path, formats: Formats = ()) -> Format | PluginFormat:
             f"Cannot tell from the name '{path.name}' which format to write. End it with one of {endings}."
         )
     return found
+
+
+def check_fits(path: Path, rows: int, columns: int, formats: Formats = ()) -> None:
+    """Refuse a table that is too large for the file's format."""
+    if format_for(path, formats) == "xlsx":
+        check_shape(rows, columns)
 
 
 def write_files(
@@ -48,7 +54,9 @@ def write_files(
         for done, ((path, output), form) in enumerate(zip(outputs.items(), forms, strict=True)):
             part = progress.part(done / len(outputs), (done + 1) / len(outputs))
             with opened(path, sources) as stream:
-                notes += _write(output if _is_text(form) else dated[done], stream, form, dialect, part)
+                notes += _write(
+                    output if _is_text(form) else dated[done], stream, form, extension(path), dialect, part
+                )
             if not (isinstance(form, PluginFormat) and form.method.keeps_codes):
                 notes += _on_codes(output)
             if form != "xlsx":
@@ -100,10 +108,15 @@ def _is_text(form: Format | PluginFormat) -> bool:
 
 
 def _write(
-    output: Output, stream: IO[bytes], form: Format | PluginFormat, dialect: Dialect, progress: Progress
+    output: Output,
+    stream: IO[bytes],
+    form: Format | PluginFormat,
+    ending: str,
+    dialect: Dialect,
+    progress: Progress,
 ) -> list[Note]:
     if isinstance(form, PluginFormat):
-        return write_with(form, output, stream, progress)
+        return write_with(form, ending, output, stream, progress)
     if form == "xlsx":
         return write_workbook(output, stream, progress)
     if form == "parquet":

@@ -9,8 +9,9 @@ from ...api.notes import Note
 from ...api.preparing.batch import Kind
 from ...numerics import arrow
 from ...numerics.arrays import Flags, Ints
+from ...numerics.cell_text import as_text
 from ..columns.codebook import NO_CODEBOOK, Codebook
-from ..columns.dates.true_dates import date_parser
+from ..columns.dates.text_dates import date_converter
 from ..settings import DateOrder, Mark
 from ..table import Table
 
@@ -46,21 +47,19 @@ class Output:
 
 
 def with_true_dates(outputs: Sequence[Output], notes: list[Note]) -> list[Output]:
-    """For formats with a date type. Dates held as text are converted alike in all, if that needs no guess."""
+    """Convert dates that are held as text or numbers alike in all the outputs, where that needs no guess."""
     first, every = outputs[0], [one for output in outputs for one in (output, *output.more_sheets)]
     tables = {one: one.table for one in every}
     for name, kind in first.kinds.items():
-        if kind == "date" and arrow.is_text(first.table[name]):
+        if kind == "date" and not pa.types.is_temporal(first.table[name].type):
             alike = [one for one in every if one.kinds.get(name) == "date"]
             held = {one: one.table[name].combine_chunks() for one in alike}
-            if (parse := date_parser(held.values, first.date_orders.get(name))) is None:
-                are_times = arrow.matches(held[first].drop_null()[:100], r"^\d+:\d\d").all()
-                notes += [] if are_times else [uncertain_dates(name)]
+            if (convert := date_converter(held.values, first.date_orders.get(name))) is None:
+                notes += unconverted_dates(name, held[first])
                 continue
             for one, cells in held.items():
-                tables[one] = tables[one].set_column(
-                    one.table.schema.get_field_index(name), name, parse(cells)
-                )
+                position = one.table.schema.get_field_index(name)
+                tables[one] = tables[one].set_column(position, name, convert(cells))
 
     def dated(output: Output) -> Output:
         return replace(output, table=tables[output], more_sheets=tuple(map(dated, output.more_sheets)))
@@ -68,14 +67,18 @@ def with_true_dates(outputs: Sequence[Output], notes: list[Note]) -> list[Output
     return list(map(dated, outputs))
 
 
-def uncertain_dates(name: str) -> Note:
-    return Note.of(
+def unconverted_dates(name: str, cells: pa.Array) -> list[Note]:
+    """Times of day are always written as text, and need no note."""
+    if arrow.matches(as_text(cells.drop_null()[:100]), r"^\d+:\d\d").all():
+        return []
+    causes = "A cell is no date, the day and the month cannot be told apart, or the time zones differ."
+    note = Note.of(
         "uncertain_dates",
-        "Column {columns} is written as text, since its dates have no one certain reading.",
+        "Column {columns} is written as it is spelled, and not as dates. " + causes,
         columns=[name],
-        merged="{notes} columns are written as text, since their dates have no one certain reading: "
-        "{columns}.",
+        merged="{notes} columns are written as they are spelled, and not as dates: {columns}. " + causes,
     )
+    return [note]
 
 
 @dataclass(frozen=True)

@@ -17,13 +17,13 @@ from ...api.preparing.batch import Kind
 from ...numerics import arrow
 from ...numerics.cell_text import as_text, only_whole_floats
 from ...numerics.progress import Progress
-from ..columns.dates.true_dates import date_parser
+from ..columns.dates.text_dates import date_converter
 from ..formats import Formats, PluginFormat
 from ..settings import DateOrder
 from ..spool import Spool
 from .delimited_writer import write_delimited_parts
 from .file_writer import format_for, opened, write_files
-from .output import Dialect, Output, uncertain_dates
+from .output import Dialect, Output, unconverted_dates
 from .parquet_writer import with_declared_labels, write_parquet_parts
 from .workbook_writer import check_shape
 
@@ -47,6 +47,8 @@ def write_parts(
         lengths, first = [], ahead[0].take(np.empty(0, np.intp))
         for part in chain((ahead.pop(0) for _ in range(len(ahead))), parts):
             lengths.append(part.table.num_rows)
+            if form == "xlsx":
+                check_shape(sum(lengths), len(columns))
             for name, column in columns.items():
                 column.append(part.table[name].combine_chunks(), part.kinds[name])
 
@@ -56,8 +58,6 @@ def write_parts(
                 yield pa.table({name: column.part(position) for name, column in columns.items()})
             progress(1)  # The last chance to cancel.
 
-        if form == "xlsx":
-            check_shape(sum(lengths), len(columns))
         if isinstance(form, PluginFormat) or form in ("xlsx", "arff"):
             table = pa.concat_tables(tables(progress.part(0, 0.1)))
             output = replace(
@@ -67,9 +67,10 @@ def write_parts(
         with opened(path, sources) as stream:
             if form == "parquet":
                 notes = [
-                    uncertain_dates(name)
+                    note
                     for name, column in columns.items()
                     if not column.settle_dates(first.date_orders.get(name))
+                    for note in unconverted_dates(name, column.part(0))
                 ]
                 write_parquet_parts(
                     (with_declared_labels(part, first.codebooks) for part in tables(progress)), stream
@@ -112,9 +113,9 @@ class _WaitingColumn:
 
     def settle_dates(self, order: DateOrder | None) -> bool:
         """From now on, dates held as text come back as true dates. False if that would need a guess."""
-        if self.kind != "date" or self._type not in (pa.string(), arrow.TEXT):
+        if self.kind != "date" or pa.types.is_temporal(self._type):
             return True
-        self._parse_dates = date_parser(self._parts, order)
+        self._parse_dates = date_converter(self._parts, order)
         return self._parse_dates is not None
 
     def _parts(self) -> Iterator[pa.Array]:

@@ -12,9 +12,10 @@ import pyarrow.compute as pc
 
 from ...api.array_checks import MalformedResult
 from ...api.formats.file_format import LabelledTable
-from ...api.formats.metadata import Code, ColumnMetadata
+from ...api.formats.metadata import Code, ColumnMetadata, Measure
 from ...api.formats.scratch import scratch_folder
 from ...api.notes import Note
+from ...api.preparing.batch import Kind
 from ...numerics import arrow
 from ...numerics.cell_text import as_text
 from ...numerics.progress import Progress
@@ -24,19 +25,25 @@ from .declared_labels import as_dictionary
 from .output import Output
 
 
-def write_with(plugin: PluginFormat, output: Output, stream: IO[bytes], progress: Progress) -> list[Note]:
+def write_with(
+    plugin: PluginFormat, ending: str, output: Output, stream: IO[bytes], progress: Progress
+) -> list[Note]:
     notes: list[Note] = []
     if not plugin.method.keeps_codes:
         bare: dict[str, object] = {"value_labels": {}, "missing_values": (), "missing_ranges": ()}
         books = {name: Codebook(book.but(**bare).metadata) for name, book in output.codebooks.items()}
         output = replace(output, codebooks=books)
+    else:
+        output = replace(
+            output, codebooks={name: _with_ranks_as_codes(output, name) for name in output.codebooks}
+        )
     columns = {name: _as_in_a_file(output, name, notes) for name in output.table.column_names}
     data = LabelledTable(
         pa.table({name: values for name, (values, _) in columns.items()}),
         {name: about for name, (_, about) in columns.items()},
     )
     with scratch_folder() as folder:
-        path = folder / f"table.{plugin.method.extensions[0]}"
+        path = folder / f"table.{ending}"
         with plugin.called(notes, progress) as context:
             plugin.method.write(data, path, context)
             if not path.is_file():
@@ -48,7 +55,8 @@ def write_with(plugin: PluginFormat, output: Output, stream: IO[bytes], progress
 
 def _as_in_a_file(output: Output, name: str, notes: list[Note]) -> tuple[pa.Array, ColumnMetadata]:
     book, values = output.codebook(name), _plain(output.table[name].combine_chunks())
-    about = book.metadata
+    about = replace(book.metadata, measure=book.metadata.measure or _measure_of(output.kinds[name], book))
+    book = replace(book, metadata=about)
     if book.codes and arrow.is_text(values):
         values, about = _coded(values, book, output.labels.get(name, ()))
     if declared_missing(values, about).any():
@@ -69,6 +77,25 @@ def _as_in_a_file(output: Output, name: str, notes: list[Note]) -> tuple[pa.Arra
             values = pa.array(arrow.floats_as_shown(values), mask=gaps)
         values = pc.if_else(gaps, book.missing.cast(values.type, safe=False), values)
     return values, about
+
+
+def _measure_of(kind: Kind, book: Codebook) -> Measure:
+    if book.shown_kind(kind) == "ordinal":
+        return "ordinal"
+    return "nominal" if kind in ("category", "text") else "scale"
+
+
+def _with_ranks_as_codes(output: Output, name: str) -> Codebook:
+    """Statistics packages sort text by the alphabet, so an ordinal column keeps its order only as codes."""
+    book = output.codebook(name)
+    if (
+        book.codes
+        or book.missing is not None
+        or not (book.metadata.ordered and arrow.is_text(output.table[name]))
+    ):
+        return book
+    labels: dict[Code, str] = dict(enumerate(map(str, book.metadata.categories), 1))
+    return replace(book.but(value_labels=labels), codes={label: code for code, label in labels.items()})
 
 
 def _plain(values: pa.Array) -> pa.Array:

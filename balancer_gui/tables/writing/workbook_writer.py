@@ -16,12 +16,12 @@ from ...api.errors import Refusal
 from ...api.notes import Note
 from ...api.phrases import in_quotes
 from ...numerics import arrow
-from ...numerics.cell_text import as_text
+from ...numerics.cell_text import as_text, most_digits
 from ...numerics.progress import Progress
 from ..number_formats import BUILT_IN
 from .column_looks import as_durations, format_of, width_of
 from .output import Output
-from .worksheet_rows import most_bytes, rows_as_xml
+from .worksheet_rows import are_too_early, most_bytes, rows_as_xml
 
 _ROWS, _COLUMNS, _CHARACTERS = 1_048_575, 16_384, 32_767
 _INDICES = {code: index for index, code in BUILT_IN.items()}
@@ -29,11 +29,11 @@ _INSTEAD = "Export as CSV or Parquet instead."
 
 
 def check_shape(rows: int, columns: int) -> None:
-    if rows > _ROWS or columns > _COLUMNS:
-        raise Refusal(
-            f"A worksheet holds {_ROWS:,} rows and {_COLUMNS:,} columns, and this table has "
-            f"{rows:,} and {columns:,}. {_INSTEAD}"
-        )
+    for count, most, what in ((rows, _ROWS, "rows"), (columns, _COLUMNS, "columns")):
+        if count > most:
+            raise Refusal(
+                f"A worksheet holds {most:,} {what}, and this table has at least {count:,}. {_INSTEAD}"
+            )
 
 
 def write_workbook(output: Output, stream: IO[bytes], progress: Progress) -> list[Note]:
@@ -100,12 +100,7 @@ def _storable(name: str, output: Output, notes: list[Note]) -> pa.Array:
             raise Refusal(
                 f"Column {in_quotes(name)} holds infinite values, which a worksheet cannot. {_INSTEAD}"
             )
-        digits = (
-            None
-            if pa.types.is_floating(kind)
-            else pc.replace_substring_regex(as_text(column), r"^[-0.]+|\.0*$|\.", "")
-        )
-        if digits is None or (pc.max(pc.binary_length(digits)).as_py() or 0) <= 15:
+        if pa.types.is_floating(kind) or most_digits(column) <= 15:
             return pa.array(numbers, from_pandas=True)
         notes.append(
             Note.of(
@@ -120,6 +115,7 @@ def _storable(name: str, output: Output, notes: list[Note]) -> pa.Array:
         return column
     elif pa.types.is_date(kind) or pa.types.is_timestamp(kind):
         if _fits_a_date_cell(column):
+            notes += _on_early_dates(name, column)
             return column
         notes.append(
             Note.of(
@@ -134,16 +130,26 @@ def _storable(name: str, output: Output, notes: list[Note]) -> pa.Array:
 
 
 def _fits_a_date_cell(column: pa.Array) -> bool:
-    """A worksheet has no time zones, nothing finer than milliseconds, and no reliable day before March
-    1900.
-    """
+    """A worksheet has no time zones, nothing finer than milliseconds, and no year after 9999."""
     if pa.types.is_timestamp(column.type) and (
         column.type.tz or not pc.floor_temporal(column, unit="millisecond").equals(column)
     ):
         return False
-    days = column.cast(pa.date32(), safe=False)
-    inside = pc.and_(pc.greater_equal(days, datetime.date(1900, 3, 1)), pc.less(days, datetime.date.max))
-    return bool(pc.all(inside, min_count=0).as_py())
+    return not arrow.flags(pc.greater(column.cast(pa.date32(), safe=False), datetime.date.max)).any()
+
+
+def _on_early_dates(name: str, column: pa.Array) -> list[Note]:
+    if not (count := np.count_nonzero(are_too_early(column))):
+        return []
+    note = Note.of(
+        "early_dates_as_text",
+        "Column {columns}: {count:# date is|# dates are} before March 1900, "
+        "which Excel can hold only as text.",
+        columns=[name],
+        merged="{count} dates are before March 1900, which Excel can hold only as text, in {columns}.",
+        count=count,
+    )
+    return [note]
 
 
 def _check_text(where: str, cells: pa.Array) -> pa.Array:

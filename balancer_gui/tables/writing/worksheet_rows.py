@@ -1,5 +1,6 @@
 """A worksheet's rows as XML. Each cell has its type, so text never becomes a formula or a link."""
 
+import datetime
 import re
 from collections.abc import Iterator, Sequence
 
@@ -9,12 +10,14 @@ import pyarrow.compute as pc
 
 from ...numerics import arrow
 from ...numerics.arrays import Flags
+from ...numerics.cell_text import as_text
 from ...numerics.parallel import in_parallel, slices
 from ...numerics.progress import Progress
 from ..cell_places import column_letters
+from ..columns.dates.number_dates import SPREADSHEET_DAYS_AT_1970
 
 _CELLS_AT_ONCE = 100_000
-_FIRST_DAY_OF_1970, _MILLISECONDS_A_DAY = 25_569, 86_400_000
+_MILLISECONDS_A_DAY = 86_400_000
 _UNUSUAL = "[&<>\\x00-\\x08\\x0b-\\x1f\ufffe\uffff]|_x"
 _UNWRITABLE = re.compile("[\x00-\x08\x0b-\x1f\ufffe\uffff]|_(?=x[0-9a-fA-F]{4}_)")
 """XML cannot hold these letters, so they are spelled as _x000B_. So is the _ of text that looks like that."""
@@ -65,7 +68,17 @@ def _contents(values: pa.Array, style: int) -> list[str | pa.Array]:
     if pa.types.is_boolean(values.type):
         return [f'{opening} t="b"><v>', arrow.as_ones_and_zeros(values).cast(arrow.TEXT), "</v></c>"]
     numbers = _as_days(values) if pa.types.is_temporal(values.type) else values
-    return [f"{opening}><v>", numbers.cast(arrow.TEXT), "</v></c>"]
+    contents: list[str | pa.Array] = [f"{opening}><v>", numbers.cast(arrow.TEXT), "</v></c>"]
+    if (early := are_too_early(values)).any():
+        return [pc.if_else(early, _joined(*_contents(as_text(values), style)), _joined(*contents))]
+    return contents
+
+
+def are_too_early(values: pa.Array) -> Flags:
+    """Spreadsheets disagree about the days before March 1900, so those are written as text."""
+    if not (pa.types.is_date(values.type) or pa.types.is_timestamp(values.type)):
+        return np.zeros(0, bool)
+    return arrow.flags(pc.less(values.cast(pa.date32(), safe=False), datetime.date(1900, 3, 1)))
 
 
 def _escaped(text: pa.Array) -> pa.Array:
@@ -85,7 +98,7 @@ def _as_days(times: pa.Array) -> pa.Array:
     counted = times.cast(pa.duration("ms") if is_span else pa.timestamp("ms")).cast(pa.int64())
     days, rest = np.divmod(arrow.floats(counted), _MILLISECONDS_A_DAY)
     return pa.array(
-        days + (0 if is_span else _FIRST_DAY_OF_1970) + rest / _MILLISECONDS_A_DAY, from_pandas=True
+        days + (0 if is_span else SPREADSHEET_DAYS_AT_1970) + rest / _MILLISECONDS_A_DAY, from_pandas=True
     )
 
 

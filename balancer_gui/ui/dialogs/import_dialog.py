@@ -11,7 +11,9 @@ from ...api.phrases import counted, shortened
 from ...engine.recipes.spec import RecipeSpec
 from ...engine.stages.lookup import shown
 from ...numerics.progress import Progress
+from ...tables.code_pages import CODE_PAGES
 from ...tables.formats import Formats
+from ...tables.reading.decoding import WrongEncoding
 from ...tables.reading.table_input import TableInput
 from ...tables.settings import NO_MARK, SEPARATORS, Reading, TableSettings
 from ...tables.sheet import Source
@@ -21,31 +23,20 @@ from ..state.saved_preferences import SavedPreferences
 from ..widgets import STRETCH, ReadOnlyTable, button, column, label, named, row
 from ..workers import Worker
 
-_CODE_PAGES = {
-    "Turkish and Western (Windows-1254)": "cp1254",
-    "Western (Windows-1252)": "cp1252",
-    "Central European (Windows-1250)": "cp1250",
-    "Cyrillic (Windows-1251)": "cp1251",
-    "Greek (Windows-1253)": "cp1253",
-    "Hebrew (Windows-1255)": "cp1255",
-    "Arabic (Windows-1256)": "cp1256",
-    "Baltic (Windows-1257)": "cp1257",
-    "Japanese (Shift JIS)": "cp932",
-    "Chinese (GB 18030)": "gb18030",
-    "Korean (Windows-949)": "cp949",
-}
 _CHOICES: dict[str, dict[str, str]] = {
     "separator": {name.capitalize(): mark for name, mark in SEPARATORS.items()},
     "quote": {'Double: "a, b"': '"', "Single: 'a, b'": "'", "None: quotes are text": NO_MARK},
     "escape": {'Backslash: \\"': "\\", "None: quotes are doubled": NO_MARK},
     "decimal": {"Point: 1,234.5": ".", "Comma: 1.234,5": ","},
-    "encoding": {"UTF-8": "utf-8", "UTF-16": "utf-16", **_CODE_PAGES},
 }
+_ENCODINGS = {"utf-8": "UTF-8", "utf-16": "UTF-16", **{name: page.title for name, page in CODE_PAGES.items()}}
 
 
 @dataclass(frozen=True)
 class _Preview:
-    source: Source
+    source: Source | None
+    """None if the text does not fit its encoding."""
+    word: bytes
     rows: list[list[str]]
     summary: str
 
@@ -76,7 +67,7 @@ class ImportDialog(QDialog):
         self.quote = Picker("Quote mark", lambda mark: self._change(quote=mark))
         self.escape = Picker("Escape mark", lambda mark: self._change(escape=mark))
         self.decimal = Picker("Decimal mark", lambda mark: self._change(decimal=mark))
-        self.encoding = Picker("Encoding", lambda name: self._change(encoding=name), letters=26)
+        self.encoding = Picker("Encoding", lambda name: self._change(encoding=name), letters=34)
         self.keep_page = QCheckBox("Use for all files that are not Unicode")
         self.keep_rows = QCheckBox("Keep rows that look like units, totals or footnotes")
         self.skip_hidden = QCheckBox("Leave out hidden rows and columns")
@@ -107,6 +98,7 @@ class ImportDialog(QDialog):
             value = getattr(self._reading, name)
             other = {} if value in (None, *choices.values()) else {value: value}
             getattr(self, name).offer([("Automatic", None), *choices.items(), *other.items()], value)
+        self._offer_encodings(b"")
         self.header.setValue(self._reading.header_row or 0)
         self.no_header.setChecked(self._reading.header_row == 0)
         self.keep_rows.setChecked(self._reading.keep_all_rows)
@@ -116,13 +108,22 @@ class ImportDialog(QDialog):
         self.no_header.toggled.connect(self._change_header)
         self.keep_rows.toggled.connect(lambda on: self._change(keep_all_rows=on))
 
+    def _offer_encodings(self, word: bytes) -> None:
+        """Show the word in each encoding. Those that give only letters come first."""
+        self._shows_word, chosen = bool(word), self._reading.encoding
+        titles = _ENCODINGS | ({} if chosen is None or chosen in _ENCODINGS else {chosen: chosen})
+        readings = {name: "" if name == "utf-16" else word.decode(name, "replace") for name in titles}
+        likely_first = sorted(titles, key=lambda name: not _is_word_like(readings[name]))
+        entries = [(" – ".join(filter(None, [readings[name], titles[name]])), name) for name in likely_first]
+        self.encoding.offer([("Automatic", None), *entries], chosen)
+
     def _change_header(self) -> None:
         self._change(header_row=0 if self.no_header.isChecked() else self.header.value() or None)
 
     def _change(self, **changes: Any) -> None:
         table_input, self._reading = self._table_input, (reading := self._reading.but(**changes))
         self.header.setEnabled(not self.no_header.isChecked())
-        self.keep_page.setEnabled(reading.encoding in _CODE_PAGES.values())
+        self.keep_page.setEnabled(reading.encoding in CODE_PAGES)
         self.open_button.setEnabled(False)
         self.summary.setText("Reading…")
 
@@ -137,15 +138,20 @@ class ImportDialog(QDialog):
         )
 
     def _show(self, preview: _Preview) -> None:
-        source = preview.source
         self.preview.fill(preview.rows)
         self.summary.setText(preview.summary)
+        if preview.word and not self._shows_word:
+            self._offer_encodings(preview.word)
+        if (source := preview.source) is None:
+            return
         self.sheet.offer([(name, name) for name in source.sheets], source.sheet)
         self._form.setRowVisible(self.sheet, bool(source.sheets))
         for picker in (self.separator, self.quote, self.escape):
             picker.setEnabled(source.format in ("csv", "tsv") and source.encoding is not None)
         self.skip_hidden.setVisible(bool(source.sheets))
-        self.encoding.setEnabled(source.encoding is not None and source.path is not None)
+        self.encoding.setEnabled(
+            source.path is not None and bool(source.encoding or source.format in ("sav", "dta", "csv"))
+        )
         self.open_button.setEnabled(True)
 
     def _show_refusal(self, reason: str) -> None:
@@ -159,13 +165,21 @@ class ImportDialog(QDialog):
         self.chosen.emit(self._recipe.but(reading=self._reading))
 
 
+def _is_word_like(text: str) -> bool:
+    return text.isalpha() and (text.isupper() or text[1:] == text[1:].lower())
+
+
 def _preview(table_input: TableInput, reading: Reading, formats: Formats, progress: Progress) -> _Preview:
-    table = TableMaker(table_input.read(reading, progress, formats)).make(
-        TableSettings(reading=reading), progress=progress
-    )
+    try:
+        sheet = table_input.read(reading, progress, formats)
+    except WrongEncoding as refusal:
+        return _Preview(None, refusal.word, [], str(refusal))
+    table = TableMaker(sheet).make(TableSettings(reading=reading), progress=progress)
     columns = list(table.columns.values())[:40]
-    header = [f"{shortened(one.name, 30)}\n{one.kind}" for one in columns]
+    header = [f"{shortened(one.name, 30)}\n{one.codebook.shown_kind(one.kind)}" for one in columns]
     cells = [[shortened(cell) for cell in shown(pa.chunked_array([one.values[:30]]))] for one in columns]
     size = f"{counted(len(table), 'row')} and {counted(len(table.columns), 'column')}."
     summary = "\n".join([size, *(note.text for note in table.notes[:4])])
-    return _Preview(table.source, [header, *map(list, zip(*cells, strict=True))], summary)
+    return _Preview(
+        table.source, table.source.foreign_word, [header, *map(list, zip(*cells, strict=True))], summary
+    )

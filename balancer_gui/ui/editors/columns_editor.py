@@ -1,6 +1,6 @@
 """Editors for several columns: those that a step takes, and a list of them among its options."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Sequence
 from typing import Any
 
 from PySide6.QtCore import QSignalBlocker, Qt, QTimer, Signal
@@ -56,13 +56,15 @@ class TickList(QWidget):
         column(self._bar, self.list, on=self).setSpacing(3)
         self._bar.hide()
 
-    def fill(self, offered: Sequence[str], ticked: Collection[str]) -> None:
+    def fill(
+        self, offered: Sequence[str], ticked: Collection[str], title_of: Callable[[str], str] = str
+    ) -> None:
         names, chosen = list(dict.fromkeys([*offered, *ticked])), set(ticked)
         with QSignalBlocker(self.list):
             if is_new := names != self.names:
                 self.list.clear()
                 for name in names:
-                    item = QListWidgetItem(name)  # Once it is in the list, a change costs far more.
+                    item = QListWidgetItem(title_of(name))  # Once it is listed, a change costs far more.
                     item.setCheckState(_CHECKED if name in chosen else _UNCHECKED)
                     self.list.addItem(item)
                 self.names, self._ticked = names, chosen
@@ -80,14 +82,19 @@ class TickList(QWidget):
             QTimer.singleShot(0, self, lambda: self.list.scrollTo(self.list.model().index(first, 0)))
 
     def _filter(self) -> None:
-        found = set(found_by(self.search.text(), self.names))
+        found = self._found()
         for at, name in enumerate(self.names):
             self.list.setRowHidden(at, name not in found)
 
     def _tick_found(self, on: bool) -> None:
-        found = set(found_by(self.search.text(), self.names))
+        found = self._found()
         self.fill(self.names, self._ticked | found if on else self._ticked - found)
         self.ticked.emit(tuple(name for name in self.names if name in self._ticked))
+
+    def _found(self) -> set[str]:
+        titles = {name: self.list.item(at).text() for at, name in enumerate(self.names)}
+        found = set(found_by(self.search.text(), titles.values()))
+        return {name for name, title in titles.items() if title in found}
 
     def _note_press(self) -> None:
         self._name_pressed = True
@@ -127,7 +134,9 @@ class ColumnsEditor(Editor):
         if outcome is not None:
             names = self._traits.choices(outcome.before)
             self._defaults = outcome.fitted.columns if value is None else ()
-        self.ticks.fill(names, self._defaults if value is None else value)
+        self.ticks.fill(
+            names, self._defaults if value is None else value, outcome.before.title_of if outcome else str
+        )
         if self.button:
             usual = self._traits.default_columns_title if value is None else ""
             text = shortened(listed(value or (), 2), 32) or usual or "Choose…"

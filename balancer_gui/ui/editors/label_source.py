@@ -17,7 +17,7 @@ class LabelSource(QObject):
     def __init__(self, parent: QObject, arrived: Callable[[], object]) -> None:
         super().__init__(parent)
         self.counts: dict[str, int] = {}
-        """Each label's number of rows, in sorted order."""
+        """Each label's number of rows, in the labels' own order or else sorted."""
         self._arrived, self._worker = arrived, Worker(self)
         self._asked: tuple[Stage, list[str]] | None = None
 
@@ -43,5 +43,7 @@ def _label_counts(stage: Stage, names: Sequence[str], progress: Progress) -> dic
     for at, name in enumerate(names):
         for block in filter(len, (stage.real, stage.test, stage.new)):
             progress(at / len(names))
-            counts.update(column_in(stage, block, name).counts)
+            column = column_in(stage, block, name)
+            order = column.natural_order or [label for label in column.declared if label in column.counts]
+            counts.update(dict.fromkeys(order, 0) | column.counts)
     return dict(counts.most_common(_MOST_LABELS) if len(counts) > _MOST_LABELS else counts)

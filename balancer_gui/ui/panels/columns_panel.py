@@ -13,7 +13,7 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from ...api.phrases import counted, found_by
+from ...api.phrases import counted
 from ...engine.recipes.spec import RecipeSpec
 from ...engine.result import Result
 from ...engine.stages.stage import Stage
@@ -79,7 +79,11 @@ class _Model(QAbstractTableModel):
         name = self.names[index.row()]
         one = self.table.columns[name]
         fate = self._fates.get(name, one.role)
-        text = (name + self._remarks.get(name, ""), one.kind, fate)[index.column()]
+        text = (
+            ": ".join(filter(None, [name + self._remarks.get(name, ""), one.label])),
+            one.shown_kind,
+            fate,
+        )[index.column()]
         if role == Qt.ItemDataRole.DisplayRole:
             return f"{text} ▾" if index.column() else text
         if role == Qt.ItemDataRole.ToolTipRole:
@@ -157,14 +161,14 @@ class ColumnsPanel(QWidget):
         if (result := self._document.result) is not None:
             table, target = result.opened, result.last.target
             fates, new_names = source_fates(result)
-            found = found_by(self.search.box.text(), table.columns)
+            found = table.columns_found_by(self.search.box.text())
             self._model.show(table, found, fates, _remarks(result.recipe, new_names))
             self._count_selected()
             is_made = target is not None and _is_made_by_a_step(target.name, result)
             if target is not None and is_made:
                 self.target.offer([(target.name, target.name)], target.name)
             else:
-                choices = [("(none)", None), *((name, name) for name in table.columns)]
+                choices = [("(none)", None), *((one.title, name) for name, one in table.columns.items())]
                 self.target.offer(choices, table.target.name if table.target else None)
             self.target.setEnabled(not is_made)
             self.target.setToolTip(

@@ -8,11 +8,13 @@ from PySide6.QtWidgets import QMenu, QWidget
 from ...api.formulas.formula import Formula
 from ...api.method import Purpose
 from ...api.phrases import counted, in_quotes, listed, shortened
-from ...api.preparing.batch import NUMERIC, Kind, Role
+from ...api.preparing.batch import NUMERIC, Role
 from ...insight.advice.on_missing import suspect_values
 from ...insight.formula_writing import DATE_PARTS
 from ...insight.shortcuts.pointed import PointedColumns
+from ...tables.settings import ShownKind
 from ..dialogs.bands_dialog import BandsDialog
+from ..dialogs.order_dialog import OrderDialog
 from ..state.document import Document
 from .entries import Entries
 
@@ -20,6 +22,7 @@ MEANINGS = {
     "number": "measurements, with fractions",
     "integer": "whole numbers; new rows are rounded",
     "category": "labels or flags; new rows copy them",
+    "ordinal": "labels in an order, such as low, medium, high",
     "text": "IDs or free text; only carried along",
     "date": "dates or times; only carried along",
     "feature": "takes part in balancing and normalising",
@@ -96,16 +99,21 @@ class ColumnEntries(Entries):
 
     def add_setting(self, setting: str, menu: QMenu) -> None:
         stage, name = self._pointed.at(0)
-        for value in get_args(Kind if setting == "kind" else Role):
+        for value in get_args(ShownKind if setting == "kind" else Role):
             edit = (
                 partial(self._pointed.with_role, value)
                 if setting == "role"
-                else partial(self._pointed.with_choice, kind=value)
+                else partial(self._pointed.with_choice, kind=value, order=())
             )
             text = f"{value.capitalize()}: {MEANINGS[value]}"
-            action = self._add(menu, text, edit, f"the change of {setting}")
+            if value == "ordinal" and len(self._pointed.columns) == 1:
+                action = menu.addAction(f"{text}…", self._ask_for_order)
+            else:
+                action = self._add(menu, text, edit, f"the change of {setting}")
             action.setCheckable(True)
-            action.setChecked(value == getattr(stage.columns[name], setting))
+            action.setChecked(
+                value == (stage.columns[name].role if setting == "role" else stage.columns[name].shown_kind)
+            )
         if setting == "role":
             menu.addAction(f"Dropped: {MEANINGS['dropped']}", self.drop)
 
@@ -179,6 +187,16 @@ class ColumnEntries(Entries):
                 action = self._add(menu, text, edit, "the order of day and month")
                 action.setCheckable(True)
                 action.setChecked(order == chosen)
+
+    def _ask_for_order(self) -> None:
+        stage, name = self._pointed.at(0)
+        dialog = OrderDialog(self._window, stage, name, self._pointed.result.recipe.choice(name).order)
+        dialog.chosen.connect(
+            lambda order: self._use(
+                "the order of labels", partial(self._pointed.with_choice, kind="ordinal", order=order)
+            )
+        )
+        dialog.open()
 
     def _ask_for_bands(self) -> None:
         dialog = BandsDialog(self._window, *self._pointed.at(self._pointed.traced.repaired))

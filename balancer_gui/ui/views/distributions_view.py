@@ -10,7 +10,7 @@ from ...insight.advice.recipe_edits import normalising_with
 from ...insight.plots.comparison import sides
 from ...insight.plots.distributions import Distributions, distributions_of
 from ...insight.plots.normaliser_gallery import gallery_of
-from ...insight.plots.scatter.axes import axis_choices
+from ...insight.plots.scatter.axes import axis_choices, axis_title
 from ..plots.histogram_figure import HistogramFigure
 from ..searching import Picker
 from ..state.document import Document
@@ -59,7 +59,9 @@ class DistributionsView(View):
         )
         before, after = (side.stage.columns for side in sides(result, self.document.viewed))
         changed = (name for name in names if name in after and after[name] is not before.get(name))
-        self.column.offer([(name, name) for name in names], self._picked or next(changed, None))
+        self.column.offer(
+            [(axis_title(name, result.last), name) for name in names], self._picked or next(changed, None)
+        )
         self._pages.setCurrentIndex(1 if comparing else 0)
         self._pages.setVisible(bool(names))
         self.shares.setEnabled(not comparing)

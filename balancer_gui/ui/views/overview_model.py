@@ -5,7 +5,6 @@ from typing import Any
 
 from PySide6.QtCore import QAbstractTableModel, QObject, Qt
 
-from ...api.phrases import found_by
 from ...insight.overview.class_strength import FOLDS, strength_word
 from ...insight.overview.column_profile import MOST_COUNTED, share_text
 from ...insight.overview.survey import Survey
@@ -56,7 +55,7 @@ class OverviewModel(QAbstractTableModel):
     def show(self, survey: Survey, search: str, sort_by: OverviewField, descending: bool) -> None:
         """It is reset only if other names are listed, or in another order. Else the view must repaint."""
         positions = {name: at for at, name in enumerate(survey.stage.columns, 1)}
-        names = found_by(search, positions)
+        names = survey.stage.columns_found_by(search)
         keys = positions if sort_by == _Field.POSITION else _sort_keys(survey, sort_by)
         known = sorted((name for name in names if name in keys), key=keys.__getitem__, reverse=descending)
         names = known + [name for name in names if name not in keys]
@@ -100,7 +99,7 @@ class OverviewModel(QAbstractTableModel):
         stage, profile = self.survey.stage, self.survey.profiles.get(name)
         column = stage.columns[name]
         if field <= _Field.ROLE:
-            return (str(self._positions[name]), name, column.kind, column.role)[field]
+            return (str(self._positions[name]), column.title, column.shown_kind, column.role)[field]
         if profile is None:
             return "…"
         if field == _Field.GAPS:
@@ -127,7 +126,7 @@ def _sort_keys(survey: Survey, field: OverviewField) -> dict[str, Any]:
         case _Field.NAME:
             return {name: name.casefold() for name, _ in columns}
         case _Field.KIND:
-            return {name: column.kind for name, column in columns}
+            return {name: column.shown_kind for name, column in columns}
         case _Field.ROLE:
             return {name: column.role for name, column in columns}
         case _Field.GAPS:

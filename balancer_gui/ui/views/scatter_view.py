@@ -100,7 +100,7 @@ class ScatterView(View):
 
     def _show_axes(self, scene: Scene, choices: list[AxisChoice]) -> None:
         choices = list(dict.fromkeys([*choices, *scene.choices]))
-        titled = [(axis_title(one), one) for one in choices]
+        titled = [(axis_title(one, scene.pictures[1].side.stage), one) for one in choices]
         for picker, choice in zip((self.x_axis, self.y_axis), scene.choices, strict=True):
             picker.offer(titled, choice)
         presets: list[tuple[str, Any]] = [("Best pair", None)]

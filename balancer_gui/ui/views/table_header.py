@@ -1,12 +1,13 @@
 """The Table tab's header: a click sorts, and the arrow opens the column's menu."""
 
-from PySide6.QtCore import QPoint, QRect, Qt, Signal
+from PySide6.QtCore import QPoint, QRect, QSize, Qt, Signal
 from PySide6.QtGui import QColor, QMouseEvent, QPainter
 from PySide6.QtWidgets import QHeaderView
 
 from ...insight.listing import LEADING
 from ..theme import colours
 from ..widgets import ARROW_WIDTH
+from .table_model import TableModel
 
 _GRIP = 4
 """At a section's edge, for dragging it wider."""
@@ -40,6 +41,23 @@ class TableHeader(QHeaderView):
             painter.drawText(
                 QRect(rect.right(), rect.top(), ARROW_WIDTH, rect.height()), Qt.AlignmentFlag.AlignCenter, "▾"
             )
-        painter.setPen(QColor(colours().ink))
-        text = self.fontMetrics().elidedText(arrow + name, Qt.TextElideMode.ElideRight, rect.width() - 8)
-        painter.drawText(rect, Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextSingleLine, text)
+        lines = [(arrow + name, colours().ink)]
+        if any(self._labels):
+            lines.append((self._labels[position], colours().muted))
+        height = rect.height() // len(lines)
+        for number, (text, colour) in enumerate(lines):
+            painter.setPen(QColor(colour))
+            painter.drawText(
+                QRect(rect.left(), rect.top() + number * height, rect.width(), height),
+                Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextSingleLine,
+                self.fontMetrics().elidedText(text, Qt.TextElideMode.ElideRight, rect.width() - 8),
+            )
+
+    def sizeHint(self) -> QSize:
+        """Variable labels take a second line."""
+        return super().sizeHint() + QSize(0, self.fontMetrics().height() * any(self._labels))
+
+    @property
+    def _labels(self) -> list[str]:
+        model = self.model()
+        return model.labels if isinstance(model, TableModel) else []

@@ -33,6 +33,8 @@ class TableModel(QAbstractTableModel):
         super().__init__(parent)
         self.listing: Listing | None = None
         self.header: list[str] = []
+        self.labels: list[str] = []
+        """The variable label under each name in the header."""
         self._numeric: list[bool] = []
         self._marked: Flags = np.zeros(0, bool)
         self._pages: LRUCache[tuple[int, int], list[str]] = LRUCache(500)
@@ -42,6 +44,7 @@ class TableModel(QAbstractTableModel):
         self.listing, self.header, self._marked = listing, listing.header, np.zeros(len(listing.ids), bool)
         names = self.header[len(LEADING) :]
         self._numeric = [True, False, *(listing.stage.columns[name].kind in NUMERIC for name in names)]
+        self.labels = ["", "", *(listing.stage.columns[name].label for name in names)]
         self._pages.clear()
         self.endResetModel()
 
@@ -64,7 +67,11 @@ class TableModel(QAbstractTableModel):
             and orientation == Qt.Orientation.Horizontal
             and section < len(self.header)
         ):
-            return tooltip(self.header[section] if section else _ROW_MEANING)
+            return tooltip(
+                ": ".join(filter(None, [self.header[section], self.labels[section]]))
+                if section
+                else _ROW_MEANING
+            )
         return None
 
     def data(self, index: Index, role: int = _DISPLAY) -> Any:

@@ -8,13 +8,13 @@ import pyarrow as pa
 
 from balancer_gui.api import ColumnMetadata, Floats, LabelledTable
 
-from .stat_reading import as_column, plain_code
+from .stat_reading import as_column, is_declared_missing, plain_code
 
 LETTERS = ascii_lowercase + "_"
 BEFORE_A = "code_before_letter_a"
 
 
-def labelled_table(cells: dict[str, Any], about: Any, format_key: str) -> LabelledTable:
+def labelled_table(cells: dict[str, Any], about: Any, format_key: str, *, undecoded: bool) -> LabelledTable:
     columns, metadata = {}, {}
     for name, column in cells.items():
         kind = about.readstat_variable_types.get(name)
@@ -30,11 +30,7 @@ def labelled_table(cells: dict[str, Any], about: Any, format_key: str) -> Labell
             codes = {
                 one: base + at for at, letter in enumerate(LETTERS, 1) for one in (letter, letter.upper())
             }
-            are_numbers = all(isinstance(cell, int | float | str | None) for cell in column)
-            column = [
-                (codes.get(cell) if are_numbers else None) if isinstance(cell, str) else cell
-                for cell in column
-            ]
+            column = [codes.get(cell) if isinstance(cell, str) else cell for cell in column]
             labels = {
                 codes.get(code, code) if isinstance(code, str) else code: text
                 for code, text in labels.items()
@@ -43,17 +39,14 @@ def labelled_table(cells: dict[str, Any], about: Any, format_key: str) -> Labell
         columns[name] = as_column(column, is_single=kind == "float" and not (ranges and ranges[0][0] > 10**7))
         label = about.column_names_to_labels.get(name) or ""
         metadata[name] = ColumnMetadata(label, labels, missing_ranges=tuple(ranges), extra=extra)
-    return LabelledTable(pa.table(columns), metadata)
+    return LabelledTable(pa.table(columns), metadata, undecoded)
 
 
 def letters_for(numbers: Floats, about: ColumnMetadata) -> dict[float, str]:
     """For each code that means missing. Those beyond the alphabet get no letter, but empty text."""
     known = [code for code in (*about.value_labels, *about.missing_values) if not isinstance(code, str)]
     candidates = np.unique(np.append(numbers, known))
-    is_missing = np.isin(candidates, [code for code in about.missing_values if not isinstance(code, str)])
-    for low, high in about.missing_ranges:
-        is_missing |= (candidates >= low) & (candidates <= high)
-    codes = candidates[is_missing].tolist()
+    codes = candidates[is_declared_missing(candidates, about)].tolist()
     places = (
         [int(code) - int(about.extra[BEFORE_A]) - 1 for code in codes]
         if BEFORE_A in about.extra

@@ -1,10 +1,12 @@
 from pathlib import Path
+from typing import Any
 
 from balancer_gui.api import Context, FileFormat, LabelledTable
 
 from ..readstat_process import ReadstatFailed, call
 from .lettered_gaps import labelled_table
-from .stat_reading import read_cells
+from .stat_dates import SAS_DATES
+from .stat_reading import BYTE_FOR_LETTER, read_cells, with_dates
 
 
 class Sas(FileFormat):
@@ -17,16 +19,21 @@ class Sas(FileFormat):
     signatures = (bytes(12) + bytes.fromhex("c2ea8160b31411cfbd92080009c7318c181f1011"),)
 
     def read(self, path: Path, context: Context) -> LabelledTable:
-        cells, about = read_cells("read_sas7bdat", path, "SAS", context)
+        undecoded = bool(context.encoding)
+        cells, about = read_cells("read_sas7bdat", path, "SAS", context, undecoded=undecoded)
         beside = (path.with_suffix(".sas7bcat"), path.with_name("formats.sas7bcat"))
         if catalogue := next(filter(Path.is_file, beside), None):
-            try:
-                sets = call("read_sas7bcat", context.progress, catalogue, output_format="dict")[
-                    1
-                ].value_labels
-            except ReadstatFailed:
-                context.warn(f"The value labels in '{catalogue.name}' cannot be read, so codes are shown.")
-                sets = {}
-            used = about.variable_to_label.items()
+            sets, used = _value_labels(catalogue, context), about.variable_to_label.items()
             about.variable_value_labels = {name: sets[key] for name, key in used if key in sets}
-        return labelled_table(cells, about, "sas_format")
+        data = labelled_table(cells, about, "sas_format", undecoded=undecoded)
+        return with_dates(data, SAS_DATES, "sas_format", context)
+
+
+def _value_labels(catalogue: Path, context: Context) -> dict[str, Any]:
+    encoding = BYTE_FOR_LETTER if context.encoding else None
+    try:
+        _, about = call("read_sas7bcat", context.progress, catalogue, output_format="dict", encoding=encoding)
+    except ReadstatFailed:
+        context.warn(f"The value labels in '{catalogue.name}' cannot be read, so codes are shown.")
+        return {}
+    return dict(about.value_labels)

@@ -10,7 +10,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from balancer_gui.api import Context, Refusal
+from balancer_gui.api import Context, Refusal, most_digits
 
 from ..readstat_process import ReadstatFailed, call
 
@@ -22,8 +22,8 @@ class NameRules:
     """The pattern of a character that no name may hold."""
     may_start: str
     reserved: str
-    longest: int
-    """In bytes."""
+    shortened: Callable[[str], str]
+    """It cuts a name to the length that is allowed."""
     key: Callable[[str], str]
     """Names with one key count as the same."""
 
@@ -55,12 +55,12 @@ class NameRules:
         )
         plain = plain if plain == name else plain.strip("_") or "v"
         plain = plain if re.match(self.may_start, plain) else f"v{plain}"
-        plain = cut(plain, self.longest).rstrip(".")
+        plain = self.shortened(plain).rstrip(".")
         return f"{plain}_" if re.fullmatch(self.reserved, self.key(plain)) else plain
 
     def _free(self, name: str, taken: Collection[str]) -> str:
         ends = ("", *(f"_{number}" for number in range(2, len(taken) + 3)))
-        spellings = (cut(name, self.longest - len(end)) + end for end in ends)
+        spellings = (self.shortened(end + name).removeprefix(end) + end for end in ends)
         return next(one for one in spellings if self.key(one) not in taken)
 
 
@@ -68,8 +68,10 @@ def cut(text: str, most_bytes: int) -> str:
     return text.encode()[:most_bytes].decode(errors="ignore")
 
 
-def fitted_label(label: str, most_bytes: int, column: str, context: Context) -> str:
-    if (short := cut(label, most_bytes)) != label:
+def fitted_label(
+    label: str, most_bytes: int, column: str, context: Context, most_letters: int | None = None
+) -> str:
+    if (short := cut(label[:most_letters], most_bytes)) != label:
         context.note(
             "label_cut",
             "A label of {columns} is longer than the format allows, and is cut short.",
@@ -80,31 +82,14 @@ def fitted_label(label: str, most_bytes: int, column: str, context: Context) -> 
 
 
 def cells_of(column: pa.ChunkedArray, name: str, most_bytes: int, context: Context) -> Any:
-    """Floats, or else Python's own text, dates and times."""
+    """Return floats, or else Python's own text."""
     kind = column.type
-    if column.null_count == len(column) and pa.types.is_temporal(kind):
-        return np.full(len(column), np.nan)
-    if pa.types.is_temporal(kind):
-        unit = (
-            pa.timestamp("us")
-            if pa.types.is_timestamp(kind)
-            else pa.time64("us")
-            if pa.types.is_time(kind)
-            else kind
-        )
-        try:
-            return np.array(column.cast(unit, safe=False).to_pylist(), object)
-        except (OverflowError, ValueError):
-            raise Refusal(
-                f"Column '{name}' holds dates beyond the year 9999. Export as CSV or Parquet."
-            ) from None
     if pa.types.is_boolean(kind) or kind == pa.float64():
         return np.asarray(column.cast(pa.float64()))
     text = column.cast(pa.large_string())
     if not pa.types.is_large_string(kind) and not pa.types.is_string(kind):
         numbers = np.asarray(text.cast(pa.float64()))  # Through text, a 32-bit 0.1 is still 0.1.
-        digits = pc.replace_substring_regex(text, r"^[-0.]+|\.0*$|\.", "")
-        if pa.types.is_floating(kind) or (pc.max(pc.binary_length(digits)).as_py() or 0) <= 15:
+        if pa.types.is_floating(kind) or most_digits(column) <= 15:
             return numbers
         template = "Column {columns} is written as text, since the format keeps only 15 of its digits."
         context.note("long_numbers_as_text", template, columns=[name])
@@ -129,7 +114,17 @@ def write_cells(function: str, columns: dict[str, Any], path: Path, context: Con
             getattr(pyreadstat, function)(frame, path, **about)
         else:
             call(function, context.part(0.3, 1).progress, frame, path, **about)
-    except (pyreadstat.PyreadstatError, pyreadstat.ReadstatError, ReadstatFailed) as error:
+    except (
+        *(pyreadstat.PyreadstatError, pyreadstat.ReadstatError, ReadstatFailed),
+        *(ValueError, TypeError, OverflowError, OSError),
+    ) as error:
+        cause = str(error).rstrip(".")
+        if isinstance(error, OSError) or re.search(
+            "unable to write|could not open|no space", cause, re.IGNORECASE
+        ):
+            raise Refusal(
+                f"The file cannot be put together in the temporary folder ({cause}). Free some space there."
+            ) from None
         raise Refusal(
-            f"The table cannot be written in this format: {str(error).rstrip('.')}. Export as CSV or Parquet."
+            f"The table cannot be written in this format: {cause}. Export as CSV or Parquet."
         ) from None

@@ -1,3 +1,4 @@
+import re
 from pathlib import Path
 from typing import Any
 
@@ -7,14 +8,15 @@ import pyarrow as pa
 from balancer_gui.api import ColumnMetadata, Context, FileFormat, Floats, LabelledTable, Refusal
 
 from .lettered_gaps import BEFORE_A, labelled_table, letters_for
-from .stat_reading import plain_code, read_cells
+from .stat_dates import STATA_DATES, as_numbers
+from .stat_reading import plain_code, read_cells, with_dates
 from .stat_writing import NameRules, cells_of, fitted_label, write_cells
 
 _RESERVED = (
     r"_(?:all|b|coef|cons|n|N|pi|pred|rc|se|skip)"
     r"|byte|double|float|if|in|int|long|str\d+|strL|using|with"
 )
-_NAMES = NameRules("Stata", r"\W", r"[^\W\d]", _RESERVED, 32, str)
+_NAMES = NameRules("Stata", r"\W", r"[^\W\d]", _RESERVED, lambda name: name[:32], str)
 _LARGEST_CODE = 2_147_483_620
 
 
@@ -29,7 +31,10 @@ class Stata(FileFormat):
     keeps_codes = True
 
     def read(self, path: Path, context: Context) -> LabelledTable:
-        return labelled_table(*read_cells("read_dta", path, "Stata", context), "stata_format")
+        undecoded = bool(context.encoding) or not _is_unicode(path)
+        cells, about = read_cells("read_dta", path, "Stata", context, undecoded=undecoded)
+        data = labelled_table(cells, about, "stata_format", undecoded=undecoded)
+        return with_dates(data, STATA_DATES, "stata_format", context)
 
     def write(self, data: LabelledTable, path: Path, context: Context) -> None:
         columns, labels, values, letters, formats = (dict[str, Any]() for _ in range(5))
@@ -38,20 +43,20 @@ class Stata(FileFormat):
             about, kind = data.about(name), data.table[name].type
             if pa.types.is_boolean(kind):
                 about = ColumnMetadata(about.label, {0: "FALSE", 1: "TRUE"})
+            label, earlier = about.label or (name if new != name else ""), about.extra.get("stata_format", "")
+            labels[new] = fitted_label(label, 320, name, context, most_letters=80) or None
+            if pa.types.is_temporal(kind):
+                columns[new], formats[new] = as_numbers(data.table[name], STATA_DATES, earlier, name)
+                continue
             cells = cells_of(data.table[name], name, 2_000_000_000, context)
-            labels[new] = (
-                fitted_label(about.label or (name if new != name else ""), 80, name, context) or None
-            )
             if cells.dtype == object:
-                columns[new] = (
-                    cells if pa.types.is_temporal(kind) else _as_labels(cells, about, name, context)
-                )
+                columns[new] = _as_labels(cells, about, name, context)
                 continue
             columns[new], used, lettered = _with_letters(cells, about, name, context)
             values |= {new: lettered} if lettered else {}
             letters |= {new: used} if used else {}
-            if (before := about.extra.get("stata_format", "")) and not before.endswith("s"):
-                formats[new] = before
+            if earlier and not earlier.endswith("s"):
+                formats[new] = earlier
         write_cells(
             "write_dta",
             columns,
@@ -63,6 +68,13 @@ class Stata(FileFormat):
             missing_user_values=letters,
             variable_format=formats,
         )
+
+
+def _is_unicode(path: Path) -> bool:
+    """The files of Stata 13 and earlier name no encoding. Their release is 117, or they have no tags."""
+    with path.open("rb") as file:
+        release = re.match(rb"<stata_dta><header><release>(\d+)", file.read(32))
+    return release is not None and int(release[1]) > 117
 
 
 def _with_letters(

@@ -8,6 +8,9 @@ from balancer_gui.api import Batch, Blank, Column, Context, Edit, Label, NewColu
 
 from .. import references
 
+BLANK = "(blank)"
+_UNTICKED = {"1": "0", "true": "false"}
+
 
 class Filler(State):
     label: str
@@ -36,6 +39,16 @@ class FillCategories(Preparer):
         default="", title="Fill with", description="A new label, such as 'unknown', keeps the gaps apart."
     )
 
+    blanks_apart: bool = Field(
+        default=True,
+        title="Keep blanks apart",
+        description="In a tick box, or a column that is mostly empty, a blank is an answer. "
+        "It gets a label of its own, and not the commonest one.",
+    )
+
+    def idle_options(self) -> set[str]:
+        return {"blanks_apart"} if self.label else set()
+
     def sentence(self, columns: str, rows: str) -> str:
         return f"Fill gaps in {columns} with {self.label or 'the commonest label'}"
 
@@ -45,12 +58,20 @@ class FillCategories(Preparer):
     def fit(self, batch: Batch, context: Context) -> Fillers:
         fillers = {}
         for column in batch.columns:
-            label = self.label or max(column.counts, key=column.counts.__getitem__, default="")
-            fillers[column.name] = Filler(label=label, numeric=column.holds_numbers and not self.label)
+            label = self.label or self._label_for(column)
+            is_numeric = column.holds_numbers and not self.label and label != BLANK
+            fillers[column.name] = Filler(label=label, numeric=is_numeric)
             if not label:
                 template = "Column {columns} has no labels to learn from, so it is left as it is."
                 context.note("no_values", template, columns=[column.name])
         return Fillers(columns=fillers)
+
+    def _label_for(self, column: Column) -> str:
+        if not (self.blanks_apart and column.blanks_are_answers):
+            return max(column.counts, key=column.counts.__getitem__, default="")
+        if column.is_tick_box and (unticked := _UNTICKED.get(next(iter(column.counts)))):
+            return unticked
+        return BLANK
 
     def transform(self, batch: Batch, state: Fillers, context: Context) -> Edit:
         added = []

@@ -16,9 +16,11 @@ from balancer_gui.api import (
     Refusal,
     Slider,
     State,
+    plain_names,
 )
 
 from .. import references
+from .fill_categories import BLANK
 
 
 class Flags(State):
@@ -32,13 +34,18 @@ class Flags(State):
     """Those that share the last flag."""
     numeric: bool = Field(repr=False)
     """Whether the labels are numbers."""
+    tick_box: bool = Field(default=False, repr=False)
+    """A blank cell gives 0, and not a gap."""
+    plain: bool = Field(default=False, repr=False)
+    """The names hold nothing that LightGBM or XGBoost refuse."""
 
     def names(self, column: str) -> list[str]:
         names = [f"{column}_{label}" for label in self.labels]
         other = f"{column}_other"
         while other in names:
             other += "_"
-        return [*names, other] if self.rare else names
+        names = [*names, other] if self.rare else names
+        return plain_names(names) if self.plain else names
 
     def by_code(self) -> pa.Array:
         """The label for each flag, then for no flag set, then for a gap."""
@@ -81,6 +88,17 @@ class OneHot(Preparer):
         description="For each column. With more labels than this, the rarest share one flag, called 'other'.",
     )
 
+    by_meaning: bool = Field(
+        default=True,
+        title="Follow the labels' meaning",
+        description="The flags of a scale come in its own order, and a tick box gives one flag of 1 and 0.",
+    )
+    plain_names: bool = Field(
+        default=True,
+        title="Names that models accept",
+        description='LightGBM and XGBoost refuse [ ] { } < , : and " in a name, so those are replaced.',
+    )
+
     def sentence(self, columns: str, rows: str) -> str:
         return f"One-hot encode {columns}"
 
@@ -116,7 +134,7 @@ class OneHot(Preparer):
                     columns=[column.name],
                     count=unseen,
                 )
-            gaps = codes < 0 if (codes < 0).any() else None
+            gaps = codes < 0 if (codes < 0).any() and not flags.tick_box else None
             codes = codes.astype(np.int16) if len(known) < 2**15 else codes  # Half as much to read.
             rare = len(known) - len(flags.rare)
             for code, name in enumerate(flags.names(column.name), len(flags.dropped)):
@@ -142,7 +160,12 @@ class OneHot(Preparer):
         return Edit(add=added, drop=dropped)
 
     def _flags_for(self, column: Column, context: Context) -> Flags:
-        labels, rare = list(column.counts), []
+        is_a_scale = self.by_meaning and (column.ordered or len(column.counts) > 2)
+        labels, rare = (is_a_scale and column.natural_order) or list(column.counts), []
+        is_filled_box = self.by_meaning and len(labels) == 2 and BLANK in labels
+        is_tick_box = self.by_meaning and column.is_tick_box
+        if is_filled_box:
+            labels.sort(key=lambda label: label != BLANK)
         if len(labels) > self.max_levels:
             common = set(sorted(labels, key=lambda label: -column.counts[label])[: self.max_levels - 1])
             labels, rare = (
@@ -157,11 +180,14 @@ class OneHot(Preparer):
                 count=len(rare),
             )
         drops = self.drop == "first" or (self.drop == "if_binary" and len(column.counts) == 2)
+        drops = is_filled_box or (drops and not is_tick_box)
         flags = Flags(
             labels=labels[1:] if drops else labels,
             dropped=labels[:1] if drops else [],
             rare=rare,
             numeric=column.holds_numbers,
+            tick_box=is_tick_box,
+            plain=self.plain_names,
         )
         if not flags.names(column.name):
             template = "Column {columns} has too few labels to give a flag, so it is dropped."

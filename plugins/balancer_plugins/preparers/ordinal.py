@@ -35,8 +35,8 @@ def _own_order(column: Column, context: Context) -> list[str]:
     if labels != list(column.counts):
         context.note(
             "declared_order",
-            "Column {columns} is coded in the order that its file declares: {labels!q}.",
-            merged="{notes} columns are coded in the order that their file declares: {columns}.",
+            "Column {columns} is coded in its own order: {labels!q}.",
+            merged="{notes} columns are coded in their own order: {columns}.",
             columns=[column.name],
             labels=tuple(labels),
         )
@@ -45,7 +45,7 @@ def _own_order(column: Column, context: Context) -> list[str]:
 
 class Order(State):
     labels: Annotated[list[str], AfterValidator(_each_once)]
-    """The first has the code 0."""
+    """The first has the code 0. If it is empty, it stands for a tick box's blanks."""
 
 
 class Orders(State):
@@ -73,8 +73,9 @@ class Ordinal(Preparer):
 
     by_meaning: bool = Field(
         default=True,
-        title="Yes is 1",
-        description="With no order given, no and false become 0, and yes and true become 1.",
+        title="Follow the labels' meaning",
+        description="With no order given, no is 0 and yes is 1, as is a tick. "
+        "A scale such as low, medium, high has its own order.",
     )
 
     def idle_options(self) -> set[str]:
@@ -86,19 +87,24 @@ class Ordinal(Preparer):
 
     def fit(self, batch: Batch, context: Context) -> Orders:
         note_unknown_labels(self.order, batch, context)
-        return Orders(
-            columns={column.name: Order(labels=self._order_of(column, context)) for column in batch.columns}
-        )
+        return Orders(columns={column.name: self._order_of(column, context) for column in batch.columns})
 
-    def _order_of(self, column: Column, context: Context) -> list[str]:
-        natural = column.natural_order if self.by_meaning else []
-        return self.order or natural or _own_order(column, context)
+    def _order_of(self, column: Column, context: Context) -> Order:
+        if self.order or not self.by_meaning:
+            return Order(labels=self.order or _own_order(column, context))
+        if column.is_tick_box and column.role != "target":
+            return Order(labels=["", *column.counts])
+        natural = column.natural_order
+        is_declared = column.ordered or (column.value_codes and len(natural) > 2)
+        return Order(labels=natural if natural and not is_declared else _own_order(column, context))
 
     def transform(self, batch: Batch, state: Orders, context: Context) -> Edit:
         added = []
         for column in batch.columns:
             labels = state.columns[column.name].labels
             codes = column.codes(labels)
+            if labels[:1] == [""]:
+                codes = np.maximum(codes, 0)
             if count := np.count_nonzero(unseen := codes == len(labels)):
                 context.note(
                     "unseen_labels",
@@ -128,6 +134,6 @@ class Ordinal(Preparer):
                 codes = np.round(batch[name].numbers)
                 known = (codes >= 0) & (codes < len(order.labels))
                 places = pa.array(np.where(known, codes, 0).astype(np.int64), mask=~known)
-                labels = pa.array(order.labels, pa.string()).take(places)
+                labels = pa.array([label or None for label in order.labels], pa.string()).take(places)
                 added.append(NewColumn(name, labels, instead_of=name, kind="category"))
         return Edit(add=added)

@@ -50,6 +50,19 @@ _ALL = [
         "Rounds to so many decimals, with a half going away from zero.",
         half_away.round_half_away,
     ),
+    FormulaFunction(
+        "INT(number)", "Rounds down to a whole number, so -2.3 gives -3.", arithmetic.rounded_down
+    ),
+    FormulaFunction(
+        "SUM(number, number, ...)",
+        "Adds numbers within each row, and skips missing values.",
+        arithmetic.total,
+    ),
+    FormulaFunction(
+        "AVERAGE(number, number, ...)",
+        "Gives the mean of some numbers within each row, and skips missing values.",
+        arithmetic.average,
+    ),
     FormulaFunction("SQRT(number)", "Gives the square root.", arithmetic.elementwise(np.sqrt)),
     FormulaFunction("LN(number)", "Gives the natural logarithm.", arithmetic.elementwise(np.log)),
     FormulaFunction("LOG10(number)", "Gives the logarithm to base 10.", arithmetic.elementwise(np.log10)),

@@ -7,9 +7,12 @@ from typing import Any
 import numpy as np
 
 from ....numerics.arrays import Floats, Ints
+from ....numerics.parallel import slices
 from ..calls import Call
 from ..operands import Operand, any_gap, chosen_dates, clocks_beside
 from .date_functions import days_between, shifted
+
+_ROWS_IN_CACHE = 2**14
 
 
 def add(call: Call) -> Operand:
@@ -66,6 +69,34 @@ def absolute(call: Call) -> Operand:
     return whole_result(call, sizes, number.gaps, too_large=sizes < 0)
 
 
+def rounded_down(call: Call) -> Operand:
+    number = call.number(0)
+    if number.whole:
+        return Operand("number", number.integers, number.gaps)
+    # As in a spreadsheet, 4.35 * 100 is 435, and not a hair less.
+    nearest = np.rint(number.floats)
+    is_whole = np.abs(number.floats - nearest) <= np.abs(nearest) * 2.0**-51
+    result = np.where(is_whole, nearest, np.floor(number.floats))
+    too_large = ~(np.abs(result) < 2.0**63)
+    return whole_result(call, np.where(too_large, 0, result).astype(np.int64), number.gaps, too_large)
+
+
+def total(call: Call) -> Operand:
+    """Blanks are skipped, as in a spreadsheet. A row with no number at all gives a gap, as in SPSS."""
+    numbers = [call.number(at) for at in range(len(call))]
+    filled = [
+        Operand("number", np.where(one.gaps, 0, one.integers if one.whole else one.data)) for one in numbers
+    ]
+    result = reduce(lambda left, right: _exact_if_whole(call, np.add, left, right), filled)
+    gaps = result.gaps | reduce(np.logical_and, (number.gaps for number in numbers))
+    return Operand("number", result.data if result.whole else np.where(gaps, np.nan, result.data), gaps)
+
+
+def average(call: Call) -> Operand:
+    counts = sum(~call.number(at).gaps for at in range(len(call)))
+    return Operand("number", total(call).floats / counts)
+
+
 def elementwise(function: Callable[[Floats], Floats]) -> Callable[[Call], Operand]:
     def run(call: Call) -> Operand:
         number = call.number(0)
@@ -117,12 +148,30 @@ def whole_result(call: Call, result: Ints, gaps: Any, too_large: Any) -> Operand
 
 def _exact_if_whole(call: Call, operation: np.ufunc, left: Operand, right: Operand) -> Operand:
     if not (left.whole and right.whole):
-        return finite(call, operation(left.floats, right.floats), (left, right))
+        result = operation(left.floats, right.floats)
+        if operation is not np.multiply:
+            _remove_rounding_errors(result, left.floats, right.floats)
+        return finite(call, result, (left, right))
     result, gaps = operation(left.integers, right.integers), any_gap(left, right)
     if _largest(left) < 2**31 and _largest(right) < 2**31:
         return Operand("number", result, gaps)
     # A result that wrapped is a multiple of 2^64 away from the rough one.
     return whole_result(call, result, gaps, np.abs(operation(left.floats, right.floats) - result) > 2.0**62)
+
+
+def _remove_rounding_errors(result: Floats, left: Floats, right: Floats) -> None:
+    """Make 1.23 - 0.82 exactly 0.41, as it is on paper, so that a settled bill comes to 0.
+
+    A sum is replaced by a short decimal only if the two differ by no more than the floats' own error.
+    """
+    left, right = np.broadcast_to(left, result.shape), np.broadcast_to(right, result.shape)
+    for part in slices(len(result), _ROWS_IN_CACHE):
+        sizes = np.maximum(np.abs(left[part]), np.abs(right[part]))
+        scale: Any = 1e8
+        if np.fmax.reduce(sizes) >= 1e6:
+            scale = np.select([sizes < 1e6, sizes < 1e10, sizes < 1e13], [1e8, 1e4, 1e2], np.nan)
+        short = np.rint(result[part] * scale) / scale + 0.0
+        np.copyto(result[part], short, where=np.abs(short - result[part]) <= sizes * 2.0**-50)
 
 
 def _largest(number: Operand) -> int:

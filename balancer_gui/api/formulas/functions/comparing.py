@@ -10,9 +10,10 @@ import pyarrow.compute as pc
 
 from ....numerics import arrow
 from ....numerics.arrays import Flags
+from ...phrases import quoted
 from ..calls import Call
 from ..number_text import label_numbers
-from ..operands import Operand, any_gap, as_array, clocks_beside, flag_operand
+from ..operands import Operand, any_gap, as_array, clocks_beside, flag_operand, literal_operand
 from .conditions import is_blank
 from .text_functions import composed, folded
 
@@ -49,6 +50,11 @@ def _compared(call: Call, sign: str) -> Operand:
             getattr(operator, SIGNS[sign])(left.data, clocks_beside(right, left)), any_gap(left, right)
         )
     if sorts <= {"text", "label"}:
+        if sign != "=" and (order := _shared_order(call)):
+            left, right = (_ranks(call, at, order) for at in (0, 1))
+            return flag_operand(
+                getattr(operator, SIGNS[sign])(left.floats, right.floats), any_gap(left, right)
+            )
         return _compared_as_text(call, sign)
     if sign == "=" and "label" in sorts:  # A label that is no number is just another label.
         left, right = (label_numbers(o) if o.sort == "label" else o for o in call.operands)
@@ -86,7 +92,7 @@ def _compared_numbers(call: Call, sign: str, left: Operand, right: Operand) -> F
 
 
 def _compared_as_text(call: Call, sign: str, match_case: bool = False) -> Operand:
-    left, right = call.text(0), call.text(1)
+    left, right = _label_or_text(call, 0), _label_or_text(call, 1)
     prepared = composed if match_case else folded
     result = _in_arrow(_IN_ARROW[sign], prepared(left), prepared(right))
     by_number: Any = np.zeros(1, bool)
@@ -105,6 +111,34 @@ def _compared_as_text(call: Call, sign: str, match_case: bool = False) -> Operan
         same = _in_arrow("equal", composed(left), composed(right))
         call.report("case_ignored", result & ~same & ~by_number)
     return Operand("flag", result, lambda: any_gap(left, right))
+
+
+def _label_or_text(call: Call, at: int) -> Operand:
+    """A code in quotes stands for its label, beside a column whose file has value labels."""
+    typed, other = call.nodes[at].value, call.operands[1 - at].column
+    if isinstance(typed, str) and other and typed.casefold() not in map(str.casefold, other.value_codes):
+        for label, code in other.value_codes.items():
+            if str(code) == typed:
+                return literal_operand(label)
+    return call.text(at)
+
+
+def _shared_order(call: Call) -> tuple[str, ...]:
+    """Return the labels of an ordinal column that is compared with a label, or with a column like it."""
+    columns = [operand.column for operand in call.operands if operand.column]
+    orders = {column.declared if column.ordered and not column.holds_numbers else () for column in columns}
+    are_plain = all(
+        one.column or constant for one, constant in zip(call.operands, call.constant, strict=True)
+    )
+    return orders.pop() if len(orders) == 1 and are_plain else ()
+
+
+def _ranks(call: Call, at: int, order: tuple[str, ...]) -> Operand:
+    labels = folded(Operand("text", pa.array(order, arrow.TEXT)))
+    ranks = arrow.floats(pc.index_in(folded(_label_or_text(call, at)).data, labels.data))
+    if call.constant[at] and np.isnan(ranks).any():
+        raise call.mistake(at, f"has no place in the column's order. Use one of {quoted(order)}.")
+    return Operand("number", ranks)
 
 
 def _in_arrow(function: str, left: Operand, right: Operand) -> Flags:

@@ -8,12 +8,13 @@ from typing import TypeAlias
 
 import numpy as np
 
+from ....api.phrases import shortened
 from ....api.preparing.batch import NUMERIC
 from ....engine.stages.block import Block
 from ....engine.stages.schema import Untouched
 from ....engine.stages.stage import Stage
 from ....numerics import arrow
-from ....numerics.arrays import NONE, Floats, Ints
+from ....numerics.arrays import Floats, Ints
 from ....numerics.statistics import mean_and_sd
 from ...sampling import sample
 from ..comparison import Side
@@ -28,6 +29,7 @@ class Derived(Enum):
 AxisChoice: TypeAlias = str | Derived
 
 _MOST_COMPONENT_COLUMNS = 500
+_LONGEST_TITLE = 50
 
 
 @dataclass(frozen=True)
@@ -50,8 +52,11 @@ def axis_choices(*pair: Side) -> list[AxisChoice]:
     return [*columns, *(Derived if has_components else [Derived.ROW])]
 
 
-def axis_title(choice: AxisChoice) -> str:
-    return choice.value if isinstance(choice, Derived) else choice
+def axis_title(choice: AxisChoice, stage: Stage) -> str:
+    """Return a column's name, with the start of its variable label."""
+    if isinstance(choice, Derived):
+        return choice.value
+    return shortened(stage.title_of(choice), max(len(choice), _LONGEST_TITLE))
 
 
 def axis_of(side: Side, choice: AxisChoice, salt: int) -> Axis:
@@ -61,7 +66,7 @@ def axis_of(side: Side, choice: AxisChoice, salt: int) -> Axis:
     if isinstance(choice, Derived):
         return _component(side.stage, choice)
     column = side.column(choice)
-    name, cells, title = column.name, column.untouched, column.name
+    name, cells, title = column.name, column.untouched, axis_title(column.name, side.stage)
     if name not in side.stage.columns:
         title = f"{name} (not in this table)"
     if column.role == "feature" and column.kind in NUMERIC:
@@ -69,14 +74,17 @@ def axis_of(side: Side, choice: AxisChoice, salt: int) -> Axis:
     if column.kind != "category":
         values = np.append(arrow.floats(cells.values), np.nan)
         return Axis(title, column.units, lambda block: values[cells.positions(block.ids)], cells=cells)
-    names = cells.levels.names + (("(missing)",) if cells.missing else ())
+    places = cells.level_places
+    names = tuple(cells.levels.names[at] for at in np.argsort(places)) + (
+        ("(missing)",) if cells.missing else ()
+    )
 
     def jittered(block: Block) -> Floats:
         codes = block.categories[name] if column.role == "feature" else cells.codes(block.ids)
         if column.role == "target":
             codes = np.where(block.ids < len(cells.levels.codes), codes, block.labels)
         gap = len(cells.levels) if cells.missing else np.nan
-        return np.where(codes == NONE, gap, codes) + (lot_of(block.ids, salt) - 0.5) * 0.6
+        return np.append(places, gap)[codes] + (lot_of(block.ids, salt) - 0.5) * 0.6
 
     return Axis(title, (column.units, names), jittered, names, cells)
 

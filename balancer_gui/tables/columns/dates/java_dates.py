@@ -6,8 +6,7 @@ from datetime import datetime
 import pyarrow as pa
 
 from ....api.notes import Note
-
-_MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
+from .date_spellings import full_year, month_called
 
 
 def in_declared_format(name: str, cells: pa.Array, date_format: str, notes: list[Note]) -> pa.Array:
@@ -18,7 +17,7 @@ def in_declared_format(name: str, cells: pa.Array, date_format: str, notes: list
     try:
         pattern = re.compile(re.sub(r"'[^']*'|([A-Za-z])\1*|.", _pattern_of, date_format), re.IGNORECASE)
         moments = [_moment(pattern, cell) for cell in encoded.dictionary.to_pylist()]
-    except (ValueError, re.error):
+    except (ValueError, KeyError, re.error):
         template = (
             "Column {columns} could not be read in its declared date format, {declared!q}. "
             "Its dates are kept as they are spelled."
@@ -35,7 +34,7 @@ def _pattern_of(match: re.Match[str]) -> str:
     if letter is None:
         return re.escape(match[0].strip("'"))
     if letter in "Ea" or (letter == "M" and length > 2):
-        return f"(?P<{letter}>[a-z]+)"
+        return f"(?P<{letter}>[^\\W\\d]+)"
     if letter not in "yMdHhmsS":
         raise ValueError(letter)
     digits = "{3}" if letter == "S" else "{1,2}" if letter != "y" else "{2}" if length == 2 else "{4}"
@@ -46,15 +45,11 @@ def _moment(pattern: re.Pattern[str], cell: str) -> datetime:
     if (match := pattern.fullmatch(cell)) is None:
         raise ValueError(cell)
     parts = match.groupdict()
-    year, day, minute, second, milli = (int(parts.get(letter, letter == "d")) for letter in "ydmsS")
-    month = (
-        int(parts["M"]) if parts.get("M", "").isdigit() else _MONTHS.index(parts.get("M", "")[:3].lower()) + 1
-    )
+    day, minute, second, milli = (int(parts.get(letter, letter == "d")) for letter in "dmsS")
+    month = int(parts["M"]) if parts["M"].isdigit() else month_called(parts["M"])
     hour = (
         int(parts["h"]) % 12 + 12 * (parts.get("a", "").lower() == "pm")
         if "h" in parts
         else int(parts.get("H", 0))
     )
-    if len(parts.get("y", "")) == 2:
-        year += 2000 if year < 30 else 1900
-    return datetime(year, month, day, hour, minute, second, 1000 * milli)
+    return datetime(full_year(parts["y"]), month, day, hour, minute, second, 1000 * milli)

@@ -1,8 +1,8 @@
-"""A column of text as true dates, for a step that asks. Nothing is worked out until one does."""
+"""A column of text or numbers as true dates. Nothing is worked out until a step or an export asks."""
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
-from datetime import timedelta
+from datetime import timedelta, timezone
 from functools import cached_property
 
 import pyarrow as pa
@@ -12,15 +12,14 @@ from ....api.errors import Refusal
 from ....api.phrases import command_line, in_quotes, quoted
 from ....numerics import arrow
 from ....numerics.arrays import Flags
+from ....numerics.cell_text import as_text
 from ...settings import DateOrder
 from ..numbers import MISSING_WORDS
-from .date_spellings import day_of, depends_on_order, order_proven_by, seconds_of
+from .date_spellings import DAY_AND_CLOCK, day_of, depends_on_order, order_proven_by, seconds_of
+from .number_dates import with_numbers_spelled_as_dates
 
 _NUMBERED_DAY = r"^\s*(?P<day>\d\d?[-/.]\d\d?[-/.]\d{2,4})"
-_DAY_AND_CLOCK = (
-    r"(?is)^(?P<day>.*?)(?:(?:^|,?[ t])(?P<clock>\d\d?:\d\d(?::\d\d(?:[.,](?P<fraction>\d+))?)?(?: ?[ap]m)?)"
-    r"(?: ?(?P<zone>z|utc|[+-]\d\d(?::?\d\d)?))?)?$"
-)
+_DATE_TYPES = (pa.date32(), pa.timestamp("s"), pa.timestamp("us"))
 _ORDERS: tuple[DateOrder, ...] = ("day-first", "month-first")
 
 
@@ -40,7 +39,7 @@ class DayMonthOrder:
         """The distinct days whose reading depends on the order."""
         days: dict[str, None] = {}
         for part in self._parts():
-            found = pc.struct_field(pc.extract_regex(pc.unique(part), _NUMBERED_DAY), "day")
+            found = pc.struct_field(pc.extract_regex(as_text(pc.unique(part)), _NUMBERED_DAY), "day")
             days |= dict.fromkeys(pc.unique(found).drop_null().to_pylist())
         return list(filter(depends_on_order, days))
 
@@ -107,7 +106,7 @@ class TextDates:
         if strict and parsed.faulty.any():
             faulty = cells.filter(pa.array(parsed.faulty).take(places))
             if len(faulty):
-                raise self._refusal(shown, faulty[0].as_py(), parsed.order)
+                raise self._refusal(shown, as_text(faulty[:1])[0].as_py(), parsed.order)
         return parsed.dates.take(places)
 
     def offsets(self, cells: pa.Array, shown: str) -> pa.Array | None:
@@ -132,7 +131,7 @@ class TextDates:
 
     def _parse(self, shown: str) -> _Parsed:
         cells = pc.unique(self._values).drop_null()
-        text = pc.utf8_trim_whitespace(cells)
+        text = with_numbers_spelled_as_dates(pc.utf8_trim_whitespace(as_text(cells)).fill_null(""))
         is_gap = arrow.flags(pc.is_in(pc.utf8_lower(text), pa.array(["", "nat", *MISSING_WORDS], text.type)))
         day, clock, fraction, zone = _split(text)
         days, clocks = day.dictionary_encode(), clock.dictionary_encode()
@@ -170,9 +169,56 @@ class TextDates:
         return Refusal(f"{fault} Correct it, or treat it as missing.", flag=flag)
 
 
+def date_converter(
+    parts: Callable[[], Iterable[pa.Array]], given: DateOrder | None
+) -> Callable[[pa.Array], pa.Array] | None:
+    """Return what turns each part of a column into dates of one type, for a format that has such types.
+
+    Return None where that would need a guess or lose a cell or the differences between time zones.
+    """
+    order = DayMonthOrder(None, given, parts)
+    readers: dict[int, tuple[pa.Array, TextDates]] = {}
+
+    def reader_of(cells: pa.Array) -> TextDates:
+        """Remember the last part, since most columns have only one."""
+        if id(cells) not in readers:
+            readers.clear()
+            readers[id(cells)] = cells, TextDates(cells, order)
+        return readers[id(cells)][1]
+
+    types, offsets = {pa.date32()}, set[timedelta | None]()
+    for cells in parts():
+        try:
+            dates, ahead = reader_of(cells).of(cells, ""), reader_of(cells).offsets(cells, "")
+        except Refusal:
+            return None
+        if dates.null_count < len(dates):
+            types.add(_narrowest_type(dates))
+            offsets |= {None} if ahead is None else set(ahead.filter(dates.is_valid()).unique().to_pylist())
+    if len(offsets) > 1 or not types <= set(_DATE_TYPES):
+        return None
+    kind, offset = max(types, key=_DATE_TYPES.index), next(iter(offsets), None)
+
+    def convert(cells: pa.Array) -> pa.Array:
+        dates = reader_of(cells).of(cells, "")
+        dates = pa.nulls(len(dates), kind) if dates.null_count == len(dates) else dates.cast(kind)
+        if offset is None:
+            return dates
+        moments = pc.subtract(dates, pa.scalar(offset, pa.duration(kind.unit)))
+        return moments.cast(pa.timestamp(kind.unit, timezone(offset) if offset else "UTC"))
+
+    return convert
+
+
+def _narrowest_type(dates: pa.Array) -> pa.DataType:
+    if pa.types.is_timestamp(dates.type) and pc.floor_temporal(dates, unit="second").equals(dates):
+        return pa.timestamp("s")
+    return dates.type
+
+
 def _split(text: pa.Array) -> tuple[pa.Array, pa.Array, pa.Array, pa.Array]:
     """Return each cell's day, time, fraction of a second and time zone."""
-    day, clock, fraction, zone = pc.extract_regex(text, _DAY_AND_CLOCK).flatten()
+    day, clock, fraction, zone = pc.extract_regex(text, DAY_AND_CLOCK).flatten()
     if pc.any(pc.not_equal(fraction, "")).as_py():
         clock = pc.replace_substring_regex(clock, r"[.,]\d+", "")
     return day, clock, fraction, zone

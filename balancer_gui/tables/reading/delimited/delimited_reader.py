@@ -27,6 +27,7 @@ from .separators import (
     is_plainly_split,
     may_be_split_by_spaces,
     sample_lines,
+    separator_after_row_names,
     usual_width,
 )
 from .short_cut import read_by_short_cut
@@ -79,6 +80,13 @@ def split_text(
         head, first_row = head[declared.end() :], 2
         text = replace(text, first=text.first[len(declared[0].encode()) :])
     notes, quoting = list(text.notes), Quoting.of(reading)
+    if (
+        quoting.quote == '"'
+        and reading.header_row is None
+        and (after := separator_after_row_names(head, separator))
+    ):
+        separator, unnamed = after, f'""{after}'
+        head, text = unnamed + head.lstrip(), replace(text, first=unnamed.encode() + text.first.lstrip())
     if is_padded := separator is None and ends_in_semicolons(sample_lines(head, quoting=quoting)):
         head = _without_last_semicolons(head.encode()).decode()
         notes.append(delimited_notes.LAST_SEMICOLONS)

@@ -1,6 +1,7 @@
 """How cells are quoted, and keeping as text the quotation marks that enclose nothing."""
 
 import re
+from collections import Counter
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import islice
@@ -66,7 +67,19 @@ def escapes_with_backslashes(head: str, separator: str) -> bool:
     )
     assert plain is not None
     assert escaped is not None
-    return plain.end() < escaped.end() >= min(len(head), 2**18)
+    if escaped.end() < min(len(head), 2**18):
+        return False
+    return plain.end() < escaped.end() or _uneven_rows(head, separator, "\\") < _uneven_rows(
+        head, separator, None
+    )
+
+
+def _uneven_rows(head: str, separator: str, escape: str | None) -> int:
+    """Count the rows that have another number of cells than most have."""
+    start = rf"(?<![^{re.escape(separator)}\r\n])"
+    lines = re.sub(start + Quoting(escape=escape).cell(), "", head[: 2**18]).splitlines()
+    widths = Counter(line.count(separator) for line in lines if line)
+    return widths.total() - max(widths.values(), default=0)
 
 
 class StrayQuotes:

@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from itertools import islice
 
+from ...columns.names import names_a_serial, names_an_entity
 from ...columns.numbers import is_missing_word, looks_like_number
 from .quoting import Quoting
 
@@ -73,6 +74,32 @@ def _commas_are_in_numbers(lines: list[str]) -> bool:
     return bool(lines) and "," not in lines[0] and all(re.fullmatch(one_column, line) for line in with_commas)
 
 
+def separator_after_row_names(head: str, chosen: str | None) -> str | None:
+    """Return the separator if each row starts with a name that has no cell in the header, as in R."""
+    first, *lines = [line for line in head[: 2**16].splitlines()[:200] if line.strip()] or [""]
+    lines = lines[:-1] if len(head) > 2**16 else lines
+    if len(lines) < 2:
+        return None
+    for separator in chosen or _CANDIDATES + " ":
+        cell = re.compile(rf'"(?:[^"\\]|\\.|"")*"|[^"{re.escape(separator)}]+')
+        names, rows = cell.findall(first), [cell.findall(line) for line in lines]
+        if len(names) < 2 or any(len(row) != len(names) + 1 for row in rows):
+            continue
+        if list(map(separator.join, [names, *rows])) == [first, *lines]:
+            return separator if _are_row_names([row[0] for row in rows], names, separator) else None
+    return None
+
+
+def _are_row_names(cells: list[str], names: list[str], separator: str) -> bool:
+    """A stray decimal comma also gives each row a cell too many, and so does a header that lost a name."""
+    if len(set(cells)) < len(cells):
+        return False
+    if all(cell.startswith('"') for cell in (*names, *cells)):
+        return separator != "," or all(cell.strip('"').isdecimal() for cell in cells)
+    is_numbered = separator in " \t" and cells == [str(number) for number in range(1, len(cells) + 1)]
+    return is_numbered and not (names_an_entity(names[0]) or names_a_serial(names[0]))
+
+
 def may_be_split_by_spaces(lines: list[str]) -> bool:
     """Too few numbers to be sure of it, but most rows have as many words, and a number among them."""
     first, *rows = [_WORD.findall(line) for line in lines if not line.startswith("#")] or [[]]
@@ -89,6 +116,10 @@ def _aligned_with_spaces(lines: list[str]) -> bool:
     rows = [_WORD.findall(line) for line in lines]
     if len(rows) < 3 or len({len(row) for row in rows}) > 1 or len(rows[0]) < 2:
         return False
+    if all(
+        word.startswith('"') for word in rows[0][1:]
+    ):  # As R writes a header. The first is a letter by now.
+        return True
     grouped_thousands = all(re.fullmatch(r"\d{3}(?:[.,]\d+)?", cell) for row in rows[1:] for cell in row[1:])
     if grouped_thousands:
         return False

@@ -25,7 +25,7 @@ from ....numerics.progress import Progress
 from ...columns.likely_kind import has_fractions
 from ...columns.numbers import Numbers, parse_numbers
 from ...columns.plain_numbers import plain_numbers
-from ...columns.spellings import spelled_two_ways
+from ...columns.spellings import are_plainly_amounts
 from ...settings import Mark
 from ...sheet import Cells, Sheet
 from ..layout.footer import labelled_as_total, may_end_in_a_total
@@ -97,7 +97,7 @@ def _mark_of_fractions(cells: Cells, numbers: Numbers | None) -> Mark | None:
         numbers = parse_numbers(cells.values, None)
     if numbers is None or numbers.code or numbers.unit or len(numbers.words) or len(numbers.strays):
         return None
-    if spelled_two_ways(cells.values, numbers):
+    if not are_plainly_amounts(cells.values):  # Only the text tells whether it has both 1.1 and 1.10.
         return None
     return numbers.decimal if has_fractions(numbers.values) else None
 

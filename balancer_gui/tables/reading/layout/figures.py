@@ -13,6 +13,7 @@ from ...sheet import Cells
 from .header import plain_number
 
 FIRST_ROWS = 30
+_LEAST_TELLING_SUM = 10
 FIGURES: dict[str, Callable[[Floats], float]] = {
     "sum": lambda numbers: np.sum(numbers) if np.count_nonzero(numbers) > 2 else np.nan,
     "count": len,
@@ -49,6 +50,22 @@ def states_a_figure(cells: Cells, index: int, rows: Ints, figures: list[str]) ->
             for name in figures
             if not ruled_out.get(name)
         )
+
+
+def states_a_large_sum(cells: Cells, index: int, rows: Ints) -> bool:
+    """A number that is the sum of its column, and far above all the others, is so by no chance."""
+
+    def is_far_above(others: Ints) -> bool:
+        wanted = np.append(others, index)
+        stored = None if cells.stored_numbers is None else cells.stored_numbers[wanted]
+        sizes = np.abs(arrow.floats(parse_numbers(cells.values.take(wanted), None, stored).values))
+        return bool(sizes[-1] > max(2 * np.fmax.reduce(sizes[:-1], initial=0), _LEAST_TELLING_SUM))
+
+    return (
+        is_far_above(rows[:FIRST_ROWS])
+        and is_far_above(rows)
+        and states_a_figure(cells, index, rows, ["sum"])
+    )
 
 
 def stands_out(row: list[str], first_rows: list[list[str]]) -> bool:

@@ -2,7 +2,7 @@
 
 import re
 from dataclasses import dataclass
-from itertools import takewhile
+from itertools import islice, takewhile
 
 import numpy as np
 import pyarrow as pa
@@ -10,12 +10,14 @@ import pyarrow.compute as pc
 
 from ....numerics import arrow
 from ....numerics.arrays import Flags, Ints
-from .figures import FIGURES, FIRST_ROWS, judged_columns, stands_out, states_a_figure
+from .figures import FIGURES, FIRST_ROWS, judged_columns, stands_out, states_a_figure, states_a_large_sum
 from .grid import Grid
 from .header import is_datum, is_word
 
 _DEEPEST_FOOT = 20
-_LONGEST_SUMMARY = 50
+_MOST_FIGURE_ROWS = 6
+_MOST_SUMMED = 100
+_LABEL_COLUMNS = 6
 _TOTAL = re.compile(
     r"(?:(?:grand|genel|ara|sub)[ -]?)?(?:totals?|totale|totaal|toplam|sum|summe|gesamt|gesamtergebnis"
     r"|insgesamt|average|avg|mean|ortalama|mittelwert)(?: \(.*\))? ?:?",
@@ -44,7 +46,8 @@ def totals_and_footnotes(grid: Grid, body: Ints, numeric: list[int]) -> tuple[li
             footnotes.append(index)
         else:
             break
-    return totals[::-1], footnotes[::-1]
+    rest = foot.rest_of_a_summary(body[: len(body) - len(totals) - len(footnotes)], has_totals=bool(totals))
+    return rest + totals[::-1], footnotes[::-1]
 
 
 @dataclass(frozen=True)
@@ -68,6 +71,16 @@ class _Foot:
         data = body[: len(body) - len(list(takewhile(bool, is_odd[::-1])))]
         return cls(grid, numeric, usual, int(grid.filled[data[:1000]].min()), data)
 
+    def rest_of_a_summary(self, body: Ints, *, has_totals: bool) -> list[int]:
+        """Return the few sparse rows that follow an empty one, if any row of their block states a figure."""
+        rest = body[len(self.data) :]
+        if not 0 < len(rest) <= _MOST_FIGURE_ROWS or not self._follows_a_gap(int(rest[0])):
+            return []
+        if (self.grid.filled[rest] >= self.fewest).any():
+            return []
+        rows = zip(rest.tolist(), self.grid.rows(rest), strict=True)
+        return rest.tolist() if has_totals or any(self.is_total(*row, self.data) for row in rows) else []
+
     def is_total(self, index: int, row: list[str], above: Ints) -> bool:
         words = [(j, cell) for j, cell in enumerate(row) if is_word(cell)]
         stated = [j for j in self.numeric if is_datum(row[j])]
@@ -80,7 +93,7 @@ class _Foot:
         figures = ["sum"]
         if _FIGURE.fullmatch(label):
             # 'Total' may also be a label like any other in its column.
-            is_label = len(words) == 1 and not _occurs(self.grid, at, label, above)
+            is_label = len(words) == 1 and not self.grid.holds(at, label, above)
             may_be_a_name = label.lower() in ("max", "min") and not self._follows_a_gap(index)
             has_gaps = not all(row) if _TOTAL.fullmatch(label) else is_alone and not may_be_a_name
             if is_label and (at in self.numeric or has_gaps):
@@ -93,13 +106,25 @@ class _Foot:
                 row, self.grid.rows(above[:FIRST_ROWS])
             ):
                 return False
-            if words and _occurs(self.grid, at, label, above):
+            if words and self.grid.holds(at, label, above):
                 return False
-        elif is_alone and len(above) > 4 and not (words and _occurs(self.grid, at, label, above)):
+        elif is_alone and len(above) > 4 and not (words and self.grid.holds(at, label, above)):
             has_decimals = len(stated) > 1 and not all(row[j].isdigit() for j in stated)
             figures = ["sum", "count", "mean" if has_decimals and not words else "exact mean"]
+            if self._follows_a_gap(index) and len(stated) > 1:
+                figures = list(FIGURES)
+
+        def states_figures(rows: Ints) -> bool:
+            columns = [self.grid.columns[j] for j in stated]
+            if all(states_a_figure(cells, index, rows, figures) for cells in columns):
+                return True
+            # The other cells may hold anything, such as an average, a 0 or the next row number.
+            sums = (cells for cells in columns[:_MOST_SUMMED] if states_a_large_sum(cells, index, rows))
+            needed = 1 if is_alone and not words else 2
+            return len(rows) > 4 and len(list(islice(sums, needed))) == needed
+
         return any(
-            len(rows) > 2 and all(states_a_figure(self.grid.columns[j], index, rows, figures) for j in stated)
+            len(rows) > 2 and states_figures(rows)
             for rows in ([above, self.data] if len(self.data) < len(above) else [above])
         )
 
@@ -107,7 +132,7 @@ class _Foot:
         """`goes_on` says that there is one below."""
         grid, numeric = self.grid, self.numeric
         j, text = next((j, cell) for j, cell in enumerate(row) if cell)
-        if not is_word(text) or _occurs(grid, j, text, above):
+        if not is_word(text) or grid.holds(j, text, above):
             return False
         if self._is_a_remark(index, row, goes_on):
             return True
@@ -125,7 +150,7 @@ class _Foot:
         if filled >= self.usual or (filled >= self.fewest and not after_a_gap):
             return False
         cells = {j: cell for j, cell in enumerate(row) if cell}
-        if any(is_word(cell) and _occurs(self.grid, j, cell, self.data) for j, cell in cells.items()):
+        if any(is_word(cell) and self.grid.holds(j, cell, self.data) for j, cell in cells.items()):
             return False
         if any(is_datum(cells.get(j, "")) for j in self.numeric):
             is_short = self.grid.widths[index] < self.usual or 2 * filled <= self.usual
@@ -139,29 +164,27 @@ class _Foot:
         return bool(is_unbroken and (self.grid.filled[self.data[-1] : index] == 0).any())
 
 
-def summary_rows(grid: Grid, body: Ints, numeric: list[int]) -> Ints:
-    """A smaller table at the end of `body`. It comes after an empty row, and has a header of its own."""
-    tail = body[max(len(body) // 2 + 1, len(body) - _LONGEST_SUMMARY) : -1]
-    starts = tail[grid.filled[tail - 1] == 0]
-    for start in starts.tolist():
-        at = start + int(grid.filled[start] == 1)  # It may have a title.
-        (row,), above = grid.rows([at]), body[body < start]
-        names = {j: cell for j, cell in enumerate(row) if cell}
-        if len(names) < 2 or at == body[-1] or not names.keys() & numeric:
-            continue
-        if all(is_word(name) and not _occurs(grid, j, name, above) for j, name in names.items()):
-            return body[len(above) :]
-    return body[:0]
-
-
 def subtotal_rows(grid: Grid, body: Ints) -> Ints:
-    """Rows inside the table that are labelled as totals and leave other cells empty."""
+    """Return the rows inside the table that are labelled as totals and leave other cells empty."""
     gappy = body[grid.filled[body] < np.median(grid.filled[body[:1000]])]
-    return gappy[np.any([labelled_as_total(cells.values.take(gappy)) for cells in grid.columns[:2]], axis=0)]
+    found = np.zeros(len(gappy), bool)
+    for position in range(min(len(grid.columns), _LABEL_COLUMNS) if len(gappy) else 0):
+        column = grid.columns[position].values
+        labels = column.take(gappy)
+        if (is_total := labelled_as_total(labels)).any():
+            # 'North Total' is a subtotal only if North is a group, since 'Total Recall' is a film.
+            groups = pc.replace_substring_regex(
+                labels, f"(?i)^(?:{_TOTAL.pattern}) | (?:{_TOTAL.pattern})$", ""
+            )
+            is_alone = arrow.matches(labels, f"(?i)^(?:{_TOTAL.pattern})$")
+            found |= (is_alone & (position < 2)) | (
+                is_total & ~is_alone & arrow.flags(pc.is_in(groups, column))
+            )
+    return gappy[found]
 
 
 def labelled_as_total(cells: pa.Array) -> Flags:
-    return arrow.matches(cells, f"(?i)^(?:{_TOTAL.pattern})$")
+    return arrow.matches(cells, f"(?i)^(?:{_TOTAL.pattern})(?: |$)| (?:{_TOTAL.pattern})$")
 
 
 def may_end_in_a_total(columns: list[pa.Array]) -> bool:
@@ -172,7 +195,3 @@ def may_end_in_a_total(columns: list[pa.Array]) -> bool:
     judged = judged_columns(last)
     first = zip(*(columns[j][:-1][:FIRST_ROWS].fill_null("").to_pylist() for j in judged), strict=True)
     return stands_out([last[j] for j in judged], list(map(list, first)))
-
-
-def _occurs(grid: Grid, j: int, text: str, among: Ints) -> bool:
-    return bool(arrow.flags(pc.equal(grid.columns[j].values, text))[among].any())

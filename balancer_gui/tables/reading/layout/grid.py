@@ -74,6 +74,10 @@ class Grid:
         """The first rows are looked at again and again, and each look costs a call a column."""
         return _as_rows(cells.values.slice(0, _TOP_ROWS) for cells in self.columns)
 
+    def holds(self, position: int, text: str, among: Ints) -> bool:
+        """Return whether any of these rows has the text in this column."""
+        return bool(arrow.flags(pc.equal(self.columns[position].values, text))[among].any())
+
     def row_text(self, index: int) -> str:
         return " | ".join(filter(None, self.rows([index])[0]))
 

@@ -9,6 +9,7 @@ from . import layout_notes, orange
 from .grid import Grid
 from .grouped_header import is_grouped_header, joined_names
 from .header import Top
+from .survey_header import is_answer_row, survey_names
 
 
 @dataclass(frozen=True)
@@ -26,7 +27,7 @@ class Header:
         names, *lower = grid.rows(indices)
         declarations = orange.declarations(*lower) if count == 3 else []
         if count == 2:
-            names = joined_names(names, *lower)
+            names = survey_names(names, *lower) or joined_names(names, *lower)
         elif count == 1 and not is_plain:
             names, declarations = orange.without_prefixes(names)
         return cls(first, count, names, int(grid.widths[indices].max()), declarations)
@@ -69,7 +70,7 @@ def _likely_rows(grid: Grid, used: Ints, notes: list[Note]) -> tuple[int, int]:
             return first, 3
     at = top.start()
     for lower in (at, at + 1):
-        if is_grouped_header(top, lower):
+        if is_grouped_header(top, lower) or is_answer_row(top, lower):
             notes.append(layout_notes.grouped_header(top.indices[lower] + grid.first_row))
             return top.indices[lower - 1], 2
     row = top.indices[at] + grid.first_row

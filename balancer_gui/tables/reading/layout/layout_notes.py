@@ -13,6 +13,10 @@ _LEFT_OUT = {
     "units_row": "Left out row {rows}, which looks like units: {texts!q}.",
     "second_table": "Left out {rows:row|rows} {rows}, which {rows:looks|look} like a second table: "
     "{texts!q}.",
+    "large_second_table": "A second table begins with {texts!q}, in {rows:row|rows} {rows}. It is left out. "
+    "To use it, move it to a sheet or a file of its own.",
+    "block_titles": "Left out {rows:row|rows} {rows}, which {rows:is a title|are titles} above the repeated "
+    "header: {texts!q}.",
     "total_rows": "Left out {rows:row|rows} {rows}, which {rows:looks like a total|look like totals}: "
     "{texts!q}.",
     "footnotes": "Left out {rows:row|rows} {rows}, which {rows:looks like a footnote|look like footnotes}: "
@@ -56,6 +60,17 @@ def grouped_header(lower: int) -> Note:
     )
 
 
+def survey_header(rows: Ints) -> Note:
+    return Note.of(
+        "survey_header",
+        "{rows:Row|Rows} {rows} under the header {rows:describes|describe} the columns, "
+        "and {rows:is|are} not "
+        "data. The questions there are used as variable labels.",
+        remedies=[_KEEP],
+        rows=Examples.of(rows),
+    )
+
+
 def orange_header(row: int) -> Note:
     return Note.of(
         "orange_header",
@@ -67,7 +82,9 @@ def orange_header(row: int) -> Note:
 def titles(rows: Ints, text: str, *, may_be_header: bool, may_be_table: bool) -> Note:
     return Note.of(
         "title_rows",
-        "Left out the title above the table, {rows:row|rows} {rows}: {text!q}.",
+        "Left out what looks like another table above this one, in rows {rows}: {text!q}."
+        if may_be_table
+        else "Left out the title above the table, {rows:row|rows} {rows}: {text!q}.",
         "warning" if may_be_table else "info",
         remedies=[_header_remedy("Use it as the header", int(rows[0]))] if may_be_header else [],
         rows=Examples.of(rows),

@@ -5,7 +5,6 @@ from dataclasses import dataclass, replace
 from functools import partial
 
 import numpy as np
-import pyarrow.compute as pc
 
 from ....api.errors import Refusal
 from ....api.notes import Note
@@ -18,10 +17,12 @@ from ...settings import Reading
 from ...sheet import Cells, Sheet, Source
 from ...spool import LazyDict
 from . import layout_notes
-from .footer import subtotal_rows, summary_rows, totals_and_footnotes
+from .footer import subtotal_rows, totals_and_footnotes
 from .grid import Grid
 from .header import Top
 from .header_rows import Header, find_header
+from .stacked_blocks import block_titles, repeated_headers, second_table
+from .survey_header import question_rows
 
 
 @dataclass(frozen=True)
@@ -35,6 +36,7 @@ class Stretch:
 
 
 WHOLE_FILE = Stretch()
+_LONGEST_SUMMARY = 50
 
 
 def find_table(
@@ -54,6 +56,11 @@ def find_table(
         start = stretch.header_rows
         header = Header.of(grid, 0, start, is_plain=reading.header_row is not None) if start else None
     body = used[used >= start]
+    questions: list[str] = []
+    may_be_a_survey = len(body) and stretch.starts_file and not reading.keep_all_rows
+    if header and may_be_a_survey and (count := question_rows(grid, header.names, body)):
+        notes.append(layout_notes.survey_header(body[:count] + grid.first_row))
+        (questions,), body = grid.rows(body[:1]), body[count:]
     if len(body) and not reading.keep_all_rows:
         body = _without_asides(grid, header, body, notes, stretch)
     if not len(body):
@@ -68,6 +75,8 @@ def find_table(
     positions = _named_positions(grid, header, body, notes)
     body, positions = _shown(grid, body, positions, reading.skip_hidden, notes)
     columns = _columns(grid, header, positions, body, progress)
+    if questions:
+        columns = _with_labels(columns, {name: questions[j] for name, j in positions.items()})
     row, count = (header.first + grid.first_row, header.count) if header else (0, 0)
     hidden_rows = body[np.isin(body, grid.hidden_rows)] + grid.first_row if grid.hidden_rows else body[:0]
     source = replace(source, header_row=row, header_rows=count, hidden_rows=tuple(hidden_rows.tolist()))
@@ -82,15 +91,19 @@ def _without_asides(
         notes.append(layout_notes.rows_left_out(kind, indices + grid.first_row, texts))
         return body[~np.isin(body, indices)]
 
-    if header is not None and len(repeats := _repeats_of(grid, header, body)):
+    if header is not None and len(repeats := repeated_headers(grid, header, body)):
         body = leave_out(repeats, "repeated_header")
+        if len(titles := block_titles(grid, header, repeats, body)):
+            body = leave_out(titles, "block_titles")
     if len(body) < 2:
         return body
     top = Top.of(grid, body)
     if header is not None and stretch.starts_file and top.is_units(0):
         body = leave_out(body[:1], "units_row")
-    if stretch.ends_file and len(summary := summary_rows(grid, body, top.numeric)):
-        body = leave_out(summary, "second_table")
+    if stretch.ends_file and len(other := second_table(grid, body)):
+        is_small = len(other) <= min(_LONGEST_SUMMARY, len(body) / 2)
+        body = leave_out(other, "second_table" if is_small else "large_second_table")
+        top = Top.of(grid, body)
     if stretch.ends_file:
         totals, footnotes = totals_and_footnotes(grid, body, top.numeric)
         if totals:
@@ -102,32 +115,25 @@ def _without_asides(
     return body
 
 
-def _repeats_of(grid: Grid, header: Header, body: Ints) -> Ints:
-    repeats = [body[:0]]
-    for names in filter(any, grid.rows(list(range(header.first, header.first + header.count)))):
-        same = body[grid.filled[body] == sum(map(bool, names))] if header.count > 1 else body
-        for j, name in enumerate(names):
-            if name and len(same):
-                same = same[arrow.flags(pc.equal(grid.columns[j].values, name))[same]]
-        if not len(same):
-            break
-        repeats.append(same)
-    # In a table of one text column, a cell that equals the name may well be a value.
-    is_told_apart = sum(map(bool, header.names)) > 1 or Top.of(grid, body).numeric
-    return np.unique(np.concatenate(repeats)) if is_told_apart else body[:0]
-
-
 def _check_widths(grid: Grid, header: Header | None, body: Ints, notes: list[Note]) -> None:
     widths = grid.widths[body]
     usual = int(np.bincount(widths).argmax())
     expected = usual if header is None else header.width
     for cells in grid.columns[expected:]:
         if len(spilled := body[arrow.flags(cells.values.is_valid())[body]]):
-            raise Refusal(
+            text = grid.row_text(spilled[0])
+            fault = (
                 f"Row {spilled[0] + grid.first_row} has {grid.widths[spilled[0]]} cells, where "
-                f"{'most rows have' if header is None else 'the header has'} {expected}: "
-                f"{quoted([grid.row_text(spilled[0])])}. "
-                "Put quotes around any cell that holds the separator, or choose the separator and header row."
+                f"{'most rows have' if header is None else 'the header has'} {expected}: {quoted([text])}."
+            )
+            if "\\ |" in text:
+                raise Refusal(
+                    f"{fault} If a backslash makes the next mark text, choose it as the escape mark.",
+                    flag="--escape backslash",
+                )
+            raise Refusal(
+                f"{fault} Put quotes around any cell that holds the separator, "
+                "or choose the separator and header row."
             )
     named = expected if header is None else max(j for j, name in enumerate(header.names, 1) if name)
     for odd, kind in ((widths < named, "short_rows"), (widths > max(usual, expected), "long_rows")):
@@ -183,3 +189,13 @@ def _columns(
         return header.declarations[positions[name]].applied_to(columns[name])
 
     return LazyDict({name: partial(declared, name) for name in positions})
+
+
+def _with_labels(columns: Mapping[str, Cells], labels: Mapping[str, str]) -> Mapping[str, Cells]:
+    def labelled(name: str) -> Cells:
+        cells = columns[name]
+        if labels[name] in ("", name) or "ImportId" in labels[name]:
+            return cells
+        return replace(cells, metadata=replace(cells.metadata, label=labels[name]))
+
+    return LazyDict({name: partial(labelled, name) for name in columns})

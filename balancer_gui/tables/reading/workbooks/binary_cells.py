@@ -7,7 +7,7 @@ from typing import Any
 
 from ....numerics.progress import Progress
 from ...number_formats import BUILT_IN
-from .sheet_survey import SheetSurvey, padded_digits
+from .sheet_survey import SheetSurvey, early_date, padded_digits, shows_a_day
 
 _ROW_RECORD, _CELL_RECORDS = 0, range(2, 12)
 
@@ -71,10 +71,12 @@ def _survey_of(sheet: Any, formats: list[str]) -> SheetSurvey:
             found.rows.add(row)
             found.columns.add(column)
             if kind == xlrd.XL_CELL_ERROR:
-                found.errors[column][row] = xlrd.error_text_from_code[sheet.cell_value(row, column)]
+                found.texts[column][row] = xlrd.error_text_from_code[sheet.cell_value(row, column)]
             elif formats and kind in (xlrd.XL_CELL_NUMBER, xlrd.XL_CELL_DATE):
                 style = sheet.cell_xf_index(row, column)
                 styles[column, formats[style]] += 1
+                if (days := sheet.cell_value(row, column)) < 0 and shows_a_day(formats[style]):
+                    found.texts[column][row] = early_date(days, from_1904=bool(sheet.book.datemode))
                 if padding[style]:
                     found.digits[column][row] = padding[style]
     found.formats = dict(pair for pair, _ in reversed(styles.most_common()))

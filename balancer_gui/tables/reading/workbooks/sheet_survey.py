@@ -1,13 +1,16 @@
 """What calamine does not tell about a sheet. Rows and columns count from 0."""
 
+import re
 from collections import defaultdict
 from collections.abc import Collection
 from dataclasses import dataclass, field
+from datetime import datetime, timedelta
 
 from ....api.errors import Refusal
 from ....api.phrases import in_quotes
 from ... import limits
 from ...cell_places import place
+from ...number_formats import placeholders
 
 
 @dataclass
@@ -16,8 +19,8 @@ class SheetSurvey:
     rows: set[int] = field(default_factory=set)
     columns: set[int] = field(default_factory=set)
     """Those that hold something."""
-    errors: dict[int, dict[int, str]] = field(default_factory=lambda: defaultdict(dict))
-    """By column and then by row."""
+    texts: dict[int, dict[int, str]] = field(default_factory=lambda: defaultdict(dict))
+    """What error cells and dates before 1900 show, by column and then by row. Calamine loses both."""
     digits: dict[int, dict[int, int]] = field(default_factory=lambda: defaultdict(dict))
     """How many digits a format such as 00000 shows."""
     formats: dict[int, str] = field(default_factory=dict)
@@ -48,6 +51,19 @@ class SheetSurvey:
                 f"Sheet {in_quotes(sheet)} reaches from {first} to {last}, but is nearly all empty. "
                 "Delete the stray cells far from the table, or copy the table to a new workbook."
             )
+
+
+def shows_a_day(number_format: str) -> bool:
+    return re.search("[dy]", placeholders(number_format), re.IGNORECASE) is not None
+
+
+def early_date(days: float, *, from_1904: bool) -> str:
+    """Spell a negative count of days, which is how LibreOffice stores a date before 1900."""
+    try:
+        moment = datetime(1904, 1, 1) if from_1904 else datetime(1899, 12, 30)
+        return str(moment + timedelta(seconds=round(days * 86_400))).removesuffix(" 00:00:00")
+    except OverflowError:
+        return "#NUM!"
 
 
 def padded_digits(number_format: str) -> int:

@@ -103,7 +103,7 @@ def _show_as_the_sheet_does(
         codes[row - top] = len(values)
         values.append(text)
 
-    for row, text in found.errors.get(column, {}).items():
+    for row, text in found.texts.get(column, {}).items():
         if 0 <= row - top < len(codes):
             show(row, text)
     for row, digits in found.digits.get(column, {}).items():

@@ -12,10 +12,10 @@ import numpy as np
 from ....numerics import arrow
 from ....numerics.parallel import in_parallel, thread_count
 from ....numerics.progress import Progress
-from ...cell_places import column_position
+from ...cell_places import column_letters, column_position
 from ...number_formats import BUILT_IN
 from .cell_block import CellBlock, XmlBlock
-from .sheet_survey import SheetSurvey, padded_digits
+from .sheet_survey import SheetSurvey, early_date, padded_digits, shows_a_day
 
 BLOCK_BYTES = 2**19
 
@@ -29,10 +29,14 @@ _ERROR = re.compile(
 _FORMULA = re.compile(
     _CELL + _PLACE + rb"([^<>]*)>\s*<(?:\w+:)?f\b[^<>]*(?:/>|>[^<]*</[^<>]*>)\s*(?:<(?:\w+:)?v>([^<]*))?"
 )
+_NEGATIVE = rb"(?:<(?:\w+:)?f\b[^<>]*(?:/>|>[^<]*</[^<>]*>))?\s*<(?:\w+:)?v>(-\d+(?:\.\d+)?)<"
+_ROW_OR_CELL = re.compile(rb"<(?:\w+:)?(row|c)(?=[\s/>])([^<>]*)")
+_WITHOUT_PLACE = re.compile(rb"<(?:\w+:)?(?:row|c)(?=[\s/>])(?![^<>]*?\sr=)")
 _FORMULA_TAG = re.compile(rb"f(?<=[<:]f)[\s>/]")  # A pattern that begins with one letter is found sooner.
 _NUMBER = re.compile(
     _CELL + rb'(?![^<>]*?\st="[^nd])' + _PLACE + rb'(?:(?=[^<>]*?\ss="(\d{1,9})"))?' + _OPENS
 )
+_ROW_NUMBER = re.compile(rb'<(?:\w+:)?row\s(?:[^<>]*?\s)?r="(\d{1,9})"')
 _HIDDEN = rb'(?=[^<>]*?\s(?:hidden="(?:1|true)"|(?:ht|width)="0"))'
 _HIDDEN_ROW = re.compile(rb"<(?:\w+:)?row(?=\s)" + _HIDDEN + rb'[^<>]*?\sr="(\d{1,9})"')
 _HIDDEN_COLUMNS = re.compile(
@@ -48,6 +52,11 @@ def survey_xlsx(
     formats = _formats_by_style(archive)
     padding = {style: digits for style, code in formats.items() if (digits := padded_digits(code))}
     padded = re.compile(_CELL + rb'(?=[^<>]*?\ss="(%s)")' % b"|".join(padding) + _PLACE)
+    dated = b"|".join(style for style, code in formats.items() if shows_a_day(code))
+    negative_date = re.compile(rb' s="(?:%s)"' % dated + _OPENS + _NEGATIVE)
+    early = re.compile(_CELL + rb'(?=[^<>]*?\ss="(?:%s)")' % dated + _PLACE + _OPENS + _NEGATIVE)
+    settings = _elements(archive, "xl/workbook.xml", "{*}workbookPr")
+    from_1904 = any(one.get("date1904") in ("1", "true") for one in settings)
     styles = Counter[tuple[bytes, str]]()
     for done, (block, cells) in enumerate(_taken_apart(_blocks(archive, part, progress))):
         keep(cells)
@@ -56,7 +65,11 @@ def survey_xlsx(
         inside = block if cells is None else arrow.raw_bytes(cells.contents.dictionary).tobytes()
         around = block if cells is None else cells.before + cells.row_tags + cells.after
         for letters, row, text in _ERROR.findall(block) if b't="e"' in inside else ():
-            found.errors[column_position(letters)][int(row) - 1] = text.decode()
+            found.texts[column_position(letters)][int(row) - 1] = text.decode()
+        if dated and negative_date.search(inside):
+            for letters, row, days in early.findall(block):
+                spelled = early_date(float(days), from_1904=from_1904)
+                found.texts[column_position(letters)][int(row) - 1] = spelled
         for style, letters, row in padded.findall(block) if padding else ():
             found.digits[column_position(letters)][int(row) - 1] = padding[style]
         for letters, row, rest, result in _FORMULA.findall(block) if _FORMULA_TAG.search(inside) else ():
@@ -88,8 +101,34 @@ def _count(block: bytes, cells: CellBlock | None, found: SheetSurvey) -> None:
 
 
 def _taken_apart(blocks: Iterator[XmlBlock]) -> Iterator[tuple[bytes, CellBlock | None]]:
+    last_row = 0
     while several := list(islice(blocks, 8 * thread_count())):
-        yield from zip((block.xml for block in several), in_parallel(CellBlock.of, several), strict=True)
+        for block, cells in zip(several, in_parallel(CellBlock.of, several), strict=True):
+            xml = block.xml
+            if cells is None and _WITHOUT_PLACE.search(xml):
+                xml = _with_places(xml, last_row)
+            last_row = int((_ROW_NUMBER.findall(xml if cells is None else cells.row_tags) or [last_row])[-1])
+            yield xml, cells
+
+
+def _with_places(xml: bytes, row: int) -> bytes:
+    """A row or a cell may leave out its place, and then follows the one before. `row` is the one above."""
+    column = -1
+
+    def with_place(tag: re.Match[bytes]) -> bytes:
+        nonlocal row, column
+        given = re.search(rb"""\sr=["']([A-Z]*)(\d{1,9})""", tag[2])
+        if tag[1] == b"row":
+            row, column = int(given[2]) if given else row + 1, -1
+            place = str(row)
+        else:
+            column = column_position(given[1]) if given else column + 1
+            place = f"{column_letters(column)}{row}"
+        return (
+            tag[0] if given else b'%s r="%s"%s' % (tag[0][: tag.end(1) - tag.start()], place.encode(), tag[2])
+        )
+
+    return _ROW_OR_CELL.sub(with_place, xml)
 
 
 def _blocks(archive: zipfile.ZipFile, part: str, progress: Progress) -> Iterator[XmlBlock]:

@@ -1,0 +1,146 @@
+"""The order that labels have by their meaning: no before yes, low before high, and bands of numbers."""
+
+import re
+import unicodedata
+from collections.abc import Mapping, Sequence
+from functools import cache
+
+_NO = {"no", "false", "negative", "hayir", "yanliş", "yanlis", "yok", "negatif", "olumsuz", "nein", "falsch"}
+_YES = {"yes", "true", "positive", "evet", "doğru", "dogru", "var", "pozitif", "olumlu", "ja", "wahr"}
+_INITIALS = (("n", "y"), ("f", "t"), ("h", "e"))
+"""One of these says nothing alone: F is also female."""
+
+
+_SCALES = (
+    "none|no|yok|hiç < very low|çok düşük|çok az|sehr niedrig|muy bajo < "
+    "low|lo|düşük|az|niedrig|gering|bajo|faible"
+    " < lower middle|medium low|alt orta < "
+    "medium|med|mid|middle|moderate|average|normal|orta|mittel|medio|moyen"
+    " < upper middle|medium high|üst orta < high|hi|yüksek|çok|fazla|hoch|alto|élevé"
+    " < very high|vhigh|çok yüksek|çok fazla|sehr hoch|muy alto < extreme|critical|urgent|extremely "
+    "high|kritik|acil",
+    "strongly disagree|completely disagree|totally disagree|kesinlikle katılmıyorum|hiç katılmıyorum"
+    "|tamamen katılmıyorum|stimme überhaupt nicht zu < disagree|katılmıyorum|stimme nicht zu"
+    " < somewhat disagree|mostly disagree < slightly disagree|kısmen katılmıyorum|biraz katılmıyorum"
+    " < neutral|undecided|neither|neither agree nor disagree|neither agree or disagree|neither disagree nor "
+    "agree"
+    "|not sure|unsure|kararsızım|kararsız|nötr|ne katılıyorum ne katılmıyorum|ne katılıyorum ne de "
+    "katılmıyorum"
+    "|weder noch < slightly agree|az katılıyorum|biraz katılıyorum|kısmen katılıyorum"
+    " < somewhat agree|mostly agree|orta düzeyde katılıyorum < agree|katılıyorum|stimme zu < çok katılıyorum"
+    " < strongly agree|completely agree|totally agree|kesinlikle katılıyorum|tamamen katılıyorum|stimme "
+    "voll zu",
+    "terrible|awful|berbat < very bad|very poor|çok kötü|çok zayıf|sehr schlecht < "
+    "bad|poor|kötü|zayıf|schlecht"
+    " < below average < fair|geçer < average|ok|okay|neutral|moderate|medium|normal|acceptable|satisfactory"
+    "|neither good nor bad|orta|fena değil|ne iyi ne kötü|mittel < above average < good|iyi|gut"
+    " < very good|great|çok iyi|pekiyi|sehr gut < excellent|mükemmel|ausgezeichnet < outstanding",
+    "extremely dissatisfied < very dissatisfied|very unsatisfied|not at all satisfied|hiç memnun değilim"
+    "|hiç memnun değil|sehr unzufrieden < dissatisfied|unsatisfied|not satisfied|memnun değilim|memnun değil"
+    "|unzufrieden < somewhat dissatisfied < neutral|neither satisfied nor dissatisfied|kararsızım|orta|nötr"
+    " < somewhat satisfied|kısmen memnunum < satisfied|memnunum|memnun|zufrieden"
+    " < very satisfied|çok memnunum|çok memnun|sehr zufrieden < extremely satisfied",
+    "never|hiç|hiçbir zaman|asla|nie < almost never|very rarely < rarely|seldom|nadiren|selten"
+    " < occasionally|ara sıra < sometimes|bazen|manchmal < often|frequently|sık|sık sık|sıklıkla|oft"
+    " < very often|usually|mostly|most of the time|çoğu zaman|çoğunlukla|genellikle < almost always"
+    " < always|her zaman|daima|immer",
+    "extremely unlikely < very unlikely|not at all likely < unlikely < somewhat unlikely"
+    " < neutral|neither likely nor unlikely < somewhat likely < likely < very likely < extremely likely",
+    "not at all important|not important at all|hiç önemli değil < not important|unimportant|önemsiz|önemli "
+    "değil"
+    " < slightly important|az önemli < somewhat important|moderately important|neutral|orta|kararsızım"
+    " < important|önemli < very important|çok önemli < extremely important",
+    "none|yok < minimal < mild|hafif < moderate|orta < moderately severe < severe|ağır|şiddetli"
+    " < very severe|çok şiddetli < critical|kritik",
+    "very small|extra small|çok küçük < small|küçük < medium|med|orta < large|big|büyük"
+    " < very large|extra large|çok büyük",
+)
+"""Well-known rating scales, lowest first. Each step lists its labels, in English, Turkish and some others."""
+_NON_ANSWERS = (
+    "don't know|dont know|do not know|i don't know|i do not know|didn't know|don't remember|can't remember|dk"
+    "|does not apply|doesn't apply|na|n/a|nap|iap|refused|refusal|refuse|declined|prefer not|no answer"
+    "|no response|no opinion|no reply|no data|nonresponse|non-response|missing|unknown|not applicable"
+    "|not answered|not asked|not stated|not available|not ascertained|not known|not reported|inapplicable"
+    "|skipped|can't say|cannot say|can't choose|cannot choose"
+    "|bilmiyor|bilmiyorum|bilinmiyor|cevapsız|cevap yok|cevap vermedi|cevap vermek|yanıtsız|yanıt yok"
+    "|yanıt vermedi|yanıt vermek|fikri yok|fikrim yok|reddetti|kayıp veri|eksik veri|uygulanamaz"
+    "|weiß nicht|keine angabe|verweigert|ne sait pas|nsp|refus|sans réponse|no sabe|no contesta|no responde"
+    "|ns/nc|não sabe|não respondeu|non sa|non risponde|weet niet|geen antwoord|nie wiem|odmowa|не знаю|отказ"
+)
+"""What the labels begin with."""
+_NUMBER = r"\d+(?:[.,]\d+)*"
+_BELOW = "<|≤|under |below |less than |fewer than |up to "
+_BAND = re.compile(
+    rf"(?P<below>{_BELOW})?(?:>|≥|over |above |more than )?=? ?[\[(]?[$€£₺]?(?P<start>{_NUMBER})"
+    rf"(?P<end> ?(?:[-–]|, ?|to ) ?[$€£₺]?(?:{_NUMBER}|inf)[\])]?|\+)?(?P<words>(?: [^\W\d]+){{0,3}})"
+)
+_MOST_STEPS = 30
+
+
+def is_non_answer(label: str) -> bool:
+    """Return whether a survey's label, such as "Don't know", stands for the lack of an answer."""
+    return f"{_plain(label)} ".startswith(_non_answer_starts())
+
+
+def scale_order(labels: Sequence[str]) -> list[str]:
+    """Return the labels from lowest to highest, or nothing if they form no scale. Non-answers come last."""
+    answers = [label for label in labels if not is_non_answer(label)] if len(labels) <= _MOST_STEPS else []
+    if len(answers) < 2:
+        return []
+    words = {label: _plain(label) for label in answers}
+    scale = next((one for one in _ranks() if one.keys() >= set(words.values())), None)
+    ranks: Mapping[str, float] = (
+        {label: scale[words[label]] for label in answers} if scale else _bands(answers)
+    )
+    if len(set(ranks.values())) < 2:
+        return []
+    return [*sorted(answers, key=ranks.__getitem__), *(label for label in labels if label not in ranks)]
+
+
+@cache
+def _non_answer_starts() -> tuple[str, ...]:
+    return tuple(f"{_plain(phrase)} " for phrase in _NON_ANSWERS.split("|"))
+
+
+@cache
+def _ranks() -> list[dict[str, int]]:
+    return [
+        {_plain(label): rank for rank, step in enumerate(scale.split(" < ")) for label in step.split("|")}
+        for scale in _SCALES
+    ]
+
+
+def _plain(label: str) -> str:
+    """Return only its words, with no capitals, accents, or number in front as in '1 - Poor'."""
+    letters = unicodedata.normalize("NFKD", label.replace("ı", "i")).casefold()
+    words = re.findall(r"[^\W_]+", "".join(one for one in letters if not unicodedata.combining(one)))
+    return " ".join(words[1:] if len(words) > 1 and words[0].isdecimal() else words)
+
+
+def _bands(labels: Sequence[str]) -> dict[str, float]:
+    """Rank bands such as '<18', '18-40' and '65+' by where they start. Other labels get no ranks."""
+    starts, has_a_range = {}, False
+    for label in labels:
+        if not (band := _BAND.fullmatch(label.strip().lower())):
+            return {}
+        start = re.sub(r"[.,](?=\d{3}\b)", "", band["start"]).replace(",", ".")
+        if start.count(".") > 1:
+            return {}
+        is_below = band["below"] or re.search(r"\b(?:alt[ıi]|az|less|under|younger)$", band["words"])
+        starts[label] = float(start) - (1e-9 if is_below else 0)
+        has_a_range |= bool(band["end"] or band["below"])
+    return starts if has_a_range and len(set(starts.values())) == len(starts) else {}
+
+
+def no_before_yes(labels: Sequence[str]) -> list[str]:
+    """Return the labels with no first and yes second, or nothing if they do not mean those."""
+    words = {label: label.replace("İ", "i").lower().replace("ı", "i").strip().rstrip(".") for label in labels}
+    no = [label for label in labels if words[label] in _NO]
+    yes = [label for label in labels if words[label] in _YES]
+    for pair in _INITIALS:
+        if sorted(words.values()) == sorted(pair):
+            return sorted(labels, key=lambda label: pair.index(words[label]))
+    others = [label for label in labels if label not in (*no, *yes)]
+    if len(no) == len(yes) == 1:
+        return [*no, *yes, *others]
+    return [*no, *others, *yes] if len(labels) == 2 and len(others) == 1 else []

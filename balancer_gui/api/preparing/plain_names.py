@@ -1,0 +1,34 @@
+"""Column names that LightGBM and XGBoost accept."""
+
+import re
+from collections.abc import Sequence
+
+_REFUSED = re.compile(r"""[\[\]{}<,:"\x00-\x1f]""")
+_RUN = re.compile(rf"[ _]*(?:{_REFUSED.pattern}[ _]*)+")
+
+
+def plain_names(names: Sequence[str]) -> list[str]:
+    """Return a name of its own for each, with none of the signs that they refuse. Other names are kept.
+
+    LightGBM reads a space as an underscore, so two names that differ only in that count as the same.
+    """
+    kept: dict[str, int] = {}
+    for position, name in enumerate(names):
+        if not _REFUSED.search(name):
+            kept.setdefault(name.replace(" ", "_"), position)
+    plain, taken = [], set(kept)
+    for position, name in enumerate(names):
+        if kept.get(name.replace(" ", "_")) != position:
+            name = stem = _without_refused_signs(name)
+            number = 1
+            while name.replace(" ", "_") in taken:
+                number += 1
+                name = f"{stem}_{number}"
+            taken.add(name.replace(" ", "_"))
+        plain.append(name)
+    return plain
+
+
+def _without_refused_signs(name: str) -> str:
+    name = re.sub(r"_?<(=?) ?", lambda sign: "_up_to_" if sign[1] else "_under_", name)
+    return _RUN.sub("_", name).strip("_") or "column"

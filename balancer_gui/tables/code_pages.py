@@ -1,0 +1,50 @@
+"""The encodings that programs used before Unicode, and the one that goes with the system's language."""
+
+import ctypes
+import locale
+import os
+import sys
+from typing import NamedTuple
+
+
+class CodePage(NamedTuple):
+    title: str
+    languages: str = ""
+
+
+CODE_PAGES = {
+    "cp1254": CodePage("Turkish (Windows-1254)", "tr az"),
+    "cp1252": CodePage("Western (Windows-1252)", "af ca da de es eu fi fo fr ga gl is it nb nl nn no pt sv"),
+    "cp1250": CodePage("Central European (Windows-1250)", "bs cs hr hu pl ro sk sl sq"),
+    "cp1251": CodePage("Cyrillic (Windows-1251)", "be bg kk ky mk mn ru sr uk"),
+    "cp1253": CodePage("Greek (Windows-1253)", "el"),
+    "cp1255": CodePage("Hebrew (Windows-1255)", "he"),
+    "cp1256": CodePage("Arabic (Windows-1256)", "ar fa ur"),
+    "cp1257": CodePage("Baltic (Windows-1257)", "et lt lv"),
+    "cp1258": CodePage("Vietnamese (Windows-1258)", "vi"),
+    "cp874": CodePage("Thai (Windows-874)", "th"),
+    "cp932": CodePage("Japanese (Shift JIS)", "ja"),
+    "gb18030": CodePage("Simplified Chinese (GB 18030)", "zh"),
+    "cp950": CodePage("Traditional Chinese (Big5)", "zh_TW zh_HK"),
+    "cp949": CodePage("Korean (Windows-949)", "ko"),
+    "mac-roman": CodePage("Western (Mac Roman)"),
+    "mac-turkish": CodePage("Turkish (Mac)"),
+    "cp850": CodePage("Western (DOS)"),
+    "cp857": CodePage("Turkish (DOS)"),
+}
+_FOR_OTHER_LANGUAGES = "cp1254"
+"""It has the letters of Turkish, and those of the Western languages but for Icelandic's."""
+
+
+def system_language() -> str:
+    """Return the language and region that the system is set to, such as 'pl_PL'."""
+    if sys.platform == "win32":
+        return locale.windows_locale.get(ctypes.windll.kernel32.GetUserDefaultLCID(), "")
+    setting = next(filter(None, map(os.environ.get, ("LC_ALL", "LC_CTYPE", "LANG"))), "")
+    return setting.partition(".")[0].partition("@")[0]
+
+
+def system_code_page() -> str:
+    by_language = {language: name for name, page in CODE_PAGES.items() for language in page.languages.split()}
+    language = system_language()
+    return by_language.get(language) or by_language.get(language.partition("_")[0], _FOR_OTHER_LANGUAGES)

@@ -1,0 +1,68 @@
+"""The extra header rows that survey programs, such as Qualtrics and SurveyMonkey, write."""
+
+import re
+from collections import Counter
+
+from ....numerics.arrays import Ints
+from .grid import Grid
+from .header import Top, is_datum, is_word
+
+_IMPORT_ID = re.compile(r"""\{ ?["']ImportId["']""")
+_RESPONSE = re.compile(
+    r"(?:open-ended |açık uçlu |offene )?(?:response|yanıt|cevap|antwort|beantwortung)"
+    r"|(?:réponse|respuesta|resposta|risposta)(?: ouverte| abierta| aberta| aperta)?",
+    re.IGNORECASE,
+)
+"""What SurveyMonkey writes under a question that has only one column."""
+
+
+def question_rows(grid: Grid, names: list[str], body: Ints) -> int:
+    """Return how many rows under the header describe the columns, as Qualtrics' questions and IDs do."""
+    top = Top.of(grid, body)
+    for count, row in enumerate(top.rows[:2], 1):
+        if any(map(_IMPORT_ID.match, row)):
+            return count
+    if len(top.rows) < 4 or not top.numeric or top.is_units(0):
+        return 0
+    row = top.rows[0]
+    if not all(is_word(row[j]) for j in top.used) or any(row[j] in top.column(j, 0) for j in top.used):
+        return 0
+    has_labels = any(
+        2 * len(set(top.column(j, 0))) <= len(top.rows) for j in top.used if j not in top.numeric
+    )
+    sentences = sum(len(row[j].split()) > 2 or row[j] == names[j] for j in top.numeric)
+    return int(len(top.numeric) + min(sentences, 1) + has_labels >= 3)
+
+
+def is_answer_row(top: Top, lower: int) -> bool:
+    """Return whether the row names the answers to the questions above it, as in SurveyMonkey's files."""
+    if not top.follows_at_once(lower) or lower + 1 == len(top.rows):
+        return False
+    questions, answers = top.rows[lower - 1], top.rows[lower]
+    if not questions[0] or any(map(is_datum, questions)) or any(is_datum(answers[j]) for j in top.numeric):
+        return False
+    below = {j: set(top.column(j, lower)) - {""} for j, answer in enumerate(answers) if answer}
+    if any(
+        answers[j] in cells and len(cells) > 1 for j, cells in below.items()
+    ):  # A tick box holds only its name.
+        return False
+    unused = Counter(answers[j] for j, cells in below.items() if answers[j] not in cells)
+    if any(map(_RESPONSE.fullmatch, unused)):
+        return True
+    has_options = any(not questions[j] and cells == {answers[j]} for j, cells in below.items())
+    return not answers[0] and bool(top.numeric) and (has_options or max(unused.values(), default=0) > 1)
+
+
+def survey_names(questions: list[str], answers: list[str]) -> list[str] | None:
+    """Name each column after its question, and after its option where a question has several columns.
+
+    Return None if the rows are not plainly a survey's.
+    """
+    if not any(map(_RESPONSE.fullmatch, answers)):
+        return None
+    names, question = [], ""
+    for own, following, answer in zip(questions, [*questions[1:], "end"], answers, strict=True):
+        question = own or question
+        is_alone = own and (following or _RESPONSE.fullmatch(answer))
+        names.append(own if is_alone or not answer else f"{question} - {answer}")
+    return names
