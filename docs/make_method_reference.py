@@ -17,6 +17,17 @@ OPENING = """\
 The built-in methods, in the order of the Add menu, and then the models.
 On the command line, a step is `--step ID NAME=VALUE ...`.
 [Choosing a method](choosing-a-method.md) has the advice and the formulas."""
+DIFFERENCES = {
+    "borderline_smote": "Kind 2 draws a partner evenly from a border row's k nearest rows of any class. The "
+    "paper grows from its k nearest rows of the same class, and also from its one nearest row of another.",
+    "enn": "By default a row stays only if all its neighbours agree, and the smallest class is never edited. "
+    "Wilson's rule is a majority vote on every row: give `agree=most classes=all` for that.",
+    "neighbourhood_cleaning": "A row of the smallest class is one of its own k voters, so fewer such rows "
+    "count as misclassified than by the paper's three other rows. "
+    "A class must be more than `threshold` times "
+    "the size of the smallest, where the paper has at least half.",
+}
+"""Where a method follows imbalanced-learn, and not the paper that it cites."""
 
 
 def reference() -> str:
@@ -31,6 +42,11 @@ def reference() -> str:
 def _section(entry: MethodEntry) -> str:
     lines = [f"### {entry.title}: `{entry.id}`", "", entry.summary, "", f"Source: {entry.method.source}.", ""]
     lines += [f"- {citation}" for citation in entry.method.citations]
+    if entry.id in DIFFERENCES:
+        lines += [
+            "",
+            f"It follows imbalanced-learn where that differs from the paper. {DIFFERENCES[entry.id]}",
+        ]
     if entry.options:
         lines += ["", "| Option | In the window | Default | Allowed | Meaning |", "|---|---|---|---|---|"]
     return "\n".join([*lines, *map(_row, entry.options)])

@@ -1,14 +1,57 @@
 """What is lost when cells of text are taken for their numbers."""
 
+from typing import NamedTuple
+
+import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
+from numpy.typing import NDArray
 
 from ...numerics import arrow
+from ...numerics.arrays import Flags
 from ..settings import Mark
 from .numbers import Numbers
 
 _FEW_CELLS = 200
+_MOST_DECIMALS = 3
 _EXPONENT_CODE = r"^\d+[eE]\d+$"
+
+
+class Endings(NamedTuple):
+    """How the numbers in some text end. It takes a quick look, which spares most columns the comparison."""
+
+    decimals: frozenset[int] = frozenset()
+    has_needless_zero: bool = False
+    has_exponent: bool = False
+
+    @classmethod
+    def of(cls, letters: NDArray[np.uint8], is_last: Flags) -> "Endings":
+        """`is_last` flags the last letter of each cell."""
+        is_digit = letters - ord("0") < 10
+        last_digit, inner_digit, last_zero = (
+            is_digit & is_last,
+            is_digit & ~is_last,
+            (letters == ord("0")) & is_last,
+        )
+        run = ((letters == ord(".")) | (letters == ord(","))) & ~is_last
+        decimals, has_needless_zero = set(), False
+        for count in range(1, _MOST_DECIMALS + 1):
+            decimals |= {count} if (run[:-1] & last_digit[count:]).any() else set()
+            has_needless_zero |= count > 1 and bool((run[:-1] & last_zero[count:]).any())
+            run = run[:-1] & inner_digit[count:]
+        has_exponent = (inner_digit[:-2] & (letters[1:-1] | 32 == ord("e")) & is_digit[2:]).any()
+        return cls(frozenset(decimals), has_needless_zero, bool(has_exponent))
+
+    def joined(self, other: "Endings") -> "Endings":
+        return Endings(
+            self.decimals | other.decimals,
+            self.has_needless_zero or other.has_needless_zero,
+            self.has_exponent or other.has_exponent,
+        )
+
+    @property
+    def may_repeat_a_number(self) -> bool:
+        return self.has_exponent or (self.has_needless_zero and len(self.decimals) > 1)
 
 
 def two_spellings(cells: pa.Array, numbers: pa.Array) -> list[str]:
@@ -26,30 +69,23 @@ def spelled_two_ways(cells: pa.Array, numbers: Numbers) -> list[str]:
     values = numbers.values
     if not arrow.is_text(cells) or not pa.types.is_floating(values.type) or numbers.unit:
         return []
-    if are_plainly_amounts(cells):
+    if len(cells) > _FEW_CELLS and are_plainly_amounts(cells[:_FEW_CELLS]):
         return []
-    pairs = pa.table({"cell": cells, "number": values})
-    if len(cells) > _FEW_CELLS:
-        pairs = (
-            pairs.group_by("cell", use_threads=False)
-            .aggregate([("number", "min")])
-            .rename_columns({"number_min": "number"})
-        )
-    spellings, values = pairs["cell"].combine_chunks(), pairs["number"].combine_chunks()
-    if pc.count_distinct(spellings) == pc.count_distinct(values) or are_plainly_amounts(
-        spellings, len(spellings)
+    is_last = np.zeros(len(letters := arrow.raw_bytes(cells)) + 1, bool)
+    is_last[arrow.cell_ends(cells)] = True
+    if not Endings.of(letters, is_last[1:]).may_repeat_a_number or are_plainly_amounts(
+        spellings := cells.unique()
     ):
         return []
-    is_exponent = arrow.matches(spellings, _EXPONENT_CODE)
-    with_exponents = arrow.flags(pc.is_in(values, values.filter(is_exponent)))
-    return two_spellings(
-        arrow.blanked(spellings, ~(with_exponents | arrow.matches(spellings, r"^\d+[.,]\d+$"))), values
-    )
+    values = values.take(pc.index_in(spellings, cells))
+    with_exponents = pc.is_in(values, values.filter(arrow.matches(spellings, _EXPONENT_CODE)))
+    may_be_code = arrow.flags(with_exponents) | arrow.matches(spellings, r"^\d+[.,]\d+$")
+    return two_spellings(arrow.blanked(spellings, ~may_be_code), values)
 
 
-def are_plainly_amounts(cells: pa.Array, count: int = _FEW_CELLS) -> bool:
-    """No code is negative, or has as many decimals as a measurement. The first cells mostly show that."""
-    return bool(arrow.matches(cells[:count], r"^-\d|[.,]\d{4}").any())
+def are_plainly_amounts(cells: pa.Array) -> bool:
+    """No code is negative, or has as many decimals as a measurement."""
+    return bool(arrow.matches(cells, rf"^-\d|[.,]\d{{{_MOST_DECIMALS + 1}}}").any())
 
 
 def exponent_code(cells: pa.Array) -> str | None:

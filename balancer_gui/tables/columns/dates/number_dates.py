@@ -84,13 +84,18 @@ def may_be_unix_time(name: str, values: pa.Array) -> bool:
 
 
 def _form_of(name: str, values: pa.Array) -> _Form | None:
-    first = next(filter(None, values[:20].to_pylist()), _SPREADSHEET.low)  # Most columns stop here.
-    if not first >= _SPREADSHEET.low or names_an_id(name) or names_a_serial(name):
+    first = values[0].as_py() or next(filter(None, values[:20].to_pylist()), None)
+    if first is not None and first < _SPREADSHEET.low:  # Most columns stop here.
+        return None
+    forms = (
+        _FORMS if names_a_moment(name, only_days=True) else [form for form in _FORMS if form.unlike_amounts]
+    )
+    if (first is not None and first < forms[0].low) or names_an_id(name) or names_a_serial(name):
         return None
     numbers = _without_blanks(arrow.floats(values))
     low, high = numbers.min(initial=np.inf), numbers.max(initial=0)
-    form = next((form for form in _FORMS if form.low <= low <= high <= form.high), None)
-    if form is None or not (form.unlike_amounts or names_a_moment(name, only_days=True)):
+    form = next((form for form in forms if form.low <= low <= high <= form.high), None)
+    if form is None:
         return None
     sample = form.spell(numbers[:: max(len(numbers) // 200, 1)]).to_pylist()
     valid = sum(day_of(cell.partition(" ")[0], "day-first") is not None for cell in sample)

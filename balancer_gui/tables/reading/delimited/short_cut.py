@@ -9,7 +9,7 @@ import codecs
 import re
 from collections.abc import Callable, Iterable
 from dataclasses import replace
-from functools import cache, partial
+from functools import cache, partial, reduce
 from itertools import pairwise
 
 import numpy as np
@@ -20,12 +20,12 @@ import pyarrow.csv
 from ....api.errors import Refusal
 from ....numerics import arrow
 from ....numerics.arrays import is_short_and_wide
-from ....numerics.parallel import in_parallel
+from ....numerics.parallel import in_parallel, slices
 from ....numerics.progress import Progress
 from ...columns.likely_kind import has_fractions
 from ...columns.numbers import Numbers, parse_numbers
 from ...columns.plain_numbers import plain_numbers
-from ...columns.spellings import are_plainly_amounts
+from ...columns.spellings import Endings, are_plainly_amounts
 from ...settings import Mark
 from ...sheet import Cells, Sheet
 from ..layout.footer import labelled_as_total, may_end_in_a_total
@@ -65,6 +65,15 @@ def read_by_short_cut(data: bytes, read: Callable[[bytes], Sheet], progress: Pro
     is_wide = is_short_and_wide(len(ends), len(names))
     plain = plain_numbers(ends.columns, progress.part(0, 0)) if is_wide else {}
     marks = {name: _mark_of_fractions(cells, plain.get(name)) for name, cells in ends.columns.items()}
+    has_codes = any(
+        mark and not are_plainly_amounts(ends.columns[name].values[:30]) for name, mark in marks.items()
+    )
+    if has_codes and _may_spell_a_number_twice(data, str(ends.source.separator), progress.part(0, 0)):
+        # Only their text tells whether a column has both 1.1 and 1.10.
+        marks = {
+            name: mark if are_plainly_amounts(ends.columns[name].values) else None
+            for name, mark in marks.items()
+        }
     if len(used := {mark for mark in marks.values() if mark}) != 1:
         return None
     (mark,), types = used, {name: pa.float64() if marks[name] else arrow.TEXT for name in names}
@@ -97,9 +106,21 @@ def _mark_of_fractions(cells: Cells, numbers: Numbers | None) -> Mark | None:
         numbers = parse_numbers(cells.values, None)
     if numbers is None or numbers.code or numbers.unit or len(numbers.words) or len(numbers.strays):
         return None
-    if not are_plainly_amounts(cells.values):  # Only the text tells whether it has both 1.1 and 1.10.
-        return None
     return numbers.decimal if has_fractions(numbers.values) else None
+
+
+def _may_spell_a_number_twice(data: bytes, separator: str, progress: Progress) -> bool:
+    letters = np.frombuffer(data, np.uint8)
+
+    def endings(part: slice) -> Endings:
+        """A part overlaps the one before, so that each cell's end is whole in one of them."""
+        piece = letters[max(part.start - 8, 0) : part.stop]
+        is_break = (piece == ord(separator)) | (piece <= ord('"'))
+        is_last = np.append(is_break[1:], part.stop == len(letters))
+        return Endings.of(piece, is_last | is_break)
+
+    parts = in_parallel(endings, slices(len(letters), END_BYTES), progress)
+    return reduce(Endings.joined, parts).may_repeat_a_number
 
 
 def _parsed(
