@@ -85,7 +85,11 @@ def _shared_remedies(group: Sequence[Note]) -> tuple[Remedy, ...]:
         for remedy in note.remedies:
             by_label[remedy.label].append(remedy)
     return tuple(
-        Remedy(label, partial(_use_all, same), " ".join(one.flag for one in same[:MOST_LISTED]).strip())
+        Remedy(
+            label,
+            partial(_use_all, same),
+            " ".join(dict.fromkeys(one.flag for one in same[:MOST_LISTED])).strip(),
+        )
         for label, same in by_label.items()
         if len(same) == len(group)
     )

@@ -20,6 +20,7 @@ EVALUATION_FLAGS = (
 ALLOWANCES = (
     "already_balanced",
     "columns_unseen",
+    "doubtful_codes",
     "empty_in_new_rows",
     "groups_overlap_in_time",
     "large_second_table",

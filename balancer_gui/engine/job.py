@@ -22,7 +22,7 @@ from .stages.opening import stage_of
 from .stages.stage import Stage
 from .step_remedies import with_remedies
 
-_WHILE_THERE = ("column_carried", "may_be_codes")
+_WHILE_THERE = ("column_carried", "may_be_codes", "may_be_times")
 
 
 @dataclass(frozen=True, eq=False)

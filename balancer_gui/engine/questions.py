@@ -19,7 +19,7 @@ ALWAYS = {
     "spellings_joined": "They are the same number",
     "percent_signs_mixed": "Use the numbers as they are",
 }
-BEFORE_MODELLING = {"text_among_numbers": "Do not use it as numbers"}
+BEFORE_MODELLING = {"text_among_numbers": "Do not use it as numbers", "doubtful_codes": "They are numbers"}
 """One typing slip must not cost a model its feature. A file that is only converted loses nothing."""
 BEFORE_BALANCING = BEFORE_MODELLING | {
     "weighted_rows": "Count each row once",

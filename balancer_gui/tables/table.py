@@ -20,7 +20,7 @@ from ..numerics.progress import SILENT, Progress
 from . import limits
 from .columns.changed_scale import scale_question
 from .columns.codebook import Codebook, decoded, with_saved_codes
-from .columns.column_notes import NON_ANSWERS, ON_MISSING, Hint
+from .columns.column_notes import NON_ANSWERS, ON_MISSING, Hint, now_dates
 from .columns.dates.text_dates import DayMonthOrder
 from .columns.kinds import ColumnReader, with_number_dates
 from .columns.labels import with_one_spelling
@@ -29,7 +29,7 @@ from .columns.numbers import Numbers
 from .columns.ordinal_kind import with_order
 from .columns.plain_numbers import plain_numbers
 from .columns.source_column import SourceColumn
-from .roles.carried import carried_note, may_be_codes, reason_to_carry
+from .roles.carried import carried_note, doubt_about_numbers, reason_to_carry
 from .roles.target import guessed_note, likely_targets, without_missing_marks
 from .settings import ColumnChoice, Mark, TableSettings
 from .sheet import Cells, Sheet, Source
@@ -110,9 +110,14 @@ class TableMaker:
         layout = (settings.reading.sheet, settings.reading.header_row, settings.reading.separator)
         require_columns(named, self.sheet.columns, "" if layout == (None, None, None) else _CHECK_LAYOUT)
         columns, notes = self._read_columns(settings, progress), list(self.sheet.notes)
-        if differing := [
+        differing = [
             name for name in columns if name in settings.found and _kind_differs(columns[name], settings)
-        ]:
+        ]
+        for name in list(differing):  # As numbers, true dates would all be missing.
+            if settings.found[name].kind in NUMERIC and pa.types.is_temporal(columns[name].values.type):
+                notes.append(now_dates(name))
+                differing.remove(name)
+        if differing:
             for name in differing:
                 kind = "ordinal" if settings.found[name].order else settings.found[name].kind
                 settings = settings.with_column(name, kind=kind)
@@ -160,7 +165,7 @@ class TableMaker:
         unchosen = [
             name for name, role in roles.items() if role == "feature" and not settings.choice(name).kind
         ]
-        notes += filter(None, (may_be_codes(columns[name]) for name in unchosen))
+        notes += filter(None, (doubt_about_numbers(columns[name]) for name in unchosen))
         return columns, roles, notes
 
     def _read_columns(self, settings: TableSettings, progress: Progress) -> MutableMapping[str, SourceColumn]:

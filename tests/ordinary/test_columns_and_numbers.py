@@ -1,6 +1,7 @@
 """Names, roles, numbers and formulas."""
 
 import re
+import unicodedata
 from decimal import Decimal
 from pathlib import Path
 
@@ -40,10 +41,13 @@ def test_a_few_codes_under_an_ids_name_are_a_category(inspected):
     found = inspected("id-named-category.csv")
     assert [found["kinds"][name] for name in ("branch_id", "ward_no")] == ["category", "category"]
     assert list(found["roles"].values())[:3] == ["carried", "feature", "feature"]
-    frame(şube_kodu=[3, 4, 7], StoreID=["S1", "S2", "S3"], room_number=[1, 2, 3]).to_csv("t.csv", index=False)
+    frame(şube_kodu=[3, 4, 7], StoreID=["S1", "S2", "S3"], room_number=[1, 2, 3], votes_no=[2, 5, 9]).to_csv(
+        "t.csv", index=False
+    )
     found = inspected("t.csv")
     assert list(found["kinds"].values())[:2] == ["category", "category"]
     assert list(found["roles"].values())[:3] == ["feature"] * 3
+    assert found["kinds"]["votes_no"] == "integer"
     assert "--kind room_number=category" in " ".join(found["notes"])
 
 
@@ -60,6 +64,10 @@ def test_an_old_index_is_no_feature(exported, inspected):
     [
         (["age", "default", "married"], "default"),
         (["terk", "yaş", "sınıf"], "terk"),
+        (["urban", "loan_default", "gender"], "loan_default"),
+        (["urban", "previous_default", "late"], "late"),
+        (["urban", "died", "class", "alone"], "died"),
+        (["urban", "subscribed", "clicked"], "clicked"),
         (["is_fraud", "label", "online"], "is_fraud"),
         (["default", "housing", "y"], "y"),
         (["age", "default", "deposit"], "deposit"),
@@ -134,6 +142,10 @@ def test_sum_average_and_int(exported):
 def test_codes_that_look_like_exponents_stay_text(command):
     command("run part-codes.csv -o out.csv")
     assert Path("out.csv").read_text("utf-8") == Path("part-codes.csv").read_text("utf-8")
+    command("run part-codes.csv -o out.csv --model-ready --save-recipe r.json")
+    write_lines("one.csv", "part,x,y", "1E5,0,a")
+    command("apply r.json one.csv -o applied.csv")
+    assert pd.read_csv("applied.csv").equals(pd.read_csv("out.csv")[:1])
     frame(raf=["100", "250", "1e2", "731"]).to_csv("t.csv", index=False)
     assert "'100' and '1e2' are the same number" in command("run t.csv -o out.csv", status=1).err
 
@@ -176,3 +188,11 @@ def test_stata_counts_the_letters_of_names_and_labels(command):
         ["ж" * 32, "ж" * 30 + "_2"],
         "年 " * 39 + "年",
     )
+
+
+def test_flags_are_the_same_however_accents_are_stored(exported):
+    for form in ("NFC", "NFD"):
+        frame(il=[unicodedata.normalize(form, town) for town in ("Çorum", "Muş", "İzmir")]).to_csv(
+            "t.csv", index=False
+        )
+        assert list(exported("t.csv --model-ready"))[:3] == ["il_Muş", "il_Çorum", "il_İzmir"]

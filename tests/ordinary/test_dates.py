@@ -131,6 +131,8 @@ def test_parquet_integers_can_be_dates(command, name, first, step, meant):
 def test_amounts_and_ids_of_the_same_size_are_no_dates(inspected):
     frame(
         salary=[43_831, 51_200, 38_950],
+        balance_at_due_date=[12_639, 54_283],
+        volume_day=[2 * 10**8, 3 * 10**9],
         sales_to_date=[43_831, 51_200, 38_950],
         revenue=[20_190_305, 20_774_411, 19_998_877, 20_101_010, 20_505_050],
         student_no=[20210101 + at for at in range(20)],
@@ -138,11 +140,10 @@ def test_amounts_and_ids_of_the_same_size_are_no_dates(inspected):
     ).to_csv("t.csv", index=False)
     found = inspected("t.csv")
     assert "date" not in found["kinds"].values()
-    assert [found["roles"][name] for name in ("salary", "revenue", "visto")] == [
-        "feature",
-        "feature",
-        "carried",
-    ]
+    assert {found["roles"][name] for name in ("salary", "balance_at_due_date", "revenue", "visto")} == {
+        "feature"
+    }
+    assert "could be Unix times. [Read as dates: --kind visto=date]" in " ".join(found["notes"])
 
 
 def test_a_recipe_that_used_such_numbers_as_numbers_still_does(command):
@@ -202,3 +203,21 @@ def test_one_date_out_of_range_is_a_gap_with_a_note(exported):
     out = exported("t.dta")
     assert out["seen"].dropna().tolist() == ["2020-01-15"] * 14
     assert "The first is in row 2" in out.attrs["said"]
+
+
+def test_placeholders_and_fractions_do_not_hide_number_dates(exported, inspected):
+    days = [-1, 99999999, *range(20200101, 20200111)]
+    frame(
+        start=days,
+        last_login=[1_578_182_400.25 + 86_400 * at for at in range(9)],
+        dmy_date=[31012020, 1022020],
+    ).to_csv("t.csv", index=False)
+    assert list(inspected("t.csv")["roles"].values())[:3] == ["carried"] * 3
+    assert exported("t.csv", *computing("DAY([start])"))["new"][:3].fillna(0).tolist() == [0, 0, 1]
+
+
+def test_a_recipe_that_took_period_dates_as_numbers_asks(command):
+    frame(month=[720, 721, 735]).to_csv("t.csv", index=False)
+    command("run t.csv -o out.csv --save-recipe r.json")
+    pyreadstat.write_dta(pd.read_csv("t.csv"), "t.dta", variable_format={"month": "%tm"})
+    assert "--kind month=date" in command("run t.dta --recipe r.json -o out.csv", status=1).err

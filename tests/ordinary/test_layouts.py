@@ -134,9 +134,15 @@ def test_rs_row_names_have_no_cell_in_the_header(inspected, exported):
     assert inspected("r-write-table.txt")["roles"]["column_1"] == "carried"
 
 
-@pytest.mark.parametrize("line", ['"Gen {0}"\t{1}\t"x y"', "{0} {1} ab", '"{0}";{1};"x"'])
+@pytest.mark.parametrize("line", ['"Gen {0}"\t{1}\t"x y"', "{0} {1} ab", "g{0}\t{1}\tab", '"{0}";{1};"x"'])
 def test_other_ways_in_which_r_writes_a_table(exported, line):
-    header = line.replace('"Gen {0}"\t', "").replace("{0} ", "").replace('"{0}";', "").replace("{1}", '"boy"')
+    header = (
+        line.replace('"Gen {0}"\t', "")
+        .replace("{0} ", "")
+        .replace("g{0}\t", "")
+        .replace('"{0}";', "")
+        .replace("{1}", '"boy"')
+    )
     write_lines("t.txt", header, *(line.format(at, 150.5 + at) for at in range(1, 13)))
     assert exported("t.txt")["boy"].tolist() == [150.5 + at for at in range(1, 13)]
 
@@ -200,3 +206,39 @@ def test_too_many_rows_for_a_workbook_are_refused_before_any_step(command, monke
     assert "at least 72" in command("run small.csv -o out.xlsx --step smote", status=1).err
     monkeypatch.setattr("balancer_gui.cli.commands.Job", pytest.fail)
     assert "at least 60" in command("run t.csv -o out.xlsx --step smote", status=1).err
+
+
+def test_a_row_of_dashes_for_no_unit_is_not_a_surveys(inspected):
+    write_rows("t.csv", [NAMES, ["", "-", "-"], *SHOPS])
+    assert list(inspected("t.csv")["kinds"]) == NAMES
+
+
+@pytest.mark.parametrize(
+    "rows", [["A,x,Response", "B,z,No response"], [",web,response", "7,post,none", "9,post,none"]]
+)
+def test_an_answer_that_reads_response_is_data(inspected, rows):
+    write_lines("t.csv", "arm,site,outcome", *rows, rows[-1])
+    assert inspected("t.csv")["rows"] == len(rows) + 1
+
+
+def test_questions_without_spaces(inspected):
+    rows = (f"R_{at},{20 + at},{'男女'[at % 2]},{'ab'[at % 3 > 0]}" for at in range(20))
+    write_lines(
+        "t.csv", "ResponseId,Q1,Q2,Q3", "Response ID,年齢を教えてください,性別,おすすめしますか", *rows
+    )
+    assert inspected("t.csv")["rows"] == 20
+
+
+@pytest.mark.parametrize(
+    ("rows", "count"),
+    [
+        ([NAMES, *SHOPS, [], ["bölge", 2021, 2022], *SHOPS * 2], 24),
+        ([["ad", "il", "tür"], *[["a", "b", "c"], ["d", "e", "f"]] * 6, [], NAMES, *SHOPS], 12),
+        ([NAMES, *SHOPS, ["Şubat 2020"], NAMES, *SHOPS], 48),
+        ([[*NAMES, "not"], *([*row, "açık"] for row in SHOPS), ["Hepsi", *figures(sum), "24 mağaza"]], 24),
+        ([NAMES, *SHOPS, [], ["", "", figures(max)[1]]], 24),
+    ],
+)
+def test_more_blocks_and_summaries(inspected, rows, count):
+    write_rows("t.csv", rows)
+    assert inspected("t.csv")["rows"] == count

@@ -87,6 +87,8 @@ def test_a_scale_that_is_labelled_at_its_ends_is_numbers(exported):
         ([-3, -1, 0, 2, 3], {-3: "Froid", 3: "Chaud"}, "integer"),
         ([1, 2, 3, 4], {1: "Worst", 2: "2", 3: "3", 4: "Best"}, "integer"),
         ([0, 1, 2, 8], {8: "Eight or more"}, "integer"),
+        ([1, 2, 3, 4, 5], {1: "Does not apply at all", 3: "Not sure", 5: "Fully applies"}, "integer"),
+        ([1, 2, 3, 4, 5], {1: "Unknown", 5: "Well known"}, "integer"),
         ([1, 2, 3], {1: "Male", 2: "Female"}, "category"),
         ([1, 5], {1: "Owner", 5: "Tenant"}, "category"),
         ([1, 2, 3, 5], {1: "North", 2: "South", 5: "East"}, "category"),
@@ -99,7 +101,7 @@ def test_partly_labelled_codes_in_stata(inspected, cells, labels, kind):
 
 
 def test_a_recipe_reads_a_few_later_rows_as_it_read_the_table(command):
-    labels = {"q": {0: "Never", 10: "Always", 99: "Ei osaa sanoa"}}
+    labels = {"q": {0: "Never", 10: "Always", 99: "Weiß nicht"}}
     pyreadstat.write_sav(frame(q=[*range(11), 99]), "t.sav", variable_value_labels=labels)
     command("run t.sav -o out.csv --step min_max column=q --save-recipe r.json")
     later = frame(3, q=[0, 10, 99])
@@ -124,7 +126,7 @@ def test_non_answers_are_not_averaged(exported, inspected, command):
     [
         {-1: "Bilmiyorum", 77: "Cevap vermek istemiyorum"},
         {8: "Vet ikke", 9: "Vil ikke svare"},
-        {-9: "Ei tietoa"},
+        {-9: "DK/NA"},
     ],
 )
 def test_non_answers_with_other_codes_and_wording(exported, labels):
@@ -133,6 +135,25 @@ def test_non_answers_with_other_codes_and_wording(exported, labels):
     out = exported("t.dta")
     assert out["q"].isna().tolist() == table["q"].isin(labels).tolist()
     assert next(iter(labels.values())) in out.attrs["said"]
+
+
+@pytest.mark.parametrize("labels", [{88: "None"}, {-9: "Ei tietoa", 98: "Ei osaa sanoa"}])
+def test_other_far_codes_are_asked_about_before_modelling(command, exported, labels):
+    pyreadstat.write_sav(frame(q=[0, 1, 2, 3, 4, *labels]), "t.sav", variable_value_labels={"q": labels})
+    assert set(labels) < set(exported("t.sav")["q"])
+    flags = " ".join(f"--missing q={code}" for code in labels)
+    assert flags in command("run t.sav -o out.csv --step smote", status=1).err
+    assert set(exported(f"t.sav --model-ready {flags}")["q"]) == {0, 1, 2, 3, 4}
+
+
+def test_a_recipe_reads_labels_where_its_table_had_text_codes(command):
+    pyreadstat.write_sav(
+        frame(st=["a", "b"]), "t.sav", variable_value_labels={"st": {"a": "Alpha", "b": "Beta"}}
+    )
+    command("run t.sav -o labels.csv")
+    command("run t.sav -o first.csv --model-ready --save-recipe r.json")
+    command("apply r.json labels.csv -o second.csv")
+    assert pd.read_csv("second.csv").equals(pd.read_csv("first.csv"))
 
 
 def test_a_nominal_column_of_numbers_is_a_category(exported, inspected):
@@ -218,6 +239,9 @@ def test_scales_are_coded_in_their_own_order(exported, inspected):
         ["Under 18", "18-24", "25-100", "101+"],
         ["1.000 TL altı", "1.000 - 5.000 TL", "10.000+"],
         ["low", "high"],
+        ["Disagree strongly", "Tend to disagree", "Tend to agree", "Agree strongly"],
+        ["VeryLow", "Low", "High", "other"],
+        ["less than 1 year", "1-2 years", "3 years or more"],
     ],
 )
 def test_other_scales(exported, order):
@@ -228,7 +252,15 @@ def test_other_scales(exported, order):
 
 
 @pytest.mark.parametrize(
-    "labels", [["red", "green", "blue"], ["low", "high", "tenant"], ["1", "2"], ["A-1", "B-2"]]
+    "labels",
+    [
+        ["red", "green", "blue"],
+        ["low", "high", "tenant"],
+        ["1", "2"],
+        ["A-1", "B-2"],
+        ["3-6 months", "1-2 years"],
+        ["1-0", "2-1", "0-3"],
+    ],
 )
 def test_other_labels_form_no_scale(labels):
     assert scale_order(labels) == []

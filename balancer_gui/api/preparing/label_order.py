@@ -1,9 +1,11 @@
 """The order that labels have by their meaning: no before yes, low before high, and bands of numbers."""
 
+import math
 import re
 import unicodedata
 from collections.abc import Mapping, Sequence
 from functools import cache
+from itertools import pairwise
 
 _NO = {"no", "false", "negative", "hayir", "yanliş", "yanlis", "yok", "negatif", "olumsuz", "nein", "falsch"}
 _YES = {"yes", "true", "positive", "evet", "doğru", "dogru", "var", "pozitif", "olumlu", "ja", "wahr"}
@@ -19,21 +21,26 @@ _SCALES = (
     " < upper middle|medium high|üst orta < high|hi|yüksek|çok|fazla|hoch|alto|élevé"
     " < very high|vhigh|çok yüksek|çok fazla|sehr hoch|muy alto < extreme|critical|urgent|extremely "
     "high|kritik|acil",
-    "strongly disagree|completely disagree|totally disagree|kesinlikle katılmıyorum|hiç katılmıyorum"
+    "strongly disagree|disagree strongly|disagree completely|completely disagree|totally "
+    "disagree|kesinlikle katılmıyorum|hiç katılmıyorum"
     "|tamamen katılmıyorum|stimme überhaupt nicht zu < disagree|katılmıyorum|stimme nicht zu"
-    " < somewhat disagree|mostly disagree < slightly disagree|kısmen katılmıyorum|biraz katılmıyorum"
+    " < somewhat disagree|disagree somewhat|mostly disagree|tend to disagree < slightly disagree|kısmen "
+    "katılmıyorum|biraz katılmıyorum"
     " < neutral|undecided|neither|neither agree nor disagree|neither agree or disagree|neither disagree nor "
     "agree"
-    "|not sure|unsure|kararsızım|kararsız|nötr|ne katılıyorum ne katılmıyorum|ne katılıyorum ne de "
+    "|kararsızım|kararsız|nötr|ne katılıyorum ne katılmıyorum|ne katılıyorum ne de "
     "katılmıyorum"
     "|weder noch < slightly agree|az katılıyorum|biraz katılıyorum|kısmen katılıyorum"
-    " < somewhat agree|mostly agree|orta düzeyde katılıyorum < agree|katılıyorum|stimme zu < çok katılıyorum"
-    " < strongly agree|completely agree|totally agree|kesinlikle katılıyorum|tamamen katılıyorum|stimme "
+    " < somewhat agree|agree somewhat|mostly agree|tend to agree|orta düzeyde katılıyorum < "
+    "agree|katılıyorum|stimme zu < çok katılıyorum"
+    " < strongly agree|agree strongly|agree completely|completely agree|totally agree|kesinlikle "
+    "katılıyorum|tamamen katılıyorum|stimme "
     "voll zu",
     "terrible|awful|berbat < very bad|very poor|çok kötü|çok zayıf|sehr schlecht < "
     "bad|poor|kötü|zayıf|schlecht"
     " < below average < fair|geçer < average|ok|okay|neutral|moderate|medium|normal|acceptable|satisfactory"
-    "|neither good nor bad|orta|fena değil|ne iyi ne kötü|mittel < above average < good|iyi|gut"
+    "|neither good nor bad|orta|fena değil|idare eder|vasat|ne iyi ne kötü|mittel < above average < "
+    "good|iyi|gut"
     " < very good|great|çok iyi|pekiyi|sehr gut < excellent|mükemmel|ausgezeichnet < outstanding",
     "extremely dissatisfied < very dissatisfied|very unsatisfied|not at all satisfied|hiç memnun değilim"
     "|hiç memnun değil|sehr unzufrieden < dissatisfied|unsatisfied|not satisfied|memnun değilim|memnun değil"
@@ -58,33 +65,41 @@ _SCALES = (
 """Well-known rating scales, lowest first. Each step lists its labels, in English, Turkish and some others."""
 _NON_ANSWERS = (
     "don't know|dont know|do not know|i don't know|i do not know|didn't know|don't remember|can't remember|dk"
-    "|does not apply|doesn't apply|na|n/a|nap|iap|refused|refusal|refuse|declined|prefer not|no answer"
+    "|not sure|unsure|does not apply|doesn't apply|na|n/a|nap|iap|refused|refusal|refuse|declined|no answer"
     "|no response|no opinion|no reply|no data|nonresponse|non-response|missing|unknown|not applicable"
     "|not answered|not asked|not stated|not available|not ascertained|not known|not reported|inapplicable"
-    "|skipped|can't say|cannot say|can't choose|cannot choose"
-    "|bilmiyor|bilmiyorum|bilinmiyor|cevapsız|cevap yok|cevap vermedi|cevap vermek|yanıtsız|yanıt yok"
-    "|yanıt vermedi|yanıt vermek|fikri yok|fikrim yok|reddetti|kayıp veri|eksik veri|uygulanamaz"
-    "|weiß nicht|keine angabe|verweigert|ne sait pas|nsp|refus|sans réponse|no sabe|no contesta|no responde"
-    "|ns/nc|não sabe|não respondeu|non sa|non risponde|weet niet|geen antwoord|nie wiem|odmowa|не знаю|отказ"
+    "|skipped|can't say|cannot say|can't choose|cannot choose|prefer not to say|prefer not to answer"
+    "|refused to answer|declined to answer|missing data|missing value"
+    "|bilmiyor|bilmiyorum|bilinmiyor|cevapsız|cevap yok|cevap vermedi|cevap vermek istemiyor|yanıtsız|yanıt "
+    "yok"
+    "|cevap vermek istemiyorum|yanıt vermedi|yanıt vermek istemiyorum|fikri yok|fikrim yok|reddetti|kayıp "
+    "veri"
+    "|eksik veri|uygulanamaz|weiß nicht|keine angabe|verweigert|ne sait pas|nsp|refus|sans réponse|no sabe"
+    "|no contesta|no responde|ns/nc|não sabe|não respondeu|non sa|non risponde|weet niet|geen antwoord"
+    "|vet ikke|ved ikke|vet ej|vil ikke svare|nie wiem|odmowa|не знаю|отказ|затрудняюсь ответить"
 )
-"""What the labels begin with."""
+_OTHER = ("other", "diger")
 _NUMBER = r"\d+(?:[.,]\d+)*"
 _BELOW = "<|≤|under |below |less than |fewer than |up to "
 _BAND = re.compile(
     rf"(?P<below>{_BELOW})?(?:>|≥|over |above |more than )?=? ?[\[(]?[$€£₺]?(?P<start>{_NUMBER})"
-    rf"(?P<end> ?(?:[-–]|, ?|to ) ?[$€£₺]?(?:{_NUMBER}|inf)[\])]?|\+)?(?P<words>(?: [^\W\d]+){{0,3}})"
+    rf"(?: ?(?:[-–]|, ?|to ) ?[$€£₺]?(?P<end>{_NUMBER}|inf)[\])]?|\+)?(?P<words>(?: [^\W\d]+){{0,3}})"
 )
+_BELOW_WORDS = {"alti", "az", "less", "fewer", "under", "younger"}
+_ABOVE_WORDS = {"or", "and", "more", "over", "older", "above", "ve", "veya", "daha", "uzeri", "ustu", "fazla"}
 _MOST_STEPS = 30
 
 
 def is_non_answer(label: str) -> bool:
     """Return whether a survey's label, such as "Don't know", stands for the lack of an answer."""
-    return f"{_plain(label)} ".startswith(_non_answer_starts())
+    return any(_plain(part) in _non_answers() for part in (label, *re.split(r"[/,;(]| - | or ", label)))
 
 
 def scale_order(labels: Sequence[str]) -> list[str]:
     """Return the labels from lowest to highest, or nothing if they form no scale. Non-answers come last."""
-    answers = [label for label in labels if not is_non_answer(label)] if len(labels) <= _MOST_STEPS else []
+    if len(labels) > _MOST_STEPS:
+        return []
+    answers = [label for label in labels if not is_non_answer(label) and _plain(label) not in _OTHER]
     if len(answers) < 2:
         return []
     words = {label: _plain(label) for label in answers}
@@ -98,8 +113,8 @@ def scale_order(labels: Sequence[str]) -> list[str]:
 
 
 @cache
-def _non_answer_starts() -> tuple[str, ...]:
-    return tuple(f"{_plain(phrase)} " for phrase in _NON_ANSWERS.split("|"))
+def _non_answers() -> frozenset[str]:
+    return frozenset(map(_plain, _NON_ANSWERS.split("|")))
 
 
 @cache
@@ -112,24 +127,35 @@ def _ranks() -> list[dict[str, int]]:
 
 def _plain(label: str) -> str:
     """Return only its words, with no capitals, accents, or number in front as in '1 - Poor'."""
-    letters = unicodedata.normalize("NFKD", label.replace("ı", "i")).casefold()
+    letters = unicodedata.normalize(
+        "NFKD", re.sub("(?<=[a-z])(?=[A-Z])", " ", label).replace("ı", "i")
+    ).casefold()
     words = re.findall(r"[^\W_]+", "".join(one for one in letters if not unicodedata.combining(one)))
     return " ".join(words[1:] if len(words) > 1 and words[0].isdecimal() else words)
 
 
 def _bands(labels: Sequence[str]) -> dict[str, float]:
-    """Rank bands such as '<18', '18-40' and '65+' by where they start. Other labels get no ranks."""
-    starts, has_a_range = {}, False
+    """Rank bands such as '<18', '18-40' and '65+'. They must share their unit, and must not overlap."""
+    spans, units = {}, set()
     for label in labels:
         if not (band := _BAND.fullmatch(label.strip().lower())):
             return {}
-        start = re.sub(r"[.,](?=\d{3}\b)", "", band["start"]).replace(",", ".")
-        if start.count(".") > 1:
-            return {}
-        is_below = band["below"] or re.search(r"\b(?:alt[ıi]|az|less|under|younger)$", band["words"])
-        starts[label] = float(start) - (1e-9 if is_below else 0)
-        has_a_range |= bool(band["end"] or band["below"])
-    return starts if has_a_range and len(set(starts.values())) == len(starts) else {}
+        words = _plain(band["words"]).split()
+        start, end = _amount(band["start"]), _amount(band["end"] or band["start"])
+        spans[label] = (-math.inf, end) if band["below"] or _BELOW_WORDS & set(words) else (start, end)
+        units.add(
+            " ".join(word.removesuffix("s") for word in words if word not in _BELOW_WORDS | _ABOVE_WORDS)
+        )
+    ordered = sorted(spans.values())
+    are_apart = all(low <= high <= above for (low, high), (above, _) in pairwise([*ordered, (math.inf, 0)]))
+    has_a_range = any(low < high for low, high in ordered)
+    is_a_scale = are_apart and has_a_range and len(units - {""}) < 2
+    return {label: ordered.index(span) for label, span in spans.items()} if is_a_scale else {}
+
+
+def _amount(digits: str) -> float:
+    plain = re.sub(r"[.,](?=\d{3}\b)", "", digits).replace(",", ".")
+    return float(plain) if plain.count(".") < 2 else math.nan
 
 
 def no_before_yes(labels: Sequence[str]) -> list[str]:

@@ -51,6 +51,7 @@ _OPTIONS_BEFORE_0_3 = {
 _ALLOWED_BEFORE_0_3 = (
     *("columns_unseen", "empty_in_new_rows", "groups_overlap_in_time", "missing_as_class"),
     *("split_balanced_table", "subtotals", "swallowed_rows", "text_among_numbers", "uncalculated"),
+    "doubtful_codes",
     *("large_second_table", "non_answers", "percent_signs_mixed", "spellings_joined", "weighted_rows"),
 )
 

@@ -88,8 +88,7 @@ def decoded(
         if saved and (saved.are_numbers or saved.labels):
             is_numeric |= saved.are_numbers
         else:
-            answers = {code: label for code, label in labels.items() if code not in unanswered}
-            is_numeric |= _are_measured(set(present) - set(unanswered), answers, metadata.measure)
+            is_numeric |= _are_measured(present, labels, unanswered, metadata.measure)
     unanswered = unanswered if is_numeric and not keep_non_answers else []
     if unanswered:
         gaps = gaps | np.isin(arrow.floats(values), unanswered)
@@ -122,6 +121,9 @@ def with_saved_codes(cells: Cells, saved: Codes | None) -> Cells:
     if saved is None or about.value_labels or about.missing_values or about.missing_ranges:
         return cells
     are_text = any(isinstance(code, str) for code in (*dict(saved.labels), *saved.missing))
+    only_labels = pa.array(set(dict(saved.labels).values()) - dict(saved.labels).keys(), arrow.TEXT)
+    if are_text and arrow.is_text(cells.values) and pc.any(pc.is_in(cells.values, only_labels)).as_py():
+        return cells
     if arrow.is_text(cells.values) and not are_text:
         numbers = parse_numbers(cells.values, None, cells.stored_numbers)
         if len(numbers.strays) or numbers.unsettled:
@@ -172,30 +174,49 @@ def _is_finite(code: Code) -> bool:
     return isinstance(code, str) or math.isfinite(code)
 
 
-def _non_answers(present: Collection[float], labels: Mapping[float, str]) -> list[float]:
-    """Return the codes of labels such as "Don't know".
+def doubtful_codes(present: Collection[float], labels: Mapping[float, str]) -> list[float]:
+    """Return the labelled codes, such as 98 or -9, that often mean no answer and lie apart from the rest.
 
-    In other languages, they are customary codes such as 98 or -9 that lie apart from the answers.
+    Only their wording could tell: 88 may be "Refused" in a language that is not known, or it may be "None".
     """
-    by_wording = {code for code, label in labels.items() if is_non_answer(label)}
     customary = {
         code
         for code, label in labels.items()
         if _CODE_FOR_NO_ANSWER.fullmatch(str(code)) and not _TOP_CODE.search(label)
     }
-    answers = {*present, *labels} - by_wording - customary
+    answers = {*present, *labels} - customary
     if not answers - labels.keys():
-        return sorted(by_wording)
+        return []
     low, high = min(answers), max(answers)
-    lowest_above = min((code for code in customary if code > high), default=high)
-    are_apart = lowest_above >= high + 3
+    above = {code for code in customary if code > high}
     # A scale from -3 to 3 is labelled at both ends.
     below = {code for code in customary if code < 0 <= low and -code not in labels.keys() - customary}
-    return sorted(by_wording | below | {code for code in customary if are_apart and code > high})
+    return sorted(below | (above if min(above, default=high) >= high + 3 else set()))
 
 
-def _are_measured(present: Collection[float], labels: Mapping[float, str], measure: Measure | None) -> bool:
-    """Return whether the values are amounts or the points of a scale. Give both without the non-answers."""
+def _non_answers(present: Collection[float], labels: Mapping[float, str]) -> list[float]:
+    """Return the codes of labels such as "Don't know", unless they are in a scale's middle or start it."""
+    worded = {code for code, label in labels.items() if is_non_answer(label)}
+    answers = {*present, *labels} - worded
+    low, high = min(answers, default=0), max(answers, default=0)
+    return sorted(
+        code for code in worded if not (low < code < high and code < _LONGEST_SCALE) and (code, low) != (1, 2)
+    )
+
+
+def _are_measured(
+    present: Collection[float],
+    labels: Mapping[float, str],
+    unanswered: Collection[float],
+    measure: Measure | None,
+) -> bool:
+    """Return whether the answers are amounts or the points of a scale, and not codes."""
+
+    def without(codes: Collection[float]) -> tuple[set[float], dict[float, str]]:
+        return set(present) - set(codes), {code: label for code, label in labels.items() if code not in codes}
+
+    present, labels = without(unanswered)
+    present, labels = without(doubtful_codes(present, labels))
     worded = sorted(code for code, label in labels.items() if label.strip() != str(code))
     unlabelled = set(present) - set(worded)
     if len(present) > max(_LONGEST_SCALE, 2 * (len(present) - len(unlabelled))):

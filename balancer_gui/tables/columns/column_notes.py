@@ -7,7 +7,7 @@ from typing import Any, Literal
 
 from ...api.notes import Level, Note, Remedy
 from ...api.phrases import command_line
-from ...api.templates import Examples
+from ...api.templates import Examples, Pair
 from ..settings import Mark, TableSettings, allowing
 from .number_signs import UNIT
 
@@ -80,7 +80,7 @@ def text_among_numbers(name: str, cells: Examples, *, few: bool) -> Note:
 def missing_words(name: str, words: list[str], rows: Examples) -> Note:
     return Note.of(
         "missing_words",
-        "Column {columns}: {words!q} counts as missing, in {rows:row|rows} {rows}.",
+        "Column {columns}: {words!q} {words:counts|count} as missing, in {rows:row|rows} {rows}.",
         columns=[name],
         merged="Words such as {words!q} count as missing, in {count} cells of {notes} columns: {columns}.",
         words=tuple(words),
@@ -215,17 +215,60 @@ def non_answers(name: str, labels: list[str], count: int) -> Note:
     )
 
 
-def labels_not_used(name: str, labels: Mapping[Any, str]) -> Note:
-    remedies = [choose(name, "Make it a category", kind="category")]
-    if codes := [str(code) for code in labels if re.fullmatch(r"-\d+|9+\d", str(code))]:
-        remedies.append(treat_as_missing(name, codes, f"Treat {', '.join(codes)} as missing"))
+def labels_not_used(name: str, example: str) -> Note:
     return Note.of(
         "labels_not_used",
         "Column {columns} is read as numbers, since few of them have a label, such as {label!q}.",
         columns=[name],
-        remedies=remedies,
+        remedies=[choose(name, "Make it a category", kind="category")],
         merged="{notes} columns are read as numbers, since few of their values have a label: {columns}.",
-        label=next(iter(labels.values())),
+        label=example,
+    )
+
+
+def doubtful_codes(name: str, labels: Mapping[Any, str]) -> Note:
+    return Note.of(
+        "doubtful_codes",
+        "Column {columns} holds numbers, and also {codes: for }. Do such codes mean that there is no answer?",
+        "warning",
+        columns=[name],
+        remedies=[treat_as_missing(name, list(map(str, labels)))],
+        merged="{notes} columns hold numbers, and also codes such as {codes: for }: {columns}. "
+        "Do such codes mean that there is no answer?",
+        codes=tuple(Pair(str(code), label) for code, label in labels.items()),
+    )
+
+
+def named_as_codes(name: str) -> Note:
+    return Note.of(
+        "named_as_codes",
+        "Column {columns} is a category, because its name says that its few numbers are codes.",
+        columns=[name],
+        remedies=[choose(name, "Read as numbers", kind="integer")],
+        merged="{notes} columns are categories, because their names say that their numbers are codes: "
+        "{columns}.",
+    )
+
+
+def may_be_times(name: str) -> Note:
+    return Note.of(
+        "may_be_times",
+        "Column {columns} is used as numbers, but all of them could be Unix times.",
+        columns=[name],
+        remedies=[choose(name, "Read as dates", kind="date")],
+        merged="{notes} columns are used as numbers, but all of those could be Unix times: {columns}.",
+    )
+
+
+def now_dates(name: str) -> Note:
+    return Note.of(
+        "now_dates",
+        "Column {columns} holds dates, but was read as numbers when the recipe was saved. "
+        "To use it in a step, take its YEAR or MONTH.",
+        "question",
+        columns=[name],
+        remedies=[choose(name, "Keep as dates", kind="date")],
+        merged="{notes} columns hold dates, but were read as numbers when the recipe was saved: {columns}.",
     )
 
 
@@ -243,7 +286,9 @@ def declared_nominal(name: str) -> Note:
 def number_dates(name: str, example: str) -> Note:
     return Note.of(
         "number_dates",
-        "Column {columns} holds dates as numbers, such as {example}, so it is not a feature.",
+        "Column {columns} holds dates as numbers, such as {example}. It is not a feature, "
+        "and formulas and exports "
+        "take it as dates.",
         columns=[name],
         remedies=[choose(name, "Read as numbers", kind="number")],
         merged="{notes} columns hold dates as numbers, so they are not features: {columns}.",
@@ -319,11 +364,13 @@ def joined_classes(name: str, spellings: list[str]) -> Note:
     )
 
 
-def treat_as_missing(name: str, values: Sequence[str], label: str = "Treat as missing") -> Remedy:
+def treat_as_missing(name: str, values: Sequence[str]) -> Remedy:
     def edit(settings: TableSettings) -> TableSettings:
         return settings.with_column(name, missing=(*settings.choice(name).missing, *values))
 
-    return Remedy(label, edit, " ".join(command_line("--missing", f"{name}={value}") for value in values))
+    return Remedy(
+        "Treat as missing", edit, " ".join(command_line("--missing", f"{name}={value}") for value in values)
+    )
 
 
 def keep_as_text(name: str) -> Remedy:

@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 from decimal import Decimal
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
@@ -17,7 +18,7 @@ from ...numerics.levels import Levels
 from ..settings import ColumnChoice, Mark
 from ..sheet import Cells
 from . import column_notes
-from .codebook import Codebook, declared_missing, valid_labels
+from .codebook import Codebook, declared_missing, doubtful_codes, valid_labels
 from .column_notes import Hint, other_mark
 from .dates.date_spellings import holds_dates
 from .dates.number_dates import holds_number_dates
@@ -27,7 +28,14 @@ from .names import names_a_class, names_a_code, names_a_numbered_thing, names_an
 from .number_signs import likely_unit, number_format
 from .numbers import Numbers, parse_numbers, worth_parsing
 from .source_column import SourceColumn
-from .spellings import exponent_code, serial_code, spelled_two_ways, thousands_marked, two_spellings
+from .spellings import (
+    exponent_code,
+    has_exponents,
+    serial_code,
+    spelled_two_ways,
+    thousands_marked,
+    two_spellings,
+)
 
 
 class ColumnReader:
@@ -123,10 +131,8 @@ class ColumnReader:
         book, notes = self.codebook, []
         if book.missing is not None:
             notes += _on_missing_codes(self.name, book)
-        if not book.codes and not self.choice.kind and column.kind != "category":
-            labels = valid_labels(column.values, book.metadata)
-            labels = {code: label for code, label in labels.items() if code not in book.non_answers}
-            notes += [column_notes.labels_not_used(self.name, labels)] if labels else []
+        if book.metadata.value_labels and not book.codes and not self.choice.kind:
+            notes += _on_labelled_numbers(column, book)
         unit = self.numbers.unit if self.numbers and arrow.is_numeric(column.values) else ""
         if unit and not book.metadata.number_format:
             book = book.but(number_format=number_format(unit, self.cells.values))
@@ -166,7 +172,12 @@ class ColumnReader:
     def _as_category(self, numbers: Numbers) -> SourceColumn:
         """Numbers stay numbers, unless that would drop a label or join two, as it would 1.1 and 1.10."""
         if not (
-            len(numbers.words) or len(numbers.strays) or numbers.code or numbers.unit or numbers.unsettled
+            has_exponents(self.cells.values)
+            or len(numbers.words)
+            or len(numbers.strays)
+            or numbers.code
+            or numbers.unit
+            or numbers.unsettled
         ):
             column = SourceColumn(self.name, "category", numbers.values, numbers.decimal)
             if len(column.levels) == pc.count_distinct(self.cells.values).as_py():
@@ -243,6 +254,9 @@ class ColumnReader:
         """Return whether the whole numbers stand for things, so that nothing lies between two of them."""
         if _names_codes(self.name) and are_few_codes(values):
             return True
+        if names_a_numbered_thing(self.name) and are_few_codes(values):
+            notes.append(column_notes.named_as_codes(self.name))
+            return True
         about = self.codebook.metadata
         if about.measure == "nominal" and not about.value_labels and are_few_codes(values):
             notes.append(column_notes.declared_nominal(self.name))
@@ -258,7 +272,7 @@ class ColumnReader:
 
 def _names_codes(name: str) -> bool:
     """Whether its numbers stand for things, as those of 'branch_id' do. Nothing lies between two of those."""
-    return names_an_id(name) or names_an_entity(name) or names_a_class(name) or names_a_numbered_thing(name)
+    return names_an_id(name) or names_an_entity(name) or names_a_class(name)
 
 
 def with_number_dates(column: SourceColumn) -> SourceColumn:
@@ -280,6 +294,17 @@ def _on_missing_codes(name: str, book: Codebook) -> list[Note]:
         labels = [book.metadata.value_labels.get(code, str(code)) for code in codes]
         notes.append(column_notes.non_answers(name, labels, len(unanswered)))
     return notes
+
+
+def _on_labelled_numbers(column: SourceColumn, book: Codebook) -> list[Note]:
+    labels: dict[Any, str] = valid_labels(column.values, book.metadata)
+    labels = {code: label for code, label in labels.items() if code not in book.non_answers}
+    if not labels or column.kind not in NUMERIC:
+        return []
+    present = column.levels.values.to_pylist()
+    if doubtful := {code: labels[code] for code in doubtful_codes(present, labels) if code in present}:
+        return [column_notes.doubtful_codes(column.name, doubtful)]
+    return [column_notes.labels_not_used(column.name, next(iter(labels.values())))]
 
 
 def _moved_point(column: SourceColumn, places: int) -> SourceColumn:

@@ -45,14 +45,15 @@ _TARGET_WORDS = {
     *("diagnosis", "sınıf", "sinif", "etiket", "hedef", "sonuç", "klasse", "classe", "terk"),
 }
 _EVENT_WORDS = {
-    *("churn", "churned", "fraud", "survived", "exited", "attrition", "default", "defaulted", "converted"),
-    *("purchased", "approved", "bankrupt", "spam", "died", "death", "readmitted", "failure", "subscribed"),
-    *("cancelled", "canceled", "renewed", "dropout", "terk", "ayrıldı", "temerrüt", "iptal"),
+    *("churn", "churned", "fraud", "survived", "exited", "attrition", "default", "defaulted", "bankrupt"),
+    *("died", "death", "readmitted", "dropout", "terk", "ayrıldı", "temerrüt"),
 }
+_EARLIER_WORDS = {"previous", "prev", "prior", "past", "ever", "history", "önceki"}
 _OUTCOME_WORDS = {
     *_TARGET_WORDS,
     *_EVENT_WORDS,
-    *("response", "result", "status", "left", "disease", "species", "category", "deposit"),
+    *("response", "result", "status", "left", "disease", "species", "category", "deposit", "converted"),
+    *("purchased", "approved", "spam", "failure", "subscribed", "cancelled", "canceled", "renewed", "iptal"),
 }
 _DAY_WORDS = {
     "date",
@@ -67,11 +68,11 @@ _DAY_WORDS = {
     "yyyymm",
 }
 _MOMENT_WORDS = {
-    *("time", "ts", "dt", "at", "on", "day", "epoch", "unix", "utc", "created", "updated", "modified"),
+    *("time", "ts", "dt", "at", "on", "epoch", "unix", "utc", "created", "updated", "modified"),
     *("login", "seen", "zaman", "zamanı", "zeit", "zeitstempel"),
 }
-_AMOUNT_WORDS = {"to", "amount", "total", "sales", "cost", "price", "count", "per", "tutar", "tutarı"}
-"""They tell 'sales_to_date' from a date."""
+_PREPOSITIONS = {"to", "at", "on", "by", "per", "since", "from", "before", "after"}
+_AMOUNT_WORDS = {"amount", "total", "sales", "cost", "price", "count", "balance", "salary", "tutar", "tutarı"}
 _WORD, _HUMP = re.compile(r"[^\W_]+"), re.compile(r"(?<=[a-z])(?=[A-Z])")
 _GLUED = re.compile(r"(.+?)(id|num|number|no|nr|key)")
 _DIAGNOSIS = re.compile(r"(?:icd|dx|diag)\d*")
@@ -105,9 +106,10 @@ def names_a_date(name: str) -> bool:
 def names_a_moment(name: str, *, only_days: bool = False) -> bool:
     """True of 'signup_date' and 'last_login'. With `only_days`, the name must leave no doubt of a date."""
     words = _words(name)
-    if any(word in _DAY_WORDS or word.endswith("datum") for word in words):
-        return not _AMOUNT_WORDS & set(words)
-    return not only_days and (bool(_MOMENT_WORDS & set(words[-1:])) and not _AMOUNT_WORDS & set(words))
+    if _AMOUNT_WORDS & set(words) or _PREPOSITIONS & set(words[1:-1]):  # As in 'mileage_on_date'.
+        return False
+    names_a_day = any(word in _DAY_WORDS or word.endswith("datum") for word in words)
+    return names_a_day or (not only_days and bool(_MOMENT_WORDS & set(words[-1:])))
 
 
 def names_a_class(name: str) -> bool:
@@ -161,7 +163,8 @@ def names_a_serial(name: str) -> bool:
 def names_a_numbered_thing(name: str) -> bool:
     """True of 'ward_no' and 'şube_kodu'. 'children_num' and 'visit_number' may be counts."""
     words = _words(name)
-    return len(words) > 1 and words[-1] in ("no", "nr", "key", "kod", "kodu", "numarası")
+    is_plural = len(words) > 1 and re.search("[^su]s$", words[-2]) is not None  # As in 'votes_no'.
+    return len(words) > 1 and not is_plural and words[-1] in ("no", "nr", "key", "kod", "kodu", "numarası")
 
 
 def names_a_code(name: str) -> bool:
@@ -177,9 +180,9 @@ def names_a_target(name: str) -> bool:
 
 
 def names_an_event(name: str) -> bool:
-    """True of 'default' and 'is_fraud': something that happened, and that a model could predict."""
-    words = [word for word in _words(name) if word not in ("is", "has", "did", "flag")]
-    return len(words) == 1 and words[0] in _EVENT_WORDS
+    """True of 'default' and 'loan_default': something that happened, and that a model could predict."""
+    words = _words(name)
+    return bool(_EVENT_WORDS & {*words[:1], *words[-1:]}) and not _EARLIER_WORDS & set(words)
 
 
 def may_name_a_target(name: str) -> bool:

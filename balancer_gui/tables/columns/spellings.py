@@ -88,6 +88,10 @@ def are_plainly_amounts(cells: pa.Array) -> bool:
     return bool(arrow.matches(cells, rf"^-\d|[.,]\d{{{_MOST_DECIMALS + 1}}}").any())
 
 
+def has_exponents(cells: pa.Array) -> bool:
+    return arrow.is_text(cells) and bool(arrow.matches(cells, _EXPONENT_CODE).any())
+
+
 def exponent_code(cells: pa.Array) -> str | None:
     """Return a cell such as 12E2 if most cells are of that shape. Scientific notation has one digit first."""
     if not arrow.is_text(cells) or not any("E" in cell.upper() for cell in cells[:5].drop_null().to_pylist()):

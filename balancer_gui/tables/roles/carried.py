@@ -8,10 +8,17 @@ import pyarrow as pa
 from ...api.notes import Note
 from ...api.preparing.batch import NUMERIC
 from ...numerics import arrow
-from ..columns.column_notes import choose, few_far_apart
+from ..columns.column_notes import choose, few_far_apart, may_be_times
 from ..columns.dates.number_dates import may_be_unix_time
 from ..columns.likely_kind import FEWEST_IDS, are_few_codes
-from ..columns.names import names_a_serial, names_an_entity, names_an_id, names_an_index, provenance_name
+from ..columns.names import (
+    names_a_moment,
+    names_a_serial,
+    names_an_entity,
+    names_an_id,
+    names_an_index,
+    provenance_name,
+)
 from ..columns.source_column import SourceColumn
 from .repeated_ids import count_repeated_ids
 
@@ -26,7 +33,7 @@ _CARRIED = {
     "text": "Column {columns} holds IDs or free text, so it is not a feature.",
     "id_name": "Column {columns} holds IDs, going by its name, so it is not a feature.",
     "id_length": "Column {columns} holds IDs, going by their length, so it is not a feature.",
-    "unix_time": "Column {columns} holds IDs or Unix times, going by their size, so it is not a feature.",
+    "date_name": "Column {columns} holds dates, going by its name, so it is not a feature.",
     "repeated_id": "Column {columns} holds IDs that repeat, so it is not a feature.",
     "row_count": "Column {columns} holds a count of the rows, so it is not a feature.",
 }
@@ -34,14 +41,12 @@ _CARRIED = {
 
 def carried_note(name: str, reason: str) -> Note:
     """`reason` is what `reason_to_carry` gave."""
-    remedies = [choose(name, "Read as dates", kind="date")] if reason == "unix_time" else []
-    if reason in ("repeated_id", "unix_time"):
-        remedies.append(choose(name, "Use it as a feature", role="feature"))
+    is_doubtful = reason in ("repeated_id", "date_name")
     return Note.of(
         "column_carried",
         _CARRIED[reason],
         columns=[name],
-        remedies=remedies,
+        remedies=[choose(name, "Use it as a feature", role="feature")] if is_doubtful else [],
         merged="{notes} columns hold IDs, dates, free text or provenance, "
         "so they are not features: {columns}.",
     )
@@ -63,8 +68,8 @@ def reason_to_carry(column: SourceColumn, numeric_columns: int, has_header: bool
         return None
     if has_header and _is_an_old_index(column):
         return "index"
-    if column.kind == "integer" and may_be_unix_time(column.name, column.values):
-        return "unix_time"
+    if column.kind == "integer" and names_a_moment(column.name, only_days=True) and _are_long(column):
+        return "date_name"
     if count_repeated_ids(column.name, column.kind, column.values) >= FEWEST_IDS:
         return "repeated_id"
     if names_an_id(column.name) and len(column.levels) != 2 and not are_few_codes(column.values):
@@ -75,6 +80,11 @@ def reason_to_carry(column: SourceColumn, numeric_columns: int, has_header: bool
     if (is_index or names_an_entity(column.name)) and len(column.levels) == len(column.values) >= 10:
         return "index" if is_index else "id_name"
     return _reason_in_numbers(column, numeric_columns) if column.kind in NUMERIC else None
+
+
+def _are_long(column: SourceColumn) -> bool:
+    """Return whether most of the numbers have room for a day, a month and a year, as 31012020 has."""
+    return bool(np.nanmedian(arrow.floats(column.values)) >= 10**6)
 
 
 def _is_an_old_index(column: SourceColumn) -> bool:
@@ -111,8 +121,10 @@ def _reason_in_numbers(column: SourceColumn, numeric_columns: int) -> str | None
     return None
 
 
-def may_be_codes(column: SourceColumn) -> Note | None:
-    """Offer a category for a few whole numbers that are far apart, or that are called numbers or codes."""
+def doubt_about_numbers(column: SourceColumn) -> Note | None:
+    """Offer dates for Unix times, or a category for a few whole numbers that may be codes."""
+    if column.kind in NUMERIC and may_be_unix_time(column.name, column.values):
+        return may_be_times(column.name)
     if column.kind != "integer" or len(np.unique(arrow.floats(column.values[:200]))) > _MOST_CODES + 1:
         return None
     levels = column.levels

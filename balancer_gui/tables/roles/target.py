@@ -37,6 +37,8 @@ def likely_targets(candidates: Sequence[SourceColumn], names: Sequence[str]) -> 
             return [column]
     first, last = names[0], names[-1]
     named = [one for one in candidates if names_a_target(one.name) and _has_classes(one, 50, of_numbers=True)]
+    if all(names_a_class(one.name) and (one.name != last or len(one.levels) > 2) for one in named) and named:
+        named += [one for one in candidates if names_an_event(one.name) and len(one.levels) == 2]
     if named:
         return sorted(named, key=lambda column: _certainty_of_name(column.name, last))[::-1][:3]
     fitting = [

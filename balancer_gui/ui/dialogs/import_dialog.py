@@ -112,7 +112,7 @@ class ImportDialog(QDialog):
         """Show the word in each encoding. Those that give only letters come first."""
         self._shows_word, chosen = bool(word), self._reading.encoding
         titles = _ENCODINGS | ({} if chosen is None or chosen in _ENCODINGS else {chosen: chosen})
-        readings = {name: "" if name == "utf-16" else word.decode(name, "replace") for name in titles}
+        readings = {name: _read_in(name, word) for name in titles}
         likely_first = sorted(titles, key=lambda name: not _is_word_like(readings[name]))
         entries = [(" – ".join(filter(None, [readings[name], titles[name]])), name) for name in likely_first]
         self.encoding.offer([("Automatic", None), *entries], chosen)
@@ -163,6 +163,14 @@ class ImportDialog(QDialog):
             self._preferences.change(code_page=self._reading.encoding)
         self.accept()
         self.chosen.emit(self._recipe.but(reading=self._reading))
+
+
+def _read_in(encoding: str, word: bytes) -> str:
+    """Return nothing where the encoding cannot be the word's."""
+    try:
+        return "" if encoding == "utf-16" else word.decode(encoding)
+    except UnicodeError:
+        return ""
 
 
 def _is_word_like(text: str) -> bool:

@@ -30,7 +30,7 @@ class HistogramFigure(Figure):
         top = max(self._draw(at, one, shown, as_shares) for at, one in placed)
         for at, one in placed:
             plot, unit = self.plots[at], "% of its rows" if as_shares else "Rows"
-            titles = (shown.column, unit if are_even(one.edges) else f"{unit} per usual bin")
+            titles = (one.axis.title, unit if are_even(one.edges) else f"{unit} per usual bin")
             plot.set_labels(self.colours, one.title, titles, (one.axis.ticks, ()))
             plot.box.setRange(xRange=one.edges[[0, -1]], yRange=(0, top * 1.04 or 1), padding=0.01)
         parts: list[Part] = list(dict.fromkeys(series.part for series in shown.histograms[-1].series))

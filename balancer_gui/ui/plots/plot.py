@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 import pyqtgraph as pg
 
-from ...api.phrases import shortened, shortened_apart
+from ...api.phrases import shortened
 from ..theme import Colours
 from .tick_axis import TickAxis, tick_text
 
@@ -45,9 +45,7 @@ class Plot(pg.PlotWidget):
             axis.setTextPen(colours.muted)
             axis.setLabel(_plain(text, 56), color=colours.ink)
             axis.resizeEvent()  # Only this centres the title again.
-            letters = max(48 // max(len(names), 1), 12) if side == "bottom" else 12
-            marks = list(enumerate(shortened_apart(names, letters)))[:: len(names) // 12 + 1]
-            axis.setTicks([marks] if names else None)
+            axis.show_categories(names)
         self.plotItem.getAxis("left").setWidth(104 if ticks[1] else 66)
         self._make_room_for_ticks()
 

@@ -34,7 +34,9 @@ class OverviewDelegate(QStyledItemDelegate):
         cell = self._grid.visualRect(self._model.index(row, _Field.NAME))
         width = QFontMetrics(self._name_font()).horizontalAdvance(shortened(self._model.names[row], 200))
         left = min(cell.left() + _PAD + width + 2, cell.right() - _ARROW_WIDTH)
-        return QRect(left, cell.top(), _ARROW_WIDTH, cell.height())
+        survey = self._model.survey
+        has_label = survey is not None and survey.stage.columns[self._model.names[row]].label
+        return QRect(left, cell.top(), _ARROW_WIDTH, cell.height() * 3 // 5 if has_label else cell.height())
 
     def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
         """From a kept picture, since painting a screenful anew is slow while a worker runs."""
@@ -74,9 +76,14 @@ class OverviewDelegate(QStyledItemDelegate):
         if field == _Field.NAME:
             arrow = QRectF(self.arrow_rect(row))
             _write(painter, arrow, "▾", theme.muted, _Align.AlignHCenter)
+            if label := survey.stage.columns[name].label:
+                _write(
+                    painter, box.adjusted(0, box.height() * 0.45, 0, 0), shortened(label, 200), theme.muted
+                )
+                box.setBottom(arrow.bottom())
             box.setRight(arrow.left())
             painter.setFont(self._name_font())
-            _write(painter, box, shortened(text, 200), theme.muted if role == "carried" else theme.ink)
+            _write(painter, box, shortened(name, 200), theme.muted if role == "carried" else theme.ink)
         elif field == _Field.GAPS and profile and profile.gaps:
             _write(painter, box, text, theme.ink, _Align.AlignRight)
             meter = QRectF(box.right() - 56, box.center().y() + painter.fontMetrics().height() / 2 + 2, 56, 3)

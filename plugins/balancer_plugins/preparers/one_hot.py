@@ -1,3 +1,4 @@
+import unicodedata
 from collections.abc import Sequence
 from typing import Annotated, Literal
 
@@ -45,7 +46,7 @@ class Flags(State):
         while other in names:
             other += "_"
         names = [*names, other] if self.rare else names
-        return plain_names(names) if self.plain else names
+        return plain_names([unicodedata.normalize("NFC", name) for name in names]) if self.plain else names
 
     def by_code(self) -> pa.Array:
         """The label for each flag, then for no flag set, then for a gap."""
@@ -160,12 +161,9 @@ class OneHot(Preparer):
         return Edit(add=added, drop=dropped)
 
     def _flags_for(self, column: Column, context: Context) -> Flags:
-        is_a_scale = self.by_meaning and (column.ordered or len(column.counts) > 2)
-        labels, rare = (is_a_scale and column.natural_order) or list(column.counts), []
+        labels, rare = _by_meaning(column) if self.by_meaning else list(column.counts), []
         is_filled_box = self.by_meaning and len(labels) == 2 and BLANK in labels
         is_tick_box = self.by_meaning and column.is_tick_box
-        if is_filled_box:
-            labels.sort(key=lambda label: label != BLANK)
         if len(labels) > self.max_levels:
             common = set(sorted(labels, key=lambda label: -column.counts[label])[: self.max_levels - 1])
             labels, rare = (
@@ -193,3 +191,12 @@ class OneHot(Preparer):
             template = "Column {columns} has too few labels to give a flag, so it is dropped."
             context.note("no_flags", template, columns=[column.name])
         return flags
+
+
+def _by_meaning(column: Column) -> list[str]:
+    """Return a scale's labels in its order. Other text is sorted the same however its accents are stored."""
+    if column.natural_order and (len(column.counts) > 2 or BLANK not in column.counts):
+        return list(column.natural_order)
+    if column.holds_numbers:
+        return list(column.counts)
+    return sorted(column.counts, key=lambda label: (label != BLANK, unicodedata.normalize("NFC", label)))

@@ -15,6 +15,8 @@ from .date_spellings import day_of
 
 SPREADSHEET_DAYS_AT_1970 = 25_569
 _DIGITS = r"^(\d{4})(\d\d)(\d\d)(\d\d)(\d\d)(\d\d)$"
+_NO_DATE = (0, -1, 9999_99_99)
+"""What databases write where there is no date."""
 _FEWEST_DISTINCT = 5
 """With fewer, numbers that all fit may do so by chance."""
 
@@ -32,7 +34,7 @@ class _Form(NamedTuple):
 def _counted(seconds_each: float, at_1970: float = 0) -> Callable[[Floats], pa.Array]:
     def spell(numbers: Floats) -> pa.Array:
         millis = np.rint((numbers - at_1970) * seconds_each * 1000).astype(np.int64)
-        return pc.replace_substring(as_text(pa.array(millis, pa.timestamp("ms"))), " 00:00:00", "")
+        return pc.replace_substring_regex(as_text(pa.array(millis, pa.timestamp("ms"))), " 00:00:00$", "")
 
     return spell
 
@@ -58,15 +60,15 @@ _FORMS = (
 
 
 def with_numbers_spelled_as_dates(cells: pa.Array) -> pa.Array:
-    """Replace each number that can be a date with its ISO spelling. Databases write 0 for no date."""
-    is_number = arrow.matches(cells, r"^\d{1,14}(?:\.\d+)?$")
+    """Replace each number that can be a date with its ISO spelling."""
+    is_number = arrow.matches(cells, r"^(?:-1|\d{1,14}(?:\.\d+)?)$")
     if not is_number.any():
         return cells
     numbers = arrow.floats(arrow.blanked(cells, ~is_number))
     for form in _FORMS:
         if (fits := (numbers >= form.low) & (numbers <= form.high)).any():
             cells = pc.replace_with_mask(cells, fits, form.spell(numbers[fits]).cast(cells.type))
-    return pc.if_else(numbers == 0, pa.scalar("", cells.type), cells)
+    return pc.if_else(np.isin(numbers, _NO_DATE), pa.scalar("", cells.type), cells)
 
 
 def holds_number_dates(name: str, values: pa.Array) -> bool:
@@ -74,7 +76,9 @@ def holds_number_dates(name: str, values: pa.Array) -> bool:
     form = _form_of(name, values)
     if form is None:
         return False
-    return names_a_moment(name) or (form not in _UNIX and _is_unlike_amounts(values, form))
+    if names_a_moment(name, only_days=True):
+        return True
+    return (form not in _UNIX or names_a_moment(name)) and _is_unlike_amounts(values, form)
 
 
 def may_be_unix_time(name: str, values: pa.Array) -> bool:
@@ -84,7 +88,9 @@ def may_be_unix_time(name: str, values: pa.Array) -> bool:
 
 
 def _form_of(name: str, values: pa.Array) -> _Form | None:
-    first = values[0].as_py() or next(filter(None, values[:20].to_pylist()), None)
+    first = values[0].as_py()
+    if first in (None, *_NO_DATE):
+        first = next((one for one in values[:20].to_pylist() if one not in (None, *_NO_DATE)), None)
     if first is not None and first < _SPREADSHEET.low:  # Most columns stop here.
         return None
     forms = (
@@ -113,4 +119,4 @@ def _is_unlike_amounts(values: pa.Array, form: _Form) -> bool:
 
 
 def _without_blanks(numbers: Floats) -> Floats:
-    return numbers[~np.isnan(numbers) & (numbers != 0)]
+    return numbers[~np.isnan(numbers) & ~np.isin(numbers, _NO_DATE)]

@@ -11,6 +11,7 @@ from .quoting import Quoting
 # In order of preference. Commas come last, since they also turn up in numbers and prose.
 _CANDIDATES = "\t;|,"
 _USUAL_QUOTING = Quoting()
+_NAME = re.compile(r"name|title|gene|^ad|isim", re.IGNORECASE)
 _WORD = re.compile(r'"[^"]*"(?!\S)|\S+')
 _BETWEEN_DIGITS = re.compile(r"(?<=\d),(?=\d)")
 
@@ -97,7 +98,9 @@ def _are_row_names(cells: list[str], names: list[str], separator: str) -> bool:
     if all(cell.startswith('"') for cell in (*names, *cells)):
         return separator != "," or all(cell.strip('"').isdecimal() for cell in cells)
     is_numbered = separator in " \t" and cells == [str(number) for number in range(1, len(cells) + 1)]
-    return is_numbered and not (names_an_entity(names[0]) or names_a_serial(names[0]))
+    is_named = separator == "\t" and not any(map(looks_like_number, cells))
+    is_first_name_its_own = names_an_entity(names[0]) or names_a_serial(names[0]) or _NAME.search(names[0])
+    return (is_numbered or is_named) and not is_first_name_its_own
 
 
 def may_be_split_by_spaces(lines: list[str]) -> bool:

@@ -100,7 +100,8 @@ class _Foot:
                 return True
             figures = list(FIGURES) if is_label else figures
         elif len(words) > 1:
-            return False
+            may_be_sums = len(stated) > 1 and stands_out(row, self.grid.rows(above[:FIRST_ROWS]))
+            return may_be_sums and self._has_large_sums(index, stated, above, needed=2)
         elif not is_sparse:
             if (len(stated) < 2 and len(above) < 8) or not stands_out(
                 row, self.grid.rows(above[:FIRST_ROWS])
@@ -111,22 +112,23 @@ class _Foot:
         elif is_alone and len(above) > 4 and not (words and self.grid.holds(at, label, above)):
             has_decimals = len(stated) > 1 and not all(row[j].isdigit() for j in stated)
             figures = ["sum", "count", "mean" if has_decimals and not words else "exact mean"]
-            if self._follows_a_gap(index) and len(stated) > 1:
+            if self._follows_a_gap(index):
                 figures = list(FIGURES)
 
         def states_figures(rows: Ints) -> bool:
-            columns = [self.grid.columns[j] for j in stated]
-            if all(states_a_figure(cells, index, rows, figures) for cells in columns):
+            if all(states_a_figure(self.grid.columns[j], index, rows, figures) for j in stated):
                 return True
-            # The other cells may hold anything, such as an average, a 0 or the next row number.
-            sums = (cells for cells in columns[:_MOST_SUMMED] if states_a_large_sum(cells, index, rows))
-            needed = 1 if is_alone and not words else 2
-            return len(rows) > 4 and len(list(islice(sums, needed))) == needed
+            return self._has_large_sums(index, stated, rows, needed=1 if is_alone and not words else 2)
 
         return any(
             len(rows) > 2 and states_figures(rows)
             for rows in ([above, self.data] if len(self.data) < len(above) else [above])
         )
+
+    def _has_large_sums(self, index: int, stated: list[int], rows: Ints, needed: int) -> bool:
+        """The row's other cells may hold anything, such as an average, a 0 or the next row number."""
+        sums = (j for j in stated[:_MOST_SUMMED] if states_a_large_sum(self.grid.columns[j], index, rows))
+        return len(rows) > 4 and len(list(islice(sums, needed))) == needed
 
     def is_footnote(self, index: int, row: list[str], above: Ints, *, goes_on: bool) -> bool:
         """`goes_on` says that there is one below."""

@@ -6,7 +6,7 @@ import pyarrow.compute as pc
 from ....numerics import arrow
 from ....numerics.arrays import Ints
 from .grid import Grid
-from .header import Top, is_word
+from .header import YEAR, Top, is_word
 from .header_rows import Header
 
 _MOST_TITLE_ROWS = 3
@@ -33,19 +33,19 @@ def block_titles(grid: Grid, header: Header, repeats: Ints, body: Ints) -> Ints:
     """Return the sparse rows above each repeated header.
 
     They are titles if an empty row parts them from the data, or if the first header has as many.
+    So is a lone cell right above the header of three or more columns.
     """
-    most_cells = sum(map(bool, header.names)) // 2
-    first_titles = np.count_nonzero(grid.filled[: header.first])
+    width = sum(map(bool, header.names))
+    most_cells, first_titles = width // 2, np.count_nonzero(grid.filled[: header.first])
     titles: list[int] = []
     for repeat in repeats.tolist():
         end = start = int(np.searchsorted(body, repeat))
         while start > max(end - _MOST_TITLE_ROWS, 1) and grid.filled[body[start - 1]] <= most_cells:
             start -= 1
         sparse = body[start:end]
+        count = first_titles or int(width > 2 and grid.filled[sparse[-1:]].tolist() == [1])
         after_a_gap = np.flatnonzero(grid.filled[sparse - 1] == 0)
-        titles += sparse[
-            after_a_gap[0] if len(after_a_gap) else max(len(sparse) - first_titles, 0) :
-        ].tolist()
+        titles += sparse[after_a_gap[0] if len(after_a_gap) else max(len(sparse) - count, 0) :].tolist()
     return np.unique(np.array(titles, np.intp))
 
 
@@ -57,11 +57,16 @@ def second_table(grid: Grid, body: Ints) -> Ints:
         near = body[position : position + _MOST_TITLE_ROWS + 1]
         at = int(near[np.argmax(grid.filled[near] > 1)])
         names = {j: cell for j, cell in enumerate(grid.rows([at])[0]) if cell}
-        if len(names) < 2 or at == body[-1] or not all(map(is_word, names.values())):
+        words = {j: name for j, name in names.items() if is_word(name)}
+        are_names = all(j in words or YEAR.fullmatch(name) for j, name in names.items())
+        if len(names) < 2 or at == body[-1] or not words or not are_names:
             continue
         numeric = Top.of(grid, body[:position]).numeric if numeric is None else numeric
-        if names.keys() & numeric and not any(
-            grid.holds(j, name, body[:position]) for j, name in names.items()
-        ):
+        if any(grid.holds(j, name, body[:position]) for j, name in names.items()):
+            continue
+        years = sorted(int(name) for j, name in names.items() if j not in words)
+        heads_years = len(years) > 1 and years == list(range(years[0], years[0] + len(years)))
+        heads_numbers = words.keys() & (numeric or Top.of(grid, body[body > at]).numeric)
+        if heads_years or (heads_numbers and not years):
             return body[position:]
     return body[:0]

@@ -5,12 +5,13 @@ from collections import Counter
 
 from ....numerics.arrays import Ints
 from .grid import Grid
-from .header import Top, is_datum, is_word
+from .header import UNITS, Top, is_datum, is_word
 
 _IMPORT_ID = re.compile(r"""\{ ?["']ImportId["']""")
 _RESPONSE = re.compile(
     r"(?:open-ended |açık uçlu |offene )?(?:response|yanıt|cevap|antwort|beantwortung)"
-    r"|(?:réponse|respuesta|resposta|risposta)(?: ouverte| abierta| aberta| aperta)?",
+    r"|(?:réponse|respuesta|resposta|risposta|odpowiedź|reactie)"
+    r"(?: ouverte| abierta| aberta| aperta| otwarta)?",
     re.IGNORECASE,
 )
 """What SurveyMonkey writes under a question that has only one column."""
@@ -27,11 +28,11 @@ def question_rows(grid: Grid, names: list[str], body: Ints) -> int:
     row = top.rows[0]
     if not all(is_word(row[j]) for j in top.used) or any(row[j] in top.column(j, 0) for j in top.used):
         return 0
-    has_labels = any(
+    categories = sum(
         2 * len(set(top.column(j, 0))) <= len(top.rows) for j in top.used if j not in top.numeric
     )
-    sentences = sum(len(row[j].split()) > 2 or row[j] == names[j] for j in top.numeric)
-    return int(len(top.numeric) + min(sentences, 1) + has_labels >= 3)
+    has_a_question = any(len(row[j].split()) > 2 or row[j] == names[j] for j in top.numeric)
+    return int(len(top.numeric) + categories + has_a_question >= 3)
 
 
 def is_answer_row(top: Top, lower: int) -> bool:
@@ -39,7 +40,9 @@ def is_answer_row(top: Top, lower: int) -> bool:
     if not top.follows_at_once(lower) or lower + 1 == len(top.rows):
         return False
     questions, answers = top.rows[lower - 1], top.rows[lower]
-    if not questions[0] or any(map(is_datum, questions)) or any(is_datum(answers[j]) for j in top.numeric):
+    if not all(is_word(answer) and not UNITS.fullmatch(answer) for answer in answers if answer):
+        return False
+    if not questions[0] or any(map(is_datum, questions)):
         return False
     below = {j: set(top.column(j, lower)) - {""} for j, answer in enumerate(answers) if answer}
     if any(
@@ -47,10 +50,12 @@ def is_answer_row(top: Top, lower: int) -> bool:
     ):  # A tick box holds only its name.
         return False
     unused = Counter(answers[j] for j, cells in below.items() if answers[j] not in cells)
-    if any(map(_RESPONSE.fullmatch, unused)):
+    if any(
+        _RESPONSE.fullmatch(answer) and " " in answer for answer in unused
+    ):  # No real answer is called so.
         return True
     has_options = any(not questions[j] and cells == {answers[j]} for j, cells in below.items())
-    return not answers[0] and bool(top.numeric) and (has_options or max(unused.values(), default=0) > 1)
+    return not answers[0] and 0 in top.numeric and (has_options or max(unused.values(), default=0) > 1)
 
 
 def survey_names(questions: list[str], answers: list[str]) -> list[str] | None:

@@ -97,13 +97,12 @@ def _without_asides(
             body = leave_out(titles, "block_titles")
     if len(body) < 2:
         return body
-    top = Top.of(grid, body)
-    if header is not None and stretch.starts_file and top.is_units(0):
-        body = leave_out(body[:1], "units_row")
     if stretch.ends_file and len(other := second_table(grid, body)):
         is_small = len(other) <= min(_LONGEST_SUMMARY, len(body) / 2)
         body = leave_out(other, "second_table" if is_small else "large_second_table")
-        top = Top.of(grid, body)
+    top = Top.of(grid, body)
+    if header is not None and stretch.starts_file and top.is_units(0):
+        body = leave_out(body[:1], "units_row")
     if stretch.ends_file:
         totals, footnotes = totals_and_footnotes(grid, body, top.numeric)
         if totals:
