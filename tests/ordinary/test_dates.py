@@ -216,6 +216,13 @@ def test_placeholders_and_fractions_do_not_hide_number_dates(exported, inspected
     assert exported("t.csv", *computing("DAY([start])"))["new"][:3].fillna(0).tolist() == [0, 0, 1]
 
 
+def test_a_day_count_that_may_be_sass_is_carried_but_not_converted(command, inspected):
+    frame(sale_date=[16_695, 16_880, 17_300]).to_csv("t.csv", index=False)
+    assert inspected("t.csv")["roles"]["sale_date"] == "carried"
+    command("run t.csv -o out.parquet")
+    assert pq.read_table("out.parquet")["sale_date"][0].as_py() == 16_695
+
+
 def test_a_recipe_that_took_period_dates_as_numbers_asks(command):
     frame(month=[720, 721, 735]).to_csv("t.csv", index=False)
     command("run t.csv -o out.csv --save-recipe r.json")

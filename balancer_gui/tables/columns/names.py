@@ -48,7 +48,7 @@ _EVENT_WORDS = {
     *("churn", "churned", "fraud", "survived", "exited", "attrition", "default", "defaulted", "bankrupt"),
     *("died", "death", "readmitted", "dropout", "terk", "ayrıldı", "temerrüt"),
 }
-_EARLIER_WORDS = {"previous", "prev", "prior", "past", "ever", "history", "önceki"}
+_NOT_THE_EVENT = {"of", "previous", "prev", "prior", "past", "ever", "history", "önceki"}
 _OUTCOME_WORDS = {
     *_TARGET_WORDS,
     *_EVENT_WORDS,
@@ -182,7 +182,7 @@ def names_a_target(name: str) -> bool:
 def names_an_event(name: str) -> bool:
     """True of 'default' and 'loan_default': something that happened, and that a model could predict."""
     words = _words(name)
-    return bool(_EVENT_WORDS & {*words[:1], *words[-1:]}) and not _EARLIER_WORDS & set(words)
+    return bool(_EVENT_WORDS & {*words[:1], *words[-1:]}) and not _NOT_THE_EVENT & set(words)
 
 
 def may_name_a_target(name: str) -> bool:

@@ -83,8 +83,8 @@ def reason_to_carry(column: SourceColumn, numeric_columns: int, has_header: bool
 
 
 def _are_long(column: SourceColumn) -> bool:
-    """Return whether most of the numbers have room for a day, a month and a year, as 31012020 has."""
-    return bool(np.nanmedian(arrow.floats(column.values)) >= 10**6)
+    """Return whether most of the numbers are long enough for a date, such as 31012020 or a count of days."""
+    return bool(np.nanmedian(arrow.floats(column.values)) >= 10**4)
 
 
 def _is_an_old_index(column: SourceColumn) -> bool:

@@ -17,6 +17,8 @@ SPREADSHEET_DAYS_AT_1970 = 25_569
 _DIGITS = r"^(\d{4})(\d\d)(\d\d)(\d\d)(\d\d)(\d\d)$"
 _NO_DATE = (0, -1, 9999_99_99)
 """What databases write where there is no date."""
+_BEYOND_OTHER_DAY_COUNTS = 30_000
+"""SAS, Stata and R count days from 1960 or 1970, so a smaller count may be theirs."""
 _FEWEST_DISTINCT = 5
 """With fewer, numbers that all fit may do so by chance."""
 
@@ -101,7 +103,7 @@ def _form_of(name: str, values: pa.Array) -> _Form | None:
     numbers = _without_blanks(arrow.floats(values))
     low, high = numbers.min(initial=np.inf), numbers.max(initial=0)
     form = next((form for form in forms if form.low <= low <= high <= form.high), None)
-    if form is None:
+    if form is None or (form is _SPREADSHEET and high < _BEYOND_OTHER_DAY_COUNTS):
         return None
     sample = form.spell(numbers[:: max(len(numbers) // 200, 1)]).to_pylist()
     valid = sum(day_of(cell.partition(" ")[0], "day-first") is not None for cell in sample)
