@@ -24,7 +24,7 @@ def catalogue_from(flags: Namespace) -> Catalogue:
 
 
 def new_recipe() -> RecipeSpec:
-    return RecipeSpec(reading=Preferences.load().reading)
+    return RecipeSpec(reading=Reading(code_page=Preferences.load().code_page))
 
 
 def recipe_from(flags: Namespace, catalogue: Catalogue) -> RecipeSpec:

@@ -48,12 +48,7 @@ class Preferences(Value):
     @field_validator("code_page")
     @classmethod
     def _known_page(cls, name: str | None) -> str | None:
-        return None if name is None else Reading(code_page=name).code_page
-
-    @property
-    def reading(self) -> Reading:
-        """How a file is read until its import settings are changed."""
-        return Reading() if self.code_page is None else Reading(code_page=self.code_page)
+        return Reading(code_page=name).code_page
 
     @classmethod
     def load(cls) -> "Preferences":

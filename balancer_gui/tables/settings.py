@@ -9,7 +9,6 @@ from pydantic import BaseModel, ConfigDict, Field, field_validator
 
 from ..api.notes import Remedy
 from ..api.preparing.batch import Kind, Role
-from .code_pages import system_code_page
 
 Mark: TypeAlias = Literal[".", ","]
 DateOrder: TypeAlias = Literal["day-first", "month-first"]
@@ -44,8 +43,8 @@ class Reading(Value):
     separator: str | None = None
     decimal: Mark | None = None
     encoding: str | None = None
-    code_page: str = Field(default_factory=system_code_page)
-    """What text is read as when it is not Unicode."""
+    code_page: str | None = None
+    """What text is read as when it is not Unicode. By default, that goes by the system's language."""
     keep_all_rows: bool = False
     """Keep rows below the header that look like units, totals, footnotes or a repeated header."""
     quote: str | None = None
@@ -157,7 +156,7 @@ _NO_CHOICE, _NOT_FOUND = ColumnChoice(), Found()
 
 
 class TableSettings(Value):
-    reading: Reading = Field(default_factory=Reading)
+    reading: Reading = Reading()
     target: str | None = None
     guess_target: bool = True
     """With no target named: whether to guess one, or go without."""

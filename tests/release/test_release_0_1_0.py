@@ -51,7 +51,10 @@ def test_a_command_writes_what_it_wrote(case, command, balancer, desk, plugin_fo
     left_out = left_out_by(CASES[case][command], read_json(RELEASE / "cases" / case / "recipe.json"))
     for name in replay(balancer, CASES[case][command]):
         if name.endswith(".json"):
-            assert_same_recipe(desk / name, RELEASE / name)
+            pinned = read_json(RELEASE / name)
+            if "--recipe" not in CASES[case][command]:
+                pinned["reading"]["code_page"] = None  # A code page is now saved only if it was needed.
+            assert_same_recipe(desk / name, pinned)
         elif case.startswith("corrected-"):
             assert_corrected_rows(
                 desk / name, RELEASE / name, left_out, rounded_from=REAL_ROWS if "smote" in case else None

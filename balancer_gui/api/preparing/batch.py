@@ -113,10 +113,15 @@ class Column:
     @cached_property
     def natural_order(self) -> list[str]:
         """Its labels from lowest to highest, or with no before yes. Empty if they have no such order."""
+        return self.scale_order or no_before_yes(list(self.counts))
+
+    @cached_property
+    def scale_order(self) -> list[str]:
+        """Its labels from lowest to highest. Empty unless it is ordinal, or they form a well-known scale."""
         labels = list(self.counts)
         if self.ordered:
             return list(dict.fromkeys([*(one for one in self.declared if one in self.counts), *labels]))
-        return no_before_yes(labels) or scale_order(labels)
+        return scale_order(labels)
 
     @cached_property
     def is_tick_box(self) -> bool:

@@ -46,6 +46,9 @@ def _with_guesses(result: Result, catalogue: Catalogue) -> RecipeSpec:
     """Write out every guess and default, so that neither can change what the recipe means."""
     opened = result.opened
     recipe = result.recipe.with_whole_names(opened.columns)
+    encoding = result.source.encoding or "utf-8"
+    if not (encoding.startswith("utf") or recipe.reading.encoding):
+        recipe = recipe.with_reading(code_page=encoding)
     read = {one.before.columns[name].untouched for one in result.outcomes for name in one.fitted.inputs}
     read |= {result.split.order.untouched} if result.split.order else set()
     spans = _spans(opened)

@@ -15,6 +15,7 @@ from ...api.errors import Refusal
 from ...api.notes import Note
 from ...api.phrases import in_quotes
 from ...numerics.progress import SILENT, Progress
+from ..code_pages import system_code_page
 from ..settings import Reading
 
 BLOCK_BYTES = 2**20
@@ -115,7 +116,8 @@ def encoding_title(encoding: str) -> str:
     return encoding.replace("cp125", "Windows-125").replace("utf", "UTF")
 
 
-def _encoding_of(sample: bytes, code_page: str) -> str:
+def _encoding_of(sample: bytes, code_page: str | None) -> str:
+    code_page = code_page or system_code_page()
     line = _FOREIGN_LINE.search(sample)
     line_bytes = line[0] if line else b"\n"
     # Judging how natural each reading looks garbles short tables, so no chunk is judged.

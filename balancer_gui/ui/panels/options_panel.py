@@ -39,7 +39,7 @@ from ..widgets import (
 from ..workers import Worker
 from .form_area import FormArea
 
-_MOST_BESIDE_A_LIST = 4
+_MOST_BESIDE_A_LIST = 3
 _SEED = Option(
     "seed",
     "Seed",

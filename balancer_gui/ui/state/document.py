@@ -14,6 +14,7 @@ from ...engine.result import Outcome, Result
 from ...insight.answer.recommendation import Recommendation
 from ...numerics.arrays import Ints
 from ...tables.reading.table_input import TableInput
+from ...tables.settings import Reading
 from ..workers import Worker
 from .examples import usual_recipe
 from .history import History, HistoryEntry
@@ -99,7 +100,7 @@ class Document(QObject):
         return present is not None and not (self._loaded and self._loaded.serves(present))
 
     def new_recipe(self) -> RecipeSpec:
-        return RecipeSpec(reading=self.preferences.current.reading)
+        return RecipeSpec(reading=Reading(code_page=self.preferences.current.code_page))
 
     def outcome(self, step: int) -> Outcome | None:
         """What the step did when last run. The result may be a moment behind the recipe."""

@@ -195,8 +195,8 @@ class OneHot(Preparer):
 
 def _by_meaning(column: Column) -> list[str]:
     """Return a scale's labels in its order. Other text is sorted the same however its accents are stored."""
-    if column.natural_order and (len(column.counts) > 2 or BLANK not in column.counts):
-        return list(column.natural_order)
+    if column.scale_order and (len(column.counts) > 2 or BLANK not in column.counts):
+        return list(column.scale_order)
     if column.holds_numbers:
         return list(column.counts)
     return sorted(column.counts, key=lambda label: (label != BLANK, unicodedata.normalize("NFC", label)))
