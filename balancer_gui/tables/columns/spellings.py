@@ -1,6 +1,7 @@
 """What is lost when cells of text are taken for their numbers."""
 
-from typing import NamedTuple
+from collections.abc import Callable, Iterable
+from typing import TypeAlias
 
 import numpy as np
 import pyarrow as pa
@@ -8,50 +9,53 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from ...numerics import arrow
-from ...numerics.arrays import Flags
+from ...numerics.arrays import Flags, Ints
 from ..settings import Mark
 from .numbers import Numbers
 
+_Letters: TypeAlias = NDArray[np.uint8]
 _FEW_CELLS = 200
 _MOST_DECIMALS = 3
+AMOUNT = rf"^-\d|[.,]\d{{{_MOST_DECIMALS + 1}}}"
 _EXPONENT_CODE = r"^\d+[eE]\d+$"
 
 
-class Endings(NamedTuple):
-    """How the numbers in some text end. It takes a quick look, which spares most columns the comparison."""
+def may_spell_a_number_twice(pieces: Callable[[], Iterable[tuple[_Letters, Flags]]]) -> bool:
+    """Take a quick look at some text, which spares most columns the comparison of their cells.
 
-    decimals: frozenset[int] = frozenset()
-    has_needless_zero: bool = False
-    has_exponent: bool = False
+    It takes an exponent, or else a fraction that ends in a needless zero and one with other decimals.
+    Each piece is letters, and a flag for each one that ends a cell.
+    """
+    has_needless_zero = False
+    for letters, is_last in pieces():
+        if letters.max(initial=0) > ord("9"):
+            digits = _are_digits(letters)
+            between_digits = digits[:-2] & digits[2:] & (letters[1:-1] | 32 == ord("e"))
+            if between_digits.any() and (between_digits & ~is_last[:-2] & ~is_last[1:-1]).any():
+                return True
+        if not has_needless_zero:
+            zeros = np.flatnonzero((letters == ord("0")) & is_last)
+            has_needless_zero = max(_decimals_before(zeros, letters, is_last), default=0) > 1
+    decimals: set[int] = set()
+    for letters, is_last in pieces() if has_needless_zero else ():
+        decimals |= _decimals_before(np.flatnonzero(is_last & _are_digits(letters)), letters, is_last)
+    return len(decimals) > 1
 
-    @classmethod
-    def of(cls, letters: NDArray[np.uint8], is_last: Flags) -> "Endings":
-        """`is_last` flags the last letter of each cell."""
-        is_digit = letters - ord("0") < 10
-        last_digit, inner_digit, last_zero = (
-            is_digit & is_last,
-            is_digit & ~is_last,
-            (letters == ord("0")) & is_last,
-        )
-        run = ((letters == ord(".")) | (letters == ord(","))) & ~is_last
-        decimals, has_needless_zero = set(), False
-        for count in range(1, _MOST_DECIMALS + 1):
-            decimals |= {count} if (run[:-1] & last_digit[count:]).any() else set()
-            has_needless_zero |= count > 1 and bool((run[:-1] & last_zero[count:]).any())
-            run = run[:-1] & inner_digit[count:]
-        has_exponent = (inner_digit[:-2] & (letters[1:-1] | 32 == ord("e")) & is_digit[2:]).any()
-        return cls(frozenset(decimals), has_needless_zero, bool(has_exponent))
 
-    def joined(self, other: "Endings") -> "Endings":
-        return Endings(
-            self.decimals | other.decimals,
-            self.has_needless_zero or other.has_needless_zero,
-            self.has_exponent or other.has_exponent,
-        )
+def _decimals_before(ends: Ints, letters: _Letters, is_last: Flags) -> set[int]:
+    """Return the numbers of decimals, up to three, of the cells that end at these positions."""
+    found = set()
+    for count in range(1, _MOST_DECIMALS + 1):
+        ends = ends[ends > 0] - 1
+        ends = ends[~is_last[ends]]
+        if (((before := letters[ends]) | 2) == ord(".")).any():  # A point or a comma.
+            found.add(count)
+        ends = ends[_are_digits(before)]
+    return found
 
-    @property
-    def may_repeat_a_number(self) -> bool:
-        return self.has_exponent or (self.has_needless_zero and len(self.decimals) > 1)
+
+def _are_digits(letters: _Letters) -> Flags:
+    return letters - ord("0") < 10
 
 
 def two_spellings(cells: pa.Array, numbers: pa.Array) -> list[str]:
@@ -73,7 +77,7 @@ def spelled_two_ways(cells: pa.Array, numbers: Numbers) -> list[str]:
         return []
     is_last = np.zeros(len(letters := arrow.raw_bytes(cells)) + 1, bool)
     is_last[arrow.cell_ends(cells)] = True
-    if not Endings.of(letters, is_last[1:]).may_repeat_a_number or are_plainly_amounts(
+    if not may_spell_a_number_twice(lambda: [(letters, is_last[1:])]) or are_plainly_amounts(
         spellings := cells.unique()
     ):
         return []
@@ -85,7 +89,7 @@ def spelled_two_ways(cells: pa.Array, numbers: Numbers) -> list[str]:
 
 def are_plainly_amounts(cells: pa.Array) -> bool:
     """No code is negative, or has as many decimals as a measurement."""
-    return bool(arrow.matches(cells, rf"^-\d|[.,]\d{{{_MOST_DECIMALS + 1}}}").any())
+    return bool(arrow.matches(cells, AMOUNT).any())
 
 
 def has_exponents(cells: pa.Array) -> bool:

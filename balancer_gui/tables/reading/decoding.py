@@ -155,7 +155,11 @@ def _on_encoding(encoding: str, word: bytes, reading: Reading) -> tuple[Note, ..
 
 def _as_utf8(blocks: Iterable[bytes], encoding: str) -> Iterator[bytes]:
     try:
-        yield from map(str.encode, codecs.iterdecode(blocks, encoding))
+        decoder = codecs.getincrementaldecoder(encoding)()
+        for block in blocks:
+            text = decoder.decode(block)
+            yield block if encoding == "utf-8" else text.encode()
+        decoder.decode(b"", final=True)
     except UnicodeError as error:
         stored, at = getattr(error, "object", b""), getattr(error, "start", 0)
         near = _FOREIGN_WORD.finditer(stored if isinstance(stored, bytes) else b"", max(at - 40, 0), at + 40)

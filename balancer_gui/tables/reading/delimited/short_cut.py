@@ -7,25 +7,26 @@ cut gives up. Tests hold the two to the same values and notes.
 
 import codecs
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
-from functools import cache, partial, reduce
+from functools import cache, partial
 from itertools import pairwise
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.csv
+from numpy.typing import NDArray
 
 from ....api.errors import Refusal
 from ....numerics import arrow
-from ....numerics.arrays import is_short_and_wide
+from ....numerics.arrays import Flags, is_short_and_wide
 from ....numerics.parallel import in_parallel, slices
 from ....numerics.progress import Progress
 from ...columns.likely_kind import has_fractions
 from ...columns.numbers import Numbers, parse_numbers
 from ...columns.plain_numbers import plain_numbers
-from ...columns.spellings import Endings, are_plainly_amounts
+from ...columns.spellings import AMOUNT, may_spell_a_number_twice
 from ...settings import Mark
 from ...sheet import Cells, Sheet
 from ..layout.footer import labelled_as_total, may_end_in_a_total
@@ -34,6 +35,7 @@ from .pieces import LONGEST_ROW, piece_bytes
 from .quoting import Quoting
 
 END_BYTES = 2**18
+_FIRST_CELLS = 30
 
 _EMPTY_CELL = re.compile(rb",,|;;|\t\t")
 _FRACTION = r"^-?\d*[.,]?\d+(?:[eE][+-]?\d+)?$"
@@ -65,15 +67,7 @@ def read_by_short_cut(data: bytes, read: Callable[[bytes], Sheet], progress: Pro
     is_wide = is_short_and_wide(len(ends), len(names))
     plain = plain_numbers(ends.columns, progress.part(0, 0)) if is_wide else {}
     marks = {name: _mark_of_fractions(cells, plain.get(name)) for name, cells in ends.columns.items()}
-    has_codes = any(
-        mark and not are_plainly_amounts(ends.columns[name].values[:30]) for name, mark in marks.items()
-    )
-    if has_codes and _may_spell_a_number_twice(data, str(ends.source.separator), progress.part(0, 0)):
-        # Only their text tells whether a column has both 1.1 and 1.10.
-        marks = {
-            name: mark if are_plainly_amounts(ends.columns[name].values) else None
-            for name, mark in marks.items()
-        }
+    marks |= dict.fromkeys(_needing_their_text(ends, marks, data, progress.part(0, 0)))
     if len(used := {mark for mark in marks.values() if mark}) != 1:
         return None
     (mark,), types = used, {name: pa.float64() if marks[name] else arrow.TEXT for name in names}
@@ -109,18 +103,27 @@ def _mark_of_fractions(cells: Cells, numbers: Numbers | None) -> Mark | None:
     return numbers.decimal if has_fractions(numbers.values) else None
 
 
-def _may_spell_a_number_twice(data: bytes, separator: str, progress: Progress) -> bool:
+def _needing_their_text(
+    ends: Sheet, marks: dict[str, Mark | None], data: bytes, progress: Progress
+) -> list[str]:
+    """Return the columns of fractions that may hold both 1.1 and 1.10, which only their text can tell."""
+    if not (names := [name for name, mark in marks.items() if mark]):
+        return []
+    firsts = pa.concat_arrays([ends.columns[name].values[:_FIRST_CELLS] for name in names])
+    are_amounts = np.asarray(arrow.matches(firsts, AMOUNT).reshape(len(names), -1).any(axis=1))
     letters = np.frombuffer(data, np.uint8)
 
-    def endings(part: slice) -> Endings:
-        """A part overlaps the one before, so that each cell's end is whole in one of them."""
-        piece = letters[max(part.start - 8, 0) : part.stop]
-        is_break = (piece == ord(separator)) | (piece <= ord('"'))
-        is_last = np.append(is_break[1:], part.stop == len(letters))
-        return Endings.of(piece, is_last | is_break)
+    def pieces() -> Iterator[tuple[NDArray[np.uint8], Flags]]:
+        """Each overlaps the one before, so that the end of every cell is whole in one of them."""
+        for part in slices(len(letters), END_BYTES):
+            progress(0)
+            piece = letters[max(part.start - 8, 0) : part.stop]
+            is_break = (piece == ord(str(ends.source.separator))) | (piece <= ord('"'))
+            yield piece, np.append(is_break[1:], part.stop == len(letters)) | is_break
 
-    parts = in_parallel(endings, slices(len(letters), END_BYTES), progress)
-    return reduce(Endings.joined, parts).may_repeat_a_number
+    if are_amounts.all() or not may_spell_a_number_twice(pieces):
+        return []
+    return [name for name, is_amount in zip(names, are_amounts, strict=True) if not is_amount]
 
 
 def _parsed(

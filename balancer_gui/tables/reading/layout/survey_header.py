@@ -19,10 +19,13 @@ _RESPONSE = re.compile(
 
 def question_rows(grid: Grid, names: list[str], body: Ints) -> int:
     """Return how many rows under the header describe the columns, as Qualtrics' questions and IDs do."""
-    top = Top.of(grid, body)
-    for count, row in enumerate(top.rows[:2], 1):
-        if any(map(_IMPORT_ID.match, row)):
+    first_rows = grid.rows(body[:2])
+    for count, row in enumerate(first_rows, 1):
+        if "ImportId" in "".join(row) and any(map(_IMPORT_ID.match, row)):
             return count
+    if any(map(is_datum, first_rows[0])):  # Most tables stop here.
+        return 0
+    top = Top.of(grid, body)
     if len(top.rows) < 4 or not top.numeric or top.is_units(0):
         return 0
     row = top.rows[0]
