@@ -1,6 +1,5 @@
-"""Scripts, pickles and plugins that were written for release 0.1.0 still work."""
+"""Scripts and plugins that were written for release 0.1.0 still work."""
 
-import pickle
 import shutil
 import sys
 from types import ModuleType
@@ -38,9 +37,8 @@ def test_a_recipe_runs_on_a_frame_as_it_did(tmp_path):
 
 
 @pytest.mark.filterwarnings("ignore::balancer_gui.BalancerWarning")
-def test_a_pickled_recipe_loads_and_applies(tmp_path):
-    recipe = pickle.loads((PYTHON / "recipe.pickle").read_bytes())
-    assert isinstance(recipe, Recipe)
+def test_a_fitted_recipe_loads_and_applies(tmp_path):
+    recipe = Recipe.load(PYTHON / "recipe.json")
     with pytest.warns(BalancerWarning):
         applied = recipe.apply(table("next-month.csv"))
     assert_same_rows(applied.to_csv(index=False), PYTHON / "applied.csv")

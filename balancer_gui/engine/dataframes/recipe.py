@@ -13,7 +13,6 @@ import pyarrow as pa
 
 from ...numerics.arrays import Floats
 from ..job import Job
-from ..old_pickles import recipe_file_of
 from ..output.deliver import Extras, delivery_notes
 from ..output.export import exported_columns, provenance_of
 from ..output.save_recipe import fitted_recipe
@@ -77,12 +76,11 @@ class Recipe:
         return answer
 
     def __getstate__(self) -> dict[str, Any]:
-        """A pickle holds the file's contents and no internal class, so it opens in every later release."""
+        """A pickle holds the file's contents and no internal class, which is all that Dask's workers need."""
         return vars(self) | {"_saved": self._saved.to_json()}
 
     def __setstate__(self, state: dict[str, Any]) -> None:
-        saved = state["_saved"] if "format_version" in state["_saved"] else recipe_file_of(state["_saved"])
-        vars(self).update(state, _saved=SavedRecipe.from_json(saved))
+        vars(self).update(state, _saved=SavedRecipe.from_json(state["_saved"]))
 
 
 @dataclass(frozen=True, eq=False)
