@@ -4,8 +4,7 @@ from collections.abc import Hashable, Sequence
 from dataclasses import dataclass, replace
 
 from ..api.errors import UnknownColumns
-from ..api.note_merging import merged
-from ..api.notes import Note
+from ..api.notes import Note, merged
 from ..numerics.progress import SILENT, Progress
 from ..tables.settings import TableSettings
 from ..tables.sheet import Sheet

@@ -5,6 +5,7 @@ import weakref
 import zlib
 from collections import Counter
 from collections.abc import Collection, Hashable, Sequence
+from contextlib import suppress
 from dataclasses import replace
 
 import numpy as np
@@ -12,15 +13,14 @@ from cachetools import LRUCache
 
 from ..api.context import Context
 from ..api.errors import Refusal
-from ..api.note_merging import merged
-from ..api.notes import Level, Note, note_in
+from ..api.notes import Level, Note, merged, note_in
+from ..api.phrases import listed, shortened
 from ..numerics.neighbours import NeighbourSearch
 from ..numerics.progress import SILENT, Progress
 from .plugins.catalogue import Catalogue, Entry
 from .plugins.faults import calling_plugin
 from .recipes.spec import Step
 from .result import FittedStep, Outcome
-from .sentences import with_sentence
 from .stages.stage import PARTS, Stage
 from .steps.contract import Reach
 
@@ -154,3 +154,25 @@ def _sizes(stage: Stage) -> dict[int, int]:
     for block in map(stage.block, PARTS):
         arrays += [block.ids, block.labels, *block.numbers.values(), *block.categories.values()]
     return {id(array): array.nbytes for array in arrays}
+
+
+def with_sentence(outcome: Outcome, step: Step, entry: Entry | None) -> Outcome:
+    return replace(outcome, sentence=_sentence(step, entry, outcome))
+
+
+def _sentence(step: Step, entry: Entry | None, outcome: Outcome) -> str:
+    if entry is None:
+        return step.method
+    everything = entry.traits.default_columns_title if step.columns is None else ""
+    columns = listed([shortened(name, 30) for name in step.columns or ()], 3)
+    columns = columns or everything[:1].lower() + everything[1:] or "…"
+    before, after, added, removed = outcome.before, outcome.after, None, None
+    if outcome.step is not None:
+        added, removed = (
+            after.lineage.next_id - before.lineage.next_id,
+            len(after.removed) - len(before.removed),
+        )
+    with suppress(Refusal), calling_plugin(entry.plugin):  # The step's note tells what is wrong.
+        adapter = outcome.step.adapter if outcome.step else entry.adapter(step.options)
+        return shortened(adapter.sentence(columns, added, removed), 200)
+    return entry.title

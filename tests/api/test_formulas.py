@@ -14,8 +14,7 @@ from balancer_gui.api import Context, Formula, Refusal
 from balancer_gui.api.errors import UnknownColumns
 from balancer_gui.api.formulas.functions import FUNCTIONS
 from balancer_gui.api.formulas.mistakes import FormulaMistake
-from balancer_gui.api.note_merging import Tally
-from balancer_gui.api.notes import note_in
+from balancer_gui.api.notes import Tally, note_in
 from balancer_gui.api.preparing.batch import Batch, Column
 from balancer_gui.numerics.progress import Cancelled
 

@@ -9,8 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from balancer_gui.api import Context
-from balancer_gui.api.note_merging import Tally, merged
-from balancer_gui.api.notes import Note, Remedy, note_in
+from balancer_gui.api.notes import Note, Remedy, Tally, merged, note_in
 from balancer_gui.api.templates import Examples, filled
 
 AWKWARD = ["{x}", "{0.__class__}", "}{", "{columns}", "a|b", "#1", "R and D", "50%s"]

@@ -6,7 +6,7 @@ import pathlib
 
 import pytest
 
-from balancer_gui.tables.writing.draft import Draft
+from balancer_gui.tables.writing.whole_file import Draft
 from tests.support import TWO_CLASSES
 
 NAMES = ["train.csv", "test.csv", "r.json"]

@@ -9,7 +9,7 @@ import pyarrow as pa
 import pytest
 
 from balancer_gui.api.errors import Refusal
-from balancer_gui.api.note_merging import Tally
+from balancer_gui.api.notes import Tally
 from balancer_gui.numerics.progress import SILENT
 from balancer_gui.tables.reading import decoding, read_file
 from balancer_gui.tables.reading.delimited import pieces, short_cut, splitting

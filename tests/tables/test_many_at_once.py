@@ -28,7 +28,7 @@ from balancer_gui.tables.reading.workbooks import distinct_cells, xlsx_cells
 from balancer_gui.tables.reading.workbooks.workbook_reader import read_workbook
 from balancer_gui.tables.settings import Reading
 from balancer_gui.tables.sheet import Cells, Source
-from balancer_gui.tables.writing import Dialect, Output, delimited_writer, draft, write_files
+from balancer_gui.tables.writing import Dialect, Output, delimited_writer, whole_file, write_files
 from balancer_gui.tables.writing.workbook_writer import write_workbook
 from tests.tables.opening import opened, values
 
@@ -315,7 +315,7 @@ def test_a_disk_that_fails_early_in_a_long_export_is_not_forgotten(tmp_path, mon
         if threading.current_thread().name.startswith("balancer-disk"):
             raise OSError(errno.ENOSPC, "No space")
 
-    monkeypatch.setattr(draft, "_SENT_AT_ONCE", 10)
+    monkeypatch.setattr(whole_file, "_SENT_AT_ONCE", 10)
     monkeypatch.setattr(os, "fsync", fail_aside)
     with pytest.raises(Refusal, match="disk is full"):
         write_files({tmp_path / "t.csv": output_of(a=list(range(100)))}, Dialect())

@@ -3,8 +3,7 @@
 import pytest
 from PySide6.QtWidgets import QLabel, QScrollArea
 
-from balancer_gui.api.note_merging import merged
-from balancer_gui.api.notes import Note, Remedy
+from balancer_gui.api.notes import Note, Remedy, merged
 from balancer_gui.engine.plugins.catalogue import Catalogue
 from tests.support import TWO_CLASSES, blobs
 

@@ -8,7 +8,7 @@ from PySide6.QtGui import QImage, QTextDocumentFragment
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QAbstractButton, QApplication, QLabel, QToolTip, QWidget
 
-from balancer_gui.ui.plots.tick_axis import tick_text
+from balancer_gui.ui.plots.plot import tick_text
 from tests.support import DATA, EXAMPLES, GYM, TWO_CLASSES, blobs
 from tests.ui.analyst import cells, spin
 

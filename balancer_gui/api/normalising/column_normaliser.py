@@ -8,18 +8,19 @@ from typing import Any, ClassVar, Generic, TypeVar
 import numpy as np
 
 from ...numerics.arrays import Floats, Ints
-from ...numerics.parallel import slices
+from ...numerics.parallel import in_parallel, slices
 from ...numerics.statistics import Span, spans_of
 from ..context import Context
 from ..method import State
+from ..notes import NoteText, note_in
 from ..phrases import rounded
-from .each_column import for_each_column
 from .normaliser import Normaliser
 
 StateT = TypeVar("StateT", bound=State)
 
 _PIECE, _LONG_PIECE = 2**16, 2**18
 """A rule that draws would give other numbers if its pieces had another length, so the first must stay."""
+Answer = TypeVar("Answer")
 
 
 class ByColumn(State, Generic[StateT]):
@@ -148,3 +149,37 @@ class ColumnNormaliser(Normaliser):
             return use_rule(slice(None), position, context)
 
         return result, all(for_each_column(fill, len(values), context, may_draw=not self.is_deterministic))
+
+
+def for_each_column(
+    work: Callable[[int, Context], Answer], rows: int, context: Context, *, may_draw: bool
+) -> list[Answer]:
+    """Each has its own notes and generator, so the order cannot matter."""
+    seed, count = context.rng.bit_generator.state["state"]["state"], len(context.columns)
+
+    def expect(seconds: float) -> None:
+        context.expect(seconds * count)
+
+    def one(position: int) -> tuple[Answer, list[str], bool]:
+        name, warnings = context.columns[position], list[str]()
+        # Seeding a generator takes longer than most rules take on a short column.
+        rng = np.random.default_rng((seed, position)) if may_draw else context.rng
+        unused = may_draw and rng.bit_generator.state
+        own = Context(
+            rng=rng,
+            columns=(name,),
+            progress=lambda share: context.progress((position + share) / count),
+            warn=lambda text: warnings.append(NoteText.of(note_in(text).about_column(name))),
+            expect=expect,
+            _search=context._search,
+        )
+        return work(position, own), warnings, may_draw and rng.bit_generator.state != unused
+
+    answers = []
+    for answer, warnings, drew in in_parallel(one, range(count), context.progress, worthwhile=rows > 100_000):
+        answers.append(answer)
+        for text in warnings:
+            context.warn(text)
+        if drew:
+            context.rng.random()  # The host tells by this that the result depends on the seed.
+    return answers

@@ -1,16 +1,16 @@
 """Replaying a recipe on a DataFrame. Only the columns that it has to do with are read."""
 
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Iterable
 from dataclasses import replace
 from typing import Any
 
+import numpy as np
 import pandas as pd
 import pyarrow as pa
 from pandas.api.types import is_numeric_dtype, is_string_dtype
 
 from ...api.errors import Refusal
-from ...api.note_merging import merged
-from ...api.notes import Note
+from ...api.notes import Note, merged
 from ...api.preparing.batch import NUMERIC
 from ...numerics import arrow
 from ...numerics.arrays import Floats
@@ -22,8 +22,11 @@ from ...tables.sheet import Cells, Source
 from ...tables.table import Table, TableMaker
 from ..replaying.replay import ABOUT_ABSENT_VALUES, Replay
 from ..stages.cell_values import column_of
+from ..stages.stage import Stage
 from .conversion import array_of, frame_of, labels_by_name, sheet_of, with_words_as_text
-from .steady_types import wider_types
+
+_UNSEEN = "\0"
+"""A label that no table has."""
 
 
 def replayed(new_replay: Callable[[], Replay], frame: pd.DataFrame) -> tuple[pd.DataFrame, list[Note]]:
@@ -172,3 +175,58 @@ def _with_no_rows(name: str, series: "pd.Series[Any]", replay: Replay) -> Source
         return SourceColumn(name, "number", pa.nulls(0, pa.float64()))
     is_text = arrow.is_text(values) or pa.types.is_null(values.type)
     return SourceColumn(name, "text", values.cast(arrow.TEXT) if is_text else values)
+
+
+def wider_types(
+    new_replay: Callable[[], Replay],
+    table: Table,
+    stage: Stage,
+    dtypes: Iterable[object],
+    blanked: Collection[str],
+) -> tuple[set[str], set[str]]:
+    """The whole-number columns that could get a fraction, and the columns that could get a gap.
+
+    That is in these rows or in any others. `blanked` are the table's columns in which a value means missing.
+    """
+    repaired = {
+        name
+        for name, column in stage.columns.items()
+        if column.edits and not column.rescaled and pa.types.is_integer(column.untouched.values.type)
+    }
+    read = {id(column.values) for column in table.columns.values()}
+    made = {
+        name
+        for name, column in stage.columns.items()
+        if id(cells := column.untouched.values) not in read and pa.types.is_integer(cells.type)
+    }
+    at_risk = set(stage.columns) if blanked else made
+    if not repaired and not at_risk:
+        return set(), set()
+    probe = new_replay()  # Its notes are of no interest.
+    labelled = {name for name, found in probe.saved.recipe.found.items() if found.kind == "category"}
+    extremes = {
+        name: _extremes(column, name in blanked or not _is_plain_integer(dtype), name in labelled)
+        for (name, column), dtype in zip(table.columns.items(), dtypes, strict=True)
+    }
+    try:
+        tried = probe.apply(replace(table, columns=extremes))
+    except Refusal:
+        return repaired, at_risk
+    fractions = {name for name in repaired if (tried.real.numbers[name] % 1 > 0).any()}
+    return fractions, {name for name in at_risk if column_of(tried, [tried.real], name).null_count}
+
+
+def _is_plain_integer(dtype: object) -> bool:
+    return isinstance(dtype, np.dtype) and dtype.kind in "iu"
+
+
+def _extremes(column: SourceColumn, may_have_gaps: bool, is_category: bool) -> SourceColumn:
+    kind = column.values.type
+    if is_category and arrow.is_text(column.values):
+        return replace(column, values=pa.array([_UNSEEN, None, None], kind))
+    if not pa.types.is_integer(kind):
+        return replace(column, values=pa.nulls(3, kind))
+    limits = np.iinfo(kind.to_pandas_dtype())
+    return replace(
+        column, values=pa.array([limits.min, limits.max, None if may_have_gaps else limits.min], kind)
+    )

@@ -9,8 +9,7 @@ import numpy as np
 import pyarrow as pa
 
 from ...api.errors import Refusal
-from ...api.note_merging import Tally, merged
-from ...api.notes import Note
+from ...api.notes import Note, Tally, merged
 from ...api.preparing.batch import NUMERIC
 from ...numerics import arrow
 from ...numerics.progress import SILENT, Progress

@@ -7,8 +7,7 @@ from pathlib import Path
 import numpy as np
 
 from ...api.errors import Refusal
-from ...api.note_merging import merged
-from ...api.notes import Note
+from ...api.notes import Note, merged
 from ...api.phrases import counted
 from ...numerics.progress import SILENT, Progress
 from ...tables.columns.names import free_name

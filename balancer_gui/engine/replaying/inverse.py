@@ -8,8 +8,7 @@ import numpy as np
 
 from ...api.context import Context
 from ...api.errors import Refusal
-from ...api.note_merging import Tally
-from ...api.notes import Note
+from ...api.notes import Note, Tally
 from ..plugins.faults import calling_plugin
 from ..stages.numeric_features import with_numeric_features
 from ..stages.schema import Untouched

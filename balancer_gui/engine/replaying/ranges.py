@@ -2,8 +2,7 @@
 
 import numpy as np
 
-from ...api.note_merging import Tally
-from ...api.notes import Note
+from ...api.notes import Note, Tally
 from ...numerics.arrays import Floats
 
 

@@ -9,8 +9,7 @@ import pyarrow as pa
 
 from ...api.context import Context
 from ...api.errors import Refusal
-from ...api.note_merging import Tally, merged
-from ...api.notes import Note
+from ...api.notes import Note, Tally, merged
 from ...api.phrases import command_line, in_quotes, quoted
 from ...api.preparing.batch import NUMERIC
 from ...numerics import arrow

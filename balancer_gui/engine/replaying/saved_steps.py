@@ -4,8 +4,7 @@ from dataclasses import dataclass, field, replace
 
 from ...api.context import Context
 from ...api.errors import Refusal
-from ...api.note_merging import Tally
-from ...api.notes import Note, note_in
+from ...api.notes import Note, Tally, note_in
 from ..plugins.catalogue import Catalogue, Entry
 from ..plugins.faults import calling_plugin
 from ..recipes.recipe_file import SavedRecipe, StoredFit

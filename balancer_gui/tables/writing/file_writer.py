@@ -8,8 +8,7 @@ from pathlib import Path
 from typing import IO, cast
 
 from ...api.errors import Refusal
-from ...api.note_merging import merged
-from ...api.notes import Note
+from ...api.notes import Note, merged
 from ...numerics.progress import SILENT, Progress
 from ..formats import Format, Formats, PluginFormat, extension, writable
 from .arff_writer import write_arff

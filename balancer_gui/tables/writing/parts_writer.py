@@ -11,8 +11,7 @@ from pathlib import Path
 import numpy as np
 import pyarrow as pa
 
-from ...api.note_merging import merged
-from ...api.notes import Note
+from ...api.notes import Note, merged
 from ...api.preparing.batch import Kind
 from ...numerics import arrow
 from ...numerics.cell_text import as_text, only_whole_floats

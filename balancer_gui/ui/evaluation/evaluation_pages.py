@@ -1,11 +1,13 @@
 """What lies under the answer: the pictures and figures, with the cut-off beside them."""
 
-from PySide6.QtCore import QEvent, QSize
+from functools import partial
+
+from PySide6.QtCore import QEvent, QSignalBlocker, QSize, Signal
 from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QTabWidget, QWidget
 
-from ...insight.answer.evaluation_text import pr_auc_in_words
-from ...insight.answer.score_tables import class_table
+from ...insight.answer.evaluation_text import method_sentences, pr_auc_in_words
+from ...insight.answer.score_tables import class_table, confusion_table, score_table
 from ...insight.answer.verdict import Verdict, evidence_for
 from ...insight.evaluation.candidates import Candidate
 from ...insight.evaluation.cut_offs import Goal
@@ -15,9 +17,8 @@ from ..plots.scores.curves import CurvesPlot
 from ..plots.scores.differences_chart import DifferencesChart
 from ..state.document import Document
 from ..theme import colours
-from ..widgets import ReadOnlyTable, column, label, named, row
+from ..widgets import ReadOnlyTable, button, column, label, named, row
 from .cut_off_panel import CutOffPanel
-from .figures_page import FiguresPage
 from .final_test_page import FinalTestPage
 
 
@@ -126,3 +127,42 @@ class EvaluationPages(QWidget):
             if cut_off := self.evaluation.cut_off(self.chosen):
                 self.cut_off.show_cut_off(self.evaluation, self.chosen, cut_off)
                 self.curves.show_cut_off(cut_off)
+
+
+class FiguresPage(QWidget):
+    chosen = Signal(object)
+    adopted = Signal(object)
+    """Both give a Candidate."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._candidates: tuple[Candidate, ...] = ()
+        self.scores, self.confusion = ReadOnlyTable("Scores"), ReadOnlyTable("Confusion matrix")
+        self.details, self._method = label(wrap=True), label(look="muted", wrap=True)
+        self._layout = column(self.scores, self.confusion, self.details, self._method, on=self)
+        self._layout.setContentsMargins(0, 6, 0, 0)
+        self.scores.currentCellChanged.connect(self._choose)
+
+    def _choose(self, at: int) -> None:
+        if at >= 0:
+            self.chosen.emit(self._candidates[at])
+
+    def show_evaluation(self, evaluation: Evaluation, verdict: Verdict) -> None:
+        self._candidates, table = evaluation.candidates, score_table(evaluation)
+        with QSignalBlocker(self.scores):
+            self.scores.fill([])
+            self.scores.fill([[*cells, ""] for cells in table])
+        for at, candidate in enumerate(self._candidates):
+            if evaluation.settings.compare and not candidate.plan.weighted:
+                use = button("Use", partial(self.adopted.emit, candidate))
+                use.setAccessibleName(f"Use {candidate.title}")
+                self.scores.setCellWidget(at, len(table[0]), use)
+        self._layout.setStretch(0, len(table) + 1)
+        self._layout.setStretch(1, min(len(evaluation.class_names), 12) + 2)
+        self.details.setText(" ".join([verdict.evidence, *verdict.details]))
+        self._method.setText(method_sentences(evaluation))
+
+    def show_candidate(self, evaluation: Evaluation, candidate: Candidate) -> None:
+        with QSignalBlocker(self.scores):
+            self.scores.setCurrentCell(self._candidates.index(candidate), 0)
+        self.confusion.fill(confusion_table(evaluation, candidate))

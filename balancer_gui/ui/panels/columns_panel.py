@@ -36,7 +36,6 @@ from ..widgets import (
     tool_button,
     tooltip,
 )
-from .sheet_picker import SheetPicker
 
 Index: TypeAlias = QModelIndex | QPersistentModelIndex
 
@@ -226,3 +225,23 @@ class _NameDelegate(QStyledItemDelegate):
 
     def displayText(self, value: Any, locale: Any) -> str:
         return f"{value}    "  # Room for the arrow.
+
+
+class SheetPicker(QWidget):
+    def __init__(self, document: Document) -> None:
+        super().__init__()
+        self._document, self.picker = document, Picker("Sheet", self._open, letters=14)
+        self.picker.setToolTip(tooltip("Another sheet gets the same steps and settings."))
+        row(label("Sheet"), self.picker, on=self).setStretch(1, 1)
+        document.result_changed.connect(self._show)
+        self._show()
+
+    def _show(self) -> None:
+        source = self._document.result.source if self._document.result else None
+        self.setHidden(source is None or len(source.sheets) < 2)
+        if source is not None:
+            self.picker.offer([(name, name) for name in source.sheets], source.sheet)
+
+    def _open(self, sheet: str) -> None:
+        recipe = self._document.recipe.with_reading(sheet=sheet, header_row=None)
+        self._document.edit(recipe, "the change of sheet", adapt=True)

@@ -5,8 +5,9 @@ from contextlib import suppress
 from functools import partial
 from typing import Any
 
-from PySide6.QtCore import QTimer
-from PySide6.QtWidgets import QFormLayout, QPushButton, QWidget
+from PySide6.QtCore import QEvent, QObject, Qt, QTimer
+from PySide6.QtGui import QResizeEvent
+from PySide6.QtWidgets import QAbstractItemView, QFormLayout, QLayout, QPushButton, QScrollArea, QWidget
 
 from ...api.errors import Refusal
 from ...api.notes import Note
@@ -25,8 +26,10 @@ from ..editors.line_editors import OptionalNumberEditor, TextEditor
 from ..editors.list_editors import LinesEditor, OrderEditor
 from ..editors.mapping_editor import MappingEditor
 from ..state.document import Document
+from ..timers import single_shot_timer
 from ..widgets import (
     STRETCH,
+    WHOLE_HEIGHT,
     ReadOnlyTable,
     button,
     column,
@@ -34,11 +37,12 @@ from ..widgets import (
     label,
     row,
     set_look,
+    show_in,
     tooltip,
 )
 from ..workers import Worker
-from .form_area import FormArea
 
+_LEAST = 66
 _MOST_BESIDE_A_LIST = 3
 _SEED = Option(
     "seed",
@@ -66,6 +70,45 @@ _LIST_EDITORS: dict[str | None, Callable[[Option], Editor]] = {
     "columns": ColumnListEditor,
     "labels": OrderEditor,
 }
+
+
+class FormArea(QScrollArea):
+    def __init__(self, name: str) -> None:
+        super().__init__(widgetResizable=True)
+        self.setAccessibleName(name)
+        self.setFrameShape(QScrollArea.Shape.NoFrame)
+        self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self._form = QWidget()
+        self._soon = single_shot_timer(self, 0)
+        self._soon.timeout.connect(self._fit_lists)
+
+    def show_form(self, *parts: QWidget | QLayout) -> None:
+        self._form = show_in(self, *parts, margin=2)
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        if event.type() == QEvent.Type.LayoutRequest:
+            self._soon.start()
+        return super().eventFilter(watched, event)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
+        self._soon.start()
+
+    def _fit_lists(self) -> None:
+        form = self._form  # PySide keeps whatever a search finds for as long as the searched widget lives.
+        views = [one for one in form.findChildren(QAbstractItemView) if one.property(WHOLE_HEIGHT)]
+        lists = [one for one in views if one.window() is self.window() and one.isVisibleTo(form)]
+        for part in reversed([form, *form.findChildren(QWidget)]):
+            if layout := part.layout():
+                layout.activate()  # From the inside out, or the form's height is that of an earlier state.
+        needed = max(form.heightForWidth(self.width()), form.minimumSizeHint().height())
+        room = self.height() - needed + sum(one.minimumHeight() for one in lists)
+        for left, view in enumerate(sorted(lists, key=lambda one: one.property(WHOLE_HEIGHT)), -len(lists)):
+            view.setFixedHeight(min(view.property(WHOLE_HEIGHT), max(room // -left, _LEAST)))
+            room -= view.minimumHeight()
+        # Left to itself, a scroll bar would make the text wrap, and so stay needed.
+        policy = Qt.ScrollBarPolicy
+        self.setVerticalScrollBarPolicy(policy.ScrollBarAlwaysOff if room >= 0 else policy.ScrollBarAsNeeded)
 
 
 def editor_for(option: Option) -> Editor:

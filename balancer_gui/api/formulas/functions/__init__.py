@@ -7,7 +7,7 @@ import numpy as np
 
 from ..calls import Call
 from ..operands import Operand
-from . import arithmetic, comparing, conditions, date_functions, half_away, text_functions
+from . import arithmetic, comparing, conditions, date_functions, text_functions
 
 
 @dataclass(frozen=True)
@@ -48,7 +48,7 @@ _ALL = [
     FormulaFunction(
         "ROUND(number, digits)",
         "Rounds to so many decimals, with a half going away from zero.",
-        half_away.round_half_away,
+        arithmetic.round_half_away,
     ),
     FormulaFunction(
         "INT(number)", "Rounds down to a whole number, so -2.3 gives -3.", arithmetic.rounded_down
