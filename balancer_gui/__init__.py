@@ -7,8 +7,8 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from .api.errors import Refusal
     from .engine.dataframes.recipe import BalancerWarning, Recipe, Run
+    from .messages import Refusal
 
 __all__ = ["BalancerWarning", "Recipe", "Refusal", "Run", "__version__"]
 __version__ = "0.3.0"
@@ -18,5 +18,5 @@ def __getattr__(name: str) -> Any:
     """These bring in pandas, which the window and the command line should not wait for."""
     if name not in __all__:
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    module = ".api.errors" if name == "Refusal" else ".engine.dataframes.recipe"
+    module = ".messages" if name == "Refusal" else ".engine.dataframes.recipe"
     return getattr(import_module(module, __name__), name)

@@ -40,7 +40,14 @@ def reference() -> str:
 
 
 def _section(entry: MethodEntry) -> str:
-    lines = [f"### {entry.title}: `{entry.id}`", "", entry.summary, "", f"Source: {entry.method.source}.", ""]
+    lines = [
+        f"### {entry.title}: `{entry.id}`",
+        "",
+        entry.summary.english,
+        "",
+        f"Source: {entry.method.source}.",
+        "",
+    ]
     lines += [f"- {citation}" for citation in entry.method.citations]
     if entry.id in DIFFERENCES:
         lines += [

@@ -12,8 +12,8 @@ from balancer_gui.engine.job import Job
 from balancer_gui.engine.output.deliver import Extras, training_output
 from balancer_gui.engine.plugins.discovery import discover
 from balancer_gui.engine.recipes.spec import RecipeSpec, Step
-from balancer_gui.insight.answer.evaluation_json import as_json
-from balancer_gui.insight.evaluation.evaluate import EvaluationSettings, evaluate
+from balancer_gui.evaluation.evaluate import EvaluationSettings, evaluate
+from balancer_gui.evaluation.evaluation_json import as_json
 from balancer_gui.tables.reading import read_file
 from balancer_gui.tables.reading.typed import typed_sheet
 from balancer_gui.tables.sheet import Source

@@ -1,26 +1,24 @@
 """All that a plugin may import. The modules below this one are internal."""
 
+from ..batches.batch import Batch, Column
+from ..messages import Message, Refusal, ShortList, Text, counted, listed, quoted
 from ..numerics.arrays import Floats, Ints
 from ..numerics.cell_text import most_digits
 from ..numerics.neighbours import Neighbours
 from ..numerics.search.blocks import one_blas_thread
 from ..numerics.statistics import mean_and_sd
 from .context import Context, Distance
-from .errors import Refusal
 from .formats.file_format import FileFormat, LabelledTable
 from .formats.metadata import ColumnMetadata
 from .formats.scratch import scratch_folder
-from .formulas.formula import Formula
+from .formula import Formula
 from .hooks import hookimpl
-from .kit import check_method
 from .method import Purpose, Slider, State
 from .model import Model
 from .normalising.column_normaliser import ColumnNormaliser
 from .normalising.fitted_estimator import FittedEstimator
 from .normalising.normaliser import Normaliser
 from .option_types import Blank, ColumnName, Condition, Label
-from .phrases import counted, listed, quoted
-from .preparing.batch import Batch, Column
 from .preparing.edit import Edit, NewColumn
 from .preparing.plain_names import plain_names
 from .preparing.preparer import Preparer
@@ -28,6 +26,7 @@ from .resampling.amounts import Amount, Sizes
 from .resampling.growing import grow_classes, interpolate, share_out
 from .resampling.resampler import Change, Resampler
 from .rows import NewRows, Rows
+from .testing import check_method
 
 __all__ = [
     "Amount",
@@ -49,6 +48,7 @@ __all__ = [
     "Ints",
     "Label",
     "LabelledTable",
+    "Message",
     "Model",
     "Neighbours",
     "NewColumn",
@@ -59,9 +59,11 @@ __all__ = [
     "Refusal",
     "Resampler",
     "Rows",
+    "ShortList",
     "Sizes",
     "Slider",
     "State",
+    "Text",
     "check_method",
     "counted",
     "grow_classes",

@@ -8,13 +8,12 @@ from typing import Annotated, Any, Literal
 import numpy as np
 from pydantic import Field
 
+from ..messages import Note, Refusal, Text, as_note
 from ..numerics.arrays import Floats, Ints
 from ..numerics.distance import Metric
 from ..numerics.neighbours import Neighbours, NeighbourSearch
 from ..numerics.progress import SILENT
 from ..numerics.statistics import Span
-from .errors import Refusal
-from .notes import Note, NoteText, note_in
 from .rows import Rows
 
 Distance = Annotated[
@@ -45,7 +44,7 @@ class Context:
     """For a normaliser: the names of the columns in `values`."""
     progress: Callable[[float], None] = SILENT
     """Call it often with the share done. It raises when the analyst cancels."""
-    warn: Callable[[str], None] = lambda _text: None
+    warn: Callable[[Text | Note], None] = lambda _text: None
     """Tell the analyst of a guess, an adjustment or a shortfall."""
     expect: Callable[[float], None] = lambda _seconds: None
     """Call it before long work, with a rough guess in seconds. From a minute up, the analyst is told."""
@@ -94,7 +93,7 @@ class Context:
                 return low, high
         return float(values.min()), float(values.max())
 
-    def note(self, kind: str, template: str, /, **values: Any) -> None:
+    def note(self, kind: str, template: Text, /, **values: Any) -> None:
         """As `warn`, but as data, so that many notes of one `kind` merge and a large file's counts add up.
 
         `template` is a whole sentence with `{named}` values. The values `columns` and `classes` are lists of
@@ -103,7 +102,7 @@ class Context:
         """
         if len(self.columns) == 1:
             values.setdefault("columns", self.columns)
-        self.warn(NoteText.of(Note.of(kind, template, "warning", **values)))
+        self.warn(Note.of(kind, template, "warning", **values))
 
     def part(self, start: float, end: float) -> "Context":
         """A context for a task that takes up this stretch of the progress bar."""
@@ -117,8 +116,8 @@ class Context:
     def for_column(self, name: str) -> "Context":
         """A context whose notes name this column."""
 
-        def warn(text: str) -> None:
-            self.warn(NoteText.of(note_in(text).about_column(name)))
+        def warn(text: Text | Note) -> None:
+            self.warn(as_note(text).about_column(name))
 
         return replace(self, columns=(name,), warn=warn)
 

@@ -6,10 +6,10 @@ from typing import Annotated, Any, Literal, TypeAlias, get_args, get_origin
 
 from pydantic.fields import FieldInfo
 
-from .formulas.formula import Formula
+from ..messages import quoted
+from .formula import Formula
 from .method import Method, Purpose, State
 from .option_types import Names, Subject
-from .phrases import quoted
 from .resampling.amounts import Amount, Sizes
 
 OptionType: TypeAlias = Literal[

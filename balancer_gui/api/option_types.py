@@ -5,7 +5,7 @@ from typing import Annotated, Literal, TypeAlias
 
 from pydantic import BeforeValidator
 
-from .formulas.formula import Formula
+from .formula import Formula
 
 Subject: TypeAlias = Literal["columns", "labels", "rows"]
 

@@ -8,10 +8,9 @@ from itertools import combinations
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from ..api.errors import Refusal
 from ..api.method import Purpose
-from ..api.notes import Note
-from ..api.phrases import counted
+from ..diagnostics.guards import guards_of
+from ..edits.model_ready import model_ready
 from ..engine.job import Job
 from ..engine.output.deliver import Delivery, Extras, check_delivery, check_result_fits, deliver, export_notes
 from ..engine.output.save_recipe import fitted_recipe, steps_to_share
@@ -20,8 +19,7 @@ from ..engine.recipes.recipe_file import SavedRecipe
 from ..engine.recipes.spec import RecipeSpec
 from ..engine.result import Result
 from ..engine.steps.contract import Reach
-from ..insight.guards import guards_of
-from ..insight.shortcuts.model_ready import model_ready
+from ..messages import Note, Refusal, counted
 from ..numerics.progress import Progress
 from ..tables.reading import read_file
 from ..tables.writing import Dialect
@@ -184,7 +182,7 @@ def evaluate(flags: Namespace) -> None:
 def _write_report(
     path: Path, result: Result, catalogue: Catalogue, found: "Evaluated | None", progress: Progress
 ) -> None:
-    from ..insight.report.report_page import Report
+    from ..reports.report_page import Report
     from ..ui.system_libraries import FOR_DRAWING, importing_qt
 
     with importing_qt(*FOR_DRAWING):

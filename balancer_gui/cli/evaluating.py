@@ -5,19 +5,18 @@ from argparse import Namespace
 from dataclasses import dataclass
 from typing import Any
 
-from ..api.errors import Refusal
-from ..api.notes import Note
 from ..engine.plugins.catalogue import Catalogue
 from ..engine.recipes.recipe_file import SavedRecipe
 from ..engine.result import Result
-from ..insight.answer import evaluation_text as text
-from ..insight.answer import score_tables as tables
-from ..insight.answer.evaluation_json import as_json
-from ..insight.answer.verdict import verdict_on
-from ..insight.evaluation.cut_offs import Goal
-from ..insight.evaluation.evaluate import Evaluation, EvaluationSettings, evaluate
-from ..insight.evaluation.final_test import FinalTest, final_test, require_test_rows
-from ..insight.evaluation.training import ChosenModel
+from ..engine.training.classifier import ChosenModel
+from ..engine.training.thresholds import Goal
+from ..evaluation import evaluation_text as text
+from ..evaluation import score_tables as tables
+from ..evaluation.evaluate import Evaluation, EvaluationSettings, evaluate
+from ..evaluation.evaluation_json import as_json
+from ..evaluation.final_test import FinalTest, final_test, require_test_rows
+from ..evaluation.verdict import verdict_on
+from ..messages import Note, Refusal
 from ..numerics.progress import Progress
 from ..tables.writing import Dialect, format_for, write_files
 from .terminal import print_paragraph, print_table

@@ -10,11 +10,11 @@ from argparse import Namespace
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 
-from ..api.errors import Refusal
 from ..api.formats.scratch import remove_abandoned_scratch_folders
+from ..diagnostics.guards import as_warnings
 from ..engine.plugins.faults import OUT_OF_MEMORY
 from ..engine.result import Unsettled
-from ..insight.guards import as_warnings
+from ..messages import Refusal
 from . import commands
 from .terminal import print_json, showing_faults, tell
 

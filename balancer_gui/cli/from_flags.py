@@ -4,14 +4,14 @@ from argparse import Namespace
 from collections.abc import Iterator
 from typing import Any, get_args
 
-from ..api.errors import Refusal
-from ..api.preparing.batch import Role
+from ..batches.batch import Role
 from ..engine.plugins.catalogue import Catalogue
 from ..engine.plugins.discovery import discover
 from ..engine.preferences import Preferences, plugin_folder
 from ..engine.recipes.recipe_file import SavedRecipe
 from ..engine.recipes.spec import RecipeSpec, Step
 from ..engine.recipes.validation import validated
+from ..messages import Refusal
 from ..tables.settings import DateOrder, Mark, Reading, ShownKind, Spellings, separator_character
 from ..tables.writing import Dialect
 

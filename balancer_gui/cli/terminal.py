@@ -9,8 +9,8 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from functools import cache
 
-from ..api.notes import Note
 from ..engine.plugins.faults import log
+from ..messages import Message, Note, Text
 from ..numerics.progress import Progress
 
 
@@ -24,7 +24,8 @@ def tell_notes(notes: Iterable[Note]) -> None:
 
 
 def print_json(value: object) -> None:
-    print(json.dumps(value, indent=2))
+    """JSON is for programs, so its messages are in English whatever the language."""
+    print(json.dumps(value, indent=2, default=lambda message: message.english))
 
 
 def print_paragraph(text: str) -> None:
@@ -49,8 +50,8 @@ def progress_bar() -> Iterator[Progress]:
         total=1.0, leave=False, delay=0.3, miniters=0, bar_format="{desc} {percentage:3.0f}%|{bar}|"
     ) as bar:
 
-        def report(share: float, label: str) -> None:
-            bar.set_description_str(label, refresh=False)
+        def report(share: float, label: Text) -> None:
+            bar.set_description_str(str(label), refresh=False)
             bar.update(max(share - bar.n, 0))
 
         yield Progress(report, forewarn=_forewarning(lambda text: bar.write(_harmless(text), sys.stderr)))
@@ -78,7 +79,7 @@ class _Tracebacks(logging.Handler):
             tell(line)
 
 
-def _forewarning(write: Callable[[str], None]) -> Callable[[str], None]:
+def _forewarning(write: Callable[[str], None]) -> Callable[[Message], None]:
     """Each sentence is written once, however many folds or classes bring it up."""
     return cache(lambda sentence: write(f"note: {sentence} Ctrl+C stops it."))
 

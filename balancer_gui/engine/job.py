@@ -3,8 +3,7 @@
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass, replace
 
-from ..api.errors import UnknownColumns
-from ..api.notes import Note, merged
+from ..messages import Note, UnknownColumns, merged
 from ..numerics.progress import SILENT, Progress
 from ..tables.settings import TableSettings
 from ..tables.sheet import Sheet

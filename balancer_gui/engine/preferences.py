@@ -9,7 +9,7 @@ from typing import Literal
 import platformdirs
 from pydantic import ConfigDict, Field, field_validator
 
-from ..api.errors import Refusal
+from ..messages import Refusal
 from ..tables.settings import Reading, Value
 from ..tables.writing.whole_file import whole_file
 from .plugins.faults import log

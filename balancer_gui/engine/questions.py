@@ -6,7 +6,7 @@ The answer "go on as it is" is stored in the recipe's `allow`. The note then sta
 from collections.abc import Collection, Iterable, Mapping
 from dataclasses import replace
 
-from ..api.notes import Note
+from ..messages import Note
 from ..tables.settings import allowing
 from .stages.stage import Stage
 

@@ -5,8 +5,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
-from ..api.errors import Refusal
-from ..api.notes import Note
+from ..messages import Message, Note, Refusal, Text
 from ..tables.sheet import Source
 from ..tables.writing import Dialect
 from .recipes.spec import RecipeSpec
@@ -26,13 +25,13 @@ class FittedStep:
 class Outcome:
     """What one step did. A step that is switched off, or that failed, leaves the stage as it was."""
 
-    title: str
+    title: Text
     before: Stage
     after: Stage
     notes: tuple[Note, ...] = ()
     step: FittedStep | None = None
     """None unless it ran."""
-    sentence: str = ""
+    sentence: Text = ""
     """How the step reads in the list."""
     refusal: Refusal | None = None
 
@@ -41,7 +40,7 @@ class Outcome:
         return self.step.fitted if self.step else Fitted()
 
     @property
-    def error(self) -> str | None:
+    def error(self) -> Message | None:
         return next((note.sentence for note in self.notes if note.blocks), None)
 
 
@@ -98,7 +97,8 @@ class Unsettled(Refusal):
     """A question or an error that stands in the way."""
 
     def __init__(self, note: Note) -> None:
-        super().__init__(note.text)
+        super().__init__(note.message)
+        self.kind = note.kind
         self.note = note
 
     def with_flags(self) -> str:

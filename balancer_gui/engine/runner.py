@@ -12,9 +12,7 @@ import numpy as np
 from cachetools import LRUCache
 
 from ..api.context import Context
-from ..api.errors import Refusal
-from ..api.notes import Level, Note, merged, note_in
-from ..api.phrases import listed, shortened
+from ..messages import Level, Message, Note, Refusal, ShortList, Text, as_note, merged
 from ..numerics.neighbours import NeighbourSearch
 from ..numerics.progress import SILENT, Progress
 from .plugins.catalogue import Catalogue, Entry
@@ -95,7 +93,7 @@ class Runner:
             rng=rng,
             progress=progress,
             expect=progress.expect,
-            warn=lambda text: notes.append(replace(note_in(text), step=entry.title)),
+            warn=lambda text: notes.append(replace(as_note(text), step=entry.title)),
             _search=self._search,
         )
         with calling_plugin(entry.plugin):
@@ -117,7 +115,7 @@ class Runner:
 
 def _failed(outcome: Outcome, refusal: Refusal, unfinished: bool) -> Outcome:
     level: Level = "question" if unfinished else "error"
-    note = Note.of("step_failed", "{why}", level, flag=refusal.flag, why=str(refusal))
+    note = Note.of("step_failed", "{why}", level, flag=refusal.flag, why=refusal.message)
     # Its traceback would keep the step's arrays alive.
     refusal.__cause__ = refusal.__context__ = refusal.__traceback__ = None
     return replace(outcome, notes=(replace(note, step=outcome.title),), refusal=refusal)
@@ -160,12 +158,15 @@ def with_sentence(outcome: Outcome, step: Step, entry: Entry | None) -> Outcome:
     return replace(outcome, sentence=_sentence(step, entry, outcome))
 
 
-def _sentence(step: Step, entry: Entry | None, outcome: Outcome) -> str:
+def _sentence(step: Step, entry: Entry | None, outcome: Outcome) -> Text:
     if entry is None:
         return step.method
-    everything = entry.traits.default_columns_title if step.columns is None else ""
-    columns = listed([shortened(name, 30) for name in step.columns or ()], 3)
-    columns = columns or everything[:1].lower() + everything[1:] or "…"
+    if step.columns:
+        columns = Message("{names:.30t}", names=ShortList.of(step.columns, 3))
+    elif step.columns is None and entry.traits.default_columns_title:
+        columns = Message("{title!l}", title=Message(entry.traits.default_columns_title))
+    else:
+        columns = Message("…")
     before, after, added, removed = outcome.before, outcome.after, None, None
     if outcome.step is not None:
         added, removed = (
@@ -174,5 +175,5 @@ def _sentence(step: Step, entry: Entry | None, outcome: Outcome) -> str:
         )
     with suppress(Refusal), calling_plugin(entry.plugin):  # The step's note tells what is wrong.
         adapter = outcome.step.adapter if outcome.step else entry.adapter(step.options)
-        return shortened(adapter.sentence(columns, added, removed), 200)
+        return Message("{sentence:.200t}", sentence=adapter.sentence(columns, added, removed))
     return entry.title

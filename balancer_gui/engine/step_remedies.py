@@ -6,10 +6,8 @@ from difflib import get_close_matches
 from functools import partial
 from typing import Any
 
-from ..api.errors import UnknownColumns
-from ..api.formulas.formula import Formula
-from ..api.notes import Note, Remedy
-from ..api.phrases import in_quotes
+from ..api.formula import Formula
+from ..messages import Note, Remedy, UnknownColumns, in_quotes
 from .plugins.catalogue import Catalogue
 from .plugins.options import Option
 from .recipes.spec import RecipeSpec, Step

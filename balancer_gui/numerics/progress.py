@@ -3,16 +3,18 @@
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 
+from ..messages import Message, Text
+
 
 @dataclass(frozen=True)
 class Progress:
     """Call it with the share done. `report` gets the overall share and a label, and may raise Cancelled."""
 
-    report: Callable[[float, str], None] = lambda _share, _label: None
-    label: str = ""
+    report: Callable[[float, Text], None] = lambda _share, _label: None
+    label: Text = ""
     start: float = 0.0
     end: float = 1.0
-    forewarn: Callable[[str], None] = lambda _sentence: None
+    forewarn: Callable[[Message], None] = lambda _sentence: None
     """Tells the analyst at once that a long wait lies ahead."""
     rounds: float = 1.0
     """How many times in a row work like this is done, as in the folds of an evaluation."""
@@ -20,14 +22,14 @@ class Progress:
     def __call__(self, share: float) -> None:
         self.report(self._overall(share), self.label)
 
-    def part(self, start: float, end: float, label: str = "") -> "Progress":
+    def part(self, start: float, end: float, label: Text = "") -> "Progress":
         """The progress of a task that takes up this stretch of the whole."""
         return replace(self, label=label or self.label, start=self._overall(start), end=self._overall(end))
 
     def expect(self, seconds: float) -> None:
         """Call it before work that may be long, with a rough guess."""
         if (minutes := seconds * self.rounds / 60) >= 1:
-            self.forewarn(f"{self.label[:50] or 'This'} may take {_roughly(minutes)} on a table this large.")
+            self.forewarn(_long_wait(self.label, minutes))
 
     def _overall(self, share: float) -> float:
         return self.start + (self.end - self.start) * (0.0 if share < 0 else 1.0 if share > 1 else share)
@@ -36,10 +38,14 @@ class Progress:
 SILENT = Progress()
 
 
-def _roughly(minutes: float) -> str:
+def _long_wait(task: Text, minutes: float) -> Message:
     if minutes < 5:
-        return "a few minutes"
-    return f"about {float(f'{minutes:.1g}'):.0f} minutes" if minutes < 55 else "an hour or more"
+        template = Message("{task:.50t} may take a few minutes on a table this large.")
+    elif minutes < 55:
+        template = Message("{task:.50t} may take about {minutes:.0f} minutes on a table this large.")
+    else:
+        template = Message("{task:.50t} may take an hour or more on a table this large.")
+    return Message(template, task=task or Message("This"), minutes=float(f"{minutes:.1g}"))
 
 
 class Cancelled(BaseException):

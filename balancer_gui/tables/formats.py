@@ -8,7 +8,7 @@ from typing import Literal, TypeAlias
 
 from ..api.context import Context
 from ..api.formats.file_format import FileFormat
-from ..api.notes import Note, note_in
+from ..messages import Note, as_note
 from ..numerics.progress import Progress
 
 Format: TypeAlias = Literal["csv", "tsv", "xlsx", "parquet", "arff"]
@@ -35,7 +35,7 @@ class PluginFormat:
     @contextmanager
     def called(self, notes: list[Note], progress: Progress, encoding: str | None = None) -> Iterator[Context]:
         with self.guard():
-            yield Context(progress=progress, warn=lambda text: notes.append(note_in(text)), encoding=encoding)
+            yield Context(progress=progress, warn=lambda text: notes.append(as_note(text)), encoding=encoding)
 
 
 Formats: TypeAlias = Sequence[PluginFormat]

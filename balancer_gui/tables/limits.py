@@ -1,7 +1,6 @@
 """The sizes past which Balancer refuses, before memory is spent."""
 
-from ..api.errors import Refusal
-from ..api.phrases import in_quotes
+from ..messages import Refusal, in_quotes
 
 FILE_BYTES = 4 * 2**30
 COLUMNS = 10_000

@@ -7,8 +7,8 @@ from typing import Any, Literal, Self, TypeAlias
 
 from pydantic import BaseModel, ConfigDict, Field, field_validator
 
-from ..api.notes import Remedy
-from ..api.preparing.batch import Kind, Role
+from ..batches.batch import Kind, Role
+from ..messages import Remedy
 
 Mark: TypeAlias = Literal[".", ","]
 DateOrder: TypeAlias = Literal["day-first", "month-first"]

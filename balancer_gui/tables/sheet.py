@@ -8,8 +8,8 @@ from pathlib import Path
 import pyarrow as pa
 
 from ..api.formats.metadata import NO_METADATA, ColumnMetadata
-from ..api.notes import Note
-from ..api.preparing.batch import Kind
+from ..batches.batch import Kind
+from ..messages import Note
 from ..numerics.arrays import Flags, Ints
 from .formats import without_ending
 from .settings import Mark

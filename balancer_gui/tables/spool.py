@@ -9,7 +9,7 @@ from typing import Any, Self, TypeVar
 import numpy as np
 import pyarrow as pa
 
-from ..api.errors import Refusal
+from ..messages import Refusal
 from ..numerics.arrays import Ints
 
 Item = TypeVar("Item")

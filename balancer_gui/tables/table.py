@@ -9,10 +9,8 @@ from typing import NamedTuple
 
 import pyarrow as pa
 
-from ..api.errors import UnknownColumns
-from ..api.notes import Note
-from ..api.phrases import in_quotes, quoted
-from ..api.preparing.batch import NUMERIC, Kind, Role
+from ..batches.batch import NUMERIC, Kind, Role
+from ..messages import Note, UnknownColumns, in_quotes, quoted
 from ..numerics import arrow
 from ..numerics.arrays import Ints, is_short_and_wide
 from ..numerics.parallel import in_parallel

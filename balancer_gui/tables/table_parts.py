@@ -10,10 +10,8 @@ from pathlib import Path
 
 import pyarrow as pa
 
-from ..api.errors import Refusal
-from ..api.notes import Note
-from ..api.phrases import command_line, in_quotes
-from ..api.preparing.batch import Kind
+from ..batches.batch import Kind
+from ..messages import Note, Refusal, command_line, in_quotes
 from ..numerics import arrow
 from ..numerics.parallel import slices
 from ..numerics.progress import SILENT, Progress

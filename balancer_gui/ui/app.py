@@ -34,9 +34,9 @@ def main() -> None:
 def _start(file: Path | None, built_ins_only: bool) -> tuple["Application", "Window"]:
     gc.disable()  # Until `share_interpreter` takes the collecting over.
     # Once PySide is loaded, it reads the source of every module that is imported. So these go first.
-    for name in ("..tables.reading", "..insight.answer.recommendation"):
+    for name in ("..tables.reading", "..evaluation.recommendation"):
         import_module(name, __package__)
-    from ..api.errors import Refusal
+    from ..messages import Refusal
     from .system_libraries import FOR_DRAWING, FOR_X11, importing_qt
 
     try:

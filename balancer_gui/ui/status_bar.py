@@ -7,7 +7,7 @@ from PySide6.QtCore import Qt, QTimer
 from PySide6.QtGui import QPainter, QPaintEvent
 from PySide6.QtWidgets import QLabel, QProgressBar, QStatusBar, QWidget
 
-from ..api.phrases import counted
+from ..messages import counted
 from .dialogs.file_dialogs import open_folder
 from .state.document import Document
 from .widgets import STRETCH, button, label, named, row, tooltip

@@ -10,7 +10,7 @@ from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QPaintEvent
 from PySide6.QtWidgets import QApplication, QMainWindow, QStackedWidget
 
 from ..api.formats.scratch import remove_abandoned_scratch_folders
-from ..api.formulas.grammar import parsed
+from ..formulas.grammar import parsed
 from ..numerics.progress import Progress
 from .actions.background_writer import BackgroundWriter
 from .actions.crash_recovery import CrashRecovery

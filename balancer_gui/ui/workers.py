@@ -11,8 +11,8 @@ from typing import Any, TypeVar
 from PySide6.QtCore import QObject, Signal
 from shiboken6 import isValid
 
-from ..api.errors import Refusal
 from ..engine.plugins.faults import OUT_OF_MEMORY
+from ..messages import Message, Refusal, Text
 from ..numerics.progress import Cancelled, Progress
 from .timers import single_shot_timer
 
@@ -40,13 +40,13 @@ class _Task:
     wanted: bool = True
     forewarning: str = ""
 
-    def report(self, share: float, label: str) -> None:
+    def report(self, share: float, label: Text) -> None:
         if time.monotonic() > self.deadline:
             raise Cancelled
-        self.share, self.label = share, label or self.label
+        self.share, self.label = share, str(label) or self.label
 
-    def forewarn(self, sentence: str) -> None:
-        self.forewarning = sentence
+    def forewarn(self, sentence: Message) -> None:
+        self.forewarning = str(sentence)
 
 
 class _Courier(QObject):

@@ -5,13 +5,13 @@ from collections.abc import Callable
 from PySide6.QtCore import QByteArray, Qt
 from PySide6.QtWidgets import QSplitter, QTabWidget, QWidget
 
+from .context_menus.context_menus import PointingMenus
+from .context_menus.make_model_ready import ModelReadyAction
 from .evaluation.evaluation_view import EvaluationView
 from .panels.classes_panel import ClassesPanel
 from .panels.notes_panel import NotesPanel
 from .panels.side_panels import SidePanels
 from .panels.steps_panel import ViewedStep
-from .pointing.make_model_ready import ModelReadyAction
-from .pointing.pointing_menus import PointingMenus
 from .state.document import Document
 from .views.checks_view import ChecksView
 from .views.distributions_view import DistributionsView

@@ -7,12 +7,12 @@ import pyqtgraph as pg
 from imblearn.over_sampling import SMOTE
 from PySide6.QtWidgets import QApplication
 
-from balancer_gui.insight.plots.scatter.frame import Framer
-from balancer_gui.insight.plots.scatter.layers import fitting_view, layers_of
 from balancer_gui.numerics.progress import SILENT
 from balancer_gui.ui.plots.marks import MarkerLook
 from balancer_gui.ui.plots.scatter_plot import ScatterPlot
 from balancer_gui.ui.theme import LIGHT
+from balancer_gui.view_data.scatter.frame import Framer
+from balancer_gui.view_data.scatter.layers import fitting_view, layers_of
 
 from .measuring import Race
 from .tables import MILLION, as_csv, clustered

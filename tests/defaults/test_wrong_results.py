@@ -13,7 +13,7 @@ from scipy.special import expit, logit
 from scipy.stats import norm
 
 from balancer_gui import Recipe, Refusal
-from balancer_gui.insight.evaluation.cut_offs import Calibration
+from balancer_gui.engine.training.thresholds import Calibration
 from balancer_plugins.formats.spss_weight import set_weight
 from tests.support import blobs
 

@@ -10,7 +10,7 @@ from balancer_gui import Recipe, Refusal
 from balancer_gui.engine.output.deliver import Extras, held_out_output
 from balancer_gui.engine.output.save_recipe import fitted_recipe
 from balancer_gui.engine.recipes.spec import HoldOut
-from balancer_gui.insight.evaluation.evaluate import evaluate
+from balancer_gui.evaluation.evaluate import evaluate
 from tests.members import STEPS, members
 from tests.support import built_ins, exported, run, step
 

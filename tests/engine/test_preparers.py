@@ -8,13 +8,13 @@ import pytest
 from sklearn.preprocessing import OneHotEncoder
 
 from balancer_gui import BalancerWarning, Recipe, Refusal
+from balancer_gui.diagnostics.synthetic_rows import check
 from balancer_gui.engine.plugins.discovery import discover
 from balancer_gui.engine.recipes.spec import HoldOut
-from balancer_gui.insight.answer.evaluation_json import as_json
-from balancer_gui.insight.checks.findings import check
-from balancer_gui.insight.evaluation.evaluate import evaluate
-from balancer_gui.insight.plots.distributions import distributions_of
-from balancer_gui.insight.plots.scatter.scene import Look, SceneMaker
+from balancer_gui.evaluation.evaluate import evaluate
+from balancer_gui.evaluation.evaluation_json import as_json
+from balancer_gui.view_data.distributions import distributions_of
+from balancer_gui.view_data.scatter.scene import Look, SceneMaker
 from tests.support import blobs, built_ins, exported, run, step
 
 
@@ -125,7 +125,7 @@ def test_a_label_only_in_held_out_rows_gets_no_flag(towns):
 )
 def test_a_bad_step_says_why_and_changes_nothing(towns, steps, message):
     outcome = run(towns.assign(plan_free=0.5), *steps, target="label").outcomes[-1]
-    assert message in outcome.error
+    assert message in outcome.error.english
     assert outcome.after is outcome.before
 
 

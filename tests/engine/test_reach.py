@@ -7,9 +7,9 @@ import pytest
 from balancer_gui import BalancerWarning, Recipe
 from balancer_gui.engine.plugins.discovery import discover
 from balancer_gui.engine.recipes.spec import HoldOut
-from balancer_gui.insight.answer.evaluation_json import as_json
-from balancer_gui.insight.evaluation.evaluate import evaluate
-from balancer_gui.insight.plots.scatter.scene import Look, SceneMaker
+from balancer_gui.evaluation.evaluate import evaluate
+from balancer_gui.evaluation.evaluation_json import as_json
+from balancer_gui.view_data.scatter.scene import Look, SceneMaker
 from tests.support import blobs, counts, exported, run, step
 
 PLUGIN = """
@@ -84,7 +84,7 @@ def test_applying_removes_no_row_and_counts_those_outside_the_study(catalogue):
 )
 def test_a_filter_must_leave_something_to_learn_from(catalogue, x0, message):
     (outcome,) = run(FRAME.assign(x0=x0), step("positive", ("x0",)), catalogue=catalogue).outcomes
-    assert message in outcome.error
+    assert message in outcome.error.english
 
 
 def test_the_classes_change_only_at_the_head(catalogue):
@@ -95,4 +95,4 @@ def test_the_classes_change_only_at_the_head(catalogue):
     before, _ = SceneMaker().make(result, Look()).pictures
     assert sorted(map(len, before.layers)) == [high, 400 - high]
     late = run(FRAME, step("min_max", ("x1",)), step("high", ("x0",)), catalogue=catalogue)
-    assert "Move it to the top" in late.outcomes[1].error
+    assert "Move it to the top" in late.outcomes[1].error.english

@@ -9,8 +9,8 @@ import pyarrow.parquet
 import pytest
 
 from balancer_gui import Recipe
-from balancer_gui.insight.advice import advise
-from balancer_gui.insight.plots.scatter.scene import Look, SceneMaker
+from balancer_gui.advice import advise
+from balancer_gui.view_data.scatter.scene import Look, SceneMaker
 from tests.support import built_ins, exported, real_table, run, step
 
 pytestmark = pytest.mark.filterwarnings("ignore::balancer_gui.BalancerWarning")

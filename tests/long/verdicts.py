@@ -11,8 +11,8 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import average_precision_score
 from sklearn.preprocessing import StandardScaler
 
-from balancer_gui.insight.answer.verdict import HEADLINES, verdict_on
-from balancer_gui.insight.evaluation.evaluate import EvaluationSettings, evaluate
+from balancer_gui.evaluation.evaluate import EvaluationSettings, evaluate
+from balancer_gui.evaluation.verdict import HEADLINES, verdict_on
 from tests import simulated
 from tests.support import built_ins, run, step
 

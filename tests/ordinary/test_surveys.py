@@ -9,7 +9,7 @@ import pyreadstat
 import pytest
 
 from balancer_gui import Recipe
-from balancer_gui.api.preparing.label_order import scale_order
+from balancer_gui.batches.label_order import scale_order
 from tests.ordinary.files import frame
 
 LIKERT = ["Kesinlikle katılmıyorum", "Katılmıyorum", "Kararsızım", "Katılıyorum", "Kesinlikle katılıyorum"]

@@ -77,14 +77,14 @@ def test_passes_the_kit(method, options):
 
 @pytest.mark.parametrize("entry", ENTRIES.values(), ids=ENTRIES)
 def test_explains_itself(entry):
-    assert entry.summary.endswith(".")
+    assert entry.summary.english.endswith(".")
     assert entry.method.source
     assert entry.method.purpose not in (
         Purpose.OTHER_RESAMPLER,
         Purpose.OTHER_NORMALISER,
         Purpose.OTHER_PREPARER,
     )
-    assert all(option.title and option.help.endswith(".") for option in entry.options)
+    assert all(option.title and option.help.english.endswith(".") for option in entry.options)
     assert entry.method().idle_options() <= {option.name for option in entry.options}
 
 

@@ -27,7 +27,7 @@ class Fitted:
     def __init__(self, method, values, labels=None, **options):
         self.notes, self.values = [], as_columns(values)
         names = tuple(f"x{j}" for j in range(self.values.shape[1]))
-        self.context = Context(columns=names, warn=self.notes.append)
+        self.context = Context(columns=names, warn=lambda note: self.notes.append(str(note)))
         self.method = built_ins().entry(method).configured(options)
         with np.errstate(all="ignore"):
             finite = np.where(np.isinf(self.values), NAN, self.values)

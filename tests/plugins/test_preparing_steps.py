@@ -204,7 +204,7 @@ def test_filled_flags_still_move_together():
 )
 def test_bad_input_gets_a_message_and_loses_nothing(bad, message):
     (outcome,) = run(FRAME, bad, target="left").outcomes
-    assert message in outcome.error
+    assert message in outcome.error.english
     assert outcome.after is outcome.before
 
 
@@ -237,7 +237,7 @@ def test_steps_read_as_sentences():
         STEPS["drop_columns"].but(enabled=False),
     )
     result = run(FRAME, *steps, step("smote", amount={"gone": 500}), step("min_max"), target="left")
-    assert [outcome.sentence for outcome in result.outcomes] == [
+    assert [str(outcome.sentence) for outcome in result.outcomes] == [
         f"Remove {old} rows where age > 70",
         "Turn Van and Kars into east in town",
         "Drop id and visits",
@@ -264,4 +264,4 @@ def test_turkish_capitals_match_their_small_letters():
 def test_too_many_flags_are_refused_before_any_is_made(monkeypatch):
     monkeypatch.setattr(limits, "RESULT_CELLS", 100 * len(FRAME))
     (outcome,) = run(FRAME, step("one_hot", ("id",), max_levels=200), target="left").outcomes
-    assert "It would make 200 flags, and the limit on a table's size allows 93 here" in outcome.error
+    assert "It would make 200 flags, and the limit on a table's size allows 93 here" in outcome.error.english

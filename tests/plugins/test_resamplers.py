@@ -112,7 +112,7 @@ def test_amounts(method, amount, expected):
     ids=lambda value: value if isinstance(value, str) else "",
 )
 def test_refusals_on_one_class_give_advice(refused, advice):
-    assert advice in run(blobs([12]), refused, target="label").outcomes[0].error
+    assert advice in run(blobs([12]), refused, target="label").outcomes[0].error.english
 
 
 @pytest.mark.parametrize(

@@ -93,8 +93,8 @@ def test_of_two_plugins_with_one_id_the_later_is_named(good, balancer):
 def test_a_plugin_that_fails_while_running_is_named_and_the_rest_work(line, reason, good, balancer, tmp_path):
     (good / "bad.py").write_text(BAD.replace("return Change", f"{line}\n        return Change"))
     result = run(TWO_CLASSES, step("bad"), step("good"), catalogue=discover(good))
-    assert "The plugin 'bad.py'" in result.outcomes[0].error
-    assert reason in result.outcomes[0].error
+    assert "The plugin 'bad.py'" in result.outcomes[0].error.english
+    assert reason in result.outcomes[0].error.english
     assert len(result.last) == 40
     ran = balancer("run", TWO_CLASSES, "-o", tmp_path / "out.csv", "--step", "bad", status=1)
     assert "'bad.py'" in ran.err

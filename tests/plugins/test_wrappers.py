@@ -13,7 +13,7 @@ from sklearn.pipeline import Pipeline
 from balancer_gui.api import Change, FittedEstimator, check_method
 from balancer_gui.api.array_checks import MalformedResult
 from balancer_gui.engine.plugins.discovery import discover
-from balancer_gui.insight.fitted_table import fitted_table
+from balancer_gui.view_data.fitted_table import fitted_table
 from tests.support import GYM, ROOT, blobs, exported, run, step, told
 
 GUIDE = (ROOT / "docs" / "writing-a-plugin.md").read_text("utf-8")

@@ -4,12 +4,11 @@ import shutil
 import sys
 from types import ModuleType
 
-import numpy as np
 import pandas as pd
 import pytest
 
 from balancer_gui import BalancerWarning, Recipe
-from balancer_gui.api import Context, Rows, check_method
+from balancer_gui.api import check_method
 from tests.release.pinned import PLUGIN, RELEASE, assert_same_recipe, assert_same_rows
 
 PYTHON = RELEASE / "python"
@@ -58,23 +57,3 @@ def test_the_plugins_notes_reach_the_analyst_as_written(balancer, plugin_folder,
     ran = balancer("run", RELEASE / "tables" / "trees.csv", "--recipe", recipe, "-o", tmp_path / "out.csv")
     assert "Sparse first gave {lost} " in ran.err
     assert "Pareto learned from 60 values." in ran.err
-
-
-def test_a_contexts_warn_receives_plain_text(plugin):
-    """From the plugin, and from the helpers that it calls: a lone row and a constant column are noted."""
-    rows = Rows(
-        numbers=np.arange(8.0)[:, None],
-        categories=np.empty((8, 0), np.intp),
-        labels=np.array([0, 0, 0, 0, 0, 1, 1, 2]),
-        number_names=("x",),
-        category_names=(),
-        class_names=("a", "b", "c"),
-        whole=np.array([False]),
-    )
-    notes = []
-    Context(warn=notes.append).part(0, 0.5).for_column("x").warn("it is odd.")
-    plugin.SparseFirst().resample(rows, Context(warn=notes.append))
-    values = np.array([[1.0, 4.0], [2.0, 4.0]])
-    plugin.Pareto().fit(values, None, Context(columns=("x", "y"), warn=notes.append))
-    assert [isinstance(note, str) for note in notes] == [True] * 5
-    assert notes[:2] == ["Column 'x': it is odd.", "Sparse first gave {b} 3 new rows."]

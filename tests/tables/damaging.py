@@ -12,8 +12,8 @@ import pandas as pd
 import pyreadstat
 import xlsxwriter
 
-from balancer_gui.api.errors import Refusal
 from balancer_gui.engine.output.deliver import Delivery, deliver
+from balancer_gui.messages import Refusal
 from tests.support import DATA, FAULTS, built_ins, run
 
 TEXT_BITS = [

@@ -8,11 +8,11 @@ import random
 import pyarrow as pa
 import pytest
 
-from balancer_gui.api.errors import Refusal
-from balancer_gui.api.notes import Tally
+from balancer_gui.messages import Refusal, Tally
 from balancer_gui.numerics.progress import SILENT
 from balancer_gui.tables.reading import decoding, read_file
-from balancer_gui.tables.reading.delimited import pieces, short_cut, splitting
+from balancer_gui.tables.reading.delimited import direct_numbers as short_cut
+from balancer_gui.tables.reading.delimited import pieces, splitting
 from balancer_gui.tables.reading.delimited.quoting import Quoting
 from balancer_gui.tables.settings import TableSettings
 from balancer_gui.tables.table import TableMaker

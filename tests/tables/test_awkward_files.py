@@ -11,7 +11,7 @@ import pyarrow.parquet
 import pytest
 import xlsxwriter
 
-from balancer_gui.api.errors import Refusal
+from balancer_gui.messages import Refusal
 from balancer_gui.tables.reading import read_pasted, sections
 from balancer_gui.tables.settings import Reading, TableSettings
 from balancer_gui.tables.table import TableMaker

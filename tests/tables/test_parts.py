@@ -8,7 +8,7 @@ import pyarrow as pa
 import pyarrow.parquet
 import pytest
 
-from balancer_gui.api.errors import Refusal
+from balancer_gui.messages import Refusal
 from balancer_gui.numerics.progress import SILENT
 from balancer_gui.tables.reading import sections
 from balancer_gui.tables.settings import TableSettings

@@ -4,7 +4,7 @@ import zipfile
 import pytest
 import xlsxwriter
 
-from balancer_gui.api.errors import Refusal
+from balancer_gui.messages import Refusal
 from balancer_gui.tables import limits
 from balancer_gui.tables.reading import read_pasted
 from balancer_gui.tables.settings import Reading, TableSettings

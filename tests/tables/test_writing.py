@@ -3,7 +3,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from balancer_gui.api.errors import Refusal
+from balancer_gui.messages import Refusal
 from balancer_gui.tables.writing import Dialect, Output, clipboard_text, write_files
 from tests.tables.opening import opened, values
 

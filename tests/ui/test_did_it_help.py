@@ -8,7 +8,7 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QDialog, QScrollArea
 
 from balancer_gui.engine.recipes.spec import HoldOut
-from balancer_gui.insight.evaluation import folds
+from balancer_gui.engine.training import folds
 from balancer_gui.ui.dialogs.export_dialog import ExportDialog
 from tests import simulated
 from tests.support import blobs, counts

@@ -46,7 +46,7 @@ def test_the_add_menu_shows_the_usual_methods_and_the_rest_one_step_further(anal
     assert menu.focusWidget() is menu.search
     while more := [at for at, line in enumerate(lines(menu)) if line.endswith("more…")]:
         analyst.click_row(menu.list, more[0])
-    assert {entry.title for entry in built_ins().entries.values()} <= set(lines(menu))
+    assert {str(entry.title) for entry in built_ins().entries.values()} <= set(lines(menu))
     analyst.click_row(menu.list, lines(menu).index("ProWSyn"))
     analyst.add("hardness")
     assert [step.method for step in analyst.result.recipe.steps] == ["prowsyn", "instance_hardness"]

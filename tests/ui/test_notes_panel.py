@@ -3,8 +3,8 @@
 import pytest
 from PySide6.QtWidgets import QLabel, QScrollArea
 
-from balancer_gui.api.notes import Note, Remedy, merged
 from balancer_gui.engine.plugins.catalogue import Catalogue
+from balancer_gui.messages import Note, Remedy, merged
 from tests.support import TWO_CLASSES, blobs
 
 

@@ -12,7 +12,7 @@ from PySide6.QtGui import QImage
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
-from balancer_gui.insight.evaluation import folds
+from balancer_gui.engine.training import folds
 from balancer_gui.ui.dialogs.export_dialog import ExportDialog
 from tests.support import DEFAULTS, blobs
 from tests.ui.whole_program import run_app

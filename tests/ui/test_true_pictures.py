@@ -9,10 +9,10 @@ from PySide6.QtCore import QPoint, Qt
 from PySide6.QtGui import QColor, QImage
 from PySide6.QtTest import QTest
 
-from balancer_gui.insight.plots.groups import Groups
 from balancer_gui.ui.plots.items import Curve
 from balancer_gui.ui.plots.marks import marker
 from balancer_gui.ui.theme import LIGHT
+from balancer_gui.view_data.groups import Groups
 from tests.support import GYM, blobs, real_table
 
 

@@ -27,12 +27,12 @@ from PySide6.QtWidgets import (
 )
 
 from balancer_gui.engine.job import Job
-from balancer_gui.insight.listing import listing_of
-from balancer_gui.insight.plots.comparison import sides
-from balancer_gui.insight.plots.distributions import distributions_of
-from balancer_gui.insight.plots.scatter.scene import Look, SceneMaker
 from balancer_gui.ui.dialogs.export_dialog import ExportDialog
 from balancer_gui.ui.searching import Picker, PickerPopup, SearchBox
+from balancer_gui.view_data.comparison import sides
+from balancer_gui.view_data.distributions import distributions_of
+from balancer_gui.view_data.scatter.scene import Look, SceneMaker
+from balancer_gui.view_data.table_rows import listing_of
 from tests.support import DATA, EXAMPLES, TWO_CLASSES, blobs
 from tests.ui.analyst import LEFT, spin
 

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Literal, TypeAlias
 
-from ..preparing.batch import Role
+from ...batches.batch import Role
 
 Code: TypeAlias = int | float | str
 Measure: TypeAlias = Literal["nominal", "ordinal", "scale"]

@@ -7,13 +7,12 @@ from typing import Any, ClassVar, Generic, TypeVar
 
 import numpy as np
 
+from ...messages import Note, Text, as_note, rounded
 from ...numerics.arrays import Floats, Ints
 from ...numerics.parallel import in_parallel, slices
 from ...numerics.statistics import Span, spans_of
 from ..context import Context
 from ..method import State
-from ..notes import NoteText, note_in
-from ..phrases import rounded
 from .normaliser import Normaliser
 
 StateT = TypeVar("StateT", bound=State)
@@ -141,7 +140,7 @@ class ColumnNormaliser(Normaliser):
         def fill(position: int, context: Context) -> bool:
             # Pieces stay in the processor's cache. But a note must count over the whole column.
             if len(values) > piece:
-                warnings: list[str] = []
+                warnings: list[Text | Note] = []
                 quiet = replace(context, warn=warnings.append)
                 finite = [use_rule(part, position, quiet) for part in slices(len(values), piece)]
                 if not warnings:
@@ -160,8 +159,8 @@ def for_each_column(
     def expect(seconds: float) -> None:
         context.expect(seconds * count)
 
-    def one(position: int) -> tuple[Answer, list[str], bool]:
-        name, warnings = context.columns[position], list[str]()
+    def one(position: int) -> tuple[Answer, list[Note], bool]:
+        name, warnings = context.columns[position], list[Note]()
         # Seeding a generator takes longer than most rules take on a short column.
         rng = np.random.default_rng((seed, position)) if may_draw else context.rng
         unused = may_draw and rng.bit_generator.state
@@ -169,7 +168,7 @@ def for_each_column(
             rng=rng,
             columns=(name,),
             progress=lambda share: context.progress((position + share) / count),
-            warn=lambda text: warnings.append(NoteText.of(note_in(text).about_column(name))),
+            warn=lambda text: warnings.append(as_note(text).about_column(name)),
             expect=expect,
             _search=context._search,
         )

@@ -3,9 +3,9 @@
 from abc import abstractmethod
 from typing import Any, ClassVar
 
+from ...messages import Refusal
 from ...numerics.arrays import Floats, Ints
 from ..context import Context
-from ..errors import Refusal
 from ..method import Method, Purpose, State
 
 

@@ -7,10 +7,10 @@ from typing import Any, get_args
 import numpy as np
 import pyarrow as pa
 
+from ...batches.batch import NUMERIC, Batch, Kind, Role
 from ...numerics import arrow
 from ...numerics.arrays import Flags
 from ..array_checks import MalformedResult, checked_flags
-from .batch import NUMERIC, Batch, Kind, Role
 
 
 @dataclass(frozen=True, eq=False)

@@ -4,10 +4,10 @@ from abc import abstractmethod
 from collections.abc import Collection, Sequence
 from typing import Any, ClassVar
 
+from ...batches.batch import Batch, Column
+from ...messages import Refusal, Text
 from ..context import Context
-from ..errors import Refusal
 from ..method import Method, Purpose, State
-from .batch import Batch, Column
 from .edit import Edit
 
 
@@ -27,7 +27,7 @@ class Preparer(Method):
     removes_rows: ClassVar[bool] = False
     """With a `fit`, it removes training rows only. Without one, it says which rows belong to the study."""
 
-    def sentence(self, columns: str, rows: str) -> str:
+    def sentence(self, columns: str, rows: str) -> Text:
         """How the step reads in the list. `columns` is as in 'age and town', and `rows` as in '12 rows'."""
         return f"{self.title} of {columns}" if self.picks_columns else self.title
 

@@ -10,10 +10,9 @@ from typing import Any, Literal
 import numpy as np
 from pydantic import ConfigDict, RootModel, field_validator
 
+from ...messages import Refusal, counted, quoted
 from ...numerics.arrays import Ints
 from ..context import Context
-from ..errors import Refusal
-from ..phrases import counted, quoted
 from ..rows import Rows
 
 _FORMS = 'give a ratio above 0 and up to 1 (0.5), a percentage (150%) or counts ({"B": 40})'

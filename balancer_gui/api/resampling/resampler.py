@@ -7,11 +7,11 @@ from typing import ClassVar
 
 import numpy as np
 
+from ...messages import Refusal
 from ...numerics.arrays import Floats, Ints
 from ...numerics.equal_rows import first_equal
 from ..array_checks import MalformedResult, checked_floats, checked_integers
 from ..context import Context
-from ..errors import Refusal
 from ..method import Method, Purpose
 from ..rows import CheckedRows, NewRows, Rows, checked_rows
 

@@ -7,8 +7,7 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from ...api.errors import Refusal
-from ...api.phrases import in_quotes, quoted
+from ...messages import Refusal, in_quotes, quoted
 from ...numerics import arrow
 from ...numerics.arrays import Floats
 from ...numerics.parallel import in_parallel

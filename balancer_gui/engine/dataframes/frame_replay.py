@@ -9,9 +9,8 @@ import pandas as pd
 import pyarrow as pa
 from pandas.api.types import is_numeric_dtype, is_string_dtype
 
-from ...api.errors import Refusal
-from ...api.notes import Note, merged
-from ...api.preparing.batch import NUMERIC
+from ...batches.batch import NUMERIC
+from ...messages import Note, Refusal, merged
 from ...numerics import arrow
 from ...numerics.arrays import Floats
 from ...tables.columns.dates.text_dates import DayMonthOrder

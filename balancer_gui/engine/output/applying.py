@@ -8,9 +8,8 @@ from pathlib import Path
 import numpy as np
 import pyarrow as pa
 
-from ...api.errors import Refusal
-from ...api.notes import Note, Tally, merged
-from ...api.preparing.batch import NUMERIC
+from ...batches.batch import NUMERIC
+from ...messages import Note, Refusal, Tally, merged
 from ...numerics import arrow
 from ...numerics.progress import SILENT, Progress
 from ...tables.formats import extension

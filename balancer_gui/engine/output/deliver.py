@@ -6,9 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
-from ...api.errors import Refusal
-from ...api.notes import Note, merged
-from ...api.phrases import counted
+from ...messages import Note, Refusal, counted, merged
 from ...numerics.progress import SILENT, Progress
 from ...tables.columns.names import free_name
 from ...tables.formats import Formats

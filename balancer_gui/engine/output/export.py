@@ -8,9 +8,8 @@ from typing import TypeAlias
 import numpy as np
 import pyarrow as pa
 
-from ...api.errors import Refusal
-from ...api.notes import Note
-from ...api.preparing.batch import Kind
+from ...batches.batch import Kind
+from ...messages import Note, Refusal
 from ...numerics import arrow
 from ...numerics.arrays import NONE, Ints
 from ...numerics.levels import Levels

@@ -7,7 +7,7 @@ import numpy as np
 import pyarrow as pa
 
 from ...api.context import Context
-from ...api.notes import Note
+from ...messages import Note
 from ...numerics import arrow
 from ...numerics.arrays import Floats
 from ...tables.columns.codebook import NO_CODEBOOK

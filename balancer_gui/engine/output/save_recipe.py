@@ -5,8 +5,8 @@ from contextlib import suppress
 
 import pyarrow as pa
 
-from ...api.errors import Refusal
-from ...api.preparing.batch import NUMERIC
+from ...batches.batch import NUMERIC
+from ...messages import Refusal
 from ...numerics import arrow
 from ...numerics.statistics import spans_of
 from ...tables.columns.codebook import to_save

@@ -3,7 +3,7 @@
 import pyarrow as pa
 
 from ... import __version__
-from ...api.phrases import counted, in_quotes
+from ...messages import counted, english, in_quotes
 from ...numerics import arrow
 from ...tables.writing import Output
 from ..result import Result
@@ -13,7 +13,7 @@ from ..stages.stage import Stage
 def steps_sheet(result: Result) -> Output:
     source, target, test = result.source, result.last.target, result.first.test
     sheet = f", sheet {in_quotes(source.sheet)}" if source.sheet and len(source.sheets) > 1 else ""
-    done = [(one.after, one.sentence) if one.step else None for one in result.outcomes]
+    done = [(one.after, english(one.sentence)) if one.step else None for one in result.outcomes]
     if len(test):
         done.insert(result.head, (result.first, f"Hold out {counted(len(test), 'row')} for testing"))
     steps: list[tuple[Stage, str]] = [

@@ -7,12 +7,10 @@ from functools import cached_property, partial
 from typing import Any, cast
 
 from ...api.declaration import checked_declaration
-from ...api.errors import Refusal
 from ...api.formats.file_format import FileFormat, checked_format
 from ...api.method import Method, Purpose
 from ...api.model import Model
-from ...api.notes import Note
-from ...api.phrases import quoted
+from ...messages import Message, Note, Refusal, Text, quoted
 from ...tables.formats import OWN, Formats, PluginFormat
 from ..recipes.spec import ANY_THIRD_PARTY, Step
 from ..recipes.validation import validated
@@ -35,12 +33,12 @@ class MethodEntry:
         return self.method.id
 
     @property
-    def title(self) -> str:
-        return self.method.title
+    def title(self) -> Message:
+        return Message(self.method.title)
 
     @property
-    def summary(self) -> str:
-        return " ".join((self.method.__doc__ or "").split())
+    def summary(self) -> Message:
+        return Message(" ".join((self.method.__doc__ or "").split()))
 
     def configured(self, options: Mapping[str, Any]) -> Method:
         known = {option.name: option for option in self.options}
@@ -117,7 +115,7 @@ class Plugin:
     enabled: bool = True
     entries: tuple[Entry, ...] = ()
     models: tuple[ModelEntry, ...] = ()
-    errors: tuple[str, ...] = ()
+    errors: tuple[Text, ...] = ()
     formats: tuple[FormatEntry, ...] = ()
     displaced: tuple[Entry, ...] = ()
     """Built-in methods whose ids a third party has. Only a step that names this plugin runs them."""
@@ -135,14 +133,16 @@ class Catalogue:
     def entries(self) -> dict[str, Entry]:
         """By id, in the order of the Add menu."""
         purposes, entries = list(Purpose), [entry for plugin in self.plugins for entry in plugin.entries]
-        entries.sort(key=lambda entry: (purposes.index(entry.method.purpose), entry.method.rank, entry.title))
+        entries.sort(
+            key=lambda entry: (purposes.index(entry.method.purpose), entry.method.rank, entry.method.title)
+        )
         return {entry.id: entry for entry in entries}
 
     @cached_property
     def models(self) -> dict[str, ModelEntry]:
         """By id. A model and a step may share one."""
         models = [model for plugin in self.plugins for model in plugin.models]
-        return {one.id: one for one in sorted(models, key=lambda one: (one.method.rank, one.title))}
+        return {one.id: one for one in sorted(models, key=lambda one: (one.method.rank, one.method.title))}
 
     @cached_property
     def formats(self) -> Formats:

@@ -14,6 +14,7 @@ from types import ModuleType
 import pluggy
 
 from ...api import hooks
+from ...messages import add_catalogue
 from ..steps.step_kinds import STEP_KINDS
 from .catalogue import Catalogue, Entry, FormatEntry, MethodEntry, ModelEntry, Plugin
 from .faults import STOPS, described
@@ -85,6 +86,7 @@ def loaded(plugin: Plugin, load: Callable[[], object], earlier: Sequence[Plugin]
     """Return the plugin with its methods. Those whose ids an `earlier` plugin has are left out."""
     try:
         module = load()
+        _add_translations(module)
         # pluggy loses every answer when one hook raises, so each plugin gets a manager of its own.
         manager = pluggy.PluginManager(hooks.GROUP)
         manager.add_hookspecs(_hook_specs())
@@ -126,6 +128,14 @@ def loaded(plugin: Plugin, load: Callable[[], object], earlier: Sequence[Plugin]
     return replace(
         plugin, entries=tuple(entries), models=tuple(models), formats=tuple(formats), errors=tuple(errors)
     )
+
+
+def _add_translations(module: object) -> None:
+    """A plugin's catalogues are in the folder `locale` beside its module, and are named after it."""
+    if file := getattr(module, "__file__", None):
+        path = Path(file)
+        if (path.parent / "locale").is_dir():
+            add_catalogue(path.parent / "locale", path.parent.name if path.stem == "__init__" else path.stem)
 
 
 def _require_free_id(method: MethodEntry, others: Sequence[MethodEntry]) -> None:

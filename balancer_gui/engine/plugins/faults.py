@@ -7,9 +7,7 @@ from contextlib import contextmanager
 import numpy as np
 
 from ...api.array_checks import MalformedResult
-from ...api.errors import Refusal
-from ...api.fault_place import place_of
-from ...api.phrases import shortened
+from ...messages import Refusal, place_of, shortened
 from ...numerics.progress import Cancelled
 from .running import running
 

@@ -29,7 +29,10 @@ def best_found(search: str, entries: Iterable[Entry]) -> Entry | None:
     wanted = _plain(search)
 
     def closeness(entry: Entry) -> tuple[bool, ...]:
-        own, others = [_plain(entry.title), _plain(entry.id)], list(map(_plain, entry.method.also_called))
+        own, others = (
+            [_plain(str(entry.title)), _plain(entry.id)],
+            list(map(_plain, entry.method.also_called)),
+        )
         in_part = (any(wanted in name for name in names) for names in (own, others))
         return (
             wanted in own,
@@ -43,7 +46,14 @@ def best_found(search: str, entries: Iterable[Entry]) -> Entry | None:
 
 def _text_of(entry: Entry) -> str:
     purpose = entry.method.purpose
-    parts = [entry.id, entry.title, entry.summary, purpose.value, entry.kind.name, *entry.method.also_called]
+    parts = [
+        entry.id,
+        str(entry.title),
+        str(entry.summary),
+        purpose.value,
+        entry.kind.name,
+        *entry.method.also_called,
+    ]
     return " ".join(map(_plain, " ".join([*parts, _PURPOSE_WORDS.get(purpose, "")]).split()))
 
 

@@ -7,15 +7,15 @@ from typing import Any, get_args
 from pydantic.fields import FieldInfo
 
 from ...api.declaration import OptionType, option_type, subject_of
-from ...api.errors import Refusal
 from ...api.method import Method, Slider
 from ...api.option_types import Blank, Subject
-from ...api.phrases import shortened
+from ...messages import Message, Refusal, Text, shortened
 
-_AMOUNT_HELP = (
+_AMOUNT_HELP = Message(
     "How large each class should become: a ratio of the smaller classes to the largest (1 is equal sizes), "
     "a percentage of each class's own size, or a count for each class."
 )
+_NO_TEXT = Message("")
 _FORMS = {
     "boolean": "true or false",
     "text": "text",
@@ -31,8 +31,8 @@ _FORMS = {
 @dataclass(frozen=True)
 class Option:
     name: str
-    title: str
-    help: str
+    title: Message
+    help: Message
     type: OptionType
     default: Any
     choices: tuple[str | int, ...] = ()
@@ -41,13 +41,17 @@ class Option:
     slider: tuple[float, float] | None = None
     optional: bool = False
     """A number that may be left empty."""
-    blank: str = ""
+    blank: Message = _NO_TEXT
     """What leaving it empty means."""
     names: Subject | None = None
     """What its text, its items or its keys name."""
 
     @property
-    def allowed(self) -> str:
+    def choice_titles(self) -> list[Message]:
+        return [Message(str(choice).replace("_", " ")) for choice in self.choices]
+
+    @property
+    def allowed(self) -> Text:
         """What may be given, in words."""
         if self.type in ("integer", "number"):
             low = "" if self.minimum is None else f" from {self.minimum:g}"
@@ -62,7 +66,13 @@ class Option:
             return {str(choice): choice for choice in self.choices}.get(str(value), value)
         if not isinstance(value, str):
             return value
-        if self.optional and value.strip().lower() in ("", "none", "null", self.blank):
+        if self.optional and value.strip().lower() in (
+            "",
+            "none",
+            "null",
+            self.blank.english,
+            str(self.blank),
+        ):
             return None
         if self.type not in ("list", "mapping"):
             return value
@@ -96,8 +106,8 @@ def _option(name: str, field: FieldInfo, kind: OptionType, default: Any) -> Opti
     sliders = [(rule.low, rule.high) for rule in field.metadata if isinstance(rule, Slider)]
     return Option(
         name=name,
-        title=field.title or name.replace("_", " ").capitalize(),
-        help=field.description or (_AMOUNT_HELP if kind == "amount" else ""),
+        title=Message(field.title or name.replace("_", " ").capitalize()),
+        help=Message(field.description or (_AMOUNT_HELP if kind == "amount" else "")),
         type=kind,
         default=default,
         choices=get_args(field.annotation) if kind == "choice" else (),
@@ -105,6 +115,6 @@ def _option(name: str, field: FieldInfo, kind: OptionType, default: Any) -> Opti
         maximum=high,
         slider=sliders[0] if sliders else None if low is None or high is None else (low, high),
         optional=type(None) in get_args(field.annotation),
-        blank=next((rule.means for rule in field.metadata if isinstance(rule, Blank)), ""),
+        blank=Message(next((rule.means for rule in field.metadata if isinstance(rule, Blank)), "")),
         names=subject_of(field),
     )

@@ -9,9 +9,9 @@ from typing import Any
 from pydantic import Field, JsonValue
 
 from ... import __version__
-from ...api.errors import Refusal
 from ...api.method import State
-from ...api.preparing.batch import Kind, Role
+from ...batches.batch import Kind, Role
+from ...messages import Refusal
 from ...tables import limits
 from ...tables.settings import Value
 from ...tables.writing.whole_file import whole_file

@@ -5,8 +5,7 @@ from typing import Any, TypeVar
 
 from pydantic import BaseModel, ValidationError
 
-from ...api.errors import Refusal
-from ...api.phrases import listed, shortened
+from ...messages import Refusal, listed, shortened
 
 Model = TypeVar("Model", bound=BaseModel)
 

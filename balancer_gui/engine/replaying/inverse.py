@@ -7,8 +7,7 @@ from dataclasses import replace
 import numpy as np
 
 from ...api.context import Context
-from ...api.errors import Refusal
-from ...api.notes import Note, Tally
+from ...messages import Note, Refusal, Tally
 from ..plugins.faults import calling_plugin
 from ..stages.numeric_features import with_numeric_features
 from ..stages.schema import Untouched

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ...api.notes import Note, Tally
+from ...messages import Note, Tally
 from ...numerics.arrays import Floats
 
 

@@ -8,10 +8,8 @@ import numpy as np
 import pyarrow as pa
 
 from ...api.context import Context
-from ...api.errors import Refusal
-from ...api.notes import Note, Tally, merged
-from ...api.phrases import command_line, in_quotes, quoted
-from ...api.preparing.batch import NUMERIC
+from ...batches.batch import NUMERIC
+from ...messages import Note, Refusal, Tally, command_line, in_quotes, merged, quoted
 from ...numerics import arrow
 from ...numerics.cell_text import as_text
 from ...tables.columns.changed_scale import SCALE_CHANGED

@@ -3,8 +3,7 @@
 from dataclasses import dataclass, field, replace
 
 from ...api.context import Context
-from ...api.errors import Refusal
-from ...api.notes import Note, Tally, note_in
+from ...messages import Note, Refusal, Tally, as_note
 from ..plugins.catalogue import Catalogue, Entry
 from ..plugins.faults import calling_plugin
 from ..recipes.recipe_file import SavedRecipe, StoredFit
@@ -31,7 +30,7 @@ class SavedStep(FittedStep):
         self.tally.add(replace(note, step=self.title))
 
     def context(self) -> Context:
-        return Context(warn=lambda text: self.add_note(note_in(text)))
+        return Context(warn=lambda text: self.add_note(as_note(text)))
 
 
 def saved_steps(saved: SavedRecipe, catalogue: Catalogue) -> list[SavedStep]:
@@ -65,4 +64,4 @@ def _restored(number: int, entry: Entry, step: Step, stored: StoredFit | None) -
             fitted = adapter.restored(stored)
         except ValueError:
             raise Refusal(f"{which} has damaged fitted numbers. {_FIT_AGAIN}") from None
-    return SavedStep(adapter, fitted, entry.plugin, number, entry.title)
+    return SavedStep(adapter, fitted, entry.plugin, number, str(entry.title))

@@ -7,7 +7,7 @@ from weakref import WeakKeyDictionary
 import numpy as np
 import pyarrow.compute as pc
 
-from ...api.notes import Note
+from ...messages import Note
 from ...numerics import arrow
 from ...numerics.arrays import NONE, Flags, Ints
 from ...numerics.equal_rows import first_equal

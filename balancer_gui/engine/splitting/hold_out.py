@@ -5,9 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from ...api.errors import Refusal
-from ...api.notes import Note, Remedy
-from ...api.phrases import in_quotes
+from ...messages import Note, Refusal, Remedy, in_quotes
 from ...numerics.arrays import NONE, Flags, Ints
 from ...tables.settings import allowing
 from ..stages.block import Block

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ...api.notes import Note
+from ...messages import Note
 from ...numerics.arrays import NONE, Flags, Floats, Ints
 from ...numerics.equal_rows import first_equal
 from ..stages.block import Block

@@ -9,9 +9,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from ...api.errors import Refusal
-from ...api.notes import Note, Remedy
-from ...api.phrases import in_quotes
+from ...messages import Note, Refusal, Remedy, in_quotes
 from ...numerics import arrow
 from ...numerics.arrays import NONE, Floats, Ints
 from ...numerics.equal_rows import equal_row_sample, first_equal

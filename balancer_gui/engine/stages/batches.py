@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
-from ...api.preparing.batch import NUMERIC, Column, Kind, Role
+from ...batches.batch import NUMERIC, Column, Kind, Role
 from ...numerics import arrow
 from ...numerics.arrays import NONE, Floats
 from ...numerics.levels import Levels

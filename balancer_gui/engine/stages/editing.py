@@ -8,10 +8,9 @@ import numpy as np
 import pyarrow as pa
 
 from ...api.array_checks import MalformedResult
-from ...api.errors import Refusal
-from ...api.phrases import in_quotes, quoted
-from ...api.preparing.batch import NUMERIC
 from ...api.preparing.edit import Edit, NewColumn, layout_of
+from ...batches.batch import NUMERIC
+from ...messages import Refusal, in_quotes, quoted
 from ...numerics import arrow
 from ...numerics.arrays import NONE, Ints
 from ...numerics.levels import Levels

@@ -7,9 +7,8 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from ...api.errors import Refusal
-from ...api.phrases import in_quotes, quoted
-from ...api.preparing.batch import NUMERIC
+from ...batches.batch import NUMERIC
+from ...messages import Refusal, in_quotes, quoted
 from ...numerics import arrow
 from ...numerics.arrays import Floats
 from ...numerics.cell_text import as_text

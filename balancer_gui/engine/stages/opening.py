@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ...api.preparing.batch import NUMERIC
+from ...batches.batch import NUMERIC
 from ...numerics import arrow
 from ...numerics.arrays import NONE
 from ...tables.columns.source_column import SourceColumn

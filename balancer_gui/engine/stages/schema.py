@@ -9,7 +9,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from ...api.preparing.batch import Kind, Role
+from ...batches.batch import Kind, Role
 from ...numerics.arrays import NONE, Ints, code_counts
 from ...numerics.levels import Levels
 from ...tables import limits

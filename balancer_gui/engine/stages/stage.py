@@ -11,12 +11,12 @@ from typing import Literal, TypeAlias
 
 import numpy as np
 
-from ...api.phrases import found_by
+from ...messages import found_by
 from ...numerics.arrays import NONE, Flags, Ints
 from ...tables import limits
 from .block import Block
 from .lineage import Lineage
-from .offer import Offer
+from .resampler_input import Offer
 from .schema import Classes, StageColumn
 
 Part: TypeAlias = Literal["real", "new", "test", "removed"]

@@ -15,10 +15,9 @@ from typing import Generic, Literal, TypeVar
 import numpy as np
 
 from ...api.context import Context
-from ...api.errors import Refusal
 from ...api.method import Method, State
-from ...api.notes import NoteText, note_in
-from ...api.preparing.batch import Kind, Role
+from ...batches.batch import Kind, Role
+from ...messages import Message, Note, Refusal, Text, as_note
 from ...numerics.arrays import Ints
 from ...tables.table import NamedInSteps
 from ..recipes.recipe_file import StoredFit
@@ -80,9 +79,9 @@ class Adapter(ABC, Generic[MethodT]):
     @abstractmethod
     def apply(self, fitted: Fitted, stage: Stage, context: Context) -> Stage: ...
 
-    def sentence(self, columns: str, added: int | None, removed: int | None) -> str:
+    def sentence(self, columns: Message, added: int | None, removed: int | None) -> Message:
         """How the step reads in the list. The numbers of rows are None unless it ran."""
-        return self.method.title
+        return Message(self.method.title)
 
     def inverse(self) -> Literal["none", "rough", "exact"]:
         return "none"
@@ -122,9 +121,9 @@ class Adapter(ABC, Generic[MethodT]):
 def context_for(part: Part, context: Context) -> Context:
     """Its notes say which rows they are about. Removed rows are worth none."""
 
-    def warn(text: str) -> None:
+    def warn(text: Text | Note) -> None:
         if part != "removed":
-            context.warn(NoteText.of(replace(note_in(text), among="" if part == "real" else part)))
+            context.warn(replace(as_note(text), among="" if part == "real" else part))
 
     return replace(context.part(0, 0.5) if part == "real" else context.part(0.5, 1), warn=warn)
 

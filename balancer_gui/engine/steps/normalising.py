@@ -8,13 +8,11 @@ from typing import Any, Literal, cast
 import numpy as np
 
 from ...api.context import Context
-from ...api.errors import Refusal
 from ...api.method import Purpose, checked_state
 from ...api.normalising.column_normaliser import ByColumn, ColumnNormaliser
 from ...api.normalising.normaliser import Normaliser
 from ...api.normalising.value_checks import checked_values
-from ...api.notes import note_in
-from ...api.phrases import in_quotes
+from ...messages import Message, Note, Refusal, Text, as_note, in_quotes
 from ...numerics import arrow
 from ...numerics.arrays import Floats, read_only
 from ...numerics.statistics import Span, all_finite, spans_of
@@ -55,8 +53,8 @@ class NormaliserAdapter(Adapter[Normaliser]):
         def transform(values: Floats, context: Context) -> Floats:
             explained: set[str] = set()
 
-            def warn(text: str) -> None:
-                explained.update(note_in(text).columns)
+            def warn(text: Text | Note) -> None:
+                explained.update(as_note(text).columns)
                 context.warn(text)
 
             method, state, own = self.method, cast(Any, fitted.state), replace(context, warn=warn)
@@ -71,9 +69,9 @@ class NormaliserAdapter(Adapter[Normaliser]):
 
         return self._mapped(fitted, stage, transform, context)
 
-    def sentence(self, columns: str, added: int | None, removed: int | None) -> str:
-        template = _SENTENCES.get(self.method.purpose, "Normalise {columns} with {title}")
-        return template.format(columns=columns, title=self.method.title)
+    def sentence(self, columns: Message, added: int | None, removed: int | None) -> Message:
+        template = _SENTENCES.get(self.method.purpose, Message("Normalise {columns} with {title}"))
+        return Message(template, columns=columns, title=Message(self.method.title))
 
     def inverse(self) -> Literal["none", "rough", "exact"]:
         if not self.method.has_inverse():

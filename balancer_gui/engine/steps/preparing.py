@@ -10,12 +10,11 @@ import numpy as np
 import pyarrow as pa
 
 from ...api.context import Context
-from ...api.errors import Refusal
 from ...api.method import State, checked_state
-from ...api.phrases import counted, in_quotes, quoted
-from ...api.preparing.batch import Batch, Column
 from ...api.preparing.edit import Edit, checked_edit
 from ...api.preparing.preparer import Preparer
+from ...batches.batch import Batch, Column
+from ...messages import Message, Refusal, in_quotes, quoted
 from ...numerics.arrays import Ints, read_only
 from ...tables.table import NamedInSteps, require_columns
 from ..recipes.recipe_file import StoredFit
@@ -66,8 +65,15 @@ class PreparerAdapter(Adapter[Preparer]):
             note_empty_in_new_rows(stage, fitted.inputs, context)
         return after
 
-    def sentence(self, columns: str, added: int | None, removed: int | None) -> str:
-        return str(self.method.sentence(columns, "rows" if removed is None else counted(removed, "row")))
+    def sentence(self, columns: Message, added: int | None, removed: int | None) -> Message:
+        """The method is given English phrases. If it returns a message, they are translated with it."""
+        rows = Message("rows") if removed is None else Message("{count:# row|# rows}", count=removed)
+        sentence = self.method.sentence(columns.english, rows.english)
+        if not isinstance(sentence, Message):
+            return Message(str(sentence))
+        phrases = {"columns": columns, "rows": rows}
+        unchanged = [name for name, phrase in phrases.items() if sentence.values.get(name) is phrase.english]
+        return Message(sentence.template, **sentence.values | {name: phrases[name] for name in unchanged})
 
     def inverse(self) -> Literal["none", "rough", "exact"]:
         return "exact" if self.method.has_inverse() else "none"

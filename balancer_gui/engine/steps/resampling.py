@@ -6,11 +6,10 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from ...api.context import Context, refusing_overflow
-from ...api.errors import Refusal
 from ...api.method import Purpose
-from ...api.phrases import counted, in_quotes
 from ...api.resampling.resampler import CheckedChange, Resampler, checked_change
 from ...api.rows import CheckedRows, Rows
+from ...messages import Message, Refusal, in_quotes
 from ...numerics.arrays import NONE, Flags, Ints, take_rows
 from ...numerics.distance import Metric
 from ...numerics.equal_rows import first_equal
@@ -76,12 +75,19 @@ class ResamplerAdapter(Adapter[Resampler]):
             name for name, column in stage.columns.items() if self.picks_columns and column.role != "target"
         ]
 
-    def sentence(self, columns: str, added: int | None, removed: int | None) -> str:
+    def sentence(self, columns: Message, added: int | None, removed: int | None) -> Message:
+        title = Message(self.method.title)
+        if added is None:
+            return title
         if added and removed:
-            return f"Add {added:,} and remove {counted(removed, 'row')} with {self.method.title}"
-        if count := added or removed:
-            return f"{'Add' if added else 'Remove'} {counted(count, 'row')} with {self.method.title}"
-        return self.method.title if added is None else f"{self.method.title} changes no row"
+            template = Message("Add {added} and remove {removed:# row|# rows} with {title}")
+        elif added:
+            template = Message("Add {added:# row|# rows} with {title}")
+        elif removed:
+            template = Message("Remove {removed:# row|# rows} with {title}")
+        else:
+            template = Message("{title} changes no row")
+        return Message(template, added=added, removed=removed, title=title)
 
 
 def _usable_rows(stage: Stage, method: Resampler, context: Context) -> Rows:

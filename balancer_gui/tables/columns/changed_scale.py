@@ -2,8 +2,7 @@
 
 import numpy as np
 
-from ...api.notes import Note, Remedy
-from ...api.phrases import command_line
+from ...messages import Note, Remedy, command_line
 from ...numerics import arrow
 from ...numerics.arrays import Floats
 from ..settings import Found, Mark

@@ -14,8 +14,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from ...api.formats.metadata import NO_METADATA, Code, ColumnMetadata, Measure
-from ...api.preparing.batch import NUMERIC, Kind
-from ...api.preparing.label_order import is_non_answer
+from ...batches.batch import NUMERIC, Kind
+from ...batches.label_order import is_non_answer
 from ...numerics import arrow
 from ...numerics.arrays import Flags
 from ...numerics.cell_text import as_text

@@ -5,9 +5,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, Literal
 
-from ...api.notes import Level, Note, Remedy
-from ...api.phrases import command_line
-from ...api.templates import Examples, Pair
+from ...messages import Level, Message, Note, Remedy, ShortList, command_line
 from ..settings import Mark, TableSettings, allowing
 from .number_signs import UNIT
 
@@ -53,16 +51,16 @@ def codes_kept(name: str, example: str) -> Note:
     )
 
 
-def text_among_numbers(name: str, cells: Examples, *, few: bool) -> Note:
+def text_among_numbers(name: str, cells: ShortList, *, few: bool) -> Note:
     if few:
         template = (
             "Column {columns} is nearly all numbers, and is not used as numbers because of "
-            "{count:# cell|# cells}: {cells: in row }."
+            "{count:# cell|# cells}: {cells}."
         )
     else:
         template = (
             "Column {columns} mixes numbers and text, and is not used as numbers because of "
-            "{count:# cell|# cells}: {cells: in row }."
+            "{count:# cell|# cells}: {cells}."
         )
     return Note.of(
         "text_among_numbers" if few else "numbers_and_text",
@@ -71,13 +69,13 @@ def text_among_numbers(name: str, cells: Examples, *, few: bool) -> Note:
         columns=[name],
         remedies=[choose(name, "Treat as missing", kind="number")],
         merged="{notes} columns are not used as numbers, because of {count} cells of text: {columns}. "
-        "The first has {cells: in row }.",
+        "The first has {cells}.",
         count=cells.total,
         cells=cells,
     )
 
 
-def missing_words(name: str, words: list[str], rows: Examples) -> Note:
+def missing_words(name: str, words: list[str], rows: ShortList) -> Note:
     return Note.of(
         "missing_words",
         "Column {columns}: {words!q} {words:counts|count} as missing, in {rows:row|rows} {rows}.",
@@ -125,10 +123,10 @@ def missing_both_ways(name: str, value: str) -> Note:
     )
 
 
-def text_as_missing(name: str, cells: Examples) -> Note:
+def text_as_missing(name: str, cells: ShortList) -> Note:
     return Note.of(
         "text_as_missing",
-        "Column {columns}: what is not a number counts as missing: {cells: in row }.",
+        "Column {columns}: what is not a number counts as missing: {cells}.",
         "warning",
         columns=[name],
         merged="What is not a number counts as missing, in {count} cells of {notes} columns: {columns}.",
@@ -229,13 +227,15 @@ def labels_not_used(name: str, example: str) -> Note:
 def doubtful_codes(name: str, labels: Mapping[Any, str]) -> Note:
     return Note.of(
         "doubtful_codes",
-        "Column {columns} holds numbers, and also {codes: for }. Do such codes mean that there is no answer?",
+        "Column {columns} holds numbers, and also {codes}. Do such codes mean that there is no answer?",
         "warning",
         columns=[name],
         remedies=[treat_as_missing(name, list(map(str, labels)))],
-        merged="{notes} columns hold numbers, and also codes such as {codes: for }: {columns}. "
+        merged="{notes} columns hold numbers, and also codes such as {codes}: {columns}. "
         "Do such codes mean that there is no answer?",
-        codes=tuple(Pair(str(code), label) for code, label in labels.items()),
+        codes=tuple(
+            Message("{code!q} for {label!q}", code=code, label=label) for code, label in labels.items()
+        ),
     )
 
 
@@ -296,11 +296,11 @@ def number_dates(name: str, example: str) -> Note:
     )
 
 
-def percent_signs_mixed(name: str, cells: Examples) -> Note:
+def percent_signs_mixed(name: str, cells: ShortList) -> Note:
     return Note.of(
         "percent_signs_mixed",
         "Column {columns} holds percentages, but {count:# number has|# numbers have} no percent sign: "
-        "{cells: in row }. Was the sign left out?",
+        "{cells}. Was the sign left out?",
         "warning",
         columns=[name],
         remedies=[
@@ -311,7 +311,7 @@ def percent_signs_mixed(name: str, cells: Examples) -> Note:
             )
         ],
         merged="{notes} columns hold percentages, but some numbers have no percent sign: {columns}. "
-        "The first has {cells: in row }.",
+        "The first has {cells}.",
         count=cells.total,
         cells=cells,
     )

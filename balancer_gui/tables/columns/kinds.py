@@ -8,9 +8,8 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from ...api.notes import Note
-from ...api.preparing.batch import NUMERIC, Kind
-from ...api.templates import MOST_LISTED, Examples, Pair
+from ...batches.batch import NUMERIC, Kind
+from ...messages import MOST_LISTED, Message, Note, ShortList
 from ...numerics import arrow
 from ...numerics.arrays import Ints
 from ...numerics.cell_text import as_text
@@ -91,7 +90,8 @@ class ColumnReader:
         elif other := self._the_other_mark(numbers):
             cell = self._cells_at(numbers.strays).first[0]
             column = self._as_saved(
-                "text", column_notes.contradicted_mark(self.name, other, cell.first, cell.second)
+                "text",
+                column_notes.contradicted_mark(self.name, other, cell.values["text"], cell.values["row"]),
             )
         elif kind is None and (instead := self._not_really_numbers(numbers)):
             column = instead
@@ -215,7 +215,7 @@ class ColumnReader:
         if len(numbers.words):
             words = pc.unique(as_text(self.cells.values.take(numbers.words))).to_pylist()
             notes.append(
-                column_notes.missing_words(self.name, words, Examples.of(self.file_rows[numbers.words]))
+                column_notes.missing_words(self.name, words, ShortList.of(self.file_rows[numbers.words]))
             )
         if len(numbers.strays):
             notes.append(column_notes.text_as_missing(self.name, self._cells_at(numbers.strays)))
@@ -263,11 +263,13 @@ class ColumnReader:
             return True
         return is_a_numbered_tick_box(values)
 
-    def _cells_at(self, positions: Ints) -> Examples:
-        """Each as a `Pair` of its text and its row."""
+    def _cells_at(self, positions: Ints) -> ShortList:
+        """Quote the first few of these cells, each with its row."""
         first = positions[:MOST_LISTED]
         cells = as_text(self.cells.values.take(first)).to_pylist()
-        return Examples(tuple(map(Pair, cells, self.file_rows[first].tolist())), len(positions))
+        places = zip(cells, self.file_rows[first].tolist(), strict=True)
+        quotes = (Message("{text!q} in row {row:d}", text=text, row=row) for text, row in places)
+        return ShortList(tuple(quotes), len(positions))
 
 
 def _names_codes(name: str) -> bool:

@@ -8,8 +8,7 @@ from dataclasses import replace
 
 import pyarrow as pa
 
-from ...api.notes import Level, Note, Remedy
-from ...api.templates import Examples, Pair
+from ...messages import Level, Message, Note, Remedy, ShortList
 from ...numerics import arrow
 from ...numerics.cell_text import as_text
 from ..settings import ColumnChoice
@@ -18,6 +17,7 @@ from .likely_kind import can_be_grouped
 from .numbers import looks_like_number, parse_numbers
 from .source_column import SourceColumn
 
+_INTO = Message("{old!q} into {new!q}")
 _MOST_COMPARED = 50_000
 _TWO_LETTER_WORDS = {"no", "ja", "si", "sí", "ok", "on", "up", "az", "ev", "iş"}
 _LETTERS = re.compile(r"[^\W\d_]+")
@@ -35,8 +35,10 @@ def with_chosen_merges(column: SourceColumn, merges: Mapping[str, str]) -> Sourc
     if done:
         name = column.name
         undo = Remedy("Keep them apart", lambda settings: settings.with_column(name, merges={}))
-        template = "Column {columns}: merged {labels: into } (as chosen)."
-        notes.append(Note.of("labels_merged", template, columns=[name], remedies=[undo], labels=_pairs(done)))
+        template = "Column {columns}: merged {labels} (as chosen)."
+        notes.append(
+            Note.of("labels_merged", template, columns=[name], remedies=[undo], labels=_pairs(_INTO, done))
+        )
     else:
         template = "Column {columns} has no label {labels!q} to merge. Check the spelling."
         notes.append(
@@ -73,11 +75,11 @@ def with_one_spelling(
     merged = {old: choice.merges.get(new, new) for old, new in variants.items()}
     note = Note.of(
         "spellings_merged",
-        "Column {columns}: {labels: is read as }.",
+        "Column {columns}: {labels}.",
         columns=[column.name],
         remedies=[choose(column.name, "Keep them apart", spellings="apart")],
         merged="Labels that differ only in letter case, spacing or a full stop are merged in {columns}.",
-        labels=Examples.of(_pairs(variants)),
+        labels=ShortList.of(_pairs(Message("{old!q} is read as {new!q}"), variants)),
     )
     return relabelled(
         column, {old: None if new in choice.missing else new for old, new in merged.items()}, note
@@ -135,9 +137,11 @@ def _with_composed_letters(column: SourceColumn) -> SourceColumn:
     same = _variants(column, lambda label: unicodedata.normalize("NFC", label), ())
     if not same:
         return column
-    template = "Column {columns}: merged {labels: into } (the same letters, stored in two ways)."
+    template = "Column {columns}: merged {labels} (the same letters, stored in two ways)."
     return relabelled(
-        column, same, Note.of("same_letters_merged", template, columns=[column.name], labels=_pairs(same))
+        column,
+        same,
+        Note.of("same_letters_merged", template, columns=[column.name], labels=_pairs(_INTO, same)),
     )
 
 
@@ -187,7 +191,7 @@ def _labels_alike(name: str, variants: Mapping[str, str], level: Level) -> Note:
     doubtful = [pair for pair in variants.items() if _may_differ(*pair)]
     return Note.of(
         "labels_alike",
-        "Column {columns} has labels that look alike, such as {labels: and }. Are they the same?",
+        "Column {columns} has labels that look alike, such as {labels}. Are they the same?",
         level,
         columns=[name],
         remedies=[
@@ -195,9 +199,9 @@ def _labels_alike(name: str, variants: Mapping[str, str], level: Level) -> Note:
             choose(name, "Keep them apart", spellings="apart"),
         ],
         merged="{notes} columns have labels that look alike: {columns}. Are they the same?",
-        labels=_pairs(dict(doubtful[:1] or list(variants.items())[:1])),
+        labels=_pairs(Message("{old!q} and {new!q}"), dict(doubtful[:1] or list(variants.items())[:1])),
     )
 
 
-def _pairs(labels: Mapping[str, str]) -> tuple[Pair, ...]:
-    return tuple(Pair(old, new) for old, new in labels.items())
+def _pairs(template: Message, labels: Mapping[str, str]) -> tuple[Message, ...]:
+    return tuple(Message(template, old=old, new=new) for old, new in labels.items())

@@ -5,7 +5,7 @@ import unicodedata
 from collections.abc import Collection, Sequence
 from functools import lru_cache
 
-from ...api.notes import Note
+from ...messages import Note
 
 _ID_WORDS = {"id", "uuid", "guid", "zip", "zipcode", "postcode", "iban", "ssn", "tckn", "kimlik"}
 _SERIAL_WORDS = {

@@ -3,8 +3,8 @@
 from dataclasses import replace
 
 from ...api.formats.metadata import Measure
-from ...api.notes import Note
-from ...api.preparing.label_order import is_non_answer, scale_order
+from ...batches.label_order import is_non_answer, scale_order
+from ...messages import Note
 from ...numerics import arrow
 from ..settings import ColumnChoice, Found
 from .source_column import SourceColumn

@@ -6,8 +6,8 @@ from functools import cached_property
 import numpy as np
 import pyarrow as pa
 
-from ...api.notes import Note
-from ...api.preparing.batch import Kind
+from ...batches.batch import Kind
+from ...messages import Note
 from ...numerics import arrow
 from ...numerics.levels import Levels
 from ..settings import Mark

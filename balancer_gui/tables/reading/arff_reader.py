@@ -9,11 +9,9 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from ...api.errors import Refusal
 from ...api.formats.metadata import NO_METADATA, ColumnMetadata
-from ...api.notes import Note
-from ...api.phrases import in_quotes, quoted
-from ...api.preparing.batch import Kind
+from ...batches.batch import Kind
+from ...messages import Note, Refusal, in_quotes, quoted
 from ...numerics import arrow
 from ...numerics.arrays import places_when_parted
 from ...numerics.progress import Progress

@@ -11,9 +11,7 @@ from typing import NamedTuple
 
 import charset_normalizer
 
-from ...api.errors import Refusal
-from ...api.notes import Note
-from ...api.phrases import in_quotes
+from ...messages import Note, Refusal, in_quotes
 from ...numerics.progress import SILENT, Progress
 from ..code_pages import system_code_page
 from ..settings import Reading

@@ -8,8 +8,8 @@ from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
-from ...api.errors import Refusal
 from ...api.formats.scratch import scratch_folder
+from ...messages import Refusal
 from ...numerics.progress import Progress
 from .. import limits
 from ..spool import refusing_a_full_disk

@@ -4,7 +4,7 @@ import re
 from dataclasses import replace
 from pathlib import Path
 
-from ...api.errors import Refusal
+from ...messages import Refusal
 from ...numerics.progress import SILENT, Progress
 from .. import limits
 from ..formats import Formats, extension, reader_of

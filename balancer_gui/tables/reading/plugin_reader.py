@@ -8,11 +8,10 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
-from ...api.errors import Refusal
 from ...api.formats.file_format import LabelledTable, checked_table
 from ...api.formats.metadata import NO_METADATA, ColumnMetadata
 from ...api.formats.scratch import scratch_folder
-from ...api.notes import Note
+from ...messages import Note, Refusal
 from ...numerics import arrow
 from ...numerics.progress import Progress
 from .. import limits

@@ -17,7 +17,7 @@ from typing import Generic, TypeVar
 import numpy as np
 import pyarrow as pa
 
-from ...api.errors import Refusal
+from ...messages import Refusal
 from ...numerics import arrow
 from ...numerics.progress import SILENT, Progress
 from ..formats import Formats, reader_of

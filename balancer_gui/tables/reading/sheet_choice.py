@@ -2,9 +2,7 @@
 
 from collections.abc import Callable, Sequence
 
-from ...api.errors import Refusal
-from ...api.notes import Note, Remedy
-from ...api.phrases import command_line, in_quotes, quoted
+from ...messages import Note, Refusal, Remedy, command_line, in_quotes, quoted
 
 
 def choose_sheet(

@@ -9,9 +9,8 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
-from ...api.errors import Refusal
 from ...api.formats.metadata import NO_METADATA, ColumnMetadata
-from ...api.notes import Note
+from ...messages import Note, Refusal
 from ...numerics import arrow
 from ...numerics.progress import Progress
 from .. import limits

@@ -9,8 +9,7 @@ from pathlib import Path
 import numpy as np
 import pyarrow as pa
 
-from ...api.errors import Refusal
-from ...api.notes import Note
+from ...messages import Note, Refusal
 from ...numerics import arrow
 from ...numerics.progress import Progress
 from .. import limits

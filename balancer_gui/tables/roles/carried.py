@@ -5,8 +5,8 @@ import re
 import numpy as np
 import pyarrow as pa
 
-from ...api.notes import Note
-from ...api.preparing.batch import NUMERIC
+from ...batches.batch import NUMERIC
+from ...messages import Note
 from ...numerics import arrow
 from ..columns.column_notes import choose, few_far_apart, may_be_times
 from ..columns.dates.number_dates import may_be_unix_time

@@ -4,7 +4,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from ...api.preparing.batch import Kind
+from ...batches.batch import Kind
 from ...numerics import arrow
 from ...numerics.levels import comparable
 from ...numerics.statistics import sample_positions

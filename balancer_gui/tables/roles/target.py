@@ -6,8 +6,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from ...api.notes import Note, Remedy
-from ...api.phrases import command_line, in_quotes
+from ...messages import Note, Remedy, command_line, in_quotes
 from ...numerics import arrow
 from ..columns.column_notes import treat_as_missing
 from ..columns.labels import relabelled

@@ -5,9 +5,7 @@ from typing import IO
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from ...api.notes import Note
-from ...api.phrases import command_line
-from ...api.templates import MOST_LISTED
+from ...messages import MOST_LISTED, Note, command_line
 from ...numerics import arrow
 from ...numerics.cell_text import as_text, only_whole_floats
 from ...numerics.progress import Progress

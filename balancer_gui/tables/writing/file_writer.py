@@ -7,8 +7,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import IO, cast
 
-from ...api.errors import Refusal
-from ...api.notes import Note, merged
+from ...messages import Note, Refusal, merged
 from ...numerics.progress import SILENT, Progress
 from ..formats import Format, Formats, PluginFormat, extension, writable
 from .arff_writer import write_arff

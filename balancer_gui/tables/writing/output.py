@@ -5,8 +5,8 @@ from dataclasses import dataclass, field, replace
 
 import pyarrow as pa
 
-from ...api.notes import Note
-from ...api.preparing.batch import Kind
+from ...batches.batch import Kind
+from ...messages import Note
 from ...numerics import arrow
 from ...numerics.arrays import Flags, Ints
 from ...numerics.cell_text import as_text

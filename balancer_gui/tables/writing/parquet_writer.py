@@ -6,7 +6,7 @@ from typing import IO
 
 import pyarrow as pa
 
-from ...api.notes import Note
+from ...messages import Note
 from ...numerics import arrow
 from ...numerics.parallel import slices
 from ...numerics.progress import Progress

@@ -11,8 +11,8 @@ from pathlib import Path
 import numpy as np
 import pyarrow as pa
 
-from ...api.notes import Note, merged
-from ...api.preparing.batch import Kind
+from ...batches.batch import Kind
+from ...messages import Note, merged
 from ...numerics import arrow
 from ...numerics.cell_text import as_text, only_whole_floats
 from ...numerics.progress import Progress

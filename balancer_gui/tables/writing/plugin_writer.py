@@ -14,8 +14,8 @@ from ...api.array_checks import MalformedResult
 from ...api.formats.file_format import LabelledTable
 from ...api.formats.metadata import Code, ColumnMetadata, Measure
 from ...api.formats.scratch import scratch_folder
-from ...api.notes import Note
-from ...api.preparing.batch import Kind
+from ...batches.batch import Kind
+from ...messages import Note
 from ...numerics import arrow
 from ...numerics.cell_text import as_text
 from ...numerics.progress import Progress

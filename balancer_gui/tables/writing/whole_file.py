@@ -15,7 +15,7 @@ from contextvars import ContextVar
 from pathlib import Path
 from typing import IO, Any
 
-from ...api.errors import Refusal
+from ...messages import Refusal
 
 _OPEN_FILES = Path("/proc/self/fd")
 _ABANDONED_SECONDS = 3600

@@ -12,9 +12,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from ...api.errors import Refusal
-from ...api.notes import Note
-from ...api.phrases import in_quotes
+from ...messages import Note, Refusal, in_quotes
 from ...numerics import arrow
 from ...numerics.cell_text import as_text, most_digits
 from ...numerics.progress import Progress

@@ -9,7 +9,7 @@ from typing import Any
 from PySide6.QtCore import QObject, Signal
 from PySide6.QtWidgets import QMessageBox, QWidget
 
-from ...api.notes import Note
+from ...messages import Note
 from ...numerics.progress import Progress
 from ..dialogs.file_dialogs import open_folder
 from ..dialogs.messages import message_box, warn

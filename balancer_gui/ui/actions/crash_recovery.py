@@ -6,9 +6,8 @@ from functools import partial
 from PySide6.QtCore import QObject
 from PySide6.QtWidgets import QMessageBox, QWidget
 
-from ...api.notes import Note
-from ...api.templates import filled
 from ...engine.result import Result
+from ...messages import Note, tr
 from ...tables.reading.table_input import TableInput
 from ..dialogs.messages import message_box
 from ..state.crash_record import Crash
@@ -39,7 +38,7 @@ class CrashRecovery(QObject):
             self._document.plugins.reload()
             return
         plugins = sorted({name for crash in self._crashes for name in crash.plugins})
-        box = message_box(self._window, filled(_QUESTION, {"plugins": plugins}), QMessageBox.Icon.Warning)
+        box = message_box(self._window, tr(_QUESTION, plugins=plugins), QMessageBox.Icon.Warning)
         back = "Either way, your work comes back. " if self._crashes[0].table_key else ""
         box.setInformativeText(f"{back}A plugin that stays on may stop Balancer again.")
         box.setStandardButtons(QMessageBox.StandardButton.NoButton)

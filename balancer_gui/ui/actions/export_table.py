@@ -5,8 +5,6 @@ from functools import partial
 
 from PySide6.QtWidgets import QApplication, QWidget
 
-from ...api.notes import Note
-from ...api.phrases import counted
 from ...engine.output.deliver import (
     NO_HOLD_OUT,
     Delivery,
@@ -17,7 +15,8 @@ from ...engine.output.deliver import (
     training_output,
 )
 from ...engine.result import Result
-from ...insight.evaluation.final_test import FinalTest
+from ...evaluation.final_test import FinalTest
+from ...messages import Note, counted
 from ...numerics.progress import Progress
 from ...tables.writing import clipboard_text, write_files
 from ..dialogs.export_dialog import ExportDialog

@@ -7,14 +7,13 @@ from pathlib import Path
 from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QWidget
 
-from ...api.notes import Note
-from ...api.phrases import counted
 from ...engine.output.applying import apply_to_file
 from ...engine.output.deliver import Delivery
 from ...engine.output.save_recipe import fitted_recipe, steps_to_share
 from ...engine.recipes.recipe_file import SavedRecipe
 from ...engine.replaying.replay import Replay
 from ...engine.result import Result
+from ...messages import Note, counted
 from ...numerics.progress import Progress
 from ...tables.reading.table_input import TableInput
 from ...tables.writing.whole_file import check_writable

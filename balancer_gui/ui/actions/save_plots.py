@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING
 from PySide6.QtCore import QObject
 from PySide6.QtWidgets import QApplication, QWidget
 
-from ...api.errors import Refusal
 from ...engine.result import Result
+from ...messages import Refusal
 from ...numerics.progress import Progress
 from ...tables.writing.whole_file import whole_file
 from ..dialogs.file_dialogs import ask_to_save
@@ -81,7 +81,7 @@ class SavePlotsActions(QObject):
             )
 
     def _finish_report(self, path: Path, result: Result, contents: "ReportContents") -> None:
-        from ...insight.report.report_page import Report
+        from ...reports.report_page import Report
         from ..report.report_file import write_report
         from ..report.report_pictures import draw, encoded
 

@@ -7,11 +7,10 @@ import numpy as np
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QDialog, QGridLayout, QLabel, QLayout, QLineEdit, QToolButton, QWidget
 
-from ...api.errors import Refusal
-from ...api.phrases import counted, quoted, shortened
+from ...edits.formula_writing import bands_formula, first_limits
 from ...engine.stages.batches import column_in
 from ...engine.stages.stage import Stage
-from ...insight.formula_writing import bands_formula, first_limits
+from ...messages import Refusal, counted, quoted, shortened
 from ...numerics.arrays import Floats
 from ..editors.typed_values import as_typed, typed_number
 from ..widgets import STRETCH, button, column, label, named, row, tool_button

@@ -6,8 +6,7 @@ from pathlib import Path
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QCheckBox, QDialog, QFileDialog, QFormLayout, QLineEdit, QWidget
 
-from ...api.errors import Refusal
-from ...api.phrases import counted, quoted
+from ...edits.model_ready import model_ready, obstacles
 from ...engine.output.deliver import (
     Delivery,
     Extras,
@@ -17,7 +16,7 @@ from ...engine.output.deliver import (
 )
 from ...engine.recipes.spec import RecipeSpec
 from ...engine.result import Result
-from ...insight.shortcuts.model_ready import model_ready, obstacles
+from ...messages import Refusal, counted, quoted
 from ...tables.formats import PluginFormat, extension, without_ending, writable
 from ...tables.settings import SEPARATORS
 from ...tables.writing import Dialect

@@ -7,9 +7,9 @@ import pyarrow as pa
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QCheckBox, QDialog, QFormLayout, QSpinBox, QWidget
 
-from ...api.phrases import counted, shortened
 from ...engine.recipes.spec import RecipeSpec
 from ...engine.stages.lookup import shown
+from ...messages import counted, shortened
 from ...numerics.progress import Progress
 from ...tables.code_pages import CODE_PAGES
 from ...tables.formats import Formats

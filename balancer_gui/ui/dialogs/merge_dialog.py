@@ -6,8 +6,8 @@ import numpy as np
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QDialog, QLineEdit, QWidget
 
-from ...api.phrases import counted
 from ...engine.stages.stage import Stage
+from ...messages import counted
 from ..editors.columns_editor import TickList
 from ..widgets import STRETCH, button, column, label, named, row
 

@@ -3,9 +3,9 @@
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QDialog, QWidget
 
-from ...api.phrases import shortened
 from ...engine.plugins.options import Option
 from ...engine.stages.stage import Stage
+from ...messages import Message, shortened
 from ..editors.list_editors import OrderEditor
 from ..widgets import STRETCH, button, column, row
 
@@ -19,7 +19,7 @@ class OrderDialog(QDialog):
         self.setWindowTitle(f"Order of {shortened(name, 40)}")
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self._order = list(chosen)
-        self.editor = OrderEditor(Option("order", "From lowest to highest", "", "list", []))
+        self.editor = OrderEditor(Option("order", Message("From lowest to highest"), Message(""), "list", []))
         self.editor.display(self._order, None)
         self.editor.follow(stage, [name])
         self.editor.changed.connect(self._remember)

@@ -6,10 +6,9 @@ from PySide6.QtCore import QSignalBlocker, Qt, QUrl
 from PySide6.QtGui import QDesktopServices
 from PySide6.QtWidgets import QDialog, QTreeWidget, QTreeWidgetItem, QWidget
 
-from ...api.errors import Refusal
-from ...api.phrases import counted
 from ...engine.plugins.catalogue import Plugin
 from ...engine.preferences import plugin_folder
+from ...messages import Refusal, counted
 from ...tables.writing.whole_file import whole_file
 from ..state.document import Document
 from ..theme import icon
@@ -80,9 +79,11 @@ class PluginsDialog(QDialog):
         if (item := self.list.currentItem()) is not None:
             plugin = self._plugins[self.list.indexOfTopLevelItem(item)]
             methods = (
-                [f"Methods: {', '.join(entry.title for entry in plugin.methods)}"] if plugin.methods else []
+                [f"Methods: {', '.join(str(entry.title) for entry in plugin.methods)}"]
+                if plugin.methods
+                else []
             )
-            self.details.setText("\n".join([*plugin.errors, *methods, f"From: {plugin.location}"]))
+            self.details.setText("\n".join([*map(str, plugin.errors), *methods, f"From: {plugin.location}"]))
 
     def _switch(self, item: QTreeWidgetItem) -> None:
         self._loaded_plugins.switch(item.text(0), on=item.checkState(0) == Qt.CheckState.Checked)

@@ -6,10 +6,10 @@ from typing import Any
 import numpy as np
 from PySide6.QtWidgets import QFormLayout, QWidget
 
-from ...api.phrases import shortened_apart
 from ...api.resampling.amounts import Amount, Sizes
 from ...engine.plugins.options import Option
 from ...engine.result import Outcome
+from ...messages import Message, shortened_apart
 from ..searching import Picker
 from ..widgets import column, label, row
 from .basic_editors import Editor, NumberEditor
@@ -39,7 +39,7 @@ class _ClassSizesEditor(Editor):
         self._counts_box, self._counts_form = QWidget(), QFormLayout()
         column(self._counts_form, on=self._counts_box)
         self.sizes = label(look="muted", wrap=True)
-        self._heading = row(label(option.title), self.form)
+        self._heading = row(label(str(option.title)), self.form)
         self._heading.setStretch(1, 1)
 
     def _lay_out(self, *editors: QWidget) -> None:
@@ -80,7 +80,7 @@ class _ClassSizesEditor(Editor):
         self.counts = {}
         for name, short in zip(had, shortened_apart(list(had), 14), strict=True):
             editor = NumberEditor(
-                Option("", f"Rows of {name}", "", "integer", 0, (), 0, 1e9, slider=(0, top))
+                Option("", Message(f"Rows of {name}"), Message(""), "integer", 0, (), 0, 1e9, slider=(0, top))
             )
             editor.changed.connect(partial(self._change_count, name))
             self._counts_form.addRow(label(short), editor)
@@ -95,9 +95,11 @@ class _ClassSizesEditor(Editor):
 class AmountEditor(_ClassSizesEditor):
     def __init__(self, option: Option) -> None:
         super().__init__(option)
-        self.ratio = NumberEditor(Option("", "Ratio", "", "number", 1, (), 0.0001, 1, slider=(0.01, 1)))
+        self.ratio = NumberEditor(
+            Option("", Message("Ratio"), Message(""), "number", 1, (), 0.0001, 1, slider=(0.01, 1))
+        )
         self.percentage = NumberEditor(
-            Option("", "Percentage", "", "number", 100, (), 0, 1e9, slider=(0, 500))
+            Option("", Message("Percentage"), Message(""), "number", 100, (), 0, 1e9, slider=(0, 500))
         )
         self.percentage.box.setSuffix("%")
         self.ratio.changed.connect(self.changed)
@@ -128,7 +130,9 @@ class SizesEditor(_ClassSizesEditor):
     def __init__(self, option: Option) -> None:
         super().__init__(option)
         self._usual = 100
-        self.number = NumberEditor(Option("", "Rows in each class", "", "integer", 100, (), 1, 1e9))
+        self.number = NumberEditor(
+            Option("", Message("Rows in each class"), Message(""), "integer", 100, (), 1, 1e9)
+        )
         self.number.box.setSuffix(" rows")
         self.number.box.setFixedWidth(self.fontMetrics().horizontalAdvance("0" * 14))
         self.number.changed.connect(self.changed)

@@ -44,7 +44,7 @@ class SwitchEditor(Editor):
 
     def __init__(self, option: Option) -> None:
         super().__init__()
-        self.box = QCheckBox(escape_ampersands(option.title))
+        self.box = QCheckBox(escape_ampersands(str(option.title)))
         self.box.clicked.connect(lambda on: self.changed.emit(on))
         row(self.box, on=self)
 
@@ -55,8 +55,8 @@ class SwitchEditor(Editor):
 class ChoiceEditor(Editor):
     def __init__(self, option: Option) -> None:
         super().__init__()
-        self._choices = [(str(choice).replace("_", " "), choice) for choice in option.choices]
-        self.picker = Picker(option.title, self.changed.emit)
+        self._choices = list(zip(map(str, option.choice_titles), option.choices, strict=True))
+        self.picker = Picker(str(option.title), self.changed.emit)
         row(self.picker, on=self)
 
     def display(self, value: Any, outcome: Outcome | None) -> None:
@@ -66,8 +66,8 @@ class ChoiceEditor(Editor):
 class ColumnEditor(Editor):
     def __init__(self, option: Option) -> None:
         super().__init__()
-        self._blank, self._names = option.blank or "Choose a column…", list[str]()
-        self.picker = Picker(option.title, self.changed.emit)
+        self._blank, self._names = str(option.blank) or "Choose a column…", list[str]()
+        self.picker = Picker(str(option.title), self.changed.emit)
         row(self.picker, on=self)
 
     def follow(self, stage: Stage, picked: Sequence[str]) -> None:
@@ -113,7 +113,7 @@ class NumberBox(QDoubleSpinBox):
 
     def __init__(self, option: Option) -> None:
         super().__init__()
-        self.setAccessibleName(option.title)
+        self.setAccessibleName(str(option.title))
         self.setKeyboardTracking(False)
         self.setDecimals(0 if option.type == "integer" else 20)
         low, high = option.minimum, option.maximum

@@ -13,11 +13,11 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from ...api.phrases import found_by, listed, shortened
 from ...engine.plugins.options import Option
 from ...engine.result import Outcome
 from ...engine.stages.stage import Stage
 from ...engine.steps.contract import Adapter
+from ...messages import found_by, listed, shortened
 from ..searching import SEARCH_FROM, SearchBox
 from ..widgets import ask_for_height, button, column, drop_down, escape_ampersands, label, named, row
 from .basic_editors import Editor
@@ -156,11 +156,11 @@ class ColumnListEditor(Editor):
     def __init__(self, option: Option) -> None:
         super().__init__()
         self._names: list[str] = []
-        self.ticks = TickList(option.title, 5)
+        self.ticks = TickList(str(option.title), 5)
         self.list = self.ticks.list
         self.ticks.ticked.connect(lambda names: self.changed.emit(list(names)))
         self.blank = label(f"With none ticked: {option.blank}" if option.blank else "", "muted", wrap=True)
-        column(label(option.title), self.ticks, self.blank, on=self).setSpacing(3)
+        column(label(str(option.title)), self.ticks, self.blank, on=self).setSpacing(3)
 
     def follow(self, stage: Stage, picked: Sequence[str]) -> None:
         self._names = list(stage.columns)

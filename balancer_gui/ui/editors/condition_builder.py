@@ -3,8 +3,8 @@
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QComboBox, QWidget
 
-from ...api.errors import Refusal
 from ...engine.stages.stage import Stage
+from ...messages import Refusal
 from ..searching import Picker
 from ..widgets import STRETCH, column, row, tool_button
 from .label_source import LabelSource

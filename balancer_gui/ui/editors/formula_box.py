@@ -7,8 +7,8 @@ from PySide6.QtCore import QEvent, QStringListModel, Qt, Signal
 from PySide6.QtGui import QColor, QFocusEvent, QKeyEvent, QResizeEvent, QTextCharFormat, QTextCursor
 from PySide6.QtWidgets import QCompleter, QPlainTextEdit, QTextEdit
 
-from ...api.formulas.formula import Formula
-from ...api.formulas.functions import FUNCTIONS
+from ...api.formula import Formula
+from ...formulas.functions import FUNCTIONS
 from ..theme import colours
 from .line_editors import TypingPause
 

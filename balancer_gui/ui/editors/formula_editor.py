@@ -9,18 +9,17 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from ...api.context import Context
-from ...api.errors import Refusal, UnknownColumns
-from ...api.formulas.formula import Formula
-from ...api.formulas.functions import FUNCTIONS
-from ...api.formulas.mistakes import FormulaMistake
-from ...api.phrases import counted, rounded, shortened
-from ...api.preparing.batch import Batch
+from ...api.formula import Formula
+from ...batches.batch import Batch
 from ...engine.plugins.options import Option
 from ...engine.result import Outcome
 from ...engine.stages.batches import ColumnsIn, column_in
 from ...engine.stages.block import Block
 from ...engine.stages.lookup import shown
 from ...engine.stages.stage import Stage
+from ...formulas.functions import FUNCTIONS
+from ...formulas.mistakes import FormulaMistake
+from ...messages import Refusal, UnknownColumns, counted, rounded, shortened
 from ...numerics.progress import Progress
 from ..timers import single_shot_timer
 from ..widgets import STRETCH, button, column, label, row
@@ -98,11 +97,11 @@ class FormulaEditor(Editor):
         self._preview_timer = single_shot_timer(self, _PREVIEW_AFTER_MS)
         self._preview_timer.timeout.connect(self._start_preview)
         self.switch = button("", self._switch)
-        self.builder, self.box = ConditionBuilder(), FormulaBox(option.title)
-        self.box.setPlaceholderText(option.blank or "Type [ for a column, or a function's first letters")
+        self.builder, self.box = ConditionBuilder(), FormulaBox(str(option.title))
+        self.box.setPlaceholderText(str(option.blank or "Type [ for a column, or a function's first letters"))
         self.results, self.mistake = label(wrap=True), label("", "alarm", wrap=True)
         self.usage = label("", "muted", wrap=True)
-        heading = row(label(option.title), self.builder.join, STRETCH, self.builder.add, self.switch)
+        heading = row(label(str(option.title)), self.builder.join, STRETCH, self.builder.add, self.switch)
         column(heading, self.builder, self.box, self.mistake, self.results, self.usage, on=self).setSpacing(3)
         for part in (self.mistake, self.results, self.usage):
             part.hide()
@@ -123,7 +122,7 @@ class FormulaEditor(Editor):
         text = as_typed(value)
         fate = (outcome.error or "") if outcome and isinstance(outcome.refusal, UnknownColumns) else ""
         if fate != self._column_fate:
-            self._column_fate = fate
+            self._column_fate = str(fate)
             self._start_preview()
         if text == self._text or self.box.pause.isActive() or self.builder.typing:
             return

@@ -7,10 +7,10 @@ from PySide6.QtCore import QEvent, QStringListModel, Qt, QTimer, Signal
 from PySide6.QtGui import QFocusEvent, QKeyEvent, QKeySequence, QMouseEvent
 from PySide6.QtWidgets import QCompleter, QLineEdit, QListView, QWidget
 
-from ...api.errors import Refusal
 from ...engine.plugins.options import Option
 from ...engine.result import Outcome
 from ...engine.stages.stage import Stage
+from ...messages import Refusal
 from ..theme import icon
 from ..widgets import column, label, row
 from .basic_editors import Editor
@@ -114,7 +114,7 @@ class TypedLine(QLineEdit):
 class TextEditor(Editor):
     def __init__(self, option: Option) -> None:
         super().__init__()
-        self.line = TypedLine(option.title, option.blank)
+        self.line = TypedLine(str(option.title), str(option.blank))
         self.line.committed.connect(lambda text: self.changed.emit(text))
         self._labels = LabelSource(self, self._offer) if option.names == "labels" else None
         row(self.line, on=self)
@@ -134,7 +134,7 @@ class OptionalNumberEditor(Editor):
     def __init__(self, option: Option) -> None:
         super().__init__()
         self._option, self._value = option, object()
-        self.line = TypedLine(option.title, option.blank or "none")
+        self.line = TypedLine(str(option.title), str(option.blank or "none"))
         self.line.committed.connect(self._commit)
         self.mistake = label("", "alarm", wrap=True)
         column(self.line, self.mistake, on=self).setSpacing(2)
@@ -161,5 +161,5 @@ class OptionalNumberEditor(Editor):
         too_low = option.minimum is not None and number < option.minimum
         too_high = option.maximum is not None and number > option.maximum
         if too_low or too_high or (option.type == "integer" and number != int(number)):
-            raise Refusal(f"Type {option.allowed.partition(', or ')[0]}, or leave it empty.")
+            raise Refusal(f"Type {str(option.allowed).partition(', or ')[0]}, or leave it empty.")
         return int(number) if option.type == "integer" else number

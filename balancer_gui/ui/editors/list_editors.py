@@ -44,7 +44,7 @@ class OrderEditor(Editor):
         self._order: list[str] = []
         self._listed: list[str] = []
         self._labels = LabelSource(self, self._fill)
-        self.list = named(QListWidget(), option.title)
+        self.list = named(QListWidget(), str(option.title))
         self.list.setUniformItemSizes(True)
         self.list.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.list.setDragDropMode(QAbstractItemView.DragDropMode.InternalMove)
@@ -56,7 +56,7 @@ class OrderEditor(Editor):
             shortcut(keys, self.list, press.click)
         self.reset = button(f"Back to {option.blank}" if option.blank else "Reset", lambda: self._set([]))
         self.hint = label("", "muted", wrap=True)
-        heading = row(label(option.title), STRETCH, self.reset, self.up, self.down)
+        heading = row(label(str(option.title)), STRETCH, self.reset, self.up, self.down)
         column(heading, self.list, self.hint, on=self).setSpacing(3)
         self._fill()
 
@@ -120,13 +120,13 @@ class LinesEditor(Editor):
     def __init__(self, option: Option) -> None:
         super().__init__()
         self._lines: list[str] = []
-        self.box = named(QPlainTextEdit(tabChangesFocus=True), option.title)
-        self.box.setPlaceholderText(option.blank)
+        self.box = named(QPlainTextEdit(tabChangesFocus=True), str(option.title))
+        self.box.setPlaceholderText(str(option.blank))
         self.box.setFixedHeight(self.fontMetrics().lineSpacing() * 4 + 12)
         self._pause = TypingPause(self, self._commit)
         self.box.textChanged.connect(self._pause.start)
         self.box.installEventFilter(self)
-        heading = row(label(option.title), STRETCH, label("One on each line", "muted"))
+        heading = row(label(str(option.title)), STRETCH, label("One on each line", "muted"))
         column(heading, self.box, on=self).setSpacing(3)
 
     def display(self, value: Any, outcome: Outcome | None) -> None:

@@ -234,7 +234,7 @@ class MappingEditor(Editor):
         self._model.edited.connect(self.changed)
         self.search = named(SearchBox("Search"), f"Search: {option.title}")
         self.search.textChanged.connect(self._list)
-        self.table = named(MappingTable(self._model), option.title)
+        self.table = named(MappingTable(self._model), str(option.title))
         self.table.selectionModel().selectionChanged.connect(self._show_hint)
         self.table.itemDelegate().closeEditor.connect(self._catch_up)
         self.hint = label("", "muted", wrap=True)

@@ -8,12 +8,11 @@ from typing import Literal, TypeAlias
 
 import pyarrow as pa
 
-from ...api.errors import Refusal
-from ...api.formulas.formula import Formula
-from ...api.phrases import quoted
-from ...api.preparing.batch import NUMERIC
+from ...api.formula import Formula
+from ...batches.batch import NUMERIC
+from ...edits.formula_writing import Constant, needs_exact
 from ...engine.stages.stage import Stage
-from ...insight.formula_writing import Constant, needs_exact
+from ...messages import Refusal, quoted
 from ...numerics import arrow
 from .typed_values import typed_date, typed_number
 

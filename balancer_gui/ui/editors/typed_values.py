@@ -6,8 +6,7 @@ import re
 from contextlib import suppress
 from datetime import datetime
 
-from ...api.errors import Refusal
-from ...api.phrases import quoted
+from ...messages import Refusal, quoted
 
 _NUMBER = re.compile(r"[+-]?(\d+[.,]?\d*|[.,]\d+)(e[+-]?\d+)?", re.IGNORECASE | re.ASCII)
 _MAYBE_THOUSANDS = re.compile(r"[+-]?[1-9]\d{0,2}(,\d{3}|\.000)")

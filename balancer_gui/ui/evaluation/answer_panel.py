@@ -5,10 +5,10 @@ from functools import partial
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QWidget
 
-from ...api.phrases import shortened
-from ...insight.answer.evaluation_text import SETTLE_FIRST, cautions
-from ...insight.answer.verdict import Verdict
-from ...insight.evaluation.evaluate import Evaluation
+from ...evaluation.evaluate import Evaluation
+from ...evaluation.evaluation_text import SETTLE_FIRST, cautions
+from ...evaluation.verdict import Verdict
+from ...messages import shortened
 from ..widgets import button, column, escape_ampersands, icon_label, label, row
 
 
@@ -40,7 +40,7 @@ class AnswerPanel(QWidget):
         lines = []
         for note in cautions(evaluation):
             remedies = [
-                button(shortened(one.label, 32), partial(self.remedy_chosen.emit, one), primary=True)
+                button(shortened(str(one.label), 32), partial(self.remedy_chosen.emit, one), primary=True)
                 for one in note.remedies
             ]
             lines.append(row(icon_label("warning", "Warning"), label(note.text, wrap=True), *remedies))

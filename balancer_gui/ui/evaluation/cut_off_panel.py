@@ -7,11 +7,11 @@ from PySide6.QtCore import QRectF, QSignalBlocker, Qt, Signal
 from PySide6.QtGui import QColor, QPainter, QPaintEvent
 from PySide6.QtWidgets import QDoubleSpinBox, QGridLayout, QRadioButton, QSlider, QSpinBox, QWidget
 
-from ...api.phrases import quoted
-from ...insight.answer.evaluation_text import own_scale, per_1000, percent, shortfall
-from ...insight.evaluation.candidates import Candidate
-from ...insight.evaluation.cut_offs import CutOff, Goal
-from ...insight.evaluation.evaluate import Evaluation
+from ...engine.training.thresholds import CutOff, Goal
+from ...evaluation.candidates import Candidate
+from ...evaluation.evaluate import Evaluation
+from ...evaluation.evaluation_text import own_scale, per_1000, percent, shortfall
+from ...messages import quoted
 from ..theme import colours
 from ..widgets import column, label, named, tooltip
 

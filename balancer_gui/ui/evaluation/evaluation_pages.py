@@ -6,12 +6,12 @@ from PySide6.QtCore import QEvent, QSignalBlocker, QSize, Signal
 from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QTabWidget, QWidget
 
-from ...insight.answer.evaluation_text import method_sentences, pr_auc_in_words
-from ...insight.answer.score_tables import class_table, confusion_table, score_table
-from ...insight.answer.verdict import Verdict, evidence_for
-from ...insight.evaluation.candidates import Candidate
-from ...insight.evaluation.cut_offs import Goal
-from ...insight.evaluation.evaluate import Evaluation
+from ...engine.training.thresholds import Goal
+from ...evaluation.candidates import Candidate
+from ...evaluation.evaluate import Evaluation
+from ...evaluation.evaluation_text import method_sentences, pr_auc_in_words
+from ...evaluation.score_tables import class_table, confusion_table, score_table
+from ...evaluation.verdict import Verdict, evidence_for
 from ..plots.scores.calibration_plot import CalibrationPlot
 from ..plots.scores.curves import CurvesPlot
 from ..plots.scores.differences_chart import DifferencesChart

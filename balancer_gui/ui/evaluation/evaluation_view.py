@@ -7,15 +7,14 @@ from functools import partial
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QStackedWidget, QWidget
 
-from ...api.notes import Note, Remedy
-from ...api.phrases import listed
 from ...engine.recipes.spec import RecipeSpec
 from ...engine.result import Result, Unsettled
-from ...insight.answer.verdict import Verdict, verdict_on
-from ...insight.evaluation.candidates import Candidate
-from ...insight.evaluation.cut_offs import Goal
-from ...insight.evaluation.evaluate import Evaluation, EvaluationSettings, evaluate
-from ...insight.evaluation.final_test import FinalTest, final_test, require_test_rows
+from ...engine.training.thresholds import Goal
+from ...evaluation.candidates import Candidate
+from ...evaluation.evaluate import Evaluation, EvaluationSettings, evaluate
+from ...evaluation.final_test import FinalTest, final_test, require_test_rows
+from ...evaluation.verdict import Verdict, verdict_on
+from ...messages import Note, Remedy, listed
 from ...numerics.progress import Progress
 from ..state.document import Document
 from ..status_bar import ProgressIndicator
@@ -165,7 +164,7 @@ class EvaluationView(QWidget):
     def _show_message(self, text: str, title: str = "Did it help?", remedies: Sequence[Remedy] = ()) -> None:
         self._remedies = remedies
         for position, answer in enumerate(self._answers):
-            answer.setText(remedies[position].label if position < len(remedies) else "")
+            answer.setText(str(remedies[position].label if position < len(remedies) else ""))
             answer.setVisible(position < len(remedies))
         self.verdict = self._test = None
         self._title.setText(title)
@@ -234,7 +233,9 @@ class EvaluationView(QWidget):
             self._document.message_posted.emit("The recipe has changed since. Evaluate again first.")
             return
         self._document.edit(old.but(steps=steps), "the choice of method")
-        if gone := [catalogue.entry_for(one).title for one in old.steps if one.enabled and one not in steps]:
+        if gone := [
+            str(catalogue.entry_for(one).title) for one in old.steps if one.enabled and one not in steps
+        ]:
             self._document.message_posted.emit(f"Took out {listed(gone)}. Undo goes back.")
 
     def _answer(self, position: int) -> None:

@@ -6,13 +6,12 @@ import numpy as np
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QWidget
 
-from ...api.notes import Note
-from ...api.phrases import counted
 from ...engine.recipes.spec import HoldOut
 from ...engine.result import Result
-from ...insight.answer.evaluation_text import final_test_method, final_test_sentences
-from ...insight.answer.score_tables import final_test_table
-from ...insight.evaluation.final_test import FinalTest
+from ...evaluation.evaluation_text import final_test_method, final_test_sentences
+from ...evaluation.final_test import FinalTest
+from ...evaluation.score_tables import final_test_table
+from ...messages import Note, counted
 from ..state.document import Document
 from ..widgets import STRETCH, ReadOnlyTable, button, column, label, row
 

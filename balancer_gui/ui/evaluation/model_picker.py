@@ -38,29 +38,29 @@ class ModelPicker(QWidget):
 
     def _offer(self) -> None:
         self.picker.offer(
-            [(one.title, one.id) for one in self._plugins.catalogue.models.values()], self.model
+            [(str(one.title), one.id) for one in self._plugins.catalogue.models.values()], self.model
         )
         self._follow_choice()
 
     def _follow_choice(self) -> None:
         entry = self._plugins.catalogue.models.get(self.model)
-        self.picker.setToolTip(tooltip(entry.summary if entry else ""))
+        self.picker.setToolTip(tooltip(str(entry.summary if entry else "")))
         self._more.setEnabled(bool(entry and entry.options))
         self.changed.emit()
 
     def _ask_for_options(self) -> None:
         entry, dialog, form = self._plugins.catalogue.model(self.model), QDialog(self), QFormLayout()
-        dialog.setWindowTitle(entry.title)
+        dialog.setWindowTitle(str(entry.title))
         dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self.editors = {option.name: editor_for(option) for option in entry.options}
         for option in entry.options:
             editor = self.editors[option.name]
             editor.display(self.options.get(option.name, option.default), None)
-            editor.setToolTip(tooltip(option.help))
+            editor.setToolTip(tooltip(str(option.help)))
             editor.changed.connect(partial(self._change, entry.id, option.name, editor))
-            form.addRow(label("" if editor.wide else option.title), editor)
+            form.addRow(label(str("" if editor.wide else option.title)), editor)
         close = row(STRETCH, button("Close", dialog.accept))
-        column(label(entry.summary, "muted", wrap=True), form, close, on=dialog, margin=14)
+        column(label(str(entry.summary), "muted", wrap=True), form, close, on=dialog, margin=14)
         dialog.setMinimumWidth(420)
         dialog.open()
 

@@ -4,9 +4,9 @@ from itertools import count
 
 from PySide6.QtWidgets import QPushButton
 
-from ...api.phrases import listed
 from ...engine.recipes.spec import RecipeSpec
 from ...engine.result import Result
+from ...messages import listed
 from ..state.document import Document
 from ..widgets import tooltip
 
@@ -29,7 +29,9 @@ class PinButton(QPushButton):
         if (others := self.others(result.recipe)) != self._pinned:
             self._pinned = others
         else:
-            steps = listed([outcome.title for outcome in result.outcomes if outcome.step], 3) or "no step"
+            steps = (
+                listed([str(outcome.title) for outcome in result.outcomes if outcome.step], 3) or "no step"
+            )
             name = f"Pin {next(self._numbers)}"
             self._pinned[f"{name}: {steps}"] = result.recipe
             self._document.message_posted.emit(

@@ -7,9 +7,9 @@ from PySide6.QtGui import QMouseEvent
 from PySide6.QtWidgets import QFrame, QListWidget, QListWidgetItem, QWidget
 
 from ...api.method import Purpose
-from ...api.phrases import listed
 from ...engine.plugins.catalogue import Catalogue, Entry
 from ...engine.plugins.method_search import best_found, methods_found
+from ...messages import listed
 from ..searching import SearchBox
 from ..widgets import STRETCH, button, column, label, named, row, show_below
 
@@ -99,12 +99,12 @@ class AddMenu(QFrame):
     def _describe(self) -> None:
         title, summary, source = "No method matches.", "", ""
         if entry := self._entries.get(self.list.currentRow()):
-            title, source = entry.title, f"Source: {entry.method.source or entry.plugin}"
-            summary = (
+            title, source = str(entry.title), f"Source: {entry.method.source or entry.plugin}"
+            summary = str(
                 f"{entry.summary} It is slow on large tables." if entry.traits.is_slow else entry.summary
             )
         elif folded := self._folded.get(self.list.currentRow()):
-            title, summary = "Less often needed", f"{listed([one.title for one in folded], 20)}."
+            title, summary = "Less often needed", f"{listed([str(one.title) for one in folded], 20)}."
         self._title.setText(title)
         self._summary.setText(summary)
         self._source.setText(source)

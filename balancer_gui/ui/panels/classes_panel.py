@@ -7,8 +7,8 @@ from PySide6.QtCore import QEvent, QPoint, QRectF, Qt, Signal
 from PySide6.QtGui import QBrush, QColor, QKeyEvent, QMouseEvent, QPainter, QPaintEvent
 from PySide6.QtWidgets import QWidget
 
-from ...insight.plots.comparison import sides
-from ...insight.plots.groups import Groups
+from ...view_data.comparison import sides
+from ...view_data.groups import Groups
 from ..plots.marks import group_colour
 from ..state.document import Document
 from ..theme import colours

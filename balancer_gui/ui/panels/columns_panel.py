@@ -13,13 +13,13 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from ...api.phrases import counted
+from ...edits.placement import Traced, source_fates
 from ...engine.recipes.spec import RecipeSpec
 from ...engine.result import Result
 from ...engine.stages.stage import Stage
-from ...insight.shortcuts.placement import Traced, source_fates
-from ..pointing.column_entries import MEANINGS
-from ..pointing.column_search import ColumnSearch
+from ...messages import counted
+from ..context_menus.column_entries import MEANINGS
+from ..context_menus.column_search import ColumnSearch
 from ..searching import Picker
 from ..state.document import Document
 from ..theme import colours

@@ -6,7 +6,7 @@ from weakref import WeakSet
 from PySide6.QtCore import QSignalBlocker
 from PySide6.QtWidgets import QCheckBox, QSpinBox, QWidget
 
-from ...api.preparing.batch import NUMERIC
+from ...batches.batch import NUMERIC
 from ...engine.recipes.spec import HoldOut
 from ...engine.stages.schema import StageColumn
 from ...engine.stages.stage import Stage

@@ -6,13 +6,12 @@ from functools import partial
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QBoxLayout, QLayout, QWidget
 
-from ...api.notes import Note, Remedy
-from ...api.phrases import shortened
+from ...advice import Advice, advise
+from ...diagnostics.guards import Guards
+from ...diagnostics.note_order import by_harm, level_of
 from ...engine.result import Result
-from ...insight.advice import Advice, advise
-from ...insight.guards import Guards
-from ...insight.listing import rows_named_by
-from ...insight.note_order import by_harm, level_of
+from ...messages import Note, Remedy, shortened
+from ...view_data.table_rows import rows_named_by
 from ..state.document import Document
 from ..timers import single_shot_timer
 from ..widgets import (
@@ -149,10 +148,10 @@ class NotesPanel(QWidget):
         line = row(icon_label(level := level_of(note), level.capitalize()), label(note.text, wrap=True))
         line.setStretch(1, 1)
         buttons = (
-            row() if sum(len(remedy.label) for remedy in note.remedies) < _LETTERS_IN_A_ROW else column()
+            row() if sum(len(str(remedy.label)) for remedy in note.remedies) < _LETTERS_IN_A_ROW else column()
         )
         for remedy in note.remedies:
-            buttons.addWidget(button(shortened(remedy.label, 32), partial(self._use, note, remedy)))
+            buttons.addWidget(button(shortened(str(remedy.label), 32), partial(self._use, note, remedy)))
         if (result := self._document.result) and len(ids := rows_named_by(note, result.opened)):
             line.addWidget(
                 button("Show the row" if len(ids) == 1 else "Show the rows", partial(self._show_rows, note))
@@ -181,7 +180,7 @@ class NotesPanel(QWidget):
         key = self._key_of(note) or next((one.key for one in self._advice if note in one.note.details), None)
         if key and (self._advised_on is None or self._advised_on.recipe != recipe):
             # It was worked out for other steps. If it still holds for these, it is used then.
-            self._clicked = (key, remedy.label)
+            self._clicked = (key, str(remedy.label))
         else:
             self._document.use_remedy(self._current(note, remedy))
 

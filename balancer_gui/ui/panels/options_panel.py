@@ -9,15 +9,13 @@ from PySide6.QtCore import QEvent, QObject, Qt, QTimer
 from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QAbstractItemView, QFormLayout, QLayout, QPushButton, QScrollArea, QWidget
 
-from ...api.errors import Refusal
-from ...api.notes import Note
-from ...api.phrases import shortened
 from ...engine.plugins.catalogue import Entry
 from ...engine.plugins.faults import calling_plugin
 from ...engine.plugins.options import Option
 from ...engine.recipes.spec import Step
 from ...engine.result import Result
-from ...insight.fitted_table import fitted_table
+from ...messages import Message, Note, Refusal, shortened
+from ...view_data.fitted_table import fitted_table
 from ..editors.amount_editor import AmountEditor, SizesEditor
 from ..editors.basic_editors import ChoiceEditor, ColumnEditor, Editor, NumberEditor, SwitchEditor
 from ..editors.columns_editor import ColumnListEditor, ColumnsEditor
@@ -46,8 +44,8 @@ _LEAST = 66
 _MOST_BESIDE_A_LIST = 3
 _SEED = Option(
     "seed",
-    "Seed",
-    "The same seed gives the same rows every time. One seed serves all steps.",
+    Message("Seed"),
+    Message("The same seed gives the same rows every time. One seed serves all steps."),
     "integer",
     default=0,
     minimum=0,
@@ -150,7 +148,7 @@ class OptionsPanel(QWidget):
                 QTimer.singleShot(0, self, self._invite)  # Once the menu that added it has closed.
         self._step_count = count
         if entry:
-            self.title.setText(entry.title)
+            self.title.setText(str(entry.title))
         else:
             self.title.setText(step.method if step else "Options")
         outcome = None if at is None else document.outcome(at)
@@ -190,11 +188,13 @@ class OptionsPanel(QWidget):
             self._idle_worker.submit(lambda _progress: _idle_options(entry, step), grey_out)
 
     def _follow_problem(self, note: Note | None) -> None:
-        self.problem.setText(note.sentence if note else "")
+        self.problem.setText(str(note.sentence if note else ""))
         set_look(self.problem, "" if note and note.level == "question" else "alarm")
         remedies = note.remedies if note else ()
         for at, one in enumerate(self._remedies):
-            one.setText(escape_ampersands(shortened(remedies[at].label, 24)) if at < len(remedies) else "")
+            one.setText(
+                escape_ampersands(shortened(str(remedies[at].label), 24)) if at < len(remedies) else ""
+            )
             one.setVisible(at < len(remedies))
 
     def _use_remedy(self, position: int) -> None:
@@ -234,11 +234,11 @@ class OptionsPanel(QWidget):
             self.editors[name] = editor
             editor.changed.connect(partial(self._change, name))
             editor.explained.connect(self._show_problem)
-            editor.setToolTip(tooltip(option.help if option else ""))
+            editor.setToolTip(tooltip(str(option.help if option else "")))
             if option is None or editor.wide:
                 form.addRow(editor)
             else:
-                form.addRow(title := label(option.title), editor)
+                form.addRow(title := label(str(option.title)), editor)
                 title.setToolTip(editor.toolTip())
 
         options = entry.options if entry else ()
@@ -252,7 +252,9 @@ class OptionsPanel(QWidget):
         if entry and entry.traits.draws:
             add(":seed", editor_for(_SEED), _SEED)
         self.problem = label("", "alarm", wrap=True)
-        about = label(entry.summary if entry else "Choose a step to see its options.", "muted", wrap=True)
+        about = label(
+            str(entry.summary if entry else "Choose a step to see its options."), "muted", wrap=True
+        )
         source = label(
             f"Source: {entry.method.source}" if entry and entry.method.source else "", "muted", wrap=True
         )

@@ -6,10 +6,10 @@ from PySide6.QtCore import QSignalBlocker, QSize, Qt, QTimer
 from PySide6.QtGui import QIcon
 from PySide6.QtWidgets import QAbstractItemView, QListWidget, QListWidgetItem, QWidget
 
+from ...edits.placement import position_for, stage_at
+from ...edits.quick_edits import PointedColumns
 from ...engine.plugins.catalogue import Entry
 from ...engine.recipes.spec import Step
-from ...insight.shortcuts.placement import position_for, stage_at
-from ...insight.shortcuts.pointed import PointedColumns
 from ..searching import Picker
 from ..state.document import Document
 from ..theme import icon
@@ -99,12 +99,12 @@ class StepsPanel(QWidget):
         item.setText(f"{at + 1}. {sentence}{' (failed)' if problem and problem.level == 'error' else ''}")
         item.setCheckState(Qt.CheckState.Checked if step.enabled else Qt.CheckState.Unchecked)
         item.setIcon(icon(problem.level) if problem else QIcon())
-        item.setToolTip(tooltip(problem.sentence if problem else ""))
+        item.setToolTip(tooltip(str(problem.sentence if problem else "")))
 
     def _add(self, entry: Entry) -> None:
         document, result = self._document, self._document.result
         if result is None or result.recipe != document.recipe:
-            document.add_step(entry.step(), entry.title)
+            document.add_step(entry.step(), str(entry.title))
             return
         position, names = position_for(entry, result), self._selected()
         if len(names) > 1 and entry.traits.picks_columns:  # One is left selected by any click in the list.
@@ -113,7 +113,7 @@ class StepsPanel(QWidget):
             if pointed.traced.reaches(position) and set(pointed.traced.names_at(position)) <= set(usable):
                 document.edit(pointed.given_to(entry), f"adding {entry.title}")
                 return
-        document.add_step(entry.step(), entry.title, position)
+        document.add_step(entry.step(), str(entry.title), position)
 
     def _choose(self, at: int) -> None:
         if at >= 0:
@@ -171,4 +171,4 @@ class ViewedStep(QWidget):
 
 def step_title(document: Document, step: Step) -> str:
     entry = document.plugins.catalogue.find(step)
-    return entry.title if entry else step.method
+    return str(entry.title if entry else step.method)

@@ -1,4 +1,4 @@
-"""Figures. They paint what `insight` worked out, in the window and in reports alike."""
+"""Figures. They paint what `view_data` worked out, in the window and in reports alike."""
 
 import pyqtgraph
 

@@ -6,8 +6,8 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QColor
 
 from ...engine.stages.stage import Part
-from ...insight.plots.bins import are_even, heights_of
-from ...insight.plots.distributions import Distributions, Histogram
+from ...view_data.bins import are_even, heights_of
+from ...view_data.distributions import Distributions, Histogram
 from .figure import Figure
 from .items import Curve, Markers
 from .legend import Legend

@@ -7,9 +7,9 @@ from functools import partial
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QGridLayout, QToolButton, QWidget
 
-from ...api.phrases import shortened_apart
 from ...engine.stages.stage import Part
-from ...insight.plots.groups import Groups
+from ...messages import shortened_apart
+from ...view_data.groups import Groups
 from ..theme import Colours
 from ..widgets import STRETCH, escape_ampersands, row, tooltip
 from .marks import ORIGIN_NAMES, marker, marker_icon

@@ -11,7 +11,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QColor, QGuiApplication, QIcon, QPainter, QPen, QPixmap, QTransform
 
 from ...engine.stages.stage import Part
-from ...insight.plots.groups import Groups
+from ...view_data.groups import Groups
 from ..theme import Colours
 
 ORIGIN_NAMES: dict[Part, str] = {"real": "Real", "new": "New", "removed": "Removed", "test": "Held out"}

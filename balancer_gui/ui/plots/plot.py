@@ -9,7 +9,7 @@ import pyqtgraph as pg
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QFontMetrics, QPainter
 
-from ...api.phrases import shortened, shortened_apart
+from ...messages import shortened, shortened_apart
 from ..theme import Colours
 
 _MILLION = 1e6

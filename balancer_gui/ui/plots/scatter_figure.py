@@ -1,7 +1,7 @@
 """The scatter plots before and after."""
 
 from ...engine.stages.stage import Part
-from ...insight.plots.scatter.scene import Scene
+from ...view_data.scatter.scene import Scene
 from .figure import Figure
 from .legend import Legend
 from .marks import ORIGIN_NAMES, MarkerLook

@@ -8,12 +8,12 @@ import pyqtgraph as pg
 from PySide6.QtCore import QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import QColor, QPen
 
-from ...insight.plots.groups import Groups
-from ...insight.plots.scatter.boundary import Line
-from ...insight.plots.scatter.frame import Frame
-from ...insight.plots.scatter.layers import Rect
-from ...insight.plots.scatter.scene import FamilyPoints, Picture
 from ...numerics.arrays import Floats
+from ...view_data.groups import Groups
+from ...view_data.scatter.boundary import Line
+from ...view_data.scatter.frame import Frame
+from ...view_data.scatter.layers import Rect
+from ...view_data.scatter.scene import FamilyPoints, Picture
 from ..theme import Colours
 from .items import Curve, EndlessLine, Markers
 from .marks import MarkerLook, density_colour, marker, stroke

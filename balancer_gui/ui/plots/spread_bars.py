@@ -6,8 +6,8 @@ import pyqtgraph as pg
 from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QColor, QFontMetrics, QPainter
 
-from ...api.phrases import rounded
-from ...insight.plots.scatter.spreads import Spreads
+from ...messages import rounded
+from ...view_data.scatter.spreads import Spreads
 from ..theme import LIGHT, Colours
 
 _GAP = 6

@@ -18,8 +18,8 @@ from PySide6.QtGui import (
     QTextTable,
 )
 
-from ...insight.report.report_page import Report, report_page
 from ...numerics.progress import SILENT, Progress
+from ...reports.report_page import Report, report_page
 from ...tables.writing.whole_file import whole_file
 
 _DOTS_PER_INCH = 96

@@ -9,15 +9,15 @@ from PySide6.QtCore import QEvent, Qt, QtMsgType, qInstallMessageHandler
 from PySide6.QtGui import QImage
 from PySide6.QtWidgets import QApplication, QWidget
 
-from ...api.phrases import in_quotes
 from ...engine.plugins.faults import log
 from ...engine.result import Result
-from ...insight.answer.verdict import verdict_on
-from ...insight.evaluation.evaluate import Evaluation
-from ...insight.plots.distributions import Distributions, distributions_of
-from ...insight.plots.scatter.scene import Look, Scene, SceneMaker
-from ...insight.report.report_page import ReportPicture
+from ...evaluation.evaluate import Evaluation
+from ...evaluation.verdict import verdict_on
+from ...messages import in_quotes
 from ...numerics.progress import SILENT, Progress
+from ...reports.report_page import ReportPicture
+from ...view_data.distributions import Distributions, distributions_of
+from ...view_data.scatter.scene import Look, Scene, SceneMaker
 from ..application import Application
 from ..plots.figure import Figure, image_of, png
 from ..plots.histogram_figure import HistogramFigure

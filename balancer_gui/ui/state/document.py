@@ -7,11 +7,10 @@ from pathlib import Path
 import numpy as np
 from PySide6.QtCore import QObject, Signal
 
-from ...api.errors import Refusal
-from ...api.notes import Note, Remedy
 from ...engine.recipes.spec import HoldOut, RecipeSpec, Step
 from ...engine.result import Outcome, Result
-from ...insight.answer.recommendation import Recommendation
+from ...evaluation.recommendation import Recommendation
+from ...messages import Note, Refusal, Remedy
 from ...numerics.arrays import Ints
 from ...tables.reading.table_input import TableInput
 from ...tables.settings import Reading

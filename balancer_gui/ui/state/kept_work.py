@@ -12,10 +12,9 @@ from pathlib import Path
 
 from PySide6.QtCore import QObject, Signal
 
-from ...api.notes import Note, Remedy
-from ...api.phrases import counted
 from ...engine.recipes.spec import RecipeSpec
 from ...engine.result import Result
+from ...messages import Note, Remedy, counted
 from ...tables.reading.table_input import TableInput
 from ...tables.settings import Reading
 from ..timers import single_shot_timer

@@ -2,13 +2,12 @@
 
 from dataclasses import dataclass, replace
 
-from ...api.errors import Refusal
-from ...api.notes import Note
 from ...engine.job import Job
 from ...engine.plugins.catalogue import Catalogue
 from ...engine.recipes.spec import RecipeSpec
 from ...engine.result import Result
 from ...engine.splitting.hold_out import NO_TEST_SET
+from ...messages import Note, Refusal
 from ...numerics.progress import Progress
 from ...tables.reading.table_input import TableInput
 from ...tables.settings import Reading

@@ -11,11 +11,11 @@ from pathlib import Path
 
 from PySide6.QtCore import QLockFile
 
-from ...api.errors import Refusal
 from ...engine.plugins.faults import log
 from ...engine.preferences import home
 from ...engine.recipes.recipe_file import SavedRecipe
 from ...engine.recipes.spec import RecipeSpec
+from ...messages import Refusal
 from ...tables.reading.table_input import TableInput
 from ...tables.writing.whole_file import whole_file
 from .recipe_link import RecipeLink, stamp_of

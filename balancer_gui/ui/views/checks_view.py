@@ -5,7 +5,7 @@ from functools import partial
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QWidget
 
-from ...insight.checks.findings import Checks, check
+from ...diagnostics.synthetic_rows import Checks, check
 from ..state.document import Document
 from ..timers import single_shot_timer
 from ..widgets import ReadOnlyTable, column, icon_label, label, row, scroll_area, show_in

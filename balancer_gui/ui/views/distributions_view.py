@@ -4,13 +4,13 @@ from functools import partial
 
 from PySide6.QtWidgets import QCheckBox, QPushButton, QStackedWidget, QWidget
 
+from ...edits.normaliser_steps import normalising_with
 from ...engine.recipes.spec import Step
 from ...engine.result import Result
-from ...insight.advice.recipe_edits import normalising_with
-from ...insight.plots.comparison import sides
-from ...insight.plots.distributions import Distributions, distributions_of
-from ...insight.plots.normaliser_gallery import gallery_of
-from ...insight.plots.scatter.axes import axis_choices, axis_title
+from ...view_data.comparison import sides
+from ...view_data.distributions import Distributions, distributions_of
+from ...view_data.normaliser_gallery import gallery_of
+from ...view_data.scatter.axes import axis_choices, axis_title
 from ..plots.histogram_figure import HistogramFigure
 from ..searching import Picker
 from ..state.document import Document

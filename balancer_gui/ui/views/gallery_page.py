@@ -8,8 +8,8 @@ from PySide6.QtCore import QRectF, Qt, Signal
 from PySide6.QtGui import QColor, QPainter, QPaintEvent, QResizeEvent
 from PySide6.QtWidgets import QAbstractButton, QGridLayout, QWidget
 
-from ...api.phrases import in_quotes, rounded
-from ...insight.plots.normaliser_gallery import Gallery, Variant
+from ...messages import in_quotes, rounded
+from ...view_data.normaliser_gallery import Gallery, Variant
 from ..theme import colours
 from ..widgets import ReadOnlyTable, column, label, scroll_area, show_in, tooltip
 

@@ -5,9 +5,9 @@ from typing import Any
 
 from PySide6.QtCore import QAbstractTableModel, QObject, Qt
 
-from ...insight.overview.class_strength import FOLDS, strength_word
-from ...insight.overview.column_profile import MOST_COUNTED, share_text
-from ...insight.overview.survey import Survey
+from ...view_data.overview.class_strength import FOLDS, strength_word
+from ...view_data.overview.column_profile import MOST_COUNTED, share_text
+from ...view_data.overview.survey import Survey
 from ..widgets import tooltip
 from .table_model import Index
 

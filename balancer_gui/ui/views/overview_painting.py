@@ -6,9 +6,9 @@ from PySide6.QtCore import QPointF, QRect, QRectF, Qt
 from PySide6.QtGui import QColor, QFont, QFontMetrics, QPaintEngine, QPainter, QPen, QPixmap
 from PySide6.QtWidgets import QHeaderView, QStyle, QStyledItemDelegate, QStyleOptionViewItem, QTableView
 
-from ...api.phrases import shortened
-from ...insight.overview.small_histogram import HistogramPart
+from ...messages import shortened
 from ...numerics.arrays import Floats
+from ...view_data.overview.small_histogram import HistogramPart
 from ..plots.marks import group_colour
 from ..theme import colours
 from .overview_model import OverviewField, OverviewModel

@@ -7,14 +7,14 @@ from PySide6.QtCore import QEvent, QItemSelection, QItemSelectionModel, QObject,
 from PySide6.QtGui import QContextMenuEvent, QKeyEvent, QKeySequence, QMouseEvent
 from PySide6.QtWidgets import QAbstractItemView, QHeaderView, QSizePolicy, QTableView
 
-from ...api.phrases import counted
 from ...engine.result import Result
-from ...insight.overview.column_profile import LONG_COLUMN
-from ...insight.overview.survey import Survey
-from ...insight.plots.comparison import sides
+from ...messages import counted
 from ...numerics.progress import Progress
+from ...view_data.comparison import sides
+from ...view_data.overview.column_profile import LONG_COLUMN
+from ...view_data.overview.survey import Survey
+from ..context_menus.column_search import ColumnSearch
 from ..plots.legend import Legend
-from ..pointing.column_search import ColumnSearch
 from ..state.document import Document
 from ..theme import colours
 from ..widgets import DELETE_KEYS, SORT_KEYS, column, copy_cell, label, named, row, selected_rows, shortcut

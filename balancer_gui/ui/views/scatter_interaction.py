@@ -8,9 +8,9 @@ from PySide6.QtCore import QEvent, QObject, QPointF, Qt, Signal
 from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QToolTip, QWidget
 
-from ...insight.plots.scatter.family import origin_of, values_of
-from ...insight.plots.scatter.layers import Rect
-from ...insight.plots.scatter.scene import Scene
+from ...view_data.scatter.family import origin_of, values_of
+from ...view_data.scatter.layers import Rect
+from ...view_data.scatter.scene import Scene
 from ..plots.scatter_figure import ScatterFigure
 from ..plots.scatter_plot import ScatterPlot
 from ..state.document import Document

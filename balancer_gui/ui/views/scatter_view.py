@@ -9,8 +9,8 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QCheckBox, QFormLayout, QPushButton, QSlider, QWidget
 
 from ...engine.result import Result
-from ...insight.plots.scatter.axes import AxisChoice, Derived, axis_title
-from ...insight.plots.scatter.scene import Look, Scene, SceneMaker
+from ...view_data.scatter.axes import AxisChoice, Derived, axis_title
+from ...view_data.scatter.scene import Look, Scene, SceneMaker
 from ..plots.marks import MarkerLook
 from ..plots.scatter_figure import ScatterFigure
 from ..plots.scatter_plot import ScatterPlot

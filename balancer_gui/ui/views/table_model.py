@@ -7,10 +7,10 @@ from cachetools import LRUCache
 from PySide6.QtCore import QAbstractTableModel, QModelIndex, QObject, QPersistentModelIndex, Qt
 from PySide6.QtGui import QColor
 
-from ...api.phrases import shortened
-from ...api.preparing.batch import NUMERIC
-from ...insight.listing import LEADING, Listing
+from ...batches.batch import NUMERIC
+from ...messages import shortened
 from ...numerics.arrays import Flags, Ints
+from ...view_data.table_rows import LEADING, Listing
 from ..theme import colours
 from ..widgets import tooltip
 

@@ -8,16 +8,16 @@ from PySide6.QtCore import QItemSelectionModel, QPoint, QRect, QSignalBlocker, Q
 from PySide6.QtGui import QColor, QKeySequence, QMouseEvent, QPainter
 from PySide6.QtWidgets import QAbstractItemView, QApplication, QCheckBox, QHeaderView, QTableView
 
-from ...api.phrases import counted
 from ...engine.result import Result
 from ...engine.stages.lookup import part_codes
 from ...engine.stages.stage import PARTS
-from ...insight.listing import LEADING, Listing, Order, listing_of
-from ...insight.plots.comparison import sides
+from ...messages import counted
 from ...numerics.arrays import Ints
 from ...numerics.progress import Progress
 from ...tables.writing import Dialect, clipboard_text
-from ..pointing.column_search import ColumnSearch
+from ...view_data.comparison import sides
+from ...view_data.table_rows import LEADING, Listing, Order, listing_of
+from ..context_menus.column_search import ColumnSearch
 from ..searching import Picker
 from ..state.document import Document
 from ..theme import colours

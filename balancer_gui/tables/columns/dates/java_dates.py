@@ -5,7 +5,7 @@ from datetime import datetime
 
 import pyarrow as pa
 
-from ....api.notes import Note
+from ....messages import Note
 from .date_spellings import full_year, month_called
 
 

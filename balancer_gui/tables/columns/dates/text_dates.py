@@ -8,8 +8,7 @@ from functools import cached_property
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from ....api.errors import Refusal
-from ....api.phrases import command_line, in_quotes, quoted
+from ....messages import Refusal, command_line, in_quotes, quoted
 from ....numerics import arrow
 from ....numerics.arrays import Flags
 from ....numerics.cell_text import as_text

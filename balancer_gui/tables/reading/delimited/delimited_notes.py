@@ -1,7 +1,6 @@
 """What is said about how text was split into cells."""
 
-from ....api.notes import Note, Remedy
-from ....api.templates import Examples
+from ....messages import Note, Remedy, ShortList
 from ....numerics.arrays import Ints
 from ...settings import SEPARATORS
 
@@ -57,7 +56,7 @@ def wrapped_lines(rows: Ints) -> Note:
         "All the cells of {rows:row|rows} {rows} were inside one pair of quotation marks, as a spreadsheet "
         "can save them. They are split into their columns.",
         remedies=[Remedy("Keep as one cell", _ALL_QUOTES.edit, _ALL_QUOTES.flag)],
-        rows=Examples.of(rows),
+        rows=ShortList.of(rows),
     )
 
 
@@ -68,5 +67,5 @@ def swallowed_rows(rows: Ints) -> Note:
         "Check for a stray quotation mark.",
         "warning",
         remedies=[_NO_QUOTES],
-        rows=Examples.of(rows),
+        rows=ShortList.of(rows),
     )

@@ -8,8 +8,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pyarrow.compute as pc
 
-from ....api.errors import Refusal
-from ....api.notes import Note
+from ....messages import Note, Refusal
 from ....numerics import arrow
 from ....numerics.progress import SILENT, Progress
 from ... import limits
@@ -19,6 +18,7 @@ from ..decoding import Text
 from ..layout.grid import Grid
 from ..layout.table_finder import WHOLE_FILE, Stretch, find_table
 from . import delimited_notes
+from .direct_numbers import read_by_short_cut
 from .pieces import line_pieces, with_paired_quotes
 from .quoting import Quoting, escapes_with_backslashes
 from .separators import (
@@ -30,7 +30,6 @@ from .separators import (
     separator_after_row_names,
     usual_width,
 )
-from .short_cut import read_by_short_cut
 from .splitting import Splitter
 from .wrapped_lines import unwrapped, unwrapped_head
 

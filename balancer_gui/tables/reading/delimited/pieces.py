@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator
 
-from ....api.errors import Refusal
+from ....messages import Refusal
 from .quoting import Quoting
 
 PIECE_BYTES = 2**19

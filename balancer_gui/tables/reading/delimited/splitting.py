@@ -13,7 +13,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.csv
 
-from ....api.errors import Refusal
+from ....messages import Refusal
 from ....numerics import arrow
 from ....numerics.arrays import ArrayT
 from ....numerics.parallel import in_parallel, thread_count

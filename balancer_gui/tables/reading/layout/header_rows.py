@@ -3,8 +3,7 @@
 from collections import Counter
 from dataclasses import dataclass
 
-from ....api.errors import Refusal
-from ....api.notes import Note
+from ....messages import Note, Refusal
 from ....numerics.arrays import Ints
 from . import layout_notes, orange
 from .grid import Grid

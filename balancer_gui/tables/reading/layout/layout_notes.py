@@ -1,7 +1,6 @@
 """What is said about the rows and columns around a table. Rows are numbered as in the file."""
 
-from ....api.notes import Note, Remedy
-from ....api.templates import Examples
+from ....messages import Note, Remedy, ShortList
 from ....numerics.arrays import Ints
 
 _KEEP = Remedy(
@@ -67,7 +66,7 @@ def survey_header(rows: Ints) -> Note:
         "and {rows:is|are} not "
         "data. The questions there are used as variable labels.",
         remedies=[_KEEP],
-        rows=Examples.of(rows),
+        rows=ShortList.of(rows),
     )
 
 
@@ -87,14 +86,14 @@ def titles(rows: Ints, text: str, *, may_be_header: bool, may_be_table: bool) ->
         else "Left out the title above the table, {rows:row|rows} {rows}: {text!q}.",
         "warning" if may_be_table else "info",
         remedies=[_header_remedy("Use it as the header", int(rows[0]))] if may_be_header else [],
-        rows=Examples.of(rows),
+        rows=ShortList.of(rows),
         text=text,
     )
 
 
 def rows_left_out(kind: str, rows: Ints, texts: list[str]) -> Note:
     return Note.of(
-        kind, _LEFT_OUT[kind], "warning", remedies=[_KEEP], rows=Examples.of(rows), texts=tuple(texts)
+        kind, _LEFT_OUT[kind], "warning", remedies=[_KEEP], rows=ShortList.of(rows), texts=tuple(texts)
     )
 
 
@@ -104,7 +103,7 @@ def subtotals(rows: Ints) -> Note:
         "There may be totals in {rows:row|rows} {rows}. They are kept as data: "
         "if they are totals, remove them from the file.",
         "warning",
-        rows=Examples.of(rows),
+        rows=ShortList.of(rows),
     )
 
 
@@ -126,20 +125,20 @@ def hidden(rows: Ints, names: list[str], shown: list[str], are_left_out: bool) -
         "hidden_cells",
         template.format(" and ".join(parts)),
         remedies=[remedy],
-        rows=Examples.of(rows),
+        rows=ShortList.of(rows),
         names=tuple(names),
     )
 
 
 def uneven_rows(kind: str, rows: Ints) -> Note:
-    return Note.of(kind, _UNEVEN[kind], "warning", rows=Examples.of(rows))
+    return Note.of(kind, _UNEVEN[kind], "warning", rows=ShortList.of(rows))
 
 
 def empty_rows(rows: Ints) -> Note:
     return Note.of(
         "empty_rows",
         "Left out {rows:# empty row|# empty rows}: {rows:row|rows} {rows}.",
-        rows=Examples.of(rows),
+        rows=ShortList.of(rows),
     )
 
 

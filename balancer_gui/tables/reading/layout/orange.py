@@ -7,7 +7,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from ....api.formats.metadata import ColumnMetadata
-from ....api.preparing.batch import Kind, Role
+from ....batches.batch import Kind, Role
 from ....numerics import arrow
 from ...sheet import Cells
 from .header import is_datum

@@ -6,9 +6,7 @@ from functools import partial
 
 import numpy as np
 
-from ....api.errors import Refusal
-from ....api.notes import Note
-from ....api.phrases import quoted
+from ....messages import Note, Refusal, quoted
 from ....numerics import arrow
 from ....numerics.arrays import Ints
 from ....numerics.progress import Progress

@@ -3,7 +3,7 @@
 import zipfile
 from xml.parsers import expat
 
-from ....api.errors import Refusal
+from ....messages import Refusal
 from ....numerics.progress import Progress
 from ... import limits
 from ...cell_places import place

@@ -6,8 +6,7 @@ from collections.abc import Collection
 from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 
-from ....api.errors import Refusal
-from ....api.phrases import in_quotes
+from ....messages import Refusal, in_quotes
 from ... import limits
 from ...cell_places import place
 from ...number_formats import placeholders

@@ -11,7 +11,7 @@ from xml.parsers.expat import ExpatError
 
 from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
-from ....api.errors import Refusal
+from ....messages import Refusal
 from ....numerics.progress import Cancelled, Progress
 from ... import limits
 from .binary_cells import check_xlsb_spread, survey_xls

@@ -8,11 +8,8 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
-from ....api.errors import Refusal
 from ....api.formats.metadata import NO_METADATA, ColumnMetadata
-from ....api.notes import Note
-from ....api.phrases import in_quotes, quoted
-from ....api.templates import MOST_LISTED, Examples
+from ....messages import MOST_LISTED, Note, Refusal, ShortList, in_quotes, quoted
 from ....numerics import arrow
 from ....numerics.arrays import Ints, places_when_parted
 from ....numerics.cell_text import as_text
@@ -64,7 +61,7 @@ def read_workbook(data: bytes, source: Source, reading: Reading, progress: Progr
         columns.append(replace(_cells(shown, codes), metadata=NO_METADATA if about == NO_METADATA else about))
     if firsts := sorted({top + first + 1 for spans in merged.values() for first, _ in spans}):
         template = "Cells are merged downwards from {rows:row|rows} {rows}. Each row gets their value."
-        notes.append(Note.of("merged_cells", template, rows=Examples.of(firsts)))
+        notes.append(Note.of("merged_cells", template, rows=ShortList.of(firsts)))
     grid = replace(
         Grid.of(columns, top + 1, np.full(height, width)),
         hidden_rows=[row - top for row in found.hidden_rows],
@@ -77,7 +74,7 @@ def read_workbook(data: bytes, source: Source, reading: Reading, progress: Progr
 def _on_formulas(found: SheetSurvey) -> list[Note]:
     if places := found.uncalculated:
         template = "{cells:# formula has|# formulas have} no stored result, which leaves gaps: {cells}. "
-        cells = Examples(tuple(places[:MOST_LISTED]), len(places))
+        cells = ShortList(tuple(places[:MOST_LISTED]), len(places))
         return [Note.of("uncalculated", template + _CALCULATE, "warning", cells=cells)]
     if count := found.zero_formulas:
         template = "{count:The formula holds|All # formulas hold} 0, and may never have been worked out. "

@@ -3,7 +3,7 @@
 import pyqtgraph as pg
 from PySide6.QtCore import Qt
 
-from ....insight.evaluation.cut_offs import Risks
+from ....engine.training.thresholds import Risks
 from ...theme import Colours
 from ..marks import stroke
 from ..plot import Plot

@@ -6,11 +6,11 @@ import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import Qt
 
-from ....insight.answer.score_tables import ranking_differently
-from ....insight.evaluation.candidates import Candidate
-from ....insight.evaluation.cut_offs import CutOff
-from ....insight.evaluation.evaluate import Evaluation
-from ....insight.evaluation.scores import RECALLS
+from ....engine.training.thresholds import CutOff
+from ....evaluation.candidates import Candidate
+from ....evaluation.evaluate import Evaluation
+from ....evaluation.score_tables import ranking_differently
+from ....evaluation.scores import RECALLS
 from ...theme import Colours
 from ..marks import stroke
 from ..plot import Plot

@@ -7,10 +7,10 @@ from PySide6.QtCore import QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import QColor, QFont, QMouseEvent, QPainter, QPaintEvent, QPen
 from PySide6.QtWidgets import QWidget
 
-from ....insight.answer.score_tables import ranking_differently
-from ....insight.evaluation.candidates import Candidate
-from ....insight.evaluation.evaluate import Evaluation
-from ....insight.evaluation.scores import Difference, Judgement, signed
+from ....evaluation.candidates import Candidate
+from ....evaluation.evaluate import Evaluation
+from ....evaluation.score_tables import ranking_differently
+from ....evaluation.scores import Difference, Judgement, signed
 from ...theme import Colours, colours
 
 _WORDS: dict[Judgement, str] = {

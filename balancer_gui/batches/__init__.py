@@ -1,0 +1,1 @@
+"""Rows and columns as preparers and formulas see them."""

@@ -1,0 +1,47 @@
+"""Notes in the order of the harm that overlooking them would do."""
+
+from collections.abc import Iterable
+
+from ..engine.result import Result
+from ..messages import Level, Note
+from .guards import Guards
+
+_DONE = ("gaps_filled", "text_as_missing")
+_MISSPELT = ("labels_alike", "classes_joined")
+
+
+def by_harm(notes: Iterable[Note], guards: Guards, result: Result) -> list[Note]:
+    """What blocks an export, leaks, misspelt classes and other labels, warnings, advice, and the rest."""
+
+    def harm(note: Note) -> tuple[bool, ...]:
+        is_misspelt = note.kind in _MISSPELT
+        return (
+            note.level == "question",
+            note.level == "error",
+            note.kind == "same_columns",  # That recipe may well settle all that follows.
+            note in guards.warnings,
+            is_misspelt and _is_on_target(note, result),
+            is_misspelt,
+            level_of(note) == "warning",
+            note.kind in ("work_back", "test_set_added"),
+            note.level == "advice",
+        )
+
+    return sorted(guards.leading(notes), key=harm, reverse=True)
+
+
+def level_of(note: Note) -> Level:
+    """What only reports a repair that was asked for must not look as if something were still wrong."""
+    return "info" if note.kind in _DONE and note.level == "warning" else note.level
+
+
+def has_misspelt_classes(result: Result) -> bool:
+    """Until they are merged, the classes' sizes mean nothing."""
+    is_as_read = result.last.classes is result.opened.classes
+    return is_as_read and any(
+        note.kind == "labels_alike" and _is_on_target(note, result) for note in result.reading_notes
+    )
+
+
+def _is_on_target(note: Note, result: Result) -> bool:
+    return result.opened.target is not None and result.opened.target.name in note.columns

@@ -1,0 +1,38 @@
+"""Changes to a recipe's normaliser steps that remedies and comparisons have in common."""
+
+from collections.abc import Collection
+
+from ..api.method import Method, Purpose
+from ..engine.recipes.spec import RecipeSpec, Step
+from ..engine.result import Outcome, Result
+
+
+def mapping_steps(result: Result) -> list[tuple[int, Outcome, Method]]:
+    """The steps that ran and map numbers to numbers, each with its position."""
+    outcomes = enumerate(result.outcomes)
+    return [(at, one, one.step.adapter.method) for at, one in outcomes if one.step and one.fitted.ranges]
+
+
+def scaling_steps(result: Result, column: str) -> list[int]:
+    """The steps that put this column in other units. Repairs keep the units."""
+    return [
+        at
+        for at, outcome, method in mapping_steps(result)
+        if column in outcome.fitted.ranges
+        and method.purpose is not Purpose.REPAIR
+        and outcome.after.columns[column].units != outcome.before.columns[column].units
+    ]
+
+
+def leaving_out(recipe: RecipeSpec, result: Result, at: int, columns: Collection[str]) -> RecipeSpec:
+    """The step goes too, if that leaves it no column."""
+    rest = tuple(name for name in result.outcomes[at].fitted.columns if name not in columns)
+    return recipe.with_step_changed(at, columns=rest) if rest else recipe.without_step(at)
+
+
+def normalising_with(recipe: RecipeSpec, result: Result, column: str, step: Step) -> RecipeSpec:
+    """The recipe with this step for the column, instead of any that it had."""
+    old = scaling_steps(result, column)
+    for at in reversed(old):
+        recipe = leaving_out(recipe, result, at, [column])
+    return recipe.with_step(step.but(columns=(column,)), old[0] if old else None)

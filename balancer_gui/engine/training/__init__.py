@@ -1,0 +1,1 @@
+"""Trains a model on a recipe's rows, and chooses its threshold."""

@@ -1,0 +1,116 @@
+"""Training the chosen model on a stage's real and new rows, and asking it about the test rows."""
+
+import warnings
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass
+from functools import cache
+from importlib import import_module
+from typing import Any, cast
+
+import numpy as np
+from threadpoolctl import ThreadpoolController
+
+from ...api.model import Model, TrainedModel
+from ...messages import Refusal, in_sentence
+from ...numerics.arrays import NONE, Floats
+from ...numerics.parallel import slices
+from ...numerics.progress import Progress
+from ...numerics.statistics import commonest_codes, mean_and_sd
+from ..plugins.catalogue import Catalogue, ModelEntry
+from ..plugins.faults import calling_plugin
+from ..stages.block import Block
+from ..stages.sampling import sample
+from ..stages.stage import Stage
+from .study import Study
+
+_CELLS_AT_ONCE = 200_000
+
+
+@dataclass(frozen=True)
+class ChosenModel:
+    entry: ModelEntry
+    model: Model
+
+    @classmethod
+    def of(cls, catalogue: Catalogue, name: str, options: Mapping[str, Any] | None = None) -> "ChosenModel":
+        entry = catalogue.model(name)
+        try:
+            with calling_plugin(entry.plugin, way_out="Choose another model"):
+                return cls(entry, cast(Model, entry.configured(options or {})))
+        except Refusal as refusal:
+            raise Refusal(f"{entry.title}: {refusal}") from None
+
+    @property
+    def name(self) -> str:
+        return in_sentence(str(self.entry.title))
+
+    def probabilities(
+        self, stage: Stage, study: Study, seed: int, weighted: bool, progress: Progress
+    ) -> Floats:
+        """For each test row, that of each of the study's classes."""
+        rows = sample(
+            Block.join([stage.real.where(stage.real.labels != NONE), stage.new]), study.most_trained
+        )
+        encoder, labels = _Features(stage.real), np.searchsorted(study.classes, rows.labels)
+        if labels.min() == labels.max():
+            raise Refusal("The steps leave only one class to learn from. Change them so that they keep two.")
+        with (
+            calling_plugin(self.entry.plugin, way_out="Choose another model"),
+            _thread_pools().limit(limits=1, user_api="openmp"),  # That limit is each thread's own.
+        ):
+            features = encoder.of(rows)
+            trained = TrainedModel(
+                self.model,
+                features,
+                labels,
+                len(study.classes),
+                seed,
+                weighted,
+                study.sizes,
+                progress.part(0, 0.8),
+            )
+            answers = []
+            for part in slices(len(stage.test), max(_CELLS_AT_ONCE // features.shape[1], 100)):
+                progress(0.8 + 0.2 * part.start / len(stage.test))
+                answers.append(trained.probabilities(encoder.of(stage.test.take(np.r_[part]))))
+        return np.concatenate(answers)
+
+
+@contextmanager
+def quiet_and_single_threaded() -> Iterator[None]:
+    """Around all training. The folds take the cores, and a library's own threads would change last digits."""
+    # Warnings, such as that a fit was slow to converge, are set for all threads at once.
+    with warnings.catch_warnings(record=True), _thread_pools().limit(limits=1, user_api="blas"):
+        warnings.resetwarnings()
+        warnings.simplefilter("ignore")
+        yield
+
+
+@cache
+def _thread_pools() -> ThreadpoolController:
+    import_module("sklearn.linear_model")  # It loads the libraries that are to be limited, and is slow.
+    return ThreadpoolController()
+
+
+class _Features:
+    """Numbers standardised, with gaps at the mean, and a flag for each common label.
+
+    Only real training rows decide how.
+    """
+
+    def __init__(self, real: Block) -> None:
+        self._scales = {name: mean_and_sd(values) for name, values in real.numbers.items()}
+        self._labels = {name: commonest_codes(codes) for name, codes in real.categories.items()}
+
+    def of(self, rows: Block) -> Floats:
+        start = len(self._scales)
+        features = np.empty((len(rows), start + sum(map(len, self._labels.values()))))
+        for at, (name, (mean, sd)) in enumerate(self._scales.items()):
+            features[:, at] = (rows.numbers[name] - mean) / (sd or 1)
+        numbers = features[:, :start]
+        np.clip(np.nan_to_num(numbers, copy=False, posinf=0, neginf=0), -1e6, 1e6, out=numbers)
+        for name, labels in self._labels.items():
+            features[:, start : start + len(labels)] = rows.categories[name][:, None] == labels
+            start += len(labels)
+        return features

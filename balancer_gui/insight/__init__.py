@@ -1,1 +1,0 @@
-"""Making sense of a Result: pictures, advice, checks, evaluation and the report. Nothing here uses Qt."""

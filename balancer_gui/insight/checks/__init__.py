@@ -1,1 +1,0 @@
-"""Comparing new rows with the real rows of their class."""

@@ -1,0 +1,189 @@
+"""The one type for text that people read: a template with named values, which can be shown in any language.
+
+| In a template      | Gives                                                                    |
+|--------------------|--------------------------------------------------------------------------|
+| `{mean:.3g}`       | What `format` gives. With no format, a whole number has separators       |
+| `{mean:.3r}`       | As `.3g`, but a large number is written out                              |
+| `{name:.30t}`      | Text cut to 30 characters, with an ellipsis                              |
+| `{label!q}`        | A name in quotes, shortened if it is long                                |
+| `{title!l}`        | A title as it reads inside a sentence: "random forest", but "SMOTE"      |
+| `{reason!c}`       | A sentence as a clause, without its full stop                            |
+| `{rows}`           | A list as "4, 9 and 12", or its first few and how many more there are    |
+| `{n:# row|# rows}` | The singular or the plural, by a number or by the length of a list       |
+
+A value may itself be a message. A format or a conversion applies to each item of a list.
+"""
+
+from collections.abc import Iterable, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from numbers import Integral
+from string import Formatter
+from typing import Any, Literal, TypeAlias
+
+from .languages import ENGLISH, current_language, plural_form, translated
+from .names import in_quotes, shortened
+
+MOST_LISTED = 6
+
+
+class Message:
+    """A template of whole sentences, or a label, with the values of its placeholders.
+
+    `str` gives it in the current language. A message without values is taken literally, braces and all.
+    Such a message can serve as the template of another: `Message(template, name="age")`.
+    """
+
+    __slots__ = ("english", "template", "values")
+
+    def __init__(self, template: "Text", /, **values: Any) -> None:
+        if isinstance(template, Message):
+            values = template.values | values
+            template = template.template
+        self.template: str = template
+        self.values: dict[str, Any] = {
+            name: tuple(value) if isinstance(value, list) else value for name, value in values.items()
+        }
+        # Filling it now reports a wrong placeholder where the message is made, and not where it is shown.
+        self.english: str = _Filler(ENGLISH).fill(template, self.values) if values else template
+
+    @staticmethod
+    def join(parts: Iterable["Text | None"], separator: str = " ") -> "Message":
+        """Put whole sentences, or separate labels, one after another. Empty parts are left out."""
+        return Message("{parts}", parts=_Joined(tuple(part for part in parts if part), separator))
+
+    def in_language(self, language: str) -> str:
+        if language != ENGLISH:
+            template = translated(self.template, language)
+            # A translation with a wrong placeholder must not hide the message.
+            with suppress(LookupError, ValueError, TypeError, AttributeError):
+                return _Filler(language).fill(template, self.values) if self.values else template
+        return self.english
+
+    def __str__(self) -> str:
+        return self.in_language(current_language())
+
+    def __format__(self, spec: str) -> str:
+        return format(str(self), spec)
+
+    def __repr__(self) -> str:
+        return f"Message({self.english!r})"
+
+    def __bool__(self) -> bool:
+        return bool(self.english)
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Message) and self.english == other.english
+
+    def __hash__(self) -> int:
+        return hash(self.english)
+
+
+Text: TypeAlias = Message | str
+"""A message, or text that is the same in every language, such as a column's name."""
+
+
+def tr(template: Text, /, **values: Any) -> str:
+    """Make a message and translate it at once. Only code that shows the text calls this."""
+    return str(Message(template, **values))
+
+
+def english(text: Text) -> str:
+    """Return the text for a file or for JSON, which do not depend on the language."""
+    return text.english if isinstance(text, Message) else text
+
+
+@dataclass(frozen=True)
+class ShortList:
+    """The first few items of a list that may be too long to keep or show, and how long the list is."""
+
+    first: tuple[Any, ...]
+    total: int
+    conjunction: Literal["and", "or"] = "and"
+
+    @classmethod
+    def of(
+        cls, items: Sequence[Any] | Any, most: int = MOST_LISTED, conjunction: Literal["and", "or"] = "and"
+    ) -> "ShortList":
+        first = items[:most]
+        return cls(tuple(first.tolist() if hasattr(first, "tolist") else first), len(items), conjunction)
+
+    def __add__(self, other: "ShortList") -> "ShortList":
+        return replace(self, first=(self.first + other.first)[:MOST_LISTED], total=self.total + other.total)
+
+
+class QuotedList(ShortList):
+    """A list of names that are in quotes whether or not the template asks for that."""
+
+
+@dataclass(frozen=True)
+class _Joined:
+    parts: tuple[Text, ...]
+    separator: str
+
+
+class _Filler(Formatter):
+    """Fills templates in one language. All numbers, lists, quotes and plurals in messages are made here."""
+
+    def __init__(self, language: str) -> None:
+        self.language = language
+
+    def fill(self, template: str, values: Mapping[str, Any]) -> str:
+        pieces = []
+        for literal, name, spec, conversion in self.parse(template):
+            pieces.append(literal)
+            if name is None:
+                continue
+            value = self.get_field(name, (), values)[0]
+            if isinstance(value, list | tuple):
+                value = ShortList.of(value)
+            if spec and "|" in spec:
+                # The form is chosen before it is filled, since a name in it may hold '|' or '#'.
+                pieces.append(self.fill(self._plural(spec.split("|"), value), values))
+            else:
+                pieces.append(self._value(value, conversion, self.fill(spec, values) if spec else ""))
+        return "".join(pieces)
+
+    def _plural(self, forms: Sequence[str], value: Any) -> str:
+        count = value.total if isinstance(value, ShortList) else value
+        form = forms[min(plural_form(count, self.language), len(forms) - 1)]
+        return form.replace("#", f"{count:,}")
+
+    def _value(self, value: Any, conversion: str | None, spec: str) -> str:
+        if isinstance(value, ShortList):
+            conversion = "q" if isinstance(value, QuotedList) else conversion
+            # Separators inside the numbers of a list would be taken for those between them.
+            items = [str(item) if isinstance(item, Integral) and not spec else item for item in value.first]
+            return self._list([self._value(item, conversion, spec) for item in items], value)
+        if isinstance(value, _Joined):
+            value = value.separator.join(self._value(part, None, "") for part in value.parts)
+        elif isinstance(value, Message):
+            value = value.in_language(self.language)
+        return self.format_field(self.convert_field(value, conversion), spec)
+
+    def _list(self, items: list[str], whole: ShortList) -> str:
+        if whole.total > len(items):
+            items.append(Message("{count} more", count=whole.total - len(items)).in_language(self.language))
+        if len(items) < 2:
+            return "".join(items)
+        template = Message("{first} or {last}" if whole.conjunction == "or" else "{first} and {last}")
+        return Message(template, first=", ".join(items[:-1]), last=items[-1]).in_language(self.language)
+
+    def convert_field(self, value: Any, conversion: str | None) -> Any:
+        match conversion:
+            case "q":
+                return in_quotes(shortened(str(value)))
+            case "l":
+                return value[0].lower() + value[1:] if value.partition(" ")[0].istitle() else value
+            case "c":
+                return value.removesuffix(".")
+        return super().convert_field(value, conversion)
+
+    def format_field(self, value: Any, format_spec: str) -> str:
+        if format_spec[:1] == "." and format_spec[-1] in "rt":
+            size = int(format_spec[1:-1])
+            if format_spec[-1] == "t":
+                return shortened(str(value), size)
+            format_spec = ",.0f" if 10**size - 0.5 <= abs(value) < 1e15 else f".{size}g"
+        is_count = isinstance(value, Integral) and not isinstance(value, bool)
+        return format(value, format_spec or ("," if is_count else ""))

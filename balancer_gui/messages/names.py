@@ -1,0 +1,38 @@
+"""Quotes, shortens and searches the analyst's own names, such as those of columns and classes."""
+
+from collections import Counter
+from collections.abc import Iterable, Sequence
+
+
+def in_quotes(name: str) -> str:
+    """A name that comes in quotes of its own, as a Weka label may, gets no second pair."""
+    if len(name) > 2 and name[0] == name[-1] == "'":
+        return name
+    return f'"{name}"' if "'" in (name[:1], name[-1:]) else f"'{name}'"
+
+
+def found_by(search: str, names: Iterable[str]) -> list[str]:
+    """Return the names that hold every word of the search, in any letter case."""
+    words = search.casefold().split()
+    return [name for name in names if all(word in name.casefold() for word in words)]
+
+
+def shortened(text: str, most: int = 60) -> str:
+    line = " ".join(text[: most + 1].splitlines())
+    return line if len(text) <= most else line[: most - 1] + "…"
+
+
+def shortened_apart(names: Sequence[str], most: int) -> list[str]:
+    """Shorten the names but keep them distinct. Those that start alike keep their ends or get a number."""
+
+    def replace_duplicates(texts: list[str], others: list[str]) -> list[str]:
+        counts = Counter(texts)
+        return [other if counts[text] > 1 else text for text, other in zip(texts, others, strict=True)]
+
+    starts = [shortened(name, most) for name in names]
+    with_ends = [
+        shortened(f"{name[: most // 3]}…{name[most // 3 + 1 - most :]}" if len(name) > most else name, most)
+        for name in names
+    ]
+    numbered = [f"{start} ({number})" for number, start in enumerate(starts, 1)]
+    return replace_duplicates(replace_duplicates(starts, with_ends), numbered)

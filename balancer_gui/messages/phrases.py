@@ -1,0 +1,30 @@
+"""English counts and lists, for plugins that write their messages as plain strings."""
+
+from collections.abc import Iterable, Sequence
+from typing import SupportsInt
+
+from .message import Message, ShortList
+
+
+def counted(count: SupportsInt, singular: str, plural: str = "") -> str:
+    """Return a count with its noun, such as "1 row" or "2,000 rows"."""
+    return f"{int(count):,} {singular if count == 1 else plural or singular + 's'}"
+
+
+def listed(items: Sequence[str], most: int = 6, total: int = 0) -> str:
+    """Return "a, b and c", or "a, b and 7 more". Give `total` when `items` holds only the first few."""
+    return Message("{items}", items=ShortList(tuple(items[:most]), max(total, len(items)))).english
+
+
+def quoted(names: Iterable[str], most: int = 6) -> str:
+    """As `listed`, with each name in quotes."""
+    return Message("{names!q}", names=ShortList.of(list(names), most)).english
+
+
+def rounded(value: float, digits: int) -> str:
+    """Round to so many significant digits, but write a large number out: 29,270,412 and not 2.927e+07."""
+    return f"{value:,.0f}" if 10**digits - 0.5 <= abs(value) < 1e15 else f"{value:.{digits}g}"
+
+
+def in_sentence(title: str) -> str:
+    return Message("{title!l}", title=title).english

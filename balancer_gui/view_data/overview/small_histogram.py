@@ -1,0 +1,83 @@
+"""A column's shape by class, small enough for one line of a list."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from ...numerics.arrays import NONE, Floats, Ints
+from ...numerics.statistics import present
+from ..bins import edges_for
+
+MOST_BARS = 5
+
+_MOST_BINS = 30
+
+
+@dataclass(frozen=True, eq=False)
+class HistogramPart:
+    """A run of bins with a caption at each end, or one bar with one caption."""
+
+    captions: tuple[str, ...]
+    shares: Floats
+    """Groups by bins. Over all of a histogram's parts, a group's shares add up to 1."""
+
+
+@dataclass(frozen=True, eq=False)
+class RowWeights:
+    """For each sampled row: its group, and the share of that group that it stands for."""
+
+    groups: Ints
+    weights: Floats
+    group_count: int
+
+    def shares(self, bins: Ints, count: int) -> Floats:
+        sums = np.bincount(self.groups * count + bins, self.weights, self.group_count * count)
+        return sums.reshape(self.group_count, count).astype(np.float64)
+
+
+def label_histogram(codes: Ints, shown: Ints, names: Sequence[str], rows: RowWeights) -> list[HistogramPart]:
+    """A bar for each of the `shown` codes, one for all others, and one for gaps."""
+    bars = np.where(codes == NONE, len(shown) + 1, len(shown))
+    for bar, code in enumerate(shown):
+        bars[codes == code] = bar
+    shares = rows.shares(bars, len(shown) + 2)
+    own = [HistogramPart((name,), shares[:, [bar]]) for bar, name in enumerate(names)]
+    return [*own, *_bar("(others)", shares[:, -2]), *_bar("(gaps)", shares[:, -1])]
+
+
+def number_histogram(numbers: Floats, rows: RowWeights, text: Callable[[float], str]) -> list[HistogramPart]:
+    """Far outliers and infinities get a bar at either end, so that they do not squeeze the rest."""
+    gaps, finite = np.isnan(numbers), np.sort(present(numbers))
+    if not len(finite) or np.count_nonzero(finite[1:] != finite[:-1]) < MOST_BARS:
+        values = np.unique(numbers[~gaps])
+        codes = np.where(gaps, NONE, np.searchsorted(values, numbers))
+        return label_histogram(codes, np.arange(len(values)), [text(value) for value in values], rows)
+    bulk = _without_outliers(finite)
+    low, high = bulk[0], bulk[-1]
+    edges = edges_for([bulk], most=_MOST_BINS)
+    count = len(edges) - 1
+    bins = np.searchsorted(edges[1:-1], numbers, side="right")
+    bins[numbers < low], bins[numbers > high], bins[gaps] = count, count + 1, count + 2
+    shares = rows.shares(bins, count + 3)
+    return [
+        *_bar("less", shares[:, count]),
+        HistogramPart((text(low), text(high)), shares[:, :count]),
+        *_bar("more", shares[:, count + 1]),
+        *_bar("gaps", shares[:, count + 2]),
+    ]
+
+
+def _without_outliers(ordered: Floats) -> Floats:
+    """An end is cut where it reaches further beyond the middle 98% than those are wide."""
+    tail = max(len(ordered) // 100, 1)
+    low, high = float(ordered[tail]), float(ordered[-1 - tail])
+    if low == high:
+        return ordered
+    start = np.searchsorted(ordered, low) if ordered[0] < low - (high - low) else 0
+    end = np.searchsorted(ordered, high, side="right") if ordered[-1] > high + (high - low) else None
+    return ordered[start:end]
+
+
+def _bar(caption: str, shares: Floats) -> list[HistogramPart]:
+    return [HistogramPart((caption,), shares[:, None])] if shares.any() else []

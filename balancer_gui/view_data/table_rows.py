@@ -1,0 +1,124 @@
+"""A stage's rows as the table view lists them: filtered, sorted, and fetched a page at a time."""
+
+from contextlib import suppress
+from dataclasses import dataclass
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from ..engine.output.export import exported_columns
+from ..engine.stages.cell_values import cells_of, column_of
+from ..engine.stages.lookup import ORIGINS, gather, origin_codes, part_codes, row_numbers, shown
+from ..engine.stages.schema import StageColumn
+from ..engine.stages.stage import PARTS, Part, Stage
+from ..messages import Message, Note, Refusal, ShortList
+from ..numerics import arrow
+from ..numerics.arrays import Ints
+from ..numerics.progress import SILENT, Progress
+from ..tables.columns.names import free_name
+from ..tables.writing import Output
+
+LEADING = ("Row", "Origin")
+
+
+@dataclass(frozen=True)
+class Order:
+    parts: tuple[Part, ...] = ("real", "new")
+    label: int | None = None
+    sort_by: int | str = 0
+    """A position among the leading columns, or a column's name."""
+    descending: bool = False
+    search: str = ""
+    """Only the columns that it finds are listed."""
+
+
+@dataclass(frozen=True, eq=False)
+class Listing:
+    stage: Stage
+    ids: Ints
+    names: list[str]
+
+    @property
+    def header(self) -> list[str]:
+        return [*LEADING, *self.names]
+
+    def cells(self, rows: slice, position: int) -> list[str]:
+        stage, ids = self.stage, self.ids[rows]
+        if position == 0:
+            return [f"{number:,}" if number > 0 else "" for number in row_numbers(stage, ids).tolist()]
+        if position == 1:
+            return [
+                self._origin(*row)
+                for row in zip(ids, origin_codes(stage, ids), part_codes(stage, ids), strict=True)
+            ]
+        name = self.header[position]
+        return shown(cells_of(stage, gather(stage, ids, [name]), name))
+
+    def positions_of(self, ids: Ints) -> Ints:
+        return np.flatnonzero(np.isin(self.ids, ids, kind="table" if len(ids) else None))
+
+    def output(self, positions: Ints) -> Output:
+        rows, names = gather(self.stage, self.ids[positions]), self.names
+        table = pa.table({name: cells_of(self.stage, rows, name) for name in names})
+        kinds = {name: self.stage.columns[name].kind for name in names}
+        has_new_rows = (rows.ids >= self.stage.source_rows).any()
+        if has_new_rows and set(names) - exported_columns(self.stage).keys():
+            # Their empty IDs would tell the class of the new rows, so those must be marked.
+            origin = free_name("_origin", names, [])
+            table = table.append_column(origin, pa.array(ORIGINS).take(origin_codes(self.stage, rows.ids)))
+            kinds[origin] = "category"
+        return Output(table, kinds)
+
+    def _origin(self, row: int, origin: int, part: int) -> str:
+        if PARTS[part] == "removed":
+            return f"removed by {self.stage.lineage.remover_of(row)}"
+        return "held out" if PARTS[part] == "test" else ORIGINS[origin]
+
+
+def listing_of(stage: Stage, order: Order, progress: Progress = SILENT) -> Listing:
+    blocks = [stage.block(part) for part in order.parts]
+    ids = np.concatenate([block.ids for block in blocks])
+    places: Ints | slice = slice(None)
+    if order.label is not None:
+        places = np.flatnonzero(np.concatenate([block.labels for block in blocks]) == order.label)
+    names = stage.columns_found_by(order.search)
+    if order.sort_by not in (1, *stage.columns):
+        return Listing(stage, ids[places][::-1] if order.descending else ids[places], names)
+    progress(0.2)
+    if isinstance(order.sort_by, int):
+        keys = pa.chunked_array([origin_codes(stage, ids)])
+    elif order.parts == ("removed",):
+        keys = cells_of(stage, stage.removed, order.sort_by)
+    else:
+        keys = column_of(stage, blocks, order.sort_by)
+    keys = keys if isinstance(places, slice) else keys.take(places)
+    if not isinstance(order.sort_by, int):
+        keys = _sort_keys(stage.columns[order.sort_by], keys)
+    keys = pa.array(shown(keys), arrow.TEXT) if pa.types.is_nested(keys.type) else keys
+    ranks = pc.array_sort_indices(keys, "descending" if order.descending else "ascending")
+    return Listing(stage, ids[places][np.asarray(ranks)], names)
+
+
+def _sort_keys(column: StageColumn, cells: pa.ChunkedArray) -> pa.ChunkedArray:
+    """Ordinal labels are sorted in their order, and dates by time if they have one certain reading."""
+    if column.is_ordinal and not column.rescaled:
+        levels = pc.index_in(cells, column.levels.values)
+        return pa.chunked_array([column.untouched.level_places]).take(levels)
+    if column.kind == "date" and arrow.is_text(cells):
+        with suppress(Refusal):
+            return pa.chunked_array([column.untouched.dates.in_one_zone(cells.combine_chunks(), column.name)])
+    return cells
+
+
+def rows_named_by(note: Note, stage: Stage) -> Ints:
+    """The ids of the rows whose cells a note on reading a column quotes."""
+    named = note.values.get("cells") or note.values.get("rows") or ShortList.of([note.values.get("row")])
+    if note.step or len(note.columns) != 1 or not isinstance(named, ShortList):
+        return np.empty(0, np.intp)
+    numbers = [
+        item.values["row"] if isinstance(item, Message) else item for item in named.first if item is not None
+    ]
+    file_rows = stage.lineage.file_rows
+    places = np.searchsorted(file_rows, numbers).clip(max=len(file_rows) - 1)
+    return places[file_rows[places] == numbers]
