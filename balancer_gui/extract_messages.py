@@ -23,7 +23,7 @@ from .engine.plugins.options import options_of
 
 OWN_PACKAGES = ("balancer_gui", "balancer_plugins", "balancer_resources")
 
-_TEMPLATE_POSITIONS = {"Message": 0, "tr": 0, "Refusal": 0, "warn": 0, "plain": 0, "note": 1, "of": 1}
+_TEMPLATE_POSITIONS = {"Message": 0, "tr": 0, "_": 0, "Refusal": 0, "warn": 0, "plain": 0, "note": 1, "of": 1}
 """For each function that takes a template, this gives the position of that argument."""
 
 

@@ -15,7 +15,7 @@ from pathlib import Path
 from babel.messages import Catalog, mofile
 
 from balancer_gui.extract_messages import extract
-from balancer_gui.messages import add_catalogue, set_language
+from balancer_gui.languages import add_catalogue, set_language
 
 LANGUAGE = "eo"
 _ACCENTS = str.maketrans(string.ascii_letters, "áƀçďéƒğĥíĵķľṁñóṗɋŕşťúṽŵẋýžÁƁÇĎÉƑĞĤÍĴĶĽṀÑÓṖɊŔŞŤÚṼŴẊÝŽ")

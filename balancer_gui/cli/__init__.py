@@ -1,4 +1,7 @@
-"""`balancer`: the window's work, without a window. The engine is imported late, for --help's sake."""
+"""The `balancer` command, which does the window's work from a terminal.
+
+The engine is imported late, so that --help need not wait for it.
+"""
 
 import gc
 import io
@@ -21,7 +24,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
 
 
 def start() -> int:
-    """As `main`, for a process of its own.
+    """Do what `main` does, tuned for a process that runs only this command.
 
     The libraries' objects last, so the garbage collector is told to pass them over. That is done before any
     plugin loads, whose open files must still be closed at the exit.

@@ -1,4 +1,4 @@
-"""What each command does. Each imports for itself what the others should not wait for."""
+"""Carries out the five commands. Each imports for itself what the others should not wait for."""
 
 import json
 from argparse import Namespace
@@ -15,11 +15,13 @@ from ..engine.job import Job
 from ..engine.output.deliver import Delivery, Extras, check_delivery, check_result_fits, deliver, export_notes
 from ..engine.output.save_recipe import fitted_recipe, steps_to_share
 from ..engine.plugins.catalogue import Catalogue, Entry, MethodEntry
+from ..engine.plugins.options import Option
 from ..engine.recipes.recipe_file import SavedRecipe
 from ..engine.recipes.spec import RecipeSpec
 from ..engine.result import Result
 from ..engine.steps.contract import Reach
-from ..messages import Note, Refusal, counted
+from ..languages import ENGLISH, using_language
+from ..messages import Message, Note, Refusal, tr
 from ..numerics.progress import Progress
 from ..tables.reading import read_file
 from ..tables.writing import Dialect
@@ -27,7 +29,7 @@ from ..tables.writing.file_writer import check_fits
 from ..tables.writing.whole_file import all_or_none, check_writable, is_same_file
 from .arguments import EVALUATION_FLAGS
 from .from_flags import catalogue_from, dialect_from, new_recipe, recipe_from, with_table_flags
-from .terminal import print_json, print_paragraph, print_table, progress_bar, tell, tell_notes
+from .terminal import print_error, print_json, print_notes, print_paragraph, print_table, progress_bar
 
 if TYPE_CHECKING:
     from .evaluating import Evaluated
@@ -35,39 +37,47 @@ if TYPE_CHECKING:
 
 def methods(flags: Namespace) -> None:
     catalogue = catalogue_from(flags)
-    tell_notes(catalogue.notes)
+    print_notes(catalogue.notes)
     listed: list[tuple[MethodEntry, str]] = [(entry, entry.kind.name) for entry in catalogue.entries.values()]
     if flags.models:
         listed = [(entry, "model") for entry in catalogue.models.values()]
     if flags.formats:
         listed = [(entry, "format") for plugin in catalogue.plugins for entry in plugin.formats]
     if flags.json:
-        print_json(
-            [
-                {"id": e.id, "kind": kind, "title": e.title, "plugin": e.plugin, "summary": e.summary}
-                | {"options": {option.name: asdict(option) for option in e.options}}
-                for e, kind in listed
-            ]
-        )
+        print_json([_method_json(entry, kind) for entry, kind in listed])
         return
     for entry, kind in listed:
-        print(f"{entry.id}: {entry.title} ({kind}, from {entry.plugin})\n  {entry.summary}")
-        defaults = [o.default if isinstance(o.default, str) else json.dumps(o.default) for o in entry.options]
-        print_table(
-            [
-                ("", f"{o.name}={default}", o.allowed)
-                for o, default in zip(entry.options, defaults, strict=True)
-            ]
-        )
+        heading = Message("{id}: {title} ({kind}, from {plugin})")
+        print(tr(heading, id=entry.id, title=entry.title, kind=kind, plugin=entry.plugin))
+        print(f"  {entry.summary}")
+        print_table([("", _default_of(option), option.allowed) for option in entry.options])
         print()
+
+
+def _method_json(entry: MethodEntry, kind: str) -> dict[str, object]:
+    return {
+        "id": entry.id,
+        "kind": kind,
+        "title": entry.title,
+        "plugin": entry.plugin,
+        "summary": entry.summary,
+        "options": {option.name: asdict(option) for option in entry.options},
+    }
+
+
+def _default_of(option: Option) -> str:
+    return (
+        f"{option.name}={option.default if isinstance(option.default, str) else json.dumps(option.default)}"
+    )
 
 
 def inspect(flags: Namespace) -> None:
     with progress_bar() as progress:
         recipe = with_table_flags(new_recipe(), flags)
-        result = _result(flags, recipe, catalogue_from(flags), progress.part(0, 0.9))
+        result = _read_and_run(flags, recipe, catalogue_from(flags), progress.part(0, 0.9))
         guards = guards_of(result, Catalogue(()), progress.part(0.9, 1))
-    table, notes = result.opened, guards.leading(result.notes)
+    table = result.opened
+    notes = guards.leading(result.notes)
     has_labels = any(column.label for column in table.columns.values())
     columns = [
         {"name": name, "kind": column.shown_kind, "role": column.role, "missing": column.untouched.missing}
@@ -76,19 +86,23 @@ def inspect(flags: Namespace) -> None:
     ]
     classes = dict(zip(table.class_names, table.counts.tolist(), strict=True))
     if flags.json:
-        found = {"rows": len(table), "columns": columns, "classes": classes}
-        print_json(
-            found | {"notes": [note.with_flags() for note in notes]} | guards.to_json() | _note_data(notes)
-        )
+        with using_language(ENGLISH):
+            texts = [note.with_flags() for note in notes]
+        summary = {"rows": len(table), "columns": columns, "classes": classes, "notes": texts}
+        print_json(summary | guards.to_json() | _note_data(notes))
         return
-    print(f"{counted(len(table), 'row')}, {counted(len(columns), 'column')}\n")
-    print_table([list(columns[0]), *(list(column.values()) for column in columns)])
+    print(
+        tr("{rows:# row|# rows}, {columns:# column|# columns}", rows=len(table), columns=len(columns)),
+        end="\n\n",
+    )
+    header = [tr("name"), tr("kind"), tr("role"), tr("missing"), tr("label")][: len(columns[0])]
+    print_table([header, *(list(column.values()) for column in columns)])
     if classes:
         print()
-        print_table([("class", "rows"), *((name, f"{count:,}") for name, count in classes.items())])
+        print_table([(tr("class"), tr("rows")), *((name, f"{count:,}") for name, count in classes.items())])
     if guards.question:
         print_paragraph(guards.question)
-    tell_notes(notes)
+    print_notes(notes)
 
 
 def run(flags: Namespace) -> None:
@@ -105,47 +119,56 @@ def run(flags: Namespace) -> None:
         catalogue.formats,
     )
     _check_run(flags, recipe, delivery)
-    settings, found = None, None
+    settings = evaluated = None
     if flags.evaluate:
         from . import evaluating
 
         settings = evaluating.settings_from(flags, catalogue)
     with progress_bar() as progress:
-        result = _result(flags, recipe, catalogue, progress.part(0, 0.2 if settings else 0.6), delivery)
+        result = _read_and_run(flags, recipe, catalogue, progress.part(0, 0.2 if settings else 0.6), delivery)
         check_result_fits(result, delivery)
         if settings:
-            found = evaluating.evaluated(
-                result, catalogue, settings, flags.on_test, progress.part(0.2, 0.65, "Evaluating")
+            evaluated = evaluating.run_evaluation(
+                result, catalogue, settings, flags.on_test, progress.part(0.2, 0.65, Message("Evaluating"))
             )
-        guards = found.evaluation.guards if found else guards_of(result, catalogue, progress.part(0.6, 0.65))
+        guards = (
+            evaluated.evaluation.guards
+            if evaluated
+            else guards_of(result, catalogue, progress.part(0.6, 0.65))
+        )
         with all_or_none():
-            notes = deliver(result, delivery, progress.part(0.65, 0.95, "Writing"))
-            notes += found.write_predictions(flags, result, delivery.dialect, catalogue) if found else []
+            notes = deliver(result, delivery, progress.part(0.65, 0.95, Message("Writing")))
+            notes += (
+                evaluated.write_predictions(flags, result, delivery.dialect, catalogue) if evaluated else []
+            )
             if flags.report:
-                _write_report(flags.report, result, catalogue, found, progress.part(0.95, 1, "Report"))
+                _write_report(
+                    flags.report, result, catalogue, evaluated, progress.part(0.95, 1, Message("Report"))
+                )
             if flags.save_recipe:
                 fitted_recipe(result, catalogue).write(flags.save_recipe)
             if flags.save_steps:
                 steps_to_share(result, catalogue).write(flags.save_steps)
     notes = guards.leading([*catalogue.notes, *export_notes(result, extras), *notes])
-    tell_notes(notes)
+    print_notes(notes)
     if flags.model_ready:
         for number, outcome in enumerate(result.outcomes, 1):
-            tell(f"step {number}: {outcome.sentence}")
-    tell(delivery.summary(result))
+            print_error(tr("step {number}: {sentence}", number=number, sentence=outcome.sentence))
+    print_error(delivery.summary(result))
     if flags.json:
         sizes = {"rows": len(result.last), "test_rows": len(result.last.test)}
-        evaluation = {"evaluation": found.to_json()} if found else {}
+        evaluation = {"evaluation": evaluated.to_json()} if evaluated else {}
         print_json(sizes | guards.to_json() | evaluation | _note_data(notes))
-    elif found:
-        found.show()
+    elif evaluated:
+        evaluated.show()
 
 
 def apply(flags: Namespace) -> None:
     from ..engine.output.applying import apply_to_file
     from ..engine.replaying.replay import Replay
 
-    catalogue, saved = catalogue_from(flags), SavedRecipe.read(flags.recipe)
+    catalogue = catalogue_from(flags)
+    saved = SavedRecipe.read(flags.recipe)
     saved = replace(saved, recipe=saved.recipe.but(allow=(*saved.recipe.allow, *flags.allow)))
     replay = Replay(saved, catalogue, flags.inverse)
     settings = with_table_flags(replay.settings(), flags)
@@ -154,33 +177,34 @@ def apply(flags: Namespace) -> None:
     )
     with progress_bar() as progress:
         count, notes = apply_to_file(replay, settings, flags.file, delivery, progress)
-    tell_notes([*catalogue.notes, *notes])
-    tell(f"Wrote {counted(count, 'row')} to {delivery.path}.")
+    print_notes([*catalogue.notes, *notes])
+    print_error(tr("Wrote {count:# row|# rows} to {path}.", count=count, path=delivery.path))
 
 
 def evaluate(flags: Namespace) -> None:
     from . import evaluating
 
     catalogue = catalogue_from(flags)
-    recipe, settings = recipe_from(flags, catalogue), evaluating.settings_from(flags, catalogue)
+    recipe = recipe_from(flags, catalogue)
+    settings = evaluating.settings_from(flags, catalogue)
     if flags.predictions:
         check_writable(flags.predictions, [flags.file])
     with progress_bar() as progress:
-        result = _result(flags, recipe, catalogue, progress.part(0, 0.2))
-        found = evaluating.evaluated(
-            result, catalogue, settings, flags.on_test, progress.part(0.2, 1, "Evaluating")
+        result = _read_and_run(flags, recipe, catalogue, progress.part(0, 0.2))
+        evaluated = evaluating.run_evaluation(
+            result, catalogue, settings, flags.on_test, progress.part(0.2, 1, Message("Evaluating"))
         )
-    written = found.write_predictions(flags, result, Dialect(), catalogue)
-    notes = found.evaluation.guards.leading([*catalogue.notes, *result.notes, *written])
-    tell_notes(notes)
+    written = evaluated.write_predictions(flags, result, Dialect(), catalogue)
+    notes = evaluated.evaluation.guards.leading([*catalogue.notes, *result.notes, *written])
+    print_notes(notes)
     if flags.json:
-        print_json(found.to_json() | _note_data([*notes, *found.notes]))
+        print_json(evaluated.to_json() | _note_data([*notes, *evaluated.notes]))
     else:
-        found.show()
+        evaluated.show()
 
 
 def _write_report(
-    path: Path, result: Result, catalogue: Catalogue, found: "Evaluated | None", progress: Progress
+    path: Path, result: Result, catalogue: Catalogue, evaluated: "Evaluated | None", progress: Progress
 ) -> None:
     from ..reports.report_page import Report
     from ..ui.system_libraries import FOR_DRAWING, importing_qt
@@ -189,7 +213,8 @@ def _write_report(
         from ..ui.report.report_file import write_report
         from ..ui.report.report_pictures import draw_offscreen
 
-    evaluation, test = (found.evaluation, found.test) if found else (None, None)
+    evaluation = evaluated.evaluation if evaluated else None
+    test = evaluated.test if evaluated else None
     pictures = draw_offscreen(result, evaluation)
     write_report(path, Report(result, catalogue, evaluation, test, pictures), progress=progress)
 
@@ -198,14 +223,16 @@ def _note_data(notes: Iterable[Note]) -> dict[str, object]:
     return {"note_data": [note.to_json() for note in notes]}
 
 
-def _result(
+def _read_and_run(
     flags: Namespace,
     recipe: RecipeSpec,
     catalogue: Catalogue,
     progress: Progress,
     delivery: Delivery | None = None,
 ) -> Result:
-    sheet = read_file(flags.file, recipe.reading, progress.part(0, 0.4, "Reading"), catalogue.formats)
+    sheet = read_file(
+        flags.file, recipe.reading, progress.part(0, 0.4, Message("Reading")), catalogue.formats
+    )
     steps = (catalogue.entry_for(step) for step in recipe.steps if step.enabled)
     if delivery and not recipe.hold_out and not any(map(_may_remove_rows, steps)):
         check_fits(delivery.path, len(sheet), 1, delivery.formats)
@@ -225,21 +252,31 @@ def _check_run(flags: Namespace, recipe: RecipeSpec, delivery: Delivery) -> None
         return next((f"--{name.replace('_', '-')}" for name in names if getattr(flags, name)), "")
 
     if not flags.evaluate and (flag := given(*EVALUATION_FLAGS)):
-        raise Refusal(f"{flag} is for an evaluation. Add --evaluate.")
+        raise Refusal.of("flag_missing", "{name} is for an evaluation. Add --evaluate.", name=flag)
     if not (flags.evaluate or recipe.hold_out) and (flag := given("group", "order_by", "in_order")):
-        raise Refusal(f"{flag} says how to split rows when some are held out or evaluated. Add --test-share.")
+        raise Refusal.of(
+            "flag_missing",
+            "{name} says how to split rows when some are held out or evaluated. Add --test-share.",
+            name=flag,
+        )
     if recipe.hold_out and not (delivery.test_path or delivery.one_workbook):
-        raise Refusal(
-            "The held-out rows need a file: add --test-output FILE. To hold out none, give --test-share 0."
+        raise Refusal.of(
+            "flag_missing",
+            "The held-out rows need a file: add --test-output FILE. To hold out none, give --test-share 0.",
         )
     if delivery.test_path and not recipe.hold_out:
-        raise Refusal("No rows are held out for --test-output. Add --test-share, such as --test-share 0.2.")
+        raise Refusal.of(
+            "flag_missing",
+            "No rows are held out for --test-output. Add --test-share, such as --test-share 0.2.",
+        )
     check_delivery(delivery, flags.file)
     others = [path for path in (flags.save_recipe, flags.save_steps, flags.report, flags.predictions) if path]
     for path in others:
         check_writable(path, [flags.file])
-    for one, other in combinations([*delivery.paths, *others], 2):
-        if is_same_file(one, other):
-            raise Refusal(f"Two outputs are both called '{one}'. Give each its own name.")
+    for first, second in combinations([*delivery.paths, *others], 2):
+        if is_same_file(first, second):
+            raise Refusal.of(
+                "same_output", "Two outputs are both called '{path}'. Give each its own name.", path=first
+            )
     if flags.recipe and flags.report:
         check_writable(flags.report, [flags.recipe])

@@ -1,4 +1,4 @@
-"""The evaluation that `evaluate` and `run --evaluate` share: from its flags to what is printed."""
+"""Runs an evaluation for `evaluate` and `run --evaluate`: checks its flags, and prints the results."""
 
 import math
 from argparse import Namespace
@@ -16,9 +16,10 @@ from ..evaluation.evaluate import Evaluation, EvaluationSettings, evaluate
 from ..evaluation.evaluation_json import as_json
 from ..evaluation.final_test import FinalTest, final_test, require_test_rows
 from ..evaluation.verdict import verdict_on
-from ..messages import Note, Refusal
+from ..messages import Message, Note, Refusal, tr
 from ..numerics.progress import Progress
 from ..tables.writing import Dialect, format_for, write_files
+from .from_flags import bad_value
 from .terminal import print_paragraph, print_table
 
 
@@ -43,51 +44,59 @@ class Evaluated:
         return as_json(self.evaluation, self.test)
 
     def show(self) -> None:
-        evaluation, verdict = self.evaluation, verdict_on(self.evaluation)
+        evaluation = self.evaluation
+        verdict = verdict_on(evaluation)
         print_table(tables.score_table(evaluation))
         print()
         print_table(tables.difference_table(evaluation, verdict.baseline))
         if evaluation.rare_name is None:
             print()
             print_table(tables.class_table(evaluation, verdict.subject))
-        how = f"{text.method_sentences(evaluation)} {text.cut_off_key(evaluation)}".strip()
-        for paragraph in filter(
-            None, [how, evaluation.guards.question, *text.verdict_paragraphs(evaluation, verdict)]
-        ):
-            print_paragraph(paragraph)
+        method = Message.join([text.method_sentences(evaluation), text.cut_off_key(evaluation)])
+        for paragraph in (method, evaluation.guards.question, *text.verdict_paragraphs(evaluation, verdict)):
+            if paragraph:
+                print_paragraph(paragraph)
         if self.test:
             warnings = [note.text for note in self.test.warnings]
-            print_paragraph(" ".join(["The final test.", *warnings, text.final_test_sentences(self.test)]))
+            outcome = text.final_test_sentences(self.test)
+            print_paragraph(Message.join([tr("The final test."), *warnings, outcome]))
             print()
             print_table(tables.final_test_table(self.test))
             print_paragraph(text.final_test_method(self.test))
 
 
 def settings_from(flags: Namespace, catalogue: Catalogue) -> EvaluationSettings:
-    """It refuses now what is sure to fail, so that no work is spent first."""
+    """Return the settings. Flags that are sure to fail are refused here, before any work is done."""
     if flags.miss_cost is not None and flags.min_recall is not None:
-        raise Refusal("A cut-off follows from --miss-cost or from --min-recall. Give only one of them.")
+        raise Refusal.of(
+            "flags_conflict",
+            "A cut-off follows from --miss-cost or from --min-recall. Give only one of them.",
+        )
     if flags.variant and not flags.compare:
-        raise Refusal("--variant adds a recipe to a comparison. Add --compare.")
+        raise Refusal.of("flag_missing", "--variant adds a recipe to a comparison. Add --compare.")
     if flags.skip_slow and not flags.compare:
-        raise Refusal("--skip-slow leaves methods out of a comparison. Add --compare.")
+        raise Refusal.of("flag_missing", "--skip-slow leaves methods out of a comparison. Add --compare.")
     if flags.on_test and flags.compare:
-        raise Refusal(
+        raise Refusal.of(
+            "flags_conflict",
             "Choosing among many methods on the test rows would use them up. "
-            "Choose with --compare first, and then give that one step with --on-test."
+            "Choose with --compare first, and then give that one step with --on-test.",
         )
     if flags.predictions and not flags.on_test:
-        raise Refusal("--predictions writes the answers of the final test. Add --on-test.")
+        raise Refusal.of("flag_missing", "--predictions writes the answers of the final test. Add --on-test.")
     if flags.predictions:
         format_for(flags.predictions, catalogue.formats)
     if odd := [pair for pair in flags.model_option if "=" not in pair]:
-        raise Refusal(f"--model-option cannot be '{odd[0]}'. Write NAME=VALUE, such as k=15.")
-    model, options = flags.model or "linear", dict(pair.split("=", 1) for pair in flags.model_option)
+        raise bad_value("--model-option", odd[0], Message("Write NAME=VALUE, such as k=15."))
+    model = flags.model or "linear"
+    options = dict(pair.split("=", 1) for pair in flags.model_option)
     ChosenModel.of(catalogue, model, options)
-    cost = _number("--miss-cost", flags.miss_cost, 1e9, "a number above 0, such as 5")
-    recall = _number("--min-recall", flags.min_recall, 1, "a share above 0 and up to 1, such as 0.9")
+    cost = _number("--miss-cost", flags.miss_cost, 1e9, Message("Give a number above 0, such as 5."))
+    recall = _number(
+        "--min-recall", flags.min_recall, 1, Message("Give a share above 0 and up to 1, such as 0.9.")
+    )
     if flags.repeats not in (None, *map(str, range(1, 21))):
-        raise Refusal(f"--repeats cannot be '{flags.repeats}'. Give a whole number from 1 to 20.")
+        raise bad_value("--repeats", flags.repeats, Message("Give a whole number from 1 to 20."))
     return EvaluationSettings(
         model=model,
         model_options=options,
@@ -99,19 +108,18 @@ def settings_from(flags: Namespace, catalogue: Catalogue) -> EvaluationSettings:
     )
 
 
-def evaluated(
+def run_evaluation(
     result: Result, catalogue: Catalogue, settings: EvaluationSettings, on_test: bool, progress: Progress
 ) -> Evaluated:
     if not on_test:
         return Evaluated(evaluate(result, catalogue, settings, progress), None)
     require_test_rows(result)
     evaluation = evaluate(result, catalogue, settings, progress.part(0, 0.8))
-    return Evaluated(
-        evaluation, final_test(result, catalogue, evaluation, progress.part(0.8, 1, "Final test"))
-    )
+    test = final_test(result, catalogue, evaluation, progress.part(0.8, 1, Message("Final test")))
+    return Evaluated(evaluation, test)
 
 
-def _number(flag: str, given: str | None, most: float, wanted: str) -> float | None:
+def _number(flag: str, given: str | None, most: float, advice: Message) -> float | None:
     if given is None:
         return None
     try:
@@ -119,5 +127,5 @@ def _number(flag: str, given: str | None, most: float, wanted: str) -> float | N
     except ValueError:
         number = math.nan
     if not 0 < number <= most:
-        raise Refusal(f"{flag} cannot be '{given}'. Give {wanted}.")
+        raise bad_value(flag, given, advice)
     return number

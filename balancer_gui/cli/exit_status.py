@@ -1,4 +1,4 @@
-"""Running a command, and turning the way that it ends into an exit status."""
+"""Runs a command, and turns the way that it ends into a message and an exit status."""
 
 import errno
 import io
@@ -16,7 +16,7 @@ from ..engine.plugins.faults import OUT_OF_MEMORY
 from ..engine.result import Unsettled
 from ..messages import Refusal
 from . import commands
-from .terminal import print_json, showing_faults, tell
+from .terminal import print_error, print_json, showing_faults
 
 
 def status_of(options: Namespace) -> int:
@@ -25,11 +25,11 @@ def status_of(options: Namespace) -> int:
         with _stopping_tidily(), showing_faults(options.traceback):
             getattr(commands, options.command)(options)
     except Refusal as refusal:
-        tell(f"balancer: {refusal.with_flags()}")
+        print_error(f"balancer: {refusal.with_flags()}")
         if isinstance(refusal, Unsettled) and getattr(options, "json", False):
             print_json({"warnings": as_warnings([refusal.note]), "note_data": [refusal.note.to_json()]})
     except MemoryError:
-        tell(f"balancer: {OUT_OF_MEMORY}")
+        print_error(f"balancer: {OUT_OF_MEMORY}")
     except OSError as error:
         if not _is_closed_pipe(error):  # The reader, such as `head`, may have seen enough.
             raise
@@ -45,7 +45,7 @@ def status_of(options: Namespace) -> int:
 
 
 def _is_closed_pipe(error: OSError) -> bool:
-    """Windows calls it an invalid argument."""
+    """Windows reports a closed pipe as an invalid argument."""
     return isinstance(error, BrokenPipeError) or (
         os.name == "nt" and error.errno == errno.EINVAL and _cannot_print()
     )
@@ -60,7 +60,7 @@ def _cannot_print() -> bool:
 
 
 class _Terminated(KeyboardInterrupt):
-    """Holds the signal's number."""
+    """A signal asked the process to end. The argument is the signal's number."""
 
 
 @contextmanager
@@ -70,13 +70,9 @@ def _stopping_tidily() -> Iterator[None]:
     def stop(number: int, _frame: object) -> None:
         raise _Terminated(number)
 
+    names = ("SIGTERM", "SIGHUP", "SIGBREAK") if threading.current_thread() is threading.main_thread() else ()
     with ExitStack() as restore:
-        for number in (
-            getattr(signal, name) for name in ("SIGTERM", "SIGHUP", "SIGBREAK") if hasattr(signal, name)
-        ):
-            if (
-                threading.current_thread() is threading.main_thread()
-                and signal.getsignal(number) == signal.SIG_DFL
-            ):
+        for number in (getattr(signal, name) for name in names if hasattr(signal, name)):
+            if signal.getsignal(number) == signal.SIG_DFL:
                 restore.callback(signal.signal, number, signal.signal(number, stop))
         yield

@@ -1,4 +1,4 @@
-"""Flags to the values that the engine takes."""
+"""Turns the parsed flags into a recipe, a catalogue of methods and output settings, and refuses bad ones."""
 
 from argparse import Namespace
 from collections.abc import Iterator
@@ -11,12 +11,18 @@ from ..engine.preferences import Preferences, plugin_folder
 from ..engine.recipes.recipe_file import SavedRecipe
 from ..engine.recipes.spec import RecipeSpec, Step
 from ..engine.recipes.validation import validated
-from ..messages import Refusal
+from ..messages import Message, Refusal
 from ..tables.settings import DateOrder, Mark, Reading, ShownKind, Spellings, separator_character
 from ..tables.writing import Dialect
 
 _MARKS: dict[str, Mark] = {".": ".", "point": ".", "dot": ".", ",": ",", "comma": ","}
 _READING_FLAGS = sorted(Reading.model_fields.keys() - {"decimal", "code_page"})
+
+
+def bad_value(flag: str, given: str, advice: Message) -> Refusal:
+    return Refusal.of(
+        "bad_flag_value", "{name} cannot be '{given}'. {advice}", name=flag, given=given, advice=advice
+    )
 
 
 def catalogue_from(flags: Namespace) -> Catalogue:
@@ -37,6 +43,13 @@ def recipe_from(flags: Namespace, catalogue: Catalogue) -> RecipeSpec:
 
 
 def with_table_flags(recipe: RecipeSpec, flags: Namespace) -> RecipeSpec:
+    """Apply the flags that say how the table is read, and what its columns are."""
+    for change in (_with_reading, _with_column_choices, _with_roles, _with_changed_values):
+        recipe = change(recipe, flags)
+    return recipe
+
+
+def _with_reading(recipe: RecipeSpec, flags: Namespace) -> RecipeSpec:
     reading = {name: getattr(flags, name) for name in _READING_FLAGS}
     reading = {name: value for name, value in reading.items() if value is not None and value is not False}
     for given in flags.decimal:
@@ -46,7 +59,10 @@ def with_table_flags(recipe: RecipeSpec, flags: Namespace) -> RecipeSpec:
         else:
             recipe = recipe.but(found={name: found.but(span=None) for name, found in recipe.found.items()})
             reading["decimal"] = _mark(mark)
-    recipe = recipe.but(reading=validated(Reading, dict(recipe.reading) | reading, prefix="--"))
+    return recipe.but(reading=validated(Reading, dict(recipe.reading) | reading, prefix="--"))
+
+
+def _with_column_choices(recipe: RecipeSpec, flags: Namespace) -> RecipeSpec:
     for column, kind in _pairs("--kind", flags.kind, get_args(ShownKind)):
         recipe = recipe.with_column(column, kind=kind, order=())
     for column, *labels in flags.labels_in_order:
@@ -59,22 +75,32 @@ def with_table_flags(recipe: RecipeSpec, flags: Namespace) -> RecipeSpec:
         recipe = recipe.with_checked_scale(column, percent=answer == "yes")
     for kind in flags.allow:
         recipe = recipe.allowing(kind)
+    return recipe
+
+
+def _with_roles(recipe: RecipeSpec, flags: Namespace) -> RecipeSpec:
     roles = list(_pairs("--role", flags.role, get_args(Role)))
     targets = {column for column, role in roles if role == "target"} | {flags.target} - {None}
     if len(targets) + flags.no_target > 1:
-        raise Refusal(
-            "A table has at most one target. Give only one of --target, --role COLUMN=target and --no-target."
+        raise Refusal.of(
+            "flags_conflict",
+            "A table has at most one target. "
+            "Give only one of --target, --role COLUMN=target and --no-target.",
         )
     roles += [(target, "target") for target in targets]
     for column, role in roles:
         recipe = recipe.with_role(column, role)
+    return recipe.but(target=None, guess_target=False) if flags.no_target else recipe
+
+
+def _with_changed_values(recipe: RecipeSpec, flags: Namespace) -> RecipeSpec:
     for column, label, into in flags.merge:
         recipe = recipe.with_column(column, merges={**recipe.choice(column).merges, label: into})
     for pair in flags.missing:
         if (at := pair.find("=", 1)) < 0:
-            raise Refusal(f"--missing cannot be '{pair}'. Write COLUMN=VALUE, such as insulin=0.")
+            raise bad_value("--missing", pair, Message("Write COLUMN=VALUE, such as insulin=0."))
         recipe = recipe.with_missing(pair[:at], pair[at + 1 :])
-    return recipe.but(target=None, guess_target=False) if flags.no_target else recipe
+    return recipe
 
 
 def _with_split(recipe: RecipeSpec, flags: Namespace) -> RecipeSpec:
@@ -83,15 +109,19 @@ def _with_split(recipe: RecipeSpec, flags: Namespace) -> RecipeSpec:
             share = float(given.removesuffix("%")) / (100 if given.endswith("%") else 1)
             recipe = recipe.with_hold_out(share or None)
         except ValueError:
-            raise Refusal(
-                f"--test-share cannot be '{given}'. Give a share between 0 and 1, such as 0.2."
-            ) from None
+            advice = Message("Give a share between 0 and 1, such as 0.2.")
+            raise bad_value("--test-share", given, advice) from None
     if flags.order_by is not None and flags.in_order:
-        raise Refusal("Rows can be in the order of a column or of the file. Give --order-by or --in-order.")
+        raise Refusal.of(
+            "flags_conflict",
+            "Rows can be in the order of a column or of the file. Give --order-by or --in-order.",
+        )
     if flags.order_by is not None or flags.in_order:
         recipe = recipe.with_order(flags.order_by, flags.in_order)
     if flags.group and flags.no_group:
-        raise Refusal("Rows are split by a group or one by one. Give --group or --no-group.")
+        raise Refusal.of(
+            "flags_conflict", "Rows are split by a group or one by one. Give --group or --no-group."
+        )
     return recipe.with_group(flags.group) if flags.group or flags.no_group else recipe
 
 
@@ -106,42 +136,59 @@ def dialect_from(flags: Namespace) -> Dialect:
     try:
         separator = separator_character(flags.out_separator)
     except ValueError as fault:
-        raise Refusal(f"--out-separator cannot be '{flags.out_separator}': {fault}.") from None
+        template = Message("--out-separator cannot be '{given}': {reason}.")
+        raise Refusal.of(
+            "bad_flag_value", template, given=flags.out_separator, reason=fault.args[0]
+        ) from None
     return Dialect(separator, _mark(flags.out_decimal), flags.for_excel, flags.exact_text)
 
 
 def _step(words: list[str], catalogue: Catalogue) -> Step:
-    entry, options, columns = catalogue.entry(words[0]), {}, []
+    entry = catalogue.entry(words[0])
     try:
-        for word in words[1:]:
-            name, equals, value = word.partition("=")
-            if not equals:
-                raise Refusal(
-                    f"'{word}' is not an option. Write options as NAME=VALUE, "
-                    "and give the file before --step."
-                )
-            if name == "column":
-                columns.append(value)
-            elif name == "seed" and name not in entry.method.model_fields:
-                raise Refusal("One seed serves all steps. Give it as --seed N.")
-            elif name in options:
-                raise Refusal(f"The option '{name}' is given twice. Keep one.")
-            else:
-                options[name] = value
+        options, columns = _step_options(words[1:], has_own_seed="seed" in entry.method.model_fields)
         return entry.step(options, tuple(columns) or None)
     except Refusal as refusal:
-        raise Refusal(f"{entry.title}: {refusal}") from None
+        raise Refusal.of(
+            refusal.kind, "{step}: {message}", step=entry.title, message=refusal.message
+        ) from None
+
+
+def _step_options(words: list[str], has_own_seed: bool) -> tuple[dict[str, str], list[str]]:
+    """Return the options among the NAME=VALUE words, and the columns that they pick."""
+    options = {}
+    columns = []
+    for word in words:
+        name, equals, value = word.partition("=")
+        if not equals:
+            raise Refusal.of(
+                "not_an_option",
+                "'{word}' is not an option. Write options as NAME=VALUE, and give the file before --step.",
+                word=word,
+            )
+        if name == "column":
+            columns.append(value)
+        elif name == "seed" and not has_own_seed:
+            raise Refusal.of("seed_on_step", "One seed serves all steps. Give it as --seed N.")
+        elif name in options:
+            raise Refusal.of("option_repeated", "The option '{name}' is given twice. Keep one.", name=name)
+        else:
+            options[name] = value
+    return options, columns
 
 
 def _pairs(flag: str, given: list[str], allowed: tuple[Any, ...]) -> Iterator[tuple[str, Any]]:
     for pair in given:
         column, _, value = pair.rpartition("=")
         if not column or value not in allowed:
-            raise Refusal(f"{flag} cannot be '{pair}'. Write COLUMN= and then one of: {', '.join(allowed)}.")
+            advice = Message("Write COLUMN= and then one of: {choices}.", choices=", ".join(allowed))
+            raise bad_value(flag, pair, advice)
         yield column, value
 
 
 def _mark(given: str) -> Mark:
     if given not in _MARKS:
-        raise Refusal(f"A decimal mark cannot be '{given}'. Give 'point' or 'comma'.")
+        raise Refusal.of(
+            "bad_flag_value", "A decimal mark cannot be '{given}'. Give 'point' or 'comma'.", given=given
+        )
     return _MARKS[given]

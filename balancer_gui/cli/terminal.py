@@ -1,4 +1,4 @@
-"""Notes, tables and progress on a terminal."""
+"""Prints notes, tables, JSON and a progress bar on the terminal."""
 
 import faulthandler
 import json
@@ -10,17 +10,25 @@ from contextlib import ExitStack, contextmanager, suppress
 from functools import cache
 
 from ..engine.plugins.faults import log
-from ..messages import Message, Note, Text
+from ..messages import Message, Note, Text, tr
 from ..numerics.progress import Progress
 
+_BY_LEVEL = {
+    "question": Message("question: {text}"),
+    "error": Message("error: {text}"),
+    "warning": Message("warning: {text}"),
+    "advice": Message("advice: {text}"),
+    "info": Message("note: {text}"),
+}
 
-def tell(text: str) -> None:
-    print(_harmless(text), file=sys.stderr)
+
+def print_error(text: Text) -> None:
+    print(_escaped(text), file=sys.stderr)
 
 
-def tell_notes(notes: Iterable[Note]) -> None:
+def print_notes(notes: Iterable[Note]) -> None:
     for note in notes:
-        tell(f"{'note' if note.level == 'info' else note.level}: {note.with_flags()}")
+        print_error(Message(_BY_LEVEL[note.level], text=note.with_flags()))
 
 
 def print_json(value: object) -> None:
@@ -28,12 +36,12 @@ def print_json(value: object) -> None:
     print(json.dumps(value, indent=2, default=lambda message: message.english))
 
 
-def print_paragraph(text: str) -> None:
-    print(f"\n{_harmless(text)}")
+def print_paragraph(text: Text) -> None:
+    print(f"\n{_escaped(text)}")
 
 
 def print_table(rows: Sequence[Sequence[object]]) -> None:
-    cells = [[_harmless(str(cell)) for cell in row] for row in rows]
+    cells = [[_escaped(cell) for cell in row] for row in rows]
     widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
     for row in cells:
         print("  ".join(cell.ljust(width) for cell, width in zip(row, widths, strict=True)).rstrip())
@@ -42,7 +50,7 @@ def print_table(rows: Sequence[Sequence[object]]) -> None:
 @contextmanager
 def progress_bar() -> Iterator[Progress]:
     if not sys.stderr.isatty():
-        yield Progress(forewarn=_forewarning(tell))
+        yield Progress(forewarn=_forewarning(print_error))
         return
     from tqdm import tqdm
 
@@ -54,7 +62,7 @@ def progress_bar() -> Iterator[Progress]:
             bar.set_description_str(str(label), refresh=False)
             bar.update(max(share - bar.n, 0))
 
-        yield Progress(report, forewarn=_forewarning(lambda text: bar.write(_harmless(text), sys.stderr)))
+        yield Progress(report, forewarn=_forewarning(lambda text: bar.write(_escaped(text), sys.stderr)))
 
 
 @contextmanager
@@ -65,9 +73,8 @@ def showing_faults(with_tracebacks: bool) -> Iterator[None]:
             log.addHandler(handler := _Tracebacks())
             undo.callback(log.removeHandler, handler)
         if not faulthandler.is_enabled():
-            with suppress(
-                OSError, RuntimeError, AttributeError
-            ):  # Errors may go to something that is no file.
+            # This fails if errors go to something that is not a file.
+            with suppress(OSError, RuntimeError, AttributeError):
                 faulthandler.enable()
                 undo.callback(faulthandler.disable)
         yield
@@ -76,14 +83,14 @@ def showing_faults(with_tracebacks: bool) -> Iterator[None]:
 class _Tracebacks(logging.Handler):
     def emit(self, record: logging.LogRecord) -> None:
         for line in self.format(record).split("\n"):
-            tell(line)
+            print_error(line)
 
 
 def _forewarning(write: Callable[[str], None]) -> Callable[[Message], None]:
     """Each sentence is written once, however many folds or classes bring it up."""
-    return cache(lambda sentence: write(f"note: {sentence} Ctrl+C stops it."))
+    return cache(lambda sentence: write(tr("note: {warning} Ctrl+C stops it.", warning=sentence)))
 
 
-def _harmless(text: str) -> str:
-    """A table's text must not be able to steer the terminal."""
-    return re.sub(r"[\x00-\x1f\x7f-\x9f]", lambda match: repr(match[0])[1:-1], text)
+def _escaped(text: object) -> str:
+    """Escape control characters, so that a table's text cannot steer the terminal."""
+    return re.sub(r"[\x00-\x1f\x7f-\x9f]", lambda match: repr(match[0])[1:-1], str(text))

@@ -1,17 +1,16 @@
-"""Everything that Balancer says to people: messages, notes and refusals, and the language they are shown in.
+"""Everything that Balancer says to people: messages, notes and refusals.
 
 Code makes a `Message` from an English template and named values. Only the window, the command line and the
 report turn it into text, with `str` or `tr`. Whatever is stored or exported uses `english`.
 """
 
-from .fault_place import place_of
-from .languages import add_catalogue, set_language, using_language
 from .message import MOST_LISTED, Message, ShortList, Text, english, tr
 from .names import found_by, in_quotes, shortened, shortened_apart
 from .notes import PLAIN, Level, Note, Remedy, Tally, as_note, merged
 from .phrases import counted, in_sentence, listed, quoted, rounded
 from .refusals import Refusal, UnknownColumns
 from .shell_quoting import command_line
+from .tracebacks import place_of
 
 __all__ = [
     "MOST_LISTED",
@@ -25,7 +24,6 @@ __all__ = [
     "Tally",
     "Text",
     "UnknownColumns",
-    "add_catalogue",
     "as_note",
     "command_line",
     "counted",
@@ -38,9 +36,7 @@ __all__ = [
     "place_of",
     "quoted",
     "rounded",
-    "set_language",
     "shortened",
     "shortened_apart",
     "tr",
-    "using_language",
 ]

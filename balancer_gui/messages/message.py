@@ -21,7 +21,7 @@ from numbers import Integral
 from string import Formatter
 from typing import Any, Literal, TypeAlias
 
-from .languages import ENGLISH, current_language, plural_form, translated
+from ..languages import ENGLISH, current_language, plural_form, translate
 from .names import in_quotes, shortened
 
 MOST_LISTED = 6
@@ -54,7 +54,7 @@ class Message:
 
     def in_language(self, language: str) -> str:
         if language != ENGLISH:
-            template = translated(self.template, language)
+            template = translate(self.template, language)
             # A translation with a wrong placeholder must not hide the message.
             with suppress(LookupError, ValueError, TypeError, AttributeError):
                 return _Filler(language).fill(template, self.values) if self.values else template

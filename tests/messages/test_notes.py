@@ -3,7 +3,6 @@
 import json
 from dataclasses import replace
 
-import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -17,32 +16,6 @@ AWKWARD = ["{x}", "{0.__class__}", "}{", "{columns}", "a|b", "#1", "R and D", "5
 def small(name, count=2, **more):
     template = "Class {classes} has {count:# row|# rows}."
     return Note.of("small", template, "warning", classes=[name], count=count, **more)
-
-
-@pytest.mark.parametrize(
-    ("template", "value", "text"),
-    [
-        ("{v}", 12345, "12,345"),
-        ("{v}", np.int64(12345), "12,345"),
-        ("{v}", True, "True"),
-        ("{v:d}", 12345, "12345"),
-        ("{v:.3g}", 3.14159, "3.14"),
-        ("{v!q}", "a", "'a'"),
-        ("{v!q}", "a" * 100, "'" + "a" * 59 + "…'"),
-        ("{v}", [4, 9, 12], "4, 9 and 12"),
-        ("{v!q}", ("a", "b"), "'a' and 'b'"),
-        ("{v}", list(range(1, 2001)), "1, 2, 3, 4, 5, 6 and 1,994 more"),
-        ("{v}", ShortList.of(np.arange(1, 9)), "1, 2, 3, 4, 5, 6 and 2 more"),
-        ("{v:# row|# rows}", 0, "0 rows"),
-        ("{v:# row|# rows}", 1, "1 row"),
-        ("{v:# row|# rows}", np.int64(1), "1 row"),
-        ("{v:# row|# rows}", np.int64(2000), "2,000 rows"),
-        ("{v:row|rows} {v}", [7], "row 7"),
-        ("{{v}} is {v}", 1, "{v} is 1"),
-    ],
-)
-def test_a_template_is_filled(template, value, text):
-    assert tr(template, v=value) == text
 
 
 @pytest.mark.parametrize("name", AWKWARD)

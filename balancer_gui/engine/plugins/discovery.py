@@ -14,7 +14,7 @@ from types import ModuleType
 import pluggy
 
 from ...api import hooks
-from ...messages import add_catalogue
+from ...languages import add_catalogue
 from ..steps.step_kinds import STEP_KINDS
 from .catalogue import Catalogue, Entry, FormatEntry, MethodEntry, ModelEntry, Plugin
 from .faults import STOPS, described

@@ -1,10 +1,13 @@
-"""Chooses the language that messages are shown in, and loads its gettext catalogues."""
+"""Chooses the language that messages are shown in, and loads its gettext catalogues.
+
+It imports little, so that the command line's help can use it and still come at once.
+"""
 
 import gettext
-import logging
+import os
 import struct
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from contextvars import ContextVar
 from functools import cache
 from pathlib import Path
@@ -15,7 +18,7 @@ ENGLISH = "en"
 """The templates are written in English, so it needs no catalogue."""
 
 _catalogues = [(Path(balancer_resources.__file__).parent / "locale", "balancer")]
-_program_language = ENGLISH
+_program_language = os.environ.get("BALANCER_LANGUAGE") or ENGLISH
 _temporary_language = ContextVar("language", default="")
 
 
@@ -46,10 +49,11 @@ def add_catalogue(folder: Path, domain: str) -> None:
     _translations.cache_clear()
 
 
-def translated(template: str, language: str) -> str:
-    """Return the template in this language, or in English if no catalogue has it."""
+def translate(template: str, language: str = "") -> str:
+    """Return the template in this language or the current one, or in English if no catalogue has it."""
+    catalogues = _translations(language or current_language())
     # To gettext, the empty text is the key of a catalogue's header.
-    found = (catalogue.gettext(template) for catalogue in _translations(language) if template)
+    found = (catalogue.gettext(template) for catalogue in catalogues if template)
     return next((text for text in found if text != template), template)
 
 
@@ -66,9 +70,7 @@ def _translations(language: str) -> list[gettext.GNUTranslations]:
     catalogues = []
     for folder, domain in _catalogues if language != ENGLISH else ():
         if path := gettext.find(domain, folder, [language]):
-            try:
-                with Path(path).open("rb") as file:
-                    catalogues.append(gettext.GNUTranslations(file))
-            except (OSError, ValueError, LookupError, struct.error):
-                logging.getLogger("balancer").exception("The catalogue %s is damaged", path)
+            # A plugin's damaged catalogue only leaves its messages in English.
+            with suppress(OSError, ValueError, LookupError, struct.error), Path(path).open("rb") as file:
+                catalogues.append(gettext.GNUTranslations(file))
     return catalogues

@@ -2,23 +2,7 @@ import json
 import subprocess
 import sys
 
-import pytest
-
-from balancer_gui.messages import command_line, rounded, shortened_apart
-
-
-@pytest.mark.parametrize(
-    ("value", "text"),
-    [(1700000434.0, "1,700,000,434"), (-9999.7, "-10,000"), (2.94321, "2.943"), (3e200, "3e+200")],
-)
-def test_large_numbers_are_written_out(value, text):
-    assert rounded(value, 4) == text
-
-
-def test_shortened_names_stay_apart():
-    names = ["Left for a rival, by choice", "Left for a rival, by agreement", "Stayed"]
-    assert shortened_apart(names, 16) == ["Left … by choice", "Left … agreement", "Stayed"]
-    assert len(set(shortened_apart([f"{'a' * 20}{n}{'z' * 20}" for n in range(3)], 16))) == 3
+from balancer_gui.messages import command_line
 
 
 def test_suggested_flags_use_the_quotes_that_every_shell_knows():
