@@ -12,6 +12,8 @@ import tempfile
 from functools import cache
 from pathlib import Path
 
+import numpy as np
+import pandas as pd
 from babel.messages import Catalog, mofile
 
 from balancer_gui.extract_messages import extract
@@ -56,6 +58,28 @@ def install():
 def english_words(text):
     """Return the words that have no accent. Tests name their columns in Greek, so any is a leak."""
     return re.findall(r"(?<![\w.-])[A-Za-z]{2,}(?![\w-])", text)
+
+
+def greek_table(folder):
+    """Write a table with no Latin letter, and with enough faults to bring up many notes."""
+    rng = np.random.default_rng(0)
+    rows = 240
+    age = rng.integers(18, 80, rows)
+    frame = pd.DataFrame(
+        {
+            "κωδικός": [f"Π{number:03}" for number in range(rows)],
+            "ημέρα": np.datetime64("2021-01-01") + rng.integers(0, 700, rows),
+            "ηλικία": age,
+            "ποσό": np.where(rng.random(rows) < 0.05, np.nan, rng.lognormal(8, 1, rows).round(2)),
+            "βάρος": np.where(rng.random(rows) < 0.05, -999, rng.normal(70, 9, rows).round(1)),
+            "σταθερά": 1,
+            "πόλη": rng.choice(["Βόλος", "Άρτα", "Δράμα", "?"], rows, p=[0.4, 0.3, 0.27, 0.03]),
+            "κλάση": np.where(age + rng.normal(0, 12, rows) > 66, "έφυγε", "έμεινε"),
+        }
+    )
+    path = folder / "πίνακας.csv"
+    path.write_text("Πελάτες\n\n" + frame.to_csv(index=False, lineterminator="\n"), encoding="utf-8")
+    return path
 
 
 if __name__ == "__main__":
