@@ -5,7 +5,7 @@ from ..messages import Message, Refusal, ShortList, Text, counted, listed, quote
 from ..numerics.arrays import Floats, Ints
 from ..numerics.cell_text import most_digits
 from ..numerics.neighbours import Neighbours
-from ..numerics.search.blocks import one_blas_thread
+from ..numerics.parallel import one_blas_thread
 from ..numerics.statistics import mean_and_sd
 from .context import Context, Distance
 from .formats.file_format import FileFormat, LabelledTable

@@ -1,1 +1,1 @@
-"""Rows and columns as preparers and formulas see them."""
+"""This package holds the rows and columns that preparers and formulas are given to work on."""

@@ -1,1 +1,1 @@
-"""Arrays, distances, neighbour search, statistics and threads. Nothing here knows of Balancer."""
+"""This package holds numerical code that knows no recipes: arrays, neighbour search, statistics, threads."""

@@ -1,4 +1,4 @@
-"""The array types that methods receive and return."""
+"""This module names the numpy array types that Balancer uses, and picks, joins and stacks such arrays."""
 
 from collections.abc import Sequence
 from typing import Any, TypeAlias, TypeVar
@@ -13,10 +13,10 @@ Flags: TypeAlias = NDArray[np.bool_]
 ArrayT = TypeVar("ArrayT", bound=NDArray[Any])
 
 NONE = -1
-"""Stands for a missing category, a missing label and an unknown parent."""
-_CELLS_IN_A_RUN = 2**15
-_CELLS_COPIED = 2**22
-"""So few, in short columns, are copied sooner than each column is looked at."""
+"""This code stands for a missing category, a missing label or an unknown parent."""
+_CELLS_PER_GROUP = 2**15
+_MOST_CELLS_COPIED = 2**22
+"""Copying this many cells of short columns is quicker than checking whether each column needs a copy."""
 
 
 def read_only(array: ArrayT) -> ArrayT:
@@ -26,28 +26,27 @@ def read_only(array: ArrayT) -> ArrayT:
 
 
 def code_counts(codes: Ints, size: int) -> Ints:
-    """How often each code below `size` occurs. Gaps do not count."""
-    if size <= 4:  # For so few, that is quicker than bincount.
+    """Return how often each code below `size` occurs. Missing values are not counted."""
+    if size <= 4:  # For so few codes, comparing is quicker than bincount.
         return np.array([np.count_nonzero(codes == code) for code in range(size)], np.intp)
     return np.bincount(codes + 1, minlength=size + 1)[1:]
 
 
 def is_short_and_wide(rows: int, columns: int) -> bool:
-    """Then a call for each column costs more than the work on its cells."""
+    """Return whether a call for each column would cost more than the work on its cells."""
     return rows <= 2000 and columns >= 50
 
 
 def column_runs(matrix: ArrayT) -> list[ArrayT]:
-    """Neighbouring columns, each run as columns by rows. A call for each would be slow for short ones."""
-    step = max(_CELLS_IN_A_RUN // max(len(matrix), 1), 1)
+    """Split into groups of adjacent columns, transposed. A call for each short column would be slow."""
+    step = max(_CELLS_PER_GROUP // max(len(matrix), 1), 1)
     return [matrix.T[start : start + step] for start in range(0, matrix.shape[1], step)]  # type: ignore[misc]
 
 
 def places_when_parted(came_first: Flags) -> Ints:
-    """Each item's position once the flagged ones are moved in front of the others."""
-    return (
-        np.where(came_first, np.cumsum(came_first), np.count_nonzero(came_first) + np.cumsum(~came_first)) - 1
-    )
+    """Return each item's position once the flagged items are moved in front of the others."""
+    others = np.count_nonzero(came_first) + np.cumsum(~came_first)
+    return np.where(came_first, np.cumsum(came_first), others) - 1
 
 
 def take_rows(matrix: ArrayT, positions: Ints) -> ArrayT:
@@ -57,18 +56,18 @@ def take_rows(matrix: ArrayT, positions: Ints) -> ArrayT:
 
 def join_rows(parts: Sequence[ArrayT]) -> ArrayT:
     """Stack rows with each column contiguous. Nothing is copied when only one part has rows."""
-    filled = [part for part in parts if len(part)] or [parts[0]]
-    if len(filled) == 1:
-        return filled[0]
-    shape = (sum(map(len, filled)), *filled[0].shape[1:])
-    return np.concatenate(filled, out=np.empty(shape, np.result_type(*filled), order="F"))  # type: ignore[return-value]
+    non_empty = [part for part in parts if len(part)] or [parts[0]]
+    if len(non_empty) == 1:
+        return non_empty[0]
+    shape = (sum(map(len, non_empty)), *non_empty[0].shape[1:])
+    return np.concatenate(non_empty, out=np.empty(shape, np.result_type(*non_empty), order="F"))  # type: ignore[return-value]
 
 
 def stacked(columns: Sequence[NDArray[Any]], rows: int, dtype: type[Any]) -> NDArray[Any]:
-    """The columns side by side, read-only. Long ones are not copied if they already lie end to end."""
-    if is_short_and_wide(rows, len(columns)) and rows * len(columns) <= _CELLS_COPIED:
+    """Return the columns as a read-only matrix. Long ones that are adjacent in memory are not copied."""
+    if is_short_and_wide(rows, len(columns)) and rows * len(columns) <= _MOST_CELLS_COPIED:
         return read_only(np.concatenate(columns, dtype=dtype).reshape(len(columns), rows).T)
-    if columns and rows and _lie_end_to_end(columns, dtype):
+    if columns and rows and _adjacent_in_memory(columns, dtype):
         strides = (columns[0].itemsize, columns[0].nbytes)
         return np.lib.stride_tricks.as_strided(columns[0], (rows, len(columns)), strides, writeable=False)
     matrix = np.empty((rows, len(columns)), dtype, order="F")
@@ -77,7 +76,7 @@ def stacked(columns: Sequence[NDArray[Any]], rows: int, dtype: type[Any]) -> NDA
     return read_only(matrix)
 
 
-def _lie_end_to_end(columns: Sequence[NDArray[Any]], dtype: type[Any]) -> bool:
+def _adjacent_in_memory(columns: Sequence[NDArray[Any]], dtype: type[Any]) -> bool:
     first = columns[0]
     start = first.ctypes.data
     return (first.base is not None or len(columns) == 1) and all(

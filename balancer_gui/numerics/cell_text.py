@@ -1,4 +1,4 @@
-"""Values as text, with every digit that they need and no more."""
+"""These functions write an Arrow array's values as text, with every digit that they need and no more."""
 
 import numpy as np
 import pyarrow as pa
@@ -8,26 +8,26 @@ from . import arrow
 
 
 def as_text(values: pa.Array, decimal: str = ".", *, point_zero: bool = False) -> pa.Array:
-    """With `point_zero`, whole floats end in '.0'."""
+    """Return the values as text. With `point_zero`, whole floats end in '.0'."""
     kind = values.type
     if pa.types.is_dictionary(kind):
         return as_text(values.dictionary, decimal, point_zero=point_zero).take(values.indices)
     if pa.types.is_floating(kind):
-        written = _float_text(values, point_zero)
+        text = _float_text(values, point_zero)
     elif pa.types.is_nested(kind) or "binary" in str(kind) or isinstance(kind, pa.BaseExtensionType):
         cells = (values.cast(_with_text_dates(kind)) if pa.types.is_nested(kind) else values).to_pylist()
-        return pa.array([None if cell is None else _plain(cell) for cell in cells], arrow.TEXT)
+        return pa.array([None if cell is None else _object_text(cell) for cell in cells], arrow.TEXT)
     elif pa.types.is_timestamp(kind) or pa.types.is_time(kind):
-        written = pc.replace_substring_regex(values.cast(arrow.TEXT), r"\.0+(Z|[+-]\d+)?$", r"\1")
+        text = pc.replace_substring_regex(values.cast(arrow.TEXT), r"\.0+(Z|[+-]\d+)?$", r"\1")
     elif pa.types.is_duration(kind):
-        written = pc.binary_join_element_wise(values.cast(arrow.TEXT), arrow.text(kind.unit), arrow.text(" "))
+        text = pc.binary_join_element_wise(values.cast(arrow.TEXT), arrow.text(kind.unit), arrow.text(" "))
     else:
-        written = values.cast(arrow.TEXT)
-    return pc.replace_substring(written, ".", ",") if decimal == "," and arrow.is_numeric(values) else written
+        text = values.cast(arrow.TEXT)
+    return pc.replace_substring(text, ".", ",") if decimal == "," and arrow.is_numeric(values) else text
 
 
 def only_whole_floats(values: pa.Array | pa.ChunkedArray) -> bool:
-    """Written without '.0', such a column would come back as integers."""
+    """Return whether all are whole floats. Written without '.0', they would be read back as integers."""
     if not pa.types.is_floating(values.type):
         return False
     if len(values) and (first := values[0].as_py()) and first % 1 > 0:
@@ -43,19 +43,19 @@ def most_digits(numbers: pa.Array | pa.ChunkedArray) -> int:
 
 
 def _float_text(values: pa.Array, point_zero: bool) -> pa.Array:
-    written = values.cast(arrow.TEXT)
+    text = values.cast(arrow.TEXT)
     numbers = arrow.floats(values)
     # Arrow turns to exponents from 1e10, where people still expect plain digits.
     if (large := (np.abs(numbers) >= 1e10) & (np.abs(numbers) < 1e15)).any():
         plain = pa.array(numbers[large].astype("U32")).cast(arrow.TEXT)
-        written = pc.replace_with_mask(written, large, pc.replace_substring_regex(plain, r"\.0$", ""))
+        text = pc.replace_with_mask(text, large, pc.replace_substring_regex(plain, r"\.0$", ""))
     if point_zero:
-        written = pc.replace_substring_regex(written, r"^(-?\d+)$", r"\1.0")
-    return arrow.blanked(written, np.isnan(numbers))
+        text = pc.replace_substring_regex(text, r"^(-?\d+)$", r"\1.0")
+    return arrow.blanked(text, np.isnan(numbers))
 
 
 def _with_text_dates(kind: pa.DataType) -> pa.DataType:
-    """Python's dates end with the year 9999, and its times with microseconds."""
+    """Return the type with dates as text, since Python's end at the year 9999 and at microseconds."""
     if pa.types.is_map(kind):
         return pa.map_(_with_text_dates(kind.key_type), _with_text_dates(kind.item_type))
     if pa.types.is_struct(kind):
@@ -65,5 +65,5 @@ def _with_text_dates(kind: pa.DataType) -> pa.DataType:
     return pa.string() if pa.types.is_temporal(kind) else kind
 
 
-def _plain(value: object) -> str:
+def _object_text(value: object) -> str:
     return value.hex() if isinstance(value, bytes) else str(value)

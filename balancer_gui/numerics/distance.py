@@ -1,4 +1,4 @@
-"""How far apart two rows are."""
+"""This module defines the distance between two rows, which may hold numbers and categories."""
 
 from dataclasses import dataclass
 
@@ -11,7 +11,7 @@ from .statistics import commonest_codes, means_and_sds
 
 @dataclass(frozen=True)
 class Points:
-    """Rows placed so that distance is Euclidean, plus `mismatch` (squared) for each category that differs."""
+    """Their squared distance is the Euclidean one, plus `mismatch` for each category that differs."""
 
     numbers: Floats
     categories: Ints
@@ -24,7 +24,7 @@ class Points:
         return Points(self.numbers[positions], self.categories[positions], self.mismatch)
 
     def coordinates(self) -> Floats:
-        """At least one column, in which distance is Euclidean alone. A category's rarer values merge."""
+        """Return one or more columns in which distance is purely Euclidean. Rare labels are merged."""
         parts = [self.numbers]
         for codes in self.categories.T:
             parts.append((codes[:, None] == commonest_codes(codes)) * np.sqrt(self.mismatch / 2))
@@ -32,9 +32,9 @@ class Points:
         return joined if joined.shape[1] else np.zeros((len(self), 1))
 
     def squared_distances(self, positions: Ints, others: "Points", other_positions: Ints) -> Floats:
-        """The distance that every search is held to, for pairs of points."""
-        steps = self.numbers[positions] - others.numbers[other_positions]
-        squared = np.square(steps, out=steps).sum(axis=-1)
+        """Return the exact squared distances between pairs of points. Every search ranks by these."""
+        differences = self.numbers[positions] - others.numbers[other_positions]
+        squared = np.square(differences, out=differences).sum(axis=-1)
         if self.categories.shape[1]:
             differing = self.categories[positions] != others.categories[other_positions]
             squared += self.mismatch * differing.sum(axis=-1)
@@ -43,7 +43,7 @@ class Points:
 
 @dataclass(frozen=True)
 class Metric:
-    """Turns rows into points. Columns with no spread are left out."""
+    """A metric turns rows into points. Columns with no spread are left out."""
 
     varying: Ints
     means: Floats
@@ -51,13 +51,14 @@ class Metric:
     units: Floats
     mismatch: float
     scale: float = 1.0
-    """What a distance between points is multiplied by to give that between their rows."""
+    """Multiplying a distance between points by this gives the distance between their rows."""
 
     @classmethod
     def over(cls, numbers: Floats, standardised: bool) -> "Metric":
         means, sds = means_and_sds(numbers)
         varying = np.flatnonzero(sds)
-        means, sds = means[varying], sds[varying]
+        means = means[varying]
+        sds = sds[varying]
         if standardised or not len(varying):
             return cls(varying, means, means, sds, 1.0)
         # Dividing every column by one power of two changes no comparison, and keeps squares finite.
@@ -71,8 +72,8 @@ class Metric:
         def fill(part: slice) -> bool:
             values = numbers[positions[part]]
             values = values if len(self.varying) == values.shape[1] else values[:, self.varying]
-            if (gaps := np.isnan(values)).any():
-                values = np.where(gaps, self.means, values)
+            if (missing := np.isnan(values)).any():
+                values = np.where(missing, self.means, values)
             values -= self.centres
             return bool(np.isfinite(np.divide(values, self.units, out=placed[part])).all())
 

@@ -1,4 +1,4 @@
-"""A column as codes into its distinct values."""
+"""This module encodes a column as integer codes into its sorted distinct values, as a factor does in R."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -15,7 +15,7 @@ from .cell_text import as_text, only_whole_floats
 
 @dataclass(frozen=True, eq=False)
 class Levels:
-    """A column as codes into its distinct values, which are in order."""
+    """Row `i` has the value `values[codes[i]]`, or is missing if its code is -1. The values are sorted."""
 
     values: pa.Array
     codes: Ints
@@ -24,7 +24,7 @@ class Levels:
     def of(cls, column: pa.Array) -> "Levels":
         if pa.types.is_signed_integer(column.type) and len(column) > 1000 and not column.null_count:
             numbers = np.asarray(column)
-            if numbers.min() == 0 and numbers.max() == 1:  # As most targets are.
+            if numbers.min() == 0 and numbers.max() == 1:  # Most targets take this fast path.
                 return cls(pa.array([0, 1], column.type), numbers.astype(np.int32))
         if pa.types.is_floating(column.type):
             column = pc.add(arrow.blanked(column, arrow.flags(pc.is_nan(column))), pa.scalar(0, column.type))
@@ -36,23 +36,25 @@ class Levels:
 
     @classmethod
     def of_coded(cls, parts: Sequence[pa.Array]) -> "Levels":
-        """Of dictionary arrays, end to end. Only their dictionaries are sorted."""
+        """Encode dictionary arrays as one column, end to end. Only their dictionaries need sorting."""
         labels = pa.concat_arrays([part.dictionary for part in parts])
-        small, start, pieces = cls.of(labels.cast(arrow.TEXT) if arrow.is_text(labels) else labels), 0, []
+        label_levels = cls.of(labels.cast(arrow.TEXT) if arrow.is_text(labels) else labels)
+        start = 0
+        pieces = []
         for part in parts:
-            ranks = np.append(small.codes[start : start + len(part.dictionary)], NONE).astype(np.int32)
+            ranks = np.append(label_levels.codes[start : start + len(part.dictionary)], NONE).astype(np.int32)
             indices = part.indices.cast(pa.int32()).fill_null(NONE) if part.null_count else part.indices
             pieces.append(ranks.take(np.asarray(indices)))
             start += len(part.dictionary)
-        whole = cls(small.values, pieces[0] if len(pieces) == 1 else np.concatenate(pieces))
-        if (used := whole.counts > 0).all():
-            return whole
+        joined = cls(label_levels.values, pieces[0] if len(pieces) == 1 else np.concatenate(pieces))
+        if (used := joined.counts > 0).all():
+            return joined
         ranks = np.append(used.cumsum() - 1, NONE).astype(np.int32)
-        return cls(small.values.filter(used), ranks.take(whole.codes))
+        return cls(label_levels.values.filter(used), ranks.take(joined.codes))
 
     @cached_property
     def names(self) -> tuple[str, ...]:
-        """A level that only keeps a place, such as that of a class with no rows left, has an empty one."""
+        """Return the values as text. A placeholder, as for a class with no rows left, has an empty name."""
         texts = as_text(self.values, point_zero=only_whole_floats(self.values))
         return tuple(texts.fill_null("").to_pylist())
 
@@ -65,6 +67,6 @@ class Levels:
 
 
 def comparable(values: pa.Array) -> pa.Array:
-    """Arrow cannot tell lists, records or UUIDs apart, so those come as text."""
-    is_odd = pa.types.is_nested(values.type) or isinstance(values.type, pa.BaseExtensionType)
-    return as_text(values) if is_odd else values
+    """Return values that Arrow can compare. Lists, records and UUIDs must become text for that."""
+    needs_text = pa.types.is_nested(values.type) or isinstance(values.type, pa.BaseExtensionType)
+    return as_text(values) if needs_text else values

@@ -1,4 +1,4 @@
-"""The neighbour search among rows, and its memory of earlier searches."""
+"""This module finds the nearest neighbours of a table's rows, and caches the answers."""
 
 import hashlib
 import weakref
@@ -11,11 +11,12 @@ from cachetools import LRUCache
 
 from .arrays import Floats, Ints, read_only
 from .distance import Metric
+from .progress import OnProgress
 from .search import nearest, search_seconds
 
 
 class Features(Protocol):
-    """Rows by columns. Searches are remembered by this object's identity."""
+    """These arrays are rows by columns. Searches are cached by this object's identity."""
 
     @property
     def numbers(self) -> Floats: ...
@@ -38,11 +39,11 @@ class Neighbours:
 
 
 class NeighbourSearch:
-    """Finds neighbours, and keeps the latest answers up to `budget` bytes. Use it from one thread."""
+    """It finds neighbours, and caches the latest answers up to `budget` bytes. Use it from one thread."""
 
     def __init__(self, budget: int = 256 * 2**20) -> None:
         self._metrics: weakref.WeakKeyDictionary[Features, dict[str, Metric]] = weakref.WeakKeyDictionary()
-        self._found: LRUCache[Hashable, Neighbours] = LRUCache(budget, _size)
+        self._cache: LRUCache[Hashable, Neighbours] = LRUCache(budget, _size_in_bytes)
 
     def find(
         self,
@@ -51,7 +52,7 @@ class NeighbourSearch:
         of: Ints,
         among: Ints,
         distance: Literal["standardised", "raw"],
-        progress: Callable[[float], None],
+        progress: OnProgress,
         farthest: bool = False,
         expect: Callable[[float], None] = lambda _seconds: None,
     ) -> Neighbours:
@@ -61,46 +62,38 @@ class NeighbourSearch:
         if k == 0 or len(of) == 0:
             return Neighbours(of, np.empty((len(of), k), np.intp), np.empty((len(of), k)))
         key = (weakref.ref(rows), distance, farthest, _digest(of), _digest(among))
-        found = self._found.get(key)
+        found = self._cache.get(key)
         # Ties have one fixed order, so the answer for a smaller k is the start of that for a larger one.
         if found is None or found.k < k:
             expect(search_seconds(len(of), len(among), rows.numbers.shape[1], rows.categories.shape[1]))
-            found = self._search(rows, k, of, among, distance, progress, farthest)
-            if _size(found) <= self._found.maxsize:
-                self._found[key] = found
+            metrics = self._metrics.setdefault(rows, {})
+            if distance not in metrics:
+                metrics[distance] = Metric.over(rows.numbers, distance == "standardised")
+            found = _search(rows, k, of, among, metrics[distance], progress, farthest)
+            if _size_in_bytes(found) <= self._cache.maxsize:
+                self._cache[key] = found
         return Neighbours(found.of, found.nearest[:, :k], found.distances[:, :k])
 
-    def _search(
-        self,
-        rows: Features,
-        k: int,
-        of: Ints,
-        among: Ints,
-        distance: Literal["standardised", "raw"],
-        progress: Callable[[float], None],
-        farthest: bool = False,
-    ) -> Neighbours:
-        metrics = self._metrics.setdefault(rows, {})
-        if distance not in metrics:
-            metrics[distance] = Metric.over(rows.numbers, distance == "standardised")
-        pool = metrics[distance].place(rows.numbers, rows.categories, among)
-        asking = (
-            pool if np.array_equal(of, among) else metrics[distance].place(rows.numbers, rows.categories, of)
-        )
-        found, squared = nearest(asking, pool, min(k + 1, len(among)), progress, farthest)
-        found = among[found]
-        if found.shape[1] > k:
-            # Leave each row out by position, not by distance: its duplicates are at distance 0 too.
-            surplus = found == of[:, None]
-            surplus[:, -1] |= ~surplus.any(axis=1)
-            found, squared = found[~surplus].reshape(-1, k), squared[~surplus].reshape(-1, k)
-        distances = np.sqrt(squared) * metrics[distance].scale
-        return Neighbours(read_only(of.copy()), read_only(found), read_only(distances))
+
+def _search(
+    rows: Features, k: int, of: Ints, among: Ints, metric: Metric, progress: OnProgress, farthest: bool
+) -> Neighbours:
+    pool = metric.place(rows.numbers, rows.categories, among)
+    queries = pool if np.array_equal(of, among) else metric.place(rows.numbers, rows.categories, of)
+    found, squared = nearest(queries, pool, min(k + 1, len(among)), progress, farthest)
+    found = among[found]
+    if found.shape[1] > k:
+        # Leave each row out by position, not by distance: its duplicates are at distance 0 too.
+        surplus = found == of[:, None]
+        surplus[:, -1] |= ~surplus.any(axis=1)
+        found = found[~surplus].reshape(-1, k)
+        squared = squared[~surplus].reshape(-1, k)
+    return Neighbours(read_only(of.copy()), read_only(found), read_only(np.sqrt(squared) * metric.scale))
 
 
 def _digest(positions: Ints) -> bytes:
     return hashlib.blake2b(np.ascontiguousarray(positions).data).digest()
 
 
-def _size(found: Neighbours) -> int:
+def _size_in_bytes(found: Neighbours) -> int:
     return found.of.nbytes + found.nearest.nbytes + found.distances.nbytes

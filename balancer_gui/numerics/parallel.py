@@ -1,18 +1,21 @@
-"""Spreading numpy and Arrow work, which releases the GIL, over the machine's cores."""
+"""These functions run work on several threads. That helps with numpy and Arrow, which release the GIL."""
 
 import os
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import AbstractContextManager
 from contextvars import copy_context
-from functools import partial
+from functools import cache, partial
 from threading import Event, Lock
 from typing import TypeVar
 
-from .progress import Cancelled, Progress
+from threadpoolctl import ThreadpoolController
+
+from .progress import Cancelled, OnProgress, Progress
 
 Item = TypeVar("Item")
-Answer = TypeVar("Answer")
+Result = TypeVar("Answer")
 
 
 def thread_count() -> int:
@@ -21,12 +24,12 @@ def thread_count() -> int:
 
 
 def in_parallel(
-    work: Callable[[Item], Answer],
+    work: Callable[[Item], Result],
     items: Sequence[Item],
-    progress: Callable[[float], None] = lambda _share: None,
+    progress: OnProgress = lambda _share: None,
     *,
     worthwhile: bool = True,
-) -> Iterator[Answer]:
+) -> Iterator[Result]:
     """Yield `work(item)` in order. Only a few items run ahead, so memory is bounded and Cancel is quick."""
     threads = min(thread_count(), len(items)) if worthwhile else 1
     if threads <= 1:
@@ -35,7 +38,7 @@ def in_parallel(
             yield work(item)
         return
     pool = ThreadPoolExecutor(threads, "balancer-part")
-    ahead: deque[Future[Answer]] = deque()
+    ahead: deque[Future[Result]] = deque()
     try:
         for done in range(len(items)):
             progress(done / len(items))
@@ -52,33 +55,45 @@ def slices(total: int, size: int) -> list[slice]:
 
 
 def long_tasks(
-    work: Callable[[Item, Progress], Answer], items: Sequence[Item], progress: Progress, threads: int
-) -> list[Answer]:
-    """For work that reports its own progress. After an error, the rest stop at their next report."""
-    shares, stop, lock = [0.0] * len(items), Event(), Lock()
+    work: Callable[[Item, Progress], Result], items: Sequence[Item], progress: Progress, threads: int
+) -> list[Result]:
+    """Run tasks that report their own progress. After an error, the rest stop at their next report."""
+    shares = [0.0] * len(items)
+    stop = Event()
+    lock = Lock()
     rounds = progress.rounds * max(len(items) / threads, 1)
 
-    def report(at: int, share: float, _label: str) -> None:
+    def report(index: int, share: float, _label: str) -> None:
         if stop.is_set():
             raise Cancelled
         with lock:
-            shares[at] = max(shares[at], share)
+            shares[index] = max(shares[index], share)
             progress(sum(shares) / len(items))
 
-    def run(at: int) -> Answer:
-        report(at, 0, "")
-        answer = work(items[at], Progress(partial(report, at), forewarn=progress.forewarn, rounds=rounds))
-        report(at, 1, "")
-        return answer
+    def run(index: int) -> Result:
+        report(index, 0, "")
+        own_progress = Progress(partial(report, index), forewarn=progress.forewarn, rounds=rounds)
+        result = work(items[index], own_progress)
+        report(index, 1, "")
+        return result
 
     if threads <= 1:
-        return [run(at) for at in range(len(items))]
+        return [run(index) for index in range(len(items))]
     pool = ThreadPoolExecutor(threads, "balancer-part")
     try:
-        # In order, so that of several failures the same one is told on any number of threads.
-        return [
-            task.result() for task in [pool.submit(copy_context().run, run, at) for at in range(len(items))]
-        ]
+        tasks = [pool.submit(copy_context().run, run, index) for index in range(len(items))]
+        # Waiting in order means that, of several failures, the same one is raised on any number of threads.
+        return [task.result() for task in tasks]
     finally:
         stop.set()
         pool.shutdown(cancel_futures=True)
+
+
+def one_blas_thread() -> AbstractContextManager[object]:
+    """Hold numpy's matrix products to one thread. More would compete with work that is already parallel."""
+    return _thread_pools().limit(limits=1, user_api="blas")
+
+
+@cache
+def _thread_pools() -> ThreadpoolController:
+    return ThreadpoolController()

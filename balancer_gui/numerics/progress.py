@@ -1,9 +1,12 @@
-"""Reporting how far long work has come, and stopping it."""
+"""This module lets long work report how far it has come, warn of a long wait, and be cancelled."""
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 from ..messages import Message, Text
+
+OnProgress = Callable[[float], None]
+"""Work calls this with the share that is done. It may raise Cancelled."""
 
 
 @dataclass(frozen=True)
@@ -15,19 +18,19 @@ class Progress:
     start: float = 0.0
     end: float = 1.0
     forewarn: Callable[[Message], None] = lambda _sentence: None
-    """Tells the analyst at once that a long wait lies ahead."""
+    """It tells the analyst at once that a long wait lies ahead."""
     rounds: float = 1.0
-    """How many times in a row work like this is done, as in the folds of an evaluation."""
+    """Work like this is done so many times in a row, as in the folds of an evaluation."""
 
     def __call__(self, share: float) -> None:
         self.report(self._overall(share), self.label)
 
     def part(self, start: float, end: float, label: Text = "") -> "Progress":
-        """The progress of a task that takes up this stretch of the whole."""
+        """Return the progress of a task that takes up this stretch of the whole."""
         return replace(self, label=label or self.label, start=self._overall(start), end=self._overall(end))
 
     def expect(self, seconds: float) -> None:
-        """Call it before work that may be long, with a rough guess."""
+        """Call this before work that may be long, with a rough guess of how long."""
         if (minutes := seconds * self.rounds / 60) >= 1:
             self.forewarn(_long_wait(self.label, minutes))
 
@@ -49,4 +52,4 @@ def _long_wait(task: Text, minutes: float) -> Message:
 
 
 class Cancelled(BaseException):
-    """The work is no longer wanted. It is no Exception, so a plugin's own handlers let it pass."""
+    """The work is no longer wanted. This is not an Exception, so a plugin's own handlers let it pass."""
