@@ -1,4 +1,4 @@
-"""What the host lends to a method while it runs."""
+"""This module defines `Context`, which gives a running method randomness, progress, notes and neighbours."""
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -12,7 +12,7 @@ from ..messages import Note, Refusal, Text, as_note
 from ..numerics.arrays import Floats, Ints
 from ..numerics.distance import Metric
 from ..numerics.neighbours import Neighbours, NeighbourSearch
-from ..numerics.progress import SILENT
+from ..numerics.progress import SILENT, OnProgress
 from ..numerics.statistics import Span
 from .rows import Rows
 
@@ -31,28 +31,29 @@ def refusing_overflow() -> Iterator[None]:
     try:
         yield
     except OverflowError:
-        raise Refusal(
-            "Some values are too large to measure distances between. Clip or rescale them first."
+        raise Refusal.of(
+            "values_too_large",
+            "Some values are too large to measure distances between. Clip or rescale them first.",
         ) from None
 
 
 @dataclass(frozen=True, kw_only=True)
 class Context:
     rng: np.random.Generator = field(default_factory=lambda: np.random.default_rng(0))
-    """The only source of chance that a method may use, so that a seed repeats."""
+    """A method may draw random numbers only from this, so that one seed gives one result."""
     columns: tuple[str, ...] = ()
-    """For a normaliser: the names of the columns in `values`."""
-    progress: Callable[[float], None] = SILENT
+    """For a normaliser, these are the names of the columns in `values`."""
+    progress: OnProgress = SILENT
     """Call it often with the share done. It raises when the analyst cancels."""
     warn: Callable[[Text | Note], None] = lambda _text: None
-    """Tell the analyst of a guess, an adjustment or a shortfall."""
+    """It tells the analyst of a guess, an adjustment or a shortfall."""
     expect: Callable[[float], None] = lambda _seconds: None
     """Call it before long work, with a rough guess in seconds. From a minute up, the analyst is told."""
     encoding: str | None = None
-    """For a format's `read`: the encoding that the analyst chose, if any."""
+    """For a format's `read`, this is the encoding that the analyst chose, if any."""
     _search: NeighbourSearch = field(default_factory=NeighbourSearch)
     _measured: tuple[Floats, Span] | None = None
-    """Read-only values whose span the host has found."""
+    """These are read-only values whose span is already known."""
 
     def neighbours(
         self,
@@ -64,20 +65,21 @@ class Context:
         distance: Distance = "standardised",
         farthest: bool = False,
     ) -> Neighbours:
-        """The `k` nearest of the rows `among` to each of the rows `of`. Both default to all rows.
+        """Find the `k` nearest of the rows `among` to each of the rows `of`. Both default to all.
 
         The search is exact. A row is never its own neighbour, and of two rows equally near the earlier
         comes first. Where there are fewer than `k` other rows, all of them are returned.
         With `farthest`, the answer is the `k` farthest rows instead, farthest first.
         """
-        of, among = _positions(of, rows), np.sort(_positions(among, rows))
+        of = _positions(of, rows)
+        among = np.sort(_positions(among, rows))
         with refusing_overflow():
             return self._search.find(rows, k, of, among, distance, self.progress, farthest, self.expect)
 
     def coordinates(
         self, rows: Rows, *, of: Ints | None = None, distance: Distance = "standardised"
     ) -> Floats:
-        """The rows `of` as finite numbers, for a model or a clustering. They lie as `neighbours` sees them.
+        """Return the rows `of` as finite numbers for a model or a clustering, placed as in `neighbours`.
 
         A category gets a column for each of its 30 commonest values.
         """
@@ -86,15 +88,15 @@ class Context:
             return metric.place(rows.numbers, rows.categories, _positions(of, rows)).coordinates()
 
     def extremes(self, values: Floats) -> tuple[float, float]:
-        """The least and the greatest. For the values given to `fit_column`, the host often knows them."""
+        """Return the least and the greatest value. They are often known for those given to `fit_column`."""
         if self._measured and values is self._measured[0]:
             low, high, _ = self._measured[1]
-            if low and high:  # Which of 0 and -0 is the lesser depends on how one looks.
+            if low and high:  # A zero may be 0 or -0, depending on how it was found.
                 return low, high
         return float(values.min()), float(values.max())
 
     def note(self, kind: str, template: Text, /, **values: Any) -> None:
-        """As `warn`, but as data, so that many notes of one `kind` merge and a large file's counts add up.
+        """Warn with data, so that many notes of one `kind` merge and a large file's counts add up.
 
         `template` is a whole sentence with `{named}` values. The values `columns` and `classes` are lists of
         the names that it is about, `count` is the number that adds up, and `merged` is the template for
@@ -105,21 +107,17 @@ class Context:
         self.warn(Note.of(kind, template, "warning", **values))
 
     def part(self, start: float, end: float) -> "Context":
-        """A context for a task that takes up this stretch of the progress bar."""
+        """Return a context for a task that takes up this stretch of the progress bar."""
         return replace(self, progress=lambda share: self.progress(start + (end - start) * share))
 
     def turn(self, position: int, count: int) -> "Context":
-        """For one of several like tasks. If it is long, so are they all."""
+        """Return a context for one of several similar tasks. If it is long, so are they all."""
         part = self.part(position / count, (position + 1) / count)
         return replace(part, expect=lambda seconds: self.expect(seconds * count))
 
     def for_column(self, name: str) -> "Context":
-        """A context whose notes name this column."""
-
-        def warn(text: Text | Note) -> None:
-            self.warn(as_note(text).about_column(name))
-
-        return replace(self, columns=(name,), warn=warn)
+        """Return a context whose notes name this column."""
+        return replace(self, columns=(name,), warn=lambda text: self.warn(as_note(text).about_column(name)))
 
 
 def _positions(given: Ints | None, rows: Rows) -> Ints:

@@ -1,4 +1,4 @@
-"""Checking what a method's class declares, before a menu or a form is built from it."""
+"""These functions check a method's class and classify its options, before a menu or a form is built."""
 
 import inspect
 import re
@@ -37,31 +37,17 @@ _TYPES: dict[Any, OptionType] = {
     Sizes: "sizes",
     Formula: "formula",
 }
-_CONTAINERS: dict[Any, OptionType] = {list: "list", dict: "mapping"}
 
 
 def checked_declaration(method: object, base: type[Method]) -> type[Method]:
-    """Raises TypeError for a class that breaks the contract."""
+    """Return the class, or raise TypeError if it breaks the plugin contract."""
     if isinstance(method, base):
         raise TypeError("its hook must return the class, without brackets after its name")
     if not (inspect.isclass(method) and issubclass(method, base)):
         raise TypeError(f"it is not a subclass of {base.__name__}")
     if inspect.isabstract(method):
         raise TypeError(f"it does not define {quoted(sorted(method.__abstractmethods__))}")
-    if typed := [name for name in ("id", "title") if name in method.model_fields]:
-        raise TypeError(f"its `{typed[0]}` has a type, which makes it an option; leave the type out")
-    name, title = getattr(method, "id", None), getattr(method, "title", None)
-    if not (isinstance(name, str) and re.fullmatch(r"[a-z][a-z0-9_]*", name)):
-        raise TypeError("it needs an `id` of lower-case letters, digits and underscores")
-    if not (isinstance(title, str) and title and isinstance(method.source, str)):
-        raise TypeError("it needs a `title`, and that and its `source` must be text")
-    if not (isinstance(method.purpose, Purpose) and isinstance(method.rank, int)):
-        raise TypeError("its `purpose` must be a Purpose, and its `rank` a whole number")
-    if not (
-        isinstance(method.also_called, tuple | list)
-        and all(isinstance(one, str) for one in method.also_called)
-    ):
-        raise TypeError("its `also_called` must be a tuple of names")
+    _check_menu_entry(method)
     learns = getattr(method, "learns", None)
     if hasattr(base, "learns") and not (inspect.isclass(learns) and issubclass(learns, State)):
         raise TypeError("its `learns` must be a subclass of State")
@@ -72,34 +58,48 @@ def checked_declaration(method: object, base: type[Method]) -> type[Method]:
     return method
 
 
+def _check_menu_entry(method: type[Method]) -> None:
+    if typed := [name for name in ("id", "title") if name in method.model_fields]:
+        raise TypeError(f"its `{typed[0]}` has a type, which makes it an option; leave the type out")
+    if not (isinstance(getattr(method, "id", None), str) and re.fullmatch(r"[a-z][a-z0-9_]*", method.id)):
+        raise TypeError("it needs an `id` of lower-case letters, digits and underscores")
+    title = getattr(method, "title", None)
+    if not (isinstance(title, str) and title and isinstance(method.source, str)):
+        raise TypeError("it needs a `title`, and that and its `source` must be text")
+    if not (isinstance(method.purpose, Purpose) and isinstance(method.rank, int)):
+        raise TypeError("its `purpose` must be a Purpose, and its `rank` a whole number")
+    names = method.also_called
+    if not (isinstance(names, tuple | list) and all(isinstance(name, str) for name in names)):
+        raise TypeError("its `also_called` must be a tuple of names")
+
+
 def option_type(name: str, field: FieldInfo) -> OptionType:
-    """Raises TypeError for a field that no form could show."""
+    """Return the type of editor that the option needs, or raise TypeError if no form could show it."""
     if name == "column":
         raise TypeError("the option name 'column' is kept for choosing a step's columns")
-    if get_origin(field.annotation) is Literal and all(
-        type(choice) in (str, int) for choice in get_args(field.annotation)
-    ):
+    origin = get_origin(field.annotation)
+    arguments = get_args(field.annotation)
+    if origin is Literal and all(type(choice) in (str, int) for choice in arguments):
         return "choice"
-    parts = [_plain(part) for part in get_args(field.annotation)]
-    if get_origin(field.annotation) in _CONTAINERS and parts and all(part is str for part in parts):
-        return _CONTAINERS[get_origin(field.annotation)]
+    if origin in (list, dict) and arguments and all(map(_is_text, arguments)):
+        return "list" if origin is list else "mapping"
+    if field.annotation is str and subject_of(field) == "columns":
+        return "column"
     if field.annotation not in _TYPES:
         raise TypeError(
             f"its option '{name}' has the unsupported type {field.annotation}; use bool, int, float, str, "
             "Literal, Amount, Sizes, ColumnName, Label, Formula, an optional number, or a list or dict of "
             "text"
         )
-    return (
-        "column" if field.annotation is str and subject_of(field) == "columns" else _TYPES[field.annotation]
-    )
+    return _TYPES[field.annotation]
 
 
 def subject_of(field: FieldInfo) -> Subject | None:
-    """What the option's text names: for a list, its items, and for a mapping, its keys."""
+    """Return what the option's text names. For a list that is its items, and for a mapping its keys."""
     first = next(iter(get_args(field.annotation)), None)
     marks = (*field.metadata, *getattr(first, "__metadata__", ()))
     return next((mark.subject for mark in marks if isinstance(mark, Names)), None)
 
 
-def _plain(annotation: Any) -> Any:
-    return get_args(annotation)[0] if get_origin(annotation) is Annotated else annotation
+def _is_text(annotation: Any) -> bool:
+    return (get_args(annotation)[0] if get_origin(annotation) is Annotated else annotation) is str

@@ -1,4 +1,4 @@
-"""The mark for a plugin's hooks. Each kind of method has one hook, which returns the plugin's classes."""
+"""This module defines `hookimpl`, which marks the functions in which a plugin returns its method classes."""
 
 import pluggy
 

@@ -1,4 +1,4 @@
-"""What all methods share. A method's pydantic fields are its options."""
+"""This module defines `Method`, the base class of all that plugins provide. Its fields are its options."""
 
 from dataclasses import dataclass
 from enum import Enum
@@ -10,7 +10,7 @@ from .array_checks import MalformedResult
 
 
 class Purpose(Enum):
-    """The groups of the Add menu, in order."""
+    """These are the groups of the Add menu, in order."""
 
     GROW = "Grow the small classes"
     SHRINK = "Shrink the large classes"
@@ -18,7 +18,7 @@ class Purpose(Enum):
     GROW_AND_CLEAN = "Grow, then clean up"
     RESIZE = "Grow and shrink at once"
     PREPARE = "Prepare rows"
-    """For a resampler that is no way of balancing. An evaluation keeps it in every recipe that it tries."""
+    """Such a resampler does not balance, so an evaluation keeps it in every recipe that it tries."""
     OTHER_RESAMPLER = "Other resamplers"
     SCALE = "Put columns on one scale"
     RESHAPE = "Reshape a column's spread"
@@ -33,19 +33,19 @@ class Purpose(Enum):
     OTHER_PREPARER = "Other preparing steps"
     MODEL = "Models for an evaluation"
     FORMAT = "File formats"
-    """These two are no steps, and so not in the menu."""
+    """Models and file formats are not steps, and so are not in the menu."""
 
 
 @dataclass(frozen=True)
 class Slider:
-    """In an option's `Annotated` type: the range of its slider, where that is narrower than its limits."""
+    """In an option's `Annotated` type, this gives its slider a range that is narrower than its limits."""
 
     low: float
     high: float
 
 
 class Method(BaseModel):
-    """A method with its options set. Its docstring tells the analyst when to use it."""
+    """An instance is a method with its options set. Its docstring tells the analyst when to use it."""
 
     model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False, validate_default=True)
 
@@ -55,34 +55,34 @@ class Method(BaseModel):
     rank: ClassVar[int] = 100
     """Lower ranks come first among the methods of one purpose."""
     source: ClassVar[str] = ""
-    """The paper or program that the method follows."""
+    """This names the paper or program that the method follows."""
     citations: ClassVar[tuple[str, ...]] = ()
-    """The papers in `source`, in full, for a report's references."""
+    """These are the papers in `source`, in full, for a report's references."""
 
     also_called: ClassVar[tuple[str, ...]] = ()
-    """Other names that an analyst may search for."""
+    """An analyst may search for it by these other names."""
     rarely_needed: ClassVar[bool] = False
     """The Add menu shows it only to a search, or to a click on "more"."""
 
     def idle_options(self) -> set[str]:
-        """The options that have no effect, given the others. The form greys them out."""
+        """Return the options that have no effect, given the others. The form greys them out."""
         return set()
 
 
 class State(BaseModel):
-    """What a method learned in `fit`. It is saved in recipes, so it must survive JSON."""
+    """A state is what a method learned in `fit`. It is saved in recipes, so it must survive JSON."""
 
     model_config = ConfigDict(frozen=True, extra="forbid", ser_json_inf_nan="strings")
 
 
 def checked_state(state: object, expected: type[State]) -> State:
-    """The state as a saved recipe would give it back, so that using it now and later cannot differ."""
+    """Return the state as a saved recipe would give it back, so that using it later cannot differ."""
     if type(state) is not expected:
         raise MalformedResult(f"fit returned {type(state).__name__}, but `learns` is {expected.__name__}")
     try:
         restored = expected.model_validate_json(state.model_dump_json(warnings="error"))
     except ValueError as error:
         raise MalformedResult(f"its state does not survive JSON ({error})") from error
-    if repr(restored.model_dump()) != repr(state.model_dump()):  # As text, since NaN never equals NaN.
+    if repr(restored.model_dump()) != repr(state.model_dump()):  # NaN equals NaN only as text.
         raise MalformedResult("its state does not survive JSON unchanged")
     return restored

@@ -1,4 +1,4 @@
-"""The types that an option may have beyond Python's own, and the marks that help its form."""
+"""This module defines the option types that name columns or labels, and annotations that help their forms."""
 
 from dataclasses import dataclass
 from typing import Annotated, Literal, TypeAlias
@@ -12,30 +12,28 @@ Subject: TypeAlias = Literal["columns", "labels", "rows"]
 
 @dataclass(frozen=True)
 class Names:
-    """In an option's `Annotated` type: what it names, so that the form can offer those."""
+    """In an option's `Annotated` type, this says what the option names, so that the form can offer those."""
 
     subject: Subject
 
 
 @dataclass(frozen=True)
 class Blank:
-    """In an option's `Annotated` type: what leaving it empty means, in a word or a few."""
+    """In an option's `Annotated` type, this says in a few words what leaving the option empty means."""
 
     means: str
 
 
 def _as_label(value: object) -> object:
-    """JSON has no need to quote the label 1."""
+    """Accept a label that JSON gives without quotes, such as 1."""
     if isinstance(value, bool):
         return str(value).lower()
     return str(value) if isinstance(value, int | float) else value
 
 
 ColumnName = Annotated[str, Names("columns")]
-"""One of the table's columns at that step."""
+"""The option names one of the table's columns at that step."""
 Label = Annotated[str, BeforeValidator(_as_label), Names("labels")]
-"""One of the labels of the columns that are picked for the step."""
-
-
+"""The option names one of the labels of the columns that are picked for the step."""
 Condition = Annotated[Formula, Names("rows")]
-"""A formula that is usually true or false. Its form starts with a column, a comparison and a value."""
+"""The formula is usually true or false, so its form starts with a column, a comparison and a value."""

@@ -1,6 +1,4 @@
-"""This module defines `Batch`, the rows that a preparer or a formula is given, and `Column`, one of its
-columns. A column offers its values as cells, numbers, dates or labels.
-"""
+"""This module defines `Batch` and `Column`, which are how a preparer or a formula sees a table's rows."""
 
 import unicodedata
 from collections.abc import Callable, Iterable, Mapping, Sequence
@@ -124,7 +122,7 @@ class Column:
 
     @cached_property
     def scale_order(self) -> list[str]:
-        """Return the labels from lowest to highest, if it is ordinal or they form a well-known scale."""
+        """Return the labels in rising order, or none unless it is ordinal or they form a well-known scale."""
         labels = list(self.counts)
         if self.ordered:
             return list(dict.fromkeys([*(label for label in self.declared if label in self.counts), *labels]))

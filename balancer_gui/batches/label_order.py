@@ -1,6 +1,4 @@
-"""These functions order a category's labels by their meaning: no before yes, the points of a rating
-scale from low to high, and bands of numbers such as '18-40'.
-"""
+"""These functions order labels by their meaning: no before yes, rating scales, and bands such as '18-40'."""
 
 import math
 import re

@@ -1,1 +1,1 @@
-"""Spreadsheet formulas, parsed as data and run on whole columns."""
+"""This package parses spreadsheet formulas and calculates them on whole columns. They never run as code."""

@@ -1,22 +1,13 @@
-"""From a formula's text to its tree."""
+"""This module holds the grammar of formulas, and parses a formula's text into a syntax tree."""
 
 import math
-import re
 from dataclasses import replace
 from decimal import Decimal
 from functools import cache, lru_cache
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-from . import syntax_errors as typing_slips
-from .functions import FUNCTIONS
-from .mistakes import FormulaMistake, mistake_at, nearest_name
+from . import syntax_errors
 from .nodes import Node
-
-if TYPE_CHECKING:
-    from lark import Lark, Token
-
-MOST_CHARACTERS = 5000
-MOST_LEVELS = 50
 
 TEXT_PATTERN = r'"(?:[^"]|"")*+"'
 COLUMN_PATTERN = r"\[(?:[^\]]|\]\])*+\]"
@@ -58,33 +49,24 @@ WORD: /[^\W\d][\w.]*/
 def parsed(formula: str) -> Node:
     from lark import UnexpectedCharacters, UnexpectedToken
 
-    _check_size(formula)
+    syntax_errors.check_text(formula)
     try:
         tokens = list(_parser().lex(formula))
     except UnexpectedCharacters as error:
-        raise typing_slips.stray_character(formula, error.pos_in_stream or 0) from None
-    _check_nesting(formula, tokens)
+        raise syntax_errors.unexpected_character(formula, error.pos_in_stream or 0) from None
+    syntax_errors.check_brackets(formula, tokens)
     try:
-        tree: Any = _parser().parse(formula)
+        tree = _parser().parse(formula)
     except UnexpectedToken as error:
         # The mistake is chained to this error, and Dask pickles the whole chain. A parser cannot be pickled.
         vars(error).update(state=None, interactive_parser=None)
-        raise typing_slips.stray_token(formula, tokens, error.token) from None
-    commas = typing_slips.commas_between_digits(tokens)
-    for node in tree.walk():
-        if node.kind == "function":
-            _check_call(formula, node, commas)
-        elif node.kind == "literal" and node.value is None:
-            raise typing_slips.bare_word(formula, node.start, node.end)
-        elif isinstance(node.value, Decimal) and not node.value.is_finite():
-            raise mistake_at(formula, node.start, node.end, "is too large. Use a number below 1e308.")
-    if commas and any(token == ";" for token in tokens):
-        raise typing_slips.decimal_comma(formula, *next(iter(commas.values())))
+        raise syntax_errors.unexpected_token(formula, tokens, error.token) from None
+    syntax_errors.check_tree(formula, tokens, tree)
     return tree
 
 
 @cache
-def _parser() -> "Lark":
+def _parser() -> Any:
     from lark import Lark
 
     # Nodes are built while parsing, which needs no recursion.
@@ -93,7 +75,7 @@ def _parser() -> "Lark":
 
 
 class _NodeBuilder:
-    """One method for each rule of the grammar."""
+    """Lark calls the method that is named after each rule of the grammar."""
 
     def start(self, parts: list[Any]) -> Node:
         return parts[-1]
@@ -128,7 +110,8 @@ class _NodeBuilder:
         return Node("column", token.start_pos, token.end_pos, token[1:-1].replace("]]", "]"))
 
     def call(self, parts: list[Any]) -> Node:
-        name, arguments = parts[0].upper(), tuple(part for part in parts if isinstance(part, Node))
+        name = parts[0].upper()
+        arguments = tuple(part for part in parts if isinstance(part, Node))
         if name in ("TRUE", "FALSE") and not arguments:
             return replace(self.word(parts), end=parts[-1].end_pos)
         return Node("function", parts[0].start_pos, parts[-1].end_pos, name, arguments=arguments)
@@ -139,60 +122,3 @@ class _NodeBuilder:
 
 def _literal(token: Any, value: str | bool | Decimal | None) -> Node:
     return Node("literal", token.start_pos, token.end_pos, value=value)
-
-
-def _check_size(formula: str) -> None:
-    if len(formula) > MOST_CHARACTERS:
-        raise FormulaMistake(
-            f"The formula has {len(formula):,} characters, and the most is {MOST_CHARACTERS:,}. "
-            "Work out a part of it in an earlier step.",
-            start=MOST_CHARACTERS,
-            end=len(formula),
-        )
-    if formula.strip() in ("", "="):
-        raise FormulaMistake("The formula is empty. Type one, such as [age] > 60.", end=len(formula))
-    if broken := re.search("[\ud800-\udfff]", formula):
-        raise FormulaMistake(
-            f"The formula's character {broken.end():,} is damaged. Type it again.",
-            start=broken.start(),
-            end=broken.end(),
-        )
-
-
-def _check_nesting(formula: str, tokens: list["Token"]) -> None:
-    opened: list[int] = []
-    for token in tokens:
-        at = token.start_pos or 0
-        if token.type == "OPEN":
-            opened.append(at)
-            if len(opened) > MOST_LEVELS:
-                rest = f"nests more than {MOST_LEVELS} levels deep. Work out a part in an earlier step."
-                raise mistake_at(formula, at, at + 1, rest)
-        elif token.type == "CLOSE":
-            if not opened:
-                raise mistake_at(formula, at, at + 1, "closes no bracket. Remove it, or add a '(' before it.")
-            opened.pop()
-    if opened:
-        raise mistake_at(formula, opened[-1], opened[-1] + 1, "is never closed. Add a ')'.")
-
-
-def _check_call(formula: str, node: Node, commas: dict[int, tuple[int, int]]) -> None:
-    function = FUNCTIONS.get(node.name)
-    if function is None:
-        close = nearest_name(node.name, FUNCTIONS)
-        advice = f"Did you mean {close}?" if close else f"The functions are {', '.join(sorted(FUNCTIONS))}."
-        start = node.start + len(formula[node.start :]) - len(formula[node.start :].lstrip("( \t\r\n"))
-        raise mistake_at(formula, start, start + len(node.name), f"is not a function. {advice}")
-    given = len(node.arguments)
-    too_many = function.most is not None and given > function.most
-    for argument in node.arguments[1:]:
-        if argument.start in commas and (too_many or typing_slips.splits_number(formula, node, argument)):
-            raise typing_slips.decimal_comma(formula, *commas[argument.start])
-    if too_many or given < function.least:
-        raise mistake_at(
-            formula,
-            node.start,
-            node.end,
-            f"has {given} argument{'' if given == 1 else 's'}, but {node.name} takes {function.arity}. "
-            f"Write it as {function.usage}. {function.help}",
-        )

@@ -1,32 +1,42 @@
-"""A formula as it reads in a step's sentence."""
+"""This module rewrites a formula as a phrase for the step list, such as 'town is empty or age > 120'."""
 
 import re
 
+from ..messages import Message, Text
 from .grammar import COLUMN_PATTERN, TEXT_PATTERN
 from .nodes import Node
 
 _PHRASES = {
-    "ISBLANK": ("{} is empty", "{} is not empty"),
-    "EXACT": ("{} is exactly {}", "{} is not exactly {}"),
-    "CONTAINS": ("{} contains {}", "{} does not contain {}"),
+    "ISBLANK": (Message("{value} is empty"), Message("{value} is not empty")),
+    "EXACT": (Message("{value} is exactly {text}"), Message("{value} is not exactly {text}")),
+    "CONTAINS": (Message("{value} contains {text}"), Message("{value} does not contain {text}")),
 }
+_PAIRS = {"AND": Message("{first} and {last}"), "OR": Message("{first} or {last}")}
 
 
-def phrase(formula: str, node: Node) -> str:
-    if node.calls("AND", "OR"):
-        parts = [
-            f"({phrase(formula, part)})" if part.calls("AND", "OR") else phrase(formula, part)
-            for part in node.arguments
-        ]
-        return f" {node.name.lower()} ".join(parts)
+def phrase(formula: str, node: Node) -> Text:
+    if node.calls(*_PAIRS):
+        return _chain(formula, node.arguments, _PAIRS[node.name])
     negated = node.calls("NOT")
     inner = node.arguments[0] if negated else node
     if inner.calls(*_PHRASES):
-        return _PHRASES[inner.name][negated].format(*(_bare(formula, part) for part in inner.arguments))
-    return f"not ({phrase(formula, inner)})" if negated else _bare(formula, node)
+        arguments = [_without_brackets(formula, argument) for argument in inner.arguments]
+        return Message(_PHRASES[inner.name][negated], value=arguments[0], text=arguments[-1])
+    if negated:
+        return Message("not ({condition})", condition=phrase(formula, inner))
+    return _without_brackets(formula, node)
 
 
-def _bare(formula: str, node: Node) -> str:
+def _chain(formula: str, nodes: tuple[Node, ...], pair: Message) -> Text:
+    """Join the conditions of an AND or an OR. Halving them keeps the messages from nesting deeply."""
+    if half := len(nodes) // 2:
+        first = _chain(formula, nodes[:half], pair)
+        return Message(pair, first=first, last=_chain(formula, nodes[half:], pair))
+    words = phrase(formula, nodes[0])
+    return Message("({condition})", condition=words) if nodes[0].calls(*_PAIRS) else words
+
+
+def _without_brackets(formula: str, node: Node) -> str:
     def plain(found: re.Match[str]) -> str:
         piece = found.group()
         return piece[1:-1].replace("]]", "]") if piece[0] == "[" else piece if piece[0] == '"' else " "

@@ -1,34 +1,42 @@
-"""A mistake in a formula, with its place."""
+"""This module defines the refusal for a mistake in a formula, which says what part of its text is wrong."""
 
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable
 from difflib import get_close_matches
+from typing import Any, NamedTuple
 
-from ..messages import Refusal, UnknownColumns, quoted, shortened
+from ..messages import Message, Refusal, ShortList, UnknownColumns
 from .nodes import Node
 
 
 class FormulaMistake(Refusal):
     """`formula[start:end]` is the part to underline."""
 
-    def __init__(self, *args: object, start: int = 0, end: int = 0, flag: str = "") -> None:
-        Refusal.__init__(self, *args, flag=flag)
-        self.start, self.end = start, end
+    start = 0
+    end = 0
 
 
 class UnknownFormulaColumns(FormulaMistake, UnknownColumns):
-    def __init__(self, *args: object, start: int = 0, end: int = 0, names: Sequence[str] = ()) -> None:
-        super().__init__(*args, start=start, end=end)
-        self.names = tuple(names)
+    pass
 
 
-def place(formula: str, start: int, end: int) -> str:
-    """For a sentence: `'[age]' at character 4`."""
-    return f"'{shortened(formula[start:end], 40)}' at character {start + 1:,}"
+class Place(NamedTuple):
+    """A place is the part `formula[start:end]`."""
 
+    formula: str
+    start: int
+    end: int
 
-def mistake_at(formula: str, start: int, end: int, rest: str) -> FormulaMistake:
-    """`rest` ends the sentence that the part begins, and adds the remedy."""
-    return FormulaMistake(f"In the formula, {place(formula, start, end)} {rest}", start=start, end=end)
+    @property
+    def message(self) -> Message:
+        part = self.formula[self.start : self.end]
+        return Message("'{part:.40t}' at character {position}", part=part, position=self.start + 1)
+
+    def mistake(self, kind: str, template: Message, /, **values: Any) -> FormulaMistake:
+        """Return a mistake at this place, which the template may name as `{place}`."""
+        mistake = FormulaMistake.of(kind, template, place=self.message, **values)
+        mistake.start = self.start
+        mistake.end = self.end
+        return mistake
 
 
 def nearest_name(name: str, known: Iterable[str]) -> str | None:
@@ -36,20 +44,23 @@ def nearest_name(name: str, known: Iterable[str]) -> str | None:
     return next((by_case[match] for match in get_close_matches(name.casefold(), by_case, n=1)), None)
 
 
-def require_named_columns(tree: Node, present: Collection[str]) -> None:
+def require_columns(tree: Node, present: Collection[str]) -> None:
     absent = [node for node in tree.walk() if node.kind == "column" and node.name not in present]
     if not absent:
         return
-    first, names = absent[0], list(dict.fromkeys(node.name for node in absent))
+    first = absent[0]
+    names = list(dict.fromkeys(node.name for node in absent))
+    template = Message("The table has no column {name!q}, which the formula names at character {position}.")
+    sentences = [Message(template, name=first.name, position=first.start + 1)]
     if close := nearest_name(first.name, present):
-        advice = f"Did you mean {quoted([close])}?"
+        sentences.append(Message("Did you mean {name!q}?", name=close))
+    elif present:
+        sentences.append(Message("Choose among {names!q}.", names=ShortList.of(list(present), most=12)))
     else:
-        advice = f"Choose among {quoted(present, most=12)}." if present else "Add it, or change the formula."
-    others = f" The table also lacks {quoted(names[1:])}." if names[1:] else ""
-    raise UnknownFormulaColumns(
-        f"The table has no column {quoted(names[:1])}, which the formula names at character "
-        f"{first.start + 1:,}. {advice}{others}",
-        start=first.start,
-        end=first.end,
-        names=names,
-    )
+        sentences.append(Message("Add it, or change the formula."))
+    if names[1:]:
+        sentences.append(Message("The table also lacks {names!q}.", names=names[1:]))
+    mistake = UnknownFormulaColumns(Message.join(sentences), names=names)
+    mistake.start = first.start
+    mistake.end = first.end
+    raise mistake

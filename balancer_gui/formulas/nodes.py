@@ -1,4 +1,7 @@
-"""A parsed formula. A long sum is a deep tree, so nothing walks it by recursion."""
+"""This module defines the syntax tree of a parsed formula.
+
+A long sum makes a deep tree, so no code may walk it by recursion.
+"""
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field
@@ -12,12 +15,12 @@ class Node:
     start: int
     end: int
     name: str = ""
-    """The column's name, the operator's sign, or the function's name in capitals."""
+    """This is the column's name, the operator's sign, or the function's name in capitals."""
     value: str | bool | Decimal | None = None
     arguments: tuple["Node", ...] = field(default=(), repr=False)
 
     def walk(self) -> Iterator["Node"]:
-        """Itself and all below it, with the columns and literals in the order of writing."""
+        """Yield this node and all below it. Columns and literals come in the order of writing."""
         waiting = [self]
         while waiting:
             yield (node := waiting.pop())

@@ -1,4 +1,4 @@
-"""The values that pass between the parts of a formula."""
+"""This module defines `Operand`, the arrays of values that a formula's functions take and return."""
 
 from collections.abc import Callable
 from decimal import Decimal
@@ -9,56 +9,56 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from ..batches.batch import Column
+from ..batches.batch import NUMERIC, Column
 from ..numerics import arrow
 from ..numerics.arrays import Flags, Floats, Ints
+from ..numerics.cell_text import as_text
 
-Sort: TypeAlias = Literal["number", "flag", "text", "date", "label"]
+OperandKind: TypeAlias = Literal["number", "boolean", "text", "date", "label"]
 """A label is a category's value, which one file types as a number and the next as text."""
+_Missing: TypeAlias = Flags | Callable[[], Flags] | None
 
 DAY = 86_400_000_000
-"""In microseconds, which is how dates are held."""
+"""Dates are held in microseconds, and a day has this many."""
 
 
 class Operand:
-    """A value for each row, for each level of a category, or one for all.
+    """An operand holds a value for each row, one for each level of a category, or one for all.
 
-    | Sort   | `data`                                     |
-    |--------|--------------------------------------------|
-    | number | float64 with NaN at the gaps, or int64     |
-    | flag   | bool, false at the gaps                    |
-    | date   | int64: microseconds from 1970, by the clock |
-    | text   | An Arrow `TEXT` array                      |
-    | label  | An Arrow array of any type                 |
+    | Kind    | `data`                                       |
+    |---------|----------------------------------------------|
+    | number  | float64 with NaN where missing, or int64     |
+    | boolean | bool, false where missing                    |
+    | date    | int64: microseconds from 1970, in local time |
+    | text    | An Arrow `TEXT` array                        |
+    | label   | An Arrow array of any type                   |
     """
 
     column: Column | None = None
-    """The column that it is, if nothing was done to it."""
+    """This is the column that it came from, if nothing was done to its values."""
     offsets: Floats | None = None
-    """For dates with time zones: how many microseconds each is ahead of UTC, or NaN if it names none."""
+    """Each date is so many microseconds ahead of UTC, or NaN if it names no time zone."""
+    digits: Any
+    """This is the Arrow array that its floats were read from, if any. It may hold more digits."""
 
-    def __init__(
-        self, sort: Sort, data: Any, gaps: Flags | Callable[[], Flags] | None = None, digits: Any = None
-    ) -> None:
-        self.sort, self._data, self._gaps = sort, data, gaps
-        self._digits = digits  # An Arrow array of what a float was read from.
+    def __init__(self, kind: OperandKind, data: Any, missing: _Missing = None, digits: Any = None) -> None:
+        self.kind = kind
+        self.data = data
+        self.digits = digits
+        self._missing = missing
 
     def __len__(self) -> int:
         return len(self.data)
-
-    @property
-    def data(self) -> Any:
-        return self._data
 
     @property
     def whole(self) -> bool:
         return bool(self.data.dtype != np.float64)
 
     @cached_property
-    def gaps(self) -> Flags:
-        if self._gaps is not None:
-            gaps = self._gaps() if callable(self._gaps) else self._gaps
-            return gaps if len(gaps) == len(self) else np.broadcast_to(gaps, len(self))
+    def missing(self) -> Flags:
+        if self._missing is not None:
+            missing = self._missing() if callable(self._missing) else self._missing
+            return missing if len(missing) == len(self) else np.broadcast_to(missing, len(self))
         if isinstance(self.data, pa.Array):
             return np.asarray(pc.is_null(self.data, nan_is_null=True))
         return np.zeros(len(self), bool) if self.whole else np.isnan(self.data)
@@ -68,8 +68,8 @@ class Operand:
         if not self.whole:
             return self.data
         floats = self.data.astype(np.float64)
-        if self.gaps.any():
-            floats[self.gaps] = np.nan
+        if self.missing.any():
+            floats[self.missing] = np.nan
         return floats
 
     @property
@@ -77,28 +77,24 @@ class Operand:
         return self.data.astype(np.int64, copy=False)
 
     @property
-    def digits(self) -> Any:
-        return self._digits
-
-    @property
     def for_arrow(self) -> Any:
-        """Arrow repeats a scalar, where numpy repeats an array of one."""
+        """Return the data for an Arrow function. Arrow broadcasts a scalar, but not an array of one."""
         return self.data[0] if len(self) == 1 else self.data
 
-    def exactly(self, rows: Ints) -> list[Decimal]:
-        """Its numbers in these rows, with the digits that a float has no room for."""
+    def as_decimals(self, rows: Ints) -> list[Decimal]:
+        """Return the numbers in these rows, with the digits that a float has no room for."""
         rows = rows if len(self) > 1 else np.zeros_like(rows)
         values = self.data[rows].tolist() if self.digits is None else self.digits.take(rows).to_pylist()
         return [Decimal(value) for value in values]
 
-    def spread(self, codes: Ints) -> "Operand":
-        """From levels to rows. The last level is the gap, which the code -1 picks."""
+    def by_row(self, codes: Ints) -> "Operand":
+        """Go from a value for each level to one for each row. The code -1 picks the last level: missing."""
         if isinstance(self.data, pa.Array):
-            rows = Operand(self.sort, self.data.take(_from_start(codes, len(self))))
+            rows = Operand(self.kind, self.data.take(_non_negative(codes, len(self))))
         else:
-            data = spread_flags(self.data, codes) if self.sort == "flag" else self.data[codes]
-            digits = None if self.digits is None else self.digits.take(_from_start(codes, len(self)))
-            rows = Operand(self.sort, data, lambda: spread_flags(self.gaps, codes), digits)
+            data = flags_by_row(self.data, codes) if self.kind == "boolean" else self.data[codes]
+            digits = None if self.digits is None else self.digits.take(_non_negative(codes, len(self)))
+            rows = Operand(self.kind, data, lambda: flags_by_row(self.missing, codes), digits)
         rows.column = self.column
         rows.offsets = None if self.offsets is None else np.broadcast_to(self.offsets, len(self))[codes]
         return rows
@@ -106,15 +102,15 @@ class Operand:
     def to_arrow(self) -> pa.Array:
         if isinstance(self.data, pa.Array):
             return without_empty_text(self.data)
-        kind = pa.timestamp("us") if self.sort == "date" else pa.from_numpy_dtype(self.data.dtype)
-        data = _bits(self.data) if self.sort == "flag" else np.ascontiguousarray(self.data)
-        filled = pa.py_buffer(~_bits(self.gaps)) if self.gaps.any() else None
-        return pa.Array.from_buffers(kind, len(self), [filled, pa.py_buffer(data)])
+        arrow_type = pa.timestamp("us") if self.kind == "date" else pa.from_numpy_dtype(self.data.dtype)
+        data = _pack_bits(self.data) if self.kind == "boolean" else np.ascontiguousarray(self.data)
+        validity = pa.py_buffer(~_pack_bits(self.missing)) if self.missing.any() else None
+        return pa.Array.from_buffers(arrow_type, len(self), [validity, pa.py_buffer(data)])
 
 
 def literal_operand(value: str | bool | Decimal | None) -> Operand:
     if isinstance(value, bool):
-        return Operand("flag", np.array([value]))
+        return Operand("boolean", np.array([value]))
     if not isinstance(value, Decimal):
         return Operand("text", pa.array([value], arrow.TEXT))
     if value.as_tuple().exponent == 0 and -(2**63) <= value < 2**63:
@@ -122,44 +118,43 @@ def literal_operand(value: str | bool | Decimal | None) -> Operand:
     return Operand("number", np.array([float(value) + 0.0]), digits=pa.array([str(value)]))
 
 
-def zoned_dates(clocks: Ints, gaps: Flags | None, offsets: Floats | None) -> Operand:
-    dates = Operand("date", clocks, gaps)
+def zoned_dates(local_times: Ints, missing: Flags | None, offsets: Floats | None) -> Operand:
+    dates = Operand("date", local_times, missing)
     dates.offsets = offsets
     return dates
 
 
-def clocks_beside(date: Operand, other: Operand) -> Ints:
-    """Return the dates by the other dates' clocks. If either has no time zone, a clock stays as it is."""
+def in_zone_of(date: Operand, other: Operand) -> Ints:
+    """Return the dates in the other dates' local time. If either has no time zone, they stay as they are."""
     if date.offsets is None or other.offsets is None:
         return date.data
     return date.data + np.nan_to_num(other.offsets - date.offsets).astype(np.int64)
 
 
-def chosen_dates(condition: Flags, yes: Operand, no: Operand, gaps: Flags) -> Operand:
-    """Each date keeps its own time zone."""
+def choose_dates(condition: Flags, yes: Operand, no: Operand, missing: Flags) -> Operand:
+    """Take `yes` where the condition holds, and `no` elsewhere. Each date keeps its own time zone."""
     offsets = None
     if yes.offsets is not None or no.offsets is not None:
-        offsets = np.where(
-            condition, *(np.nan if date.offsets is None else date.offsets for date in (yes, no))
-        )
-    return zoned_dates(np.where(condition, yes.integers, no.integers), gaps, offsets)
+        both = (np.nan if date.offsets is None else date.offsets for date in (yes, no))
+        offsets = np.where(condition, *both)
+    return zoned_dates(np.where(condition, yes.integers, no.integers), missing, offsets)
 
 
-def flag_operand(holds: Any, gaps: Flags) -> Operand:
+def boolean_operand(holds: Any, missing: Flags) -> Operand:
     holds = arrow.flags(holds) if isinstance(holds, pa.Array) else holds
-    return Operand("flag", holds & ~gaps, gaps)
+    return Operand("boolean", holds & ~missing, missing)
 
 
-def any_gap(*operands: Operand) -> Flags:
-    # Numpy is slow to repeat one flag, so a constant that is no gap is left out.
-    gaps = [operand.gaps for operand in operands if len(operand) != 1 or operand.gaps[0]]
+def any_missing(*operands: Operand) -> Flags:
+    # Numpy is slow to repeat one flag, so a constant that is not missing is left out.
+    missing = [operand.missing for operand in operands if len(operand) != 1 or operand.missing[0]]
     rows = next((len(operand) for operand in operands if len(operand) != 1), 1)
-    found = reduce(np.logical_or, gaps or [operands[0].gaps])
+    found = reduce(np.logical_or, missing or [operands[0].missing])
     return found if len(found) == rows else np.broadcast_to(found, rows)
 
 
-def spread_flags(flags: Flags, codes: Ints) -> Flags:
-    """`flags[codes]`. Mostly one level differs from the rest, and comparing is ten times as fast."""
+def flags_by_row(flags: Flags, codes: Ints) -> Flags:
+    """Return `flags[codes]`. Often one level differs from the rest, and comparing is ten times as fast."""
     for odd, compare in ((flags, np.equal), (~flags, np.not_equal)):
         if len(found := np.flatnonzero(odd)) == 1:
             return compare(codes, int(found[0]) if found[0] < len(flags) - 1 else -1)
@@ -173,13 +168,132 @@ def without_empty_text(values: pa.Array) -> pa.Array:
 
 
 def as_array(result: Any) -> pa.Array:
-    """Arrow answers scalars with a scalar."""
+    """Return an array even where Arrow answered scalars with a scalar."""
     return pa.repeat(result, 1) if isinstance(result, pa.Scalar) else result
 
 
-def _from_start(codes: Ints, levels: int) -> Ints:
+def _non_negative(codes: Ints, levels: int) -> Ints:
     return np.where(codes < 0, levels - 1, codes)
 
 
-def _bits(flags: Flags) -> Any:
+def _pack_bits(flags: Flags) -> Any:
     return np.packbits(flags, bitorder="little")
+
+
+class _NumberColumn(Operand):
+    """A column's floats cost nothing, so its cells are fetched only where whole numbers matter."""
+
+    column: Column
+
+    def __init__(self, column: Column) -> None:
+        self.kind = "number"
+        self.column = column
+        self.floats: Floats = column.numbers
+        self._missing = lambda: np.isnan(column.numbers)
+
+    def __len__(self) -> int:
+        return len(self.floats)
+
+    @cached_property
+    def whole(self) -> bool:
+        if self.column.kind != "integer":
+            return False
+        return fits_int64(self.column.cells) or not arrow.is_numeric(self.column.cells)
+
+    @cached_property
+    def data(self) -> Any:
+        return int64_of(self.column.cells) if self.whole else self.floats
+
+    @cached_property
+    def digits(self) -> Any:
+        cells = self.column.cells
+        return cells if arrow.is_numeric(cells) and not pa.types.is_floating(cells.type) else None
+
+
+class _DateColumn(Operand):
+    """The cells are read as dates only on demand, since ISBLANK and LEFT work however they are spelled."""
+
+    column: Column
+
+    def __init__(self, column: Column) -> None:
+        super().__init__("date", None)
+        self.column = column
+
+    def __len__(self) -> int:
+        return len(self.column.cells)
+
+    @cached_property
+    def missing(self) -> Flags:
+        return self.column.gaps
+
+
+def column_operand(column: Column) -> tuple[Operand, Ints | None]:
+    """Return the column as an operand, which depends on its kind and type, and never on its rows.
+
+    For a category, also return each row's code. The operand then holds its levels and one missing value.
+    """
+    if column.kind in NUMERIC:
+        return _NumberColumn(column), None
+    if column.kind == "date":
+        return _DateColumn(column), None
+    if column.kind == "category" and not _is_encoded_or_empty(column):
+        values = column._distinct.values
+        codes = column._distinct.codes
+        values = pa.concat_arrays([values, pa.nulls(1, values.type)])
+    else:
+        values = column.cells
+        codes = None
+    if pa.types.is_dictionary(values.type):
+        values = values.dictionary_decode()
+    if arrow.is_text(values):
+        values = without_empty_text(values.cast(arrow.TEXT))
+    labels = Operand("label", values)
+    labels.column = column
+    return labels, codes
+
+
+def date_operand(dates: pa.Array, offsets: pa.Array | None = None) -> Operand:
+    """Return Arrow dates or times as an operand. A time of day counts from midnight."""
+    if pa.types.is_time(dates.type):
+        dates = dates.cast(pa.time64("us"), safe=False)
+    else:
+        if getattr(dates.type, "tz", None):
+            dates = pc.local_timestamp(dates)
+        dates = dates.cast(pa.timestamp("us"), safe=False)
+    ahead = None if offsets is None else arrow.floats(offsets.cast(pa.int64()))
+    return zoned_dates(int64_of(dates), np.asarray(dates.is_null()), ahead)
+
+
+def with_time_zones(dates: Operand, zone: str | None) -> pa.Array:
+    """Return dates with offsets as timestamps in this zone, or else as text, which can hold any zones."""
+    assert dates.offsets is not None
+    local_times = dates.to_arrow()
+    offsets = np.broadcast_to(dates.offsets, len(dates))
+    minutes = pa.array(offsets // 60_000_000, from_pandas=True).cast(pa.int64())
+    if zone:
+        moments = pc.subtract(local_times, pc.multiply(minutes, 60_000_000).cast(pa.duration("us")))
+        assumed = pc.assume_timezone(local_times, zone, ambiguous="earliest", nonexistent="latest")
+        return pc.coalesce(moments.cast(assumed.type), assumed)
+    encoded = minutes.dictionary_encode()
+    names = [
+        f"{'-' if offset < 0 else '+'}{abs(offset) // 60:02}:{abs(offset) % 60:02}"
+        for offset in encoded.dictionary.to_pylist()
+    ]
+    zones = pa.array(names, arrow.TEXT).take(encoded.indices).fill_null("")
+    return pc.binary_join_element_wise(as_text(local_times), zones, arrow.text(""))
+
+
+def fits_int64(values: pa.Array) -> bool:
+    return bool(pa.types.is_integer(values.type) and values.type != pa.uint64())
+
+
+def int64_of(values: pa.Array) -> Ints:
+    """Convert to numpy integers, with 0 for a missing value."""
+    values = values.cast(pa.int64())
+    return np.asarray(values.fill_null(0) if values.null_count else values)
+
+
+def _is_encoded_or_empty(column: Column) -> bool:
+    if column._levels is not None:
+        return False
+    return bool(pa.types.is_null(column.cells.type) or pa.types.is_dictionary(column.cells.type))

@@ -1,90 +1,187 @@
-"""Saying what was probably meant, where a formula cannot be parsed."""
+"""These functions check a formula's syntax, and explain each error by what the analyst probably meant."""
 
 import re
 from decimal import Decimal
 from typing import Any
 
-from ..messages import shortened
+from ..messages import Message
 from .functions import FUNCTIONS
-from .mistakes import FormulaMistake, mistake_at
+from .mistakes import FormulaMistake, Place, nearest_name
 from .nodes import Node
 
-_CURLY = "“”„‟«»‘’‚"
-_STRAIGHT = 'Put text in straight double quotes, as in "old".'
+MOST_CHARACTERS = 5000
+MOST_LEVELS = 50
+
+_CURLY_DOUBLE_QUOTES = "“”„‟«»"
+_USE_STRAIGHT_QUOTES = Message('Put text in straight double quotes, as in "old".')
+_MEANT_SIGNS = {"≠": "<>", "≤": "<=", "≥": ">=", "×": "*", "÷": "/"}
+_MEANT_SIGNS |= {"=>": ">=", "=<": "<=", "><": "<>", "**": "^"}
 _REMEDIES = {
-    "'": _STRAIGHT,
-    "!": "Write <> for 'is not', or use NOT(condition).",
-    "≠": "Write <> instead.",
-    "≤": "Write <= instead.",
-    "≥": "Write >= instead.",
-    "×": "Write * instead.",
-    "÷": "Write / instead.",
-    "−": "Write the keyboard's - instead.",
-    "–": "Write the keyboard's - instead.",
-    "%": "Write a share as a number: 0.05 for 5%.",
-    "|": "Write OR(condition, condition).",
-    "]": "Remove it, or put a '[' before the column's name.",
+    **{typed: Message("Write {sign} instead.", sign=sign) for typed, sign in _MEANT_SIGNS.items()},
+    **dict.fromkeys("−–", Message("Write the keyboard's - instead.")),
+    "'": _USE_STRAIGHT_QUOTES,
+    "!": Message("Write <> for 'is not', or use NOT(condition)."),
+    "%": Message("Write a share as a number: 0.05 for 5%."),
+    "|": Message("Write OR(condition, condition)."),
+    "]": Message("Remove it, or put a '[' before the column's name."),
+    "==": Message("Write a single = instead."),
+    "&&": Message("Write AND(condition, condition)."),
 }
-_PAIRS = {
-    "==": "Write a single = instead.",
-    "=>": "Write >= instead.",
-    "=<": "Write <= instead.",
-    "><": "Write <> instead.",
-    "**": "Write ^ instead.",
-    "&&": "Write AND(condition, condition).",
-}
-_VALUES = ("NUMBER", "TEXT", "COLUMN", "WORD", "CLOSE")
+_TOKENS_THAT_END_A_VALUE = ("NUMBER", "TEXT", "COLUMN", "WORD", "CLOSE")
 
 
-def stray_character(formula: str, at: int) -> FormulaMistake:
-    character = formula[at]
-    if character == '"' and (curly := re.search(f"[{_CURLY[:6]}]", formula[at:])):
-        at, character = at + curly.start(), curly.group()
-    if character in _CURLY:
-        return mistake_at(formula, at, at + 1, f"is a typographic quote. {_STRAIGHT}")
+def check_text(formula: str) -> None:
+    if len(formula) > MOST_CHARACTERS:
+        template = Message(
+            "The formula has {length} characters, and the most is {most}. "
+            "Work out a part of it in an earlier step."
+        )
+        place = Place(formula, MOST_CHARACTERS, len(formula))
+        raise place.mistake("formula_too_long", template, length=len(formula), most=MOST_CHARACTERS)
+    if formula.strip() in ("", "="):
+        template = Message("The formula is empty. Type one, such as [age] > 60.")
+        raise Place(formula, 0, len(formula)).mistake("formula_empty", template)
+    if surrogate := re.search("[\ud800-\udfff]", formula):
+        template = Message("The formula's character {position} is damaged. Type it again.")
+        raise Place(formula, *surrogate.span()).mistake("formula_damaged", template, position=surrogate.end())
+
+
+def check_brackets(formula: str, tokens: list[Any]) -> None:
+    opened: list[Place] = []
+    for token in tokens:
+        place = Place(formula, token.start_pos, token.end_pos)
+        if token.type == "OPEN":
+            opened.append(place)
+            if len(opened) > MOST_LEVELS:
+                template = Message(
+                    "In the formula, {place} nests more than {most} levels deep. "
+                    "Work out a part in an earlier step."
+                )
+                raise place.mistake("formula_too_deep", template, most=MOST_LEVELS)
+        elif token.type == "CLOSE" and opened:
+            opened.pop()
+        elif token.type == "CLOSE":
+            template = Message(
+                "In the formula, {place} closes no bracket. Remove it, or add a '(' before it."
+            )
+            raise place.mistake("formula_unpaired_bracket", template)
+    if opened:
+        template = Message("In the formula, {place} is never closed. Add a ')'.")
+        raise opened[-1].mistake("formula_unpaired_bracket", template)
+
+
+def check_tree(formula: str, tokens: list[Any], tree: Node) -> None:
+    """Refuse what the grammar lets through: wrong calls, bare words, huge numbers and decimal commas."""
+    commas = _commas_between_digits(formula, tokens)
+    for node in tree.walk():
+        if node.kind == "function":
+            _check_call(formula, node, commas)
+        elif node.kind == "literal" and node.value is None:
+            raise _bare_word(formula, node.start, node.end)
+        elif isinstance(node.value, Decimal) and not node.value.is_finite():
+            template = Message("In the formula, {place} is too large. Use a number below 1e308.")
+            raise Place(formula, node.start, node.end).mistake("formula_number_too_large", template)
+    if commas and any(token == ";" for token in tokens):
+        raise _decimal_comma(next(iter(commas.values())))
+
+
+def unexpected_character(formula: str, start: int) -> FormulaMistake:
+    if formula[start] == '"' and (curly := re.search(f"[{_CURLY_DOUBLE_QUOTES}]", formula[start:])):
+        start += curly.start()
+    character = formula[start]
+    place = Place(formula, start, len(formula) if character in '"[' else start + 1)
+    if character in f"{_CURLY_DOUBLE_QUOTES}‘’‚":
+        template = Message("In the formula, {place} is a typographic quote. {remedy}")
+        return place.mistake("formula_typographic_quote", template, remedy=_USE_STRAIGHT_QUOTES)
     if character == '"':
-        return mistake_at(formula, at, len(formula), 'has no closing quote. Add a " where the text ends.')
+        template = Message('In the formula, {place} has no closing quote. Add a " where the text ends.')
+        return place.mistake("formula_unpaired_quote", template)
     if character == "[":
-        return mistake_at(formula, at, len(formula), "is never closed. Add a ']' after the column's name.")
-    remedy = _REMEDIES.get(character, "Remove it, or put it in double quotes if it is text.")
-    return mistake_at(formula, at, at + 1, f"has no meaning. {remedy}")
+        template = Message("In the formula, {place} is never closed. Add a ']' after the column's name.")
+        return place.mistake("formula_unpaired_bracket", template)
+    template = Message("In the formula, {place} has no meaning. {remedy}")
+    remedy = _REMEDIES.get(character, Message("Remove it, or put it in double quotes if it is text."))
+    return place.mistake("formula_unknown_character", template, remedy=remedy)
 
 
-def stray_token(formula: str, tokens: list[Any], token: Any) -> FormulaMistake:
+def unexpected_token(formula: str, tokens: list[Any], token: Any) -> FormulaMistake:
     if token.type == "$END":
-        last = tokens[-1]
-        return mistake_at(formula, last.start_pos, last.end_pos, "has nothing after it. Add a value.")
-    start, end = token.start_pos, token.end_pos
-    before = next((other for other in reversed(tokens) if other.start_pos < start), None)
-    if number := commas_between_digits(tokens).get(end):
-        return decimal_comma(formula, *number)
-    if before is not None and (remedy := _PAIRS.get(before + token)):
-        return mistake_at(formula, before.start_pos, end, f"is not an operator. {remedy}")
-    if before is None or before.type not in _VALUES:
-        return mistake_at(formula, start, end, "has no value before it. Add one, or remove it.")
+        place = Place(formula, tokens[-1].start_pos, tokens[-1].end_pos)
+        template = Message("In the formula, {place} has nothing after it. Add a value.")
+        return place.mistake("formula_value_expected", template)
+    place = Place(formula, token.start_pos, token.end_pos)
+    before = next((other for other in reversed(tokens) if other.start_pos < place.start), None)
+    if number := _commas_between_digits(formula, tokens).get(place.end):
+        return _decimal_comma(number)
+    if before is not None and (remedy := _REMEDIES.get(before + token)):
+        place = Place(formula, before.start_pos, place.end)
+        template = Message("In the formula, {place} is not an operator. {remedy}")
+        return place.mistake("formula_unknown_operator", template, remedy=remedy)
+    if before is None or before.type not in _TOKENS_THAT_END_A_VALUE:
+        template = Message("In the formula, {place} has no value before it. Add one, or remove it.")
+        return place.mistake("formula_value_expected", template)
     if before.type == "WORD" and before.upper() not in ("TRUE", "FALSE"):
-        return bare_word(formula, before.start_pos, end if token.type == "WORD" else before.end_pos)
+        return _bare_word(formula, before.start_pos, place.end if token.type == "WORD" else before.end_pos)
     if token.upper() in ("AND", "OR"):
-        rest = f"cannot stand between conditions. Write {token.upper()}(condition, condition)."
+        template = Message(
+            "In the formula, {place} cannot stand between conditions. Write {word}(condition, condition)."
+        )
     elif token.type == "SEPARATOR":
-        rest = "is not between a function's arguments. Remove it, or name a function before the bracket."
+        template = Message(
+            "In the formula, {place} is not between a function's arguments. "
+            "Remove it, or name a function before the bracket."
+        )
     else:
-        rest = "follows another value. Put an operator such as + or &, or a comma, between them."
-    return mistake_at(formula, start, end, rest)
+        template = Message(
+            "In the formula, {place} follows another value. "
+            "Put an operator such as + or &, or a comma, between them."
+        )
+    return place.mistake("formula_operator_expected", template, word=token.upper())
 
 
-def bare_word(formula: str, start: int, end: int) -> FormulaMistake:
-    word = shortened(formula[start:end].strip("() "), 40)
-    rest = f'has no brackets or quotes. Write [{word}] for a column, or "{word}" for text.'
+def _check_call(formula: str, node: Node, commas: dict[int, Place]) -> None:
+    function = FUNCTIONS.get(node.name)
+    if function is None:
+        raise _unknown_function(formula, node)
+    given = len(node.arguments)
+    too_many = function.most is not None and given > function.most
+    for argument in node.arguments[1:]:
+        if argument.start in commas and (too_many or _follows_decimal_comma(formula, node, argument)):
+            raise _decimal_comma(commas[argument.start])
+    if too_many or given < function.least:
+        template = Message(
+            "In the formula, {place} has {given:d} {given:argument|arguments}, "
+            "but {name} takes {arity}. Write it as {usage}. {help}"
+        )
+        values = {"name": node.name, "arity": function.arity, "usage": function.usage, "help": function.help}
+        place = Place(formula, node.start, node.end)
+        raise place.mistake("formula_argument_count", template, given=given, **values)
+
+
+def _unknown_function(formula: str, node: Node) -> FormulaMistake:
+    if close := nearest_name(node.name, FUNCTIONS):
+        advice = Message("Did you mean {function}?", function=close)
+    else:
+        advice = Message("The functions are {functions}.", functions=", ".join(sorted(FUNCTIONS)))
+    start = len(formula) - len(formula[node.start :].lstrip("( \t\r\n"))
+    place = Place(formula, start, start + len(node.name))
+    template = Message("In the formula, {place} is not a function. {advice}")
+    return place.mistake("formula_unknown_function", template, advice=advice)
+
+
+def _bare_word(formula: str, start: int, end: int) -> FormulaMistake:
+    word = formula[start:end].strip("() ")
+    advice = Message('Write [{word:.40t}] for a column, or "{word:.40t}" for text.', word=word)
     if function := FUNCTIONS.get(word.upper()):
-        rest += f" The function is written {function.usage}."
-    return mistake_at(formula, start, end, rest)
+        advice = Message.join([advice, Message("The function is written {usage}.", usage=function.usage)])
+    template = Message("In the formula, {place} has no brackets or quotes. {advice}")
+    return Place(formula, start, end).mistake("formula_bare_word", template, advice=advice)
 
 
-def commas_between_digits(tokens: list[Any]) -> dict[int, tuple[int, int]]:
-    """Where each thing like `1,5` starts and ends, by the position after its comma."""
+def _commas_between_digits(formula: str, tokens: list[Any]) -> dict[int, Place]:
+    """Return the place of everything like `1,5`, by the position after its comma."""
     return {
-        after.start_pos: (before.start_pos, after.end_pos)
+        after.start_pos: Place(formula, before.start_pos, after.end_pos)
         for before, comma, after in zip(tokens, tokens[1:], tokens[2:], strict=False)
         if comma == ","
         and before.type == after.type == "NUMBER"
@@ -93,19 +190,16 @@ def commas_between_digits(tokens: list[Any]) -> dict[int, tuple[int, int]]:
     }
 
 
-def splits_number(formula: str, call: Node, argument: Node) -> bool:
-    """Whether the comma before it is a decimal one, in a function that takes any number of arguments."""
+def _follows_decimal_comma(formula: str, call: Node, argument: Node) -> bool:
+    """Guess this for a function that takes any number of arguments, where their count gives no clue."""
     if call.calls("AND", "OR"):
-        first = call.arguments[0]
-        return isinstance(argument.value, Decimal) and first.kind != "literal"
+        return isinstance(argument.value, Decimal) and call.arguments[0].kind != "literal"
     return call.calls("MIN", "MAX") and any(formula[other.start - 1] == " " for other in call.arguments[1:])
 
 
-def decimal_comma(formula: str, start: int, end: int) -> FormulaMistake:
-    return mistake_at(
-        formula,
-        start,
-        end,
-        "has a comma inside a number. Use a decimal point and no thousands separator, as in 1234.5. "
-        "If these are two arguments, put a space after the comma.",
+def _decimal_comma(place: Place) -> FormulaMistake:
+    template = Message(
+        "In the formula, {place} has a comma inside a number. Use a decimal point and no thousands "
+        "separator, as in 1234.5. If these are two arguments, put a space after the comma."
     )
+    return place.mistake("formula_decimal_comma", template)

@@ -15,7 +15,7 @@ from threadpoolctl import ThreadpoolController
 from .progress import Cancelled, OnProgress, Progress
 
 Item = TypeVar("Item")
-Result = TypeVar("Answer")
+Result = TypeVar("Result")
 
 
 def thread_count() -> int:

@@ -31,6 +31,8 @@ _CLUSTERS = 16
 _SCORES_AT_ONCE = 2**20
 _GROUP_SIZE = 32
 _MOST_ONE_HOT_LEVELS = 48
+_FAR = 1e30
+_OUTERMOST = 256
 
 
 def nearest(queries: Points, pool: Points, k: int, progress: OnProgress, farthest: bool = False) -> Found:
@@ -296,7 +298,7 @@ class _Scorer:
             centred *= 1 / self._unit
             self._pool[part, :-1] = centred
             self._pool[part, -1] = np.einsum("ij,ij->i", centred, centred)
-        self._pool[count:, -1] = 1e30
+        self._pool[count:, -1] = _FAR
         self._pool_codes = np.pad(pool.codes[positions], ((0, padding), (0, 0))).T.copy()
         self._rounding = 4 * (len(centre) + pool.codes.shape[1] + 8) * float(np.finfo(np.float32).eps)
 
@@ -332,9 +334,9 @@ class _Scorer:
 def _search_farthest(queries: Points, pool: Points, k: int, progress: OnProgress) -> Found:
     """Take candidates for the farthest points from 64-bit matrix products, a bounded block at a time."""
     centre = pool.numbers.mean(axis=0)
-    squared_norms = np.square(pool.numbers - centre).sum(axis=1)
-    order = np.argsort(-squared_norms)
-    outward = np.column_stack([pool.numbers[order] - centre, squared_norms[order]])
+    norms = np.square(pool.numbers - centre).sum(axis=1)
+    order = np.argsort(-norms)
+    outward = np.column_stack([pool.numbers[order] - centre, norms[order]])
     codes = pool.categories[order].T.copy()
     rounding = 8 * (len(centre) + len(codes) + 8) * np.finfo(float).eps
 
@@ -345,11 +347,9 @@ def _search_farthest(queries: Points, pool: Points, k: int, progress: OnProgress
         scores = np.column_stack([-2 * centred, np.ones(len(points))]) @ outward.T
         for query_codes, pool_codes in zip(points.categories.T, codes, strict=True):
             scores += pool.mismatch * (query_codes[:, None] != pool_codes)
-        # Any k points give a score that the k farthest reach, and the 256 outermost give a high one.
-        floor = np.partition(scores[:, : max(k, 256)], -k, axis=1)[:, -k]
-        floor -= rounding * (
-            np.square(centred).sum(axis=1) + squared_norms.max() + pool.mismatch * len(codes)
-        )
+        # Any k points give a score that the k farthest reach, and the outermost give a high one.
+        floor = np.partition(scores[:, : max(k, _OUTERMOST)], -k, axis=1)[:, -k]
+        floor -= rounding * (np.square(centred).sum(axis=1) + norms.max() + pool.mismatch * len(codes))
         query_ids, places = np.divmod(np.flatnonzero(scores >= floor[:, None]), len(pool))
         return _rank(points, pool, query_ids, order[places], k, farthest=True)
 

@@ -40,10 +40,10 @@ def batch_of(table, rows=slice(None)):
 
 
 def run(formula, table=TABLE, rows=slice(None)):
-    said = []
-    values = Formula(formula).values(batch_of(table, rows), Context(warn=said.append))
+    warnings = []
+    values = Formula(formula).values(batch_of(table, rows), Context(warn=warnings.append))
     values.validate(full=True)
-    return values, [as_note(text) for text in said]
+    return values, [as_note(text) for text in warnings]
 
 
 def same(found, expected):
@@ -203,13 +203,14 @@ def test_constants_give_what_excel_gives(formula):
 
 
 @pytest.mark.parametrize("formula", ON_COLUMNS)
-def test_columns_and_gaps(formula):
+def test_columns_and_missing_values(formula):
     assert same(run(formula)[0].to_pylist(), ON_COLUMNS[formula])
 
 
 @pytest.mark.parametrize("formula", NOTED)
 def test_rows_without_an_answer_are_counted(formula):
-    (values, notes), (expected, counts) = run(formula), NOTED[formula]
+    values, notes = run(formula)
+    expected, counts = NOTED[formula]
     assert same(values.to_pylist(), expected)
     assert {note.kind.removeprefix("formula_"): note.values["count"] for note in notes} == counts
 
@@ -225,9 +226,11 @@ def test_two_places_keep_their_own_counts_over_a_files_parts():
 def test_a_mistake_has_its_place_and_remedy(formula):
     with pytest.raises(FormulaMistake) as caught:
         run(formula)
-    mistake, (part, words) = pickle.loads(pickle.dumps(caught.value)), MISTAKES[formula]
+    mistake = pickle.loads(pickle.dumps(caught.value))
+    part, words = MISTAKES[formula]
     assert formula[mistake.start : mistake.end] == part
     assert words in str(mistake)
+    assert mistake.kind == caught.value.kind != "plain"
 
 
 def test_it_names_the_columns_that_it_reads():
@@ -259,9 +262,9 @@ def test_a_category_matches_however_a_file_types_it(labels):
         assert (values.to_pylist(), notes) == ([True, False, None], []), formula
 
 
-@pytest.mark.parametrize("gaps", [pa.nulls(4), pa.nulls(4, pa.large_string())], ids=["null", "text"])
-def test_a_column_of_gaps_gives_the_usual_type(gaps):
-    emptied = {name: (kind, gaps) for name, (kind, _) in TABLE.items()}
+@pytest.mark.parametrize("nulls", [pa.nulls(4), pa.nulls(4, pa.large_string())], ids=["null", "text"])
+def test_an_empty_column_gives_the_usual_type(nulls):
+    emptied = {name: (kind, nulls) for name, (kind, _) in TABLE.items()}
     for formula in [*ON_COLUMNS, *NOTED]:
         if "[flag]" not in formula and "[code]" not in formula:  # A category's numbers go by its type.
             assert run(formula, emptied)[0].type == run(formula)[0].type, formula
@@ -318,6 +321,7 @@ def test_the_deepest_formula_runs_and_reads():
         ("=[age] > 120", "age > 120"),
         ('OR([age] > 120; [town] = "[test]")', 'age > 120 or town = "[test]"'),
         ("AND(ISBLANK([town]), OR([a]]b] < 1, [flag]))", "town is empty and (a]b < 1 or flag)"),
+        ("AND([a], [b], OR([c], [d], [e]), [f], [g])", "a and b and (c or d or e) and f and g"),
         ("NOT(ISBLANK([town]))", "town is not empty"),
         ('EXACT([site], "cp")', 'site is exactly "cp"'),
         ('NOT(CONTAINS([site], "{}"))', 'site does not contain "{}"'),
@@ -326,7 +330,7 @@ def test_the_deepest_formula_runs_and_reads():
     ],
 )
 def test_in_words(formula, words):
-    assert Formula(formula).in_words() == words
+    assert Formula(formula).in_words() == Formula(formula).as_message().english == words
 
 
 def random_formula(rng, depth):

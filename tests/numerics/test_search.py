@@ -34,7 +34,8 @@ def brute_force(rows, k, of, among, distance, farthest=False):
     points = Metric.over(rows.numbers, distance == "standardised").place(
         rows.numbers, rows.categories, everyone
     )
-    numbers, categories = points.numbers[among], points.categories[among]
+    numbers = points.numbers[among]
+    categories = points.categories[among]
     found = []
     for row in of:
         squared = np.square(numbers - points.numbers[row]).sum(axis=1)
@@ -69,7 +70,8 @@ def awkward(kind, count, width):
     elif kind == "many levels":
         categories = rng.integers(-1, [3, 1000, 60], (count, 3))
     elif kind == "only categories":
-        numbers, categories = numbers[:, :0], rng.integers(-1, [3, 1000, 60][:width], (count, min(3, width)))
+        numbers = numbers[:, :0]
+        categories = rng.integers(-1, [3, 1000, 60][:width], (count, min(3, width)))
     return rows_of(numbers, categories)
 
 
@@ -101,7 +103,8 @@ def test_nearest_equal_brute_force_on_one_thread_and_two(kind, width, distance, 
 def test_some_rows_among_others_equal_brute_force(kind, farthest):
     for width, k, distance in ((3, 300, "standardised"), (12, 1, "raw"), (12, 7, "standardised")):
         rows = awkward(kind, 2400, width)
-        of, among = np.arange(2399, 0, -41), np.flatnonzero(np.arange(2400) % 4)
+        of = np.arange(2399, 0, -41)
+        among = np.flatnonzero(np.arange(2400) % 4)
         found = Context().neighbours(rows, k, of=of, among=among, distance=distance, farthest=farthest)
         np.testing.assert_array_equal(found.nearest, brute_force(rows, k, of, among, distance, farthest))
 
@@ -137,7 +140,8 @@ def test_raw_distances_are_in_the_columns_own_units(size):
 
 
 def test_remembered_answers_equal_fresh_ones():
-    rows, remembering = awkward("ties", 300, 3), Context()
+    rows = awkward("ties", 300, 3)
+    remembering = Context()
     for k, farthest in ((8, False), (3, False), (3, True), (12, False)):
         fresh = Context(_search=NeighbourSearch(0)).neighbours(rows, k, farthest=farthest)
         np.testing.assert_array_equal(
@@ -147,7 +151,8 @@ def test_remembered_answers_equal_fresh_ones():
 
 @pytest.mark.parametrize("method", ["borderline_smote", "adasyn", "svm_smote"])
 def test_the_whole_table_is_searched_once_however_many_classes_grow(method, monkeypatch):
-    pools, find = [], NeighbourSearch.find
+    pools = []
+    find = NeighbourSearch.find
     monkeypatch.setattr(NeighbourSearch, "find", lambda *given: pools.append(len(given[4])) or find(*given))
     assert set(counts(run(blobs([40, *[15] * 6]), step(method))).values()) == {40}
     assert pools.count(130) == 1

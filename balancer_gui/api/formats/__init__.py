@@ -1,1 +1,1 @@
-"""The contract of a file format, and what a file can say about its columns."""
+"""This package defines what a file format plugin implements, and what a file can say about its columns."""

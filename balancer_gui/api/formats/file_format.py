@@ -1,4 +1,4 @@
-"""The base class of a file format."""
+"""This module defines `FileFormat`, the base class of plugins that read or write a kind of file."""
 
 import re
 from collections.abc import Mapping
@@ -12,44 +12,44 @@ from ..array_checks import MalformedResult
 from ..context import Context
 from ..declaration import checked_declaration
 from ..method import Method, Purpose
-from .metadata import NO_METADATA, ColumnMetadata
+from .metadata import NO_METADATA, Code, ColumnMetadata
 
 
 @dataclass(frozen=True, eq=False)
 class LabelledTable:
-    """Cells as the file holds them, with codes and not their labels, and what it says about its columns."""
+    """It holds a file's cells, with codes and not their labels, and what the file says about its columns."""
 
     table: pa.Table
     metadata: Mapping[str, ColumnMetadata] = field(default_factory=dict)
-    """By column. It need not have them all."""
+    """The keys are column names. Columns may be left out."""
     undecoded: bool = False
-    """All its text was read as Latin-1, a letter for each byte. The host decodes it as it does a CSV file."""
+    """Set this if the text was read as Latin-1. Balancer then decodes it as it does a CSV file."""
 
     def about(self, column: str) -> ColumnMetadata:
         return self.metadata.get(column, NO_METADATA)
 
 
 class FileFormat(Method):
-    """Opens files of one kind, writes them, or both. Define `read`, `write`, or both."""
+    """A format opens files of one kind, writes them, or both. Define `read`, `write`, or both."""
 
     purpose = Purpose.FORMAT
 
     extensions: ClassVar[tuple[str, ...]]
-    """In lower case, with no dot. An export suggests the first."""
+    """They are in lower case, with no dot. An export suggests the first."""
     signatures: ClassVar[tuple[bytes, ...]] = ()
-    """A file that begins with one of these is opened so whatever its name."""
+    """A file that begins with one of these is opened in this format, whatever its name."""
     keeps_codes: ClassVar[bool] = False
-    """Set it if `write` stores value labels and declared missing values. Unset, it gets labels and gaps."""
+    """Set this if `write` stores value labels and missing codes. Otherwise it gets labels and nulls."""
 
     def read(self, path: Path, context: Context) -> Any:
-        """A dict of columns, a DataFrame or an Arrow table, whose text is searched for numbers as a CSV's is.
+        """Return a dict of columns, a DataFrame, an Arrow table or a LabelledTable.
 
-        In a LabelledTable, text stays text.
+        Text is searched for numbers as that of a CSV file is, except in a LabelledTable.
         """
         raise NotImplementedError
 
     def write(self, data: LabelledTable, path: Path, context: Context) -> None:
-        """`path` is a scratch file, which the host then puts in place."""
+        """Write to `path`, which is a scratch file that Balancer then puts in place."""
         raise NotImplementedError
 
     @classmethod
@@ -62,14 +62,13 @@ class FileFormat(Method):
 
 
 def checked_format(method: object) -> type[FileFormat]:
-    """Raises TypeError for a class that breaks the contract."""
+    """Return the class, or raise TypeError if it breaks the plugin contract."""
     declared = cast(type[FileFormat], checked_declaration(method, FileFormat))
-    endings, signatures = getattr(declared, "extensions", None), declared.signatures
-    if not (isinstance(endings, tuple | list) and endings and all(map(_is_ending, endings))):
+    extensions = getattr(declared, "extensions", None)
+    if not (isinstance(extensions, tuple | list) and extensions and all(map(_is_extension, extensions))):
         raise TypeError('its `extensions` must be a tuple such as ("abc",): in lower case, with no dot')
-    if not (
-        isinstance(signatures, tuple) and all(isinstance(one, bytes) and len(one) > 3 for one in signatures)
-    ):
+    magic = declared.signatures
+    if not (isinstance(magic, tuple) and all(isinstance(item, bytes) and len(item) > 3 for item in magic)):
         raise TypeError("its `signatures` must be a tuple of bytes, each at least four long")
     if not (declared.reads() or declared.writes()):
         raise TypeError("it defines neither 'read' nor 'write'")
@@ -79,28 +78,26 @@ def checked_format(method: object) -> type[FileFormat]:
 
 
 def checked_table(answer: object) -> LabelledTable:
-    """What `read` returned."""
+    """Return what `read` returned as a LabelledTable, or raise MalformedResult."""
     given = answer if isinstance(answer, LabelledTable) else LabelledTable(answer)
     try:
         table = given.table if isinstance(given.table, pa.Table) else pa.table(given.table)
         table.validate(full=True)
     except (pa.ArrowException, TypeError, ValueError, OverflowError) as fault:
-        raise MalformedResult(
-            f"read must return columns of one length, each of one type ({str(fault).rstrip('.')})"
-        ) from fault
-    for name, about in given.metadata.items():
-        if name not in table.column_names or not isinstance(about, ColumnMetadata):
+        why = str(fault).rstrip(".")
+        raise MalformedResult(f"read must return columns of one length, each of one type ({why})") from fault
+    for name, metadata in given.metadata.items():
+        if name not in table.column_names or not isinstance(metadata, ColumnMetadata):
             raise MalformedResult(
                 f"the metadata for {name!r} must be a ColumnMetadata, for one of its columns"
             )
-        codes = [*about.value_labels, *about.missing_values, *about.categories]
-        texts = [about.label, about.number_format, *about.value_labels.values()]
-        if not all(isinstance(code, int | float | str) for code in codes) or not all(
-            isinstance(one, str) for one in texts
-        ):
+        codes = [*metadata.value_labels, *metadata.missing_values, *metadata.categories]
+        texts = [metadata.label, metadata.number_format, *metadata.value_labels.values()]
+        are_codes = all(isinstance(code, Code) for code in codes)
+        if not (are_codes and all(isinstance(text, str) for text in texts)):
             raise MalformedResult(f"the codes of {name!r} must be numbers or text, and its labels text")
     return LabelledTable(table, given.metadata, given.undecoded)
 
 
-def _is_ending(ending: object) -> bool:
-    return isinstance(ending, str) and re.fullmatch("[a-z0-9_]+", ending) is not None
+def _is_extension(extension: object) -> bool:
+    return isinstance(extension, str) and re.fullmatch("[a-z0-9_]+", extension) is not None

@@ -1,4 +1,4 @@
-"""What a file says about its columns, beyond their cells."""
+"""This module defines what a file can say about a column beyond its cells, such as SPSS's value labels."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
@@ -15,29 +15,29 @@ class ColumnMetadata:
     """An export keeps as much of this as still holds, and as its format has room for."""
 
     label: str = ""
-    """The variable label: a description that is longer than the name."""
+    """This is the variable label: a description that is longer than the name."""
     value_labels: Mapping[Code, str] = field(default_factory=dict)
-    """What each code stands for."""
+    """This gives the label that each code stands for."""
     missing_values: tuple[Code, ...] = ()
-    """The codes that mean missing."""
+    """These codes mean missing."""
     missing_ranges: tuple[tuple[float, float], ...] = ()
-    """So do the numbers from each low to each high, both included."""
+    """The numbers from each low to each high, both included, mean missing."""
     categories: tuple[Code, ...] = ()
-    """Every label that the column may hold, in the file's order."""
+    """These are all the labels that the column may hold, in the file's order."""
     ordered: bool = False
-    """That order is a ranking."""
+    """The order of `categories` is a ranking."""
     role: Role | None = None
-    """What the file says that the column is for."""
+    """The file says that the column has this role."""
     number_format: str = ""
-    """How a spreadsheet shows its numbers or dates, such as `#,##0.00`."""
+    """A spreadsheet shows its numbers or dates in this format, such as `#,##0.00`."""
     extra: Mapping[str, str] = field(default_factory=dict)
-    """Anything else about its values that a format wants back when it writes them."""
+    """This is anything else about its values that a format wants back when it writes them."""
     hidden: bool = False
     """A spreadsheet does not show the column."""
     is_weight: bool = False
     """The column holds each row's weight, as SPSS's WEIGHT BY variable does."""
     measure: Measure | None = None
-    """Its level of measurement. In an export, it follows from the column's kind unless the file gave one."""
+    """This is its level of measurement. An export derives it from the kind unless the file gave one."""
 
 
 NO_METADATA = ColumnMetadata()

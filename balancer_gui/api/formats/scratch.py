@@ -1,4 +1,4 @@
-"""Temporary folders that hold rows. One that a killed process left behind is removed at the next start."""
+"""This module provides temporary folders, and removes those that a killed process has left behind."""
 
 import shutil
 import tempfile
@@ -7,7 +7,8 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 
 _PREFIX = "balancer-scratch-"
-_LOCK, _FILES = "lock", "files"
+_LOCK = "lock"
+_FILES = "files"
 
 
 @contextmanager
@@ -24,7 +25,7 @@ def scratch_folder() -> Iterator[Path]:
 
 
 def remove_abandoned_scratch_folders() -> None:
-    """The system releases a folder's lock when its process ends, however it ends."""
+    """Remove each folder that is not locked. The system releases a lock when its process ends in any way."""
     with suppress(OSError):
         for folder in Path(tempfile.gettempdir()).glob(f"{_PREFIX}*"):
             with suppress(OSError):  # Its process still runs, or it is another user's.

@@ -1,1 +1,1 @@
-"""The base classes of normalisers."""
+"""This package holds the base classes of normalisers, which rescale or transform numeric columns."""

@@ -1,4 +1,4 @@
-"""A base class for the many normalisers that treat each column on its own."""
+"""This module defines `ColumnNormaliser`, the base class of normalisers that treat each column on its own."""
 
 from abc import abstractmethod
 from collections.abc import Callable
@@ -7,7 +7,7 @@ from typing import Any, ClassVar, Generic, TypeVar
 
 import numpy as np
 
-from ...messages import Note, Text, as_note, rounded
+from ...messages import Note, Text, as_note
 from ...numerics.arrays import Floats, Ints
 from ...numerics.parallel import in_parallel, slices
 from ...numerics.statistics import Span, spans_of
@@ -16,10 +16,11 @@ from ..method import State
 from .normaliser import Normaliser
 
 StateT = TypeVar("StateT", bound=State)
+Result = TypeVar("Result")
 
-_PIECE, _LONG_PIECE = 2**16, 2**18
-"""A rule that draws would give other numbers if its pieces had another length, so the first must stay."""
-Answer = TypeVar("Answer")
+_PIECE = 2**16
+"""This must not change: a rule that draws random numbers would give other results with another length."""
+_LONG_PIECE = 2**18
 
 
 class ByColumn(State, Generic[StateT]):
@@ -30,13 +31,10 @@ class ByColumn(State, Generic[StateT]):
 
 
 class ColumnNormaliser(Normaliser):
-    """Write the rule for one column; `learns` is that column's state.
-
-    Empty and constant columns are handled.
-    """
+    """Write the rule for one column, whose state is `learns`. Empty and constant columns are handled."""
 
     zeroes_constants: ClassVar[bool] = True
-    """Unless switched off, a column with no spread becomes 0 and never reaches `fit_column`."""
+    """Unless this is switched off, a constant column becomes 0 and never reaches `fit_column`."""
     is_deterministic: ClassVar[bool] = False
     """Set it if the rules never use `context.rng`. Many columns, and long ones, then go faster."""
 
@@ -46,10 +44,10 @@ class ColumnNormaliser(Normaliser):
 
     @abstractmethod
     def transform_column(self, values: Floats, state: Any, context: Context) -> Floats:
-        """`values` may hold NaN and infinities. Whatever is returned for NaN, it stays missing."""
+        """Transform values that may hold NaN and infinities. NaN stays missing, whatever is returned."""
 
     def inverse_column(self, values: Floats, state: Any, context: Context) -> Floats:
-        """Undo `transform_column`. Optional."""
+        """Undo `transform_column`. A normaliser need not define this."""
         return Normaliser.inverse(self, values, state, context)
 
     def has_inverse(self) -> bool:
@@ -64,10 +62,13 @@ class ColumnNormaliser(Normaliser):
 
     def _fit_knowing(self, spans: list[Span], values: Floats, labels: Ints | None, context: Context) -> State:
         def learn(position: int, context: Context) -> State | float | None:
-            column, classes, span = values[:, position], labels, spans[position]
-            if span.has_gaps:
-                filled = ~np.isnan(column)
-                column, classes = column[filled], None if labels is None else labels[filled]
+            column = values[:, position]
+            classes = labels
+            span = spans[position]
+            if span.has_missing:
+                present = ~np.isnan(column)
+                column = column[present]
+                classes = None if labels is None else labels[present]
             if not len(column):
                 return None
             if self.zeroes_constants and span.low == span.high:
@@ -76,16 +77,17 @@ class ColumnNormaliser(Normaliser):
                 context = replace(context, _measured=(column, span))
             return self.fit_column(column, classes, context)
 
-        learned, constant = {}, {}
-        states = for_each_column(learn, len(values), context, may_draw=not self.is_deterministic)
+        learned = {}
+        constant = {}
+        states = _map_columns(learn, len(values), context, is_random=not self.is_deterministic)
         for name, state, span in zip(context.columns, states, spans, strict=True):
             if isinstance(state, float):
                 context.note(
                     "no_spread",
-                    "Column {columns} has no spread: every value is {value}. It becomes 0.",
+                    "Column {columns} has no spread: every value is {value:.6r}. It becomes 0.",
                     merged="{notes} columns have no spread, and become 0: {columns}.",
                     columns=[name],
-                    value=rounded(state, 6),
+                    value=state,
                 )
                 constant[name] = state
             elif state is None and np.isnan(span.low):
@@ -107,12 +109,12 @@ class ColumnNormaliser(Normaliser):
         self, values: Floats, state: ByColumn[Any], context: Context
     ) -> tuple[Floats, bool]:
         zeros = dict.fromkeys(state.constant, 0.0)
-        return self._each_column(self.transform_column, values, state, zeros, context)
+        return self._apply_by_column(self.transform_column, values, state, zeros, context)
 
     def inverse(self, values: Floats, state: ByColumn[Any], context: Context) -> Floats:
-        return self._each_column(self.inverse_column, values, state, state.constant, context)[0]
+        return self._apply_by_column(self.inverse_column, values, state, state.constant, context)[0]
 
-    def _each_column(
+    def _apply_by_column(
         self,
         rule: Callable[[Floats, Any, Context], Floats],
         values: Floats,
@@ -120,65 +122,68 @@ class ColumnNormaliser(Normaliser):
         fixed: dict[str, float],
         context: Context,
     ) -> tuple[Floats, bool]:
-        """Also whether the answer is all finite, which is soon seen while it is in the cache."""
-        result, piece = np.empty(values.shape, order="F"), _LONG_PIECE if self.is_deterministic else _PIECE
+        """Apply the rule. Also return whether the result is all finite, which is cheap to see here."""
+        result = np.empty(values.shape, order="F")
+        piece = _LONG_PIECE if self.is_deterministic else _PIECE
 
         def use_rule(part: slice, position: int, context: Context) -> bool:
-            given, made, (name,) = values[part, position], result[part, position], context.columns
-            gaps = np.isnan(given)
+            given = values[part, position]
+            output = result[part, position]
+            name = context.columns[0]
+            missing = np.isnan(given)
             if name in state.columns:
                 answer = rule(given, state.columns[name], context)
             else:
                 answer = np.full(len(given), fixed[name]) if name in fixed else given
             if np.shape(answer) != given.shape:
                 raise ValueError(f"{len(given)} values came back in the shape {np.shape(answer)}")
-            made[:] = answer
-            if not self.fills_gaps and np.count_nonzero(gaps):
-                made[gaps] = np.nan
-            return np.count_nonzero(np.isfinite(made)) == len(made)
+            output[:] = answer
+            if not self.fills_gaps and np.count_nonzero(missing):
+                output[missing] = np.nan
+            return np.count_nonzero(np.isfinite(output)) == len(output)
 
         def fill(position: int, context: Context) -> bool:
             # Pieces stay in the processor's cache. But a note must count over the whole column.
             if len(values) > piece:
-                warnings: list[Text | Note] = []
-                quiet = replace(context, warn=warnings.append)
+                notes: list[Text | Note] = []
+                quiet = replace(context, warn=notes.append)
                 finite = [use_rule(part, position, quiet) for part in slices(len(values), piece)]
-                if not warnings:
+                if not notes:
                     return all(finite)
             return use_rule(slice(None), position, context)
 
-        return result, all(for_each_column(fill, len(values), context, may_draw=not self.is_deterministic))
+        return result, all(_map_columns(fill, len(values), context, is_random=not self.is_deterministic))
 
 
-def for_each_column(
-    work: Callable[[int, Context], Answer], rows: int, context: Context, *, may_draw: bool
-) -> list[Answer]:
-    """Each has its own notes and generator, so the order cannot matter."""
-    seed, count = context.rng.bit_generator.state["state"]["state"], len(context.columns)
+def _map_columns(
+    work: Callable[[int, Context], Result], rows: int, context: Context, *, is_random: bool
+) -> list[Result]:
+    """Run the work for each column, with its own notes and generator, so that the order cannot matter."""
+    seed = context.rng.bit_generator.state["state"]["state"]
+    count = len(context.columns)
 
-    def expect(seconds: float) -> None:
-        context.expect(seconds * count)
-
-    def one(position: int) -> tuple[Answer, list[Note], bool]:
-        name, warnings = context.columns[position], list[Note]()
+    def run(position: int) -> tuple[Result, list[Note], bool]:
+        name = context.columns[position]
+        notes = list[Note]()
         # Seeding a generator takes longer than most rules take on a short column.
-        rng = np.random.default_rng((seed, position)) if may_draw else context.rng
-        unused = may_draw and rng.bit_generator.state
-        own = Context(
+        rng = np.random.default_rng((seed, position)) if is_random else context.rng
+        initial_state = is_random and rng.bit_generator.state
+        own_context = Context(
             rng=rng,
             columns=(name,),
             progress=lambda share: context.progress((position + share) / count),
-            warn=lambda text: warnings.append(as_note(text).about_column(name)),
-            expect=expect,
+            warn=lambda text: notes.append(as_note(text).about_column(name)),
+            expect=lambda seconds: context.expect(seconds * count),
             _search=context._search,
         )
-        return work(position, own), warnings, may_draw and rng.bit_generator.state != unused
+        return work(position, own_context), notes, is_random and rng.bit_generator.state != initial_state
 
     answers = []
-    for answer, warnings, drew in in_parallel(one, range(count), context.progress, worthwhile=rows > 100_000):
+    outcomes = in_parallel(run, range(count), context.progress, worthwhile=rows > 100_000)
+    for answer, notes, used_rng in outcomes:
         answers.append(answer)
-        for text in warnings:
-            context.warn(text)
-        if drew:
-            context.rng.random()  # The host tells by this that the result depends on the seed.
+        for note in notes:
+            context.warn(note)
+        if used_rng:
+            context.rng.random()  # The engine sees by this that the result depends on the seed.
     return answers

@@ -1,4 +1,4 @@
-"""A fitted scikit-learn estimator as plain data. A pickle would let a recipe run code."""
+"""This module stores a fitted scikit-learn estimator as plain data. A pickle would let a recipe run code."""
 
 import math
 import sys
@@ -19,66 +19,62 @@ class FittedEstimator(State):
     @classmethod
     def of(cls, estimator: Any) -> Self:
         # A pipeline keeps its fitted steps among its parameters.
-        parameters = {
-            name for name, value in estimator.get_params(deep=False).items() if not _has_estimator(value)
-        }
+        given = estimator.get_params(deep=False)
+        parameters = {name for name, value in given.items() if not _has_estimator(value)}
         learned = {name: value for name, value in vars(estimator).items() if name not in parameters}
-        return cls(attributes={name: _encoded(value) for name, value in learned.items()})
+        return cls(attributes={name: _encode(value) for name, value in learned.items()})
 
     def restored(self, estimator: Estimator) -> Estimator:
-        """Gives a new estimator, which has the same parameters, all that the fitted one had learned."""
-        vars(estimator).update({name: _decoded(value) for name, value in self.attributes.items()})
+        """Give all that was learned to a new estimator, which must have the same parameters."""
+        vars(estimator).update({name: _decode(value) for name, value in self.attributes.items()})
         return estimator
 
 
-def _encoded(value: Any) -> Any:
+def _encode(value: Any) -> Any:
     if isinstance(value, np.generic):
-        return _encoded(value.item())
+        return _encode(value.item())
     if isinstance(value, float) and not math.isfinite(value):
         return {"number": str(value)}
     if value is None or isinstance(value, str | int | float):
         return value
     if isinstance(value, list):
-        return [_encoded(item) for item in value]
+        return [_encode(item) for item in value]
     if isinstance(value, tuple):
-        return {"tuple": _encoded(list(value))}
+        return {"tuple": _encode(list(value))}
     if isinstance(value, dict):
-        return {"dict": [_encoded([key, item]) for key, item in value.items()]}
+        return {"dict": [_encode([key, item]) for key, item in value.items()]}
     if isinstance(value, np.dtype):
         return {"dtype": value.str}
     if isinstance(value, np.ndarray):
-        return {
-            "array": _encoded(value.ravel().tolist()),
-            "dtype": value.dtype.str,
-            "shape": list(value.shape),
-        }
+        cells = _encode(value.ravel().tolist())
+        return {"array": cells, "dtype": value.dtype.str, "shape": list(value.shape)}
     kind = type(value)
     if _is_estimator(kind):
-        return {"estimator": [kind.__module__, kind.__name__], "attributes": _encoded(vars(value))}
+        return {"estimator": [kind.__module__, kind.__name__], "attributes": _encode(vars(value))}
     raise MalformedResult(f"its estimator holds a {kind.__name__}, which a recipe cannot store")
 
 
-def _decoded(value: Any) -> Any:
+def _decode(value: Any) -> Any:
     match value:
         case {"number": text}:
             return float(text)
         case [*items]:
-            return [_decoded(item) for item in items]
+            return [_decode(item) for item in items]
         case {"tuple": items}:
-            return tuple(_decoded(items))
+            return tuple(_decode(items))
         case {"dict": pairs}:
-            return dict(_decoded(pairs))
+            return dict(_decode(pairs))
         case {"array": items, "dtype": dtype, "shape": shape}:
-            cells = _decoded(items)
+            cells = _decode(items)
             return (np.fromiter(cells, object) if dtype == "|O" else np.array(cells, dtype)).reshape(shape)
         case {"dtype": dtype}:
             return np.dtype(dtype)
         case {"estimator": [module, name], "attributes": attributes}:
-            # Only what is loaded already: a recipe must not decide what is imported.
+            # Only loaded modules count, since a recipe must not decide what is imported.
             if not _is_estimator(kind := getattr(sys.modules.get(module), name, None)):
                 raise MalformedResult(f"its saved state names {module}.{name}, which is no known estimator")
             inner = object.__new__(kind)  # type: ignore[arg-type]
-            vars(inner).update(_decoded(attributes))
+            vars(inner).update(_decode(attributes))
             return inner
     return value
 

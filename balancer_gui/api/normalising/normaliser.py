@@ -1,22 +1,22 @@
-"""The contract of a method that changes the values of numeric columns."""
+"""This module defines `Normaliser`, the base class of methods that change the values of numeric columns."""
 
 from abc import abstractmethod
 from typing import Any, ClassVar
 
-from ...messages import Refusal
+from ...messages import Message, Refusal
 from ...numerics.arrays import Floats, Ints
 from ..context import Context
 from ..method import Method, Purpose, State
 
 
 class Normaliser(Method):
-    """Changes the values of columns, one row at a time, using only what it learned in `fit`."""
+    """A normaliser changes the values of columns, one row at a time, using only what it learned in `fit`."""
 
     purpose = Purpose.OTHER_NORMALISER
     learns: ClassVar[type[State]] = State
-    """The class of the state that `fit` returns."""
+    """`fit` returns a state of this class."""
     fills_gaps: ClassVar[bool] = False
-    """Unless set, a missing value must stay missing."""
+    """Unless this is set, a missing value must stay missing."""
     keeps_units: ClassVar[bool] = False
     """Set it if values stay in the column's units. The column then keeps its type, and stays whole."""
 
@@ -32,14 +32,14 @@ class Normaliser(Method):
     def transform(self, values: Floats, state: Any, context: Context) -> Floats: ...
 
     def inverse(self, values: Floats, state: Any, context: Context) -> Floats:
-        """Undo `transform`. Optional."""
-        raise Refusal(f"{self.title} has no inverse.")
+        """Undo `transform`. A normaliser need not define this."""
+        raise Refusal.of("no_inverse", "{title} has no inverse.", title=Message(self.title))
 
     def has_inverse(self) -> bool:
         return type(self).inverse is not Normaliser.inverse
 
     def inverse_is_exact(self) -> bool:
-        """Whether `inverse` gives back every value that `transform` kept, up to rounding."""
+        """Return whether `inverse` gives back every value that `transform` kept, up to rounding."""
         return False
 
     @classmethod

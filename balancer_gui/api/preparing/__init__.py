@@ -1,1 +1,1 @@
-"""The contract of a step that adds, drops, renames or recodes columns, or removes rows."""
+"""This package defines what a preparer implements. It is a step that edits columns or removes rows."""

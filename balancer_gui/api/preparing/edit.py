@@ -1,4 +1,4 @@
-"""What a preparer gives back, and checking it before anything is built on it."""
+"""This module defines `Edit`, in which a preparer returns its changes to a table, and checks an edit."""
 
 from collections.abc import Collection, Hashable, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass, field, replace
@@ -17,14 +17,14 @@ from ..array_checks import MalformedResult, checked_flags
 class NewColumn:
     name: str
     values: Any
-    """A numpy or Arrow array, or a list. NaN and None are gaps. True and false become 1 and 0."""
+    """Give a numpy or Arrow array, or a list. NaN and None are missing. True and false become 1 and 0."""
     _: KW_ONLY
     instead_of: str | None = None
     """It takes this column's place, if there is one. Otherwise it goes last."""
     kind: Kind | None = None
-    """Left out, it follows from the values' type."""
+    """If this is left out, it follows from the values' type."""
     role: Role | None = None
-    """Left out, a column that keeps its name keeps its role, and any other is a feature."""
+    """If this is left out, a column that keeps its name keeps its role, and any other is a feature."""
     encodes: bool = False
     """It stands for the labels of `instead_of`. To a resampler, all such columns are still one category."""
     keeps_units: bool = False
@@ -33,17 +33,17 @@ class NewColumn:
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Edit:
-    """A preparer's answer. The columns that it names must not depend on the rows of the batch."""
+    """A preparer returns this. The columns that it names must not depend on the rows of the batch."""
 
     add: Sequence[NewColumn] = ()
     drop: Collection[str] = ()
     rename: Mapping[str, str] = field(default_factory=dict)
     remove: Flags | None = None
-    """For a preparer that sets `removes_rows`: true for each row that is to go."""
+    """A preparer that sets `removes_rows` gives true here for each row that is to go."""
 
 
 def checked_edit(edit: object, batch: Batch, removes_rows: bool) -> Edit:
-    """The edit with each new column's values as an Arrow array, and its kind filled in."""
+    """Return the edit with each new column's values as an Arrow array, and its kind filled in."""
     if not isinstance(edit, Edit):
         raise MalformedResult(f"transform returned {type(edit).__name__}, not an Edit")
     if (edit.remove is not None) != removes_rows:
@@ -57,14 +57,15 @@ def checked_edit(edit: object, batch: Batch, removes_rows: bool) -> Edit:
     if unread := [name for name in (*edit.drop, *edit.rename) if name not in batch]:
         raise MalformedResult(f"it drops or renames {unread[0]!r}, which it was not given")
     added = [_checked_column(column, batch) for column in edit.add]
-    if not all(isinstance(name, str) and name for name in (*edit.rename.values(), *(c.name for c in added))):
+    names = [*edit.rename.values(), *(column.name for column in added)]
+    if not all(isinstance(name, str) and name for name in names):
         raise MalformedResult("a column's name must be text, and not empty")
     return Edit(add=added, drop=tuple(edit.drop), rename=dict(edit.rename))
 
 
 def layout_of(edit: Edit) -> Hashable:
-    """All of a checked edit but its values. It must be the same for every batch."""
-    added = tuple((c.name, c.instead_of, c.role, c.encodes, c.keeps_units) for c in edit.add)
+    """Return all of a checked edit but its values. That must be the same for every batch."""
+    added = tuple((new.name, new.instead_of, new.role, new.encodes, new.keeps_units) for new in edit.add)
     return added, frozenset(edit.drop), frozenset(edit.rename.items())
 
 
@@ -79,7 +80,8 @@ def _checked_column(column: object, batch: Batch) -> NewColumn:
         raise MalformedResult(f"column {column.name!r} has {len(values)} values for {batch.rows} rows")
     if column.kind not in (None, *get_args(Kind)) or column.role not in (None, *get_args(Role)):
         raise MalformedResult(f"column {column.name!r} has an unknown kind or role")
-    kind, is_numeric = column.kind or _kind_of(values), arrow.is_numeric(values)
+    kind = column.kind or _kind_of(values)
+    is_numeric = arrow.is_numeric(values)
     if (kind in NUMERIC or column.keeps_units) and not is_numeric and values.null_count < len(values):
         raise MalformedResult(f"column {column.name!r} should hold numbers, not {values.type}")
     if column.keeps_units and column.name not in batch:

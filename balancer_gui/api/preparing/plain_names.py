@@ -1,14 +1,14 @@
-"""Column names that LightGBM and XGBoost accept."""
+"""This module rewrites column names without the characters that LightGBM and XGBoost refuse."""
 
 import re
 from collections.abc import Sequence
 
 _REFUSED = re.compile(r"""[\[\]{}<,:"\x00-\x1f]""")
-_RUN = re.compile(rf"[ _]*(?:{_REFUSED.pattern}[ _]*)+")
+_REFUSED_RUN = re.compile(rf"[ _]*(?:{_REFUSED.pattern}[ _]*)+")
 
 
 def plain_names(names: Sequence[str]) -> list[str]:
-    """Return a name of its own for each, with none of the signs that they refuse. Other names are kept.
+    """Return distinct names without the refused characters. A name that is acceptable is kept.
 
     LightGBM reads a space as an underscore, so two names that differ only in that count as the same.
     """
@@ -16,10 +16,12 @@ def plain_names(names: Sequence[str]) -> list[str]:
     for position, name in enumerate(names):
         if not _REFUSED.search(name):
             kept.setdefault(name.replace(" ", "_"), position)
-    plain, taken = [], set(kept)
+    plain = []
+    taken = set(kept)
     for position, name in enumerate(names):
         if kept.get(name.replace(" ", "_")) != position:
-            name = stem = _without_refused_signs(name)
+            stem = _without_refused_signs(name)
+            name = stem
             number = 1
             while name.replace(" ", "_") in taken:
                 number += 1
@@ -31,4 +33,4 @@ def plain_names(names: Sequence[str]) -> list[str]:
 
 def _without_refused_signs(name: str) -> str:
     name = re.sub(r"_?<(=?) ?", lambda sign: "_up_to_" if sign[1] else "_under_", name)
-    return _RUN.sub("_", name).strip("_") or "column"
+    return _REFUSED_RUN.sub("_", name).strip("_") or "column"

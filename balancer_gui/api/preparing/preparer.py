@@ -1,42 +1,43 @@
-"""The base class of preparers."""
+"""This module defines `Preparer`, the base class of steps that add or change columns, or remove rows."""
 
 from abc import abstractmethod
 from collections.abc import Collection, Sequence
 from typing import Any, ClassVar
 
 from ...batches.batch import Batch, Column
-from ...messages import Refusal, Text
+from ...messages import Message, Refusal, Text
 from ..context import Context
 from ..method import Method, Purpose, State
 from .edit import Edit
 
 
 class Preparer(Method):
-    """Adds, drops, renames or recodes columns, or removes rows. It treats each row on its own."""
+    """A preparer adds, drops, renames or recodes columns, or removes rows. It treats each row on its own."""
 
     purpose = Purpose.OTHER_PREPARER
 
     learns: ClassVar[type[State]] = State
-    """The class of the state that `fit` returns."""
+    """`fit` returns a state of this class."""
     picks_columns: ClassVar[bool] = True
-    """Whether the analyst picks columns for it. Switch it off if the options name all that it reads."""
+    """The analyst picks columns for it. Switch this off if the options name all that it reads."""
     default_columns_title: ClassVar[str] = "The usual columns"
-    """What the window calls the answer of `default_columns`."""
+    """This is what the window calls the answer of `default_columns`."""
     takes_target: ClassVar[bool] = False
-    """Whether the target may be among the picked columns."""
+    """Set this if the target may be among the picked columns."""
     removes_rows: ClassVar[bool] = False
     """With a `fit`, it removes training rows only. Without one, it says which rows belong to the study."""
 
     def sentence(self, columns: str, rows: str) -> Text:
-        """How the step reads in the list. `columns` is as in 'age and town', and `rows` as in '12 rows'."""
-        return f"{self.title} of {columns}" if self.picks_columns else self.title
+        """Return how the step reads in the list, given phrases such as 'age and town' and '12 rows'."""
+        title = Message(self.title)
+        return Message("{title} of {columns}", title=title, columns=columns) if self.picks_columns else title
 
     def default_columns(self, columns: Sequence[Column]) -> list[str]:
-        """Which of the table's columns it takes when the analyst picks none."""
+        """Return the columns that it takes when the analyst picks none."""
         return []
 
     def also_reads(self, columns: Sequence[Column]) -> list[str]:
-        """Which columns it needs besides the picked ones."""
+        """Return the columns that it needs besides the picked ones."""
         return []
 
     def check(self, batch: Batch, context: Context) -> None:
@@ -48,15 +49,15 @@ class Preparer(Method):
 
     @abstractmethod
     def transform(self, batch: Batch, state: Any, context: Context) -> Edit:
-        """The batch may hold any rows, or none. Another file's batch may lack the target."""
+        """Edit a batch, which may hold any rows, or none. Another file's batch may lack the target."""
 
     def optional_columns(self, columns: Sequence[str], state: Any) -> Collection[str]:
-        """Which of the columns that it reads another file may lack. The batch then lacks them too."""
+        """Return which of the columns that it reads another file, and so its batch, may lack."""
         return ()
 
     def inverse(self, batch: Batch, state: Any, context: Context) -> Edit:
-        """Undo `transform`, given every column. Optional."""
-        raise Refusal(f"{self.title} has no inverse.")
+        """Undo `transform`, given every column. A preparer need not define this."""
+        raise Refusal.of("no_inverse", "{title} has no inverse.", title=Message(self.title))
 
     def has_inverse(self) -> bool:
         return type(self).inverse is not Preparer.inverse

@@ -1,1 +1,1 @@
-"""What a resampler is given and gives back, and the parts that most are built from."""
+"""This package defines what a resampler implements, and the parts that most resamplers are built from."""

@@ -1,4 +1,4 @@
-"""The options that say how large each class should become."""
+"""This module defines `Amount` and `Sizes`, the option types that say how large each class should become."""
 
 import json
 import math
@@ -10,25 +10,17 @@ from typing import Any, Literal
 import numpy as np
 from pydantic import ConfigDict, RootModel, field_validator
 
-from ...messages import Refusal, counted, quoted
+from ...messages import Message, Refusal, ShortList
 from ...numerics.arrays import Ints
 from ..context import Context
 from ..rows import Rows
 
-_FORMS = 'give a ratio above 0 and up to 1 (0.5), a percentage (150%) or counts ({"B": 40})'
-_ONLY_ADDS = (
-    "Class {classes} has {count:# row|# rows}, and this method only adds rows. "
-    "It is left alone instead of ending at {asked}."
-)
-_ONLY_REMOVES = (
-    "Class {classes} has {count:# row|# rows}, and this method only removes rows. "
-    "It is left alone instead of ending at {asked}."
-)
+_GIVE_AN_AMOUNT = Message('give a ratio above 0 and up to 1 (0.5), a percentage (150%) or counts ({"B": 40})')
 _PERCENTAGE = re.compile(r"(\d{1,12}(?:\.\d+)?) ?%", re.ASCII)
 
 
 class Amount(RootModel[float | str | dict[str, int]]):
-    """A ratio between classes (0.5), a percentage of each class ("150%") or counts ({"B": 40})."""
+    """It is a ratio between classes (0.5), a percentage of each class ("150%") or counts ({"B": 40})."""
 
     model_config = ConfigDict(frozen=True)
 
@@ -43,29 +35,25 @@ class Amount(RootModel[float | str | dict[str, int]]):
             try:
                 value = json.loads(value) if value.lstrip().startswith("{") else float(value)
             except ValueError:
-                raise ValueError(_FORMS) from None
+                raise ValueError(_GIVE_AN_AMOUNT) from None
         if isinstance(value, dict):
             return _checked_counts(value)
         if isinstance(value, bool) or not isinstance(value, int | float) or not 0 < value <= 1:
-            raise ValueError(_FORMS)
+            raise ValueError(_GIVE_AN_AMOUNT)
         return float(value)
 
     @property
     def form(self) -> Literal["ratio", "percentage", "counts"]:
-        return (
-            "counts"
-            if isinstance(self.root, dict)
-            else "percentage"
-            if isinstance(self.root, str)
-            else "ratio"
-        )
+        if isinstance(self.root, dict):
+            return "counts"
+        return "percentage" if isinstance(self.root, str) else "ratio"
 
     def grown(self, rows: Rows, context: Context) -> Ints:
-        """The size of each class after an oversampler."""
+        """Return the size of each class after an oversampler."""
         return _within_capacity(self._sizes(rows, context, growing=True), rows, "amount")
 
     def shrunk(self, rows: Rows, context: Context) -> Ints:
-        """The size of each class after an undersampler."""
+        """Return the size of each class after an undersampler."""
         return np.array(self._sizes(rows, context, growing=False))
 
     def _sizes(self, rows: Rows, context: Context, growing: bool) -> list[int]:
@@ -79,7 +67,11 @@ class Amount(RootModel[float | str | dict[str, int]]):
             if self.form == "counts" and asked != size:
                 context.note(
                     "count_not_reachable",
-                    _ONLY_ADDS if growing else _ONLY_REMOVES,
+                    "Class {classes} has {count:# row|# rows}, and this method only adds rows. "
+                    "It is left alone instead of ending at {asked}."
+                    if growing
+                    else "Class {classes} has {count:# row|# rows}, and this method only removes rows. "
+                    "It is left alone instead of ending at {asked}.",
                     classes=[name],
                     count=count,
                     asked=asked,
@@ -91,25 +83,25 @@ class Amount(RootModel[float | str | dict[str, int]]):
         return sizes
 
     def _relative_sizes(self, counts: list[int], growing: bool) -> list[int]:
-        filled = [count for count in counts if count]
-        anchor = max(filled) if growing else min(filled)
+        non_empty = [count for count in counts if count]
+        anchor = max(non_empty) if growing else min(non_empty)
         if isinstance(self.root, str):
             share = Fraction(self.root[:-1]) / 100
-            moved = [
-                _nearest(count * share) if count != anchor or len(filled) == 1 else 0 for count in counts
-            ]
-            return [max(0, n + by if growing else n - by) for n, by in zip(counts, moved, strict=True)]
-        if len(filled) == 1:
-            raise Refusal(
+            sign = 1 if growing else -1
+            fixed = anchor if len(non_empty) > 1 else None
+            return [size if size == fixed else max(0, size + sign * _round(size * share)) for size in counts]
+        if len(non_empty) == 1:
+            raise Refusal.of(
+                "one_class",
                 "The target has only one class, so there is no ratio between classes to reach. "
-                "Choose another target, or give the amount as a percentage or a count."
+                "Choose another target, or give the amount as a percentage or a count.",
             )
         ratio = Fraction(str(self.root))
-        return [_nearest(anchor * ratio if growing else anchor / ratio) if count else 0 for count in counts]
+        return [_round(anchor * ratio if growing else anchor / ratio) if count else 0 for count in counts]
 
 
 class Sizes(RootModel[Literal["mean"] | int | dict[str, int]]):
-    """One size for every class, which may be the mean of their sizes, or counts ({"B": 40})."""
+    """It is one size for every class, which may be the mean of their sizes, or counts ({"B": 40})."""
 
     model_config = ConfigDict(frozen=True)
 
@@ -124,42 +116,52 @@ class Sizes(RootModel[Literal["mean"] | int | dict[str, int]]):
         if isinstance(value, dict):
             return _checked_counts(value)
         if value != "mean" and not (type(value) is int and value > 0):
-            raise ValueError('give mean, a whole number of rows (500) or counts ({"B": 40})')
+            raise ValueError(Message('give mean, a whole number of rows (500) or counts ({"B": 40})'))
         return value
 
     def of(self, rows: Rows) -> Ints:
-        """The size that each class is to have. One with no rows stays empty."""
+        """Return the size that each class is to have. A class with no rows stays empty."""
         if isinstance(self.root, dict):
             return _within_capacity(_named_sizes(self.root, rows, "size"), rows, "size")
-        mean = _nearest(Fraction(len(rows), int(np.count_nonzero(rows.counts))))
+        mean = _round(Fraction(len(rows), int(np.count_nonzero(rows.counts))))
         size = self.root if isinstance(self.root, int) else mean
         return _within_capacity([size if count else 0 for count in rows.counts], rows, "size")
 
 
 def _checked_counts(counts: dict[Any, Any]) -> dict[str, int]:
     if not all(type(count) is int and count >= 0 for count in counts.values()):
-        raise ValueError("each count must be a whole number, 0 or more")
+        raise ValueError(Message("each count must be a whole number, 0 or more"))
     return {str(name): count for name, count in counts.items()}
 
 
-def _within_capacity(sizes: list[int], rows: Rows, option: str) -> Ints:
+def _within_capacity(sizes: list[int], rows: Rows, option: Literal["amount", "size"]) -> Ints:
     if sum(sizes) > rows.capacity:
-        raise Refusal(
-            f"That {option} gives {counted(sum(sizes), 'row')}, and the limit of 500 million cells allows "
-            f"{rows.capacity:,} for this table. Choose a smaller {option}."
+        raise Refusal.of(
+            "too_many_cells",
+            "That amount gives {rows:# row|# rows}, and the limit of 500 million cells allows "
+            "{capacity} for this table. Choose a smaller amount."
+            if option == "amount"
+            else "That size gives {rows:# row|# rows}, and the limit of 500 million cells allows "
+            "{capacity} for this table. Choose a smaller size.",
+            rows=sum(sizes),
+            capacity=rows.capacity,
         )
     return np.array(sizes)
 
 
-def _named_sizes(named: dict[str, int], rows: Rows, option: str) -> list[int]:
+def _named_sizes(named: dict[str, int], rows: Rows, option: Literal["amount", "size"]) -> list[int]:
     counts = dict(zip(rows.class_names, rows.counts.tolist(), strict=True))
     if unknown := [name for name in named if not counts.get(name)]:
-        known = quoted([name for name, count in counts.items() if count], most=12)
-        raise Refusal(
-            f"The {option} names {quoted(unknown)}, but the classes here are {known}. Use those names."
+        raise Refusal.of(
+            "unknown_classes",
+            "The amount names {unknown!q}, but the classes here are {known!q}. Use those names."
+            if option == "amount"
+            else "The size names {unknown!q}, but the classes here are {known!q}. Use those names.",
+            unknown=unknown,
+            known=ShortList.of([name for name, count in counts.items() if count], most=12),
         )
     return list((counts | named).values())
 
 
-def _nearest(value: Fraction) -> int:
+def _round(value: Fraction) -> int:
     return math.floor(value + Fraction(1, 2))

@@ -1,4 +1,4 @@
-"""Making new rows between real ones, as SMOTE and its kin do."""
+"""These functions are the shared parts of SMOTE and its variants, which make rows between real ones."""
 
 from collections.abc import Callable
 from typing import Literal
@@ -21,14 +21,15 @@ _CELLS_AT_ONCE = 2**15
 def grow_classes(
     rows: Rows, amount: Amount, context: Context, make: Callable[[Ints, int, Context], NewRows]
 ) -> Change:
-    """Bring each class up to the amount with `make(members, count, context)`. A lone row is copied."""
+    """Bring each class up to the amount with `make(members, count, context)`. A single row is copied."""
     asked = amount.grown(rows, context)
     added = []
     growing = np.flatnonzero(asked > rows.counts).tolist()
     for done, label in enumerate(growing):
         part = context.turn(done, len(growing))
         part.progress(0)
-        members, name = rows.members(label), rows.class_names[label]
+        members = rows.members(label)
+        name = rows.class_names[label]
         count = int(asked[label]) - len(members)
         if len(members) == 1:
             context.note(
@@ -57,9 +58,9 @@ def grow_classes(
 
 
 def share_out(count: int, weights: Floats, rng: np.random.Generator) -> Ints:
-    """`count` positions in `weights`, in order, each as often as its weight's share.
+    """Return `count` sorted positions in `weights`, each as often as its share of the total weight.
 
-    What is left after the whole shares goes to distinct positions drawn at random.
+    What is left after the whole shares goes to distinct positions that are drawn at random.
     """
     total = weights.sum()
     if count and not abs(total) > 0:
@@ -67,7 +68,7 @@ def share_out(count: int, weights: Floats, rng: np.random.Generator) -> Ints:
     exact = count * weights / total
     shares = np.floor(exact).astype(np.intp)
     if left := count - int(shares.sum()):
-        # An exponential race: each position wins with a chance that follows the fraction it is owed.
+        # In an exponential race, each position wins with a chance that follows the fraction it is owed.
         owed = np.maximum(exact - shares, 1e-200)
         shares[np.argpartition(rng.standard_exponential(len(weights)) / owed, left - 1)[:left]] += 1
     return np.repeat(np.arange(len(weights)), shares)
@@ -84,41 +85,50 @@ def interpolate(
     partners: Ints | None = None,
     gaps: Floats | float | None = None,
 ) -> NewRows:
-    """A new row at seed + gap × (partner − seed) for each of `seeds`, which are positions in `neighbours.of`.
+    """Make a row at parent + step length × (partner − parent) for each parent in `seeds`.
 
-    Unless `partners` gives its position in `rows`, each partner is a neighbour drawn at random.
-    Unless `gaps` gives one for all, for each row or for each cell, gaps are drawn at random, and go at most
-    halfway towards another class. Beyond 0 and 1, a row stays within each column's range.
+    `seeds` are positions in `neighbours.of`. Each partner is a neighbour drawn at random, unless `partners`
+    gives its position in `rows`. Step lengths are drawn at random, and go at most halfway towards another
+    class, unless `gaps` gives one for all, one for each row or one for each cell. With a step length
+    outside 0 to 1, a row still stays within each column's range.
     """
-    count, width = len(seeds), rows.numbers.shape[1]
-    firsts = neighbours.of[seeds]
+    count = len(seeds)
+    width = rows.numbers.shape[1]
+    parents = neighbours.of[seeds]
+    # Synthetic row i lies between the rows starts[pairs[i]] and ends[pairs[i]].
     if partners is None:
         pairs = seeds * neighbours.k + context.rng.integers(neighbours.k, size=count)
-        starts, ends = np.repeat(neighbours.of, neighbours.k), neighbours.nearest.ravel()
+        starts = np.repeat(neighbours.of, neighbours.k)
+        ends = neighbours.nearest.ravel()
     else:
         pairs = np.arange(count)
-        starts, ends = firsts, checked_integers("partners", partners, (count,), 0, len(rows))
+        starts = parents
+        ends = checked_integers("partners", partners, (count,), 0, len(rows))
     region: Literal["segment", "box"] | None = "segment" if placement == "line" else "box"
     if gaps is None:
         reach = np.where(rows.labels[starts] == rows.labels[ends], 1.0, 0.5)
-        shares = _drawn_gaps(count, width, placement, context)
+        lengths = _draw_step_lengths(count, width, placement, context)
     else:
-        reach, shares = np.ones(len(starts)), _given_gaps(gaps, count, width)
-        region = None if ((shares < 0) | (shares > 1)).any() else "box" if np.ndim(gaps) == 2 else "segment"
-    numbers = shares if shares.ndim == 2 else np.empty((count, width), order="F")
+        reach = np.ones(len(starts))
+        lengths = _checked_step_lengths(gaps, count, width)
+        region = None if ((lengths < 0) | (lengths > 1)).any() else "box" if lengths.ndim == 2 else "segment"
+    numbers = lengths if lengths.ndim == 2 else np.empty((count, width), order="F")
 
-    def fill(run: tuple[Floats, Floats]) -> None:
-        columns, made = run
-        origins, goals = columns[:, starts], columns[:, ends]
+    def fill(group: slice) -> None:
+        columns = rows.numbers.T[group]
+        made = numbers.T[group]
+        origins = columns[:, starts]
+        goals = columns[:, ends]
         # Parents at opposite ends of the 64-bit range are further apart than a number can hold.
         scales = np.where(np.isinf(goals - origins).any(axis=1, keepdims=True), 2.0, 1.0)
         if halved := (scales > 1).any():
-            origins, goals = origins / scales, goals / scales
+            origins = origins / scales
+            goals = goals / scales
         steps = (goals - origins) * reach
-        steps[np.isnan(steps)] = 0.0  # A gap in the partner leaves the seed's value.
-        own_shares = made if shares.ndim == 2 else shares[None]
-        for part in slices(count, 2**16):  # Small enough to stay in the processor's cache.
-            np.multiply(steps.take(pairs[part], axis=1), own_shares[:, part], out=made[:, part])
+        steps[np.isnan(steps)] = 0.0  # Where the partner's value is missing, the parent's is kept.
+        group_lengths = made if lengths.ndim == 2 else lengths[None]
+        for part in slices(count, 2**16):  # A part this small stays in the processor's cache.
+            np.multiply(steps.take(pairs[part], axis=1), group_lengths[:, part], out=made[:, part])
             made[:, part] += origins.take(pairs[part], axis=1)
         if halved:
             made *= scales
@@ -126,45 +136,42 @@ def interpolate(
             low, high = (end.reduce(columns, 1, keepdims=True) for end in (np.fmin, np.fmax))
             np.clip(made, low, high, out=made)
 
-    runs = [
-        (rows.numbers.T[part], numbers.T[part])
-        for part in slices(width, _CELLS_AT_ONCE // max(count, len(starts), 1) or 1)
-    ]
-    list(in_parallel(fill, runs, context.progress, worthwhile=count > 100_000))
+    column_groups = slices(width, _CELLS_AT_ONCE // max(count, len(starts), 1) or 1)
+    list(in_parallel(fill, column_groups, context.progress, worthwhile=count > 100_000))
     if categories == "vote":
-        codes = take_rows(_commonest(rows.categories, neighbours.nearest), seeds)
+        codes = take_rows(_majority_vote(rows.categories, neighbours.nearest), seeds)
     else:
-        codes = take_rows(rows.categories, firsts)
+        codes = take_rows(rows.categories, parents)
     return NewRows(
         numbers=numbers,
         categories=codes,
-        labels=rows.labels[firsts],
-        parents=np.stack([firsts, ends.take(pairs)]).T,
+        labels=rows.labels[parents],
+        parents=np.stack([parents, ends.take(pairs)]).T,
         region=region,
         neighbours=neighbours,
     )
 
 
-def _drawn_gaps(count: int, width: int, placement: str, context: Context) -> Floats:
+def _draw_step_lengths(count: int, width: int, placement: str, context: Context) -> Floats:
     if placement == "line":
         return context.rng.random(count)
-    gaps = np.empty((count, width), order="F")
-    for column in gaps.T:
+    lengths = np.empty((count, width), order="F")
+    for column in lengths.T:
         context.progress(0)
         context.rng.random(out=column)
-    return gaps
+    return lengths
 
 
-def _given_gaps(given: Floats | float, count: int, width: int) -> Floats:
+def _checked_step_lengths(given: Floats | float, count: int, width: int) -> Floats:
     shape = (count, width) if np.ndim(given) == 2 else (count,)
-    gaps = checked_floats("gaps", given if np.ndim(given) else np.full(count, given), shape)
-    if not np.isfinite(gaps).all():
+    lengths = checked_floats("gaps", given if np.ndim(given) else np.full(count, given), shape)
+    if not np.isfinite(lengths).all():
         raise MalformedResult("`gaps` holds missing or infinite values")
-    return np.array(gaps, order="F")
+    return np.array(lengths, order="F")
 
 
-def _commonest(categories: Ints, nearest: Ints) -> Ints:
-    """Each category's commonest value among each row's neighbours. The nearer neighbour settles a tie."""
+def _majority_vote(categories: Ints, nearest: Ints) -> Ints:
+    """Return each category's commonest value among each row's neighbours. The nearer one settles a tie."""
     winners = np.empty((len(nearest), categories.shape[1]), categories.dtype, order="F")
     for column, winner in zip(categories.T, winners.T, strict=True):
         codes = column[nearest]

@@ -1,4 +1,4 @@
-"""The contract of a method that adds or removes rows."""
+"""This module defines `Resampler`, the base class of methods that add or remove rows, and their result."""
 
 from abc import abstractmethod
 from collections.abc import Sequence
@@ -18,42 +18,44 @@ from ..rows import CheckedRows, NewRows, Rows, checked_rows
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Change:
-    """A resampler's answer."""
+    """A resampler returns this, to say which rows to add and which to remove."""
 
     added: Sequence[NewRows] = ()
     dropped: Ints = field(default_factory=lambda: np.empty(0, np.intp))
-    """Positions of the rows to remove. The added rows count on from the last given row."""
+    """These are the positions of the rows to remove. The added rows count on from the last given row."""
     asked: Ints | None = None
-    """The size that the options asked for, by class. The host notes any class that misses it."""
+    """This is the size that the options asked for, by class. Balancer notes any class that misses it."""
 
     @classmethod
     def between(cls, rows: Rows, numbers: Floats, labels: Ints) -> "Change":
-        """From `rows` to a whole resampled table, in any order, such as imbalanced-learn returns."""
+        """Return the change from `rows` to a resampled table in any order, as imbalanced-learn returns."""
         labels = checked_integers("labels", labels, (None,), 0, len(rows.class_names))
         numbers = checked_floats("numbers", numbers, (len(labels), rows.numbers.shape[1]))
         groups = first_equal(np.vstack([rows.numbers, numbers]), np.append(rows.labels, labels)[:, None])
-        before, after = groups[: len(rows)], groups[len(rows) :]
+        before = groups[: len(rows)]
+        after = groups[len(rows) :]
         new = _surplus(after, before)
         added = [NewRows(numbers=numbers[new], labels=labels[new])] if len(new) else []
         return Change(added=added, dropped=_surplus(before, after))
 
 
 def _surplus(groups: Ints, others: Ints) -> Ints:
-    """The positions in `groups` that are left once each of `others` has taken one of its own group."""
+    """Return the positions in `groups` that are left once each of `others` has taken one of its group."""
     # Rows with equal numbers may differ in what the method did not see, so the earlier must not be favoured.
     order = np.lexsort((np.random.default_rng(0).random(len(groups)), groups))
-    ordered, taken = groups[order], np.bincount(others, minlength=len(groups) + len(others))
+    ordered = groups[order]
+    taken = np.bincount(others, minlength=len(groups) + len(others))
     return np.sort(order[np.arange(len(order)) - np.searchsorted(ordered, ordered) >= taken[ordered]])
 
 
 class Resampler(Method):
-    """Adds or removes rows."""
+    """A resampler adds or removes rows."""
 
     purpose = Purpose.OTHER_RESAMPLER
     handles_categories: ClassVar[bool] = False
-    """Unless set, the host hides category columns and gives each new row its first parent's."""
+    """Unless this is set, Balancer hides categories, and each synthetic row gets its first parent's."""
     handles_gaps: ClassVar[bool] = False
-    """Unless set, the host fills gaps with column means and gives each new row its first parent's gaps."""
+    """Unless this is set, it sees missing values as means, and a synthetic row gets its first parent's."""
     needs_features: ClassVar[bool] = True
     """Unset it if the method looks only at the classes. It then runs on a table of free text, too."""
     compares_columns: ClassVar[bool] = False
@@ -79,8 +81,11 @@ def checked_change(change: object, rows: Rows) -> CheckedChange:
     total = len(rows) + sum(len(batch.labels) for batch in added)
     dropped = np.unique(checked_integers("dropped", change.dropped, (None,), 0, total))
     if total - len(dropped) > rows.capacity:
-        raise Refusal("The result would be over the limit of 500 million cells. Ask for fewer new rows.")
-    asked = (
-        None if change.asked is None else checked_integers("asked", change.asked, rows.counts.shape, 0, 2**62)
-    )
+        raise Refusal.of(
+            "too_many_cells",
+            "The result would be over the limit of 500 million cells. Ask for fewer new rows.",
+        )
+    asked = change.asked
+    if asked is not None:
+        asked = checked_integers("asked", asked, rows.counts.shape, 0, 2**62)
     return CheckedChange(added=added, dropped=dropped, asked=asked)

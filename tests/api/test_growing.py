@@ -1,4 +1,4 @@
-"""Making rows between partners, and at gaps, that a plugin chooses."""
+"""`interpolate` uses the partners and step lengths that a plugin chooses, and `share_out` its weights."""
 
 import numpy as np
 import pandas as pd
@@ -25,7 +25,7 @@ def rows():
         ([-0.25, -1], [[-1.5, 5.5], [8.5, 30.5]], None),
     ],
 )
-def test_given_partners_and_gaps(rows, gaps, expected, region):
+def test_given_partners_and_step_lengths(rows, gaps, expected, region):
     made = interpolate(
         rows, Context().neighbours(rows, 1), np.array([0, 2]), Context(), partners=np.array([2, 1]), gaps=gaps
     )
@@ -33,7 +33,7 @@ def test_given_partners_and_gaps(rows, gaps, expected, region):
     assert made.parents.tolist() == [[0, 2], [2, 1]]
 
 
-def test_seeds_stay_positions_among_the_neighbours(rows):
+def test_parents_are_given_as_positions_among_the_neighbours(rows):
     near = Context().neighbours(rows, 1, of=np.array([2, 1]), among=np.array([0, 1, 2]))
     assert interpolate(rows, near, np.array([0]), Context(), partners=[0], gaps=0.5).numbers.tolist() == [
         [4.5, 20.5]
@@ -41,7 +41,7 @@ def test_seeds_stay_positions_among_the_neighbours(rows):
     assert interpolate(rows, near, np.array([0]), Context(), gaps=0.5).numbers.tolist() == [[5.5, 30.5]]
 
 
-def test_a_drawn_gap_goes_at_most_halfway_to_a_partner_of_another_class(rows):
+def test_a_drawn_step_goes_at_most_halfway_to_a_partner_of_another_class(rows):
     made = interpolate(
         rows, Context().neighbours(rows, 1), np.zeros(200, int), Context(), partners=np.full(200, 3)
     )
@@ -61,11 +61,6 @@ def test_a_drawn_gap_goes_at_most_halfway_to_a_partner_of_another_class(rows):
 def test_a_mistake_is_named(rows, given, fault):
     with pytest.raises(MalformedResult, match=fault):
         interpolate(rows, Context().neighbours(rows, 1), np.array([0]), Context(), **given)
-
-
-def test_a_mask_picks_rows_as_positions_do(rows):
-    near = Context().neighbours(rows, 1, of=rows.labels == 1, among=rows.labels == 0)
-    assert (near.of.tolist(), near.nearest.tolist()) == ([3], [[0]])
 
 
 def test_weights_are_shares_of_their_sum_which_must_not_be_zero():

@@ -1,4 +1,4 @@
-"""The kit fails a method broken in each way that it checks."""
+"""`check_method` passes a sound method, and names the rule that a broken one breaks."""
 
 import subprocess
 import sys
@@ -9,7 +9,18 @@ from typing import Any
 import numpy as np
 import pytest
 
-from balancer_gui.api import Change, NewRows, Normaliser, Refusal, Resampler, State, check_method
+from balancer_gui.api import (
+    Change,
+    Edit,
+    NewColumn,
+    NewRows,
+    Normaliser,
+    Preparer,
+    Refusal,
+    Resampler,
+    State,
+    check_method,
+)
 
 
 class Midpoints(Resampler):
@@ -75,7 +86,7 @@ def overwrite(array):
     array[0] += 1
 
 
-def deaf(self, rows, context):
+def ignore_cancel(self, rows, context):
     with suppress(BaseException):
         context.progress(0)
     return Change()
@@ -125,7 +136,7 @@ FAULTS = {
     ),
     "no change": (broken(Midpoints, resample=lambda *_: None), "not a Change"),
     "no progress": (broken(Midpoints, resample=lambda *_: Change()), "cancel: it never"),
-    "swallows cancel": (broken(Midpoints, resample=deaf), "cancel: it goes on"),
+    "swallows cancel": (broken(Midpoints, resample=ignore_cancel), "cancel: it goes on"),
     "refuses everything": (broken(Midpoints, resample=refuse), "refused every table"),
     "bad id": (broken(Midpoints, id="Mid points"), "declaration"),
     "bad option": (broken(Midpoints, __annotations__={"sizes": list}, sizes=[]), "unsupported type"),
@@ -186,3 +197,41 @@ def test_the_api_and_the_built_ins_import_nothing_slow():
         "print(*{'pytest', 'scipy', 'sklearn', 'pandas', 'PySide6'} & set(sys.modules))"
     )
     assert subprocess.check_output([sys.executable, "-c", code], text=True).split() == []
+
+
+def preparer(transform, **declared):
+    body = {"id": "p", "title": "P", "transform": lambda self, batch, state, context: transform(batch)}
+    return type("P", (Preparer,), body | declared | {"__module__": __name__})()
+
+
+def first(batch):
+    return batch.columns[0]
+
+
+def test_a_sound_preparer_passes():
+    check_method(preparer(lambda batch: Edit(add=[NewColumn("twice", 2 * first(batch).numbers)])))
+    check_method(preparer(lambda batch: Edit(remove=first(batch).gaps), removes_rows=True))
+
+
+@pytest.mark.parametrize(
+    ("transform", "fault"),
+    [
+        (lambda batch: Edit(add=[NewColumn("rank", np.arange(batch.rows))]), "row by row"),
+        (
+            lambda batch: Edit(add=[NewColumn(label, first(batch).gaps) for label in first(batch).counts]),
+            "same columns",
+        ),
+        (lambda batch: Edit(add=[NewColumn("short", [1])]), "has 1 values for 60 rows"),
+        (lambda batch: Edit(remove=first(batch).gaps), "`removes_rows`"),
+        (lambda batch: Edit(drop=["label"]), "which it was not given"),
+        (lambda batch: Edit(add=[NewColumn("x", ["a"] * batch.rows, kind="number")]), "should hold numbers"),
+        (
+            lambda batch: Edit(add=[NewColumn("top", [first(batch).cells[0].as_py()] * batch.rows)]),
+            "IndexError",
+        ),
+        (lambda batch: None, "not an Edit"),
+    ],
+)
+def test_a_broken_preparer_fails(transform, fault):
+    with pytest.raises(AssertionError, match=fault):
+        check_method(preparer(transform))
