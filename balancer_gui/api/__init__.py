@@ -1,11 +1,11 @@
-"""All that a plugin may import. The modules below this one are internal."""
+"""This is Balancer's plugin interface: all that a plugin may import. Its submodules are internal."""
 
 from ..batches.batch import Batch, Column
 from ..messages import Message, Refusal, ShortList, Text, counted, listed, quoted
 from ..numerics.arrays import Floats, Ints
 from ..numerics.cell_text import most_digits
 from ..numerics.neighbours import Neighbours
-from ..numerics.search.blocks import one_blas_thread
+from ..numerics.parallel import one_blas_thread
 from ..numerics.statistics import mean_and_sd
 from .context import Context, Distance
 from .formats.file_format import FileFormat, LabelledTable
