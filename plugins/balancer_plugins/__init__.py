@@ -1,1 +1,1 @@
-"""Balancer's built-in methods. They use only what any third-party plugin can."""
+"""Holds Balancer's built-in methods and file formats. They use only what any third-party plugin can."""

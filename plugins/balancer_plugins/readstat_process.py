@@ -1,6 +1,6 @@
-"""pyreadstat, in a process of its own: a damaged file can crash it, and it neither yields nor stops.
+"""Runs pyreadstat in another process, since a damaged file can crash it and it cannot be cancelled.
 
-This module stands outside `formats`, so that the process need not import the rest of Balancer.
+This module is outside `formats`, so that the other process need not import the rest of Balancer.
 """
 
 import os

@@ -1,4 +1,4 @@
-"""The works that several methods cite."""
+"""Holds the full citations of the works that several built-in methods cite."""
 
 BATISTA = (
     "Batista, G. E. A. P. A., Prati, R. C., & Monard, M. C. (2004). A study of the behavior of several "

@@ -14,7 +14,7 @@ from balancer_gui.engine.job import Job
 from balancer_gui.engine.recipes.spec import RecipeSpec
 from balancer_gui.numerics.progress import Cancelled, Progress
 from balancer_gui.reports.methods_section import methods_section
-from balancer_plugins.resamplers.growing.support_vectors import RadialSvm
+from balancer_plugins.resamplers.svm_smote import RadialSvm
 from tests.support import (
     TWO_CLASSES,
     blobs,

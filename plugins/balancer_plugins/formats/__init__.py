@@ -1,4 +1,4 @@
-"""The built-in formats of statistics packages."""
+"""Registers the built-in file formats, which are those of SPSS, Stata and SAS."""
 
 from balancer_gui.api import FileFormat, hookimpl
 

@@ -1,11 +1,13 @@
+"""Reads SAS data sets (.sas7bdat), with the value labels from a catalogue file beside them."""
+
 from pathlib import Path
 from typing import Any
 
 from balancer_gui.api import Context, FileFormat, LabelledTable
 
 from ..readstat_process import ReadstatFailed, call
-from .lettered_gaps import labelled_table
-from .stat_dates import SAS_DATES
+from .dates import SAS_DATES
+from .extended_missing import labelled_table
 from .stat_reading import BYTE_FOR_LETTER, read_cells, with_dates
 
 

@@ -1,3 +1,5 @@
+"""Reads and writes SPSS data files (.sav and .zsav), with their labels, missing codes and weight."""
+
 import re
 from dataclasses import replace
 from functools import partial
@@ -9,11 +11,11 @@ import pyarrow as pa
 
 from balancer_gui.api import ColumnMetadata, Context, FileFormat, Floats, LabelledTable, Refusal
 
-from .lettered_gaps import BEFORE_A
+from .dates import SPSS_DATES, as_numbers
+from .extended_missing import BEFORE_A
 from .spss_weight import set_weight, weight_position
-from .stat_dates import SPSS_DATES, as_numbers
 from .stat_reading import as_column, plain_code, read_cells, with_dates
-from .stat_writing import NameRules, cells_of, cut, fitted_label, write_cells
+from .writing import NameRules, cells_of, cut, fitted_label, write_cells
 
 _NAMES = NameRules(
     "SPSS",

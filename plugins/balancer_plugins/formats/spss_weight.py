@@ -1,4 +1,4 @@
-"""The WEIGHT BY variable of an SPSS file, which pyreadstat neither reports nor writes.
+"""Reads and sets the WEIGHT BY variable of an SPSS file, which pyreadstat neither reports nor writes.
 
 The header names it by its record in the dictionary. A variable has one record for every 8 bytes of its width,
 and text of over 255 bytes is stored as several variables.

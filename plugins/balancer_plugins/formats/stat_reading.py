@@ -1,4 +1,4 @@
-"""Reading with pyreadstat."""
+"""Reads an SPSS, Stata or SAS file with pyreadstat, and turns its cells into Arrow columns."""
 
 import re
 from contextlib import suppress
@@ -13,7 +13,7 @@ import pyarrow.compute as pc
 from balancer_gui.api import ColumnMetadata, Context, LabelledTable, Refusal
 
 from ..readstat_process import ReadstatFailed, TooManyCells, call
-from .stat_dates import DateFormats, as_dates
+from .dates import DateFormats, as_dates
 
 BYTE_FOR_LETTER = "ISO-8859-1"
 """Read so, text keeps all its bytes, and the host can decode it in any encoding."""

@@ -1,3 +1,5 @@
+"""Reads and writes Stata data files (.dta), with their labels and extended missing values."""
+
 import re
 from pathlib import Path
 from typing import Any
@@ -7,10 +9,10 @@ import pyarrow as pa
 
 from balancer_gui.api import ColumnMetadata, Context, FileFormat, Floats, LabelledTable, Refusal
 
-from .lettered_gaps import BEFORE_A, labelled_table, letters_for
-from .stat_dates import STATA_DATES, as_numbers
+from .dates import STATA_DATES, as_numbers
+from .extended_missing import BEFORE_A, labelled_table, letters_for
 from .stat_reading import plain_code, read_cells, with_dates
-from .stat_writing import NameRules, cells_of, fitted_label, write_cells
+from .writing import NameRules, cells_of, fitted_label, write_cells
 
 _RESERVED = (
     r"_(?:all|b|coef|cons|n|N|pi|pred|rc|se|skip)"

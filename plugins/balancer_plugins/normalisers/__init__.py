@@ -1,19 +1,16 @@
-"""The built-in normalisers."""
+"""Registers the built-in normalisers, which rescale, reshape or repair numeric columns."""
 
 from balancer_gui.api import Normaliser, hookimpl
 
-from .along_rows import GlobalContrast, LpNorm
-from .binning import Binning
+from .binning import Binning, SupervisedBinning
 from .clip import Clip
-from .decimal_scaling import DecimalScaling
 from .fill_missing import FillMissing
-from .mean_variance import LogMeanVariance, MeanVariance
-from .min_max import MinMax
 from .power import Power
 from .quantile import Quantile
+from .range_scaling import DecimalScaling, MinMax
 from .robust import Robust
-from .squash import Squash
-from .supervised_binning import SupervisedBinning
+from .row_scaling import GlobalContrast, LpNorm
+from .z_scores import LogMeanVariance, MeanVariance, Squash
 
 
 @hookimpl

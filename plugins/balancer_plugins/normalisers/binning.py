@@ -1,13 +1,16 @@
+"""Replaces values by the position of their bin. Bins hold equally many rows, or separate the classes."""
+
+import heapq
 from typing import Annotated
 
 import numpy as np
 from pydantic import Field
 
-from balancer_gui.api import ColumnNormaliser, Context, Floats, Ints, Purpose, Slider, State
+from balancer_gui.api import ColumnNormaliser, Context, Floats, Ints, Purpose, Refusal, Slider, State
 
 from .. import references
-from .ml_net import FixZero
 from .ml_net_bins import ml_net_cuts
+from .z_scores import FixZero
 
 
 class Bins(State):
@@ -85,3 +88,85 @@ def _even_cuts(counts: Ints, bins: int) -> Ints:
         cut = min(max(closest, cut + 1), len(counts) - left)
         cuts.append(cut)
     return np.array(cuts)
+
+
+class SupervisedBinning(Binner):
+    """Puts the borders between bins where the classes change. Use it when a column matters only in steps."""
+
+    id = "supervised_binning"
+    title = "Supervised binning"
+    rank = 5
+    rarely_needed = True
+    source = "Ahmed et al., 2019 (ML.NET's NormalizeSupervisedBinning)"
+    citations = (references.ML_NET,)
+
+    min_bin_size: Annotated[int, Slider(1, 200)] = Field(
+        default=10,
+        ge=1,
+        title="Fewest rows to split",
+        description="A bin with fewer rows is not split further.",
+    )
+
+    def fit(self, values: Floats, labels: Ints | None, context: Context) -> State:
+        if labels is None:
+            raise Refusal(
+                "It needs classes to place its borders. Choose a target column, or use plain binning."
+            )
+        return super().fit(values, labels, context)
+
+    def fit_column(self, values: Floats, labels: Ints | None, context: Context) -> Bins:
+        assert labels is not None
+        values, labels = values[labels >= 0], labels[labels >= 0]
+        order = np.argsort(values)
+        distinct, starts = np.unique(values[order], return_index=True)
+        column = _SortedColumn(labels[order], np.append(starts, len(values)), self.min_bin_size)
+        cuts: list[int] = []
+        waiting = column.best_cut(0, len(distinct))
+        while waiting and len(cuts) + 1 < self.max_bins:
+            context.progress(len(cuts) / self.max_bins)
+            _, cut, first, end = heapq.heappop(waiting)
+            cuts.append(cut)
+            for offer in column.best_cut(first, cut + 1) + column.best_cut(cut + 1, end):
+                heapq.heappush(waiting, offer)
+        if not cuts:
+            context.note(
+                "no_useful_border",
+                "Column {columns}: no border helps to tell the classes apart, so it is one bin and "
+                "becomes 0.",
+                merged="In {columns:# column|# columns} no border helps to tell the classes apart, so each "
+                "is one bin and becomes 0: {columns}.",
+            )
+        return Bins.after(np.array(sorted(cuts), np.intp), distinct)
+
+
+class _SortedColumn:
+    """Labels in the order of their values. The rows of the i-th distinct value start at `starts[i]`."""
+
+    def __init__(self, labels: Ints, starts: Ints, fewest: int) -> None:
+        self._labels, self._starts, self._fewest = labels, starts, fewest
+        self._classes = len(np.unique(labels))
+
+    def best_cut(self, first: int, end: int) -> list[tuple[float, int, int, int]]:
+        """The best cut of the distinct values `first` to `end`, as a heap entry, if it gains anything."""
+        labels = self._labels[self._starts[first] : self._starts[end]]
+        classes, n = np.unique(labels), len(labels)
+        if n < self._fewest or len(classes) < 2 or end - first < 2:
+            return []
+        left = self._starts[first + 1 : end] - self._starts[first]
+        right = n - left
+        # n H = n ln n - the sum of c ln c over the class counts c.
+        whole, on_left, on_right = _x_log_x(np.array(n)), _x_log_x(left), _x_log_x(right)
+        for label in classes:
+            running = np.cumsum(labels == label)
+            whole = whole - _x_log_x(running[-1])
+            on_left -= _x_log_x(running[left - 1])
+            on_right -= _x_log_x(running[-1] - running[left - 1])
+        cost = np.log(end - first) - self._classes * (whole / n - on_left / left - on_right / right)
+        gains = whole - on_left - on_right - cost
+        noise = 1e-12 * n  # Gains that differ only by rounding are a tie, and the leftmost wins.
+        best = int(np.argmax(gains >= gains.max() - noise))
+        return [(-float(gains[best]), first + best, first, end)] if gains[best] > noise else []
+
+
+def _x_log_x(counts: Ints) -> Floats:
+    return np.log(np.maximum(counts, 1.0)) * counts

@@ -1,9 +1,18 @@
-import numpy as np
+"""Finds the limits (fences) beyond which a value is an outlier, and clips values to them.
 
-from balancer_gui.api import ColumnNormaliser, Context, Floats, Ints, Purpose
+The step that drops the rows with outliers uses the same limits and options.
+"""
+
+from typing import Annotated, Literal, Self
+
+import numpy as np
+from numpy.typing import NDArray
+from pydantic import BaseModel, Field, model_validator
+
+from balancer_gui.api import Blank, ColumnNormaliser, Context, Floats, Ints, Purpose, Slider, State
 
 from .. import references
-from .fences import FenceOptions, Fences
+from .quantile import percentiles
 
 _CLIPPED = {
     (True, True): "Column {columns}: {count:# value was|# values were} clipped to between {lower:.10g} "
@@ -12,6 +21,88 @@ _CLIPPED = {
     (False, True): "Column {columns}: {count:# value was|# values were} lowered to {upper:.10g}.",
 }
 """By whether there is a lower limit, and an upper one."""
+
+
+class Fences(State):
+    lower: float | None = None
+    upper: float | None = None
+
+    @property
+    def span(self) -> tuple[float, float]:
+        return -np.inf if self.lower is None else self.lower, np.inf if self.upper is None else self.upper
+
+    def beyond(self, values: Floats) -> NDArray[np.bool_]:
+        lower, upper = self.span
+        return (values < lower) | (values > upper)
+
+
+class FenceOptions(BaseModel):
+    limits: Literal["iqr", "percentiles"] = Field(
+        default="iqr",
+        title="Limits",
+        description="IQR puts the limits beyond the middle half of the values, as a box plot does. "
+        "Percentiles cuts a fixed share off each end.",
+    )
+    reach: Annotated[float, Slider(0.5, 5)] = Field(
+        default=1.5,
+        ge=0,
+        le=1000,
+        title="Reach (IQRs)",
+        description="How far the limits lie beyond the middle half, in widths of that half. "
+        "More leaves more values alone.",
+    )
+    quantile_min: Annotated[float, Slider(0, 25)] = Field(
+        default=1, ge=0, le=100, title="Lower percentile", description="Smaller values are outliers."
+    )
+    quantile_max: Annotated[float, Slider(75, 100)] = Field(
+        default=99, ge=0, le=100, title="Upper percentile", description="Larger values are outliers."
+    )
+    low: Annotated[float | None, Blank("none")] = Field(
+        default=None,
+        title="Own lower limit",
+        description="Smaller values are outliers. With a limit of your own, none is learned on either side.",
+    )
+    high: Annotated[float | None, Blank("none")] = Field(
+        default=None,
+        title="Own upper limit",
+        description="Larger values are outliers. With a limit of your own, none is learned on either side.",
+    )
+
+    @model_validator(mode="after")
+    def _limits_rise(self) -> Self:
+        if self.quantile_min >= self.quantile_max:
+            raise ValueError("set 'quantile_min' (Lower percentile) below 'quantile_max' (Upper percentile)")
+        if self.low is not None and self.high is not None and self.low > self.high:
+            raise ValueError("set 'low' (Own lower limit) below 'high' (Own upper limit)")
+        return self
+
+    @property
+    def typed(self) -> bool:
+        return self.low is not None or self.high is not None
+
+    def idle_options(self) -> set[str]:
+        if self.typed:
+            return {"limits", "reach", "quantile_min", "quantile_max"}
+        return {"quantile_min", "quantile_max"} if self.limits == "iqr" else {"reach"}
+
+    def fences_of(self, values: Floats, context: Context) -> Fences:
+        """`values` are one column's finite ones."""
+        if self.typed or not len(values):
+            return Fences(lower=self.low, upper=self.high)
+        shares = (25, 75) if self.limits == "iqr" else (self.quantile_min, self.quantile_max)
+        lower, upper = percentiles(values, shares, context)
+        if lower == upper:
+            context.note(
+                "too_alike_to_clip",
+                "Column {columns}: most of its values are {usual:.10g}, and all others would be outliers, "
+                "so it is left as it is.",
+                usual=lower,
+                merged="In {columns:# column|# columns} most values are the same, and all others would be "
+                "outliers, so each is left as it is: {columns}.",
+            )
+            return Fences()
+        beyond = self.reach * (upper - lower) if self.limits == "iqr" else 0.0
+        return Fences(lower=lower - beyond, upper=upper + beyond)
 
 
 class Clip(FenceOptions, ColumnNormaliser):

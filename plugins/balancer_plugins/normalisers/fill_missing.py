@@ -1,3 +1,5 @@
+"""Fills the missing values of a numeric column with its median, its mean or a constant."""
+
 from typing import Literal
 
 import numpy as np

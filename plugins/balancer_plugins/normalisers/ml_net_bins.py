@@ -1,6 +1,6 @@
-"""The borders that ML.NET chooses, down to how it settles ties. It lowers the sum of squared bin sizes.
+"""Chooses the same bin borders as ML.NET, ties included, by lowering the sum of squared bin sizes.
 
-A border's place is the number of distinct values below it.
+A border's place is the number of distinct values below it, and `below[place]` is the number of rows below it.
 """
 
 from bisect import bisect_left

@@ -1,12 +1,14 @@
+"""Replaces each value by its quantile. Other normalisers also get their percentiles from here."""
+
 from typing import Annotated, Literal
 
 import numpy as np
+from numpy.typing import ArrayLike
 from pydantic import Field
 
-from balancer_gui.api import ColumnNormaliser, Context, Floats, Ints, Purpose, Slider, State
+from balancer_gui.api import ColumnNormaliser, Context, Floats, Ints, Purpose, Refusal, Slider, State, quoted
 
 from .. import references
-from .percentiles import percentiles
 
 # The bell curve has no ends, so the extremes stop at this share, about 5.2 standard deviations out.
 _TAIL = 1e-7
@@ -70,3 +72,16 @@ class Quantile(ColumnNormaliser):
             values = ndtr(values)
             values = np.where(np.minimum(values, 1 - values) < 1.01 * _TAIL, np.rint(values), values)
         return np.interp(values, np.linspace(0, 1, len(state.quantiles)), state.quantiles)
+
+
+def percentiles(values: Floats, wanted: ArrayLike, context: Context) -> Floats:
+    """Interpolated as numpy does by default, and close enough together to subtract."""
+    if np.size(wanted) > 3:
+        values = np.sort(values)  # For many percentiles, sorting first is quicker.
+    found: Floats = np.percentile(values, np.asarray(wanted, float))
+    if not np.isfinite(np.ptp(found)):
+        raise Refusal(
+            f"The values of column {quoted([context.columns[0]])} lie too far apart to compute with. "
+            "Put a decimal scaling step before this one."
+        )
+    return found

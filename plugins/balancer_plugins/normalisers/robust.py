@@ -1,3 +1,5 @@
+"""Scales each column by its median and interquartile range, which outliers hardly move."""
+
 from typing import Annotated, Self
 
 from pydantic import Field, model_validator
@@ -5,7 +7,7 @@ from pydantic import Field, model_validator
 from balancer_gui.api import ColumnNormaliser, Context, Floats, Ints, Purpose, Slider, State
 
 from .. import references
-from .percentiles import percentiles
+from .quantile import percentiles
 
 
 class Middle(State):

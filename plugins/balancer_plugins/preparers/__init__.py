@@ -1,17 +1,15 @@
-"""The built-in preparers."""
+"""Registers the built-in preparers, which choose, make, fill and encode columns, or remove rows."""
 
 from balancer_gui.api import Preparer, hookimpl
 
 from .compute import Compute, MakeTarget
-from .drop_columns import DropColumns
+from .drop_and_rename import DropColumns, Rename
 from .fill_categories import FillCategories
 from .fill_predicted import FillPredicted
 from .one_hot import OneHot
-from .ordinal import Ordinal
 from .pca import Pca
-from .recode import Recode
+from .recode import Ordinal, Recode
 from .remove_rows import DropGaps, DropOutliers, RemoveRows
-from .rename import Rename
 from .rounding import Round
 from .select_features import SelectFeatures
 

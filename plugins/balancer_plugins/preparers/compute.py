@@ -1,4 +1,4 @@
-"""The steps that make a column from a formula."""
+"""Defines the steps that make a new column, or a new target, from a formula."""
 
 from collections.abc import Sequence
 

@@ -1,3 +1,5 @@
+"""Fills the missing cells of a category column with its commonest label, or with a given one."""
+
 from collections.abc import Sequence
 from typing import Annotated
 

@@ -1,3 +1,5 @@
+"""Fills missing numbers with predictions from a linear regression on the other numeric features."""
+
 from collections.abc import Sequence
 from typing import Self
 

@@ -1,4 +1,4 @@
-"""What the preparers that work on numeric features have in common."""
+"""Picks, standardises and multiplies numeric features for the preparers that work on them."""
 
 from collections.abc import Mapping, Sequence
 

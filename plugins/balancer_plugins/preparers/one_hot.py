@@ -1,3 +1,5 @@
+"""Encodes a category column as one 0/1 column (a flag) for each label, and decodes such flags again."""
+
 import unicodedata
 from collections.abc import Sequence
 from typing import Annotated, Literal

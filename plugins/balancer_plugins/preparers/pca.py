@@ -1,3 +1,5 @@
+"""Replaces numeric columns by their principal components."""
+
 from collections.abc import Sequence
 from typing import Annotated, Self
 

@@ -1,11 +1,32 @@
+"""Defines the steps that replace a column's labels: by other labels, or by the codes 0, 1, 2 and so on."""
+
 from collections import defaultdict
+from collections.abc import Sequence
+from difflib import get_close_matches
+from itertools import islice
+from typing import Annotated
 
-from pydantic import Field
+import numpy as np
+import pyarrow as pa
+from pydantic import AfterValidator, Field
 
-from balancer_gui.api import Batch, Context, Edit, Label, NewColumn, Preparer, Purpose, Refusal, State, listed
+from balancer_gui.api import (
+    Batch,
+    Blank,
+    Column,
+    Context,
+    Edit,
+    Label,
+    NewColumn,
+    Preparer,
+    Purpose,
+    Refusal,
+    State,
+    listed,
+    quoted,
+)
 
 from .. import references
-from .unknown_labels import note_unknown_labels
 
 
 class Recode(Preparer):
@@ -43,3 +64,136 @@ class Recode(Preparer):
             kind = column.kind if column.kind in ("text", "category") else None
             added.append(NewColumn(column.name, values, instead_of=column.name, kind=kind))
         return Edit(add=added)
+
+
+def _each_once(labels: list[str]) -> list[str]:
+    if len(set(labels)) < len(labels):
+        raise ValueError("it should name each label once")
+    return labels
+
+
+def _own_order(column: Column, context: Context) -> list[str]:
+    labels = list(dict.fromkeys([*(one for one in column.declared if one in column.counts), *column.counts]))
+    if labels != list(column.counts):
+        context.note(
+            "declared_order",
+            "Column {columns} is coded in its own order: {labels!q}.",
+            merged="{notes} columns are coded in their own order: {columns}.",
+            columns=[column.name],
+            labels=tuple(labels),
+        )
+    return labels
+
+
+class Order(State):
+    labels: Annotated[list[str], AfterValidator(_each_once)]
+    """The first has the code 0. If it is empty, it stands for a tick box's blanks."""
+
+
+class Orders(State):
+    columns: dict[str, Order]
+
+
+class Ordinal(Preparer):
+    """Encodes labels as 0, 1, 2 and so on. Use it for labels that have an order, and for a text target."""
+
+    id = "ordinal"
+    title = "Ordinal codes"
+    also_called = ("label encoding",)
+    purpose = Purpose.ENCODE
+    rank = 2
+    source = "Pedregosa et al., 2011 (scikit-learn's OrdinalEncoder)"
+    citations = (references.SCIKIT_LEARN,)
+    learns = Orders
+    takes_target = True
+
+    order: Annotated[list[Label], AfterValidator(_each_once), Blank("sorted")] = Field(
+        default=[],
+        title="Order",
+        description="The first label becomes 0. One that is left out becomes a gap.",
+    )
+
+    by_meaning: bool = Field(
+        default=True,
+        title="Follow the labels' meaning",
+        description="With no order given, no is 0 and yes is 1, as is a tick. "
+        "A scale such as low, medium, high has its own order.",
+    )
+
+    def idle_options(self) -> set[str]:
+        return {"by_meaning"} if self.order else set()
+
+    def sentence(self, columns: str, rows: str) -> str:
+        codes = [f"{label} = {code}" for code, label in enumerate(self.order)]
+        return f"Code {columns} as {listed(codes, 3) if codes else '0, 1, 2… in order'}"
+
+    def fit(self, batch: Batch, context: Context) -> Orders:
+        note_unknown_labels(self.order, batch, context)
+        return Orders(columns={column.name: self._order_of(column, context) for column in batch.columns})
+
+    def _order_of(self, column: Column, context: Context) -> Order:
+        if self.order or not self.by_meaning:
+            return Order(labels=self.order or _own_order(column, context))
+        if column.is_tick_box and column.role != "target":
+            return Order(labels=["", *column.counts])
+        natural = column.natural_order
+        is_declared = column.ordered or (column.value_codes and len(natural) > 2)
+        return Order(labels=natural if natural and not is_declared else _own_order(column, context))
+
+    def transform(self, batch: Batch, state: Orders, context: Context) -> Edit:
+        added = []
+        for column in batch.columns:
+            labels = state.columns[column.name].labels
+            codes = column.codes(labels)
+            if labels[:1] == [""]:
+                codes = np.maximum(codes, 0)
+            if count := np.count_nonzero(unseen := codes == len(labels)):
+                context.note(
+                    "unseen_labels",
+                    "Column {columns}: {count:# row has|# rows have} a label with no code, and so a gap.",
+                    merged="{notes} columns have labels with no code, which become gaps: {columns}.",
+                    columns=[column.name],
+                    count=count,
+                )
+            values = pa.array(codes.astype(np.int64), mask=unseen | (codes < 0))
+            added.append(NewColumn(column.name, values, instead_of=column.name, encodes=True))
+        return Edit(add=added)
+
+    def check(self, batch: Batch, context: Context) -> None:
+        for column in batch.columns:
+            if column.role == "target" and self.order:
+                _, first_rows = np.unique(column.codes(list(column.counts))[~column.gaps], return_index=True)
+                lacking = column.codes(self.order)[~column.gaps][first_rows] == len(self.order)
+                if classes := [label for label, lacks in zip(column.counts, lacking, strict=True) if lacks]:
+                    raise Refusal(
+                        f"The order leaves out the class {quoted(classes)}. Give every class a place."
+                    )
+
+    def inverse(self, batch: Batch, state: Orders, context: Context) -> Edit:
+        added = []
+        for name, order in state.columns.items():
+            if name in batch:
+                codes = np.round(batch[name].numbers)
+                known = (codes >= 0) & (codes < len(order.labels))
+                places = pa.array(np.where(known, codes, 0).astype(np.int64), mask=~known)
+                labels = pa.array([label or None for label in order.labels], pa.string()).take(places)
+                added.append(NewColumn(name, labels, instead_of=name, kind="category"))
+        return Edit(add=added)
+
+
+def note_unknown_labels(labels: Sequence[str], batch: Batch, context: Context) -> None:
+    found = np.zeros(len(labels), bool)
+    for column in batch.columns:
+        found |= column.has(labels)
+    for label in (label for label, is_there in zip(labels, found, strict=True) if not is_there):
+        known = {one.casefold(): one for column in batch.columns for one in islice(column.counts, 1000)}
+        close = [known[match] for match in get_close_matches(label.casefold(), known, n=1)]
+        context.note(
+            "label_not_found",
+            "No row has the label {label!q} in {columns}. Did you mean {close!q}?"
+            if close
+            else "No row has the label {label!q} in {columns}. Check its spelling.",
+            columns=[column.name for column in batch.columns],
+            label=label,
+            close=close,
+        )

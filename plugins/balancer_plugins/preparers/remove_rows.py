@@ -1,4 +1,4 @@
-"""The steps that remove rows by what they hold."""
+"""Defines the steps that remove rows which meet a condition, have missing values or hold outliers."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -21,7 +21,7 @@ from balancer_gui.api import (
 )
 
 from .. import references
-from ..normalisers.fences import FenceOptions, Fences
+from ..normalisers.clip import FenceOptions, Fences
 from .numeric import numeric_features
 
 _LEAST_TO_JUDGE = 10

@@ -1,3 +1,5 @@
+"""Rounds numeric columns to a given number of decimals, or to as many as their real values have."""
+
 from collections.abc import Sequence
 from typing import Annotated
 

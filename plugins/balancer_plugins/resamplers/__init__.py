@@ -1,25 +1,23 @@
-"""The built-in resamplers."""
+"""Registers the built-in resamplers, which add rows to classes or remove rows from them."""
 
 from balancer_gui.api import Resampler, hookimpl
 
-from .cleaning.condensing import CondensedNn, OneSidedSelection
-from .cleaning.drop_duplicates import DropDuplicates
-from .cleaning.enn import Enn
-from .cleaning.neighbourhood_cleaning import NeighbourhoodCleaning
-from .cleaning.tomek import Tomek
-from .combined.resize import Resize
-from .combined.smote_then_clean import SmoteEnn, SmoteTomek
-from .growing.adasyn import Adasyn
-from .growing.borderline_smote import BorderlineSmote
-from .growing.kmeans_smote import KMeansSmote
-from .growing.prowsyn import ProWSyn
-from .growing.random_over import RandomOver, Rose
-from .growing.smote import Smote
-from .growing.svm_smote import SvmSmote
-from .shrinking.cluster_centroids import ClusterCentroids
-from .shrinking.instance_hardness import InstanceHardness
-from .shrinking.near_miss import NearMiss
-from .shrinking.random_under import RandomUnder
+from .border_smote import Adasyn, BorderlineSmote
+from .cluster_centroids import ClusterCentroids
+from .condensing import CondensedNn, OneSidedSelection
+from .drop_duplicates import DropDuplicates
+from .enn import Enn, NeighbourhoodCleaning
+from .instance_hardness import InstanceHardness
+from .kmeans_smote import KMeansSmote
+from .near_miss import NearMiss
+from .prowsyn import ProWSyn
+from .random_over import RandomOver, Rose
+from .random_under import RandomUnder
+from .resize import Resize
+from .smote import Smote
+from .smote_then_clean import SmoteEnn, SmoteTomek
+from .svm_smote import SvmSmote
+from .tomek import Tomek
 
 
 @hookimpl

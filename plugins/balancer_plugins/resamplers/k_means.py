@@ -1,4 +1,7 @@
-"""k-means that can be followed and stopped, and gives one answer on any number of threads."""
+"""Clusters points by k-means, for the resamplers that need clusters.
+
+This version reports progress, can be cancelled, and gives the same answer on any number of threads.
+"""
 
 import numpy as np
 

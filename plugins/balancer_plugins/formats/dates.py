@@ -1,0 +1,155 @@
+"""Converts between dates and the numbers that SPSS, Stata and SAS store for them.
+
+A column's display format says what its numbers count, and from which day.
+"""
+
+import re
+from contextlib import suppress
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from balancer_gui.api import Context, Floats, Refusal
+
+_DAY = 86_400_000
+"""In milliseconds, as all the lengths here are."""
+_FIRST, _END = (np.datetime64(day, "ms").astype(np.int64) for day in ("0001-01-01", "10000-01-01"))
+_WEEKS_A_YEAR = 52
+
+
+@dataclass(frozen=True)
+class Calendar:
+    """What the numbers of one display format count."""
+
+    shows: Literal["date", "moment", "time"]
+    epoch: str
+    length: int = 0
+    """How long one unit is, or 0 if the units are periods of the calendar."""
+    periods_a_year: int = 0
+
+    def to_milliseconds(self, numbers: Floats) -> Floats:
+        """Count from 1970, or from midnight for a time of day."""
+        if self.length:
+            return np.rint(numbers * self.length) + self._start
+        is_near = np.abs(numbers) < 10**6
+        years, periods = np.divmod(np.where(is_near, numbers, 0).astype(np.int64), self.periods_a_year)
+        is_weekly = self.periods_a_year == _WEEKS_A_YEAR
+        months = np.datetime64(self.epoch, "M") + 12 * years + periods * (12 // self.periods_a_year)
+        starts = months.astype("datetime64[ms]").astype(np.int64) + is_weekly * 7 * _DAY * periods
+        return np.where(is_near, starts, numbers * np.inf)
+
+    def from_milliseconds(self, milliseconds: Floats) -> Floats:
+        if self.length:
+            return (milliseconds - self._start) / self.length
+        moments = np.nan_to_num(milliseconds).astype("datetime64[ms]")
+        years = moments.astype("datetime64[Y]")
+        if self.periods_a_year == _WEEKS_A_YEAR:
+            periods = np.minimum((moments - years) // np.timedelta64(7, "D"), _WEEKS_A_YEAR - 1)
+        else:
+            periods = (moments.astype("datetime64[M]") - years).astype(np.int64) * self.periods_a_year // 12
+        numbers = (years - np.datetime64(self.epoch, "Y")).astype(np.int64) * self.periods_a_year + periods
+        return np.where(np.isnan(milliseconds), np.nan, numbers)
+
+    @property
+    def _start(self) -> int:
+        return 0 if self.shows == "time" else int(np.datetime64(self.epoch, "ms").astype(np.int64))
+
+
+@dataclass(frozen=True)
+class DateFormats:
+    """One package's display formats for dates and times."""
+
+    calendars: dict[str, Calendar]
+    """By the pattern of the format. The first that matches holds."""
+    defaults: tuple[str, ...] = ()
+    """What a date, a moment and a time of day are written with."""
+
+    def calendar(self, display_format: str) -> Calendar | None:
+        fitting = (one for pattern, one in self.calendars.items() if re.fullmatch(pattern, display_format))
+        return next(fitting, None)
+
+
+_GREGORIAN, _1960 = "1582-10-14", "1960-01-01"
+SPSS_DATES = DateFormats(
+    {
+        r"(?:[AEJS]?DATE|MOYR|QYR|WKYR)[\d.]*": Calendar("date", _GREGORIAN, 1000),
+        r"(?:DATETIME|YMDHMS)[\d.]*": Calendar("moment", _GREGORIAN, 1000),
+        r"[DM]?TIME[\d.]*": Calendar("time", _GREGORIAN, 1000),
+    },
+    ("DATE11", "DATETIME20", "TIME8"),
+)
+STATA_DATES = DateFormats(
+    {
+        r"%-?t?d.*": Calendar("date", _1960, _DAY),
+        r"%-?t[cC](?:[Hh][Hh]|MM|mm|SS|ss|\.s*|[AaPp]\.?[Mm]\.?|[:_])+": Calendar("time", _1960, 1),
+        r"%-?t[cC].*": Calendar("moment", _1960, 1),
+        r"%-?tw.*": Calendar("date", _1960, periods_a_year=_WEEKS_A_YEAR),
+        r"%-?tm.*": Calendar("date", _1960, periods_a_year=12),
+        r"%-?tq.*": Calendar("date", _1960, periods_a_year=4),
+        r"%-?th.*": Calendar("date", _1960, periods_a_year=2),
+    },
+    ("%td", "%tc", "%tcHH:MM:SS"),
+)
+SAS_DATES = DateFormats(
+    {
+        r"(?:DATETIME|DATEAMPM|MDYAMPM|DT(?:DATE|MONYY|WKDATX|YYQC)"
+        r"|(?:[BE]|IS)8601D[NTZ]|NLDATM)[\d.]*": Calendar("moment", _1960, 1000),
+        r"(?:TIME|TIMEAMPM|TOD|HHMM|MMSS|(?:[BE]|IS)8601TM|NLTIME)[\d.]*": Calendar("time", _1960, 1000),
+        r"(?:DATE|(?:DDMMYY|MMDDYY|YYMMDD|MMYY|YYMM|YYQR?)[BCDNPS]?|MONYY|YYMON|JULIAN|WEEKDAT[EX]|WORDDAT[EX]"
+        r"|(?:[BE]|IS)8601DA|NLDATE)[\d.]*": Calendar("date", _1960, _DAY),
+    }
+)
+
+
+def as_dates(numbers: Floats, calendar: Calendar, name: str, context: Context) -> pa.Array | None:
+    """Return the dates or times, or None for durations, which stay numbers."""
+    with np.errstate(all="ignore"):
+        milliseconds = calendar.to_milliseconds(numbers)
+    low, end = (0, _DAY) if calendar.shows == "time" else (_FIRST, _END)
+    fits = (milliseconds >= low) & (milliseconds < end)
+    if len(outside := np.flatnonzero(~fits & ~np.isnan(numbers))):
+        if calendar.shows == "time":
+            template = (
+                "{columns} {columns:holds|hold} times of a day or more, which are read as numbers of {unit}."
+            )
+            unit = "milliseconds" if calendar.length == 1 else "seconds"
+            context.note("durations_as_numbers", template, columns=[name], unit=unit)
+            return None
+        context.note(
+            "dates_out_of_range",
+            "Column {columns}: {count:# cell is|# cells are} outside the years 1 to 9999, and "
+            "{count:counts|count} as missing. The first is in row {row:d}.",
+            merged="{count} cells are outside the years 1 to 9999, and count as missing, in {columns}.",
+            columns=[name],
+            count=len(outside),
+            row=int(outside[0]) + 1,
+        )
+    counted = pa.array(np.where(fits, milliseconds, 0).astype(np.int64), mask=~fits)
+    if calendar.shows == "time":
+        return pc.multiply(counted, 1000).cast(pa.time64("us"))
+    moments = counted.cast(pa.timestamp("ms"))
+    if calendar.shows == "date":
+        return moments.cast(pa.date32(), safe=False)
+    with suppress(pa.ArrowInvalid):
+        return moments.cast(pa.timestamp("s"))
+    return moments
+
+
+def as_numbers(dates: pa.ChunkedArray, formats: DateFormats, earlier: str, name: str) -> tuple[Floats, str]:
+    """Return the numbers to store, and their display format. That is the earlier one, if it still fits."""
+    is_time = pa.types.is_time(dates.type)
+    counted = dates.cast(pa.time64("us") if is_time else pa.timestamp("ms"), safe=False).cast(pa.int64())
+    milliseconds = np.asarray(counted.cast(pa.float64(), safe=False)) / (1000 if is_time else 1)
+    if ((milliseconds < _FIRST) | (milliseconds >= _END)).any():
+        raise Refusal(f"Column '{name}' holds dates outside the years 1 to 9999. Export as CSV or Parquet.")
+    default = formats.defaults[2 if is_time else 1 if pa.types.is_timestamp(dates.type) else 0]
+    usual, own = formats.calendar(default), formats.calendar(earlier)
+    assert usual is not None
+    if own and own.shows == usual.shows:
+        numbers = own.from_milliseconds(milliseconds)
+        if np.array_equal(own.to_milliseconds(numbers), milliseconds, equal_nan=True):
+            return numbers, earlier
+    return usual.from_milliseconds(milliseconds), default

@@ -1,0 +1,110 @@
+"""Scales each column into a fixed range, by min-max scaling or by moving the decimal point."""
+
+from decimal import Decimal
+from typing import Self
+
+import numpy as np
+from pydantic import Field, model_validator
+
+from balancer_gui.api import ColumnNormaliser, Context, Floats, Ints, Purpose, State
+
+from .. import references
+from .z_scores import FixZero
+
+
+class Extremes(State):
+    minimum: float
+    maximum: float
+
+
+class MinMax(ColumnNormaliser):
+    """Squeezes each column into a range, usually 0 to 1. Use it when the columns have no far outliers."""
+
+    id = "min_max"
+    title = "Min-max"
+    also_called = ("normalise", "rescale", "0 to 1")
+    purpose = Purpose.SCALE
+    rank = 1
+    source = "Han and Kamber, 2006"
+    citations = (references.HAN_AND_KAMBER,)
+    learns = Extremes
+    is_deterministic = True
+
+    fix_zero: FixZero = False
+    low: float = Field(default=0.0, title="From", description="What the smallest value becomes.")
+    high: float = Field(default=1.0, title="To", description="What the largest value becomes.")
+
+    @model_validator(mode="after")
+    def _range_rises(self) -> Self:
+        if self.low >= self.high:
+            raise ValueError("the range must rise: set 'low' (From) below 'high' (To)")
+        return self
+
+    def idle_options(self) -> set[str]:
+        return {"low", "high"} if self.fix_zero else set()
+
+    def fit_column(self, values: Floats, labels: Ints | None, context: Context) -> Extremes:
+        low, high = context.extremes(values)
+        return Extremes(minimum=low, maximum=high)
+
+    def transform_column(self, values: Floats, state: Extremes, context: Context) -> Floats:
+        if self.fix_zero:
+            return values / max(-state.minimum, state.maximum)
+        if state.maximum - state.minimum == float("inf"):
+            share = (values / 2 - state.minimum / 2) / (state.maximum / 2 - state.minimum / 2)
+        else:
+            share = values - state.minimum
+            share /= state.maximum - state.minimum
+        return share if (self.low, self.high) == (0, 1) else _between(self.low, self.high, share)
+
+    def inverse_column(self, values: Floats, state: Extremes, context: Context) -> Floats:
+        if self.fix_zero:
+            return values * max(-state.minimum, state.maximum)
+        return _between(state.minimum, state.maximum, (values - self.low) / (self.high - self.low))
+
+    def inverse_is_exact(self) -> bool:
+        return True
+
+
+def _between(start: float, end: float, share: Floats) -> Floats:
+    """Halved, so that the widest ranges do not overflow. A share of 1 lands exactly on the end."""
+    values = (start / 2 + share * (end / 2 - start / 2)) * 2
+    values[share == 1] = end
+    return values
+
+
+class Places(State):
+    places: int
+
+
+class DecimalScaling(ColumnNormaliser):
+    """Moves the decimal point until every value is between -1 and 1. Use it to keep the digits readable."""
+
+    id = "decimal_scaling"
+    title = "Decimal scaling"
+    purpose = Purpose.SCALE
+    rank = 4
+    source = "Han and Kamber, 2006"
+    citations = (references.HAN_AND_KAMBER,)
+    learns = Places
+    is_deterministic = True
+
+    def fit_column(self, values: Floats, labels: Ints | None, context: Context) -> Places:
+        # From the digits, since a logarithm rounds 999.9999999999999 up to 3.
+        return Places(places=Decimal(repr(float(np.abs(values).max()))).adjusted() + 1)
+
+    def transform_column(self, values: Floats, state: Places, context: Context) -> Floats:
+        return _shifted(values, -state.places)
+
+    def inverse_column(self, values: Floats, state: Places, context: Context) -> Floats:
+        return _shifted(values, state.places)
+
+    def inverse_is_exact(self) -> bool:
+        return True
+
+
+def _shifted(values: Floats, places: int) -> Floats:
+    if abs(places) > 300:  # The power of ten itself would overflow.
+        return _shifted(_shifted(values, places // 2), places - places // 2)
+    # A float holds 1000 exactly, but not 0.001.
+    return values * 10.0**places if places > 0 else values / 10.0**-places

@@ -1,0 +1,108 @@
+"""Scales each row by its own length or spread: the Lp norm and global contrast normalisers."""
+
+from functools import reduce
+from typing import Annotated, Literal
+
+import numpy as np
+from pydantic import Field
+
+from balancer_gui.api import Context, Floats, Ints, Normaliser, Purpose, State
+
+from .. import references
+
+Norm = Literal["l2", "l1", "inf", "std"]
+ZeroMean = Annotated[
+    bool, Field(title="Subtract the row's mean", description="Centre each row on 0 before scaling it.")
+]
+
+_CELLS_AT_ONCE = 2**18
+
+
+class AlongRows(Normaliser):
+    purpose = Purpose.SCALE_ROWS
+
+    def fit(self, values: Floats, labels: Ints | None, context: Context) -> State:
+        if len(context.columns) == 1:
+            context.note(
+                "only_one_column",
+                "It compares the cells of a row, and {columns} is its only column, so the sizes of "
+                "the values may be lost. Give the step more columns.",
+                columns=context.columns,
+            )
+        return State()
+
+
+class LpNorm(AlongRows):
+    """Gives every row the same length. Use it when a row's proportions matter and its size does not."""
+
+    id = "lp_norm"
+    title = "Row length (Lp norm)"
+    rank = 1
+    source = "Ahmed et al., 2019 (ML.NET's NormalizeLpNorm)"
+    citations = (references.ML_NET,)
+
+    norm: Norm = Field(
+        default="l2",
+        title="Length",
+        description="What each row is divided by: its straight-line length (l2), the sum of its sizes (l1), "
+        "its largest size (inf) or its standard deviation (std).",
+    )
+    zero_mean: ZeroMean = False
+
+    def transform(self, values: Floats, state: State, context: Context) -> Floats:
+        return _unit_rows(values, self.norm, self.zero_mean, context)
+
+
+class GlobalContrast(AlongRows):
+    """Gives every row the same level and contrast. Use it for like readings, such as pixels or spectra."""
+
+    id = "global_contrast"
+    title = "Global contrast"
+    rank = 2
+    source = "Ahmed et al., 2019 (ML.NET's NormalizeGlobalContrast)"
+    citations = (references.ML_NET,)
+
+    zero_mean: ZeroMean = True
+    unit_std: bool = Field(
+        default=False,
+        title="Divide by standard deviation",
+        description="Divide each row by its standard deviation instead of its length.",
+    )
+    scale: float = Field(default=1.0, gt=0, title="Scale", description="Every result is multiplied by this.")
+
+    def transform(self, values: Floats, state: State, context: Context) -> Floats:
+        return self.scale * _unit_rows(values, "std" if self.unit_std else "l2", self.zero_mean, context)
+
+
+def _unit_rows(values: Floats, norm: Norm, zero_mean: bool, context: Context) -> Floats:
+    result = np.empty(values.shape, order="F")
+    size = max(1024, _CELLS_AT_ONCE // values.shape[1])
+    for start in range(0, len(values), size):
+        context.progress(start / len(values))
+        result[start : start + size] = _unit_block(values[start : start + size], norm, zero_mean)
+    return result
+
+
+def _unit_block(values: Floats, norm: Norm, zero_mean: bool) -> Floats:
+    finite = np.isfinite(values)
+    cells = np.where(finite, values, 0.0)
+    # In units of the row's largest size, squares cannot overflow and a flat row's mean is exact.
+    peak = np.abs(cells).max(axis=1, keepdims=True)
+    peak[peak == 0] = 1.0
+    cells /= peak
+    count = np.maximum(finite.sum(axis=1, keepdims=True), 1)
+    centred = (cells - _total(cells) / count) * finite if zero_mean or norm == "std" else cells
+    if zero_mean:
+        cells = centred
+    if norm == "inf":
+        length = np.abs(cells).max(axis=1, keepdims=True)
+    elif norm == "l1":
+        length = _total(np.abs(cells))
+    else:
+        length = np.sqrt(_total(np.square(centred)) / (count if norm == "std" else 1))
+    return np.where(finite, np.where(length > 0, cells / length, cells * peak), values)
+
+
+def _total(cells: Floats) -> Floats:
+    """Column by column, since numpy's order of adding, and so its rounding, depends on the block's shape."""
+    return reduce(np.add, cells.T)[:, None]

@@ -1,0 +1,205 @@
+"""Defines the normalisers that are built on z-scores: plain, of the logarithm, and along an S-curve."""
+
+import math
+from typing import Annotated, Literal
+
+import numpy as np
+from pydantic import Field
+
+from balancer_gui.api import ColumnNormaliser, Context, Floats, Ints, Purpose, State, mean_and_sd
+
+from .. import references
+
+FixZero = Annotated[
+    bool,
+    Field(title="Keep zero at zero", description="Scale without shifting, so that 0 still means 'none'."),
+]
+UseCdf = Annotated[
+    bool,
+    Field(
+        title="Map to 0–1 (CDF)",
+        description="Replace each value by the share of a bell curve that lies below it. "
+        "Suits columns that are roughly bell-shaped.",
+    ),
+]
+
+_A = 0.147
+
+_LAST_BELOW_ONE = 1 - 2.0**-53
+
+
+def bell_share(z: Floats) -> Floats:
+    """ML.NET's approximation of the normal distribution function. The exact one differs by up to 6e-5."""
+    t = np.square(np.clip(z, -40, 40)) / 2
+    return 0.5 + np.sign(z) / 2 * np.sqrt(-np.expm1(-t * (4 / np.pi + _A * t) / (1 + _A * t)))
+
+
+def bell_score(share: Floats) -> Floats:
+    """The inverse of `bell_share`. Shares of 0 and 1 give the furthest score that can be told from them."""
+    spread = np.minimum(np.square(2 * share - 1), 1 - 2.0**-52)
+    exponent = -np.log1p(-spread)
+    b = 4 / np.pi - _A * exponent
+    t = 2 * exponent / (b + np.sqrt(b * b + 4 * _A * exponent))
+    return np.sign(share - 0.5) * np.sqrt(2 * t)
+
+
+class Moments(State):
+    mean: float
+    sd: float
+
+    def score(self, values: Floats, fix_zero: bool = False) -> Floats:
+        centre, unit = self._centre_and_unit(fix_zero)
+        return (values - centre) / unit if unit else np.zeros_like(values)
+
+    def value(self, scores: Floats, fix_zero: bool = False) -> Floats:
+        centre, unit = self._centre_and_unit(fix_zero)
+        return scores * unit + centre
+
+    def _centre_and_unit(self, fix_zero: bool) -> tuple[float, float]:
+        return (0.0, math.hypot(self.mean, self.sd)) if fix_zero else (self.mean, self.sd)
+
+
+class MeanVariance(ColumnNormaliser):
+    """Measures each value in standard deviations from its column's mean. A safe default for most models."""
+
+    id = "mean_variance"
+    title = "Mean-variance (z-score)"
+    also_called = ("standardise", "standardisation", "standard scaler", "z-score", "centre", "center")
+    purpose = Purpose.SCALE
+    rank = 2
+    source = "Han and Kamber, 2006; Ahmed et al., 2019 (ML.NET), for the CDF"
+    citations = (references.HAN_AND_KAMBER, references.ML_NET)
+    learns = Moments
+    is_deterministic = True
+
+    fix_zero: FixZero = False
+    use_cdf: UseCdf = False
+
+    def idle_options(self) -> set[str]:
+        return {"fix_zero"} if self.use_cdf else set()
+
+    def fit_column(self, values: Floats, labels: Ints | None, context: Context) -> Moments:
+        mean, sd = mean_and_sd(values)
+        return Moments(mean=mean, sd=sd)
+
+    def transform_column(self, values: Floats, state: Moments, context: Context) -> Floats:
+        return bell_share(state.score(values)) if self.use_cdf else state.score(values, self.fix_zero)
+
+    def inverse_column(self, values: Floats, state: Moments, context: Context) -> Floats:
+        return state.value(bell_score(values)) if self.use_cdf else state.value(values, self.fix_zero)
+
+    def inverse_is_exact(self) -> bool:
+        return not self.use_cdf
+
+
+class LogMeanVariance(ColumnNormaliser):
+    """A z-score of the logarithm. Use it for positive columns with a long tail, such as incomes or prices."""
+
+    id = "log_mean_variance"
+    title = "Log mean-variance"
+    also_called = ("log transform",)
+    purpose = Purpose.RESHAPE
+    rank = 1
+    source = "Ahmed et al., 2019 (ML.NET's NormalizeLogMeanVariance)"
+    citations = (references.ML_NET,)
+    learns = Moments
+    is_deterministic = True
+
+    use_cdf: UseCdf = True
+    mlnet_compatible: bool = Field(
+        default=False,
+        title="Match ML.NET",
+        description="Only for reproducing ML.NET's output. "
+        "Without the CDF, ML.NET learns from the logarithms "
+        "but applies what it learned to the plain values, so its results are not z-scores.",
+    )
+    fix_zero: FixZero = False
+
+    def idle_options(self) -> set[str]:
+        if self.use_cdf:
+            return {"mlnet_compatible", "fix_zero"}
+        return set() if self.mlnet_compatible else {"fix_zero"}
+
+    def fit_column(self, values: Floats, labels: Ints | None, context: Context) -> Moments:
+        mean, sd = mean_and_sd(np.log(values[values > 0]))
+        if sd == 0:
+            context.note(
+                "logarithms_without_spread",
+                "Column {columns}: it has fewer than two different values above 0, so its logarithms "
+                "have no spread.",
+                merged="{columns:# column has|# columns have} fewer than two different values above 0, so "
+                "the logarithms have no spread: {columns}.",
+            )
+        return Moments(mean=mean, sd=sd)
+
+    def transform_column(self, values: Floats, state: Moments, context: Context) -> Floats:
+        if self.mlnet_compatible and not self.use_cdf:
+            return state.score(values, self.fix_zero)
+        no_logarithm = values <= 0
+        if count := int(no_logarithm.sum()):
+            if self.use_cdf:
+                context.note(
+                    "no_logarithm_became_zero",
+                    "Column {columns}: {count:# value is|# values are} 0 or less, with no logarithm, and "
+                    "became 0.",
+                    count=count,
+                    merged="In {columns:# column|# columns}, {count:# value is|# values are} 0 or less, with "
+                    "no logarithm, and became 0: {columns}.",
+                )
+            else:
+                context.note(
+                    "no_logarithm_became_missing",
+                    "Column {columns}: {count:# value is|# values are} 0 or less, with no logarithm, and "
+                    "became missing.",
+                    count=count,
+                    merged="In {columns:# column|# columns}, {count:# value is|# values are} 0 or less, with "
+                    "no logarithm, and became missing: {columns}.",
+                )
+        scores = state.score(np.log(np.where(no_logarithm, 1.0, values)))
+        if self.use_cdf:
+            return np.where(no_logarithm | (state.sd == 0), 0.0, bell_share(scores))
+        return np.where(no_logarithm, np.nan, scores)
+
+    def inverse_column(self, values: Floats, state: Moments, context: Context) -> Floats:
+        if self.use_cdf:
+            return np.where(values <= 0, 0.0, np.exp(state.value(bell_score(values))))
+        return state.value(values, self.fix_zero) if self.mlnet_compatible else np.exp(state.value(values))
+
+    def inverse_is_exact(self) -> bool:
+        # Matching ML.NET flattens a column with one positive value, along with its zeros and negatives.
+        return not self.use_cdf and not self.mlnet_compatible
+
+
+class Squash(ColumnNormaliser):
+    """Bends z-scores along an S-curve. Use it when values must stay in a range, even future outliers."""
+
+    id = "squash"
+    title = "Squash (logistic, tanh)"
+    purpose = Purpose.RESHAPE
+    rank = 6
+    rarely_needed = True
+    source = "Pyle, 1999 (softmax scaling)"
+    citations = ("Pyle, D. (1999). Data preparation for data mining. Morgan Kaufmann.",)
+    learns = Moments
+    is_deterministic = True
+
+    curve: Literal["logistic", "tanh"] = Field(
+        default="logistic",
+        title="Curve",
+        description="Logistic gives values between 0 and 1. Tanh gives values between -1 and 1.",
+    )
+
+    def fit_column(self, values: Floats, labels: Ints | None, context: Context) -> Moments:
+        mean, sd = mean_and_sd(values)
+        return Moments(mean=mean, sd=sd)
+
+    def transform_column(self, values: Floats, state: Moments, context: Context) -> Floats:
+        scores = state.score(values)
+        return np.tanh(scores) if self.curve == "tanh" else 1 / (1 + np.exp(-scores))
+
+    def inverse_column(self, values: Floats, state: Moments, context: Context) -> Floats:
+        # The ends of the curve stand for the furthest score that can be told from them.
+        if self.curve == "tanh":
+            return state.value(np.arctanh(np.clip(values, -_LAST_BELOW_ONE, _LAST_BELOW_ONE)))
+        shares = np.clip(values, np.finfo(float).tiny, _LAST_BELOW_ONE)
+        return state.value(np.log(shares) - np.log1p(-shares))

@@ -1,0 +1,81 @@
+"""Defines the steps that drop columns and that rename them."""
+
+from collections.abc import Sequence
+
+from pydantic import Field
+
+from balancer_gui.api import (
+    Batch,
+    Column,
+    ColumnName,
+    Context,
+    Edit,
+    Preparer,
+    Purpose,
+    Refusal,
+    State,
+    listed,
+    quoted,
+)
+
+from .. import references
+
+
+class DropColumns(Preparer):
+    """Removes columns from everything after this step. Use it for IDs, and for what gives the class away."""
+
+    id = "drop_columns"
+    title = "Drop columns"
+    also_called = ("delete columns", "remove columns")
+    purpose = Purpose.CHOOSE_COLUMNS
+    rank = 1
+    source = "McKinney, 2010 (pandas' DataFrame.drop)"
+    citations = (references.PANDAS,)
+
+    def sentence(self, columns: str, rows: str) -> str:
+        return f"Drop {columns}"
+
+    def transform(self, batch: Batch, state: State, context: Context) -> Edit:
+        return Edit(drop=[column.name for column in batch.columns])
+
+    def optional_columns(self, columns: Sequence[str], state: State) -> Sequence[str]:
+        return columns
+
+    def inverse(self, batch: Batch, state: State, context: Context) -> Edit:
+        """The columns are gone, and the others never left their units."""
+        return Edit()
+
+
+class Rename(Preparer):
+    """Gives columns other names. Later steps use the new ones."""
+
+    id = "rename"
+    title = "Rename columns"
+    purpose = Purpose.CHOOSE_COLUMNS
+    rank = 2
+    source = "McKinney, 2010 (pandas' DataFrame.rename)"
+    citations = (references.PANDAS,)
+    picks_columns = False
+
+    names: dict[ColumnName, str] = Field(default={}, title="New names", description="For each old name.")
+
+    def sentence(self, columns: str, rows: str) -> str:
+        return f"Rename {listed([f'{old} to {new}' for old, new in self.names.items()], 2) or 'columns'}"
+
+    def also_reads(self, columns: Sequence[Column]) -> list[str]:
+        return list(self.names)
+
+    def check(self, batch: Batch, context: Context) -> None:
+        if not self.names:
+            raise Refusal("Give at least one column a new name.", flag='names=\'{"old": "new"}\'')
+        for old, new in self.names.items():
+            if not new or new != new.strip():
+                raise Refusal(
+                    f"The new name of {quoted([old])} is empty, or has a space at one end. Correct it."
+                )
+
+    def transform(self, batch: Batch, state: State, context: Context) -> Edit:
+        return Edit(rename={old: new for old, new in self.names.items() if old in batch})
+
+    def inverse(self, batch: Batch, state: State, context: Context) -> Edit:
+        return Edit(rename={new: old for old, new in self.names.items() if new in batch})

@@ -1,0 +1,86 @@
+"""Defines the base class and the shared options of resamplers that remove rows by their neighbours."""
+
+from abc import abstractmethod
+from typing import Annotated, Literal
+
+import numpy as np
+from numpy.typing import NDArray
+from pydantic import Field
+
+from balancer_gui.api import Change, Context, Distance, Ints, Purpose, Refusal, Resampler, Rows, Slider
+
+Classes = Annotated[
+    Literal["larger", "all"],
+    Field(
+        title="Remove from",
+        description="Larger spares the smallest class. All removes rows of every class.",
+    ),
+]
+Voters = Annotated[
+    int,
+    Slider(1, 20),
+    Field(ge=1, le=1000, title="Neighbours (k)", description="How many of its nearest rows judge a row."),
+]
+
+
+class Cleaner(Resampler):
+    purpose = Purpose.CLEAN
+    handles_categories = True
+    handles_gaps = True
+
+    distance: Distance = "standardised"
+
+    @abstractmethod
+    def misplaced(self, rows: Rows, context: Context) -> Ints:
+        """The positions of the rows to remove. There are at least two classes."""
+
+    def resample(self, rows: Rows, context: Context) -> Change:
+        if np.count_nonzero(rows.counts) < 2:
+            raise Refusal(
+                "The target has only one class, so there is no border between classes to clean. "
+                "Choose another target."
+            )
+        dropped = self.misplaced(rows, context)
+        if not len(dropped):
+            context.note("nothing_removed", "It found no row to remove.")
+        return Change(dropped=dropped)
+
+    def voters(self, rows: Rows, k: int, of: Ints, context: Context, among: Ints | None = None) -> Ints:
+        found = context.neighbours(rows, k, of=of, among=among, distance=self.distance)
+        if found.k < k:
+            context.note(
+                "k_lowered_for_table",
+                "There are only {size} rows, so k was lowered from {k} to {lowered}.",
+                size=found.k + 1,
+                k=k,
+                lowered=found.k,
+                merged="Too few rows were left in {notes} rounds, so k was lowered for them.",
+            )
+        return found.nearest
+
+
+def smallest_class(rows: Rows) -> int:
+    return int(np.where(rows.counts > 0, rows.counts, len(rows) + 1).argmin())
+
+
+def removable_classes(rows: Rows, classes: Classes, context: Context) -> NDArray[np.bool_]:
+    """For each class, whether it may lose rows."""
+    removable = rows.counts > 0
+    if classes == "larger":
+        spared = smallest_class(rows)
+        removable[spared] = False
+        if (rows.counts[removable] == rows.counts[spared]).any():
+            context.note(
+                "smallest_class_tied",
+                "Several classes are equally small. Only the first, {classes}, is spared.",
+                classes=[rows.class_names[spared]],
+            )
+    return removable
+
+
+def commonest(labels: Ints) -> Ints:
+    """The commonest label in each row of labels. The first class wins a tie."""
+    ordered = np.sort(labels, axis=1)
+    places = np.arange(ordered.shape[1])
+    run_starts = np.maximum.accumulate(np.where(np.diff(ordered, axis=1, prepend=-1) != 0, places, 0), axis=1)
+    return ordered[np.arange(len(ordered)), (places - run_starts).argmax(axis=1)]

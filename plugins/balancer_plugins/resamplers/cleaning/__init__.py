@@ -1,1 +1,0 @@
-"""Methods that remove rows by a rule, however many that is."""

@@ -1,1 +1,0 @@
-"""Methods that add rows and remove others."""

@@ -1,0 +1,121 @@
+"""Removes rows that their neighbours outvote: edited nearest neighbours and neighbourhood cleaning."""
+
+from typing import Annotated, Literal
+
+import numpy as np
+from pydantic import Field
+
+from balancer_gui.api import Context, Ints, Rows, Slider
+
+from .cleaner import Classes, Cleaner, Voters, commonest, removable_classes, smallest_class
+
+Agreement = Annotated[
+    Literal["all", "most"],
+    Field(
+        title="Neighbours that must agree",
+        description="All keeps a row only if every neighbour is of its class. "
+        "Most keeps it if its class is the commonest among them, which removes fewer rows.",
+    ),
+]
+
+_MOST_ROUNDS = 100
+
+
+class Enn(Cleaner):
+    """Removes rows whose nearest rows belong to other classes.
+
+    Use it when the classes overlap or some labels are wrong; it does not balance.
+    """
+
+    id = "enn"
+    title = "Edited nearest neighbours (ENN)"
+    rank = 2
+    source = "Wilson, 1972; Tomek, 1976 (repeated and All-kNN)"
+    citations = (
+        "Wilson, D. L. (1972). Asymptotic properties of nearest neighbor rules using edited data. IEEE "
+        "Transactions on Systems, Man, and Cybernetics, 2(3), 408–421.",
+        "Tomek, I. (1976). An experiment with the edited nearest-neighbor rule. IEEE Transactions on "
+        "Systems, Man, and Cybernetics, 6(6), 448–452.",
+    )
+
+    k: Voters = 3
+    agree: Agreement = "all"
+    rounds: Literal["once", "repeated", "all_knn"] = Field(
+        default="once",
+        title="Rounds",
+        description="Repeated goes on until nothing changes. All-kNN runs with 1 neighbour, then 2, up to k. "
+        "Both stop once a class has become smaller than the smallest was.",
+    )
+    classes: Classes = "larger"
+
+    def misplaced(self, rows: Rows, context: Context) -> Ints:
+        removable, smallest = removable_classes(rows, self.classes, context), smallest_class(rows)
+        larger = (rows.counts > 0) & (np.arange(len(rows.counts)) != smallest)
+        ks = {"once": [self.k], "repeated": [self.k] * _MOST_ROUNDS, "all_knn": [*range(1, self.k + 1)]}
+        kept = np.ones(len(rows), bool)
+        # A row's verdict can change only when k does, or when it loses a neighbour.
+        judged = np.flatnonzero(removable[rows.labels])
+        nearest = np.empty((len(judged), 0), np.intp)
+        for done, k in enumerate(ks[self.rounds], 1):
+            part = context.part(*self._stretch(done))
+            if nearest.shape[1] == k < kept.sum():
+                stale = ~kept[nearest].all(axis=1)
+                nearest[stale] = self.voters(rows, k, judged[stale], part, np.flatnonzero(kept))
+            else:
+                nearest = self.voters(rows, k, judged, part, np.flatnonzero(kept))
+            stays = self._agreeing(rows.labels[nearest], rows.labels[judged])
+            kept[judged[~stays]] = False
+            judged, nearest = judged[stays], nearest[stays]
+            left = np.bincount(rows.labels[kept], minlength=len(rows.counts))
+            settled = self.rounds == "repeated" and stays.all()
+            if settled or not left[smallest] or (left[larger] < rows.counts[smallest]).any():
+                break
+        return np.flatnonzero(~kept)
+
+    def _agreeing(self, votes: Ints, own: Ints) -> np.typing.NDArray[np.bool_]:
+        return (votes == own[:, None]).all(axis=1) if self.agree == "all" else commonest(votes) == own
+
+    def _stretch(self, round_: int) -> tuple[float, float]:
+        """A round's stretch of the progress bar. Repeated rounds get shorter, and their number is unknown."""
+        if self.rounds == "repeated":
+            return 1 - 0.5 ** (round_ - 1), 1 - 0.5**round_
+        return (0, 1) if self.rounds == "once" else ((round_ - 1) / self.k, round_ / self.k)
+
+
+class NeighbourhoodCleaning(Cleaner):
+    """Removes rows that their neighbours outvote, and rows that crowd the smallest class.
+
+    Use it to clear room around a rare class; it does not balance.
+    """
+
+    id = "neighbourhood_cleaning"
+    title = "Neighbourhood cleaning"
+    rank = 3
+    rarely_needed = True
+    source = "Laurikkala, 2001"
+    citations = (
+        "Laurikkala, J. (2001). Improving identification of difficult small classes by balancing class "
+        "distribution. Conference on Artificial Intelligence in Medicine in Europe, 63–66.",
+    )
+
+    k: Voters = 3
+    threshold: Annotated[float, Slider(0, 5)] = Field(
+        default=0.5,
+        ge=0,
+        title="Size threshold",
+        description="Rows that crowd the smallest class are removed only from classes "
+        "more than this many times its size.",
+    )
+
+    def misplaced(self, rows: Rows, context: Context) -> Ints:
+        editing = Enn(k=self.k, agree="most", distance=self.distance)
+        outvoted = editing.misplaced(rows, context.part(0, 0.8))
+        smallest = smallest_class(rows)
+        small = rows.members(smallest)
+        nearest = self.voters(rows, self.k, small, context.part(0.8, 1))
+        # As in imbalanced-learn, a row of the smallest class is one of its own k voters.
+        votes = rows.labels[np.column_stack([small, nearest])[:, : self.k]]
+        crowding = np.unique(nearest[commonest(votes) != smallest])
+        large = rows.counts > self.threshold * len(small)
+        large[smallest] = False
+        return np.union1d(outvoted, crowding[large[rows.labels[crowding]]])

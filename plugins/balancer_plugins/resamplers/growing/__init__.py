@@ -1,1 +1,0 @@
-"""Methods that add rows to the small classes."""

@@ -1,0 +1,70 @@
+"""Shrinks large classes by removing the rows that a random forest misclassifies most often."""
+
+import numpy as np
+from pydantic import Field
+
+from balancer_gui.api import Amount, Change, Context, Floats, Purpose, Refusal, Resampler, Rows
+
+_MOST_DRAWN = 20_000
+"""For one tree, which cannot be cancelled while it grows."""
+
+
+class InstanceHardness(Resampler):
+    """Removes the rows of the large classes that a random forest gets wrong most often.
+
+    Use it when those classes hold wrong labels; it moves the border far in favour of the small class.
+    """
+
+    id = "instance_hardness"
+    title = "Instance hardness"
+    also_called = ("instance hardness threshold", "IHT")
+    purpose = Purpose.SHRINK
+    rank = 4
+    source = "Smith, Martinez and Giraud-Carrier, 2014"
+    citations = (
+        "Smith, M. R., Martinez, T., & Giraud-Carrier, C. (2014). An instance level analysis of data "
+        "complexity. Machine Learning, 95(2), 225–256.",
+    )
+    handles_categories = True
+    handles_gaps = True
+    is_slow = True
+    rarely_needed = True
+
+    amount: Amount = Amount()
+    trees: int = Field(default=100, ge=10, le=500, description="More trees are steadier, and slower.")
+
+    def resample(self, rows: Rows, context: Context) -> Change:
+        if np.count_nonzero(rows.counts) < 2:
+            raise Refusal(
+                "The target has only one class, so no row is hard to classify. "
+                "Choose another target, or use random undersampling."
+            )
+        asked = self.amount.shrunk(rows, context)
+        if (asked == rows.counts).all():
+            return Change(asked=asked)
+        # Many rows are never misjudged, and chance decides among them.
+        order = np.lexsort((context.rng.random(len(rows)), self._hardness(rows, context), rows.labels))
+        labels = rows.labels[order]
+        easier_rows = np.arange(len(rows)) - np.searchsorted(labels, labels)
+        return Change(dropped=order[easier_rows >= asked[labels]], asked=asked)
+
+    def _hardness(self, rows: Rows, context: Context) -> Floats:
+        """For each row, the share of the trees that misjudge it, among those that did not learn from it."""
+        from sklearn.tree import DecisionTreeClassifier  # Slow to import.
+
+        points, count = context.coordinates(rows).astype(np.float32), min(len(rows), _MOST_DRAWN)
+        growing = count * np.sqrt(points.shape[1]) * (40 + len(rows.counts)) * 4e-8
+        context.expect(self.trees * (growing + len(rows) * 2e-7))
+        judged, misjudged = np.zeros(len(rows)), np.zeros(len(rows))
+        for done in range(self.trees):
+            context.progress(done / self.trees)
+            drawn, times = np.unique(context.rng.integers(len(rows), size=count), return_counts=True)
+            tree = DecisionTreeClassifier(max_features="sqrt", random_state=int(context.rng.integers(2**31)))
+            tree.fit(points[drawn], rows.labels[drawn], times)
+            unseen = np.ones(len(rows), bool)
+            unseen[drawn] = False
+            # By the leaf, since predicting would make a table of rows by classes.
+            verdicts = tree.classes_[tree.tree_.value[:, 0].argmax(axis=1)][tree.apply(points)]
+            judged += unseen
+            misjudged += unseen & (verdicts != rows.labels)
+        return misjudged / np.maximum(judged, 1)

@@ -1,0 +1,127 @@
+"""Defines k-means SMOTE, which makes synthetic rows only inside the clusters that a class dominates."""
+
+from typing import Annotated
+
+import numpy as np
+from pydantic import Field
+
+from balancer_gui.api import (
+    Change,
+    Context,
+    Floats,
+    Ints,
+    Neighbours,
+    NewRows,
+    Rows,
+    Slider,
+    grow_classes,
+    share_out,
+)
+
+from .k_means import k_means, k_means_seconds, nearest_centres
+from .smote import Smote
+
+_ROWS_A_CLUSTER = 256
+"""The centres are learned from a sample of so many."""
+_MEASURED_ROWS = 200
+
+
+class KMeansSmote(Smote):
+    """SMOTE inside the clusters that a small class dominates, and most in the sparse ones.
+
+    Use it when that class lies in separate lumps, with stray rows between them.
+    """
+
+    id = "kmeans_smote"
+    title = "k-means SMOTE"
+    also_called = ("cluster SMOTE",)
+    rank = 7
+    source = "Douzas, Bacao and Last, 2018"
+    citations = (
+        "Douzas, G., Bacao, F., & Last, F. (2018). Improving imbalanced learning through a heuristic "
+        "oversampling method based on k-means and SMOTE. Information Sciences, 465, 1–20.",
+    )
+    rarely_needed = True
+
+    clusters: Annotated[int, Slider(2, 100)] = Field(
+        default=20,
+        ge=1,
+        le=1000,
+        title="Clusters",
+        description="How many clusters all rows are split into. More find smaller lumps.",
+    )
+    min_share: float = Field(
+        default=0.5,
+        ge=0,
+        le=1,
+        title="Least share",
+        description="A class grows in the clusters where it has this share of the rows, and more than k "
+        "rows.",
+    )
+
+    def resample(self, rows: Rows, context: Context) -> Change:
+        points = context.coordinates(rows, distance=self.distance)
+        clusters = self._clusters(points, context.part(0, 0.6))
+        sizes = np.bincount(clusters)
+
+        def make(members: Ints, count: int, context: Context) -> NewRows:
+            own = np.bincount(clusters[members], minlength=len(sizes))
+            chosen = np.flatnonzero((own >= self.min_share * sizes) & (own > self.k))
+            if not len(chosen):
+                _note_no_cluster(rows.class_names[rows.labels[members[0]]], context)
+                return self.new_rows(rows, members, count, context)
+            groups = [members[clusters[members] == cluster] for cluster in chosen]
+            sparsities = np.array([_log_sparsity(points[group], rows, context.rng) for group in groups])
+            weights = np.repeat(np.exp(sparsities - sparsities.max()) / own[chosen], own[chosen])
+            _note_few_seeds(weights, rows, members, context)
+            found = [self.partners(rows, group, group, context.part(0, 0)) for group in groups]
+            neighbours = Neighbours(
+                np.concatenate(groups),
+                np.concatenate([one.nearest for one in found]),
+                np.concatenate([one.distances for one in found]),
+            )
+            return self.between(rows, neighbours, share_out(count, weights, context.rng), context)
+
+        return grow_classes(rows, self.amount, context.part(0.6, 1), make)
+
+    def _clusters(self, points: Floats, context: Context) -> Ints:
+        count = _ROWS_A_CLUSTER * self.clusters
+        sample = points if len(points) <= count else context.rng.choice(points, count, replace=False)
+        context.expect(k_means_seconds(len(sample), points.shape[1], self.clusters))
+        centres = k_means(sample, self.clusters, context.part(0, 0.7))
+        return nearest_centres(points, centres, context.part(0.7, 1))[0]
+
+
+def _log_sparsity(points: Floats, rows: Rows, rng: np.random.Generator) -> float:
+    """The mean distance between the points, to the power of the number of features, for each point."""
+    from scipy.spatial.distance import pdist  # Slow to import.
+
+    some = points if len(points) <= _MEASURED_ROWS else rng.choice(points, _MEASURED_ROWS, replace=False)
+    features = len(rows.number_names) + len(rows.category_names)
+    return features * np.log(max(pdist(some).mean(), 1e-300)) - np.log(len(points))
+
+
+def _note_few_seeds(weights: Floats, rows: Rows, members: Ints, context: Context) -> None:
+    main_seeds = np.searchsorted(np.cumsum(np.sort(weights)[::-1]), 0.9 * weights.sum()) + 1
+    if main_seeds < len(members) / 3:
+        context.note(
+            "few_seeds",
+            "Nine in ten new rows of class {classes} grow from only {seeds} of its {size} rows. "
+            "To use more of them, try fewer clusters and a lower least share.",
+            classes=[rows.class_names[rows.labels[members[0]]]],
+            seeds=main_seeds,
+            size=len(members),
+            merged="In {classes:# class|# classes}, most new rows grow from few of the real ones: {classes}. "
+            "To use more of them, try fewer clusters and a lower least share.",
+        )
+
+
+def _note_no_cluster(name: str, context: Context) -> None:
+    context.note(
+        "no_usable_cluster",
+        "Class {classes} dominates no cluster, so it grows by plain SMOTE. "
+        "Try more clusters, or a lower least share.",
+        classes=[name],
+        merged="{classes:# class dominates|# classes dominate} no cluster, so plain SMOTE grows them: "
+        "{classes}. Try more clusters, or a lower least share.",
+    )

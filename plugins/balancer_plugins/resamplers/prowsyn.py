@@ -1,0 +1,104 @@
+"""Defines ProWSyn, which makes the most synthetic rows from the rows that lie nearest to other classes."""
+
+from typing import Annotated
+
+import numpy as np
+from pydantic import Field
+
+from balancer_gui.api import (
+    Amount,
+    Change,
+    Context,
+    Distance,
+    Ints,
+    Neighbours,
+    NewRows,
+    Purpose,
+    Resampler,
+    Rows,
+    Slider,
+    grow_classes,
+    interpolate,
+    share_out,
+)
+
+
+class ProWSyn(Resampler):
+    """Sorts a small class into levels by nearness to other classes, and grows the nearest level most.
+
+    New rows join any two rows of a level, so they spread wider than SMOTE's. Use it for a class in one lump.
+    """
+
+    id = "prowsyn"
+    title = "ProWSyn"
+    also_called = ("proximity weighted synthetic oversampling",)
+    purpose = Purpose.GROW
+    rank = 8
+    source = "Barua, Islam and Murase, 2013"
+    citations = (
+        "Barua, S., Islam, M. M., & Murase, K. (2013). ProWSyn: Proximity weighted synthetic oversampling "
+        "technique for imbalanced data set learning. Pacific-Asia Conference on Knowledge Discovery and Data "
+        "Mining, 317–328.",
+    )
+    handles_categories = True
+    handles_gaps = True
+    rarely_needed = True
+
+    amount: Amount = Amount()
+    k: Annotated[int, Slider(1, 20)] = Field(
+        default=5,
+        ge=1,
+        le=1000,
+        title="Neighbours (k)",
+        description="Each row of another class puts this many of its nearest rows into the next level.",
+    )
+    levels: int = Field(
+        default=5, ge=1, le=20, title="Levels", description="The last level takes all rows that are left."
+    )
+    theta: float = Field(
+        default=1.0,
+        ge=0,
+        le=10,
+        title="Fall-off (theta)",
+        description="From one level to the next, a row's share of the new rows falls by e to this power.",
+    )
+    distance: Distance = "standardised"
+
+    def resample(self, rows: Rows, context: Context) -> Change:
+        def make(members: Ints, count: int, context: Context) -> NewRows:
+            levels = self._levels(rows, members, context.part(0, 0.9))
+            order = np.argsort(levels, kind="stable")
+            members, levels = members[order], levels[order]
+            seeds = share_out(count, np.exp(-self.theta * (levels - levels[0])), context.rng)
+            partners = members[_partners(levels, seeds, context.rng)]
+            none = np.empty((len(members), 0), np.intp)  # Partners are not picked among neighbours.
+            return interpolate(
+                rows,
+                Neighbours(members, none, none.astype(float)),
+                seeds,
+                context.part(0.9, 1),
+                partners=partners,
+            )
+
+        return grow_classes(rows, self.amount, context, make)
+
+    def _levels(self, rows: Rows, members: Ints, context: Context) -> Ints:
+        """Each member's, from 0."""
+        others = np.flatnonzero(rows.labels != rows.labels[members[0]])
+        levels, left = np.zeros(len(members), np.intp), np.ones(len(members), bool)
+        for level in range(self.levels - 1):
+            if left.sum() <= self.k:
+                break
+            part = context.part(1 - 0.5**level, 1 - 0.5 ** (level + 1))
+            near = part.neighbours(rows, self.k, of=others, among=members[left], distance=self.distance)
+            left &= ~np.isin(members, near.nearest, kind="table")
+            levels[left] += 1
+        return levels
+
+
+def _partners(levels: Ints, seeds: Ints, rng: np.random.Generator) -> Ints:
+    """For each seed, another position of its level, or any other if it is alone. Levels are sorted."""
+    starts, ends = (np.searchsorted(levels, levels, side)[seeds] for side in ("left", "right"))
+    alone = ends - starts == 1
+    drawn = rng.integers(np.where(alone, 0, starts), np.where(alone, len(levels), ends) - 1)
+    return drawn + (drawn >= seeds)

@@ -1,0 +1,100 @@
+"""Grows small classes by copying their rows, either exactly or with noise on the numbers (ROSE)."""
+
+from dataclasses import replace
+from typing import Annotated, ClassVar
+
+import numpy as np
+from pydantic import Field
+
+from balancer_gui.api import (
+    Amount,
+    Change,
+    Context,
+    Floats,
+    Ints,
+    NewRows,
+    Purpose,
+    Resampler,
+    Rows,
+    Slider,
+    grow_classes,
+    mean_and_sd,
+    share_out,
+)
+
+from .. import references
+
+Smoothing = Annotated[
+    float,
+    Slider(0, 3),
+    Field(
+        ge=0,
+        le=100,
+        title="Smoothing",
+        description="0 makes exact copies. More adds noise to their numbers, within each column's range; "
+        "1 is the usual strength (ROSE).",
+    ),
+]
+
+
+class RandomOver(Resampler):
+    """Repeats the rows of the small classes.
+
+    Use it when invented values are not acceptable, or as a baseline.
+    """
+
+    id = "random_over"
+    title = "Random oversampling"
+    also_called: ClassVar[tuple[str, ...]] = ("upsample", "duplicate rows")
+    purpose = Purpose.GROW
+    rank = 2
+    source = "Batista, Prati and Monard, 2004; Menardi and Torelli, 2014, for the smoothing"
+    citations: ClassVar[tuple[str, ...]] = (references.BATISTA, references.ROSE)
+    handles_categories = True
+    handles_gaps = True
+    needs_features = False
+
+    amount: Amount = Amount()
+    smoothing: Smoothing = 0.0
+
+    def resample(self, rows: Rows, context: Context) -> Change:
+        def make(members: Ints, count: int, context: Context) -> NewRows:
+            copies = rows.copies(members[share_out(count, np.ones(len(members)), context.rng)])
+            if not self.smoothing:
+                return copies
+            return replace(copies, numbers=self._smoothed(copies.numbers, rows, members, context))
+
+        return grow_classes(rows, self.amount, context, make)
+
+    def _smoothed(self, numbers: Floats, rows: Rows, members: Ints, context: Context) -> Floats:
+        width = numbers.shape[1]
+        bandwidth = self.smoothing * (4 / ((width + 2) * len(members))) ** (1 / (width + 4))  # Silverman's.
+        for position, (made, column) in enumerate(zip(numbers.T, rows.numbers.T, strict=True)):
+            context.progress(position / width)
+            made += bandwidth * mean_and_sd(column[members])[1] * context.rng.standard_normal(len(made))
+            # Unbounded noise would make impossible rows, such as negative ages.
+            np.clip(made, np.fmin.reduce(column), np.fmax.reduce(column), out=made)
+        return numbers
+
+
+class Rose(RandomOver):
+    """Repeats the rows of the small classes, with some noise on their numbers.
+
+    Use it when exact copies make a model learn rows by heart.
+    """
+
+    id = "rose"
+    title = "ROSE"
+    also_called = ("smoothed bootstrap", "jitter", "random over-sampling examples")
+    rank = 5
+    source = "Menardi and Torelli, 2014"
+    citations = (references.ROSE,)
+    rarely_needed = True
+
+    smoothing: Smoothing = 1.0
+
+    def resample(self, rows: Rows, context: Context) -> Change:
+        change = super().resample(rows, context)
+        if change.added and not rows.number_names:
+            context.note("nothing_to_smooth", "No feature is a number, so the new rows are exact copies.")
+        return change

@@ -1,1 +1,0 @@
-"""Methods that bring the large classes down to an amount."""

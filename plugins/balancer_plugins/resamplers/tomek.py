@@ -1,0 +1,39 @@
+"""Removes rows in Tomek links, which are pairs from different classes that are each other's nearest row."""
+
+import numpy as np
+
+from balancer_gui.api import Context, Ints, Rows
+
+from .cleaner import Classes, Cleaner, removable_classes
+
+
+class Tomek(Cleaner):
+    """Breaks up pairs from different classes that are each other's nearest row.
+
+    Use it for a gentle tidying of the border; it does not balance.
+    """
+
+    id = "tomek"
+    title = "Tomek links"
+    rank = 1
+    source = "Tomek, 1976"
+    citations = (
+        "Tomek, I. (1976). Two modifications of CNN. IEEE Transactions on Systems, Man, and Cybernetics, "
+        "6(11), 769–772.",
+    )
+
+    classes: Classes = "larger"
+
+    def misplaced(self, rows: Rows, context: Context) -> Ints:
+        linked = self.linked(rows, np.arange(len(rows)), context)
+        return linked[removable_classes(rows, self.classes, context)[rows.labels[linked]]]
+
+    def linked(self, rows: Rows, among: Ints, context: Context) -> Ints:
+        """Both ends of every link among these rows."""
+        # Every link has an end outside the largest class, so that class's rows need no search of their own.
+        ends = among[rows.labels[among] != rows.counts.argmax()]
+        partners = self.voters(rows, 1, ends, context.part(0, 0.6), among)[:, 0]
+        across = rows.labels[partners] != rows.labels[ends]
+        ends, partners = ends[across], partners[across]
+        mutual = self.voters(rows, 1, partners, context.part(0.6, 1), among)[:, 0] == ends
+        return np.union1d(ends[mutual], partners[mutual])
