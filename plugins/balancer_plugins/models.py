@@ -78,12 +78,12 @@ class NearestNeighbours(Model):
     def estimator(self, seed: int) -> Any:
         from sklearn.neighbors import KNeighborsClassifier
 
-        class AtMostAllRows(KNeighborsClassifier):
+        class CappedNeighbours(KNeighborsClassifier):
             def fit(self, features: Floats, labels: Ints) -> Any:
                 self.n_neighbors: int = min(self.n_neighbors, len(labels))
                 return super().fit(features, labels)
 
-        return AtMostAllRows(self.k)
+        return CappedNeighbours(self.k)
 
 
 class Boosting(Model):
@@ -111,7 +111,7 @@ class Boosting(Model):
             max_iter=self.rounds,
             learning_rate=self.learning_rate,
             l2_regularization=1.0,  # With none, a leaf with a few rare rows can get a huge value.
-            early_stopping=False,  # It would split off rows after balancing, and be flattered by them.
+            early_stopping=False,  # Its check rows would be split off after balancing, and look too easy.
             random_state=seed,
         )
 

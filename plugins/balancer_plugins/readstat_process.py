@@ -18,7 +18,15 @@ _MOST_CELLS = 500_000_000
 
 
 class ReadstatFailed(Exception):
-    """With the library's own words, if it had any."""
+    """pyreadstat could not do the work. The text, if there is any, is the library's own."""
+
+
+class ReadstatCrashed(ReadstatFailed):
+    pass
+
+
+class ImpossibleRowCount(ReadstatFailed):
+    pass
 
 
 class TooManyCells(ReadstatFailed):
@@ -26,18 +34,18 @@ class TooManyCells(ReadstatFailed):
 
 
 def call(name: str, progress: Callable[[float], None], *arguments: Any, **options: Any) -> Any:
-    """One of pyreadstat's functions. It tells nothing of its progress, so the bar only creeps."""
+    """Call the pyreadstat function of this name. It reports no progress, so the bar moves with time alone."""
     # The other process runs this module too, and must start fast.
     from balancer_gui.api import scratch_folder
 
     with scratch_folder() as folder:
         Path(folder, "request").write_bytes(pickle.dumps((name, arguments, options)))
-        start, quiet = time.monotonic(), subprocess.DEVNULL
+        start = time.monotonic()
         process = subprocess.Popen(
             [sys.executable, "-m", __name__, str(folder)],
-            stdin=quiet,
-            stdout=quiet,
-            stderr=quiet,
+            stdin=subprocess.DEVNULL,
+            stdout=subprocess.DEVNULL,
+            stderr=subprocess.DEVNULL,
             env=os.environ | {"PYTHONSAFEPATH": "1", "PYTHONPATH": os.pathsep.join(filter(None, sys.path))},
             creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
         )
@@ -49,29 +57,30 @@ def call(name: str, progress: Callable[[float], None], *arguments: Any, **option
             process.kill()
             process.wait()
         if process.returncode:
-            raise ReadstatFailed("the library stopped on it")
+            raise ReadstatCrashed
         with Path(folder, "answer").open("rb") as file:
-            fault, answer = pickle.load(file)
-    if fault:
-        raise {"MemoryError": MemoryError, "TooManyCells": TooManyCells}.get(fault, ReadstatFailed)(answer)
+            error_name, answer = pickle.load(file)
+    if error_name:
+        known = {error.__name__: error for error in (MemoryError, ImpossibleRowCount, TooManyCells)}
+        raise known.get(error_name, ReadstatFailed)(answer)
     return answer
 
 
 def _read(read: Callable[..., Any], path: Path, **options: Any) -> tuple[dict[str, Any], Any]:
-    _, about = read(path, metadataonly=True, output_format="dict", **options)
-    cells = (about.number_rows or 0) * about.number_columns  # Memory is set aside for them all.
+    _, header = read(path, metadataonly=True, output_format="dict", **options)
+    cells = (header.number_rows or 0) * header.number_columns  # Memory is set aside for them all.
     if cells > 2000 * path.stat().st_size:
-        raise ReadstatFailed("it claims far more rows than it can hold")
+        raise ImpossibleRowCount
     if cells > _MOST_CELLS:
         raise TooManyCells
     # The library knows few date formats, and gives up the whole file for one date that is out of range.
-    columns, about = read(
+    columns, header = read(
         path, user_missing=True, disable_datetime_conversion=True, output_format="dict", **options
     )
-    return {name: _packed(column) for name, column in columns.items()}, about
+    return {name: _as_array_if_numeric(column) for name, column in columns.items()}, header
 
 
-def _packed(cells: list[Any]) -> Any:
+def _as_array_if_numeric(cells: list[Any]) -> Any:
     """Unpickling millions of Python's own numbers would hold up the window."""
     return np.array(cells, float) if set(map(type, cells)) <= {float, int, type(None)} else cells
 
@@ -84,7 +93,7 @@ def _serve(folder: Path) -> None:
     try:
         is_data = name in ("read_sav", "read_dta", "read_sas7bdat")
         answer = "", _read(function, *arguments, **options) if is_data else function(*arguments, **options)
-    except Exception as error:  # It raises whatever it runs into.
+    except Exception as error:  # The library raises errors of many types.
         answer = type(error).__name__, str(error).rstrip(".")
     with (folder / "answer").open("wb") as file:
         pickle.dump(answer, file)

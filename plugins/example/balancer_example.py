@@ -1,4 +1,7 @@
-"""An example plugin for Balancer. Copy the folder, rename it, and replace these three methods."""
+"""This example plugin adds a resampler, a normaliser and a preparer to Balancer.
+
+To write your own, copy the folder, rename it, and replace the three methods.
+"""
 
 import numpy as np
 from pydantic import Field
@@ -12,6 +15,7 @@ from balancer_gui.api import (
     Edit,
     Floats,
     Ints,
+    Message,
     NewColumn,
     NewRows,
     Normaliser,
@@ -41,10 +45,11 @@ class TowardsCentre(Resampler):
     )
 
     def resample(self, rows: Rows, context: Context) -> Change:
-        # Balancer deals with categories, gaps and whole numbers, as long as each new row names a parent.
+        # Balancer deals with categories, missing values and whole numbers, if each row names a parent.
         def make(members: Ints, count: int, context: Context) -> NewRows:
             parents = context.rng.choice(members, count)
-            starts, centre = rows.numbers[parents], rows.numbers[members].mean(axis=0)
+            starts = rows.numbers[parents]
+            centre = rows.numbers[members].mean(axis=0)
             shares = context.rng.uniform(0, self.pull, (count, 1))
             return NewRows(
                 numbers=starts + shares * (centre - starts), labels=rows.labels[parents], parents=parents
@@ -53,7 +58,7 @@ class TowardsCentre(Resampler):
         return grow_classes(rows, self.amount, context, make)
 
 
-class Typical(State):
+class TypicalSize(State):
     size: float
 
 
@@ -63,19 +68,19 @@ class SoftLog(ColumnNormaliser):
     id = "soft_log"
     title = "Soft logarithm"
     purpose = Purpose.RESHAPE
-    learns = Typical
+    learns = TypicalSize
 
     bend: float = Field(
         default=1.0, ge=0.1, le=10, title="Bend", description="More pulls the large values in harder."
     )
 
-    def fit_column(self, values: Floats, labels: Ints | None, context: Context) -> Typical:
-        return Typical(size=float(np.median(np.abs(values[values != 0]))))
+    def fit_column(self, values: Floats, labels: Ints | None, context: Context) -> TypicalSize:
+        return TypicalSize(size=float(np.median(np.abs(values[values != 0]))))
 
-    def transform_column(self, values: Floats, state: Typical, context: Context) -> Floats:
+    def transform_column(self, values: Floats, state: TypicalSize, context: Context) -> Floats:
         return np.arcsinh(values / state.size * self.bend)
 
-    def inverse_column(self, values: Floats, state: Typical, context: Context) -> Floats:
+    def inverse_column(self, values: Floats, state: TypicalSize, context: Context) -> Floats:
         return np.sinh(values) / self.bend * state.size
 
     def inverse_is_exact(self) -> bool:
@@ -94,8 +99,8 @@ class Frequency(Preparer):
     purpose = Purpose.ENCODE
     learns = Shares
 
-    def sentence(self, columns: str, rows: str) -> str:
-        return f"Replace each label of {columns} by its share"
+    def sentence(self, columns: str, rows: str) -> Message:
+        return Message("Replace each label of {columns} by its share", columns=columns)
 
     def fit(self, batch: Batch, context: Context) -> Shares:
         return Shares(
@@ -109,7 +114,7 @@ class Frequency(Preparer):
         added = []
         for column in batch.columns:
             shares = state.columns[column.name]
-            # After the known labels come the codes of any other label, and of a gap.
+            # After the known labels come the codes of any other label, and of a missing value.
             values = np.array([*shares.values(), 0, np.nan])[column.codes(list(shares))]
             added.append(NewColumn(column.name, values, instead_of=column.name, encodes=True))
         return Edit(add=added)

@@ -15,35 +15,37 @@ import pyarrow.compute as pc
 from balancer_gui.api import Context, Floats, Refusal
 
 _DAY = 86_400_000
-"""In milliseconds, as all the lengths here are."""
-_FIRST, _END = (np.datetime64(day, "ms").astype(np.int64) for day in ("0001-01-01", "10000-01-01"))
+_YEAR_1 = np.datetime64("0001-01-01", "ms").astype(np.int64)
+_YEAR_10000 = np.datetime64("10000-01-01", "ms").astype(np.int64)
+_GREGORIAN = "1582-10-14"
+_1960 = "1960-01-01"
 _WEEKS_A_YEAR = 52
 
 
 @dataclass(frozen=True)
 class Calendar:
-    """What the numbers of one display format count."""
+    """A calendar says what the numbers of one display format count."""
 
     shows: Literal["date", "moment", "time"]
     epoch: str
-    length: int = 0
-    """How long one unit is, or 0 if the units are periods of the calendar."""
+    unit_milliseconds: int = 0
+    """It is 0 if the units are weeks, months, quarters or half years."""
     periods_a_year: int = 0
 
     def to_milliseconds(self, numbers: Floats) -> Floats:
-        """Count from 1970, or from midnight for a time of day."""
-        if self.length:
-            return np.rint(numbers * self.length) + self._start
-        is_near = np.abs(numbers) < 10**6
-        years, periods = np.divmod(np.where(is_near, numbers, 0).astype(np.int64), self.periods_a_year)
+        """Return the milliseconds from 1970, or from midnight for a time of day."""
+        if self.unit_milliseconds:
+            return np.rint(numbers * self.unit_milliseconds) + self._start
+        is_plausible = np.abs(numbers) < 10**6
+        years, periods = np.divmod(np.where(is_plausible, numbers, 0).astype(np.int64), self.periods_a_year)
         is_weekly = self.periods_a_year == _WEEKS_A_YEAR
         months = np.datetime64(self.epoch, "M") + 12 * years + periods * (12 // self.periods_a_year)
         starts = months.astype("datetime64[ms]").astype(np.int64) + is_weekly * 7 * _DAY * periods
-        return np.where(is_near, starts, numbers * np.inf)
+        return np.where(is_plausible, starts, numbers * np.inf)
 
     def from_milliseconds(self, milliseconds: Floats) -> Floats:
-        if self.length:
-            return (milliseconds - self._start) / self.length
+        if self.unit_milliseconds:
+            return (milliseconds - self._start) / self.unit_milliseconds
         moments = np.nan_to_num(milliseconds).astype("datetime64[ms]")
         years = moments.astype("datetime64[Y]")
         if self.periods_a_year == _WEEKS_A_YEAR:
@@ -60,19 +62,18 @@ class Calendar:
 
 @dataclass(frozen=True)
 class DateFormats:
-    """One package's display formats for dates and times."""
+    """These are one package's display formats for dates and times."""
 
     calendars: dict[str, Calendar]
-    """By the pattern of the format. The first that matches holds."""
+    """Each key is a pattern of formats. The first that matches is used."""
     defaults: tuple[str, ...] = ()
-    """What a date, a moment and a time of day are written with."""
+    """A date, a moment and a time of day are written with these formats, in that order."""
 
     def calendar(self, display_format: str) -> Calendar | None:
-        fitting = (one for pattern, one in self.calendars.items() if re.fullmatch(pattern, display_format))
-        return next(fitting, None)
+        patterns = (pattern for pattern in self.calendars if re.fullmatch(pattern, display_format))
+        return next((self.calendars[pattern] for pattern in patterns), None)
 
 
-_GREGORIAN, _1960 = "1582-10-14", "1960-01-01"
 SPSS_DATES = DateFormats(
     {
         r"(?:[AEJS]?DATE|MOYR|QYR|WKYR)[\d.]*": Calendar("date", _GREGORIAN, 1000),
@@ -108,15 +109,19 @@ def as_dates(numbers: Floats, calendar: Calendar, name: str, context: Context) -
     """Return the dates or times, or None for durations, which stay numbers."""
     with np.errstate(all="ignore"):
         milliseconds = calendar.to_milliseconds(numbers)
-    low, end = (0, _DAY) if calendar.shows == "time" else (_FIRST, _END)
+    low, end = (0, _DAY) if calendar.shows == "time" else (_YEAR_1, _YEAR_10000)
     fits = (milliseconds >= low) & (milliseconds < end)
     if len(outside := np.flatnonzero(~fits & ~np.isnan(numbers))):
         if calendar.shows == "time":
-            template = (
-                "{columns} {columns:holds|hold} times of a day or more, which are read as numbers of {unit}."
+            context.note(
+                "durations_as_numbers",
+                "{columns} {columns:holds|hold} times of a day or more, which are read as numbers of "
+                "milliseconds."
+                if calendar.unit_milliseconds == 1
+                else "{columns} {columns:holds|hold} times of a day or more, which are read as numbers of "
+                "seconds.",
+                columns=[name],
             )
-            unit = "milliseconds" if calendar.length == 1 else "seconds"
-            context.note("durations_as_numbers", template, columns=[name], unit=unit)
             return None
         context.note(
             "dates_out_of_range",
@@ -127,10 +132,10 @@ def as_dates(numbers: Floats, calendar: Calendar, name: str, context: Context) -
             count=len(outside),
             row=int(outside[0]) + 1,
         )
-    counted = pa.array(np.where(fits, milliseconds, 0).astype(np.int64), mask=~fits)
+    ticks = pa.array(np.where(fits, milliseconds, 0).astype(np.int64), mask=~fits)
     if calendar.shows == "time":
-        return pc.multiply(counted, 1000).cast(pa.time64("us"))
-    moments = counted.cast(pa.timestamp("ms"))
+        return pc.multiply(ticks, 1000).cast(pa.time64("us"))
+    moments = ticks.cast(pa.timestamp("ms"))
     if calendar.shows == "date":
         return moments.cast(pa.date32(), safe=False)
     with suppress(pa.ArrowInvalid):
@@ -141,14 +146,18 @@ def as_dates(numbers: Floats, calendar: Calendar, name: str, context: Context) -
 def as_numbers(dates: pa.ChunkedArray, formats: DateFormats, earlier: str, name: str) -> tuple[Floats, str]:
     """Return the numbers to store, and their display format. That is the earlier one, if it still fits."""
     is_time = pa.types.is_time(dates.type)
-    counted = dates.cast(pa.time64("us") if is_time else pa.timestamp("ms"), safe=False).cast(pa.int64())
-    milliseconds = np.asarray(counted.cast(pa.float64(), safe=False)) / (1000 if is_time else 1)
-    if ((milliseconds < _FIRST) | (milliseconds >= _END)).any():
-        raise Refusal(f"Column '{name}' holds dates outside the years 1 to 9999. Export as CSV or Parquet.")
+    ticks = dates.cast(pa.time64("us") if is_time else pa.timestamp("ms"), safe=False).cast(pa.int64())
+    milliseconds = np.asarray(ticks.cast(pa.float64(), safe=False)) / (1000 if is_time else 1)
+    if ((milliseconds < _YEAR_1) | (milliseconds >= _YEAR_10000)).any():
+        raise Refusal.of(
+            "dates_out_of_range",
+            "Column '{name}' holds dates outside the years 1 to 9999. Export as CSV or Parquet.",
+            name=name,
+        )
     default = formats.defaults[2 if is_time else 1 if pa.types.is_timestamp(dates.type) else 0]
-    usual, own = formats.calendar(default), formats.calendar(earlier)
+    usual = formats.calendar(default)
     assert usual is not None
-    if own and own.shows == usual.shows:
+    if (own := formats.calendar(earlier)) and own.shows == usual.shows:
         numbers = own.from_milliseconds(milliseconds)
         if np.array_equal(own.to_milliseconds(numbers), milliseconds, equal_nan=True):
             return numbers, earlier

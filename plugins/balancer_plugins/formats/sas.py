@@ -3,12 +3,12 @@
 from pathlib import Path
 from typing import Any
 
-from balancer_gui.api import Context, FileFormat, LabelledTable
+from balancer_gui.api import Context, FileFormat, LabelledTable, Message
 
 from ..readstat_process import ReadstatFailed, call
 from .dates import SAS_DATES
 from .extended_missing import labelled_table
-from .stat_reading import BYTE_FOR_LETTER, read_cells, with_dates
+from .stat_reading import LOSSLESS_ENCODING, read_cells, with_dates
 
 
 class Sas(FileFormat):
@@ -22,20 +22,25 @@ class Sas(FileFormat):
 
     def read(self, path: Path, context: Context) -> LabelledTable:
         undecoded = bool(context.encoding)
-        cells, about = read_cells("read_sas7bdat", path, "SAS", context, undecoded=undecoded)
+        cells, header = read_cells("read_sas7bdat", path, "SAS", context, undecoded=undecoded)
         beside = (path.with_suffix(".sas7bcat"), path.with_name("formats.sas7bcat"))
         if catalogue := next(filter(Path.is_file, beside), None):
-            sets, used = _value_labels(catalogue, context), about.variable_to_label.items()
-            about.variable_value_labels = {name: sets[key] for name, key in used if key in sets}
-        data = labelled_table(cells, about, "sas_format", undecoded=undecoded)
+            sets = _label_sets(catalogue, context)
+            set_names = header.variable_to_label.items()
+            header.variable_value_labels = {name: sets[key] for name, key in set_names if key in sets}
+        data = labelled_table(cells, header, "sas_format", undecoded=undecoded)
         return with_dates(data, SAS_DATES, "sas_format", context)
 
 
-def _value_labels(catalogue: Path, context: Context) -> dict[str, Any]:
-    encoding = BYTE_FOR_LETTER if context.encoding else None
+def _label_sets(catalogue: Path, context: Context) -> dict[str, Any]:
+    encoding = LOSSLESS_ENCODING if context.encoding else None
     try:
-        _, about = call("read_sas7bcat", context.progress, catalogue, output_format="dict", encoding=encoding)
+        _, header = call(
+            "read_sas7bcat", context.progress, catalogue, output_format="dict", encoding=encoding
+        )
     except ReadstatFailed:
-        context.warn(f"The value labels in '{catalogue.name}' cannot be read, so codes are shown.")
+        context.warn(
+            Message("The value labels in '{name}' cannot be read, so codes are shown.", name=catalogue.name)
+        )
         return {}
-    return dict(about.value_labels)
+    return dict(header.value_labels)

@@ -9,10 +9,18 @@ import struct
 from pathlib import Path
 from typing import IO
 
-_LAYOUT_AT, _WEIGHT_AT, _DICTIONARY_AT = 64, 76, 176
-_VARIABLE, _LABELS, _LABELLED, _DOCUMENT, _EXTENSION = 2, 3, 4, 6, 7
-_LONG_TEXT = 14
-_CONTINUATION = -1
+_LAYOUT_OFFSET = 64
+_WEIGHT_OFFSET = 76
+_DICTIONARY_OFFSET = 176
+# These are the types of the dictionary's records.
+_VARIABLE = 2
+_LABELS = 3
+_LABELLED = 4
+_DOCUMENT = 6
+_EXTENSION = 7
+
+_LONG_TEXT_SUBTYPE = 14
+_CONTINUATION_WIDTH = -1
 _BYTES_IN_A_SEGMENT = 252
 
 
@@ -20,7 +28,7 @@ def weight_position(path: Path) -> int | None:
     """Return the position of the column that weights the cases, if one does."""
     with path.open("rb") as file:
         dictionary = _Dictionary(file)
-        file.seek(_WEIGHT_AT)
+        file.seek(_WEIGHT_OFFSET)
         (record,) = dictionary.integers(1)
         try:
             return dictionary.first_records().index(record) if record else None
@@ -33,14 +41,14 @@ def set_weight(path: Path, position: int) -> None:
     with path.open("r+b") as file:
         dictionary = _Dictionary(file)
         record = dictionary.first_records()[position]
-        file.seek(_WEIGHT_AT)
+        file.seek(_WEIGHT_OFFSET)
         file.write(struct.pack(f"{dictionary.byte_order}i", record))
 
 
 class _Dictionary:
     def __init__(self, file: IO[bytes]) -> None:
         self._file = file
-        file.seek(_LAYOUT_AT)
+        file.seek(_LAYOUT_OFFSET)
         self.byte_order = "<" if file.read(1) != b"\0" else ">"
 
     def integers(self, count: int) -> tuple[int, ...]:
@@ -48,7 +56,7 @@ class _Dictionary:
 
     def first_records(self) -> list[int]:
         """Return the number, from 1, of each column's first record."""
-        self._file.seek(_DICTIONARY_AT)
+        self._file.seek(_DICTIONARY_OFFSET)
         variables = []
         record = 0
         while (kind := self.integers(1)[0]) == _VARIABLE:
@@ -57,7 +65,7 @@ class _Dictionary:
             name = self._file.read(8).rstrip()
             label_size = self.integers(1)[0] if has_label else 0
             self._skip(4 * -(-label_size // 4) + 8 * abs(missing_values))
-            if width != _CONTINUATION:
+            if width != _CONTINUATION_WIDTH:
                 variables.append((name, record))
         long_texts = self._long_texts(kind)
         records = []
@@ -78,7 +86,7 @@ class _Dictionary:
                     self._skip(ord(self._file.read(1)) | 7)
             elif kind == _EXTENSION:
                 subtype, size, count = self.integers(3)
-                if subtype == _LONG_TEXT:
+                if subtype == _LONG_TEXT_SUBTYPE:
                     pairs = re.findall(rb"([^=\0\t]+)=(\d+)", self._file.read(size * count))
                     return {name: int(width) for name, width in pairs}
                 self._skip(size * count)

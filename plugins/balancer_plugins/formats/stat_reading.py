@@ -10,57 +10,74 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from balancer_gui.api import ColumnMetadata, Context, LabelledTable, Refusal
+from balancer_gui.api import ColumnMetadata, Context, LabelledTable, Message, Refusal, Text
 
-from ..readstat_process import ReadstatFailed, TooManyCells, call
+from ..readstat_process import ImpossibleRowCount, ReadstatCrashed, ReadstatFailed, TooManyCells, call
 from .dates import DateFormats, as_dates
 
-BYTE_FOR_LETTER = "ISO-8859-1"
-"""Read so, text keeps all its bytes, and the host can decode it in any encoding."""
+LOSSLESS_ENCODING = "ISO-8859-1"
+"""Text that is read in this keeps all its bytes, so the host can decode it in any encoding."""
 _BAD_TEXT = re.compile("decode|encoding|character set|byte sequence", re.IGNORECASE)
-_DAMAGE = re.compile(
-    "invalid file|unable to (?:read|seek|allocate)|expected number|claims far more|stopped on it|has no name",
-    re.IGNORECASE,
-)
+_DAMAGE = re.compile("invalid file|unable to (?:read|seek|allocate)|expected number", re.IGNORECASE)
 
 
 def read_cells(
     function: str, path: Path, package: str, context: Context, *, undecoded: bool
 ) -> tuple[dict[str, Any], Any]:
-    """Return each column's cells, and pyreadstat's account of the file."""
+    """Return each column's cells, and pyreadstat's metadata of the file."""
+    encoding = LOSSLESS_ENCODING if undecoded else None
     try:
-        cells, about = call(function, context.progress, path, encoding=BYTE_FOR_LETTER if undecoded else None)
-        if None in cells:
-            raise ReadstatFailed("a variable has no name")
-    except TooManyCells:
-        raise Refusal(
-            "It holds over the limit of 500 million cells. Split it, or leave out rows or columns."
-        ) from None
+        cells, header = call(function, context.progress, path, encoding=encoding)
     except ReadstatFailed as error:
-        raise _refusal(str(error), package) from None
-    return cells, about
+        raise _refusal(error, package) from None
+    if None in cells:
+        raise _damaged(package, Message("a variable has no name"))
+    return cells, header
 
 
-def _refusal(cause: str, package: str) -> Refusal:
+def _refusal(error: ReadstatFailed, package: str) -> Refusal:
+    cause = str(error)
+    if isinstance(error, TooManyCells):
+        return Refusal.of(
+            "too_many_cells",
+            "It holds over the limit of 500 million cells. Split it, or leave out rows or columns.",
+        )
+    if isinstance(error, ReadstatCrashed):
+        return _damaged(package, Message("the library stopped on it"))
+    if isinstance(error, ImpossibleRowCount):
+        return _damaged(package, Message("it claims far more rows than it can hold"))
     if _BAD_TEXT.search(cause):
-        return Refusal(
+        return Refusal.of(
+            "wrong_encoding",
             "Its text is not in the encoding that it names. "
-            f"Choose its encoding in the import settings, or save it from {package} as Unicode.",
+            "Choose its encoding in the import settings, or save it from {package} as Unicode.",
+            package=package,
             flag="--encoding",
         )
     if _DAMAGE.search(cause):
-        return Refusal(
-            f"It is damaged, cut short, or no data file from {package} ({cause}). Get a fresh copy."
-        )
-    return Refusal(
-        f"It holds something that Balancer cannot read ({cause}). "
-        f"Save it again from {package} with the usual settings, or as CSV."
+        return _damaged(package, cause)
+    return Refusal.of(
+        "unsupported_file",
+        "It holds something that Balancer cannot read ({cause}). "
+        "Save it again from {package} with the usual settings, or as CSV.",
+        package=package,
+        cause=cause,
+    )
+
+
+def _damaged(package: str, cause: Text) -> Refusal:
+    return Refusal.of(
+        "damaged_file",
+        "It is damaged, cut short, or no data file from {package} ({cause}). Get a fresh copy.",
+        package=package,
+        cause=cause,
     )
 
 
 def with_dates(data: LabelledTable, formats: DateFormats, format_key: str, context: Context) -> LabelledTable:
-    """Turn the numbers that have a date's display format into dates. Declared missing codes become gaps."""
-    columns, metadata = dict(zip(data.table.column_names, data.table.columns, strict=True)), {**data.metadata}
+    """Turn numbers with a date's display format into dates. Codes that are declared missing become null."""
+    columns = dict(zip(data.table.column_names, data.table.columns, strict=True))
+    metadata = dict(data.metadata)
     for name, values in columns.items():
         about = data.about(name)
         calendar = formats.calendar(about.extra[format_key])
@@ -82,8 +99,8 @@ def is_declared_missing(numbers: Any, about: ColumnMetadata) -> Any:
     return found
 
 
-def as_column(cells: Any, is_single: bool = False) -> pa.Array:
-    """Whole numbers come as floats, and gaps in text as empty text."""
+def as_column(cells: Any, is_float32: bool = False) -> pa.Array:
+    """Restore the integers that pyreadstat gives as floats, and the missing text that it gives as empty."""
     values = pa.array(cells, from_pandas=True)
     if pa.types.is_string(values.type):
         return pc.if_else(pc.equal(values, ""), None, values)
@@ -91,12 +108,16 @@ def as_column(cells: Any, is_single: bool = False) -> pa.Array:
         with suppress(pa.ArrowInvalid):
             if np.fmax.reduce(np.abs(np.asarray(values.cast(pa.float64()))), initial=0) <= 2**53:
                 return values.cast(pa.int64())
-        return values.cast(pa.float32()) if is_single else values
+        return values.cast(pa.float32()) if is_float32 else values
     return values
 
 
-def plain_code(code: Any) -> int | float | str:
-    """Return 1 for 1.0."""
+def normalised_code(code: Any) -> int | float | str:
+    """Return the code as labels are keyed by it, so 1 for 1.0."""
     if isinstance(code, float) and code.is_integer() and abs(code) <= 2**53:
         return int(code)
     return str(code) if code is None else code
+
+
+def value_labels(header: Any, name: str) -> dict[Any, str]:
+    return {normalised_code(code): text for code, text in header.variable_value_labels.get(name, {}).items()}

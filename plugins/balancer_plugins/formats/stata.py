@@ -10,15 +10,19 @@ import pyarrow as pa
 from balancer_gui.api import ColumnMetadata, Context, FileFormat, Floats, LabelledTable, Refusal
 
 from .dates import STATA_DATES, as_numbers
-from .extended_missing import BEFORE_A, labelled_table, letters_for
-from .stat_reading import plain_code, read_cells, with_dates
-from .writing import NameRules, cells_of, fitted_label, write_cells
+from .extended_missing import CODE_BEFORE_A, labelled_table, letters_for
+from .stat_reading import normalised_code, read_cells, with_dates
+from .writing import NameRules, Variable, cells_of, truncate_label, variables_of, write_file
 
-_RESERVED = (
-    r"_(?:all|b|coef|cons|n|N|pi|pred|rc|se|skip)"
-    r"|byte|double|float|if|in|int|long|str\d+|strL|using|with"
+_NAMES = NameRules(
+    "Stata",
+    forbidden=r"\W",
+    may_start=r"[^\W\d]",
+    reserved=r"_(?:all|b|coef|cons|n|N|pi|pred|rc|se|skip)"
+    r"|byte|double|float|if|in|int|long|str\d+|strL|using|with",
+    shorten=lambda name: name[:32],
+    key=str,
 )
-_NAMES = NameRules("Stata", r"\W", r"[^\W\d]", _RESERVED, lambda name: name[:32], str)
 _LARGEST_CODE = 2_147_483_620
 
 
@@ -34,42 +38,12 @@ class Stata(FileFormat):
 
     def read(self, path: Path, context: Context) -> LabelledTable:
         undecoded = bool(context.encoding) or not _is_unicode(path)
-        cells, about = read_cells("read_dta", path, "Stata", context, undecoded=undecoded)
-        data = labelled_table(cells, about, "stata_format", undecoded=undecoded)
+        cells, header = read_cells("read_dta", path, "Stata", context, undecoded=undecoded)
+        data = labelled_table(cells, header, "stata_format", undecoded=undecoded)
         return with_dates(data, STATA_DATES, "stata_format", context)
 
     def write(self, data: LabelledTable, path: Path, context: Context) -> None:
-        columns, labels, values, letters, formats = (dict[str, Any]() for _ in range(5))
-        for done, (name, new) in enumerate(_NAMES.allowed(data.table.column_names, context).items()):
-            context.progress(0.3 * done / data.table.num_columns)
-            about, kind = data.about(name), data.table[name].type
-            if pa.types.is_boolean(kind):
-                about = ColumnMetadata(about.label, {0: "FALSE", 1: "TRUE"})
-            label, earlier = about.label or (name if new != name else ""), about.extra.get("stata_format", "")
-            labels[new] = fitted_label(label, 320, name, context, most_letters=80) or None
-            if pa.types.is_temporal(kind):
-                columns[new], formats[new] = as_numbers(data.table[name], STATA_DATES, earlier, name)
-                continue
-            cells = cells_of(data.table[name], name, 2_000_000_000, context)
-            if cells.dtype == object:
-                columns[new] = _as_labels(cells, about, name, context)
-                continue
-            columns[new], used, lettered = _with_letters(cells, about, name, context)
-            values |= {new: lettered} if lettered else {}
-            letters |= {new: used} if used else {}
-            if earlier and not earlier.endswith("s"):
-                formats[new] = earlier
-        write_cells(
-            "write_dta",
-            columns,
-            path,
-            context,
-            version=14,
-            column_labels=labels,
-            variable_value_labels=values,
-            missing_user_values=letters,
-            variable_format=formats,
-        )
+        write_file("write_dta", variables_of(data, _NAMES, _variable, context), path, context, version=14)
 
 
 def _is_unicode(path: Path) -> bool:
@@ -79,49 +53,82 @@ def _is_unicode(path: Path) -> bool:
     return release is not None and int(release[1]) > 117
 
 
-def _with_letters(
-    numbers: Floats, about: ColumnMetadata, name: str, context: Context
-) -> tuple[Any, list[str], dict[Any, str]]:
-    """The cells, the letters among them, and the value labels."""
-    letters = letters_for(numbers, about)
-    if (np.abs(numbers) > 8.9e307).any():
-        raise Refusal(f"Column '{name}' holds infinite values, which Stata cannot. Export as CSV or Parquet.")
-    labels: dict[Any, str] = {c: text for c, text in about.value_labels.items() if not isinstance(c, str)}
-    if letters and BEFORE_A not in about.extra:
-        labels = {code: str(plain_code(code)) for code in letters} | labels
+def _variable(column: pa.ChunkedArray, about: ColumnMetadata, name: str, context: Context) -> Variable:
+    if pa.types.is_boolean(column.type):
+        about = ColumnMetadata(about.label, {0: "FALSE", 1: "TRUE"})
+    label = truncate_label(about.label, 320, name, context, most_letters=80)
+    earlier_format = about.extra.get("stata_format", "")
+    if pa.types.is_temporal(column.type):
+        numbers, date_format = as_numbers(column, STATA_DATES, earlier_format, name)
+        return numbers, {"column_labels": label, "variable_format": date_format}
+    cells = cells_of(column, name, 2_000_000_000, context)
+    if cells.dtype == object:
+        return _text_cells(cells, about, name, context), {"column_labels": label}
+    if (np.abs(cells) > 8.9e307).any():
+        raise Refusal.of(
+            "infinite_values",
+            "Column '{name}' holds infinite values, which Stata cannot. Export as CSV or Parquet.",
+            name=name,
+        )
+    letters = letters_for(cells, about)
+    return _number_cells(cells, letters), {
+        "column_labels": label,
+        "variable_value_labels": _value_labels(about, letters, name, context),
+        "missing_user_values": sorted(filter(None, letters.values())),
+        "variable_format": "" if earlier_format.endswith("s") else earlier_format,
+    }
+
+
+def _value_labels(
+    about: ColumnMetadata, letters: dict[float, str], name: str, context: Context
+) -> dict[Any, str]:
+    """Return the labels that Stata can hold. An unlabelled code that becomes a letter is its label."""
+    labels = {code: text for code, text in about.value_labels.items() if not isinstance(code, str)}
+    if letters and CODE_BEFORE_A not in about.extra:
+        labels = {code: str(normalised_code(code)) for code in letters} | labels
         context.note(
             "missing_as_letters",
             "Stata declares no numbers as missing, so in {columns}, {code} is written as .a, and so on.",
             merged="Stata declares no numbers as missing, so those of {columns} are written as .a, .b and so "
             "on.",
             columns=[name],
-            code=str(plain_code(min(letters))),
+            code=str(normalised_code(min(letters))),
         )
-    fitting = {
-        letters.get(code) or int(code): fitted_label(text, 32_000, name, context)
+    allowed = {
+        letters.get(code) or int(code): truncate_label(text, 32_000, name, context)
         for code, text in labels.items()
         if letters.get(code, abs(code) <= _LARGEST_CODE and code % 1 == 0)
     }
-    if len(fitting) < len(labels):
-        template = "Stata has labels only for whole numbers and 26 kinds of gap, so {columns} loses some."
-        context.note("labels_left_out", template, columns=[name])
-    is_missing = np.isin(numbers, list(letters))
-    real = numbers[~is_missing & ~np.isnan(numbers)]
+    if len(allowed) < len(labels):
+        context.note(
+            "labels_left_out",
+            "Stata has labels only for whole numbers and 26 kinds of gap, so {columns} loses some.",
+            columns=[name],
+        )
+    return allowed
+
+
+def _number_cells(numbers: Floats, letters: dict[float, str]) -> Any:
+    """Return the numbers as integers if they all are whole, and with a letter for each missing code."""
+    has_letter = np.isin(numbers, list(letters))
+    real = numbers[~has_letter & ~np.isnan(numbers)]
     are_whole = len(real) and np.abs(real).max() <= _LARGEST_CODE and not (real % 1).any()
-    if not are_whole and not is_missing.any():
-        return numbers, sorted(filter(None, letters.values())), fitting
-    cells = (
-        np.nan_to_num(np.where(is_missing, 0, numbers)).astype(np.int64) if are_whole else numbers
-    ).astype(object)
+    if not are_whole and not has_letter.any():
+        return numbers
+    typed = np.nan_to_num(np.where(has_letter, 0, numbers)).astype(np.int64) if are_whole else numbers
+    cells = typed.astype(object)
     cells[np.isnan(numbers)] = None
-    cells[is_missing] = [letters[code] or None for code in numbers[is_missing]]
-    return cells, sorted(filter(None, letters.values())), fitting
+    cells[has_letter] = [letters[code] or None for code in numbers[has_letter]]
+    return cells
 
 
-def _as_labels(cells: Any, about: ColumnMetadata, name: str, context: Context) -> Any:
-    shown: dict[Any, str] = {**about.value_labels, **dict.fromkeys(about.missing_values, "")}
-    if not any(isinstance(code, str) for code in shown):
+def _text_cells(cells: Any, about: ColumnMetadata, name: str, context: Context) -> Any:
+    replacements: dict[Any, str] = {**about.value_labels, **dict.fromkeys(about.missing_values, "")}
+    if not any(isinstance(code, str) for code in replacements):
         return cells
-    template = "Stata has no labels or missing values for text, so {columns} is written with labels and gaps."
-    context.note("text_codes_replaced", template, columns=[name])
-    return np.array([shown.get(cell, cell) for cell in cells], object)
+    context.note(
+        "text_codes_replaced",
+        "Stata has no labels or missing values for text, so {columns} is written with labels and gaps.",
+        columns=[name],
+    )
+    return np.array([replacements.get(cell, cell) for cell in cells], object)

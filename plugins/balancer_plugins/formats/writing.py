@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Collection
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -10,34 +10,39 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from balancer_gui.api import Context, Refusal, most_digits
+from balancer_gui.api import ColumnMetadata, Context, LabelledTable, Message, Refusal, most_digits
 
-from ..readstat_process import ReadstatFailed, call
+from ..readstat_process import ReadstatCrashed, ReadstatFailed, call
+
+Variable = tuple[Any, dict[str, Any]]
+"""A variable is a column's cells, and its entry in each of pyreadstat's arguments that go by column name."""
 
 
 @dataclass(frozen=True)
 class NameRules:
+    """These are a package's rules for column names. `forbidden`, `may_start` and `reserved` are patterns."""
+
     package: str
     forbidden: str
-    """The pattern of a character that no name may hold."""
     may_start: str
     reserved: str
-    shortened: Callable[[str], str]
-    """It cuts a name to the length that is allowed."""
+    shorten: Callable[[str], str]
     key: Callable[[str], str]
-    """Names with one key count as the same."""
+    """Names with the same key count as the same name."""
 
-    def allowed(self, names: list[str], context: Context) -> dict[str, str]:
-        """A name that is allowed already is kept, whatever the others become."""
+    def allowed_names(self, names: list[str], context: Context) -> dict[str, str]:
+        """Map each name to an allowed one. A name that is allowed already stays, whatever others become."""
         kept: dict[str, str] = {}
         for name in names:
-            if self._mended(name) == name:
+            if self._corrected(name) == name:
                 kept.setdefault(self.key(name), name)
-        taken, found = set(kept), {}
+        taken = set(kept)
+        allowed = {}
         for name in names:
-            found[name] = name if kept.get(self.key(name)) == name else self._free(self._mended(name), taken)
-            taken.add(self.key(found[name]))
-            if found[name] != name:
+            is_kept = kept.get(self.key(name)) == name
+            allowed[name] = name if is_kept else self._unique(self._corrected(name), taken)
+            taken.add(self.key(allowed[name]))
+            if allowed[name] != name:
                 context.note(
                     "name_changed",
                     "{package} does not allow the name {columns}, so it is called {new!q}.",
@@ -45,33 +50,32 @@ class NameRules:
                     "The first is called {new!q}.",
                     columns=[name],
                     package=self.package,
-                    new=found[name],
+                    new=allowed[name],
                 )
-        return found
+        return allowed
 
-    def _mended(self, name: str) -> str:
-        plain = re.sub(
-            f"(?:{self.forbidden})+", "_", "".join(c if c.isalpha() or c.isascii() else " " for c in name)
-        )
-        plain = plain if plain == name else plain.strip("_") or "v"
-        plain = plain if re.match(self.may_start, plain) else f"v{plain}"
-        plain = self.shortened(plain).rstrip(".")
-        return f"{plain}_" if re.fullmatch(self.reserved, self.key(plain)) else plain
+    def _corrected(self, name: str) -> str:
+        new = "".join(character if character.isalpha() or character.isascii() else " " for character in name)
+        new = re.sub(f"(?:{self.forbidden})+", "_", new)
+        new = new if new == name else new.strip("_") or "v"
+        new = new if re.match(self.may_start, new) else f"v{new}"
+        new = self.shorten(new).rstrip(".")
+        return f"{new}_" if re.fullmatch(self.reserved, self.key(new)) else new
 
-    def _free(self, name: str, taken: Collection[str]) -> str:
-        ends = ("", *(f"_{number}" for number in range(2, len(taken) + 3)))
-        spellings = (self.shortened(end + name).removeprefix(end) + end for end in ends)
-        return next(one for one in spellings if self.key(one) not in taken)
+    def _unique(self, name: str, taken: Collection[str]) -> str:
+        suffixes = ("", *(f"_{number}" for number in range(2, len(taken) + 3)))
+        candidates = (self.shorten(suffix + name).removeprefix(suffix) + suffix for suffix in suffixes)
+        return next(candidate for candidate in candidates if self.key(candidate) not in taken)
 
 
-def cut(text: str, most_bytes: int) -> str:
+def truncate(text: str, most_bytes: int) -> str:
     return text.encode()[:most_bytes].decode(errors="ignore")
 
 
-def fitted_label(
+def truncate_label(
     label: str, most_bytes: int, column: str, context: Context, most_letters: int | None = None
 ) -> str:
-    if (short := cut(label[:most_letters], most_bytes)) != label:
+    if (short := truncate(label[:most_letters], most_bytes)) != label:
         context.note(
             "label_cut",
             "A label of {columns} is longer than the format allows, and is cut short.",
@@ -82,7 +86,7 @@ def fitted_label(
 
 
 def cells_of(column: pa.ChunkedArray, name: str, most_bytes: int, context: Context) -> Any:
-    """Return floats, or else Python's own text."""
+    """Return the cells as an array of floats, or else of Python strings."""
     kind = column.type
     if pa.types.is_boolean(kind) or kind == pa.float64():
         return np.asarray(column.cast(pa.float64()))
@@ -91,40 +95,74 @@ def cells_of(column: pa.ChunkedArray, name: str, most_bytes: int, context: Conte
         numbers = np.asarray(text.cast(pa.float64()))  # Through text, a 32-bit 0.1 is still 0.1.
         if pa.types.is_floating(kind) or most_digits(column) <= 15:
             return numbers
-        template = "Column {columns} is written as text, since the format keeps only 15 of its digits."
+        template = Message(
+            "Column {columns} is written as text, since the format keeps only 15 of its digits."
+        )
         context.note("long_numbers_as_text", template, columns=[name])
-    if (pc.max(pc.binary_length(text)).as_py() or 0) > most_bytes or pc.any(
-        pc.match_substring(text, "\0")
-    ).as_py():
-        raise Refusal(
-            f"Column '{name}' holds text of over {most_bytes:,} bytes, or with a null character, "
-            "which this format cannot. Export as CSV or Parquet."
+    longest = pc.max(pc.binary_length(text)).as_py() or 0
+    if longest > most_bytes or pc.any(pc.match_substring(text, "\0")).as_py():
+        raise Refusal.of(
+            "text_not_writable",
+            "Column '{name}' holds text of over {most} bytes, or with a null character, "
+            "which this format cannot. Export as CSV or Parquet.",
+            name=name,
+            most=most_bytes,
         )
     return np.array(text.fill_null("").to_pylist(), object)
 
 
-def write_cells(function: str, columns: dict[str, Any], path: Path, context: Context, **about: Any) -> None:
-    """Starting a process takes longer than writing a small table."""
+def variables_of(
+    data: LabelledTable,
+    rules: NameRules,
+    convert: Callable[[pa.ChunkedArray, ColumnMetadata, str, Context], Variable],
+    context: Context,
+) -> dict[str, Variable]:
+    """Convert each column, under a name that is allowed. If it has no label, its old name becomes one."""
+    variables = {}
+    for done, (name, new_name) in enumerate(rules.allowed_names(data.table.column_names, context).items()):
+        context.progress(0.3 * done / data.table.num_columns)
+        about = data.about(name)
+        if new_name != name and not about.label:
+            about = replace(about, label=name)
+        variables[new_name] = convert(data.table[name], about, name, context)
+    return variables
+
+
+def write_file(
+    function: str, variables: dict[str, Variable], path: Path, context: Context, **options: Any
+) -> None:
     import pandas as pd
     import pyreadstat
 
-    frame = pd.DataFrame({name: pd.Series(cells, dtype=cells.dtype) for name, cells in columns.items()})
+    for name, (_, entries) in variables.items():
+        for argument, entry in entries.items():
+            if entry:
+                options.setdefault(argument, {})[name] = entry
+    frame = pd.DataFrame(
+        {name: pd.Series(cells, dtype=cells.dtype) for name, (cells, _) in variables.items()}
+    )
+    library_errors = (pyreadstat.PyreadstatError, pyreadstat.ReadstatError, ReadstatFailed)
     try:
-        if frame.size < 100_000:
-            getattr(pyreadstat, function)(frame, path, **about)
+        if frame.size < 100_000:  # Starting a process takes longer than writing a small table.
+            getattr(pyreadstat, function)(frame, path, **options)
         else:
-            call(function, context.part(0.3, 1).progress, frame, path, **about)
-    except (
-        *(pyreadstat.PyreadstatError, pyreadstat.ReadstatError, ReadstatFailed),
-        *(ValueError, TypeError, OverflowError, OSError),
-    ) as error:
-        cause = str(error).rstrip(".")
-        if isinstance(error, OSError) or re.search(
-            "unable to write|could not open|no space", cause, re.IGNORECASE
-        ):
-            raise Refusal(
-                f"The file cannot be put together in the temporary folder ({cause}). Free some space there."
-            ) from None
-        raise Refusal(
-            f"The table cannot be written in this format: {cause}. Export as CSV or Parquet."
-        ) from None
+            call(function, context.part(0.3, 1).progress, frame, path, **options)
+    except (*library_errors, ValueError, TypeError, OverflowError, OSError) as error:
+        raise _refusal(error) from None
+
+
+def _refusal(error: Exception) -> Refusal:
+    cause = str(error).rstrip(".")
+    if isinstance(error, OSError) or re.search("(?i)unable to write|could not open|no space", cause):
+        return Refusal.of(
+            "temporary_folder_full",
+            "The file cannot be put together in the temporary folder ({cause}). Free some space there.",
+            cause=cause,
+        )
+    return Refusal.of(
+        "table_not_writable",
+        "The table cannot be written in this format: the library stopped on it. Export as CSV or Parquet."
+        if isinstance(error, ReadstatCrashed)
+        else "The table cannot be written in this format: {cause}. Export as CSV or Parquet.",
+        cause=cause,
+    )

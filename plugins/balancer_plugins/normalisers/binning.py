@@ -10,16 +10,17 @@ from balancer_gui.api import ColumnNormaliser, Context, Floats, Ints, Purpose, R
 
 from .. import references
 from .ml_net_bins import ml_net_cuts
-from .z_scores import FixZero
+from .range_scaling import FixZero
 
 
 class Bins(State):
     borders: list[float]
 
     @classmethod
-    def after(cls, cuts: Ints, distinct: Floats) -> "Bins":
-        """Borders halfway between `distinct[cut]` and the next value."""
-        below, above = distinct[cuts], distinct[cuts + 1]
+    def from_cuts(cls, cuts: Ints, distinct: Floats) -> "Bins":
+        """Put each border halfway between `distinct[cut]` and the next value."""
+        below = distinct[cuts]
+        above = distinct[cuts + 1]
         halfway = below / 2 + above / 2
         # Between two adjacent floats, halfway can round up, which would put both in one bin.
         return cls(borders=np.where(halfway < above, halfway, below).tolist())
@@ -64,14 +65,14 @@ class Binning(Binner):
     def fit_column(self, values: Floats, labels: Ints | None, context: Context) -> Bins:
         distinct, counts = np.unique(values, return_counts=True)
         if len(distinct) <= self.max_bins:
-            return Bins.after(np.arange(len(distinct) - 1), distinct)
+            return Bins.from_cuts(np.arange(len(distinct) - 1), distinct)
         if self.mlnet_compatible:
-            return Bins.after(ml_net_cuts(counts, self.max_bins, context), distinct)
-        return Bins.after(_even_cuts(counts, self.max_bins), distinct)
+            return Bins.from_cuts(ml_net_cuts(counts, self.max_bins, context), distinct)
+        return Bins.from_cuts(_even_cuts(counts, self.max_bins), distinct)
 
 
 def _even_cuts(counts: Ints, bins: int) -> Ints:
-    """Where to cut the runs of equal values into `bins` bins of nearly equal size."""
+    """Return where to cut the runs of equal values, so that the bins are of nearly equal size."""
     # A value with more than a bin's share of the rows fills one bin and no more. Counting it as just
     # that share spreads the other values evenly over the other bins, on whichever side of it they lie.
     largest = np.sort(counts)[::-1][:bins]
@@ -80,12 +81,12 @@ def _even_cuts(counts: Ints, bins: int) -> Ints:
     ends = np.cumsum(np.minimum(counts, share))
     cuts: list[int] = []
     cut = -1
-    for left in range(bins, 1, -1):
+    for bins_left in range(bins, 1, -1):
         done = ends[cut] if cuts else 0.0
-        goal = done + (ends[-1] - done) / left
+        goal = done + (ends[-1] - done) / bins_left
         above = int(np.searchsorted(ends, goal))
         closest = above - 1 if above and goal - ends[above - 1] <= ends[above] - goal else above
-        cut = min(max(closest, cut + 1), len(counts) - left)
+        cut = min(max(closest, cut + 1), len(counts) - bins_left)
         cuts.append(cut)
     return np.array(cuts)
 
@@ -109,25 +110,27 @@ class SupervisedBinning(Binner):
 
     def fit(self, values: Floats, labels: Ints | None, context: Context) -> State:
         if labels is None:
-            raise Refusal(
-                "It needs classes to place its borders. Choose a target column, or use plain binning."
+            raise Refusal.of(
+                "no_target",
+                "It needs classes to place its borders. Choose a target column, or use plain binning.",
             )
         return super().fit(values, labels, context)
 
     def fit_column(self, values: Floats, labels: Ints | None, context: Context) -> Bins:
         assert labels is not None
-        values, labels = values[labels >= 0], labels[labels >= 0]
+        values = values[labels >= 0]
+        labels = labels[labels >= 0]
         order = np.argsort(values)
         distinct, starts = np.unique(values[order], return_index=True)
         column = _SortedColumn(labels[order], np.append(starts, len(values)), self.min_bin_size)
         cuts: list[int] = []
-        waiting = column.best_cut(0, len(distinct))
-        while waiting and len(cuts) + 1 < self.max_bins:
+        candidates = column.best_cut(0, len(distinct))
+        while candidates and len(cuts) + 1 < self.max_bins:
             context.progress(len(cuts) / self.max_bins)
-            _, cut, first, end = heapq.heappop(waiting)
+            _, cut, first, end = heapq.heappop(candidates)
             cuts.append(cut)
-            for offer in column.best_cut(first, cut + 1) + column.best_cut(cut + 1, end):
-                heapq.heappush(waiting, offer)
+            for candidate in column.best_cut(first, cut + 1) + column.best_cut(cut + 1, end):
+                heapq.heappush(candidates, candidate)
         if not cuts:
             context.note(
                 "no_useful_border",
@@ -136,32 +139,37 @@ class SupervisedBinning(Binner):
                 merged="In {columns:# column|# columns} no border helps to tell the classes apart, so each "
                 "is one bin and becomes 0: {columns}.",
             )
-        return Bins.after(np.array(sorted(cuts), np.intp), distinct)
+        return Bins.from_cuts(np.array(sorted(cuts), np.intp), distinct)
 
 
 class _SortedColumn:
-    """Labels in the order of their values. The rows of the i-th distinct value start at `starts[i]`."""
+    """This holds labels in the order of their values. The i-th distinct value starts at `starts[i]`."""
 
-    def __init__(self, labels: Ints, starts: Ints, fewest: int) -> None:
-        self._labels, self._starts, self._fewest = labels, starts, fewest
-        self._classes = len(np.unique(labels))
+    def __init__(self, labels: Ints, starts: Ints, min_bin_size: int) -> None:
+        self._labels = labels
+        self._starts = starts
+        self._min_bin_size = min_bin_size
+        self._class_count = len(np.unique(labels))
 
     def best_cut(self, first: int, end: int) -> list[tuple[float, int, int, int]]:
-        """The best cut of the distinct values `first` to `end`, as a heap entry, if it gains anything."""
+        """Return the best cut of the distinct values `first` to `end` as a heap entry, if it gains."""
         labels = self._labels[self._starts[first] : self._starts[end]]
-        classes, n = np.unique(labels), len(labels)
-        if n < self._fewest or len(classes) < 2 or end - first < 2:
+        classes = np.unique(labels)
+        n = len(labels)
+        if n < self._min_bin_size or len(classes) < 2 or end - first < 2:
             return []
         left = self._starts[first + 1 : end] - self._starts[first]
         right = n - left
-        # n H = n ln n - the sum of c ln c over the class counts c.
-        whole, on_left, on_right = _x_log_x(np.array(n)), _x_log_x(left), _x_log_x(right)
+        # The entropy of n rows, times n, is n ln n less the sum of c ln c over the class counts c.
+        whole = _x_log_x(np.array(n))
+        on_left = _x_log_x(left)
+        on_right = _x_log_x(right)
         for label in classes:
             running = np.cumsum(labels == label)
             whole = whole - _x_log_x(running[-1])
             on_left -= _x_log_x(running[left - 1])
             on_right -= _x_log_x(running[-1] - running[left - 1])
-        cost = np.log(end - first) - self._classes * (whole / n - on_left / left - on_right / right)
+        cost = np.log(end - first) - self._class_count * (whole / n - on_left / left - on_right / right)
         gains = whole - on_left - on_right - cost
         noise = 1e-12 * n  # Gains that differ only by rounding are a tie, and the leftmost wins.
         best = int(np.argmax(gains >= gains.max() - noise))

@@ -9,18 +9,10 @@ import numpy as np
 from numpy.typing import NDArray
 from pydantic import BaseModel, Field, model_validator
 
-from balancer_gui.api import Blank, ColumnNormaliser, Context, Floats, Ints, Purpose, Slider, State
+from balancer_gui.api import Blank, ColumnNormaliser, Context, Floats, Ints, Message, Purpose, Slider, State
 
 from .. import references
-from .quantile import percentiles
-
-_CLIPPED = {
-    (True, True): "Column {columns}: {count:# value was|# values were} clipped to between {lower:.10g} "
-    "and {upper:.10g}.",
-    (True, False): "Column {columns}: {count:# value was|# values were} raised to {lower:.10g}.",
-    (False, True): "Column {columns}: {count:# value was|# values were} lowered to {upper:.10g}.",
-}
-"""By whether there is a lower limit, and an upper one."""
+from .quantile import check_percentile_order, percentiles
 
 
 class Fences(State):
@@ -31,7 +23,7 @@ class Fences(State):
     def span(self) -> tuple[float, float]:
         return -np.inf if self.lower is None else self.lower, np.inf if self.upper is None else self.upper
 
-    def beyond(self, values: Floats) -> NDArray[np.bool_]:
+    def is_outlier(self, values: Floats) -> NDArray[np.bool_]:
         lower, upper = self.span
         return (values < lower) | (values > upper)
 
@@ -69,25 +61,24 @@ class FenceOptions(BaseModel):
     )
 
     @model_validator(mode="after")
-    def _limits_rise(self) -> Self:
-        if self.quantile_min >= self.quantile_max:
-            raise ValueError("set 'quantile_min' (Lower percentile) below 'quantile_max' (Upper percentile)")
+    def _check_limits(self) -> Self:
+        check_percentile_order(self.quantile_min, self.quantile_max)
         if self.low is not None and self.high is not None and self.low > self.high:
-            raise ValueError("set 'low' (Own lower limit) below 'high' (Own upper limit)")
+            raise ValueError(Message("set 'low' (Own lower limit) below 'high' (Own upper limit)"))
         return self
 
     @property
-    def typed(self) -> bool:
+    def has_own_limits(self) -> bool:
         return self.low is not None or self.high is not None
 
     def idle_options(self) -> set[str]:
-        if self.typed:
+        if self.has_own_limits:
             return {"limits", "reach", "quantile_min", "quantile_max"}
         return {"quantile_min", "quantile_max"} if self.limits == "iqr" else {"reach"}
 
-    def fences_of(self, values: Floats, context: Context) -> Fences:
-        """`values` are one column's finite ones."""
-        if self.typed or not len(values):
+    def fit_fences(self, values: Floats, context: Context) -> Fences:
+        """Learn the limits from one column's finite values."""
+        if self.has_own_limits or not len(values):
             return Fences(lower=self.low, upper=self.high)
         shares = (25, 75) if self.limits == "iqr" else (self.quantile_min, self.quantile_max)
         lower, upper = percentiles(values, shares, context)
@@ -101,8 +92,8 @@ class FenceOptions(BaseModel):
                 "outliers, so each is left as it is: {columns}.",
             )
             return Fences()
-        beyond = self.reach * (upper - lower) if self.limits == "iqr" else 0.0
-        return Fences(lower=lower - beyond, upper=upper + beyond)
+        margin = self.reach * (upper - lower) if self.limits == "iqr" else 0.0
+        return Fences(lower=lower - margin, upper=upper + margin)
 
 
 class Clip(FenceOptions, ColumnNormaliser):
@@ -121,17 +112,28 @@ class Clip(FenceOptions, ColumnNormaliser):
     keeps_units = True
 
     def fit_column(self, values: Floats, labels: Ints | None, context: Context) -> Fences:
-        return self.fences_of(values, context)
+        return self.fit_fences(values, context)
 
     def transform_column(self, values: Floats, state: Fences, context: Context) -> Floats:
-        if not (count := np.count_nonzero(state.beyond(values))):
+        if not (count := np.count_nonzero(state.is_outlier(values))):
             return values
         context.note(
             "values_clipped",
-            _CLIPPED[state.lower is not None, state.upper is not None],
+            _clipping_template(state),
             count=int(count),
             lower=state.lower,
             upper=state.upper,
             merged="{count:# value was|# values were} clipped in {columns:# column|# columns}: {columns}.",
         )
         return np.clip(values, *state.span)
+
+
+def _clipping_template(fences: Fences) -> Message:
+    if fences.upper is None:
+        return Message("Column {columns}: {count:# value was|# values were} raised to {lower:.10g}.")
+    if fences.lower is None:
+        return Message("Column {columns}: {count:# value was|# values were} lowered to {upper:.10g}.")
+    return Message(
+        "Column {columns}: {count:# value was|# values were} clipped to between {lower:.10g} and "
+        "{upper:.10g}."
+    )

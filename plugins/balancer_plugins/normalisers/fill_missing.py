@@ -51,14 +51,14 @@ class FillMissing(ColumnNormaliser):
         return Filler(filler=float(np.median(values)) if self.fill == "median" else mean_and_sd(values)[0])
 
     def transform_column(self, values: Floats, state: Filler, context: Context) -> Floats:
-        gaps = np.isnan(values)
-        if not gaps.any():
+        missing = np.isnan(values)
+        if not missing.any():
             return values
         context.note(
             "gaps_filled",
             "Column {columns}: {count:# gap was|# gaps were} filled with {filler:.10g}.",
-            count=int(gaps.sum()),
+            count=int(missing.sum()),
             filler=state.filler,
             merged="{count:# gap was|# gaps were} filled in {columns:# column|# columns}: {columns}.",
         )
-        return np.where(gaps, state.filler, values)
+        return np.where(missing, state.filler, values)

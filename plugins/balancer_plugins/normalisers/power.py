@@ -7,21 +7,11 @@ from typing import Literal
 import numpy as np
 from pydantic import Field
 
-from balancer_gui.api import (
-    ColumnNormaliser,
-    Context,
-    Floats,
-    Ints,
-    Purpose,
-    Refusal,
-    State,
-    counted,
-    mean_and_sd,
-    quoted,
-)
+from balancer_gui.api import ColumnNormaliser, Context, Floats, Ints, Purpose, Refusal, State, mean_and_sd
 
 # Past e^-16 the curve is too flat to keep values apart, and past e^600 it is about to overflow.
-_FLATTEST, _STEEPEST = 16.0, 600.0
+_FLATTEST = 16.0
+_STEEPEST = 600.0
 
 
 class PowerFit(State):
@@ -59,15 +49,17 @@ class Power(ColumnNormaliser):
 
     def fit_column(self, values: Floats, labels: Ints | None, context: Context) -> PowerFit:
         if self.family == "box_cox" and (count := np.count_nonzero(values <= 0)):
-            raise Refusal(
-                f"Column {quoted([context.columns[0]])} has {counted(count, 'value')} of 0 or less, "
-                "and Box-Cox "
-                "needs values above 0. Choose Yeo-Johnson, or leave the column out of the step."
+            raise Refusal.of(
+                "box_cox_not_positive",
+                "Column {name!q} has {count:# value|# values} of 0 or less, and Box-Cox needs values "
+                "above 0. Choose Yeo-Johnson, or leave the column out of the step.",
+                name=context.columns[0],
+                count=count,
             )
         pivot = 0.0 if values.min() < 0 < values.max() else float(np.percentile(values, 50, method="lower"))
         curve = PowerCurve(self.family == "box_cox", pivot)
-        power = curve.likeliest_power(values, lambda: context.progress(0))
-        mean, sd = mean_and_sd(curve.bend(values, power))
+        power = curve.fit_power(values, lambda: context.progress(0))
+        mean, sd = mean_and_sd(curve.transform(values, power))
         return PowerFit(power=power, pivot=pivot, mean=mean, sd=sd or 1.0)
 
     def transform_column(self, values: Floats, state: PowerFit, context: Context) -> Floats:
@@ -81,12 +73,12 @@ class Power(ColumnNormaliser):
                 "Box-Cox cannot take, and became missing: {columns}.",
             )
             values = np.where(values > 0, values, np.nan)
-        bent = PowerCurve(self.family == "box_cox", state.pivot).bend(values, state.power)
-        return (bent - state.mean) / state.sd
+        transformed = PowerCurve(self.family == "box_cox", state.pivot).transform(values, state.power)
+        return (transformed - state.mean) / state.sd
 
     def inverse_column(self, values: Floats, state: PowerFit, context: Context) -> Floats:
         curve = PowerCurve(self.family == "box_cox", state.pivot)
-        return curve.unbend(values * state.sd + state.mean, state.power)
+        return curve.inverse(values * state.sd + state.mean, state.power)
 
     def inverse_is_exact(self) -> bool:
         return True
@@ -94,48 +86,56 @@ class Power(ColumnNormaliser):
 
 @dataclass(frozen=True)
 class PowerCurve:
+    """This is the Box-Cox or the Yeo-Johnson curve, measured from a pivot inside the column.
+
+    The textbook formulas overflow, or round every value to one number, on columns such as years that lie far
+    from 0 for their spread. A pivot only shifts and stretches the curve, which the z-score then undoes.
+    """
+
     box_cox: bool
     pivot: float
 
-    def bend(self, values: Floats, power: float) -> Floats:
+    def transform(self, values: Floats, power: float) -> Floats:
         if self.pivot < 0:
-            return -self._mirrored.bend(-values, 2 - power)
-        return self._bent(*self._logarithms(values), power)
+            return -self._mirrored.transform(-values, 2 - power)
+        return self._transform_logs(*self._logarithms(values), power)
 
-    def unbend(self, bent: Floats, power: float) -> Floats:
+    def inverse(self, transformed: Floats, power: float) -> Floats:
         if self.pivot < 0:
-            return -self._mirrored.unbend(-bent, 2 - power)
-        logs = _lowered(bent, power)
+            return -self._mirrored.inverse(-transformed, 2 - power)
+        logs = _logs_from_box_cox(transformed, power)
         if self.box_cox:
             return self.pivot * np.exp(logs)
         values = self.pivot + (1 + self.pivot) * np.expm1(logs)
-        zero, stretch = self._at_zero(power)
-        if (negative := bent < zero).any():
-            values[negative] = -np.expm1(_lowered((zero - bent[negative]) / stretch, 2 - power))
+        zero, slope = self._at_zero(power)
+        if (negative := transformed < zero).any():
+            below_zero = (zero - transformed[negative]) / slope
+            values[negative] = -np.expm1(_logs_from_box_cox(below_zero, 2 - power))
         return values
 
-    def likeliest_power(self, values: Floats, keep_going: Callable[[], None]) -> float:
-        """The power of greatest likelihood, among those that keep the values apart."""
-        from scipy.optimize import minimize_scalar  # Slow to import.
+    def fit_power(self, values: Floats, check_cancelled: Callable[[], None]) -> float:
+        """Return the power of greatest likelihood, among those that keep the values apart."""
+        from scipy.optimize import minimize_scalar  # It is slow to import.
 
         if self.pivot < 0:
-            return 2 - self._mirrored.likeliest_power(-values, keep_going)
+            return 2 - self._mirrored.fit_power(-values, check_cancelled)
         above, below = self._logarithms(values)
         mean_log = float(above.mean()) - (0.0 if below is None else float(below.mean()))
 
-        def misfit(power: float) -> float:
-            keep_going()
-            return float(np.log(mean_and_sd(self._bent(above, below, power))[1])) - power * mean_log
+        def negative_log_likelihood(power: float) -> float:
+            check_cancelled()
+            return float(np.log(mean_and_sd(self._transform_logs(above, below, power))[1])) - power * mean_log
 
         up = max(float(np.abs(above).max()), 1e-150)
         if below is None:
-            low, high = -_FLATTEST / up, _FLATTEST / up
+            high = _FLATTEST / up
+            low = -high
         else:
             down = max(float(below.max()), 1e-150)
             low = max(-_FLATTEST / up, min(1.0, 2 - _STEEPEST / down))
             high = min(2 + _FLATTEST / down, max(1.0, _STEEPEST / up))
         best = minimize_scalar(
-            lambda share: misfit(low + share * (high - low)),
+            lambda share: negative_log_likelihood(low + share * (high - low)),
             bounds=(0, 1),
             method="bounded",
             options={"xatol": 1e-9},
@@ -147,8 +147,9 @@ class PowerCurve:
         return PowerCurve(self.box_cox, -self.pivot)
 
     def _logarithms(self, values: Floats) -> tuple[Floats, Floats | None]:
-        """Of the values' parts above 0, from the pivot; and of their parts below 0, if any have one."""
-        shift, positive = 0.0 if self.box_cox else 1.0, np.maximum(values, 0.0)
+        """Return the logarithms of the positive parts, from the pivot, and of the negative parts, if any."""
+        shift = 0.0 if self.box_cox else 1.0
+        positive = np.maximum(values, 0.0)
         ratio = (positive - self.pivot) / (shift + self.pivot)
         # Near the pivot, a difference of two logarithms would lose the digits that tell values apart.
         above = np.where(
@@ -156,21 +157,22 @@ class PowerCurve:
         )
         return above, np.log1p(np.maximum(-values, 0.0)) if (values < 0).any() else None
 
-    def _bent(self, above: Floats, below: Floats | None, power: float) -> Floats:
-        bent = _raised(above, power)
+    def _transform_logs(self, above: Floats, below: Floats | None, power: float) -> Floats:
+        transformed = _box_cox_of_logs(above, power)
         if below is None:
-            return bent
-        return np.where(below > 0, bent - self._at_zero(power)[1] * _raised(below, 2 - power), bent)
+            return transformed
+        _, slope = self._at_zero(power)
+        return np.where(below > 0, transformed - slope * _box_cox_of_logs(below, 2 - power), transformed)
 
     def _at_zero(self, power: float) -> tuple[float, float]:
-        """Yeo-Johnson's height and slope at 0, where its two halves meet."""
+        """Return Yeo-Johnson's height and slope at 0, where its two halves meet."""
         log = -np.log1p(np.array(self.pivot))
-        return float(_raised(log, power)), float(np.exp(power * log))
+        return float(_box_cox_of_logs(log, power)), float(np.exp(power * log))
 
 
-def _raised(logs: Floats, power: float) -> Floats:
+def _box_cox_of_logs(logs: Floats, power: float) -> Floats:
     return np.expm1(power * logs) / power if power else logs
 
 
-def _lowered(bent: Floats, power: float) -> Floats:
-    return np.log1p(power * bent) / power if power else bent
+def _logs_from_box_cox(transformed: Floats, power: float) -> Floats:
+    return np.log1p(power * transformed) / power if power else transformed

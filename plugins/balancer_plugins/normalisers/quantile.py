@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 from pydantic import Field
 
-from balancer_gui.api import ColumnNormaliser, Context, Floats, Ints, Purpose, Refusal, Slider, State, quoted
+from balancer_gui.api import ColumnNormaliser, Context, Floats, Ints, Message, Purpose, Refusal, Slider, State
 
 from .. import references
 
@@ -14,7 +14,7 @@ from .. import references
 _TAIL = 1e-7
 
 
-class Landmarks(State):
+class Quantiles(State):
     quantiles: list[float]
 
 
@@ -30,7 +30,7 @@ class Quantile(ColumnNormaliser):
     rank = 3
     source = "Pedregosa et al., 2011 (scikit-learn's QuantileTransformer)"
     citations = (references.SCIKIT_LEARN,)
-    learns = Landmarks
+    learns = Quantiles
     is_deterministic = True
 
     output: Literal["uniform", "normal"] = Field(
@@ -46,28 +46,29 @@ class Quantile(ColumnNormaliser):
         description="How many points of the column are remembered. Values between them are interpolated.",
     )
 
-    def fit_column(self, values: Floats, labels: Ints | None, context: Context) -> Landmarks:
+    def fit_column(self, values: Floats, labels: Ints | None, context: Context) -> Quantiles:
         shares = np.linspace(0, 1, min(self.quantiles, len(values)))
         quantiles = percentiles(values, shares * 100, context)
-        return Landmarks(quantiles=np.maximum.accumulate(quantiles).tolist())
+        return Quantiles(quantiles=np.maximum.accumulate(quantiles).tolist())
 
-    def transform_column(self, values: Floats, state: Landmarks, context: Context) -> Floats:
+    def transform_column(self, values: Floats, state: Quantiles, context: Context) -> Floats:
         quantiles = np.array(state.quantiles)
         shares = np.linspace(0, 1, len(quantiles))
         ranks = np.interp(values, quantiles, shares)
         if (np.diff(quantiles) == 0).any():
             # A value that fills several quantiles gets the middle one: the mean of coming from either side.
             ranks = (ranks + np.interp(-values, -quantiles[::-1], shares[::-1])) / 2
-        ranks[values <= quantiles[0]], ranks[values >= quantiles[-1]] = 0.0, 1.0
+        ranks[values <= quantiles[0]] = 0.0
+        ranks[values >= quantiles[-1]] = 1.0
         if self.output == "uniform":
             return ranks
-        from scipy.special import ndtri  # Slow to import.
+        from scipy.special import ndtri  # It is slow to import.
 
         return ndtri(np.clip(ranks, _TAIL, 1 - _TAIL))
 
-    def inverse_column(self, values: Floats, state: Landmarks, context: Context) -> Floats:
+    def inverse_column(self, values: Floats, state: Quantiles, context: Context) -> Floats:
         if self.output == "normal":
-            from scipy.special import ndtr  # Slow to import.
+            from scipy.special import ndtr  # It is slow to import.
 
             values = ndtr(values)
             values = np.where(np.minimum(values, 1 - values) < 1.01 * _TAIL, np.rint(values), values)
@@ -75,13 +76,22 @@ class Quantile(ColumnNormaliser):
 
 
 def percentiles(values: Floats, wanted: ArrayLike, context: Context) -> Floats:
-    """Interpolated as numpy does by default, and close enough together to subtract."""
+    """Interpolate as numpy does by default, and refuse percentiles that are too far apart to subtract."""
     if np.size(wanted) > 3:
         values = np.sort(values)  # For many percentiles, sorting first is quicker.
     found: Floats = np.percentile(values, np.asarray(wanted, float))
     if not np.isfinite(np.ptp(found)):
-        raise Refusal(
-            f"The values of column {quoted([context.columns[0]])} lie too far apart to compute with. "
-            "Put a decimal scaling step before this one."
+        raise Refusal.of(
+            "values_too_far_apart",
+            "The values of column {name!q} lie too far apart to compute with. "
+            "Put a decimal scaling step before this one.",
+            name=context.columns[0],
         )
     return found
+
+
+def check_percentile_order(lower: float, upper: float) -> None:
+    if lower >= upper:
+        raise ValueError(
+            Message("set 'quantile_min' (Lower percentile) below 'quantile_max' (Upper percentile)")
+        )

@@ -1,15 +1,19 @@
 """Scales each column into a fixed range, by min-max scaling or by moving the decimal point."""
 
 from decimal import Decimal
-from typing import Self
+from typing import Annotated, Self
 
 import numpy as np
 from pydantic import Field, model_validator
 
-from balancer_gui.api import ColumnNormaliser, Context, Floats, Ints, Purpose, State
+from balancer_gui.api import ColumnNormaliser, Context, Floats, Ints, Message, Purpose, State
 
 from .. import references
-from .z_scores import FixZero
+
+FixZero = Annotated[
+    bool,
+    Field(title="Keep zero at zero", description="Scale without shifting, so that 0 still means 'none'."),
+]
 
 
 class Extremes(State):
@@ -35,9 +39,9 @@ class MinMax(ColumnNormaliser):
     high: float = Field(default=1.0, title="To", description="What the largest value becomes.")
 
     @model_validator(mode="after")
-    def _range_rises(self) -> Self:
+    def _check_range(self) -> Self:
         if self.low >= self.high:
-            raise ValueError("the range must rise: set 'low' (From) below 'high' (To)")
+            raise ValueError(Message("the range must rise: set 'low' (From) below 'high' (To)"))
         return self
 
     def idle_options(self) -> set[str]:
@@ -55,19 +59,19 @@ class MinMax(ColumnNormaliser):
         else:
             share = values - state.minimum
             share /= state.maximum - state.minimum
-        return share if (self.low, self.high) == (0, 1) else _between(self.low, self.high, share)
+        return share if (self.low, self.high) == (0, 1) else _interpolate(self.low, self.high, share)
 
     def inverse_column(self, values: Floats, state: Extremes, context: Context) -> Floats:
         if self.fix_zero:
             return values * max(-state.minimum, state.maximum)
-        return _between(state.minimum, state.maximum, (values - self.low) / (self.high - self.low))
+        return _interpolate(state.minimum, state.maximum, (values - self.low) / (self.high - self.low))
 
     def inverse_is_exact(self) -> bool:
         return True
 
 
-def _between(start: float, end: float, share: Floats) -> Floats:
-    """Halved, so that the widest ranges do not overflow. A share of 1 lands exactly on the end."""
+def _interpolate(start: float, end: float, share: Floats) -> Floats:
+    """Work in halves, so that the widest ranges do not overflow. A share of 1 lands exactly on the end."""
     values = (start / 2 + share * (end / 2 - start / 2)) * 2
     values[share == 1] = end
     return values
@@ -90,21 +94,21 @@ class DecimalScaling(ColumnNormaliser):
     is_deterministic = True
 
     def fit_column(self, values: Floats, labels: Ints | None, context: Context) -> Places:
-        # From the digits, since a logarithm rounds 999.9999999999999 up to 3.
+        # The digits are counted, since a logarithm rounds 999.9999999999999 up to 3.
         return Places(places=Decimal(repr(float(np.abs(values).max()))).adjusted() + 1)
 
     def transform_column(self, values: Floats, state: Places, context: Context) -> Floats:
-        return _shifted(values, -state.places)
+        return _shift_decimal_point(values, -state.places)
 
     def inverse_column(self, values: Floats, state: Places, context: Context) -> Floats:
-        return _shifted(values, state.places)
+        return _shift_decimal_point(values, state.places)
 
     def inverse_is_exact(self) -> bool:
         return True
 
 
-def _shifted(values: Floats, places: int) -> Floats:
+def _shift_decimal_point(values: Floats, places: int) -> Floats:
     if abs(places) > 300:  # The power of ten itself would overflow.
-        return _shifted(_shifted(values, places // 2), places - places // 2)
+        return _shift_decimal_point(_shift_decimal_point(values, places // 2), places - places // 2)
     # A float holds 1000 exactly, but not 0.001.
     return values * 10.0**places if places > 0 else values / 10.0**-places

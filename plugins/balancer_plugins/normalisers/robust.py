@@ -7,10 +7,10 @@ from pydantic import Field, model_validator
 from balancer_gui.api import ColumnNormaliser, Context, Floats, Ints, Purpose, Slider, State
 
 from .. import references
-from .quantile import percentiles
+from .quantile import check_percentile_order, percentiles
 
 
-class Middle(State):
+class CentreAndUnit(State):
     centre: float
     unit: float
 
@@ -25,7 +25,7 @@ class Robust(ColumnNormaliser):
     rank = 3
     source = "Pedregosa et al., 2011 (scikit-learn's RobustScaler)"
     citations = (references.SCIKIT_LEARN,)
-    learns = Middle
+    learns = CentreAndUnit
     is_deterministic = True
 
     center: bool = Field(
@@ -39,38 +39,36 @@ class Robust(ColumnNormaliser):
     )
 
     @model_validator(mode="after")
-    def _percentiles_rise(self) -> Self:
-        if self.quantile_min >= self.quantile_max:
-            raise ValueError("set 'quantile_min' (Lower percentile) below 'quantile_max' (Upper percentile)")
+    def _check_percentiles(self) -> Self:
+        check_percentile_order(self.quantile_min, self.quantile_max)
         return self
 
-    def fit_column(self, values: Floats, labels: Ints | None, context: Context) -> Middle:
+    def fit_column(self, values: Floats, labels: Ints | None, context: Context) -> CentreAndUnit:
         low, median, high = percentiles(values, [self.quantile_min, 50, self.quantile_max], context)
-        if low == high:
-            if self.center:
-                context.note(
-                    "no_range_only_centred",
-                    "Column {columns}: both of its percentiles are {percentile:.10g}, so there is no "
-                    "range to divide by. It is only centred.",
-                    percentile=low,
-                    merged="In {columns:# column|# columns} both percentiles are equal, so there is no range "
-                    "to divide by: {columns}. Each is only centred.",
-                )
-            else:
-                context.note(
-                    "no_range_left_alone",
-                    "Column {columns}: both of its percentiles are {percentile:.10g}, so there is no "
-                    "range to divide by. It is left as it is.",
-                    percentile=low,
-                    merged="In {columns:# column|# columns} both percentiles are equal, so there is no range "
-                    "to divide by: {columns}. Each is left as it is.",
-                )
-        return Middle(centre=median if self.center else 0.0, unit=(high - low) or 1.0)
+        if low == high and self.center:
+            context.note(
+                "no_range_only_centred",
+                "Column {columns}: both of its percentiles are {percentile:.10g}, so there is no "
+                "range to divide by. It is only centred.",
+                percentile=low,
+                merged="In {columns:# column|# columns} both percentiles are equal, so there is no range "
+                "to divide by: {columns}. Each is only centred.",
+            )
+        elif low == high:
+            context.note(
+                "no_range_left_alone",
+                "Column {columns}: both of its percentiles are {percentile:.10g}, so there is no "
+                "range to divide by. It is left as it is.",
+                percentile=low,
+                merged="In {columns:# column|# columns} both percentiles are equal, so there is no range "
+                "to divide by: {columns}. Each is left as it is.",
+            )
+        return CentreAndUnit(centre=median if self.center else 0.0, unit=(high - low) or 1.0)
 
-    def transform_column(self, values: Floats, state: Middle, context: Context) -> Floats:
+    def transform_column(self, values: Floats, state: CentreAndUnit, context: Context) -> Floats:
         return (values - state.centre) / state.unit
 
-    def inverse_column(self, values: Floats, state: Middle, context: Context) -> Floats:
+    def inverse_column(self, values: Floats, state: CentreAndUnit, context: Context) -> Floats:
         return values * state.unit + state.centre
 
     def inverse_is_exact(self) -> bool:

@@ -18,7 +18,9 @@ ZeroMean = Annotated[
 _CELLS_AT_ONCE = 2**18
 
 
-class AlongRows(Normaliser):
+class RowScaler(Normaliser):
+    """A row is scaled by its own size, so there is nothing to learn."""
+
     purpose = Purpose.SCALE_ROWS
 
     def fit(self, values: Floats, labels: Ints | None, context: Context) -> State:
@@ -32,7 +34,7 @@ class AlongRows(Normaliser):
         return State()
 
 
-class LpNorm(AlongRows):
+class LpNorm(RowScaler):
     """Gives every row the same length. Use it when a row's proportions matter and its size does not."""
 
     id = "lp_norm"
@@ -53,7 +55,7 @@ class LpNorm(AlongRows):
         return _unit_rows(values, self.norm, self.zero_mean, context)
 
 
-class GlobalContrast(AlongRows):
+class GlobalContrast(RowScaler):
     """Gives every row the same level and contrast. Use it for like readings, such as pixels or spectra."""
 
     id = "global_contrast"
@@ -91,18 +93,18 @@ def _unit_block(values: Floats, norm: Norm, zero_mean: bool) -> Floats:
     peak[peak == 0] = 1.0
     cells /= peak
     count = np.maximum(finite.sum(axis=1, keepdims=True), 1)
-    centred = (cells - _total(cells) / count) * finite if zero_mean or norm == "std" else cells
+    centred = (cells - _row_sums(cells) / count) * finite if zero_mean or norm == "std" else cells
     if zero_mean:
         cells = centred
     if norm == "inf":
         length = np.abs(cells).max(axis=1, keepdims=True)
     elif norm == "l1":
-        length = _total(np.abs(cells))
+        length = _row_sums(np.abs(cells))
     else:
-        length = np.sqrt(_total(np.square(centred)) / (count if norm == "std" else 1))
+        length = np.sqrt(_row_sums(np.square(centred)) / (count if norm == "std" else 1))
     return np.where(finite, np.where(length > 0, cells / length, cells * peak), values)
 
 
-def _total(cells: Floats) -> Floats:
-    """Column by column, since numpy's order of adding, and so its rounding, depends on the block's shape."""
+def _row_sums(cells: Floats) -> Floats:
+    """Add column by column, since numpy's order of adding, and so its rounding, depends on the shape."""
     return reduce(np.add, cells.T)[:, None]

@@ -9,11 +9,8 @@ from pydantic import Field
 from balancer_gui.api import ColumnNormaliser, Context, Floats, Ints, Purpose, State, mean_and_sd
 
 from .. import references
+from .range_scaling import FixZero
 
-FixZero = Annotated[
-    bool,
-    Field(title="Keep zero at zero", description="Scale without shifting, so that 0 still means 'none'."),
-]
 UseCdf = Annotated[
     bool,
     Field(
@@ -24,28 +21,19 @@ UseCdf = Annotated[
 ]
 
 _A = 0.147
+"""This is the constant in the approximation of the error function that ML.NET uses."""
 
 _LAST_BELOW_ONE = 1 - 2.0**-53
-
-
-def bell_share(z: Floats) -> Floats:
-    """ML.NET's approximation of the normal distribution function. The exact one differs by up to 6e-5."""
-    t = np.square(np.clip(z, -40, 40)) / 2
-    return 0.5 + np.sign(z) / 2 * np.sqrt(-np.expm1(-t * (4 / np.pi + _A * t) / (1 + _A * t)))
-
-
-def bell_score(share: Floats) -> Floats:
-    """The inverse of `bell_share`. Shares of 0 and 1 give the furthest score that can be told from them."""
-    spread = np.minimum(np.square(2 * share - 1), 1 - 2.0**-52)
-    exponent = -np.log1p(-spread)
-    b = 4 / np.pi - _A * exponent
-    t = 2 * exponent / (b + np.sqrt(b * b + 4 * _A * exponent))
-    return np.sign(share - 0.5) * np.sqrt(2 * t)
 
 
 class Moments(State):
     mean: float
     sd: float
+
+    @classmethod
+    def of(cls, values: Floats) -> "Moments":
+        mean, sd = mean_and_sd(values)
+        return cls(mean=mean, sd=sd)
 
     def score(self, values: Floats, fix_zero: bool = False) -> Floats:
         centre, unit = self._centre_and_unit(fix_zero)
@@ -79,14 +67,15 @@ class MeanVariance(ColumnNormaliser):
         return {"fix_zero"} if self.use_cdf else set()
 
     def fit_column(self, values: Floats, labels: Ints | None, context: Context) -> Moments:
-        mean, sd = mean_and_sd(values)
-        return Moments(mean=mean, sd=sd)
+        return Moments.of(values)
 
     def transform_column(self, values: Floats, state: Moments, context: Context) -> Floats:
-        return bell_share(state.score(values)) if self.use_cdf else state.score(values, self.fix_zero)
+        return _normal_cdf(state.score(values)) if self.use_cdf else state.score(values, self.fix_zero)
 
     def inverse_column(self, values: Floats, state: Moments, context: Context) -> Floats:
-        return state.value(bell_score(values)) if self.use_cdf else state.value(values, self.fix_zero)
+        return (
+            state.value(_inverse_normal_cdf(values)) if self.use_cdf else state.value(values, self.fix_zero)
+        )
 
     def inverse_is_exact(self) -> bool:
         return not self.use_cdf
@@ -121,8 +110,8 @@ class LogMeanVariance(ColumnNormaliser):
         return set() if self.mlnet_compatible else {"fix_zero"}
 
     def fit_column(self, values: Floats, labels: Ints | None, context: Context) -> Moments:
-        mean, sd = mean_and_sd(np.log(values[values > 0]))
-        if sd == 0:
+        moments = Moments.of(np.log(values[values > 0]))
+        if moments.sd == 0:
             context.note(
                 "logarithms_without_spread",
                 "Column {columns}: it has fewer than two different values above 0, so its logarithms "
@@ -130,39 +119,39 @@ class LogMeanVariance(ColumnNormaliser):
                 merged="{columns:# column has|# columns have} fewer than two different values above 0, so "
                 "the logarithms have no spread: {columns}.",
             )
-        return Moments(mean=mean, sd=sd)
+        return moments
 
     def transform_column(self, values: Floats, state: Moments, context: Context) -> Floats:
         if self.mlnet_compatible and not self.use_cdf:
             return state.score(values, self.fix_zero)
         no_logarithm = values <= 0
-        if count := int(no_logarithm.sum()):
-            if self.use_cdf:
-                context.note(
-                    "no_logarithm_became_zero",
-                    "Column {columns}: {count:# value is|# values are} 0 or less, with no logarithm, and "
-                    "became 0.",
-                    count=count,
-                    merged="In {columns:# column|# columns}, {count:# value is|# values are} 0 or less, with "
-                    "no logarithm, and became 0: {columns}.",
-                )
-            else:
-                context.note(
-                    "no_logarithm_became_missing",
-                    "Column {columns}: {count:# value is|# values are} 0 or less, with no logarithm, and "
-                    "became missing.",
-                    count=count,
-                    merged="In {columns:# column|# columns}, {count:# value is|# values are} 0 or less, with "
-                    "no logarithm, and became missing: {columns}.",
-                )
+        count = int(no_logarithm.sum())
+        if count and self.use_cdf:
+            context.note(
+                "no_logarithm_became_zero",
+                "Column {columns}: {count:# value is|# values are} 0 or less, with no logarithm, and "
+                "became 0.",
+                count=count,
+                merged="In {columns:# column|# columns}, {count:# value is|# values are} 0 or less, with "
+                "no logarithm, and became 0: {columns}.",
+            )
+        elif count:
+            context.note(
+                "no_logarithm_became_missing",
+                "Column {columns}: {count:# value is|# values are} 0 or less, with no logarithm, and "
+                "became missing.",
+                count=count,
+                merged="In {columns:# column|# columns}, {count:# value is|# values are} 0 or less, with "
+                "no logarithm, and became missing: {columns}.",
+            )
         scores = state.score(np.log(np.where(no_logarithm, 1.0, values)))
         if self.use_cdf:
-            return np.where(no_logarithm | (state.sd == 0), 0.0, bell_share(scores))
+            return np.where(no_logarithm | (state.sd == 0), 0.0, _normal_cdf(scores))
         return np.where(no_logarithm, np.nan, scores)
 
     def inverse_column(self, values: Floats, state: Moments, context: Context) -> Floats:
         if self.use_cdf:
-            return np.where(values <= 0, 0.0, np.exp(state.value(bell_score(values))))
+            return np.where(values <= 0, 0.0, np.exp(state.value(_inverse_normal_cdf(values))))
         return state.value(values, self.fix_zero) if self.mlnet_compatible else np.exp(state.value(values))
 
     def inverse_is_exact(self) -> bool:
@@ -190,8 +179,7 @@ class Squash(ColumnNormaliser):
     )
 
     def fit_column(self, values: Floats, labels: Ints | None, context: Context) -> Moments:
-        mean, sd = mean_and_sd(values)
-        return Moments(mean=mean, sd=sd)
+        return Moments.of(values)
 
     def transform_column(self, values: Floats, state: Moments, context: Context) -> Floats:
         scores = state.score(values)
@@ -203,3 +191,18 @@ class Squash(ColumnNormaliser):
             return state.value(np.arctanh(np.clip(values, -_LAST_BELOW_ONE, _LAST_BELOW_ONE)))
         shares = np.clip(values, np.finfo(float).tiny, _LAST_BELOW_ONE)
         return state.value(np.log(shares) - np.log1p(-shares))
+
+
+def _normal_cdf(z: Floats) -> Floats:
+    """Approximate the normal distribution function as ML.NET does. The exact one differs by up to 6e-5."""
+    t = np.square(np.clip(z, -40, 40)) / 2
+    return 0.5 + np.sign(z) / 2 * np.sqrt(-np.expm1(-t * (4 / np.pi + _A * t) / (1 + _A * t)))
+
+
+def _inverse_normal_cdf(share: Floats) -> Floats:
+    """Shares of 0 and 1 give the furthest score that can be told from them."""
+    spread = np.minimum(np.square(2 * share - 1), 1 - 2.0**-52)
+    exponent = -np.log1p(-spread)
+    b = 4 / np.pi - _A * exponent
+    t = 2 * exponent / (b + np.sqrt(b * b + 4 * _A * exponent))
+    return np.sign(share - 0.5) * np.sqrt(2 * t)

@@ -11,6 +11,7 @@ from balancer_gui.api import (
     Context,
     Edit,
     Formula,
+    Message,
     NewColumn,
     Preparer,
     Purpose,
@@ -21,17 +22,34 @@ from balancer_gui.api import (
 from .. import references
 
 
-class Compute(Preparer):
+class FormulaStep(Preparer):
+    purpose = Purpose.MAKE_COLUMNS
+    source = "OASIS, 2021 (spreadsheet formulas)"
+    citations = (references.OPEN_FORMULA,)
+    picks_columns = False
+
+    name: str
+    formula: Formula
+
+    def also_reads(self, columns: Sequence[Column]) -> list[str]:
+        return self.formula.reads(columns)
+
+    def check(self, batch: Batch, context: Context) -> None:
+        if not self.name or self.name != self.name.strip():
+            raise Refusal.of(
+                "invalid_column_name",
+                "The column's name is empty, or has a space at one end. Correct it.",
+                flag="name=NAME",
+            )
+
+
+class Compute(FormulaStep):
     """Makes a column from a formula, as in a spreadsheet. Use it for ratios, bands and date parts."""
 
     id = "compute"
     title = "Compute a column"
     also_called = ("calculate", "derive", "new column")
-    purpose = Purpose.MAKE_COLUMNS
     rank = 1
-    source = "OASIS, 2021 (spreadsheet formulas)"
-    citations = (references.OPEN_FORMULA,)
-    picks_columns = False
 
     name: str = Field(default="computed", title="Name", description="A column of that name is replaced.")
     formula: Formula = Field(
@@ -40,32 +58,22 @@ class Compute(Preparer):
         description="With columns in square brackets: [charges] / [months].",
     )
 
-    def sentence(self, columns: str, rows: str) -> str:
-        return f"Set {self.name} to {self.formula.in_words() or '…'}"
-
-    def also_reads(self, columns: Sequence[Column]) -> list[str]:
-        return self.formula.reads(columns)
-
-    def check(self, batch: Batch, context: Context) -> None:
-        _require_name(self.name)
+    def sentence(self, columns: str, rows: str) -> Message:
+        return Message("Set {name} to {formula}", name=self.name, formula=self.formula.in_words() or "…")
 
     def transform(self, batch: Batch, state: State, context: Context) -> Edit:
-        if self.name in self.formula.names and self.name not in batch:  # As new rows may lack the target.
+        if self.name in self.formula.names and self.name not in batch:  # Another file may lack the target.
             return Edit()
         return Edit(add=[self.formula.new_column(self.name, batch, context)])
 
 
-class MakeTarget(Preparer):
+class MakeTarget(FormulaStep):
     """Makes the classes from a rule, such as age > 60. An earlier target becomes a feature."""
 
     id = "make_target"
     title = "Make a target"
     also_called = ("binarise", "threshold")
-    purpose = Purpose.MAKE_COLUMNS
     rank = 2
-    source = "OASIS, 2021 (spreadsheet formulas)"
-    citations = (references.OPEN_FORMULA,)
-    picks_columns = False
 
     name: str = Field(default="target", title="Name", description="A column of that name is replaced.")
     formula: Condition = Field(
@@ -74,35 +82,22 @@ class MakeTarget(Preparer):
         description="A condition gives the classes 1 and 0. A formula may give labels instead.",
     )
     drop_sources: bool = Field(
-        default=True,
-        title="Drop the columns that it reads",
-        description="They would give the answer away.",
+        default=True, title="Drop the columns that it reads", description="They would give the answer away."
     )
 
-    def sentence(self, columns: str, rows: str) -> str:
-        name = "" if self.name == "target" else f" {self.name}"
-        return f"Make the target{name} from {self.formula.in_words() or '…'}"
-
-    def also_reads(self, columns: Sequence[Column]) -> list[str]:
-        return self.formula.reads(columns)
-
-    def check(self, batch: Batch, context: Context) -> None:
-        _require_name(self.name)
+    def sentence(self, columns: str, rows: str) -> Message:
+        formula = self.formula.in_words() or "…"
+        if self.name == "target":
+            return Message("Make the target from {formula}", formula=formula)
+        return Message("Make the target {name} from {formula}", name=self.name, formula=formula)
 
     def transform(self, batch: Batch, state: State, context: Context) -> Edit:
         sources = [name for name in self.formula.names if name in batch]
         dropped = sources if self.drop_sources else []
-        if sources != self.formula.names:  # New rows seldom have their outcome yet.
+        if sources != self.formula.names:  # Another file's rows seldom have their outcome yet.
             return Edit(drop=dropped)
-        target = NewColumn(
-            self.name, self.formula.values(batch, context), instead_of=self.name, role="target"
-        )
-        return Edit(add=[target], drop=dropped)
+        classes = self.formula.values(batch, context)
+        return Edit(add=[NewColumn(self.name, classes, instead_of=self.name, role="target")], drop=dropped)
 
     def optional_columns(self, columns: Sequence[str], state: State) -> Sequence[str]:
         return columns if self.drop_sources else ()
-
-
-def _require_name(name: str) -> None:
-    if not name or name != name.strip():
-        raise Refusal("The column's name is empty, or has a space at one end. Correct it.", flag="name=NAME")

@@ -10,12 +10,11 @@ from balancer_gui.api import (
     ColumnName,
     Context,
     Edit,
+    Message,
     Preparer,
     Purpose,
     Refusal,
     State,
-    listed,
-    quoted,
 )
 
 from .. import references
@@ -32,8 +31,8 @@ class DropColumns(Preparer):
     source = "McKinney, 2010 (pandas' DataFrame.drop)"
     citations = (references.PANDAS,)
 
-    def sentence(self, columns: str, rows: str) -> str:
-        return f"Drop {columns}"
+    def sentence(self, columns: str, rows: str) -> Message:
+        return Message("Drop {columns}", columns=columns)
 
     def transform(self, batch: Batch, state: State, context: Context) -> Edit:
         return Edit(drop=[column.name for column in batch.columns])
@@ -59,19 +58,33 @@ class Rename(Preparer):
 
     names: dict[ColumnName, str] = Field(default={}, title="New names", description="For each old name.")
 
-    def sentence(self, columns: str, rows: str) -> str:
-        return f"Rename {listed([f'{old} to {new}' for old, new in self.names.items()], 2) or 'columns'}"
+    def sentence(self, columns: str, rows: str) -> Message:
+        match list(self.names.items()):
+            case [(old, new)]:
+                return Message("Rename {old} to {new}", old=old, new=new)
+            case [(old, new), (old_2, new_2), *others]:
+                template = Message(
+                    "Rename {old} to {new}, {old_2} to {new_2} and {count} more"
+                    if others
+                    else "Rename {old} to {new} and {old_2} to {new_2}"
+                )
+                return Message(template, old=old, new=new, old_2=old_2, new_2=new_2, count=len(others))
+        return Message("Rename columns")
 
     def also_reads(self, columns: Sequence[Column]) -> list[str]:
         return list(self.names)
 
     def check(self, batch: Batch, context: Context) -> None:
         if not self.names:
-            raise Refusal("Give at least one column a new name.", flag='names=\'{"old": "new"}\'')
+            raise Refusal.of(
+                "nothing_to_rename", "Give at least one column a new name.", flag='names=\'{"old": "new"}\''
+            )
         for old, new in self.names.items():
             if not new or new != new.strip():
-                raise Refusal(
-                    f"The new name of {quoted([old])} is empty, or has a space at one end. Correct it."
+                raise Refusal.of(
+                    "invalid_column_name",
+                    "The new name of {name!q} is empty, or has a space at one end. Correct it.",
+                    name=old,
                 )
 
     def transform(self, batch: Batch, state: State, context: Context) -> Edit:

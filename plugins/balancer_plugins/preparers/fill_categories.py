@@ -6,9 +6,10 @@ from typing import Annotated
 import numpy as np
 from pydantic import Field
 
-from balancer_gui.api import Batch, Blank, Column, Context, Edit, Label, NewColumn, Preparer, Purpose, State
+from balancer_gui.api import Batch, Blank, Column, Context, Edit, Label, Message, Preparer, Purpose, State
 
 from .. import references
+from .recode import with_new_labels
 
 BLANK = "(blank)"
 _UNTICKED = {"1": "0", "true": "false"}
@@ -16,7 +17,7 @@ _UNTICKED = {"1": "0", "true": "false"}
 
 class Filler(State):
     label: str
-    """Empty if the column had no label to learn."""
+    """It is empty if the column had no label to learn."""
     numeric: bool = Field(repr=False)
 
 
@@ -40,7 +41,6 @@ class FillCategories(Preparer):
     label: Annotated[Label, Blank("the commonest")] = Field(
         default="", title="Fill with", description="A new label, such as 'unknown', keeps the gaps apart."
     )
-
     blanks_apart: bool = Field(
         default=True,
         title="Keep blanks apart",
@@ -51,8 +51,10 @@ class FillCategories(Preparer):
     def idle_options(self) -> set[str]:
         return {"blanks_apart"} if self.label else set()
 
-    def sentence(self, columns: str, rows: str) -> str:
-        return f"Fill gaps in {columns} with {self.label or 'the commonest label'}"
+    def sentence(self, columns: str, rows: str) -> Message:
+        if self.label:
+            return Message("Fill gaps in {columns} with {label}", columns=columns, label=self.label)
+        return Message("Fill gaps in {columns} with the commonest label", columns=columns)
 
     def default_columns(self, columns: Sequence[Column]) -> list[str]:
         return [column.name for column in columns if (column.kind, column.role) == ("category", "feature")]
@@ -64,7 +66,7 @@ class FillCategories(Preparer):
             is_numeric = column.holds_numbers and not self.label and label != BLANK
             fillers[column.name] = Filler(label=label, numeric=is_numeric)
             if not label:
-                template = "Column {columns} has no labels to learn from, so it is left as it is."
+                template = Message("Column {columns} has no labels to learn from, so it is left as it is.")
                 context.note("no_values", template, columns=[column.name])
         return Fillers(columns=fillers)
 
@@ -94,8 +96,7 @@ class FillCategories(Preparer):
             if filler.numeric and count == batch.rows > 0 and not column.holds_numbers:
                 number = float(filler.label)  # A file's empty column has no type of its own.
                 values = np.full(batch.rows, int(number) if number.is_integer() else number)
-            kind = column.kind if column.kind in ("text", "category") else None
-            added.append(NewColumn(column.name, values, instead_of=column.name, kind=kind))
+            added.append(with_new_labels(column, values))
         return Edit(add=added)
 
     def inverse(self, batch: Batch, state: Fillers, context: Context) -> Edit:

@@ -12,6 +12,7 @@ from balancer_gui.api import (
     Context,
     Edit,
     Floats,
+    Message,
     NewColumn,
     Preparer,
     Purpose,
@@ -19,19 +20,19 @@ from balancer_gui.api import (
     State,
 )
 
-from .numeric import Scale, numeric_features, product, standardised
+from .numeric import Scale, matrix_product, numeric_features, z_scores
 
 _MOST_COEFFICIENTS = 500_000
 _RIDGE = 1e-10
-"""Just enough to give an answer where some columns are sums of others."""
+"""This is just enough to give an answer where some columns are sums of others."""
 
 
 class Regression(State):
-    """In standard scores."""
+    """The intercept and the coefficients are in z-scores."""
 
     intercept: float
     coefficients: list[float]
-    """One for each predictor, and 0 for the column's own."""
+    """There is one for each predictor. The column's own is 0."""
     least: float
     greatest: float
 
@@ -42,10 +43,10 @@ class Regressions(State):
     columns: dict[str, Regression]
 
     @model_validator(mode="after")
-    def _fit_together(self) -> Self:
+    def _check_sizes(self) -> Self:
         sizes = {len(regression.coefficients) for regression in self.columns.values()}
         if sizes - {len(self.predictors)} or set(self.predictors) != set(self.scales):
-            raise ValueError("each predictor needs a scale and a coefficient")
+            raise ValueError(Message("each predictor needs a scale and a coefficient"))
         return self
 
 
@@ -65,8 +66,8 @@ class FillPredicted(Preparer):
     learns = Regressions
     default_columns_title = "All numeric features"
 
-    def sentence(self, columns: str, rows: str) -> str:
-        return f"Fill gaps in {columns} from the other numbers"
+    def sentence(self, columns: str, rows: str) -> Message:
+        return Message("Fill gaps in {columns} from the other numbers", columns=columns)
 
     def default_columns(self, columns: Sequence[Column]) -> list[str]:
         return numeric_features([column for column in columns if not column.encodes])
@@ -76,22 +77,28 @@ class FillPredicted(Preparer):
 
     def fit(self, batch: Batch, context: Context) -> Regressions:
         if len(batch.columns) * len(batch.names) > _MOST_COEFFICIENTS:
-            raise Refusal(
-                f"Predicting {len(batch.columns):,} columns from {len(batch.names):,} would take over "
-                f"{_MOST_COEFFICIENTS:,} coefficients. Choose only the columns that have gaps."
+            raise Refusal.of(
+                "too_many_coefficients",
+                "Predicting {count} columns from {predictors} would take over {most} coefficients. "
+                "Choose only the columns that have gaps.",
+                count=len(batch.columns),
+                predictors=len(batch.names),
+                most=_MOST_COEFFICIENTS,
             )
         scales = {name: Scale.of(batch[name].numbers) for name in batch.names}
-        scores = standardised(batch, scales)
-        gaps = np.isnan(scores)
-        scores[gaps] = 0  # A predictor's gap counts as its mean.
-        products, sums, regressions = scores.T @ scores, scores.sum(axis=0), {}
+        scores = z_scores(batch, scales)
+        missing = np.isnan(scores)
+        scores[missing] = 0  # A predictor's missing value counts as its mean.
+        products = scores.T @ scores
+        sums = scores.sum(axis=0)
+        regressions = {}
         for done, column in enumerate(batch.columns):
             context.progress(done / len(batch.columns))
-            at = batch.names.index(column.name)
-            if len(known := column.numbers[~gaps[:, at]]):
-                left_out = scores[gaps[:, at]]
+            position = batch.names.index(column.name)
+            if len(known := column.numbers[~missing[:, position]]):
+                left_out = scores[missing[:, position]]
                 intercept, coefficients = _least_squares(
-                    products - left_out.T @ left_out, sums - left_out.sum(axis=0), len(known), at
+                    products - left_out.T @ left_out, sums - left_out.sum(axis=0), len(known), position
                 )
                 regressions[column.name] = Regression(
                     intercept=intercept,
@@ -100,18 +107,20 @@ class FillPredicted(Preparer):
                     greatest=known.max(),
                 )
             else:
-                template = "Column {columns} has no values to learn from, so it is left as it is."
+                template = Message("Column {columns} has no values to learn from, so it is left as it is.")
                 context.note("no_values", template, columns=[column.name])
         return Regressions(predictors=list(scales), scales=scales, columns=regressions)
 
     def transform(self, batch: Batch, state: Regressions, context: Context) -> Edit:
-        added, scales = [], {name: state.scales[name] for name in state.predictors}
+        added = []
+        scales = {name: state.scales[name] for name in state.predictors}
         for column in batch.columns:
             values = column.numbers
             if (regression := state.columns.get(column.name)) and column.gaps.any():
-                scores = np.nan_to_num(standardised(batch, scales, column.gaps))
-                predicted = product(scores, np.array([regression.coefficients]).T, context)[:, 0]
-                scale, values = state.scales[column.name], values.copy()
+                scores = np.nan_to_num(z_scores(batch, scales, column.gaps))
+                predicted = matrix_product(scores, np.array([regression.coefficients]).T, context)[:, 0]
+                scale = state.scales[column.name]
+                values = values.copy()
                 values[column.gaps] = scale.mean + scale.sd * (regression.intercept + predicted)
                 _note_filled(values[column.gaps], regression, context.for_column(column.name))
             added.append(NewColumn(column.name, values, keeps_units=True))
@@ -122,15 +131,16 @@ class FillPredicted(Preparer):
         return Edit()
 
 
-def _least_squares(products: Floats, sums: Floats, rows: int, at: int) -> tuple[float, Floats]:
-    """Column `at` on the others, from the sums of the columns and of their products."""
-    means, others = sums / rows, np.arange(len(sums)) != at
+def _least_squares(products: Floats, sums: Floats, rows: int, position: int) -> tuple[float, Floats]:
+    """Regress the column at this position on the others, from the sums of the columns and their products."""
+    means = sums / rows
+    others = np.arange(len(sums)) != position
     covariances = products / rows - np.outer(means, means)
     coefficients = np.zeros(len(sums))
     coefficients[others] = np.linalg.solve(
-        covariances[np.ix_(others, others)] + _RIDGE * np.eye(len(sums) - 1), covariances[others, at]
+        covariances[np.ix_(others, others)] + _RIDGE * np.eye(len(sums) - 1), covariances[others, position]
     )
-    return float(means[at] - means @ coefficients), coefficients
+    return float(means[position] - means @ coefficients), coefficients
 
 
 def _note_filled(values: Floats, regression: Regression, context: Context) -> None:
@@ -141,14 +151,13 @@ def _note_filled(values: Floats, regression: Regression, context: Context) -> No
         count=len(values),
     )
     slack = 1e-9 * (abs(regression.least) + abs(regression.greatest))
-    if beyond := np.count_nonzero(
-        (values < regression.least - slack) | (values > regression.greatest + slack)
-    ):
+    outside = (values < regression.least - slack) | (values > regression.greatest + slack)
+    if outside.any():
         context.note(
             "predicted_out_of_range",
             "Column {columns}: {count:# prediction lies|# predictions lie} outside its real values, "
             "which run from {least:.10g} to {greatest:.10g}. To pull them in, clip with those limits.",
-            count=beyond,
+            count=np.count_nonzero(outside),
             least=regression.least,
             greatest=regression.greatest,
         )

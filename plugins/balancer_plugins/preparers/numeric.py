@@ -8,7 +8,7 @@ from pydantic import PositiveFloat
 
 from balancer_gui.api import Batch, Column, Context, Floats, State, mean_and_sd
 
-_ROWS = 1024
+_BLOCK_ROWS = 1024
 
 
 class Scale(State):
@@ -17,19 +17,20 @@ class Scale(State):
 
     @classmethod
     def of(cls, values: Floats) -> "Scale":
-        """A constant column keeps its size, and so becomes 0."""
+        """A constant column is only centred, and so becomes 0."""
         mean, sd = mean_and_sd(values)
         return cls(mean=mean, sd=sd or 1)
 
 
 def numeric_features(columns: Sequence[Column]) -> list[str]:
-    return [one.name for one in columns if one.role == "feature" and one.kind in ("number", "integer")]
+    features = (column for column in columns if column.role == "feature")
+    return [column.name for column in features if column.kind in ("number", "integer")]
 
 
-def standardised(
+def z_scores(
     batch: Batch, scales: Mapping[str, Scale], rows: NDArray[np.bool_] | slice = slice(None)
 ) -> Floats:
-    """These rows by the columns in `scales`. An infinite value is a gap."""
+    """Return the z-scores of these rows in the columns of `scales`. An infinite value counts as missing."""
     scores = np.array([batch[name].numbers[rows] for name in scales])
     for column, scale in zip(scores, scales.values(), strict=True):
         column -= scale.mean
@@ -38,12 +39,13 @@ def standardised(
     return scores.T
 
 
-def product(rows: Floats, weights: Floats, context: Context) -> Floats:
-    """`rows @ weights`, in blocks of one size, since the last digits of a product depend on its shape."""
-    answer, block = np.empty((len(rows), weights.shape[1]), order="F"), np.zeros((_ROWS, rows.shape[1]))
-    for start in range(0, len(rows), _ROWS):
+def matrix_product(rows: Floats, weights: Floats, context: Context) -> Floats:
+    """Return `rows @ weights`. Blocks have one size, since a product's last digits depend on its shape."""
+    result = np.empty((len(rows), weights.shape[1]), order="F")
+    block = np.zeros((_BLOCK_ROWS, rows.shape[1]))
+    for start in range(0, len(rows), _BLOCK_ROWS):
         context.progress(start / len(rows))
-        count = min(_ROWS, len(rows) - start)
+        count = min(_BLOCK_ROWS, len(rows) - start)
         block[:count] = rows[start : start + count]
-        answer[start : start + count] = (block @ weights)[:count]
-    return answer
+        result[start : start + count] = (block @ weights)[:count]
+    return result

@@ -13,6 +13,7 @@ from balancer_gui.api import (
     Column,
     Context,
     Edit,
+    Message,
     NewColumn,
     Preparer,
     Purpose,
@@ -27,18 +28,16 @@ from .fill_categories import BLANK
 
 
 class Flags(State):
-    """One column's flags."""
-
     labels: list[str]
-    """Those that have a flag of their own."""
+    """These have a flag of their own."""
     dropped: list[str]
-    """The first label, if it goes without one."""
+    """This holds the first label, if that has no flag."""
     rare: list[str]
-    """Those that share the last flag."""
+    """These share the last flag."""
     numeric: bool = Field(repr=False)
-    """Whether the labels are numbers."""
+    """The labels are numbers."""
     tick_box: bool = Field(default=False, repr=False)
-    """A blank cell gives 0, and not a gap."""
+    """A blank cell gives 0, and not a missing value."""
     plain: bool = Field(default=False, repr=False)
     """The names hold nothing that LightGBM or XGBoost refuse."""
 
@@ -50,8 +49,8 @@ class Flags(State):
         names = [*names, other] if self.rare else names
         return plain_names([unicodedata.normalize("NFC", name) for name in names]) if self.plain else names
 
-    def by_code(self) -> pa.Array:
-        """The label for each flag, then for no flag set, then for a gap."""
+    def labels_by_code(self) -> pa.Array:
+        """Return the label for each flag, then that for no flag set, and then null for a missing value."""
         unflagged = self.dropped[0] if self.dropped else None
         labels = pa.array([*self.labels, *([None] if self.rare else []), unflagged, None], pa.string())
         if not self.numeric:
@@ -60,7 +59,7 @@ class Flags(State):
         return labels.cast(pa.int64() if is_whole else pa.float64())
 
 
-class Labels(State):
+class FlagsByColumn(State):
     columns: dict[str, Flags]
 
 
@@ -74,7 +73,7 @@ class OneHot(Preparer):
     rank = 1
     source = "Pedregosa et al., 2011 (scikit-learn's OneHotEncoder)"
     citations = (references.SCIKIT_LEARN,)
-    learns = Labels
+    learns = FlagsByColumn
     default_columns_title = "All category features"
 
     drop: Literal["none", "first", "if_binary"] = Field(
@@ -90,7 +89,6 @@ class OneHot(Preparer):
         title="Most flags",
         description="For each column. With more labels than this, the rarest share one flag, called 'other'.",
     )
-
     by_meaning: bool = Field(
         default=True,
         title="Follow the labels' meaning",
@@ -102,25 +100,32 @@ class OneHot(Preparer):
         description='LightGBM and XGBoost refuse [ ] { } < , : and " in a name, so those are replaced.',
     )
 
-    def sentence(self, columns: str, rows: str) -> str:
-        return f"One-hot encode {columns}"
+    def sentence(self, columns: str, rows: str) -> Message:
+        return Message("One-hot encode {columns}", columns=columns)
 
     def default_columns(self, columns: Sequence[Column]) -> list[str]:
-        categories = [column for column in columns if (column.kind, column.role) == ("category", "feature")]
-        return [one.name for one in categories if not (one.holds_numbers and set(one.counts) <= {"0", "1"})]
+        return [
+            column.name
+            for column in columns
+            if (column.kind, column.role) == ("category", "feature")
+            and not (column.holds_numbers and set(column.counts) <= {"0", "1"})
+        ]
 
-    def fit(self, batch: Batch, context: Context) -> Labels:
+    def fit(self, batch: Batch, context: Context) -> FlagsByColumn:
         flags = {column.name: self._flags_for(column, context) for column in batch.columns}
-        count, most = sum(len(one.names(name)) for name, one in flags.items()), batch.capacity + len(flags)
-        if count > most:
-            raise Refusal(
-                f"It would make {count:,} flags, and the limit on a table's size allows {most:,} here. "
+        count = sum(len(flags[name].names(name)) for name in flags)
+        if count > (most := batch.capacity + len(flags)):
+            raise Refusal.of(
+                "too_many_flags",
+                "It would make {count} flags, and the limit on a table's size allows {most} here. "
                 "Allow fewer flags for each column, or choose fewer columns.",
+                count=count,
+                most=most,
                 flag="max_levels=N",
             )
-        return Labels(columns=flags)
+        return FlagsByColumn(columns=flags)
 
-    def transform(self, batch: Batch, state: Labels, context: Context) -> Edit:
+    def transform(self, batch: Batch, state: FlagsByColumn, context: Context) -> Edit:
         added = []
         for done, column in enumerate(batch.columns):
             context.progress(done / len(batch.columns))
@@ -137,17 +142,18 @@ class OneHot(Preparer):
                     columns=[column.name],
                     count=unseen,
                 )
-            gaps = codes < 0 if (codes < 0).any() and not flags.tick_box else None
-            codes = codes.astype(np.int16) if len(known) < 2**15 else codes  # Half as much to read.
-            rare = len(known) - len(flags.rare)
+            missing = codes < 0 if (codes < 0).any() and not flags.tick_box else None
+            codes = codes.astype(np.int16) if len(known) < 2**15 else codes  # This halves what is read.
+            first_rare = len(known) - len(flags.rare)
             for code, name in enumerate(flags.names(column.name), len(flags.dropped)):
-                is_set = codes == code if code < rare else (codes >= rare) & (codes < len(known))
-                values = is_set if gaps is None else pa.array(is_set, mask=gaps)
+                is_set = codes == code if code < first_rare else (codes >= first_rare) & (codes < len(known))
+                values = is_set if missing is None else pa.array(is_set, mask=missing)
                 added.append(NewColumn(name, values, instead_of=column.name, encodes=True))
         return Edit(add=added, drop=[column.name for column in batch.columns])
 
-    def inverse(self, batch: Batch, state: Labels, context: Context) -> Edit:
-        added, dropped = [], []
+    def inverse(self, batch: Batch, state: FlagsByColumn, context: Context) -> Edit:
+        added = []
+        dropped = []
         for name, flags in state.columns.items():
             names = flags.names(name)
             if not names or not all(flag in batch for flag in names):  # What is left of them stays.
@@ -156,46 +162,54 @@ class OneHot(Preparer):
             codes = np.where((values > 0.5).any(axis=1), np.nan_to_num(values).argmax(axis=1), len(names))
             codes[np.isnan(values).any(axis=1)] = len(names) + 1
             if flags.rare and (count := np.count_nonzero(codes == len(flags.labels))):
-                template = "Column {columns} is left empty in {count:# row|# rows} that had a rare label."
+                template = Message(
+                    "Column {columns} is left empty in {count:# row|# rows} that had a rare label."
+                )
                 context.note("rare_labels_lost", template, columns=[name], count=count)
-            added.append(NewColumn(name, flags.by_code().take(codes), instead_of=names[0], kind="category"))
+            added.append(
+                NewColumn(name, flags.labels_by_code().take(codes), instead_of=names[0], kind="category")
+            )
             dropped += names
         return Edit(add=added, drop=dropped)
 
     def _flags_for(self, column: Column, context: Context) -> Flags:
-        labels, rare = _by_meaning(column) if self.by_meaning else list(column.counts), []
-        is_filled_box = self.by_meaning and len(labels) == 2 and BLANK in labels
+        labels = _labels_by_meaning(column) if self.by_meaning else list(column.counts)
         is_tick_box = self.by_meaning and column.is_tick_box
-        if len(labels) > self.max_levels:
-            common = set(sorted(labels, key=lambda label: -column.counts[label])[: self.max_levels - 1])
-            labels, rare = (
-                [one for one in labels if one in common],
-                [one for one in labels if one not in common],
-            )
-            context.note(
-                "rare_labels_share_flag",
-                "Column {columns} has {total} labels, so the {count} rarest share one flag.",
-                columns=[column.name],
-                total=len(column.counts),
-                count=len(rare),
-            )
-        drops = self.drop == "first" or (self.drop == "if_binary" and len(column.counts) == 2)
-        drops = is_filled_box or (drops and not is_tick_box)
+        is_filled_tick_box = self.by_meaning and len(labels) == 2 and BLANK in labels
+        drop_is_asked = self.drop == "first" or (self.drop == "if_binary" and len(column.counts) == 2)
+        drops_first = is_filled_tick_box or (drop_is_asked and not is_tick_box)
+        labels, rare = self._common_and_rare(labels, column, context)
         flags = Flags(
-            labels=labels[1:] if drops else labels,
-            dropped=labels[:1] if drops else [],
+            labels=labels[1:] if drops_first else labels,
+            dropped=labels[:1] if drops_first else [],
             rare=rare,
             numeric=column.holds_numbers,
             tick_box=is_tick_box,
             plain=self.plain_names,
         )
         if not flags.names(column.name):
-            template = "Column {columns} has too few labels to give a flag, so it is dropped."
+            template = Message("Column {columns} has too few labels to give a flag, so it is dropped.")
             context.note("no_flags", template, columns=[column.name])
         return flags
 
+    def _common_and_rare(
+        self, labels: list[str], column: Column, context: Context
+    ) -> tuple[list[str], list[str]]:
+        if len(labels) <= self.max_levels:
+            return labels, []
+        common = set(sorted(labels, key=lambda label: -column.counts[label])[: self.max_levels - 1])
+        rare = [label for label in labels if label not in common]
+        context.note(
+            "rare_labels_share_flag",
+            "Column {columns} has {total} labels, so the {count} rarest share one flag.",
+            columns=[column.name],
+            total=len(column.counts),
+            count=len(rare),
+        )
+        return [label for label in labels if label in common], rare
 
-def _by_meaning(column: Column) -> list[str]:
+
+def _labels_by_meaning(column: Column) -> list[str]:
     """Return a scale's labels in its order. Other text is sorted the same however its accents are stored."""
     if column.scale_order and (len(column.counts) > 2 or BLANK not in column.counts):
         return list(column.scale_order)

@@ -12,35 +12,34 @@ from balancer_gui.api import (
     Context,
     Edit,
     Floats,
+    Message,
     NewColumn,
     Preparer,
     Purpose,
     Refusal,
     Slider,
     State,
-    counted,
-    quoted,
 )
 
-from .numeric import Scale, numeric_features, product, standardised
+from .numeric import Scale, matrix_product, numeric_features, z_scores
 
 _MOST_LOADINGS = 1_000_000
 
 
 class Loadings(Scale):
     weights: list[float]
-    """The column's weight in PC1, PC2 and so on."""
+    """These are the column's weights in PC1, PC2 and so on."""
 
 
 class Components(State):
     columns: dict[str, Loadings]
     shares: list[float]
-    """Of the variance, for each component."""
+    """Each component holds this share of the variance."""
 
     @model_validator(mode="after")
-    def _fit_together(self) -> Self:
+    def _check_sizes(self) -> Self:
         if {len(loadings.weights) for loadings in self.columns.values()} != {len(self.shares)}:
-            raise ValueError("each column needs a weight in each component")
+            raise ValueError(Message("each column needs a weight in each component"))
         return self
 
 
@@ -65,15 +64,17 @@ class Pca(Preparer):
 
     @field_validator("components")
     @classmethod
-    def _share_or_count(cls, components: float) -> float:
+    def _check_share_or_count(cls, components: float) -> float:
         if components > 1 and components % 1:
-            raise ValueError("it should be a share below 1, or a whole number")
+            raise ValueError(Message("it should be a share below 1, or a whole number"))
         return components
 
-    def sentence(self, columns: str, rows: str) -> str:
+    def sentence(self, columns: str, rows: str) -> Message:
         if self.components < 1:
-            return f"Replace {columns} by components with {100 * self.components:g}% of their variance"
-        return f"Replace {columns} by {counted(self.components, 'principal component')}"
+            template = Message("Replace {columns} by components with {percent:g}% of their variance")
+            return Message(template, columns=columns, percent=100 * self.components)
+        template = Message("Replace {columns} by {count:# principal component|# principal components}")
+        return Message(template, columns=columns, count=int(self.components))
 
     def default_columns(self, columns: Sequence[Column]) -> list[str]:
         return numeric_features(columns)
@@ -81,24 +82,36 @@ class Pca(Preparer):
     def fit(self, batch: Batch, context: Context) -> Components:
         complete = np.logical_and.reduce([np.isfinite(column.numbers) for column in batch.columns])
         if np.count_nonzero(complete) < 2:
-            raise Refusal("Fewer than 2 rows have a value in all its columns. Fill the gaps first.")
+            raise Refusal.of(
+                "too_few_complete_rows",
+                "Fewer than 2 rows have a value in all its columns. Fill the gaps first.",
+            )
         rows = slice(None) if complete.all() else complete
         scales = {column.name: Scale.of(column.numbers[rows]) for column in batch.columns}
         context.progress(0.3)
-        variances, axes = _principal_axes(standardised(batch, scales, rows))
+        variances, axes = _principal_axes(z_scores(batch, scales, rows))
         if not variances.sum() > 0:
-            raise Refusal("All its columns are constant, so they have no components. Choose other columns.")
+            raise Refusal.of(
+                "all_columns_constant",
+                "All its columns are constant, so they have no components. Choose other columns.",
+            )
         shares = variances / variances.sum()
         if self.components > len(shares):
-            raise Refusal(
-                f"These columns and rows have at most {counted(len(shares), 'component')}. Ask for fewer."
+            raise Refusal.of(
+                "too_many_components",
+                "These columns and rows have at most {most:# component|# components}. Ask for fewer.",
+                most=len(shares),
             )
         enough = int(np.count_nonzero(shares[:-1].cumsum() <= self.components)) + 1
         count = int(self.components) or enough
         if count * len(scales) > _MOST_LOADINGS:
-            raise Refusal(
-                f"{count:,} components of {len(scales):,} columns are more than a recipe can hold. "
-                f"Ask for at most {_MOST_LOADINGS // len(scales):,}."
+            raise Refusal.of(
+                "too_many_loadings",
+                "{count} components of {total} columns are more than a recipe can hold. "
+                "Ask for at most {most}.",
+                count=count,
+                total=len(scales),
+                most=_MOST_LOADINGS // len(scales),
             )
         context.note(
             "components_kept",
@@ -117,9 +130,13 @@ class Pca(Preparer):
     def transform(self, batch: Batch, state: Components, context: Context) -> Edit:
         columns = {name: state.columns[name] for name in context.columns}
         if absent := [name for name in state.columns if name not in columns]:
-            raise Refusal(f"Its components need the column {quoted(absent)}. Add it to the table.")
+            raise Refusal.of(
+                "columns_absent",
+                "Its components need the column {names!q}. Add it to the table.",
+                names=absent,
+            )
         weights = np.array([loadings.weights for loadings in columns.values()])
-        components = product(standardised(batch, columns), weights, context)
+        components = matrix_product(z_scores(batch, columns), weights, context)
         if count := np.count_nonzero(np.isnan(components[:, 0])):
             context.note(
                 "rows_without_components",
@@ -132,13 +149,14 @@ class Pca(Preparer):
 
 
 def _principal_axes(scores: Floats) -> tuple[Floats, Floats]:
-    """Each axis's sum of squares, greatest first, and the axes as rows."""
+    """Return each axis's sum of squares, greatest first, and the axes as rows."""
     if len(scores) < scores.shape[1]:
         _, singular, axes = np.linalg.svd(scores, full_matrices=False)
         squares = singular**2
     else:
-        rising, vectors = np.linalg.eigh(scores.T @ scores)
-        squares, axes = np.maximum(rising[::-1], 0), vectors.T[::-1]
+        eigenvalues, eigenvectors = np.linalg.eigh(scores.T @ scores)
+        squares = np.maximum(eigenvalues[::-1], 0)
+        axes = eigenvectors.T[::-1]
     # An axis may point either way. As in scikit-learn, its largest weight is positive.
     largest = np.abs(axes).round(12).argmax(axis=1)
     return squares, axes * np.sign(axes[np.arange(len(axes)), largest])[:, None]

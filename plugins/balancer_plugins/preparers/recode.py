@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Sequence
 from difflib import get_close_matches
-from itertools import islice
+from itertools import compress, islice
 from typing import Annotated
 
 import numpy as np
@@ -17,13 +17,13 @@ from balancer_gui.api import (
     Context,
     Edit,
     Label,
+    Message,
     NewColumn,
     Preparer,
     Purpose,
     Refusal,
+    ShortList,
     State,
-    listed,
-    quoted,
 )
 
 from .. import references
@@ -45,35 +45,51 @@ class Recode(Preparer):
         default={}, title="New labels", description="Labels with one new name are merged. Others stay."
     )
 
-    def sentence(self, columns: str, rows: str) -> str:
-        olds = defaultdict(list)
-        for old, new in self.labels.items():
-            olds[new or "a gap"].append(old)
-        changes = [f"{listed(labels, 3)} into {new}" for new, labels in olds.items()]
-        return f"Turn {listed(changes, 2)} in {columns}" if changes else f"Merge labels of {columns}"
+    def sentence(self, columns: str, rows: str) -> Message:
+        old_labels = defaultdict(list)
+        for label, replacement in self.labels.items():
+            old_labels[replacement].append(label)
+        match [(ShortList.of(old, 3), new or Message("a gap")) for new, old in old_labels.items()]:
+            case [(old, new)]:
+                return Message("Turn {old} into {new} in {columns}", old=old, new=new, columns=columns)
+            case [(old, new), (old_2, new_2), *others]:
+                template = Message(
+                    "Turn {old} into {new}, {old_2} into {new_2} and {count} more in {columns}"
+                    if others
+                    else "Turn {old} into {new} and {old_2} into {new_2} in {columns}"
+                )
+                return Message(
+                    template, old=old, new=new, old_2=old_2, new_2=new_2, count=len(others), columns=columns
+                )
+        return Message("Merge labels of {columns}", columns=columns)
 
     def check(self, batch: Batch, context: Context) -> None:
         if not self.labels:
-            raise Refusal("Give at least one label a new name.", flag='labels=\'{"old": "new"}\'')
-        note_unknown_labels(list(self.labels), batch, context)
+            raise Refusal.of(
+                "nothing_to_recode", "Give at least one label a new name.", flag='labels=\'{"old": "new"}\''
+            )
+        _note_unknown_labels(list(self.labels), batch, context)
 
     def transform(self, batch: Batch, state: State, context: Context) -> Edit:
-        added = []
-        for column in batch.columns:
-            values = column.relabelled(self.labels)
-            kind = column.kind if column.kind in ("text", "category") else None
-            added.append(NewColumn(column.name, values, instead_of=column.name, kind=kind))
-        return Edit(add=added)
+        return Edit(add=[with_new_labels(column, column.relabelled(self.labels)) for column in batch.columns])
 
 
-def _each_once(labels: list[str]) -> list[str]:
+def with_new_labels(column: Column, values: pa.Array) -> NewColumn:
+    """Return the column that takes this one's place. Text stays text, and a category stays a category."""
+    kind = column.kind if column.kind in ("text", "category") else None
+    return NewColumn(column.name, values, instead_of=column.name, kind=kind)
+
+
+def _check_unique(labels: list[str]) -> list[str]:
     if len(set(labels)) < len(labels):
-        raise ValueError("it should name each label once")
+        raise ValueError(Message("it should name each label once"))
     return labels
 
 
-def _own_order(column: Column, context: Context) -> list[str]:
-    labels = list(dict.fromkeys([*(one for one in column.declared if one in column.counts), *column.counts]))
+def _declared_order(column: Column, context: Context) -> list[str]:
+    """Return the labels in the order that the file declares, and then any others in sorted order."""
+    declared = [label for label in column.declared if label in column.counts]
+    labels = list(dict.fromkeys([*declared, *column.counts]))
     if labels != list(column.counts):
         context.note(
             "declared_order",
@@ -86,7 +102,7 @@ def _own_order(column: Column, context: Context) -> list[str]:
 
 
 class Order(State):
-    labels: Annotated[list[str], AfterValidator(_each_once)]
+    labels: Annotated[list[str], AfterValidator(_check_unique)]
     """The first has the code 0. If it is empty, it stands for a tick box's blanks."""
 
 
@@ -107,12 +123,11 @@ class Ordinal(Preparer):
     learns = Orders
     takes_target = True
 
-    order: Annotated[list[Label], AfterValidator(_each_once), Blank("sorted")] = Field(
+    order: Annotated[list[Label], AfterValidator(_check_unique), Blank("sorted")] = Field(
         default=[],
         title="Order",
         description="The first label becomes 0. One that is left out becomes a gap.",
     )
-
     by_meaning: bool = Field(
         default=True,
         title="Follow the labels' meaning",
@@ -123,22 +138,24 @@ class Ordinal(Preparer):
     def idle_options(self) -> set[str]:
         return {"by_meaning"} if self.order else set()
 
-    def sentence(self, columns: str, rows: str) -> str:
+    def sentence(self, columns: str, rows: str) -> Message:
         codes = [f"{label} = {code}" for code, label in enumerate(self.order)]
-        return f"Code {columns} as {listed(codes, 3) if codes else '0, 1, 2… in order'}"
+        if codes:
+            return Message("Code {columns} as {codes}", columns=columns, codes=ShortList.of(codes, 3))
+        return Message("Code {columns} as 0, 1, 2… in order", columns=columns)
 
     def fit(self, batch: Batch, context: Context) -> Orders:
-        note_unknown_labels(self.order, batch, context)
+        _note_unknown_labels(self.order, batch, context)
         return Orders(columns={column.name: self._order_of(column, context) for column in batch.columns})
 
     def _order_of(self, column: Column, context: Context) -> Order:
         if self.order or not self.by_meaning:
-            return Order(labels=self.order or _own_order(column, context))
+            return Order(labels=self.order or _declared_order(column, context))
         if column.is_tick_box and column.role != "target":
             return Order(labels=["", *column.counts])
         natural = column.natural_order
         is_declared = column.ordered or (column.value_codes and len(natural) > 2)
-        return Order(labels=natural if natural and not is_declared else _own_order(column, context))
+        return Order(labels=natural if natural and not is_declared else _declared_order(column, context))
 
     def transform(self, batch: Batch, state: Orders, context: Context) -> Edit:
         added = []
@@ -164,9 +181,11 @@ class Ordinal(Preparer):
             if column.role == "target" and self.order:
                 _, first_rows = np.unique(column.codes(list(column.counts))[~column.gaps], return_index=True)
                 lacking = column.codes(self.order)[~column.gaps][first_rows] == len(self.order)
-                if classes := [label for label, lacks in zip(column.counts, lacking, strict=True) if lacks]:
-                    raise Refusal(
-                        f"The order leaves out the class {quoted(classes)}. Give every class a place."
+                if classes := list(compress(column.counts, lacking)):
+                    raise Refusal.of(
+                        "class_not_in_order",
+                        "The order leaves out the class {classes!q}. Give every class a place.",
+                        classes=classes,
                     )
 
     def inverse(self, batch: Batch, state: Orders, context: Context) -> Edit:
@@ -181,12 +200,13 @@ class Ordinal(Preparer):
         return Edit(add=added)
 
 
-def note_unknown_labels(labels: Sequence[str], batch: Batch, context: Context) -> None:
+def _note_unknown_labels(labels: Sequence[str], batch: Batch, context: Context) -> None:
+    """Point out each label in an option that no row has, since it is most likely misspelt."""
     found = np.zeros(len(labels), bool)
     for column in batch.columns:
         found |= column.has(labels)
-    for label in (label for label, is_there in zip(labels, found, strict=True) if not is_there):
-        known = {one.casefold(): one for column in batch.columns for one in islice(column.counts, 1000)}
+    for label in compress(labels, ~found):
+        known = {name.casefold(): name for column in batch.columns for name in islice(column.counts, 1000)}
         close = [known[match] for match in get_close_matches(label.casefold(), known, n=1)]
         context.note(
             "label_not_found",

@@ -15,6 +15,7 @@ from balancer_gui.api import (
     Floats,
     Formula,
     Ints,
+    Message,
     Preparer,
     Purpose,
     State,
@@ -24,7 +25,7 @@ from .. import references
 from ..normalisers.clip import FenceOptions, Fences
 from .numeric import numeric_features
 
-_LEAST_TO_JUDGE = 10
+_FEWEST_ROWS_FOR_FENCES = 10
 
 
 class RemoveRows(Preparer):
@@ -44,8 +45,8 @@ class RemoveRows(Preparer):
         default=Formula(), title="Where", description="A row stays if a gap leaves the condition open."
     )
 
-    def sentence(self, columns: str, rows: str) -> str:
-        return f"Remove {rows} where {self.where.in_words() or '…'}"
+    def sentence(self, columns: str, rows: str) -> Message:
+        return Message("Remove {rows} where {condition}", rows=rows, condition=self.where.in_words() or "…")
 
     def also_reads(self, columns: Sequence[Column]) -> list[str]:
         return self.where.reads(columns)
@@ -68,24 +69,24 @@ class DropGaps(Preparer):
     takes_target = True
     removes_rows = True
 
-    def sentence(self, columns: str, rows: str) -> str:
-        return f"Remove {rows} with a gap in {columns}"
+    def sentence(self, columns: str, rows: str) -> Message:
+        return Message("Remove {rows} with a gap in {columns}", rows=rows, columns=columns)
 
     def default_columns(self, columns: Sequence[Column]) -> list[str]:
         return [column.name for column in columns if column.role != "carried"]
 
     def transform(self, batch: Batch, state: State, context: Context) -> Edit:
-        gone = np.zeros(batch.rows, bool)
+        removed = np.zeros(batch.rows, bool)
         for column in batch.columns:
-            gone |= column.gaps
-        return Edit(remove=gone)
+            removed |= column.gaps
+        return Edit(remove=removed)
 
 
-class AllFences(State):
+class FencesByClass(State):
     classes: list[str]
-    """Empty if one pair of limits serves all rows."""
+    """It is empty if one pair of limits serves all rows."""
     columns: dict[str, list[Fences]]
-    """For each class, and last for the rows with no class."""
+    """A column has fences for each class, and last for the rows with no class."""
 
 
 class DropOutliers(FenceOptions, Preparer):
@@ -97,7 +98,7 @@ class DropOutliers(FenceOptions, Preparer):
     rank = 3
     source = "Tukey, 1977 (fences)"
     citations = (references.TUKEY,)
-    learns = AllFences
+    learns = FencesByClass
     default_columns_title = "All numeric features"
     removes_rows = True
 
@@ -108,51 +109,54 @@ class DropOutliers(FenceOptions, Preparer):
     )
 
     def idle_options(self) -> set[str]:
-        return super().idle_options() | ({"by_class"} if self.typed else set())
+        return super().idle_options() | ({"by_class"} if self.has_own_limits else set())
 
     def also_reads(self, columns: Sequence[Column]) -> list[str]:
-        by_class = self.by_class and not self.typed
+        by_class = self.by_class and not self.has_own_limits
         return [column.name for column in columns if by_class and column.role == "target"]
 
-    def sentence(self, columns: str, rows: str) -> str:
-        return f"Remove {rows} with an outlier in {columns}"
+    def sentence(self, columns: str, rows: str) -> Message:
+        return Message("Remove {rows} with an outlier in {columns}", rows=rows, columns=columns)
 
     def default_columns(self, columns: Sequence[Column]) -> list[str]:
         return numeric_features(columns)
 
-    def fit(self, batch: Batch, context: Context) -> AllFences:
+    def fit(self, batch: Batch, context: Context) -> FencesByClass:
         target = _target_of(batch)
         classes = [] if target is None else list(target.counts)
-        members = _members(batch, classes)
+        members = _rows_by_class(batch, classes)
         fences = {}
         for done, column in enumerate(batch.columns):
             context.progress(done / len(batch.columns))
-            own = context.for_column(column.name)
-            overall = self.fences_of(_finite(column.numbers), own) if len(members[-1]) else Fences()
-            by_class = [self._class_fences(_finite(column.numbers[rows]), own) for rows in members[:-1]]
+            column_context = context.for_column(column.name)
+            overall = (
+                self.fit_fences(_finite(column.numbers), column_context) if len(members[-1]) else Fences()
+            )
+            by_class = [self._class_fences(column.numbers[rows], column_context) for rows in members[:-1]]
             fences[column.name] = [*by_class, overall]
-        return AllFences(classes=classes, columns=fences)
+        return FencesByClass(classes=classes, columns=fences)
 
     def _class_fences(self, values: Floats, context: Context) -> Fences:
         """The quartiles of a few rows say too little to remove any of them."""
-        if len(values) < _LEAST_TO_JUDGE:
+        values = _finite(values)
+        if len(values) < _FEWEST_ROWS_FOR_FENCES:
             return Fences()
-        return self.fences_of(values, replace(context, warn=lambda _text: None))
+        return self.fit_fences(values, replace(context, warn=lambda _text: None))
 
-    def transform(self, batch: Batch, state: AllFences, context: Context) -> Edit:
-        gone = np.zeros(batch.rows, bool)
-        members = _members(batch, state.classes)
+    def transform(self, batch: Batch, state: FencesByClass, context: Context) -> Edit:
+        removed = np.zeros(batch.rows, bool)
+        members = _rows_by_class(batch, state.classes)
         for column in batch.columns:
             for rows, fences in zip(members, state.columns[column.name], strict=True):
-                gone[rows] |= fences.beyond(column.numbers[rows])
-        return Edit(remove=gone)
+                removed[rows] |= fences.is_outlier(column.numbers[rows])
+        return Edit(remove=removed)
 
 
 def _target_of(batch: Batch) -> Column | None:
     return next((batch[name] for name in batch.names if batch[name].role == "target"), None)
 
 
-def _members(batch: Batch, classes: list[str]) -> list[Ints]:
+def _rows_by_class(batch: Batch, classes: list[str]) -> list[Ints]:
     """Return the positions of each class's rows, and last those of all other rows."""
     if not classes or (target := _target_of(batch)) is None:
         return [*(np.empty(0, np.intp) for _ in classes), np.arange(batch.rows)]

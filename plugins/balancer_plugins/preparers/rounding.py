@@ -14,11 +14,11 @@ from balancer_gui.api import (
     Edit,
     Floats,
     Formula,
+    Message,
     NewColumn,
     Preparer,
     Purpose,
     State,
-    counted,
 )
 
 from .. import references
@@ -29,10 +29,10 @@ _MOST_DIGITS = 15
 
 class Digits(State):
     digits: int | None
-    """None if the real rows use all the digits that a number has."""
+    """It is None if the real rows use all the digits that a number has."""
 
 
-class AllDigits(State):
+class DigitsByColumn(State):
     columns: dict[str, Digits]
 
 
@@ -45,7 +45,7 @@ class Round(Preparer):
     rank = 4
     source = "OASIS, 2021 (spreadsheets' ROUND)"
     citations = (references.OPEN_FORMULA,)
-    learns = AllDigits
+    learns = DigitsByColumn
     default_columns_title = "All numeric features"
 
     digits: Annotated[int | None, Blank("as in real rows")] = Field(
@@ -56,18 +56,18 @@ class Round(Preparer):
         description="Halves go away from zero. With -2, it rounds to hundreds.",
     )
 
-    def sentence(self, columns: str, rows: str) -> str:
+    def sentence(self, columns: str, rows: str) -> Message:
         if self.digits is None:
-            return f"Round {columns} like the real rows"
+            return Message("Round {columns} like the real rows", columns=columns)
         if self.digits <= 0:
-            return f"Round {columns} to the nearest {10**-self.digits:,}"
-        return f"Round {columns} to {counted(self.digits, 'decimal')}"
+            return Message("Round {columns} to the nearest {unit}", columns=columns, unit=10**-self.digits)
+        return Message("Round {columns} to {count:# decimal|# decimals}", columns=columns, count=self.digits)
 
     def default_columns(self, columns: Sequence[Column]) -> list[str]:
         return numeric_features(columns)
 
-    def fit(self, batch: Batch, context: Context) -> AllDigits:
-        found = {}
+    def fit(self, batch: Batch, context: Context) -> DigitsByColumn:
+        by_column = {}
         for done, column in enumerate(batch.columns):
             context.progress(done / len(batch.columns))
             digits = _digits_in(column.unrepaired) if self.digits is None else self.digits
@@ -79,10 +79,10 @@ class Round(Preparer):
                     "either: {columns}.",
                     columns=[column.name],
                 )
-            found[column.name] = Digits(digits=digits)
-        return AllDigits(columns=found)
+            by_column[column.name] = Digits(digits=digits)
+        return DigitsByColumn(columns=by_column)
 
-    def transform(self, batch: Batch, state: AllDigits, context: Context) -> Edit:
+    def transform(self, batch: Batch, state: DigitsByColumn, context: Context) -> Edit:
         added = []
         for column in batch.columns:
             if (digits := state.columns[column.name].digits) is not None:
@@ -90,13 +90,13 @@ class Round(Preparer):
                 added.append(NewColumn(column.name, rounded, keeps_units=True))
         return Edit(add=added)
 
-    def inverse(self, batch: Batch, state: AllDigits, context: Context) -> Edit:
+    def inverse(self, batch: Batch, state: DigitsByColumn, context: Context) -> Edit:
         """The values stay rounded, and never left their units."""
         return Edit()
 
 
 def _digits_in(values: Floats) -> int | None:
-    """The fewest decimals that hold every value."""
+    """Return the fewest decimals that hold every value. A few values are tried first, as that is quick."""
     values = values[np.abs(values) < 2**53]
     if not len(values):
         return None

@@ -14,6 +14,7 @@ from balancer_gui.api import (
     Edit,
     Floats,
     Ints,
+    Message,
     Preparer,
     Purpose,
     Refusal,
@@ -24,13 +25,15 @@ from balancer_gui.api import (
 from .. import references
 
 _DROPPED = {
-    "constant": "It drops {columns:# constant column|# constant columns}: {columns}.",
-    "correlated": "It drops {columns:# column that correlates|# columns that correlate} with an earlier one: "
-    "{columns}.",
-    "weak": "It drops the {columns:# column that tells|# columns that tell} least of the class: {columns}.",
+    "constant": Message("It drops {columns:# constant column|# constant columns}: {columns}."),
+    "correlated": Message(
+        "It drops {columns:# column that correlates|# columns that correlate} with an earlier one: {columns}."
+    ),
+    "weak": Message(
+        "It drops the {columns:# column that tells|# columns that tell} least of the class: {columns}."
+    ),
 }
-
-_MOST_OF_A_CLASS = 10_000
+_SAMPLE_PER_CLASS = 10_000
 
 
 class Verdict(State):
@@ -78,28 +81,29 @@ class SelectFeatures(Preparer):
     def idle_options(self) -> set[str]:
         return {"by"} if self.keep is None else set()
 
-    def sentence(self, columns: str, rows: str) -> str:
+    def sentence(self, columns: str, rows: str) -> Message:
         if self.keep is not None:
-            return f"Keep the best {self.keep:,} of {columns}"
-        return f"Drop the constant{' and correlated' if self.max_correlation < 1 else ''} ones of {columns}"
+            return Message("Keep the best {count} of {columns}", count=self.keep, columns=columns)
+        if self.max_correlation < 1:
+            return Message("Drop the constant and correlated ones of {columns}", columns=columns)
+        return Message("Drop the constant ones of {columns}", columns=columns)
 
     def default_columns(self, columns: Sequence[Column]) -> list[str]:
         return [column.name for column in columns if column.role == "feature"]
 
     def fit(self, batch: Batch, context: Context) -> Selection:
-        verdicts = {one.name: Verdict(outcome="constant") for one in batch.columns if _is_constant(one)}
-        left = [column for column in batch.columns if column.name not in verdicts]
+        verdicts = {column.name: Verdict(outcome="constant") for column in batch.columns}
+        left = [column for column in batch.columns if not _is_constant(column)]
         if not left:
-            raise Refusal("All its columns are constant, so it would keep none. Choose other columns.")
+            raise Refusal.of(
+                "all_columns_constant",
+                "All its columns are constant, so it would keep none. Choose other columns.",
+            )
         if self.max_correlation < 1:
-            copies = self._correlated([one for one in left if one.holds_numbers], context.part(0, 0.3))
-            verdicts |= dict.fromkeys(copies, Verdict(outcome="correlated"))
-            left = [column for column in left if column.name not in verdicts]
-        if self.keep is not None and self.keep < len(left):
-            verdicts |= self._ranked(left, self.keep, batch, context.part(0.3, 1))
-        selection = Selection(
-            columns={one.name: verdicts.get(one.name, Verdict(outcome="kept")) for one in batch.columns}
-        )
+            correlated = self._correlated(left, context.part(0, 0.3))
+            verdicts |= dict.fromkeys(correlated, Verdict(outcome="correlated"))
+            left = [column for column in left if column.name not in correlated]
+        selection = Selection(columns=verdicts | self._keep_best(left, batch, context.part(0.3, 1)))
         for outcome, template in _DROPPED.items():
             if names := selection.with_outcome(outcome):
                 context.note(f"{outcome}_columns_dropped", template, columns=names)
@@ -114,26 +118,31 @@ class SelectFeatures(Preparer):
     def inverse(self, batch: Batch, state: Selection, context: Context) -> Edit:
         return Edit()
 
-    def _correlated(self, columns: Sequence[Column], context: Context) -> list[str]:
+    def _correlated(self, columns: Sequence[Column], context: Context) -> set[str]:
+        """Return the numeric columns that correlate too much with an earlier one that stays."""
+        columns = [column for column in columns if column.holds_numbers]
         if len(columns) < 2:
-            return []
+            return set()
         too_close = np.abs(_correlations(columns)) > self.max_correlation
         kept = np.zeros(len(columns), bool)
-        for at in range(len(columns)):
-            context.progress(at / len(columns))
-            kept[at] = not too_close[at, kept].any()
-        return [column.name for column, stays in zip(columns, kept, strict=True) if not stays]
+        for position in range(len(columns)):
+            context.progress(position / len(columns))
+            kept[position] = not too_close[position, kept].any()
+        return {column.name for column, stays in zip(columns, kept, strict=True) if not stays}
 
-    def _ranked(
-        self, columns: Sequence[Column], keep: int, batch: Batch, context: Context
-    ) -> dict[str, Verdict]:
+    def _keep_best(self, columns: Sequence[Column], batch: Batch, context: Context) -> dict[str, Verdict]:
+        if self.keep is None or self.keep >= len(columns):
+            return {column.name: Verdict(outcome="kept") for column in columns}
         if batch.labels is None:
-            raise Refusal("Without a target, no column is better than another. Choose a target, or keep all.")
-        scores = SCORES[self.by](columns, batch.labels, context)
-        best = set(np.argsort(-scores, kind="stable")[:keep].tolist())
+            raise Refusal.of(
+                "no_target",
+                "Without a target, no column is better than another. Choose a target, or keep all.",
+            )
+        scores = (_anova if self.by == "anova" else _mutual_information)(columns, batch.labels, context)
+        best = set(np.argsort(-scores, kind="stable")[: self.keep].tolist())
         return {
-            column.name: Verdict(outcome="kept" if at in best else "weak", score=scores[at])
-            for at, column in enumerate(columns)
+            column.name: Verdict(outcome="kept" if position in best else "weak", score=scores[position])
+            for position, column in enumerate(columns)
         }
 
 
@@ -144,7 +153,7 @@ def _is_constant(column: Column) -> bool:
 
 
 def _correlations(columns: Sequence[Column]) -> Floats:
-    """Pearson's, each over the rows that have both values."""
+    """Return Pearson's correlation for each pair of columns, over the rows that have both values."""
     values = np.array([column.numbers for column in columns])
     filled = np.isfinite(values)
     values[~filled] = 0
@@ -153,21 +162,24 @@ def _correlations(columns: Sequence[Column]) -> Floats:
     if filled.all():
         return np.asarray(np.corrcoef(values))
     weights = filled.astype(float)
-    counts, sums = weights @ weights.T, values @ weights.T
+    counts = weights @ weights.T
+    sums = values @ weights.T
     spreads = (values * values) @ weights.T - sums * sums / counts
     return (values @ values.T - sums * sums.T / counts) / np.sqrt(spreads * spreads.T)
 
 
-def mutual_information(columns: Sequence[Column], labels: Ints, context: Context) -> Floats:
-    """Its estimate is slow, so a large class is sampled."""
+def _mutual_information(columns: Sequence[Column], labels: Ints, context: Context) -> Floats:
+    """Score each column on its filled cells. The estimate is slow, so a large class is sampled."""
     from sklearn.feature_selection import mutual_info_classif  # It takes a second to import.
 
     rows = np.flatnonzero(labels >= 0)
-    for label in np.flatnonzero(np.bincount(labels[rows]) > _MOST_OF_A_CLASS):
-        rows = np.setdiff1d(rows, context.rng.permutation(np.flatnonzero(labels == label))[_MOST_OF_A_CLASS:])
-    scores, seed = np.zeros(len(columns)), int(context.rng.integers(2**31))
-    for at, column in enumerate(columns):
-        context.progress(at / len(columns))
+    for label in np.flatnonzero(np.bincount(labels[rows]) > _SAMPLE_PER_CLASS):
+        shuffled = context.rng.permutation(np.flatnonzero(labels == label))
+        rows = np.setdiff1d(rows, shuffled[_SAMPLE_PER_CLASS:])
+    scores = np.zeros(len(columns))
+    seed = int(context.rng.integers(2**31))
+    for position, column in enumerate(columns):
+        context.progress(position / len(columns))
         is_discrete = column.kind not in ("number", "integer")
         values = (column.codes(list(column.counts)) if is_discrete else column.numbers)[rows]
         filled = values >= 0 if is_discrete else np.isfinite(values)
@@ -175,35 +187,35 @@ def mutual_information(columns: Sequence[Column], labels: Ints, context: Context
             (score,) = mutual_info_classif(
                 values[filled, None], labels[rows][filled], discrete_features=is_discrete, random_state=seed
             )
-            scores[at] = score * filled.mean()  # A gap tells nothing.
+            scores[position] = score * filled.mean()  # A missing value says nothing about the class.
     return scores
 
 
-def anova(columns: Sequence[Column], labels: Ints, context: Context) -> Floats:
-    """The F statistic. A column of labels gets that of its best one-hot flag."""
+def _anova(columns: Sequence[Column], labels: Ints, context: Context) -> Floats:
+    """Score each column's filled cells by the F statistic. Labels get that of their best one-hot flag."""
     scores = np.zeros(len(columns))
-    for at, column in enumerate(columns):
-        context.progress(at / len(columns))
+    for position, column in enumerate(columns):
+        context.progress(position / len(columns))
         usable = (labels >= 0) & (np.isfinite(column.numbers) if column.holds_numbers else ~column.gaps)
         if len(classes := labels[usable]) < 3:
             continue
         sizes = np.bincount(classes)
         if column.kind in ("number", "integer"):
             values = column.numbers[usable] - column.numbers[usable].mean()
-            sums, squares = np.bincount(classes, values)[None], np.array([values @ values])
+            sums = np.bincount(classes, values)[None]
+            squares = np.array([values @ values])
         else:
             cells = column.codes(list(column.counts))[usable].astype(np.intp) * len(sizes) + classes
             sums = np.bincount(cells, minlength=len(column.counts) * len(sizes)).reshape(-1, len(sizes))
             squares = sums.sum(axis=1)
-        scores[at] = np.nan_to_num(_f_statistic(sums[:, sizes > 0], squares, sizes[sizes > 0])).max()
+        scores[position] = np.nan_to_num(_f_statistic(sums[:, sizes > 0], squares, sizes[sizes > 0])).max()
     return scores
 
 
 def _f_statistic(sums: Floats | Ints, squares: Floats, sizes: Ints) -> Floats:
-    """For each variable, from its sum in each class and its sum of squares."""
-    rows, explained = sizes.sum(), (sums * sums / sizes).sum(axis=1)
-    between, within = explained - sums.sum(axis=1) ** 2 / rows, np.maximum(squares - explained, 0)
+    """Return the F statistic of each variable, from its sum in each class and its sum of squares."""
+    rows = sizes.sum()
+    explained = (sums * sums / sizes).sum(axis=1)
+    between = explained - sums.sum(axis=1) ** 2 / rows
+    within = np.maximum(squares - explained, 0)
     return (between / (len(sizes) - 1)) / (within / (rows - len(sizes)))
-
-
-SCORES = {"mutual_information": mutual_information, "anova": anova}

@@ -22,29 +22,33 @@ from balancer_gui.api import (
 
 from .smote import Smote
 
-BorderParents = Callable[[Rows, Ints, Floats, Context], tuple[Neighbours, Floats]]
-"""As `first_parents`, given also each member's share of other classes among its neighbours."""
+ParentChooser = Callable[[Rows, Ints, Floats, Context], tuple[Neighbours, Floats]]
+"""This chooses a class's parents, given each member's share of neighbours from other classes.
+
+It returns the parents with their neighbours, and the weight of each parent.
+"""
 
 
 class BorderSmote(Smote):
     rarely_needed = True
 
     def growing_classes(self, rows: Rows, context: Context) -> Ints:
-        """Those that get more than copies."""
-        quiet = replace(context, warn=lambda _text: None)  # Growing tells of the amount.
+        """Return the classes that get synthetic rows. A class of one row only gets copies."""
+        quiet = replace(context, warn=lambda _text: None)  # `grow_classes` gives these notes.
         return np.flatnonzero((self.amount.grown(rows, quiet) > rows.counts) & (rows.counts > 1))
 
     def shares_of_other_classes(self, rows: Rows, of: Ints, k: int, context: Context) -> Floats:
-        """By row, for those in `of`: the share of its `k` nearest rows that belong to other classes.
+        """Return each row's share of other classes among its `k` nearest rows, or 0 if it is not in `of`.
 
         Ask once for all classes, since each search goes through the whole table.
         """
-        around, shares = context.neighbours(rows, k, of=of, distance=self.distance), np.zeros(len(rows))
+        nearest = context.neighbours(rows, k, of=of, distance=self.distance).nearest
+        shares = np.zeros(len(rows))
         if len(of):
-            shares[of] = (rows.labels[around.nearest] != rows.labels[of, None]).mean(axis=1)
+            shares[of] = (rows.labels[nearest] != rows.labels[of, None]).mean(axis=1)
         return shares
 
-    def note_few_judges(self, rows: Rows, k: int, context: Context) -> None:
+    def note_too_few_rows(self, rows: Rows, k: int, context: Context) -> None:
         if len(rows) <= k:
             context.note(
                 "border_neighbours_lowered",
@@ -55,22 +59,21 @@ class BorderSmote(Smote):
                 k=k,
             )
 
-    def grown_at_border(self, rows: Rows, k: int, parents: BorderParents, context: Context) -> Change:
+    def grow_at_border(self, rows: Rows, k: int, choose: ParentChooser, context: Context) -> Change:
         growing = np.flatnonzero(np.isin(rows.labels, self.growing_classes(rows, context)))
-        foreign_shares = self.shares_of_other_classes(rows, growing, k, context.part(0, 0.65))
+        other_shares = self.shares_of_other_classes(rows, growing, k, context.part(0, 0.65))
 
         def make(members: Ints, count: int, context: Context) -> NewRows:
-            self.note_few_judges(rows, k, context)
-            neighbours, weights = parents(rows, members, foreign_shares[members], context.part(0, 0.5))
-            return self.between(
-                rows, neighbours, share_out(count, weights, context.rng), context.part(0.5, 1)
-            )
+            self.note_too_few_rows(rows, k, context)
+            neighbours, weights = choose(rows, members, other_shares[members], context.part(0, 0.5))
+            parents = share_out(count, weights, context.rng)
+            return self.synthesise(rows, neighbours, parents, context.part(0.5, 1))
 
         return grow_classes(rows, self.amount, context.part(0.65, 1), make)
 
     def plain_smote_parents(self, rows: Rows, members: Ints, context: Context) -> tuple[Neighbours, Floats]:
         self.note_no_border(rows, members, context)
-        return self.first_parents(rows, members, context)
+        return self.class_neighbours(rows, members, members, context), np.ones(len(members))
 
     def note_no_border(self, rows: Rows, members: Ints, context: Context) -> None:
         context.note(
@@ -110,17 +113,17 @@ class BorderlineSmote(BorderSmote):
     )
 
     def resample(self, rows: Rows, context: Context) -> Change:
-        return self.grown_at_border(rows, self.m, self._border_rows, context)
+        return self.grow_at_border(rows, self.m, self._border_rows, context)
 
     def _border_rows(
-        self, rows: Rows, members: Ints, foreign_share: Floats, context: Context
+        self, rows: Rows, members: Ints, other_shares: Floats, context: Context
     ) -> tuple[Neighbours, Floats]:
-        border = members[(foreign_share >= 0.5) & (foreign_share < 1)]
+        border = members[(other_shares >= 0.5) & (other_shares < 1)]
         if not len(border):
             return self.plain_smote_parents(rows, members, context)
         if self.kind == 2:
             return context.neighbours(rows, self.k, of=border, distance=self.distance), np.ones(len(border))
-        return self.partners(rows, border, members, context), np.ones(len(border))
+        return self.class_neighbours(rows, border, members, context), np.ones(len(border))
 
 
 class Adasyn(BorderSmote):
@@ -136,11 +139,11 @@ class Adasyn(BorderSmote):
     )
 
     def resample(self, rows: Rows, context: Context) -> Change:
-        return self.grown_at_border(rows, self.k, self._crowded_rows, context)
+        return self.grow_at_border(rows, self.k, self._crowded_rows, context)
 
     def _crowded_rows(
-        self, rows: Rows, members: Ints, foreign_share: Floats, context: Context
+        self, rows: Rows, members: Ints, other_shares: Floats, context: Context
     ) -> tuple[Neighbours, Floats]:
-        if not (crowded := foreign_share > 0).any():
+        if not (crowded := other_shares > 0).any():
             return self.plain_smote_parents(rows, members, context)
-        return self.partners(rows, members[crowded], members, context), foreign_share[crowded]
+        return self.class_neighbours(rows, members[crowded], members, context), other_shares[crowded]

@@ -12,8 +12,7 @@ from balancer_gui.api import Change, Context, Distance, Ints, Purpose, Refusal, 
 Classes = Annotated[
     Literal["larger", "all"],
     Field(
-        title="Remove from",
-        description="Larger spares the smallest class. All removes rows of every class.",
+        title="Remove from", description="Larger spares the smallest class. All removes rows of every class."
     ),
 ]
 Voters = Annotated[
@@ -31,21 +30,22 @@ class Cleaner(Resampler):
     distance: Distance = "standardised"
 
     @abstractmethod
-    def misplaced(self, rows: Rows, context: Context) -> Ints:
-        """The positions of the rows to remove. There are at least two classes."""
+    def rows_to_remove(self, rows: Rows, context: Context) -> Ints:
+        """Return the positions of the rows to remove. There are at least two classes."""
 
     def resample(self, rows: Rows, context: Context) -> Change:
         if np.count_nonzero(rows.counts) < 2:
-            raise Refusal(
+            raise Refusal.of(
+                "one_class",
                 "The target has only one class, so there is no border between classes to clean. "
-                "Choose another target."
+                "Choose another target.",
             )
-        dropped = self.misplaced(rows, context)
+        dropped = self.rows_to_remove(rows, context)
         if not len(dropped):
             context.note("nothing_removed", "It found no row to remove.")
         return Change(dropped=dropped)
 
-    def voters(self, rows: Rows, k: int, of: Ints, context: Context, among: Ints | None = None) -> Ints:
+    def nearest_rows(self, rows: Rows, k: int, of: Ints, context: Context, among: Ints | None = None) -> Ints:
         found = context.neighbours(rows, k, of=of, among=among, distance=self.distance)
         if found.k < k:
             context.note(
@@ -64,7 +64,7 @@ def smallest_class(rows: Rows) -> int:
 
 
 def removable_classes(rows: Rows, classes: Classes, context: Context) -> NDArray[np.bool_]:
-    """For each class, whether it may lose rows."""
+    """Return for each class whether it may lose rows."""
     removable = rows.counts > 0
     if classes == "larger":
         spared = smallest_class(rows)
@@ -78,8 +78,8 @@ def removable_classes(rows: Rows, classes: Classes, context: Context) -> NDArray
     return removable
 
 
-def commonest(labels: Ints) -> Ints:
-    """The commonest label in each row of labels. The first class wins a tie."""
+def majority_labels(labels: Ints) -> Ints:
+    """Return the commonest label in each row of labels. The first class wins a tie."""
     ordered = np.sort(labels, axis=1)
     places = np.arange(ordered.shape[1])
     run_starts = np.maximum.accumulate(np.where(np.diff(ordered, axis=1, prepend=-1) != 0, places, 0), axis=1)

@@ -4,11 +4,11 @@ import numpy as np
 
 from balancer_gui.api import Context, Distance, Ints, Rows
 
-from .k_means import k_means, k_means_seconds, nearest_centres
-from .random_under import Shrinker
+from .k_means import estimate_k_means_seconds, k_means, nearest_centres
+from .random_under import Undersampler
 
 
-class ClusterCentroids(Shrinker):
+class ClusterCentroids(Undersampler):
     """Splits a large class into clusters, and keeps the real row nearest the centre of each.
 
     Use it when a few rows must cover the whole class.
@@ -28,12 +28,12 @@ class ClusterCentroids(Shrinker):
 
     distance: Distance = "standardised"
 
-    def kept(self, rows: Rows, label: int, count: int, context: Context) -> Ints:
+    def rows_to_keep(self, rows: Rows, label: int, count: int, context: Context) -> Ints:
         members = rows.members(label)
         if not count:
             return members[:0]
         points = context.coordinates(rows, of=members, distance=self.distance)
-        context.expect(k_means_seconds(len(points), points.shape[1], count))
+        context.expect(estimate_k_means_seconds(len(points), points.shape[1], count))
         centres = k_means(points, count, context.part(0, 0.9))
         clusters, squared = nearest_centres(points, centres, context.part(0.9, 1))
         by_distance = np.argsort(squared, kind="stable")

@@ -13,7 +13,7 @@ from balancer_gui.api import Change, Context, Floats, Ints, Rows
 from .cleaner import Cleaner, removable_classes
 from .tomek import Tomek
 
-_RIVALS = 16
+_BATCH_NEIGHBOURS = 16
 
 
 class Condenser(Cleaner):
@@ -23,48 +23,66 @@ class Condenser(Cleaner):
         # All the searches together take about three times as long as the first.
         return super().resample(rows, replace(context, expect=lambda seconds: context.expect(3 * seconds)))
 
-    def first_kept(self, rows: Rows, removable: NDArray[np.bool_], context: Context) -> NDArray[np.bool_]:
-        """The class that is spared, and a row of each other class."""
-        kept, shuffled = ~removable[rows.labels], context.rng.permutation(len(rows))
+    def initially_kept(self, rows: Rows, removable: NDArray[np.bool_], context: Context) -> NDArray[np.bool_]:
+        """Start with all of the class that is spared, and one random row of each other class."""
+        kept = ~removable[rows.labels]
+        shuffled = context.rng.permutation(len(rows))
         kept[shuffled[np.unique(rows.labels[shuffled], return_index=True)[1]]] = True
         return kept
 
-    def judged(self, rows: Rows, of: Ints, among: Ints, context: Context) -> tuple[NDArray[np.bool_], Floats]:
-        """Whether each row's nearest is of another class, and how far away that is."""
+    def nearest_kept(
+        self, rows: Rows, of: Ints, among: Ints, context: Context
+    ) -> tuple[NDArray[np.bool_], Floats]:
+        """Return whether each row's nearest row is of another class, and how far away it is."""
         near = context.neighbours(rows, 1, of=of, among=among, distance=self.distance)
         return rows.labels[near.nearest[:, 0]] != rows.labels[of], near.distances[:, 0]
 
-    def redundant(self, rows: Rows, kept: Ints, waiting: Ints, context: Context) -> Ints:
-        """Hart's rule: keep a waiting row if its nearest kept row is of another class, until none is."""
-        waiting, spare = context.rng.permutation(waiting), [waiting[:0]]
-        wrong, reach = np.ones(len(waiting), bool), np.full(len(waiting), np.inf)
-        one_class, added, most_wrong, done = len(np.unique(rows.labels[waiting])) == 1, kept, 1, 0.0
+    def redundant_rows(self, rows: Rows, kept: Ints, waiting: Ints, context: Context) -> Ints:
+        """Return the waiting rows that Hart's rule does not keep.
+
+        It keeps a row whose nearest kept row is of another class, until no row is misclassified so.
+        """
+        waiting = context.rng.permutation(waiting)
+        is_one_class = len(np.unique(rows.labels[waiting])) == 1
+        wrong = np.ones(len(waiting), bool)
+        kept_distance = np.full(len(waiting), np.inf)
+        redundant = []
+        added = kept
+        most_wrong = 1
+        done = 0.0
         while len(waiting):
-            foreign, distances = self.judged(rows, waiting, added, context.part(done, done))
-            nearer = (distances < reach) | ((distances == reach) & ~foreign)
-            wrong, reach = np.where(nearer, foreign, wrong), np.minimum(reach, distances)
+            is_other_class, distances = self.nearest_kept(rows, waiting, added, context.part(done, done))
+            nearer = (distances < kept_distance) | ((distances == kept_distance) & ~is_other_class)
+            wrong = np.where(nearer, is_other_class, wrong)
+            kept_distance = np.minimum(kept_distance, distances)
             if not wrong.any():
                 break
             most_wrong = max(most_wrong, int(wrong.sum()))
             done = max(done, 1 - np.sqrt(wrong.sum() / most_wrong))
-            turn = np.flatnonzero(wrong)[: 2 * len(added) + _RIVALS]
-            turn = turn[self._still_wrong(rows, waiting[turn], reach[turn], context.part(done, done))]
-            added, stays = waiting[turn], np.ones(len(waiting), bool)
-            stays[turn] = False
-            if one_class:  # More rows of its own class can never put a row wrong.
-                spare.append(waiting[~wrong])
+            part = context.part(done, done)
+            batch = np.flatnonzero(wrong)[: 2 * len(added) + _BATCH_NEIGHBOURS]
+            batch = batch[self._independent(rows, waiting[batch], kept_distance[batch], part)]
+            added = waiting[batch]
+            stays = np.ones(len(waiting), bool)
+            stays[batch] = False
+            if is_one_class:  # More rows of its own class can never make a row misclassified.
+                redundant.append(waiting[~wrong])
                 stays &= wrong
-            waiting, wrong, reach = waiting[stays], wrong[stays], reach[stays]
-        return np.concatenate([*spare, waiting])
+            waiting = waiting[stays]
+            wrong = wrong[stays]
+            kept_distance = kept_distance[stays]
+        return np.concatenate([*redundant, waiting])
 
-    def _still_wrong(self, rows: Rows, batch: Ints, reach: Floats, context: Context) -> NDArray[np.bool_]:
-        """Those that no earlier row of the batch could put right, so that all may be kept at once."""
-        near = context.neighbours(rows, _RIVALS, of=batch, among=batch, distance=self.distance)
-        turns = np.zeros(len(rows), np.intp)
-        turns[batch] = np.arange(len(batch))
-        close = near.distances <= reach[:, None]
-        unaffected = (close & (turns[near.nearest] < turns[batch, None])).sum(axis=1) == 0
-        if near.k < len(batch) - 1:  # Beyond the last rival, there may be more that are close.
+    def _independent(
+        self, rows: Rows, batch: Ints, kept_distance: Floats, context: Context
+    ) -> NDArray[np.bool_]:
+        """Find the rows that no earlier row of the batch could put right. They may all be kept at once."""
+        near = context.neighbours(rows, _BATCH_NEIGHBOURS, of=batch, among=batch, distance=self.distance)
+        order = np.zeros(len(rows), np.intp)
+        order[batch] = np.arange(len(batch))
+        close = near.distances <= kept_distance[:, None]
+        unaffected = (close & (order[near.nearest] < order[batch, None])).sum(axis=1) == 0
+        if near.k < len(batch) - 1:  # Beyond the last neighbour, there may be more that are close.
             unaffected[1:] &= ~close[1:, -1]
         return unaffected
 
@@ -85,9 +103,9 @@ class CondensedNn(Condenser):
         "14(3), 515–516.",
     )
 
-    def misplaced(self, rows: Rows, context: Context) -> Ints:
-        kept = self.first_kept(rows, removable_classes(rows, "larger", context), context)
-        return self.redundant(rows, np.flatnonzero(kept), np.flatnonzero(~kept), context)
+    def rows_to_remove(self, rows: Rows, context: Context) -> Ints:
+        kept = self.initially_kept(rows, removable_classes(rows, "larger", context), context)
+        return self.redundant_rows(rows, np.flatnonzero(kept), np.flatnonzero(~kept), context)
 
 
 class OneSidedSelection(Condenser):
@@ -106,14 +124,14 @@ class OneSidedSelection(Condenser):
         "selection. International Conference on Machine Learning, 179–186.",
     )
 
-    def misplaced(self, rows: Rows, context: Context) -> Ints:
+    def rows_to_remove(self, rows: Rows, context: Context) -> Ints:
         removable = removable_classes(rows, "larger", context)
-        kept = self.first_kept(rows, removable, context)
+        kept = self.initially_kept(rows, removable, context)
         others = np.flatnonzero(~kept)
-        kept[others] = self.judged(rows, others, np.flatnonzero(kept), context.part(0, 0.4))[0]
+        kept[others] = self.nearest_kept(rows, others, np.flatnonzero(kept), context.part(0, 0.4))[0]
         deep = np.flatnonzero(~kept)
-        linked = Tomek(distance=self.distance).linked(rows, np.flatnonzero(kept), context.part(0.4, 0.8))
+        linked = Tomek(distance=self.distance).linked_rows(rows, np.flatnonzero(kept), context.part(0.4, 0.8))
         linked = linked[removable[rows.labels[linked]]]
         kept[linked] = False
         # A link may have taken the very row that made others redundant.
-        return np.append(linked, self.redundant(rows, np.flatnonzero(kept), deep, context.part(0.8, 1)))
+        return np.append(linked, self.redundant_rows(rows, np.flatnonzero(kept), deep, context.part(0.8, 1)))

@@ -36,7 +36,11 @@ class DropDuplicates(Resampler):
         context.progress(0)
         by_features = self.features_only and not context.columns
         if by_features and not (rows.number_names or rows.category_names):
-            raise Refusal("There is no feature to compare. Pick the columns to compare.", flag="column=NAME")
+            raise Refusal.of(
+                "no_features",
+                "There is no feature to compare. Pick the columns to compare.",
+                flag="column=NAME",
+            )
         firsts = rows.first_equal() if by_features else rows.first_duplicate()
         repeats = np.flatnonzero(firsts != np.arange(len(rows)))
         if not len(repeats):

@@ -7,7 +7,7 @@ from pydantic import Field
 
 from balancer_gui.api import Context, Ints, Rows, Slider
 
-from .cleaner import Classes, Cleaner, Voters, commonest, removable_classes, smallest_class
+from .cleaner import Classes, Cleaner, Voters, majority_labels, removable_classes, smallest_class
 
 Agreement = Annotated[
     Literal["all", "most"],
@@ -48,38 +48,44 @@ class Enn(Cleaner):
     )
     classes: Classes = "larger"
 
-    def misplaced(self, rows: Rows, context: Context) -> Ints:
-        removable, smallest = removable_classes(rows, self.classes, context), smallest_class(rows)
+    def rows_to_remove(self, rows: Rows, context: Context) -> Ints:
+        removable = removable_classes(rows, self.classes, context)
+        smallest = smallest_class(rows)
         larger = (rows.counts > 0) & (np.arange(len(rows.counts)) != smallest)
-        ks = {"once": [self.k], "repeated": [self.k] * _MOST_ROUNDS, "all_knn": [*range(1, self.k + 1)]}
         kept = np.ones(len(rows), bool)
         # A row's verdict can change only when k does, or when it loses a neighbour.
         judged = np.flatnonzero(removable[rows.labels])
         nearest = np.empty((len(judged), 0), np.intp)
-        for done, k in enumerate(ks[self.rounds], 1):
-            part = context.part(*self._stretch(done))
+        for k, part in self._rounds(context):
             if nearest.shape[1] == k < kept.sum():
                 stale = ~kept[nearest].all(axis=1)
-                nearest[stale] = self.voters(rows, k, judged[stale], part, np.flatnonzero(kept))
+                nearest[stale] = self.nearest_rows(rows, k, judged[stale], part, np.flatnonzero(kept))
             else:
-                nearest = self.voters(rows, k, judged, part, np.flatnonzero(kept))
-            stays = self._agreeing(rows.labels[nearest], rows.labels[judged])
+                nearest = self.nearest_rows(rows, k, judged, part, np.flatnonzero(kept))
+            stays = self._agrees(rows.labels[nearest], rows.labels[judged])
             kept[judged[~stays]] = False
-            judged, nearest = judged[stays], nearest[stays]
+            judged = judged[stays]
+            nearest = nearest[stays]
             left = np.bincount(rows.labels[kept], minlength=len(rows.counts))
             settled = self.rounds == "repeated" and stays.all()
             if settled or not left[smallest] or (left[larger] < rows.counts[smallest]).any():
                 break
         return np.flatnonzero(~kept)
 
-    def _agreeing(self, votes: Ints, own: Ints) -> np.typing.NDArray[np.bool_]:
-        return (votes == own[:, None]).all(axis=1) if self.agree == "all" else commonest(votes) == own
+    def _agrees(self, votes: Ints, labels: Ints) -> np.typing.NDArray[np.bool_]:
+        return (
+            (votes == labels[:, None]).all(axis=1)
+            if self.agree == "all"
+            else majority_labels(votes) == labels
+        )
 
-    def _stretch(self, round_: int) -> tuple[float, float]:
-        """A round's stretch of the progress bar. Repeated rounds get shorter, and their number is unknown."""
-        if self.rounds == "repeated":
-            return 1 - 0.5 ** (round_ - 1), 1 - 0.5**round_
-        return (0, 1) if self.rounds == "once" else ((round_ - 1) / self.k, round_ / self.k)
+    def _rounds(self, context: Context) -> list[tuple[int, Context]]:
+        """Return each round's k, and its part of the progress bar."""
+        if self.rounds == "all_knn":
+            return [(k, context.part((k - 1) / self.k, k / self.k)) for k in range(1, self.k + 1)]
+        if self.rounds == "repeated":  # Its rounds get shorter, and their number is unknown.
+            return [(self.k, context.part(1 - 0.5**n, 1 - 0.5 ** (n + 1))) for n in range(_MOST_ROUNDS)]
+        return [(self.k, context.part(0, 1))]
 
 
 class NeighbourhoodCleaning(Cleaner):
@@ -107,15 +113,15 @@ class NeighbourhoodCleaning(Cleaner):
         "more than this many times its size.",
     )
 
-    def misplaced(self, rows: Rows, context: Context) -> Ints:
+    def rows_to_remove(self, rows: Rows, context: Context) -> Ints:
         editing = Enn(k=self.k, agree="most", distance=self.distance)
-        outvoted = editing.misplaced(rows, context.part(0, 0.8))
+        outvoted = editing.rows_to_remove(rows, context.part(0, 0.8))
         smallest = smallest_class(rows)
         small = rows.members(smallest)
-        nearest = self.voters(rows, self.k, small, context.part(0.8, 1))
+        nearest = self.nearest_rows(rows, self.k, small, context.part(0.8, 1))
         # As in imbalanced-learn, a row of the smallest class is one of its own k voters.
         votes = rows.labels[np.column_stack([small, nearest])[:, : self.k]]
-        crowding = np.unique(nearest[commonest(votes) != smallest])
+        crowding = np.unique(nearest[majority_labels(votes) != smallest])
         large = rows.counts > self.threshold * len(small)
         large[smallest] = False
         return np.union1d(outvoted, crowding[large[rows.labels[crowding]]])

@@ -6,7 +6,7 @@ from pydantic import Field
 from balancer_gui.api import Amount, Change, Context, Floats, Purpose, Refusal, Resampler, Rows
 
 _MOST_DRAWN = 20_000
-"""For one tree, which cannot be cancelled while it grows."""
+"""A tree learns from at most this many rows, since it cannot be cancelled while it grows."""
 
 
 class InstanceHardness(Resampler):
@@ -35,27 +35,30 @@ class InstanceHardness(Resampler):
 
     def resample(self, rows: Rows, context: Context) -> Change:
         if np.count_nonzero(rows.counts) < 2:
-            raise Refusal(
+            raise Refusal.of(
+                "one_class",
                 "The target has only one class, so no row is hard to classify. "
-                "Choose another target, or use random undersampling."
+                "Choose another target, or use random undersampling.",
             )
         asked = self.amount.shrunk(rows, context)
         if (asked == rows.counts).all():
             return Change(asked=asked)
-        # Many rows are never misjudged, and chance decides among them.
+        # Many rows are never misclassified, and chance decides among them.
         order = np.lexsort((context.rng.random(len(rows)), self._hardness(rows, context), rows.labels))
         labels = rows.labels[order]
         easier_rows = np.arange(len(rows)) - np.searchsorted(labels, labels)
         return Change(dropped=order[easier_rows >= asked[labels]], asked=asked)
 
     def _hardness(self, rows: Rows, context: Context) -> Floats:
-        """For each row, the share of the trees that misjudge it, among those that did not learn from it."""
-        from sklearn.tree import DecisionTreeClassifier  # Slow to import.
+        """Return each row's out-of-bag error: how often the trees that did not see it misclassify it."""
+        from sklearn.tree import DecisionTreeClassifier  # It is slow to import.
 
-        points, count = context.coordinates(rows).astype(np.float32), min(len(rows), _MOST_DRAWN)
-        growing = count * np.sqrt(points.shape[1]) * (40 + len(rows.counts)) * 4e-8
-        context.expect(self.trees * (growing + len(rows) * 2e-7))
-        judged, misjudged = np.zeros(len(rows)), np.zeros(len(rows))
+        points = context.coordinates(rows).astype(np.float32)
+        count = min(len(rows), _MOST_DRAWN)
+        fit_seconds = count * np.sqrt(points.shape[1]) * (40 + len(rows.counts)) * 4e-8
+        context.expect(self.trees * (fit_seconds + len(rows) * 2e-7))
+        tested = np.zeros(len(rows))
+        errors = np.zeros(len(rows))
         for done in range(self.trees):
             context.progress(done / self.trees)
             drawn, times = np.unique(context.rng.integers(len(rows), size=count), return_counts=True)
@@ -63,8 +66,8 @@ class InstanceHardness(Resampler):
             tree.fit(points[drawn], rows.labels[drawn], times)
             unseen = np.ones(len(rows), bool)
             unseen[drawn] = False
-            # By the leaf, since predicting would make a table of rows by classes.
-            verdicts = tree.classes_[tree.tree_.value[:, 0].argmax(axis=1)][tree.apply(points)]
-            judged += unseen
-            misjudged += unseen & (verdicts != rows.labels)
-        return misjudged / np.maximum(judged, 1)
+            # Each leaf's class is looked up, since `predict` would make a table of rows by classes.
+            predicted = tree.classes_[tree.tree_.value[:, 0].argmax(axis=1)][tree.apply(points)]
+            tested += unseen
+            errors += unseen & (predicted != rows.labels)
+        return errors / np.maximum(tested, 1)

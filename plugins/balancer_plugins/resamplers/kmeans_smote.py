@@ -18,12 +18,11 @@ from balancer_gui.api import (
     share_out,
 )
 
-from .k_means import k_means, k_means_seconds, nearest_centres
+from .k_means import estimate_k_means_seconds, k_means, nearest_centres
 from .smote import Smote
 
-_ROWS_A_CLUSTER = 256
-"""The centres are learned from a sample of so many."""
-_MEASURED_ROWS = 200
+_SAMPLE_PER_CLUSTER = 256
+_SPARSITY_SAMPLE = 200
 
 
 class KMeansSmote(Smote):
@@ -65,51 +64,55 @@ class KMeansSmote(Smote):
         sizes = np.bincount(clusters)
 
         def make(members: Ints, count: int, context: Context) -> NewRows:
-            own = np.bincount(clusters[members], minlength=len(sizes))
-            chosen = np.flatnonzero((own >= self.min_share * sizes) & (own > self.k))
+            class_sizes = np.bincount(clusters[members], minlength=len(sizes))
+            chosen = np.flatnonzero((class_sizes >= self.min_share * sizes) & (class_sizes > self.k))
             if not len(chosen):
                 _note_no_cluster(rows.class_names[rows.labels[members[0]]], context)
-                return self.new_rows(rows, members, count, context)
+                return self.plain_smote(rows, members, count, context)
             groups = [members[clusters[members] == cluster] for cluster in chosen]
             sparsities = np.array([_log_sparsity(points[group], rows, context.rng) for group in groups])
-            weights = np.repeat(np.exp(sparsities - sparsities.max()) / own[chosen], own[chosen])
-            _note_few_seeds(weights, rows, members, context)
-            found = [self.partners(rows, group, group, context.part(0, 0)) for group in groups]
+            weights = np.repeat(
+                np.exp(sparsities - sparsities.max()) / class_sizes[chosen], class_sizes[chosen]
+            )
+            _note_few_parents(weights, rows, members, context)
+            found = [self.class_neighbours(rows, group, group, context.part(0, 0)) for group in groups]
             neighbours = Neighbours(
                 np.concatenate(groups),
-                np.concatenate([one.nearest for one in found]),
-                np.concatenate([one.distances for one in found]),
+                np.concatenate([cluster.nearest for cluster in found]),
+                np.concatenate([cluster.distances for cluster in found]),
             )
-            return self.between(rows, neighbours, share_out(count, weights, context.rng), context)
+            return self.synthesise(rows, neighbours, share_out(count, weights, context.rng), context)
 
         return grow_classes(rows, self.amount, context.part(0.6, 1), make)
 
     def _clusters(self, points: Floats, context: Context) -> Ints:
-        count = _ROWS_A_CLUSTER * self.clusters
+        count = _SAMPLE_PER_CLUSTER * self.clusters
         sample = points if len(points) <= count else context.rng.choice(points, count, replace=False)
-        context.expect(k_means_seconds(len(sample), points.shape[1], self.clusters))
+        context.expect(estimate_k_means_seconds(len(sample), points.shape[1], self.clusters))
         centres = k_means(sample, self.clusters, context.part(0, 0.7))
         return nearest_centres(points, centres, context.part(0.7, 1))[0]
 
 
 def _log_sparsity(points: Floats, rows: Rows, rng: np.random.Generator) -> float:
-    """The mean distance between the points, to the power of the number of features, for each point."""
-    from scipy.spatial.distance import pdist  # Slow to import.
+    """Sparsity is the mean distance, to the power of the number of features, over the number of points."""
+    from scipy.spatial.distance import pdist  # It is slow to import.
 
-    some = points if len(points) <= _MEASURED_ROWS else rng.choice(points, _MEASURED_ROWS, replace=False)
+    sample = (
+        points if len(points) <= _SPARSITY_SAMPLE else rng.choice(points, _SPARSITY_SAMPLE, replace=False)
+    )
     features = len(rows.number_names) + len(rows.category_names)
-    return features * np.log(max(pdist(some).mean(), 1e-300)) - np.log(len(points))
+    return features * np.log(max(pdist(sample).mean(), 1e-300)) - np.log(len(points))
 
 
-def _note_few_seeds(weights: Floats, rows: Rows, members: Ints, context: Context) -> None:
-    main_seeds = np.searchsorted(np.cumsum(np.sort(weights)[::-1]), 0.9 * weights.sum()) + 1
-    if main_seeds < len(members) / 3:
+def _note_few_parents(weights: Floats, rows: Rows, members: Ints, context: Context) -> None:
+    main_parents = np.searchsorted(np.cumsum(np.sort(weights)[::-1]), 0.9 * weights.sum()) + 1
+    if main_parents < len(members) / 3:
         context.note(
             "few_seeds",
-            "Nine in ten new rows of class {classes} grow from only {seeds} of its {size} rows. "
+            "Nine in ten new rows of class {classes} grow from only {parents} of its {size} rows. "
             "To use more of them, try fewer clusters and a lower least share.",
             classes=[rows.class_names[rows.labels[members[0]]]],
-            seeds=main_seeds,
+            parents=main_parents,
             size=len(members),
             merged="In {classes:# class|# classes}, most new rows grow from few of the real ones: {classes}. "
             "To use more of them, try fewer clusters and a lower least share.",

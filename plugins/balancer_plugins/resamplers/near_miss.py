@@ -7,10 +7,10 @@ from pydantic import Field
 
 from balancer_gui.api import Context, Distance, Ints, Refusal, Rows, Slider
 
-from .random_under import Shrinker
+from .random_under import Undersampler
 
 
-class NearMiss(Shrinker):
+class NearMiss(Undersampler):
     """Keeps the rows of the large classes that lie nearest the smallest class.
 
     Use it to focus a model on the hard cases; noise misleads it.
@@ -29,9 +29,9 @@ class NearMiss(Shrinker):
     version: Literal[1, 2, 3] = Field(
         default=1,
         title="Version",
-        description="1 keeps the rows closest to their nearest rows of the smallest class; 2, "
-        "those closest to "
-        "its farthest rows. 3 shortlists the rows around each row of that class, and keeps the most distant.",
+        description="1 keeps the rows closest to their nearest rows of the smallest class; 2, those "
+        "closest to its farthest rows. 3 shortlists the rows around each row of that class, and keeps the "
+        "most distant.",
     )
     k: Annotated[int, Slider(1, 20)] = Field(
         default=3,
@@ -52,20 +52,22 @@ class NearMiss(Shrinker):
     def idle_options(self) -> set[str]:
         return set() if self.version == 3 else {"shortlist"}
 
-    def kept(self, rows: Rows, label: int, count: int, context: Context) -> Ints:
+    def rows_to_keep(self, rows: Rows, label: int, count: int, context: Context) -> Ints:
         others = [other for other in np.flatnonzero(rows.counts).tolist() if other != label]
         if not others:
-            raise Refusal(
+            raise Refusal.of(
+                "one_class",
                 "The target has only one class, so there is no other class to measure from. "
-                "Choose another target, or use random undersampling."
+                "Choose another target, or use random undersampling.",
             )
         smallest = min(others, key=lambda other: rows.counts[other])
-        members, small = rows.members(label), rows.members(smallest)
+        members = rows.members(label)
+        small = rows.members(smallest)
         if self.version == 3:
-            around = context.part(0, 0.5).neighbours(
-                rows, self.shortlist, of=small, among=members, distance=self.distance
-            )
-            members, context = np.unique(around.nearest), context.part(0.5, 1)
+            part = context.part(0, 0.5)
+            around = part.neighbours(rows, self.shortlist, of=small, among=members, distance=self.distance)
+            members = np.unique(around.nearest)
+            context = context.part(0.5, 1)
             if len(members) < count:
                 context.note(
                     "short_shortlist",

@@ -68,24 +68,21 @@ class ProWSyn(Resampler):
         def make(members: Ints, count: int, context: Context) -> NewRows:
             levels = self._levels(rows, members, context.part(0, 0.9))
             order = np.argsort(levels, kind="stable")
-            members, levels = members[order], levels[order]
-            seeds = share_out(count, np.exp(-self.theta * (levels - levels[0])), context.rng)
-            partners = members[_partners(levels, seeds, context.rng)]
-            none = np.empty((len(members), 0), np.intp)  # Partners are not picked among neighbours.
-            return interpolate(
-                rows,
-                Neighbours(members, none, none.astype(float)),
-                seeds,
-                context.part(0.9, 1),
-                partners=partners,
-            )
+            members = members[order]
+            levels = levels[order]
+            parents = share_out(count, np.exp(-self.theta * (levels - levels[0])), context.rng)
+            partners = members[_draw_partners(levels, parents, context.rng)]
+            empty = np.empty((len(members), 0), np.intp)  # Partners are not picked among neighbours.
+            neighbours = Neighbours(members, empty, empty.astype(float))
+            return interpolate(rows, neighbours, parents, context.part(0.9, 1), partners=partners)
 
         return grow_classes(rows, self.amount, context, make)
 
     def _levels(self, rows: Rows, members: Ints, context: Context) -> Ints:
-        """Each member's, from 0."""
+        """Return each member's level. Level 0 is the nearest to the other classes."""
         others = np.flatnonzero(rows.labels != rows.labels[members[0]])
-        levels, left = np.zeros(len(members), np.intp), np.ones(len(members), bool)
+        levels = np.zeros(len(members), np.intp)
+        left = np.ones(len(members), bool)
         for level in range(self.levels - 1):
             if left.sum() <= self.k:
                 break
@@ -96,9 +93,9 @@ class ProWSyn(Resampler):
         return levels
 
 
-def _partners(levels: Ints, seeds: Ints, rng: np.random.Generator) -> Ints:
-    """For each seed, another position of its level, or any other if it is alone. Levels are sorted."""
-    starts, ends = (np.searchsorted(levels, levels, side)[seeds] for side in ("left", "right"))
+def _draw_partners(levels: Ints, parents: Ints, rng: np.random.Generator) -> Ints:
+    """Draw another row of each parent's level, or any other if it is alone there. `levels` is sorted."""
+    starts, ends = (np.searchsorted(levels, levels, side)[parents] for side in ("left", "right"))
     alone = ends - starts == 1
     drawn = rng.integers(np.where(alone, 0, starts), np.where(alone, len(levels), ends) - 1)
-    return drawn + (drawn >= seeds)
+    return drawn + (drawn >= parents)

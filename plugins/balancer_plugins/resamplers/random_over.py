@@ -62,18 +62,19 @@ class RandomOver(Resampler):
             copies = rows.copies(members[share_out(count, np.ones(len(members)), context.rng)])
             if not self.smoothing:
                 return copies
-            return replace(copies, numbers=self._smoothed(copies.numbers, rows, members, context))
+            return replace(copies, numbers=self._add_noise(copies.numbers, rows, members, context))
 
         return grow_classes(rows, self.amount, context, make)
 
-    def _smoothed(self, numbers: Floats, rows: Rows, members: Ints, context: Context) -> Floats:
+    def _add_noise(self, numbers: Floats, rows: Rows, members: Ints, context: Context) -> Floats:
+        """Add normal noise in place. Its bandwidth follows Silverman's rule."""
         width = numbers.shape[1]
-        bandwidth = self.smoothing * (4 / ((width + 2) * len(members))) ** (1 / (width + 4))  # Silverman's.
-        for position, (made, column) in enumerate(zip(numbers.T, rows.numbers.T, strict=True)):
+        bandwidth = self.smoothing * (4 / ((width + 2) * len(members))) ** (1 / (width + 4))
+        for position, (copies, column) in enumerate(zip(numbers.T, rows.numbers.T, strict=True)):
             context.progress(position / width)
-            made += bandwidth * mean_and_sd(column[members])[1] * context.rng.standard_normal(len(made))
+            copies += bandwidth * mean_and_sd(column[members])[1] * context.rng.standard_normal(len(copies))
             # Unbounded noise would make impossible rows, such as negative ages.
-            np.clip(made, np.fmin.reduce(column), np.fmax.reduce(column), out=made)
+            np.clip(copies, np.fmin.reduce(column), np.fmax.reduce(column), out=copies)
         return numbers
 
 

@@ -9,7 +9,7 @@ from balancer_gui.api import Amount, Change, Context, Ints, Purpose, Resampler, 
 from .. import references
 
 
-class Shrinker(Resampler):
+class Undersampler(Resampler):
     purpose = Purpose.SHRINK
     handles_categories = True
     handles_gaps = True
@@ -17,8 +17,8 @@ class Shrinker(Resampler):
     amount: Amount = Amount()
 
     @abstractmethod
-    def kept(self, rows: Rows, label: int, count: int, context: Context) -> Ints:
-        """The positions of up to `count` rows of this class that stay."""
+    def rows_to_keep(self, rows: Rows, label: int, count: int, context: Context) -> Ints:
+        """Return the positions of up to `count` rows of this class that stay."""
 
     def resample(self, rows: Rows, context: Context) -> Change:
         asked = self.amount.shrunk(rows, context)
@@ -28,11 +28,11 @@ class Shrinker(Resampler):
         for done, label in enumerate(labels):
             part = context.turn(done, len(labels))
             part.progress(0)
-            dropped[self.kept(rows, label, int(asked[label]), part)] = False
+            dropped[self.rows_to_keep(rows, label, int(asked[label]), part)] = False
         return Change(dropped=np.flatnonzero(dropped), asked=asked)
 
 
-class RandomUnder(Shrinker):
+class RandomUnder(Undersampler):
     """Removes rows of the large classes at random. Use it when you have rows to spare; it invents nothing."""
 
     id = "random_under"
@@ -43,5 +43,5 @@ class RandomUnder(Shrinker):
     citations = (references.BATISTA,)
     needs_features = False
 
-    def kept(self, rows: Rows, label: int, count: int, context: Context) -> Ints:
+    def rows_to_keep(self, rows: Rows, label: int, count: int, context: Context) -> Ints:
         return context.rng.choice(rows.members(label), count, replace=False)

@@ -46,7 +46,9 @@ class Resize(Resampler):
 
     def resample(self, rows: Rows, context: Context) -> Change:
         context.progress(0)
-        asked, grown, shrunk = self.size.of(rows), Change(), Change()
+        asked = self.size.of(rows)
+        grown = Change()
+        shrunk = Change()
 
         def amount(classes: np.typing.NDArray[np.bool_]) -> Amount:
             return Amount({rows.class_names[label]: int(asked[label]) for label in np.flatnonzero(classes)})
@@ -54,12 +56,12 @@ class Resize(Resampler):
         if (over := asked < rows.counts).any():
             shrunk = RandomUnder(amount=amount(over)).resample(rows, context.part(0, 0.1))
         if (under := asked > rows.counts).any():
-            grown = self._grower(rows, amount(under), context).resample(rows, context.part(0.1, 1))
+            grown = self._oversampler(rows, amount(under), context).resample(rows, context.part(0.1, 1))
         if not (over | under).any():
             context.note("size_already_met", "Every class already has that size, so none changes.")
         return Change(added=grown.added, dropped=shrunk.dropped, asked=asked)
 
-    def _grower(self, rows: Rows, amount: Amount, context: Context) -> Resampler:
+    def _oversampler(self, rows: Rows, amount: Amount, context: Context) -> Resampler:
         if self.grow_with == "copies":
             return RandomOver(amount=amount)
         if rows.number_names or rows.category_names:

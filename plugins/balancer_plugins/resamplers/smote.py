@@ -24,23 +24,6 @@ from balancer_gui.api import (
     share_out,
 )
 
-Placement = Annotated[
-    Literal["line", "box"],
-    Field(
-        title="Placement",
-        description="Line puts a new row on the segment between its two parents. "
-        "Box puts it anywhere in the box that they span.",
-    ),
-]
-Categories = Annotated[
-    Literal["copy", "vote"],
-    Field(
-        title="Categories",
-        description="Copy takes all of a new row's categories from its seed, which keeps their rates and "
-        "combinations. Vote takes each one from the majority of the neighbours (SMOTE-NC).",
-    ),
-]
-
 Partners = Annotated[
     int,
     Slider(1, 20),
@@ -52,15 +35,6 @@ Partners = Annotated[
         "More spreads new rows wider.",
     ),
 ]
-
-_K_LOWERED = (
-    "Class {classes} has {size} rows, so k was lowered: it uses {lowered:# neighbour|# "
-    "neighbours} instead of {k}."
-)
-_K_LOWERED_TO_A_LINE = (
-    "Class {classes} has {size} rows, so k was lowered: it uses {lowered:# neighbour|# "
-    "neighbours} instead of {k}. Its new rows all lie on one line."
-)
 
 
 class Smote(Resampler):
@@ -81,36 +55,54 @@ class Smote(Resampler):
 
     amount: Amount = Amount()
     k: Partners = 5
-    placement: Placement = "line"
+    placement: Literal["line", "box"] = Field(
+        default="line",
+        title="Placement",
+        description="Line puts a new row on the segment between its two parents. "
+        "Box puts it anywhere in the box that they span.",
+    )
     distance: Distance = "standardised"
-    categories: Categories = "copy"
+    categories: Literal["copy", "vote"] = Field(
+        default="copy",
+        title="Categories",
+        description="Copy takes all of a new row's categories from its seed, which keeps their rates and "
+        "combinations. Vote takes each one from the majority of the neighbours (SMOTE-NC).",
+    )
 
     def resample(self, rows: Rows, context: Context) -> Change:
-        return grow_classes(rows, self.amount, context, partial(self.new_rows, rows))
+        return grow_classes(rows, self.amount, context, partial(self.plain_smote, rows))
 
-    def new_rows(self, rows: Rows, members: Ints, count: int, context: Context) -> NewRows:
-        neighbours, weights = self.first_parents(rows, members, context.part(0, 0.8))
-        return self.between(rows, neighbours, share_out(count, weights, context.rng), context.part(0.8, 1))
+    def plain_smote(self, rows: Rows, members: Ints, count: int, context: Context) -> NewRows:
+        """Make `count` synthetic rows, with every member of the class as a parent equally often."""
+        neighbours = self.class_neighbours(rows, members, members, context.part(0, 0.8))
+        parents = share_out(count, np.ones(len(members)), context.rng)
+        return self.synthesise(rows, neighbours, parents, context.part(0.8, 1))
 
-    def between(
-        self, rows: Rows, neighbours: Neighbours, seeds: Ints, context: Context, gaps: Floats | None = None
+    def synthesise(
+        self, rows: Rows, neighbours: Neighbours, parents: Ints, context: Context, steps: Floats | None = None
     ) -> NewRows:
+        """`parents` are positions in `neighbours.of`. `steps` are the step lengths, random by default."""
         return interpolate(
-            rows, neighbours, seeds, context, placement=self.placement, categories=self.categories, gaps=gaps
+            rows,
+            neighbours,
+            parents,
+            context,
+            placement=self.placement,
+            categories=self.categories,
+            gaps=steps,
         )
 
-    def first_parents(self, rows: Rows, members: Ints, context: Context) -> tuple[Neighbours, Floats]:
-        """The rows that new ones grow from, with their neighbours, and each one's share of the new rows."""
-        return self.partners(rows, members, members, context), np.ones(len(members))
-
-    def partners(self, rows: Rows, parents: Ints, members: Ints, context: Context) -> Neighbours:
-        """Each parent's nearest rows of its own class."""
+    def class_neighbours(self, rows: Rows, parents: Ints, members: Ints, context: Context) -> Neighbours:
+        """Return each parent's nearest rows among the members of its own class."""
         neighbours = context.neighbours(rows, self.k, of=parents, among=members, distance=self.distance)
         if neighbours.k < self.k:
-            on_a_line = len(members) == 2 and self.placement == "line"
             context.note(
                 "k_lowered_for_class",
-                _K_LOWERED_TO_A_LINE if on_a_line else _K_LOWERED,
+                "Class {classes} has {size} rows, so k was lowered: it uses "
+                "{lowered:# neighbour|# neighbours} instead of {k}. Its new rows all lie on one line."
+                if len(members) == 2 and self.placement == "line"
+                else "Class {classes} has {size} rows, so k was lowered: it uses "
+                "{lowered:# neighbour|# neighbours} instead of {k}.",
                 classes=[rows.class_names[rows.labels[members[0]]]],
                 size=len(members),
                 k=self.k,

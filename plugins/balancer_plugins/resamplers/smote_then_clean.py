@@ -31,9 +31,8 @@ class SmoteThenClean(Smote):
                 "no_border_to_clean", "The target has only one class, so there is no border to clean."
             )
             return grown
-        return replace(
-            grown, dropped=self.cleaner().misplaced(rows.extended(grown.added), context.part(0.2, 1))
-        )
+        dropped = self.cleaner().rows_to_remove(rows.extended(grown.added), context.part(0.2, 1))
+        return replace(grown, dropped=dropped)
 
 
 class SmoteTomek(SmoteThenClean):

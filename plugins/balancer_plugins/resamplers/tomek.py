@@ -24,16 +24,17 @@ class Tomek(Cleaner):
 
     classes: Classes = "larger"
 
-    def misplaced(self, rows: Rows, context: Context) -> Ints:
-        linked = self.linked(rows, np.arange(len(rows)), context)
+    def rows_to_remove(self, rows: Rows, context: Context) -> Ints:
+        linked = self.linked_rows(rows, np.arange(len(rows)), context)
         return linked[removable_classes(rows, self.classes, context)[rows.labels[linked]]]
 
-    def linked(self, rows: Rows, among: Ints, context: Context) -> Ints:
-        """Both ends of every link among these rows."""
+    def linked_rows(self, rows: Rows, among: Ints, context: Context) -> Ints:
+        """Return both ends of every link among these rows."""
         # Every link has an end outside the largest class, so that class's rows need no search of their own.
         ends = among[rows.labels[among] != rows.counts.argmax()]
-        partners = self.voters(rows, 1, ends, context.part(0, 0.6), among)[:, 0]
+        partners = self.nearest_rows(rows, 1, ends, context.part(0, 0.6), among)[:, 0]
         across = rows.labels[partners] != rows.labels[ends]
-        ends, partners = ends[across], partners[across]
-        mutual = self.voters(rows, 1, partners, context.part(0.6, 1), among)[:, 0] == ends
+        ends = ends[across]
+        partners = partners[across]
+        mutual = self.nearest_rows(rows, 1, partners, context.part(0.6, 1), among)[:, 0] == ends
         return np.union1d(ends[mutual], partners[mutual])

@@ -1,3 +1,5 @@
+"""Checks the example's methods against the plugin contract, and against figures worked by hand."""
+
 import numpy as np
 import pytest
 from balancer_example import Frequency, SoftLog, TowardsCentre
@@ -29,6 +31,7 @@ def test_new_rows_lie_between_their_parent_and_the_centre():
 
 
 def test_soft_log_keeps_zero_and_the_sign():
-    values, context = np.array([[-10.0], [0.0], [10.0]]), Context(columns=("profit",))
+    values = np.array([[-10.0], [0.0], [10.0]])
+    context = Context(columns=("profit",))
     result = SoftLog().transform(values, SoftLog().fit(values, None, context), context)
     assert result.ravel() == pytest.approx([-0.881374, 0, 0.881374], abs=1e-6)
