@@ -1,4 +1,4 @@
-"""What every built-in method owes the analyst, whatever it computes."""
+"""Tests what every built-in method owes the analyst, whatever it computes."""
 
 import itertools
 import re
@@ -59,7 +59,7 @@ NEEDED = {
     "compute": {"formula": 'IF([x] > 0, [colour] & MONTH([day]), "none")'},
     "make_target": {"formula": "[x] > 0"},
 }
-"""Without which a step has nothing to do."""
+"""Without these options, a step has nothing to do."""
 PLAIN = [(method, NEEDED.get(method, {})) for method in ENTRIES]
 EACH_SWITCH = [
     (entry.id, {**NEEDED.get(entry.id, {}), option.name: value})
@@ -88,9 +88,13 @@ def test_explains_itself(entry):
     assert entry.method().idle_options() <= {option.name for option in entry.options}
 
 
-@pytest.mark.parametrize("entry", [*ENTRIES.values(), *built_ins().models.values()], ids=lambda one: one.id)
+@pytest.mark.parametrize(
+    "entry", [*ENTRIES.values(), *built_ins().models.values()], ids=lambda entry: entry.id
+)
 def test_the_source_is_cited_in_full(entry):
-    cited = [re.match(r"([\w-]+).*? \((\d{4})\)\. .{20,}\.$", one).groups() for one in entry.method.citations]
+    cited = [
+        re.match(r"([\w-]+).*? \((\d{4})\)\. .{20,}\.$", text).groups() for text in entry.method.citations
+    ]
     named = re.findall(r"(?:^|; )([\w-]+)[^;]*?, (\d{4})", entry.method.source)
     assert named
     assert set(named) <= set(cited)

@@ -78,7 +78,7 @@ def test_the_rows_are_the_samplers_own(sampler, wrapping):
     ours = exported(run(frame, step("their_svm_smote"), catalogue=wrapping(changes)), False)
     numbers, labels = sampler(random_state=0).fit_resample(frame.filter(like="x"), frame["label"])
     theirs = numbers.assign(label=labels)
-    ours, theirs = (one.sort_values("x0", ignore_index=True) for one in (ours, theirs))
+    ours, theirs = (table.sort_values("x0", ignore_index=True) for table in (ours, theirs))
     pd.testing.assert_frame_equal(ours, theirs, check_dtype=False)
 
 

@@ -1,4 +1,4 @@
-"""The normalisers against published figures, scikit-learn and figures worked by hand."""
+"""Tests the normalisers against published figures, scikit-learn and figures worked by hand."""
 
 import json
 
@@ -9,42 +9,14 @@ import sklearn
 from packaging.version import Version
 from sklearn.preprocessing import PowerTransformer, QuantileTransformer, RobustScaler
 
-from balancer_gui.api import Context, Refusal
+from balancer_gui.api import Refusal
+from tests.plugins.normalisers.samples import INF, NAN, POSITIVE, Fitted, as_columns
 from tests.support import DATA, built_ins, exported, run, step, told
 
 FIGURES = json.loads((DATA / "normaliser-figures.json").read_text(encoding="utf-8"))
 NORMALISERS = [entry.id for entry in built_ins().of_kind("normaliser")]
-NAN, INF = np.nan, np.inf
-RNG = np.random.default_rng(0)
-POSITIVE = np.column_stack(
-    [RNG.lognormal(3, 1, 1500), RNG.normal(50, 8, 1500), RNG.beta(5, 2, 1500), 1 + RNG.poisson(3, 1500)]
-)
 MIXED = np.column_stack([POSITIVE, POSITIVE[:, 0] - 30, -POSITIVE[:, 0], POSITIVE[:, 3] - 1])
 MIXED[::17, :2] = NAN
-
-
-class Fitted:
-    def __init__(self, method, values, labels=None, **options):
-        self.notes, self.values = [], as_columns(values)
-        names = tuple(f"x{j}" for j in range(self.values.shape[1]))
-        self.context = Context(columns=names, warn=lambda note: self.notes.append(str(note)))
-        self.method = built_ins().entry(method).configured(options)
-        with np.errstate(all="ignore"):
-            finite = np.where(np.isinf(self.values), NAN, self.values)
-            self.state = self.method.fit(finite, labels, self.context)
-        self.result = self.transform(self.values)
-
-    def transform(self, values):
-        with np.errstate(all="ignore"):
-            return self.method.transform(as_columns(values), self.state, self.context)
-
-    def inverse(self, values):
-        with np.errstate(all="ignore"):
-            return self.method.inverse(values, self.state, self.context)
-
-
-def as_columns(values):
-    return np.array(values, float).reshape(len(values), -1)
 
 
 def test_all_published_cases_are_here():
@@ -88,14 +60,6 @@ def test_agrees_with_scikit_learn_on_seen_and_new_values(method, options, peer, 
     np.testing.assert_allclose(ours.transform(values), peer.transform(values), atol=tolerance)
 
 
-@pytest.mark.parametrize("sign", [1, -1])
-def test_yeo_johnson_takes_new_values_of_the_other_sign(sign):
-    seen, new = sign * POSITIVE[:, :1], sign * as_columns([-7, -0.5, 0, 900])
-    ours = Fitted("power", seen)
-    np.testing.assert_allclose(ours.transform(new), PowerTransformer().fit(seen).transform(new), rtol=1e-5)
-    np.testing.assert_allclose(ours.inverse(ours.transform(new)), new, atol=1e-9)
-
-
 HARD_COLUMNS = {
     "years": [2003, 1950, 1997, 2000, 2009, 2009, 1980, 1999, 2007, 1991],
     "offset": 1e9 + POSITIVE[:200, 0],
@@ -129,8 +93,9 @@ def test_the_largest_numbers_stay_finite_and_in_order(method):
     column = np.array([-1.7e308, -1.6e308, -1.5e308, 1.5e308, 1.6e308, 1.7e308])
     values = np.column_stack([column, column * 0 + 1e308])
     if method in ("robust", "quantile", "clip"):
-        with pytest.raises(Refusal, match=r"'x0' lie too far apart.*decimal scaling"):
+        with pytest.raises(Refusal, match="decimal scaling") as refused:
             Fitted(method, values)
+        assert (refused.value.kind, refused.value.message.values) == ("values_too_far_apart", {"name": "x0"})
         values = Fitted("decimal_scaling", values).result
     result = Fitted(method, values, np.repeat([0, 1], 3)).result[:, 0]
     assert np.isfinite(result).all()
@@ -186,14 +151,6 @@ def test_a_column_with_no_spread_becomes_zero_with_a_note(method):
 def test_inexact_inverses_are_close_on_ordinary_values(method, options):
     fitted = Fitted(method, POSITIVE[:, 1], **options)
     np.testing.assert_allclose(fitted.inverse(fitted.result), fitted.values, rtol=1e-6)
-
-
-def test_box_cox_refuses_zeros_and_blanks_them_in_new_rows():
-    with pytest.raises(Refusal, match=r"'x0' has 1 value of 0 or less.*Yeo-Johnson"):
-        Fitted("power", [0, 1, 2], family="box_cox")
-    fitted = Fitted("power", [1, 2, 5], family="box_cox")
-    assert np.isnan(fitted.transform([0, 3])).ravel().tolist() == [True, False]
-    assert "became missing" in fitted.notes[0]
 
 
 @pytest.mark.parametrize("method", ["robust", "clip"])

@@ -1,4 +1,4 @@
-"""Tables that other tools get wrong, on every method that they can reach."""
+"""Tests tables that other tools get wrong, on every method that they can reach."""
 
 import numpy as np
 import pandas as pd

@@ -1,6 +1,5 @@
-"""SPSS, Stata and SAS files, and formats from other plugins."""
+"""Tests reading and writing SPSS, Stata and SAS files."""
 
-import datetime
 import gzip
 
 import numpy as np
@@ -8,61 +7,9 @@ import pandas as pd
 import pyreadstat
 import pytest
 
-from balancer_gui.api import FileFormat, check_method
-from balancer_gui.engine.plugins.discovery import discover
-from tests.support import TWO_CLASSES, built_ins, counts, run, step
-
-REGIONS = {1: "North", 2: "Süd", 3: "Other", 4: "Other", 5: "Unused", 9: "Refused"}
-
-
-@pytest.fixture
-def survey(tmp_path):
-    frame = pd.DataFrame(
-        {
-            "region": [1, 2, 3, 4, 9, np.nan] * 5,
-            "income": [*np.linspace(100.25, 900.5, 27), -1, -2, np.nan],
-            "sex": ["M", "F", "X"] * 10,
-            "day": [datetime.date(2020, 1, n + 1) for n in range(30)],
-            "left": [0, 0, 0, 0, 1] * 6,
-        }
-    )
-    pyreadstat.write_sav(
-        frame,
-        path := tmp_path / "survey.sav",
-        column_labels={"region": "Where do you live?", "income": "Income a month"},
-        variable_value_labels={
-            "region": REGIONS,
-            "income": {-1: "Refused"},
-            "sex": {"M": "Male", "F": "Female"},
-            "left": {0: "Stayed", 1: "Left"},
-        },
-        missing_ranges={"region": [9], "income": [{"lo": -9, "hi": -1}], "sex": ["X"]},
-        variable_measure={
-            "region": "nominal",
-            "income": "scale",
-            "sex": "nominal",
-            "day": "scale",
-            "left": "ordinal",
-        },
-    )
-    return path
-
-
-@pytest.fixture
-def panel(tmp_path):
-    cells = {
-        "trust": [1, 2, "a", None, "c"] * 4,
-        "pay": [0.5, "z", 1250.5, 3.0, None] * 4,
-        "left": [0, 1] * 10,
-    }
-    pyreadstat.write_dta(
-        pd.DataFrame(cells, dtype=object),
-        path := tmp_path / "panel.dta",
-        column_labels={"trust": "Trust in banks"},
-        variable_value_labels={"trust": {1: "Low", 2: "High", "a": "Refused"}},
-        missing_user_values={"trust": ["a", "c"], "pay": ["z"]},
-    )
-    return path
+from balancer_gui.api import check_method
+from tests.plugins.formats.conftest import REGIONS
+from tests.support import built_ins, counts, run, step
 
 
 def read(path):
@@ -195,57 +142,6 @@ def test_the_built_ins_pass_the_kit(plugin):
     check_method(plugin.method)
 
 
-def test_the_kit_finds_lost_digits_and_failures():
-    class Careless(FileFormat):
-        id, title, extensions = "careless", "Careless", ("cl",)
-
-        def read(self, path, context):
-            return pd.read_csv(path).round(2)
-
-        def write(self, data, path, context):
-            data.table.to_pandas().to_csv(path, index=False)
-
-    class Rounding(Careless):
-        def read(self, path, context):
-            return super().read(path, context) if b"\n" in path.read_bytes() else {}
-
-    with pytest.raises(AssertionError, match="failure: EmptyDataError"):
-        check_method(Careless())
-    with pytest.raises(AssertionError, match="round trip: it wrote"):
-        check_method(Rounding())
-
-
-PLUGIN = """
-from balancer_gui.api import FileFormat, hookimpl
-
-class Odd(FileFormat):
-    id, title, extensions = "odd", "Odd", ({ending!r},)
-    def read(self, path, context):
-        return {answer}
-    def write(self, data, path, context):
-        path.write_text("half")
-        1 / 0
-
-@hookimpl
-def balancer_formats():
-    return [Odd]
-"""
-
-
-@pytest.mark.parametrize(("ending", "error"), [("csv", "Balancer's own"), (".X", "no dot")])
-def test_a_format_cannot_claim_any_extension(plugin_folder, ending, error):
-    (plugin_folder / "odd.py").write_text(PLUGIN.format(ending=ending, answer="None"))
-    assert error in discover(plugin_folder).plugins[-1].errors[0]
-
-
-def test_a_plugins_faults_are_messages_and_leave_no_file(plugin_folder, balancer, tmp_path):
-    (plugin_folder / "odd.py").write_text(PLUGIN.format(ending="odd", answer="{'a': [1], 'b': [1, 2]}"))
-    assert "'odd.py' failed" in balancer("run", TWO_CLASSES, "-o", tmp_path / "o.odd", status=1).err
-    assert not list(tmp_path.iterdir())
-    (tmp_path / "t.odd").write_text("?")
-    assert "columns of one length" in balancer("inspect", tmp_path / "t.odd", status=1).err
-
-
 def test_a_file_that_crashes_the_library_is_refused(balancer, survey):
     data = bytearray(survey.read_bytes())
     data[183] = 0x7F  # The width of its first variable.
@@ -273,10 +169,3 @@ def test_a_recipe_reads_bare_codes_as_its_own_file_declared_them(balancer, surve
     pyreadstat.read_sav(survey, user_missing=True)[0].to_csv(bare, index=False)
     balancer("apply", recipe, bare, "-o", tmp_path / "b.csv")
     assert (tmp_path / "b.csv").read_text() == (tmp_path / "a.csv").read_text()
-
-
-def test_a_format_without_codes_gets_labels_and_gaps(plugin_folder, balancer, survey, tmp_path):
-    writing = PLUGIN.replace('"half")\n        1 / 0', 'repr(data.table["sex"].to_pylist()[:3]))')
-    (plugin_folder / "odd.py").write_text(writing.format(ending="odd", answer="None"))
-    balancer("run", survey, "-o", tmp_path / "o.odd")
-    assert (tmp_path / "o.odd").read_text() == "['Male', 'Female', None]"

@@ -1,4 +1,4 @@
-"""The promises that every resampler keeps, and the amounts that they share."""
+"""Tests the promises that every resampler keeps, and the amounts that they share."""
 
 import numpy as np
 import pandas as pd
@@ -120,19 +120,3 @@ def test_refusals_on_one_class_give_advice(refused, advice):
 )
 def test_one_class_grows_by_a_percentage(method):
     assert counts(run(blobs([12]), step(method, amount="50%"), target="label")) == {"a": 18}
-
-
-def test_drop_duplicates_keeps_the_first_and_compares_gaps_and_classes():
-    x = [1.5, np.nan, 1.5, np.nan, 1.5, 0.0, -0.0, np.inf, -np.inf, np.inf]
-    frame = pd.DataFrame({"x": x, "label": list("aaaabbbaaa")})
-    assert exported(run(frame, step("drop_duplicates")))["_row"].tolist() == [1, 2, 5, 6, 8, 9]
-
-
-def test_a_short_shortlist_is_told():
-    result = run(blobs([100, 20], apart=8), step("near_miss", version=3, shortlist=1))
-    assert counts(result)["a"] < 20
-    assert "Lengthen the shortlist" in told(result)
-
-
-def test_cleaning_equal_classes_says_which_is_spared():
-    assert "Only the first, 'a', is spared" in told(run(blobs([30, 30]), step("tomek")))

@@ -1,4 +1,4 @@
-"""On tie-free data with raw distance, the same rows as imbalanced-learn."""
+"""Tests that, on data without ties and with raw distance, resamplers pick imbalanced-learn's rows."""
 
 import numpy as np
 import pytest

@@ -1,20 +1,13 @@
-"""Where SMOTE and its kin put new rows."""
+"""Tests where SMOTE and its variants put synthetic rows."""
 
 import numpy as np
 import pandas as pd
-import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from scipy.spatial.distance import cdist
 
+from tests.plugins.resamplers.samples import families
 from tests.support import TWO_CLASSES, blobs, counts, exported, run, step, told
-
-
-def families(table, columns):
-    """The new rows, their seeds and their partners."""
-    new, by_row = table[table["_origin"] != "real"], table.set_index("_row")
-    parts = (new, by_row.loc[new["_parent_1"]], by_row.loc[new["_parent_2"]])
-    return [part[columns].to_numpy(float) for part in parts]
 
 
 def test_the_two_class_example():
@@ -116,23 +109,3 @@ def test_a_lone_row_is_copied_and_steep_growth_is_noted():
     assert exported(result)["_origin"].value_counts().to_dict() == {"real": 31, "copy": 29}
     assert "'b' has only 1 row" in told(result)
     assert "over 20 times" in told(result)
-
-
-def test_borderline_kind_2_goes_at_most_halfway_to_another_class():
-    table = exported(run(blobs([200, 40]), step("borderline_smote", kind=2)))
-    made, first_parents, partners = families(table, ["x0"])
-    strangers = table["label"].to_numpy()[table["_parent_2"].dropna().to_numpy(int) - 1] == "a"
-    gaps = ((made - first_parents) / (partners - first_parents)).ravel()
-    assert gaps[strangers].max() <= 0.5 < gaps[~strangers].max()
-
-
-@pytest.mark.parametrize("smoothing", [0.2, 50])
-def test_smoothed_copies_stay_possible(smoothing):
-    frame = blobs([900, 100]).assign(age=np.arange(1000) % 70)
-    table = exported(run(frame, step("random_over", smoothing=smoothing)))
-    new = table[1000:]
-    assert new["age"].isin(range(70)).all()
-    assert new["x0"].between(frame["x0"].min(), frame["x0"].max()).all()
-    noise = new["x0"].to_numpy() - frame["x0"].to_numpy()[new["_parent_1"].to_numpy(int) - 1]
-    silverman = (4 / (5 * 100)) ** (1 / 7) * frame["x0"][frame["label"] == "b"].std()
-    assert smoothing > 1 or noise.std() == pytest.approx(smoothing * silverman, rel=0.1)

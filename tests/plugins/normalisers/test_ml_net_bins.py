@@ -1,4 +1,4 @@
-"""Binning with ML.NET's own borders."""
+"""Tests binning with ML.NET's own borders."""
 
 import json
 
@@ -28,7 +28,7 @@ def test_gives_what_ml_net_gave(case):
 def test_the_usual_borders_are_others():
     assert len(CASES) == 6
     assert not all(
-        np.allclose(binned(one, mlnet_compatible=False), one["expected"], atol=1e-6) for one in CASES
+        np.allclose(binned(case, mlnet_compatible=False), case["expected"], atol=1e-6) for case in CASES
     )
 
 
@@ -43,4 +43,6 @@ def test_no_border_could_move_to_make_the_bins_more_even(counts, data):
 
 
 def test_supervised_binning_has_no_such_option():
-    assert "mlnet_compatible" not in [one.name for one in built_ins().entry("supervised_binning").options]
+    assert "mlnet_compatible" not in [
+        option.name for option in built_ins().entry("supervised_binning").options
+    ]
