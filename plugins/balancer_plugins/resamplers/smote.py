@@ -1,0 +1,113 @@
+"""Defines SMOTE, which makes each synthetic row between a parent row and one of its nearest neighbours."""
+
+from functools import partial
+from typing import Annotated, ClassVar, Literal
+
+import numpy as np
+from pydantic import Field
+
+from balancer_gui.api import (
+    Amount,
+    Change,
+    Context,
+    Distance,
+    Floats,
+    Ints,
+    Neighbours,
+    NewRows,
+    Purpose,
+    Resampler,
+    Rows,
+    Slider,
+    grow_classes,
+    interpolate,
+    share_out,
+)
+
+Partners = Annotated[
+    int,
+    Slider(1, 20),
+    Field(
+        ge=1,
+        le=1000,
+        title="Neighbours (k)",
+        description="How many of its nearest rows a seed chooses its partner from. "
+        "More spreads new rows wider.",
+    ),
+]
+
+
+class Smote(Resampler):
+    """The usual first choice. Makes new rows between each row of a small class and its nearest neighbours."""
+
+    id = "smote"
+    title = "SMOTE"
+    also_called: ClassVar[tuple[str, ...]] = ("oversample", "synthetic rows")
+    purpose = Purpose.GROW
+    rank = 1
+    source = "Chawla, Bowyer, Hall and Kegelmeyer, 2002"
+    citations: ClassVar[tuple[str, ...]] = (
+        "Chawla, N. V., Bowyer, K. W., Hall, L. O., & Kegelmeyer, W. P. (2002). SMOTE: Synthetic minority "
+        "over-sampling technique. Journal of Artificial Intelligence Research, 16, 321–357.",
+    )
+    handles_categories = True
+    handles_gaps = True
+
+    amount: Amount = Amount()
+    k: Partners = 5
+    placement: Literal["line", "box"] = Field(
+        default="line",
+        title="Placement",
+        description="Line puts a new row on the segment between its two parents. "
+        "Box puts it anywhere in the box that they span.",
+    )
+    distance: Distance = "standardised"
+    categories: Literal["copy", "vote"] = Field(
+        default="copy",
+        title="Categories",
+        description="Copy takes all of a new row's categories from its seed, which keeps their rates and "
+        "combinations. Vote takes each one from the majority of the neighbours (SMOTE-NC).",
+    )
+
+    def resample(self, rows: Rows, context: Context) -> Change:
+        return grow_classes(rows, self.amount, context, partial(self.plain_smote, rows))
+
+    def plain_smote(self, rows: Rows, members: Ints, count: int, context: Context) -> NewRows:
+        """Make `count` synthetic rows, with every member of the class as a parent equally often."""
+        neighbours = self.class_neighbours(rows, members, members, context.part(0, 0.8))
+        parents = share_out(count, np.ones(len(members)), context.rng)
+        return self.synthesise(rows, neighbours, parents, context.part(0.8, 1))
+
+    def synthesise(
+        self, rows: Rows, neighbours: Neighbours, parents: Ints, context: Context, steps: Floats | None = None
+    ) -> NewRows:
+        """`parents` are positions in `neighbours.of`. `steps` are the step lengths, random by default."""
+        return interpolate(
+            rows,
+            neighbours,
+            parents,
+            context,
+            placement=self.placement,
+            categories=self.categories,
+            gaps=steps,
+        )
+
+    def class_neighbours(self, rows: Rows, parents: Ints, members: Ints, context: Context) -> Neighbours:
+        """Return each parent's nearest rows among the members of its own class."""
+        neighbours = context.neighbours(rows, self.k, of=parents, among=members, distance=self.distance)
+        if neighbours.k < self.k:
+            context.note(
+                "k_lowered_for_class",
+                "Class {classes} has {size} rows, so k was lowered: it uses "
+                "{lowered:# neighbour|# neighbours} instead of {k}. Its new rows all lie on one line."
+                if len(members) == 2 and self.placement == "line"
+                else "Class {classes} has {size} rows, so k was lowered: it uses "
+                "{lowered:# neighbour|# neighbours} instead of {k}.",
+                classes=[rows.class_names[rows.labels[members[0]]]],
+                size=len(members),
+                k=self.k,
+                lowered=neighbours.k,
+                merged="{classes:# class has|# classes have} too few rows for k = {k}, so it was lowered for "
+                "them: {classes}.",
+            )
+        return neighbours
