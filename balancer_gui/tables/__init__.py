@@ -1,1 +1,1 @@
-"""From a file to a Table and back: file -> Sheet (cells as saved) -> Table (kinds and roles) -> file."""
+"""This package reads a file into a `Sheet` of raw cells, makes a typed `Table` of it, and writes files."""

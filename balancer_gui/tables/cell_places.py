@@ -1,4 +1,4 @@
-"""How a worksheet names its columns and cells. Rows and columns count from 0."""
+"""Converts between positions, which count from 0, and a worksheet's cell references, such as AB12."""
 
 from string import ascii_uppercase
 
@@ -15,5 +15,4 @@ def column_position(letters: bytes) -> int:
 
 
 def place(row: int, column: int) -> str:
-    """Such as AB12."""
     return f"{column_letters(column)}{row + 1}"

@@ -1,4 +1,4 @@
-"""The file formats, and their extensions."""
+"""Lists the file formats that Balancer and its plugins read and write, and finds the one for a file."""
 
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager
@@ -14,7 +14,7 @@ from ..numerics.progress import Progress
 Format: TypeAlias = Literal["csv", "tsv", "xlsx", "parquet", "arff"]
 
 OWN = ("csv", "tsv", "txt", "gz", "xlsx", "xlsm", "xlsb", "xls", "ods", "parquet", "arff")
-"""No plugin can claim these."""
+"""No plugin can claim these extensions."""
 READABLE = (*OWN, "tab", "dat", "data", "html", "htm", "xml")
 WRITABLE: dict[str, Format] = {
     "csv": "csv",
@@ -30,7 +30,7 @@ WRITABLE: dict[str, Format] = {
 class PluginFormat:
     method: FileFormat
     guard: Callable[[], AbstractContextManager[None]]
-    """Turns whatever the plugin raises into a refusal."""
+    """This context turns whatever the plugin raises into a refusal."""
 
     @contextmanager
     def called(self, notes: list[Note], progress: Progress, encoding: str | None = None) -> Iterator[Context]:
@@ -42,24 +42,26 @@ Formats: TypeAlias = Sequence[PluginFormat]
 
 
 def readable(formats: Formats) -> list[str]:
-    return [*READABLE, *(ending for one in formats if one.method.reads() for ending in one.method.extensions)]
+    readers = [plugin.method for plugin in formats if plugin.method.reads()]
+    return [*READABLE, *(ending for reader in readers for ending in reader.extensions)]
 
 
 def writable(formats: Formats) -> dict[str, Format | PluginFormat]:
-    """By extension."""
-    offered = {ending: one for one in formats if one.method.writes() for ending in one.method.extensions}
-    return {**WRITABLE, **offered}
+    """Return the format that writes each extension."""
+    writers = [plugin for plugin in formats if plugin.method.writes()]
+    return {**WRITABLE, **{ending: plugin for plugin in writers for ending in plugin.method.extensions}}
 
 
 def reader_of(path: Path, start: bytes, formats: Formats) -> PluginFormat | None:
-    """By the file's first bytes, or else by its name."""
-    readers = [one for one in formats if one.method.reads()]
-    signed = (one for one in readers if start.startswith(one.method.signatures))
-    return next(signed, next((one for one in readers if extension(path) in one.method.extensions), None))
+    """Find the plugin that reads a file, by the file's first bytes or else by its extension."""
+    readers = [plugin for plugin in formats if plugin.method.reads()]
+    by_signature = (plugin for plugin in readers if start.startswith(plugin.method.signatures))
+    by_extension = (plugin for plugin in readers if extension(path) in plugin.method.extensions)
+    return next(by_signature, next(by_extension, None))
 
 
 def extension(path: Path) -> str:
-    """In lower case, with no dot, and looking past `.gz`."""
+    """Return the extension in lower case and without its dot. A final `.gz` is ignored."""
     return Path(path.name.lower().removesuffix(".gz")).suffix[1:]
 
 

@@ -1,41 +1,47 @@
-"""The sizes past which Balancer refuses, before memory is spent."""
+"""Sets the size limits for files, tables and classes, and refuses what exceeds them before it uses memory."""
 
-from ..messages import Refusal, in_quotes
+from typing import Literal
+
+from ..messages import Message, Refusal, in_quotes
 
 FILE_BYTES = 4 * 2**30
 COLUMNS = 10_000
 CLASSES = 1_000
 RESULT_CELLS = 500_000_000
 EMPTY_CELLS = 2_000_000
-"""As many as a few stray cells may add to a table."""
+"""A few isolated cells may add at most this many empty cells to a table."""
 RECIPE_BYTES = 50 * 2**20
 
+_TOO_LARGE = {
+    "file": Message("The file is over the limit of 4 GB."),
+    "unpacked_file": Message("Unpacked, the file is over the limit of 4 GB."),
+    "unpacked_workbook": Message("Unpacked, the workbook is over the limit of 4 GB."),
+}
 
-def check_size(size: int, what: str = "The file") -> None:
+
+def check_size(size: int, what: Literal["file", "unpacked_file", "unpacked_workbook"] = "file") -> None:
     if size > FILE_BYTES:
-        raise Refusal(f"{what} is over the limit of 4 GB. Split it, or leave out rows or columns.")
+        template = Message("{problem} Split it, or leave out rows or columns.")
+        raise Refusal.of("file_too_large", template, problem=_TOO_LARGE[what])
 
 
 def check_width(columns: int) -> None:
     if columns > COLUMNS:
-        raise Refusal(
-            f"The table has {columns:,} columns, over the limit of {COLUMNS:,}. "
-            "Leave some out, or check the separator."
+        template = Message(
+            "The table has {count} columns, over the limit of {most}. Leave some out, or check the separator."
         )
+        raise Refusal.of("too_many_columns", template, count=columns, most=COLUMNS)
 
 
 def check_classes(target: str, classes: int, are_numbers: bool = False) -> None:
-    if classes > CLASSES and are_numbers:
-        raise Refusal(
-            f"Column {in_quotes(target)} is a measurement: it has {classes:,} different values, "
-            "over the limit of "
-            f"{CLASSES:,} classes. Make classes of it with the step 'Make a target', "
-            "or choose another column.",
-            flag="--no-target --step make_target formula=CONDITION",
-        )
     if classes > CLASSES:
-        raise Refusal(
-            f"Column {in_quotes(target)} has {classes:,} different values, "
-            f"over the limit of {CLASSES:,} classes. "
+        template = Message(
+            "Column {name} is a measurement: it has {count} different values, over the limit of {most} "
+            "classes. Make classes of it with the step 'Make a target', or choose another column."
+            if are_numbers
+            else "Column {name} has {count} different values, over the limit of {most} classes. "
             "Choose a column that holds classes as the target."
         )
+        flag = "--no-target --step make_target formula=CONDITION" if are_numbers else ""
+        name = in_quotes(target)
+        raise Refusal.of("too_many_classes", template, flag=flag, name=name, count=classes, most=CLASSES)

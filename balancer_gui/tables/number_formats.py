@@ -1,4 +1,4 @@
-"""The number formats that a workbook names only by their index. Each spreadsheet shows them its own way."""
+"""Lists the built-in number formats, which a workbook names only by index. Programs show them differently."""
 
 import re
 

@@ -1,4 +1,4 @@
-"""The analyst's choices about a table. Whatever is left unset is guessed."""
+"""Defines the analyst's choices about how a table and its columns are read. What is unset is guessed."""
 
 import codecs
 import string
@@ -8,49 +8,50 @@ from typing import Any, Literal, Self, TypeAlias
 from pydantic import BaseModel, ConfigDict, Field, field_validator
 
 from ..batches.batch import Kind, Role
-from ..messages import Remedy
+from ..messages import Message, Remedy, Text
 
 Mark: TypeAlias = Literal[".", ","]
 DateOrder: TypeAlias = Literal["day-first", "month-first"]
 
 ShownKind: TypeAlias = Literal["number", "integer", "category", "ordinal", "text", "date"]
-"""The kinds that the analyst sees and chooses from."""
+"""These are the kinds that the analyst sees and chooses from."""
 Spellings: TypeAlias = Literal["merged", "apart"]
 SEPARATORS = {"comma": ",", "semicolon": ";", "tab": "\t", "bar": "|", "space": " "}
 NO_MARK = "none"
 MARKS = {"double": '"', "single": "'", "backslash": "\\", "none": NO_MARK}
+_NOT_ONE_CHARACTER = Message("give one punctuation character, or one of: {names}")
 
 
 class Value(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
 
     def but(self, **changes: Any) -> Self:
-        """A validated copy with these fields changed."""
+        """Return a validated copy with these fields changed."""
         return type(self)(**(dict(self) | changes))
 
 
-def allowing(kind: str, label: str) -> Remedy:
+def allowing(kind: str, label: Text) -> Remedy:
     """Return the remedy that overrules a safeguard."""
     return Remedy(label, lambda settings: settings.allowing(kind), f"--allow {kind}")
 
 
 class Reading(Value):
-    """How to get cells out of a file."""
+    """These settings say how to get the cells out of a file."""
 
     sheet: str | None = None
     header_row: int | None = Field(default=None, ge=0)
-    """Counted from 1, as a spreadsheet shows it. 0 means that there is no header."""
+    """It counts from 1, as a spreadsheet does. 0 means that there is no header."""
     separator: str | None = None
     decimal: Mark | None = None
     encoding: str | None = None
     code_page: str | None = None
-    """What text is read as when it is not Unicode. By default, that goes by the system's language."""
+    """Text that is not Unicode is read in this encoding. The default depends on the system's language."""
     keep_all_rows: bool = False
     """Keep rows below the header that look like units, totals, footnotes or a repeated header."""
     quote: str | None = None
-    """The mark around a cell that holds the separator, or `NO_MARK` if such marks are only text."""
+    """This character surrounds a cell that holds the separator. `NO_MARK` makes quote marks plain text."""
     escape: str | None = None
-    """The mark before a quote mark or separator that is text, or `NO_MARK` if quote marks are doubled."""
+    """This character makes the next quote mark or separator text. With `NO_MARK`, quote marks are doubled."""
     skip_hidden: bool = False
     """Leave out a worksheet's hidden rows and columns."""
 
@@ -64,7 +65,7 @@ class Reading(Value):
     def _one_mark(cls, given: str | None) -> str | None:
         mark = MARKS.get(given or "", given)
         if mark not in (None, NO_MARK, *string.punctuation):
-            raise ValueError(f"give one punctuation character, or one of: {', '.join(MARKS)}")
+            raise ValueError(Message(_NOT_ONE_CHARACTER, names=", ".join(MARKS)))
         return mark
 
     @field_validator("encoding", "code_page")
@@ -75,14 +76,15 @@ class Reading(Value):
         try:
             "a".encode(name)
         except LookupError:
-            raise ValueError(f"'{name}' is not a known encoding; try utf-8, utf-16 or cp1252") from None
+            problem = Message("'{name}' is not a known encoding; try utf-8, utf-16 or cp1252", name=name)
+            raise ValueError(problem) from None
         return codecs.lookup(name).name
 
 
 def separator_character(given: str) -> str:
     separator = SEPARATORS.get(given, "\t" if given == r"\t" else given)
     if len(separator) != 1 or not separator.isascii() or separator in '"\r\n\0' or separator.isalnum():
-        raise ValueError(f"give one punctuation character, or one of: {', '.join(SEPARATORS)}")
+        raise ValueError(Message(_NOT_ONE_CHARACTER, names=", ".join(SEPARATORS)))
     return separator
 
 
@@ -91,17 +93,17 @@ class ColumnChoice(Value):
     role: Literal["feature", "carried"] | None = None
     decimal: Mark | None = None
     merges: Mapping[str, str] = {}
-    """Labels to replace, each with the label that it joins."""
+    """Each key is a label that is replaced by its value."""
     missing: tuple[str, ...] = ()
-    """Values that mean missing, as the file spells them or as the window shows them."""
+    """These values mean missing. They are spelled as in the file, or as the window shows them."""
     dates: DateOrder | None = None
-    """How to read a date such as 01/02/2020."""
+    """This says how to read a date such as 01/02/2020."""
     percent: bool | None = None
-    """Whether 5 and 5% both mean 0.05, or both mean 5. By default the sign decides."""
+    """If true, 5 and 5% both mean 0.05. If false, both mean 5. By default the sign decides."""
     spellings: Spellings | None = None
-    """What to do with labels that differ only in letter case, spacing or a final full stop."""
+    """This says what to do with labels that differ only in letter case, spacing or a final full stop."""
     order: tuple[str, ...] = ()
-    """Its labels from lowest to highest, which makes it ordinal. Any others follow them."""
+    """Labels from lowest to highest make the column ordinal. Any other labels follow them."""
 
     @property
     def read_as(self) -> Kind | None:
@@ -114,58 +116,59 @@ class Codes(Value):
     missing: tuple[int | float | str, ...] = ()
     missing_ranges: tuple[tuple[float, float], ...] = ()
     are_numbers: bool = False
-    """Some of its values had labels, but it was read as numbers."""
+    """It is true if some values had labels, but the column was read as numbers."""
     non_answers: tuple[int | float, ...] = ()
-    """The codes, such as that of "Don't know", that counted as missing without being declared so."""
+    """These codes, such as that of "Don't know", counted as missing without being declared so."""
 
 
 class Found(Value):
-    """How a column was read when its recipe was saved. Where a later guess would differ, this holds."""
+    """This records how a column was read when its recipe was saved. It overrules a later guess."""
 
     kind: Kind | None = None
     role: Role | None = None
     decimal: Mark | None = None
-    """Only for a column whose own cells do not settle it."""
+    """It is stored only if the column's own cells do not settle it."""
     dates: DateOrder | None = None
-    """Only for a column that a step reads."""
+    """It is stored only if a step reads the column."""
     number_labels: bool = False
     """It is a category whose labels are numbers, once the values that mean missing are gone."""
     text_labels: bool = False
     """A step reads its labels, and two of them, such as 1.1 and 1.10, would be one as numbers."""
     codes: Codes | None = None
-    """What its file declared. They hold for a later file that has the bare codes."""
+    """Its file declared these codes. They also apply to a later file that declares none."""
     position: int = 0
-    """Its place among the columns. It is stored because other programs may reorder a JSON file's keys."""
+    """The position is stored because other programs may reorder a JSON file's keys."""
     labels: tuple[str, ...] = ()
-    """A category's text labels. Another file's spellings of them are read as these."""
+    """These are a category's text labels. Another file's spellings of them are read as these."""
     order: tuple[str, ...] = ()
-    """An ordinal column's labels, from lowest to highest."""
+    """These are an ordinal column's labels, from lowest to highest."""
     missing: tuple[str, ...] = ()
-    """The marks, such as '?', that counted as missing because the column was the target."""
+    """These labels, such as '?', counted as missing because the column was the target."""
     span: tuple[float, float] | None = None
-    """The least and the greatest of its numbers, which tell whether another file is on the same scale."""
+    """The minimum and the maximum show whether another file is on the same scale."""
     percent: bool | None = None
-    """Whether its numbers had percent signs. None if that is not known."""
+    """It is true if the numbers had percent signs, and None if that is not known."""
 
     def without_values(self) -> Self:
         """Return only what says how to read the column, and nothing that its cells held."""
         return self.but(codes=None, labels=(), order=(), missing=(), span=None)
 
 
-_NO_CHOICE, _NOT_FOUND = ColumnChoice(), Found()
+_NO_CHOICE = ColumnChoice()
+_NOT_FOUND = Found()
 
 
 class TableSettings(Value):
     reading: Reading = Reading()
     target: str | None = None
     guess_target: bool = True
-    """With no target named: whether to guess one, or go without."""
+    """If no target is named, this says whether to guess one."""
     columns: Mapping[str, ColumnChoice] = {}
     found: Mapping[str, Found] = {}
     merge_spellings: bool = True
-    """Whether 'Yes' and 'yes' are one label, in columns for which the analyst has not chosen."""
+    """If true, 'Yes' and 'yes' are one label in the columns for which the analyst has not chosen."""
     allow: tuple[str, ...] = ()
-    """The safeguards that the analyst has overruled, by the kind of their notes."""
+    """These are the note kinds of the safeguards that the analyst has overruled."""
 
     def choice(self, column: str) -> ColumnChoice:
         return self.columns.get(column, _NO_CHOICE)
@@ -181,7 +184,7 @@ class TableSettings(Value):
 
     def with_checked_scale(self, column: str, **changes: Any) -> Self:
         """Record the analyst's answer about a column's numbers, so that the question is not asked again."""
-        found = {name: one.but(span=None) if name == column else one for name, one in self.found.items()}
+        found = {name: old.but(span=None) if name == column else old for name, old in self.found.items()}
         return self.with_column(column, **changes).but(found=found)
 
     def allowing(self, kind: str) -> Self:
@@ -191,7 +194,7 @@ class TableSettings(Value):
         return self.with_column(column, missing=tuple(dict.fromkeys([*self.choice(column).missing, value])))
 
     def with_whole_names(self, names: Collection[str]) -> Self:
-        """Only the table's own names tell where the column's name ends in `--missing a=b=c`."""
+        """Split `--missing a=b=c` anew, since only the table's names show where the column's name ends."""
         settings = self
         for column, choice in self.columns.items():
             for value in choice.missing:
@@ -205,18 +208,18 @@ class TableSettings(Value):
     def _without_missing(self, column: str, value: str) -> Self:
         choice = self.choice(column)
         choice = choice.but(missing=tuple(other for other in choice.missing if other != value))
-        others = {name: one for name, one in self.columns.items() if name != column}
+        others = {name: other for name, other in self.columns.items() if name != column}
         return self.but(columns=others if choice == ColumnChoice() else {**self.columns, column: choice})
 
     def with_reading(self, **changes: Any) -> Self:
         return self.but(reading=self.reading.but(**changes))
 
     def reread(self, **changes: Any) -> Self:
-        """Read in a way that gives other columns, so that the choices about the old ones are void."""
+        """Change the reading in a way that gives other columns, and drop the choices about the old ones."""
         return self.with_reading(**changes).but(columns={}, found={}, target=None, guess_target=True)
 
     def for_columns(self, names: Collection[str]) -> Self:
-        """Without the choices about any other columns."""
+        """Drop the choices about all other columns."""
         choices = self.with_whole_names(names).columns
         kept = self.but(
             columns={name: choice for name, choice in choices.items() if name in names},

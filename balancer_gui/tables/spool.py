@@ -1,4 +1,4 @@
-"""Keeping arrays in a temporary file, so that a table need not fit in memory."""
+"""Keeps arrays in a temporary file and loads them on demand, so that a table need not fit in memory."""
 
 import io
 import tempfile
@@ -16,7 +16,7 @@ Item = TypeVar("Item")
 
 
 class Spool:
-    """The file has no name, or goes when it is closed, so a killed process leaves nothing behind."""
+    """The temporary file has no name or is deleted on closing, so a killed process leaves nothing behind."""
 
     def __enter__(self) -> Self:
         self._arrays: list[SpooledArray] = []
@@ -34,11 +34,11 @@ class Spool:
 
     @property
     def sizes(self) -> list[int]:
-        """The bytes in each array."""
+        """Return each array's size in bytes."""
         return [array.size for array in self._arrays]
 
     def put(self, values: pa.Array) -> Callable[[], pa.Array]:
-        """Returns the way to get them back."""
+        """Store the values, and return a function that loads them."""
         batch = pa.record_batch([values], ["values"])
         with refusing_a_full_disk():
             start = self._file.seek(0, io.SEEK_END)
@@ -55,7 +55,7 @@ class Spool:
 
 
 class SpooledArray:
-    """One long array, stored in the chunks that it came in."""
+    """This is one long array, stored in the chunks that it came in."""
 
     def __init__(self, spool: Spool) -> None:
         self._spool = spool
@@ -81,7 +81,7 @@ class SpooledArray:
         return pa.concat_arrays(list(self.chunks()))
 
     def values_at(self, indices: Ints | list[int]) -> list[Any]:
-        """Reads only the chunks that hold them. The indices must be in order."""
+        """Read only the chunks that hold these indices, which must be sorted."""
         wanted = np.asarray(indices, np.intp)
         places = np.searchsorted(self._starts, wanted, "right") - 1
         values = []
@@ -127,7 +127,9 @@ def refusing_a_full_disk() -> Iterator[None]:
     try:
         yield
     except OSError as error:
-        raise Refusal(
-            f"A large table needs room in the temporary folder: {error.strerror or error}. "
-            "Free some space, or set TMPDIR to a folder on another disk."
+        raise Refusal.of(
+            "temporary_folder_full",
+            "A large table needs room in the temporary folder: {reason}. "
+            "Free some space, or set TMPDIR to a folder on another disk.",
+            reason=error.strerror or str(error),
         ) from None

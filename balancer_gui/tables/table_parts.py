@@ -1,4 +1,4 @@
-"""A file of any size as a run of Tables, which together are the Table that reading it whole gives.
+"""Reads a file of any size as a series of tables, which together equal the table that reading it whole gives.
 
 Each column is read whole, by the code that reads any column, and is then cut into parts on disk.
 """
@@ -16,8 +16,8 @@ from ..numerics import arrow
 from ..numerics.parallel import slices
 from ..numerics.progress import SILENT, Progress
 from .columns.codebook import Codebook
+from .columns.column_reader import ColumnReader
 from .columns.dates.text_dates import DayMonthOrder
-from .columns.kinds import ColumnReader
 from .columns.source_column import SourceColumn
 from .formats import Formats
 from .reading.sections import Section, read_sections
@@ -38,19 +38,21 @@ def read_tables(
 
     The `numeric` columns are not taken for text in a stretch of the file that leaves them empty.
     """
-    earlier: dict[str, _Outline] = {}
+    earlier: dict[str, _ColumnSummary] = {}
     for done, section in enumerate(read_sections(path, settings.reading, progress, formats)):
         settings = settings.for_columns(section.sheet.columns)
         if section.spool is None:
             yield TableMaker(section.sheet).make(settings, progress=section.progress)
             continue
-        maker = _SpoolingMaker(section.sheet, section.spool, section.part_rows)
+        maker = _SpoolingTableMaker(section.sheet, section.spool, section.part_rows)
         reading = section.progress.part(0, 0.5)
         _, roles, notes = maker.read(settings, NamedInSteps(), reading)
         if done or not section.ends_file:
-            if (agreeing := _agreeing(settings, maker.columns.outlines, earlier, numeric)) != settings:
-                _, roles, notes = maker.read(agreeing, NamedInSteps(), reading.part(1, 1))
-            settings = _remember(settings, maker.columns.outlines, earlier, section)
+            if (
+                consistent := _consistent_settings(settings, maker.columns.summaries, earlier, numeric)
+            ) != settings:
+                _, roles, notes = maker.read(consistent, NamedInSteps(), reading.part(1, 1))
+            settings = _record_section(settings, maker.columns.summaries, earlier, section)
             notes = [note for note in notes if _holds_for_the_file(note, earlier, section)]
         parts = maker.columns.parts
         orders = {
@@ -67,8 +69,8 @@ def read_tables(
 
 
 @dataclass(frozen=True)
-class _Outline:
-    """A column without its values."""
+class _ColumnSummary:
+    """This is what is known of a column, without its values."""
 
     kind: Kind
     decimal: Mark | None
@@ -84,53 +86,47 @@ class _Outline:
 
 class _SpooledColumns(MutableMapping[str, SourceColumn]):
     def __init__(self, spool: Spool, parts: list[slice]) -> None:
-        self._spool, self.parts = spool, parts
+        self._spool = spool
+        self.parts = parts
         self._values: dict[str, SpooledArray] = {}
-        self.outlines: dict[str, _Outline] = {}
+        self.summaries: dict[str, _ColumnSummary] = {}
 
     def __setitem__(self, name: str, column: SourceColumn) -> None:
         self._values[name] = self._spool.new_array()
         for part in self.parts:
             self._values[name].append(column.values[part])
         is_numeric = arrow.is_numeric(column.values)
-        self.outlines[name] = _Outline(
+        self.summaries[name] = _ColumnSummary(
             column.kind, column.decimal, column.notes, is_numeric, not column.filled, column.codebook
         )
 
     def __getitem__(self, name: str) -> SourceColumn:
-        outline = self.outlines[name]
-        return SourceColumn(
-            name, outline.kind, self._values[name].whole(), outline.decimal, outline.notes, outline.codebook
-        )
+        return self._column(name, self._values[name].whole(), with_notes=True)
 
     def __delitem__(self, name: str) -> None:
-        del self._values[name], self.outlines[name]
+        del self._values[name], self.summaries[name]
 
     def __iter__(self) -> Iterator[str]:
-        return iter(self.outlines)
+        return iter(self.summaries)
 
     def __len__(self) -> int:
-        return len(self.outlines)
+        return len(self.summaries)
 
     def chunks(self, name: str) -> Iterator[pa.Array]:
         return self._values[name].chunks()
 
     def part(self, position: int) -> dict[str, SourceColumn]:
-        return {
-            name: SourceColumn(
-                name,
-                outline.kind,
-                self._values[name].chunk(position),
-                outline.decimal,
-                () if position else outline.notes,
-                outline.codebook,
-            )
-            for name, outline in self.outlines.items()
-        }
+        chunks = ((name, values.chunk(position)) for name, values in self._values.items())
+        return {name: self._column(name, chunk, with_notes=not position) for name, chunk in chunks}
+
+    def _column(self, name: str, values: pa.Array, with_notes: bool) -> SourceColumn:
+        summary = self.summaries[name]
+        notes = summary.notes if with_notes else ()
+        return SourceColumn(name, summary.kind, values, summary.decimal, notes, summary.codebook)
 
 
-class _SpoolingMaker(TableMaker):
-    """Holds one column at a time, and so remembers none."""
+class _SpoolingTableMaker(TableMaker):
+    """It caches nothing, so that only one column is in memory at a time."""
 
     def __init__(self, sheet: Sheet, spool: Spool, part_rows: int) -> None:
         super().__init__(sheet)
@@ -156,51 +152,56 @@ class _SpoolingMaker(TableMaker):
         for done, name in enumerate(self.sheet.columns):
             progress(done / len(self.sheet.columns))
             read(name)
-        for name in list(unsettled):  # Only now is it known which marks the other columns have.
+        for name in list(unsettled):  # The other columns' decimal marks are known only after the first pass.
             progress(1)
             read(name)
         return self.columns
 
 
-def _agreeing(
+def _consistent_settings(
     settings: TableSettings,
-    outlines: dict[str, _Outline],
-    earlier: dict[str, _Outline],
+    summaries: dict[str, _ColumnSummary],
+    earlier: dict[str, _ColumnSummary],
     numeric: Collection[str],
 ) -> TableSettings:
-    """What was text in an earlier section stays text of that kind."""
-    for name, outline in outlines.items():
+    """Return settings in which a column that was text in an earlier section stays text of that kind."""
+    for name, summary in summaries.items():
         before = earlier.get(name)
         if before and not before.is_numeric:
-            if outline.kind != before.kind:
+            if summary.kind != before.kind:
                 settings = settings.with_column(name, kind=before.kind)
-        elif outline.is_empty and not outline.is_numeric and (before or name in numeric):
+        elif summary.is_empty and not summary.is_numeric and (before or name in numeric):
             settings = settings.with_column(name, kind="number")
     return settings
 
 
-def _remember(
-    settings: TableSettings, outlines: dict[str, _Outline], earlier: dict[str, _Outline], section: Section
+def _record_section(
+    settings: TableSettings,
+    summaries: dict[str, _ColumnSummary],
+    earlier: dict[str, _ColumnSummary],
+    section: Section,
 ) -> TableSettings:
-    """Adds to `earlier`, and refuses what contradicts it. Returns the settings for the next section."""
-    for name, outline in outlines.items():
-        if outline.is_empty:
+    """Add to `earlier`, refuse what contradicts it, and return the settings for the next section."""
+    for name, summary in summaries.items():
+        if summary.is_empty:
             continue
-        before = earlier.setdefault(name, outline)
-        if outline.is_numeric != before.is_numeric or len({before.unit, outline.unit} - {None}) > 1:
-            row = section.sheet.file_rows[0] - 1
-            raise Refusal(
-                f"Column {in_quotes(name)} holds one sort of value up to row {row:,}, and another after it. "
+        before = earlier.setdefault(name, summary)
+        if summary.is_numeric != before.is_numeric or len({before.unit, summary.unit} - {None}) > 1:
+            raise Refusal.of(
+                "kind_changes_in_file",
+                "Column {name} holds one sort of value up to row {row}, and another after it. "
                 "Say whether to read it as text or as numbers.",
                 flag=" or ".join(command_line("--kind", f"{name}={kind}") for kind in ("text", "number")),
+                name=in_quotes(name),
+                row=section.sheet.file_rows[0] - 1,
             )
-        if outline.unit:
-            earlier[name] = outline
-        if outline.decimal and not settings.choice(name).decimal:
-            settings = settings.with_column(name, decimal=outline.decimal)
+        if summary.unit:
+            earlier[name] = summary
+        if summary.decimal and not settings.choice(name).decimal:
+            settings = settings.with_column(name, decimal=summary.decimal)
     return settings
 
 
-def _holds_for_the_file(note: Note, earlier: dict[str, _Outline], section: Section) -> bool:
+def _holds_for_the_file(note: Note, earlier: dict[str, _ColumnSummary], section: Section) -> bool:
     """A column that is empty in one section may be filled in another."""
     return note.kind != "empty_column" or (section.ends_file and note.columns[0] not in earlier)

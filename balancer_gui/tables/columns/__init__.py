@@ -1,1 +1,1 @@
-"""Giving each column of a sheet its kind and its values."""
+"""This package gives each column of a sheet its kind, such as number or category, and parses its values."""

@@ -1,22 +1,28 @@
-"""Asking about numbers that are 100 or 1,000 times off from those that a recipe was saved with."""
+"""Asks the analyst about numbers that are 100 or 1,000 times off from those that a recipe was saved with."""
+
+from typing import Any
 
 import numpy as np
 
-from ...messages import Note, Remedy, command_line
+from ...messages import Message, Note, Remedy, command_line
 from ...numerics import arrow
 from ...numerics.arrays import Floats
 from ..settings import Found, Mark
 from ..sheet import Cells
-from .column_notes import MARK_NAMES, other_mark
+from .column_notes import MARK_FLAGS, other_mark
 from .numbers import EITHER_WAY, parse_numbers
 from .source_column import SourceColumn
 
 SCALE_CHANGED = "scale_changed"
 _FAR = 0.5
-"""In powers of ten, so about three times."""
-_FAR_OFF = (
-    "Column {columns} has values such as {example:.10g}, "
-    "where the recipe's table had {low:.10g} to {high:.10g}. "
+"""This distance is in powers of ten, so it is a factor of about three."""
+_PERCENTAGES = Message(
+    "Column {columns} has values such as {example:.10g}, where the recipe's table had {low:.10g} to "
+    "{high:.10g}. Are they percentages, so that 5 and 5% both mean 0.05?"
+)
+_OTHER_MARK = Message(
+    "Column {columns} has values such as {example:.10g}, where the recipe's table had {low:.10g} to "
+    "{high:.10g}. The other decimal mark would fit. Which one does this file have?"
 )
 
 
@@ -28,29 +34,21 @@ def scale_question(column: SourceColumn, cells: Cells, found: Found) -> Note | N
     numbers = numbers[np.isfinite(numbers) & (numbers != 0)]
     if not len(numbers) or not any(found.span):
         return None
-    span, name = found.span, column.name
+    name = column.name
     if _has_percent_changed(numbers, column.codebook.has_percent_signs, found):
-        text = "Are they percentages, so that 5 and 5% both mean 0.05?"
-        remedies = [_percent(name, "Yes, 5 means 0.05", True), _percent(name, "No, 5 means 5", False)]
-    elif column.decimal and _other_mark_fits(numbers, cells, column.decimal, span):
-        text = "The other decimal mark would fit. Which one does this file have?"
-        remedies = [_mark(name, other_mark(column.decimal)), _mark(name, column.decimal)]
+        template = _PERCENTAGES
+        remedies = [_percent_remedy(name, True), _percent_remedy(name, False)]
+    elif column.decimal and _other_mark_fits(numbers, cells, column.decimal, found.span):
+        template = _OTHER_MARK
+        remedies = [_mark_remedy(name, other_mark(column.decimal)), _mark_remedy(name, column.decimal)]
     else:
         return None
-    return Note.of(
-        SCALE_CHANGED,
-        _FAR_OFF + text,
-        "question",
-        columns=[name],
-        remedies=remedies,
-        example=numbers[0],
-        low=span[0],
-        high=span[1],
-    )
+    values: dict[str, Any] = {"example": numbers[0], "low": found.span[0], "high": found.span[1]}
+    return Note.of(SCALE_CHANGED, template, "question", columns=[name], remedies=remedies, **values)
 
 
 def _distance(numbers: Floats, span: tuple[float, float]) -> float:
-    """How many powers of ten a typical value lies outside the sizes that the span covers."""
+    """Return how many powers of ten a typical value lies outside the magnitudes that the span covers."""
     least, greatest = sorted(np.abs(span))
     sizes = np.log10(np.abs(numbers))
     above = sizes - np.log10(greatest)
@@ -86,12 +84,13 @@ def _other_mark_fits(numbers: Floats, cells: Cells, mark: Mark, span: tuple[floa
     return not len(other.strays) and _fits_better(numbers, values[np.isfinite(values) & (values != 0)], span)
 
 
-def _percent(name: str, label: str, percent: bool) -> Remedy:
+def _percent_remedy(name: str, percent: bool) -> Remedy:
     flag = command_line("--percent", f"{name}={'yes' if percent else 'no'}")
+    label = Message("Yes, 5 means 0.05" if percent else "No, 5 means 5")
     return Remedy(label, lambda settings: settings.with_checked_scale(name, percent=percent), flag)
 
 
-def _mark(name: str, mark: Mark) -> Remedy:
-    flag = command_line("--decimal", f"{name}={MARK_NAMES[mark]}")
-    label = f"A decimal {MARK_NAMES[mark]}"
+def _mark_remedy(name: str, mark: Mark) -> Remedy:
+    flag = command_line("--decimal", f"{name}={MARK_FLAGS[mark]}")
+    label = Message("A decimal point" if mark == "." else "A decimal comma")
     return Remedy(label, lambda settings: settings.with_checked_scale(name, decimal=mark), flag)

@@ -1,4 +1,4 @@
-"""Codes that stand for labels or for missing values, as statistics packages keep them."""
+"""Decodes the value labels and missing-value codes of statistics packages, and keeps them for the export."""
 
 import math
 import re
@@ -32,20 +32,20 @@ _CODE_FOR_NO_ANSWER = re.compile(r"-\d+|[89]|9+[4-8]|9{2,}|7{2,}|8{2,}")
 
 @dataclass(frozen=True, eq=False)
 class Codebook:
-    """What an export needs to give a column back as its file had it."""
+    """This is what an export needs to write a column as its file had it."""
 
     metadata: ColumnMetadata = NO_METADATA
     codes: Mapping[str, Code] = field(default_factory=dict)
-    """The code of each label, where the cells hold labels instead."""
+    """If the cells hold labels, this gives the code of each label."""
     missing: pa.Array | None = None
-    """For each row, the code that its gap was declared with, or null."""
+    """Each row that is missing because of its code has that code here. The other rows have null."""
     non_answers: tuple[float, ...] = ()
-    """The codes, such as that of "Don't know", that count as missing without being declared so."""
+    """These codes, such as that of "Don't know", count as missing without being declared so."""
 
     def only_label(self) -> "Codebook":
-        """For values in other units."""
-        about = ColumnMetadata(label=self.metadata.label, hidden=self.metadata.hidden)
-        return NO_CODEBOOK if about == NO_METADATA else Codebook(about)
+        """Return the codebook for values that have been converted to other units."""
+        metadata = ColumnMetadata(label=self.metadata.label, hidden=self.metadata.hidden)
+        return NO_CODEBOOK if metadata == NO_METADATA else Codebook(metadata)
 
     @property
     def has_percent_signs(self) -> bool:
@@ -56,69 +56,66 @@ class Codebook:
         return "ordinal" if kind == "category" and self.metadata.ordered else kind
 
     def but(self, **changes: object) -> "Codebook":
-        """With these changes to its metadata."""
+        """Return a copy with these changes to its metadata."""
         return replace(self, metadata=replace(self.metadata, **changes))  # type: ignore[arg-type]
 
 
 NO_CODEBOOK = Codebook()
 
 
-def decoded(
-    values: pa.Array,
-    metadata: ColumnMetadata,
-    kind: Kind | None,
-    saved: Codes | None,
-    *,
-    keep_non_answers: bool,
+def decode(
+    values: pa.Array, metadata: ColumnMetadata, kind: Kind | None, saved: Codes | None, keep_non_answers: bool
 ) -> tuple[pa.Array, Codebook]:
-    """Return the values with gaps for the missing codes, and with labels for codes unless they are numbers.
+    """Blank the codes that mean missing, and replace the others by their labels unless they are amounts.
 
     `saved` tells how the column was read when its recipe was saved. A few rows could suggest otherwise.
     """
     if metadata is NO_METADATA:
         return values, NO_CODEBOOK
-    gaps = declared_missing(values, metadata)
+    is_missing = declared_missing(values, metadata)
     labels: dict[Any, str] = valid_labels(values, metadata)
-    levels = Levels.of(arrow.blanked(values, gaps)) if labels else None
+    levels = Levels.of(arrow.blanked(values, is_missing)) if labels else None
     present = levels.values.to_pylist() if levels else []
-    is_numeric = kind in NUMERIC and arrow.is_numeric(values)
-    unanswered: list[float] = []
+    is_numeric = False
+    non_answers: list[float] = []
     if arrow.is_numeric(values) and kind in (None, *NUMERIC):
-        unanswered = list(saved.non_answers) if saved and saved.are_numbers else _non_answers(present, labels)
-        if saved and (saved.are_numbers or saved.labels):
-            is_numeric |= saved.are_numbers
-        else:
-            is_numeric |= _are_measured(present, labels, unanswered, metadata.measure)
-    unanswered = unanswered if is_numeric and not keep_non_answers else []
-    if unanswered:
-        gaps = gaps | np.isin(arrow.floats(values), unanswered)
-    missing = arrow.blanked(values, ~gaps) if gaps.any() else None
-    book = Codebook(metadata, missing=missing, non_answers=tuple(unanswered))
+        non_answers = (
+            list(saved.non_answers) if saved and saved.are_numbers else _non_answers(present, labels)
+        )
+        is_numeric = kind in NUMERIC or _are_numbers(present, labels, non_answers, metadata.measure, saved)
+    non_answers = non_answers if is_numeric and not keep_non_answers else []
+    if non_answers:
+        is_missing = is_missing | np.isin(arrow.floats(values), non_answers)
+    missing = arrow.blanked(values, ~is_missing) if is_missing.any() else None
+    codebook = Codebook(metadata, missing=missing, non_answers=tuple(non_answers))
     if levels is None or is_numeric:
-        return arrow.blanked(values, gaps), book
-    shown = _told_apart(dict(zip(present, as_text(levels.values).to_pylist(), strict=True)) | labels)
-    values = arrow.picked(pa.array([shown[code] for code in present], arrow.TEXT), levels.codes)
-    book = replace(book, codes={label: code for code, label in shown.items()})
-    return values, book.but(categories=tuple(shown.values()))
+        return arrow.blanked(values, is_missing), codebook
+    labels = _distinct_labels(dict(zip(present, as_text(levels.values).to_pylist(), strict=True)) | labels)
+    values = arrow.picked(pa.array([labels[code] for code in present], arrow.TEXT), levels.codes)
+    codebook = replace(codebook, codes={label: code for code, label in labels.items()})
+    return values, codebook.but(categories=tuple(labels.values()))
 
 
-def to_save(book: Codebook) -> Codes | None:
-    about, largest = book.metadata, sys.float_info.max
-    labels = about.value_labels.items() if book.codes else ()
+def to_save(codebook: Codebook) -> Codes | None:
+    metadata = codebook.metadata
+    largest = sys.float_info.max
+    labels = metadata.value_labels.items() if codebook.codes else ()
     codes = Codes(
         labels=tuple((code, label) for code, label in labels if _is_finite(code)),
-        missing=tuple(filter(_is_finite, about.missing_values)),
-        missing_ranges=tuple((max(low, -largest), min(high, largest)) for low, high in about.missing_ranges),
-        are_numbers=bool(book.non_answers or (about.value_labels and not book.codes)),
-        non_answers=tuple(filter(_is_finite, book.non_answers)),
+        missing=tuple(filter(_is_finite, metadata.missing_values)),
+        missing_ranges=tuple(
+            (max(low, -largest), min(high, largest)) for low, high in metadata.missing_ranges
+        ),
+        are_numbers=bool(codebook.non_answers or (metadata.value_labels and not codebook.codes)),
+        non_answers=tuple(filter(_is_finite, codebook.non_answers)),
     )
     return None if codes == Codes() else codes
 
 
 def with_saved_codes(cells: Cells, saved: Codes | None) -> Cells:
-    """For a file that declares nothing itself. Cells that hold labels already are left as they are."""
-    about = cells.metadata
-    if saved is None or about.value_labels or about.missing_values or about.missing_ranges:
+    """Apply a recipe's codes to a file that declares none. Cells that already hold labels stay unchanged."""
+    metadata = cells.metadata
+    if saved is None or metadata.value_labels or metadata.missing_values or metadata.missing_ranges:
         return cells
     are_text = any(isinstance(code, str) for code in (*dict(saved.labels), *saved.missing))
     only_labels = pa.array(set(dict(saved.labels).values()) - dict(saved.labels).keys(), arrow.TEXT)
@@ -130,10 +127,10 @@ def with_saved_codes(cells: Cells, saved: Codes | None) -> Cells:
             return cells
         cells = Cells(numbers.values, decimal=numbers.decimal)
     labels = {} if any(looks_like_number(label) for _, label in saved.labels) else dict(saved.labels)
-    about = replace(
-        about, value_labels=labels, missing_values=saved.missing, missing_ranges=saved.missing_ranges
+    metadata = replace(
+        metadata, value_labels=labels, missing_values=saved.missing, missing_ranges=saved.missing_ranges
     )
-    return replace(cells, metadata=about)
+    return replace(cells, metadata=metadata)
 
 
 def declared_missing(values: pa.Array, metadata: ColumnMetadata) -> Flags:
@@ -150,19 +147,23 @@ def declared_missing(values: pa.Array, metadata: ColumnMetadata) -> Flags:
 
 
 def valid_labels(values: pa.Array, metadata: ColumnMetadata) -> dict[Code, str]:
-    """The value labels that fit the column, without those of its missing values."""
+    """Return the value labels that fit the column's type, without those of its missing values."""
     is_text = arrow.is_text(values)
     codes = [
         code for code, label in metadata.value_labels.items() if isinstance(code, str) == is_text and label
     ]
     if not codes or not (is_text or arrow.is_numeric(values)):
         return {}
-    gaps = declared_missing(pa.array(codes, arrow.TEXT if is_text else pa.float64()), metadata)
-    return {code: metadata.value_labels[code] for code, is_gap in zip(codes, gaps, strict=True) if not is_gap}
+    is_missing = declared_missing(pa.array(codes, arrow.TEXT if is_text else pa.float64()), metadata)
+    return {
+        code: metadata.value_labels[code]
+        for code, missing in zip(codes, is_missing, strict=True)
+        if not missing
+    }
 
 
-def _told_apart(labels: dict[Code, str]) -> dict[Code, str]:
-    """In the order of the codes. Two that share a label do not become one."""
+def _distinct_labels(labels: dict[Code, str]) -> dict[Code, str]:
+    """Sort the labels by code, and add the code to any label that two codes share."""
     counts = Counter(labels.values())
     return {
         code: label if counts[label] == 1 else f"{label} ({str(code).removesuffix('.0')})"
@@ -187,7 +188,8 @@ def doubtful_codes(present: Collection[float], labels: Mapping[float, str]) -> l
     answers = {*present, *labels} - customary
     if not answers - labels.keys():
         return []
-    low, high = min(answers), max(answers)
+    low = min(answers)
+    high = max(answers)
     above = {code for code in customary if code > high}
     # A scale from -3 to 3 is labelled at both ends.
     below = {code for code in customary if code < 0 <= low and -code not in labels.keys() - customary}
@@ -196,36 +198,42 @@ def doubtful_codes(present: Collection[float], labels: Mapping[float, str]) -> l
 
 def _non_answers(present: Collection[float], labels: Mapping[float, str]) -> list[float]:
     """Return the codes of labels such as "Don't know", unless they are in a scale's middle or start it."""
-    worded = {code for code, label in labels.items() if is_non_answer(label)}
-    answers = {*present, *labels} - worded
-    low, high = min(answers, default=0), max(answers, default=0)
+    labelled = {code for code, label in labels.items() if is_non_answer(label)}
+    answers = {*present, *labels} - labelled
+    low = min(answers, default=0)
+    high = max(answers, default=0)
     return sorted(
-        code for code in worded if not (low < code < high and code < _LONGEST_SCALE) and (code, low) != (1, 2)
+        code
+        for code in labelled
+        if not (low < code < high and code < _LONGEST_SCALE) and (code, low) != (1, 2)
     )
 
 
-def _are_measured(
+def _are_numbers(
     present: Collection[float],
     labels: Mapping[float, str],
-    unanswered: Collection[float],
+    non_answers: Collection[float],
     measure: Measure | None,
+    saved: Codes | None,
 ) -> bool:
     """Return whether the answers are amounts or the points of a scale, and not codes."""
+    if saved and (saved.are_numbers or saved.labels):
+        return saved.are_numbers
 
     def without(codes: Collection[float]) -> tuple[set[float], dict[float, str]]:
         return set(present) - set(codes), {code: label for code, label in labels.items() if code not in codes}
 
-    present, labels = without(unanswered)
+    present, labels = without(non_answers)
     present, labels = without(doubtful_codes(present, labels))
-    worded = sorted(code for code, label in labels.items() if label.strip() != str(code))
-    unlabelled = set(present) - set(worded)
+    labelled = sorted(code for code, label in labels.items() if label.strip() != str(code))
+    unlabelled = set(present) - set(labelled)
     if len(present) > max(_LONGEST_SCALE, 2 * (len(present) - len(unlabelled))):
         return True
-    if not worded or not unlabelled:
-        return not worded
-    if len(worded) == 1:  # As in 0 for "none", or 8 for "eight or more".
-        is_at_an_end = not min(unlabelled) < worded[0] < max(unlabelled)
+    if not labelled or not unlabelled:
+        return not labelled
+    if len(labelled) == 1:  # Examples are 0 for "none", and 8 for "eight or more".
+        is_at_an_end = not min(unlabelled) < labelled[0] < max(unlabelled)
         return is_at_an_end and len(unlabelled) > 1 and measure != "nominal"
-    steps = [high - low for low, high in pairwise(worded)]
-    has_labelled_ends = worded[0] < min(unlabelled) and max(unlabelled) < worded[-1]
+    steps = [high - low for low, high in pairwise(labelled)]
+    has_labelled_ends = labelled[0] < min(unlabelled) and max(unlabelled) < labelled[-1]
     return has_labelled_ends and min(steps) > 1 and max(steps) - min(steps) <= 1

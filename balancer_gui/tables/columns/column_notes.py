@@ -1,33 +1,49 @@
-"""What is said about how a column was read, and the remedies that go with it."""
+"""Builds the notes that tell the analyst how a column was read, with the remedies that change the reading."""
 
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, Literal
 
-from ...messages import Level, Message, Note, Remedy, ShortList, command_line
+from ...messages import Level, Message, Note, Remedy, ShortList, Text, command_line
 from ..settings import Mark, TableSettings, allowing
-from .number_signs import UNIT
+from .numbers import UNIT
 
 NON_ANSWERS = "non_answers"
-ON_MISSING = (NON_ANSWERS, "made_missing", "missing_not_found", "missing_both_ways", "declared_missing")
-"""The kinds of note about values that were chosen or declared to mean missing."""
-MARK_NAMES = {".": "point", ",": "comma"}
-_USE_MARK = {".": "Use a decimal point", ",": "Use a decimal comma"}
-# By the hint's source, and by whether the example's own mark is taken for the decimal one.
+MISSING_VALUE_KINDS = (
+    NON_ANSWERS,
+    "made_missing",
+    "missing_not_found",
+    "missing_both_ways",
+    "declared_missing",
+)
+MARK_FLAGS = {".": "point", ",": "comma"}
+_AS_NUMBERS = Message("Read as numbers")
+AS_CATEGORY = Message("Make it a category")
+_AS_MISSING = Message("Treat as missing")
+KEEP_APART = Message("Keep them apart")
+# The keys are the hint's source, and whether the example's own mark is taken as the decimal mark.
 _GUESSED_MARK = {
-    ("columns", True): "Column {columns}: {example} is read as about {fraction:.1f}, "
-    "because other columns have a decimal {mark}.",
-    ("columns", False): "Column {columns}: {example} is read as {whole}, "
-    "because other columns have a decimal {mark}.",
-    ("recipe", True): "Column {columns}: {example} is read as about {fraction:.1f}, "
-    "because it was read so when the recipe was saved.",
-    ("recipe", False): "Column {columns}: {example} is read as {whole}, "
-    "because it was read so when the recipe was saved.",
-    ("separator", True): "Column {columns}: {example} is read as about {fraction:.1f}, "
-    "because files separated by commas have a decimal point.",
-    ("settings", False): "Column {columns}: {example} is read as {whole}, "
-    "because the import settings have a decimal {mark}.",
+    ("columns", True): Message(
+        "Column {columns}: {example} is read as about {fraction:.1f}, because other columns have {mark}."
+    ),
+    ("columns", False): Message(
+        "Column {columns}: {example} is read as {whole}, because other columns have {mark}."
+    ),
+    ("recipe", True): Message(
+        "Column {columns}: {example} is read as about {fraction:.1f}, "
+        "because it was read so when the recipe was saved."
+    ),
+    ("recipe", False): Message(
+        "Column {columns}: {example} is read as {whole}, because it was read so when the recipe was saved."
+    ),
+    ("separator", True): Message(
+        "Column {columns}: {example} is read as about {fraction:.1f}, "
+        "because files separated by commas have a decimal point."
+    ),
+    ("settings", False): Message(
+        "Column {columns}: {example} is read as {whole}, because the import settings have {mark}."
+    ),
 }
 
 
@@ -45,29 +61,23 @@ def codes_kept(name: str, example: str) -> Note:
         "codes_kept_as_text",
         "Column {columns} holds codes such as {example}, so it is kept as text.",
         columns=[name],
-        remedies=[choose(name, "Read as numbers", kind="number")],
+        remedies=[choose(name, _AS_NUMBERS, kind="number")],
         merged="{notes} columns hold codes such as {example}, so they are kept as text: {columns}.",
         example=example,
     )
 
 
 def text_among_numbers(name: str, cells: ShortList, *, few: bool) -> Note:
-    if few:
-        template = (
-            "Column {columns} is nearly all numbers, and is not used as numbers because of "
-            "{count:# cell|# cells}: {cells}."
-        )
-    else:
-        template = (
-            "Column {columns} mixes numbers and text, and is not used as numbers because of "
-            "{count:# cell|# cells}: {cells}."
-        )
     return Note.of(
         "text_among_numbers" if few else "numbers_and_text",
-        template,
+        "Column {columns} is nearly all numbers, and is not used as numbers because of "
+        "{count:# cell|# cells}: {cells}."
+        if few
+        else "Column {columns} mixes numbers and text, and is not used as numbers because of "
+        "{count:# cell|# cells}: {cells}.",
         "warning",
         columns=[name],
-        remedies=[choose(name, "Treat as missing", kind="number")],
+        remedies=[choose(name, _AS_MISSING, kind="number")],
         merged="{notes} columns are not used as numbers, because of {count} cells of text: {columns}. "
         "The first has {cells}.",
         count=cells.total,
@@ -88,11 +98,12 @@ def missing_words(name: str, words: list[str], rows: ShortList) -> Note:
 
 
 def made_missing(name: str, values: tuple[str, ...], count: int) -> Note:
+    undo = Remedy(Message("Use as values again"), lambda settings: settings.with_column(name, missing=()))
     return Note.of(
         "made_missing",
         "Column {columns}: {given!q} {given:counts|count} as missing, in {count:# cell|# cells} (as chosen).",
         columns=[name],
-        remedies=[Remedy("Use as values again", lambda settings: settings.with_column(name, missing=()))],
+        remedies=[undo],
         merged="The chosen values count as missing, in {count} cells of {notes} columns: {columns}.",
         given=values,
         count=count,
@@ -113,14 +124,11 @@ def missing_not_found(name: str, values: list[str]) -> Note:
 
 
 def missing_both_ways(name: str, value: str) -> Note:
-    return Note.of(
-        "missing_both_ways",
+    template = Message(
         "Column {columns}: both {given}% and the cells that are read as {given} count as missing. "
-        "To mean only one, give it with its percent sign.",
-        "warning",
-        columns=[name],
-        given=value,
+        "To mean only one, give it with its percent sign."
     )
+    return Note.of("missing_both_ways", template, "warning", columns=[name], given=value)
 
 
 def text_as_missing(name: str, cells: ShortList) -> Note:
@@ -161,7 +169,7 @@ def amounts_with_a_unit(name: str, unit: str) -> Note:
         "amounts_with_a_unit",
         "Column {columns} is not used as numbers, because of the {unit!q} in its cells.",
         columns=[name],
-        remedies=[choose(name, "Read as numbers", kind="number")],
+        remedies=[choose(name, _AS_NUMBERS, kind="number")],
         merged="{notes} columns are not used as numbers, because of units such as {unit!q}: {columns}.",
         unit=unit,
     )
@@ -206,7 +214,7 @@ def non_answers(name: str, labels: list[str], count: int) -> Note:
         NON_ANSWERS,
         "Column {columns}: {labels!q} {labels:counts|count} as missing, in {count:# cell|# cells}.",
         columns=[name],
-        remedies=[allowing(NON_ANSWERS, "Use their codes as numbers")],
+        remedies=[allowing(NON_ANSWERS, Message("Use their codes as numbers"))],
         merged="Answers such as {labels!q} count as missing, in {count} cells of {notes} columns: {columns}.",
         labels=tuple(labels),
         count=count,
@@ -218,13 +226,14 @@ def labels_not_used(name: str, example: str) -> Note:
         "labels_not_used",
         "Column {columns} is read as numbers, since few of them have a label, such as {label!q}.",
         columns=[name],
-        remedies=[choose(name, "Make it a category", kind="category")],
+        remedies=[choose(name, AS_CATEGORY, kind="category")],
         merged="{notes} columns are read as numbers, since few of their values have a label: {columns}.",
         label=example,
     )
 
 
 def doubtful_codes(name: str, labels: Mapping[Any, str]) -> Note:
+    codes = tuple(Message("{code!q} for {label!q}", code=code, label=text) for code, text in labels.items())
     return Note.of(
         "doubtful_codes",
         "Column {columns} holds numbers, and also {codes}. Do such codes mean that there is no answer?",
@@ -233,9 +242,7 @@ def doubtful_codes(name: str, labels: Mapping[Any, str]) -> Note:
         remedies=[treat_as_missing(name, list(map(str, labels)))],
         merged="{notes} columns hold numbers, and also codes such as {codes}: {columns}. "
         "Do such codes mean that there is no answer?",
-        codes=tuple(
-            Message("{code!q} for {label!q}", code=code, label=label) for code, label in labels.items()
-        ),
+        codes=codes,
     )
 
 
@@ -244,19 +251,9 @@ def named_as_codes(name: str) -> Note:
         "named_as_codes",
         "Column {columns} is a category, because its name says that its few numbers are codes.",
         columns=[name],
-        remedies=[choose(name, "Read as numbers", kind="integer")],
+        remedies=[choose(name, _AS_NUMBERS, kind="integer")],
         merged="{notes} columns are categories, because their names say that their numbers are codes: "
         "{columns}.",
-    )
-
-
-def may_be_times(name: str) -> Note:
-    return Note.of(
-        "may_be_times",
-        "Column {columns} is used as numbers, but all of them could be Unix times.",
-        columns=[name],
-        remedies=[choose(name, "Read as dates", kind="date")],
-        merged="{notes} columns are used as numbers, but all of those could be Unix times: {columns}.",
     )
 
 
@@ -267,8 +264,27 @@ def now_dates(name: str) -> Note:
         "To use it in a step, take its YEAR or MONTH.",
         "question",
         columns=[name],
-        remedies=[choose(name, "Keep as dates", kind="date")],
+        remedies=[choose(name, Message("Keep as dates"), kind="date")],
         merged="{notes} columns hold dates, but were read as numbers when the recipe was saved: {columns}.",
+    )
+
+
+def kind_from_recipe(name: str, kind: Message) -> Note:
+    template = Message("Column {columns} is read as {kind}, as when the recipe was saved.")
+    merged = Message("{notes} columns are read as when the recipe was saved: {columns}.")
+    return Note.of("kind_from_recipe", template, columns=[name], merged=merged, kind=kind)
+
+
+def cannot_be_feature(name: str, kind: str) -> Note:
+    return Note.of(
+        "cannot_be_feature",
+        "Column {columns} is text, so it cannot be a feature. To use it, make it a category."
+        if kind == "text"
+        else "Column {columns} is date, so it cannot be a feature. To use it, make it a category.",
+        "warning",
+        columns=[name],
+        merged="{notes} columns are text or dates, so they cannot be features: {columns}. "
+        "To use them, make them categories.",
     )
 
 
@@ -277,7 +293,7 @@ def declared_nominal(name: str) -> Note:
         "declared_nominal",
         "Column {columns} is a category, because the file declares it as nominal.",
         columns=[name],
-        remedies=[choose(name, "Read as numbers", kind="integer")],
+        remedies=[choose(name, _AS_NUMBERS, kind="integer")],
         merged="{notes} columns of numbers are categories, "
         "because the file declares them as nominal: {columns}.",
     )
@@ -287,16 +303,16 @@ def number_dates(name: str, example: str) -> Note:
     return Note.of(
         "number_dates",
         "Column {columns} holds dates as numbers, such as {example}. It is not a feature, "
-        "and formulas and exports "
-        "take it as dates.",
+        "and formulas and exports take it as dates.",
         columns=[name],
-        remedies=[choose(name, "Read as numbers", kind="number")],
+        remedies=[choose(name, _AS_NUMBERS, kind="number")],
         merged="{notes} columns hold dates as numbers, so they are not features: {columns}.",
         example=example,
     )
 
 
 def percent_signs_mixed(name: str, cells: ShortList) -> Note:
+    flag = command_line("--percent", f"{name}=yes")
     return Note.of(
         "percent_signs_mixed",
         "Column {columns} holds percentages, but {count:# number has|# numbers have} no percent sign: "
@@ -304,28 +320,12 @@ def percent_signs_mixed(name: str, cells: ShortList) -> Note:
         "warning",
         columns=[name],
         remedies=[
-            Remedy(
-                "Read as percentages",
-                lambda settings: settings.with_column(name, percent=True),
-                command_line("--percent", f"{name}=yes"),
-            )
+            Remedy(Message("Read as percentages"), lambda table: table.with_column(name, percent=True), flag)
         ],
         merged="{notes} columns hold percentages, but some numbers have no percent sign: {columns}. "
         "The first has {cells}.",
         count=cells.total,
         cells=cells,
-    )
-
-
-def few_far_apart(name: str, values: tuple[str, ...]) -> Note:
-    return Note.of(
-        "may_be_codes",
-        "Column {columns} holds only {values}. If those are codes, new rows should not fall between them.",
-        columns=[name],
-        remedies=[choose(name, "Make it a category", kind="category")],
-        merged="{notes} columns hold only a few whole numbers: {columns}. "
-        "If those are codes, new rows should not fall between them.",
-        values=values,
     )
 
 
@@ -335,7 +335,7 @@ def joined_spellings(name: str, spellings: list[str]) -> Note:
         "Column {columns}: {spellings!q} are the same number. Are they codes that differ?",
         "warning",
         columns=[name],
-        remedies=[choose(name, "Keep them apart", kind="category")],
+        remedies=[choose(name, KEEP_APART, kind="category")],
         merged="{notes} columns spell one number in two ways, as in {spellings!q}: {columns}. "
         "Are they codes that differ?",
         spellings=tuple(spellings),
@@ -359,7 +359,7 @@ def joined_classes(name: str, spellings: list[str]) -> Note:
         "Column {columns}: {spellings!q} are the same number, so they count as one class.",
         "warning",
         columns=[name],
-        remedies=[choose(name, "Keep them apart", kind="category")],
+        remedies=[choose(name, KEEP_APART, kind="category")],
         spellings=tuple(spellings),
     )
 
@@ -368,24 +368,24 @@ def treat_as_missing(name: str, values: Sequence[str]) -> Remedy:
     def edit(settings: TableSettings) -> TableSettings:
         return settings.with_column(name, missing=(*settings.choice(name).missing, *values))
 
-    return Remedy(
-        "Treat as missing", edit, " ".join(command_line("--missing", f"{name}={value}") for value in values)
-    )
+    flag = " ".join(command_line("--missing", f"{name}={value}") for value in values)
+    return Remedy(_AS_MISSING, edit, flag)
 
 
 def keep_as_text(name: str) -> Remedy:
-    return choose(name, "Keep as text", kind="text")
+    return choose(name, Message("Keep as text"), kind="text")
 
 
-def choose(name: str, label: str, **change: Any) -> Remedy:
+def choose(name: str, label: Text, **change: Any) -> Remedy:
+    """Return the remedy that changes one choice about a column."""
     ((option, value),) = change.items()
     flag = command_line(f"--{option}", f"{name}={value}")
     return Remedy(label, lambda settings: settings.with_column(name, **change), flag)
 
 
 @dataclass(frozen=True)
-class Hint:
-    """The decimal mark that something outside a column suggests."""
+class DecimalHint:
+    """This is the decimal mark that something outside a column suggests."""
 
     decimal: Mark
     source: Literal["columns", "recipe", "separator", "settings"]
@@ -395,7 +395,7 @@ def other_mark(mark: Mark) -> Mark:
     return "," if mark == "." else "."
 
 
-def guessed_mark(name: str, example: str, hint: Hint, level: Level = "info") -> Note:
+def guessed_mark(name: str, example: str, hint: DecimalHint, level: Level = "info") -> Note:
     return Note.of(
         "decimal_mark_guessed",
         _GUESSED_MARK[hint.source, hint.decimal in example],
@@ -404,25 +404,19 @@ def guessed_mark(name: str, example: str, hint: Hint, level: Level = "info") -> 
         remedies=[_use_mark(name, other_mark(hint.decimal))],
         merged="{notes} columns hold numbers such as {example}, whose own cells do not settle the decimal "
         "mark. Check how they are read: {columns}.",
-        mark=MARK_NAMES[hint.decimal],
+        mark=Message("a decimal point" if hint.decimal == "." else "a decimal comma"),
         **_both_readings(example),
     )
 
 
 def unsettled_mark(name: str, example: str) -> Note:
-    if "." in example:
-        template = (
-            "Column {columns} holds numbers such as {example}, which could be about {fraction:.1f} or "
-            "{whole}. Nothing in the file settles it, so choose the decimal mark."
-        )
-    else:
-        template = (
-            "Column {columns} holds numbers such as {example}, which could be {whole} or about "
-            "{fraction:.1f}. Nothing in the file settles it, so choose the decimal mark."
-        )
     return Note.of(
         "decimal_mark_unsettled",
-        template,
+        "Column {columns} holds numbers such as {example}, which could be about {fraction:.1f} or "
+        "{whole}. Nothing in the file settles it, so choose the decimal mark."
+        if "." in example
+        else "Column {columns} holds numbers such as {example}, which could be {whole} or about "
+        "{fraction:.1f}. Nothing in the file settles it, so choose the decimal mark.",
         "question",
         columns=[name],
         remedies=[_use_mark(name, "."), _use_mark(name, ","), keep_as_text(name)],
@@ -435,16 +429,17 @@ def unsettled_mark(name: str, example: str) -> Note:
 def contradicted_mark(name: str, written: Mark, cell: str, row: int) -> Note:
     return Note.of(
         "decimal_mark_contradicted",
-        "Column {columns} is set to a decimal {chosen}, but is written with a {written}: {cell!q} in row "
+        "Column {columns} is set to a decimal comma, but is written with a point: {cell!q} in row "
+        "{row:d}. Change the decimal mark, for this column or for the whole file."
+        if written == "."
+        else "Column {columns} is set to a decimal point, but is written with a comma: {cell!q} in row "
         "{row:d}. Change the decimal mark, for this column or for the whole file.",
         "question",
         columns=[name],
         remedies=[_use_mark(name, written), keep_as_text(name)],
-        flag=f"--decimal {MARK_NAMES[written]}",
+        flag=f"--decimal {MARK_FLAGS[written]}",
         merged="{notes} columns are written with another decimal mark than they are set to: {columns}. "
         "Change the decimal mark, for these columns or for the whole file.",
-        chosen=MARK_NAMES[other_mark(written)],
-        written=MARK_NAMES[written],
         cell=cell,
         row=row,
     )
@@ -456,4 +451,6 @@ def _both_readings(example: str) -> dict[str, Any]:
 
 
 def _use_mark(name: str, mark: Mark) -> Remedy:
-    return choose(name, _USE_MARK[mark], decimal=mark)
+    return choose(
+        name, Message("Use a decimal point" if mark == "." else "Use a decimal comma"), decimal=mark
+    )

@@ -1,4 +1,4 @@
-"""Merging a column's labels: those that the analyst chose, and other spellings of one word."""
+"""Merges a category's labels, as chosen or where they spell one word, and puts a scale's labels in order."""
 
 import re
 import unicodedata
@@ -8,11 +8,13 @@ from dataclasses import replace
 
 import pyarrow as pa
 
+from ...api.formats.metadata import Measure
+from ...batches.label_order import is_non_answer, scale_order
 from ...messages import Level, Message, Note, Remedy, ShortList
 from ...numerics import arrow
 from ...numerics.cell_text import as_text
-from ..settings import ColumnChoice
-from .column_notes import choose
+from ..settings import ColumnChoice, Found
+from .column_notes import KEEP_APART, choose
 from .likely_kind import can_be_grouped
 from .numbers import looks_like_number, parse_numbers
 from .source_column import SourceColumn
@@ -21,30 +23,33 @@ _INTO = Message("{old!q} into {new!q}")
 _MOST_COMPARED = 50_000
 _TWO_LETTER_WORDS = {"no", "ja", "si", "sí", "ok", "on", "up", "az", "ev", "iş"}
 _LETTERS = re.compile(r"[^\W\d_]+")
+_MEASURES: dict[str, Measure] = {
+    "category": "nominal",
+    "ordinal": "ordinal",
+    "number": "scale",
+    "integer": "scale",
+}
+_SHORTEST_SCALE = 3
+_LONGEST_SCALE = 30
 
 
 def with_chosen_merges(column: SourceColumn, merges: Mapping[str, str]) -> SourceColumn:
     """Merge the labels that the analyst chose to merge, whatever the column's type."""
     if not merges or not column.filled or not can_be_grouped(column.values):
         return column
-    places = {label: _place_of(label, column) for label in merges}
+    places = {label: _level_position(label, column) for label in merges}
     done = {column.levels.names[place]: merges[label] for label, place in places.items() if place is not None}
     # A DataFrame's text keeps the spaces that reading a file takes off.
     done = {label: merges[label.strip()] for label in column.levels.names if label.strip() in merges} | done
-    notes = []
-    if done:
-        name = column.name
-        undo = Remedy("Keep them apart", lambda settings: settings.with_column(name, merges={}))
-        template = "Column {columns}: merged {labels} (as chosen)."
-        notes.append(
-            Note.of("labels_merged", template, columns=[name], remedies=[undo], labels=_pairs(_INTO, done))
-        )
-    else:
-        template = "Column {columns} has no label {labels!q} to merge. Check the spelling."
-        notes.append(
-            Note.of("merge_not_found", template, "warning", columns=[column.name], labels=tuple(merges))
-        )
-    return relabelled(column, {**merges, **done} if done else {}, *notes)
+    name = column.name
+    if not done:
+        template = Message("Column {columns} has no label {labels!q} to merge. Check the spelling.")
+        note = Note.of("merge_not_found", template, "warning", columns=[name], labels=tuple(merges))
+        return with_labels(column, {}, note)
+    undo = Remedy(KEEP_APART, lambda settings: settings.with_column(name, merges={}))
+    template = Message("Column {columns}: merged {labels} (as chosen).")
+    note = Note.of("labels_merged", template, columns=[name], remedies=[undo], labels=_pairs(_INTO, done))
+    return with_labels(column, {**merges, **done}, note)
 
 
 def with_one_spelling(
@@ -64,46 +69,42 @@ def with_one_spelling(
     if not (variants := _variants(column, _without_case, settled)):
         return column
     if choice.spellings is None and not by_default:
-        return relabelled(column, {}, _labels_alike(column.name, variants, "warning"))
-    if choice.spellings is None and any(_may_differ(*pair) for pair in variants.items()):
-        is_declared = bool(column.codebook.metadata.categories)
-        return (
-            column
-            if is_declared
-            else relabelled(column, {}, _labels_alike(column.name, variants, "question"))
-        )
+        return with_labels(column, {}, _labels_alike(column.name, variants, "warning"))
+    if choice.spellings is None and any(_case_may_matter(*pair) for pair in variants.items()):
+        if column.codebook.metadata.categories:
+            return column
+        return with_labels(column, {}, _labels_alike(column.name, variants, "question"))
     merged = {old: choice.merges.get(new, new) for old, new in variants.items()}
     note = Note.of(
         "spellings_merged",
         "Column {columns}: {labels}.",
         columns=[column.name],
-        remedies=[choose(column.name, "Keep them apart", spellings="apart")],
+        remedies=[choose(column.name, KEEP_APART, spellings="apart")],
         merged="Labels that differ only in letter case, spacing or a full stop are merged in {columns}.",
         labels=ShortList.of(_pairs(Message("{old!q} is read as {new!q}"), variants)),
     )
-    return relabelled(
-        column, {old: None if new in choice.missing else new for old, new in merged.items()}, note
-    )
+    labels = {old: None if new in choice.missing else new for old, new in merged.items()}
+    return with_labels(column, labels, note)
 
 
-def relabelled(column: SourceColumn, labels: Mapping[str, str | None], *notes: Note) -> SourceColumn:
+def with_labels(column: SourceColumn, labels: Mapping[str, str | None], *notes: Note) -> SourceColumn:
     """Return the column with these labels replaced, and with the notes. None makes a missing value."""
     column_notes = (*column.notes, *notes)
     if not labels:
         return replace(column, notes=column_notes)
     levels = _in_type_of(column, [labels.get(label, label) for label in column.levels.names])
-    book = column.codebook
-    if declared := book.metadata.categories:
+    codebook = column.codebook
+    if declared := codebook.metadata.categories:
         renamed = dict.fromkeys(labels.get(str(label), label) for label in declared)
-        book = book.but(categories=tuple(label for label in renamed if label is not None))
+        codebook = codebook.but(categories=tuple(label for label in renamed if label is not None))
     kind = column.kind if levels.type == column.values.type or arrow.is_numeric(levels) else "category"
     if kind == "integer" and pa.types.is_floating(levels.type) and (arrow.floats(levels) % 1 > 0).any():
         kind = "number"
     values = arrow.picked(levels, column.levels.codes)
-    return replace(column, kind=kind, values=values, notes=column_notes, codebook=book)
+    return replace(column, kind=kind, values=values, notes=column_notes, codebook=codebook)
 
 
-def _place_of(label: str, column: SourceColumn) -> int | None:
+def _level_position(label: str, column: SourceColumn) -> int | None:
     """Find a label among the column's levels. A number matches however it is spelled."""
     if label in column.levels.names:
         return column.levels.names.index(label)
@@ -127,9 +128,9 @@ def _in_type_of(column: SourceColumn, labels: list[str | None]) -> pa.Array:
 
 
 def _without_formula_guards(column: SourceColumn, known: Collection[str]) -> SourceColumn:
-    """An export put an apostrophe before each label that a spreadsheet would run as a formula."""
+    """Remove the apostrophe that an export puts before a label that looks like a spreadsheet formula."""
     guarded = [label for label in column.levels.names if label.startswith("'") and label not in known]
-    return relabelled(column, {label: label[1:] for label in guarded if label[1:] in known})
+    return with_labels(column, {label: label[1:] for label in guarded if label[1:] in known})
 
 
 def _with_composed_letters(column: SourceColumn) -> SourceColumn:
@@ -137,12 +138,9 @@ def _with_composed_letters(column: SourceColumn) -> SourceColumn:
     same = _variants(column, lambda label: unicodedata.normalize("NFC", label), ())
     if not same:
         return column
-    template = "Column {columns}: merged {labels} (the same letters, stored in two ways)."
-    return relabelled(
-        column,
-        same,
-        Note.of("same_letters_merged", template, columns=[column.name], labels=_pairs(_INTO, same)),
-    )
+    template = Message("Column {columns}: merged {labels} (the same letters, stored in two ways).")
+    note = Note.of("same_letters_merged", template, columns=[column.name], labels=_pairs(_INTO, same))
+    return with_labels(column, same, note)
 
 
 def _variants(column: SourceColumn, key: Callable[[str], str], settled: Collection[str]) -> dict[str, str]:
@@ -157,8 +155,8 @@ def _variants(column: SourceColumn, key: Callable[[str], str], settled: Collecti
     for shared, group in groups.items():
         kept = preferred.get(shared, min(group)[1])
         variants |= {label: kept for _, label in sorted(group) if label != kept}
-    untouchable = set(settled)
-    return {label: kept for label, kept in variants.items() if label not in untouchable}
+    settled = set(settled)
+    return {label: kept for label, kept in variants.items() if label not in settled}
 
 
 def _without_spacing(label: str) -> str:
@@ -170,9 +168,10 @@ def _without_case(label: str) -> str:
     return _without_spacing(label).replace("İ", "i").casefold().replace("ı", "i")
 
 
-def _may_differ(label: str, other: str) -> bool:
-    """Whether the letter case may carry meaning, as it does in the genotypes Aa and aa."""
-    label, other = _without_spacing(label), _without_spacing(other)
+def _case_may_matter(label: str, other: str) -> bool:
+    """Return whether the letter case may carry meaning, as it does in the genotypes Aa and aa."""
+    label = _without_spacing(label)
+    other = _without_spacing(other)
     if label == other:
         return False
     letters = map(set, zip(label, other, strict=False))
@@ -188,16 +187,14 @@ def _is_a_word(label: str) -> bool:
 
 
 def _labels_alike(name: str, variants: Mapping[str, str], level: Level) -> Note:
-    doubtful = [pair for pair in variants.items() if _may_differ(*pair)]
+    doubtful = [pair for pair in variants.items() if _case_may_matter(*pair)]
+    merge = choose(name, Message("Merge them"), spellings="merged")
     return Note.of(
         "labels_alike",
         "Column {columns} has labels that look alike, such as {labels}. Are they the same?",
         level,
         columns=[name],
-        remedies=[
-            choose(name, "Merge them", spellings="merged"),
-            choose(name, "Keep them apart", spellings="apart"),
-        ],
+        remedies=[merge, choose(name, KEEP_APART, spellings="apart")],
         merged="{notes} columns have labels that look alike: {columns}. Are they the same?",
         labels=_pairs(Message("{old!q} and {new!q}"), dict(doubtful[:1] or list(variants.items())[:1])),
     )
@@ -205,3 +202,53 @@ def _labels_alike(name: str, variants: Mapping[str, str], level: Level) -> Note:
 
 def _pairs(template: Message, labels: Mapping[str, str]) -> tuple[Message, ...]:
     return tuple(Message(template, old=old, new=new) for old, new in labels.items())
+
+
+def with_order(column: SourceColumn, choice: ColumnChoice, found: Found | None) -> SourceColumn:
+    """Make the column ordinal if its labels have an order. `found` is how its recipe read it, if one did."""
+    codebook = column.codebook
+    notes = column.notes
+    kind = "ordinal" if choice.order else choice.kind
+    if codebook.metadata.measure and kind in _MEASURES:
+        codebook = codebook.but(measure=_MEASURES[kind])
+    if column.kind == "category":
+        if order := _order_of(column, choice, found):
+            categories = tuple(dict.fromkeys([*order, *_labels_of(column)]))
+            codebook = codebook.but(categories=categories, ordered=True)
+        elif codebook.metadata.ordered:
+            codebook = codebook.but(ordered=False)
+        if unknown := tuple(label for label in choice.order if label not in _labels_of(column)):
+            template = Message(
+                "Column {columns} has no label {labels!q} to put in order. Check the spelling."
+            )
+            notes += (Note.of("order_not_found", template, "warning", columns=[column.name], labels=unknown),)
+    return column if codebook is column.codebook else replace(column, codebook=codebook, notes=notes)
+
+
+def _labels_of(column: SourceColumn) -> list[str]:
+    """Return the labels that the file declares, in its order, and then any others."""
+    return list(dict.fromkeys([*map(str, column.codebook.metadata.categories), *column.levels.names]))
+
+
+def _order_of(column: SourceColumn, choice: ColumnChoice, found: Found | None) -> list[str]:
+    """Take the order from the analyst's choice, the recipe, the file, or else the labels' meaning."""
+    is_ranked = column.codebook.metadata.ordered
+    if choice.order or choice.kind == "category":
+        return list(choice.order)
+    if found and found.order:
+        return list(found.order)
+    if is_ranked or choice.kind == "ordinal":
+        return (not is_ranked and _order_by_meaning(column)) or _labels_of(column)
+    if found or not arrow.is_text(column.values) or len(column.levels) > _LONGEST_SCALE:
+        return []
+    order = _order_by_meaning(column)
+    return order if len(order) >= _SHORTEST_SCALE else []
+
+
+def _order_by_meaning(column: SourceColumn) -> list[str]:
+    """A scale that the file declares from the top down keeps that order."""
+    labels = _labels_of(column)
+    order = scale_order(labels)
+    answers = [label for label in order if not is_non_answer(label)]
+    is_reversed = [label for label in labels if label in answers] == answers[::-1]
+    return labels if order and column.codebook.codes and is_reversed else order

@@ -1,4 +1,4 @@
-"""The kind that a column's values suggest."""
+"""Guesses from a column's values whether it holds numbers, integers, categories, dates or free text."""
 
 import numpy as np
 import pyarrow as pa
@@ -14,13 +14,8 @@ FEWEST_IDS = 30
 
 
 def can_be_grouped(values: pa.Array) -> bool:
-    kind = values.type
-    return (
-        arrow.is_text(values)
-        or arrow.is_numeric(values)
-        or pa.types.is_boolean(kind)
-        or pa.types.is_temporal(kind)
-    )
+    is_other_scalar = pa.types.is_boolean(values.type) or pa.types.is_temporal(values.type)
+    return arrow.is_text(values) or arrow.is_numeric(values) or is_other_scalar
 
 
 def are_few_codes(values: pa.Array) -> bool:
@@ -62,7 +57,8 @@ def kind_of_other(values: pa.Array) -> Kind:
         return "date" if pa.types.is_temporal(values.type) else "text"
     if holds_dates(values):
         return "date"
-    filled, distinct = len(values) - values.null_count, pc.count_distinct(values).as_py()
+    filled = len(values) - values.null_count
+    distinct = pc.count_distinct(values).as_py()
     mostly_different = distinct > filled * (0.9 if filled <= 100 else 0.5) and filled >= 5
     wordy = distinct > 50 and pc.mean(pc.utf8_length(values)).as_py() > 60
     return "text" if mostly_different or wordy or not filled else "category"

@@ -1,4 +1,4 @@
-"""Reading a column in which some values mean missing, as if those cells were empty."""
+"""Reads a column in which the analyst chose some values to mean missing, as if those cells were empty."""
 
 import unicodedata
 from collections.abc import Collection
@@ -17,9 +17,9 @@ from ..settings import ColumnChoice, DateOrder, Mark
 from ..sheet import Cells
 from . import column_notes
 from .codebook import Codebook
-from .column_notes import Hint, other_mark
+from .column_notes import DecimalHint, other_mark
+from .column_reader import ColumnReader
 from .dates.date_spellings import day_of
-from .kinds import ColumnReader
 from .numbers import looks_like_number, parse_numbers, worth_parsing
 from .source_column import SourceColumn
 
@@ -27,7 +27,7 @@ _MIDNIGHTS = (" 00:00:00", "T00:00:00", " 00:00")
 
 
 class BlankingReader(ColumnReader):
-    """Words go at once. Numbers go after a first reading, which alone tells that '0,0' is 0."""
+    """It blanks words at once. It blanks numbers after a first reading, which shows that '0,0' is 0."""
 
     def __init__(
         self, name: str, cells: Cells, choice: ColumnChoice, file_rows: Ints, codebook: Codebook
@@ -45,19 +45,21 @@ class BlankingReader(ColumnReader):
                 cells = _untyped_if_numbers(cells, choice)
         super().__init__(name, cells, choice, file_rows, codebook)
 
-    def read(self, hint: Hint | None) -> SourceColumn:
-        column, gaps = super().read(hint), np.zeros_like(self._words)
-        notes, unmatched = [], []
+    def read(self, hint: DecimalHint | None) -> SourceColumn:
+        column = super().read(hint)
+        is_missing = np.zeros_like(self._words)
+        notes = []
+        unmatched = []
         for value in self.choice.missing:
-            found = self._holding(value, column)
-            if (percent := self._holding_percent(value, column) & ~found).any() and found.any():
+            found = self._cells_holding(value, column)
+            if (percent := self._cells_holding_percent(value, column) & ~found).any() and found.any():
                 notes.append(column_notes.missing_both_ways(self.name, value))
-            gaps |= found | percent
+            is_missing |= found | percent
             if not (found.any() or percent.any() or value in self._words_found):
                 unmatched.append(value)
-        if gaps.any() or self.choice.merges:
-            column = self._read_without(gaps, column.decimal, hint)
-        if count := int(np.count_nonzero(gaps | self._words)):
+        if is_missing.any() or self.choice.merges:
+            column = self._read_without(is_missing, column.decimal, hint)
+        if count := int(np.count_nonzero(is_missing | self._words)):
             notes.insert(0, column_notes.made_missing(self.name, self.choice.missing, count))
         if unmatched:
             notes.append(column_notes.missing_not_found(self.name, unmatched))
@@ -66,8 +68,8 @@ class BlankingReader(ColumnReader):
             column = replace(column, codebook=column.codebook.but(categories=kept))
         return replace(column, notes=(*notes, *column.notes))
 
-    def _holding(self, value: str, column: SourceColumn) -> Flags:
-        """The cells that hold it as they were saved, or as they are read."""
+    def _cells_holding(self, value: str, column: SourceColumn) -> Flags:
+        """Find the cells that hold the value, either as they were saved or as they are read."""
         found = np.zeros_like(self._words)
         for label in _labels_for(value, self.choice):
             if not arrow.is_numeric(self.cells.values):
@@ -76,17 +78,19 @@ class BlankingReader(ColumnReader):
                 found |= _equal_to(column.values, label, column.decimal)
         return found
 
-    def _holding_percent(self, value: str, column: SourceColumn) -> Flags:
+    def _cells_holding_percent(self, value: str, column: SourceColumn) -> Flags:
         """5 also stands for '5%', though that is read as 0.05."""
         if not (self.numbers and self.numbers.unit == "%" and arrow.is_numeric(column.values)):
             return np.zeros_like(self._words)
         has_sign = arrow.matches(self.cells.values, "%")
         return has_sign & _equal_to(column.values, f"{value}%", column.decimal)
 
-    def _read_without(self, gaps: Flags, mark: Mark | None, hint: Hint | None) -> SourceColumn:
-        cells = _blanked(self.cells, gaps)
+    def _read_without(self, is_missing: Flags, mark: Mark | None, hint: DecimalHint | None) -> SourceColumn:
+        cells = _blanked(self.cells, is_missing)
         if cells.as_saved and not (arrow.floats(cells.values) % 1 > 0).any():
-            cells = _blanked(cells.as_saved(), gaps)  # Only the text tells whether the rest are integers.
+            cells = _blanked(
+                cells.as_saved(), is_missing
+            )  # Only the text tells whether the rest are integers.
         merges = {old: new for old, new in self.choice.merges.items() if new not in self.choice.missing}
         choice = self.choice.but(merges=merges)
         reader = ColumnReader(self.name, cells, choice, self.file_rows, self.codebook)
@@ -97,12 +101,12 @@ class BlankingReader(ColumnReader):
 
 
 def _labels_for(value: str, choice: ColumnChoice) -> list[str]:
-    """The value, and the labels that are merged into it."""
+    """Return the value and the labels that are merged into it."""
     return [value, *(old for old, new in choice.merges.items() if new == value)]
 
 
-def _blanked(cells: Cells, gaps: Flags) -> Cells:
-    return replace(cells, values=arrow.blanked(cells.values, gaps))
+def _blanked(cells: Cells, is_missing: Flags) -> Cells:
+    return replace(cells, values=arrow.blanked(cells.values, is_missing))
 
 
 def _untyped_if_numbers(cells: Cells, choice: ColumnChoice) -> Cells:
@@ -131,7 +135,7 @@ def _spelled_as(values: pa.Array, labels: Collection[str]) -> Flags:
 
 
 def _spellings_of(label: str) -> set[str]:
-    """As other sources would have typed it: True as true, or a day as its midnight."""
+    """Return the ways in which other programs write the label: True as true, or a day as its midnight."""
     label = label.strip()
     if label.lower() in ("true", "false"):
         return {label, label.lower(), label.upper(), label.title()}
@@ -143,10 +147,10 @@ def _spellings_of(label: str) -> set[str]:
 
 
 def _equal_to(numbers: pa.Array, label: str, mark: Mark | None) -> Flags:
-    """A point is read as the window shows it, and a comma as the column has it."""
+    """Match the label as a number. A point is read as in the window, and a comma as in the column."""
     first: Mark = (mark or ".") if "," in label else "."
-    for one in (first, other_mark(first)):
-        if (wanted := parse_numbers(pa.array([label.strip()], arrow.TEXT), one)).count:
+    for decimal in (first, other_mark(first)):
+        if (wanted := parse_numbers(pa.array([label.strip()], arrow.TEXT), decimal)).count:
             if not pa.types.is_integer(numbers.type):
                 number = arrow.floats(wanted.values)[0]
                 with np.errstate(over="ignore"):

@@ -1,6 +1,7 @@
-"""Finding the numbers in a column of text, however they are spelled."""
+"""Parses the numbers in a column of text, with either decimal mark, thousands separators, signs and units."""
 
 import re
+import unicodedata
 from dataclasses import dataclass, field, replace
 
 import numpy as np
@@ -10,8 +11,8 @@ import pyarrow.compute as pc
 from ...numerics import arrow
 from ...numerics.arrays import Flags, Ints
 from ..settings import Mark
-from .number_signs import SPACES, UNIT, plain_digits, with_minus_in_front, with_plain_digits, without_unit
 
+UNIT = r"(?:[$€£₺¥₹%]|TL)"
 MISSING_WORDS = frozenset(
     {
         *("?", "-", "--", "–", "—", ".", "na", "n/a", "n.a.", "n.a", "nan", "-nan", "null", "none", "nil"),
@@ -24,11 +25,18 @@ MISSING_WORDS = frozenset(
 )
 
 _UNKNOWN = {"??", "???", "unk", "not known", "not available", "unbekannt"}
+_SPACES = " \u00a0\u202f\u2009"
+_ANY_UNIT = r"[\pL\p{Sc}°%][\pL\p{Sc}°/²³]{0,7}\.?"
+_AMOUNT = rf"[-+−]?\d[\d.,'’{_SPACES}]*"
+_MULTIPLIERS = {"k", "m", "b", "bn", "mn", "mio", "bin", "million", "thousand", "lakh", "cr"}
+_CURRENCY = re.compile(r"rs\.?|rp\.?|rm|kr\.?|inr|usd|eur|gbp|chf|try|[a-z]{1,2}\$", re.IGNORECASE)
+_FOREIGN_SIGNS = dict(zip("．，－＋％＄￥٫٬", ".,-+%$¥.,", strict=True))
+_TRAILING_MINUS = rf"^([^-+−(]*\d(?:[{_SPACES}]?{UNIT})?) ?[-−]$"
 _EXPONENT = r"(?:[eE][+-]?\d{1,3})?"
-_INFINITY = r"^[+-]?(?i:inf|infinity)$"
+_INF = r"^[+-]?(?i:inf|infinity)$"
 EITHER_WAY = r"^[+-]?[1-9]\d{0,2}[.,]\d{3}$"
 _LOOSE = re.compile(
-    rf"(?:{UNIT} ?)?[-+−(]?{UNIT}?[{SPACES}]?[.,]?\d[\d.,'’{SPACES}]*{_EXPONENT}{UNIT}?\)?[−-]?|{_INFINITY}",
+    rf"(?:{UNIT} ?)?[-+−(]?{UNIT}?[{_SPACES}]?[.,]?\d[\d.,'’{_SPACES}]*{_EXPONENT}{UNIT}?\)?[−-]?|{_INF}",
     re.ASCII,
 )
 
@@ -37,7 +45,7 @@ def _grammar(decimal: str, thousands: str) -> str:
     whole = (
         rf"(?:\d+|[1-9]\d{{0,2}}(?:[{thousands}]\d{{3}})+|[1-9]\d?(?:[{thousands}]\d\d)+[{thousands}]\d{{3}})"
     )
-    return rf"^[+-]?(?:{whole}(?:[{decimal}]\d*)?|[{decimal}]\d+){_EXPONENT}$|{_INFINITY}"
+    return rf"^[+-]?(?:{whole}(?:[{decimal}]\d*)?|[{decimal}]\d+){_EXPONENT}$|{_INF}"
 
 
 _GRAMMARS: dict[Mark, str] = {".": _grammar(".", ","), ",": _grammar(",", ".")}
@@ -50,21 +58,21 @@ def _no_rows() -> Ints:
 @dataclass(frozen=True, eq=False)
 class Numbers:
     values: pa.Array
-    """int64 or float64, and null where a cell holds no number."""
+    """They are int64 or float64, and null where a cell holds no number."""
     decimal: Mark | None = None
-    """The decimal mark that the column proves, or was given."""
+    """This is the decimal mark that the column proves, or was given."""
     unsettled: str | None = None
-    """A cell such as '1.234', when nothing in the column tells which way to read it."""
+    """This is a cell such as '1.234', if nothing in the column shows which way to read it."""
     words: Ints = field(default_factory=_no_rows)
-    """The cells that hold a word for 'missing'."""
+    """The cells at these positions hold a word for 'missing'."""
     strays: Ints = field(default_factory=_no_rows)
-    """The cells that hold anything else."""
+    """The cells at these positions hold any other text."""
     unit: str = ""
-    """The currency, percent sign or other unit that was taken off."""
+    """This currency, percent sign or other unit was removed."""
     code: str | None = None
-    """A cell that would lose something as a number: leading zeros, a phone number's plus, or digits."""
+    """This cell would lose something as a number: leading zeros, a phone number's plus, or digits."""
     trailing_minus: str | None = None
-    """A cell such as '88.47-'."""
+    """This is a cell such as '88.47-', if there is one."""
 
     @property
     def count(self) -> int:
@@ -72,7 +80,7 @@ class Numbers:
 
 
 def looks_like_number(cell: str) -> bool:
-    return _LOOSE.fullmatch(cell if cell.isascii() else plain_digits(cell)) is not None
+    return _LOOSE.fullmatch(cell if cell.isascii() else "".join(map(_ascii_digit, cell))) is not None
 
 
 def is_missing_word(cell: str) -> bool:
@@ -80,7 +88,7 @@ def is_missing_word(cell: str) -> bool:
 
 
 def missing_labels(labels: pa.Array) -> list[str]:
-    """Those that seem to mean missing. 'None' and its like are usually an answer, and so is - beside +."""
+    """Return the labels that seem to mean missing. 'None' is usually an answer, and so is - beside +."""
     plain = pc.utf8_lower(pc.utf8_trim_whitespace(labels))
     words = (MISSING_WORDS - {"none", "nil", "yok"}) | _UNKNOWN
     words -= {"-", "--", "–"} if arrow.matches(plain, r"^\++$").any() else set()
@@ -88,9 +96,9 @@ def missing_labels(labels: pa.Array) -> list[str]:
 
 
 def worth_parsing(cells: pa.Array) -> bool:
-    """A quick look, to spare plain text the full search."""
-    seen = [cell for cell in arrow.sample(cells, 200).to_pylist() if not is_missing_word(cell)]
-    return 2 * sum(map(looks_like_number, seen)) >= len(seen)
+    """Check a sample for numbers, so that plain text is spared the full parsing."""
+    sample = [cell for cell in arrow.sample(cells, 200).to_pylist() if not is_missing_word(cell)]
+    return 2 * sum(map(looks_like_number, sample)) >= len(sample)
 
 
 def parse_numbers(
@@ -100,23 +108,22 @@ def parse_numbers(
     if stored is not None and stored.any():
         typed = parse_numbers(arrow.blanked(cells, stored), decimal, any_unit=any_unit)
         true = parse_numbers(arrow.blanked(cells, ~stored), ".")
-        same = typed.values.type == true.values.type
-        parts = [
-            part.values if same else part.values.cast(pa.float64(), safe=False) for part in (typed, true)
-        ]
+        parts = [typed.values, true.values]
+        if typed.values.type != true.values.type:
+            parts = [part.cast(pa.float64(), safe=False) for part in parts]
         return replace(typed, values=pc.coalesce(*parts))
-    numbers = _plainly_spelled(cells, decimal)
+    numbers = _parse_plain(cells, decimal)
     if numbers is None:
         words = arrow.flags(pc.is_in(pc.utf8_lower(cells), pa.array(sorted(MISSING_WORDS), arrow.TEXT)))
-        cells = with_plain_digits(arrow.blanked(cells, words))
-        plain = _plainly_spelled(cells, decimal) if words.any() else None
-        numbers = plain or _freely_spelled(cells, decimal, any_unit)
+        cells = _with_ascii_digits(arrow.blanked(cells, words))
+        plain = _parse_plain(cells, decimal) if words.any() else None
+        numbers = plain or _parse_formatted(cells, decimal, any_unit)
         numbers = replace(numbers, words=np.flatnonzero(words))
     return replace(numbers, code=_first_code(cells, numbers))
 
 
-def _plainly_spelled(cells: pa.Array, decimal: Mark | None) -> Numbers | None:
-    """The fast way, for columns with one mark at most and nothing else but digits, signs and exponents."""
+def _parse_plain(cells: pa.Array, decimal: Mark | None) -> Numbers | None:
+    """This is the fast path, for cells with only digits, signs, exponents and one kind of decimal mark."""
     characters = arrow.raw_bytes(cells.drop_null())  # A blanked cell keeps its bytes.
     marks = [mark for mark in _GRAMMARS if (characters == ord(mark)).any()]
     if len(marks) > 1 or (marks and decimal not in (None, marks[0])) or characters.max(initial=0) > ord("e"):
@@ -124,15 +131,15 @@ def _plainly_spelled(cells: pa.Array, decimal: Mark | None) -> Numbers | None:
     bare = arrow.with_byte_replaced(cells, ",", ".") if marks == [","] else cells
     if not marks and (characters == ord("+")).any():  # Arrow would take +1 for a fraction.
         bare = pc.replace_substring_regex(bare, r"^\+(\d)", r"\1")
-    values = _converted(bare)
+    values = _cast_to_numbers(bare)
     if values is None or not pc.all(pc.is_finite(values), min_count=0).as_py():
         return None
-    if marks and decimal is None and (example := _unsettled(cells, marks[0])):
+    if marks and decimal is None and (example := _ambiguous_cell(cells, marks[0])):
         return Numbers(values, unsettled=example)
     return Numbers(values, marks[0] if marks else decimal)
 
 
-def _converted(cells: pa.Array) -> pa.Array | None:
+def _cast_to_numbers(cells: pa.Array) -> pa.Array | None:
     for kind in (pa.int64(), pa.float64()):
         try:
             arrow.sample(cells, 50).cast(kind)  # Failing on a million cells takes far longer.
@@ -144,7 +151,7 @@ def _converted(cells: pa.Array) -> pa.Array | None:
     return None
 
 
-def _unsettled(cells: pa.Array, mark: Mark) -> str | None:
+def _ambiguous_cell(cells: pa.Array, mark: Mark) -> str | None:
     for part in (cells[:1000], cells):
         marked = part.filter(pc.match_substring(part, mark))
         if not arrow.matches(marked, EITHER_WAY).all():
@@ -152,13 +159,13 @@ def _unsettled(cells: pa.Array, mark: Mark) -> str | None:
     return marked[0].as_py()
 
 
-def _freely_spelled(cells: pa.Array, decimal: Mark | None, any_unit: bool) -> Numbers:
-    bare, trailing_minus = with_minus_in_front(cells)
-    bare, unit = without_unit(bare, any_unit)
+def _parse_formatted(cells: pa.Array, decimal: Mark | None, any_unit: bool) -> Numbers:
+    bare, trailing_minus = _with_minus_in_front(cells)
+    bare, unit = _without_unit(bare, any_unit)
     if unit and not trailing_minus:
-        bare, trailing_minus = with_minus_in_front(bare)
+        bare, trailing_minus = _with_minus_in_front(bare)
     bare = pc.replace_substring_regex(pc.replace_substring(bare, "−", "-"), r"^\(([^+-].*)\)$", r"-\1")
-    grouping = f"[{SPACES}'’]"
+    grouping = f"[{_SPACES}'’]"
     grouped = arrow.matches(bare, rf"^[+-]?[1-9]\d{{0,2}}(?:{grouping}\d{{3}})+(?:[.,]\d+)?$")
     bare = pc.if_else(grouped, pc.replace_substring_regex(bare, grouping, ""), bare)
     fits = {mark: arrow.matches(bare, grammar) for mark, grammar in _GRAMMARS.items()}
@@ -175,9 +182,9 @@ def _freely_spelled(cells: pa.Array, decimal: Mark | None, any_unit: bool) -> Nu
         percent = arrow.matches(cells, "%")
         bare = arrow.blanked(bare, percent & arrow.matches(bare, "[eEnN]"))
         bare = pc.if_else(percent, pc.binary_join_element_wise(bare, arrow.text("e-2"), arrow.text("")), bare)
-    values = _converted(bare)
+    values = _cast_to_numbers(bare)
     assert values is not None
-    values = arrow.blanked(values, arrow.flags(pc.is_inf(values)) & ~arrow.matches(bare, _INFINITY))
+    values = arrow.blanked(values, arrow.flags(pc.is_inf(values)) & ~arrow.matches(bare, _INF))
     strays = np.flatnonzero(arrow.flags(cells.is_valid()) & ~arrow.flags(values.is_valid()))
     return Numbers(values, decimal, unsettled, strays=strays, unit=unit, trailing_minus=trailing_minus)
 
@@ -193,12 +200,85 @@ def _first_code(cells: pa.Array, numbers: Numbers) -> str | None:
 
 
 def _starting_like_codes(cells: pa.Array) -> Ints:
-    """The cells that may begin with a plus, or with a zero and another digit."""
-    letters, ends = arrow.raw_bytes(cells), arrow.cell_ends(cells)
-    if len(letters) < 2:
+    """Return the positions of the cells that may begin with a plus, or with a zero and another digit."""
+    characters = arrow.raw_bytes(cells)
+    ends = arrow.cell_ends(cells)
+    if len(characters) < 2:
         return _no_rows()
-    first = letters.take(ends[:-1], mode="clip")
+    first = characters.take(ends[:-1], mode="clip")
     zeros = np.flatnonzero(first == ord("0"))
     seconds = ends[zeros] + 1
-    padded = zeros[(seconds < ends[zeros + 1]) & (letters.take(seconds, mode="clip") >= ord("0"))]
+    padded = zeros[(seconds < ends[zeros + 1]) & (characters.take(seconds, mode="clip") >= ord("0"))]
     return np.concatenate([padded, np.flatnonzero(first == ord("+"))])
+
+
+def likely_unit(cells: pa.Array) -> str:
+    """Return a unit that follows the numbers, or a currency. Other letters in front suggest an ID."""
+    first = next(filter(None, cells[:20].to_pylist()), "")
+    if not re.fullmatch(r"\D{0,9}\d[\d.,]*\D{0,9}", first):
+        return ""
+    unit = _unit_of_most(arrow.sample(cells, 200), share=0.9)
+    is_ordinal = unit in ("th", "st", "s")
+    return unit if not is_ordinal and (first.endswith(unit) or _CURRENCY.fullmatch(unit)) else ""
+
+
+def number_format(unit: str, cells: pa.Array) -> str:
+    """Return the spreadsheet format that shows the unit again, with as many decimals as the cells have."""
+    ends = _extract(arrow.sample(cells, 200), r"[.,](?P<part>\d{1,2})\D*$")
+    decimals = "." + "0" * pc.max(pc.binary_length(ends)).as_py() if len(ends) else ""
+    if unit == "%":
+        return f"0{decimals}%"
+    is_in_front = arrow.matches(arrow.sample(cells, 20), rf"{re.escape(unit)}.*\d").any()
+    return f'"{unit}"#,##0{decimals}' if is_in_front else f'#,##0{decimals} "{unit}"'
+
+
+def _without_unit(cells: pa.Array, any_unit: bool) -> tuple[pa.Array, str]:
+    """Remove the commonest currency or percent sign, or any unit at all. Amounts in another stay text."""
+    unit = (any_unit and _unit_of_most(cells)) or _commonest(_extract(cells, f"(?P<part>{UNIT})"))[0]
+    if not unit:
+        return cells, ""
+    pattern = rf"^([-+−(]?){re.escape(unit)}[{_SPACES}]?|[{_SPACES}]?{re.escape(unit)}(\)?)$"
+    return pc.replace_substring_regex(cells, pattern, r"\1\2"), unit
+
+
+def _unit_of_most(cells: pa.Array, share: float = 0.5) -> str:
+    in_front = _extract(cells, rf"^[-+−(]?(?P<part>{_ANY_UNIT})[{_SPACES}]?{_AMOUNT}\)?$")
+    behind = _extract(cells, rf"^{_AMOUNT}(?P<part>{_ANY_UNIT})$")
+    unit, count = _commonest(pa.concat_arrays([in_front, behind]))
+    filled = len(cells) - cells.null_count
+    if unit.lower().rstrip(".") in _MULTIPLIERS and count < filled:  # 5K is not less than 500.
+        return ""
+    return unit if count > share * filled else ""
+
+
+def _extract(cells: pa.Array, pattern: str) -> pa.Array:
+    return pc.drop_null(pc.struct_field(pc.extract_regex(cells, arrow.narrowed(pattern, cells)), "part"))
+
+
+def _commonest(found: pa.Array) -> tuple[str, int]:
+    counts = [(entry["values"], entry["counts"]) for entry in pc.value_counts(found).to_pylist()]
+    return max(counts, key=lambda pair: pair[1], default=("", 0))
+
+
+def _with_minus_in_front(cells: pa.Array) -> tuple[pa.Array, str | None]:
+    """Rewrite cells such as 88.47-, which accounting programs write. Also return the first such cell."""
+    found = cells.filter(pc.or_(pc.ends_with(cells, "-"), pc.ends_with(cells, "−")))
+    found = found.filter(arrow.matches(found, _TRAILING_MINUS))
+    if arrow.matches(found, r"^\d.$").all():  # There are none, or only grades such as 2-.
+        return cells, None
+    return pc.replace_substring_regex(cells, _TRAILING_MINUS, r"-\1"), found[0].as_py()
+
+
+def _with_ascii_digits(cells: pa.Array) -> pa.Array:
+    """Rewrite numbers in other scripts, such as ２９．８５ or ٢٩."""
+    if arrow.raw_bytes(cells).max(initial=0) < 128:
+        return cells
+    foreign = pc.unique(cells.filter(arrow.matches(cells, r"[^\P{Nd}0-9]")))
+    for letter in set("".join(foreign.to_pylist())):
+        if (plain := _ascii_digit(letter)) != letter:
+            cells = pc.replace_substring(cells, letter, plain)
+    return cells
+
+
+def _ascii_digit(letter: str) -> str:
+    return str(unicodedata.decimal(letter)) if letter.isdecimal() else _FOREIGN_SIGNS.get(letter, letter)

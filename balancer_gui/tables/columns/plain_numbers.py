@@ -1,6 +1,6 @@
-"""The numbers of many short columns at once, where nothing in their spelling needs a second look.
+"""Parses the plainly written numbers of many short columns at once, which makes wide tables faster to open.
 
-Each call of Arrow costs as much as some hundreds of cells do. Tests hold this to `parse_numbers`.
+Each call to Arrow costs as much as some hundreds of cells do. Tests check this against `parse_numbers`.
 """
 
 from collections.abc import Mapping
@@ -22,7 +22,7 @@ _PLAIN = r"^-?(?:0|[1-9]\d{0,14})(?:[.,]\d+(?:[eE][+-]?\d\d?)?)?$"
 
 
 def plain_numbers(columns: Mapping[str, Cells], progress: Progress) -> dict[str, Numbers]:
-    """What `parse_numbers` gives with no decimal mark chosen, for those columns that are plain."""
+    """For each plain column, return what `parse_numbers` gives when no decimal mark is chosen."""
     names = [name for name, cells in columns.items() if _may_be_plain(cells)]
     size = max(_CELLS_AT_ONCE // len(columns[names[0]].values), 1) if names else 1
     parts = [[columns[name] for name in names[part]] for part in slices(len(names), size)]
@@ -31,33 +31,38 @@ def plain_numbers(columns: Mapping[str, Cells], progress: Progress) -> dict[str,
 
 
 def _may_be_plain(cells: Cells) -> bool:
-    """It is untyped text, or all that it holds was stored as numbers."""
-    values, stored = cells.values, cells.stored_numbers
+    """Return whether it is untyped text in which either no cell or every cell was stored as a number."""
+    values = cells.values
+    stored = cells.stored_numbers
     if values.type != arrow.TEXT or cells.typed:
         return False
     return stored is None or np.count_nonzero(stored) in (0, len(values) - values.null_count)
 
 
 def _numbers_of(columns: list[Cells]) -> list[Numbers | None]:
-    cells = pa.concat_arrays([one.values for one in columns])
-    is_stored = np.array([one.stored_numbers is not None and one.stored_numbers.any() for one in columns])
+    cells = pa.concat_arrays([column.values for column in columns])
+    stored = [column.stored_numbers for column in columns]
+    is_stored = np.array([flags is not None and flags.any() for flags in stored])
 
     def in_any(flags: Flags) -> Flags:
         return np.asarray(flags.reshape(len(columns), -1).any(axis=1))
 
-    is_filled, is_plain = arrow.flags(cells.is_valid()), arrow.matches(cells, _PLAIN)
+    is_filled = arrow.flags(cells.is_valid())
+    is_plain = arrow.matches(cells, _PLAIN)
     points, commas = (arrow.flags(pc.match_substring(cells, mark)) for mark in ".,")
-    has_point, has_comma = in_any(points), in_any(commas)
-    settled = (is_stored | in_any((points | commas) & ~arrow.matches(cells, EITHER_WAY))) & (
-        has_point != has_comma
-    )
+    has_point = in_any(points)
+    has_comma = in_any(commas)
+    proves_mark = is_stored | in_any((points | commas) & ~arrow.matches(cells, EITHER_WAY))
+    settled = proves_mark & (has_point != has_comma)
     plain = in_any(is_filled) & ~in_any(is_filled & ~is_plain)
     cells = arrow.blanked(cells, ~is_plain)
     fractions = arrow.cut_up(arrow.with_byte_replaced(cells, ",", ".").cast(pa.float64()), len(columns))
     whole = arrow.cut_up(arrow.blanked(cells, points | commas).cast(pa.int64()), len(columns))
     found: list[Numbers | None] = [None] * len(columns)
-    for at in np.flatnonzero(plain & settled).tolist():
-        found[at] = Numbers(fractions[at], None if is_stored[at] else "." if has_point[at] else ",")
-    for at in np.flatnonzero(plain & ~has_point & ~has_comma).tolist():
-        found[at] = Numbers(whole[at])
+    for index in np.flatnonzero(plain & settled).tolist():
+        found[index] = Numbers(
+            fractions[index], None if is_stored[index] else "." if has_point[index] else ","
+        )
+    for index in np.flatnonzero(plain & ~has_point & ~has_comma).tolist():
+        found[index] = Numbers(whole[index])
     return found

@@ -1,4 +1,4 @@
-"""One column of a Table."""
+"""Defines `SourceColumn`, which is one column of a table with its kind, its parsed values and its notes."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -19,7 +19,7 @@ class SourceColumn:
     name: str
     kind: Kind
     values: pa.Array
-    """What an export writes for the real rows, unless a normaliser changes them."""
+    """An export writes these for the real rows, unless a normaliser changes them."""
     decimal: Mark | None = None
     notes: tuple[Note, ...] = ()
     codebook: Codebook = NO_CODEBOOK

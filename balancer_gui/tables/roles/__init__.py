@@ -1,1 +1,1 @@
-"""Guessing which columns are features, which are only carried along, and which is the target."""
+"""This package guesses which columns are features, which are only carried, and which is the target."""

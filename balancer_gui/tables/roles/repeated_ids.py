@@ -1,4 +1,4 @@
-"""Recognising an ID that has several rows, as a patient's does."""
+"""Recognises a column of IDs that each have several rows, such as a patient's ID in a table of visits."""
 
 import numpy as np
 import pyarrow as pa
@@ -12,7 +12,7 @@ from ..columns.likely_kind import FEWEST_IDS
 from ..columns.names import names_a_property, names_an_entity, provenance_name
 
 _LEAST_REPEATING = 0.01
-"""The share of rows that must have another row's ID."""
+"""At least this share of the rows must have the same ID as another row."""
 _CODE = r"^(?:\S*\d\S*\d\S*|\S+@\S+)$"
 _SAMPLE = 20_000
 _FEWEST_NAMED = 10
@@ -27,8 +27,8 @@ def count_repeated_ids(name: str, kind: Kind, values: pa.Array) -> int:
     if not is_named and (names_a_property(name) or not _holds_codes(values)):
         return 0
     values = comparable(values)
-    seen = values.take(sample_positions(len(values), _SAMPLE)).drop_null()
-    if pc.count_distinct(seen).as_py() == len(seen):  # Counting a million IDs is slow.
+    sample = values.take(sample_positions(len(values), _SAMPLE)).drop_null()
+    if pc.count_distinct(sample).as_py() == len(sample):  # Counting a million IDs is slow.
         return 0
     sizes = np.asarray(pc.value_counts(values.drop_null()).field("counts"))
     repeats = sizes[sizes > 1].sum() >= _LEAST_REPEATING * sizes.sum()
@@ -39,7 +39,7 @@ def count_repeated_ids(name: str, kind: Kind, values: pa.Array) -> int:
 def _holds_codes(values: pa.Array) -> bool:
     if not arrow.is_text(values):
         return False
-    seen = arrow.sample(values, 200).drop_null()
+    sample = arrow.sample(values, 200).drop_null()
     # Numbers that were read as labels, such as postcodes, have no letter.
-    is_code = arrow.matches(seen, _CODE) & arrow.matches(seen, r"\pL")
-    return bool(len(seen)) and bool(is_code.mean() >= 0.9)
+    is_code = arrow.matches(sample, _CODE) & arrow.matches(sample, r"\pL")
+    return bool(len(sample)) and bool(is_code.mean() >= 0.9)

@@ -1,4 +1,4 @@
-"""Guessing the target."""
+"""Guesses which column is the target, and reads labels such as '?' in the target as missing values."""
 
 import re
 from collections import defaultdict
@@ -6,50 +6,61 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from ...messages import Note, Remedy, command_line, in_quotes
+from ...messages import Message, Note, Remedy, command_line, in_quotes
 from ...numerics import arrow
 from ..columns.column_notes import treat_as_missing
-from ..columns.labels import relabelled
+from ..columns.labels import with_labels
 from ..columns.names import may_name_a_target, names_a_class, names_a_target, names_an_event, names_an_id
 from ..columns.numbers import missing_labels
 from ..columns.source_column import SourceColumn
 from ..settings import TableSettings, allowing
 
 _AS_CLASS = "missing_as_class"
-_MAY_BE_CLASSES = {
-    "unknown",
-    "unk",
-    "not known",
-    "missing",
-    "not available",
-    "bilinmiyor",
-    "boş",
-    "unbekannt",
-}
+_MAYBE_CLASS = ("unknown", "unk", "not known", "missing", "not available", "bilinmiyor", "boş", "unbekannt")
 _FLAGS = (("0", "1"), ("0.0", "1.0"), ("false", "true"), ("False", "True"), ("FALSE", "TRUE"))
 
 
-def likely_targets(candidates: Sequence[SourceColumn], names: Sequence[str]) -> list[SourceColumn]:
-    """The likeliest, with two runners-up unless it is plain. Tables name a target, or put it at an end."""
-    for column in candidates:
-        if column.codebook.metadata.role == "target" and _has_classes(column, most=100, of_numbers=True):
-            return [column]
-    first, last = names[0], names[-1]
-    named = [one for one in candidates if names_a_target(one.name) and _has_classes(one, 50, of_numbers=True)]
-    if all(names_a_class(one.name) and (one.name != last or len(one.levels) > 2) for one in named) and named:
-        named += [one for one in candidates if names_an_event(one.name) and len(one.levels) == 2]
-    if named:
-        return sorted(named, key=lambda column: _certainty_of_name(column.name, last))[::-1][:3]
+def guess_target(
+    candidates: Sequence[SourceColumn], names: Sequence[str], notes: list[Note]
+) -> SourceColumn | None:
+    """Return the likeliest target, and add a note that offers up to two runners-up."""
+    likely = _declared_target(candidates) or _named_targets(candidates, names[-1])
+    if not (likely := likely or _ranked_targets(candidates, names[0], names[-1])):
+        return None
+    template = Message("{columns} is taken as the target: the column whose classes are balanced.")
+    remedies = [_use_as_target(column.name) for column in likely[1:]]
+    notes.append(Note.of("target_guessed", template, columns=[likely[0].name], remedies=remedies))
+    return likely[0]
+
+
+def _declared_target(candidates: Sequence[SourceColumn]) -> list[SourceColumn]:
+    declared = [column for column in candidates if column.codebook.metadata.role == "target"]
+    return [column for column in declared if _has_classes(column, most=100)][:1]
+
+
+def _named_targets(candidates: Sequence[SourceColumn], last: str) -> list[SourceColumn]:
+    named = [column for column in candidates if names_a_target(column.name) and _has_classes(column, most=50)]
+    if named and all(
+        names_a_class(column.name) and (column.name != last or len(column.levels) > 2) for column in named
+    ):
+        named += [column for column in candidates if names_an_event(column.name) and len(column.levels) == 2]
+    return sorted(named, key=lambda column: _certainty_of_name(column.name, last))[::-1][:3]
+
+
+def _ranked_targets(candidates: Sequence[SourceColumn], first: str, last: str) -> list[SourceColumn]:
+    """Rank the columns by weaker evidence. Tables tend to have their target first or last."""
     fitting = [
         column
         for column in reversed(candidates)
         if not names_an_id(column.name)
         and _has_classes(column, most=20, of_numbers=column.name == last or may_name_a_target(column.name))
     ]
-    dummies = _dummies(fitting)
+    dummies = _dummy_columns(fitting)
 
     def likelihood(column: SourceColumn) -> tuple[int, ...]:
-        name, is_named, has_two = column.name, may_name_a_target(column.name), len(column.levels) == 2
+        name = column.name
+        is_named = may_name_a_target(name)
+        has_two = len(column.levels) == 2
         is_numbered = re.fullmatch(r"column_1|V1", name) is not None
         return (
             name not in dummies,
@@ -72,42 +83,29 @@ def _certainty_of_name(name: str, last: str) -> tuple[bool, ...]:
     return is_unmistakable, name == last, not names_a_class(name)
 
 
-def guessed_note(name: str, others: Sequence[str]) -> Note:
-    template = "{columns} is taken as the target: the column whose classes are balanced."
-    return Note.of("target_guessed", template, columns=[name], remedies=map(_use_as_target, others))
-
-
 def without_missing_marks(target: SourceColumn, settings: TableSettings) -> SourceColumn:
     """Read marks such as '?' as missing values. A label that may also be a class gets a note instead."""
     labels = missing_labels(target.levels.values) if arrow.is_text(target.values) else []
-    marks = [] if _AS_CLASS in settings.allow else _sure_marks(target, labels)
-    keep = allowing(_AS_CLASS, "It is a class")
+    marks = () if _AS_CLASS in settings.allow else _sure_marks(target, labels)
+    name = target.name
     notes = []
     if marks:
-        template = "In the target {columns}, {labels!q} {labels:counts|count} as missing."
-        notes.append(
-            Note.of("marks_as_missing", template, columns=[target.name], remedies=[keep], labels=tuple(marks))
-        )
-    if doubtful := [label for label in labels if label not in marks]:
-        template = (
+        template = Message("In the target {columns}, {labels!q} {labels:counts|count} as missing.")
+        keep = allowing(_AS_CLASS, Message("It is a class"))
+        notes.append(Note.of("marks_as_missing", template, columns=[name], remedies=[keep], labels=marks))
+    if doubtful := tuple(label for label in labels if label not in marks):
+        template = Message(
             "In the target {columns}, {labels!q} may mean missing, "
             "but {labels:counts as a class|count as classes}."
         )
-        remedies = [treat_as_missing(target.name, doubtful)]
+        blank = treat_as_missing(name, doubtful)
         notes.append(
-            Note.of(
-                _AS_CLASS,
-                template,
-                "warning",
-                columns=[target.name],
-                remedies=remedies,
-                labels=tuple(doubtful),
-            )
+            Note.of(_AS_CLASS, template, "warning", columns=[name], remedies=[blank], labels=doubtful)
         )
-    return relabelled(target, dict.fromkeys(marks), *notes) if notes else target
+    return with_labels(target, dict.fromkeys(marks), *notes) if notes else target
 
 
-def _sure_marks(target: SourceColumn, labels: list[str]) -> list[str]:
+def _sure_marks(target: SourceColumn, labels: list[str]) -> tuple[str, ...]:
     """A '-' may be the class of most rows, 'NA' may be North America, and 'unknown' may be an outcome."""
     others = [name for name in target.levels.names if name not in labels]
     commonest = target.levels.names[target.levels.counts.argmax()] if labels else ""
@@ -116,34 +114,33 @@ def _sure_marks(target: SourceColumn, labels: list[str]) -> list[str]:
     def is_sure(label: str) -> bool:
         if not label.strip("? "):
             return True
-        is_a_word = label.strip().lower() in _MAY_BE_CLASSES or (label == "NA" and are_codes)
+        is_a_word = label.strip().lower() in _MAYBE_CLASS or (label == "NA" and are_codes)
         return not is_a_word and len(others) > 1 and label != commonest
 
-    return list(filter(is_sure, labels))
+    return tuple(filter(is_sure, labels))
 
 
-def _has_classes(column: SourceColumn, most: int, of_numbers: bool) -> bool:
+def _has_classes(column: SourceColumn, most: int, of_numbers: bool = True) -> bool:
     if column.kind == "integer" and of_numbers:
         return 2 <= len(column.levels) <= min(most // 2, column.filled // 3)
     return column.kind == "category" and 2 <= len(column.levels) <= min(most, column.filled - 1)
 
 
-def _dummies(columns: Sequence[SourceColumn]) -> set[str]:
-    """Flags such as job_office and job_sales, which share a stem and are never set together."""
+def _dummy_columns(columns: Sequence[SourceColumn]) -> set[str]:
+    """Find flags such as job_office and job_sales, which share a prefix and are never set together."""
     families = defaultdict(list)
     for column in columns:
-        stem = re.match(r"(.+?)[_.=: -]", column.name)
-        if stem and stem[1].lower() not in ("is", "has") and column.levels.names in _FLAGS:
-            families[stem[1]].append(column)
+        prefix = re.match(r"(.+?)[_.=: -]", column.name)
+        if prefix and prefix[1].lower() not in ("is", "has") and column.levels.names in _FLAGS:
+            families[prefix[1]].append(column)
     return {
         column.name
         for family in families.values()
-        if len(family) > 1 and np.sum([one.levels.codes[:1000] == 1 for one in family], axis=0).max() <= 1
+        if len(family) > 1 and np.sum([flag.levels.codes[:1000] == 1 for flag in family], axis=0).max() <= 1
         for column in family
     }
 
 
 def _use_as_target(name: str) -> Remedy:
-    return Remedy(
-        f"Use {in_quotes(name)}", lambda settings: settings.but(target=name), command_line("--target", name)
-    )
+    label = Message("Use {name}", name=in_quotes(name))
+    return Remedy(label, lambda settings: settings.but(target=name), command_line("--target", name))

@@ -1,1 +1,1 @@
-"""The one parser of dates that are held as text or as numbers. Reading, steps and exports all use it."""
+"""This package parses dates that are stored as text or as numbers. Reading, steps and exports all use it."""

@@ -1,4 +1,4 @@
-"""The day, or the time of day, that one piece of text stands for."""
+"""Parses one piece of text as a day or a time of day, in the common formats of five languages."""
 
 import re
 import unicodedata
@@ -11,7 +11,7 @@ from ....numerics import arrow
 from ...settings import DateOrder
 from ..numbers import is_missing_word
 
-# English, German, Turkish, French and Spanish, without their accents.
+# The names are English, German, Turkish, French and Spanish, without their accents.
 _MONTHS = (
     "january januar ocak janvier enero",
     "february februar subat fevrier febrero",
@@ -39,7 +39,7 @@ _YEAR = r"(?P<year>\d{4})"
 _ANY_YEAR = r"(?P<year>\d{4}|\d\d)"
 _NEAR_YEAR = r"(?P<year>[12]\d{3})"
 _BETWEEN = r"(?:[-/ ]| de |, )"
-_ONE_WAY = [
+_UNAMBIGUOUS = [
     re.compile(spelling, re.IGNORECASE)
     for spelling in (
         rf"{_YEAR}[-/.](?P<month>\d\d?)[-/.](?P<day>\d\d?)",
@@ -50,7 +50,7 @@ _ONE_WAY = [
         rf"{_NAME} {_DAY},? {_YEAR}",
     )
 ]
-_TWO_WAYS = re.compile(rf"(?P<first>\d\d?)(?P<mark>[-/.])(?P<second>\d\d?)[-/.]{_ANY_YEAR}")
+_AMBIGUOUS = re.compile(rf"(?P<first>\d\d?)(?P<mark>[-/.])(?P<second>\d\d?)[-/.]{_ANY_YEAR}")
 _MONTH_AND_NUMBER = re.compile(rf"{_NAME}[- ]\d\d")
 """'Jan-20' is January 2020 to some programs and 20 January to others, so it is recognised but never read."""
 _VERSION = re.compile(r"(?!\d\d.\d\d.)\d\d?[-.]\d\d?[-.]\d\d")
@@ -78,49 +78,49 @@ def looks_like_date(cell: str) -> bool:
     if not day:
         return parts["clock"] is not None
     if unreadable := _MONTH_AND_NUMBER.fullmatch(day):
-        return bool(month_called(unreadable["name"]))
+        return bool(month_number(unreadable["name"]))
     return not _VERSION.fullmatch(day) and bool(day_of(day, "day-first") or day_of(day, "month-first"))
 
 
 def holds_dates(cells: pa.Array) -> bool:
     """Return whether most of a column of text is dates, going by a sample."""
-    seen = [cell for cell in arrow.sample(cells, 200).to_pylist() if not is_missing_word(cell)]
-    return bool(seen) and sum(map(looks_like_date, seen)) >= 0.8 * len(seen)
+    sample = [cell for cell in arrow.sample(cells, 200).to_pylist() if not is_missing_word(cell)]
+    return bool(sample) and sum(map(looks_like_date, sample)) >= 0.8 * len(sample)
 
 
 def day_of(text: str, order: DateOrder) -> date | None:
     """Return the day, or None if there is no such day. A month alone stands for its first day."""
-    if match := _TWO_WAYS.fullmatch(text):
+    if match := _AMBIGUOUS.fullmatch(text):
         day, month = ("first", "second") if order == "day-first" else ("second", "first")
         return _date(match["year"], int(match[month]), int(match[day]))
     text = _WEEKDAY.sub("", text) if " " in text else text
-    for spelling in _ONE_WAY:
+    for spelling in _UNAMBIGUOUS:
         if match := spelling.fullmatch(text):
             parts = match.groupdict()
-            number = month_called(parts["name"]) if "name" in parts else int(parts["month"])
+            number = month_number(parts["name"]) if "name" in parts else int(parts["month"])
             return _date(parts["year"], number, int(parts.get("day", 1)))
     return None
 
 
 def depends_on_order(text: str) -> bool:
-    if not _TWO_WAYS.fullmatch(text):
+    if not _AMBIGUOUS.fullmatch(text):
         return False
     return day_of(text, "day-first") != day_of(text, "month-first")
 
 
 def order_proven_by(text: str) -> DateOrder | None:
-    """20-01-15 proves none, since its year may be the 20."""
-    match = _TWO_WAYS.fullmatch(text)
+    """Return the only order in which the text is a date. 20-01-15 proves none, since its year may be 20."""
+    match = _AMBIGUOUS.fullmatch(text)
     if not match or (match["mark"] == "-" and len(match["year"]) == 2 and int(match["year"]) <= 31):
         return None
-    day_first, month_first = day_of(text, "day-first"), day_of(text, "month-first")
+    day_first = day_of(text, "day-first")
+    month_first = day_of(text, "month-first")
     if bool(day_first) == bool(month_first):
         return None
     return "day-first" if day_first else "month-first"
 
 
-def seconds_of(clock: str) -> int | None:
-    """Since midnight, or None if there is no such time."""
+def seconds_since_midnight(clock: str) -> int | None:
     if not (match := _CLOCK.fullmatch(clock.lower())):
         return None
     hour, minute, second = (int(part or 0) for part in match.groups()[:3])
@@ -144,9 +144,9 @@ def _date(year: str, month: int, day: int) -> date | None:
 
 
 @lru_cache(maxsize=256)
-def month_called(name: str) -> int:
+def month_number(name: str) -> int:
     """Return the number of the one month whose name starts so, or 0: 'jui' may be juin or juillet."""
     start = unicodedata.normalize("NFKD", name.replace("ı", "i")).casefold()
     start = "".join(letter for letter in start if not unicodedata.combining(letter))
-    fitting = [at for at, names in enumerate(_MONTHS, 1) if any(n.startswith(start) for n in names.split())]
-    return fitting[0] if len(fitting) == 1 else 0
+    matches = [any(name.startswith(start) for name in names.split()) for names in _MONTHS]
+    return matches.index(True) + 1 if sum(matches) == 1 else 0

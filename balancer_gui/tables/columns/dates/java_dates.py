@@ -1,24 +1,24 @@
-"""Dates in a declared format such as MM.dd.yyyy, which is how Java and Weka spell one."""
+"""Parses dates in a format that the file declares in Java's notation, such as MM.dd.yyyy in an ARFF file."""
 
 import re
 from datetime import datetime
 
 import pyarrow as pa
 
-from ....messages import Note
-from .date_spellings import full_year, month_called
+from ....messages import Message, Note
+from .date_spellings import full_year, month_number
 
 
 def in_declared_format(name: str, cells: pa.Array, date_format: str, notes: list[Note]) -> pa.Array:
-    """True dates. Text is kept where it can be read only one way, or does not follow the format."""
+    """Return the cells as dates. They stay text if they have only one reading, or do not fit the format."""
     if date_format.startswith("yyyy-MM") or not {"y", "M"} <= set(date_format):
         return cells
     encoded = cells.dictionary_encode()
     try:
         pattern = re.compile(re.sub(r"'[^']*'|([A-Za-z])\1*|.", _pattern_of, date_format), re.IGNORECASE)
-        moments = [_moment(pattern, cell) for cell in encoded.dictionary.to_pylist()]
+        moments = [_parse_datetime(pattern, cell) for cell in encoded.dictionary.to_pylist()]
     except (ValueError, KeyError, re.error):
-        template = (
+        template = Message(
             "Column {columns} could not be read in its declared date format, {declared!q}. "
             "Its dates are kept as they are spelled."
         )
@@ -30,7 +30,8 @@ def in_declared_format(name: str, cells: pa.Array, date_format: str, notes: list
 
 
 def _pattern_of(match: re.Match[str]) -> str:
-    letter, length = match[1], len(match[0])
+    letter = match[1]
+    length = len(match[0])
     if letter is None:
         return re.escape(match[0].strip("'"))
     if letter in "Ea" or (letter == "M" and length > 2):
@@ -41,15 +42,13 @@ def _pattern_of(match: re.Match[str]) -> str:
     return f"(?P<{letter}>[0-9]{digits})"
 
 
-def _moment(pattern: re.Pattern[str], cell: str) -> datetime:
+def _parse_datetime(pattern: re.Pattern[str], cell: str) -> datetime:
     if (match := pattern.fullmatch(cell)) is None:
         raise ValueError(cell)
     parts = match.groupdict()
     day, minute, second, milli = (int(parts.get(letter, letter == "d")) for letter in "dmsS")
-    month = int(parts["M"]) if parts["M"].isdigit() else month_called(parts["M"])
-    hour = (
-        int(parts["h"]) % 12 + 12 * (parts.get("a", "").lower() == "pm")
-        if "h" in parts
-        else int(parts.get("H", 0))
-    )
+    month = int(parts["M"]) if parts["M"].isdigit() else month_number(parts["M"])
+    hour = int(parts.get("H", 0))
+    if "h" in parts:
+        hour = int(parts["h"]) % 12 + 12 * (parts.get("a", "").lower() == "pm")
     return datetime(full_year(parts["y"]), month, day, hour, minute, second, 1000 * milli)

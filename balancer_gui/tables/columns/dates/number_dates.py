@@ -1,4 +1,4 @@
-"""Dates that are stored as plain numbers: 20200131, Unix time, or a spreadsheet's count of days."""
+"""Recognises and converts dates that are stored as numbers: 20200131, Unix time, or a spreadsheet's days."""
 
 from collections.abc import Callable
 from typing import NamedTuple
@@ -16,7 +16,7 @@ from .date_spellings import day_of
 SPREADSHEET_DAYS_AT_1970 = 25_569
 _DIGITS = r"^(\d{4})(\d\d)(\d\d)(\d\d)(\d\d)(\d\d)$"
 _NO_DATE = (0, -1, 9999_99_99)
-"""What databases write where there is no date."""
+"""Databases write these where there is no date."""
 _BEYOND_OTHER_DAY_COUNTS = 30_000
 """SAS, Stata and R count days from 1960 or 1970, so a smaller count may be theirs."""
 _FEWEST_DISTINCT = 5
@@ -24,16 +24,16 @@ _FEWEST_DISTINCT = 5
 
 
 class _Form(NamedTuple):
-    """One way to store a date as a number. No two have the same sizes."""
+    """This is one way to store a date as a number. The ranges of the forms do not overlap."""
 
     low: float
     high: float
     spell: Callable[[Floats], pa.Array]
     unlike_amounts: tuple[float, float] | None = None
-    """The sizes at which numbers of this form are unlikely to be anything else."""
+    """Within this range, numbers of this form are unlikely to be anything else."""
 
 
-def _counted(seconds_each: float, at_1970: float = 0) -> Callable[[Floats], pa.Array]:
+def _since_epoch(seconds_each: float, at_1970: float = 0) -> Callable[[Floats], pa.Array]:
     def spell(numbers: Floats) -> pa.Array:
         millis = np.rint((numbers - at_1970) * seconds_each * 1000).astype(np.int64)
         return pc.replace_substring_regex(as_text(pa.array(millis, pa.timestamp("ms"))), " 00:00:00$", "")
@@ -41,7 +41,7 @@ def _counted(seconds_each: float, at_1970: float = 0) -> Callable[[Floats], pa.A
     return spell
 
 
-def _run_together(padding: str) -> Callable[[Floats], pa.Array]:
+def _joined_digits(padding: str) -> Callable[[Floats], pa.Array]:
     def spell(numbers: Floats) -> pa.Array:
         digits = pc.binary_join_element_wise(as_text(pa.array(numbers)), arrow.text(padding), arrow.text(""))
         spelled = pc.replace_substring_regex(digits, _DIGITS, r"\1-\2-\3 \4:\5:\6")
@@ -50,14 +50,17 @@ def _run_together(padding: str) -> Callable[[Floats], pa.Array]:
     return spell
 
 
-_SPREADSHEET = _Form(10_000, 60_000, _counted(86_400, SPREADSHEET_DAYS_AT_1970))
-_UNIX = (_Form(1e8, 4.2e9, _counted(1), (1e9, 2e9)), _Form(1e11, 4.2e12, _counted(0.001), (1e12, 2e12)))
+_SPREADSHEET = _Form(10_000, 60_000, _since_epoch(86_400, SPREADSHEET_DAYS_AT_1970))
+_UNIX = (
+    _Form(1e8, 4.2e9, _since_epoch(1), (1e9, 2e9)),
+    _Form(1e11, 4.2e12, _since_epoch(0.001), (1e12, 2e12)),
+)
 _FORMS = (
     _SPREADSHEET,
-    _Form(1800_01, 2200_12, _run_together("01000000")),
-    _Form(1800_01_01, 9999_12_31, _run_together("000000"), (1900_01_01, 2100_12_31)),
+    _Form(1800_01, 2200_12, _joined_digits("01000000")),
+    _Form(1800_01_01, 9999_12_31, _joined_digits("000000"), (1900_01_01, 2100_12_31)),
     *_UNIX,
-    _Form(1800_01_01_000000, 9999_12_31_235959, _run_together(""), (1900e10, 2101e10)),
+    _Form(1800_01_01_000000, 9999_12_31_235959, _joined_digits(""), (1900e10, 2101e10)),
 )
 
 
@@ -92,16 +95,19 @@ def may_be_unix_time(name: str, values: pa.Array) -> bool:
 def _form_of(name: str, values: pa.Array) -> _Form | None:
     first = values[0].as_py()
     if first in (None, *_NO_DATE):
-        first = next((one for one in values[:20].to_pylist() if one not in (None, *_NO_DATE)), None)
+        first = next((value for value in values[:20].to_pylist() if value not in (None, *_NO_DATE)), None)
     if first is not None and first < _SPREADSHEET.low:  # Most columns stop here.
         return None
-    forms = (
-        _FORMS if names_a_moment(name, only_days=True) else [form for form in _FORMS if form.unlike_amounts]
-    )
+    has_date_name = names_a_moment(name, only_days=True)
+    forms = [form for form in _FORMS if has_date_name or form.unlike_amounts]
     if (first is not None and first < forms[0].low) or names_an_id(name) or names_a_serial(name):
         return None
-    numbers = _without_blanks(arrow.floats(values))
-    low, high = numbers.min(initial=np.inf), numbers.max(initial=0)
+    return _form_fitting(_without_placeholders(arrow.floats(values)), forms)
+
+
+def _form_fitting(numbers: Floats, forms: list[_Form]) -> _Form | None:
+    low = numbers.min(initial=np.inf)
+    high = numbers.max(initial=0)
     form = next((form for form in forms if form.low <= low <= high <= form.high), None)
     if form is None or (form is _SPREADSHEET and high < _BEYOND_OTHER_DAY_COUNTS):
         return None
@@ -113,12 +119,12 @@ def _form_of(name: str, values: pa.Array) -> _Form | None:
 def _is_unlike_amounts(values: pa.Array, form: _Form) -> bool:
     if form.unlike_amounts is None:
         return False
-    numbers = _without_blanks(arrow.floats(values))
+    numbers = _without_placeholders(arrow.floats(values))
     numbers = numbers[numbers != form.high]  # 99991231 stands for no end.
     low, high = form.unlike_amounts
     is_varied = pc.count_distinct(pa.array(numbers)).as_py() >= _FEWEST_DISTINCT
     return bool(is_varied and low <= numbers.min() and numbers.max() <= high)
 
 
-def _without_blanks(numbers: Floats) -> Floats:
+def _without_placeholders(numbers: Floats) -> Floats:
     return numbers[~np.isnan(numbers) & ~np.isin(numbers, _NO_DATE)]
