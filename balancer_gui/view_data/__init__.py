@@ -1,1 +1,1 @@
-"""What the plots show, as arrays. The window only paints it."""
+"""This package computes the arrays and captions of the plots and tables. The window only paints them."""

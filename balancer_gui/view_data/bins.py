@@ -1,4 +1,4 @@
-"""A histogram's bins, placed so that they show no dip or peak that the values lack."""
+"""Places the bins of a histogram so that they show no dip or peak that is not in the data."""
 
 import math
 from itertools import pairwise
@@ -8,37 +8,39 @@ import numpy as np
 from ..numerics.arrays import Floats, Ints
 from ..numerics.statistics import present
 
-_MOST_SEEN = 20_000
-_NARROWEST, _WIDEST = 0.25, 3.0
-"""For a bin that a step has bent, against the average one."""
+_SAMPLE_SIZE = 20_000
+_NARROWEST = 0.25
+_WIDEST = 3.0
+"""These two limit the width of a transformed bin, as a multiple of the average width."""
 _FEWEST_KEPT = 100
-_ON_STEPS = 0.9
-_MANY_STEPS = 50
-"""In a bin. One more or less then makes no visible dip."""
+_ON_GRID = 0.9
+_MANY_GRID_POINTS = 50
+"""With this many grid points in a bin, one more or fewer makes no visible dip."""
 
 
 def edges_for(columns: list[Floats], most: int = 40) -> Floats:
-    """Where values come in steps, as whole numbers do, each bin holds equally many, but perhaps the last."""
+    """If the values lie on a grid, as integers do, all bins but perhaps the last span equally many points."""
     filled = [values for column in columns if len(values := present(column))] or [np.zeros(1)]
-    low, high = max(min(v.min() for v in filled), -1e300), min(max(v.max() for v in filled), 1e300)
+    low = max(min(values.min() for values in filled), -1e300)
+    high = min(max(values.max() for values in filled), 1e300)
     bins = int(np.clip(2 * np.sqrt(max(map(len, filled))), 10, most))
     if high - low <= 1e-12 * abs(high):
         margin = max(abs(high) * 0.05, 0.5)
         return np.linspace(low - margin, high + margin, bins + 1)
-    step, anchor = _steps_of(_distinct(filled[0]), high - low)
-    if not step:
+    spacing, anchor = _grid_of(np.unique(filled[0][:: len(filled[0]) // _SAMPLE_SIZE + 1]), high - low)
+    if not spacing:
         return np.linspace(low, high, bins + 1)
-    start = anchor - step * (np.floor((anchor - low) / step + 0.5) + 0.5)
-    steps = int((high - start) / step) + 1
-    if (wanted := math.ceil(steps / bins)) >= _MANY_STEPS:
-        return np.linspace(start, start + step * steps, bins + 1)
-    dividing = [each for each in range(math.ceil(wanted / 2), wanted * 3 // 2 + 1) if steps % each == 0]
-    each = min(dividing, key=lambda each: abs(each - wanted), default=wanted)
-    return start + step * np.append(np.arange(0, steps, each), steps)
+    start = anchor - spacing * (np.floor((anchor - low) / spacing + 0.5) + 0.5)
+    points = int((high - start) / spacing) + 1
+    if (wanted := math.ceil(points / bins)) >= _MANY_GRID_POINTS:
+        return np.linspace(start, start + spacing * points, bins + 1)
+    dividing = [size for size in range(math.ceil(wanted / 2), wanted * 3 // 2 + 1) if points % size == 0]
+    size = min(dividing, key=lambda size: abs(size - wanted), default=wanted)
+    return start + spacing * np.append(np.arange(0, points, size), points)
 
 
-def carried_edges(edges: Floats, before: Floats, after: Floats, columns: list[Floats]) -> Floats:
-    """The same bins in new units, if the rows keep their order from `before` to `after`.
+def transformed_edges(edges: Floats, before: Floats, after: Floats, columns: list[Floats]) -> Floats:
+    """Return the same bins in new units, if the rows keep their order from `before` to `after`.
 
     They cover `columns`. A bin that has become very wide is split, and very narrow ones are joined,
     since the new shape would not show otherwise.
@@ -47,22 +49,22 @@ def carried_edges(edges: Floats, before: Floats, after: Floats, columns: list[Fl
     if len(both) < 2:
         return edges_for(columns, len(edges) - 1)
     ends = both[[before[both].argmin(), before[both].argmax()]]
-    seen = np.concatenate([ends, both[:: len(both) // _MOST_SEEN + 1]])
-    seen = seen[np.lexsort((after[seen], before[seen]))]
-    old, firsts = np.unique(before[seen], return_index=True)
-    new = after[seen][firsts]
+    sampled = np.concatenate([ends, both[:: len(both) // _SAMPLE_SIZE + 1]])
+    sampled = sampled[np.lexsort((after[sampled], before[sampled]))]
+    old, firsts = np.unique(before[sampled], return_index=True)
+    new = after[sampled][firsts]
     with np.errstate(over="ignore", invalid="ignore"):
-        keeps_order = (np.diff(after[seen]) >= 0).all() and np.isfinite([np.ptp(old), np.ptp(new)]).all()
+        keeps_order = (np.diff(after[sampled]) >= 0).all() and np.isfinite([np.ptp(old), np.ptp(new)]).all()
     if not keeps_order or len(np.unique(new)) < max(min(len(old) / 2, _FEWEST_KEPT), 2):
         return edges_for(columns, max(len(edges) - 1, 10))
     moved = np.interp(edges, old, new)
     for beyond, end, inner in ((edges < old[0], 0, 1), (edges > old[-1], -1, -2)):
         moved[beyond] += (edges[beyond] - old[end]) / (old[inner] - old[end]) * (new[inner] - new[end])
-    return _covering(_evened(moved, np.unique(new)), columns)
+    return _extend_over(_even_out(moved, np.unique(new)), columns)
 
 
-def finer(edges: Floats) -> Floats:
-    """Where there are only a few bins, each in five. A flag's two would hide new rows between 0 and 1."""
+def subdivided(edges: Floats) -> Floats:
+    """Split each of a few bins in five. A flag's two bins would hide synthetic rows between 0 and 1."""
     count = len(edges) - 1
     return edges if count >= 10 else np.interp(np.arange(5 * count + 1) / 5, np.arange(count + 1), edges)
 
@@ -84,51 +86,48 @@ def are_even(edges: Floats) -> bool:
     return bool(np.ptp(widths) <= 0.01 * widths.mean())
 
 
-def _distinct(values: Floats) -> Floats:
-    return np.unique(values[:: len(values) // _MOST_SEEN + 1])
+def _grid_of(distinct: Floats, span: float) -> tuple[float, float]:
+    """Return the spacing of the grid that nearly all values lie on, or 0, and one value on that grid.
 
-
-def _steps_of(distinct: Floats, span: float) -> tuple[float, float]:
-    """What nearly all values lie a whole number of times apart, or 0, and one of those values.
-
-    A few may lie between, as a mean does that filled some gaps.
+    A few values may lie off the grid, such as a mean that replaced missing values.
     """
     if len(distinct) < 2 or max(-distinct[0], distinct[-1]) > 1e300:
         return 0.0, 0.0
-    gaps = np.diff(distinct)
+    spacings = np.diff(distinct)
     is_whole = abs(distinct).max() < 1e15 and (distinct == np.floor(distinct)).all()
-    for at in (np.argsort(gaps)[len(gaps) // 2], gaps.argmin()):
-        if gaps[at] > span / 1e4:
-            steps = (distinct - distinct[at]) / gaps[at]
-            if np.mean(np.abs(steps - np.rint(steps)) < 0.01) >= _ON_STEPS:
-                return float(gaps[at]), float(distinct[at])
+    for index in (np.argsort(spacings)[len(spacings) // 2], spacings.argmin()):
+        if spacings[index] > span / 1e4:
+            points = (distinct - distinct[index]) / spacings[index]
+            if np.mean(np.abs(points - np.rint(points)) < 0.01) >= _ON_GRID:
+                return float(spacings[index]), float(distinct[index])
     return (1.0, float(distinct[0])) if is_whole and span < 1e9 else (0.0, 0.0)
 
 
-def _evened(edges: Floats, distinct: Floats) -> Floats:
-    """A split falls halfway between two values, like the edges that were carried over."""
-    usual, kept = np.ptp(edges) / (len(edges) - 1), [edges[0]]
+def _even_out(edges: Floats, distinct: Floats) -> Floats:
+    """Split wide bins and join narrow ones. A split falls halfway between two values, as the others do."""
+    average = np.ptp(edges) / (len(edges) - 1)
+    kept = [edges[0]]
     halfway = distinct[:-1] / 2 + distinct[1:] / 2
     for start, end in pairwise(edges):
         cuts = np.empty(0)
-        if end - start > _WIDEST * usual:
-            wanted = np.linspace(start, end, round((end - start) / usual) + 1)[1:-1]
+        if end - start > _WIDEST * average:
+            wanted = np.linspace(start, end, round((end - start) / average) + 1)[1:-1]
             cuts = halfway[np.abs(halfway - wanted[:, None]).argmin(axis=1)]
-        for edge in (*cuts[cuts < end - _NARROWEST * usual], end):
-            if edge - kept[-1] >= _NARROWEST * usual:
+        for edge in (*cuts[cuts < end - _NARROWEST * average], end):
+            if edge - kept[-1] >= _NARROWEST * average:
                 kept.append(edge)
     return np.array([*kept[:-1], edges[-1]])
 
 
-def _covering(edges: Floats, columns: list[Floats]) -> Floats:
-    """New rows may lie beyond the real ones. If they lie far beyond, other bins serve better."""
+def _extend_over(edges: Floats, columns: list[Floats]) -> Floats:
+    """Add bins for synthetic rows beyond the real ones. If those lie far beyond, choose the bins anew."""
     filled = [values for column in columns if len(values := present(column))]
-    low, high = min(map(np.min, filled), default=edges[0]), max(map(np.max, filled), default=edges[-1])
+    low = min(map(np.min, filled), default=edges[0])
+    high = max(map(np.max, filled), default=edges[-1])
     if max(edges[0] - low, high - edges[-1]) > np.ptp(edges):
         return edges_for(columns)
-    usual = np.ptp(edges) / (len(edges) - 1)
-    below, above = (
-        np.arange(1, np.ceil(gap / usual - 1e-6) + 1) for gap in (edges[0] - low, high - edges[-1])
-    )
-    edges = np.concatenate([edges[0] - usual * below[::-1], edges, edges[-1] + usual * above])
+    average = np.ptp(edges) / (len(edges) - 1)
+    below = np.arange(1, np.ceil((edges[0] - low) / average - 1e-6) + 1)
+    above = np.arange(1, np.ceil((high - edges[-1]) / average - 1e-6) + 1)
+    edges = np.concatenate([edges[0] - average * below[::-1], edges, edges[-1] + average * above])
     return np.concatenate([[min(edges[0], low)], edges[1:-1], [max(edges[-1], high)]])

@@ -1,4 +1,4 @@
-"""The two stages that the views compare."""
+"""Picks the two stages, before and after a step or all steps, that the plots compare."""
 
 import weakref
 from dataclasses import dataclass, replace
@@ -6,16 +6,17 @@ from dataclasses import dataclass, replace
 from ..engine.result import Result
 from ..engine.stages.schema import StageColumn
 from ..engine.stages.stage import Stage
+from ..messages import Message, Text
 
 _relabelled = weakref.WeakKeyDictionary[Stage, Stage]()
 
 
 @dataclass(frozen=True, eq=False)
 class Side:
-    title: str
+    title: Text
     stage: Stage
     other: Stage
-    """The stage that it is compared with."""
+    """This is the stage that it is compared with."""
 
     def column(self, name: str) -> StageColumn:
         """A column that only the other side has is shown here as carried, with its untouched cells."""
@@ -28,18 +29,18 @@ class Side:
 
 
 def sides(result: Result, step: int | None = None) -> tuple[Side, Side]:
-    """The table around one step, or around them all. Both sides have the later one's classes."""
+    """Return the stages around one step, or around all steps. Both sides have the later one's classes."""
+    titles: tuple[Text, Text]
     if step is None or step >= len(result.outcomes):
-        # Before the hold-out, the test rows would seem to be training rows that the steps took away.
+        # Before the split, the test set would look like training rows that the steps removed.
         before = result.first if result.recipe.hold_out or not result.head else result.opened
-        after, titles = result.last, ("Before", "After") if result.outcomes else ("", "")
+        after = result.last
+        titles = (Message("Before"), Message("After")) if result.outcomes else ("", "")
     else:
         outcome = result.outcomes[step]
-        before, after, titles = (
-            outcome.before,
-            outcome.after,
-            (f"Before {outcome.title}", f"After {outcome.title}"),
-        )
+        before = outcome.before
+        after = outcome.after
+        titles = (Message("Before {step}", step=outcome.title), Message("After {step}", step=outcome.title))
     if after.classes is not None and before.classes is not after.classes:
         if before not in _relabelled or _relabelled[before].classes is not after.classes:
             _relabelled[before] = before.with_classes(after.classes)

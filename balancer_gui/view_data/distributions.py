@@ -1,4 +1,4 @@
-"""Histograms of one column by class: before and after, and real against new."""
+"""Computes one column's histograms and summary statistics by class, before and after the steps."""
 
 from dataclasses import dataclass
 
@@ -6,19 +6,25 @@ import numpy as np
 
 from ..engine.result import Result
 from ..engine.stages.stage import Part
-from ..messages import rounded
+from ..messages import Message, Text
 from ..numerics import arrow
 from ..numerics.arrays import Floats, Ints
 from ..numerics.progress import SILENT, Progress
 from ..numerics.statistics import mean_and_sd, present
-from .bins import carried_edges, counts_in, edges_for, finer
+from .bins import counts_in, edges_for, subdivided, transformed_edges
 from .comparison import Side, sides
 from .groups import Groups
-from .scatter.axes import Axis, axis_of
+from .scatter.axes import MISSING_TICK, Axis, axis_of
 
-_PARTS: tuple[Part, ...] = ("real", "new")
-_ONE_SIDED = (" (a step takes it out)", " (a step makes it)")
-_HEADER = ["", "Class", "Origin", "Rows", "Missing", "Mean", "Spread (sd)", "Least", "Median", "Greatest"]
+_PARTS: dict[Part, Message] = {"real": Message("real"), "new": Message("new")}
+_COUNT_HEADER = ("", Message("Class"), Message("Origin"), Message("Rows"), Message("Missing"))
+_STATISTICS = (
+    Message("Mean"),
+    Message("Spread (sd)"),
+    Message("Least"),
+    Message("Median"),
+    Message("Greatest"),
+)
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,7 +36,7 @@ class Series:
 
 @dataclass(frozen=True, eq=False)
 class Histogram:
-    title: str
+    title: Text
     axis: Axis
     edges: Floats
     series: list[Series]
@@ -41,61 +47,68 @@ class Distributions:
     column: str
     groups: Groups
     histograms: list[Histogram]
-    """Before and after, or only one if there is no step or only one side has the column."""
-    summary: list[list[str]]
-    """A header, and a row for each series."""
+    """They are before and after. There is only one if there is no step, or only one side has the column."""
+    summary: list[list[Text]]
+    """It has a header, and a row for each series."""
 
 
 def distributions_of(
     result: Result, step: int | None, column: str, progress: Progress = SILENT
 ) -> Distributions:
     pair = sides(result, step)
-    groups, axes = Groups.of(pair[1].stage), [axis_of(side, column, salt=0) for side in pair]
+    groups = Groups.of(pair[1].stage)
+    axes = [axis_of(side, column, salt=0) for side in pair]
     split = [_split(side, axis, groups) for side, axis in zip(pair, axes, strict=True)]
-    histograms, summary = [], [[*_HEADER[:5], "Commonest"] if all(axis.ticks for axis in axes) else _HEADER]
-    bins = _edges(pair, column, axes, [list(own.values()) for own in split])
-    shown = list(zip(pair, axes, split, bins, strict=True))[0 if result.outcomes else 1 :]
-    shown = [one for one in shown if one[0].column(column).name in one[0].stage.columns]
-    for side, axis, own, edges in shown:
+    bins = _edges(pair, column, axes, [list(by_series.values()) for by_series in split])
+    shown = [0, 1] if result.outcomes else [1]
+    shown = [index for index in shown if pair[index].column(column).name in pair[index].stage.columns]
+    statistics = [Message("Commonest")] if all(axis.ticks for axis in axes) else _STATISTICS
+    summary: list[list[Text]] = [[*_COUNT_HEADER, *statistics]]
+    histograms = []
+    for index in shown:
+        title = pair[index].title
+        axis = axes[index]
         series = []
-        for (group, part), values in own.items():
+        for (group, part), values in split[index].items():
             progress(0.5)
-            series.append(Series(group, part, counts_in(values, edges)))
+            series.append(Series(group, part, counts_in(values, bins[index])))
             figures = _category_figures(series[-1], axis) if axis.ticks else _figures(values)
-            summary.append([side.title, groups.names[group], part, f"{len(values):,}", *figures])
-        fate = "" if len(shown) > 1 or not result.outcomes else _ONE_SIDED[side is pair[1]]
-        histograms.append(Histogram(side.title + fate, axis, edges, series))
-    if not result.outcomes:
-        summary = [line[1:] for line in summary]
-    return Distributions(column, groups, histograms, summary)
+            summary.append([title, groups.names[group], _PARTS[part], f"{len(values):,}", *figures])
+        if result.outcomes and len(shown) == 1:
+            title = Message(
+                "{side} (a step makes it)" if index else "{side} (a step takes it out)", side=title
+            )
+        histograms.append(Histogram(title, axis, bins[index], series))
+    return Distributions(
+        column, groups, histograms, summary if result.outcomes else [row[1:] for row in summary]
+    )
 
 
 def _edges(pair: tuple[Side, Side], name: str, axes: list[Axis], values: list[list[Floats]]) -> list[Floats]:
-    """For each side. They share their bins, or have the same ones in other units."""
+    """Return each side's edges. The sides share their bins, or have the same bins in other units."""
     if any(axis.ticks for axis in axes):
-        return [_own_edges(*one, name) for one in zip(pair, axes, values, strict=True)]
+        return [_own_edges(*arguments, name) for arguments in zip(pair, axes, values, strict=True)]
     if axes[0].units == axes[1].units:
         edges = [_own_edges(pair[0], axes[0], values[0] + values[1], name)] * 2
     else:
         rows = [side.stage.real for side in pair]
         _, *shared = np.intersect1d(rows[0].ids, rows[1].ids, assume_unique=True, return_indices=True)
-        old, new = (axis.place(block)[at] for axis, block, at in zip(axes, rows, shared, strict=True))
-        edges = [
-            before := _own_edges(pair[0], axes[0], values[0], name),
-            carried_edges(before, old, new, values[1]),
-        ]
+        old, new = (axis.place(block)[ids] for axis, block, ids in zip(axes, rows, shared, strict=True))
+        before = _own_edges(pair[0], axes[0], values[0], name)
+        edges = [before, transformed_edges(before, old, new, values[1])]
     may_fall_between = len(pair[1].stage.new) and not pair[1].column(name).whole
-    return list(map(finer, edges)) if may_fall_between else edges
+    return list(map(subdivided, edges)) if may_fall_between else edges
 
 
 def _own_edges(side: Side, axis: Axis, values: list[Floats], name: str) -> Floats:
     if axis.ticks:
         return np.arange(-0.5, len(axis.ticks), dtype=np.float64)
-    column, real = side.column(name), side.stage.real
+    column = side.column(name)
+    real = side.stage.real
     if not (column.rescaled and arrow.is_numeric(column.untouched.values)):
         return edges_for([axis.place(real), *values])
     untouched = arrow.floats(column.untouched.values)[real.ids]
-    return carried_edges(edges_for([untouched]), untouched, axis.place(real), values)
+    return transformed_edges(edges_for([untouched]), untouched, axis.place(real), values)
 
 
 def _split(side: Side, axis: Axis, groups: Groups) -> dict[tuple[int, Part], Floats]:
@@ -107,14 +120,17 @@ def _split(side: Side, axis: Axis, groups: Groups) -> dict[tuple[int, Part], Flo
     return dict(sorted(found.items(), key=lambda entry: entry[0][0]))
 
 
-def _figures(values: Floats) -> list[str]:
+def _figures(values: Floats) -> list[Text]:
     finite = present(values)
     with np.errstate(over="ignore"):
         numbers = [*mean_and_sd(finite), finite.min(), np.median(finite), finite.max()] if len(finite) else []
-    return [f"{np.isnan(values).sum():,}", *(rounded(number, 5) for number in numbers)]
+    return [f"{np.isnan(values).sum():,}", *(Message("{number:.5r}", number=number) for number in numbers)]
 
 
-def _category_figures(series: Series, axis: Axis) -> list[str]:
-    gaps, top = series.counts[-1] if axis.ticks[-1] == "(missing)" else 0, int(series.counts.argmax())
-    total = series.counts.sum()
-    return [f"{gaps:,}", f"{axis.ticks[top]} ({series.counts[top] / total:.0%})" if total else ""]
+def _category_figures(series: Series, axis: Axis) -> list[Text]:
+    missing = series.counts[-1] if axis.ticks[-1] == MISSING_TICK else 0
+    if not (total := series.counts.sum()):
+        return [f"{missing:,}", ""]
+    top = int(series.counts.argmax())
+    commonest = Message("{label} ({share:.0%})", label=axis.ticks[top], share=series.counts[top] / total)
+    return [f"{missing:,}", commonest]

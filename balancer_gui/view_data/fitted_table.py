@@ -1,4 +1,4 @@
-"""What a step learned, as a table to read."""
+"""Lays out what a step learned, such as each column's mean, as a table for the window and the report."""
 
 from typing import Any
 
@@ -6,32 +6,33 @@ from ..api.method import State
 from ..api.normalising.column_normaliser import ByColumn
 from ..api.normalising.fitted_estimator import FittedEstimator
 from ..engine.steps.contract import Fitted
-from ..messages import rounded, shortened
+from ..messages import Message, Text, shortened
 
 
-def fitted_table(fitted: Fitted, most: int) -> list[list[str]]:
-    """A header and up to `most` rows, or nothing if the step learns nothing."""
+def fitted_table(fitted: Fitted, most: int) -> list[list[Text]]:
+    """Return a header and up to `most` rows, or nothing if the step learns nothing."""
     state = fitted.state
     learned = getattr(state, "columns", None)
-    if not (isinstance(learned, dict) and all(isinstance(one, State) for one in learned.values())):
-        pairs = _shown(state).items() if isinstance(state, FittedEstimator) else state
+    rows: list[list[Text]] = []
+    if not (isinstance(learned, dict) and all(isinstance(value, State) for value in learned.values())):
+        pairs = _shown_fields(state).items() if isinstance(state, FittedEstimator) else state
         rows = [[_title(name), _brief(value)] for name, value in pairs]
-        return [["Name", "Value"], *rows[:most]] if rows else []
-    names = next((list(_shown(one)) for one in learned.values()), ["learned"])
+        return [[Message("Name"), Message("Value")], *rows[:most]] if rows else []
+    names = next((list(_shown_fields(value)) for value in learned.values()), ["learned"])
     constant = state.constant if isinstance(state, ByColumn) else {}
-    rows = []
     for column in fitted.columns[:most]:
         if column in learned:
-            rows.append([column, *(_brief(_shown(learned[column]).get(name)) for name in names)])
+            rows.append([column, *(_brief(_shown_fields(learned[column]).get(name)) for name in names)])
         else:
-            why = f"always {rounded(constant[column], 6)}" if column in constant else "empty"
+            why = Message("always {value:.6r}" if column in constant else "empty", value=constant.get(column))
             rows.append([column, why, *[""] * (len(names) - 1)])
     if len(fitted.columns) > most:
-        rows.append([f"and {len(fitted.columns) - most:,} more", *[""] * len(names)])
-    return [["Column", *map(_title, names)], *rows] if names else []
+        rows.append([Message("and {count} more", count=len(fitted.columns) - most), *[""] * len(names)])
+    titles = map(_title, names) if learned else [Message("Learned")]
+    return [[Message("Column"), *titles], *rows] if names else []
 
 
-def _shown(state: State) -> dict[str, Any]:
+def _shown_fields(state: State) -> dict[str, Any]:
     if isinstance(state, FittedEstimator):
         return {
             name.strip("_"): value for name, value in state.attributes.items() if name != "n_features_in_"
@@ -39,16 +40,19 @@ def _shown(state: State) -> dict[str, Any]:
     return {name: getattr(state, name) for name, field in type(state).model_fields.items() if field.repr}
 
 
-def _title(name: str) -> str:
-    return name.replace("_", " ").capitalize()
+def _title(name: str) -> Message:
+    return Message(name.replace("_", " ").capitalize())
 
 
-def _brief(value: Any) -> str:
+def _brief(value: Any) -> Text:
     if isinstance(value, dict) and isinstance(cells := value.get("array"), list):
         return _brief(cells)
     if isinstance(value, list | tuple):
-        ends = f"{_brief(value[0])} … {_brief(value[-1])} ({len(value):,})" if len(value) > 4 else ""
-        return ends or ", ".join(map(_brief, value)) or "none"
+        if len(value) > 4:
+            return Message(
+                "{first} … {last} ({count})", first=_brief(value[0]), last=_brief(value[-1]), count=len(value)
+            )
+        return Message.join(map(_brief, value), ", ") or Message("none")
     if value is None:
-        return "none"
-    return rounded(value, 7) if isinstance(value, float) else shortened(str(value))
+        return Message("none")
+    return Message("{number:.7r}", number=value) if isinstance(value, float) else shortened(str(value))

@@ -1,5 +1,6 @@
-"""A stage's rows as the table view lists them: filtered, sorted, and fetched a page at a time."""
+"""Filters and sorts a stage's rows for the table view, and fetches their cells a page at a time."""
 
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 
@@ -12,14 +13,16 @@ from ..engine.stages.cell_values import cells_of, column_of
 from ..engine.stages.lookup import ORIGINS, gather, origin_codes, part_codes, row_numbers, shown
 from ..engine.stages.schema import StageColumn
 from ..engine.stages.stage import PARTS, Part, Stage
-from ..messages import Message, Note, Refusal, ShortList
+from ..messages import Message, Note, Refusal, ShortList, Text
 from ..numerics import arrow
 from ..numerics.arrays import Ints
 from ..numerics.progress import SILENT, Progress
 from ..tables.columns.names import free_name
 from ..tables.writing import Output
 
-LEADING = ("Row", "Origin")
+LEADING = (Message("Row"), Message("Origin"))
+_ORIGIN_NAMES = {"real": Message("real"), "synthetic": Message("synthetic"), "copy": Message("copy")}
+_HELD_OUT = Message("held out")
 
 
 @dataclass(frozen=True)
@@ -27,7 +30,7 @@ class Order:
     parts: tuple[Part, ...] = ("real", "new")
     label: int | None = None
     sort_by: int | str = 0
-    """A position among the leading columns, or a column's name."""
+    """It is a position among the leading columns, or a column's name."""
     descending: bool = False
     search: str = ""
     """Only the columns that it finds are listed."""
@@ -40,40 +43,38 @@ class Listing:
     names: list[str]
 
     @property
-    def header(self) -> list[str]:
+    def header(self) -> list[Text]:
         return [*LEADING, *self.names]
 
-    def cells(self, rows: slice, position: int) -> list[str]:
-        stage, ids = self.stage, self.ids[rows]
+    def cells(self, rows: slice, position: int) -> Sequence[Text]:
+        stage = self.stage
+        ids = self.ids[rows]
         if position == 0:
             return [f"{number:,}" if number > 0 else "" for number in row_numbers(stage, ids).tolist()]
         if position == 1:
-            return [
-                self._origin(*row)
-                for row in zip(ids, origin_codes(stage, ids), part_codes(stage, ids), strict=True)
-            ]
-        name = self.header[position]
+            return list(map(self._origin, ids, origin_codes(stage, ids), part_codes(stage, ids)))
+        name = self.names[position - len(LEADING)]
         return shown(cells_of(stage, gather(stage, ids, [name]), name))
 
     def positions_of(self, ids: Ints) -> Ints:
         return np.flatnonzero(np.isin(self.ids, ids, kind="table" if len(ids) else None))
 
     def output(self, positions: Ints) -> Output:
-        rows, names = gather(self.stage, self.ids[positions]), self.names
-        table = pa.table({name: cells_of(self.stage, rows, name) for name in names})
-        kinds = {name: self.stage.columns[name].kind for name in names}
+        rows = gather(self.stage, self.ids[positions])
+        table = pa.table({name: cells_of(self.stage, rows, name) for name in self.names})
+        kinds = {name: self.stage.columns[name].kind for name in self.names}
         has_new_rows = (rows.ids >= self.stage.source_rows).any()
-        if has_new_rows and set(names) - exported_columns(self.stage).keys():
-            # Their empty IDs would tell the class of the new rows, so those must be marked.
-            origin = free_name("_origin", names, [])
+        if has_new_rows and set(self.names) - exported_columns(self.stage).keys():
+            # The empty IDs of synthetic rows would give their class away, so those rows must be marked.
+            origin = free_name("_origin", self.names, [])
             table = table.append_column(origin, pa.array(ORIGINS).take(origin_codes(self.stage, rows.ids)))
             kinds[origin] = "category"
         return Output(table, kinds)
 
-    def _origin(self, row: int, origin: int, part: int) -> str:
+    def _origin(self, row: int, origin: int, part: int) -> Message:
         if PARTS[part] == "removed":
-            return f"removed by {self.stage.lineage.remover_of(row)}"
-        return "held out" if PARTS[part] == "test" else ORIGINS[origin]
+            return Message("removed by {step}", step=self.stage.lineage.remover_of(row))
+        return _HELD_OUT if PARTS[part] == "test" else _ORIGIN_NAMES[ORIGINS[origin]]
 
 
 def listing_of(stage: Stage, order: Order, progress: Progress = SILENT) -> Listing:
@@ -112,13 +113,11 @@ def _sort_keys(column: StageColumn, cells: pa.ChunkedArray) -> pa.ChunkedArray:
 
 
 def rows_named_by(note: Note, stage: Stage) -> Ints:
-    """The ids of the rows whose cells a note on reading a column quotes."""
+    """Return the ids of the rows whose cells are quoted by a note on how a column was read."""
     named = note.values.get("cells") or note.values.get("rows") or ShortList.of([note.values.get("row")])
     if note.step or len(note.columns) != 1 or not isinstance(named, ShortList):
         return np.empty(0, np.intp)
-    numbers = [
-        item.values["row"] if isinstance(item, Message) else item for item in named.first if item is not None
-    ]
+    numbers = [item.values["row"] if isinstance(item, Message) else item for item in named.first if item]
     file_rows = stage.lineage.file_rows
     places = np.searchsorted(file_rows, numbers).clip(max=len(file_rows) - 1)
     return places[file_rows[places] == numbers]

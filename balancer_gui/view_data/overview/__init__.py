@@ -1,1 +1,1 @@
-"""Every column at a glance: its gaps, its distinct values, its shape, and how well it tells the class."""
+"""This package computes the overview, which sums up every column and how well it predicts the class."""

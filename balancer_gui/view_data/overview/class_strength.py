@@ -1,29 +1,30 @@
-"""How strongly one column tells the class, from 0 to 1.
+"""Scores from 0 to 1 how well a single column predicts the class.
 
-It is 2 * AUC - 1 of a cross-validated guess from the column's bins, less what luck could give.
+The score is 2 * AUC - 1 of a cross-validated prediction from the column's bins, less what chance could give.
 """
 
 import numpy as np
 
+from ...messages import Message
 from ...numerics.arrays import NONE, Floats, Ints
 
 FOLDS = 5
-"""A class needs a row in each, or it is left out."""
+"""A class needs a row in each fold, or it is left out."""
 
 _BINS = 16
 _MOST_OWN_BINS = 32
 _MOST_CELLS = 400_000
 _WORDS = (
-    (1.0, "fully"),
-    (0.9, "almost fully"),
-    (0.5, "strongly"),
-    (0.25, "somewhat"),
-    (0.1, "weakly"),
-    (0.0, "hardly"),
+    (1.0, Message("fully")),
+    (0.9, Message("almost fully")),
+    (0.5, Message("strongly")),
+    (0.25, Message("somewhat")),
+    (0.1, Message("weakly")),
+    (0.0, Message("hardly")),
 )
 
 
-def strength_word(strength: float) -> str:
+def strength_word(strength: float) -> Message:
     return next(word for least, word in _WORDS if round(strength, 2) >= least)
 
 
@@ -45,9 +46,10 @@ class StrengthScorer:
         return self._classes > 1
 
     def of_numbers(self, numbers: Floats) -> float:
-        """Bins hold equally many rows, and equal numbers share one. Gaps have their own."""
+        """Bins hold equally many rows, and equal numbers share a bin. Missing values have their own."""
         numbers = numbers[self._rows]
-        filled, bins = ~np.isnan(numbers), np.zeros(len(numbers), np.intp)
+        filled = ~np.isnan(numbers)
+        bins = np.zeros(len(numbers), np.intp)
         _, codes, counts = np.unique(numbers[filled], return_inverse=True, return_counts=True)
         if len(counts) > max(_MOST_OWN_BINS, self._classes):
             middle_ranks = np.cumsum(counts) - counts / 2
@@ -56,30 +58,27 @@ class StrengthScorer:
         return self._of_bins(bins)
 
     def of_labels(self, codes: Ints) -> float:
-        """Labels that are seen once share a bin, as do the rarest of very many. Gaps have their own."""
+        """Labels seen once share a bin, as do the rarest of very many. Missing values have their own."""
         codes = codes[self._rows]
         counts = np.bincount(codes[codes != NONE])
         own = np.argsort(-counts, kind="stable")[: max(_MOST_CELLS // self._classes, self._classes)]
         own = own[counts[own] > 1]
         bins = np.append(np.ones(len(counts), np.intp), 0)
-        # Shuffled, since ties go by the bins' order, which must not follow the classes.
+        # The bins are shuffled because ties go by their order, which must not follow the classes.
         bins[own] = 2 + np.random.default_rng(0).permutation(len(own))
         return self._of_bins(bins[codes])
 
     def _of_bins(self, bins: Ints) -> float:
         shape = (FOLDS, self._classes, int(bins.max()) + 1)
         counts = np.bincount(self._slots * shape[2] + bins, minlength=np.prod(shape)).reshape(shape)
-        # As shares of each class, so that a rare class counts as much as a common one.
-        learnt, tested = (part / part.sum(2, keepdims=True) for part in (counts.sum(0) - counts, counts))
-        usual = learnt.mean(1, keepdims=True)
-        order = np.argsort((learnt - usual) / (usual + 1 / len(bins)), axis=2, kind="stable")
+        # Shares of each class make a rare class count as much as a common one.
+        trained, tested = (part / part.sum(2, keepdims=True) for part in (counts.sum(0) - counts, counts))
+        average = trained.mean(1, keepdims=True)
+        order = np.argsort((trained - average) / (average + 1 / len(bins)), axis=2, kind="stable")
         others = (tested.sum(1, keepdims=True) - tested) / (self._classes - 1)
         own, others = (np.take_along_axis(part, order, 2) for part in (tested, others))
         auc = (own * (others.cumsum(2) - others / 2)).sum(2).mean()
-        luck = self._luck()
-        return float(np.clip((2 * auc - 1 - luck) / (1 - luck), 0, 1))
-
-    def _luck(self) -> float:
-        """Two standard errors of the figure, for a column of noise."""
+        # This is two standard errors of the score of a column of noise.
         pairs = self._classes * (self._classes - 1) / 2
-        return float(2 * np.sqrt((1 / self._sizes).sum() / 3 / pairs))
+        chance = float(2 * np.sqrt((1 / self._sizes).sum() / 3 / pairs))
+        return float(np.clip((2 * auc - 1 - chance) / (1 - chance), 0, 1))

@@ -1,4 +1,4 @@
-"""The figures of one column, in a stage's real training rows."""
+"""Computes one column's line in the overview: its missing and distinct values, histogram and strength."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -10,9 +10,8 @@ import pyarrow.compute as pc
 
 from ...batches.batch import NUMERIC
 from ...engine.stages.cell_values import cells_in
-from ...engine.stages.schema import Untouched
 from ...engine.stages.stage import Stage
-from ...messages import rounded, shortened
+from ...messages import Message, Text, shortened
 from ...numerics import arrow
 from ...numerics.arrays import Floats, Ints
 from ...numerics.cell_text import as_text
@@ -29,116 +28,127 @@ MOST_COUNTED = 20_000
 
 _SAMPLE_ROWS = 40_000
 _LEAST_PER_CLASS = 50
-_TICKS_A_SECOND = {"s": 1, "ms": 1e3, "us": 1e6, "ns": 1e9}
+_TICKS_PER_SECOND = {"s": 1, "ms": 1e3, "us": 1e6, "ns": 1e9}
 
 
 @dataclass(frozen=True, eq=False)
 class ColumnProfile:
     gaps: int
     distinct: int | None
-    """None for more than `MOST_COUNTED`."""
+    """It is None if there are more than `MOST_COUNTED`."""
     histogram: list[HistogramPart]
-    """Empty where bars would say nothing, as for IDs."""
-    summary: str
-    """The range, or the commonest labels."""
+    """It is empty where bars would say nothing, as for IDs."""
+    summary: Message
+    """It gives the range, or the commonest labels."""
     strength: float | None
-    """None for the target itself, and without two classes to tell apart."""
+    """It is None for the target itself, and unless there are two classes to tell apart."""
 
 
 class Profiler:
-    """Counts are of all the rows. Histograms and strengths are of a sample from each class."""
+    """Profiles a stage's real training rows. Histograms and strengths use a sample from each class."""
 
     def __init__(self, stage: Stage, groups: Groups) -> None:
-        self._stage, self._groups = stage, groups
+        self._stage = stage
+        self._groups = groups
         labels = stage.real.labels
         sizes = np.bincount(labels + 1, minlength=1)
         most = max(_SAMPLE_ROWS // (int(np.count_nonzero(sizes)) or 1), _LEAST_PER_CLASS)
         by_class = np.split(np.argsort(labels, kind="stable"), np.cumsum(sizes)[:-1])
         self._sample = np.sort(np.concatenate([rows[sample_positions(len(rows), most)] for rows in by_class]))
         labels = labels[self._sample]
-        members, weights = np.array(groups.by_label)[labels], np.maximum(sizes / most, 1)[labels + 1]
+        members = np.array(groups.by_label)[labels]
+        weights = np.maximum(sizes / most, 1)[labels + 1]
         self._group_sizes = np.bincount(members, weights, len(groups.names))
         self._rows = RowWeights(members, weights / self._group_sizes[members], len(groups.names))
         self._scorer = StrengthScorer(labels)
 
     def profile(self, name: str) -> ColumnProfile:
-        column, real = self._stage.columns[name], self._stage.real
+        column = self._stage.columns[name]
+        real = self._stage.real
         if column.role == "target":
             return self._of_target()
         if name in real.categories:
-            return self._of_labels(
-                Levels(column.levels.values, real.categories[name]), column.untouched.level_places
-            )
+            levels = Levels(column.levels.values, real.categories[name])
+            return self._of_labels(levels, column.untouched.level_places)
         if name in real.numbers:
             return self._of_numbers(name, real.numbers[name], _number_text)
         cells = cells_in(self._stage, real, name)
         if column.kind in NUMERIC and arrow.is_numeric(cells):
             return self._of_numbers(name, arrow.floats(cells), _number_text)
         if column.kind == "date" and not pa.types.is_temporal(cells.type):
-            cells = _as_dates(column.untouched, cells)
+            order = column.untouched.date_order
+            if convert := date_converter(partial(list, [cells]), order.found if order else None):
+                cells = convert(cells)
         if pa.types.is_date(cells.type) or pa.types.is_timestamp(cells.type):
             seconds = _seconds(cells)
             # Over less than a week or so, the days alone would say too little.
-            timed = np.fmax.reduce(seconds, initial=-np.inf) - np.fmin.reduce(seconds, initial=np.inf) < 5e5
-            return self._of_numbers(
-                name, seconds, partial(_date_text, timed=timed and pa.types.is_timestamp(cells.type))
-            )
+            span = np.fmax.reduce(seconds, initial=-np.inf) - np.fmin.reduce(seconds, initial=np.inf)
+            with_time = span < 5e5 and pa.types.is_timestamp(cells.type)
+            return self._of_numbers(name, seconds, partial(_date_text, with_time=with_time))
         cells = comparable(cells)
         if len(cells) > LONG_COLUMN and pc.count_distinct(cells[:LONG_COLUMN]).as_py() > MOST_COUNTED:
             return self._of_many_labels(cells)
         return self._of_labels(Levels.of(cells))
 
-    def _of_numbers(self, name: str, numbers: Floats, text: Callable[[float], str]) -> ColumnProfile:
-        values, sample = np.sort(numbers), numbers[self._sample]
+    def _of_numbers(self, name: str, numbers: Floats, text: Callable[[float], Text]) -> ColumnProfile:
+        values = np.sort(numbers)
+        sample = numbers[self._sample]
         values = values[: np.searchsorted(values, np.nan)]
-        gaps, strength = len(numbers) - len(values), self._strength(self._scorer.of_numbers, sample)
+        missing = len(numbers) - len(values)
+        strength = self._strength(self._scorer.of_numbers, sample)
         if not len(values):
-            return ColumnProfile(gaps, 0, [], "No values", strength)
+            return ColumnProfile(missing, 0, [], Message("No values"), strength)
         distinct = 1 + int(np.count_nonzero(values[1:] != values[:-1]))
         if max(-values[0], values[-1]) >= 2**53:  # Floats merge long whole numbers.
             cells = cells_in(self._stage, self._stage.real, name)
             distinct = distinct if pa.types.is_floating(cells.type) else pc.count_distinct(cells).as_py()
-        if distinct == 1 and not gaps:
-            return ColumnProfile(0, 1, [], f"Always {text(values[0])}", strength)
-        summary = f"From {text(values[0])} to {text(values[-1])}"
-        return ColumnProfile(gaps, distinct, number_histogram(sample, self._rows, text), summary, strength)
+        if distinct == 1 and not missing:
+            return ColumnProfile(0, 1, [], Message("Always {value}", value=text(values[0])), strength)
+        summary = Message("From {low} to {high}", low=text(values[0]), high=text(values[-1]))
+        return ColumnProfile(missing, distinct, number_histogram(sample, self._rows, text), summary, strength)
 
     def _of_labels(self, levels: Levels, places: Ints | None = None) -> ColumnProfile:
         """`places` gives the levels another order than the sorted one."""
-        counts, sample = levels.counts, levels.codes[self._sample]
-        distinct, gaps = int(np.count_nonzero(counts)), len(levels.codes) - int(counts.sum())
+        counts = levels.counts
+        sample = levels.codes[self._sample]
+        distinct = int(np.count_nonzero(counts))
+        missing = len(levels.codes) - int(counts.sum())
         strength = self._strength(self._scorer.of_labels, sample)
         shown = np.argsort(-counts, kind="stable")[: min(distinct, MOST_BARS)]
         names = _label_texts(levels.values.take(shown))
         if not distinct:
-            return ColumnProfile(gaps, 0, [], "No values", strength)
-        if distinct == 1 and not gaps:
-            return ColumnProfile(0, 1, [], f"Always {names[0]}", strength)
+            return ColumnProfile(missing, 0, [], Message("No values"), strength)
+        if distinct == 1 and not missing:
+            return ColumnProfile(0, 1, [], Message("Always {value}", value=names[0]), strength)
         if distinct > MOST_BARS and counts.max() == 1:
-            return ColumnProfile(gaps, distinct, [], f"All different: {', '.join(names)}…", strength)
+            summary = Message("All different: {examples}…", examples=", ".join(names))
+            return ColumnProfile(missing, distinct, [], summary, strength)
         summary = _commonest(names, counts[shown] / len(levels.codes))
-        if distinct <= MOST_BARS:  # In order, so that alike columns can be compared down the list.
+        if distinct <= MOST_BARS:  # Bars in the labels' order let similar columns be compared down the list.
             shown = np.sort(shown) if places is None else shown[np.argsort(places[shown])]
             names = _label_texts(levels.values.take(shown))
         # Beside so many others, the commonest labels' bars would be too low to see.
         scattered = counts[shown].sum() < 0.1 * counts.sum()
         histogram = [] if scattered else label_histogram(sample, shown, names, self._rows)
-        return ColumnProfile(gaps, distinct, histogram, summary, strength)
+        return ColumnProfile(missing, distinct, histogram, summary, strength)
 
     def _of_many_labels(self, cells: pa.Array) -> ColumnProfile:
         strength = self._strength(self._scorer.of_labels, Levels.of(cells.take(self._sample)).codes)
-        gaps = pc.sum(pc.is_null(cells, nan_is_null=True)).as_py()
-        examples = _label_texts(arrow.sample(cells, MOST_BARS))
-        return ColumnProfile(gaps, None, [], f"Such as {', '.join(examples)}…", strength)
+        missing = pc.sum(pc.is_null(cells, nan_is_null=True)).as_py()
+        examples = ", ".join(_label_texts(arrow.sample(cells, MOST_BARS)))
+        return ColumnProfile(missing, None, [], Message("Such as {examples}…", examples=examples), strength)
 
     def _of_target(self) -> ColumnProfile:
         """Its bars are shares of all rows, since each would be the whole of its own class."""
-        counts, rows = self._stage.real_counts, max(len(self._stage.real), 1)
+        counts = self._stage.real_counts
+        rows = max(len(self._stage.real), 1)
         shares = np.diag(self._group_sizes / rows)
-        bars = [HistogramPart((name,), shares[:, [at]]) for at, name in enumerate(self._groups.names)]
+        bars = [HistogramPart((name,), shares[:, [index]]) for index, name in enumerate(self._groups.names)]
         distinct = int(np.count_nonzero(counts))
         shown = np.argsort(-counts, kind="stable")[: min(distinct, MOST_BARS)]
-        summary = _commonest([shortened(self._stage.class_names[at]) for at in shown], counts[shown] / rows)
+        summary = _commonest(
+            [shortened(self._stage.class_names[index]) for index in shown], counts[shown] / rows
+        )
         return ColumnProfile(len(self._stage.real) - int(counts.sum()), distinct, bars, summary, None)
 
     def _strength(self, score: Callable[..., float], sample: Floats | Ints) -> float | None:
@@ -146,7 +156,7 @@ class Profiler:
 
 
 def share_text(share: float) -> str:
-    """Never 0% for some rows, nor 100% for only most."""
+    """Format a share, but never as 0% if there are some rows, nor as 100% if some are left."""
     if 0 < share < 0.001:
         return "<0.1%"
     if 0.999 < share < 1:
@@ -154,34 +164,30 @@ def share_text(share: float) -> str:
     return f"{share:.0%}" if 0.1 <= share <= 0.99 or share in (0, 1) else f"{share:.1%}"
 
 
-def _as_dates(untouched: Untouched, cells: pa.Array) -> pa.Array:
-    """Return the cells as true dates, or as they are if that needs a guess."""
-    order = untouched.date_order
-    convert = date_converter(lambda: [cells], order.found if order else None)
-    return convert(cells) if convert else cells
-
-
-def _commonest(names: list[str], shares: Floats) -> str:
-    return ", ".join(f"{name} ({share_text(share)})" for name, share in zip(names, shares, strict=True))
+def _commonest(names: list[str], shares: Floats) -> Message:
+    pairs = zip(names, map(share_text, shares), strict=True)
+    return Message.join((f"{name} ({share})" for name, share in pairs), ", ")
 
 
 def _label_texts(values: pa.Array) -> list[str]:
     return [shortened(text) for text in as_text(values).to_pylist()]
 
 
-def _number_text(number: float) -> str:
-    return rounded(number + 0.0, 4).replace("inf", "∞")
+def _number_text(number: float) -> Text:
+    if np.isinf(number):
+        return "∞" if number > 0 else "-∞"
+    return Message("{number:.4r}", number=number + 0.0)  # Adding zero turns -0.0 into 0.0.
 
 
 def _seconds(dates: pa.Array) -> Floats:
-    """Since 1970, by the column's own clock."""
+    """Return the seconds since 1970, in the column's local time."""
     if pa.types.is_date(dates.type):
         dates = dates.cast(pa.timestamp("ms"))
     elif dates.type.tz:
         dates = pc.local_timestamp(dates)
-    return arrow.floats(dates.cast(pa.int64())) / _TICKS_A_SECOND[dates.type.unit]
+    return arrow.floats(dates.cast(pa.int64())) / _TICKS_PER_SECOND[dates.type.unit]
 
 
-def _date_text(seconds: float, timed: bool) -> str:
+def _date_text(seconds: float, with_time: bool) -> str:
     moment = np.datetime64(int(seconds), "s")
-    return str(moment if timed else moment.astype("datetime64[D]")).replace("T", " ")
+    return str(moment if with_time else moment.astype("datetime64[D]")).replace("T", " ")

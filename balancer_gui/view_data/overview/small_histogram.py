@@ -1,10 +1,11 @@
-"""A column's shape by class, small enough for one line of a list."""
+"""Builds the small histogram by class that the overview draws on each column's line."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
+from ...messages import Message, Text
 from ...numerics.arrays import NONE, Floats, Ints
 from ...numerics.statistics import present
 from ..bins import edges_for
@@ -16,16 +17,16 @@ _MOST_BINS = 30
 
 @dataclass(frozen=True, eq=False)
 class HistogramPart:
-    """A run of bins with a caption at each end, or one bar with one caption."""
+    """This is a run of bins with a caption at each end, or one bar with one caption."""
 
-    captions: tuple[str, ...]
+    captions: tuple[Text, ...]
     shares: Floats
-    """Groups by bins. Over all of a histogram's parts, a group's shares add up to 1."""
+    """It has a row per group and a column per bin. Over all parts, a group's shares add up to 1."""
 
 
 @dataclass(frozen=True, eq=False)
 class RowWeights:
-    """For each sampled row: its group, and the share of that group that it stands for."""
+    """This gives each sampled row its group, and the share of that group that the row stands for."""
 
     groups: Ints
     weights: Floats
@@ -36,42 +37,45 @@ class RowWeights:
         return sums.reshape(self.group_count, count).astype(np.float64)
 
 
-def label_histogram(codes: Ints, shown: Ints, names: Sequence[str], rows: RowWeights) -> list[HistogramPart]:
-    """A bar for each of the `shown` codes, one for all others, and one for gaps."""
+def label_histogram(codes: Ints, shown: Ints, names: Sequence[Text], rows: RowWeights) -> list[HistogramPart]:
+    """Return a bar for each of the `shown` codes, one for all others, and one for missing values."""
     bars = np.where(codes == NONE, len(shown) + 1, len(shown))
     for bar, code in enumerate(shown):
         bars[codes == code] = bar
     shares = rows.shares(bars, len(shown) + 2)
     own = [HistogramPart((name,), shares[:, [bar]]) for bar, name in enumerate(names)]
-    return [*own, *_bar("(others)", shares[:, -2]), *_bar("(gaps)", shares[:, -1])]
+    return [*own, *_bar(Message("(others)"), shares[:, -2]), *_bar(Message("(gaps)"), shares[:, -1])]
 
 
-def number_histogram(numbers: Floats, rows: RowWeights, text: Callable[[float], str]) -> list[HistogramPart]:
+def number_histogram(numbers: Floats, rows: RowWeights, text: Callable[[float], Text]) -> list[HistogramPart]:
     """Far outliers and infinities get a bar at either end, so that they do not squeeze the rest."""
-    gaps, finite = np.isnan(numbers), np.sort(present(numbers))
+    missing = np.isnan(numbers)
+    finite = np.sort(present(numbers))
     if not len(finite) or np.count_nonzero(finite[1:] != finite[:-1]) < MOST_BARS:
-        values = np.unique(numbers[~gaps])
-        codes = np.where(gaps, NONE, np.searchsorted(values, numbers))
+        values = np.unique(numbers[~missing])
+        codes = np.where(missing, NONE, np.searchsorted(values, numbers))
         return label_histogram(codes, np.arange(len(values)), [text(value) for value in values], rows)
     bulk = _without_outliers(finite)
-    low, high = bulk[0], bulk[-1]
     edges = edges_for([bulk], most=_MOST_BINS)
     count = len(edges) - 1
     bins = np.searchsorted(edges[1:-1], numbers, side="right")
-    bins[numbers < low], bins[numbers > high], bins[gaps] = count, count + 1, count + 2
+    bins[numbers < bulk[0]] = count
+    bins[numbers > bulk[-1]] = count + 1
+    bins[missing] = count + 2
     shares = rows.shares(bins, count + 3)
     return [
-        *_bar("less", shares[:, count]),
-        HistogramPart((text(low), text(high)), shares[:, :count]),
-        *_bar("more", shares[:, count + 1]),
-        *_bar("gaps", shares[:, count + 2]),
+        *_bar(Message("less"), shares[:, count]),
+        HistogramPart((text(bulk[0]), text(bulk[-1])), shares[:, :count]),
+        *_bar(Message("more"), shares[:, count + 1]),
+        *_bar(Message("gaps"), shares[:, count + 2]),
     ]
 
 
 def _without_outliers(ordered: Floats) -> Floats:
-    """An end is cut where it reaches further beyond the middle 98% than those are wide."""
+    """Cut off each end that reaches further beyond the middle 98% than that middle is wide."""
     tail = max(len(ordered) // 100, 1)
-    low, high = float(ordered[tail]), float(ordered[-1 - tail])
+    low = float(ordered[tail])
+    high = float(ordered[-1 - tail])
     if low == high:
         return ordered
     start = np.searchsorted(ordered, low) if ordered[0] < low - (high - low) else 0
@@ -79,5 +83,5 @@ def _without_outliers(ordered: Floats) -> Floats:
     return ordered[start:end]
 
 
-def _bar(caption: str, shares: Floats) -> list[HistogramPart]:
+def _bar(caption: Message, shares: Floats) -> list[HistogramPart]:
     return [HistogramPart((caption,), shares[:, None])] if shares.any() else []

@@ -1,4 +1,4 @@
-"""The profiles of all a stage's columns, worked out a few at a time."""
+"""Profiles all of a stage's columns for the overview, a few at a time, and reuses the unchanged profiles."""
 
 import math
 import time
@@ -19,13 +19,14 @@ class Survey:
     stage: Stage
     groups: Groups
     profiles: Mapping[str, ColumnProfile]
-    """Those that are ready."""
+    """It holds only the profiles that are ready."""
     _profiler: Profiler
 
     @classmethod
     def begun(cls, stage: Stage, earlier: "Survey | None" = None, progress: Progress = SILENT) -> "Survey":
-        """With the earlier profiles of columns that are still the same, under whatever name."""
-        groups, profiles = Groups.of(stage), {}
+        """Start with the earlier profiles of the columns that are unchanged, even if they were renamed."""
+        groups = Groups.of(stage)
+        profiles = {}
         if earlier is not None and earlier.groups == groups and _same_rows(earlier.stage, stage):
             old_names = {earlier.stage.columns[name].untouched: name for name in earlier.profiles}
             for name, column in stage.columns.items():
@@ -40,8 +41,9 @@ class Survey:
         return len(self.profiles) == len(self.stage.columns)
 
     def continued(self, seconds: float = math.inf, progress: Progress = SILENT) -> "Survey":
-        """With one more profile, and as many others as this time allows."""
-        profiles, end = dict(self.profiles), time.monotonic() + seconds
+        """Return the survey with one more profile, and as many others as this time allows."""
+        profiles = dict(self.profiles)
+        end = time.monotonic() + seconds
         for name in self.stage.columns:
             if name not in profiles:
                 progress(len(profiles) / len(self.stage.columns))
@@ -51,25 +53,22 @@ class Survey:
         return replace(self, profiles=profiles)
 
 
-def _same_rows(one: Stage, other: Stage) -> bool:
-    return (
-        one.class_names == other.class_names
-        and _equal(one.real.ids, other.real.ids)
-        and _equal(one.real.labels, other.real.labels)
-    )
+def _same_rows(before: Stage, after: Stage) -> bool:
+    same_ids = before.class_names == after.class_names and _equal(before.real.ids, after.real.ids)
+    return same_ids and _equal(before.real.labels, after.real.labels)
 
 
 def _same_column(before: Stage, old: str, after: Stage, new: str) -> bool:
-    """Given that the two have the same untouched cells, which are all that a carried column has."""
-    one, other = before.columns[old], after.columns[new]
-    if (one.kind, one.role) != (other.kind, other.role):
+    """Compare two columns with the same untouched cells, which are all that a carried column has."""
+    column = after.columns[new]
+    if (before.columns[old].kind, before.columns[old].role) != (column.kind, column.role):
         return False
-    return one.role != "feature" or _equal(_feature(before, old), _feature(after, new))
+    return column.role != "feature" or _equal(_feature(before, old), _feature(after, new))
 
 
 def _feature(stage: Stage, name: str) -> Floats | Ints:
     return stage.real.numbers[name] if name in stage.real.numbers else stage.real.categories[name]
 
 
-def _equal(one: Floats | Ints, other: Floats | Ints) -> bool:
-    return one is other or np.array_equal(one, other, equal_nan=True)
+def _equal(first: Floats | Ints, second: Floats | Ints) -> bool:
+    return first is second or np.array_equal(first, second, equal_nan=True)

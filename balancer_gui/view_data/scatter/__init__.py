@@ -1,1 +1,1 @@
-"""The scatter plots: their axes, their points, and the story of one row."""
+"""This package computes the scatter plots: their axes, their points, and where a selected row came from."""

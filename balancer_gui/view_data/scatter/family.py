@@ -1,4 +1,4 @@
-"""A row's story: what it grew from, what grew from it, and what removed it."""
+"""Finds a row's parents and children for the scatter plot, and describes what made or removed the row."""
 
 from dataclasses import dataclass
 
@@ -7,66 +7,80 @@ import numpy as np
 from ...engine.stages.cell_values import cells_of
 from ...engine.stages.lookup import gather, part_codes, row_numbers, shown
 from ...engine.stages.stage import PARTS, Stage
-from ...messages import counted, shortened
+from ...messages import Message, shortened
 from ...numerics.arrays import NONE, Ints
+
+_REGIONS = {
+    "box": Message("It lies in the box that they span."),
+    "segment": Message("It lies on their segment."),
+}
 
 
 @dataclass(frozen=True, eq=False)
 class Family:
     row: int
     parents: Ints
-    """The first parent, and then the neighbour that it chose, as far as they are known."""
+    """They are the first parent and the neighbour that it chose, as far as they are known."""
     neighbours: Ints
-    """The rows that the first parent chose among."""
+    """The first parent chose among these rows."""
     region: str | None
     children: Ints
-    story: str
+    description: Message
 
 
 def family_of(stage: Stage, row: int) -> Family:
-    birth, children = stage.lineage.birth_of(row), stage.lineage.children_of(row)
+    birth = stage.lineage.birth_of(row)
+    children = stage.lineage.children_of(row)
     parents = stage.lineage.parents(np.array([row]))[0]
     parents = parents[parents != NONE]
     neighbours = birth.neighbour_ids(row) if birth else parents
     region = birth.batch.region if birth else None
-    story = [f"{origin_of(stage, row)}."]
+    sentences = [Message("{origin}.", origin=origin_of(stage, row))]
     if len(parents):
-        first, *partner = [_name(stage, parent).lower() for parent in parents.tolist()]
-        among = (
-            f", one of its {counted(len(neighbours), 'neighbour')}"
-            if len(neighbours) > 1 and parents[-1] in neighbours
-            else ""
-        )
-        where = {"box": " It lies in the box that they span.", "segment": " It lies on their segment."}
-        story.append(
-            f"It grew from {first} {'towards' if region else 'and'} "
-            f"{partner[0]}{among}.{where.get(region or '', '')}"
-            if partner
-            else f"It grew from {first}."
-        )
+        sentences.append(_describe_parents(stage, parents, neighbours, region))
     if len(children) or (birth is None and stage.lineage.births):
-        story.append(f"{counted(len(children), 'new row')} grew from it.")
-    return Family(row, parents, neighbours, region, children, " ".join(story))
+        sentences.append(Message("{count:# new row|# new rows} grew from it.", count=len(children)))
+    return Family(row, parents, neighbours, region, children, Message.join(sentences))
 
 
-def origin_of(stage: Stage, row: int) -> str:
-    birth, remover = stage.lineage.birth_of(row), stage.lineage.remover_of(row)
-    made = f"made by {birth.step}" if birth else "real"
+def _describe_parents(stage: Stage, parents: Ints, neighbours: Ints, region: str | None) -> Message:
+    names = [
+        Message("a new row") if number == NONE else Message("row {number}", number=number)
+        for number in row_numbers(stage, parents).tolist()
+    ]
+    if len(names) == 1:
+        return Message("It grew from {parent}.", parent=names[0])
+    if len(neighbours) > 1 and parents[-1] in neighbours:
+        template = Message(
+            "It grew from {parent} towards {partner}, one of its {count:# neighbour|# neighbours}."
+            if region
+            else "It grew from {parent} and {partner}, one of its {count:# neighbour|# neighbours}."
+        )
+    else:
+        template = Message(
+            "It grew from {parent} towards {partner}." if region else "It grew from {parent} and {partner}."
+        )
+    sentence = Message(template, parent=names[0], partner=names[1], count=len(neighbours))
+    return Message.join([sentence, _REGIONS.get(region or "")])
+
+
+def origin_of(stage: Stage, row: int) -> Message:
+    birth = stage.lineage.birth_of(row)
+    labels = [Message("made by {step}", step=birth.step) if birth else Message("real")]
     if part_codes(stage, np.array([row]))[0] == PARTS.index("test"):
-        made += ", held out for testing"
-    return f"{_name(stage, row)}: {made}" + (f", removed by {remover}" if remover else "")
+        labels.append(Message("held out for testing"))
+    if remover := stage.lineage.remover_of(row):
+        labels.append(Message("removed by {step}", step=remover))
+    number = row_numbers(stage, np.array([row]))[0]
+    origin = Message.join(labels, ", ")
+    return Message(
+        "A new row: {origin}" if number == NONE else "Row {number}: {origin}", number=number, origin=origin
+    )
 
 
 def values_of(stage: Stage, row: int, first: list[str], most: int = 14) -> list[tuple[str, str]]:
-    """A row's cells: the `first` columns and the target, then as many others as fit."""
-    target = [stage.target.name] if stage.target else []
-    names = list(
-        dict.fromkeys([*(name for name in first if name in stage.columns), *target, *stage.columns])
-    )[:most]
+    """Return a row's cells in the `first` columns and the target, and then in as many others as fit."""
+    names = [name for name in first if name in stage.columns] + ([stage.target.name] if stage.target else [])
+    names = list(dict.fromkeys([*names, *stage.columns]))[:most]
     block = gather(stage, np.array([row]), names)
     return [(shortened(name, 30), shortened(shown(cells_of(stage, block, name))[0], 40)) for name in names]
-
-
-def _name(stage: Stage, row: int) -> str:
-    number = row_numbers(stage, np.array([row]))[0]
-    return "A new row" if number == NONE else f"Row {number:,}"

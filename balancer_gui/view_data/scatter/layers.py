@@ -1,4 +1,4 @@
-"""A stage's rows as points, one layer for each class and origin."""
+"""Turns a stage's rows into the points of a scatter plot, with one layer for each class and origin."""
 
 from dataclasses import dataclass, replace
 from typing import NamedTuple
@@ -9,11 +9,11 @@ from ...engine.stages.block import Block
 from ...engine.stages.stage import Part
 from ...numerics.arrays import Flags, Floats, Ints
 from ..groups import Groups
-from .axes import Axis, lot_of
+from .axes import Axis, pseudo_random
 
 _FARTHEST = 1e300
 _MOST_ON_TOP = 150
-_LIFT_SALT = 3
+_ON_TOP_SALT = 3
 
 
 class Rect(NamedTuple):
@@ -44,16 +44,22 @@ class Layer:
 
 
 def layers_of(block: Block, part: Part, axes: tuple[Axis, Axis], groups: Groups) -> list[Layer]:
-    """Rows with a gap or an infinite value on either axis have no place, and are left out."""
+    """Rows with a missing or infinite value on either axis cannot be drawn, and are left out."""
     if not len(block):
         return []
-    ids, x, y, labels = block.ids, axes[0].place(block), axes[1].place(block), block.labels
+    x, y = (axis.place(block) for axis in axes)
+    drawable: Flags | slice = slice(None)
     if not all(abs(edge) <= _FARTHEST for edge in _bounds(x, y)):
-        placed = (np.abs(x) <= _FARTHEST) & (np.abs(y) <= _FARTHEST)
-        ids, x, y, labels = ids[placed], x[placed], y[placed], labels[placed]
-    points = [(group, ids[rows], x[rows], y[rows]) for group, rows in groups.split(labels)]
-    layers = [Layer(group, part, ids, x, y, _bounds(x, y)) for group, ids, x, y in points]
-    return [one for layer in layers for one in (_lifted(layer) if layer.group in groups.rare else [layer])]
+        drawable = (np.abs(x) <= _FARTHEST) & (np.abs(y) <= _FARTHEST)
+        x = x[drawable]
+        y = y[drawable]
+    ids = block.ids[drawable]
+    layers = []
+    for group, rows in groups.split(block.labels[drawable]):
+        points = (x[rows], y[rows])
+        layer = Layer(group, part, ids[rows], *points, _bounds(*points))
+        layers += _split_on_top(layer) if group in groups.rare and part != "new" else [layer]
+    return layers
 
 
 def fitting_view(layers: list[Layer]) -> Rect:
@@ -65,16 +71,15 @@ def fitting_view(layers: list[Layer]) -> Rect:
 
 def with_equal_scales(view: Rect, width: float, height: float) -> Rect:
     unit = max((view.right - view.left) / width, (view.top - view.bottom) / height) / 2
-    x, y = (view.left + view.right) / 2, (view.bottom + view.top) / 2
+    x = (view.left + view.right) / 2
+    y = (view.bottom + view.top) / 2
     return Rect(x - unit * width, x + unit * width, y - unit * height, y + unit * height)
 
 
-def _lifted(layer: Layer) -> list[Layer]:
+def _split_on_top(layer: Layer) -> list[Layer]:
     """A rare class's real rows go on top, but never so many that they hide the others."""
-    if layer.part == "new":
-        return [layer]
-    lifted = lot_of(layer.ids, _LIFT_SALT) < _MOST_ON_TOP / len(layer)
-    return [one for one in (layer.where(~lifted), replace(layer.where(lifted), on_top=True)) if len(one)]
+    on_top = pseudo_random(layer.ids, _ON_TOP_SALT) < _MOST_ON_TOP / len(layer)
+    return list(filter(len, (layer.where(~on_top), replace(layer.where(on_top), on_top=True))))
 
 
 def _bounds(x: Floats, y: Floats) -> Rect:

@@ -1,25 +1,38 @@
-"""Whether one column swamps the other. Plots that fit their rows cannot show that, so it is measured."""
+"""Compares the standard deviations of the two plotted columns, since axes that fit the rows hide them."""
 
 from collections.abc import Sequence
 
 import numpy as np
 
 from ...engine.stages.sampling import sample
-from ...messages import in_quotes, rounded, shortened
+from ...messages import Message, shortened
 from ...numerics.statistics import mean_and_sd
 from ..comparison import Side
 from .axes import AxisChoice
 
 Spreads = dict[str, float]
-"""The standard deviations of the two columns, in the real rows."""
+"""These are the standard deviations of the two columns, in the real rows."""
 
 _MOST_ROWS = 20_000
 _ALIKE = 3
+# Each pair has the sentence for spreads that are alike, and the one for spreads that are not.
+_BEFORE = (
+    Message("Before, the two columns vary about as much."),
+    Message("Before, {wide!q} swamps {narrow!q}: it varies {times:.2r} times as much."),
+)
+_AFTER = (
+    Message("After, the two columns vary about as much."),
+    Message("After, {wide!q} swamps {narrow!q}: it varies {times:.2r} times as much."),
+)
+_BOTH = (
+    Message("Before and after, the two columns vary about as much."),
+    Message("Before and after, {wide!q} swamps {narrow!q}: it varies {times:.2r} times as much."),
+)
 
 
 def spreads_of(pair: Sequence[Side], choices: Sequence[AxisChoice]) -> list[Spreads] | None:
-    """For each side, if the axes are two numeric features and a step between the sides rescales either."""
-    names = list(dict.fromkeys(one for one in choices if isinstance(one, str)))
+    """Return each side's spreads, if both axes are numeric features and a step rescales either of them."""
+    names = list(dict.fromkeys(choice for choice in choices if isinstance(choice, str)))
     if len(names) < 2 or any(name not in side.stage.real.numbers for side in pair for name in names):
         return None
     if all(pair[0].column(name).units == pair[1].column(name).units for name in names):
@@ -28,16 +41,16 @@ def spreads_of(pair: Sequence[Side], choices: Sequence[AxisChoice]) -> list[Spre
     return [{name: mean_and_sd(rows.numbers[name])[1] for name in names} for rows in samples]
 
 
-def swamping(before: Spreads, after: Spreads) -> str:
+def compare_spreads(before: Spreads, after: Spreads) -> list[Message]:
     if not all(0 < spread < np.inf for spread in (*before.values(), *after.values())):
-        return ""
-    earlier, later = _compared(before), _compared(after)
-    return f"Before and after, {later}." if earlier == later else f"Before, {earlier}. After, {later}."
+        return []
+    if _sentence(_BOTH, before) == _sentence(_BOTH, after):
+        return [_sentence(_BOTH, after)]
+    return [_sentence(_BEFORE, before), _sentence(_AFTER, after)]
 
 
-def _compared(spreads: Spreads) -> str:
+def _sentence(templates: tuple[Message, Message], spreads: Spreads) -> Message:
     narrow, wide = sorted(spreads, key=spreads.__getitem__)
     if (times := spreads[wide] / spreads[narrow]) < _ALIKE:
-        return "the two columns vary about as much"
-    wide, narrow = (in_quotes(shortened(name, 24)) for name in (wide, narrow))
-    return f"{wide} swamps {narrow}: it varies {rounded(times, 2)} times as much"
+        return templates[0]
+    return Message(templates[1], wide=shortened(wide, 24), narrow=shortened(narrow, 24), times=times)
