@@ -16,12 +16,12 @@ def desk(tmp_path, monkeypatch):
 
 @pytest.fixture
 def exported(command):
-    """Runs a line with `-o out.csv`, and returns the export. Its `attrs` hold what the command said."""
+    """Run a line with `-o out.csv`, and return the export. Its `attrs` hold what the command printed."""
 
     def run(line, *more):
-        said = command(f"run {line}", *more, "-o", "out.csv").err
+        printed = command(f"run {line}", *more, "-o", "out.csv").err
         table = pd.read_csv("out.csv")
-        table.attrs["said"] = said
+        table.attrs["said"] = printed
         return table
 
     return run

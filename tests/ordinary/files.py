@@ -1,4 +1,4 @@
-"""Making the second input of each kind."""
+"""These functions write the tables that the tests open."""
 
 import re
 import zipfile
@@ -33,9 +33,9 @@ def write_workbook(name, rows, formats=None, **options):
 
 def edit_sheet(name, pattern, replacement, part="xl/worksheets/sheet1.xml"):
     with zipfile.ZipFile(name) as archive:
-        parts = {one: archive.read(one) for one in archive.namelist()}
+        parts = {member: archive.read(member) for member in archive.namelist()}
     parts[part], count = re.subn(pattern, replacement, parts[part])
     assert count
     with zipfile.ZipFile(name, "w") as archive:
-        for one, content in parts.items():
-            archive.writestr(one, content)
+        for member, content in parts.items():
+            archive.writestr(member, content)

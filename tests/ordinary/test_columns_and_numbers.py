@@ -19,7 +19,8 @@ REFUSED_BY_MODELS = re.compile(r"""[\[\]{}<,:"]""")
 
 
 def test_each_label_has_a_flag_whose_name_models_accept(exported):
-    out, source = exported("flag-names.csv --model-ready"), pd.read_csv("flag-names.csv")
+    out = exported("flag-names.csv --model-ready")
+    source = pd.read_csv("flag-names.csv")
     assert not any(map(REFUSED_BY_MODELS.search, out))
     assert len(out.columns) == source.iloc[:, :3].nunique().sum() + 2
     assert out["age_band_under_18"].tolist() == (source["age_band"] == "<18").tolist()
@@ -109,7 +110,9 @@ def test_a_settled_bill_comes_to_zero(exported):
 @pytest.mark.parametrize("size", [10**3, 10**7, 10**11, 10**14])
 def test_sums_of_money_are_exact_to_the_cent(exported, size):
     rng = np.random.default_rng(size)
-    paid, fee, owed = rng.integers(size, size=500), rng.integers(1000, size=500), rng.integers(2, size=500)
+    paid = rng.integers(size, size=500)
+    fee = rng.integers(1000, size=500)
+    owed = rng.integers(2, size=500)
     cents = pd.DataFrame({"billed": paid + fee + owed, "paid": paid, "fee": fee})
     (cents / 100).to_parquet("t.parquet")
     assert exported("t.parquet", *OWED)["owed"].tolist() == (owed / 100).tolist()

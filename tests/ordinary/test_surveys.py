@@ -20,7 +20,8 @@ def computed(exported, name, formula):
 
 
 def test_a_tick_is_1_and_a_blank_is_0(exported):
-    source, out = pd.read_csv("tick-boxes.csv"), exported("tick-boxes.csv --model-ready")
+    source = pd.read_csv("tick-boxes.csv")
+    out = exported("tick-boxes.csv --model-ready")
     assert out["uses_bus_x"].tolist() == source["uses_bus"].notna().tolist()
     assert [name for name in out if name.startswith("uses_bus")] == ["uses_bus_x"]
     assert out["complaint_late"].tolist() == (source["complaint"] == "late").tolist()

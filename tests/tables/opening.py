@@ -1,4 +1,4 @@
-"""Short ways to open a table and look at it."""
+"""These functions open a table and look at its values and notes."""
 
 from balancer_gui.tables.reading import read_file, sections
 from balancer_gui.tables.reading.delimited import pieces
@@ -27,6 +27,11 @@ def small_parts(monkeypatch, part_bytes):
 
 def note_of(table, kind):
     return next(note for note in table.notes if note.kind == kind)
+
+
+def remedied(path, kind):
+    settings = note_of(opened(path), kind).remedies[0].edit(TableSettings())
+    return TableMaker(read_file(path, Reading())).make(settings)
 
 
 def saved_lines(folder, *lines):

@@ -3,7 +3,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from balancer_gui.view_data.bins import carried_edges, counts_in, edges_for, heights_of
+from balancer_gui.view_data.bins import counts_in, edges_for, heights_of, transformed_edges
 from balancer_gui.view_data.distributions import distributions_of
 from tests.support import blobs, built_ins, run, step
 
@@ -25,16 +25,17 @@ def test_even_values_give_a_flat_top_to_the_end_despite_a_filled_gap(count):
 def test_a_logarithm_keeps_the_borders_and_shows_its_bell():
     values = np.random.default_rng(0).lognormal(size=20_000)
     before = edges_for([values])
-    after = carried_edges(before, values, np.log(values), [np.log(values)])
+    after = transformed_edges(before, values, np.log(values), [np.log(values)])
     assert np.abs(after - np.log(before[:4, None])).min(axis=1).max() < 1e-3
-    counts, middles = counts_in(np.log(values), after), (after[1:] + after[:-1]) / 2
+    counts = counts_in(np.log(values), after)
+    middles = (after[1:] + after[:-1]) / 2
     bell = np.exp(-(middles**2) / 2) / np.sqrt(2 * np.pi) * len(values) * np.median(np.diff(after))
     assert np.abs(heights_of(counts, after) - bell).max() < 0.1 * bell.max()
 
 
 def test_a_step_that_loses_the_order_gets_bins_of_its_own():
     values = np.random.default_rng(0).normal(size=2000)
-    after = carried_edges(edges_for([values]), values, values**2, [values**2])
+    after = transformed_edges(edges_for([values]), values, values**2, [values**2])
     assert after == pytest.approx(edges_for([values**2]))
 
 
@@ -51,7 +52,7 @@ def test_every_row_is_in_a_bin_after_any_normaliser(method):
     shown = distributions_of(run(frame, step(method), step("random_over", smoothing=1.0)), None, "x0")
     for histogram, rows in zip(shown.histograms, (360, 600), strict=True):
         assert (np.diff(histogram.edges) > 0).all()
-        assert sum(one.counts.sum() for one in histogram.series) == rows
+        assert sum(series.counts.sum() for series in histogram.series) == rows
 
 
 @given(
@@ -63,7 +64,7 @@ def test_bins_rise_and_hold_every_value(values, change):
     before = edges_for([values])
     for edges, own in (
         (before, values),
-        (carried_edges(before, values, change(values), [change(values)]), change(values)),
+        (transformed_edges(before, values, change(values), [change(values)]), change(values)),
     ):
         assert (np.diff(edges) > 0).all()
         assert counts_in(own, edges).sum() == len(own)

@@ -3,6 +3,7 @@ import pandas as pd
 import pytest
 from sklearn.metrics import roc_auc_score
 
+from balancer_gui.messages import english
 from balancer_gui.view_data.overview import column_profile
 from balancer_gui.view_data.overview.class_strength import StrengthScorer
 from balancer_gui.view_data.overview.survey import Survey
@@ -14,7 +15,7 @@ def survey_of(*arguments, earlier=None, **settings):
 
 
 def captions(profile):
-    return [caption for part in profile.histogram for caption in part.captions]
+    return [english(caption) for part in profile.histogram for caption in part.captions]
 
 
 def shares(profile):
@@ -30,13 +31,15 @@ def test_gaps_and_distinct_values_are_those_of_the_real_training_rows():
     assert len(survey.stage.new)
     assert len(survey.stage.test)
     frame = pd.read_csv(GYM).iloc[survey.stage.real.ids]
-    assert {name: one.gaps for name, one in survey.profiles.items()} == frame.isna().sum().to_dict()
-    assert {name: one.distinct for name, one in survey.profiles.items()} == frame.nunique().to_dict()
+    assert {name: profile.gaps for name, profile in survey.profiles.items()} == frame.isna().sum().to_dict()
+    assert {name: profile.distinct for name, profile in survey.profiles.items()} == frame.nunique().to_dict()
 
 
 def test_bars_are_shares_of_each_class():
-    survey, frame = survey_of(GYM), pd.read_csv(GYM)
-    plan, target = survey.profiles["plan"], frame[survey.stage.target.name].astype(str)
+    survey = survey_of(GYM)
+    frame = pd.read_csv(GYM)
+    plan = survey.profiles["plan"]
+    target = frame[survey.stage.target.name].astype(str)
     expected = pd.crosstab(target, frame["plan"], normalize="index")
     assert shares(plan) == pytest.approx(expected.loc[list(survey.groups.names), captions(plan)].to_numpy())
 
@@ -46,7 +49,7 @@ def test_whole_numbers_get_a_bin_each_and_outliers_and_gaps_their_own_bars():
     survey = survey_of(frame, target="label")
     profile = survey.profiles["x"]
     assert captions(profile) == ["less", "0", "11", "more", "gaps"]
-    assert profile.summary == "From -∞ to 1,000,000,000"
+    assert profile.summary.english == "From -∞ to 1,000,000,000"
     assert shares(profile).sum(1) == pytest.approx(1)
     rare = frame["x"][frame["label"] == "b"]
     assert profile.histogram[1].shares[1] == pytest.approx([(rare == at).mean() for at in range(12)])
@@ -70,9 +73,9 @@ def test_awkward_columns_have_profiles(target):
         }
     )
     profiles = survey_of(frame, target=target, guess_target=False).profiles
-    assert {name: one.distinct for name, one in profiles.items()} == frame.nunique().to_dict()
+    assert {name: profile.distinct for name, profile in profiles.items()} == frame.nunique().to_dict()
     assert captions(profiles["day"]) == captions(profiles["spelled"]) == ["2020-01-01", "2024-02-08"]
-    assert (profiles["empty"].summary, profiles["constant"].summary) == ("No values", "Always 2.5")
+    assert [profiles[name].summary.english for name in ("empty", "constant")] == ["No values", "Always 2.5"]
     assert profiles["id"].strength == (0 if target == "many" else None)
 
 
@@ -101,8 +104,10 @@ def test_only_the_columns_that_a_step_changed_are_worked_out_again():
 
 @pytest.mark.parametrize("sizes", [[1000, 1000], [3000, 30], [900, 400, 40], [8] * 200])
 def test_noise_tells_nothing_and_a_copy_tells_all(sizes):
-    labels, rng = classes_of(sizes), np.random.default_rng(2)
-    scorer, rows = StrengthScorer(labels), len(labels)
+    labels = classes_of(sizes)
+    rng = np.random.default_rng(2)
+    scorer = StrengthScorer(labels)
+    rows = len(labels)
     assert scorer.of_numbers(rng.normal(size=rows)) < 0.1
     for count in (2, 30, 500):
         assert scorer.of_labels(rng.integers(count, size=rows)) < 0.1
@@ -129,4 +134,6 @@ def test_a_class_in_the_middle_and_telling_gaps_are_found():
 def test_a_stage_with_no_real_rows_has_no_values():
     stage = run(GYM).last
     survey = Survey.begun(stage.with_only(stage.real.emptied())).continued()
-    assert {(one.gaps, one.distinct, one.strength) for one in survey.profiles.values()} == {(0, 0, None)}
+    assert {(profile.gaps, profile.distinct, profile.strength) for profile in survey.profiles.values()} == {
+        (0, 0, None)
+    }

@@ -1,7 +1,9 @@
 import numpy as np
 import pytest
 
+from balancer_gui.messages import Message
 from balancer_gui.numerics.progress import SILENT
+from balancer_gui.view_data.scatter import axes
 from balancer_gui.view_data.scatter.frame import Framer
 from balancer_gui.view_data.scatter.layers import Layer, Rect
 from balancer_gui.view_data.scatter.scene import Look, SceneMaker
@@ -25,12 +27,12 @@ def test_rows_that_cannot_be_drawn_are_counted():
     frame.loc[:2, "x0"] = [np.nan, np.inf, 1.7e308]
     scene = SceneMaker().make(run(frame), Look())
     assert sum(map(len, scene.pictures[1].layers)) == 27
-    assert "3 rows" in scene.caption
+    assert "3 rows" in scene.caption.english
 
 
 def test_many_classes_keep_the_largest_and_smallest_apart():
     scene = SceneMaker().make(run(blobs(range(30, 14, -1)), step("smote"), target="label"), Look())
-    assert scene.groups.names == (*"abcde", *"mnop", "7 other classes")
+    assert scene.groups.names == (*"abcde", *"mnop", Message("7 other classes"))
     assert {layer.group for layer in scene.pictures[1].layers} == set(range(10))
 
 
@@ -45,3 +47,10 @@ def test_a_class_that_was_removed_before_the_others_were_renamed_has_an_empty_ti
     steps = [step("remove_rows", where='[label] = "c"'), step("smote"), step("ordinal", ("label",))]
     after = SceneMaker().make(run(blobs([20, 10, 8]), *steps), Look(axes=("x0", "label"))).pictures[1]
     assert after.axes[1].ticks[:3] == ("0", "1", "")
+
+
+def test_the_best_pair_of_many_columns_is_that_of_scoring_each(monkeypatch):
+    stage = run(blobs([80, 30, 20], columns=300, apart=4)).first
+    quick = axes.best_pair(stage)
+    monkeypatch.setattr(axes, "_best_columns", lambda _classes, columns: columns.tolist())
+    assert quick == axes.best_pair(stage)

@@ -60,7 +60,8 @@ def stamps(path):
 @pytest.fixture
 def stamp(balancer, tmp_path):
     def run(cells, *flags, status=0):
-        source, recipe = write(tmp_path / "t.csv", cells), tmp_path / "r.json"
+        source = write(tmp_path / "t.csv", cells)
+        recipe = tmp_path / "r.json"
         command = ["run", source, "-o", tmp_path / "o.csv", "--header-row", 1, "--save-recipe", recipe]
         ran = balancer(*command, *flags, "--step", "stamp", "column=d", status=status)
         return ran.err if status else stamps(tmp_path / "o.csv")

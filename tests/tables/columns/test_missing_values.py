@@ -13,15 +13,15 @@ from tests.tables.opening import small_parts
 
 @pytest.fixture
 def convert(balancer, tmp_path):
-    """Column x after `run`, as a list with None for a gap, and what was said."""
+    """Column x after `run`, as a list with None for a missing value, and what was printed."""
 
     def run(cells, *flags, separator=",", name="x"):
         rows = [(name, "y"), *((cell, "ab"[at % 2]) for at, cell in enumerate(cells))]
         (tmp_path / "t.csv").write_text("".join(f"{separator.join(row)}\n" for row in rows), "utf-8")
-        said = balancer(
+        printed = balancer(
             "run", tmp_path / "t.csv", "-o", tmp_path / "o.parquet", "--header-row", 1, *flags
         ).err
-        return listed(pd.read_parquet(tmp_path / "o.parquet")[name]), said
+        return listed(pd.read_parquet(tmp_path / "o.parquet")[name]), printed
 
     return run
 
@@ -53,9 +53,9 @@ def recipe_for(frame, missing, *steps, **others):
     ],
 )
 def test_a_value_matches_however_it_is_spelled(convert, cells, value, expected):
-    values, said = convert(cells.split(), "--missing", f"x={value}", separator=";")
+    values, printed = convert(cells.split(), "--missing", f"x={value}", separator=";")
     assert values == expected
-    assert f"counts as missing, in {expected.count(None)} cell" in said
+    assert f"counts as missing, in {expected.count(None)} cell" in printed
 
 
 def test_a_merged_label_and_a_name_with_an_equals_sign(convert):
@@ -64,16 +64,16 @@ def test_a_merged_label_and_a_name_with_an_equals_sign(convert):
 
 
 def test_a_value_that_matches_nothing_is_a_warning_only_in_run(convert, balancer, tmp_path):
-    _, said = convert(["1", "2", "3"], "--missing", "x=9", "--save-recipe", tmp_path / "r.json")
-    assert "'9' is set to mean missing, but no filled cell holds it" in said
+    _, printed = convert(["1", "2", "3"], "--missing", "x=9", "--save-recipe", tmp_path / "r.json")
+    assert "'9' is set to mean missing, but no filled cell holds it" in printed
     applied = balancer("apply", tmp_path / "r.json", tmp_path / "t.csv", "-o", tmp_path / "a.csv")
     assert "missing" not in applied.err.rsplit("Wrote")[0]
     assert "COLUMN=VALUE" in balancer("inspect", tmp_path / "t.csv", "--missing", "x", status=1).err
 
 
 def test_a_percentage_that_matches_both_ways_is_pointed_out(convert):
-    values, said = convert(["1%", "100%", "7%"], "--missing", "x=1")
-    assert (values, "give it with its percent sign" in said) == ([None, None, 0.07], True)
+    values, printed = convert(["1%", "100%", "7%"], "--missing", "x=1")
+    assert (values, "give it with its percent sign" in printed) == ([None, None, 0.07], True)
 
 
 @pytest.mark.parametrize(
@@ -195,7 +195,7 @@ def test_apply_names_the_columns_that_differ_from_the_recipes(balancer, tmp_path
     steps = {"method": "drop_columns", "columns": ["c"]}
     recipe_for(frame, {"a": ["0"]}, steps, guess_target=False).recipe.save(tmp_path / "r.json")
     (tmp_path / "t.csv").write_text("new,a\n7,0\n8,1\n")
-    said = balancer("apply", tmp_path / "r.json", tmp_path / "t.csv", "-o", tmp_path / "o.csv").err
-    assert "never saw column 'new'" in said
-    assert "lacks the feature 'b'," in said
+    printed = balancer("apply", tmp_path / "r.json", tmp_path / "t.csv", "-o", tmp_path / "o.csv").err
+    assert "never saw column 'new'" in printed
+    assert "lacks the feature 'b'," in printed
     assert (tmp_path / "o.csv").read_text() == "a,new\n,7\n1,8\n"

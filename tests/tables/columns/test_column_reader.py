@@ -1,7 +1,9 @@
-"""Columns as people really fill them in, with the right values."""
+"""These tests read columns as people really fill them in, and check the values."""
 
 import datetime
+import os
 
+import pandas as pd
 import pyarrow as pa
 import pyarrow.parquet
 import pytest
@@ -12,7 +14,7 @@ from balancer_gui.api import Refusal
 from balancer_gui.engine.output.deliver import Delivery, deliver
 from balancer_gui.tables.settings import TableSettings
 from balancer_gui.tables.table import TableMaker
-from tests.support import DATA, counts, run, sheet_of
+from tests.support import DATA, FAULTS, counts, exported, run, sheet_of, step
 from tests.tables.opening import note_text, opened, values
 
 
@@ -154,3 +156,29 @@ def test_a_chosen_decimal_mark_that_the_separator_speaks_against_is_a_warning(sa
     (note,) = table.columns["w"].notes
     assert note.level == "warning"
     assert f"{cell} is read as 1125" in note.text
+
+
+def test_a_table_of_free_text_is_oversampled_by_whole_copies():
+    result = run(FAULTS / "text-only.csv", step("random_over"))
+    rows = exported(result, provenance=False)
+    real = pd.read_csv(FAULTS / "text-only.csv")
+    assert counts(result) == {"no": 32, "yes": 32}
+    assert rows.drop_duplicates().to_numpy().tolist() == real.to_numpy().tolist()
+
+
+def test_odd_parquet_types_give_a_result(balancer, tmp_path):
+    balancer("run", FAULTS / "nested-date.parquet", "-o", tmp_path / "a.csv")
+    assert len(pd.read_csv(tmp_path / "a.csv")) == len(opened(FAULTS / "nested-date.parquet"))
+    split = ["--test-share", 0.2, "--group", "patient", "--test-output", tmp_path / "b.csv"]
+    balancer("run", FAULTS / "uuid.parquet", "-o", tmp_path / "a.csv", *split)
+    training, test = (set(pd.read_csv(tmp_path / name)["patient"]) for name in ("a.csv", "b.csv"))
+    assert test
+    assert training.isdisjoint(test)
+
+
+@pytest.mark.slow
+@pytest.mark.skipif(os.name == "nt" or os.uname().sysname != "Linux", reason="only Linux allows such a name")
+def test_a_report_on_a_file_whose_name_is_not_text(balancer, tmp_path, qapp):
+    (source := tmp_path / os.fsdecode(b"m\xfc.csv")).write_bytes((FAULTS / "codes.csv").read_bytes())
+    balancer("run", source, "-o", tmp_path / "o.xlsx", "--one-workbook", "--report", tmp_path / "r.html")
+    assert "m?.csv" in (tmp_path / "r.html").read_text("utf-8")
