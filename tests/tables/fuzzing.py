@@ -11,7 +11,7 @@ import pytest
 from balancer_gui.messages import Refusal, Tally
 from balancer_gui.numerics.progress import SILENT
 from balancer_gui.tables.reading import decoding, read_file
-from balancer_gui.tables.reading.delimited import direct_numbers as short_cut
+from balancer_gui.tables.reading.delimited import direct_numbers
 from balancer_gui.tables.reading.delimited import pieces, splitting
 from balancer_gui.tables.reading.delimited.quoting import Quoting
 from balancer_gui.tables.settings import TableSettings
@@ -153,7 +153,7 @@ def same_text_in_blocks(seed, _folder=None):
     return "refused" if expected == "refused" else "table"
 
 
-def same_by_short_cut(seed, folder):
+def same_by_fast_path(seed, folder):
     rng, path = random.Random(seed), folder / "in.csv"
     mark, separator = rng.choice([".,", ".;", ",;", ".\t"])
     rows = [
@@ -170,13 +170,13 @@ def same_by_short_cut(seed, folder):
     settings = TableSettings(columns={"x": rng.choice([{}, {}, {"kind": "text"}, {"decimal": ","}])})
     with pytest.MonkeyPatch.context() as patch:
         expected = contents(whole(path, settings))
-        patch.setattr(short_cut, "END_BYTES", 150)
+        patch.setattr(direct_numbers, "END_BYTES", 150)
         patch.setattr(pieces, "PIECE_BYTES", rng.choice([30, 200]))
         assert contents(whole(path, settings)) == expected
         if isinstance(expected, tuple):
             return "refused"
         return (
-            "short cut"
+            "fast path"
             if any(c.as_saved for c in read_file(path, settings.reading).columns.values())
             else "table"
         )
@@ -207,4 +207,4 @@ def _filled(row):
     return {position: cell.strip() for position, cell in enumerate(row) if cell.strip()}
 
 
-CHECKS = (table_or_refusal, same_in_parts, same_text_in_blocks, same_by_short_cut, split_as_by_csv_module)
+CHECKS = (table_or_refusal, same_in_parts, same_text_in_blocks, same_by_fast_path, split_as_by_csv_module)

@@ -4,7 +4,7 @@ import pytest
 
 from tests.tables.damaging import DAMAGED
 from tests.tables.fuzzing import (
-    same_by_short_cut,
+    same_by_fast_path,
     same_in_parts,
     same_text_in_blocks,
     split_as_by_csv_module,
@@ -20,8 +20,8 @@ def test_seeded_files(tmp_path, check, seeds):
     assert {check(seed, tmp_path) for seed in range(seeds)} == {"table", "refused"}
 
 
-def test_the_short_cut_changes_no_value_and_no_note(tmp_path):
-    assert {same_by_short_cut(seed, tmp_path) for seed in range(20)} >= {"table", "short cut"}
+def test_the_fast_path_changes_no_value_and_no_note(tmp_path):
+    assert {same_by_fast_path(seed, tmp_path) for seed in range(20)} >= {"table", "fast path"}
 
 
 @pytest.mark.parametrize(
@@ -38,8 +38,8 @@ def test_damaged_files_give_a_table_or_a_refusal(tmp_path, reader):
         (same_in_parts, 201899),  # Two classes that mean missing.
         (same_in_parts, 302541),  # Spaces before a lone carriage return.
         (table_or_refusal, 202651),  # One row is left under the units.
-        (same_by_short_cut, 203369),  # A tab in a quoted number.
+        (same_by_fast_path, 203369),  # A tab in a quoted number.
     ],
 )
 def test_rare_files(tmp_path, check, seed):
-    assert check(seed, tmp_path) in ("table", "refused", "short cut")
+    assert check(seed, tmp_path) in ("table", "refused", "fast path")

@@ -23,8 +23,8 @@ from balancer_gui.tables import table as table_module
 from balancer_gui.tables.columns.numbers import parse_numbers
 from balancer_gui.tables.columns.plain_numbers import plain_numbers
 from balancer_gui.tables.reading import arff_reader
-from balancer_gui.tables.reading.decoding import Text
-from balancer_gui.tables.reading.workbooks import distinct_cells, xlsx_cells
+from balancer_gui.tables.reading.decoding import DecodedText
+from balancer_gui.tables.reading.workbooks import xlsx_fast_path, xlsx_survey
 from balancer_gui.tables.reading.workbooks.workbook_reader import read_workbook
 from balancer_gui.tables.settings import Reading
 from balancer_gui.tables.sheet import Cells, Source
@@ -36,7 +36,7 @@ SPELLINGS = ["0", "-7", "12", "1.5", "1,5", "1.234", "1,234", "0.10", "2.5e-7", 
 ODD_SPELLINGS = ["007", "+1", "1e5", "1234567890123456", ".5", "5.", "NA", "$5", "-0", "1.2.3", "١"]
 
 
-def told(numbers):
+def fields_of(numbers):
     return {
         name: (value.type, value.to_pylist()) if name == "values" else str(value)
         for name, value in vars(numbers).items()
@@ -49,13 +49,13 @@ def told(numbers):
 def test_plain_numbers_are_those_of_the_full_search(columns):
     given = {str(at): Cells(pa.array(cells, arrow.TEXT)) for at, cells in enumerate(columns)}
     for name, numbers in plain_numbers(given, SILENT).items():
-        assert told(numbers) == told(parse_numbers(given[name].values, None))
+        assert fields_of(numbers) == fields_of(parse_numbers(given[name].values, None))
 
 
 @pytest.mark.parametrize("cells", [["1.234", "2", None], ["3", None, "-4"], ["0.5", "1.5e-7", "2"]])
 def test_so_are_those_that_a_workbook_stored(cells):
     text, stored = pa.array(cells, arrow.TEXT), np.array([cell is not None for cell in cells])
-    assert told(plain_numbers({"x": Cells(text, stored)}, SILENT)["x"]) == told(
+    assert fields_of(plain_numbers({"x": Cells(text, stored)}, SILENT)["x"]) == fields_of(
         parse_numbers(text, None, stored)
     )
 
@@ -120,7 +120,7 @@ def test_arff_lines_are_split_at_once_as_they_are_one_by_one(rows):
     text = "@relation r\n@attribute a string\n@attribute b string\n@data\n" + "\n".join(map(",".join, rows))
 
     def read():
-        return arff_reader.read_arff(Text.of_bytes(text.encode()), Source("t"), SILENT)
+        return arff_reader.read_arff(DecodedText.of_bytes(text.encode()), Source("t"), SILENT)
 
     with patch.object(arff_reader, "_CELLS_AT_ONCE", 6):
         quick = outcome(read)
@@ -170,27 +170,27 @@ def with_sheet_edited(data, old, new, part="sheet1.xml"):
     return copy.getvalue()
 
 
-def both_ways(data, monkeypatch, most_shown=1):
-    """Also whether the short cut was taken."""
-    taken, short_cut = [], distinct_cells.DistinctCells.sheet
-    for least in ("LEAST_BYTES", "TRIAL_CELLS"):
-        monkeypatch.setattr(distinct_cells, least, 0)
-    monkeypatch.setattr(distinct_cells, "MOST_SHOWN", most_shown)
+def both_ways(data, monkeypatch, calamine_share=1):
+    """Return the outcomes with and without the fast path, and whether it was taken."""
+    taken, read_sheet = [], xlsx_fast_path.FastSheetReader.sheet
+    for least in ("MIN_SHEET_BYTES", "TRIAL_CELLS"):
+        monkeypatch.setattr(xlsx_fast_path, least, 0)
+    monkeypatch.setattr(xlsx_fast_path, "MAX_CALAMINE_SHARE", calamine_share)
     monkeypatch.setattr(
-        distinct_cells.DistinctCells, "sheet", lambda *given: taken.append(short_cut(*given)) or taken[-1]
+        xlsx_fast_path.FastSheetReader, "sheet", lambda *given: taken.append(read_sheet(*given)) or taken[-1]
     )
 
     def read():
         return read_workbook(data, Source("t"), Reading(), SILENT)
 
     quick = outcome(read)
-    monkeypatch.setattr(xlsx_cells.CellBlock, "of", lambda *_, **__: None)
+    monkeypatch.setattr(xlsx_fast_path.CellBlock, "of", lambda *_, **__: None)
     return quick, outcome(read), any(taken)
 
 
 @pytest.mark.parametrize("seed", range(16))
 def test_distinct_cells_give_what_calamine_reads_from_the_whole_sheet(seed, monkeypatch):
-    monkeypatch.setattr(xlsx_cells, "BLOCK_BYTES", [2**19, 900][seed // 8])
+    monkeypatch.setattr(xlsx_survey, "BLOCK_BYTES", [2**19, 900][seed // 8])
     quick, plain, is_taken = both_ways(workbook(seed), monkeypatch)
     assert is_taken
     assert quick == plain
@@ -230,7 +230,7 @@ def test_calamine_says_which_styles_are_dates(monkeypatch):
 
 
 def test_a_sheet_of_mostly_distinct_text_is_left_to_calamine(monkeypatch):
-    quick, plain, is_taken = both_ways(workbook(2), monkeypatch, most_shown=0.05)
+    quick, plain, is_taken = both_ways(workbook(2), monkeypatch, calamine_share=0.05)
     assert (quick, is_taken) == (plain, False)
 
 
@@ -315,7 +315,7 @@ def test_a_disk_that_fails_early_in_a_long_export_is_not_forgotten(tmp_path, mon
         if threading.current_thread().name.startswith("balancer-disk"):
             raise OSError(errno.ENOSPC, "No space")
 
-    monkeypatch.setattr(whole_file, "_SENT_AT_ONCE", 10)
+    monkeypatch.setattr(whole_file, "_SYNC_BYTES", 10)
     monkeypatch.setattr(os, "fsync", fail_aside)
     with pytest.raises(Refusal, match="disk is full"):
         write_files({tmp_path / "t.csv": output_of(a=list(range(100)))}, Dialect())

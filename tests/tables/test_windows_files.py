@@ -6,7 +6,7 @@ from contextlib import contextmanager
 import pytest
 
 from balancer_gui.tables.formats import writable
-from balancer_gui.tables.writing.whole_file import windows_name_fault
+from balancer_gui.tables.writing.whole_file import windows_name_problem
 from tests.support import TWO_CLASSES, built_ins, run
 
 on_windows = pytest.mark.skipif(os.name != "nt", reason="Only Windows has this rule")
@@ -27,9 +27,9 @@ def open_in_excel(path):
 
 
 def test_the_names_that_windows_forbids():
-    assert [name for name in (*FORBIDDEN, "prn", "a.csv.", "a.csv ") if not windows_name_fault(name)] == []
+    assert [name for name in (*FORBIDDEN, "prn", "a.csv.", "a.csv ") if not windows_name_problem(name)] == []
     allowed = ["console.csv", "con-1.csv", "my.con.csv", "com10.csv", ".csv", "müşteri (2) 50%.csv"]
-    assert list(filter(windows_name_fault, allowed)) == []
+    assert list(filter(windows_name_problem, allowed)) == []
 
 
 @on_windows

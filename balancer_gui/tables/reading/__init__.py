@@ -1,4 +1,4 @@
-"""From a file, or pasted text, to a Sheet."""
+"""Reads a file or pasted text into a `Sheet`, which holds the table's cells as they were saved."""
 
 from .file_reader import read_file, read_pasted
 

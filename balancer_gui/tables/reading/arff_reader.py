@@ -1,4 +1,4 @@
-"""Weka's ARFF files, and KEEL's, which add a little to them."""
+"""Reads Weka's ARFF files, dense or sparse, and KEEL's files, which add input and output roles to ARFF."""
 
 import re
 from collections.abc import Callable, Iterator
@@ -11,7 +11,7 @@ import pyarrow.compute as pc
 
 from ...api.formats.metadata import NO_METADATA, ColumnMetadata
 from ...batches.batch import Kind
-from ...messages import Note, Refusal, in_quotes, quoted
+from ...messages import Message, Note, Refusal, in_quotes
 from ...numerics import arrow
 from ...numerics.arrays import places_when_parted
 from ...numerics.progress import Progress
@@ -20,7 +20,7 @@ from ..columns.dates.java_dates import in_declared_format
 from ..columns.names import free_name, usable_names
 from ..columns.numbers import parse_numbers
 from ..sheet import Cells, Sheet, Source
-from .decoding import Text
+from .decoding import DecodedText
 
 _QUOTED = r"""'(?:[^'\\]|\\.)*+'|"(?:[^"\\]|\\.)*+\""""
 _VALUE = re.compile(rf"\s*({_QUOTED}|[^,%]*)\s*(,|%.*|$)")
@@ -47,112 +47,122 @@ _KINDS: dict[str, Kind] = {
 class _Attribute:
     name: str
     kind: Kind
-    unlisted: str | None
-    """Its value in a sparse row that does not list it."""
+    sparse_default: str | None
+    """This is its value in a sparse row that does not list it."""
     metadata: ColumnMetadata = NO_METADATA
     date_format: str = ""
 
 
-def read_arff(text: Text, source: Source, progress: Progress) -> Sheet:
-    everything = re.split(r"\r\n|\r|\n", b"".join(text.blocks()).decode())
-    lines = ((n, line) for n, raw in enumerate(everything, 1) if (line := raw.strip()) and line[0] != "%")
-    attributes = _attributes(lines)
+def read_arff(text: DecodedText, source: Source, progress: Progress) -> Sheet:
+    all_lines = re.split(r"\r\n|\r|\n", b"".join(text.blocks()).decode())
+    lines = ((n, line) for n, raw in enumerate(all_lines, 1) if (line := raw.strip()) and line[0] != "%")
+    attributes = _parse_header(lines)
+    width = len(attributes)
     weights: dict[int, str] = {}
 
-    def parsed(number: int, line: str) -> list[str | None]:
+    def parse_line(number: int, line: str) -> list[str | None]:
         if "{" in line and (weight := _WEIGHT.search(line)):
             line = line[: weight.start()].rstrip().removesuffix(",").rstrip()
             weights[number] = weight[1]
-        return _row(line, attributes, number)
+        return _parse_row(line, attributes, number)
 
-    blocks, file_rows, width = [], list[int](), len(attributes)
+    blocks = []
+    file_rows: list[int] = []
     while numbered := list(islice(lines, max(_CELLS_AT_ONCE // width, 1))):
-        progress(0.8 * numbered[0][0] / len(everything))
-        blocks.append(_block(numbered, width, parsed))
+        progress(0.8 * numbered[0][0] / len(all_lines))
+        blocks.append(_parse_block(numbered, width, parse_line))
         file_rows += [number for number, _ in numbered]
-        if len(file_rows) * width > max(limits.RESULT_CELLS // 10, text.size):
-            raise Refusal("Its sparse rows come to over 50 million cells. Leave out rows or attributes.")
+        if len(file_rows) * width > max(limits.RESULT_CELLS // 10, text.approximate_size):
+            raise Refusal.of(
+                "too_many_cells",
+                "Its sparse rows come to over 50 million cells. Leave out rows or attributes.",
+            )
     if not blocks:
-        raise Refusal("It has no rows after @data. Export the table again from where it came from.")
-    notes: list[Note] = list(text.notes)
-    names = usable_names([attribute.name for attribute in attributes], notes)
-    cells, columns = pa.concat_arrays(blocks), {}
-    blocks.clear()
-    for at, (name, attribute) in enumerate(zip(names, attributes, strict=True)):
-        progress(0.8 + 0.2 * at / width)
-        values = cells.take(np.arange(at, len(cells), width))
-        columns[name] = _cells(replace(attribute, name=name), values, file_rows, notes)
-    if weights:
-        texts = pa.array([weights.get(row, "1") for row in file_rows], arrow.TEXT)
-        name = free_name("_weight", columns, [])
-        columns[name] = Cells(
-            parse_numbers(texts, ".").values, typed=True, metadata=ColumnMetadata(is_weight=True)
+        raise Refusal.of(
+            "empty_table", "It has no rows after @data. Export the table again from where it came from."
         )
+    notes = list(text.notes)
+    names = usable_names([attribute.name for attribute in attributes], notes)
+    cells = pa.concat_arrays(blocks)
+    blocks.clear()
+    columns = {}
+    for position, (name, attribute) in enumerate(zip(names, attributes, strict=True)):
+        progress(0.8 + 0.2 * position / width)
+        values = cells.take(np.arange(position, len(cells), width))
+        columns[name] = _typed_cells(replace(attribute, name=name), values, file_rows, notes)
+    if weights:
+        values = parse_numbers(pa.array([weights.get(row, "1") for row in file_rows], arrow.TEXT), ".").values
+        name = free_name("_weight", columns, [])
+        columns[name] = Cells(values, typed=True, metadata=ColumnMetadata(is_weight=True))
     source = replace(source, format="arff", encoding=text.encoding)
     return Sheet(source, columns, np.array(file_rows), tuple(notes))
 
 
-def _attributes(lines: Iterator[tuple[int, str]]) -> list[_Attribute]:
+def _parse_header(lines: Iterator[tuple[int, str]]) -> list[_Attribute]:
     attributes: list[_Attribute] = []
-    listed: dict[str, list[str | None]] = {}
+    keel_roles: dict[str, list[str | None]] = {}
     for number, line in lines:
         if line.lower().startswith("@data") and attributes:
-            return [_with_role(attribute, listed) for attribute in attributes]
+            return [_with_role(attribute, keel_roles) for attribute in attributes]
         if keel := re.match(r"@(input|output)s?\s(.*)", line, re.IGNORECASE):
-            listed[keel[1].lower()] = _words(keel[2])
+            keel_roles[keel[1].lower()] = _words(keel[2])
         elif not line.lower().startswith("@relation"):
-            attributes.append(_attribute(line, number))
+            attributes.append(_parse_attribute(line, number))
             limits.check_width(len(attributes))
-    raise Refusal("It has no attributes followed by @data, so it is not a whole ARFF file. Get a fresh copy.")
+    raise Refusal.of(
+        "damaged_file",
+        "It has no attributes followed by @data, so it is not a whole ARFF file. Get a fresh copy.",
+    )
 
 
-def _attribute(line: str, number: int) -> _Attribute:
+def _parse_attribute(line: str, number: int) -> _Attribute:
     match = _ATTRIBUTE.fullmatch(line)
-    name, declared = (_unquoted(match[1]) or "?", match[2]) if match else ("", "?")
+    name = (_unquoted(match[1]) or "?") if match else ""
+    declared = match[2] if match else "?"
     if declared.startswith("{") and "}" in declared:
         inside = declared[1 : declared.rindex("}")]
         labels = tuple(dict.fromkeys(filter(None, _values(inside) if "," in inside else _words(inside))))
         return _Attribute(name, "category", next(iter(labels), None), ColumnMetadata(categories=labels))
     if not (kind := _KINDS.get(re.split(r"\W", declared.lower())[0])):
-        raise Refusal(
-            f"Line {number}, {quoted([line])}, does not declare a numeric, nominal, string or date "
-            "attribute. "
-            "Correct it, or save the table as CSV."
+        raise Refusal.of(
+            "invalid_arff_attribute",
+            "Line {line:d}, {text!q}, does not declare a numeric, nominal, string or date attribute. "
+            "Correct it, or save the table as CSV.",
+            line=number,
+            text=line,
         )
     date_format = next(iter(_words(declared[4:])), "") if kind == "date" else ""
     return _Attribute(name, kind, "0" if kind == "number" else None, date_format=date_format or "")
 
 
-def _with_role(attribute: _Attribute, listed: dict[str, list[str | None]]) -> _Attribute:
-    if attribute.name in listed.get("output", ()):
+def _with_role(attribute: _Attribute, keel_roles: dict[str, list[str | None]]) -> _Attribute:
+    if attribute.name in keel_roles.get("output", ()):
         return replace(attribute, metadata=replace(attribute.metadata, role="target"))
-    if len(listed) == 2 and attribute.name not in listed["input"]:
+    if len(keel_roles) == 2 and attribute.name not in keel_roles["input"]:
         return replace(attribute, metadata=replace(attribute.metadata, role="carried"))
     return attribute
 
 
-def _block(
-    numbered: list[tuple[int, str]], width: int, parsed: Callable[[int, str], list[str | None]]
+def _parse_block(
+    numbered: list[tuple[int, str]], width: int, parse_line: Callable[[int, str], list[str | None]]
 ) -> pa.Array:
-    """These lines' values, row after row. Plain lines are split all at once, and the others are `parsed`."""
+    """Return these lines' values, row after row. For speed, the plain lines are split all at once."""
     lines = pa.array([line for _, line in numbered], arrow.TEXT)
     split = pc.split_pattern(lines, ",")
     is_plain = arrow.matches(lines, _PLAIN_LINE) & (np.diff(split.offsets) == width)
     cells = pc.utf8_trim_whitespace((split if is_plain.all() else split.filter(is_plain)).flatten())
-    gaps = arrow.flags(pc.is_in(cells, pa.array(_MISSING, arrow.TEXT)))
-    cells = arrow.blanked(pc.ascii_trim(cells, "'\""), gaps)
+    is_missing = arrow.flags(pc.is_in(cells, pa.array(_MISSING, arrow.TEXT)))
+    cells = arrow.blanked(pc.ascii_trim(cells, "'\""), is_missing)
     if is_plain.all():
         return cells
-    others = [value for at in np.flatnonzero(~is_plain).tolist() for value in parsed(*numbered[at])]
-    rows = places_when_parted(is_plain)
-    return pa.concat_arrays([cells, pa.array(others, arrow.TEXT)]).take(
-        (rows[:, None] * width + np.arange(width)).ravel()
-    )
+    others = [value for row in np.flatnonzero(~is_plain).tolist() for value in parse_line(*numbered[row])]
+    order = (places_when_parted(is_plain)[:, None] * width + np.arange(width)).ravel()
+    return pa.concat_arrays([cells, pa.array(others, arrow.TEXT)]).take(order)
 
 
-def _row(line: str, attributes: list[_Attribute], number: int) -> list[str | None]:
-    """Weka parts values at spaces too. Many files leave a label's spaces unquoted, so commas come first."""
-    row = _sparse_row(line, attributes, number) if line.startswith("{") else _values(line)
+def _parse_row(line: str, attributes: list[_Attribute], number: int) -> list[str | None]:
+    """Try commas first. Weka also splits at spaces, but many files leave a label's spaces unquoted."""
+    row = _parse_sparse_row(line, attributes, number) if line.startswith("{") else _values(line)
     if len(row) < len(attributes) and len(words := _words(line)) == len(attributes):
         declared = [attribute.metadata.categories for attribute in attributes]
         if all(not labels or word in (None, *labels) for word, labels in zip(words, declared, strict=True)):
@@ -160,9 +170,13 @@ def _row(line: str, attributes: list[_Attribute], number: int) -> list[str | Non
     if len(row) == len(attributes) + 1 and _LAST_COMMA.search(line):
         row.pop()
     if len(row) != len(attributes):
-        raise Refusal(
-            f"Line {number} has {len(row)} values, but {len(attributes)} attributes are declared. "
-            "Put quotes around any value that holds a comma."
+        raise Refusal.of(
+            "wrong_row_width",
+            "Line {line:d} has {count:d} values, but {expected:d} attributes are declared. "
+            "Put quotes around any value that holds a comma.",
+            line=number,
+            count=len(row),
+            expected=len(attributes),
         )
     return row
 
@@ -172,7 +186,8 @@ def _words(line: str) -> list[str | None]:
 
 
 def _values(line: str) -> list[str | None]:
-    values, position = [], 0
+    values = []
+    position = 0
     while match := _VALUE.match(line, position):
         values.append(_unquoted(match[1].strip()))
         if match[2] != ",":
@@ -181,12 +196,16 @@ def _values(line: str) -> list[str | None]:
     return values
 
 
-def _sparse_row(line: str, attributes: list[_Attribute], number: int) -> list[str | None]:
-    row, inside, position = [attribute.unlisted for attribute in attributes], line[1:-1].strip(), 0
+def _parse_sparse_row(line: str, attributes: list[_Attribute], number: int) -> list[str | None]:
+    row = [attribute.sparse_default for attribute in attributes]
+    inside = line[1:-1].strip()
+    position = 0
     while (match := _SPARSE_VALUE.match(inside, position)) and int(match[1]) < len(row):
-        row[int(match[1])], position = _unquoted(match[2].strip()), match.end()
+        row[int(match[1])] = _unquoted(match[2].strip())
+        position = match.end()
     if position < len(inside) or not line.endswith("}"):
-        raise Refusal(f"Line {number} is not a sparse row such as {{0 1.5, 3 yes}}. Correct it.")
+        template = Message("Line {line:d} is not a sparse row such as {{0 1.5, 3 yes}}. Correct it.")
+        raise Refusal.of("invalid_sparse_row", template, line=number)
     return row
 
 
@@ -196,17 +215,19 @@ def _unquoted(value: str) -> str | None:
     return None if value in _MISSING else value
 
 
-def _cells(attribute: _Attribute, cells: pa.Array, file_rows: list[int], notes: list[Note]) -> Cells:
+def _typed_cells(attribute: _Attribute, cells: pa.Array, file_rows: list[int], notes: list[Note]) -> Cells:
     if attribute.date_format:
         cells = in_declared_format(attribute.name, cells, attribute.date_format, notes)
     if attribute.kind != "number":
         return Cells(cells, typed=True, declared=attribute.kind, metadata=attribute.metadata)
     numbers = parse_numbers(cells, ".")
     if len(numbers.strays):
-        stray = numbers.strays[0]
-        raise Refusal(
-            f"Line {file_rows[stray]} has {quoted([cells[stray].as_py()])} for {in_quotes(attribute.name)}, "
-            "which is "
-            "declared as a number. Correct it, or write ? for a missing value."
+        raise Refusal.of(
+            "not_a_number",
+            "Line {line:d} has {value!q} for {column}, which is declared as a number. "
+            "Correct it, or write ? for a missing value.",
+            line=file_rows[numbers.strays[0]],
+            value=cells[numbers.strays[0]].as_py(),
+            column=in_quotes(attribute.name),
         )
     return Cells(cells if numbers.code else numbers.values, typed=True, metadata=attribute.metadata)

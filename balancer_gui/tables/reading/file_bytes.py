@@ -1,4 +1,4 @@
-"""Getting at a file's bytes, whether it is plain, gzipped or a pipe."""
+"""Reads the bytes of a plain file, a gzipped file or a pipe, and explains why a file cannot be opened."""
 
 import gzip
 import io
@@ -9,7 +9,7 @@ from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
 from ...api.formats.scratch import scratch_folder
-from ...messages import Refusal
+from ...messages import Message, Refusal
 from ...numerics.progress import Progress
 from .. import limits
 from ..spool import refusing_a_full_disk
@@ -21,31 +21,31 @@ _READ_AT_ONCE = 300_000_000
 
 @contextmanager
 def opened_file(path: Path) -> Iterator[io.BufferedReader]:
-    """Whatever goes wrong inside the block becomes a refusal that names the file."""
+    """Open the file. Any failure to read it inside the block becomes a refusal that names the file."""
     try:
         with _refusing_unreadable(path), path.open("rb") as file:
             yield file
     except Refusal as refusal:
-        refusal.args = (f"Cannot open '{path.name}'. {refusal}",)
+        refusal.args = (Message("Cannot open '{name}'. {reason}", name=path.name, reason=refusal.message),)
         raise
 
 
-def all_bytes(file: io.BufferedReader, size: int, progress: Progress) -> bytes:
-    """Unpacked, if they are gzipped."""
+def read_bytes(file: io.BufferedReader, size: int, progress: Progress) -> bytes:
+    """Return all of the file's bytes, decompressed if they are gzipped."""
     limits.check_size(size)
-    with io.BytesIO(file.read(min(size, _READ_AT_ONCE))) as held:
-        held.seek(0, io.SEEK_END)
+    with io.BytesIO(file.read(min(size, _READ_AT_ONCE))) as buffer:
+        buffer.seek(0, io.SEEK_END)
         while block := file.read(2**22):
-            limits.check_size(held.tell())  # A pipe does not tell its size.
-            progress(held.tell() / (size or 1))
-            held.write(block)
-        data = held.getvalue()
-    return _unpacked(data, progress) if data.startswith(GZIP_START) else data
+            limits.check_size(buffer.tell())  # A pipe does not report its size.
+            progress(buffer.tell() / (size or 1))
+            buffer.write(block)
+        data = buffer.getvalue()
+    return _decompress(data, progress) if data.startswith(GZIP_START) else data
 
 
 @contextmanager
 def rereadable(path: Path) -> Iterator[Path]:
-    """The path itself, or a temporary copy of the same name if it is a pipe, which can be read only once."""
+    """Yield the path, or a temporary copy of the same name if it is a pipe, which can be read only once."""
     with ExitStack() as cleanup:
         with opened_file(path) as file, refusing_a_full_disk():
             if not file.seekable():
@@ -60,26 +60,23 @@ def rereadable(path: Path) -> Iterator[Path]:
 def _refusing_unreadable(path: Path) -> Iterator[None]:
     try:
         if path.is_dir():
-            raise Refusal("It is a folder. Choose a file inside it.")
+            raise Refusal.of("not_a_file", "It is a folder. Choose a file inside it.")
         yield
     except FileNotFoundError:
-        raise Refusal(
-            f"There is no such file in '{path.absolute().parent}'. Check its name and folder."
-        ) from None
+        template = Message("There is no such file in '{folder}'. Check its name and folder.")
+        raise Refusal.of("file_not_found", template, folder=str(path.absolute().parent)) from None
     except (gzip.BadGzipFile, EOFError, zlib.error):
-        raise Refusal("The compressed file is damaged or cut short. Get a fresh copy.") from None
+        template = Message("The compressed file is damaged or cut short. Get a fresh copy.")
+        raise Refusal.of("damaged_file", template) from None
     except OSError as error:
-        raise Refusal(
-            f"{error.strerror or error}. Close any program that has it open, and check that you may read it."
-        ) from None
+        template = Message("{reason}. Close any program that has it open, and check that you may read it.")
+        raise Refusal.of("unreadable_file", template, reason=error.strerror or str(error)) from None
 
 
-def _unpacked(data: bytes, progress: Progress) -> bytes:
-    packed, size = io.BytesIO(data), 0
-    with gzip.open(packed) as stream:
-        # Measured first, so that a small file that unpacks to a huge one costs no memory.
-        while block := stream.read(2**24):
-            size += len(block)
-            limits.check_size(size, "Unpacked, the file")
+def _decompress(data: bytes, progress: Progress) -> bytes:
+    with gzip.open(packed := io.BytesIO(data)) as stream:
+        # The size is measured first, so that a small file that unpacks to a huge one costs no memory.
+        while stream.read(2**24):
+            limits.check_size(stream.tell(), "Unpacked, the file")
             progress(packed.tell() / len(data))
     return gzip.decompress(data)

@@ -1,21 +1,30 @@
-"""Reading a file, or pasted text, into a Sheet."""
+"""Detects the format of a file, and hands it or pasted text to the reader that makes a `Sheet` of it."""
 
 import re
 from dataclasses import replace
+from itertools import chain
 from pathlib import Path
+from typing import Any
 
-from ...messages import Refusal
+import pyarrow as pa
+
+from ...api.formats.file_format import LabelledTable, checked_table
+from ...api.formats.metadata import NO_METADATA, ColumnMetadata
+from ...api.formats.scratch import scratch_folder
+from ...messages import Message, Note, Refusal
+from ...numerics import arrow
 from ...numerics.progress import SILENT, Progress
 from .. import limits
-from ..formats import Formats, extension, reader_of
+from ..formats import Formats, PluginFormat, extension, reader_of
 from ..settings import Reading
-from ..sheet import Sheet, Source
+from ..sheet import Cells, Sheet, Source
+from ..spool import refusing_a_full_disk
 from .arff_reader import read_arff
-from .decoding import Text, decode
+from .decoding import DecodedText, decode, decode_cells
 from .delimited.delimited_reader import read_delimited
-from .file_bytes import GZIP_START, all_bytes, opened_file
-from .plugin_reader import read_copy_with, read_with
-from .typed import read_parquet
+from .file_bytes import GZIP_START, opened_file, read_bytes
+from .layout.grid import trim_cells
+from .typed import ENCRYPTED_PARQUET, read_parquet, typed_sheet
 from .web_page_reader import is_web_page, read_web_page
 
 WORKBOOK_STARTS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
@@ -24,21 +33,106 @@ PARQUET_START = b"PAR1"
 _ARFF_START = re.compile(r"(?:[ \t]*(?:%[^\r\n]*)?[\r\n])*+[ \t]*@relation\b", re.IGNORECASE)
 
 
+def read_with_plugin(
+    plugin: PluginFormat, path: Path, source: Source, reading: Reading, progress: Progress
+) -> Sheet:
+    notes: list[Note] = []
+    with plugin.called(notes, progress, reading.encoding) as context:
+        try:
+            answer = plugin.method.read(path, context)
+        except UnicodeDecodeError as error:
+            template = Message("It is damaged, or its text is not in {encoding}. Get a fresh copy.")
+            raise Refusal.of("damaged_file", template, encoding=error.encoding) from None
+        data = checked_table(answer)
+    limits.check_width(data.table.num_columns)
+    if data.undecoded:
+        data, source = _decode_table(data, source, reading, notes)
+    extension = plugin.method.extensions[0] if plugin.method.writes() else "csv"
+    sheet = typed_sheet(data.table, replace(source, format=extension))
+    is_labelled = isinstance(answer, LabelledTable)
+    columns = {
+        name: _with_metadata(cells, data.about(original_name)) if is_labelled else _as_untyped_text(cells)
+        for (name, cells), original_name in zip(sheet.columns.items(), data.table.column_names, strict=True)
+    }
+    return replace(sheet, columns=columns, notes=(*notes, *sheet.notes))
+
+
+def read_bytes_with_plugin(
+    plugin: PluginFormat, data: bytes, source: Source, reading: Reading, progress: Progress
+) -> Sheet:
+    """Read what was gzipped or came through a pipe. A plugin needs a path, so it gets a temporary file."""
+    with scratch_folder() as folder:
+        with refusing_a_full_disk():
+            (path := Path(folder, f"table.{plugin.method.extensions[0]}")).write_bytes(data)
+        return read_with_plugin(plugin, path, source, reading, progress)
+
+
+def _decode_table(
+    data: LabelledTable, source: Source, reading: Reading, notes: list[Note]
+) -> tuple[LabelledTable, Source]:
+    """Decode the names, labels and cells together, as the lines of one file."""
+    table = data.table
+    columns = {
+        position: column.combine_chunks().dictionary_encode()
+        for position, column in enumerate(table.columns)
+        if arrow.is_text(column)
+    }
+    cells = {position: column.dictionary.to_pylist() for position, column in columns.items()}
+    texts = [*chain.from_iterable(cells.values()), *table.column_names]
+    for metadata in data.metadata.values():
+        codes = (*metadata.value_labels, *metadata.missing_values)
+        texts += [metadata.label, *metadata.value_labels.values()]
+        texts += [code for code in codes if isinstance(code, str)]
+    non_ascii = [text for text in dict.fromkeys(texts) if not text.isascii()]
+    decoded = decode_cells([text.encode("latin-1") for text in non_ascii], reading)
+    replacements: dict[Any, Any] = dict(zip(non_ascii, decoded.texts, strict=True))
+    notes += decoded.notes
+
+    def decode(text: Any) -> Any:
+        return replacements.get(text, text)
+
+    values = table.columns
+    for position, column in columns.items():
+        values[position] = pa.array(list(map(decode, cells[position])), arrow.TEXT).take(column.indices)
+    all_metadata = {
+        decode(name): replace(
+            metadata,
+            label=decode(metadata.label),
+            value_labels={decode(code): decode(label) for code, label in metadata.value_labels.items()},
+            missing_values=tuple(map(decode, metadata.missing_values)),
+        )
+        for name, metadata in data.metadata.items()
+    }
+    data = LabelledTable(pa.table(values, names=list(map(decode, table.column_names))), all_metadata)
+    return data, replace(source, encoding=decoded.encoding, foreign_word=decoded.word)
+
+
+def _with_metadata(cells: Cells, metadata: ColumnMetadata) -> Cells:
+    if metadata is NO_METADATA:
+        return cells
+    return replace(cells, metadata=metadata, declared="category" if metadata.categories else cells.declared)
+
+
+def _as_untyped_text(cells: Cells) -> Cells:
+    if cells.declared or not arrow.is_text(cells.values):
+        return cells
+    trimmed = trim_cells(cells)[0].values
+    return Cells(arrow.blanked(trimmed, arrow.matches(trimmed, "^$")))
+
+
 def read_file(path: Path, reading: Reading, progress: Progress = SILENT, formats: Formats = ()) -> Sheet:
-    """The format is told by the content, since files are often named for a format that they are not in."""
+    """Detect the format from the content, since files are often named for a format that they are not in."""
     source = Source.of(path)
     with opened_file(path) as file:
-        start, size = file.peek(START_BYTES), path.stat().st_size
-        if (
-            file.seekable()
-            and not start.startswith(GZIP_START)
-            and (plugin := reader_of(path, start, formats))
-        ):
+        start = file.peek(START_BYTES)
+        size = path.stat().st_size
+        is_plain_file = file.seekable() and not start.startswith(GZIP_START)
+        if is_plain_file and (plugin := reader_of(path, start, formats)):
             limits.check_size(size)
-            return read_with(plugin, path, source, reading, progress)
-        data = all_bytes(file, size, progress.part(0, 0.05))
+            return read_with_plugin(plugin, path, source, reading, progress)
+        data = read_bytes(file, size, progress.part(0, 0.05))
         if plugin := reader_of(path, data, formats):
-            return read_copy_with(plugin, data, source, reading, progress.part(0.05, 1))
+            return read_bytes_with_plugin(plugin, data, source, reading, progress.part(0.05, 1))
         if data.startswith(WORKBOOK_STARTS):
             from .workbooks.workbook_reader import read_workbook  # Many runs never need it.
 
@@ -46,7 +140,7 @@ def read_file(path: Path, reading: Reading, progress: Progress = SILENT, formats
         if is_parquet(path, data[:4], data[-4:]):
             return read_parquet(data, source, progress.part(0.05, 1))
         if data.startswith(b"PARE") and data.endswith(b"PARE"):
-            raise Refusal("The Parquet file is encrypted. Ask for a copy that is not.")
+            raise Refusal.of("encrypted_file", ENCRYPTED_PARQUET)
         progress(0.05)
         text = decode(data, reading, progress.part(0.05, 0.1))
         source = replace(source, foreign_word=text.word)
@@ -60,15 +154,18 @@ def read_file(path: Path, reading: Reading, progress: Progress = SILENT, formats
 
 def read_pasted(pasted: str, reading: Reading, progress: Progress = SILENT) -> Sheet:
     if not pasted.strip():
-        raise Refusal("The clipboard holds no table. Copy some cells, with their header, and paste again.")
-    text = Text.of_bytes(pasted.encode(errors="replace"))
+        raise Refusal.of(
+            "empty_clipboard",
+            "The clipboard holds no table. Copy some cells, with their header, and paste again.",
+        )
+    text = DecodedText.of_bytes(pasted.encode(errors="replace"))
     return read_delimited(text, Source("Pasted table"), reading, progress)
 
 
 def is_parquet(path: Path, start: bytes, end: bytes) -> bool:
-    """By its first and last four bytes."""
+    """Judge by the file's name, and by its first and last four bytes."""
     return start == PARQUET_START and (extension(path) == "parquet" or end == PARQUET_START)
 
 
-def is_arff(path: Path, text: Text) -> bool:
+def is_arff(path: Path, text: DecodedText) -> bool:
     return extension(path) == "arff" or _ARFF_START.match(text.head) is not None

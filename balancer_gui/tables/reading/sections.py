@@ -1,13 +1,13 @@
-"""Reading a text or Parquet file of any size.
+"""Reads a text or Parquet file that may be too large for memory, as a series of sections.
 
-Its cells are split as any file's are, but go to a temporary file, from which one column is loaded at a time.
-Only when a column outgrows `COLUMN_BYTES` does another section begin.
+The cells are split as usual but go to a temporary file (a spool), from which one column is loaded at a time.
+A new section begins only when a column outgrows `COLUMN_BYTES`.
 """
 
 import gzip
 import io
 from collections import deque
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from functools import partial
 from itertools import chain, islice
@@ -17,43 +17,44 @@ from typing import Generic, TypeVar
 import numpy as np
 import pyarrow as pa
 
-from ...messages import Refusal
+from ...messages import Message, Refusal
 from ...numerics import arrow
+from ...numerics.arrays import Flags, Ints
 from ...numerics.progress import SILENT, Progress
 from ..formats import Formats, reader_of
 from ..settings import Reading
 from ..sheet import Cells, Sheet, Source
-from ..spool import LazyDict, Spool, SpooledArray
-from .decoding import Text, decode_stream, in_blocks
+from ..spool import LazyDict, LazyList, Spool, SpooledArray
+from .decoding import DecodedText, decode_stream, in_blocks
 from .delimited.delimited_reader import split_text
 from .file_bytes import GZIP_START, opened_file, rereadable
 from .file_reader import PARQUET_START, START_BYTES, WORKBOOK_STARTS, is_arff, is_parquet, read_file
-from .layout.grid import Grid
-from .layout.spooled_grid import SpooledGrid
-from .layout.table_finder import Stretch
+from .layout.grid import Grid, QuoteRepairs, as_rows
+from .layout.table_finder import FileSpan
 from .typed import bytes_as_text, parquet_parts, parquet_shape
 from .web_page_reader import is_web_page
 
 PART_BYTES = 2**25
 COLUMN_BYTES = 2**28
+_COLUMNS_CHANGE = Message("Its columns change after row {row}. Give every column a name in the header.")
 
 Part = TypeVar("Part")
 
 
 @dataclass(frozen=True)
 class Section:
-    """It can be used until the next one is asked for."""
+    """Consecutive rows of a file. They can be used until the next section is asked for."""
 
     sheet: Sheet
     progress: Progress
-    """For the work that is done with it."""
+    """The caller reports its own work on the section to this."""
     spool: Spool | None = None
-    """Where its cells are. A small file, or one in another format, is in memory."""
+    """This holds the cells. A small file, or one in another format, is in memory and has none."""
     ends_file: bool = True
 
     @property
     def part_rows(self) -> int:
-        """How many of its rows make about `PART_BYTES`."""
+        """Return how many of its rows take about `PART_BYTES`."""
         size = sum(self.spool.sizes) if self.spool else 0
         return max(len(self.sheet) * PART_BYTES // max(size, PART_BYTES), 1)
 
@@ -64,36 +65,39 @@ def read_sections(
     source = Source.of(path)
     with rereadable(path) as path:
         with opened_file(path) as file:
-            sections = _spooled_sections(file, path, source, reading, formats, _Position(progress))
+            sections = _spooled_sections(file, path, source, reading, formats, _SectionProgress(progress))
             if sections is not None:
                 yield from sections
                 return
         yield Section(read_file(path, reading, progress.part(0, 0.8), formats), progress.part(0.8, 1))
 
 
-class _Position:
+class _SectionProgress:
     """Half of a section's progress is for reading it, and half for the work that is done with it."""
 
     def __init__(self, progress: Progress) -> None:
-        self._progress, self._start, self._end = progress, 0.0, 0.0
+        self._progress = progress
+        self._start = self._end = 0.0
 
     def reach(self, share: float) -> None:
         self._end = share
         self._progress((self._start + share) / 2)
 
     def end_section(self) -> Progress:
-        middle, self._start = (self._start + self._end) / 2, self._end
+        middle = (self._start + self._end) / 2
+        self._start = self._end
         return self._progress.part(middle, self._end)
 
 
-class _Parts(Generic[Part]):
+class _PartQueue(Generic[Part]):
     """Hands out a file's parts, a section's worth at a time."""
 
     def __init__(self, parts: Iterator[Part]) -> None:
-        self._rest, self.ahead = parts, deque(islice(parts, 2))
+        self._rest = parts
+        self.ahead = deque(islice(parts, 2))
 
-    def to_fill(self, spool: Spool) -> Iterator[Part]:
-        """The last section is never short, so that totals and footnotes are seen beside their data."""
+    def next_section(self, spool: Spool) -> Iterator[Part]:
+        """Yield parts until a column is full. Two are left at least, so totals are seen with their data."""
         while self.ahead:
             yield self.ahead.popleft()
             self.ahead.extend(islice(self._rest, 1))
@@ -107,9 +111,9 @@ def _spooled_sections(
     source: Source,
     reading: Reading,
     formats: Formats,
-    position: _Position,
+    tracker: _SectionProgress,
 ) -> Iterator[Section] | None:
-    """None for a file that is read whole."""
+    """Return None for a file that is to be read whole."""
     size = file.seek(0, io.SEEK_END)
     file.seek(max(size - 4, 0))
     end = file.read(4)
@@ -120,8 +124,8 @@ def _spooled_sections(
         rows, width = parquet_shape(path)
         if rows * width * 8 <= PART_BYTES:
             return None
-        parts = parquet_parts(path, source, max(PART_BYTES // 8 // width, 1), position.reach)
-        return _parquet_sections(_Parts(parts), position)
+        parts = parquet_parts(path, source, max(PART_BYTES // 8 // width, 1), tracker.reach)
+        return _parquet_sections(_PartQueue(parts), tracker)
     stream: io.BufferedIOBase = gzip.GzipFile(fileobj=file) if start.startswith(GZIP_START) else file
     packed_formats = WORKBOOK_STARTS if stream is file else (*WORKBOOK_STARTS, PARQUET_START)
     start = stream.read(START_BYTES)
@@ -133,21 +137,21 @@ def _spooled_sections(
     def blocks() -> Iterator[bytes]:
         stream.seek(0)
         for block in in_blocks(stream):
-            position.reach(0 if text is None else file.tell() / size)  # Finding the encoding is quick.
+            tracker.reach(0 if text is None else file.tell() / size)  # Finding the encoding is quick.
             yield block
 
     text = None
     text = decode_stream(blocks, max(size, PART_BYTES), reading)
     if is_arff(path, text) or is_web_page(path, text):
         return None
-    return _text_sections(text, source, reading, position)
+    return _text_sections(text, source, reading, tracker)
 
 
-def _parquet_sections(parts: _Parts[Sheet], position: _Position) -> Iterator[Section]:
+def _parquet_sections(parts: _PartQueue[Sheet], tracker: _SectionProgress) -> Iterator[Section]:
     while parts.ahead:
         with Spool() as spool:
-            sheet = _spooled_sheet(parts.to_fill(spool), spool)
-            yield Section(sheet, position.end_section(), spool, ends_file=not parts.ahead)
+            sheet = _spooled_sheet(parts.next_section(spool), spool)
+            yield Section(sheet, tracker.end_section(), spool, ends_file=not parts.ahead)
 
 
 def _spooled_sheet(parts: Iterator[Sheet], spool: Spool) -> Sheet:
@@ -155,7 +159,8 @@ def _spooled_sheet(parts: Iterator[Sheet], spool: Spool) -> Sheet:
         return bytes_as_text(replace(like, values=array.whole()))
 
     first = next(parts)
-    arrays, file_rows = {name: spool.new_array() for name in first.columns}, []
+    arrays = {name: spool.new_array() for name in first.columns}
+    file_rows = []
     for part in chain([first], parts):
         file_rows.append(part.file_rows)
         for name, cells in part.columns.items():
@@ -164,36 +169,95 @@ def _spooled_sheet(parts: Iterator[Sheet], spool: Spool) -> Sheet:
     return replace(first, columns=columns, file_rows=np.concatenate(file_rows))
 
 
-def _text_sections(text: Text, source: Source, reading: Reading, position: _Position) -> Iterator[Section]:
+def _text_sections(
+    text: DecodedText, source: Source, reading: Reading, tracker: _SectionProgress
+) -> Iterator[Section]:
     """Each later section is read under a copy of the header."""
     split = split_text(text, source, reading, SILENT, PART_BYTES)
-    parts = _Parts(split.grids)
+    parts = _PartQueue(split.grids)
     names: list[str] = []
     header: list[Grid] = []
     while parts.ahead:
         first_row = parts.ahead[0].first_row
         header = [replace(rows, first_row=first_row - len(rows)) for rows in header]
         with Spool() as spool:
-            grid = SpooledGrid.joining(chain(header, parts.to_fill(spool)), spool)
-            stretch = Stretch(
-                starts_file=not names, ends_file=not parts.ahead, header_rows=sum(map(len, header))
-            )
-            progress = position.end_section()
-            sheet = split.sheet(grid, reading, progress.part(0, 0.1), stretch)
+            grid = _SpooledGrid.concatenate(chain(header, parts.next_section(spool)), spool)
+            span = FileSpan(not names, ends_file=not parts.ahead, header_rows=sum(map(len, header)))
+            progress = tracker.end_section()
+            sheet = split.sheet(grid, reading, progress.part(0, 0.1), span)
             if not names:
-                names, source = list(sheet.columns), sheet.source
+                names = list(sheet.columns)
+                source = sheet.source
                 header = _header_of(grid, source)
             elif list(sheet.columns) != names:
-                raise Refusal(
-                    f"Its columns change after row {first_row - 1:,}. Give every column a name in the header."
-                )
-            yield Section(replace(sheet, source=source), progress.part(0.1, 1), spool, stretch.ends_file)
+                raise Refusal.of("columns_change", _COLUMNS_CHANGE, row=first_row - 1)
+            yield Section(replace(sheet, source=source), progress.part(0.1, 1), spool, span.ends_file)
 
 
 def _header_of(grid: Grid, source: Source) -> list[Grid]:
-    """The header as a grid of its own, if there is one."""
+    """Return the header as a grid of its own, in a list that is empty if there is no header."""
     if not source.header_row:
         return []
     indices = np.arange(source.header_rows) + source.header_row - grid.first_row
     columns = [[cell or None for cell in cells] for cells in zip(*grid.rows(indices), strict=True)]
     return [Grid.of([Cells(pa.array(cells, arrow.TEXT)) for cells in columns], 1, grid.widths[indices])]
+
+
+@dataclass(frozen=True, eq=False)
+class _SpooledGrid(Grid):
+    """A grid that is too large for memory. Its columns are loaded one at a time."""
+
+    texts: list[SpooledArray]
+
+    @classmethod
+    def concatenate(cls, grids: Iterable[Grid], spool: Spool) -> "_SpooledGrid":
+        """Join grids that follow one another in their file. They may differ in width."""
+        texts: list[SpooledArray] = []
+        trimmed: list[SpooledArray] = []
+        first_rows: list[int] = []
+        widths: list[Ints] = []
+        filled: list[Ints] = []
+        repairs = QuoteRepairs()
+
+        def add_empty(column: int, rows: int) -> None:
+            texts[column].append(pa.nulls(rows, arrow.TEXT))
+            trimmed[column].append(pa.nulls(rows, pa.bool_()))
+
+        for grid in grids:
+            for column in range(len(texts), len(grid.columns)):
+                texts.append(spool.new_array())
+                trimmed.append(spool.new_array())
+                for earlier in widths:
+                    add_empty(column, len(earlier))
+            for column, (cells, flags) in enumerate(zip(grid.columns, grid.trimmed, strict=True)):
+                texts[column].append(cells.values)
+                trimmed[column].append(pa.nulls(len(grid), pa.bool_()) if flags is None else pa.array(flags))
+            for column in range(len(grid.columns), len(texts)):
+                add_empty(column, len(grid))
+            first_rows.append(grid.first_row)
+            widths.append(grid.widths)
+            filled.append(grid.filled)
+            repairs += grid.repairs
+        return cls(
+            LazyList([partial(_load_cells, array) for array in texts]),
+            first_rows[0],
+            np.concatenate(widths),
+            np.concatenate(filled),
+            LazyList([partial(_load_flags, array) for array in trimmed]),
+            texts,
+            repairs=repairs,
+        )
+
+    def rows(self, indices: Ints | list[int]) -> list[list[str]]:
+        return as_rows(array.values_at(indices) for array in self.texts)
+
+    def select(self, positions: Mapping[str, int], body: Ints, progress: Progress) -> Mapping[str, Cells]:
+        return LazyDict({name: partial(self.select_column, positions[name], body) for name in positions})
+
+
+def _load_cells(array: SpooledArray) -> Cells:
+    return Cells(array.whole())
+
+
+def _load_flags(array: SpooledArray) -> Flags:
+    return arrow.flags(array.whole())

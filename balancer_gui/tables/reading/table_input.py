@@ -1,4 +1,4 @@
-"""Where a table comes from, so that it can be read again with other settings."""
+"""Remembers the file or pasted text that a table came from, so that it can be read with other settings."""
 
 import hashlib
 import os
@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 
+from ...messages import Message, Text
 from ...numerics.progress import SILENT, Progress
 from ..formats import Formats
 from ..settings import Reading
@@ -21,14 +22,14 @@ class TableInput:
     pasted: str = field(default="", repr=False)
 
     @property
-    def name(self) -> str:
-        return self.path.name if self.path else "Pasted table"
+    def name(self) -> Text:
+        return self.path.name if self.path else Message("Pasted table")
 
     @cached_property
     def key(self) -> str:
-        """The same whenever this file is opened, or this text is pasted."""
-        what = os.fsencode(os.path.normpath(self.path)) if self.path else self.pasted.encode(errors="replace")
-        return hashlib.sha256(what).hexdigest()[:12]
+        """Return a hash that is the same whenever this file is opened, or this text is pasted."""
+        data = os.fsencode(os.path.normpath(self.path)) if self.path else self.pasted.encode(errors="replace")
+        return hashlib.sha256(data).hexdigest()[:12]
 
     def read(self, reading: Reading, progress: Progress = SILENT, formats: Formats = ()) -> Sheet:
         if self.path is None:

@@ -1,4 +1,4 @@
-"""Tables whose columns already have types: Parquet files and Arrow tables."""
+"""Reads Parquet files, whole or in parts, and makes a `Sheet` of any Arrow table with typed columns."""
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -10,36 +10,39 @@ import numpy as np
 import pyarrow as pa
 
 from ...api.formats.metadata import NO_METADATA, ColumnMetadata
-from ...messages import Note, Refusal
+from ...messages import Message, Note, Refusal
 from ...numerics import arrow
 from ...numerics.progress import Progress
 from .. import limits
 from ..columns.names import usable_names
 from ..sheet import Cells, Sheet, Source
 
+ENCRYPTED_PARQUET = Message("The Parquet file is encrypted. Ask for a copy that is not.")
+_TEXT_TYPES = (pa.string(), pa.large_string(), pa.string_view(), pa.null())
+
 
 def read_parquet(data: bytes, source: Source, progress: Progress) -> Sheet:
     with _refusing_damage():
         file = _parquet_file(pa.BufferReader(data))
-        rows, width = file.metadata.num_rows, len(file.schema_arrow)
-        limits.check_width(width)
+        rows = file.metadata.num_rows
+        limits.check_width(width := len(file.schema_arrow))
         if rows * width > limits.RESULT_CELLS:
-            raise Refusal(
-                "It holds over the limit of 500 million cells. Split it, or leave out rows or columns."
+            raise Refusal.of(
+                "too_many_cells",
+                "It holds over the limit of 500 million cells. Split it, or leave out rows or columns.",
             )
-        batches, done = [], 0
+        batches: list[pa.RecordBatch] = []
         for batch in file.iter_batches(2**18):
-            progress(done / max(rows, 1))
+            progress(sum(map(len, batches)) / max(rows, 1))
             batch.validate(full=True)
             batches.append(batch)
-            done += len(batch)
         table = _with_named_index(pa.Table.from_batches(batches, file.schema_arrow), file, 0)
         sheet = typed_sheet(table, replace(source, format="parquet"))
     return replace(sheet, columns={name: bytes_as_text(cells) for name, cells in sheet.columns.items()})
 
 
 def bytes_as_text(cells: Cells) -> Cells:
-    """Older writers do not mark text as such. All the cells must be UTF-8, with no control characters."""
+    """Take bytes as text if they are UTF-8 with no control characters, as older writers do not mark text."""
     if "binary" not in str(cells.values.type) or pa.types.is_nested(cells.values.type):
         return cells
     try:
@@ -70,7 +73,7 @@ def parquet_parts(
 
 
 def _parquet_file(source: Path | pa.BufferReader, **options: Any) -> Any:
-    import pyarrow.parquet  # Slow to import, and many runs never need it.
+    import pyarrow.parquet  # It is slow to import, and many runs never need it.
 
     # In nanoseconds, the timestamps of Spark and Hive would wrap around after the year 2262.
     return pyarrow.parquet.ParquetFile(source, coerce_int96_timestamp_unit="us", **options)
@@ -82,26 +85,28 @@ def _refusing_damage() -> Iterator[None]:
         yield
     except (pa.ArrowException, OSError, UnicodeError) as error:
         if "crypt" in str(error):
-            raise Refusal("The Parquet file is encrypted. Ask for a copy that is not.") from None
-        raise Refusal("The Parquet file is damaged or cut short. Get a fresh copy.") from None
+            raise Refusal.of("encrypted_file", ENCRYPTED_PARQUET) from None
+        template = Message("The Parquet file is damaged or cut short. Get a fresh copy.")
+        raise Refusal.of("damaged_file", template) from None
 
 
 def _with_named_index(table: pa.Table, file: Any, rows_above: int) -> pa.Table:
-    """pandas saves an index of evenly spaced IDs as a description, with no column."""
+    """Add the column for a named index of evenly spaced IDs, which pandas saves only as a description."""
     try:
         (index,) = file.schema_arrow.pandas_metadata["index_columns"]
-        name, ids = index["name"], range(index["start"], index["stop"], index["step"])
+        name = index["name"]
+        ids = range(index["start"], index["stop"], index["step"])
         if name is None or name in table.column_names or len(ids) != file.metadata.num_rows:
             return table
         part = ids[rows_above : rows_above + len(table)]
         return table.add_column(0, str(name), pa.array(np.arange(part.start, part.stop, part.step)))
-    except (TypeError, KeyError, ValueError, OverflowError):  # No such description.
+    except (TypeError, KeyError, ValueError, OverflowError):  # The file has no such description.
         return table
 
 
 def typed_sheet(table: pa.Table, source: Source) -> Sheet:
     if not table.num_rows or not table.num_columns:
-        raise Refusal("It has no rows. Export the table again from where it came from.")
+        raise Refusal.of("empty_table", "It has no rows. Export the table again from where it came from.")
     notes: list[Note] = []
     names = usable_names(table.column_names, notes)
     columns = {name: _cells(column) for name, column in zip(names, table.columns, strict=True)}
@@ -110,18 +115,13 @@ def typed_sheet(table: pa.Table, source: Source) -> Sheet:
 
 def _cells(column: pa.ChunkedArray) -> Cells:
     is_category = pa.types.is_dictionary(column.type)
-    kind = column.type.value_type if is_category else column.type
-    if (
-        pa.types.is_string(kind)
-        or pa.types.is_large_string(kind)
-        or pa.types.is_string_view(kind)
-        or pa.types.is_null(kind)
-    ):
-        kind = arrow.TEXT
-    elif pa.types.is_float16(kind):
-        kind = pa.float32()
-    metadata = _declared_labels(column) if is_category and kind == arrow.TEXT else NO_METADATA
-    column = column.cast(kind)
+    value_type = column.type.value_type if is_category else column.type
+    if value_type in _TEXT_TYPES:
+        value_type = arrow.TEXT
+    elif pa.types.is_float16(value_type):
+        value_type = pa.float32()
+    metadata = _declared_labels(column) if is_category and value_type == arrow.TEXT else NO_METADATA
+    column = column.cast(value_type)
     values = column.chunk(0) if column.num_chunks == 1 else column.combine_chunks()
     return Cells(values, typed=True, declared="category" if is_category else None, metadata=metadata)
 

@@ -1,4 +1,4 @@
-"""A category's cells as positions in a list of labels that was declared beforehand."""
+"""Encodes a category by a list of labels that was declared beforehand, so that the labels keep that order."""
 
 from collections.abc import Sequence
 from contextlib import suppress
@@ -12,27 +12,27 @@ from ...numerics.levels import Levels
 
 
 def in_order(declared: Sequence[object], present: Levels) -> tuple[list[str], list[int]]:
-    """The declared labels and then any others, and where each present one is among them."""
-    labels, is_numeric = list(map(str, declared)), arrow.is_numeric(present.values)
-    places: dict[object, int] = {label: at for at, label in enumerate(labels)}
-    for at, label in enumerate(labels if is_numeric else ()):
+    """Return the declared labels followed by any others, and the position of each present label in them."""
+    labels = list(map(str, declared))
+    is_numeric = arrow.is_numeric(present.values)
+    by_label: dict[object, int] = {label: position for position, label in enumerate(labels)}
+    for position, label in enumerate(labels if is_numeric else ()):
         with suppress(ValueError):  # One file may spell 1 where another spells 1.0.
-            places.setdefault(_number(label), at)
-    found = []
+            by_label.setdefault(_number(label), position)
+    positions = []
     for name in present.names:
-        place = places.get(name, places.get(_number(name)) if is_numeric else None)
-        found.append(len(labels) if place is None else place)
-        labels += [name] if place is None else []
-    return labels, found
+        known = by_label.get(name, by_label.get(_number(name)) if is_numeric else None)
+        positions.append(len(labels) if known is None else known)
+        labels += [name] if known is None else []
+    return labels, positions
 
 
 def as_dictionary(column: pa.ChunkedArray, declared: Sequence[object], ordered: bool = False) -> pa.Array:
     levels = Levels.of(column.combine_chunks())
-    labels, places = in_order(declared, levels)
-    codes = np.array([*places, NONE], np.int32)[levels.codes]
-    return pa.DictionaryArray.from_arrays(
-        pa.array(codes, mask=codes == NONE), pa.array(labels, pa.string()), ordered=ordered
-    )
+    labels, positions = in_order(declared, levels)
+    codes = np.array([*positions, NONE], np.int32)[levels.codes]
+    indices = pa.array(codes, mask=codes == NONE)
+    return pa.DictionaryArray.from_arrays(indices, pa.array(labels, pa.string()), ordered=ordered)
 
 
 def _number(label: str) -> float:

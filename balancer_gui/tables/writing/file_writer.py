@@ -1,4 +1,4 @@
-"""Writing tables to files, or to text for the clipboard."""
+"""Writes tables to files, each in the format that its extension names, or as text for the clipboard."""
 
 import gzip
 import io
@@ -7,14 +7,14 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import IO, cast
 
-from ...messages import Note, Refusal, merged
+from ...messages import Message, Note, Refusal, merged
 from ...numerics.progress import SILENT, Progress
 from ..formats import Format, Formats, PluginFormat, extension, writable
 from .arff_writer import write_arff
 from .delimited_writer import write_delimited
-from .output import Dialect, Output, with_true_dates
+from .output import Dialect, Output, with_typed_dates
 from .parquet_writer import write_parquet
-from .plugin_writer import write_with
+from .plugin_writer import write_with_plugin
 from .whole_file import all_or_none, whole_file
 from .workbook_writer import check_shape, write_workbook
 
@@ -24,9 +24,11 @@ _MOST_COPIED_CELLS = 5_000_000
 def format_for(path: Path, formats: Formats = ()) -> Format | PluginFormat:
     found = writable(formats).get(extension(path))
     if found is None or (path.suffix.lower() == ".gz" and found not in ("csv", "tsv", "arff")):
-        endings = ", ".join(f".{ending}" for ending in writable(formats))
-        raise Refusal(
-            f"Cannot tell from the name '{path.name}' which format to write. End it with one of {endings}."
+        raise Refusal.of(
+            "unknown_extension",
+            "Cannot tell from the name '{name}' which format to write. End it with one of {extensions}.",
+            name=path.name,
+            extensions=", ".join(f".{ending}" for ending in writable(formats)),
         )
     return found
 
@@ -46,26 +48,22 @@ def write_files(
 ) -> list[Note]:
     """Write every file whole, or leave them all as they were. `sources` are never overwritten."""
     notes: list[Note] = []
-    forms = [format_for(path, formats) for path in outputs]
-    dated = [] if all(map(_is_text, forms)) else with_true_dates([*outputs.values()], notes)
+    targets = [format_for(path, formats) for path in outputs]
+    dated = [] if all(map(_is_text, targets)) else with_typed_dates([*outputs.values()], notes)
     with all_or_none():
-        for done, ((path, output), form) in enumerate(zip(outputs.items(), forms, strict=True)):
-            part = progress.part(done / len(outputs), (done + 1) / len(outputs))
-            with opened(path, sources) as stream:
-                notes += _write(
-                    output if _is_text(form) else dated[done], stream, form, extension(path), dialect, part
-                )
-            if not (isinstance(form, PluginFormat) and form.method.keeps_codes):
-                notes += _on_codes(output)
-            if form != "xlsx":
-                notes += _on_hidden_columns(output)
-        progress(1)  # The last chance to cancel.
+        for index, ((path, output), file_format) in enumerate(zip(outputs.items(), targets, strict=True)):
+            part = progress.part(index / len(outputs), (index + 1) / len(outputs))
+            with open_for_writing(path, sources) as stream:
+                written = output if _is_text(file_format) else dated[index]
+                notes += _write(written, stream, file_format, extension(path), dialect, part)
+            notes += _lost_metadata_notes(output, file_format)
+        progress(1)  # This is the last chance to cancel.
     return merged(dict.fromkeys(notes))
 
 
 @contextmanager
-def opened(path: Path, sources: Collection[Path]) -> Iterator[IO[bytes]]:
-    """A file that is written whole or not at all, and packed if its name ends in .gz."""
+def open_for_writing(path: Path, sources: Collection[Path]) -> Iterator[IO[bytes]]:
+    """Open a file that is written whole or not at all, and is gzipped if its name ends in .gz."""
     with whole_file(path, sources) as file:
         if path.suffix.lower() == ".gz":
             with gzip.GzipFile("", "wb", 3, file, mtime=0) as packed:
@@ -75,50 +73,52 @@ def opened(path: Path, sources: Collection[Path]) -> Iterator[IO[bytes]]:
 
 
 def clipboard_text(output: Output, dialect: Dialect, progress: Progress = SILENT) -> tuple[str, list[Note]]:
-    """Tab-separated and guarded, since it will be pasted into a spreadsheet."""
+    """Return tab-separated text with formulas guarded, since it will be pasted into a spreadsheet."""
     if output.table.num_rows * output.table.num_columns > _MOST_COPIED_CELLS:
-        raise Refusal("That is over 5 million cells, too many for the clipboard. Export to a file instead.")
+        raise Refusal.of(
+            "too_large_to_copy",
+            "That is over 5 million cells, too many for the clipboard. Export to a file instead.",
+        )
     stream = io.BytesIO()
     notes = write_delimited(output, stream, Dialect("\t", dialect.decimal), progress)
     return stream.getvalue().decode(), notes
 
 
-def _on_codes(output: Output) -> list[Note]:
-    names = [name for name, book in output.codebooks.items() if book.codes or book.missing is not None]
-    template = (
-        "This format has no room for codes, so {columns} {columns:is|are} written with labels and plain "
-        "gaps. "
-        "SPSS and Stata files keep the codes."
-    )
-    return [Note.of("codes_left_out", template, columns=names)] if names else []
+def _lost_metadata_notes(output: Output, file_format: Format | PluginFormat) -> Iterator[Note]:
+    codebooks = output.codebooks.items()
+    coded = [name for name, codebook in codebooks if codebook.codes or codebook.missing is not None]
+    if coded and not (isinstance(file_format, PluginFormat) and file_format.method.keeps_codes):
+        template = Message(
+            "This format has no room for codes, so {columns} {columns:is|are} written with labels and plain "
+            "gaps. SPSS and Stata files keep the codes."
+        )
+        yield Note.of("codes_left_out", template, columns=coded)
+    hidden = [name for name, codebook in codebooks if codebook.metadata.hidden]
+    if hidden and file_format != "xlsx":
+        template = Message(
+            "Only a workbook can hide a column, so {columns} {columns:is|are} visible in this file."
+        )
+        yield Note.of("hidden_shown", template, "warning", columns=hidden, flag="--skip-hidden")
 
 
-def _on_hidden_columns(output: Output) -> list[Note]:
-    names = [name for name, book in output.codebooks.items() if book.metadata.hidden]
-    template = "Only a workbook can hide a column, so {columns} {columns:is|are} visible in this file."
-    return (
-        [Note.of("hidden_shown", template, "warning", columns=names, flag="--skip-hidden")] if names else []
-    )
-
-
-def _is_text(form: Format | PluginFormat) -> bool:
-    return form in ("csv", "tsv")
+def _is_text(file_format: Format | PluginFormat) -> bool:
+    return file_format in ("csv", "tsv")
 
 
 def _write(
     output: Output,
     stream: IO[bytes],
-    form: Format | PluginFormat,
+    file_format: Format | PluginFormat,
     ending: str,
     dialect: Dialect,
     progress: Progress,
 ) -> list[Note]:
-    if isinstance(form, PluginFormat):
-        return write_with(form, ending, output, stream, progress)
-    if form == "xlsx":
+    if isinstance(file_format, PluginFormat):
+        return write_with_plugin(file_format, ending, output, stream, progress)
+    if file_format == "xlsx":
         return write_workbook(output, stream, progress)
-    if form == "parquet":
+    if file_format == "parquet":
         return write_parquet(output, stream, progress)
-    if form == "arff":
+    if file_format == "arff":
         return write_arff(output, stream, progress)
-    return write_delimited(output, stream, dialect.for_format(form), progress)
+    return write_delimited(output, stream, dialect.for_format(file_format), progress)

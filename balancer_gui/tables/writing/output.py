@@ -1,4 +1,7 @@
-"""What is to be written, and how."""
+"""Defines `Output`, a table that is ready to be written, and `Dialect`, the settings for a CSV file.
+
+It also converts dates that are held as text, for the formats that have a type for dates.
+"""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
@@ -21,14 +24,14 @@ class Output:
     table: pa.Table
     kinds: dict[str, Kind]
     date_orders: Mapping[str, DateOrder | None] = field(default_factory=dict)
-    """For dates held as text, where the analyst or a recipe has told day from month."""
+    """These are for dates held as text, where the analyst or a recipe has told day from month."""
     codebooks: Mapping[str, Codebook] = field(default_factory=dict)
     """Their missing codes go by the rows of `table`."""
     labels: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
-    """For categories: all that a header declares, so that files which belong together agree."""
+    """These are all the labels that a header declares, so that files which belong together agree."""
     target: str | None = None
     weights: str | None = None
-    """The column that holds the rows' weights."""
+    """This names the column that holds the rows' weights."""
     sheet: str = "Data"
     more_sheets: tuple["Output", ...] = ()
     """Only a workbook has room for them."""
@@ -46,20 +49,20 @@ class Output:
         return replace(self, table=self.table.take(order), codebooks=codebooks, hidden_rows=hidden_rows)
 
 
-def with_true_dates(outputs: Sequence[Output], notes: list[Note]) -> list[Output]:
+def with_typed_dates(outputs: Sequence[Output], notes: list[Note]) -> list[Output]:
     """Convert dates that are held as text or numbers alike in all the outputs, where that needs no guess."""
-    first, every = outputs[0], [one for output in outputs for one in (output, *output.more_sheets)]
-    tables = {one: one.table for one in every}
+    first = outputs[0]
+    tables = {sheet: sheet.table for output in outputs for sheet in (output, *output.more_sheets)}
     for name, kind in first.kinds.items():
         if kind == "date" and not pa.types.is_temporal(first.table[name].type):
-            alike = [one for one in every if one.kinds.get(name) == "date"]
-            held = {one: one.table[name].combine_chunks() for one in alike}
-            if (convert := date_converter(held.values, first.date_orders.get(name))) is None:
-                notes += unconverted_dates(name, held[first])
+            sheets = [sheet for sheet in tables if sheet.kinds.get(name) == "date"]
+            columns = {sheet: sheet.table[name].combine_chunks() for sheet in sheets}
+            if (convert := date_converter(columns.values, first.date_orders.get(name))) is None:
+                notes += unconverted_dates_notes(name, columns[first])
                 continue
-            for one, cells in held.items():
-                position = one.table.schema.get_field_index(name)
-                tables[one] = tables[one].set_column(position, name, convert(cells))
+            for sheet, cells in columns.items():
+                position = sheet.table.schema.get_field_index(name)
+                tables[sheet] = tables[sheet].set_column(position, name, convert(cells))
 
     def dated(output: Output) -> Output:
         return replace(output, table=tables[output], more_sheets=tuple(map(dated, output.more_sheets)))
@@ -67,23 +70,23 @@ def with_true_dates(outputs: Sequence[Output], notes: list[Note]) -> list[Output
     return list(map(dated, outputs))
 
 
-def unconverted_dates(name: str, cells: pa.Array) -> list[Note]:
-    """Times of day are always written as text, and need no note."""
+def unconverted_dates_notes(name: str, cells: pa.Array) -> list[Note]:
     if arrow.matches(as_text(cells.drop_null()[:100]), r"^\d+:\d\d").all():
-        return []
-    causes = "A cell is no date, the day and the month cannot be told apart, or the time zones differ."
+        return []  # Times of day are always written as text.
     note = Note.of(
         "uncertain_dates",
-        "Column {columns} is written as it is spelled, and not as dates. " + causes,
+        "Column {columns} is written as it is spelled, and not as dates. "
+        "A cell is no date, the day and the month cannot be told apart, or the time zones differ.",
         columns=[name],
-        merged="{notes} columns are written as they are spelled, and not as dates: {columns}. " + causes,
+        merged="{notes} columns are written as they are spelled, and not as dates: {columns}. "
+        "A cell is no date, the day and the month cannot be told apart, or the time zones differ.",
     )
     return [note]
 
 
 @dataclass(frozen=True)
 class Dialect:
-    """How separated text is written. It is always UTF-8."""
+    """The settings for writing delimited text, which is always in UTF-8."""
 
     separator: str = ","
     decimal: Mark = "."
@@ -94,13 +97,12 @@ class Dialect:
 
     @classmethod
     def like(cls, table: Table) -> "Dialect":
-        """What opens in the same program that saved the table."""
-        source = table.source
-        decimal = table.decimal or ("," if source.separator == ";" else ".")
-        separator = (
-            source.separator if source.separator not in (None, " ") else ";" if decimal == "," else ","
-        )
-        return cls(separator or ",", decimal, source.encoding != "utf-8" or separator == ";")
+        """Return the dialect that opens in the same program that saved the table."""
+        separator = table.source.separator
+        decimal = table.decimal or ("," if separator == ";" else ".")
+        if not separator or separator == " ":
+            separator = ";" if decimal == "," else ","
+        return cls(separator, decimal, table.source.encoding != "utf-8" or separator == ";")
 
-    def for_format(self, form: str) -> "Dialect":
-        return replace(self, separator="\t") if form == "tsv" else self
+    def for_format(self, file_format: str) -> "Dialect":
+        return replace(self, separator="\t") if file_format == "tsv" else self

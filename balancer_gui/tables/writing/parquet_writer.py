@@ -1,4 +1,4 @@
-"""Parquet."""
+"""Writes a table, whole or from its parts, as a Parquet file that keeps the order of declared labels."""
 
 from collections.abc import Iterator, Mapping
 from itertools import chain
@@ -29,7 +29,7 @@ def write_parquet(output: Output, stream: IO[bytes], progress: Progress) -> list
 
 
 def with_declared_labels(table: pa.Table, codebooks: Mapping[str, Codebook]) -> pa.Table:
-    """Labels that the source declared are stored as a dictionary, in their order."""
+    """Store the labels that the source declared as a dictionary, in their order."""
     for name, book in codebooks.items():
         if book.metadata.categories and arrow.is_text(table[name]):
             labelled = as_dictionary(table[name], book.metadata.categories, book.metadata.ordered)
@@ -38,21 +38,22 @@ def with_declared_labels(table: pa.Table, codebooks: Mapping[str, Codebook]) -> 
 
 
 def write_parquet_parts(parts: Iterator[pa.Table], stream: IO[bytes]) -> None:
-    """The row groups have one size, whatever the parts have."""
+    """Write row groups of one size, whatever the sizes of the parts."""
     first = next(parts)
-    held, size = first[:0], _group_rows(first)
+    pending = first[:0]
+    size = _group_rows(first)
     # Trying a dictionary on measurements only wastes time.
     repeating = [field.name for field in first.schema if not pa.types.is_floating(field.type)]
-    import pyarrow.parquet  # Slow to import, and many runs never need it.
+    import pyarrow.parquet  # It is slow to import, and many runs never need it.
 
     with pyarrow.parquet.ParquetWriter(stream, first.schema, use_dictionary=repeating) as writer:
         for part in chain([first], parts):
-            held = pa.concat_tables([held, part]) if len(held) else part
-            while len(held) >= size:
-                writer.write_table(held[:size])
-                held = held[size:]
-        if len(held):
-            writer.write_table(held)
+            pending = pa.concat_tables([pending, part]) if len(pending) else part
+            while len(pending) >= size:
+                writer.write_table(pending[:size])
+                pending = pending[size:]
+        if len(pending):
+            writer.write_table(pending)
 
 
 def _group_rows(table: pa.Table) -> int:

@@ -1,4 +1,4 @@
-"""Writing one file from parts. It is the file that the whole table would give.
+"""Writes one file from a table that comes in parts. The file is the same as the whole table would give.
 
 How a column is written depends on all of its values, so the parts wait in a temporary file until the last.
 """
@@ -21,8 +21,8 @@ from ..formats import Formats, PluginFormat
 from ..settings import DateOrder
 from ..spool import Spool
 from .delimited_writer import write_delimited_parts
-from .file_writer import format_for, opened, write_files
-from .output import Dialect, Output, unconverted_dates
+from .file_writer import format_for, open_for_writing, write_files
+from .output import Dialect, Output, unconverted_dates_notes
 from .parquet_writer import with_declared_labels, write_parquet_parts
 from .workbook_writer import check_shape
 
@@ -38,15 +38,17 @@ def write_parts(
     formats: Formats = (),
 ) -> list[Note]:
     """The parts have the same columns, but may differ in their types. `progress` starts after the last."""
-    form, ahead = format_for(path, formats), list(islice(parts, 2))
+    file_format = format_for(path, formats)
+    ahead = list(islice(parts, 2))
     if len(ahead) == 1:
         return write_files({path: ahead[0]}, dialect, sources, progress, formats)
     with Spool() as spool:
-        columns = {name: _WaitingColumn(spool) for name in ahead[0].table.column_names}
-        lengths, first = [], ahead[0].take(np.empty(0, np.intp))
-        for part in chain((ahead.pop(0) for _ in range(len(ahead))), parts):
+        columns = {name: _SpooledColumn(spool) for name in ahead[0].table.column_names}
+        first = ahead[0].take(np.empty(0, np.intp))
+        lengths = []
+        for part in chain((ahead.pop(0) for _ in range(len(ahead))), parts):  # Popping frees their memory.
             lengths.append(part.table.num_rows)
-            if form == "xlsx":
+            if file_format == "xlsx":
                 check_shape(sum(lengths), len(columns))
             for name, column in columns.items():
                 column.append(part.table[name].combine_chunks(), part.kinds[name])
@@ -55,39 +57,35 @@ def write_parts(
             for position in range(len(lengths)):
                 progress(position / len(lengths))
                 yield pa.table({name: column.part(position) for name, column in columns.items()})
-            progress(1)  # The last chance to cancel.
+            progress(1)  # This is the last chance to cancel.
 
-        if isinstance(form, PluginFormat) or form in ("xlsx", "arff"):
+        if isinstance(file_format, PluginFormat) or file_format in ("xlsx", "arff"):
             table = pa.concat_tables(tables(progress.part(0, 0.1)))
-            output = replace(
-                first, table=table, kinds={name: column.kind for name, column in columns.items()}
-            )
+            kinds = {name: column.kind for name, column in columns.items()}
+            output = replace(first, table=table, kinds=kinds)
             return write_files({path: output}, dialect, sources, progress.part(0.1, 1), formats)
-        with opened(path, sources) as stream:
-            if form == "parquet":
-                notes = [
-                    note
-                    for name, column in columns.items()
-                    if not column.settle_dates(first.date_orders.get(name))
-                    for note in unconverted_dates(name, column.part(0))
-                ]
-                write_parquet_parts(
-                    (with_declared_labels(part, first.codebooks) for part in tables(progress)), stream
-                )
+        notes = []
+        with open_for_writing(path, sources) as stream:
+            if file_format == "parquet":
+                for name, column in columns.items():
+                    if not column.convert_dates(first.date_orders.get(name)):
+                        notes += unconverted_dates_notes(name, column.part(0))
+                labelled = (with_declared_labels(table, first.codebooks) for table in tables(progress))
+                write_parquet_parts(labelled, stream)
             else:
                 point_zero = {name for name, column in columns.items() if column.only_whole_floats()}
-                notes = write_delimited_parts(
-                    tables(progress), list(columns), point_zero, stream, dialect.for_format(form)
-                )
+                dialect = dialect.for_format(file_format)
+                notes = write_delimited_parts(tables(progress), list(columns), point_zero, stream, dialect)
     return merged(notes)
 
 
-class _WaitingColumn:
-    """Its parts come back in one type that holds them all. An empty part has no say in it."""
+class _SpooledColumn:
+    """A column on disk, whose parts come back in one type that holds them all. Empty parts do not count."""
 
     def __init__(self, spool: Spool) -> None:
         self._array = spool.new_array()
-        self._count, self._is_empty = 0, True
+        self._count = 0
+        self._is_empty = True
         self._type = pa.null()
         self._parse_dates: Callable[[pa.Array], pa.Array] | None = None
         self.kind: Kind = "category"
@@ -95,23 +93,24 @@ class _WaitingColumn:
     def append(self, values: pa.Array, kind: Kind) -> None:
         self._array.append(values)
         self._count += 1
-        if values.null_count < len(values):
-            if self._is_empty:
-                self._type, self.kind, self._is_empty = values.type, kind, False
+        has_values = values.null_count < len(values)
+        if self._is_empty and (has_values or self._type == pa.null()):
+            self._type = values.type
+            self.kind = kind
+        if has_values:
+            self._is_empty = False
             self._type = _common_type(self._type, values.type)
             self.kind = max(self.kind, kind, key=_NARROWEST_FIRST.index)
-        elif self._is_empty and self._type == pa.null():
-            self._type, self.kind = values.type, kind
 
     def part(self, position: int) -> pa.Array:
-        values = _in_type(self._array.chunk(position), self._type)
+        values = _cast(self._array.chunk(position), self._type)
         return self._parse_dates(values) if self._parse_dates else values
 
     def only_whole_floats(self) -> bool:
         return pa.types.is_floating(self._type) and all(map(only_whole_floats, self._parts()))
 
-    def settle_dates(self, order: DateOrder | None) -> bool:
-        """From now on, dates held as text come back as true dates. False if that would need a guess."""
+    def convert_dates(self, order: DateOrder | None) -> bool:
+        """Make dates held as text come back as typed dates. Return False if that would need a guess."""
         if self.kind != "date" or pa.types.is_temporal(self._type):
             return True
         self._parse_dates = date_converter(self._parts, order)
@@ -121,24 +120,24 @@ class _WaitingColumn:
         return map(self.part, range(self._count))
 
 
-def _common_type(one: pa.DataType, other: pa.DataType) -> pa.DataType:
-    if one == other:
-        return one
-    plain = [kind.value_type if pa.types.is_dictionary(kind) else kind for kind in (one, other)]
+def _common_type(first: pa.DataType, second: pa.DataType) -> pa.DataType:
+    if first == second:
+        return first
+    plain = [dtype.value_type if pa.types.is_dictionary(dtype) else dtype for dtype in (first, second)]
     try:
-        schemas = [pa.schema({"values": kind}) for kind in plain]
+        schemas = [pa.schema({"values": dtype}) for dtype in plain]
         return pa.unify_schemas(schemas, promote_options="permissive").types[0]
     except pa.ArrowException:
         return arrow.TEXT
 
 
-def _in_type(values: pa.Array, kind: pa.DataType) -> pa.Array:
-    if values.type == kind:
+def _cast(values: pa.Array, dtype: pa.DataType) -> pa.Array:
+    if values.type == dtype:
         return values
     if values.null_count == len(values):
-        return pa.nulls(len(values), kind)
-    if kind == arrow.TEXT:
+        return pa.nulls(len(values), dtype)
+    if dtype == arrow.TEXT:
         return as_text(values)
-    if kind == pa.float64() and arrow.is_numeric(values):
+    if dtype == pa.float64() and arrow.is_numeric(values):
         return arrow.blanked(pa.array(arrow.floats(values)), arrow.flags(values.is_null()))
-    return values.cast(kind)
+    return values.cast(dtype)

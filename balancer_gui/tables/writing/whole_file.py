@@ -1,4 +1,7 @@
-"""Writing files whole or not at all, and several files together or none of them."""
+"""Writes files atomically: each is written whole or not at all, and several are replaced all or none.
+
+A file is first written as a hidden draft beside its place, and is renamed at the end.
+"""
 
 import errno
 import io
@@ -15,18 +18,25 @@ from contextvars import ContextVar
 from pathlib import Path
 from typing import IO, Any
 
-from ...messages import Refusal
+from ...messages import Message, Refusal
 
 _OPEN_FILES = Path("/proc/self/fd")
 _ABANDONED_SECONDS = 3600
 _RETRY_SECONDS = (0.02, 0.05, 0.1, 0.2, 0.4, 0.8)
-_SENT_AT_ONCE = 2**24
-_LOCKED = "Another program has it open, or you may not write there. Close it, or choose another folder."
-_REMEDIES = {
-    errno.ENOENT: "Its folder does not exist. Create it, or choose another.",
-    errno.ENOTDIR: "Its folder does not exist. Create it, or choose another.",
-    errno.ENOSPC: "The disk is full. Free some space, or choose another disk.",
-    errno.EDQUOT: "The disk is full. Free some space, or choose another disk.",
+_SYNC_BYTES = 2**24
+_NO_FOLDER = ("no_folder", Message("Its folder does not exist. Create it, or choose another."))
+_DISK_FULL = ("disk_full", Message("The disk is full. Free some space, or choose another disk."))
+_LOCKED = (
+    "file_locked",
+    Message("Another program has it open, or you may not write there. Close it, or choose another folder."),
+)
+_PATH_TOO_LONG = (
+    "path_too_long",
+    Message("Its path is too long for Windows. Choose a shorter name, or a folder nearer the top."),
+)
+_REASONS = {
+    **dict.fromkeys((errno.ENOENT, errno.ENOTDIR), _NO_FOLDER),
+    **dict.fromkeys((errno.ENOSPC, errno.EDQUOT), _DISK_FULL),
     **dict.fromkeys((errno.EACCES, errno.EPERM, errno.EBUSY), _LOCKED),
 }
 _LONG_PATH = 244
@@ -35,34 +45,34 @@ _DEVICE = re.compile(r"(con|prn|aux|nul|conin\$|conout\$|(com|lpt)[1-9¹²³]) *
 
 
 class Draft:
-    """On Linux it has no name until it is whole, so that not even a killed process leaves it behind."""
+    """A file being written. On Linux it has no name until it is whole, so a killed process leaves nothing."""
 
     def __init__(self, path: Path) -> None:
-        self.path, self._final = path, Path(os.path.realpath(path))
-        self._start = f".{self._final.name[:40]}."
-        self._new = self._final.with_name(f"{self._start}{secrets.token_hex(4)}.part")
+        self.path = path
+        self._final = Path(os.path.realpath(path))
+        self._prefix = f".{self._final.name[:40]}."
+        self._new = self._final.with_name(f"{self._prefix}{secrets.token_hex(4)}.part")
         self._old: Path | None = None
-        self._file: _EagerFile | None = None
+        self._file: _SyncingFile | None = None
         self._may_be_undone = False
 
     def open(self) -> IO[bytes]:
         self._remove_abandoned()
         with suppress(OSError, AttributeError):
-            self._file = _EagerFile(
-                io.FileIO(os.open(self._final.parent, os.O_TMPFILE | os.O_RDWR, 0o666), "w+")
-            )
-        self._file = self._file or _EagerFile(io.FileIO(self._new, "x+"))
+            descriptor = os.open(self._final.parent, os.O_TMPFILE | os.O_RDWR, 0o666)
+            self._file = _SyncingFile(io.FileIO(descriptor, "w+"))
+        self._file = self._file or _SyncingFile(io.FileIO(self._new, "x+"))
         return self._file
 
     def finish(self) -> None:
         assert self._file is not None
         self._file.finish()
 
-    def get_ready(self, *, may_be_undone: bool) -> None:
-        """All that is slow or likely to fail, so that only a renaming is left."""
+    def prepare(self, *, may_be_undone: bool) -> None:
+        """Do all that is slow or likely to fail, so that only a renaming is left."""
         assert self._file is not None
         if not self._new.exists():
-            self._name(self._file)
+            self._give_name(self._file)
         self._file.close()
         self._may_be_undone = may_be_undone
         if self._final.exists():
@@ -80,16 +90,19 @@ class Draft:
     def undo(self) -> None:
         if self._new.exists() or not self._may_be_undone:
             return
-        old, self._old = self._old, None
+        old = self._old
+        self._old = None
         try:
             _rename(old, self._final) if old else self._final.unlink()
         except OSError:
-            earlier = f" The earlier one is '{old}'." if old else ""
-            raise Refusal(
-                f"The export failed half way, and '{self.path}' could not be put back. Export again.{earlier}"
-            ) from None
+            template = Message(
+                "The export failed half way, and '{path}' could not be put back. Export again."
+            )
+            earlier = Message("The earlier one is '{path}'.", path=str(old)) if old else None
+            message = Message.join([Message(template, path=str(self.path)), earlier])
+            raise Refusal.of("undo_failed", message) from None
 
-    def clear_away(self) -> None:
+    def clean_up(self) -> None:
         with suppress(OSError):
             if self._file:
                 self._file.close()
@@ -97,7 +110,7 @@ class Draft:
             with suppress(OSError):
                 path.unlink()
 
-    def _name(self, file: IO[bytes]) -> None:
+    def _give_name(self, file: IO[bytes]) -> None:
         try:
             folder = os.open(_OPEN_FILES, os.O_RDONLY)
             try:
@@ -110,45 +123,46 @@ class Draft:
                 shutil.copyfileobj(file, copy)
 
     def _remove_abandoned(self) -> None:
-        """What a power cut left of an earlier export to this name."""
-        ours = re.compile(re.escape(self._start) + r"[0-9a-f]{8}\.part")
+        """Remove what a power cut left of an earlier export to this name."""
+        ours = re.compile(re.escape(self._prefix) + r"[0-9a-f]{8}\.part")
         with suppress(OSError):
             for path in self._final.parent.glob(".*.part"):
                 if ours.fullmatch(path.name) and path.stat().st_mtime < time.time() - _ABANDONED_SECONDS:
                     path.unlink()
 
 
-_waiting: ContextVar[list[Draft] | None] = ContextVar("waiting", default=None)
+_pending_drafts: ContextVar[list[Draft] | None] = ContextVar("waiting", default=None)
 
 
-class _EagerFile(io.BufferedRandom):
-    """It is sent to the disk while the rest is still being made, so that the last wait is short."""
+class _SyncingFile(io.BufferedRandom):
+    """A file that is synced to the disk while the rest is still being made, so the last wait is short."""
 
     def __init__(self, file: io.FileIO) -> None:
         super().__init__(file)
-        self._unsent, self._sender = 0, ThreadPoolExecutor(1, "balancer-disk")
-        self._sendings: list[Future[None]] = []
+        self._unsynced = 0
+        self._executor = ThreadPoolExecutor(1, "balancer-disk")
+        self._syncs: list[Future[None]] = []
 
     def write(self, data: Any, /) -> int:
-        self._unsent += (size := super().write(data))
-        if self._unsent > _SENT_AT_ONCE and all(one.done() for one in self._sendings[-1:]):
-            self._unsent = 0
-            self._sendings.append(self._sender.submit(os.fsync, self.fileno()))
+        self._unsynced += (size := super().write(data))
+        if self._unsynced > _SYNC_BYTES and all(sync.done() for sync in self._syncs[-1:]):
+            self._unsynced = 0
+            self._syncs.append(self._executor.submit(os.fsync, self.fileno()))
         return size
 
     def finish(self) -> None:
         self.flush()
-        for sending in self._sendings:  # The system tells of a failure only once.
-            sending.result()
+        for sync in self._syncs:  # The system reports a failure only once.
+            sync.result()
         os.fsync(self.fileno())
 
     def close(self) -> None:
-        self._sender.shutdown()
+        self._executor.shutdown()
         super().close()
 
 
 def _rename(path: Path, final: Path) -> None:
-    """On Windows, a virus scanner or a synced folder can hold either file for a moment."""
+    """Rename with retries, since on Windows a virus scanner or a synced folder can hold a file briefly."""
     for pause in _RETRY_SECONDS:
         with suppress(PermissionError):
             path.replace(final)
@@ -159,90 +173,93 @@ def _rename(path: Path, final: Path) -> None:
 
 @contextmanager
 def all_or_none() -> Iterator[list[Draft]]:
-    """Every `whole_file` inside waits for the end of the outermost such block."""
-    if (drafts := _waiting.get()) is not None:
+    """Put every `whole_file` of the block in place together, when the outermost such block ends well."""
+    if (drafts := _pending_drafts.get()) is not None:
         yield drafts
         return
-    token = _waiting.set(drafts := [])
+    token = _pending_drafts.set(drafts := [])
     try:
         yield drafts
         _put_in_place(drafts)
     finally:
-        _waiting.reset(token)
+        _pending_drafts.reset(token)
         for draft in drafts:
-            draft.clear_away()
+            draft.clean_up()
 
 
 @contextmanager
 def whole_file(path: Path, sources: Collection[Path] = ()) -> Iterator[IO[bytes]]:
-    """Gives a hidden file beside `path`, which takes its place only if the block ends well."""
-    with all_or_none() as drafts, _refusing(path), ExitStack() as unless_whole:
+    """Yield a hidden file beside `path`, which takes its place only if the block ends well."""
+    with all_or_none() as drafts, _refusing(path), ExitStack() as on_failure:
         check_writable(path, sources)
-        unless_whole.callback((draft := Draft(path)).clear_away)
+        on_failure.callback((draft := Draft(path)).clean_up)
         yield draft.open()
         draft.finish()
         drafts.append(draft)
-        unless_whole.pop_all()
+        on_failure.pop_all()
 
 
 def _put_in_place(drafts: list[Draft]) -> None:
     for draft in drafts:
         with _refusing(draft.path):
-            draft.get_ready(may_be_undone=len(drafts) > 1)
+            draft.prepare(may_be_undone=len(drafts) > 1)
     with ExitStack() as undo:
         for draft in drafts:
             undo.callback(draft.undo)
-            with _refusing(draft.path, " No file was changed." if len(drafts) > 1 else ""):
+            with _refusing(draft.path, Message("No file was changed.") if len(drafts) > 1 else None):
                 draft.replace()
         undo.pop_all()
 
 
 @contextmanager
-def _refusing(path: Path, outcome: str = "") -> Iterator[None]:
+def _refusing(path: Path, outcome: Message | None = None) -> Iterator[None]:
     try:
         yield
     except OSError as error:
-        remedy = _REMEDIES.get(error.errno or 0, f"{error.strerror or error}. Choose another name or folder.")
+        other = Message("{reason}. Choose another name or folder.", reason=error.strerror or str(error))
+        kind, reason = _REASONS.get(error.errno or 0, ("write_failed", other))
         if os.name == "nt" and error.errno == errno.ENOENT and len(str(path.absolute())) > _LONG_PATH:
-            remedy = "Its path is too long for Windows. Choose a shorter name, or a folder nearer the top."
-        raise Refusal(f"Cannot write '{path}'. {remedy}{outcome}") from None
+            kind, reason = _PATH_TOO_LONG
+        raise _cannot_write(path, kind, reason, outcome) from None
+
+
+def _cannot_write(path: Path, kind: str, *sentences: Message | None) -> Refusal:
+    return Refusal.of(kind, "Cannot write '{path}'. {reason}", path=str(path), reason=Message.join(sentences))
 
 
 def check_writable(path: Path, sources: Collection[Path] = ()) -> None:
-    """Refuse now what is sure to fail, so that no work is spent first."""
-    if os.name == "nt" and (fault := windows_name_fault(path.name)):
-        raise Refusal(f"Cannot write '{path}'. {fault} Choose another name.")
+    """Refuse at once what is sure to fail, so that no work is spent first."""
+    if os.name == "nt" and (problem := windows_name_problem(path.name)):
+        raise _cannot_write(path, "invalid_file_name", problem, Message("Choose another name."))
     if any(is_same_file(path, source) for source in sources):
-        raise Refusal(
-            f"'{path.name}' is a source file, which Balancer never overwrites. Choose another name."
-        )
+        template = Message("'{name}' is a source file, which Balancer never overwrites. Choose another name.")
+        raise Refusal.of("overwrites_source", template, name=path.name)
     if not os.path.isdir(path.absolute().parent):  # noqa: PTH112 - Path.is_dir raises where this says no.
-        raise Refusal(f"Cannot write '{path}'. {_REMEDIES[errno.ENOENT]}")
+        raise _cannot_write(path, *_NO_FOLDER)
     with suppress(OSError):
         if not stat.S_ISREG(mode := path.stat().st_mode):
-            raise Refusal(f"Cannot write '{path}'. It is a folder or a device. Choose another name.")
+            reason = Message("It is a folder or a device. Choose another name.")
+            raise _cannot_write(path, "not_a_file", reason)
         if not mode & 0o222:
-            raise Refusal(
-                f"Cannot write '{path}'. It is read-only. Choose another name, or allow changes to it."
-            )
+            reason = Message("It is read-only. Choose another name, or allow changes to it.")
+            raise _cannot_write(path, "read_only", reason)
     if os.name == "nt":  # There, a file that Excel has open cannot be replaced.
         with _refusing(path), suppress(FileNotFoundError):
             path.open("r+b").close()
 
 
-def windows_name_fault(name: str) -> str:
+def windows_name_problem(name: str) -> Message | None:
     """Windows would write some of these to a device, to a hidden part of a file, or under another name."""
     if device := _DEVICE.fullmatch(name):
-        return f"Windows keeps the name '{device[1]}' for a device."
+        return Message("Windows keeps the name '{name}' for a device.", name=device[1])
     if re.search(r'[<>:"|?*\x00-\x1f]', name):
-        return 'On Windows a name cannot hold any of < > : " | ? *.'
-    return "On Windows a name cannot end in a dot or a space." if name.endswith((".", " ")) else ""
+        return Message('On Windows a name cannot hold any of < > : " | ? *.')
+    return Message("On Windows a name cannot end in a dot or a space.") if name.endswith((".", " ")) else None
 
 
-def is_same_file(one: Path, other: Path) -> bool:
-    try:
-        return one.samefile(other)
-    except OSError:
-        with suppress(OSError):  # Windows raises for some paths that it cannot follow.
-            return os.path.realpath(one) == os.path.realpath(other)
-        return False
+def is_same_file(first: Path, second: Path) -> bool:
+    with suppress(OSError):
+        return first.samefile(second)
+    with suppress(OSError):  # Windows raises for some paths that it cannot follow.
+        return os.path.realpath(first) == os.path.realpath(second)
+    return False

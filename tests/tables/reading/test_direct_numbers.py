@@ -1,11 +1,11 @@
-"""A large clean file is read by a short cut, which must never change the table or its notes."""
+"""A large clean file is read by a fast path, which must never change the table or its notes."""
 
 import numpy as np
 import pytest
 
 from balancer_gui.api import Refusal
 from balancer_gui.tables.reading import read_file
-from balancer_gui.tables.reading.delimited import direct_numbers as short_cut
+from balancer_gui.tables.reading.delimited import direct_numbers
 from balancer_gui.tables.reading.delimited import pieces
 from balancer_gui.tables.settings import TableSettings
 from balancer_gui.tables.table import TableMaker
@@ -34,7 +34,7 @@ def both_ways(tmp_path, monkeypatch):
         (tmp_path / "t.csv").write_text("\r\n".join(lines).replace(".", mark) + "\r\n", "utf-8", newline="")
         found = []
         for size in (2**30, 130):
-            monkeypatch.setattr(short_cut, "END_BYTES", size)
+            monkeypatch.setattr(direct_numbers, "END_BYTES", size)
             sheet, contents = read_table(tmp_path / "t.csv", choices)
             found.append(contents)
         assert found[0] == found[1]
@@ -50,7 +50,7 @@ def lines():
 
 @pytest.mark.parametrize("mark", ".,")
 @pytest.mark.parametrize("choices", CHOICES)
-def test_a_clean_file_takes_the_short_cut(both_ways, choices, mark):
+def test_a_clean_file_takes_the_fast_path(both_ways, choices, mark):
     assert both_ways(lines(), choices, mark).columns["x"].as_saved is not None
 
 
@@ -69,6 +69,6 @@ def test_thousands_points_amid_decimal_commas(both_ways, tmp_path):
     assert values(opened(tmp_path / "t.csv"))["x"][19] == 1234
 
 
-def test_padded_ids_beside_fractions_keep_the_short_cut(both_ways):
+def test_padded_ids_beside_fractions_keep_the_fast_path(both_ways):
     header, *rows = lines()
     assert both_ways([header, *(f"00{row}" for row in rows)], {}).columns["x"].as_saved is not None

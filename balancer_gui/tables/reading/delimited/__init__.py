@@ -1,1 +1,1 @@
-"""CSV, TSV and other separated text: from text to a grid of cells."""
+"""Splits CSV, TSV and other delimited text into a grid of cells. Start at `delimited_reader`."""

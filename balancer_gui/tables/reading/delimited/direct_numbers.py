@@ -1,8 +1,8 @@
-"""A short cut for large, clean text files: columns of fractions go straight to numbers.
+"""A fast path for large, clean text files, which parses columns of fractions straight into numbers.
 
-Keeping every cell as text first takes a third more time and memory. The ordinary reader is shown the file's
-two ends, and decides what each column is. At the first sign of anything that it would remark on, the short
-cut gives up. Tests hold the two to the same values and notes.
+Keeping every cell as text first takes a third more time and memory. The ordinary reader reads the file's two
+ends, and decides what each column is. At the first sign of anything that it would make a note about, the fast
+path gives up. Tests check that both give the same values and notes.
 """
 
 import codecs
@@ -30,7 +30,7 @@ from ...columns.spellings import AMOUNT, may_spell_a_number_twice
 from ...settings import Mark
 from ...sheet import Cells, Sheet
 from ..layout.footer import labelled_as_total, may_end_in_a_total
-from ..layout.grid import Grid
+from ..layout.grid import trim_cells
 from .pieces import LONGEST_ROW, piece_bytes
 from .quoting import Quoting
 
@@ -39,15 +39,49 @@ _FIRST_CELLS = 30
 
 _EMPTY_CELL = re.compile(rb",,|;;|\t\t")
 _FRACTION = r"^-?\d*[.,]?\d+(?:[eE][+-]?\d+)?$"
-_ODD_START = r"^(?:0[0-9]|\+)"
+_LEADING_ZERO_OR_PLUS = r"^(?:0[0-9]|\+)"
 
 
-def read_by_short_cut(data: bytes, read: Callable[[bytes], Sheet], progress: Progress) -> Sheet | None:
-    """`read` is the ordinary reader. None means that the file is left to it."""
-    head, tail = data[: data.find(b"\n", END_BYTES) + 1], data[data.rfind(b"\n", 0, -END_BYTES) + 1 :]
+def read_numbers_directly(data: bytes, read: Callable[[bytes], Sheet], progress: Progress) -> Sheet | None:
+    """Return the sheet, or None if the file must be left to `read`, which is the ordinary reader."""
+    if (ends := _read_clean_ends(data, read)) is None:
+        return None
+    names = list(ends.columns)
+    is_wide = is_short_and_wide(len(ends), len(names))
+    plain = plain_numbers(ends.columns, progress.part(0, 0)) if is_wide else {}
+    marks = {name: _decimal_mark(cells, plain.get(name)) for name, cells in ends.columns.items()}
+    marks |= dict.fromkeys(_columns_needing_text(ends, marks, data, progress.part(0, 0)))
+    if len(used_marks := {mark for mark in marks.values() if mark}) != 1:
+        return None
+    (mark,) = used_marks
+    types = {name: pa.float64() if marks[name] else arrow.TEXT for name in names}
+    if (table := _parse(data, str(ends.source.separator), mark, types, progress.part(0, 0.85))) is None:
+        return None
+    as_saved = cache(partial(read, data))
+    table = table.combine_chunks() if is_short_and_wide(len(table), len(names)) else table
+    parsed = dict(zip(names, table.columns, strict=True))
+
+    def clean_cells(name: str) -> Cells | None:
+        values = parsed[name].chunk(0) if parsed[name].num_chunks == 1 else parsed[name].combine_chunks()
+        if not marks[name]:
+            return Cells(values) if _is_plain_text(values) else None
+        is_finite = np.count_nonzero(np.isfinite(arrow.floats(values))) == len(values) - values.null_count
+        return Cells(values, decimal=mark, as_saved=lambda: as_saved().columns[name]) if is_finite else None
+
+    results = in_parallel(clean_cells, names, progress.part(0.85, 1), worthwhile=len(table) > 20_000)
+    columns = {name: cells for name, cells in zip(names, results, strict=True) if cells is not None}
+    if len(columns) < len(names) or _has_an_empty_row(table):
+        return None
+    return replace(ends, columns=columns, file_rows=np.arange(2, len(table) + 2))
+
+
+def _read_clean_ends(data: bytes, read: Callable[[bytes], Sheet]) -> Sheet | None:
+    """Read the file's first and last lines as a table. Return None if the file is small or looks untidy."""
+    head = data[: data.find(b"\n", END_BYTES) + 1]
+    tail = data[data.rfind(b"\n", 0, -END_BYTES) + 1 :]
     if len(data) < 8 * END_BYTES or not head or 2 * len(head + tail) > len(data):
         return None
-    if _EMPTY_CELL.search(tail.splitlines()[-1] if tail else b""):  # As a total may have.
+    if _EMPTY_CELL.search(tail.splitlines()[-1] if tail else b""):  # The last row may be a total.
         return None
     try:
         ends = read(head + tail)
@@ -57,45 +91,15 @@ def read_by_short_cut(data: bytes, read: Callable[[bytes], Sheet], progress: Pro
         return None
     if may_end_in_a_total([cells.values for cells in ends.columns.values()]):
         return None
-    if len(ends) + 1 != len((head + tail).splitlines()):  # Empty rows at the end, or cells of several lines.
+    if len(ends) + 1 != len((head + tail).splitlines()):  # There are empty rows, or cells of several lines.
         return None
-    if b' "' in head + tail:  # The ordinary reader takes spaces before quotes away.
-        return None
-    if b"\\" in data and b'\\"' in data:  # It may take that for an escape. One byte is found far sooner.
-        return None
-    names = list(ends.columns)
-    is_wide = is_short_and_wide(len(ends), len(names))
-    plain = plain_numbers(ends.columns, progress.part(0, 0)) if is_wide else {}
-    marks = {name: _mark_of_fractions(cells, plain.get(name)) for name, cells in ends.columns.items()}
-    marks |= dict.fromkeys(_needing_their_text(ends, marks, data, progress.part(0, 0)))
-    if len(used := {mark for mark in marks.values() if mark}) != 1:
-        return None
-    (mark,), types = used, {name: pa.float64() if marks[name] else arrow.TEXT for name in names}
-    table = _parsed(
-        data, data.index(b"\n") + 1, str(ends.source.separator), mark, types, progress.part(0, 0.85)
-    )
-    if table is None:
-        return None
-    as_saved = cache(partial(read, data))
-
-    table = table.combine_chunks() if is_short_and_wide(len(table), len(names)) else table
-    parts = dict(zip(names, table.columns, strict=True))
-
-    def finished(name: str) -> Cells | None:
-        values = parts[name].chunk(0) if parts[name].num_chunks == 1 else parts[name].combine_chunks()
-        if not marks[name]:
-            return Cells(values) if _is_plain_text(values) else None
-        is_plain = np.count_nonzero(np.isfinite(arrow.floats(values))) == len(values) - values.null_count
-        return Cells(values, decimal=mark, as_saved=lambda: as_saved().columns[name]) if is_plain else None
-
-    done = in_parallel(finished, names, progress.part(0.85, 1), worthwhile=len(table) > 20_000)
-    columns = {name: cells for name, cells in zip(names, done, strict=True) if cells is not None}
-    if len(columns) < len(names) or _has_an_empty_row(table):
-        return None
-    return replace(ends, columns=columns, file_rows=np.arange(2, len(table) + 2))
+    # The ordinary reader drops spaces before quotes, and may take a backslash before one for an escape.
+    # The backslash is searched for alone first, since one byte is found far sooner.
+    return None if b' "' in head + tail or (b"\\" in data and b'\\"' in data) else ends
 
 
-def _mark_of_fractions(cells: Cells, numbers: Numbers | None) -> Mark | None:
+def _decimal_mark(cells: Cells, numbers: Numbers | None) -> Mark | None:
+    """Return the decimal mark of a column of plain fractions, or None for any other column."""
     if numbers is None and arrow.matches(arrow.sample(cells.values, 200), _FRACTION).all():
         numbers = parse_numbers(cells.values, None)
     if numbers is None or numbers.code or numbers.unit or len(numbers.words) or len(numbers.strays):
@@ -103,7 +107,7 @@ def _mark_of_fractions(cells: Cells, numbers: Numbers | None) -> Mark | None:
     return numbers.decimal if has_fractions(numbers.values) else None
 
 
-def _needing_their_text(
+def _columns_needing_text(
     ends: Sheet, marks: dict[str, Mark | None], data: bytes, progress: Progress
 ) -> list[str]:
     """Return the columns of fractions that may hold both 1.1 and 1.10, which only their text can tell."""
@@ -111,23 +115,23 @@ def _needing_their_text(
         return []
     firsts = pa.concat_arrays([ends.columns[name].values[:_FIRST_CELLS] for name in names])
     are_amounts = np.asarray(arrow.matches(firsts, AMOUNT).reshape(len(names), -1).any(axis=1))
-    letters = np.frombuffer(data, np.uint8)
+    characters = np.frombuffer(data, np.uint8)
 
     def pieces() -> Iterator[tuple[NDArray[np.uint8], Flags]]:
-        """Each overlaps the one before, so that the end of every cell is whole in one of them."""
-        for part in slices(len(letters), END_BYTES):
+        """Yield pieces that overlap, so that the end of every cell is whole in one of them."""
+        for part in slices(len(characters), END_BYTES):
             progress(0)
-            piece = letters[max(part.start - 8, 0) : part.stop]
+            piece = characters[max(part.start - 8, 0) : part.stop]
             is_break = (piece == ord(str(ends.source.separator))) | (piece <= ord('"'))
-            yield piece, np.append(is_break[1:], part.stop == len(letters)) | is_break
+            yield piece, np.append(is_break[1:], part.stop == len(characters)) | is_break
 
     if are_amounts.all() or not may_spell_a_number_twice(pieces):
         return []
     return [name for name, is_amount in zip(names, are_amounts, strict=True) if not is_amount]
 
 
-def _parsed(
-    data: bytes, start: int, separator: str, mark: Mark, types: dict[str, pa.DataType], progress: Progress
+def _parse(
+    data: bytes, separator: str, mark: Mark, types: dict[str, pa.DataType], progress: Progress
 ) -> pa.Table | None:
     options = (
         pyarrow.csv.ReadOptions(column_names=list(types), block_size=LONGEST_ROW, use_threads=False),
@@ -140,8 +144,7 @@ def _parsed(
             check_utf8=False,
         ),
     )
-
-    text_names = [name for name, kind in types.items() if kind == arrow.TEXT]
+    text_names = [name for name in types if types[name] == arrow.TEXT]
 
     def parse(piece: pa.Buffer) -> pa.Table:
         table = pyarrow.csv.read_csv(pa.BufferReader(piece), *options)
@@ -149,20 +152,21 @@ def _parsed(
         lines = piece.to_pybytes()
         if separator == "\t" and b'"' in lines and lines.count(b"\t") > len(table) * (len(types) - 1):
             raise pa.ArrowInvalid("A quoted cell holds a tab, which parsing would drop from a number.")
-        if _hides_something(lines, texts, separator) or not Quoting().is_sound(lines + b"\n", separator):
+        is_well_formed = Quoting().is_well_formed(lines + b"\n", separator)
+        if not is_well_formed or _parsing_drops_characters(lines, texts, separator):
             raise pa.ArrowInvalid("A column of fractions holds more than its numbers.")
         return table
 
     try:
-        pieces = _uncopied_pieces(data, start, piece_bytes(len(types) // 4))
+        pieces = _body_pieces(data, piece_bytes(len(types) // 4))
         return pa.concat_tables(in_parallel(parse, pieces, progress)) if pieces else None
     except pa.ArrowInvalid:
         return None
 
 
-def _uncopied_pieces(data: bytes, start: int, size: int) -> list[pa.Buffer]:
-    """None at all if there are too few line ends."""
-    cuts = [start]
+def _body_pieces(data: bytes, size: int) -> list[pa.Buffer]:
+    """Cut the lines below the header into views of about `size` bytes, or none if line ends are too few."""
+    cuts = [data.index(b"\n") + 1]
     while 0 < (cut := data.find(b"\n", cuts[-1] + size) + 1) < len(data):
         cuts.append(cut)
     if len(data) - cuts[-1] > 2 * size:
@@ -171,8 +175,8 @@ def _uncopied_pieces(data: bytes, start: int, size: int) -> list[pa.Buffer]:
     return [whole[first:end] for first, end in pairwise([*cuts, len(data)])]
 
 
-def _hides_something(piece: bytes, texts: list[pa.ChunkedArray], separator: str) -> bool:
-    """Parsing drops spaces, a leading zero or a plus unseen. So the `texts` columns must hold them all."""
+def _parsing_drops_characters(piece: bytes, texts: list[pa.ChunkedArray], separator: str) -> bool:
+    """Return whether a space, a leading zero or a plus lies outside `texts`, where parsing would lose it."""
 
     def total(counts: Iterable[pa.ChunkedArray]) -> int:
         return sum(pc.sum(column, min_count=0).as_py() for column in counts)
@@ -181,35 +185,37 @@ def _hides_something(piece: bytes, texts: list[pa.ChunkedArray], separator: str)
         in_texts = (pc.count_substring(cells, space) for cells in texts)
         if space.encode() in piece and piece.count(space.encode()) > total(in_texts):
             return True
-    odd = _odd_starts(piece, separator)
-    if odd and odd > total(pc.match_substring_regex(cells, _ODD_START) for cells in texts):
+    count = _count_leading_zeros_and_pluses(piece, separator)
+    if count and count > total(pc.match_substring_regex(cells, _LEADING_ZERO_OR_PLUS) for cells in texts):
         return True
     return piece.startswith(codecs.BOM_UTF8)
 
 
-def _odd_starts(piece: bytes, separator: str) -> int:
-    """No fewer than the cells that match `_ODD_START`."""
+def _count_leading_zeros_and_pluses(piece: bytes, separator: str) -> int:
+    """Return an upper bound for the number of cells that match `_LEADING_ZERO_OR_PLUS`."""
     data = b"\n" + piece
-    letters = np.frombuffer(data, np.uint8)
-    before, first, second = letters[:-2], letters[1:-1], letters[2:]
-    odd = second - ord("0") < 10
-    odd &= first == ord("0")
+    characters = np.frombuffer(data, np.uint8)
+    before = characters[:-2]
+    first = characters[1:-1]
+    second = characters[2:]
+    found = second - ord("0") < 10
+    found &= first == ord("0")
     if b"+" in data:
-        odd |= first == ord("+")
+        found |= first == ord("+")
     starts = before == ord(separator)
     starts |= before <= ord("\r")
     if b'"' in data:
         starts |= before == ord('"')
-    odd &= starts
-    return int(np.count_nonzero(odd))
+    found &= starts
+    return int(np.count_nonzero(found))
 
 
 def _is_plain_text(values: pa.Array) -> bool:
-    letters = arrow.raw_bytes(values)
-    trimmed = Grid.of([Cells(values)], 1, np.empty(len(values), np.int8)).columns[0].values
-    if letters.min(initial=255) <= ord("\r") or (trimmed is not values and not trimmed.equals(values)):
+    characters = arrow.raw_bytes(values)
+    trimmed = trim_cells(Cells(values))[0].values
+    if characters.min(initial=255) <= ord("\r") or (trimmed is not values and not trimmed.equals(values)):
         return False
-    return letters.max(initial=0) <= ord("9") or not labelled_as_total(pc.unique(values)).any()
+    return characters.max(initial=0) <= ord("9") or not labelled_as_total(pc.unique(values)).any()
 
 
 def _has_an_empty_row(table: pa.Table) -> bool:

@@ -1,4 +1,4 @@
-"""Cutting text at line ends, into pieces that can be split side by side."""
+"""Cuts a long text at line ends, into pieces that can be split into cells in parallel."""
 
 import re
 from collections.abc import Iterable, Iterator
@@ -13,32 +13,36 @@ _LINE_END = re.compile(rb"\n|\r(?=[^\n])")
 
 
 def piece_bytes(width: int) -> int:
-    """Each piece costs a call a column, so a wide table has larger ones."""
+    """Return the size of a piece. Each piece costs one call per column, so a wide table has larger ones."""
     return PIECE_BYTES * (14 if width > 1000 else min(max(2, width // 8), 7))
 
 
 def line_pieces(blocks: Iterable[bytes], width: int) -> Iterator[bytes]:
-    """Each piece ends with a line end, which may lie inside a quoted cell."""
-    size, held = piece_bytes(width), bytearray()
+    """Yield pieces that end with a line end, which may lie inside a quoted cell."""
+    size = piece_bytes(width)
+    pending = bytearray()
     for block in blocks:
-        held += block
-        while line_end := _LINE_END.search(held, size):
-            yield bytes(memoryview(held)[: line_end.end()])
-            del held[: line_end.end()]
-        if len(held) > size + LONGEST_ROW:
-            raise Refusal("One of its lines is over 16 MB long. Check that the file holds a table.")
-    if held:
-        yield bytes(held if held.endswith((b"\n", b"\r")) else held + b"\n")
+        pending += block
+        while line_end := _LINE_END.search(pending, size):
+            yield bytes(memoryview(pending)[: line_end.end()])
+            del pending[: line_end.end()]
+        if len(pending) > size + LONGEST_ROW:
+            raise Refusal.of(
+                "line_too_long", "One of its lines is over 16 MB long. Check that the file holds a table."
+            )
+    if pending:
+        yield bytes(pending if pending.endswith((b"\n", b"\r")) else pending + b"\n")
 
 
 def with_paired_quotes(pieces: Iterable[bytes], quoting: Quoting) -> Iterator[bytes]:
-    """Joins pieces until their quotation marks pair up, so that a pattern sees each quoted cell whole."""
-    held, quote = b"", (quoting.quote or "").encode()
+    """Join pieces until their quotation marks pair up, so that a pattern sees each quoted cell whole."""
+    pending = b""
+    quote = (quoting.quote or "").encode()
     for piece in pieces:
-        held += piece
-        escaped = held.count(quoting.escape.encode() + quote) if quoting.escape else 0
-        if not quote or (held.count(quote) - escaped) % 2 == 0 or len(held) > LONGEST_ROW:
-            yield held
-            held = b""
-    if held:
-        yield held
+        pending += piece
+        escaped = pending.count(quoting.escape.encode() + quote) if quoting.escape else 0
+        if not quote or (pending.count(quote) - escaped) % 2 == 0 or len(pending) > LONGEST_ROW:
+            yield pending
+            pending = b""
+    if pending:
+        yield pending

@@ -1,10 +1,12 @@
-"""How cells are quoted, and keeping as text the quotation marks that enclose nothing."""
+"""Describes how the cells of delimited text are quoted, and repairs quotation marks that enclose no cell."""
 
 import re
 from collections import Counter
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import islice
+from typing import AnyStr
 
 import pyarrow as pa
 
@@ -21,7 +23,7 @@ class Quoting:
     quote: str | None = '"'
     escape: str | None = None
     is_guessed: bool = True
-    """Nobody chose the quote mark, so one that encloses no single cell is not believed."""
+    """The analyst did not choose the quote mark, so one that encloses no single cell is taken as text."""
 
     @classmethod
     def of(cls, reading: Reading) -> "Quoting":
@@ -29,55 +31,53 @@ class Quoting:
         escape = None if reading.escape in (NO_MARK, quote) else reading.escape
         return cls(quote, escape, reading.quote is None)
 
-    def cell(self, without: str = "") -> str:
-        """The pattern of a quoted cell."""
+    def cell_pattern(self, without: str = "") -> str:
+        """Return the pattern of a quoted cell that has none of the characters in `without`."""
         if self.quote is None:
             return "(?!)"
-        quote, escape = re.escape(self.quote), re.escape(self.escape or "")
+        quote = re.escape(self.quote)
+        escape = re.escape(self.escape or "")
         escaped = f"|{escape}[^\\n]" if escape else ""
         return f"{quote}(?:[^{quote}{escape}{without}]|{quote}{quote}{escaped})*+{quote}"
 
-    def sound_cells(self, separator: str, without: str = r"\r\n") -> str:
-        """The pattern of a run of cells, each of which is quoted whole or not at all."""
+    def well_formed_pattern(self, separator: str, without: str = r"\r\n") -> str:
+        """Return the pattern of a run of cells, each of which is quoted whole or not at all."""
         ends = rf"{re.escape(separator)}\r\n"
-        return rf'(?:(?:{self.cell(without)} *|[^"{ends}][^{ends}]*|)[{ends}])*+'
+        return rf'(?:(?:{self.cell_pattern(without)} *|[^"{ends}][^{ends}]*|)[{ends}])*+'
 
-    def is_sound(self, data: bytes, separator: str) -> bool:
-        """Arrow's matcher is many times as fast as Python's, and frees the GIL."""
+    def is_well_formed(self, data: bytes, separator: str) -> bool:
         if b'"' not in data:
             return True
-        pattern = self.sound_cells(separator).replace("*+", "*")
+        # Arrow's matcher is many times as fast as Python's, and releases the GIL.
+        pattern = self.well_formed_pattern(separator).replace("*+", "*")
         return bool(arrow.matches(pa.array([data], pa.large_binary()), f"^{pattern}$")[0])
 
-    def with_lone_escapes_kept(self, data: bytes, separator: str) -> bytes:
-        r"""Arrow would drop the mark wherever it stands, as in `C:\temp`."""
+    def protect_lone_escapes(self, data: bytes, separator: str) -> bytes:
+        r"""Double each escape mark that escapes nothing, as in `C:\temp`, since Arrow would drop it."""
         if self.escape is None:
             return data
-        mark, special = re.escape(self.escape), re.escape(self.escape + separator + (self.quote or ""))
+        mark = re.escape(self.escape)
+        special = re.escape(self.escape + separator + (self.quote or ""))
         return re.sub(f"({mark}[{special}])|({mark})".encode(), rb"\1\2\2", data)
 
 
 def escapes_with_backslashes(head: str, separator: str) -> bool:
-    r"""As in `"a 5\" disk"`, where the cells make sense in no other way."""
+    r"""Return whether the cells make sense only if a backslash is an escape, as in `"a 5\" disk"`."""
     if '\\"' not in head:
         return False
     plain, escaped = (
-        re.compile(Quoting(escape=escape).sound_cells(separator, "")).match(head + "\n")
+        _match_end(re.compile(Quoting(escape=escape).well_formed_pattern(separator, "")), head + "\n", 0)
         for escape in (None, "\\")
     )
-    assert plain is not None
-    assert escaped is not None
-    if escaped.end() < min(len(head), 2**18):
+    if escaped < min(len(head), 2**18):
         return False
-    return plain.end() < escaped.end() or _uneven_rows(head, separator, "\\") < _uneven_rows(
-        head, separator, None
-    )
+    return plain < escaped or _count_uneven(head, separator, "\\") < _count_uneven(head, separator, None)
 
 
-def _uneven_rows(head: str, separator: str, escape: str | None) -> int:
+def _count_uneven(head: str, separator: str, escape: str | None) -> int:
     """Count the rows that have another number of cells than most have."""
     start = rf"(?<![^{re.escape(separator)}\r\n])"
-    lines = re.sub(start + Quoting(escape=escape).cell(), "", head[: 2**18]).splitlines()
+    lines = re.sub(start + Quoting(escape=escape).cell_pattern(), "", head[: 2**18]).splitlines()
     widths = Counter(line.count(separator) for line in lines if line)
     return widths.total() - max(widths.values(), default=0)
 
@@ -87,77 +87,80 @@ class StrayQuotes:
 
     def __init__(self, quoting: Quoting, separator: str, width: int, ends_file: bool) -> None:
         self._ends_file = ends_file
-        self._quoting, self._separator, self._width = quoting, separator, width
+        self._quoting = quoting
+        self._separator = separator
+        self._width = width
         self._ends = rf"{re.escape(separator)}\r\n"
 
-    def mended(self, data: bytes) -> tuple[bytes, list[bytes]]:
-        """`data` begins a row, and ends a line. Also gives the cells that were mended."""
-        if not self._quoting.is_guessed or self._quoting.is_sound(data, self._separator):
+    def repair(self, data: bytes) -> tuple[bytes, list[bytes]]:
+        """Return the repaired text and the cells that needed it. `data` begins a row and ends a line."""
+        if not self._quoting.is_guessed or self._quoting.is_well_formed(data, self._separator):
             return data, []
-        parts, strays, done = [], [], 0
-        for start, end in self._spans(data):
+        parts = []
+        strays = []
+        done = 0
+        for start, end in self._stray_spans(data):
             strays.append(data[start:end])
             parts += [data[done:start], b'"', strays[-1].replace(b'"', b'""'), b'"']
             done = end
         return b"".join([*parts, data[done:]]), strays
 
-    def _spans(self, data: bytes) -> list[tuple[int, int]]:
-        sound = re.compile(self._quoting.sound_cells(self._separator).encode())
-        quoted = re.compile(f"({self._quoting.cell()})([^{self._ends}]*)".encode())
-        plain = re.compile(f"[^{self._ends}]*".encode())
-        spans, at, line_end, is_row = [], 0, 0, False
-        while (at := _end(sound, data, at)) < len(data):
-            if at >= line_end:
-                start = max(data.rfind(b"\n", line_end, at), data.rfind(b"\r", line_end, at)) + 1
-                line_end = _end(_REST_OF_LINE, data, at)
-                cells = self._cells(data[start:line_end])
+    def _stray_spans(self, data: bytes) -> Iterator[tuple[int, int]]:
+        well_formed = re.compile(self._quoting.well_formed_pattern(self._separator).encode())
+        quoted = re.compile(f"({self._quoting.cell_pattern()})([^{self._ends}]*)".encode())
+        unquoted = re.compile(f"[^{self._ends}]*".encode())
+        offset = line_end = 0
+        is_row = False
+        while (offset := _match_end(well_formed, data, offset)) < len(data):
+            if offset >= line_end:
+                start = max(data.rfind(b"\n", line_end, offset), data.rfind(b"\r", line_end, offset)) + 1
+                line_end = _match_end(_REST_OF_LINE, data, offset)
+                cells = self._split_line(data[start:line_end])
                 is_row = len(cells) == self._width
-                is_among_rows = is_row and self._is_like_those_below(cells, data, line_end)
-            closed = quoted.match(data, at)
-            runs_on = closed is not None and bool(closed[2].strip(b" "))
-            is_short = closed is not None and len(closed[1].splitlines()) < 3  # As an address may well be.
-            if is_row and (runs_on or (is_among_rows and not is_short)):
-                spans.append((at, at := _end(plain, data, at)))
+                is_among_rows = is_row and self._is_like_next_lines(cells, data, line_end)
+            closed = quoted.match(data, offset)
+            has_text_after = closed is not None and bool(closed[2].strip(b" "))
+            is_short = closed is not None and len(closed[1].splitlines()) < 3  # It may well be an address.
+            if is_row and (has_text_after or (is_among_rows and not is_short)):
+                yield offset, (offset := _match_end(unquoted, data, offset))
             elif closed is None:
                 break
             else:
-                if runs_on:
-                    spans.append(closed.span())
-                if (at := closed.end()) > line_end:  # What is left of that line is no row of its own.
-                    line_end, is_row = _end(_REST_OF_LINE, data, at), False
-        return spans
+                if has_text_after:
+                    yield closed.span()
+                if (offset := closed.end()) > line_end:  # The rest of that line is not a row of its own.
+                    line_end = _match_end(_REST_OF_LINE, data, offset)
+                    is_row = False
 
     @cached_property
     def _whole_cell(self) -> re.Pattern[bytes]:
-        return re.compile(f"(?<![^{self._ends}]){self._quoting.cell()} *(?![^{self._ends}])".encode())
+        return re.compile(f"(?<![^{self._ends}]){self._quoting.cell_pattern()} *(?![^{self._ends}])".encode())
 
-    def _cells(self, line: bytes) -> list[str]:
-        """The line as a row, with stray marks as text."""
+    def _split_line(self, line: bytes) -> list[str]:
+        """Split the line as one row, with stray marks taken as text."""
         separator = self._separator.encode()
         bare = self._whole_cell.sub(lambda cell: cell[0].replace(separator, b"").strip(b'" '), line)
         return [cell.strip() for cell in bare.decode(errors="replace").split(self._separator)]
 
-    def _is_like_those_below(self, cells: list[str], data: bytes, line_end: int) -> bool:
+    def _is_like_next_lines(self, cells: list[str], data: bytes, line_end: int) -> bool:
         lines = [line[1] for line in islice(_NEXT_LINE.finditer(data, line_end), 2) if line[1]]
-        # With too few in sight, the cell stays open, and is looked at again with the next piece.
-        return len(lines) >= (1 if self._ends_file else 2) and all(
-            self._is_like(cells, self._cells(line)) for line in lines
-        )
+        # With too few lines in sight, the cell stays open, and is looked at again with the next piece.
+        are_enough = len(lines) >= (1 if self._ends_file else 2)
+        return are_enough and all(self._are_alike(cells, self._split_line(line)) for line in lines)
 
-    def _is_like(self, cells: list[str], below: list[str]) -> bool:
+    def _are_alike(self, cells: list[str], below: list[str]) -> bool:
         """The lines inside a cell seldom hold tabs, or numbers in the same places as the row has them."""
         if len(below) != len(cells):
             return False
-        pairs = [
-            (looks_like_number(one), looks_like_number(other))
-            for one, other in zip(cells, below, strict=True)
-            if one and other and not is_missing_word(one) and not is_missing_word(other)
+        are_numbers = [
+            (looks_like_number(upper), looks_like_number(lower))
+            for upper, lower in zip(cells, below, strict=True)
+            if upper and lower and not is_missing_word(upper) and not is_missing_word(lower)
         ]
-        are_alike = all(one == other for one, other in pairs) and (True, True) in pairs
-        return are_alike or (self._separator == "\t" and self._width > 1 and bool(below[0]))
+        numbers_align = all(upper == lower for upper, lower in are_numbers) and (True, True) in are_numbers
+        return numbers_align or (self._separator == "\t" and self._width > 1 and bool(below[0]))
 
 
-def _end(pattern: re.Pattern[bytes], data: bytes, start: int) -> int:
-    """For a pattern that can match nothing."""
+def _match_end(pattern: re.Pattern[AnyStr], data: AnyStr, start: int) -> int:
     match = pattern.match(data, start)
     return match.end() if match else start

@@ -1,4 +1,4 @@
-"""Finding what separates a text file's cells."""
+"""Guesses from a text file's first lines whether tabs, semicolons, bars, commas or spaces separate cells."""
 
 import re
 from collections import Counter
@@ -8,7 +8,7 @@ from ...columns.names import names_a_serial, names_an_entity
 from ...columns.numbers import is_missing_word, looks_like_number
 from .quoting import Quoting
 
-# In order of preference. Commas come last, since they also turn up in numbers and prose.
+# These are in order of preference. Commas come last, since they also turn up in numbers and prose.
 _CANDIDATES = "\t;|,"
 _USUAL_QUOTING = Quoting()
 _NAME = re.compile(r"name|title|gene|^ad|isim", re.IGNORECASE)
@@ -17,26 +17,26 @@ _BETWEEN_DIGITS = re.compile(r"(?<=\d),(?=\d)")
 
 
 def sample_lines(head: str, separator: str | None = None, quoting: Quoting = _USUAL_QUOTING) -> list[str]:
-    """The first filled rows, with each quoted cell reduced to a letter."""
+    """Return the first rows that are not empty, with each quoted cell reduced to a letter."""
     if quoting.quote and quoting.quote in head:
         ends = re.escape(separator or _CANDIDATES) + r"\r\n"
         # A mark that closes on a later line, in the middle of a cell, was never meant to pair with this one.
-        cell = "|".join([quoting.cell(r"\r\n"), f"{quoting.cell()} *(?![^{ends}])"])
+        cell = "|".join([quoting.cell_pattern(r"\r\n"), f"{quoting.cell_pattern()} *(?![^{ends}])"])
         end = head.find("\n", head.rfind(quoting.quote)) + 1 or len(head)
-        # With a function, other threads get their turn meanwhile.
+        # The replacement is a function so that other threads get their turn meanwhile.
         head = re.sub(f"(?<![^{ends}]) *(?:{cell})", lambda _: "q", head[:end]) + head[end:]
     rows = islice(filter(None, head.replace("\r", "\n").split("\n")), 300)
     return [row for row in rows if not row.isspace()]
 
 
 def usual_width(lines: list[str], separator: str) -> tuple[int, int]:
-    """The commonest number of cells among rows that have several, and how many rows have it."""
+    """Return the commonest number of cells among rows that have several, and how many rows have it."""
     widths = Counter(line.count(separator) + 1 for line in lines if separator in line)
     return max(widths.items(), key=lambda entry: entry[::-1], default=(1, 0))
 
 
 def find_separator(lines: list[str]) -> str | None:
-    """The separator that gives most rows one width. None means that there is one column."""
+    """Return the separator that gives most rows the same width, or None if there is only one column."""
     scores = {candidate: usual_width(lines, candidate)[1] for candidate in _CANDIDATES}
     if _commas_are_in_numbers(lines):
         scores[","] = 0
@@ -47,7 +47,7 @@ def find_separator(lines: list[str]) -> str | None:
 
 
 def is_plainly_split(lines: list[str], separator: str) -> bool:
-    """Most lines have as many cells, and they are not sentences, names or numbers with a decimal comma."""
+    """Return whether most lines have the same width, and are not sentences, names or decimal numbers."""
     width, count = usual_width(lines, separator)
     rows = [row for line in lines if len(row := line.split(separator)) == width]
     has_numbers = any(looks_like_number(cell.strip()) for row in rows for cell in row)
@@ -59,7 +59,7 @@ def is_plainly_split(lines: list[str], separator: str) -> bool:
 
 
 def ends_in_semicolons(lines: list[str]) -> bool:
-    """As a spreadsheet leaves a file of commas that it took for one of semicolons."""
+    """A spreadsheet pads a comma-separated file in this way if it took semicolons for the separator."""
     bare = [line.rstrip(";") for line in lines]
     are_rows = len(bare) > 1 and "," in bare[0] and not looks_like_number(bare[0])
     return are_rows and ";" in lines[0] and not any(";" in line for line in bare)
@@ -83,7 +83,8 @@ def separator_after_row_names(head: str, chosen: str | None) -> str | None:
         return None
     for separator in chosen or _CANDIDATES + " ":
         cell = re.compile(rf'"(?:[^"\\]|\\.|"")*"|[^"{re.escape(separator)}]+')
-        names, rows = cell.findall(first), [cell.findall(line) for line in lines]
+        names = cell.findall(first)
+        rows = [cell.findall(line) for line in lines]
         if len(names) < 2 or any(len(row) != len(names) + 1 for row in rows):
             continue
         if list(map(separator.join, [names, *rows])) == [first, *lines]:
@@ -99,40 +100,35 @@ def _are_row_names(cells: list[str], names: list[str], separator: str) -> bool:
         return separator != "," or all(cell.strip('"').isdecimal() for cell in cells)
     is_numbered = separator in " \t" and cells == [str(number) for number in range(1, len(cells) + 1)]
     is_named = separator == "\t" and not any(map(looks_like_number, cells))
-    is_first_name_its_own = names_an_entity(names[0]) or names_a_serial(names[0]) or _NAME.search(names[0])
-    return (is_numbered or is_named) and not is_first_name_its_own
+    header_names_them = names_an_entity(names[0]) or names_a_serial(names[0]) or _NAME.search(names[0])
+    return (is_numbered or is_named) and not header_names_them
 
 
 def may_be_split_by_spaces(lines: list[str]) -> bool:
-    """Too few numbers to be sure of it, but most rows have as many words, and a number among them."""
+    """Return whether most rows have equally many words and all have a number, which is only a hint."""
     first, *rows = [_WORD.findall(line) for line in lines if not line.startswith("#")] or [[]]
     width, count = Counter(map(len, rows)).most_common(1)[0] if len(rows) > 1 else (0, 0)
-    return (
-        width > 1
-        and count >= 0.8 * len(rows)
-        and len(first) >= max(2, width - 1)
-        and all(any(map(looks_like_number, row)) for row in rows)
-    )
+    is_regular = width > 1 and count >= 0.8 * len(rows) and len(first) >= max(2, width - 1)
+    return is_regular and all(any(map(looks_like_number, row)) for row in rows)
 
 
 def _aligned_with_spaces(lines: list[str]) -> bool:
     rows = [_WORD.findall(line) for line in lines]
     if len(rows) < 3 or len({len(row) for row in rows}) > 1 or len(rows[0]) < 2:
         return False
-    if all(
-        word.startswith('"') for word in rows[0][1:]
-    ):  # As R writes a header. The first is a letter by now.
+    # R quotes each name of a header. The first has already been reduced to a letter.
+    if all(word.startswith('"') for word in rows[0][1:]):
         return True
-    grouped_thousands = all(re.fullmatch(r"\d{3}(?:[.,]\d+)?", cell) for row in rows[1:] for cell in row[1:])
-    if grouped_thousands:
+    # Spaces may also group the thousands of one number.
+    if all(re.fullmatch(r"\d{3}(?:[.,]\d+)?", cell) for row in rows[1:] for cell in row[1:]):
         return False
     return all(2 * sum(map(looks_like_number, row)) > len(row) for row in rows[1:]) or _are_columns(rows[1:])
 
 
 def _are_columns(rows: list[list[str]]) -> bool:
-    """Unlike sentences, each place holds only numbers or only words, and most places vary."""
+    """Unlike in sentences, each position must hold only numbers or only words, and most must vary."""
     columns = [{cell for cell in column if not is_missing_word(cell)} for column in zip(*rows, strict=True)]
-    sorts = [set(map(looks_like_number, column)) for column in columns]
+    are_numbers = [set(map(looks_like_number, column)) for column in columns]
     varying = sum(len(column) > 1 for column in columns)
     is_enough = len(rows) >= 9 and len(columns) >= 4 and 3 * varying > 2 * len(columns)
-    return is_enough and {True} in sorts and all(len(sort) < 2 for sort in sorts)
+    return is_enough and {True} in are_numbers and {True, False} not in are_numbers

@@ -1,1 +1,1 @@
-"""Finding the table in a grid of cells, among its titles, units, totals and footnotes."""
+"""Finds the table in a grid of cells, among titles, units, totals and footnotes. Start at `table_finder`."""

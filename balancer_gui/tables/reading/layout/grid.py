@@ -1,4 +1,4 @@
-"""Everything in a text file or a worksheet, before the table is found in it."""
+"""Defines `Grid`, which holds every cell of a text file or a worksheet before the table is found in it."""
 
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
@@ -8,6 +8,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from ....messages import ShortList
 from ....numerics import arrow
 from ....numerics.arrays import Flags, Ints, is_short_and_wide
 from ....numerics.parallel import in_parallel
@@ -19,40 +20,40 @@ _PADDING = " \t\r\n\0\x1a\u00a0\u2007\u2009\u200b\u202f\u3000\ufeff"
 
 
 @dataclass(frozen=True, eq=False)
-class Mended:
-    """What was put right while text was split into cells."""
+class QuoteRepairs:
+    """The quotation marks that were repaired while text was split into cells."""
 
     wrapped_rows: Ints = field(default_factory=lambda: np.empty(0, np.intp))
     stray_quotes: int = 0
     first_stray: str = ""
 
-    def __add__(self, later: "Mended") -> "Mended":
+    def __add__(self, later: "QuoteRepairs") -> "QuoteRepairs":
         rows = np.concatenate([self.wrapped_rows, later.wrapped_rows])
-        return Mended(rows, self.stray_quotes + later.stray_quotes, self.first_stray or later.first_stray)
+        count = self.stray_quotes + later.stray_quotes
+        return QuoteRepairs(rows, count, self.first_stray or later.first_stray)
 
 
 @dataclass(frozen=True, eq=False)
 class Grid:
     columns: Sequence[Cells]
     first_row: int
-    """The number that a spreadsheet would show for the first row."""
+    """This is the number that a spreadsheet would show for the first row."""
     widths: Ints
-    """How many cells each row was written with."""
+    """This counts the cells that each row was written with."""
     filled: Ints
-    """How many of them hold something."""
+    """This counts the cells of each row that are not empty."""
     trimmed: Sequence[Flags | None]
-    """For each column, the cells that had spaces around their text."""
-    mended: Mended = field(default=Mended(), kw_only=True)
+    """For each column, this marks the cells that had spaces around their text."""
+    repairs: QuoteRepairs = field(default=QuoteRepairs(), kw_only=True)
     hidden_rows: Sequence[int] = field(default=(), kw_only=True)
     hidden_columns: Collection[int] = field(default=(), kw_only=True)
 
     @classmethod
     def of(cls, columns: list[Cells], first_row: int, widths: Ints, progress: Progress = SILENT) -> "Grid":
         trimmed: list[Flags | None] = [None] * len(columns)
-        if not is_short_and_wide(len(widths), len(columns)) or _may_be_padded(
-            pa.concat_arrays([one.values for one in columns])
-        ):
-            done = in_parallel(_trimmed, columns, progress, worthwhile=len(widths) > 20_000)
+        is_wide = is_short_and_wide(len(widths), len(columns))
+        if not is_wide or _may_be_padded(pa.concat_arrays([cells.values for cells in columns])):
+            done = in_parallel(trim_cells, columns, progress, worthwhile=len(widths) > 20_000)
             columns, trimmed = map(list, zip(*done, strict=True))
         filled = np.full(len(widths), len(columns), np.int32)
         for cells in columns:
@@ -67,12 +68,12 @@ class Grid:
         wanted = np.asarray(indices, np.intp)
         if len(wanted) and wanted.min() >= 0 and wanted.max() < min(len(self), _TOP_ROWS):
             return [list(self._top[index]) for index in wanted.tolist()]
-        return _as_rows(cells.values.take(wanted) for cells in self.columns)
+        return as_rows(cells.values.take(wanted).to_pylist() for cells in self.columns)
 
     @cached_property
     def _top(self) -> list[list[str]]:
-        """The first rows are looked at again and again, and each look costs a call a column."""
-        return _as_rows(cells.values.slice(0, _TOP_ROWS) for cells in self.columns)
+        """Cache the first rows, since they are read again and again, at the cost of a call per column."""
+        return as_rows(cells.values.slice(0, _TOP_ROWS).to_pylist() for cells in self.columns)
 
     def holds(self, position: int, text: str, among: Ints) -> bool:
         """Return whether any of these rows has the text in this column."""
@@ -81,29 +82,34 @@ class Grid:
     def row_text(self, index: int) -> str:
         return " | ".join(filter(None, self.rows([index])[0]))
 
-    def cut(self, positions: Mapping[str, int], body: Ints, progress: Progress) -> Mapping[str, Cells]:
-        """These rows of these columns, by name."""
-        cut = partial(self.cut_column, body=body)
-        columns = in_parallel(cut, list(positions.values()), progress, worthwhile=len(body) > 20_000)
+    def row_numbers(self, indices: Ints) -> ShortList:
+        """Return the numbers that these rows have in the file, for a note."""
+        return ShortList.of(indices + self.first_row)
+
+    def select(self, positions: Mapping[str, int], body: Ints, progress: Progress) -> Mapping[str, Cells]:
+        """Return the rows `body` of these columns, by name."""
+        select = partial(self.select_column, body=body)
+        columns = in_parallel(select, list(positions.values()), progress, worthwhile=len(body) > 20_000)
         return dict(zip(positions, columns, strict=True))
 
-    def cut_column(self, position: int, body: Ints) -> Cells:
-        cells, unbroken = self.columns[position], body[-1] - body[0] + 1 == len(body)
-        values = cells.values[body[0] : body[-1] + 1] if unbroken else cells.values.take(body)
+    def select_column(self, position: int, body: Ints) -> Cells:
+        cells = self.columns[position]
+        is_contiguous = body[-1] - body[0] + 1 == len(body)
+        values = cells.values[body[0] : body[-1] + 1] if is_contiguous else cells.values.take(body)
         stored = None if cells.stored_numbers is None else cells.stored_numbers[body]
         return Cells(values, stored, metadata=cells.metadata)
 
 
-def _as_rows(columns: Iterable[pa.Array]) -> list[list[str]]:
-    return [[cell or "" for cell in row] for row in zip(*(one.to_pylist() for one in columns), strict=True)]
+def as_rows(columns: Iterable[Iterable[str | None]]) -> list[list[str]]:
+    return [[cell or "" for cell in row] for row in zip(*columns, strict=True)]
 
 
 def _may_be_padded(values: pa.Array) -> bool:
-    """As signed bytes, both spaces and everything beyond ASCII are at most 32."""
+    # As signed bytes, both spaces and everything beyond ASCII are at most 32.
     return bool(arrow.raw_bytes(values).view(np.int8).min(initial=127) <= 32)
 
 
-def _trimmed(cells: Cells) -> tuple[Cells, Flags | None]:
+def trim_cells(cells: Cells) -> tuple[Cells, Flags | None]:
     if not _may_be_padded(cells.values):
         return cells, None
     values = pc.utf8_trim(cells.values, _PADDING)

@@ -1,229 +1,221 @@
-"""Telling the header from the titles above it and the data below it."""
+"""Finds a table's header, and makes column names from its one, two or three rows.
 
-import math
+It knows headers with a row of group names, and those of Qualtrics, SurveyMonkey and Orange.
+"""
+
 import re
+from collections import Counter
 from dataclasses import dataclass
-from itertools import pairwise
 
-import numpy as np
-
+from ....messages import Message, Note, Refusal, Remedy
 from ....numerics.arrays import Ints
-from ...columns.dates.date_spellings import looks_like_date
-from ...columns.numbers import is_missing_word, looks_like_number
+from . import orange
 from .grid import Grid
+from .top_rows import UNITS, YEAR, TopRows, is_datum, is_word
 
-YEAR = re.compile(r"(?:19|20)\d\d")
-
-_SAMPLE = 100
-_DEEPEST_HEADER = 40
-UNITS = re.compile(
-    r"[(\[].{0,20}[)\]]|[%‰°$€£₺].{0,3}|(?:[kmcµnd]?[gmlsw]|kwh?|[kmg]?hz|[kmg]?pa|mmhg|mmol|km|h|min|sec|units?"
-    r"|years?|yrs?|months?|days?|hours?|usd|eur|gbp|tl|try|yıl|ay|gün|saat|adet|count|pcs|ppm|bpm)[²³23]?(?:/\S{1,6})?",
+_USE_AS_HEADER = Message("Use it as the header")
+_IMPORT_ID = re.compile(r"""\{ ?["']ImportId["']""")
+_RESPONSE = re.compile(
+    r"(?:open-ended |açık uçlu |offene )?(?:response|yanıt|cevap|antwort|beantwortung)"
+    r"|(?:réponse|respuesta|resposta|risposta|odpowiedź|reactie)"
+    r"(?: ouverte| abierta| aberta| aperta| otwarta)?",
     re.IGNORECASE,
 )
+"""SurveyMonkey writes this under a question that has only one column."""
 
 
 @dataclass(frozen=True)
-class Top:
-    """The first filled rows of a grid, with their indices."""
-
-    rows: list[list[str]]
-    indices: list[int]
-    widths: list[int]
-    """How many cells each was written with."""
-    numeric: list[int]
-    """The columns that hold numbers or dates further down."""
-    used: list[int]
-    """The columns that hold anything there."""
+class Header:
+    first_index: int
+    row_count: int
+    names: list[str]
+    width: int
+    declarations: list[orange.Declaration]
 
     @classmethod
-    def of(cls, grid: Grid, among: Ints) -> "Top":
-        indices = among[:_SAMPLE]
-        rows = grid.rows(indices)
-        body = rows[min(len(rows) // 2, _DEEPEST_HEADER) :]
-        columns = [[cell for cell in column if cell] for column in zip(*body, strict=True)]
-        numeric = [j for j, cells in enumerate(columns) if _mostly_data(cells[:40])]
-        used = [j for j, cells in enumerate(columns) if cells]
-        return cls(rows, indices.tolist(), grid.widths[indices].tolist(), numeric, used)
-
-    def start(self) -> int:
-        """The position in `rows` of the table's own first row."""
-        depth = min(len(self.rows), _DEEPEST_HEADER)
-        start = next((at for at in range(depth) if self._is_wide(self.rows[at])), 0)
-        for at in range(start + 1, min(depth, len(self.rows) - 1)):
-            if self._is_better_header(at, start):
-                start = at
-        return start - 1 if self._is_below_a_gappy_header(start) else start
-
-    def follows_at_once(self, at: int) -> bool:
-        """With no empty row above it."""
-        return 0 < at < len(self.rows) and self.indices[at] == self.indices[at - 1] + 1
-
-    def column(self, j: int, below: int) -> list[str]:
-        return [row[j] for row in self.rows[below + 1 :]]
-
-    def is_header(self, at: int) -> bool:
-        row, below = self.rows[at], [other for other in self.rows[at + 1 :] if other != self.rows[at]]
-        if not below:
-            return True
-        if known := [row[j] for j in self.numeric if _says_something(row[j])]:
-            return not all(map(is_datum, known)) or self.has_numbered_names(at)
-        copies = [other == row for other in self.rows[at + 1 :]]
-        if (True, True) in pairwise(copies):  # A header that comes again has data between its copies.
-            return False
-        labels = [(j, cell) for j, cell in enumerate(row) if cell and j not in self.numeric]
-        columns = [(cell, [other[j] for other in below]) for j, cell in labels]
-        recurring = [
-            cell in column
-            for cell, column in columns
-            if len(set(column)) < len(column) and set(column) != {cell, ""}  # A tick box holds its own name.
-        ]
-        if recurring == [True] and any(
-            len(cell.split()) > 3 for _, cell in labels
-        ):  # A message and its class.
-            return False
-        return sum(recurring) < 2 or 2 * sum(recurring) <= len(recurring)
-
-    def has_numbered_names(self, at: int) -> bool:
-        """Names such as 0, 1, 2, years, months or wavelengths, over values of another sort."""
-        names = [self.rows[at][j] for j in self.numeric]
-        below = [row[j] for row in self.rows[at + 1 : at + 6] for j in self.numeric]
-        if len(names) > 1 and all(map(looks_like_date, names)):
-            return not any(map(looks_like_date, below))
-        if self._is_an_axis(at):
-            return True
-        if not names or not all(re.fullmatch(r"[0-9]{1,4}", name) for name in names):
-            return False
-        if all(map(YEAR.fullmatch, names)) and len(set(names)) == len(names):
-            return not any(map(YEAR.fullmatch, below))
-        counting = all(int(b) - int(a) == 1 for a, b in pairwise(names)) and int(names[0]) <= 1
-        return counting and len(names) > 1 and (len(names) > 3 or not all(cell.isdigit() for cell in below))
-
-    def is_units(self, at: int) -> bool:
-        row = self.rows[at]
-        if _filled(row) > 1 and set(row) <= {"", "-", "–", "—"}:  # Dashes for "no unit", and no data.
-            return True
-        over_numbers = [row[j] for j in self.numeric if _says_something(row[j])]
-        if not over_numbers or any(map(is_datum, over_numbers)):
-            return False
-        others = [(j, cell) for j, cell in enumerate(row) if cell and j not in self.numeric]
-        if any(cell == other[j] for j, cell in others for other in self.rows[at + 1 :]):
-            return False
-        known = sum(UNITS.fullmatch(cell) is not None for cell in over_numbers)
-        return 2 * known >= len(over_numbers) or (len(over_numbers) > 1 and max(map(len, over_numbers)) <= 12)
-
-    def _is_an_axis(self, at: int) -> bool:
-        """It takes two signs that the row's numbers say where the others were measured."""
-        row, rows = self.rows[at], self.rows[at : at + 30]
-        wanted = [j for j in self.numeric[:200] if not math.isnan(plain_number(row[j]))]
-        if len(wanted) < 3 or len(rows) < 5:
-            return False
-        numbers = np.array([[plain_number(other[j]) for j in wanted] for other in rows])
-        steps = np.diff(numbers)
-        in_order = np.abs(np.sign(steps).sum(axis=1)) == len(wanted) - 1
-        alone_in_order = len(wanted) > 3 and in_order[0] and in_order[1:].mean() < 0.2
-        evenly_spaced = alone_in_order and np.ptp(steps[0]) <= 0.02 * abs(steps[0, 0])
-        low, high = np.fmin.reduce(numbers[1:]), np.fmax.reduce(numbers[1:])
-        beyond = np.maximum(low - numbers[0], numbers[0] - high)
-        far_off = (beyond > high - low).mean() > 0.9
-        if in_order[0] and (beyond > 10 * (high - low)).all() and (high > low).all():
-            return True
-        alone_in_order &= len(wanted) > 5 or evenly_spaced or far_off  # A few fall in order by chance.
-        labels = [(cell, self.column(j, at)) for j, cell in enumerate(row) if is_word(cell)]
-        names_labels = any(cell not in cells and 2 * len(set(cells)) <= len(cells) for cell, cells in labels)
-        return sum(map(bool, (alone_in_order, evenly_spaced, far_off, names_labels))) >= 2
-
-    def _is_below_a_gappy_header(self, at: int) -> bool:
-        """Data does not begin right under a row of words unless they name it, however few they are."""
-        if not self.follows_at_once(at) or self.widths[at - 1] < self.widths[at] or self.is_header(at):
-            return False
-        above = self.rows[at - 1]
-        words = sum(map(is_word, above))
-        return words > 1 or (words == 1 and not above[self.used[0]])
-
-    def _is_data(self, row: list[str]) -> bool:
-        known = [row[j] for j in self.numeric if _says_something(row[j])]
-        return _filled(row) >= len(self.used) - 1 and bool(known) and all(map(is_datum, known))
-
-    def _is_shifted_data(self, at: int, start: int) -> bool:
-        """A separator too many moves words over the numbers, and the last cell out of the table."""
-        row, first = self.rows[at], self.rows[start]
-        if not all(is_word(first[j]) for j in self.numeric):
-            return False
-        sticks_out = any(row[self.used[-1] + 1 :]) and all(first[j] for j in self.used[1:])
-        is_below_data = at > start + 1 and all(map(self._is_data, self.rows[start + 1 : at]))
-        return (sticks_out or is_below_data) if self.follows_at_once(at) else (sticks_out and is_below_data)
-
-    def _is_wide(self, row: list[str]) -> bool:
-        unnamed_index = len(row) > 1 and not row[0] and all(row[1:])
-        return 2 * _filled(row) > len(self.used) or unnamed_index
-
-    def _is_better_header(self, at: int, start: int) -> bool:
-        row, first = self.rows[at], self.rows[start]
-        if sum(map(self._is_wide, self.rows[start + 1 : at])) > max(len(self.rows) - at - 1, 3):
-            return False  # A summary below the table.
-        after_a_gap = not self.follows_at_once(at)
-        fuller = _filled(row) > max(map(_filled, self.rows[start:at]))
-        if not self.numeric:
-            return fuller and after_a_gap and _filled(row) > _filled(first) + 1
-        wordy = all(is_word(row[j]) for j in self.numeric)
-        if not wordy or row == first or _filled(row) < _filled(first) or _repeats(row):
-            return False
-        if self._is_shifted_data(at, start):
-            return False
-        if (
-            any(UNITS.fullmatch(row[j]) for j in self.numeric)
-            and not after_a_gap
-            and _filled(first) >= _filled(row) - 1
-            and not _repeats(first)
-        ):
-            return False
-        if any(
-            cell == other[j]
-            for j, cell in enumerate(row)
-            if cell
-            for other in self.rows[at + 1 :]
-            if other != row
-        ):
-            return False
-        return fuller or (after_a_gap and at - start <= 10) or (at == start + 1 and _repeats(first))
+    def of(cls, grid: Grid, first: int, count: int, *, is_plain: bool = False) -> "Header":
+        indices = list(range(first, first + count))
+        names, *lower = grid.rows(indices)
+        declarations = orange.parse_declarations(*lower) if count == 3 else []
+        if count == 2:
+            names = _survey_names(names, *lower) or _grouped_names(names, *lower)
+        elif count == 1 and not is_plain:
+            names, declarations = orange.split_prefixes(names)
+        return cls(first, count, names, int(grid.widths[indices].max()), declarations)
 
 
-def is_datum(cell: str) -> bool:
-    return looks_like_number(cell) or looks_like_date(cell)
+def find_header(grid: Grid, used: Ints, chosen: int | None, notes: list[Note]) -> tuple[Header | None, int]:
+    """Return the header, if there is one, and the index at which the data begins."""
+    if chosen == 0:
+        return None, int(used[0])
+    if chosen is None:
+        first, count = _guess_header_rows(grid, used, notes)
+    elif (first := chosen - grid.first_row) in used:
+        count = 1
+    else:
+        raise Refusal.of(
+            "empty_header_row",
+            "Row {row:d} is empty or past the end, so it cannot be the header. Choose another row.",
+            row=chosen,
+        )
+    if len(titles := used[used < first]):
+        notes.append(_titles_note(grid, titles, is_guessed=chosen is None))
+    header = Header.of(grid, first, count, is_plain=chosen is not None) if count else None
+    if header and header.declarations:
+        template = Message(
+            "The header is Orange's. It gives the columns their kinds and roles, and a ? counts as missing."
+        )
+        remedy = _header_remedy(Message("Read it as plain names"), first + grid.first_row)
+        notes.append(Note.of("orange_header", template, remedies=[remedy]))
+    return header, first + count
 
 
-def is_word(cell: str) -> bool:
-    return _says_something(cell) and not is_datum(cell)
+def _guess_header_rows(grid: Grid, used: Ints, notes: list[Note]) -> tuple[int, int]:
+    """Return the index of the table's first row, and how many rows its header has."""
+    top = TopRows.of(grid, used)
+    first = int(used[0])
+    if below := [row for row, index in zip(top.rows, top.indices, strict=True) if index > first + 2]:
+        kinds, flags = grid.rows([first + 1, first + 2])
+        if orange.declares_columns(kinds, flags, below):
+            return first, 3
+    start = top.table_start()
+    for lower in (start, start + 1):
+        has_neighbours = top.follows_directly(lower) and lower + 1 < len(top.rows)
+        if has_neighbours and (_is_under_group_names(top, lower) or _is_answer_row(top, lower)):
+            row = top.indices[lower] + grid.first_row
+            template = Message("Rows {upper:d} and {lower:d} together name the columns.")
+            remedy = _header_remedy(Message("Use only row {row:d}", row=row), row)
+            notes.append(Note.of("grouped_header", template, remedies=[remedy], upper=row - 1, lower=row))
+            return top.indices[lower - 1], 2
+    row = top.indices[start] + grid.first_row
+    if not top.is_header(start):
+        template = Message(
+            "Row {row:d} looks like data, so the table has no header and its columns are numbered."
+        )
+        remedy = _header_remedy(_USE_AS_HEADER, row)
+        notes.append(Note.of("no_header", template, "warning", remedies=[remedy], row=row))
+        return top.indices[start], 0
+    if top.has_numbered_names(start):
+        template = Message("Row {row:d} is taken as the header, although its names are numbers.")
+        remedy = _header_remedy(Message("There is no header"), 0)
+        notes.append(Note.of("numbered_header", template, "warning", remedies=[remedy], row=row))
+    return top.indices[start], 1
 
 
-def plain_number(cell: str) -> float:
-    """With either decimal mark. NaN for anything else."""
-    return (
-        float(cell.replace(",", "."))
-        if re.fullmatch(r"-?(?:[0-9]{0,15}[.,][0-9]+|[0-9]{1,15})", cell)
-        else math.nan
+def _titles_note(grid: Grid, titles: Ints, *, is_guessed: bool) -> Note:
+    may_be_header = is_guessed and grid.filled[titles[0]] > 1
+    may_be_table = is_guessed and (grid.filled[titles] > 1).sum() > 2
+    return Note.of(
+        "title_rows",
+        "Left out what looks like another table above this one, in rows {rows}: {text!q}."
+        if may_be_table
+        else "Left out the title above the table, {rows:row|rows} {rows}: {text!q}.",
+        "warning" if may_be_table else "info",
+        remedies=[_header_remedy(_USE_AS_HEADER, int(titles[0]) + grid.first_row)] if may_be_header else [],
+        rows=grid.row_numbers(titles),
+        text=grid.row_text(titles[0]),
     )
 
 
-def _mostly_data(cells: list[str]) -> bool:
-    """Of those that say something. It stops as soon as the rest cannot change the answer."""
-    lead = 0
-    for done, cell in enumerate(cells):
-        if abs(lead) > len(cells) - done:
-            break
-        lead += 1 if is_datum(cell) else 0 if is_missing_word(cell) else -1
-    return lead > 0
+def _header_remedy(label: Message, row: int) -> Remedy:
+    return Remedy(label, lambda settings: settings.reread(header_row=row), f"--header-row {row}")
 
 
-def _says_something(cell: str) -> bool:
-    return bool(cell) and not is_missing_word(cell)
+def _is_under_group_names(top: TopRows, lower: int) -> bool:
+    """Return whether the row needs the group names above it, because it cannot name every column itself."""
+    groups, names = top.rows[lower - 1 : lower + 1]
+    starts = _group_starts(groups, names)
+    if sum(map(bool, groups)) < 2 or all(start in (None, j) for j, start in enumerate(starts)):
+        return False
+    for j, name in enumerate(names):
+        below = top.column(j, lower)
+        if is_datum(name) and (not YEAR.fullmatch(name) or any(map(YEAR.fullmatch, below))):
+            return False
+        if is_word(name) and name in below:
+            return False
+    if _duplicates(names):
+        return not _duplicates(_grouped_names(groups, names))
+    lacks_names = any(is_word(group) and not name for group, name in zip(groups, names, strict=True))
+    return lacks_names and any(names[j] for j in top.numeric) and not any(map(is_datum, groups))
 
 
-def _filled(row: list[str]) -> int:
-    return len(row) - row.count("")
+def _grouped_names(groups: list[str], names: list[str]) -> list[str]:
+    """Put the group's name before a name that is a duplicate or a unit, and before those left of it."""
+    starts = _group_starts(groups, names)
+    duplicates = _duplicates(names)
+    last = {starts[j]: j for j, name in enumerate(names) if name in duplicates or UNITS.fullmatch(name)}
+    return [
+        f"{groups[start]} {name}" if start is not None and j <= last.get(start, -1) else name or groups[j]
+        for j, (start, name) in enumerate(zip(starts, names, strict=True))
+    ]
 
 
-def _repeats(row: list[str]) -> bool:
-    """As a row of group names does, when each is written over all of its columns."""
-    return any(a and a == b for a, b in pairwise(row))
+def _group_starts(groups: list[str], names: list[str]) -> list[int | None]:
+    """Return where each column's group begins. A group's name stands over its first column, or over all."""
+    starts: list[int | None] = []
+    start = None
+    for j, (group, name) in enumerate(zip(groups, names, strict=True)):
+        if name in ("", group):
+            start = None
+        elif group and (start is None or group != groups[start]):
+            start = j
+        starts.append(start)
+    return starts
+
+
+def _duplicates(names: list[str]) -> set[str]:
+    return {name for name, count in Counter(names).items() if name and count > 1}
+
+
+def count_question_rows(grid: Grid, names: list[str], body: Ints) -> int:
+    """Return how many rows under the header describe the columns, as Qualtrics' questions and IDs do."""
+    first_rows = grid.rows(body[:2])
+    for count, row in enumerate(first_rows, 1):
+        if "ImportId" in "".join(row) and any(map(_IMPORT_ID.match, row)):
+            return count
+    if any(map(is_datum, first_rows[0])):  # Most tables stop here.
+        return 0
+    top = TopRows.of(grid, body)
+    if len(top.rows) < 4 or not top.numeric or top.is_units(0):
+        return 0
+    row = top.rows[0]
+    if not all(is_word(row[j]) for j in top.used) or any(row[j] in top.column(j, 0) for j in top.used):
+        return 0
+    text_columns = [top.column(j, 0) for j in top.used if j not in top.numeric]
+    categories = sum(2 * len(set(cells)) <= len(top.rows) for cells in text_columns)
+    has_a_question = any(len(row[j].split()) > 2 or row[j] == names[j] for j in top.numeric)
+    return int(len(top.numeric) + categories + has_a_question >= 3)
+
+
+def _is_answer_row(top: TopRows, lower: int) -> bool:
+    """Return whether the row names the answers to the questions above it, as in SurveyMonkey's files."""
+    questions, answers = top.rows[lower - 1 : lower + 1]
+    if not _may_be_questions_and_answers(questions, answers):
+        return False
+    below = {j: set(top.column(j, lower)) - {""} for j, answer in enumerate(answers) if answer}
+    # A tick box holds only its own name, so an answer among other values is data.
+    if any(answers[j] in cells and len(cells) > 1 for j, cells in below.items()):
+        return False
+    unused = Counter(answers[j] for j, cells in below.items() if answers[j] not in cells)
+    if any(_RESPONSE.fullmatch(answer) and " " in answer for answer in unused):  # No real answer reads so.
+        return True
+    has_options = any(not questions[j] and cells == {answers[j]} for j, cells in below.items())
+    return not answers[0] and 0 in top.numeric and (has_options or max(unused.values(), default=0) > 1)
+
+
+def _may_be_questions_and_answers(questions: list[str], answers: list[str]) -> bool:
+    are_words = all(is_word(answer) and not UNITS.fullmatch(answer) for answer in answers if answer)
+    return are_words and bool(questions[0]) and not any(map(is_datum, questions))
+
+
+def _survey_names(questions: list[str], answers: list[str]) -> list[str] | None:
+    """Name each column after its question, and after its option where a question has several columns."""
+    if not any(map(_RESPONSE.fullmatch, answers)):  # The rows are not plainly a survey's.
+        return None
+    names = []
+    question = ""
+    for own, following, answer in zip(questions, [*questions[1:], "end"], answers, strict=True):
+        question = own or question
+        is_alone = own and (following or _RESPONSE.fullmatch(answer))
+        names.append(own if is_alone or not answer else f"{question} - {answer}")
+    return names

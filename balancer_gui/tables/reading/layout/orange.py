@@ -1,4 +1,4 @@
-"""Orange's headers, which declare kinds and roles: in two further rows, or as in `cD#name`."""
+"""Reads the column kinds and roles that Orange's files declare in two extra header rows, or as `cD#name`."""
 
 import re
 from dataclasses import dataclass
@@ -10,7 +10,7 @@ from ....api.formats.metadata import ColumnMetadata
 from ....batches.batch import Kind, Role
 from ....numerics import arrow
 from ...sheet import Cells
-from .header import is_datum
+from .top_rows import is_datum
 
 _KINDS: dict[str, Kind] = {
     **dict.fromkeys(("c", "continuous"), "number"),
@@ -23,7 +23,7 @@ _ROLES: dict[str, Role] = {
     **dict.fromkeys(("m", "meta", "i", "ignore", "w", "weight"), "carried"),
 }
 _MISSING = {"?", "~", ".", "nan", "NA"}
-_PREFIXED = re.compile(r"(?:([cmi])?([CDST])|([CDST])?([cmi]))#(.+)", re.DOTALL)
+_PREFIXED = re.compile(r"([cmi]?[CDST]|[CDST]?[cmi])#(.+)", re.DOTALL)
 
 
 @dataclass(frozen=True)
@@ -33,10 +33,11 @@ class Declaration:
     labels: tuple[str, ...] = ()
     is_weight: bool = False
 
-    def applied_to(self, cells: Cells) -> Cells:
+    def apply(self, cells: Cells) -> Cells:
         missing = {"?"} if self.kind == "text" else _MISSING - set(self.labels)
-        gaps = arrow.flags(pc.is_in(cells.values, pa.array(missing, arrow.TEXT)))
-        values, stored = arrow.blanked(cells.values, gaps), cells.stored_numbers
+        is_missing = arrow.flags(pc.is_in(cells.values, pa.array(missing, arrow.TEXT)))
+        values = arrow.blanked(cells.values, is_missing)
+        stored = cells.stored_numbers
         if self.kind == "number":  # Orange writes a decimal point everywhere.
             stored = arrow.matches(values, r"^-?\d*\.?\d+(?:[eE][+-]?\d{1,2})?$")
         metadata = ColumnMetadata(categories=self.labels, role=self.role, is_weight=self.is_weight)
@@ -44,7 +45,7 @@ class Declaration:
 
 
 def declares_columns(kinds: list[str], flags: list[str], below: list[list[str]]) -> bool:
-    """Whether these two rows are Orange's, and not data that happens to hold the same letters."""
+    """Return whether these two rows are Orange's, and not data that happens to hold the same letters."""
     if not all(word in _ROLES or "=" in word for cell in flags for word in _words(cell)):
         return False
     signs = 0
@@ -59,7 +60,7 @@ def declares_columns(kinds: list[str], flags: list[str], below: list[list[str]])
     return signs > 0
 
 
-def declarations(kinds: list[str], flags: list[str]) -> list[Declaration]:
+def parse_declarations(kinds: list[str], flags: list[str]) -> list[Declaration]:
     found = []
     for kind, cell in zip(kinds, flags, strict=True):
         role = next((_ROLES[word] for word in _words(cell) if word in _ROLES), None)
@@ -69,14 +70,16 @@ def declarations(kinds: list[str], flags: list[str]) -> list[Declaration]:
     return found
 
 
-def without_prefixes(names: list[str]) -> tuple[list[str], list[Declaration]]:
-    """No declarations unless a kind and a role, or two names, show that the prefixes are Orange's."""
+def split_prefixes(names: list[str]) -> tuple[list[str], list[Declaration]]:
+    """Split off the prefixes if a kind with a role, or two prefixed names, show that they are Orange's."""
     matches = [_PREFIXED.fullmatch(name) for name in names]
-    if sum(len(match[0]) - len(match[5]) - 1 for match in matches if match) < 2:
+    prefixes = [match[1] if match else "" for match in matches]
+    if sum(map(len, prefixes)) < 2:
         return names, []
-    parts = [match.groups("") if match else ("",) * 5 for match in matches]
-    found = declarations([(p[1] + p[2]).lower() for p in parts], [p[0] + p[3] for p in parts])
-    return [p[4] or name for p, name in zip(parts, names, strict=True)], found
+    kinds = [prefix.strip("cmi").lower() for prefix in prefixes]
+    flags = [prefix.strip("CDST") for prefix in prefixes]
+    bare_names = [match[2] if match else name for match, name in zip(matches, names, strict=True)]
+    return bare_names, parse_declarations(kinds, flags)
 
 
 def _words(cell: str) -> list[str]:

@@ -1,12 +1,17 @@
-"""Finding the table in a grid, and noting every row and column that is left out."""
+"""Cuts the table out of a grid, and makes a note of every row and column that it leaves out.
+
+It leaves out titles, units, repeated headers, a second table, totals, footnotes and empty or hidden cells.
+"""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from functools import partial
 
 import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
 
-from ....messages import Note, Refusal, quoted
+from ....messages import Message, Note, Refusal, Remedy, ShortList
 from ....numerics import arrow
 from ....numerics.arrays import Ints
 from ....numerics.progress import Progress
@@ -14,27 +19,64 @@ from ...columns.names import usable_names
 from ...settings import Reading
 from ...sheet import Cells, Sheet, Source
 from ...spool import LazyDict
-from . import layout_notes
 from .footer import subtotal_rows, totals_and_footnotes
 from .grid import Grid
-from .header import Top
-from .header_rows import Header, find_header
-from .stacked_blocks import block_titles, repeated_headers, second_table
-from .survey_header import question_rows
+from .header import Header, count_question_rows, find_header
+from .top_rows import YEAR, TopRows, is_word
+
+_LONGEST_SUMMARY = 50
+_MOST_TITLE_ROWS = 3
+_MOST_BLOCKS = 200
+"""Only so many blocks are looked at from each end, since some files have an empty row after every row."""
+_KEEP_ROWS = Remedy(
+    Message("Keep such rows"), lambda settings: settings.with_reading(keep_all_rows=True), "--keep-all-rows"
+)
+_LEFT_OUT = {
+    "repeated_header": Message(
+        "Left out {rows:row|rows} {rows}, which {rows:looks|look} like the header again: {texts!q}."
+    ),
+    "units_row": Message("Left out row {rows}, which looks like units: {texts!q}."),
+    "second_table": Message(
+        "Left out {rows:row|rows} {rows}, which {rows:looks|look} like a second table: {texts!q}."
+    ),
+    "large_second_table": Message(
+        "A second table begins with {texts!q}, in {rows:row|rows} {rows}. It is left out. "
+        "To use it, move it to a sheet or a file of its own."
+    ),
+    "block_titles": Message(
+        "Left out {rows:row|rows} {rows}, which {rows:is a title|are titles} above the repeated header: "
+        "{texts!q}."
+    ),
+    "total_rows": Message(
+        "Left out {rows:row|rows} {rows}, which {rows:looks like a total|look like totals}: {texts!q}."
+    ),
+    "footnotes": Message(
+        "Left out {rows:row|rows} {rows}, which {rows:looks like a footnote|look like footnotes}: {texts!q}."
+    ),
+}
+_UNEVEN = {
+    "short_rows": Message(
+        "There are fewer cells than columns in {rows:row|rows} {rows}. "
+        "They are read from the left: check that they are in the right columns."
+    ),
+    "long_rows": Message(
+        "There are more cells than columns in {rows:row|rows} {rows}. "
+        "They are read from the left: check that they are in the right columns."
+    ),
+}
 
 
 @dataclass(frozen=True)
-class Stretch:
-    """Where in its file a grid lies. Units are looked for only at the start, and totals only at the end."""
+class FileSpan:
+    """Where a grid lies in its file. Units are looked for only at the start, and totals only at the end."""
 
     starts_file: bool = True
     ends_file: bool = True
     header_rows: int = 0
-    """A later stretch begins with a copy of the file's header, which has this many rows."""
+    """A later span begins with a copy of the file's header, which has this many rows."""
 
 
-WHOLE_FILE = Stretch()
-_LONGEST_SUMMARY = 50
+WHOLE_FILE = FileSpan()
 
 
 def find_table(
@@ -43,156 +85,264 @@ def find_table(
     reading: Reading,
     notes: list[Note],
     progress: Progress,
-    stretch: Stretch = WHOLE_FILE,
+    span: FileSpan = WHOLE_FILE,
 ) -> Sheet:
-    used = np.flatnonzero(grid.filled)
-    if not len(used):
-        raise Refusal("All its cells are empty. Export the table again from where it came from.")
-    if stretch.starts_file:
+    if not len(used := np.flatnonzero(grid.filled)):
+        template = Message("All its cells are empty. Export the table again from where it came from.")
+        raise Refusal.of("empty_table", template)
+    if span.starts_file:
         header, start = find_header(grid, used, reading.header_row, notes)
     else:
-        start = stretch.header_rows
+        start = span.header_rows
         header = Header.of(grid, 0, start, is_plain=reading.header_row is not None) if start else None
-    body = used[used >= start]
-    questions: list[str] = []
-    may_be_a_survey = len(body) and stretch.starts_file and not reading.keep_all_rows
-    if header and may_be_a_survey and (count := question_rows(grid, header.names, body)):
-        notes.append(layout_notes.survey_header(body[:count] + grid.first_row))
-        (questions,), body = grid.rows(body[:1]), body[count:]
-    if len(body) and not reading.keep_all_rows:
-        body = _without_asides(grid, header, body, notes, stretch)
-    if not len(body):
-        raise Refusal(
-            "It has a header but no rows below it. Export the table again, or choose another header row."
+    table = _TableFinder(grid, header, used[used >= start], notes)
+    if not reading.keep_all_rows:
+        table.drop_other_rows(span)
+    if not len(table.body):
+        raise Refusal.of(
+            "empty_table",
+            "It has a header but no rows below it. Export the table again, or choose another header row.",
         )
-    first = 0 if not stretch.starts_file else start
-    end = body[-1] if stretch.ends_file else len(grid)
-    if len(empty := np.flatnonzero(grid.filled[first:end] == 0) + first + grid.first_row):
-        notes.append(layout_notes.empty_rows(empty))
-    _check_widths(grid, header, body, notes)
-    positions = _named_positions(grid, header, body, notes)
-    body, positions = _shown(grid, body, positions, reading.skip_hidden, notes)
-    columns = _columns(grid, header, positions, body, progress)
-    if questions:
-        columns = _with_labels(columns, {name: questions[j] for name, j in positions.items()})
-    row, count = (header.first + grid.first_row, header.count) if header else (0, 0)
+    table.note_empty_rows(start if span.starts_file else 0, table.body[-1] if span.ends_file else len(grid))
+    table.check_widths()
+    positions = table.apply_hiding(table.name_columns(), reading.skip_hidden)
+    body = table.body
     hidden_rows = body[np.isin(body, grid.hidden_rows)] + grid.first_row if grid.hidden_rows else body[:0]
-    source = replace(source, header_row=row, header_rows=count, hidden_rows=tuple(hidden_rows.tolist()))
-    return Sheet(source, columns, body + grid.first_row, tuple(notes))
+    source = replace(
+        source,
+        header_row=header.first_index + grid.first_row if header else 0,
+        header_rows=header.row_count if header else 0,
+        hidden_rows=tuple(hidden_rows.tolist()),
+    )
+    return Sheet(source, table.columns(positions, progress), body + grid.first_row, tuple(notes))
 
 
-def _without_asides(
-    grid: Grid, header: Header | None, body: Ints, notes: list[Note], stretch: Stretch
-) -> Ints:
-    def leave_out(indices: Ints, kind: str, shown: int = 1) -> Ints:
-        texts = [grid.row_text(index) for index in indices[:shown]]
-        notes.append(layout_notes.rows_left_out(kind, indices + grid.first_row, texts))
-        return body[~np.isin(body, indices)]
+@dataclass
+class _TableFinder:
+    grid: Grid
+    header: Header | None
+    body: Ints
+    """These are the indices of the rows that still count as data."""
+    notes: list[Note]
+    questions: list[str] | None = None
 
-    if header is not None and len(repeats := repeated_headers(grid, header, body)):
-        body = leave_out(repeats, "repeated_header")
-        if len(titles := block_titles(grid, header, repeats, body)):
-            body = leave_out(titles, "block_titles")
-    if len(body) < 2:
-        return body
-    if stretch.ends_file and len(other := second_table(grid, body)):
-        is_small = len(other) <= min(_LONGEST_SUMMARY, len(body) / 2)
-        body = leave_out(other, "second_table" if is_small else "large_second_table")
-    top = Top.of(grid, body)
-    if header is not None and stretch.starts_file and top.is_units(0):
-        body = leave_out(body[:1], "units_row")
-    if stretch.ends_file:
-        totals, footnotes = totals_and_footnotes(grid, body, top.numeric)
-        if totals:
-            body = leave_out(np.array(totals), "total_rows", len(totals))
-        if footnotes:
-            body = leave_out(np.array(footnotes), "footnotes", len(footnotes))
-    if len(subtotals := subtotal_rows(grid, body)):
-        notes.append(layout_notes.subtotals(subtotals + grid.first_row))
-    return body
-
-
-def _check_widths(grid: Grid, header: Header | None, body: Ints, notes: list[Note]) -> None:
-    widths = grid.widths[body]
-    usual = int(np.bincount(widths).argmax())
-    expected = usual if header is None else header.width
-    for cells in grid.columns[expected:]:
-        if len(spilled := body[arrow.flags(cells.values.is_valid())[body]]):
-            text = grid.row_text(spilled[0])
-            fault = (
-                f"Row {spilled[0] + grid.first_row} has {grid.widths[spilled[0]]} cells, where "
-                f"{'most rows have' if header is None else 'the header has'} {expected}: {quoted([text])}."
+    def drop_other_rows(self, span: FileSpan) -> None:
+        """Take the rows that are not data out of the body."""
+        if self.header and span.starts_file and len(self.body):
+            self._drop_questions(self.header)
+        if self.header and len(self.body):
+            self._drop("repeated_header", repeats := _repeated_headers(self.grid, self.header, self.body))
+            self._drop("block_titles", _block_titles(self.grid, self.header, repeats, self.body))
+        if len(self.body) < 2:
+            return
+        if span.ends_file:
+            second = _second_table(self.grid, self.body)
+            is_small = len(second) <= min(_LONGEST_SUMMARY, len(self.body) / 2)
+            self._drop("second_table" if is_small else "large_second_table", second)
+        top = TopRows.of(self.grid, self.body)
+        if self.header and span.starts_file and top.is_units(0):
+            self._drop("units_row", self.body[:1])
+        if span.ends_file:
+            totals, footnotes = totals_and_footnotes(self.grid, self.body, top.numeric)
+            self._drop("total_rows", np.array(totals), quoted=len(totals))
+            self._drop("footnotes", np.array(footnotes), quoted=len(footnotes))
+        if len(subtotals := subtotal_rows(self.grid, self.body)):
+            template = Message(
+                "There may be totals in {rows:row|rows} {rows}. They are kept as data: "
+                "if they are totals, remove them from the file."
             )
-            if "\\ |" in text:
-                raise Refusal(
-                    f"{fault} If a backslash makes the next mark text, choose it as the escape mark.",
-                    flag="--escape backslash",
-                )
-            raise Refusal(
-                f"{fault} Put quotes around any cell that holds the separator, "
-                "or choose the separator and header row."
+            self.notes.append(
+                Note.of("subtotals", template, "warning", rows=self.grid.row_numbers(subtotals))
             )
-    named = expected if header is None else max(j for j, name in enumerate(header.names, 1) if name)
-    for odd, kind in ((widths < named, "short_rows"), (widths > max(usual, expected), "long_rows")):
-        if odd.any():
-            notes.append(layout_notes.uneven_rows(kind, body[odd] + grid.first_row))
 
+    def _drop(self, kind: str, indices: Ints, quoted: int = 1) -> None:
+        if len(indices):
+            texts = tuple(map(self.grid.row_text, indices[:quoted]))
+            rows = self.grid.row_numbers(indices)
+            note = Note.of(kind, _LEFT_OUT[kind], "warning", remedies=[_KEEP_ROWS], rows=rows, texts=texts)
+            self.notes.append(note)
+            self.body = self.body[~np.isin(self.body, indices)]
 
-def _named_positions(grid: Grid, header: Header | None, body: Ints, notes: list[Note]) -> dict[str, int]:
-    def is_used(cells: Cells) -> bool:
-        return cells.values.null_count < len(body) or bool(arrow.flags(cells.values.is_valid())[body].any())
+    def _drop_questions(self, header: Header) -> None:
+        if count := count_question_rows(self.grid, header.names, self.body):
+            template = Message(
+                "{rows:Row|Rows} {rows} under the header {rows:describes|describe} the columns, "
+                "and {rows:is|are} not data. The questions there are used as variable labels."
+            )
+            rows = self.grid.row_numbers(self.body[:count])
+            self.notes.append(Note.of("survey_header", template, remedies=[_KEEP_ROWS], rows=rows))
+            (self.questions,) = self.grid.rows(self.body[:1])
+            self.body = self.body[count:]
 
-    given = [""] * len(grid.columns) if header is None else header.names
-    kept = [j for j, name in enumerate(given) if name or is_used(grid.columns[j])]
-    if gaps := sorted(set(range(kept[0], kept[-1])) - set(kept)):
-        notes.append(layout_notes.empty_columns([j + 1 for j in gaps]))
-    names = usable_names([given[j] for j in kept], [] if header is None else notes)
-    padded = [
-        name
-        for name, j in zip(names, kept, strict=True)
-        if (cells := grid.trimmed[j]) is not None and cells[body].any()
-    ]
-    if padded:
-        notes.append(layout_notes.spaces_removed(padded))
-    return dict(zip(names, kept, strict=True))
+    def note_empty_rows(self, start: int, end: int) -> None:
+        if len(empty := np.flatnonzero(self.grid.filled[start:end] == 0) + start):
+            template = Message("Left out {rows:# empty row|# empty rows}: {rows:row|rows} {rows}.")
+            self.notes.append(Note.of("empty_rows", template, rows=self.grid.row_numbers(empty)))
 
+    def check_widths(self) -> None:
+        """Refuse a row with a value beyond the last column, and note the other rows of an unusual width."""
+        widths = self.grid.widths[self.body]
+        usual = int(np.bincount(widths).argmax())
+        expected = self.header.width if self.header else usual
+        for cells in self.grid.columns[expected:]:
+            if len(too_wide := self.body[arrow.flags(cells.values.is_valid())[self.body]]):
+                raise self._too_wide(too_wide[0], expected)
+        named = max(j for j, name in enumerate(self.header.names, 1) if name) if self.header else expected
+        for kind, is_uneven in (("short_rows", widths < named), ("long_rows", widths > max(usual, expected))):
+            if is_uneven.any():
+                rows = self.grid.row_numbers(self.body[is_uneven])
+                self.notes.append(Note.of(kind, _UNEVEN[kind], "warning", rows=rows))
 
-def _shown(
-    grid: Grid, body: Ints, positions: dict[str, int], skip_hidden: bool, notes: list[Note]
-) -> tuple[Ints, dict[str, int]]:
-    """The rows and columns to use, of which a worksheet may hide some."""
-    if not (grid.hidden_rows or grid.hidden_columns):
-        return body, positions
-    is_hidden = np.isin(body, grid.hidden_rows)
-    shown = {name: j for name, j in positions.items() if j not in grid.hidden_columns}
-    if is_hidden.any() or shown != positions:
-        names = [name for name in positions if name not in shown]
-        notes.append(layout_notes.hidden(body[is_hidden] + grid.first_row, names, list(shown), skip_hidden))
-    if skip_hidden and (is_hidden.all() or not shown):
-        raise Refusal(
-            "All of its table is hidden. Show some of it, or keep hidden cells in the import settings."
+    def _too_wide(self, index: int, expected: int) -> Refusal:
+        text = self.grid.row_text(index)
+        cause = Message(
+            "Row {row:d} has {count:d} cells, where the header has {expected:d}: {text!q}."
+            if self.header
+            else "Row {row:d} has {count:d} cells, where most rows have {expected:d}: {text!q}.",
+            row=index + self.grid.first_row,
+            count=self.grid.widths[index],
+            expected=expected,
+            text=text,
         )
-    return (body[~is_hidden], shown) if skip_hidden else (body, positions)
+        if "\\ |" in text:
+            advice = Message("If a backslash makes the next mark text, choose it as the escape mark.")
+            return Refusal.of("wrong_row_width", Message.join([cause, advice]), flag="--escape backslash")
+        advice = Message(
+            "Put quotes around any cell that holds the separator, or choose the separator and header row."
+        )
+        return Refusal.of("wrong_row_width", Message.join([cause, advice]))
+
+    def name_columns(self) -> dict[str, int]:
+        """Return each column's position by its name. Empty columns with no name are left out."""
+
+        def is_used(values: pa.Array) -> bool:
+            return values.null_count < len(self.body) or bool(arrow.flags(values.is_valid())[self.body].any())
+
+        given = self.header.names if self.header else [""] * len(self.grid.columns)
+        kept = [j for j, name in enumerate(given) if name or is_used(self.grid.columns[j].values)]
+        if empty := tuple(j + 1 for j in sorted(set(range(kept[0], kept[-1])) - set(kept))):
+            template = Message(
+                "Left out {positions:# empty column|# empty columns} with no name: {positions}."
+            )
+            self.notes.append(Note.of("empty_unnamed_columns", template, positions=empty))
+        names = usable_names([given[j] for j in kept], self.notes if self.header else [])
+        positions = dict(zip(names, kept, strict=True))
+        trimmed = ((name, self.grid.trimmed[j]) for name, j in positions.items())
+        if padded := [name for name, flags in trimmed if flags is not None and flags[self.body].any()]:
+            template = Message("Removed the spaces around values in {columns}.")
+            self.notes.append(Note.of("spaces_removed", template, columns=padded))
+        return positions
+
+    def apply_hiding(self, positions: dict[str, int], skip_hidden: bool) -> dict[str, int]:
+        """Note the rows and columns that a worksheet hides, drop them if asked, and return the columns."""
+        if not (self.grid.hidden_rows or self.grid.hidden_columns):
+            return positions
+        is_hidden = np.isin(self.body, self.grid.hidden_rows)
+        shown = {name: j for name, j in positions.items() if j not in self.grid.hidden_columns}
+        if is_hidden.any() or shown != positions:
+            names = tuple(name for name in positions if name not in shown)
+            rows = self.grid.row_numbers(self.body[is_hidden])
+            self.notes.append(_hidden_cells_note(rows, names, list(shown), skip_hidden))
+        if not skip_hidden:
+            return positions
+        if is_hidden.all() or not shown:
+            raise Refusal.of(
+                "all_hidden",
+                "All of its table is hidden. Show some of it, or keep hidden cells in the import settings.",
+            )
+        self.body = self.body[~is_hidden]
+        return shown
+
+    def columns(self, positions: dict[str, int], progress: Progress) -> Mapping[str, Cells]:
+        """Return the body's cells, with whatever an Orange header or a survey's questions say about them."""
+        columns = self.grid.select(positions, self.body, progress)
+        declarations = self.header.declarations if self.header else []
+
+        def described(name: str) -> Cells:
+            cells = declarations[positions[name]].apply(columns[name]) if declarations else columns[name]
+            label = self.questions[positions[name]] if self.questions else ""
+            if label in ("", name) or "ImportId" in label:
+                return cells
+            return replace(cells, metadata=replace(cells.metadata, label=label))
+
+        is_described = declarations or self.questions
+        return LazyDict({name: partial(described, name) for name in positions}) if is_described else columns
 
 
-def _columns(
-    grid: Grid, header: Header | None, positions: dict[str, int], body: Ints, progress: Progress
-) -> Mapping[str, Cells]:
-    columns = grid.cut(positions, body, progress)
-    if header is None or not header.declarations:
-        return columns
+def _hidden_cells_note(rows: ShortList, names: tuple[str, ...], shown: list[str], are_left_out: bool) -> Note:
+    hidden = [Message("{rows:# row|# rows} ({rows})", rows=rows)] if rows.total else []
+    hidden += [Message("{names:column|columns} {names!q}", names=names)] if names else []
+    if are_left_out:
+        template = Message("Left out what the sheet hides: {hidden}.")
+        remedy = Remedy(Message("Use them"), lambda settings: settings.with_reading(skip_hidden=False))
+    else:
+        template = Message(
+            "The sheet hides {hidden}. They are used like the rest, and stay hidden in an exported workbook."
+        )
+        remedy = Remedy(
+            Message("Leave them out"),
+            lambda settings: settings.with_reading(skip_hidden=True).for_columns(shown),
+            "--skip-hidden",
+        )
+    return Note.of("hidden_cells", template, remedies=[remedy], hidden=tuple(hidden), rows=rows, names=names)
 
-    def declared(name: str) -> Cells:
-        return header.declarations[positions[name]].applied_to(columns[name])
 
-    return LazyDict({name: partial(declared, name) for name in positions})
+def _repeated_headers(grid: Grid, header: Header, body: Ints) -> Ints:
+    repeats = [body[:0]]
+    for names in filter(any, grid.rows(np.arange(header.row_count) + header.first_index)):
+        same = body[grid.filled[body] == sum(map(bool, names))] if header.row_count > 1 else body
+        for j, name in enumerate(names):
+            if name and len(same):
+                same = same[arrow.flags(pc.equal(grid.columns[j].values, name))[same]]
+        if not len(same):
+            break
+        repeats.append(same)
+    # In a table of one text column, a cell that equals the name may well be a value.
+    is_certain = sum(map(bool, header.names)) > 1 or TopRows.of(grid, body).numeric
+    return np.unique(np.concatenate(repeats)) if is_certain else body[:0]
 
 
-def _with_labels(columns: Mapping[str, Cells], labels: Mapping[str, str]) -> Mapping[str, Cells]:
-    def labelled(name: str) -> Cells:
-        cells = columns[name]
-        if labels[name] in ("", name) or "ImportId" in labels[name]:
-            return cells
-        return replace(cells, metadata=replace(cells.metadata, label=labels[name]))
+def _block_titles(grid: Grid, header: Header, repeats: Ints, body: Ints) -> Ints:
+    """Return the titles above each repeated header.
 
-    return LazyDict({name: partial(labelled, name) for name in columns})
+    Sparse rows are titles if an empty row parts them from the data, or if the first header has as many.
+    So is a lone cell right above a header of three or more columns.
+    """
+    width = sum(map(bool, header.names))
+    first_titles = np.count_nonzero(grid.filled[: header.first_index])
+    titles: list[int] = []
+    for repeat in repeats.tolist():
+        end = start = int(np.searchsorted(body, repeat))
+        while start > max(end - _MOST_TITLE_ROWS, 1) and grid.filled[body[start - 1]] <= width // 2:
+            start -= 1
+        sparse = body[start:end]
+        count = first_titles or int(width > 2 and grid.filled[sparse[-1:]].tolist() == [1])
+        after_empty = np.flatnonzero(grid.filled[sparse - 1] == 0)
+        titles += sparse[after_empty[0] if len(after_empty) else max(len(sparse) - count, 0) :].tolist()
+    return np.unique(np.array(titles, np.intp))
+
+
+def _second_table(grid: Grid, body: Ints) -> Ints:
+    """Return the rows of another table. It comes after an empty row, and has a header of its own."""
+    starts = np.flatnonzero(grid.filled[body[2:-1] - 1] == 0) + 2
+    numeric = None
+    for start in np.unique(np.append(starts[:_MOST_BLOCKS], starts[-_MOST_BLOCKS:])).tolist():
+        near = body[start : start + _MOST_TITLE_ROWS + 1]
+        index = int(near[np.argmax(grid.filled[near] > 1)])
+        names = {j: cell for j, cell in enumerate(grid.rows([index])[0]) if cell}
+        words = {j for j, name in names.items() if is_word(name)}
+        years = [name for j, name in names.items() if j not in words]
+        if len(names) < 2 or index == body[-1] or not words or not all(map(YEAR.fullmatch, years)):
+            continue
+        numeric = TopRows.of(grid, body[:start]).numeric if numeric is None else numeric
+        if any(grid.holds(j, name, body[:start]) for j, name in names.items()):
+            continue
+        if _are_consecutive(years):
+            return body[start:]
+        if not years and words.intersection(numeric or TopRows.of(grid, body[body > index]).numeric):
+            return body[start:]
+    return body[:0]
+
+
+def _are_consecutive(years: list[str]) -> bool:
+    return set(np.diff(sorted(map(int, years)))) == {1}

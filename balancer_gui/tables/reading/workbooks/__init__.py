@@ -1,1 +1,1 @@
-"""Excel and OpenDocument workbooks: from a worksheet to a grid of cells."""
+"""Reads a worksheet of an Excel or OpenDocument workbook with calamine. Start at `workbook_reader`."""

@@ -1,131 +1,295 @@
-"""Excel and OpenDocument workbooks."""
+"""Opens an Excel or OpenDocument workbook, and turns one sheet's cells into text as the sheet shows them.
+
+It also explains why a damaged, encrypted or oversized workbook cannot be opened.
+"""
 
 import datetime
+import io
+import shutil
+import zipfile
+import zlib
 from collections import defaultdict
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import replace
 from typing import Any
+from xml.etree.ElementTree import ParseError
+from xml.parsers.expat import ExpatError
 
 import numpy as np
 import pyarrow as pa
+from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
 from ....api.formats.metadata import NO_METADATA, ColumnMetadata
-from ....messages import MOST_LISTED, Note, Refusal, ShortList, in_quotes, quoted
+from ....messages import Message, Note, Refusal, ShortList
 from ....numerics import arrow
 from ....numerics.arrays import Ints, places_when_parted
 from ....numerics.cell_text import as_text
-from ....numerics.progress import Progress
+from ....numerics.progress import Cancelled, Progress
+from ... import limits
 from ...settings import Reading
 from ...sheet import Cells, Sheet, Source
 from ..layout.grid import Grid
 from ..layout.table_finder import find_table
 from ..sheet_choice import choose_sheet
-from .sheet_cells import SheetCells
-from .sheet_survey import SheetSurvey
-from .workbook_file import WorkbookFile, refusing_damage
+from .sheet_survey import SheetSurvey, check_xlsb_spread, survey_ods, survey_xls
+from .xlsx_fast_path import FastSheetReader, SheetCells
+from .xlsx_survey import find_sheet_part, survey_xlsx
 
-_CALCULATE = "Open the workbook in a spreadsheet, let it calculate, and save it."
+_DAMAGE_ERRORS = (
+    *(CalamineError, zipfile.BadZipFile, zlib.error, ParseError, ExpatError),
+    *(NotImplementedError, ValueError, EOFError, LookupError, OverflowError, OSError),
+)
+_DAMAGED = Message(
+    "The workbook is damaged or cut short. Get a fresh copy, or open it in a spreadsheet and save it again."
+)
+_ENCRYPTED = Message("It is protected by a password. Open it in a spreadsheet, and save a copy without one.")
+_NO_WORKBOOK = Message(
+    "It is an archive or a document, not a workbook. Unpack it, or save its table as xlsx or CSV."
+)
+_CALCULATE = Message("Open the workbook in a spreadsheet, let it calculate, and save it.")
 
 
 def read_workbook(data: bytes, source: Source, reading: Reading, progress: Progress) -> Sheet:
     notes: list[Note] = []
 
     def size_of(name: str) -> float | None:
-        at, share = book.names.index(name), 0.4 / len(book.names)
-        found = book.survey(name, progress.part(0.1 + at * share, 0.1 + (at + 1) * share))
-        return found.size if found.filled else None
+        part = progress.part(0.1, 0.5)
+        position = book.names.index(name)
+        survey = book.survey(name, part.part(position / len(book.names), (position + 1) / len(book.names)))
+        return survey.size if survey.filled else None
 
-    with refusing_damage():
-        book = WorkbookFile(data, progress.part(0, 0.1))
+    with _refusing_damage():
+        book = _Workbook(data, progress.part(0, 0.1))
         name = choose_sheet(book.names, book.visible, size_of, reading.sheet, notes)
-        found = book.survey(name, progress.part(0.1, 0.5))
+        survey = book.survey(name, progress.part(0.1, 0.5))
         sheet = book.cells(name, progress.part(0.5, 0.7))
-    if sheet is None and found.uncalculated:
-        raise Refusal(f"Sheet {in_quotes(name)} holds only formulas with no stored result. {_CALCULATE}")
+    if sheet is None and survey.uncalculated:
+        template = Message("Sheet {sheet!q} holds only formulas with no stored result. {advice}")
+        raise Refusal.of("uncalculated", template, sheet=name, advice=_CALCULATE)
     if sheet is None:
-        raise Refusal(
-            f"Sheet {in_quotes(name)} is empty. Choose another sheet: there are {quoted(book.names)}."
-        )
-    (top, left), (width, height) = sheet.start, sheet.codes.shape
-    columns, merged = [], _merged_downwards(sheet)
-    hidden = set(found.hidden_columns)
-    for done, own in enumerate(sheet.codes):
-        progress(0.7 + 0.2 * done / width)
-        used, codes = np.unique(own, return_inverse=True)
-        shown = sheet.values[used].tolist()
-        _show_as_the_sheet_does(shown, codes, found, top, left + done)
-        for first, end in merged[done]:
-            codes[first:end] = codes[first]
-        about = ColumnMetadata(
-            number_format=found.formats.get(left + done) or "", hidden=left + done in hidden
-        )
-        columns.append(replace(_cells(shown, codes), metadata=NO_METADATA if about == NO_METADATA else about))
-    if firsts := sorted({top + first + 1 for spans in merged.values() for first, _ in spans}):
-        template = "Cells are merged downwards from {rows:row|rows} {rows}. Each row gets their value."
-        notes.append(Note.of("merged_cells", template, rows=ShortList.of(firsts)))
-    grid = replace(
-        Grid.of(columns, top + 1, np.full(height, width)),
-        hidden_rows=[row - top for row in found.hidden_rows],
-        hidden_columns={column - left for column in found.hidden_columns},
-    )
+        template = Message("Sheet {sheet!q} is empty. Choose another sheet: there are {sheets!q}.")
+        raise Refusal.of("empty_table", template, sheet=name, sheets=book.names)
+    grid = _grid_of(sheet, survey, notes, progress.part(0.7, 0.9))
     source = replace(source, format="xlsx", sheet=name, sheets=tuple(book.names))
-    return find_table(grid, source, reading, [*notes, *_on_formulas(found)], progress.part(0.9, 1))
+    return find_table(grid, source, reading, [*notes, *_formula_notes(survey)], progress.part(0.9, 1))
 
 
-def _on_formulas(found: SheetSurvey) -> list[Note]:
-    if places := found.uncalculated:
-        template = "{cells:# formula has|# formulas have} no stored result, which leaves gaps: {cells}. "
-        cells = ShortList(tuple(places[:MOST_LISTED]), len(places))
-        return [Note.of("uncalculated", template + _CALCULATE, "warning", cells=cells)]
-    if count := found.zero_formulas:
-        template = "{count:The formula holds|All # formulas hold} 0, and may never have been worked out. "
-        return [Note.of("uncalculated", template + _CALCULATE, "warning", count=count)]
-    return []
+def _grid_of(sheet: SheetCells, survey: SheetSurvey, notes: list[Note], progress: Progress) -> Grid:
+    top, left = sheet.start
+    width, height = sheet.codes.shape
+    merged = _merged_downwards(sheet)
+    hidden_columns = {column - left for column in survey.hidden_columns}
+    columns = []
+    for column, sheet_codes in enumerate(sheet.codes):
+        progress(column / width)
+        used, codes = np.unique(sheet_codes, return_inverse=True)
+        values = sheet.values[used].tolist()
+        _use_shown_text(values, codes, survey, top, left + column)
+        for first, end in merged[column]:
+            codes[first:end] = codes[first]
+        number_format = survey.formats.get(left + column) or ""
+        metadata = ColumnMetadata(number_format=number_format, hidden=column in hidden_columns)
+        columns.append(_text_cells(values, codes, NO_METADATA if metadata == NO_METADATA else metadata))
+    if rows := sorted({top + first + 1 for spans in merged.values() for first, _ in spans}):
+        template = Message(
+            "Cells are merged downwards from {rows:row|rows} {rows}. Each row gets their value."
+        )
+        notes.append(Note.of("merged_cells", template, rows=ShortList.of(rows)))
+    grid = Grid.of(columns, top + 1, np.full(height, width))
+    return replace(grid, hidden_rows=[row - top for row in survey.hidden_rows], hidden_columns=hidden_columns)
+
+
+def _formula_notes(survey: SheetSurvey) -> Iterator[Note]:
+    if survey.uncalculated:
+        template = Message(
+            "{cells:# formula has|# formulas have} no stored result, which leaves gaps: {cells}. {advice}"
+        )
+        cells = ShortList.of(survey.uncalculated)
+        yield Note.of("uncalculated", template, "warning", cells=cells, advice=_CALCULATE)
+    elif survey.zero_formulas:
+        template = Message(
+            "{count:The formula holds|All # formulas hold} 0, and may never have been worked out. {advice}"
+        )
+        yield Note.of("uncalculated", template, "warning", count=survey.zero_formulas, advice=_CALCULATE)
 
 
 def _merged_downwards(sheet: SheetCells) -> dict[int, list[tuple[int, int]]]:
-    """For each column, the stretches of rows that share one cell. Both count from the sheet's start."""
-    (top, left), spans = sheet.start, defaultdict(list)
+    """Return the ranges of rows that share one cell, by column. Both count from the sheet's start."""
+    top, left = sheet.start
+    spans = defaultdict(list)
     for (first, column), (last, last_column) in sheet.merged:
         if column == last_column and top <= first < (end := min(last + 1, top + sheet.codes.shape[1])) - 1:
             spans[column - left].append((first - top, end - top))
     return spans
 
 
-def _show_as_the_sheet_does(
-    values: list[Any], codes: Ints, found: SheetSurvey, top: int, column: int
-) -> None:
-    """`codes` gives each row's position in `values`."""
+def _use_shown_text(values: list[Any], codes: Ints, survey: SheetSurvey, top: int, column: int) -> None:
+    """Put in the text of errors, early dates and padded numbers. `codes` indexes `values` for each row."""
 
     def show(row: int, text: str) -> None:
         codes[row - top] = len(values)
         values.append(text)
 
-    for row, text in found.texts.get(column, {}).items():
+    for row, text in survey.texts.get(column, {}).items():
         if 0 <= row - top < len(codes):
             show(row, text)
-    for row, digits in found.digits.get(column, {}).items():
+    for row, digits in survey.digits.get(column, {}).items():
         value = values[codes[row - top]] if 0 <= row - top < len(codes) else None
         if isinstance(value, float) and value >= 0 and value.is_integer():
             show(row, f"{int(value):0{digits}}")
 
 
-def _cells(values: list[Any], codes: Ints) -> Cells:
-    stored = np.array([type(value) in (float, int) for value in values])
-    clock = bool(np.array([type(value) is datetime.datetime for value in values])[codes].any())
-    held = np.array(values, object)
-    others = pa.array([_text(value, clock) for value in held[~stored]], arrow.TEXT)
-    texts = pa.concat_arrays([as_text(pa.array(held[stored].astype(float))), others])
-    return Cells(texts.take(places_when_parted(stored)[codes]), stored[codes])
+def _text_cells(values: list[Any], codes: Ints, metadata: ColumnMetadata) -> Cells:
+    is_number = np.array([type(value) in (float, int) for value in values])
+    has_times = bool(np.array([type(value) is datetime.datetime for value in values])[codes].any())
+    objects = np.array(values, object)
+    others = pa.array([_cell_text(value, has_times) for value in objects[~is_number]], arrow.TEXT)
+    texts = pa.concat_arrays([as_text(pa.array(objects[is_number].astype(float))), others])
+    return Cells(texts.take(places_when_parted(is_number)[codes]), is_number[codes], metadata=metadata)
 
 
-def _text(value: Any, clock: bool) -> str | None:
+def _cell_text(value: Any, has_times: bool) -> str | None:
     if isinstance(value, str):
         return value or None
     if isinstance(value, bool):
         return "TRUE" if value else "FALSE"
-    if isinstance(value, datetime.timedelta):  # As 36:00:00, and not as 1 day, 12:00:00.
+    if isinstance(value, datetime.timedelta):  # Write 36:00:00, and not "1 day, 12:00:00".
         rest = str(abs(value) % datetime.timedelta(hours=1)).removeprefix("0")
         return f"{'-' * (value.days < 0)}{abs(value) // datetime.timedelta(hours=1)}{rest}"
-    if clock and type(value) is datetime.date:  # Midnight comes without its time.
+    if has_times and type(value) is datetime.date:  # Midnight comes without its time.
         return f"{value} 00:00:00"
     return str(value)
+
+
+class _Workbook:
+    """An open workbook whose sheets are surveyed on demand. Use it inside `_refusing_damage`."""
+
+    def __init__(self, data: bytes, progress: Progress) -> None:
+        self._archive = zipfile.ZipFile(io.BytesIO(data)) if data.startswith(b"PK") else None
+        if self._archive:
+            self._surveys = _survey_archive(self._archive, data, progress)
+        else:
+            self._surveys = _survey_ole_file(data, progress)
+        self._largest: dict[str, FastSheetReader] = {}
+        """This keeps the cells of only the largest sheet so far, which is the likeliest to be read."""
+        try:
+            self._book = CalamineWorkbook.from_filelike(io.BytesIO(data))
+        except CalamineError:
+            if self._archive is None:
+                raise
+            self._book = CalamineWorkbook.from_filelike(_repacked(self._archive))
+        sheets = [entry for entry in self._book.sheets_metadata if entry.typ == SheetTypeEnum.WorkSheet]
+        self.names = [entry.name for entry in sheets]
+        self.visible = [entry.name for entry in sheets if entry.visible == SheetVisibleEnum.Visible]
+
+    def survey(self, name: str, progress: Progress) -> SheetSurvey:
+        if name not in self._surveys:
+            survey = self._survey_xlsx(name, progress)
+            if not survey.filled:
+                survey = _survey_with_calamine(self._book.get_sheet_by_name(name, load_merged_cells=False))
+            self._surveys[name] = survey
+        return self._surveys[name]
+
+    def cells(self, name: str, progress: Progress) -> SheetCells | None:
+        """Return the sheet's cells, or None if it is empty."""
+        self.survey(name, progress).check_spread(name)
+        cells = self._largest.pop(name).sheet(progress) if name in self._largest else None
+        self._largest.clear()
+        if cells:
+            return cells
+        # Calamine cannot read the merged cells of an ods file.
+        with_merged = self._archive is None or "content.xml" not in self._archive.namelist()
+        sheet = self._book.get_sheet_by_name(name, load_merged_cells=with_merged)
+        if sheet.start is None:
+            return None
+        limits.check_width(sheet.width)
+        values = np.array(sheet.to_python(skip_empty_area=True), object)
+        codes = np.arange(values.size).reshape(values.shape).T
+        merged = sheet.merged_cell_ranges if with_merged else None
+        return SheetCells(sheet.start, values.ravel(), codes, merged or ())
+
+    def _survey_xlsx(self, name: str, progress: Progress) -> SheetSurvey:
+        if self._archive is None or (part := find_sheet_part(self._archive, name)) is None:
+            return SheetSurvey()
+        reader = FastSheetReader(self._archive, name, part)
+        survey = survey_xlsx(self._archive, part, reader.add, progress)
+        if all(survey.size > other.size for other in self._surveys.values()):
+            self._largest = {name: reader}
+        return survey
+
+
+@contextmanager
+def _refusing_damage() -> Iterator[None]:
+    try:
+        yield
+    except BaseException as error:
+        # A panic in calamine is not an Exception, and its class cannot be imported.
+        if isinstance(error, _DAMAGE_ERRORS) or type(error).__name__ == "PanicException":
+            raise Refusal.of("damaged_file", _DAMAGED) from None
+        raise
+
+
+def _survey_archive(archive: zipfile.ZipFile, data: bytes, progress: Progress) -> dict[str, SheetSurvey]:
+    parts = archive.namelist()
+    unpacked = sum(entry.file_size for entry in archive.infolist())
+    limits.check_size(unpacked, "Unpacked, the workbook")
+    if unpacked > max(2**27, 200 * len(data)):
+        template = Message(
+            "It unpacks to {ratio} times its size, far more than any table does. "
+            "Get a fresh copy, or save its table as CSV."
+        )
+        raise Refusal.of("zip_bomb", template, ratio=unpacked // len(data))
+    is_encrypted = any(entry.flag_bits & 1 for entry in archive.infolist())
+    manifest = "META-INF/manifest.xml"
+    if is_encrypted or (manifest in parts and b"encryption-data" in archive.read(manifest)):
+        raise Refusal.of("encrypted_file", _ENCRYPTED)
+    if "content.xml" in parts and ("mimetype" not in parts or b"spreadsheet" in archive.read("mimetype")):
+        return survey_ods(archive, progress)
+    if not any("workbook" in part.lower() and part.lower().startswith("xl") for part in parts):
+        raise Refusal.of("not_a_workbook", _NO_WORKBOOK)
+    check_xlsb_spread(archive, progress)
+    return {}
+
+
+def _survey_ole_file(data: bytes, progress: Progress) -> dict[str, SheetSurvey]:
+    """Survey an xls file. Word documents and encrypted xlsx files use the same container, and are refused."""
+
+    def has_stream(name: str) -> bool:
+        return f"{name}\0".encode("utf-16-le") in data
+
+    if has_stream("EncryptedPackage"):
+        raise Refusal.of("encrypted_file", _ENCRYPTED)
+    if has_stream("WordDocument") and not has_stream("Workbook"):
+        raise Refusal.of("not_a_workbook", _NO_WORKBOOK)
+    for with_styles in (True, False):  # Some programs write sound cells and broken styles.
+        try:
+            return survey_xls(data, progress, with_styles=with_styles)
+        except (Cancelled, Refusal):
+            raise
+        except Exception as error:  # xlrd raises whatever it runs into.
+            if "encrypted" in str(error):
+                raise Refusal.of("encrypted_file", _ENCRYPTED) from None
+    raise Refusal.of("damaged_file", _DAMAGED)
+
+
+def _repacked(archive: zipfile.ZipFile) -> io.BytesIO:
+    """Copy the archive, since calamine refuses one whose two records of a date differ. Excel does not."""
+    copy = io.BytesIO()
+    with zipfile.ZipFile(copy, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as packed:
+        for name in dict.fromkeys(archive.namelist()):
+            with archive.open(name) as old, packed.open(name, "w", force_zip64=True) as new:
+                shutil.copyfileobj(old, new)
+    copy.seek(0)
+    return copy
+
+
+def _survey_with_calamine(sheet: CalamineSheet) -> SheetSurvey:
+    survey = SheetSurvey()
+    for row, cells in enumerate(sheet.iter_rows() if sheet.start else ()):
+        if filled := len(cells) - cells.count(""):
+            survey.filled += filled
+            survey.rows.add(row)
+            if len(survey.columns) < sheet.width:
+                survey.columns.update(column for column, cell in enumerate(cells) if cell != "")
+    return survey
