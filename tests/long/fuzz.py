@@ -33,8 +33,10 @@ def main():
 
 def fuzz(reader, first, seconds):
     """In a process of its own, so that a crash or a hang is counted too."""
-    spawn, end = multiprocessing.get_context("spawn"), time.monotonic() + seconds
-    seed, failures = spawn.Value("q", first), spawn.Value("q", 0)
+    spawn = multiprocessing.get_context("spawn")
+    end = time.monotonic() + seconds
+    seed = spawn.Value("q", first)
+    failures = spawn.Value("q", 0)
     while seed.value == first or time.monotonic() < end:
         with tempfile.TemporaryDirectory() as folder:
             worker = spawn.Process(target=work, args=(reader, seed, failures, end, Path(folder)))

@@ -57,9 +57,9 @@ def test_a_recipe_keeps_its_encoding_on_another_system(command, speaking):
     ("name", "word"), [("legacy-bytes-mac.csv", "r\ufffdgion"), ("one-bad-byte.csv", "Caf\ufffd")]
 )
 def test_a_refusal_names_the_encoding_and_a_word(command, name, word):
-    said = command(f"inspect {name}", status=1).err
-    assert f"some of its text is in another, such as '{word}'" in said
-    assert "--encoding" in said
+    error_text = command(f"inspect {name}", status=1).err
+    assert f"some of its text is in another, such as '{word}'" in error_text
+    assert "--encoding" in error_text
 
 
 def test_other_files_in_the_wrong_encoding(command, exported):
@@ -124,8 +124,8 @@ def test_only_a_damaged_file_is_called_damaged(command, monkeypatch):
         raise ReadstatFailed("File has an unsupported compression scheme")
 
     monkeypatch.setattr(stat_reading, "call", fail)
-    said = command("inspect measure-levels.sav", status=1).err
-    assert ("unsupported compression scheme" in said, "damaged" in said) == (True, False)
+    error_text = command("inspect measure-levels.sav", status=1).err
+    assert ("unsupported compression scheme" in error_text, "damaged" in error_text) == (True, False)
 
 
 @pytest.mark.parametrize(
@@ -137,12 +137,13 @@ def test_a_failed_write_gives_its_cause(command, monkeypatch, error, remedy):
         raise error
 
     monkeypatch.setattr(pyreadstat, "write_sav", fail)
-    said = command("run measure-levels.csv -o out.sav", status=1).err
-    assert (remedy in said, "author" in said) == (True, False)
+    error_text = command("run measure-levels.csv -o out.sav", status=1).err
+    assert (remedy in error_text, "author" in error_text) == (True, False)
 
 
 def test_the_last_renaming_waits_for_a_file_that_is_held_for_a_moment(exported, monkeypatch):
-    refusals, rename = [PermissionError(errno.EACCES, "Access is denied")] * 2, Path.replace
+    refusals = [PermissionError(errno.EACCES, "Access is denied")] * 2
+    rename = Path.replace
 
     def held(path, target):
         if refusals:

@@ -127,10 +127,8 @@ def in_text(rng, data, bits):
 def in_bytes(rng, data):
     data = bytearray(data)
     for _ in range(rng.randint(1, 4)):
-        at, new = (
-            rng.randrange(len(data)),
-            rng.choice([rng.randbytes(1), b"\xff\xff\xff\x7f", b"\0", b"\xff" * 2]),
-        )
+        at = rng.randrange(len(data))
+        new = rng.choice([rng.randbytes(1), b"\xff\xff\xff\x7f", b"\0", b"\xff" * 2])
         data[at : at + len(new)] = new
     return bytes(data[: rng.randrange(len(data))] if rng.random() < 0.1 else data)
 
@@ -158,16 +156,14 @@ def in_archive(rng, data):
 
 @cache
 def samples(*patterns):
-    return [(path.suffix, path.read_bytes()) for one in patterns for path in sorted(FAULTS.glob(one))]
+    return [(path.suffix, path.read_bytes()) for glob in patterns for path in sorted(FAULTS.glob(glob))]
 
 
 @cache
 def workbooks():
     with xlsxwriter.Workbook(data := io.BytesIO()) as book:
-        sheet, styles = (
-            book.add_worksheet(),
-            [book.add_format({"num_format": one}) for one in ("00000", 14, 44)],
-        )
+        sheet = book.add_worksheet()
+        styles = [book.add_format({"num_format": code}) for code in ("00000", 14, 44)]
         sheet.write_row(0, 0, ["zip", "day", "fee", "twice"])
         for row in range(1, 6):
             for column, style in enumerate(styles):

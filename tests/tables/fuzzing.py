@@ -11,8 +11,7 @@ import pytest
 from balancer_gui.messages import Refusal, Tally
 from balancer_gui.numerics.progress import SILENT
 from balancer_gui.tables.reading import decoding, read_file
-from balancer_gui.tables.reading.delimited import direct_numbers
-from balancer_gui.tables.reading.delimited import pieces, splitting
+from balancer_gui.tables.reading.delimited import direct_numbers, pieces, splitting
 from balancer_gui.tables.reading.delimited.quoting import Quoting
 from balancer_gui.tables.settings import TableSettings
 from balancer_gui.tables.table import TableMaker
@@ -64,7 +63,8 @@ def nearly_tidy(rng):
         rows.insert(rng.randrange(len(rows)), rng.choice([[], names, ["Total"], [*rows[0], "", ""]]))
     above = rng.choice([[], [names], [names], [["Report"], [], names], [["", *names[1:]]]])
     below = rng.choice([[], [], [["Total", "9"]], [[], ["Source: us"], ["* guessed"]]])
-    text, line_end = io.StringIO(), rng.choice(["\n", "\r\n", "\r"])
+    text = io.StringIO()
+    line_end = rng.choice(["\n", "\r\n", "\r"])
     csv.writer(text, delimiter=rng.choice(",;\t "), lineterminator=line_end).writerows(above + rows + below)
     data = text.getvalue().encode(rng.choice(["utf-8", "utf-8", "utf-8-sig", "utf-16", "cp1254"]))
     data += rng.choice([b""] * 10 + [b"\xfd", b"\x81"])
@@ -77,7 +77,8 @@ def output_of(table):
 
 
 def table_or_refusal(seed, folder):
-    rng, path = random.Random(seed), folder / "in.csv"
+    rng = random.Random(seed)
+    path = folder / "in.csv"
     path.write_bytes(messy(rng))
     try:
         table = TableMaker(read_file(path, TableSettings().reading)).make(TableSettings())
@@ -91,7 +92,8 @@ def table_or_refusal(seed, folder):
 def contents(tables):
     """All that these tables hold and say, as if they were one, or else their refusal."""
     try:
-        tables, tally = list(tables), Tally()
+        tables = list(tables)
+        tally = Tally()
     except Refusal as refusal:
         return str(refusal), refusal.flag
     for note in (note for table in tables for note in table.notes):
@@ -114,7 +116,8 @@ def whole(path, settings):
 
 
 def same_in_parts(seed, folder):
-    rng, path = random.Random(seed), folder / "in.csv"
+    rng = random.Random(seed)
+    path = folder / "in.csv"
     path.write_bytes(nearly_tidy(rng) if seed % 4 else messy(rng))
     choices = [{}, {}, {"kind": "number"}, {"kind": "category"}, {"decimal": ","}, {"merges": {"Yes": "yes"}}]
     settings = TableSettings(
@@ -154,16 +157,19 @@ def same_text_in_blocks(seed, _folder=None):
 
 
 def same_by_fast_path(seed, folder):
-    rng, path = random.Random(seed), folder / "in.csv"
+    rng = random.Random(seed)
+    path = folder / "in.csv"
     mark, separator = rng.choice([".,", ".;", ",;", ".\t"])
     rows = [
         [f"{n}", f"{rng.gauss(0, 9):.4f}".replace(".", mark), rng.choice(["a", "b c"])] for n in range(120)
     ]
     for _ in range(rng.choice([0, 1, 1, 2])):
-        row, position = rng.choice([*rows, *rows[-1:] * 20]), rng.randrange(3)
+        row = rng.choice([*rows, *rows[-1:] * 20])
+        position = rng.randrange(3)
         bit = rng.choice([*BITS, *" \t0+\ufeff\u00a0" * 3])
         row[position] = rng.choice([bit, bit + row[position], row[position] + bit, f'"{row[position]}{bit}"'])
-    order, line_end = rng.sample(range(3), 3), rng.choice(["\n", "\r\n"])
+    order = rng.sample(range(3), 3)
+    line_end = rng.choice(["\n", "\r\n"])
     names = ["n", rng.choice(["x", "x", "code"]), "k"]
     lines = [separator.join(row[j] for j in order) for row in [names, *rows]]
     path.write_bytes((line_end.join(lines) + line_end * rng.choice([0, 1, 1, 2])).encode())

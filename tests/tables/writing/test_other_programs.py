@@ -51,7 +51,8 @@ def test_training_test_and_applied_files_have_one_header(balancer, tmp_path, mon
     not (WEKA.exists() and shutil.which("java")), reason="Java or Debian's weka is not installed"
 )
 def test_weka_trains_on_one_file_and_scores_the_other(balancer, tmp_path):
-    train, test = tmp_path / "a.arff", tmp_path / "b.arff"
+    train = tmp_path / "a.arff"
+    test = tmp_path / "b.arff"
     balancer(
         "run", FAULTS / "rare-label.csv", "-o", train, "--test-share", 0.3, "--test-output", test, "--weights"
     )
@@ -60,7 +61,8 @@ def test_weka_trains_on_one_file_and_scores_the_other(balancer, tmp_path):
 
 
 def test_a_recipe_in_format_1_says_that_it_holds_no_header(balancer, tmp_path):
-    source, recipe = RELEASE / "tables/trees.csv", RELEASE / "cases/smote-defaults/recipe.json"
+    source = RELEASE / "tables/trees.csv"
+    recipe = RELEASE / "cases/smote-defaults/recipe.json"
     assert "Weka may refuse" in balancer("apply", recipe, source, "-o", tmp_path / "a.arff").err
 
 

@@ -18,7 +18,8 @@ def open_in_excel(path):
     """Others may read it, and no more."""
     import _winapi
 
-    access, share_reading = _winapi.GENERIC_READ | _winapi.GENERIC_WRITE, 1
+    access = _winapi.GENERIC_READ | _winapi.GENERIC_WRITE
+    share_reading = 1
     handle = _winapi.CreateFile(str(path), access, share_reading, 0, _winapi.OPEN_EXISTING, 0, 0)
     try:
         yield
@@ -44,7 +45,8 @@ def test_such_a_name_is_refused(balancer, tmp_path, flag, name):
 @on_windows
 @pytest.mark.parametrize("ending", ["csv", "xlsx"])
 def test_a_file_that_excel_has_open_is_read_but_not_replaced(balancer, tmp_path, ending):
-    held, other = tmp_path / f"held.{ending}", tmp_path / "other.csv"
+    held = tmp_path / f"held.{ending}"
+    other = tmp_path / "other.csv"
     balancer("run", TWO_CLASSES, "-o", held)
     earlier = held.read_bytes()
     with open_in_excel(held):

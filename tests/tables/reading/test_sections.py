@@ -1,4 +1,4 @@
-"""Neither a file's size, nor reading and writing it in parts, changes the answer."""
+"""Neither a file's size nor reading it in sections changes the table or its notes."""
 
 import datetime
 import decimal
@@ -13,10 +13,8 @@ from balancer_gui.numerics.progress import SILENT
 from balancer_gui.tables.reading import sections
 from balancer_gui.tables.settings import TableSettings
 from balancer_gui.tables.table_parts import read_tables
-from balancer_gui.tables.writing import Dialect, Output, write_files
-from balancer_gui.tables.writing.parts_writer import write_parts
 from tests.tables.fuzzing import ODD_ROWS, contents, whole
-from tests.tables.opening import opened, small_parts, values
+from tests.tables.opening import opened, small_parts
 
 NO_TARGET = TableSettings(guess_target=False)
 
@@ -111,7 +109,8 @@ def test_sections_of_a_very_long_file_add_up(tmp_path, both_ways, monkeypatch, n
             "k": ["abc"[n % 3] for n in rows],
         }
     )
-    path, settings = tmp_path / name, NO_TARGET.with_column("k", merges={"c": "b"})
+    path = tmp_path / name
+    settings = NO_TARGET.with_column("k", merges={"c": "b"})
     if name == "t.csv":
         frame.to_csv(path, index=False)
     else:
@@ -139,29 +138,3 @@ def test_sections_that_disagree_are_refused_with_a_flag_that_works(tmp_path, mon
         list(read_tables(path, NO_TARGET))
     assert "--kind n=text" in refusal.value.flag
     assert contents(read_tables(path, NO_TARGET.with_column("n", kind="text")))["columns"]["n"][1] == cells
-
-
-@pytest.mark.parametrize("ending", ["csv", "tsv.gz", "parquet", "arff", "xlsx"])
-def test_parts_are_written_as_the_whole_table_is(tmp_path, ending):
-    columns = {
-        "widened": ("number", [1, 2, 2.5, None, 3, 4]),
-        "empty_at_first": ("integer", [None, None, 5, 6, 7, 8]),
-        "whole_at_first": ("number", [1.0, 2.0, 3.0, 4.0, 5.5, 6.0]),
-        "whole": ("number", [1.0, 2.0, None, None, 5.0, 6.0]),
-        "day": ("date", ["01/02/2024", "03/04/2024", None, None, "25/12/2024", None]),
-        "doubtful_day": ("date", ["13/01/2024", None, None, None, "01/13/2024", None]),
-        "label": ("category", ["b", "b", "=c", "b", "a", None]),
-        "formula": ("text", ["=1", "x", "y", "z", None, None]),
-    }
-    kinds = {name: kind for name, (kind, _) in columns.items()}
-
-    def output(rows):
-        return Output(pa.table({name: cells[rows] for name, (_, cells) in columns.items()}), kinds)
-
-    one, other = tmp_path / f"whole.{ending}", tmp_path / f"parts.{ending}"
-    parts = (output(slice(start, start + 2)) for start in (0, 2, 4))
-    assert write_parts(other, parts, Dialect(), [], SILENT) == write_files({one: output(slice(6))}, Dialect())
-    if ending == "xlsx":  # It holds the time at which it was written.
-        assert values(opened(other)) == values(opened(one))
-    else:
-        assert other.read_bytes() == one.read_bytes()

@@ -3,9 +3,12 @@
 import errno
 import os
 import pathlib
+import time
+from types import SimpleNamespace
 
 import pytest
 
+from balancer_gui.tables.writing import whole_file
 from balancer_gui.tables.writing.whole_file import Draft
 from tests.support import TWO_CLASSES
 
@@ -37,6 +40,8 @@ def test_a_locked_file_leaves_all_as_they_were(export, tmp_path, monkeypatch, lo
             raise PermissionError(errno.EACCES, "In use")
         return plain(path, target)
 
+    pauses = []
+    monkeypatch.setattr(whole_file, "time", SimpleNamespace(time=time.time, sleep=pauses.append))
     for has_earlier_files in (False, True):
         if has_earlier_files:
             export(1)
@@ -45,6 +50,8 @@ def test_a_locked_file_leaves_all_as_they_were(export, tmp_path, monkeypatch, lo
             patch.setattr(pathlib.Path, "replace", replace)
             assert f"{locked}'. Another program has it open" in export(2, status=1).err
         assert held(tmp_path) == before
+        assert 1 < sum(pauses) < 2  # It gave up only after waiting for the file.
+        pauses.clear()
     export(2)
     assert [name for name, data in held(tmp_path).items() if data == before[name]] == []
 
