@@ -1,4 +1,4 @@
-"""Detects the format of a file, and hands it or pasted text to the reader that makes a `Sheet` of it."""
+"""Detects the format of a file, and has the right reader or format plugin make a `Sheet` of it."""
 
 import re
 from dataclasses import replace
@@ -33,7 +33,58 @@ PARQUET_START = b"PAR1"
 _ARFF_START = re.compile(r"(?:[ \t]*(?:%[^\r\n]*)?[\r\n])*+[ \t]*@relation\b", re.IGNORECASE)
 
 
-def read_with_plugin(
+def read_file(path: Path, reading: Reading, progress: Progress = SILENT, formats: Formats = ()) -> Sheet:
+    """Detect the format from the content, since files are often named for a format that they are not in."""
+    source = Source.of(path)
+    with opened_file(path) as file:
+        start = file.peek(START_BYTES)
+        size = path.stat().st_size
+        is_plain_file = file.seekable() and not start.startswith(GZIP_START)
+        if is_plain_file and (plugin := reader_of(path, start, formats)):
+            limits.check_size(size)
+            return _read_with_plugin(plugin, path, source, reading, progress)
+        data = read_bytes(file, size, progress.part(0, 0.05))
+        if plugin := reader_of(path, data, formats):
+            return _read_bytes_with_plugin(plugin, data, source, reading, progress.part(0.05, 1))
+        if data.startswith(WORKBOOK_STARTS):
+            from .workbooks.workbook_reader import read_workbook  # Many runs never need it.
+
+            return read_workbook(data, source, reading, progress.part(0.05, 1))
+        if is_parquet(path, data[:4], data[-4:]):
+            return read_parquet(data, source, progress.part(0.05, 1))
+        if data.startswith(b"PARE") and data.endswith(b"PARE"):
+            raise Refusal.of("encrypted_file", ENCRYPTED_PARQUET)
+        progress(0.05)
+        text = decode(data, reading, progress.part(0.05, 0.1))
+        source = replace(source, foreign_word=text.word)
+        progress(0.1)
+        if is_arff(path, text):
+            return read_arff(text, source, progress.part(0.1, 1))
+        if is_web_page(path, text):
+            return read_web_page(text, source, reading, progress.part(0.1, 1))
+        return read_delimited(text, source, reading, progress.part(0.1, 1))
+
+
+def read_pasted(pasted: str, reading: Reading, progress: Progress = SILENT) -> Sheet:
+    if not pasted.strip():
+        raise Refusal.of(
+            "empty_clipboard",
+            "The clipboard holds no table. Copy some cells, with their header, and paste again.",
+        )
+    text = DecodedText.of_bytes(pasted.encode(errors="replace"))
+    return read_delimited(text, Source("Pasted table"), reading, progress)
+
+
+def is_parquet(path: Path, start: bytes, end: bytes) -> bool:
+    """Judge by the file's name, and by its first and last four bytes."""
+    return start == PARQUET_START and (extension(path) == "parquet" or end == PARQUET_START)
+
+
+def is_arff(path: Path, text: DecodedText) -> bool:
+    return extension(path) == "arff" or _ARFF_START.match(text.head) is not None
+
+
+def _read_with_plugin(
     plugin: PluginFormat, path: Path, source: Source, reading: Reading, progress: Progress
 ) -> Sheet:
     notes: list[Note] = []
@@ -47,8 +98,8 @@ def read_with_plugin(
     limits.check_width(data.table.num_columns)
     if data.undecoded:
         data, source = _decode_table(data, source, reading, notes)
-    extension = plugin.method.extensions[0] if plugin.method.writes() else "csv"
-    sheet = typed_sheet(data.table, replace(source, format=extension))
+    export_format = plugin.method.extensions[0] if plugin.method.writes() else "csv"
+    sheet = typed_sheet(data.table, replace(source, format=export_format))
     is_labelled = isinstance(answer, LabelledTable)
     columns = {
         name: _with_metadata(cells, data.about(original_name)) if is_labelled else _as_untyped_text(cells)
@@ -57,14 +108,14 @@ def read_with_plugin(
     return replace(sheet, columns=columns, notes=(*notes, *sheet.notes))
 
 
-def read_bytes_with_plugin(
+def _read_bytes_with_plugin(
     plugin: PluginFormat, data: bytes, source: Source, reading: Reading, progress: Progress
 ) -> Sheet:
     """Read what was gzipped or came through a pipe. A plugin needs a path, so it gets a temporary file."""
     with scratch_folder() as folder:
         with refusing_a_full_disk():
             (path := Path(folder, f"table.{plugin.method.extensions[0]}")).write_bytes(data)
-        return read_with_plugin(plugin, path, source, reading, progress)
+        return _read_with_plugin(plugin, path, source, reading, progress)
 
 
 def _decode_table(
@@ -118,54 +169,3 @@ def _as_untyped_text(cells: Cells) -> Cells:
         return cells
     trimmed = trim_cells(cells)[0].values
     return Cells(arrow.blanked(trimmed, arrow.matches(trimmed, "^$")))
-
-
-def read_file(path: Path, reading: Reading, progress: Progress = SILENT, formats: Formats = ()) -> Sheet:
-    """Detect the format from the content, since files are often named for a format that they are not in."""
-    source = Source.of(path)
-    with opened_file(path) as file:
-        start = file.peek(START_BYTES)
-        size = path.stat().st_size
-        is_plain_file = file.seekable() and not start.startswith(GZIP_START)
-        if is_plain_file and (plugin := reader_of(path, start, formats)):
-            limits.check_size(size)
-            return read_with_plugin(plugin, path, source, reading, progress)
-        data = read_bytes(file, size, progress.part(0, 0.05))
-        if plugin := reader_of(path, data, formats):
-            return read_bytes_with_plugin(plugin, data, source, reading, progress.part(0.05, 1))
-        if data.startswith(WORKBOOK_STARTS):
-            from .workbooks.workbook_reader import read_workbook  # Many runs never need it.
-
-            return read_workbook(data, source, reading, progress.part(0.05, 1))
-        if is_parquet(path, data[:4], data[-4:]):
-            return read_parquet(data, source, progress.part(0.05, 1))
-        if data.startswith(b"PARE") and data.endswith(b"PARE"):
-            raise Refusal.of("encrypted_file", ENCRYPTED_PARQUET)
-        progress(0.05)
-        text = decode(data, reading, progress.part(0.05, 0.1))
-        source = replace(source, foreign_word=text.word)
-        progress(0.1)
-        if is_arff(path, text):
-            return read_arff(text, source, progress.part(0.1, 1))
-        if is_web_page(path, text):
-            return read_web_page(text, source, reading, progress.part(0.1, 1))
-        return read_delimited(text, source, reading, progress.part(0.1, 1))
-
-
-def read_pasted(pasted: str, reading: Reading, progress: Progress = SILENT) -> Sheet:
-    if not pasted.strip():
-        raise Refusal.of(
-            "empty_clipboard",
-            "The clipboard holds no table. Copy some cells, with their header, and paste again.",
-        )
-    text = DecodedText.of_bytes(pasted.encode(errors="replace"))
-    return read_delimited(text, Source("Pasted table"), reading, progress)
-
-
-def is_parquet(path: Path, start: bytes, end: bytes) -> bool:
-    """Judge by the file's name, and by its first and last four bytes."""
-    return start == PARQUET_START and (extension(path) == "parquet" or end == PARQUET_START)
-
-
-def is_arff(path: Path, text: DecodedText) -> bool:
-    return extension(path) == "arff" or _ARFF_START.match(text.head) is not None

@@ -109,7 +109,8 @@ def encode_rows(
     def block(batch: pa.RecordBatch) -> memoryview:
         columns = batch.columns
         for group in groups.values():
-            joined = pa.concat_arrays([columns[j] for j in group]) if len(group) > 1 else columns[group[0]]
+            alike = [columns[position] for position in group]
+            joined = pa.concat_arrays(alike) if len(alike) > 1 else alike[0]
             texts = arrow.cut_up(format_cells(names[group[0]], joined), len(group))
             for position, text in zip(group, texts, strict=True):
                 columns[position] = text

@@ -102,8 +102,8 @@ class _Footer:
         self.fewest_filled = int(grid.filled[self.data[:1000]].min())
 
     def row(self, index: int, cells: list[str], above: Ints) -> _Row:
-        words = [j for j, cell in enumerate(cells) if is_word(cell)]
-        numbers = [j for j in self.numeric if is_datum(cells[j])]
+        words = [col for col, cell in enumerate(cells) if is_word(cell)]
+        numbers = [col for col in self.numeric if is_datum(cells[col])]
         filled = int(self.grid.filled[index])
         is_sparse = filled < self.usual_filled
         is_set_apart = is_sparse and (filled < self.fewest_filled or self._follows_empty_row(index))
@@ -149,14 +149,14 @@ class _Footer:
             return ["sum"]
         if self._follows_empty_row(row.index):
             return list(_STATISTICS)
-        has_decimals = len(row.numbers) > 1 and not all(row.cells[j].isdigit() for j in row.numbers)
+        has_decimals = len(row.numbers) > 1 and not all(row.cells[col].isdigit() for col in row.numbers)
         return ["sum", "count", "mean" if has_decimals and not row.words else "exact mean"]
 
     def _summarises(self, row: _Row, statistics: list[str]) -> bool:
         """Return whether all the row's numbers are statistics of their columns, or some are large sums."""
         sums_needed = 1 if row.is_set_apart and not row.words else 2
         for rows in [row.above, self.data] if len(self.data) < len(row.above) else [row.above]:
-            columns = (self.grid.columns[j] for j in row.numbers)
+            columns = (self.grid.columns[col] for col in row.numbers)
             matches = (_equals_a_statistic(cells, row.index, rows, statistics) for cells in columns)
             if len(rows) > 2 and (all(matches) or self._has_large_sums(row, rows, sums_needed)):
                 return True
@@ -165,7 +165,7 @@ class _Footer:
     def _has_large_sums(self, row: _Row, rows: Ints, needed: int) -> bool:
         """The row's other cells may hold anything, such as an average, a 0 or the next row number."""
         columns = row.numbers[:_MOST_SUMMED_COLUMNS]
-        sums = (j for j in columns if _is_a_large_sum(self.grid.columns[j], row.index, rows))
+        sums = (col for col in columns if _is_a_large_sum(self.grid.columns[col], row.index, rows))
         return len(rows) > 4 and len(list(islice(sums, needed))) == needed
 
     def _stands_out(self, row: _Row) -> bool:
@@ -176,7 +176,7 @@ class _Footer:
 
     def is_footnote(self, row: _Row, *, has_footnote_below: bool) -> bool:
         grid = self.grid
-        column, text = next((j, cell) for j, cell in enumerate(row.cells) if cell)
+        column, text = next((col, cell) for col, cell in enumerate(row.cells) if cell)
         if not is_word(text) or self._label_occurs_above(row):
             return False
         if self._is_remark(row, has_footnote_below):
@@ -194,7 +194,7 @@ class _Footer:
 
     def _is_remark(self, row: _Row, has_footnote_below: bool) -> bool:
         """Return whether the row is set apart and has no cell that fits its column, wherever they stand."""
-        if not row.is_set_apart or any(self.grid.holds(j, row.cells[j], self.data) for j in row.words):
+        if not row.is_set_apart or any(self.grid.holds(col, row.cells[col], self.data) for col in row.words):
             return False
         follows_empty_row = self._follows_empty_row(row.index)
         if row.numbers:  # It may be a word and a date, such as when the table was printed.
@@ -202,7 +202,7 @@ class _Footer:
             is_short = self.grid.widths[row.index] < self.usual_filled or 2 * filled <= self.usual_filled
             are_few = np.count_nonzero(self.grid.filled[self.data[-1] + 1 :]) <= 4
             return bool(follows_empty_row and filled == 2 and is_short and are_few)
-        return has_footnote_below or follows_empty_row or any(is_word(row.cells[j]) for j in self.numeric)
+        return has_footnote_below or follows_empty_row or any(is_word(row.cells[col]) for col in self.numeric)
 
     def _follows_empty_row(self, index: int) -> bool:
         """Return whether an empty row parts this one from the data, in a table that has few others."""
@@ -236,8 +236,8 @@ def may_end_in_a_total(columns: list[pa.Array]) -> bool:
     if not all(last) or any(map(_STATISTIC_LABEL.fullmatch, last)):
         return True
     compared = _compared_columns(last)
-    first_rows = as_rows(columns[j][:-1][:_COMPARED_ROWS].to_pylist() for j in compared)
-    return _may_hold_sums([last[j] for j in compared], first_rows)
+    first_rows = as_rows(columns[col][:-1][:_COMPARED_ROWS].to_pylist() for col in compared)
+    return _may_hold_sums([last[col] for col in compared], first_rows)
 
 
 def _equals_a_statistic(cells: Cells, index: int, rows: Ints, statistics: list[str]) -> bool:
@@ -283,9 +283,9 @@ def _is_a_large_sum(cells: Cells, index: int, rows: Ints) -> bool:
 def _may_hold_sums(row: list[str], first_rows: list[list[str]]) -> bool:
     """Return whether the row's numbers are large enough for sums. This spares most tables the adding up."""
     wanted = _compared_columns(row)
-    sizes = np.abs([[plain_number(other[j]) for j in wanted] for other in [row, *first_rows]])
+    sizes = np.abs([[plain_number(other[col]) for col in wanted] for other in [row, *first_rows]])
     return bool(wanted) and bool((sizes[0] > 2 * np.fmax.reduce(sizes[1:], initial=0)).mean() >= 0.2)
 
 
 def _compared_columns(row: list[str]) -> list[int]:
-    return list(islice((j for j, cell in enumerate(row) if not np.isnan(plain_number(cell))), 20))
+    return list(islice((col for col, cell in enumerate(row) if not np.isnan(plain_number(cell))), 20))

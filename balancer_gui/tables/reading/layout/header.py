@@ -125,10 +125,10 @@ def _is_under_group_names(top: TopRows, lower: int) -> bool:
     """Return whether the row needs the group names above it, because it cannot name every column itself."""
     groups, names = top.rows[lower - 1 : lower + 1]
     starts = _group_starts(groups, names)
-    if sum(map(bool, groups)) < 2 or all(start in (None, j) for j, start in enumerate(starts)):
+    if sum(map(bool, groups)) < 2 or all(start in (None, col) for col, start in enumerate(starts)):
         return False
-    for j, name in enumerate(names):
-        below = top.column(j, lower)
+    for col, name in enumerate(names):
+        below = top.column(col, lower)
         if is_datum(name) and (not YEAR.fullmatch(name) or any(map(YEAR.fullmatch, below))):
             return False
         if is_word(name) and name in below:
@@ -136,17 +136,17 @@ def _is_under_group_names(top: TopRows, lower: int) -> bool:
     if _duplicates(names):
         return not _duplicates(_grouped_names(groups, names))
     lacks_names = any(is_word(group) and not name for group, name in zip(groups, names, strict=True))
-    return lacks_names and any(names[j] for j in top.numeric) and not any(map(is_datum, groups))
+    return lacks_names and any(names[col] for col in top.numeric) and not any(map(is_datum, groups))
 
 
 def _grouped_names(groups: list[str], names: list[str]) -> list[str]:
     """Put the group's name before a name that is a duplicate or a unit, and before those left of it."""
     starts = _group_starts(groups, names)
     duplicates = _duplicates(names)
-    last = {starts[j]: j for j, name in enumerate(names) if name in duplicates or UNITS.fullmatch(name)}
+    last = {starts[col]: col for col, name in enumerate(names) if name in duplicates or UNITS.fullmatch(name)}
     return [
-        f"{groups[start]} {name}" if start is not None and j <= last.get(start, -1) else name or groups[j]
-        for j, (start, name) in enumerate(zip(starts, names, strict=True))
+        f"{groups[start]} {name}" if start is not None and col <= last.get(start, -1) else name or groups[col]
+        for col, (start, name) in enumerate(zip(starts, names, strict=True))
     ]
 
 
@@ -154,11 +154,11 @@ def _group_starts(groups: list[str], names: list[str]) -> list[int | None]:
     """Return where each column's group begins. A group's name stands over its first column, or over all."""
     starts: list[int | None] = []
     start = None
-    for j, (group, name) in enumerate(zip(groups, names, strict=True)):
+    for col, (group, name) in enumerate(zip(groups, names, strict=True)):
         if name in ("", group):
             start = None
         elif group and (start is None or group != groups[start]):
-            start = j
+            start = col
         starts.append(start)
     return starts
 
@@ -179,11 +179,11 @@ def count_question_rows(grid: Grid, names: list[str], body: Ints) -> int:
     if len(top.rows) < 4 or not top.numeric or top.is_units(0):
         return 0
     row = top.rows[0]
-    if not all(is_word(row[j]) for j in top.used) or any(row[j] in top.column(j, 0) for j in top.used):
+    if not all(is_word(row[col]) and row[col] not in top.column(col, 0) for col in top.used):
         return 0
-    text_columns = [top.column(j, 0) for j in top.used if j not in top.numeric]
+    text_columns = [top.column(col, 0) for col in top.used if col not in top.numeric]
     categories = sum(2 * len(set(cells)) <= len(top.rows) for cells in text_columns)
-    has_a_question = any(len(row[j].split()) > 2 or row[j] == names[j] for j in top.numeric)
+    has_a_question = any(len(row[col].split()) > 2 or row[col] == names[col] for col in top.numeric)
     return int(len(top.numeric) + categories + has_a_question >= 3)
 
 
@@ -192,14 +192,14 @@ def _is_answer_row(top: TopRows, lower: int) -> bool:
     questions, answers = top.rows[lower - 1 : lower + 1]
     if not _may_be_questions_and_answers(questions, answers):
         return False
-    below = {j: set(top.column(j, lower)) - {""} for j, answer in enumerate(answers) if answer}
+    below = {col: set(top.column(col, lower)) - {""} for col, answer in enumerate(answers) if answer}
     # A tick box holds only its own name, so an answer among other values is data.
-    if any(answers[j] in cells and len(cells) > 1 for j, cells in below.items()):
+    if any(answers[col] in cells and len(cells) > 1 for col, cells in below.items()):
         return False
-    unused = Counter(answers[j] for j, cells in below.items() if answers[j] not in cells)
+    unused = Counter(answers[col] for col, cells in below.items() if answers[col] not in cells)
     if any(_RESPONSE.fullmatch(answer) and " " in answer for answer in unused):  # No real answer reads so.
         return True
-    has_options = any(not questions[j] and cells == {answers[j]} for j, cells in below.items())
+    has_options = any(not questions[col] and cells == {answers[col]} for col, cells in below.items())
     return not answers[0] and 0 in top.numeric and (has_options or max(unused.values(), default=0) > 1)
 
 

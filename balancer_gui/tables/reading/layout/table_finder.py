@@ -187,7 +187,7 @@ class _TableFinder:
         for cells in self.grid.columns[expected:]:
             if len(too_wide := self.body[arrow.flags(cells.values.is_valid())[self.body]]):
                 raise self._too_wide(too_wide[0], expected)
-        named = max(j for j, name in enumerate(self.header.names, 1) if name) if self.header else expected
+        named = max(col for col, name in enumerate(self.header.names, 1) if name) if self.header else expected
         for kind, is_uneven in (("short_rows", widths < named), ("long_rows", widths > max(usual, expected))):
             if is_uneven.any():
                 rows = self.grid.row_numbers(self.body[is_uneven])
@@ -219,15 +219,15 @@ class _TableFinder:
             return values.null_count < len(self.body) or bool(arrow.flags(values.is_valid())[self.body].any())
 
         given = self.header.names if self.header else [""] * len(self.grid.columns)
-        kept = [j for j, name in enumerate(given) if name or is_used(self.grid.columns[j].values)]
-        if empty := tuple(j + 1 for j in sorted(set(range(kept[0], kept[-1])) - set(kept))):
+        kept = [col for col, name in enumerate(given) if name or is_used(self.grid.columns[col].values)]
+        if empty := tuple(col + 1 for col in sorted(set(range(kept[0], kept[-1])) - set(kept))):
             template = Message(
                 "Left out {positions:# empty column|# empty columns} with no name: {positions}."
             )
             self.notes.append(Note.of("empty_unnamed_columns", template, positions=empty))
-        names = usable_names([given[j] for j in kept], self.notes if self.header else [])
+        names = usable_names([given[col] for col in kept], self.notes if self.header else [])
         positions = dict(zip(names, kept, strict=True))
-        trimmed = ((name, self.grid.trimmed[j]) for name, j in positions.items())
+        trimmed = ((name, self.grid.trimmed[col]) for name, col in positions.items())
         if padded := [name for name, flags in trimmed if flags is not None and flags[self.body].any()]:
             template = Message("Removed the spaces around values in {columns}.")
             self.notes.append(Note.of("spaces_removed", template, columns=padded))
@@ -238,7 +238,7 @@ class _TableFinder:
         if not (self.grid.hidden_rows or self.grid.hidden_columns):
             return positions
         is_hidden = np.isin(self.body, self.grid.hidden_rows)
-        shown = {name: j for name, j in positions.items() if j not in self.grid.hidden_columns}
+        shown = {name: col for name, col in positions.items() if col not in self.grid.hidden_columns}
         if is_hidden.any() or shown != positions:
             names = tuple(name for name in positions if name not in shown)
             rows = self.grid.row_numbers(self.body[is_hidden])
@@ -291,9 +291,9 @@ def _repeated_headers(grid: Grid, header: Header, body: Ints) -> Ints:
     repeats = [body[:0]]
     for names in filter(any, grid.rows(np.arange(header.row_count) + header.first_index)):
         same = body[grid.filled[body] == sum(map(bool, names))] if header.row_count > 1 else body
-        for j, name in enumerate(names):
+        for col, name in enumerate(names):
             if name and len(same):
-                same = same[arrow.flags(pc.equal(grid.columns[j].values, name))[same]]
+                same = same[arrow.flags(pc.equal(grid.columns[col].values, name))[same]]
         if not len(same):
             break
         repeats.append(same)
@@ -329,13 +329,13 @@ def _second_table(grid: Grid, body: Ints) -> Ints:
     for start in np.unique(np.append(starts[:_MOST_BLOCKS], starts[-_MOST_BLOCKS:])).tolist():
         near = body[start : start + _MOST_TITLE_ROWS + 1]
         index = int(near[np.argmax(grid.filled[near] > 1)])
-        names = {j: cell for j, cell in enumerate(grid.rows([index])[0]) if cell}
-        words = {j for j, name in names.items() if is_word(name)}
-        years = [name for j, name in names.items() if j not in words]
+        names = {col: cell for col, cell in enumerate(grid.rows([index])[0]) if cell}
+        words = {col for col, name in names.items() if is_word(name)}
+        years = [name for col, name in names.items() if col not in words]
         if len(names) < 2 or index == body[-1] or not words or not all(map(YEAR.fullmatch, years)):
             continue
         numeric = TopRows.of(grid, body[:start]).numeric if numeric is None else numeric
-        if any(grid.holds(j, name, body[:start]) for j, name in names.items()):
+        if any(grid.holds(col, name, body[:start]) for col, name in names.items()):
             continue
         if _are_consecutive(years):
             return body[start:]

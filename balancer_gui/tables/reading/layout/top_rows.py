@@ -41,8 +41,8 @@ class TopRows:
         rows = grid.rows(indices)
         body = rows[min(len(rows) // 2, _DEEPEST_HEADER) :]
         columns = [[cell for cell in column if cell] for column in zip(*body, strict=True)]
-        numeric = [j for j, cells in enumerate(columns) if _mostly_data(cells[:40])]
-        used = [j for j, cells in enumerate(columns) if cells]
+        numeric = [col for col, cells in enumerate(columns) if _mostly_data(cells[:40])]
+        used = [col for col, cells in enumerate(columns) if cells]
         return cls(rows, indices.tolist(), grid.widths[indices].tolist(), numeric, used)
 
     def table_start(self) -> int:
@@ -58,8 +58,8 @@ class TopRows:
         """Return whether no empty row lies between this row and the one before."""
         return 0 < at < len(self.rows) and self.indices[at] == self.indices[at - 1] + 1
 
-    def column(self, j: int, below: int) -> list[str]:
-        return [row[j] for row in self.rows[below + 1 :]]
+    def column(self, col: int, below: int) -> list[str]:
+        return [row[col] for row in self.rows[below + 1 :]]
 
     def is_header(self, at: int) -> bool:
         row = self.rows[at]
@@ -73,8 +73,8 @@ class TopRows:
 
     def has_numbered_names(self, at: int) -> bool:
         """Return whether the row has names such as 0, 1, 2, years or wavelengths, unlike the values below."""
-        names = [self.rows[at][j] for j in self.numeric]
-        below = [row[j] for row in self.rows[at + 1 : at + 6] for j in self.numeric]
+        names = [self.rows[at][col] for col in self.numeric]
+        below = [row[col] for row in self.rows[at + 1 : at + 6] for col in self.numeric]
         if len(names) > 1 and all(map(looks_like_date, names)):
             return not any(map(looks_like_date, below))
         if self._is_an_axis(at):
@@ -93,21 +93,21 @@ class TopRows:
         over_numbers = self._in_numeric_columns(row)
         if not over_numbers or any(map(is_datum, over_numbers)):
             return False
-        if any(cell == other[j] for j, cell in self._labels(row) for other in self.rows[at + 1 :]):
+        if any(cell == other[col] for col, cell in self._labels(row) for other in self.rows[at + 1 :]):
             return False
         known = sum(UNITS.fullmatch(cell) is not None for cell in over_numbers)
         return 2 * known >= len(over_numbers) or (len(over_numbers) > 1 and max(map(len, over_numbers)) <= 12)
 
     def _in_numeric_columns(self, row: list[str]) -> list[str]:
-        return [row[j] for j in self.numeric if _is_present(row[j])]
+        return [row[col] for col in self.numeric if _is_present(row[col])]
 
     def _labels(self, row: list[str]) -> list[tuple[int, str]]:
-        return [(j, cell) for j, cell in enumerate(row) if cell and j not in self.numeric]
+        return [(col, cell) for col, cell in enumerate(row) if cell and col not in self.numeric]
 
     def _labels_recur(self, row: list[str], below: list[list[str]]) -> bool:
         """Return whether the row's words also occur as categories further down, which shows it to be data."""
         labels = self._labels(row)
-        columns = [(cell, [other[j] for other in below]) for j, cell in labels]
+        columns = [(cell, [other[col] for other in below]) for col, cell in labels]
         recurring = [
             cell in column
             for cell, column in columns
@@ -120,10 +120,10 @@ class TopRows:
         """Return whether the row's numbers say where the others were measured. That takes two signs."""
         row = self.rows[at]
         rows = self.rows[at : at + 30]
-        columns = [j for j in self.numeric[:200] if not math.isnan(plain_number(row[j]))]
+        columns = [col for col in self.numeric[:200] if not math.isnan(plain_number(row[col]))]
         if len(columns) < 3 or len(rows) < 5:
             return False
-        numbers = np.array([[plain_number(other[j]) for j in columns] for other in rows])
+        numbers = np.array([[plain_number(other[col]) for col in columns] for other in rows])
         steps = np.diff(numbers)
         in_order = np.abs(np.sign(steps).sum(axis=1)) == len(columns) - 1
         alone_in_order = len(columns) > 3 and in_order[0] and in_order[1:].mean() < 0.2
@@ -135,7 +135,7 @@ class TopRows:
         if in_order[0] and (beyond > 10 * (high - low)).all() and (high > low).all():
             return True
         alone_in_order &= len(columns) > 5 or evenly_spaced or far_off  # A few fall in order by chance.
-        labels = [(cell, self.column(j, at)) for j, cell in enumerate(row) if is_word(cell)]
+        labels = [(cell, self.column(col, at)) for col, cell in enumerate(row) if is_word(cell)]
         names_labels = any(cell not in cells and 2 * len(set(cells)) <= len(cells) for cell, cells in labels)
         return sum(map(bool, (alone_in_order, evenly_spaced, far_off, names_labels))) >= 2
 
@@ -154,9 +154,9 @@ class TopRows:
     def _is_shifted_data(self, at: int, start: int) -> bool:
         """One separator too many moves words into numeric columns, and the last cell out of the table."""
         first = self.rows[start]
-        if not all(is_word(first[j]) for j in self.numeric):
+        if not all(is_word(first[col]) for col in self.numeric):
             return False
-        sticks_out = any(self.rows[at][self.used[-1] + 1 :]) and all(first[j] for j in self.used[1:])
+        sticks_out = any(self.rows[at][self.used[-1] + 1 :]) and all(first[col] for col in self.used[1:])
         is_below_data = at > start + 1 and all(map(self._is_data, self.rows[start + 1 : at]))
         return (sticks_out or is_below_data) if self.follows_directly(at) else (sticks_out and is_below_data)
 
@@ -173,7 +173,7 @@ class TopRows:
         is_fuller = _count_filled(row) > max(map(_count_filled, self.rows[start:at]))
         if not self.numeric:
             return is_fuller and is_apart and _count_filled(row) > _count_filled(first) + 1
-        if not all(is_word(row[j]) for j in self.numeric) or row == first or _has_repeated_name(row):
+        if not all(is_word(row[col]) for col in self.numeric) or row == first or _has_repeated_name(row):
             return False
         if _count_filled(row) < _count_filled(first) or self._belongs_under(at, start):
             return False
@@ -183,11 +183,11 @@ class TopRows:
         """Return whether a row of words is shifted data, units or ordinary labels under the row `start`."""
         row = self.rows[at]
         first = self.rows[start]
-        has_units = any(UNITS.fullmatch(row[j]) for j in self.numeric) and self.follows_directly(at)
+        has_units = any(UNITS.fullmatch(row[col]) for col in self.numeric) and self.follows_directly(at)
         if has_units and _count_filled(first) >= _count_filled(row) - 1 and not _has_repeated_name(first):
             return True
         below = [other for other in self.rows[at + 1 :] if other != row]
-        recurs = any(cell == other[j] for j, cell in enumerate(row) if cell for other in below)
+        recurs = any(cell == other[col] for col, cell in enumerate(row) if cell for other in below)
         return recurs or self._is_shifted_data(at, start)
 
 

@@ -95,7 +95,7 @@ def _span(positions: Collection[int]) -> int:
 
 
 def survey_xls(data: bytes, progress: Progress, *, with_styles: bool = True) -> dict[str, SheetSurvey]:
-    """Calamine loads every sheet offset once, so one with stray cells refuses them all."""
+    """Calamine loads every sheet at once, so one with stray cells refuses them all."""
     import xlrd  # It is seldom needed.
 
     book = xlrd.open_workbook(
@@ -175,7 +175,7 @@ def _read_varint(data: bytes, offset: int) -> tuple[int, int]:
 
 
 def survey_ods(archive: zipfile.ZipFile, progress: Progress) -> dict[str, SheetSurvey]:
-    """Calamine loads every sheet offset once, so one with stray cells refuses them all."""
+    """Calamine loads every sheet at once, so one with stray cells refuses them all."""
     scanner = _OdsScanner()
     parser = expat.ParserCreate()
     size = archive.getinfo("content.xml").file_size

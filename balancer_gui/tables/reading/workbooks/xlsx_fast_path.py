@@ -202,7 +202,7 @@ class FastSheetReader:
 
     @cached_property
     def _number_pattern(self) -> str:
-        """Return the pattern of a number in no style, or in block that calamine takes for no date."""
+        """Return the pattern of a number with no style, or with one that calamine does not see as a date."""
         probes = pa.array([b'" s="%d"><v>1.5</v></c>' % style for style in range(_STYLES)], _XML)
         sheet = self._scratch_sheet(probes, *_EMPTY_SHEET, "workbook|styles")
         styles = "|".join(f' s="{style}"' for style, value in enumerate(_values(sheet)) if value == 1.5)

@@ -185,4 +185,5 @@ def _formats_by_style(archive: zipfile.ZipFile) -> dict[bytes, str]:
     for entry in _elements(archive, "xl/styles.xml", "{*}numFmts/{*}numFmt"):
         codes[entry.get("numFmtId", "")] = entry.get("formatCode", "")
     styles = _elements(archive, "xl/styles.xml", "{*}cellXfs/{*}xf")
-    return {b"%d" % j: code for j, xf in enumerate(styles) if (code := codes.get(xf.get("numFmtId", "0")))}
+    formats = (codes.get(style.get("numFmtId", "0")) for style in styles)
+    return {b"%d" % index: code for index, code in enumerate(formats) if code}
