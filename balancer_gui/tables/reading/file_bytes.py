@@ -77,6 +77,6 @@ def _decompress(data: bytes, progress: Progress) -> bytes:
     with gzip.open(packed := io.BytesIO(data)) as stream:
         # The size is measured first, so that a small file that unpacks to a huge one costs no memory.
         while stream.read(2**24):
-            limits.check_size(stream.tell(), "Unpacked, the file")
+            limits.check_size(stream.tell(), "unpacked_file")
             progress(packed.tell() / len(data))
     return gzip.decompress(data)

@@ -233,7 +233,7 @@ def _refusing_damage() -> Iterator[None]:
 def _survey_archive(archive: zipfile.ZipFile, data: bytes, progress: Progress) -> dict[str, SheetSurvey]:
     parts = archive.namelist()
     unpacked = sum(entry.file_size for entry in archive.infolist())
-    limits.check_size(unpacked, "Unpacked, the workbook")
+    limits.check_size(unpacked, "unpacked_workbook")
     if unpacked > max(2**27, 200 * len(data)):
         template = Message(
             "It unpacks to {ratio} times its size, far more than any table does. "
