@@ -1,4 +1,4 @@
-"""Balancer: balance a table's classes and normalise its columns.
+"""Balancer balances a table's classes and normalises its columns. This module exports its Python API.
 
 The names here and in `balancer_gui.api` are public. All other modules are internal.
 """
@@ -15,7 +15,7 @@ __version__ = "0.3.0"
 
 
 def __getattr__(name: str) -> Any:
-    """These bring in pandas, which the window and the command line should not wait for."""
+    """Import a name on first use, since the window and the command line should not wait for pandas."""
     if name not in __all__:
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
     module = ".messages" if name == "Refusal" else ".engine.dataframes.recipe"

@@ -1,1 +1,1 @@
-"""Finding plugins, and running a recipe on a table to give a Result."""
+"""The engine finds plugins, runs a recipe on a table, and exports the result. Start reading at `job.py`."""

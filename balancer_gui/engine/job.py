@@ -1,9 +1,12 @@
-"""From a sheet to a Result: the table, the steps that learn nothing, the hold-out, then the other steps."""
+"""Runs a whole recipe on a sheet, and caches the work so that the next run repeats as little as possible.
 
-from collections.abc import Hashable, Sequence
+It reads the table, runs the leading steps that learn nothing, holds out the test set, then runs the rest.
+"""
+
+from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import dataclass, replace
 
-from ..messages import Note, UnknownColumns, merged
+from ..messages import Message, Note, UnknownColumns, merged
 from ..numerics.progress import SILENT, Progress
 from ..tables.settings import TableSettings
 from ..tables.sheet import Sheet
@@ -14,17 +17,16 @@ from .questions import ALWAYS, BEFORE_BALANCING, BEFORE_MODELLING, weighted_rows
 from .recipes.spec import RecipeSpec, Step
 from .result import Outcome, Result
 from .runner import BUDGET, Runner
-from .splitting.hold_out import held_out
+from .splitting.hold_out import split_off_test_set
 from .splitting.split_rule import SplitRule
-from .stages.opening import stage_of
-from .stages.stage import Stage
-from .step_remedies import with_remedies
+from .stages.stage import Stage, first_stage
+from .step_remedies import notes_with_remedies
 
-_WHILE_THERE = ("column_carried", "may_be_codes", "may_be_times")
+_SETTLED_BY_DROPPING = ("column_carried", "may_be_codes", "may_be_times")
 
 
 @dataclass(frozen=True, eq=False)
-class _Opened:
+class _OpenedTable:
     settings: TableSettings
     named: NamedInSteps
     stage: Stage
@@ -34,7 +36,7 @@ class _Opened:
 
 
 @dataclass(frozen=True, eq=False)
-class _Split:
+class _SplitTable:
     key: Hashable
     rule: SplitRule
     stage: Stage
@@ -43,17 +45,20 @@ class _Split:
 
 
 class Job:
-    """One sheet and the work done on it so far. Use it from one thread at a time."""
+    """A job holds one sheet and the work done on it so far. Use it from one thread at a time."""
 
     def __init__(self, sheet: Sheet, catalogue: Catalogue, budget: int = BUDGET) -> None:
-        self.sheet, self.catalogue, self._budget = sheet, catalogue, budget
+        self.sheet = sheet
+        self.catalogue = catalogue
+        self._budget = budget
         self._maker = TableMaker(sheet)
-        self._opened: _Opened | None = None
-        self._split: _Split | None = None
+        self._opened: _OpenedTable | None = None
+        self._split: _SplitTable | None = None
 
     def run(self, recipe: RecipeSpec, progress: Progress = SILENT) -> Result:
-        earlier, head = self._opened, self.catalogue.head_of(recipe.steps)
-        opened = self._opened = self._open(recipe, progress.part(0, 0.3, "Reading columns"))
+        earlier = self._opened
+        head = self.catalogue.head_of(recipe.steps)
+        opened = self._opened = self._open(recipe, progress.part(0, 0.3, Message("Reading columns")))
         progress = progress if opened is earlier else progress.part(0.3, 1)
         share = head / (len(recipe.steps) or 1)
         prepared = opened.head_runner.run(
@@ -62,10 +67,10 @@ class Job:
         stages = [opened.stage, *(outcome.after for outcome in prepared)]
         split = self._split = self._hold_out(stages, recipe)
         rest = split.runner.run(split.stage, recipe.steps[head:], recipe.seed, progress.part(share, 1))
-        outcomes = with_remedies(prepared + rest, recipe.steps, head, self.catalogue)
+        outcomes = tuple(self._finalise(prepared + rest, recipe, head))
         is_balanced = any(outcome.step and outcome.step.adapter.balances for outcome in outcomes)
         asked = BEFORE_BALANCING if is_balanced else BEFORE_MODELLING if recipe.model_ready else {}
-        reading_notes = _still_true(opened, rest[-1].after if rest else stages[-1], split.rule)
+        reading_notes = _unsettled_reading_notes(opened, rest[-1].after if rest else stages[-1], split.rule)
         return Result(
             recipe=recipe,
             source=self.sheet.source,
@@ -73,14 +78,14 @@ class Job:
             opened=opened.stage,
             first=split.stage,
             head=head,
-            outcomes=tuple(_with_questions(outcome, recipe) for outcome in outcomes),
+            outcomes=outcomes,
             split=split.rule,
             reading_notes=with_questions(reading_notes, ALWAYS | asked, recipe.allow),
             hold_out_notes=split.notes,
         )
 
     def run_adapting(self, recipe: RecipeSpec, progress: Progress = SILENT) -> tuple[Result, list[str]]:
-        """For a recipe from another sheet or file. Also the absent columns, whose choices are left out."""
+        """Run a recipe from another table without its choices for absent columns, and name those columns."""
         try:
             return self.run(recipe, progress), []
         except UnknownColumns as unknown:
@@ -90,9 +95,16 @@ class Job:
             result, absent = self.run_adapting(adapted, progress)
             return result, list(dict.fromkeys([*unknown.names, *absent]))
 
-    def _open(self, recipe: RecipeSpec, progress: Progress) -> _Opened:
+    def _finalise(self, outcomes: Sequence[Outcome], recipe: RecipeSpec, head: int) -> Iterator[Outcome]:
+        for at, outcome in enumerate(outcomes):
+            remedied = notes_with_remedies(outcomes, at, recipe.steps[at], head, self.catalogue)
+            notes = with_questions(remedied, ALWAYS, recipe.allow)
+            yield outcome if notes == outcome.notes else replace(outcome, notes=notes)
+
+    def _open(self, recipe: RecipeSpec, progress: Progress) -> _OpenedTable:
         settings = TableSettings(**{name: getattr(recipe, name) for name in TableSettings.model_fields})
-        named, old = self._named_in(recipe.steps), self._opened
+        named = self._named_in(recipe.steps)
+        old = self._opened
         if old is not None and (old.settings, old.named) == (settings, named):
             return old
         table = self._maker.make(settings, named, progress)
@@ -101,12 +113,12 @@ class Job:
         if old is not None and (old.settings, roles) == (settings, table.roles):
             return replace(old, named=named)
         runner = Runner(self.catalogue, self._budget // 4)
-        return _Opened(
-            settings, named, stage_of(table), Dialect.like(table), tuple(merged(table.notes)), runner
-        )
+        notes = tuple(merged(table.notes))
+        return _OpenedTable(settings, named, first_stage(table), Dialect.like(table), notes, runner)
 
     def _named_in(self, steps: Sequence[Step]) -> NamedInSteps:
-        not_ids, not_target = set[str](), set[str]()
+        not_ids: set[str] = set()
+        not_target: set[str] = set()
         for step in steps:
             if step.enabled and step.columns and (entry := self.catalogue.find(step)):
                 ruled_out = entry.traits.rules_out(step.columns)
@@ -114,41 +126,38 @@ class Job:
                 not_target |= ruled_out.not_target
         return NamedInSteps(frozenset(not_ids), frozenset(not_target))
 
-    def _hold_out(self, stages: Sequence[Stage], recipe: RecipeSpec) -> _Split:
-        whole, order = stages[-1], (recipe.order_by, recipe.in_order)
-        grouping = (recipe.group, recipe.guess_group, recipe.allow)
-        key = (whole, recipe.hold_out, recipe.hold_out and recipe.seed, grouping, order)
+    def _hold_out(self, stages: Sequence[Stage], recipe: RecipeSpec) -> _SplitTable:
+        whole = stages[-1]
+        split_by = (recipe.group, recipe.guess_group, recipe.allow, recipe.order_by, recipe.in_order)
+        key = (whole, recipe.hold_out, recipe.hold_out and recipe.seed, split_by)
         if self._split is not None and self._split.key == key:
             return self._split
         rule = SplitRule.of(recipe, stages)
-        first, notes = (
-            held_out(whole, recipe.hold_out.share, rule, recipe.seed) if recipe.hold_out else (whole, [])
-        )
+        share = recipe.hold_out and recipe.hold_out.share
+        first, notes = split_off_test_set(whole, share, rule, recipe.seed) if share else (whole, [])
         runner = Runner(self.catalogue, self._budget)
-        return _Split(key, rule, replace(first, classes_fixed=True), (*rule.notes, *notes), runner)
+        return _SplitTable(key, rule, replace(first, classes_fixed=True), (*rule.notes, *notes), runner)
 
 
-def _with_questions(outcome: Outcome, recipe: RecipeSpec) -> Outcome:
-    notes = with_questions(outcome.notes, ALWAYS, recipe.allow)
-    return outcome if notes == outcome.notes else replace(outcome, notes=notes)
-
-
-def _still_true(opened: _Opened, last: Stage, rule: SplitRule) -> tuple[Note, ...]:
+def _unsettled_reading_notes(opened: _OpenedTable, last: Stage, rule: SplitRule) -> tuple[Note, ...]:
     """Return the notes on reading, without those that a step, a choice or the split has settled."""
-    left = {column.untouched for column in last.columns.values()}
+    remaining = {column.untouched for column in last.columns.values()}
     explained = {name for note in rule.notes for name in note.columns}
 
-    def holds(note: Note) -> bool:
+    def is_unsettled(note: Note) -> bool:
         if note.kind == "column_carried" and (last.lineage.has_whole_copies or note.columns[0] in explained):
             return False
         if note.kind in BEFORE_MODELLING:  # It is settled if the analyst has put the column aside.
             name = note.columns[0]
-            is_dropped = opened.stage.columns[name].untouched not in left and not rule.recipe.model_ready
+            is_dropped = opened.stage.columns[name].untouched not in remaining and not rule.recipe.model_ready
             return not is_dropped and rule.recipe.choice(name).role != "carried"
-        return note.kind not in _WHILE_THERE or opened.stage.columns[note.columns[0]].untouched in left
+        return (
+            note.kind not in _SETTLED_BY_DROPPING
+            or opened.stage.columns[note.columns[0]].untouched in remaining
+        )
 
     notes = []
     for note in opened.notes:
         parts = note.details or (note,)
-        notes += [note] if all(map(holds, parts)) else merged(filter(holds, parts))
+        notes += [note] if all(map(is_unsettled, parts)) else merged(filter(is_unsettled, parts))
     return (*notes, *weighted_rows(opened.stage))

@@ -1,4 +1,4 @@
-"""What Balancer remembers from one start to the next, and where."""
+"""Loads and saves the settings that Balancer remembers between starts, and locates their folder."""
 
 import os
 from collections.abc import Mapping
@@ -34,25 +34,25 @@ class Preferences(Value):
     model_config = ConfigDict(extra="allow")
 
     code_page: str | None = None
-    """What text that is not Unicode is read as. By default it goes by the system's language."""
+    """Text that is not Unicode is read with this. The default follows the system's language."""
     switched_off_plugins: tuple[str, ...] = ()
     recent_files: tuple[str, ...] = ()
     folders: Mapping[str, str] = {}
-    """The last folder used, by purpose."""
+    """This maps each purpose to the folder that was last used for it."""
     theme: Literal["system", "light", "dark"] = "system"
     layout: Mapping[str, str] = {}
     marker_size: int = Field(default=100, ge=40, le=250)
     marker_opacity: int = Field(default=80, ge=5, le=100)
-    """Both in percent."""
+    """The marker's size and opacity are percentages."""
 
     @field_validator("code_page")
     @classmethod
-    def _known_page(cls, name: str | None) -> str | None:
+    def _check_code_page(cls, name: str | None) -> str | None:
         return Reading(code_page=name).code_page
 
     @classmethod
     def load(cls) -> "Preferences":
-        """A damaged file is set aside, and the defaults are used."""
+        """Read the settings file. If it is damaged, set it aside and use the defaults."""
         path = home() / "settings.json"
         try:
             return cls.model_validate_json(path.read_bytes())
@@ -65,12 +65,11 @@ class Preferences(Value):
             return cls()
 
     def save(self) -> None:
-        """Failing to remember is no reason to interrupt the analyst."""
+        """Write the settings file. A failure is only logged, since it should not interrupt the analyst."""
+        text = self.model_dump_json(indent=2, exclude=None if self.code_page else {"code_page"})
         try:
             home().mkdir(parents=True, exist_ok=True)
             with whole_file(home() / "settings.json") as file:
-                file.write(
-                    self.model_dump_json(indent=2, exclude=None if self.code_page else {"code_page"}).encode()
-                )
+                file.write(text.encode())
         except (OSError, Refusal):
             log.exception("The settings could not be saved")

@@ -1,4 +1,4 @@
-"""What running a recipe gives."""
+"""Defines the `Result` of running a recipe: the table before and after each step, and all the notes."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -23,16 +23,16 @@ class FittedStep:
 
 @dataclass(frozen=True, eq=False)
 class Outcome:
-    """What one step did. A step that is switched off, or that failed, leaves the stage as it was."""
+    """This is what one step did. A step that is switched off, or that failed, leaves the stage as it was."""
 
     title: Text
     before: Stage
     after: Stage
     notes: tuple[Note, ...] = ()
     step: FittedStep | None = None
-    """None unless it ran."""
+    """It is None unless the step ran."""
     sentence: Text = ""
-    """How the step reads in the list."""
+    """This describes the step in the list of steps."""
     refusal: Refusal | None = None
 
     @property
@@ -49,15 +49,14 @@ class Result:
     recipe: RecipeSpec
     source: Source
     dialect: Dialect
-    """How to write text that opens in the program that saved the source."""
+    """Text that is written this way opens in the program that saved the source."""
     opened: Stage
-    """The table as it was read."""
+    """This is the table as it was read."""
     first: Stage
-    """After the head of the list and the hold-out. The other steps start from it, and so do the folds."""
+    """This follows the head of the list and the hold-out. The other steps and the folds start from it."""
     head: int
-    """How many steps ran before the hold-out."""
+    """This many steps ran before the hold-out."""
     outcomes: tuple[Outcome, ...]
-    """One for each of the recipe's steps."""
     split: SplitRule
     reading_notes: tuple[Note, ...]
     hold_out_notes: tuple[Note, ...]
@@ -68,33 +67,32 @@ class Result:
 
     @cached_property
     def notes(self) -> tuple[Note, ...]:
-        """What every interface shows, in the order in which things happened."""
+        """Return the notes that every interface shows, in the order in which things happened."""
         of_steps = [outcome.notes for outcome in self.outcomes]
         of_steps.insert(self.head, self.hold_out_notes)
         return (*self.reading_notes, *(note for notes in of_steps for note in notes))
 
     @property
     def resampled(self) -> bool:
-        """Whether the training rows are no longer a fair sample."""
+        """Tell whether the training rows are no longer a fair sample."""
         return any(
-            one.step
-            and one.step.adapter.reach is Reach.TRAINING
-            and one.after.lineage is not one.before.lineage
-            for one in self.outcomes
+            outcome.step.adapter.reach is Reach.TRAINING
+            for outcome in self.outcomes
+            if outcome.step and outcome.after.lineage is not outcome.before.lineage
         )
 
     def count(self) -> None:
-        """Work out the class sizes now. They are kept, so whoever shows them need not wait."""
+        """Cache the class sizes in advance, so that the code that shows them need not wait."""
         for stage in (self.opened, self.first, *(outcome.after for outcome in self.outcomes)):
             _ = stage.counts, stage.classes and stage.classes.counts
 
     def require_complete(self) -> None:
-        """The preview skips a step that failed. An export must not."""
+        """Refuse if a step failed or a question is open. A preview allows that, but an export must not."""
         require_settled(self.notes)
 
 
 class Unsettled(Refusal):
-    """A question or an error that stands in the way."""
+    """A question or an error blocks the work."""
 
     def __init__(self, note: Note) -> None:
         super().__init__(note.message)
@@ -104,9 +102,9 @@ class Unsettled(Refusal):
     def with_flags(self) -> str:
         return self.note.with_flags()
 
-    def __reduce__(self) -> tuple[type[Refusal], tuple[str]]:
-        """A worker sends only the message back, since remedies are functions."""
-        return Refusal, (str(self),)
+    def __reduce__(self) -> tuple[Any, ...]:
+        """Pickle it without the note, whose remedies are functions."""
+        return Refusal, (self.message,), {"kind": self.kind}
 
 
 def require_settled(notes: Iterable[Note]) -> None:

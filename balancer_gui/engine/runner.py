@@ -1,4 +1,4 @@
-"""Fitting and applying steps in turn, and doing so again only for the steps at or after a change."""
+"""Fits and applies a list of steps in turn. It caches each outcome, so only changed steps run again."""
 
 import json
 import weakref
@@ -12,7 +12,7 @@ import numpy as np
 from cachetools import LRUCache
 
 from ..api.context import Context
-from ..messages import Level, Message, Note, Refusal, ShortList, Text, as_note, merged
+from ..messages import Level, Message, Note, Refusal, ShortList, as_note, merged
 from ..numerics.neighbours import NeighbourSearch
 from ..numerics.progress import SILENT, Progress
 from .plugins.catalogue import Catalogue, Entry
@@ -26,7 +26,7 @@ BUDGET = 2**30
 
 
 class Runner:
-    """Runs steps, keeping the latest outcomes up to `budget` bytes. Use it from one thread at a time."""
+    """A runner caches the latest outcomes up to `budget` bytes. Use it from one thread at a time."""
 
     def __init__(self, catalogue: Catalogue, budget: int = BUDGET) -> None:
         self.catalogue = catalogue
@@ -42,25 +42,28 @@ class Runner:
         progress: Progress = SILENT,
         skip_absent: Collection[str] = (),
     ) -> tuple[Outcome, ...]:
-        """A step that picks a column in `skip_absent` does without it where the stage lacks it."""
-        stage, outcomes, earlier, used = first, [], Counter[str](), dict[Hashable, Outcome]()
+        """Run the steps. A column in `skip_absent` is left out of any step whose stage lacks it."""
+        stage = first
+        outcomes = []
+        occurrences = Counter[str]()
+        used: dict[Hashable, Outcome] = {}
         for index, step in enumerate(steps):
-            known = self.catalogue.find(step)
-            outcome = Outcome(known.title if known else step.method, stage, stage)
+            entry = self.catalogue.find(step)
+            outcome = Outcome(entry.title if entry else step.method, stage, stage)
             if step.columns and skip_absent:
                 picked = [name for name in step.columns if name in stage.columns or name not in skip_absent]
                 step = step.but(columns=picked, enabled=step.enabled and bool(picked))
             if step.enabled:
-                # Not by position, so that adding or switching off another step leaves this one's draws alone.
-                own_seed = (seed, zlib.crc32(step.method.encode()), earlier[step.method])
-                earlier[step.method] += 1
+                # The seed ignores the position, so adding or switching off another step changes no draw.
+                own_seed = (seed, zlib.crc32(step.method.encode()), occurrences[step.method])
+                occurrences[step.method] += 1
                 part = progress.part(index / len(steps), (index + 1) / len(steps), outcome.title)
                 try:
                     key, outcome = self._outcome(first, stage, step, own_seed, part)
                     used[key] = outcome
                 except Refusal as refusal:
-                    outcome = _failed(outcome, refusal, _is_unfinished(step, known))
-            outcomes.append(outcome if outcome.step else with_sentence(outcome, step, known))
+                    outcome = _failed_outcome(outcome, refusal, _is_unfinished(step, entry))
+            outcomes.append(outcome if outcome.step else _with_sentence(outcome, step, entry))
             stage = outcome.after
         # The latest result is on show anyway, so keeping its steps costs nothing, whatever the budget.
         self._latest = used if self._outcomes.maxsize else {}
@@ -77,11 +80,12 @@ class Runner:
             if found := self._outcomes.get(key, (self._latest.get(key),))[0]:
                 return key, found
         rng = np.random.default_rng(seed)
-        unused = rng.bit_generator.state
+        initial_state = rng.bit_generator.state
         outcome = self._compute(stage, entry, step, rng, progress)
-        drew = rng.bit_generator.state != unused or rng.bit_generator.seed_seq.n_children_spawned  # type: ignore[attr-defined]
-        key = (*for_any_seed, seed) if drew else for_any_seed
-        if self._outcomes.maxsize and (size := _size(outcome, first)) <= self._outcomes.maxsize:
+        has_spawned = rng.bit_generator.seed_seq.n_children_spawned  # type: ignore[attr-defined]
+        used_seed = has_spawned or rng.bit_generator.state != initial_state
+        key = (*for_any_seed, seed) if used_seed else for_any_seed
+        if self._outcomes.maxsize and (size := _bytes_kept(outcome, first)) <= self._outcomes.maxsize:
             self._outcomes[key] = (outcome, size)
         return key, outcome
 
@@ -98,22 +102,23 @@ class Runner:
         )
         with calling_plugin(entry.plugin):
             adapter = entry.adapter(step.options)
-            fitting = 0.95 if adapter.reach is Reach.TRAINING else 0.4
-            fitted = adapter.fit(stage, step.columns, context.part(0, fitting))
-            after = adapter.apply(fitted, stage, context.part(fitting, 1))
+            fit_share = 0.95 if adapter.reach is Reach.TRAINING else 0.4
+            fitted = adapter.fit(stage, step.columns, context.part(0, fit_share))
+            after = adapter.apply(fitted, stage, context.part(fit_share, 1))
         if not adapter.balances:
             _require_rows(stage, after)
         if len(after.real) < len(stage.real) / 2:
-            template = "It removes most of the table: {left} of {count} real rows are left to learn from."
-            note = Note.of(
-                "most_rows_removed", template, "warning", left=len(after.real), count=len(stage.real)
+            context.note(
+                "most_rows_removed",
+                "It removes most of the table: {left} of {count} real rows are left to learn from.",
+                left=len(after.real),
+                count=len(stage.real),
             )
-            notes.append(replace(note, step=entry.title))
         ran = FittedStep(adapter, fitted, entry.plugin)
-        return with_sentence(Outcome(entry.title, stage, after, tuple(merged(notes)), ran), step, entry)
+        return _with_sentence(Outcome(entry.title, stage, after, tuple(merged(notes)), ran), step, entry)
 
 
-def _failed(outcome: Outcome, refusal: Refusal, unfinished: bool) -> Outcome:
+def _failed_outcome(outcome: Outcome, refusal: Refusal, unfinished: bool) -> Outcome:
     level: Level = "question" if unfinished else "error"
     note = Note.of("step_failed", "{why}", level, flag=refusal.flag, why=refusal.message)
     # Its traceback would keep the step's arrays alive.
@@ -122,7 +127,7 @@ def _failed(outcome: Outcome, refusal: Refusal, unfinished: bool) -> Outcome:
 
 
 def _is_unfinished(step: Step, entry: Entry | None) -> bool:
-    """Just added, and waiting to be told what to do. That is no mistake."""
+    """Tell whether the step still waits for its columns or a required option, which is not a mistake."""
     if entry is None:
         return False
     if entry.traits.picks_columns and not (step.columns or entry.traits.default_columns_title):
@@ -135,45 +140,42 @@ def _require_rows(before: Stage, after: Stage) -> None:
     if after.real.labels is before.real.labels and after.new.labels is before.new.labels:
         return
     if not len(after.real):
-        raise Refusal("It would leave no real row. Change it so that it keeps some.")
+        raise Refusal.of("no_rows_left", "It would leave no real row. Change it so that it keeps some.")
     had_classes = np.count_nonzero(before.counts) >= 2 or after.classes is not before.classes
     if had_classes and np.count_nonzero(after.counts) < 2:
-        raise Refusal("It would leave fewer than two classes. Change it so that it keeps at least two.")
+        template = Message("It would leave fewer than two classes. Change it so that it keeps at least two.")
+        raise Refusal.of("too_few_classes_left", template)
 
 
-def _size(outcome: Outcome, first: Stage) -> int:
-    """What the outcome keeps alive, apart from what it shares with the first stage."""
-    own, shared = _sizes(outcome.before) | _sizes(outcome.after), _sizes(first)
+def _bytes_kept(outcome: Outcome, first: Stage) -> int:
+    """Return the bytes that the outcome keeps alive, apart from those that it shares with the first stage."""
+    own = _array_sizes(outcome.before) | _array_sizes(outcome.after)
+    shared = _array_sizes(first)
     return 10_000 + sum(size for key, size in own.items() if key not in shared) + 16 * len(outcome.after.new)
 
 
-def _sizes(stage: Stage) -> dict[int, int]:
+def _array_sizes(stage: Stage) -> dict[int, int]:
     arrays = [column.untouched.values for column in stage.columns.values()]
     for block in map(stage.block, PARTS):
         arrays += [block.ids, block.labels, *block.numbers.values(), *block.categories.values()]
     return {id(array): array.nbytes for array in arrays}
 
 
-def with_sentence(outcome: Outcome, step: Step, entry: Entry | None) -> Outcome:
-    return replace(outcome, sentence=_sentence(step, entry, outcome))
-
-
-def _sentence(step: Step, entry: Entry | None, outcome: Outcome) -> Text:
+def _with_sentence(outcome: Outcome, step: Step, entry: Entry | None) -> Outcome:
     if entry is None:
-        return step.method
+        return replace(outcome, sentence=step.method)
     if step.columns:
         columns = Message("{names:.30t}", names=ShortList.of(step.columns, 3))
     elif step.columns is None and entry.traits.default_columns_title:
         columns = Message("{title!l}", title=Message(entry.traits.default_columns_title))
     else:
         columns = Message("…")
-    before, after, added, removed = outcome.before, outcome.after, None, None
+    added = removed = None
     if outcome.step is not None:
-        added, removed = (
-            after.lineage.next_id - before.lineage.next_id,
-            len(after.removed) - len(before.removed),
-        )
-    with suppress(Refusal), calling_plugin(entry.plugin):  # The step's note tells what is wrong.
+        added = outcome.after.lineage.next_id - outcome.before.lineage.next_id
+        removed = len(outcome.after.removed) - len(outcome.before.removed)
+    sentence = entry.title
+    with suppress(Refusal), calling_plugin(entry.plugin):  # The step's note says what is wrong.
         adapter = outcome.step.adapter if outcome.step else entry.adapter(step.options)
-        return Message("{sentence:.200t}", sentence=adapter.sentence(columns, added, removed))
-    return entry.title
+        sentence = Message("{sentence:.200t}", sentence=adapter.sentence(columns, added, removed))
+    return replace(outcome, sentence=sentence)

@@ -1,1 +1,1 @@
-"""Recipes on pandas DataFrames, for the engineer who takes over from the analyst."""
+"""This package is the Python API, which runs and applies recipes on pandas DataFrames."""

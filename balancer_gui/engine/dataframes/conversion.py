@@ -1,4 +1,4 @@
-"""From a DataFrame to a sheet, and from a stage's cells back to a DataFrame."""
+"""Converts a pandas DataFrame to a sheet, and a stage's cells back to a DataFrame with the same types."""
 
 from collections.abc import Collection, Mapping
 from typing import Any
@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from ...messages import Refusal, in_quotes, quoted
+from ...messages import Message, Refusal
 from ...numerics import arrow
 from ...numerics.arrays import Floats
 from ...numerics.parallel import in_parallel
@@ -19,12 +19,14 @@ from ...tables.sheet import Sheet, Source
 def labels_by_name(frame: pd.DataFrame) -> dict[str, Any]:
     if not isinstance(frame, pd.DataFrame):
         kind = f"{type(frame).__module__.partition('.')[0]} {type(frame).__name__}".removeprefix("builtins ")
-        raise Refusal(f"A recipe works on a pandas DataFrame, not on a {kind}. Make one first.")
+        template = Message("A recipe works on a pandas DataFrame, not on a {type}. Make one first.")
+        raise Refusal.of("not_a_dataframe", template, type=kind)
     names = pd.Index([str(label) for label in frame.columns])
     if "" in names:
-        raise Refusal("A column has an empty name. Give it one.")
+        raise Refusal.of("empty_column_name", "A column has an empty name. Give it one.")
     if names.has_duplicates:
-        raise Refusal(f"More than one column is called {quoted(names[names.duplicated()])}. Rename them.")
+        template = Message("More than one column is called {names!q}. Rename them.")
+        raise Refusal.of("duplicate_column_names", template, names=list(names[names.duplicated()]))
     return dict(zip(names, frame.columns, strict=True))
 
 
@@ -34,28 +36,35 @@ def sheet_of(frame: pd.DataFrame) -> Sheet:
 
 
 def with_words_as_text(frame: pd.DataFrame, settings: TableSettings) -> pd.DataFrame:
-    """`pd.read_excel` mixes types where a word stands among numbers. That is no fault if it means missing."""
+    """Turn mixed columns into text if a word in them may mean missing. `pd.read_excel` makes such columns."""
     for name, label in labels_by_name(frame).items():
-        if settings.choice(name).missing and frame[label].dtype == object:
-            try:
-                array_of(name, frame[label])
-            except Refusal:
-                frame = frame.copy(deep=False)
-                frame[label] = frame[label].map(str, na_action="ignore").astype(object)
+        if settings.choice(name).missing and has_mixed_types(frame[label]):
+            frame = frame.copy(deep=False)
+            frame[label] = frame[label].map(str, na_action="ignore").astype(object)
     return frame
 
 
+def has_mixed_types(series: "pd.Series[Any]") -> bool:
+    try:
+        if series.dtype == object:
+            array_of(str(series.name), series)
+    except Refusal:
+        return True
+    return False
+
+
 def array_of(name: str, series: "pd.Series[Any]") -> pa.Array:
-    if _holds_ranges(series.dtype):
+    if _holds_intervals(series.dtype):
         series = series.cat.rename_categories(str)
     try:
         # NaN already means missing here, and turning it into null would cost a pass.
         return pa.array(series.to_numpy() if series.dtype == np.float64 else series)
     except (pa.ArrowException, OverflowError, TypeError):
-        raise Refusal(
-            f"Column {in_quotes(name)} has mixed types, or one that Balancer cannot hold. "
+        template = Message(
+            "Column {name!q} has mixed types, or one that Balancer cannot hold. "
             "Convert it to numbers with pd.to_numeric, or to text with astype(str)."
-        ) from None
+        )
+        raise Refusal.of("mixed_types", template, name=name) from None
 
 
 def frame_of(
@@ -64,10 +73,11 @@ def frame_of(
     edited: Collection[str],
     nullable: Collection[str] = (),
 ) -> pd.DataFrame:
-    """Columns that `like` has get their labels and types from there. `nullable` ones get room for gaps."""
-    labels, dtypes = labels_by_name(like), dict(zip(map(str, like.columns), like.dtypes, strict=True))
+    """Build a DataFrame with the labels and types of `like`. `nullable` columns can hold missing values."""
+    labels = labels_by_name(like)
+    dtypes = dict(zip(map(str, like.columns), like.dtypes, strict=True))
 
-    def converted(name: str) -> Any:
+    def convert(name: str) -> Any:
         values = columns[name]
         if isinstance(values, np.ndarray):
             return values
@@ -75,17 +85,16 @@ def frame_of(
             return np.concatenate([arrow.floats(chunk) for chunk in values.chunks])
         dtype = dtypes.get(name)
         if isinstance(dtype, pd.CategoricalDtype) and name in edited:
-            dtype = None  # Its values are numbers now, and no longer its categories.
+            dtype = None  # Its values have become numbers, rather than its categories.
         return _series(values, dtype, name in nullable)
 
-    answers = in_parallel(converted, list(columns), worthwhile=len(like) > 100_000)
-    return pd.DataFrame(
-        dict(zip((labels.get(name, name) for name in columns), answers, strict=True)), copy=False
-    )
+    series = in_parallel(convert, list(columns), worthwhile=len(like) > 100_000)
+    new_labels = [labels.get(name, name) for name in columns]
+    return pd.DataFrame(dict(zip(new_labels, series, strict=True)), copy=False)
 
 
 def _series(values: pa.ChunkedArray, dtype: Any, nullable: bool) -> "pd.Series[Any]":
-    """Whole numbers with gaps get a type that keeps every digit."""
+    """Convert the cells. Whole numbers with missing values get a type that keeps every digit."""
     exact = pa.types.is_integer(values.type) or pa.types.is_boolean(values.type)
     if exact and (values.null_count or nullable):
         series = values.to_pandas(types_mapper=pd.ArrowDtype).convert_dtypes(dtype_backend="numpy_nullable")
@@ -93,25 +102,24 @@ def _series(values: pa.ChunkedArray, dtype: Any, nullable: bool) -> "pd.Series[A
         series = values.to_pandas().copy()  # Arrow's own memory is read-only.
     if not _still_fits(dtype, values.type):
         return series
-    if _holds_ranges(dtype):
-        return series.astype(
-            pd.CategoricalDtype(dtype.categories.map(str), dtype.ordered)
-        ).cat.rename_categories(dtype.categories)
+    if _holds_intervals(dtype):
+        as_labels = pd.CategoricalDtype(dtype.categories.map(str), dtype.ordered)
+        return series.astype(as_labels).cat.rename_categories(dtype.categories)
     if isinstance(dtype, pd.CategoricalDtype):  # A merge may have brought in a label.
         added = pd.Index(series.dropna().unique()).difference(dtype.categories)
         dtype = pd.CategoricalDtype(dtype.categories.append(added), dtype.ordered) if len(added) else dtype
     return series.astype(dtype)
 
 
-def _holds_ranges(dtype: Any) -> bool:
-    """As `pd.cut` makes them. They are read as labels."""
+def _holds_intervals(dtype: Any) -> bool:
+    """Tell whether these are the intervals that `pd.cut` makes, which are read as labels."""
     return isinstance(dtype, pd.CategoricalDtype) and isinstance(dtype.categories, pd.IntervalIndex)
 
 
 def _still_fits(dtype: Any, kind: pa.DataType) -> bool:
-    """Whether the type that a column came in suits it still. A step may have made numbers of its labels."""
-    if not isinstance(dtype, pd.api.extensions.ExtensionDtype) or _holds_ranges(dtype):
-        return _holds_ranges(dtype) and kind == arrow.TEXT
-    was = pa.array(pd.Series([], dtype=dtype)).type
-    was = was.value_type if pa.types.is_dictionary(was) else was
-    return was == kind or pa.types.is_null(was) or (kind == arrow.TEXT and "string" in str(was))
+    """Tell whether a column's original type still suits it. A step may have made numbers of its labels."""
+    if not isinstance(dtype, pd.api.extensions.ExtensionDtype) or _holds_intervals(dtype):
+        return _holds_intervals(dtype) and kind == arrow.TEXT
+    old = pa.array(pd.Series([], dtype=dtype)).type
+    old = old.value_type if pa.types.is_dictionary(old) else old
+    return old == kind or pa.types.is_null(old) or (kind == arrow.TEXT and "string" in str(old))

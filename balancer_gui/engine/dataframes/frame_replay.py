@@ -1,6 +1,6 @@
-"""Replaying a recipe on a DataFrame. Only the columns that it has to do with are read."""
+"""Applies a fitted recipe to a pandas DataFrame. Only the columns that the recipe needs are converted."""
 
-from collections.abc import Callable, Collection, Iterable
+from collections.abc import Callable, Collection, Iterable, Mapping
 from dataclasses import replace
 from typing import Any
 
@@ -13,7 +13,6 @@ from ...batches.batch import NUMERIC
 from ...messages import Note, Refusal, merged
 from ...numerics import arrow
 from ...numerics.arrays import Floats
-from ...tables.columns.dates.text_dates import DayMonthOrder
 from ...tables.columns.likely_kind import kind_of_other
 from ...tables.columns.source_column import SourceColumn
 from ...tables.settings import ColumnChoice, Found, TableSettings
@@ -22,127 +21,120 @@ from ...tables.table import Table, TableMaker
 from ..replaying.replay import ABOUT_ABSENT_VALUES, Replay
 from ..stages.cell_values import column_of
 from ..stages.stage import Stage
-from .conversion import array_of, frame_of, labels_by_name, sheet_of, with_words_as_text
+from .conversion import array_of, frame_of, has_mixed_types, labels_by_name, sheet_of, with_words_as_text
 
-_UNSEEN = "\0"
-"""A label that no table has."""
+_UNSEEN_LABEL = "\0"
 
 
-def replayed(new_replay: Callable[[], Replay], frame: pd.DataFrame) -> tuple[pd.DataFrame, list[Note]]:
+def apply_to_frame(new_replay: Callable[[], Replay], frame: pd.DataFrame) -> tuple[pd.DataFrame, list[Note]]:
     replay = new_replay()
     settings = replay.settings()
-    frame = _without_unusable(with_words_as_text(frame, settings), replay.dispensable)
-    labels = labels_by_name(frame)
+    frame = with_words_as_text(frame, settings)
+    for name, label in labels_by_name(frame).items():
+        if name in replay.dispensable and has_mixed_types(frame[label]):  # The recipe would drop it anyway.
+            frame = frame.drop(columns=[label])
     table, unchanged = _table_of(replay, settings, frame)
     stage = replay.apply(table)
-    # The first stage's columns are told by their cells, whatever they are called by now.
-    sources = {id(table.columns[name].values): labels[name] for name in unchanged}
-    kept = {
-        name: sources[id(column.untouched.values)]
-        for name, column in stage.columns.items()
-        if not column.edits and id(column.untouched.values) in sources
+    blanked = {name for name in table.columns if settings.choice(name).missing}
+    floats, nullable = _wider_types(new_replay, table, stage, frame.dtypes, blanked)
+    # An empty frame does not show what its objects are, so they stay objects in every frame.
+    objects = {
+        id(table.columns[name].values)
+        for name, label in labels_by_name(frame).items()
+        if (name in blanked or settings.found_for(name).labels)
+        and frame[label].dtype == object
+        and not _held_numbers(replay, name)
     }
-    blanked = [name for name in labels if settings.choice(name).missing]
-    floats, nullable = wider_types(new_replay, table, stage, frame.dtypes, blanked)
+    result = _result_frame(stage, frame, unchanged, floats, nullable, objects)
+    return result, _notes(replay, table, stage)
+
+
+def _result_frame(
+    stage: Stage,
+    frame: pd.DataFrame,
+    unchanged: Mapping[int, Any],
+    floats: Collection[str],
+    nullable: Collection[str],
+    objects: Collection[int],
+) -> pd.DataFrame:
+    """`unchanged` and `objects` identify columns by the `id` of their cells, which survives renaming."""
+    labels = labels_by_name(frame)
+    edited = {name for name, column in stage.columns.items() if column.edits}
+    cell_ids = {name: id(column.untouched.values) for name, column in stage.columns.items()}
     made: dict[str, pa.ChunkedArray | Floats] = {
         name: stage.real.numbers[name].copy() if name in floats else column_of(stage, [stage.real], name)
         for name in stage.columns
-        if name not in kept
+        if name in edited or cell_ids[name] not in unchanged
     }
-    edited = {name for name, column in stage.columns.items() if column.edits}
     converted = frame_of(made, frame, edited, nullable)
-    # An empty frame does not tell what its objects are, so they stay objects in every frame.
-    objects = {
-        id(table.columns[name].values)
-        for name in labels
-        if (name in blanked or settings.found_for(name).labels)
-        and frame[labels[name]].dtype == object
-        and not _held_numbers(replay, name)
-    }
     columns = {}
-    for name in stage.columns:
+    for name, cell_id in cell_ids.items():
         label = labels.get(name, name)
-        columns[label] = frame[kept[name]].reset_index(drop=True) if name in kept else converted[label]
-        if name not in edited and id(stage.columns[name].untouched.values) in objects:
-            columns[label] = columns[label].astype(object)
-    answer = pd.DataFrame(columns, index=pd.RangeIndex(len(frame)), copy=False).set_axis(frame.index)
-    if list(answer.columns) == list(frame.columns):
-        answer.columns = frame.columns
-    answer.attrs = frame.attrs
-    on_reading = [note for one in table.columns.values() for note in one.notes if note.level == "warning"]
-    on_reading = [note for note in on_reading if note.kind not in ABOUT_ABSENT_VALUES]
-    layout = [
-        note for note in replay.layout_notes(table, stage) if note.kind == "features_absent" or note.flag
-    ]
-    return answer, [*merged(on_reading), *layout, *replay.notes]
+        series = converted[label] if name in made else frame[unchanged[cell_id]].reset_index(drop=True)
+        columns[label] = series.astype(object) if name not in edited and cell_id in objects else series
+    result = pd.DataFrame(columns, index=pd.RangeIndex(len(frame)), copy=False).set_axis(frame.index)
+    if list(result.columns) == list(frame.columns):
+        result.columns = frame.columns
+    result.attrs = frame.attrs
+    return result
 
 
-def _without_unusable(frame: pd.DataFrame, dispensable: Collection[str]) -> pd.DataFrame:
-    """A column of mixed types is no fault if the recipe would only drop it."""
-    for name, label in labels_by_name(frame).items():
-        if name in dispensable and frame[label].dtype == object:
-            try:
-                array_of(name, frame[label])
-            except Refusal:
-                frame = frame.drop(columns=[label])
-    return frame
+def _notes(replay: Replay, table: Table, stage: Stage) -> list[Note]:
+    reading = [note for column in table.columns.values() for note in column.notes if note.level == "warning"]
+    reading = merged(note for note in reading if note.kind not in ABOUT_ABSENT_VALUES)
+    layout = replay.layout_notes(table, stage)
+    layout = [note for note in layout if note.kind == "features_absent" or note.flag]
+    return [*reading, *layout, *replay.notes]
 
 
-def _table_of(replay: Replay, settings: TableSettings, frame: pd.DataFrame) -> tuple[Table, list[str]]:
-    """The table, and the columns that reading left as they were. Those not read are all gaps in it."""
+def _table_of(replay: Replay, settings: TableSettings, frame: pd.DataFrame) -> tuple[Table, dict[int, Any]]:
+    """Return the table, and the labels of the columns that reading left alone, by the `id` of their cells.
+
+    A column that need not be read has only missing values in the table.
+    """
     labels = labels_by_name(frame)
-    needed = [
-        name
-        for name in labels
-        if name in replay.reads
-        or settings.choice(name).but(role=None, dates=None) != ColumnChoice()
-        or (replay.inverse and name not in settings.found)
-        or (
-            replay.saved.recipe.model_ready
-            and name in settings.found
-            and not is_numeric_dtype(frame[labels[name]])
-        )
-        or _has_other_labels(frame[labels[name]], settings.found_for(name))
-    ]
+    needed = [name for name, label in labels.items() if _must_be_read(name, frame[label], replay, settings)]
     columns = {name: SourceColumn(name, "text", pa.nulls(len(frame))) for name in labels}
-    changed, orders = [], dict[str, DayMonthOrder]()
-    notes: tuple[Note, ...] = ()
+    table = Table(Source("DataFrame"), columns, dict.fromkeys(columns, "carried"), (), {})
+    changed = set()
     if needed and len(frame):
         sheet = sheet_of(frame[[labels[name] for name in needed]])
-        sheet = replace(sheet, columns={n: _as_in_a_file(c, replay, n) for n, c in sheet.columns.items()})
-        made = TableMaker(sheet).make(settings.for_columns(needed))
-        read, orders, notes = made.columns, dict(made.date_orders), made.notes
-        for name, column, cells in zip(needed, read.values(), sheet.columns.values(), strict=True):
+        searchable = {name: _as_in_a_file(cells, replay, name) for name, cells in sheet.columns.items()}
+        read = TableMaker(replace(sheet, columns=searchable)).make(settings.for_columns(needed))
+        table = replace(table, notes=read.notes, date_orders=dict(read.date_orders))
+        for name, column, cells in zip(needed, read.columns.values(), searchable.values(), strict=True):
             columns[name] = replace(column, name=name)
             if column.values is not cells.values and not column.values.equals(cells.values):
-                changed.append(name)
+                changed.add(name)
     else:
-        columns |= {name: _with_no_rows(name, frame[labels[name]], replay) for name in needed}
-        changed = [
-            n
-            for n in needed
-            if arrow.is_numeric(columns[n].values) and not is_numeric_dtype(frame[labels[n]])
-        ]
+        for name in needed:
+            columns[name] = _with_no_rows(name, frame[labels[name]], replay)
+            if arrow.is_numeric(columns[name].values) and not is_numeric_dtype(frame[labels[name]]):
+                changed.add(name)
     for name in needed:
         if settings.choice(name).missing:  # Its type must not depend on whether these rows have the value.
-            changed.append(name)
+            changed.add(name)
             if _held_numbers(replay, name) and not is_numeric_dtype(frame[labels[name]]):
                 columns[name] = _in_floats(columns[name])
-    table = Table(Source("DataFrame"), columns, dict.fromkeys(columns, "carried"), notes, orders)
-    return table, [name for name in labels if name not in changed]
+    unchanged = {id(columns[name].values): label for name, label in labels.items() if name not in changed}
+    return replace(table, columns=columns), unchanged
 
 
-def _has_other_labels(series: "pd.Series[Any]", found: Found) -> bool:
-    """Whether it has text that the recipe's table lacked, which may be another spelling of a label."""
-    return (
-        bool(found.labels)
-        and is_string_dtype(others := series[~series.isin(found.labels)].dropna())
-        and len(others) > 0
-    )
+def _must_be_read(name: str, series: "pd.Series[Any]", replay: Replay, settings: TableSettings) -> bool:
+    if name in replay.reads or settings.choice(name).but(role=None, dates=None) != ColumnChoice():
+        return True
+    if name not in settings.found:
+        return replay.inverse
+    if replay.saved.recipe.model_ready and not is_numeric_dtype(series):
+        return True
+    if not (labels := settings.found_for(name).labels):
+        return False
+    others = series[~series.isin(labels)].dropna()  # Unknown text may be another spelling of a label.
+    return is_string_dtype(others) and len(others) > 0
 
 
 def _as_in_a_file(cells: Cells, replay: Replay, name: str) -> Cells:
-    """Text in a column that the recipe knows as numbers is searched for them, as a file's text is."""
+    """Where the recipe knows a column as numbers, have its text searched for them, as a file's text is."""
     if not arrow.is_text(cells.values):
         return cells
     if _held_numbers(replay, name):
@@ -164,7 +156,7 @@ def _in_floats(column: SourceColumn) -> SourceColumn:
 
 
 def _with_no_rows(name: str, series: "pd.Series[Any]", replay: Replay) -> SourceColumn:
-    """Dask learns the answer's types from an empty frame."""
+    """Return an empty column of the right type, since Dask learns the result's types from an empty frame."""
     values = array_of(name, series)
     if pa.types.is_dictionary(values.type):
         values = values.dictionary_decode()
@@ -176,35 +168,28 @@ def _with_no_rows(name: str, series: "pd.Series[Any]", replay: Replay) -> Source
     return SourceColumn(name, "text", values.cast(arrow.TEXT) if is_text else values)
 
 
-def wider_types(
+def _wider_types(
     new_replay: Callable[[], Replay],
     table: Table,
     stage: Stage,
     dtypes: Iterable[object],
     blanked: Collection[str],
 ) -> tuple[set[str], set[str]]:
-    """The whole-number columns that could get a fraction, and the columns that could get a gap.
+    """Return the whole-number columns that could get a fraction, and those that could get a missing value.
 
-    That is in these rows or in any others. `blanked` are the table's columns in which a value means missing.
+    It goes by any possible rows, so every partition gets one type. `blanked` columns have missing codes.
     """
-    repaired = {
-        name
-        for name, column in stage.columns.items()
-        if column.edits and not column.rescaled and pa.types.is_integer(column.untouched.values.type)
-    }
+    whole = [column for column in stage.columns.values() if pa.types.is_integer(column.untouched.values.type)]
+    repaired = {column.name for column in whole if column.edits and not column.rescaled}
     read = {id(column.values) for column in table.columns.values()}
-    made = {
-        name
-        for name, column in stage.columns.items()
-        if id(cells := column.untouched.values) not in read and pa.types.is_integer(cells.type)
-    }
+    made = {column.name for column in whole if id(column.untouched.values) not in read}
     at_risk = set(stage.columns) if blanked else made
     if not repaired and not at_risk:
         return set(), set()
     probe = new_replay()  # Its notes are of no interest.
     labelled = {name for name, found in probe.saved.recipe.found.items() if found.kind == "category"}
     extremes = {
-        name: _extremes(column, name in blanked or not _is_plain_integer(dtype), name in labelled)
+        name: _extreme_values(column, dtype, name in blanked, name in labelled)
         for (name, column), dtype in zip(table.columns.items(), dtypes, strict=True)
     }
     try:
@@ -215,17 +200,14 @@ def wider_types(
     return fractions, {name for name in at_risk if column_of(tried, [tried.real], name).null_count}
 
 
-def _is_plain_integer(dtype: object) -> bool:
-    return isinstance(dtype, np.dtype) and dtype.kind in "iu"
-
-
-def _extremes(column: SourceColumn, may_have_gaps: bool, is_category: bool) -> SourceColumn:
+def _extreme_values(column: SourceColumn, dtype: object, is_blanked: bool, is_category: bool) -> SourceColumn:
+    """Return the column with three cells that are the hardest for a step to keep whole and filled."""
     kind = column.values.type
     if is_category and arrow.is_text(column.values):
-        return replace(column, values=pa.array([_UNSEEN, None, None], kind))
+        return replace(column, values=pa.array([_UNSEEN_LABEL, None, None], kind))
     if not pa.types.is_integer(kind):
         return replace(column, values=pa.nulls(3, kind))
     limits = np.iinfo(kind.to_pandas_dtype())
-    return replace(
-        column, values=pa.array([limits.min, limits.max, None if may_have_gaps else limits.min], kind)
-    )
+    is_always_filled = isinstance(dtype, np.dtype) and dtype.kind in "iu" and not is_blanked
+    last = limits.min if is_always_filled else None
+    return replace(column, values=pa.array([limits.min, limits.max, last], kind))

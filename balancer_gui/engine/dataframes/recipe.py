@@ -1,4 +1,4 @@
-"""The public `Recipe`."""
+"""Defines the public `Recipe` class, which runs or applies a saved recipe on a pandas DataFrame."""
 
 import os
 import warnings
@@ -25,15 +25,15 @@ from ..stages.block import Block
 from ..stages.cell_values import column_of
 from ..stages.stage import Stage
 from .conversion import frame_of, sheet_of, with_words_as_text
-from .frame_replay import replayed
+from .frame_replay import apply_to_frame
 
 
 class BalancerWarning(UserWarning):
-    """A note from `Recipe.apply`, such as a count of values outside the fitted range."""
+    """This carries a note from `Recipe.apply`, such as a count of values outside the fitted range."""
 
 
 class Recipe:
-    """A saved recipe. It can be pickled, and so sent to workers."""
+    """This is a saved recipe. It can be pickled, and so sent to workers."""
 
     __module__ = "balancer_gui"
 
@@ -51,29 +51,27 @@ class Recipe:
     def run(self, frame: pd.DataFrame, *, provenance: bool = False) -> "Run":
         """Hold out, resample and fit afresh, as `balancer run --recipe` does."""
         catalogue = _catalogue()
-        result = Job(sheet_of(with_words_as_text(frame, self._saved.recipe)), catalogue, budget=0).run(
-            self._saved.recipe
-        )
+        recipe = self._saved.recipe
+        result = Job(sheet_of(with_words_as_text(frame, recipe)), catalogue, budget=0).run(recipe)
         result.require_complete()
-        last, fitted = result.last, Recipe(fitted_recipe(result, catalogue).to_json())
+        last = result.last
+        fitted = Recipe(fitted_recipe(result, catalogue).to_json())
         left_out = [note for note in delivery_notes(result, Extras(provenance)) if note.columns]
-        notes, rows = (
-            tuple(note.text for note in (*result.notes, *left_out)),
-            _columns_of(last, [last.real, last.new], provenance),
-        )
+        notes = tuple(note.text for note in (*result.notes, *left_out))
+        rows = _columns_of(last, [last.real, last.new], provenance)
         edited = {name for name, column in last.columns.items() if column.edits}
-        test_rows = (
-            frame_of(_columns_of(last, [last.test], provenance), frame, edited) if len(last.test) else None
-        )
-        del result, last  # Its copy of the real rows can go before the answer is put together.
+        test_rows = None
+        if len(last.test):
+            test_rows = frame_of(_columns_of(last, [last.test], provenance), frame, edited)
+        del result, last  # Its copy of the real rows can go before the DataFrame is built.
         return Run(frame_of(rows, frame, edited), test_rows, notes, fitted)
 
     def apply(self, frame: pd.DataFrame, *, inverse: bool = False) -> pd.DataFrame:
         """Use what the steps learned, as `balancer apply` does. Other columns and the index are kept."""
-        answer, notes = replayed(partial(Replay, self._saved, _catalogue(), inverse), frame)
+        result, notes = apply_to_frame(partial(Replay, self._saved, _catalogue(), inverse), frame)
         for note in notes:
             warnings.warn(note.text, BalancerWarning, stacklevel=2)
-        return answer
+        return result
 
     def __getstate__(self) -> dict[str, Any]:
         """A pickle holds the file's contents and no internal class, which is all that Dask's workers need."""
@@ -86,19 +84,19 @@ class Recipe:
 @dataclass(frozen=True, eq=False)
 class Run:
     rows: pd.DataFrame
-    """The training rows: real ones in their order, then new ones, with a fresh index."""
+    """These are the training rows: real ones in their order, then synthetic ones, with a fresh index."""
     test_rows: pd.DataFrame | None
-    """None unless the recipe holds rows out."""
+    """It is None unless the recipe has a test set."""
     notes: tuple[str, ...]
     recipe: Recipe
-    """With the numbers that this run fitted."""
+    """It holds the numbers that this run fitted."""
 
 
 def _catalogue() -> Catalogue:
-    return _discovered(plugin_folder(), Preferences.load().switched_off_plugins)
+    return _cached_discover(plugin_folder(), Preferences.load().switched_off_plugins)
 
 
-_discovered = cache(discover)
+_cached_discover = cache(discover)
 
 
 def _columns_of(stage: Stage, blocks: list[Block], provenance: bool) -> dict[str, pa.ChunkedArray | Floats]:
@@ -106,8 +104,8 @@ def _columns_of(stage: Stage, blocks: list[Block], provenance: bool) -> dict[str
     columns = {}
     for name, column in (stage.columns if provenance else exported_columns(stage)).items():
         # The engine is done with its arrays, so a whole normalised column is handed over without a copy.
-        is_ours = column.rescaled and len(blocks) == 1 and blocks[0].numbers[name].flags.writeable
-        columns[name] = blocks[0].numbers[name] if is_ours else column_of(stage, blocks, name)
+        can_share = column.rescaled and len(blocks) == 1 and blocks[0].numbers[name].flags.writeable
+        columns[name] = blocks[0].numbers[name] if can_share else column_of(stage, blocks, name)
     if provenance:
         columns |= {name: cells for name, (cells, _) in provenance_of(stage, blocks, []).items()}
     return columns

@@ -1,1 +1,1 @@
-"""Turning a stage into files."""
+"""This package writes the rows of a result, and the recipe that made them, to files."""

@@ -1,4 +1,4 @@
-"""Applying a saved recipe to another file. Text and Parquet go a part at a time, in bounded memory."""
+"""Applies a saved recipe to another file and writes the result. Text and Parquet are streamed in parts."""
 
 from collections.abc import Iterator
 from dataclasses import replace
@@ -9,7 +9,7 @@ import numpy as np
 import pyarrow as pa
 
 from ...batches.batch import NUMERIC
-from ...messages import Note, Refusal, Tally, merged
+from ...messages import Message, Note, Refusal, Tally, merged
 from ...numerics import arrow
 from ...numerics.progress import SILENT, Progress
 from ...tables.formats import extension
@@ -23,12 +23,11 @@ from ..recipes.recipe_file import SavedRecipe
 from ..replaying.replay import ABOUT_ABSENT_VALUES, Replay
 from ..stages.stage import Stage
 from .deliver import Delivery, check_delivery
-from .export import output_of, with_hidden_rows
-from .originals import originals_of, with_original_formats
+from .export import originals_of, output_of, with_hidden_rows, with_original_formats
 
 _ABOUT_ROLES = ("column_carried", "cannot_be_feature", "kind_from_recipe", "may_be_codes", "missing_as_class")
-"""Notes on reading that mean nothing where no row is made."""
-_LAYOUT = ("sheet", "header_row", "separator", "quote", "escape", "encoding")
+"""These notes on reading mean nothing where no row is made."""
+_LAYOUT_SETTINGS = ("sheet", "header_row", "separator", "quote", "escape", "encoding")
 _FOUND_AFRESH = Note.of(
     "import_settings_ignored",
     "The import settings do not fit this file, so its layout was found afresh.",
@@ -51,12 +50,13 @@ def apply_to_file(
     *,
     like_source: bool = False,
 ) -> tuple[int, list[Note]]:
-    """Returns the number of rows, and the notes. With `like_source`, text is saved as the file was."""
+    """Return the number of rows, and the notes. With `like_source`, text is saved as the file was."""
     check_delivery(delivery, path)
-    tally, sizes = Tally(), list[int]()
+    tally = Tally()
+    sizes: list[int] = []
 
-    def applied(source: Path, settings: TableSettings) -> Iterator[tuple[Dialect, Output]]:
-        reading = progress.part(0, 0.6, f"Applying the recipe to {path.name}")
+    def output_parts(source: Path, settings: TableSettings) -> Iterator[tuple[Dialect, Output]]:
+        reading = progress.part(0, 0.6, Message("Applying the recipe to {name}", name=path.name))
         for table in read_tables(source, settings, replay.numeric, reading, delivery.formats):
             notes = [note for note in table.notes if note.kind not in (*_ABOUT_ROLES, *ABOUT_ABSENT_VALUES)]
             output = _output(replay, table, delivery, notes)
@@ -67,23 +67,22 @@ def apply_to_file(
 
     with rereadable(path) as source:
         try:
-            dialect, first = next(rest := applied(source, settings))
+            dialect, first = next(rest := output_parts(source, settings))
         except Refusal:
-            automatic = settings.with_reading(**dict.fromkeys(_LAYOUT))
+            automatic = settings.with_reading(**dict.fromkeys(_LAYOUT_SETTINGS))
             if automatic == settings:
                 raise
-            dialect, first = next(rest := applied(source, automatic))
+            dialect, first = next(rest := output_parts(source, automatic))
             tally.add(_FOUND_AFRESH)
         outputs = chain([first], (output for _, output in rest))
         dialect = dialect if like_source else delivery.dialect
-        written = write_parts(
-            delivery.path, outputs, dialect, [path], progress.part(0.6, 1, "Writing"), delivery.formats
-        )
-    return sum(sizes), [*merged(_in_order(tally.notes, settings)), *replay.notes, *written]
+        writing = progress.part(0.6, 1, Message("Writing"))
+        written = write_parts(delivery.path, outputs, dialect, [path], writing, delivery.formats)
+    return sum(sizes), [*merged(_sorted_notes(tally.notes, settings)), *replay.notes, *written]
 
 
-def _in_order(notes: list[Note], settings: TableSettings) -> list[Note]:
-    """The counts of cells made missing go last, whichever section of a file they first came up in."""
+def _sorted_notes(notes: list[Note], settings: TableSettings) -> list[Note]:
+    """Put the counts of cells made missing last, whichever part of the file they first came up in."""
     places = {name: at for at, name in enumerate(settings.columns)}
     return sorted(
         notes, key=lambda note: places.get(note.columns[0], 0) if note.kind == "made_missing" else -1
@@ -102,38 +101,40 @@ def _output(replay: Replay, table: Table, delivery: Delivery, notes: list[Note])
     output = replace(output, labels={})  # Those of one part of a file are not those of all of it.
     if replay.inverse:
         return _with_whole_numbers(output, stage)
-    return (
-        _with_training_header(output, replay.saved, notes) if extension(delivery.path) == "arff" else output
-    )
+    is_arff = extension(delivery.path) == "arff"
+    return _with_training_header(output, replay.saved, notes) if is_arff else output
 
 
 def _with_training_header(output: Output, saved: SavedRecipe, notes: list[Note]) -> Output:
-    """Weka wants the same labels, and a column for the classes even where they are unknown."""
+    """Give the output the training table's labels and class column, which Weka needs in every file."""
     if (header := saved.header) is None:
         notes.append(_NO_HEADER)
         return output
-    table, kinds = output.table, dict(output.kinds)
+    table = output.table
+    kinds = dict(output.kinds)
     for position, name in enumerate(table.column_names):
-        was = saved.recipe.found.get(name, Found()).kind
-        if table[name].null_count == len(table) and kinds[name] == "text" and was in (*NUMERIC, "date"):
-            empty = pa.nulls(len(table), arrow.TEXT if was == "date" else pa.float64())
-            table, kinds[name] = table.set_column(position, name, empty), was
+        kind = saved.recipe.found.get(name, Found()).kind
+        if table[name].null_count == len(table) and kinds[name] == "text" and kind in (*NUMERIC, "date"):
+            empty = pa.nulls(len(table), arrow.TEXT if kind == "date" else pa.float64())
+            table = table.set_column(position, name, empty)
+            kinds[name] = kind
     for name, column in header.items():
         if column.is_target and name not in table.column_names:
-            table = table.add_column(
-                min(column.position, table.num_columns), name, pa.nulls(len(table), arrow.TEXT)
-            )
+            position = min(column.position, table.num_columns)
+            table = table.add_column(position, name, pa.nulls(len(table), arrow.TEXT))
     labels = {name: column.labels for name, column in header.items() if name in table.column_names}
     return replace(output, table=table, kinds={**kinds, **dict.fromkeys(labels, "category")}, labels=labels)
 
 
 def _with_whole_numbers(output: Output, stage: Stage) -> Output:
-    """Whole numbers come back from the inverse as floats."""
-    table, kinds = output.table, dict(output.kinds)
+    """Turn back into integers the whole numbers that the inverse gives as floats."""
+    table = output.table
+    kinds = dict(output.kinds)
     for position, (name, column) in enumerate(stage.columns.items()):
         if column.rescaled:
             numbers = stage.real.numbers[name]
             filled = numbers[~np.isnan(numbers)]
             if len(filled) and (np.abs(filled) < 2**53).all() and not (filled % 1).any():
-                table, kinds[name] = table.set_column(position, name, table[name].cast(pa.int64())), "integer"
+                table = table.set_column(position, name, table[name].cast(pa.int64()))
+                kinds[name] = "integer"
     return replace(output, table=table, kinds=kinds)

@@ -1,12 +1,18 @@
-"""Exporting a result: the one way out, for the window and the command line alike."""
+"""Exports a result's training and test rows to files, for the window and the command line alike.
+
+It also checks the destination first, and gives the notes that whoever uses the export should read.
+"""
 
 from collections import ChainMap
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 import numpy as np
+import pyarrow as pa
 
-from ...messages import Note, Refusal, counted, merged
+from ... import __version__
+from ...messages import Message, Note, Refusal, english, in_quotes, merged
+from ...numerics import arrow
 from ...numerics.progress import SILENT, Progress
 from ...tables.columns.names import free_name
 from ...tables.formats import Formats
@@ -16,9 +22,15 @@ from ...tables.writing.whole_file import check_writable, is_same_file
 from ..result import Result
 from ..stages.block import Block
 from ..stages.lookup import ORIGINS
-from .export import exported_columns, output_of, provenance_of, weights_of, with_hidden_rows
-from .originals import originals_of, with_original_formats
-from .steps_sheet import steps_sheet
+from .export import (
+    exported_columns,
+    originals_of,
+    output_of,
+    provenance_of,
+    weights_of,
+    with_hidden_rows,
+    with_original_formats,
+)
 
 NO_HOLD_OUT = Note.of(
     "no_hold_out",
@@ -28,7 +40,7 @@ NO_HOLD_OUT = Note.of(
     "advice",
     flag="--test-share",
 )
-NOT_ANONYMOUS = Note.of(
+_NOT_ANONYMOUS = Note.of(
     "not_anonymous",
     "New rows are not anonymous: real rows can be rebuilt from them. Protect them as you do the real rows.",
 )
@@ -36,12 +48,12 @@ NOT_ANONYMOUS = Note.of(
 
 @dataclass(frozen=True)
 class Extras:
-    """The columns to add after the table's own."""
+    """This says which columns to add after the table's own."""
 
     provenance: bool = False
     originals: bool = False
     weights: bool = False
-    """Only for the training rows."""
+    """Only the training rows get weights."""
     file_rows: bool = False
     """The provenance numbers rows as the source file does, and not by counting them."""
 
@@ -53,7 +65,7 @@ class Delivery:
     extras: Extras = Extras()
     test_path: Path | None = None
     shuffle: bool = False
-    """Mix the training rows by the seed."""
+    """The training rows are shuffled, by the recipe's seed."""
     one_workbook: bool = False
     """The training rows, any test rows and the steps are sheets of the one file."""
     formats: Formats = ()
@@ -62,31 +74,38 @@ class Delivery:
     def paths(self) -> list[Path]:
         return [self.path, self.test_path] if self.test_path else [self.path]
 
-    def summary(self, result: Result, *, folders: bool = True) -> str:
-        counts = counted(len(result.last), "row"), counted(len(result.last.test), "test row")
-        if self.one_workbook:
-            held = f", {counts[1]}" if len(result.last.test) else ""
-            return f"Wrote {counts[0]}{held} and the steps to {self.path if folders else self.path.name}."
-        parts = [
-            f"{count} to {path if folders else path.name}"
-            for count, path in zip(counts, self.paths, strict=False)
-        ]
-        return f"Wrote {', and '.join(parts)}."
+    def summary(self, result: Result, *, folders: bool = True) -> Message:
+        if self.one_workbook and len(result.last.test):
+            template = Message(
+                "Wrote {rows:# row|# rows}, {test:# test row|# test rows} and the steps to {path}."
+            )
+        elif self.one_workbook:
+            template = Message("Wrote {rows:# row|# rows} and the steps to {path}.")
+        elif self.test_path:
+            template = Message(
+                "Wrote {rows:# row|# rows} to {path}, and {test:# test row|# test rows} to {test_path}."
+            )
+        else:
+            template = Message("Wrote {rows:# row|# rows} to {path}.")
+        paths = [str(path) if folders else path.name for path in self.paths]
+        last = result.last
+        return Message(template, rows=len(last), test=len(last.test), path=paths[0], test_path=paths[-1])
 
 
 def check_delivery(delivery: Delivery, source: Path | None) -> None:
-    """Refuse now what is sure to fail, so that no work is spent first."""
+    """Refuse early what is sure to fail, so that no work is spent first."""
     for path in delivery.paths:
         check_writable(path, [source] if source else [])
         format_for(path, delivery.formats)
-    if delivery.one_workbook and (
-        delivery.test_path or format_for(delivery.path, delivery.formats) != "xlsx"
-    ):
-        raise Refusal(
-            "Only a workbook has sheets. Name one file, which ends in .xlsx, and none for the test rows."
+    is_one_workbook = not delivery.test_path and format_for(delivery.path, delivery.formats) == "xlsx"
+    if delivery.one_workbook and not is_one_workbook:
+        raise Refusal.of(
+            "not_one_workbook",
+            "Only a workbook has sheets. Name one file, which ends in .xlsx, and none for the test rows.",
         )
     if delivery.test_path and is_same_file(delivery.path, delivery.test_path):
-        raise Refusal("The training rows and the test rows cannot share a file. Give each its own name.")
+        template = Message("The training rows and the test rows cannot share a file. Give each its own name.")
+        raise Refusal.of("same_output_file", template)
 
 
 def check_result_fits(result: Result, delivery: Delivery) -> None:
@@ -96,43 +115,40 @@ def check_result_fits(result: Result, delivery: Delivery) -> None:
 
 
 def delivery_notes(result: Result, extras: Extras | None = None) -> list[Note]:
-    """What whoever uses the export should know."""
+    """Return the notes that whoever uses the export should read."""
     notes = [NO_HOLD_OUT] if result.resampled and not len(result.last.test) else []
-    if names := left_out_columns(result, extras or Extras()):
-        template = (
+    if names := _left_out_columns(result, extras or Extras()):
+        template = Message(
             "{columns} {columns:is|are} left out, since new rows have no value there, "
             "and being empty would give the class away."
         )
         notes.append(Note.of("carried_left_out", template, columns=names, flag="Keep them: --provenance"))
     if len(result.last.new):
-        notes.append(NOT_ANONYMOUS)
+        notes.append(_NOT_ANONYMOUS)
     if extras and extras.weights:
-        template = (
+        template = Message(
             "Give {columns} to the model as the rows' weights. As a feature, it would give the class away."
         )
-        notes.append(
-            Note.of("weights_added", template, columns=[free_name("_weight", result.last.columns, [])])
-        )
+        name = free_name("_weight", result.last.columns, [])
+        notes.append(Note.of("weights_added", template, columns=[name]))
     return notes
 
 
 def needs_provenance(result: Result) -> bool:
-    """With no test set, the table may be split later, and whoever does that must know which rows are new."""
+    """Tell whether synthetic rows must be marked, since a table with no test set may be split later."""
     return bool(len(result.last.new)) and not len(result.last.test)
 
 
-def left_out_columns(result: Result, extras: Extras) -> list[str]:
+def _left_out_columns(result: Result, extras: Extras) -> list[str]:
     kept = result.last.columns if extras.provenance else exported_columns(result.last)
     return [name for name in result.last.columns if name not in kept]
 
 
 def export_notes(result: Result, extras: Extras | None = None) -> list[Note]:
     """Return the result's notes and the export's. One note names all the columns that are left out."""
-    left_out = set(left_out_columns(result, extras or Extras()))
-    why_carried = ("column_carried", "empty_column")
-    notes = [
-        note for note in result.notes if note.kind not in why_carried or not left_out >= set(note.columns)
-    ]
+    left_out = set(_left_out_columns(result, extras or Extras()))
+    reasons = ("column_carried", "empty_column")
+    notes = [note for note in result.notes if note.kind not in reasons or not left_out >= set(note.columns)]
     return [*notes, *delivery_notes(result, extras)]
 
 
@@ -144,9 +160,9 @@ def deliver(result: Result, delivery: Delivery, progress: Progress = SILENT) -> 
         order = np.random.default_rng(result.recipe.seed).permutation(len(training.table))
         training = training.take(order)
     if delivery.one_workbook:
-        held = [held_out_output(result, delivery.extras, [])] if len(result.last.test) else []
-        sheets = (*(replace(one, sheet="Test") for one in held), steps_sheet(result))
-        training = replace(training, sheet="Training" if held else "Data", more_sheets=sheets)
+        tests = [held_out_output(result, delivery.extras, [])] if len(result.last.test) else []
+        sheets = (*(replace(test, sheet="Test") for test in tests), _steps_sheet(result))
+        training = replace(training, sheet="Training" if tests else "Data", more_sheets=sheets)
     outputs = {delivery.path: training}
     if delivery.test_path:
         outputs[delivery.test_path] = held_out_output(result, delivery.extras, [])
@@ -155,7 +171,7 @@ def deliver(result: Result, delivery: Delivery, progress: Progress = SILENT) -> 
 
 
 def training_output(result: Result, extras: Extras, notes: list[Note]) -> Output:
-    """Real rows in their order, then new rows."""
+    """Return the real rows in their order, then the synthetic rows."""
     return _output(result, result.last.real, result.last.new, extras, notes)
 
 
@@ -172,9 +188,32 @@ def _output(result: Result, real: Block, new: Block, extras: Extras, notes: list
     weights = weights_of(stage, notes) if extras.weights else {}
     output = with_original_formats(output_of(stage, [real, new], added | weights), stage)
     if result.source.hidden_rows:
-        output = with_hidden_rows(
-            output, result.source, stage.lineage.file_rows, np.append(real.ids, new.ids)
-        )
+        ids = np.append(real.ids, new.ids)
+        output = with_hidden_rows(output, result.source, stage.lineage.file_rows, ids)
     origin = {free_name("_origin", stage.columns, []): tuple(sorted(ORIGINS))} if extras.provenance else {}
     labels = ChainMap(origin, output.labels)  # type: ignore[arg-type]
     return replace(output, labels=labels, weights=next(iter(weights), output.weights))
+
+
+def _steps_sheet(result: Result) -> Output:
+    """Describe what was done to the table. Like all that is exported, this is in English."""
+    source = result.source
+    sheet = f", sheet {in_quotes(source.sheet)}" if source.sheet and len(source.sheets) > 1 else ""
+    done = [
+        (outcome.after, english(outcome.sentence)) if outcome.step else None for outcome in result.outcomes
+    ]
+    if count := len(result.first.test):
+        hold_out = Message("Hold out {count:# row|# rows} for testing", count=count)
+        done.insert(result.head, (result.first, hold_out.english))
+    steps = [(result.opened, f"Open {in_quotes(source.name)}{sheet}"), *filter(None, done)]
+    closing = [f"The target is {in_quotes(result.last.target.name)}."] if result.last.target else []
+    closing.append(f"Made by Balancer {__version__}, with the seed {result.recipe.seed}.")
+    blanks = [None] * len(closing)
+    columns = {
+        "Step": [*range(1, len(steps) + 1), *blanks],
+        "Rows": [*(len(stage) for stage, _ in steps), *blanks],
+        "Columns": [*(len(stage.columns) for stage, _ in steps), *blanks],
+        "What was done": pa.array([*(words for _, words in steps), *closing], arrow.TEXT),
+    }
+    table = pa.table(columns)
+    return Output(table, {**dict.fromkeys(columns, "integer"), "What was done": "text"}, sheet="Steps")

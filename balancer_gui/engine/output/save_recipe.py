@@ -1,4 +1,4 @@
-"""A result's recipe, as it is saved."""
+"""Prepares a result's recipe for saving, with every guess and default written out, fitted or not."""
 
 import math
 from contextlib import suppress
@@ -31,7 +31,7 @@ def fitted_recipe(result: Result, catalogue: Catalogue) -> SavedRecipe:
     if any(note.blocks for note in result.notes):  # Later steps learned from rows that they should not see.
         return SavedRecipe.unfitted(recipe)
     recipe = recipe.but(model_ready=recipe.model_ready and not text_columns(result.last))
-    fitted = tuple(one.step.adapter.stored(one.fitted) if one.step else None for one in result.outcomes)
+    fitted = tuple(done.step.adapter.stored(done.fitted) if done.step else None for done in result.outcomes)
     return SavedRecipe(recipe, fitted, has_run=True, header=_header(result.last))
 
 
@@ -49,19 +49,19 @@ def _with_guesses(result: Result, catalogue: Catalogue) -> RecipeSpec:
     encoding = result.source.encoding or "utf-8"
     if not (encoding.startswith("utf") or recipe.reading.encoding):
         recipe = recipe.with_reading(code_page=encoding)
-    read = {one.before.columns[name].untouched for one in result.outcomes for name in one.fitted.inputs}
+    read = {done.before.columns[name].untouched for done in result.outcomes for name in done.fitted.inputs}
     read |= {result.split.order.untouched} if result.split.order else set()
     spans = _spans(opened)
     found = {}
     for position, (name, column) in enumerate(opened.columns.items()):
-        found[name] = _found(column, recipe, column.untouched in read).but(
+        found[name] = _describe_column(column, recipe, column.untouched in read).but(
             position=position, span=spans.get(name), missing=_missing_marks(result, name)
         )
     return recipe.but(
         target=opened.target.name if opened.target else None,
         guess_target=False,
         found=found,
-        steps=[_written_out(step, catalogue) for step in result.recipe.steps],
+        steps=[_with_all_options(step, catalogue) for step in result.recipe.steps],
     )
 
 
@@ -86,26 +86,24 @@ def _header(stage: Stage) -> dict[str, DeclaredColumn] | None:
     }
 
 
-def _found(column: StageColumn, recipe: RecipeSpec, is_read: bool) -> Found:
-    order = column.untouched.date_order
-    has_dates = (
-        is_read and order and (order.used or column.kind == "date" or holds_dates(column.untouched.values))
-    )
-    has_number_labels = column.kind == "category" and arrow.is_numeric(column.untouched.values)
-    has_text_labels = (
-        column.kind == "category" and column.role != "carried" and arrow.is_text(column.untouched.values)
-    )
+def _describe_column(column: StageColumn, recipe: RecipeSpec, is_read: bool) -> Found:
+    cells = column.untouched
+    order = cells.date_order
+    has_dates = is_read and order and (order.used or column.kind == "date" or holds_dates(cells.values))
+    is_category = column.kind == "category"
+    has_number_labels = is_category and arrow.is_numeric(cells.values)
+    has_text_labels = is_category and column.role != "carried" and arrow.is_text(cells.values)
     return Found(
-        codes=to_save(column.untouched.codebook),
+        codes=to_save(cells.codebook),
         kind=column.kind,
         role=column.role,
-        decimal=column.untouched.decimal,
-        percent=column.untouched.codebook.has_percent_signs if column.kind in NUMERIC else None,
+        decimal=cells.decimal,
+        percent=cells.codebook.has_percent_signs if column.kind in NUMERIC else None,
         labels=column.levels.names if has_text_labels and len(column.levels) <= _MOST_LABELS else (),
-        order=tuple(map(str, column.untouched.codebook.metadata.categories)) if column.is_ordinal else (),
+        order=tuple(map(str, cells.codebook.metadata.categories)) if column.is_ordinal else (),
         dates=order.found if order and has_dates else None,
         number_labels=has_number_labels and bool(recipe.choice(column.name).missing),
-        text_labels=is_read and column.kind == "category" and _would_join_as_numbers(column.levels.values),
+        text_labels=is_read and is_category and _would_join_as_numbers(column.levels.values),
     )
 
 
@@ -116,7 +114,7 @@ def _would_join_as_numbers(labels: pa.Array) -> bool:
     return len(numerals.cast(pa.float64()).unique()) < len(numerals)
 
 
-def _written_out(step: Step, catalogue: Catalogue) -> Step:
+def _with_all_options(step: Step, catalogue: Catalogue) -> Step:
     with suppress(Refusal):  # A step that cannot run is saved as it is.
         entry = catalogue.entry_for(step)
         with calling_plugin(entry.plugin):

@@ -1,1 +1,1 @@
-"""Finding plugins, listing their methods and options, and surviving their faults."""
+"""This package loads plugins, lists their methods and options, and reports their faults."""

@@ -1,4 +1,4 @@
-"""The methods on offer, and the plugins that they came from."""
+"""Lists the methods, models and file formats of the loaded plugins, and finds the method for a step."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -10,7 +10,7 @@ from ...api.declaration import checked_declaration
 from ...api.formats.file_format import FileFormat, checked_format
 from ...api.method import Method, Purpose
 from ...api.model import Model
-from ...messages import Message, Note, Refusal, Text, quoted
+from ...messages import Message, Note, Refusal, ShortList
 from ...tables.formats import OWN, Formats, PluginFormat
 from ..recipes.spec import ANY_THIRD_PARTY, Step
 from ..recipes.validation import validated
@@ -22,7 +22,7 @@ from .options import Option, options_of
 
 @dataclass(frozen=True)
 class MethodEntry:
-    """One method, as menus, forms and help see it."""
+    """This describes a method for menus, forms and help. `of` raises TypeError if it breaks the contract."""
 
     method: type[Method]
     plugin: str
@@ -41,10 +41,9 @@ class MethodEntry:
         return Message(" ".join((self.method.__doc__ or "").split()))
 
     def configured(self, options: Mapping[str, Any]) -> Method:
-        known = {option.name: option for option in self.options}
-        return validated(
-            self.method, {name: known[name].parsed(v) if name in known else v for name, v in options.items()}
-        )
+        parsers = {option.name: option.parsed for option in self.options}
+        values = {name: parsers[name](value) if name in parsers else value for name, value in options.items()}
+        return validated(self.method, values)
 
 
 @dataclass(frozen=True)
@@ -53,7 +52,6 @@ class ModelEntry(MethodEntry):
 
     @classmethod
     def of(cls, method: object, plugin: str) -> "ModelEntry":
-        """Raises TypeError for a class that breaks the contract."""
         declared = cast(type[Model], checked_declaration(method, Model))
         if not (isinstance(declared.most_rows, int) and declared.most_rows >= 100):
             raise TypeError("its `most_rows` must be a whole number, 100 or more")
@@ -66,7 +64,7 @@ class FormatEntry(MethodEntry):
 
     @classmethod
     def of(cls, method: object, plugin: str, others: Sequence["FormatEntry"]) -> "FormatEntry":
-        """Raises TypeError for a class that breaks the contract, or claims what one of `others` has."""
+        """Also raise TypeError if it claims an id or an extension that one of `others` has."""
         declared = checked_format(method)
         if own := set(declared.extensions) & set(OWN):
             raise TypeError(f"the extension '{min(own)}' is Balancer's own")
@@ -80,15 +78,14 @@ class FormatEntry(MethodEntry):
 
 @dataclass(frozen=True)
 class Entry(MethodEntry):
-    """A method that can be a step."""
+    """This describes a method that can be a step."""
 
     kind: StepKind
     traits: Adapter[Any]
-    """The method with its default options, to ask what does not depend on them."""
+    """This is the method with its default options, which answers what does not depend on them."""
 
     @classmethod
     def of(cls, method: object, kind: StepKind, plugin: str) -> "Entry":
-        """Raises TypeError for a class that breaks the contract."""
         declared = checked_declaration(method, kind.base)
         return cls(declared, plugin, options_of(declared), kind, kind.adapter(declared()))
 
@@ -96,10 +93,11 @@ class Entry(MethodEntry):
         return self.kind.adapter(self.configured(options))
 
     def step(self, options: Mapping[str, Any] | None = None, columns: tuple[str, ...] | None = None) -> Step:
-        """A step with every option written out, so that later changes to the defaults do not change it."""
+        """Return a step with every option written out, so that later changes to defaults do not change it."""
         if columns is not None and not self.traits.picks_columns:
-            raise Refusal(
-                "It takes no choice of columns. To leave a column out, make its role 'carried', or drop it."
+            raise Refusal.of(
+                "columns_not_taken",
+                "It takes no choice of columns. To leave a column out, make its role 'carried', or drop it.",
             )
         given = self.configured(options or {}).model_dump(mode="json")
         return Step(method=self.id, plugin=self.plugin, options=given, columns=columns)
@@ -110,15 +108,15 @@ class Plugin:
     name: str
     version: str
     location: str
-    """The package or the file that it came from."""
+    """This is the package or the file that it came from."""
     built_in: bool = False
     enabled: bool = True
     entries: tuple[Entry, ...] = ()
     models: tuple[ModelEntry, ...] = ()
-    errors: tuple[Text, ...] = ()
+    errors: tuple[Message, ...] = ()
     formats: tuple[FormatEntry, ...] = ()
     displaced: tuple[Entry, ...] = ()
-    """Built-in methods whose ids a third party has. Only a step that names this plugin runs them."""
+    """A third party has the ids of these built-in methods. Only a step that names this plugin runs them."""
 
     @property
     def methods(self) -> tuple[MethodEntry, ...]:
@@ -131,8 +129,9 @@ class Catalogue:
 
     @cached_property
     def entries(self) -> dict[str, Entry]:
-        """By id, in the order of the Add menu."""
-        purposes, entries = list(Purpose), [entry for plugin in self.plugins for entry in plugin.entries]
+        """Return the step methods by id, in the order of the Add menu."""
+        purposes = list(Purpose)
+        entries = [entry for plugin in self.plugins for entry in plugin.entries]
         entries.sort(
             key=lambda entry: (purposes.index(entry.method.purpose), entry.method.rank, entry.method.title)
         )
@@ -140,18 +139,18 @@ class Catalogue:
 
     @cached_property
     def models(self) -> dict[str, ModelEntry]:
-        """By id. A model and a step may share one."""
+        """Return the models by id. A model and a step may share an id."""
         models = [model for plugin in self.plugins for model in plugin.models]
-        return {one.id: one for one in sorted(models, key=lambda one: (one.method.rank, one.method.title))}
+        models.sort(key=lambda model: (model.method.rank, model.method.title))
+        return {model.id: model for model in models}
 
     @cached_property
     def formats(self) -> Formats:
-        entries = sorted(
-            (one for plugin in self.plugins for one in plugin.formats), key=lambda one: one.method.rank
-        )
+        entries = [entry for plugin in self.plugins for entry in plugin.formats]
+        advice = Message("Use another format, or ask the plugin's author.")
         return [
-            PluginFormat(one.method(), partial(calling_plugin, one.plugin, way_out="Use another format"))
-            for one in entries
+            PluginFormat(entry.method(), partial(calling_plugin, entry.plugin, advice))
+            for entry in sorted(entries, key=lambda entry: entry.method.rank)
         ]
 
     @property
@@ -174,18 +173,21 @@ class Catalogue:
         return entry is not None and entry.traits.normalises
 
     def usual(self, purpose: Purpose) -> Entry | None:
-        """The first method for this purpose in the Add menu."""
+        """Return the first method for this purpose in the Add menu."""
         return next((entry for entry in self.entries.values() if entry.method.purpose is purpose), None)
 
     def model(self, name: str) -> ModelEntry:
         if name in self.models:
             return self.models[name]
-        known = f"The models are {quoted(self.models, most=20)}." if self.models else ""
-        advice = known or "Switch on the plugin 'built-in-models'."
-        raise Refusal(f"No installed plugin offers the model '{name}'. {advice}")
+        template = Message(
+            "No installed plugin offers the model '{name}'. The models are {models!q}."
+            if self.models
+            else "No installed plugin offers the model '{name}'. Switch on the plugin 'built-in-models'."
+        )
+        raise Refusal.of("unknown_model", template, name=name, models=ShortList.of(list(self.models), 20))
 
     def head_of(self, steps: Sequence[Step]) -> int:
-        """How many of the steps run before the hold-out: the leading ones that learn nothing."""
+        """Return how many steps run before the hold-out. They are the leading ones that learn nothing."""
         head = 0
         for count, step in enumerate(steps, 1):
             if step.enabled:
@@ -206,25 +208,34 @@ class Catalogue:
         return None
 
     def entry_for(self, step: Step) -> Entry:
-        """As `find`, but refuse a step whose plugin is missing."""
+        """Return the step's method, or refuse if its plugin is missing."""
         if step.plugin is None:
             return self.entry(step.method)
         if entry := self.find(step):
             return entry
-        plugin = "a third party's plugin" if step.plugin == ANY_THIRD_PARTY else f"the plugin '{step.plugin}'"
-        raise Refusal(
-            f"The method '{step.method}' comes from {plugin}, which is missing or no longer offers it. "
-            f"Install that plugin or switch it on.{self._failures}"
+        template = Message(
+            "The method '{method}' comes from a third party's plugin, which is missing or no longer offers "
+            "it. Install that plugin or switch it on."
+            if step.plugin == ANY_THIRD_PARTY
+            else "The method '{method}' comes from the plugin '{plugin}', which is missing or no longer "
+            "offers it. Install that plugin or switch it on."
         )
+        raise self._refusal("plugin_missing", Message(template, method=step.method, plugin=step.plugin))
 
     def entry(self, method: str) -> Entry:
         if method in self.entries:
             return self.entries[method]
         close = get_close_matches(method.lower(), self.entries, n=1, cutoff=0.7)
-        advice = f"Did you mean '{close[0]}'?" if close else "Install or switch on the plugin that offers it."
-        raise Refusal(f"No installed plugin offers the method '{method}'. {advice}{self._failures}")
+        template = Message(
+            "No installed plugin offers the method '{method}'. Did you mean '{close}'?"
+            if close
+            else "No installed plugin offers the method '{method}'. "
+            "Install or switch on the plugin that offers it."
+        )
+        raise self._refusal("unknown_method", Message(template, method=method, close=close))
 
-    @property
-    def _failures(self) -> str:
-        broken = [plugin.name for plugin in self.plugins if plugin.errors and not plugin.displaced]
-        return f" These plugins failed to load: {quoted(broken)}." if broken else ""
+    def _refusal(self, kind: str, reason: Message) -> Refusal:
+        """Also name the plugins that failed to load, since the method may be in one of them."""
+        if broken := [plugin.name for plugin in self.plugins if plugin.errors and not plugin.displaced]:
+            reason = Message("{reason} These plugins failed to load: {names!q}.", reason=reason, names=broken)
+        return Refusal.of(kind, reason)

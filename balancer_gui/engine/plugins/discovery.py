@@ -1,11 +1,10 @@
-"""Loading plugins, each on its own, so that one that fails takes no other with it."""
+"""Finds and loads plugins through pluggy. Each loads on its own, so a broken one does not stop the others."""
 
 import importlib
 import importlib.metadata
 import sys
 import threading
 from collections.abc import Callable, Collection, Iterator, Sequence
-from contextlib import contextmanager
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -14,13 +13,16 @@ from types import ModuleType
 import pluggy
 
 from ...api import hooks
-from ...messages import add_catalogue
+from ...messages import Message, add_catalogue
 from ..steps.step_kinds import STEP_KINDS
 from .catalogue import Catalogue, Entry, FormatEntry, MethodEntry, ModelEntry, Plugin
-from .faults import STOPS, described
+from .faults import STOPS, describe_fault
 from .running import follow, running
 
 _OWN_DISTRIBUTION = "balancer-gui"
+_GIVES_WAY = Message(
+    "{title} gives way to the method '{id}' of the plugin '{plugin}'. Switch that plugin off to choose it."
+)
 _invalidating = threading.Lock()
 """`importlib.invalidate_caches` raises KeyError if two threads run it at once."""
 
@@ -36,7 +38,7 @@ def discover(
         with _invalidating:
             importlib.invalidate_caches()
     plugins: list[Plugin] = []
-    for plugin, load in [*_installed(), *_in_folder(folder)]:
+    for plugin, load in [*_installed_plugins(), *_folder_plugins(folder)]:
         if built_ins_only and not plugin.built_in:
             continue
         if plugin.name in switched_off:
@@ -46,92 +48,95 @@ def discover(
             follow(plugin.name)
         rivals = [other for other in plugins if other.built_in == plugin.built_in]
         with running(plugin.name):
-            plugins.append(loaded(plugin, load, rivals))
+            plugins.append(_load_plugin(plugin, load, rivals))
     third_parties = [method for plugin in plugins if not plugin.built_in for method in plugin.methods]
     return Catalogue(
-        tuple(_giving_way(plugin, third_parties) if plugin.built_in else plugin for plugin in plugins)
+        tuple(_without_displaced(plugin, third_parties) if plugin.built_in else plugin for plugin in plugins)
     )
 
 
-def _giving_way(plugin: Plugin, third_parties: Sequence[MethodEntry]) -> Plugin:
+def _without_displaced(plugin: Plugin, third_parties: Sequence[MethodEntry]) -> Plugin:
     """Return a built-in plugin without the methods whose ids or extensions a third party has."""
     displaced: list[MethodEntry] = []
     errors = list(plugin.errors)
     for method in plugin.methods:
-        if rival := next((other for other in third_parties if _clash(method, other)), None):
+        if rival := next((other for other in third_parties if _clashes(method, other)), None):
             displaced.append(method)
-            errors.append(
-                f"{method.title} gives way to the method '{rival.id}' of the plugin '{rival.plugin}'. "
-                "Switch that plugin off to choose it."
-            )
-    if not displaced:
-        return plugin
+            errors.append(Message(_GIVES_WAY, title=method.title, id=rival.id, plugin=rival.plugin))
     return replace(
         plugin,
         entries=tuple(entry for entry in plugin.entries if entry not in displaced),
         displaced=tuple(entry for entry in plugin.entries if entry in displaced),
         models=tuple(model for model in plugin.models if model not in displaced),
-        formats=tuple(form for form in plugin.formats if form not in displaced),
+        formats=tuple(entry for entry in plugin.formats if entry not in displaced),
         errors=tuple(errors),
     )
 
 
-def _clash(method: MethodEntry, other: MethodEntry) -> bool:
+def _clashes(method: MethodEntry, other: MethodEntry) -> bool:
     if isinstance(method, FormatEntry) and isinstance(other, FormatEntry):
         return method.id == other.id or bool({*method.method.extensions} & {*other.method.extensions})
     return type(method) is type(other) and method.id == other.id
 
 
-def loaded(plugin: Plugin, load: Callable[[], object], earlier: Sequence[Plugin] = ()) -> Plugin:
+def _load_plugin(plugin: Plugin, load: Callable[[], object], earlier: Sequence[Plugin]) -> Plugin:
     """Return the plugin with its methods. Those whose ids an `earlier` plugin has are left out."""
     try:
         module = load()
         _add_translations(module)
-        # pluggy loses every answer when one hook raises, so each plugin gets a manager of its own.
-        manager = pluggy.PluginManager(hooks.GROUP)
-        manager.add_hookspecs(_hook_specs())
-        manager.register(module)
-        manager.check_pending()
-        offered = [
-            (method, kind)
-            for kind in STEP_KINDS
-            for answer in getattr(manager.hook, kind.hook)()
-            for method in answer
-        ]
-        offered_models = [method for answer in manager.hook.balancer_models() for method in answer]
-        offered_formats = [method for answer in manager.hook.balancer_formats() for method in answer]
+        offered = _call_hooks(module)
         plugin = replace(plugin, version=plugin.version or str(getattr(module, "__version__", "")))
     except STOPS:
         raise
     except BaseException as fault:
-        return replace(
-            plugin, errors=(f"It failed to load. {described(fault)} Ask its author, or remove it.",)
-        )
-    entries, models, errors = list[Entry](), list[ModelEntry](), list[str]()
-    formats: list[FormatEntry] = []
-    if not (offered or offered_models or offered_formats):
-        errors.append("It offers no method. Its hooks need the @hookimpl decorator, and must return classes.")
-    for method, kind in offered:
-        with _leaving_out(method, errors):
-            entry = Entry.of(method, kind, plugin.name)
-            _require_free_id(entry, [*(one for other in earlier for one in other.entries), *entries])
-            entries.append(entry)
-    for method in offered_models:
-        with _leaving_out(method, errors):
-            model = ModelEntry.of(method, plugin.name)
-            _require_free_id(model, [*(one for other in earlier for one in other.models), *models])
-            models.append(model)
-    for method in offered_formats:
-        with _leaving_out(method, errors):
-            others = [*(one for other in earlier for one in other.formats), *formats]
-            formats.append(FormatEntry.of(method, plugin.name, others))
-    return replace(
-        plugin, entries=tuple(entries), models=tuple(models), formats=tuple(formats), errors=tuple(errors)
-    )
+        template = Message("It failed to load. {fault} Ask its author, or remove it.")
+        return replace(plugin, errors=(Message(template, fault=describe_fault(fault)),))
+    errors = []
+    if not offered:
+        errors = [
+            Message("It offers no method. Its hooks need the @hookimpl decorator, and must return classes.")
+        ]
+    for hook, method in offered:
+        try:
+            plugin = _with_method(plugin, hook, method, earlier)
+        except STOPS:
+            raise
+        except BaseException as fault:
+            name = getattr(method, "__name__", type(method).__name__)
+            reason = f"{fault}." if type(fault) is TypeError else describe_fault(fault)
+            errors.append(Message("{name} is left out: {reason}", name=name, reason=reason))
+    return replace(plugin, errors=tuple(errors))
+
+
+def _call_hooks(module: object) -> list[tuple[str, object]]:
+    """Return each class that the plugin offers, with the name of the hook that returned it."""
+    names = [*(kind.hook for kind in STEP_KINDS), "balancer_models", "balancer_formats"]
+    hookspec = pluggy.HookspecMarker(hooks.GROUP)
+    # pluggy loses every answer when one hook raises, so each plugin gets a manager of its own.
+    manager = pluggy.PluginManager(hooks.GROUP)
+    manager.add_hookspecs(type("Hooks", (), {name: hookspec(lambda: None) for name in names}))
+    manager.register(module)
+    manager.check_pending()
+    return [(name, method) for name in names for answer in getattr(manager.hook, name)() for method in answer]
+
+
+def _with_method(plugin: Plugin, hook: str, method: object, earlier: Sequence[Plugin]) -> Plugin:
+    """Add a method to the plugin. Raise TypeError if it breaks the contract or its id is taken."""
+    others = [entry for owner in (*earlier, plugin) for entry in owner.methods]
+    if hook == "balancer_formats":
+        formats = [entry for entry in others if isinstance(entry, FormatEntry)]
+        return replace(plugin, formats=(*plugin.formats, FormatEntry.of(method, plugin.name, formats)))
+    if hook == "balancer_models":
+        model = ModelEntry.of(method, plugin.name)
+        _require_free_id(model, others)
+        return replace(plugin, models=(*plugin.models, model))
+    entry = Entry.of(method, next(kind for kind in STEP_KINDS if kind.hook == hook), plugin.name)
+    _require_free_id(entry, others)
+    return replace(plugin, entries=(*plugin.entries, entry))
 
 
 def _add_translations(module: object) -> None:
-    """A plugin's catalogues are in the folder `locale` beside its module, and are named after it."""
+    """Register the catalogues in the folder `locale` beside the module. They are named after it."""
     if file := getattr(module, "__file__", None):
         path = Path(file)
         if (path.parent / "locale").is_dir():
@@ -140,51 +145,27 @@ def _add_translations(module: object) -> None:
 
 def _require_free_id(method: MethodEntry, others: Sequence[MethodEntry]) -> None:
     for other in others:
-        if other.id == method.id:
+        if _clashes(method, other):
             raise TypeError(f"its id '{method.id}' is taken by the plugin '{other.plugin}'")
 
 
-@contextmanager
-def _leaving_out(method: object, errors: list[str]) -> Iterator[None]:
-    name = getattr(method, "__name__", type(method).__name__)
-    try:
-        yield
-    except STOPS:
-        raise
-    except BaseException as fault:
-        errors.append(f"{name} is left out: {f'{fault}.' if type(fault) is TypeError else described(fault)}")
-
-
-def _hook_specs() -> type:
-    """Each hook takes no argument, and returns the plugin's classes of its kind."""
-    hookspec, names = pluggy.HookspecMarker(hooks.GROUP), [kind.hook for kind in STEP_KINDS]
-    return type(
-        "Hooks",
-        (),
-        {name: hookspec(lambda: None) for name in (*names, "balancer_models", "balancer_formats")},
-    )
-
-
-def _installed() -> list[tuple[Plugin, Callable[[], object]]]:
+def _installed_plugins() -> list[tuple[Plugin, Callable[[], object]]]:
     found: list[tuple[Plugin, Callable[[], object]]] = []
     for point in importlib.metadata.entry_points(group=hooks.GROUP):
         package, version = (point.dist.name, point.dist.version) if point.dist else ("", "")
-        found.append(
-            (Plugin(point.name, version, package, built_in=package == _OWN_DISTRIBUTION), point.load)
-        )
+        plugin = Plugin(point.name, version, package, built_in=package == _OWN_DISTRIBUTION)
+        found.append((plugin, point.load))
     return sorted(found, key=lambda pair: (not pair[0].built_in, pair[0].name, pair[0].location))
 
 
-def _in_folder(folder: Path | None) -> Iterator[tuple[Plugin, Callable[[], object]]]:
-    if folder is None:
-        return
-    for path in sorted(folder.glob("*.py")):
+def _folder_plugins(folder: Path | None) -> Iterator[tuple[Plugin, Callable[[], object]]]:
+    for path in sorted(folder.glob("*.py")) if folder else ():
         if not path.name.startswith("."):
             yield Plugin(path.name, "", str(path)), partial(_run_file, path)
 
 
 def _run_file(path: Path) -> ModuleType:
-    """Compiled afresh each time, so that a reload always sees the latest edit."""
+    """Compile the file afresh each time, so that a reload always sees the latest edit."""
     module = ModuleType(f"balancer_folder_plugin_{path.stem}")
     module.__file__ = str(path)
     sys.modules[module.__name__] = module  # pydantic looks a class's module up there.

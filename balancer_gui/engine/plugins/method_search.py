@@ -1,9 +1,10 @@
-"""Finding methods by the words that analysts know them by."""
+"""Searches for methods by title, synonym and purpose, in English and in the current language."""
 
 import re
 from collections.abc import Iterable
 
 from ...api.method import Purpose
+from ...messages import Message
 from .catalogue import Entry
 
 _PURPOSE_WORDS = {
@@ -20,43 +21,31 @@ _PURPOSE_WORDS = {
 
 
 def methods_found(search: str, entries: Iterable[Entry]) -> list[Entry]:
-    words = [_plain(word) for word in search.split()]
-    return [entry for entry in entries if all(word in _text_of(entry) for word in words)]
+    words = [_simplify(word) for word in search.split()]
+    return [entry for entry in entries if all(word in _searchable_text(entry) for word in words)]
 
 
 def best_found(search: str, entries: Iterable[Entry]) -> Entry | None:
-    """By its own name rather than another, and by a whole name rather than a part. Otherwise the first."""
-    wanted = _plain(search)
+    """Prefer a whole name to a part of one, and a method's own name to a synonym. A tie goes to the first."""
+    wanted = _simplify(search)
 
     def closeness(entry: Entry) -> tuple[bool, ...]:
-        own, others = (
-            [_plain(str(entry.title)), _plain(entry.id)],
-            list(map(_plain, entry.method.also_called)),
-        )
-        in_part = (any(wanted in name for name in names) for names in (own, others))
-        return (
-            wanted in own,
-            wanted in others,
-            *in_part,
-            wanted in _plain(_PURPOSE_WORDS.get(entry.method.purpose, "")),
-        )
+        own = [_simplify(name) for name in (entry.id, entry.title.english, str(entry.title))]
+        synonyms = [_simplify(name) for name in entry.method.also_called]
+        in_part = (any(wanted in name for name in names) for names in (own, synonyms))
+        in_purpose = wanted in _simplify(_PURPOSE_WORDS.get(entry.method.purpose, ""))
+        return wanted in own, wanted in synonyms, *in_part, in_purpose
 
     return max(entries, key=closeness, default=None)
 
 
-def _text_of(entry: Entry) -> str:
-    purpose = entry.method.purpose
-    parts = [
-        entry.id,
-        str(entry.title),
-        str(entry.summary),
-        purpose.value,
-        entry.kind.name,
-        *entry.method.also_called,
-    ]
-    return " ".join(map(_plain, " ".join([*parts, _PURPOSE_WORDS.get(purpose, "")]).split()))
+def _searchable_text(entry: Entry) -> str:
+    shown = Message.join([entry.title, entry.summary, Message(entry.method.purpose.value)])
+    synonyms = [*entry.method.also_called, _PURPOSE_WORDS.get(entry.method.purpose, "")]
+    words = " ".join([entry.id, entry.kind.name, shown.english, str(shown), *synonyms]).split()
+    return " ".join(map(_simplify, dict.fromkeys(words)))
 
 
-def _plain(text: str) -> str:
-    """So that 'standardize' finds 'standardise', and 'zscore' finds 'z-score'."""
+def _simplify(text: str) -> str:
+    """Simplify a word, so that 'standardize' finds 'standardise', and 'zscore' finds 'z-score'."""
     return re.sub(r"[\W_]", "", text.casefold()).replace("iz", "is")

@@ -1,7 +1,9 @@
-"""A method's options as forms, help and flags see them, read from its pydantic fields."""
+"""Describes a method's options for forms, help and flags, by reading the method's pydantic fields."""
 
 import json
+from contextlib import suppress
 from dataclasses import dataclass
+from functools import reduce
 from typing import Any, get_args
 
 from pydantic.fields import FieldInfo
@@ -9,7 +11,7 @@ from pydantic.fields import FieldInfo
 from ...api.declaration import OptionType, option_type, subject_of
 from ...api.method import Method, Slider
 from ...api.option_types import Blank, Subject
-from ...messages import Message, Refusal, Text, shortened
+from ...messages import Message, Refusal
 
 _AMOUNT_HELP = Message(
     "How large each class should become: a ratio of the smaller classes to the largest (1 is equal sizes), "
@@ -17,14 +19,24 @@ _AMOUNT_HELP = Message(
 )
 _NO_TEXT = Message("")
 _FORMS = {
-    "boolean": "true or false",
-    "text": "text",
-    "amount": '0.5, 150% or {"B": 40}',
-    "sizes": 'mean, a number of rows or {"B": 40}',
-    "column": "a column's name",
-    "list": 'a JSON list, such as ["a", "b"]',
-    "mapping": 'a JSON mapping, such as {"old": "new"}',
-    "formula": "a formula, such as [age] > 60",
+    "boolean": Message("true or false"),
+    "text": Message("text"),
+    "amount": Message('0.5, 150% or {"B": 40}'),
+    "sizes": Message('mean, a number of rows or {"B": 40}'),
+    "column": Message("a column's name"),
+    "list": Message('a JSON list, such as ["a", "b"]'),
+    "mapping": Message('a JSON mapping, such as {"old": "new"}'),
+    "formula": Message("a formula, such as [age] > 60"),
+}
+_NUMBER_FORMS = {  # The key is the type, whether it has a minimum, and whether it has a maximum.
+    ("integer", False, False): Message("a whole number"),
+    ("integer", True, False): Message("a whole number from {low:g}"),
+    ("integer", False, True): Message("a whole number up to {high:g}"),
+    ("integer", True, True): Message("a whole number from {low:g} up to {high:g}"),
+    ("number", False, False): Message("a number"),
+    ("number", True, False): Message("a number from {low:g}"),
+    ("number", False, True): Message("a number up to {high:g}"),
+    ("number", True, True): Message("a number from {low:g} up to {high:g}"),
 }
 
 
@@ -40,69 +52,71 @@ class Option:
     maximum: float | None = None
     slider: tuple[float, float] | None = None
     optional: bool = False
-    """A number that may be left empty."""
+    """It is a number that may be left empty."""
     blank: Message = _NO_TEXT
-    """What leaving it empty means."""
+    """This says what leaving it empty means."""
     names: Subject | None = None
-    """What its text, its items or its keys name."""
+    """This says what its text, its items or its keys are names of."""
 
     @property
     def choice_titles(self) -> list[Message]:
         return [Message(str(choice).replace("_", " ")) for choice in self.choices]
 
     @property
-    def allowed(self) -> Text:
-        """What may be given, in words."""
-        if self.type in ("integer", "number"):
-            low = "" if self.minimum is None else f" from {self.minimum:g}"
-            high = "" if self.maximum is None else f" up to {self.maximum:g}"
-            blank = f", or {self.blank or 'none'}" if self.optional else ""
-            return f"{'a whole number' if self.type == 'integer' else 'a number'}{low}{high}{blank}"
-        return _FORMS.get(self.type) or " or ".join(map(str, self.choices))
+    def allowed_numbers(self) -> Message:
+        form = _NUMBER_FORMS[self.type, self.minimum is not None, self.maximum is not None]
+        return Message(form, low=self.minimum, high=self.maximum)
+
+    @property
+    def allowed(self) -> Message:
+        """Describe the values that may be given, as a noun phrase."""
+        if self.type == "choice":
+            choices = [Message("{choice}", choice=str(choice)) for choice in self.choices]
+            return reduce(lambda first, last: Message("{first} or {last}", first=first, last=last), choices)
+        if self.type in _FORMS:
+            return _FORMS[self.type]
+        if self.optional:
+            return Message("{numbers}, or {blank}", numbers=self.allowed_numbers, blank=self.blank or "none")
+        return self.allowed_numbers
 
     def parsed(self, value: Any) -> Any:
-        """A flag gives every value as text, and so may a form."""
+        """Convert a value from text, since a flag gives every value as text, and so may a form."""
         if self.type == "choice":
             return {str(choice): choice for choice in self.choices}.get(str(value), value)
         if not isinstance(value, str):
             return value
-        if self.optional and value.strip().lower() in (
-            "",
-            "none",
-            "null",
-            self.blank.english,
-            str(self.blank),
-        ):
+        words_for_blank = ("", "none", "null", self.blank.english, str(self.blank))
+        if self.optional and value.strip().lower() in words_for_blank:
             return None
         if self.type not in ("list", "mapping"):
             return value
-        try:
+        with suppress(ValueError, RecursionError):
             return json.loads(value)
-        except (ValueError, RecursionError):
-            raise Refusal(
-                f"{self.name} cannot be {shortened(value)}: give {self.allowed}. "
-                "In most shells, that needs single quotes around it."
-            ) from None
+        template = Message(
+            "{name} cannot be {value:.60t}: give {form}. In most shells, that needs single quotes around it."
+        )
+        raise Refusal.of("invalid_value", template, name=self.name, value=value, form=self.allowed)
 
 
 def options_of(method: type[Method]) -> tuple[Option, ...]:
     defaults = method().model_dump(mode="json")
-    return tuple(
-        _option(name, field, option_type(name, field), defaults.get(name, field.default))
-        for name, field in method.model_fields.items()
-    )
+    fields = method.model_fields.items()
+    return tuple(_option(name, field, defaults.get(name, field.default)) for name, field in fields)
 
 
-def _option(name: str, field: FieldInfo, kind: OptionType, default: Any) -> Option:
-    def limit(closed: str, open_: str, inward: int) -> float | None:
+def _option(name: str, field: FieldInfo, default: Any) -> Option:
+    kind = option_type(name, field)
+
+    def limit(inclusive: str, exclusive: str, inward: int) -> float | None:
         for rule in field.metadata:
-            if (bound := getattr(rule, closed, None)) is not None:
+            if (bound := getattr(rule, inclusive, None)) is not None:
                 return bound
-            if (bound := getattr(rule, open_, None)) is not None:
+            if (bound := getattr(rule, exclusive, None)) is not None:
                 return bound + inward if kind == "integer" else bound
         return None
 
-    low, high = limit("ge", "gt", 1), limit("le", "lt", -1)
+    low = limit("ge", "gt", 1)
+    high = limit("le", "lt", -1)
     sliders = [(rule.low, rule.high) for rule in field.metadata if isinstance(rule, Slider)]
     return Option(
         name=name,

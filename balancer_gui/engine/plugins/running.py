@@ -1,4 +1,4 @@
-"""Which plugins' code is running just now. Nothing can be done after a crash, so a watcher is told before."""
+"""Tracks which third-party plugins are running, so that a watcher can record their names before a crash."""
 
 import threading
 from collections.abc import Callable, Iterator
@@ -13,7 +13,7 @@ _changing = threading.RLock()
 
 
 def follow(plugin: str) -> None:
-    """Only third parties' plugins are followed. Built-ins must not wait for a watcher, which needs them."""
+    """Track this third party's plugin. Built-in ones must not wait for a watcher, which needs them."""
     _followed.add(plugin)
 
 
@@ -30,7 +30,7 @@ def running(plugin: str) -> Iterator[None]:
 
 
 def watch(watcher: Watcher) -> None:
-    """It is called on the plugin's thread, which waits for it."""
+    """Call the watcher at every change. It runs on the plugin's thread, which waits for it."""
     with _changing:
         _watchers.append(watcher)
 

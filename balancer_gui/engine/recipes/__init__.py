@@ -1,1 +1,1 @@
-"""The set-up of a job, as a value and as a file."""
+"""This package defines a recipe, which is the whole set-up of a job, and reads and writes recipe files."""

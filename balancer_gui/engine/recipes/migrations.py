@@ -1,4 +1,4 @@
-"""Bringing recipes of earlier formats to the current one. No other code asks which format a recipe had.
+"""Converts recipe files of earlier formats to the current one. No other code asks which format a file had.
 
 A recipe must give the rows that it gave. So wherever a default has changed, the old one is written out here.
 """
@@ -39,7 +39,7 @@ _OWN_OPTIONS_OF_0_2 = {
     "drop_outliers": "reach",
     "ordinal": "order",
 }
-"""An option that each of these built-in methods always saved. A step without it was a third party's."""
+"""Each of these built-in methods always saved this option. A step without it was a third party's."""
 
 _OPTIONS_BEFORE_0_3 = {
     "drop_duplicates": {"features_only": True},
@@ -56,15 +56,12 @@ _ALLOWED_BEFORE_0_3 = (
 )
 
 
-def migrated(saved: Mapping[str, Any]) -> _Json:
-    """Return the contents of a recipe file in the current format. Raise ValueError if its shape is wrong."""
+def migrate(saved: Mapping[str, Any]) -> _Json:
+    """Return the contents of a recipe file in the current format."""
     recipe = deepcopy(dict(saved))
-    try:
-        recipe["steps"] = [dict(step) for step in recipe.get("steps", ())]
-        for migrate in (_from_1_to_2, _from_2_to_3)[recipe["format_version"] - 1 :]:
-            migrate(recipe)
-    except (AttributeError, LookupError, TypeError) as fault:
-        raise ValueError("a part of the recipe has the wrong type") from fault
+    recipe["steps"] = [dict(step) for step in recipe.get("steps", ())]
+    for migration in (_from_1_to_2, _from_2_to_3)[recipe["format_version"] - 1 :]:
+        migration(recipe)
     return recipe | {"format_version": FORMAT_VERSION}
 
 
@@ -131,12 +128,10 @@ def _copy_spans_from_steps(recipe: _Json) -> None:
 def _is_model_ready(recipe: _Json) -> bool:
     """Model-ready filled all features, dropped the carried columns, and left only numbers as labels."""
     steps = [step for step in recipe["steps"] if step.get("enabled", True)]
-    fills = any(
-        step["method"] in ("fill_missing", "fill_categories") and not step.get("columns") for step in steps
-    )
-    dropped = {
-        name for step in steps if step["method"] == "drop_columns" for name in step.get("columns") or ()
-    }
+    fillers = [step for step in steps if step["method"] in ("fill_missing", "fill_categories")]
+    fills = any(not step.get("columns") for step in fillers)
+    droppers = [step for step in steps if step["method"] == "drop_columns"]
+    dropped = {name for step in droppers for name in step.get("columns") or ()}
     carried = {name for name, found in recipe.get("found", {}).items() if found.get("role") == "carried"}
     if not fills or recipe.get("header") is None or not carried <= dropped:
         return False

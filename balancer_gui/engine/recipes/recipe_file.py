@@ -1,4 +1,4 @@
-"""Recipes as JSON files, with what each step learned. They hold no code."""
+"""Reads and writes recipe files, which are JSON that holds the steps and what each learned, but no code."""
 
 import json
 from collections.abc import Collection, Mapping
@@ -11,17 +11,17 @@ from pydantic import Field, JsonValue
 from ... import __version__
 from ...api.method import State
 from ...batches.batch import Kind, Role
-from ...messages import Refusal
+from ...messages import Message, Refusal
 from ...tables import limits
 from ...tables.settings import Value
 from ...tables.writing.whole_file import whole_file
-from .migrations import FORMAT_VERSION, migrated
+from .migrations import FORMAT_VERSION, migrate
 from .spec import RecipeSpec, Step
 from .validation import validated
 
 
 class StoredFit(Value):
-    """A `Fitted` as JSON, since only its plugin knows the class of its state. Unset keys are not written."""
+    """This is a `Fitted` as JSON, since only its plugin knows the state's class. Unset keys are omitted."""
 
     ranges: Mapping[str, tuple[float, float] | None] = {}
     columns: tuple[str, ...] = ()
@@ -41,7 +41,7 @@ class _StoredStep(Step):
 
 
 class DeclaredColumn(Value):
-    """A category of the result, as an ARFF header declares it. Weka wants the same header on every file."""
+    """This is a category as an ARFF header declares it. Weka wants the same header on every file."""
 
     position: int = Field(ge=0)
     labels: tuple[str, ...]
@@ -60,9 +60,9 @@ class _File(RecipeSpec):
 class SavedRecipe:
     recipe: RecipeSpec
     fitted: tuple[StoredFit | None, ...]
-    """For each step."""
+    """There is one item for each step."""
     has_run: bool = False
-    """Whether all steps had run when it was saved. If so, a step with no fit touches only training rows."""
+    """All steps had run when it was saved, so a step with no fit touches only training rows."""
     header: Mapping[str, DeclaredColumn] | None = None
 
     @classmethod
@@ -73,22 +73,29 @@ class SavedRecipe:
     def from_json(cls, saved: Any) -> "SavedRecipe":
         version = saved.get("format_version") if isinstance(saved, Mapping) else None
         if type(version) is not int or version < 1:
-            raise Refusal("It is not a Balancer recipe: it has no format_version. Choose a saved recipe.")
-        if version > FORMAT_VERSION:
-            raise Refusal(
-                f"It is in format {version}, from a newer Balancer, and this one reads up to format "
-                f"{FORMAT_VERSION}. Update Balancer to open it."
+            raise Refusal.of(
+                "not_a_recipe",
+                "It is not a Balancer recipe: it has no format_version. Choose a saved recipe.",
             )
+        if version > FORMAT_VERSION:
+            template = Message(
+                "It is in format {version:d}, from a newer Balancer, and this one reads up to format "
+                "{latest:d}. Update Balancer to open it."
+            )
+            raise Refusal.of("recipe_too_new", template, version=version, latest=FORMAT_VERSION)
         try:
-            file = validated(_File, migrated(saved))
-        except ValueError as fault:
-            raise Refusal(f"It is damaged: {fault}. Correct it, or use an earlier copy.") from None
+            file = validated(_File, migrate(saved))
+        except (AttributeError, LookupError, TypeError, ValueError):
+            raise Refusal.of(
+                "recipe_damaged",
+                "It is damaged: a part of the recipe has the wrong type. Correct it, or use an earlier copy.",
+            ) from None
         except Refusal as refusal:
-            raise Refusal(f"It is damaged. {refusal} Correct it, or use an earlier copy.") from None
+            template = Message("It is damaged. {reason} Correct it, or use an earlier copy.")
+            raise Refusal.of("recipe_damaged", template, reason=refusal.message) from None
         steps = [Step(**{name: getattr(step, name) for name in Step.model_fields}) for step in file.steps]
-        recipe = RecipeSpec.model_validate(
-            {name: getattr(file, name) for name in RecipeSpec.model_fields} | {"steps": steps}
-        )
+        fields = {name: getattr(file, name) for name in RecipeSpec.model_fields}
+        recipe = RecipeSpec.model_validate(fields | {"steps": steps})
         return cls(recipe, tuple(step.fitted for step in file.steps), file.has_run, file.header)
 
     def to_json(self) -> dict[str, Any]:
@@ -101,13 +108,9 @@ class SavedRecipe:
         for step, fitted in zip(saved["steps"], self.fitted, strict=True):
             step["fitted"] = fitted and fitted.model_dump(mode="json", exclude_unset=True)
         if self.header is not None:
-            saved["header"] = {name: one.model_dump(mode="json") for name, one in self.header.items()}
-        return {
-            "format_version": FORMAT_VERSION,
-            "written_by": f"Balancer {__version__}",
-            "has_run": self.has_run,
-            **saved,
-        }
+            saved["header"] = {name: column.model_dump(mode="json") for name, column in self.header.items()}
+        written_by = f"Balancer {__version__}"
+        return {"format_version": FORMAT_VERSION, "written_by": written_by, "has_run": self.has_run, **saved}
 
     @classmethod
     def read(cls, path: Path) -> "SavedRecipe":
@@ -115,13 +118,19 @@ class SavedRecipe:
             _check_size(path.stat().st_size)
             return cls.from_json(json.loads(path.read_bytes()))
         except OSError as error:
-            fault = f"{error.strerror}. Check its name and folder."
+            cause = Refusal.of("cannot_open", "{reason}. Check its name and folder.", reason=error.strerror)
         except (ValueError, RecursionError) as error:
-            where = f" at line {error.lineno}" if isinstance(error, json.JSONDecodeError) else ""
-            fault = f"It is damaged or cut short{where}, or is not JSON. Correct it, or use an earlier copy."
+            template = Message(
+                "It is damaged or cut short at line {line:d}, or is not JSON. "
+                "Correct it, or use an earlier copy."
+                if isinstance(error, json.JSONDecodeError)
+                else "It is damaged or cut short, or is not JSON. Correct it, or use an earlier copy."
+            )
+            cause = Refusal.of("recipe_damaged", template, line=getattr(error, "lineno", None))
         except Refusal as refusal:
-            fault = str(refusal)
-        raise Refusal(f"Cannot open the recipe '{path.name}'. {fault}")
+            cause = refusal
+        template = Message("Cannot open the recipe '{name}'. {reason}")
+        raise Refusal.of(cause.kind, template, name=path.name, reason=cause.message)
 
     def write(self, path: Path, sources: Collection[Path] = ()) -> None:
         data = f"{json.dumps(self.to_json(), indent=2, ensure_ascii=False)}\n".encode()
@@ -132,4 +141,5 @@ class SavedRecipe:
 
 def _check_size(size: int) -> None:
     if size > limits.RECIPE_BYTES:
-        raise Refusal("The recipe is over the limit of 50 MB. Use fewer columns, bins or quantiles.")
+        template = Message("The recipe is over the limit of 50 MB. Use fewer columns, bins or quantiles.")
+        raise Refusal.of("recipe_too_large", template)

@@ -1,23 +1,24 @@
-"""The whole set-up of a job, as an immutable value."""
+"""Defines `RecipeSpec`, the immutable set-up of a job: its table settings, test set, seed and steps."""
 
 from collections.abc import Collection, Mapping
 from typing import Any, Self
 
 from pydantic import Field, JsonValue, model_validator
 
+from ...messages import Message
 from ...tables.settings import TableSettings, Value
 
 ANY_THIRD_PARTY = "*"
-"""The plugin of a step that is known not to be built in, in a recipe that did not record its name."""
+"""This is the plugin of a step that is not built in, in a recipe that did not record the plugin's name."""
 
 
 class Step(Value):
     method: str
     plugin: str | None = None
-    """The plugin that offers the method. None takes whichever installed plugin has that id."""
+    """This plugin offers the method. None takes whichever installed plugin has that id."""
     options: Mapping[str, JsonValue] = {}
     columns: tuple[str, ...] | None = None
-    """None means the method's default: for a normaliser, all numeric features."""
+    """None means the method's default, which for a normaliser is all numeric features."""
     enabled: bool = True
 
 
@@ -32,20 +33,20 @@ class RecipeSpec(TableSettings):
     seed: int = Field(default=0, ge=0, lt=2**31)
     steps: tuple[Step, ...] = ()
     group: str | None = None
-    """A column. Rows with one value in it stay on one side of every split."""
+    """Rows that share a value in this column stay on one side of every split."""
     guess_group: bool = True
     """With no group and no order, keep together the rows of an ID that repeats, or else equal rows."""
     order_by: str | None = None
-    """A column of dates or numbers. The latest rows are held out, and folds train only on earlier rows."""
+    """By this column of dates or numbers, the latest rows are held out, and folds train on earlier rows."""
     in_order: bool = False
-    """The same, by the order of the file."""
+    """This is like `order_by`, but it uses the order of the file."""
     model_ready: bool = False
     """The result is for a model, so the steps must leave only finite numbers in another file too."""
 
     @model_validator(mode="after")
-    def _one_order(self) -> Self:
+    def _check_single_order(self) -> Self:
         if self.in_order and self.order_by is not None:
-            raise ValueError("rows can be in the order of a column or of the file, but not of both")
+            raise ValueError(Message("rows can be in the order of a column or of the file, but not of both"))
         return self
 
     def with_group(self, column: str | None) -> Self:

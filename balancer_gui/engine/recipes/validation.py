@@ -1,27 +1,71 @@
-"""Checking the values that come from a flag, a form or a recipe file."""
+"""Validates the values of a flag, a form or a recipe file with pydantic, and words the first error."""
 
 from collections.abc import Mapping
 from typing import Any, TypeVar
 
 from pydantic import BaseModel, ValidationError
 
-from ...messages import Refusal, listed, shortened
+from ...messages import Message, Refusal, ShortList, Text
 
 Model = TypeVar("Model", bound=BaseModel)
 
+_REASONS = {  # These follow pydantic's wording, by its types of error.
+    "greater_than": Message("it should be greater than {limit}"),
+    "greater_than_equal": Message("it should be greater than or equal to {limit}"),
+    "less_than": Message("it should be less than {limit}"),
+    "less_than_equal": Message("it should be less than or equal to {limit}"),
+    "finite_number": Message("it should be a finite number"),
+    "float_type": Message("it should be a valid number"),
+    "float_parsing": Message("it should be a valid number, unable to parse string as a number"),
+    "int_type": Message("it should be a valid integer"),
+    "int_parsing": Message("it should be a valid integer, unable to parse string as an integer"),
+    "int_from_float": Message("it should be a valid integer, got a number with a fractional part"),
+    "bool_type": Message("it should be a valid boolean"),
+    "bool_parsing": Message("it should be a valid boolean, unable to interpret input"),
+    "string_type": Message("it should be a valid string"),
+    "list_type": Message("it should be a valid list"),
+    "dict_type": Message("it should be a valid dictionary"),
+}
+
 
 def validated(model: type[Model], values: Mapping[str, Any], prefix: str = "") -> Model:
-    """The model with these values, or a refusal that names the first bad one."""
+    """Return the model with these values, or raise a refusal that names the first bad one."""
     try:
         return model.model_validate(dict(values))
-    except ValidationError as error:
-        fault = error.errors()[0]
-    name = ".".join(str(part) for part in fault["loc"] if part != "root")
-    if fault["type"] == "extra_forbidden":
-        known = listed(list(model.model_fields), most=20) if len(fault["loc"]) == 1 else ""
-        raise Refusal(
-            f"There is no option '{name}'." + (f" The options are {known}." if known else " Remove it.")
+    except ValidationError as errors:
+        error = errors.errors()[0]
+    name = ".".join(str(part) for part in error["loc"] if part != "root")
+    if error["type"] == "extra_forbidden":
+        template = Message(
+            "There is no option '{name}'. The options are {options}."
+            if len(error["loc"]) == 1 and model.model_fields
+            else "There is no option '{name}'. Remove it."
         )
-    reason = fault["msg"].removeprefix("Value error, ").replace("Input should", "it should")
-    given = f"{prefix}{name} cannot be {shortened(str(fault['input']))}: " if name else ""
-    raise Refusal(f"{given}{reason}." if given else f"{reason[:1].upper()}{reason[1:]}.")
+        options = ShortList.of(list(model.model_fields), most=20)
+        raise Refusal.of("unknown_option", template, name=name, options=options)
+    reason = _reason(error)
+    if not name:
+        raise Refusal.of("invalid_value", "{reason!c}.", reason=_Capitalised("{text}", text=reason))
+    template = Message("{name} cannot be {value:.60t}: {reason!c}.")
+    raise Refusal.of("invalid_value", template, name=prefix + name, value=str(error["input"]), reason=reason)
+
+
+def _reason(error: Mapping[str, Any]) -> Text:
+    details = error.get("ctx", {})
+    for argument in getattr(details.get("error"), "args", ()):
+        if isinstance(argument, Message):  # A validator raised ValueError(Message(...)).
+            return argument
+    if error["type"] in _REASONS:
+        return Message(_REASONS[error["type"]], limit=error["msg"].rpartition(" ")[2])
+    if error["type"] == "literal_error" and " or " in details["expected"]:
+        first, _, last = details["expected"].rpartition(" or ")
+        return Message("it should be {first} or {last}", first=first, last=last)
+    return error["msg"].removeprefix("Value error, ").replace("Input should", "it should")
+
+
+class _Capitalised(Message):
+    """As the value of another message, this starts with a capital letter in any language."""
+
+    def in_language(self, language: str) -> str:
+        text = super().in_language(language)
+        return text[:1].upper() + text[1:]

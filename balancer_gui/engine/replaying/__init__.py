@@ -1,1 +1,1 @@
-"""Applying a saved recipe to other rows with what its steps learned. Nothing is fitted or resampled."""
+"""This package applies a saved recipe to other rows. Nothing is fitted or resampled."""

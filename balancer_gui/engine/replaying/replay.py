@@ -1,35 +1,35 @@
-"""The one way from another table to a stage: for a file, a part of one, or a DataFrame."""
+"""Applies a saved recipe's fitted steps to another table, or inverts them. Nothing is learned again.
 
-from collections.abc import Collection
+Files, parts of large files and DataFrames all go through the one class `Replay`.
+"""
+
+from collections.abc import Collection, Sequence
 from contextlib import suppress
-from dataclasses import replace
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 import pyarrow as pa
 
 from ...api.context import Context
 from ...batches.batch import NUMERIC
-from ...messages import Note, Refusal, Tally, command_line, in_quotes, merged, quoted
+from ...messages import Message, Note, Refusal, Tally, as_note, command_line, merged
 from ...numerics import arrow
+from ...numerics.arrays import Floats
 from ...numerics.cell_text import as_text
 from ...tables.columns.changed_scale import SCALE_CHANGED
 from ...tables.columns.numbers import looks_like_number
 from ...tables.settings import Found, Reading
 from ...tables.table import Table, require_columns
-from ..plugins.catalogue import Catalogue
+from ..plugins.catalogue import Catalogue, Entry
 from ..plugins.faults import calling_plugin
 from ..questions import ALWAYS, with_questions
-from ..recipes.recipe_file import SavedRecipe
-from ..recipes.spec import RecipeSpec
-from ..result import require_settled
-from ..stages.cell_values import text_columns
-from ..stages.numeric_features import with_numeric_features
-from ..stages.opening import stage_of
-from ..stages.stage import Stage
-from ..steps.contract import Reach
-from .inverse import inverted, require_inverse
-from .ranges import count_outside
-from .saved_steps import SavedStep, saved_steps
+from ..recipes.recipe_file import SavedRecipe, StoredFit
+from ..recipes.spec import RecipeSpec, Step
+from ..result import FittedStep, require_settled
+from ..stages.cell_values import text_columns, with_numeric_features
+from ..stages.schema import Untouched
+from ..stages.stage import Stage, first_stage
+from ..steps.contract import Fitted, Reach
 
 ABOUT_ABSENT_VALUES = ("missing_not_found", "merge_not_found", "order_not_found")
 """Another file need not hold the values that the recipe names, so these notes on reading are not shown."""
@@ -38,33 +38,51 @@ _NOTHING_TO_APPLY = Note.of(
     "Applying never adds or removes rows, and the recipe has no other step, so no step changes a value.",
     "warning",
 )
-_IF_EDITED = (
+_IF_EDITED = Message(
+    "Remove the step, or ask the plugin's author. "
     "If the recipe file was edited, it may be damaged: run it on its training table, and save it again."
 )
+_Span = tuple[float, float]
+
+
+@dataclass(frozen=True, eq=False)
+class _SavedStep(FittedStep):
+    number: int
+    title: Message
+    optional: frozenset[str] = frozenset()
+    """A file may lack these columns here: the target, and those that this step or a later one drops."""
+    tally: Tally = field(default_factory=Tally)
+
+    def fitted_for(self, stage: Stage) -> Fitted:
+        return self.adapter.without(self.fitted, self.optional - stage.columns.keys())
+
+    def context(self) -> Context:
+        return Context(warn=lambda text: self.tally.add(replace(as_note(text), step=self.title)))
 
 
 class Replay:
     """Give it a table, whole or part by part, and then read its notes."""
 
     def __init__(self, saved: SavedRecipe, catalogue: Catalogue, inverse: bool = False) -> None:
-        self.inverse, self.saved, self._tally = inverse, saved, Tally()
-        self._steps = saved_steps(saved, catalogue)
+        self.inverse = inverse
+        self.saved = saved
+        self._tally = Tally()
+        self._steps = _saved_steps(saved, catalogue)
         changing = [step for step in self._steps if step.adapter.reach is Reach.EVERY_ROW]
         if not changing:
             self._tally.add(_NOTHING_TO_APPLY)
         if inverse:
             self._steps = changing
-            require_inverse(changing, self._tally)
+            _require_inverse(changing, self._tally)
         self.reads = {name for step in self._steps for name in step.fitted.reads}
-        """The columns that any step reads."""
         self.dispensable = {name for step in changing for name in step.optional} - {saved.recipe.target}
-        """The columns that a step drops."""
+        """Some step drops these columns."""
         self.mapped = [name for step in reversed(self._steps) for name in step.fitted.ranges]
-        """The columns whose numbers a step maps, the last step's first."""
+        """Some step maps the numbers of these columns. The last step's come first."""
         self.numeric = set(self.mapped) | {
             name for name, found in saved.recipe.found.items() if found.kind in NUMERIC and name in self.reads
         }
-        """The columns that must not be taken for text, however empty they are."""
+        """These columns must not be taken for text, however empty they are."""
 
     @property
     def notes(self) -> list[Note]:
@@ -72,19 +90,19 @@ class Replay:
         places = {name: at for at, name in enumerate(self.saved.recipe.found)}
 
         def place(note: Note) -> tuple[str, list[int], tuple[str, ...]]:
-            """Whichever part of a file a note first came up in."""
+            """Sort the same way, whichever part of a file a note first came up in."""
             return note.kind, [places.get(name, len(places)) for name in note.columns], note.columns
 
         return [note for tally in tallies for note in merged(sorted(tally.notes, key=place))]
 
     def settings(self) -> RecipeSpec:
-        """The recipe's choices about reading, as far as they can hold for another file."""
+        """Return the recipe's choices about reading, as far as they can hold for another file."""
         recipe = self.saved.recipe
-        found = {name: self._found_again(name, was) for name, was in recipe.found.items()}
-        for name, was in recipe.found.items():
-            if was.text_labels and not recipe.choice(name).merges:
+        found = {name: self._reading_for(name, old) for name, old in recipe.found.items()}
+        for name, old in recipe.found.items():
+            if old.text_labels and not recipe.choice(name).merges:
                 recipe = recipe.with_column(name, kind="text")
-            for mark in was.missing:
+            for mark in old.missing:
                 recipe = recipe.with_missing(name, mark)
         if not self.inverse:
             return recipe.but(target=None, guess_target=False, found=found)
@@ -95,27 +113,27 @@ class Replay:
         )
 
     def apply(self, table: Table) -> Stage:
-        """All rows come back, in the stage's real block."""
+        """Return a stage whose real block has all of the table's rows."""
         recipe = self.saved.recipe
         notes = with_questions(table.notes, ALWAYS, recipe.allow)
-        require_settled(note for note in notes if self._is_in_the_way(note))
-        stage = stage_of(replace(table, roles=dict.fromkeys(table.columns, "carried")))
+        require_settled(note for note in notes if self._must_be_answered(note))
+        stage = first_stage(replace(table, roles=dict.fromkeys(table.columns, "carried")))
         if self.inverse:
-            return inverted(self._steps, _without_guards(stage, recipe.found), self._tally)
+            return _invert(self._steps, _without_formula_guards(stage, recipe.found), self._tally)
         unseen = {stage.columns[name].untouched for name in self._unseen(stage.columns)}
         order = sorted(recipe.found, key=lambda name: recipe.found[name].position)  # A model goes by it.
-        stage = _starting_with(stage, [name for name in order if name in stage.columns])
+        stage = _with_first_columns(stage, [name for name in order if name in stage.columns])
         for step in self._steps:
             if step.adapter.reach is Reach.STUDY:
-                _count_outsiders(step, stage)
+                _count_rows_outside_study(step, stage)
             else:
-                stage = self._applied(step, stage)
+                stage = self._apply_step(step, stage)
         known = {name: column for name, column in stage.columns.items() if column.untouched not in unseen}
         if recipe.model_ready:
             _require_finite_numbers(replace(stage, columns=known))
-        return (
-            replace(stage, columns=known) if self._leaves_unseen_out else _starting_with(stage, list(known))
-        )
+        if self._leaves_unseen_out:
+            return replace(stage, columns=known)
+        return _with_first_columns(stage, list(known))
 
     def layout_notes(self, table: Table, stage: Stage) -> list[Note]:
         """Say how the table's columns differ from the training table's. `apply` made `stage` of it."""
@@ -129,20 +147,19 @@ class Replay:
             if name not in stage.columns or stage.columns[name].untouched.values is table.columns[name].values
         ]
         if unseen:
-            template = "The recipe never saw {columns:column|columns} {columns}. "
-            if self._leaves_unseen_out:
-                template += (
-                    "{columns:It is|They are} left out, since a model would not know {columns:it|them}."
-                )
-            else:
-                template += "{columns:It passes|They pass} through unchanged, after the others."
+            template = Message(
+                "The recipe never saw {columns:column|columns} {columns}. "
+                "{columns:It is|They are} left out, since a model would not know {columns:it|them}."
+                if self._leaves_unseen_out
+                else "The recipe never saw {columns:column|columns} {columns}. "
+                "{columns:It passes|They pass} through unchanged, after the others."
+            )
             flag = "--allow columns_unseen" if self._leaves_unseen_out else ""
             notes.append(Note.of("columns_unseen", template, "warning", columns=unseen, flag=flag))
         features = [name for name, found in self.saved.recipe.found.items() if found.role == "feature"]
-        if absent := [
-            name for name in features if name not in table.columns and name not in self.dispensable
-        ]:
-            template = (
+        absent = [name for name in features if name not in table.columns and name not in self.dispensable]
+        if absent:
+            template = Message(
                 "The file lacks the {columns:feature|features} {columns}, which the recipe's table had. "
                 "A model that was trained on that table will need {columns:it|them}."
             )
@@ -157,31 +174,30 @@ class Replay:
         found = self.saved.recipe.found
         return [name for name in names if name not in found] if found else []
 
-    def _is_in_the_way(self, note: Note) -> bool:
+    def _must_be_answered(self, note: Note) -> bool:
         """A question about a column that no step reads stops nothing, unless its numbers may be far off."""
         return not note.columns or note.kind == SCALE_CHANGED or not self.reads.isdisjoint(note.columns)
 
-    def _applied(self, step: SavedStep, stage: Stage) -> Stage:
+    def _apply_step(self, step: _SavedStep, stage: Stage) -> Stage:
         fitted = step.fitted_for(stage)
         require_columns(fitted.reads, stage.columns)
         stage = with_numeric_features(stage, fitted.ranges)
         for name, span in fitted.ranges.items():
             if span and not stage.columns[name].edits:
-                count_outside(name, stage.real.numbers[name], span, self._tally)
+                _count_outside(name, stage.real.numbers[name], span, self._tally)
         with calling_plugin(step.plugin, _IF_EDITED):
             return step.adapter.apply(fitted, stage, step.context())
 
-    def _found_again(self, name: str, was: Found) -> Found:
-        """Numbers are not forced on a column, since that would turn any text in it into gaps."""
+    def _reading_for(self, name: str, old: Found) -> Found:
+        """Return how to read a column. Numbers are not forced on it, or any text in it would go missing."""
         # A target is a category whatever it holds, so its kind says nothing of how its cells were read.
-        is_spelled = was.kind in ("text", "category") and name not in self.numeric and not was.number_labels
-        if was.role == "target" and not self.saved.recipe.choice(name).merges:
-            is_spelled = False
-        kind = was.kind if is_spelled else None
+        is_plain_target = old.role == "target" and not self.saved.recipe.choice(name).merges
+        is_spelled = old.kind in ("text", "category") and name not in self.numeric and not old.number_labels
+        kind = old.kind if is_spelled and not is_plain_target else None
         if self.inverse:
-            return Found(kind=kind, dates=was.dates, order=was.order)
-        role = "carried" if was.role == "carried" else None
-        return was.but(kind=kind, role=role, span=None if name in self.dispensable else was.span)
+            return Found(kind=kind, dates=old.dates, order=old.order)
+        role = "carried" if old.role == "carried" else None
+        return old.but(kind=kind, role=role, span=None if name in self.dispensable else old.span)
 
 
 def _require_finite_numbers(stage: Stage) -> None:
@@ -189,40 +205,162 @@ def _require_finite_numbers(stage: Stage) -> None:
         cells = as_text(stage.columns[name].untouched.values).drop_null()
         words = [label for label in cells.unique().to_pylist() if not looks_like_number(label)]
         if words:
-            raise Refusal(
-                f"Column {in_quotes(name)} holds text such as {quoted(words[:2])}, "
-                "where the recipe's table had numbers. A model takes only numbers, "
-                "so correct the file, or say which number each label means.",
-                flag=command_line("--merge", name, words[0], "NUMBER"),
+            template = Message(
+                "Column {name!q} holds text such as {words!q}, where the recipe's table had numbers. "
+                "A model takes only numbers, so correct the file, or say which number each label means."
             )
+            flag = command_line("--merge", name, words[0], "NUMBER")
+            raise Refusal.of("text_for_model", template, flag=flag, name=name, words=words[:2])
     for name, column in stage.columns.items():
         numbers = stage.real.numbers.get(name)
         if numbers is None and pa.types.is_floating(column.untouched.values.type):
             numbers = arrow.floats(column.untouched.values)
         if numbers is not None and np.isinf(numbers).any():
-            raise Refusal(
-                f"Column {in_quotes(name)} holds infinite values, which no model takes. "
-                "Correct the file, or treat them as missing.",
-                flag=" ".join(command_line("--missing", f"{name}={value}") for value in ("inf", "-inf")),
+            template = Message(
+                "Column {name!q} holds infinite values, which no model takes. "
+                "Correct the file, or treat them as missing."
             )
+            flag = " ".join(command_line("--missing", f"{name}={value}") for value in ("inf", "-inf"))
+            raise Refusal.of("infinite_for_model", template, flag=flag, name=name)
 
 
-def _without_guards(stage: Stage, known: Collection[str]) -> Stage:
-    """An export put an apostrophe before a name that a spreadsheet would run as a formula."""
-    names = {
-        name: name[1:] for name in stage.columns if name[0] == "'" and name[1:] in known and name not in known
-    }
+def _without_formula_guards(stage: Stage, known: Collection[str]) -> Stage:
+    """Remove the apostrophe that an export put before a name that a spreadsheet would run as a formula."""
+    guarded = [name for name in stage.columns if name[0] == "'" and name not in known]
+    names = {name: name[1:] for name in guarded if name[1:] in known}
     columns = [replace(column, name=names.get(name, name)) for name, column in stage.columns.items()]
     return replace(stage, columns={column.name: column for column in columns}) if names else stage
 
 
-def _starting_with(stage: Stage, names: list[str]) -> Stage:
+def _with_first_columns(stage: Stage, names: list[str]) -> Stage:
     return replace(stage, columns={name: stage.columns[name] for name in (*names, *stage.columns)})
 
 
-def _count_outsiders(step: SavedStep, stage: Stage) -> None:
+def _count_rows_outside_study(step: _SavedStep, stage: Stage) -> None:
     with suppress(Refusal), calling_plugin(step.plugin):  # It removes nothing, so it needs nothing either.
         fitted = step.adapter.without(step.fitted, set(step.fitted.reads) - stage.columns.keys())
         if count := len(stage) - len(step.adapter.apply(fitted, stage, Context())):
-            template = "It would remove {count:# row|# rows} from a training table. Applying keeps every row."
-            step.add_note(Note.of("rows_outside_study", template, "warning", count=count))
+            template = Message(
+                "It would remove {count:# row|# rows} from a training table. Applying keeps every row."
+            )
+            step.context().note("rows_outside_study", template, count=count)
+
+
+def _saved_steps(saved: SavedRecipe, catalogue: Catalogue) -> list[_SavedStep]:
+    """Return the steps that apply beyond the training rows. The others' plugins need not be installed."""
+    steps = []
+    for number, (step, stored) in enumerate(zip(saved.recipe.steps, saved.fitted, strict=True), 1):
+        is_only_for_training = saved.has_run and stored is None and catalogue.find(step) is None
+        if not step.enabled or is_only_for_training:
+            continue
+        if (entry := catalogue.entry_for(step)).traits.reach is not Reach.TRAINING:
+            steps.append(_restore_step(number, entry, step, stored))
+    optional: frozenset[str] = frozenset()
+    for at, restored in reversed(list(enumerate(steps))):
+        with calling_plugin(restored.plugin):
+            if optional and (new_names := restored.adapter.new_names(restored.fitted)):
+                renamed = [old for old, new in new_names.items() if new in optional]
+                optional = optional.difference(new_names.values(), new_names).union(renamed)
+            own = restored.adapter.optional_columns(restored.fitted)
+            steps[at] = replace(restored, optional=optional.union(own))
+        if restored.adapter.reach is Reach.EVERY_ROW:
+            optional = steps[at].optional
+    return steps
+
+
+def _restore_step(number: int, entry: Entry, step: Step, stored: StoredFit | None) -> _SavedStep:
+    if stored is None:
+        template = Message(
+            "Step {number}, {title} ({id}), has no fitted numbers. "
+            "Run the recipe on its training table, and save it again."
+        )
+        raise Refusal.of("step_not_fitted", template, number=number, title=entry.title, id=entry.id)
+    with calling_plugin(entry.plugin):
+        adapter = entry.adapter(step.options)
+        with suppress(ValueError):
+            return _SavedStep(adapter, adapter.restored(stored), entry.plugin, number, entry.title)
+    template = Message(
+        "Step {number}, {title} ({id}), has damaged fitted numbers. "
+        "Run the recipe on its training table, and save it again."
+    )
+    raise Refusal.of("fit_damaged", template, number=number, title=entry.title, id=entry.id)
+
+
+def _require_inverse(steps: Sequence[_SavedStep], tally: Tally) -> None:
+    for step in steps:
+        with calling_plugin(step.plugin):
+            inverse = step.adapter.inverse()
+        if inverse == "none":
+            template = Message(
+                "Step {number}, {title} ({id}), has no inverse, so the original units cannot be brought "
+                "back. Export with the original columns kept instead."
+            )
+            message = Message(template, number=step.number, title=step.title, id=step.adapter.method.id)
+            raise Refusal.of("no_inverse", message, flag="--keep-originals")
+        if inverse == "rough":
+            template = Message(
+                "{titles} {titles:has|have} no exact inverse, so values come back only roughly."
+            )
+            tally.add(Note.of("rough_inverse", template, "warning", titles=[step.title]))
+
+
+def _invert(steps: Sequence[_SavedStep], given: Stage, tally: Tally) -> Stage:
+    """Go back through the steps, to the original units."""
+    stage = given
+    ranges: dict[Untouched, _Span] = {}
+    for step in reversed(steps):
+        fitted = step.fitted_for(stage)
+        with calling_plugin(step.plugin):
+            stage = step.adapter.invert(fitted, stage, step.context())
+        ranges |= {stage.columns[name].untouched: span for name, span in fitted.ranges.items() if span}
+    spans = {name: span for name, column in stage.columns.items() if (span := ranges.get(column.untouched))}
+    if all(step.adapter.inverse() == "exact" for step in steps):
+        with suppress(Refusal):  # The steps cannot run again if a column did not come back.
+            stage = _with_shortest_numbers(steps, stage, given, spans)
+    for name, span in spans.items():
+        _count_outside(name, stage.real.numbers[name], span, tally, slack=1e-9)
+    return stage
+
+
+def _with_shortest_numbers(
+    steps: Sequence[_SavedStep], back: Stage, given: Stage, spans: dict[str, _Span]
+) -> Stage:
+    """Rounding brings 29.85 back as 29.849999999999998. Take the short one if both map to one value."""
+    exact = back.real.numbers
+    short = dict(exact)
+    for name, (low, high) in spans.items():
+        if low < high and 1e-9 < (size := max(-low, high)) < 1e15:
+            with np.errstate(over="ignore"):
+                short[name] = np.round(exact[name], 11 - int(np.log10(size))) + 0.0
+    again = back.with_only(replace(back.real, numbers=short))
+    for step in steps:
+        with calling_plugin(step.plugin):
+            again = step.adapter.apply(step.fitted_for(again), again, Context())
+    later_names = {column.untouched: name for name, column in again.columns.items()}
+    numbers = dict(exact)
+    for name in spans:
+        if (later := later_names.get(back.columns[name].untouched, "")) in given.columns:
+            same = again.real.numbers[later] == with_numeric_features(given, [later]).real.numbers[later]
+            # Another system's logarithms and powers differ in the last digit. Allowing more would lose data.
+            same |= np.isclose(short[name], exact[name], rtol=1e-15, atol=0)
+            numbers[name] = np.where(same, short[name], exact[name])
+    return back.with_only(replace(back.real, numbers=numbers))
+
+
+def _count_outside(name: str, values: Floats, span: _Span, tally: Tally, slack: float = 0) -> None:
+    """Note the values outside the fitted range. `slack` is the share of it that is forgiven as rounding."""
+    low, high = span
+    margin = slack * (high / 2 - low / 2)
+    if count := np.count_nonzero((values < low - margin) | (values > high + margin)):
+        note = Note.of(
+            "outside_fitted_range",
+            "Column {columns}: {count:# value is|# values are} outside the fitted range, "
+            "{low:.10g} to {high:.10g}.",
+            "warning",
+            merged="{count} values are outside the fitted range, in {notes} columns: {columns}.",
+            columns=[name],
+            count=count,
+            low=low,
+            high=high,
+        )
+        tally.add(note)

@@ -1,1 +1,1 @@
-"""Parting rows for training from rows for testing. It goes by classes, groups and time, never by features."""
+"""This package splits rows into training and test sets by class, group and time."""

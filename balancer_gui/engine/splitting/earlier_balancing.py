@@ -1,16 +1,15 @@
-"""Recognising a table that was oversampled before it was opened, by Balancer or by another tool."""
+"""Detects that a table was oversampled before it was opened, by Balancer or by another tool."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 from weakref import WeakKeyDictionary
 
 import numpy as np
 import pyarrow.compute as pc
 
-from ...messages import Note
+from ...messages import Message, Note
 from ...numerics import arrow
 from ...numerics.arrays import NONE, Flags, Ints
-from ...numerics.equal_rows import first_equal
 from ...numerics.oversampling import copied_classes, interpolated_class
 from ...tables.columns.names import is_bookkeeping, names_an_entity, provenance_name
 from ...tables.settings import allowing
@@ -20,23 +19,35 @@ from ..stages.stage import Stage
 
 ALREADY_BALANCED = "already_balanced"
 _LEAST_ROWS = 5
-_FEW_GAPS = 0.05
+_FEW_MISSING = 0.05
 _FEW_COPIES = 0.05
 _LEAST_HIDDEN_COPIES = 50
-_LEFT_OUT = " Those rows are left out of evaluations, and of an export that has a test set."
 _SIGNS = {
-    "marked": "This table is already balanced: {columns} does not mark {count:# row|# rows} as real."
-    + _LEFT_OUT,
-    "empty": "This table looks already balanced: {columns} is empty in {count} rows of the small classes, "
-    "as it would be in synthetic rows." + _LEFT_OUT,
-    "maybe_empty": "This table may be already balanced: {columns} is empty in its last {count} rows, "
-    "which are of the small classes. If those rows are synthetic, open the table that it was made from.",
-    "copies": "This table looks already balanced: {count} rows of {classes} are copies of other rows."
-    + _LEFT_OUT,
-    "hidden_copies": "This table looks already balanced: many rows of {classes} are copies of other rows. "
-    "Scores on it would be far too good, so open the table that it was made from.",
-    "interpolated": "This table looks already balanced: many rows of {classes} seem to be synthetic, "
-    "as SMOTE makes them. Scores on it would be far too good, so open the table that it was made from.",
+    "marked": Message(
+        "This table is already balanced: {columns} does not mark {count:# row|# rows} as real. "
+        "Those rows are left out of evaluations, and of an export that has a test set."
+    ),
+    "empty": Message(
+        "This table looks already balanced: {columns} is empty in {count} rows of the small classes, as it "
+        "would be in synthetic rows. Those rows are left out of evaluations, and of an export that has a "
+        "test set."
+    ),
+    "maybe_empty": Message(
+        "This table may be already balanced: {columns} is empty in its last {count} rows, "
+        "which are of the small classes. If those rows are synthetic, open the table that it was made from."
+    ),
+    "copies": Message(
+        "This table looks already balanced: {count} rows of {classes} are copies of other rows. "
+        "Those rows are left out of evaluations, and of an export that has a test set."
+    ),
+    "hidden_copies": Message(
+        "This table looks already balanced: many rows of {classes} are copies of other rows. "
+        "Scores on it would be far too good, so open the table that it was made from."
+    ),
+    "interpolated": Message(
+        "This table looks already balanced: many rows of {classes} seem to be synthetic, "
+        "as SMOTE makes them. Scores on it would be far too good, so open the table that it was made from."
+    ),
 }
 
 
@@ -44,9 +55,9 @@ _SIGNS = {
 class EarlierBalancing:
     sign: Literal["marked", "empty", "maybe_empty", "copies", "hidden_copies", "interpolated"]
     column: str
-    """The column that shows it, or else the target."""
+    """This is the column that shows it, or else the target."""
     made: Flags | None
-    """By row id, the rows that the balancing made. None if they cannot be told from the real ones."""
+    """It flags the synthetic rows by row id. It is None if they cannot be told from the real ones."""
     count: int = 0
     classes: tuple[str, ...] = ()
 
@@ -58,13 +69,15 @@ class EarlierBalancing:
             "warning",
             columns=[self.column],
             classes=self.classes,
-            remedies=[] if self.sign == "marked" else [allowing(ALREADY_BALANCED, "All rows are real")],
+            remedies=[]
+            if self.sign == "marked"
+            else [allowing(ALREADY_BALANCED, Message("All rows are real"))],
             count=self.count,
         )
 
 
-_guessed: WeakKeyDictionary[Stage, EarlierBalancing | None] = WeakKeyDictionary()
-"""Most edits leave the stage that is split as it is."""
+_guess_cache: WeakKeyDictionary[Stage, EarlierBalancing | None] = WeakKeyDictionary()
+"""Guesses are cached, since most edits do not change the stage that is split."""
 
 
 def marked_balancing(opened: Stage, stage: Stage) -> EarlierBalancing | None:
@@ -84,21 +97,21 @@ def guessed_balancing(opened: Stage, stage: Stage) -> EarlierBalancing | None:
     """Look for signs in the rows that `stage` still has, with its classes and the cells as they were read."""
     if stage.classes is None:
         return None
-    if stage not in _guessed:
+    if stage not in _guess_cache:
         by_features = _by_features(opened, stage)
-        _guessed[stage] = _by_empty_cells(opened, stage, bool(by_features)) or by_features
-    return _guessed[stage]
+        _guess_cache[stage] = _by_empty_cells(opened, stage, bool(by_features)) or by_features
+    return _guess_cache[stage]
 
 
 def _by_empty_cells(opened: Stage, stage: Stage, has_other_signs: bool) -> EarlierBalancing | None:
-    """Balancer's new rows have no ID. A date of leaving may be empty too, so that needs other signs."""
+    """Look for rows with no ID, as Balancer makes them. A date may be empty too, so it needs other signs."""
     assert stage.classes is not None
     labels = stage.classes.labels
     for column in _carried(opened):
         if column.untouched.missing < _LEAST_ROWS or not (has_other_signs or names_an_entity(column.name)):
             continue
-        gaps = arrow.flags(pc.is_null(column.untouched.values, nan_is_null=True))
-        made = _as_new_rows(gaps, labels)
+        is_empty = arrow.flags(pc.is_null(column.untouched.values, nan_is_null=True))
+        made = _likely_synthetic(is_empty, labels)
         if made is not None and (count := int(made[stage.real.ids].sum())):
             sizes = np.unique(labels[labels != NONE], return_counts=True)[1]
             if has_other_signs or sizes.min() >= 0.9 * sizes.max():
@@ -112,18 +125,20 @@ def _carried(opened: Stage) -> list[StageColumn]:
     return [column for column in opened.lineage.carried if not is_bookkeeping(column.name)]
 
 
-def _as_new_rows(gaps: Flags, labels: Ints) -> Flags | None:
-    """The empty rows, if they are just the last ones or even out the classes, and are of the small ones."""
-    if gaps.all():
+def _likely_synthetic(is_empty: Flags, labels: Ints) -> Flags | None:
+    """Flag the empty rows if they are of the small classes, and either come last or even out the classes."""
+    if is_empty.all():
         return None
-    sizes, end = np.bincount(labels + 1)[1:], len(gaps) - int(gaps[::-1].argmin())
-    if len(gaps) - end >= _LEAST_ROWS and gaps[:end].mean() <= _FEW_GAPS:
-        made = np.arange(len(gaps)) >= end
-    elif len(np.unique(sizes[sizes > 0])) == 1 and gaps.sum() >= 4 * _LEAST_ROWS:  # It was shuffled.
-        made = gaps
+    sizes = np.bincount(labels + 1)[1:]
+    end = len(is_empty) - int(is_empty[::-1].argmin())
+    if len(is_empty) - end >= _LEAST_ROWS and is_empty[:end].mean() <= _FEW_MISSING:
+        made = np.arange(len(is_empty)) >= end
+    elif len(np.unique(sizes[sizes > 0])) == 1 and is_empty.sum() >= 4 * _LEAST_ROWS:  # It was shuffled.
+        made = is_empty
     else:
         return None
-    before, grown = np.bincount(labels[~made] + 1, minlength=len(sizes) + 1)[1:], np.unique(labels[made])
+    before = np.bincount(labels[~made] + 1, minlength=len(sizes) + 1)[1:]
+    grown = np.unique(labels[made])
     are_small = NONE not in grown and ((before[grown] > 0) & (before[grown] < before.max())).all()
     return made if are_small else None
 
@@ -138,7 +153,7 @@ def _by_features(opened: Stage, stage: Stage) -> EarlierBalancing | None:
     if not (copied := copied_classes(numbers, list(rows.categories.values()), labels)):
         return None
     classes = tuple(stage.class_names[label] for label in copied)
-    firsts = first_equal(rows.number_matrix(), np.column_stack([rows.category_matrix(), labels]))
+    firsts = replace(rows, labels=labels).first_equal_rows()
     is_copy = firsts != np.arange(len(rows))
     is_grown = np.isin(labels, copied)
     # A copy has its original's ID or none. Rows with IDs of their own are only alike.
@@ -149,8 +164,7 @@ def _by_features(opened: Stage, stage: Stage) -> EarlierBalancing | None:
             return None
     sizes = np.bincount(labels + 1)[1:]
     rates = np.bincount(labels[is_copy] + 1, minlength=len(sizes) + 1)[1:] / np.maximum(sizes, 1)
-    real_rows_are_often_equal = rates[sizes >= sizes.max() / 2].min() > _FEW_COPIES
-    if real_rows_are_often_equal:
+    if rates[sizes >= sizes.max() / 2].min() > _FEW_COPIES:  # Real rows are often equal too.
         if np.count_nonzero(is_copy & is_grown) < _LEAST_HIDDEN_COPIES:
             return None
         return EarlierBalancing("hidden_copies", stage.target.name, None, classes=classes)

@@ -1,11 +1,11 @@
-"""Setting real rows aside before any step that learns."""
+"""Splits the test set off before any step that learns, at random or by time, and warns of a poor split."""
 
 from collections.abc import Iterator
 from dataclasses import replace
 
 import numpy as np
 
-from ...messages import Note, Refusal, Remedy, in_quotes
+from ...messages import Message, Note, Refusal, Remedy
 from ...numerics.arrays import NONE, Flags, Ints
 from ...tables.settings import allowing
 from ..stages.block import Block
@@ -13,24 +13,27 @@ from ..stages.stage import Stage
 from .places import places_in_time, repeats_across, stratified_places
 from .split_rule import ROW_BY_ROW, SplitRule
 
-NO_TEST_SET = Remedy("Use no test set", lambda recipe: recipe.with_hold_out(None), "--test-share 0")
+NO_TEST_SET = Remedy(Message("Use no test set"), lambda recipe: recipe.with_hold_out(None), "--test-share 0")
 _ENOUGH_TO_TEST = 30
-_TITLE = "Hold-out"
+_TITLE = Message("Hold-out")
 _SPLIT_ANYWAY = "split_balanced_table"
 
 
-def held_out(stage: Stage, share: float, rule: SplitRule, seed: int) -> tuple[Stage, list[Note]]:
-    stage, rows, notes = _without_earlier_new_rows(stage, rule)
+def split_off_test_set(stage: Stage, share: float, rule: SplitRule, seed: int) -> tuple[Stage, list[Note]]:
+    stage, rows, notes = _without_earlier_synthetic_rows(stage, rule)
     if not len(rows):
-        raise Refusal("No row is real, so none can be held out. Open the table that this one was made from.")
+        raise Refusal.of(
+            "no_real_rows",
+            "No row is real, so none can be held out. Open the table that this one was made from.",
+        )
     if rule.times is None:
-        chosen = _at_random(rows, stage.target is not None, share, rule, seed)
+        chosen = _choose_at_random(rows, stage.target is not None, share, rule, seed)
     else:
-        chosen = _latest(rows, rule.times[rows.ids], share, rule)
+        chosen = _choose_latest(rows, rule.times[rows.ids], share, rule)
     is_test = np.zeros(stage.source_rows, bool)
     is_test[rows.ids[chosen]] = True
     after = replace(stage, real=stage.real.where(~is_test[stage.real.ids]), test=rows.where(chosen))
-    notes += [*_on_classes(stage, after, rule), *_on_rows(rows, after, share, rule)]
+    notes += [*_class_notes(stage, after, rule), *_row_notes(rows, after, share, rule)]
     if rule.group and rule.times is not None:
         after = _without_later_training_rows(after, rule, notes)
     if not rule.is_guessed and (repeats := repeats_across(rows, chosen.astype(np.intp), chosen)):
@@ -38,7 +41,7 @@ def held_out(stage: Stage, share: float, rule: SplitRule, seed: int) -> tuple[St
     return after, [replace(note, step=_TITLE) for note in notes]
 
 
-def _without_earlier_new_rows(stage: Stage, rule: SplitRule) -> tuple[Stage, Block, list[Note]]:
+def _without_earlier_synthetic_rows(stage: Stage, rule: SplitRule) -> tuple[Stage, Block, list[Note]]:
     """Return the stage to split, the rows that may be held out, and any question.
 
     A row that an earlier balancing made may be a close relative of a test row, so it cannot be trained on.
@@ -64,20 +67,27 @@ def _without_later_training_rows(stage: Stage, rule: SplitRule, notes: list[Note
     is_later[stage.real.ids] = rule.times[stage.real.ids] > tested[tested != NONE].min()
     if not (count := np.count_nonzero(is_later)):
         return stage
-    kind, columns = "groups_overlap_in_time", [rule.group.name]
-    start = "The groups in {columns} that start latest are held out. {count:# row|# rows} of earlier groups "
+    kind = "groups_overlap_in_time"
+    columns = [rule.group.name]
     if kind in rule.recipe.allow:
-        template = start + "{count:is|are} later than the first test row, and still used for training."
+        template = Message(
+            "The groups in {columns} that start latest are held out. {count:# row|# rows} of earlier groups "
+            "{count:is|are} later than the first test row, and still used for training."
+        )
         notes.append(Note.of(kind, template, "warning", columns=columns, count=count))
         return stage
-    template = start + "{count:is|are} later than the first test row, and so left out."
-    remedies = [replace(ROW_BY_ROW, label="Split by time only"), allowing(kind, "Train on them too")]
+    template = Message(
+        "The groups in {columns} that start latest are held out. {count:# row|# rows} of earlier groups "
+        "{count:is|are} later than the first test row, and so left out."
+    )
+    by_time = replace(ROW_BY_ROW, label=Message("Split by time only"))
+    remedies = [by_time, allowing(kind, Message("Train on them too"))]
     notes.append(Note.of(kind, template, "warning", columns=columns, remedies=remedies, count=count))
     return stage.without_rows(is_later, _TITLE)
 
 
 def equal_rows_together() -> Note:
-    template = (
+    template = Message(
         "Many rows were entered twice. Equal rows are kept together, "
         "so that none is both trained on and tested."
     )
@@ -85,7 +95,7 @@ def equal_rows_together() -> Note:
 
 
 def too_few_to_test(stage: Stage) -> Note | None:
-    """A warning, if the test rows hold some of a class but too few to trust its scores."""
+    """Return a warning if the test set has some rows of a class, but too few to trust its scores."""
     counts = stage.test.class_counts(len(stage.class_names))
     if not len(few := np.flatnonzero((counts > 0) & (counts < _ENOUGH_TO_TEST))):
         return None
@@ -101,7 +111,7 @@ def too_few_to_test(stage: Stage) -> Note | None:
     )
 
 
-def _at_random(rows: Block, has_target: bool, share: float, rule: SplitRule, seed: int) -> Flags:
+def _choose_at_random(rows: Block, has_target: bool, share: float, rule: SplitRule, seed: int) -> Flags:
     groups = rule.groups(rows)
     places = stratified_places(rows.labels, groups, seed)
     chosen = places < share
@@ -113,73 +123,91 @@ def _at_random(rows: Block, has_target: bool, share: float, rule: SplitRule, see
         members = np.flatnonzero(rows.labels == label)
         if label != NONE or not has_target:
             chosen &= groups != groups[members[places[members].argmax()]]
-    if not chosen.any():
-        too_few = f"groups in {in_quotes(rule.group.name)}" if rule.group else "rows"
-        raise Refusal(
-            f"There are too few {too_few} to hold out {share * 100:g}% and keep every class for training. "
-            f"Choose a larger share{' or another group column' if rule.group else ''}.",
-            flag=ROW_BY_ROW.flag if rule.group else "",
-        )
-    return chosen
+    if chosen.any():
+        return chosen
+    template = Message(
+        "There are too few groups in {group!q} to hold out {percent:g}% and keep every class for training. "
+        "Choose a larger share or another group column."
+        if rule.group
+        else "There are too few rows to hold out {percent:g}% and keep every class for training. "
+        "Choose a larger share."
+    )
+    message = Message(template, group=rule.group and rule.group.name, percent=share * 100)
+    raise Refusal.of("too_few_to_hold_out", message, flag=ROW_BY_ROW.flag if rule.group else "")
 
 
-def _latest(rows: Block, times: Ints, share: float, rule: SplitRule) -> Flags:
+def _choose_latest(rows: Block, times: Ints, share: float, rule: SplitRule) -> Flags:
+    order = rule.order and rule.order.name
     places = places_in_time(times, rule.groups(rows))
     if len(distinct := np.unique(places[~np.isnan(places)])) < 2:
-        subject = f"groups in {in_quotes(rule.group.name)} start" if rule.group else "rows are"
-        raise Refusal(
-            f"Taken {rule.order_words}, all {subject} at one time, so none is the latest. "
-            "Choose another column, or a random split."
-        )
+        if rule.group:
+            reason = Message(
+                "Taken by {order!q}, all groups in {group!q} start at one time, so none is the latest."
+                if rule.order
+                else "Taken in the file's order, all groups in {group!q} start at one time, "
+                "so none is the latest."
+            )
+        else:
+            reason = Message(
+                "Taken by {order!q}, all rows are at one time, so none is the latest."
+                if rule.order
+                else "Taken in the file's order, all rows are at one time, so none is the latest."
+            )
+        reason = Message(reason, order=order, group=rule.group and rule.group.name)
+        advice = Message("Choose another column, or a random split.")
+        raise Refusal.of("all_at_one_time", Message.join([reason, advice]))
     # However many rows share a date, the last date is held out and the first is not.
     chosen = (places >= min(1 - share, distinct[-1])) & (places > distinct[0])
     labelled = rows.labels != NONE
     if len(np.unique(rows.labels[labelled & ~chosen])) < 2 <= len(np.unique(rows.labels[labelled])):
-        raise Refusal(
-            f"Taken {rule.order_words}, the earlier rows hold only one class, so nothing could be learned "
+        template = Message(
+            "Taken by {order!q}, the earlier rows hold only one class, so nothing could be learned "
             "from them. Is the table sorted by class? Choose a smaller share, or a random split."
+            if rule.order
+            else "Taken in the file's order, the earlier rows hold only one class, so nothing could be "
+            "learned from them. Is the table sorted by class? Choose a smaller share, or a random split."
         )
+        raise Refusal.of("earlier_rows_one_class", template, order=order)
     return chosen
 
 
-def _on_classes(whole: Stage, after: Stage, rule: SplitRule) -> Iterator[Note]:
-    def warning(kind: str, template: str, classes: Flags) -> Note:
-        names = [whole.class_names[label] for label in np.flatnonzero(classes)]
-        return Note.of(kind, template, "warning", classes=names)
-
-    if (untested := (after.real_counts == whole.counts) & (whole.counts > 0)).any():
-        why = "there are too few to spare at this share" if rule.times is None else "all of them are earlier"
-        yield warning("class_untested", f"No test row has the class {{classes}}: {why}.", untested)
-    if (untrained := (after.real_counts == 0) & (whole.counts > 0)).any():
-        template = "No training row has the class {classes}: all of them are among the latest."
-        yield warning("class_untrained", template, untrained)
+def _class_notes(whole: Stage, after: Stage, rule: SplitRule) -> Iterator[Note]:
+    names = np.array(whole.class_names, object)
+    if untested := list(names[(after.real_counts == whole.counts) & (whole.counts > 0)]):
+        template = Message(
+            "No test row has the class {classes}: there are too few to spare at this share."
+            if rule.times is None
+            else "No test row has the class {classes}: all of them are earlier."
+        )
+        yield Note.of("class_untested", template, "warning", classes=untested)
+    if untrained := list(names[(after.real_counts == 0) & (whole.counts > 0)]):
+        template = Message("No training row has the class {classes}: all of them are among the latest.")
+        yield Note.of("class_untrained", template, "warning", classes=untrained)
     if few := too_few_to_test(after):
         yield few
 
 
-def _on_rows(rows: Block, after: Stage, wanted: float, rule: SplitRule) -> Iterator[Note]:
+def _row_notes(rows: Block, after: Stage, wanted: float, rule: SplitRule) -> Iterator[Note]:
     if abs((share := len(after.test) / len(rows)) - wanted) > 0.25 * wanted:
-        template = "{share:.0%} of the rows are held out, the nearest possible to {wanted:g}%."
+        template = Message("{share:.0%} of the rows are held out, the nearest possible to {wanted:g}%.")
         yield Note.of("share_missed", template, "warning", share=share, wanted=wanted * 100)
-    if rule.times is not None:
-        yield from _on_times(rule.times[after.real.ids], rule)
+    count = 0 if rule.times is None else np.count_nonzero(rule.times[after.real.ids] == NONE)
+    if rule.order and count:
+        template = Message(
+            "{columns} is empty in {count:# row, which stays|# rows, which stay} with the training rows."
+        )
+        yield Note.of("order_empty", template, "warning", columns=[rule.order.name], count=count)
     if rule.entered_twice is not None:
         yield equal_rows_together()
     if rule.group is not None:
         if count := np.count_nonzero(rule.group.levels.codes[rows.ids] == NONE):
-            template = "{columns} is empty in {count:# row|# rows}. Each of those is a group of its own."
+            template = Message(
+                "{columns} is empty in {count:# row|# rows}. Each of those is a group of its own."
+            )
             yield Note.of("group_empty", template, "warning", columns=[rule.group.name], count=count)
     elif after.target is not None and (count := np.count_nonzero(after.real.labels == NONE)):
-        template = (
+        template = Message(
             "{count:# row|# rows} with no class cannot test a model, "
             "and {count:stays|stay} with the training rows."
         )
         yield Note.of("rows_without_class", template, "warning", columns=[after.target.name], count=count)
-
-
-def _on_times(trained: Ints, rule: SplitRule) -> Iterator[Note]:
-    if rule.order and (count := np.count_nonzero(trained == NONE)):
-        template = (
-            "{columns} is empty in {count:# row, which stays|# rows, which stay} with the training rows."
-        )
-        yield Note.of("order_empty", template, "warning", columns=[rule.order.name], count=count)

@@ -1,16 +1,15 @@
-"""A place from 0 to 1 for each row. A hold-out or a fold is a stretch of those places."""
+"""Gives each row a place from 0 to 1, at random or by time. A test set or a fold is a range of places."""
 
 import numpy as np
 
-from ...messages import Note
+from ...messages import Message, Note
 from ...numerics.arrays import NONE, Flags, Floats, Ints
-from ...numerics.equal_rows import first_equal
 from ..stages.block import Block
 
 _STREAM = 1
-"""Keeps these draws apart from those of every step."""
+"""This keeps these random draws apart from those of every step."""
 _MANY_REPEATS = 0.05
-_REPEATS = (
+_REPEATS = Message(
     "{share:.0%} of the test rows have the same features and class as a training row. If rows were entered "
     "twice, this makes scores look better than they are. To fix it, drop the duplicates, export all rows, "
     "and open that file."
@@ -18,7 +17,7 @@ _REPEATS = (
 
 
 def stratified_places(labels: Ints, groups: Ints, seed: int, draw: int = 0) -> Floats:
-    """At random, such that any stretch holds about its share of each class. A group's rows share a place."""
+    """Draw places so that any range holds about its share of each class. A group's rows share a place."""
     class_sizes = np.bincount(labels + 1)
     class_sizes[0] = len(labels) + 1  # Having no class is never the reason for a group's place.
     rarity = np.argsort(np.argsort(class_sizes, kind="stable")).astype(np.int16)
@@ -36,7 +35,7 @@ def stratified_places(labels: Ints, groups: Ints, seed: int, draw: int = 0) -> F
 
 
 def places_in_time(times: Ints, groups: Ints) -> Floats:
-    """From the earliest to the latest. Rows of one time share a place, and a group has its first row's.
+    """Return places that rise with time. Rows of one time share a place, and a group has its first row's.
 
     A group with no time has the place NaN.
     """
@@ -48,13 +47,13 @@ def places_in_time(times: Ints, groups: Ints) -> Floats:
 
 
 def repeats_across(rows: Block, sides: Ints, tested: Flags) -> Note | None:
-    """A warning, if many `tested` rows equal a row on another side of a split. Categories alone always do."""
+    """Warn if many `tested` rows equal a row across the split. With only categories, that is normal."""
     if not rows.numbers:
         return None
-    firsts = first_equal(rows.number_matrix(), np.column_stack([rows.category_matrix(), rows.labels]))
+    firsts = rows.first_equal_rows()
     is_split = np.zeros(len(rows), bool)
     is_split[firsts[sides != sides[firsts]]] = True
     share = float(is_split[firsts[tested]].mean())
-    return (
-        Note.of("repeats_across_split", _REPEATS, "warning", share=share) if share > _MANY_REPEATS else None
-    )
+    if share > _MANY_REPEATS:
+        return Note.of("repeats_across_split", _REPEATS, "warning", share=share)
+    return None

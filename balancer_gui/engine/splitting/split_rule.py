@@ -1,4 +1,4 @@
-"""What the hold-out and the folds both respect: groups, the order in time, and rows that are not real."""
+"""Works out what the test set and the folds must respect: groups, the order in time, and synthetic rows."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -9,10 +9,10 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from ...messages import Note, Refusal, Remedy, in_quotes
+from ...messages import Message, Note, Refusal, Remedy
 from ...numerics import arrow
 from ...numerics.arrays import NONE, Floats, Ints
-from ...numerics.equal_rows import equal_row_sample, first_equal
+from ...numerics.equal_rows import equal_row_sample
 from ...numerics.levels import Levels
 from ...numerics.oversampling import repeated_shares
 from ...tables.columns.column_notes import choose
@@ -26,26 +26,26 @@ from ..stages.stage import Stage
 from .earlier_balancing import ALREADY_BALANCED, EarlierBalancing, guessed_balancing, marked_balancing
 
 _ENOUGH_DAYS = 20
-"""With fewer, rows are split by their time of day too."""
+"""With fewer days, rows are split by their time of day too."""
 _MANY_ENTERED_TWICE = 0.02
-"""The share of distinct rows that have a copy, beyond what chance gives."""
+"""This is a share of the distinct rows that have a copy, beyond what chance gives."""
 _MOST_ENTRIES = 20
 """A row that is there more often is a common case, such as all zeros, and no mistake."""
 
 
 @dataclass(frozen=True, eq=False)
 class SplitRule:
-    """A step may have dropped its columns since. Its arrays go by row id."""
+    """Its arrays are indexed by row id. A step may have dropped its group and order columns."""
 
     recipe: RecipeSpec
     opened: Stage
-    """The table as it was read."""
+    """This is the table as it was read."""
     stage: Stage
-    """The one that is split."""
+    """This is the stage that is split."""
     group: StageColumn | None = None
     order: StageColumn | None = None
     times: Ints | None = None
-    """Each row's rank in time, or -1 if it has no date. None for a random split."""
+    """It holds each row's rank in time, or -1 if the row has no date. It is None for a random split."""
 
     @classmethod
     def of(cls, recipe: RecipeSpec, stages: Sequence[Stage]) -> "SplitRule":
@@ -55,28 +55,30 @@ class SplitRule:
         group, order = (columns[name] if name else None for name in (recipe.group, recipe.order_by))
         for column in filter(None, [group, order]):
             if pa.types.is_nested(column.untouched.values.type):
-                raise Refusal(
-                    f"Column {in_quotes(column.name)} holds lists or records, so it cannot split rows. "
-                    "Choose another."
+                template = Message(
+                    "Column {name!q} holds lists or records, so it cannot split rows. Choose another."
                 )
+                raise Refusal.of("nested_column", template, name=column.name)
         if group is not None and group.role == "target":
-            raise Refusal(
-                f"{in_quotes(group.name)} is the target, so it cannot be the group too. "
+            template = Message(
+                "{name!q} is the target, so it cannot be the group too. "
                 "Choose a column that tells whose rows belong together, such as a customer's ID."
             )
+            raise Refusal.of("group_is_target", template, name=group.name)
         times = np.arange(stages[0].source_rows) if recipe.in_order else None
         if _guesses_groups(recipe):
-            carried = [column for column in repeated_ids(stages[0]) if column.role == "carried"]
-            group = next(iter(carried), None)
-        return cls(recipe, stages[0], stages[-1], group, order, _times(order, stages[-1]) if order else times)
+            group = next((column for column in repeated_ids(stages[0]) if column.role == "carried"), None)
+        return cls(
+            recipe, stages[0], stages[-1], group, order, _time_ranks(order, stages[-1]) if order else times
+        )
 
     @property
-    def order_words(self) -> str:
-        return f"by {in_quotes(self.order.name)}" if self.order else "in the file's order"
+    def order_words(self) -> Message:
+        return Message("by {name!q}", name=self.order.name) if self.order else Message("in the file's order")
 
     @property
     def is_guessed(self) -> bool:
-        """Whether it was left to Balancer to find which rows belong together."""
+        """Tell whether it was left to Balancer to find which rows belong together."""
         return _guesses_groups(self.recipe)
 
     @cached_property
@@ -96,7 +98,7 @@ class SplitRule:
 
     @cached_property
     def entered_twice(self) -> Ints | None:
-        """For each row, the id of the first row that equals it. None unless those are to be kept together."""
+        """Return the id of the first equal row for each row, or None unless those must be kept together."""
         if not self.is_guessed or self.group is not None:
             return None
         rows = self.truly_real(self.stage.real)
@@ -105,14 +107,14 @@ class SplitRule:
         share, by_chance = repeated_shares([column[sample] for column in columns]) if len(sample) else (0, 0)
         if share < _MANY_ENTERED_TWICE + 4 * by_chance:
             return None
-        firsts = first_equal(rows.number_matrix(), np.column_stack([rows.category_matrix(), rows.labels]))
+        firsts = rows.first_equal_rows()
         is_entered_again = np.bincount(firsts)[firsts] <= _MOST_ENTRIES
         first_ids = np.arange(self.stage.source_rows)
         first_ids[rows.ids[is_entered_again]] = rows.ids[firsts[is_entered_again]]
         return first_ids
 
     def groups(self, rows: Block) -> Ints:
-        """A number from 0 for each row's group. A row with a gap there is a group of its own."""
+        """Number the rows' groups from 0. A row whose group is missing is a group of its own."""
         by_id = self.entered_twice if self.group is None else self.group.levels.codes
         if by_id is None:
             return np.arange(len(rows))
@@ -125,17 +127,15 @@ class SplitRule:
         """Say which ID was found to keep rows together, if one was."""
         if self.group is None or not self.is_guessed:
             return []
-        template = (
+        template = Message(
             "{columns} is an ID that repeats. It is not a feature, "
             "and its rows are kept together in the test set and in evaluations."
         )
-        as_feature = choose(self.group.name, "Use it as a feature", role="feature")
-        return [
-            Note.of("rows_grouped", template, columns=[self.group.name], remedies=[ROW_BY_ROW, as_feature])
-        ]
+        remedies = [ROW_BY_ROW, choose(self.group.name, Message("Use it as a feature"), role="feature")]
+        return [Note.of("rows_grouped", template, columns=[self.group.name], remedies=remedies)]
 
 
-ROW_BY_ROW = Remedy("Split row by row", lambda recipe: recipe.with_group(None), "--no-group")
+ROW_BY_ROW = Remedy(Message("Split row by row"), lambda recipe: recipe.with_group(None), "--no-group")
 _id_counts: WeakKeyDictionary[Untouched, int] = WeakKeyDictionary()
 
 
@@ -143,10 +143,8 @@ def repeated_ids(opened: Stage) -> list[StageColumn]:
     """Return the IDs that repeat. The one with most values is first: it is the person, and not their shop."""
     columns = [column for column in opened.columns.values() if column.role != "target"]
     for column in columns:
-        if column.untouched not in _id_counts:
-            _id_counts[column.untouched] = count_repeated_ids(
-                column.name, column.kind, column.untouched.values
-            )
+        if (cells := column.untouched) not in _id_counts:
+            _id_counts[cells] = count_repeated_ids(column.name, column.kind, cells.values)
     found = [column for column in columns if _id_counts[column.untouched]]
     return sorted(found, key=lambda column: -_id_counts[column.untouched])
 
@@ -156,20 +154,18 @@ def _guesses_groups(recipe: RecipeSpec) -> bool:
     return recipe.guess_group and not (recipe.group or recipe.order_by or recipe.in_order)
 
 
-def _times(order: StageColumn, stage: Stage) -> Ints:
+def _time_ranks(order: StageColumn, stage: Stage) -> Ints:
     if order.role == "target":
-        raise Refusal(
-            f"{in_quotes(order.name)} is the target, so it cannot give the order too. Choose a date column."
-        )
+        template = Message("{name!q} is the target, so it cannot give the order too. Choose a date column.")
+        raise Refusal.of("order_is_target", template, name=order.name)
     cells = order.untouched.values.take(stage.real.ids)
     if arrow.is_text(cells) or (order.kind == "date" and arrow.is_numeric(cells)):
         if order.kind != "date" and not holds_dates(cells):
-            raise Refusal(
-                f"Column {in_quotes(order.name)} holds neither dates nor numbers, "
-                "so it gives no order in time. "
-                "Choose another column, or the file's order.",
-                flag="--in-order",
+            template = Message(
+                "Column {name!q} holds neither dates nor numbers, so it gives no order in time. "
+                "Choose another column, or the file's order."
             )
+            raise Refusal.of("order_not_dates", template, flag="--in-order", name=order.name)
         cells = order.untouched.dates.in_one_zone(cells, order.name)
     if pa.types.is_timestamp(cells.type):
         days = cells.cast(pa.date32(), safe=False)

@@ -1,1 +1,1 @@
-"""The table between two steps: its columns, its rows, and where each row came from."""
+"""This package defines a stage: the table between two steps, with the origin of each of its rows."""

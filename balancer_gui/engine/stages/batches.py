@@ -1,4 +1,4 @@
-"""A stage's rows as a preparer is given them."""
+"""Presents a stage's columns to a preparer plugin, as the `Column` objects of the plugin API."""
 
 from collections.abc import Sequence
 from functools import cached_property
@@ -12,8 +12,7 @@ from ...numerics import arrow
 from ...numerics.arrays import NONE, Floats
 from ...numerics.levels import Levels
 from .block import Block
-from .cell_values import cells_of, nullable
-from .numeric_features import as_floats
+from .cell_values import as_floats, cells_of, nullable
 from .stage import Stage
 
 
@@ -25,19 +24,16 @@ def column_in(stage: Stage, block: Block, name: str, seen_as: tuple[Kind, Role] 
     def cells() -> pa.Array:
         chunks = cells_of(stage, block, name)
         values = chunks.chunk(0) if chunks.num_chunks == 1 else chunks.combine_chunks()
-        if kind in NUMERIC and not arrow.is_numeric(values):
-            return nullable(as_floats(column, values))
-        return values
+        must_convert = kind in NUMERIC and not arrow.is_numeric(values)
+        return nullable(as_floats(column, values)) if must_convert else values
 
     def dates() -> pa.Array:
         # Removed rows are only shown, and may have been removed for holding no date.
         return column.untouched.dates.of(cells(), name, strict=block is not stage.removed)
 
     def unrepaired() -> Floats:
-        is_real = block.ids < stage.source_rows
-        return arrow.floats_as_shown(
-            arrow.picked(column.untouched.values, np.where(is_real, block.ids, NONE))
-        )
+        real_ids = np.where(block.ids < stage.source_rows, block.ids, NONE)
+        return arrow.floats_as_shown(arrow.picked(column.untouched.values, real_ids))
 
     is_text = arrow.is_text(column.untouched.values) and not column.rescaled
     is_single = column.untouched.values.type == pa.float32() and not column.rescaled
@@ -61,10 +57,11 @@ def column_in(stage: Stage, block: Block, name: str, seen_as: tuple[Kind, Role] 
 
 
 class ColumnsIn(Sequence[Column]):
-    """All of a stage's columns. Many steps never look, so they are made only when asked for."""
+    """This lists all of a stage's columns. Many steps never look, so they are made only on demand."""
 
     def __init__(self, stage: Stage, block: Block) -> None:
-        self._stage, self._block = stage, block
+        self._stage = stage
+        self._block = block
 
     def __len__(self) -> int:
         return len(self._stage.columns)

@@ -1,4 +1,4 @@
-"""Some rows, as the arrays that methods work on."""
+"""Defines `Block`, which holds some rows of a stage as the NumPy arrays that methods work on."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -17,21 +17,19 @@ from ...numerics.arrays import (
     join_rows,
     stacked,
 )
+from ...numerics.equal_rows import first_equal
 from ...numerics.parallel import in_parallel
 
 
 @dataclass(frozen=True, eq=False)
 class Block:
-    """Each column is an array of its own, so that a step shares all those that it leaves alone."""
+    """Each feature is an array of its own, so that a step shares all those that it leaves alone."""
 
     ids: Ints
-    """A real row's id is its position in the source. New rows count on from there.
-    In a stage's blocks, the ids are in rising order.
-    """
+    """A real row's id is its position in the source. Synthetic rows count on. In a stage, ids ascend."""
     numbers: Mapping[str, Floats]
-    """The numeric features."""
     categories: Mapping[str, Ints]
-    """The category features, as codes into their columns' levels."""
+    """These are codes into their columns' levels."""
     labels: Ints
 
     def __len__(self) -> int:
@@ -42,7 +40,7 @@ class Block:
         return stacked(columns, len(self), np.float64)
 
     def number_runs(self, names: Sequence[str]) -> list[Floats]:
-        """As `column_runs` gives them, with no copy of a long column."""
+        """Return the columns as `column_runs` gives them, with no copy of a long column."""
         if is_short_and_wide(len(self), len(names)):
             return column_runs(self.number_matrix(names))
         return [self.numbers[name][None] for name in names]
@@ -50,16 +48,20 @@ class Block:
     def category_matrix(self) -> Ints:
         return stacked(list(self.categories.values()), len(self), np.int32)
 
+    def first_equal_rows(self) -> Ints:
+        """For each row, return the position of the first row with the same features and class."""
+        return first_equal(self.number_matrix(), np.column_stack([self.category_matrix(), self.labels]))
+
     def take(self, positions: Ints) -> "Block":
-        numbers = _taken(self.numbers, positions, np.float64)
-        categories = _taken(self.categories, positions, np.int32)
+        numbers = _take_columns(self.numbers, positions, np.float64)
+        categories = _take_columns(self.categories, positions, np.int32)
         return Block(self.ids[positions], numbers, categories, self.labels[positions])
 
     def where(self, keep: Flags) -> "Block":
         return self if keep.all() else self.take(np.flatnonzero(keep))
 
     def with_columns(self, names: Sequence[str]) -> "Block":
-        """Only these of the features."""
+        """Keep only these of the features."""
         numbers = {name: self.numbers[name] for name in names if name in self.numbers}
         categories = {name: self.categories[name] for name in names if name in self.categories}
         return Block(self.ids, numbers, categories, self.labels)
@@ -75,8 +77,8 @@ class Block:
         ids = join_rows([block.ids for block in filled])
         return cls(
             ids,
-            _joined([block.numbers for block in filled], len(ids), np.float64),
-            _joined([block.categories for block in filled], len(ids), np.int32),
+            _join_columns([block.numbers for block in filled], len(ids), np.float64),
+            _join_columns([block.categories for block in filled], len(ids), np.int32),
             join_rows([block.labels for block in filled]),
         )
 
@@ -84,11 +86,11 @@ class Block:
         return code_counts(self.labels, classes)
 
 
-def _taken(columns: Mapping[str, NDArray[Any]], positions: Ints, dtype: type[Any]) -> dict[str, Any]:
+def _take_columns(columns: Mapping[str, NDArray[Any]], positions: Ints, dtype: type[Any]) -> dict[str, Any]:
     if len(positions) and is_short_and_wide(rows := len(next(iter(columns.values()), ())), len(columns)):
         matrix = stacked(list(columns.values()), rows, dtype).T.take(positions, axis=1, mode="clip")
         return dict(zip(columns, matrix, strict=True))
-    taken = _end_to_end(columns, len(positions), dtype)
+    taken = _empty_columns(columns, len(positions), dtype)
 
     def fill(name: str) -> None:
         # In its default mode, numpy writes to a buffer first.
@@ -99,16 +101,16 @@ def _taken(columns: Mapping[str, NDArray[Any]], positions: Ints, dtype: type[Any
     return taken
 
 
-def _joined(parts: Sequence[Mapping[str, NDArray[Any]]], rows: int, dtype: type[Any]) -> dict[str, Any]:
+def _join_columns(parts: Sequence[Mapping[str, NDArray[Any]]], rows: int, dtype: type[Any]) -> dict[str, Any]:
     if is_short_and_wide(rows, len(parts[0])):
         matrices = [np.array([part[name] for name in parts[0]], dtype) for part in parts]
         return dict(zip(parts[0], np.hstack(matrices), strict=True))
-    joined = _end_to_end(parts[0], rows, dtype)
+    joined = _empty_columns(parts[0], rows, dtype)
     for name, column in joined.items():
         np.concatenate([part[name] for part in parts], out=column)
     return joined
 
 
-def _end_to_end(names: Mapping[str, object], rows: int, dtype: type[Any]) -> dict[str, NDArray[Any]]:
-    """Columns that make a matrix without being copied."""
+def _empty_columns(names: Mapping[str, object], rows: int, dtype: type[Any]) -> dict[str, NDArray[Any]]:
+    """Allocate columns that lie end to end, so that they form a matrix without being copied."""
     return dict(zip(names, np.empty((len(names), rows), dtype), strict=True))

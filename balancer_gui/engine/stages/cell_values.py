@@ -1,28 +1,35 @@
-"""Turning a stage's arrays back into cells, as an export writes them."""
+"""Converts between a stage's numeric arrays and the typed cells that an export writes or a step reads."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
+from dataclasses import replace
+from itertools import compress
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from ...batches.batch import NUMERIC
+from ...messages import Message, Refusal
 from ...numerics import arrow
-from ...numerics.arrays import Floats, Ints
+from ...numerics.arrays import Floats
+from ...numerics.cell_text import as_text
+from ...numerics.statistics import present
+from ...tables.columns.numbers import parse_numbers
 from .block import Block
 from .lineage import Lineage
 from .schema import StageColumn, Untouched
-from .stage import Stage
+from .stage import Part, Stage
 
 _WIDE_DECIMAL = pa.decimal128(38, 9)
 
 
 def column_of(stage: Stage, blocks: Sequence[Block], name: str) -> pa.ChunkedArray:
-    """The blocks' cells, one after the other. Each block holds only real rows or only new ones."""
+    """Return the blocks' cells in turn. Each block holds only real rows or only synthetic ones."""
     return joined([cells_in(stage, block, name) for block in blocks])
 
 
 def cells_of(stage: Stage, rows: Block, name: str) -> pa.ChunkedArray:
-    """One column of a block that may mix real and new rows."""
+    """Return one column of a block that may mix real and synthetic rows."""
     is_new = rows.ids >= stage.source_rows
     if is_new.all() or not is_new.any():
         return column_of(stage, [rows], name)
@@ -36,9 +43,11 @@ def cells_in(stage: Stage, block: Block, name: str) -> pa.Array:
     if column.rescaled:
         return nullable(block.numbers[name])
     if len(block) and block.ids[0] >= stage.source_rows:
-        return _new_cells(column, block, stage.lineage)
-    cells = untouched_cells(column.untouched, block.ids)
-    return _repaired(cells, block.numbers[name]) if column.edits else cells
+        return _synthetic_cells(column, block, stage.lineage)
+    cells = column.untouched.values
+    if len(block) != len(cells) or not (block.ids[1:] > block.ids[:-1]).all():
+        cells = cells.take(block.ids)
+    return _with_changes(cells, block.numbers[name]) if column.edits else cells
 
 
 def text_columns(stage: Stage) -> list[str]:
@@ -50,14 +59,9 @@ def text_columns(stage: Stage) -> list[str]:
     ]
 
 
-def untouched_cells(untouched: Untouched, ids: Ints) -> pa.Array:
-    is_all = len(ids) == len(untouched.values) and bool((ids[1:] > ids[:-1]).all())
-    return untouched.values if is_all else untouched.values.take(ids)
-
-
 def nullable(numbers: Floats) -> pa.Array:
-    gaps = np.isnan(numbers)
-    return pa.array(numbers, mask=gaps if np.count_nonzero(gaps) else None)
+    is_missing = np.isnan(numbers)
+    return pa.array(numbers, mask=is_missing if np.count_nonzero(is_missing) else None)
 
 
 def joined(parts: list[pa.Array]) -> pa.ChunkedArray:
@@ -65,34 +69,33 @@ def joined(parts: list[pa.Array]) -> pa.ChunkedArray:
 
 
 def in_type_of(untouched: Untouched, numbers: Floats) -> pa.Array:
-    """New rows' numbers in the column's own type, where that holds them."""
+    """Return synthetic rows' numbers in the column's own type, if that can hold them."""
     kind = untouched.values.type
     if not arrow.is_numeric(untouched.values) or (pa.types.is_integer(kind) and untouched.kind == "number"):
         return nullable(numbers)
     return _cast_if_fitting(numbers, kind)
 
 
-def _new_cells(column: StageColumn, block: Block, lineage: Lineage) -> pa.Array:
+def _synthetic_cells(column: StageColumn, block: Block, lineage: Lineage) -> pa.Array:
     if column.name in block.numbers:
         return in_type_of(column.untouched, block.numbers[column.name])
     if column.name in block.categories:
         return arrow.picked(column.levels.values, block.categories[column.name])
     if column.role == "target":
         return arrow.picked(column.levels.values, block.labels)
+    cells = column.untouched.values
     if column.untouched.codebook.metadata.is_weight:
-        weights = arrow.picked(column.untouched.values, lineage.ancestors(block.ids))
+        weights = arrow.picked(cells, lineage.ancestors(block.ids))
         return weights.fill_null(1) if arrow.is_numeric(weights) else weights
     if lineage.has_whole_copies:
-        return arrow.picked(
-            column.untouched.values, lineage.originals(block.ids, len(column.untouched.values))
-        )
-    if block.ids.min() >= len(column.untouched.values):
-        return pa.nulls(len(block), column.untouched.values.type)
-    return arrow.picked(column.untouched.values, column.untouched.positions(block.ids))
+        return arrow.picked(cells, lineage.originals(block.ids, len(cells)))
+    if block.ids.min() >= len(cells):
+        return pa.nulls(len(block), cells.type)
+    return arrow.picked(cells, column.untouched.positions(block.ids))
 
 
-def _repaired(cells: pa.Array, numbers: Floats) -> pa.Array:
-    """A cell that no step changed stays as it came in, with every digit."""
+def _with_changes(cells: pa.Array, numbers: Floats) -> pa.Array:
+    """Put in the changed numbers. A cell that no step changed stays as it came in, with every digit."""
     before = arrow.floats(cells)
     changed = (before != numbers) & ~(np.isnan(before) & np.isnan(numbers))
     if not changed.any():
@@ -110,15 +113,69 @@ def _cast_if_fitting(numbers: Floats, kind: pa.DataType) -> pa.Array:
 
 
 def _in_one_type(parts: list[pa.Array]) -> list[pa.Array]:
-    """Whole numbers give way to floats, or to decimals where floats would lose their digits."""
+    """Turn whole numbers into floats, or into decimals where floats would lose their digits."""
     if all(part.type == parts[0].type for part in parts[1:]):
         return parts
     floats = [arrow.floats(part) for part in parts]
-    exact = [
-        numbers for part, numbers in zip(parts, floats, strict=True) if not pa.types.is_floating(part.type)
-    ]
-    if any((np.abs(numbers) > 2**53).any() for numbers in exact) and not any(
-        (np.abs(numbers) >= 1e29).any() for numbers in floats
-    ):
+    is_exact = [not pa.types.is_floating(part.type) for part in parts]
+    loses_digits = any((np.abs(numbers) > 2**53).any() for numbers in compress(floats, is_exact))
+    if loses_digits and not any((np.abs(numbers) >= 1e29).any() for numbers in floats):
         return [part.cast(_WIDE_DECIMAL, safe=False) for part in parts]
     return [nullable(numbers) for numbers in floats]
+
+
+def with_numeric_features(stage: Stage, names: Collection[str]) -> Stage:
+    """Make flags and carried columns into numeric features, for a step that changes their numbers."""
+    columns = [stage.columns[name] for name in names if name not in stage.real.numbers]
+    if not columns:
+        return stage
+    coded = [column for column in columns if column.name in stage.real.categories]
+    by_level = {column.name: as_floats(column, column.levels.values) for column in coded}
+    others = [column for column in columns if column.name not in by_level]
+    by_id = {column.name: as_floats(column, column.untouched.values) for column in others}
+
+    def numbers_in(block: Block, column: StageColumn) -> Floats:
+        if column.name in by_level:
+            return np.append(by_level[column.name], np.nan)[block.categories[column.name]]
+        known = by_id[column.name]
+        if not len(block) or (len(block) == len(known) and block.ids[-1] == len(known) - 1):
+            return known[: len(block)]
+        return np.append(known, np.nan)[column.untouched.positions(block.ids)]
+
+    def with_numbers(_part: Part, block: Block) -> Block:
+        numbers = {**block.numbers, **{column.name: numbers_in(block, column) for column in columns}}
+        categories = {name: codes for name, codes in block.categories.items() if name not in by_level}
+        return replace(block, numbers=numbers, categories=categories)
+
+    values = by_level | by_id
+    changed = {column.name: _as_feature(column, values[column.name]) for column in columns}
+    return replace(stage.with_blocks(with_numbers), columns={**stage.columns, **changed})
+
+
+def as_floats(column: StageColumn, values: pa.Array) -> Floats:
+    """Return some of a column's values as numbers, whatever its kind."""
+    if arrow.is_numeric(values) or pa.types.is_boolean(values.type):
+        return arrow.floats(values)
+    cells = as_text(values)
+    flags = pc.index_in(pc.utf8_lower(cells), pa.array(["false", "true"], arrow.TEXT))
+    if flags.null_count == cells.null_count:
+        return arrow.floats(flags)
+    numbers = parse_numbers(cells, column.untouched.decimal)
+    if len(numbers.strays) or numbers.unsettled:
+        template = Message(
+            "Column {name!q} holds text such as {example!q}, where numbers are needed. "
+            "Leave it out of the step, or make its kind 'number', which treats such cells as missing."
+            if numbers.count
+            else "Column {name!q} holds text such as {example!q}, where numbers are needed. "
+            "Leave it out of the step."
+        )
+        example = numbers.unsettled or cells[numbers.strays[0]].as_py()
+        raise Refusal.of("text_where_numbers_needed", template, name=column.name, example=example)
+    return arrow.floats(numbers.values)
+
+
+def _as_feature(column: StageColumn, values: Floats) -> StageColumn:
+    kind = column.kind
+    if kind not in NUMERIC:
+        kind = "number" if (present(values) % 1).any() else "integer"
+    return replace(column, kind=kind, role="feature", rescaled=not arrow.is_numeric(column.untouched.values))

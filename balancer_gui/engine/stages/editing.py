@@ -1,4 +1,4 @@
-"""Carrying out a preparer's edit of the columns."""
+"""Carries out a preparer's `Edit` on a stage: it adds, replaces, renames and drops columns."""
 
 from collections import Counter, defaultdict
 from collections.abc import Hashable, Mapping
@@ -10,23 +10,19 @@ import pyarrow as pa
 from ...api.array_checks import MalformedResult
 from ...api.preparing.edit import Edit, NewColumn, layout_of
 from ...batches.batch import NUMERIC
-from ...messages import Refusal, in_quotes, quoted
+from ...messages import Message, Refusal
 from ...numerics import arrow
 from ...numerics.arrays import NONE, Ints
 from ...numerics.levels import Levels
 from ...tables import limits
-from ...tables.columns.codebook import NO_CODEBOOK, Codebook
+from ...tables.columns.codebook import NO_CODEBOOK
 from .block import Block
-from .numeric_features import with_numeric_features
+from .cell_values import with_numeric_features
 from .schema import Classes, StageColumn, Untouched
 from .stage import Part, Stage
 
 
-class ClassesFixed(Refusal):
-    """The step stands too late to change the classes."""
-
-
-def edited(stage: Stage, edits: Mapping[Part, Edit], by: str, made_from: Hashable) -> Stage:
+def apply_edits(stage: Stage, edits: Mapping[Part, Edit], by: str, made_from: Hashable) -> Stage:
     """`edits` has the real block's edit, and that of every other block that has rows."""
     edit = edits["real"]
     if any(layout_of(other) != layout_of(edit) for other in edits.values()):
@@ -35,20 +31,24 @@ def edited(stage: Stage, edits: Mapping[Part, Edit], by: str, made_from: Hashabl
     values = {
         new.name: {part: edits[part].add[at].values for part in edits} for at, new in enumerate(edit.add)
     }
-    places = _places(stage, list(edits))
+    places = _positions_by_id(stage, list(edits))
     made = [
         stage.columns[new.name].edited(by, keeps_units=True)
         if new.keeps_units
-        else _made(stage, new, _untouched(new, list(values[new.name].values()), places), (by, made_from))
+        else _new_column(
+            stage, new, _new_cells(new, list(values[new.name].values()), places), (by, made_from)
+        )
         for new in edit.add
     ]
-    columns, kept = _arranged(stage, edit, made)
-    after = stage.with_blocks(lambda part, block: _block(block, part, columns, kept, values, stage.target))
+    columns, kept = _arrange_columns(stage, edit, made)
+    after = stage.with_blocks(
+        lambda part, block: _edited_block(block, part, columns, kept, values, stage.target)
+    )
     return _with_target(replace(after, columns=columns), stage)
 
 
-def _places(stage: Stage, parts: list[Part]) -> Ints | None:
-    """For each id, where its row is when the blocks are laid end to end. None if that is the id itself."""
+def _positions_by_id(stage: Stage, parts: list[Part]) -> Ints | None:
+    """Return each id's position when the blocks are laid end to end, or None if that is the id itself."""
     if parts == ["real"] and len(stage.real) == stage.lineage.next_id:
         return None
     ids = np.concatenate([stage.block(part).ids for part in parts])
@@ -57,7 +57,7 @@ def _places(stage: Stage, parts: list[Part]) -> Ints | None:
     return places
 
 
-def _untouched(new: NewColumn, parts: list[pa.Array], places: Ints | None) -> Untouched:
+def _new_cells(new: NewColumn, parts: list[pa.Array], places: Ints | None) -> Untouched:
     assert new.kind is not None
     if all(pa.types.is_dictionary(part.type) for part in parts):
         levels = Levels.of_coded(parts)
@@ -77,9 +77,10 @@ def _untouched(new: NewColumn, parts: list[pa.Array], places: Ints | None) -> Un
     return Untouched(values, new.kind)
 
 
-def _made(stage: Stage, new: NewColumn, untouched: Untouched, units: Hashable) -> StageColumn:
+def _new_column(stage: Stage, new: NewColumn, untouched: Untouched, units: Hashable) -> StageColumn:
     old = stage.columns.get(new.name) if new.instead_of == new.name else None
-    kind, role = untouched.kind, new.role or "feature"
+    kind = untouched.kind
+    role = new.role or "feature"
     if old is not None and new.role is None:
         if old.kind == "text" and arrow.is_text(untouched.values):
             kind = "text"  # Tidied IDs and comments are no more a category than they were.
@@ -90,68 +91,62 @@ def _made(stage: Stage, new: NewColumn, untouched: Untouched, units: Hashable) -
     encodes = old.encodes if old is not None and kind == old.kind else None
     if new.encodes:
         encodes = new.instead_of
-    if old is not None and old.untouched.codebook is not NO_CODEBOOK:
-        untouched = replace(untouched, codebook=_inherited(old, untouched))
-    elif (source := stage.columns.get(new.instead_of or "")) and source.untouched.codebook.metadata.hidden:
-        untouched = replace(untouched, codebook=NO_CODEBOOK.but(hidden=True))
-    return StageColumn(
-        new.name,
-        "category" if role == "target" else kind,
-        role,
-        untouched,
-        (new.name, units),
-        encodes=encodes,
-    )
+    untouched = _with_codebook(untouched, old, stage.columns.get(new.instead_of or ""))
+    kind = "category" if role == "target" else kind
+    return StageColumn(new.name, kind, role, untouched, (new.name, units), encodes=encodes)
 
 
-def _inherited(old: StageColumn, new: Untouched) -> Codebook:
-    """Labels that are changed in place keep their codes and order. Other values may have a new meaning."""
-    book = old.untouched.codebook
-    if not (
-        old.kind == new.kind == "category"
-        and arrow.is_text(old.untouched.values)
-        and arrow.is_text(new.values)
-    ):
-        return book.only_label()
+def _with_codebook(new: Untouched, old: StageColumn | None, source: StageColumn | None) -> Untouched:
+    """Keep the codes and order of labels that are changed in place. Other values may have a new meaning."""
+    if old is None or (codebook := old.untouched.codebook) is NO_CODEBOOK:
+        is_hidden = source and source.untouched.codebook.metadata.hidden
+        return replace(new, codebook=NO_CODEBOOK.but(hidden=True)) if is_hidden else new
+    are_text = arrow.is_text(old.untouched.values) and arrow.is_text(new.values)
+    if not (are_text and old.kind == new.kind == "category"):
+        return replace(new, codebook=codebook.only_label())
     gone = set(old.levels.names) - set(new.levels.names)
-    return book.but(categories=tuple(label for label in book.metadata.categories if label not in gone))
+    categories = tuple(label for label in codebook.metadata.categories if label not in gone)
+    return replace(new, codebook=codebook.but(categories=categories))
 
 
-def _arranged(
+def _arrange_columns(
     stage: Stage, edit: Edit, made: list[StageColumn]
 ) -> tuple[dict[str, StageColumn], dict[str, str]]:
-    """The columns in their order, and the old name and the new of each that stays."""
-    standing_in: dict[str | None, list[StageColumn]] = defaultdict(list)
+    """Return the columns in their order, and a map from the old to the new name of each that stays."""
+    replacements: dict[str | None, list[StageColumn]] = defaultdict(list)
     for new, column in zip(edit.add, made, strict=True):
         place = new.name if new.keeps_units else new.instead_of
-        standing_in[place if place in stage.columns else None].append(column)
-    has_new_target, dropped = any(column.role == "target" for column in made), set(edit.drop)
-    order, kept = [], {}
+        replacements[place if place in stage.columns else None].append(column)
+    has_new_target = any(column.role == "target" for column in made)
+    dropped = set(edit.drop)
+    order = []
+    kept = {}
     for name, column in stage.columns.items():
-        if name in standing_in:
-            order += standing_in[name]
+        if name in replacements:
+            order += replacements[name]
         elif name not in dropped:
             if has_new_target and column.role == "target":
                 column = replace(column, role="feature")
             kept[name] = edit.rename.get(name, name)
             order.append(column if kept[name] == name else replace(column, name=kept[name]))
-    order += standing_in[None]
+    order += replacements[None]
     if taken := [name for name, count in Counter(column.name for column in order).items() if count > 1]:
-        raise Refusal(
-            f"The name {quoted(taken)} is taken by another column. Rename or drop one of them first."
-        )
+        template = Message("The name {names!q} is taken by another column. Rename or drop one of them first.")
+        raise Refusal.of("name_taken", template, names=taken)
     if not order:
-        raise Refusal("It would leave no column. Keep at least one.")
+        raise Refusal.of("no_columns_left", "It would leave no column. Keep at least one.")
     if len(order) > limits.COLUMNS or len(order) * len(stage) > limits.RESULT_CELLS:
-        raise Refusal(
-            f"It would give {len(order):,} columns of {len(stage):,} rows, "
-            f"over the limit of {limits.COLUMNS:,} "
-            "columns or 500 million cells. Make fewer columns."
+        template = Message(
+            "It would give {columns} columns of {rows} rows, over the limit of {limit} columns or "
+            "500 million cells. Make fewer columns."
+        )
+        raise Refusal.of(
+            "too_many_columns", template, columns=len(order), rows=len(stage), limit=limits.COLUMNS
         )
     return {column.name: column for column in order}, kept
 
 
-def _block(
+def _edited_block(
     block: Block,
     part: Part,
     columns: Mapping[str, StageColumn],
@@ -171,41 +166,40 @@ def _block(
         else:
             codes = column.levels.codes
             categories[name] = codes if len(block) == len(codes) else codes[block.ids]
-    return Block(
-        block.ids,
-        {name: numbers[name] for name in columns if name in numbers},
-        {name: categories[name] for name in columns if name in categories},
-        block.labels,
-    )
+    return Block(block.ids, numbers, categories, block.labels).with_columns(list(columns))
 
 
 def _with_target(after: Stage, before: Stage) -> Stage:
-    old, new = before.target, after.target
+    old = before.target
+    new = after.target
     if new is None and old is not None:
-        raise Refusal(f"{in_quotes(old.name)} is the target, so it cannot go. Choose another target first.")
+        template = Message("{name!q} is the target, so it cannot go. Choose another target first.")
+        raise Refusal.of("target_removed", template, name=old.name)
     if new is None or (old is not None and new.untouched is old.untouched):
         return after
     if not before.classes_fixed:
         return after.with_classes(Classes.of(new))
     assert before.classes is None or old is not None
     if before.classes is None or (codes := _codes_by_class(after, new)) is None:
-        raise ClassesFixed(
+        raise Refusal.of(
+            "classes_fixed",
             "It changes the classes, so it must come before every step that balances or learns from the "
-            "rows. Move it to the top of the list."
+            "rows. Move it to the top of the list.",
         )
-    # New rows get their cells by label, so the levels follow the order of the classes.
+    # Synthetic rows get their cells by label, so the levels follow the order of the classes.
     levels = Levels(arrow.picked(new.levels.values, codes), before.classes.labels)
     target = replace(new, untouched=replace(new.untouched, known_levels=levels))
     names = before.class_names
     if arrow.is_text(levels.values):
-        names = tuple(name or was for name, was in zip(levels.values.to_pylist(), names, strict=True))
-    return replace(
-        after, columns={**after.columns, new.name: target}, classes=Classes(names, before.classes.labels)
-    )
+        names = tuple(
+            name or old_name for name, old_name in zip(levels.values.to_pylist(), names, strict=True)
+        )
+    columns = {**after.columns, new.name: target}
+    return replace(after, columns=columns, classes=Classes(names, before.classes.labels))
 
 
 def _codes_by_class(stage: Stage, target: StageColumn) -> Ints | None:
-    """Each class's code in the new target, or None if that joins or splits any classes."""
+    """Return each class's code in the new target, or None if that joins or splits any classes."""
     blocks = (stage.real, stage.new, stage.test)
     labels = np.concatenate([block.labels for block in blocks])
     codes = np.concatenate([target.levels.codes[block.ids] for block in blocks])

@@ -1,4 +1,4 @@
-"""Where each new row came from, and which step removed a row."""
+"""Records which step and which parents each synthetic row came from, and which step removed a row."""
 
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -6,15 +6,16 @@ from functools import cached_property
 import numpy as np
 
 from ...api.rows import CheckedRows, Rows
+from ...messages import Text
 from ...numerics.arrays import NONE, Flags, Ints
 from .schema import StageColumn
 
 
 @dataclass(frozen=True, eq=False)
-class Birth:
-    """One batch of new rows, whose ids run on from `first_id`."""
+class Addition:
+    """This is one batch of synthetic rows, whose ids run on from `first_id`."""
 
-    step: str
+    step: Text
     first_id: int
     batch: CheckedRows
     given: Rows
@@ -23,13 +24,16 @@ class Birth:
     def __len__(self) -> int:
         return len(self.batch.labels)
 
+    def has(self, ids: Ints) -> Flags:
+        return (ids >= self.first_id) & (ids < self.first_id + len(self))
+
     def parent_ids(self, positions: Ints) -> Ints:
         parents = self.batch.parents[positions]
         return np.where(parents == NONE, NONE, self.given_ids[parents])
 
     @cached_property
     def copies(self) -> Flags:
-        """A copy has one parent and equals it. This is checked, and not taken on the plugin's word."""
+        """Flag the rows that have one parent and equal it. The plugin's word is not taken for this."""
         firsts, seconds = self.batch.parents.T
         copies = (firsts != NONE) & (seconds == NONE)
         if copies.any():
@@ -40,76 +44,76 @@ class Birth:
         return copies
 
     def neighbour_ids(self, row_id: int) -> Ints:
-        """The rows that this row's first parent chose among, if the plugin told."""
-        found, parent = self.batch.neighbours, self.batch.parents[row_id - self.first_id, 0]
-        if found is None:
+        """Return the rows that this row's first parent chose among, if the plugin reported them."""
+        if (found := self.batch.neighbours) is None:
             return np.empty(0, np.intp)
+        parent = self.batch.parents[row_id - self.first_id, 0]
         return self.given_ids[found.nearest[found.of == parent][:1].ravel()]
 
 
 @dataclass(frozen=True, eq=False)
 class Lineage:
     file_rows: Ints
-    """Each real row's number in its file, by id."""
+    """It holds each real row's number in its file, by id."""
     next_id: int
     carried: tuple[StageColumn, ...] = ()
-    """The IDs, dates and text as they were read. They still tell rows apart after a step has dropped them."""
-    births: tuple[Birth, ...] = ()
-    removals: tuple[tuple[str, Ints], ...] = ()
-    """Each removing step's title, with the ids that it removed."""
+    """These are the IDs, dates and text as read. They tell rows apart even after a step drops them."""
+    births: tuple[Addition, ...] = ()
+    removals: tuple[tuple[Text, Ints], ...] = ()
+    """It pairs the title of each removing step with the ids that it removed."""
 
     @property
     def source_rows(self) -> int:
         return len(self.file_rows)
 
-    def with_birth(self, step: str, batch: CheckedRows, given: Rows, given_ids: Ints) -> "Lineage":
-        birth = Birth(step, self.next_id, batch, given, given_ids)
-        return replace(self, next_id=self.next_id + len(birth), births=(*self.births, birth))
+    def with_addition(self, step: Text, batch: CheckedRows, given: Rows, given_ids: Ints) -> "Lineage":
+        addition = Addition(step, self.next_id, batch, given, given_ids)
+        return replace(self, next_id=self.next_id + len(addition), births=(*self.births, addition))
 
-    def with_removal(self, step: str, ids: Ints) -> "Lineage":
+    def with_removal(self, step: Text, ids: Ints) -> "Lineage":
         return replace(self, removals=(*self.removals, (step, ids))) if len(ids) else self
 
-    def birth_of(self, row_id: int) -> Birth | None:
-        return next((birth for birth in self.births if 0 <= row_id - birth.first_id < len(birth)), None)
+    def birth_of(self, row_id: int) -> Addition | None:
+        return next((added for added in self.births if 0 <= row_id - added.first_id < len(added)), None)
 
     def children_of(self, row_id: int) -> Ints:
-        """The new rows that have this one as their first parent."""
+        """Return the synthetic rows that have this one as their first parent."""
         children = [np.empty(0, np.intp)]
-        for birth in self.births:
-            for position in np.flatnonzero(birth.given_ids == row_id):
-                children.append(birth.first_id + np.flatnonzero(birth.batch.parents[:, 0] == position))
+        for addition in self.births:
+            for position in np.flatnonzero(addition.given_ids == row_id):
+                children.append(addition.first_id + np.flatnonzero(addition.batch.parents[:, 0] == position))
         return np.concatenate(children)
 
-    def remover_of(self, row_id: int) -> str | None:
+    def remover_of(self, row_id: int) -> Text | None:
         return next((step for step, ids in self.removals if row_id in ids), None)
 
     def parents(self, ids: Ints) -> Ints:
-        """Two parent ids a row, with -1 for none."""
+        """Return two parent ids for each row, with -1 for none."""
         parents = np.full((len(ids), 2), NONE)
-        for birth, inside in self._by_birth(ids):
-            parents[inside] = birth.parent_ids(ids[inside] - birth.first_id)
+        for addition in self.births:
+            if len(inside := np.flatnonzero(addition.has(ids))):
+                parents[inside] = addition.parent_ids(ids[inside] - addition.first_id)
         return parents
 
     def copies(self, ids: Ints) -> Flags:
         copies = np.zeros(len(ids), bool)
-        for birth, inside in self._by_birth(ids):
-            copies[inside] = birth.copies[ids[inside] - birth.first_id]
+        for addition in self.births:
+            if len(inside := np.flatnonzero(addition.has(ids))):
+                copies[inside] = addition.copies[ids[inside] - addition.first_id]
         return copies
 
     @property
     def has_whole_copies(self) -> bool:
         """With no features, a copy would hold nothing but its class, so it takes the carried cells too."""
-        return any(not (birth.given.number_names or birth.given.category_names) for birth in self.births)
+        return any(not (added.given.number_names or added.given.category_names) for added in self.births)
 
     def originals(self, ids: Ints, before: int) -> Ints:
-        """For each row, itself or the row that it copies, among the ids below `before`. Otherwise -1."""
+        """Return each row's id, or that of the row that it copies, or -1 if neither is below `before`."""
         ids = ids.copy()
-        for birth in reversed(self.births):
-            inside = np.flatnonzero(
-                (ids >= max(birth.first_id, before)) & (ids < birth.first_id + len(birth))
-            )
-            places = ids[inside] - birth.first_id
-            ids[inside] = np.where(birth.copies[places], birth.parent_ids(places)[:, 0], NONE)
+        for addition in reversed(self.births):
+            inside = np.flatnonzero(addition.has(ids) & (ids >= before))
+            places = ids[inside] - addition.first_id
+            ids[inside] = np.where(addition.copies[places], addition.parent_ids(places)[:, 0], NONE)
         return ids
 
     def ancestors(self, ids: Ints) -> Ints:
@@ -118,7 +122,3 @@ class Lineage:
         while (is_new := ids >= self.source_rows).any():
             ids[is_new] = self.parents(ids[is_new])[:, 0]
         return ids
-
-    def _by_birth(self, ids: Ints) -> list[tuple[Birth, Ints]]:
-        spans = [(b, np.flatnonzero((ids >= b.first_id) & (ids < b.first_id + len(b)))) for b in self.births]
-        return [(birth, inside) for birth, inside in spans if len(inside)]

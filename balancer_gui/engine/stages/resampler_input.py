@@ -1,4 +1,4 @@
-"""A stage's rows as a resampler is given them, and the way back for the rows that it makes."""
+"""Converts a stage's rows into the `Rows` that a resampler is given, and its synthetic rows into a block."""
 
 from collections import defaultdict
 from collections.abc import Mapping
@@ -16,11 +16,11 @@ from .schema import StageColumn
 
 @dataclass(frozen=True, eq=False)
 class _Encoding:
-    """The columns that stand for one category. A resampler sees one code for each combination of them."""
+    """These columns stand for one category. A resampler sees one code for each combination of them."""
 
     codes: Ints
     examples: Block
-    """A row for each code."""
+    """It has one row for each code."""
 
     @classmethod
     def of(cls, columns: list[str], block: Block) -> "_Encoding":
@@ -32,27 +32,28 @@ class _Encoding:
 
 
 @dataclass(frozen=True, eq=False)
-class Offer:
+class ResamplerInput:
     rows: Rows
     ids: Ints
     infinite: list[str]
-    """The columns whose infinite values are shown to the resampler as missing."""
+    """The resampler sees the infinite values of these columns as missing."""
     _encodings: tuple[_Encoding, ...]
     """They come last among the categories."""
-    _no_rows: Block
+    _feature_names: list[str]
 
     @classmethod
     def of(
         cls, block: Block, columns: Mapping[str, StageColumn], class_names: tuple[str, ...], capacity: int
-    ) -> "Offer":
+    ) -> "ResamplerInput":
+        features = [*block.numbers, *block.categories]
         encoded = defaultdict(list)
-        for name in (*block.numbers, *block.categories):
+        for name in features:
             if (category := columns[name].encodes) is not None:
                 encoded[category].append(name)
         encodings = tuple(_Encoding.of(names, block) for names in encoded.values())
         number_names = tuple(name for name in block.numbers if columns[name].encodes is None)
         category_names = [name for name in block.categories if columns[name].encodes is None]
-        codes = [*(block.categories[name] for name in category_names), *(one.codes for one in encodings)]
+        codes = [*(block.categories[name] for name in category_names), *(each.codes for each in encodings)]
         numbers, infinite, signs = _without_infinities(block.number_matrix(number_names))
         rows = Rows(
             numbers=numbers,
@@ -64,29 +65,25 @@ class Offer:
             whole=np.array([columns[name].whole for name in number_names], bool),
             capacity=capacity,
             _infinities=signs,
-            _fractional=_fractional([columns[name] for name in number_names], numbers),
+            _fractional=_fractional_ranges([columns[name] for name in number_names], numbers),
         )
-        return cls(rows, block.ids, [number_names[j] for j in infinite], encodings, block.emptied())
+        return cls(rows, block.ids, [number_names[at] for at in infinite], encodings, features)
 
     def block_of(self, batch: CheckedRows, first_id: int) -> Block:
         plain = len(self.rows.category_names) - len(self._encodings)
         numbers = dict(zip(self.rows.number_names, np.asfortranarray(batch.numbers).T, strict=True))
         categories = dict(zip(self.rows.category_names[:plain], batch.categories.T, strict=False))
         for encoding, codes in zip(self._encodings, batch.categories.T[plain:], strict=True):
-            numbers |= {name: np.append(v, np.nan)[codes] for name, v in encoding.examples.numbers.items()}
-            categories |= {
-                name: np.append(v, NONE)[codes] for name, v in encoding.examples.categories.items()
-            }
-        return Block(
-            np.arange(first_id, first_id + len(batch.labels)),
-            {name: numbers[name] for name in self._no_rows.numbers},
-            {name: categories[name] for name in self._no_rows.categories},
-            batch.labels,
-        )
+            for name, values in encoding.examples.numbers.items():
+                numbers[name] = np.append(values, np.nan)[codes]
+            for name, levels in encoding.examples.categories.items():
+                categories[name] = np.append(levels, NONE)[codes]
+        ids = np.arange(first_id, first_id + len(batch.labels))
+        return Block(ids, numbers, categories, batch.labels).with_columns(self._feature_names)
 
 
 def _without_infinities(numbers: Floats) -> tuple[Floats, list[int], Ints | None]:
-    """Also gives the columns that had some, and their signs."""
+    """Return the numbers with infinite values as missing, the columns that had some, and their signs."""
     if all_finite(numbers) or not (beyond := np.isinf(numbers)).any():
         return numbers, [], None
     columns = np.flatnonzero(beyond.any(axis=0))
@@ -94,7 +91,7 @@ def _without_infinities(numbers: Floats) -> tuple[Floats, list[int], Ints | None
     return np.where(beyond, np.nan, numbers), columns.tolist(), signs
 
 
-def _fractional(columns: list[StageColumn], numbers: Floats) -> dict[int, tuple[float, float]]:
+def _fractional_ranges(columns: list[StageColumn], numbers: Floats) -> dict[int, tuple[float, float]]:
     ranges = {}
     for position, column in enumerate(columns):
         if column.whole and column.edits and ((values := present(numbers[:, position])) % 1).any():

@@ -1,4 +1,4 @@
-"""Repeatable samples, for figures that need no more than a part of a large table."""
+"""Draws repeatable samples of rows, for figures that need only a part of a large table."""
 
 import numpy as np
 

@@ -1,4 +1,4 @@
-"""What a stage knows of each of its columns, and of its classes."""
+"""Describes the columns of a stage, with their kinds, roles and original cells, and its classes."""
 
 from collections.abc import Hashable
 from dataclasses import dataclass, replace
@@ -21,9 +21,9 @@ from ...tables.writing.declared_labels import in_order
 
 @dataclass(frozen=True, eq=False)
 class Untouched:
-    """A column's cells by row id, as they were read or as a preparer made them.
+    """This holds a column's cells by row id, as they were read or as a preparer made them.
 
-    It outlasts renaming and normalising, so its identity tells a column from one stage to the next.
+    It survives renaming and normalising, so it identifies a column from one stage to the next.
     """
 
     values: pa.Array
@@ -31,12 +31,12 @@ class Untouched:
     decimal: Mark | None = None
     known_levels: Levels | None = None
     date_order: DayMonthOrder | None = None
-    """For text that came from the source."""
+    """Only text that came from the source has one."""
     codebook: Codebook = NO_CODEBOOK
 
     @cached_property
     def dates(self) -> TextDates:
-        """Only for dates that are held as text or as numbers."""
+        """This is only for dates that are held as text or as numbers."""
         values = self.values
         return TextDates(values, self.date_order or DayMonthOrder(None, None, lambda: [values]))
 
@@ -46,7 +46,7 @@ class Untouched:
 
     @cached_property
     def level_places(self) -> Ints:
-        """Each level's place in the column's own order. Without a declared one, the levels stay sorted."""
+        """Return each level's place in the column's declared order. Without one, the levels stay sorted."""
         if not (declared := self.codebook.metadata.categories):
             return np.arange(len(self.levels))
         return np.argsort(np.argsort(in_order(declared, self.levels)[1]))
@@ -60,7 +60,7 @@ class Untouched:
         return np.where(ids < len(self.values), ids, NONE)
 
     def codes(self, ids: Ints) -> Ints:
-        """A target that was renamed after balancing has cells for new rows, but no codes."""
+        """A target that was renamed after balancing has cells for synthetic rows, but no codes."""
         return np.append(self.levels.codes, NONE).astype(np.int32).take(ids, mode="clip")
 
 
@@ -73,13 +73,13 @@ class StageColumn:
     role: Role
     untouched: Untouched
     units: Hashable
-    """Equal for two columns whose values can share an axis."""
+    """It is equal for two columns whose values can share an axis."""
     edits: int = 0
-    """How many steps have changed its numbers since `untouched`."""
+    """This many steps have changed its numbers since `untouched`."""
     rescaled: bool = False
-    """Its numbers are in other units than its untouched cells, and so no longer go back into them."""
+    """Its numbers are in other units than `untouched`, so they cannot go back into those cells."""
     encodes: str | None = None
-    """The category that it stands for, alone or with other columns."""
+    """This is the category that it stands for, alone or with other columns."""
 
     @property
     def whole(self) -> bool:
@@ -95,7 +95,7 @@ class StageColumn:
 
     @property
     def label(self) -> str:
-        """Its variable label, if its file gave one that says more than the name."""
+        """Return its variable label, if its file gave one that says more than the name."""
         label = " ".join(self.untouched.codebook.metadata.label.split())
         return "" if label == self.name else label
 
@@ -117,7 +117,7 @@ class StageColumn:
 class Classes:
     names: tuple[str, ...]
     labels: Ints
-    """Each source row's class, whether or not the row is still in the table."""
+    """It holds each source row's class, whether or not the row is still in the table."""
 
     @classmethod
     def of(cls, target: StageColumn) -> "Classes":

@@ -1,7 +1,7 @@
-"""The table between two steps: its own columns, and its rows as arrays.
+"""Defines `Stage`, the table between two steps, and builds the first stage from a table that was read.
 
-Real and new rows are kept in separate blocks. Steps then learn from the real block as it is,
-resamplers leave it untouched, and nothing is joined until an export or a second resampler needs it.
+Real and synthetic rows are kept in separate blocks. Steps then learn from the real block as it is, resamplers
+leave it alone, and nothing is joined until an export or a second resampler needs it.
 """
 
 from collections.abc import Callable, Mapping
@@ -11,13 +11,17 @@ from typing import Literal, TypeAlias
 
 import numpy as np
 
-from ...messages import found_by
+from ...batches.batch import NUMERIC
+from ...messages import Text, found_by
+from ...numerics import arrow
 from ...numerics.arrays import NONE, Flags, Ints
 from ...tables import limits
+from ...tables.columns.source_column import SourceColumn
+from ...tables.table import Table
 from .block import Block
 from .lineage import Lineage
-from .resampler_input import Offer
-from .schema import Classes, StageColumn
+from .resampler_input import ResamplerInput
+from .schema import Classes, StageColumn, Untouched
 
 Part: TypeAlias = Literal["real", "new", "test", "removed"]
 PARTS: tuple[Part, ...] = ("real", "new", "test", "removed")
@@ -26,30 +30,30 @@ PARTS: tuple[Part, ...] = ("real", "new", "test", "removed")
 @dataclass(frozen=True, eq=False)
 class Stage:
     columns: Mapping[str, StageColumn]
-    """In the order of an export."""
+    """They are in the order of an export."""
     classes: Classes | None
     real: Block
     new: Block
     test: Block
-    """Held-out rows. Steps are applied to them, and none learns from them."""
+    """Steps are applied to the test set, but none learns from it."""
     removed: Block
-    """Kept, and changed along with the rest, only so that the views can show them."""
+    """Removed rows are kept, and changed along with the rest, only so that the views can show them."""
     lineage: Lineage
     classes_fixed: bool = False
     """The hold-out and the folds have been drawn by class, so no step may change a row's class."""
 
     def __len__(self) -> int:
-        """The rows that an export of this stage would have."""
+        """Return how many rows an export of this stage would have."""
         return len(self.real) + len(self.new)
 
     @property
     def source_rows(self) -> int:
-        """Every real row's id is below this, and no new row's is."""
+        """Every real row's id is below this, and no synthetic row's is."""
         return self.lineage.source_rows
 
     @property
     def column_capacity(self) -> int:
-        """How many columns it may gain."""
+        """Return how many columns it may gain."""
         return min(limits.COLUMNS, limits.RESULT_CELLS // (len(self) or 1)) - len(self.columns)
 
     def title_of(self, name: str) -> str:
@@ -76,11 +80,9 @@ class Stage:
 
     @cached_property
     def weights(self) -> StageColumn | None:
-        """The column that its file declared to hold the rows' weights, unless a step has rescaled it."""
-        columns = (
-            column for column in self.columns.values() if column.role != "target" and not column.rescaled
-        )
-        return next((column for column in columns if column.untouched.codebook.metadata.is_weight), None)
+        """Return the column that its file declared as the rows' weights, unless a step has rescaled it."""
+        found = (column for column in self.columns.values() if column.untouched.codebook.metadata.is_weight)
+        return next((column for column in found if column.role != "target" and not column.rescaled), None)
 
     @property
     def class_names(self) -> tuple[str, ...]:
@@ -95,11 +97,11 @@ class Stage:
         return self.real_counts + self.new.class_counts(len(self.class_names))
 
     @cached_property
-    def offer(self) -> Offer:
-        """It is kept, since the neighbour cache goes by the identity of the rows."""
+    def offer(self) -> ResamplerInput:
+        """This is cached, since the neighbour search recognises rows by their identity."""
         block = Block.join([self.real.where(self.real.labels != NONE), self.new])
         capacity = limits.RESULT_CELLS // len(self.columns) - (len(self) - len(block))
-        return Offer.of(block, self.columns, self.class_names, capacity)
+        return ResamplerInput.of(block, self.columns, self.class_names, capacity)
 
     def block(self, part: Part) -> Block:
         return getattr(self, part)
@@ -113,7 +115,7 @@ class Stage:
         return replace(self, real=rows, new=nothing, test=nothing, removed=nothing)
 
     def with_classes(self, classes: Classes) -> "Stage":
-        """Other names for the same classes, or, while there is no new row, other classes."""
+        """Rename the classes or, as long as there is no synthetic row, replace them."""
         if self.classes is not None and self.classes.labels is classes.labels:
             return replace(self, classes=classes)
 
@@ -121,11 +123,10 @@ class Stage:
             is_all = len(block) == len(classes.labels) == self.lineage.next_id
             return replace(block, labels=classes.labels if is_all else classes.labels[block.ids])
 
-        relabelled = self.with_blocks(labelled)
-        return replace(relabelled, classes=classes)
+        return replace(self.with_blocks(labelled), classes=classes)
 
-    def without_rows(self, gone: Flags, step: str) -> "Stage":
-        """`gone` goes by row id."""
+    def without_rows(self, gone: Flags, step: Text) -> "Stage":
+        """Remove the rows that `gone` flags by row id."""
         if not gone.any():
             return self
         kept = (self.real, self.new, self.test)
@@ -135,3 +136,32 @@ class Stage:
         real, new, test = (block.where(~gone[block.ids]) for block in kept)
         lineage = self.lineage.with_removal(step, np.flatnonzero(gone))
         return replace(self, real=real, new=new, test=test, removed=removed, lineage=lineage)
+
+
+def first_stage(table: Table) -> Stage:
+    """Turn the table into the first stage. From here on, nothing reads the table."""
+    columns = {
+        name: StageColumn(name, column.kind, table.roles[name], _source_cells(column, table), units=name)
+        for name, column in table.columns.items()
+    }
+    features = [column for column in columns.values() if column.role == "feature"]
+    numeric = {column.name: column.untouched.values for column in features if column.kind in NUMERIC}
+    classes = None if table.target is None else Classes.of(columns[table.target.name])
+    real = Block(
+        np.arange(len(table)),
+        dict(zip(numeric, arrow.matrix(list(numeric.values()), len(table)).T, strict=True)),
+        {column.name: column.levels.codes for column in features if column.kind == "category"},
+        np.full(len(table), NONE, np.int32) if classes is None else classes.labels,
+    )
+    nothing = real.emptied()
+    carried = tuple(column for column in columns.values() if column.role == "carried")
+    lineage = Lineage(real.ids + 1 if table.file_rows is None else table.file_rows, len(table), carried)
+    return Stage(columns, classes, real, nothing, nothing, nothing, lineage)
+
+
+def _source_cells(column: SourceColumn, table: Table) -> Untouched:
+    """Reuse the levels that the table has already worked out."""
+    has_levels = column.kind == "category" and table.roles[column.name] != "carried"
+    levels = column.levels if has_levels else None
+    order = table.date_orders.get(column.name)
+    return Untouched(column.values, column.kind, column.decimal, levels, order, column.codebook)

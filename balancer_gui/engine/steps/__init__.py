@@ -1,1 +1,1 @@
-"""The fit-and-apply contract, the kinds of step that meet it, and running a list of steps."""
+"""This package gives resamplers, normalisers and preparers one interface, for fitting and applying."""

@@ -1,9 +1,9 @@
-"""The one contract that every step meets inside the engine.
+"""Defines `Adapter`, the interface through which the engine fits and applies every kind of step.
 
     fit(training rows) -> Fitted      plain data, and what a recipe file stores
     apply(Fitted, any rows) -> rows   row by row, so that any batch gives the same answer
 
-The preview, held-out rows, folds, `apply`, the inverse and the original columns all go through it.
+The preview, the test set, the folds, `apply`, the inverse and the original columns all go through it.
 """
 
 from abc import ABC, abstractmethod
@@ -27,12 +27,12 @@ MethodT = TypeVar("MethodT", bound=Method)
 
 
 class Reach(Enum):
-    """Which rows a step is applied to."""
+    """This says which rows a step is applied to."""
 
     EVERY_ROW = auto()
-    """It changes values or columns: in training rows, in held-out rows and in other files."""
+    """It changes values or columns in the training rows, in the test set and in other files."""
     STUDY = auto()
-    """It says which rows belong to the study. Of another file it removes none."""
+    """It says which rows belong to the study. It removes no row of another file."""
     TRAINING = auto()
     """It adds or removes training rows, and is never applied to any others."""
 
@@ -40,14 +40,14 @@ class Reach(Enum):
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Fitted:
     columns: tuple[str, ...] = ()
-    """Those that were picked for the step, or else its default ones."""
+    """These were picked for the step, or else are its default columns."""
     state: State = field(default_factory=State)
     ranges: Mapping[str, tuple[float, float] | None] = field(default_factory=dict)
-    """For each column whose numbers the step maps: the least and greatest that it learned from, if any."""
+    """For each column whose numbers the step maps, it has the least and greatest training value, if any."""
     inputs: Mapping[str, tuple[Kind, Role]] = field(default_factory=dict)
-    """Each column that the step reads as cells, as it saw it."""
+    """It has the kind and role of each column that the step reads as cells, as the step saw them."""
     asked: Ints | None = None
-    """The class sizes that the step asked for."""
+    """These are the class sizes that the step asked for."""
 
     @property
     def reads(self) -> tuple[str, ...]:
@@ -55,16 +55,16 @@ class Fitted:
 
 
 class Adapter(ABC, Generic[MethodT]):
-    """One kind of plugin method, with its options set, as a step."""
+    """An adapter makes a step of one plugin method whose options are set."""
 
     reach = Reach.EVERY_ROW
     learns = True
-    """Steps that do not, at the head of the list, run before the hold-out and the folds."""
+    """Leading steps that learn nothing run before the hold-out and the folds."""
     picks_columns = True
     default_columns_title = ""
-    """What it takes when none are picked, if any."""
+    """This English template names the columns that it takes when none are picked, if it takes any."""
     draws = False
-    """Whether the seed is among the options that the analyst is shown."""
+    """If it is set, the seed is among the options that the analyst is shown."""
     is_slow = False
     balances = False
     normalises = False
@@ -72,6 +72,7 @@ class Adapter(ABC, Generic[MethodT]):
 
     def __init__(self, method: MethodT) -> None:
         self.method = method
+        self.title = Message(method.title)
 
     @abstractmethod
     def fit(self, stage: Stage, picked: tuple[str, ...] | None, context: Context) -> Fitted: ...
@@ -80,46 +81,46 @@ class Adapter(ABC, Generic[MethodT]):
     def apply(self, fitted: Fitted, stage: Stage, context: Context) -> Stage: ...
 
     def sentence(self, columns: Message, added: int | None, removed: int | None) -> Message:
-        """How the step reads in the list. The numbers of rows are None unless it ran."""
-        return Message(self.method.title)
+        """Describe the step for the list of steps. The numbers of rows are None unless it ran."""
+        return self.title
 
     def inverse(self) -> Literal["none", "rough", "exact"]:
         return "none"
 
     def invert(self, fitted: Fitted, stage: Stage, context: Context) -> Stage:
-        raise Refusal(f"{self.method.title} has no inverse.")
+        raise Refusal.of("no_inverse", "{title} has no inverse.", title=self.title)
 
     def choices(self, stage: Stage) -> list[str]:
-        """The columns that the analyst may pick for it."""
+        """Return the columns that the analyst may pick for it."""
         return []
 
     def rules_out(self, picked: Collection[str]) -> NamedInSteps:
-        """The guesses that picking these columns overrules."""
+        """Return the guesses that picking these columns overrules."""
         return NamedInSteps()
 
     def stored(self, fitted: Fitted) -> StoredFit | None:
-        """What a recipe file keeps. A step that reaches only training rows needs nothing."""
+        """Return what a recipe file keeps. A step that reaches only training rows needs nothing."""
         return None
 
     def restored(self, stored: StoredFit) -> Fitted:
-        """Raises ValueError if it is damaged."""
+        """Rebuild the fit from a recipe file. Raise ValueError if it is damaged."""
         raise ValueError
 
     def optional_columns(self, fitted: Fitted) -> Collection[str]:
-        """Which of the columns that it reads another file may lack."""
+        """Return the columns that it reads but that another file may lack."""
         return ()
 
     def new_names(self, fitted: Fitted) -> Mapping[str, str]:
-        """For each column that it only renames."""
+        """Return the new name of each column that it only renames."""
         return {}
 
     def without(self, fitted: Fitted, absent: Collection[str]) -> Fitted:
-        """For a file that lacks these columns. If it cannot do without them, they stay."""
+        """Adapt the fit to a file that lacks these columns. If it cannot do without them, they stay."""
         return fitted
 
 
 def context_for(part: Part, context: Context) -> Context:
-    """Its notes say which rows they are about. Removed rows are worth none."""
+    """Return a context whose notes say which rows they are about. Notes on removed rows are dropped."""
 
     def warn(text: Text | Note) -> None:
         if part != "removed":
@@ -129,7 +130,7 @@ def context_for(part: Part, context: Context) -> Context:
 
 
 def note_empty_in_new_rows(stage: Stage, names: Collection[str], context: Context) -> None:
-    """For a step that makes features out of columns, of which some may have been carried until now."""
+    """Warn if a step makes features out of carried columns, which are empty in synthetic rows."""
     for name in names:
         column = stage.columns[name]
         empty = np.count_nonzero(stage.new.ids >= len(column.untouched.values))

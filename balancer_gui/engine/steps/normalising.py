@@ -1,9 +1,9 @@
-"""A normaliser as a step."""
+"""Runs a normaliser plugin as a step: it fits on the real training rows, and maps or inverts any rows."""
 
 import math
 from collections.abc import Callable, Collection
 from dataclasses import replace
-from typing import Any, Literal, cast
+from typing import Any, Literal
 
 import numpy as np
 
@@ -12,26 +12,26 @@ from ...api.method import Purpose, checked_state
 from ...api.normalising.column_normaliser import ByColumn, ColumnNormaliser
 from ...api.normalising.normaliser import Normaliser
 from ...api.normalising.value_checks import checked_values
-from ...messages import Message, Note, Refusal, Text, as_note, in_quotes
+from ...messages import Message, Note, Refusal, Text, as_note
 from ...numerics import arrow
 from ...numerics.arrays import Floats, read_only
 from ...numerics.statistics import Span, all_finite, spans_of
 from ...tables.table import NamedInSteps, require_columns
 from ..recipes.recipe_file import StoredFit
 from ..stages.block import Block
-from ..stages.numeric_features import with_numeric_features
+from ..stages.cell_values import with_numeric_features
 from ..stages.stage import Part, Stage
 from .contract import Adapter, Fitted, context_for, note_empty_in_new_rows
 
 _SENTENCES = {
-    Purpose.SCALE: "Scale {columns} with {title}",
-    Purpose.RESHAPE: "Reshape {columns} with {title}",
-    Purpose.REPAIR: "{title} in {columns}",
+    Purpose.SCALE: Message("Scale {columns} with {title}"),
+    Purpose.RESHAPE: Message("Reshape {columns} with {title}"),
+    Purpose.REPAIR: Message("{title} in {columns}"),
 }
 
 
 class NormaliserAdapter(Adapter[Normaliser]):
-    default_columns_title = "All numeric features"
+    default_columns_title = Message("All numeric features").template
     normalises = True
 
     def fit(self, stage: Stage, picked: tuple[str, ...] | None, context: Context) -> Fitted:
@@ -40,7 +40,8 @@ class NormaliserAdapter(Adapter[Normaliser]):
         _note_new_features(stage, columns, context)
         context = replace(context, columns=columns)
         values, spans = _finite_with_spans(rows.number_matrix(columns), context)
-        method, labels = self.method, None if stage.classes is None else read_only(rows.labels)
+        method = self.method
+        labels = None if stage.classes is None else read_only(rows.labels)
         if isinstance(method, ColumnNormaliser) and type(method).fit is ColumnNormaliser.fit:
             learned = method._fit_knowing(spans, read_only(values), labels, context)
         else:
@@ -57,7 +58,9 @@ class NormaliserAdapter(Adapter[Normaliser]):
                 explained.update(as_note(text).columns)
                 context.warn(text)
 
-            method, state, own = self.method, cast(Any, fitted.state), replace(context, warn=warn)
+            method = self.method
+            state: Any = fitted.state
+            own = replace(context, warn=warn)
             if isinstance(method, ColumnNormaliser) and type(method).transform is ColumnNormaliser.transform:
                 result, is_finite = method._transform_checking(values, state, own)
             else:
@@ -67,11 +70,11 @@ class NormaliserAdapter(Adapter[Normaliser]):
                 _note_lost_values(values, result, explained, context)
             return result
 
-        return self._mapped(fitted, stage, transform, context)
+        return self._map_columns(fitted, stage, transform, context)
 
     def sentence(self, columns: Message, added: int | None, removed: int | None) -> Message:
         template = _SENTENCES.get(self.method.purpose, Message("Normalise {columns} with {title}"))
-        return Message(template, columns=columns, title=Message(self.method.title))
+        return Message(template, columns=columns, title=self.title)
 
     def inverse(self) -> Literal["none", "rough", "exact"]:
         if not self.method.has_inverse():
@@ -82,7 +85,7 @@ class NormaliserAdapter(Adapter[Normaliser]):
         def undo(values: Floats, context: Context) -> Floats:
             return checked_values(self.method.inverse(values, fitted.state, context), values, self.method)
 
-        return self._mapped(fitted, stage, undo, context)
+        return self._map_columns(fitted, stage, undo, context)
 
     def choices(self, stage: Stage) -> list[str]:
         return [
@@ -110,41 +113,41 @@ class NormaliserAdapter(Adapter[Normaliser]):
         ranges = {name: span for name, span in fitted.ranges.items() if name not in absent}
         return replace(fitted, columns=tuple(ranges), ranges=ranges)
 
-    def _mapped(
+    def _map_columns(
         self, fitted: Fitted, stage: Stage, rule: Callable[[Floats, Context], Floats], context: Context
     ) -> Stage:
         require_columns(fitted.columns, stage.columns)
-        stage, context = (
-            with_numeric_features(stage, fitted.columns),
-            replace(context, columns=fitted.columns),
-        )
+        stage = with_numeric_features(stage, fitted.columns)
+        context = replace(context, columns=fitted.columns)
 
-        def mapped(part: Part, block: Block) -> Block:
+        def map_block(part: Part, block: Block) -> Block:
             if not len(block) or not fitted.columns:
                 return block
             result = np.asfortranarray(rule(block.number_matrix(fitted.columns), context_for(part, context)))
-            return replace(
-                block, numbers={**block.numbers, **dict(zip(fitted.columns, result.T, strict=True))}
-            )
+            columns = dict(zip(fitted.columns, result.T, strict=True))
+            return replace(block, numbers={**block.numbers, **columns})
 
-        by, keeps_units = repr(self.method), self.method.keeps_units
-        changed = {name: stage.columns[name].edited(by, keeps_units) for name in fitted.columns}
-        return replace(stage.with_blocks(mapped), columns={**stage.columns, **changed})
+        by = repr(self.method)
+        changed = {name: stage.columns[name].edited(by, self.method.keeps_units) for name in fitted.columns}
+        return replace(stage.with_blocks(map_block), columns={**stage.columns, **changed})
 
 
 def _checked_columns(stage: Stage, picked: tuple[str, ...] | None) -> tuple[str, ...]:
     columns = stage.number_names if picked is None else tuple(dict.fromkeys(picked))
     if not columns:
-        remedy = "Choose at least one."
-        if picked is None:
-            remedy = "Make a column a numeric feature, or name it in the step."
-        raise Refusal(f"There is no numeric column to normalise. {remedy}")
+        raise Refusal.of(
+            "no_columns",
+            "There is no numeric column to normalise. "
+            "Make a column a numeric feature, or name it in the step."
+            if picked is None
+            else "There is no numeric column to normalise. Choose at least one.",
+        )
     require_columns(columns, stage.columns)
     if stage.target is not None and stage.target.name in columns:
-        raise Refusal(
-            f"{in_quotes(stage.target.name)} is the target, and classes are not normalised. "
-            "Choose other columns, or another target."
+        template = Message(
+            "{name!q} is the target, and classes are not normalised. Choose other columns, or another target."
         )
+        raise Refusal.of("target_picked", template, name=stage.target.name)
     return columns
 
 
@@ -186,9 +189,8 @@ def _finite_with_spans(values: Floats, context: Context) -> tuple[Floats, list[S
 
 
 def _note_lost_values(given: Floats, result: Floats, explained: Collection[str], context: Context) -> None:
-    for name, lost in zip(
-        context.columns, (np.isfinite(given) & ~np.isfinite(result)).sum(axis=0), strict=True
-    ):
+    counts = (np.isfinite(given) & ~np.isfinite(result)).sum(axis=0)
+    for name, lost in zip(context.columns, counts, strict=True):
         if lost and name not in explained:
             context.note(
                 "values_lost",

@@ -1,4 +1,4 @@
-"""A preparer as a step."""
+"""Runs a preparer plugin as a step, which either edits the table's columns or removes rows."""
 
 from collections.abc import Callable, Collection, Mapping
 from contextlib import suppress
@@ -14,13 +14,13 @@ from ...api.method import State, checked_state
 from ...api.preparing.edit import Edit, checked_edit
 from ...api.preparing.preparer import Preparer
 from ...batches.batch import Batch, Column
-from ...messages import Message, Refusal, in_quotes, quoted
+from ...messages import Message, Refusal
 from ...numerics.arrays import Ints, read_only
 from ...tables.table import NamedInSteps, require_columns
 from ..recipes.recipe_file import StoredFit
 from ..stages.batches import ColumnsIn, column_in
 from ..stages.block import Block
-from ..stages.editing import edited
+from ..stages.editing import apply_edits
 from ..stages.stage import PARTS, Part, Stage
 from .contract import Adapter, Fitted, Reach, context_for, note_empty_in_new_rows
 
@@ -60,7 +60,7 @@ class PreparerAdapter(Adapter[Preparer]):
         if self.method.removes_rows:
             return self._without_rows(stage, edits, context)
         made_from = tuple(stage.columns[name].units for name in fitted.inputs)
-        after = edited(stage, edits, repr(self.method), made_from)
+        after = apply_edits(stage, edits, repr(self.method), made_from)
         if any(after.columns[new.name].role == "feature" for new in edits["real"].add):
             note_empty_in_new_rows(stage, fitted.inputs, context)
         return after
@@ -81,10 +81,14 @@ class PreparerAdapter(Adapter[Preparer]):
     def invert(self, fitted: Fitted, stage: Stage, context: Context) -> Stage:
         inputs = {name: (column.kind, column.role) for name, column in stage.columns.items()}
         edits = self._edits(self.method.inverse, Fitted(state=fitted.state, inputs=inputs), stage, context)
-        return edited(stage, edits, repr(self.method), "inverse")
+        return apply_edits(stage, edits, repr(self.method), "inverse")
 
     def choices(self, stage: Stage) -> list[str]:
-        return [name for name, c in stage.columns.items() if c.role != "target" or self.method.takes_target]
+        return [
+            name
+            for name, column in stage.columns.items()
+            if column.role != "target" or self.method.takes_target
+        ]
 
     def rules_out(self, picked: Collection[str]) -> NamedInSteps:
         """An ID stays one: naming it in a step that drops it must not make it a feature until then."""
@@ -96,9 +100,8 @@ class PreparerAdapter(Adapter[Preparer]):
         return StoredFit.of(fitted.state, columns=fitted.columns, inputs=fitted.inputs)
 
     def restored(self, stored: StoredFit) -> Fitted:
-        if stored.ranges or not set(stored.columns) <= set(stored.inputs):
-            raise ValueError
-        if self.picks_columns and not stored.columns:
+        lacks_columns = self.picks_columns and not stored.columns
+        if lacks_columns or stored.ranges or not set(stored.columns) <= set(stored.inputs):
             raise ValueError
         return Fitted(columns=stored.columns, state=stored.state_as(self.method.learns), inputs=stored.inputs)
 
@@ -109,7 +112,7 @@ class PreparerAdapter(Adapter[Preparer]):
     def new_names(self, fitted: Fitted) -> Mapping[str, str]:
         given = {name: Column(name, *seen, partial(pa.nulls, 0)) for name, seen in fitted.inputs.items()}
         batch = Batch(0, tuple(given[name] for name in fitted.columns), given)
-        with suppress(Exception):  # Its real rows will tell what is wrong.
+        with suppress(Exception):  # Applying it to real rows will report what is wrong.
             return self.method.transform(batch, fitted.state, Context(columns=fitted.columns)).rename
         return {}
 
@@ -123,12 +126,15 @@ class PreparerAdapter(Adapter[Preparer]):
     def _check_columns(self, stage: Stage, picked: tuple[str, ...], reads: list[str]) -> None:
         require_columns(reads, stage.columns)
         if self.picks_columns and not picked:
-            raise Refusal("It has no column to work on. Choose at least one.", flag="column=NAME")
+            raise Refusal.of(
+                "no_columns", "It has no column to work on. Choose at least one.", flag="column=NAME"
+            )
         if stage.target is not None and stage.target.name in picked and not self.method.takes_target:
-            raise Refusal(
-                f"{in_quotes(stage.target.name)} is the target, which this step cannot take. "
+            template = Message(
+                "{name!q} is the target, which this step cannot take. "
                 "Choose other columns, or another target."
             )
+            raise Refusal.of("target_picked", template, name=stage.target.name)
 
     def _edits(
         self, rule: Callable[[Batch, State, Context], Edit], fitted: Fitted, stage: Stage, context: Context
@@ -136,10 +142,12 @@ class PreparerAdapter(Adapter[Preparer]):
         parts = PARTS
         if self.method.removes_rows:
             parts = ("real", "new") if self.reach is Reach.TRAINING else ("real", "new", "test")
-        edits, context = {}, replace(context, columns=fitted.columns)
+        edits = {}
+        context = replace(context, columns=fitted.columns)
         for part in parts:
-            if len(block := stage.block(part)) or part == "real":  # With no rows, it still tells the columns.
-                batch, own = _batch(fitted, stage, block), context_for(part, context)
+            if len(block := stage.block(part)) or part == "real":  # With no rows, it still gives the columns.
+                batch = _batch(fitted, stage, block)
+                own = context_for(part, context)
                 own.progress(0)
                 edits[part] = checked_edit(rule(batch, fitted.state, own), batch, self.method.removes_rows)
         return edits
@@ -151,11 +159,10 @@ class PreparerAdapter(Adapter[Preparer]):
             _note_removed(stage, stage.block(part).labels[edit.remove], context_for(part, context))
         if self.reach is Reach.STUDY and not gone.any():
             context.note("no_rows_removed", "It removes no row of this table.")
-        after = stage.without_rows(gone, self.method.title)
-        if self.reach is Reach.TRAINING and len(
-            lost := np.flatnonzero((after.counts == 0) & (stage.counts > 0))
-        ):
-            template = "It removes every training row of {classes:class|classes} {classes}."
+        after = stage.without_rows(gone, self.title)
+        lost = np.flatnonzero((after.counts == 0) & (stage.counts > 0))
+        if self.reach is Reach.TRAINING and len(lost):
+            template = Message("It removes every training row of {classes:class|classes} {classes}.")
             context.note("class_removed", template, classes=[stage.class_names[label] for label in lost])
         return after
 
@@ -167,13 +174,9 @@ def _batch(fitted: Fitted, stage: Stage, block: Block) -> Batch:
 
 def _note_removed(stage: Stage, labels: Ints, context: Context) -> None:
     counts = np.bincount(labels + 1, minlength=len(stage.class_names) + 1)[1:]
-    if lost := {stage.class_names[j]: int(counts[j]) for j in np.flatnonzero(counts)}:
-        context.note(
-            "rows_removed",
-            "It removes {count:# row|# rows}. By class: {sizes}.",
-            classes=lost,
-            count=len(labels),
-            sizes=[f"{count:,} of {quoted([name])}" for name, count in lost.items()],
-        )
+    if lost := {stage.class_names[label]: int(counts[label]) for label in np.flatnonzero(counts)}:
+        sizes = [Message("{count} of {name!q}", count=count, name=name) for name, count in lost.items()]
+        template = Message("It removes {count:# row|# rows}. By class: {sizes}.")
+        context.note("rows_removed", template, classes=lost, count=len(labels), sizes=sizes)
     elif len(labels):
         context.note("rows_removed", "It removes {count:# row|# rows}.", count=len(labels))

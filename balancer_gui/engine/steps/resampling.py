@@ -1,4 +1,7 @@
-"""A resampler as a step, held to the five promises."""
+"""Runs a resampler plugin as a step, which adds synthetic training rows or removes rows.
+
+Categories and missing values that the plugin cannot handle are hidden from it, and put back afterwards.
+"""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -9,7 +12,7 @@ from ...api.context import Context, refusing_overflow
 from ...api.method import Purpose
 from ...api.resampling.resampler import CheckedChange, Resampler, checked_change
 from ...api.rows import CheckedRows, Rows
-from ...messages import Message, Refusal, in_quotes
+from ...messages import Message, Refusal
 from ...numerics.arrays import NONE, Flags, Ints, take_rows
 from ...numerics.distance import Metric
 from ...numerics.equal_rows import first_equal
@@ -39,25 +42,25 @@ class ResamplerAdapter(Adapter[Resampler]):
         self.balances = method.purpose is not Purpose.PREPARE
         self.is_slow = method.is_slow
         self.picks_columns = method.compares_columns
-        self.default_columns_title = "All columns" if method.compares_columns else ""
+        self.default_columns_title = Message("All columns").template if method.compares_columns else ""
 
     def fit(self, stage: Stage, picked: tuple[str, ...] | None, context: Context) -> Fitted:
         rows = _usable_rows(stage, self.method, context)
         if self.picks_columns:
             rows = replace(rows, _duplicates=_first_duplicates(stage, picked))
             context = replace(context, columns=picked or ())
-        shown = simplified(rows, self.method, context)
+        shown = _hide_unsupported(rows, self.method, context)
         share = 1 if shown is rows else 0.8
         change = checked_change(self.method.resample(shown, context.part(0, share)), shown)
         if shown is not rows:
             is_real = stage.offer.ids < stage.lineage.source_rows
-            added = restored(change.added, rows, shown, is_real, context.part(share, 1))
+            added = _restore_hidden(change.added, rows, shown, is_real, context.part(share, 1))
             change = replace(change, added=added)
         return _FittedChange(columns=picked or (), change=change, asked=change.asked)
 
     def apply(self, fitted: Fitted, stage: Stage, context: Context) -> Stage:
         assert isinstance(fitted, _FittedChange)
-        after = _changed(stage, fitted.change, self.method.title, context)
+        after = _apply_change(stage, fitted.change, self.title, context)
         if fitted.asked is not None:
             for label in np.flatnonzero(fitted.asked != after.counts):
                 context.note(
@@ -71,14 +74,12 @@ class ResamplerAdapter(Adapter[Resampler]):
         return after
 
     def choices(self, stage: Stage) -> list[str]:
-        return [
-            name for name, column in stage.columns.items() if self.picks_columns and column.role != "target"
-        ]
+        others = [name for name, column in stage.columns.items() if column.role != "target"]
+        return others if self.picks_columns else []
 
     def sentence(self, columns: Message, added: int | None, removed: int | None) -> Message:
-        title = Message(self.method.title)
         if added is None:
-            return title
+            return self.title
         if added and removed:
             template = Message("Add {added} and remove {removed:# row|# rows} with {title}")
         elif added:
@@ -87,40 +88,40 @@ class ResamplerAdapter(Adapter[Resampler]):
             template = Message("Remove {removed:# row|# rows} with {title}")
         else:
             template = Message("{title} changes no row")
-        return Message(template, added=added, removed=removed, title=title)
+        return Message(template, added=added, removed=removed, title=self.title)
 
 
 def _usable_rows(stage: Stage, method: Resampler, context: Context) -> Rows:
     if stage.target is None:
-        raise Refusal("There is no class to balance. Choose the column that holds the classes as the target.")
+        raise Refusal.of(
+            "no_target",
+            "There is no class to balance. Choose the column that holds the classes as the target.",
+        )
     if method.needs_features and not stage.number_names and not stage.category_names:
-        raise Refusal(
+        raise Refusal.of(
+            "no_features",
             "There is no usable column: all but the target are carried. "
-            "Make at least one number or category column a feature."
+            "Make at least one number or category column a feature.",
         )
-    offer, target = stage.offer, stage.target.name
-    if not len(offer.rows):
-        raise Refusal(
-            f"There is no class to balance: {in_quotes(target)} is empty in every row. Choose another target."
+    target = stage.target.name
+    if not len(stage.offer.rows):
+        template = Message(
+            "There is no class to balance: {name!q} is empty in every row. Choose another target."
         )
-    if unlabelled := len(stage) - len(offer.rows):
-        context.note(
-            "rows_without_class",
-            "{columns} is empty in {count:# row|# rows}. Such rows take no part, and pass through.",
-            columns=[target],
-            count=unlabelled,
+        raise Refusal.of("target_empty", template, name=target)
+    if unlabelled := len(stage) - len(stage.offer.rows):
+        template = Message(
+            "{columns} is empty in {count:# row|# rows}. Such rows take no part, and pass through."
         )
-    if offer.infinite:
-        context.note(
-            "infinite_values",
-            "Infinite values in {columns} count as missing here. The real rows keep them.",
-            columns=offer.infinite,
-        )
-    return offer.rows
+        context.note("rows_without_class", template, columns=[target], count=unlabelled)
+    if stage.offer.infinite:
+        template = Message("Infinite values in {columns} count as missing here. The real rows keep them.")
+        context.note("infinite_values", template, columns=stage.offer.infinite)
+    return stage.offer.rows
 
 
 def _first_duplicates(stage: Stage, picked: tuple[str, ...] | None) -> Ints:
-    """For each row on offer, find the first with the same class and the same cells."""
+    """For each row that the resampler is given, find the first with the same class and the same cells."""
     if picked is None:
         every = dict.fromkeys([*stage.columns.values(), *stage.lineage.carried])
         columns = [column for column in every if not is_bookkeeping(column.name)]
@@ -128,7 +129,9 @@ def _first_duplicates(stage: Stage, picked: tuple[str, ...] | None) -> Ints:
         require_columns(picked, stage.columns)
         columns = [stage.columns[name] for name in picked]
     if not columns:
-        raise Refusal("It has no column to compare. Choose at least one.", flag="column=NAME")
+        raise Refusal.of(
+            "no_columns", "It has no column to compare. Choose at least one.", flag="column=NAME"
+        )
     rows = gather(stage, stage.offer.ids)
     codes = [rows.labels]
     numbers = []
@@ -143,22 +146,24 @@ def _first_duplicates(stage: Stage, picked: tuple[str, ...] | None) -> Ints:
     return first_equal(rows.number_matrix(numbers), np.column_stack(codes))
 
 
-def _changed(stage: Stage, change: CheckedChange, title: str, context: Context) -> Stage:
-    offer, lineage, made = stage.offer, stage.lineage, []
+def _apply_change(stage: Stage, change: CheckedChange, title: Message, context: Context) -> Stage:
+    given = stage.offer
+    lineage = stage.lineage
+    made = []
     for batch in change.added:
-        made.append(offer.block_of(batch, lineage.next_id))
-        lineage = lineage.with_birth(title, batch, offer.rows, offer.ids)
+        made.append(given.block_of(batch, lineage.next_id))
+        lineage = lineage.with_addition(title, batch, given.rows, given.ids)
     grown = replace(stage, new=Block.join([stage.new, *made]), lineage=lineage)
     if not len(change.dropped):
         return grown
-    ids = np.concatenate([offer.ids, *(block.ids for block in made)])
-    labels = np.concatenate([offer.rows.labels, *(block.labels for block in made)])
+    ids = np.concatenate([given.ids, *(block.ids for block in made)])
+    labels = np.concatenate([given.rows.labels, *(block.labels for block in made)])
     gone = np.zeros(lineage.next_id, bool)
-    gone[ids[_sparing_last_rows(change.dropped, labels, stage.class_names, context)]] = True
+    gone[ids[_spare_whole_classes(change.dropped, labels, stage.class_names, context)]] = True
     return grown.without_rows(gone, title)
 
 
-def _sparing_last_rows(dropped: Ints, labels: Ints, names: tuple[str, ...], context: Context) -> Ints:
+def _spare_whole_classes(dropped: Ints, labels: Ints, names: tuple[str, ...], context: Context) -> Ints:
     had, lost = (np.bincount(part, minlength=len(names)) for part in (labels, labels[dropped]))
     emptied = (lost == had) & (had > 0)
     for label in np.flatnonzero(emptied):
@@ -171,12 +176,13 @@ def _sparing_last_rows(dropped: Ints, labels: Ints, names: tuple[str, ...], cont
     return dropped[~emptied[labels[dropped]]]
 
 
-def simplified(rows: Rows, method: Resampler, context: Context) -> Rows:
-    """The rows without whatever the method does not say that it handles."""
+def _hide_unsupported(rows: Rows, method: Resampler, context: Context) -> Rows:
+    """Return the rows without the categories or missing values that the method does not handle."""
     if rows.category_names and not method.handles_categories:
         if not rows.number_names:
-            raise Refusal(
-                "It works only on numbers, and all features here are categories. Choose another method."
+            raise Refusal.of(
+                "only_categories",
+                "It works only on numbers, and all features here are categories. Choose another method.",
             )
         context.note(
             "categories_ignored",
@@ -184,22 +190,22 @@ def simplified(rows: Rows, method: Resampler, context: Context) -> Rows:
             columns=rows.category_names,
         )
         rows = replace(rows, categories=rows.categories[:, :0], category_names=())
-    if not method.handles_gaps and (gaps := np.isnan(rows.numbers)).any():
+    if not method.handles_gaps and (is_missing := np.isnan(rows.numbers)).any():
         context.note(
             "gaps_seen_as_mean",
             "It cannot handle gaps, so it sees those in {columns} as the column's mean. "
             "Real rows keep their gaps, and new rows take their first parent's.",
-            columns=[rows.number_names[j] for j in np.flatnonzero(gaps.any(axis=0))],
+            columns=[rows.number_names[at] for at in np.flatnonzero(is_missing.any(axis=0))],
         )
         means = np.array([mean_and_sd(column)[0] for column in rows.numbers.T])
-        rows = replace(rows, numbers=np.where(gaps, means, rows.numbers))
+        rows = replace(rows, numbers=np.where(is_missing, means, rows.numbers))
     return rows
 
 
-def restored(
+def _restore_hidden(
     added: Sequence[CheckedRows], rows: Rows, shown: Rows, is_real: Flags, context: Context
 ) -> tuple[CheckedRows, ...]:
-    """The new rows that were made from `shown`, with their first parents' categories and gaps."""
+    """Give the rows that were made from `shown` their first parents' categories and missing values."""
     if orphans := sum(np.count_nonzero(batch.parents[:, 0] == NONE) for batch in added):
         context.note(
             "parents_guessed",
@@ -207,13 +213,14 @@ def restored(
             "stands in as the first parent.",
             count=orphans,
         )
-    hidden, batches = shown.category_names != rows.category_names, []
+    hidden = shown.category_names != rows.category_names
+    batches = []
     for done, batch in enumerate(added):
         parents = _with_first_parents(batch, shown, is_real, context.turn(done, len(added)))
         firsts = parents[:, 0]
-        gaps = np.isnan(take_rows(rows.numbers, firsts)) & ~np.isnan(take_rows(shown.numbers, firsts))
+        is_missing = np.isnan(take_rows(rows.numbers, firsts)) & ~np.isnan(take_rows(shown.numbers, firsts))
         categories = take_rows(rows.categories, firsts) if hidden else batch.categories
-        numbers = np.where(gaps, np.nan, batch.numbers)
+        numbers = np.where(is_missing, np.nan, batch.numbers)
         batches.append(replace(batch, numbers=numbers, categories=categories, parents=parents))
     return tuple(batches)
 
@@ -222,25 +229,25 @@ def _with_first_parents(batch: CheckedRows, shown: Rows, is_real: Flags, context
     is_orphan = batch.parents[:, 0] == NONE
     if not is_orphan.any():
         return batch.parents
-    parents, labels = batch.parents.astype(np.intp), np.unique(batch.labels[is_orphan])
+    parents = batch.parents.astype(np.intp)
+    labels = np.unique(batch.labels[is_orphan])
     metric = Metric.over(shown.numbers, standardised=True)
     for done, label in enumerate(labels):
-        orphans, own = np.flatnonzero(is_orphan & (batch.labels == label)), shown.labels == label
-        # Earlier steps may have left the class only new rows, or none.
-        among = np.flatnonzero(next(one for one in (own & is_real, own, np.ones_like(own)) if one.any()))
+        orphans = np.flatnonzero(is_orphan & (batch.labels == label))
+        own = shown.labels == label
+        # Earlier steps may have left the class only synthetic rows, or none.
+        among = np.flatnonzero(next(rows for rows in (own & is_real, own, np.ones_like(own)) if rows.any()))
         with refusing_overflow():
             pool = metric.place(shown.numbers, shown.categories, among)
-            asking = metric.place(batch.numbers, batch.categories, orphans)
-        part = context.turn(done, len(labels))
-        found = nearest(asking, pool, 1, part.progress)[0][:, 0]
-        parents[orphans, 0] = among[
-            _any_equal(found, first_equal(pool.numbers, pool.categories), context.rng)
-        ]
+            queries = metric.place(batch.numbers, batch.categories, orphans)
+        found = nearest(queries, pool, 1, context.turn(done, len(labels)).progress)[0][:, 0]
+        groups = first_equal(pool.numbers, pool.categories)
+        parents[orphans, 0] = among[_any_equal(found, groups, context.rng)]
     return parents
 
 
 def _any_equal(found: Ints, groups: Ints, rng: np.random.Generator) -> Ints:
-    """Rows that look equal may differ in what is hidden, so each gets its turn."""
+    """Pick any of the rows that equal each found one, since they may differ in what is hidden."""
     order = np.argsort(groups, kind="stable")
     starts, ends = (np.searchsorted(groups[order], groups[found], side) for side in ("left", "right"))
     return order[rng.integers(starts, ends)]

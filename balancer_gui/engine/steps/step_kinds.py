@@ -1,4 +1,4 @@
-"""The kinds of step. Discovery, the menus, recipes and the command line all go by this one table."""
+"""Lists the kinds of step. Plugin discovery, the menus, recipes and the command line all use this table."""
 
 from dataclasses import dataclass
 from typing import Any
@@ -17,7 +17,7 @@ from .resampling import ResamplerAdapter
 class StepKind:
     name: str
     hook: str
-    """The pluggy hook that returns a plugin's classes of this kind."""
+    """This pluggy hook returns a plugin's classes of this kind."""
     base: type[Method]
     adapter: type[Adapter[Any]]
 
