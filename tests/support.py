@@ -1,4 +1,4 @@
-"""What many tests need: tables to work on, and a short way to run steps on them."""
+"""Provides the tables that many tests work on, and short ways to run steps on them."""
 
 from functools import cache
 from pathlib import Path
@@ -29,7 +29,7 @@ REAL_TABLES = ROOT.parent / "shared" / "data" / "real"
 
 
 def real_table(name):
-    """A public table. Their licences keep them out of the project, so without them the test is skipped."""
+    """Return a public table, or skip the test. Their licences keep these tables out of the project."""
     path = REAL_TABLES / name
     if not path.exists():
         pytest.skip(f"{name} is not here")
@@ -52,7 +52,7 @@ def sheet_of(table, recipe=None):
 
 
 def run(table, *steps, catalogue=None, **settings):
-    """The Result of these steps on a DataFrame or a file. `settings` are the recipe's other fields."""
+    """Run these steps on a DataFrame or a file. `settings` are the recipe's other fields."""
     recipe = RecipeSpec(steps=steps, **settings)
     return Job(sheet_of(table, recipe), catalogue or built_ins()).run(recipe)
 
@@ -63,9 +63,9 @@ def evaluated(result, repeats=1, **settings):
 
 
 def answer(result, **settings):
-    """What `evaluate --json` prints, with the candidates by name."""
+    """Return what `evaluate --json` prints, with the candidates by name."""
     found = as_json(evaluated(result, **settings))
-    return found | {one["name"]: one for one in found["candidates"]}
+    return found | {candidate["name"]: candidate for candidate in found["candidates"]}
 
 
 def exported(result, provenance=True):
@@ -81,7 +81,7 @@ def told(result):
 
 
 def blobs(sizes, columns=2, seed=0, apart=1.5):
-    """Overlapping classes 'a', 'b', ... of these sizes, in shuffled order, with no ties."""
+    """Return overlapping classes 'a', 'b', ... of these sizes, in shuffled order, with no ties."""
     rng = np.random.default_rng(seed)
     labels = rng.permutation(np.repeat(np.arange(len(sizes)), sizes))
     numbers = rng.normal(size=(len(labels), columns)) + apart * labels[:, None] / np.sqrt(columns)

@@ -51,7 +51,8 @@ def test_the_files_of_an_export_that_still_runs_are_left_alone(command):
 
 
 def test_two_threads_never_refresh_the_import_caches_at_once(monkeypatch, plugin_folder):
-    inside, most = [], []
+    inside = []
+    most = []
 
     def invalidate_caches():
         inside.append(None)

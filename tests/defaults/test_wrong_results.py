@@ -64,12 +64,12 @@ def test_spellings_are_one_label_in_any_category_and_in_the_next_file(command, u
     assert set(Recipe.load("r.json").apply(pd.read_csv("next.csv"))["kind"]) == {usual}
 
 
-@pytest.mark.parametrize(("one", "other"), [("Aa", "aa"), ("kır", "kir")])
-def test_labels_whose_spelling_may_matter_are_a_question(command, one, other):
-    blobs([30, 10]).assign(kind=[one] * 25 + [other] * 15).to_csv("t.csv", index=False)
+@pytest.mark.parametrize(("usual", "other"), [("Aa", "aa"), ("kır", "kir")])
+def test_labels_whose_spelling_may_matter_are_a_question(command, usual, other):
+    blobs([30, 10]).assign(kind=[usual] * 25 + [other] * 15).to_csv("t.csv", index=False)
     assert "Are they the same?" in command("run t.csv --target label --step smote -o o.csv", status=1).err
     assert not Path("o.csv").exists()
-    for answer, expected in [("merged", {one: 40}), ("apart", {one: 25, other: 15})]:
+    for answer, expected in [("merged", {usual: 40}), ("apart", {usual: 25, other: 15})]:
         command(f"run t.csv --target label --spellings kind={answer} -o o.csv")
         assert sizes("o.csv", "kind") == expected
 
@@ -122,7 +122,8 @@ def test_outliers_are_found_within_each_class(command):
     rows = pd.read_csv("large-frauds.csv")
     numbers = rows.groupby("fraud")[["amount", "hour"]]
     low, high = (numbers.transform("quantile", share) for share in (0.25, 0.75))
-    values, reach = rows[["amount", "hour"]], 1.5 * (high - low)
+    values = rows[["amount", "hour"]]
+    reach = 1.5 * (high - low)
     expected = rows[((values >= low - reach) & (values <= high + reach)).all(axis=1)]
     command("run large-frauds.csv --step drop_outliers -o o.csv")
     assert pd.read_csv("o.csv").equals(expected.reset_index(drop=True))
@@ -150,7 +151,8 @@ def test_yes_is_one_even_where_it_is_common(command, yes, no):
     words = rows["survived"].map({"yes": yes, "no": no})
     rows.assign(insured=words[::-1].to_numpy(), survived=words).to_csv("t.csv", index=False)
     command("run t.csv --target survived --model-ready -o o.csv")
-    written, is_yes = pd.read_csv("o.csv"), (words == yes).astype(int).tolist()
+    written = pd.read_csv("o.csv")
+    is_yes = (words == yes).astype(int).tolist()
     assert written["survived"].tolist() == is_yes
     assert written[f"insured_{yes}"].tolist() == is_yes[::-1]
 
@@ -158,7 +160,8 @@ def test_yes_is_one_even_where_it_is_common(command, yes, no):
 @pytest.mark.parametrize(("table", "weights"), [("weighted.sav", "wt"), ("weighted.arff", "_weight")])
 def test_weights_are_carried_and_ask_before_balancing_or_evaluating(command, table, weights):
     roles = {
-        one["name"]: one["role"] for one in json.loads(command(f"inspect {table} --json").out)["columns"]
+        column["name"]: column["role"]
+        for column in json.loads(command(f"inspect {table} --json").out)["columns"]
     }
     assert roles[weights] == "carried"
     for line in (f"run {table} --step random_over -o o.csv", f"evaluate {table}"):
@@ -218,9 +221,9 @@ def test_a_model_ready_recipe_refuses_what_is_no_finite_number(command, table, c
     ],
 )
 def test_values_on_another_scale_are_a_question(command, table, column, answer, value):
-    said = command(f"apply r.json {table} -o o.csv", status=1).err
-    assert f"Column '{column}'" in said
-    assert answer in said
+    printed = command(f"apply r.json {table} -o o.csv", status=1).err
+    assert f"Column '{column}'" in printed
+    assert answer in printed
     assert not Path("o.csv").exists()
     command(f"apply r.json {table} -o o.csv {answer}")
     assert pd.read_csv("o.csv")[column][0] == pytest.approx(value)
@@ -255,7 +258,7 @@ def test_a_third_party_keeps_even_the_id_of_the_oldest_built_in(command, plugin_
 
 
 def test_a_least_recall_counts_each_rare_row_once(command):
-    """Of 12 rows, only a cut-off at the lowest catches a new one nine times in ten: 12 / 13 of the time."""
+    """Of 12 rows, only a threshold at the lowest catches a new one nine times in ten: 12 / 13 of the time."""
     rng = np.random.default_rng(0)
     rare = np.array([1.0, *np.linspace(3, 5, 11)])
     table = pd.DataFrame({"x": np.r_[rng.normal(size=240), rare], "y": ["no"] * 240 + ["yes"] * 12})
@@ -265,7 +268,8 @@ def test_a_least_recall_counts_each_rare_row_once(command):
 
 
 def test_new_rows_get_the_least_recall_that_was_asked_for():
-    rng, recalls = np.random.default_rng(0), []
+    rng = np.random.default_rng(0)
+    recalls = []
     is_rare = np.tile(np.arange(112) < 12, 5)
     for _ in range(400):
         scores = np.tile(rng.normal(size=112), 5) + 2 * is_rare + rng.normal(0, 0.05, len(is_rare))

@@ -1,4 +1,4 @@
-"""Whether Python code that was written against a listed name or signature still works."""
+"""Checks that Python code that was written against a listed name or signature still works."""
 
 import dataclasses
 import pkgutil
@@ -8,7 +8,7 @@ _BY_POSITION = (Parameter.POSITIONAL_ONLY, Parameter.POSITIONAL_OR_KEYWORD)
 
 
 def break_in(line):
-    """Why a line such as `package.Class.method(self, a, *, b=1)` no longer holds, or None.
+    """Return why a line such as `package.Class.method(self, a, *, b=1)` no longer holds, or None.
 
     A default of `...` stands for any default.
     """
@@ -27,7 +27,7 @@ def break_in(line):
 
 
 def _declared(owner):
-    """The members that only instances or subclasses give a value."""
+    """Return the members that only instances or subclasses give a value."""
     fields = dataclasses.fields(owner) if dataclasses.is_dataclass(owner) else ()
     of_a_model = [*getattr(owner, "model_fields", ()), *getattr(owner, "__class_vars__", ())]
     return {field.name for field in fields}.union(of_a_model)
@@ -36,19 +36,24 @@ def _declared(owner):
 def _break_in_call(old, function):
     if not callable(function):
         return "it cannot be called"
-    new, listed = signature(function), list(old.parameters.values())
-    for given in (listed, [one for one in listed if one.default is Parameter.empty]):
-        by_position = [one.name for one in given if one.kind in _BY_POSITION]
+    new = signature(function)
+    listed = list(old.parameters.values())
+    for given in (listed, [parameter for parameter in listed if parameter.default is Parameter.empty]):
+        by_position = [parameter.name for parameter in given if parameter.kind in _BY_POSITION]
         for leading in (by_position, []):
-            keywords = {one.name: one.name for one in given if one.name not in leading}
+            keywords = {
+                parameter.name: parameter.name for parameter in given if parameter.name not in leading
+            }
             try:
                 bound = new.bind(*leading, **keywords).arguments
             except TypeError as error:
                 return f"an old call fails: {error}"
-            if moved := [one.name for one in given if bound.get(one.name) != one.name]:
+            if moved := [
+                parameter.name for parameter in given if bound.get(parameter.name) != parameter.name
+            ]:
                 return f"'{moved[0]}' no longer reaches its parameter"
-    for one in listed:
-        default = new.parameters[one.name].default
-        if one.default not in (Parameter.empty, ...) and repr(default) != repr(one.default):
-            return f"the default of '{one.name}' is now {default!r}"
+    for parameter in listed:
+        default = new.parameters[parameter.name].default
+        if parameter.default not in (Parameter.empty, ...) and repr(default) != repr(parameter.default):
+            return f"the default of '{parameter.name}' is now {default!r}"
     return None

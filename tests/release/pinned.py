@@ -1,4 +1,4 @@
-"""The files that releases wrote, and what it means for a later result to be the same."""
+"""Locates the files that releases wrote, and compares later results with them."""
 
 import csv
 import io
@@ -61,7 +61,8 @@ def assert_same_rows(text, pinned, separator=",", left_out=(), added=()):
 
 def assert_same_recipe(path, pinned):
     """The recipe is in the current format, and still holds every value that the pinned one had."""
-    saved, old = read_json(path), pinned if isinstance(pinned, dict) else read_json(pinned)
+    saved = read_json(path)
+    old = pinned if isinstance(pinned, dict) else read_json(pinned)
     assert saved["format_version"] == FORMAT_VERSION
     assert saved["written_by"].startswith("Balancer ")
     old = {key: value for key, value in old.items() if key not in ("format_version", "written_by")}

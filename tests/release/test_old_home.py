@@ -23,7 +23,8 @@ def settings(own_home):
 
 
 def test_the_window_reads_every_setting_and_keeps_it(settings, open_window):
-    old, analyst = read_json(settings), open_window()
+    old = read_json(settings)
+    analyst = open_window()
     read = analyst.document.preferences.current.model_dump(mode="json")
     assert {key: read[key] for key in old} == old
     analyst.window.close()

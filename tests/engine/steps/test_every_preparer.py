@@ -17,7 +17,7 @@ from tests.support import built_ins, exported, run, step
 pytestmark = pytest.mark.filterwarnings("ignore::balancer_gui.BalancerWarning")
 
 FRAME = members()
-each_step = pytest.mark.parametrize("one", STEPS.values(), ids=STEPS)
+each_step = pytest.mark.parametrize("preparer", STEPS.values(), ids=STEPS)
 
 
 def test_none_is_left_out():
@@ -33,12 +33,13 @@ def plain(frame):
 
 
 @each_step
-def test_changing_held_out_rows_changes_no_training_row(one):
+def test_changing_held_out_rows_changes_no_training_row(preparer):
     def ran(frame):
-        return run(frame, one, step("smote"), target="left", hold_out=HoldOut(share=0.4))
+        return run(frame, preparer, step("smote"), target="left", hold_out=HoldOut(share=0.4))
 
     first = ran(FRAME)
-    held, other = first.first.test.ids, FRAME.copy()
+    held = first.first.test.ids
+    other = FRAME.copy()
     # What the head reads decides which rows are held out, so such a change keeps them in the study and class.
     in_head = first.head > 0
     other.loc[held, "spent"] = other.loc[held, "spent"] * 1000 + 0.123456
@@ -54,9 +55,10 @@ def test_changing_held_out_rows_changes_no_training_row(one):
 
 
 @each_step
-def test_applying_gives_the_held_out_rows_again(one, balancer, tmp_path):
-    result = run(FRAME, one, target="left", hold_out=HoldOut())
-    recipe, rows = recipe_of(result), FRAME.iloc[result.last.test.ids]
+def test_applying_gives_the_held_out_rows_again(preparer, balancer, tmp_path):
+    result = run(FRAME, preparer, target="left", hold_out=HoldOut())
+    recipe = recipe_of(result)
+    rows = FRAME.iloc[result.last.test.ids]
     wanted = plain(held_out_output(result, Extras(), []).table.to_pandas())
     pd.testing.assert_frame_equal(plain(recipe.apply(rows)), wanted, check_exact=True)
     pd.testing.assert_frame_equal(plain(recipe.apply(rows[:1])), wanted[:1], check_exact=True)
@@ -68,9 +70,11 @@ def test_applying_gives_the_held_out_rows_again(one, balancer, tmp_path):
 
 
 @each_step
-def test_applying_needs_no_target_and_removes_no_row(one):
-    result = run(FRAME, one, target="left")
-    outcome, classes = ("age", "old") if one.method == "make_target" else ("left", result.last.target.name)
+def test_applying_needs_no_target_and_removes_no_row(preparer):
+    result = run(FRAME, preparer, target="left")
+    outcome, classes = (
+        ("age", "old") if preparer.method == "make_target" else ("left", result.last.target.name)
+    )
     applied = recipe_of(result).apply(FRAME.drop(columns=outcome))
     assert list(applied) == [name for name in result.last.columns if name != classes]
     assert len(applied) == len(FRAME)
@@ -90,11 +94,14 @@ def test_the_inverse_undoes_names_codes_and_scales():
 
 @pytest.mark.slow
 @each_step
-def test_on_dask_every_partition_has_the_answers_types(one):
+def test_on_dask_every_partition_has_the_answers_types(preparer):
     import dask.dataframe as dd
 
-    frame = FRAME.sort_values(["town", "spent"]).reset_index(drop=True)  # The gaps are in few partitions.
-    recipe, parts = recipe_of(run(FRAME, one, target="left")), dd.from_pandas(frame, npartitions=6)
+    frame = FRAME.sort_values(["town", "spent"]).reset_index(
+        drop=True
+    )  # Missing values are in few partitions.
+    recipe = recipe_of(run(FRAME, preparer, target="left"))
+    parts = dd.from_pandas(frame, npartitions=6)
     lazy = parts.map_partitions(recipe.apply, meta=recipe.apply(parts._meta))
     for part in lazy.partitions:
         assert part.compute(scheduler="sync").dtypes.equals(lazy.dtypes)
@@ -103,8 +110,8 @@ def test_on_dask_every_partition_has_the_answers_types(one):
 
 @pytest.mark.slow
 @each_step
-def test_it_runs_inside_folds(one):
-    result = run(FRAME, one, step("smote"), target="left")
+def test_it_runs_inside_folds(preparer):
+    result = run(FRAME, preparer, step("smote"), target="left")
     assert all(0 < found.mean("pr_auc") <= 1 for found in evaluate(result, built_ins()).candidates)
 
 
@@ -114,13 +121,13 @@ def test_features_are_selected_inside_each_fold():
     noise = pd.DataFrame(rng.normal(size=(80, 300))).add_prefix("x").assign(label=["a", "b"] * 40)
     honest = run(noise, step("select_features", keep=10, by="anova"))
     flattered = run(noise[list(honest.last.columns)])
-    scores = [evaluate(one, built_ins()).candidates[0].mean("roc_auc") for one in (honest, flattered)]
+    scores = [evaluate(result, built_ins()).candidates[0].mean("roc_auc") for result in (honest, flattered)]
     assert scores[0] < 0.65 < 0.8 < scores[1]
 
 
 @each_step
-def test_the_order_of_a_recipe_files_keys_does_not_count(one):
-    saved = fitted_recipe(run(FRAME[FRAME.columns[::-1]], one, target="left"), built_ins()).to_json()
+def test_the_order_of_a_recipe_files_keys_does_not_count(preparer):
+    saved = fitted_recipe(run(FRAME[FRAME.columns[::-1]], preparer, target="left"), built_ins()).to_json()
     plain_order, sorted_keys = (Recipe(json.loads(json.dumps(saved, sort_keys=s))) for s in (False, True))
     pd.testing.assert_frame_equal(sorted_keys.apply(FRAME), plain_order.apply(FRAME), check_exact=True)
 

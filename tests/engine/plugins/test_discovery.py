@@ -84,9 +84,9 @@ def test_a_plugin_that_fails_to_load_is_named_and_the_rest_work(code, reason, go
 
 def test_of_two_plugins_with_one_id_the_later_is_named(good, balancer):
     (good / "later.py").write_text(GOOD.replace("NAME", "good"))
-    said = " ".join(balancer("methods").err.split())
-    assert "Plugin 'later.py'" in said
-    assert "'good' is taken by the plugin 'good.py'" in said
+    printed = " ".join(balancer("methods").err.split())
+    assert "Plugin 'later.py'" in printed
+    assert "'good' is taken by the plugin 'good.py'" in printed
 
 
 @pytest.mark.parametrize(("line", "reason"), AT_RUNNING.values(), ids=AT_RUNNING)
@@ -131,7 +131,7 @@ def test_a_reload_sees_an_edit_and_a_plugin_can_be_switched_off(good):
     assert set(discover(good, ["good.py"]).entries) == set(built_ins().entries)
 
 
-def test_the_host_restores_categories_and_gaps_for_a_simple_plugin(good):
+def test_the_host_restores_categories_and_missing_values_for_a_simple_plugin(good):
     frame = blobs([9, 3]).assign(colour=["red", "blue"] * 6)[["x0", "x1", "colour", "label"]]
     frame.loc[2, "x0"] = np.nan
     result = run(frame, step("good"), catalogue=discover(good))
@@ -170,7 +170,8 @@ def test_a_plugin_keeps_an_id_that_a_built_in_has(name, good):
 
 
 def test_a_built_in_does_not_stand_in_for_an_absent_normaliser_with_its_id(balancer, tmp_path):
-    out, recipe = tmp_path / "out.csv", tmp_path / "r.json"
+    out = tmp_path / "out.csv"
+    recipe = tmp_path / "r.json"
     fitted = {"ranges": {"X": [1, 2]}, "state": {}}
     recipe.write_text(
         json.dumps({"format_version": 2, "steps": [{"method": "resize", "options": {}, "fitted": fitted}]})

@@ -47,7 +47,8 @@ def test_the_features_of_held_out_rows_change_nothing_else():
 def test_test_rows_get_the_training_rows_numbers():
     frame = blobs([40, 20])
     last = run(frame, step("min_max"), hold_out=HoldOut(share=0.5)).last
-    train, test = frame["x0"][last.real.ids], frame["x0"][last.test.ids]
+    train = frame["x0"][last.real.ids]
+    test = frame["x0"][last.test.ids]
     assert last.test.number_matrix()[:, 0] == pytest.approx(
         (test - train.min()) / (train.max() - train.min())
     )

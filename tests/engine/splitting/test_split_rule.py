@@ -49,7 +49,8 @@ def test_groups_and_time_together():
     ids = result.first.real.ids
     assert frame["day"][ids].max() <= frame["day"][result.first.test.ids].min()
     for fold in evaluated(result).folds.each:
-        trained, tested = frame.iloc[ids[fold.trained]], frame.iloc[ids[fold.tested]]
+        trained = frame.iloc[ids[fold.trained]]
+        tested = frame.iloc[ids[fold.tested]]
         assert trained["day"].max() < tested["day"].min()
         assert not set(trained["patient_id"]) & set(tested["patient_id"])
 

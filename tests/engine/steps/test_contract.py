@@ -50,7 +50,7 @@ def catalogue(plugin_folder):
 
 
 def fitted(*steps):
-    return Recipe({"format_version": 2, "steps": [one.model_dump() for one in steps]}).run(FRAME).recipe
+    return Recipe({"format_version": 2, "steps": [each.model_dump() for each in steps]}).run(FRAME).recipe
 
 
 def test_the_hold_out_is_drawn_from_the_rows_that_the_head_leaves(catalogue):
@@ -80,11 +80,12 @@ def test_applying_removes_no_row_and_counts_those_outside_the_study(catalogue):
 
 
 @pytest.mark.parametrize(
-    ("x0", "message"), [(-1.5, "no real row"), (np.where(FRAME["label"] == "a", 1.5, -1.5), "two classes")]
+    ("x0", "kind"),
+    [(-1.5, "no_rows_left"), (np.where(FRAME["label"] == "a", 1.5, -1.5), "too_few_classes_left")],
 )
-def test_a_filter_must_leave_something_to_learn_from(catalogue, x0, message):
+def test_a_filter_must_leave_something_to_learn_from(catalogue, x0, kind):
     (outcome,) = run(FRAME.assign(x0=x0), step("positive", ("x0",)), catalogue=catalogue).outcomes
-    assert message in outcome.error.english
+    assert outcome.refusal.kind == kind
 
 
 def test_the_classes_change_only_at_the_head(catalogue):
@@ -96,3 +97,5 @@ def test_the_classes_change_only_at_the_head(catalogue):
     assert sorted(map(len, before.layers)) == [high, 400 - high]
     late = run(FRAME, step("min_max", ("x1",)), step("high", ("x0",)), catalogue=catalogue)
     assert "Move it to the top" in late.outcomes[1].error.english
+    (move,) = late.outcomes[1].notes[0].remedies
+    assert [moved.method for moved in move.edit(late.recipe).steps] == ["high", "min_max"]

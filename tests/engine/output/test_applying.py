@@ -49,7 +49,8 @@ def test_a_messy_text_file(apply, frame, tmp_path, monkeypatch, encoding, name):
     )
     data = f"Rapor\n\n{lines}Kaynak: uydurma\n".encode(encoding)
     (tmp_path / name).write_bytes(gzip.compress(data) if name.endswith("gz") else data)
-    whole, in_parts = apply(tmp_path / name, "a.csv", 2**30), apply(tmp_path / name, "b.csv", 20_000)
+    whole = apply(tmp_path / name, "a.csv", 2**30)
+    in_parts = apply(tmp_path / name, "b.csv", 20_000)
     assert (tmp_path / "a.csv").read_bytes() == (tmp_path / "b.csv").read_bytes()
     assert whole.splitlines()[:-1] == in_parts.splitlines()[:-1]
     assert "'?' counts as missing, in row 2504" in in_parts
@@ -58,7 +59,8 @@ def test_a_messy_text_file(apply, frame, tmp_path, monkeypatch, encoding, name):
 def test_parquet_is_never_held_whole(apply, frame, tmp_path, monkeypatch):
     frame.to_parquet(tmp_path / "t.parquet")
     apply(tmp_path / "t.parquet", "a.parquet", 2**30)
-    sizes, replay = [], Replay.apply
+    sizes = []
+    replay = Replay.apply
     monkeypatch.setattr(Replay, "apply", lambda self, table: sizes.append(len(table)) or replay(self, table))
     apply(tmp_path / "t.parquet", "b.parquet", 20_000)
     assert (max(sizes) < 500, sum(sizes)) == (True, ROWS)
@@ -71,14 +73,17 @@ def test_parquet_is_never_held_whole(apply, frame, tmp_path, monkeypatch):
 def test_a_column_that_changes_late_is_read_as_in_a_small_file(apply, frame, tmp_path, late):
     path = tmp_path / "t.csv"
     frame.assign(n=frame["n"].astype(str).mask(frame.index == 2900, late)).to_csv(path, index=False)
-    whole, in_parts = apply(path, "a.parquet", 2**30), apply(path, "b.parquet", 20_000)
+    whole = apply(path, "a.parquet", 2**30)
+    in_parts = apply(path, "b.parquet", 20_000)
     assert whole.splitlines()[:-1] == in_parts.splitlines()[:-1]
     assert (tmp_path / "a.parquet").read_bytes() == (tmp_path / "b.parquet").read_bytes()
     assert str(pd.read_parquet(tmp_path / "b.parquet")["n"][2900]) == late
 
 
 def test_labels_are_merged_in_every_part(balancer, frame, tmp_path, monkeypatch):
-    source, recipe, output = tmp_path / "t.csv", tmp_path / "r.json", tmp_path / "o.csv"
+    source = tmp_path / "t.csv"
+    recipe = tmp_path / "r.json"
+    output = tmp_path / "o.csv"
     frame[["x0"]].assign(k=["yes", "Yes", "no"] * (ROWS // 3)).to_csv(source, index=False)
     balancer(
         "run",

@@ -20,7 +20,8 @@ from tests.support import blobs, built_ins, exported, run, step
 
 @pytest.fixture
 def towns():
-    frame, rng = blobs([90, 30]), np.random.default_rng(1)
+    frame = blobs([90, 30])
+    rng = np.random.default_rng(1)
     town = rng.choice(["Van", "Bolu", "Ordu"], len(frame))
     columns = {"id": [f"c{n // 2}" for n in range(len(frame))], "town": town}
     return pd.DataFrame(columns | dict(frame) | {"plan": rng.choice(["free", "paid"], len(frame))})[
@@ -29,7 +30,7 @@ def towns():
 
 
 def fitted(frame, *steps, **settings):
-    saved = {"format_version": 2, "steps": [one.model_dump() for one in steps], **settings}
+    saved = {"format_version": 2, "steps": [each.model_dump() for each in steps], **settings}
     return Recipe(saved).run(frame).recipe
 
 
@@ -49,7 +50,7 @@ def test_the_rarest_labels_share_a_flag():
     assert rows.drop(columns="label").sum().to_dict() == {"c_a": 12, "c_b": 9, "c_other": 6}
 
 
-def test_an_unseen_label_gives_zeros_and_a_gap_stays_a_gap(towns):
+def test_an_unseen_label_gives_zeros_and_a_missing_one_stays_missing(towns):
     recipe = fitted(towns, step("one_hot", ("town",)))
     with pytest.warns(BalancerWarning, match="1 row has a label that no training row has"):
         rows = recipe.apply(pd.DataFrame({"town": ["Van", "Rize", None]}, index=[7, 8, 9]))
@@ -67,8 +68,10 @@ def test_labels_match_however_pandas_has_typed_them(balancer, tmp_path):
 
 @pytest.mark.parametrize("categories", ["copy", "vote"])
 def test_flags_are_one_category_to_a_resampler_whatever_the_order(towns, categories):
-    encode, smote = step("one_hot", ("town", "plan")), step("smote", categories=categories)
-    before, after = exported(run(towns, encode, smote)), exported(run(towns, smote, encode))
+    encode = step("one_hot", ("town", "plan"))
+    smote = step("smote", categories=categories)
+    before = exported(run(towns, encode, smote))
+    after = exported(run(towns, smote, encode))
     pd.testing.assert_frame_equal(before, after)
     assert (before.filter(like="town_").sum(axis=1) == 1).all()
 
@@ -105,10 +108,10 @@ def test_rows_can_be_grouped_by_a_dropped_column(towns):
 def test_a_label_only_in_held_out_rows_gets_no_flag(towns):
     held_out = run(towns, hold_out=HoldOut()).last.test.ids
     changed = towns.assign(town=towns["town"].mask(towns.index.isin(held_out), "Rize"))
-    one, other = (
+    plain, other = (
         run(table, step("one_hot"), step("smote"), hold_out=HoldOut()) for table in (towns, changed)
     )
-    pd.testing.assert_frame_equal(exported(one), exported(other))
+    pd.testing.assert_frame_equal(exported(plain), exported(other))
     (note,) = [note for note in other.notes if note.kind == "unseen_labels"]
     assert (note.among, note.columns, note.values["count"]) == ("test", ("town",), len(held_out))
 
@@ -210,7 +213,7 @@ def test_labels_match_across_sources(labels, other):
     assert recipe.apply(pd.DataFrame({"c": other})).to_numpy().tolist() == [[1, 0], [0, 1]]
 
 
-def test_padded_labels_in_a_frame_are_merged_and_empty_ones_are_gaps(towns):
+def test_padded_labels_in_a_frame_are_merged_and_empty_ones_are_missing(towns):
     recipe = fitted(towns, step("one_hot", ("town",)), columns={"town": {"merges": {"Van": "Bolu"}}})
     rows = recipe.apply(pd.DataFrame({"town": [" Van", ""]}))
     assert rows.iloc[0].to_dict() == {"town_Bolu": 1, "town_Ordu": 0}

@@ -53,7 +53,7 @@ def test_a_filled_flag_stays_a_flag(visits):
     assert set(rows["flag"]) == {0, 1}
 
 
-def test_cells_that_were_no_gaps_keep_their_type_and_digits(balancer, tmp_path):
+def test_cells_that_were_not_missing_keep_their_type_and_digits(balancer, tmp_path):
     long = Decimal("1234567890123456.78")
     table = pa.table(
         {
@@ -107,12 +107,14 @@ def test_a_repair_keeps_the_plots_axes(visits):
 
 def test_after_a_scaler_advice_offers_to_balance_first(visits):
     result = run(visits, step("min_max"), step("smote", k=2))
-    (note,) = [one.note for one in advise(result, built_ins()) if one.note.kind == "wholeness_lost"]
+    (note,) = [advice.note for advice in advise(result, built_ins()) if advice.note.kind == "wholeness_lost"]
     assert note.columns == ("visits",)
     mended = note.remedies[0].edit(result.recipe)
-    assert [one.method for one in mended.steps] == ["smote", "min_max"]
+    assert [each.method for each in mended.steps] == ["smote", "min_max"]
     for steps in (mended.steps, (step("min_max"), step("random_over"))):
-        assert "wholeness_lost" not in [one.note.kind for one in advise(run(visits, *steps), built_ins())]
+        assert "wholeness_lost" not in [
+            advice.note.kind for advice in advise(run(visits, *steps), built_ins())
+        ]
 
 
 def test_a_filled_categorical_comes_back_as_numbers():

@@ -10,7 +10,8 @@ from tests.support import blobs, built_ins, exported, run, sheet_of, step
 
 @pytest.fixture
 def searches(monkeypatch):
-    seen, search = [], neighbours.nearest
+    seen = []
+    search = neighbours.nearest
     monkeypatch.setattr(neighbours, "nearest", lambda *arguments: seen.append(1) or search(*arguments))
     return seen
 
@@ -27,10 +28,8 @@ def test_only_steps_at_or_after_a_change_run_again(searches):
 
 
 def test_a_small_budget_forgets_all_but_the_latest():
-    job, recipe = (
-        Job(sheet_of(blobs([2000, 400])), built_ins(), budget=20_000),
-        RecipeSpec(steps=(step("smote"),)),
-    )
+    job = Job(sheet_of(blobs([2000, 400])), built_ins(), budget=20_000)
+    recipe = RecipeSpec(steps=(step("smote"),))
     first = job.run(recipe)
     assert job.run(recipe).outcomes == first.outcomes
     job.run(recipe.but(seed=1))
@@ -38,8 +37,11 @@ def test_a_small_budget_forgets_all_but_the_latest():
 
 
 def test_a_history_of_edits_gives_what_a_fresh_run_gives():
-    frame, rng = blobs([150, 40, 12], columns=3), np.random.default_rng(0)
-    job, recipe, methods = Job(sheet_of(frame), built_ins()), RecipeSpec(), list(built_ins().entries)
+    frame = blobs([150, 40, 12], columns=3)
+    rng = np.random.default_rng(0)
+    job = Job(sheet_of(frame), built_ins())
+    recipe = RecipeSpec()
+    methods = list(built_ins().entries)
     for _ in range(60):
         at = int(rng.integers(len(recipe.steps) or 1))
         edits = [
@@ -49,7 +51,8 @@ def test_a_history_of_edits_gives_what_a_fresh_run_gives():
             recipe.but(hold_out=None if recipe.hold_out else HoldOut()),
         ]
         recipe = recipe.without_step(at) if len(recipe.steps) > 3 else edits[rng.integers(len(edits))]
-        cached, fresh = job.run(recipe), Job(sheet_of(frame), built_ins(), budget=0).run(recipe)
+        cached = job.run(recipe)
+        fresh = Job(sheet_of(frame), built_ins(), budget=0).run(recipe)
         assert cached.notes == fresh.notes
         for part in ("real", "new", "test", "removed"):
             np.testing.assert_equal(vars(cached.last.block(part)), vars(fresh.last.block(part)))
@@ -57,7 +60,8 @@ def test_a_history_of_edits_gives_what_a_fresh_run_gives():
 
 @pytest.mark.parametrize("columns", [4, 20])
 def test_one_thread_and_two_give_the_same_rows(monkeypatch, columns):
-    frame, results = blobs([110_000, 5_000], columns), []
+    frame = blobs([110_000, 5_000], columns)
+    results = []
     for threads in "12":
         monkeypatch.setenv("BALANCER_THREADS", threads)
         results.append(exported(run(frame, step("smote", placement="box"), step("mean_variance"))))

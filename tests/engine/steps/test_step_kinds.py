@@ -54,7 +54,8 @@ def test_a_fourth_kind_is_listed_run_saved_applied_and_evaluated(balancer, plugi
     STEP_KINDS.append(StepKind("sorter", "balancer_sorters", Sorter, SorterAdapter))
     try:
         listed = json.loads(balancer("methods", "--json").out)
-        steps, recipe = ["--step", "backwards", "--step", "smote"], tmp_path / "r.json"
+        steps = ["--step", "backwards", "--step", "smote"]
+        recipe = tmp_path / "r.json"
         balancer("run", TWO_CLASSES, "-o", tmp_path / "run.csv", *steps, "--save-recipe", recipe)
         balancer("apply", recipe, TWO_CLASSES, "-o", tmp_path / "applied.csv")
         scores = json.loads(balancer("evaluate", TWO_CLASSES, *steps, "--json").out)

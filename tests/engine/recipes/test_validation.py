@@ -1,0 +1,69 @@
+"""Validation errors become messages that keep pydantic's wording."""
+
+from typing import Literal
+
+import pytest
+from pydantic import BaseModel, Field, ValidationError, model_validator
+
+from balancer_gui.engine.recipes.validation import validated
+from balancer_gui.messages import Message, Refusal, using_language
+from tests import pseudo_language
+
+
+class Options(BaseModel, extra="forbid", allow_inf_nan=False):
+    share: float = Field(default=0.5, gt=0, le=1)
+    count: int = Field(default=1, ge=1, lt=2**31)
+    flag: bool = False
+    text: str = ""
+    items: list[str] = []
+    pairs: dict[str, str] = {}
+    choice: Literal[1, 2, 3] = 1
+
+    @model_validator(mode="after")
+    def _check_flag(self):
+        if self.flag:
+            raise ValueError(Message("the flag needs {count} rows", count=2000))
+        return self
+
+
+def refusal_of(values):
+    with pytest.raises(Refusal) as refused:
+        validated(Options, values)
+    return refused.value
+
+
+BAD_VALUES = {
+    "share": [0, 2, "x", None, float("nan")],
+    "count": [0, 2**31, 1.5, "x", None],
+    "flag": ["x", None],
+    "text": [1],
+    "items": [1],
+    "pairs": [1],
+    "choice": [4],
+}
+
+
+@pytest.mark.parametrize(("name", "value"), [(name, bad) for name in BAD_VALUES for bad in BAD_VALUES[name]])
+def test_a_common_error_has_pydantics_wording_and_can_be_translated(name, value):
+    with pytest.raises(ValidationError) as raised:
+        Options(**{name: value})
+    reason = raised.value.errors()[0]["msg"].replace("Input should", "it should")
+    refusal = refusal_of({name: value})
+    assert (refusal.kind, refusal.message.english) == (
+        "invalid_value",
+        f"{name} cannot be {value}: {reason}.",
+    )
+    with using_language(pseudo_language.install()):
+        assert pseudo_language.english_words(str(refusal.message.values["reason"])) == []
+
+
+def test_a_validators_own_message_comes_through_as_a_sentence():
+    message = refusal_of({"flag": True}).message
+    assert message.english == "The flag needs 2,000 rows."
+    assert message.values["reason"].values["text"].values == {"count": 2000}
+
+
+def test_an_unknown_option_is_refused_with_the_known_ones():
+    refusal = refusal_of({"size": 1})
+    assert refusal.kind == "unknown_option"
+    assert refusal.message.english.endswith("are share, count, flag, text, items, pairs and choice.")
