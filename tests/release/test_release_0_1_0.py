@@ -3,6 +3,7 @@
 import json
 import shlex
 import shutil
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -59,8 +60,18 @@ def test_a_command_writes_what_it_wrote(case, command, balancer, desk, plugin_fo
             assert_corrected_rows(
                 desk / name, RELEASE / name, left_out, rounded_from=REAL_ROWS if "smote" in case else None
             )
+        elif name == "cases/flag-and-carried/applied.csv":
+            assert_same_rows((desk / name).read_text("utf-8"), with_originals_in_table_order(RELEASE / name))
         else:
             assert_same_rows((desk / name).read_text("utf-8"), RELEASE / name, left_out=left_out)
+
+
+def with_originals_in_table_order(pinned):
+    """Release 0.1.0 ordered the original columns of `apply` by step. They follow the table, as in `run`."""
+    rows = pd.read_csv(pinned, dtype=str, keep_default_na=False)
+    originals = ["height_original", "netted_original", "cost_original"]
+    rows[[*rows.columns.drop(originals), *originals]].to_csv("reordered.csv", index=False)
+    return Path("reordered.csv")
 
 
 def assert_corrected_rows(path, pinned, left_out, rounded_from):

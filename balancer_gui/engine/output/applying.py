@@ -92,10 +92,7 @@ def _sorted_notes(notes: list[Note], settings: TableSettings) -> list[Note]:
 def _output(replay: Replay, table: Table, delivery: Delivery, notes: list[Note]) -> Output:
     stage = replay.apply(table)
     notes += replay.layout_notes(table, stage)
-    originals = {}
-    if delivery.extras.originals:
-        order = dict.fromkeys(name for name in (*replay.mapped, *stage.columns) if name in stage.columns)
-        originals = originals_of(stage, order, stage.real, stage.new, (), notes)
+    originals = originals_of(stage, stage.real, stage.new, (), notes) if delivery.extras.originals else {}
     output = with_original_formats(output_of(stage, [stage.real], originals), stage)
     output = with_hidden_rows(output, table.source, table.file_rows, stage.real.ids)
     output = replace(output, labels={})  # Those of one part of a file are not those of all of it.

@@ -182,7 +182,7 @@ def held_out_output(result: Result, extras: Extras, notes: list[Note]) -> Output
 def _output(result: Result, real: Block, new: Block, extras: Extras, notes: list[Note]) -> Output:
     result.require_complete()
     stage = result.last if extras.provenance else replace(result.last, columns=exported_columns(result.last))
-    added = originals_of(stage, stage.columns, real, new, result.outcomes, notes) if extras.originals else {}
+    added = originals_of(stage, real, new, result.outcomes, notes) if extras.originals else {}
     if extras.provenance:
         added |= provenance_of(stage, [real, new], notes, file_rows=extras.file_rows)
     weights = weights_of(stage, notes) if extras.weights else {}

@@ -3,7 +3,7 @@
 Those are each row's provenance, the class weights, and normalised columns in their original units.
 """
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 from typing import TypeAlias
@@ -142,12 +142,7 @@ _ByColumn = dict[Untouched, Floats]
 
 
 def originals_of(
-    stage: Stage,
-    order: Iterable[str],
-    real: Block,
-    new: Block,
-    outcomes: Sequence[Outcome],
-    notes: list[Note],
+    stage: Stage, real: Block, new: Block, outcomes: Sequence[Outcome], notes: list[Note]
 ) -> ExtraColumns:
     """Return the original columns. A row made after a normaliser has a value only by an exact inverse."""
     columns = {}
@@ -155,8 +150,8 @@ def originals_of(
     made = _original_numbers(outcomes, new)
     parents = stage.lineage.parents(new.ids)[:, 0]
     copies = np.flatnonzero(stage.lineage.copies(new.ids) & (parents < stage.source_rows))
-    for name in order:
-        if not (column := stage.columns[name]).edits:
+    for name, column in stage.columns.items():
+        if not column.edits:
             continue
         untouched = column.untouched
         parts = [untouched.values.take(real.ids)]

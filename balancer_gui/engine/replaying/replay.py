@@ -77,9 +77,7 @@ class Replay:
         self.reads = {name for step in self._steps for name in step.fitted.reads}
         self.dispensable = {name for step in changing for name in step.optional} - {saved.recipe.target}
         """Some step drops these columns."""
-        self.mapped = [name for step in reversed(self._steps) for name in step.fitted.ranges]
-        """Some step maps the numbers of these columns. The last step's come first."""
-        self.numeric = set(self.mapped) | {
+        self.numeric = {name for step in self._steps for name in step.fitted.ranges} | {
             name for name, found in saved.recipe.found.items() if found.kind in NUMERIC and name in self.reads
         }
         """These columns must not be taken for text, however empty they are."""
