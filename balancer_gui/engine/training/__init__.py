@@ -1,1 +1,1 @@
-"""Trains a model on a recipe's rows, and chooses its threshold."""
+"""Trains classifiers on the rows that a recipe produces, and chooses their decision thresholds."""

@@ -1,4 +1,4 @@
-"""Training the chosen model on a stage's real and new rows, and asking it about the test rows."""
+"""Trains the chosen model on a stage's real and synthetic rows, and predicts its test rows' classes."""
 
 import warnings
 from collections.abc import Iterator, Mapping
@@ -12,7 +12,7 @@ import numpy as np
 from threadpoolctl import ThreadpoolController
 
 from ...api.model import Model, TrainedModel
-from ...messages import Refusal, in_sentence
+from ...messages import Message, Refusal
 from ...numerics.arrays import NONE, Floats
 from ...numerics.parallel import slices
 from ...numerics.progress import Progress
@@ -25,6 +25,7 @@ from ..stages.stage import Stage
 from .study import Study
 
 _CELLS_AT_ONCE = 200_000
+_IF_MODEL_FAILS = Message("Choose another model, or ask the plugin's author.")
 
 
 @dataclass(frozen=True)
@@ -36,50 +37,45 @@ class ChosenModel:
     def of(cls, catalogue: Catalogue, name: str, options: Mapping[str, Any] | None = None) -> "ChosenModel":
         entry = catalogue.model(name)
         try:
-            with calling_plugin(entry.plugin, way_out="Choose another model"):
+            with calling_plugin(entry.plugin, _IF_MODEL_FAILS):
                 return cls(entry, cast(Model, entry.configured(options or {})))
         except Refusal as refusal:
-            raise Refusal(f"{entry.title}: {refusal}") from None
-
-    @property
-    def name(self) -> str:
-        return in_sentence(str(self.entry.title))
+            raise Refusal.of(
+                refusal.kind, "{model}: {reason}", model=entry.title, reason=refusal.message
+            ) from None
 
     def probabilities(
         self, stage: Stage, study: Study, seed: int, weighted: bool, progress: Progress
     ) -> Floats:
-        """For each test row, that of each of the study's classes."""
-        rows = sample(
-            Block.join([stage.real.where(stage.real.labels != NONE), stage.new]), study.most_trained
-        )
-        encoder, labels = _Features(stage.real), np.searchsorted(study.classes, rows.labels)
+        """Return each test row's probability of each of the study's classes."""
+        rows = Block.join([stage.real.where(stage.real.labels != NONE), stage.new])
+        rows = sample(rows, study.most_trained)
+        encoder = _FeatureEncoder(stage.real)
+        labels = np.searchsorted(study.classes, rows.labels)
         if labels.min() == labels.max():
-            raise Refusal("The steps leave only one class to learn from. Change them so that they keep two.")
+            raise Refusal.of(
+                "one_class_left",
+                "The steps leave only one class to learn from. Change them so that they keep two.",
+            )
         with (
-            calling_plugin(self.entry.plugin, way_out="Choose another model"),
+            calling_plugin(self.entry.plugin, _IF_MODEL_FAILS),
             _thread_pools().limit(limits=1, user_api="openmp"),  # That limit is each thread's own.
         ):
-            features = encoder.of(rows)
+            features = encoder.encode(rows)
+            training = progress.part(0, 0.8)
             trained = TrainedModel(
-                self.model,
-                features,
-                labels,
-                len(study.classes),
-                seed,
-                weighted,
-                study.sizes,
-                progress.part(0, 0.8),
+                self.model, features, labels, len(study.classes), seed, weighted, study.sizes, training
             )
-            answers = []
+            parts = []
             for part in slices(len(stage.test), max(_CELLS_AT_ONCE // features.shape[1], 100)):
                 progress(0.8 + 0.2 * part.start / len(stage.test))
-                answers.append(trained.probabilities(encoder.of(stage.test.take(np.r_[part]))))
-        return np.concatenate(answers)
+                parts.append(trained.probabilities(encoder.encode(stage.test.take(np.r_[part]))))
+        return np.concatenate(parts)
 
 
 @contextmanager
 def quiet_and_single_threaded() -> Iterator[None]:
-    """Around all training. The folds take the cores, and a library's own threads would change last digits."""
+    """Wrap all training in this. The folds use the cores, and a library's threads would alter last digits."""
     # Warnings, such as that a fit was slow to converge, are set for all threads at once.
     with warnings.catch_warnings(record=True), _thread_pools().limit(limits=1, user_api="blas"):
         warnings.resetwarnings()
@@ -93,17 +89,15 @@ def _thread_pools() -> ThreadpoolController:
     return ThreadpoolController()
 
 
-class _Features:
-    """Numbers standardised, with gaps at the mean, and a flag for each common label.
-
-    Only real training rows decide how.
-    """
+class _FeatureEncoder:
+    """Standardises numbers, with missing ones at the mean, and makes a 0/1 flag for each common label."""
 
     def __init__(self, real: Block) -> None:
+        """Only the real training rows decide the scales and the labels."""
         self._scales = {name: mean_and_sd(values) for name, values in real.numbers.items()}
         self._labels = {name: commonest_codes(codes) for name, codes in real.categories.items()}
 
-    def of(self, rows: Block) -> Floats:
+    def encode(self, rows: Block) -> Floats:
         start = len(self._scales)
         features = np.empty((len(rows), start + sum(map(len, self._labels.values()))))
         for at, (name, (mean, sd)) in enumerate(self._scales.items()):

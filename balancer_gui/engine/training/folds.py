@@ -1,132 +1,150 @@
-"""Splitting a study's rows into folds: at random and repeated, or forwards in time."""
+"""Splits the rows of an evaluation into cross-validation folds: stratified at random, or forwards in time."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
 
-from ...messages import Note, Refusal
+from ...messages import Note, Refusal, in_quotes
 from ...numerics.arrays import NONE, Flags, Ints
 from ..result import Result
 from ..splitting.hold_out import equal_rows_together
 from ..splitting.places import places_in_time, repeats_across, stratified_places
-from ..splitting.split_rule import ROW_BY_ROW
+from ..splitting.split_rule import ROW_BY_ROW, SplitRule
 from .study import Study
 
-FOLDS = 5
-_REPEATS, _REPEATED_UNDER = 5, 500
-"""With few rare rows, one split into folds is much a matter of luck."""
+_FOLDS = 5
+_REPEATS = 5
+_REPEATED_UNDER = 500
+"""If a scored class has fewer rows, a single split is much a matter of luck, so it is repeated."""
 
 
 @dataclass(frozen=True, eq=False)
 class Fold:
+    """`trained` and `tested` are masks over the study's rows."""
+
     repeat: int
     trained: Flags
     tested: Flags
-    """Over the study's rows."""
 
 
 @dataclass(frozen=True, eq=False)
 class Folds:
     each: tuple[Fold, ...]
-    count: int
-    """In one repeat."""
+    per_repeat: int
     repeats: int
     in_time: bool
     notes: tuple[Note, ...]
 
-    @property
-    def overlap(self) -> float:
-        """A fold's test rows to its training rows, which says how much the folds have in common."""
-        return 1 / (self.count - 1)
-
 
 def folds_of(result: Result, study: Study, repeats: int | None = None) -> Folds:
-    rule, rows = result.split, study.rows
+    rule = result.split
     if rule.times is None:
-        is_small = study.sizes[list(study.scored)].min() < _REPEATED_UNDER
-        repeats, count = repeats or (_REPEATS if is_small else 1), min(FOLDS, int(np.sort(study.sizes)[-2]))
-        drawn, numbers = _at_random(result, study, count, repeats)
+        repeats = repeats or (_REPEATS if study.sizes[list(study.scored)].min() < _REPEATED_UNDER else 1)
+        count = min(_FOLDS, int(np.sort(study.sizes)[-2]))
+        folds, fold_numbers = _random_folds(result, study, count, repeats)
     else:
-        repeats, count = 1, FOLDS
-        drawn, numbers = _in_time(result, study)
-    usable = [f for f in drawn if len(np.intersect1d(rows.labels[f.trained], rows.labels[f.tested])) > 1]
-    # A cut-off is learned on the other folds of the same repeat.
-    usable = [fold for fold in usable if sum(other.repeat == fold.repeat for other in usable) > 1]
-    if not usable and rule.times is not None:
-        raise Refusal(
-            f"Taken {rule.order_words}, too few stretches of time hold more than one class to make folds. "
-            "If the table is sorted by class or has few dates, choose another column, or a random split."
-        )
-    if not usable:
-        raise Refusal(
-            "Too few groups hold the smaller classes to make folds. Choose another group column, or none.",
-            flag=ROW_BY_ROW.flag,
-        )
-    notes = _notes(result, study, count, len(drawn) - len(usable))
-    if rule.entered_twice is not None:
-        notes.append(equal_rows_together())
-    if not rule.is_guessed and (twice := repeats_across(rows, numbers, numbers != NONE)):
-        notes.append(twice)
+        repeats = 1
+        count = _FOLDS
+        folds, fold_numbers = _folds_in_time(rule.times[study.rows.ids], rule.groups(study.rows))
+    if not (usable := _usable_folds(folds, study.rows.labels)):
+        raise _too_few_folds(rule)
+    notes = list(_notes(result, study, count, len(folds) - len(usable)))
+    if not rule.is_guessed and (repeated := repeats_across(study.rows, fold_numbers, fold_numbers != NONE)):
+        notes.append(repeated)
     return Folds(tuple(usable), count, repeats, rule.times is not None, tuple(notes))
 
 
-def _at_random(result: Result, study: Study, count: int, repeats: int) -> tuple[list[Fold], Ints]:
-    """Also gives each row's fold in the first repeat. -1 is never tested."""
-    labels, groups = study.rows.labels, result.split.groups(study.rows)
-    places = (stratified_places(labels, groups, result.recipe.seed, repeat) for repeat in range(repeats))
+def _random_folds(result: Result, study: Study, count: int, repeats: int) -> tuple[list[Fold], Ints]:
+    """Return the folds, and each row's fold in the first repeat, which is -1 if it is never tested."""
+    labels = study.rows.labels
+    groups = result.split.groups(study.rows)
+    draws = (stratified_places(labels, groups, result.recipe.seed, repeat) for repeat in range(repeats))
     can_split = np.bincount(labels)[labels] > 1
-    drawn = [np.where(can_split, (one * count).astype(np.int8), NONE) for one in places]
+    by_repeat = [np.where(can_split, (places * count).astype(np.int8), NONE) for places in draws]
     folds = [
         Fold(repeat, numbers != fold, numbers == fold)
-        for repeat, numbers in enumerate(drawn)
+        for repeat, numbers in enumerate(by_repeat)
         for fold in range(count)
     ]
-    return folds, drawn[0]
+    return folds, by_repeat[0]
 
 
-def _in_time(result: Result, study: Study) -> tuple[list[Fold], Ints]:
-    """The first stretch of time is only trained on."""
-    assert result.split.times is not None
-    times = result.split.times[study.rows.ids]
-    places = places_in_time(times, result.split.groups(study.rows))
-    numbers = np.where(times == NONE, NONE, np.nan_to_num(places * (FOLDS + 1)).astype(np.intp))
+def _folds_in_time(times: Ints, groups: Ints) -> tuple[list[Fold], Ints]:
+    """Return the folds, and each row's period. The first period is only trained on."""
+    places = places_in_time(times, groups)
+    periods = np.where(times == NONE, NONE, np.nan_to_num(places * (_FOLDS + 1)).astype(np.intp))
     folds = []
-    for stretch in np.unique(numbers[numbers != NONE])[1:]:
-        tested = numbers == stretch
-        # An earlier group may go on into this stretch.
-        folds.append(Fold(0, (numbers != NONE) & (numbers < stretch) & (times < times[tested].min()), tested))
-    return folds, numbers
+    for period in np.unique(periods[periods != NONE])[1:]:
+        tested = periods == period
+        # An earlier group may go on into this period.
+        folds.append(Fold(0, (periods != NONE) & (periods < period) & (times < times[tested].min()), tested))
+    return folds, periods
 
 
-def _notes(result: Result, study: Study, count: int, unusable: int) -> list[Note]:
-    rule, notes = result.split, []
-    sizes = {
-        result.first.class_names[label]: size for label, size in zip(study.classes, study.sizes, strict=True)
-    }
-    if count < FOLDS:
-        template = "There are only {count} folds, since the smaller classes are so few."
-        notes.append(Note.of("few_folds", template, count=count))
+def _usable_folds(folds: list[Fold], labels: Ints) -> list[Fold]:
+    mixed = [fold for fold in folds if len(np.intersect1d(labels[fold.trained], labels[fold.tested])) > 1]
+    # A threshold is learned on the other folds of the same repeat, so there must be some.
+    return [fold for fold in mixed if sum(other.repeat == fold.repeat for other in mixed) > 1]
+
+
+def _too_few_folds(rule: SplitRule) -> Refusal:
+    if rule.times is None:
+        return Refusal.of(
+            "too_few_groups",
+            "Too few groups hold the smaller classes to make folds. Choose another group column, or none.",
+            flag=ROW_BY_ROW.flag,
+        )
+    return Refusal.of(
+        "too_few_periods",
+        "Taken by {column}, too few stretches of time hold more than one class to make folds. "
+        "If the table is sorted by class or has few dates, choose another column, or a random split."
+        if rule.order
+        else "Taken in the file's order, too few stretches of time hold more than one class to make folds. "
+        "If the table is sorted by class or has few dates, choose another column, or a random split.",
+        column=rule.order and in_quotes(rule.order.name),
+    )
+
+
+def _notes(result: Result, study: Study, count: int, unusable: int) -> Iterator[Note]:
+    rule = result.split
+    sizes = dict(zip((result.first.class_names[label] for label in study.classes), study.sizes, strict=True))
+    if count < _FOLDS:
+        yield Note.of(
+            "few_folds", "There are only {count} folds, since the smaller classes are so few.", count=count
+        )
     if unusable:
-        template = (
-            "{count:# fold is|# folds are} left out, for having only one class to learn from or to test."
+        yield Note.of(
+            "folds_left_out",
+            "{count:# fold is|# folds are} left out, for having only one class to learn from or to test.",
+            "warning",
+            count=unusable,
         )
-        notes.append(Note.of("folds_left_out", template, "warning", count=unusable))
     if single := [name for name, size in sizes.items() if size == 1]:
-        template = (
-            "{classes:Class|Classes} {classes} {classes:has|have} one row: trained on, but never scored."
+        yield Note.of(
+            "class_unscored",
+            "{classes:Class {classes} has|Classes {classes} have} one row: trained on, but never scored.",
+            classes=single,
         )
-        notes.append(Note.of("class_unscored", template, classes=single))
-    if tiny := [name for name, size in sizes.items() if 1 < size < 2 * FOLDS]:
-        template = (
-            "{classes:Class|Classes} {classes} {classes:has|have} under {least} rows, "
-            "so {classes:its|their} scores are largely "
-            "chance. Only more such rows would give an answer to trust."
+    if tiny := [name for name, size in sizes.items() if 1 < size < 2 * _FOLDS]:
+        yield Note.of(
+            "class_tiny",
+            "{classes:Class {classes} has|Classes {classes} have} under {least} rows, so {classes:its|their} "
+            "scores are largely chance. Only more such rows would give an answer to trust.",
+            "warning",
+            classes=tiny,
+            least=2 * _FOLDS,
         )
-        notes.append(Note.of("class_tiny", template, "warning", classes=tiny, least=2 * FOLDS))
     if rule.group:
-        template = "Rows that share a {columns} stay in one fold."
-        notes.append(Note.of("folds_grouped", template, columns=[rule.group.name]))
+        yield Note.of(
+            "folds_grouped", "Rows that share a {columns} stay in one fold.", columns=[rule.group.name]
+        )
     if rule.order and rule.times is not None and (undated := (rule.times[study.rows.ids] == NONE).sum()):
-        template = "The {count:# row|# rows} with no {columns} {count:takes|take} no part."
-        notes.append(Note.of("undated_left_out", template, columns=[rule.order.name], count=undated))
-    return notes
+        yield Note.of(
+            "undated_left_out",
+            "The {count:# row|# rows} with no {columns} {count:takes|take} no part.",
+            columns=[rule.order.name],
+            count=undated,
+        )
+    if rule.entered_twice is not None:
+        yield equal_rows_together()

@@ -1,10 +1,11 @@
-"""The ways of training that are tried against each other."""
+"""Lists the ways of training that an evaluation compares, such as the recipe and class weights."""
 
 from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass
 from math import sqrt
 
 from ...api.method import Purpose
+from ...messages import Message, Text
 from ..plugins.catalogue import Catalogue, Entry
 from ..recipes.spec import RecipeSpec, Step
 from ..result import Result
@@ -13,7 +14,7 @@ from ..result import Result
 @dataclass(frozen=True)
 class Plan:
     name: str
-    title: str
+    title: Text
     recipe: RecipeSpec
     weighted: bool = False
     moves_threshold: bool = False
@@ -25,63 +26,66 @@ class Plan:
         return (self.recipe.steps, self.weighted) == (other.recipe.steps, other.weighted)
 
 
-def rivals(result: Result, catalogue: Catalogue) -> list[Plan]:
-    """The recipe, and the cheaper things to do. No balancing comes first."""
-    recipe, plain = result.recipe, with_resampler(result.recipe, catalogue, None)
+def standard_plans(result: Result, catalogue: Catalogue) -> list[Plan]:
+    """Return the recipe and its cheaper alternatives. The plan with no balancing comes first."""
+    unbalanced = with_resampler(result.recipe, catalogue, None)
     plans = [
-        Plan("none", "No balancing", plain),
-        Plan("recipe", "This recipe", recipe),
-        Plan("class_weights", "Class weights", plain, weighted=True),
-        Plan("threshold", "Moved threshold", plain, moves_threshold=True),
+        Plan("none", Message("No balancing"), unbalanced),
+        Plan("recipe", Message("This recipe"), result.recipe),
+        Plan("class_weights", Message("Class weights"), unbalanced, weighted=True),
+        Plan("threshold", Message("Moved threshold"), unbalanced, moves_threshold=True),
     ]
-    if (untouched := without(plain, catalogue.normalises)) != plain:
-        plans.append(Plan("untouched", "Only preparing", untouched, optional=True))
+    if (only_preparing := _without_steps(unbalanced, catalogue.normalises)) != unbalanced:
+        plans.append(Plan("untouched", Message("Only preparing"), only_preparing, optional=True))
     return plans
 
 
-def contenders(
+def comparison_plans(
     result: Result, catalogue: Catalogue, variants: Mapping[str, RecipeSpec], skipped: Collection[Entry] = ()
 ) -> list[Plan]:
-    """Each resampler in the place of the recipe's own. Of a variant, only the steps count."""
-    recipe, (none, own, weights, *_) = result.recipe, rivals(result, catalogue)
+    """Return a plan for each resampler in the place of the recipe's own, and for each variant's steps."""
+    none, own, weights, *_ = standard_plans(result, catalogue)
     plans = [none, weights, own] if own.recipe != none.recipe else [none, weights]
     for title, variant in variants.items():
-        plans.append(Plan(f"variant {title}", title, recipe.but(steps=variant.steps), optional=True))
+        plans.append(Plan(f"variant {title}", title, own.recipe.but(steps=variant.steps), optional=True))
     for entry in catalogue.of_kind("resampler"):
         if entry not in skipped:
-            tried = with_resampler(recipe, catalogue, entry.step())
-            plans.append(Plan(entry.id, str(entry.title), tried, optional=True))
+            recipe = with_resampler(own.recipe, catalogue, entry.step())
+            plans.append(Plan(entry.id, entry.title, recipe, optional=True))
     for usual in filter(None, map(catalogue.usual, (Purpose.GROW, Purpose.SHRINK))):
         plans += _with_smaller_amount(usual, result, catalogue)
     return plans
 
 
 def first_choice(recipe: RecipeSpec, catalogue: Catalogue) -> Plan:
-    """What would be tried if only one thing were: the recipe's own balancing, or else the usual method."""
-    if without(recipe, catalogue.balances) == recipe and (usual := catalogue.usual(Purpose.GROW)):
-        return Plan(usual.id, str(usual.title), with_resampler(recipe, catalogue, usual.step()))
-    return Plan("recipe", "This recipe", recipe)
+    """Return what would be tried if only one plan were: the recipe's balancing, or else the usual method."""
+    if _without_steps(recipe, catalogue.balances) == recipe and (usual := catalogue.usual(Purpose.GROW)):
+        return Plan(usual.id, usual.title, with_resampler(recipe, catalogue, usual.step()))
+    return Plan("recipe", Message("This recipe"), recipe)
 
 
-def with_resampler(recipe: RecipeSpec, catalogue: Catalogue, step: Step | None) -> RecipeSpec:
-    """The recipe with this step, or none, in the place of those that balance."""
-    own = [at for at, one in enumerate(recipe.steps) if one.enabled and catalogue.balances(one)]
-    plain = without(recipe, catalogue.balances)
-    if step is None or any(one.enabled and one.method == step.method for one in plain.steps):
-        return plain
-    return plain.with_step(step, own[0] if own else None)
+def with_resampler(recipe: RecipeSpec, catalogue: Catalogue, resampler: Step | None) -> RecipeSpec:
+    """Return the recipe with this step, or with none, in the place of its balancing steps."""
+    positions = [at for at, step in enumerate(recipe.steps) if step.enabled and catalogue.balances(step)]
+    unbalanced = _without_steps(recipe, catalogue.balances)
+    if resampler is None or any(
+        step.enabled and step.method == resampler.method for step in unbalanced.steps
+    ):
+        return unbalanced
+    return unbalanced.with_step(resampler, positions[0] if positions else None)
 
 
-def without(recipe: RecipeSpec, unwanted: Callable[[Step], bool]) -> RecipeSpec:
+def _without_steps(recipe: RecipeSpec, unwanted: Callable[[Step], bool]) -> RecipeSpec:
     return recipe.but(steps=[step for step in recipe.steps if not (step.enabled and unwanted(step))])
 
 
 def _with_smaller_amount(entry: Entry, result: Result, catalogue: Catalogue) -> list[Plan]:
-    """Halfway to equal classes, as a ratio: 1 to 100 becomes 1 to 10."""
+    """Return a plan that goes halfway to equal classes, as a ratio: 1 to 100 becomes 1 to 10."""
     sizes = result.first.real_counts[result.first.real_counts > 0]
     ratio = float(f"{sqrt(sizes.min() / sizes.max()):.2g}")
     names = [option.name for option in entry.options if option.type == "amount"]
     if not names or ratio > 0.9:
         return []
-    tried = with_resampler(result.recipe, catalogue, entry.step({names[0]: ratio}))
-    return [Plan(f"{entry.id} {names[0]}={ratio}", f"{entry.title}, amount {ratio}", tried, optional=True)]
+    title = Message("{method}, amount {ratio}", method=entry.title, ratio=ratio)
+    recipe = with_resampler(result.recipe, catalogue, entry.step({names[0]: ratio}))
+    return [Plan(f"{entry.id} {names[0]}={ratio}", title, recipe, optional=True)]

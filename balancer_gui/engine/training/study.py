@@ -1,11 +1,11 @@
-"""The rows and classes that an evaluation works on. They are bounded, so that its time and memory are."""
+"""Selects the rows and classes that an evaluation uses, and samples them to bound its time and memory."""
 
 from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
 
-from ...messages import Note, Refusal
+from ...messages import Message, Note, Refusal
 from ...numerics.arrays import NONE, Ints
 from ...numerics.parallel import thread_count
 from ...numerics.statistics import MOST_FLAGS
@@ -16,8 +16,8 @@ from ..stages.stage import Stage
 
 _MOST_CLASSES = 50
 _FEW_CLASSES = 10
-"""With more, fewer rows are used, since a tree keeps a number for each class in each node."""
-_ENOUGH_OF_THE_SMALLER = 200
+"""With more classes, fewer rows are used, since a tree keeps a number for each class in each node."""
+_ENOUGH_MINORITY_ROWS = 200
 _LEAST_OF_A_CLASS = 10
 _MOST_CELLS = 16_000_000
 _MEMORY = 2**30
@@ -26,15 +26,14 @@ _MEMORY = 2**30
 @dataclass(frozen=True, eq=False)
 class Study:
     rows: Block
-    """Real training rows that have a class. Held-out rows stay fit for one final test."""
+    """These are real training rows that have a class. The test set is kept for one final test."""
     classes: Ints
-    """The labels of the classes that take part, rising. Answers go by position in this."""
+    """These are the labels of the classes that take part, ascending. Predictions are positions in this."""
     scored: tuple[int, ...]
-    """The positions of those that the scores are for: the smaller of two, or else all that can be split."""
-    width: int
+    """These are the positions of the scored classes: the smaller of two, or else all that can be split."""
+    feature_count: int
     most_trained: int
-    """Where a resampler makes more rows than this, a model gets a sample of them."""
-    is_whole: bool
+    """If a resampler makes more rows than this, a model gets a sample of them."""
     notes: tuple[Note, ...]
 
     @cached_property
@@ -47,26 +46,30 @@ class Study:
 
     @property
     def threads(self) -> int:
-        one_fold = 32 * len(self.rows) * (self.width + 20 * len(self.classes))
-        return max(min(thread_count(), _MEMORY // one_fold), 1)
+        bytes_per_fold = 32 * len(self.rows) * (self.feature_count + 20 * len(self.classes))
+        return max(min(thread_count(), _MEMORY // bytes_per_fold), 1)
 
 
 def study_of(result: Result, most_rows: int) -> Study:
     real = result.split.truly_real(result.first.real)
-    rows, names = real.where(real.labels != NONE), result.first.class_names
-    sizes = rows.class_counts(len(names))
+    rows = real.where(real.labels != NONE)
+    sizes = rows.class_counts(len(result.first.class_names))
     if np.count_nonzero(sizes > 1) < 2:
-        raise Refusal(
-            "Evaluating needs a target with two classes of at least 2 rows each. Choose such a target."
+        raise Refusal.of(
+            "too_few_classes",
+            "Evaluating needs a target with two classes of at least 2 rows each. Choose such a target.",
         )
-    notes, classes = [], np.flatnonzero(sizes)
-    if made := len(result.first.real) - len(real):
-        template = "The {count:# row|# rows} that an earlier balancing made {count:takes|take} no part."
-        notes.append(Note.of("made_rows_left_out", template, count=made))
-    if len(classes) > _MOST_CLASSES:
-        classes, total = _sampled_classes(sizes), len(classes)
+    notes = []
+    if synthetic := len(result.first.real) - len(real):
+        template = Message(
+            "The {count:# row|# rows} that an earlier balancing made {count:takes|take} no part."
+        )
+        notes.append(Note.of("made_rows_left_out", template, count=synthetic))
+    classes = np.flatnonzero(sizes)
+    if (total := len(classes)) > _MOST_CLASSES:
+        classes = _sampled_classes(sizes)
         rows = rows.where(np.isin(rows.labels, classes))
-        template = (
+        template = Message(
             "The scores are for {count} of the {total} classes, from the largest to the smallest. With all "
             "of them, a model would score lower. To judge the whole table, merge classes."
         )
@@ -75,43 +78,43 @@ def study_of(result: Result, most_rows: int) -> Study:
     splittable = np.flatnonzero(sizes > 1)
     smallest = int(splittable[sizes[splittable] == sizes[splittable].min()][-1])
     scored = (smallest,) if len(splittable) == 2 else tuple(splittable.tolist())
-    width = max(_feature_count(result.first), _feature_count(result.last), 1)
+    feature_count = max(_most_features(result.first), _most_features(result.last), 1)
     most_rows = most_rows * _FEW_CLASSES // max(len(classes), _FEW_CLASSES)
-    share = max(most_rows / len(rows), (len(scored) == 1) * _ENOUGH_OF_THE_SMALLER / sizes[smallest])
+    share = max(most_rows / len(rows), (len(scored) == 1) * _ENOUGH_MINORITY_ROWS / sizes[smallest])
     # Balancing can make every class as large as the largest.
-    share = min(share, 2 * _MOST_CELLS / (len(classes) * int(sizes.max()) * width))
+    share = min(share, 2 * _MOST_CELLS / (len(classes) * int(sizes.max()) * feature_count))
     if share < 1:
         rows = _sampled_rows(rows, share, result.recipe.seed)
-        template = (
+        template = Message(
             "The models use a sample of {count} of the {total} rows, in the same proportions, but with up to "
             "{least} rows of a very small class."
         )
         notes.append(
             Note.of("rows_sampled", template, count=len(rows), total=sizes.sum(), least=_LEAST_OF_A_CLASS)
         )
-    most_trained = max(2 * len(rows), min(2 * most_rows, 2 * _MOST_CELLS // width))
-    return Study(rows, classes, scored, width, most_trained, not notes, tuple(notes))
+    most_trained = max(2 * len(rows), min(2 * most_rows, 2 * _MOST_CELLS // feature_count))
+    return Study(rows, classes, scored, feature_count, most_trained, tuple(notes))
 
 
-def for_one_model(result: Result, most_rows: int) -> Study:
-    """A single model can afford the rows of all the folds' models together."""
-    larger = study_of(result, 5 * most_rows)
-    return replace(larger, rows=result.first.real) if larger.is_whole else larger
+def study_for_one_model(result: Result, most_rows: int) -> Study:
+    """A single model can afford as many rows as all the folds' models together."""
+    study = study_of(result, 5 * most_rows)
+    leaves_rows_out = bool(study.notes)
+    return study if leaves_rows_out else replace(study, rows=result.first.real)
 
 
 def _sampled_classes(sizes: Ints) -> Ints:
-    """Evenly along the order of size."""
+    """Return classes that are evenly spaced in the order of their sizes."""
     by_size = np.argsort(-sizes, kind="stable")[: np.count_nonzero(sizes > 1)]
     return np.unique(by_size[np.linspace(0, len(by_size) - 1, _MOST_CLASSES).round().astype(np.intp)])
 
 
 def _sampled_rows(rows: Block, share: float, seed: int) -> Block:
     shares = np.maximum(share, _LEAST_OF_A_CLASS / np.maximum(np.bincount(rows.labels), 1))
-    places = stratified_places(rows.labels, np.arange(len(rows)), seed, draw=2**16)  # No repeat's draw.
+    places = stratified_places(rows.labels, np.arange(len(rows)), seed, draw=2**16)  # No fold uses this draw.
     return rows.where(places < shares[rows.labels])
 
 
-def _feature_count(stage: Stage) -> int:
-    """How many numbers a model gets for each row, at most."""
+def _most_features(stage: Stage) -> int:
     flags = sum(min(len(stage.columns[name].levels) + 1, MOST_FLAGS) for name in stage.category_names)
     return len(stage.number_names) + flags

@@ -1,6 +1,6 @@
-"""For two classes: turning a model's answers into true risks, and choosing where to cut them.
+"""Calibrates a two-class model's probabilities into true risks, and chooses the threshold that flags a row.
 
-A fold is scored with a calibration and a cut-off that were learned on other folds.
+Each fold is scored with a calibration and a threshold that were learned on other folds.
 """
 
 import math
@@ -15,18 +15,18 @@ from ...numerics.statistics import logistic_line
 from .folds import Folds
 
 _CLIP = 0.005
-"""A forest answers exactly 0 or 1, which has no logit. For a very rare class, the lower end is lower."""
-_OWN_SHARE = 1e-6
-"""So much of the model's own answer is kept, so that clipping does not make different rows equal."""
+"""A forest can predict exactly 0 or 1, which has no logit. For a very rare class, the floor is lower."""
+_RAW_SHARE = 1e-6
+"""This share of the raw probability is kept, so that clipping does not make different rows equal."""
 _BANDS = 10
 
 
 @dataclass(frozen=True)
 class Goal:
-    """What the cut-off is chosen for. With neither, the cost of a miss is the ratio of the classes."""
+    """A threshold is chosen for this goal. By default, the cost of a miss is the ratio of the classes."""
 
     miss_cost: float | None = None
-    """In false alarms."""
+    """A miss costs as much as this many false alarms."""
     min_recall: float | None = None
     """If it is given, it decides, and the cost only prices the mistakes."""
 
@@ -40,7 +40,7 @@ class CutOff:
 
     value: float
     raw_value: float
-    """The same on the model's own answers, before calibration."""
+    """This is the same threshold on the model's probabilities before calibration."""
     miss_cost: float
     found: float
     missed: float
@@ -66,37 +66,37 @@ class CutOff:
 
 @dataclass(frozen=True, eq=False)
 class Calibration:
-    """A logistic regression of the truth on the logit of the model's answer."""
+    """This is a logistic regression of the true class on the logit of the model's raw probability."""
 
     slope: float
     intercept: float
     floor: float
-    rare_answers: Floats
-    """Those for the rare rows that it was learned on, rising. There is one for each real row."""
+    rare_probabilities: Floats
+    """These are the raw probabilities of the rare rows that it learned from, ascending, one for each row."""
 
     @classmethod
-    def of(cls, answers: Floats, is_rare: Flags, repeats: int = 1) -> "Calibration":
-        """Repeated folds give several answers for each row, which are no more evidence than one."""
-        floor = min(_CLIP, float(is_rare.mean()) / 4)  # Or every answer near the cut-off would be clipped.
-        slope, intercept = logistic_line(_logit(answers, floor), is_rare)
-        if slope <= 0:  # The model knows nothing, and turning its order round would only fit the noise.
-            slope, intercept = 0.0, math.log(is_rare.sum() / (~is_rare).sum())
-        return cls(slope, intercept, floor, np.sort(answers[is_rare])[(repeats - 1) // 2 :: repeats])
+    def of(cls, raw: Floats, is_rare: Flags, repeats: int = 1) -> "Calibration":
+        """Repeated folds give several probabilities for each row, which are no more evidence than one."""
+        floor = min(_CLIP, float(is_rare.mean()) / 4)  # Or every value near the threshold would be clipped.
+        slope, intercept = logistic_line(_logit(raw, floor), is_rare)
+        if slope <= 0:  # The model knows nothing, and reversing its order would only fit the noise.
+            slope = 0.0
+            intercept = math.log(is_rare.sum() / (~is_rare).sum())
+        return cls(slope, intercept, floor, np.sort(raw[is_rare])[(repeats - 1) // 2 :: repeats])
 
-    def risks(self, answers: Floats) -> Floats:
+    def risks(self, raw: Floats) -> Floats:
         from scipy.special import expit
 
-        return (1 - _OWN_SHARE) * expit(
-            self.slope * _logit(answers, self.floor) + self.intercept
-        ) + _OWN_SHARE * answers
+        fitted = expit(self.slope * _logit(raw, self.floor) + self.intercept)
+        return (1 - _RAW_SHARE) * fitted + _RAW_SHARE * raw
 
     def limit(self, miss_cost: float, min_recall: float | None) -> tuple[float, float]:
-        """The least risk that is flagged, and the model's own answer there."""
+        """Return the least risk that is flagged, and the raw probability that has this risk."""
         if min_recall is not None:
             # With this rank, a new rare row lies at or above it with at least that chance.
-            rank = math.floor((1 - min_recall) * (len(self.rare_answers) + 1) + 1e-9)
-            answer = self.rare_answers[max(rank - 1, 0) :][:1]
-            return float(self.risks(answer)[0]), float(answer[0])
+            rank = math.floor((1 - min_recall) * (len(self.rare_probabilities) + 1) + 1e-9)
+            raw = self.rare_probabilities[max(rank - 1, 0) :][:1]
+            return float(self.risks(raw)[0]), float(raw[0])
         risk = 1 / (1 + miss_cost)
         lowest, highest = self.risks(np.array([self.floor, 1 - _CLIP]))
         if not lowest < risk < highest or not self.slope:
@@ -106,78 +106,75 @@ class Calibration:
 
 @dataclass(frozen=True, eq=False)
 class ScoredRisks:
-    """Some rows' risks, rising, by a calibration that was learned on other rows."""
+    """These are the ascending risks of each class's rows, by a calibration that other rows gave."""
 
     calibration: Calibration
     rare: Floats
     common: Floats
 
     @classmethod
-    def of(cls, calibration: Calibration, answers: Floats, is_rare: Flags) -> "ScoredRisks":
-        risks = calibration.risks(answers)
+    def of(cls, calibration: Calibration, raw: Floats, is_rare: Flags) -> "ScoredRisks":
+        risks = calibration.risks(raw)
         return cls(calibration, np.sort(risks[is_rare]), np.sort(risks[~is_rare]))
 
 
 @dataclass(frozen=True, eq=False)
 class Risks:
-    """One candidate's calibrated risks. Any cut-off is read from them at once, so a slider can follow."""
+    """These are one model's calibrated risks. They give any threshold at once, so it can follow a slider."""
 
     calibration: Calibration
-    """Learned on all folds. It is for new rows."""
+    """This was learned on all folds, and is for rows outside them."""
     scored: tuple[ScoredRisks, ...]
     usual_cost: float
     own_bands: tuple[Floats, Floats]
-    """The model's own answers in bands: their mean in each, and the true rate there."""
+    """This is the calibration curve of the raw probabilities: each band's mean, and the true rate there."""
     calibrated_bands: tuple[Floats, Floats]
 
     @classmethod
-    def of(
-        cls, answers: Sequence[Floats], truths: Sequence[Flags], folds: Folds, usual_cost: float
-    ) -> "Risks":
+    def of(cls, raw: Sequence[Floats], is_rare: Sequence[Flags], folds: Folds, usual_cost: float) -> "Risks":
+        """`raw` and `is_rare` have an array for each fold's test rows."""
         scored = []
         for at, fold in enumerate(folds.each):
-            others = [j for j, one in enumerate(folds.each) if one.repeat == fold.repeat and j != at]
+            others = [j for j, other in enumerate(folds.each) if other.repeat == fold.repeat and j != at]
             if others := [j for j in others if j < at or not folds.in_time]:
-                learned = Calibration.of(
-                    np.concatenate([answers[j] for j in others]), np.concatenate([truths[j] for j in others])
+                calibration = Calibration.of(
+                    np.concatenate([raw[j] for j in others]), np.concatenate([is_rare[j] for j in others])
                 )
-                scored.append(ScoredRisks.of(learned, answers[at], truths[at]))
-        every, truth = np.concatenate(answers), np.concatenate(truths)
-        rare, common = (
-            np.concatenate([one.rare for one in scored]),
-            np.concatenate([one.common for one in scored]),
-        )
-        calibrated = _in_bands(np.append(rare, common), np.arange(len(rare) + len(common)) < len(rare))
-        repeats = len({fold.repeat for fold in folds.each})
+                scored.append(ScoredRisks.of(calibration, raw[at], is_rare[at]))
+        rare = np.concatenate([fold.rare for fold in scored])
+        risks = np.concatenate([rare, *(fold.common for fold in scored)])
+        calibrated_bands = _calibration_curve(risks, np.arange(len(risks)) < len(rare))
+        pooled = np.concatenate(raw)
+        truth = np.concatenate(is_rare)
+        calibration = Calibration.of(pooled, truth, repeats=len({fold.repeat for fold in folds.each}))
         return cls(
-            Calibration.of(every, truth, repeats),
-            tuple(scored),
-            usual_cost,
-            _in_bands(every, truth),
-            calibrated,
+            calibration, tuple(scored), usual_cost, _calibration_curve(pooled, truth), calibrated_bands
         )
 
-    def cut_off(self, goal: Goal) -> CutOff:
-        cost, counts = goal.miss_cost or self.usual_cost, np.zeros(4)
-        for one in self.scored:
-            limit, _ = one.calibration.limit(cost, goal.min_recall)
-            missed, passed = np.searchsorted(one.rare, limit), np.searchsorted(one.common, limit)
-            counts += len(one.rare) - missed, missed, len(one.common) - passed, passed
+    def threshold(self, goal: Goal) -> CutOff:
+        cost = goal.miss_cost or self.usual_cost
+        counts = np.zeros(4)
+        for fold in self.scored:
+            limit, _ = fold.calibration.limit(cost, goal.min_recall)
+            missed = np.searchsorted(fold.rare, limit)
+            passed = np.searchsorted(fold.common, limit)
+            counts += len(fold.rare) - missed, missed, len(fold.common) - passed, passed
         found, missed_rows, false_alarms = (1000 * counts[:3] / counts.sum()).tolist()
         return CutOff(*self.calibration.limit(cost, goal.min_recall), cost, found, missed_rows, false_alarms)
 
 
-def _in_bands(risks: Floats, is_rare: Flags) -> tuple[Floats, Floats]:
+def _calibration_curve(risks: Floats, is_rare: Flags) -> tuple[Floats, Floats]:
     """Each band holds as much of the risk as any other, so that the few high risks are not lost in one."""
     order = np.argsort(risks, kind="stable")
-    risks, is_rare = risks[order], is_rare[order]
+    risks = risks[order]
     before = (risks.cumsum() - risks)[np.searchsorted(risks, risks)]  # Equal risks share a band.
     bands = (_BANDS * before / max(risks.sum(), 1e-300)).astype(np.intp)
     sizes = np.bincount(bands)
-    means, rates = (np.bincount(bands, part)[sizes > 0] / sizes[sizes > 0] for part in (risks, is_rare))
+    filled = sizes > 0
+    means, rates = (np.bincount(bands, values)[filled] / sizes[filled] for values in (risks, is_rare[order]))
     return means, rates
 
 
-def _logit(answers: Floats, floor: float) -> Floats:
-    clipped = np.clip(answers, floor, 1 - _CLIP)
+def _logit(probabilities: Floats, floor: float) -> Floats:
+    clipped = np.clip(probabilities, floor, 1 - _CLIP)
     return np.log(clipped / (1 - clipped))
