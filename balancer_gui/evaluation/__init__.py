@@ -1,1 +1,1 @@
-"""Did it help? Cross-validation with the recipe fitted inside each fold, scored on real rows only."""
+"""Finds out whether a recipe helps a model, by cross-validation that scores only real rows."""

@@ -1,18 +1,18 @@
-"""Cross-validating plans, with the folds in parallel."""
+"""Cross-validates each plan, with the folds in parallel, and keeps its scores as a `Candidate`."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
+from itertools import chain
 
 import numpy as np
 
 from ..engine.training.folds import Fold, Folds
+from ..engine.training.plan_trainer import PlanTrainer, Predictions
 from ..engine.training.plans import Plan
 from ..engine.training.study import Study
 from ..engine.training.thresholds import Risks
-from ..engine.training.trial import Answers, Trials
-from ..messages import Note, Refusal
+from ..messages import Note, Refusal, Text
 from ..numerics.arrays import Flags, Floats
 from ..numerics.parallel import long_tasks
 from ..numerics.progress import Progress
@@ -21,20 +21,20 @@ from .scores import MEASURES, Scores
 
 @dataclass(frozen=True, eq=False)
 class Candidate:
-    """A plan, and how it did."""
+    """This is a plan with its scores in each fold."""
 
     plan: Plan
     folds: tuple[Scores, ...]
     repeats: int
     risks: Risks | None
-    """Only for two classes."""
+    """This is None unless there are two classes."""
 
     @property
     def name(self) -> str:
         return self.plan.name
 
     @property
-    def title(self) -> str:
+    def title(self) -> Text:
         return self.plan.title
 
     @cached_property
@@ -45,10 +45,13 @@ class Candidate:
 
     @cached_property
     def by_class(self) -> list[dict[str, float] | None]:
-        """For each scored class, over the folds that hold it."""
-        every = np.stack([fold.by_class for fold in self.folds], axis=1)
-        held = [scores[~np.isnan(scores[:, 0])] for scores in every]
-        return [dict(zip(MEASURES, one.mean(0).tolist(), strict=True)) if len(one) else None for one in held]
+        """Each scored class has its mean scores over the folds that hold it."""
+        classes = np.stack([fold.by_class for fold in self.folds], axis=1)
+        present = [scores[~np.isnan(scores[:, 0])] for scores in classes]
+        return [
+            dict(zip(MEASURES, scores.mean(0).tolist(), strict=True)) if len(scores) else None
+            for scores in present
+        ]
 
     @cached_property
     def precisions(self) -> Floats:
@@ -56,7 +59,7 @@ class Candidate:
 
     @cached_property
     def confusion(self) -> Floats:
-        """Over all folds, as the mean of the repeats."""
+        """This is the sum of the folds, averaged over the repeats."""
         return np.sum([fold.confusion for fold in self.folds], axis=0) / self.repeats
 
     @cached_property
@@ -71,63 +74,68 @@ class Candidate:
     def mean(self, measure: str) -> float:
         return float(self.by_fold[measure].mean())
 
-    def spread(self, measure: str) -> float:
+    def standard_deviation(self, measure: str) -> float:
         return float(self.by_fold[measure].std(ddof=1))
-
-    def to_json(self) -> dict[str, Any]:
-        return {
-            "name": self.name,
-            "title": self.title,
-            **{measure: self.mean(measure) for measure in MEASURES},
-            "spread": {measure: self.spread(measure) for measure in MEASURES},
-            "pr_auc_by_fold": self.by_fold["pr_auc"].tolist(),
-        }
 
 
 @dataclass(frozen=True, eq=False)
-class _Kept:
-    """What is kept of a fold's answers. All of them, for many classes, would be too large."""
+class _FoldSummary:
+    """This is what is kept of a fold's predictions. With many classes, they are too large to keep whole."""
 
     scores: Scores
-    answers: Floats
+    rare_probabilities: Floats
     is_rare: Flags
-    sampled: bool
+    trained_on_sample: bool
 
     @classmethod
-    def of(cls, answers: Answers, scored: tuple[int, ...]) -> "_Kept":
-        rare, rows = scored[0], slice(None if len(scored) == 1 else 0)
-        given = answers.probabilities[rows, rare].copy()
-        return cls(Scores.of(answers, scored), given, answers.truth[rows] == rare, answers.sampled)
+    def of(cls, predictions: Predictions, scored: tuple[int, ...]) -> "_FoldSummary":
+        rows = slice(None if len(scored) == 1 else 0)
+        probabilities = predictions.probabilities[rows, scored[0]].copy()
+        is_rare = predictions.truth[rows] == scored[0]
+        return cls(Scores.of(predictions, scored), probabilities, is_rare, predictions.trained_on_sample)
 
 
-def cross_validated(
-    plans: Sequence[Plan], trials: Trials, study: Study, folds: Folds, progress: Progress
+def cross_validate(
+    plans: Sequence[Plan], trainer: PlanTrainer, study: Study, folds: Folds, progress: Progress
 ) -> tuple[list[Candidate], list[Note]]:
-    def run(fold: Fold, part: Progress) -> list[_Kept | Refusal]:
-        found = trials.run(study.rows.ids[fold.trained], study.rows.ids[fold.tested], part)
-        return [_Kept.of(one, study.scored) if isinstance(one, Answers) else one for one in found]
+    def run(fold: Fold, part: Progress) -> list[_FoldSummary | Refusal]:
+        return [
+            outcome if isinstance(outcome, Refusal) else _FoldSummary.of(outcome, study.scored)
+            for outcome in trainer.run(study.rows.ids[fold.trained], study.rows.ids[fold.tested], part)
+        ]
 
     by_fold = long_tasks(run, folds.each, progress.part(0, 0.93), study.threads)
-    candidates, notes = list[Candidate](), list[Note]()
-    rare = int(study.sizes[study.scored[0]])
-    usual_cost = float(f"{(len(study.rows) - rare) / rare:.2g}")
-    for at, (plan, found) in enumerate(zip(plans, zip(*by_fold, strict=True), strict=True)):
+    candidates: list[Candidate] = []
+    notes = []
+    for at, (plan, outcomes) in enumerate(zip(plans, zip(*by_fold, strict=True), strict=True)):
         progress(0.93 + 0.07 * at / len(plans))
-        if refusal := next((one for one in found if isinstance(one, Refusal)), None):
-            template = "{title} is left out. {why}"
-            notes.append(Note.of("method_left_out", template, title=plan.title, why=str(refusal)))
+        if refusal := next((outcome for outcome in outcomes if isinstance(outcome, Refusal)), None):
+            notes.append(
+                Note.of(
+                    "method_left_out", "{title} is left out. {why}", title=plan.title, why=refusal.message
+                )
+            )
             continue
-        kept, risks = [one for one in found if isinstance(one, _Kept)], None
-        if len(study.scored) == 1:
-            twins = (one.risks for one in candidates if one.plan.trains_like(plan))
-            answers, truths = [one.answers for one in kept], [one.is_rare for one in kept]
-            risks = next(twins, None) or Risks.of(answers, truths, folds, usual_cost)
-        candidates.append(Candidate(plan, tuple(one.scores for one in kept), folds.repeats, risks))
-    if any(isinstance(one, _Kept) and one.sampled for found in by_fold for one in found):
-        notes.append(training_sampled(study))
+        twins = (candidate.risks for candidate in candidates if candidate.plan.trains_like(plan))
+        risks = next(twins, None) or _risks(outcomes, study, folds)
+        candidates.append(Candidate(plan, tuple(fold.scores for fold in outcomes), folds.repeats, risks))
+    if any(isinstance(fold, _FoldSummary) and fold.trained_on_sample for fold in chain(*by_fold)):
+        notes.append(training_sampled_note(study))
     return candidates, notes
 
 
-def training_sampled(study: Study) -> Note:
-    template = "Where balancing gives over {count} rows, a model is trained on a random sample of that many."
-    return Note.of("training_sampled", template, count=study.most_trained)
+def _risks(summaries: Sequence[_FoldSummary], study: Study, folds: Folds) -> Risks | None:
+    if len(study.scored) != 1:
+        return None
+    rare = int(study.sizes[study.scored[0]])
+    usual_cost = float(f"{(len(study.rows) - rare) / rare:.2g}")
+    probabilities = [fold.rare_probabilities for fold in summaries]
+    return Risks.of(probabilities, [fold.is_rare for fold in summaries], folds, usual_cost)
+
+
+def training_sampled_note(study: Study) -> Note:
+    return Note.of(
+        "training_sampled",
+        "Where balancing gives over {count} rows, a model is trained on a random sample of that many.",
+        count=study.most_trained,
+    )

@@ -1,101 +1,93 @@
-"""An evaluation's figures as tables of text. The first row is the header."""
+"""Lays out an evaluation's scores as tables of text. The first row of each table is its header."""
 
 from typing import TypeAlias
 
 import numpy as np
 
-from ..messages import shortened, shortened_apart
+from ..messages import Message, Text, shortened, shortened_apart
 from .candidates import Candidate
 from .evaluate import Evaluation
 from .evaluation_text import own_scale, per_1000, percent
 from .final_test import FinalTest, TestedCandidate
 from .scores import MEASURES
-from .verdict import baseline_name
 
-TextTable: TypeAlias = list[list[str]]
+TextTable: TypeAlias = list[list[Text]]
+
+_MAIN_MEASURES = ("recall", "precision", "pr_auc")
+_TRAINING = Message("Training")
+_DIFFERENCE = Message("Difference from {baseline!q}")
 
 
 def score_table(evaluation: Evaluation) -> TextTable:
-    rows = [
-        [one.title, *(f"{one.mean(measure):.3f} ± {one.spread(measure):.3f}" for measure in MEASURES)]
-        for one in evaluation.candidates
-    ]
-    return [["Training", *MEASURES.values()], *rows]
+    table: TextTable = [[_TRAINING, *MEASURES.values()]]
+    for candidate in evaluation.candidates:
+        scores = (
+            f"{candidate.mean(name):.3f} ± {candidate.standard_deviation(name):.3f}" for name in MEASURES
+        )
+        table.append([candidate.title, *scores])
+    return table
 
 
 def difference_table(evaluation: Evaluation, baseline: Candidate) -> TextTable:
-    """With each candidate's cut-off, for two classes."""
-    rows = []
-    for one in ranking_differently(evaluation):
-        cells = [
-            one.title,
-            f"{one.mean('pr_auc'):.3f}",
-            "" if one is baseline else str(evaluation.difference(one, baseline)),
-        ]
-        if cut := evaluation.cut_off(one):
-            counts = (cut.found, cut.missed, cut.false_alarms, cut.cost_per_1000)
-            cells += [percent(cut.value), own_scale(cut), *map(per_1000, counts)]
-        rows.append(cells)
-    header = [
-        "Training",
-        "PR-AUC",
-        f"Difference from {baseline_name(baseline)}",
-        "Cut-off",
-        "Raw",
-        "Found",
-        "Missed",
-        "False alarms",
-        "Cost",
-    ]
-    return [header[: len(rows[0])], *rows]
+    """With two classes, the table also has each candidate's threshold, and the counts that it gives."""
+    table: TextTable = [[_TRAINING, MEASURES["pr_auc"], Message(_DIFFERENCE, baseline=baseline.title)]]
+    if baseline.risks:
+        table[0] += [Message("Cut-off"), Message("Raw")]
+        table[0] += [Message("Found"), Message("Missed"), Message("False alarms"), Message("Cost")]
+    for candidate in ranking_differently(evaluation):
+        difference = "" if candidate is baseline else evaluation.difference(candidate, baseline).message
+        table.append([candidate.title, f"{candidate.mean('pr_auc'):.3f}", difference])
+        if threshold := evaluation.cut_off(candidate):
+            counts = (threshold.found, threshold.missed, threshold.false_alarms, threshold.cost_per_1000)
+            table[-1] += [percent(threshold.value), own_scale(threshold), *map(per_1000, counts)]
+    return table
 
 
 def ranking_differently(evaluation: Evaluation) -> list[Candidate]:
-    """A moved threshold ranks the rows as no balancing does."""
-    return [one for one in evaluation.candidates if not one.plan.moves_threshold]
+    """Return the candidates without the moved threshold, which ranks the rows as no balancing does."""
+    return [candidate for candidate in evaluation.candidates if not candidate.plan.moves_threshold]
 
 
 def class_table(evaluation: Evaluation, candidate: Candidate) -> TextTable:
-    shown, sizes = ("recall", "precision", "pr_auc"), candidate.confusion.sum(axis=1)
-    rows = [
-        [shortened(evaluation.class_names[label], 24), f"{sizes[label]:,.0f}"]
-        + [f"{scores[measure]:.2f}" for measure in shown]
-        + [f"{plain['pr_auc']:.2f}"]
-        for label, scores, plain in zip(
-            evaluation.scored, candidate.by_class, evaluation.baseline.by_class, strict=True
-        )
-        if scores and plain
-    ]
-    return [["Class", "Rows", *(MEASURES[measure] for measure in shown), "It was"], *rows]
+    titles = [MEASURES[measure] for measure in _MAIN_MEASURES]
+    table: TextTable = [[Message("Class"), Message("Rows"), *titles, Message("It was")]]
+    classes = zip(evaluation.scored, candidate.by_class, evaluation.baseline.by_class, strict=True)
+    for label, scores, baseline in classes:
+        if scores and baseline:
+            name = shortened(evaluation.class_names[label], 24)
+            cells = [f"{scores[measure]:.2f}" for measure in _MAIN_MEASURES]
+            table.append(
+                [name, f"{candidate.confusion[label].sum():,.0f}", *cells, f"{baseline['pr_auc']:.2f}"]
+            )
+    return table
 
 
 def confusion_table(evaluation: Evaluation, candidate: Candidate, most: int = 12) -> TextTable:
     shown = np.argsort(-candidate.confusion.sum(axis=1), kind="stable")[:most]
-    names = shortened_apart([evaluation.class_names[j] for j in shown], 16)
-    cells = candidate.confusion[np.ix_(shown, shown)].tolist()
-    rows = [[f"Is {name}", *(f"{n:,.0f}" for n in row)] for name, row in zip(names, cells, strict=True)]
-    return [[candidate.title, *(f"Said {name}" for name in names)], *rows]
+    names = shortened_apart([evaluation.class_names[label] for label in shown], 16)
+    table: TextTable = [[candidate.title, *(Message("Said {name}", name=name) for name in names)]]
+    for name, counts in zip(names, candidate.confusion[np.ix_(shown, shown)], strict=True):
+        table.append([Message("Is {name}", name=name), *(f"{count:,.0f}" for count in counts)])
+    return table
 
 
 def final_test_table(test: FinalTest) -> TextTable:
-    scored = test.evaluation.scored
+    baseline = test.candidates[0]
+    titles = [MEASURES[measure] for measure in _MAIN_MEASURES]
+    table: TextTable = [[_TRAINING, *titles, Message(_DIFFERENCE, baseline=baseline.candidate.title)]]
+    for tested in test.candidates:
+        # At a chosen threshold, the moved threshold is the same as no balancing.
+        if not (tested.candidate.plan.moves_threshold and test.evaluation.settings.goal):
+            scores = [_test_score(tested, measure, test.evaluation.scored) for measure in _MAIN_MEASURES]
+            table.append(
+                [tested.candidate.title, *scores, "" if tested is baseline else tested.difference.message]
+            )
+    return table
 
-    def cells(one: TestedCandidate) -> list[str]:
-        intervals = {"pr_auc": one.pr_auc_interval} | (one.intervals(scored[0]) if len(scored) == 1 else {})
-        scores = [
-            f"{one.scores.means[name]:.2f}"
-            + (" ({:.2f} to {:.2f})".format(*intervals[name]) if name in intervals else "")
-            for name in ("recall", "precision", "pr_auc")
-        ]
-        return [one.candidate.title, *scores, "" if one is test.candidates[0] else str(one.difference)]
 
-    # At a chosen cut-off, a moved threshold is no balancing over again.
-    shown = [
-        one
-        for one in test.candidates
-        if not (one.candidate.plan.moves_threshold and test.evaluation.settings.goal)
-    ]
-    return [
-        ["Training", "Recall", "Precision", "PR-AUC", "Difference from 'No balancing'"],
-        *map(cells, shown),
-    ]
+def _test_score(tested: TestedCandidate, measure: str, scored: tuple[int, ...]) -> Text:
+    score = tested.scores.means[measure]
+    if measure != "pr_auc" and len(scored) > 1:
+        return f"{score:.2f}"
+    low, high = tested.pr_auc_interval if measure == "pr_auc" else tested.intervals(scored[0])[measure]
+    return Message("{score:.2f} ({low:.2f} to {high:.2f})", score=score, low=low, high=high)

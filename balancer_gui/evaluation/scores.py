@@ -1,53 +1,55 @@
-"""The scores of one model's answers, and how far apart two sets of scores are."""
+"""Computes recall, precision, PR-AUC and other scores, and confidence intervals of their differences."""
 
 from dataclasses import dataclass
 from typing import Literal, TypeAlias
 
 import numpy as np
 
-from ..engine.training.trial import Answers
+from ..engine.training.plan_trainer import Predictions
+from ..messages import Message
 from ..numerics.arrays import Flags, Floats, Ints
 
 MEASURES = {
-    "recall": "Recall",
-    "precision": "Precision",
-    "f1": "F1",
-    "pr_auc": "PR-AUC",
-    "roc_auc": "ROC-AUC",
-    "brier": "Brier",
+    "recall": Message("Recall"),
+    "precision": Message("Precision"),
+    "f1": Message("F1"),
+    "pr_auc": Message("PR-AUC"),
+    "roc_auc": Message("ROC-AUC"),
+    "brier": Message("Brier"),
 }
 RECALLS = np.linspace(0, 1, 101)
-"""The edges of a precision-recall curve's steps."""
+"""These are the edges of a precision-recall curve's steps."""
 
 Judgement: TypeAlias = Literal["gain", "harm", "no_useful_gain", "cannot_tell"]
 
-LEAST_CHANGE, _USEFUL_GAIN = 0.01, 0.02
+LEAST_CHANGE = 0.01
+_USEFUL_GAIN = 0.02
 
 
 @dataclass(frozen=True, eq=False)
 class Scores:
     by_class: Floats
-    """Scored classes by MEASURES, each against the rest. NaN for a class that the rows lack."""
+    """Each scored class has a row of the MEASURES, against the rest. It is NaN if no row has that class."""
     precisions: Floats
-    """Between the RECALLS. The area under these steps is the PR-AUC."""
+    """These lie between the RECALLS. The area under these steps is the PR-AUC."""
     confusion: Ints
-    """True classes by predicted ones."""
+    """The rows are the true classes, and the columns the predicted ones."""
     probability_sums: Floats
 
     @classmethod
-    def of(cls, answers: Answers, scored: tuple[int, ...]) -> "Scores":
-        by_class, curves = np.full((len(scored), len(MEASURES)), np.nan), []
+    def of(cls, predictions: Predictions, scored: tuple[int, ...]) -> "Scores":
+        probabilities = predictions.probabilities
+        by_class = np.full((len(scored), len(MEASURES)), np.nan)
+        curves = []
         for at, label in enumerate(scored):
-            if (truth := answers.truth == label).any():
-                by_class[at], curve = _scores(
-                    truth, answers.predicted == label, answers.probabilities[:, label]
+            if (truth := predictions.truth == label).any():
+                by_class[at], curve = _class_scores(
+                    truth, predictions.predicted == label, probabilities[:, label]
                 )
                 curves.append(curve)
-        count = answers.probabilities.shape[1]
-        confusion = np.bincount(answers.truth * count + answers.predicted, minlength=count**2)
-        return cls(
-            by_class, np.mean(curves, axis=0), confusion.reshape(count, count), answers.probabilities.sum(0)
-        )
+        count = probabilities.shape[1]
+        confusion = np.bincount(predictions.truth * count + predictions.predicted, minlength=count**2)
+        return cls(by_class, np.mean(curves, axis=0), confusion.reshape(count, count), probabilities.sum(0))
 
     @property
     def means(self) -> dict[str, float]:
@@ -61,18 +63,19 @@ class Difference:
     high: float
 
     @classmethod
-    def over_folds(cls, differences: Floats, overlap: float, share: float = 1) -> "Difference":
-        """With a 95% interval.
+    def over_folds(cls, differences: Floats, folds_per_repeat: int, alpha_share: float) -> "Difference":
+        """Return the mean difference with its 95% interval.
 
         Folds share training rows, so the plain standard error is too small (Nadeau and Bengio, 2003).
-        Trying many ways makes a false gain likelier, so each lower end takes a `share` of that risk.
+        Trying many plans makes a false gain likelier, so each lower end takes only a share of alpha.
         It makes a false "none helps" no likelier, so the upper end need not.
         """
         from scipy.special import stdtrit
 
-        mean, count = float(differences.mean()), len(differences)
-        error = differences.std(ddof=1) * np.sqrt(1 / count + overlap)
-        below, above = (float(stdtrit(count - 1, 1 - 0.025 * part) * error) for part in (share, 1))
+        mean = float(differences.mean())
+        count = len(differences)
+        error = differences.std(ddof=1) * np.sqrt(1 / count + 1 / (folds_per_repeat - 1))
+        below, above = (float(stdtrit(count - 1, 1 - 0.025 * share) * error) for share in (alpha_share, 1))
         return cls(mean, max(mean - below, -1.0), min(mean + above, 1.0))
 
     @property
@@ -88,8 +91,13 @@ class Difference:
         """It lowers the score and cannot usefully raise it, so there is no reason to wait for proof."""
         return self.mean < -LEAST_CHANGE and self.high < _USEFUL_GAIN
 
+    @property
+    def message(self) -> Message:
+        mean, low, high = map(signed, (self.mean, self.low, self.high))
+        return Message("{mean} ({low} to {high})", mean=mean, low=low, high=high)
+
     def __str__(self) -> str:
-        return f"{signed(self.mean)} ({signed(self.low)} to {signed(self.high)})"
+        return str(self.message)
 
 
 def signed(value: float) -> str:
@@ -97,7 +105,7 @@ def signed(value: float) -> str:
 
 
 class Ranking:
-    """Rows from the likeliest to the least likely to be of a class. Equal ones are taken together."""
+    """Orders rows from the likeliest to the least likely to be of a class. Ties are taken together."""
 
     def __init__(self, truth: Flags, probabilities: Floats) -> None:
         self._order = np.argsort(-probabilities, kind="stable")
@@ -105,7 +113,7 @@ class Ranking:
         self._truth = truth[self._order]
 
     def counts(self, copies: Ints | None = None) -> tuple[Ints, Ints]:
-        """At each threshold, the rows of the class that are found, and all that are flagged."""
+        """Count, at each threshold, the class's rows that are found and all rows that are flagged."""
         if copies is None:
             return self._truth.cumsum()[self._ends], self._ends + 1
         copies = copies[self._order]
@@ -113,19 +121,20 @@ class Ranking:
 
 
 def precision_areas(found: Ints, flagged: Ints) -> Floats:
-    """The area under the precision-recall curve up to each threshold. The last is the average precision."""
+    """Return the area under the precision-recall curve up to each threshold. The last is the PR-AUC."""
     return np.cumsum(np.diff(found, prepend=0) * found / np.maximum(flagged, 1)) / found[-1]
 
 
-def _scores(truth: Flags, predicted: Flags, probabilities: Floats) -> tuple[list[float], Floats]:
+def _class_scores(truth: Flags, predicted: Flags, probabilities: Floats) -> tuple[list[float], Floats]:
     found, flagged = Ranking(truth, probabilities).counts()
-    recalls, areas = np.append(0, found / found[-1]), np.append(0, precision_areas(found, flagged))
+    recalls = np.append(0, found / found[-1])
+    areas = np.append(0, precision_areas(found, flagged))
     alarms = np.append(0, flagged - found)
-    hits, real, said = (int(flags.sum()) for flags in (truth & predicted, truth, predicted))
+    hits, actual, claimed = (int(flags.sum()) for flags in (truth & predicted, truth, predicted))
     scores = [
-        hits / real,
-        hits / max(said, 1),
-        2 * hits / (real + said),
+        hits / actual,
+        hits / max(claimed, 1),
+        2 * hits / (actual + claimed),
         areas[-1],
         np.trapezoid(recalls, alarms / alarms[-1]),
         np.square(probabilities - truth).mean(),

@@ -1,49 +1,44 @@
-"""What the scores amount to."""
+"""Decides from an evaluation's scores whether the recipe helps, and words that verdict and its evidence."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 
-from ..messages import in_sentence, listed, quoted
+from ..messages import Message, Text
 from .candidates import Candidate
 from .evaluate import Evaluation
 from .recommendation import Recommendation, recommendation_for
 from .scores import Difference, Judgement, signed
 
-HEADLINES: dict[Judgement, str] = {
-    "gain": "It helps",
-    "harm": "It does harm",
-    "no_useful_gain": "No useful gain",
-    "cannot_tell": "Cannot tell",
+HEADLINES: dict[Judgement, Message] = {
+    "gain": Message("It helps"),
+    "harm": Message("It does harm"),
+    "no_useful_gain": Message("No useful gain"),
+    "cannot_tell": Message("Cannot tell"),
 }
-_CLAIMS: dict[Judgement, str] = {
-    "gain": "{subject} helps to {task}.",
-    "harm": "{subject} makes it harder to {task}.",
-    "no_useful_gain": "{subject} does not really help to {task}.",
-    "cannot_tell": "these rows do not show whether {subject} helps to {task}.",
-}
-_COMPARED: dict[Judgement, str] = {
-    "gain": "{subject} helps to {task}. It is the best clear gain among {count} ways of balancing.",
-    "harm": "all {count} ways of balancing make it harder to {task}.",
-    "no_useful_gain": "none of {count} ways of balancing really helps to {task}.",
-    "cannot_tell": "none of {count} ways of balancing clearly helps to {task}, "
-    "but these rows do not rule out that {subject} does.",
-}
-_MOVES: dict[Judgement, str] = {
-    "gain": "PR-AUC rises from {before:.3f} to {after:.3f}",
-    "harm": "PR-AUC does not rise but falls, from {before:.3f} to {after:.3f}",
-    "no_useful_gain": "PR-AUC does not rise usefully: it goes from {before:.3f} to {after:.3f}",
-    "cannot_tell": "PR-AUC goes from {before:.3f} to {after:.3f}, which could be chance",
+_RECALL_AND_PRECISION = {
+    ("gain", "gain"): Message("Recall rises ({recall}) and precision rises ({precision})."),
+    ("gain", "harm"): Message("Recall rises ({recall}) and precision falls ({precision})."),
+    ("gain", None): Message("Recall rises ({recall}) and precision does not clearly change ({precision})."),
+    ("harm", "gain"): Message("Recall falls ({recall}) and precision rises ({precision})."),
+    ("harm", "harm"): Message("Recall falls ({recall}) and precision falls ({precision})."),
+    ("harm", None): Message("Recall falls ({recall}) and precision does not clearly change ({precision})."),
+    (None, "gain"): Message("Recall does not clearly change ({recall}) and precision rises ({precision})."),
+    (None, "harm"): Message("Recall does not clearly change ({recall}) and precision falls ({precision})."),
+    (None, None): Message(
+        "Recall does not clearly change ({recall}) and precision does not clearly change ({precision})."
+    ),
 }
 
 
 @dataclass(frozen=True)
 class Verdict:
     difference: Difference
-    """In PR-AUC, of `subject` from `baseline`."""
+    """This is the PR-AUC of `subject` minus that of `baseline`."""
     subject: Candidate
     baseline: Candidate
-    claim: str
-    evidence: str
-    details: tuple[str, ...]
+    claim: Message
+    evidence: Message
+    details: tuple[Message, ...]
     recommendation: Recommendation
 
     @property
@@ -51,104 +46,209 @@ class Verdict:
         return self.difference.outcome
 
     @property
-    def headline(self) -> str:
+    def headline(self) -> Message:
         return HEADLINES[self.outcome]
 
 
 def verdict_on(evaluation: Evaluation) -> Verdict:
     compares = evaluation.settings.compare
-    subject, baseline, name = _best(evaluation) if compares else _judged(evaluation)
-    difference, rare = evaluation.difference(subject, baseline), evaluation.rare_name
-    task = "tell the classes apart" if rare is None else f"pick out the rows of class {quoted([rare])}"
-    found = (_COMPARED if compares else _CLAIMS)[difference.outcome].format(
-        subject=name, task=task, count=evaluation.tried
-    )
-    claim = f"With {evaluation.model.name} as the model, {found}"
-    evidence = evidence_for(evaluation, subject, baseline)
-    if subject.plan.trains_like(baseline.plan) and not compares:
-        claim = "The recipe has no balancing or normalising to judge, so it scores the same as no balancing."
-        evidence = f"With {evaluation.model.name} as the model, PR-AUC is {subject.mean('pr_auc'):.3f}."
-    if subject.only_guesses and baseline.only_guesses:
-        claim += " The model is little better than guessing: what it is given says little about the class."
-    details = _details(evaluation, subject, baseline)
-    recommendation = recommendation_for(evaluation, subject, baseline, difference)
-    return Verdict(difference, subject, baseline, claim, evidence, tuple(details), recommendation)
-
-
-def evidence_for(evaluation: Evaluation, subject: Candidate, baseline: Candidate) -> str:
+    subject, baseline, name = _best_of_comparison(evaluation) if compares else _judged_part(evaluation)
     difference = evaluation.difference(subject, baseline)
-    moves = _MOVES[difference.outcome].format(before=baseline.mean("pr_auc"), after=subject.mean("pr_auc"))
+    model = evaluation.model.entry.title
+    if subject.plan.trains_like(baseline.plan) and not compares:
+        claim = Message(
+            "The recipe has no balancing or normalising to judge, so it scores the same as no balancing."
+        )
+        evidence = Message(
+            "With {model!l} as the model, PR-AUC is {score:.3f}.", model=model, score=subject.mean("pr_auc")
+        )
+    else:
+        rare = evaluation.rare_name
+        template = (_comparison_claim if compares else _recipe_claim)(difference.outcome, rare is not None)
+        claim = Message(template, model=model, subject=name, rare=rare, count=evaluation.comparisons)
+        evidence = evidence_for(evaluation, subject, baseline)
+    if subject.only_guesses and baseline.only_guesses:
+        caveat = Message(
+            "The model is little better than guessing: what it is given says little about the class."
+        )
+        claim = Message.join([claim, caveat])
+    details = tuple(_details(evaluation, subject, baseline))
+    recommendation = recommendation_for(evaluation, subject, baseline, difference)
+    return Verdict(difference, subject, baseline, claim, evidence, details, recommendation)
+
+
+def evidence_for(evaluation: Evaluation, subject: Candidate, baseline: Candidate) -> Message:
+    difference = evaluation.difference(subject, baseline)
+    change = _pr_auc_change(_name_of(subject), difference, baseline.mean("pr_auc"), subject.mean("pr_auc"))
+    interval = Message(
+        "That is {mean} from {baseline!q} (very likely {low} to {high}).",
+        mean=signed(difference.mean),
+        baseline=baseline.title,
+        low=signed(difference.low),
+        high=signed(difference.high),
+    )
+    return Message.join([change, interval])
+
+
+def _judged_part(evaluation: Evaluation) -> tuple[Candidate, Candidate, Text]:
+    """Return the recipe's candidate, its baseline, and the name of the steps that set them apart.
+
+    The balancing is judged. If there is none, or the normalisers lower the score, the whole recipe is.
+    """
+    none, recipe, *_, only_preparing = evaluation.candidates
+    normalising = evaluation.normalising_difference
+    steps = evaluation.balancing
+    if normalising is None or (steps and not normalising.likely_harms):
+        return recipe, none, steps[0] if len(steps) == 1 else Message("balancing ({steps})", steps=steps)
+    steps = (*evaluation.normalising, *steps)
     return (
-        f"With {_name_of(subject)}, {moves}. That is {signed(difference.mean)} from "
-        f"{baseline_name(baseline)} (very likely {signed(difference.low)} to {signed(difference.high)})."
+        recipe,
+        only_preparing,
+        steps[0] if len(steps) == 1 else Message("the recipe ({steps})", steps=steps),
     )
 
 
-def baseline_name(baseline: Candidate) -> str:
-    """Name what a difference is measured from, for use inside a sentence."""
-    return f"'{baseline.title}'"
-
-
-def _judged(evaluation: Evaluation) -> tuple[Candidate, Candidate, str]:
-    """The balancing. But where there is none, or the normalisers lower the score, the recipe as a whole."""
-    none, recipe, *_, untouched = evaluation.candidates
-    normalising = evaluation.normalising_difference
-    if normalising is None or (evaluation.balancing and not normalising.likely_harms):
-        return recipe, none, _in_words(evaluation.balancing, "balancing")
-    return recipe, untouched, _in_words((*evaluation.normalising, *evaluation.balancing), "the recipe")
-
-
-def _best(evaluation: Evaluation) -> tuple[Candidate, Candidate, str]:
-    """The highest clear gain, or else the highest that might be one."""
+def _best_of_comparison(evaluation: Evaluation) -> tuple[Candidate, Candidate, Text]:
+    """Return the highest clear gain, or else the highest that might be one, with its baseline and name."""
     order = ("gain", "cannot_tell", "no_useful_gain", "harm")
-    others = [one for one in evaluation.candidates if one is not evaluation.baseline]
-    best = min(others, key=lambda one: order.index(evaluation.difference(one).outcome))
-    return best, evaluation.baseline, "weighting the classes" if best.plan.weighted else _name_of(best)
+    others = [candidate for candidate in evaluation.candidates if candidate is not evaluation.baseline]
+    best = min(others, key=lambda candidate: order.index(evaluation.difference(candidate).outcome))
+    return (
+        best,
+        evaluation.baseline,
+        Message("weighting the classes") if best.plan.weighted else _name_of(best),
+    )
 
 
-def _name_of(candidate: Candidate) -> str:
-    is_ours = candidate.name in ("none", "recipe", "class_weights", "threshold", "untouched")
-    return in_sentence(candidate.title) if is_ours else candidate.title
+def _name_of(candidate: Candidate) -> Text:
+    """Return its title as it reads inside a sentence. A method or a variant keeps its capital."""
+    is_standard = candidate.name in ("none", "recipe", "class_weights", "threshold", "untouched")
+    return Message("{title!l}", title=candidate.title) if is_standard else candidate.title
 
 
-def _in_words(titles: tuple[str, ...], several: str) -> str:
-    return titles[0] if len(titles) == 1 else f"{several} ({listed(titles)})"
+def _recipe_claim(outcome: Judgement, has_two_classes: bool) -> Message:
+    if outcome == "gain":
+        return Message(
+            "With {model!l} as the model, {subject} helps to pick out the rows of class {rare!q}."
+            if has_two_classes
+            else "With {model!l} as the model, {subject} helps to tell the classes apart."
+        )
+    if outcome == "harm":
+        return Message(
+            "With {model!l} as the model, {subject} makes it harder to pick out the rows of class {rare!q}."
+            if has_two_classes
+            else "With {model!l} as the model, {subject} makes it harder to tell the classes apart."
+        )
+    if outcome == "no_useful_gain":
+        return Message(
+            "With {model!l} as the model, {subject} does not really help to pick out the rows of class "
+            "{rare!q}."
+            if has_two_classes
+            else "With {model!l} as the model, {subject} does not really help to tell the classes apart."
+        )
+    return Message(
+        "With {model!l} as the model, these rows do not show whether {subject} helps to pick out the rows of "
+        "class {rare!q}."
+        if has_two_classes
+        else "With {model!l} as the model, these rows do not show whether {subject} helps to tell the "
+        "classes apart."
+    )
 
 
-def _details(evaluation: Evaluation, subject: Candidate, baseline: Candidate) -> list[str]:
-    none, sentences = evaluation.baseline, []
+def _comparison_claim(outcome: Judgement, has_two_classes: bool) -> Message:
+    if outcome == "gain":
+        return Message(
+            "With {model!l} as the model, {subject} helps to pick out the rows of class {rare!q}. "
+            "It is the best clear gain among {count} ways of balancing."
+            if has_two_classes
+            else "With {model!l} as the model, {subject} helps to tell the classes apart. "
+            "It is the best clear gain among {count} ways of balancing."
+        )
+    if outcome == "harm":
+        return Message(
+            "With {model!l} as the model, all {count} ways of balancing make it harder to pick out the rows "
+            "of class {rare!q}."
+            if has_two_classes
+            else "With {model!l} as the model, all {count} ways of balancing make it harder to tell the "
+            "classes apart."
+        )
+    if outcome == "no_useful_gain":
+        return Message(
+            "With {model!l} as the model, none of {count} ways of balancing really helps to pick out the "
+            "rows of class {rare!q}."
+            if has_two_classes
+            else "With {model!l} as the model, none of {count} ways of balancing really helps to tell the "
+            "classes apart."
+        )
+    return Message(
+        "With {model!l} as the model, none of {count} ways of balancing clearly helps to pick out the rows "
+        "of class {rare!q}, but these rows do not rule out that {subject} does."
+        if has_two_classes
+        else "With {model!l} as the model, none of {count} ways of balancing clearly helps to tell the "
+        "classes apart, but these rows do not rule out that {subject} does."
+    )
 
-    def moved(measure: str, title: str) -> str:
-        outcome = evaluation.difference(subject, baseline, measure).outcome
-        verb = {"gain": "rises", "harm": "falls"}.get(outcome, "does not clearly change")
-        return f"{title} {verb} ({baseline.mean(measure):.2f} to {subject.mean(measure):.2f})"
 
+def _pr_auc_change(subject: Text, difference: Difference, before: float, after: float) -> Message:
+    templates = {
+        "gain": Message("With {subject}, PR-AUC rises from {before:.3f} to {after:.3f}."),
+        "harm": Message("With {subject}, PR-AUC does not rise but falls, from {before:.3f} to {after:.3f}."),
+        "no_useful_gain": Message(
+            "With {subject}, PR-AUC does not rise usefully: it goes from {before:.3f} to {after:.3f}."
+        ),
+        "cannot_tell": Message(
+            "With {subject}, PR-AUC goes from {before:.3f} to {after:.3f}, which could be chance."
+        ),
+    }
+    return Message(templates[difference.outcome], subject=subject, before=before, after=after)
+
+
+def _details(evaluation: Evaluation, subject: Candidate, baseline: Candidate) -> Iterator[Message]:
+    none = evaluation.baseline
     if evaluation.balancing and not evaluation.settings.compare:
-        if baseline.confusion[:, list(evaluation.scored)].any():
-            sentences.append(f"{moved('recall', 'Recall')} and {moved('precision', 'precision')}.")
-        else:
-            sentences.append(
-                f"{moved('recall', 'Recall')}: without balancing, the model flags no row at all."
-            )
+        yield _recall_and_precision(evaluation, subject, baseline)
         if threshold := evaluation.named("threshold"):
-            sentences.append(
-                "Only moving the threshold, with no new rows, gives a recall of "
-                f"{threshold.mean('recall'):.2f} and a precision of {threshold.mean('precision'):.2f}."
+            yield Message(
+                "Only moving the threshold, with no new rows, gives a recall of {recall:.2f} and a precision "
+                "of {precision:.2f}.",
+                recall=threshold.mean("recall"),
+                precision=threshold.mean("precision"),
             )
         if normalising := evaluation.normalising_difference:
-            after = none.mean("pr_auc")
-            moves = _MOVES[normalising.outcome].format(before=after - normalising.mean, after=after)
-            sentences.append(f"With only {listed(evaluation.normalising)}, {moves}.")
+            steps = Message("only {steps}", steps=evaluation.normalising)
+            yield _pr_auc_change(
+                steps, normalising, none.mean("pr_auc") - normalising.mean, none.mean("pr_auc")
+            )
     rates = subject.confusion.sum(axis=1) / subject.confusion.sum()
-    small = min(evaluation.scored, key=lambda label: rates[label] or 1)
-    if (given := subject.mean_probabilities[small]) > 1.1 * max(rates[small], none.mean_probabilities[small]):
-        sentences.append(
-            "Balancing inflates the probabilities: the model gives "
-            f"{quoted([evaluation.class_names[small]])} {given:.1%} on average, where the true rate is "
-            f"{rates[small]:.1%}. Calibrate them before reading them as risks."
+    rarest = min(evaluation.scored, key=lambda label: rates[label] or 1)
+    if subject.mean_probabilities[rarest] > 1.1 * max(rates[rarest], none.mean_probabilities[rarest]):
+        yield Message(
+            "Balancing inflates the probabilities: the model gives {name!q} {mean:.1%} on average, where the "
+            "true rate is {rate:.1%}. Calibrate them before reading them as risks.",
+            name=evaluation.class_names[rarest],
+            mean=subject.mean_probabilities[rarest],
+            rate=rates[rarest],
         )
     if evaluation.settings.compare and evaluation.difference(subject).outcome == "gain":
-        sentences.append(
-            "The best of many is partly luck, so confirm it with the final test on held-out rows."
+        yield Message("The best of many is partly luck, so confirm it with the final test on held-out rows.")
+
+
+def _recall_and_precision(evaluation: Evaluation, subject: Candidate, baseline: Candidate) -> Message:
+    def clear_outcome(measure: str) -> str | None:
+        outcome = evaluation.difference(subject, baseline, measure).outcome
+        return outcome if outcome in ("gain", "harm") else None
+
+    def change(measure: str) -> Message:
+        return Message(
+            "{before:.2f} to {after:.2f}", before=baseline.mean(measure), after=subject.mean(measure)
         )
-    return sentences
+
+    if baseline.confusion[:, list(evaluation.scored)].any():
+        template = _RECALL_AND_PRECISION[clear_outcome("recall"), clear_outcome("precision")]
+    elif clear_outcome("recall") == "gain":
+        template = Message("Recall rises ({recall}): without balancing, the model flags no row at all.")
+    else:  # It cannot fall from 0.
+        template = Message(
+            "Recall does not clearly change ({recall}): without balancing, the model flags no row at all."
+        )
+    return Message(template, recall=change("recall"), precision=change("precision"))
