@@ -1,39 +1,46 @@
-"""Advice about the classes."""
+"""Gives advice on the target's classes: on imbalance, tiny classes, and rows that have no class."""
 
 from collections.abc import Iterator
 
 import numpy as np
 
 from ..api.method import Purpose
-from ..messages import Note, Remedy
+from ..edits.placement import stage_at
+from ..edits.quick_edits import BuiltIns, PointedClasses
+from ..messages import Message, Note, Remedy
+from ..numerics.arrays import NONE
 from ..numerics.statistics import about_equal
 from .adviser import Advice, Adviser
 
+_LEAST_CLASS_SIZE = 6
+"""A smaller class lacks the five neighbours that SMOTE looks for, and a row for every fold."""
+_MERGED_CLASS = "other"
+
 
 def out_of_balance(adviser: Adviser) -> Iterator[Advice]:
-    stage, entry = adviser.result.last, adviser.catalogue.usual(Purpose.GROW)
-    filled = np.flatnonzero(stage.counts)
-    if (
-        entry is None
-        or len(filled) < 2
-        or about_equal(stage.counts)
-        or any(adviser.catalogue.balances(step) for step in adviser.result.recipe.steps)
-    ):
+    stage = adviser.result.last
+    entry = adviser.catalogue.usual(Purpose.GROW)
+    present = np.flatnonzero(stage.counts)
+    if entry is None or len(present) < 2 or about_equal(stage.counts):
         return
-    small, large = (filled[pick(stage.counts[filled])] for pick in (np.argmin, np.argmax))
-    template = "The classes are out of balance: {small!q} has {few:# row|# rows}, and {large!q} has {many}."
-    remedies = [
-        Remedy("Would balancing help?", lambda recipe: recipe, opens="comparison"),
-        Remedy(f"Add {entry.title}", lambda recipe: recipe.with_step(entry.step())),
-    ]
-    if adviser.recommendation is not None:
-        if adviser.recommendation.action != "weights":
-            return
-        template += " The evaluation gave no reason to resample them."
-        remedies = [Remedy("Export with weights", lambda recipe: recipe, opens="weights")]
+    if any(map(adviser.catalogue.balances, adviser.result.recipe.steps)):
+        return
+    if adviser.recommendation is None:
+        remedies = [
+            Remedy(Message("Would balancing help?"), lambda recipe: recipe, opens="comparison"),
+            Remedy(Message("Add {title}", title=entry.title), lambda recipe: recipe.with_step(entry.step())),
+        ]
+    elif adviser.recommendation.action == "weights":
+        remedies = [Remedy(Message("Export with weights"), lambda recipe: recipe, opens="weights")]
+    else:
+        return
+    small, large = (present[pick(stage.counts[present])] for pick in (np.argmin, np.argmax))
     note = Note.of(
         "out_of_balance",
-        template,
+        "The classes are out of balance: {small!q} has {few:# row|# rows}, and {large!q} has {many}."
+        if adviser.recommendation is None
+        else "The classes are out of balance: {small!q} has {few:# row|# rows}, and {large!q} has {many}. "
+        "The evaluation gave no reason to resample them.",
         "advice",
         remedies=remedies,
         small=stage.class_names[small],
@@ -42,3 +49,36 @@ def out_of_balance(adviser: Adviser) -> Iterator[Advice]:
         many=stage.counts[large],
     )
     yield Advice.about(note)
+
+
+def tiny_classes(adviser: Adviser) -> Iterator[Advice]:
+    result = adviser.result
+    sizes = stage_at(result, result.head).counts
+    tiny = np.flatnonzero((sizes > 0) & (sizes < _LEAST_CLASS_SIZE)).tolist()
+    if not tiny or sizes.max() < 5 * _LEAST_CLASS_SIZE or np.count_nonzero(sizes) < 3:
+        return
+    if {"recode", "remove_rows"} <= BuiltIns(adviser.catalogue).entries.keys():
+        classes = PointedClasses(result, adviser.catalogue, result.head, tiny)
+        yield Advice.of(
+            "tiny_classes",
+            "{classes:Class {classes} has|Classes {classes} have} under {least} rows: "
+            "too few to learn from, or to make new rows between.",
+            Message("Merge them as {name!q}" if len(tiny) > 1 else "Remove it", name=_MERGED_CLASS),
+            classes.merged(_MERGED_CLASS) if len(tiny) > 1 else classes.removed(),
+            classes=classes.names,
+            least=_LEAST_CLASS_SIZE,
+        )
+
+
+def rows_without_class(adviser: Adviser) -> Iterator[Advice]:
+    target = adviser.result.last.target
+    count = np.count_nonzero(adviser.result.last.real.labels == NONE)
+    if target is not None and count and "drop_gaps" in BuiltIns(adviser.catalogue):
+        yield Advice.of(
+            "no_class",
+            "{count:# row has|# rows have} no class in {columns}, so {count:it teaches|they teach} nothing.",
+            Message("Remove it" if count == 1 else "Remove them"),
+            adviser.edits_of([target.name]).without_gaps(),
+            columns=[target.name],
+            count=count,
+        )

@@ -1,57 +1,80 @@
-"""Warnings about the common ways in which scores flatter a model, each with its remedy."""
+"""Warns of the common causes of scores that look better than they are, and gives each a remedy.
+
+They are leaks, earlier balancing, repeated IDs, an ignored order in time, and a numeric target.
+"""
 
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any
 
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from ..api.formula import Formula
+from ..edits.quick_edits import BuiltIns
 from ..engine.plugins.catalogue import Catalogue
+from ..engine.recipes.spec import RecipeSpec
 from ..engine.result import Result
-from ..messages import Note, in_quotes, listed, shortened
+from ..engine.splitting.split_rule import repeated_ids
+from ..engine.stages.schema import StageColumn
+from ..messages import Message, Note, Remedy, Text, command_line, in_quotes, shortened, using_language
+from ..messages.languages import ENGLISH
+from ..numerics import arrow
+from ..numerics.arrays import NONE
+from ..numerics.cell_text import as_text
 from ..numerics.progress import SILENT, Progress
-from ..tables.columns.names import names_an_entity
-from .leaks import leak_warnings, surviving_columns
-from .numeric_target import numeric_target
-from .split_guards import repeated_entity, time_ignored
+from ..numerics.statistics import present
+from ..tables.columns.dates.date_spellings import depends_on_order
+from ..tables.columns.names import names_a_birth_date, names_a_class, names_a_date, names_an_entity
+from ..tables.settings import DateOrder
+from .leaks import leak_warnings, rate_used_columns
 
-__all__ = ["Guards", "as_warnings", "guards_of"]
-
-_MOST_STRONG = 3
-_WEAK = 0.6
+_MOST_STRONG_COLUMNS = 3
+_LEAST_STRONG_AUC = 0.6
+_MOST_FRACTIONAL_GRADES = 10
+_MOST_WHOLE_GRADES = 20
+"""A target with no more values than this may be grades or codes."""
+_EARLIEST_NUMBERED_DATE = 19_000_000
+"""Both 20200131 and a count of seconds are above it."""
+_BY_TIME: dict[DateOrder, Message] = {
+    "day-first": Message("By time, day first"),
+    "month-first": Message("By time, month first"),
+}
 
 
 @dataclass(frozen=True)
 class Guards:
     warnings: tuple[Note, ...] = ()
-    """The gravest first."""
+    """The most serious comes first."""
     strongest: tuple[tuple[str, float], ...] = ()
-    """The features that tell the class best on their own, each with its ROC-AUC."""
+    """These are the features that best predict the class on their own, each with its ROC-AUC."""
     leaves_rows_out: bool = False
-    """One warning is of synthetic rows that take no part, and so cannot make scores too good."""
+    """If so, one warning is about synthetic rows that take no part, and so cannot make scores too good."""
 
     @property
     def are_unsettled(self) -> bool:
         return len(self.warnings) > self.leaves_rows_out
 
     @property
-    def question(self) -> str:
+    def question(self) -> Text:
         """No rule can find a column that is filled in only after the outcome, so the analyst is asked."""
         if not self.strongest:
             return ""
-        names = listed([f"{in_quotes(shortened(name, 40))}" for name, _ in self.strongest])
-        subject = "columns are" if len(self.strongest) > 1 else "column is"
-        return (
-            f"The strongest {subject} {names}. When does {'each' if len(self.strongest) > 1 else 'it'} "
-            "become known? If only after the outcome, every score is too good."
+        return Message(
+            "The strongest {names:column is|columns are} {names}. When does {names:it|each} become known? "
+            "If only after the outcome, every score is too good.",
+            names=[in_quotes(shortened(name, 40)) for name, _ in self.strongest],
         )
 
     @property
-    def measurement(self) -> Note | None:
-        """The warning that the target holds no classes, if there is one."""
+    def numeric_target(self) -> Note | None:
         return next((warning for warning in self.warnings if warning.kind == "numeric_target"), None)
 
     def leading(self, notes: Iterable[Note]) -> list[Note]:
-        """The warnings, then these notes. Those about a measurement's many classes would only bury that."""
-        kept = [note for note in notes if note.blocks or not (self.measurement and note.classes)]
+        """Return the warnings, then the notes. Those about a numeric target's many classes are left out."""
+        kept = [note for note in notes if note.blocks or not (self.numeric_target and note.classes)]
         asked = {note.kind for note in kept if note.blocks}
         return [*(warning for warning in self.warnings if warning.kind not in asked), *kept]
 
@@ -64,40 +87,144 @@ class Guards:
 
 def as_warnings(notes: Iterable[Note]) -> list[dict[str, Any]]:
     """Return notes as the command line's JSON lists them under "warnings"."""
-    return [
-        {"kind": note.kind, "column": next(iter(note.columns), None), "text": note.with_flags()}
-        for merged in notes
-        for note in merged.details or (merged,)
-    ]
+    with using_language(ENGLISH):
+        return [
+            {"kind": note.kind, "column": next(iter(note.columns), None), "text": note.with_flags()}
+            for merged in notes
+            for note in merged.details or (merged,)
+        ]
 
 
 def guards_of(result: Result, catalogue: Catalogue, progress: Progress = SILENT) -> Guards:
     if result.first.target is None:
         return Guards()
-    if measured := numeric_target(result, catalogue):
-        return Guards((_placed(measured, result),))
-    earlier, entity = result.split.earlier_balancing, repeated_entity(result)
+    if numeric_target := _numeric_target(result.first.target, result, catalogue):
+        return Guards((_with_placement_hint(numeric_target, result),))
+    earlier = result.split.earlier_balancing
+    entity = _repeated_entity(result)
     # A patient's ID tells the class of their own rows, which is no leak once those are kept together.
     ids = set(filter(names_an_entity, [*(entity.columns if entity else ()), result.recipe.group or ""]))
-    columns = [one for one in surviving_columns(result, progress) if one.name not in ids]
-    warnings = [
-        *leak_warnings(columns, result, catalogue),
-        earlier and earlier.note,
-        entity,
-        time_ignored(result),
+    columns = [column for column in rate_used_columns(result, progress) if column.name not in ids]
+    leaks = leak_warnings(columns, result, catalogue)
+    warnings = [*leaks, earlier and earlier.note, entity, _time_ignored(result)]
+    strong = [
+        (column.name, column.rating.auc) for column in columns if column.rating.auc >= _LEAST_STRONG_AUC
     ]
-    strongest = sorted((one for one in columns if one.rating.auc >= _WEAK), key=lambda one: -one.rating.auc)
     return Guards(
-        tuple(_placed(note, result) for note in warnings if note),
-        tuple((one.name, one.rating.auc) for one in strongest[:_MOST_STRONG]),
+        tuple(_with_placement_hint(note, result) for note in warnings if note),
+        tuple(strong[:_MOST_STRONG_COLUMNS]),
         leaves_rows_out=earlier is not None and earlier.made is not None,
     )
 
 
-def _placed(warning: Note, result: Result) -> Note:
-    """A click puts a remedy's step in its place. On the command line, the analyst must."""
+def _with_placement_hint(warning: Note, result: Result) -> Note:
+    """A click puts a remedy's step in its place. On the command line, the analyst must do that."""
     adds_step = any(remedy.flag.startswith("--step") for remedy in warning.remedies)
-    has_later_steps = len(result.outcomes) > result.head
-    return (
-        replace(warning, flag="Put it before the other steps") if adds_step and has_later_steps else warning
+    if adds_step and len(result.outcomes) > result.head:
+        return replace(warning, flag=Message("Put it before the other steps"))
+    return warning
+
+
+def _numeric_target(target: StageColumn, result: Result, catalogue: Catalogue) -> Note | None:
+    count = len(result.first.class_names)
+    if count <= _MOST_FRACTIONAL_GRADES or not arrow.is_numeric(target.untouched.values):
+        return None
+    has_fractions = (present(arrow.floats(target.levels.values)) % 1).any()
+    if not has_fractions and (count <= _MOST_WHOLE_GRADES or names_a_class(target.name)):
+        return None
+    values = present(arrow.floats_as_shown(target.untouched.values))
+    middle = float(np.quantile(values, 0.5, method="lower"))
+    rule = f"{Formula.column(target.name)} {'>' if middle < values.max() else '>='} {Formula.literal(middle)}"
+    is_from_file = target.untouched is getattr(result.opened.target, "untouched", None)
+
+    def with_classes(recipe: RecipeSpec) -> RecipeSpec:
+        step = BuiltIns(catalogue).step("make_target", name=target.name, formula=rule)
+        return recipe.but(target=None, guess_target=False).with_step(step, result.head)
+
+    flags = command_line("--step", "make_target", f"formula={rule}")
+    return Note.of(
+        "numeric_target",
+        "The target {columns} is a measurement, so each of its {count} values has become a class. "
+        "Make classes of it, such as the rows above and below a limit.",
+        "warning",
+        columns=[target.name],
+        remedies=[Remedy(Message("Make two classes"), with_classes, flags)] if is_from_file else [],
+        count=count,
     )
+
+
+def _repeated_entity(result: Result) -> Note | None:
+    """Warn of an ID whose rows fall on both sides of a random split, as chosen or since it has few values."""
+    rule = result.split
+    crossing = [
+        column for column in repeated_ids(result.opened) if rule.group is None or _crosses(column, rule.group)
+    ]
+    if not crossing or rule.times is not None:
+        return None
+    name = crossing[0].name
+    grouped = partial(RecipeSpec.with_group, column=name)
+    return Note.of(
+        "repeated_entity",
+        "{columns} repeats, and its rows are not kept together. A model may score well just by recognising "
+        "the ones that it learned from.",
+        "warning",
+        columns=[name],
+        remedies=[Remedy(Message("Keep their rows together"), grouped, command_line("--group", name))],
+    )
+
+
+def _time_ignored(result: Result) -> Note | None:
+    if result.split.times is not None:
+        return None
+    if not (dated := [column for column in result.opened.columns.values() if _is_dated(column)]):
+        return None
+    column = min(dated, key=lambda column: column.untouched.missing)
+    return Note.of(
+        "time",
+        "{columns} holds dates. If things change over time, a model will do worse on later rows than a "
+        "random split says.",
+        "warning",
+        columns=[column.name],
+        remedies=_ordering_remedies(column),
+    )
+
+
+def _crosses(column: StageColumn, group: StageColumn) -> bool:
+    """Return whether it names something smaller than a group, like a ward's patient, that is in two."""
+    if len(column.levels) <= len(group.levels):
+        return False
+    values = column.levels.codes
+    groups = group.levels.codes
+    last = np.empty(len(column.levels) + 1, groups.dtype)
+    last[values] = groups
+    return bool(((last[values] != groups) & (values != NONE)).any())
+
+
+def _is_dated(column: StageColumn) -> bool:
+    cells = column.untouched
+    if column.kind == "integer" and column.role != "target" and names_a_date(column.name):
+        return (pc.min(cells.values).as_py() or 0) > _EARLIEST_NUMBERED_DATE
+    if column.kind != "date" or column.role == "target" or names_a_birth_date(column.name):
+        return False
+    if pa.types.is_duration(cells.values.type) or cells.missing > len(cells.values) / 2:
+        return False
+    seen = as_text(arrow.sample(cells.values, 200)).drop_null()
+    return len(seen.unique()) > 2 and not arrow.matches(seen, r"^\s*\d\d?:\d\d").all()  # Not times of day.
+
+
+def _ordering_remedies(column: StageColumn) -> list[Remedy]:
+    name = column.name
+    order = column.untouched.date_order
+    flag = command_line("--order-by", name)
+    seen = as_text(arrow.sample(column.untouched.values, 200)).drop_null().to_pylist()
+    days = [cell.strip().partition(" ")[0] for cell in seen]
+    if order is None or not any(map(depends_on_order, days)) or order.found:
+        return [Remedy(Message("Test on the latest rows"), partial(RecipeSpec.with_order, column=name), flag)]
+
+    def ordered(first: DateOrder, recipe: RecipeSpec) -> RecipeSpec:
+        return recipe.with_column(name, dates=first).with_order(name)
+
+    return [
+        Remedy(label, partial(ordered, first), f"{flag} {order.flag_for(first)}")
+        for first, label in _BY_TIME.items()
+    ]

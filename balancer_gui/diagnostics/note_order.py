@@ -1,4 +1,4 @@
-"""Notes in the order of the harm that overlooking them would do."""
+"""Sorts the notes that the window lists, so that those which do most harm if overlooked come first."""
 
 from collections.abc import Iterable
 
@@ -6,12 +6,12 @@ from ..engine.result import Result
 from ..messages import Level, Note
 from .guards import Guards
 
-_DONE = ("gaps_filled", "text_as_missing")
+_REPAIRS = ("gaps_filled", "text_as_missing")
 _MISSPELT = ("labels_alike", "classes_joined")
 
 
 def by_harm(notes: Iterable[Note], guards: Guards, result: Result) -> list[Note]:
-    """What blocks an export, leaks, misspelt classes and other labels, warnings, advice, and the rest."""
+    """Put first what blocks an export, then leaks, misspelt labels, warnings, advice and the rest."""
 
     def harm(note: Note) -> tuple[bool, ...]:
         is_misspelt = note.kind in _MISSPELT
@@ -31,8 +31,8 @@ def by_harm(notes: Iterable[Note], guards: Guards, result: Result) -> list[Note]
 
 
 def level_of(note: Note) -> Level:
-    """What only reports a repair that was asked for must not look as if something were still wrong."""
-    return "info" if note.kind in _DONE and note.level == "warning" else note.level
+    """A note that only reports a requested repair must not look as if something were still wrong."""
+    return "info" if note.kind in _REPAIRS and note.level == "warning" else note.level
 
 
 def has_misspelt_classes(result: Result) -> bool:

@@ -1,9 +1,10 @@
-"""Comparing new rows with the real rows of their class."""
+"""Checks whether synthetic rows are realistic, by comparing them with the real rows of their class."""
 
 import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from itertools import combinations
+from itertools import combinations, compress
+from typing import Literal
 
 import numpy as np
 
@@ -12,7 +13,7 @@ from ..engine.result import Result
 from ..engine.stages.block import Block
 from ..engine.stages.sampling import class_sample, sample
 from ..engine.stages.stage import Stage
-from ..messages import counted, in_quotes, listed, rounded, shortened
+from ..messages import MOST_LISTED, Message, Text, in_quotes, shortened
 from ..numerics.arrays import NONE, Flags, Floats, Ints, column_runs
 from ..numerics.distance import Metric
 from ..numerics.equal_rows import combination_codes, first_equal
@@ -22,220 +23,279 @@ from ..numerics.statistics import means_and_sds
 
 _MOST_CELLS = 2_000_000
 _MOST_CLASSES = 20
-_NOISE = 3.5
-"""A difference within this many standard errors could be chance."""
-Found = tuple[str, str, bool] | None
-
 _MOST_COMPARED = 1000
 _MOST_HASHED = 200_000
+_MOST_DESCRIBED = 3
+_CHANCE_ERRORS = 3.5
+"""A difference within this many standard errors could be chance."""
+_MISSING = Message("missing")
+_CHANGES = {
+    "mean": Message(
+        "In class {name}, the mean in {column} goes from {real:.4r} in real rows to {new:.4r} in new ones."
+    ),
+    "spread": Message(
+        "In class {name}, the spread in {column} goes from {real:.4r} in real rows to {new:.4r} in new ones."
+    ),
+    "rate": Message(
+        "In class {name}, the rate of {category} in {column} goes from {real:.1%} in real rows to {new:.1%} "
+        "in new ones."
+    ),
+}
 
 
 @dataclass(frozen=True)
 class Finding:
-    topic: str
-    text: str
+    topic: Message
+    text: Message
     stands_out: bool
 
 
 @dataclass(frozen=True)
 class Measurement:
-    """One measure of one class, among its real rows and among its new ones."""
+    """This is one statistic of one column and class, among the real rows and among the synthetic ones."""
 
-    label: str
+    class_name: str
     column: str
-    measure: str
+    measure: Literal["mean", "spread", "rate"]
     real: float
-    new: float
+    synthetic: float
     stands_out: bool
+    category: Text = ""
+    """This is the value whose rate is measured, as it is shown."""
 
-    def cells(self) -> list[str]:
-        is_rate = self.measure not in ("mean", "spread")
-        values = [f"{value:.1%}" if is_rate else rounded(value, 4) for value in (self.real, self.new)]
-        return [self.label, self.column, self.measure, *values, "stands out" if self.stands_out else ""]
+    def cells(self) -> list[Text]:
+        if self.measure == "rate":
+            title = Message("rate of {category}", category=self.category)
+            values: list[Text] = [f"{value:.1%}" for value in (self.real, self.synthetic)]
+        else:
+            title = Message("mean" if self.measure == "mean" else "spread")
+            values = [Message("{value:.4r}", value=value) for value in (self.real, self.synthetic)]
+        return [
+            self.class_name,
+            self.column,
+            title,
+            *values,
+            Message("stands out") if self.stands_out else "",
+        ]
+
+    def sentence(self) -> Message:
+        return Message(
+            _CHANGES[self.measure],
+            name=in_quotes(self.class_name),
+            column=in_quotes(self.column),
+            category=self.category,
+            real=self.real,
+            new=self.synthetic,
+        )
 
 
 @dataclass(frozen=True)
 class Checks:
+    """In both lists, what stands out comes first."""
+
     findings: tuple[Finding, ...]
-    """What stands out comes first."""
     figures: tuple[Measurement, ...]
 
     @property
     def standing_out(self) -> list[Finding]:
         return [finding for finding in self.findings if finding.stands_out]
 
-    def table(self, most: int) -> list[list[str]]:
-        header = ["Class", "Column", "Measure", "Real rows", "New rows", ""]
-        return [header, *(figure.cells() for figure in self.figures[:most])]
+    def table(self, most: int) -> list[list[Text]]:
+        header = [
+            Message("Class"),
+            Message("Column"),
+            Message("Measure"),
+            Message("Real rows"),
+            Message("New rows"),
+        ]
+        return [[*header, ""], *(figure.cells() for figure in self.figures[:most])]
 
 
 def check(result: Result, progress: Progress = SILENT) -> Checks:
-    stage, findings, figures = result.last, _counts(result), []
-    if len(stage.new) and (stage.number_names or stage.category_names):
-        # Rows that a later step removed were real all the same, and new rows may have grown from them.
+    stage = result.last
+    findings = list(_class_sizes(result))
+    figures: list[Measurement] = []
+    if len(stage.new) and (column_count := len(stage.number_names) + len(stage.category_names)):
+        # Rows that a later step removed were real all the same, and may be parents of synthetic rows.
         removed = stage.removed.where(np.isin(stage.removed.ids, result.first.real.ids))
         real = Block.join([stage.real, removed])
-        most = max(_MOST_CELLS // (len(stage.number_names) + len(stage.category_names)), 500)
-        grown = np.argsort(stage.real_counts - stage.counts)[
-            : np.count_nonzero(stage.counts - stage.real_counts)
-        ]
-        for label in grown[:_MOST_CLASSES].tolist():
+        added = stage.counts - stage.real_counts
+        for label in np.argsort(-added)[: min(np.count_nonzero(added), _MOST_CLASSES)].tolist():
             progress(0.1)
-            rows = class_sample(real, label, most), class_sample(stage.new, label, most)
+            rows = [
+                class_sample(block, label, max(_MOST_CELLS // column_count, 500))
+                for block in (real, stage.new)
+            ]
             figures += [*_moments(stage, label, *rows), *_rates(stage, label, *rows)]
         findings += _column_findings(stage, figures)
-        for done, measure in enumerate((unseen_combinations, duplicates, strangers), 1):
-            if found := measure(stage, real, progress.part(done / 4, (done + 1) / 4)):
-                findings.append(Finding(*found))
+        if len(stage.category_names) > 1:
+            findings.append(_combinations(stage, real, progress.part(0.25, 0.5)))
+        findings.append(_duplicates(stage, real, progress.part(0.5, 0.75)))
+        findings.append(_surroundings(stage, real, progress.part(0.75, 1)))
     findings.sort(key=lambda finding: not finding.stands_out)
     return Checks(tuple(findings), tuple(sorted(figures, key=lambda figure: not figure.stands_out)))
 
 
-def _counts(result: Result) -> list[Finding]:
+def _class_sizes(result: Result) -> Iterator[Finding]:
     asked = [outcome.fitted.asked for outcome in result.outcomes if outcome.fitted.asked is not None]
     if not asked:
-        return []
-    sizes = zip(result.last.class_names, asked[-1], result.last.counts, strict=True)
-    missed = [
-        f"{in_quotes(name)} has {got:,} where {wanted:,} were asked"
-        for name, wanted, got in sizes
-        if wanted != got
+        return
+    sizes = result.last.counts
+    missed = np.flatnonzero(sizes != asked[-1])
+    template = Message("Class {name} has {size} where {wanted} were asked.")
+    sentences = [
+        Message(template, name=in_quotes(result.last.class_names[at]), size=sizes[at], wanted=asked[-1][at])
+        for at in missed[:MOST_LISTED]
     ]
-    text = f"Class {listed(missed)}." if missed else "Every class has the size that was asked for."
-    return [Finding("Class sizes", text, bool(missed))]
+    if rest := len(missed[MOST_LISTED:]):
+        sentences.append(Message("The like holds for {rest:# more class|# more classes}.", rest=rest))
+    text = Message.join(sentences) or Message("Every class has the size that was asked for.")
+    yield Finding(Message("Class sizes"), text, bool(sentences))
 
 
-def _moments(stage: Stage, label: int, real: Block, new: Block) -> Iterator[Measurement]:
-    chance = _NOISE / math.sqrt(len(new))
-    old, made = real.number_matrix(), new.number_matrix()
-    has_values = np.any(np.isfinite(old), axis=0) & np.any(np.isfinite(made), axis=0)
-    figures = np.vstack([means_and_sds(old), means_and_sds(made)]).T.tolist()
-    for name, is_filled, (mean, sd, new_mean, new_sd) in zip(
-        stage.number_names, has_values, figures, strict=True
+def _moments(stage: Stage, label: int, real: Block, synthetic: Block) -> Iterator[Measurement]:
+    chance = _CHANCE_ERRORS / math.sqrt(len(synthetic))
+    matrices = [real.number_matrix(), synthetic.number_matrix()]
+    has_values = np.all([np.any(np.isfinite(matrix), axis=0) for matrix in matrices], axis=0)
+    moments = np.vstack([means_and_sds(matrix) for matrix in matrices]).T.tolist()
+    for name, (mean, sd, new_mean, new_sd) in compress(
+        zip(stage.number_names, moments, strict=True), has_values
     ):
-        if is_filled:
-            moved = abs(new_mean - mean) > max(0.25, chance) * sd + 1e-9 * abs(mean)
-            squeezed = abs(new_sd - sd) > max(0.3, chance / math.sqrt(2)) * sd + 1e-9 * abs(mean)
-            yield Measurement(stage.class_names[label], name, "mean", mean, new_mean, moved)
-            yield Measurement(stage.class_names[label], name, "spread", sd, new_sd, squeezed)
+        mean_differs = abs(new_mean - mean) > max(0.25, chance) * sd + 1e-9 * abs(mean)
+        sd_differs = abs(new_sd - sd) > max(0.3, chance / math.sqrt(2)) * sd + 1e-9 * abs(mean)
+        yield Measurement(stage.class_names[label], name, "mean", mean, new_mean, mean_differs)
+        yield Measurement(stage.class_names[label], name, "spread", sd, new_sd, sd_differs)
 
 
-def _rates(stage: Stage, label: int, real: Block, new: Block) -> Iterator[Measurement]:
-    """For each category column, the value whose rate moved most."""
-
-    def rates(codes: Ints, levels: int) -> np.typing.NDArray[np.float64]:
-        return np.bincount(codes.astype(np.intp) + 1, minlength=levels + 1) / len(codes)
-
-    for name, old, made in zip(
-        stage.category_names, real.categories.values(), new.categories.values(), strict=True
-    ):
-        levels = stage.columns[name].levels
-        before, after = rates(old, len(levels)), rates(made, len(levels))
-        moves = np.abs(after - before).round(9)
-        at = int(np.lexsort((before, before == 0, -moves))[0])
-        chance = _NOISE * np.sqrt(before[at] * (1 - before[at]) / len(new))
-        value = "missing" if at - 1 == NONE else f"{in_quotes(shortened(levels.names[at - 1], 30))}"
-        shifted = bool(moves[at] > max(0.05, chance))
-        yield Measurement(stage.class_names[label], name, f"rate of {value}", before[at], after[at], shifted)
-
-
-def _column_findings(stage: Stage, figures: list[Measurement]) -> list[Finding]:
-    findings = []
-    for topic, measure, columns, fine in (
-        ("Means", "mean", stage.number_names, "New rows have about the same mean in every column."),
-        ("Spreads", "spread", stage.number_names, "New rows have about the same spread in every column."),
-        ("Category rates", "rate", stage.category_names, "New rows have about the same rate of every value."),
-    ):
-        odd = [figure for figure in figures if figure.stands_out and figure.measure.startswith(measure)]
-        odd.sort(key=lambda figure: -abs(figure.new - figure.real) if measure == "rate" else 0)
-        sentences = [
-            f"In class {in_quotes(one.label)}, the {one.measure} in {in_quotes(one.column)} goes from "
-            f"{one.cells()[3]} "
-            f"in real rows to {one.cells()[4]} in new ones."
-            for one in odd[:3]
-        ]
-        more = (
-            [f"The table of figures has {counted(len(odd) - 3, 'more such case')}."] if len(odd) > 3 else []
+def _rates(stage: Stage, label: int, real: Block, synthetic: Block) -> Iterator[Measurement]:
+    """For each category column, measure the value whose rate changed most."""
+    for name in stage.category_names:
+        slots = len(stage.columns[name].levels) + 1  # The first is for missing values.
+        before, after = (
+            np.bincount(rows.categories[name].astype(np.intp) + 1, minlength=slots) / len(rows)
+            for rows in (real, synthetic)
         )
-        if columns:
-            findings.append(Finding(topic, " ".join(sentences + more) or fine, bool(odd)))
-    return findings
+        changes = np.abs(after - before).round(9)
+        at = int(np.lexsort((before, before == 0, -changes))[0])
+        chance = _CHANCE_ERRORS * np.sqrt(before[at] * (1 - before[at]) / len(synthetic))
+        differs = bool(changes[at] > max(0.05, chance))
+        category = _category(stage, name, at - 1)
+        yield Measurement(stage.class_names[label], name, "rate", before[at], after[at], differs, category)
 
 
-def unseen_combinations(stage: Stage, real: Block, progress: Progress) -> Found:
-    if len(stage.category_names) < 2:
-        return None
-    unseen = np.flatnonzero(_unseen(real, stage.new, stage.category_names, progress))
+def _column_findings(stage: Stage, figures: list[Measurement]) -> Iterator[Finding]:
+    def standing_out(measure: str) -> list[Measurement]:
+        return [figure for figure in figures if figure.stands_out and figure.measure == measure]
+
+    if stage.number_names:
+        same_means = Message("New rows have about the same mean in every column.")
+        yield _summary(Message("Means"), standing_out("mean"), same_means)
+        same_spreads = Message("New rows have about the same spread in every column.")
+        yield _summary(Message("Spreads"), standing_out("spread"), same_spreads)
+    if stage.category_names:
+        rates = sorted(standing_out("rate"), key=lambda figure: -abs(figure.synthetic - figure.real))
+        same_rates = Message("New rows have about the same rate of every value.")
+        yield _summary(Message("Category rates"), rates, same_rates)
+
+
+def _summary(topic: Message, standing_out: list[Measurement], if_none: Message) -> Finding:
+    sentences = [figure.sentence() for figure in standing_out[:_MOST_DESCRIBED]]
+    if rest := len(standing_out[_MOST_DESCRIBED:]):
+        sentences.append(
+            Message("The table of figures has {rest:# more such case|# more such cases}.", rest=rest)
+        )
+    return Finding(topic, Message.join(sentences) or if_none, bool(standing_out))
+
+
+def _combinations(stage: Stage, real: Block, progress: Progress) -> Finding:
+    topic = Message("Combinations")
+    unseen = np.flatnonzero(_has_unseen_combination(real, stage.new, stage.category_names, progress))
     if not len(unseen):
-        return (
-            "Combinations",
-            "Every combination of categories in the new rows is found in a real row.",
-            False,
-        )
-    text = (
-        f"{counted(len(unseen), 'new row has', 'new rows have')} a combination of categories that no "
-        "real row has"
-    )
+        text = Message("Every combination of categories in the new rows is found in a real row.")
+        return Finding(topic, text, False)
+    text = Message("{count:# new row has|# new rows have} a combination of categories that no real row has.")
     examples = stage.new.take(unseen[:5000])
     for pair in combinations(stage.category_names[:30], 2):
-        if (odd := _unseen(real, examples, pair, progress.part(0.9, 0.9))).any():
-            values = [_value(stage, name, int(examples.categories[name][odd.argmax()])) for name in pair]
-            return "Combinations", f"{text}, such as {values[0]} with {values[1]}.", True
-    return "Combinations", f"{text}.", True
+        if (flags := _has_unseen_combination(real, examples, pair, progress.part(0.9, 0.9))).any():
+            values = [_category(stage, name, int(examples.categories[name][flags.argmax()])) for name in pair]
+            text = Message(
+                "{count:# new row has|# new rows have} a combination of categories that no real row has, "
+                "such as {names[0]} = {values[0]} with {names[1]} = {values[1]}.",
+                count=len(unseen),
+                names=list(map(in_quotes, pair)),
+                values=values,
+            )
+            break
+    return Finding(topic, Message(text, count=len(unseen)), True)
 
 
-def duplicates(stage: Stage, real: Block, progress: Progress) -> Found:
+def _duplicates(stage: Stage, real: Block, progress: Progress) -> Finding:
     progress(0)
-    new = sample(stage.new, _MOST_HASHED)
-    rows = Block.join([real.where(np.isin(real.labels, np.unique(new.labels))), new])
+    synthetic = sample(stage.new, _MOST_HASHED)
+    rows = Block.join([real.where(np.isin(real.labels, np.unique(synthetic.labels))), synthetic])
     firsts = first_equal(rows.number_matrix(), np.column_stack([rows.category_matrix(), rows.labels]))
-    count = int((firsts != np.arange(len(rows)))[-len(new) :].sum())
-    among = f"of {len(new):,} {'new rows' if new is stage.new else 'sampled new rows'}"
-    if not count:
-        return "Duplicates", f"None {among} repeats another row.", False
-    text = f"{count:,} {among} ({count / len(new):.1%}) repeat another row exactly, and so add only weight."
-    return "Duplicates", text, count > 0.05 * len(new)
+    total = len(synthetic)
+    count = int((firsts != np.arange(len(rows)))[-total:].sum())
+    text = Message(
+        "{count} of {rows} ({share:.1%}) repeat another row exactly, and so add only weight."
+        if count
+        else "None of {rows} repeats another row.",
+        count=count,
+        rows=Message(
+            "{count} new rows" if synthetic is stage.new else "{count} sampled new rows", count=total
+        ),
+        share=count / total,
+    )
+    return Finding(Message("Duplicates"), text, count > 0.05 * total)
 
 
-def strangers(stage: Stage, real: Block, progress: Progress) -> Found:
-    real, new = real.where(real.labels != NONE), sample(stage.new, _MOST_COMPARED)
+def _surroundings(stage: Stage, real: Block, progress: Progress) -> Finding:
+    """Find how many synthetic rows have their nearest real neighbour in another class."""
+    real = real.where(real.labels != NONE)
+    synthetic = sample(stage.new, _MOST_COMPARED)
     numbers = _finite(real.number_matrix())
     metric = Metric.over(numbers, standardised=True)
     progress(0.1)
+    all_synthetic = np.arange(len(synthetic))
     with refusing_overflow():
         pool = metric.place(numbers, real.category_matrix(), np.arange(len(real)))
-        asking = metric.place(_finite(new.number_matrix()), new.category_matrix(), np.arange(len(new)))
-    # A new row lies beside its parents whatever the table, so they say nothing.
-    parents = _real_parents(stage, new.ids)
+        queries = metric.place(_finite(synthetic.number_matrix()), synthetic.category_matrix(), all_synthetic)
+    # A synthetic row lies beside its parents in any table, so they say nothing.
+    parents = _real_parents(stage, synthetic.ids)
 
     def nearest_other(rows: Ints, among: Ints, part: Progress) -> Floats:
-        """The squared distance to the nearest of these real rows that is no parent."""
+        """Return the squared distance to the nearest of these real rows that is not a parent."""
         if not len(among):
             return np.full(len(rows), np.inf)
         found, squared = nearest(
-            asking.take(rows), pool.take(among), min(parents.shape[1] + 1, len(among)), part
+            queries.take(rows), pool.take(among), min(parents.shape[1] + 1, len(among)), part
         )
         is_parent = (real.ids[among][found][:, :, None] == parents[rows, None, :]).any(axis=2)
         return np.where(is_parent, np.inf, squared).min(axis=1)
 
-    to_any = nearest_other(np.arange(len(new)), np.arange(len(real)), progress.part(0.3, 0.8))
-    at_home = np.zeros(len(new), bool)
-    for label in np.unique(new.labels):  # One that is just as near to its own class is at home too.
-        rows, own = np.flatnonzero(new.labels == label), np.flatnonzero(real.labels == label)
-        at_home[rows] = nearest_other(rows, own, progress.part(0.8, 1)) <= to_any[rows]
-    share = 1 - at_home.mean()
-    among = "new rows" if new is stage.new else f"{len(new):,} sampled new rows"
-    text = (
-        f"For {share:.0%} of the {among}, the nearest real row, apart from their parents, "
-        "is of another class."
+    to_any = nearest_other(all_synthetic, np.arange(len(real)), progress.part(0.3, 0.8))
+    near_own_class = np.zeros(len(synthetic), bool)
+    for label in np.unique(synthetic.labels):  # A tie counts for the row's own class.
+        rows = np.flatnonzero(synthetic.labels == label)
+        to_own = nearest_other(rows, np.flatnonzero(real.labels == label), progress.part(0.8, 1))
+        near_own_class[rows] = to_own <= to_any[rows]
+    share = float(1 - near_own_class.mean())
+    text = Message(
+        "For {share:.0%} of the new rows, the nearest real row, apart from their parents, is of another "
+        "class."
+        if synthetic is stage.new
+        else "For {share:.0%} of the {count} sampled new rows, the nearest real row, apart from their "
+        "parents, is of another class.",
+        share=share,
+        count=len(synthetic),
     )
-    if share > 0.25:
-        text += " They may blur the border between the classes: try a smaller k, or add a cleaning step."
-    return "Surroundings", text, bool(share > 0.25)
+    advice = Message("They may blur the border between the classes: try a smaller k, or add a cleaning step.")
+    stands_out = share > 0.25
+    return Finding(Message("Surroundings"), Message.join([text, advice]) if stands_out else text, stands_out)
 
 
 def _real_parents(stage: Stage, ids: Ints) -> Ints:
-    """For each new row. A parent that is new itself gives way to its own two."""
+    """Return each synthetic row's parents. Those of a parent that is itself synthetic are added."""
     parents = stage.lineage.parents(ids)
     if (parents < stage.source_rows).all():
         return parents
@@ -247,20 +307,17 @@ def _finite(numbers: Floats) -> Floats:
     return np.where(np.isinf(numbers), np.nan, numbers) if has_infinity else numbers
 
 
-def _unseen(real: Block, new: Block, names: Sequence[str], progress: Progress) -> Flags:
-    """Which new rows have a combination of these categories that no real row has."""
+def _has_unseen_combination(real: Block, synthetic: Block, names: Sequence[str], progress: Progress) -> Flags:
+    """Flag the synthetic rows whose combination of these categories is in no real row."""
 
     def columns() -> Iterator[Ints]:
         for name in names:
             progress(0.5)
-            yield np.concatenate([real.categories[name], new.categories[name]])
+            yield np.concatenate([real.categories[name], synthetic.categories[name]])
 
-    codes = combination_codes(columns(), len(real) + len(new))
+    codes = combination_codes(columns(), len(real) + len(synthetic))
     return codes[len(real) :] > codes[: len(real)].max()
 
 
-def _value(stage: Stage, name: str, code: int) -> str:
-    value = (
-        "missing" if code == NONE else f"{in_quotes(shortened(stage.columns[name].levels.names[code], 30))}"
-    )
-    return f"{in_quotes(name)} = {value}"
+def _category(stage: Stage, column: str, code: int) -> Text:
+    return _MISSING if code == NONE else in_quotes(shortened(stage.columns[column].levels.names[code], 30))

@@ -1,1 +1,4 @@
-"""From what the analyst points at to ordinary steps. Only this package knows built-in methods by id."""
+"""Turns actions on a column, a cell or a class into recipe steps, and decides where each step goes.
+
+Only this package knows the built-in methods by their ids.
+"""

@@ -1,4 +1,4 @@
-"""Formulas for what the analyst points at: a cell, a label, a column or its bands."""
+"""Writes formulas for the analyst, such as one that matches a clicked cell or cuts a column into bands."""
 
 import math
 from collections.abc import Sequence
@@ -31,13 +31,13 @@ _MOST_COMPARED = 50_000
 
 
 def like_value(stage: Stage, name: str, row_id: int) -> str:
-    """True for the rows whose cell in this column is the same as that row's."""
+    """Return a condition for the rows whose cell in this column is the same as that row's."""
     cells = cells_of(stage, gather(stage, np.array([row_id]), [name]), name).combine_chunks()
     return _equals(stage, name, _first_constant(cells))
 
 
 def has_label(stage: Stage, name: str, label: str) -> str:
-    """True for the rows with this label, or class."""
+    """Return a condition for the rows with this label or class."""
     values = stage.columns[name].untouched.values
     if pa.types.is_boolean(values.type):
         return _equals(stage, name, label.lower() == "true")
@@ -49,19 +49,20 @@ def has_label(stage: Stage, name: str, label: str) -> str:
 
 
 def first_condition(stage: Stage, name: str) -> str:
-    """A condition that parts the rows in two, for the analyst to start from."""
-    column, spelled = sampled_column(stage, name), Formula.column(name)
+    """Return a condition that splits the rows in two, for the analyst to start from."""
+    column = _sampled_column(stage, name)
+    reference = Formula.column(name)
     if column.gaps.all():
-        return f"ISBLANK({spelled})"
+        return f"ISBLANK({reference})"
     if column.kind in NUMERIC and len(numbers := column.numbers[np.isfinite(column.numbers)]):
         middle = _round_quantile(numbers, 0.5, within=0.01)
-        return f"{spelled} {'>' if middle < numbers.max() else '>='} {Formula.literal(middle)}"
+        return f"{reference} {'>' if middle < numbers.max() else '>='} {Formula.literal(middle)}"
     if column.kind == "date":
         with suppress(Refusal, pa.ArrowException):
             days = column.dates.drop_null().cast(pa.date32(), safe=False).sort()
-            return f"{spelled} > {Formula.literal(days[(len(days) - 1) // 2].as_py().isoformat())}"
+            return f"{reference} > {Formula.literal(days[(len(days) - 1) // 2].as_py().isoformat())}"
     if column.kind != "category" and column.gaps.any():
-        return f"ISBLANK({spelled})"
+        return f"ISBLANK({reference})"
     # The second commonest is the rarer of two, and among many labels it still has rows to learn from.
     commonest = sorted(column.counts, key=lambda label: -column.counts[label])
     return has_label(stage, name, commonest[:2][-1])
@@ -77,8 +78,8 @@ def bands_formula(name: str, limits: Sequence[float], labels: Sequence[str]) -> 
 
 
 def first_limits(stage: Stage, name: str) -> list[float]:
-    """Two round numbers that part a column into three bands, of about one size if they can."""
-    numbers = sampled_column(stage, name).numbers
+    """Return two round numbers that split a column into three bands, of about one size if they can."""
+    numbers = _sampled_column(stage, name).numbers
     numbers = numbers[np.isfinite(numbers)]
     if not len(numbers):
         return [0, 1]
@@ -90,12 +91,12 @@ def first_limits(stage: Stage, name: str) -> list[float]:
     return [top, top + max(abs(top), 1)]
 
 
-def sampled_column(stage: Stage, name: str) -> Column:
+def _sampled_column(stage: Stage, name: str) -> Column:
     return column_in(stage, sample(stage.real.with_columns([name]), _SAMPLE_ROWS), name)
 
 
 def needs_exact(stage: Stage, name: str, text: str) -> bool:
-    """Whether `=`, which ignores case, might take other cells of the column for this text."""
+    """Return whether `=`, which ignores case, might take other cells of the column for this text."""
     column = stage.columns[name]
     known = column.untouched.known_levels
     values = column.untouched.values if known is None else known.values
@@ -132,7 +133,7 @@ def _first_constant(cells: pa.Array) -> Constant | None:
 
 
 def _round_quantile(numbers: Floats, share: float, within: float) -> float:
-    """The number with the fewest digits among the quantiles that are this near to `share`."""
+    """Return the number with the fewest digits among the quantiles that are this near to `share`."""
     low, middle, high = np.quantile(numbers, [share - within, share, share + within], method="lower")
     for digits in range(1, 16):
         if low <= (short := float(f"{middle:.{digits}g}")) <= high:

@@ -1,4 +1,4 @@
-"""The steps that leave a table with only numbers and no gaps."""
+"""Adds the steps that make a table ready for a model: only numbers, no missing values, and plain names."""
 
 from dataclasses import replace
 
@@ -16,38 +16,27 @@ from ..engine.stages.batches import ColumnsIn, column_in
 from ..engine.stages.cell_values import text_columns
 from ..engine.stages.schema import Untouched
 from ..engine.steps.contract import Reach
-from ..messages import Message
+from ..messages import Message, Text
 from ..numerics import arrow
 from ..numerics.arrays import NONE
-from .built_in import BuiltIns
 from .placement import Traced, stage_at
+from .quick_edits import BuiltIns
 
-_MAKE_NO_GAPS = (Purpose.SCALE, Purpose.SCALE_ROWS, Purpose.REPAIR, Purpose.REDUCE)
-_OBSTACLES = {
-    (True, False): "Most models take only numbers, and {words:# column holds|# columns hold} text.",
-    (False, True): "Many models take no gaps, and {gappy:# column has|# columns have} some.",
-    (
-        True,
-        True,
-    ): "Most models take only numbers and no gaps. Here {words:# column holds|# columns hold} text, "
-    "and {gappy:# has|# have} gaps.",
-}
+_PURPOSES_THAT_KEEP_VALUES = (Purpose.SCALE, Purpose.SCALE_ROWS, Purpose.REPAIR, Purpose.REDUCE)
 
 
 def model_ready(result: Result, catalogue: Catalogue) -> RecipeSpec:
-    """The recipe with whichever of those steps it lacks.
-
-    Gaps are filled even where this table has none, since the next file may.
-    """
+    """Add the steps that the recipe lacks. Complete columns are filled too, as the next file may differ."""
     result.require_complete()
-    built_ins, position = BuiltIns(catalogue), _position_to_fill(result)
+    built_ins = BuiltIns(catalogue)
+    position = _position_to_fill(result)
     unusable = _unusable_columns(result, position)
     planned = [
-        *_dropping(result, unusable, built_ins),
+        *_dropping_steps(result, unusable, built_ins),
         *_filling_before_flags(result, position, built_ins),
         *((position, step) for step in _filling_and_encoding(result, position, unusable, built_ins)),
-        *((len(result.outcomes), step) for step in _coding_the_target(result, built_ins)),
-        *((len(result.outcomes), step) for step in _renaming(result, unusable, built_ins)),
+        *((len(result.outcomes), step) for step in _target_coding_steps(result, built_ins)),
+        *((len(result.outcomes), step) for step in _renaming_steps(result, unusable, built_ins)),
     ]
     recipe = _without_infinities(result, position)
     for done, (at, step) in enumerate(sorted(planned, key=lambda pair: pair[0])):
@@ -55,20 +44,32 @@ def model_ready(result: Result, catalogue: Catalogue) -> RecipeSpec:
     return recipe.but(model_ready=True)
 
 
-def obstacles(result: Result) -> str:
-    """What in the export would stop a model, in a sentence, or nothing."""
-    stage = result.last
-    stage = replace(stage, columns=exported_columns(stage))
-    words = text_columns(stage)
+def obstacles(result: Result) -> Text:
+    """Say what in the export would stop a model. The text is empty if nothing would."""
+    stage = replace(result.last, columns=exported_columns(result.last))
+    text = len(text_columns(stage))
     blocks = [block for block in (stage.real, stage.new, stage.test) if len(block)]
-    gappy = [name for name in stage.columns if any(column_in(stage, one, name).gaps.any() for one in blocks)]
-    if not words and not gappy:
-        return ""
-    return str(Message(_OBSTACLES[bool(words), bool(gappy)], words=words, gappy=gappy))
+    missing = sum(any(column_in(stage, block, name).gaps.any() for block in blocks) for name in stage.columns)
+    if text and missing:
+        return Message(
+            "Most models take only numbers and no gaps. Here {text:# column holds|# columns hold} text, "
+            "and {missing:# has|# have} gaps.",
+            text=text,
+            missing=missing,
+        )
+    if text:
+        return Message(
+            "Most models take only numbers, and {text:# column holds|# columns hold} text.", text=text
+        )
+    if missing:
+        return Message(
+            "Many models take no gaps, and {count:# column has|# columns have} some.", count=missing
+        )
+    return ""
 
 
 def _position_to_fill(result: Result) -> int:
-    """Before the closing steps that are better off with complete numbers, and that make no gaps."""
+    """Fill before the closing steps that are better off with complete numbers, and keep them complete."""
     position = len(result.outcomes)
     while position > result.head and _takes_complete_numbers(result, position - 1):
         position -= 1
@@ -78,32 +79,34 @@ def _position_to_fill(result: Result) -> int:
 def _takes_complete_numbers(result: Result, at: int) -> bool:
     if (outcome := result.outcomes[at]).step is None:
         return True
-    adapter, features = outcome.step.adapter, outcome.before.real.numbers
+    adapter = outcome.step.adapter
     if not (adapter.picks_columns and outcome.fitted.columns):
         return adapter.reach is Reach.TRAINING
-    if adapter.method.purpose is Purpose.REPAIR or not _makes_no_gaps(outcome):
+    if adapter.method.purpose is Purpose.REPAIR or not _makes_no_missing_values(outcome):
         return False
     # One that was told to take a category would no longer find it once that is encoded.
-    return all(name in features for name in outcome.fitted.reads) or (
+    return all(name in outcome.before.real.numbers for name in outcome.fitted.reads) or (
         result.recipe.steps[at].columns is None and adapter.method.purpose is Purpose.REDUCE
     )
 
 
-def _makes_no_gaps(outcome: Outcome) -> bool:
+def _makes_no_missing_values(outcome: Outcome) -> bool:
     assert outcome.step is not None
     method = outcome.step.adapter.method
-    return method.purpose in _MAKE_NO_GAPS or method.id == "round"
+    return method.purpose in _PURPOSES_THAT_KEEP_VALUES or method.id == "round"
 
 
 def _unusable_columns(result: Result, position: int) -> list[str]:
     stage = stage_at(result, position) if position > result.head else result.first
-    empty = {c.name for c in ColumnsIn(stage, stage.real) if c.role == "feature" and c.gaps.all()}
+    features = (column for column in ColumnsIn(stage, stage.real) if column.role == "feature")
+    empty = {column.name for column in features if column.gaps.all()}
     columns = [column for column in result.last.columns.values() if column is not result.last.weights]
     return [column.name for column in columns if column.role == "carried" or column.name in empty]
 
 
-def _dropping(result: Result, unusable: list[str], built_ins: BuiltIns) -> list[tuple[int, Step]]:
-    planned, whole = [], stage_at(result, result.head)
+def _dropping_steps(result: Result, unusable: list[str], built_ins: BuiltIns) -> list[tuple[int, Step]]:
+    planned = []
+    whole = stage_at(result, result.head)
     if whole.target is not None and (whole.real.labels == NONE).any():
         planned.append((result.head, built_ins.step("drop_gaps", [whole.target.name])))
     if unusable:
@@ -118,7 +121,8 @@ def _filling_before_flags(result: Result, position: int, built_ins: BuiltIns) ->
     planned = []
     for at, outcome in enumerate(result.outcomes[:position]):
         if outcome.step and outcome.step.adapter.method.id == "one_hot":
-            filled, before = _always_filled(result.outcomes[:at]), outcome.before.columns
+            filled = _always_filled(result.outcomes[:at])
+            before = outcome.before.columns
             if names := [name for name in outcome.fitted.columns if before[name].untouched not in filled]:
                 planned.append((at, built_ins.step("fill_categories", names)))
     return planned
@@ -127,19 +131,19 @@ def _filling_before_flags(result: Result, position: int, built_ins: BuiltIns) ->
 def _filling_and_encoding(
     result: Result, position: int, unusable: list[str], built_ins: BuiltIns
 ) -> list[Step]:
-    stage, filled = stage_at(result, position), _always_filled(result.outcomes[:position])
-    usable = [name for name, one in stage.columns.items() if one.role == "feature" and name not in unusable]
-    gappy = {name for name in usable if stage.columns[name].untouched not in filled}
+    stage = stage_at(result, position)
+    filled = _always_filled(result.outcomes[:position])
+    usable = [
+        name for name, column in stage.columns.items() if column.role == "feature" and name not in unusable
+    ]
+    unfilled = {name for name in usable if stage.columns[name].untouched not in filled}
+    numeric = [stage.columns[name] for name in stage.number_names if name in unfilled]
     steps = []
-    if codes := [
-        name
-        for name in stage.number_names
-        if name in gappy and stage.columns[name].whole and stage.columns[name].encodes
-    ]:
+    if codes := [column.name for column in numeric if column.whole and column.encodes]:
         steps.append(built_ins.step("fill_categories", codes))  # Their median need not be a code.
-    if gappy & (stage.real.numbers.keys() - set(codes)):
+    if len(numeric) > len(codes):
         steps.append(built_ins.step("fill_missing"))
-    if gappy & stage.real.categories.keys():
+    if unfilled & stage.real.categories.keys():
         steps.append(built_ins.step("fill_categories"))
     categories = [column_in(stage, stage.real, name) for name in usable if name in stage.real.categories]
     if not all(map(_stays_one_column, categories)):
@@ -148,26 +152,30 @@ def _filling_and_encoding(
 
 
 def _always_filled(outcomes: tuple[Outcome, ...]) -> set[Untouched]:
-    """The columns that these steps leave with no gap, in any file."""
+    """Return the columns that these steps leave with no missing value, in any file."""
     filled = set[Untouched]()
     for outcome in outcomes:
         if outcome.step is None:
             continue
-        method, before, after = outcome.step.adapter.method, outcome.before.columns, outcome.after.columns
-        complete = {name for name in outcome.fitted.columns if before[name].untouched in filled}
+        method = outcome.step.adapter.method
+        before = outcome.before.columns
+        after = outcome.after.columns
+        names = outcome.fitted.columns
+        were_filled = all(before[name].untouched in filled for name in names)
         if getattr(method, "fills_gaps", False) or method.id in ("fill_categories", "fill_predicted"):
-            filled |= {after[name].untouched for name in outcome.fitted.columns}
+            filled |= {after[name].untouched for name in names}
         elif method.id == "one_hot":  # Its columns are filled before it.
-            filled |= {one.untouched for one in after.values() if one.encodes in outcome.fitted.columns}
-        elif method.purpose is Purpose.REDUCE and len(complete) == len(outcome.fitted.columns):
+            filled |= {column.untouched for column in after.values() if column.encodes in names}
+        elif method.purpose is Purpose.REDUCE and were_filled:
             filled |= {column.untouched for name, column in after.items() if name not in before}
-        elif not _makes_no_gaps(outcome):
+        elif not _makes_no_missing_values(outcome):
             filled -= {before[name].untouched for name in outcome.fitted.ranges}
     return filled
 
 
-def _coding_the_target(result: Result, built_ins: BuiltIns) -> list[Step]:
-    target, names = result.last.target, result.last.class_names
+def _target_coding_steps(result: Result, built_ins: BuiltIns) -> list[Step]:
+    target = result.last.target
+    names = result.last.class_names
     if target is None or arrow.is_numeric(target.untouched.values):
         return []
     sizes = stage_at(result, result.head).counts
@@ -180,18 +188,18 @@ def _coding_the_target(result: Result, built_ins: BuiltIns) -> list[Step]:
     return [built_ins.step("ordinal", [target.name], order=order)]
 
 
-def _renaming(result: Result, unusable: list[str], built_ins: BuiltIns) -> list[Step]:
+def _renaming_steps(result: Result, unusable: list[str], built_ins: BuiltIns) -> list[Step]:
     """Categories that become flags get plain names then, so only the columns that stay are renamed."""
     stage = result.last
     categories = [column_in(stage, stage.real, name) for name in stage.category_names]
-    encoded = {one.name for one in categories if not _stays_one_column(one)}
+    encoded = {column.name for column in categories if not _stays_one_column(column)}
     names = [name for name in stage.columns if name not in unusable and name not in encoded]
     renamed = {old: new for old, new in zip(names, plain_names(names), strict=True) if old != new}
     return [built_ins.step("rename", names=renamed)] if renamed else []
 
 
 def _stays_one_column(category: Column) -> bool:
-    """Return whether it is a 0/1 flag, once its gaps are filled."""
+    """Return whether it is a 0/1 flag, once its missing values are filled."""
     labels = set(category.counts)
     return category.holds_numbers and (
         labels == {"1"} or (labels <= {"0", "1"} and not category.blanks_are_answers)
@@ -199,7 +207,7 @@ def _stays_one_column(category: Column) -> bool:
 
 
 def _without_infinities(result: Result, position: int) -> RecipeSpec:
-    """No model takes them, so they count as gaps."""
+    """No model takes infinities, so they count as missing."""
     recipe = result.recipe
     for name, values in result.opened.real.numbers.items():
         infinite = np.unique(values[np.isinf(values)])

@@ -1,4 +1,4 @@
-"""Changes to a recipe's normaliser steps that remedies and comparisons have in common."""
+"""Finds a recipe's normaliser steps, and takes columns out of them or gives a column another normaliser."""
 
 from collections.abc import Collection
 
@@ -8,13 +8,16 @@ from ..engine.result import Outcome, Result
 
 
 def mapping_steps(result: Result) -> list[tuple[int, Outcome, Method]]:
-    """The steps that ran and map numbers to numbers, each with its position."""
-    outcomes = enumerate(result.outcomes)
-    return [(at, one, one.step.adapter.method) for at, one in outcomes if one.step and one.fitted.ranges]
+    """Return the steps that ran and map numbers to numbers, each with its position."""
+    return [
+        (at, outcome, outcome.step.adapter.method)
+        for at, outcome in enumerate(result.outcomes)
+        if outcome.step and outcome.fitted.ranges
+    ]
 
 
 def scaling_steps(result: Result, column: str) -> list[int]:
-    """The steps that put this column in other units. Repairs keep the units."""
+    """Return the positions of the steps that put this column in other units. Repairs keep the units."""
     return [
         at
         for at, outcome, method in mapping_steps(result)
@@ -24,15 +27,15 @@ def scaling_steps(result: Result, column: str) -> list[int]:
     ]
 
 
-def leaving_out(recipe: RecipeSpec, result: Result, at: int, columns: Collection[str]) -> RecipeSpec:
-    """The step goes too, if that leaves it no column."""
+def without_columns(recipe: RecipeSpec, result: Result, at: int, columns: Collection[str]) -> RecipeSpec:
+    """Take these columns out of a step, and remove the step if that leaves it none."""
     rest = tuple(name for name in result.outcomes[at].fitted.columns if name not in columns)
     return recipe.with_step_changed(at, columns=rest) if rest else recipe.without_step(at)
 
 
 def normalising_with(recipe: RecipeSpec, result: Result, column: str, step: Step) -> RecipeSpec:
-    """The recipe with this step for the column, instead of any that it had."""
+    """Return the recipe with this step for the column, instead of any that it had."""
     old = scaling_steps(result, column)
     for at in reversed(old):
-        recipe = leaving_out(recipe, result, at, [column])
+        recipe = without_columns(recipe, result, at, [column])
     return recipe.with_step(step.but(columns=(column,)), old[0] if old else None)

@@ -1,4 +1,7 @@
-"""Where in the list a new step belongs. A position is the number of steps before it."""
+"""Decides where in the list of steps a new step belongs, by following its columns through that list.
+
+A position is the number of steps before it.
+"""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -12,82 +15,85 @@ from ..engine.stages.stage import Stage
 
 
 def stage_at(result: Result, position: int) -> Stage:
-    """At the end of the head, that is before any row is held out."""
+    """At the end of the head, this is the stage before the test set is taken out."""
     return result.outcomes[position - 1].after if position else result.opened
 
 
-def inserted(result: Result, step: Step, position: int) -> RecipeSpec:
-    return with_target_held(result).with_step(step, position)
+def insert_step(result: Result, step: Step, position: int) -> RecipeSpec:
+    return with_fixed_target(result).with_step(step, position)
 
 
-def with_target_held(result: Result) -> RecipeSpec:
-    """So that changing one column never makes the guess jump to another."""
+def with_fixed_target(result: Result) -> RecipeSpec:
+    """Return the recipe with its target named, so that an edit never makes the guess jump to another."""
     target = result.opened.target
     return result.recipe.but(target=target.name if target else None, guess_target=False)
 
 
 def position_for(entry: Entry, result: Result) -> int:
-    """For a step from the Add menu. One that learns nothing joins the head, if the columns allow."""
+    """Place a step from the Add menu. One that learns nothing joins the head, if the columns allow."""
     later = result.outcomes[result.head :]
-    if entry.traits.learns or any(list(one.before.columns) != list(one.after.columns) for one in later):
-        return len(result.outcomes)
-    return result.head
+    columns_change = (list(outcome.before.columns) != list(outcome.after.columns) for outcome in later)
+    return len(result.outcomes) if entry.traits.learns or any(columns_change) else result.head
 
 
 @dataclass(frozen=True)
 class Traced:
-    """Some columns, followed up and down the list from the position where the analyst sees them."""
+    """Follows some columns up and down the list from the position where the analyst sees them."""
 
     result: Result
     seen_at: int
     names: Sequence[str]
 
     def names_at(self, position: int) -> list[str]:
-        return [life[position] for life in self._lives]
+        return [history[position] for history in self._histories]
 
     def reaches(self, position: int) -> bool:
         return self._first <= position <= self._last
 
     def nearest(self, position: int) -> int:
-        """Of the positions where they all exist."""
+        """Return the nearest position where they all exist."""
         return min(max(position, self._first), self._last)
 
-    def gaps_at(self, position: int) -> int:
+    def missing_at(self, position: int) -> int:
         stage = stage_at(self.result, position)
         return sum(int(column_in(stage, stage.real, name).gaps.sum()) for name in self.names_at(position))
 
     @property
     def early(self) -> int:
-        """The end of the head, or as near to it as they all exist."""
+        """This is the end of the head, or as near to it as they all exist."""
         return self.nearest(self.result.head)
 
     @property
     def before_balancing(self) -> int:
-        """As late as they have their own units, and no row is made."""
+        """This is the last position where they have their own units, and no row has been made."""
         for position in range(self.early, self._last):
-            outcome, names = self.result.outcomes[position], self.names_at(position + 1)
+            outcome = self.result.outcomes[position]
+            names = self.names_at(position + 1)
             if _balances(outcome) or any(outcome.after.columns[name].rescaled for name in names):
                 return position
         return self._last
 
     @property
     def repaired(self) -> int:
-        """As early as their gaps and outliers have been dealt with."""
-        return self._after_last(self.before_balancing, by_default=True)
+        """This is the first position where their missing values and outliers have been dealt with."""
+        return self._after_last_use(self.before_balancing, count_defaults=True)
 
     def after_use(self, limit: int | None = None) -> int:
-        """As early as no later step names them."""
-        return self._after_last(self._last if limit is None else min(limit, self._last), by_default=False)
+        """Return the first position after which no step names them."""
+        return self._after_last_use(
+            self._last if limit is None else min(limit, self._last), count_defaults=False
+        )
 
     @property
     def first_balancing(self) -> int:
         outcomes = self.result.outcomes
         return next((at for at in range(self.early, len(outcomes)) if _balances(outcomes[at])), len(outcomes))
 
-    def _after_last(self, end: int, by_default: bool) -> int:
+    def _after_last_use(self, end: int, count_defaults: bool) -> int:
         for position in reversed(range(self.early, end)):
-            step, fitted = self.result.recipe.steps[position], self.result.outcomes[position].fitted
-            taken = set(fitted.columns if by_default else step.columns or ())
+            step = self.result.recipe.steps[position]
+            fitted = self.result.outcomes[position].fitted
+            taken = set(fitted.columns if count_defaults else step.columns or ())
             if not fitted.columns:  # Its options name what it reads.
                 taken |= set(fitted.reads)
             if taken.intersection(self.names_at(position)):
@@ -96,30 +102,32 @@ class Traced:
 
     @cached_property
     def _first(self) -> int:
-        return max(min(life) for life in self._lives)
+        return max(min(history) for history in self._histories)
 
     @cached_property
     def _last(self) -> int:
-        return min(max(life) for life in self._lives)
+        return min(max(history) for history in self._histories)
 
     @cached_property
-    def _lives(self) -> list[dict[int, str]]:
-        """Each column's name at each position where it exists."""
-        lives = [{self.seen_at: name} for name in self.names]
+    def _histories(self) -> list[dict[int, str]]:
+        """Each column has its name at each position where it exists."""
+        histories = [{self.seen_at: name} for name in self.names]
         forwards = [(at, at + 1) for at in range(self.seen_at, len(self.result.outcomes))]
         for here, there in (*forwards, *((at, at - 1) for at in range(self.seen_at, 0, -1))):
             names = names_across(stage_at(self.result, here), stage_at(self.result, there))
-            for life in lives:
-                if life.get(here) in names:
-                    life[there] = names[life[here]]
-        return lives
+            for history in histories:
+                if history.get(here) in names:
+                    history[there] = names[history[here]]
+        return histories
 
 
 def source_fates(result: Result) -> tuple[dict[str, str], dict[str, str]]:
-    """What steps do to the source's columns: 'dropped' or another role, and another name."""
-    names, fates = {name: name for name in result.opened.columns}, dict[str, str]()
+    """Return the source columns that steps drop or give another role, and those that they rename."""
+    names = {name: name for name in result.opened.columns}
+    fates: dict[str, str] = {}
     for outcome in result.outcomes:
-        before, after = outcome.before, outcome.after
+        before = outcome.before
+        after = outcome.after
         if before.columns is after.columns or _only_values_differ(before, after):
             continue
         across = names_across(before, after)
@@ -133,19 +141,19 @@ def source_fates(result: Result) -> tuple[dict[str, str], dict[str, str]]:
     return fates, {source: name for source, name in names.items() if name != source}
 
 
-def _only_values_differ(one: Stage, other: Stage) -> bool:
-    return len(one.columns) == len(other.columns) and all(
+def _only_values_differ(stage: Stage, other: Stage) -> bool:
+    return len(stage.columns) == len(other.columns) and all(
         first.untouched is second.untouched and first.name == second.name and first.role == second.role
-        for first, second in zip(one.columns.values(), other.columns.values(), strict=True)
+        for first, second in zip(stage.columns.values(), other.columns.values(), strict=True)
     )
 
 
-def names_across(one: Stage, other: Stage) -> dict[str, str]:
-    """What the columns of one stage are called in the next or the previous, if it has them."""
+def names_across(stage: Stage, other: Stage) -> dict[str, str]:
+    """Return what the columns of one stage are called in the next or the previous, if it has them."""
     by_cells = {column.untouched: name for name, column in other.columns.items()}
     return {
         name: by_cells.get(column.untouched, name)
-        for name, column in one.columns.items()
+        for name, column in stage.columns.items()
         if column.untouched in by_cells or name in other.columns
     }
 

@@ -1,4 +1,4 @@
-"""The changes that a column, a cell or a class offers. Each gives the recipe with the change made."""
+"""Makes the edits in the menu of a column, a cell or a class. Each one returns the changed recipe."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -9,89 +9,110 @@ from typing import Any
 from ..api.formula import Formula
 from ..batches.batch import NUMERIC, Role
 from ..engine.plugins.catalogue import Catalogue, Entry
-from ..engine.recipes.spec import RecipeSpec
+from ..engine.recipes.spec import RecipeSpec, Step
 from ..engine.result import Result
 from ..engine.stages.schema import StageColumn
 from ..engine.stages.stage import Stage
+from ..messages import Refusal
 from ..numerics.cell_text import as_text
-from .built_in import BuiltIns
 from .formula_writing import DATE_PARTS, first_condition, has_label, like_value
-from .placement import Traced, inserted, position_for, stage_at, with_target_held
+from .placement import Traced, insert_step, position_for, stage_at, with_fixed_target
+
+
+class BuiltIns:
+    """Makes steps of built-in methods, even if a plugin has taken their id, unless they are switched off."""
+
+    def __init__(self, catalogue: Catalogue) -> None:
+        plugins = [plugin for plugin in catalogue.plugins if plugin.built_in]
+        self.entries = {
+            entry.id: entry for plugin in plugins for entry in (*plugin.entries, *plugin.displaced)
+        }
+
+    def __contains__(self, method: str) -> bool:
+        return method in self.entries
+
+    def step(self, method: str, columns: Sequence[str] | None = None, /, **options: Any) -> Step:
+        if method not in self.entries:
+            raise Refusal.of(
+                "built_in_switched_off",
+                "This needs the built-in method {method!q}. Switch the built-in plugins on.",
+                method=method,
+            )
+        return self.entries[method].step(options, None if columns is None else tuple(columns))
 
 
 class PointedColumns:
-    """`names` are as the columns are called after the first `seen_at` steps."""
+    """Edits the selected columns, which have these `names` after the first `seen_at` steps."""
 
     def __init__(self, result: Result, catalogue: Catalogue, seen_at: int, names: Sequence[str]) -> None:
-        self.result, self.built_ins = result, BuiltIns(catalogue)
+        self.result = result
+        self.built_ins = BuiltIns(catalogue)
         self.traced = Traced(result, seen_at, names)
         self.columns: list[StageColumn] = [stage_at(result, seen_at).columns[name] for name in names]
 
     def at(self, position: int) -> tuple[Stage, str]:
-        """The stage there, and the first column's name in it."""
+        """Return the stage there, and the first column's name in it."""
         return stage_at(self.result, position), self.traced.names_at(position)[0]
 
     def dropped(self) -> RecipeSpec:
-        """Before any balancing, even if a later step names one, or new rows would be made with its help."""
-        return self._with("drop_columns", self.traced.after_use(self.traced.first_balancing))
+        """Drop them before any balancing, even if a later step names one, or they would affect it."""
+        return self._with_step("drop_columns", self.traced.after_use(self.traced.first_balancing))
 
     def renamed(self, name: str) -> RecipeSpec:
         position = self.traced.after_use()
-        return inserted(
-            self.result, self.built_ins.step("rename", names={self.at(position)[1]: name}), position
-        )
+        step = self.built_ins.step("rename", names={self.at(position)[1]: name})
+        return insert_step(self.result, step, position)
 
     def with_missing(self, value: str) -> RecipeSpec:
-        recipe = with_target_held(self.result)
+        recipe = with_fixed_target(self.result)
         for name in self.traced.names_at(0):
             recipe = recipe.with_missing(name, value)
         return recipe
 
     def without_missing(self, value: str) -> RecipeSpec:
-        recipe = with_target_held(self.result)
+        recipe = with_fixed_target(self.result)
         for name in self.traced.names_at(0):
-            recipe = recipe.with_column(
-                name, missing=[one for one in recipe.choice(name).missing if one != value]
-            )
+            kept = [other for other in recipe.choice(name).missing if other != value]
+            recipe = recipe.with_column(name, missing=kept)
         return recipe
 
     def with_choice(self, **choice: Any) -> RecipeSpec:
-        recipe = with_target_held(self.result)
+        recipe = with_fixed_target(self.result)
         for name in self.traced.names_at(0):
             recipe = recipe.with_column(name, **choice)
         return recipe
 
     def with_role(self, role: Role) -> RecipeSpec:
-        recipe, names = with_target_held(self.result), self.traced.names_at(0)
+        recipe = with_fixed_target(self.result)
+        names = self.traced.names_at(0)
         for name in names[:1] if role == "target" else names:
             recipe = recipe.with_role(name, role)
         return recipe
 
     def filled(self, method: str, **options: Any) -> RecipeSpec:
         position = self.traced.before_balancing
-        if self.traced.gaps_at(self.traced.seen_at) > self.traced.gaps_at(position) == 0:
+        if self.traced.missing_at(self.traced.seen_at) > self.traced.missing_at(position) == 0:
             position = max(position, self.traced.seen_at)  # A later step made them.
-        return self._with(method, position, **options)
+        return self._with_step(method, position, **options)
 
     def without_gaps(self) -> RecipeSpec:
-        return self._with("drop_gaps", self.traced.early)
+        return self._with_step("drop_gaps", self.traced.early)
 
     def encoded(self, method: str) -> RecipeSpec:
-        return self._with(method, max(self.traced.before_balancing, self.traced.after_use()))
+        return self._with_step(method, max(self.traced.before_balancing, self.traced.after_use()))
 
     def given_to(self, entry: Entry) -> RecipeSpec:
-        """Any method that picks columns, in its usual place or as near to it as they exist."""
+        """Add this method for these columns, in its usual place or as near to it as they exist."""
         position = self.traced.nearest(position_for(entry, self.result))
-        return inserted(self.result, entry.step(columns=tuple(self.traced.names_at(position))), position)
+        return insert_step(self.result, entry.step(columns=tuple(self.traced.names_at(position))), position)
 
     def recoded(self) -> RecipeSpec:
-        return self._with("recode", self.traced.early)
+        return self._with_step("recode", self.traced.early)
 
     def with_computed(self, name: str, formula: str) -> RecipeSpec:
         """The formula is for the stage at `traced.repaired`."""
-        return inserted(
-            self.result, self.built_ins.step("compute", name=name, formula=formula), self.traced.repaired
-        )
+        step = self.built_ins.step("compute", name=name, formula=formula)
+        return insert_step(self.result, step, self.traced.repaired)
 
     def with_date_part(self, part: str) -> RecipeSpec:
         name = self.at(self.traced.repaired)[1]
@@ -101,16 +122,17 @@ class PointedColumns:
     def as_target(self) -> RecipeSpec:
         rule = first_condition(*self.at(self.traced.early))
         step = self.built_ins.step("make_target", name=self._free_name("target"), formula=rule)
-        return inserted(self.result, step, self.traced.early)
+        return insert_step(self.result, step, self.traced.early)
 
     def like_row(self, row_id: int) -> list[str]:
-        """Conditions for the rows with that row's cell, as it was before any step changed it, and beyond."""
+        """Return conditions for cells equal to, above or below this row's, before steps changed it."""
         stage, name = self.at(self.traced.early)
         if row_id >= stage.source_rows:
-            seen, column = stage_at(self.result, self.traced.seen_at), self.columns[0]
-            is_same_label = column.kind == "category" and stage.columns[name] is column
+            seen = stage_at(self.result, self.traced.seen_at)
+            is_same_label = self.columns[0].kind == "category" and stage.columns[name] is self.columns[0]
             return [like_value(seen, name, row_id)] if is_same_label else []
-        same, equals = like_value(stage, name, row_id), f"{Formula.column(name)} = "
+        same = like_value(stage, name, row_id)
+        equals = f"{Formula.column(name)} = "
         if stage.columns[name].kind not in NUMERIC or not same.startswith(equals):
             return [same]
         return [f"{Formula.column(name)} {sign} {same.removeprefix(equals)}" for sign in ("=", ">=", "<=")]
@@ -122,14 +144,12 @@ class PointedColumns:
         return as_text(stage.columns[name].untouched.values[row_id : row_id + 1])[0].as_py()
 
     def without_rows(self, where: str) -> RecipeSpec:
-        return inserted(self.result, self.built_ins.step("remove_rows", where=where), self.traced.early)
+        return insert_step(self.result, self.built_ins.step("remove_rows", where=where), self.traced.early)
 
-    def _with(self, method: str, position: int, **options: Any) -> RecipeSpec:
+    def _with_step(self, method: str, position: int, **options: Any) -> RecipeSpec:
         names = set(self.traced.names_at(position))
-        step = self.built_ins.step(
-            method, [one for one in stage_at(self.result, position).columns if one in names], **options
-        )
-        return inserted(self.result, step, position)
+        in_order = [name for name in stage_at(self.result, position).columns if name in names]
+        return insert_step(self.result, self.built_ins.step(method, in_order, **options), position)
 
     def _free_name(self, wanted: str) -> str:
         stages = (self.result.opened, *(outcome.after for outcome in self.result.outcomes))
@@ -139,7 +159,7 @@ class PointedColumns:
 
 @dataclass(frozen=True)
 class PointedClasses:
-    """`labels` are positions among the classes after the first `seen_at` steps."""
+    """Edits the selected classes, which have these `labels` after the first `seen_at` steps."""
 
     result: Result
     catalogue: Catalogue
@@ -158,17 +178,17 @@ class PointedClasses:
         assert self.stage.target is not None
         labels = {name: into for name in self.names if name != into}
         step = BuiltIns(self.catalogue).step("recode", [self.stage.target.name], labels=labels)
-        return inserted(self.result, step, self._position)
+        return insert_step(self.result, step, self._position)
 
     def removed(self) -> RecipeSpec:
         assert self.stage.target is not None
         conditions = [has_label(self.stage, self.stage.target.name, name) for name in self.names]
         where = conditions[0] if len(conditions) == 1 else f"OR({', '.join(conditions)})"
         step = BuiltIns(self.catalogue).step("remove_rows", where=where)
-        return inserted(self.result, step, self._position)
+        return insert_step(self.result, step, self._position)
 
     @cached_property
     def _position(self) -> int:
-        """The end of the head, unless the classes have changed again by then."""
+        """This is the end of the head, unless the classes have changed again by then."""
         seen, head = (stage_at(self.result, at).classes for at in (self.seen_at, self.result.head))
         return self.result.head if seen and head and seen.labels is head.labels else self.seen_at
