@@ -1,1 +1,1 @@
-"""The report of a job, as one self-contained web page."""
+"""Writes the report on a recipe and its evaluation, as one self-contained web page."""

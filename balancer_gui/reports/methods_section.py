@@ -1,4 +1,4 @@
-"""What was done, in paragraphs that are fit for a paper, with their references."""
+"""Describes the data, the steps and the evaluation for the methods section of a paper, with references."""
 
 import platform
 from collections.abc import Iterable, Iterator, Sequence
@@ -14,12 +14,13 @@ from ..engine.plugins.faults import calling_plugin
 from ..engine.plugins.options import Option
 from ..engine.recipes.spec import Step
 from ..engine.result import Outcome, Result
+from ..engine.splitting.split_rule import SplitRule
 from ..engine.stages.stage import Stage
 from ..engine.steps.contract import Reach
 from ..evaluation.evaluate import Evaluation
-from ..evaluation.evaluation_text import counted_cost, percent
+from ..evaluation.evaluation_text import false_alarms, percent
 from ..evaluation.final_test import FinalTest
-from ..messages import Refusal, counted, in_quotes, in_sentence, listed, quoted
+from ..messages import Message, Refusal, ShortList, in_quotes, tr
 from ..numerics.arrays import Ints
 
 _MOST_CLASSES = 30
@@ -60,168 +61,231 @@ def methods_section(
     return MethodsSection(list(filter(None, joined)), sorted(set(map(str, references))))
 
 
-def _options_in_words(entry: MethodEntry, method: Method) -> str:
-    values, idle = {}, set[str]()
-    with suppress(Refusal), calling_plugin(entry.plugin):
-        values, idle = method.model_dump(mode="json"), set(method.idle_options())
-    shown = [
-        one
-        for one in entry.options
-        if one.name not in idle and values.get(one.name) not in (None, "", [], {})
+def _full_list(items: Iterable[str]) -> str:
+    """A paper names every item, so neither the list nor a name in it is shortened."""
+    every = tuple(items)
+    return tr("{items}", items=ShortList(every, len(every)))
+
+
+def _all_quoted(names: Iterable[str]) -> str:
+    return _full_list(map(in_quotes, names))
+
+
+def _with_class_sizes(total: str, stage: Stage, counts: Ints) -> str:
+    sizes = [
+        tr("{count} {name!q}", count=count, name=name)
+        for name, count in zip(stage.class_names[:_MOST_CLASSES], counts, strict=False)
     ]
-    return "; ".join(f"{in_sentence(str(one.title))}: {_value(one, values[one.name])}" for one in shown)
+    return (
+        tr("{total} ({sizes})", total=total, sizes=ShortList(tuple(sizes), len(counts))) if sizes else total
+    )
 
 
-def _value(option: Option, value: Any) -> str:
+def _with_details(entry: MethodEntry, method: Method) -> str:
+    """Return the method's title, with its source and the options that had an effect."""
+    values = {}
+    with suppress(Refusal), calling_plugin(entry.plugin):
+        idle = set(method.idle_options())
+        values = {name: value for name, value in method.model_dump(mode="json").items() if name not in idle}
+    options = [
+        tr("{option!l}: {value}", option=option.title, value=_option_value(option, values[option.name]))
+        for option in entry.options
+        if values.get(option.name) not in (None, "", [], {})
+    ]
+    details = Message.join([Message(method.source), *options], "; ")
+    return tr("{title} ({details})", title=entry.title, details=details) if details else str(entry.title)
+
+
+def _option_value(option: Option, value: Any) -> str:
     if isinstance(value, bool):
-        return "yes" if value else "no"
-    if option.type == "sizes" and not isinstance(value, dict):
-        return "the mean of the classes' sizes" if value == "mean" else f"{counted(value, 'row')} a class"
-    if option.type in ("amount", "sizes") and isinstance(value, dict):
-        return listed([f"{count:,} rows of {in_quotes(name)}" for name, count in value.items()], len(value))
-    if option.type == "amount" and isinstance(value, str):
-        return f"{value} of each class's size"
-    if option.type == "amount":
-        return "equal class sizes" if value == 1 else f"smaller classes at {value:g} times the largest"
+        return tr("yes" if value else "no")
+    if option.type in ("amount", "sizes"):
+        return _wanted_sizes(option, value)
     if isinstance(value, dict):
-        return listed([f"{in_quotes(old)} to {in_quotes(new)}" for old, new in value.items()], len(value))
+        return _full_list(
+            tr("{old} to {new}", old=in_quotes(old), new=in_quotes(new)) for old, new in value.items()
+        )
     if isinstance(value, list):
-        return _all(value)
+        return _all_quoted(value)
     if isinstance(value, float):
         return f"{value:.15g}"
-    return str(value).replace("_", " ") if option.type == "choice" else str(value)
+    return tr(str(value).replace("_", " ")) if option.type == "choice" else str(value)
 
 
-def _all(names: Sequence[str]) -> str:
-    return listed([f"{in_quotes(name)}" for name in names], len(names))
-
-
-def _sizes(stage: Stage, counts: Ints) -> str:
-    sizes = [
-        f"{count:,} {quoted([name])}" for name, count in zip(stage.class_names, counts.tolist(), strict=True)
-    ]
-    return f" ({listed(sizes, _MOST_CLASSES)})" if sizes else ""
+def _wanted_sizes(option: Option, value: Any) -> str:
+    if isinstance(value, dict):
+        return _full_list(
+            tr("{count} rows of {name}", count=count, name=in_quotes(name)) for name, count in value.items()
+        )
+    if option.type == "sizes":
+        return tr(
+            "the mean of the classes' sizes" if value == "mean" else "{n:# row|# rows} a class", n=value
+        )
+    if isinstance(value, str):
+        return tr("{share} of each class's size", share=value)
+    return tr("equal class sizes" if value == 1 else "smaller classes at {n:g} times the largest", n=value)
 
 
 def _data(result: Result) -> Iterator[str]:
     table = result.opened
-    yield f"The data had {counted(len(table), 'row')} and {counted(len(table.columns), 'column')}."
+    yield tr(
+        "The data had {rows:# row|# rows} and {columns:# column|# columns}.",
+        rows=len(table),
+        columns=len(table.columns),
+    )
     if table.target:
-        classes = counted(len(table.class_names), "class", "classes")
-        yield f"The target was {in_quotes(table.target.name)}, with {classes}{_sizes(table, table.counts)}."
-    for names, kind in ((table.number_names, "numeric"), (table.category_names, "categorical")):
+        total = tr("{count:# class|# classes}", count=len(table.class_names))
+        classes = _with_class_sizes(total, table, table.counts)
+        yield tr("The target was {name}, with {classes}.", name=in_quotes(table.target.name), classes=classes)
+    carried = [name for name, column in table.columns.items() if column.role == "carried"]
+    for template, names in (
+        (Message("The numeric {count:feature was|features were} {names}."), table.number_names),
+        (Message("The categorical {count:feature was|features were} {names}."), table.category_names),
+        (Message("{names} {count:was|were} carried along, and not used."), carried),
+    ):
         if names:
-            yield f"The {kind} {'feature was' if len(names) == 1 else 'features were'} {_all(names)}."
-    if carried := [name for name, column in table.columns.items() if column.role == "carried"]:
-        yield f"{_all(carried)} {'was' if len(carried) == 1 else 'were'} carried along, and not used."
+            yield tr(template, count=len(names), names=_all_quoted(names))
     for name, choice in result.recipe.with_whole_names(table.columns).columns.items():
-        if choice.missing:
-            yield f"In {in_quotes(name)}, {_all(choice.missing)} counted as missing."
-        if choice.merges:
-            merges = [f"{in_quotes(label)} into {in_quotes(other)}" for label, other in choice.merges.items()]
-            yield f"In {in_quotes(name)}, labels were merged: {listed(merges, len(merges))}."
-    gaps = [
-        f"{in_quotes(name)} ({one.untouched.missing:,})"
-        for name, one in table.columns.items()
-        if one.untouched.missing
-    ]
-    yield f"Values were missing in {listed(gaps, len(gaps))}." if gaps else "No value was missing."
+        quoted_name = in_quotes(name)
+        if values := _all_quoted(choice.missing):
+            yield tr("In {column}, {values} counted as missing.", column=quoted_name, values=values)
+        if merges := _full_list(
+            tr("{old} into {new}", old=in_quotes(old), new=in_quotes(new))
+            for old, new in choice.merges.items()
+        ):
+            yield tr("In {column}, labels were merged: {merges}.", column=quoted_name, merges=merges)
+    counts = {name: column.untouched.missing for name, column in table.columns.items()}
+    missing = _full_list(f"{in_quotes(name)} ({count:,})" for name, count in counts.items() if count)
+    yield tr("Values were missing in {columns}." if missing else "No value was missing.", columns=missing)
 
 
 def _hold_out(result: Result) -> str:
-    first, rule = result.first, result.split
     if not result.recipe.hold_out:
-        return (
-            "No rows were held out."
-            if any(one.step and one.step.adapter.learns for one in result.outcomes)
-            else ""
-        )
-    rows = (
-        f"{counted(len(first.test), 'row')}{_sizes(first, first.test.class_counts(len(first.class_names)))}"
-    )
+        learns = any(outcome.step and outcome.step.adapter.learns for outcome in result.outcomes)
+        return tr("No rows were held out.") if learns else ""
+    first = result.first
+    rule = result.split
+    total = tr("{count:# row|# rows}", count=len(first.test))
+    rows = _with_class_sizes(total, first, first.test.class_counts(len(first.class_names)))
     if rule.times is None:
-        chosen = f"a {'stratified ' if first.target else ''}random sample of {rows} was"
+        rows = tr(
+            "a stratified random sample of {rows}" if first.target else "a random sample of {rows}", rows=rows
+        )
+    elif rule.order:
+        rows = tr("the latest {rows}, taken by {column}", rows=rows, column=in_quotes(rule.order.name))
     else:
-        chosen = f"the latest {rows}, taken {rule.order_words}, were"
-    grouped = "" if rule.entered_twice is None else ", keeping equal rows together"
-    if rule.group:
-        grouped = f", keeping rows with the same {in_quotes(rule.group.name)} together"
-    return (
-        f"Before any {'further' if result.head else 'other'} step, {chosen} held out for testing{grouped}. "
-        "These were never resampled, and were changed only with what the steps learned from the "
-        "training rows."
+        rows = tr("the latest {rows}, taken in the file's order", rows=rows)
+    steps = tr("any further step" if result.head else "any other step")
+    split = tr(
+        _hold_out_template(rule), steps=steps, rows=rows, group=rule.group and in_quotes(rule.group.name)
     )
+    promise = tr(
+        "These were never resampled, and were changed only with what the steps learned from the training "
+        "rows."
+    )
+    return f"{split} {promise}"
+
+
+def _hold_out_template(rule: SplitRule) -> Message:
+    if rule.times is not None:
+        return Message(
+            "Before {steps}, {rows}, were held out for testing, keeping rows with the same {group} together."
+            if rule.group
+            else "Before {steps}, {rows}, were held out for testing."
+        )
+    if rule.group:
+        return Message(
+            "Before {steps}, {rows} was held out for testing, keeping rows with the same {group} together."
+        )
+    if rule.entered_twice is not None:
+        return Message("Before {steps}, {rows} was held out for testing, keeping equal rows together.")
+    return Message("Before {steps}, {rows} was held out for testing.")
 
 
 def _step(catalogue: Catalogue, outcome: Outcome) -> str:
     if outcome.step is None:
         return ""
-    adapter, reads, after = (
-        outcome.step.adapter,
-        outcome.fitted.columns or outcome.fitted.reads,
-        outcome.after,
-    )
-    name = _with_details(
-        catalogue.entry_for(Step(method=adapter.method.id, plugin=outcome.step.plugin)), adapter.method
-    )
-    if adapter.reach is not Reach.EVERY_ROW:
-        by = f", going by {_all(reads)}," if reads else ""
-        rows = "training rows" if adapter.reach is Reach.TRAINING else "rows"
-        return (
-            f"{name}{by} took the {rows} from {len(outcome.before):,} to "
-            f"{len(after):,}{_sizes(after, after.counts)}."
+    adapter = outcome.step.adapter
+    columns = _all_quoted(outcome.fitted.columns or outcome.fitted.reads)
+    if adapter.reach is Reach.TRAINING:
+        template = Message(
+            "{method}, going by {columns}, took the training rows from {before} to {after}."
+            if columns
+            else "{method} took the training rows from {before} to {after}."
         )
-    if adapter.learns:
-        return f"{name} was fitted on the real training rows, and applied to {_all(reads)}."
-    return f"{name} was applied to {_all(reads) or 'every row'}."
+    elif adapter.reach is not Reach.EVERY_ROW:
+        template = Message(
+            "{method}, going by {columns}, took the rows from {before} to {after}."
+            if columns
+            else "{method} took the rows from {before} to {after}."
+        )
+    elif adapter.learns:
+        template = Message("{method} was fitted on the real training rows, and applied to {columns}.")
+    else:
+        template = Message(
+            "{method} was applied to {columns}." if columns else "{method} was applied to every row."
+        )
+    entry = catalogue.entry_for(Step(method=adapter.method.id, plugin=outcome.step.plugin))
+    method = _with_details(entry, adapter.method)
+    after = _with_class_sizes(f"{len(outcome.after):,}", outcome.after, outcome.after.counts)
+    return tr(template, method=method, columns=columns, before=len(outcome.before), after=after)
 
 
-def _with_details(entry: MethodEntry, method: Method) -> str:
-    details = "; ".join(filter(None, [method.source, _options_in_words(entry, method)]))
-    return str(f"{entry.title} ({details})" if details else entry.title)
+def _cross_validation(evaluation: Evaluation) -> str:
+    folds = evaluation.folds
+    if folds.in_time:
+        return tr(
+            "{count} folds forwards in time (in the file's order), each trained on earlier rows only"
+            if evaluation.order_column is None
+            else "{count} folds forwards in time (by {column}), each trained on earlier rows only",
+            count=len(folds.each),
+            column=in_quotes(evaluation.order_column or ""),
+        )
+    if folds.repeats > 1:
+        return tr(
+            "stratified {k}-fold cross-validation, repeated {n} times", k=folds.per_repeat, n=folds.repeats
+        )
+    return tr("stratified {k}-fold cross-validation", k=folds.per_repeat)
 
 
 def _evaluation(evaluation: Evaluation, test: FinalTest | None) -> Iterator[str]:
-    folds, goal, model = evaluation.folds, evaluation.settings.goal, evaluation.model
-    if folds.in_time:
-        design = (
-            f"{len(folds.each)} folds forwards in time ({evaluation.order_words}), "
-            "each trained on earlier rows only"
-        )
-    else:
-        repeated = f", repeated {folds.repeats} times" if folds.repeats > 1 else ""
-        design = f"stratified {folds.count}-fold cross-validation{repeated}"
-    yield (
-        f"{_with_details(model.entry, model.model)} was evaluated on the real training rows by {design}. "
-        "Every step that learns or resamples was fitted inside each fold. The model saw numbers "
-        "standardised, with missing ones at the mean, and an indicator for each of a category's 30 "
-        "commonest values."
+    yield tr(
+        "{model} was evaluated on the real training rows by {cross_validation}. Every step that learns or "
+        "resamples was fitted inside each fold. The model saw numbers standardised, with missing ones at the "
+        "mean, and an indicator for each of a category's 30 commonest values.",
+        model=_with_details(evaluation.model.entry, evaluation.model.model),
+        cross_validation=_cross_validation(evaluation),
     )
     yield from (note.text for note in evaluation.notes)
-    corrected = (
-        f", and a weighted Bonferroni correction of the lower limit for {evaluation.tried} comparisons"
-        if evaluation.tried > 1
-        else ""
-    )
-    yield (
+    yield tr(
         "Ways of training were compared by their paired differences in average precision (PR-AUC), with 95% "
-        f"intervals that allow for overlapping folds (Nadeau and Bengio, 2003){corrected}."
+        "intervals that allow for overlapping folds (Nadeau and Bengio, 2003), and a weighted Bonferroni "
+        "correction of the lower limit for {count} comparisons."
+        if evaluation.comparisons > 1
+        else "Ways of training were compared by their paired differences in average precision (PR-AUC), with "
+        "95% intervals that allow for overlapping folds (Nadeau and Bengio, 2003).",
+        count=evaluation.comparisons,
     )
-    if cut_off := evaluation.cut_off(evaluation.baseline):
-        aim = (
-            f"a recall of {percent(goal.min_recall)}"
-            if goal.min_recall
-            else f"a miss that costs {counted_cost(cut_off.miss_cost)}"
-        )
-        yield (
+    if threshold := evaluation.cut_off(evaluation.baseline):
+        if recall := evaluation.settings.goal.min_recall:
+            goal = tr("a recall of {recall}", recall=percent(recall))
+        else:
+            goal = tr("a miss that costs {cost}", cost=false_alarms(threshold.miss_cost))
+        yield tr(
             "Risks were calibrated by a logistic regression on out-of-fold logits, and the cut-off was set "
-            f"for {aim}. Both were learned on other folds than the one that scored them."
+            "for {goal}. Both were learned on other folds than the one that scored them.",
+            goal=goal,
         )
     if test:
-        wilson = "Wilson's (1927) intervals for recall and precision, and " if cut_off else ""
-        yield (
-            f"The model was then trained once more and scored on {counted(len(test.ids), 'held-out row')}, "
-            f"with {wilson}a paired bootstrap of {test.resamples:,} samples for PR-AUC."
+        yield tr(
+            "The model was then trained once more and scored on {rows:# held-out row|# held-out rows}, with "
+            "Wilson's (1927) intervals for recall and precision, and a paired bootstrap of {samples} samples "
+            "for PR-AUC."
+            if threshold
+            else "The model was then trained once more and scored on {rows:# held-out row|# held-out rows}, "
+            "with a paired bootstrap of {samples} samples for PR-AUC.",
+            rows=len(test.ids),
+            samples=test.resamples,
         )
         yield from (note.text for note in test.notes)
 
@@ -232,11 +296,13 @@ def _software(result: Result, catalogue: Catalogue, entries: Sequence[MethodEntr
     parts += [f"{name} {import_module(module).__version__}" for name, module in modules.items()]
     used = {entry.plugin for entry in entries}
     parts += [
-        f"the plugin '{plugin.name}' {plugin.version}".strip()
+        tr("the plugin '{name}' {version}", name=plugin.name, version=plugin.version).strip()
         for plugin in catalogue.plugins
         if plugin.name in used and not plugin.built_in
     ]
-    return (
-        f"This was done with Balancer {__version__} ({listed(parts, len(parts))}), "
-        f"and the random seed {result.recipe.seed}."
+    return tr(
+        "This was done with Balancer {version} ({software}), and the random seed {seed:d}.",
+        version=__version__,
+        software=_full_list(parts),
+        seed=result.recipe.seed,
     )

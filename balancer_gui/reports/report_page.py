@@ -1,9 +1,10 @@
-"""Filling the report's template."""
+"""Builds the report's HTML, by filling the template `report.html` with a result and its evaluation."""
 
 import base64
 import json
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from functools import reduce
 from importlib.resources import files
 from typing import Any
 
@@ -20,19 +21,32 @@ from ..evaluation import score_tables as tables
 from ..evaluation.evaluate import Evaluation
 from ..evaluation.final_test import FinalTest
 from ..evaluation.verdict import verdict_on
-from ..messages import listed
+from ..messages import Message, Note, ShortList, Text, english, tr
+from ..messages.languages import current_language
 from ..numerics.progress import SILENT, Progress
 from ..view_data.fitted_table import fitted_table
 from .methods_section import methods_section
 
+_KINDS_AND_ROLES = {
+    "number": Message("number"),
+    "integer": Message("integer"),
+    "category": Message("category"),
+    "ordinal": Message("ordinal"),
+    "text": Message("text"),
+    "date": Message("date"),
+    "feature": Message("feature"),
+    "target": Message("target"),
+    "carried": Message("carried"),
+}
+
 
 @dataclass(frozen=True)
 class ReportPicture:
-    caption: str
+    caption: Text
     png: bytes
 
     @property
-    def address(self) -> str:
+    def data_url(self) -> str:
         return f"data:image/png;base64,{base64.b64encode(self.png).decode()}"
 
 
@@ -47,26 +61,30 @@ class Report:
 
 
 def report_page(report: Report, picture_width: int, progress: Progress = SILENT) -> str:
-    """In the plain HTML that both a browser and Qt's text engine lay out."""
+    """Return plain HTML that both a browser and Qt's text engine can lay out."""
     import jinja2  # Slow to import, and seldom needed.
 
-    result, catalogue, evaluation = report.result, report.catalogue, report.evaluation
+    result = report.result
+    catalogue = report.catalogue
+    evaluation = report.evaluation
     result.require_complete()
     guards = evaluation.guards if evaluation else guards_of(result, catalogue, progress.part(0, 0.2))
-    warnings = text.cautions(evaluation) if evaluation else list(guards.warnings)
     notes = guards.leading([*catalogue.notes, *export_notes(result)])
+    fitted = [(outcome.title, fitted_table(outcome.fitted, most=500)) for outcome in result.outcomes]
     template = (files("balancer_resources") / "report.html").read_text(encoding="utf-8")
     environment = jinja2.Environment(autoescape=True, trim_blocks=True, undefined=jinja2.StrictUndefined)
+    environment.globals.update(tr=tr, has_interval=_has_interval, remedies_of=_remedies_of)
     return environment.from_string(template).render(
+        language=current_language(),
         version=__version__,
         result=result,
-        warnings=warnings,
+        warnings=text.cautions(evaluation) if evaluation else guards.warnings,
         question=guards.question,
         answer=_answer(evaluation, report.test) if evaluation else None,
         columns=_columns(result),
         steps=_steps(result, catalogue),
         classes=_classes(result),
-        fitted=[(one.title, rows) for one in result.outcomes if (rows := fitted_table(one.fitted, most=500))],
+        fitted=[(title, rows) for title, rows in fitted if rows],
         pictures=report.pictures,
         picture_width=picture_width,
         checks=check(result, progress.part(0.2, 1)),
@@ -75,13 +93,22 @@ def report_page(report: Report, picture_width: int, progress: Progress = SILENT)
     )
 
 
+def _has_interval(cell: Text) -> bool:
+    """Such a cell is kept on one line. Its English decides, so that every language gets the same layout."""
+    return len(plain := english(cell)) < 28 and (" to " in plain or "±" in plain)
+
+
+def _remedies_of(note: Note) -> str:
+    labels = [str(remedy.label) for remedy in note.remedies]
+    return reduce(lambda first, second: tr("{first}, or {second}", first=first, second=second), labels)
+
+
 def _answer(evaluation: Evaluation, test: FinalTest | None) -> dict[str, Any]:
     verdict = verdict_on(evaluation)
-    chosen, has_two = verdict.recommendation.candidate, evaluation.rare_name is not None
     to_do = [
         text.SETTLE_FIRST if evaluation.guards.are_unsettled else "",
         verdict.recommendation.sentence,
-        text.cut_off_sentences(evaluation, chosen),
+        text.threshold_sentences(evaluation, verdict.recommendation.candidate),
     ]
     shown = dict.fromkeys([verdict.baseline, verdict.subject])
     return {
@@ -89,15 +116,17 @@ def _answer(evaluation: Evaluation, test: FinalTest | None) -> dict[str, Any]:
         "to_do": list(filter(None, to_do)),
         "pr_auc": text.pr_auc_in_words(evaluation),
         "differences": tables.difference_table(evaluation, verdict.baseline),
-        "cut_off_key": text.cut_off_key(evaluation),
+        "threshold_key": text.cut_off_key(evaluation),
         "scores": tables.score_table(evaluation),
-        "by_class": [] if has_two else tables.class_table(evaluation, verdict.subject),
+        "by_class": []
+        if evaluation.rare_name is not None
+        else tables.class_table(evaluation, verdict.subject),
         "confusions": [tables.confusion_table(evaluation, candidate, most=8) for candidate in shown],
         "method": text.method_sentences(evaluation),
         "test": test
         and {
             "text": text.final_test_sentences(test),
-            "warnings": [note.text for note in test.warnings],
+            "warnings": test.warnings,
             "table": tables.final_test_table(test),
             "method": text.final_test_method(test),
         },
@@ -105,45 +134,50 @@ def _answer(evaluation: Evaluation, test: FinalTest | None) -> dict[str, Any]:
 
 
 def _columns(result: Result) -> list[list[str]]:
-    columns = result.opened.columns.values()
-    rows = [[one.title, one.shown_kind, one.role, f"{one.untouched.missing:,}"] for one in columns]
-    return [["Column", "Kind", "Role", "Missing"], *rows]
+    table = [[tr("Column"), tr("Kind"), tr("Role"), tr("Missing")]]
+    for column in result.opened.columns.values():
+        kind_and_role = (str(_KINDS_AND_ROLES[name]) for name in (column.shown_kind, column.role))
+        table.append([column.title, *kind_and_role, f"{column.untouched.missing:,}"])
+    return table
 
 
 def _steps(result: Result, catalogue: Catalogue) -> list[list[str]]:
     steps = fitted_recipe(result, catalogue).recipe.steps
     rows = [
         [
-            f"{number}. {outcome.title}{'' if step.enabled else ' (switched off)'}",
+            tr(
+                "{number}. {title}" if step.enabled else "{number}. {title} (switched off)",
+                number=number,
+                title=outcome.title,
+            ),
             _options(step),
-            listed(outcome.fitted.columns, most=30),
+            tr("{columns}", columns=ShortList.of(outcome.fitted.columns, most=30)),
             f"{len(outcome.after):,}",
         ]
         for number, (step, outcome) in enumerate(zip(steps, result.outcomes, strict=True), 1)
     ]
-    return [["Step", "Options", "Columns", "Rows after"], *rows] if rows else []
+    return [[tr("Step"), tr("Options"), tr("Columns"), tr("Rows after")], *rows] if rows else []
 
 
 def _options(step: Step) -> str:
-    """As the command line takes them. The methods section has them in words."""
-    spelled = {
-        n: v if isinstance(v, str) else json.dumps(v, ensure_ascii=False) for n, v in step.options.items()
-    }
-    return ", ".join(f"{name}={value}" for name, value in spelled.items())
+    """Spell them as the command line takes them. The methods section has them in words."""
+    return ", ".join(
+        f"{name}={value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)}"
+        for name, value in step.options.items()
+    )
 
 
 def _classes(result: Result) -> list[list[str]]:
-    last, names = result.last, result.last.class_names
+    last = result.last
     if last.classes is None:
         return []
-    tests, removed = (block.class_counts(len(names)) for block in (last.test, last.removed))
-    counts = [
-        last.classes.counts,
-        tests,
-        removed,
-        last.real_counts,
-        last.counts - last.real_counts,
-        last.counts,
+    columns = [
+        (tr("In the source"), last.classes.counts),
+        (tr("Held out"), last.test.class_counts(len(last.class_names))),
+        (tr("Removed"), last.removed.class_counts(len(last.class_names))),
+        (tr("Real"), last.real_counts),
+        (tr("New"), last.counts - last.real_counts),
+        (tr("In the export"), last.counts),
     ]
-    rows = [[name, *(f"{sizes[label]:,}" for sizes in counts)] for label, name in enumerate(names)]
-    return [["Class", "In the source", "Held out", "Removed", "Real", "New", "In the export"], *rows]
+    rows = [[name, *(f"{sizes[at]:,}" for _, sizes in columns)] for at, name in enumerate(last.class_names)]
+    return [[tr("Class"), *(title for title, _ in columns)], *rows]
