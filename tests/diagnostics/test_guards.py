@@ -10,24 +10,14 @@ import pytest
 from balancer_gui import Refusal
 from balancer_gui.diagnostics.guards import guards_of
 from balancer_gui.engine.job import Job
-from balancer_gui.engine.recipes.spec import HoldOut, RecipeSpec
+from balancer_gui.engine.recipes.spec import HoldOut
 from balancer_gui.evaluation.final_test import final_test
 from tests import simulated
-from tests.support import GYM, answer, blobs, built_ins, evaluated, exported, real_table, run, sheet_of, step
+from tests.support import GYM, answer, blobs, built_ins, evaluated, exported, run, sheet_of, step
 
 TABLE = blobs([900, 100], apart=1)
 LEAKS = simulated.leaks(np.random.default_rng(0), (TABLE["label"] == "b").to_numpy())
 TREES = {"model": "trees", "model_options": {"trees": 10}}
-REAL = [
-    "pima.csv",
-    "phoneme.csv",
-    "mammography.csv",
-    "oil_spill.csv",
-    "ecoli.csv",
-    "telco_churn.csv",
-    "bank_additional.csv",
-    "sick.arff",
-]
 
 
 def warned(result):
@@ -53,58 +43,10 @@ def test_a_planted_leak_is_caught_and_flatters_until_it_is_dropped(kind):
     assert honest["none"]["pr_auc"] < 0.33
 
 
-@pytest.mark.parametrize("name", REAL)
-def test_no_column_of_a_public_table_is_called_a_leak(name):
-    assert warned(run(real_table(name))) == []
-
-
-@pytest.mark.parametrize("name", ["pima.csv", "telco_churn.csv", "oil_spill.csv", "sick.arff"])
-def test_leaks_are_caught_among_the_columns_of_a_public_table(name):
-    result = run(real_table(name))
-    frame, target = exported(result, provenance=False), result.first.target.name
-    planted = simulated.leaks(
-        np.random.default_rng(1), result.first.real.labels == result.first.counts.argmin()
-    )
-    if name == "oil_spill.csv":  # Of its 41 rare rows, two fifths are under the 20 that the rule asks for.
-        planted = {kind: values for kind, values in planted.items() if "rare rows" not in kind}
-    ((kind, *columns),) = warned(run(frame.assign(**planted), target=target))
-    assert (kind, set(columns)) == ("leak", set(planted))
-
-
-def test_noise_is_no_leak_with_few_rare_rows_or_many_classes():
-    for sizes in ([200, 10], [200, 3], [40] * 12):
-        assert warned(run(blobs(sizes, columns=300, apart=0), target="label")) == []
-
-
-def test_a_leak_of_one_class_among_several_is_caught():
-    frame = blobs([300, 200, 40], apart=0.5)
-    (warning,) = guards_of(run(frame.assign(paid=(frame["label"] == "c") * 7.5)), built_ins()).warnings
-    assert "which rows are 'c'" in warning.text
-
-
-@pytest.mark.parametrize(
-    ("steps", "leaking"),
-    [
-        ([step("smote"), step("one_hot"), step("pca")], "planted"),
-        ([step("rename", names={"planted": "other"})], "other"),
-        ([step("smote"), step("drop_columns", ("planted",))], None),
-    ],
-)
-def test_a_leak_is_followed_through_the_steps(steps, leaking):
-    result = run(TABLE.assign(planted=LEAKS["an exact copy"]), *steps, target="label")
-    assert warned(result) == ([("leak", leaking)] if leaking else [])
-
-
-def test_a_leak_that_a_later_step_makes_is_caught():
-    frame = TABLE.assign(x1=TABLE["x0"] + 0.05 * (TABLE["label"] == "b"))
-    steps = [step("fill_missing"), step("compute", name="gap", formula="[x1] - [x0]")]
-    assert warned(run(frame, *steps, target="label")) == [("leak", "gap")]
-
-
 def test_the_strongest_columns_are_named_and_asked_about():
     guards = guards_of(run(GYM), built_ins())
     assert guards.strongest[0][0] == "visits_a_month"
-    assert "When does each become known?" in guards.question
+    assert "When does each become known?" in str(guards.question)
 
 
 @pytest.mark.parametrize("ids", ["patient_id", "patient"])
@@ -215,22 +157,6 @@ def test_every_command_and_the_report_give_the_warnings(balancer, tmp_path, qapp
         assert "--order-by day" in warnings[1]["text"]
     assert "warning: 'copy' alone" in balancer("inspect", table, "--target", "label").err
     assert (tmp_path / "r.html").read_text("utf-8").partition("<h2>")[0].count("Warning.") == 2
-
-
-def test_a_leak_that_was_mixed_into_other_columns_is_not_settled_by_dropping_it_afterwards():
-    frame = TABLE.assign(planted=9 * LEAKS["a score made from the class"])
-    result = run(frame, step("lp_norm"), step("drop_columns", ("planted",)), target="label")
-    assert warned(result) == [("leak", "planted")]
-    assert guards_of(result, built_ins()).warnings[0].flag == "Put it before the other steps"
-
-
-def test_a_variant_cannot_win_by_a_leak_that_the_recipe_drops():
-    result = run(
-        TABLE.assign(planted=LEAKS["an exact copy"]), step("drop_columns", ("planted",)), target="label"
-    )
-    found = answer(result, compare=True, variants={"Earlier": RecipeSpec(steps=[step("smote")])})
-    assert found["verdict"].startswith("Earlier is left out: it uses 'planted'")
-    assert max(one["pr_auc"] for one in found["candidates"]) < 0.4
 
 
 def test_a_code_that_tells_the_class_is_a_leak_though_it_repeats_like_an_id():

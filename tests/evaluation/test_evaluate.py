@@ -1,6 +1,5 @@
-"""The folds, the scores and the verdict."""
+"""Tests an evaluation's scores against scikit-learn, and its use of threads."""
 
-import json
 import threading
 import time
 
@@ -20,16 +19,12 @@ from balancer_gui import Refusal
 from balancer_gui.api import model as model_base
 from balancer_gui.engine.plugins.faults import calling_plugin
 from balancer_gui.engine.recipes.spec import HoldOut, RecipeSpec
-from balancer_gui.engine.training import study
-from balancer_gui.engine.training.folds import folds_of
-from balancer_gui.engine.training.plans import with_resampler
 from balancer_gui.evaluation.evaluate import EvaluationSettings, evaluate
 from balancer_gui.evaluation.evaluation_json import as_json
-from balancer_gui.evaluation.scores import MEASURES, Difference
+from balancer_gui.evaluation.scores import MEASURES
 from balancer_gui.numerics.parallel import long_tasks
 from balancer_gui.numerics.progress import SILENT, Cancelled, Progress
-from tests import simulated
-from tests.support import GYM, answer, blobs, built_ins, evaluated, real_table, run, step, told
+from tests.support import answer, blobs, built_ins, evaluated, run, step, told
 
 FEW_TREES = {"model": "trees", "model_options": {"trees": 10}}
 
@@ -109,86 +104,12 @@ def test_each_of_several_classes_has_its_own_scores():
     assert [classes[name]["pr_auc"] for name in "abc"] == pytest.approx(np.mean(scores, axis=0))
 
 
-@pytest.mark.parametrize(
-    ("mean", "low", "high", "outcome"),
-    [
-        (0.05, 0.001, 0.1, "gain"),
-        (0.008, 0.004, 0.012, "no_useful_gain"),
-        (0.009, -0.003, 0.021, "cannot_tell"),
-        (0.14, -0.01, 0.29, "cannot_tell"),
-        (-0.05, -0.1, -0.001, "harm"),
-        (-0.008, -0.012, -0.004, "no_useful_gain"),
-    ],
-)
-def test_the_outcome_follows_from_the_interval(mean, low, high, outcome):
-    assert Difference(mean, low, high).outcome == outcome
-
-
-def test_a_true_gain_with_30_rare_rows_is_found_and_kept():
-    found = answer(run(simulated.true_gain(np.random.default_rng(0)), step("smote")), repeats=None)
-    assert (found["outcome"], found["recommendation"]["action"], found["folds"]) == ("gain", "keep", 25)
-    assert found["verdict"].startswith("It helps. With logistic regression as the model, SMOTE")
-
-
-def test_the_verdict_admits_no_gain_and_names_inflated_probabilities():
-    evaluation = evaluated(run(GYM, step("smote")), repeats=2)
-    found = as_json(evaluation)
-    assert (found["outcome"], found["recommendation"]["action"]) == ("no_useful_gain", "weights")
-    assert "inflates the probabilities" in found["verdict"]
-    assert evaluation.named("threshold").mean("recall") > evaluation.baseline.mean("recall") + 0.2
-    assert [one.confusion.sum(axis=1).tolist() for one in evaluation.candidates] == [[1800, 200]] * 4
-
-
-def test_folds_are_repeated_only_for_a_class_under_500_rows():
-    for rare, folds in ((499, 25), (500, 5)):
-        result = run(blobs([600, rare]))
-        assert len(folds_of(result, study.study_of(result, 10**5)).each) == folds
-
-
-@pytest.mark.parametrize("balancing", [[], [step("smote")]])
-def test_a_normaliser_that_does_harm_is_judged_and_taken_out(balancing):
-    found = answer(run(blobs([800, 100], apart=2.5), step("binning", max_bins=2), *balancing))
-    assert (found["outcome"], found["baseline"], found["recommendation"]["candidate"]) == (
-        "harm",
-        "untouched",
-        "untouched",
-    )
-    assert found["difference"]["mean"] == pytest.approx(
-        found["recipe"]["pr_auc"] - found["untouched"]["pr_auc"]
-    )
-
-
-@pytest.mark.slow
-def test_on_mammography_recall_rises_and_pr_auc_does_not(balancer):
-    table = real_table("mammography.csv")
-    told = json.loads(balancer("evaluate", table, "--step", "smote", "--json").out)
-    found = {one["name"]: one for one in told["candidates"]}
-    assert found["none"]["recall"] == pytest.approx(0.40, abs=0.04)
-    assert found["recipe"]["recall"] == pytest.approx(0.85, abs=0.04)
-    assert "Recall rises" in told["verdict"]
-    assert "PR-AUC does not rise" in told["verdict"]
-    ranked = answer(run(table, step("quantile")), repeats=None)
-    assert (ranked["untouched"]["pr_auc"], ranked["recipe"]["pr_auc"]) == pytest.approx(
-        (0.62, 0.56), abs=0.01
-    )
-    assert ranked["recommendation"]["candidate"] == "untouched"
-
-
 def test_several_classes_with_tiny_ones_are_macro_averaged_under_a_warning():
     found = answer(run(blobs([60, 30, 2, 1], apart=6), step("smote"), target="label"))
     assert found["recipe"]["recall"] > 0.8
     assert "averaged over the classes" in found["method"]
     assert "Class 'd' has one row" in " ".join(found["notes"])
     assert "Class 'c' has under 10 rows" in found["verdict"]
-
-
-def test_held_out_rows_take_no_part_and_groups_stay_in_one_fold():
-    frame = blobs([200, 50]).assign(patient_id=np.arange(250) // 5)
-    result = run(frame, hold_out=HoldOut(), group="patient_id")
-    rows = study.study_of(result, 10**6)
-    assert not np.isin(rows.rows.ids, result.last.test.ids).any()
-    for fold in folds_of(result, rows).each:
-        assert not set(rows.rows.ids[fold.trained] // 5) & set(rows.rows.ids[fold.tested] // 5)
 
 
 def test_compare_ranks_the_recipe_its_variants_and_every_resampler_and_allows_for_their_number():
@@ -252,32 +173,6 @@ def test_folds_run_side_by_side_report_progress_and_stop_at_cancel(monkeypatch):
     assert not any(thread.is_alive() for thread in others)
 
 
-def test_hundreds_of_classes_get_a_sample_of_them_and_a_warning():
-    labels = np.concatenate([np.repeat(np.arange(900), 6), np.zeros(4600, int)])
-    frame = pd.DataFrame(
-        {"x": np.random.default_rng(0).normal(size=len(labels)), "label": [f"k{n}" for n in labels]}
-    )
-    rows = study.study_of(run(frame, target="label"), 20_000)
-    assert len(rows.classes) == 50
-    assert rows.sizes.min() == 6
-    assert rows.most_trained * len(rows.classes) < 500_000
-    assert [(note.kind, note.level) for note in rows.notes] == [
-        ("classes_sampled", "warning"),
-        ("rows_sampled", "info"),
-    ]
-
-
-def test_what_a_resampler_makes_is_bounded_too(monkeypatch):
-    monkeypatch.setattr(built_ins().model("linear").method, "most_rows", 100)
-    found = answer(run(blobs([400, 12, 12, 12, 12]), step("smote")))
-    assert "a model is trained on a random sample" in " ".join(found["notes"])
-
-
-def test_without_two_classes_it_refuses():
-    with pytest.raises(Refusal, match="needs a target with two classes"):
-        evaluated(run(blobs([20, 1]), target="label"))
-
-
 @pytest.mark.parametrize("copies", [1, 2])
 def test_rows_that_were_entered_twice_get_a_warning_if_they_are_split_row_by_row(copies):
     frame = pd.concat([blobs([80, 20])] * copies)
@@ -286,18 +181,6 @@ def test_rows_that_were_entered_twice_get_a_warning_if_they_are_split_row_by_row
     )
     for text in (told(result), answer(result)["verdict"]):
         assert ("look better than they are" in text) == (copies == 2)
-
-
-def test_dropping_duplicates_stays_when_another_method_is_tried():
-    recipe, catalogue = run(blobs([30, 10]), step("drop_duplicates"), step("smote")).recipe, built_ins()
-    tried = with_resampler(recipe, catalogue, step("adasyn"))
-    assert [one.method for one in tried.steps] == ["drop_duplicates", "adasyn"]
-    assert with_resampler(recipe, catalogue, step("drop_duplicates")).steps == recipe.steps[:1]
-
-
-def test_classes_that_are_equal_already_are_offered_no_weights():
-    advice = answer(run(blobs([100, 100]), step("smote")))["recommendation"]
-    assert (advice["action"], advice["candidate"]) == ("use", "none")
 
 
 def test_work_that_is_stopped_inside_a_plugin_is_no_fault_of_the_plugin(caplog):

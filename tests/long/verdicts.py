@@ -61,7 +61,7 @@ def main():
     seeds, failed = range(flags.tables), False
     without, balanced = np.mean([true_scores(seed) for seed in seeds], axis=0)
     print(f"The true gain is {balanced - without:.3f}: from {without:.3f} to {balanced:.3f}.\n")
-    print(f"| Case | {' | '.join(HEADLINES.values())} |\n|---|---|---|---|---|", flush=True)
+    print(f"| Case | {' | '.join(map(str, HEADLINES.values()))} |\n|---|---|---|---|---|", flush=True)
     for case in [flags.only] if flags.only else CASES:
         found = outcomes(case, seeds)
         shares = {outcome: found[outcome] / len(seeds) for outcome in HEADLINES}
