@@ -55,3 +55,9 @@ def test_a_copy_is_at_home_however_many_rows_of_another_class_it_ties_with():
 def test_new_rows_of_noise_stand_out_however_near_their_parents_are(method, columns):
     assert "Surroundings" in standing_out(blobs([270, 30], columns, apart=0), step(method))
     assert "Surroundings" not in standing_out(blobs([270, 30], columns, apart=7), step(method))
+
+
+def test_each_class_that_misses_its_size_gets_a_sentence():
+    text = standing_out(blobs([100] + [30] * 8, apart=0.5), step("smote"), step("enn"))["Class sizes"]
+    assert text.count("where 100 were asked.") == 6
+    assert text.endswith("more classes.")
