@@ -7,14 +7,16 @@ from tests.support import GYM, blobs, real_table, run, step
 
 
 def standing_out(*arguments, **settings):
-    return {finding.topic: finding.text for finding in check(run(*arguments, **settings)).standing_out}
+    return {
+        str(finding.topic): str(finding.text) for finding in check(run(*arguments, **settings)).standing_out
+    }
 
 
 def test_on_telco_only_voting_shifts_the_categories():
     path = real_table("telco_churn.csv")
     assert not {"Category rates", "Combinations"} & standing_out(path, step("smote")).keys()
     voted = check(run(path, step("smote", categories="vote")))
-    assert {"Category rates", "Combinations"} <= {finding.topic for finding in voted.standing_out}
+    assert {"Category rates", "Combinations"} <= {str(finding.topic) for finding in voted.standing_out}
     assert any(figure.column == "PaymentMethod" and figure.stands_out for figure in voted.figures)
 
 
@@ -53,3 +55,9 @@ def test_a_copy_is_at_home_however_many_rows_of_another_class_it_ties_with():
 def test_new_rows_of_noise_stand_out_however_near_their_parents_are(method, columns):
     assert "Surroundings" in standing_out(blobs([270, 30], columns, apart=0), step(method))
     assert "Surroundings" not in standing_out(blobs([270, 30], columns, apart=7), step(method))
+
+
+def test_each_class_that_misses_its_size_gets_a_sentence():
+    text = standing_out(blobs([100] + [30] * 8, apart=0.5), step("smote"), step("enn"))["Class sizes"]
+    assert text.count("where 100 were asked.") == 6
+    assert text.endswith("more classes.")
