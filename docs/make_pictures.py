@@ -38,7 +38,8 @@ def main(folder: Path) -> None:
     analyst.point_at("joined", then=("Take a part of the date", "Year"))
     analyst.point_at("member_id", then=("Drop",))
     analyst.point_at("age", then=())
-    picture, menu = window.grab(), analyst.space.pointing.menu
+    picture = window.grab()
+    menu = analyst.space.context_menus.menu
     with QPainter(picture) as painter:
         painter.drawPixmap(window.mapFromGlobal(menu.pos()), menu.grab())
     picture.save(str(folder / "overview.png"))

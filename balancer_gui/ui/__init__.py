@@ -1,1 +1,1 @@
-"""The window. It edits a recipe and shows a Result, and is the only part of Balancer that uses Qt."""
+"""This package is the desktop window, which edits a recipe and shows its result. Only it uses Qt."""

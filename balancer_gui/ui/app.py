@@ -1,4 +1,4 @@
-"""`balancer-gui`: starting and ending the program."""
+"""This is the entry point of `balancer-gui`. It opens the main window, runs the event loop and exits."""
 
 import gc
 import logging
@@ -12,6 +12,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, NoReturn
 
 from .. import __version__
+from ..messages import Refusal, tr
 
 if TYPE_CHECKING:
     from .application import Application
@@ -19,9 +20,10 @@ if TYPE_CHECKING:
 
 
 def main() -> None:
-    parser = ArgumentParser(prog="balancer-gui", description="Open Balancer's window.", allow_abbrev=False)
-    parser.add_argument("file", nargs="?", type=Path, metavar="FILE", help="a table or a recipe to open")
-    parser.add_argument("--built-ins-only", action="store_true", help="load no third-party plugin")
+    description = tr("Open Balancer's window.")
+    parser = ArgumentParser(prog="balancer-gui", description=description, allow_abbrev=False)
+    parser.add_argument("file", nargs="?", type=Path, metavar="FILE", help=tr("a table or a recipe to open"))
+    parser.add_argument("--built-ins-only", action="store_true", help=tr("load no third-party plugin"))
     parser.add_argument("--version", action="version", version=f"Balancer {__version__}")
     flags = parser.parse_args()
     try:
@@ -32,20 +34,18 @@ def main() -> None:
 
 
 def _start(file: Path | None, built_ins_only: bool) -> tuple["Application", "Window"]:
-    gc.disable()  # Until `share_interpreter` takes the collecting over.
+    gc.disable()  # `prepare_for_threads` takes garbage collection over later.
     # Once PySide is loaded, it reads the source of every module that is imported. So these go first.
     for name in ("..tables.reading", "..evaluation.recommendation"):
         import_module(name, __package__)
-    from ..messages import Refusal
     from .system_libraries import FOR_DRAWING, FOR_X11, importing_qt
 
     try:
         with importing_qt(*FOR_DRAWING, *FOR_X11):
-            from .application import Application
+            from .application import Application, prepare_for_threads
     except Refusal as refusal:
-        sys.exit(f"Balancer cannot open its window. {refusal}")
+        sys.exit(tr("Balancer cannot open its window. {reason}", reason=refusal.message))
     from .dialogs import error_dialog
-    from .interpreter import share_interpreter
     from .theme import icon
     from .window import Window
 
@@ -54,8 +54,8 @@ def _start(file: Path | None, built_ins_only: bool) -> tuple["Application", "Win
     app.setApplicationName("Balancer")
     app.setDesktopFileName("balancer")
     app.setWindowIcon(icon("balancer"))
-    error_dialog.catch_and_log()
-    share_interpreter(app)
+    error_dialog.install_exception_hook()
+    prepare_for_threads(app)
     window = Window(built_ins_only)
     app.file_opened.connect(window.open)
     show(window, file)
@@ -66,15 +66,17 @@ def _show_failure(error: Exception) -> NoReturn:
     """Say why the window cannot open. An app that is started from a menu has no terminal to say it on."""
     details = "".join(traceback.format_exception(error))
     logging.getLogger("balancer").error("The window could not open", exc_info=error)
-    print(f"{details}Balancer cannot open its window.", file=sys.stderr, flush=True)
+    text = tr("Balancer cannot open its window.")
+    print(details + text, file=sys.stderr, flush=True)
     with suppress(Exception):  # Qt itself may be what failed.
         from PySide6.QtWidgets import QApplication, QMessageBox
 
         from .application import Application
 
         _app = QApplication.instance() or Application()
-        box = QMessageBox(QMessageBox.Icon.Critical, "Balancer", "Balancer cannot open its window.")
-        box.setInformativeText("To report it, copy the details. Your files and saved work are not affected.")
+        box = QMessageBox(QMessageBox.Icon.Critical, "Balancer", text)
+        advice = tr("To report it, copy the details. Your files and saved work are not affected.")
+        box.setInformativeText(advice)
         box.setDetailedText(details)
         box.exec()
     logging.shutdown()
@@ -82,13 +84,13 @@ def _show_failure(error: Exception) -> NoReturn:
 
 
 def _run(app: "Application") -> NoReturn:
-    from .workers import any_task_runs
+    from .workers import any_task_running
 
     status = app.exec()
-    if not any_task_runs():  # It might be using Qt.
+    if not any_task_running():  # A running task might be using Qt.
         app.shutdown()  # Only now does Qt hand the system what was copied to the clipboard.
     logging.shutdown()
-    # All is saved by now. An orderly exit would wait for any plugin that never returns.
+    # Everything is saved by this point. An orderly exit would wait for any plugin that never returns.
     os._exit(status)
 
 

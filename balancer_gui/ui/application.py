@@ -1,15 +1,20 @@
-"""Qt's application object, and its dealings with the system."""
+"""Creates the QApplication, and explains why if Qt cannot start.
 
+It also sets up Python's garbage collection and thread switching for a GUI with background threads.
+"""
+
+import gc
 import os
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext
 from pathlib import Path
 
-from PySide6.QtCore import QEvent, QMessageLogContext, QtMsgType, Signal, qInstallMessageHandler, qWarning
+from PySide6.QtCore import QEvent, QObject, QTimer, QtMsgType, Signal, qInstallMessageHandler, qWarning
 from PySide6.QtGui import QFileOpenEvent
 from PySide6.QtWidgets import QApplication
 
+from ..messages import tr
 from .system_libraries import FOR_X11, how_to_install
 
 
@@ -20,7 +25,7 @@ class Application(QApplication):
     def __init__(self, *qt_flags: str) -> None:
         if os.environ.get("BALANCER_IGNORE_DESKTOP"):
             QApplication.setDesktopSettingsAware(False)
-        with _explaining_a_failure() if sys.platform == "linux" else nullcontext():
+        with _explain_startup_failure() if sys.platform == "linux" else nullcontext():
             super().__init__([*sys.argv[:1], *qt_flags])
 
     def event(self, event: QEvent) -> bool:
@@ -31,26 +36,48 @@ class Application(QApplication):
 
 
 @contextmanager
-def _explaining_a_failure() -> Iterator[None]:
-    remarks: list[str] = []
+def _explain_startup_failure() -> Iterator[None]:
+    qt_messages: list[str] = []
 
-    def hear(kind: QtMsgType, _where: QMessageLogContext, text: str) -> None:
-        remarks.append(text)
+    def handle(kind: QtMsgType, _context: object, text: str) -> None:
+        qt_messages.append(text)
         if kind == QtMsgType.QtFatalMsg:  # Qt aborts if this returns.
-            print(f"Balancer cannot open its window. {_why_no_window(remarks)}", file=sys.stderr, flush=True)
+            reason = _startup_failure_reason(qt_messages)
+            print(tr("Balancer cannot open its window. {reason}", reason=reason), file=sys.stderr, flush=True)
             os._exit(1)
 
-    earlier = qInstallMessageHandler(hear)
+    previous_handler = qInstallMessageHandler(handle)
     yield
-    qInstallMessageHandler(earlier)
-    for remark in remarks:
-        qWarning(remark)
+    qInstallMessageHandler(previous_handler)
+    for text in qt_messages:
+        qWarning(text)
 
 
-def _why_no_window(remarks: list[str]) -> str:
-    """Qt itself blames libxcb-cursor0, whatever the cause."""
-    if (platform := os.environ.get("QT_QPA_PLATFORM")) and "xcb" not in platform:
-        return f"Qt cannot use '{platform}', which the variable QT_QPA_PLATFORM asks for. Unset it."
-    if not os.environ.get("DISPLAY") or any("could not connect to display" in one for one in remarks):
-        return "It finds no display. Start it on a desktop, or use the command 'balancer', which needs none."
-    return f"Some of Qt's X11 libraries are missing. {how_to_install(*FOR_X11)}"
+def _startup_failure_reason(qt_messages: list[str]) -> str:
+    """Find the real cause, since Qt itself always blames libxcb-cursor0."""
+    if (name := os.environ.get("QT_QPA_PLATFORM")) and "xcb" not in name:
+        return tr("Qt cannot use '{name}', which the variable QT_QPA_PLATFORM asks for. Unset it.", name=name)
+    if not os.environ.get("DISPLAY") or any("could not connect to display" in text for text in qt_messages):
+        return tr(
+            "It finds no display. Start it on a desktop, or use the command 'balancer', which needs none."
+        )
+    return tr("Some of Qt's X11 libraries are missing. {advice}", advice=how_to_install(*FOR_X11))
+
+
+def prepare_for_threads(owner: QObject) -> None:
+    """Let the GUI thread get the GIL promptly, and collect garbage only on that thread."""
+    sys.setswitchinterval(0.0002)
+    # A collection that starts on a worker would free Qt objects there, and crash.
+    gc.disable()
+    timer = QTimer(owner)
+    timer.timeout.connect(_collect_garbage)
+    timer.start(1000)
+
+
+def _collect_garbage() -> None:
+    new, young, middle = gc.get_count()
+    if new > 700:
+        gc.collect(2 if middle >= 10 else 1 if young >= 10 else 0)
+    # Only an import makes so many objects. They last, and scanning them again would cause a pause.
+    if new > 50_000:
+        gc.freeze()

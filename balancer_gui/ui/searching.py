@@ -1,4 +1,4 @@
-"""Search boxes, and the drop-down list that has one when it is long."""
+"""Provides a search box, and a drop-down list that gains a search box when it has many items."""
 
 from collections.abc import Callable, Iterable
 from typing import Any
@@ -7,49 +7,50 @@ from PySide6.QtCore import QModelIndex, QRegularExpression, QSortFilterProxyMode
 from PySide6.QtGui import QKeyEvent, QWheelEvent
 from PySide6.QtWidgets import QAbstractItemView, QApplication, QComboBox, QFrame, QLineEdit, QListView
 
+from ..messages import Text, tr
 from .widgets import column, named, show_below
 
 SEARCH_FROM = 8
-"""A shorter list is taken in at a glance."""
+"""A list gets a search box from this many items on. A shorter one can be read at a glance."""
 
 _LIST_KEYS = (Qt.Key.Key_Up, Qt.Key.Key_Down, Qt.Key.Key_PageUp, Qt.Key.Key_PageDown)
 
 
 class SearchBox(QLineEdit):
-    def __init__(self, name: str, steers: QAbstractItemView | None = None) -> None:
-        """The arrow keys move in the list that it `steers`."""
-        super().__init__(placeholderText=name, clearButtonEnabled=True)
-        self.setAccessibleName(name)
-        self._steers = steers
+    def __init__(self, name: Text, steers: QAbstractItemView | None = None) -> None:
+        """If `steers` is given, the arrow keys move the current item of that list."""
+        super().__init__(placeholderText=str(name), clearButtonEnabled=True)
+        self.setAccessibleName(str(name))
+        self._list = steers
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
-        if self._steers is not None and event.key() in _LIST_KEYS:
-            QApplication.sendEvent(self._steers, event)
-        elif event.key() == Qt.Key.Key_Escape and self.text() and self._steers is None:
+        if self._list is not None and event.key() in _LIST_KEYS:
+            QApplication.sendEvent(self._list, event)
+        elif event.key() == Qt.Key.Key_Escape and self.text() and self._list is None:
             self.clear()
         else:
             super().keyPressEvent(event)
 
 
 class Picker(QComboBox):
-    """A drop-down list of values. Only the analyst's own choice calls `picked`."""
+    """This is a drop-down list of values. Only the analyst's own choice calls `picked`."""
 
-    def __init__(self, name: str, picked: Callable[[Any], object], letters: int = 10) -> None:
+    def __init__(self, name: Text, picked: Callable[[Any], object], letters: int = 10) -> None:
         super().__init__()
         self._choices: list[tuple[str, Any]] = []
-        self.setAccessibleName(name)
+        self.setAccessibleName(str(name))
         self.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
         self.setMinimumContentsLength(letters)
         self.setMaxVisibleItems(20)
         self.currentIndexChanged.connect(lambda index: picked(self._choices[index][1]))
 
-    def offer(self, choices: Iterable[tuple[str, Any]], current: Any) -> None:
+    def offer(self, choices: Iterable[tuple[Text, Any]], current: Any) -> None:
         self.blockSignals(True)
-        if (choices := list(choices)) != self._choices:
-            self._choices = choices
+        if (shown := [(str(text), value) for text, value in choices]) != self._choices:
+            self._choices = shown
             self.clear()
-            self.addItems([text for text, _ in choices])
-        self.setCurrentIndex(next((at for at, (_, value) in enumerate(choices) if value == current), 0))
+            self.addItems([text for text, _ in shown])
+        self.setCurrentIndex(next((index for index, (_, value) in enumerate(shown) if value == current), 0))
         self.blockSignals(False)
 
     def showPopup(self) -> None:
@@ -74,32 +75,33 @@ class PickerPopup(QFrame):
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self.setAttribute(Qt.WidgetAttribute.WA_NoMouseReplay)  # A click on the picker would open it again.
         self.setFrameShape(QFrame.Shape.StyledPanel)
-        self._picker, self._found = picker, QSortFilterProxyModel(self)
-        self._found.setSourceModel(picker.model())
+        self._picker = picker
+        self._matches = QSortFilterProxyModel(self)
+        self._matches.setSourceModel(picker.model())
         self.list = named(QListView(uniformItemSizes=True), picker.accessibleName())
-        self.list.setModel(self._found)
+        self.list.setModel(self._matches)
         self.list.setEditTriggers(QAbstractItemView.EditTrigger.NoEditTriggers)
         self.list.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.list.setTextElideMode(Qt.TextElideMode.ElideMiddle)
-        self.search = SearchBox("Search", self.list)
+        self.search = SearchBox(tr("Search"), self.list)
         column(self.search, self.list, on=self, margin=4).setSpacing(4)
-        rows = min(picker.count(), 16) * self.list.sizeHintForRow(0)
-        self.resize(max(picker.width(), 300), rows + self.search.sizeHint().height() + 20)
-        self.list.setCurrentIndex(self._found.index(picker.currentIndex(), 0))
+        list_height = min(picker.count(), 16) * self.list.sizeHintForRow(0)
+        self.resize(max(picker.width(), 300), list_height + self.search.sizeHint().height() + 20)
+        self.list.setCurrentIndex(self._matches.index(picker.currentIndex(), 0))
         self.search.textChanged.connect(self._filter)
         self.search.returnPressed.connect(lambda: self._pick(self.list.currentIndex()))
         self.list.clicked.connect(self._pick)
         self.list.activated.connect(self._pick)
         self.search.setFocus()
 
-    def _filter(self, wanted: str) -> None:
-        words = "".join(f"(?=.*{QRegularExpression.escape(word)})" for word in wanted.split())
-        self._found.setFilterRegularExpression(f"(?is)^{words}")
-        exact = self._picker.findText(wanted.strip(), Qt.MatchFlag.MatchFixedString)
-        best = self._found.mapFromSource(self._picker.model().index(exact, 0))
-        self.list.setCurrentIndex(best if best.isValid() else self._found.index(0, 0))
+    def _filter(self, search: str) -> None:
+        words = "".join(f"(?=.*{QRegularExpression.escape(word)})" for word in search.split())
+        self._matches.setFilterRegularExpression(f"(?is)^{words}")
+        exact = self._picker.findText(search.strip(), Qt.MatchFlag.MatchFixedString)
+        best = self._matches.mapFromSource(self._picker.model().index(exact, 0))
+        self.list.setCurrentIndex(best if best.isValid() else self._matches.index(0, 0))
 
     def _pick(self, index: QModelIndex) -> None:
         if index.isValid() and self.isVisible():
             self.close()
-            self._picker.setCurrentIndex(self._found.mapToSource(index).row())
+            self._picker.setCurrentIndex(self._matches.mapToSource(index).row())

@@ -1,4 +1,4 @@
-"""The status bar: the table's size, the latest message, and progress with Cancel."""
+"""Shows the table's size, the latest message and the progress of running work in the status bar."""
 
 from collections.abc import Callable, Sequence
 from pathlib import Path
@@ -7,33 +7,33 @@ from PySide6.QtCore import Qt, QTimer
 from PySide6.QtGui import QPainter, QPaintEvent
 from PySide6.QtWidgets import QLabel, QProgressBar, QStatusBar, QWidget
 
-from ..messages import counted
-from .dialogs.file_dialogs import open_folder
+from ..messages import tr
+from .dialogs.standard_dialogs import open_folder
 from .state.document import Document
 from .widgets import STRETCH, button, label, named, row, tooltip
 from .workers import Worker
 
 
 class ProgressIndicator(QWidget):
-    """Progress and Cancel for the first of these workers that is busy. Quick work never shows it."""
+    """Shows progress and Cancel for the first of these workers that is busy. Quick work never shows it."""
 
     def __init__(self, workers: Sequence[tuple[Worker, Callable[[], None]]]) -> None:
         super().__init__()
         self._workers = workers
         self.task_label = label(look="muted")
         self.forewarning = label(look="alarm")
-        """It is too long for some rows, so the owner places it."""
+        """This warns of a long wait. It is too long for some rows, so the owner places it."""
         self.forewarning.setMinimumWidth(1)
         self.forewarning.hide()
-        self.bar = named(QProgressBar(maximum=1000, textVisible=False), "Progress")
+        self.bar = named(QProgressBar(maximum=1000, textVisible=False), tr("Progress"))
         self.bar.setFixedSize(160, 12)
-        self.cancel_button = button("Cancel", self.cancel)
+        self.cancel_button = button(tr("Cancel"), self.cancel)
         row(self.task_label, self.bar, self.cancel_button, on=self)
         self._timer = QTimer(self)
         self._timer.setInterval(150)
         self._timer.timeout.connect(self._show_progress)
         for worker, _ in workers:
-            worker.busy_changed.connect(self._watch)
+            worker.busy_changed.connect(self._start_or_stop)
         self.hide()
 
     def cancel(self) -> None:
@@ -42,7 +42,7 @@ class ProgressIndicator(QWidget):
                 cancel()
                 return
 
-    def _watch(self) -> None:
+    def _start_or_stop(self) -> None:
         if not any(worker.busy for worker, _ in self._workers):
             self._timer.stop()
             self.task_label.clear()
@@ -62,8 +62,8 @@ class ProgressIndicator(QWidget):
         self.show()
 
 
-class _Message(QLabel):
-    """One line that gives way in its middle, so that its start and its end can both be read."""
+class _ElidedLabel(QLabel):
+    """Shortens a long line in its middle, so that its start and its end can both be read."""
 
     def __init__(self) -> None:
         super().__init__()
@@ -79,22 +79,20 @@ class _Message(QLabel):
 class StatusBar(QStatusBar):
     def __init__(self, document: Document, progress_indicator: ProgressIndicator) -> None:
         super().__init__(sizeGripEnabled=False)
-        self._document, self.progress_indicator = document, progress_indicator
-        self.rows, self.message, self._folder = label(), _Message(), Path()
-        self.folder_button = button("Open the folder", lambda: open_folder(self, self._folder))
+        self._document = document
+        self._folder = Path()
+        self.progress_indicator = progress_indicator
+        self.rows = label()
+        self.message = _ElidedLabel()
+        self.folder_button = button(tr("Open the folder"), lambda: open_folder(self, self._folder))
         self.folder_button.hide()
         self.setContentsMargins(8, 0, 6, 0)
-        row(
-            self.rows,
-            self.message,
-            self.folder_button,
-            STRETCH,
-            progress_indicator.forewarning,
-            on=(line := QWidget()),
-        ).setSpacing(14)
+        line = QWidget()
+        parts = (self.rows, self.message, self.folder_button, STRETCH, progress_indicator.forewarning)
+        row(*parts, on=line).setSpacing(14)
         self.addWidget(line, 1)
         self.addPermanentWidget(progress_indicator)
-        # Its height alone is kept for it, so that a message can have its width.
+        # Only the hidden indicator's height is reserved, so that a message can use its width.
         self.setMinimumHeight(progress_indicator.sizeHint().height() + 5)
         progress_indicator.hide()
         document.result_changed.connect(self._show_size)
@@ -112,9 +110,16 @@ class StatusBar(QStatusBar):
         self.folder_button.show()
 
     def _show_size(self) -> None:
-        if (result := self._document.result) is not None:
-            last = result.last
-            parts = [(last.new, "new"), (last.removed, "removed"), (last.test, "held out")]
-            details = ", ".join(f"{len(block):,} {what}" for block, what in parts if len(block))
-            size = counted(len(last), "row")
-            self.rows.setText(f"{len(result.opened):,} → {size} ({details})" if details else size)
+        if (result := self._document.result) is None:
+            return
+        last = result.last
+        counts = [
+            tr("{count} new", count=len(last.new)) if len(last.new) else "",
+            tr("{count} removed", count=len(last.removed)) if len(last.removed) else "",
+            tr("{count} held out", count=len(last.test)) if len(last.test) else "",
+        ]
+        text = tr("{count:# row|# rows}", count=len(last))
+        if details := ", ".join(filter(None, counts)):
+            before = len(result.opened)
+            text = tr("{before} → {after} ({details})", before=before, after=text, details=details)
+        self.rows.setText(text)

@@ -1,10 +1,10 @@
-"""What Qt needs of a Linux system, and how to get it. This module does without Qt."""
+"""Lists the Linux libraries that Qt needs, and says how to install a missing one. It does not import Qt."""
 
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from ..messages import Refusal
+from ..messages import Message, Refusal
 
 FOR_DRAWING = ("libegl1", "libgl1", "libglib2.0-0", "libdbus-1-3", "libfontconfig1", "libxkbcommon0")
 FOR_X11 = (
@@ -18,19 +18,24 @@ FOR_X11 = (
     "libxcb-sync1",
     "libxcb-xfixes0",
 )
-"""Debian's names. These bring in the rest."""
+"""These are Debian's package names. Installing them brings in the rest."""
 
 
-def how_to_install(*packages: str) -> str:
-    return f"On Debian or Ubuntu, run: sudo apt-get install {' '.join(packages)}"
+def how_to_install(*packages: str) -> Message:
+    return Message("On Debian or Ubuntu, run: sudo apt-get install {packages}", packages=" ".join(packages))
 
 
 @contextmanager
 def importing_qt(*packages: str) -> Iterator[None]:
+    """Turn an import that fails for lack of a system library into a refusal that names these packages."""
     try:
         yield
     except ImportError as error:
         if sys.platform != "linux" or "cannot open shared object file" not in str(error):
             raise
-        library = str(error).partition(":")[0]
-        raise Refusal(f"Qt needs {library}, which is not installed. {how_to_install(*packages)}") from None
+        raise Refusal.of(
+            "missing_system_library",
+            "Qt needs {library}, which is not installed. {advice}",
+            library=str(error).partition(":")[0],
+            advice=how_to_install(*packages),
+        ) from None

@@ -1,4 +1,4 @@
-"""Light and dark colours, and icons."""
+"""Defines the light and dark themes, applies one to the application, and loads the icons."""
 
 from dataclasses import asdict, dataclass
 from importlib.resources import files
@@ -13,6 +13,8 @@ RESOURCES = files("balancer_resources")
 
 @dataclass(frozen=True)
 class Colours:
+    """`paper` is the background of lists and plots, `ink` is for text, and `chosen` marks a selection."""
+
     window: str
     paper: str
     button: str
@@ -24,7 +26,7 @@ class Colours:
     alarm: str
     caution: str
     classes: tuple[str, ...]
-    """From Okabe and Ito's and Paul Tol's palettes, which colour-blind readers can tell apart."""
+    """These are from Okabe and Ito's and Paul Tol's palettes, which colour-blind readers can tell apart."""
 
 
 LIGHT = Colours(
@@ -129,11 +131,11 @@ def colours() -> Colours:
 def apply_theme(name: str) -> None:
     app = cast(QApplication, QApplication.instance())
     system_is_dark = app.styleHints().colorScheme() == Qt.ColorScheme.Dark
-    chosen = DARK if name == "dark" or (name == "system" and system_is_dark) else LIGHT
-    if app.styleSheet() != (style := _STYLE.format(**asdict(chosen))):
+    theme = DARK if name == "dark" or (name == "system" and system_is_dark) else LIGHT
+    if app.styleSheet() != (style := _STYLE.format(**asdict(theme))):
         if not app.styleSheet():
             app.setStyle("Fusion")
-        app.setPalette(_palette(chosen))
+        app.setPalette(_palette(theme))
         app.setStyleSheet(style)
 
 
@@ -142,8 +144,9 @@ def icon(name: str) -> QIcon:
 
 
 def fading_icon(name: str) -> QIcon:
-    """For a button that can be disabled. Qt's own grey is no fainter than the icon on a dark ground."""
-    faint, picture = QPixmap(48, 48), icon(name)
+    """Return an icon that fades when disabled. Qt's own grey is no fainter on a dark background."""
+    picture = icon(name)
+    faint = QPixmap(48, 48)
     faint.fill(Qt.GlobalColor.transparent)
     with QPainter(faint) as painter:
         painter.setOpacity(0.3)
@@ -154,20 +157,21 @@ def fading_icon(name: str) -> QIcon:
     return picture
 
 
-def _palette(chosen: Colours) -> QPalette:
-    role, palette = QPalette.ColorRole, QPalette(QColor(chosen.button), QColor(chosen.window))
-    texts = (role.WindowText, role.Text, role.ButtonText, role.HighlightedText, role.ToolTipText)
+def _palette(theme: Colours) -> QPalette:
+    Role = QPalette.ColorRole
+    palette = QPalette(QColor(theme.button), QColor(theme.window))
+    texts = (Role.WindowText, Role.Text, Role.ButtonText, Role.HighlightedText, Role.ToolTipText)
     for roles, colour in (
-        ((role.Base, role.ToolTipBase), chosen.paper),
-        ((role.AlternateBase,), chosen.window),
-        (texts, chosen.ink),
-        ((role.PlaceholderText,), chosen.muted),
-        ((role.Highlight, role.Accent), chosen.accent),
-        ((role.HighlightedText,), "#ffffff"),
-        ((role.Link,), chosen.classes[0]),
+        ((Role.Base, Role.ToolTipBase), theme.paper),
+        ((Role.AlternateBase,), theme.window),
+        (texts, theme.ink),
+        ((Role.PlaceholderText,), theme.muted),
+        ((Role.Highlight, Role.Accent), theme.accent),
+        ((Role.HighlightedText,), "#ffffff"),
+        ((Role.Link,), theme.classes[0]),
     ):
-        for one in roles:
-            palette.setColor(one, QColor(colour))
-    for one in texts:
-        palette.setColor(QPalette.ColorGroup.Disabled, one, QColor("#868e9a"))
+        for role in roles:
+            palette.setColor(role, QColor(colour))
+    for role in texts:
+        palette.setColor(QPalette.ColorGroup.Disabled, role, QColor("#868e9a"))
     return palette

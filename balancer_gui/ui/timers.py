@@ -1,4 +1,4 @@
-"""Timers that wait for a pause."""
+"""Makes the single-shot timers that put work off until the analyst pauses."""
 
 from PySide6.QtCore import QObject, QTimer
 

@@ -1,4 +1,4 @@
-"""What the window offers while no table is open."""
+"""Shows the welcome page, with examples and recent files, while no table is open."""
 
 from functools import partial
 from pathlib import Path
@@ -6,41 +6,42 @@ from pathlib import Path
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QLabel, QListWidget, QListWidgetItem, QWidget
 
-from .actions.open_table import OpenTableActions
-from .state.examples import examples
+from ..messages import tr
+from .actions.open_actions import OpenActions
+from .state.examples import EXAMPLES
 from .state.saved_preferences import SavedPreferences
 from .theme import icon
 from .widgets import STRETCH, button, column, keys_text, label, named, row, tooltip
 
 
 class Welcome(QWidget):
-    def __init__(
-        self, open_actions: OpenTableActions, preferences: SavedPreferences, unfinished: QWidget
-    ) -> None:
+    def __init__(self, open_actions: OpenActions, preferences: SavedPreferences, unfinished: QWidget) -> None:
         super().__init__()
         self._preferences = preferences
         logo = QLabel(pixmap=icon("balancer").pixmap(64, 64))
-        self.open_button = button("Open a table…", open_actions.choose_file, primary=True)
+        self.open_button = button(tr("Open a table…"), open_actions.choose_file, primary=True)
         self.open_button.setMinimumHeight(36)
-        self.recent = named(QListWidget(), "Recent files")
+        self.recent = named(QListWidget(), tr("Recent files"))
         self.recent.setTextElideMode(Qt.TextElideMode.ElideMiddle)
         self.recent.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.recent.setSpacing(3)
         self.recent.setFixedWidth(300)
         for signal in (self.recent.itemClicked, self.recent.itemActivated):
             signal.connect(lambda item: open_actions.open_file(Path(item.data(Qt.ItemDataRole.UserRole))))
-        example_list = column(label("Examples", "heading"))
-        for example in examples():
+        example_list = column(label(tr("Examples"), "heading"))
+        for example in EXAMPLES:
             start = button(example.title, partial(open_actions.open_example, example))
             start.setFixedSize(190, 34)
-            example_list.addLayout(row(start, label(example.point, "muted", wrap=True)))
+            example_list.addLayout(row(start, label(example.description, "muted", wrap=True)))
         example_list.addStretch(1)
-        self._recent_box, page = QWidget(), QWidget(minimumWidth=600, maximumWidth=900)
-        column(label("Recent files", "heading"), self.recent, on=self._recent_box)
-        tagline = "Prepare a table, balance its classes, and see every change as you make it."
-        formats = (
-            f"or drop a file here, or paste cells with {keys_text('Ctrl+V')}.\nCSV, text, Excel, ODS, "
-            "Parquet, ARFF, SPSS, Stata and SAS."
+        self._recent_box = QWidget()
+        page = QWidget(minimumWidth=600, maximumWidth=900)
+        column(label(tr("Recent files"), "heading"), self.recent, on=self._recent_box)
+        tagline = tr("Prepare a table, balance its classes, and see every change as you make it.")
+        formats = tr(
+            "or drop a file here, or paste cells with {keys}.\n"
+            "CSV, text, Excel, ODS, Parquet, ARFF, SPSS, Stata and SAS.",
+            keys=keys_text("Ctrl+V"),
         )
         lists = row(example_list, self._recent_box)
         lists.setSpacing(24)

@@ -1,4 +1,7 @@
-"""Small widgets in the window's style. Each shows a table's text as it is, never as markup."""
+"""Provides the labels, buttons, layouts and other small widgets that the whole window is built from.
+
+They show text literally, so that a value from a table is never taken for HTML.
+"""
 
 import html
 from collections.abc import Callable, Iterable, Sequence
@@ -11,6 +14,7 @@ from PySide6.QtWidgets import (
     QAbstractItemView,
     QApplication,
     QBoxLayout,
+    QDialog,
     QHBoxLayout,
     QLabel,
     QLayout,
@@ -25,13 +29,14 @@ from PySide6.QtWidgets import (
     QWidgetAction,
 )
 
+from ..messages import Text, tr
 from ..numerics import arrow
 from ..tables.writing.delimited_writer import with_formulas_guarded
 from .theme import fading_icon, icon
 
 STRETCH = None
 ARROW_WIDTH = 20
-"""The end of a column's name, where a click opens its menu."""
+"""A click in this many pixels at the end of a column's name opens its menu."""
 
 WHOLE_HEIGHT = "whole_height"
 DELETE_KEYS = ("Del", "Backspace")
@@ -39,24 +44,20 @@ DELETE_KEYS = ("Del", "Backspace")
 SORT_KEYS = ("Ctrl+L", "Ctrl+Space")
 """macOS keeps the second for itself."""
 
+_Look = Literal["", "heading", "title", "figure", "muted", "alarm"]
 Widget = TypeVar("Widget", bound=QWidget)
 
 
-def named(widget: Widget, name: str) -> Widget:
-    """With the name that a screen reader says."""
-    widget.setAccessibleName(name)
+def named(widget: Widget, name: Text) -> Widget:
+    """Give the widget the name that a screen reader says, and return it."""
+    widget.setAccessibleName(str(name))
     return widget
 
 
-def label(
-    text: str = "",
-    look: Literal["", "heading", "title", "figure", "muted", "alarm"] = "",
-    *,
-    wrap: bool = False,
-) -> QLabel:
+def label(text: Text = "", look: _Look = "", *, wrap: bool = False) -> QLabel:
     widget = QLabel()
     widget.setTextFormat(Qt.TextFormat.PlainText)
-    widget.setText(text)
+    widget.setText(str(text))
     widget.setWordWrap(wrap)
     widget.setProperty("look", look)
     if wrap:
@@ -65,23 +66,23 @@ def label(
     return widget
 
 
-def set_look(widget: QLabel, look: Literal["", "alarm"]) -> None:
+def set_look(widget: QLabel, look: _Look) -> None:
     if widget.property("look") != look:
         widget.setProperty("look", look)
         widget.style().polish(widget)
 
 
-def tooltip(text: str) -> str:
+def tooltip(text: Text) -> str:
     """Tooltips guess whether they hold HTML, so they are always given HTML."""
-    return f"<p>{html.escape(text)}</p>" if text else ""
+    return f"<p>{html.escape(str(text))}</p>" if text else ""
 
 
-def escape_ampersands(text: str) -> str:
+def escape_ampersands(text: Text) -> str:
     """Buttons and menus take & for a keyboard shortcut."""
-    return text.replace("&", "&&")
+    return str(text).replace("&", "&&")
 
 
-def button(text: str, clicked: Callable[[], object], *, primary: bool = False) -> QPushButton:
+def button(text: Text, clicked: Callable[[], object], *, primary: bool = False) -> QPushButton:
     widget = QPushButton(escape_ampersands(text))
     widget.setProperty("primary", primary)
     widget.setAutoDefault(False)
@@ -89,11 +90,10 @@ def button(text: str, clicked: Callable[[], object], *, primary: bool = False) -
     return widget
 
 
-def tool_button(picture: str, name: str, clicked: Callable[[], object] | None = None) -> QToolButton:
-    widget = QToolButton()
+def tool_button(picture: str, name: Text, clicked: Callable[[], object] | None = None) -> QToolButton:
+    widget = named(QToolButton(), name)
     widget.setIcon(fading_icon(picture))
     widget.setToolTip(tooltip(name))
-    widget.setAccessibleName(name)
     widget.setProperty("tool", True)
     if clicked:
         widget.clicked.connect(lambda: clicked())
@@ -103,27 +103,27 @@ def tool_button(picture: str, name: str, clicked: Callable[[], object] | None = 
 def shortcut(
     keys: str | Sequence[str] | QKeySequence.StandardKey, widget: QWidget, run: Callable[[], object]
 ) -> None:
-    """Only while the widget has the focus. PySide ignores that when it is given to the constructor."""
-    for one in [keys] if isinstance(keys, str | QKeySequence.StandardKey) else keys:
-        QShortcut(one, widget, run).setContext(Qt.ShortcutContext.WidgetShortcut)
+    """Bind the keys while the widget has the focus. PySide ignores a context given to the constructor."""
+    for key in [keys] if isinstance(keys, str | QKeySequence.StandardKey) else keys:
+        QShortcut(key, widget, run).setContext(Qt.ShortcutContext.WidgetShortcut)
 
 
 def keys_text(keys: str | QKeySequence) -> str:
-    """As this system names them: Ctrl is ⌘ on macOS."""
+    """Return the keys as this system names them. Ctrl is ⌘ on macOS."""
     return QKeySequence(keys).toString(QKeySequence.SequenceFormat.NativeText)
 
 
 def show_below(popup: QWidget, opener: QWidget) -> None:
-    """As far as the screen allows."""
-    corner, screen = opener.mapToGlobal(opener.rect().bottomLeft()), opener.screen().availableGeometry()
-    popup.move(
-        min(corner.x(), screen.right() - popup.width()), min(corner.y(), screen.bottom() - popup.height())
-    )
+    """Show the pop-up below the widget that opens it, as far as the screen allows."""
+    corner = opener.mapToGlobal(opener.rect().bottomLeft())
+    screen = opener.screen().availableGeometry()
+    left = min(corner.x(), screen.right() - popup.width())
+    popup.move(left, min(corner.y(), screen.bottom() - popup.height()))
     popup.show()
 
 
 def drop_down(opener: QPushButton, content: QWidget, first: QWidget) -> None:
-    """The button shows the content below itself, and gives `first` the keyboard."""
+    """Make the button show the content below itself, with the keyboard focus on `first`."""
     menu = QMenu(opener)
     action = QWidgetAction(menu)
     action.setDefaultWidget(content)
@@ -132,23 +132,35 @@ def drop_down(opener: QPushButton, content: QWidget, first: QWidget) -> None:
     opener.setMenu(menu)
 
 
-def icon_label(picture: str, meaning: str) -> QLabel:
+def icon_label(picture: str, meaning: Text) -> QLabel:
     widget = named(QLabel(pixmap=icon(picture).pixmap(16, 16)), meaning)
-    widget.setToolTip(meaning)
+    widget.setToolTip(str(meaning))
     return widget
 
 
-def copy_cell(text: str) -> None:
-    """Copy one cell, guarded, since it may be pasted into a spreadsheet."""
-    QApplication.clipboard().setText(with_formulas_guarded(pa.array([text], arrow.TEXT))[0].as_py())
+def copy_cell(text: Text) -> None:
+    """Copy a cell to the clipboard, escaped so that a spreadsheet will not run it as a formula."""
+    QApplication.clipboard().setText(with_formulas_guarded(pa.array([str(text)], arrow.TEXT))[0].as_py())
+
+
+class Dialog(QDialog):
+    """This is the base of Balancer's dialogs, which are deleted when they close."""
+
+    def __init__(self, parent: QWidget, title: Text) -> None:
+        super().__init__(parent)
+        self.setWindowTitle(str(title))
+        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+
+    def button_row(self, default: QPushButton, *left: QWidget) -> QBoxLayout:
+        """Return a row that ends with Cancel and the default button."""
+        default.setDefault(True)
+        return row(*left, STRETCH, button(tr("Cancel"), self.reject), default)
 
 
 class ReadOnlyTable(QTableWidget):
-    """A small table to read."""
-
-    def __init__(self, name: str) -> None:
+    def __init__(self, name: Text) -> None:
         super().__init__()
-        self.setAccessibleName(name)
+        self.setAccessibleName(str(name))
         self.setEditTriggers(QAbstractItemView.EditTrigger.NoEditTriggers)
         self.setSelectionBehavior(QAbstractItemView.SelectionBehavior.SelectRows)
         self.setSelectionMode(QAbstractItemView.SelectionMode.SingleSelection)
@@ -164,15 +176,15 @@ class ReadOnlyTable(QTableWidget):
         self.horizontalHeader().setMaximumSectionSize(340)
         self.horizontalHeader().setStretchLastSection(True)
 
-    def fill(self, rows: Sequence[Sequence[str]]) -> None:
-        """The first row is the header."""
+    def fill(self, rows: Sequence[Sequence[Text]]) -> None:
+        """Show these rows, of which the first is the header."""
         self.clearContents()
         self.setRowCount(len(rows[1:]))
         self.setColumnCount(len(rows[0]) if rows else 0)
-        self.setHorizontalHeaderLabels(list(rows[0]) if rows else [])
-        for at, cells in enumerate(rows[1:]):
+        self.setHorizontalHeaderLabels(list(map(str, rows[0])) if rows else [])
+        for index, cells in enumerate(rows[1:]):
             for position, cell in enumerate(cells):
-                self.setItem(at, position, QTableWidgetItem(cell))
+                self.setItem(index, position, QTableWidgetItem(str(cell)))
         self.resizeColumnsToContents()
         for position in range(self.columnCount() - 1):
             self.setColumnWidth(position, self.columnWidth(position) + 10)
@@ -189,7 +201,7 @@ class ReadOnlyTable(QTableWidget):
 
 
 def ask_for_height(view: QAbstractItemView, whole: int, usual: int) -> None:
-    """In a step's options, a list gets as much of its whole height as there is room for."""
+    """Record a list's whole height, of which the options panel grants as much as there is room for."""
     if view.property(WHOLE_HEIGHT) != whole:
         view.setProperty(WHOLE_HEIGHT, whole)
         view.setFixedHeight(min(whole, usual))
@@ -197,23 +209,22 @@ def ask_for_height(view: QAbstractItemView, whole: int, usual: int) -> None:
 
 
 def selected_rows(view: QAbstractItemView) -> list[int]:
-    """By spans, since Qt is slow to list each of many rows."""
+    """Read the selection by ranges, since Qt is slow to list each of many rows."""
     spans = view.selectionModel().selection().toList()
-    return sorted({at for span in spans for at in range(span.top(), span.bottom() + 1)})
+    return sorted({index for span in spans for index in range(span.top(), span.bottom() + 1)})
 
 
 def row(*parts: QWidget | QLayout | None, on: QWidget | None = None, margin: int = 0) -> QBoxLayout:
-    return _filled(QHBoxLayout(), parts, on, margin)
+    return _fill_layout(QHBoxLayout(), parts, on, margin)
 
 
 def column(*parts: QWidget | QLayout | None, on: QWidget | None = None, margin: int = 0) -> QBoxLayout:
-    return _filled(QVBoxLayout(), parts, on, margin)
+    return _fill_layout(QVBoxLayout(), parts, on, margin)
 
 
-def scroll_area(name: str, *, paper: bool = False) -> QScrollArea:
-    area = QScrollArea()
+def scroll_area(name: Text, *, paper: bool = False) -> QScrollArea:
+    area = named(QScrollArea(), name)
     area.setWidgetResizable(True)
-    area.setAccessibleName(name)
     area.setProperty("paper", paper)
     area.setFrameShape(QScrollArea.Shape.NoFrame)
     area.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
@@ -239,7 +250,7 @@ def show_in(area: QScrollArea, *parts: QWidget | QLayout | None, margin: int = 6
     return content
 
 
-def _filled(
+def _fill_layout(
     layout: QBoxLayout, parts: Iterable[QWidget | QLayout | None], on: QWidget | None, margin: int
 ) -> QBoxLayout:
     layout.setContentsMargins(margin, margin, margin, margin)

@@ -1,37 +1,62 @@
-"""The main window. It only places the parts and connects them."""
+"""Builds the main window with its menus and toolbar, and asks about unsaved work when it closes."""
 
+from collections.abc import Callable
 from functools import cached_property, partial
 from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from PySide6.QtCore import QByteArray, QSize, QTimer
-from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QPaintEvent
-from PySide6.QtWidgets import QApplication, QMainWindow, QStackedWidget
+from PySide6.QtCore import QByteArray, QSize, Qt, QTimer
+from PySide6.QtGui import (
+    QAction,
+    QActionGroup,
+    QCloseEvent,
+    QDragEnterEvent,
+    QDropEvent,
+    QKeySequence,
+    QPaintEvent,
+)
+from PySide6.QtWidgets import (
+    QApplication,
+    QMainWindow,
+    QMenu,
+    QMenuBar,
+    QMessageBox,
+    QSizePolicy,
+    QStackedWidget,
+    QToolBar,
+    QWidget,
+)
 
+from .. import __version__
 from ..api.formats.scratch import remove_abandoned_scratch_folders
 from ..formulas.grammar import parsed
+from ..messages import Message, Text, tr
 from ..numerics.progress import Progress
 from .actions.background_writer import BackgroundWriter
 from .actions.crash_recovery import CrashRecovery
-from .actions.export_table import ExportTableActions
-from .actions.open_table import OpenTableActions
+from .actions.export_actions import ExportActions
+from .actions.open_actions import OpenActions
 from .actions.recipe_actions import RecipeActions
-from .actions.save_plots import SavePlotsActions
-from .dialogs.messages import ask_about_saving, confirm, warn
-from .menus import MenuTargets, add_menus
+from .dialogs.manual_dialog import ManualDialog
+from .dialogs.plugins_dialog import PluginsDialog
+from .dialogs.standard_dialogs import ask_about_saving, confirm, message_box, warn
 from .panels.unfinished_bar import UnfinishedBar
 from .state.document import Document
+from .state.examples import EXAMPLES
 from .state.kept_work import KeptWork
 from .status_bar import ProgressIndicator, StatusBar
-from .theme import apply_theme
+from .theme import RESOURCES, apply_theme, fading_icon
+from .titles import TAB_TITLES
 from .welcome import Welcome
+from .widgets import button, escape_ampersands, keys_text, row
 from .workers import Worker
 
 if TYPE_CHECKING:
     from .workspace import Workspace
 
-_DAMAGED_SETTINGS = (
+_Key = QKeySequence.StandardKey
+_DAMAGED_SETTINGS = Message(
     "Your settings could not be read, so the defaults are in use. The damaged file is kept as {file}."
 )
 
@@ -42,53 +67,44 @@ class Window(QMainWindow):
         self.document = document = Document(self, built_ins_only)
         self._use_theme()
         self.writer = BackgroundWriter(self)
-        self.kept, self._may_close = KeptWork(self, document), False
-        self.open_actions = OpenTableActions(self, document, self.kept)
-        self.export_actions = ExportTableActions(self, document, self.writer)
-        self.recipe_actions = RecipeActions(self, document, self.writer, self.kept)
-        self.plot_actions = SavePlotsActions(self, document, self.writer, lambda: self.workspace)
-        plugins = document.plugins.worker
+        self.kept_work = KeptWork(self, document)
+        self._may_close = False
+        self._painted = False
+        self.open_actions = OpenActions(self, document, self.kept_work)
+        self.export_actions = ExportActions(self, document, self.writer, lambda: self.workspace)
+        self.recipe_actions = RecipeActions(self, document, self.writer, self.kept_work)
         progress_indicator = ProgressIndicator(
             [
                 (self.writer.worker, self.writer.cancel),
                 (document.worker, document.cancel),
-                (plugins, plugins.cancel),
+                (document.plugins.worker, document.plugins.worker.cancel),
             ]
         )
         self.status = StatusBar(document, progress_indicator)
-        self.welcome = Welcome(self.open_actions, document.preferences, UnfinishedBar(self.kept))
+        self.welcome = Welcome(self.open_actions, document.preferences, UnfinishedBar(self.kept_work))
         self._pages = QStackedWidget()
         self._pages.addWidget(self.welcome)
         self.setCentralWidget(self._pages)
         self.setStatusBar(self.status)
-        targets = MenuTargets(
-            tables=self.open_actions,
-            exports=self.export_actions,
-            recipes=self.recipe_actions,
-            plots=self.plot_actions,
-            cancel=progress_indicator.cancel,
-            workspace=lambda: self.workspace,
-        )
-        add_menus(self, document, targets)
+        _add_menus(self)
         self.setWindowTitle("Balancer")
         self.setAcceptDrops(True)
         self.resize(QSize(1400, 880).boundedTo(self.screen().availableSize() - QSize(2, 26)))
-        self.restoreGeometry(
-            QByteArray.fromBase64(document.preferences.current.layout.get("window", "").encode())
-        )
+        geometry = document.preferences.current.layout.get("window", "")
+        self.restoreGeometry(QByteArray.fromBase64(geometry.encode()))
         document.opened.connect(self._show_workspace)
-        self.kept.changed.connect(self._show_title)
+        self.kept_work.changed.connect(self._show_title)
         self.writer.written.connect(self.status.offer_folder)
         document.refused.connect(self._warn)
         document.preferences.changed.connect(self._use_theme)
         QApplication.styleHints().colorSchemeChanged.connect(self._use_theme)
         self.writer.message_posted.connect(self.status.show_message)
-        self._preloader, self._painted = Worker(self), False
-        self._recovery = CrashRecovery(self, document, self.kept)
+        self._preloader = Worker(self)
+        self._recovery = CrashRecovery(self, document, self.kept_work)
         QTimer.singleShot(0, self, self._recovery.start)
-        self.kept.damage_found.connect(self._warn)
+        self.kept_work.damage_found.connect(self._warn)
         if damaged := document.preferences.damaged_file:
-            QTimer.singleShot(0, self, partial(self._warn, _DAMAGED_SETTINGS.format(file=damaged)))
+            QTimer.singleShot(0, self, partial(self._warn, tr(_DAMAGED_SETTINGS, file=damaged)))
 
     @cached_property
     def workspace(self) -> "Workspace":
@@ -96,9 +112,8 @@ class Window(QMainWindow):
 
         workspace = Workspace(self._pages, self.document)
         self._pages.addWidget(workspace)
-        workspace.evaluation.pages.final_test.predictions_requested.connect(
-            self.export_actions.save_predictions
-        )
+        final_test = workspace.evaluation.pages.final_test
+        final_test.predictions_requested.connect(self.export_actions.save_predictions)
         return workspace
 
     def paintEvent(self, event: QPaintEvent) -> None:
@@ -114,35 +129,25 @@ class Window(QMainWindow):
     def dropEvent(self, event: QDropEvent) -> None:
         files = [Path(url.toLocalFile()) for url in event.mimeData().urls() if url.isLocalFile()]
         if len(files) > 1:
-            self._warn("Balancer works on one table at a time. Drop a single file.")
+            self._warn(tr("Balancer works on one table at a time. Drop a single file."))
         elif files:
             self.open(files[0])
 
     def open(self, path: Path) -> None:
-        """A table, or a recipe."""
-        opening = self.recipe_actions.open if path.suffix.lower() == ".json" else self.open_actions.open_file
-        self._recovery.when_answered(partial(opening, path))
+        """Open a table or a recipe."""
+        is_recipe = path.suffix.lower() == ".json"
+        open_file = self.recipe_actions.open if is_recipe else self.open_actions.open_file
+        self._recovery.when_answered(partial(open_file, path))
 
     def closeEvent(self, event: QCloseEvent) -> None:
-        if self.writer.worker.busy:
+        if self._ask_before_closing():
             event.ignore()
-            question = "A file is still being written. If you close now, any earlier file stays as it was."
-            confirm(self, question, "Close anyway", self._close_without_writing)
-            return
-        if not self._may_close and (question := self._question_of_saving()):
-            event.ignore()
-            ask_about_saving(self, question, lambda: self.recipe_actions.save(self.close), self.close_unsaved)
-            return
-        if not self._may_close and self.kept.unsaved_pastes:
-            event.ignore()
-            question = "The steps on a table that you pasted earlier are not saved. Undo goes back to it."
-            confirm(self, question, "Close anyway", self.close_unsaved)
             return
         preferences = self.document.preferences
         layout = self.workspace.layout_state() if self.document.result else {}
         layout["window"] = bytes(self.saveGeometry().toBase64().data()).decode()
         Worker.stop_all(self, seconds=1.5)
-        self.kept.close()
+        self.kept_work.close()
         preferences.current.but(layout={**preferences.current.layout, **layout}).save()
         event.accept()
 
@@ -154,17 +159,31 @@ class Window(QMainWindow):
         self.writer.cancel()
         self.close()
 
-    def _question_of_saving(self) -> str:
+    def _ask_before_closing(self) -> bool:
+        """If closing would lose something, ask about it and return True."""
+        if self.writer.worker.busy:
+            text = tr("A file is still being written. If you close now, any earlier file stays as it was.")
+            confirm(self, text, tr("Close anyway"), self._close_without_writing)
+        elif not self._may_close and (text := self._save_question()):
+            ask_about_saving(self, text, lambda: self.recipe_actions.save(self.close), self.close_unsaved)
+        elif not self._may_close and self.kept_work.unsaved_pastes:
+            text = tr("The steps on a table that you pasted earlier are not saved. Undo goes back to it.")
+            confirm(self, text, tr("Close anyway"), self.close_unsaved)
+        else:
+            return False
+        return True
+
+    def _save_question(self) -> str:
         """Work on a file is kept anyway, so there is a question only if a recipe file lags behind it."""
-        if (work := self.kept.present) is None or not self.kept.is_unsaved:
+        if (work := self.kept_work.present) is None or not self.kept_work.is_unsaved:
             return ""
         if work.table_input.path is None:
-            return "Save the recipe? A pasted table is not kept, and neither are its steps."
+            return tr("Save the recipe? A pasted table is not kept, and neither are its steps.")
         if work.recipe_file is None:
             return ""
-        return (
-            f"Save your changes to {work.recipe_file.name}? Either way, "
-            "they are back when you next open the table."
+        return tr(
+            "Save your changes to {name}? Either way, they are back when you next open the table.",
+            name=work.recipe_file.name,
         )
 
     def _show_workspace(self) -> None:
@@ -173,15 +192,14 @@ class Window(QMainWindow):
 
     def _show_title(self) -> None:
         if (table_input := self.document.table_input) is not None:
-            work = self.kept.present
+            work = self.kept_work.present
             source = self.document.result.source if self.document.result else None
             sheet = f" ({source.sheet})" if source and len(source.sheets) > 1 else ""
-            names = [
-                table_input.name + sheet,
-                *([work.recipe_file.name] if work and work.recipe_file else []),
-            ]
-            self.setWindowTitle(f"{' – '.join(names).replace('[*]', '[*][*]')}[*] – Balancer")
-            self.setWindowModified(self.kept.is_unsaved)
+            recipe = f" – {work.recipe_file.name}" if work and work.recipe_file else ""
+            # Qt shows its mark for unsaved changes at [*], so a name that holds those characters is escaped.
+            names = f"{table_input.name}{sheet}{recipe}".replace("[*]", "[*][*]")
+            self.setWindowTitle(f"{names}[*] – Balancer")
+            self.setWindowModified(self.kept_work.is_unsaved)
 
     def _use_theme(self) -> None:
         apply_theme(self.document.preferences.current.theme)
@@ -190,8 +208,147 @@ class Window(QMainWindow):
         warn(self, text)
 
 
+def _add_menus(window: Window) -> None:
+    document = window.document
+    tables = window.open_actions
+    recipes = window.recipe_actions
+    exports = window.export_actions
+    bar = QMenuBar(window)
+    need_a_table: list[QAction | QWidget] = []
+
+    def add(
+        menu: QMenu, text: Text, run: Callable[[], object], keys: _Key | str = "", *, table: bool = True
+    ) -> QAction:
+        """Add an entry, which is disabled while no table is open unless `table` is False."""
+        action = menu.addAction(str(text))
+        bindings = QKeySequence.keyBindings(keys) if isinstance(keys, _Key) else [QKeySequence(keys)]
+        action.setShortcuts(bindings)
+        action.triggered.connect(lambda: run())
+        if table:
+            need_a_table.append(action)
+        return action
+
+    file = bar.addMenu(tr("&File"))
+    open_table = add(file, tr("&Open…"), tables.choose_file, _Key.Open, table=False)
+    recent = file.addMenu(tr("Open &recent"))
+    recent.aboutToShow.connect(lambda: _list_recent(recent, document, tables))
+    example_menu = file.addMenu(tr("Open e&xample"))
+    for example in EXAMPLES:
+        add(example_menu, example.title, partial(tables.open_example, example), table=False)
+    add(file, tr("&Import settings…"), tables.change_settings, "Ctrl+I")
+    add(file, tr("Read the file a&gain"), tables.reload, "F5")
+    file.addSeparator()
+    add(file, tr("Open a re&cipe…"), recipes.choose, "Ctrl+Shift+O", table=False)
+    save = add(file, tr("&Save the recipe"), recipes.save, _Key.Save)
+    add(file, tr("Sa&ve the recipe as…"), recipes.save_as, "Ctrl+Shift+S")
+    add(file, tr("S&hare the steps…"), recipes.share_steps)
+    add(file, tr("&Apply to another file…"), recipes.ask_to_apply, table=False)
+    file.addSeparator()
+    add(file, tr("&Export…"), exports.export_table, "Ctrl+E")
+    add(file, tr("Save the &plots…"), exports.save_picture)
+    add(file, tr("Save a repor&t…"), exports.save_report, "Ctrl+R")
+    file.addSeparator()
+    add(file, tr("&Quit"), window.close, "Ctrl+Q", table=False)
+
+    edit = bar.addMenu(tr("&Edit"))
+    undo = add(edit, tr("&Undo"), document.undo, _Key.Undo, table=False)
+    redo = add(edit, tr("&Redo"), document.redo, _Key.Redo, table=False)
+    edit.addSeparator()
+    add_step = add(edit, tr("&Add a step…"), lambda: window.workspace.steps.offer_methods(), "Ctrl+K")
+    add(edit, tr("Make it &model-ready"), document.make_model_ready)
+    add(edit, tr("&Start over"), document.start_over)
+    add(edit, tr("Cancel the running &work"), window.status.progress_indicator.cancel, "Ctrl+.", table=False)
+    edit.addSeparator()
+    add(edit, tr("&Copy the result"), exports.copy_table, "Ctrl+Shift+C")
+    add(edit, tr("Copy the p&lots"), exports.copy_picture)
+    add(edit, tr("&Paste a table"), tables.paste, _Key.Paste, table=False)
+
+    view = bar.addMenu(tr("&View"))
+    for index, title in enumerate(TAB_TITLES):
+        add(view, title, partial(_show_tab, window, index), f"Ctrl+{index + 1}")
+    view.addSeparator()
+    themes = QActionGroup(view)
+    theme_titles = {"system": tr("Follow the &system"), "light": tr("&Light"), "dark": tr("Dar&k")}
+    for name, text in theme_titles.items():
+        theme = add(view, text, partial(document.preferences.change, theme=name), table=False)
+        theme.setCheckable(True)
+        theme.setChecked(name == document.preferences.current.theme)
+        themes.addAction(theme)
+
+    plugins = bar.addMenu(tr("&Plugins"))
+    add(plugins, tr("&Manage plugins…"), lambda: PluginsDialog(window, document).open(), table=False)
+    add(plugins, tr("&Reload plugins"), document.plugins.reload, table=False)
+
+    help_ = bar.addMenu(tr("&Help"))
+    add(help_, tr("&Manual"), lambda: ManualDialog(window).show(), "F1", table=False)
+    add(help_, tr("&About Balancer"), partial(_show_about, window), table=False)
+
+    on_toolbar = {"open": open_table, "save": save, "undo": undo, "redo": redo, "add": add_step}
+    need_a_table.append(_add_toolbar(window, bar, on_toolbar))
+
+    def update_entries() -> None:
+        for action, entries, plain, template in (
+            (undo, document.history.past[1:], tr("&Undo"), Message("&Undo {change}")),
+            (redo, document.history.future, tr("&Redo"), Message("&Redo {change}")),
+        ):
+            action.setEnabled(bool(entries))
+            action.setText(tr(template, change=escape_ampersands(entries[-1].change)) if entries else plain)
+        has_table = document.result is not None and not document.loading
+        for part in need_a_table:
+            part.setEnabled(has_table)
+
+    document.recipe_changed.connect(update_entries)
+    update_entries()
+
+
+def _show_tab(window: Window, index: int) -> None:
+    window.workspace.tabs.setCurrentIndex(index)
+
+
+def _add_toolbar(window: Window, menus: QMenuBar, actions: dict[str, QAction]) -> QWidget:
+    """Add a button for each action, by the name of its icon, and return the Export button."""
+    bar = QToolBar(tr("Main"), window, movable=False)
+    bar.setIconSize(QSize(18, 18))
+    bar.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
+    titles = (tr("Open"), tr("Save"), tr("Undo"), tr("Redo"), tr("Add a step"))
+    for (name, action), title in zip(actions.items(), titles, strict=True):
+        action.setIcon(fading_icon(name))
+        action.setIconText(title)
+        action.setToolTip(f"{title} ({keys_text(action.shortcut())})")
+        bar.addAction(action)
+    spacer = QWidget()
+    spacer.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Preferred)
+    export_button = button(tr("Export…"), window.export_actions.export_table, primary=True)
+    bar.addWidget(spacer)
+    bar.addWidget(export_button)
+    # Sharing the menus' line leaves more of a small screen to the plots.
+    top = QWidget()
+    top.setObjectName("top")
+    line = row(menus, bar, on=top, margin=1)
+    line.setAlignment(menus, Qt.AlignmentFlag.AlignVCenter)
+    line.setSpacing(24)
+    menus.setSizePolicy(QSizePolicy.Policy.Fixed, QSizePolicy.Policy.Fixed)
+    window.setMenuWidget(top)
+    return export_button
+
+
+def _show_about(window: Window) -> None:
+    about = tr("Its window is made with Qt and PySide6, under the GNU LGPL, version 3.")
+    if (folder := RESOURCES / "licences").is_dir():
+        about += " " + tr("The licences of all that this app holds are in:\n\n{folder}", folder=folder)
+    message_box(window, f"Balancer {__version__}\n\n{about}", QMessageBox.Icon.Information).open()
+
+
+def _list_recent(menu: QMenu, document: Document, tables: OpenActions) -> None:
+    menu.clear()
+    for name in document.preferences.current.recent_files:
+        menu.addAction(escape_ampersands(name), partial(tables.open_file, Path(name)))
+    if menu.isEmpty():
+        menu.addAction(tr("No recent files")).setEnabled(False)
+
+
 def _preload_modules(_progress: Progress) -> None:
-    """Nothing that touches Qt. PySide makes each class on first use, and crashes if two threads do so."""
+    """This must not touch Qt. PySide makes each class on first use, and crashes if two threads do so."""
     remove_abandoned_scratch_folders()
     for name in ("pandas", "scipy.spatial"):
         import_module(name)

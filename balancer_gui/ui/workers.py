@@ -1,4 +1,7 @@
-"""Work off the GUI thread. A worker runs one task at a time, and the latest request wins."""
+"""Runs slow work on background threads, and delivers each result on the GUI thread.
+
+A worker runs one task at a time, and a new request replaces the one before it.
+"""
 
 import math
 import threading
@@ -16,15 +19,15 @@ from ..messages import Message, Refusal, Text
 from ..numerics.progress import Cancelled, Progress
 from .timers import single_shot_timer
 
-Answer = TypeVar("Answer")
+Output = TypeVar("Output")
 
 _GRACE_SECONDS = 0.25
-"""An overtaken task may finish if it is this quick. Otherwise a dragged slider would never get a picture."""
+"""A replaced task may finish if it is this quick. Otherwise a dragged slider would never get a picture."""
 _ABANDON_AFTER_MS = 3000
 _THREAD_NAME = "balancer-task"
 
 
-def any_task_runs() -> bool:
+def any_task_running() -> bool:
     return any(thread.name == _THREAD_NAME for thread in threading.enumerate())
 
 
@@ -33,38 +36,39 @@ class _Task:
     work: Callable[[Progress], Any]
     done: Callable[[Any], object]
     failed: Callable[[str], object]
-    label: str
+    label: Text
     share: float = 0.0
     started: float = 0.0
     deadline: float = math.inf
     wanted: bool = True
-    forewarning: str = ""
+    forewarning: Text = ""
 
     def report(self, share: float, label: Text) -> None:
         if time.monotonic() > self.deadline:
             raise Cancelled
-        self.share, self.label = share, str(label) or self.label
+        self.share = share
+        self.label = label or self.label
 
     def forewarn(self, sentence: Message) -> None:
-        self.forewarning = str(sentence)
+        self.forewarning = sentence
 
 
-class _Courier(QObject):
-    """Takes answers to the GUI thread. A worker's own signal would crash if its dialog closed just then."""
+class _Dispatcher(QObject):
+    """Passes finished tasks to the GUI thread. A worker's own signal would crash if it were just deleted."""
 
-    ended = Signal(object)
+    finished = Signal(object)
 
     def __init__(self) -> None:
         super().__init__()
-        self.ended.connect(self._deliver)
+        self.finished.connect(self._deliver)
 
-    def _deliver(self, letter: tuple["Worker", Any]) -> None:
-        worker, ending = letter
+    def _deliver(self, finished: tuple["Worker", _Task, Any, BaseException | None]) -> None:
+        worker, task, output, error = finished
         if isValid(worker):
-            worker._deliver(ending)
+            worker._deliver(task, output, error)
 
 
-_courier = cache(_Courier)
+_shared_dispatcher = cache(_Dispatcher)
 
 
 class Worker(QObject):
@@ -80,7 +84,7 @@ class Worker(QObject):
         self._threads: dict[_Task, threading.Thread] = {}
         self._abandon_timer = single_shot_timer(self, _ABANDON_AFTER_MS)
         self._abandon_timer.timeout.connect(self._abandon)
-        self._courier = _courier()
+        self._dispatcher = _shared_dispatcher()
 
     @property
     def busy(self) -> bool:
@@ -88,29 +92,29 @@ class Worker(QObject):
 
     @property
     def idle(self) -> bool:
-        """Nothing runs, not even a cancelled task that has yet to notice."""
+        """This is true when nothing runs, not even a cancelled task that has yet to notice."""
         return self._running is None
 
     @property
     def progress(self) -> tuple[float, str]:
         task = self._waiting or self._running
-        return (task.share, task.label) if task else (0.0, "")
+        return (task.share, str(task.label)) if task else (0.0, "")
 
     @property
     def forewarning(self) -> str:
-        """What the task has said of a long wait."""
+        """This is the task's warning of a long wait, if it gave one."""
         task = self._waiting or self._running
-        return task.forewarning if task else ""
+        return str(task.forewarning) if task else ""
 
     def submit(
         self,
-        work: Callable[[Progress], Answer],
-        done: Callable[[Answer], object],
+        work: Callable[[Progress], Output],
+        done: Callable[[Output], object],
         failed: Callable[[str], object] | None = None,
-        label: str = "Working",
+        label: Text = "",
     ) -> None:
         """`work` runs on a thread and must touch no widget. `done` and `failed` run on the GUI thread."""
-        self._waiting = _Task(work, done, failed or self.refused.emit, label)
+        self._waiting = _Task(work, done, failed or self.refused.emit, label or Message("Working"))
         if self._running is None:
             self._start_next()
         else:
@@ -126,8 +130,9 @@ class Worker(QObject):
 
     @staticmethod
     def stop_all(owner: QObject, seconds: float) -> None:
-        """For closing: cancel every worker under `owner`, and give their threads this long to tidy up."""
-        workers, end = owner.findChildren(Worker), time.monotonic() + seconds
+        """Cancel every worker under `owner`, and give their threads this long to tidy up."""
+        workers = owner.findChildren(Worker)
+        end = time.monotonic() + seconds
         for worker in workers:
             worker.cancel()
         for thread in [thread for worker in workers for thread in worker._threads.values()]:
@@ -141,36 +146,40 @@ class Worker(QObject):
 
     def _start_next(self) -> None:
         self._abandon_timer.stop()
-        self._running, self._waiting = self._waiting, None
+        self._running = self._waiting
+        self._waiting = None
         if (task := self._running) is not None:
             task.started = time.monotonic()
-            # A daemon, since neither a QThread nor a pool lets the program end while a plugin hangs.
+            # Unlike a QThread or a pool, a daemon thread lets the program end while a plugin hangs.
             self._threads[task] = threading.Thread(None, self._perform, _THREAD_NAME, [task], daemon=True)
             self._threads[task].start()
 
     def _perform(self, task: _Task) -> None:
-        ending: tuple[_Task, Any, BaseException | None]
+        output = None
+        error: BaseException | None = None
+        # An expected error is made anew, so that its traceback does not keep the task's data alive.
         try:
-            ending = (task, task.work(Progress(task.report, forewarn=task.forewarn)), None)
-        except (Refusal, MemoryError) as error:
-            ending = (task, None, Refusal(str(error) if isinstance(error, Refusal) else OUT_OF_MEMORY))
+            output = task.work(Progress(task.report, forewarn=task.forewarn))
+        except Refusal as refusal:
+            error = Refusal.of(refusal.kind, refusal.message)
+        except MemoryError:
+            error = Refusal.of("out_of_memory", OUT_OF_MEMORY)
         except Cancelled:
-            ending = (task, None, Cancelled())
-        except BaseException as error:
-            ending = (task, None, error)
-        self._courier.ended.emit((self, ending))
+            error = Cancelled()
+        except BaseException as unexpected:
+            error = unexpected
+        self._dispatcher.finished.emit((self, task, output, error))
 
-    def _deliver(self, ending: tuple[_Task, Any, BaseException | None]) -> None:
-        task, answer, error = ending
+    def _deliver(self, task: _Task, output: Any, error: BaseException | None) -> None:
         self._threads.pop(task).join()
         if task is not self._running:
             return
-        overtaken = self._waiting is not None
+        is_replaced = self._waiting is not None
         try:
             if task.wanted and error is None:
-                task.done(answer)
-            elif task.wanted and not overtaken and not isinstance(error, Cancelled):
-                task.failed(str(error) if isinstance(error, Refusal) else "")
+                task.done(output)
+            elif task.wanted and not is_replaced and not isinstance(error, Cancelled):
+                task.failed(str(error.message) if isinstance(error, Refusal) else "")
         finally:
             self._start_next()
             self.busy_changed.emit()

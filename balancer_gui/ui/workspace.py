@@ -1,18 +1,20 @@
-"""Where the panels go while a table is open."""
+"""Lays out the panels and tabs that are shown while a table is open, and connects them."""
 
 from collections.abc import Callable
+from functools import partial
 
 from PySide6.QtCore import QByteArray, Qt
 from PySide6.QtWidgets import QSplitter, QTabWidget, QWidget
 
-from .context_menus.context_menus import PointingMenus
-from .context_menus.make_model_ready import ModelReadyAction
+from ..messages import tr
+from .context_menus.column_entries import ContextMenus
 from .evaluation.evaluation_view import EvaluationView
 from .panels.classes_panel import ClassesPanel
 from .panels.notes_panel import NotesPanel
 from .panels.side_panels import SidePanels
 from .panels.steps_panel import ViewedStep
 from .state.document import Document
+from .titles import TAB_TITLES
 from .views.checks_view import ChecksView
 from .views.distributions_view import DistributionsView
 from .views.overview_view import OverviewView
@@ -20,13 +22,14 @@ from .views.scatter_view import ScatterView
 from .views.table_view import TableView
 from .widgets import column, named
 
-_FIRST_SIZES = {"whole": [330, 940], "main": [490, 150], "foot": [270, 670]}
+_DEFAULT_SIZES = {"whole": [330, 940], "main": [490, 150], "foot": [270, 670]}
 
 
 class Workspace(QWidget):
     def __init__(self, parent: QWidget, document: Document) -> None:
         super().__init__(parent)
-        self._document, self._splitters = document, dict[str, QSplitter]()
+        self._document = document
+        self._splitters: dict[str, QSplitter] = {}
         self.scatter = ScatterView(document)
         self.overview = OverviewView(document)
         self.table = TableView(document)
@@ -36,15 +39,15 @@ class Workspace(QWidget):
         self.classes = ClassesPanel(document)
         self.notes = NotesPanel(document)
         self.viewed = ViewedStep(document)
-        self.tabs = named(QTabWidget(documentMode=True), "Views")
-        named(self.tabs.tabBar(), "Views").setDrawBase(False)
+        self.tabs = named(QTabWidget(documentMode=True), tr("Views"))
+        named(self.tabs.tabBar(), tr("Views")).setDrawBase(False)
         self.tabs.setCornerWidget(self.viewed)
-        self.pointing, self.model_ready = PointingMenus(self, document), ModelReadyAction(self, document)
+        self.context_menus = ContextMenus(self, document)
         self._lay_out()
-        self._connect_pointing()
+        self._connect_context_menus()
         self.tabs.currentChanged.connect(self._follow_tab)
         self.evaluation.answer_changed.connect(self._follow_tab)
-        self.checks.counted.connect(self._count_on_tab)
+        self.checks.counted.connect(self._show_check_count)
         document.comparison_requested.connect(self._compare_methods)
         document.cells_requested.connect(self._show_cells)
         document.recipe_changed.connect(self._lock_while_loading)
@@ -63,51 +66,46 @@ class Workspace(QWidget):
             self.scatter.when_drawn(lambda: use(self.scatter.figure))
 
     def layout_state(self) -> dict[str, str]:
-        sizes = {name: bytes(s.saveState().toBase64().data()).decode() for name, s in self._splitters.items()}
-        return sizes | self._side.dragged
+        states = {name: splitter.saveState().toBase64() for name, splitter in self._splitters.items()}
+        return {name: bytes(state.data()).decode() for name, state in states.items()} | self._side.dragged
 
     def _lay_out(self) -> None:
-        """From the outside in, since Qt styles a widget and all its parts anew at each change of parent."""
-        down, across = Qt.Orientation.Vertical, Qt.Orientation.Horizontal
-        whole = self._add_splitter("whole", across, self)
+        """Work from the outside in, since Qt styles a widget and its children anew with each new parent."""
+        whole = self._add_splitter("whole", Qt.Orientation.Horizontal, self)
         column(whole, on=self, margin=6)
-        self._side = side = SidePanels(whole, self._document)
-        self.columns, self.steps, self.options = side.columns, side.steps, side.options
-        main = self._add_splitter("main", down, whole)
+        self._side = SidePanels(whole, self._document)
+        self.columns = self._side.columns
+        self.steps = self._side.steps
+        self.options = self._side.options
+        main = self._add_splitter("main", Qt.Orientation.Vertical, whole)
         main.addWidget(self.tabs)
-        self.tabs.addTab(self.scatter, "Scatter")
-        self.tabs.addTab(self.overview, "Overview")
-        self.tabs.addTab(self.distributions, "Distributions")
-        self.tabs.addTab(self.table, "Table")
-        self.tabs.addTab(self.checks, "Checks")
-        self.tabs.addTab(self.evaluation, "Did it help?")
-        foot = self._add_splitter("foot", across, main)
+        views = (self.scatter, self.overview, self.distributions, self.table, self.checks, self.evaluation)
+        for view, title in zip(views, TAB_TITLES, strict=True):
+            self.tabs.addTab(view, str(title))
+        foot = self._add_splitter("foot", Qt.Orientation.Horizontal, main)
         foot.addWidget(self.classes)
         foot.addWidget(self.notes)
         for name, splitter in self._splitters.items():
-            splitter.setSizes(_FIRST_SIZES[name])
+            splitter.setSizes(_DEFAULT_SIZES[name])
             saved = self._document.preferences.current.layout.get(name, "")
             splitter.restoreState(QByteArray.fromBase64(saved.encode()))
         whole.setStretchFactor(1, 1)
 
-    def _connect_pointing(self) -> None:
-        menus = self.pointing
-        self.columns.menu_requested.connect(
-            lambda names, at: menus.offer_for_columns(names, at, in_source=True)
-        )
-        self.columns.drop_requested.connect(lambda names: menus.drop(names, in_source=True))
-        self.columns.setting_requested.connect(menus.offer_setting)
-        self.overview.menu_requested.connect(menus.offer_for_columns)
+    def _connect_context_menus(self) -> None:
+        menus = self.context_menus
+        self.columns.menu_requested.connect(partial(menus.show_for_columns, in_source=True))
+        self.columns.drop_requested.connect(partial(menus.drop, in_source=True))
+        self.columns.setting_requested.connect(menus.show_for_setting)
+        self.overview.menu_requested.connect(menus.show_for_columns)
         self.overview.drop_requested.connect(menus.drop)
-        self.table.menu_requested.connect(menus.offer_for_columns)
-        self.table.cell_menu_requested.connect(menus.offer_for_cell)
-        self.classes.chart.menu_requested.connect(menus.offer_for_class)
-        self.steps.menu.model_ready_requested.connect(self.model_ready.run)
+        self.table.menu_requested.connect(menus.show_for_columns)
+        self.table.cell_menu_requested.connect(menus.show_for_cell)
+        self.classes.chart.menu_requested.connect(menus.show_for_class)
+        self.steps.menu.model_ready_requested.connect(self._document.make_model_ready)
 
     def _add_splitter(self, name: str, direction: Qt.Orientation, parent: QWidget) -> QSplitter:
-        self._splitters[name] = splitter = QSplitter(
-            direction, parent, childrenCollapsible=False, handleWidth=8
-        )
+        splitter = QSplitter(direction, parent, childrenCollapsible=False, handleWidth=8)
+        self._splitters[name] = splitter
         if isinstance(parent, QSplitter):
             parent.addWidget(splitter)
         return splitter
@@ -129,5 +127,6 @@ class Workspace(QWidget):
         self.tabs.setCurrentWidget(self.evaluation)
         self.evaluation.start(compare=True)
 
-    def _count_on_tab(self, count: int) -> None:
-        self.tabs.setTabText(self.tabs.indexOf(self.checks), f"Checks ({count})" if count else "Checks")
+    def _show_check_count(self, count: int) -> None:
+        title = tr("Checks ({count:d})" if count else "Checks", count=count)
+        self.tabs.setTabText(self.tabs.indexOf(self.checks), title)

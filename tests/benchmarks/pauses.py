@@ -1,4 +1,4 @@
-"""The longest pause of the event loop during each long job at 1M x 30, and how soon Cancel stops it."""
+"""Measures the event loop's longest pause in each long job at 1M x 30, and how soon Cancel stops it."""
 
 import time
 from functools import partial
@@ -16,7 +16,8 @@ from .window import add, run_until, settle, start
 
 
 def longest_pause(window, begin):
-    ticks, timer = [time.perf_counter()], QTimer(timerType=Qt.TimerType.PreciseTimer)
+    ticks = [time.perf_counter()]
+    timer = QTimer(timerType=Qt.TimerType.PreciseTimer)
     timer.setInterval(2)
     timer.timeout.connect(lambda: ticks.append(time.perf_counter()))
     timer.start()
@@ -27,7 +28,7 @@ def longest_pause(window, begin):
 
 
 def slowest_cancel(window, begin, worker):
-    """Until the thread has really stopped. The window itself goes on at once."""
+    """Time it until the thread has really stopped. The window itself goes on at once."""
     waits = []
     for delay in (0.1, 0.3, 0.6, 1.0, 1.5, 2.5):
         begin()
@@ -42,7 +43,8 @@ def slowest_cancel(window, begin, worker):
 
 
 def rows(folder):
-    source, window = as_csv(clustered(MILLION, 30), folder), start()
+    source = as_csv(clustered(MILLION, 30), folder)
+    window = start()
     clustered.cache_clear()
     document = window.document
 
@@ -87,20 +89,21 @@ def rows(folder):
 
 def preparing_rows(folder):
     (folder := folder / "raw").mkdir()
-    source, window = as_csv(raw(), folder), start()
+    source = as_csv(raw(), folder)
+    window = start()
     clustered.cache_clear()
     window.open(source)
     settle(window)
     space = window.workspace
 
     def choose(column, *path):
-        space.pointing.offer_for_columns([column], space.pos())
-        menu = space.pointing.menu
+        space.context_menus.show_for_columns([column], space.pos())
+        menu = space.context_menus.menu
         for text in path[:-1]:
             menu = next(sub for sub in menu.findChildren(QMenu) if sub.title().startswith(text))
             menu.aboutToShow.emit()
         next(action for action in menu.actions() if action.text().startswith(path[-1])).trigger()
-        space.pointing.menu.close()
+        space.context_menus.menu.close()
 
     def add_with(method, columns=None, **options):
         step = window.document.plugins.catalogue.entry(method).step(options, columns)
@@ -116,7 +119,7 @@ def preparing_rows(folder):
         "computing": partial(add_with, "compute", formula="[x5] / [x6]"),
         "making a target": partial(choose, "x7", "Make a target"),
         "one-hot": partial(choose, "c30", "Encode", "One-hot"),
-        "model-ready": space.model_ready.run,
+        "model-ready": window.document.make_model_ready,
     }
     for name, begin in jobs.items():
         yield Limit(

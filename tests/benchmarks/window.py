@@ -1,4 +1,4 @@
-"""A real window to measure."""
+"""Starts and drives a real window for the benchmarks."""
 
 import sys
 from functools import partial
@@ -7,14 +7,14 @@ from PySide6.QtCore import QEventLoop, QTimer
 from PySide6.QtWidgets import QApplication
 from shiboken6 import isValid
 
-from balancer_gui.ui.interpreter import share_interpreter
+from balancer_gui.ui.application import prepare_for_threads
 from balancer_gui.ui.window import Window
 from balancer_gui.ui.workers import Worker
 
 
 def start():
     app = QApplication.instance() or QApplication(sys.argv[:1])
-    share_interpreter(app)
+    prepare_for_threads(app)
     window = Window()
     window.resize(1280, 720)
     window.show()
@@ -23,8 +23,9 @@ def start():
 
 
 def run_until(condition):
-    """In a real event loop, which sleeps while it waits."""
-    loop, timer = QEventLoop(), QTimer()
+    """Wait in a real event loop, which sleeps while it waits."""
+    loop = QEventLoop()
+    timer = QTimer()
     timer.setInterval(2)
     timer.timeout.connect(lambda: condition() and loop.quit())
     timer.start()
@@ -33,7 +34,7 @@ def run_until(condition):
 
 
 def settle(window):
-    """Until all work is done, advice and checks included."""
+    """Wait until all work is done, advice and checks included."""
     for _ in range(2):
         workers = window.findChildren(Worker)
         pauses = [timer for timer in window.findChildren(QTimer) if timer.isSingleShot()]
@@ -42,8 +43,8 @@ def settle(window):
 
 def are_done(workers, pauses):
     """An editor takes its workers and timers with it."""
-    return all(one.idle for one in filter(isValid, workers)) and not any(
-        one.isActive() for one in filter(isValid, pauses)
+    return all(worker.idle for worker in filter(isValid, workers)) and not any(
+        timer.isActive() for timer in filter(isValid, pauses)
     )
 
 

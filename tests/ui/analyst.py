@@ -31,7 +31,9 @@ def wait_until(condition, seconds=60):
 
 class Analyst:
     def __init__(self, window, monkeypatch):
-        self.window, self.document, self.monkeypatch = window, window.document, monkeypatch
+        self.window = window
+        self.document = window.document
+        self.monkeypatch = monkeypatch
 
     @property
     def space(self):
@@ -42,9 +44,7 @@ class Analyst:
         return self.document.result
 
     def settle(self, fully=False):
-        """Until no work runs. `fully` also waits for what starts after a pause: advice, checks and
-        recovery.
-        """
+        """Wait until no work runs. `fully` also waits for delayed work: advice, checks and recovery."""
 
         def pending():
             spin(0)
@@ -68,7 +68,7 @@ class Analyst:
                         break
 
     def will_choose(self, *paths):
-        """The answers to the next file dialogs."""
+        """Set the answers to the next file dialogs."""
         waiting = [str(path) for path in paths]
         self.monkeypatch.setattr(QFileDialog, "getOpenFileName", lambda *_: (waiting.pop(0), ""))
         self.monkeypatch.setattr(QFileDialog, "exec", lambda _: True)
@@ -156,8 +156,8 @@ class Analyst:
         self.choose(*then)
 
     def choose(self, *path):
-        """An entry of the menu on show, by how it and its submenus start."""
-        menu = self.space.pointing.menu
+        """Choose an entry of the menu on show, by how it and its submenus start."""
+        menu = self.space.context_menus.menu
         for text in path:
             assert menu.isVisible()
             action = next(action for action in menu.actions() if action.text().startswith(text))
@@ -176,7 +176,7 @@ class Analyst:
         return shown
 
     def message(self, answer="OK"):
-        """The text of the message on show, which is then answered."""
+        """Answer the message on show, and return its text."""
         box = self.dialog(QMessageBox)
         text = box.text()
         self.press(answer, box)
@@ -193,9 +193,10 @@ class Analyst:
         return "\n".join(note.text for note in self.space.notes.notes)
 
     def points(self, plot=1, part=None):
-        """The x and y of the markers that a scatter plot holds, from left to right."""
+        """Return the x and y of the markers that a scatter plot holds, from left to right."""
         shown = self.space.scatter.figure.plots[plot]
-        places, layers = np.column_stack(shown.markers.getData()), shown.picture.frame.markers
+        places = np.column_stack(shown.markers.getData())
+        layers = shown.picture.frame.markers
         wanted = [at for at, layer in enumerate(layers) if part in (None, layer.part)]
         places = places[np.isin(shown.markers.style_of, wanted)]
         return places[np.lexsort(places.T[::-1])]
@@ -211,7 +212,8 @@ class Analyst:
 
     def drag(self, start, end, keys=Qt.KeyboardModifier.NoModifier, plot=1):
         viewport = self.space.scatter.figure.plots[plot].viewport()
-        start, end = self.pixel(*start, plot), self.pixel(*end, plot)
+        start = self.pixel(*start, plot)
+        end = self.pixel(*end, plot)
         QTest.mousePress(viewport, LEFT, keys, start)
         for at in ((start + end) / 2, end):
             spin(0.03)  # pyqtgraph ignores moves that come too quickly.
@@ -224,7 +226,7 @@ class Analyst:
 
 
 def cells(table):
-    """A ReadOnlyTable's header and rows."""
+    """Return a ReadOnlyTable's header and rows."""
     header = [table.horizontalHeaderItem(j).text() for j in range(table.columnCount())]
     rows = [[table.item(i, j) for j in range(table.columnCount())] for i in range(table.rowCount())]
     return [header, *([item.text() if item else "" for item in row] for row in rows)]

@@ -143,7 +143,8 @@ def test_deleting_all_columns_leaves_the_target(analyst):
 @pytest.mark.parametrize("key", [Qt.Key.Key_L, Qt.Key.Key_Space])
 def test_both_tables_sort_by_a_key_that_macos_leaves_free(analyst, key):
     analyst.press("Two classes")
-    table, overview = analyst.space.table, analyst.space.overview
+    table = analyst.space.table
+    overview = analyst.space.overview
     analyst.click_row(analyst.tab(table).grid, 0, 2)
     analyst.press_key(table.grid, key, Qt.KeyboardModifier.ControlModifier)
     assert table.model.index(0, 2).data() == "2000"
@@ -153,7 +154,8 @@ def test_both_tables_sort_by_a_key_that_macos_leaves_free(analyst, key):
 
 
 def test_an_exports_confirmation_is_whole_and_opens_the_folder(analyst, tmp_path, monkeypatch):
-    opened, status = [], analyst.window.status
+    opened = []
+    status = analyst.window.status
     monkeypatch.setattr(QDesktopServices, "openUrl", lambda url: opened.append(url.toLocalFile()) or True)
     (folder := tmp_path / ("a folder with a long name " * (4 if os.name == "nt" else 8)).strip()).mkdir()
     analyst.open(GYM)
@@ -247,6 +249,8 @@ def test_bands_are_not_offered_for_text_that_a_scaler_made_numbers(analyst):
     offered = {}
     for name in ("age", "spent"):
         analyst.point_at(name, then=())
-        offered[name] = "Cut into bands…" in [one.text() for one in analyst.space.pointing.menu.actions()]
-        analyst.space.pointing.menu.close()
+        offered[name] = "Cut into bands…" in [
+            action.text() for action in analyst.space.context_menus.menu.actions()
+        ]
+        analyst.space.context_menus.menu.close()
     assert offered == {"age": False, "spent": True}

@@ -1,4 +1,4 @@
-"""The tab that answers, used by clicks and keys."""
+"""These tests use the "Did it help?" tab by clicks and keys."""
 
 import numpy as np
 import pandas as pd
@@ -31,10 +31,10 @@ def opened(analyst, tmp_path, monkeypatch):
 
 
 def figures(view):
-    return [float(one.text()) for one in view.pages.cut_off.counts]
+    return [float(label.text()) for label in view.pages.threshold.counts]
 
 
-def test_the_answer_its_cut_off_and_its_button(analyst, opened, tmp_path):
+def test_the_answer_its_threshold_and_its_button(analyst, opened, tmp_path):
     view = analyst.tab(opened(blobs([1200, 300]), "smote"))
     analyst.click(view.evaluate)
     assert view.answer.headline.text() == "No useful gain"
@@ -43,7 +43,8 @@ def test_the_answer_its_cut_off_and_its_button(analyst, opened, tmp_path):
         "This recipe",
         "Class weights",
     ]
-    panel, (missed, found, alarms) = view.pages.cut_off, figures(view)
+    panel = view.pages.threshold
+    (missed, found, alarms) = figures(view)
     assert missed + found == pytest.approx(200, abs=1)
     for _ in range(15):
         QTest.keyClick(panel.slider, Qt.Key.Key_Left)
@@ -146,7 +147,7 @@ def test_several_classes_get_a_table_in_place_of_the_slider_and_a_refusal_is_sho
     view = analyst.tab(opened(blobs([90, 40, 20]).sort_values("label"), "smote"))
     analyst.click(view.evaluate)
     assert [row[:2] for row in cells(view.pages.classes)[1:]] == [["a", "90"], ["b", "40"], ["c", "20"]]
-    assert not view.pages.cut_off.isVisible()
+    assert not view.pages.threshold.isVisible()
     analyst.pick(analyst.space.steps.hold_out.way, "last in the file")
     analyst.click(view.evaluate)
     assert "too few stretches of time" in view.message.text()

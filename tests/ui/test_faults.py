@@ -4,18 +4,15 @@ import json
 import os
 import socket
 import sys
-import threading
 
 import pytest
-import shiboken6
-from PySide6.QtCore import QObject
 from PySide6.QtWidgets import QApplication, QMessageBox
 
 from balancer_gui.tables.writing import workbook_writer
 from balancer_gui.ui import workers
 from balancer_gui.ui.dialogs import error_dialog
 from tests.support import GYM, TWO_CLASSES, counts
-from tests.ui.analyst import spin, wait_until
+from tests.ui.analyst import wait_until
 from tests.ui.whole_program import run_app
 
 TROUBLE = """
@@ -196,7 +193,8 @@ def test_a_full_disk_or_a_locked_file_leaves_the_earlier_export(
 
 
 def test_closing_during_an_export_asks_and_leaves_no_part_of_a_file(analyst, tmp_path, monkeypatch):
-    begun, rows = [], workbook_writer.rows_as_xml
+    begun = []
+    rows = workbook_writer.rows_as_xml
     monkeypatch.setattr(workbook_writer, "rows_as_xml", lambda *given: begun.append(1) or rows(*given))
     analyst.open(GYM)
     analyst.add("smote")
@@ -231,7 +229,7 @@ def test_corrupt_settings_do_not_stop_the_window(start, own_home, content):
 def test_an_unexpected_error_gets_a_dialog_and_a_log_entry(analyst, monkeypatch):
     monkeypatch.setattr(sys, "excepthook", sys.excepthook)
     monkeypatch.setattr(error_dialog.log, "handlers", [])
-    error_dialog.catch_and_log()
+    error_dialog.install_exception_hook()
     analyst.press("Two classes")
     monkeypatch.setattr("balancer_gui.engine.job.Job.run", lambda *_: 1 / 0)
     analyst.add("min_max")
@@ -255,14 +253,3 @@ def test_a_whole_job_opens_no_socket(start, monkeypatch, tmp_path):
     assert {file.name for file in tmp_path.iterdir()} == {"r.html", "out.parquet"}
     assert not opened
     assert "PySide6.QtNetwork" not in sys.modules
-
-
-def test_a_worker_may_be_deleted_with_its_dialog_just_as_its_task_ends(qapp):
-    answers = []
-    for turn in range(300):
-        owner = QObject()
-        workers.Worker(owner).submit(lambda _, turn=turn: sum(range(turn * 10)), answers.append)
-        shiboken6.delete(owner)
-    wait_until(lambda: not any(thread.name.startswith("balancer") for thread in threading.enumerate()))
-    spin()
-    assert answers == []

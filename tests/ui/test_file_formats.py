@@ -1,4 +1,4 @@
-"""Files in and out, through the window."""
+"""These tests read and write files through the window."""
 
 import json
 import re

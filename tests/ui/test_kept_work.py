@@ -12,7 +12,8 @@ from tests.support import TWO_CLASSES, blobs, counts
 from tests.ui.analyst import wait_until
 from tests.ui.test_faults import TROUBLE
 
-CTRL, SHIFT = Qt.KeyboardModifier.ControlModifier, Qt.KeyboardModifier.ShiftModifier
+CTRL = Qt.KeyboardModifier.ControlModifier
+SHIFT = Qt.KeyboardModifier.ShiftModifier
 
 
 @pytest.fixture
@@ -45,7 +46,8 @@ def misspelt():
 
 
 def test_every_table_comes_back_with_its_steps_however_many_came_between(start, table):
-    analyst, tables = start(), [table(f"t{number}") for number in range(6)]
+    analyst = start()
+    tables = [table(f"t{number}") for number in range(6)]
     for k, path in enumerate(tables, 1):
         analyst.open(path)
         analyst.add("smote")
@@ -63,7 +65,8 @@ def test_every_table_comes_back_with_its_steps_however_many_came_between(start, 
 
 
 def test_starting_over_is_kept_too_and_can_be_undone(start, table):
-    analyst, path = start(), table("t")
+    analyst = start()
+    path = table("t")
     analyst.open(path)
     analyst.add("smote")
     analyst.window.close()
@@ -152,7 +155,9 @@ def test_a_file_with_the_same_columns_offers_the_recipe(start, table, restart):
 
 
 def test_save_asks_once_and_the_title_shows_what_is_unsaved(start, table, tmp_path):
-    analyst, first, second = start(), tmp_path / "first.json", tmp_path / "second.json"
+    analyst = start()
+    first = tmp_path / "first.json"
+    second = tmp_path / "second.json"
     analyst.open(table("t"))
     assert title(analyst) == "t.csv – Balancer"
     analyst.add("smote")
@@ -279,11 +284,9 @@ def test_one_undo_goes_back_past_an_opening(analyst, table):
 
 
 def test_a_recipe_file_that_another_table_saved_is_not_replaced_unasked(analyst, table, tmp_path):
-    shared, january, february = (
-        tmp_path / "r.json",
-        table("jan", blobs([30, 10])),
-        table("feb", blobs([20, 9])),
-    )
+    shared = tmp_path / "r.json"
+    january = table("jan", blobs([30, 10]))
+    february = table("feb", blobs([20, 9]))
     analyst.open(january)
     analyst.add("min_max")
     analyst.will_choose(shared)
@@ -323,7 +326,8 @@ def test_undo_goes_back_to_the_earlier_recipe_file(analyst, table, tmp_path):
 def test_a_recipe_waits_for_the_table_that_is_loading_and_undo_has_its_own_work(
     start, table, tmp_path, balancer
 ):
-    path, recipe = table("t"), tmp_path / "r.json"
+    path = table("t")
+    recipe = tmp_path / "r.json"
     balancer("run", path, "-o", tmp_path / "o.csv", "--step", "min_max", "--save-recipe", recipe)
     analyst = start()
     analyst.open(TWO_CLASSES)
@@ -343,7 +347,9 @@ def test_a_recipe_waits_for_the_table_that_is_loading_and_undo_has_its_own_work(
 
 
 def test_of_two_windows_the_later_work_comes_back(start, table):
-    first, second, path = start(), start(), table("t")
+    first = start()
+    second = start()
+    path = table("t")
     first.open(path)
     first.add("smote")
     first.open(TWO_CLASSES)

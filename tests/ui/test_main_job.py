@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QApplication
 
 from balancer_gui.ui.dialogs.export_dialog import ExportDialog
 from balancer_gui.ui.dialogs.import_dialog import ImportDialog
-from balancer_gui.ui.state.examples import examples
+from balancer_gui.ui.state.examples import EXAMPLES
 from balancer_gui.ui.theme import DARK, LIGHT, colours
 from tests.support import DATA, GYM, TWO_CLASSES, counts
 from tests.ui.analyst import LEFT, cells
@@ -246,8 +246,8 @@ def test_a_dropped_file_opens_and_undo_brings_back_the_earlier_work(analyst):
 
 
 def test_every_example_opens_with_steps_that_run(analyst):
-    for example in examples():
-        analyst.menu(example.title)
+    for example in EXAMPLES:
+        analyst.menu(str(example.title))
         assert analyst.document.table_input.path == example.path
         errors = [outcome.error for outcome in analyst.result.outcomes]
         assert errors == [None] * len(example.recipe.steps)

@@ -40,7 +40,7 @@ NEEDED = {
 
 
 def table(rng):
-    """Gaps, strays and odd labels come only late, where a file's first part does not see them."""
+    """Missing values, strays and odd labels come only late, where a file's first part does not see them."""
 
     def late(values, odd, share=0.15):
         return np.where((np.arange(ROWS) > ROWS // 2) & (rng.random(ROWS) < share), odd, values.astype(str))
@@ -63,7 +63,8 @@ def table(rng):
 
 def random_recipe(path, rng):
     """Each step has random options and columns, and is kept if it can run."""
-    catalogue, job = built_ins(), Job(sheet_of(path), built_ins())
+    catalogue = built_ins()
+    job = Job(sheet_of(path), built_ins())
     splits = [{"hold_out": None}, {"hold_out": HoldOut(share=0.25)}, {"hold_out": HoldOut(), "group": "id"}]
     recipe = RecipeSpec(target="label", seed=int(rng.integers(99)), **splits[rng.integers(3)])
     for at in rng.choice(len(CHOICES), 5, replace=False):
@@ -88,13 +89,15 @@ def read(path):
     return pd.read_csv(path, dtype=str, keep_default_na=False)
 
 
-def assert_same_cells(one, other):
+def assert_same_cells(table, other):
     """A column with only whole floats is written with '.0', so a part of the rows may be spelled apart."""
-    assert list(one) == list(other)
-    for name in one:
-        differ = one[name].to_numpy() != other[name].to_numpy()
+    assert list(table) == list(other)
+    for name in table:
+        differ = table[name].to_numpy() != other[name].to_numpy()
         # Vectorised functions can also differ in the last digit between a batch's middle and its end.
-        np.testing.assert_allclose(one[name][differ].astype(float), other[name][differ].astype(float), 1e-12)
+        np.testing.assert_allclose(
+            table[name][differ].astype(float), other[name][differ].astype(float), 1e-12
+        )
 
 
 @pytest.mark.parametrize("seeds", [range(6), pytest.param(range(6, 16), marks=pytest.mark.slow)], ids=str)
@@ -106,7 +109,8 @@ def test_one_recipe_gives_one_answer(seeds, analyst, balancer, tmp_path, monkeyp
 
 
 def assert_one_answer(seed, analyst, balancer, tmp_path, monkeypatch):
-    rng, source = np.random.default_rng(seed), tmp_path / "source.csv"
+    rng = np.random.default_rng(seed)
+    source = tmp_path / "source.csv"
     table(rng).to_csv(source, index=False)
     recipe = random_recipe(source, rng)
     SavedRecipe.unfitted(recipe).write(unfitted := tmp_path / "unfitted.json")
@@ -137,7 +141,8 @@ def assert_one_answer(seed, analyst, balancer, tmp_path, monkeypatch):
         assert (tmp_path / name.replace("run", "window")).read_bytes() == (tmp_path / name).read_bytes()
 
     whole = balancer("apply", fitted, source, "-o", tmp_path / "whole.csv").err
-    applied, ran = read(tmp_path / "whole.csv"), pd.concat([read(tmp_path / name) for name in files])
+    applied = read(tmp_path / "whole.csv")
+    ran = pd.concat([read(tmp_path / name) for name in files])
     real = ran[ran["_origin"] == "real"]
     assert_same_cells(applied.iloc[real["_row"].astype(int) - 2], real.iloc[:, :-4])
 

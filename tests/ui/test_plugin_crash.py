@@ -70,7 +70,7 @@ os._exit(0)
 
 
 def dies(*arguments):
-    """Without closing its window, in any case. Whether it was by a crash."""
+    """Run Python, which never closes its window. Return the process if it crashed."""
     ran = subprocess.run([sys.executable, *arguments], cwd=ROOT, capture_output=True, text=True, timeout=120)
     assert ran.returncode != 1, ran.stderr
     return ran if ran.returncode else None
@@ -175,7 +175,7 @@ def test_after_a_crash_in_reading_a_file_the_table_before_it_comes_back(shaky, s
 
 
 def test_a_watcher_may_load_the_built_ins_on_another_thread_while_a_plugin_waits(shaky):
-    """As when the work is being written in the background just then."""
+    """This happens when the work is being written in the background just then."""
     finished = []
 
     def watcher(_plugins):

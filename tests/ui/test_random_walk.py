@@ -1,12 +1,15 @@
-"""Seeded actions, most of them without waiting for the last one. `tests.long.random_walk` takes more."""
+"""Takes seeded actions, mostly without waiting for the last one. `tests.long.random_walk` takes more."""
 
 from tests.support import TWO_CLASSES
 from tests.ui.walk import Walk
 
 
 def test_a_random_walk_ends_with_no_crash_stale_picture_or_leak(analyst, tmp_path, pytestconfig, caplog):
-    actions, seed = pytestconfig.getoption("walk_actions"), pytestconfig.getoption("walk_seed")
-    walk, memory, part = Walk(analyst, tmp_path, seed), [], actions // (parts := 10 if actions >= 5000 else 2)
+    actions = pytestconfig.getoption("walk_actions")
+    seed = pytestconfig.getoption("walk_seed")
+    walk = Walk(analyst, tmp_path, seed)
+    memory = []
+    part = actions // (parts := 10 if actions >= 5000 else 2)
     analyst.window.open(TWO_CLASSES)
     analyst.settle()
     walk.warm_up()
@@ -18,7 +21,8 @@ def test_a_random_walk_ends_with_no_crash_stale_picture_or_leak(analyst, tmp_pat
         print(f"\nMemory blocks and Qt objects after {done * part:,} actions: {memory[-1]}", flush=True)
     walk.stop()
     print(walk.coverage())
-    (blocks, objects), (later_blocks, later_objects) = memory[parts // 2 - 1], memory[-1]
+    (blocks, objects) = memory[parts // 2 - 1]
+    (later_blocks, later_objects) = memory[-1]
     assert later_blocks < blocks * 1.02
     assert later_objects < objects + 30
     assert len(list(tmp_path.glob("[0-9]*"))) > actions // 200

@@ -99,7 +99,10 @@ def test_checks_are_counted_on_their_tab(analyst):
     analyst.add("random_over")
     analyst.settle(fully=True)
     assert analyst.space.tabs.tabText(4) == "Checks (2)"
-    assert [one.topic for one in analyst.space.checks.checks.standing_out] == ["Duplicates", "Surroundings"]
+    assert [check.topic for check in analyst.space.checks.checks.standing_out] == [
+        "Duplicates",
+        "Surroundings",
+    ]
 
 
 def test_a_plugin_is_added_used_reloaded_and_switched_off(analyst, own_home, tmp_path):

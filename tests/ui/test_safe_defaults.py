@@ -45,7 +45,8 @@ def test_the_first_resampler_sets_test_rows_aside_in_one_undoable_action(analyst
     assert len(analyst.result.last.test) == 20
     analyst.export(tmp_path / "o.csv")
     (test_file,) = set(tmp_path.glob("*.csv")) - {tmp_path / "o.csv"}
-    training, test = pd.read_csv(tmp_path / "o.csv"), pd.read_csv(test_file)
+    training = pd.read_csv(tmp_path / "o.csv")
+    test = pd.read_csv(test_file)
     assert list(training) == list(test) == ["age", "spent", "plan", "left"]
     assert training["left"].value_counts().to_dict() == {"no": 68, "yes": 68}
     assert training["left"][-56:].nunique() == 2, "A row's place must not tell its class."

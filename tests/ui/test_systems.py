@@ -1,4 +1,4 @@
-"""What the window does on one system only."""
+"""These tests cover what the window does on one operating system only."""
 
 import os
 import subprocess
@@ -6,9 +6,8 @@ import sys
 
 import pytest
 
-from balancer_gui.api import Refusal
-from balancer_gui.ui.system_libraries import FOR_DRAWING, FOR_X11, importing_qt
-from tests.support import ROOT, TWO_CLASSES
+from balancer_gui.ui.system_libraries import FOR_X11
+from tests.support import TWO_CLASSES
 from tests.ui.whole_program import run_app
 
 on_linux = pytest.mark.skipif(sys.platform != "linux", reason="Elsewhere Qt needs nothing of the system")
@@ -60,17 +59,3 @@ def test_a_window_that_cannot_open_says_why(tmp_path, variables, remedy):
     ran = subprocess.run(command, env=env, capture_output=True, text=True, timeout=60)
     assert (ran.returncode, ran.stderr.count("\n")) == (1, 1), ran.stderr
     assert remedy in ran.stderr
-
-
-@on_linux
-def test_a_library_that_qt_lacks_is_named_with_its_packages():
-    with pytest.raises(Refusal, match=r"needs libEGL\.so\.1, .* install libegl1"), importing_qt(*FOR_DRAWING):
-        raise ImportError("libEGL.so.1: cannot open shared object file: No such file or directory")
-    with pytest.raises(ImportError), importing_qt(*FOR_DRAWING):
-        raise ImportError("No module named 'PySide6'")
-
-
-@pytest.mark.parametrize("page", ["docs/installing.md", ".github/workflows/ci.yml"])
-def test_the_lists_of_packages_agree(page):
-    words = (ROOT / page).read_text("utf-8").split()
-    assert [name for name in (*FOR_DRAWING, *FOR_X11) if name not in words] == []

@@ -1,4 +1,4 @@
-"""Jobs from a raw file, done by pointing. Each gives the command line's file, and what pandas gives."""
+"""Jobs from a raw file, done with context menus. Each gives the same file as the command line and pandas."""
 
 import numpy as np
 import pandas as pd
@@ -55,7 +55,8 @@ def test_headers_cells_and_the_export_dialog_add_steps(analyst, balancer, tmp_pa
     cell = table.grid.visualRect(table.model.index(0, table.model.header.index("plan"))).center()
     table.grid.customContextMenuRequested.emit(cell)
     analyst.choose("Remove rows like this")
-    header, at = table.grid.horizontalHeader(), table.model.header.index("age")
+    header = table.grid.horizontalHeader()
+    at = table.model.header.index("age")
     arrow = header.rect().center()
     arrow.setX(header.sectionViewportPosition(at) + header.sectionSize(at) - 12)
     QTest.mouseClick(header.viewport(), LEFT, pos=arrow)
@@ -73,7 +74,8 @@ def test_headers_cells_and_the_export_dialog_add_steps(analyst, balancer, tmp_pa
     assert not analyst.buttons("Make it model-ready", dialog)
     dialog.file.setText(str(tmp_path / "out.csv"))
     analyst.click(dialog.export)
-    out, kept = pd.read_csv("out.csv"), frame[frame["plan"] != "plus"]
+    out = pd.read_csv("out.csv")
+    kept = frame[frame["plan"] != "plus"]
     assert np.isfinite(out.to_numpy(float)).all()
     assert out["joined_year"][: len(kept)].tolist() == pd.to_datetime(kept["joined"]).dt.year.tolist()
     assert out["under_b>paid"][: len(kept)].tolist() == kept["spent"].fillna(kept["spent"].median()).tolist()
@@ -133,7 +135,8 @@ def test_telco_to_all_numbers_and_next_months_file(analyst, balancer, tmp_path):
 
 @pytest.mark.slow
 def test_pima_with_its_zeros_missing_filled_and_balanced(analyst, balancer, tmp_path):
-    source, names = real_table("pima.csv"), ["glucose", "blood_pressure", "skin_thickness", "insulin", "bmi"]
+    source = real_table("pima.csv")
+    names = ["glucose", "blood_pressure", "skin_thickness", "insulin", "bmi"]
     analyst.open(source)
     analyst.point_at(*names, then=("Treat a value as missing", "0"))
     analyst.add("smote")
@@ -155,7 +158,8 @@ def test_pima_with_its_zeros_missing_filled_and_balanced(analyst, balancer, tmp_
         "--file-rows",
     )
     assert_same_files(tmp_path)
-    wanted, got = pd.read_csv(source), pd.read_csv("window.csv").iloc[:, :-4]
+    wanted = pd.read_csv(source)
+    got = pd.read_csv("window.csv").iloc[:, :-4]
     wanted[names] = SimpleImputer(missing_values=0, strategy="median").fit_transform(wanted[names])
     assert_same(got[: len(wanted)], wanted)
     assert got["diabetes"].value_counts().tolist() == [500, 500]

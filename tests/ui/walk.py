@@ -1,4 +1,4 @@
-"""An analyst who uses every part of the window at random."""
+"""Plays an analyst who uses every part of the window at random."""
 
 import gc
 import linecache
@@ -53,7 +53,7 @@ WEIGHTS = {
     "cancel": 3,
     "undo": 6,
     "redo": 3,
-    "point": 6,
+    "context_menu": 6,
     "note": 4,
     "select": 2,
     "look": 6,
@@ -69,8 +69,9 @@ sklearn.feature_selection sklearn.isotonic scipy.stats pyarrow.parquet"""
 
 
 def _raw_table(seed):
-    """With an ID, dates, labels, typos and gaps, so that every step has something to do."""
-    frame, rng = blobs([60, 24], columns=10), np.random.default_rng(seed)
+    """It has an ID, dates, labels, typos and missing values, so that every step has something to do."""
+    frame = blobs([60, 24], columns=10)
+    rng = np.random.default_rng(seed)
     frame.insert(0, "id", [f"P{number:03}" for number in range(84)])
     frame.insert(1, "day", np.datetime64("2020-01-01") + rng.integers(0, 300, 84))
     frame.insert(2, "town", rng.choice(["Van", "van", "Ordu", "Rize", None], 84))
@@ -80,7 +81,7 @@ def _raw_table(seed):
 
 
 def _parts_of(widget):
-    """Level by level. What findChildren returns, PySide keeps for as long as the searched widget lives."""
+    """Go level by level, since PySide keeps what findChildren returns while the searched widget lives."""
     for child in widget.children():
         if isinstance(child, QWidget):
             yield child
@@ -89,8 +90,12 @@ def _parts_of(widget):
 
 class Walk:
     def __init__(self, analyst, folder, seed):
-        self.analyst, self.rng, self.folder, self.exports = analyst, random.Random(seed), folder, 0
-        self.ran, self.used = Counter(), Counter()
+        self.analyst = analyst
+        self.rng = random.Random(seed)
+        self.folder = folder
+        self.exports = 0
+        self.ran = Counter()
+        self.used = Counter()
         tables = {"three": blobs([60, 20, 2], columns=3), "may": _raw_table(0), "june": _raw_table(1)}
         for name, frame in tables.items():
             frame.to_csv(folder / f"{name}.csv", index=False)
@@ -145,17 +150,17 @@ class Walk:
                 dialog.export.click()
             elif dialog.isVisible() and not isinstance(dialog, QFileDialog):
                 self.operate(dialog)
-                for one in [] if isinstance(dialog, QMessageBox) else dialog.findChildren(QPushButton):
-                    if one.isDefault() and dialog.isVisible():
-                        one.click()
+                for button in [] if isinstance(dialog, QMessageBox) else dialog.findChildren(QPushButton):
+                    if button.isDefault() and dialog.isVisible():
+                        button.click()
             dialog.close()
-        if (menu := self.analyst.space.pointing.menu).isVisible():
-            actions = [action for one in (menu, *menu.findChildren(QMenu)) for action in one.actions()]
+        if (menu := self.analyst.space.context_menus.menu).isVisible():
+            actions = [action for part in (menu, *menu.findChildren(QMenu)) for action in part.actions()]
             menu.close()
             self.rng.choice(actions).trigger()
 
     def operate(self, panel):
-        """Any one control that is in sight."""
+        """Use any one control that is in sight."""
         kinds = (
             QAbstractButton
             | QAbstractItemView
@@ -166,18 +171,19 @@ class Walk:
             | Picker
         )
         controls = [
-            one
-            for one in _parts_of(panel)
-            if isinstance(one, kinds)
-            and one.isEnabled()
-            and one.isVisible()
-            and not one.inherits("QHeaderView")
-            if not (isinstance(one, QPushButton) and one.menu()) and one.accessibleName() != "File"
+            widget
+            for widget in _parts_of(panel)
+            if isinstance(widget, kinds)
+            and widget.isEnabled()
+            and widget.isVisible()
+            and not widget.inherits("QHeaderView")
+            if not (isinstance(widget, QPushButton) and widget.menu()) and widget.accessibleName() != "File"
         ]
         if not controls:
             return
         self.used[type(panel).__name__] += 1
-        control, rng = self.rng.choice(controls), self.rng
+        control = self.rng.choice(controls)
+        rng = self.rng
         if isinstance(control, QAbstractButton):
             control.click()
         elif isinstance(control, Picker):
@@ -208,11 +214,12 @@ class Walk:
         self.analyst.document.start_over()
 
     def export(self, _):
-        self.analyst.window.export_actions.ask()
+        self.analyst.window.export_actions.export_table()
 
     def dialog(self, _):
         window = self.analyst.window
-        plots, tables = window.plot_actions, window.open_actions
+        plots = window.export_actions
+        tables = window.open_actions
         self.rng.choice([tables.change_settings, tables.reload, plots.copy_picture, plots.save_picture])()
 
     def add(self, space):
@@ -235,8 +242,8 @@ class Walk:
     def hold_out(self, space):
         self.operate(space.steps.hold_out)
 
-    def model_ready(self, space):
-        space.model_ready.run()
+    def model_ready(self, _):
+        self.analyst.document.make_model_ready()
 
     def cancel(self, _):
         self.analyst.window.status.progress_indicator.cancel()
@@ -247,16 +254,18 @@ class Walk:
     def redo(self, _):
         self.analyst.document.redo()
 
-    def point(self, space):
-        """The menu of a column, a cell or a class."""
+    def context_menu(self, space):
+        """Open the context menu of a column, a cell or a class."""
         if (result := self.analyst.result) is None:
             return
-        name, place, menus = self.rng.choice(list(result.last.columns)), space.pos(), space.pointing
+        name = self.rng.choice(list(result.last.columns))
+        place = space.pos()
+        menus = space.context_menus
         self.rng.choice(
             [
-                lambda: menus.offer_for_columns([name], place),
-                lambda: menus.offer_for_cell(name, self.rng.randrange(result.last.source_rows), place),
-                lambda: menus.offer_for_class(self.rng.choice(result.last.class_names or [""]), place),
+                lambda: menus.show_for_columns([name], place),
+                lambda: menus.show_for_cell(name, self.rng.randrange(result.last.source_rows), place),
+                lambda: menus.show_for_class(self.rng.choice(result.last.class_names or [""]), place),
             ]
         )()
         self.analyst.settle()
@@ -283,11 +292,11 @@ class Walk:
         self.operate(space.columns)
 
     def evaluate(self, space):
-        """Of steps that run, so that there is an answer to work with."""
+        """Evaluate only steps that run, so that there is an answer to work with."""
         self.analyst.settle()
         while (
             (result := self.analyst.result)
-            and (failed := [one.error for one in result.outcomes])
+            and (failed := [outcome.error for outcome in result.outcomes])
             and any(failed)
         ):
             self.analyst.document.edit(
@@ -308,7 +317,9 @@ class Walk:
 
     def check_pictures(self):
         """What the tabs show is what a fresh run of the present recipe gives."""
-        analyst, document, space = self.analyst, self.analyst.document, self.analyst.space
+        analyst = self.analyst
+        document = self.analyst.document
+        space = self.analyst.space
         for _ in range(3):  # An answer to one dialog may bring up the next.
             analyst.settle(fully=True)
             self.answer_dialogs()
@@ -336,11 +347,12 @@ class Walk:
         for position in range(len(shown.header)):
             assert shown.cells(slice(None), position) == wanted.cells(slice(None), position)
         assert list(analyst.tab(space.overview).model.survey.stage.columns) == list(stage.columns)
-        assert analyst.window.kept.present.recipe == document.recipe
+        assert analyst.window.kept_work.present.recipe == document.recipe
 
     def memory(self):
-        """In one fixed state, and without what Undo rightly keeps."""
-        analyst, space = self.analyst, self.analyst.space
+        """Measure the memory in one fixed state, and without what Undo rightly keeps."""
+        analyst = self.analyst
+        space = self.analyst.space
         analyst.window.open(TWO_CLASSES)
         analyst.settle()
         analyst.document.start_over()
@@ -350,8 +362,8 @@ class Walk:
         self._impatience.start()
         analyst.click(space.evaluation.evaluate)
         analyst.tab(space.distributions).compare.setChecked(True)
-        space.pointing.offer_for_columns(["X"], space.pos())  # The latest menu stays.
-        space.pointing.menu.close()
+        space.context_menus.show_for_columns(["X"], space.pos())  # The latest menu stays.
+        space.context_menus.menu.close()
         analyst.settle(fully=True)
         del analyst.document.history.past[:-1]
         gc.collect()
@@ -361,7 +373,9 @@ class Walk:
 
     def _pick(self, picker):
         picker.showPopup()
-        popups = [one for one in picker.children() if isinstance(one, PickerPopup) and one.isVisible()]
+        popups = [
+            child for child in picker.children() if isinstance(child, PickerPopup) and child.isVisible()
+        ]
         for popup in popups:
             QTest.keyClicks(
                 popup.search,
@@ -379,11 +393,13 @@ class Walk:
         QTest.mouseClick(view.viewport(), LEFT, pos=place)
         if self.rng.random() < 0.4:
             QTest.keyClick(view, self.rng.choice(_KEYS))
-            for line in [one for one in _parts_of(view) if isinstance(one, QLineEdit)]:
+            for line in [part for part in _parts_of(view) if isinstance(part, QLineEdit)]:
                 QTest.keyClick(line, Qt.Key.Key_Return)
 
     def _count_steps(self):
         if (result := self.analyst.result) is not None:
             self.ran.update(
-                s.method for s, one in zip(result.recipe.steps, result.outcomes, strict=True) if one.step
+                step.method
+                for step, outcome in zip(result.recipe.steps, result.outcomes, strict=True)
+                if outcome.step
             )

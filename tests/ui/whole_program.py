@@ -1,4 +1,4 @@
-"""The window as users start it."""
+"""Starts the window as users do, in a process of its own."""
 
 import os
 import subprocess
@@ -9,7 +9,7 @@ from tests.support import ROOT
 
 
 def run_app(script, *arguments, **variables):
-    """The real entry point in a process of its own. `script` is the body of a function of the analyst."""
+    """Run the real entry point. `script` is the body of a function of the analyst."""
     driver = f"""
 import os, sys
 from PySide6.QtCore import QTimer

@@ -1,1 +1,1 @@
-"""What the menus and buttons do: open, export and save."""
+"""These modules carry out the menu commands that open, save and export files."""

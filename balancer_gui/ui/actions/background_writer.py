@@ -1,4 +1,4 @@
-"""Writing files in the background, one task after another."""
+"""Writes files on a background thread, one after another, and reports how each went."""
 
 from collections import deque
 from collections.abc import Callable, Sequence
@@ -9,11 +9,10 @@ from typing import Any
 from PySide6.QtCore import QObject, Signal
 from PySide6.QtWidgets import QMessageBox, QWidget
 
-from ...messages import Note
+from ...messages import Message, Note, Text, tr
 from ...numerics.progress import Progress
-from ..dialogs.file_dialogs import open_folder
-from ..dialogs.messages import message_box, warn
-from ..workers import Answer, Worker
+from ..dialogs.standard_dialogs import message_box, open_folder, warn
+from ..workers import Output, Worker
 
 _MOST_NOTES = 8
 
@@ -23,34 +22,36 @@ class BackgroundWriter(QObject):
 
     message_posted = Signal(str)
     written = Signal(object)
-    """The file that the latest message is about."""
+    """This gives the file that the latest message is about."""
 
     def __init__(self, window: QWidget) -> None:
         super().__init__(window)
         self._window = window
-        self._queue: deque[tuple[Callable[[Progress], Any], str, Callable[[Any], object]]] = deque()
+        self._queue: deque[tuple[Callable[[Progress], Any], Text, Callable[[Any], object]]] = deque()
         self.worker = Worker(self)
         self.worker.busy_changed.connect(self._start_next)
 
-    def write(self, path: Path, work: Callable[[Progress], Sequence[Note] | None], done: str) -> None:
-        self.prepare(work, f"Writing {path.name}", partial(self.report, done, path=path))
+    def write(self, path: Path, work: Callable[[Progress], Sequence[Note] | None], summary: Text) -> None:
+        self.enqueue(work, tr("Writing {name}", name=path.name), partial(self.report, summary, path=path))
 
-    def prepare(
-        self, work: Callable[[Progress], Answer], task_label: str, then: Callable[[Answer], object]
+    def enqueue(
+        self, work: Callable[[Progress], Output], label: Text, then: Callable[[Output], object]
     ) -> None:
-        self._queue.append((work, task_label, then))
+        self._queue.append((work, label, then))
         self._start_next()
 
-    def report(self, done: str, notes: Sequence[Note] | None, path: Path | None = None) -> None:
-        self.message_posted.emit(done)
+    def report(self, summary: Text, notes: Sequence[Note] | None, path: Path | None = None) -> None:
+        """Show the summary in the status bar, and also in a message box if there are notes."""
+        self.message_posted.emit(str(summary))
         if path:
             self.written.emit(path)
         if notes:
-            more = [f"And {len(notes) - _MOST_NOTES} more notes."] if len(notes) > _MOST_NOTES else []
-            text = "\n\n".join([done, *(note.text for note in notes[:_MOST_NOTES]), *more])
-            box = message_box(self._window, text, QMessageBox.Icon.Information)
+            paragraphs = [summary, *(note.message for note in notes[:_MOST_NOTES])]
+            if len(notes) > _MOST_NOTES:
+                paragraphs.append(tr("And {count:d} more notes.", count=len(notes) - _MOST_NOTES))
+            box = message_box(self._window, Message.join(paragraphs, "\n\n"), QMessageBox.Icon.Information)
             if path:
-                folder = box.addButton("Open the folder", QMessageBox.ButtonRole.ActionRole)
+                folder = box.addButton(tr("Open the folder"), QMessageBox.ButtonRole.ActionRole)
                 folder.clicked.connect(lambda: open_folder(self._window, path.parent))
             box.open()
 
@@ -58,13 +59,13 @@ class BackgroundWriter(QObject):
         if self.worker.busy:
             self._queue.clear()
             self.worker.cancel()
-            self.message_posted.emit("Cancelled. Any earlier file is as it was.")
+            self.message_posted.emit(tr("Cancelled. Any earlier file is as it was."))
 
     def _start_next(self) -> None:
         if self._queue and not self.worker.busy:
-            work, task_label, then = self._queue.popleft()
-            self.worker.submit(work, then, self._explain, task_label)
+            work, label, then = self._queue.popleft()
+            self.worker.submit(work, then, self._show_failure, label)
 
-    def _explain(self, reason: str) -> None:
+    def _show_failure(self, reason: str) -> None:
         if reason:
             warn(self._window, reason)

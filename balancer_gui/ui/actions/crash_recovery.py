@@ -1,4 +1,4 @@
-"""The start after a plugin has crashed Balancer."""
+"""Asks whether to switch off a plugin that crashed Balancer last time, and restores the analyst's work."""
 
 from collections.abc import Callable
 from functools import partial
@@ -7,18 +7,17 @@ from PySide6.QtCore import QObject
 from PySide6.QtWidgets import QMessageBox, QWidget
 
 from ...engine.result import Result
-from ...messages import Note, tr
+from ...messages import Message, Note, tr
 from ...tables.reading.table_input import TableInput
-from ..dialogs.messages import message_box
-from ..state.crash_record import Crash
+from ..dialogs.standard_dialogs import message_box
 from ..state.document import Document
-from ..state.kept_work import KeptWork
+from ..state.kept_work import Crash, KeptWork
 
-_QUESTION = (
+_QUESTION = Message(
     "Balancer stopped last time while the {plugins:plugin|plugins} {plugins!q} {plugins:was|were} running. "
     "Switch {plugins:it|them} off?"
 )
-_SWITCHED_OFF = (
+_SWITCHED_OFF = Message(
     "Your work is back. {numbers:Step|Steps} {numbers} {numbers:is|are} switched off, since Balancer stopped "
     "while {plugins!q} {plugins:was|were} running."
 )
@@ -27,11 +26,13 @@ _SWITCHED_OFF = (
 class CrashRecovery(QObject):
     """No third-party plugin loads until the question is answered, since loading may be what crashed."""
 
-    def __init__(self, window: QWidget, document: Document, kept: KeptWork) -> None:
+    def __init__(self, window: QWidget, document: Document, kept_work: KeptWork) -> None:
         super().__init__(window)
-        self._window, self._document, self._kept = window, document, kept
-        self._crashes = kept.crash_record.crashes()
-        self._instead: Callable[[], None] | None = None
+        self._window = window
+        self._document = document
+        self._kept_work = kept_work
+        self._crashes = kept_work.crash_record.crashes()
+        self._pending_open: Callable[[], None] | None = None
 
     def start(self) -> None:
         if not self._crashes:
@@ -39,40 +40,41 @@ class CrashRecovery(QObject):
             return
         plugins = sorted({name for crash in self._crashes for name in crash.plugins})
         box = message_box(self._window, tr(_QUESTION, plugins=plugins), QMessageBox.Icon.Warning)
-        back = "Either way, your work comes back. " if self._crashes[0].table_key else ""
-        box.setInformativeText(f"{back}A plugin that stays on may stop Balancer again.")
+        work_returns = tr("Either way, your work comes back.") if self._crashes[0].table_key else ""
+        risk = tr("A plugin that stays on may stop Balancer again.")
+        box.setInformativeText(str(Message.join([work_returns, risk])))
         box.setStandardButtons(QMessageBox.StandardButton.NoButton)
-        box.setDefaultButton(switch_off := box.addButton("Switch off", QMessageBox.ButtonRole.AcceptRole))
-        box.setEscapeButton(box.addButton("Keep on", QMessageBox.ButtonRole.RejectRole))
-        box.finished.connect(lambda: self._go_on(plugins if box.clickedButton() is switch_off else []))
+        box.setDefaultButton(switch_off := box.addButton(tr("Switch off"), QMessageBox.ButtonRole.AcceptRole))
+        box.setEscapeButton(box.addButton(tr("Keep on"), QMessageBox.ButtonRole.RejectRole))
+        box.finished.connect(lambda: self._recover(plugins if box.clickedButton() is switch_off else []))
         box.open()
 
-    def when_answered(self, opening: Callable[[], None]) -> None:
-        """What the analyst asked to open comes in the place of the earlier work."""
+    def when_answered(self, open_file: Callable[[], None]) -> None:
+        """Open a file once the question is answered. It takes the place of the earlier work."""
         if self._crashes:
-            self._instead = opening
+            self._pending_open = open_file
         else:
-            opening()
+            open_file()
 
-    def _go_on(self, unwanted: list[str]) -> None:
-        crashes, self._crashes = self._crashes, []
-        works = [self._kept.take_over(crash) for crash in reversed(crashes)]
+    def _recover(self, unwanted: list[str]) -> None:
+        crashes = self._crashes
+        self._crashes = []
+        recovered = [self._kept_work.recover(crash) for crash in reversed(crashes)]
         for crash in crashes:
-            crash.forget()
+            crash.delete_record()
         self._document.plugins.switch(*unwanted, on=False)
-        latest, work = crashes[0], works[-1]
-        if self._instead is not None:
-            self._instead()
-        elif work is not None:
-            self._kept.resume(work)
+        latest = crashes[0]
+        if self._pending_open is not None:
+            self._pending_open()
+        elif (work := recovered[-1]) is not None:
+            self._kept_work.resume(work)
         elif latest.table is not None:
-            self._kept.open(TableInput(latest.table))
-        self._document.with_result(partial(self._tell_of_steps, latest))
+            self._kept_work.open(TableInput(latest.table))
+        self._document.with_result(partial(self._note_disabled_steps, latest))
 
-    def _tell_of_steps(self, crash: Crash, result: Result) -> None:
+    def _note_disabled_steps(self, crash: Crash, result: Result) -> None:
+        names = crash.plugins
         steps = enumerate(result.recipe.steps, 1)
         if numbers := [number for number, step in steps if step.method in crash.methods and not step.enabled]:
-            note = Note.of(
-                "steps_switched_off", _SWITCHED_OFF, "warning", numbers=numbers, plugins=list(crash.plugins)
-            )
-            self._document.remark(note)
+            note = Note.of("steps_switched_off", _SWITCHED_OFF, "warning", numbers=numbers, plugins=names)
+            self._document.add_remark(note)

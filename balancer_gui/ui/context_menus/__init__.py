@@ -1,1 +1,1 @@
-"""Select, then act: what a column, a cell and a class offer. Each entry edits the recipe."""
+"""These modules let the analyst edit the recipe from the context menu of a column, a cell or a class."""

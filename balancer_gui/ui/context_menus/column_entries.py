@@ -1,210 +1,336 @@
-"""What columns offer, and what a cell does."""
+"""Builds and shows the context menus of columns, cells and classes. Each entry edits the recipe."""
 
+from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
-from typing import get_args
+from typing import Generic, TypeVar
 
+from PySide6.QtCore import QPoint
+from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QMenu, QWidget
 
 from ...advice.on_missing import suspect_values
 from ...api.formula import Formula
 from ...api.method import Purpose
-from ...batches.batch import NUMERIC, Role
-from ...edits.formula_writing import DATE_PARTS
-from ...edits.quick_edits import PointedColumns
-from ...messages import counted, in_quotes, listed, shortened
-from ...tables.settings import ShownKind
+from ...batches.batch import NUMERIC
+from ...edits.placement import stage_at
+from ...edits.quick_edits import PointedClasses, PointedColumns
+from ...engine.recipes.spec import RecipeSpec
+from ...engine.result import Result
+from ...messages import Message, Refusal, ShortList, Text, shortened, tr
 from ..dialogs.bands_dialog import BandsDialog
+from ..dialogs.merge_dialog import MergeDialog
 from ..dialogs.order_dialog import OrderDialog
+from ..dialogs.standard_dialogs import ask_for_text
 from ..state.document import Document
-from .entries import Entries
+from ..titles import DATE_PART_TITLES, KIND_TITLES, ROLE_TITLES
+from ..widgets import escape_ampersands
 
 MEANINGS = {
-    "number": "measurements, with fractions",
-    "integer": "whole numbers; new rows are rounded",
-    "category": "labels or flags; new rows copy them",
-    "ordinal": "labels in an order, such as low, medium, high",
-    "text": "IDs or free text; only carried along",
-    "date": "dates or times; only carried along",
-    "feature": "takes part in balancing and normalising",
-    "target": "holds the classes to balance",
-    "carried": "kept in real rows, and empty in new rows",
-    "dropped": "a step takes it out of the table",
+    "number": Message("measurements, with fractions"),
+    "integer": Message("whole numbers; new rows are rounded"),
+    "category": Message("labels or flags; new rows copy them"),
+    "ordinal": Message("labels in an order, such as low, medium, high"),
+    "text": Message("IDs or free text; only carried along"),
+    "date": Message("dates or times; only carried along"),
+    "feature": Message("takes part in balancing and normalising"),
+    "target": Message("holds the classes to balance"),
+    "carried": Message("kept in real rows, and empty in new rows"),
+    "dropped": Message("a step takes it out of the table"),
 }
+_CHOICE_OF_MISSING = Message("the choice of a missing value")
+_MOST_CLASSES_LISTED = 20
+_Selection = TypeVar("_Selection", PointedClasses, PointedColumns)
+_Edit = Callable[[], RecipeSpec]
 
 
-class ColumnEntries(Entries):
-    def __init__(self, window: QWidget, document: Document, pointed: PointedColumns) -> None:
-        super().__init__(window, document, pointed.result)
-        self._pointed = pointed
+class ContextMenus:
+    """Shows the menu for what was clicked, once the result is up to date."""
+
+    def __init__(self, window: QWidget, document: Document) -> None:
+        self._window = window
+        self._document = document
+        self.menu = QMenu(window)
+
+    def show_for_columns(self, names: list[str], place: QPoint, in_source: bool = False) -> None:
+        self._with_columns(names, in_source, lambda entries: self._pop_up(place, entries.add_for_columns))
+
+    def show_for_setting(self, names: list[str], setting: str, place: QPoint) -> None:
+        """Offer the kinds or the roles for columns of the source table."""
+        add = _ColumnEntries.add_roles if setting == "role" else _ColumnEntries.add_kinds
+        self._with_columns(names, True, lambda entries: self._pop_up(place, partial(add, entries)))
+
+    def show_for_cell(self, name: str, row_id: int, place: QPoint) -> None:
+        self._with_columns(
+            [name], False, lambda entries: self._pop_up(place, partial(entries.add_for_cell, row_id))
+        )
+
+    def show_for_class(self, name: str, place: QPoint) -> None:
+        def show(result: Result) -> None:
+            catalogue = self._document.plugins.catalogue
+            seen_at = self._viewed_stage(result)
+            if name in (names := stage_at(result, seen_at).class_names):
+                clicked = PointedClasses(result, catalogue, seen_at, [names.index(name)])
+                self._pop_up(place, _ClassEntries(self._window, self._document, clicked).add_for_class)
+
+        self._document.with_result(show)
+
+    def drop(self, names: list[str], in_source: bool = False) -> None:
+        """Drop these columns, but keep the target if it is selected with others."""
+        target = (result := self._document.result) and (result.opened if in_source else result.last).target
+        others = [name for name in names if not target or name != target.name]
+        self._with_columns(others or names, in_source, _ColumnEntries.drop)
+
+    def _viewed_stage(self, result: Result) -> int:
+        viewed = self._document.viewed
+        return len(result.outcomes) if viewed is None else viewed + 1
+
+    def _with_columns(
+        self, names: list[str], in_source: bool, use: Callable[["_ColumnEntries"], None]
+    ) -> None:
+        def select(result: Result) -> None:
+            seen_at = 0 if in_source else self._viewed_stage(result)
+            if names and all(name in stage_at(result, seen_at).columns for name in names):
+                selected = PointedColumns(result, self._document.plugins.catalogue, seen_at, names)
+                use(_ColumnEntries(self._window, self._document, selected))
+
+        self._document.with_result(select)
+
+    def _pop_up(self, place: QPoint, fill: Callable[[QMenu], None]) -> None:
+        self.menu.deleteLater()
+        self.menu = QMenu(self._window)
+        self._fill = fill  # Qt does not keep alive an object whose method an entry calls.
+        fill(self.menu)
+        self.menu.popup(place)
+
+
+class _Entries(Generic[_Selection]):
+    """Adds menu entries that are worked out for one result, and so must not be used on another recipe.
+
+    An entry's `change` describes it in Undo. By default that is the entry's own text, in quotes.
+    """
+
+    def __init__(self, window: QWidget, document: Document, selected: _Selection) -> None:
+        self._window = window
+        self._document = document
+        self._selected: _Selection = selected
+        self._result: Result = selected.result
+
+    def _add(self, menu: QMenu, text: Text, edit: _Edit, change: Text = "") -> QAction:
+        change = change or Message("'{label}'", label=text)
+        return menu.addAction(escape_ampersands(text), partial(self._apply, change, edit))
+
+    def _ask(self, question: Text, initial: str, edit: Callable[[str], RecipeSpec], change: Message) -> None:
+        def use(answer: str) -> None:
+            self._apply(Message(change, answer=answer), partial(edit, answer))
+
+        ask_for_text(self._window, question, initial, use)
+
+    def _apply(self, change: Text, edit: _Edit) -> None:
+        if self._result.recipe != self._document.recipe:
+            self._document.refused.emit(tr("The steps have changed since you chose that. Choose it again."))
+            return
+        try:
+            self._document.edit(edit(), change)
+        except Refusal as refusal:
+            self._document.refused.emit(str(refusal.message))
+
+
+class _ClassEntries(_Entries[PointedClasses]):
+    def add_for_class(self, menu: QMenu) -> None:
+        selected = self._selected
+        (name,) = selected.names
+        sizes = dict(zip(selected.stage.class_names, selected.stage.counts.tolist(), strict=True))
+        others = [other for other in sizes if other != name and sizes[other]]
+        into = menu.addMenu(escape_ampersands(tr("Merge {name:.30t} into", name=name)))
+        into.setEnabled(len(others) > 1)
+        for other in sorted(others, key=lambda other: -sizes[other])[:_MOST_CLASSES_LISTED]:
+            self._add(into, shortened(other), partial(selected.merged, other), Message("merging classes"))
+        menu.addAction(tr("Merge several, or rename…"), self._ask_to_merge)
+        text = tr("Remove its {count:# row|# rows}", count=sizes[name])
+        self._add(menu, text, selected.removed, Message("removing a class")).setEnabled(len(others) > 1)
+
+    def _ask_to_merge(self) -> None:
+        def merge(labels: list[int], name: str) -> None:
+            edit = partial(replace(self._selected, labels=labels).merged, name)
+            self._apply(Message("merging classes"), edit)
+
+        dialog = MergeDialog(self._window, self._selected.stage, self._selected.labels)
+        dialog.chosen.connect(merge)
+        dialog.open()
+
+
+class _ColumnEntries(_Entries[PointedColumns]):
+    @property
+    def _has_target(self) -> bool:
+        return any(column.role == "target" for column in self._selected.columns)
 
     def drop(self) -> None:
-        if any(column.role == "target" for column in self._pointed.columns):
-            self._document.message_posted.emit("The target cannot be dropped. Choose another target first.")
+        if self._has_target:
+            text = tr("The target cannot be dropped. Choose another target first.")
+            self._document.message_posted.emit(text)
         else:
-            self._use("dropping columns", self._pointed.dropped)
+            self._apply(Message("dropping columns"), self._selected.dropped)
 
     def add_for_columns(self, menu: QMenu) -> None:
-        add, columns = self._add, self._pointed.columns
-        first, is_single = columns[0], len(columns) == 1
-        has_target = any(column.role == "target" for column in columns)
-        subject = shortened(first.name, 30) if is_single else counted(len(columns), "column")
-        add(menu, f"Drop {subject}", self._pointed.dropped).setEnabled(not has_target)
+        selected = self._selected
+        columns = selected.columns
+        is_single = len(columns) == 1
+        template = Message("Drop {name:.30t}" if is_single else "Drop {count:# column|# columns}")
+        text = tr(template, name=columns[0].name, count=len(columns))
+        self._add(menu, text, selected.dropped).setEnabled(not self._has_target)
         if is_single:
-            question = f"New name for {in_quotes(shortened(first.name))}:"
-            self._add_asking(menu, "Rename…", question, first.name, self._pointed.renamed)
+            menu.addAction(tr("Rename…"), self._ask_for_name)
         menu.addSeparator()
-        if self._pointed.traced.reaches(0):
-            self._add_missing(menu.addMenu("Treat a value as missing"))
-        self._add_fills(menu.addMenu("Fill gaps"), has_target)
+        if selected.traced.reaches(0):
+            missing = menu.addMenu(tr("Treat a value as missing"))
+            missing.aboutToShow.connect(partial(self._add_missing_values, missing))
+        self._add_fills(menu.addMenu(tr("Fill gaps")))
         menu.addSeparator()
         if all(column.kind == "category" and not column.encodes for column in columns):
-            encode = menu.addMenu("Encode as numbers")
-            one_hot = add(
-                encode, "One-hot: a 0/1 column for each label", partial(self._pointed.encoded, "one_hot")
-            )
-            one_hot.setEnabled(not has_target)
-            add(encode, "Ordinal: 0, 1, 2… in an order", partial(self._pointed.encoded, "ordinal"))
-            add(menu, "Merge or rename labels", self._pointed.recoded)
-        if all(column.kind in NUMERIC for column in columns) and not has_target:
-            self._add_normalisers(menu.addMenu("Scale or reshape"))
-        stage, name = self._pointed.at(self._pointed.traced.repaired)  # Where bands would be cut.
-        if is_single and first.kind in NUMERIC and stage.columns[name].kind in NUMERIC:
-            menu.addAction("Cut into bands…", self._ask_for_bands)
-        if is_single and first.kind == "date":
-            self._add_date_parts(menu.addMenu("Take a part of the date"))
+            self._add_encoders(menu.addMenu(tr("Encode as numbers")))
+            self._add(menu, tr("Merge or rename labels"), selected.recoded)
+        if all(column.kind in NUMERIC for column in columns) and not self._has_target:
+            self._add_normalisers(menu.addMenu(tr("Scale or reshape")))
         if is_single:
-            add(menu, "Make a target from this", self._pointed.as_target)
-        if self._pointed.traced.reaches(0):
+            self._add_derived_columns(menu)
+        if selected.traced.reaches(0):
             menu.addSeparator()
-            for setting in ("kind", "role"):
-                self.add_setting(setting, menu.addMenu(setting.capitalize()))
+            self.add_kinds(menu.addMenu(tr("Kind")))
+            self.add_roles(menu.addMenu(tr("Role")))
 
     def add_for_cell(self, row_id: int, menu: QMenu) -> None:
-        conditions = self._pointed.like_row(row_id)
-        for at, where in enumerate(conditions):
-            start = "Remove rows like this:" if at == 0 else "Remove rows where"
-            text = f"{start} {shortened(Formula(where).in_words())}"
-            self._add(menu, text, partial(self._pointed.without_rows, where), "removing rows")
+        selected = self._selected
+        conditions = selected.like_row(row_id)
+        for index, where in enumerate(conditions):
+            text = tr(
+                "Remove rows where {condition:.60t}" if index else "Remove rows like this: {condition:.60t}",
+                condition=Formula(where).in_words(),
+            )
+            self._add(menu, text, partial(selected.without_rows, where), Message("removing rows"))
         if not conditions:
-            menu.addAction("This value was made up, so no real row is like it").setEnabled(False)
-        if value := self._pointed.source_cell(row_id):
+            menu.addAction(tr("This value was made up, so no real row is like it")).setEnabled(False)
+        if value := selected.source_cell(row_id):
             menu.addSeparator()
-            text = f"Treat {shortened(value, 30)} as missing in {shortened(self._pointed.at(0)[1], 30)}"
-            self._add(
-                menu,
-                text,
-                partial(self._pointed.with_missing, value),
-                "the choice of a missing value",
-            )
+            text = tr("Treat {value:.30t} as missing in {name:.30t}", value=value, name=selected.at(0)[1])
+            self._add(menu, text, partial(selected.with_missing, value), _CHOICE_OF_MISSING)
 
-    def add_setting(self, setting: str, menu: QMenu) -> None:
-        stage, name = self._pointed.at(0)
-        for value in get_args(ShownKind if setting == "kind" else Role):
-            edit = (
-                partial(self._pointed.with_role, value)
-                if setting == "role"
-                else partial(self._pointed.with_choice, kind=value, order=())
-            )
-            text = f"{value.capitalize()}: {MEANINGS[value]}"
-            if value == "ordinal" and len(self._pointed.columns) == 1:
+    def add_kinds(self, menu: QMenu) -> None:
+        stage, name = self._selected.at(0)
+        for kind, title in KIND_TITLES.items():
+            text = f"{title}: {MEANINGS[kind]}"
+            if kind == "ordinal" and len(self._selected.columns) == 1:
                 action = menu.addAction(f"{text}…", self._ask_for_order)
             else:
-                action = self._add(menu, text, edit, f"the change of {setting}")
-            action.setCheckable(True)
-            action.setChecked(
-                value == (stage.columns[name].role if setting == "role" else stage.columns[name].shown_kind)
-            )
-        if setting == "role":
-            menu.addAction(f"Dropped: {MEANINGS['dropped']}", self.drop)
+                edit = partial(self._selected.with_choice, kind=kind, order=())
+                action = self._add(menu, text, edit, Message("the change of kind"))
+            _set_checked(action, kind == stage.columns[name].shown_kind)
 
-    def _add_missing(self, menu: QMenu) -> None:
-        result, names = self._pointed.result, self._pointed.traced.names_at(0)
+    def add_roles(self, menu: QMenu) -> None:
+        stage, name = self._selected.at(0)
+        for role, title in ROLE_TITLES.items():
+            edit = partial(self._selected.with_role, role)
+            action = self._add(menu, f"{title}: {MEANINGS[role]}", edit, Message("the change of role"))
+            _set_checked(action, role == stage.columns[name].role)
+        menu.addAction(f"{tr('Dropped')}: {MEANINGS['dropped']}", self.drop)
 
-        def list_values() -> None:
-            if not menu.isEmpty():
-                return
-            chosen = [value for name in names for value in result.recipe.choice(name).missing]
-            suspects = [value for name in names[:10] for value in suspect_values(result.opened, name)]
-            for value in dict.fromkeys([*chosen, *suspects]):
-                is_on = all(value in result.recipe.choice(name).missing for name in names)
-                edit = partial(self._pointed.without_missing if is_on else self._pointed.with_missing, value)
-                action = self._add(menu, shortened(value), edit, "the choice of a missing value")
-                action.setCheckable(True)
-                action.setChecked(is_on)
-            question = f"Which value means 'missing' in {listed([shortened(name) for name in names], 3)}?"
-            text = "A value…" if menu.isEmpty() else "Another value…"
-            self._add_asking(menu, text, question, "", self._pointed.with_missing)
+    def _add_missing_values(self, menu: QMenu) -> None:
+        if not menu.isEmpty():
+            return
+        selected = self._selected
+        names = selected.traced.names_at(0)
+        choice = self._result.recipe.choice
+        chosen = [value for name in names for value in choice(name).missing]
+        suspects = [value for name in names[:10] for value in suspect_values(self._result.opened, name)]
+        for value in dict.fromkeys([*chosen, *suspects]):
+            is_on = all(value in choice(name).missing for name in names)
+            edit = partial(selected.without_missing if is_on else selected.with_missing, value)
+            _set_checked(self._add(menu, shortened(value), edit, _CHOICE_OF_MISSING), is_on)
+        question = tr("Which value means 'missing' in {names:.60t}?", names=ShortList.of(names, 3))
+        change = Message("'A value {answer:.20t}'" if menu.isEmpty() else "'Another value {answer:.20t}'")
+        ask = partial(self._ask, question, "", selected.with_missing, change)
+        menu.addAction(tr("A value…" if menu.isEmpty() else "Another value…"), ask)
 
-        menu.aboutToShow.connect(list_values)
+    def _add_fills(self, menu: QMenu) -> None:
+        def add(text: str, method: str, **options: str) -> None:
+            self._add(menu, text, partial(self._selected.filled, method, **options), Message("filling gaps"))
 
-    def _add_fills(self, menu: QMenu, has_target: bool) -> None:
-        add, kinds = partial(self._add, menu), {column.kind for column in self._pointed.columns}
+        kinds = {column.kind for column in self._selected.columns}
         if kinds <= set(NUMERIC):
-            for fill in ("median", "mean"):
-                add(
-                    f"With the {fill}",
-                    partial(self._pointed.filled, "fill_missing", fill=fill),
-                    "filling gaps",
-                )
-            add(
-                "With predictions from the other numbers",
-                partial(self._pointed.filled, "fill_predicted"),
-                "filling gaps",
-            )
-            add(
-                "With a constant",
-                partial(self._pointed.filled, "fill_missing", fill="constant"),
-                "filling gaps",
-            )
-        elif kinds == {"category"} and not has_target:
-            add("With the commonest label", partial(self._pointed.filled, "fill_categories"), "filling gaps")
-            self._add_asking(
-                menu,
-                "With a label…",
-                "The label for each gap:",
-                "unknown",
-                lambda label: self._pointed.filled("fill_categories", label=label),
-            )
+            add(tr("With the median"), "fill_missing", fill="median")
+            add(tr("With the mean"), "fill_missing", fill="mean")
+            add(tr("With predictions from the other numbers"), "fill_predicted")
+            add(tr("With a constant"), "fill_missing", fill="constant")
+        elif kinds == {"category"} and not self._has_target:
+            add(tr("With the commonest label"), "fill_categories")
+            menu.addAction(tr("With a label…"), self._ask_for_label)
         menu.addSeparator()
-        add("Remove the rows that have gaps", self._pointed.without_gaps)
+        self._add(menu, tr("Remove the rows that have gaps"), self._selected.without_gaps)
+
+    def _add_encoders(self, menu: QMenu) -> None:
+        encode = self._selected.encoded
+        one_hot = self._add(menu, tr("One-hot: a 0/1 column for each label"), partial(encode, "one_hot"))
+        one_hot.setEnabled(not self._has_target)
+        self._add(menu, tr("Ordinal: 0, 1, 2… in an order"), partial(encode, "ordinal"))
 
     def _add_normalisers(self, menu: QMenu) -> None:
         for entry in self._document.plugins.catalogue.entries.values():
             if entry.method.purpose in (Purpose.SCALE, Purpose.RESHAPE) and entry.traits.picks_columns:
-                self._add(
-                    menu, str(entry.title), partial(self._pointed.given_to, entry), f"adding {entry.title}"
-                )
+                change = Message("adding {title}", title=entry.title)
+                self._add(menu, entry.title, partial(self._selected.given_to, entry), change)
+
+    def _add_derived_columns(self, menu: QMenu) -> None:
+        kind = self._selected.columns[0].kind
+        stage, name = self._selected.at(self._selected.traced.repaired)  # Bands would be cut there.
+        if kind in NUMERIC and stage.columns[name].kind in NUMERIC:
+            menu.addAction(tr("Cut into bands…"), self._ask_for_bands)
+        if kind == "date":
+            self._add_date_parts(menu.addMenu(tr("Take a part of the date")))
+        self._add(menu, tr("Make a target from this"), self._selected.as_target)
 
     def _add_date_parts(self, menu: QMenu) -> None:
-        for part in DATE_PARTS:
-            self._add(menu, part, partial(self._pointed.with_date_part, part), "taking a date's part")
-        if self._pointed.traced.reaches(0):
+        selected = self._selected
+        for part, title in DATE_PART_TITLES.items():
+            self._add(menu, title, partial(selected.with_date_part, part), Message("taking a date's part"))
+        if selected.traced.reaches(0):
             menu.addSeparator()
-            chosen = self._pointed.result.recipe.choice(self._pointed.at(0)[1]).dates
-            for order, text in (
-                ("day-first", "Read 01/02 as 1 February"),
-                ("month-first", "Read 01/02 as January 2"),
-            ):
-                edit = partial(self._pointed.with_choice, dates=None if order == chosen else order)
-                action = self._add(menu, text, edit, "the order of day and month")
-                action.setCheckable(True)
-                action.setChecked(order == chosen)
+            chosen = self._result.recipe.choice(selected.at(0)[1]).dates
+            texts = (tr("Read 01/02 as 1 February"), tr("Read 01/02 as January 2"))
+            for order, text in zip(("day-first", "month-first"), texts, strict=True):
+                edit = partial(selected.with_choice, dates=None if order == chosen else order)
+                action = self._add(menu, text, edit, Message("the order of day and month"))
+                _set_checked(action, order == chosen)
+
+    def _ask_for_name(self) -> None:
+        name = self._selected.columns[0].name
+        question = tr("New name for {name!q}:", name=name)
+        self._ask(question, name, self._selected.renamed, Message("'Rename {answer:.20t}'"))
+
+    def _ask_for_label(self) -> None:
+        def fill(label: str) -> RecipeSpec:
+            return self._selected.filled("fill_categories", label=label)
+
+        self._ask(tr("The label for each gap:"), "unknown", fill, Message("'With a label {answer:.20t}'"))
 
     def _ask_for_order(self) -> None:
-        stage, name = self._pointed.at(0)
-        dialog = OrderDialog(self._window, stage, name, self._pointed.result.recipe.choice(name).order)
-        dialog.chosen.connect(
-            lambda order: self._use(
-                "the order of labels", partial(self._pointed.with_choice, kind="ordinal", order=order)
-            )
-        )
+        def use(order: list[str]) -> None:
+            edit = partial(self._selected.with_choice, kind="ordinal", order=order)
+            self._apply(Message("the order of labels"), edit)
+
+        stage, name = self._selected.at(0)
+        dialog = OrderDialog(self._window, stage, name, self._result.recipe.choice(name).order)
+        dialog.chosen.connect(use)
         dialog.open()
 
     def _ask_for_bands(self) -> None:
-        dialog = BandsDialog(self._window, *self._pointed.at(self._pointed.traced.repaired))
-        dialog.chosen.connect(
-            lambda name, formula: self._use(
-                "cutting into bands", partial(self._pointed.with_computed, name, formula)
-            )
-        )
+        def use(name: str, formula: str) -> None:
+            self._apply(Message("cutting into bands"), partial(self._selected.with_computed, name, formula))
+
+        dialog = BandsDialog(self._window, *self._selected.at(self._selected.traced.repaired))
+        dialog.chosen.connect(use)
         dialog.open()
+
+
+def _set_checked(action: QAction, checked: bool) -> None:
+    action.setCheckable(True)
+    action.setChecked(checked)

@@ -1,1 +1,1 @@
-"""The window's dialogs."""
+"""These modules hold the dialogs that the main window opens."""

@@ -1,19 +1,20 @@
-"""Choosing a file to apply a fitted recipe to."""
+"""Asks for a recipe, a table to apply it to, and the file to write the result to."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
-from PySide6.QtCore import Qt, Signal
-from PySide6.QtWidgets import QCheckBox, QDialog, QFormLayout, QLineEdit, QWidget
+from PySide6.QtCore import Signal
+from PySide6.QtWidgets import QCheckBox, QFormLayout, QLineEdit, QWidget
 
-from ...tables.formats import Formats, extension, without_ending, writable
-from ..state.saved_preferences import SavedPreferences
-from ..widgets import STRETCH, button, column, label, named, row
-from .file_dialogs import RECIPES, ask_to_open, ask_to_save, tables
-from .messages import confirm
+from ...messages import Message, tr
+from ...tables.formats import extension, without_ending, writable
+from ..state.document import Document
+from ..widgets import Dialog, button, column, label, named, row
+from .standard_dialogs import RECIPES, ask_for_table, ask_to_open, ask_to_save, confirm
 
-_ABOUT = (
+_ABOUT = Message(
     "Uses the steps on another file, with what they have learned. Nothing is fitted again, no rows are "
     "added or removed, and columns are matched by name."
 )
@@ -22,65 +23,59 @@ _ABOUT = (
 @dataclass(frozen=True)
 class ApplyRequest:
     recipe: Path | None
-    """None is the recipe in the window."""
+    """None means the recipe in the window."""
     table: Path
     output: Path
     inverse: bool
 
 
-class ApplyDialog(QDialog):
+class ApplyDialog(Dialog):
     chosen = Signal(object)
 
-    def __init__(
-        self, parent: QWidget, preferences: SavedPreferences, formats: Formats, has_steps: bool
-    ) -> None:
-        super().__init__(parent)
-        self.setWindowTitle("Apply to another file")
-        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        self._has_steps, self._preferences, self._form = has_steps, preferences, QFormLayout()
-        self._endings = list(writable(formats))
-        self.apply = button("Apply", self._check, primary=True)
-        self.apply.setDefault(True)
-        self.recipe = self._add(
-            "Recipe", lambda: ask_to_open(self, preferences, "recipes", "Recipe", RECIPES)
-        )
-        self.table = self._add(
-            "Table", lambda: ask_to_open(self, preferences, "tables", "Table", tables(formats))
-        )
-        self.output = self._add("Write to", self._ask_for_output)
-        self.recipe.setPlaceholderText("The steps in the window" if has_steps else "A saved recipe")
-        self.inverse = QCheckBox("Go back to the original units instead")
+    def __init__(self, parent: QWidget, document: Document, has_steps: bool) -> None:
+        super().__init__(parent, tr("Apply to another file"))
+        self._document = document
+        self._has_steps = has_steps
+        self._form = QFormLayout()
+        self._endings = list(writable(document.plugins.catalogue.formats))
+        self.apply = button(tr("Apply"), self._check, primary=True)
+        ask_for_recipe = partial(ask_to_open, self, document, "recipes", types=RECIPES)
+        self.recipe = self._add_row(tr("Recipe"), ask_for_recipe)
+        self.table = self._add_row(tr("Table"), partial(ask_for_table, self, document))
+        self.output = self._add_row(tr("Write to"), self._ask_for_output)
+        self.recipe.setPlaceholderText(tr("The steps in the window" if has_steps else "A saved recipe"))
+        self.inverse = QCheckBox(tr("Go back to the original units instead"))
         self._form.addRow("", self.inverse)
-        buttons = row(STRETCH, button("Cancel", self.reject), self.apply)
+        buttons = self.button_row(self.apply)
         column(label(_ABOUT, "muted", wrap=True), self._form, buttons, on=self, margin=14).setSpacing(10)
         self.table.textChanged.connect(self._suggest_output)
         self.inverse.toggled.connect(self._suggest_output)
         self.resize(640, self.sizeHint().height())
         self._enable()
 
-    def _add(self, name: str, ask: Callable[[], Path | None]) -> QLineEdit:
+    def _add_row(self, name: str, ask: Callable[[str], Path | None]) -> QLineEdit:
         line = named(QLineEdit(), name)
         line.textChanged.connect(self._enable)
-        browse = button("Browse…", lambda: line.setText(str(ask() or line.text())))
-        self._form.addRow(name, row(line, named(browse, f"Browse: {name}")))
+        browse = button(tr("Browse…"), lambda: line.setText(str(ask(name) or line.text())))
+        self._form.addRow(name, row(line, named(browse, tr("Browse: {name}", name=name))))
         return line
 
-    def _ask_for_output(self) -> Path | None:
+    def _ask_for_output(self, title: str) -> Path | None:
         name = self.output.text() or self.output.placeholderText() or "applied.csv"
-        kinds = {"Tables": " ".join(f"*.{ending}" for ending in self._endings)}
-        return ask_to_save(self, self._preferences, "exports", "Write to", kinds, name)
+        types = [(tr("Tables"), " ".join(f"*.{ending}" for ending in self._endings))]
+        return ask_to_save(self, self._document, "exports", title, types, name)
 
     def _suggest_output(self) -> None:
         table = self._path(self.table.text())
         ending = extension(table) if extension(table) in self._endings else "csv"
-        done = "original" if self.inverse.isChecked() else "applied"
-        self.output.setPlaceholderText(f"{without_ending(table)}-{done}.{ending}")
+        suffix = "original" if self.inverse.isChecked() else "applied"
+        self.output.setPlaceholderText(f"{without_ending(table)}-{suffix}.{ending}")
 
     def _enable(self) -> None:
         self.apply.setEnabled(bool(self.table.text() and (self._has_steps or self.recipe.text())))
 
     def _path(self, typed: str) -> Path:
-        return self._preferences.folder("tables") / typed.strip()
+        return self._document.preferences.folder("tables") / typed.strip()
 
     def _check(self) -> None:
         request = ApplyRequest(
@@ -90,12 +85,8 @@ class ApplyDialog(QDialog):
             self.inverse.isChecked(),
         )
         if request.output.exists():
-            confirm(
-                self,
-                f"Replace the existing '{request.output.name}'?",
-                "Replace",
-                lambda: self._finish(request),
-            )
+            question = tr("Replace the existing '{name}'?", name=request.output.name)
+            confirm(self, question, tr("Replace"), lambda: self._finish(request))
         else:
             self._finish(request)
 

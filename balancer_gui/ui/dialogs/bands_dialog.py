@@ -1,24 +1,25 @@
-"""Parting a number column into named bands."""
+"""Asks for the limits and names of the bands that a numeric column is to be cut into."""
 
 from dataclasses import dataclass
 from itertools import count, pairwise
 
 import numpy as np
 from PySide6.QtCore import Qt, Signal
-from PySide6.QtWidgets import QDialog, QGridLayout, QLabel, QLayout, QLineEdit, QToolButton, QWidget
+from PySide6.QtWidgets import QGridLayout, QLabel, QLayout, QLineEdit, QToolButton, QWidget
 
 from ...edits.formula_writing import bands_formula, first_limits
 from ...engine.stages.batches import column_in
 from ...engine.stages.stage import Stage
-from ...messages import Refusal, counted, quoted, shortened
+from ...messages import Message, Refusal, shortened, tr
 from ...numerics.arrays import Floats
 from ..editors.typed_values import as_typed, typed_number
-from ..widgets import STRETCH, button, column, label, named, row, tool_button
+from ..widgets import Dialog, button, column, label, named, row, tool_button
 from ..workers import Worker
 
-_FIRST_NAMES = ("low", "middle", "high")
+_DEFAULT_NAMES = ("low", "middle", "high")
+"""They become values in the table, so they are not translated."""
 _MOST_BANDS = 15
-_ABOUT = "A value that is exactly on a limit goes into the higher band."
+_ABOUT = Message("A value that is exactly on a limit goes into the higher band.")
 
 
 @dataclass(frozen=True)
@@ -26,7 +27,7 @@ class BandRow:
     name: QLineEdit
     start: QLabel
     limit: QLineEdit
-    """Where the next band starts. The last band's is hidden."""
+    """This is where the next band starts. The last band's is hidden."""
     rows: QLabel
     remove: QToolButton
 
@@ -35,55 +36,48 @@ class BandRow:
         return self.name, self.start, self.limit, self.rows, self.remove
 
 
-class BandsDialog(QDialog):
+class BandsDialog(Dialog):
     chosen = Signal(str, str)
-    """The new column's name, and its formula."""
+    """This gives the new column's name and its formula."""
 
     def __init__(self, parent: QWidget, stage: Stage, name: str) -> None:
-        super().__init__(parent)
-        self.setWindowTitle(f"Bands of {shortened(name)}")
-        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        self._stage, self._source = stage, name
+        super().__init__(parent, tr("Bands of {name:.60t}", name=name))
+        self._stage = stage
+        self._source = name
         self._sorted: Floats | None = None
         self.bands: list[BandRow] = []
-        self.name = named(QLineEdit(_free_name(f"{name}_band", stage)), "Name of the new column")
+        self.name = named(QLineEdit(_free_name(f"{name}_band", stage)), tr("Name of the new column"))
         self.name.textChanged.connect(self._check)
-        self.about, self.problem = label(_ABOUT, "muted", wrap=True), label("", "alarm", wrap=True)
+        self.about = label(_ABOUT, "muted", wrap=True)
+        self.problem = label("", "alarm", wrap=True)
         self.problem.setMinimumHeight(2 * self.fontMetrics().lineSpacing())
-        self.add = button("Add a band", self._add_band)
-        self.ok = button("Add the column", self._finish, primary=True)
-        self.ok.setDefault(True)
+        self.add = button(tr("Add a band"), self._add_band)
+        self.ok = button(tr("Add the column"), self._finish, primary=True)
         self._grid = QGridLayout()
         self._grid.setColumnMinimumWidth(0, 150)
         self._grid.setColumnMinimumWidth(1, 170)
         self._grid.setColumnMinimumWidth(3, 90)
-        layout = column(
-            row(label("New column"), self.name),
-            self.about,
-            self._grid,
-            self.problem,
-            row(self.add, STRETCH, button("Cancel", self.reject), self.ok),
-            on=self,
-            margin=14,
-        )
+        name_row = row(label(tr("New column")), self.name)
+        buttons = self.button_row(self.ok, self.add)
+        layout = column(name_row, self.about, self._grid, self.problem, buttons, on=self, margin=14)
         layout.setSpacing(10)
         layout.setSizeConstraint(QLayout.SizeConstraint.SetFixedSize)
-        for band, limit in zip(_FIRST_NAMES, [*first_limits(stage, name), None], strict=True):
+        for band, limit in zip(_DEFAULT_NAMES, [*first_limits(stage, name), None], strict=True):
             self.bands.append(self._new_band(band, limit))
         self._lay_out()
         self.bands[0].limit.setFocus()
         self.bands[0].limit.selectAll()
         worker = Worker(self)
         self.finished.connect(worker.cancel)
-        worker.submit(lambda _: _sorted_numbers(stage, name), self._keep, self.problem.setText)
+        worker.submit(lambda _: _sorted_numbers(stage, name), self._show_range, self.problem.setText)
 
     def _new_band(self, name: str, limit: float | None) -> BandRow:
         band = BandRow(
-            named(QLineEdit(name, self), "Name of the band"),
+            named(QLineEdit(name, self), tr("Name of the band")),
             label(),
-            named(QLineEdit(as_typed(limit), self), "Limit"),
+            named(QLineEdit(as_typed(limit), self), tr("Limit")),
             label(look="muted"),
-            tool_button("remove", "Remove the band", lambda: self._remove(band)),
+            tool_button("remove", tr("Remove the band"), lambda: self._remove(band)),
         )
         band.limit.setFixedWidth(self.fontMetrics().horizontalAdvance("0" * 11))
         for text in (band.start, band.rows):
@@ -94,10 +88,10 @@ class BandsDialog(QDialog):
 
     def _lay_out(self) -> None:
         previous: QWidget = self.name
-        for at, band in enumerate(self.bands):
+        for index, band in enumerate(self.bands):
             for position, part in enumerate(band.parts):
                 self._grid.removeWidget(part)
-                self._grid.addWidget(part, at, position)
+                self._grid.addWidget(part, index, position)
             for part in (band.name, band.limit, band.remove):
                 self.setTabOrder(previous, part)
                 previous = part
@@ -107,14 +101,14 @@ class BandsDialog(QDialog):
         self._check()
 
     def _add_band(self) -> None:
-        """It parts the top band, as far above the last limit as that is above the one before."""
+        """Split the top band, as far above the last limit as that is above the limit before it."""
         try:
             *_, before, last = [0, *self._limits()]
             limit = as_typed(float(f"{last + (abs(last - before) or 1):.12g}"))
         except Refusal:
             limit = ""
         taken = {band.name.text() for band in self.bands}
-        name = next(name for at in count(len(self.bands) + 1) if (name := f"band {at}") not in taken)
+        name = next(name for index in count(len(self.bands) + 1) if (name := f"band {index}") not in taken)
         self.bands[-1].limit.setText(limit)
         self.bands.append(self._new_band(name, None))
         self._lay_out()
@@ -129,17 +123,23 @@ class BandsDialog(QDialog):
             part.deleteLater()
         self._lay_out()
 
-    def _keep(self, numbers: Floats) -> None:
+    def _show_range(self, numbers: Floats) -> None:
         self._sorted = numbers
         if len(numbers):
-            low, high = (f"{number:.10g}" for number in numbers[[0, -1]])
-            self.about.setText(f"{quoted([self._source])} runs from {low} to {high}. {_ABOUT}")
+            span = tr(
+                "{name!q} runs from {low:.10g} to {high:.10g}.",
+                name=self._source,
+                low=numbers[0],
+                high=numbers[-1],
+            )
+            self.about.setText(f"{span} {_ABOUT}")
         self._check()
 
     def _check(self) -> None:
         starts = [shortened(band.limit.text().strip(), 16) or "…" for band in self.bands[:-1]]
-        words = ["below", *(f"from {start} to below" for start in starts[:-1]), f"{starts[-1]} and above"]
-        for band, text in zip(self.bands, words, strict=True):
+        middles = [tr("from {limit} to below", limit=start) for start in starts[:-1]]
+        texts = [tr("below"), *middles, tr("{limit} and above", limit=starts[-1])]
+        for band, text in zip(self.bands, texts, strict=True):
             band.start.setText(text)
             band.rows.clear()
         try:
@@ -147,42 +147,44 @@ class BandsDialog(QDialog):
             self._check_names()
             self.problem.clear()
         except Refusal as refusal:
-            self.problem.setText(str(refusal))
+            self.problem.setText(str(refusal.message))
         self.ok.setEnabled(not self.problem.text())
 
     def _limits(self) -> list[float]:
         typed = [band.limit.text() for band in self.bands[:-1]]
         if not all(text.strip() for text in typed):
-            raise Refusal("Type a limit for each band.")
+            raise Refusal.of("no_band_limit", "Type a limit for each band.")
         limits = [typed_number(text) for text in typed]
         for lower, upper in pairwise(limits):
             if upper <= lower:
-                raise Refusal(f"The limits must rise, but {as_typed(upper)} comes after {as_typed(lower)}.")
+                template = Message("The limits must rise, but {upper} comes after {lower}.")
+                raise Refusal.of("limits_not_rising", template, upper=as_typed(upper), lower=as_typed(lower))
         return limits
 
     def _show_sizes(self, limits: list[float]) -> None:
         if self._sorted is not None:
             ends = [0, *np.searchsorted(self._sorted, np.array(limits, float)), len(self._sorted)]
             for band, size in zip(self.bands, np.diff(ends), strict=True):
-                band.rows.setText(counted(size, "row"))
+                band.rows.setText(tr("{count:# row|# rows}", count=size))
 
     def _check_names(self) -> None:
         if not (name := self.name.text().strip()):
-            raise Refusal("Type a name for the new column.")
+            raise Refusal.of("no_column_name", "Type a name for the new column.")
         if name in self._stage.columns:
-            raise Refusal(f"The table already has a column {quoted([name])}. Type another name.")
+            template = Message("The table already has a column {name!q}. Type another name.")
+            raise Refusal.of("column_exists", template, name=name)
         if not all(band.name.text().strip() for band in self.bands):
-            raise Refusal("Type a name for each band.")
+            raise Refusal.of("no_band_name", "Type a name for each band.")
 
     def _finish(self) -> None:
         names = [band.name.text().strip() for band in self.bands]
-        answer = self.name.text().strip(), bands_formula(self._source, self._limits(), names)
+        formula = bands_formula(self._source, self._limits(), names)
         self.accept()
-        self.chosen.emit(*answer)
+        self.chosen.emit(self.name.text().strip(), formula)
 
 
 def _free_name(wanted: str, stage: Stage) -> str:
-    names = (wanted if at == 1 else f"{wanted}_{at}" for at in count(1))
+    names = (wanted if index == 1 else f"{wanted}_{index}" for index in count(1))
     return next(name for name in names if name not in stage.columns)
 
 

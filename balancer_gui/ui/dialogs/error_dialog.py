@@ -1,4 +1,4 @@
-"""Errors that nobody foresaw: they go to a log file and to a dialog, and the window goes on."""
+"""Logs each unexpected exception and shows it in a dialog, so that the window can go on."""
 
 import faulthandler
 import logging
@@ -15,7 +15,8 @@ from PySide6.QtWidgets import QApplication, QMessageBox
 from ... import __version__
 from ...engine.plugins.faults import log
 from ...engine.preferences import home
-from .messages import message_box
+from ...messages import tr
+from .standard_dialogs import message_box
 
 _NAME = "error_dialog"
 
@@ -24,8 +25,8 @@ def log_file() -> Path:
     return home() / "balancer.log"
 
 
-def catch_and_log() -> None:
-    sys.excepthook = show
+def install_exception_hook() -> None:
+    sys.excepthook = _show_exception
     with suppress(OSError):
         home().mkdir(parents=True, exist_ok=True)
         handler = RotatingFileHandler(log_file(), maxBytes=2**20, backupCount=1, encoding="utf-8")
@@ -34,21 +35,18 @@ def catch_and_log() -> None:
         faulthandler.enable((home() / "crash.log").open("a"))  # The other log's file changes as it fills.
 
 
-def show(_kind: type[BaseException], error: BaseException, _where: TracebackType | None) -> None:
+def _show_exception(_kind: type[BaseException], error: BaseException, _stack: TracebackType | None) -> None:
     log.error("An unexpected error", exc_info=error)
     # An error in painting would otherwise bring one dialog after another.
-    if any(w.objectName() == _NAME and w.isVisible() for w in QApplication.topLevelWidgets()):
+    if any(box.objectName() == _NAME and box.isVisible() for box in QApplication.topLevelWidgets()):
         return
     details = f"Balancer {__version__} on {platform.platform()}\n{''.join(traceback.format_exception(error))}"
-    box = message_box(
-        QApplication.activeWindow(),
-        "Something went wrong inside Balancer. Your table and steps are still open.",
-        QMessageBox.Icon.Critical,
-    )
+    text = tr("Something went wrong inside Balancer. Your table and steps are still open.")
+    box = message_box(QApplication.activeWindow(), text, QMessageBox.Icon.Critical)
     box.setObjectName(_NAME)
-    box.setInformativeText(f"To report it, copy the details. They are also in {log_file()}.")
+    box.setInformativeText(tr("To report it, copy the details. They are also in {file}.", file=log_file()))
     box.setDetailedText(details)
-    copy = box.addButton("Copy details", QMessageBox.ButtonRole.ActionRole)
+    copy = box.addButton(tr("Copy details"), QMessageBox.ButtonRole.ActionRole)
     copy.clicked.connect(lambda: QApplication.clipboard().setText(details))
     box.open()
     box.destroyed.connect(lambda: box)  # With no parent, this keeps it alive until it is closed.

@@ -1,84 +1,81 @@
-"""Choosing where and how to export."""
+"""Asks for the file, format and extra columns of an export, and warns of problems with the table."""
 
-from collections.abc import Callable
 from pathlib import Path
 
-from PySide6.QtCore import Qt, Signal
-from PySide6.QtWidgets import QCheckBox, QDialog, QFileDialog, QFormLayout, QLineEdit, QWidget
+from PySide6.QtCore import Signal
+from PySide6.QtWidgets import QCheckBox, QFileDialog, QFormLayout, QLineEdit, QWidget
 
 from ...edits.model_ready import model_ready, obstacles
-from ...engine.output.deliver import (
-    Delivery,
-    Extras,
-    check_delivery,
-    delivery_notes,
-    needs_provenance,
-)
+from ...engine.output.deliver import Delivery, Extras, check_delivery, delivery_notes, needs_provenance
 from ...engine.recipes.spec import RecipeSpec
 from ...engine.result import Result
-from ...messages import Refusal, counted, quoted
+from ...messages import Message, Refusal, Text, tr
 from ...tables.formats import PluginFormat, extension, without_ending, writable
-from ...tables.settings import SEPARATORS
 from ...tables.writing import Dialect
 from ..searching import Picker
 from ..state.document import Document
-from ..state.examples import FOLDER
+from ..state.examples import EXAMPLES_FOLDER
 from ..state.saved_preferences import SavedPreferences
-from ..widgets import STRETCH, button, column, icon_label, label, named, row, tooltip
+from ..titles import SEPARATOR_TITLES
+from ..widgets import STRETCH, Dialog, button, column, icon_label, label, named, row, tooltip
 from ..workers import Worker
-from .messages import confirm
+from .standard_dialogs import confirm
 
-FORMATS = {
-    "CSV": ("csv", ""),
-    "CSV for Excel": ("csv", "for_excel"),
-    "CSV with exact text (a spreadsheet may run it as a formula)": ("csv", "exact_text"),
-    "Tab-separated text": ("tsv", ""),
-    "Excel workbook": ("xlsx", ""),
-    "Parquet": ("parquet", ""),
-    "ARFF (Weka)": ("arff", ""),
-}
-"""Each has its extension, and its variant."""
+_FORMATS: list[tuple[Text, tuple[str, str]]] = [
+    ("CSV", ("csv", "")),
+    (Message("CSV for Excel"), ("csv", "for_excel")),
+    (Message("CSV with exact text (a spreadsheet may run it as a formula)"), ("csv", "exact_text")),
+    (Message("Tab-separated text"), ("tsv", "")),
+    (Message("Excel workbook"), ("xlsx", "")),
+    ("Parquet", ("parquet", "")),
+    ("ARFF (Weka)", ("arff", "")),
+]
+"""Each format has a title, and then its extension and its variant."""
 
 
-class ExportDialog(QDialog):
+class ExportDialog(Dialog):
     """It starts with the source's own format, so that the export opens in the same program."""
 
     chosen = Signal(object, object)
-    """The Result, which its offers may have changed, and the Delivery."""
+    """This gives the Result, which "Make it model-ready" may have changed, and the Delivery."""
 
     def __init__(self, parent: QWidget, result: Result, document: Document) -> None:
-        super().__init__(parent)
-        self.setWindowTitle("Export")
-        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        self._document, self._worker, preferences = document, Worker(self), document.preferences
-        self._result, self._preferences, self._like = result, preferences, result.dialect
+        super().__init__(parent, tr("Export"))
+        self._document = document
+        self._result = result
+        self._worker = Worker(self)
+        self._source_dialect = result.dialect
         self._formats = document.plugins.catalogue.formats
-        writers = [one.method for one in self._formats if one.method.writes()]
-        self._choices = [*FORMATS.items(), *((one.title, (one.extensions[0], "")) for one in writers)]
-        self.file = named(QLineEdit(str(_suggested_path(result, preferences))), "File")
-        self.format = Picker("Format", self._use_format)
-        self.separator = Picker("Separator", lambda _: None)
-        self.decimal = Picker("Decimal mark", lambda _: None)
-        self.provenance = QCheckBox("Add columns that tell new rows from real ones, and name their parents")
-        self.originals = QCheckBox("Keep the original columns beside the normalised ones")
-        self.weights = QCheckBox("Add a column of weights, with which the classes count the same")
-        self.shuffle = QCheckBox("Shuffle the rows, so that the new ones are not all at the end")
+        self._model_ready_recipe = result.recipe
+        writers = [plugin.method for plugin in self._formats if plugin.method.writes()]
+        self._choices = _FORMATS + [(Message(writer.title), (writer.extensions[0], "")) for writer in writers]
+        self.file = named(QLineEdit(str(_suggested_path(result, document.preferences))), tr("File"))
+        self.format = Picker(tr("Format"), self._use_format)
+        self.separator = Picker(tr("Separator"), lambda _: None)
+        self.decimal = Picker(tr("Decimal mark"), lambda _: None)
+        provenance = tr("Add columns that tell new rows from real ones, and name their parents")
+        self.provenance = QCheckBox(provenance)
+        self.originals = QCheckBox(tr("Keep the original columns beside the normalised ones"))
+        self.weights = QCheckBox(tr("Add a column of weights, with which the classes count the same"))
+        self.shuffle = QCheckBox(tr("Shuffle the rows, so that the new ones are not all at the end"))
         self.one_workbook = QCheckBox()
-        self._heading, self._caution = label(look="heading"), label(look="muted", wrap=True)
-        self._not_ready = _Offer("advice", self._use)
-        self.problem, self._test_file = label(look="alarm", wrap=True), label(wrap=True)
-        self.export = button("Export", self._check, primary=True)
+        self.problem = label(look="alarm", wrap=True)
+        self.export = button(tr("Export"), self._check, primary=True)
+        self._heading = label(look="heading")
+        self._caution = label(look="muted", wrap=True)
+        self._test_file = label(wrap=True)
+        self._obstacles = label(wrap=True)
+        self._not_ready = QWidget()
         self._form = QFormLayout()
         self._lay_out()
-        separators = {mark: name.capitalize() for name, mark in SEPARATORS.items() if mark not in "\t "}
-        self.separator.offer([(name, mark) for mark, name in separators.items()], self._like.separator)
-        self.decimal.offer([("Point: 1.5", "."), ("Comma: 1,5", ",")], self._like.decimal)
+        separators = [(title, mark) for mark, title in SEPARATOR_TITLES.items() if mark not in "\t "]
+        self.separator.offer(separators, result.dialect.separator)
+        self.decimal.offer([(tr("Point: 1.5"), "."), (tr("Comma: 1,5"), ",")], result.dialect.decimal)
         self.format.offer(self._choices, None)
-        self.provenance.setToolTip(
-            tooltip("_row, _origin, _parent_1 and _parent_2, with the numbers that the Table tab shows")
-        )
+        hint = tr("_row, _origin, _parent_1 and _parent_2, with the numbers that the Table tab shows")
+        self.provenance.setToolTip(tooltip(hint))
         self.provenance.setChecked(needs_provenance(result))
-        # Unmarked new rows at the end of the file would tell their class by their place.
+        # Unmarked synthetic rows at the end of the file would give away their class by their position.
         self.shuffle.setChecked(bool(len(result.last.new)) and not needs_provenance(result))
         self.provenance.toggled.connect(self._show_cautions)
         self.finished.connect(self._worker.cancel)
@@ -90,37 +87,29 @@ class ExportDialog(QDialog):
 
     def _lay_out(self) -> None:
         form = self._form
-        form.addRow("File", row(self.file, button("Browse…", self._browse)))
-        form.addRow("Test rows", self._test_file)
-        form.addRow("Format", self.format)
-        form.addRow("Separator", self.separator)
-        form.addRow("Decimal mark", self.decimal)
-        form.addRow("", self.one_workbook)
-        form.addRow("", self.provenance)
-        form.addRow("", self.originals)
-        form.addRow("", self.weights)
-        form.addRow("", self.shuffle)
-        self.export.setDefault(True)
-        column(
-            self._heading,
-            form,
-            self._not_ready,
-            self._caution,
-            self.problem,
-            STRETCH,
-            row(STRETCH, button("Cancel", self.reject), self.export),
-            on=self,
-            margin=14,
-        ).setSpacing(10)
+        form.addRow(tr("File"), row(self.file, button(tr("Browse…"), self._browse)))
+        form.addRow(tr("Test rows"), self._test_file)
+        form.addRow(tr("Format"), self.format)
+        form.addRow(tr("Separator"), self.separator)
+        form.addRow(tr("Decimal mark"), self.decimal)
+        for box in (self.one_workbook, self.provenance, self.originals, self.weights, self.shuffle):
+            form.addRow("", box)
+        fix = button(tr("Make it model-ready"), self._make_model_ready)
+        row(icon_label("advice", tr("Advice")), self._obstacles, fix, on=self._not_ready).setStretch(1, 1)
+        parts = (self._heading, form, self._not_ready, self._caution, self.problem)
+        column(*parts, STRETCH, self.button_row(self.export), on=self, margin=14).setSpacing(10)
 
     def _show(self, result: Result) -> None:
-        self._result, last, catalogue = result, result.last, self._document.plugins.catalogue
-        self._heading.setText(f"{counted(len(last), 'row')}: {len(last.real):,} real, {len(last.new):,} new")
+        self._result = result
+        last = result.last
+        catalogue = self._document.plugins.catalogue
+        heading = Message("{count:# row|# rows}: {real} real, {new} new")
+        self._heading.setText(tr(heading, count=len(last), real=len(last.real), new=len(last.new)))
         self._form.setRowVisible(self._test_file, bool(len(last.test)))
         self.one_workbook.setText(
-            "Put the test rows and the steps in the same workbook, as sheets"
+            tr("Put the test rows and the steps in the same workbook, as sheets")
             if len(last.test)
-            else "Add a sheet that tells the steps"
+            else tr("Add a sheet that tells the steps")
         )
         self.originals.setEnabled(_is_normalised(result))
         self.weights.setEnabled(bool(last.counts.any()))
@@ -131,9 +120,7 @@ class ExportDialog(QDialog):
         if blocking := [note.text for note in result.notes if note.blocks]:
             self.problem.setText(blocking[0])
         else:
-            self._worker.submit(
-                lambda _: (obstacles(result), model_ready(result, catalogue)), self._offer_steps
-            )
+            self._worker.submit(lambda _: (obstacles(result), model_ready(result, catalogue)), self._advise)
         self.resize(660, self.heightForWidth(660))
 
     def _show_cautions(self) -> None:
@@ -143,20 +130,20 @@ class ExportDialog(QDialog):
         self._caution.setVisible(bool(cautions))
         self.resize(self.width(), self.heightForWidth(self.width()))
 
-    def _offer_steps(self, found: tuple[str, RecipeSpec]) -> None:
-        if found[0] and self.export.isEnabled():
-            self._not_ready.offer(found[0], "Make it model-ready", lambda: found[1])
+    def _advise(self, found: tuple[Text, RecipeSpec]) -> None:
+        """Say what in the table would stop a model, beside a button that adds the steps to fix it."""
+        sentence, recipe = found
+        if sentence and self.export.isEnabled():
+            self._model_ready_recipe = recipe
+            self._obstacles.setText(str(sentence))
+            self._not_ready.setEnabled(True)
+            self._not_ready.show()
             self.resize(self.width(), self.heightForWidth(self.width()))
 
-    def _use(self, label: str, edit: Callable[[], RecipeSpec]) -> None:
-        try:
-            recipe = edit()
-        except Refusal as refusal:
-            self.problem.setText(str(refusal))
-            return
-        for part in (self.export, self._not_ready):
-            part.setEnabled(False)
-        self._document.edit(recipe, f"'{label}'")
+    def _make_model_ready(self) -> None:
+        self.export.setEnabled(False)
+        self._not_ready.setEnabled(False)
+        self._document.edit(self._model_ready_recipe, Message("'Make it model-ready'"))
 
     def _follow_result(self) -> None:
         if self._document.result is not None and self._document.result.recipe == self._document.recipe:
@@ -164,101 +151,85 @@ class ExportDialog(QDialog):
 
     def _path(self) -> Path:
         typed = self.file.text().strip()
-        path = self._preferences.folder("exports") / (Path.home() / typed[2:] if typed[:2] == "~/" else typed)
+        folder = self._document.preferences.folder("exports")
+        path = folder / (Path.home() / typed[2:] if typed[:2] == "~/" else typed)
         return path if path.suffix or not typed else Path(f"{path}.{self.format.value[0]}")
 
     def _follow_name(self) -> None:
         found = writable(self._formats).get(extension(Path(self.file.text().strip())), self.format.value[0])
-        form = found.method.extensions[0] if isinstance(found, PluginFormat) else found
-        if form != self.format.value[0]:
-            self.format.offer(self._choices, (form, ""))
-        self._form.setRowVisible(self.separator, form == "csv")
-        self._form.setRowVisible(self.decimal, form in ("csv", "tsv"))
-        self._form.setRowVisible(self.one_workbook, form == "xlsx")
-        place = "the sheet 'Test'" if self._is_one_workbook() else _test_path(self._path()).name
-        self._test_file.setText(f"{len(self._result.last.test):,} rows go to {place}")
+        ending = found.method.extensions[0] if isinstance(found, PluginFormat) else found
+        if ending != self.format.value[0]:
+            self.format.offer(self._choices, (ending, ""))
+        self._form.setRowVisible(self.separator, ending == "csv")
+        self._form.setRowVisible(self.decimal, ending in ("csv", "tsv"))
+        self._form.setRowVisible(self.one_workbook, ending == "xlsx")
+        count = len(self._result.last.test)
+        self._test_file.setText(
+            tr("{count} rows go to the sheet 'Test'", count=count)
+            if self._is_one_workbook()
+            else tr("{count} rows go to {file}", count=count, file=_test_path(self._path()).name)
+        )
         self.problem.clear()
 
     def _is_one_workbook(self) -> bool:
         return self.one_workbook.isChecked() and self.format.value[0] == "xlsx"
 
-    def _use_format(self, form: tuple[str, str]) -> None:
-        self.file.setText(f"{without_ending(self._path())}.{form[0]}")
+    def _use_format(self, choice: tuple[str, str]) -> None:
+        self.file.setText(f"{without_ending(self._path())}.{choice[0]}")
 
     def _browse(self) -> None:
-        asked = QFileDialog.Option.DontConfirmOverwrite  # The Export button asks.
-        if name := QFileDialog.getSaveFileName(self, "Export to", str(self._path()), options=asked)[0]:
+        options = QFileDialog.Option.DontConfirmOverwrite  # The Export button asks.
+        if name := QFileDialog.getSaveFileName(self, tr("Export to"), str(self._path()), options=options)[0]:
             self.file.setText(name)
 
     def _check(self) -> None:
         path = self._path()
-        delivery = Delivery(
-            path,
-            Dialect(
-                self.separator.value,
-                self.decimal.value,
-                byte_order_mark=self._like.byte_order_mark or self.format.value[1] == "for_excel",
-                exact_text=self.format.value[1] == "exact_text",
-            ),
-            Extras(
-                self.provenance.isChecked(),
-                self.originals.isChecked(),
-                self.weights.isChecked(),
-                file_rows=True,
-            ),
-            _test_path(path) if len(self._result.last.test) and not self._is_one_workbook() else None,
-            self.shuffle.isChecked(),
-            self._is_one_workbook(),
-            self._formats,
+        variant = self.format.value[1]
+        dialect = Dialect(
+            self.separator.value,
+            self.decimal.value,
+            byte_order_mark=self._source_dialect.byte_order_mark or variant == "for_excel",
+            exact_text=variant == "exact_text",
         )
+        extras = Extras(
+            self.provenance.isChecked(), self.originals.isChecked(), self.weights.isChecked(), file_rows=True
+        )
+        one_workbook = self._is_one_workbook()
+        test_path = _test_path(path) if len(self._result.last.test) and not one_workbook else None
+        shuffle = self.shuffle.isChecked()
+        delivery = Delivery(path, dialect, extras, test_path, shuffle, one_workbook, self._formats)
         try:
             self._result.require_complete()
             check_delivery(delivery, self._result.source.path)
         except Refusal as refusal:
-            self.problem.setText(str(refusal))
+            self.problem.setText(str(refusal.message))
             return
-        if there := [file.name for file in delivery.paths if file.exists()]:
-            confirm(self, f"Replace the existing {quoted(there)}?", "Replace", lambda: self._finish(delivery))
+        if existing := [file.name for file in delivery.paths if file.exists()]:
+            question = tr("Replace the existing {names!q}?", names=existing)
+            confirm(self, question, tr("Replace"), lambda: self._finish(delivery))
         else:
             self._finish(delivery)
 
     def _finish(self, delivery: Delivery) -> None:
-        self._preferences.keep_folder("exports", delivery.path)
+        self._document.preferences.remember_folder("exports", delivery.path)
         self.accept()
         self.chosen.emit(self._result, delivery)
 
 
-class _Offer(QWidget):
-    """What is wrong with the table to be exported, and a button that adds the steps to mend it."""
-
-    def __init__(self, level: str, use: Callable[[str, Callable[[], RecipeSpec]], None]) -> None:
-        super().__init__()
-        self._text = label(wrap=True)
-        self._edit: Callable[[], RecipeSpec] = RecipeSpec
-        self._mend = button("", lambda: use(self._mend.text(), self._edit))
-        row(icon_label(level, level.capitalize()), self._text, self._mend, on=self).setStretch(1, 1)
-
-    def offer(self, text: str, verb: str, edit: Callable[[], RecipeSpec]) -> None:
-        self._text.setText(text)
-        self._mend.setText(verb)
-        self._edit = edit
-        self.setEnabled(True)
-        self.show()
-
-
 def _suggested_path(result: Result, preferences: SavedPreferences) -> Path:
     source = result.source
-    beside = source.path and source.path.parent != FOLDER and "exports" not in preferences.current.folders
-    folder = source.path.parent if source.path and beside else preferences.folder("exports")
+    folder = preferences.folder("exports")
+    if source.path and source.path.parent != EXAMPLES_FOLDER and "exports" not in preferences.current.folders:
+        folder = source.path.parent
     if result.resampled:
-        done = "balanced"
+        suffix = "balanced"
     elif any(outcome.fitted.inputs for outcome in result.outcomes):
-        done = "prepared"
+        suffix = "prepared"
     elif _is_normalised(result):
-        done = "normalised"
+        suffix = "normalised"
     else:
-        done = "export"
-    return folder / f"{source.stem}-{done}.{source.format}"
+        suffix = "export"
+    return folder / f"{source.stem}-{suffix}.{source.format}"
 
 
 def _test_path(path: Path) -> Path:

@@ -1,33 +1,39 @@
-"""Changing how a file is read, with a live preview."""
+"""Lets the analyst change how a file is read, such as its separator or encoding, with a live preview."""
 
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import pyarrow as pa
-from PySide6.QtCore import Qt, Signal
-from PySide6.QtWidgets import QCheckBox, QDialog, QFormLayout, QSpinBox, QWidget
+from PySide6.QtCore import Signal
+from PySide6.QtWidgets import QCheckBox, QFormLayout, QSpinBox, QWidget
 
 from ...engine.recipes.spec import RecipeSpec
 from ...engine.stages.lookup import shown
-from ...messages import counted, shortened
+from ...messages import Message, shortened, tr
 from ...numerics.progress import Progress
 from ...tables.code_pages import CODE_PAGES
 from ...tables.formats import Formats
 from ...tables.reading.decoding import WrongEncoding
 from ...tables.reading.table_input import TableInput
-from ...tables.settings import NO_MARK, SEPARATORS, Reading, TableSettings
+from ...tables.settings import NO_MARK, Reading, TableSettings
 from ...tables.sheet import Source
 from ...tables.table import TableMaker
 from ..searching import Picker
-from ..state.saved_preferences import SavedPreferences
-from ..widgets import STRETCH, ReadOnlyTable, button, column, label, named, row
+from ..state.document import Document
+from ..titles import KIND_TITLES, SEPARATOR_TITLES
+from ..widgets import Dialog, ReadOnlyTable, button, column, label, named, row
 from ..workers import Worker
 
-_CHOICES: dict[str, dict[str, str]] = {
-    "separator": {name.capitalize(): mark for name, mark in SEPARATORS.items()},
-    "quote": {'Double: "a, b"': '"', "Single: 'a, b'": "'", "None: quotes are text": NO_MARK},
-    "escape": {'Backslash: \\"': "\\", "None: quotes are doubled": NO_MARK},
-    "decimal": {"Point: 1,234.5": ".", "Comma: 1.234,5": ","},
+_MARK_TITLES = {
+    "separator": SEPARATOR_TITLES,
+    "quote": {
+        '"': Message('Double: "a, b"'),
+        "'": Message("Single: 'a, b'"),
+        NO_MARK: Message("None: quotes are text"),
+    },
+    "escape": {"\\": Message('Backslash: \\"'), NO_MARK: Message("None: quotes are doubled")},
+    "decimal": {".": Message("Point: 1,234.5"), ",": Message("Comma: 1.234,5")},
 }
 _ENCODINGS = {"utf-8": "UTF-8", "utf-16": "UTF-16", **{name: page.title for name, page in CODE_PAGES.items()}}
 
@@ -35,44 +41,42 @@ _ENCODINGS = {"utf-8": "UTF-8", "utf-16": "UTF-16", **{name: page.title for name
 @dataclass(frozen=True)
 class _Preview:
     source: Source | None
-    """None if the text does not fit its encoding."""
+    """This is None if the text does not fit its encoding."""
     word: bytes
+    """This word of the file is not ASCII, so it shows which encoding is right."""
     rows: list[list[str]]
-    summary: str
+    summary: Message
 
 
-class ImportDialog(QDialog):
+class ImportDialog(Dialog):
     chosen = Signal(object)
 
     def __init__(
-        self,
-        parent: QWidget,
-        table_input: TableInput,
-        recipe: RecipeSpec,
-        preferences: SavedPreferences,
-        formats: Formats = (),
+        self, parent: QWidget, document: Document, table_input: TableInput, recipe: RecipeSpec
     ) -> None:
-        super().__init__(parent)
-        self.setWindowTitle(f"Import settings: {table_input.name}")
-        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        self._table_input, self._recipe, self._preferences = table_input, recipe, preferences
-        self._reading, self._formats = recipe.reading, formats
+        super().__init__(parent, tr("Import settings: {name}", name=table_input.name))
+        self._table_input = table_input
+        self._recipe = recipe
+        self._reading = recipe.reading
+        self._preferences = document.preferences
+        self._formats = document.plugins.catalogue.formats
         self._worker = Worker(self)
         self.finished.connect(self._worker.cancel)
-        self.sheet = Picker("Sheet", lambda name: self._change(sheet=name))
-        self.header = named(QSpinBox(minimum=0, maximum=10000), "Header row")
-        self.header.setSpecialValueText("Automatic")
-        self.no_header = QCheckBox("There is no header")
-        self.separator = Picker("Separator", lambda mark: self._change(separator=mark))
-        self.quote = Picker("Quote mark", lambda mark: self._change(quote=mark))
-        self.escape = Picker("Escape mark", lambda mark: self._change(escape=mark))
-        self.decimal = Picker("Decimal mark", lambda mark: self._change(decimal=mark))
-        self.encoding = Picker("Encoding", lambda name: self._change(encoding=name), letters=34)
-        self.keep_page = QCheckBox("Use for all files that are not Unicode")
-        self.keep_rows = QCheckBox("Keep rows that look like units, totals or footnotes")
-        self.skip_hidden = QCheckBox("Leave out hidden rows and columns")
-        self.preview, self.summary = ReadOnlyTable("Preview"), label(wrap=True)
-        self.open_button = button("Open", self._finish, primary=True)
+        self.sheet = Picker(tr("Sheet"), lambda name: self._change(sheet=name))
+        self.header = named(QSpinBox(minimum=0, maximum=10000), tr("Header row"))
+        self.header.setSpecialValueText(tr("Automatic"))
+        self.no_header = QCheckBox(tr("There is no header"))
+        self.separator = Picker(tr("Separator"), lambda mark: self._change(separator=mark))
+        self.quote = Picker(tr("Quote mark"), lambda mark: self._change(quote=mark))
+        self.escape = Picker(tr("Escape mark"), lambda mark: self._change(escape=mark))
+        self.decimal = Picker(tr("Decimal mark"), lambda mark: self._change(decimal=mark))
+        self.encoding = Picker(tr("Encoding"), lambda name: self._change(encoding=name), letters=34)
+        self.keep_page = QCheckBox(tr("Use for all files that are not Unicode"))
+        self.keep_rows = QCheckBox(tr("Keep rows that look like units, totals or footnotes"))
+        self.skip_hidden = QCheckBox(tr("Leave out hidden rows and columns"))
+        self.preview = ReadOnlyTable(tr("Preview"))
+        self.summary = label(wrap=True)
+        self.open_button = button(tr("Open"), self._finish, primary=True)
         self._form = QFormLayout()
         self._lay_out()
         self._show_settings()
@@ -80,24 +84,23 @@ class ImportDialog(QDialog):
 
     def _lay_out(self) -> None:
         self._form.setFieldGrowthPolicy(QFormLayout.FieldGrowthPolicy.FieldsStayAtSizeHint)
-        self._form.addRow("Sheet", self.sheet)
-        self._form.addRow("Header row", row(self.header, self.no_header))
-        self._form.addRow("Separator", self.separator)
-        self._form.addRow("Quote mark", row(self.quote, label("Escape mark"), self.escape))
-        self._form.addRow("Decimal mark", self.decimal)
-        self._form.addRow("Encoding", row(self.encoding, self.keep_page))
+        self._form.addRow(tr("Sheet"), self.sheet)
+        self._form.addRow(tr("Header row"), row(self.header, self.no_header))
+        self._form.addRow(tr("Separator"), self.separator)
+        self._form.addRow(tr("Quote mark"), row(self.quote, label(tr("Escape mark")), self.escape))
+        self._form.addRow(tr("Decimal mark"), self.decimal)
+        self._form.addRow(tr("Encoding"), row(self.encoding, self.keep_page))
         self._form.addRow("", row(self.keep_rows, self.skip_hidden))
         self._form.setRowVisible(self.sheet, False)
-        self.open_button.setDefault(True)
-        buttons = row(STRETCH, button("Cancel", self.reject), self.open_button)
-        column(self._form, self.preview, self.summary, buttons, on=self, margin=14)
+        column(self._form, self.preview, self.summary, self.button_row(self.open_button), on=self, margin=14)
         self.resize(860, 600)
 
     def _show_settings(self) -> None:
-        for name, choices in _CHOICES.items():
-            value = getattr(self._reading, name)
-            other = {} if value in (None, *choices.values()) else {value: value}
-            getattr(self, name).offer([("Automatic", None), *choices.items(), *other.items()], value)
+        for name, titles in _MARK_TITLES.items():
+            current = getattr(self._reading, name)
+            choices = [(title, mark) for mark, title in titles.items()]
+            other = [] if current is None or current in titles else [(current, current)]
+            getattr(self, name).offer([(tr("Automatic"), None), *choices, *other], current)
         self._offer_encodings(b"")
         self.header.setValue(self._reading.header_row or 0)
         self.no_header.setChecked(self._reading.header_row == 0)
@@ -110,36 +113,34 @@ class ImportDialog(QDialog):
 
     def _offer_encodings(self, word: bytes) -> None:
         """Show the word in each encoding. Those that give only letters come first."""
-        self._shows_word, chosen = bool(word), self._reading.encoding
+        self._shows_word = bool(word)
+        chosen = self._reading.encoding
         titles = _ENCODINGS | ({} if chosen is None or chosen in _ENCODINGS else {chosen: chosen})
-        readings = {name: _read_in(name, word) for name in titles}
-        likely_first = sorted(titles, key=lambda name: not _is_word_like(readings[name]))
-        entries = [(" – ".join(filter(None, [readings[name], titles[name]])), name) for name in likely_first]
-        self.encoding.offer([("Automatic", None), *entries], chosen)
+        decoded = {name: _decode(name, word) for name in titles}
+        likely_first = sorted(titles, key=lambda name: not _is_word_like(decoded[name]))
+        entries = [(Message.join([decoded[name], titles[name]], " – "), name) for name in likely_first]
+        self.encoding.offer([(tr("Automatic"), None), *entries], chosen)
 
     def _change_header(self) -> None:
         self._change(header_row=0 if self.no_header.isChecked() else self.header.value() or None)
 
     def _change(self, **changes: Any) -> None:
-        table_input, self._reading = self._table_input, (reading := self._reading.but(**changes))
+        self._reading = reading = self._reading.but(**changes)
         self.header.setEnabled(not self.no_header.isChecked())
         self.keep_page.setEnabled(reading.encoding in CODE_PAGES)
         self.open_button.setEnabled(False)
-        self.summary.setText("Reading…")
+        self.summary.setText(tr("Reading…"))
 
         def show_if_current(preview: _Preview) -> None:
             if reading is self._reading:
                 self._show(preview)
 
-        self._worker.submit(
-            lambda progress: _preview(table_input, reading, self._formats, progress),
-            show_if_current,
-            self._show_refusal,
-        )
+        work = partial(_preview, self._table_input, reading, self._formats)
+        self._worker.submit(work, show_if_current, self._show_refusal)
 
     def _show(self, preview: _Preview) -> None:
         self.preview.fill(preview.rows)
-        self.summary.setText(preview.summary)
+        self.summary.setText(str(preview.summary))
         if preview.word and not self._shows_word:
             self._offer_encodings(preview.word)
         if (source := preview.source) is None:
@@ -149,9 +150,8 @@ class ImportDialog(QDialog):
         for picker in (self.separator, self.quote, self.escape):
             picker.setEnabled(source.format in ("csv", "tsv") and source.encoding is not None)
         self.skip_hidden.setVisible(bool(source.sheets))
-        self.encoding.setEnabled(
-            source.path is not None and bool(source.encoding or source.format in ("sav", "dta", "csv"))
-        )
+        has_encoding = bool(source.encoding) or source.format in ("sav", "dta", "csv")
+        self.encoding.setEnabled(source.path is not None and has_encoding)
         self.open_button.setEnabled(True)
 
     def _show_refusal(self, reason: str) -> None:
@@ -165,8 +165,8 @@ class ImportDialog(QDialog):
         self.chosen.emit(self._recipe.but(reading=self._reading))
 
 
-def _read_in(encoding: str, word: bytes) -> str:
-    """Return nothing where the encoding cannot be the word's."""
+def _decode(encoding: str, word: bytes) -> str:
+    """Return an empty text where the encoding cannot be the word's."""
     try:
         return "" if encoding == "utf-16" else word.decode(encoding)
     except UnicodeError:
@@ -181,13 +181,16 @@ def _preview(table_input: TableInput, reading: Reading, formats: Formats, progre
     try:
         sheet = table_input.read(reading, progress, formats)
     except WrongEncoding as refusal:
-        return _Preview(None, refusal.word, [], str(refusal))
+        return _Preview(None, refusal.word, [], refusal.message)
     table = TableMaker(sheet).make(TableSettings(reading=reading), progress=progress)
     columns = list(table.columns.values())[:40]
-    header = [f"{shortened(one.name, 30)}\n{one.codebook.shown_kind(one.kind)}" for one in columns]
-    cells = [[shortened(cell) for cell in shown(pa.chunked_array([one.values[:30]]))] for one in columns]
-    size = f"{counted(len(table), 'row')} and {counted(len(table.columns), 'column')}."
-    summary = "\n".join([size, *(note.text for note in table.notes[:4])])
-    return _Preview(
-        table.source, table.source.foreign_word, [header, *map(list, zip(*cells, strict=True))], summary
-    )
+    header = []
+    for source in columns:
+        kind = KIND_TITLES[source.codebook.shown_kind(source.kind)]
+        header.append(tr("{name:.30t}\n{kind!l}", name=source.name, kind=kind))
+    cells = [list(map(shortened, shown(pa.chunked_array([source.values[:30]])))) for source in columns]
+    rows = [header, *map(list, zip(*cells, strict=True))]
+    template = Message("{rows:# row|# rows} and {columns:# column|# columns}.")
+    size = Message(template, rows=len(table), columns=len(table.columns))
+    summary = Message.join([size, *(note.message for note in table.notes[:4])], "\n")
+    return _Preview(table.source, table.source.foreign_word, rows, summary)

@@ -1,14 +1,15 @@
-"""The manual, read from the project's own pages, with no browser and no network."""
+"""Shows the manual's Markdown pages in a dialog, with no browser and no network."""
 
 from pathlib import Path
 from typing import Any
 
 from PySide6.QtCore import Qt, QUrl
 from PySide6.QtGui import QImage, QTextDocument
-from PySide6.QtWidgets import QDialog, QListWidget, QTextBrowser, QWidget
+from PySide6.QtWidgets import QListWidget, QTextBrowser, QWidget
 
+from ...messages import tr
 from ..theme import RESOURCES
-from ..widgets import named, row
+from ..widgets import Dialog, named, row
 
 PAGES = (
     "first-job",
@@ -35,27 +36,23 @@ def manual_folder() -> Path:
     return packed if packed.is_dir() else packed.parents[2] / "docs"
 
 
-class ManualDialog(QDialog):
+class ManualDialog(Dialog):
     def __init__(self, parent: QWidget) -> None:
-        super().__init__(parent)
-        self.setWindowTitle("Balancer manual")
-        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        self._paths = [manual_folder() / f"{name}.md" for name in PAGES]
-        self.contents, self.page = named(QListWidget(), "Pages"), named(_Page(), "Page")
+        super().__init__(parent, tr("Balancer manual"))
+        paths = [manual_folder() / f"{name}.md" for name in PAGES]
+        self.contents = named(QListWidget(), tr("Pages"))
+        self.page = named(_Page(), tr("Page"))
         self.contents.setFixedWidth(230)
         self.contents.setSpacing(3)
-        self.contents.addItems(
-            [path.read_text("utf-8").partition("\n")[0].lstrip("# ") for path in self._paths]
-        )
-        self.contents.currentRowChanged.connect(
-            lambda at: self.page.setSource(QUrl.fromLocalFile(self._paths[at]))
-        )
-        self.page.anchorClicked.connect(self._follow)
+        self.contents.addItems([path.read_text("utf-8").partition("\n")[0].lstrip("# ") for path in paths])
+        urls = [QUrl.fromLocalFile(path) for path in paths]
+        self.contents.currentRowChanged.connect(lambda index: self.page.setSource(urls[index]))
+        self.page.anchorClicked.connect(self._follow_link)
         row(self.contents, self.page, on=self, margin=10)
         self.resize(1040, 660)
         self.contents.setCurrentRow(0)
 
-    def _follow(self, link: QUrl) -> None:
+    def _follow_link(self, link: QUrl) -> None:
         if (name := Path(link.path()).stem) in PAGES:
             self.contents.setCurrentRow(PAGES.index(name))
 

@@ -1,54 +1,55 @@
-"""Choosing classes, and one name for them."""
+"""Asks which classes to merge or rename, and for their new name."""
 
 from collections.abc import Sequence
 
 import numpy as np
-from PySide6.QtCore import Qt, Signal
-from PySide6.QtWidgets import QDialog, QLineEdit, QWidget
+from PySide6.QtCore import Signal
+from PySide6.QtWidgets import QLineEdit, QWidget
 
 from ...engine.stages.stage import Stage
-from ...messages import counted
+from ...messages import Message, tr
 from ..editors.columns_editor import TickList
-from ..widgets import STRETCH, button, column, label, named, row
+from ..widgets import Dialog, button, column, label, named, row
 
 
-class MergeDialog(QDialog):
+class MergeDialog(Dialog):
     chosen = Signal(list, str)
-    """The classes' positions among the stage's, and their new name."""
+    """This gives the classes' positions in the stage's list, and their new name."""
 
     def __init__(self, parent: QWidget, stage: Stage, ticked: Sequence[int]) -> None:
-        super().__init__(parent)
-        self.setWindowTitle("Merge or rename classes")
-        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        self._sizes, order = stage.counts, np.argsort(stage.counts, kind="stable").tolist()
-        self._labels = {
-            f"{stage.class_names[one]}  ({counted(self._sizes[one], 'row')})": one
-            for one in order
-            if self._sizes[one]
-        }
+        super().__init__(parent, tr("Merge or rename classes"))
+        self._sizes = stage.counts
         self._ticked = sorted(ticked)
-        ticks, self.name = TickList("Classes", 12), named(QLineEdit("other"), "New name")
-        ticks.fill(list(self._labels), [text for text, one in self._labels.items() if one in ticked])
+        template = Message("{name}  ({count:# row|# rows})")
+        self._positions = {
+            tr(template, name=stage.class_names[position], count=self._sizes[position]): position
+            for position in np.argsort(self._sizes, kind="stable").tolist()
+            if self._sizes[position]
+        }
+        ticks = TickList(tr("Classes"), 12)
+        texts = list(self._positions)
+        ticks.fill(texts, [text for text in texts if self._positions[text] in ticked])
         self.list = ticks.list
-        self._summary, self.merge = label(look="muted"), button("Merge", self._finish, primary=True)
-        self.merge.setDefault(True)
-        buttons = row(self._summary, STRETCH, button("Cancel", self.reject), self.merge)
-        column(ticks, row(label("New name"), self.name), buttons, on=self, margin=14).setSpacing(10)
+        self.name = named(QLineEdit("other"), tr("New name"))
+        self.merge = button(tr("Merge"), self._finish, primary=True)
+        self._summary = label(look="muted")
+        buttons = self.button_row(self.merge, self._summary)
+        column(ticks, row(label(tr("New name")), self.name), buttons, on=self, margin=14).setSpacing(10)
         ticks.ticked.connect(self._tick)
-        self.name.textChanged.connect(self._follow)
+        self.name.textChanged.connect(self._update)
         self.name.selectAll()
         self.name.setFocus()
         self.setMinimumWidth(380)
-        self._follow()
+        self._update()
 
     def _tick(self, texts: Sequence[str]) -> None:
-        self._ticked = sorted(self._labels[text] for text in texts)
-        self._follow()
+        self._ticked = sorted(self._positions[text] for text in texts)
+        self._update()
 
-    def _follow(self) -> None:
+    def _update(self) -> None:
         ticked = self._ticked
-        self._summary.setText(counted(self._sizes[ticked].sum(), "row"))
-        self.merge.setText("Merge" if len(ticked) > 1 else "Rename")
+        self._summary.setText(tr("{count:# row|# rows}", count=self._sizes[ticked].sum()))
+        self.merge.setText(tr("Merge" if len(ticked) > 1 else "Rename"))
         self.merge.setEnabled(bool(ticked and self.name.text().strip()))
 
     def _finish(self) -> None:

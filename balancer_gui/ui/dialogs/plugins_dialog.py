@@ -1,76 +1,65 @@
-"""The installed plugins: their methods and errors, and adding, reloading or switching one off."""
+"""Lists the installed plugins with their methods and errors, and can add, reload or switch off a plugin."""
 
 from pathlib import Path
 
 from PySide6.QtCore import QSignalBlocker, Qt, QUrl
 from PySide6.QtGui import QDesktopServices
-from PySide6.QtWidgets import QDialog, QTreeWidget, QTreeWidgetItem, QWidget
+from PySide6.QtWidgets import QTreeWidget, QTreeWidgetItem, QWidget
 
 from ...engine.plugins.catalogue import Plugin
 from ...engine.preferences import plugin_folder
-from ...messages import Refusal, counted
+from ...messages import Message, Refusal, tr
 from ...tables.writing.whole_file import whole_file
 from ..state.document import Document
 from ..theme import icon
-from ..widgets import STRETCH, button, column, label, named, row
-from .file_dialogs import ask_to_open
-from .messages import confirm, warn
+from ..widgets import STRETCH, Dialog, button, column, label, named, row
+from .standard_dialogs import ask_to_open, confirm, warn
+
+_TRUST_WARNING = Message(
+    "A plugin is a program. It can read, change and send anything that you can. "
+    "Add '{name}' only if you trust its author."
+)
 
 
-class PluginsDialog(QDialog):
+class PluginsDialog(Dialog):
     def __init__(self, parent: QWidget, document: Document) -> None:
-        super().__init__(parent)
-        self.setWindowTitle("Plugins")
-        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        self._loaded_plugins, self._preferences = document.plugins, document.preferences
+        super().__init__(parent, tr("Plugins"))
+        self._document = document
         self._plugins: tuple[Plugin, ...] = ()
-        self.list = named(QTreeWidget(), "Plugins")
+        self.list = named(QTreeWidget(), tr("Plugins"))
         self.list.setRootIsDecorated(False)
-        self.list.setHeaderLabels(["Plugin", "Version", "State"])
+        self.list.setHeaderLabels([tr("Plugin"), tr("Version"), tr("State")])
         self.details = label(wrap=True)
         self.details.setAlignment(Qt.AlignmentFlag.AlignTop)
         self.details.setMinimumHeight(6 * self.fontMetrics().height())
-        self.add, self.reload = (
-            button("Add a file…", self._ask_for_file),
-            button("Reload", self._loaded_plugins.reload),
-        )
-        where = f"Plugins come from installed packages, and from the .py files in {plugin_folder()}"
-        if self._loaded_plugins.built_ins_only:
-            where = "Balancer was started with built-ins only, so no other plugin is loaded."
-        buttons = row(
-            self.add,
-            button("Open folder", self._open_folder),
-            self.reload,
-            STRETCH,
-            button("Close", self.accept),
-        )
+        self.add = button(tr("Add a file…"), self._ask_for_file)
+        self.reload = button(tr("Reload"), document.plugins.reload)
+        folder = plugin_folder()
+        where = tr("Plugins come from installed packages, and from the .py files in {folder}", folder=folder)
+        if document.plugins.built_ins_only:
+            where = tr("Balancer was started with built-ins only, so no other plugin is loaded.")
+        open_folder = button(tr("Open folder"), self._open_folder)
+        buttons = row(self.add, open_folder, self.reload, STRETCH, button(tr("Close"), self.accept))
         column(self.list, self.details, label(where, "muted", wrap=True), buttons, on=self, margin=14)
         self.resize(700, 440)
         self.list.currentItemChanged.connect(self._describe)
         self.list.itemChanged.connect(self._switch)
-        self._loaded_plugins.changed.connect(self._show)
+        self._document.plugins.changed.connect(self._show)
         self._show()
 
     def _show(self) -> None:
-        was = current.text(0) if (current := self.list.currentItem()) else ""
-        known, self._plugins = (
-            {plugin.name for plugin in self._plugins},
-            self._loaded_plugins.catalogue.plugins,
-        )
+        selected = current.text(0) if (current := self.list.currentItem()) else ""
+        known = {plugin.name for plugin in self._plugins}
+        self._plugins = self._document.plugins.catalogue.plugins
         with QSignalBlocker(self.list):
             self.list.clear()
             for plugin in self._plugins:
-                state = counted(len(plugin.methods), "method") if plugin.enabled else "switched off"
-                errors = f", {counted(len(plugin.errors), 'error')}" if plugin.errors else ""
-                item = QTreeWidgetItem(self.list, [plugin.name, plugin.version, state + errors])
+                item = QTreeWidgetItem(self.list, [plugin.name, plugin.version, _state_of(plugin)])
                 item.setCheckState(0, Qt.CheckState.Checked if plugin.enabled else Qt.CheckState.Unchecked)
                 if plugin.errors:
                     item.setIcon(2, icon("error"))
-                if (
-                    plugin.name == was
-                    or (plugin.name not in known and (known or plugin.errors))
-                    or not self.list.currentItem()
-                ):
+                needs_attention = plugin.name not in known and (known or plugin.errors)
+                if plugin.name == selected or needs_attention or not self.list.currentItem():
                     self.list.setCurrentItem(item)
         self.list.setColumnWidth(0, max(self.list.sizeHintForColumn(0), 240))
         self._describe()
@@ -78,49 +67,49 @@ class PluginsDialog(QDialog):
     def _describe(self) -> None:
         if (item := self.list.currentItem()) is not None:
             plugin = self._plugins[self.list.indexOfTopLevelItem(item)]
-            methods = (
-                [f"Methods: {', '.join(str(entry.title) for entry in plugin.methods)}"]
-                if plugin.methods
-                else []
-            )
-            self.details.setText("\n".join([*map(str, plugin.errors), *methods, f"From: {plugin.location}"]))
+            lines = list(map(str, plugin.errors))
+            if titles := Message.join([entry.title for entry in plugin.methods], ", "):
+                lines.append(tr("Methods: {titles}", titles=titles))
+            self.details.setText("\n".join([*lines, tr("From: {location}", location=plugin.location)]))
 
     def _switch(self, item: QTreeWidgetItem) -> None:
-        self._loaded_plugins.switch(item.text(0), on=item.checkState(0) == Qt.CheckState.Checked)
+        self._document.plugins.switch(item.text(0), on=item.checkState(0) == Qt.CheckState.Checked)
 
     def _ask_for_file(self) -> None:
-        if path := ask_to_open(self, self._preferences, "plugins", "Add a plugin", {"Python files": "*.py"}):
-            replacing = (
-                " It replaces the plugin of that name." if (plugin_folder() / path.name).exists() else ""
-            )
-            question = (
-                "A plugin is a program. It can read, change and send anything that you can. "
-                f"Add '{path.name}' only if you trust its author.{replacing}"
-            )
-            confirm(self, question, "Add", lambda: self._add(path))
+        types = [(tr("Python files"), "*.py")]
+        if path := ask_to_open(self, self._document, "plugins", tr("Add a plugin"), types):
+            sentences = [tr(_TRUST_WARNING, name=path.name)]
+            if (plugin_folder() / path.name).exists():
+                sentences.append(tr("It replaces the plugin of that name."))
+            confirm(self, Message.join(sentences), tr("Add"), lambda: self._add(path))
 
     def _add(self, path: Path) -> None:
         try:
             if path.suffix != ".py":
-                raise Refusal(f"'{path.name}' is not a Python file. Choose one that ends in .py.")
+                template = Message("'{name}' is not a Python file. Choose one that ends in .py.")
+                raise Refusal.of("not_a_python_file", template, name=path.name)
             code = path.read_bytes()
             plugin_folder().mkdir(parents=True, exist_ok=True)
             with whole_file(plugin_folder() / path.name) as file:
                 file.write(code)
         except OSError as error:
-            warn(self, f"Cannot add '{path.name}': {error.strerror}. Check the file and the plugin folder.")
+            template = Message("Cannot add '{name}': {reason}. Check the file and the plugin folder.")
+            warn(self, tr(template, name=path.name, reason=error.strerror))
         except Refusal as refusal:
-            warn(self, str(refusal))
-        self._loaded_plugins.reload()
+            warn(self, refusal.message)
+        self._document.plugins.reload()
 
     def _open_folder(self) -> None:
         try:
             plugin_folder().mkdir(parents=True, exist_ok=True)
         except OSError as error:
-            warn(
-                self,
-                f"Cannot make the folder {plugin_folder()}: {error.strerror}. "
-                "Name another in BALANCER_PLUGINS.",
-            )
+            template = Message("Cannot make the folder {folder}: {reason}. Name another in BALANCER_PLUGINS.")
+            warn(self, tr(template, folder=plugin_folder(), reason=error.strerror))
         else:
             QDesktopServices.openUrl(QUrl.fromLocalFile(plugin_folder()))
+
+
+def _state_of(plugin: Plugin) -> str:
+    state = tr("{count:# method|# methods}" if plugin.enabled else "switched off", count=len(plugin.methods))
+    errors = tr("{count:# error|# errors}", count=len(plugin.errors))
+    return f"{state}, {errors}" if plugin.errors else state

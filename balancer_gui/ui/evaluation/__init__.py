@@ -1,1 +1,1 @@
-"""The "Did it help?" tab."""
+"""These modules make up the "Did it help?" tab, which shows whether a recipe improves a model."""

@@ -1,94 +1,120 @@
-"""What lies under the answer: the pictures and figures, with the cut-off beside them."""
+"""Shows the details of an evaluation in four pages: differences, curves, figures and the final test."""
 
+from collections.abc import Hashable
 from functools import partial
 
+import numpy as np
 from PySide6.QtCore import QEvent, QSignalBlocker, QSize, Signal
 from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QTabWidget, QWidget
 
+from ...engine.recipes.spec import HoldOut
+from ...engine.result import Result
 from ...engine.training.thresholds import Goal
 from ...evaluation.candidates import Candidate
 from ...evaluation.evaluate import Evaluation
-from ...evaluation.evaluation_text import method_sentences, pr_auc_in_words
-from ...evaluation.score_tables import class_table, confusion_table, score_table
+from ...evaluation.evaluation_text import (
+    final_test_method,
+    final_test_sentences,
+    method_sentences,
+    pr_auc_in_words,
+)
+from ...evaluation.final_test import FinalTest
+from ...evaluation.score_tables import class_table, confusion_table, final_test_table, score_table
 from ...evaluation.verdict import Verdict, evidence_for
+from ...messages import Message, Note, tr
 from ..plots.scores.calibration_plot import CalibrationPlot
 from ..plots.scores.curves import CurvesPlot
 from ..plots.scores.differences_chart import DifferencesChart
 from ..state.document import Document
 from ..theme import colours
-from ..widgets import ReadOnlyTable, button, column, label, named, row
-from .cut_off_panel import CutOffPanel
-from .final_test_page import FinalTestPage
+from ..widgets import STRETCH, ReadOnlyTable, button, column, label, named, row
+from .threshold_panel import ThresholdPanel
+
+_FINAL_TEST_INTRODUCTION = Message(
+    "When the recipe, the model and the cut-off are settled, train on all training rows and score the "
+    "{count:# held-out row|# held-out rows}. Do it once: whatever is changed after a look at those scores is "
+    "fitted to those rows."
+)
+_NO_TEST_SET = Message("A final test needs rows that took no part in any choice, and none are held out.")
+_ALL_REUSED = Message("All these test rows {times:have been used once before|have been used # times before}.")
+_SOME_REUSED = Message(
+    "{rows} of these test rows {times:have been used once before|have been used # times before}."
+)
+_REUSED = Message(
+    "{reuse} If the recipe was changed after a look at their scores, they flatter it. "
+    "Only fresh rows can give a fair test now."
+)
+_SEEN_BEFORE = Message(
+    "These rows took part in an evaluation before they were held out. "
+    "If it decided between many methods, their scores flatter the winner a little."
+)
 
 
 class EvaluationPages(QWidget):
     def __init__(self, document: Document) -> None:
         super().__init__()
         self.evaluation: Evaluation | None = None
-        """With the goal that the slider stands at."""
+        """It has the goal that the slider stands at."""
         self.chosen: Candidate | None = None
         self._baseline: Candidate | None = None
-        self.differences, self.curves, self.calibration = DifferencesChart(), CurvesPlot(), CalibrationPlot()
-        self.figures, self.final_test, self.cut_off = FiguresPage(), FinalTestPage(document), CutOffPanel()
-        self.classes, self._classes_title = ReadOnlyTable("Scores by class"), label(look="heading", wrap=True)
-        self.tabs, plots, self._by_class, self._side = (
-            named(QTabWidget(documentMode=True), "Details"),
-            QWidget(),
-            QWidget(),
-            QWidget(),
-        )
-        named(self.tabs.tabBar(), "Details").setDrawBase(False)
-        self._first, self._evidence = QWidget(), label(look="muted", wrap=True)
-        column(self.differences, self._evidence, on=self._first).setStretch(0, 1)
+        self.differences = DifferencesChart()
+        self.curves = CurvesPlot()
+        self.calibration = CalibrationPlot()
+        self.figures = FiguresPage()
+        self.final_test = FinalTestPage(document)
+        self.threshold = ThresholdPanel()
+        self.classes = ReadOnlyTable(tr("Scores by class"))
+        self._classes_title = label(look="heading", wrap=True)
+        self.tabs = named(QTabWidget(documentMode=True), tr("Details"))
+        plots = QWidget()
+        self._by_class = QWidget()
+        self._side = QWidget()
+        named(self.tabs.tabBar(), tr("Details")).setDrawBase(False)
+        self._differences_page = QWidget()
+        self._evidence = label(look="muted", wrap=True)
+        column(self.differences, self._evidence, on=self._differences_page).setStretch(0, 1)
         halves = row(self.curves, self.calibration, on=plots)
-        for at in (0, 1):
-            halves.setStretch(at, 1)
-        pages = {
-            "Differences": self._first,
-            "Curves": plots,
-            "Figures": self.figures,
-            "Final test": self.final_test,
-        }
-        for title, page in pages.items():
-            self.tabs.addTab(page, title)
+        halves.setStretch(0, 1)
+        halves.setStretch(1, 1)
+        self.tabs.addTab(self._differences_page, tr("Differences"))
+        self.tabs.addTab(plots, tr("Curves"))
+        self.tabs.addTab(self.figures, tr("Figures"))
+        self.tabs.addTab(self.final_test, tr("Final test"))
         column(self._classes_title, self.classes, on=self._by_class)
-        column(self.cut_off, self._by_class, on=self._side).setContentsMargins(8, 6, 0, 0)
+        column(self.threshold, self._by_class, on=self._side).setContentsMargins(8, 6, 0, 0)
         self._columns = row(self.tabs, self._side, on=self)
         self._columns.setStretch(0, 5)
         self.differences.clicked.connect(self._choose)
         self.figures.chosen.connect(self._choose)
-        self.cut_off.goal_changed.connect(self._use_goal)
-        self.tabs.currentChanged.connect(
-            lambda: self._side.setVisible(self.tabs.currentWidget() in (self._first, plots))
-        )
+        self.threshold.goal_changed.connect(self._use_goal)
+        charts = (self._differences_page, plots)
+        self.tabs.currentChanged.connect(lambda: self._side.setVisible(self.tabs.currentWidget() in charts))
 
     def show_evaluation(self, evaluation: Evaluation, verdict: Verdict) -> None:
-        self.evaluation, self._baseline, has_two = (
-            evaluation,
-            verdict.baseline,
-            evaluation.rare_name is not None,
-        )
+        self.evaluation = evaluation
+        self._baseline = verdict.baseline
+        is_binary = evaluation.rare_name is not None
         self.figures.show_evaluation(evaluation, verdict)
-        self.cut_off.setVisible(has_two)
-        self.calibration.setVisible(has_two)
-        self._by_class.setVisible(not has_two)
-        self._choose(verdict.recommendation.candidate if has_two else verdict.subject)
+        self.threshold.setVisible(is_binary)
+        self.calibration.setVisible(is_binary)
+        self._by_class.setVisible(not is_binary)
+        self._choose(verdict.recommendation.candidate if is_binary else verdict.subject)
         self._evidence.setText(f"{verdict.evidence} {pr_auc_in_words(evaluation)}")
-        self._columns.setStretch(1, 3 if has_two else 4)
+        self._columns.setStretch(1, 3 if is_binary else 4)
 
     def show_picture(self) -> QWidget:
         """Return the chart on show. From a page of figures, go to the differences."""
         if self.curves.isVisible():
             return self.tabs.currentWidget()
-        self.tabs.setCurrentWidget(self._first)
+        self.tabs.setCurrentWidget(self._differences_page)
         return self.differences
 
     def hasHeightForWidth(self) -> bool:
         return False
 
     def sizeHint(self) -> QSize:
-        """It takes the room that is left. With any more wishes, the tab would scroll to grant them."""
+        """Take only the room that is left. With a larger hint, the tab would scroll to grant it."""
         return self.minimumSizeHint()
 
     def resizeEvent(self, event: QResizeEvent) -> None:
@@ -97,7 +123,7 @@ class EvaluationPages(QWidget):
     def _keep_room_for_evidence(self) -> None:
         """Tabs allow for only one line of a wrapped text, which would run into a tall chart."""
         wrapped = max(self._evidence.heightForWidth(self.width() * 5 // 8), 0)
-        self._first.setMinimumHeight(self.differences.minimumHeight() + wrapped)
+        self._differences_page.setMinimumHeight(self.differences.minimumHeight() + wrapped)
 
     def changeEvent(self, event: QEvent) -> None:
         if event.type() == QEvent.Type.StyleChange and self.chosen is not None:
@@ -106,10 +132,9 @@ class EvaluationPages(QWidget):
     def _choose(self, candidate: Candidate) -> None:
         if (evaluation := self.evaluation) is None or self._baseline is None:
             return
-        self.chosen, evidence = candidate, evidence_for(evaluation, candidate, self._baseline)
-        self._evidence.setText(
-            f"{'' if candidate is self._baseline else evidence} {pr_auc_in_words(evaluation)}".strip()
-        )
+        self.chosen = candidate
+        evidence = "" if candidate is self._baseline else evidence_for(evaluation, candidate, self._baseline)
+        self._evidence.setText(str(Message.join([evidence, pr_auc_in_words(evaluation)])))
         self.differences.show_differences(evaluation, self._baseline, candidate)
         self._keep_room_for_evidence()
         self.curves.show_curves(evaluation, candidate, colours())
@@ -117,52 +142,122 @@ class EvaluationPages(QWidget):
         if candidate.risks:
             self.calibration.show_risks(candidate.risks, colours())
         else:
-            self._classes_title.setText(f"Each class, with '{candidate.title}'")
+            self._classes_title.setText(tr("Each class, with '{title}'", title=candidate.title))
             self.classes.fill(class_table(evaluation, candidate))
         self._use_goal(evaluation.settings.goal)
 
     def _use_goal(self, goal: Goal) -> None:
         if self.evaluation is not None and self.chosen is not None:
             self.evaluation = self.evaluation.with_goal(goal)
-            if cut_off := self.evaluation.cut_off(self.chosen):
-                self.cut_off.show_cut_off(self.evaluation, self.chosen, cut_off)
-                self.curves.show_cut_off(cut_off)
+            if threshold := self.evaluation.cut_off(self.chosen):
+                self.threshold.show_threshold(self.evaluation, self.chosen, threshold)
+                self.curves.show_cut_off(threshold)
 
 
 class FiguresPage(QWidget):
     chosen = Signal(object)
     adopted = Signal(object)
-    """Both give a Candidate."""
+    """Both signals give a Candidate."""
 
     def __init__(self) -> None:
         super().__init__()
         self._candidates: tuple[Candidate, ...] = ()
-        self.scores, self.confusion = ReadOnlyTable("Scores"), ReadOnlyTable("Confusion matrix")
-        self.details, self._method = label(wrap=True), label(look="muted", wrap=True)
+        self.scores = ReadOnlyTable(tr("Scores"))
+        self.confusion = ReadOnlyTable(tr("Confusion matrix"))
+        self.details = label(wrap=True)
+        self._method = label(look="muted", wrap=True)
         self._layout = column(self.scores, self.confusion, self.details, self._method, on=self)
         self._layout.setContentsMargins(0, 6, 0, 0)
         self.scores.currentCellChanged.connect(self._choose)
 
-    def _choose(self, at: int) -> None:
-        if at >= 0:
-            self.chosen.emit(self._candidates[at])
+    def _choose(self, index: int) -> None:
+        if index >= 0:
+            self.chosen.emit(self._candidates[index])
 
     def show_evaluation(self, evaluation: Evaluation, verdict: Verdict) -> None:
-        self._candidates, table = evaluation.candidates, score_table(evaluation)
+        self._candidates = evaluation.candidates
+        table = score_table(evaluation)
         with QSignalBlocker(self.scores):
             self.scores.fill([])
             self.scores.fill([[*cells, ""] for cells in table])
-        for at, candidate in enumerate(self._candidates):
+        for index, candidate in enumerate(self._candidates):
             if evaluation.settings.compare and not candidate.plan.weighted:
-                use = button("Use", partial(self.adopted.emit, candidate))
-                use.setAccessibleName(f"Use {candidate.title}")
-                self.scores.setCellWidget(at, len(table[0]), use)
+                use = button(tr("Use"), partial(self.adopted.emit, candidate))
+                use.setAccessibleName(tr("Use {title}", title=candidate.title))
+                self.scores.setCellWidget(index, len(table[0]), use)
         self._layout.setStretch(0, len(table) + 1)
         self._layout.setStretch(1, min(len(evaluation.class_names), 12) + 2)
-        self.details.setText(" ".join([verdict.evidence, *verdict.details]))
-        self._method.setText(method_sentences(evaluation))
+        self.details.setText(str(Message.join([verdict.evidence, *verdict.details])))
+        self._method.setText(str(method_sentences(evaluation)))
 
     def show_candidate(self, evaluation: Evaluation, candidate: Candidate) -> None:
         with QSignalBlocker(self.scores):
             self.scores.setCurrentCell(self._candidates.index(candidate), 0)
         self.confusion.fill(confusion_table(evaluation, candidate))
+
+
+class FinalTestPage(QWidget):
+    """Shows the scores on the test set, and counts how often its rows have been used."""
+
+    requested = Signal()
+    predictions_requested = Signal(object)
+    """This gives the FinalTest."""
+
+    def __init__(self, document: Document) -> None:
+        super().__init__()
+        self._document = document
+        self.test: FinalTest | None = None
+        self._uses: dict[Hashable, np.typing.NDArray[np.int32]] = {}
+        """For each table so far, this has how often each row was tested, and whether it was in any folds."""
+        self.text = label(wrap=True)
+        self.warning = label(look="alarm", wrap=True)
+        self.scores = ReadOnlyTable(tr("Scores on the held-out rows"))
+        self._method = label(look="muted", wrap=True)
+        self._hold_out = button(tr("Hold out {share:.0%}", share=HoldOut().share), self._hold_rows_out)
+        self.run = button(tr("Run the final test"), self.requested.emit)
+        self._save = button(tr("Save the predictions…"), lambda: self.predictions_requested.emit(self.test))
+        buttons = row(self._hold_out, self.run, self._save, STRETCH)
+        layout = column(self.warning, self.text, self.scores, self._method, buttons, STRETCH, on=self)
+        layout.setContentsMargins(0, 8, 0, 0)
+
+    def reuse_warning(self, result: Result) -> Note | None:
+        tests, evaluations = self._uses_in(result)[:, result.first.test.ids]
+        if tests.any():
+            template = _ALL_REUSED if tests.all() else _SOME_REUSED
+            reuse = Message(template, rows=np.count_nonzero(tests), times=int(tests.max()))
+            return Note.of("test_rows_reused", _REUSED, "warning", reuse=reuse)
+        return Note.of("test_rows_seen", _SEEN_BEFORE, "warning") if evaluations.any() else None
+
+    def count_use(self, result: Result, test: FinalTest | None) -> None:
+        uses = self._uses_in(result)
+        uses[1, result.first.real.ids] = 1
+        if test is not None:
+            uses[0, test.ids] += 1
+
+    def show_test(self, result: Result, test: FinalTest | None) -> None:
+        self.test = test
+        rows = len(result.first.test)
+        if test is None:
+            self.text.setText(tr(_FINAL_TEST_INTRODUCTION if rows else _NO_TEST_SET, count=rows))
+            warnings = list(filter(None, [self.reuse_warning(result)]))
+        else:
+            self.text.setText(str(final_test_sentences(test)))
+            self.scores.fill(final_test_table(test))
+            self.scores.fit_height(6)
+            self._method.setText(str(final_test_method(test)))
+            warnings = test.warnings
+        self.warning.setText(" ".join(note.text for note in warnings))
+        self.warning.setVisible(bool(warnings))
+        self._hold_out.setVisible(not rows)
+        self.run.setVisible(bool(rows))
+        for part in (self.scores, self._method, self._save):
+            part.setVisible(test is not None)
+
+    def _uses_in(self, result: Result) -> np.typing.NDArray[np.int32]:
+        rows = result.opened.source_rows
+        table = (result.source.path or result.source.name, result.source.sheet, rows)
+        return self._uses.setdefault(table, np.zeros((2, rows), np.int32))
+
+    def _hold_rows_out(self) -> None:
+        recipe = self._document.recipe.with_hold_out(HoldOut().share)
+        self._document.edit(recipe, Message("the hold-out"))

@@ -1,4 +1,7 @@
-"""The "Did it help?" tab. It runs on request, on a worker of its own, so the preview stays live."""
+"""This is the "Did it help?" tab, which evaluates the recipe on request and shows the verdict.
+
+It has a worker of its own, so the preview stays live meanwhile.
+"""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -12,24 +15,34 @@ from ...engine.result import Result, Unsettled
 from ...engine.training.thresholds import Goal
 from ...evaluation.candidates import Candidate
 from ...evaluation.evaluate import Evaluation, EvaluationSettings, evaluate
+from ...evaluation.evaluation_text import SETTLE_FIRST, cautions
 from ...evaluation.final_test import FinalTest, final_test, require_test_rows
 from ...evaluation.verdict import Verdict, verdict_on
-from ...messages import Note, Remedy, listed
+from ...messages import Message, Note, Remedy, Text, shortened, tr
 from ...numerics.progress import Progress
 from ..state.document import Document
 from ..status_bar import ProgressIndicator
-from ..widgets import STRETCH, button, column, label, row, scroll_area, set_look, tooltip
+from ..widgets import (
+    STRETCH,
+    button,
+    column,
+    escape_ampersands,
+    icon_label,
+    label,
+    row,
+    scroll_area,
+    set_look,
+    tooltip,
+)
 from ..workers import Worker
-from .answer_panel import AnswerPanel
+from .evaluation_controls import ModelPicker, PinButton
 from .evaluation_pages import EvaluationPages
-from .model_picker import ModelPicker
-from .pin_button import PinButton
 
-_INTRODUCTION = (
+_INTRODUCTION = Message(
     "Balancing does not always help. Evaluate trains a model with and without this recipe, and scores it "
     "on real rows that it has not seen. Compare methods does the same for the other ways of balancing."
 )
-_Found = tuple[Evaluation, Verdict, FinalTest | None]
+_Findings = tuple[Evaluation, Verdict, FinalTest | None]
 
 
 class EvaluationView(QWidget):
@@ -37,20 +50,26 @@ class EvaluationView(QWidget):
 
     def __init__(self, document: Document) -> None:
         super().__init__()
-        self._document, self._worker = document, Worker(self)
+        self._document = document
+        self._worker = Worker(self)
         self.verdict: Verdict | None = None
         self._scored: tuple[object, object] = (None, None)
         self._test: FinalTest | None = None
-        self.evaluate = button("Evaluate", partial(self.start, compare=False))
-        self.compare = button("Compare methods", partial(self.start, compare=True))
-        self.compare_slow = button("Try the slow ones too", partial(self.start, compare=True, with_slow=True))
-        self.pin, self.model = PinButton(document), ModelPicker(document)
+        self.evaluate = button(tr("Evaluate"), partial(self.start, compare=False))
+        self.compare = button(tr("Compare methods"), partial(self.start, compare=True))
+        compare_all = partial(self.start, compare=True, with_slow=True)
+        self.compare_slow = button(tr("Try the slow ones too"), compare_all)
+        self.pin = PinButton(document)
+        self.model = ModelPicker(document)
         self.progress_indicator = ProgressIndicator([(self._worker, self._worker.cancel)])
-        self.message, self.stale = label(wrap=True), label(look="alarm", wrap=True)
-        self.answer, self.pages = AnswerPanel(), EvaluationPages(document)
-        self.question, self._stack = label(look="muted", wrap=True), QStackedWidget()
+        self.message = label(wrap=True)
+        self.stale = label(look="alarm", wrap=True)
+        self.answer = AnswerPanel()
+        self.pages = EvaluationPages(document)
+        self.question = label(look="muted", wrap=True)
+        self._stack = QStackedWidget()
         self._remedies: Sequence[Remedy] = ()
-        self._answers = [button("", partial(self._answer, position)) for position in range(3)]
+        self._remedy_buttons = [button("", partial(self._use_remedy_at, position)) for position in range(3)]
         self._lay_out()
         self._worker.busy_changed.connect(self._offer_slow_methods)
         self._worker.refused.connect(self._show_refusal)
@@ -58,8 +77,8 @@ class EvaluationView(QWidget):
         self.answer.remedy_chosen.connect(self._use_remedy)
         self.pages.figures.adopted.connect(self._adopt)
         self.pages.final_test.requested.connect(partial(self.start, compare=False, on_test=True))
-        self.model.changed.connect(self._follow)
-        document.result_changed.connect(self._follow)
+        self.model.changed.connect(self._refresh)
+        document.result_changed.connect(self._refresh)
         document.recipe_changed.connect(self._forget_refusal)
         document.opened.connect(self._forget_table)
         self._show_message(_INTRODUCTION)
@@ -76,34 +95,28 @@ class EvaluationView(QWidget):
         self._document.with_result(partial(self._submit, compare, on_test, with_slow))
 
     def _lay_out(self) -> None:
-        waiting, shown, area = QWidget(), QWidget(), scroll_area("Evaluation")
+        waiting = QWidget()
+        shown = QWidget()
+        area = scroll_area(tr("Evaluation"))
         self._title = label(look="title")
         for part in (self._title, self.message):
             part.setAlignment(Qt.AlignmentFlag.AlignCenter)
-        answers = row(STRETCH, *self._answers, STRETCH)
+        answers = row(STRETCH, *self._remedy_buttons, STRETCH)
         column(STRETCH, self._title, self.message, answers, STRETCH, STRETCH, on=waiting, margin=60)
         column(self.stale, self.answer, self.pages, self.question, on=shown).setStretch(2, 1)
         area.setWidget(shown)
         self._stack.addWidget(waiting)
         self._stack.addWidget(area)
-        controls = row(
-            self.evaluate,
-            self.compare,
-            self.model,
-            self.compare_slow,
-            STRETCH,
-            self.progress_indicator,
-            self.pin,
-        )
-        column(controls, self.progress_indicator.forewarning, self._stack, on=self).setContentsMargins(
-            0, 6, 0, 0
-        )
+        left = (self.evaluate, self.compare, self.model, self.compare_slow)
+        controls = row(*left, STRETCH, self.progress_indicator, self.pin)
+        layout = column(controls, self.progress_indicator.forewarning, self._stack, on=self)
+        layout.setContentsMargins(0, 6, 0, 0)
 
     def _submit(self, compare: bool, on_test: bool, with_slow: bool, result: Result) -> None:
-        catalogue, known = self._document.plugins.catalogue, self.for_result(result)[0]
-        has_steps = any(
-            one.step and (one.step.adapter.balances or one.step.adapter.normalises) for one in result.outcomes
-        )
+        catalogue = self._document.plugins.catalogue
+        known = self.for_result(result)[0]
+        adapters = [outcome.step.adapter for outcome in result.outcomes if outcome.step]
+        has_steps = any(adapter.balances or adapter.normalises for adapter in adapters)
         settings = EvaluationSettings(
             model=self.model.model,
             model_options=self.model.options,
@@ -114,9 +127,9 @@ class EvaluationView(QWidget):
             goal=self._goal_for(result),
         )
         known = known if known and not self._model_differs(known) else None
-        reuse = self.pages.final_test.reuse_of(result)
+        reuse = self.pages.final_test.reuse_warning(result)
 
-        def work(progress: Progress) -> _Found:
+        def work(progress: Progress) -> _Findings:
             if not on_test:
                 evaluation = evaluate(result, catalogue, settings, progress)
                 return evaluation, verdict_on(evaluation), None
@@ -127,54 +140,55 @@ class EvaluationView(QWidget):
             test = replace(test, notes=(*filter(None, [reuse]), *test.notes))
             return known or own, verdict_on(known or own), test
 
-        def work_or_ask(progress: Progress) -> _Found | Note:
+        def work_or_ask(progress: Progress) -> _Findings | Note:
             try:
                 return work(progress)
             except Unsettled as unsettled:
                 return unsettled.note
 
-        def show(found: _Found | Note) -> None:
+        def show(found: _Findings | Note) -> None:
             if isinstance(found, Note):
-                self._show_message(found.text, "No answer yet", found.remedies)
+                self._show_message(found.message, tr("No answer yet"), found.remedies)
             else:
                 self._show(result, found)
 
         self._worker.cancel()
-        self._worker.submit(work_or_ask, show, label="Evaluating")
+        self._worker.submit(work_or_ask, show, label=tr("Evaluating"))
 
     def _goal_for(self, result: Result) -> Goal:
         """A cost or a recall is kept for as long as the classes are."""
         known = self.evaluation
         return known.settings.goal if known and known.class_names == result.first.class_names else Goal()
 
-    def _show(self, result: Result, found: _Found) -> None:
-        (evaluation, self.verdict, test), earlier = found, self.for_result(result)[1]
+    def _show(self, result: Result, found: _Findings) -> None:
+        earlier = self.for_result(result)[1]
+        evaluation, self.verdict, test = found
         self._test = test or (earlier if earlier and earlier.evaluation.model == evaluation.model else None)
         self._scored = (result.source, result.recipe)
         self.pages.final_test.count_use(result, test)
         self.answer.show_verdict(evaluation, self.verdict)
         self.pages.show_evaluation(evaluation, self.verdict)
-        self.question.setText(evaluation.guards.question)
+        self.question.setText(str(evaluation.guards.question or ""))
         self._stack.setCurrentIndex(1)
         self.answer_changed.emit()
         if evaluation.balancing or evaluation.settings.compare:
             self._document.recommend(self.verdict.recommendation)
-        self._follow()
+        self._refresh()
 
-    def _show_message(self, text: str, title: str = "Did it help?", remedies: Sequence[Remedy] = ()) -> None:
+    def _show_message(self, text: Text, title: Text = "", remedies: Sequence[Remedy] = ()) -> None:
         self._remedies = remedies
-        for position, answer in enumerate(self._answers):
-            answer.setText(str(remedies[position].label if position < len(remedies) else ""))
-            answer.setVisible(position < len(remedies))
+        for position, remedy_button in enumerate(self._remedy_buttons):
+            remedy_button.setText(str(remedies[position].label if position < len(remedies) else ""))
+            remedy_button.setVisible(position < len(remedies))
         self.verdict = self._test = None
-        self._title.setText(title)
-        self.message.setText(text)
+        self._title.setText(str(title) or tr("Did it help?"))
+        self.message.setText(str(text))
         self._stack.setCurrentIndex(0)
         self.answer_changed.emit()
-        self._follow()
+        self._refresh()
 
     def _show_refusal(self, reason: str) -> None:
-        self._show_message(reason or _INTRODUCTION, "No answer" if reason else "Did it help?")
+        self._show_message(reason or _INTRODUCTION, tr("No answer") if reason else "")
 
     def _forget_refusal(self) -> None:
         if self.verdict is None:
@@ -184,21 +198,23 @@ class EvaluationView(QWidget):
         self._worker.cancel()
         self._show_message(_INTRODUCTION)
 
-    def _follow(self) -> None:
-        result, evaluation = self._document.result, self.evaluation
+    def _refresh(self) -> None:
+        result = self._document.result
+        evaluation = self.evaluation
         self._offer_slow_methods()
         if result is None or evaluation is None or self.verdict is None:
             return
         current, test = self.for_result(result)
-        advice, text = self.verdict.recommendation, ""
-        action = advice.label if current else ""
-        if current is None and _is_followed(advice.candidate, result.recipe):
-            text = "The recipe is now as this answer recommends. Evaluate again for a report on it."
-            action = "Export with weights" if advice.action == "weights" else "Export"
+        advice = self.verdict.recommendation
+        text = ""
+        action = str(advice.label) if current else ""
+        if current is None and _is_adopted(advice.candidate, result.recipe):
+            text = tr("The recipe is now as this answer recommends. Evaluate again for a report on it.")
+            action = tr("Export with weights" if advice.action == "weights" else "Export")
         elif current is None:
-            text = "The recipe has changed since these scores were made."
+            text = tr("The recipe has changed since these scores were made.")
         elif self._model_differs(evaluation):
-            text = "The model or its options have changed since these scores were made."
+            text = tr("The model or its options have changed since these scores were made.")
         self.stale.setText(text)
         set_look(self.stale, "" if current is None and action else "alarm")
         self.stale.setVisible(bool(text))
@@ -209,7 +225,7 @@ class EvaluationView(QWidget):
         """The row has no room for both this button and the progress."""
         skipped = self.evaluation.skipped if self.evaluation else ()
         self.compare_slow.setVisible(bool(skipped) and not self._worker.busy)
-        self.compare_slow.setToolTip(tooltip(f"Compare again, with {listed(skipped)} as well."))
+        self.compare_slow.setToolTip(tooltip(tr("Compare again, with {titles} as well.", titles=skipped)))
 
     def _model_differs(self, evaluation: Evaluation) -> bool:
         settings = evaluation.settings
@@ -218,27 +234,27 @@ class EvaluationView(QWidget):
     def _take_recommendation(self) -> None:
         if self.verdict is not None:
             advice = self.verdict.recommendation
-            exports = advice.action != "use" or _is_followed(advice.candidate, self._document.recipe)
+            exports = advice.action != "use" or _is_adopted(advice.candidate, self._document.recipe)
             go_back = self._document.checkpoint()
             self._adopt(advice.candidate)
             if exports:
                 self._document.export_requested.emit(advice.action == "weights", go_back)
 
     def _adopt(self, candidate: Candidate) -> None:
-        old, steps = self._document.recipe, candidate.plan.recipe.steps
+        old = self._document.recipe
+        steps = candidate.plan.recipe.steps
         catalogue = self._document.plugins.catalogue
         tried = self.evaluation.candidates if self.evaluation else ()
         # Its steps would undo what was changed since.
-        if old != self._scored[1] and not any(_is_followed(one, old) for one in tried):
-            self._document.message_posted.emit("The recipe has changed since. Evaluate again first.")
+        if old != self._scored[1] and not any(_is_adopted(other, old) for other in tried):
+            self._document.message_posted.emit(tr("The recipe has changed since. Evaluate again first."))
             return
-        self._document.edit(old.but(steps=steps), "the choice of method")
-        if gone := [
-            str(catalogue.entry_for(one).title) for one in old.steps if one.enabled and one not in steps
-        ]:
-            self._document.message_posted.emit(f"Took out {listed(gone)}. Undo goes back.")
+        self._document.edit(old.but(steps=steps), Message("the choice of method"))
+        gone = [catalogue.entry_for(step).title for step in old.steps if step.enabled and step not in steps]
+        if gone:
+            self._document.message_posted.emit(tr("Took out {titles}. Undo goes back.", titles=gone))
 
-    def _answer(self, position: int) -> None:
+    def _use_remedy_at(self, position: int) -> None:
         self._use_remedy(self._remedies[position])
 
     def _use_remedy(self, remedy: Remedy) -> None:
@@ -247,6 +263,59 @@ class EvaluationView(QWidget):
         self.start(compare)
 
 
-def _is_followed(candidate: Candidate, recipe: RecipeSpec) -> bool:
-    """Taking up a way of balancing may have switched on a test set as well."""
+class AnswerPanel(QWidget):
+    """Shows the warnings, the verdict in one large phrase, and a button that does what it recommends."""
+
+    recommendation_taken = Signal()
+    remedy_chosen = Signal(object)
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.headline = label(look="title")
+        self.claim = label(wrap=True)
+        self.advice = label(look="heading", wrap=True)
+        self.action = button("", self.recommendation_taken.emit, primary=True)
+        self.action.setMinimumHeight(2 * self.fontMetrics().height())
+        self.warnings = QWidget()
+        top = row(self.headline, column(self.claim, self.advice), self.action)
+        top.setSpacing(18)
+        top.setStretch(1, 1)
+        top.setContentsMargins(0, 8, 0, 8)
+        self._layout = column(self.warnings, top, on=self)
+
+    def show_verdict(self, evaluation: Evaluation, verdict: Verdict) -> None:
+        self.headline.setText(str(verdict.headline))
+        self.claim.setText(str(verdict.claim))
+        settle_first = SETTLE_FIRST if evaluation.guards.are_unsettled else ""
+        self.advice.setText(str(Message.join([settle_first, verdict.recommendation.sentence])))
+        # Until the warnings are settled, their remedies are the thing to click.
+        self.action.setProperty("primary", not evaluation.guards.are_unsettled)
+        self.action.style().polish(self.action)
+        lines = []
+        for note in cautions(evaluation):
+            remedies = [
+                button(shortened(str(fix.label), 32), partial(self.remedy_chosen.emit, fix), primary=True)
+                for fix in note.remedies
+            ]
+            lines.append(row(icon_label("warning", tr("Warning")), label(note.text, wrap=True), *remedies))
+            lines[-1].setStretch(1, 1)
+        self.warnings.hide()
+        self.warnings.deleteLater()
+        self.warnings = QWidget(self)
+        self.warnings.setObjectName("warnings")
+        self.warnings.setAttribute(Qt.WidgetAttribute.WA_StyledBackground)
+        column(*lines, on=self.warnings, margin=6)
+        self._layout.insertWidget(0, self.warnings)
+        self.warnings.setVisible(bool(lines))
+
+    def offer(self, action: str, is_current: bool) -> None:
+        """With no action, the button is greyed out. Remedies are only for the recipe that was evaluated."""
+        self.action.setEnabled(bool(action))
+        self.warnings.setEnabled(is_current)
+        if action:
+            self.action.setText(escape_ampersands(shortened(action, 40)))
+
+
+def _is_adopted(candidate: Candidate, recipe: RecipeSpec) -> bool:
+    """Adopting a way of balancing may have switched on a test set as well."""
     return candidate.plan.recipe.but(hold_out=candidate.plan.recipe.hold_out or recipe.hold_out) == recipe

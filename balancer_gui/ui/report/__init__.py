@@ -1,1 +1,1 @@
-"""The parts of a report that need Qt: its pictures, and its pages as a PDF."""
+"""These modules do the parts of a report that need Qt: drawing its pictures and printing it as a PDF."""

@@ -1,4 +1,7 @@
-"""Writing a report as a web page or as a PDF. Import it on the GUI thread; it can then run on any."""
+"""Writes a report as a web page or as a PDF.
+
+Import this module on the GUI thread. Its functions can then run on any thread.
+"""
 
 from collections.abc import Collection
 from pathlib import Path
@@ -26,7 +29,10 @@ _DOTS_PER_INCH = 96
 _PAGE = QPageLayout(
     QPageSize(QPageSize.PageSizeId.A4), QPageLayout.Orientation.Portrait, QMarginsF(48, 44, 48, 30)
 )
-_FOOT, _FEW_LINES, _SHORT_TABLE = 28, 50, 12
+_FOOTER_HEIGHT = 28
+_FEW_LINES_HEIGHT = 50
+_SHORT_TABLE_ROWS = 12
+# PySide makes each enum on first use, which is safe only on the GUI thread, so they are looked up here.
 _TO_WRITE = QBuffer.OpenModeFlag.WriteOnly
 _TITLE = QTextDocument.MetaInformation.DocumentTitle
 _NEW_PAGE = QTextFormat.PageBreakFlag.PageBreak_AlwaysBefore
@@ -51,7 +57,9 @@ def _pdf(page: str, progress: Progress) -> bytes:
     QEventLoop()  # Laying out starts timers, and this gives a worker's thread what they need.
     buffer = QBuffer()
     buffer.open(_TO_WRITE)
-    writer, document, font = QPdfWriter(buffer), QTextDocument(), QFont()
+    writer = QPdfWriter(buffer)
+    document = QTextDocument()
+    font = QFont()
     writer.setResolution(_DOTS_PER_INCH)
     writer.setPageLayout(_PAGE)
     font.setPointSizeF(8.5)
@@ -61,9 +69,11 @@ def _pdf(page: str, progress: Progress) -> bytes:
     document.setUseDesignMetrics(True)
     document.setHtml(page)
     writer.setTitle(document.metaInformation(_TITLE))
-    width, height = writer.width(), writer.height() - _FOOT
+    width = writer.width()
+    height = writer.height() - _FOOTER_HEIGHT
     document.setPageSize(QSizeF(width, height))
     _keep_together(document)
+    footer = QRectF(0, height, width, _FOOTER_HEIGHT)
     with QPainter(writer) as painter:
         painter.setRenderHint(_LOSSLESS)
         painter.setFont(font)
@@ -75,18 +85,18 @@ def _pdf(page: str, progress: Progress) -> bytes:
             painter.translate(0, -number * height)
             document.drawContents(painter, QRectF(0, number * height, width, height - 0.5))
             painter.restore()
-            painter.drawText(QRectF(0, height, width, _FOOT), _PAGE_NUMBER, f"{number + 1} / {pages}")
+            painter.drawText(footer, _PAGE_NUMBER, f"{number + 1} / {pages}")
     return bytes(buffer.data().data())
 
 
 def _keep_together(document: QTextDocument) -> None:
-    """Qt knows no such rule, and would part a short table, or a heading from what follows it."""
-    height, block = document.pageSize().height(), document.firstBlock()
+    """Add page breaks, since Qt would split a short table, or part a heading from what follows it."""
+    height = document.pageSize().height()
+    block = document.firstBlock()
     while block.next().isValid():
         table = _table_of(block)
-        if (table or block.blockFormat().headingLevel()) and _top(block) // height != _least_end(
-            block
-        ) // height:
+        must_fit = table or block.blockFormat().headingLevel()
+        if must_fit and _top(block) // height != _needed_bottom(block) // height:
             if table:
                 moved = table.format()
                 moved.setPageBreakPolicy(_NEW_PAGE)
@@ -103,12 +113,14 @@ def _table_of(block: QTextBlock) -> QTextTable | None:
 
 
 def _top(block: QTextBlock) -> float:
-    lines, start = block.layout(), block.document().documentLayout().blockBoundingRect(block).top()
+    lines = block.layout()
+    start = block.document().documentLayout().blockBoundingRect(block).top()
     return start + (lines.lineAt(0).y() if lines.lineCount() else 0)
 
 
-def _least_end(block: QTextBlock) -> float:
-    """How far down the page must reach, for it to be worth starting there."""
-    if (table := _table_of(block)) and table.rows() <= _SHORT_TABLE:
+def _needed_bottom(block: QTextBlock) -> float:
+    """Return how far down the page must reach for the block to be worth starting on it."""
+    if (table := _table_of(block)) and table.rows() <= _SHORT_TABLE_ROWS:
         return block.document().documentLayout().frameBoundingRect(table).bottom()
-    return _least_end(block.next()) if block.blockFormat().headingLevel() else _top(block) + _FEW_LINES
+    is_heading = block.blockFormat().headingLevel()
+    return _needed_bottom(block.next()) if is_heading else _top(block) + _FEW_LINES_HEIGHT

@@ -1,8 +1,7 @@
-"""A report's pictures, drawn with the window's own plots, and always on white."""
+"""Draws a report's pictures with the window's own plots, always on a white background."""
 
 import os
 import sys
-from collections.abc import Mapping
 from dataclasses import replace
 
 from PySide6.QtCore import QEvent, Qt, QtMsgType, qInstallMessageHandler
@@ -13,7 +12,7 @@ from ...engine.plugins.faults import log
 from ...engine.result import Result
 from ...evaluation.evaluate import Evaluation
 from ...evaluation.verdict import verdict_on
-from ...messages import in_quotes
+from ...messages import in_quotes, tr
 from ...numerics.progress import SILENT, Progress
 from ...reports.report_page import ReportPicture
 from ...view_data.distributions import Distributions, distributions_of
@@ -30,10 +29,12 @@ from ..plots.scores.differences_chart import DifferencesChart
 from ..theme import LIGHT, apply_theme
 
 ReportContents = tuple[Scene, list[Distributions]]
+_Images = dict[str, tuple[str, QImage]]
+"""This holds each picture's caption and image, by the picture's name."""
 
 
-def contents_of(result: Result, look: Look, progress: Progress = SILENT) -> ReportContents:
-    """The slow part, which needs no GUI thread. Of the look, only the axes and the boundary count."""
+def report_contents(result: Result, look: Look, progress: Progress = SILENT) -> ReportContents:
+    """Do the slow part, which needs no GUI thread. Of the look, only the axes and the boundary count."""
     plain = Look(axes=look.axes, boundary=look.boundary, equal_scales=look.equal_scales)
     size = (410, 330) if result.outcomes else (900, 360)
     scene = SceneMaker().make(result, replace(plain, sizes=(size, size)), progress)
@@ -41,82 +42,84 @@ def contents_of(result: Result, look: Look, progress: Progress = SILENT) -> Repo
     return scene, [distributions_of(result, None, name, progress) for name in columns]
 
 
-def draw(contents: ReportContents, evaluation: Evaluation | None = None) -> dict[str, tuple[str, QImage]]:
-    """By name, each with its caption."""
-    (scene, distributions), scatter, histograms = contents, ScatterFigure(), HistogramFigure()
+def draw(contents: ReportContents, evaluation: Evaluation | None = None) -> _Images:
+    scene, distributions = contents
+    scatter = ScatterFigure()
+    histograms = HistogramFigure()
     scatter.own_colours = histograms.own_colours = LIGHT
-    _lay_out_unseen(scatter, 980, 440)
-    _lay_out_unseen(histograms, 980, 300)
+    _lay_out_offscreen(scatter, 980, 440)
+    _lay_out_offscreen(histograms, 980, 300)
     for _ in range(3):  # The titles change the size of the plots, and equal scales go by that.
         scatter.show_scene(scene, MarkerLook())
         QApplication.sendPostedEvents(None, QEvent.Type.LayoutRequest)
-    subject = "The rows." if scene.is_single else "The rows before and after all steps."
-    pictures = {"rows": (f"{subject} {scene.caption}", _settled(scatter))}
+    subject = tr("The rows." if scene.is_single else "The rows before and after all steps.")
+    pictures = {"rows": (f"{subject} {scene.caption}", _final_image(scatter))}
     for shown in distributions:
         histograms.show_distributions(shown)
-        caption = f"The distribution of {in_quotes(shown.column)}, by class."
-        pictures[f"column {shown.column}"] = (caption, _settled(histograms))
+        caption = tr("The distribution of {name}, by class.", name=in_quotes(shown.column))
+        pictures[f"column {shown.column}"] = (caption, _final_image(histograms))
     scatter.deleteLater()
     histograms.deleteLater()
-    return pictures | (_of_evaluation(evaluation) if evaluation else {})
+    return pictures | (_draw_evaluation(evaluation) if evaluation else {})
 
 
-def encoded(drawn: Mapping[str, tuple[str, QImage]]) -> dict[str, ReportPicture]:
+def encode(images: _Images) -> dict[str, ReportPicture]:
     """This needs no GUI thread."""
-    return {name: ReportPicture(caption, png(image)) for name, (caption, image) in drawn.items()}
+    return {name: ReportPicture(caption, png(image)) for name, (caption, image) in images.items()}
 
 
 def draw_offscreen(result: Result, evaluation: Evaluation | None) -> dict[str, ReportPicture]:
-    """For the command line, which may have no display."""
+    """Draw the pictures for the command line, which may have no display."""
     if QApplication.instance() is None:
-        qInstallMessageHandler(_log_remark)
+        qInstallMessageHandler(_log_qt_message)
         # On Windows the offscreen platform finds no fonts, and there is always a display.
         Application(*(["-platform", "offscreen"] if os.name == "posix" else []))
         apply_theme("light")
-    return encoded(draw(contents_of(result, Look()), evaluation))
+    return encode(draw(report_contents(result, Look()), evaluation))
 
 
-def _of_evaluation(evaluation: Evaluation) -> dict[str, tuple[str, QImage]]:
-    verdict, chart, curves = verdict_on(evaluation), DifferencesChart(), CurvesPlot()
-    chosen, plots = verdict.recommendation.candidate, list[Plot]([curves])
+def _draw_evaluation(evaluation: Evaluation) -> _Images:
+    verdict = verdict_on(evaluation)
+    chart = DifferencesChart()
+    curves = CurvesPlot()
+    chosen = verdict.recommendation.candidate
+    plots: list[Plot] = [curves]
     curves.show_curves(evaluation, chosen, LIGHT)
-    caption = "Precision against recall, as the mean of the folds."
+    caption = tr("Precision against recall, as the mean of the folds.")
     if chosen.risks:
         plots.append(calibration := CalibrationPlot())
         calibration.show_risks(chosen.risks, LIGHT)
-        caption += (
-            f" The dot is the cut-off, and the risks are those of '{chosen.title}'. "
-            "True ones lie on the diagonal."
+        caption += " " + tr(
+            "The dot is the cut-off, and the risks are those of '{title}'. True ones lie on the diagonal.",
+            title=chosen.title,
         )
     figure = Figure(plots, QWidget())
     figure.own_colours = chart.own_colours = LIGHT
     chart.show_differences(evaluation, verdict.baseline, None)
-    _lay_out_unseen(figure, 860, 330)
-    _lay_out_unseen(chart, 760, 70 + 24 * len(chart.bars) + 24)
-    pictures = {
-        "differences": ("Each line is the range in which the difference very likely lies.", image_of(chart)),
-        "curves": (caption, _settled(figure)),
-    }
+    _lay_out_offscreen(figure, 860, 330)
+    _lay_out_offscreen(chart, 760, 70 + 24 * len(chart.bars) + 24)
+    ranges = tr("Each line is the range in which the difference very likely lies.")
+    pictures = {"differences": (ranges, image_of(chart)), "curves": (caption, _final_image(figure))}
     figure.deleteLater()
     chart.deleteLater()
     return pictures
 
 
-def _lay_out_unseen(figure: QWidget, width: int, height: int) -> None:
+def _lay_out_offscreen(figure: QWidget, width: int, height: int) -> None:
     figure.setAttribute(Qt.WidgetAttribute.WA_DontShowOnScreen)
     figure.setAttribute(Qt.WidgetAttribute.WA_QuitOnClose, False)
     figure.resize(width, height)
     figure.show()
 
 
-def _settled(figure: Figure) -> QImage:
-    """Titles and the legend take their room only once their layouts have been told."""
+def _final_image(figure: Figure) -> QImage:
+    """Titles and the legend take their room only once the pending layout requests are handled."""
     for _ in range(2):
         QApplication.sendPostedEvents(None, QEvent.Type.LayoutRequest)
     return image_of(figure)
 
 
-def _log_remark(kind: QtMsgType, _where: object, text: str) -> None:
+def _log_qt_message(kind: QtMsgType, _context: object, text: str) -> None:
     """Standard error is for notes, and for why Qt cannot start."""
     if kind == QtMsgType.QtFatalMsg:
         print(text, file=sys.stderr)

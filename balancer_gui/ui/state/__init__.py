@@ -1,1 +1,1 @@
-"""What the window holds: the open table, its history, the plugins and the preferences."""
+"""These modules hold the window's state: the open table, the undo history, plugins and preferences."""

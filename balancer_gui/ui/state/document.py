@@ -1,29 +1,54 @@
-"""The open table, its recipe and its result. Panels talk to this, and not to each other."""
+"""Holds the open table, its recipe and its result, and runs the recipe again after each edit.
+
+Panels and views talk to the `Document`, and never to each other.
+"""
 
 from collections.abc import Callable, Hashable
-from dataclasses import replace
+from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 
 import numpy as np
 from PySide6.QtCore import QObject, Signal
 
+from ...edits.model_ready import model_ready
+from ...engine.job import Job
+from ...engine.plugins.catalogue import Catalogue
 from ...engine.recipes.spec import HoldOut, RecipeSpec, Step
 from ...engine.result import Outcome, Result
+from ...engine.splitting.hold_out import NO_TEST_SET
 from ...evaluation.recommendation import Recommendation
-from ...messages import Note, Refusal, Remedy
+from ...messages import Message, Note, Refusal, Remedy, Text, tr
 from ...numerics.arrays import Ints
+from ...numerics.progress import Progress
 from ...tables.reading.table_input import TableInput
 from ...tables.settings import Reading
 from ..workers import Worker
 from .examples import usual_recipe
-from .history import History, HistoryEntry
+from .history import History, HistoryEntry, RecipeLink
 from .loaded_plugins import LoadedPlugins
-from .loaded_table import LoadedTable, run_entry
-from .recipe_link import RecipeLink
 from .saved_preferences import SavedPreferences
 
 _SMALLEST_CLASS_TO_SPLIT = 10
 """A fifth of that is two test rows, and the rest still have the five neighbours that SMOTE looks for."""
+_LEFT_OUT = Message(
+    "This table has no {columns:column|columns} {columns}, so your choices about {columns:it|them} are "
+    "left out."
+)
+
+
+@dataclass(frozen=True, eq=False)
+class _LoadedTable:
+    table_input: TableInput
+    reading: Reading
+    job: Job
+
+    def matches(self, entry: HistoryEntry) -> bool:
+        same_cells = self.reading.but(decimal=None) == entry.recipe.reading.but(decimal=None)
+        return self.table_input is entry.table_input and same_cells
+
+    def without_caches(self, catalogue: Catalogue) -> "_LoadedTable":
+        return replace(self, job=Job(self.job.sheet, catalogue))
 
 
 class Document(QObject):
@@ -31,16 +56,16 @@ class Document(QObject):
     recipe_changed = Signal()
     result_changed = Signal()
     opened = Signal()
-    """Another table, or the same file read in another way."""
+    """Another table was opened, or the same file was read in another way."""
     step_chosen = Signal()
     selection_changed = Signal()
     refused = Signal(str)
     open_failed = Signal(str, object)
-    """Why a table could not be opened, and the HistoryEntry that asked for it."""
+    """This gives why a table could not be opened, and the HistoryEntry that asked for it."""
     message_posted = Signal(str)
     comparison_requested = Signal()
     export_requested = Signal(bool, object)
-    """Whether with weights, and the checkpoint to go back to if the export is cancelled."""
+    """This gives whether to add weights, and the checkpoint to go back to if the export is cancelled."""
     recommended = Signal()
     remarked = Signal()
     cells_requested = Signal(str)
@@ -54,16 +79,18 @@ class Document(QObject):
         self.worker = Worker(self)
         self.result: Result | None = None
         self.chosen: int | None = None
-        """The step whose options are shown."""
+        """This is the step whose options are shown."""
         self.viewed: int | None = None
-        """The step that the views show the effect of. None is all steps."""
+        """This is the step whose effect the views show. None means all steps."""
         self.selection: Ints = np.empty(0, np.intp)
         self.recommendation: Recommendation | None = None
-        """That of this table's latest evaluation of balancing."""
+        """This comes from the table's latest evaluation of balancing."""
         self._remarks: list[tuple[RecipeSpec, Note]] = []
         self._shown: HistoryEntry | None = None
-        self._loaded: LoadedTable | None = None
+        self._loaded: _LoadedTable | None = None
         self._when_shown: list[Callable[[Result], object]] = []
+        self._model_ready_worker = Worker(self)
+        self._model_ready_worker.refused.connect(self.refused)
         self.worker.abandoned.connect(self._drop_caches)
         self.plugins.changed.connect(self._run_with_new_plugins)
 
@@ -77,7 +104,7 @@ class Document(QObject):
 
     @property
     def sources(self) -> list[Path]:
-        """The files that must never be written over."""
+        """These files must never be written over."""
         return [self.table_input.path] if self.table_input and self.table_input.path else []
 
     @property
@@ -96,51 +123,52 @@ class Document(QObject):
     def loading(self) -> bool:
         """The table on show is about to give way to another, so it must not be edited."""
         present = self.history.present
-        return present is not None and not (self._loaded and self._loaded.serves(present))
+        return present is not None and not (self._loaded and self._loaded.matches(present))
 
     def new_recipe(self) -> RecipeSpec:
         return RecipeSpec(reading=Reading(code_page=self.preferences.current.code_page))
 
     def outcome(self, step: int) -> Outcome | None:
-        """What the step did when last run. The result may be a moment behind the recipe."""
+        """Return what the step did when it last ran. The result may be a moment behind the recipe."""
         ran = self.result.recipe.steps[step : step + 1] if self.result else ()
-        same = [s.method for s in ran] == [s.method for s in self.recipe.steps[step : step + 1]]
+        same = [old.method for old in ran] == [new.method for new in self.recipe.steps[step : step + 1]]
         return self.result.outcomes[step] if self.result and ran and same else None
 
     def open(
         self, table_input: TableInput, recipe: RecipeSpec | None = None, link: RecipeLink | None = None
     ) -> None:
         """The table is shown first, so that slow steps can be cancelled without losing it or them."""
-        recipe, self._when_shown = recipe or self.new_recipe(), []
-        entry = HistoryEntry(table_input, recipe.switched_off(), f"opening {table_input.name}", adapts=True)
-        self._go_to(
-            replace(entry, awaited=None if entry.recipe == recipe else recipe, link=link or entry.link)
-        )
+        recipe = recipe or self.new_recipe()
+        self._when_shown = []
+        change = Message("opening {name}", name=table_input.name)
+        link = link or RecipeLink()
+        entry = HistoryEntry(table_input, recipe.switched_off(), change, adapts=True, link=link)
+        self._go_to(entry if entry.recipe == recipe else replace(entry, pending=recipe))
 
     def edit(
         self,
         recipe: RecipeSpec,
-        change: str,
+        change: Text,
         gesture: Hashable = None,
         *,
         adapt: bool = False,
         link: RecipeLink | None = None,
     ) -> None:
-        if self._shown is not None and not self.loading and (recipe != self.recipe or link):
-            if len(recipe.steps) > len(self.recipe.steps):
-                old = (*self.recipe.steps, None)
-                self.chosen = next(at for at, step in enumerate(recipe.steps) if step != old[at])
-            if len(recipe.steps) != len(self.recipe.steps):
-                self.viewed = None
-            entry = HistoryEntry(
-                self._shown.table_input, recipe, change, gesture, adapt, link=link or self.link
-            )
-            if link is None and self._needs_test_set(recipe):
-                entry = replace(entry, recipe=recipe.but(hold_out=HoldOut()), adds_test_set=True)
-            self._go_to(entry)
+        """Make this the present recipe, and run it. `HistoryEntry` explains the other arguments."""
+        if self._shown is None or self.loading or (recipe == self.recipe and link is None):
+            return
+        if len(recipe.steps) > len(self.recipe.steps):
+            old = (*self.recipe.steps, None)
+            self.chosen = next(index for index, step in enumerate(recipe.steps) if step != old[index])
+        if len(recipe.steps) != len(self.recipe.steps):
+            self.viewed = None
+        entry = HistoryEntry(self._shown.table_input, recipe, change, gesture, adapt, link=link or self.link)
+        if link is None and self._needs_test_set(recipe):
+            entry = replace(entry, recipe=recipe.but(hold_out=HoldOut()), adds_test_set=True)
+        self._go_to(entry)
 
     def _needs_test_set(self, recipe: RecipeSpec) -> bool:
-        """Whether this edit brings the first step that balances. Test rows must be set aside before it."""
+        """Return whether this edit adds the first step that balances, which needs a test set before it."""
         if recipe.hold_out or recipe.hold_out_chosen or self.result is None:
             return False
         balances = self.plugins.catalogue.balances
@@ -151,35 +179,51 @@ class Document(QObject):
 
     def checkpoint(self) -> Callable[[], None]:
         """Return a way back to the present, which leaves no trace in Undo or Redo."""
-        past, future = list(self.history.past), list(self.history.future)
+        past = list(self.history.past)
+        future = list(self.history.future)
 
         def go_back() -> None:
-            self.history.past, self.history.future = past, future
+            self.history.past = past
+            self.history.future = future
 
         return lambda: self._move(go_back)
 
     def start_over(self) -> None:
         """Only the way of reading the file stays. The recipe file is let go, so that Save cannot empty it."""
         if self.table_input is not None:
-            self.edit(
-                usual_recipe(self.table_input).but(reading=self.recipe.reading),
-                "starting over",
-                link=RecipeLink(),
-            )
+            recipe = usual_recipe(self.table_input).but(reading=self.recipe.reading)
+            self.edit(recipe, Message("starting over"), link=RecipeLink())
 
-    def remark(self, note: Note) -> None:
+    def make_model_ready(self) -> None:
+        """Add the steps that leave only numbers, and no missing values."""
+
+        def plan(result: Result) -> None:
+            catalogue = self.plugins.catalogue
+            self._model_ready_worker.submit(lambda _: model_ready(result, catalogue), partial(use, result))
+
+        def use(result: Result, recipe: RecipeSpec) -> None:
+            if result.recipe != self.recipe:
+                self.make_model_ready()
+                return
+            self.edit(recipe, Message("making it model-ready"))
+            if recipe == result.recipe.but(model_ready=True):
+                self.message_posted.emit(tr("The steps leave only numbers and no gaps already."))
+
+        self.with_result(plan)
+
+    def add_remark(self, note: Note) -> None:
         """Say something about how the table was opened. It stands until the recipe changes."""
         self._remarks.append((self.recipe, note))
         self.remarked.emit()
 
-    def add_step(self, step: Step, title: str, at: int | None = None) -> None:
-        self.edit(self.recipe.with_step(step, at), f"adding {title}")
+    def add_step(self, step: Step, title: Text, at: int | None = None) -> None:
+        self.edit(self.recipe.with_step(step, at), Message("adding {title}", title=title))
 
     def use_remedy(self, remedy: Remedy) -> None:
         try:
-            self.edit(remedy.edit(self.recipe), f"'{remedy.label}'", adapt=True)
+            self.edit(remedy.edit(self.recipe), Message("'{label}'", label=remedy.label), adapt=True)
         except Refusal as refusal:
-            self.refused.emit(str(refusal))
+            self.refused.emit(str(refusal.message))
         if remedy.opens == "comparison":
             self.comparison_requested.emit()
         elif remedy.opens == "weights":
@@ -198,15 +242,17 @@ class Document(QObject):
         self._move(self.history.redo)
 
     def cancel(self) -> None:
-        """Back to what is on show, so that the recipe and the picture never disagree."""
+        """Go back to what is on show, so that the recipe and the picture never disagree."""
         if self.worker.busy:
             self.worker.cancel()
             self._fall_back()
-            self.message_posted.emit("Cancelled. Redo tries again." if self.history.future else "Cancelled.")
+            text = tr("Cancelled. Redo tries again." if self.history.future else "Cancelled.")
+            self.message_posted.emit(text)
 
     def choose(self, step: int | None, viewed: int | None) -> None:
         if (step, viewed) != (self.chosen, self.viewed):
-            self.chosen, self.viewed = step, viewed
+            self.chosen = step
+            self.viewed = viewed
             self.step_chosen.emit()
 
     def select(self, ids: Ints) -> None:
@@ -220,7 +266,7 @@ class Document(QObject):
         elif self.history.present is not None:
             self._when_shown.append(use)
 
-    def _bring_steps(self, waiting: HistoryEntry, recipe: RecipeSpec) -> None:
+    def _run_pending_steps(self, waiting: HistoryEntry, recipe: RecipeSpec) -> None:
         def forget_wait(_result: Result) -> None:
             self.history.forget(waiting)
             self._announce_recipe()
@@ -243,40 +289,45 @@ class Document(QObject):
         if (entry := self.history.present) is None:
             return
         self.about_to_run.emit()
-        self.worker.submit(
-            lambda progress: run_entry(
-                entry, self._loaded, self.plugins.for_opening(entry.table_input.path, progress), progress
-            ),
-            lambda done: self._show(entry, *done),
-            lambda reason: self._fail(entry, reason),
-        )
+
+        def work(progress: Progress) -> tuple[_LoadedTable, Result, Note | None]:
+            catalogue = self.plugins.catalogue_for_file(entry.table_input.path, progress)
+            return _run_entry(entry, self._loaded, catalogue, progress)
+
+        self.worker.submit(work, lambda done: self._show(entry, *done), partial(self._fail, entry))
         self._announce_recipe()
 
-    def _show(self, entry: HistoryEntry, loaded: LoadedTable, result: Result, remark: Note | None) -> None:
+    def _show(self, entry: HistoryEntry, loaded: _LoadedTable, result: Result, remark: Note | None) -> None:
         present = self.history.present
-        if present is None or not loaded.serves(present):
+        if present is None or not loaded.matches(present):
             return
-        is_another = self._loaded is None or loaded.job.sheet is not self._loaded.job.sheet
+        is_new_table = self._loaded is None or loaded.job.sheet is not self._loaded.job.sheet
         entry = self.history.amend(entry, result.recipe) if result.recipe != entry.recipe else entry
-        self._loaded, self._shown, self.result = loaded, entry, result
-        if is_another:
-            self.selection, self.recommendation, self._remarks = self.selection[:0], None, []
+        self._loaded = loaded
+        self._shown = entry
+        self.result = result
+        if is_new_table:
+            self.selection = self.selection[:0]
+            self.recommendation = None
+            self._remarks = []
             self.opened.emit()
         if remark and (result.recipe, remark) not in self._remarks:
             self._remarks.append((result.recipe, remark))
-        if is_another or remark:
+        if is_new_table or remark:
             self._announce_recipe()
         self.result_changed.emit()
         is_latest = entry is self.history.present and not self.history.future
-        if entry.awaited and is_another and is_latest:
-            self._bring_steps(entry, entry.awaited)
+        if entry.pending and is_new_table and is_latest:
+            self._run_pending_steps(entry, entry.pending)
         elif entry is self.history.present:
-            waiting, self._when_shown = self._when_shown, []
+            waiting = self._when_shown
+            self._when_shown = []
             for use in waiting:
                 self.with_result(use)
 
     def _fail(self, entry: HistoryEntry, reason: str) -> None:
-        was_opening, was_undoing = self.loading, self._shown in self.history.future
+        was_opening = self.loading
+        was_undoing = self._shown in self.history.future
         self._fall_back()
         if not was_undoing:
             self.history.future.clear()
@@ -305,3 +356,49 @@ class Document(QObject):
     def _run_with_new_plugins(self) -> None:
         if not self.loading or self.recipe.steps:
             self._run()
+
+
+def _run_entry(
+    entry: HistoryEntry, loaded: _LoadedTable | None, catalogue: Catalogue, progress: Progress
+) -> tuple[_LoadedTable, Result, Note | None]:
+    """Run the recipe, reading the file only if needed. A note says how Balancer changed the recipe."""
+    table_input = entry.table_input
+    recipe = entry.recipe
+    if loaded is None or not loaded.matches(entry):
+        label = Message("Reading {name}", name=table_input.name)
+        sheet = table_input.read(recipe.reading, progress.part(0, 0.6, label), catalogue.formats)
+        loaded = _LoadedTable(table_input, recipe.reading, Job(sheet, catalogue))
+        progress = progress.part(0.6, 1)
+    elif loaded.job.catalogue is not catalogue:
+        loaded = loaded.without_caches(catalogue)
+    job = loaded.job
+
+    def run(recipe: RecipeSpec) -> tuple[Result, list[str]]:
+        return job.run_adapting(recipe, progress) if entry.adapts else (job.run(recipe, progress), [])
+
+    remark: Note | None
+    try:
+        result, absent = run(recipe)
+    except Refusal as refusal:
+        if not entry.adds_test_set:
+            raise
+        result, _ = run(recipe.but(hold_out=None))
+        remark = Note.of("no_test_set", "No test set is held out. {why}", "warning", why=refusal.message)
+    else:
+        remark = _remark_on(entry, result, absent)
+    result.count()
+    return loaded, result, remark
+
+
+def _remark_on(entry: HistoryEntry, result: Result, absent: list[str]) -> Note | None:
+    if absent:
+        return Note.of("choices_left_out", _LEFT_OUT, "warning", columns=absent)
+    if not (entry.adds_test_set and result.recipe.hold_out):
+        return None
+    return Note.of(
+        "test_set_added",
+        "{share:.0%} of the rows are set aside as a test set before balancing, "
+        "so that a model can be tested fairly.",
+        remedies=[NO_TEST_SET],
+        share=result.recipe.hold_out.share,
+    )

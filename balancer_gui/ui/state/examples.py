@@ -1,31 +1,53 @@
-"""The bundled example tables, each with the steps that show its point."""
+"""Lists the example tables that come with Balancer, each with the steps that it is opened with."""
 
-import json
 from dataclasses import dataclass
-from functools import cache
 from pathlib import Path
 
-from ...engine.recipes.spec import RecipeSpec
+from ...engine.recipes.spec import RecipeSpec, Step
+from ...messages import Message
 from ...tables.reading.table_input import TableInput
 from ..theme import RESOURCES
 
-FOLDER = Path(str(RESOURCES / "examples"))
+EXAMPLES_FOLDER = Path(str(RESOURCES / "examples"))
 
 
 @dataclass(frozen=True)
 class Example:
-    title: str
-    point: str
+    title: Message
+    description: Message
     path: Path
     recipe: RecipeSpec
 
 
-@cache
-def examples() -> list[Example]:
-    entries = json.loads((FOLDER / "examples.json").read_bytes())
-    return [Example(e["title"], e["point"], FOLDER / e["file"], RecipeSpec(**e["recipe"])) for e in entries]
+_SMOTE = Step(method="smote", options={"amount": "100%", "k": 2, "placement": "box", "distance": "raw"})
+EXAMPLES = (
+    Example(
+        Message("Two classes"),
+        Message("SMOTE gives each B row one new row. Click a new row to see where it came from."),
+        EXAMPLES_FOLDER / "two-classes.csv",
+        RecipeSpec(steps=(_SMOTE,)),
+    ),
+    Example(
+        Message("Height and salary"),
+        Message("Salary swamps height until min-max puts both on one scale."),
+        EXAMPLES_FOLDER / "height-salary.csv",
+        RecipeSpec(steps=(Step(method="min_max"),)),
+    ),
+    Example(
+        Message("One outlier"),
+        Message("A height of 300 squeezes all the others. The advice has a remedy."),
+        EXAMPLES_FOLDER / "height-salary-outlier.csv",
+        RecipeSpec(steps=(Step(method="min_max"),)),
+    ),
+    Example(
+        Message("Gym members (invented)"),
+        Message("A raw table to prepare, with an ID, a date, labels and gaps. One in ten members left."),
+        EXAMPLES_FOLDER / "gym-members-invented.csv",
+        RecipeSpec(),
+    ),
+)
 
 
 def usual_recipe(table_input: TableInput) -> RecipeSpec:
-    """What the table starts with: an example's own steps, or none."""
-    return next((one.recipe for one in examples() if one.path == table_input.path), RecipeSpec())
+    """Return the recipe that a table starts with: an example's own steps, or none."""
+    return next((example.recipe for example in EXAMPLES if example.path == table_input.path), RecipeSpec())

@@ -1,33 +1,65 @@
-"""Undo and redo. It keeps recipes and where their table came from, and never a table."""
+"""Keeps the undo history. An entry holds a recipe and where its table came from, but never the rows."""
 
 import time
 from collections.abc import Hashable
 from dataclasses import dataclass, field, replace
+from pathlib import Path
 
 from ...engine.recipes.spec import RecipeSpec
+from ...messages import Text
 from ...tables.reading.table_input import TableInput
-from .recipe_link import RecipeLink
 
 _MOST_ENTRIES = 500
 _SAME_GESTURE_SECONDS = 1.5
+
+
+@dataclass(eq=False)
+class RecipeLink:
+    """This names the file that a recipe is saved in.
+
+    Successive edits share one link, so Undo keeps the file unless it goes back past the file's opening.
+    """
+
+    path: Path | None = None
+    recipe: RecipeSpec | None = None
+    """This is what the file holds, if that is known."""
+    stamp: str = ""
+    """This is the file's stamp from when it was last read or written."""
+    is_own: bool = False
+    """The file was last saved from this table, and so holds no numbers that were learned from another."""
+
+    @property
+    def may_replace(self) -> bool:
+        """This is true if Save can write over the file without a question."""
+        current = file_stamp(self.path) if self.path else ""
+        return not current or (self.is_own and current == self.stamp)
+
+
+def file_stamp(path: Path) -> str:
+    """Return a text that changes whenever the file does, and is empty if there is no file."""
+    try:
+        status = path.stat()
+    except OSError:
+        return ""
+    return f"{status.st_size} {status.st_mtime_ns}"
 
 
 @dataclass(frozen=True, eq=False)
 class HistoryEntry:
     table_input: TableInput
     recipe: RecipeSpec
-    change: str
-    """What led to it, as the Undo menu says it."""
+    change: Text
+    """This noun phrase, such as "moving a step", follows "Undo" or "Redo" in the menu."""
     gesture: Hashable = None
     """Quick changes with one gesture, such as a slider's drag, are undone together."""
     adapts: bool = False
     """The recipe was made on other cells, so its choices about columns that are gone are left out."""
-    awaited: RecipeSpec | None = None
-    """The recipe that is still to come, since a table is first shown with its steps switched off."""
+    pending: RecipeSpec | None = None
+    """This recipe is still to come, since a table is first shown with its steps switched off."""
     link: RecipeLink = field(default_factory=RecipeLink)
     adds_test_set: bool = False
     """Balancer switched the hold-out on, so it switches it off again if the rows cannot be split."""
-    at: float = field(default_factory=time.monotonic)
+    created: float = field(default_factory=time.monotonic)
 
 
 class History:
@@ -43,18 +75,19 @@ class History:
     def add(self, entry: HistoryEntry) -> None:
         last = self.present
         same = last and entry.gesture is not None and entry.gesture == last.gesture and not self.future
-        if last and same and entry.at - last.at < _SAME_GESTURE_SECONDS:
+        if last and same and entry.created - last.created < _SAME_GESTURE_SECONDS:
             self.past.pop()
-        self.past, self.future = [*self.past[-_MOST_ENTRIES:], entry], []
+        self.past = [*self.past[-_MOST_ENTRIES:], entry]
+        self.future = []
 
     def amend(self, entry: HistoryEntry, recipe: RecipeSpec) -> HistoryEntry:
         amended = replace(entry, recipe=recipe)
         for entries in (self.past, self.future):
-            entries[:] = [amended if one is entry else one for one in entries]
+            entries[:] = [amended if other is entry else other for other in entries]
         return amended
 
     def forget(self, earlier: HistoryEntry) -> None:
-        """Undo will not stop there."""
+        """Remove an earlier entry, so that Undo does not stop there."""
         self.past[:-1] = [entry for entry in self.past[:-1] if entry is not earlier]
 
     def undo(self) -> None:
@@ -67,7 +100,8 @@ class History:
 
     def return_to(self, entry: HistoryEntry | None) -> None:
         if entry is None:
-            self.past, self.future = [], []
+            self.past = []
+            self.future = []
             return
         if entry not in self.past and entry not in self.future:  # A later change took its place.
             self.past.insert(len(self.past) - 1, entry)

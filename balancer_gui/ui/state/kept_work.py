@@ -1,62 +1,134 @@
-"""Following the document, so that every table comes back as it was left, and knowing what is saved."""
+"""Saves the work on each table automatically, and brings it back when the table is opened again.
+
+It also records which plugins are running, so that the next start knows what caused a crash.
+"""
 
 import hashlib
 import json
+import os
 import threading
 import time
-from collections.abc import Iterator
-from dataclasses import replace
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from dataclasses import dataclass, replace
 from functools import partial
 from itertools import chain, islice
 from pathlib import Path
 
 from PySide6.QtCore import QObject, Signal
 
+from ...engine.plugins.faults import log
+from ...engine.plugins.running import unwatch, watch
 from ...engine.recipes.spec import RecipeSpec
 from ...engine.result import Result
-from ...messages import Note, Remedy, counted
+from ...messages import Message, Note, Remedy, tr
 from ...tables.reading.table_input import TableInput
 from ...tables.settings import Reading
 from ..timers import single_shot_timer
 from ..workers import Worker
-from .crash_record import Crash, CrashRecord
 from .document import Document
 from .examples import usual_recipe
 from .work_store import Work, WorkStore
 
 _MOST_OFFERED = 3
-_NOT_KEPT = "Your work cannot be kept in Balancer's own folder. Save the recipe, so that it is not lost."
-_UNREADABLE = (
+_RUNNING = ".running"
+_NOT_KEPT = Message(
+    "Your work cannot be kept in Balancer's own folder. Save the recipe, so that it is not lost."
+)
+_UNREADABLE = Message(
     "Your earlier work on {name} cannot be read: its file is damaged, or is from a later Balancer. "
     "Open a saved recipe, or add the steps again. The file is kept as {file}."
 )
 
 
+@dataclass(frozen=True)
+class Crash:
+    plugins: list[str]
+    methods: list[str]
+    """These are the ids of the plugins' methods."""
+    table: Path | None
+    """This is the table on show, and not one that was being opened, which may be what crashed."""
+    table_key: str
+    """A pasted table has only this. With no table on show, it is empty."""
+    file: Path
+
+    def delete_record(self) -> None:
+        with suppress(OSError):
+            self.file.unlink()
+
+
+class CrashRecord:
+    """Keeps a file that names the running third-party plugins. If its window is gone, they crashed it."""
+
+    def __init__(self, document: Document, store: WorkStore, keep_work: Callable[[], object]) -> None:
+        self._document = document
+        self._store = store
+        self._keep_work = keep_work
+        self._written = ""
+        watch(self._write)
+
+    def crashes(self) -> list[Crash]:
+        """Return the crashes of earlier windows, latest first."""
+        return list(filter(None, map(_read_crash, self._store.abandoned_files(_RUNNING))))
+
+    def close(self) -> None:
+        unwatch(self._write)
+        with suppress(OSError):
+            self._store.own_file(_RUNNING).unlink()
+
+    def _write(self, running: frozenset[str]) -> None:
+        """This is called on the plugin's thread, before and after the plugin's code runs."""
+        names = sorted(running)
+        if names:
+            self._keep_work()
+        text = json.dumps(self._record(names)) if names else ""
+        if text == self._written:
+            return
+        try:
+            self._store.lock()
+            # The system keeps what a process wrote before it crashed, so this need not wait for the disk.
+            self._store.own_file(_RUNNING).write_text(text, "utf-8")
+            self._written = text
+        except OSError:
+            log.exception("The running plugins could not be recorded")
+
+    def _record(self, names: list[str]) -> dict[str, object]:
+        table = self._document.table_input
+        return {
+            "plugins": names,
+            "methods": [entry.id for entry in self._document.plugins.loaded_entries if entry.plugin in names],
+            "table": table and table.path and os.fspath(table.path),
+            "table_key": table.key if table else "",
+        }
+
+
 class KeptWork(QObject):
     changed = Signal()
-    """The work on show, or whether it is saved."""
+    """The work on show has changed, or whether it is saved has."""
     damage_found = Signal(str)
 
     def __init__(self, parent: QObject, document: Document) -> None:
         super().__init__(parent)
-        self._document, self._store = document, WorkStore()
-        self._writer, self._searcher, self._writing = Worker(self), Worker(self), threading.Lock()
+        self._document = document
+        self._store = WorkStore()
+        self._writer = Worker(self)
+        self._searcher = Worker(self)
+        self._writing = threading.Lock()
         self._latest: dict[str, Work] = {}
-        """By table, for all that this window has shown. The latest is last."""
+        """This holds the work on each table that this window has shown, by key. The latest is last."""
         self._written: dict[str, Work] = {}
-        self._taken_up: dict[str, Work] = {}
-        """Another window's work, which goes once this one has its own copy."""
+        self._adopted: dict[str, Work] = {}
+        """This is other windows' work, which is deleted once this window has its own copy."""
         self._columns = ""
         self._delay = single_shot_timer(self, 300)
         self._delay.timeout.connect(self._write_in_background)
         self.crash_record = CrashRecord(document, self._store, self._write)
-        document.opened.connect(self._note_columns)
-        document.about_to_run.connect(self.follow)
-        document.recipe_changed.connect(self.follow)
+        document.opened.connect(self._hash_columns)
+        document.about_to_run.connect(self.update)
+        document.recipe_changed.connect(self.update)
 
     @property
     def present(self) -> Work | None:
-        """The work on show."""
         table_input = self._document.table_input
         return self._latest.get(table_input.key) if table_input else None
 
@@ -69,63 +141,62 @@ class KeptWork(QObject):
         return [work for work in self._latest.values() if work.table_input.path is None and _is_unsaved(work)]
 
     def unfinished(self) -> list[Work]:
-        """The latest that windows which are gone left unsaved."""
-        left = (work for work in self._store.read() if not work.is_saved and self._store.is_left(work))
-        return list(islice(left, _MOST_OFFERED))
+        """Return the latest work that was left unsaved by windows that are gone."""
+        unsaved = (work for work in self._store.read() if not work.is_saved)
+        return list(islice(filter(self._store.is_abandoned, unsaved), _MOST_OFFERED))
 
-    def saved_in(self, recipe_file: Path) -> Work | None:
-        """The latest work that has this recipe file, and whose table is still there. It reads the disk."""
+    def work_saved_in(self, recipe_file: Path) -> Work | None:
+        """Return the latest work with this recipe file whose table is still there. This reads the disk."""
         own = (work for work in self._all() if work.recipe_file == recipe_file)
         return next((work for work in own if (path := work.table_input.path) and path.is_file()), None)
 
-    def earlier(self, table_input: TableInput) -> Work | None:
-        """The latest work on this table, in any window."""
+    def latest_work(self, table_input: TableInput) -> Work | None:
+        """Return the latest work on this table, in any window."""
         found = [self._latest.get(table_input.key), next(self._store.read(table_input.key), None)]
-        work = max(filter(None, found), key=lambda one: one.at, default=None)
+        work = max(filter(None, found), key=lambda work: work.modified, default=None)
         return replace(work, table_input=table_input) if work and _is_worth_keeping(work) else None
 
     def open(self, table_input: TableInput, usual: RecipeSpec | None = None) -> None:
-        """With its earlier work, or else with the `usual` recipe."""
+        """Open the table with its earlier work, or else with the `usual` recipe."""
         if unreadable := self._store.set_aside_unreadable(table_input.key):
-            self.damage_found.emit(_UNREADABLE.format(name=table_input.name, file=unreadable[0]))
-        if work := self.earlier(table_input):
+            self.damage_found.emit(tr(_UNREADABLE, name=table_input.name, file=unreadable[0]))
+        if work := self.latest_work(table_input):
             self.resume(work)
-            self._document.with_result(self._tell_of_return)
+            self._document.with_result(self._announce_restored)
         else:
             self._document.open(table_input, usual)
             self._document.with_result(self._look_for_same_columns)
 
     def resume(self, work: Work) -> None:
         if work.file is not None:
-            self._taken_up[work.table_input.key] = work
+            self._adopted[work.table_input.key] = work
         self._document.open(work.table_input, work.recipe, work.link())
 
-    def take_over(self, crash: Crash) -> Work | None:
-        """The work that was on show. However it is opened from now on, the plugins' steps are off."""
+    def recover(self, crash: Crash) -> Work | None:
+        """Return the work that was on show at the crash. However it is opened, the plugins' steps are off."""
         if not crash.table_key or (work := next(self._store.read(crash.table_key), None)) is None:
             return None
         steps = [
             step.but(enabled=False) if step.method in crash.methods else step for step in work.recipe.steps
         ]
         recipe = work.recipe.but(steps=steps)
-        safe = replace(
-            work, recipe=recipe, is_saved=work.is_saved and recipe == work.recipe, at=time.time_ns()
-        )
-        self._taken_up[work.table_input.key], self._latest[work.table_input.key] = work, safe
+        is_saved = work.is_saved and recipe == work.recipe
+        safe = replace(work, recipe=recipe, is_saved=is_saved, modified=time.time_ns())
+        self._adopted[work.table_input.key] = work
+        self._latest[work.table_input.key] = safe
         self._delay.start()
         return safe
 
-    def follow(self) -> None:
-        """Take in the present recipe, and what is saved of it."""
+    def update(self) -> None:
+        """Record the present recipe, and whether it is saved."""
         if (entry := self._document.history.present) is not None and not self._document.loading:
-            link, key = entry.link, entry.table_input.key
+            link = entry.link
+            table = entry.table_input
             is_saved = link.recipe == entry.recipe
-            work = Work(
-                entry.table_input, entry.recipe, self._columns, link.path, is_saved, link.stamp, link.is_own
-            )
-            if self._latest.get(key) != work:
-                self._latest.pop(key, None)
-                self._latest[key] = work
+            work = Work(table, entry.recipe, self._columns, link.path, is_saved, link.stamp, link.is_own)
+            if self._latest.get(table.key) != work:
+                self._latest.pop(table.key, None)
+                self._latest[table.key] = work
                 self._delay.start()
         self.changed.emit()
 
@@ -139,25 +210,26 @@ class KeptWork(QObject):
                 self._store.remove(work.table_input)
         self._store.unlock()
 
-    def _note_columns(self) -> None:
+    def _hash_columns(self) -> None:
         assert self._document.result is not None
         names = sorted(self._document.result.opened.columns)
         self._columns = hashlib.sha256(json.dumps(names).encode()).hexdigest()[:16]
 
     def _all(self) -> Iterator[Work]:
-        """Latest first."""
+        """Return the work of this window and then that of the others, latest first."""
         own = dict(self._latest)
-        return chain(reversed(own.values()), (w for w in self._store.read() if w.table_input.key not in own))
+        others = (work for work in self._store.read() if work.table_input.key not in own)
+        return chain(reversed(own.values()), others)
 
     def _write_in_background(self) -> None:
-        self._writer.submit(lambda _progress: self._write(), self._tell_if_failed)
+        self._writer.submit(lambda _progress: self._write(), self._warn_if_failed)
 
-    def _tell_if_failed(self, all_kept: bool) -> None:
+    def _warn_if_failed(self, all_kept: bool) -> None:
         if not all_kept:
-            self._document.message_posted.emit(_NOT_KEPT)
+            self._document.message_posted.emit(str(_NOT_KEPT))
 
     def _write(self) -> bool:
-        """On any thread."""
+        """Write the work that has changed, on any thread, and return whether that succeeded."""
         all_kept = True
         with self._writing:
             for work in list(self._latest.values()):
@@ -169,19 +241,18 @@ class KeptWork(QObject):
                     all_kept = False
                     continue
                 self._written[key] = work
-                if earlier := self._taken_up.pop(key, None):
+                if earlier := self._adopted.pop(key, None):
                     # After a fresh start, no older work may come back in its place.
                     outdated = [earlier] if _is_worth_keeping(work) else list(self._store.read(key))
-                    for old in filter(self._store.is_left, outdated):
+                    for old in filter(self._store.is_abandoned, outdated):
                         old.discard()
         return all_kept
 
-    def _tell_of_return(self, result: Result) -> None:
-        remedy = Remedy("Start over", lambda recipe: recipe, opens="start_over")
-        template = "Your earlier work on this table is back: {work}."
-        self._document.remark(
-            Note.of("work_back", template, remedies=[remedy], work=extent_of(result.recipe))
-        )
+    def _announce_restored(self, result: Result) -> None:
+        remedy = Remedy(Message("Start over"), lambda recipe: recipe, opens="start_over")
+        template = Message("Your earlier work on this table is back: {work}.")
+        note = Note.of("work_back", template, remedies=[remedy], work=extent_of(result.recipe))
+        self._document.add_remark(note)
 
     def _look_for_same_columns(self, result: Result) -> None:
         if (present := self.present) is None:
@@ -190,30 +261,30 @@ class KeptWork(QObject):
         def search(_progress: object) -> Work | None:
             others = (work for work in self._all() if work.table_input.key != present.table_input.key)
             alike = (work for work in others if work.columns == present.columns and _is_worth_keeping(work))
-            return next((one for one in alike if _as_read(one.recipe, present) != present.recipe), None)
+            return next((work for work in alike if _read_like(work.recipe, present) != present.recipe), None)
 
-        self._searcher.submit(search, partial(self._offer, present))
+        self._searcher.submit(search, partial(self._offer_recipe, present))
 
-    def _offer(self, present: Work, other: Work | None) -> None:
+    def _offer_recipe(self, present: Work, other: Work | None) -> None:
         if other is None or self.present != present or self._document.loading:
             return
-        recipe = _as_read(other.recipe, present)
+        recipe = _read_like(other.recipe, present)
         note = Note.of(
             "same_columns",
             "This table has the same columns as {name!q}, where you have {work}.",
             "advice",
-            remedies=[Remedy("Use that recipe", lambda _: recipe)],
+            remedies=[Remedy(Message("Use that recipe"), lambda _: recipe)],
             name=other.table_input.name,
             work=extent_of(recipe),
         )
-        self._document.remark(note)
+        self._document.add_remark(note)
 
 
-def extent_of(recipe: RecipeSpec) -> str:
-    return counted(len(recipe.steps), "step") if recipe.steps else "some settings"
+def extent_of(recipe: RecipeSpec) -> Message:
+    return Message("{count:# step|# steps}" if recipe.steps else "some settings", count=len(recipe.steps))
 
 
-def _as_read(recipe: RecipeSpec, work: Work) -> RecipeSpec:
+def _read_like(recipe: RecipeSpec, work: Work) -> RecipeSpec:
     return recipe.but(reading=work.recipe.reading)
 
 
@@ -224,3 +295,15 @@ def _is_worth_keeping(work: Work) -> bool:
 
 def _is_unsaved(work: Work) -> bool:
     return not work.is_saved and _is_worth_keeping(work)
+
+
+def _read_crash(file: Path) -> Crash | None:
+    try:
+        saved = json.loads(file.read_bytes())
+        plugins, methods = (list(map(str, saved[key])) for key in ("plugins", "methods"))
+        table = Path(saved["table"]) if saved["table"] else None
+        return Crash(plugins, methods, table, str(saved["table_key"]), file)
+    except (OSError, ValueError, LookupError, TypeError):  # It is empty while no plugin runs.
+        with suppress(OSError):
+            file.unlink()
+        return None

@@ -1,4 +1,4 @@
-"""The plugins that the window has loaded."""
+"""Loads the plugins for the window, and holds the catalogue of their methods."""
 
 import time
 from functools import cached_property
@@ -9,16 +9,17 @@ from PySide6.QtCore import QObject, Signal
 from ...engine.plugins.catalogue import Catalogue, Entry
 from ...engine.plugins.discovery import discover
 from ...engine.preferences import plugin_folder
+from ...messages import tr
 from ...numerics.progress import Progress
 from ...tables.formats import OWN, extension
 from ..workers import Worker
 from .saved_preferences import SavedPreferences
 
-_LONGEST_WAIT = 10
+_MOST_SECONDS_TO_WAIT = 10
 
 
 class LoadedPlugins(QObject):
-    """Third parties' plugins load on a thread, since one may be slow or hang. Built-ins serve meanwhile."""
+    """Third-party plugins load on a thread, since one may be slow or hang. Built-ins serve meanwhile."""
 
     changed = Signal()
 
@@ -42,9 +43,9 @@ class LoadedPlugins(QObject):
     def _built_ins(self) -> Catalogue:
         return discover(switched_off=self._preferences.current.switched_off_plugins, built_ins_only=True)
 
-    def for_opening(self, path: Path | None, progress: Progress) -> Catalogue:
-        """On a worker. A file of an unknown kind waits a while for the plugins that are still loading."""
-        end = time.monotonic() + _LONGEST_WAIT
+    def catalogue_for_file(self, path: Path | None, progress: Progress) -> Catalogue:
+        """Call this on a worker. For an unknown file type, it waits a while for plugins that are loading."""
+        end = time.monotonic() + _MOST_SECONDS_TO_WAIT
         while path and extension(path) not in OWN and self._all is None and time.monotonic() < end:
             progress(0)
             time.sleep(0.02)
@@ -52,11 +53,11 @@ class LoadedPlugins(QObject):
 
     def reload(self) -> None:
         switched_off = self._preferences.current.switched_off_plugins
-        self.worker.submit(
-            lambda _progress: discover(plugin_folder(), switched_off, self.built_ins_only),
-            self._use,
-            label="Loading plugins",
-        )
+
+        def load(_progress: Progress) -> Catalogue:
+            return discover(plugin_folder(), switched_off, self.built_ins_only)
+
+        self.worker.submit(load, self._use, label=tr("Loading plugins"))
 
     def switch(self, *plugins: str, on: bool) -> None:
         others = {*self._preferences.current.switched_off_plugins} - {*plugins}

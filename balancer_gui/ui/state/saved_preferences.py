@@ -1,4 +1,4 @@
-"""The preferences, saved in the background whenever they change."""
+"""Holds the analyst's preferences, and saves them in the background whenever they change."""
 
 from pathlib import Path
 from typing import Any
@@ -7,7 +7,7 @@ from PySide6.QtCore import QObject, Signal
 
 from ...engine.preferences import Preferences, damaged_settings
 from ..workers import Worker
-from .recipe_link import stamp_of
+from .history import file_stamp
 
 _MOST_RECENT_FILES = 8
 
@@ -17,10 +17,10 @@ class SavedPreferences(QObject):
 
     def __init__(self, parent: QObject | None = None) -> None:
         super().__init__(parent)
-        earlier = stamp_of(damaged_settings())
+        earlier = file_stamp(damaged_settings())
         self.current = Preferences.load()
-        self.damaged_file = damaged_settings() if stamp_of(damaged_settings()) != earlier else None
-        """Where the settings were set aside, if they could not be read just now."""
+        self.damaged_file = damaged_settings() if file_stamp(damaged_settings()) != earlier else None
+        """This is where the settings were set aside, if they could not be read at this start."""
         self._saver = Worker(self)
 
     def change(self, **changes: Any) -> None:
@@ -35,5 +35,5 @@ class SavedPreferences(QObject):
     def folder(self, purpose: str) -> Path:
         return Path(self.current.folders.get(purpose) or self.current.folders.get("tables") or Path.home())
 
-    def keep_folder(self, purpose: str, file: Path) -> None:
+    def remember_folder(self, purpose: str, file: Path) -> None:
         self.change(folders={**self.current.folders, purpose: str(file.parent)})

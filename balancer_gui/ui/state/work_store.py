@@ -1,4 +1,4 @@
-"""The work on each table, as files in Balancer's own folder."""
+"""Stores the unfinished work on each table as files in Balancer's own folder, and reads them back."""
 
 import json
 import secrets
@@ -18,30 +18,31 @@ from ...engine.recipes.spec import RecipeSpec
 from ...messages import Refusal
 from ...tables.reading.table_input import TableInput
 from ...tables.writing.whole_file import whole_file
-from .recipe_link import RecipeLink, stamp_of
+from .history import RecipeLink, file_stamp
 
 
 @dataclass(frozen=True)
 class Work:
+    """This is a table's source and its recipe. `stamp` and `is_own` are as in a `RecipeLink`."""
+
     table_input: TableInput
     recipe: RecipeSpec
     columns: str = ""
-    """A digest of the names of the table's columns."""
+    """This is a digest of the names of the table's columns."""
     recipe_file: Path | None = None
-    """Where Save writes."""
+    """This is where Save writes."""
     is_saved: bool = False
-    """That file holds this recipe."""
+    """The recipe file holds this recipe."""
     stamp: str = ""
     is_own: bool = False
-    """Both as in a `RecipeLink`."""
     file: Path | None = None
-    """Where it was read from."""
-    at: int = field(default_factory=time.time_ns, compare=False)
+    """This is the file that the work was read from."""
+    modified: int = field(default_factory=time.time_ns, compare=False)
 
     def link(self) -> RecipeLink:
         """The recipe file may have changed meanwhile, or be gone."""
-        holds_it = self.is_saved and self.recipe_file is not None and stamp_of(self.recipe_file) == self.stamp
-        return RecipeLink(self.recipe_file, self.recipe if holds_it else None, self.stamp, self.is_own)
+        is_current = self.is_saved and self.recipe_file and file_stamp(self.recipe_file) == self.stamp
+        return RecipeLink(self.recipe_file, self.recipe if is_current else None, self.stamp, self.is_own)
 
     def discard(self) -> None:
         with suppress(OSError):
@@ -53,31 +54,34 @@ class WorkStore:
     """Each window keeps a file for each table, and locks them for as long as its process lives."""
 
     def __init__(self) -> None:
-        self._folder, self._window = home() / "unfinished", secrets.token_hex(6)
-        self._lock, self._locking = _lock_for(self._folder / self._window), threading.Lock()
+        self._folder = home() / "unfinished"
+        self._window_id = secrets.token_hex(6)
+        self._lock = _lock_for(self._folder / self._window_id)
+        self._locking = threading.Lock()
 
     def read(self, key: str = "") -> Iterator[Work]:
-        """Other windows' work, latest first: on the table with this key, or on all."""
-        for at, file in self._others_files(f"{key}.json"):
-            yield from _read(file, at)
+        """Yield other windows' work, latest first, on the table with this key or else on all tables."""
+        for modified, file in self._others_files(f"{key}.json"):
+            if work := _read(file, modified):
+                yield work
 
     def set_aside_unreadable(self, key: str) -> list[Path]:
         """Rename the unreadable files of work on this table, so that nothing replaces or removes them."""
         kept = []
-        for at, file in self._others_files(f"{key}.json"):
-            if not _read(file, at) and file.exists() and _is_left(file):
+        for modified, file in self._others_files(f"{key}.json"):
+            if not _read(file, modified) and file.exists() and _is_abandoned(file):
                 with suppress(OSError):
                     file = file.replace(file.with_suffix(".unreadable"))
                 kept.append(file)
         return kept
 
-    def left_files(self, suffix: str) -> list[Path]:
-        """Those of windows that are gone, latest first."""
-        return [file for _, file in self._others_files(suffix) if _is_left(file)]
+    def abandoned_files(self, suffix: str) -> list[Path]:
+        """Return the files of windows that are gone, latest first."""
+        return [file for _, file in self._others_files(suffix) if _is_abandoned(file)]
 
-    def is_left(self, work: Work) -> bool:
-        """Whether the window that wrote it is gone."""
-        return work.file is not None and _is_left(work.file)
+    def is_abandoned(self, work: Work) -> bool:
+        """Return whether the window that wrote it is gone."""
+        return work.file is not None and _is_abandoned(work.file)
 
     def write(self, work: Work) -> bool:
         table_input = work.table_input
@@ -105,7 +109,7 @@ class WorkStore:
             self._file_for(table_input).unlink()
 
     def lock(self) -> None:
-        """Before writing a file, on any thread."""
+        """Call this, on any thread, before writing a file."""
         with self._locking:
             self._folder.mkdir(parents=True, exist_ok=True)
             if not self._lock.isLocked():
@@ -115,7 +119,7 @@ class WorkStore:
         self._lock.unlock()
 
     def own_file(self, suffix: str) -> Path:
-        return self._folder / f"{self._window}{suffix}"
+        return self._folder / f"{self._window_id}{suffix}"
 
     def _file_for(self, table_input: TableInput) -> Path:
         return self.own_file(f".{table_input.key}.json")
@@ -123,13 +127,13 @@ class WorkStore:
     def _others_files(self, suffix: str) -> list[tuple[int, Path]]:
         files = []
         for file in self._folder.glob(f"*{suffix}"):
-            if not file.name.startswith(self._window):
+            if not file.name.startswith(self._window_id):
                 with suppress(OSError):
                     files.append((file.stat().st_mtime_ns, file))
         return sorted(files, reverse=True)
 
 
-def _is_left(file: Path) -> bool:
+def _is_abandoned(file: Path) -> bool:
     if not (lock := _lock_for(file)).tryLock(0):
         return False
     lock.unlock()
@@ -138,29 +142,25 @@ def _is_left(file: Path) -> bool:
 
 def _lock_for(file: Path) -> QLockFile:
     lock = QLockFile(str(file.with_name(file.name.partition(".")[0] + ".lock")))
-    lock.setStaleLockTime(0)  # Stale when its process is gone, however old it is.
+    lock.setStaleLockTime(0)  # Only the end of its process makes it stale, and never its age.
     return lock
 
 
-def _read(file: Path, at: int) -> list[Work]:
+def _read(file: Path, modified: int) -> Work | None:
     try:
         saved = json.loads(file.read_bytes())
         table_input = TableInput(Path(saved["table"]) if saved["table"] else None, str(saved["pasted"]))
-        recipe = SavedRecipe.from_json(saved["recipe"]).recipe
-        recipe_file = Path(saved["recipe_file"]) if saved.get("recipe_file") else None
-        return [
-            Work(
-                table_input,
-                recipe,
-                columns=str(saved.get("columns", "")),
-                recipe_file=recipe_file,
-                is_saved=bool(saved.get("is_saved")),
-                stamp=str(saved.get("stamp", "")),
-                is_own=bool(saved.get("is_own")),
-                file=file,
-                at=at,
-            )
-        ]
+        return Work(
+            table_input,
+            SavedRecipe.from_json(saved["recipe"]).recipe,
+            columns=str(saved.get("columns", "")),
+            recipe_file=Path(saved["recipe_file"]) if saved.get("recipe_file") else None,
+            is_saved=bool(saved.get("is_saved")),
+            stamp=str(saved.get("stamp", "")),
+            is_own=bool(saved.get("is_own")),
+            file=file,
+            modified=modified,
+        )
     except (OSError, ValueError, LookupError, TypeError, Refusal):
         log.exception("Some work in progress cannot be read")
-        return []
+        return None

@@ -1,4 +1,4 @@
-"""The ways to open a table."""
+"""Opens a table from a file, an example or the clipboard, and says why if that fails."""
 
 from dataclasses import replace
 from pathlib import Path
@@ -7,40 +7,34 @@ from PySide6.QtCore import QObject
 from PySide6.QtWidgets import QApplication, QMessageBox, QWidget
 
 from ...engine.recipes.spec import RecipeSpec
+from ...messages import tr
 from ...tables.reading.table_input import TableInput
-from ..dialogs import file_dialogs
 from ..dialogs.import_dialog import ImportDialog
-from ..dialogs.messages import message_box
+from ..dialogs.standard_dialogs import ask_for_table, message_box
 from ..state.document import Document
-from ..state.examples import FOLDER, Example
-from ..state.history import HistoryEntry
+from ..state.examples import EXAMPLES_FOLDER, Example
+from ..state.history import HistoryEntry, RecipeLink
 from ..state.kept_work import KeptWork
-from ..state.recipe_link import RecipeLink
 
 
-class OpenTableActions(QObject):
-    def __init__(self, window: QWidget, document: Document, kept: KeptWork) -> None:
+class OpenActions(QObject):
+    def __init__(self, window: QWidget, document: Document, kept_work: KeptWork) -> None:
         super().__init__(window)
-        self._window, self._document, self._kept = window, document, kept
+        self._window = window
+        self._document = document
+        self._kept_work = kept_work
         document.opened.connect(self._remember_file)
-        document.open_failed.connect(self._explain)
+        document.open_failed.connect(self._show_failure)
 
     def choose_file(self) -> None:
-        preferences = self._document.preferences
-        if path := file_dialogs.ask_to_open(
-            self._window,
-            preferences,
-            "tables",
-            "Open a table",
-            file_dialogs.tables(self._document.plugins.catalogue.formats),
-        ):
+        if path := ask_for_table(self._window, self._document, tr("Open a table")):
             self.open_file(path)
 
     def open_file(self, path: Path) -> None:
-        self._kept.open(TableInput(path.absolute()))
+        self._kept_work.open(TableInput(path.absolute()))
 
     def open_example(self, example: Example) -> None:
-        self._kept.open(TableInput(example.path), example.recipe)
+        self._kept_work.open(TableInput(example.path), example.recipe)
 
     def paste(self) -> None:
         clipboard = QApplication.clipboard()
@@ -48,7 +42,7 @@ class OpenTableActions(QObject):
         if files and files[0]:
             self.open_file(Path(files[0]))
         else:
-            self._kept.open(TableInput(pasted=clipboard.text()))
+            self._kept_work.open(TableInput(pasted=clipboard.text()))
 
     def reload(self) -> None:
         document = self._document
@@ -61,28 +55,22 @@ class OpenTableActions(QObject):
             self._ask_for_settings(document.table_input, document.recipe, document.link)
 
     def _ask_for_settings(self, table_input: TableInput, recipe: RecipeSpec, link: RecipeLink) -> None:
-        dialog = ImportDialog(
-            self._window,
-            table_input,
-            recipe,
-            self._document.preferences,
-            self._document.plugins.catalogue.formats,
-        )
+        dialog = ImportDialog(self._window, self._document, table_input, recipe)
         dialog.chosen.connect(lambda changed: self._document.open(table_input, changed, link))
         dialog.open()
 
     def _remember_file(self) -> None:
         table_input = self._document.table_input
-        if table_input and table_input.path and table_input.path.parent != FOLDER:
+        if table_input and table_input.path and table_input.path.parent != EXAMPLES_FOLDER:
             self._document.preferences.add_recent(table_input.path)
 
-    def _explain(self, reason: str, entry: HistoryEntry) -> None:
+    def _show_failure(self, reason: str, entry: HistoryEntry) -> None:
         box = message_box(self._window, reason, QMessageBox.Icon.Warning)
         if entry.table_input.pasted.strip() or (entry.table_input.path and entry.table_input.path.is_file()):
-            settings = box.addButton("Import settings…", QMessageBox.ButtonRole.ActionRole)
-            whole = entry.awaited or entry.recipe
-            settings.clicked.connect(lambda: self._ask_for_settings(entry.table_input, whole, entry.link))
-            if (plain := self._document.new_recipe().but(steps=whole.steps)) != whole:
-                afresh = box.addButton("Open without your settings", QMessageBox.ButtonRole.ActionRole)
-                afresh.clicked.connect(lambda: self._document.open(entry.table_input, plain, entry.link))
+            settings = box.addButton(tr("Import settings…"), QMessageBox.ButtonRole.ActionRole)
+            recipe = entry.pending or entry.recipe
+            settings.clicked.connect(lambda: self._ask_for_settings(entry.table_input, recipe, entry.link))
+            if (plain := self._document.new_recipe().but(steps=recipe.steps)) != recipe:
+                retry = box.addButton(tr("Open without your settings"), QMessageBox.ButtonRole.ActionRole)
+                retry.clicked.connect(lambda: self._document.open(entry.table_input, plain, entry.link))
         box.open()

@@ -1,0 +1,170 @@
+"""Exports the result table, the predictions, the plots or a report, to a file or to the clipboard.
+
+The plotting modules are imported on first use, so that the first window need not wait for them.
+"""
+
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from PySide6.QtCore import QObject
+from PySide6.QtWidgets import QApplication, QWidget
+
+from ...engine.output.deliver import (
+    NO_HOLD_OUT,
+    Delivery,
+    Extras,
+    deliver,
+    delivery_notes,
+    needs_provenance,
+    training_output,
+)
+from ...engine.result import Result
+from ...evaluation.final_test import FinalTest
+from ...messages import Message, Note, Refusal, Text, tr
+from ...numerics.progress import Progress
+from ...tables.writing import clipboard_text, write_files
+from ...tables.writing.whole_file import whole_file
+from ..dialogs.export_dialog import ExportDialog
+from ..dialogs.standard_dialogs import FileTypes, ask_to_save, warn_if_blocked
+from ..state.document import Document
+from .background_writer import BackgroundWriter
+
+if TYPE_CHECKING:
+    from ..report.report_pictures import ReportContents
+    from ..workspace import Workspace
+
+_NOT_A_PICTURE = Message("Cannot write '{name}' as a picture. End its name with .png or .svg.")
+
+
+class ExportActions(QObject):
+    def __init__(
+        self,
+        window: QWidget,
+        document: Document,
+        writer: BackgroundWriter,
+        workspace: Callable[[], "Workspace"],
+    ) -> None:
+        super().__init__(window)
+        self._window = window
+        self._document = document
+        self._writer = writer
+        self._workspace = workspace
+        document.export_requested.connect(self.export_table)
+
+    def export_table(self, weights: bool = False, go_back: Callable[[], None] | None = None) -> None:
+        """Open the export dialog. If it is cancelled, `go_back` undoes the edit that led to this export."""
+        self._document.with_result(partial(self._show_dialog, weights, go_back))
+
+    def _show_dialog(self, weights: bool, go_back: Callable[[], None] | None, result: Result) -> None:
+        go_back = go_back or self._document.checkpoint()
+        if warn_if_blocked(self._window, result.notes):
+            go_back()
+            return
+        dialog = ExportDialog(self._window, result, self._document)
+        dialog.weights.setChecked(weights)
+        dialog.chosen.connect(self._write_table)
+        dialog.rejected.connect(go_back)
+        dialog.open()
+
+    def _write_table(self, result: Result, delivery: Delivery) -> None:
+        work = partial(deliver, result, delivery)
+        self._writer.write(delivery.path, work, delivery.summary(result, folders=False))
+
+    def copy_table(self) -> None:
+        self._document.with_result(self._copy_table)
+
+    def _copy_table(self, result: Result) -> None:
+        extras = Extras(provenance=needs_provenance(result), file_rows=True)
+
+        def work(progress: Progress) -> tuple[str, list[Note]]:
+            return clipboard_text(training_output(result, extras, []), result.dialect, progress)
+
+        def done(copied: tuple[str, list[Note]]) -> None:
+            text, writing_notes = copied
+            QApplication.clipboard().setText(text)
+            sentences = [Message("Copied {count:# row|# rows}.", count=len(result.last))]
+            notes = delivery_notes(result, extras)
+            if NO_HOLD_OUT in notes:
+                sentences += [Message("Use them only for training: a test set split off now would mislead.")]
+            sentences += [note.message for note in notes if note != NO_HOLD_OUT]
+            self._writer.report(Message.join(sentences), writing_notes)
+
+        if not warn_if_blocked(self._window, result.notes):
+            self._writer.enqueue(work, tr("Copying"), done)
+
+    def save_predictions(self, test: FinalTest) -> None:
+        result = self._document.result
+        sources = self._document.sources
+        formats = self._document.plugins.catalogue.formats
+        types = [("CSV", "*.csv"), (tr("Excel workbook"), "*.xlsx"), ("Parquet", "*.parquet")]
+        path = result and self._ask("exports", tr("Save the predictions"), types, "predictions.csv")
+        if not (result and path):
+            return
+
+        def work(progress: Progress) -> list[Note]:
+            return write_files({path: test.predictions(result)}, result.dialect, sources, progress, formats)
+
+        summary = Message("Wrote {count:# prediction|# predictions} to {name}.")
+        self._writer.write(path, work, tr(summary, count=len(test.ids), name=path.name))
+
+    def copy_picture(self) -> None:
+        self._workspace().with_picture(self._copy_picture)
+
+    def _copy_picture(self, figure: QWidget) -> None:
+        from ..plots.figure import image_of
+
+        QApplication.clipboard().setImage(image_of(figure))
+        self._document.message_posted.emit(tr("Copied the plots."))
+
+    def save_picture(self) -> None:
+        types = [(tr("PNG picture"), "*.png"), (tr("SVG drawing"), "*.svg")]
+        if path := self._ask("pictures", tr("Save the plots"), types, "plots.png"):
+            self._workspace().with_picture(partial(self._write_picture, path))
+
+    def _write_picture(self, path: Path, figure: QWidget) -> None:
+        from ..plots.figure import image_of, png, svg_of
+
+        sources = self._document.sources
+        picture = svg_of(figure) if path.suffix.lower() == ".svg" else image_of(figure)
+
+        def work(_progress: Progress) -> None:
+            if path.suffix.lower() not in (".png", ".svg"):
+                raise Refusal.of("unknown_picture_format", _NOT_A_PICTURE, name=path.name)
+            with whole_file(path, sources) as file:
+                file.write(picture if isinstance(picture, bytes) else png(picture))
+
+        self._writer.write(path, work, tr("Saved the plots to {name}.", name=path.name))
+
+    def save_report(self) -> None:
+        self._document.with_result(self._start_report)
+
+    def _start_report(self, result: Result) -> None:
+        from ..report.report_pictures import report_contents
+
+        if warn_if_blocked(self._window, result.notes):
+            return
+        types = [(tr("Web page"), "*.html"), ("PDF", "*.pdf")]
+        if path := self._ask("reports", tr("Save a report"), types, "report.html"):
+            work = partial(report_contents, result, self._workspace().scatter.look)
+            self._writer.enqueue(work, tr("Drawing the report"), partial(self._finish_report, path, result))
+
+    def _finish_report(self, path: Path, result: Result, contents: "ReportContents") -> None:
+        from ...reports.report_page import Report
+        from ..report.report_file import write_report
+        from ..report.report_pictures import draw, encode
+
+        evaluation, test = self._workspace().evaluation.for_result(result)
+        images = draw(contents, evaluation)
+        catalogue = self._document.plugins.catalogue
+        sources = self._document.sources
+
+        def work(progress: Progress) -> None:
+            write_report(path, Report(result, catalogue, evaluation, test, encode(images)), sources, progress)
+
+        self._writer.write(path, work, tr("Saved the report to {name}.", name=path.name))
+
+    def _ask(self, purpose: str, title: Text, types: FileTypes, ending: str) -> Path | None:
+        name = f"{self._document.stem}-{ending}"
+        return ask_to_save(self._window, self._document, purpose, title, types, name)

@@ -1,0 +1,113 @@
+"""Shows message boxes, simple questions, and the dialogs that choose a file to open or save.
+
+A message box never blocks the event loop, and shows its text literally.
+"""
+
+from collections.abc import Callable, Iterable, Sequence
+from pathlib import Path
+
+from PySide6.QtCore import Qt, QUrl
+from PySide6.QtGui import QDesktopServices
+from PySide6.QtWidgets import QFileDialog, QInputDialog, QLabel, QMessageBox, QWidget
+
+from ...messages import Message, Note, Text, tr
+from ...tables.formats import readable
+from ..state.document import Document
+
+FileTypes = Sequence[tuple[Text, str]]
+"""Each type has a title, and its patterns with spaces between them."""
+RECIPES = [(Message("Recipes"), "*.json")]
+
+
+def message_box(parent: QWidget | None, text: Text, icon: QMessageBox.Icon) -> QMessageBox:
+    box = QMessageBox(icon, "Balancer", str(text), QMessageBox.StandardButton.Ok, parent)
+    box.setTextFormat(Qt.TextFormat.PlainText)
+    box.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+    return box
+
+
+def warn(parent: QWidget, text: Text) -> None:
+    message_box(parent, text, QMessageBox.Icon.Warning).open()
+
+
+def warn_if_blocked(parent: QWidget, notes: Iterable[Note]) -> bool:
+    """Show the first question or error that blocks an export, and return whether there is one."""
+    if blocking := [note.message for note in notes if note.blocks]:
+        warn(parent, tr("Settle this first, in the notes or the steps:\n\n{note}", note=blocking[0]))
+    return bool(blocking)
+
+
+def confirm(parent: QWidget, text: Text, verb: Text, then: Callable[[], object]) -> None:
+    box = message_box(parent, text, QMessageBox.Icon.Question)
+    box.setStandardButtons(QMessageBox.StandardButton.Cancel)
+    box.addButton(str(verb), QMessageBox.ButtonRole.AcceptRole)
+    box.setDefaultButton(QMessageBox.StandardButton.Cancel)
+    box.accepted.connect(then)
+    box.open()
+
+
+def ask_about_saving(
+    parent: QWidget, text: Text, save: Callable[[], object], discard: Callable[[], object]
+) -> None:
+    box = message_box(parent, text, QMessageBox.Icon.Question)
+    box.setStandardButtons(QMessageBox.StandardButton.Cancel)
+    box.setDefaultButton(box.addButton(tr("Save"), QMessageBox.ButtonRole.AcceptRole))
+    box.defaultButton().clicked.connect(lambda: save())
+    box.addButton(tr("Don't save"), QMessageBox.ButtonRole.DestructiveRole).clicked.connect(lambda: discard())
+    box.open()
+
+
+def ask_for_text(parent: QWidget, question: Text, initial: str, then: Callable[[str], object]) -> None:
+    """`then` is not called with an empty answer."""
+    box = QInputDialog(parent)
+    box.setWindowTitle("Balancer")
+    box.setLabelText(str(question))
+    box.setTextValue(initial)
+    box.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+    for label in box.findChildren(QLabel):
+        label.setTextFormat(Qt.TextFormat.PlainText)
+    box.textValueSelected.connect(lambda answer: answer.strip() and then(answer.strip()))
+    box.open()
+
+
+def ask_to_open(
+    parent: QWidget, document: Document, purpose: str, title: Text, types: FileTypes
+) -> Path | None:
+    """Ask for an existing file, starting in the folder that was last used for this purpose."""
+    folder = document.preferences.folder(purpose)
+    name, _ = QFileDialog.getOpenFileName(parent, str(title), str(folder), _filters(types))
+    if name:
+        document.preferences.remember_folder(purpose, Path(name))
+    return Path(name) if name else None
+
+
+def ask_for_table(parent: QWidget, document: Document, title: Text) -> Path | None:
+    patterns = " ".join(f"*.{ending}" for ending in readable(document.plugins.catalogue.formats))
+    return ask_to_open(parent, document, "tables", title, [(tr("Tables"), patterns), (tr("All files"), "*")])
+
+
+def ask_to_save(
+    parent: QWidget, document: Document, purpose: str, title: Text, types: FileTypes, name: str
+) -> Path | None:
+    """The dialog asks before an existing file is chosen. A name with no ending gets the chosen type's."""
+    start = document.preferences.folder(purpose) / name
+    dialog = QFileDialog(parent, str(title), str(start), _filters(types))
+    dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
+    dialog.setDefaultSuffix(Path(name).suffix)
+    dialog.filterSelected.connect(lambda chosen: dialog.setDefaultSuffix(chosen.rpartition(".")[2][:-1]))
+    path = Path(dialog.selectedFiles()[0]) if dialog.exec() else None
+    dialog.deleteLater()
+    if path:
+        document.preferences.remember_folder(purpose, path)
+    return path
+
+
+def open_folder(parent: QWidget, folder: Path) -> None:
+    """Show the folder in the system's file manager."""
+    folder = folder.absolute()
+    if not QDesktopServices.openUrl(QUrl.fromLocalFile(str(folder))):
+        warn(parent, tr("No program here opens folders. The file is in:\n\n{folder}", folder=folder))
+
+
+def _filters(types: FileTypes) -> str:
+    return ";;".join(f"{title} ({patterns})" for title, patterns in types)

@@ -1,0 +1,113 @@
+"""Provides the controls that choose an evaluation's model, and that pin a recipe for later comparison."""
+
+from collections import defaultdict
+from functools import partial
+from itertools import count
+from typing import Any
+
+from PySide6.QtCore import Signal
+from PySide6.QtWidgets import QFormLayout, QPushButton, QWidget
+
+from ...engine.recipes.spec import RecipeSpec
+from ...engine.result import Result
+from ...messages import Message, ShortList, tr
+from ..editors.basic_editors import Editor
+from ..panels.options_panel import editor_for
+from ..searching import Picker
+from ..state.document import Document
+from ..widgets import STRETCH, Dialog, button, column, label, row, tooltip
+
+
+class ModelPicker(QWidget):
+    changed = Signal()
+
+    def __init__(self, document: Document) -> None:
+        super().__init__()
+        self._plugins = document.plugins
+        self._options: dict[str, dict[str, Any]] = defaultdict(dict)
+        self.picker = Picker(tr("Model"), lambda _: self._follow_choice(), letters=16)
+        self._options_button = button(tr("Options…"), self._ask_for_options)
+        self.editors: dict[str, Editor] = {}
+        row(label(tr("with")), self.picker, self._options_button, on=self)
+        self._plugins.changed.connect(self._offer)
+        self._offer()
+
+    @property
+    def model(self) -> str:
+        return self.picker.value or "linear"
+
+    @property
+    def options(self) -> dict[str, Any]:
+        return dict(self._options[self.model])
+
+    def _offer(self) -> None:
+        models = self._plugins.catalogue.models.values()
+        self.picker.offer([(entry.title, entry.id) for entry in models], self.model)
+        self._follow_choice()
+
+    def _follow_choice(self) -> None:
+        entry = self._plugins.catalogue.models.get(self.model)
+        self.picker.setToolTip(tooltip(entry.summary if entry else ""))
+        self._options_button.setEnabled(bool(entry and entry.options))
+        self.changed.emit()
+
+    def _ask_for_options(self) -> None:
+        entry = self._plugins.catalogue.model(self.model)
+        dialog = Dialog(self, entry.title)
+        form = QFormLayout()
+        self.editors = {option.name: editor_for(option) for option in entry.options}
+        for option in entry.options:
+            editor = self.editors[option.name]
+            editor.display(self.options.get(option.name, option.default), None)
+            editor.setToolTip(tooltip(option.help))
+            editor.changed.connect(partial(self._change, entry.id, option.name, editor))
+            form.addRow(label("" if editor.wide else option.title), editor)
+        close = row(STRETCH, button(tr("Close"), dialog.accept))
+        column(label(entry.summary, "muted", wrap=True), form, close, on=dialog, margin=14)
+        dialog.setMinimumWidth(420)
+        dialog.open()
+
+    def _change(self, model: str, name: str, editor: Editor, value: Any) -> None:
+        """A box that is still being typed in reports as its dialog goes, when another model may be chosen."""
+        self._options[model][name] = value
+        editor.display(value, None)
+        self.changed.emit()
+
+
+class PinButton(QPushButton):
+    def __init__(self, document: Document) -> None:
+        super().__init__()
+        self._document = document
+        self._numbers = count(1)
+        self._pinned: dict[str, RecipeSpec] = {}
+        self.clicked.connect(lambda: document.with_result(self._toggle))
+        document.recipe_changed.connect(self._show)
+        document.opened.connect(self._forget_table)
+        self._show()
+
+    def others(self, recipe: RecipeSpec) -> dict[str, RecipeSpec]:
+        """Return the pinned recipes whose steps differ from this one's, by title."""
+        return {title: pinned for title, pinned in self._pinned.items() if pinned.steps != recipe.steps}
+
+    def _toggle(self, result: Result) -> None:
+        if (others := self.others(result.recipe)) != self._pinned:
+            self._pinned = others
+        else:
+            titles = [outcome.title for outcome in result.outcomes if outcome.step]
+            name = tr("Pin {number:d}", number=next(self._numbers))
+            template = Message("{name}: {steps}" if titles else "{name}: no step")
+            self._pinned[tr(template, name=name, steps=ShortList.of(titles, 3))] = result.recipe
+            text = tr("These steps are {name}. Change them, and then compare methods.", name=name)
+            self._document.message_posted.emit(text)
+        self._show()
+
+    def _forget_table(self) -> None:
+        self._pinned = {}
+        self._numbers = count(1)
+        self._show()
+
+    def _show(self) -> None:
+        self.setText(tr("Pin" if self.others(self._document.recipe) == self._pinned else "Unpin"))
+        hint = tr("Keep these steps, so that Compare methods ranks them beside later ones.")
+        pinned = tr("Pinned: {titles}.", titles="; ".join(self._pinned)) if self._pinned else ""
+        self.setToolTip(tooltip(Message.join([hint, pinned])))

@@ -1,0 +1,142 @@
+"""Lets the analyst choose the decision threshold, and shows what it does to 1,000 rows."""
+
+import math
+from itertools import accumulate
+
+from PySide6.QtCore import QRectF, QSignalBlocker, Qt, Signal
+from PySide6.QtGui import QColor, QPainter, QPaintEvent
+from PySide6.QtWidgets import QDoubleSpinBox, QGridLayout, QRadioButton, QSlider, QSpinBox, QWidget
+
+from ...engine.training.thresholds import CutOff, Goal
+from ...evaluation.candidates import Candidate
+from ...evaluation.evaluate import Evaluation
+from ...evaluation.evaluation_text import own_scale, per_1000, percent, shortfall
+from ...messages import Message, tr
+from ..theme import colours
+from ..widgets import column, label, named, tooltip
+
+_STEPS = 100
+_LEAST_COST = 0.05
+_MOST_COST_RATIO = 20
+
+
+class ThresholdPanel(QWidget):
+    goal_changed = Signal(object)
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._most_cost = float(_MOST_COST_RATIO)
+        self.title = label(look="heading", wrap=True)
+        self._caption = label(wrap=True)
+        self._remark = label(look="muted", wrap=True)
+        self.slider = named(QSlider(Qt.Orientation.Horizontal), tr("Cut-off"))
+        self.slider.setMaximum(_STEPS)
+        self.slider.setToolTip(tooltip(tr("To the left, more rows are flagged.")))
+        self.by_cost = QRadioButton(tr("A miss costs"))
+        self.by_recall = QRadioButton(tr("Find at least"))
+        self.cost = named(QDoubleSpinBox(minimum=0.01, maximum=1e6), tr("Cost of a miss"))
+        self.cost.setSuffix(" " + tr("false alarms"))
+        self.recall = named(QSpinBox(minimum=1, maximum=100, suffix="%"), tr("Share to find"))
+        self.counts = [label(look="figure") for _ in range(3)]
+        self._dots = _ThousandRows()
+        goals = QGridLayout()
+        figures = QGridLayout()
+        for index, (choice, box) in enumerate(((self.by_cost, self.cost), (self.by_recall, self.recall))):
+            goals.addWidget(choice, index, 0)
+            goals.addWidget(box, index, 1)
+            box.setKeyboardTracking(False)
+            choice.clicked.connect(self._use_boxes)
+        figures.setVerticalSpacing(0)
+        for index, name in enumerate((tr("Missed"), tr("Found"), tr("False alarms"))):
+            figures.addWidget(named(self.counts[index], name), 0, index)
+            figures.addWidget(label(tr("{title!l}", title=name)), 1, index)
+            figures.addWidget(_Swatch(index), 2, index)
+            figures.setColumnStretch(index, 1)
+        parts = (self.title, self.slider, goals, self._caption, figures, self._dots, self._remark)
+        column(*parts, on=self).setStretch(5, 1)
+        self.cost.valueChanged.connect(self.by_cost.click)
+        self.recall.valueChanged.connect(self.by_recall.click)
+        self.slider.valueChanged.connect(self._use_slider)
+
+    def show_threshold(self, evaluation: Evaluation, candidate: Candidate, threshold: CutOff) -> None:
+        assert candidate.risks is not None
+        goal = evaluation.settings.goal
+        self._most_cost = _MOST_COST_RATIO * candidate.risks.usual_cost
+        title = Message("Flag a row as {name!q} at a risk of {risk} or more")
+        self.title.setText(tr(title, name=evaluation.rare_name or "", risk=percent(threshold.value)))
+        self._caption.setText(tr("Of 1,000 rows, with {title!q}:", title=candidate.title))
+        if candidate.only_guesses:
+            remark = Message("This model does little better than guessing, so no cut-off serves well.")
+        else:
+            raw = Message("In the model's raw scores, that cut-off is {score}.", score=own_scale(threshold))
+            guess = Message("That cost is a guess from the class sizes: type your own.")
+            remark = Message.join([raw, shortfall(goal, threshold) if goal else guess])
+        self._remark.setText(str(remark))
+        counts = (threshold.missed, threshold.found, threshold.false_alarms)
+        for figure, count in zip(self.counts, counts, strict=True):
+            figure.setText(str(per_1000(count)))
+        self._dots.show_counts(counts)
+        (self.by_cost if goal.min_recall is None else self.by_recall).setChecked(True)
+        with QSignalBlocker(self.cost), QSignalBlocker(self.recall), QSignalBlocker(self.slider):
+            self.cost.setValue(threshold.miss_cost)
+            self.recall.setValue(round(100 * (goal.min_recall or threshold.recall)))
+            if goal != self._goal_at(self.slider.value()):  # Nearby positions can round to one cost.
+                self.slider.setValue(self._position_of(goal.min_recall, threshold.miss_cost))
+
+    def _use_boxes(self) -> None:
+        by_cost = self.by_cost.isChecked()
+        self.goal_changed.emit(Goal(self.cost.value(), None if by_cost else self.recall.value() / 100))
+
+    def _use_slider(self, position: int) -> None:
+        self.goal_changed.emit(self._goal_at(position))
+
+    def _goal_at(self, position: int) -> Goal:
+        if self.by_recall.isChecked():
+            return Goal(self.cost.value(), max(_STEPS - position, 1) / _STEPS)
+        cost = self._most_cost * (_LEAST_COST / self._most_cost) ** (position / _STEPS)
+        return Goal(round(float(f"{cost:.2g}"), 2))
+
+    def _position_of(self, recall: float | None, cost: float) -> int:
+        if recall is not None:
+            return round(_STEPS * (1 - recall))
+        return round(_STEPS * math.log(cost / self._most_cost) / math.log(_LEAST_COST / self._most_cost))
+
+
+def _outcome_colours() -> list[QColor]:
+    """These are for missed, found, false alarms and the rest. Blue parts the two that look alike to some."""
+    theme = colours()
+    return [QColor(colour) for colour in (theme.alarm, theme.classes[0], theme.classes[1], theme.line)]
+
+
+class _Swatch(QWidget):
+    def __init__(self, outcome: int) -> None:
+        super().__init__()
+        self._outcome = outcome
+        self.setFixedHeight(4)
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        with QPainter(self) as painter:
+            painter.fillRect(self.rect(), _outcome_colours()[self._outcome])
+
+
+class _ThousandRows(QWidget):
+    def __init__(self) -> None:
+        super().__init__()
+        self._ends = [0, 0, 0]
+        self.setMinimumHeight(50)
+
+    def show_counts(self, counts: tuple[float, float, float]) -> None:
+        self._ends = list(accumulate(round(count) for count in counts))
+        self.update()
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        aspect = self.height() / self.width()
+        across = min((25, 40, 50, 100), key=lambda count: abs(math.log(count * count / 1000 * aspect)))
+        width = self.width() / across
+        height = self.height() / (1000 // across)
+        fills = _outcome_colours()
+        with QPainter(self) as painter:
+            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+            for row in range(1000):
+                cell = QRectF(row % across * width, row // across * height, 0.82 * width, 0.82 * height)
+                painter.fillRect(cell, fills[sum(row >= end for end in self._ends)])
