@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QCheckBox, QFormLayout, QSpinBox, QWidget
 
 from ...engine.recipes.spec import RecipeSpec
 from ...engine.stages.lookup import shown
-from ...messages import Message, shortened, tr
+from ...messages import Message, Text, shortened, tr
 from ...numerics.progress import Progress
 from ...tables.code_pages import CODE_PAGES
 from ...tables.formats import Formats
@@ -35,7 +35,8 @@ _MARK_TITLES = {
     "escape": {"\\": Message('Backslash: \\"'), NO_MARK: Message("None: quotes are doubled")},
     "decimal": {".": Message("Point: 1,234.5"), ",": Message("Comma: 1.234,5")},
 }
-_ENCODINGS = {"utf-8": "UTF-8", "utf-16": "UTF-16", **{name: page.title for name, page in CODE_PAGES.items()}}
+_ENCODINGS: dict[str, Text] = {"utf-8": "UTF-8", "utf-16": "UTF-16"}
+_ENCODINGS |= {name: page.title for name, page in CODE_PAGES.items()}
 
 
 @dataclass(frozen=True)

@@ -208,7 +208,7 @@ class FinalTestPage(QWidget):
         self._document = document
         self.test: FinalTest | None = None
         self._uses: dict[Hashable, np.typing.NDArray[np.int32]] = {}
-        """For each table so far, this has how often each row was tested, and whether it was in any folds."""
+        """For each table, this records how often each row was tested, and whether it was in any folds."""
         self.text = label(wrap=True)
         self.warning = label(look="alarm", wrap=True)
         self.scores = ReadOnlyTable(tr("Scores on the held-out rows"))

@@ -104,7 +104,7 @@ class CrashRecord:
 
 class KeptWork(QObject):
     changed = Signal()
-    """The work on show has changed, or whether it is saved has."""
+    """The work on show has changed, or has been saved."""
     damage_found = Signal(str)
 
     def __init__(self, parent: QObject, document: Document) -> None:
