@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QApplication
 
 from balancer_gui.numerics.progress import SILENT
 from balancer_gui.ui.plots.marks import MarkerLook
-from balancer_gui.ui.plots.scatter_plot import ScatterPlot
+from balancer_gui.ui.plots.scatter_figure import ScatterPlot
 from balancer_gui.ui.theme import LIGHT
 from balancer_gui.view_data.scatter.frame import Framer
 from balancer_gui.view_data.scatter.layers import fitting_view, layers_of
@@ -20,13 +20,16 @@ from .window import add, settle, start, until_drawn
 
 
 def rows(folder):
-    frame, window, turn = clustered(MILLION, 8), start(), count(1)
+    frame = clustered(MILLION, 8)
+    window = start()
+    turn = count(1)
     window.open(as_csv(frame, folder))
     settle(window)
     yield from _one_plot(window, frame)
     add(window, "smote")
     settle(window)
-    editors, features = window.workspace.options.editors, frame.drop(columns="label")
+    editors = window.workspace.options.editors
+    features = frame.drop(columns="label")
 
     def theirs():
         SMOTE().fit_resample(features, frame["label"])
@@ -46,14 +49,17 @@ def rows(folder):
 def _one_plot(window, frame):
     """One plot of ours against one ScatterPlotItem of the same size, in one colour."""
     result = window.document.result
-    plot, peer, item = ScatterPlot("ours"), pg.PlotWidget(), pg.ScatterPlotItem(size=5, pen=None)
+    plot = ScatterPlot("ours")
+    peer = pg.PlotWidget()
+    item = pg.ScatterPlotItem(size=5, pen=None)
     peer.addItem(item)
     for widget in (plot, peer):
         widget.resize(640, 480)
         widget.show()
     QApplication.processEvents()
     scene = window.workspace.scatter.scene
-    picture, (x, y) = scene.pictures[0], (frame[name].to_numpy() for name in scene.choices)
+    picture = scene.pictures[0]
+    (x, y) = (frame[name].to_numpy() for name in scene.choices)
 
     def show(layers, view):
         drawn = Framer().frame(layers, view, plot.pixels, SILENT)

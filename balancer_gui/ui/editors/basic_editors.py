@@ -1,4 +1,4 @@
-"""What every editor does, and those for switches, numbers and choices."""
+"""This is the base class of all option editors, with the editors for a switch, a choice and a number."""
 
 import math
 from collections.abc import Sequence
@@ -11,32 +11,33 @@ from PySide6.QtWidgets import QCheckBox, QDoubleSpinBox, QSlider, QWidget
 from ...engine.plugins.options import Option
 from ...engine.result import Outcome
 from ...engine.stages.stage import Stage
+from ...messages import Message, tr
 from ..searching import Picker
-from ..widgets import STRETCH, escape_ampersands, named, row
+from ..widgets import STRETCH, escape_ampersands, row
 from .typed_values import as_typed
 
 
 class Editor(QWidget):
     changed = Signal(object)
-    """Only for the analyst's own changes."""
-    explained = Signal()
-    """The answer of `explains` may have changed."""
+    """It carries the new value, and is emitted only for the analyst's own changes."""
+    explanation_changed = Signal()
+    """It is emitted when `explains` may give another answer."""
     wide = False
-    """It takes the whole row, and shows its own title."""
+    """A wide editor takes a whole row of the form, and shows its own title."""
 
     def follow(self, stage: Stage, picked: Sequence[str]) -> None:
-        """The table that the step is given, and the columns that are picked for it."""
+        """Take note of the table that the step receives, and of the columns that are picked for it."""
 
     def display(self, value: Any, outcome: Outcome | None) -> None:
         """Show the value. A recipe may hold any value at all here, and the step reports a bad one."""
         raise NotImplementedError
 
-    def explains(self, error: str) -> bool:
-        """Whether it tells of the step's error itself."""
+    def explains(self, error: Message) -> bool:
+        """Return whether the editor shows this error of the step, so that the panel need not."""
         return False
 
-    def invite(self) -> None:
-        """The step has just been added. Take the keyboard, if typing is what comes next."""
+    def start_editing(self) -> None:
+        """Take the keyboard focus if the analyst is likely to type here. The step has just been added."""
 
 
 class SwitchEditor(Editor):
@@ -66,7 +67,8 @@ class ChoiceEditor(Editor):
 class ColumnEditor(Editor):
     def __init__(self, option: Option) -> None:
         super().__init__()
-        self._blank, self._names = str(option.blank) or "Choose a column…", list[str]()
+        self._blank = str(option.blank) or tr("Choose a column…")
+        self._names: list[str] = []
         self.picker = Picker(str(option.title), self.changed.emit)
         row(self.picker, on=self)
 
@@ -82,15 +84,16 @@ class ColumnEditor(Editor):
 class NumberEditor(Editor):
     def __init__(self, option: Option) -> None:
         super().__init__()
-        self._whole = option.type == "integer"
+        self._is_integer = option.type == "integer"
         self.box = NumberBox(option)
         self.box.valueChanged.connect(self._emit)
-        self.slider = named(_Slider(Qt.Orientation.Horizontal, self), f"{option.title} slider")
+        self.slider = _Slider(Qt.Orientation.Horizontal, self)
+        self.slider.setAccessibleName(tr("{option} slider", option=option.title))
         self.slider.setVisible(option.slider is not None)
         self.slider.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
-        low, high = option.slider or (0, 100 if self._whole else 10)
+        low, high = option.slider or (0, 100 if self._is_integer else 10)
         self._notch = 10.0 ** math.floor(math.log10((high - low or 1) / 50))
-        self._notch = max(self._notch, 1) if self._whole else self._notch
+        self._notch = max(self._notch, 1) if self._is_integer else self._notch
         self.slider.setRange(math.ceil(low / self._notch - 1e-9), math.floor(high / self._notch + 1e-9))
         self.slider.valueChanged.connect(lambda notches: self.box.setValue(notches * self._notch))
         self.box.setSingleStep(self._notch)
@@ -105,19 +108,28 @@ class NumberEditor(Editor):
                 self.slider.setValue(round(min(max(value / self._notch, -1e9), 1e9)))
 
     def _emit(self, value: float) -> None:
-        self.changed.emit(round(value) if self._whole else float(f"{value:.14g}"))
+        self.changed.emit(round(value) if self._is_integer else float(f"{value:.14g}"))
+
+
+class _Slider(QSlider):
+    def wheelEvent(self, event: QWheelEvent) -> None:
+        """Scrolling the form must not change the option that passes under the pointer."""
+        if self.hasFocus():
+            super().wheelEvent(event)
+        else:
+            event.ignore()
 
 
 class NumberBox(QDoubleSpinBox):
-    """Shows no more digits than the value has, and takes a decimal point or a decimal comma."""
+    """This box shows no more digits than its value has, and accepts a decimal point or a decimal comma."""
 
     def __init__(self, option: Option) -> None:
         super().__init__()
         self.setAccessibleName(str(option.title))
         self.setKeyboardTracking(False)
         self.setDecimals(0 if option.type == "integer" else 20)
-        low, high = option.minimum, option.maximum
-        self.setRange(-1e15 if low is None else low, 1e15 if high is None else high)
+        self.setMinimum(-1e15 if option.minimum is None else option.minimum)
+        self.setMaximum(1e15 if option.maximum is None else option.maximum)
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         self.setFixedWidth(self.fontMetrics().horizontalAdvance("0" * 7) + 30)
 
@@ -138,22 +150,13 @@ class NumberBox(QDoubleSpinBox):
         return (QValidator.State.Acceptable if fits else QValidator.State.Intermediate), text, position
 
     def fixup(self, text: str) -> str:
-        """A number past a limit becomes that limit, where Qt would forget it without a sign."""
+        """Replace a number beyond a limit with that limit. Qt would silently discard it."""
         try:
             return self.textFromValue(min(max(self.valueFromText(text), self.minimum()), self.maximum()))
         except ValueError:
             return text
 
     def wheelEvent(self, event: QWheelEvent) -> None:
-        if self.hasFocus():
-            super().wheelEvent(event)
-        else:
-            event.ignore()
-
-
-class _Slider(QSlider):
-    def wheelEvent(self, event: QWheelEvent) -> None:
-        """Scrolling the form must not change the option that passes under the pointer."""
         if self.hasFocus():
             super().wheelEvent(event)
         else:

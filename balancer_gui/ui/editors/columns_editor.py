@@ -1,90 +1,102 @@
-"""Editors for several columns: those that a step takes, and a list of them among its options."""
+"""These editors let the analyst tick several columns in a list that can be searched."""
 
 from collections.abc import Callable, Collection, Sequence
 from typing import Any
 
 from PySide6.QtCore import QSignalBlocker, Qt, QTimer, Signal
-from PySide6.QtWidgets import (
-    QCheckBox,
-    QListWidget,
-    QListWidgetItem,
-    QPushButton,
-    QSizePolicy,
-    QWidget,
-)
+from PySide6.QtWidgets import QCheckBox, QListWidget, QListWidgetItem, QPushButton, QSizePolicy, QWidget
 
 from ...engine.plugins.options import Option
 from ...engine.result import Outcome
 from ...engine.stages.stage import Stage
 from ...engine.steps.contract import Adapter
-from ...messages import found_by, listed, shortened
+from ...messages import ShortList, found_by, shortened, tr
 from ..searching import SEARCH_FROM, SearchBox
 from ..widgets import ask_for_height, button, column, drop_down, escape_ampersands, label, named, row
 from .basic_editors import Editor
 from .typed_values import as_typed
 
-_CHECKED, _UNCHECKED = Qt.CheckState.Checked, Qt.CheckState.Unchecked
+
+def check_state(is_ticked: bool) -> Qt.CheckState:
+    return Qt.CheckState.Checked if is_ticked else Qt.CheckState.Unchecked
+
+
+class NameList(QListWidget):
+    """This list of names asks the form for enough height to show them all."""
+
+    def __init__(self, name: str, usual_rows: int, margin: int) -> None:
+        super().__init__()
+        self._usual_rows = usual_rows
+        self._margin = margin
+        self.setAccessibleName(name)
+        self.setUniformItemSizes(True)
+        self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+
+    def fit_height(self) -> None:
+        line = max(self.sizeHintForRow(0), 16)
+        ask_for_height(self, line * self.count() + self._margin, line * self._usual_rows + self._margin)
 
 
 class TickList(QWidget):
     ticked = Signal(object)
-    """The ticked names, in the list's order."""
+    """It carries the ticked names, in the list's order."""
 
     def __init__(self, name: str, rows: int) -> None:
         super().__init__()
         self.names: list[str] = []
-        self._rows, self._ticked = rows, set[str]()
-        self.search = named(SearchBox("Search"), f"Search: {name}")
-        self.tick_all = named(
-            button("All", lambda: self._tick_found(True)), f"Tick all that are listed: {name}"
-        )
-        self.tick_none = named(
-            button("None", lambda: self._tick_found(False)), f"Untick all that are listed: {name}"
-        )
-        for one in (self.tick_all, self.tick_none):
-            one.setFixedWidth(self.fontMetrics().horizontalAdvance("None") + 18)
-        self._bar = QWidget()
-        row(self.search, self.tick_all, self.tick_none, on=self._bar).setSpacing(3)
+        self._ticked: set[str] = set()
+        self.search = named(SearchBox(tr("Search")), tr("Search: {list}", list=name))
+        self.tick_all = button(tr("All"), lambda: self._tick_found(True))
+        self.tick_all.setAccessibleName(tr("Tick all that are listed: {list}", list=name))
+        self.tick_none = button(tr("None"), lambda: self._tick_found(False))
+        self.tick_none.setAccessibleName(tr("Untick all that are listed: {list}", list=name))
+        width = max(map(self.fontMetrics().horizontalAdvance, (tr("All"), tr("None")))) + 18
+        self.tick_all.setFixedWidth(width)
+        self.tick_none.setFixedWidth(width)
+        self._search_bar = QWidget()
+        row(self.search, self.tick_all, self.tick_none, on=self._search_bar).setSpacing(3)
         self.search.textChanged.connect(self._filter)
-        self.list = named(QListWidget(), name)
-        self.list.setUniformItemSizes(True)
-        self.list.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-        self.list.itemChanged.connect(self._emit_ticked)
+        self.list = NameList(name, rows, margin=4)
+        self.list.itemChanged.connect(self._follow_item)
         self._name_pressed = False
-        self.list.itemPressed.connect(self._note_press)
+        self.list.itemPressed.connect(self._remember_press)
         self.list.itemClicked.connect(self._tick_by_name)
-        column(self._bar, self.list, on=self).setSpacing(3)
-        self._bar.hide()
+        column(self._search_bar, self.list, on=self).setSpacing(3)
+        self._search_bar.hide()
 
     def fill(
         self, offered: Sequence[str], ticked: Collection[str], title_of: Callable[[str], str] = str
     ) -> None:
-        names, chosen = list(dict.fromkeys([*offered, *ticked])), set(ticked)
+        names = list(dict.fromkeys([*offered, *ticked]))
+        chosen = set(ticked)
         with QSignalBlocker(self.list):
-            if is_new := names != self.names:
-                self.list.clear()
-                for name in names:
-                    item = QListWidgetItem(title_of(name))  # Once it is listed, a change costs far more.
-                    item.setCheckState(_CHECKED if name in chosen else _UNCHECKED)
-                    self.list.addItem(item)
-                self.names, self._ticked = names, chosen
-                height = max(self.list.sizeHintForRow(0), 16)
-                ask_for_height(self.list, height * len(names) + 4, height * self._rows + 4)
-                self._bar.setVisible(len(names) >= SEARCH_FROM or bool(self.search.text()))
-                if self.search.text():
-                    self._filter()
-            for at, name in enumerate(names):
+            if names != self.names:
+                self._replace_items(names, chosen, title_of)
+            for index, name in enumerate(names):
                 if (name in chosen) != (name in self._ticked):
-                    self.list.item(at).setCheckState(_CHECKED if name in chosen else _UNCHECKED)
+                    self.list.item(index).setCheckState(check_state(name in chosen))
         self._ticked = chosen
-        if is_new and chosen:
-            first = next(at for at, name in enumerate(names) if name in chosen)
+
+    def _replace_items(self, names: list[str], ticked: set[str], title_of: Callable[[str], str]) -> None:
+        self.list.clear()
+        for name in names:
+            item = QListWidgetItem(title_of(name))
+            item.setCheckState(check_state(name in ticked))  # This costs far more once the item is listed.
+            self.list.addItem(item)
+        self.names = names
+        self._ticked = ticked
+        self.list.fit_height()
+        self._search_bar.setVisible(len(names) >= SEARCH_FROM or bool(self.search.text()))
+        if self.search.text():
+            self._filter()
+        if ticked:
+            first = next(index for index, name in enumerate(names) if name in ticked)
             QTimer.singleShot(0, self, lambda: self.list.scrollTo(self.list.model().index(first, 0)))
 
     def _filter(self) -> None:
         found = self._found()
-        for at, name in enumerate(self.names):
-            self.list.setRowHidden(at, name not in found)
+        for index, name in enumerate(self.names):
+            self.list.setRowHidden(index, name not in found)
 
     def _tick_found(self, on: bool) -> None:
         found = self._found()
@@ -92,65 +104,70 @@ class TickList(QWidget):
         self.ticked.emit(tuple(name for name in self.names if name in self._ticked))
 
     def _found(self) -> set[str]:
-        titles = {name: self.list.item(at).text() for at, name in enumerate(self.names)}
+        titles = {name: self.list.item(index).text() for index, name in enumerate(self.names)}
         found = set(found_by(self.search.text(), titles.values()))
         return {name for name, title in titles.items() if title in found}
 
-    def _note_press(self) -> None:
+    def _remember_press(self) -> None:
         self._name_pressed = True
 
     def _tick_by_name(self, item: QListWidgetItem) -> None:
         """Qt ticks only on a click in the box itself."""
         if self._name_pressed:
-            item.setCheckState(_UNCHECKED if item.checkState() == _CHECKED else _CHECKED)
+            item.setCheckState(check_state(item.checkState() != Qt.CheckState.Checked))
 
-    def _emit_ticked(self, item: QListWidgetItem) -> None:
-        name, self._name_pressed = self.names[self.list.row(item)], False
-        self._ticked = self._ticked | {name} if item.checkState() == _CHECKED else self._ticked - {name}
+    def _follow_item(self, item: QListWidgetItem) -> None:
+        self._name_pressed = False
+        name = self.names[self.list.row(item)]
+        is_ticked = item.checkState() == Qt.CheckState.Checked
+        self._ticked = self._ticked | {name} if is_ticked else self._ticked - {name}
         self.ticked.emit(tuple(name for name in self.names if name in self._ticked))
 
 
 class ColumnsEditor(Editor):
+    """This picks the columns that a step works on. The value None stands for the step's default ones."""
+
     wide = True
 
-    def __init__(self, traits: Adapter[Any], *, folded: bool = False) -> None:
+    def __init__(self, adapter: Adapter[Any], *, folded: bool = False) -> None:
         """`folded` puts the list under a button, which leaves room for many options, or for labels."""
         super().__init__()
-        self._traits = traits
+        self._adapter = adapter
         self._defaults: tuple[str, ...] = ()
-        self.all = QCheckBox(escape_ampersands(traits.default_columns_title))
-        self.ticks = TickList("Columns of the step", 12 if folded else 5)
+        self.all = QCheckBox(escape_ampersands(tr(adapter.default_columns_title)))
+        self.ticks = TickList(tr("Columns of the step"), 12 if folded else 5)
         self.list = self.ticks.list
         self.all.clicked.connect(lambda on: self.changed.emit(None if on else ()))
         self.ticks.ticked.connect(self.changed)
         choices = QWidget() if folded else self
         column(self.all, self.ticks, on=choices, margin=4 if folded else 0).setSpacing(3)
-        self.all.setVisible(bool(traits.default_columns_title))
+        self.all.setVisible(bool(adapter.default_columns_title))
         self.button = self._fold(choices) if folded else None
 
     def display(self, value: Any, outcome: Outcome | None) -> None:
         self.all.setChecked(value is None)
         names = self.ticks.names
         if outcome is not None:
-            names = self._traits.choices(outcome.before)
+            names = self._adapter.choices(outcome.before)
             self._defaults = outcome.fitted.columns if value is None else ()
-        self.ticks.fill(
-            names, self._defaults if value is None else value, outcome.before.title_of if outcome else str
-        )
+        ticked = self._defaults if value is None else value
+        self.ticks.fill(names, ticked, outcome.before.title_of if outcome else str)
         if self.button:
-            usual = self._traits.default_columns_title if value is None else ""
-            text = shortened(listed(value or (), 2), 32) or usual or "Choose…"
-            self.button.setText(escape_ampersands(text))
+            default = tr(self._adapter.default_columns_title) if value is None else ""
+            picked = tr("{names}", names=ShortList.of(value or (), most=2))
+            self.button.setText(escape_ampersands(shortened(picked, 32) or default or tr("Choose…")))
 
     def _fold(self, choices: QWidget) -> QPushButton:
-        opener = named(QPushButton(), "Choose the columns")
+        opener = named(QPushButton(), tr("Choose the columns"))
         opener.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
         drop_down(opener, choices, self.ticks.search)
-        row(label("Columns"), opener, on=self).setStretch(1, 1)
+        row(label(tr("Columns")), opener, on=self).setStretch(1, 1)
         return opener
 
 
 class ColumnListEditor(Editor):
+    """This edits an option whose value is a list of columns."""
+
     wide = True
 
     def __init__(self, option: Option) -> None:
@@ -159,7 +176,8 @@ class ColumnListEditor(Editor):
         self.ticks = TickList(str(option.title), 5)
         self.list = self.ticks.list
         self.ticks.ticked.connect(lambda names: self.changed.emit(list(names)))
-        self.blank = label(f"With none ticked: {option.blank}" if option.blank else "", "muted", wrap=True)
+        hint = tr("With none ticked: {meaning}", meaning=option.blank) if option.blank else ""
+        self.blank = label(hint, "muted", wrap=True)
         column(label(str(option.title)), self.ticks, self.blank, on=self).setSpacing(3)
 
     def follow(self, stage: Stage, picked: Sequence[str]) -> None:

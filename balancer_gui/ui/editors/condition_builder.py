@@ -1,49 +1,194 @@
-"""Building a condition from column, comparison and value, with no formula in sight."""
+"""The analyst builds a condition here from a column, a comparison and a value, without typing a formula.
 
+This module also writes such conditions as a formula, and reads them back from one.
+"""
+
+import math
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Literal, TypeAlias
+
+import pyarrow as pa
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QComboBox, QWidget
 
+from ...api.formula import Formula
+from ...batches.batch import NUMERIC
+from ...edits.formula_writing import Constant, needs_exact
 from ...engine.stages.stage import Stage
-from ...messages import Refusal
+from ...messages import Message, Refusal, Text, tr
+from ...numerics import arrow
 from ..searching import Picker
 from ..widgets import STRETCH, column, row, tool_button
-from .label_source import LabelSource
+from .label_counter import LabelCounter
 from .line_editors import TypedLine
-from .simple_conditions import (
-    COMPARISONS,
-    GAPS,
-    Condition,
-    conditions_in,
-    content_of,
-    joined_conditions,
-    typed_condition,
-)
-from .typed_values import as_typed
+from .typed_values import as_typed, typed_date, typed_number
 
+Content: TypeAlias = Literal["number", "code", "flag", "date", "text", "unknown"]
+"""This is what a column holds. A code is a label that is a number."""
+
+_Titles: TypeAlias = dict[str, Text]
+_EQUALITY: _Titles = {"=": Message("is"), "<>": Message("is not")}
+_ORDER: _Titles = {">": ">", ">=": ">=", "<": "<", "<=": "<="}
+_TIME: _Titles = {
+    "<": Message("before"),
+    ">": Message("after"),
+    "<=": Message("on or before"),
+    ">=": Message("on or after"),
+}
+_SEARCH: _Titles = {"contains": Message("contains"), "lacks": Message("does not contain")}
+_MISSING: _Titles = {"empty": Message("is empty"), "filled": Message("is not empty")}
+_COMPARISONS: dict[Content, _Titles] = {
+    "number": _EQUALITY | _ORDER | _MISSING,
+    "code": _EQUALITY | _ORDER | _MISSING,
+    "flag": _EQUALITY | _MISSING,
+    "date": _TIME | _EQUALITY | _MISSING,
+    "text": _EQUALITY | _SEARCH | _MISSING,
+    "unknown": _EQUALITY | _ORDER | _SEARCH | _MISSING,
+}
+
+_CALLS = {
+    ("empty", False): "ISBLANK({})",
+    ("filled", False): "NOT(ISBLANK({}))",
+    ("contains", False): "CONTAINS({}, {})",
+    ("lacks", False): "NOT(CONTAINS({}, {}))",
+    ("=", True): "EXACT({}, {})",
+    ("<>", True): "NOT(EXACT({}, {}))",
+}
+_FORMS = _CALLS | {(sign, False): f"{{}} {sign} {{}}" for sign in _EQUALITY | _ORDER}
+_COLUMN = r"(\[(?:[^\]]|\]\])*\])"
+_CONSTANT = r'("(?:[^"]|"")+"|-?\d{1,400}(?:\.\d+)?(?:e[+-]?\d+)?|TRUE|FALSE)'
+_LONGEST_FORMULA = 5000
 _MOST_CONDITIONS = 20
-_JOINS = [("all of these", "AND"), ("any of these", "OR")]
-_PLACEHOLDERS = {"number": "a number", "date": "year-month-day"}
+_PLACEHOLDERS = {"number": Message("a number"), "date": Message("year-month-day")}
+
+
+@dataclass(frozen=True)
+class Condition:
+    column: str
+    comparison: str
+    value: Constant = ""
+    exact: bool = False
+    """If this is set, letter case counts."""
+
+    @property
+    def formula(self) -> str:
+        form = _FORMS[self.comparison, self.exact]
+        return form.format(Formula.column(self.column), Formula.literal(self.value))
+
+
+def _content_of(stage: Stage | None, name: str) -> Content:
+    if stage is None or name not in stage.columns:
+        return "unknown"
+    column = stage.columns[name]
+    if column.kind in NUMERIC:
+        return "number"
+    if column.kind == "date":
+        return "date"
+    if pa.types.is_boolean(column.untouched.values.type):
+        return "flag"
+    return "code" if arrow.is_numeric(column.untouched.values) else "text"
+
+
+def _typed_condition(stage: Stage | None, name: str, comparison: str, typed: str) -> Condition | None:
+    """Return None while a part is missing. A value that does not fit the column raises a Refusal."""
+    if not name or not (typed or comparison in _MISSING):
+        return None
+    if comparison in _MISSING:
+        return Condition(name, comparison)
+    content = _content_of(stage, name)
+    if comparison in _SEARCH:
+        return Condition(name, comparison, typed)
+    if content in ("number", "code") or (content == "unknown" and comparison in _ORDER):
+        return Condition(name, comparison, typed_number(typed))
+    if content == "date":
+        return Condition(name, comparison, typed_date(typed))
+    if content == "flag":
+        if typed.strip().lower() not in ("true", "false"):
+            template = Message("Column {name!q} holds true and false. Choose one of those.")
+            raise Refusal.of("not_true_or_false", template, name=name)
+        return Condition(name, comparison, typed.strip().lower() == "true")
+    could_differ = content == "text" and comparison in _EQUALITY
+    exact = could_differ and stage is not None and needs_exact(stage, name, typed)
+    return Condition(name, comparison, typed, exact)
+
+
+def _write_formula(conditions: Sequence[Condition], join: str) -> str:
+    """Return one formula for all the conditions. `join` is "AND" or "OR"."""
+    parts = ", ".join(condition.formula for condition in conditions)
+    return f"{join}({parts})" if len(conditions) > 1 else parts
+
+
+def _parse_formula(formula: str) -> tuple[list[Condition], str] | None:
+    """Return the conditions and the join of a formula, or None if the builder could not have written it."""
+    text = formula.strip()
+    join = "AND"
+    if len(text) > _LONGEST_FORMULA:
+        return None
+    if call := re.fullmatch(r"(AND|OR)\s*\((.+)\)", text, re.IGNORECASE | re.DOTALL):
+        join = call[1].upper()
+        text = call[2].strip()
+    conditions = []
+    while text:
+        if (first := _first_condition(text)) is None:
+            return None
+        conditions.append(first[0])
+        if text := first[1].lstrip():
+            if not (call and text[0] in ",;" and text[1:]):
+                return None
+            text = text[1:].lstrip()
+    return conditions, join
+
+
+def _pattern(form: str) -> re.Pattern[str]:
+    parts = [re.escape(part).replace(",", "[,;]") for part in re.findall(r"\{\}|\w+|[<>=]+|\S", form)]
+    pattern = r"\s*".join(parts).replace(r"\{\}", _COLUMN, 1).replace(r"\{\}", _CONSTANT, 1)
+    return re.compile(pattern, re.IGNORECASE | re.ASCII)
+
+
+_PATTERNS = {key: _pattern(form) for key, form in _FORMS.items()}
+
+
+def _first_condition(text: str) -> tuple[Condition, str] | None:
+    """Return the condition that starts the text, and the rest of the text."""
+    for (comparison, exact), pattern in _PATTERNS.items():
+        if found := pattern.match(text):
+            value = "" if comparison in _MISSING else _parse_constant(found[2])
+            if isinstance(value, float) and math.isinf(value):
+                return None
+            name = found[1][1:-1].replace("]]", "]")
+            return Condition(name, comparison, value, exact), text[found.end() :]
+    return None
+
+
+def _parse_constant(spelled: str) -> Constant:
+    if spelled.startswith('"'):
+        return spelled[1:-1].replace('""', '"')
+    if spelled.isalpha():
+        return spelled.upper() == "TRUE"
+    return int(spelled) if spelled.lstrip("-").isdigit() else float(spelled)
 
 
 class ConditionRow(QWidget):
     edited = Signal()
-    """At each key."""
+    """It is emitted at each key press, and `committed` once the value is ready for the recipe."""
     committed = Signal()
 
     def __init__(self, parent: QWidget) -> None:
         super().__init__(parent)
         self.condition: Condition | None = None
-        """None while a part is missing or wrong."""
-        self.mistake = ""
+        """It is None while a part is missing or wrong."""
+        self.mistake: Message | None = None
         self._stage: Stage | None = None
-        self._labels = LabelSource(self, lambda: self.value.offer(list(self._labels.counts)))
-        self.column = Picker("Column", self._change_column)
-        self.comparison = Picker("Comparison", self._change_comparison, letters=8)
+        self._labels = LabelCounter(self, lambda: self.value.offer(list(self._labels.counts)))
+        self.column = Picker(tr("Column"), self._change_column)
+        self.comparison = Picker(tr("Comparison"), self._change_comparison, letters=8)
         self.comparison.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToContents)
-        self.value = TypedLine("Value")
+        self.value = TypedLine(tr("Value"))
         self.value.textEdited.connect(self._read)
         self.value.committed.connect(self._commit)
-        self.remove = tool_button("remove", "Remove the condition")
+        self.remove = tool_button("remove", tr("Remove the condition"))
         second = row(self.comparison, self.value, STRETCH)
         second.setStretch(1, 1000)
         column(row(self.column, self.remove), second, on=self).setSpacing(2)
@@ -53,22 +198,24 @@ class ConditionRow(QWidget):
         self._offer(self.column.value or "", self.comparison.value)
 
     def fill(self, condition: Condition | None) -> None:
-        self.condition, self.mistake = condition, ""
+        self.condition = condition
+        self.mistake = None
         self.value.show_text(as_typed(condition.value) if condition else "")
         self._offer(condition.column if condition else "", condition.comparison if condition else None)
 
     def _offer(self, name: str, comparison: str | None) -> None:
-        """What a formula names stays on offer, whether or not it fits the table."""
-        stage, content = self._stage, content_of(self._stage, name)
+        """Fill the pickers. What the formula names stays among the choices, even if the table lacks it."""
+        stage = self._stage
+        content = _content_of(stage, name)
         names = filter(None, dict.fromkeys([*(stage.columns if stage else ()), name]))
-        unchosen = [] if name else [("Choose a column…", "")]
-        self.column.offer([*unchosen, *((one, one) for one in names)], name)
-        fitting = dict(COMPARISONS[content])
+        unchosen = [] if name else [(tr("Choose a column…"), "")]
+        self.column.offer([*unchosen, *((choice, choice) for choice in names)], name)
+        fitting = dict(_COMPARISONS[content])
         if comparison:
-            fitting.setdefault(comparison, COMPARISONS["unknown"][comparison])
-        self.comparison.offer([(words, sign) for sign, words in fitting.items()], comparison)
-        self.value.setVisible(self.comparison.value not in GAPS)
-        self.value.setPlaceholderText(_PLACEHOLDERS.get(content, "a value"))
+            fitting.setdefault(comparison, _COMPARISONS["unknown"][comparison])
+        self.comparison.offer([(str(title), sign) for sign, title in fitting.items()], comparison)
+        self.value.setVisible(self.comparison.value not in _MISSING)
+        self.value.setPlaceholderText(str(_PLACEHOLDERS.get(content, Message("a value"))))
         for part in (self.comparison, self.value):
             part.setEnabled(bool(name))
         if stage is not None:
@@ -76,21 +223,22 @@ class ConditionRow(QWidget):
             self._labels.load(stage, [name] if has_labels else [])
 
     def _change_column(self, name: str) -> None:
-        fits = self.comparison.value in COMPARISONS[content_of(self._stage, name)]
+        fits = self.comparison.value in _COMPARISONS[_content_of(self._stage, name)]
         self.value.clear()
         self._offer(name, self.comparison.value if fits else None)
         self._commit()
 
     def _change_comparison(self, comparison: str) -> None:
-        self.value.setVisible(comparison not in GAPS)
+        self.value.setVisible(comparison not in _MISSING)
         self._commit()
 
     def _read(self) -> None:
+        self.condition = self.mistake = None
         parts = self.column.value, self.comparison.value, self.value.text()
         try:
-            self.condition, self.mistake = typed_condition(self._stage, *parts), ""
+            self.condition = _typed_condition(self._stage, *parts)
         except Refusal as refusal:
-            self.condition, self.mistake = None, str(refusal)
+            self.mistake = refusal.message
         self.edited.emit()
 
     def _commit(self) -> None:
@@ -103,47 +251,48 @@ class ConditionBuilder(QWidget):
     committed = Signal()
 
     def __init__(self) -> None:
-        """`join` and `add` are for the owner to place."""
+        """The owner places the widgets `join` and `add` in its own layout."""
         super().__init__()
         self.rows: list[ConditionRow] = []
         self._spare: list[ConditionRow] = []
         """Removed rows are kept for later, since their workers may still be running."""
         self._stage: Stage | None = None
-        self.join = Picker("Which conditions must hold", lambda _: self._commit())
-        self.join.offer(_JOINS, "AND")
-        self.add = tool_button("add", "Add a condition", self._add_empty)
+        self.join = Picker(tr("Which conditions must hold"), lambda _: self._commit())
+        self._joins = [(tr("all of these"), "AND"), (tr("any of these"), "OR")]
+        self.join.offer(self._joins, "AND")
+        self.add = tool_button("add", tr("Add a condition"), self._add_empty)
         self._layout = column(on=self)
 
     @property
     def formula(self) -> str:
-        """Of the conditions that are complete."""
-        return joined_conditions([one.condition for one in self.rows if one.condition], self.join.value)
+        """The formula leaves out conditions that are not complete."""
+        return _write_formula([line.condition for line in self.rows if line.condition], self.join.value)
 
     @property
-    def mistake(self) -> str:
-        return next((one.mistake for one in self.rows if one.mistake), "")
+    def mistake(self) -> Message | None:
+        return next((line.mistake for line in self.rows if line.mistake), None)
 
     @property
     def typing(self) -> bool:
-        return any(one.value.pause.isActive() for one in self.rows)
+        return any(line.value.pause.isActive() for line in self.rows)
 
     def follow(self, stage: Stage) -> None:
         self._stage = stage
-        for one in self.rows:
-            one.follow(stage)
+        for line in self.rows:
+            line.follow(stage)
 
     def fill(self, formula: str) -> bool:
-        """Whether it can show the formula. If not, it starts empty."""
-        found = conditions_in(formula)
+        """Show the formula, and return whether that was possible. If it was not, the builder starts empty."""
+        found = _parse_formula(formula)
         fits = found is not None and len(found[0]) <= _MOST_CONDITIONS
         conditions, join = found if found and fits else ([], "AND")
-        self.join.offer(_JOINS, join)
+        self.join.offer(self._joins, join)
         while len(self.rows) > max(len(conditions), 1):
-            self._take_out(self.rows[-1])
+            self._set_aside(self.rows[-1])
         while len(self.rows) < max(len(conditions), 1):
             self._add_row()
-        for at, one in enumerate(self.rows):
-            one.fill(conditions[at] if conditions else None)
+        for index, line in enumerate(self.rows):
+            line.fill(conditions[index] if conditions else None)
         self._show_controls()
         return fits
 
@@ -153,32 +302,32 @@ class ConditionBuilder(QWidget):
 
     def _add_row(self) -> ConditionRow:
         if self._spare:
-            one = self._spare.pop()
+            line = self._spare.pop()
         else:
-            one = ConditionRow(self)
-            one.edited.connect(self.edited)
-            one.committed.connect(self.committed)
-            one.remove.clicked.connect(lambda: self._remove(one))
-        one.follow(self._stage)
-        one.fill(None)
-        self.rows.append(one)
-        self._layout.addWidget(one)
-        one.show()
-        return one
+            line = ConditionRow(self)
+            line.edited.connect(self.edited)
+            line.committed.connect(self.committed)
+            line.remove.clicked.connect(lambda: self._remove(line))
+        line.follow(self._stage)
+        line.fill(None)
+        self.rows.append(line)
+        self._layout.addWidget(line)
+        line.show()
+        return line
 
-    def _take_out(self, one: ConditionRow) -> None:
-        one.value.pause.stop()
-        self.rows.remove(one)
-        self._spare.append(one)
-        self._layout.removeWidget(one)
-        one.hide()
+    def _set_aside(self, line: ConditionRow) -> None:
+        line.value.pause.stop()
+        self.rows.remove(line)
+        self._spare.append(line)
+        self._layout.removeWidget(line)
+        line.hide()
 
     def _add_empty(self) -> None:
         self._add_row().column.setFocus()
         self._show_controls()
 
-    def _remove(self, one: ConditionRow) -> None:
-        self._take_out(one)
+    def _remove(self, line: ConditionRow) -> None:
+        self._set_aside(line)
         self._show_controls()
         self._commit()
 
@@ -190,5 +339,5 @@ class ConditionBuilder(QWidget):
         self.join.setVisible(not self.isHidden() and len(self.rows) > 1)
         self.add.setVisible(not self.isHidden())
         self.add.setEnabled(len(self.rows) < _MOST_CONDITIONS)
-        for one in self.rows:
-            one.remove.setVisible(len(self.rows) > 1)
+        for line in self.rows:
+            line.remove.setVisible(len(self.rows) > 1)

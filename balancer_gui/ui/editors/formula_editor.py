@@ -1,12 +1,17 @@
-"""The editor for a formula: a box or a condition builder, over its first results."""
+"""This editor lets the analyst type a formula or build a condition, and previews the first results."""
 
+import re
 from collections import deque
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import Any
+from itertools import pairwise
+from typing import Any, cast
 
 import pyarrow as pa
 import pyarrow.compute as pc
+from PySide6.QtCore import QEvent, QSignalBlocker, QStringListModel, Qt, Signal
+from PySide6.QtGui import QColor, QFocusEvent, QKeyEvent, QResizeEvent, QTextCharFormat, QTextCursor
+from PySide6.QtWidgets import QAbstractItemView, QCompleter, QPlainTextEdit, QTextEdit
 
 from ...api.context import Context
 from ...api.formula import Formula
@@ -14,69 +19,233 @@ from ...batches.batch import Batch
 from ...engine.plugins.options import Option
 from ...engine.result import Outcome
 from ...engine.stages.batches import ColumnsIn, column_in
-from ...engine.stages.block import Block
 from ...engine.stages.lookup import shown
 from ...engine.stages.stage import Stage
 from ...formulas.functions import FUNCTIONS
 from ...formulas.mistakes import FormulaMistake
-from ...messages import Refusal, UnknownColumns, counted, rounded, shortened
+from ...messages import Message, Refusal, Text, UnknownColumns, english, shortened, tr
 from ...numerics.progress import Progress
+from ..theme import colours
 from ..timers import single_shot_timer
 from ..widgets import STRETCH, button, column, label, row
 from ..workers import Worker
 from .basic_editors import Editor
 from .condition_builder import ConditionBuilder
-from .formula_box import FormulaBox
+from .line_editors import TypingPause
 from .typed_values import as_typed
 
+_TOKENS = re.compile(r'"(?:[^"]|"")*"?|\[(?:[^\]]|\]\])*\]?|[\w.]+|\S')
+_OPEN_NAME = re.compile(r"\[(?:[^\]]|\]\])*")
+_REST_OF_NAME = re.compile(r'[^\[\]"]*\]')
+_MOST_COMPLETIONS = 200
+_FEWEST_LINES = 2
+_MOST_LINES = 5
+_ENTER = (Qt.Key.Key_Return, Qt.Key.Key_Enter)
 _FIRST_ROWS = 5
 _PREVIEW_AFTER_MS = 120
-_TOO_MUCH = "The builder cannot show this formula. A condition that you build here replaces it."
+_CANNOT_BUILD = Message("The builder cannot show this formula. A condition that you build here replaces it.")
+
+
+class FormulaBox(QPlainTextEdit):
+    """A formula is typed into this box. It completes names, and marks the place of a mistake."""
+
+    edited = Signal()
+    committed = Signal()
+
+    def __init__(self, name: str) -> None:
+        super().__init__(tabChangesFocus=True)
+        self.setAccessibleName(name)
+        self.columns: Sequence[str] = ()
+        self.pause = TypingPause(self, self.committed.emit)
+        self._completions: dict[str, str] = {}
+        """It maps what the list shows to what is inserted."""
+        self._completion_list = QStringListModel(self)
+        self.completer = QCompleter(self._completion_list, self)
+        self.completer.setCompletionMode(QCompleter.CompletionMode.UnfilteredPopupCompletion)
+        self.completer.setWidget(self)
+        self.completer.activated.connect(self._insert)
+        self.textChanged.connect(self._follow_edit)
+        self._fit_height()
+
+    @property
+    def function(self) -> str | None:
+        """This is the innermost function whose brackets the cursor is in."""
+        calls = []
+        for previous, token in pairwise(["", *_TOKENS.findall(self._before_cursor())]):
+            if token == "(":
+                calls.append(previous.upper())
+            elif token == ")":
+                calls = calls[:-1]
+        return next((name for name in reversed(calls) if name in FUNCTIONS), None)
+
+    @property
+    def _popup(self) -> QAbstractItemView:
+        return cast(QAbstractItemView, self.completer.popup())
+
+    def show_text(self, text: str) -> None:
+        if text != self.toPlainText():
+            with QSignalBlocker(self):
+                self.setPlainText(text)
+                self.moveCursor(QTextCursor.MoveOperation.End)
+            self._fit_height()
+
+    def mark(self, place: tuple[int, int] | None) -> None:
+        if place is None:
+            self.setExtraSelections([])
+            return
+        # If something is missing at the end, the last letter is marked.
+        start = max(min(place[0], len(self.toPlainText().rstrip()) - 1), 0)
+        look = QTextCharFormat()
+        tint = QColor(colours().alarm)
+        look.setUnderlineStyle(QTextCharFormat.UnderlineStyle.WaveUnderline)
+        look.setUnderlineColor(tint)
+        tint.setAlpha(50)
+        look.setBackground(tint)
+        marked = QTextEdit.ExtraSelection()
+        marked.cursor = self._selection(start, max(place[1], start + 1))
+        marked.format = look
+        self.setExtraSelections([marked])
+
+    def event(self, event: QEvent) -> bool:
+        is_shortcut = event.type() == QEvent.Type.ShortcutOverride  # Other events come before `pause` exists.
+        return not (is_shortcut and self.pause.leaves_to_window(event)) and super().event(event)
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        popup = self._popup
+        if popup.isVisible() and event.key() in (*_ENTER, Qt.Key.Key_Tab):
+            popup.hide()
+            self._insert(popup.currentIndex().data())
+        elif event.key() in _ENTER and not event.modifiers() & Qt.KeyboardModifier.ShiftModifier:
+            self.pause.end()
+        elif event.key() == Qt.Key.Key_Escape:
+            popup.hide()
+        else:
+            before = self.toPlainText(), self.textCursor().position()
+            super().keyPressEvent(event)
+            if self.toPlainText() != before[0]:
+                self._complete()
+            elif self.textCursor().position() != before[1]:
+                popup.hide()
+
+    def focusNextPrevChild(self, forward: bool) -> bool:
+        """While completions are listed, Tab takes one of them."""
+        return not self._popup.isVisible() and super().focusNextPrevChild(forward)
+
+    def focusOutEvent(self, event: QFocusEvent) -> None:
+        super().focusOutEvent(event)
+        self.pause.end()
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
+        self._fit_height()
+
+    def _follow_edit(self) -> None:
+        self.mark(None)
+        self.pause.start()
+        self._fit_height()
+        self.edited.emit()
+
+    def _fit_height(self) -> None:
+        self.document().documentLayout().blockBoundingRect(self.document().firstBlock())  # This wraps it.
+        lines = min(max(self.document().lineCount(), _FEWEST_LINES), _MOST_LINES)
+        self.setFixedHeight(self.fontMetrics().lineSpacing() * lines + 12)
+
+    def _complete(self) -> None:
+        word = self._word()
+        self._completions = _completions_for(word, self.columns) if word else {}
+        if not self._completions:
+            self._popup.hide()
+            return
+        self._completion_list.setStringList(list(self._completions))
+        self.completer.complete(self.rect())
+        self._popup.setCurrentIndex(self.completer.completionModel().index(0, 0))
+
+    def _insert(self, choice: str) -> None:
+        if choice in self._completions and (word := self._word()):
+            end = len(self._before_cursor())
+            rest = _REST_OF_NAME.match(self.toPlainText(), end) if word.startswith("[") else None
+            cursor = self._selection(end - len(word), rest.end() if rest else end)
+            cursor.insertText(self._completions[choice])
+            self.setTextCursor(cursor)
+
+    def _word(self) -> str:
+        """Return the name that is being typed, with its opening bracket if it has one."""
+        before = self._before_cursor()
+        last = "".join(_TOKENS.findall(before)[-1:])
+        is_name = _OPEN_NAME.fullmatch(last) or last[:1].isalpha() or last.startswith("_")
+        return last if is_name and before.endswith(last) else ""
+
+    def _before_cursor(self) -> str:
+        """Qt counts an emoji as two letters and Python as one, so positions are converted through UTF-16."""
+        letters = self.toPlainText().encode("utf-16-le", "replace")
+        return letters[: 2 * self.textCursor().position()].decode("utf-16-le", "replace")
+
+    def _selection(self, start: int, end: int) -> QTextCursor:
+        cursor = QTextCursor(self.document())
+        text = self.toPlainText()
+        for edge, mode in ((start, QTextCursor.MoveMode.MoveAnchor), (end, QTextCursor.MoveMode.KeepAnchor)):
+            cursor.setPosition(len(text[:edge].encode("utf-16-le", "replace")) // 2, mode)
+        return cursor
+
+
+def _completions_for(word: str, columns: Sequence[str]) -> dict[str, str]:
+    """Names that start with the word come before those that only contain it."""
+    if word.upper() in ("TRUE", "FALSE"):
+        return {}
+    wanted = word.removeprefix("[").replace("]]", "]").casefold()
+    matching = [name for name in columns if wanted in name.casefold()]
+    found = [(name.casefold(), Formula.column(name), Formula.column(name)) for name in matching]
+    if not word.startswith("["):
+        functions = [name for name in FUNCTIONS if name.startswith(word.upper())]
+        found += [(name.casefold(), FUNCTIONS[name].usage, f"{name}(") for name in functions]
+    found.sort(key=lambda match: (match[0] != wanted, not match[0].startswith(wanted)))
+    return {text: inserted for _, text, inserted in found[:_MOST_COMPLETIONS]}
 
 
 @dataclass(frozen=True)
 class FormulaPreview:
-    text: str = ""
+    text: Text = ""
     is_mistake: bool = False
     place: tuple[int, int] | None = None
 
 
-def preview_of(text: str, stage: Stage, progress: Progress) -> FormulaPreview:
-    formula, context = Formula(text), Context(progress=progress)
-    blocks = [stage.real, *filter(len, (stage.test, stage.new))]
+def _preview(text: str, stage: Stage, progress: Progress) -> FormulaPreview:
+    formula = Formula(text)
+    parts = []
     try:
-        names = formula.reads(ColumnsIn(stage, stage.real))
-        parts = [formula.values(_batch(stage, block, names), context) for block in blocks]
+        names = [name for name in formula.reads(ColumnsIn(stage, stage.real)) if name in stage.columns]
+        for block in (stage.real, *filter(len, (stage.test, stage.new))):
+            batch = Batch(len(block), (), {name: column_in(stage, block, name) for name in names})
+            parts.append(formula.values(batch, Context(progress=progress)))
     except FormulaMistake as mistake:
-        return FormulaPreview(str(mistake), True, (mistake.start, mistake.end))
+        return FormulaPreview(mistake.message, True, (mistake.start, mistake.end))
     except Refusal as refusal:
-        return FormulaPreview(str(refusal), True)
+        return FormulaPreview(refusal.message, True)
     return FormulaPreview(_summary(parts))
 
 
-def _batch(stage: Stage, block: Block, names: list[str]) -> Batch:
-    return Batch(
-        len(block), (), {name: column_in(stage, block, name) for name in names if name in stage.columns}
-    )
-
-
-def _summary(parts: list[pa.Array]) -> str:
-    rows, gaps = sum(map(len, parts)), sum(part.null_count for part in parts)
+def _summary(parts: list[pa.Array]) -> Message:
+    rows = sum(map(len, parts))
     if not rows:
-        return "The table has no rows at this step."
-    first = parts[0][:_FIRST_ROWS]
-    if pa.types.is_floating(first.type):
-        cells = ["" if value is None else rounded(value, 5) for value in first.to_pylist()]
+        return Message("The table has no rows at this step.")
+    empty = sum(part.null_count for part in parts)
+    first_rows = Message("First rows: {cells}", cells=_cells_text(parts[0][:_FIRST_ROWS]))
+    if not pa.types.is_boolean(parts[0].type):
+        counts = Message("Empty for {empty} of {rows:# row|# rows}.", empty=empty, rows=rows)
+        return Message.join([first_rows, counts if empty else None], "\n")
+    true = sum(pc.sum(part, min_count=0).as_py() for part in parts if part.type == parts[0].type)
+    template = Message("True for {true} of {rows:# row|# rows}.")
+    if empty:
+        template = Message("True for {true} of {rows:# row|# rows}, and empty for {empty}.")
+    return Message.join([Message(template, true=true, rows=rows, empty=empty), first_rows], "\n")
+
+
+def _cells_text(values: pa.Array) -> Message:
+    if pa.types.is_floating(values.type):
+        cells = ["" if value is None else tr("{value:.5r}", value=value) for value in values.to_pylist()]
     else:
-        cells = shown(pa.chunked_array([first]))
-    lines = ["First rows: " + "; ".join(shortened(cell, 20) or "(empty)" for cell in cells)]
-    if pa.types.is_boolean(first.type):
-        true = sum(pc.sum(part, min_count=0).as_py() for part in parts if part.type == first.type)
-        empty = f", and empty for {gaps:,}" if gaps else ""
-        lines.insert(0, f"True for {true:,} of {counted(rows, 'row')}{empty}.")
-    elif gaps:
-        lines.append(f"Empty for {gaps:,} of {counted(rows, 'row')}.")
-    return "\n".join(lines)
+        cells = shown(pa.chunked_array([values]))
+    return Message.join([shortened(cell, 20) or Message("(empty)") for cell in cells], "; ")
 
 
 class FormulaEditor(Editor):
@@ -86,20 +255,23 @@ class FormulaEditor(Editor):
         super().__init__()
         self._is_condition = option.names == "rows"
         self._text: str | None = None
-        """The recipe's formula."""
+        """This is the formula as the recipe has it."""
         self._stage: Stage | None = None
-        self._replaces = False
-        """The builder is on show, and has yet to replace a formula that it cannot read."""
-        self._column_fate = ""
-        """The step's own word on a column that is not there, since it knows the other steps."""
-        self._mistakes = deque[str](maxlen=50)
+        self._will_replace = False
+        """It is set while the builder is shown for a formula that it cannot read, until that is replaced."""
+        self._unknown_column_error: Message | None = None
+        """The step explains an unknown column better than the preview, since it knows the other steps."""
+        self._recent_mistakes = deque[str](maxlen=50)
         self._worker = Worker(self)
         self._preview_timer = single_shot_timer(self, _PREVIEW_AFTER_MS)
         self._preview_timer.timeout.connect(self._start_preview)
         self.switch = button("", self._switch)
-        self.builder, self.box = ConditionBuilder(), FormulaBox(str(option.title))
-        self.box.setPlaceholderText(str(option.blank or "Type [ for a column, or a function's first letters"))
-        self.results, self.mistake = label(wrap=True), label("", "alarm", wrap=True)
+        self.builder = ConditionBuilder()
+        self.box = FormulaBox(str(option.title))
+        placeholder = option.blank or Message("Type [ for a column, or a function's first letters")
+        self.box.setPlaceholderText(str(placeholder))
+        self.results = label(wrap=True)
+        self.mistake = label("", "alarm", wrap=True)
         self.usage = label("", "muted", wrap=True)
         heading = row(label(str(option.title)), self.builder.join, STRETCH, self.builder.add, self.switch)
         column(heading, self.builder, self.box, self.mistake, self.results, self.usage, on=self).setSpacing(3)
@@ -114,31 +286,34 @@ class FormulaEditor(Editor):
 
     def follow(self, stage: Stage, picked: Sequence[str]) -> None:
         if stage is not self._stage:
-            self._stage, self.box.columns = stage, list(stage.columns)
+            self._stage = stage
+            self.box.columns = list(stage.columns)
             self.builder.follow(stage)
             self._start_preview()
 
     def display(self, value: Any, outcome: Outcome | None) -> None:
         text = as_typed(value)
-        fate = (outcome.error or "") if outcome and isinstance(outcome.refusal, UnknownColumns) else ""
-        if fate != self._column_fate:
-            self._column_fate = str(fate)
+        error = outcome.error if outcome and isinstance(outcome.refusal, UnknownColumns) else None
+        if error != self._unknown_column_error:
+            self._unknown_column_error = error
             self._start_preview()
         if text == self._text or self.box.pause.isActive() or self.builder.typing:
             return
         may_build = self._text is None or self._building
-        self._text, self._replaces = text, False
+        self._text = text
+        self._will_replace = False
         self.box.show_text(text)
         fits = self.builder.fill(text)
         self._use_builder(may_build and fits and (self._is_condition or self._building or bool(text.strip())))
         self._start_preview()
 
-    def explains(self, error: str) -> bool:
-        """The step's error may be that of a mistake which has just been put right."""
-        unfinished = self._building and not self._text
-        return unfinished or bool(self.mistake.text()) or any(told in error for told in self._mistakes)
+    def explains(self, error: Message) -> bool:
+        """The step's error may still be about a mistake that has just been corrected."""
+        is_unfinished = self._building and not self._text
+        was_shown = any(mistake in error.english for mistake in self._recent_mistakes)
+        return is_unfinished or was_shown or not self.mistake.isHidden()
 
-    def invite(self) -> None:
+    def start_editing(self) -> None:
         if not self._building:
             self.box.setFocus()
         elif (first := self.builder.rows[0]).value.text():
@@ -151,26 +326,25 @@ class FormulaEditor(Editor):
         self._building = on
         self.builder.setVisible(on)
         self.box.setVisible(not on)
-        self.switch.setText("Formula" if on else "Builder")
-        self.switch.setToolTip(
-            "Type a formula" if on else "Build a condition from column, comparison and value"
-        )
+        self.switch.setText(tr("Formula" if on else "Builder"))
+        hint = tr("Type a formula" if on else "Build a condition from column, comparison and value")
+        self.switch.setToolTip(hint)
         self._show_usage()
 
     def _switch(self) -> None:
         self.box.pause.end()
-        for one in self.builder.rows:
-            one.value.pause.end()
+        for line in self.builder.rows:
+            line.value.pause.end()
         text = self._text or ""
-        self._replaces = not self.builder.fill(text) and not self._building
+        self._will_replace = not self.builder.fill(text) and not self._building
         self.box.show_text(text)
         self._use_builder(not self._building)
         self._start_preview()
-        self.invite()
+        self.start_editing()
 
     def _commit_built(self) -> None:
-        if not self.builder.mistake and (self.builder.formula or not self._replaces):
-            self._replaces = False
+        if not self.builder.mistake and (self.builder.formula or not self._will_replace):
+            self._will_replace = False
             self._commit(self.builder.formula)
 
     def _commit(self, text: str) -> None:
@@ -183,33 +357,34 @@ class FormulaEditor(Editor):
 
     def _start_preview(self) -> None:
         self._preview_timer.stop()
-        text, stage = self._typed(), self._stage
+        text = self._typed()
+        stage = self._stage
         self._worker.cancel()
         if self._building and self.builder.mistake:
             self._show(FormulaPreview(self.builder.mistake, is_mistake=True))
-        elif self._replaces and not text:
-            self._show(FormulaPreview(_TOO_MUCH))
+        elif self._will_replace and not text:
+            self._show(FormulaPreview(_CANNOT_BUILD))
         elif self._building and not text:
-            self._show(FormulaPreview("Choose a column, a comparison and a value."))
+            self._show(FormulaPreview(Message("Choose a column, a comparison and a value.")))
         elif stage is None or not text.strip():
             self._show(FormulaPreview())
         else:
             self._worker.submit(
-                lambda progress: preview_of(text, stage, progress),
+                lambda progress: _preview(text, stage, progress),
                 lambda preview: self._show(preview) if text == self._typed() else None,
                 lambda reason: self._show(FormulaPreview(reason, is_mistake=True)),
             )
 
     def _show(self, preview: FormulaPreview) -> None:
-        if preview.is_mistake and self._column_fate and self._typed() == self._text:
-            preview = replace(preview, text=self._column_fate)
+        if preview.is_mistake and self._unknown_column_error and self._typed() == self._text:
+            preview = replace(preview, text=self._unknown_column_error)
         if preview.is_mistake and preview.text:
-            self._mistakes.append(preview.text)
+            self._recent_mistakes.append(english(preview.text))
         for part, is_on in ((self.mistake, preview.is_mistake), (self.results, not preview.is_mistake)):
-            part.setText(preview.text if is_on else "")
+            part.setText(str(preview.text) if is_on else "")
             part.setVisible(bool(part.text()))
         self.box.mark(None if self._building else preview.place)
-        self.explained.emit()
+        self.explanation_changed.emit()
 
     def _show_usage(self) -> None:
         name = None if self._building else self.box.function

@@ -1,6 +1,10 @@
-"""Editors for what is typed on a line. They wait for a pause, since each change runs the steps again."""
+"""These editors take a text or an optional number that is typed on one line.
+
+They wait for a pause in the typing, since each change runs the steps again.
+"""
 
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from typing import Any
 
 from PySide6.QtCore import QEvent, QStringListModel, Qt, QTimer, Signal
@@ -10,18 +14,18 @@ from PySide6.QtWidgets import QCompleter, QLineEdit, QListView, QWidget
 from ...engine.plugins.options import Option
 from ...engine.result import Outcome
 from ...engine.stages.stage import Stage
-from ...messages import Refusal
+from ...messages import Refusal, tr
 from ..theme import icon
 from ..widgets import column, label, row
 from .basic_editors import Editor
-from .label_source import LabelSource
+from .label_counter import LabelCounter
 from .typed_values import as_typed, typed_number
 
 PAUSE_MS = 700
 
 
 class TypingPause(QTimer):
-    """It runs while something has been typed that the recipe does not have yet."""
+    """This timer runs while something has been typed that the recipe does not have yet."""
 
     def __init__(self, parent: QWidget, commit: Callable[[], object]) -> None:
         super().__init__(parent, singleShot=True)
@@ -35,8 +39,8 @@ class TypingPause(QTimer):
             self._commit()
 
     def leaves_to_window(self, event: QEvent) -> bool:
-        """Once the recipe has the text, Undo and Redo are the recipe's, and not the box's."""
-        if self.isActive() or event.type() != QEvent.Type.ShortcutOverride:
+        """Return whether this is Undo or Redo, which belong to the window once the recipe has the text."""
+        if event.type() != QEvent.Type.ShortcutOverride or self.isActive():
             return False
         keys = (QKeySequence.StandardKey.Undo, QKeySequence.StandardKey.Redo)
         return isinstance(event, QKeyEvent) and any(map(event.matches, keys))
@@ -55,7 +59,7 @@ def label_completer(parent: QWidget, labels: QStringListModel) -> QCompleter:
 
 
 class TypedLine(QLineEdit):
-    """A line that may offer labels in a list."""
+    """This line edit commits its text after a pause, and may offer labels in a drop-down list."""
 
     committed = Signal(str)
 
@@ -69,7 +73,7 @@ class TypedLine(QLineEdit):
         self._completer.highlighted.connect(lambda _: self.pause.start())  # It changes the text too.
         self.setCompleter(self._completer)
         self._arrow = self.addAction(icon("down"), QLineEdit.ActionPosition.TrailingPosition)
-        self._arrow.setText("Show the labels")
+        self._arrow.setText(tr("Show the labels"))
         self._arrow.setVisible(False)
         self._arrow.triggered.connect(self._list_labels)
         self.textEdited.connect(lambda: self.pause.start())
@@ -85,8 +89,8 @@ class TypedLine(QLineEdit):
             self.setCursorPosition(0)
 
     def event(self, event: QEvent) -> bool:
-        is_windows = event.type() == QEvent.Type.ShortcutOverride and self.pause.leaves_to_window(event)
-        return False if is_windows else super().event(event)
+        is_shortcut = event.type() == QEvent.Type.ShortcutOverride  # Other events come before `pause` exists.
+        return not (is_shortcut and self.pause.leaves_to_window(event)) and super().event(event)
 
     def focusOutEvent(self, event: QFocusEvent) -> None:
         super().focusOutEvent(event)
@@ -116,50 +120,51 @@ class TextEditor(Editor):
         super().__init__()
         self.line = TypedLine(str(option.title), str(option.blank))
         self.line.committed.connect(lambda text: self.changed.emit(text))
-        self._labels = LabelSource(self, self._offer) if option.names == "labels" else None
+        self._offers_labels = option.names == "labels"
+        self._labels = LabelCounter(self, lambda: self.line.offer(list(self._labels.counts)))
         row(self.line, on=self)
 
     def follow(self, stage: Stage, picked: Sequence[str]) -> None:
-        if self._labels:
+        if self._offers_labels:
             self._labels.load(stage, picked)
 
     def display(self, value: Any, outcome: Outcome | None) -> None:
         self.line.show_text(as_typed(value))
 
-    def _offer(self) -> None:
-        self.line.offer(list(self._labels.counts) if self._labels else [])
-
 
 class OptionalNumberEditor(Editor):
     def __init__(self, option: Option) -> None:
         super().__init__()
-        self._option, self._value = option, object()
-        self.line = TypedLine(str(option.title), str(option.blank or "none"))
+        self._option = option
+        self._value = object()
+        self.line = TypedLine(str(option.title), str(option.blank) or tr("none"))
         self.line.committed.connect(self._commit)
         self.mistake = label("", "alarm", wrap=True)
         column(self.line, self.mistake, on=self).setSpacing(2)
         self.mistake.hide()
 
     def display(self, value: Any, outcome: Outcome | None) -> None:
-        if value != self._value:  # Or the 1,5 that is being typed would turn into 1.5.
+        if value != self._value:  # Otherwise a 1,5 that is being typed would turn into 1.5.
             self._value = value
             self.line.show_text(as_typed(value))
             self.mistake.hide()
 
     def _commit(self, text: str) -> None:
         try:
-            self._value = self._number(text) if text.strip() else None
+            self._value = self._parse(text) if text.strip() else None
         except Refusal as refusal:
-            self.mistake.setText(str(refusal))
+            self.mistake.setText(str(refusal.message))
             self.mistake.show()
         else:
             self.mistake.hide()
             self.changed.emit(self._value)
 
-    def _number(self, text: str) -> float:
-        option, number = self._option, typed_number(text)
+    def _parse(self, text: str) -> float:
+        option = self._option
+        number = typed_number(text)
         too_low = option.minimum is not None and number < option.minimum
         too_high = option.maximum is not None and number > option.maximum
         if too_low or too_high or (option.type == "integer" and number != int(number)):
-            raise Refusal(f"Type {str(option.allowed).partition(', or ')[0]}, or leave it empty.")
+            allowed = replace(option, optional=False).allowed
+            raise Refusal.of("number_not_allowed", "Type {allowed}, or leave it empty.", allowed=allowed)
         return int(number) if option.type == "integer" else number

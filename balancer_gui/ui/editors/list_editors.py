@@ -1,35 +1,26 @@
-"""Editors for a list of labels, which is put in order, and for a list of plain texts."""
+"""These editors take a list. One puts a column's labels in order, and the other takes lines of text."""
 
 from collections.abc import Sequence
+from functools import cache
 from typing import Any
 
 from PySide6.QtCore import QEvent, QModelIndex, QObject, Qt
 from PySide6.QtGui import QColor
-from PySide6.QtWidgets import QAbstractItemView, QListWidget, QPlainTextEdit
+from PySide6.QtWidgets import QAbstractItemView, QPlainTextEdit
 
 from ...engine.plugins.options import Option
 from ...engine.result import Outcome
 from ...engine.stages.stage import Stage
+from ...messages import tr
 from ..theme import colours
-from ..widgets import (
-    STRETCH,
-    ask_for_height,
-    button,
-    column,
-    label,
-    named,
-    row,
-    shortcut,
-    tool_button,
-    tooltip,
-)
+from ..widgets import STRETCH, button, column, label, named, row, shortcut, tool_button, tooltip
 from .basic_editors import Editor
-from .label_source import LabelSource
+from .columns_editor import NameList
+from .label_counter import LabelCounter
 from .line_editors import TypingPause
 from .typed_values import as_typed
 
-_MOST_ROWS = 7
-_MOST_MARKED = 1000
+_MOST_GREYED = 1000
 
 
 def _texts(value: Any) -> list[str]:
@@ -43,18 +34,17 @@ class OrderEditor(Editor):
         super().__init__()
         self._order: list[str] = []
         self._listed: list[str] = []
-        self._labels = LabelSource(self, self._fill)
-        self.list = named(QListWidget(), str(option.title))
-        self.list.setUniformItemSizes(True)
-        self.list.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self._labels = LabelCounter(self, self._fill)
+        self.list = NameList(str(option.title), usual_rows=7, margin=8)
         self.list.setDragDropMode(QAbstractItemView.DragDropMode.InternalMove)
-        self.list.model().rowsMoved.connect(self._moved)
-        self.list.currentRowChanged.connect(self._enable)
-        self.up = tool_button("up", "Move the label up", lambda: self._move(-1))
-        self.down = tool_button("down", "Move the label down", lambda: self._move(1))
-        for keys, press in (("Ctrl+Up", self.up), ("Ctrl+Down", self.down)):
-            shortcut(keys, self.list, press.click)
-        self.reset = button(f"Back to {option.blank}" if option.blank else "Reset", lambda: self._set([]))
+        self.list.model().rowsMoved.connect(self._follow_move)
+        self.list.currentRowChanged.connect(self._enable_buttons)
+        self.up = tool_button("up", tr("Move the label up"), lambda: self._move(-1))
+        self.down = tool_button("down", tr("Move the label down"), lambda: self._move(1))
+        shortcut("Ctrl+Up", self.list, self.up.click)
+        shortcut("Ctrl+Down", self.list, self.down.click)
+        reset_title = tr("Back to {default}", default=option.blank) if option.blank else tr("Reset")
+        self.reset = button(reset_title, lambda: self._set_order([]))
         self.hint = label("", "muted", wrap=True)
         heading = row(label(str(option.title)), STRETCH, self.reset, self.up, self.down)
         column(heading, self.list, self.hint, on=self).setSpacing(3)
@@ -73,42 +63,45 @@ class OrderEditor(Editor):
             self._listed = listed
             self.list.clear()
             self.list.addItems(listed)
-        height = max(self.list.sizeHintForRow(0), 16)
-        ask_for_height(self.list, height * len(listed) + 8, height * _MOST_ROWS + 8)
+        self.list.fit_height()
         self.list.setVisible(bool(listed))
-        self._mark()
-        self._enable()
+        self._grey_out_unused()
+        self._enable_buttons()
 
-    def _mark(self) -> None:
-        """Grey is for a label that the order leaves out, or that no row has."""
-        counts, ordered = self._labels.counts, set(self._order or self._listed)
-        for at, name in enumerate(self._listed[:_MOST_MARKED]):
-            item, usual = self.list.item(at), name in ordered and name in counts
-            item.setData(Qt.ItemDataRole.ForegroundRole, None if usual else QColor(colours().muted))
-            item.setToolTip(tooltip(f"Rows: {counts.get(name, 0):,}"))
+    def _grey_out_unused(self) -> None:
+        """A label is grey if the order leaves it out, or if no row has it."""
+        counts = self._labels.counts
+        ordered = set(self._order or self._listed)
+        # Many labels have the same count, so each tooltip is worded once.
+        tip_for = cache(lambda count: tooltip(tr("Rows: {count}", count=count)))
+        for index, name in enumerate(self._listed[:_MOST_GREYED]):
+            item = self.list.item(index)
+            is_used = name in ordered and name in counts
+            item.setData(Qt.ItemDataRole.ForegroundRole, None if is_used else QColor(colours().muted))
+            item.setToolTip(tip_for(counts.get(name, 0)))
         if not self._listed:
-            self.hint.setText("Choose a column to see its labels.")
+            self.hint.setText(tr("Choose a column to see its labels."))
         elif len(ordered) < len(self._listed):
-            self.hint.setText("The last labels are not in the order yet. Move any label to add them.")
+            self.hint.setText(tr("The last labels are not in the order yet. Move any label to add them."))
         else:
-            self.hint.setText("Drag the labels into order, the first at the top.")
+            self.hint.setText(tr("Drag the labels into order, the first at the top."))
 
-    def _enable(self) -> None:
-        at = self.list.currentRow()
-        self.up.setEnabled(at > 0)
-        self.down.setEnabled(0 <= at < self.list.count() - 1)
+    def _enable_buttons(self) -> None:
+        index = self.list.currentRow()
+        self.up.setEnabled(index > 0)
+        self.down.setEnabled(0 <= index < self.list.count() - 1)
         self.reset.setEnabled(bool(self._order))
 
     def _move(self, by: int) -> None:
-        at, root = self.list.currentRow(), QModelIndex()
-        self.list.model().moveRow(root, at, root, at + by + (by > 0))
+        index = self.list.currentRow()
+        self.list.model().moveRow(QModelIndex(), index, QModelIndex(), index + by + (by > 0))
         self.list.scrollToItem(self.list.currentItem())
 
-    def _moved(self, _from: QModelIndex, at: int, _last: int, _to: QModelIndex, before: int) -> None:
-        self._listed.insert(before - (before > at), self._listed.pop(at))
-        self._set(list(self._listed))
+    def _follow_move(self, _from: QModelIndex, start: int, _last: int, _to: QModelIndex, before: int) -> None:
+        self._listed.insert(before - (before > start), self._listed.pop(start))
+        self._set_order(list(self._listed))
 
-    def _set(self, order: list[str]) -> None:
+    def _set_order(self, order: list[str]) -> None:
         self._order = order
         self._fill()
         self.changed.emit(order)
@@ -126,7 +119,7 @@ class LinesEditor(Editor):
         self._pause = TypingPause(self, self._commit)
         self.box.textChanged.connect(self._pause.start)
         self.box.installEventFilter(self)
-        heading = row(label(str(option.title)), STRETCH, label("One on each line", "muted"))
+        heading = row(label(str(option.title)), STRETCH, label(tr("One on each line"), "muted"))
         column(heading, self.box, on=self).setSpacing(3)
 
     def display(self, value: Any, outcome: Outcome | None) -> None:

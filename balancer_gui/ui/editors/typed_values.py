@@ -1,4 +1,4 @@
-"""Between values and what the analyst types for them."""
+"""These functions parse the numbers and dates that the analyst types, and show a value as text to edit."""
 
 import json
 import math
@@ -6,7 +6,7 @@ import re
 from contextlib import suppress
 from datetime import datetime
 
-from ...messages import Refusal, quoted
+from ...messages import Message, Refusal
 
 _NUMBER = re.compile(r"[+-]?(\d+[.,]?\d*|[.,]\d+)(e[+-]?\d+)?", re.IGNORECASE | re.ASCII)
 _MAYBE_THOUSANDS = re.compile(r"[+-]?[1-9]\d{0,2}(,\d{3}|\.000)")
@@ -14,33 +14,37 @@ _LONGEST_NUMBER = 400
 
 
 def as_typed(value: object) -> str:
-    """Any value that a recipe may hold."""
+    """Return the text for an input box. The value may be anything that a recipe can hold."""
     if value is None or isinstance(value, str):
         return value or ""
     return json.dumps(value, ensure_ascii=False, default=str).removesuffix(".0")
 
 
 def typed_number(text: str) -> float:
-    """With a decimal point or a decimal comma. A whole number keeps every digit."""
+    """Parse a number with a decimal point or a decimal comma. A whole number keeps every digit."""
     text = text.strip().replace("−", "-")
     if _MAYBE_THOUSANDS.fullmatch(text):
-        small, large = as_typed(float(text.replace(",", "."))), re.sub("[.,]", "", text)
-        raise Refusal(f"{quoted([text])} can be read in two ways. Type {large} or {small}.")
+        template = Message("{text!q} can be read in two ways. Type {large} or {small}.")
+        small = as_typed(float(text.replace(",", ".")))
+        raise Refusal.of("ambiguous_number", template, text=text, large=re.sub("[.,]", "", text), small=small)
     if len(text) > _LONGEST_NUMBER or not _NUMBER.fullmatch(text):
-        raise Refusal(f"{quoted([text])} is not a number. Type one such as 1500 or 2.5.")
+        raise Refusal.of("not_a_number", "{text!q} is not a number. Type one such as 1500 or 2.5.", text=text)
     if not math.isfinite(number := float(text.replace(",", "."))):
-        raise Refusal(f"{quoted([text])} is too large. Type a smaller number.")
+        raise Refusal.of("number_too_large", "{text!q} is too large. Type a smaller number.", text=text)
     return int(text) if text.lstrip("+-").isdigit() else number
 
 
 def typed_date(text: str) -> str:
-    """As year-month-day, from any spelling that has only one reading."""
+    """Return the date as year-month-day. Any spelling is accepted that has only one reading."""
     readings = set()
     for day in ("%Y-%m-%d", "%Y/%m/%d", "%d.%m.%Y", "%d/%m/%Y", "%m/%d/%Y"):
         for clock in ("", " %H:%M", " %H:%M:%S"):
             with suppress(ValueError):
                 readings.add(datetime.strptime(text.strip(), day + clock).isoformat(" "))
-    if len(readings) != 1:
-        problem = "can be read in two ways" if readings else "is not a date"
-        raise Refusal(f"{quoted([text])} {problem}. Type year-month-day, such as 2024-12-31.")
+    if not readings:
+        template = Message("{text!q} is not a date. Type year-month-day, such as 2024-12-31.")
+        raise Refusal.of("not_a_date", template, text=text)
+    if len(readings) > 1:
+        template = Message("{text!q} can be read in two ways. Type year-month-day, such as 2024-12-31.")
+        raise Refusal.of("ambiguous_date", template, text=text)
     return readings.pop().removesuffix(" 00:00:00")

@@ -1,1 +1,1 @@
-"""The panels around the views. Each shows one thing, and needs only a Document."""
+"""These panels surround the tabs, and show the columns, steps, options, classes and notes of the Document."""

@@ -1,25 +1,20 @@
-"""The target, and each column's kind and role."""
+"""The Columns panel lists the table's columns with their kinds and roles, and picks the target and sheet."""
 
-from typing import Any, TypeAlias
+from typing import Any, NamedTuple
 
-from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, QPoint, Qt, Signal
+from PySide6.QtCore import QModelIndex, QPoint, Qt, Signal
 from PySide6.QtGui import QColor, QCursor, QPainter
-from PySide6.QtWidgets import (
-    QAbstractItemView,
-    QHeaderView,
-    QStyledItemDelegate,
-    QStyleOptionViewItem,
-    QTableView,
-    QWidget,
-)
+from PySide6.QtWidgets import QHeaderView, QStyledItemDelegate, QStyleOptionViewItem, QTableView, QWidget
 
 from ...edits.placement import Traced, source_fates
 from ...engine.recipes.spec import RecipeSpec
 from ...engine.result import Result
+from ...engine.stages.schema import StageColumn
 from ...engine.stages.stage import Stage
-from ...messages import counted
+from ...messages import Message, tr
 from ..context_menus.column_entries import MEANINGS
 from ..context_menus.column_search import ColumnSearch
+from ..grids import Index, NamesModel, set_up_grid
 from ..searching import Picker
 from ..state.document import Document
 from ..theme import colours
@@ -29,7 +24,6 @@ from ..widgets import (
     STRETCH,
     column,
     label,
-    named,
     row,
     selected_rows,
     shortcut,
@@ -37,60 +31,71 @@ from ..widgets import (
     tooltip,
 )
 
-Index: TypeAlias = QModelIndex | QPersistentModelIndex
-
-_HEADER = ("Name", "Kind", "Role")
+_NAME, _KIND, _ROLE = range(3)
 _RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
 
 
-class _Model(QAbstractTableModel):
-    def __init__(self, parent: QWidget) -> None:
-        super().__init__(parent)
-        self.table: Stage | None = None
-        self.names: list[str] = []
-        self._fates: dict[str, str] = {}
-        self._remarks: dict[str, str] = {}
+class Term(NamedTuple):
+    in_cell: Message
+    title: Message
 
-    def show(self, table: Stage, names: list[str], fates: dict[str, str], remarks: dict[str, str]) -> None:
-        if table is self.table and (names, fates, remarks) == (self.names, self._fates, self._remarks):
+
+KINDS = {
+    "number": Term(Message("number"), Message("Number")),
+    "integer": Term(Message("integer"), Message("Integer")),
+    "category": Term(Message("category"), Message("Category")),
+    "ordinal": Term(Message("ordinal"), Message("Ordinal")),
+    "text": Term(Message("text"), Message("Text")),
+    "date": Term(Message("date"), Message("Date")),
+}
+ROLES = {
+    "feature": Term(Message("feature"), Message("Feature")),
+    "target": Term(Message("target"), Message("Target")),
+    "carried": Term(Message("carried"), Message("Carried")),
+}
+_TERMS = KINDS | ROLES | {"dropped": Term(Message("dropped"), Message("Dropped"))}
+
+
+class _ColumnsModel(NamesModel):
+    def __init__(self, parent: QWidget) -> None:
+        super().__init__(parent, (Message("Name"), Message("Kind"), Message("Role")))
+        self.table: Stage | None = None
+        self._roles: dict[str, str] = {}
+        """It holds the roles that steps change, which may be "dropped"."""
+        self._annotated: dict[str, str] = {}
+
+    def show(self, table: Stage, names: list[str], roles: dict[str, str], annotated: dict[str, str]) -> None:
+        if table is self.table and (names, roles, annotated) == (self.names, self._roles, self._annotated):
             return
-        self._fates, self._remarks = fates, remarks
+        self._roles = roles
+        self._annotated = annotated
         if names and names == self.names:  # Keep the scroll position and the selection.
             self.table = table
             self.dataChanged.emit(self.index(0, 0), self.index(len(self.names) - 1, 2))
         else:
             self.beginResetModel()
-            self.table, self.names = table, names
+            self.table = table
+            self.names = names
             self.endResetModel()
-
-    def rowCount(self, parent: Index | None = None) -> int:
-        return len(self.names)
-
-    def columnCount(self, parent: Index | None = None) -> int:
-        return len(_HEADER)
-
-    def headerData(self, section: int, orientation: Qt.Orientation, role: int = 0) -> Any:
-        across = orientation == Qt.Orientation.Horizontal
-        return _HEADER[section] if across and role == Qt.ItemDataRole.DisplayRole else None
 
     def data(self, index: Index, role: int = 0) -> Any:
         assert self.table is not None
-        name = self.names[index.row()]
-        one = self.table.columns[name]
-        fate = self._fates.get(name, one.role)
-        text = (
-            ": ".join(filter(None, [name + self._remarks.get(name, ""), one.label])),
-            one.shown_kind,
-            fate,
-        )[index.column()]
+        described = self.table.columns[self.names[index.row()]]
+        final_role = self._roles.get(described.name, described.role)
+        setting = described.shown_kind if index.column() == _KIND else final_role
         if role == Qt.ItemDataRole.DisplayRole:
-            return f"{text} ▾" if index.column() else text
+            return self._title(described) if index.column() == _NAME else f"{_TERMS[setting].in_cell} ▾"
+        if role == Qt.ItemDataRole.ToolTipRole and index.column() == _NAME:
+            template = Message("{column}: {count:# missing value|# missing values}")
+            return tooltip(tr(template, column=self._title(described), count=described.untouched.missing))
         if role == Qt.ItemDataRole.ToolTipRole:
-            gaps = f"{text}: {counted(one.untouched.missing, 'missing value')}"
-            return tooltip(f"{text.capitalize()}: {MEANINGS[text]}." if index.column() else gaps)
-        if role == Qt.ItemDataRole.ForegroundRole and fate in ("carried", "dropped"):
+            return tooltip(tr("{term}: {meaning}.", term=_TERMS[setting].title, meaning=MEANINGS[setting]))
+        if role == Qt.ItemDataRole.ForegroundRole and final_role in ("carried", "dropped"):
             return QColor(colours().muted)
         return None
+
+    def _title(self, described: StageColumn) -> str:
+        return ": ".join(filter(None, [self._annotated.get(described.name, described.name), described.label]))
 
 
 class ColumnsPanel(QWidget):
@@ -100,29 +105,29 @@ class ColumnsPanel(QWidget):
 
     def __init__(self, document: Document) -> None:
         super().__init__()
-        self._document, self._model = document, _Model(self)
-        self.target = Picker("Target", self._set_target, letters=14)
-        self.list = view = named(QTableView(showGrid=False, wordWrap=False), "Columns")
-        view.setModel(self._model)
-        view.setItemDelegateForColumn(0, _NameDelegate(view))
-        view.setTabKeyNavigation(False)
-        view.setSelectionBehavior(QAbstractItemView.SelectionBehavior.SelectRows)
-        view.verticalHeader().hide()
-        view.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 6)
+        self._document = document
+        self._model = _ColumnsModel(self)
+        self.target = Picker(tr("Target"), self._set_target, letters=14)
+        self.list = view = QTableView(showGrid=False)
+        set_up_grid(view, tr("Columns"), self._model, self.fontMetrics().height() + 6)
+        view.setItemDelegateForColumn(_NAME, _NameDelegate(view))
         header = view.horizontalHeader()
         header.setHighlightSections(False)
         header.setDefaultAlignment(Qt.AlignmentFlag.AlignLeft)
-        header.setDefaultSectionSize(self.fontMetrics().horizontalAdvance("category ▾") + 14)
-        header.setSectionResizeMode(0, QHeaderView.ResizeMode.Stretch)
+        widest = max(self.fontMetrics().horizontalAdvance(f"{term.in_cell} ▾") for term in _TERMS.values())
+        header.setDefaultSectionSize(widest + 14)
+        header.setSectionResizeMode(_NAME, QHeaderView.ResizeMode.Stretch)
         view.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
-        view.customContextMenuRequested.connect(lambda at: self._offer(view.indexAt(at).siblingAtColumn(0)))
-        view.clicked.connect(self._clicked)
-        view.activated.connect(self._offer)
-        shortcut(DELETE_KEYS, view, self._drop)
+        view.customContextMenuRequested.connect(
+            lambda point: self._request_menu(view.indexAt(point).siblingAtColumn(_NAME))
+        )
+        view.clicked.connect(self._click)
+        view.activated.connect(self._request_menu)
+        shortcut(DELETE_KEYS, view, lambda: self.drop_requested.emit(self.selected()))
         self.search = ColumnSearch()
-        self.enlarge = tool_button("enlarge", "Give the columns all the room")
+        self.enlarge = tool_button("enlarge", tr("Give the columns all the room"))
         self.enlarge.setCheckable(True)
-        heading = row(label("Columns", "heading"), STRETCH, label("Target"), self.target)
+        heading = row(label(tr("Columns"), "heading"), STRETCH, label(tr("Target")), self.target)
         self.sheet = SheetPicker(document)
         column(self.sheet, heading, row(self.search, self.enlarge), view, on=self).setSpacing(4)
         self.search.menu_requested.connect(self.menu_requested)
@@ -133,19 +138,11 @@ class ColumnsPanel(QWidget):
         self._show()
 
     def height_for(self, rows: int) -> int:
-        """What the panel needs to show so many columns."""
-        around = (
-            self.target.sizeHint().height()
-            + max(self.search.sizeHint().height(), self.enlarge.sizeHint().height())
-            + 16
-        )
-        around += 0 if self.sheet.isHidden() else self.sheet.sizeHint().height() + 4
-        view = self.list
-        return (
-            around
-            + view.horizontalHeader().sizeHint().height()
-            + rows * view.verticalHeader().defaultSectionSize()
-        )
+        """Return the height that the panel needs to list so many columns."""
+        search = max(self.search.sizeHint().height(), self.enlarge.sizeHint().height())
+        sheet = 0 if self.sheet.isHidden() else self.sheet.sizeHint().height() + 4
+        headings = self.target.sizeHint().height() + self.list.horizontalHeader().sizeHint().height()
+        return sheet + headings + search + 16 + rows * self.list.verticalHeader().defaultSectionSize()
 
     def _search(self, wanted: str) -> None:
         self._show()
@@ -158,63 +155,63 @@ class ColumnsPanel(QWidget):
 
     def _show(self) -> None:
         if (result := self._document.result) is not None:
-            table, target = result.opened, result.last.target
-            fates, new_names = source_fates(result)
-            found = table.columns_found_by(self.search.box.text())
-            self._model.show(table, found, fates, _remarks(result.recipe, new_names))
+            roles, new_names = source_fates(result)
+            found = result.opened.columns_found_by(self.search.box.text())
+            self._model.show(result.opened, found, roles, _annotated_names(result.recipe, new_names))
             self._count_selected()
-            is_made = target is not None and _is_made_by_a_step(target.name, result)
-            if target is not None and is_made:
-                self.target.offer([(target.name, target.name)], target.name)
-            else:
-                choices = [("(none)", None), *((one.title, name) for name, one in table.columns.items())]
-                self.target.offer(choices, table.target.name if table.target else None)
-            self.target.setEnabled(not is_made)
-            self.target.setToolTip(
-                tooltip(
-                    "A step makes the target." if is_made else "The column that holds the classes to balance."
-                )
-            )
+            self._show_target(result.opened, _target_made_by_a_step(result))
+
+    def _show_target(self, table: Stage, made: str | None) -> None:
+        if made is None:
+            choices = [(table.title_of(name), name) for name in table.columns]
+            self.target.offer([(tr("(none)"), None), *choices], table.target.name if table.target else None)
+            self.target.setToolTip(tooltip(tr("The column that holds the classes to balance.")))
+        else:
+            self.target.offer([(made, made)], made)
+            self.target.setToolTip(tooltip(tr("A step makes the target.")))
+        self.target.setEnabled(made is None)
 
     def _set_target(self, name: str | None) -> None:
-        self._document.edit(
-            self._document.recipe.but(target=name, guess_target=False), "the choice of target"
-        )
+        recipe = self._document.recipe.but(target=name, guess_target=False)
+        self._document.edit(recipe, tr("the choice of target"))
 
-    def _clicked(self, index: QModelIndex) -> None:
+    def _click(self, index: QModelIndex) -> None:
         """A click on a name only selects it, unless it is on the arrow."""
         arrow_from = self.list.visualRect(index).right() - ARROW_WIDTH
         if index.column() or self.list.viewport().mapFromGlobal(QCursor.pos()).x() >= arrow_from:
-            self._offer(index)
+            self._request_menu(index)
 
-    def _offer(self, index: QModelIndex) -> None:
+    def _request_menu(self, index: QModelIndex) -> None:
         if index.isValid():
-            clicked, selected = self._model.names[index.row()], self.selected()
+            clicked = self._model.names[index.row()]
+            selected = self.selected()
             names = list(dict.fromkeys([clicked, *selected])) if clicked in selected else [clicked]
             place = self.list.viewport().mapToGlobal(self.list.visualRect(index).bottomLeft())
             if index.column():
-                self.setting_requested.emit(names, _HEADER[index.column()].lower(), place)
+                self.setting_requested.emit(names, "kind" if index.column() == _KIND else "role", place)
             else:
                 self.menu_requested.emit(names, place)
 
-    def _drop(self) -> None:
-        self.drop_requested.emit(self.selected())
-
     def selected(self) -> list[str]:
-        return [self._model.names[at] for at in selected_rows(self.list)]
+        return [self._model.names[index] for index in selected_rows(self.list)]
 
 
-def _remarks(recipe: RecipeSpec, new_names: dict[str, str]) -> dict[str, str]:
-    remarks = {name: f" → {new}" for name, new in new_names.items()}
+def _annotated_names(recipe: RecipeSpec, new_names: dict[str, str]) -> dict[str, str]:
+    """Return the text for each column that a step renames, or that has values which are read as missing."""
+    titles = {name: f"{name} → {new}" for name, new in new_names.items()}
     for name, choice in recipe.columns.items():
         if choice.missing:
-            remarks[name] = f"{remarks.get(name, '')} ({', '.join(choice.missing)} = gap)"
-    return remarks
+            values = ", ".join(choice.missing)
+            titles[name] = tr("{column} ({values} = gap)", column=titles.get(name, name), values=values)
+    return titles
 
 
-def _is_made_by_a_step(target: str, result: Result) -> bool:
-    traced, chosen = Traced(result, len(result.outcomes), [target]), result.opened.target
-    return not (chosen and traced.reaches(0) and traced.names_at(0) == [chosen.name])
+def _target_made_by_a_step(result: Result) -> str | None:
+    if (target := result.last.target) is None:
+        return None
+    traced = Traced(result, len(result.outcomes), [target.name])
+    chosen = result.opened.target
+    return None if chosen and traced.reaches(0) and traced.names_at(0) == [chosen.name] else target.name
 
 
 class _NameDelegate(QStyledItemDelegate):
@@ -224,15 +221,16 @@ class _NameDelegate(QStyledItemDelegate):
         painter.drawText(option.rect.adjusted(0, 0, -5, 0), _RIGHT, "▾")
 
     def displayText(self, value: Any, locale: Any) -> str:
-        return f"{value}    "  # Room for the arrow.
+        return f"{value}    "  # The spaces leave room for the arrow.
 
 
 class SheetPicker(QWidget):
     def __init__(self, document: Document) -> None:
         super().__init__()
-        self._document, self.picker = document, Picker("Sheet", self._open, letters=14)
-        self.picker.setToolTip(tooltip("Another sheet gets the same steps and settings."))
-        row(label("Sheet"), self.picker, on=self).setStretch(1, 1)
+        self._document = document
+        self.picker = Picker(tr("Sheet"), self._open, letters=14)
+        self.picker.setToolTip(tooltip(tr("Another sheet gets the same steps and settings.")))
+        row(label(tr("Sheet")), self.picker, on=self).setStretch(1, 1)
         document.result_changed.connect(self._show)
         self._show()
 
@@ -244,4 +242,4 @@ class SheetPicker(QWidget):
 
     def _open(self, sheet: str) -> None:
         recipe = self._document.recipe.with_reading(sheet=sheet, header_row=None)
-        self._document.edit(recipe, "the change of sheet", adapt=True)
+        self._document.edit(recipe, tr("the change of sheet"), adapt=True)

@@ -1,6 +1,6 @@
-"""The chosen step's options, as a form made from what its method declares."""
+"""The Options panel shows the chosen step's options, in a form that is made from what its method declares."""
 
-from collections.abc import Callable, Hashable
+from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
 from typing import Any
@@ -13,11 +13,11 @@ from ...engine.plugins.catalogue import Entry
 from ...engine.plugins.faults import calling_plugin
 from ...engine.plugins.options import Option
 from ...engine.recipes.spec import Step
-from ...engine.result import Result
-from ...messages import Message, Note, Refusal, shortened
+from ...engine.result import Outcome, Result
+from ...messages import Message, Note, Refusal, shortened, tr
 from ...view_data.fitted_table import fitted_table
-from ..editors.amount_editor import AmountEditor, SizesEditor
 from ..editors.basic_editors import ChoiceEditor, ColumnEditor, Editor, NumberEditor, SwitchEditor
+from ..editors.class_size_editors import AmountEditor, SizesEditor
 from ..editors.columns_editor import ColumnListEditor, ColumnsEditor
 from ..editors.formula_editor import FormulaEditor
 from ..editors.line_editors import OptionalNumberEditor, TextEditor
@@ -39,18 +39,14 @@ from ..widgets import (
     tooltip,
 )
 from ..workers import Worker
+from .steps_panel import blocking_note
 
-_LEAST = 66
+_LEAST_LIST_HEIGHT = 66
 _MOST_BESIDE_A_LIST = 3
-_SEED = Option(
-    "seed",
-    Message("Seed"),
-    Message("The same seed gives the same rows every time. One seed serves all steps."),
-    "integer",
-    default=0,
-    minimum=0,
-    maximum=2**31 - 1,
-)
+_SEED_HELP = Message("The same seed gives the same rows every time. One seed serves all steps.")
+_SEED = Option(":seed", Message("Seed"), _SEED_HELP, "integer", default=0, minimum=0, maximum=2**31 - 1)
+_COLUMNS = Option(":columns", Message("Columns"), Message(""), "list", default=None)
+"""The seed and the step's columns are edited like options. No option of a method starts with a colon."""
 
 _EDITORS: dict[str, Callable[[Option], Editor]] = {
     "boolean": SwitchEditor,
@@ -64,45 +60,44 @@ _EDITORS: dict[str, Callable[[Option], Editor]] = {
     "mapping": MappingEditor,
     "formula": FormulaEditor,
 }
-_LIST_EDITORS: dict[str | None, Callable[[Option], Editor]] = {
-    "columns": ColumnListEditor,
-    "labels": OrderEditor,
-}
 
 
 class FormArea(QScrollArea):
+    """This scroll area shares its spare height among the form's lists, so that it seldom has to scroll."""
+
     def __init__(self, name: str) -> None:
         super().__init__(widgetResizable=True)
         self.setAccessibleName(name)
         self.setFrameShape(QScrollArea.Shape.NoFrame)
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self._form = QWidget()
-        self._soon = single_shot_timer(self, 0)
-        self._soon.timeout.connect(self._fit_lists)
+        self._fit_timer = single_shot_timer(self, 0)
+        self._fit_timer.timeout.connect(self._fit_lists)
 
     def show_form(self, *parts: QWidget | QLayout) -> None:
         self._form = show_in(self, *parts, margin=2)
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
         if event.type() == QEvent.Type.LayoutRequest:
-            self._soon.start()
+            self._fit_timer.start()
         return super().eventFilter(watched, event)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         super().resizeEvent(event)
-        self._soon.start()
+        self._fit_timer.start()
 
     def _fit_lists(self) -> None:
         form = self._form  # PySide keeps whatever a search finds for as long as the searched widget lives.
-        views = [one for one in form.findChildren(QAbstractItemView) if one.property(WHOLE_HEIGHT)]
-        lists = [one for one in views if one.window() is self.window() and one.isVisibleTo(form)]
+        views = [view for view in form.findChildren(QAbstractItemView) if view.property(WHOLE_HEIGHT)]
+        lists = [view for view in views if view.window() is self.window() and view.isVisibleTo(form)]
         for part in reversed([form, *form.findChildren(QWidget)]):
             if layout := part.layout():
-                layout.activate()  # From the inside out, or the form's height is that of an earlier state.
+                layout.activate()  # Inner layouts go first, or the form's height would be out of date.
         needed = max(form.heightForWidth(self.width()), form.minimumSizeHint().height())
-        room = self.height() - needed + sum(one.minimumHeight() for one in lists)
-        for left, view in enumerate(sorted(lists, key=lambda one: one.property(WHOLE_HEIGHT)), -len(lists)):
-            view.setFixedHeight(min(view.property(WHOLE_HEIGHT), max(room // -left, _LEAST)))
+        room = self.height() - needed + sum(view.minimumHeight() for view in lists)
+        for done, view in enumerate(sorted(lists, key=lambda view: view.property(WHOLE_HEIGHT))):
+            share = max(room // (len(lists) - done), _LEAST_LIST_HEIGHT)
+            view.setFixedHeight(min(view.property(WHOLE_HEIGHT), share))
             room -= view.minimumHeight()
         # Left to itself, a scroll bar would make the text wrap, and so stay needed.
         policy = Qt.ScrollBarPolicy
@@ -111,21 +106,36 @@ class FormArea(QScrollArea):
 
 def editor_for(option: Option) -> Editor:
     if option.type == "list":
-        return _LIST_EDITORS.get(option.names, LinesEditor)(option)
+        by_subject = {"columns": ColumnListEditor, "labels": OrderEditor}
+        return by_subject.get(option.names or "", LinesEditor)(option)
     return OptionalNumberEditor(option) if option.optional else _EDITORS[option.type](option)
+
+
+def _editors_for(entry: Entry) -> list[tuple[Option, Editor]]:
+    editors = [(option, editor_for(option)) for option in entry.options]
+    if entry.traits.picks_columns:
+        has_labels = any(option.names == "labels" for option in entry.options)
+        folded = has_labels or len(editors) > _MOST_BESIDE_A_LIST
+        editors.insert(0 if folded else len(editors), (_COLUMNS, ColumnsEditor(entry.traits, folded=folded)))
+    return [*editors, (_SEED, editor_for(_SEED))] if entry.traits.draws else editors
 
 
 class OptionsPanel(QWidget):
     def __init__(self, document: Document) -> None:
         super().__init__()
-        self._document, self._built_for = document, object()
-        self.title, self._area = label(look="heading", wrap=True), FormArea("Options")
+        self._document = document
+        self._built_for = object()
+        self.title = label(look="heading", wrap=True)
+        self._area = FormArea(tr("Options"))
         self.editors: dict[str, Editor] = {}
+        self._error = Message("")
         self._step_count = len(document.recipe.steps)
-        self._usual_columns: tuple[str, ...] = ()
-        """What the step took by default when it last ran. One that fails does not say."""
-        self._idle_worker, self._idle_for = Worker(self), object()
-        self.fitted, self.show_fitted = ReadOnlyTable("Fitted"), QPushButton("What it learned")
+        self._default_columns: tuple[str, ...] = ()
+        """These are the columns that the step last took by default. A step that fails reports none."""
+        self._idle_worker = Worker(self)
+        self._idle_for = object()
+        self.fitted = ReadOnlyTable(tr("Fitted"))
+        self.show_fitted = QPushButton(tr("What it learned"))
         self.show_fitted.setCheckable(True)
         self.show_fitted.toggled.connect(self._show_page)
         heading = row(self.title, self.show_fitted)
@@ -137,46 +147,47 @@ class OptionsPanel(QWidget):
         self._show()
 
     def _show(self) -> None:
-        document, at = self._document, self._document.chosen
-        step = None if at is None else document.recipe.steps[at]
-        entry = document.plugins.catalogue.find(step) if step else None
-        count = len(document.recipe.steps)
-        if self._built_for != (wanted := (at, count, entry and entry.method)):
-            self._built_for = wanted
-            self._build(entry)
-            if count > self._step_count and not document.history.future:
-                QTimer.singleShot(0, self, self._invite)  # Once the menu that added it has closed.
-        self._step_count = count
-        if entry:
-            self.title.setText(str(entry.title))
-        else:
-            self.title.setText(step.method if step else "Options")
-        outcome = None if at is None else document.outcome(at)
-        self._follow_problem(next((note for note in outcome.notes if note.blocks), None) if outcome else None)
+        index = self._document.chosen
+        step = None if index is None else self._document.recipe.steps[index]
+        entry = self._document.plugins.catalogue.find(step) if step else None
+        outcome = None if index is None else self._document.outcome(index)
+        self._rebuild_if_needed(entry)
+        self.title.setText(str(entry.title) if entry else step.method if step else tr("Options"))
+        self._set_problem(blocking_note(outcome))
         rows = fitted_table(outcome.fitted, most=50) if outcome else []
         self.show_fitted.setVisible(bool(rows))
         self.show_fitted.setChecked(self.show_fitted.isChecked() and bool(rows))
-        self.fitted.fill(rows)
+        self.fitted.fill([list(map(str, cells)) for cells in rows])
         if step and entry:
-            values = {option.name: option.default for option in entry.options} | dict(step.options)
-            values |= {":columns": step.columns, ":seed": document.recipe.seed}
             self._find_idle_options(entry, step)
-            if outcome and outcome.step and step.columns is None:
-                self._usual_columns = outcome.fitted.columns
-            for name, editor in self.editors.items():
-                if outcome:
-                    editor.follow(
-                        outcome.before, self._usual_columns if step.columns is None else step.columns
-                    )
-                editor.display(values[name], outcome)
+            self._show_values(entry, step, outcome)
         self._show_problem()
+
+    def _rebuild_if_needed(self, entry: Entry | None) -> None:
+        count = len(self._document.recipe.steps)
+        if self._built_for != (wanted := (self._document.chosen, count, entry and entry.method)):
+            self._built_for = wanted
+            self._build(entry)
+            if count > self._step_count and not self._document.history.future:
+                QTimer.singleShot(0, self, self._start_editing)  # The menu that added it must close first.
+        self._step_count = count
+
+    def _show_values(self, entry: Entry, step: Step, outcome: Outcome | None) -> None:
+        values = {option.name: option.default for option in entry.options} | dict(step.options)
+        values |= {":columns": step.columns, ":seed": self._document.recipe.seed}
+        if outcome and outcome.step and step.columns is None:
+            self._default_columns = outcome.fitted.columns
+        for name, editor in self.editors.items():
+            if outcome:
+                editor.follow(outcome.before, self._default_columns if step.columns is None else step.columns)
+            editor.display(values[name], outcome)
 
     def _show_page(self, fitted: bool) -> None:
         self._area.setHidden(fitted)
         self.fitted.setVisible(fitted)
 
     def _find_idle_options(self, entry: Entry, step: Step) -> None:
-        """On a worker, since it calls the plugin."""
+        """Grey out the options that have no effect. A worker finds them, since that calls the plugin."""
 
         def grey_out(idle: set[str]) -> None:
             if self._idle_for == wanted:
@@ -187,34 +198,33 @@ class OptionsPanel(QWidget):
             self._idle_for = wanted
             self._idle_worker.submit(lambda _progress: _idle_options(entry, step), grey_out)
 
-    def _follow_problem(self, note: Note | None) -> None:
-        self.problem.setText(str(note.sentence if note else ""))
+    def _set_problem(self, note: Note | None) -> None:
+        self._error = note.sentence if note else Message("")
+        self.problem.setText(str(self._error))
         set_look(self.problem, "" if note and note.level == "question" else "alarm")
-        remedies = note.remedies if note else ()
-        for at, one in enumerate(self._remedies):
-            one.setText(
-                escape_ampersands(shortened(str(remedies[at].label), 24)) if at < len(remedies) else ""
-            )
-            one.setVisible(at < len(remedies))
+        titles = [shortened(str(remedy.label), 24) for remedy in note.remedies] if note else []
+        for index, remedy_button in enumerate(self._remedies):
+            remedy_button.setText(escape_ampersands(titles[index]) if index < len(titles) else "")
+            remedy_button.setVisible(index < len(titles))
 
     def _use_remedy(self, position: int) -> None:
         def use(result: Result) -> None:
-            notes = () if (at := self._document.chosen) is None else result.outcomes[at].notes
+            notes = () if (index := self._document.chosen) is None else result.outcomes[index].notes
             for remedy in [remedy for note in notes for remedy in note.remedies][position : position + 1]:
                 self._document.use_remedy(remedy)
 
         self._document.with_result(use)
 
     def _show_problem(self) -> None:
-        error = self.problem.text()
-        self.problem.setVisible(bool(error) and not any(one.explains(error) for one in self.editors.values()))
+        is_explained = any(editor.explains(self._error) for editor in self.editors.values())
+        self.problem.setVisible(bool(self._error) and not is_explained)
 
-    def _invite(self) -> None:
+    def _start_editing(self) -> None:
         for editor in self.editors.values():
-            editor.invite()
+            editor.start_editing()
 
     def _retire_editors(self) -> None:
-        """What they still have to say is about a step that is no longer the chosen one."""
+        """Silence the editors, since their pending changes are for a step that is no longer chosen."""
         for editor in self.editors.values():
             editor.blockSignals(True)
             for timer in editor.findChildren(QTimer):
@@ -226,62 +236,56 @@ class OptionsPanel(QWidget):
         self._retire_editors()
         self._idle_for = None
         self.show_fitted.setChecked(False)
-        self.editors, self._usual_columns, form = {}, (), QFormLayout()
+        self.editors = {}
+        self._default_columns = ()
+        form = QFormLayout()
         form.setFieldGrowthPolicy(QFormLayout.FieldGrowthPolicy.AllNonFixedFieldsGrow)
         form.setRowWrapPolicy(QFormLayout.RowWrapPolicy.WrapLongRows)
-
-        def add(name: str, editor: Editor, option: Option | None) -> None:
-            self.editors[name] = editor
-            editor.changed.connect(partial(self._change, name))
-            editor.explained.connect(self._show_problem)
-            editor.setToolTip(tooltip(str(option.help if option else "")))
-            if option is None or editor.wide:
-                form.addRow(editor)
-            else:
-                form.addRow(title := label(str(option.title)), editor)
-                title.setToolTip(editor.toolTip())
-
-        options = entry.options if entry else ()
-        folded = len(options) > _MOST_BESIDE_A_LIST or any(option.names == "labels" for option in options)
-        if entry and entry.traits.picks_columns and folded:
-            add(":columns", ColumnsEditor(entry.traits, folded=True), None)
-        for option in options:
-            add(option.name, editor_for(option), option)
-        if entry and entry.traits.picks_columns and not folded:
-            add(":columns", ColumnsEditor(entry.traits), None)
-        if entry and entry.traits.draws:
-            add(":seed", editor_for(_SEED), _SEED)
+        for option, editor in _editors_for(entry) if entry else ():
+            self._add_editor(form, option, editor)
         self.problem = label("", "alarm", wrap=True)
-        about = label(
-            str(entry.summary if entry else "Choose a step to see its options."), "muted", wrap=True
-        )
-        source = label(
-            f"Source: {entry.method.source}" if entry and entry.method.source else "", "muted", wrap=True
-        )
-        # An error that came and went above a box or a table would move it while it is in use.
-        is_worked_in = ":columns" in self.editors or any(
-            option.type in ("formula", "mapping", "list") for option in options
-        )
         self._remedies = [button("", partial(self._use_remedy, position)) for position in range(2)]
         trouble = column(self.problem, row(*self._remedies, STRETCH))
-        top = (form, trouble) if is_worked_in else (trouble, form)
-        self._area.show_form(*top, about, source)
+        # An error that came and went above a box or a table would move it while it is in use.
+        large = (ColumnsEditor, ColumnListEditor, FormulaEditor, LinesEditor, MappingEditor, OrderEditor)
+        has_large_editor = any(isinstance(editor, large) for editor in self.editors.values())
+        about = str(entry.summary) if entry else tr("Choose a step to see its options.")
+        source = Message(entry.method.source if entry else "")
+        self._area.show_form(
+            *((form, trouble) if has_large_editor else (trouble, form)),
+            label(about, "muted", wrap=True),
+            label(tr("Source: {source}", source=source) if source else "", "muted", wrap=True),
+        )
 
-    def _change(self, name: str, value: Any) -> None:
-        recipe, at = self._document.recipe, self._document.chosen
-        if at is None:
-            return
-        if name == ":seed":
-            recipe = recipe.but(seed=value)
-        elif name == ":columns":
-            recipe = recipe.with_step_changed(at, columns=value)
+    def _add_editor(self, form: QFormLayout, option: Option, editor: Editor) -> None:
+        self.editors[option.name] = editor
+        editor.changed.connect(partial(self._change, option))
+        editor.explanation_changed.connect(self._show_problem)
+        editor.setToolTip(tooltip(str(option.help)))
+        if editor.wide:
+            form.addRow(editor)
         else:
-            recipe = recipe.with_step_changed(at, options={**recipe.steps[at].options, name: value})
-        gesture: Hashable = None if isinstance(value, bool) or name == ":columns" else (at, name)
-        self._document.edit(recipe, f"the change of {name.strip(':').replace('_', ' ')}", gesture)
+            form.addRow(title := label(str(option.title)), editor)
+            title.setToolTip(editor.toolTip())
+
+    def _change(self, option: Option, value: Any) -> None:
+        if (index := self._document.chosen) is None:
+            return
+        recipe = self._document.recipe
+        if option is _SEED:
+            recipe = recipe.but(seed=value)
+        elif option is _COLUMNS:
+            recipe = recipe.with_step_changed(index, columns=value)
+        else:
+            options = {**recipe.steps[index].options, option.name: value}
+            recipe = recipe.with_step_changed(index, options=options)
+        gesture = None if isinstance(value, bool) or option is _COLUMNS else (index, option.name)
+        # The name is an id, which is not translated, so a translation may use {title} in its place.
+        name = option.name.strip(":").replace("_", " ")
+        self._document.edit(recipe, tr("the change of {name}", name=name, title=option.title), gesture)
 
 
 def _idle_options(entry: Entry, step: Step) -> set[str]:
-    with suppress(Refusal), calling_plugin(entry.plugin):  # Running the step tells what is wrong.
+    with suppress(Refusal), calling_plugin(entry.plugin):  # Running the step reports what is wrong.
         return set(entry.configured(step.options).idle_options())
     return set()

@@ -1,4 +1,4 @@
-"""Columns, Steps and Options above each other, with the room given to what is in use."""
+"""This stacks the Columns, Steps and Options panels, and gives the most height to the one that is in use."""
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QResizeEvent
@@ -10,10 +10,11 @@ from .options_panel import OptionsPanel
 from .steps_panel import StepsPanel
 
 _FEWEST_COLUMNS = 4
-_STEPS_LINES, _OPTIONS_LINES = 10, 21
-"""The first few steps come and go without moving the Add button."""
+_STEPS_LINES = 10
+"""With this much room, the first few steps come and go without moving the Add button."""
+_OPTIONS_LINES = 21
 _OPTIONS_SHARE = 0.45
-_KEYS = ("columns_above_options", "columns_alone")
+_SETTING_KEYS = ("columns_above_options", "columns_alone")
 
 
 class SidePanels(QSplitter):
@@ -21,13 +22,15 @@ class SidePanels(QSplitter):
 
     def __init__(self, parent: QWidget, document: Document) -> None:
         super().__init__(Qt.Orientation.Vertical, parent, childrenCollapsible=False, handleWidth=8)
-        self._document, self._step_count, self._steps_height = document, 0, 0
+        self._document = document
+        self._step_count = 0
+        self._steps_height = 0
         self._dragged_steps: int | None = None
-        self.dragged = {
-            key: height for key, height in document.preferences.current.layout.items() if key in _KEYS
-        }
-        """The heights that the analyst gave the columns, as the settings keep them."""
-        self.columns, self.options = ColumnsPanel(document), OptionsPanel(document)
+        saved = document.preferences.current.layout
+        self.dragged = {key: height for key, height in saved.items() if key in _SETTING_KEYS}
+        """These are the heights that the analyst gave the Columns panel, as the settings store them."""
+        self.columns = ColumnsPanel(document)
+        self.options = OptionsPanel(document)
         self.steps = StepsPanel(document, self.columns.selected)
         for panel in (self.columns, self.steps, self.options):
             self.addWidget(panel)
@@ -45,7 +48,9 @@ class SidePanels(QSplitter):
 
     def _follow_steps(self) -> None:
         if (count := len(self._document.recipe.steps)) != self._step_count:
-            self._step_count, self._steps_height, self._dragged_steps = count, 0, None
+            self._step_count = count
+            self._steps_height = 0
+            self._dragged_steps = None
             self.columns.enlarge.setChecked(False)
             self.columns.list.clearSelection()
         self._share_room()
@@ -55,11 +60,12 @@ class SidePanels(QSplitter):
         self.options.setHidden(alone := not self._step_count or self.columns.enlarge.isChecked())
         # It only grows, or the options would move whenever a slider changes a step's sentence.
         steps = self._steps_height = max(self._steps_height, self.steps.whole_height())
-        room, result = self.height() - (1 if alone else 2) * self.handleWidth(), self._document.result
+        room = self.height() - (1 if alone else 2) * self.handleWidth()
+        result = self._document.result
         whole = self.columns.height_for(len(result.opened.columns) if result else 0)
         line = self.fontMetrics().height()
         options = max(_OPTIONS_LINES * line, int(room * _OPTIONS_SHARE))
-        if (dragged := self.dragged.get(_KEYS[alone], "")).isdecimal():
+        if (dragged := self.dragged.get(_SETTING_KEYS[alone], "")).isdecimal():
             columns = min(int(dragged), room - (room // 8 if alone else room // 3))
         elif alone:
             columns = min(whole, room - min(steps, room // 3))
@@ -72,6 +78,6 @@ class SidePanels(QSplitter):
 
     def _follow_drag(self, _place: int, handle: int) -> None:
         if handle == 1:
-            self.dragged[_KEYS[self.options.isHidden()]] = str(self.columns.height())
+            self.dragged[_SETTING_KEYS[self.options.isHidden()]] = str(self.columns.height())
         else:
             self._dragged_steps = self.steps.height()

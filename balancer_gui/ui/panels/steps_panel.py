@@ -1,15 +1,26 @@
-"""The list of steps: add, remove, reorder and switch off."""
+"""The Steps panel lists the recipe's steps, and lets the analyst add, remove, reorder and switch them off.
 
-from collections.abc import Callable
+It also holds the control for the test set, and the picker of the step whose effect the views show.
+"""
+
+from collections.abc import Callable, Iterable
+from typing import NamedTuple
+from weakref import WeakSet
 
 from PySide6.QtCore import QSignalBlocker, QSize, Qt, QTimer
 from PySide6.QtGui import QIcon
-from PySide6.QtWidgets import QAbstractItemView, QListWidget, QListWidgetItem, QWidget
+from PySide6.QtWidgets import QAbstractItemView, QCheckBox, QListWidget, QListWidgetItem, QSpinBox, QWidget
 
+from ...batches.batch import NUMERIC
 from ...edits.placement import position_for, stage_at
 from ...edits.quick_edits import PointedColumns
 from ...engine.plugins.catalogue import Entry
-from ...engine.recipes.spec import Step
+from ...engine.recipes.spec import HoldOut, Step
+from ...engine.result import Outcome
+from ...engine.stages.schema import StageColumn
+from ...engine.stages.stage import Stage
+from ...messages import Message, Note, tr
+from ..editors.columns_editor import check_state
 from ..searching import Picker
 from ..state.document import Document
 from ..theme import icon
@@ -27,15 +38,111 @@ from ..widgets import (
     tooltip,
 )
 from .add_menu import AddMenu
-from .hold_out_control import HoldOutControl
+
+_HOLD_OUT_TIP = Message(
+    "Set real rows aside for testing a model, before any step. They are never resampled, are "
+    "normalised with the training rows' numbers, and are exported as a second file."
+)
+_SPLIT_TIP = Message(
+    "How test rows are chosen, here and in an evaluation: at random row by row, the latest "
+    "ones, or with the rows of one customer or patient together."
+)
+
+
+class _Split(NamedTuple):
+    group: str | None = None
+    order_by: str | None = None
+    in_order: bool = False
+
+    @property
+    def title(self) -> str:
+        if self.order_by and self.group:
+            return tr("latest by {order}, grouped by {group}", order=self.order_by, group=self.group)
+        if self.order_by:
+            return tr("latest by {order}", order=self.order_by)
+        if self.group and self.in_order:
+            return tr("last in the file, grouped by {group}", group=self.group)
+        if self.group:
+            return tr("grouped by {group}", group=self.group)
+        return tr("last in the file" if self.in_order else "at random")
+
+
+class HoldOutControl(QWidget):
+    """This sets a test set aside before the steps, and chooses how the rows are split."""
+
+    def __init__(self, document: Document) -> None:
+        super().__init__()
+        self._document = document
+        self._shown = _Split()
+        self._listed_for = WeakSet[Stage]()
+        """The splits are listed once for each table, since that is slow if it has many columns."""
+        self.switch = QCheckBox(tr("Hold out"))
+        self.share = named(QSpinBox(minimum=1, maximum=99, singleStep=5, suffix="%"), tr("Share to hold out"))
+        self.share.setKeyboardTracking(False)
+        self.way = Picker(tr("How test rows are chosen"), self._change_split, 6)
+        self.switch.setToolTip(tooltip(str(_HOLD_OUT_TIP)))
+        self.way.setToolTip(tooltip(str(_SPLIT_TIP)))
+        self.switch.clicked.connect(self._switch)
+        self.share.valueChanged.connect(self._change_share)
+        row(self.switch, self.share, self.way, on=self).setStretch(2, 1)
+        document.recipe_changed.connect(self._show)
+        document.result_changed.connect(self._show)
+        self._show()
+
+    def _show(self) -> None:
+        recipe = self._document.recipe
+        result = self._document.result
+        self.switch.setChecked(recipe.hold_out is not None)
+        with QSignalBlocker(self.share):
+            self.share.setValue(round((recipe.hold_out or HoldOut()).share * 100))
+        self.share.setEnabled(recipe.hold_out is not None)
+        guessed = result.split.group if result and result.split.is_guessed and recipe.guess_group else None
+        is_ordered = recipe.order_by or recipe.in_order
+        group = recipe.group or (guessed.name if guessed and not is_ordered else None)
+        self._shown = current = _Split(group, recipe.order_by, recipe.in_order)
+        if result is None:
+            self._listed_for.clear()
+            self._offer((), current)
+        elif result.opened not in self._listed_for or current != self.way.value:
+            self._listed_for = WeakSet([result.opened])
+            self._offer(result.opened.columns.values(), current)
+
+    def _offer(self, columns: Iterable[StageColumn], current: _Split) -> None:
+        kinds = {candidate.name: candidate.kind for candidate in columns if candidate.role != "target"}
+        splits = [
+            _Split(),
+            *(_Split(order_by=name) for name, kind in kinds.items() if kind == "date"),
+            _Split(in_order=True),
+            *(_Split(group=name) for name, kind in kinds.items() if kind != "number"),
+            *(_Split(order_by=name) for name, kind in kinds.items() if kind in NUMERIC),
+            current,
+        ]
+        self.way.offer([(split.title, split) for split in dict.fromkeys(splits)], current)
+
+    def _switch(self, on: bool) -> None:
+        recipe = self._document.recipe.with_hold_out(HoldOut().share if on else None)
+        self._document.edit(recipe, tr("the hold-out"))
+
+    def _change_share(self, percent: int) -> None:
+        if self._document.recipe.hold_out is not None:
+            recipe = self._document.recipe.with_hold_out(percent / 100)
+            self._document.edit(recipe, tr("the change of hold-out"), gesture="share")
+
+    def _change_split(self, split: _Split) -> None:
+        recipe = self._document.recipe
+        if split == _Split() and self._shown.group:  # The analyst has seen the group, and does not want it.
+            recipe = recipe.with_group(None)
+        recipe = recipe.but(group=split.group).with_order(split.order_by, split.in_order)
+        self._document.edit(recipe, tr("the change of split"))
 
 
 class StepsPanel(QWidget):
     def __init__(self, document: Document, selected: Callable[[], list[str]]) -> None:
-        """`selected` gives the source's columns that the analyst has selected."""
+        """`selected` returns the columns of the opened table that the analyst has selected."""
         super().__init__()
-        self._document, self._selected = document, selected
-        self.list = named(QListWidget(), "Steps")
+        self._document = document
+        self._selected = selected
+        self.list = named(QListWidget(), tr("Steps"))
         self.list.setMinimumHeight(36)
         self.list.setDragDropMode(QAbstractItemView.DragDropMode.InternalMove)
         self.list.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
@@ -43,26 +150,26 @@ class StepsPanel(QWidget):
         self.list.setIconSize(QSize(16, 16))
         self.list.setWordWrap(True)
         self.list.setVerticalScrollMode(QAbstractItemView.ScrollMode.ScrollPerPixel)
-        self.add = button("Add", self.offer_methods)
+        self.add = button(tr("Add"), self.offer_methods)
         self.add.setIcon(icon("add"))
-        self.up = tool_button("up", f"Move the step up ({keys_text('Ctrl+Up')})", lambda: self._move_by(-1))
-        self.down = tool_button(
-            "down", f"Move the step down ({keys_text('Ctrl+Down')})", lambda: self._move_by(1)
-        )
-        self.remove = tool_button("remove", "Remove the step (Delete)", self._remove)
+        up_title = tr("Move the step up ({keys})", keys=keys_text("Ctrl+Up"))
+        self.up = tool_button("up", up_title, lambda: self._move_by(-1))
+        down_title = tr("Move the step down ({keys})", keys=keys_text("Ctrl+Down"))
+        self.down = tool_button("down", down_title, lambda: self._move_by(1))
+        self.remove = tool_button("remove", tr("Remove the step (Delete)"), self._remove)
         self.menu = AddMenu(self)
         self.menu.picked.connect(self._add)
-        self._empty = label("Add a step to prepare, balance or normalise.", "muted")
-        column(self._empty, on=self.list.viewport()).setAlignment(Qt.AlignmentFlag.AlignCenter)
-        heading = row(label("Steps", "heading"), STRETCH, self.up, self.down, self.remove, self.add)
+        self._empty_hint = label(tr("Add a step to prepare, balance or normalise."), "muted")
+        column(self._empty_hint, on=self.list.viewport()).setAlignment(Qt.AlignmentFlag.AlignCenter)
+        heading = row(label(tr("Steps"), "heading"), STRETCH, self.up, self.down, self.remove, self.add)
         self.hold_out = HoldOutControl(document)
         column(heading, self.hold_out, self.list, on=self).setSpacing(4)
         for keys, press in ((DELETE_KEYS, self.remove), ("Ctrl+Up", self.up), ("Ctrl+Down", self.down)):
             shortcut(keys, self.list, press.click)
         self.list.currentRowChanged.connect(self._choose)
-        self.list.itemClicked.connect(self._clicked)
+        self.list.itemClicked.connect(self._click)
         self.list.itemChanged.connect(self._switch)
-        self.list.model().rowsMoved.connect(self._dropped)
+        self.list.model().rowsMoved.connect(self._follow_drop)
         self._just_switched = False
         for signal in (document.recipe_changed, document.result_changed, document.step_chosen):
             signal.connect(self._show)
@@ -72,103 +179,110 @@ class StepsPanel(QWidget):
         self.menu.offer(self._document.plugins.catalogue, below=self.add)
 
     def whole_height(self) -> int:
-        """What it needs to show every step."""
+        """Return the height that the panel needs to show every step."""
         self.list.doItemsLayout()
-        lines = [self.list.visualItemRect(self.list.item(at)).height() + 2 for at in range(self.list.count())]
-        return self.add.sizeHint().height() + self.hold_out.sizeHint().height() + 8 + max(sum(lines) + 8, 36)
+        items = map(self.list.item, range(self.list.count()))
+        lines = sum(self.list.visualItemRect(item).height() + 2 for item in items)
+        return self.add.sizeHint().height() + self.hold_out.sizeHint().height() + 8 + max(lines + 8, 36)
 
     def _show(self) -> None:
-        steps, chosen = self._document.recipe.steps, self._document.chosen
+        steps = self._document.recipe.steps
+        chosen = self._document.chosen
         with QSignalBlocker(self.list):
             while self.list.count() > len(steps):
                 self.list.takeItem(len(steps))
-            for at, step in enumerate(steps):
-                self._describe(self.list.item(at) or QListWidgetItem(self.list), at, step)
+            for index, step in enumerate(steps):
+                self._describe(self.list.item(index) or QListWidgetItem(self.list), index, step)
             self.list.setCurrentRow(-1 if chosen is None else chosen)
-        self._empty.setVisible(not steps)
+        self._empty_hint.setVisible(not steps)
         self.up.setEnabled(bool(chosen))
         self.down.setEnabled(chosen is not None and chosen < len(steps) - 1)
         self.remove.setEnabled(chosen is not None)
 
-    def _describe(self, item: QListWidgetItem, at: int, step: Step) -> None:
-        outcome = self._document.outcome(at)
-        problem = (
-            next((note for note in outcome.notes if note.blocks), None) if outcome and step.enabled else None
-        )
-        sentence = outcome.sentence if outcome else step_title(self._document, step)
-        item.setText(f"{at + 1}. {sentence}{' (failed)' if problem and problem.level == 'error' else ''}")
-        item.setCheckState(Qt.CheckState.Checked if step.enabled else Qt.CheckState.Unchecked)
+    def _describe(self, item: QListWidgetItem, index: int, step: Step) -> None:
+        outcome = self._document.outcome(index)
+        problem = blocking_note(outcome) if step.enabled else None
+        text = f"{index + 1}. {outcome.sentence if outcome else _step_title(self._document, step)}"
+        item.setText(tr("{step} (failed)", step=text) if problem and problem.level == "error" else text)
+        item.setCheckState(check_state(step.enabled))
         item.setIcon(icon(problem.level) if problem else QIcon())
         item.setToolTip(tooltip(str(problem.sentence if problem else "")))
 
     def _add(self, entry: Entry) -> None:
-        document, result = self._document, self._document.result
+        document = self._document
+        result = document.result
         if result is None or result.recipe != document.recipe:
             document.add_step(entry.step(), str(entry.title))
             return
-        position, names = position_for(entry, result), self._selected()
-        if len(names) > 1 and entry.traits.picks_columns:  # One is left selected by any click in the list.
+        position = position_for(entry, result)
+        names = self._selected()
+        if len(names) > 1 and entry.traits.picks_columns:  # Any click in the list leaves one column selected.
             pointed = PointedColumns(result, document.plugins.catalogue, 0, names)
             usable = entry.traits.choices(stage_at(result, position))
             if pointed.traced.reaches(position) and set(pointed.traced.names_at(position)) <= set(usable):
-                document.edit(pointed.given_to(entry), f"adding {entry.title}")
+                document.edit(pointed.given_to(entry), tr("adding {title}", title=entry.title))
                 return
         document.add_step(entry.step(), str(entry.title), position)
 
-    def _choose(self, at: int) -> None:
-        if at >= 0:
-            self._document.choose(at, viewed=at if self.list.count() > 1 else None)
+    def _choose(self, index: int) -> None:
+        if index >= 0:
+            self._document.choose(index, viewed=index if self.list.count() > 1 else None)
 
-    def _clicked(self, item: QListWidgetItem) -> None:
+    def _click(self, item: QListWidgetItem) -> None:
         if not self._just_switched:
             self._choose(self.list.row(item))
         self._just_switched = False
 
     def _switch(self, item: QListWidgetItem) -> None:
-        on, at = item.checkState() == Qt.CheckState.Checked, self.list.row(item)
+        on = item.checkState() == Qt.CheckState.Checked
+        index = self.list.row(item)
         self._just_switched = True
-        self._document.choose(at, viewed=None)
-        recipe = self._document.recipe.with_step_changed(at, enabled=on)
-        self._document.edit(recipe, f"switching a step {'on' if on else 'off'}")
+        self._document.choose(index, viewed=None)
+        recipe = self._document.recipe.with_step_changed(index, enabled=on)
+        self._document.edit(recipe, tr("switching a step on" if on else "switching a step off"))
 
     def _remove(self) -> None:
-        if (at := self._document.chosen) is not None:
-            self._document.edit(self._document.recipe.without_step(at), "removing a step")
+        if (index := self._document.chosen) is not None:
+            self._document.edit(self._document.recipe.without_step(index), tr("removing a step"))
 
     def _move_by(self, places: int) -> None:
-        if (at := self._document.chosen) is not None:
-            self._move(at, at + places)
+        if (index := self._document.chosen) is not None:
+            self._move(index, index + places)
 
-    def _dropped(self, _parent: object, start: int, _end: int, _target: object, before: int) -> None:
+    def _follow_drop(self, _parent: object, start: int, _end: int, _target: object, before: int) -> None:
         to = before - 1 if before > start else before
         QTimer.singleShot(0, self, lambda: self._move(start, to))
 
-    def _move(self, at: int, to: int) -> None:
-        self._document.edit(self._document.recipe.with_step_moved(at, to), "moving a step")
+    def _move(self, index: int, to: int) -> None:
+        self._document.edit(self._document.recipe.with_step_moved(index, to), tr("moving a step"))
         self._document.choose(to, viewed=None)
 
 
 class ViewedStep(QWidget):
-    """Whether the views compare the table around all steps, or around one."""
+    """This picks whether the views compare the table before and after all steps, or one step."""
 
     def __init__(self, document: Document) -> None:
         super().__init__()
         self._document = document
-        self.picker = Picker("Show the effect of", self._view, letters=16)
-        row(label("Effect of", "muted"), self.picker, on=self, margin=1)
+        self.picker = Picker(tr("Show the effect of"), self._view, letters=16)
+        row(label(tr("Effect of"), "muted"), self.picker, on=self, margin=1)
         document.recipe_changed.connect(self._show)
         document.step_chosen.connect(self._show)
         self._show()
 
     def _show(self) -> None:
-        document = self._document
-        steps = [(f"{at + 1}. {step_title(document, s)}", at) for at, s in enumerate(document.recipe.steps)]
-        self.picker.offer([("All steps", None), *steps], document.viewed)
+        titles = [_step_title(self._document, step) for step in self._document.recipe.steps]
+        steps = [(f"{index + 1}. {title}", index) for index, title in enumerate(titles)]
+        self.picker.offer([(tr("All steps"), None), *steps], self._document.viewed)
 
     def _view(self, step: int | None) -> None:
         self._document.choose(self._document.chosen if step is None else step, viewed=step)
 
 
-def step_title(document: Document, step: Step) -> str:
+def blocking_note(outcome: Outcome | None) -> Note | None:
+    return next((note for note in outcome.notes if note.blocks), None) if outcome else None
+
+
+def _step_title(document: Document, step: Step) -> str:
     entry = document.plugins.catalogue.find(step)
     return str(entry.title if entry else step.method)

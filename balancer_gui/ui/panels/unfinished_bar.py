@@ -1,9 +1,10 @@
-"""The offer to take up work that was left unfinished."""
+"""This bar offers to continue or discard the work that was left unfinished in an earlier session."""
 
 from functools import partial
 
 from PySide6.QtWidgets import QWidget
 
+from ...messages import Message, tr
 from ..state.kept_work import KeptWork, extent_of
 from ..state.work_store import Work
 from ..widgets import button, column, icon_label, label, row
@@ -16,12 +17,11 @@ class UnfinishedBar(QWidget):
         lines.setSpacing(0)
         for work in kept.unfinished():
             line = QWidget()
-            text = f"You were working on {work.table_input.name}, with {extent_of(work.recipe)}."
-            resume = button("Continue", partial(kept.resume, work))
-            discard = button("Discard", partial(_discard, work, line))
-            row(
-                icon_label("info", "Note"), label(text, wrap=True), resume, discard, on=line, margin=6
-            ).setStretch(1, 1)
+            template = Message("You were working on {table}, with {extent}.")
+            text = label(tr(template, table=work.table_input.name, extent=extent_of(work.recipe)), wrap=True)
+            resume = button(tr("Continue"), partial(kept.resume, work))
+            discard = button(tr("Discard"), partial(_discard, work, line))
+            row(icon_label("info", tr("Note")), text, resume, discard, on=line, margin=6).setStretch(1, 1)
             lines.addWidget(line)
 
 

@@ -1,4 +1,4 @@
-"""Figures. They paint what `view_data` worked out, in the window and in reports alike."""
+"""These widgets draw the plots, in the window and in reports. `view_data` computes what they show."""
 
 import pyqtgraph
 

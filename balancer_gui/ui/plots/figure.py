@@ -1,4 +1,4 @@
-"""Plots side by side above a legend, and turning them into a picture."""
+"""A figure shows plots side by side above a legend. This module also saves any widget as SVG or PNG."""
 
 import re
 from collections.abc import Sequence
@@ -21,10 +21,10 @@ class Figure(QWidget):
         super().__init__()
         self._plots = plots
         self.own_colours: Colours | None = None
-        """For a picture that does not follow the window's theme."""
+        """A picture that does not follow the window's theme sets these."""
         side_by_side = row(*plots)
-        for at in range(len(plots)):
-            side_by_side.setStretch(at, 1)
+        for index in range(len(plots)):
+            side_by_side.setStretch(index, 1)
         layout = column(side_by_side, legend, on=self, margin=2)
         layout.setSpacing(0)
         layout.setStretch(0, 1)
@@ -34,7 +34,7 @@ class Figure(QWidget):
         return self.own_colours or colours()
 
     def show_first_plot(self, shown: bool) -> None:
-        """Without it, the other has all the room."""
+        """While the first plot is hidden, the second has all the room."""
         if shown == self._plots[0].isHidden():
             self._plots[0].setVisible(shown)
             cast(QLayout, self.layout()).activate()
@@ -48,16 +48,16 @@ class Figure(QWidget):
 
 def svg_of(widget: QWidget) -> bytes:
     """Draw a widget as shapes. Plots would otherwise be drawn as their cached pixels."""
-    buffer, generator = QBuffer(), QSvgGenerator(QSvgGenerator.SvgVersion.Svg11)  # It can clip.
+    buffer = QBuffer()
+    generator = QSvgGenerator(QSvgGenerator.SvgVersion.Svg11)  # This version can clip.
     generator.setOutputDevice(buffer)
     generator.setResolution(widget.logicalDpiX())  # At any other, axes and points do not line up.
     generator.setSize(widget.size())
     generator.setViewBox(widget.rect())
     replacements: dict[str, str] = {}
+    theme = widget.colours if isinstance(widget, Figure) else colours()
     with QPainter(generator) as painter:
-        painter.fillRect(
-            widget.rect(), QColor((widget.colours if isinstance(widget, Figure) else colours()).paper)
-        )
+        painter.fillRect(widget.rect(), QColor(theme.paper))
         _draw_part(widget, widget, painter, replacements)
     drawn = bytes(buffer.data().data()).decode()
     return _ONE_WORD.sub(lambda text: replacements.get(text[1], text[0]), drawn).encode()

@@ -1,4 +1,7 @@
-"""Histograms before and after. Real rows are filled, and a dashed outline adds the new rows."""
+"""This figure draws a column's histograms before and after the steps.
+
+Real rows are filled, and synthetic rows are a dashed outline.
+"""
 
 import numpy as np
 import pyqtgraph as pg
@@ -6,55 +9,62 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QColor
 
 from ...engine.stages.stage import Part
+from ...messages import Message, tr
 from ...view_data.bins import are_even, heights_of
 from ...view_data.distributions import Distributions, Histogram
 from .figure import Figure
-from .items import Curve, Markers
 from .legend import Legend
 from .marks import group_colour, marker, stroke
 from .plot import Plot
+from .svg_items import Curve, Markers
 
 
 class HistogramFigure(Figure):
     def __init__(self) -> None:
-        plots, legend = (Plot("Histogram before"), Plot("Histogram after")), Legend()
-        super().__init__(plots, legend)
-        self.plots, self.legend = plots, legend
+        self.plots = Plot(tr("Histogram before")), Plot(tr("Histogram after"))
+        self.legend = Legend()
+        super().__init__(self.plots, self.legend)
         self._items: list[list[tuple[Curve, Markers]]] = [[], []]
-        for plot in plots:
+        for plot in self.plots:
             plot.box.setMouseEnabled(False, False)
 
     def show_distributions(self, shown: Distributions, as_shares: bool = False) -> None:
         self.show_first_plot(len(shown.histograms) > 1)
         placed = list(enumerate(shown.histograms, 2 - len(shown.histograms)))
-        top = max(self._draw(at, one, shown, as_shares) for at, one in placed)
-        for at, one in placed:
-            plot, unit = self.plots[at], "% of its rows" if as_shares else "Rows"
-            titles = (one.axis.title, unit if are_even(one.edges) else f"{unit} per usual bin")
-            plot.set_labels(self.colours, one.title, titles, (one.axis.ticks, ()))
-            plot.box.setRange(xRange=one.edges[[0, -1]], yRange=(0, top * 1.04 or 1), padding=0.01)
+        top = max(self._draw(side, histogram, shown, as_shares) for side, histogram in placed)
+        for side, histogram in placed:
+            if are_even(histogram.edges):
+                unit = tr("% of its rows" if as_shares else "Rows")
+            else:
+                unit = tr("% of its rows per usual bin" if as_shares else "Rows per usual bin")
+            plot = self.plots[side]
+            axis = histogram.axis
+            plot.set_labels(self.colours, histogram.title, (axis.title, unit), (axis.ticks, ()))
+            plot.box.setRange(xRange=histogram.edges[[0, -1]], yRange=(0, top * 1.04 or 1), padding=0.01)
         parts: list[Part] = list(dict.fromkeys(series.part for series in shown.histograms[-1].series))
-        self.legend.show_entries(
-            shown.groups, parts, self.colours, "dashed" if as_shares else "dashed, stacked on the real"
-        )
+        new = Message("New (dashed)" if as_shares else "New (dashed, stacked on the real)")
+        names: dict[Part, Message] = {"real": Message("Real (filled)"), "new": new}
+        self.legend.show_entries(shown.groups, parts, self.colours, names)
 
-    def _draw(self, at: int, histogram: Histogram, shown: Distributions, as_shares: bool) -> float:
-        """Returns the greatest height. Each outline carries its class's shape at its peak."""
-        items, top, edges = self._items[at], 0.0, histogram.edges
-        wanted = [one for one in histogram.series if self.legend.hidden.isdisjoint({one.group, one.part})]
+    def _draw(self, side: int, histogram: Histogram, shown: Distributions, as_shares: bool) -> float:
+        """Draw the outlines, each with its class's marker at its peak, and return the greatest height."""
+        items = self._items[side]
+        edges = histogram.edges
+        hidden = self.legend.hidden
+        wanted = [series for series in histogram.series if hidden.isdisjoint({series.group, series.part})]
         while len(items) < len(wanted):
-            items.append((Curve(), Markers()))
-            for item in items[-1]:
-                self.plots[at].box.addItem(item)
+            items.append((self.plots[side].add_item(Curve()), self.plots[side].add_item(Markers())))
         for curve, peak in items:
             curve.clear()
             peak.clear()
-        real = {one.group: one.counts for one in wanted if one.part == "real" and not as_shares}
+        real = {series.group: series.counts for series in wanted if series.part == "real" and not as_shares}
+        top = 0.0
         for (curve, peak), series in zip(items, wanted, strict=False):
             counts = series.counts + (real.get(series.group, 0) if series.part == "new" else 0)
             heights = heights_of(counts, edges) * (100 / max(series.counts.sum(), 1) if as_shares else 1)
             colour = group_colour(self.colours, shown.groups, series.group)
-            fill, is_real = QColor(colour), series.part == "real"
+            fill = QColor(colour)
+            is_real = series.part == "real"
             fill.setAlpha(60 if is_real else 0)
             pen = stroke(colour, width=1.6, style=Qt.PenStyle.SolidLine if is_real else Qt.PenStyle.DashLine)
             outline = np.concatenate([[0], np.repeat(heights, 2), [0]])

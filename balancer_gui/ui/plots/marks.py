@@ -1,4 +1,4 @@
-"""How a class and an origin look. Each class has a shape as well as a colour."""
+"""This chooses the colour and shape of a row's marker from its class and from where the row came from."""
 
 import math
 from functools import cache
@@ -11,25 +11,31 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QColor, QGuiApplication, QIcon, QPainter, QPen, QPixmap, QTransform
 
 from ...engine.stages.stage import Part
+from ...messages import Message
 from ...view_data.groups import Groups
 from ..theme import Colours
 
-ORIGIN_NAMES: dict[Part, str] = {"real": "Real", "new": "New", "removed": "Removed", "test": "Held out"}
+ORIGIN_NAMES: dict[Part, Message] = {
+    "real": Message("Real"),
+    "new": Message("New"),
+    "removed": Message("Removed"),
+    "test": Message("Held out"),
+}
 
-_THINNEST = 1.01
+_THINNEST_LINE = 1.01
 """Qt loses ink in a line of one pixel or less, so a thinner one is made paler instead."""
 _SHAPES = ("o", "t1", "s", "d", "t", "p", "t2", "star", "t3", "h")
 
 
 class MarkerLook(NamedTuple):
-    """The analyst's choice."""
+    """The analyst sets these under the Display button."""
 
     scale: float = 1.0
     opacity: float = 0.8
 
 
 def stroke(colour: QColor | str, width: float = 1.0, style: Qt.PenStyle = Qt.PenStyle.SolidLine) -> QPen:
-    """pyqtgraph's pens are measured in the screen's own pixels, and would be faint on a dense one."""
+    """Return a pen of this width on any screen. pyqtgraph's own pens would be faint on a dense one."""
     return pg.mkPen(colour, width=width * QGuiApplication.primaryScreen().devicePixelRatio(), style=style)
 
 
@@ -46,34 +52,33 @@ def marker(
     opacity: float = 1.0,
     on_top: bool = False,
 ) -> dict[str, Any]:
-    """A style for `Markers`. New rows are hollow and larger, so that a copy shows as a ring.
+    """Return a style for `Markers`. Synthetic rows are hollow and larger, so that a copy shows as a ring.
 
     Every shape, filled or hollow, takes the same ink, so that no class looks commoner than it is.
     """
-    colour, shape = group_colour(colours, groups, group), _SHAPES[(group or 0) % len(_SHAPES)]
+    colour = group_colour(colours, groups, group)
+    shape = _SHAPES[(group or 0) % len(_SHAPES)]
     if part == "real":
         edge = stroke(colours.ink, width=0.7) if on_top else None
         colour.setAlphaF(1.0 if on_top else opacity)
-        return {"symbol": shape, "size": size * _widening(shape), "pen": edge, "brush": pg.mkBrush(colour)}
+        return marker_style(shape, size * _equal_area_factor(shape), edge, colour)
     if part == "new":
-        wide = size * _widening(shape) + 1.5
-        width = math.pi * size**2 / 4 / (wide * Symbols[shape].length())
-        colour.setAlphaF(opacity * min(width / _THINNEST, 1))
-        return {
-            "symbol": shape,
-            "size": wide,
-            "pen": stroke(colour, width=max(width, _THINNEST)),
-            "brush": None,
-        }
-    colour = mixed(colour, QColor(colours.muted), 0.45)
+        diameter = size * _equal_area_factor(shape) + 1.5
+        width = math.pi * size**2 / 4 / (diameter * Symbols[shape].length())
+        colour.setAlphaF(opacity * min(width / _THINNEST_LINE, 1))
+        return marker_style(shape, diameter, stroke(colour, width=max(width, _THINNEST_LINE)))
+    colour = _mixed(colour, QColor(colours.muted), 0.45)
     colour.setAlphaF(1.0 if on_top else opacity)
-    symbol = "x" if part == "removed" else "+"
-    return {"symbol": symbol, "size": size + 2, "pen": None, "brush": pg.mkBrush(colour)}
+    return marker_style("x" if part == "removed" else "+", size + 2, None, colour)
+
+
+def marker_style(symbol: str, size: float, pen: QPen | None, fill: QColor | None = None) -> dict[str, Any]:
+    return {"symbol": symbol, "size": size, "pen": pen, "brush": None if fill is None else pg.mkBrush(fill)}
 
 
 @cache
-def _widening(shape: str) -> float:
-    """What gives the shape a circle's area."""
+def _equal_area_factor(shape: str) -> float:
+    """Return the factor that gives the shape the area of a circle."""
     outline = QTransform.fromScale(100, 100).map(Symbols[shape]).toFillPolygon()
     x, y = np.array([corner.toTuple() for corner in outline.toList()]).T / 100
     return math.sqrt(math.pi / 2 / abs(x @ np.roll(y, 1) - y @ np.roll(x, 1)))
@@ -82,8 +87,8 @@ def _widening(shape: str) -> float:
 def density_colour(colours: Colours, groups: Groups, group: int, part: Part) -> QColor:
     colour = group_colour(colours, groups, group)
     if part == "new":
-        return mixed(colour, QColor(colours.paper), 0.45)
-    return colour if part == "real" else mixed(colour, QColor(colours.muted), 0.7)
+        return _mixed(colour, QColor(colours.paper), 0.45)
+    return colour if part == "real" else _mixed(colour, QColor(colours.muted), 0.7)
 
 
 def marker_icon(style: dict[str, Any]) -> QIcon:
@@ -98,9 +103,6 @@ def marker_icon(style: dict[str, Any]) -> QIcon:
     return QIcon(picture)
 
 
-def mixed(one: QColor, other: QColor, share: float) -> QColor:
-    red, green, blue = (
-        round(a + (b - a) * share)
-        for a, b in [(one.red(), other.red()), (one.green(), other.green()), (one.blue(), other.blue())]
-    )
-    return QColor(red, green, blue)
+def _mixed(base: QColor, other: QColor, share: float) -> QColor:
+    channels = (QColor.red, QColor.green, QColor.blue)
+    return QColor(*(round(read(base) + (read(other) - read(base)) * share) for read in channels))

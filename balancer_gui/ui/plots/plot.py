@@ -1,28 +1,28 @@
-"""A pyqtgraph plot in the window's style, whose titles are plain text."""
+"""This is the base of all plots. It is a pyqtgraph widget in the window's colours, with readable axes."""
 
 import html
 import math
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, TypeAlias
 
 import pyqtgraph as pg
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QFontMetrics, QPainter
 
-from ...messages import shortened, shortened_apart
+from ...messages import Text, shortened, shortened_apart, tr
 from ..theme import Colours
 
+_Ticks: TypeAlias = tuple[Sequence[Text], Sequence[Text]]
 _MILLION = 1e6
 _MOST_CATEGORIES = 12
-_LEFT_ROOM, _LEAST_ROOM = 80, 50
-"""In pixels, for one category's name."""
+_LEFT_LABEL_PIXELS = 80
+_LEAST_LABEL_PIXELS = 50
 
 
 class Plot(pg.PlotWidget):
     def __init__(self, name: str, box: pg.ViewBox | None = None) -> None:
-        super().__init__(
-            viewBox=box, enableMenu=False, axisItems={side: TickAxis(side) for side in ("left", "bottom")}
-        )
+        axes = {side: TickAxis(side) for side in ("left", "bottom")}
+        super().__init__(viewBox=box, enableMenu=False, axisItems=axes)
         self.setAccessibleName(name)
         self.setMinimumSize(180, 140)
         self.box = self.plotItem.getViewBox()
@@ -31,49 +31,59 @@ class Plot(pg.PlotWidget):
         self.plotItem.setContentsMargins(2, 2, 10, 2)
         self.plotItem.getAxis("left").setWidth(66)
         self.box.sigYRangeChanged.connect(self._make_room_for_ticks)
-        self._labelled: object = None
+        self._labels: object = None
 
     def set_labels(
-        self,
-        colours: Colours,
-        title: str,
-        axes: tuple[str, str],
-        ticks: tuple[Sequence[str], Sequence[str]] = ((), ()),
+        self, colours: Colours, title: Text, axes: tuple[Text, Text], ticks: _Ticks = ((), ())
     ) -> None:
-        if self._labelled == (colours, title, axes, ticks):
+        if self._labels == (colours, title, axes, ticks):
             return
-        self._labelled = (colours, title, axes, ticks)
+        self._labels = (colours, title, axes, ticks)
         self.setBackground(colours.paper)
-        self.plotItem.setTitle(
-            _plain(title, 44) or None, color=colours.ink, bold=True, size=f"{self.font().pointSize()}pt"
-        )
+        size = f"{self.font().pointSize()}pt"
+        self.plotItem.setTitle(_as_html(title, 44) or None, color=colours.ink, bold=True, size=size)
         for side, text, names in zip(("bottom", "left"), axes, ticks, strict=True):
             axis = self.plotItem.getAxis(side)
             axis.setPen(colours.line)
             axis.setTextPen(colours.muted)
-            axis.setLabel(_plain(text, 56), color=colours.ink)
+            axis.setLabel(_as_html(text, 56), color=colours.ink)
             axis.resizeEvent()  # Only this centres the title again.
-            axis.show_categories(names)
+            axis.show_categories(list(map(str, names)))
         self.plotItem.getAxis("left").setWidth(104 if ticks[1] else 66)
         self._make_room_for_ticks()
 
+    def add_item(self, item: Any) -> Any:
+        self.box.addItem(item)
+        return item
+
     def settle_layout(self) -> None:
-        """Left to itself, Qt would first paint the plot once more in its old shape."""
+        """Lay the plot out at once. Qt would first paint it once more in its old shape."""
         self.plotItem.layout.activate()
 
     def _make_room_for_ticks(self) -> None:
         """The axis only widens: with equal scales, its width and its range would chase each other."""
-        axis, (low, high) = self.plotItem.getAxis("left"), self.box.viewRange()[1]
+        axis = self.plotItem.getAxis("left")
+        low, high = self.box.viewRange()[1]
         if spacing := high / 5 - low / 5:
-            longest = max(
-                self.fontMetrics().horizontalAdvance(tick_text(end, spacing)) for end in (low, high)
-            )
+            texts = tick_text(low, spacing), tick_text(high, spacing)
+            longest = max(map(self.fontMetrics().horizontalAdvance, texts))
             if (wanted := min(longest + 30, 130)) > axis.fixedWidth:
                 axis.setWidth(wanted)
 
 
-def _plain(text: str, most: int) -> str:
-    return html.escape(shortened(text, most))
+class UnitPlot(Plot):
+    """Both axes of this plot are fixed from 0 to 1. `key` is its legend."""
+
+    def __init__(self, name: str, key_offset: tuple[int, int]) -> None:
+        super().__init__(name)
+        self.box.setMouseEnabled(False, False)
+        self.box.setRange(xRange=(0, 1), yRange=(0, 1), padding=0.03)
+        self.key = pg.LegendItem(offset=key_offset, verSpacing=-8)
+        self.key.setParentItem(self.box)
+
+
+def _as_html(text: Text, most: int) -> str:
+    return html.escape(shortened(str(text), most))
 
 
 class TickAxis(pg.AxisItem):
@@ -96,18 +106,20 @@ class TickAxis(pg.AxisItem):
     def _fit_categories(self) -> None:
         """Each name gets its share of the axis. A long one takes two lines, and is then cut short."""
         step = len(self._categories) // _MOST_CATEGORIES + 1
-        names, metrics = self._categories[::step], QFontMetrics(self.font())
-        room = int(self.width() / max(len(names), 1)) - 7 if self.orientation == "bottom" else _LEFT_ROOM
-        fitted = [_fitted(name, metrics, room) for name in names]
-        if room < _LEAST_ROOM or len(set(fitted)) < len(fitted):
+        names = self._categories[::step]
+        metrics = QFontMetrics(self.font())
+        is_bottom = self.orientation == "bottom"
+        room = int(self.width() / max(len(names), 1)) - 7 if is_bottom else _LEFT_LABEL_PIXELS
+        fitted = [_wrapped_to_fit(name, metrics, room) for name in names]
+        if room < _LEAST_LABEL_PIXELS or len(set(fitted)) < len(fitted):
             fitted = shortened_apart(names, 12)
-        self.setTicks([[(at * step, text) for at, text in enumerate(fitted)]] if names else None)
+        self.setTicks([[(index * step, text) for index, text in enumerate(fitted)]] if names else None)
 
     def tickStrings(self, values: Sequence[float], _scale: float, spacing: float) -> list[str]:
         return [tick_text(value, spacing) for value in values]
 
     def generateDrawSpecs(self, painter: QPainter) -> Any:
-        """pyqtgraph labels every major tick, even where the labels overlap."""
+        """Leave out the labels that would overlap. pyqtgraph labels every major tick."""
         if (specs := super().generateDrawSpecs(painter)) is None:
             return None
         line, ticks, labels = specs
@@ -124,22 +136,23 @@ class TickAxis(pg.AxisItem):
         super().paint(painter, *arguments)
 
 
-def _fitted(name: str, metrics: QFontMetrics, room: int) -> str:
+def _wrapped_to_fit(name: str, metrics: QFontMetrics, room: int) -> str:
     words = shortened(name, 60).split()
     lines = [" ".join(words)]
     if metrics.horizontalAdvance(lines[0]) > room and len(words) > 1:
-        splits = ([" ".join(words[:at]), " ".join(words[at:])] for at in range(1, len(words)))
+        splits = ([" ".join(words[:index]), " ".join(words[index:])] for index in range(1, len(words)))
         lines = min(splits, key=lambda pair: max(map(len, pair)))
     return "\n".join(metrics.elidedText(line, Qt.TextElideMode.ElideRight, room) for line in lines)
 
 
 def tick_text(value: float, spacing: float) -> str:
-    """With as many digits as it takes to differ from a tick that is `spacing` away."""
+    """Return the value with as many digits as it takes to differ from a tick that is `spacing` away."""
     if abs(value) < spacing / 2:
         return "0"
-    size, last = math.floor(math.log10(abs(value))), math.floor(math.log10(spacing) + 1e-9)
-    if not -5 < size < 13:
-        return f"{value:.{max(size - last + 1, 1)}g}"
-    if size >= 6 and last >= 4:
-        return f"{value / _MILLION:.9g}M"
-    return f"{value:.{max(-last, 0)}f}"
+    first_digit = math.floor(math.log10(abs(value)))
+    last_digit = math.floor(math.log10(spacing) + 1e-9)
+    if not -5 < first_digit < 13:
+        return f"{value:.{max(first_digit - last_digit + 1, 1)}g}"
+    if first_digit >= 6 and last_digit >= 4:
+        return tr("{millions:.9g}M", millions=value / _MILLION)
+    return f"{value:.{max(-last_digit, 0)}f}"

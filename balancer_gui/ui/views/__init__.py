@@ -1,1 +1,1 @@
-"""The tabs that show a result. Each works out its content on a thread, and only while it is on show."""
+"""These are the tabs that show a result. Most compute their content on a thread, and only while visible."""

@@ -1,22 +1,118 @@
-"""The Distributions tab: one column's histograms, and the same column under every normaliser."""
+"""The Distributions tab shows one column's histograms, or previews that column under every normaliser."""
 
 from functools import partial
+from itertools import pairwise
 
-from PySide6.QtWidgets import QCheckBox, QPushButton, QStackedWidget, QWidget
+import numpy as np
+from PySide6.QtCore import QRectF, Qt, Signal
+from PySide6.QtGui import QColor, QPainter, QPaintEvent, QResizeEvent
+from PySide6.QtWidgets import QAbstractButton, QCheckBox, QGridLayout, QPushButton, QStackedWidget, QWidget
 
 from ...edits.normaliser_steps import normalising_with
 from ...engine.recipes.spec import Step
 from ...engine.result import Result
+from ...engine.stages.stage import Stage
+from ...messages import Message, in_quotes, tr
 from ...view_data.comparison import sides
 from ...view_data.distributions import Distributions, distributions_of
-from ...view_data.normaliser_gallery import gallery_of
+from ...view_data.normaliser_gallery import Gallery, Variant, gallery_of
 from ...view_data.scatter.axes import axis_choices, axis_title
 from ..plots.histogram_figure import HistogramFigure
 from ..searching import Picker
 from ..state.document import Document
-from ..widgets import STRETCH, ReadOnlyTable, column, label, row, tooltip
-from .gallery_page import GalleryPage
+from ..theme import colours
+from ..widgets import STRETCH, ReadOnlyTable, column, label, row, scroll_area, show_in, tooltip
 from .view import View
+
+_Align = Qt.AlignmentFlag
+_CARD_WIDTH = 172
+
+
+class GalleryPage(QWidget):
+    """This page shows one column under every normaliser, with a card for each and a table of values."""
+
+    adopted = Signal(str, object)
+    """It carries the column's name, and the step of the card that was clicked."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.cards: list[Card] = []
+        self._area = scroll_area(tr("Normalisers"))
+        self._grid = QGridLayout()
+        self.values = ReadOnlyTable(tr("Values"))
+        self._caption = label(look="muted", wrap=True)
+        layout = column(self._caption, self._area, self.values, on=self)
+        layout.setStretch(1, 4)
+        layout.setStretch(2, 3)
+
+    def show_gallery(self, gallery: Gallery) -> None:
+        self.cards = [Card(variant) for variant in gallery.variants]
+        self._grid = QGridLayout()
+        for card in self.cards:
+            card.clicked.connect(partial(self.adopted.emit, gallery.column, card.variant.step))
+        self._place_cards()
+        show_in(self._area, self._grid, margin=0)
+        self.values.fill([list(map(str, cells)) for cells in gallery.table()])
+        hint = Message("Click a normaliser to use it for {column}.", column=in_quotes(gallery.column))
+        self._caption.setText(str(Message.join([hint, gallery.caption])))
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._place_cards()
+
+    def _place_cards(self) -> None:
+        across = max((self.width() - 20) // (_CARD_WIDTH + 6), 1)
+        for index, card in enumerate(self.cards):
+            self._grid.removeWidget(card)
+            self._grid.addWidget(card, *divmod(index, across))
+
+
+class Card(QAbstractButton):
+    def __init__(self, variant: Variant) -> None:
+        super().__init__()
+        self.variant = variant
+        self._lines = str(variant.title).splitlines()
+        self.setAccessibleName(tr("Use {normaliser}", normaliser=", ".join(self._lines)))
+        self.setToolTip(tooltip(str(variant.problem or variant.title)))
+        self.setEnabled(variant.step is not None and not variant.problem)
+        self.setCursor(Qt.CursorShape.PointingHandCursor)
+        self.setAttribute(Qt.WidgetAttribute.WA_Hover)
+        self.setMinimumWidth(_CARD_WIDTH)
+        self.setFixedHeight(3 * self.fontMetrics().height() + 44)
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        theme = colours()
+        inside = QRectF(self.rect()).adjusted(6, 3, -6, -3)
+        is_active = self.isEnabled() and (self.underMouse() or self.hasFocus())
+        with QPainter(self) as painter:
+            painter.setBrush(QColor(theme.paper))
+            painter.setPen(QColor(theme.accent if is_active else theme.line))
+            painter.drawRect(self.rect().adjusted(0, 0, -1, -1))
+            painter.setPen(QColor(theme.ink))
+            elided = self.fontMetrics().elidedText
+            lines = [elided(text, Qt.TextElideMode.ElideRight, int(inside.width())) for text in self._lines]
+            painter.drawText(inside, _Align.AlignTop, "\n".join(lines))
+            painter.setPen(QColor(theme.muted))
+            if self.variant.problem:
+                painter.drawText(inside, _Align.AlignBottom, tr("Cannot be used here"))
+            else:
+                self._paint_histogram(painter, inside)
+
+    def _paint_histogram(self, painter: QPainter, inside: QRectF) -> None:
+        variant = self.variant
+        for side, value in zip((_Align.AlignLeft, _Align.AlignRight), variant.span, strict=True):
+            painter.drawText(inside, _Align.AlignBottom | side, tr("{value:.4r}", value=value))
+        chart = inside.adjusted(0, 2 * self.fontMetrics().height(), 0, -self.fontMetrics().height())
+        colour = QColor(colours().classes[0] if variant.step else colours().muted)
+        edges = chart.left() + chart.width() * ((variant.edges - variant.edges[0]) / np.ptp(variant.edges))
+        shares = variant.heights / (variant.heights.max() or 1)
+        for (left, right), share in zip(pairwise(edges), shares, strict=True):
+            height = max(chart.height() * share, 1) if share else 0
+            painter.fillRect(QRectF(left, chart.bottom() - height, max(right - left - 1, 1), height), colour)
+
+
+def _first_changed(names: list[str], before: Stage, after: Stage) -> str | None:
+    kept = (name for name in names if name in after.columns)
+    return next((name for name in kept if after.columns[name] is not before.columns.get(name)), None)
 
 
 class DistributionsView(View):
@@ -24,18 +120,22 @@ class DistributionsView(View):
         super().__init__(document)
         self.shown: Distributions | None = None
         self._picked: str | None = None
-        """Until the analyst picks one, it is the first column that a step changes."""
-        self.column = Picker("Column", self._pick, letters=18)
-        self.shares = QCheckBox("As shares")
-        self.shares.setToolTip(tooltip("Give every outline the same area, to compare shapes and not sizes."))
-        self.compare = QPushButton("Compare normalisers")
+        """Until the analyst picks a column, the first one that a step changes is shown."""
+        self.column = Picker(tr("Column"), self._pick, letters=18)
+        self.shares = QCheckBox(tr("As shares"))
+        hint = tr("Give every outline the same area, to compare shapes and not sizes.")
+        self.shares.setToolTip(tooltip(hint))
+        self.compare = QPushButton(tr("Compare normalisers"))
         self.compare.setCheckable(True)
-        self.figure, self.summary, self.gallery = HistogramFigure(), ReadOnlyTable("Summary"), GalleryPage()
-        self._pages, histograms = QStackedWidget(), QWidget()
+        self.figure = HistogramFigure()
+        self.summary = ReadOnlyTable(tr("Summary"))
+        self.gallery = GalleryPage()
+        self._pages = QStackedWidget()
+        histograms = QWidget()
         column(self.figure, self.summary, on=histograms).setStretch(0, 1)
         self._pages.addWidget(histograms)
         self._pages.addWidget(self.gallery)
-        controls = row(label("Column"), self.column, self.shares, STRETCH, self.compare)
+        controls = row(label(tr("Column")), self.column, self.shares, STRETCH, self.compare)
         column(controls, self._pages, on=self).setContentsMargins(0, 6, 0, 0)
         self.shares.toggled.connect(self._draw)
         self.figure.legend.changed.connect(self._draw)
@@ -48,30 +148,23 @@ class DistributionsView(View):
         numeric = result.last.number_names
         comparing = self.compare.isChecked() and bool(numeric)
         self.compare.setEnabled(bool(numeric))
-        self.compare.setToolTip("" if numeric else "The table has no numeric feature to normalise.")
-        drawable = [
-            name for name in axis_choices(*sides(result, self.document.viewed)) if isinstance(name, str)
-        ]
-        names = (
-            list(numeric)
-            if comparing
-            else sorted(drawable, key=lambda name: name not in result.last.real.numbers)
-        )
-        before, after = (side.stage.columns for side in sides(result, self.document.viewed))
-        changed = (name for name in names if name in after and after[name] is not before.get(name))
-        self.column.offer(
-            [(axis_title(name, result.last), name) for name in names], self._picked or next(changed, None)
-        )
+        self.compare.setToolTip("" if numeric else tr("The table has no numeric feature to normalise."))
+        before, after = sides(result, self.document.viewed)
+        names = list(numeric)
+        if not comparing:
+            names = [name for name in axis_choices(before, after) if isinstance(name, str)]
+            names.sort(key=lambda name: name not in result.last.real.numbers)
+        choices = [(str(axis_title(name, result.last)), name) for name in names]
+        self.column.offer(choices, self._picked or _first_changed(names, before.stage, after.stage))
         self._pages.setCurrentIndex(1 if comparing else 0)
         self._pages.setVisible(bool(names))
         self.shares.setEnabled(not comparing)
+        name = self.column.value
         if names and comparing:
-            work = partial(gallery_of, result, self.document.plugins.catalogue, self.column.value)
+            work = partial(gallery_of, result, self.document.plugins.catalogue, name)
             self.worker.submit(work, self.gallery.show_gallery)
         elif names:
-            self.worker.submit(
-                partial(distributions_of, result, self.document.viewed, self.column.value), self._show
-            )
+            self.worker.submit(partial(distributions_of, result, self.document.viewed, name), self._show)
 
     def _pick(self, name: str | None) -> None:
         self._picked = name
@@ -79,7 +172,7 @@ class DistributionsView(View):
 
     def _show(self, shown: Distributions) -> None:
         self.shown = shown
-        self.summary.fill(shown.summary)
+        self.summary.fill([list(map(str, cells)) for cells in shown.summary])
         self.summary.fit_height(max(self.height() // 110, 3))
         self._draw()
 
@@ -91,9 +184,8 @@ class DistributionsView(View):
         self._picked = name
 
         def adopt(result: Result) -> None:
-            self.document.edit(
-                normalising_with(result.recipe, result, name, step), "the choice of normaliser"
-            )
+            recipe = normalising_with(result.recipe, result, name, step)
+            self.document.edit(recipe, tr("the choice of normaliser"))
             self.compare.setChecked(False)
 
         self.document.with_result(adopt)

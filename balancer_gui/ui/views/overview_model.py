@@ -1,15 +1,17 @@
-"""A Survey as Qt's table view asks for it: a row for each column, searched and sorted."""
+"""This model gives the Overview's table a row for each column, with its figures, searched and sorted."""
 
 from enum import IntEnum
 from typing import Any
 
-from PySide6.QtCore import QAbstractTableModel, QObject, Qt
+from PySide6.QtCore import QObject, Qt
 
+from ...messages import Message, tr
 from ...view_data.overview.class_strength import FOLDS, strength_word
 from ...view_data.overview.column_profile import MOST_COUNTED, share_text
 from ...view_data.overview.survey import Survey
+from ..grids import Index, NamesModel
+from ..panels.columns_panel import KINDS, ROLES
 from ..widgets import tooltip
-from .table_model import Index
 
 
 class OverviewField(IntEnum):
@@ -17,75 +19,78 @@ class OverviewField(IntEnum):
     NAME = 1
     KIND = 2
     ROLE = 3
-    GAPS = 4
+    MISSING = 4
     DISTINCT = 5
     HISTOGRAM = 6
     STRENGTH = 7
 
 
-_Field, _Role = OverviewField, Qt.ItemDataRole
-_TITLES = ("#", "Column", "Kind", "Role", "Gaps", "Distinct", "Values by class", "Tells the class")
+_Field = OverviewField
+_Role = Qt.ItemDataRole
+TITLES = (
+    Message("#"),
+    Message("Column"),
+    Message("Kind"),
+    Message("Role"),
+    Message("Gaps"),
+    Message("Distinct"),
+    Message("Values by class"),
+    Message("Tells the class"),
+)
+_MANY_DISTINCT = Message("over {count}", count=MOST_COUNTED)
 _EXPLANATIONS = {
-    _Field.POSITION: "The column's place in the table. Click to go back to that order.",
-    _Field.GAPS: "Missing values: how many, and their share of the rows.",
-    _Field.DISTINCT: "How many different (unique) values it has, apart from gaps.",
-    _Field.HISTOGRAM: (
+    _Field.POSITION: Message("The column's place in the table. Click to go back to that order."),
+    _Field.MISSING: Message("Missing values: how many, and their share of the rows."),
+    _Field.DISTINCT: Message("How many different (unique) values it has, apart from gaps."),
+    _Field.HISTOGRAM: Message(
         "A histogram of each class, as shares of that class, so that a rare class shows as well as a common "
         "one. For numbers in more than three classes, each class has a stripe, strongest where most of its "
-        "rows are. Far outliers and gaps have bars of their own. "
-        "The target's bars are shares of all rows."
+        "rows are. Far outliers and gaps have bars of their own. The target's bars are shares of all rows."
     ),
-    _Field.STRENGTH: (
+    _Field.STRENGTH: Message(
         "How well this column alone tells the classes apart: 0 is no better than chance, and 1 is without "
         "fail, which may mean that it leaks the answer. The class is guessed from the column's ranges, "
-        f"labels and gaps, and the guess is tested on other rows ({FOLDS}-fold cross-validation). The figure "
+        "labels and gaps, and the guess is tested on other rows ({folds}-fold cross-validation). The figure "
         "is 2 × AUC − 1, less what luck could give. Every class counts equally, but one with fewer than "
-        f"{FOLDS} rows is left out. A large table is sampled. A column near 0 may still help beside others."
+        "{folds} rows is left out. A large table is sampled. A column near 0 may still help beside others.",
+        folds=FOLDS,
     ),
 }
 
 
-class OverviewModel(QAbstractTableModel):
+class OverviewModel(NamesModel):
     def __init__(self, parent: QObject) -> None:
-        super().__init__(parent)
+        super().__init__(parent, TITLES)
         self.survey: Survey | None = None
-        self.names: list[str] = []
         self._positions: dict[str, int] = {}
 
     def show(self, survey: Survey, search: str, sort_by: OverviewField, descending: bool) -> None:
-        """It is reset only if other names are listed, or in another order. Else the view must repaint."""
-        positions = {name: at for at, name in enumerate(survey.stage.columns, 1)}
+        """The model is reset only if the listed names change. Otherwise the view must repaint itself."""
+        positions = {name: index for index, name in enumerate(survey.stage.columns, 1)}
         names = survey.stage.columns_found_by(search)
         keys = positions if sort_by == _Field.POSITION else _sort_keys(survey, sort_by)
         known = sorted((name for name in names if name in keys), key=keys.__getitem__, reverse=descending)
         names = known + [name for name in names if name not in keys]
-        if names == self.names:
-            self.survey, self._positions = survey, positions
-        else:
+        if is_reordered := names != self.names:
             self.beginResetModel()
-            self.survey, self.names, self._positions = survey, names, positions
+            self.names = names
+        self.survey = survey
+        self._positions = positions
+        if is_reordered:
             self.endResetModel()
 
     def clear(self) -> None:
         self.beginResetModel()
-        self.survey, self.names = None, []
+        self.survey = None
+        self.names = []
         self.endResetModel()
 
-    def rowCount(self, parent: Index | None = None) -> int:
-        return len(self.names)
-
-    def columnCount(self, parent: Index | None = None) -> int:
-        return len(_TITLES)
-
     def headerData(self, section: int, orientation: Qt.Orientation, role: int = _Role.DisplayRole) -> Any:
-        if orientation != Qt.Orientation.Horizontal:
-            return None
-        if role == _Role.ToolTipRole:
-            return tooltip(_EXPLANATIONS.get(_Field(section), "Click to sort."))
-        if role != _Role.DisplayRole:
-            return None
+        if role == _Role.ToolTipRole and orientation == Qt.Orientation.Horizontal:
+            return tooltip(str(_EXPLANATIONS.get(_Field(section), Message("Click to sort."))))
+        title = super().headerData(section, orientation, role)
         no_classes = self.survey is not None and self.survey.stage.classes is None
-        return "Values" if section == _Field.HISTOGRAM and no_classes else _TITLES[section]
+        return tr("Values") if title and section == _Field.HISTOGRAM and no_classes else title
 
     def data(self, index: Index, role: int = _Role.DisplayRole) -> Any:
         if role in (_Role.DisplayRole, _Role.AccessibleTextRole):
@@ -96,32 +101,34 @@ class OverviewModel(QAbstractTableModel):
 
     def text(self, name: str, field: OverviewField) -> str:
         assert self.survey is not None
-        stage, profile = self.survey.stage, self.survey.profiles.get(name)
+        stage = self.survey.stage
         column = stage.columns[name]
         if field <= _Field.ROLE:
-            return (str(self._positions[name]), column.title, column.shown_kind, column.role)[field]
-        if profile is None:
+            terms = KINDS[column.shown_kind].in_cell, ROLES[column.role].in_cell
+            return str((self._positions[name], column.title, *terms)[field])
+        if (profile := self.survey.profiles.get(name)) is None:
             return "…"
-        if field == _Field.GAPS:
-            if not profile.gaps:
-                return "none"
+        if field == _Field.MISSING and not profile.gaps:
+            return tr("none")
+        if field == _Field.MISSING:
             return f"{profile.gaps:,} ({share_text(profile.gaps / len(stage.real))})"
         if field == _Field.DISTINCT:
-            return f"over {MOST_COUNTED:,}" if profile.distinct is None else f"{profile.distinct:,}"
+            return str(_MANY_DISTINCT) if profile.distinct is None else f"{profile.distinct:,}"
         if field == _Field.HISTOGRAM:
-            return profile.summary
+            return str(profile.summary)
         if profile.strength is not None:
             return f"{profile.strength:.2f} {strength_word(profile.strength)}"
         if stage.classes is None:
-            return "no target"
+            return tr("no target")
         if column.role == "target":
-            return "is the class"
-        return "only one class" if (stage.real_counts > 0).sum() == 1 else "too few rows"
+            return tr("is the class")
+        return tr("only one class" if (stage.real_counts > 0).sum() == 1 else "too few rows")
 
 
 def _sort_keys(survey: Survey, field: OverviewField) -> dict[str, Any]:
     """A column with no such figure is left out, and goes last either way."""
-    columns, profiles = survey.stage.columns.items(), survey.profiles.items()
+    columns = survey.stage.columns.items()
+    profiles = survey.profiles.items()
     match field:
         case _Field.NAME:
             return {name: name.casefold() for name, _ in columns}
@@ -129,10 +136,9 @@ def _sort_keys(survey: Survey, field: OverviewField) -> dict[str, Any]:
             return {name: column.shown_kind for name, column in columns}
         case _Field.ROLE:
             return {name: column.role for name, column in columns}
-        case _Field.GAPS:
-            return {name: one.gaps for name, one in profiles}
+        case _Field.MISSING:
+            return {name: profile.gaps for name, profile in profiles}
         case _Field.DISTINCT:
-            return {
-                name: MOST_COUNTED + 1 if one.distinct is None else one.distinct for name, one in profiles
-            }
-    return {name: one.strength for name, one in profiles if one.strength is not None}
+            counts = ((name, profile.distinct) for name, profile in profiles)
+            return {name: MOST_COUNTED + 1 if count is None else count for name, count in counts}
+    return {name: profile.strength for name, profile in profiles if profile.strength is not None}

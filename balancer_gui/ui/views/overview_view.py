@@ -1,6 +1,5 @@
-"""The Overview tab: every column at a glance, to search, sort, select and act on."""
+"""The Overview tab lists every column with its figures, for the analyst to search, sort, select and edit."""
 
-from collections.abc import Mapping
 from itertools import groupby
 
 from PySide6.QtCore import QEvent, QItemSelection, QItemSelectionModel, QObject, QPoint, Qt, Signal
@@ -8,51 +7,55 @@ from PySide6.QtGui import QContextMenuEvent, QKeyEvent, QKeySequence, QMouseEven
 from PySide6.QtWidgets import QAbstractItemView, QHeaderView, QSizePolicy, QTableView
 
 from ...engine.result import Result
-from ...messages import counted
+from ...messages import Message, Text, tr
 from ...numerics.progress import Progress
 from ...view_data.comparison import sides
+from ...view_data.overview.class_strength import strength_word
 from ...view_data.overview.column_profile import LONG_COLUMN
 from ...view_data.overview.survey import Survey
 from ..context_menus.column_search import ColumnSearch
+from ..grids import set_up_grid
+from ..panels.columns_panel import KINDS, ROLES
 from ..plots.legend import Legend
 from ..state.document import Document
 from ..theme import colours
-from ..widgets import DELETE_KEYS, SORT_KEYS, column, copy_cell, label, named, row, selected_rows, shortcut
-from .overview_model import OverviewField, OverviewModel
+from ..widgets import DELETE_KEYS, SORT_KEYS, column, copy_cell, label, row, selected_rows, shortcut
+from .overview_model import TITLES, OverviewField, OverviewModel
 from .overview_painting import OverviewDelegate, OverviewHeader
 from .view import View
 
-_Field, _Key, _Select = OverviewField, Qt.Key, QItemSelectionModel.SelectionFlag
-_FIRST_SECONDS, _LATER_SECONDS = 0.05, 0.4
-_GREATEST_FIRST = (_Field.GAPS, _Field.DISTINCT, _Field.STRENGTH)
+_Field = OverviewField
+_Key = Qt.Key
+_Select = QItemSelectionModel.SelectionFlag
+_FIRST_SECONDS = 0.05
+_LATER_SECONDS = 0.4
+_GREATEST_FIRST = (_Field.MISSING, _Field.DISTINCT, _Field.STRENGTH)
+_SCOPE = Message(
+    "Figures are of the {count:# real training row|# real training rows}, never of new or held-out ones."
+)
 _CLICKS = (QEvent.Type.MouseButtonPress, QEvent.Type.MouseButtonRelease)
-_WIDEST = {
-    _Field.POSITION: "0000",
-    _Field.NAME: "0" * 21,
-    _Field.KIND: "category",
-    _Field.ROLE: "feature",
-    _Field.GAPS: "0,000 (0.0%)",
-    _Field.DISTINCT: "Distinct ▼",
-    _Field.STRENGTH: "00000000 0.00 almost fully",
-}
 
 
 class OverviewView(View):
     menu_requested = Signal(list, QPoint)
-    """The selected columns' names, with the clicked one first, and where on the screen to show the menu."""
+    """It carries the selected columns' names, with the clicked one first, and where to show the menu."""
     drop_requested = Signal(list)
 
     def __init__(self, document: Document) -> None:
         super().__init__(document)
-        self._sort_by, self._descending, self._request = _Field.POSITION, False, object()
-        self.model, self.legend, self.count = OverviewModel(self), Legend(), label(look="muted")
-        self.grid = named(QTableView(showGrid=False, wordWrap=False), "Overview of the columns")
+        self._sort_by = _Field.POSITION
+        self._descending = False
+        self._request = object()
+        self.model = OverviewModel(self)
+        self.legend = Legend()
+        self.count = label(look="muted")
+        self.grid = QTableView(showGrid=False)
         self._delegate = OverviewDelegate(self.grid, self.model)
         self.column_search = ColumnSearch()
         self.column_search.setFixedWidth(340)
         self.column_search.menu_requested.connect(self.menu_requested)
         self.search = self.column_search.box
-        self.search.textChanged.connect(self._list_from_top)
+        self.search.textChanged.connect(self._show_from_top)
         self.count.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
         self.legend.changed.connect(self._follow_legend)
         self._set_up_grid()
@@ -64,60 +67,67 @@ class OverviewView(View):
 
     @property
     def names(self) -> list[str]:
-        """The columns as they are listed now."""
+        """These are the columns in the order in which they are listed."""
         return self.model.names
 
     @property
     def selected(self) -> list[str]:
-        return [self.names[at] for at in selected_rows(self.grid)]
+        return [self.names[index] for index in selected_rows(self.grid)]
 
     def _set_up_grid(self) -> None:
-        grid, header, metrics = self.grid, OverviewHeader(Qt.Orientation.Horizontal), self.fontMetrics()
+        grid = self.grid
+        header = OverviewHeader(Qt.Orientation.Horizontal)
         grid.setHorizontalHeader(header)
-        grid.setModel(self.model)
+        set_up_grid(grid, tr("Overview of the columns"), self.model, 3 * self.fontMetrics().height())
         grid.setItemDelegate(self._delegate)
-        grid.setTabKeyNavigation(False)
-        grid.setSelectionBehavior(QAbstractItemView.SelectionBehavior.SelectRows)
         grid.setHorizontalScrollMode(QAbstractItemView.ScrollMode.ScrollPerPixel)
-        grid.verticalHeader().hide()
-        grid.verticalHeader().setDefaultSectionSize(round(metrics.height() * 3))
         grid.installEventFilter(self)
         grid.viewport().installEventFilter(self)
         grid.selectionModel().currentRowChanged.connect(lambda: grid.viewport().update())
         grid.selectionModel().selectionChanged.connect(self._count_selected)
         shortcut(DELETE_KEYS, grid, self._drop)
         shortcut(SORT_KEYS, grid, lambda: self._sort(max(grid.currentIndex().column(), 0)))
-        self._make_room(_WIDEST)
+        self._make_room(_Field.POSITION, "0000")
+        self._make_room(_Field.NAME, "0" * 21)
+        self._make_room(_Field.KIND, *(term.in_cell for term in KINDS.values()))
+        self._make_room(_Field.ROLE, *(term.in_cell for term in ROLES.values()))
+        self._make_room(_Field.STRENGTH, f"00000000 0.00 {strength_word(0.9)}")
+        self._make_room_for_counts(1000)
         header.sectionResized.connect(self._stretch_histograms)
         header.setSectionResizeMode(_Field.HISTOGRAM, QHeaderView.ResizeMode.Fixed)
         header.setSectionsClickable(True)
         header.setSortIndicator(_Field.POSITION, Qt.SortOrder.AscendingOrder)
         header.sectionClicked.connect(self._sort)
 
-    def _make_room(self, texts: Mapping[OverviewField, str]) -> None:
-        for field, text in texts.items():
-            self.grid.setColumnWidth(field, self.fontMetrics().horizontalAdvance(text) + 14)
+    def _make_room(self, field: OverviewField, *samples: Text) -> None:
+        widths = (self.fontMetrics().horizontalAdvance(str(text)) for text in (TITLES[field], *samples))
+        self.grid.setColumnWidth(field, max(widths) + 14)
+
+    def _make_room_for_counts(self, rows: int) -> None:
+        self._make_room(_Field.MISSING, f"{rows:,} (<0.0%)")
+        many = tr("over {count}", count="00,000")
+        self._make_room(_Field.DISTINCT, many if rows > LONG_COLUMN else f"{TITLES[_Field.DISTINCT]} ▼")
 
     def _stretch_histograms(self) -> None:
         """Qt's own stretching would squeeze them to nothing in a narrow window."""
-        others = sum(self.grid.columnWidth(field) for field in _WIDEST)
+        others = sum(self.grid.columnWidth(field) for field in _Field if field != _Field.HISTOGRAM)
         self.grid.setColumnWidth(_Field.HISTOGRAM, max(self.grid.viewport().width() - others, 170))
 
     def show_result(self, result: Result) -> None:
-        stage, earlier = sides(result, self.document.viewed)[1].stage, self.model.survey
+        stage = sides(result, self.document.viewed)[1].stage
+        earlier = self.model.survey
         request = self._request = object()
         if earlier is None or earlier.stage.source_rows != stage.source_rows:
-            most = f"{stage.source_rows:,}"
-            distinct = "over 00,000" if stage.source_rows > LONG_COLUMN else _WIDEST[_Field.DISTINCT]
-            self._make_room({_Field.GAPS: f"{most} (<0.0%)", _Field.DISTINCT: distinct})
+            self._make_room_for_counts(stage.source_rows)
 
         def begin(progress: Progress) -> Survey:
             return Survey.begun(stage, earlier, progress).continued(_FIRST_SECONDS, progress)
 
         def show(survey: Survey) -> None:
-            seen = self._in_sight()
-            self._list(survey)
-            if self._in_sight() != seen:  # Now, since beside a running worker it takes several times as long.
+            seen = self._visible_content()
+            self._show_survey(survey)
+            if self._visible_content() != seen:
+                # Painting takes several times as long once the worker runs again, so it is done at once.
                 self.grid.viewport().repaint()
                 self.grid.horizontalHeader().viewport().update()
             # An overtaken task must not take the place of the one that waits.
@@ -128,20 +138,24 @@ class OverviewView(View):
 
         self.worker.submit(begin, show)
 
-    def _in_sight(self) -> list[object]:
-        """What the rows on the screen are painted from."""
+    def _visible_content(self) -> list[object]:
+        """Return what the rows on the screen are painted from."""
         if (survey := self.model.survey) is None:
             return []
-        first, height = max(self.grid.rowAt(0), 0), self.grid.verticalHeader().defaultSectionSize()
+        first = max(self.grid.rowAt(0), 0)
+        height = self.grid.verticalHeader().defaultSectionSize()
         names = self.names[first : first + self.grid.height() // height + 2]
         return [survey.stage, *map(survey.profiles.get, names)]
 
-    def _list(self, survey: Survey) -> None:
-        names, selected, bar = self.names, set(self.selected), self.grid.verticalScrollBar()
-        at, scrolled = self.grid.currentIndex().row(), bar.value()
+    def _show_survey(self, survey: Survey) -> None:
+        names = self.names
+        selected = set(self.selected)
+        bar = self.grid.verticalScrollBar()
+        current = self.grid.currentIndex().row()
+        scrolled = bar.value()
         self.model.show(survey, self.search.text(), self._sort_by, self._descending)
         if self.names is not names:
-            self._select(selected, names[at] if at >= 0 else None)
+            self._select(selected, names[current] if current >= 0 else None)
             self.grid.updateGeometries()
             bar.setValue(scrolled)
         self.legend.show_entries(survey.groups, ["real"], colours())
@@ -149,13 +163,14 @@ class OverviewView(View):
         self._count_selected()
         self.count.setText(_count_text(survey, len(self.names)))
 
-    def _list_from_top(self) -> None:
+    def _show_from_top(self) -> None:
         if self.model.survey is not None:
-            self._list(self.model.survey)
+            self._show_survey(self.model.survey)
             self.grid.scrollToTop()
 
     def _select(self, names: set[str], current: str | None) -> None:
-        selection, start = QItemSelection(), 0
+        selection = QItemSelection()
+        start = 0
         for chosen, run in groupby(self.names, names.__contains__):
             end = start + len(list(run))
             if chosen:
@@ -167,26 +182,29 @@ class OverviewView(View):
         self.grid.selectionModel().select(selection, _Select.Select)
 
     def _sort(self, position: int) -> None:
-        """A second click turns the order round, and a third goes back to the table's."""
+        """A second click reverses the order, and a third restores the table's own."""
         field = _Field(position)
-        first = field in _GREATEST_FIRST
-        if field == self._sort_by and self._descending != first:
-            self._sort_by, self._descending = _Field.POSITION, False
+        greatest_first = field in _GREATEST_FIRST
+        if field == self._sort_by and self._descending != greatest_first:
+            self._sort_by = _Field.POSITION
+            self._descending = False
         elif field != _Field.HISTOGRAM:
-            self._sort_by, self._descending = field, first != (field == self._sort_by)
+            self._descending = greatest_first != (field == self._sort_by)
+            self._sort_by = field
         self._show_order()
 
     def _show_order(self) -> None:
         order = Qt.SortOrder.DescendingOrder if self._descending else Qt.SortOrder.AscendingOrder
         self.grid.horizontalHeader().setSortIndicator(self._sort_by, order)
-        self._list_from_top()
+        self._show_from_top()
 
     def _follow_legend(self) -> None:
         self._delegate.hidden = self.legend.hidden
         self.grid.viewport().update()
 
     def _forget_table(self) -> None:
-        self._sort_by, self._descending = _Field.POSITION, False
+        self._sort_by = _Field.POSITION
+        self._descending = False
         self.worker.cancel()
         self.model.clear()
         self.search.clear()
@@ -198,23 +216,23 @@ class OverviewView(View):
         if event.type() == QEvent.Type.Resize:
             self._stretch_histograms()
         if isinstance(event, QKeyEvent) and event.type() == QEvent.Type.KeyPress:
-            return self._take_key(event)
+            return self._handle_key(event)
         if isinstance(event, QContextMenuEvent):
             if event.reason() == QContextMenuEvent.Reason.Keyboard:
-                self._ask_for_menu(self.grid.currentIndex().row())
+                self._request_menu(self.grid.currentIndex().row())
             elif watched is self.grid.viewport():
-                self._ask_for_menu(self.grid.rowAt(event.pos().y()), event.globalPos())
+                self._request_menu(self.grid.rowAt(event.pos().y()), event.globalPos())
             return True
         if isinstance(event, QMouseEvent) and event.type() in _CLICKS:
-            return watched is self.grid.viewport() and self._take_click(event)
+            return watched is self.grid.viewport() and self._handle_click(event)
         return False
 
-    def _take_key(self, event: QKeyEvent) -> bool:
+    def _handle_key(self, event: QKeyEvent) -> bool:
         if event.matches(QKeySequence.StandardKey.Copy):
             copy_cell(str(self.grid.currentIndex().data() or ""))
             return True
         if asks := event.key() in (_Key.Key_Return, _Key.Key_Enter, _Key.Key_Menu):
-            self._ask_for_menu(self.grid.currentIndex().row())
+            self._request_menu(self.grid.currentIndex().row())
         return asks
 
     def _drop(self) -> None:
@@ -225,35 +243,36 @@ class OverviewView(View):
         if self.model.survey is not None:
             self.column_search.follow(self.model.survey.stage, self.names, self.selected)
 
-    def _take_click(self, event: QMouseEvent) -> bool:
-        """Before Qt sees it, which would select the clicked row alone."""
+    def _handle_click(self, event: QMouseEvent) -> bool:
+        """Catch a click on a name's arrow before Qt does, since Qt would select the clicked row alone."""
         point = event.position().toPoint()
-        at, plain = self.grid.rowAt(point.y()), event.modifiers() == Qt.KeyboardModifier.NoModifier
-        if event.button() != Qt.MouseButton.LeftButton or not plain or at < 0:
+        clicked = self.grid.rowAt(point.y())
+        plain = event.modifiers() == Qt.KeyboardModifier.NoModifier
+        if event.button() != Qt.MouseButton.LeftButton or not plain or clicked < 0:
             return False
-        on_arrow = self._delegate.arrow_rect(at).contains(point)
+        on_arrow = self._delegate.arrow_rect(clicked).contains(point)
         if on_arrow and event.type() == QEvent.Type.MouseButtonPress:
-            self._ask_for_menu(at)
+            self._request_menu(clicked)
         return on_arrow
 
-    def _ask_for_menu(self, at: int, where: QPoint | None = None) -> None:
-        if at < 0:
+    def _request_menu(self, position: int, where: QPoint | None = None) -> None:
+        if position < 0:
             return
-        name, index = self.names[at], self.model.index(at, _Field.NAME)
+        name = self.names[position]
+        index = self.model.index(position, _Field.NAME)
         how = _Select.NoUpdate if name in self.selected else _Select.ClearAndSelect | _Select.Rows
         self.grid.selectionModel().setCurrentIndex(index, how)
         self.grid.scrollTo(index)
         if where is None:
-            where = self.grid.viewport().mapToGlobal(self._delegate.arrow_rect(at).bottomLeft())
+            where = self.grid.viewport().mapToGlobal(self._delegate.arrow_rect(position).bottomLeft())
         self.menu_requested.emit([name, *(other for other in self.selected if other != name)], where)
 
 
 def _count_text(survey: Survey, listed: int) -> str:
-    stage = survey.stage
-    columns = counted(len(stage.columns), "column")
-    if listed < len(stage.columns):
-        columns = f"{listed:,} of {columns}"
-    rows = counted(len(stage.real), "real training row")
-    text = f"{columns}. Figures are of the {rows}, never of new or held-out ones."
-    # No share done is shown, since each new text makes Qt lay out and repaint the whole tab.
-    return text if survey.complete else f"{text} Working…"
+    total = len(survey.stage.columns)
+    columns = Message("{listed} of {total:# column|# columns}.", listed=listed, total=total)
+    if listed >= total:
+        columns = Message("{total:# column|# columns}.", total=total)
+    # No percentage is shown, since each new text makes Qt lay out and repaint the whole tab.
+    working = None if survey.complete else Message("Working…")
+    return str(Message.join([columns, Message(_SCOPE, count=len(survey.stage.real)), working]))

@@ -1,50 +1,59 @@
-"""The Scatter tab: its controls, and asking for a new scene whenever anything changes."""
+"""The Scatter tab shows the scatter plots with their controls, and handles the mouse and keys in them."""
 
+import html
 from collections.abc import Hashable
 from dataclasses import replace
 from functools import partial
 from typing import Any
 
-from PySide6.QtCore import Qt, Signal
-from PySide6.QtWidgets import QCheckBox, QFormLayout, QPushButton, QSlider, QWidget
+import numpy as np
+from PySide6.QtCore import QEvent, QObject, QPointF, Qt, Signal
+from PySide6.QtGui import QKeyEvent
+from PySide6.QtWidgets import QCheckBox, QFormLayout, QPushButton, QSlider, QToolTip, QWidget
 
 from ...engine.result import Result
-from ...view_data.scatter.axes import AxisChoice, Derived, axis_title
+from ...messages import Message, tr
+from ...view_data.scatter.axes import Derived, axis_title
+from ...view_data.scatter.family import origin_of, values_of
+from ...view_data.scatter.layers import Rect
 from ...view_data.scatter.scene import Look, Scene, SceneMaker
 from ..plots.marks import MarkerLook
-from ..plots.scatter_figure import ScatterFigure
-from ..plots.scatter_plot import ScatterPlot
+from ..plots.scatter_figure import ScatterFigure, ScatterPlot
 from ..searching import Picker
 from ..state.document import Document
 from ..state.saved_preferences import SavedPreferences
 from ..widgets import STRETCH, column, drop_down, label, named, row, tool_button, tooltip
-from .scatter_interaction import ScatterInteraction
+from ..workers import Worker
 from .view import View
 
+_PANS = {Qt.Key.Key_Left: (-1, 0), Qt.Key.Key_Right: (1, 0), Qt.Key.Key_Up: (0, 1), Qt.Key.Key_Down: (0, -1)}
+_ZOOMS = {Qt.Key.Key_Plus: 0.8, Qt.Key.Key_Equal: 0.8, Qt.Key.Key_Minus: 1.25}
 _COMPONENTS = (Derived.FIRST_COMPONENT, Derived.SECOND_COMPONENT)
-_HINT = "Click a row to see its story. Drag to pan, scroll to zoom, and Shift-drag to select."
+_HINT = Message("Click a row to see its story. Drag to pan, scroll to zoom, and Shift-drag to select.")
 
 
 class ScatterView(View):
     def __init__(self, document: Document) -> None:
         super().__init__(document)
         self.scene: Scene | None = None
-        self._maker, self.look = SceneMaker(), Look()
+        self._maker = SceneMaker()
+        self._selection_worker = Worker(self)
+        self.look = Look()
         self.figure = ScatterFigure()
-        self.interaction = ScatterInteraction(self, self.figure, document)
-        self.preset = Picker("Axes", lambda axes: self._change(axes=axes), letters=12)
-        self.x_axis = Picker("X axis", lambda x: self._change(axes=(x, self.y_axis.value)))
-        self.y_axis = Picker("Y axis", lambda y: self._change(axes=(self.x_axis.value, y)))
+        self.preset = Picker(tr("Axes"), lambda axes: self._change(axes=axes), letters=12)
+        self.x_axis = Picker(tr("X axis"), lambda x: self._change(axes=(x, self.y_axis.value)))
+        self.y_axis = Picker(tr("Y axis"), lambda y: self._change(axes=(self.x_axis.value, y)))
         self.display = DisplayButton(document.preferences)
         self.display.changed.connect(self.refresh)
         self.display.equal_scales.toggled.connect(lambda on: self._change(equal_scales=on, ranges={}))
-        self.boundary = QCheckBox("Boundary")
-        self.boundary.setToolTip(tooltip("Where a linear SVM on these two columns would part the classes."))
+        self.boundary = QCheckBox(tr("Boundary"))
+        hint = tr("Where a linear SVM on these two columns would part the classes.")
+        self.boundary.setToolTip(tooltip(hint))
         self.boundary.toggled.connect(lambda on: self._change(boundary=on))
-        self.select = tool_button("select", "Drag to select rows (or hold Shift)")
+        self.select = tool_button("select", tr("Drag to select rows (or hold Shift)"))
         self.select.setCheckable(True)
-        self.select.toggled.connect(self.interaction.drag_selects)
-        self.fit = tool_button("fit", "Show all rows (double-click, or Home)", self._fit)
+        self.select.toggled.connect(self._let_drag_select)
+        self.fit = tool_button("fit", tr("Show all rows (double-click, or Home)"), self._fit)
         self.caption = label(look="muted", wrap=True)
         self.caption.setFixedHeight(2 * self.fontMetrics().height())
         self.caption.setAlignment(Qt.AlignmentFlag.AlignTop)
@@ -53,15 +62,17 @@ class ScatterView(View):
             plot.box.sigRangeChangedManually.connect(lambda _, plot=plot: self._keep_view(plot))
             plot.box.sigResized.connect(self.refresh)
             plot.box.double_clicked.connect(self._fit)
-        self.interaction.moved.connect(self._keep_view)
-        self.interaction.home.connect(self._fit)
+            plot.box.clicked.connect(partial(self._click, plot))
+            plot.box.rectangle_selected.connect(partial(self._select_within, plot))
+            plot.scene().sigMouseMoved.connect(partial(self._hover, plot))
+            plot.installEventFilter(self)
         self.figure.legend.changed.connect(self.refresh)
         self.worker.abandoned.connect(self._drop_caches)
         document.selection_changed.connect(self.refresh)
         document.opened.connect(self._forget_table)
 
     def _lay_out(self) -> None:
-        controls = row(self.preset, label("X"), self.x_axis, label("Y"), self.y_axis)
+        controls = row(self.preset, label(tr("X")), self.x_axis, label(tr("Y")), self.y_axis)
         controls.setStretch(2, 3)
         controls.setStretch(4, 3)
         controls.addLayout(row(self.boundary, STRETCH, self.display, self.select, self.fit), 1)
@@ -71,45 +82,38 @@ class ScatterView(View):
         layout.setStretch(1, 1)
 
     def show_result(self, result: Result) -> None:
-        # Before the sizes are taken, so that the rows are not placed twice.
+        # This comes before the plots are measured, so that the rows are not placed twice.
         self.figure.show_first_plot(bool(result.outcomes))
-        scale = self.display.look.scale  # On a smaller plot, cells of density are larger.
-        look = replace(
-            self.look,
-            step=self.document.viewed,
-            hidden=self.figure.legend.hidden,
-            selection=self.document.selection,
-            sizes=tuple(
-                (round(width / scale), round(height / scale))
-                for width, height in (plot.pixels for plot in self.figure.plots)
-            ),
-        )
+        scale = self.display.look.scale  # Large markers count as a small plot, which has large density cells.
+        pixels = (plot.pixels for plot in self.figure.plots)
+        sizes = tuple((round(width / scale), round(height / scale)) for width, height in pixels)
+        look = replace(self.look, step=self.document.viewed, selection=self.document.selection)
+        look = replace(look, hidden=self.figure.legend.hidden, sizes=sizes)
         self.worker.submit(
-            lambda progress: self._maker.make(result, look, progress),
-            lambda scene: self._show(scene, result, look),
+            lambda progress: self._maker.make(result, look, progress), partial(self._show, result, look)
         )
 
-    def _show(self, scene: Scene, result: Result, look: Look) -> None:
+    def _show(self, result: Result, look: Look, scene: Scene) -> None:
         if self.document.result is None or result.source is not self.document.result.source:
             return
-        self.scene = self.interaction.scene = scene
+        self.scene = scene
         # A scene that a later pan has overtaken must not pull the view back.
         self.figure.show_scene(scene, self.display.look, move=look.ranges is self.look.ranges)
-        self.caption.setText(scene.caption or _HINT)
+        self.caption.setText(str(scene.caption or _HINT))
         self.boundary.setEnabled(len(scene.pictures[1].side.stage.class_names) > 1)
         if look.axes == self.look.axes:
-            self._show_axes(scene, scene.offered)
+            self._show_axes(scene)
 
-    def _show_axes(self, scene: Scene, choices: list[AxisChoice]) -> None:
-        choices = list(dict.fromkeys([*choices, *scene.choices]))
-        titled = [(axis_title(one, scene.pictures[1].side.stage), one) for one in choices]
+    def _show_axes(self, scene: Scene) -> None:
+        choices = list(dict.fromkeys([*scene.offered, *scene.choices]))
+        titled = [(str(axis_title(choice, scene.pictures[1].side.stage)), choice) for choice in choices]
         for picker, choice in zip((self.x_axis, self.y_axis), scene.choices, strict=True):
             picker.offer(titled, choice)
-        presets: list[tuple[str, Any]] = [("Best pair", None)]
+        presets: list[tuple[str, Any]] = [(tr("Best pair"), None)]
         if _COMPONENTS[0] in choices:
-            presets.append(("Principal components", _COMPONENTS))
+            presets.append((tr("Principal components"), _COMPONENTS))
         if self.look.axes not in (None, _COMPONENTS):
-            presets.append(("Chosen columns", self.look.axes))
+            presets.append((tr("Chosen columns"), self.look.axes))
         self.preset.offer(presets, self.look.axes)
 
     def _change(self, **changes: Any) -> None:
@@ -139,21 +143,77 @@ class ScatterView(View):
     def _drop_caches(self) -> None:
         self._maker = SceneMaker()
 
+    def _let_drag_select(self, on: bool) -> None:
+        for plot in self.figure.plots:
+            plot.box.selecting = on
+            plot.viewport().setCursor(Qt.CursorShape.CrossCursor if on else Qt.CursorShape.ArrowCursor)
+
+    def eventFilter(self, plot: QObject, event: QEvent) -> bool:
+        """Let the keys pan, zoom and select in a plot."""
+        if event.type() != QEvent.Type.KeyPress or not isinstance(event, QKeyEvent):
+            return False
+        assert isinstance(plot, ScatterPlot)
+        key = Qt.Key(event.key())
+        if key in _PANS:
+            across, up = _PANS[key]
+            left, right, bottom, top = plot.view
+            plot.box.translateBy(x=across * (right - left) / 10, y=up * (top - bottom) / 10)
+            self._keep_view(plot)
+        elif key in _ZOOMS:
+            plot.box.scaleBy((_ZOOMS[key], _ZOOMS[key]))
+            self._keep_view(plot)
+        elif key == Qt.Key.Key_Home:
+            self._fit()
+        elif key == Qt.Key.Key_Return:
+            self._select_within(plot, plot.view)
+        elif key == Qt.Key.Key_Escape:
+            self.document.select(np.empty(0, np.intp))
+        else:
+            return False
+        return True
+
+    def _hover(self, plot: ScatterPlot, point: QPointF) -> None:
+        inside = plot.box.sceneBoundingRect().contains(point)
+        row_id = plot.row_at(plot.box.mapSceneToView(point)) if inside else None
+        if row_id is None or plot.picture is None or self.scene is None:
+            QToolTip.hideText()
+            return
+        stage = plot.picture.side.stage
+        plotted = [choice for choice in self.scene.choices if isinstance(choice, str)]
+        cells = "".join(
+            f"<tr><td>{html.escape(name)}&nbsp;&nbsp;</td><td>{html.escape(str(value))}</td></tr>"
+            for name, value in values_of(stage, row_id, plotted)
+        )
+        heading = html.escape(str(origin_of(stage, row_id)))
+        text = f"<b style='white-space:pre'>{heading}</b><table>{cells}</table>"
+        QToolTip.showText(plot.mapToGlobal(plot.mapFromScene(point)), text, plot)
+
+    def _click(self, plot: ScatterPlot, point: QPointF, adding: bool) -> None:
+        row_id = plot.row_at(point)
+        clicked = np.array([] if row_id is None else [row_id], np.intp)
+        self.document.select(np.setxor1d(self.document.selection, clicked) if adding else clicked)
+
+    def _select_within(self, plot: ScatterPlot, rect: Rect) -> None:
+        if (scene := self.scene) is not None:
+            side = self.figure.plots.index(plot)
+            self._selection_worker.submit(lambda _: scene.rows_within(side, rect), self.document.select)
+
 
 class DisplayButton(QPushButton):
     changed = Signal()
 
     def __init__(self, preferences: SavedPreferences) -> None:
-        super().__init__("Display")
-        self.setToolTip(tooltip("The size and opacity of the markers, and equal scales."))
-        self._preferences, choices = preferences, QWidget()
-        self.size_slider = self._slider("Size", "marker_size", 40, 250)
-        self.opacity_slider = self._slider("Opacity", "marker_opacity", 5, 100)
-        self.equal_scales = QCheckBox("Equal scales on X and Y")
-        self.equal_scales.setToolTip(tooltip("Distances on the screen are then those that a model sees."))
+        super().__init__(tr("Display"))
+        self.setToolTip(tooltip(tr("The size and opacity of the markers, and equal scales.")))
+        self._preferences = preferences
+        choices = QWidget()
+        self.size_slider = self._slider(tr("Size"), "marker_size", 40, 250)
+        self.opacity_slider = self._slider(tr("Opacity"), "marker_opacity", 5, 100)
+        self.equal_scales = QCheckBox(tr("Equal scales on X and Y"))
+        self.equal_scales.setToolTip(tooltip(tr("Distances on the screen are then those that a model sees.")))
         form = QFormLayout(choices)
-        form.addRow("Size", self.size_slider)
-        form.addRow("Opacity", self.opacity_slider)
+        form.addRow(tr("Size"), self.size_slider)
+        form.addRow(tr("Opacity"), self.opacity_slider)
         form.addRow(self.equal_scales)
         drop_down(self, choices, self.size_slider)
 
@@ -167,9 +227,9 @@ class DisplayButton(QPushButton):
         slider.setSingleStep(5)
         slider.setMinimumWidth(180)
         slider.setValue(getattr(self._preferences.current, preference))
-        slider.valueChanged.connect(partial(self._keep, preference))
+        slider.valueChanged.connect(partial(self._save_preference, preference))
         return slider
 
-    def _keep(self, preference: str, percent: int) -> None:
+    def _save_preference(self, preference: str, percent: int) -> None:
         self._preferences.change(**{preference: percent})
         self.changed.emit()

@@ -1,23 +1,37 @@
-"""The Table tab: the rows, to sort, filter, select and copy."""
+"""The Table tab shows the rows in a grid, where the analyst can sort, filter, select and copy them."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
 import numpy as np
-from PySide6.QtCore import QItemSelectionModel, QPoint, QRect, QSignalBlocker, QSize, Qt, Signal
+from cachetools import LRUCache
+from PySide6.QtCore import (
+    QAbstractTableModel,
+    QItemSelectionModel,
+    QObject,
+    QPoint,
+    QRect,
+    QSignalBlocker,
+    QSize,
+    Qt,
+    Signal,
+)
 from PySide6.QtGui import QColor, QKeySequence, QMouseEvent, QPainter
 from PySide6.QtWidgets import QAbstractItemView, QApplication, QCheckBox, QHeaderView, QTableView
 
+from ...batches.batch import NUMERIC
 from ...engine.result import Result
 from ...engine.stages.lookup import part_codes
-from ...engine.stages.stage import PARTS
-from ...messages import counted
-from ...numerics.arrays import Ints
+from ...engine.stages.stage import PARTS, Part
+from ...messages import Message, Note, shortened, tr
+from ...numerics.arrays import Flags, Ints
 from ...numerics.progress import Progress
 from ...tables.writing import Dialect, clipboard_text
 from ...view_data.comparison import sides
 from ...view_data.table_rows import LEADING, Listing, Order, listing_of
 from ..context_menus.column_search import ColumnSearch
+from ..grids import Index, set_up_grid
 from ..searching import Picker
 from ..state.document import Document
 from ..theme import colours
@@ -29,83 +43,152 @@ from ..widgets import (
     button,
     column,
     label,
-    named,
     row,
     shortcut,
+    tooltip,
 )
 from ..workers import Worker
-from .table_model import TableModel
 from .view import View
 
-_ORIGINS = {
-    "Real and new rows": ("real", "new"),
-    "Real rows": ("real",),
-    "New rows": ("new",),
-    "Removed rows": ("removed",),
-    "Held-out rows": ("test",),
+_PAGE_ROWS = 64
+_ROW_MEANING = Message(
+    "The row's number in the file, as a spreadsheet shows it. New rows go on from the last."
+)
+_Role = Qt.ItemDataRole
+_DISPLAY = _Role.DisplayRole.value
+_ALIGNMENT = _Role.TextAlignmentRole.value
+_BACKGROUND = _Role.BackgroundRole.value
+_FOREGROUND = _Role.ForegroundRole.value
+_LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
+_RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
+_ORIGINS: dict[tuple[Part, ...], Message] = {
+    ("real", "new"): Message("Real and new rows"),
+    ("real",): Message("Real rows"),
+    ("new",): Message("New rows"),
+    ("removed",): Message("Removed rows"),
+    ("test",): Message("Held-out rows"),
 }
-_MOST_FITTED = 200
-_HOW_TO_REMOVE = "Rows are removed by a rule, which the recipe can repeat: right-click a cell."
+_MOST_RESIZED_COLUMNS = 200
+_HOW_TO_REMOVE = Message("Rows are removed by a rule, which the recipe can repeat: right-click a cell.")
 _GRIP = 4
-"""At a section's edge, for dragging it wider."""
+"""These pixels at the edge of a column's header are for dragging it wider."""
+
+
+class TableModel(QAbstractTableModel):
+    """This gives Qt the cells of a Listing, which it fetches a page at a time."""
+
+    def __init__(self, parent: QObject) -> None:
+        super().__init__(parent)
+        self.listing: Listing | None = None
+        self.header: list[str] = []
+        self.labels: list[str] = []
+        """These are the variable labels, which stand under the names in the header."""
+        self._numeric: list[bool] = []
+        self._marked: Flags = np.zeros(0, bool)
+        self._pages: LRUCache[tuple[int, int], list[str]] = LRUCache(500)
+
+    def show(self, listing: Listing) -> None:
+        self.beginResetModel()
+        self.listing = listing
+        self.header = list(map(str, listing.header))
+        self._marked = np.zeros(len(listing.ids), bool)
+        names = listing.names
+        self._numeric = [True, False, *(listing.stage.columns[name].kind in NUMERIC for name in names)]
+        self.labels = ["", "", *(listing.stage.columns[name].label for name in names)]
+        self._pages.clear()
+        self.endResetModel()
+
+    def mark(self, positions: Ints) -> None:
+        """Tint rows. Qt's own selection is too slow for many scattered ones."""
+        self._marked[:] = False
+        self._marked[positions] = True
+
+    def rowCount(self, parent: Index | None = None) -> int:
+        return len(self._marked)
+
+    def columnCount(self, parent: Index | None = None) -> int:
+        return len(self.header)
+
+    def headerData(self, section: int, orientation: Qt.Orientation, role: int = _DISPLAY) -> Any:
+        if orientation != Qt.Orientation.Horizontal or section >= len(self.header):
+            return None
+        if role == _Role.ToolTipRole.value:
+            title = ": ".join(filter(None, [self.header[section], self.labels[section]]))
+            return tooltip(title if section else str(_ROW_MEANING))
+        return self.header[section] if role == _DISPLAY else None
+
+    def data(self, index: Index, role: int = _DISPLAY) -> Any:
+        if role == _DISPLAY and self.listing is not None:
+            page, line = divmod(index.row(), _PAGE_ROWS)
+            if (key := (page, index.column())) not in self._pages:
+                cells = self.listing.cells(slice(page * _PAGE_ROWS, (page + 1) * _PAGE_ROWS), index.column())
+                self._pages[key] = [shortened(str(cell), 200) for cell in cells]
+            return self._pages[key][line]
+        if role == _ALIGNMENT:
+            return _RIGHT if self._numeric[index.column()] else _LEFT
+        if role == _BACKGROUND and self._marked[index.row()]:
+            return QColor(colours().chosen)
+        if role == _FOREGROUND and index.column() < len(LEADING):
+            return QColor(colours().muted)
+        return None
 
 
 class TableView(View):
     menu_requested = Signal(list, QPoint)
     cell_menu_requested = Signal(str, object, QPoint)
-    """The column's name, the row's id, and where to show the menu."""
+    """It carries the column's name, the row's id, and where to show the menu."""
 
     def __init__(self, document: Document) -> None:
         super().__init__(document)
         self._dialect = Dialect()
-        self._order, self._selecting, self._copier = Order(), False, Worker(self)
+        self._order = Order()
+        self._selecting = False
+        self._copier = Worker(self)
         self._copier.refused.connect(document.refused)
-        self.model, self.grid = TableModel(self), named(QTableView(wordWrap=False), "Rows")
-        self.origin = Picker("Origin", lambda parts: self._change(parts=parts), letters=14)
-        self.origin.offer(_ORIGINS.items(), self._order.parts)
-        self.classes = Picker("Class", lambda one: self._change(label=one))
-        self.only_selected = QCheckBox("Only selected")
+        self.model = TableModel(self)
+        self.grid = QTableView()
+        self.origin = Picker(tr("Origin"), lambda parts: self._change(parts=parts), letters=14)
+        self._origins = [(str(title), parts) for parts, title in _ORIGINS.items()]
+        self.origin.offer(self._origins, self._order.parts)
+        self.classes = Picker(tr("Class"), lambda code: self._change(label=code))
+        self.only_selected = QCheckBox(tr("Only selected"))
         self.only_selected.toggled.connect(self.refresh)
-        self.count, self.copy_button = label(look="muted"), button("Copy", self._copy)
+        self.count = label(look="muted")
+        self.copy_button = button(tr("Copy"), self._copy)
         self._set_up_grid()
         self.search = ColumnSearch()
         self.search.setMaximumWidth(300)
         self.search.box.textChanged.connect(lambda wanted: self._change(search=wanted))
         self.search.menu_requested.connect(self.menu_requested)
-        filters = row(
-            self.search, self.origin, self.classes, self.only_selected, STRETCH, self.count, self.copy_button
-        )
-        column(filters, self.grid, on=self).setContentsMargins(0, 6, 0, 0)
+        filters = self.search, self.origin, self.classes, self.only_selected
+        top = row(*filters, STRETCH, self.count, self.copy_button)
+        column(top, self.grid, on=self).setContentsMargins(0, 6, 0, 0)
         document.selection_changed.connect(self._follow_selection)
         document.opened.connect(self._forget_table)
 
     def _set_up_grid(self) -> None:
-        grid, header = self.grid, TableHeader(Qt.Orientation.Horizontal)
+        grid = self.grid
+        header = TableHeader(Qt.Orientation.Horizontal)
         grid.setHorizontalHeader(header)
-        grid.setModel(self.model)
-        grid.setTabKeyNavigation(False)
-        grid.setSelectionBehavior(QAbstractItemView.SelectionBehavior.SelectRows)
+        set_up_grid(grid, tr("Rows"), self.model, self.fontMetrics().height() + 6)
         grid.setHorizontalScrollMode(QAbstractItemView.ScrollMode.ScrollPerPixel)
-        grid.verticalHeader().hide()
-        grid.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 6)
         grid.selectionModel().selectionChanged.connect(self._select)
         header.setSectionsClickable(True)
         header.setDefaultSectionSize(self.fontMetrics().horizontalAdvance("0" * 15))
         header.setSortIndicator(0, Qt.SortOrder.AscendingOrder)
         header.sortIndicatorChanged.connect(self._sort)
-        header.menu_requested.connect(self._offer_for_column)
+        header.menu_requested.connect(self.menu_requested)
         grid.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
-        grid.customContextMenuRequested.connect(self._offer_for_cell)
+        grid.customContextMenuRequested.connect(self._request_cell_menu)
         shortcut(QKeySequence.StandardKey.Copy, grid, self._copy)
         shortcut(SORT_KEYS, grid, self._sort_by_current)
-        shortcut(DELETE_KEYS, grid, lambda: self.document.message_posted.emit(_HOW_TO_REMOVE))
+        shortcut(DELETE_KEYS, grid, lambda: self.document.message_posted.emit(str(_HOW_TO_REMOVE)))
 
     def show_result(self, result: Result) -> None:
-        stage, self._dialect = sides(result, self.document.viewed)[1].stage, result.dialect
-        names = stage.class_names
-        self.classes.offer(
-            [("All classes", None), *zip(names, range(len(names)), strict=True)], self._order.label
-        )
+        stage = sides(result, self.document.viewed)[1].stage
+        self._dialect = result.dialect
+        classes = [(name, code) for code, name in enumerate(stage.class_names)]
+        self.classes.offer([(tr("All classes"), None), *classes], self._order.label)
         order = self._order = replace(self._order, label=self.classes.value)
         only = self.document.selection if self.only_selected.isChecked() else None
 
@@ -116,17 +199,15 @@ class TableView(View):
         self.worker.submit(work, self._show)
 
     def _show(self, listing: Listing) -> None:
-        same_columns = listing.header == self.model.header
-        bars = [
-            (bar, bar.value()) for bar in (self.grid.horizontalScrollBar(), self.grid.verticalScrollBar())
-        ]
+        same_columns = self.model.listing is not None and listing.names == self.model.listing.names
+        bars = {bar: bar.value() for bar in (self.grid.horizontalScrollBar(), self.grid.verticalScrollBar())}
         self.model.show(listing)
-        self._show_header(listing, same_columns)
+        self._show_header(same_columns)
         self.copy_button.setEnabled(bool(listing.names))
         self.search.follow(listing.stage, listing.names)
-        for bar, value in bars:
+        for bar, value in bars.items():
             bar.setValue(value if same_columns else 0)
-        self.count.setText(counted(len(listing.ids), "row"))
+        self.count.setText(tr("{count:# row|# rows}", count=len(listing.ids)))
         self._mark_selection()
 
     def show_selected(self, name: str) -> None:
@@ -134,8 +215,7 @@ class TableView(View):
 
         def scroll() -> None:
             if len(positions := self._selected_positions()):
-                header = self.model.header
-                cell = self.model.index(int(positions[0]), header.index(name) if name in header else 0)
+                cell = self.model.index(int(positions[0]), max(self._section_of(name), 0))
                 self.grid.selectionModel().setCurrentIndex(cell, QItemSelectionModel.SelectionFlag.NoUpdate)
                 self.grid.scrollTo(cell, QAbstractItemView.ScrollHint.PositionAtCenter)
                 self.grid.setFocus()
@@ -143,35 +223,36 @@ class TableView(View):
         if (result := self.document.result) is not None and len(self.document.selection):
             stage = sides(result, self.document.viewed)[1].stage
             part = PARTS[part_codes(stage, self.document.selection[:1])[0]]
-            self.origin.offer(
-                _ORIGINS.items(), parts := next(one for one in _ORIGINS.values() if part in one)
-            )
+            parts = next(parts for parts in _ORIGINS if part in parts)
+            self.origin.offer(self._origins, parts)
             self.search.box.clear()
             self._change(parts=parts, label=None)
             self.when_drawn(scroll)
 
-    def _show_header(self, listing: Listing, same_columns: bool) -> None:
-        header, by = self.grid.horizontalHeader(), self._order.sort_by
-        if isinstance(by, str):
-            by = len(LEADING) + listing.names.index(by) if by in listing.names else -1
+    def _section_of(self, name: str) -> int:
+        """Return the column's position in the grid, or -1 if it is not listed."""
+        names = self.model.listing.names if self.model.listing else []
+        return len(LEADING) + names.index(name) if name in names else -1
+
+    def _show_header(self, same_columns: bool) -> None:
+        header = self.grid.horizontalHeader()
+        by = self._order.sort_by
         with QSignalBlocker(header):
-            header.setSortIndicator(by, header.sortIndicatorOrder())
+            section = self._section_of(by) if isinstance(by, str) else by
+            header.setSortIndicator(section, header.sortIndicatorOrder())
         if not same_columns:
-            for position, name in enumerate(listing.header[:_MOST_FITTED]):
+            for position, name in enumerate(self.model.header[:_MOST_RESIZED_COLUMNS]):
                 wanted = self.fontMetrics().horizontalAdvance(f"▲ {name}") + ARROW_WIDTH + 12
                 usual = header.defaultSectionSize() * (1 if position else 2 / 3)
                 header.resizeSection(position, min(max(wanted, int(usual)), 260))
 
-    def _offer_for_column(self, position: int, place: QPoint) -> None:
-        self.menu_requested.emit([self.model.header[position]], place)
-
-    def _offer_for_cell(self, point: QPoint) -> None:
-        index, listing = self.grid.indexAt(point), self.model.listing
+    def _request_cell_menu(self, point: QPoint) -> None:
+        index = self.grid.indexAt(point)
+        listing = self.model.listing
         if listing is not None and index.column() >= len(LEADING):
             place = self.grid.viewport().mapToGlobal(point)
-            self.cell_menu_requested.emit(
-                self.model.header[index.column()], int(listing.ids[index.row()]), place
-            )
+            name = self.model.header[index.column()]
+            self.cell_menu_requested.emit(name, int(listing.ids[index.row()]), place)
 
     def _change(self, **changes: Any) -> None:
         self._order = replace(self._order, **changes)
@@ -217,27 +298,26 @@ class TableView(View):
         self.grid.viewport().update()
 
     def _selected_positions(self) -> Ints:
-        listing, ids = self.model.listing, self.document.selection
+        listing = self.model.listing
+        ids = self.document.selection
         return listing.positions_of(ids) if listing is not None and len(ids) else ids[:0]
 
     def _copy(self) -> None:
-        """The selected rows, or all that are listed."""
+        """Copy the selected rows, or all the listed ones if none is selected."""
         if (listing := self.model.listing) is None or not listing.names:
             return
         positions = self._selected_positions()
         positions = positions if len(positions) else np.arange(len(listing.ids))
 
-        def work(progress: Progress) -> tuple[str, list[str]]:
-            text, notes = clipboard_text(listing.output(positions), self._dialect, progress)
-            return text, [note.text for note in notes]
+        def done(copied: tuple[str, Sequence[Note]]) -> None:
+            text, notes = copied
+            QApplication.clipboard().setText(text)
+            summary = Message("Copied {count:# row|# rows}.", count=len(positions))
+            self.document.message_posted.emit(str(Message.join([summary, *(note.message for note in notes)])))
 
-        def done(copied: tuple[str, list[str]]) -> None:
-            QApplication.clipboard().setText(copied[0])
-            self.document.message_posted.emit(
-                " ".join([f"Copied {counted(len(positions), 'row')}.", *copied[1]])
-            )
-
-        self._copier.submit(work, done)
+        self._copier.submit(
+            lambda progress: clipboard_text(listing.output(positions), self._dialect, progress), done
+        )
 
     def _forget_table(self) -> None:
         self._order = Order(self._order.parts)
@@ -248,7 +328,7 @@ class TableView(View):
 class TableHeader(QHeaderView):
     """Qt's own header asks whether each column is wholly selected, which takes seconds on a large table."""
 
-    menu_requested = Signal(int, QPoint)
+    menu_requested = Signal(list, QPoint)
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         x = int(event.position().x())
@@ -256,7 +336,8 @@ class TableHeader(QHeaderView):
         left = self.sectionViewportPosition(position)
         on_arrow = _GRIP < left + self.sectionSize(position) - x <= ARROW_WIDTH + _GRIP
         if position >= len(LEADING) and (on_arrow or event.button() == Qt.MouseButton.RightButton):
-            self.menu_requested.emit(position, self.mapToGlobal(QPoint(left, self.height())))
+            name = self.model().headerData(position, self.orientation())
+            self.menu_requested.emit([name], self.mapToGlobal(QPoint(left, self.height())))
         else:
             super().mousePressEvent(event)
 
@@ -270,20 +351,17 @@ class TableHeader(QHeaderView):
         if position >= len(LEADING):
             painter.setPen(QColor(colours().muted))
             rect = rect.adjusted(0, 0, -ARROW_WIDTH, 0)
-            painter.drawText(
-                QRect(rect.right(), rect.top(), ARROW_WIDTH, rect.height()), Qt.AlignmentFlag.AlignCenter, "▾"
-            )
+            end = QRect(rect.right(), rect.top(), ARROW_WIDTH, rect.height())
+            painter.drawText(end, Qt.AlignmentFlag.AlignCenter, "▾")
         lines = [(arrow + name, colours().ink)]
         if any(self._labels):
             lines.append((self._labels[position], colours().muted))
         height = rect.height() // len(lines)
         for number, (text, colour) in enumerate(lines):
             painter.setPen(QColor(colour))
-            painter.drawText(
-                QRect(rect.left(), rect.top() + number * height, rect.width(), height),
-                Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextSingleLine,
-                self.fontMetrics().elidedText(text, Qt.TextElideMode.ElideRight, rect.width() - 8),
-            )
+            box = QRect(rect.left(), rect.top() + number * height, rect.width(), height)
+            elided = self.fontMetrics().elidedText(text, Qt.TextElideMode.ElideRight, rect.width() - 8)
+            painter.drawText(box, Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextSingleLine, elided)
 
     def sizeHint(self) -> QSize:
         """Variable labels take a second line."""

@@ -1,4 +1,4 @@
-"""What all views do: keep up with the document."""
+"""This is the base class of the tabs. It refreshes a visible tab whenever the document's result changes."""
 
 from collections.abc import Callable
 
@@ -7,6 +7,7 @@ from PySide6.QtGui import QPaintEvent, QShowEvent
 from PySide6.QtWidgets import QWidget
 
 from ...engine.result import Result
+from ...messages import Text
 from ..state.document import Document
 from ..workers import Worker
 
@@ -14,9 +15,11 @@ from ..workers import Worker
 class View(QWidget):
     def __init__(self, document: Document) -> None:
         super().__init__()
-        self.document, self.worker, self._stale = document, Worker(self), True
+        self.document = document
+        self.worker = Worker(self)
+        self._stale = True
         self.painted = False
-        """Work waits for the first painting, which is slow, and twice as slow beside a worker."""
+        """Work waits for the first painting, which is slow, and twice as slow while a worker runs."""
         self.worker.refused.connect(self._show_refusal)
         self._when_drawn: list[Callable[[], object]] = []
         self.worker.busy_changed.connect(self._run_waiting_callbacks)
@@ -28,12 +31,12 @@ class View(QWidget):
         if self.document.result is not None and not self._stale:
             self.show_result(self.document.result)
 
-    def when_drawn(self, use: Callable[[], object]) -> None:
-        """Call `use` once the view shows the present recipe's result."""
+    def when_drawn(self, callback: Callable[[], object]) -> None:
+        """Call `callback` once the view shows the present recipe's result."""
 
         def wait(_result: Result) -> None:
-            self._begin()
-            self._when_drawn.append(use)
+            self._start_work()
+            self._when_drawn.append(callback)
             self._run_waiting_callbacks()
 
         self.document.with_result(wait)
@@ -47,20 +50,20 @@ class View(QWidget):
 
     def paintEvent(self, event: QPaintEvent) -> None:
         if not self.painted:
-            QTimer.singleShot(0, self, self._begin)
+            QTimer.singleShot(0, self, self._start_work)
 
     def changeEvent(self, event: QEvent) -> None:
-        if event.type() == QEvent.Type.StyleChange:  # Another theme.
+        if event.type() == QEvent.Type.StyleChange:  # The theme has changed.
             self.refresh()
 
-    def _begin(self) -> None:
+    def _start_work(self) -> None:
         self.painted = True
         if self._stale:
             self.refresh()
 
-    def _show_refusal(self, reason: str) -> None:
+    def _show_refusal(self, reason: Text) -> None:
         if reason:
-            self.document.message_posted.emit(reason)
+            self.document.message_posted.emit(str(reason))
 
     def _run_waiting_callbacks(self) -> None:
         while self._when_drawn and not self.worker.busy:

@@ -1,1 +1,1 @@
-"""The pictures of an evaluation."""
+"""These charts show the results of an evaluation."""

@@ -1,4 +1,4 @@
-"""Precision-recall curves, with the cut-off's place on the chosen one."""
+"""This plot draws precision-recall curves, and marks the decision threshold on the chosen candidate's."""
 
 import html
 
@@ -11,49 +11,40 @@ from ....evaluation.candidates import Candidate
 from ....evaluation.evaluate import Evaluation
 from ....evaluation.score_tables import ranking_differently
 from ....evaluation.scores import RECALLS
+from ....messages import tr
 from ...theme import Colours
 from ..marks import stroke
-from ..plot import Plot
+from ..plot import UnitPlot
 
 _STYLES = (Qt.PenStyle.SolidLine, Qt.PenStyle.DashLine, Qt.PenStyle.DotLine, Qt.PenStyle.DashDotLine)
 
 
-class CurvesPlot(Plot):
+class CurvesPlot(UnitPlot):
     def __init__(self) -> None:
-        super().__init__("Precision-recall curves")
-        self.box.setMouseEnabled(False, False)
-        self.box.setRange(xRange=(0, 1), yRange=(0, 1), padding=0.03)
-        self.lines, self.point = (
-            [pg.PlotDataItem(antialias=True) for _ in _STYLES],
-            pg.ScatterPlotItem(size=13),
-        )
-        self._key = pg.LegendItem(offset=(-4, 2), verSpacing=-8)
-        self._key.setParentItem(self.box)
-        for item in (*self.lines, self.point):
-            self.box.addItem(item)
+        super().__init__(tr("Precision-recall curves"), key_offset=(-4, 2))
+        self.lines = [self.add_item(pg.PlotDataItem(antialias=True)) for _ in _STYLES]
+        self.point = self.add_item(pg.ScatterPlotItem(size=13))
 
     def show_curves(self, evaluation: Evaluation, chosen: Candidate, colours: Colours) -> None:
-        """Of many candidates, only no balancing and the chosen one. The area under each is its PR-AUC."""
+        """The area under a curve is its PR-AUC. Of many candidates, the baseline and `chosen` are drawn."""
         shown = ranking_differently(evaluation)
         if len(shown) > len(_STYLES):
             shown = list(dict.fromkeys([evaluation.baseline, chosen]))
-        self.set_labels(
-            colours, "Precision and recall", ("Recall: the share found", "Precision: the share right")
-        )
-        self._key.clear()
-        self._key.setOffset((4, -2) if shown[0].precisions[40] > 0.5 else (-4, 2))  # In the emptier corner.
-        self._key.setLabelTextColor(colours.ink)
+        axes = tr("Recall: the share found"), tr("Precision: the share right")
+        self.set_labels(colours, tr("Precision and recall"), axes)
+        self.key.clear()
+        self.key.setOffset((4, -2) if shown[0].precisions[40] > 0.5 else (-4, 2))  # This corner is emptier.
+        self.key.setLabelTextColor(colours.ink)
         for line in self.lines:
             line.clear()
-        for line, style, colour, one in zip(self.lines, _STYLES, colours.classes, shown, strict=False):
+        for line, style, colour, candidate in zip(self.lines, _STYLES, colours.classes, shown, strict=False):
             pen = stroke(colour, width=2, style=style)
-            line.setData(np.repeat(RECALLS, 2)[1:-1], np.repeat(one.precisions, 2), pen=pen)
-            self._key.addItem(line, html.escape(one.title[:30]))
+            line.setData(np.repeat(RECALLS, 2)[1:-1], np.repeat(candidate.precisions, 2), pen=pen)
+            self.key.addItem(line, html.escape(str(candidate.title)[:30]))
         self.point.setBrush(colours.ink)
         self.point.setPen(stroke(colours.paper, width=2))
         self.show_cut_off(evaluation.cut_off(chosen))
 
-    def show_cut_off(self, cut_off: CutOff | None) -> None:
-        self.point.setData(
-            *(([cut_off.recall], [cut_off.precision]) if cut_off and cut_off.found else ([], []))
-        )
+    def show_cut_off(self, threshold: CutOff | None) -> None:
+        x, y = ([threshold.recall], [threshold.precision]) if threshold and threshold.found else ([], [])
+        self.point.setData(x, y)

@@ -1,4 +1,4 @@
-"""The labels of some columns, counted off the GUI thread."""
+"""This counts the labels of some columns on a worker thread, for the editors that list labels."""
 
 from collections import Counter
 from collections.abc import Callable, Sequence
@@ -13,19 +13,20 @@ from ..workers import Worker
 _MOST_LABELS = 100_000
 
 
-class LabelSource(QObject):
-    def __init__(self, parent: QObject, arrived: Callable[[], object]) -> None:
+class LabelCounter(QObject):
+    def __init__(self, parent: QObject, on_change: Callable[[], object]) -> None:
         super().__init__(parent)
         self.counts: dict[str, int] = {}
-        """Each label's number of rows, in the labels' own order or else sorted."""
-        self._arrived, self._worker = arrived, Worker(self)
-        self._asked: tuple[Stage, list[str]] | None = None
+        """It holds each label's number of rows. The labels are in their own order, or else sorted."""
+        self._on_change = on_change
+        self._worker = Worker(self)
+        self._request: tuple[Stage, list[str]] | None = None
 
     def load(self, stage: Stage, names: Sequence[str]) -> None:
         present = [name for name in names if name in stage.columns]
-        if self._asked == (stage, present):
+        if self._request == (stage, present):
             return
-        self._asked = stage, present
+        self._request = stage, present
         if present:
             self._worker.submit(lambda progress: _label_counts(stage, present, progress), self._keep)
         else:
@@ -35,14 +36,14 @@ class LabelSource(QObject):
     def _keep(self, counts: dict[str, int]) -> None:
         if counts != self.counts:
             self.counts = counts
-            self._arrived()
+            self._on_change()
 
 
 def _label_counts(stage: Stage, names: Sequence[str], progress: Progress) -> dict[str, int]:
     counts: Counter[str] = Counter()
-    for at, name in enumerate(names):
+    for index, name in enumerate(names):
         for block in filter(len, (stage.real, stage.test, stage.new)):
-            progress(at / len(names))
+            progress(index / len(names))
             column = column_in(stage, block, name)
             order = column.natural_order or [label for label in column.declared if label in column.counts]
             counts.update(dict.fromkeys(order, 0) | column.counts)

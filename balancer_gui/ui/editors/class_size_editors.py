@@ -1,0 +1,154 @@
+"""These editors let the analyst say how many rows each class should have after resampling."""
+
+from functools import partial
+from typing import Any
+
+import numpy as np
+from PySide6.QtWidgets import QFormLayout, QWidget
+
+from ...api.declaration import OptionType
+from ...api.resampling.amounts import Amount, Sizes
+from ...engine.plugins.options import Option
+from ...engine.result import Outcome
+from ...messages import Message, shortened_apart, tr
+from ..searching import Picker
+from ..widgets import column, label, row
+from .basic_editors import Editor, NumberEditor
+
+_MOST_COUNT_EDITORS = 30
+_MOST_SIZES_LISTED = 8
+
+
+def size_change(before: int, after: int) -> str:
+    return f"{before:,}" if after == before else f"{before:,} → {after:,}"
+
+
+def _number_editor(
+    title: Message, kind: OptionType, low: float, high: float, slider: tuple[float, float] | None = None
+) -> NumberEditor:
+    return NumberEditor(Option("", title, Message(""), kind, None, (), low, high, slider))
+
+
+class _ClassSizesEditor(Editor):
+    """The analyst chooses a form to give the sizes in, and sees the resulting sizes below it."""
+
+    wide = True
+
+    def __init__(self, option: Option) -> None:
+        super().__init__()
+        self._given_counts: dict[str, int] = {}
+        self._requested_counts: dict[str, int] = {}
+        self._grows = True
+        self.form = Picker(tr("{option} as", option=option.title), self._change_form, letters=14)
+        self.counts: dict[str, NumberEditor] = {}
+        self._counts_box = QWidget()
+        self._counts_form = QFormLayout()
+        column(self._counts_form, on=self._counts_box)
+        self.sizes = label(look="muted", wrap=True)
+        self._heading = row(label(str(option.title)), self.form)
+        self._heading.setStretch(1, 1)
+
+    def _lay_out(self, *editors: QWidget) -> None:
+        column(self._heading, *editors, self._counts_box, self.sizes, on=self).setSpacing(3)
+
+    def _change_form(self, form: str) -> None:
+        raise NotImplementedError
+
+    def _show_counts(self, value: object, outcome: Outcome | None) -> None:
+        self._counts_box.setVisible(isinstance(value, dict))
+        self._given_counts = value if isinstance(value, dict) else {}
+        if outcome is not None:
+            self._show_sizes(outcome, with_editors=isinstance(value, dict))
+
+    def _show_sizes(self, outcome: Outcome, with_editors: bool) -> None:
+        names = outcome.before.class_names
+        before = outcome.before.counts
+        after = before if outcome.fitted.asked is None else outcome.fitted.asked
+        ranked = [code for code in np.argsort(-before, kind="stable") if before[code]]
+        changed = [code for code in ranked if after[code] != before[code]]
+        self._requested_counts = {names[code]: int(after[code]) for code in changed}
+        self._grows = not (after < before).any()
+        short_names = shortened_apart(names, 20)
+        sizes = [f"{short_names[code]}: {size_change(before[code], after[code])}" for code in ranked]
+        if len(sizes) > _MOST_SIZES_LISTED:
+            sizes[_MOST_SIZES_LISTED:] = [tr("{count} more", count=len(sizes) - _MOST_SIZES_LISTED)]
+        self.sizes.setText(", ".join(sizes) if outcome.error is None else "")
+        smallest = ranked[-_MOST_COUNT_EDITORS:] if with_editors else []
+        editable = {names[code]: int(before[code]) for code in smallest}
+        if list(editable) != list(self.counts):
+            self._make_count_editors(list(editable), largest=int(before.max(initial=1)))
+        for name, editor in self.counts.items():
+            editor.display(self._given_counts.get(name, editable[name]), None)
+
+    def _make_count_editors(self, names: list[str], largest: int) -> None:
+        while self._counts_form.rowCount():
+            self._counts_form.removeRow(0)
+        self.counts = {}
+        for name, short_name in zip(names, shortened_apart(names, 14), strict=True):
+            editor = _number_editor(Message("Rows of {name}", name=name), "integer", 0, 1e9, (0, largest))
+            editor.changed.connect(partial(self._change_count, name))
+            self._counts_form.addRow(label(short_name), editor)
+            self.counts[name] = editor
+
+    def _change_count(self, name: str, count: int) -> None:
+        kept = {other: size for other, size in self._given_counts.items() if other in self.counts}
+        self.changed.emit(kept | {name: count})
+
+
+class AmountEditor(_ClassSizesEditor):
+    def __init__(self, option: Option) -> None:
+        super().__init__(option)
+        self.ratio = _number_editor(Message("Ratio"), "number", 0.0001, 1, slider=(0.01, 1))
+        self.percentage = _number_editor(Message("Percentage"), "number", 0, 1e9, slider=(0, 500))
+        self.percentage.box.setSuffix("%")
+        self.ratio.changed.connect(self.changed)
+        self.percentage.changed.connect(
+            lambda share: self.changed.emit(f"{round(share, 6):f}".rstrip("0").rstrip(".") + "%")
+        )
+        self._lay_out(self.ratio, self.percentage)
+
+    def display(self, value: Any, outcome: Outcome | None) -> None:
+        try:
+            amount = Amount(value)
+        except ValueError:
+            amount = Amount()
+        titles = tr("Ratio of class sizes"), tr("Percentage of each class"), tr("Count for each class")
+        self.form.offer(zip(titles, ("ratio", "percentage", "counts"), strict=True), amount.form)
+        self.ratio.setVisible(amount.form == "ratio")
+        self.percentage.setVisible(amount.form == "percentage")
+        self.ratio.display(amount.root, None)
+        if isinstance(amount.root, str):
+            self.percentage.display(float(amount.root[:-1]), None)
+        self._show_counts(amount.root, outcome)
+
+    def _change_form(self, form: str) -> None:
+        percentage = "100%" if self._grows else "50%"
+        self.changed.emit({"ratio": 1.0, "percentage": percentage, "counts": self._requested_counts}[form])
+
+
+class SizesEditor(_ClassSizesEditor):
+    def __init__(self, option: Option) -> None:
+        super().__init__(option)
+        self._mean_size = 100
+        self.number = _number_editor(Message("Rows in each class"), "integer", 1, 1e9)
+        self.number.box.setSuffix(" " + tr("rows"))
+        self.number.box.setFixedWidth(self.fontMetrics().horizontalAdvance("0" * 14))
+        self.number.changed.connect(self.changed)
+        self._lay_out(self.number)
+
+    def display(self, value: Any, outcome: Outcome | None) -> None:
+        try:
+            size = Sizes(value).root
+        except ValueError:
+            size = Sizes().root
+        form = "counts" if isinstance(size, dict) else "number" if isinstance(size, int) else "mean"
+        titles = tr("Mean of the classes"), tr("One number of rows"), tr("Count for each class")
+        self.form.offer(zip(titles, ("mean", "number", "counts"), strict=True), form)
+        self.number.setVisible(form == "number")
+        self.number.display(size, None)
+        self._show_counts(size, outcome)
+        if outcome is not None and (counts := outcome.after.counts).any():
+            self._mean_size = round(counts[counts > 0].mean())
+
+    def _change_form(self, form: str) -> None:
+        self.changed.emit({"mean": "mean", "number": self._mean_size, "counts": self._requested_counts}[form])

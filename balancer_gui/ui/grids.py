@@ -1,0 +1,41 @@
+"""The window's tables of columns, labels and rows share this model and this set-up of their views."""
+
+from collections.abc import Sequence
+from typing import Any, TypeAlias
+
+from PySide6.QtCore import QAbstractTableModel, QModelIndex, QObject, QPersistentModelIndex, Qt
+from PySide6.QtWidgets import QTableView
+
+from ..messages import Text
+
+Index: TypeAlias = QModelIndex | QPersistentModelIndex
+
+
+class NamesModel(QAbstractTableModel):
+    """This model has a row for each of its names, and a column for each of its titles."""
+
+    def __init__(self, parent: QObject, titles: Sequence[Text]) -> None:
+        super().__init__(parent)
+        self.names: list[str] = []
+        self._titles = titles
+
+    def rowCount(self, parent: Index | None = None) -> int:
+        return len(self.names)
+
+    def columnCount(self, parent: Index | None = None) -> int:
+        return len(self._titles)
+
+    def headerData(self, section: int, orientation: Qt.Orientation, role: int = 0) -> Any:
+        is_title = orientation == Qt.Orientation.Horizontal and role == Qt.ItemDataRole.DisplayRole
+        return str(self._titles[section]) if is_title else None
+
+
+def set_up_grid(grid: QTableView, name: str, model: QAbstractTableModel, row_height: int) -> None:
+    """Show the model in rows of one line, which are selected whole. `name` is for screen readers."""
+    grid.setAccessibleName(name)
+    grid.setModel(model)
+    grid.setWordWrap(False)
+    grid.setTabKeyNavigation(False)
+    grid.setSelectionBehavior(QTableView.SelectionBehavior.SelectRows)
+    grid.verticalHeader().hide()
+    grid.verticalHeader().setDefaultSectionSize(row_height)
