@@ -28,7 +28,8 @@ def survey(analyst, tmp_path):
 
 
 def test_variable_labels_stand_beside_the_names_and_can_be_searched(survey):
-    columns, title = survey.space.columns, "q1: I <b>like</b> my work"
+    columns = survey.space.columns
+    title = "q1: I <b>like</b> my work"
     survey.search(columns.search.box, "work")
     listed = columns.list.model()
     assert [listed.rowCount(), listed.index(0, 0).data(), listed.index(0, 1).data()] == [

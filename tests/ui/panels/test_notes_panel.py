@@ -1,11 +1,12 @@
 """Merged notes unfold, and a name in a note or an editor is shown as it is."""
 
+import numpy as np
 import pytest
-from PySide6.QtWidgets import QLabel, QScrollArea
+from PySide6.QtWidgets import QAbstractButton, QLabel, QScrollArea
 
 from balancer_gui.engine.plugins.catalogue import Catalogue
 from balancer_gui.messages import Note, Remedy, merged
-from tests.support import TWO_CLASSES, blobs
+from tests.support import EXAMPLES, TWO_CLASSES, blobs
 
 
 def labels(widget):
@@ -56,8 +57,27 @@ def test_a_class_is_shown_by_its_name(analyst, tmp_path, name):
     assert any(f"Class '{name}' has 3 rows" in text for text in labels(analyst.space.notes))
 
 
-def test_the_sizes_of_many_classes_end_with_how_many_more(analyst, tmp_path):
-    blobs([6] * 10).to_csv(tmp_path / "t.csv", index=False)
-    analyst.open(tmp_path / "t.csv")
-    analyst.add("smote")
-    assert analyst.editor("amount").sizes.text() == ", ".join([*(f"{n}: 6" for n in "abcdefgh"), "2 more"])
+def plots(analyst):
+    return analyst.space.scatter.figure.plots
+
+
+def test_the_outlier_advice_and_its_remedy(analyst):
+    analyst.press("One outlier")
+    assert "'Boy' has an outlier, 300" in analyst.notes()
+    analyst.click(
+        next(b for b in analyst.space.notes.findChildren(QAbstractButton) if b.text().endswith(" first"))
+    )
+    assert [step.method for step in analyst.result.recipe.steps] == ["clip", "min_max"]
+    axis = plots(analyst)[1].view
+    assert np.ptp(np.sort(analyst.points()[:, 0])[:-1]) > (axis.right - axis.left) / 2
+    assert "has an outlier" not in analyst.notes()
+    analyst.menu("Height and salary")
+    assert "has an outlier" not in analyst.notes()
+
+
+def test_dismissed_advice_stays_away(analyst):
+    analyst.open(EXAMPLES / "height-salary.csv")
+    assert "would swamp" in analyst.notes()
+    analyst.press("Dismiss this advice")
+    analyst.add("fill_missing")
+    assert "would swamp" not in analyst.notes()

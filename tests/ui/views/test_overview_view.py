@@ -18,8 +18,11 @@ def click_header(view, field):
 
 def test_columns_are_sorted_searched_and_acted_on_and_follow_a_step(analyst):
     analyst.open(GYM)
-    view, frame = analyst.tab(analyst.space.overview), pd.read_csv(GYM)
-    grid, menus, drops = view.grid, [], []
+    view = analyst.tab(analyst.space.overview)
+    frame = pd.read_csv(GYM)
+    grid = view.grid
+    menus = []
+    drops = []
     view.menu_requested.disconnect()
     view.drop_requested.disconnect()
     view.menu_requested.connect(lambda names, _where: menus.append(names))
@@ -37,7 +40,7 @@ def test_columns_are_sorted_searched_and_acted_on_and_follow_a_step(analyst):
     QTest.keyClick(grid, Qt.Key.Key_Return)
     QTest.mouseClick(grid.viewport(), LEFT, pos=grid.itemDelegate().arrow_rect(1).center())
     QTest.keyClick(grid, Qt.Key.Key_Delete)
-    point = grid.visualRect(view.model.index(0, OverviewField.GAPS)).center()
+    point = grid.visualRect(view.model.index(0, OverviewField.MISSING)).center()
     QApplication.sendEvent(grid.viewport(), QContextMenuEvent(QContextMenuEvent.Reason.Mouse, point, point))
     assert menus == [[ranked[2], ranked[1]], ranked[1:3], ranked[:1]]
     assert drops == [ranked[1:3]]

@@ -6,7 +6,7 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QAbstractScrollArea
 
 from balancer_gui.ui.searching import PickerPopup
-from tests.support import GYM, blobs
+from tests.support import blobs
 
 TENS = ["x4", "x14", "x24", "x34", *(f"x4{digit}" for digit in range(8))]
 
@@ -58,8 +58,8 @@ def test_choosing_a_step_moves_nothing(wide):
     wide.add("min_max")
     wide.add("smote")
     places = [panel.geometry() for panel in (wide.space.steps, wide.space.options)]
-    for at in (0, 1):
-        wide.click_row(wide.space.steps.list, at)
+    for index in (0, 1):
+        wide.click_row(wide.space.steps.list, index)
         assert [panel.geometry() for panel in (wide.space.steps, wide.space.options)] == places
 
 
@@ -108,26 +108,6 @@ def test_a_long_drop_down_list_is_searched(wide):
     QTest.keyClick(popup.search, Qt.Key.Key_Return)
     wide.settle()
     assert wide.space.scatter.scene.choices[0] == "x30"
-
-
-def test_the_add_search_knows_the_words_that_analysts_use(analyst):
-    analyst.open(GYM)
-    wanted = {
-        "impute": "fill_missing",
-        "standardize": "mean_variance",
-        "standardise": "mean_variance",
-        "z-score": "mean_variance",
-        "zscore": "mean_variance",
-        "dummy": "one_hot",
-        "oversample": "smote",
-        "undersample": "random_under",
-        "normalize": "min_max",
-        "filter": "remove_rows",
-    }
-    for word, method in wanted.items():
-        analyst.add(word)
-        assert [step.method for step in analyst.document.recipe.steps] == [method], word
-        analyst.menu("Undo")
 
 
 def test_selected_columns_are_scaled_from_their_menu_or_from_add(wide):

@@ -9,8 +9,8 @@ from PySide6.QtCore import QPoint, Qt
 from PySide6.QtGui import QColor, QImage
 from PySide6.QtTest import QTest
 
-from balancer_gui.ui.plots.items import Curve
 from balancer_gui.ui.plots.marks import marker
+from balancer_gui.ui.plots.svg_items import Curve
 from balancer_gui.ui.theme import LIGHT
 from balancer_gui.view_data.groups import Groups
 from tests.support import GYM, blobs, real_table
@@ -22,7 +22,8 @@ def pixels(analyst, left, right, bottom, top):
         analyst.space.scatter.figure.plots[1].grab().toImage().convertToFormat(QImage.Format.Format_RGBX8888)
     )
     grid = np.array(image.constBits()).reshape(image.height(), image.width(), 4)[..., :3].astype(float)
-    first, last = analyst.pixel(left, top), analyst.pixel(right, bottom)
+    first = analyst.pixel(left, top)
+    last = analyst.pixel(right, bottom)
     return grid[first.y() : last.y(), first.x() : last.x()].reshape(-1, 3)
 
 
@@ -85,7 +86,8 @@ def test_very_rare_rows_are_all_in_sight_and_the_caption_says_so(analyst, tmp_pa
 def test_size_and_opacity_change_the_ink_and_are_remembered(start, tmp_path, rows):
     analyst = start()
     open_frame(analyst, blobs([rows, rows // 3]), tmp_path)
-    display, view = analyst.space.scatter.display, analyst.space.scatter.figure.plots[1].view
+    display = analyst.space.scatter.display
+    view = analyst.space.scatter.figure.plots[1].view
     ink = [inks(pixels(analyst, *view)).sum()]
     for slider, key in ((display.size_slider, Qt.Key.Key_End), (display.opacity_slider, Qt.Key.Key_Home)):
         QTest.keyClick(slider, key)
@@ -103,8 +105,8 @@ def test_a_scaler_keeps_the_bins_of_whole_numbers(analyst, tmp_path, method):
     open_frame(analyst, pd.DataFrame({"tenure": months, "label": ["a", "a", "b"] * 1460}), tmp_path)
     analyst.add(method)
     before, after = analyst.tab(analyst.space.distributions).shown.histograms
-    for one, other in zip(before.series, after.series, strict=True):
-        assert one.counts.tolist() == other.counts.tolist()
+    for earlier, later in zip(before.series, after.series, strict=True):
+        assert earlier.counts.tolist() == later.counts.tolist()
     assert set(after.series[0].counts) == {40}
 
     analyst.add("random_over")
@@ -115,9 +117,10 @@ def test_a_scaler_keeps_the_bins_of_whole_numbers(analyst, tmp_path, method):
 
 def test_swamping_is_shown_while_both_plots_fill_their_room(analyst):
     analyst.press("Height and salary")
-    scatter, plots = analyst.space.scatter, analyst.space.scatter.figure.plots
-    for at, plot in enumerate(plots):
-        spans = np.ptp(analyst.points(at), axis=0) / np.diff(plot.box.viewRange()).ravel()
+    scatter = analyst.space.scatter
+    plots = analyst.space.scatter.figure.plots
+    for index, plot in enumerate(plots):
+        spans = np.ptp(analyst.points(index), axis=0) / np.diff(plot.box.viewRange()).ravel()
         assert (spans > 0.85).all()
         assert plot.box.width() > 0.75 * plot.width()
     before, after = (sorted(plot.spread_bars.spreads.values()) for plot in plots)
@@ -164,7 +167,7 @@ def test_histograms_start_on_a_changed_column_and_a_dropped_one_has_no_after(ana
     view = analyst.tab(analyst.space.distributions)
     assert view.shown.column == "spent"
     analyst.pick(view.column, "age")
-    assert [one.title for one in view.shown.histograms] == ["Before (a step takes it out)"]
+    assert [histogram.title for histogram in view.shown.histograms] == ["Before (a step takes it out)"]
 
 
 def test_balanced_classes_have_histograms_of_one_size(analyst):

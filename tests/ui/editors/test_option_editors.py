@@ -1,4 +1,4 @@
-"""Each editor on its own, used by clicks and keys, and then the panel that holds them."""
+"""Each editor is used on its own by clicks and keys, and then in the panel that holds them."""
 
 import gc
 
@@ -83,7 +83,7 @@ def click_cell(view, row, position=0, keys=Qt.KeyboardModifier.NoModifier):
 
 
 def listed(view, position=0):
-    return [view.model().index(at, position).data() for at in range(view.model().rowCount())]
+    return [view.model().index(index, position).data() for index in range(view.model().rowCount())]
 
 
 def test_no_value_in_a_recipe_breaks_an_editor_or_is_changed_by_it(make):
@@ -101,9 +101,9 @@ def test_an_optional_number_may_be_empty_and_says_what_it_refuses(make):
     assert (editor.line.text(), editor.line.placeholderText()) == ("", "no limit")
     enter(editor.line, "1,5")
     assert editor.line.text() == "1,5"
-    for typed, told in (("1,000", "Type 1000 or 1."), ("-2", "from 0"), ("nan", "not a number")):
+    for typed, expected in (("1,000", "Type 1000 or 1."), ("-2", "from 0"), ("nan", "not a number")):
         enter(editor.line, typed)
-        assert told in editor.mistake.text()
+        assert expected in editor.mistake.text()
     enter(editor.line, "")
     assert editor.values == [1.5, None]
     assert editor.mistake.isHidden()
@@ -121,13 +121,14 @@ def test_text_waits_for_a_pause_and_outlasts_a_result(make):
 
 
 def test_columns_are_picked_or_ticked(make):
-    one, several = make("column", "gone", names="columns"), make("list", [], names="columns")
-    assert one.picker.currentText() == "gone"
-    one.picker.setCurrentText("town")
+    single = make("column", "gone", names="columns")
+    several = make("list", [], names="columns")
+    assert single.picker.currentText() == "gone"
+    single.picker.setCurrentText("town")
     click_cell(several.list, 1)
     box = several.list.visualItemRect(several.list.item(0)).topLeft() + QPoint(8, 7)
     QTest.mouseClick(several.list.viewport(), LEFT, pos=box)
-    assert (one.values, several.values) == (["town"], [["town"], ["age", "town"]])
+    assert (single.values, several.values) == (["town"], [["town"], ["age", "town"]])
 
 
 def test_selected_labels_get_one_name(make, stage):
@@ -161,7 +162,8 @@ def test_a_column_is_found_and_renamed(make):
 
 
 def test_plain_lists_and_mappings_are_typed(make):
-    lines, pairs = make("list", ["a"]), make("mapping", {})
+    lines = make("list", ["a"])
+    pairs = make("mapping", {})
     QTest.keyClicks(lines.box, "b, c")
     QTest.keyClick(lines.box, Key.Key_Return)
     wait_until(lambda: lines.values)
@@ -250,7 +252,8 @@ def test_the_builder_reads_what_it_can_write_and_spoils_nothing_else(make):
 
 
 def test_bands_are_counted_checked_and_written(host, stage):
-    dialog, chosen = BandsDialog(host, stage, "age"), []
+    dialog = BandsDialog(host, stage, "age")
+    chosen = []
     dialog.chosen.connect(lambda *answer: chosen.append(answer))
     dialog.show()
     settle(host)
@@ -269,7 +272,8 @@ def test_bands_are_counted_checked_and_written(host, stage):
 
 def test_an_added_condition_is_ready_to_type_over_and_a_mistake_shows_once(analyst):
     analyst.open(TWO_CLASSES)
-    name, document = analyst.result.last.number_names[0], analyst.document
+    name = analyst.result.last.number_names[0]
+    document = analyst.document
     document.add_step(step("remove_rows", where=f"[{name}] > 60"), "Remove rows")
     analyst.settle()
     editor = analyst.editor("where")
