@@ -19,8 +19,8 @@ from ..engine.recipes.spec import RecipeSpec
 from ..engine.result import Result
 from ..engine.splitting.split_rule import repeated_ids
 from ..engine.stages.schema import StageColumn
-from ..messages import Message, Note, Remedy, Text, command_line, in_quotes, shortened, using_language
-from ..messages.languages import ENGLISH
+from ..languages import ENGLISH, using_language
+from ..messages import Message, Note, Remedy, Text, command_line, in_quotes, shortened
 from ..numerics import arrow
 from ..numerics.arrays import NONE
 from ..numerics.cell_text import as_text

@@ -49,7 +49,7 @@ class Note:
     values: Mapping[str, Any] = field(default_factory=dict, compare=False)
     """The one named `count`, lists and `ShortList` add up over the parts of a large file."""
     remedies: tuple[Remedy, ...] = ()
-    flag: str = ""
+    flag: Text = ""
     """The flag for what the sentence suggests, where no remedy has it. Only the command line shows it."""
     merged: Text = ""
     """The template for many notes of this kind as one. `{notes}` is how many, and `{count}` their sum."""
@@ -77,7 +77,7 @@ class Note:
         columns: Iterable[str] = (),
         classes: Iterable[str] = (),
         remedies: Iterable[Remedy] = (),
-        flag: str = "",
+        flag: Text = "",
         merged: Text = "",
         **values: Any,
     ) -> "Note":

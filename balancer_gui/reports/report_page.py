@@ -21,8 +21,8 @@ from ..evaluation import score_tables as tables
 from ..evaluation.evaluate import Evaluation
 from ..evaluation.final_test import FinalTest
 from ..evaluation.verdict import verdict_on
+from ..languages import current_language
 from ..messages import Message, Note, ShortList, Text, english, tr
-from ..messages.languages import current_language
 from ..numerics.progress import SILENT, Progress
 from ..view_data.fitted_table import fitted_table
 from .methods_section import methods_section

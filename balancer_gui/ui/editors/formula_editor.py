@@ -197,7 +197,7 @@ def _completions_for(word: str, columns: Sequence[str]) -> dict[str, str]:
     found = [(name.casefold(), Formula.column(name), Formula.column(name)) for name in matching]
     if not word.startswith("["):
         functions = [name for name in FUNCTIONS if name.startswith(word.upper())]
-        found += [(name.casefold(), FUNCTIONS[name].usage, f"{name}(") for name in functions]
+        found += [(name.casefold(), str(FUNCTIONS[name].usage), f"{name}(") for name in functions]
     found.sort(key=lambda match: (match[0] != wanted, not match[0].startswith(wanted)))
     return {text: inserted for _, text, inserted in found[:_MOST_COMPLETIONS]}
 
