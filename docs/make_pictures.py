@@ -35,9 +35,9 @@ def main(folder: Path) -> None:
     save("parents", analyst.space.scatter)
     window.open(Path(shutil.copy(GYM, Path(os.environ["BALANCER_HOME"], "members.csv"))))
     analyst.settle(fully=True)
-    analyst.point_at("joined", then=("Take a part of the date", "Year"))
-    analyst.point_at("member_id", then=("Drop",))
-    analyst.point_at("age", then=())
+    analyst.use_context_menu("joined", then=("Take a part of the date", "Year"))
+    analyst.use_context_menu("member_id", then=("Drop",))
+    analyst.use_context_menu("age", then=())
     picture = window.grab()
     menu = analyst.space.context_menus.menu
     with QPainter(picture) as painter:

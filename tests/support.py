@@ -15,7 +15,7 @@ from balancer_gui.engine.recipes.spec import RecipeSpec, Step
 from balancer_gui.evaluation.evaluate import EvaluationSettings, evaluate
 from balancer_gui.evaluation.evaluation_json import as_json
 from balancer_gui.tables.reading import read_file
-from balancer_gui.tables.reading.typed import typed_sheet
+from balancer_gui.tables.reading.typed import sheet_from_arrow
 from balancer_gui.tables.sheet import Source
 
 ROOT = Path(__file__).parent.parent
@@ -47,7 +47,7 @@ def step(method, columns=None, **options):
 
 def sheet_of(table, recipe=None):
     if isinstance(table, pd.DataFrame):
-        return typed_sheet(pa.Table.from_pandas(table, preserve_index=False), Source("frame"))
+        return sheet_from_arrow(pa.Table.from_pandas(table, preserve_index=False), Source("frame"))
     return read_file(table, (recipe or RecipeSpec()).reading, formats=built_ins().formats)
 
 

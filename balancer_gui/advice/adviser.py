@@ -8,7 +8,7 @@ import numpy as np
 
 from ..api.method import Method
 from ..edits.normaliser_steps import mapping_steps
-from ..edits.quick_edits import PointedColumns
+from ..edits.quick_edits import ColumnEdits
 from ..engine.plugins.catalogue import Catalogue
 from ..engine.recipes.spec import RecipeSpec
 from ..engine.result import Outcome, Result
@@ -19,7 +19,7 @@ from ..evaluation.recommendation import Recommendation
 from ..messages import Message, Note, Remedy
 from ..numerics.arrays import Floats
 from ..numerics.progress import Progress
-from ..numerics.statistics import present
+from ..numerics.statistics import finite_values
 from .column_sketch import ColumnSketch
 
 
@@ -82,9 +82,9 @@ class Adviser:
         self.progress(0)
         return self.rows(stage).numbers[column]
 
-    def edits_of(self, columns: list[str]) -> PointedColumns:
+    def edits_of(self, columns: list[str]) -> ColumnEdits:
         """Return the edits on offer for these columns of the last stage."""
-        return PointedColumns(self.result, self.catalogue, len(self.result.outcomes), columns)
+        return ColumnEdits(self.result, self.catalogue, len(self.result.outcomes), columns)
 
     def fitted_columns(
         self, suspects: Callable[[Outcome, Method], Iterable[str]]
@@ -107,7 +107,7 @@ class Outliers:
 
 def squeezing_outliers(values: Floats, low: float, high: float) -> Outliers | None:
     """Describe the values beyond the IQR fences, if they take over half the range from `low` to `high`."""
-    if len(values := present(values)) < 5 or not 0 < high / 2 - low / 2 < 1e300:
+    if len(values := finite_values(values)) < 5 or not 0 < high / 2 - low / 2 < 1e300:
         return None
     first, third = np.percentile(values, [25, 75])
     iqr = third - first

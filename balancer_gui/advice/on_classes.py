@@ -6,7 +6,7 @@ import numpy as np
 
 from ..api.method import Purpose
 from ..edits.placement import stage_at
-from ..edits.quick_edits import BuiltIns, PointedClasses
+from ..edits.quick_edits import BuiltIns, ClassEdits
 from ..messages import Message, Note, Remedy
 from ..numerics.arrays import NONE
 from ..numerics.statistics import about_equal
@@ -19,7 +19,7 @@ _MERGED_CLASS = "other"
 
 def out_of_balance(adviser: Adviser) -> Iterator[Advice]:
     stage = adviser.result.last
-    entry = adviser.catalogue.usual(Purpose.GROW)
+    entry = adviser.catalogue.default_for(Purpose.GROW)
     present = np.flatnonzero(stage.counts)
     if entry is None or len(present) < 2 or about_equal(stage.counts):
         return
@@ -58,7 +58,7 @@ def tiny_classes(adviser: Adviser) -> Iterator[Advice]:
     if not tiny or sizes.max() < 5 * _LEAST_CLASS_SIZE or np.count_nonzero(sizes) < 3:
         return
     if {"recode", "remove_rows"} <= BuiltIns(adviser.catalogue).entries.keys():
-        classes = PointedClasses(result, adviser.catalogue, result.head, tiny)
+        classes = ClassEdits(result, adviser.catalogue, result.head, tiny)
         yield Advice.of(
             "tiny_classes",
             "{classes:Class {classes} has|Classes {classes} have} under {least} rows: "
@@ -78,7 +78,7 @@ def rows_without_class(adviser: Adviser) -> Iterator[Advice]:
             "no_class",
             "{count:# row has|# rows have} no class in {columns}, so {count:it teaches|they teach} nothing.",
             Message("Remove it" if count == 1 else "Remove them"),
-            adviser.edits_of([target.name]).without_gaps(),
+            adviser.edits_of([target.name]).without_missing_rows(),
             columns=[target.name],
             count=count,
         )

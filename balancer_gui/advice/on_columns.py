@@ -7,13 +7,13 @@ import numpy as np
 
 from ..api.method import Method, Purpose, State
 from ..api.normalising.column_normaliser import ByColumn
-from ..edits.normaliser_steps import mapping_steps, normalising_with, scaling_steps, without_columns
+from ..edits.normaliser_steps import mapping_steps, scaling_steps, with_normaliser, without_columns
 from ..engine.recipes.spec import RecipeSpec
 from ..engine.result import Outcome
 from ..engine.stages.stage import Stage
 from ..messages import Message
 from ..numerics.arrays import Floats
-from ..numerics.statistics import mean_and_sd, means_and_sds, present
+from ..numerics.statistics import finite_values, mean_and_sd, means_and_sds
 from .adviser import Advice, Adviser, squeezing_outliers
 
 _MOST_SPREAD_RATIO = 20
@@ -21,7 +21,7 @@ _MOST_SPREAD_RATIO = 20
 
 def different_scales(adviser: Adviser) -> Iterator[Advice]:
     stage = adviser.result.last
-    entry = adviser.catalogue.usual(Purpose.SCALE)
+    entry = adviser.catalogue.default_for(Purpose.SCALE)
     _, sds = means_and_sds(adviser.rows(stage).number_matrix())
     spreads = {name: sd for name, sd in zip(stage.number_names, sds.tolist(), strict=True) if sd}
     unscaled = tuple(name for name in stage.number_names if not stage.columns[name].rescaled)
@@ -43,7 +43,7 @@ def different_scales(adviser: Adviser) -> Iterator[Advice]:
 
 def lone_outlier(adviser: Adviser) -> Iterator[Advice]:
     stage = adviser.result.last
-    entry = adviser.catalogue.usual(Purpose.REPAIR)
+    entry = adviser.catalogue.default_for(Purpose.REPAIR)
     if entry is None:
         return
     spans = _spans(stage, [name for name in stage.number_names if not stage.columns[name].edits])
@@ -64,9 +64,9 @@ def lone_outlier(adviser: Adviser) -> Iterator[Advice]:
 
 def skewed(adviser: Adviser) -> Iterator[Advice]:
     result = adviser.result
-    entry = adviser.catalogue.usual(Purpose.RESHAPE)
+    entry = adviser.catalogue.default_for(Purpose.RESHAPE)
     for name in adviser.sketch(result.last).may_have_a_long_tail():
-        values = present(adviser.values(result.last, name))
+        values = finite_values(adviser.values(result.last, name))
         if entry is None or result.last.columns[name].edits or len(values) < 20:
             continue
         if (skew := _skew(values)) > 1.5 and abs(_skew(np.log(values))) < skew / 3:
@@ -75,7 +75,7 @@ def skewed(adviser: Adviser) -> Iterator[Advice]:
                 "{columns} has a long tail: half its values are at most {median:.4r}, yet some reach "
                 "{greatest:.4r}. Its logarithm is far more even.",
                 Message("Add {title}", title=entry.title),
-                partial(normalising_with, result=result, column=name, step=entry.step()),
+                partial(with_normaliser, result=result, column=name, step=entry.step()),
                 columns=[name],
                 median=np.median(values),
                 greatest=values.max(),
@@ -108,14 +108,14 @@ def fitted_twice(adviser: Adviser) -> Iterator[Advice]:
 def wholeness_lost(adviser: Adviser) -> Iterator[Advice]:
     result = adviser.result
     features = [column for column in result.first.columns.values() if column.role == "feature"]
-    whole = {column.untouched for column in features if column.whole}
+    whole = {column.base for column in features if column.whole}
     for at, outcome in enumerate(result.outcomes):
         stage = outcome.after
         synthetic_ids = np.arange(outcome.before.lineage.next_id, stage.lineage.next_id)[:1000]
         if stage.lineage.copies(synthetic_ids).all():
             continue
         rescaled = [column for column in stage.columns.values() if column.rescaled and not column.encodes]
-        lost = [column.name for column in rescaled if column.untouched in whole]
+        lost = [column.name for column in rescaled if column.base in whole]
         if scalers := [step for name in lost for step in scaling_steps(result, name) if step < at]:
             yield Advice.of(
                 "wholeness_lost",
@@ -130,7 +130,7 @@ def wholeness_lost(adviser: Adviser) -> Iterator[Advice]:
 
 
 def squeezed_by_outlier(adviser: Adviser) -> Iterator[Advice]:
-    if (entry := adviser.catalogue.usual(Purpose.REPAIR)) is None:
+    if (entry := adviser.catalogue.default_for(Purpose.REPAIR)) is None:
         return
 
     def suspects(outcome: Outcome, method: Method) -> list[str]:
@@ -197,7 +197,7 @@ def not_bell_shaped(adviser: Adviser) -> Iterator[Advice]:
 
     for at, outcome, _, name in adviser.fitted_columns(mapped_by_cdf):
         # The right bell curve spreads the values evenly from 0 to 1.
-        shares = np.sort(present(adviser.values(outcome.after, name)))
+        shares = np.sort(finite_values(adviser.values(outcome.after, name)))
         if len(shares) >= 20 and shares[0] < shares[-1]:
             miss = np.abs(shares - (np.arange(len(shares)) + 0.5) / len(shares)).max()
             if miss > 0.12 + 0.6 / np.sqrt(len(shares)):

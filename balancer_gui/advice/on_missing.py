@@ -13,7 +13,7 @@ from ..edits.quick_edits import BuiltIns
 from ..engine.recipes.spec import RecipeSpec
 from ..engine.result import Result
 from ..engine.stages.batches import column_in
-from ..engine.stages.schema import StageColumn, Untouched
+from ..engine.stages.schema import BaseCells, StageColumn
 from ..engine.stages.stage import Stage
 from ..messages import Message, Note, Remedy
 from ..numerics import arrow
@@ -100,9 +100,9 @@ def looks_missing(adviser: Adviser) -> Iterator[Advice]:
         stage.source_rows, min(max(1_000_000 // len(stage.columns), 200), _SAMPLE_ROWS)
     )
     columns_with: dict[tuple[str, str], list[str]] = defaultdict(list)
-    unsuspected = _with_plain_ends(stage, positions)
+    unsuspected = _unsuspected_columns(stage, positions)
     for name, column in stage.columns.items():
-        if column.role != "carried" and column.untouched not in dropped and name not in unsuspected:
+        if column.role != "carried" and column.base not in dropped and name not in unsuspected:
             adviser.progress(0)
             for suspect in _suspects(column, positions):
                 columns_with[suspect].append(name)
@@ -120,7 +120,7 @@ def looks_missing(adviser: Adviser) -> Iterator[Advice]:
 def suspect_values(stage: Stage, name: str) -> list[str]:
     """Return the source column's values that seem to mean missing, spelled for `with_missing`."""
     column = stage.columns[name]
-    positions = sample_positions(len(column.untouched.values), _SAMPLE_ROWS)
+    positions = sample_positions(len(column.base.values), _SAMPLE_ROWS)
     return [value for _, value in _suspects(column, positions)]
 
 
@@ -130,31 +130,31 @@ def _with_missing(names: Sequence[str], value: str, recipe: RecipeSpec) -> Recip
     return recipe
 
 
-def _dropped_columns(result: Result) -> set[Untouched]:
+def _dropped_columns(result: Result) -> set[BaseCells]:
     """Return the columns that a step removes without making others of them."""
     dropped = set()
     for outcome in result.outcomes:
-        before = {column.untouched for column in outcome.before.columns.values()}
-        after = {column.untouched for column in outcome.after.columns.values()}
+        before = {column.base for column in outcome.before.columns.values()}
+        after = {column.base for column in outcome.after.columns.values()}
         if after < before:
             dropped |= before - after
     return dropped
 
 
-def _with_plain_ends(stage: Stage, positions: Ints) -> set[str]:
+def _unsuspected_columns(stage: Stage, positions: Ints) -> set[str]:
     """Return the numeric features whose extremes are neither a code nor a spike of zeros."""
     sketch = ColumnSketch(stage.real.with_columns(stage.number_names).take(positions))
     has_code = np.isin(sketch.highs, list(_HIGH_CODES)) | np.isin(-sketch.lows, list(_LOW_CODES))
     has_zeros = (sketch.lows == 0) & (sketch.zero_shares >= _LEAST_ZEROS / len(positions))
     plain = sketch.where(~has_code & ~has_zeros)
-    return {name for name in plain if stage.columns[name].untouched.values.type != pa.float32()}
+    return {name for name in plain if stage.columns[name].base.values.type != pa.float32()}
 
 
 def _suspects(column: StageColumn, positions: Ints) -> list[tuple[str, str]]:
     """Return the values that seem to mean missing, each after the key of its template."""
-    values = column.untouched.values
+    values = column.base.values
     if arrow.is_text(values):
-        known = column.untouched.known_levels
+        known = column.base.known_levels
         labels = pc.unique(values.take(positions)) if known is None else known.values
         return [("word", label) for label in missing_labels(labels)]
     if not arrow.is_numeric(values):

@@ -27,7 +27,7 @@ Distance = Annotated[
 
 
 @contextmanager
-def refusing_overflow() -> Iterator[None]:
+def refuse_on_overflow() -> Iterator[None]:
     try:
         yield
     except OverflowError:
@@ -52,7 +52,7 @@ class Context:
     encoding: str | None = None
     """For a format's `read`, this is the encoding that the analyst chose, if any."""
     _search: NeighbourSearch = field(default_factory=NeighbourSearch)
-    _measured: tuple[Floats, Span] | None = None
+    _known_span: tuple[Floats, Span] | None = None
     """These are read-only values whose span is already known."""
 
     def neighbours(
@@ -73,7 +73,7 @@ class Context:
         """
         of = _positions(of, rows)
         among = np.sort(_positions(among, rows))
-        with refusing_overflow():
+        with refuse_on_overflow():
             return self._search.find(rows, k, of, among, distance, self.progress, farthest, self.expect)
 
     def coordinates(
@@ -83,14 +83,14 @@ class Context:
 
         A category gets a column for each of its 30 commonest values.
         """
-        with refusing_overflow():
-            metric = Metric.over(rows.numbers, distance == "standardised")
-            return metric.place(rows.numbers, rows.categories, _positions(of, rows)).coordinates()
+        with refuse_on_overflow():
+            metric = Metric.fit(rows.numbers, distance == "standardised")
+            return metric.to_points(rows.numbers, rows.categories, _positions(of, rows)).coordinates()
 
     def extremes(self, values: Floats) -> tuple[float, float]:
         """Return the least and the greatest value. They are often known for those given to `fit_column`."""
-        if self._measured and values is self._measured[0]:
-            low, high, _ = self._measured[1]
+        if self._known_span and values is self._known_span[0]:
+            low, high, _ = self._known_span[1]
             if low and high:  # A zero may be 0 or -0, depending on how it was found.
                 return low, high
         return float(values.min()), float(values.max())

@@ -7,7 +7,7 @@ from pydantic import ConfigDict, RootModel
 
 from ..batches.batch import Batch, Column
 from ..formulas.calculation import Calculation
-from ..formulas.grammar import parsed
+from ..formulas.grammar import parse
 from ..formulas.in_words import phrase
 from ..formulas.mistakes import FormulaMistake, require_columns
 from ..messages import Message
@@ -25,7 +25,7 @@ class Formula(RootModel[str]):
 
     def reads(self, columns: Sequence[Column]) -> list[str]:
         """Return which of the table's columns it names, for `Preparer.also_reads`."""
-        tree = parsed(self.root)
+        tree = parse(self.root)
         # The engine's columns can be asked for by name, which spares making each of thousands.
         if not all(name in columns for name in tree.columns):  # type: ignore[comparison-overlap]
             require_columns(tree, [column.name for column in columns])
@@ -34,7 +34,7 @@ class Formula(RootModel[str]):
     @property
     def names(self) -> list[str]:
         """Return the columns that it names, each once."""
-        return parsed(self.root).columns
+        return parse(self.root).columns
 
     def values(self, batch: Batch, context: Context) -> pa.Array:
         """Return numbers, text, dates or booleans, with null for a missing value."""
@@ -52,7 +52,7 @@ class Formula(RootModel[str]):
     def as_message(self) -> Message:
         """Return it as a phrase for a step's sentence, such as `age > 120`. This never raises."""
         try:
-            return Message("{formula}", formula=phrase(self.root, parsed(self.root)))
+            return Message("{formula}", formula=phrase(self.root, parse(self.root)))
         except FormulaMistake:
             return Message("{formula}", formula=self.root.strip())
 

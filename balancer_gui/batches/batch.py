@@ -21,7 +21,7 @@ from .label_order import no_before_yes, scale_order
 Kind: TypeAlias = Literal["number", "integer", "category", "text", "date"]
 Role: TypeAlias = Literal["feature", "target", "carried"]
 
-NUMERIC: tuple[Kind, ...] = ("number", "integer")
+NUMERIC_KINDS: tuple[Kind, ...] = ("number", "integer")
 
 
 @dataclass(frozen=True, eq=False)

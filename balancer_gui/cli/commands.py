@@ -12,7 +12,14 @@ from ..api.method import Purpose
 from ..diagnostics.guards import guards_of
 from ..edits.model_ready import model_ready
 from ..engine.job import Job
-from ..engine.output.deliver import Delivery, Extras, check_delivery, check_result_fits, deliver, export_notes
+from ..engine.output.deliver import (
+    ExportSettings,
+    Extras,
+    check_export,
+    check_result_fits,
+    export_notes,
+    export_result,
+)
 from ..engine.output.save_recipe import fitted_recipe, steps_to_share
 from ..engine.plugins.catalogue import Catalogue, Entry, MethodEntry
 from ..engine.plugins.options import Option
@@ -77,10 +84,10 @@ def inspect(flags: Namespace) -> None:
         result = _read_and_run(flags, recipe, catalogue_from(flags), progress.part(0, 0.9))
         guards = guards_of(result, Catalogue(()), progress.part(0.9, 1))
     table = result.opened
-    notes = guards.leading(result.notes)
+    notes = guards.with_notes(result.notes)
     has_labels = any(column.label for column in table.columns.values())
     columns = [
-        {"name": name, "kind": column.shown_kind, "role": column.role, "missing": column.untouched.missing}
+        {"name": name, "kind": column.shown_kind, "role": column.role, "missing": column.base.missing}
         | ({"label": column.label} if has_labels else {})
         for name, column in table.columns.items()
     ]
@@ -109,7 +116,7 @@ def run(flags: Namespace) -> None:
     catalogue = catalogue_from(flags)
     recipe = recipe_from(flags, catalogue)
     extras = Extras(flags.provenance, flags.keep_originals, flags.weights, flags.file_rows)
-    delivery = Delivery(
+    delivery = ExportSettings(
         flags.output,
         dialect_from(flags),
         extras,
@@ -137,7 +144,7 @@ def run(flags: Namespace) -> None:
             else guards_of(result, catalogue, progress.part(0.6, 0.65))
         )
         with all_or_none():
-            notes = deliver(result, delivery, progress.part(0.65, 0.95, Message("Writing")))
+            notes = export_result(result, delivery, progress.part(0.65, 0.95, Message("Writing")))
             notes += (
                 evaluated.write_predictions(flags, result, delivery.dialect, catalogue) if evaluated else []
             )
@@ -149,7 +156,7 @@ def run(flags: Namespace) -> None:
                 fitted_recipe(result, catalogue).write(flags.save_recipe)
             if flags.save_steps:
                 steps_to_share(result, catalogue).write(flags.save_steps)
-    notes = guards.leading([*catalogue.notes, *export_notes(result, extras), *notes])
+    notes = guards.with_notes([*catalogue.notes, *export_notes(result, extras), *notes])
     print_notes(notes)
     if flags.model_ready:
         for number, outcome in enumerate(result.outcomes, 1):
@@ -172,7 +179,7 @@ def apply(flags: Namespace) -> None:
     saved = replace(saved, recipe=saved.recipe.but(allow=(*saved.recipe.allow, *flags.allow)))
     replay = Replay(saved, catalogue, flags.inverse)
     settings = with_table_flags(replay.settings(), flags)
-    delivery = Delivery(
+    delivery = ExportSettings(
         flags.output, dialect_from(flags), Extras(originals=flags.keep_originals), formats=catalogue.formats
     )
     with progress_bar() as progress:
@@ -195,7 +202,7 @@ def evaluate(flags: Namespace) -> None:
             result, catalogue, settings, flags.on_test, progress.part(0.2, 1, Message("Evaluating"))
         )
     written = evaluated.write_predictions(flags, result, Dialect(), catalogue)
-    notes = evaluated.evaluation.guards.leading([*catalogue.notes, *result.notes, *written])
+    notes = evaluated.evaluation.guards.with_notes([*catalogue.notes, *result.notes, *written])
     print_notes(notes)
     if flags.json:
         print_json(evaluated.to_json() | _note_data([*notes, *evaluated.notes]))
@@ -207,9 +214,9 @@ def _write_report(
     path: Path, result: Result, catalogue: Catalogue, evaluated: "Evaluated | None", progress: Progress
 ) -> None:
     from ..reports.report_page import Report
-    from ..ui.system_libraries import FOR_DRAWING, importing_qt
+    from ..ui.system_libraries import DRAWING_PACKAGES, importing_qt
 
-    with importing_qt(*FOR_DRAWING):
+    with importing_qt(*DRAWING_PACKAGES):
         from ..ui.report.report_file import write_report
         from ..ui.report.report_pictures import draw_offscreen
 
@@ -228,7 +235,7 @@ def _read_and_run(
     recipe: RecipeSpec,
     catalogue: Catalogue,
     progress: Progress,
-    delivery: Delivery | None = None,
+    delivery: ExportSettings | None = None,
 ) -> Result:
     sheet = read_file(
         flags.file, recipe.reading, progress.part(0, 0.4, Message("Reading")), catalogue.formats
@@ -247,7 +254,7 @@ def _may_remove_rows(entry: Entry) -> bool:
     return entry.traits.reach is not Reach.EVERY_ROW and entry.method.purpose is not Purpose.GROW
 
 
-def _check_run(flags: Namespace, recipe: RecipeSpec, delivery: Delivery) -> None:
+def _check_run(flags: Namespace, recipe: RecipeSpec, delivery: ExportSettings) -> None:
     def given(*names: str) -> str:
         return next((f"--{name.replace('_', '-')}" for name in names if getattr(flags, name)), "")
 
@@ -269,7 +276,7 @@ def _check_run(flags: Namespace, recipe: RecipeSpec, delivery: Delivery) -> None
             "flag_missing",
             "No rows are held out for --test-output. Add --test-share, such as --test-share 0.2.",
         )
-    check_delivery(delivery, flags.file)
+    check_export(delivery, flags.file)
     others = [path for path in (flags.save_recipe, flags.save_steps, flags.report, flags.predictions) if path]
     for path in others:
         check_writable(path, [flags.file])

@@ -52,7 +52,7 @@ class Evaluated:
         if evaluation.rare_name is None:
             print()
             print_table(tables.class_table(evaluation, verdict.subject))
-        method = Message.join([text.method_sentences(evaluation), text.cut_off_key(evaluation)])
+        method = Message.join([text.method_sentences(evaluation), text.threshold_key(evaluation)])
         for paragraph in (method, evaluation.guards.question, *text.verdict_paragraphs(evaluation, verdict)):
             if paragraph:
                 print_paragraph(paragraph)

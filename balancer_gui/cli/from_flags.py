@@ -12,10 +12,10 @@ from ..engine.recipes.recipe_file import SavedRecipe
 from ..engine.recipes.spec import RecipeSpec, Step
 from ..engine.recipes.validation import validated
 from ..messages import Message, Refusal
-from ..tables.settings import DateOrder, Mark, Reading, ShownKind, Spellings, separator_character
+from ..tables.settings import DateOrder, DecimalMark, Reading, ShownKind, Spellings, separator_character
 from ..tables.writing import Dialect
 
-_MARKS: dict[str, Mark] = {".": ".", "point": ".", "dot": ".", ",": ",", "comma": ","}
+_MARKS: dict[str, DecimalMark] = {".": ".", "point": ".", "dot": ".", ",": ",", "comma": ","}
 _READING_FLAGS = sorted(Reading.model_fields.keys() - {"decimal", "code_page"})
 
 
@@ -186,7 +186,7 @@ def _pairs(flag: str, given: list[str], allowed: tuple[Any, ...]) -> Iterator[tu
         yield column, value
 
 
-def _mark(given: str) -> Mark:
+def _mark(given: str) -> DecimalMark:
     if given not in _MARKS:
         raise Refusal.of(
             "bad_flag_value", "A decimal mark cannot be '{given}'. Give 'point' or 'comma'.", given=given

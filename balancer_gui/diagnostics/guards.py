@@ -25,7 +25,7 @@ from ..numerics import arrow
 from ..numerics.arrays import NONE
 from ..numerics.cell_text import as_text
 from ..numerics.progress import SILENT, Progress
-from ..numerics.statistics import present
+from ..numerics.statistics import finite_values
 from ..tables.columns.dates.date_spellings import depends_on_order
 from ..tables.columns.names import names_a_birth_date, names_a_class, names_a_date, names_an_entity
 from ..tables.settings import DateOrder
@@ -72,7 +72,7 @@ class Guards:
     def numeric_target(self) -> Note | None:
         return next((warning for warning in self.warnings if warning.kind == "numeric_target"), None)
 
-    def leading(self, notes: Iterable[Note]) -> list[Note]:
+    def with_notes(self, notes: Iterable[Note]) -> list[Note]:
         """Return the warnings, then the notes. Those about a numeric target's many classes are left out."""
         kept = [note for note in notes if note.blocks or not (self.numeric_target and note.classes)]
         asked = {note.kind for note in kept if note.blocks}
@@ -127,15 +127,15 @@ def _with_placement_hint(warning: Note, result: Result) -> Note:
 
 def _numeric_target(target: StageColumn, result: Result, catalogue: Catalogue) -> Note | None:
     count = len(result.first.class_names)
-    if count <= _MOST_FRACTIONAL_GRADES or not arrow.is_numeric(target.untouched.values):
+    if count <= _MOST_FRACTIONAL_GRADES or not arrow.is_numeric(target.base.values):
         return None
-    has_fractions = (present(arrow.floats(target.levels.values)) % 1).any()
+    has_fractions = (finite_values(arrow.floats(target.levels.values)) % 1).any()
     if not has_fractions and (count <= _MOST_WHOLE_GRADES or names_a_class(target.name)):
         return None
-    values = present(arrow.floats_as_shown(target.untouched.values))
+    values = finite_values(arrow.floats_as_shown(target.base.values))
     middle = float(np.quantile(values, 0.5, method="lower"))
     rule = f"{Formula.column(target.name)} {'>' if middle < values.max() else '>='} {Formula.literal(middle)}"
-    is_from_file = target.untouched is getattr(result.opened.target, "untouched", None)
+    is_from_file = target.base is getattr(result.opened.target, "base", None)
 
     def with_classes(recipe: RecipeSpec) -> RecipeSpec:
         step = BuiltIns(catalogue).step("make_target", name=target.name, formula=rule)
@@ -178,7 +178,7 @@ def _time_ignored(result: Result) -> Note | None:
         return None
     if not (dated := [column for column in result.opened.columns.values() if _is_dated(column)]):
         return None
-    column = min(dated, key=lambda column: column.untouched.missing)
+    column = min(dated, key=lambda column: column.base.missing)
     return Note.of(
         "time",
         "{columns} holds dates. If things change over time, a model will do worse on later rows than a "
@@ -201,7 +201,7 @@ def _crosses(column: StageColumn, group: StageColumn) -> bool:
 
 
 def _is_dated(column: StageColumn) -> bool:
-    cells = column.untouched
+    cells = column.base
     if column.kind == "integer" and column.role != "target" and names_a_date(column.name):
         return (pc.min(cells.values).as_py() or 0) > _EARLIEST_NUMBERED_DATE
     if column.kind != "date" or column.role == "target" or names_a_birth_date(column.name):
@@ -214,9 +214,9 @@ def _is_dated(column: StageColumn) -> bool:
 
 def _ordering_remedies(column: StageColumn) -> list[Remedy]:
     name = column.name
-    order = column.untouched.date_order
+    order = column.base.date_order
     flag = command_line("--order-by", name)
-    seen = as_text(arrow.sample(column.untouched.values, 200)).drop_null().to_pylist()
+    seen = as_text(arrow.sample(column.base.values, 200)).drop_null().to_pylist()
     days = [cell.strip().partition(" ")[0] for cell in seen]
     if order is None or not any(map(depends_on_order, days)) or order.found:
         return [Remedy(Message("Test on the latest rows"), partial(RecipeSpec.with_order, column=name), flag)]

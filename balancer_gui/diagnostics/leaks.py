@@ -10,7 +10,7 @@ import numpy as np
 
 from ..api.normalising.column_normaliser import ColumnNormaliser
 from ..edits.placement import names_across
-from ..edits.quick_edits import PointedColumns
+from ..edits.quick_edits import ColumnEdits
 from ..engine.plugins.catalogue import Catalogue
 from ..engine.result import Outcome, Result
 from ..engine.stages.block import Block
@@ -169,7 +169,9 @@ def rate_used_columns(result: Result, progress: Progress) -> list[RatedColumn]:
 
     def rate(stage: Stage, names: Sequence[str]) -> dict[str, Rating]:
         if stage not in _cached_ratings:
-            _cached_ratings[stage] = _rate_features(result.split.truly_real(stage.real), names, progress)
+            _cached_ratings[stage] = _rate_features(
+                result.split.without_synthetic(stage.real), names, progress
+            )
         return _cached_ratings[stage]
 
     first = rate(result.first, _features(result.first))
@@ -207,7 +209,7 @@ def _leak_warning(column: RatedColumn, result: Result, catalogue: Catalogue) -> 
     rating = column.rating
     drop = Remedy(
         Message("Drop {column}", column=in_quotes(column.name)),
-        lambda _: PointedColumns(result, catalogue, column.position, [column.name]).dropped(),
+        lambda _: ColumnEdits(result, catalogue, column.position, [column.name]).dropped(),
         command_line("--step", "drop_columns", f"column={column.name}"),
     )
     return Note.of(
@@ -239,5 +241,5 @@ def _features(stage: Stage) -> list[str]:
 
 
 def _made_features(outcome: Outcome) -> list[str]:
-    before = {column.untouched for column in outcome.before.columns.values() if column.role == "feature"}
-    return [name for name in _features(outcome.after) if outcome.after.columns[name].untouched not in before]
+    before = {column.base for column in outcome.before.columns.values() if column.role == "feature"}
+    return [name for name in _features(outcome.after) if outcome.after.columns[name].base not in before]

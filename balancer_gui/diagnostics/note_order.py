@@ -10,7 +10,7 @@ _REPAIRS = ("gaps_filled", "text_as_missing")
 _MISSPELT = ("labels_alike", "classes_joined")
 
 
-def by_harm(notes: Iterable[Note], guards: Guards, result: Result) -> list[Note]:
+def sort_by_importance(notes: Iterable[Note], guards: Guards, result: Result) -> list[Note]:
     """Put first what blocks an export, then leaks, misspelt labels, warnings, advice and the rest."""
 
     def harm(note: Note) -> tuple[bool, ...]:
@@ -27,7 +27,7 @@ def by_harm(notes: Iterable[Note], guards: Guards, result: Result) -> list[Note]
             note.level == "advice",
         )
 
-    return sorted(guards.leading(notes), key=harm, reverse=True)
+    return sorted(guards.with_notes(notes), key=harm, reverse=True)
 
 
 def level_of(note: Note) -> Level:

@@ -8,13 +8,13 @@ from typing import Literal
 
 import numpy as np
 
-from ..api.context import refusing_overflow
+from ..api.context import refuse_on_overflow
 from ..engine.result import Result
 from ..engine.stages.block import Block
 from ..engine.stages.sampling import class_sample, sample
 from ..engine.stages.stage import Stage
 from ..messages import MOST_LISTED, Message, Text, in_quotes, shortened
-from ..numerics.arrays import NONE, Flags, Floats, Ints, column_runs
+from ..numerics.arrays import NONE, Flags, Floats, Ints, column_groups
 from ..numerics.distance import Metric
 from ..numerics.equal_rows import combination_codes, first_equal
 from ..numerics.progress import SILENT, Progress
@@ -111,7 +111,7 @@ class Checks:
         return [[*header, ""], *(figure.cells() for figure in self.figures[:most])]
 
 
-def check(result: Result, progress: Progress = SILENT) -> Checks:
+def check_synthetic_rows(result: Result, progress: Progress = SILENT) -> Checks:
     stage = result.last
     findings = list(_class_sizes(result))
     figures: list[Measurement] = []
@@ -254,12 +254,14 @@ def _surroundings(stage: Stage, real: Block, progress: Progress) -> Finding:
     real = real.where(real.labels != NONE)
     synthetic = sample(stage.new, _MOST_COMPARED)
     numbers = _finite(real.number_matrix())
-    metric = Metric.over(numbers, standardised=True)
+    metric = Metric.fit(numbers, standardised=True)
     progress(0.1)
     all_synthetic = np.arange(len(synthetic))
-    with refusing_overflow():
-        pool = metric.place(numbers, real.category_matrix(), np.arange(len(real)))
-        queries = metric.place(_finite(synthetic.number_matrix()), synthetic.category_matrix(), all_synthetic)
+    with refuse_on_overflow():
+        pool = metric.to_points(numbers, real.category_matrix(), np.arange(len(real)))
+        queries = metric.to_points(
+            _finite(synthetic.number_matrix()), synthetic.category_matrix(), all_synthetic
+        )
     # A synthetic row lies beside its parents in any table, so they say nothing.
     parents = _real_parents(stage, synthetic.ids)
 
@@ -303,7 +305,7 @@ def _real_parents(stage: Stage, ids: Ints) -> Ints:
 
 
 def _finite(numbers: Floats) -> Floats:
-    has_infinity = any(np.isinf(run).any() for run in column_runs(numbers))
+    has_infinity = any(np.isinf(run).any() for run in column_groups(numbers))
     return np.where(np.isinf(numbers), np.nan, numbers) if has_infinity else numbers
 
 

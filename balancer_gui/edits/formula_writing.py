@@ -11,7 +11,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from ..api.formula import Formula
-from ..batches.batch import NUMERIC, Column
+from ..batches.batch import NUMERIC_KINDS, Column
 from ..engine.stages.batches import column_in
 from ..engine.stages.cell_values import cells_of
 from ..engine.stages.lookup import gather
@@ -38,7 +38,7 @@ def like_value(stage: Stage, name: str, row_id: int) -> str:
 
 def has_label(stage: Stage, name: str, label: str) -> str:
     """Return a condition for the rows with this label or class."""
-    values = stage.columns[name].untouched.values
+    values = stage.columns[name].base.values
     if pa.types.is_boolean(values.type):
         return _equals(stage, name, label.lower() == "true")
     if arrow.is_numeric(values) or stage.columns[name].rescaled:
@@ -54,7 +54,7 @@ def first_condition(stage: Stage, name: str) -> str:
     reference = Formula.column(name)
     if column.gaps.all():
         return f"ISBLANK({reference})"
-    if column.kind in NUMERIC and len(numbers := column.numbers[np.isfinite(column.numbers)]):
+    if column.kind in NUMERIC_KINDS and len(numbers := column.numbers[np.isfinite(column.numbers)]):
         middle = _round_quantile(numbers, 0.5, within=0.01)
         return f"{reference} {'>' if middle < numbers.max() else '>='} {Formula.literal(middle)}"
     if column.kind == "date":
@@ -77,7 +77,7 @@ def bands_formula(name: str, limits: Sequence[float], labels: Sequence[str]) -> 
     return formula
 
 
-def first_limits(stage: Stage, name: str) -> list[float]:
+def suggested_limits(stage: Stage, name: str) -> list[float]:
     """Return two round numbers that split a column into three bands, of about one size if they can."""
     numbers = _sampled_column(stage, name).numbers
     numbers = numbers[np.isfinite(numbers)]
@@ -98,8 +98,8 @@ def _sampled_column(stage: Stage, name: str) -> Column:
 def needs_exact(stage: Stage, name: str, text: str) -> bool:
     """Return whether `=`, which ignores case, might take other cells of the column for this text."""
     column = stage.columns[name]
-    known = column.untouched.known_levels
-    values = column.untouched.values if known is None else known.values
+    known = column.base.known_levels
+    values = column.base.values if known is None else known.values
     if not arrow.is_text(values):
         return False
     if column.kind == "date":  # `=` would read it as a day, which not every spelling allows.

@@ -14,12 +14,12 @@ from ..engine.recipes.spec import RecipeSpec, Step
 from ..engine.result import Outcome, Result
 from ..engine.stages.batches import ColumnsIn, column_in
 from ..engine.stages.cell_values import text_columns
-from ..engine.stages.schema import Untouched
+from ..engine.stages.schema import BaseCells
 from ..engine.steps.contract import Reach
 from ..messages import Message, Text
 from ..numerics import arrow
 from ..numerics.arrays import NONE
-from .placement import Traced, stage_at
+from .placement import ColumnTrace, stage_at
 from .quick_edits import BuiltIns
 
 _PURPOSES_THAT_KEEP_VALUES = (Purpose.SCALE, Purpose.SCALE_ROWS, Purpose.REPAIR, Purpose.REDUCE)
@@ -110,7 +110,7 @@ def _dropping_steps(result: Result, unusable: list[str], built_ins: BuiltIns) ->
     if whole.target is not None and (whole.real.labels == NONE).any():
         planned.append((result.head, built_ins.step("drop_gaps", [whole.target.name])))
     if unusable:
-        traced = Traced(result, len(result.outcomes), unusable)
+        traced = ColumnTrace(result, len(result.outcomes), unusable)
         position = traced.after_use()
         planned.append((position, built_ins.step("drop_columns", traced.names_at(position))))
     return planned
@@ -123,7 +123,7 @@ def _filling_before_flags(result: Result, position: int, built_ins: BuiltIns) ->
         if outcome.step and outcome.step.adapter.method.id == "one_hot":
             filled = _always_filled(result.outcomes[:at])
             before = outcome.before.columns
-            if names := [name for name in outcome.fitted.columns if before[name].untouched not in filled]:
+            if names := [name for name in outcome.fitted.columns if before[name].base not in filled]:
                 planned.append((at, built_ins.step("fill_categories", names)))
     return planned
 
@@ -136,7 +136,7 @@ def _filling_and_encoding(
     usable = [
         name for name, column in stage.columns.items() if column.role == "feature" and name not in unusable
     ]
-    unfilled = {name for name in usable if stage.columns[name].untouched not in filled}
+    unfilled = {name for name in usable if stage.columns[name].base not in filled}
     numeric = [stage.columns[name] for name in stage.number_names if name in unfilled]
     steps = []
     if codes := [column.name for column in numeric if column.whole and column.encodes]:
@@ -151,9 +151,9 @@ def _filling_and_encoding(
     return steps
 
 
-def _always_filled(outcomes: tuple[Outcome, ...]) -> set[Untouched]:
+def _always_filled(outcomes: tuple[Outcome, ...]) -> set[BaseCells]:
     """Return the columns that these steps leave with no missing value, in any file."""
-    filled = set[Untouched]()
+    filled = set[BaseCells]()
     for outcome in outcomes:
         if outcome.step is None:
             continue
@@ -161,28 +161,28 @@ def _always_filled(outcomes: tuple[Outcome, ...]) -> set[Untouched]:
         before = outcome.before.columns
         after = outcome.after.columns
         names = outcome.fitted.columns
-        were_filled = all(before[name].untouched in filled for name in names)
+        were_filled = all(before[name].base in filled for name in names)
         if getattr(method, "fills_gaps", False) or method.id in ("fill_categories", "fill_predicted"):
-            filled |= {after[name].untouched for name in names}
+            filled |= {after[name].base for name in names}
         elif method.id == "one_hot":  # Its columns are filled before it.
-            filled |= {column.untouched for column in after.values() if column.encodes in names}
+            filled |= {column.base for column in after.values() if column.encodes in names}
         elif method.purpose is Purpose.REDUCE and were_filled:
-            filled |= {column.untouched for name, column in after.items() if name not in before}
+            filled |= {column.base for name, column in after.items() if name not in before}
         elif not _makes_no_missing_values(outcome):
-            filled -= {before[name].untouched for name in outcome.fitted.ranges}
+            filled -= {before[name].base for name in outcome.fitted.ranges}
     return filled
 
 
 def _target_coding_steps(result: Result, built_ins: BuiltIns) -> list[Step]:
     target = result.last.target
     names = result.last.class_names
-    if target is None or arrow.is_numeric(target.untouched.values):
+    if target is None or arrow.is_numeric(target.base.values):
         return []
     sizes = stage_at(result, result.head).counts
     order = [names[label] for label in np.argsort(-sizes, kind="stable") if sizes[label]]
     order = no_before_yes(order) or order
     if target.is_ordinal and len(order) > 2:
-        order.sort(key=lambda name: target.untouched.level_places[names.index(name)])
+        order.sort(key=lambda name: target.base.level_places[names.index(name)])
     if set(order) == set(codes := [str(code) for code in range(len(order))]):
         order = codes  # The analyst has chosen them already.
     return [built_ins.step("ordinal", [target.name], order=order)]
@@ -211,7 +211,7 @@ def _without_infinities(result: Result, position: int) -> RecipeSpec:
     recipe = result.recipe
     for name, values in result.opened.real.numbers.items():
         infinite = np.unique(values[np.isinf(values)])
-        if len(infinite) and Traced(result, 0, [name]).reaches(position):
+        if len(infinite) and ColumnTrace(result, 0, [name]).reaches(position):
             for value in infinite:
                 recipe = recipe.with_missing(name, str(value))
     return recipe

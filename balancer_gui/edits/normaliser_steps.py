@@ -33,7 +33,7 @@ def without_columns(recipe: RecipeSpec, result: Result, at: int, columns: Collec
     return recipe.with_step_changed(at, columns=rest) if rest else recipe.without_step(at)
 
 
-def normalising_with(recipe: RecipeSpec, result: Result, column: str, step: Step) -> RecipeSpec:
+def with_normaliser(recipe: RecipeSpec, result: Result, column: str, step: Step) -> RecipeSpec:
     """Return the recipe with this step for the column, instead of any that it had."""
     old = scaling_steps(result, column)
     for at in reversed(old):

@@ -37,7 +37,7 @@ def position_for(entry: Entry, result: Result) -> int:
 
 
 @dataclass(frozen=True)
-class Traced:
+class ColumnTrace:
     """Follows some columns up and down the list from the position where the analyst sees them."""
 
     result: Result
@@ -121,7 +121,7 @@ class Traced:
         return histories
 
 
-def source_fates(result: Result) -> tuple[dict[str, str], dict[str, str]]:
+def source_column_changes(result: Result) -> tuple[dict[str, str], dict[str, str]]:
     """Return the source columns that steps drop or give another role, and those that they rename."""
     names = {name: name for name in result.opened.columns}
     fates: dict[str, str] = {}
@@ -143,18 +143,18 @@ def source_fates(result: Result) -> tuple[dict[str, str], dict[str, str]]:
 
 def _only_values_differ(stage: Stage, other: Stage) -> bool:
     return len(stage.columns) == len(other.columns) and all(
-        first.untouched is second.untouched and first.name == second.name and first.role == second.role
+        first.base is second.base and first.name == second.name and first.role == second.role
         for first, second in zip(stage.columns.values(), other.columns.values(), strict=True)
     )
 
 
 def names_across(stage: Stage, other: Stage) -> dict[str, str]:
     """Return what the columns of one stage are called in the next or the previous, if it has them."""
-    by_cells = {column.untouched: name for name, column in other.columns.items()}
+    by_cells = {column.base: name for name, column in other.columns.items()}
     return {
-        name: by_cells.get(column.untouched, name)
+        name: by_cells.get(column.base, name)
         for name, column in stage.columns.items()
-        if column.untouched in by_cells or name in other.columns
+        if column.base in by_cells or name in other.columns
     }
 
 

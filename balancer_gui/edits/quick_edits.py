@@ -7,7 +7,7 @@ from itertools import chain, count
 from typing import Any
 
 from ..api.formula import Formula
-from ..batches.batch import NUMERIC, Role
+from ..batches.batch import NUMERIC_KINDS, Role
 from ..engine.plugins.catalogue import Catalogue, Entry
 from ..engine.recipes.spec import RecipeSpec, Step
 from ..engine.result import Result
@@ -16,7 +16,7 @@ from ..engine.stages.stage import Stage
 from ..messages import Refusal
 from ..numerics.cell_text import as_text
 from .formula_writing import DATE_PARTS, first_condition, has_label, like_value
-from .placement import Traced, insert_step, position_for, stage_at, with_fixed_target
+from .placement import ColumnTrace, insert_step, position_for, stage_at, with_fixed_target
 
 
 class BuiltIns:
@@ -41,13 +41,13 @@ class BuiltIns:
         return self.entries[method].step(options, None if columns is None else tuple(columns))
 
 
-class PointedColumns:
+class ColumnEdits:
     """Edits the selected columns, which have these `names` after the first `seen_at` steps."""
 
     def __init__(self, result: Result, catalogue: Catalogue, seen_at: int, names: Sequence[str]) -> None:
         self.result = result
         self.built_ins = BuiltIns(catalogue)
-        self.traced = Traced(result, seen_at, names)
+        self.traced = ColumnTrace(result, seen_at, names)
         self.columns: list[StageColumn] = [stage_at(result, seen_at).columns[name] for name in names]
 
     def at(self, position: int) -> tuple[Stage, str]:
@@ -95,13 +95,13 @@ class PointedColumns:
             position = max(position, self.traced.seen_at)  # A later step made them.
         return self._with_step(method, position, **options)
 
-    def without_gaps(self) -> RecipeSpec:
+    def without_missing_rows(self) -> RecipeSpec:
         return self._with_step("drop_gaps", self.traced.early)
 
     def encoded(self, method: str) -> RecipeSpec:
         return self._with_step(method, max(self.traced.before_balancing, self.traced.after_use()))
 
-    def given_to(self, entry: Entry) -> RecipeSpec:
+    def with_method(self, entry: Entry) -> RecipeSpec:
         """Add this method for these columns, in its usual place or as near to it as they exist."""
         position = self.traced.nearest(position_for(entry, self.result))
         return insert_step(self.result, entry.step(columns=tuple(self.traced.names_at(position))), position)
@@ -133,7 +133,7 @@ class PointedColumns:
             return [like_value(seen, name, row_id)] if is_same_label else []
         same = like_value(stage, name, row_id)
         equals = f"{Formula.column(name)} = "
-        if stage.columns[name].kind not in NUMERIC or not same.startswith(equals):
+        if stage.columns[name].kind not in NUMERIC_KINDS or not same.startswith(equals):
             return [same]
         return [f"{Formula.column(name)} {sign} {same.removeprefix(equals)}" for sign in ("=", ">=", "<=")]
 
@@ -141,7 +141,7 @@ class PointedColumns:
         if not self.traced.reaches(0) or row_id >= self.result.opened.source_rows:
             return None
         stage, name = self.at(0)
-        return as_text(stage.columns[name].untouched.values[row_id : row_id + 1])[0].as_py()
+        return as_text(stage.columns[name].base.values[row_id : row_id + 1])[0].as_py()
 
     def without_rows(self, where: str) -> RecipeSpec:
         return insert_step(self.result, self.built_ins.step("remove_rows", where=where), self.traced.early)
@@ -158,7 +158,7 @@ class PointedColumns:
 
 
 @dataclass(frozen=True)
-class PointedClasses:
+class ClassEdits:
     """Edits the selected classes, which have these `labels` after the first `seen_at` steps."""
 
     result: Result

@@ -141,7 +141,7 @@ class Job:
 
 def _unsettled_reading_notes(opened: _OpenedTable, last: Stage, rule: SplitRule) -> tuple[Note, ...]:
     """Return the notes on reading, without those that a step, a choice or the split has settled."""
-    remaining = {column.untouched for column in last.columns.values()}
+    remaining = {column.base for column in last.columns.values()}
     explained = {name for note in rule.notes for name in note.columns}
 
     def is_unsettled(note: Note) -> bool:
@@ -149,11 +149,10 @@ def _unsettled_reading_notes(opened: _OpenedTable, last: Stage, rule: SplitRule)
             return False
         if note.kind in BEFORE_MODELLING:  # It is settled if the analyst has put the column aside.
             name = note.columns[0]
-            is_dropped = opened.stage.columns[name].untouched not in remaining and not rule.recipe.model_ready
+            is_dropped = opened.stage.columns[name].base not in remaining and not rule.recipe.model_ready
             return not is_dropped and rule.recipe.choice(name).role != "carried"
         return (
-            note.kind not in _SETTLED_BY_DROPPING
-            or opened.stage.columns[note.columns[0]].untouched in remaining
+            note.kind not in _SETTLED_BY_DROPPING or opened.stage.columns[note.columns[0]].base in remaining
         )
 
     notes = []

@@ -10,8 +10,8 @@ import platformdirs
 from pydantic import ConfigDict, Field, field_validator
 
 from ..messages import Refusal
-from ..tables.settings import Reading, Value
-from ..tables.writing.whole_file import whole_file
+from ..tables.settings import FrozenModel, Reading
+from ..tables.writing.whole_file import atomic_write
 from .plugins.faults import log
 
 
@@ -25,11 +25,11 @@ def plugin_folder() -> Path:
     return (Path(named).expanduser() if named else home() / "plugins").absolute()
 
 
-def damaged_settings() -> Path:
+def damaged_settings_path() -> Path:
     return home() / "settings.damaged.json"
 
 
-class Preferences(Value):
+class Preferences(FrozenModel):
     # What a later release adds is kept when this one saves.
     model_config = ConfigDict(extra="allow")
 
@@ -61,7 +61,7 @@ class Preferences(Value):
         except ValueError:
             log.exception("The settings are damaged")
             with suppress(OSError):
-                path.replace(damaged_settings())
+                path.replace(damaged_settings_path())
             return cls()
 
     def save(self) -> None:
@@ -69,7 +69,7 @@ class Preferences(Value):
         text = self.model_dump_json(indent=2, exclude=None if self.code_page else {"code_page"})
         try:
             home().mkdir(parents=True, exist_ok=True)
-            with whole_file(home() / "settings.json") as file:
+            with atomic_write(home() / "settings.json") as file:
                 file.write(text.encode())
         except (OSError, Refusal):
             log.exception("The settings could not be saved")

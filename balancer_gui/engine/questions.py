@@ -8,7 +8,7 @@ from collections.abc import Collection, Iterable, Mapping
 from dataclasses import replace
 
 from ..messages import Message, Note
-from ..tables.settings import allowing
+from ..tables.settings import allow_remedy
 from .stages.stage import Stage
 
 ALWAYS = {
@@ -40,7 +40,7 @@ def with_questions(
     def as_question(note: Note) -> Note:
         if note.kind not in kinds or note.kind in allowed or note.blocks:
             return note
-        answer = allowing(note.kind, kinds[note.kind])
+        answer = allow_remedy(note.kind, kinds[note.kind])
         return replace(note, level="question", remedies=(*note.remedies, answer))
 
     return tuple(map(as_question, notes))

@@ -81,7 +81,7 @@ class Result:
             if outcome.step and outcome.after.lineage is not outcome.before.lineage
         )
 
-    def count(self) -> None:
+    def cache_counts(self) -> None:
         """Cache the class sizes in advance, so that the code that shows them need not wait."""
         for stage in (self.opened, self.first, *(outcome.after for outcome in self.outcomes)):
             _ = stage.counts, stage.classes and stage.classes.counts

@@ -155,7 +155,7 @@ def _bytes_kept(outcome: Outcome, first: Stage) -> int:
 
 
 def _array_sizes(stage: Stage) -> dict[int, int]:
-    arrays = [column.untouched.values for column in stage.columns.values()]
+    arrays = [column.base.values for column in stage.columns.values()]
     for block in map(stage.block, PARTS):
         arrays += [block.ids, block.labels, *block.numbers.values(), *block.categories.values()]
     return {id(array): array.nbytes for array in arrays}

@@ -80,7 +80,7 @@ def _trace_column(name: str, outcomes: Sequence[Outcome], at: int) -> tuple[str,
     present = outcomes[at].before.columns
     for earlier in reversed(range(at)):
         if old := outcomes[earlier].before.columns.get(name):
-            new_name = next((new.name for new in present.values() if new.untouched is old.untouched), "")
+            new_name = next((new.name for new in present.values() if new.base is old.base), "")
             return "renamed" if new_name else "gone", earlier, new_name
     for later in range(at + 1, len(outcomes)):
         if name in outcomes[later].after.columns:

@@ -14,7 +14,7 @@ from ..engine.training.study import Study
 from ..engine.training.thresholds import Risks
 from ..messages import Note, Refusal, Text
 from ..numerics.arrays import Flags, Floats
-from ..numerics.parallel import long_tasks
+from ..numerics.parallel import run_tasks
 from ..numerics.progress import Progress
 from .scores import MEASURES, Scores
 
@@ -68,7 +68,7 @@ class Candidate:
         return sums / sums.sum()
 
     @property
-    def only_guesses(self) -> bool:
+    def is_near_chance(self) -> bool:
         return self.mean("roc_auc") < 0.6
 
     def mean(self, measure: str) -> float:
@@ -104,7 +104,7 @@ def cross_validate(
             for outcome in trainer.run(study.rows.ids[fold.trained], study.rows.ids[fold.tested], part)
         ]
 
-    by_fold = long_tasks(run, folds.each, progress.part(0, 0.93), study.threads)
+    by_fold = run_tasks(run, folds.each, progress.part(0, 0.93), study.threads)
     candidates: list[Candidate] = []
     notes = []
     for at, (plan, outcomes) in enumerate(zip(plans, zip(*by_fold, strict=True), strict=True)):

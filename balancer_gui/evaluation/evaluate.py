@@ -15,11 +15,11 @@ from ..engine.recipes.spec import RecipeSpec
 from ..engine.result import Result, Unsettled, require_settled
 from ..engine.runner import Runner
 from ..engine.training.classifier import ChosenModel, quiet_and_single_threaded
-from ..engine.training.folds import Folds, folds_of
+from ..engine.training.folds import Folds, make_folds
 from ..engine.training.plan_trainer import PlanTrainer
 from ..engine.training.plans import Plan, comparison_plans, first_choice, standard_plans
-from ..engine.training.study import Study, study_of
-from ..engine.training.thresholds import CutOff, Goal
+from ..engine.training.study import Study, make_study
+from ..engine.training.thresholds import Goal, Threshold
 from ..messages import Message, Note, Refusal
 from ..numerics.progress import SILENT, Progress
 from .candidates import Candidate, cross_validate
@@ -100,12 +100,12 @@ class Evaluation:
     def with_goal(self, goal: Goal) -> "Evaluation":
         return replace(self, settings=replace(self.settings, goal=goal))
 
-    def at_its_cut_off(self) -> "Evaluation":
+    def with_assumed_goal(self) -> "Evaluation":
         """Return the evaluation with the assumed cost of a miss as its goal, unless it has a goal."""
         risks = self.baseline.risks
         return self if self.settings.goal or risks is None else self.with_goal(Goal(risks.usual_cost))
 
-    def cut_off(self, candidate: Candidate) -> CutOff | None:
+    def threshold_of(self, candidate: Candidate) -> Threshold | None:
         return candidate.risks.threshold(self.settings.goal) if candidate.risks else None
 
 
@@ -167,8 +167,8 @@ def _study_and_folds(
     result: Result, model: ChosenModel, settings: EvaluationSettings, guards: Guards
 ) -> tuple[Study, Folds]:
     try:
-        study = study_of(result, model.model.most_rows)
-        folds = folds_of(result, study, settings.repeats)
+        study = make_study(result, model.model.most_rows)
+        folds = make_folds(result, study, settings.repeats)
     except Refusal:
         if cause := guards.numeric_target:
             flag = " ".join(remedy.flag for remedy in cause.remedies)

@@ -51,7 +51,7 @@ def _judgement(difference: Difference) -> dict[str, Any]:
 
 def _candidate(evaluation: Evaluation, candidate: Candidate) -> dict[str, Any]:
     names = [evaluation.class_names[label] for label in evaluation.scored]
-    threshold = evaluation.cut_off(candidate)
+    threshold = evaluation.threshold_of(candidate)
     return {
         "name": candidate.name,
         "title": english(candidate.title),

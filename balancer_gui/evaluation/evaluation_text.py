@@ -2,7 +2,7 @@
 
 from decimal import ROUND_DOWN, Context
 
-from ..engine.training.thresholds import CutOff, Goal
+from ..engine.training.thresholds import Goal, Threshold
 from ..messages import Message, Note, Text, in_quotes
 from .candidates import Candidate
 from .evaluate import Evaluation
@@ -37,7 +37,7 @@ def per_1000(count: float) -> str:
     return f"{count:,.0f}" if count >= 9.95 else f"{count:.2g}"
 
 
-def own_scale(threshold: CutOff) -> str:
+def raw_threshold_text(threshold: Threshold) -> str:
     """Format the raw threshold, rounded down: many rows may have just that value, and must be flagged."""
     return f"{float(Context(prec=3, rounding=ROUND_DOWN).create_decimal(repr(threshold.raw_value))):g}"
 
@@ -47,9 +47,9 @@ def false_alarms(cost: float) -> Message:
 
 
 def threshold_sentences(evaluation: Evaluation, candidate: Candidate) -> Message | None:
-    if (threshold := evaluation.cut_off(candidate)) is None or evaluation.rare_name is None:
+    if (threshold := evaluation.threshold_of(candidate)) is None or evaluation.rare_name is None:
         return None
-    if candidate.only_guesses:
+    if candidate.is_near_chance:
         return Message("No cut-off is advised for a model that does little better than guessing.")
     goal = evaluation.settings.goal
     if goal.min_recall is not None:
@@ -77,15 +77,15 @@ def threshold_sentences(evaluation: Evaluation, candidate: Candidate) -> Message
     effect = Message(
         "On the model's own scale, that is {raw}. "
         "Of 1,000 rows, it finds {found}, misses {missed}, and raises {alarms} false alarms.",
-        raw=own_scale(threshold),
+        raw=raw_threshold_text(threshold),
         found=per_1000(threshold.found),
         missed=per_1000(threshold.missed),
         alarms=per_1000(threshold.false_alarms),
     )
-    return Message.join([rule, effect, shortfall(goal, threshold)])
+    return Message.join([rule, effect, recall_shortfall(goal, threshold)])
 
 
-def shortfall(goal: Goal, threshold: CutOff) -> Text:
+def recall_shortfall(goal: Goal, threshold: Threshold) -> Text:
     """Return a warning if the threshold misses the wanted recall, and otherwise empty text."""
     if goal.min_recall is None or threshold.recall >= goal.min_recall - 0.02:
         return ""
@@ -95,9 +95,9 @@ def shortfall(goal: Goal, threshold: CutOff) -> Text:
     )
 
 
-def cut_off_key(evaluation: Evaluation) -> Text:
+def threshold_key(evaluation: Evaluation) -> Text:
     """Explain the threshold's columns in the table of differences, if it has them."""
-    if (threshold := evaluation.cut_off(evaluation.baseline)) is None:
+    if (threshold := evaluation.threshold_of(evaluation.baseline)) is None:
         return ""
     return Message(
         "The cut-off is a calibrated risk, and 'Raw' is the same on the model's own scale. "

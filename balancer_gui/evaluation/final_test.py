@@ -16,11 +16,11 @@ from ..engine.stages.lookup import row_numbers
 from ..engine.training.classifier import quiet_and_single_threaded
 from ..engine.training.plan_trainer import PlanTrainer, Predictions
 from ..engine.training.study import study_for_one_model
-from ..engine.training.thresholds import CutOff, Goal, ScoredRisks
+from ..engine.training.thresholds import Goal, ScoredRisks, Threshold
 from ..messages import Message, Note, Refusal
 from ..numerics.arrays import Floats, Ints
 from ..numerics.progress import SILENT, Progress
-from ..tables.columns.names import free_name
+from ..tables.columns.names import unused_name
 from ..tables.writing import Output
 from .candidates import Candidate, training_sampled_note
 from .evaluate import Evaluation
@@ -41,7 +41,7 @@ class TestedCandidate:
     scores: Scores
     risks: Floats
     """Of two classes, this is the smaller's calibrated risk. Of more, the predicted one's raw probability."""
-    threshold: CutOff | None
+    threshold: Threshold | None
     pr_auc_interval: tuple[float, float]
     difference: Difference
     """This is in PR-AUC, from no balancing."""
@@ -49,7 +49,10 @@ class TestedCandidate:
     def intervals(self, label: int) -> dict[str, tuple[float, float]]:
         counts = self.scores.confusion
         totals = {"recall": counts[label].sum(), "precision": counts[:, label].sum()}
-        return {measure: wilson(int(counts[label, label]), int(total)) for measure, total in totals.items()}
+        return {
+            measure: wilson_interval(int(counts[label, label]), int(total))
+            for measure, total in totals.items()
+        }
 
 
 @dataclass(frozen=True, eq=False)
@@ -75,7 +78,7 @@ class FinalTest:
         assert target is not None
         labels = np.array([result.first.class_names.index(name) for name in self.evaluation.class_names])
         row, risk, predicted = (
-            free_name(name, [target.name], []) for name in ("_row", "_risk", "_predicted")
+            unused_name(name, [target.name], []) for name in ("_row", "_risk", "_predicted")
         )
         columns = {
             row: row_numbers(result.first, self.ids, as_in_file=file_rows),
@@ -144,7 +147,7 @@ def final_test(
     return FinalTest(evaluation, tuple(tested), len(draws), tuple(notes))
 
 
-def wilson(hits: int, total: int) -> tuple[float, float]:
+def wilson_interval(hits: int, total: int) -> tuple[float, float]:
     """Return the 95% interval of a proportion (Wilson, 1927)."""
     if not total:
         return 0.0, 1.0
@@ -155,7 +158,7 @@ def wilson(hits: int, total: int) -> tuple[float, float]:
 
 def _apply_goal(
     candidate: Candidate, predictions: Predictions, rare: int, goal: Goal
-) -> tuple[Predictions, Floats, CutOff | None]:
+) -> tuple[Predictions, Floats, Threshold | None]:
     """Return the predictions as the goal's threshold decides them, each row's risk, and that threshold."""
     probabilities = predictions.probabilities
     if candidate.risks is None:

@@ -64,7 +64,7 @@ def _do_not_resample(evaluation: Evaluation, own: Candidate) -> Recommendation:
     assert weights is not None
     if about_equal(evaluation.baseline.confusion.sum(axis=1)):
         sentence = Message("Do not balance: the classes are about equal already.")
-    elif weights.only_guesses:
+    elif weights.is_near_chance:
         sentence = Message(
             "Do not balance. Look for columns that say more about the class, or try another model."
         )

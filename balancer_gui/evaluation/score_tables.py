@@ -7,7 +7,7 @@ import numpy as np
 from ..messages import Message, Text, shortened, shortened_apart
 from .candidates import Candidate
 from .evaluate import Evaluation
-from .evaluation_text import own_scale, per_1000, percent
+from .evaluation_text import per_1000, percent, raw_threshold_text
 from .final_test import FinalTest, TestedCandidate
 from .scores import MEASURES
 
@@ -34,16 +34,16 @@ def difference_table(evaluation: Evaluation, baseline: Candidate) -> TextTable:
     if baseline.risks:
         table[0] += [Message("Cut-off"), Message("Raw")]
         table[0] += [Message("Found"), Message("Missed"), Message("False alarms"), Message("Cost")]
-    for candidate in ranking_differently(evaluation):
+    for candidate in without_moved_threshold(evaluation):
         difference = "" if candidate is baseline else evaluation.difference(candidate, baseline).message
         table.append([candidate.title, f"{candidate.mean('pr_auc'):.3f}", difference])
-        if threshold := evaluation.cut_off(candidate):
+        if threshold := evaluation.threshold_of(candidate):
             counts = (threshold.found, threshold.missed, threshold.false_alarms, threshold.cost_per_1000)
-            table[-1] += [percent(threshold.value), own_scale(threshold), *map(per_1000, counts)]
+            table[-1] += [percent(threshold.value), raw_threshold_text(threshold), *map(per_1000, counts)]
     return table
 
 
-def ranking_differently(evaluation: Evaluation) -> list[Candidate]:
+def without_moved_threshold(evaluation: Evaluation) -> list[Candidate]:
     """Return the candidates without the moved threshold, which ranks the rows as no balancing does."""
     return [candidate for candidate in evaluation.candidates if not candidate.plan.moves_threshold]
 

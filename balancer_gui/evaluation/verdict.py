@@ -67,7 +67,7 @@ def verdict_on(evaluation: Evaluation) -> Verdict:
         template = (_comparison_claim if compares else _recipe_claim)(difference.outcome, rare is not None)
         claim = Message(template, model=model, subject=name, rare=rare, count=evaluation.comparisons)
         evidence = evidence_for(evaluation, subject, baseline)
-    if subject.only_guesses and baseline.only_guesses:
+    if subject.is_near_chance and baseline.is_near_chance:
         caveat = Message(
             "The model is little better than guessing: what it is given says little about the class."
         )

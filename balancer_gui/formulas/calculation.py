@@ -14,7 +14,7 @@ from ..numerics.arrays import Flags, Ints
 from ..numerics.progress import OnProgress
 from .calls import COMPARE_IT, Call, at_place
 from .functions import IMPLEMENTATIONS
-from .grammar import parsed
+from .grammar import parse
 from .mistakes import Place, require_columns
 from .nodes import Node
 from .operands import Operand, column_operand, literal_operand, with_time_zones
@@ -77,7 +77,7 @@ class Calculation:
         self._formula = formula
         self._batch = batch
         self._context = context
-        self._tree = parsed(formula)
+        self._tree = parse(formula)
         require_columns(self._tree, batch.names)
 
     def values(self) -> tuple[pa.Array, bool]:

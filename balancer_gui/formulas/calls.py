@@ -144,8 +144,8 @@ class Call:
         if self.codes is not None:
             row_of_level = np.full(len(self.operands[index]), NONE)
             row_of_level[self.codes] = np.arange(len(self.codes))
-            dates = arrow.picked(dates, row_of_level)
-            offsets = None if offsets is None else arrow.picked(offsets, row_of_level)
+            dates = arrow.take_or_null(dates, row_of_level)
+            offsets = None if offsets is None else arrow.take_or_null(offsets, row_of_level)
         return date_operand(dates, offsets)
 
     def example(self, index: int, where: Flags) -> str | None:
@@ -199,7 +199,7 @@ def format_numbers(number: Operand) -> pa.Array:
 def parse_numbers(text: pa.Array) -> Operand:
     """Read plain numbers with a decimal point. Anything else is missing: '1,5' could be 1.5 or 15."""
     text = pc.utf8_trim_whitespace(text)
-    text = pc.utf8_ltrim(arrow.blanked(text, ~arrow.matches(text, _NUMBER)), "+")
+    text = pc.utf8_ltrim(arrow.with_nulls(text, ~arrow.matches(text, _NUMBER)), "+")
     floats = arrow.floats(text)
     return Operand("number", np.where(np.isinf(floats), np.nan, floats), digits=text)
 

@@ -46,7 +46,7 @@ WORD: /[^\W\d][\w.]*/
 
 
 @lru_cache(maxsize=256)
-def parsed(formula: str) -> Node:
+def parse(formula: str) -> Node:
     from lark import UnexpectedCharacters, UnexpectedToken
 
     syntax_errors.check_text(formula)

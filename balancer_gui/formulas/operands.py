@@ -9,7 +9,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from ..batches.batch import NUMERIC, Column
+from ..batches.batch import NUMERIC_KINDS, Column
 from ..numerics import arrow
 from ..numerics.arrays import Flags, Floats, Ints
 from ..numerics.cell_text import as_text
@@ -164,7 +164,7 @@ def flags_by_row(flags: Flags, codes: Ints) -> Flags:
 def without_empty_text(values: pa.Array) -> pa.Array:
     if not arrow.is_text(values) or pc.min(pc.binary_length(values)).as_py() != 0:
         return values
-    return arrow.blanked(values, arrow.flags(pc.equal(pc.binary_length(values), 0)))
+    return arrow.with_nulls(values, arrow.flags(pc.equal(pc.binary_length(values), 0)))
 
 
 def as_array(result: Any) -> pa.Array:
@@ -232,7 +232,7 @@ def column_operand(column: Column) -> tuple[Operand, Ints | None]:
 
     For a category, also return each row's code. The operand then holds its levels and one missing value.
     """
-    if column.kind in NUMERIC:
+    if column.kind in NUMERIC_KINDS:
         return _NumberColumn(column), None
     if column.kind == "date":
         return _DateColumn(column), None

@@ -37,13 +37,13 @@ def is_short_and_wide(rows: int, columns: int) -> bool:
     return rows <= 2000 and columns >= 50
 
 
-def column_runs(matrix: ArrayT) -> list[ArrayT]:
+def column_groups(matrix: ArrayT) -> list[ArrayT]:
     """Split into groups of adjacent columns, transposed. A call for each short column would be slow."""
     step = max(_CELLS_PER_GROUP // max(len(matrix), 1), 1)
     return [matrix.T[start : start + step] for start in range(0, matrix.shape[1], step)]  # type: ignore[misc]
 
 
-def places_when_parted(came_first: Flags) -> Ints:
+def partition_positions(came_first: Flags) -> Ints:
     """Return each item's position once the flagged items are moved in front of the others."""
     others = np.count_nonzero(came_first) + np.cumsum(~came_first)
     return np.where(came_first, np.cumsum(came_first), others) - 1
@@ -63,7 +63,7 @@ def join_rows(parts: Sequence[ArrayT]) -> ArrayT:
     return np.concatenate(non_empty, out=np.empty(shape, np.result_type(*non_empty), order="F"))  # type: ignore[return-value]
 
 
-def stacked(columns: Sequence[NDArray[Any]], rows: int, dtype: type[Any]) -> NDArray[Any]:
+def stack_columns(columns: Sequence[NDArray[Any]], rows: int, dtype: type[Any]) -> NDArray[Any]:
     """Return the columns as a read-only matrix. Long ones that are adjacent in memory are not copied."""
     if is_short_and_wide(rows, len(columns)) and rows * len(columns) <= _MOST_CELLS_COPIED:
         return read_only(np.concatenate(columns, dtype=dtype).reshape(len(columns), rows).T)

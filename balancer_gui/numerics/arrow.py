@@ -63,7 +63,7 @@ def matches(values: pa.Array, pattern: str) -> Flags:
     return flags(pc.match_substring_regex(values, pattern)) if len(values) else np.zeros(0, bool)
 
 
-def narrowed(pattern: str, values: pa.Array) -> str:
+def ascii_pattern(pattern: str, values: pa.Array) -> str:
     """Put ASCII for Unicode classes in brackets, which are slow to compile, if the values are all ASCII."""
     if not pc.all(pc.string_is_ascii(values), min_count=0).as_py():
         return pattern
@@ -100,17 +100,17 @@ def matrix(columns: Sequence[pa.Array], rows: int) -> Floats:
     return numbers
 
 
-def cut_up(values: pa.Array, count: int) -> list[pa.Array]:
+def split_evenly(values: pa.Array, count: int) -> list[pa.Array]:
     """Separate `count` columns that were joined end to end so that one call could serve them all."""
     rows = len(values) // count
     return [values.slice(position * rows, rows) for position in range(count)]
 
 
-def blanked(values: pa.Array, where: Flags) -> pa.Array:
+def with_nulls(values: pa.Array, where: Flags) -> pa.Array:
     return pc.if_else(where, pa.scalar(None, values.type), values) if where.any() else values
 
 
-def picked(values: pa.Array, positions: Ints) -> pa.Array:
+def take_or_null(values: pa.Array, positions: Ints) -> pa.Array:
     """Return the values at these positions, and null for a negative position."""
     return values.take(pa.array(positions, mask=positions < 0))
 

@@ -51,7 +51,7 @@ def _float_text(values: pa.Array, point_zero: bool) -> pa.Array:
         text = pc.replace_with_mask(text, large, pc.replace_substring_regex(plain, r"\.0$", ""))
     if point_zero:
         text = pc.replace_substring_regex(text, r"^(-?\d+)$", r"\1.0")
-    return arrow.blanked(text, np.isnan(numbers))
+    return arrow.with_nulls(text, np.isnan(numbers))
 
 
 def _with_text_dates(kind: pa.DataType) -> pa.DataType:

@@ -54,7 +54,7 @@ class Metric:
     """Multiplying a distance between points by this gives the distance between their rows."""
 
     @classmethod
-    def over(cls, numbers: Floats, standardised: bool) -> "Metric":
+    def fit(cls, numbers: Floats, standardised: bool) -> "Metric":
         means, sds = means_and_sds(numbers)
         varying = np.flatnonzero(sds)
         means = means[varying]
@@ -66,7 +66,7 @@ class Metric:
         mismatch = float(np.median(sds) / unit) ** 2
         return cls(varying, means, np.zeros_like(sds), np.full_like(sds, unit), mismatch, unit)
 
-    def place(self, numbers: Floats, categories: Ints, positions: Ints) -> Points:
+    def to_points(self, numbers: Floats, categories: Ints, positions: Ints) -> Points:
         placed = np.empty((len(positions), len(self.varying)))
 
         def fill(part: slice) -> bool:

@@ -27,7 +27,9 @@ class Levels:
             if numbers.min() == 0 and numbers.max() == 1:  # Most targets take this fast path.
                 return cls(pa.array([0, 1], column.type), numbers.astype(np.int32))
         if pa.types.is_floating(column.type):
-            column = pc.add(arrow.blanked(column, arrow.flags(pc.is_nan(column))), pa.scalar(0, column.type))
+            column = pc.add(
+                arrow.with_nulls(column, arrow.flags(pc.is_nan(column))), pa.scalar(0, column.type)
+            )
         encoded = comparable(column).dictionary_encode()
         order = np.asarray(pc.sort_indices(encoded.dictionary))
         ranks = np.append(np.argsort(order), NONE).astype(np.int32)
@@ -35,7 +37,7 @@ class Levels:
         return cls(encoded.dictionary.take(order), ranks.take(np.asarray(indices)))
 
     @classmethod
-    def of_coded(cls, parts: Sequence[pa.Array]) -> "Levels":
+    def from_dictionaries(cls, parts: Sequence[pa.Array]) -> "Levels":
         """Encode dictionary arrays as one column, end to end. Only their dictionaries need sorting."""
         labels = pa.concat_arrays([part.dictionary for part in parts])
         label_levels = cls.of(labels.cast(arrow.TEXT) if arrow.is_text(labels) else labels)

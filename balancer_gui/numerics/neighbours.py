@@ -68,7 +68,7 @@ class NeighbourSearch:
             expect(search_seconds(len(of), len(among), rows.numbers.shape[1], rows.categories.shape[1]))
             metrics = self._metrics.setdefault(rows, {})
             if distance not in metrics:
-                metrics[distance] = Metric.over(rows.numbers, distance == "standardised")
+                metrics[distance] = Metric.fit(rows.numbers, distance == "standardised")
             found = _search(rows, k, of, among, metrics[distance], progress, farthest)
             if _size_in_bytes(found) <= self._cache.maxsize:
                 self._cache[key] = found
@@ -78,8 +78,8 @@ class NeighbourSearch:
 def _search(
     rows: Features, k: int, of: Ints, among: Ints, metric: Metric, progress: OnProgress, farthest: bool
 ) -> Neighbours:
-    pool = metric.place(rows.numbers, rows.categories, among)
-    queries = pool if np.array_equal(of, among) else metric.place(rows.numbers, rows.categories, of)
+    pool = metric.to_points(rows.numbers, rows.categories, among)
+    queries = pool if np.array_equal(of, among) else metric.to_points(rows.numbers, rows.categories, of)
     found, squared = nearest(queries, pool, min(k + 1, len(among)), progress, farthest)
     found = among[found]
     if found.shape[1] > k:

@@ -54,7 +54,7 @@ def slices(total: int, size: int) -> list[slice]:
     return [slice(start, min(start + size, total)) for start in range(0, total, size)]
 
 
-def long_tasks(
+def run_tasks(
     work: Callable[[Item, Progress], Result], items: Sequence[Item], progress: Progress, threads: int
 ) -> list[Result]:
     """Run tasks that report their own progress. After an error, the rest stop at their next report."""

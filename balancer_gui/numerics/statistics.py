@@ -4,14 +4,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from .arrays import Flags, Floats, Ints, column_runs
+from .arrays import Flags, Floats, Ints, column_groups
 from .parallel import in_parallel, slices
 
 MOST_FLAGS = 30
 """A model gets an indicator column for at most this many of a category's labels."""
 
 
-def present(values: Floats) -> Floats:
+def finite_values(values: Floats) -> Floats:
     """Return the finite values of one column."""
     finite = np.isfinite(values)
     return values if finite.all() else values[finite]
@@ -19,7 +19,7 @@ def present(values: Floats) -> Floats:
 
 def mean_and_sd(values: Floats) -> tuple[float, float]:
     """Return the mean and standard deviation (divisor n) of the finite values, or zeros if there are none."""
-    values = present(values)
+    values = finite_values(values)
     if not len(values):
         return 0.0, 0.0
     low = float(values.min())
@@ -36,7 +36,7 @@ def mean_and_sd(values: Floats) -> tuple[float, float]:
 
 
 def all_finite(numbers: Floats) -> bool:
-    parts = column_runs(numbers)
+    parts = column_groups(numbers)
     return all(in_parallel(lambda part: np.isfinite(part).all(), parts, worthwhile=len(numbers) > 100_000))
 
 
@@ -61,7 +61,7 @@ def spans_of(numbers: Floats) -> list[Span]:
             high = np.fmax.reduce(columns, 1)
         return list(map(Span, low.tolist(), high.tolist(), has_missing.tolist()))
 
-    groups = in_parallel(group_spans, column_runs(numbers), worthwhile=len(numbers) > 100_000)
+    groups = in_parallel(group_spans, column_groups(numbers), worthwhile=len(numbers) > 100_000)
     return [span for group in groups for span in group]
 
 
@@ -82,7 +82,7 @@ def means_and_sds(numbers: Floats) -> Floats:
             moments[position] = mean_and_sd(columns[position])
         return moments
 
-    moments = in_parallel(group_moments, column_runs(numbers), worthwhile=len(numbers) > 100_000)
+    moments = in_parallel(group_moments, column_groups(numbers), worthwhile=len(numbers) > 100_000)
     return np.concatenate([np.empty((0, 2)), *moments]).T
 
 
@@ -96,7 +96,7 @@ def about_equal(sizes: Ints | Floats) -> bool:
     return bool(sizes[sizes > 0].min() >= 0.8 * sizes.max())
 
 
-def logistic_line(values: Floats, truth: Flags) -> tuple[float, float]:
+def fit_logistic(values: Floats, truth: Flags) -> tuple[float, float]:
     """Return the slope and intercept of a logistic regression on one column. Both classes must occur.
 
     The slope has scikit-learn's default penalty, so it stays finite if the column separates the classes. An

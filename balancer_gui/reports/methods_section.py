@@ -154,7 +154,7 @@ def _data(result: Result) -> Iterator[str]:
             for old, new in choice.merges.items()
         ):
             yield tr("In {column}, labels were merged: {merges}.", column=quoted_name, merges=merges)
-    counts = {name: column.untouched.missing for name, column in table.columns.items()}
+    counts = {name: column.base.missing for name, column in table.columns.items()}
     missing = _full_list(f"{in_quotes(name)} ({count:,})" for name, count in counts.items() if count)
     yield tr("Values were missing in {columns}." if missing else "No value was missing.", columns=missing)
 
@@ -266,7 +266,7 @@ def _evaluation(evaluation: Evaluation, test: FinalTest | None) -> Iterator[str]
         "95% intervals that allow for overlapping folds (Nadeau and Bengio, 2003).",
         count=evaluation.comparisons,
     )
-    if threshold := evaluation.cut_off(evaluation.baseline):
+    if threshold := evaluation.threshold_of(evaluation.baseline):
         if recall := evaluation.settings.goal.min_recall:
             goal = tr("a recall of {recall}", recall=percent(recall))
         else:

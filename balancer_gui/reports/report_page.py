@@ -10,7 +10,7 @@ from typing import Any
 
 from .. import __version__
 from ..diagnostics.guards import guards_of
-from ..diagnostics.synthetic_rows import check
+from ..diagnostics.synthetic_rows import check_synthetic_rows
 from ..engine.output.deliver import export_notes
 from ..engine.output.save_recipe import fitted_recipe
 from ..engine.plugins.catalogue import Catalogue
@@ -69,7 +69,7 @@ def report_page(report: Report, picture_width: int, progress: Progress = SILENT)
     evaluation = report.evaluation
     result.require_complete()
     guards = evaluation.guards if evaluation else guards_of(result, catalogue, progress.part(0, 0.2))
-    notes = guards.leading([*catalogue.notes, *export_notes(result)])
+    notes = guards.with_notes([*catalogue.notes, *export_notes(result)])
     fitted = [(outcome.title, fitted_table(outcome.fitted, most=500)) for outcome in result.outcomes]
     template = (files("balancer_resources") / "report.html").read_text(encoding="utf-8")
     environment = jinja2.Environment(autoescape=True, trim_blocks=True, undefined=jinja2.StrictUndefined)
@@ -87,7 +87,7 @@ def report_page(report: Report, picture_width: int, progress: Progress = SILENT)
         fitted=[(title, rows) for title, rows in fitted if rows],
         pictures=report.pictures,
         picture_width=picture_width,
-        checks=check(result, progress.part(0.2, 1)),
+        checks=check_synthetic_rows(result, progress.part(0.2, 1)),
         notes=[note for note in notes if note not in guards.warnings],
         methods=methods_section(result, catalogue, evaluation, report.test),
     )
@@ -116,7 +116,7 @@ def _answer(evaluation: Evaluation, test: FinalTest | None) -> dict[str, Any]:
         "to_do": list(filter(None, to_do)),
         "pr_auc": text.pr_auc_in_words(evaluation),
         "differences": tables.difference_table(evaluation, verdict.baseline),
-        "threshold_key": text.cut_off_key(evaluation),
+        "threshold_key": text.threshold_key(evaluation),
         "scores": tables.score_table(evaluation),
         "by_class": []
         if evaluation.rare_name is not None
@@ -137,7 +137,7 @@ def _columns(result: Result) -> list[list[str]]:
     table = [[tr("Column"), tr("Kind"), tr("Role"), tr("Missing")]]
     for column in result.opened.columns.values():
         kind_and_role = (str(_KINDS_AND_ROLES[name]) for name in (column.shown_kind, column.role))
-        table.append([column.title, *kind_and_role, f"{column.untouched.missing:,}"])
+        table.append([column.title, *kind_and_role, f"{column.base.missing:,}"])
     return table
 
 

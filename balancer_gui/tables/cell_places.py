@@ -14,5 +14,5 @@ def column_position(letters: bytes) -> int:
     return sum((letter - 64) * 26**power for power, letter in enumerate(reversed(letters))) - 1
 
 
-def place(row: int, column: int) -> str:
+def cell_reference(row: int, column: int) -> str:
     return f"{column_letters(column)}{row + 1}"

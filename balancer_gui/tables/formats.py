@@ -13,9 +13,9 @@ from ..numerics.progress import Progress
 
 Format: TypeAlias = Literal["csv", "tsv", "xlsx", "parquet", "arff"]
 
-OWN = ("csv", "tsv", "txt", "gz", "xlsx", "xlsm", "xlsb", "xls", "ods", "parquet", "arff")
+BUILT_IN_EXTENSIONS = ("csv", "tsv", "txt", "gz", "xlsx", "xlsm", "xlsb", "xls", "ods", "parquet", "arff")
 """No plugin can claim these extensions."""
-READABLE = (*OWN, "tab", "dat", "data", "html", "htm", "xml")
+READABLE = (*BUILT_IN_EXTENSIONS, "tab", "dat", "data", "html", "htm", "xml")
 WRITABLE: dict[str, Format] = {
     "csv": "csv",
     "tsv": "tsv",
@@ -33,7 +33,9 @@ class PluginFormat:
     """This context turns whatever the plugin raises into a refusal."""
 
     @contextmanager
-    def called(self, notes: list[Note], progress: Progress, encoding: str | None = None) -> Iterator[Context]:
+    def calling(
+        self, notes: list[Note], progress: Progress, encoding: str | None = None
+    ) -> Iterator[Context]:
         with self.guard():
             yield Context(progress=progress, warn=lambda text: notes.append(as_note(text)), encoding=encoding)
 
@@ -65,6 +67,6 @@ def extension(path: Path) -> str:
     return Path(path.name.lower().removesuffix(".gz")).suffix[1:]
 
 
-def without_ending(path: Path) -> str:
+def without_extension(path: Path) -> str:
     name = str(path).removesuffix(".gz")
     return name.removesuffix(Path(name).suffix)

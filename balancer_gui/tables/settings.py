@@ -10,7 +10,7 @@ from pydantic import BaseModel, ConfigDict, Field, field_validator
 from ..batches.batch import Kind, Role
 from ..messages import Message, Remedy, Text
 
-Mark: TypeAlias = Literal[".", ","]
+DecimalMark: TypeAlias = Literal[".", ","]
 DateOrder: TypeAlias = Literal["day-first", "month-first"]
 
 ShownKind: TypeAlias = Literal["number", "integer", "category", "ordinal", "text", "date"]
@@ -22,7 +22,7 @@ MARKS = {"double": '"', "single": "'", "backslash": "\\", "none": NO_MARK}
 _NOT_ONE_CHARACTER = Message("give one punctuation character, or one of: {names}")
 
 
-class Value(BaseModel):
+class FrozenModel(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
 
     def but(self, **changes: Any) -> Self:
@@ -30,19 +30,19 @@ class Value(BaseModel):
         return type(self)(**(dict(self) | changes))
 
 
-def allowing(kind: str, label: Text) -> Remedy:
+def allow_remedy(kind: str, label: Text) -> Remedy:
     """Return the remedy that overrules a safeguard."""
     return Remedy(label, lambda settings: settings.allowing(kind), f"--allow {kind}")
 
 
-class Reading(Value):
+class Reading(FrozenModel):
     """These settings say how to get the cells out of a file."""
 
     sheet: str | None = None
     header_row: int | None = Field(default=None, ge=0)
     """It counts from 1, as a spreadsheet does. 0 means that there is no header."""
     separator: str | None = None
-    decimal: Mark | None = None
+    decimal: DecimalMark | None = None
     encoding: str | None = None
     code_page: str | None = None
     """Text that is not Unicode is read in this encoding. The default depends on the system's language."""
@@ -88,10 +88,10 @@ def separator_character(given: str) -> str:
     return separator
 
 
-class ColumnChoice(Value):
+class ColumnChoice(FrozenModel):
     kind: ShownKind | None = None
     role: Literal["feature", "carried"] | None = None
-    decimal: Mark | None = None
+    decimal: DecimalMark | None = None
     merges: Mapping[str, str] = {}
     """Each key is a label that is replaced by its value."""
     missing: tuple[str, ...] = ()
@@ -111,7 +111,7 @@ class ColumnChoice(Value):
         return "category" if self.kind == "ordinal" or (self.order and not self.kind) else self.kind
 
 
-class Codes(Value):
+class Codes(FrozenModel):
     labels: tuple[tuple[int | float | str, str], ...] = ()
     missing: tuple[int | float | str, ...] = ()
     missing_ranges: tuple[tuple[float, float], ...] = ()
@@ -121,12 +121,12 @@ class Codes(Value):
     """These codes, such as that of "Don't know", counted as missing without being declared so."""
 
 
-class Found(Value):
+class SavedColumn(FrozenModel):
     """This records how a column was read when its recipe was saved. It overrules a later guess."""
 
     kind: Kind | None = None
     role: Role | None = None
-    decimal: Mark | None = None
+    decimal: DecimalMark | None = None
     """It is stored only if the column's own cells do not settle it."""
     dates: DateOrder | None = None
     """It is stored only if a step reads the column."""
@@ -155,16 +155,16 @@ class Found(Value):
 
 
 _NO_CHOICE = ColumnChoice()
-_NOT_FOUND = Found()
+_NOT_FOUND = SavedColumn()
 
 
-class TableSettings(Value):
+class TableSettings(FrozenModel):
     reading: Reading = Reading()
     target: str | None = None
     guess_target: bool = True
     """If no target is named, this says whether to guess one."""
     columns: Mapping[str, ColumnChoice] = {}
-    found: Mapping[str, Found] = {}
+    found: Mapping[str, SavedColumn] = {}
     merge_spellings: bool = True
     """If true, 'Yes' and 'yes' are one label in the columns for which the analyst has not chosen."""
     allow: tuple[str, ...] = ()
@@ -173,7 +173,7 @@ class TableSettings(Value):
     def choice(self, column: str) -> ColumnChoice:
         return self.columns.get(column, _NO_CHOICE)
 
-    def found_for(self, column: str) -> Found:
+    def found_for(self, column: str) -> SavedColumn:
         return self.found.get(column, _NOT_FOUND)
 
     def date_order(self, column: str) -> DateOrder | None:

@@ -11,8 +11,8 @@ from ..api.formats.metadata import NO_METADATA, ColumnMetadata
 from ..batches.batch import Kind
 from ..messages import Note
 from ..numerics.arrays import Flags, Ints
-from .formats import without_ending
-from .settings import Mark
+from .formats import without_extension
+from .settings import DecimalMark
 
 
 @dataclass(frozen=True)
@@ -30,7 +30,7 @@ class Source:
     header_row: int | None = None
     header_rows: int = 1
     """The header takes this many rows, from `header_row` down."""
-    foreign_word: bytes = field(default=b"", repr=False, compare=False)
+    non_ascii_word: bytes = field(default=b"", repr=False, compare=False)
     """This is a non-ASCII word as the file stores it. It shows which encoding is right."""
     hidden_rows: tuple[int, ...] = field(default=(), repr=False, compare=False)
     """The worksheet hides the table's rows that have these numbers in the file."""
@@ -44,7 +44,7 @@ class Source:
     def stem(self) -> str:
         """Output files' names start with this. It names the sheet, so that two sheets' files differ."""
         sheet = "-".join(re.findall(r"\w+", self.sheet or "")) if len(self.sheets) > 1 else ""
-        return "-".join(filter(None, [without_ending(Path(self.name)), sheet]))
+        return "-".join(filter(None, [without_extension(Path(self.name)), sheet]))
 
 
 @dataclass(frozen=True, eq=False)
@@ -57,7 +57,7 @@ class Cells:
     typed: bool = False
     """The file says what the column holds, so its text is not searched for numbers."""
     declared: Kind | None = None
-    decimal: Mark | None = None
+    decimal: DecimalMark | None = None
     as_saved: Callable[[], "Cells"] | None = None
     """If text was read straight into numbers with the mark `decimal`, this slow call returns the text."""
     metadata: ColumnMetadata = NO_METADATA

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import pyarrow as pa
 
-from ..batches.batch import NUMERIC, Kind, Role
+from ..batches.batch import NUMERIC_KINDS, Kind, Role
 from ..messages import Message, Note, ShortList, UnknownColumns, in_quotes
 from ..numerics import arrow
 from ..numerics.arrays import Ints, is_short_and_wide
@@ -29,11 +29,11 @@ from .columns.plain_numbers import plain_numbers
 from .columns.source_column import SourceColumn
 from .roles.carried import carried_notes, doubt_about_numbers, reason_to_carry
 from .roles.target import guess_target, without_missing_marks
-from .settings import Codes, ColumnChoice, Found, Mark, TableSettings
+from .settings import Codes, ColumnChoice, DecimalMark, SavedColumn, TableSettings
 from .sheet import Sheet, Source
 
 _CHECK_LAYOUT = Message("Check that the chosen sheet, header row and separator fit this file.")
-_UNLIKELY_SEPARATOR: dict[Mark, str] = {",": ",", ".": ";"}
+_UNLIKELY_SEPARATOR: dict[DecimalMark, str] = {",": ",", ".": ";"}
 """A file with this decimal mark seldom has this separator."""
 _KIND_NAMES = {
     "number": Message("number"),
@@ -68,7 +68,7 @@ class Table:
         return [self.columns[name] for name, role in self.roles.items() if role == "feature"]
 
     @property
-    def decimal(self) -> Mark | None:
+    def decimal(self) -> DecimalMark | None:
         """Return the decimal mark that most columns were written with."""
         marks = Counter(column.decimal for column in self.columns.values() if column.decimal)
         return marks.most_common(1)[0][0] if marks else None
@@ -185,7 +185,7 @@ class TableMaker:
         reader_class = BlankingReader if choice.missing else ColumnReader
         return reader_class(name, cells, choice, self.sheet.file_rows, codebook)
 
-    def _column(self, reader: ColumnReader, marks: set[Mark], settings: TableSettings) -> SourceColumn:
+    def _column(self, reader: ColumnReader, marks: set[DecimalMark], settings: TableSettings) -> SourceColumn:
         found = settings.found_for(reader.name)
         hint = self._hint(reader, marks, found.decimal)
         choice = settings.choice(reader.name)
@@ -206,23 +206,27 @@ class TableMaker:
             return reader.with_mark_warning(column, mark)
         return column
 
-    def _hint(self, reader: ColumnReader, marks: set[Mark], earlier: Mark | None) -> DecimalHint | None:
+    def _hint(
+        self, reader: ColumnReader, marks: set[DecimalMark], earlier: DecimalMark | None
+    ) -> DecimalHint | None:
         """If the file and the recipe suggest different marks, there is no hint, and the analyst is asked."""
         hint = self._hint_from_file(reader, marks)
         if earlier is None or (hint is not None and hint.decimal == earlier):
             return hint
         return None if hint else DecimalHint(earlier, "recipe")
 
-    def _hint_from_file(self, reader: ColumnReader, marks: set[Mark]) -> DecimalHint | None:
-        if reader.numbers is None or reader.numbers.unsettled is None:
+    def _hint_from_file(self, reader: ColumnReader, marks: set[DecimalMark]) -> DecimalHint | None:
+        if reader.numbers is None or reader.numbers.ambiguous_cell is None:
             return None
         if len(marks) == 1:
             (mark,) = marks
             is_doubtful = _UNLIKELY_SEPARATOR[mark] == self.sheet.source.separator
             return (
-                None if is_doubtful and mark not in reader.numbers.unsettled else DecimalHint(mark, "columns")
+                None
+                if is_doubtful and mark not in reader.numbers.ambiguous_cell
+                else DecimalHint(mark, "columns")
             )
-        if not marks and self.sheet.source.separator == "," and "." in reader.numbers.unsettled:
+        if not marks and self.sheet.source.separator == "," and "." in reader.numbers.ambiguous_cell:
             return DecimalHint(".", "separator")
         return None
 
@@ -246,7 +250,7 @@ def _with_saved_kinds(
         name for name in columns if name in settings.found and _kind_differs(columns[name], settings)
     ]
     for name in list(differing):  # As numbers, true dates would all be missing.
-        if settings.found[name].kind in NUMERIC and pa.types.is_temporal(columns[name].values.type):
+        if settings.found[name].kind in NUMERIC_KINDS and pa.types.is_temporal(columns[name].values.type):
             notes.append(column_notes.now_dates(name))
             differing.remove(name)
     for name in differing:
@@ -265,14 +269,14 @@ def _kind_differs(column: SourceColumn, settings: TableSettings) -> bool:
 
 def _are_alike(saved: Kind | None, kind: Kind) -> bool:
     """Integers and other numbers are alike, since one file's numbers may be whole and another's not."""
-    return saved == kind or (saved in NUMERIC and kind in NUMERIC)
+    return saved == kind or (saved in NUMERIC_KINDS and kind in NUMERIC_KINDS)
 
 
 def _roles_of(
     columns: Mapping[str, SourceColumn], settings: TableSettings, not_ids: Collection[str], notes: list[Note]
 ) -> dict[str, Role]:
     """Make each column a feature or carried. The target gets its role later."""
-    numeric = sum(column.kind in NUMERIC for column in columns.values())
+    numeric = sum(column.kind in NUMERIC_KINDS for column in columns.values())
     has_header = not all(name.startswith("column_") for name in columns)
     roles: dict[str, Role] = dict.fromkeys(columns, "carried")
     for name, column in columns.items():
@@ -292,7 +296,7 @@ def _roles_of(
     return roles
 
 
-def _saved_role(column: SourceColumn, found: Found) -> Role | None:
+def _saved_role(column: SourceColumn, found: SavedColumn) -> Role | None:
     return found.role if found.role != "target" and _are_alike(found.kind, column.kind) else None
 
 
@@ -309,7 +313,9 @@ def _find_target(
         return None
     features = [name for name in columns if roles[name] == "feature" and name not in not_target]
     choices = zip(features, map(settings.choice, features), strict=True)
-    candidates = [columns[name] for name, choice in choices if not choice.role and choice.kind not in NUMERIC]
+    candidates = [
+        columns[name] for name, choice in choices if not choice.role and choice.kind not in NUMERIC_KINDS
+    ]
     return guess_target(candidates, list(columns), notes)
 
 

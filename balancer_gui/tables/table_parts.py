@@ -21,7 +21,7 @@ from .columns.dates.text_dates import DayMonthOrder
 from .columns.source_column import SourceColumn
 from .formats import Formats
 from .reading.sections import Section, read_sections
-from .settings import Mark, TableSettings
+from .settings import DecimalMark, TableSettings
 from .sheet import Sheet
 from .spool import Spool, SpooledArray
 from .table import NamedInSteps, Table, TableMaker
@@ -73,7 +73,7 @@ class _ColumnSummary:
     """This is what is known of a column, without its values."""
 
     kind: Kind
-    decimal: Mark | None
+    decimal: DecimalMark | None
     notes: tuple[Note, ...]
     is_numeric: bool
     is_empty: bool
@@ -138,13 +138,13 @@ class _SpoolingTableMaker(TableMaker):
         return reader
 
     def _read_columns(self, settings: TableSettings, progress: Progress) -> _SpooledColumns:
-        marks: set[Mark] = set()
+        marks: set[DecimalMark] = set()
         unsettled = []
 
         def read(name: str) -> None:
             reader = self._reader(name, settings)
             marks.update(reader.proven_marks)
-            if reader.numbers and reader.numbers.unsettled:
+            if reader.numbers and reader.numbers.ambiguous_cell:
                 unsettled.append(name)
             self.columns[name] = self._column(reader, marks, settings)
             self._columns.clear()

@@ -38,10 +38,10 @@ def _start(file: Path | None, built_ins_only: bool) -> tuple["Application", "Win
     # Once PySide is loaded, it reads the source of every module that is imported. So these go first.
     for name in ("..tables.reading", "..evaluation.recommendation"):
         import_module(name, __package__)
-    from .system_libraries import FOR_DRAWING, FOR_X11, importing_qt
+    from .system_libraries import DRAWING_PACKAGES, X11_PACKAGES, importing_qt
 
     try:
-        with importing_qt(*FOR_DRAWING, *FOR_X11):
+        with importing_qt(*DRAWING_PACKAGES, *X11_PACKAGES):
             from .application import Application, prepare_for_threads
     except Refusal as refusal:
         sys.exit(tr("Balancer cannot open its window. {reason}", reason=refusal.message))

@@ -15,7 +15,7 @@ from PySide6.QtGui import QFileOpenEvent
 from PySide6.QtWidgets import QApplication
 
 from ..messages import tr
-from .system_libraries import FOR_X11, how_to_install
+from .system_libraries import X11_PACKAGES, how_to_install
 
 
 class Application(QApplication):
@@ -61,7 +61,7 @@ def _startup_failure_reason(qt_messages: list[str]) -> str:
         return tr(
             "It finds no display. Start it on a desktop, or use the command 'balancer', which needs none."
         )
-    return tr("Some of Qt's X11 libraries are missing. {advice}", advice=how_to_install(*FOR_X11))
+    return tr("Some of Qt's X11 libraries are missing. {advice}", advice=how_to_install(*X11_PACKAGES))
 
 
 def prepare_for_threads(owner: QObject) -> None:

@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QAbstractItemView, QApplication, QComboBox, QFrame
 from ..messages import Text, tr
 from .widgets import column, named, show_below
 
-SEARCH_FROM = 8
+MIN_ITEMS_FOR_SEARCH = 8
 """A list gets a search box from this many items on. A shorter one can be read at a glance."""
 
 _LIST_KEYS = (Qt.Key.Key_Up, Qt.Key.Key_Down, Qt.Key.Key_PageUp, Qt.Key.Key_PageDown)
@@ -54,7 +54,7 @@ class Picker(QComboBox):
         self.blockSignals(False)
 
     def showPopup(self) -> None:
-        if self.count() < SEARCH_FROM:
+        if self.count() < MIN_ITEMS_FOR_SEARCH:
             self.view().setMinimumWidth(min(self.view().sizeHintForColumn(0) + 30, 500))
             super().showPopup()
         else:

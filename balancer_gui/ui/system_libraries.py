@@ -6,8 +6,8 @@ from contextlib import contextmanager
 
 from ..messages import Message, Refusal
 
-FOR_DRAWING = ("libegl1", "libgl1", "libglib2.0-0", "libdbus-1-3", "libfontconfig1", "libxkbcommon0")
-FOR_X11 = (
+DRAWING_PACKAGES = ("libegl1", "libgl1", "libglib2.0-0", "libdbus-1-3", "libfontconfig1", "libxkbcommon0")
+X11_PACKAGES = (
     "libxkbcommon-x11-0",
     "libx11-xcb1",
     "libxcb-cursor0",

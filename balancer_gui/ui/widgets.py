@@ -31,7 +31,7 @@ from PySide6.QtWidgets import (
 
 from ..messages import Text, tr
 from ..numerics import arrow
-from ..tables.writing.delimited_writer import with_formulas_guarded
+from ..tables.writing.delimited_writer import escape_formulas
 from .theme import fading_icon, icon
 
 STRETCH = None
@@ -140,7 +140,7 @@ def icon_label(picture: str, meaning: Text) -> QLabel:
 
 def copy_cell(text: Text) -> None:
     """Copy a cell to the clipboard, escaped so that a spreadsheet will not run it as a formula."""
-    QApplication.clipboard().setText(with_formulas_guarded(pa.array([str(text)], arrow.TEXT))[0].as_py())
+    QApplication.clipboard().setText(escape_formulas(pa.array([str(text)], arrow.TEXT))[0].as_py())
 
 
 class Dialog(QDialog):

@@ -30,7 +30,7 @@ from PySide6.QtWidgets import (
 
 from .. import __version__
 from ..api.formats.scratch import remove_abandoned_scratch_folders
-from ..formulas.grammar import parsed
+from ..formulas.grammar import parse
 from ..messages import Message, Text, tr
 from ..numerics.progress import Progress
 from .actions.background_writer import BackgroundWriter
@@ -352,4 +352,4 @@ def _preload_modules(_progress: Progress) -> None:
     remove_abandoned_scratch_folders()
     for name in ("pandas", "scipy.spatial"):
         import_module(name)
-    parsed("1")  # The first formula builds the parser.
+    parse("1")  # The first formula builds the parser.

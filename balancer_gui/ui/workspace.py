@@ -12,7 +12,7 @@ from .evaluation.evaluation_view import EvaluationView
 from .panels.classes_panel import ClassesPanel
 from .panels.notes_panel import NotesPanel
 from .panels.side_panels import SidePanels
-from .panels.steps_panel import ViewedStep
+from .panels.steps_panel import ViewedStepPicker
 from .state.document import Document
 from .titles import TAB_TITLES
 from .views.checks_view import ChecksView
@@ -38,7 +38,7 @@ class Workspace(QWidget):
         self.evaluation = EvaluationView(document)
         self.classes = ClassesPanel(document)
         self.notes = NotesPanel(document)
-        self.viewed = ViewedStep(document)
+        self.viewed = ViewedStepPicker(document)
         self.tabs = named(QTabWidget(documentMode=True), tr("Views"))
         named(self.tabs.tabBar(), tr("Views")).setDrawBase(False)
         self.tabs.setCornerWidget(self.viewed)

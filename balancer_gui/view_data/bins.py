@@ -6,7 +6,7 @@ from itertools import pairwise
 import numpy as np
 
 from ..numerics.arrays import Floats, Ints
-from ..numerics.statistics import present
+from ..numerics.statistics import finite_values
 
 _SAMPLE_SIZE = 20_000
 _NARROWEST = 0.25
@@ -20,7 +20,7 @@ _MANY_GRID_POINTS = 50
 
 def edges_for(columns: list[Floats], most: int = 40) -> Floats:
     """If the values lie on a grid, as integers do, all bins but perhaps the last span equally many points."""
-    filled = [values for column in columns if len(values := present(column))] or [np.zeros(1)]
+    filled = [values for column in columns if len(values := finite_values(column))] or [np.zeros(1)]
     low = max(min(values.min() for values in filled), -1e300)
     high = min(max(values.max() for values in filled), 1e300)
     bins = int(np.clip(2 * np.sqrt(max(map(len, filled))), 10, most))
@@ -70,7 +70,7 @@ def subdivided(edges: Floats) -> Floats:
 
 
 def counts_in(values: Floats, edges: Floats) -> Ints:
-    values = present(values)
+    values = finite_values(values)
     values = values[(values >= edges[0]) & (values <= edges[-1])]
     return np.bincount(np.searchsorted(edges[1:-1], values, side="right"), minlength=len(edges) - 1)
 
@@ -121,7 +121,7 @@ def _even_out(edges: Floats, distinct: Floats) -> Floats:
 
 def _extend_over(edges: Floats, columns: list[Floats]) -> Floats:
     """Add bins for synthetic rows beyond the real ones. If those lie far beyond, choose the bins anew."""
-    filled = [values for column in columns if len(values := present(column))]
+    filled = [values for column in columns if len(values := finite_values(column))]
     low = min(map(np.min, filled), default=edges[0])
     high = max(map(np.max, filled), default=edges[-1])
     if max(edges[0] - low, high - edges[-1]) > np.ptp(edges):

@@ -23,9 +23,9 @@ class Side:
         if name in self.stage.columns:
             return self.stage.columns[name]
         theirs = self.other.columns[name]
-        renamed = (column for column in self.stage.columns.values() if column.untouched is theirs.untouched)
+        renamed = (column for column in self.stage.columns.values() if column.base is theirs.base)
         units = (theirs.units, "untouched") if theirs.rescaled else theirs.units
-        return next(renamed, None) or replace(theirs, kind=theirs.untouched.kind, role="carried", units=units)
+        return next(renamed, None) or replace(theirs, kind=theirs.base.kind, role="carried", units=units)
 
 
 def sides(result: Result, step: int | None = None) -> tuple[Side, Side]:

@@ -10,7 +10,7 @@ from ..messages import Message, Text
 from ..numerics import arrow
 from ..numerics.arrays import Floats, Ints
 from ..numerics.progress import SILENT, Progress
-from ..numerics.statistics import mean_and_sd, present
+from ..numerics.statistics import finite_values, mean_and_sd
 from .bins import counts_in, edges_for, subdivided, transformed_edges
 from .comparison import Side, sides
 from .groups import Groups
@@ -105,9 +105,9 @@ def _own_edges(side: Side, axis: Axis, values: list[Floats], name: str) -> Float
         return np.arange(-0.5, len(axis.ticks), dtype=np.float64)
     column = side.column(name)
     real = side.stage.real
-    if not (column.rescaled and arrow.is_numeric(column.untouched.values)):
+    if not (column.rescaled and arrow.is_numeric(column.base.values)):
         return edges_for([axis.place(real), *values])
-    untouched = arrow.floats(column.untouched.values)[real.ids]
+    untouched = arrow.floats(column.base.values)[real.ids]
     return transformed_edges(edges_for([untouched]), untouched, axis.place(real), values)
 
 
@@ -121,7 +121,7 @@ def _split(side: Side, axis: Axis, groups: Groups) -> dict[tuple[int, Part], Flo
 
 
 def _figures(values: Floats) -> list[Text]:
-    finite = present(values)
+    finite = finite_values(values)
     with np.errstate(over="ignore"):
         numbers = [*mean_and_sd(finite), finite.min(), np.median(finite), finite.max()] if len(finite) else []
     return [f"{np.isnan(values).sum():,}", *(Message("{number:.5r}", number=number) for number in numbers)]

@@ -16,7 +16,7 @@ from ..engine.stages.sampling import sample
 from ..messages import Message, Refusal, Text, in_quotes
 from ..numerics.arrays import Floats
 from ..numerics.progress import SILENT, Progress
-from ..numerics.statistics import present
+from ..numerics.statistics import finite_values
 from .bins import counts_in, edges_for, heights_of, transformed_edges
 
 _SWITCHES = {
@@ -81,7 +81,7 @@ def gallery_of(result: Result, catalogue: Catalogue, column: str, progress: Prog
 
     def variant(title: Message, step: Step | None, values: Floats, problem: Text = "") -> Variant:
         edges = transformed_edges(edges_for([original], most=30), original, values, [values])
-        filled = present(values)
+        filled = finite_values(values)
         span = (filled.min(), filled.max()) if len(filled) else (0, 0)
         return Variant(
             title, step, values[rows], edges, heights_of(counts_in(values, edges), edges), span, problem

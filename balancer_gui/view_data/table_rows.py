@@ -10,23 +10,23 @@ import pyarrow.compute as pc
 
 from ..engine.output.export import exported_columns
 from ..engine.stages.cell_values import cells_of, column_of
-from ..engine.stages.lookup import ORIGINS, gather, origin_codes, part_codes, row_numbers, shown
+from ..engine.stages.lookup import ORIGINS, cell_texts, gather, origin_codes, part_codes, row_numbers
 from ..engine.stages.schema import StageColumn
 from ..engine.stages.stage import PARTS, Part, Stage
 from ..messages import Message, Note, Refusal, ShortList, Text
 from ..numerics import arrow
 from ..numerics.arrays import Ints
 from ..numerics.progress import SILENT, Progress
-from ..tables.columns.names import free_name
+from ..tables.columns.names import unused_name
 from ..tables.writing import Output
 
-LEADING = (Message("Row"), Message("Origin"))
+LEADING_HEADERS = (Message("Row"), Message("Origin"))
 _ORIGIN_NAMES = {"real": Message("real"), "synthetic": Message("synthetic"), "copy": Message("copy")}
 _HELD_OUT = Message("held out")
 
 
 @dataclass(frozen=True)
-class Order:
+class RowQuery:
     parts: tuple[Part, ...] = ("real", "new")
     label: int | None = None
     sort_by: int | str = 0
@@ -44,7 +44,7 @@ class Listing:
 
     @property
     def header(self) -> list[Text]:
-        return [*LEADING, *self.names]
+        return [*LEADING_HEADERS, *self.names]
 
     def cells(self, rows: slice, position: int) -> Sequence[Text]:
         stage = self.stage
@@ -53,8 +53,8 @@ class Listing:
             return [f"{number:,}" if number > 0 else "" for number in row_numbers(stage, ids).tolist()]
         if position == 1:
             return list(map(self._origin, ids, origin_codes(stage, ids), part_codes(stage, ids)))
-        name = self.names[position - len(LEADING)]
-        return shown(cells_of(stage, gather(stage, ids, [name]), name))
+        name = self.names[position - len(LEADING_HEADERS)]
+        return cell_texts(cells_of(stage, gather(stage, ids, [name]), name))
 
     def positions_of(self, ids: Ints) -> Ints:
         return np.flatnonzero(np.isin(self.ids, ids, kind="table" if len(ids) else None))
@@ -66,7 +66,7 @@ class Listing:
         has_new_rows = (rows.ids >= self.stage.source_rows).any()
         if has_new_rows and set(self.names) - exported_columns(self.stage).keys():
             # The empty IDs of synthetic rows would give their class away, so those rows must be marked.
-            origin = free_name("_origin", self.names, [])
+            origin = unused_name("_origin", self.names, [])
             table = table.append_column(origin, pa.array(ORIGINS).take(origin_codes(self.stage, rows.ids)))
             kinds[origin] = "category"
         return Output(table, kinds)
@@ -77,7 +77,7 @@ class Listing:
         return _HELD_OUT if PARTS[part] == "test" else _ORIGIN_NAMES[ORIGINS[origin]]
 
 
-def listing_of(stage: Stage, order: Order, progress: Progress = SILENT) -> Listing:
+def listing_of(stage: Stage, order: RowQuery, progress: Progress = SILENT) -> Listing:
     blocks = [stage.block(part) for part in order.parts]
     ids = np.concatenate([block.ids for block in blocks])
     places: Ints | slice = slice(None)
@@ -96,7 +96,7 @@ def listing_of(stage: Stage, order: Order, progress: Progress = SILENT) -> Listi
     keys = keys if isinstance(places, slice) else keys.take(places)
     if not isinstance(order.sort_by, int):
         keys = _sort_keys(stage.columns[order.sort_by], keys)
-    keys = pa.array(shown(keys), arrow.TEXT) if pa.types.is_nested(keys.type) else keys
+    keys = pa.array(cell_texts(keys), arrow.TEXT) if pa.types.is_nested(keys.type) else keys
     ranks = pc.array_sort_indices(keys, "descending" if order.descending else "ascending")
     return Listing(stage, ids[places][np.asarray(ranks)], names)
 
@@ -105,10 +105,10 @@ def _sort_keys(column: StageColumn, cells: pa.ChunkedArray) -> pa.ChunkedArray:
     """Ordinal labels are sorted in their order, and dates by time if they have one certain reading."""
     if column.is_ordinal and not column.rescaled:
         levels = pc.index_in(cells, column.levels.values)
-        return pa.chunked_array([column.untouched.level_places]).take(levels)
+        return pa.chunked_array([column.base.level_places]).take(levels)
     if column.kind == "date" and arrow.is_text(cells):
         with suppress(Refusal):
-            return pa.chunked_array([column.untouched.dates.in_one_zone(cells.combine_chunks(), column.name)])
+            return pa.chunked_array([column.base.dates.in_one_zone(cells.combine_chunks(), column.name)])
     return cells
 
 

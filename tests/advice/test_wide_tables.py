@@ -12,7 +12,7 @@ from balancer_gui.advice.column_sketch import ColumnSketch
 from balancer_gui.advice.on_columns import _skew
 from balancer_gui.api import mean_and_sd
 from balancer_gui.engine.stages.block import Block
-from balancer_gui.numerics.statistics import means_and_sds, present, spans_of
+from balancer_gui.numerics.statistics import finite_values, means_and_sds, spans_of
 from tests.support import run
 
 
@@ -45,7 +45,7 @@ def test_means_spreads_and_spans_have_every_digit_of_a_single_columns(rows):
 def test_the_sketch_passes_over_no_column_that_advice_is_for(rows):
     block = block_of(awkward(rows))
     sketch = ColumnSketch(block)
-    seen = {n: present(v) for n, v in block.numbers.items() if len(present(v))}
+    seen = {n: finite_values(v) for n, v in block.numbers.items() if len(finite_values(v))}
     spans = {name: (values.min(), values.max()) for name, values in seen.items()}
     squeezed = {name for name, values in seen.items() if squeezing_outliers(values, *spans[name])}
     tailed = {name for name, values in seen.items() if values.min() > 0 and _skew(values) > 1.5}
@@ -61,6 +61,6 @@ def test_no_column_with_a_code_for_missing_is_passed_over():
     stage = run(pd.DataFrame(awkward(200)).add_prefix("x")).opened
     positions = np.arange(200)
     suspects = {name for name, column in stage.columns.items() if on_missing._suspects(column, positions)}
-    innocent = on_missing._with_plain_ends(stage, positions)
+    innocent = on_missing._unsuspected_columns(stage, positions)
     assert len(suspects) > 50 < len(innocent)
     assert suspects.isdisjoint(innocent)

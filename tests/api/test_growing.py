@@ -13,7 +13,7 @@ FRAME = {"x": [0.5, 2.5, 8.5, -3.5], "y": [10.5, np.nan, 30.5, 0.5], "label": li
 
 @pytest.fixture
 def rows():
-    return run(pd.DataFrame(FRAME), target="label").first.offer.rows
+    return run(pd.DataFrame(FRAME), target="label").first.resampler_input.rows
 
 
 @pytest.mark.parametrize(

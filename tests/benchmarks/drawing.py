@@ -8,10 +8,10 @@ from imblearn.over_sampling import SMOTE
 from PySide6.QtWidgets import QApplication
 
 from balancer_gui.numerics.progress import SILENT
-from balancer_gui.ui.plots.marks import MarkerLook
+from balancer_gui.ui.plots.marks import MarkerSettings
 from balancer_gui.ui.plots.scatter_figure import ScatterPlot
 from balancer_gui.ui.theme import LIGHT
-from balancer_gui.view_data.scatter.frame import Framer
+from balancer_gui.view_data.scatter.frame import FrameMaker
 from balancer_gui.view_data.scatter.layers import fitting_view, layers_of
 
 from .measuring import Race
@@ -62,8 +62,8 @@ def _one_plot(window, frame):
     (x, y) = (frame[name].to_numpy() for name in scene.choices)
 
     def show(layers, view):
-        drawn = Framer().frame(layers, view, plot.pixels, SILENT)
-        plot.show_picture(replace(picture, frame=drawn), scene.groups, LIGHT, None, MarkerLook())
+        drawn = FrameMaker().frame(layers, view, plot.pixels, SILENT)
+        plot.show_picture(replace(picture, frame=drawn), scene.groups, LIGHT, None, MarkerSettings())
         plot.look_at(view)
         plot.viewport().repaint()
 

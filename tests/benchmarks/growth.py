@@ -9,7 +9,7 @@ from statistics import median
 
 import numpy as np
 
-from balancer_gui.engine.output.deliver import Delivery, deliver
+from balancer_gui.engine.output.deliver import ExportSettings, export_result
 from balancer_gui.engine.runner import Runner
 from tests.support import built_ins, run, step
 
@@ -80,7 +80,7 @@ def works(shape, folder, apart=()):
     result = run(table(*shape), target="label")
     for form in FORMATS:
         path = folder / f"{shape[0]}x{shape[1]}.{form}"
-        yield "export", form, partial(deliver, result, Delivery(path))
+        yield "export", form, partial(export_result, result, ExportSettings(path))
         yield "open", form, partial(run, path, target="label")
     for method in built_ins().entries:
         if method not in SEARCHING:

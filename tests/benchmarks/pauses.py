@@ -7,7 +7,7 @@ from itertools import pairwise
 from PySide6.QtCore import Qt, QTimer
 from PySide6.QtWidgets import QMenu
 
-from balancer_gui.engine.output.deliver import Delivery, deliver
+from balancer_gui.engine.output.deliver import ExportSettings, export_result
 
 from .measuring import Limit
 from .preparing import raw
@@ -50,7 +50,7 @@ def rows(folder):
 
     def export():
         path = folder / "out.csv"
-        window.writer.write(path, partial(deliver, document.result, Delivery(path)), "Done")
+        window.writer.write(path, partial(export_result, document.result, ExportSettings(path)), "Done")
 
     def table():
         window.workspace.tabs.setCurrentWidget(window.workspace.table)

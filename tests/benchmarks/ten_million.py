@@ -6,7 +6,7 @@ import time
 from functools import partial
 from pathlib import Path
 
-from balancer_gui.engine.output.deliver import Delivery, deliver
+from balancer_gui.engine.output.deliver import ExportSettings, export_result
 
 from .measuring import Limit, megabytes
 from .tables import MILLION, as_csv, clustered
@@ -35,7 +35,9 @@ if __name__ == "__main__":
     add(window, "smote")
     settle(window)
     output = source.with_name("out.csv")
-    window.writer.write(output, partial(deliver, window.document.result, Delivery(output)), "Done")
+    window.writer.write(
+        output, partial(export_result, window.document.result, ExportSettings(output)), "Done"
+    )
     settle(window)
     assert output.stat().st_size > 1.5 * source.stat().st_size
     print(time.perf_counter() - began, megabytes("VmHWM"))

@@ -2,20 +2,21 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from balancer_gui.diagnostics.synthetic_rows import check
+from balancer_gui.diagnostics.synthetic_rows import check_synthetic_rows
 from tests.support import GYM, blobs, real_table, run, step
 
 
 def standing_out(*arguments, **settings):
     return {
-        str(finding.topic): str(finding.text) for finding in check(run(*arguments, **settings)).standing_out
+        str(finding.topic): str(finding.text)
+        for finding in check_synthetic_rows(run(*arguments, **settings)).standing_out
     }
 
 
 def test_on_telco_only_voting_shifts_the_categories():
     path = real_table("telco_churn.csv")
     assert not {"Category rates", "Combinations"} & standing_out(path, step("smote")).keys()
-    voted = check(run(path, step("smote", categories="vote")))
+    voted = check_synthetic_rows(run(path, step("smote", categories="vote")))
     assert {"Category rates", "Combinations"} <= {str(finding.topic) for finding in voted.standing_out}
     assert any(figure.column == "PaymentMethod" and figure.stands_out for figure in voted.figures)
 

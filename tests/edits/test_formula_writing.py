@@ -37,7 +37,7 @@ def rows(stage, formula):
 
 @pytest.mark.parametrize("name", AWKWARD)
 def test_like_a_value_finds_just_the_rows_with_that_cell(awkward, name):
-    cells = awkward.columns[name].untouched.values.to_pylist()
+    cells = awkward.columns[name].base.values.to_pylist()
     for at, cell in enumerate(cells):
         same = [other for other in range(len(cells)) if cells[other] == cell]
         assert rows(awkward, writing.like_value(awkward, name, at)) == same

@@ -3,8 +3,8 @@
 import pytest
 
 from balancer_gui.advice import advise
-from balancer_gui.edits.placement import source_fates
-from balancer_gui.edits.quick_edits import PointedClasses, PointedColumns
+from balancer_gui.edits.placement import source_column_changes
+from balancer_gui.edits.quick_edits import ClassEdits, ColumnEdits
 from tests.members import STEPS, members
 from tests.support import blobs, built_ins, counts, run, step
 
@@ -17,7 +17,7 @@ def ran(recipe, frame=FRAME):
 
 
 def pointed(result, *names):
-    return PointedColumns(result, built_ins(), len(result.outcomes), names)
+    return ColumnEdits(result, built_ins(), len(result.outcomes), names)
 
 
 @pytest.mark.parametrize(
@@ -30,7 +30,7 @@ def pointed(result, *names):
         ("town", lambda p: p.encoded("one_hot"), 2, "One-hot encode town"),
         (
             "town",
-            lambda p: p.without_gaps(),
+            lambda p: p.without_missing_rows(),
             1,
             f"Remove {FRAME['town'].isna().sum()} rows with a gap in town",
         ),
@@ -57,18 +57,18 @@ def test_a_scaled_and_renamed_cell_is_known_by_its_first_value():
 def test_classes_are_merged_and_removed_before_they_are_coded_or_balanced():
     frame = blobs([40, 20, 10, 8])
     result = run(frame, step("smote"), step("ordinal", ("label",)))
-    small = PointedClasses(result, built_ins(), 2, [2, 3])
+    small = ClassEdits(result, built_ins(), 2, [2, 3])
     assert counts(ran(small.merged("rest"), frame)) == {"a": 40, "b": 40, "rest": 40}
     assert counts(ran(small.removed(), frame)) == {"a": 40, "b": 40, "c": 0, "d": 0}
 
 
 def test_the_list_of_columns_tells_what_became_of_each():
     steps = (STEPS["drop_columns"], STEPS["make_target"], step("one_hot"))
-    assert source_fates(run(FRAME, *steps, target="left"))[0] == {
+    assert source_column_changes(run(FRAME, *steps, target="left"))[0] == {
         **dict.fromkeys(["id", "visits", "age"], "dropped"),
         "left": "feature",
     }
-    assert source_fates(run(FRAME, STEPS["rename"])) == ({}, {"age": "years", "left": "churn"})
+    assert source_column_changes(run(FRAME, STEPS["rename"])) == ({}, {"age": "years", "left": "churn"})
 
 
 @pytest.mark.parametrize(

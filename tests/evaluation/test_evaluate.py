@@ -22,7 +22,7 @@ from balancer_gui.engine.recipes.spec import HoldOut, RecipeSpec
 from balancer_gui.evaluation.evaluate import EvaluationSettings, evaluate
 from balancer_gui.evaluation.evaluation_json import as_json
 from balancer_gui.evaluation.scores import MEASURES
-from balancer_gui.numerics.parallel import long_tasks
+from balancer_gui.numerics.parallel import run_tasks
 from balancer_gui.numerics.progress import SILENT, Cancelled, Progress
 from tests.support import answer, blobs, built_ins, evaluated, run, step, told
 
@@ -192,5 +192,5 @@ def test_work_that_is_stopped_inside_a_plugin_is_no_fault_of_the_plugin(caplog):
         raise Refusal("The first task fails.")
 
     with pytest.raises(Refusal, match="first task"):
-        long_tasks(work, [0, 1], SILENT, 2)
+        run_tasks(work, [0, 1], SILENT, 2)
     assert not caplog.records

@@ -13,7 +13,7 @@ from sklearn.preprocessing import StandardScaler
 from balancer_gui import Refusal
 from balancer_gui.engine.recipes.spec import HoldOut
 from balancer_gui.engine.training.thresholds import Goal
-from balancer_gui.evaluation.final_test import final_test, wilson
+from balancer_gui.evaluation.final_test import final_test, wilson_interval
 from tests.support import blobs, built_ins, evaluated, run, step
 
 TABLE = blobs([1350, 150], columns=3, apart=2)
@@ -61,7 +61,9 @@ def test_the_final_test_agrees_with_scikit_learn_and_scipy():
 
 @pytest.mark.parametrize(("hits", "total"), [(0, 7), (7, 7), (1, 1000)])
 def test_wilsons_interval_at_the_ends(hits, total):
-    assert wilson(hits, total) == pytest.approx(stats.binomtest(hits, total).proportion_ci(method="wilson"))
+    assert wilson_interval(hits, total) == pytest.approx(
+        stats.binomtest(hits, total).proportion_ci(method="wilson")
+    )
 
 
 def test_the_test_rows_decide_nothing():

@@ -31,7 +31,7 @@ def rows_of(numbers, categories=None):
 def brute_force(rows, k, of, among, distance, farthest=False):
     """Every distance, then a stable sort. Rows are placed as the search places them, so ties are the same."""
     everyone = np.arange(len(rows))
-    points = Metric.over(rows.numbers, distance == "standardised").place(
+    points = Metric.fit(rows.numbers, distance == "standardised").to_points(
         rows.numbers, rows.categories, everyone
     )
     numbers = points.numbers[among]

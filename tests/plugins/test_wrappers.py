@@ -86,7 +86,7 @@ def test_among_rows_with_equal_numbers_the_earlier_are_not_favoured(wrapping):
     frame = pd.DataFrame(
         {"x": [0.5, 1.5] * 200, "half": ["early"] * 200 + ["late"] * 200, "label": list("aaaaaabb") * 50}
     )
-    rows = run(frame).first.offer.rows
+    rows = run(frame).first.resampler_input.rows
     dropped = Change.between(rows, rows.numbers[:200], rows.labels[:200]).dropped
     assert len(dropped) == 200
     assert 70 < (dropped < 200).sum() < 130

@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 
 from balancer_gui.engine.recipes.migrations import FORMAT_VERSION
-from balancer_gui.tables.settings import Found
+from balancer_gui.tables.settings import SavedColumn
 from tests.support import DATA
 
 RELEASE = DATA / "release-0.1.0"
@@ -70,7 +70,8 @@ def assert_same_recipe(path, pinned):
         old["group"] = old["hold_out"]["group"] or old.get("group")
         old["hold_out"] = {"share": old["hold_out"]["share"]}
     saved["found"] = {
-        name: Found.model_validate(found).model_dump(mode="json") for name, found in saved["found"].items()
+        name: SavedColumn.model_validate(found).model_dump(mode="json")
+        for name, found in saved["found"].items()
     }
     assert saved["columns"].keys() == old["columns"].keys()
     _assert_within(saved, old, "recipe")

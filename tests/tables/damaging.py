@@ -12,7 +12,7 @@ import pandas as pd
 import pyreadstat
 import xlsxwriter
 
-from balancer_gui.engine.output.deliver import Delivery, deliver
+from balancer_gui.engine.output.deliver import ExportSettings, export_result
 from balancer_gui.messages import Refusal
 from tests.support import DATA, FAULTS, built_ins, run
 
@@ -204,7 +204,7 @@ def damaged(files, damage, seed, folder):
     try:
         result = run(path, reading={"skip_hidden": rng.random() < 0.3})
         out = folder / f"out.{rng.choice(['csv', 'arff', 'parquet', 'xlsx', 'sav', 'dta'])}"
-        deliver(result, Delivery(out, formats=built_ins().formats))
+        export_result(result, ExportSettings(out, formats=built_ins().formats))
     except Refusal as refusal:
         if re.search("plugin '|out of memory", str(refusal)):
             raise

@@ -145,7 +145,7 @@ class Analyst:
         QTest.keyClick(widget, key, held)
         self.settle()
 
-    def point_at(self, *names, then):
+    def use_context_menu(self, *names, then):
         """Select columns in the Overview, and choose from their menu."""
         view = self.tab(self.space.overview)
         for count, name in enumerate(names):

@@ -248,7 +248,7 @@ def test_bands_are_not_offered_for_text_that_a_scaler_made_numbers(analyst):
     analyst.settle()
     offered = {}
     for name in ("age", "spent"):
-        analyst.point_at(name, then=())
+        analyst.use_context_menu(name, then=())
         offered[name] = "Cut into bands…" in [
             action.text() for action in analyst.space.context_menus.menu.actions()
         ]

@@ -107,8 +107,8 @@ def test_a_pinned_recipe_is_compared_while_the_preview_stays_live(analyst, opene
 
 def test_a_warning_comes_first_and_its_remedy_gives_the_honest_score(analyst, opened):
     view = opened(simulated.patients(np.random.default_rng(0), 60), "smote")
-    assert analyst.space.steps.hold_out.way.currentText() == "grouped by patient_id"
-    analyst.pick(analyst.space.steps.hold_out.way, "at random")
+    assert analyst.space.steps.hold_out.split.currentText() == "grouped by patient_id"
+    analyst.pick(analyst.space.steps.hold_out.split, "at random")
     assert analyst.notes().startswith("'patient_id' repeats")
     analyst.pick(analyst.tab(view).model.picker, "Nearest neighbours")
     analyst.click(view.evaluate)
@@ -116,7 +116,7 @@ def test_a_warning_comes_first_and_its_remedy_gives_the_honest_score(analyst, op
     analyst.press("Keep their rows together", view)
     assert view.evaluation.baseline.mean("pr_auc") < 0.4
     assert not view.answer.warnings.isVisible()
-    assert analyst.space.steps.hold_out.way.currentText() == "grouped by patient_id"
+    assert analyst.space.steps.hold_out.split.currentText() == "grouped by patient_id"
     analyst.press("Options…", view)
     analyst.type(view.model.editors["k"].box, 15)
     analyst.press("Close", analyst.dialog(QDialog))
@@ -125,7 +125,7 @@ def test_a_warning_comes_first_and_its_remedy_gives_the_honest_score(analyst, op
 
 def test_the_final_test_says_when_its_rows_are_used_again(analyst, opened, tmp_path):
     view = analyst.tab(opened(simulated.drifting(np.random.default_rng(0), 900), "smote"))
-    analyst.pick(analyst.space.steps.hold_out.way, "latest by day")
+    analyst.pick(analyst.space.steps.hold_out.split, "latest by day")
     analyst.click(view.evaluate)
     view.pages.tabs.setCurrentWidget(page := view.pages.final_test)
     analyst.settle()
@@ -148,7 +148,7 @@ def test_several_classes_get_a_table_in_place_of_the_slider_and_a_refusal_is_sho
     analyst.click(view.evaluate)
     assert [row[:2] for row in cells(view.pages.classes)[1:]] == [["a", "90"], ["b", "40"], ["c", "20"]]
     assert not view.pages.threshold.isVisible()
-    analyst.pick(analyst.space.steps.hold_out.way, "last in the file")
+    analyst.pick(analyst.space.steps.hold_out.split, "last in the file")
     analyst.click(view.evaluate)
     assert "too few stretches of time" in view.message.text()
     assert view.message.isVisible()

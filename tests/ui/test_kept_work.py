@@ -99,7 +99,7 @@ def test_an_example_keeps_what_was_done_to_it(analyst):
 def test_work_on_a_file_that_lost_a_column_comes_back_and_says_what_it_left_out(analyst, table):
     frame = blobs([30, 10]).assign(shop=list("abcdefghij") * 4)
     analyst.open(path := table("t", frame))
-    analyst.pick(analyst.space.steps.hold_out.way, "grouped by shop")
+    analyst.pick(analyst.space.steps.hold_out.split, "grouped by shop")
     analyst.add("smote")
     analyst.open(TWO_CLASSES)
     table("t", frame.drop(columns="shop"))

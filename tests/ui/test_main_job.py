@@ -220,7 +220,7 @@ def test_a_question_is_answered_with_one_click(analyst, tmp_path):
     (tmp_path / "t.csv").write_text("price;kind\n1.234;a\n2.500;b\n3.750;a\n")
     analyst.open(tmp_path / "t.csv")
     analyst.press("Use a decimal comma")
-    assert analyst.result.opened.columns["price"].untouched.values.to_pylist() == [1234, 2500, 3750]
+    assert analyst.result.opened.columns["price"].base.values.to_pylist() == [1234, 2500, 3750]
 
 
 def test_a_table_is_pasted_and_its_result_copied(analyst):

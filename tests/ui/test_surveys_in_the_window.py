@@ -56,12 +56,12 @@ def test_a_scale_is_drawn_and_sorted_in_its_own_order(survey):
 
 
 def test_the_analyst_gives_labels_an_order(survey, tmp_path):
-    survey.point_at("town", then=["Kind", "Ordinal"])
+    survey.use_context_menu("town", then=["Kind", "Ordinal"])
     dialog = survey.dialog(OrderDialog)
     survey.click_row(dialog.editor.list, 2)
     survey.click(dialog.editor.up)
     survey.click(dialog.use)
-    survey.point_at("town", then=["Encode as numbers", "Ordinal"])
+    survey.use_context_menu("town", then=["Encode as numbers", "Ordinal"])
     survey.export(tmp_path / "out.csv")
     assert pd.read_csv(tmp_path / "out.csv")["town"][:3].tolist() == [1, 0, 2]  # Ağrı, Van, Muş.
 

@@ -6,7 +6,7 @@ import sys
 
 import pytest
 
-from balancer_gui.ui.system_libraries import FOR_X11
+from balancer_gui.ui.system_libraries import X11_PACKAGES
 from tests.support import TWO_CLASSES
 from tests.ui.whole_program import run_app
 
@@ -45,7 +45,7 @@ def test_what_was_copied_can_be_pasted_after_closing():
 @pytest.mark.parametrize(
     ("variables", "remedy"),
     [
-        ({"DISPLAY": ":0"}, f"sudo apt-get install {' '.join(FOR_X11)}"),
+        ({"DISPLAY": ":0"}, f"sudo apt-get install {' '.join(X11_PACKAGES)}"),
         ({}, "It finds no display"),
         ({"QT_QPA_PLATFORM": "fancy"}, "Qt cannot use 'fancy'"),
     ],

@@ -46,10 +46,10 @@ def test_headers_cells_and_the_export_dialog_add_steps(analyst, balancer, tmp_pa
     analyst.open(GYM)
     analyst.add("smote")
     analyst.hold_nothing_out()
-    analyst.point_at("joined", then=("Take a part of the date", "Year"))
-    analyst.point_at("spent", then=("Rename…",))
+    analyst.use_context_menu("joined", then=("Take a part of the date", "Year"))
+    analyst.use_context_menu("spent", then=("Rename…",))
     answer(analyst, "<b>paid")
-    analyst.point_at("age", then=("Cut into bands…",))
+    analyst.use_context_menu("age", then=("Cut into bands…",))
     analyst.click(analyst.dialog(BandsDialog).ok)
     table = analyst.tab(analyst.space.table)
     cell = table.grid.visualRect(table.model.index(0, table.model.header.index("plan"))).center()
@@ -138,10 +138,10 @@ def test_pima_with_its_zeros_missing_filled_and_balanced(analyst, balancer, tmp_
     source = real_table("pima.csv")
     names = ["glucose", "blood_pressure", "skin_thickness", "insulin", "bmi"]
     analyst.open(source)
-    analyst.point_at(*names, then=("Treat a value as missing", "0"))
+    analyst.use_context_menu(*names, then=("Treat a value as missing", "0"))
     analyst.add("smote")
     analyst.hold_nothing_out()
-    analyst.point_at(*names, then=("Fill gaps", "With the median"))
+    analyst.use_context_menu(*names, then=("Fill gaps", "With the median"))
     analyst.export(tmp_path / "window.csv")
     missing = [word for name in names for word in ("--missing", f"{name}=0")]
     balancer(
@@ -169,8 +169,8 @@ def test_pima_with_its_zeros_missing_filled_and_balanced(analyst, balancer, tmp_
 @pytest.mark.slow
 def test_bank_without_duration_and_with_999_missing(analyst, balancer, tmp_path):
     analyst.open(source := real_table("bank_additional.csv"))
-    analyst.point_at("duration", then=("Drop duration",))
-    analyst.point_at("pdays", then=("Treat a value as missing", "999"))
+    analyst.use_context_menu("duration", then=("Drop duration",))
+    analyst.use_context_menu("pdays", then=("Treat a value as missing", "999"))
     analyst.export(tmp_path / "window.csv")
     steps = ["--missing", "pdays=999", "--step", "drop_columns", "column=duration"]
     balancer("run", source, "-o", "command.csv", "--out-separator", ";", "--for-excel", *steps)
@@ -201,7 +201,7 @@ def test_ecoli_with_its_three_tiny_classes_merged(analyst, balancer, tmp_path):
 @pytest.mark.slow
 def test_sick_with_a_target_made_from_age(analyst, balancer, tmp_path):
     analyst.open(source := real_table("sick.arff"))
-    analyst.point_at("age", then=("Make a target from this",))
+    analyst.use_context_menu("age", then=("Make a target from this",))
     analyst.type(analyst.editor("formula").builder.rows[0].value, "60")
     analyst.type(analyst.editor("name").line, "old")
     analyst.settle(fully=True)

@@ -31,7 +31,7 @@ from balancer_gui.ui.dialogs.export_dialog import ExportDialog
 from balancer_gui.ui.searching import Picker, PickerPopup, SearchBox
 from balancer_gui.view_data.comparison import sides
 from balancer_gui.view_data.distributions import distributions_of
-from balancer_gui.view_data.scatter.scene import Look, SceneMaker
+from balancer_gui.view_data.scatter.scene import SceneMaker, ViewSettings
 from balancer_gui.view_data.table_rows import listing_of
 from tests.support import DATA, EXAMPLES, TWO_CLASSES, blobs
 from tests.ui.analyst import LEFT, spin
@@ -329,7 +329,7 @@ class Walk:
         sheet = document.history.present.table_input.read(document.recipe.reading)
         fresh = Job(sheet, document.plugins.catalogue, budget=0).run(document.recipe)
         view = analyst.tab(space.scatter)
-        look = Look(step=document.viewed, axes=view.look.axes, hidden=view.figure.legend.hidden)
+        look = ViewSettings(step=document.viewed_step, axes=view.look.axes, hidden=view.figure.legend.hidden)
         scene = SceneMaker().make(fresh, look)
         assert view.figure.plots[0].isHidden() == scene.is_single
         for plot, picture in list(enumerate(scene.pictures))[scene.is_single :]:
@@ -337,9 +337,9 @@ class Walk:
             assert list(map(tuple, analyst.points(plot))) == wanted
         space.distributions.compare.setChecked(False)
         if (view := analyst.tab(space.distributions)).figure.isVisible():
-            wanted = distributions_of(fresh, document.viewed, view.column.value)
+            wanted = distributions_of(fresh, document.viewed_step, view.column.value)
             assert view.shown.summary == wanted.summary
-        stage = sides(fresh, document.viewed)[1].stage
+        stage = sides(fresh, document.viewed_step)[1].stage
         space.table.only_selected.setChecked(False)
         shown = analyst.tab(space.table).model.listing
         wanted = listing_of(stage, space.table._order)

@@ -6,12 +6,12 @@ from sklearn.metrics import roc_auc_score
 from balancer_gui.messages import english
 from balancer_gui.view_data.overview import column_profile
 from balancer_gui.view_data.overview.class_strength import StrengthScorer
-from balancer_gui.view_data.overview.survey import Survey
+from balancer_gui.view_data.overview.survey import Overview
 from tests.support import GYM, blobs, run, step
 
 
 def survey_of(*arguments, earlier=None, **settings):
-    return Survey.begun(run(*arguments, **settings).last, earlier).continued()
+    return Overview.start(run(*arguments, **settings).last, earlier).advance()
 
 
 def captions(profile):
@@ -31,7 +31,9 @@ def test_gaps_and_distinct_values_are_those_of_the_real_training_rows():
     assert len(survey.stage.new)
     assert len(survey.stage.test)
     frame = pd.read_csv(GYM).iloc[survey.stage.real.ids]
-    assert {name: profile.gaps for name, profile in survey.profiles.items()} == frame.isna().sum().to_dict()
+    assert {
+        name: profile.missing for name, profile in survey.profiles.items()
+    } == frame.isna().sum().to_dict()
     assert {name: profile.distinct for name, profile in survey.profiles.items()} == frame.nunique().to_dict()
 
 
@@ -84,7 +86,7 @@ def test_a_long_table_is_sampled_but_keeps_its_rare_class_and_exact_gaps(monkeyp
         monkeypatch.setattr(column_profile, name, value)
     frame = blobs([5000, 12], apart=9).assign(id=[f"r{row}" if row % 7 else None for row in range(5012)])
     profiles = survey_of(frame, target="label").profiles
-    assert (profiles["id"].gaps, profiles["id"].distinct) == (716, None)
+    assert (profiles["id"].missing, profiles["id"].distinct) == (716, None)
     assert profiles["x0"].distinct == 5012
     assert profiles["x0"].strength > 0.9
     assert shares(profiles["label"]).sum(1) == pytest.approx([5000 / 5012, 12 / 5012])
@@ -94,12 +96,12 @@ def test_only_the_columns_that_a_step_changed_are_worked_out_again():
     result = run(
         blobs([60, 20]), step("min_max", ["x0"]), step("smote"), step("random_under"), target="label"
     )
-    earlier = Survey.begun(result.first).continued(seconds=-1)
+    earlier = Overview.start(result.first).advance(seconds=-1)
     assert list(earlier.profiles) == ["x0"]
-    earlier = earlier.continued()
-    assert Survey.begun(result.outcomes[1].after, earlier).profiles.keys() == {"x1", "label"}
+    earlier = earlier.advance()
+    assert Overview.start(result.outcomes[1].after, earlier).profiles.keys() == {"x1", "label"}
     fewer = result.first.without_rows(np.arange(80) == 3, "a step")
-    assert not Survey.begun(fewer, earlier).profiles
+    assert not Overview.start(fewer, earlier).profiles
 
 
 @pytest.mark.parametrize("sizes", [[1000, 1000], [3000, 30], [900, 400, 40], [8] * 200])
@@ -133,7 +135,7 @@ def test_a_class_in_the_middle_and_telling_gaps_are_found():
 
 def test_a_stage_with_no_real_rows_has_no_values():
     stage = run(GYM).last
-    survey = Survey.begun(stage.with_only(stage.real.emptied())).continued()
-    assert {(profile.gaps, profile.distinct, profile.strength) for profile in survey.profiles.values()} == {
-        (0, 0, None)
-    }
+    survey = Overview.start(stage.with_only(stage.real.emptied())).advance()
+    assert {
+        (profile.missing, profile.distinct, profile.strength) for profile in survey.profiles.values()
+    } == {(0, 0, None)}

@@ -4,9 +4,9 @@ import pytest
 from balancer_gui.messages import Message
 from balancer_gui.numerics.progress import SILENT
 from balancer_gui.view_data.scatter import axes
-from balancer_gui.view_data.scatter.frame import Framer
+from balancer_gui.view_data.scatter.frame import FrameMaker
 from balancer_gui.view_data.scatter.layers import Layer, Rect
-from balancer_gui.view_data.scatter.scene import Look, SceneMaker
+from balancer_gui.view_data.scatter.scene import SceneMaker, ViewSettings
 from tests.support import blobs, run, step
 
 
@@ -15,7 +15,7 @@ def test_density_equals_a_plain_histogram(offset):
     x, y = np.random.default_rng(0).normal(size=(2, 300_000)) + offset
     view = Rect(offset - 1, offset + 2, offset - 0.5, offset + 1)
     (raster,) = (
-        Framer().frame([Layer(0, "real", np.arange(len(x)), x, y, view)], view, (192, 96), SILENT).rasters
+        FrameMaker().frame([Layer(0, "real", np.arange(len(x)), x, y, view)], view, (192, 96), SILENT).rasters
     )
     expected = np.histogram2d(y, x, (48, 96), (view[2:], view[:2]))[0]
     assert np.abs(raster.counts - expected).sum() <= 4  # A point on a border may round either way.
@@ -25,27 +25,27 @@ def test_density_equals_a_plain_histogram(offset):
 def test_rows_that_cannot_be_drawn_are_counted():
     frame = blobs([20, 10])
     frame.loc[:2, "x0"] = [np.nan, np.inf, 1.7e308]
-    scene = SceneMaker().make(run(frame), Look())
+    scene = SceneMaker().make(run(frame), ViewSettings())
     assert sum(map(len, scene.pictures[1].layers)) == 27
     assert "3 rows" in scene.caption.english
 
 
 def test_many_classes_keep_the_largest_and_smallest_apart():
-    scene = SceneMaker().make(run(blobs(range(30, 14, -1)), step("smote"), target="label"), Look())
+    scene = SceneMaker().make(run(blobs(range(30, 14, -1)), step("smote"), target="label"), ViewSettings())
     assert scene.groups.names == (*"abcde", *"mnop", Message("7 other classes"))
     assert {layer.group for layer in scene.pictures[1].layers} == set(range(10))
 
 
 def test_a_target_whose_classes_are_renamed_after_balancing_can_be_an_axis():
     result = run(blobs([20, 10]), step("smote"), step("recode", ("label",), labels={"b": "rare"}))
-    after = SceneMaker().make(result, Look(axes=("x0", "label"))).pictures[1]
+    after = SceneMaker().make(result, ViewSettings(axes=("x0", "label"))).pictures[1]
     places = np.rint(np.concatenate([layer.y for layer in after.layers])).astype(int)
     assert (after.axes[1].ticks, np.bincount(places).tolist()) == (("a", "rare"), [20, 20])
 
 
 def test_a_class_that_was_removed_before_the_others_were_renamed_has_an_empty_tick():
     steps = [step("remove_rows", where='[label] = "c"'), step("smote"), step("ordinal", ("label",))]
-    after = SceneMaker().make(run(blobs([20, 10, 8]), *steps), Look(axes=("x0", "label"))).pictures[1]
+    after = SceneMaker().make(run(blobs([20, 10, 8]), *steps), ViewSettings(axes=("x0", "label"))).pictures[1]
     assert after.axes[1].ticks[:3] == ("0", "1", "")
 
 

@@ -58,9 +58,11 @@ class ColumnNormaliser(Normaliser):
         return ByColumn[cls.learns]  # type: ignore[name-defined]
 
     def fit(self, values: Floats, labels: Ints | None, context: Context) -> State:
-        return self._fit_knowing(spans_of(values), values, labels, context)
+        return self._fit_with_spans(spans_of(values), values, labels, context)
 
-    def _fit_knowing(self, spans: list[Span], values: Floats, labels: Ints | None, context: Context) -> State:
+    def _fit_with_spans(
+        self, spans: list[Span], values: Floats, labels: Ints | None, context: Context
+    ) -> State:
         def learn(position: int, context: Context) -> State | float | None:
             column = values[:, position]
             classes = labels
@@ -74,7 +76,7 @@ class ColumnNormaliser(Normaliser):
             if self.zeroes_constants and span.low == span.high:
                 return float(column[0])
             if len(column) > _PIECE and not column.flags.writeable:
-                context = replace(context, _measured=(column, span))
+                context = replace(context, _known_span=(column, span))
             return self.fit_column(column, classes, context)
 
         learned = {}
@@ -103,9 +105,9 @@ class ColumnNormaliser(Normaliser):
         return self.state_type().model_validate({"columns": learned, "constant": constant})
 
     def transform(self, values: Floats, state: ByColumn[Any], context: Context) -> Floats:
-        return self._transform_checking(values, state, context)[0]
+        return self._transform_and_check_finite(values, state, context)[0]
 
-    def _transform_checking(
+    def _transform_and_check_finite(
         self, values: Floats, state: ByColumn[Any], context: Context
     ) -> tuple[Floats, bool]:
         zeros = dict.fromkeys(state.constant, 0.0)

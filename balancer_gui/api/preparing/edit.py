@@ -7,7 +7,7 @@ from typing import Any, get_args
 import numpy as np
 import pyarrow as pa
 
-from ...batches.batch import NUMERIC, Batch, Kind, Role
+from ...batches.batch import NUMERIC_KINDS, Batch, Kind, Role
 from ...numerics import arrow
 from ...numerics.arrays import Flags
 from ..array_checks import MalformedResult, checked_flags
@@ -82,7 +82,7 @@ def _checked_column(column: object, batch: Batch) -> NewColumn:
         raise MalformedResult(f"column {column.name!r} has an unknown kind or role")
     kind = column.kind or _kind_of(values)
     is_numeric = arrow.is_numeric(values)
-    if (kind in NUMERIC or column.keeps_units) and not is_numeric and values.null_count < len(values):
+    if (kind in NUMERIC_KINDS or column.keeps_units) and not is_numeric and values.null_count < len(values):
         raise MalformedResult(f"column {column.name!r} should hold numbers, not {values.type}")
     if column.keeps_units and column.name not in batch:
         raise MalformedResult(f"column {column.name!r} sets `keeps_units`, but is not one that it was given")

@@ -11,7 +11,7 @@ from ...messages import Message, Refusal
 from ...numerics import arrow
 from ...numerics.arrays import Floats
 from ...numerics.parallel import in_parallel
-from ...tables.reading.typed import typed_sheet
+from ...tables.reading.typed import sheet_from_arrow
 from ...tables.settings import TableSettings
 from ...tables.sheet import Sheet, Source
 
@@ -32,7 +32,7 @@ def labels_by_name(frame: pd.DataFrame) -> dict[str, Any]:
 
 def sheet_of(frame: pd.DataFrame) -> Sheet:
     columns = {name: array_of(name, frame[label]) for name, label in labels_by_name(frame).items()}
-    return typed_sheet(pa.table(columns), Source("DataFrame"))
+    return sheet_from_arrow(pa.table(columns), Source("DataFrame"))
 
 
 def with_words_as_text(frame: pd.DataFrame, settings: TableSettings) -> pd.DataFrame:

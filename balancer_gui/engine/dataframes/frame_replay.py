@@ -9,13 +9,13 @@ import pandas as pd
 import pyarrow as pa
 from pandas.api.types import is_numeric_dtype, is_string_dtype
 
-from ...batches.batch import NUMERIC
+from ...batches.batch import NUMERIC_KINDS
 from ...messages import Note, Refusal, merged
 from ...numerics import arrow
 from ...numerics.arrays import Floats
-from ...tables.columns.likely_kind import kind_of_other
+from ...tables.columns.likely_kind import kind_of_non_numbers
 from ...tables.columns.source_column import SourceColumn
-from ...tables.settings import ColumnChoice, Found, TableSettings
+from ...tables.settings import ColumnChoice, SavedColumn, TableSettings
 from ...tables.sheet import Cells, Source
 from ...tables.table import Table, TableMaker
 from ..replaying.replay import ABOUT_ABSENT_VALUES, Replay
@@ -60,7 +60,7 @@ def _result_frame(
     """`unchanged` and `objects` identify columns by the `id` of their cells, which survives renaming."""
     labels = labels_by_name(frame)
     edited = {name for name, column in stage.columns.items() if column.edits}
-    cell_ids = {name: id(column.untouched.values) for name, column in stage.columns.items()}
+    cell_ids = {name: id(column.base.values) for name, column in stage.columns.items()}
     made: dict[str, pa.ChunkedArray | Floats] = {
         name: stage.real.numbers[name].copy() if name in floats else column_of(stage, [stage.real], name)
         for name in stage.columns
@@ -138,15 +138,15 @@ def _as_in_a_file(cells: Cells, replay: Replay, name: str) -> Cells:
     if not arrow.is_text(cells.values):
         return cells
     if _held_numbers(replay, name):
-        return Cells(arrow.blanked(cells.values, arrow.matches(cells.values, "^$")))
+        return Cells(arrow.with_nulls(cells.values, arrow.matches(cells.values, "^$")))
     if replay.saved.recipe.choice(name).missing:  # Labels stay text, even if only digits are left here.
-        return replace(cells, declared=cells.declared or kind_of_other(cells.values))
+        return replace(cells, declared=cells.declared or kind_of_non_numbers(cells.values))
     return cells
 
 
 def _held_numbers(replay: Replay, name: str) -> bool:
-    found = replay.saved.recipe.found.get(name, Found())
-    return found.kind in NUMERIC or found.number_labels
+    found = replay.saved.recipe.found.get(name, SavedColumn())
+    return found.kind in NUMERIC_KINDS or found.number_labels
 
 
 def _in_floats(column: SourceColumn) -> SourceColumn:
@@ -179,10 +179,10 @@ def _wider_types(
 
     It goes by any possible rows, so every partition gets one type. `blanked` columns have missing codes.
     """
-    whole = [column for column in stage.columns.values() if pa.types.is_integer(column.untouched.values.type)]
+    whole = [column for column in stage.columns.values() if pa.types.is_integer(column.base.values.type)]
     repaired = {column.name for column in whole if column.edits and not column.rescaled}
     read = {id(column.values) for column in table.columns.values()}
-    made = {column.name for column in whole if id(column.untouched.values) not in read}
+    made = {column.name for column in whole if id(column.base.values) not in read}
     at_risk = set(stage.columns) if blanked else made
     if not repaired and not at_risk:
         return set(), set()

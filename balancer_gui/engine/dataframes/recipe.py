@@ -13,7 +13,7 @@ import pyarrow as pa
 
 from ...numerics.arrays import Floats
 from ..job import Job
-from ..output.deliver import Extras, delivery_notes
+from ..output.deliver import Extras, usage_notes
 from ..output.export import exported_columns, provenance_of
 from ..output.save_recipe import fitted_recipe
 from ..plugins.catalogue import Catalogue
@@ -56,7 +56,7 @@ class Recipe:
         result.require_complete()
         last = result.last
         fitted = Recipe(fitted_recipe(result, catalogue).to_json())
-        left_out = [note for note in delivery_notes(result, Extras(provenance)) if note.columns]
+        left_out = [note for note in usage_notes(result, Extras(provenance)) if note.columns]
         notes = tuple(note.text for note in (*result.notes, *left_out))
         rows = _columns_of(last, [last.real, last.new], provenance)
         edited = {name for name, column in last.columns.items() if column.edits}

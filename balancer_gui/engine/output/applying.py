@@ -8,13 +8,13 @@ from pathlib import Path
 import numpy as np
 import pyarrow as pa
 
-from ...batches.batch import NUMERIC
+from ...batches.batch import NUMERIC_KINDS
 from ...messages import Message, Note, Refusal, Tally, merged
 from ...numerics import arrow
 from ...numerics.progress import SILENT, Progress
 from ...tables.formats import extension
-from ...tables.reading.file_bytes import rereadable
-from ...tables.settings import Found, TableSettings
+from ...tables.reading.file_bytes import rereadable_path
+from ...tables.settings import SavedColumn, TableSettings
 from ...tables.table import Table
 from ...tables.table_parts import read_tables
 from ...tables.writing import Dialect, Output
@@ -22,7 +22,7 @@ from ...tables.writing.parts_writer import write_parts
 from ..recipes.recipe_file import SavedRecipe
 from ..replaying.replay import ABOUT_ABSENT_VALUES, Replay
 from ..stages.stage import Stage
-from .deliver import Delivery, check_delivery
+from .deliver import ExportSettings, check_export
 from .export import originals_of, output_of, with_hidden_rows, with_original_formats
 
 _ABOUT_ROLES = ("column_carried", "cannot_be_feature", "kind_from_recipe", "may_be_codes", "missing_as_class")
@@ -45,13 +45,13 @@ def apply_to_file(
     replay: Replay,
     settings: TableSettings,
     path: Path,
-    delivery: Delivery,
+    delivery: ExportSettings,
     progress: Progress = SILENT,
     *,
     like_source: bool = False,
 ) -> tuple[int, list[Note]]:
     """Return the number of rows, and the notes. With `like_source`, text is saved as the file was."""
-    check_delivery(delivery, path)
+    check_export(delivery, path)
     tally = Tally()
     sizes: list[int] = []
 
@@ -65,7 +65,7 @@ def apply_to_file(
             sizes.append(len(table))
             yield Dialect.like(table), output
 
-    with rereadable(path) as source:
+    with rereadable_path(path) as source:
         try:
             dialect, first = next(rest := output_parts(source, settings))
         except Refusal:
@@ -89,7 +89,7 @@ def _sorted_notes(notes: list[Note], settings: TableSettings) -> list[Note]:
     )
 
 
-def _output(replay: Replay, table: Table, delivery: Delivery, notes: list[Note]) -> Output:
+def _output(replay: Replay, table: Table, delivery: ExportSettings, notes: list[Note]) -> Output:
     stage = replay.apply(table)
     notes += replay.layout_notes(table, stage)
     originals = originals_of(stage, stage.real, stage.new, (), notes) if delivery.extras.originals else {}
@@ -110,8 +110,12 @@ def _with_training_header(output: Output, saved: SavedRecipe, notes: list[Note])
     table = output.table
     kinds = dict(output.kinds)
     for position, name in enumerate(table.column_names):
-        kind = saved.recipe.found.get(name, Found()).kind
-        if table[name].null_count == len(table) and kinds[name] == "text" and kind in (*NUMERIC, "date"):
+        kind = saved.recipe.found.get(name, SavedColumn()).kind
+        if (
+            table[name].null_count == len(table)
+            and kinds[name] == "text"
+            and kind in (*NUMERIC_KINDS, "date")
+        ):
             empty = pa.nulls(len(table), arrow.TEXT if kind == "date" else pa.float64())
             table = table.set_column(position, name, empty)
             kinds[name] = kind

@@ -14,7 +14,7 @@ from ... import __version__
 from ...messages import Message, Note, Refusal, english, in_quotes, merged
 from ...numerics import arrow
 from ...numerics.progress import SILENT, Progress
-from ...tables.columns.names import free_name
+from ...tables.columns.names import unused_name
 from ...tables.formats import Formats
 from ...tables.writing import Dialect, Output, format_for, write_files
 from ...tables.writing.file_writer import check_fits
@@ -59,7 +59,7 @@ class Extras:
 
 
 @dataclass(frozen=True)
-class Delivery:
+class ExportSettings:
     path: Path
     dialect: Dialect = field(default_factory=Dialect)
     extras: Extras = Extras()
@@ -92,7 +92,7 @@ class Delivery:
         return Message(template, rows=len(last), test=len(last.test), path=paths[0], test_path=paths[-1])
 
 
-def check_delivery(delivery: Delivery, source: Path | None) -> None:
+def check_export(delivery: ExportSettings, source: Path | None) -> None:
     """Refuse early what is sure to fail, so that no work is spent first."""
     for path in delivery.paths:
         check_writable(path, [source] if source else [])
@@ -108,13 +108,13 @@ def check_delivery(delivery: Delivery, source: Path | None) -> None:
         raise Refusal.of("same_output_file", template)
 
 
-def check_result_fits(result: Result, delivery: Delivery) -> None:
+def check_result_fits(result: Result, delivery: ExportSettings) -> None:
     """Refuse a result that is too large for its files, before any more work is spent on it."""
     for path, rows in zip(delivery.paths, (len(result.last), len(result.last.test)), strict=False):
         check_fits(path, rows, len(result.last.columns), delivery.formats)
 
 
-def delivery_notes(result: Result, extras: Extras | None = None) -> list[Note]:
+def usage_notes(result: Result, extras: Extras | None = None) -> list[Note]:
     """Return the notes that whoever uses the export should read."""
     notes = [NO_HOLD_OUT] if result.resampled and not len(result.last.test) else []
     if names := _left_out_columns(result, extras or Extras()):
@@ -129,7 +129,7 @@ def delivery_notes(result: Result, extras: Extras | None = None) -> list[Note]:
         template = Message(
             "Give {columns} to the model as the rows' weights. As a feature, it would give the class away."
         )
-        name = free_name("_weight", result.last.columns, [])
+        name = unused_name("_weight", result.last.columns, [])
         notes.append(Note.of("weights_added", template, columns=[name]))
     return notes
 
@@ -149,10 +149,10 @@ def export_notes(result: Result, extras: Extras | None = None) -> list[Note]:
     left_out = set(_left_out_columns(result, extras or Extras()))
     reasons = ("column_carried", "empty_column")
     notes = [note for note in result.notes if note.kind not in reasons or not left_out >= set(note.columns)]
-    return [*notes, *delivery_notes(result, extras)]
+    return [*notes, *usage_notes(result, extras)]
 
 
-def deliver(result: Result, delivery: Delivery, progress: Progress = SILENT) -> list[Note]:
+def export_result(result: Result, delivery: ExportSettings, progress: Progress = SILENT) -> list[Note]:
     check_result_fits(result, delivery)
     notes: list[Note] = []
     training = training_output(result, delivery.extras, notes)
@@ -160,12 +160,12 @@ def deliver(result: Result, delivery: Delivery, progress: Progress = SILENT) -> 
         order = np.random.default_rng(result.recipe.seed).permutation(len(training.table))
         training = training.take(order)
     if delivery.one_workbook:
-        tests = [held_out_output(result, delivery.extras, [])] if len(result.last.test) else []
+        tests = [held_out_table(result, delivery.extras, [])] if len(result.last.test) else []
         sheets = (*(replace(test, sheet="Test") for test in tests), _steps_sheet(result))
         training = replace(training, sheet="Training" if tests else "Data", more_sheets=sheets)
     outputs = {delivery.path: training}
     if delivery.test_path:
-        outputs[delivery.test_path] = held_out_output(result, delivery.extras, [])
+        outputs[delivery.test_path] = held_out_table(result, delivery.extras, [])
     sources = [result.source.path] if result.source.path else []
     return merged(notes) + write_files(outputs, delivery.dialect, sources, progress, delivery.formats)
 
@@ -175,7 +175,7 @@ def training_output(result: Result, extras: Extras, notes: list[Note]) -> Output
     return _output(result, result.last.real, result.last.new, extras, notes)
 
 
-def held_out_output(result: Result, extras: Extras, notes: list[Note]) -> Output:
+def held_out_table(result: Result, extras: Extras, notes: list[Note]) -> Output:
     return _output(result, result.last.test, result.last.new.emptied(), replace(extras, weights=False), notes)
 
 
@@ -190,7 +190,7 @@ def _output(result: Result, real: Block, new: Block, extras: Extras, notes: list
     if result.source.hidden_rows:
         ids = np.append(real.ids, new.ids)
         output = with_hidden_rows(output, result.source, stage.lineage.file_rows, ids)
-    origin = {free_name("_origin", stage.columns, []): tuple(sorted(ORIGINS))} if extras.provenance else {}
+    origin = {unused_name("_origin", stage.columns, []): tuple(sorted(ORIGINS))} if extras.provenance else {}
     labels = ChainMap(origin, output.labels)  # type: ignore[arg-type]
     return replace(output, labels=labels, weights=next(iter(weights), output.weights))
 

@@ -19,17 +19,17 @@ from ...numerics.arrays import NONE, Floats, Ints
 from ...numerics.levels import Levels
 from ...numerics.statistics import class_weights
 from ...tables.columns.codebook import NO_CODEBOOK, Codebook
-from ...tables.columns.names import free_name
+from ...tables.columns.names import unused_name
 from ...tables.sheet import Source
 from ...tables.spool import LazyDict
 from ...tables.writing import Output
-from ...tables.writing.declared_labels import in_order
+from ...tables.writing.declared_labels import labels_in_declared_order
 from ..plugins.faults import calling_plugin
 from ..result import Outcome
 from ..stages.block import Block
 from ..stages.cell_values import column_of, in_type_of, joined
 from ..stages.lookup import ORIGINS, origin_codes, row_numbers
-from ..stages.schema import StageColumn, Untouched
+from ..stages.schema import BaseCells, StageColumn
 from ..stages.stage import Stage
 
 ExtraColumns: TypeAlias = dict[str, tuple[pa.ChunkedArray, Kind]]
@@ -47,11 +47,11 @@ def output_of(stage: Stage, blocks: Sequence[Block], extra: ExtraColumns) -> Out
     blocks = [block for block in blocks if len(block)] or blocks[:1]
     own = stage.columns.values()
     columns = {column.name: (column_of(stage, blocks, column.name), column.kind) for column in own} | extra
-    with_codebook = [column for column in own if column.untouched.codebook is not NO_CODEBOOK]
+    with_codebook = [column for column in own if column.base.codebook is not NO_CODEBOOK]
     return Output(
         pa.table({name: cells for name, (cells, _) in columns.items()}),
         {name: kind for name, (_, kind) in columns.items()},
-        {column.name: order.given for column in own if (order := column.untouched.date_order)},
+        {column.name: order.given for column in own if (order := column.base.date_order)},
         {column.name: _codebook(stage, column, blocks) for column in with_codebook},
         labels_of(stage),
         stage.target.name if stage.target else None,
@@ -88,8 +88,10 @@ def labels_of(stage: Stage) -> Mapping[str, tuple[str, ...]]:
         is_used = arrow.flags(levels.values.is_valid())
         if column.role == "target" and stage.classes is not None:
             is_used = is_used & (stage.counts + stage.test.class_counts(len(levels)) > 0)
-        declared = column.untouched.codebook.metadata.categories
-        return tuple(in_order(declared, Levels(levels.values.filter(is_used), levels.codes[:0]))[0])
+        declared = column.base.codebook.metadata.categories
+        return tuple(
+            labels_in_declared_order(declared, Levels(levels.values.filter(is_used), levels.codes[:0]))[0]
+        )
 
     categories = [column for column in stage.columns.values() if column.kind == "category"]
     return LazyDict({column.name: partial(labels, column) for column in categories})
@@ -97,14 +99,15 @@ def labels_of(stage: Stage) -> Mapping[str, tuple[str, ...]]:
 
 def _codebook(stage: Stage, column: StageColumn, blocks: Sequence[Block]) -> Codebook:
     """Return the codebook for these rows. A missing value in a copy has its original's code."""
-    codebook = column.untouched.codebook
+    codebook = column.base.codebook
     if column.rescaled:
         return codebook.only_label()
     if codebook.missing is None:
         return codebook
     ids = np.concatenate([block.ids for block in blocks])
     return replace(
-        codebook, missing=arrow.picked(codebook.missing, stage.lineage.originals(ids, len(codebook.missing)))
+        codebook,
+        missing=arrow.take_or_null(codebook.missing, stage.lineage.originals(ids, len(codebook.missing))),
     )
 
 
@@ -117,7 +120,7 @@ def provenance_of(
     origins = pa.array(ORIGINS, arrow.TEXT).take(origin_codes(stage, ids))
     columns = [pa.array(own), origins, *(pa.array(numbers, mask=numbers == NONE) for numbers in parents)]
     return {
-        free_name(name, stage.columns, notes): (pa.chunked_array([values]), kind)
+        unused_name(name, stage.columns, notes): (pa.chunked_array([values]), kind)
         for (name, kind), values in zip(_PROVENANCE_KINDS.items(), columns, strict=True)
     }
 
@@ -135,10 +138,10 @@ def weights_of(stage: Stage, notes: list[Note]) -> ExtraColumns:
         totals = np.bincount(labels + 1, own, minlength=len(stage.counts) + 1)[1:]
         weights *= own * np.divide(stage.counts, totals, out=np.zeros(len(totals)), where=totals > 0)[labels]
     cells = pa.chunked_array([pa.array(weights, mask=labels == NONE)])
-    return {free_name("_weight", stage.columns, notes): (cells, "number")}
+    return {unused_name("_weight", stage.columns, notes): (cells, "number")}
 
 
-_ByColumn = dict[Untouched, Floats]
+_ByColumn = dict[BaseCells, Floats]
 
 
 def originals_of(
@@ -153,7 +156,7 @@ def originals_of(
     for name, column in stage.columns.items():
         if not column.edits:
             continue
-        untouched = column.untouched
+        untouched = column.base
         parts = [untouched.values.take(real.ids)]
         if len(new):
             numbers = made.get(untouched, np.full(len(new), np.nan))
@@ -166,7 +169,7 @@ def originals_of(
                 parts.append(pa.nulls(len(new), untouched.values.type))
             if (np.isnan(numbers) & ~np.isnan(new.numbers[name])).any():
                 unknown.append(name)
-        columns[free_name(f"{name}_original", stage.columns, notes)] = (joined(parts), untouched.kind)
+        columns[unused_name(f"{name}_original", stage.columns, notes)] = (joined(parts), untouched.kind)
     if unknown:
         template = Message(
             "Some new rows have no original value in {columns}: "
@@ -180,7 +183,7 @@ def with_original_formats(output: Output, stage: Stage) -> Output:
     """Give each original column its source's number format, and hide it if that was hidden."""
     codebooks = dict(output.codebooks)
     for name, column in stage.columns.items():
-        metadata = column.untouched.codebook.metadata
+        metadata = column.base.codebook.metadata
         original = f"{name}_original"
         is_exported = original in output.kinds and original not in stage.columns
         if is_exported and (metadata.number_format or metadata.hidden):
@@ -209,10 +212,10 @@ def _original_numbers(outcomes: Sequence[Outcome], new: Block) -> _ByColumn:
 
 
 def _numbers_of(stage: Stage, block: Block) -> _ByColumn:
-    numbers = {stage.columns[name].untouched: values for name, values in block.numbers.items()}
+    numbers = {stage.columns[name].base: values for name, values in block.numbers.items()}
     for name, codes in block.categories.items():
         if arrow.is_numeric(levels := stage.columns[name].levels.values):
-            numbers[stage.columns[name].untouched] = np.append(arrow.floats(levels), np.nan)[codes]
+            numbers[stage.columns[name].base] = np.append(arrow.floats(levels), np.nan)[codes]
     return numbers
 
 
@@ -220,14 +223,14 @@ def _invert_step(outcome: Outcome, rows: Block, numbers: _ByColumn) -> _ByColumn
     """Return the columns whose numbers this step changed, as they were before it."""
     stage = outcome.after
     missing = np.full(len(rows), np.nan)
-    edits = {column.untouched: column.edits for column in outcome.before.columns.values()}
-    changed = [column for column in stage.columns.values() if column.edits > edits.get(column.untouched, 0)]
+    edits = {column.base: column.edits for column in outcome.before.columns.values()}
+    changed = [column for column in stage.columns.values() if column.edits > edits.get(column.base, 0)]
     if outcome.step is None or not changed:
         return {}
     with calling_plugin(outcome.step.plugin):
         if outcome.step.adapter.inverse() != "exact" or not outcome.fitted.ranges:
-            return {column.untouched: missing for column in changed}
-        given = {column.name: numbers.get(column.untouched, missing) for column in changed}
+            return {column.base: missing for column in changed}
+        given = {column.name: numbers.get(column.base, missing) for column in changed}
         only = stage.with_only(Block(rows.ids, given, {}, rows.labels))
         inverted = outcome.step.adapter.invert(outcome.fitted, only, Context())
-    return {column.untouched: inverted.real.numbers[column.name] for column in changed}
+    return {column.base: inverted.real.numbers[column.name] for column in changed}

@@ -5,13 +5,13 @@ from contextlib import suppress
 
 import pyarrow as pa
 
-from ...batches.batch import NUMERIC
+from ...batches.batch import NUMERIC_KINDS
 from ...messages import Refusal
 from ...numerics import arrow
 from ...numerics.statistics import spans_of
-from ...tables.columns.codebook import to_save
+from ...tables.columns.codebook import codes_to_save
 from ...tables.columns.dates.date_spellings import holds_dates
-from ...tables.settings import Found
+from ...tables.settings import SavedColumn
 from ..plugins.catalogue import Catalogue
 from ..plugins.faults import calling_plugin
 from ..recipes.recipe_file import DeclaredColumn, SavedRecipe
@@ -49,12 +49,12 @@ def _with_guesses(result: Result, catalogue: Catalogue) -> RecipeSpec:
     encoding = result.source.encoding or "utf-8"
     if not (encoding.startswith("utf") or recipe.reading.encoding):
         recipe = recipe.with_reading(code_page=encoding)
-    read = {done.before.columns[name].untouched for done in result.outcomes for name in done.fitted.inputs}
-    read |= {result.split.order.untouched} if result.split.order else set()
+    read = {done.before.columns[name].base for done in result.outcomes for name in done.fitted.inputs}
+    read |= {result.split.order.base} if result.split.order else set()
     spans = _spans(opened)
     found = {}
     for position, (name, column) in enumerate(opened.columns.items()):
-        found[name] = _describe_column(column, recipe, column.untouched in read).but(
+        found[name] = _describe_column(column, recipe, column.base in read).but(
             position=position, span=spans.get(name), missing=_missing_marks(result, name)
         )
     return recipe.but(
@@ -86,19 +86,19 @@ def _header(stage: Stage) -> dict[str, DeclaredColumn] | None:
     }
 
 
-def _describe_column(column: StageColumn, recipe: RecipeSpec, is_read: bool) -> Found:
-    cells = column.untouched
+def _describe_column(column: StageColumn, recipe: RecipeSpec, is_read: bool) -> SavedColumn:
+    cells = column.base
     order = cells.date_order
     has_dates = is_read and order and (order.used or column.kind == "date" or holds_dates(cells.values))
     is_category = column.kind == "category"
     has_number_labels = is_category and arrow.is_numeric(cells.values)
     has_text_labels = is_category and column.role != "carried" and arrow.is_text(cells.values)
-    return Found(
-        codes=to_save(cells.codebook),
+    return SavedColumn(
+        codes=codes_to_save(cells.codebook),
         kind=column.kind,
         role=column.role,
         decimal=cells.decimal,
-        percent=cells.codebook.has_percent_signs if column.kind in NUMERIC else None,
+        percent=cells.codebook.has_percent_signs if column.kind in NUMERIC_KINDS else None,
         labels=column.levels.names if has_text_labels and len(column.levels) <= _MOST_LABELS else (),
         order=tuple(map(str, cells.codebook.metadata.categories)) if column.is_ordinal else (),
         dates=order.found if order and has_dates else None,

@@ -11,7 +11,7 @@ from ...api.formats.file_format import FileFormat, checked_format
 from ...api.method import Method, Purpose
 from ...api.model import Model
 from ...messages import Message, Note, Refusal, ShortList
-from ...tables.formats import OWN, Formats, PluginFormat
+from ...tables.formats import BUILT_IN_EXTENSIONS, Formats, PluginFormat
 from ..recipes.spec import ANY_THIRD_PARTY, Step
 from ..recipes.validation import validated
 from ..steps.contract import Adapter
@@ -66,7 +66,7 @@ class FormatEntry(MethodEntry):
     def of(cls, method: object, plugin: str, others: Sequence["FormatEntry"]) -> "FormatEntry":
         """Also raise TypeError if it claims an id or an extension that one of `others` has."""
         declared = checked_format(method)
-        if own := set(declared.extensions) & set(OWN):
+        if own := set(declared.extensions) & set(BUILT_IN_EXTENSIONS):
             raise TypeError(f"the extension '{min(own)}' is Balancer's own")
         for other in others:
             if other.id == declared.id:
@@ -172,7 +172,7 @@ class Catalogue:
         entry = self.find(step)
         return entry is not None and entry.traits.normalises
 
-    def usual(self, purpose: Purpose) -> Entry | None:
+    def default_for(self, purpose: Purpose) -> Entry | None:
         """Return the first method for this purpose in the Add menu."""
         return next((entry for entry in self.entries.values() if entry.method.purpose is purpose), None)
 

@@ -20,12 +20,12 @@ _PURPOSE_WORDS = {
 }
 
 
-def methods_found(search: str, entries: Iterable[Entry]) -> list[Entry]:
+def search_methods(search: str, entries: Iterable[Entry]) -> list[Entry]:
     words = [_simplify(word) for word in search.split()]
     return [entry for entry in entries if all(word in _searchable_text(entry) for word in words)]
 
 
-def best_found(search: str, entries: Iterable[Entry]) -> Entry | None:
+def best_match(search: str, entries: Iterable[Entry]) -> Entry | None:
     """Prefer a whole name to a part of one, and a method's own name to a synonym. A tie goes to the first."""
     wanted = _simplify(search)
 

@@ -13,14 +13,14 @@ from ...api.method import State
 from ...batches.batch import Kind, Role
 from ...messages import Message, Refusal
 from ...tables import limits
-from ...tables.settings import Value
-from ...tables.writing.whole_file import whole_file
+from ...tables.settings import FrozenModel
+from ...tables.writing.whole_file import atomic_write
 from .migrations import FORMAT_VERSION, migrate
 from .spec import RecipeSpec, Step
 from .validation import validated
 
 
-class StoredFit(Value):
+class StoredFit(FrozenModel):
     """This is a `Fitted` as JSON, since only its plugin knows the state's class. Unset keys are omitted."""
 
     ranges: Mapping[str, tuple[float, float] | None] = {}
@@ -40,7 +40,7 @@ class _StoredStep(Step):
     fitted: StoredFit | None = None
 
 
-class DeclaredColumn(Value):
+class DeclaredColumn(FrozenModel):
     """This is a category as an ARFF header declares it. Weka wants the same header on every file."""
 
     position: int = Field(ge=0)
@@ -135,7 +135,7 @@ class SavedRecipe:
     def write(self, path: Path, sources: Collection[Path] = ()) -> None:
         data = f"{json.dumps(self.to_json(), indent=2, ensure_ascii=False)}\n".encode()
         _check_size(len(data))
-        with whole_file(path, sources) as file:
+        with atomic_write(path, sources) as file:
             file.write(data)
 
 

@@ -6,13 +6,13 @@ from typing import Any, Self
 from pydantic import Field, JsonValue, model_validator
 
 from ...messages import Message
-from ...tables.settings import TableSettings, Value
+from ...tables.settings import FrozenModel, TableSettings
 
 ANY_THIRD_PARTY = "*"
 """This is the plugin of a step that is not built in, in a recipe that did not record the plugin's name."""
 
 
-class Step(Value):
+class Step(FrozenModel):
     method: str
     plugin: str | None = None
     """This plugin offers the method. None takes whichever installed plugin has that id."""
@@ -22,7 +22,7 @@ class Step(Value):
     enabled: bool = True
 
 
-class HoldOut(Value):
+class HoldOut(FrozenModel):
     share: float = Field(default=0.2, gt=0, lt=1)
 
 

@@ -11,14 +11,14 @@ import numpy as np
 import pyarrow as pa
 
 from ...api.context import Context
-from ...batches.batch import NUMERIC
+from ...batches.batch import NUMERIC_KINDS
 from ...messages import Message, Note, Refusal, Tally, as_note, command_line, merged
 from ...numerics import arrow
 from ...numerics.arrays import Floats
 from ...numerics.cell_text import as_text
 from ...tables.columns.changed_scale import SCALE_CHANGED
 from ...tables.columns.numbers import looks_like_number
-from ...tables.settings import Found, Reading
+from ...tables.settings import Reading, SavedColumn
 from ...tables.table import Table, require_columns
 from ..plugins.catalogue import Catalogue, Entry
 from ..plugins.faults import calling_plugin
@@ -27,7 +27,7 @@ from ..recipes.recipe_file import SavedRecipe, StoredFit
 from ..recipes.spec import RecipeSpec, Step
 from ..result import FittedStep, require_settled
 from ..stages.cell_values import text_columns, with_numeric_features
-from ..stages.schema import Untouched
+from ..stages.schema import BaseCells
 from ..stages.stage import Stage, first_stage
 from ..steps.contract import Fitted, Reach
 
@@ -78,7 +78,9 @@ class Replay:
         self.dispensable = {name for step in changing for name in step.optional} - {saved.recipe.target}
         """Some step drops these columns."""
         self.numeric = {name for step in self._steps for name in step.fitted.ranges} | {
-            name for name, found in saved.recipe.found.items() if found.kind in NUMERIC and name in self.reads
+            name
+            for name, found in saved.recipe.found.items()
+            if found.kind in NUMERIC_KINDS and name in self.reads
         }
         """These columns must not be taken for text, however empty they are."""
 
@@ -118,7 +120,7 @@ class Replay:
         stage = first_stage(replace(table, roles=dict.fromkeys(table.columns, "carried")))
         if self.inverse:
             return _invert(self._steps, _without_formula_guards(stage, recipe.found), self._tally)
-        unseen = {stage.columns[name].untouched for name in self._unseen(stage.columns)}
+        unseen = {stage.columns[name].base for name in self._unseen(stage.columns)}
         order = sorted(recipe.found, key=lambda name: recipe.found[name].position)  # A model goes by it.
         stage = _with_first_columns(stage, [name for name in order if name in stage.columns])
         for step in self._steps:
@@ -126,7 +128,7 @@ class Replay:
                 _count_rows_outside_study(step, stage)
             else:
                 stage = self._apply_step(step, stage)
-        known = {name: column for name, column in stage.columns.items() if column.untouched not in unseen}
+        known = {name: column for name, column in stage.columns.items() if column.base not in unseen}
         if recipe.model_ready:
             _require_finite_numbers(replace(stage, columns=known))
         if self._leaves_unseen_out:
@@ -142,7 +144,7 @@ class Replay:
         unseen = [
             name
             for name in self._unseen(table.columns)
-            if name not in stage.columns or stage.columns[name].untouched.values is table.columns[name].values
+            if name not in stage.columns or stage.columns[name].base.values is table.columns[name].values
         ]
         if unseen:
             template = Message(
@@ -186,21 +188,21 @@ class Replay:
         with calling_plugin(step.plugin, _IF_EDITED):
             return step.adapter.apply(fitted, stage, step.context())
 
-    def _reading_for(self, name: str, old: Found) -> Found:
+    def _reading_for(self, name: str, old: SavedColumn) -> SavedColumn:
         """Return how to read a column. Numbers are not forced on it, or any text in it would go missing."""
         # A target is a category whatever it holds, so its kind says nothing of how its cells were read.
         is_plain_target = old.role == "target" and not self.saved.recipe.choice(name).merges
         is_spelled = old.kind in ("text", "category") and name not in self.numeric and not old.number_labels
         kind = old.kind if is_spelled and not is_plain_target else None
         if self.inverse:
-            return Found(kind=kind, dates=old.dates, order=old.order)
+            return SavedColumn(kind=kind, dates=old.dates, order=old.order)
         role = "carried" if old.role == "carried" else None
         return old.but(kind=kind, role=role, span=None if name in self.dispensable else old.span)
 
 
 def _require_finite_numbers(stage: Stage) -> None:
     for name in text_columns(stage):
-        cells = as_text(stage.columns[name].untouched.values).drop_null()
+        cells = as_text(stage.columns[name].base.values).drop_null()
         words = [label for label in cells.unique().to_pylist() if not looks_like_number(label)]
         if words:
             template = Message(
@@ -211,8 +213,8 @@ def _require_finite_numbers(stage: Stage) -> None:
             raise Refusal.of("text_for_model", template, flag=flag, name=name, words=words[:2])
     for name, column in stage.columns.items():
         numbers = stage.real.numbers.get(name)
-        if numbers is None and pa.types.is_floating(column.untouched.values.type):
-            numbers = arrow.floats(column.untouched.values)
+        if numbers is None and pa.types.is_floating(column.base.values.type):
+            numbers = arrow.floats(column.base.values)
         if numbers is not None and np.isinf(numbers).any():
             template = Message(
                 "Column {name!q} holds infinite values, which no model takes. "
@@ -305,13 +307,13 @@ def _require_inverse(steps: Sequence[_SavedStep], tally: Tally) -> None:
 def _invert(steps: Sequence[_SavedStep], given: Stage, tally: Tally) -> Stage:
     """Go back through the steps, to the original units."""
     stage = given
-    ranges: dict[Untouched, _Span] = {}
+    ranges: dict[BaseCells, _Span] = {}
     for step in reversed(steps):
         fitted = step.fitted_for(stage)
         with calling_plugin(step.plugin):
             stage = step.adapter.invert(fitted, stage, step.context())
-        ranges |= {stage.columns[name].untouched: span for name, span in fitted.ranges.items() if span}
-    spans = {name: span for name, column in stage.columns.items() if (span := ranges.get(column.untouched))}
+        ranges |= {stage.columns[name].base: span for name, span in fitted.ranges.items() if span}
+    spans = {name: span for name, column in stage.columns.items() if (span := ranges.get(column.base))}
     if all(step.adapter.inverse() == "exact" for step in steps):
         with suppress(Refusal):  # The steps cannot run again if a column did not come back.
             stage = _with_shortest_numbers(steps, stage, given, spans)
@@ -334,10 +336,10 @@ def _with_shortest_numbers(
     for step in steps:
         with calling_plugin(step.plugin):
             again = step.adapter.apply(step.fitted_for(again), again, Context())
-    later_names = {column.untouched: name for name, column in again.columns.items()}
+    later_names = {column.base: name for name, column in again.columns.items()}
     numbers = dict(exact)
     for name in spans:
-        if (later := later_names.get(back.columns[name].untouched, "")) in given.columns:
+        if (later := later_names.get(back.columns[name].base, "")) in given.columns:
             same = again.real.numbers[later] == with_numeric_features(given, [later]).real.numbers[later]
             # Another system's logarithms and powers differ in the last digit. Allowing more would lose data.
             same |= np.isclose(short[name], exact[name], rtol=1e-15, atol=0)

@@ -12,7 +12,7 @@ from ...numerics import arrow
 from ...numerics.arrays import NONE, Flags, Ints
 from ...numerics.oversampling import copied_classes, interpolated_class
 from ...tables.columns.names import is_bookkeeping, names_an_entity, provenance_name
-from ...tables.settings import allowing
+from ...tables.settings import allow_remedy
 from ..stages.lookup import ORIGINS
 from ..stages.schema import StageColumn
 from ..stages.stage import Stage
@@ -71,7 +71,7 @@ class EarlierBalancing:
             classes=self.classes,
             remedies=[]
             if self.sign == "marked"
-            else [allowing(ALREADY_BALANCED, Message("All rows are real"))],
+            else [allow_remedy(ALREADY_BALANCED, Message("All rows are real"))],
             count=self.count,
         )
 
@@ -108,9 +108,9 @@ def _by_empty_cells(opened: Stage, stage: Stage, has_other_signs: bool) -> Earli
     assert stage.classes is not None
     labels = stage.classes.labels
     for column in _carried(opened):
-        if column.untouched.missing < _LEAST_ROWS or not (has_other_signs or names_an_entity(column.name)):
+        if column.base.missing < _LEAST_ROWS or not (has_other_signs or names_an_entity(column.name)):
             continue
-        is_empty = arrow.flags(pc.is_null(column.untouched.values, nan_is_null=True))
+        is_empty = arrow.flags(pc.is_null(column.base.values, nan_is_null=True))
         made = _likely_synthetic(is_empty, labels)
         if made is not None and (count := int(made[stage.real.ids].sum())):
             sizes = np.unique(labels[labels != NONE], return_counts=True)[1]

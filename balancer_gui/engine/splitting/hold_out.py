@@ -7,7 +7,7 @@ import numpy as np
 
 from ...messages import Message, Note, Refusal, Remedy
 from ...numerics.arrays import NONE, Flags, Ints
-from ...tables.settings import allowing
+from ...tables.settings import allow_remedy
 from ..stages.block import Block
 from ..stages.stage import Stage
 from .places import places_in_time, repeats_across, stratified_places
@@ -81,7 +81,7 @@ def _without_later_training_rows(stage: Stage, rule: SplitRule, notes: list[Note
         "{count:is|are} later than the first test row, and so left out."
     )
     by_time = replace(ROW_BY_ROW, label=Message("Split by time only"))
-    remedies = [by_time, allowing(kind, Message("Train on them too"))]
+    remedies = [by_time, allow_remedy(kind, Message("Train on them too"))]
     notes.append(Note.of(kind, template, "warning", columns=columns, remedies=remedies, count=count))
     return stage.without_rows(is_later, _TITLE)
 

@@ -15,13 +15,13 @@ from ...numerics.arrays import NONE, Floats, Ints
 from ...numerics.equal_rows import equal_row_sample
 from ...numerics.levels import Levels
 from ...numerics.oversampling import repeated_shares
-from ...tables.columns.column_notes import choose
+from ...tables.columns.column_notes import column_remedy
 from ...tables.columns.dates.date_spellings import holds_dates
 from ...tables.roles.repeated_ids import count_repeated_ids
 from ...tables.table import require_columns
 from ..recipes.spec import RecipeSpec
 from ..stages.block import Block
-from ..stages.schema import StageColumn, Untouched
+from ..stages.schema import BaseCells, StageColumn
 from ..stages.stage import Stage
 from .earlier_balancing import ALREADY_BALANCED, EarlierBalancing, guessed_balancing, marked_balancing
 
@@ -54,7 +54,7 @@ class SplitRule:
         require_columns(filter(None, [recipe.group, recipe.order_by]), columns)
         group, order = (columns[name] if name else None for name in (recipe.group, recipe.order_by))
         for column in filter(None, [group, order]):
-            if pa.types.is_nested(column.untouched.values.type):
+            if pa.types.is_nested(column.base.values.type):
                 template = Message(
                     "Column {name!q} holds lists or records, so it cannot split rows. Choose another."
                 )
@@ -91,7 +91,7 @@ class SplitRule:
             return self.marked
         return guessed_balancing(self.opened, self.stage)
 
-    def truly_real(self, rows: Block) -> Block:
+    def without_synthetic(self, rows: Block) -> Block:
         """Leave out the rows that an earlier balancing is known to have made."""
         earlier = self.earlier_balancing
         return rows if earlier is None or earlier.made is None else rows.where(~earlier.made[rows.ids])
@@ -101,7 +101,7 @@ class SplitRule:
         """Return the id of the first equal row for each row, or None unless those must be kept together."""
         if not self.is_guessed or self.group is not None:
             return None
-        rows = self.truly_real(self.stage.real)
+        rows = self.without_synthetic(self.stage.real)
         columns: list[Floats | Ints] = [*rows.numbers.values(), *rows.categories.values()]
         sample = equal_row_sample(columns, len(rows), min(50_000, max(2_000_000 // (len(columns) or 1), 500)))
         share, by_chance = repeated_shares([column[sample] for column in columns]) if len(sample) else (0, 0)
@@ -131,22 +131,25 @@ class SplitRule:
             "{columns} is an ID that repeats. It is not a feature, "
             "and its rows are kept together in the test set and in evaluations."
         )
-        remedies = [ROW_BY_ROW, choose(self.group.name, Message("Use it as a feature"), role="feature")]
+        remedies = [
+            ROW_BY_ROW,
+            column_remedy(self.group.name, Message("Use it as a feature"), role="feature"),
+        ]
         return [Note.of("rows_grouped", template, columns=[self.group.name], remedies=remedies)]
 
 
 ROW_BY_ROW = Remedy(Message("Split row by row"), lambda recipe: recipe.with_group(None), "--no-group")
-_id_counts: WeakKeyDictionary[Untouched, int] = WeakKeyDictionary()
+_id_counts: WeakKeyDictionary[BaseCells, int] = WeakKeyDictionary()
 
 
 def repeated_ids(opened: Stage) -> list[StageColumn]:
     """Return the IDs that repeat. The one with most values is first: it is the person, and not their shop."""
     columns = [column for column in opened.columns.values() if column.role != "target"]
     for column in columns:
-        if (cells := column.untouched) not in _id_counts:
+        if (cells := column.base) not in _id_counts:
             _id_counts[cells] = count_repeated_ids(column.name, column.kind, cells.values)
-    found = [column for column in columns if _id_counts[column.untouched]]
-    return sorted(found, key=lambda column: -_id_counts[column.untouched])
+    found = [column for column in columns if _id_counts[column.base]]
+    return sorted(found, key=lambda column: -_id_counts[column.base])
 
 
 def _guesses_groups(recipe: RecipeSpec) -> bool:
@@ -158,7 +161,7 @@ def _time_ranks(order: StageColumn, stage: Stage) -> Ints:
     if order.role == "target":
         template = Message("{name!q} is the target, so it cannot give the order too. Choose a date column.")
         raise Refusal.of("order_is_target", template, name=order.name)
-    cells = order.untouched.values.take(stage.real.ids)
+    cells = order.base.values.take(stage.real.ids)
     if arrow.is_text(cells) or (order.kind == "date" and arrow.is_numeric(cells)):
         if order.kind != "date" and not holds_dates(cells):
             template = Message(
@@ -166,7 +169,7 @@ def _time_ranks(order: StageColumn, stage: Stage) -> Ints:
                 "Choose another column, or the file's order."
             )
             raise Refusal.of("order_not_dates", template, flag="--in-order", name=order.name)
-        cells = order.untouched.dates.in_one_zone(cells, order.name)
+        cells = order.base.dates.in_one_zone(cells, order.name)
     if pa.types.is_timestamp(cells.type):
         days = cells.cast(pa.date32(), safe=False)
         cells = days if pc.count_distinct(days).as_py() >= _ENOUGH_DAYS else cells

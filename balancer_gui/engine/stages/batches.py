@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
-from ...batches.batch import NUMERIC, Column, Kind, Role
+from ...batches.batch import NUMERIC_KINDS, Column, Kind, Role
 from ...numerics import arrow
 from ...numerics.arrays import NONE, Floats
 from ...numerics.levels import Levels
@@ -24,19 +24,19 @@ def column_in(stage: Stage, block: Block, name: str, seen_as: tuple[Kind, Role] 
     def cells() -> pa.Array:
         chunks = cells_of(stage, block, name)
         values = chunks.chunk(0) if chunks.num_chunks == 1 else chunks.combine_chunks()
-        must_convert = kind in NUMERIC and not arrow.is_numeric(values)
+        must_convert = kind in NUMERIC_KINDS and not arrow.is_numeric(values)
         return nullable(as_floats(column, values)) if must_convert else values
 
     def dates() -> pa.Array:
         # Removed rows are only shown, and may have been removed for holding no date.
-        return column.untouched.dates.of(cells(), name, strict=block is not stage.removed)
+        return column.base.dates.of(cells(), name, strict=block is not stage.removed)
 
     def unrepaired() -> Floats:
         real_ids = np.where(block.ids < stage.source_rows, block.ids, NONE)
-        return arrow.floats_as_shown(arrow.picked(column.untouched.values, real_ids))
+        return arrow.floats_as_shown(arrow.take_or_null(column.base.values, real_ids))
 
-    is_text = arrow.is_text(column.untouched.values) and not column.rescaled
-    is_single = column.untouched.values.type == pa.float32() and not column.rescaled
+    is_text = arrow.is_text(column.base.values) and not column.rescaled
+    is_single = column.base.values.type == pa.float32() and not column.rescaled
     is_repaired = column.edits and not column.rescaled
     levels = Levels(column.levels.values, block.categories[name]) if name in block.categories else None
     return Column(
@@ -49,10 +49,10 @@ def column_in(stage: Stage, block: Block, name: str, seen_as: tuple[Kind, Role] 
         dates if is_text or kind == "date" else None,
         unrepaired if is_repaired else None,
         column.encodes is not None,
-        tuple(map(str, column.untouched.codebook.metadata.categories)),
-        lambda: column.untouched.dates.offsets(cells(), name) if is_text else None,
+        tuple(map(str, column.base.codebook.metadata.categories)),
+        lambda: column.base.dates.offsets(cells(), name) if is_text else None,
         column.is_ordinal,
-        column.untouched.codebook.codes if kind == "category" else {},
+        column.base.codebook.codes if kind == "category" else {},
     )
 
 

@@ -12,10 +12,10 @@ from ...numerics.arrays import (
     Floats,
     Ints,
     code_counts,
-    column_runs,
+    column_groups,
     is_short_and_wide,
     join_rows,
-    stacked,
+    stack_columns,
 )
 from ...numerics.equal_rows import first_equal
 from ...numerics.parallel import in_parallel
@@ -37,16 +37,16 @@ class Block:
 
     def number_matrix(self, names: Sequence[str] | None = None) -> Floats:
         columns = list(self.numbers.values()) if names is None else [self.numbers[name] for name in names]
-        return stacked(columns, len(self), np.float64)
+        return stack_columns(columns, len(self), np.float64)
 
     def number_runs(self, names: Sequence[str]) -> list[Floats]:
-        """Return the columns as `column_runs` gives them, with no copy of a long column."""
+        """Return the columns as `column_groups` gives them, with no copy of a long column."""
         if is_short_and_wide(len(self), len(names)):
-            return column_runs(self.number_matrix(names))
+            return column_groups(self.number_matrix(names))
         return [self.numbers[name][None] for name in names]
 
     def category_matrix(self) -> Ints:
-        return stacked(list(self.categories.values()), len(self), np.int32)
+        return stack_columns(list(self.categories.values()), len(self), np.int32)
 
     def first_equal_rows(self) -> Ints:
         """For each row, return the position of the first row with the same features and class."""
@@ -88,7 +88,7 @@ class Block:
 
 def _take_columns(columns: Mapping[str, NDArray[Any]], positions: Ints, dtype: type[Any]) -> dict[str, Any]:
     if len(positions) and is_short_and_wide(rows := len(next(iter(columns.values()), ())), len(columns)):
-        matrix = stacked(list(columns.values()), rows, dtype).T.take(positions, axis=1, mode="clip")
+        matrix = stack_columns(list(columns.values()), rows, dtype).T.take(positions, axis=1, mode="clip")
         return dict(zip(columns, matrix, strict=True))
     taken = _empty_columns(columns, len(positions), dtype)
 

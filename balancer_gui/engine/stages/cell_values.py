@@ -8,16 +8,16 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from ...batches.batch import NUMERIC
+from ...batches.batch import NUMERIC_KINDS
 from ...messages import Message, Refusal
 from ...numerics import arrow
 from ...numerics.arrays import Floats
 from ...numerics.cell_text import as_text
-from ...numerics.statistics import present
+from ...numerics.statistics import finite_values
 from ...tables.columns.numbers import parse_numbers
 from .block import Block
 from .lineage import Lineage
-from .schema import StageColumn, Untouched
+from .schema import BaseCells, StageColumn
 from .stage import Part, Stage
 
 _WIDE_DECIMAL = pa.decimal128(38, 9)
@@ -44,7 +44,7 @@ def cells_in(stage: Stage, block: Block, name: str) -> pa.Array:
         return nullable(block.numbers[name])
     if len(block) and block.ids[0] >= stage.source_rows:
         return _synthetic_cells(column, block, stage.lineage)
-    cells = column.untouched.values
+    cells = column.base.values
     if len(block) != len(cells) or not (block.ids[1:] > block.ids[:-1]).all():
         cells = cells.take(block.ids)
     return _with_changes(cells, block.numbers[name]) if column.edits else cells
@@ -55,7 +55,7 @@ def text_columns(stage: Stage) -> list[str]:
     return [
         name
         for name, column in stage.columns.items()
-        if not (column.rescaled or arrow.is_numeric(column.untouched.values))
+        if not (column.rescaled or arrow.is_numeric(column.base.values))
     ]
 
 
@@ -68,7 +68,7 @@ def joined(parts: list[pa.Array]) -> pa.ChunkedArray:
     return pa.chunked_array(_in_one_type(parts))
 
 
-def in_type_of(untouched: Untouched, numbers: Floats) -> pa.Array:
+def in_type_of(untouched: BaseCells, numbers: Floats) -> pa.Array:
     """Return synthetic rows' numbers in the column's own type, if that can hold them."""
     kind = untouched.values.type
     if not arrow.is_numeric(untouched.values) or (pa.types.is_integer(kind) and untouched.kind == "number"):
@@ -78,20 +78,20 @@ def in_type_of(untouched: Untouched, numbers: Floats) -> pa.Array:
 
 def _synthetic_cells(column: StageColumn, block: Block, lineage: Lineage) -> pa.Array:
     if column.name in block.numbers:
-        return in_type_of(column.untouched, block.numbers[column.name])
+        return in_type_of(column.base, block.numbers[column.name])
     if column.name in block.categories:
-        return arrow.picked(column.levels.values, block.categories[column.name])
+        return arrow.take_or_null(column.levels.values, block.categories[column.name])
     if column.role == "target":
-        return arrow.picked(column.levels.values, block.labels)
-    cells = column.untouched.values
-    if column.untouched.codebook.metadata.is_weight:
-        weights = arrow.picked(cells, lineage.ancestors(block.ids))
+        return arrow.take_or_null(column.levels.values, block.labels)
+    cells = column.base.values
+    if column.base.codebook.metadata.is_weight:
+        weights = arrow.take_or_null(cells, lineage.ancestors(block.ids))
         return weights.fill_null(1) if arrow.is_numeric(weights) else weights
     if lineage.has_whole_copies:
-        return arrow.picked(cells, lineage.originals(block.ids, len(cells)))
+        return arrow.take_or_null(cells, lineage.originals(block.ids, len(cells)))
     if block.ids.min() >= len(cells):
         return pa.nulls(len(block), cells.type)
-    return arrow.picked(cells, column.untouched.positions(block.ids))
+    return arrow.take_or_null(cells, column.base.positions(block.ids))
 
 
 def _with_changes(cells: pa.Array, numbers: Floats) -> pa.Array:
@@ -132,7 +132,7 @@ def with_numeric_features(stage: Stage, names: Collection[str]) -> Stage:
     coded = [column for column in columns if column.name in stage.real.categories]
     by_level = {column.name: as_floats(column, column.levels.values) for column in coded}
     others = [column for column in columns if column.name not in by_level]
-    by_id = {column.name: as_floats(column, column.untouched.values) for column in others}
+    by_id = {column.name: as_floats(column, column.base.values) for column in others}
 
     def numbers_in(block: Block, column: StageColumn) -> Floats:
         if column.name in by_level:
@@ -140,7 +140,7 @@ def with_numeric_features(stage: Stage, names: Collection[str]) -> Stage:
         known = by_id[column.name]
         if not len(block) or (len(block) == len(known) and block.ids[-1] == len(known) - 1):
             return known[: len(block)]
-        return np.append(known, np.nan)[column.untouched.positions(block.ids)]
+        return np.append(known, np.nan)[column.base.positions(block.ids)]
 
     def with_numbers(_part: Part, block: Block) -> Block:
         numbers = {**block.numbers, **{column.name: numbers_in(block, column) for column in columns}}
@@ -160,8 +160,8 @@ def as_floats(column: StageColumn, values: pa.Array) -> Floats:
     flags = pc.index_in(pc.utf8_lower(cells), pa.array(["false", "true"], arrow.TEXT))
     if flags.null_count == cells.null_count:
         return arrow.floats(flags)
-    numbers = parse_numbers(cells, column.untouched.decimal)
-    if len(numbers.strays) or numbers.unsettled:
+    numbers = parse_numbers(cells, column.base.decimal)
+    if len(numbers.unparsed) or numbers.ambiguous_cell:
         template = Message(
             "Column {name!q} holds text such as {example!q}, where numbers are needed. "
             "Leave it out of the step, or make its kind 'number', which treats such cells as missing."
@@ -169,13 +169,13 @@ def as_floats(column: StageColumn, values: pa.Array) -> Floats:
             else "Column {name!q} holds text such as {example!q}, where numbers are needed. "
             "Leave it out of the step."
         )
-        example = numbers.unsettled or cells[numbers.strays[0]].as_py()
+        example = numbers.ambiguous_cell or cells[numbers.unparsed[0]].as_py()
         raise Refusal.of("text_where_numbers_needed", template, name=column.name, example=example)
     return arrow.floats(numbers.values)
 
 
 def _as_feature(column: StageColumn, values: Floats) -> StageColumn:
     kind = column.kind
-    if kind not in NUMERIC:
-        kind = "number" if (present(values) % 1).any() else "integer"
-    return replace(column, kind=kind, role="feature", rescaled=not arrow.is_numeric(column.untouched.values))
+    if kind not in NUMERIC_KINDS:
+        kind = "number" if (finite_values(values) % 1).any() else "integer"
+    return replace(column, kind=kind, role="feature", rescaled=not arrow.is_numeric(column.base.values))

@@ -9,7 +9,7 @@ import pyarrow as pa
 
 from ...api.array_checks import MalformedResult
 from ...api.preparing.edit import Edit, NewColumn, layout_of
-from ...batches.batch import NUMERIC
+from ...batches.batch import NUMERIC_KINDS
 from ...messages import Message, Refusal
 from ...numerics import arrow
 from ...numerics.arrays import NONE, Ints
@@ -18,7 +18,7 @@ from ...tables import limits
 from ...tables.columns.codebook import NO_CODEBOOK
 from .block import Block
 from .cell_values import with_numeric_features
-from .schema import Classes, StageColumn, Untouched
+from .schema import BaseCells, Classes, StageColumn
 from .stage import Part, Stage
 
 
@@ -57,27 +57,27 @@ def _positions_by_id(stage: Stage, parts: list[Part]) -> Ints | None:
     return places
 
 
-def _new_cells(new: NewColumn, parts: list[pa.Array], places: Ints | None) -> Untouched:
+def _new_cells(new: NewColumn, parts: list[pa.Array], places: Ints | None) -> BaseCells:
     assert new.kind is not None
     if all(pa.types.is_dictionary(part.type) for part in parts):
-        levels = Levels.of_coded(parts)
+        levels = Levels.from_dictionaries(parts)
         if places is not None:
             levels = Levels(levels.values, np.append(levels.codes, NONE).astype(np.int32)[places])
-        return Untouched(arrow.picked(levels.values, levels.codes), new.kind, known_levels=levels)
+        return BaseCells(arrow.take_or_null(levels.values, levels.codes), new.kind, known_levels=levels)
     parts = [part.dictionary_decode() if pa.types.is_dictionary(part.type) else part for part in parts]
     values = parts[0]
     if places is not None:
         tables = [pa.table({"values": part}) for part in parts]
         values = pa.concat_tables(tables, promote_options="permissive")["values"].combine_chunks()
-        values = arrow.picked(values, places)
+        values = arrow.take_or_null(values, places)
     if pa.types.is_null(values.type):
-        values = values.cast(pa.float64() if new.kind in NUMERIC else arrow.TEXT)
+        values = values.cast(pa.float64() if new.kind in NUMERIC_KINDS else arrow.TEXT)
     if new.kind == "category" and (codes := arrow.flag_codes(values)) is not None:
-        return Untouched(values, new.kind, known_levels=Levels(pa.array([0, 1], pa.int8()), codes))
-    return Untouched(values, new.kind)
+        return BaseCells(values, new.kind, known_levels=Levels(pa.array([0, 1], pa.int8()), codes))
+    return BaseCells(values, new.kind)
 
 
-def _new_column(stage: Stage, new: NewColumn, untouched: Untouched, units: Hashable) -> StageColumn:
+def _new_column(stage: Stage, new: NewColumn, untouched: BaseCells, units: Hashable) -> StageColumn:
     old = stage.columns.get(new.name) if new.instead_of == new.name else None
     kind = untouched.kind
     role = new.role or "feature"
@@ -96,12 +96,12 @@ def _new_column(stage: Stage, new: NewColumn, untouched: Untouched, units: Hasha
     return StageColumn(new.name, kind, role, untouched, (new.name, units), encodes=encodes)
 
 
-def _with_codebook(new: Untouched, old: StageColumn | None, source: StageColumn | None) -> Untouched:
+def _with_codebook(new: BaseCells, old: StageColumn | None, source: StageColumn | None) -> BaseCells:
     """Keep the codes and order of labels that are changed in place. Other values may have a new meaning."""
-    if old is None or (codebook := old.untouched.codebook) is NO_CODEBOOK:
-        is_hidden = source and source.untouched.codebook.metadata.hidden
+    if old is None or (codebook := old.base.codebook) is NO_CODEBOOK:
+        is_hidden = source and source.base.codebook.metadata.hidden
         return replace(new, codebook=NO_CODEBOOK.but(hidden=True)) if is_hidden else new
-    are_text = arrow.is_text(old.untouched.values) and arrow.is_text(new.values)
+    are_text = arrow.is_text(old.base.values) and arrow.is_text(new.values)
     if not (are_text and old.kind == new.kind == "category"):
         return replace(new, codebook=codebook.only_label())
     gone = set(old.levels.names) - set(new.levels.names)
@@ -159,9 +159,9 @@ def _edited_block(
     for name, column in columns.items():
         if column.role != "feature" or name in numbers or name in categories:
             continue
-        if column.kind in NUMERIC:
+        if column.kind in NUMERIC_KINDS:
             numbers[name] = arrow.floats(values[name][part]) if len(block) else np.empty(0)
-        elif old_target is not None and column.untouched is old_target.untouched:
+        elif old_target is not None and column.base is old_target.base:
             categories[name] = block.labels
         else:
             codes = column.levels.codes
@@ -175,7 +175,7 @@ def _with_target(after: Stage, before: Stage) -> Stage:
     if new is None and old is not None:
         template = Message("{name!q} is the target, so it cannot go. Choose another target first.")
         raise Refusal.of("target_removed", template, name=old.name)
-    if new is None or (old is not None and new.untouched is old.untouched):
+    if new is None or (old is not None and new.base is old.base):
         return after
     if not before.classes_fixed:
         return after.with_classes(Classes.of(new))
@@ -187,8 +187,8 @@ def _with_target(after: Stage, before: Stage) -> Stage:
             "rows. Move it to the top of the list.",
         )
     # Synthetic rows get their cells by label, so the levels follow the order of the classes.
-    levels = Levels(arrow.picked(new.levels.values, codes), before.classes.labels)
-    target = replace(new, untouched=replace(new.untouched, known_levels=levels))
+    levels = Levels(arrow.take_or_null(new.levels.values, codes), before.classes.labels)
+    target = replace(new, base=replace(new.base, known_levels=levels))
     names = before.class_names
     if arrow.is_text(levels.values):
         names = tuple(

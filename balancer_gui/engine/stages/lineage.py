@@ -58,7 +58,7 @@ class Lineage:
     next_id: int
     carried: tuple[StageColumn, ...] = ()
     """These are the IDs, dates and text as read. They tell rows apart even after a step drops them."""
-    births: tuple[Addition, ...] = ()
+    additions: tuple[Addition, ...] = ()
     removals: tuple[tuple[Text, Ints], ...] = ()
     """It pairs the title of each removing step with the ids that it removed."""
 
@@ -68,18 +68,18 @@ class Lineage:
 
     def with_addition(self, step: Text, batch: CheckedRows, given: Rows, given_ids: Ints) -> "Lineage":
         addition = Addition(step, self.next_id, batch, given, given_ids)
-        return replace(self, next_id=self.next_id + len(addition), births=(*self.births, addition))
+        return replace(self, next_id=self.next_id + len(addition), additions=(*self.additions, addition))
 
     def with_removal(self, step: Text, ids: Ints) -> "Lineage":
         return replace(self, removals=(*self.removals, (step, ids))) if len(ids) else self
 
-    def birth_of(self, row_id: int) -> Addition | None:
-        return next((added for added in self.births if 0 <= row_id - added.first_id < len(added)), None)
+    def addition_of(self, row_id: int) -> Addition | None:
+        return next((added for added in self.additions if 0 <= row_id - added.first_id < len(added)), None)
 
     def children_of(self, row_id: int) -> Ints:
         """Return the synthetic rows that have this one as their first parent."""
         children = [np.empty(0, np.intp)]
-        for addition in self.births:
+        for addition in self.additions:
             for position in np.flatnonzero(addition.given_ids == row_id):
                 children.append(addition.first_id + np.flatnonzero(addition.batch.parents[:, 0] == position))
         return np.concatenate(children)
@@ -90,14 +90,14 @@ class Lineage:
     def parents(self, ids: Ints) -> Ints:
         """Return two parent ids for each row, with -1 for none."""
         parents = np.full((len(ids), 2), NONE)
-        for addition in self.births:
+        for addition in self.additions:
             if len(inside := np.flatnonzero(addition.has(ids))):
                 parents[inside] = addition.parent_ids(ids[inside] - addition.first_id)
         return parents
 
     def copies(self, ids: Ints) -> Flags:
         copies = np.zeros(len(ids), bool)
-        for addition in self.births:
+        for addition in self.additions:
             if len(inside := np.flatnonzero(addition.has(ids))):
                 copies[inside] = addition.copies[ids[inside] - addition.first_id]
         return copies
@@ -105,12 +105,12 @@ class Lineage:
     @property
     def has_whole_copies(self) -> bool:
         """With no features, a copy would hold nothing but its class, so it takes the carried cells too."""
-        return any(not (added.given.number_names or added.given.category_names) for added in self.births)
+        return any(not (added.given.number_names or added.given.category_names) for added in self.additions)
 
     def originals(self, ids: Ints, before: int) -> Ints:
         """Return each row's id, or that of the row that it copies, or -1 if neither is below `before`."""
         ids = ids.copy()
-        for addition in reversed(self.births):
+        for addition in reversed(self.additions):
             inside = np.flatnonzero(addition.has(ids) & (ids >= before))
             places = ids[inside] - addition.first_id
             ids[inside] = np.where(addition.copies[places], addition.parent_ids(places)[:, 0], NONE)

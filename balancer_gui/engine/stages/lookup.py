@@ -52,7 +52,7 @@ def gather(stage: Stage, ids: Ints, names: Sequence[str] | None = None) -> Block
     return rows.take(np.argsort(np.concatenate(asked), kind="stable"))
 
 
-def shown(cells: pa.ChunkedArray) -> list[str]:
+def cell_texts(cells: pa.ChunkedArray) -> list[str]:
     """Format cells for the screen, where ten digits are plenty."""
     if pa.types.is_floating(cells.type):
         return ["" if value is None or value != value else f"{value:.10g}" for value in cells.to_pylist()]

@@ -7,9 +7,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from ...api.rows import CheckedRows, Rows
-from ...numerics.arrays import NONE, Floats, Ints, stacked
+from ...numerics.arrays import NONE, Floats, Ints, stack_columns
 from ...numerics.equal_rows import combination_codes
-from ...numerics.statistics import all_finite, present
+from ...numerics.statistics import all_finite, finite_values
 from .block import Block
 from .schema import StageColumn
 
@@ -57,7 +57,7 @@ class ResamplerInput:
         numbers, infinite, signs = _without_infinities(block.number_matrix(number_names))
         rows = Rows(
             numbers=numbers,
-            categories=stacked(codes, len(block), np.int32),
+            categories=stack_columns(codes, len(block), np.int32),
             labels=block.labels,
             number_names=number_names,
             category_names=(*category_names, *encoded),
@@ -94,6 +94,6 @@ def _without_infinities(numbers: Floats) -> tuple[Floats, list[int], Ints | None
 def _fractional_ranges(columns: list[StageColumn], numbers: Floats) -> dict[int, tuple[float, float]]:
     ranges = {}
     for position, column in enumerate(columns):
-        if column.whole and column.edits and ((values := present(numbers[:, position])) % 1).any():
+        if column.whole and column.edits and ((values := finite_values(numbers[:, position])) % 1).any():
             ranges[position] = (float(values.min()), float(values.max()))
     return ranges

@@ -15,12 +15,12 @@ from ...numerics.levels import Levels
 from ...tables import limits
 from ...tables.columns.codebook import NO_CODEBOOK, Codebook
 from ...tables.columns.dates.text_dates import DayMonthOrder, TextDates
-from ...tables.settings import Mark, ShownKind
-from ...tables.writing.declared_labels import in_order
+from ...tables.settings import DecimalMark, ShownKind
+from ...tables.writing.declared_labels import labels_in_declared_order
 
 
 @dataclass(frozen=True, eq=False)
-class Untouched:
+class BaseCells:
     """This holds a column's cells by row id, as they were read or as a preparer made them.
 
     It survives renaming and normalising, so it identifies a column from one stage to the next.
@@ -28,7 +28,7 @@ class Untouched:
 
     values: pa.Array
     kind: Kind
-    decimal: Mark | None = None
+    decimal: DecimalMark | None = None
     known_levels: Levels | None = None
     date_order: DayMonthOrder | None = None
     """Only text that came from the source has one."""
@@ -49,7 +49,7 @@ class Untouched:
         """Return each level's place in the column's declared order. Without one, the levels stay sorted."""
         if not (declared := self.codebook.metadata.categories):
             return np.arange(len(self.levels))
-        return np.argsort(np.argsort(in_order(declared, self.levels)[1]))
+        return np.argsort(np.argsort(labels_in_declared_order(declared, self.levels)[1]))
 
     @cached_property
     def missing(self) -> int:
@@ -71,13 +71,13 @@ class StageColumn:
     name: str
     kind: Kind
     role: Role
-    untouched: Untouched
+    base: BaseCells
     units: Hashable
     """It is equal for two columns whose values can share an axis."""
     edits: int = 0
-    """This many steps have changed its numbers since `untouched`."""
+    """This many steps have changed its numbers since `base`."""
     rescaled: bool = False
-    """Its numbers are in other units than `untouched`, so they cannot go back into those cells."""
+    """Its numbers are in other units than `base`, so they cannot go back into those cells."""
     encodes: str | None = None
     """This is the category that it stands for, alone or with other columns."""
 
@@ -87,7 +87,7 @@ class StageColumn:
 
     @property
     def shown_kind(self) -> ShownKind:
-        return self.untouched.codebook.shown_kind(self.kind)
+        return self.base.codebook.shown_kind(self.kind)
 
     @property
     def is_ordinal(self) -> bool:
@@ -96,7 +96,7 @@ class StageColumn:
     @property
     def label(self) -> str:
         """Return its variable label, if its file gave one that says more than the name."""
-        label = " ".join(self.untouched.codebook.metadata.label.split())
+        label = " ".join(self.base.codebook.metadata.label.split())
         return "" if label == self.name else label
 
     @property
@@ -105,7 +105,7 @@ class StageColumn:
 
     @property
     def levels(self) -> Levels:
-        return self.untouched.levels
+        return self.base.levels
 
     def edited(self, by: str, keeps_units: bool) -> Self:
         if keeps_units:

@@ -11,7 +11,7 @@ from typing import Literal, TypeAlias
 
 import numpy as np
 
-from ...batches.batch import NUMERIC
+from ...batches.batch import NUMERIC_KINDS
 from ...messages import Text, found_by
 from ...numerics import arrow
 from ...numerics.arrays import NONE, Flags, Ints
@@ -21,7 +21,7 @@ from ...tables.table import Table
 from .block import Block
 from .lineage import Lineage
 from .resampler_input import ResamplerInput
-from .schema import Classes, StageColumn, Untouched
+from .schema import BaseCells, Classes, StageColumn
 
 Part: TypeAlias = Literal["real", "new", "test", "removed"]
 PARTS: tuple[Part, ...] = ("real", "new", "test", "removed")
@@ -81,7 +81,7 @@ class Stage:
     @cached_property
     def weights(self) -> StageColumn | None:
         """Return the column that its file declared as the rows' weights, unless a step has rescaled it."""
-        found = (column for column in self.columns.values() if column.untouched.codebook.metadata.is_weight)
+        found = (column for column in self.columns.values() if column.base.codebook.metadata.is_weight)
         return next((column for column in found if column.role != "target" and not column.rescaled), None)
 
     @property
@@ -97,7 +97,7 @@ class Stage:
         return self.real_counts + self.new.class_counts(len(self.class_names))
 
     @cached_property
-    def offer(self) -> ResamplerInput:
+    def resampler_input(self) -> ResamplerInput:
         """This is cached, since the neighbour search recognises rows by their identity."""
         block = Block.join([self.real.where(self.real.labels != NONE), self.new])
         capacity = limits.RESULT_CELLS // len(self.columns) - (len(self) - len(block))
@@ -145,7 +145,7 @@ def first_stage(table: Table) -> Stage:
         for name, column in table.columns.items()
     }
     features = [column for column in columns.values() if column.role == "feature"]
-    numeric = {column.name: column.untouched.values for column in features if column.kind in NUMERIC}
+    numeric = {column.name: column.base.values for column in features if column.kind in NUMERIC_KINDS}
     classes = None if table.target is None else Classes.of(columns[table.target.name])
     real = Block(
         np.arange(len(table)),
@@ -159,9 +159,9 @@ def first_stage(table: Table) -> Stage:
     return Stage(columns, classes, real, nothing, nothing, nothing, lineage)
 
 
-def _source_cells(column: SourceColumn, table: Table) -> Untouched:
+def _source_cells(column: SourceColumn, table: Table) -> BaseCells:
     """Reuse the levels that the table has already worked out."""
     has_levels = column.kind == "category" and table.roles[column.name] != "carried"
     levels = column.levels if has_levels else None
     order = table.date_orders.get(column.name)
-    return Untouched(column.values, column.kind, column.decimal, levels, order, column.codebook)
+    return BaseCells(column.values, column.kind, column.decimal, levels, order, column.codebook)

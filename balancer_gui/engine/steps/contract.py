@@ -63,7 +63,7 @@ class Adapter(ABC, Generic[MethodT]):
     picks_columns = True
     default_columns_title = ""
     """This English template names the columns that it takes when none are picked, if it takes any."""
-    draws = False
+    uses_seed = False
     """If it is set, the seed is among the options that the analyst is shown."""
     is_slow = False
     balances = False
@@ -133,7 +133,7 @@ def note_empty_in_new_rows(stage: Stage, names: Collection[str], context: Contex
     """Warn if a step makes features out of carried columns, which are empty in synthetic rows."""
     for name in names:
         column = stage.columns[name]
-        empty = np.count_nonzero(stage.new.ids >= len(column.untouched.values))
+        empty = np.count_nonzero(stage.new.ids >= len(column.base.values))
         if column.role == "carried" and empty:
             context.note(
                 "empty_in_new_rows",

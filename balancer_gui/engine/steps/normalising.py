@@ -43,7 +43,7 @@ class NormaliserAdapter(Adapter[Normaliser]):
         method = self.method
         labels = None if stage.classes is None else read_only(rows.labels)
         if isinstance(method, ColumnNormaliser) and type(method).fit is ColumnNormaliser.fit:
-            learned = method._fit_knowing(spans, read_only(values), labels, context)
+            learned = method._fit_with_spans(spans, read_only(values), labels, context)
         else:
             learned = method.fit(read_only(values), labels, context)
         ranges = [None if math.isnan(span.low) else (span.low, span.high) for span in spans]
@@ -62,7 +62,7 @@ class NormaliserAdapter(Adapter[Normaliser]):
             state: Any = fitted.state
             own = replace(context, warn=warn)
             if isinstance(method, ColumnNormaliser) and type(method).transform is ColumnNormaliser.transform:
-                result, is_finite = method._transform_checking(values, state, own)
+                result, is_finite = method._transform_and_check_finite(values, state, own)
             else:
                 result = checked_values(method.transform(values, state, own), values, method)
                 is_finite = all_finite(result)
@@ -91,7 +91,7 @@ class NormaliserAdapter(Adapter[Normaliser]):
         return [
             name
             for name, column in stage.columns.items()
-            if column.role != "target" and (column.rescaled or arrow.is_numeric(column.untouched.values))
+            if column.role != "target" and (column.rescaled or arrow.is_numeric(column.base.values))
         ]
 
     def rules_out(self, picked: Collection[str]) -> NamedInSteps:

@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ...api.context import Context, refusing_overflow
+from ...api.context import Context, refuse_on_overflow
 from ...api.method import Purpose
 from ...api.resampling.resampler import CheckedChange, Resampler, checked_change
 from ...api.rows import CheckedRows, Rows
@@ -35,7 +35,7 @@ class _FittedChange(Fitted):
 
 class ResamplerAdapter(Adapter[Resampler]):
     reach = Reach.TRAINING
-    draws = True
+    uses_seed = True
 
     def __init__(self, method: Resampler) -> None:
         super().__init__(method)
@@ -53,7 +53,7 @@ class ResamplerAdapter(Adapter[Resampler]):
         share = 1 if shown is rows else 0.8
         change = checked_change(self.method.resample(shown, context.part(0, share)), shown)
         if shown is not rows:
-            is_real = stage.offer.ids < stage.lineage.source_rows
+            is_real = stage.resampler_input.ids < stage.lineage.source_rows
             added = _restore_hidden(change.added, rows, shown, is_real, context.part(share, 1))
             change = replace(change, added=added)
         return _FittedChange(columns=picked or (), change=change, asked=change.asked)
@@ -104,20 +104,20 @@ def _usable_rows(stage: Stage, method: Resampler, context: Context) -> Rows:
             "Make at least one number or category column a feature.",
         )
     target = stage.target.name
-    if not len(stage.offer.rows):
+    if not len(stage.resampler_input.rows):
         template = Message(
             "There is no class to balance: {name!q} is empty in every row. Choose another target."
         )
         raise Refusal.of("target_empty", template, name=target)
-    if unlabelled := len(stage) - len(stage.offer.rows):
+    if unlabelled := len(stage) - len(stage.resampler_input.rows):
         template = Message(
             "{columns} is empty in {count:# row|# rows}. Such rows take no part, and pass through."
         )
         context.note("rows_without_class", template, columns=[target], count=unlabelled)
-    if stage.offer.infinite:
+    if stage.resampler_input.infinite:
         template = Message("Infinite values in {columns} count as missing here. The real rows keep them.")
-        context.note("infinite_values", template, columns=stage.offer.infinite)
-    return stage.offer.rows
+        context.note("infinite_values", template, columns=stage.resampler_input.infinite)
+    return stage.resampler_input.rows
 
 
 def _first_duplicates(stage: Stage, picked: tuple[str, ...] | None) -> Ints:
@@ -132,12 +132,12 @@ def _first_duplicates(stage: Stage, picked: tuple[str, ...] | None) -> Ints:
         raise Refusal.of(
             "no_columns", "It has no column to compare. Choose at least one.", flag="column=NAME"
         )
-    rows = gather(stage, stage.offer.ids)
+    rows = gather(stage, stage.resampler_input.ids)
     codes = [rows.labels]
     numbers = []
     for column in columns:
         if column.role == "carried":  # A copy counts as having its original's cell.
-            originals = stage.lineage.originals(rows.ids, len(column.untouched.values))
+            originals = stage.lineage.originals(rows.ids, len(column.base.values))
             codes.append(np.append(column.levels.codes, NONE)[originals])
         elif column.name in rows.categories:
             codes.append(rows.categories[column.name])
@@ -147,7 +147,7 @@ def _first_duplicates(stage: Stage, picked: tuple[str, ...] | None) -> Ints:
 
 
 def _apply_change(stage: Stage, change: CheckedChange, title: Message, context: Context) -> Stage:
-    given = stage.offer
+    given = stage.resampler_input
     lineage = stage.lineage
     made = []
     for batch in change.added:
@@ -231,15 +231,15 @@ def _with_first_parents(batch: CheckedRows, shown: Rows, is_real: Flags, context
         return batch.parents
     parents = batch.parents.astype(np.intp)
     labels = np.unique(batch.labels[is_orphan])
-    metric = Metric.over(shown.numbers, standardised=True)
+    metric = Metric.fit(shown.numbers, standardised=True)
     for done, label in enumerate(labels):
         orphans = np.flatnonzero(is_orphan & (batch.labels == label))
         own = shown.labels == label
         # Earlier steps may have left the class only synthetic rows, or none.
         among = np.flatnonzero(next(rows for rows in (own & is_real, own, np.ones_like(own)) if rows.any()))
-        with refusing_overflow():
-            pool = metric.place(shown.numbers, shown.categories, among)
-            queries = metric.place(batch.numbers, batch.categories, orphans)
+        with refuse_on_overflow():
+            pool = metric.to_points(shown.numbers, shown.categories, among)
+            queries = metric.to_points(batch.numbers, batch.categories, orphans)
         found = nearest(queries, pool, 1, context.turn(done, len(labels)).progress)[0][:, 0]
         groups = first_equal(pool.numbers, pool.categories)
         parents[orphans, 0] = among[_any_equal(found, groups, context.rng)]

@@ -37,7 +37,7 @@ class Folds:
     notes: tuple[Note, ...]
 
 
-def folds_of(result: Result, study: Study, repeats: int | None = None) -> Folds:
+def make_folds(result: Result, study: Study, repeats: int | None = None) -> Folds:
     rule = result.split
     if rule.times is None:
         repeats = repeats or (_REPEATS if study.sizes[list(study.scored)].min() < _REPEATED_UNDER else 1)

@@ -52,14 +52,16 @@ def comparison_plans(
         if entry not in skipped:
             recipe = with_resampler(own.recipe, catalogue, entry.step())
             plans.append(Plan(entry.id, entry.title, recipe, optional=True))
-    for usual in filter(None, map(catalogue.usual, (Purpose.GROW, Purpose.SHRINK))):
+    for usual in filter(None, map(catalogue.default_for, (Purpose.GROW, Purpose.SHRINK))):
         plans += _with_smaller_amount(usual, result, catalogue)
     return plans
 
 
 def first_choice(recipe: RecipeSpec, catalogue: Catalogue) -> Plan:
     """Return what would be tried if only one plan were: the recipe's balancing, or else the usual method."""
-    if _without_steps(recipe, catalogue.balances) == recipe and (usual := catalogue.usual(Purpose.GROW)):
+    if _without_steps(recipe, catalogue.balances) == recipe and (
+        usual := catalogue.default_for(Purpose.GROW)
+    ):
         return Plan(usual.id, usual.title, with_resampler(recipe, catalogue, usual.step()))
     return Plan("recipe", Message("This recipe"), recipe)
 

@@ -50,8 +50,8 @@ class Study:
         return max(min(thread_count(), _MEMORY // bytes_per_fold), 1)
 
 
-def study_of(result: Result, most_rows: int) -> Study:
-    real = result.split.truly_real(result.first.real)
+def make_study(result: Result, most_rows: int) -> Study:
+    real = result.split.without_synthetic(result.first.real)
     rows = real.where(real.labels != NONE)
     sizes = rows.class_counts(len(result.first.class_names))
     if np.count_nonzero(sizes > 1) < 2:
@@ -98,7 +98,7 @@ def study_of(result: Result, most_rows: int) -> Study:
 
 def study_for_one_model(result: Result, most_rows: int) -> Study:
     """A single model can afford as many rows as all the folds' models together."""
-    study = study_of(result, 5 * most_rows)
+    study = make_study(result, 5 * most_rows)
     leaves_rows_out = bool(study.notes)
     return study if leaves_rows_out else replace(study, rows=result.first.real)
 

@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 
 from ...numerics.arrays import Flags, Floats
-from ...numerics.statistics import logistic_line
+from ...numerics.statistics import fit_logistic
 from .folds import Folds
 
 _CLIP = 0.005
@@ -35,7 +35,7 @@ class Goal:
 
 
 @dataclass(frozen=True)
-class CutOff:
+class Threshold:
     """A row is flagged if its risk is at least `value`. The counts are per 1,000 rows."""
 
     value: float
@@ -78,7 +78,7 @@ class Calibration:
     def of(cls, raw: Floats, is_rare: Flags, repeats: int = 1) -> "Calibration":
         """Repeated folds give several probabilities for each row, which are no more evidence than one."""
         floor = min(_CLIP, float(is_rare.mean()) / 4)  # Or every value near the threshold would be clipped.
-        slope, intercept = logistic_line(_logit(raw, floor), is_rare)
+        slope, intercept = fit_logistic(_logit(raw, floor), is_rare)
         if slope <= 0:  # The model knows nothing, and reversing its order would only fit the noise.
             slope = 0.0
             intercept = math.log(is_rare.sum() / (~is_rare).sum())
@@ -126,9 +126,9 @@ class Risks:
     """This was learned on all folds, and is for rows outside them."""
     scored: tuple[ScoredRisks, ...]
     usual_cost: float
-    own_bands: tuple[Floats, Floats]
+    raw_curve: tuple[Floats, Floats]
     """This is the calibration curve of the raw probabilities: each band's mean, and the true rate there."""
-    calibrated_bands: tuple[Floats, Floats]
+    calibrated_curve: tuple[Floats, Floats]
 
     @classmethod
     def of(cls, raw: Sequence[Floats], is_rare: Sequence[Flags], folds: Folds, usual_cost: float) -> "Risks":
@@ -151,7 +151,7 @@ class Risks:
             calibration, tuple(scored), usual_cost, _calibration_curve(pooled, truth), calibrated_bands
         )
 
-    def threshold(self, goal: Goal) -> CutOff:
+    def threshold(self, goal: Goal) -> Threshold:
         cost = goal.miss_cost or self.usual_cost
         counts = np.zeros(4)
         for fold in self.scored:
@@ -160,7 +160,9 @@ class Risks:
             passed = np.searchsorted(fold.common, limit)
             counts += len(fold.rare) - missed, missed, len(fold.common) - passed, passed
         found, missed_rows, false_alarms = (1000 * counts[:3] / counts.sum()).tolist()
-        return CutOff(*self.calibration.limit(cost, goal.min_recall), cost, found, missed_rows, false_alarms)
+        return Threshold(
+            *self.calibration.limit(cost, goal.min_recall), cost, found, missed_rows, false_alarms
+        )
 
 
 def _calibration_curve(risks: Floats, is_rare: Flags) -> tuple[Floats, Floats]:

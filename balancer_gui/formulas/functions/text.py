@@ -105,7 +105,7 @@ def _substring(call: Call, start: Any, stop: Any, invalid: Any) -> Operand:
     else:
         rows = zip(_as_list(text, len(start)), start.tolist(), stop.tolist(), strict=True)
         pieces = pa.array([whole[first:last] for whole, first, last in rows], arrow.TEXT)
-    return Operand("text", arrow.blanked(pieces, missing | invalid))
+    return Operand("text", arrow.with_nulls(pieces, missing | invalid))
 
 
 def _as_list(text: Operand, rows: int) -> list[str]:

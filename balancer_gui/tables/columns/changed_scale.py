@@ -7,7 +7,7 @@ import numpy as np
 from ...messages import Message, Note, Remedy, command_line
 from ...numerics import arrow
 from ...numerics.arrays import Floats
-from ..settings import Found, Mark
+from ..settings import DecimalMark, SavedColumn
 from ..sheet import Cells
 from .column_notes import MARK_FLAGS, other_mark
 from .numbers import EITHER_WAY, parse_numbers
@@ -26,7 +26,7 @@ _OTHER_MARK = Message(
 )
 
 
-def scale_question(column: SourceColumn, cells: Cells, found: Found) -> Note | None:
+def scale_question(column: SourceColumn, cells: Cells, found: SavedColumn) -> Note | None:
     """Return a question if a percent sign or the other decimal mark would explain far-off values."""
     if found.span is None or not arrow.is_numeric(column.values):
         return None
@@ -61,7 +61,7 @@ def _fits_better(numbers: Floats, other: Floats, span: tuple[float, float]) -> b
     return distance > _FAR and _distance(other, span) < distance / 2
 
 
-def _has_percent_changed(numbers: Floats, has_signs: bool, found: Found) -> bool:
+def _has_percent_changed(numbers: Floats, has_signs: bool, found: SavedColumn) -> bool:
     assert found.span is not None
     greatest = max(map(abs, found.span))
     if has_signs:  # Shares lie inside a span that starts at 0, so there the distance would not tell.
@@ -70,7 +70,7 @@ def _has_percent_changed(numbers: Floats, has_signs: bool, found: Found) -> bool
     return had_signs and _fits_better(numbers, numbers / 100, found.span)
 
 
-def _other_mark_fits(numbers: Floats, cells: Cells, mark: Mark, span: tuple[float, float]) -> bool:
+def _other_mark_fits(numbers: Floats, cells: Cells, mark: DecimalMark, span: tuple[float, float]) -> bool:
     if _distance(numbers, span) <= _FAR:
         return False
     texts = (cells.as_saved() if cells.as_saved else cells).values
@@ -81,7 +81,9 @@ def _other_mark_fits(numbers: Floats, cells: Cells, mark: Mark, span: tuple[floa
         return False
     other = parse_numbers(texts, other_mark(mark))
     values = arrow.floats(other.values)
-    return not len(other.strays) and _fits_better(numbers, values[np.isfinite(values) & (values != 0)], span)
+    return not len(other.unparsed) and _fits_better(
+        numbers, values[np.isfinite(values) & (values != 0)], span
+    )
 
 
 def _percent_remedy(name: str, percent: bool) -> Remedy:
@@ -90,7 +92,7 @@ def _percent_remedy(name: str, percent: bool) -> Remedy:
     return Remedy(label, lambda settings: settings.with_checked_scale(name, percent=percent), flag)
 
 
-def _mark_remedy(name: str, mark: Mark) -> Remedy:
+def _mark_remedy(name: str, mark: DecimalMark) -> Remedy:
     flag = command_line("--decimal", f"{name}={MARK_FLAGS[mark]}")
     label = Message("A decimal point" if mark == "." else "A decimal comma")
     return Remedy(label, lambda settings: settings.with_checked_scale(name, decimal=mark), flag)

@@ -14,7 +14,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from ...api.formats.metadata import NO_METADATA, Code, ColumnMetadata, Measure
-from ...batches.batch import NUMERIC, Kind
+from ...batches.batch import NUMERIC_KINDS, Kind
 from ...batches.label_order import is_non_answer
 from ...numerics import arrow
 from ...numerics.arrays import Flags
@@ -74,29 +74,31 @@ def decode(
         return values, NO_CODEBOOK
     is_missing = declared_missing(values, metadata)
     labels: dict[Any, str] = valid_labels(values, metadata)
-    levels = Levels.of(arrow.blanked(values, is_missing)) if labels else None
+    levels = Levels.of(arrow.with_nulls(values, is_missing)) if labels else None
     present = levels.values.to_pylist() if levels else []
     is_numeric = False
     non_answers: list[float] = []
-    if arrow.is_numeric(values) and kind in (None, *NUMERIC):
+    if arrow.is_numeric(values) and kind in (None, *NUMERIC_KINDS):
         non_answers = (
             list(saved.non_answers) if saved and saved.are_numbers else _non_answers(present, labels)
         )
-        is_numeric = kind in NUMERIC or _are_numbers(present, labels, non_answers, metadata.measure, saved)
+        is_numeric = kind in NUMERIC_KINDS or _are_numbers(
+            present, labels, non_answers, metadata.measure, saved
+        )
     non_answers = non_answers if is_numeric and not keep_non_answers else []
     if non_answers:
         is_missing = is_missing | np.isin(arrow.floats(values), non_answers)
-    missing = arrow.blanked(values, ~is_missing) if is_missing.any() else None
+    missing = arrow.with_nulls(values, ~is_missing) if is_missing.any() else None
     codebook = Codebook(metadata, missing=missing, non_answers=tuple(non_answers))
     if levels is None or is_numeric:
-        return arrow.blanked(values, is_missing), codebook
+        return arrow.with_nulls(values, is_missing), codebook
     labels = _distinct_labels(dict(zip(present, as_text(levels.values).to_pylist(), strict=True)) | labels)
-    values = arrow.picked(pa.array([labels[code] for code in present], arrow.TEXT), levels.codes)
+    values = arrow.take_or_null(pa.array([labels[code] for code in present], arrow.TEXT), levels.codes)
     codebook = replace(codebook, codes={label: code for code, label in labels.items()})
     return values, codebook.but(categories=tuple(labels.values()))
 
 
-def to_save(codebook: Codebook) -> Codes | None:
+def codes_to_save(codebook: Codebook) -> Codes | None:
     metadata = codebook.metadata
     largest = sys.float_info.max
     labels = metadata.value_labels.items() if codebook.codes else ()
@@ -123,7 +125,7 @@ def with_saved_codes(cells: Cells, saved: Codes | None) -> Cells:
         return cells
     if arrow.is_text(cells.values) and not are_text:
         numbers = parse_numbers(cells.values, None, cells.stored_numbers)
-        if len(numbers.strays) or numbers.unsettled:
+        if len(numbers.unparsed) or numbers.ambiguous_cell:
             return cells
         cells = Cells(numbers.values, decimal=numbers.decimal)
     labels = {} if any(looks_like_number(label) for _, label in saved.labels) else dict(saved.labels)

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import Any, Literal
 
 from ...messages import Level, Message, Note, Remedy, ShortList, Text, command_line
-from ..settings import Mark, TableSettings, allowing
+from ..settings import DecimalMark, TableSettings, allow_remedy
 from .numbers import UNIT
 
 NON_ANSWERS = "non_answers"
@@ -61,7 +61,7 @@ def codes_kept(name: str, example: str) -> Note:
         "codes_kept_as_text",
         "Column {columns} holds codes such as {example}, so it is kept as text.",
         columns=[name],
-        remedies=[choose(name, _AS_NUMBERS, kind="number")],
+        remedies=[column_remedy(name, _AS_NUMBERS, kind="number")],
         merged="{notes} columns hold codes such as {example}, so they are kept as text: {columns}.",
         example=example,
     )
@@ -77,7 +77,7 @@ def text_among_numbers(name: str, cells: ShortList, *, few: bool) -> Note:
         "{count:# cell|# cells}: {cells}.",
         "warning",
         columns=[name],
-        remedies=[choose(name, _AS_MISSING, kind="number")],
+        remedies=[column_remedy(name, _AS_MISSING, kind="number")],
         merged="{notes} columns are not used as numbers, because of {count} cells of text: {columns}. "
         "The first has {cells}.",
         count=cells.total,
@@ -169,7 +169,7 @@ def amounts_with_a_unit(name: str, unit: str) -> Note:
         "amounts_with_a_unit",
         "Column {columns} is not used as numbers, because of the {unit!q} in its cells.",
         columns=[name],
-        remedies=[choose(name, _AS_NUMBERS, kind="number")],
+        remedies=[column_remedy(name, _AS_NUMBERS, kind="number")],
         merged="{notes} columns are not used as numbers, because of units such as {unit!q}: {columns}.",
         unit=unit,
     )
@@ -214,7 +214,7 @@ def non_answers(name: str, labels: list[str], count: int) -> Note:
         NON_ANSWERS,
         "Column {columns}: {labels!q} {labels:counts|count} as missing, in {count:# cell|# cells}.",
         columns=[name],
-        remedies=[allowing(NON_ANSWERS, Message("Use their codes as numbers"))],
+        remedies=[allow_remedy(NON_ANSWERS, Message("Use their codes as numbers"))],
         merged="Answers such as {labels!q} count as missing, in {count} cells of {notes} columns: {columns}.",
         labels=tuple(labels),
         count=count,
@@ -226,7 +226,7 @@ def labels_not_used(name: str, example: str) -> Note:
         "labels_not_used",
         "Column {columns} is read as numbers, since few of them have a label, such as {label!q}.",
         columns=[name],
-        remedies=[choose(name, AS_CATEGORY, kind="category")],
+        remedies=[column_remedy(name, AS_CATEGORY, kind="category")],
         merged="{notes} columns are read as numbers, since few of their values have a label: {columns}.",
         label=example,
     )
@@ -251,7 +251,7 @@ def named_as_codes(name: str) -> Note:
         "named_as_codes",
         "Column {columns} is a category, because its name says that its few numbers are codes.",
         columns=[name],
-        remedies=[choose(name, _AS_NUMBERS, kind="integer")],
+        remedies=[column_remedy(name, _AS_NUMBERS, kind="integer")],
         merged="{notes} columns are categories, because their names say that their numbers are codes: "
         "{columns}.",
     )
@@ -264,7 +264,7 @@ def now_dates(name: str) -> Note:
         "To use it in a step, take its YEAR or MONTH.",
         "question",
         columns=[name],
-        remedies=[choose(name, Message("Keep as dates"), kind="date")],
+        remedies=[column_remedy(name, Message("Keep as dates"), kind="date")],
         merged="{notes} columns hold dates, but were read as numbers when the recipe was saved: {columns}.",
     )
 
@@ -293,7 +293,7 @@ def declared_nominal(name: str) -> Note:
         "declared_nominal",
         "Column {columns} is a category, because the file declares it as nominal.",
         columns=[name],
-        remedies=[choose(name, _AS_NUMBERS, kind="integer")],
+        remedies=[column_remedy(name, _AS_NUMBERS, kind="integer")],
         merged="{notes} columns of numbers are categories, "
         "because the file declares them as nominal: {columns}.",
     )
@@ -305,7 +305,7 @@ def number_dates(name: str, example: str) -> Note:
         "Column {columns} holds dates as numbers, such as {example}. It is not a feature, "
         "and formulas and exports take it as dates.",
         columns=[name],
-        remedies=[choose(name, _AS_NUMBERS, kind="number")],
+        remedies=[column_remedy(name, _AS_NUMBERS, kind="number")],
         merged="{notes} columns hold dates as numbers, so they are not features: {columns}.",
         example=example,
     )
@@ -335,7 +335,7 @@ def joined_spellings(name: str, spellings: list[str]) -> Note:
         "Column {columns}: {spellings!q} are the same number. Are they codes that differ?",
         "warning",
         columns=[name],
-        remedies=[choose(name, KEEP_APART, kind="category")],
+        remedies=[column_remedy(name, KEEP_APART, kind="category")],
         merged="{notes} columns spell one number in two ways, as in {spellings!q}: {columns}. "
         "Are they codes that differ?",
         spellings=tuple(spellings),
@@ -359,7 +359,7 @@ def joined_classes(name: str, spellings: list[str]) -> Note:
         "Column {columns}: {spellings!q} are the same number, so they count as one class.",
         "warning",
         columns=[name],
-        remedies=[choose(name, KEEP_APART, kind="category")],
+        remedies=[column_remedy(name, KEEP_APART, kind="category")],
         spellings=tuple(spellings),
     )
 
@@ -373,10 +373,10 @@ def treat_as_missing(name: str, values: Sequence[str]) -> Remedy:
 
 
 def keep_as_text(name: str) -> Remedy:
-    return choose(name, Message("Keep as text"), kind="text")
+    return column_remedy(name, Message("Keep as text"), kind="text")
 
 
-def choose(name: str, label: Text, **change: Any) -> Remedy:
+def column_remedy(name: str, label: Text, **change: Any) -> Remedy:
     """Return the remedy that changes one choice about a column."""
     ((option, value),) = change.items()
     flag = command_line(f"--{option}", f"{name}={value}")
@@ -387,11 +387,11 @@ def choose(name: str, label: Text, **change: Any) -> Remedy:
 class DecimalHint:
     """This is the decimal mark that something outside a column suggests."""
 
-    decimal: Mark
+    decimal: DecimalMark
     source: Literal["columns", "recipe", "separator", "settings"]
 
 
-def other_mark(mark: Mark) -> Mark:
+def other_mark(mark: DecimalMark) -> DecimalMark:
     return "," if mark == "." else "."
 
 
@@ -426,7 +426,7 @@ def unsettled_mark(name: str, example: str) -> Note:
     )
 
 
-def contradicted_mark(name: str, written: Mark, cell: str, row: int) -> Note:
+def contradicted_mark(name: str, written: DecimalMark, cell: str, row: int) -> Note:
     return Note.of(
         "decimal_mark_contradicted",
         "Column {columns} is set to a decimal comma, but is written with a point: {cell!q} in row "
@@ -450,7 +450,7 @@ def _both_readings(example: str) -> dict[str, Any]:
     return {"example": example, "fraction": float(digits), "whole": digits.replace(".", "")}
 
 
-def _use_mark(name: str, mark: Mark) -> Remedy:
-    return choose(
+def _use_mark(name: str, mark: DecimalMark) -> Remedy:
+    return column_remedy(
         name, Message("Use a decimal point" if mark == "." else "Use a decimal comma"), decimal=mark
     )

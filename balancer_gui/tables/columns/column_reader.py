@@ -8,13 +8,13 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from ...batches.batch import NUMERIC, Kind
+from ...batches.batch import NUMERIC_KINDS, Kind
 from ...messages import MOST_LISTED, Message, Note, ShortList
 from ...numerics import arrow
 from ...numerics.arrays import Ints
 from ...numerics.cell_text import as_text
 from ...numerics.levels import Levels
-from ..settings import ColumnChoice, Mark
+from ..settings import ColumnChoice, DecimalMark
 from ..sheet import Cells
 from . import column_notes, spellings
 from .codebook import Codebook, declared_missing, doubtful_codes, valid_labels
@@ -22,7 +22,13 @@ from .column_notes import DecimalHint, other_mark
 from .dates.date_spellings import holds_dates
 from .dates.number_dates import holds_number_dates
 from .labels import with_chosen_merges
-from .likely_kind import are_few_codes, can_be_grouped, is_a_numbered_tick_box, kind_of_numbers, kind_of_other
+from .likely_kind import (
+    are_few_codes,
+    can_be_grouped,
+    is_a_numbered_tick_box,
+    kind_of_non_numbers,
+    kind_of_numbers,
+)
 from .names import names_a_class, names_a_code, names_a_numbered_thing, names_an_entity, names_an_id
 from .numbers import Numbers, likely_unit, number_format, parse_numbers, worth_parsing
 from .source_column import SourceColumn
@@ -42,7 +48,7 @@ class ColumnReader:
     ) -> None:
         """Give `numbers` if the column's numbers have already been parsed."""
         self.codebook = codebook
-        as_numbers = choice.kind in (None, *NUMERIC) and choice.decimal in (None, cells.decimal)
+        as_numbers = choice.kind in (None, *NUMERIC_KINDS) and choice.decimal in (None, cells.decimal)
         if cells.as_saved and (names_an_id(name) or names_a_code(name) or not as_numbers):
             cells = cells.as_saved()
         self.name = name
@@ -52,9 +58,9 @@ class ColumnReader:
         self.numbers = numbers or self._find_numbers()
 
     @property
-    def proven_marks(self) -> set[Mark]:
+    def proven_marks(self) -> set[DecimalMark]:
         """Return the decimal mark that this column suggests for the others, if there is one."""
-        if self.numbers and self.numbers.decimal and not len(self.numbers.strays):
+        if self.numbers and self.numbers.decimal and not len(self.numbers.unparsed):
             return {self.numbers.decimal}
         return set()
 
@@ -63,15 +69,15 @@ class ColumnReader:
         values = self.cells.values
         if arrow.is_numeric(values):
             return Numbers(values, self.cells.decimal)
-        if self.choice.kind not in NUMERIC:
+        if self.choice.kind not in NUMERIC_KINDS:
             if self.cells.typed or self.choice.kind in ("text", "date") or not worth_parsing(values):
                 return None
         elif pa.types.is_boolean(values.type):
             return Numbers(values.cast(pa.int64()))
         return self._parse(self.choice.decimal)
 
-    def _parse(self, mark: Mark | None) -> Numbers:
-        any_unit = self.choice.kind in NUMERIC
+    def _parse(self, mark: DecimalMark | None) -> Numbers:
+        any_unit = self.choice.kind in NUMERIC_KINDS
         return parse_numbers(as_text(self.cells.values), mark, self.cells.stored_numbers, any_unit=any_unit)
 
     def read(self, hint: DecimalHint | None) -> SourceColumn:
@@ -82,16 +88,18 @@ class ColumnReader:
         elif kind == "category":
             column = self._as_category(numbers)
         elif other := self._better_mark(numbers):
-            cell = self._cells_at(numbers.strays).first[0].values
+            cell = self._cells_at(numbers.unparsed).first[0].values
             note = column_notes.contradicted_mark(self.name, other, cell["text"], cell["row"])
             column = self._as_saved("text", note)
         elif kind is None and (instead := self._as_text_if_not_numbers(numbers)):
             column = instead
-        elif numbers.unsettled and hint is None:
-            column = self._as_saved("text", column_notes.unsettled_mark(self.name, numbers.unsettled))
-        elif numbers.unsettled and hint is not None:
+        elif numbers.ambiguous_cell and hint is None:
+            column = self._as_saved("text", column_notes.unsettled_mark(self.name, numbers.ambiguous_cell))
+        elif numbers.ambiguous_cell and hint is not None:
             settled = self._parse(hint.decimal)
-            column = self._as_numbers(settled, column_notes.guessed_mark(self.name, numbers.unsettled, hint))
+            column = self._as_numbers(
+                settled, column_notes.guessed_mark(self.name, numbers.ambiguous_cell, hint)
+            )
         else:
             column = self._as_numbers(numbers)
         return with_chosen_merges(self._with_codebook(column), self.choice.merges)
@@ -111,7 +119,7 @@ class ColumnReader:
         pair = spellings.two_spellings(cells.values, target.values)
         return [column_notes.joined_classes(self.name, pair)] if pair else []
 
-    def with_mark_warning(self, column: SourceColumn, mark: Mark) -> SourceColumn:
+    def with_mark_warning(self, column: SourceColumn, mark: DecimalMark) -> SourceColumn:
         """Warn where the file's separator suggests another decimal mark than the import settings have."""
         if not (example := spellings.cell_with_thousands_mark(self.cells.values, column.values, mark)):
             return column
@@ -140,16 +148,16 @@ class ColumnReader:
         cells = self.cells.values
         if not (arrow.is_text(cells) and pa.types.is_integer(column.values.type)):
             return column
-        if self.choice.kind in NUMERIC or not pc.any(pc.starts_with(cells, "+")).as_py():
+        if self.choice.kind in NUMERIC_KINDS or not pc.any(pc.starts_with(cells, "+")).as_py():
             return column
-        return replace(column, values=arrow.blanked(cells, arrow.flags(column.values.is_null())))
+        return replace(column, values=arrow.with_nulls(cells, arrow.flags(column.values.is_null())))
 
-    def _better_mark(self, numbers: Numbers) -> Mark | None:
+    def _better_mark(self, numbers: Numbers) -> DecimalMark | None:
         """Return the other decimal mark if it can read every cell and the chosen mark cannot."""
-        if self.choice.decimal is None or not len(numbers.strays):
+        if self.choice.decimal is None or not len(numbers.unparsed):
             return None
         other = other_mark(self.choice.decimal)
-        return None if len(self._parse(other).strays) else other
+        return None if len(self._parse(other).unparsed) else other
 
     def _as_saved(self, kind: Kind | None, *notes: Note) -> SourceColumn:
         values = self.cells.values
@@ -159,12 +167,12 @@ class ColumnReader:
             notes = (*notes, column_notes.bytes_kept(self.name))
         elif not (kind or notes or self.cells.typed) and (unit := likely_unit(values)):
             notes = (column_notes.amounts_with_a_unit(self.name, unit),)
-        return SourceColumn(self.name, kind or kind_of_other(values), values, notes=notes)
+        return SourceColumn(self.name, kind or kind_of_non_numbers(values), values, notes=notes)
 
     def _as_category(self, numbers: Numbers) -> SourceColumn:
         """Numbers stay numbers, unless that would drop a label or join two, as it would 1.1 and 1.10."""
-        has_text = len(numbers.words) or len(numbers.strays) or numbers.code or numbers.unit
-        if not (has_text or numbers.unsettled or spellings.has_exponents(self.cells.values)):
+        has_text = len(numbers.words) or len(numbers.unparsed) or numbers.code or numbers.unit
+        if not (has_text or numbers.ambiguous_cell or spellings.has_exponents(self.cells.values)):
             column = SourceColumn(self.name, "category", numbers.values, numbers.decimal)
             if len(column.levels) == pc.count_distinct(self.cells.values).as_py():
                 return self._with_plus_signs(column)
@@ -172,7 +180,7 @@ class ColumnReader:
 
     def _as_text_if_not_numbers(self, numbers: Numbers) -> SourceColumn | None:
         """Return the column as it was saved if it is empty, holds codes, or has text among its numbers."""
-        strays = numbers.strays
+        strays = numbers.unparsed
         cells = self.cells.values
         if not numbers.count and not len(strays):
             return self._as_saved("text", column_notes.empty_column(self.name))
@@ -199,8 +207,8 @@ class ColumnReader:
             words = pc.unique(as_text(self.cells.values.take(numbers.words))).to_pylist()
             rows = ShortList.of(self.file_rows[numbers.words])
             notes.append(column_notes.missing_words(self.name, words, rows))
-        if len(numbers.strays):
-            notes.append(column_notes.text_as_missing(self.name, self._cells_at(numbers.strays)))
+        if len(numbers.unparsed):
+            notes.append(column_notes.text_as_missing(self.name, self._cells_at(numbers.unparsed)))
         if numbers.unit:
             notes.append(column_notes.unit_removed(self.name, numbers.unit))
         if numbers.trailing_minus:
@@ -256,7 +264,7 @@ class ColumnReader:
 
 def with_number_dates(column: SourceColumn) -> SourceColumn:
     """Return the column with the kind 'date' if its numbers are dates. Its cells do not change."""
-    if column.kind not in NUMERIC or not holds_number_dates(column.name, column.values):
+    if column.kind not in NUMERIC_KINDS or not holds_number_dates(column.name, column.values):
         return column
     example = as_text(column.values.drop_null()[:1])[0].as_py()
     note = column_notes.number_dates(column.name, example)
@@ -278,7 +286,7 @@ def _missing_code_notes(name: str, codebook: Codebook) -> list[Note]:
 def _value_label_notes(column: SourceColumn, codebook: Codebook) -> list[Note]:
     labels: dict[Any, str] = valid_labels(column.values, codebook.metadata)
     labels = {code: label for code, label in labels.items() if code not in codebook.non_answers}
-    if not labels or column.kind not in NUMERIC:
+    if not labels or column.kind not in NUMERIC_KINDS:
         return []
     present = column.levels.values.to_pylist()
     if doubtful := {code: labels[code] for code in doubtful_codes(present, labels) if code in present}:

@@ -13,8 +13,8 @@ from ...batches.label_order import is_non_answer, scale_order
 from ...messages import Level, Message, Note, Remedy, ShortList
 from ...numerics import arrow
 from ...numerics.cell_text import as_text
-from ..settings import ColumnChoice, Found
-from .column_notes import KEEP_APART, choose
+from ..settings import ColumnChoice, SavedColumn
+from .column_notes import KEEP_APART, column_remedy
 from .likely_kind import can_be_grouped
 from .numbers import looks_like_number, parse_numbers
 from .source_column import SourceColumn
@@ -79,7 +79,7 @@ def with_one_spelling(
         "spellings_merged",
         "Column {columns}: {labels}.",
         columns=[column.name],
-        remedies=[choose(column.name, KEEP_APART, spellings="apart")],
+        remedies=[column_remedy(column.name, KEEP_APART, spellings="apart")],
         merged="Labels that differ only in letter case, spacing or a full stop are merged in {columns}.",
         labels=ShortList.of(_pairs(Message("{old!q} is read as {new!q}"), variants)),
     )
@@ -100,7 +100,7 @@ def with_labels(column: SourceColumn, labels: Mapping[str, str | None], *notes: 
     kind = column.kind if levels.type == column.values.type or arrow.is_numeric(levels) else "category"
     if kind == "integer" and pa.types.is_floating(levels.type) and (arrow.floats(levels) % 1 > 0).any():
         kind = "number"
-    values = arrow.picked(levels, column.levels.codes)
+    values = arrow.take_or_null(levels, column.levels.codes)
     return replace(column, kind=kind, values=values, notes=column_notes, codebook=codebook)
 
 
@@ -188,13 +188,13 @@ def _is_a_word(label: str) -> bool:
 
 def _labels_alike(name: str, variants: Mapping[str, str], level: Level) -> Note:
     doubtful = [pair for pair in variants.items() if _case_may_matter(*pair)]
-    merge = choose(name, Message("Merge them"), spellings="merged")
+    merge = column_remedy(name, Message("Merge them"), spellings="merged")
     return Note.of(
         "labels_alike",
         "Column {columns} has labels that look alike, such as {labels}. Are they the same?",
         level,
         columns=[name],
-        remedies=[merge, choose(name, KEEP_APART, spellings="apart")],
+        remedies=[merge, column_remedy(name, KEEP_APART, spellings="apart")],
         merged="{notes} columns have labels that look alike: {columns}. Are they the same?",
         labels=_pairs(Message("{old!q} and {new!q}"), dict(doubtful[:1] or list(variants.items())[:1])),
     )
@@ -204,7 +204,7 @@ def _pairs(template: Message, labels: Mapping[str, str]) -> tuple[Message, ...]:
     return tuple(Message(template, old=old, new=new) for old, new in labels.items())
 
 
-def with_order(column: SourceColumn, choice: ColumnChoice, found: Found | None) -> SourceColumn:
+def with_order(column: SourceColumn, choice: ColumnChoice, found: SavedColumn | None) -> SourceColumn:
     """Make the column ordinal if its labels have an order. `found` is how its recipe read it, if one did."""
     codebook = column.codebook
     notes = column.notes
@@ -230,7 +230,7 @@ def _labels_of(column: SourceColumn) -> list[str]:
     return list(dict.fromkeys([*map(str, column.codebook.metadata.categories), *column.levels.names]))
 
 
-def _order_of(column: SourceColumn, choice: ColumnChoice, found: Found | None) -> list[str]:
+def _order_of(column: SourceColumn, choice: ColumnChoice, found: SavedColumn | None) -> list[str]:
     """Take the order from the analyst's choice, the recipe, the file, or else the labels' meaning."""
     is_ranked = column.codebook.metadata.ordered
     if choice.order or choice.kind == "category":

@@ -50,7 +50,7 @@ def kind_of_numbers(values: pa.Array) -> Kind:
     return "category" if np.nanmin(numbers) == 0 and np.nanmax(numbers) == 1 else "integer"
 
 
-def kind_of_other(values: pa.Array) -> Kind:
+def kind_of_non_numbers(values: pa.Array) -> Kind:
     if pa.types.is_boolean(values.type):
         return "category"
     if not arrow.is_text(values):

@@ -13,7 +13,7 @@ import pyarrow.compute as pc
 from ...numerics import arrow
 from ...numerics.arrays import Flags, Ints
 from ...numerics.cell_text import as_text
-from ..settings import ColumnChoice, DateOrder, Mark
+from ..settings import ColumnChoice, DateOrder, DecimalMark
 from ..sheet import Cells
 from . import column_notes
 from .codebook import Codebook
@@ -85,7 +85,9 @@ class BlankingReader(ColumnReader):
         has_sign = arrow.matches(self.cells.values, "%")
         return has_sign & _equal_to(column.values, f"{value}%", column.decimal)
 
-    def _read_without(self, is_missing: Flags, mark: Mark | None, hint: DecimalHint | None) -> SourceColumn:
+    def _read_without(
+        self, is_missing: Flags, mark: DecimalMark | None, hint: DecimalHint | None
+    ) -> SourceColumn:
         cells = _blanked(self.cells, is_missing)
         if cells.as_saved and not (arrow.floats(cells.values) % 1 > 0).any():
             cells = _blanked(
@@ -94,7 +96,7 @@ class BlankingReader(ColumnReader):
         merges = {old: new for old, new in self.choice.merges.items() if new not in self.choice.missing}
         choice = self.choice.but(merges=merges)
         reader = ColumnReader(self.name, cells, choice, self.file_rows, self.codebook)
-        if reader.numbers and reader.numbers.unsettled and mark and hint is None:
+        if reader.numbers and reader.numbers.ambiguous_cell and mark and hint is None:
             # The cells that proved the decimal mark are gone, and what they proved still holds.
             reader = ColumnReader(self.name, cells, choice.but(decimal=mark), self.file_rows, self.codebook)
         return reader.read(hint)
@@ -106,17 +108,17 @@ def _labels_for(value: str, choice: ColumnChoice) -> list[str]:
 
 
 def _blanked(cells: Cells, is_missing: Flags) -> Cells:
-    return replace(cells, values=arrow.blanked(cells.values, is_missing))
+    return replace(cells, values=arrow.with_nulls(cells.values, is_missing))
 
 
 def _untyped_if_numbers(cells: Cells, choice: ColumnChoice) -> Cells:
     """Parquet and pandas hold numbers as text where one cell has a word."""
     values = pc.utf8_trim_whitespace(cells.values)
-    values = arrow.blanked(values, arrow.matches(values, "^$"))
+    values = arrow.with_nulls(values, arrow.matches(values, "^$"))
     if choice.kind in ("text", "date") or not worth_parsing(values):
         return cells
     numbers = parse_numbers(values, choice.decimal)
-    return Cells(values) if numbers.count and not len(numbers.strays) and not numbers.code else cells
+    return Cells(values) if numbers.count and not len(numbers.unparsed) and not numbers.code else cells
 
 
 def _spelled_as(values: pa.Array, labels: Collection[str]) -> Flags:
@@ -146,9 +148,9 @@ def _spellings_of(label: str) -> set[str]:
     return spellings
 
 
-def _equal_to(numbers: pa.Array, label: str, mark: Mark | None) -> Flags:
+def _equal_to(numbers: pa.Array, label: str, mark: DecimalMark | None) -> Flags:
     """Match the label as a number. A point is read as in the window, and a comma as in the column."""
-    first: Mark = (mark or ".") if "," in label else "."
+    first: DecimalMark = (mark or ".") if "," in label else "."
     for decimal in (first, other_mark(first)):
         if (wanted := parse_numbers(pa.array([label.strip()], arrow.TEXT), decimal)).count:
             if not pa.types.is_integer(numbers.type):

@@ -153,7 +153,7 @@ def may_name_a_target(name: str) -> bool:
     return bool(_OUTCOME_WORDS & {*words[:1], *words[-1:]})
 
 
-def free_name(wanted: str, taken: Collection[str], notes: list[Note]) -> str:
+def unused_name(wanted: str, taken: Collection[str], notes: list[Note]) -> str:
     name = wanted
     while name in taken:
         name += "_"

@@ -10,7 +10,7 @@ import pyarrow.compute as pc
 
 from ...numerics import arrow
 from ...numerics.arrays import Flags, Ints
-from ..settings import Mark
+from ..settings import DecimalMark
 
 UNIT = r"(?:[$€£₺¥₹%]|TL)"
 MISSING_WORDS = frozenset(
@@ -48,7 +48,7 @@ def _grammar(decimal: str, thousands: str) -> str:
     return rf"^[+-]?(?:{whole}(?:[{decimal}]\d*)?|[{decimal}]\d+){_EXPONENT}$|{_INF}"
 
 
-_GRAMMARS: dict[Mark, str] = {".": _grammar(".", ","), ",": _grammar(",", ".")}
+_GRAMMARS: dict[DecimalMark, str] = {".": _grammar(".", ","), ",": _grammar(",", ".")}
 
 
 def _no_rows() -> Ints:
@@ -59,13 +59,13 @@ def _no_rows() -> Ints:
 class Numbers:
     values: pa.Array
     """They are int64 or float64, and null where a cell holds no number."""
-    decimal: Mark | None = None
+    decimal: DecimalMark | None = None
     """This is the decimal mark that the column proves, or was given."""
-    unsettled: str | None = None
+    ambiguous_cell: str | None = None
     """This is a cell such as '1.234', if nothing in the column shows which way to read it."""
     words: Ints = field(default_factory=_no_rows)
     """The cells at these positions hold a word for 'missing'."""
-    strays: Ints = field(default_factory=_no_rows)
+    unparsed: Ints = field(default_factory=_no_rows)
     """The cells at these positions hold any other text."""
     unit: str = ""
     """This currency, percent sign or other unit was removed."""
@@ -102,12 +102,12 @@ def worth_parsing(cells: pa.Array) -> bool:
 
 
 def parse_numbers(
-    cells: pa.Array, decimal: Mark | None, stored: Flags | None = None, *, any_unit: bool = False
+    cells: pa.Array, decimal: DecimalMark | None, stored: Flags | None = None, *, any_unit: bool = False
 ) -> Numbers:
     """Read a `TEXT` column. `stored` marks the cells that a workbook held as true numbers."""
     if stored is not None and stored.any():
-        typed = parse_numbers(arrow.blanked(cells, stored), decimal, any_unit=any_unit)
-        true = parse_numbers(arrow.blanked(cells, ~stored), ".")
+        typed = parse_numbers(arrow.with_nulls(cells, stored), decimal, any_unit=any_unit)
+        true = parse_numbers(arrow.with_nulls(cells, ~stored), ".")
         parts = [typed.values, true.values]
         if typed.values.type != true.values.type:
             parts = [part.cast(pa.float64(), safe=False) for part in parts]
@@ -115,14 +115,14 @@ def parse_numbers(
     numbers = _parse_plain(cells, decimal)
     if numbers is None:
         words = arrow.flags(pc.is_in(pc.utf8_lower(cells), pa.array(sorted(MISSING_WORDS), arrow.TEXT)))
-        cells = _with_ascii_digits(arrow.blanked(cells, words))
+        cells = _with_ascii_digits(arrow.with_nulls(cells, words))
         plain = _parse_plain(cells, decimal) if words.any() else None
         numbers = plain or _parse_formatted(cells, decimal, any_unit)
         numbers = replace(numbers, words=np.flatnonzero(words))
     return replace(numbers, code=_first_code(cells, numbers))
 
 
-def _parse_plain(cells: pa.Array, decimal: Mark | None) -> Numbers | None:
+def _parse_plain(cells: pa.Array, decimal: DecimalMark | None) -> Numbers | None:
     """This is the fast path, for cells with only digits, signs, exponents and one kind of decimal mark."""
     characters = arrow.raw_bytes(cells.drop_null())  # A blanked cell keeps its bytes.
     marks = [mark for mark in _GRAMMARS if (characters == ord(mark)).any()]
@@ -135,7 +135,7 @@ def _parse_plain(cells: pa.Array, decimal: Mark | None) -> Numbers | None:
     if values is None or not pc.all(pc.is_finite(values), min_count=0).as_py():
         return None
     if marks and decimal is None and (example := _ambiguous_cell(cells, marks[0])):
-        return Numbers(values, unsettled=example)
+        return Numbers(values, ambiguous_cell=example)
     return Numbers(values, marks[0] if marks else decimal)
 
 
@@ -151,7 +151,7 @@ def _cast_to_numbers(cells: pa.Array) -> pa.Array | None:
     return None
 
 
-def _ambiguous_cell(cells: pa.Array, mark: Mark) -> str | None:
+def _ambiguous_cell(cells: pa.Array, mark: DecimalMark) -> str | None:
     for part in (cells[:1000], cells):
         marked = part.filter(pc.match_substring(part, mark))
         if not arrow.matches(marked, EITHER_WAY).all():
@@ -159,7 +159,7 @@ def _ambiguous_cell(cells: pa.Array, mark: Mark) -> str | None:
     return marked[0].as_py()
 
 
-def _parse_formatted(cells: pa.Array, decimal: Mark | None, any_unit: bool) -> Numbers:
+def _parse_formatted(cells: pa.Array, decimal: DecimalMark | None, any_unit: bool) -> Numbers:
     bare, trailing_minus = _with_minus_in_front(cells)
     bare, unit = _without_unit(bare, any_unit)
     if unit and not trailing_minus:
@@ -176,17 +176,17 @@ def _parse_formatted(cells: pa.Array, decimal: Mark | None, any_unit: bool) -> N
     elif decimal is None and len(doubtful := bare.filter(arrow.matches(bare, EITHER_WAY))):
         unsettled = doubtful[0].as_py()
     mark = decimal or "."
-    bare = pc.replace_substring(arrow.blanked(bare, ~fits[mark]), "," if mark == "." else ".", "")
+    bare = pc.replace_substring(arrow.with_nulls(bare, ~fits[mark]), "," if mark == "." else ".", "")
     bare = pc.utf8_ltrim(pc.replace_substring(bare, ",", "."), "+")
     if unit == "%":  # Moving the point in the text is exact, where dividing by 100 is not.
         percent = arrow.matches(cells, "%")
-        bare = arrow.blanked(bare, percent & arrow.matches(bare, "[eEnN]"))
+        bare = arrow.with_nulls(bare, percent & arrow.matches(bare, "[eEnN]"))
         bare = pc.if_else(percent, pc.binary_join_element_wise(bare, arrow.text("e-2"), arrow.text("")), bare)
     values = _cast_to_numbers(bare)
     assert values is not None
-    values = arrow.blanked(values, arrow.flags(pc.is_inf(values)) & ~arrow.matches(bare, _INF))
+    values = arrow.with_nulls(values, arrow.flags(pc.is_inf(values)) & ~arrow.matches(bare, _INF))
     strays = np.flatnonzero(arrow.flags(cells.is_valid()) & ~arrow.flags(values.is_valid()))
-    return Numbers(values, decimal, unsettled, strays=strays, unit=unit, trailing_minus=trailing_minus)
+    return Numbers(values, decimal, unsettled, unparsed=strays, unit=unit, trailing_minus=trailing_minus)
 
 
 def _first_code(cells: pa.Array, numbers: Numbers) -> str | None:
@@ -252,7 +252,7 @@ def _unit_of_most(cells: pa.Array, share: float = 0.5) -> str:
 
 
 def _extract(cells: pa.Array, pattern: str) -> pa.Array:
-    return pc.drop_null(pc.struct_field(pc.extract_regex(cells, arrow.narrowed(pattern, cells)), "part"))
+    return pc.drop_null(pc.struct_field(pc.extract_regex(cells, arrow.ascii_pattern(pattern, cells)), "part"))
 
 
 def _commonest(found: pa.Array) -> tuple[str, int]:

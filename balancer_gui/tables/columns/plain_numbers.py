@@ -55,9 +55,9 @@ def _numbers_of(columns: list[Cells]) -> list[Numbers | None]:
     proves_mark = is_stored | in_any((points | commas) & ~arrow.matches(cells, EITHER_WAY))
     settled = proves_mark & (has_point != has_comma)
     plain = in_any(is_filled) & ~in_any(is_filled & ~is_plain)
-    cells = arrow.blanked(cells, ~is_plain)
-    fractions = arrow.cut_up(arrow.with_byte_replaced(cells, ",", ".").cast(pa.float64()), len(columns))
-    whole = arrow.cut_up(arrow.blanked(cells, points | commas).cast(pa.int64()), len(columns))
+    cells = arrow.with_nulls(cells, ~is_plain)
+    fractions = arrow.split_evenly(arrow.with_byte_replaced(cells, ",", ".").cast(pa.float64()), len(columns))
+    whole = arrow.split_evenly(arrow.with_nulls(cells, points | commas).cast(pa.int64()), len(columns))
     found: list[Numbers | None] = [None] * len(columns)
     for index in np.flatnonzero(plain & settled).tolist():
         found[index] = Numbers(

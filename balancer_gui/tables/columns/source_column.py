@@ -10,7 +10,7 @@ from ...batches.batch import Kind
 from ...messages import Note
 from ...numerics import arrow
 from ...numerics.levels import Levels
-from ..settings import Mark
+from ..settings import DecimalMark
 from .codebook import NO_CODEBOOK, Codebook
 
 
@@ -20,7 +20,7 @@ class SourceColumn:
     kind: Kind
     values: pa.Array
     """An export writes these for the real rows, unless a normaliser changes them."""
-    decimal: Mark | None = None
+    decimal: DecimalMark | None = None
     notes: tuple[Note, ...] = ()
     codebook: Codebook = NO_CODEBOOK
 

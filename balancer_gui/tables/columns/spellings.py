@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from ...numerics import arrow
 from ...numerics.arrays import Flags, Ints
-from ..settings import Mark
+from ..settings import DecimalMark
 from .numbers import Numbers
 
 _Bytes: TypeAlias = NDArray[np.uint8]
@@ -84,7 +84,7 @@ def codes_with_equal_numbers(cells: pa.Array, numbers: Numbers) -> list[str]:
     values = values.take(pc.index_in(spellings, cells))
     with_exponents = pc.is_in(values, values.filter(arrow.matches(spellings, _EXPONENT_CODE)))
     may_be_code = arrow.flags(with_exponents) | arrow.matches(spellings, r"^\d+[.,]\d+$")
-    return two_spellings(arrow.blanked(spellings, ~may_be_code), values)
+    return two_spellings(arrow.with_nulls(spellings, ~may_be_code), values)
 
 
 def _are_clearly_amounts(cells: pa.Array) -> bool:
@@ -116,7 +116,7 @@ def serial_code(cells: pa.Array, numbers: pa.Array) -> str | None:
     return codes[0] if codes else None
 
 
-def cell_with_thousands_mark(cells: pa.Array, numbers: pa.Array, decimal: Mark) -> str | None:
+def cell_with_thousands_mark(cells: pa.Array, numbers: pa.Array, decimal: DecimalMark) -> str | None:
     """Return a cell such as 1.125 that was read as 1125, in a column where no cell shows the decimal mark."""
     if not arrow.is_text(cells) or not pa.types.is_integer(numbers.type):
         return None

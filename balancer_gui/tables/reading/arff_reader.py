@@ -13,11 +13,11 @@ from ...api.formats.metadata import NO_METADATA, ColumnMetadata
 from ...batches.batch import Kind
 from ...messages import Message, Note, Refusal, in_quotes
 from ...numerics import arrow
-from ...numerics.arrays import places_when_parted
+from ...numerics.arrays import partition_positions
 from ...numerics.progress import Progress
 from .. import limits
 from ..columns.dates.java_dates import in_declared_format
-from ..columns.names import free_name, usable_names
+from ..columns.names import unused_name, usable_names
 from ..columns.numbers import parse_numbers
 from ..sheet import Cells, Sheet, Source
 from .decoding import DecodedText
@@ -92,7 +92,7 @@ def read_arff(text: DecodedText, source: Source, progress: Progress) -> Sheet:
         columns[name] = _typed_cells(replace(attribute, name=name), values, file_rows, notes)
     if weights:
         values = parse_numbers(pa.array([weights.get(row, "1") for row in file_rows], arrow.TEXT), ".").values
-        name = free_name("_weight", columns, [])
+        name = unused_name("_weight", columns, [])
         columns[name] = Cells(values, typed=True, metadata=ColumnMetadata(is_weight=True))
     source = replace(source, format="arff", encoding=text.encoding)
     return Sheet(source, columns, np.array(file_rows), tuple(notes))
@@ -152,11 +152,11 @@ def _parse_block(
     is_plain = arrow.matches(lines, _PLAIN_LINE) & (np.diff(split.offsets) == width)
     cells = pc.utf8_trim_whitespace((split if is_plain.all() else split.filter(is_plain)).flatten())
     is_missing = arrow.flags(pc.is_in(cells, pa.array(_MISSING, arrow.TEXT)))
-    cells = arrow.blanked(pc.ascii_trim(cells, "'\""), is_missing)
+    cells = arrow.with_nulls(pc.ascii_trim(cells, "'\""), is_missing)
     if is_plain.all():
         return cells
     others = [value for row in np.flatnonzero(~is_plain).tolist() for value in parse_line(*numbered[row])]
-    order = (places_when_parted(is_plain)[:, None] * width + np.arange(width)).ravel()
+    order = (partition_positions(is_plain)[:, None] * width + np.arange(width)).ravel()
     return pa.concat_arrays([cells, pa.array(others, arrow.TEXT)]).take(order)
 
 
@@ -221,13 +221,13 @@ def _typed_cells(attribute: _Attribute, cells: pa.Array, file_rows: list[int], n
     if attribute.kind != "number":
         return Cells(cells, typed=True, declared=attribute.kind, metadata=attribute.metadata)
     numbers = parse_numbers(cells, ".")
-    if len(numbers.strays):
+    if len(numbers.unparsed):
         raise Refusal.of(
             "not_a_number",
             "Line {line:d} has {value!q} for {column}, which is declared as a number. "
             "Correct it, or write ? for a missing value.",
-            line=file_rows[numbers.strays[0]],
-            value=cells[numbers.strays[0]].as_py(),
+            line=file_rows[numbers.unparsed[0]],
+            value=cells[numbers.unparsed[0]].as_py(),
             column=in_quotes(attribute.name),
         )
     return Cells(cells if numbers.code else numbers.values, typed=True, metadata=attribute.metadata)

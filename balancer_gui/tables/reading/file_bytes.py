@@ -44,7 +44,7 @@ def read_bytes(file: io.BufferedReader, size: int, progress: Progress) -> bytes:
 
 
 @contextmanager
-def rereadable(path: Path) -> Iterator[Path]:
+def rereadable_path(path: Path) -> Iterator[Path]:
     """Yield the path, or a temporary copy of the same name if it is a pipe, which can be read only once."""
     with ExitStack() as cleanup:
         with opened_file(path) as file, refusing_a_full_disk():

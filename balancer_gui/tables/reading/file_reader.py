@@ -24,7 +24,7 @@ from .decoding import DecodedText, decode, decode_cells
 from .delimited.delimited_reader import read_delimited
 from .file_bytes import GZIP_START, opened_file, read_bytes
 from .layout.grid import trim_cells
-from .typed import ENCRYPTED_PARQUET, read_parquet, typed_sheet
+from .typed import ENCRYPTED_PARQUET, read_parquet, sheet_from_arrow
 from .web_page_reader import is_web_page, read_web_page
 
 WORKBOOK_STARTS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
@@ -56,7 +56,7 @@ def read_file(path: Path, reading: Reading, progress: Progress = SILENT, formats
             raise Refusal.of("encrypted_file", ENCRYPTED_PARQUET)
         progress(0.05)
         text = decode(data, reading, progress.part(0.05, 0.1))
-        source = replace(source, foreign_word=text.word)
+        source = replace(source, non_ascii_word=text.word)
         progress(0.1)
         if is_arff(path, text):
             return read_arff(text, source, progress.part(0.1, 1))
@@ -88,7 +88,7 @@ def _read_with_plugin(
     plugin: PluginFormat, path: Path, source: Source, reading: Reading, progress: Progress
 ) -> Sheet:
     notes: list[Note] = []
-    with plugin.called(notes, progress, reading.encoding) as context:
+    with plugin.calling(notes, progress, reading.encoding) as context:
         try:
             answer = plugin.method.read(path, context)
         except UnicodeDecodeError as error:
@@ -99,7 +99,7 @@ def _read_with_plugin(
     if data.undecoded:
         data, source = _decode_table(data, source, reading, notes)
     export_format = plugin.method.extensions[0] if plugin.method.writes() else "csv"
-    sheet = typed_sheet(data.table, replace(source, format=export_format))
+    sheet = sheet_from_arrow(data.table, replace(source, format=export_format))
     is_labelled = isinstance(answer, LabelledTable)
     columns = {
         name: _with_metadata(cells, data.about(original_name)) if is_labelled else _as_untyped_text(cells)
@@ -155,7 +155,7 @@ def _decode_table(
         for name, metadata in data.metadata.items()
     }
     data = LabelledTable(pa.table(values, names=list(map(decode, table.column_names))), all_metadata)
-    return data, replace(source, encoding=decoded.encoding, foreign_word=decoded.word)
+    return data, replace(source, encoding=decoded.encoding, non_ascii_word=decoded.word)
 
 
 def _with_metadata(cells: Cells, metadata: ColumnMetadata) -> Cells:
@@ -168,4 +168,4 @@ def _as_untyped_text(cells: Cells) -> Cells:
     if cells.declared or not arrow.is_text(cells.values):
         return cells
     trimmed = trim_cells(cells)[0].values
-    return Cells(arrow.blanked(trimmed, arrow.matches(trimmed, "^$")))
+    return Cells(arrow.with_nulls(trimmed, arrow.matches(trimmed, "^$")))

@@ -27,7 +27,7 @@ from ..sheet import Cells, Sheet, Source
 from ..spool import LazyDict, LazyList, Spool, SpooledArray
 from .decoding import DecodedText, decode_stream, in_blocks
 from .delimited.delimited_reader import split_text
-from .file_bytes import GZIP_START, opened_file, rereadable
+from .file_bytes import GZIP_START, opened_file, rereadable_path
 from .file_reader import PARQUET_START, START_BYTES, WORKBOOK_STARTS, is_arff, is_parquet, read_file
 from .layout.grid import Grid, QuoteRepairs, as_rows
 from .layout.table_finder import FileSpan
@@ -63,7 +63,7 @@ def read_sections(
     path: Path, reading: Reading, progress: Progress, formats: Formats = ()
 ) -> Iterator[Section]:
     source = Source.of(path)
-    with rereadable(path) as path:
+    with rereadable_path(path) as path:
         with opened_file(path) as file:
             sections = _spooled_sections(file, path, source, reading, formats, _SectionProgress(progress))
             if sections is not None:

@@ -37,7 +37,7 @@ def read_parquet(data: bytes, source: Source, progress: Progress) -> Sheet:
             batch.validate(full=True)
             batches.append(batch)
         table = _with_named_index(pa.Table.from_batches(batches, file.schema_arrow), file, 0)
-        sheet = typed_sheet(table, replace(source, format="parquet"))
+        sheet = sheet_from_arrow(table, replace(source, format="parquet"))
     return replace(sheet, columns={name: bytes_as_text(cells) for name, cells in sheet.columns.items()})
 
 
@@ -66,7 +66,7 @@ def parquet_parts(
         for batch in file.iter_batches(rows):
             batch.validate(full=True)
             table = _with_named_index(pa.Table.from_batches([batch]), file, done)
-            sheet = typed_sheet(table, replace(source, format="parquet"))
+            sheet = sheet_from_arrow(table, replace(source, format="parquet"))
             progress((done + len(sheet)) / file.metadata.num_rows)
             yield replace(sheet, file_rows=sheet.file_rows + done)
             done += len(sheet)
@@ -104,7 +104,7 @@ def _with_named_index(table: pa.Table, file: Any, rows_above: int) -> pa.Table:
         return table
 
 
-def typed_sheet(table: pa.Table, source: Source) -> Sheet:
+def sheet_from_arrow(table: pa.Table, source: Source) -> Sheet:
     if not table.num_rows or not table.num_columns:
         raise Refusal.of("empty_table", "It has no rows. Export the table again from where it came from.")
     notes: list[Note] = []

@@ -5,11 +5,11 @@ import re
 import numpy as np
 import pyarrow as pa
 
-from ...batches.batch import NUMERIC
+from ...batches.batch import NUMERIC_KINDS
 from ...messages import Message, Note
 from ...numerics import arrow
 from ..columns import names
-from ..columns.column_notes import AS_CATEGORY, MISSING_VALUE_KINDS, choose
+from ..columns.column_notes import AS_CATEGORY, MISSING_VALUE_KINDS, column_remedy
 from ..columns.dates.number_dates import may_be_unix_time
 from ..columns.likely_kind import FEWEST_IDS, are_few_codes
 from ..columns.source_column import SourceColumn
@@ -37,7 +37,7 @@ def carried_notes(column: SourceColumn, reason: str) -> list[Note]:
     """Explain the result of `reason_to_carry`, unless the column is empty or has a note that explains it."""
     if not column.filled or any(note.kind not in MISSING_VALUE_KINDS for note in column.notes):
         return []
-    use_it = choose(column.name, Message("Use it as a feature"), role="feature")
+    use_it = column_remedy(column.name, Message("Use it as a feature"), role="feature")
     note = Note.of(
         "column_carried",
         _REASONS[reason],
@@ -66,7 +66,7 @@ def reason_to_carry(column: SourceColumn, numeric_columns: int, has_header: bool
     if has_header and _is_saved_index(column):
         return "index"
     reason = _reason_in_name(column, has_header)
-    return reason or (_reason_in_numbers(column, numeric_columns) if column.kind in NUMERIC else None)
+    return reason or (_reason_in_numbers(column, numeric_columns) if column.kind in NUMERIC_KINDS else None)
 
 
 def _reason_in_name(column: SourceColumn, has_header: bool) -> str | None:
@@ -130,12 +130,12 @@ def _reason_in_distinct_numbers(
 
 def doubt_about_numbers(column: SourceColumn) -> Note | None:
     """Offer dates for Unix times, or a category for a few whole numbers that may be codes."""
-    if column.kind in NUMERIC and may_be_unix_time(column.name, column.values):
+    if column.kind in NUMERIC_KINDS and may_be_unix_time(column.name, column.values):
         return Note.of(
             "may_be_times",
             "Column {columns} is used as numbers, but all of them could be Unix times.",
             columns=[column.name],
-            remedies=[choose(column.name, Message("Read as dates"), kind="date")],
+            remedies=[column_remedy(column.name, Message("Read as dates"), kind="date")],
             merged="{notes} columns are used as numbers, but all of those could be Unix times: {columns}.",
         )
     if column.kind != "integer" or len(np.unique(arrow.floats(column.values[:200]))) > _MOST_CODES + 1:
@@ -149,7 +149,7 @@ def doubt_about_numbers(column: SourceColumn) -> Note | None:
         "may_be_codes",
         "Column {columns} holds only {values}. If those are codes, new rows should not fall between them.",
         columns=[column.name],
-        remedies=[choose(column.name, AS_CATEGORY, kind="category")],
+        remedies=[column_remedy(column.name, AS_CATEGORY, kind="category")],
         merged="{notes} columns hold only a few whole numbers: {columns}. "
         "If those are codes, new rows should not fall between them.",
         values=levels.names,

@@ -13,7 +13,7 @@ from ..columns.labels import with_labels
 from ..columns.names import may_name_a_target, names_a_class, names_a_target, names_an_event, names_an_id
 from ..columns.numbers import missing_labels
 from ..columns.source_column import SourceColumn
-from ..settings import TableSettings, allowing
+from ..settings import TableSettings, allow_remedy
 
 _AS_CLASS = "missing_as_class"
 _MAYBE_CLASS = ("unknown", "unk", "not known", "missing", "not available", "bilinmiyor", "boş", "unbekannt")
@@ -91,7 +91,7 @@ def without_missing_marks(target: SourceColumn, settings: TableSettings) -> Sour
     notes = []
     if marks:
         template = Message("In the target {columns}, {labels!q} {labels:counts|count} as missing.")
-        keep = allowing(_AS_CLASS, Message("It is a class"))
+        keep = allow_remedy(_AS_CLASS, Message("It is a class"))
         notes.append(Note.of("marks_as_missing", template, columns=[name], remedies=[keep], labels=marks))
     if doubtful := tuple(label for label in labels if label not in marks):
         template = Message(

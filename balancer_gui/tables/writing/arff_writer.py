@@ -97,5 +97,5 @@ def _quoted(text: pa.Array) -> pa.Array:
     escaped = text
     for character, escape in _ESCAPES.items():
         escaped = pc.replace_substring(escaped, character, escape)
-    is_plain = arrow.matches(text, arrow.narrowed(r"^[\pL\pN_.+-]+$", text))
+    is_plain = arrow.matches(text, arrow.ascii_pattern(r"^[\pL\pN_.+-]+$", text))
     return pc.if_else(is_plain, text, concatenate("'", escaped, "'"))

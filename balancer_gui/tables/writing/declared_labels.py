@@ -11,7 +11,7 @@ from ...numerics.arrays import NONE
 from ...numerics.levels import Levels
 
 
-def in_order(declared: Sequence[object], present: Levels) -> tuple[list[str], list[int]]:
+def labels_in_declared_order(declared: Sequence[object], present: Levels) -> tuple[list[str], list[int]]:
     """Return the declared labels followed by any others, and the position of each present label in them."""
     labels = list(map(str, declared))
     is_numeric = arrow.is_numeric(present.values)
@@ -29,7 +29,7 @@ def in_order(declared: Sequence[object], present: Levels) -> tuple[list[str], li
 
 def as_dictionary(column: pa.ChunkedArray, declared: Sequence[object], ordered: bool = False) -> pa.Array:
     levels = Levels.of(column.combine_chunks())
-    labels, positions = in_order(declared, levels)
+    labels, positions = labels_in_declared_order(declared, levels)
     codes = np.array([*positions, NONE], np.int32)[levels.codes]
     indices = pa.array(codes, mask=codes == NONE)
     return pa.DictionaryArray.from_arrays(indices, pa.array(labels, pa.string()), ordered=ordered)

@@ -49,7 +49,7 @@ def write_delimited_parts(
         if arrow.is_numeric(values):
             plain = dialect.separator in ",;\t|" and dialect.separator != dialect.decimal
             return text if plain else _quoted_where(text, rf"\x{ord(dialect.separator):02x}")
-        if not dialect.exact_text and (guarded := with_formulas_guarded(text)) is not text:
+        if not dialect.exact_text and (guarded := escape_formulas(text)) is not text:
             guarded_columns.add(name)
             text = guarded
         return _quoted_where(text, special)
@@ -64,7 +64,7 @@ def write_delimited_parts(
     return [_formulas_note(guarded_columns)] if guarded_columns else []
 
 
-def with_formulas_guarded(cells: pa.Array) -> pa.Array:
+def escape_formulas(cells: pa.Array) -> pa.Array:
     """Put an apostrophe before text that a spreadsheet would run. Without any, return the same array."""
     if not (formulas := arrow.matches(cells, _FORMULA)).any():
         return cells
@@ -111,7 +111,7 @@ def encode_rows(
         for group in groups.values():
             alike = [columns[position] for position in group]
             joined = pa.concat_arrays(alike) if len(alike) > 1 else alike[0]
-            texts = arrow.cut_up(format_cells(names[group[0]], joined), len(group))
+            texts = arrow.split_evenly(format_cells(names[group[0]], joined), len(group))
             for position, text in zip(group, texts, strict=True):
                 columns[position] = text
         columns[-1] = concatenate(columns[-1].fill_null(missing), "\n")

@@ -15,7 +15,7 @@ from .delimited_writer import write_delimited
 from .output import Dialect, Output, with_typed_dates
 from .parquet_writer import write_parquet
 from .plugin_writer import write_with_plugin
-from .whole_file import all_or_none, whole_file
+from .whole_file import all_or_none, atomic_write
 from .workbook_writer import check_shape, write_workbook
 
 _MOST_COPIED_CELLS = 5_000_000
@@ -64,7 +64,7 @@ def write_files(
 @contextmanager
 def open_for_writing(path: Path, sources: Collection[Path]) -> Iterator[IO[bytes]]:
     """Open a file that is written whole or not at all, and is gzipped if its name ends in .gz."""
-    with whole_file(path, sources) as file:
+    with atomic_write(path, sources) as file:
         if path.suffix.lower() == ".gz":
             with gzip.GzipFile("", "wb", 3, file, mtime=0) as packed:
                 yield cast(IO[bytes], packed)

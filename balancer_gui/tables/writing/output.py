@@ -15,7 +15,7 @@ from ...numerics.arrays import Flags, Ints
 from ...numerics.cell_text import as_text
 from ..columns.codebook import NO_CODEBOOK, Codebook
 from ..columns.dates.text_dates import date_converter
-from ..settings import DateOrder, Mark
+from ..settings import DateOrder, DecimalMark
 from ..table import Table
 
 
@@ -89,7 +89,7 @@ class Dialect:
     """The settings for writing delimited text, which is always in UTF-8."""
 
     separator: str = ","
-    decimal: Mark = "."
+    decimal: DecimalMark = "."
     byte_order_mark: bool = False
     """Without one, Excel garbles letters beyond ASCII."""
     exact_text: bool = False

@@ -139,5 +139,5 @@ def _cast(values: pa.Array, dtype: pa.DataType) -> pa.Array:
     if dtype == arrow.TEXT:
         return as_text(values)
     if dtype == pa.float64() and arrow.is_numeric(values):
-        return arrow.blanked(pa.array(arrow.floats(values)), arrow.flags(values.is_null()))
+        return arrow.with_nulls(pa.array(arrow.floats(values)), arrow.flags(values.is_null()))
     return values.cast(dtype)

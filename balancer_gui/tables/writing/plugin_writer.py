@@ -40,7 +40,7 @@ def write_with_plugin(
     data = LabelledTable(table, {name: metadata for name, (_, metadata) in columns.items()})
     with scratch_folder() as folder:
         path = folder / f"table.{ending}"
-        with plugin.called(notes, progress) as context:
+        with plugin.calling(notes, progress) as context:
             plugin.method.write(data, path, context)
             if not path.is_file():
                 raise MalformedResult("write left no file at the path that it was given")

@@ -173,7 +173,7 @@ def _rename(path: Path, final: Path) -> None:
 
 @contextmanager
 def all_or_none() -> Iterator[list[Draft]]:
-    """Put every `whole_file` of the block in place together, when the outermost such block ends well."""
+    """Put every `atomic_write` of the block in place together, when the outermost such block ends well."""
     if (drafts := _pending_drafts.get()) is not None:
         yield drafts
         return
@@ -188,7 +188,7 @@ def all_or_none() -> Iterator[list[Draft]]:
 
 
 @contextmanager
-def whole_file(path: Path, sources: Collection[Path] = ()) -> Iterator[IO[bytes]]:
+def atomic_write(path: Path, sources: Collection[Path] = ()) -> Iterator[IO[bytes]]:
     """Yield a hidden file beside `path`, which takes its place only if the block ends well."""
     with all_or_none() as drafts, _refusing(path), ExitStack() as on_failure:
         check_writable(path, sources)

@@ -13,19 +13,19 @@ from PySide6.QtWidgets import QApplication, QWidget
 
 from ...engine.output.deliver import (
     NO_HOLD_OUT,
-    Delivery,
+    ExportSettings,
     Extras,
-    deliver,
-    delivery_notes,
+    export_result,
     needs_provenance,
     training_output,
+    usage_notes,
 )
 from ...engine.result import Result
 from ...evaluation.final_test import FinalTest
 from ...messages import Message, Note, Refusal, Text, tr
 from ...numerics.progress import Progress
 from ...tables.writing import clipboard_text, write_files
-from ...tables.writing.whole_file import whole_file
+from ...tables.writing.whole_file import atomic_write
 from ..dialogs.export_dialog import ExportDialog
 from ..dialogs.standard_dialogs import FileTypes, ask_to_save, warn_if_blocked
 from ..state.document import Document
@@ -68,8 +68,8 @@ class ExportActions(QObject):
         dialog.rejected.connect(go_back)
         dialog.open()
 
-    def _write_table(self, result: Result, delivery: Delivery) -> None:
-        work = partial(deliver, result, delivery)
+    def _write_table(self, result: Result, delivery: ExportSettings) -> None:
+        work = partial(export_result, result, delivery)
         self._writer.write(delivery.path, work, delivery.summary(result, folders=False))
 
     def copy_table(self) -> None:
@@ -85,7 +85,7 @@ class ExportActions(QObject):
             text, writing_notes = copied
             QApplication.clipboard().setText(text)
             sentences = [Message("Copied {count:# row|# rows}.", count=len(result.last))]
-            notes = delivery_notes(result, extras)
+            notes = usage_notes(result, extras)
             if NO_HOLD_OUT in notes:
                 sentences += [Message("Use them only for training: a test set split off now would mislead.")]
             sentences += [note.message for note in notes if note != NO_HOLD_OUT]
@@ -132,7 +132,7 @@ class ExportActions(QObject):
         def work(_progress: Progress) -> None:
             if path.suffix.lower() not in (".png", ".svg"):
                 raise Refusal.of("unknown_picture_format", _NOT_A_PICTURE, name=path.name)
-            with whole_file(path, sources) as file:
+            with atomic_write(path, sources) as file:
                 file.write(picture if isinstance(picture, bytes) else png(picture))
 
         self._writer.write(path, work, tr("Saved the plots to {name}.", name=path.name))

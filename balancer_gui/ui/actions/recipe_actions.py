@@ -8,7 +8,7 @@ from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QWidget
 
 from ...engine.output.applying import apply_to_file
-from ...engine.output.deliver import Delivery
+from ...engine.output.deliver import ExportSettings
 from ...engine.output.save_recipe import fitted_recipe, steps_to_share
 from ...engine.recipes.recipe_file import SavedRecipe
 from ...engine.replaying.replay import Replay
@@ -171,7 +171,7 @@ class RecipeActions:
                 result.require_complete()
                 saved = fitted_recipe(result, catalogue)
             replay = Replay(saved, catalogue, request.inverse)
-            delivery = Delivery(request.output, formats=catalogue.formats)
+            delivery = ExportSettings(request.output, formats=catalogue.formats)
             settings = replay.settings()
             return apply_to_file(replay, settings, request.table, delivery, progress, like_source=True)
 

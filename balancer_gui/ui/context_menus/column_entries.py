@@ -12,9 +12,9 @@ from PySide6.QtWidgets import QMenu, QWidget
 from ...advice.on_missing import suspect_values
 from ...api.formula import Formula
 from ...api.method import Purpose
-from ...batches.batch import NUMERIC
+from ...batches.batch import NUMERIC_KINDS
 from ...edits.placement import stage_at
-from ...edits.quick_edits import PointedClasses, PointedColumns
+from ...edits.quick_edits import ClassEdits, ColumnEdits
 from ...engine.recipes.spec import RecipeSpec
 from ...engine.result import Result
 from ...messages import Message, Refusal, ShortList, Text, shortened, tr
@@ -26,7 +26,7 @@ from ..state.document import Document
 from ..titles import DATE_PART_TITLES, KIND_TITLES, ROLE_TITLES
 from ..widgets import escape_ampersands
 
-MEANINGS = {
+KIND_AND_ROLE_DESCRIPTIONS = {
     "number": Message("measurements, with fractions"),
     "integer": Message("whole numbers; new rows are rounded"),
     "category": Message("labels or flags; new rows copy them"),
@@ -40,7 +40,7 @@ MEANINGS = {
 }
 _CHOICE_OF_MISSING = Message("the choice of a missing value")
 _MOST_CLASSES_LISTED = 20
-_Selection = TypeVar("_Selection", PointedClasses, PointedColumns)
+_Selection = TypeVar("_Selection", ClassEdits, ColumnEdits)
 _Edit = Callable[[], RecipeSpec]
 
 
@@ -70,7 +70,7 @@ class ContextMenus:
             catalogue = self._document.plugins.catalogue
             seen_at = self._viewed_stage(result)
             if name in (names := stage_at(result, seen_at).class_names):
-                clicked = PointedClasses(result, catalogue, seen_at, [names.index(name)])
+                clicked = ClassEdits(result, catalogue, seen_at, [names.index(name)])
                 self._pop_up(place, _ClassEntries(self._window, self._document, clicked).add_for_class)
 
         self._document.with_result(show)
@@ -82,7 +82,7 @@ class ContextMenus:
         self._with_columns(others or names, in_source, _ColumnEntries.drop)
 
     def _viewed_stage(self, result: Result) -> int:
-        viewed = self._document.viewed
+        viewed = self._document.viewed_step
         return len(result.outcomes) if viewed is None else viewed + 1
 
     def _with_columns(
@@ -91,7 +91,7 @@ class ContextMenus:
         def select(result: Result) -> None:
             seen_at = 0 if in_source else self._viewed_stage(result)
             if names and all(name in stage_at(result, seen_at).columns for name in names):
-                selected = PointedColumns(result, self._document.plugins.catalogue, seen_at, names)
+                selected = ColumnEdits(result, self._document.plugins.catalogue, seen_at, names)
                 use(_ColumnEntries(self._window, self._document, selected))
 
         self._document.with_result(select)
@@ -136,7 +136,7 @@ class _Entries(Generic[_Selection]):
             self._document.refused.emit(str(refusal.message))
 
 
-class _ClassEntries(_Entries[PointedClasses]):
+class _ClassEntries(_Entries[ClassEdits]):
     def add_for_class(self, menu: QMenu) -> None:
         selected = self._selected
         (name,) = selected.names
@@ -160,7 +160,7 @@ class _ClassEntries(_Entries[PointedClasses]):
         dialog.open()
 
 
-class _ColumnEntries(_Entries[PointedColumns]):
+class _ColumnEntries(_Entries[ColumnEdits]):
     @property
     def _has_target(self) -> bool:
         return any(column.role == "target" for column in self._selected.columns)
@@ -190,7 +190,7 @@ class _ColumnEntries(_Entries[PointedColumns]):
         if all(column.kind == "category" and not column.encodes for column in columns):
             self._add_encoders(menu.addMenu(tr("Encode as numbers")))
             self._add(menu, tr("Merge or rename labels"), selected.recoded)
-        if all(column.kind in NUMERIC for column in columns) and not self._has_target:
+        if all(column.kind in NUMERIC_KINDS for column in columns) and not self._has_target:
             self._add_normalisers(menu.addMenu(tr("Scale or reshape")))
         if is_single:
             self._add_derived_columns(menu)
@@ -218,7 +218,7 @@ class _ColumnEntries(_Entries[PointedColumns]):
     def add_kinds(self, menu: QMenu) -> None:
         stage, name = self._selected.at(0)
         for kind, title in KIND_TITLES.items():
-            text = f"{title}: {MEANINGS[kind]}"
+            text = f"{title}: {KIND_AND_ROLE_DESCRIPTIONS[kind]}"
             if kind == "ordinal" and len(self._selected.columns) == 1:
                 action = menu.addAction(f"{text}…", self._ask_for_order)
             else:
@@ -230,9 +230,11 @@ class _ColumnEntries(_Entries[PointedColumns]):
         stage, name = self._selected.at(0)
         for role, title in ROLE_TITLES.items():
             edit = partial(self._selected.with_role, role)
-            action = self._add(menu, f"{title}: {MEANINGS[role]}", edit, Message("the change of role"))
+            action = self._add(
+                menu, f"{title}: {KIND_AND_ROLE_DESCRIPTIONS[role]}", edit, Message("the change of role")
+            )
             _set_checked(action, role == stage.columns[name].role)
-        menu.addAction(f"{tr('Dropped')}: {MEANINGS['dropped']}", self.drop)
+        menu.addAction(f"{tr('Dropped')}: {KIND_AND_ROLE_DESCRIPTIONS['dropped']}", self.drop)
 
     def _add_missing_values(self, menu: QMenu) -> None:
         if not menu.isEmpty():
@@ -256,7 +258,7 @@ class _ColumnEntries(_Entries[PointedColumns]):
             self._add(menu, text, partial(self._selected.filled, method, **options), Message("filling gaps"))
 
         kinds = {column.kind for column in self._selected.columns}
-        if kinds <= set(NUMERIC):
+        if kinds <= set(NUMERIC_KINDS):
             add(tr("With the median"), "fill_missing", fill="median")
             add(tr("With the mean"), "fill_missing", fill="mean")
             add(tr("With predictions from the other numbers"), "fill_predicted")
@@ -265,7 +267,7 @@ class _ColumnEntries(_Entries[PointedColumns]):
             add(tr("With the commonest label"), "fill_categories")
             menu.addAction(tr("With a label…"), self._ask_for_label)
         menu.addSeparator()
-        self._add(menu, tr("Remove the rows that have gaps"), self._selected.without_gaps)
+        self._add(menu, tr("Remove the rows that have gaps"), self._selected.without_missing_rows)
 
     def _add_encoders(self, menu: QMenu) -> None:
         encode = self._selected.encoded
@@ -277,12 +279,12 @@ class _ColumnEntries(_Entries[PointedColumns]):
         for entry in self._document.plugins.catalogue.entries.values():
             if entry.method.purpose in (Purpose.SCALE, Purpose.RESHAPE) and entry.traits.picks_columns:
                 change = Message("adding {title}", title=entry.title)
-                self._add(menu, entry.title, partial(self._selected.given_to, entry), change)
+                self._add(menu, entry.title, partial(self._selected.with_method, entry), change)
 
     def _add_derived_columns(self, menu: QMenu) -> None:
         kind = self._selected.columns[0].kind
         stage, name = self._selected.at(self._selected.traced.repaired)  # Bands would be cut there.
-        if kind in NUMERIC and stage.columns[name].kind in NUMERIC:
+        if kind in NUMERIC_KINDS and stage.columns[name].kind in NUMERIC_KINDS:
             menu.addAction(tr("Cut into bands…"), self._ask_for_bands)
         if kind == "date":
             self._add_date_parts(menu.addMenu(tr("Take a part of the date")))

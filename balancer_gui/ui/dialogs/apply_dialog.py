@@ -9,7 +9,7 @@ from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QCheckBox, QFormLayout, QLineEdit, QWidget
 
 from ...messages import Message, tr
-from ...tables.formats import extension, without_ending, writable
+from ...tables.formats import extension, without_extension, writable
 from ..state.document import Document
 from ..widgets import Dialog, button, column, label, named, row
 from .standard_dialogs import RECIPES, ask_for_table, ask_to_open, ask_to_save, confirm
@@ -69,7 +69,7 @@ class ApplyDialog(Dialog):
         table = self._path(self.table.text())
         ending = extension(table) if extension(table) in self._endings else "csv"
         suffix = "original" if self.inverse.isChecked() else "applied"
-        self.output.setPlaceholderText(f"{without_ending(table)}-{suffix}.{ending}")
+        self.output.setPlaceholderText(f"{without_extension(table)}-{suffix}.{ending}")
 
     def _enable(self) -> None:
         self.apply.setEnabled(bool(self.table.text() and (self._has_steps or self.recipe.text())))

@@ -7,12 +7,12 @@ import numpy as np
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QGridLayout, QLabel, QLayout, QLineEdit, QToolButton, QWidget
 
-from ...edits.formula_writing import bands_formula, first_limits
+from ...edits.formula_writing import bands_formula, suggested_limits
 from ...engine.stages.batches import column_in
 from ...engine.stages.stage import Stage
 from ...messages import Message, Refusal, shortened, tr
 from ...numerics.arrays import Floats
-from ..editors.typed_values import as_typed, typed_number
+from ..editors.typed_values import editable_text, parse_number
 from ..widgets import Dialog, button, column, label, named, row, tool_button
 from ..workers import Worker
 
@@ -62,7 +62,7 @@ class BandsDialog(Dialog):
         layout = column(name_row, self.about, self._grid, self.problem, buttons, on=self, margin=14)
         layout.setSpacing(10)
         layout.setSizeConstraint(QLayout.SizeConstraint.SetFixedSize)
-        for band, limit in zip(_DEFAULT_NAMES, [*first_limits(stage, name), None], strict=True):
+        for band, limit in zip(_DEFAULT_NAMES, [*suggested_limits(stage, name), None], strict=True):
             self.bands.append(self._new_band(band, limit))
         self._lay_out()
         self.bands[0].limit.setFocus()
@@ -75,7 +75,7 @@ class BandsDialog(Dialog):
         band = BandRow(
             named(QLineEdit(name, self), tr("Name of the band")),
             label(),
-            named(QLineEdit(as_typed(limit), self), tr("Limit")),
+            named(QLineEdit(editable_text(limit), self), tr("Limit")),
             label(look="muted"),
             tool_button("remove", tr("Remove the band"), lambda: self._remove(band)),
         )
@@ -104,7 +104,7 @@ class BandsDialog(Dialog):
         """Split the top band, as far above the last limit as that is above the limit before it."""
         try:
             *_, before, last = [0, *self._limits()]
-            limit = as_typed(float(f"{last + (abs(last - before) or 1):.12g}"))
+            limit = editable_text(float(f"{last + (abs(last - before) or 1):.12g}"))
         except Refusal:
             limit = ""
         taken = {band.name.text() for band in self.bands}
@@ -154,11 +154,13 @@ class BandsDialog(Dialog):
         typed = [band.limit.text() for band in self.bands[:-1]]
         if not all(text.strip() for text in typed):
             raise Refusal.of("no_band_limit", "Type a limit for each band.")
-        limits = [typed_number(text) for text in typed]
+        limits = [parse_number(text) for text in typed]
         for lower, upper in pairwise(limits):
             if upper <= lower:
                 template = Message("The limits must rise, but {upper} comes after {lower}.")
-                raise Refusal.of("limits_not_rising", template, upper=as_typed(upper), lower=as_typed(lower))
+                raise Refusal.of(
+                    "limits_not_rising", template, upper=editable_text(upper), lower=editable_text(lower)
+                )
         return limits
 
     def _show_sizes(self, limits: list[float]) -> None:

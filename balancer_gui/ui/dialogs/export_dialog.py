@@ -6,11 +6,11 @@ from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QCheckBox, QFileDialog, QFormLayout, QLineEdit, QWidget
 
 from ...edits.model_ready import model_ready, obstacles
-from ...engine.output.deliver import Delivery, Extras, check_delivery, delivery_notes, needs_provenance
+from ...engine.output.deliver import ExportSettings, Extras, check_export, needs_provenance, usage_notes
 from ...engine.recipes.spec import RecipeSpec
 from ...engine.result import Result
 from ...messages import Message, Refusal, Text, tr
-from ...tables.formats import PluginFormat, extension, without_ending, writable
+from ...tables.formats import PluginFormat, extension, without_extension, writable
 from ...tables.writing import Dialect
 from ..searching import Picker
 from ..state.document import Document
@@ -125,7 +125,7 @@ class ExportDialog(Dialog):
 
     def _show_cautions(self) -> None:
         extras = Extras(self.provenance.isChecked(), weights=self.weights.isChecked())
-        cautions = [note.text for note in delivery_notes(self._result, extras)]
+        cautions = [note.text for note in usage_notes(self._result, extras)]
         self._caution.setText("\n\n".join(cautions))
         self._caution.setVisible(bool(cautions))
         self.resize(self.width(), self.heightForWidth(self.width()))
@@ -175,7 +175,7 @@ class ExportDialog(Dialog):
         return self.one_workbook.isChecked() and self.format.value[0] == "xlsx"
 
     def _use_format(self, choice: tuple[str, str]) -> None:
-        self.file.setText(f"{without_ending(self._path())}.{choice[0]}")
+        self.file.setText(f"{without_extension(self._path())}.{choice[0]}")
 
     def _browse(self) -> None:
         options = QFileDialog.Option.DontConfirmOverwrite  # The Export button asks.
@@ -197,10 +197,10 @@ class ExportDialog(Dialog):
         one_workbook = self._is_one_workbook()
         test_path = _test_path(path) if len(self._result.last.test) and not one_workbook else None
         shuffle = self.shuffle.isChecked()
-        delivery = Delivery(path, dialect, extras, test_path, shuffle, one_workbook, self._formats)
+        delivery = ExportSettings(path, dialect, extras, test_path, shuffle, one_workbook, self._formats)
         try:
             self._result.require_complete()
-            check_delivery(delivery, self._result.source.path)
+            check_export(delivery, self._result.source.path)
         except Refusal as refusal:
             self.problem.setText(str(refusal.message))
             return
@@ -210,7 +210,7 @@ class ExportDialog(Dialog):
         else:
             self._finish(delivery)
 
-    def _finish(self, delivery: Delivery) -> None:
+    def _finish(self, delivery: ExportSettings) -> None:
         self._document.preferences.remember_folder("exports", delivery.path)
         self.accept()
         self.chosen.emit(self._result, delivery)
@@ -233,7 +233,7 @@ def _suggested_path(result: Result, preferences: SavedPreferences) -> Path:
 
 
 def _test_path(path: Path) -> Path:
-    stem = without_ending(path)
+    stem = without_extension(path)
     return Path(f"{stem}-test{str(path).removeprefix(stem)}")
 
 

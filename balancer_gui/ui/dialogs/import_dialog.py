@@ -9,7 +9,7 @@ from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QCheckBox, QFormLayout, QSpinBox, QWidget
 
 from ...engine.recipes.spec import RecipeSpec
-from ...engine.stages.lookup import shown
+from ...engine.stages.lookup import cell_texts
 from ...messages import Message, Text, shortened, tr
 from ...numerics.progress import Progress
 from ...tables.code_pages import CODE_PAGES
@@ -189,9 +189,9 @@ def _preview(table_input: TableInput, reading: Reading, formats: Formats, progre
     for source in columns:
         kind = KIND_TITLES[source.codebook.shown_kind(source.kind)]
         header.append(tr("{name:.30t}\n{kind!l}", name=source.name, kind=kind))
-    cells = [list(map(shortened, shown(pa.chunked_array([source.values[:30]])))) for source in columns]
+    cells = [list(map(shortened, cell_texts(pa.chunked_array([source.values[:30]])))) for source in columns]
     rows = [header, *map(list, zip(*cells, strict=True))]
     template = Message("{rows:# row|# rows} and {columns:# column|# columns}.")
     size = Message(template, rows=len(table), columns=len(table.columns))
     summary = Message.join([size, *(note.message for note in table.notes[:4])], "\n")
-    return _Preview(table.source, table.source.foreign_word, rows, summary)
+    return _Preview(table.source, table.source.non_ascii_word, rows, summary)

@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QTreeWidget, QTreeWidgetItem, QWidget
 from ...engine.plugins.catalogue import Plugin
 from ...engine.preferences import plugin_folder
 from ...messages import Message, Refusal, tr
-from ...tables.writing.whole_file import whole_file
+from ...tables.writing.whole_file import atomic_write
 from ..state.document import Document
 from ..theme import icon
 from ..widgets import STRETCH, Dialog, button, column, label, named, row
@@ -90,7 +90,7 @@ class PluginsDialog(Dialog):
                 raise Refusal.of("not_a_python_file", template, name=path.name)
             code = path.read_bytes()
             plugin_folder().mkdir(parents=True, exist_ok=True)
-            with whole_file(plugin_folder() / path.name) as file:
+            with atomic_write(plugin_folder() / path.name) as file:
                 file.write(code)
         except OSError as error:
             template = Message("Cannot add '{name}': {reason}. Check the file and the plugin folder.")

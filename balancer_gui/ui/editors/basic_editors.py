@@ -14,7 +14,7 @@ from ...engine.stages.stage import Stage
 from ...messages import Message, tr
 from ..searching import Picker
 from ..widgets import STRETCH, escape_ampersands, row
-from .typed_values import as_typed
+from .typed_values import editable_text
 
 
 class Editor(QWidget):
@@ -76,7 +76,7 @@ class ColumnEditor(Editor):
         self._names = list(stage.columns)
 
     def display(self, value: Any, outcome: Outcome | None) -> None:
-        chosen = as_typed(value)
+        chosen = editable_text(value)
         names = filter(None, dict.fromkeys([*self._names, chosen]))
         self.picker.offer([(self._blank, ""), *((name, name) for name in names)], chosen)
 

@@ -11,10 +11,10 @@ from ...engine.result import Outcome
 from ...engine.stages.stage import Stage
 from ...engine.steps.contract import Adapter
 from ...messages import ShortList, found_by, shortened, tr
-from ..searching import SEARCH_FROM, SearchBox
+from ..searching import MIN_ITEMS_FOR_SEARCH, SearchBox
 from ..widgets import ask_for_height, button, column, drop_down, escape_ampersands, label, named, row
 from .basic_editors import Editor
-from .typed_values import as_typed
+from .typed_values import editable_text
 
 
 def check_state(is_ticked: bool) -> Qt.CheckState:
@@ -86,7 +86,7 @@ class TickList(QWidget):
         self.names = names
         self._ticked = ticked
         self.list.fit_height()
-        self._search_bar.setVisible(len(names) >= SEARCH_FROM or bool(self.search.text()))
+        self._search_bar.setVisible(len(names) >= MIN_ITEMS_FOR_SEARCH or bool(self.search.text()))
         if self.search.text():
             self._filter()
         if ticked:
@@ -184,6 +184,6 @@ class ColumnListEditor(Editor):
         self._names = list(stage.columns)
 
     def display(self, value: Any, outcome: Outcome | None) -> None:
-        ticked = [as_typed(name) for name in value] if isinstance(value, list) else []
+        ticked = [editable_text(name) for name in value] if isinstance(value, list) else []
         self.ticks.fill(self._names, ticked)
         self.blank.setVisible(bool(self.blank.text()) and not ticked)

@@ -14,7 +14,7 @@ from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QComboBox, QWidget
 
 from ...api.formula import Formula
-from ...batches.batch import NUMERIC
+from ...batches.batch import NUMERIC_KINDS
 from ...edits.formula_writing import Constant, needs_exact
 from ...engine.stages.stage import Stage
 from ...messages import Message, Refusal, Text, tr
@@ -23,7 +23,7 @@ from ..searching import Picker
 from ..widgets import STRETCH, column, row, tool_button
 from .label_counter import LabelCounter
 from .line_editors import TypedLine
-from .typed_values import as_typed, typed_date, typed_number
+from .typed_values import editable_text, parse_date, parse_number
 
 Content: TypeAlias = Literal["number", "code", "flag", "date", "text", "unknown"]
 """This is what a column holds. A code is a label that is a number."""
@@ -82,13 +82,13 @@ def _content_of(stage: Stage | None, name: str) -> Content:
     if stage is None or name not in stage.columns:
         return "unknown"
     column = stage.columns[name]
-    if column.kind in NUMERIC:
+    if column.kind in NUMERIC_KINDS:
         return "number"
     if column.kind == "date":
         return "date"
-    if pa.types.is_boolean(column.untouched.values.type):
+    if pa.types.is_boolean(column.base.values.type):
         return "flag"
-    return "code" if arrow.is_numeric(column.untouched.values) else "text"
+    return "code" if arrow.is_numeric(column.base.values) else "text"
 
 
 def _typed_condition(stage: Stage | None, name: str, comparison: str, typed: str) -> Condition | None:
@@ -101,9 +101,9 @@ def _typed_condition(stage: Stage | None, name: str, comparison: str, typed: str
     if comparison in _SEARCH:
         return Condition(name, comparison, typed)
     if content in ("number", "code") or (content == "unknown" and comparison in _ORDER):
-        return Condition(name, comparison, typed_number(typed))
+        return Condition(name, comparison, parse_number(typed))
     if content == "date":
-        return Condition(name, comparison, typed_date(typed))
+        return Condition(name, comparison, parse_date(typed))
     if content == "flag":
         if typed.strip().lower() not in ("true", "false"):
             template = Message("Column {name!q} holds true and false. Choose one of those.")
@@ -200,7 +200,7 @@ class ConditionRow(QWidget):
     def fill(self, condition: Condition | None) -> None:
         self.condition = condition
         self.mistake = None
-        self.value.show_text(as_typed(condition.value) if condition else "")
+        self.value.show_text(editable_text(condition.value) if condition else "")
         self._offer(condition.column if condition else "", condition.comparison if condition else None)
 
     def _offer(self, name: str, comparison: str | None) -> None:

@@ -19,7 +19,7 @@ from ...batches.batch import Batch
 from ...engine.plugins.options import Option
 from ...engine.result import Outcome
 from ...engine.stages.batches import ColumnsIn, column_in
-from ...engine.stages.lookup import shown
+from ...engine.stages.lookup import cell_texts
 from ...engine.stages.stage import Stage
 from ...formulas.functions import FUNCTIONS
 from ...formulas.mistakes import FormulaMistake
@@ -32,7 +32,7 @@ from ..workers import Worker
 from .basic_editors import Editor
 from .condition_builder import ConditionBuilder
 from .line_editors import TypingPause
-from .typed_values import as_typed
+from .typed_values import editable_text
 
 _TOKENS = re.compile(r'"(?:[^"]|"")*"?|\[(?:[^\]]|\]\])*\]?|[\w.]+|\S')
 _OPEN_NAME = re.compile(r"\[(?:[^\]]|\]\])*")
@@ -244,7 +244,7 @@ def _cells_text(values: pa.Array) -> Message:
     if pa.types.is_floating(values.type):
         cells = ["" if value is None else tr("{value:.5r}", value=value) for value in values.to_pylist()]
     else:
-        cells = shown(pa.chunked_array([values]))
+        cells = cell_texts(pa.chunked_array([values]))
     return Message.join([shortened(cell, 20) or Message("(empty)") for cell in cells], "; ")
 
 
@@ -292,7 +292,7 @@ class FormulaEditor(Editor):
             self._start_preview()
 
     def display(self, value: Any, outcome: Outcome | None) -> None:
-        text = as_typed(value)
+        text = editable_text(value)
         error = outcome.error if outcome and isinstance(outcome.refusal, UnknownColumns) else None
         if error != self._unknown_column_error:
             self._unknown_column_error = error

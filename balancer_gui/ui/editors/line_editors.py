@@ -19,7 +19,7 @@ from ..theme import icon
 from ..widgets import column, label, row
 from .basic_editors import Editor
 from .label_counter import LabelCounter
-from .typed_values import as_typed, typed_number
+from .typed_values import editable_text, parse_number
 
 PAUSE_MS = 700
 
@@ -129,7 +129,7 @@ class TextEditor(Editor):
             self._labels.load(stage, picked)
 
     def display(self, value: Any, outcome: Outcome | None) -> None:
-        self.line.show_text(as_typed(value))
+        self.line.show_text(editable_text(value))
 
 
 class OptionalNumberEditor(Editor):
@@ -146,7 +146,7 @@ class OptionalNumberEditor(Editor):
     def display(self, value: Any, outcome: Outcome | None) -> None:
         if value != self._value:  # Otherwise a 1,5 that is being typed would turn into 1.5.
             self._value = value
-            self.line.show_text(as_typed(value))
+            self.line.show_text(editable_text(value))
             self.mistake.hide()
 
     def _commit(self, text: str) -> None:
@@ -161,7 +161,7 @@ class OptionalNumberEditor(Editor):
 
     def _parse(self, text: str) -> float:
         option = self._option
-        number = typed_number(text)
+        number = parse_number(text)
         too_low = option.minimum is not None and number < option.minimum
         too_high = option.maximum is not None and number > option.maximum
         if too_low or too_high or (option.type == "integer" and number != int(number)):

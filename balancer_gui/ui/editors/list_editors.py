@@ -18,13 +18,13 @@ from .basic_editors import Editor
 from .columns_editor import NameList
 from .label_counter import LabelCounter
 from .line_editors import TypingPause
-from .typed_values import as_typed
+from .typed_values import editable_text
 
 _MOST_GREYED = 1000
 
 
 def _texts(value: Any) -> list[str]:
-    return [as_typed(item) for item in value] if isinstance(value, list) else []
+    return [editable_text(item) for item in value] if isinstance(value, list) else []
 
 
 class OrderEditor(Editor):

@@ -12,13 +12,13 @@ from ...engine.result import Outcome
 from ...engine.stages.stage import Stage
 from ...messages import Message, tr
 from ..grids import Index, NamesModel, set_up_grid
-from ..searching import SEARCH_FROM, SearchBox
+from ..searching import MIN_ITEMS_FOR_SEARCH, SearchBox
 from ..theme import colours
 from ..widgets import ask_for_height, column, label, named, selected_rows, tooltip
 from .basic_editors import Editor
 from .label_counter import LabelCounter
 from .line_editors import label_completer
-from .typed_values import as_typed
+from .typed_values import editable_text
 
 _Role = Qt.ItemDataRole
 _OLD, _NEW, _ROWS = range(3)
@@ -222,7 +222,7 @@ class MappingEditor(Editor):
             self._refill()
 
     def display(self, value: Any, outcome: Outcome | None) -> None:
-        given = {old: as_typed(new) for old, new in value.items()} if isinstance(value, Mapping) else {}
+        given = {old: editable_text(new) for old, new in value.items()} if isinstance(value, Mapping) else {}
         if given != self._model.mapping:  # The analyst's own changes leave the rows where they are.
             self._model.mapping = given
             self._refill()
@@ -234,7 +234,7 @@ class MappingEditor(Editor):
         mapping = self._model.mapping
         wanted = self.search.text().casefold()
         names = list(dict.fromkeys([*mapping, *self._columns, *self._labels.counts]))
-        self.search.setVisible(len(names) >= SEARCH_FROM or bool(wanted))
+        self.search.setVisible(len(names) >= MIN_ITEMS_FOR_SEARCH or bool(wanted))
         self.table.setVisible(bool(names) or self._model.has_typed_keys)
         self.table.fit_height(4 if self._model.has_typed_keys else len(names))
         if wanted:

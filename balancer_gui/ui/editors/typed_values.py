@@ -13,19 +13,19 @@ _MAYBE_THOUSANDS = re.compile(r"[+-]?[1-9]\d{0,2}(,\d{3}|\.000)")
 _LONGEST_NUMBER = 400
 
 
-def as_typed(value: object) -> str:
+def editable_text(value: object) -> str:
     """Return the text for an input box. The value may be anything that a recipe can hold."""
     if value is None or isinstance(value, str):
         return value or ""
     return json.dumps(value, ensure_ascii=False, default=str).removesuffix(".0")
 
 
-def typed_number(text: str) -> float:
+def parse_number(text: str) -> float:
     """Parse a number with a decimal point or a decimal comma. A whole number keeps every digit."""
     text = text.strip().replace("−", "-")
     if _MAYBE_THOUSANDS.fullmatch(text):
         template = Message("{text!q} can be read in two ways. Type {large} or {small}.")
-        small = as_typed(float(text.replace(",", ".")))
+        small = editable_text(float(text.replace(",", ".")))
         raise Refusal.of("ambiguous_number", template, text=text, large=re.sub("[.,]", "", text), small=small)
     if len(text) > _LONGEST_NUMBER or not _NUMBER.fullmatch(text):
         raise Refusal.of("not_a_number", "{text!q} is not a number. Type one such as 1500 or 2.5.", text=text)
@@ -34,7 +34,7 @@ def typed_number(text: str) -> float:
     return int(text) if text.lstrip("+-").isdigit() else number
 
 
-def typed_date(text: str) -> str:
+def parse_date(text: str) -> str:
     """Return the date as year-month-day. Any spelling is accepted that has only one reading."""
     readings = set()
     for day in ("%Y-%m-%d", "%Y/%m/%d", "%d.%m.%Y", "%d/%m/%Y", "%m/%d/%Y"):

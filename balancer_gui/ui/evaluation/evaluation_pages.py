@@ -149,9 +149,9 @@ class EvaluationPages(QWidget):
     def _use_goal(self, goal: Goal) -> None:
         if self.evaluation is not None and self.chosen is not None:
             self.evaluation = self.evaluation.with_goal(goal)
-            if threshold := self.evaluation.cut_off(self.chosen):
+            if threshold := self.evaluation.threshold_of(self.chosen):
                 self.threshold.show_threshold(self.evaluation, self.chosen, threshold)
-                self.curves.show_cut_off(threshold)
+                self.curves.show_threshold(threshold)
 
 
 class FiguresPage(QWidget):

@@ -136,7 +136,7 @@ class EvaluationView(QWidget):
             require_test_rows(result)
             own = known if known and not known.settings.compare else None
             own = own or evaluate(result, catalogue, settings, progress.part(0, 0.7))
-            test = final_test(result, catalogue, own.at_its_cut_off(), progress.part(0.7, 1))
+            test = final_test(result, catalogue, own.with_assumed_goal(), progress.part(0.7, 1))
             test = replace(test, notes=(*filter(None, [reuse]), *test.notes))
             return known or own, verdict_on(known or own), test
 

@@ -7,10 +7,10 @@ from PySide6.QtCore import QRectF, QSignalBlocker, Qt, Signal
 from PySide6.QtGui import QColor, QPainter, QPaintEvent
 from PySide6.QtWidgets import QDoubleSpinBox, QGridLayout, QRadioButton, QSlider, QSpinBox, QWidget
 
-from ...engine.training.thresholds import CutOff, Goal
+from ...engine.training.thresholds import Goal, Threshold
 from ...evaluation.candidates import Candidate
 from ...evaluation.evaluate import Evaluation
-from ...evaluation.evaluation_text import own_scale, per_1000, percent, shortfall
+from ...evaluation.evaluation_text import per_1000, percent, raw_threshold_text, recall_shortfall
 from ...messages import Message, tr
 from ..theme import colours
 from ..widgets import column, label, named, tooltip
@@ -58,19 +58,21 @@ class ThresholdPanel(QWidget):
         self.recall.valueChanged.connect(self.by_recall.click)
         self.slider.valueChanged.connect(self._use_slider)
 
-    def show_threshold(self, evaluation: Evaluation, candidate: Candidate, threshold: CutOff) -> None:
+    def show_threshold(self, evaluation: Evaluation, candidate: Candidate, threshold: Threshold) -> None:
         assert candidate.risks is not None
         goal = evaluation.settings.goal
         self._most_cost = _MOST_COST_RATIO * candidate.risks.usual_cost
         title = Message("Flag a row as {name!q} at a risk of {risk} or more")
         self.title.setText(tr(title, name=evaluation.rare_name or "", risk=percent(threshold.value)))
         self._caption.setText(tr("Of 1,000 rows, with {title!q}:", title=candidate.title))
-        if candidate.only_guesses:
+        if candidate.is_near_chance:
             remark = Message("This model does little better than guessing, so no cut-off serves well.")
         else:
-            raw = Message("In the model's raw scores, that cut-off is {score}.", score=own_scale(threshold))
+            raw = Message(
+                "In the model's raw scores, that cut-off is {score}.", score=raw_threshold_text(threshold)
+            )
             guess = Message("That cost is a guess from the class sizes: type your own.")
-            remark = Message.join([raw, shortfall(goal, threshold) if goal else guess])
+            remark = Message.join([raw, recall_shortfall(goal, threshold) if goal else guess])
         self._remark.setText(str(remark))
         counts = (threshold.missed, threshold.found, threshold.false_alarms)
         for figure, count in zip(self.counts, counts, strict=True):

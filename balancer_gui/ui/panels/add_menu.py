@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QFrame, QListWidget, QListWidgetItem, QWidget
 
 from ...api.method import Purpose
 from ...engine.plugins.catalogue import Catalogue, Entry
-from ...engine.plugins.method_search import best_found, methods_found
+from ...engine.plugins.method_search import best_match, search_methods
 from ...messages import Message, ShortList, Text, tr
 from ..searching import SearchBox
 from ..widgets import STRETCH, button, column, label, named, row, show_below
@@ -67,7 +67,7 @@ class AddMenu(QFrame):
         self._entries = {}
         self._folded = {}
         self.list.clear()
-        matches = methods_found(wanted, self._catalogue.entries.values())
+        matches = search_methods(wanted, self._catalogue.entries.values())
         for purpose, entries in groupby(matches, lambda entry: entry.method.purpose):
             self._add_styled(tr(purpose.value), QFont.setBold).setFlags(Qt.ItemFlag.NoItemFlags)
             folded = []
@@ -80,7 +80,7 @@ class AddMenu(QFrame):
             if folded:
                 self._folded[self.list.count()] = folded
                 self._add_styled(_INDENT + tr("{count} more…", count=len(folded)), QFont.setItalic)
-        best = best_found(wanted, self._entries.values())
+        best = best_match(wanted, self._entries.values())
         self.list.setCurrentRow(next((index for index, entry in self._entries.items() if entry is best), -1))
         self._describe()
 

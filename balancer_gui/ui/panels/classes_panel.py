@@ -40,12 +40,12 @@ class ClassesPanel(QWidget):
         key = label(tr("thin: before; hatched: new"), "muted")
         column(row(label(tr("Classes"), "heading"), STRETCH, key), area, on=self).setSpacing(3)
         document.result_changed.connect(self._show)
-        document.step_chosen.connect(self._show)
+        document.step_selected.connect(self._show)
         self._show()
 
     def _show(self) -> None:
         if (result := self._document.result) is not None:
-            before, after = (side.stage for side in sides(result, self._document.viewed))
+            before, after = (side.stage for side in sides(result, self._document.viewed_step))
             groups = Groups.of(after)
             bars = []
             in_source = after.classes.counts if after.classes else after.counts

@@ -6,13 +6,13 @@ from PySide6.QtCore import QModelIndex, QPoint, Qt, Signal
 from PySide6.QtGui import QColor, QCursor, QPainter
 from PySide6.QtWidgets import QHeaderView, QStyledItemDelegate, QStyleOptionViewItem, QTableView, QWidget
 
-from ...edits.placement import Traced, source_fates
+from ...edits.placement import ColumnTrace, source_column_changes
 from ...engine.recipes.spec import RecipeSpec
 from ...engine.result import Result
 from ...engine.stages.schema import StageColumn
 from ...engine.stages.stage import Stage
 from ...messages import Message, tr
-from ..context_menus.column_entries import MEANINGS
+from ..context_menus.column_entries import KIND_AND_ROLE_DESCRIPTIONS
 from ..context_menus.column_search import ColumnSearch
 from ..grids import Index, NamesModel, set_up_grid
 from ..searching import Picker
@@ -87,9 +87,15 @@ class _ColumnsModel(NamesModel):
             return self._title(described) if index.column() == _NAME else f"{_TERMS[setting].in_cell} ▾"
         if role == Qt.ItemDataRole.ToolTipRole and index.column() == _NAME:
             template = Message("{column}: {count:# missing value|# missing values}")
-            return tooltip(tr(template, column=self._title(described), count=described.untouched.missing))
+            return tooltip(tr(template, column=self._title(described), count=described.base.missing))
         if role == Qt.ItemDataRole.ToolTipRole:
-            return tooltip(tr("{term}: {meaning}.", term=_TERMS[setting].title, meaning=MEANINGS[setting]))
+            return tooltip(
+                tr(
+                    "{term}: {meaning}.",
+                    term=_TERMS[setting].title,
+                    meaning=KIND_AND_ROLE_DESCRIPTIONS[setting],
+                )
+            )
         if role == Qt.ItemDataRole.ForegroundRole and final_role in ("carried", "dropped"):
             return QColor(colours().muted)
         return None
@@ -155,7 +161,7 @@ class ColumnsPanel(QWidget):
 
     def _show(self) -> None:
         if (result := self._document.result) is not None:
-            roles, new_names = source_fates(result)
+            roles, new_names = source_column_changes(result)
             found = result.opened.columns_found_by(self.search.box.text())
             self._model.show(result.opened, found, roles, _annotated_names(result.recipe, new_names))
             self._count_selected()
@@ -209,7 +215,7 @@ def _annotated_names(recipe: RecipeSpec, new_names: dict[str, str]) -> dict[str,
 def _target_made_by_a_step(result: Result) -> str | None:
     if (target := result.last.target) is None:
         return None
-    traced = Traced(result, len(result.outcomes), [target.name])
+    traced = ColumnTrace(result, len(result.outcomes), [target.name])
     chosen = result.opened.target
     return None if chosen and traced.reaches(0) and traced.names_at(0) == [chosen.name] else target.name
 

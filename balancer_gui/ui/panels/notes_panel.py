@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QBoxLayout, QLayout, QWidget
 
 from ...advice import Advice, advise
 from ...diagnostics.guards import Guards
-from ...diagnostics.note_order import by_harm, level_of
+from ...diagnostics.note_order import level_of, sort_by_importance
 from ...engine.result import Result
 from ...messages import Message, Note, Remedy, Text, shortened, tr
 from ...view_data.table_rows import rows_named_by
@@ -87,8 +87,8 @@ class NotesPanel(QWidget):
         self._delay.timeout.connect(self._ask_for_advice)
         document.opened.connect(self._forget_table)
         document.result_changed.connect(self._follow_result)
-        document.recommended.connect(self._follow_result)
-        document.remarked.connect(self._show)
+        document.recommendation_changed.connect(self._follow_result)
+        document.remarks_changed.connect(self._show)
         self._lay_out()
         self._follow_result()
 
@@ -129,7 +129,7 @@ class NotesPanel(QWidget):
         notes = [*self._document.remarks, *result.notes, *self._document.plugins.catalogue.notes]
         notes += [advice.note for advice in self._advice if advice.note.level != "warning"]
         earlier = self.notes
-        self.notes = by_harm(notes, guards, result)
+        self.notes = sort_by_importance(notes, guards, result)
         if self.notes != earlier:
             self._lay_out()
 

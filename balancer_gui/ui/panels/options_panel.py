@@ -117,7 +117,7 @@ def _editors_for(entry: Entry) -> list[tuple[Option, Editor]]:
         has_labels = any(option.names == "labels" for option in entry.options)
         folded = has_labels or len(editors) > _MOST_BESIDE_A_LIST
         editors.insert(0 if folded else len(editors), (_COLUMNS, ColumnsEditor(entry.traits, folded=folded)))
-    return [*editors, (_SEED, editor_for(_SEED))] if entry.traits.draws else editors
+    return [*editors, (_SEED, editor_for(_SEED))] if entry.traits.uses_seed else editors
 
 
 class OptionsPanel(QWidget):
@@ -142,12 +142,12 @@ class OptionsPanel(QWidget):
         heading.setStretch(0, 1)
         column(heading, self._area, self.fitted, on=self).setSpacing(4)
         self._show_page(False)
-        for signal in (document.recipe_changed, document.result_changed, document.step_chosen):
+        for signal in (document.recipe_changed, document.result_changed, document.step_selected):
             signal.connect(self._show)
         self._show()
 
     def _show(self) -> None:
-        index = self._document.chosen
+        index = self._document.selected_step
         step = None if index is None else self._document.recipe.steps[index]
         entry = self._document.plugins.catalogue.find(step) if step else None
         outcome = None if index is None else self._document.outcome(index)
@@ -165,7 +165,7 @@ class OptionsPanel(QWidget):
 
     def _rebuild_if_needed(self, entry: Entry | None) -> None:
         count = len(self._document.recipe.steps)
-        if self._built_for != (wanted := (self._document.chosen, count, entry and entry.method)):
+        if self._built_for != (wanted := (self._document.selected_step, count, entry and entry.method)):
             self._built_for = wanted
             self._build(entry)
             if count > self._step_count and not self._document.history.future:
@@ -209,7 +209,7 @@ class OptionsPanel(QWidget):
 
     def _use_remedy(self, position: int) -> None:
         def use(result: Result) -> None:
-            notes = () if (index := self._document.chosen) is None else result.outcomes[index].notes
+            notes = () if (index := self._document.selected_step) is None else result.outcomes[index].notes
             for remedy in [remedy for note in notes for remedy in note.remedies][position : position + 1]:
                 self._document.use_remedy(remedy)
 
@@ -269,7 +269,7 @@ class OptionsPanel(QWidget):
             title.setToolTip(editor.toolTip())
 
     def _change(self, option: Option, value: Any) -> None:
-        if (index := self._document.chosen) is None:
+        if (index := self._document.selected_step) is None:
             return
         recipe = self._document.recipe
         if option is _SEED:

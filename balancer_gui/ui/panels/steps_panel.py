@@ -11,9 +11,9 @@ from PySide6.QtCore import QSignalBlocker, QSize, Qt, QTimer
 from PySide6.QtGui import QIcon
 from PySide6.QtWidgets import QAbstractItemView, QCheckBox, QListWidget, QListWidgetItem, QSpinBox, QWidget
 
-from ...batches.batch import NUMERIC
+from ...batches.batch import NUMERIC_KINDS
 from ...edits.placement import position_for, stage_at
-from ...edits.quick_edits import PointedColumns
+from ...edits.quick_edits import ColumnEdits
 from ...engine.plugins.catalogue import Entry
 from ...engine.recipes.spec import HoldOut, Step
 from ...engine.result import Outcome
@@ -79,12 +79,12 @@ class HoldOutControl(QWidget):
         self.switch = QCheckBox(tr("Hold out"))
         self.share = named(QSpinBox(minimum=1, maximum=99, singleStep=5, suffix="%"), tr("Share to hold out"))
         self.share.setKeyboardTracking(False)
-        self.way = Picker(tr("How test rows are chosen"), self._change_split, 6)
+        self.split = Picker(tr("How test rows are chosen"), self._change_split, 6)
         self.switch.setToolTip(tooltip(str(_HOLD_OUT_TIP)))
-        self.way.setToolTip(tooltip(str(_SPLIT_TIP)))
+        self.split.setToolTip(tooltip(str(_SPLIT_TIP)))
         self.switch.clicked.connect(self._switch)
         self.share.valueChanged.connect(self._change_share)
-        row(self.switch, self.share, self.way, on=self).setStretch(2, 1)
+        row(self.switch, self.share, self.split, on=self).setStretch(2, 1)
         document.recipe_changed.connect(self._show)
         document.result_changed.connect(self._show)
         self._show()
@@ -103,7 +103,7 @@ class HoldOutControl(QWidget):
         if result is None:
             self._listed_for.clear()
             self._offer((), current)
-        elif result.opened not in self._listed_for or current != self.way.value:
+        elif result.opened not in self._listed_for or current != self.split.value:
             self._listed_for = WeakSet([result.opened])
             self._offer(result.opened.columns.values(), current)
 
@@ -114,10 +114,10 @@ class HoldOutControl(QWidget):
             *(_Split(order_by=name) for name, kind in kinds.items() if kind == "date"),
             _Split(in_order=True),
             *(_Split(group=name) for name, kind in kinds.items() if kind != "number"),
-            *(_Split(order_by=name) for name, kind in kinds.items() if kind in NUMERIC),
+            *(_Split(order_by=name) for name, kind in kinds.items() if kind in NUMERIC_KINDS),
             current,
         ]
-        self.way.offer([(split.title, split) for split in dict.fromkeys(splits)], current)
+        self.split.offer([(split.title, split) for split in dict.fromkeys(splits)], current)
 
     def _switch(self, on: bool) -> None:
         recipe = self._document.recipe.with_hold_out(HoldOut().share if on else None)
@@ -171,7 +171,7 @@ class StepsPanel(QWidget):
         self.list.itemChanged.connect(self._switch)
         self.list.model().rowsMoved.connect(self._follow_drop)
         self._just_switched = False
-        for signal in (document.recipe_changed, document.result_changed, document.step_chosen):
+        for signal in (document.recipe_changed, document.result_changed, document.step_selected):
             signal.connect(self._show)
         self._show()
 
@@ -187,7 +187,7 @@ class StepsPanel(QWidget):
 
     def _show(self) -> None:
         steps = self._document.recipe.steps
-        chosen = self._document.chosen
+        chosen = self._document.selected_step
         with QSignalBlocker(self.list):
             while self.list.count() > len(steps):
                 self.list.takeItem(len(steps))
@@ -217,16 +217,16 @@ class StepsPanel(QWidget):
         position = position_for(entry, result)
         names = self._selected()
         if len(names) > 1 and entry.traits.picks_columns:  # Any click in the list leaves one column selected.
-            pointed = PointedColumns(result, document.plugins.catalogue, 0, names)
+            pointed = ColumnEdits(result, document.plugins.catalogue, 0, names)
             usable = entry.traits.choices(stage_at(result, position))
             if pointed.traced.reaches(position) and set(pointed.traced.names_at(position)) <= set(usable):
-                document.edit(pointed.given_to(entry), tr("adding {title}", title=entry.title))
+                document.edit(pointed.with_method(entry), tr("adding {title}", title=entry.title))
                 return
         document.add_step(entry.step(), str(entry.title), position)
 
     def _choose(self, index: int) -> None:
         if index >= 0:
-            self._document.choose(index, viewed=index if self.list.count() > 1 else None)
+            self._document.select_step(index, viewed=index if self.list.count() > 1 else None)
 
     def _click(self, item: QListWidgetItem) -> None:
         if not self._just_switched:
@@ -237,16 +237,16 @@ class StepsPanel(QWidget):
         on = item.checkState() == Qt.CheckState.Checked
         index = self.list.row(item)
         self._just_switched = True
-        self._document.choose(index, viewed=None)
+        self._document.select_step(index, viewed=None)
         recipe = self._document.recipe.with_step_changed(index, enabled=on)
         self._document.edit(recipe, tr("switching a step on" if on else "switching a step off"))
 
     def _remove(self) -> None:
-        if (index := self._document.chosen) is not None:
+        if (index := self._document.selected_step) is not None:
             self._document.edit(self._document.recipe.without_step(index), tr("removing a step"))
 
     def _move_by(self, places: int) -> None:
-        if (index := self._document.chosen) is not None:
+        if (index := self._document.selected_step) is not None:
             self._move(index, index + places)
 
     def _follow_drop(self, _parent: object, start: int, _end: int, _target: object, before: int) -> None:
@@ -255,10 +255,10 @@ class StepsPanel(QWidget):
 
     def _move(self, index: int, to: int) -> None:
         self._document.edit(self._document.recipe.with_step_moved(index, to), tr("moving a step"))
-        self._document.choose(to, viewed=None)
+        self._document.select_step(to, viewed=None)
 
 
-class ViewedStep(QWidget):
+class ViewedStepPicker(QWidget):
     """This picks whether the views compare the table before and after all steps, or one step."""
 
     def __init__(self, document: Document) -> None:
@@ -267,16 +267,16 @@ class ViewedStep(QWidget):
         self.picker = Picker(tr("Show the effect of"), self._view, letters=16)
         row(label(tr("Effect of"), "muted"), self.picker, on=self, margin=1)
         document.recipe_changed.connect(self._show)
-        document.step_chosen.connect(self._show)
+        document.step_selected.connect(self._show)
         self._show()
 
     def _show(self) -> None:
         titles = [_step_title(self._document, step) for step in self._document.recipe.steps]
         steps = [(f"{index + 1}. {title}", index) for index, title in enumerate(titles)]
-        self.picker.offer([(tr("All steps"), None), *steps], self._document.viewed)
+        self.picker.offer([(tr("All steps"), None), *steps], self._document.viewed_step)
 
     def _view(self, step: int | None) -> None:
-        self._document.choose(self._document.chosen if step is None else step, viewed=step)
+        self._document.select_step(self._document.selected_step if step is None else step, viewed=step)
 
 
 def blocking_note(outcome: Outcome | None) -> Note | None:

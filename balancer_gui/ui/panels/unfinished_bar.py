@@ -5,7 +5,7 @@ from functools import partial
 from PySide6.QtWidgets import QWidget
 
 from ...messages import Message, tr
-from ..state.kept_work import KeptWork, extent_of
+from ..state.kept_work import KeptWork, describe_recipe_size
 from ..state.work_store import Work
 from ..widgets import button, column, icon_label, label, row
 
@@ -18,7 +18,9 @@ class UnfinishedBar(QWidget):
         for work in kept.unfinished():
             line = QWidget()
             template = Message("You were working on {table}, with {extent}.")
-            text = label(tr(template, table=work.table_input.name, extent=extent_of(work.recipe)), wrap=True)
+            text = label(
+                tr(template, table=work.table_input.name, extent=describe_recipe_size(work.recipe)), wrap=True
+            )
             resume = button(tr("Continue"), partial(kept.resume, work))
             discard = button(tr("Discard"), partial(_discard, work, line))
             row(icon_label("info", tr("Note")), text, resume, discard, on=line, margin=6).setStretch(1, 1)

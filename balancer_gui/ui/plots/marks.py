@@ -27,7 +27,7 @@ _THINNEST_LINE = 1.01
 _SHAPES = ("o", "t1", "s", "d", "t", "p", "t2", "star", "t3", "h")
 
 
-class MarkerLook(NamedTuple):
+class MarkerSettings(NamedTuple):
     """The analyst sets these under the Display button."""
 
     scale: float = 1.0

@@ -23,7 +23,7 @@ from ...view_data.scatter.spreads import Spreads
 from ..theme import LIGHT, Colours
 from .figure import Figure
 from .legend import Legend
-from .marks import ORIGIN_NAMES, MarkerLook, density_colour, marker, marker_style, stroke
+from .marks import ORIGIN_NAMES, MarkerSettings, density_colour, marker, marker_style, stroke
 from .plot import Plot
 from .svg_items import Curve, EndlessLine, Markers
 
@@ -136,7 +136,7 @@ class ScatterPlot(Plot):
         return max(int(self.box.width()), 20), max(int(self.box.height()), 20)
 
     def show_picture(
-        self, picture: Picture, groups: Groups, colours: Colours, earlier: Line | None, look: MarkerLook
+        self, picture: Picture, groups: Groups, colours: Colours, earlier: Line | None, look: MarkerSettings
     ) -> None:
         """`earlier` is the other plot's boundary, which is drawn dashed."""
         self.picture = picture
@@ -155,9 +155,9 @@ class ScatterPlot(Plot):
         _show_density(self.density, frame, tints, look.opacity)
         chosen = picture.selected
         _show_density(self.selected_density, chosen, [ink] * len(chosen.rasters), look.opacity)
-        few = len(chosen.pile.places) < 50
+        few = len(chosen.marker_stack.places) < 50
         ring = marker_style("o", size + (8 if few else 3), stroke(ink, width=2 if few else 1))
-        self.selected.show_marks(chosen.pile.places, [ring])
+        self.selected.show_marks(chosen.marker_stack.places, [ring])
         self._show_family(picture.family or _NO_FAMILY, frame.view, colours, size)
         _show_boundary(self.boundaries[0], picture.boundary, stroke(ink, 1.6))
         _show_boundary(self.boundaries[1], earlier, stroke(ink, 1.6, Qt.PenStyle.DashLine))
@@ -191,7 +191,7 @@ class ScatterPlot(Plot):
                 marker(colours, groups, layer.group, layer.part, size, opacity, layer.on_top)
                 for layer in frame.markers
             ]
-            self.markers.show_marks(frame.pile.places, styles, frame.pile.layers)
+            self.markers.show_marks(frame.marker_stack.places, styles, frame.marker_stack.layers)
 
     def _show_family(self, family: FamilyPoints, view: Rect, colours: Colours, size: float) -> None:
         ink = colours.ink
@@ -239,7 +239,7 @@ def _show_boundary(item: EndlessLine, line: Line | None, pen: QPen) -> None:
 
 def _show_density(item: pg.ImageItem, frame: Frame, tints: list[QColor], opacity: float) -> None:
     """A cell is more opaque the more rows it has, and even a single row is visible."""
-    if (mosaic := frame.mosaic) is None:
+    if (mosaic := frame.density) is None:
         item.clear()
         return
     palette = np.array([(tint.red(), tint.green(), tint.blue(), 0) for tint in tints], np.uint8)
@@ -268,7 +268,7 @@ class ScatterFigure(Figure):
         self.legend = Legend()
         super().__init__(self.plots, self.legend)
 
-    def show_scene(self, scene: Scene, look: MarkerLook, *, move: bool = True) -> None:
+    def show_scene(self, scene: Scene, look: MarkerSettings, *, move: bool = True) -> None:
         before, after = scene.pictures
         same_units = [axis.units for axis in before.axes] == [axis.units for axis in after.axes]
         self.show_first_plot(not scene.is_single)

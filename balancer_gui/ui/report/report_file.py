@@ -23,7 +23,7 @@ from PySide6.QtGui import (
 
 from ...numerics.progress import SILENT, Progress
 from ...reports.report_page import Report, report_page
-from ...tables.writing.whole_file import whole_file
+from ...tables.writing.whole_file import atomic_write
 
 _DOTS_PER_INCH = 96
 _PAGE = QPageLayout(
@@ -49,7 +49,7 @@ def write_report(
     else:
         data = report_page(report, 980, progress).encode()
     progress(1)
-    with whole_file(path, sources) as file:
+    with atomic_write(path, sources) as file:
         file.write(data)
 
 

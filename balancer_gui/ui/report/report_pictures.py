@@ -16,11 +16,11 @@ from ...messages import in_quotes, tr
 from ...numerics.progress import SILENT, Progress
 from ...reports.report_page import ReportPicture
 from ...view_data.distributions import Distributions, distributions_of
-from ...view_data.scatter.scene import Look, Scene, SceneMaker
+from ...view_data.scatter.scene import Scene, SceneMaker, ViewSettings
 from ..application import Application
 from ..plots.figure import Figure, image_of, png
 from ..plots.histogram_figure import HistogramFigure
-from ..plots.marks import MarkerLook
+from ..plots.marks import MarkerSettings
 from ..plots.plot import Plot
 from ..plots.scatter_figure import ScatterFigure
 from ..plots.scores.calibration_plot import CalibrationPlot
@@ -33,9 +33,9 @@ _Images = dict[str, tuple[str, QImage]]
 """This holds each picture's caption and image, by the picture's name."""
 
 
-def report_contents(result: Result, look: Look, progress: Progress = SILENT) -> ReportContents:
+def report_contents(result: Result, look: ViewSettings, progress: Progress = SILENT) -> ReportContents:
     """Do the slow part, which needs no GUI thread. Of the look, only the axes and the boundary count."""
-    plain = Look(axes=look.axes, boundary=look.boundary, equal_scales=look.equal_scales)
+    plain = ViewSettings(axes=look.axes, boundary=look.boundary, equal_scales=look.equal_scales)
     size = (410, 330) if result.outcomes else (900, 360)
     scene = SceneMaker().make(result, replace(plain, sizes=(size, size)), progress)
     columns = [choice for choice in dict.fromkeys(scene.choices) if isinstance(choice, str)]
@@ -50,7 +50,7 @@ def draw(contents: ReportContents, evaluation: Evaluation | None = None) -> _Ima
     _lay_out_offscreen(scatter, 980, 440)
     _lay_out_offscreen(histograms, 980, 300)
     for _ in range(3):  # The titles change the size of the plots, and equal scales go by that.
-        scatter.show_scene(scene, MarkerLook())
+        scatter.show_scene(scene, MarkerSettings())
         QApplication.sendPostedEvents(None, QEvent.Type.LayoutRequest)
     subject = tr("The rows." if scene.is_single else "The rows before and after all steps.")
     pictures = {"rows": (f"{subject} {scene.caption}", _final_image(scatter))}
@@ -75,7 +75,7 @@ def draw_offscreen(result: Result, evaluation: Evaluation | None) -> dict[str, R
         # On Windows the offscreen platform finds no fonts, and there is always a display.
         Application(*(["-platform", "offscreen"] if os.name == "posix" else []))
         apply_theme("light")
-    return encode(draw(report_contents(result, Look()), evaluation))
+    return encode(draw(report_contents(result, ViewSettings()), evaluation))
 
 
 def _draw_evaluation(evaluation: Evaluation) -> _Images:

@@ -57,7 +57,7 @@ class Document(QObject):
     result_changed = Signal()
     opened = Signal()
     """Another table was opened, or the same file was read in another way."""
-    step_chosen = Signal()
+    step_selected = Signal()
     selection_changed = Signal()
     refused = Signal(str)
     open_failed = Signal(str, object)
@@ -66,8 +66,8 @@ class Document(QObject):
     comparison_requested = Signal()
     export_requested = Signal(bool, object)
     """This gives whether to add weights, and the checkpoint to go back to if the export is cancelled."""
-    recommended = Signal()
-    remarked = Signal()
+    recommendation_changed = Signal()
+    remarks_changed = Signal()
     cells_requested = Signal(str)
     """The selected rows are to be shown in the table, at this column."""
 
@@ -78,9 +78,9 @@ class Document(QObject):
         self.history = History()
         self.worker = Worker(self)
         self.result: Result | None = None
-        self.chosen: int | None = None
+        self.selected_step: int | None = None
         """This is the step whose options are shown."""
-        self.viewed: int | None = None
+        self.viewed_step: int | None = None
         """This is the step whose effect the views show. None means all steps."""
         self.selection: Ints = np.empty(0, np.intp)
         self.recommendation: Recommendation | None = None
@@ -159,9 +159,9 @@ class Document(QObject):
             return
         if len(recipe.steps) > len(self.recipe.steps):
             old = (*self.recipe.steps, None)
-            self.chosen = next(index for index, step in enumerate(recipe.steps) if step != old[index])
+            self.selected_step = next(index for index, step in enumerate(recipe.steps) if step != old[index])
         if len(recipe.steps) != len(self.recipe.steps):
-            self.viewed = None
+            self.viewed_step = None
         entry = HistoryEntry(self._shown.table_input, recipe, change, gesture, adapt, link=link or self.link)
         if link is None and self._needs_test_set(recipe):
             entry = replace(entry, recipe=recipe.but(hold_out=HoldOut()), adds_test_set=True)
@@ -214,7 +214,7 @@ class Document(QObject):
     def add_remark(self, note: Note) -> None:
         """Say something about how the table was opened. It stands until the recipe changes."""
         self._remarks.append((self.recipe, note))
-        self.remarked.emit()
+        self.remarks_changed.emit()
 
     def add_step(self, step: Step, title: Text, at: int | None = None) -> None:
         self.edit(self.recipe.with_step(step, at), Message("adding {title}", title=title))
@@ -233,7 +233,7 @@ class Document(QObject):
 
     def recommend(self, recommendation: Recommendation) -> None:
         self.recommendation = recommendation
-        self.recommended.emit()
+        self.recommendation_changed.emit()
 
     def undo(self) -> None:
         self._move(self.history.undo)
@@ -249,11 +249,11 @@ class Document(QObject):
             text = tr("Cancelled. Redo tries again." if self.history.future else "Cancelled.")
             self.message_posted.emit(text)
 
-    def choose(self, step: int | None, viewed: int | None) -> None:
-        if (step, viewed) != (self.chosen, self.viewed):
-            self.chosen = step
-            self.viewed = viewed
-            self.step_chosen.emit()
+    def select_step(self, step: int | None, viewed: int | None) -> None:
+        if (step, viewed) != (self.selected_step, self.viewed_step):
+            self.selected_step = step
+            self.viewed_step = viewed
+            self.step_selected.emit()
 
     def select(self, ids: Ints) -> None:
         self.selection = ids
@@ -345,8 +345,10 @@ class Document(QObject):
 
     def _announce_recipe(self) -> None:
         count = len(self.recipe.steps)
-        self.chosen = min(self.chosen or 0, count - 1) if count else None
-        self.viewed = self.viewed if self.viewed is not None and self.viewed < count else None
+        self.selected_step = min(self.selected_step or 0, count - 1) if count else None
+        self.viewed_step = (
+            self.viewed_step if self.viewed_step is not None and self.viewed_step < count else None
+        )
         self.recipe_changed.emit()
 
     def _drop_caches(self) -> None:
@@ -386,7 +388,7 @@ def _run_entry(
         remark = Note.of("no_test_set", "No test set is held out. {why}", "warning", why=refusal.message)
     else:
         remark = _remark_on(entry, result, absent)
-    result.count()
+    result.cache_counts()
     return loaded, result, remark
 
 

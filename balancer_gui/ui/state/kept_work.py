@@ -251,7 +251,7 @@ class KeptWork(QObject):
     def _announce_restored(self, result: Result) -> None:
         remedy = Remedy(Message("Start over"), lambda recipe: recipe, opens="start_over")
         template = Message("Your earlier work on this table is back: {work}.")
-        note = Note.of("work_back", template, remedies=[remedy], work=extent_of(result.recipe))
+        note = Note.of("work_back", template, remedies=[remedy], work=describe_recipe_size(result.recipe))
         self._document.add_remark(note)
 
     def _look_for_same_columns(self, result: Result) -> None:
@@ -275,12 +275,12 @@ class KeptWork(QObject):
             "advice",
             remedies=[Remedy(Message("Use that recipe"), lambda _: recipe)],
             name=other.table_input.name,
-            work=extent_of(recipe),
+            work=describe_recipe_size(recipe),
         )
         self._document.add_remark(note)
 
 
-def extent_of(recipe: RecipeSpec) -> Message:
+def describe_recipe_size(recipe: RecipeSpec) -> Message:
     return Message("{count:# step|# steps}" if recipe.steps else "some settings", count=len(recipe.steps))
 
 

@@ -11,7 +11,7 @@ from ...engine.plugins.discovery import discover
 from ...engine.preferences import plugin_folder
 from ...messages import tr
 from ...numerics.progress import Progress
-from ...tables.formats import OWN, extension
+from ...tables.formats import BUILT_IN_EXTENSIONS, extension
 from ..workers import Worker
 from .saved_preferences import SavedPreferences
 
@@ -46,7 +46,12 @@ class LoadedPlugins(QObject):
     def catalogue_for_file(self, path: Path | None, progress: Progress) -> Catalogue:
         """Call this on a worker. For an unknown file type, it waits a while for plugins that are loading."""
         end = time.monotonic() + _MOST_SECONDS_TO_WAIT
-        while path and extension(path) not in OWN and self._all is None and time.monotonic() < end:
+        while (
+            path
+            and extension(path) not in BUILT_IN_EXTENSIONS
+            and self._all is None
+            and time.monotonic() < end
+        ):
             progress(0)
             time.sleep(0.02)
         return self.catalogue

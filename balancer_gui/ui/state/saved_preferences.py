@@ -5,7 +5,7 @@ from typing import Any
 
 from PySide6.QtCore import QObject, Signal
 
-from ...engine.preferences import Preferences, damaged_settings
+from ...engine.preferences import Preferences, damaged_settings_path
 from ..workers import Worker
 from .history import file_stamp
 
@@ -17,9 +17,11 @@ class SavedPreferences(QObject):
 
     def __init__(self, parent: QObject | None = None) -> None:
         super().__init__(parent)
-        earlier = file_stamp(damaged_settings())
+        earlier = file_stamp(damaged_settings_path())
         self.current = Preferences.load()
-        self.damaged_file = damaged_settings() if file_stamp(damaged_settings()) != earlier else None
+        self.damaged_file = (
+            damaged_settings_path() if file_stamp(damaged_settings_path()) != earlier else None
+        )
         """This is where the settings were set aside, if they could not be read at this start."""
         self._saver = Worker(self)
 

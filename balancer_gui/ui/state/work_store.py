@@ -17,7 +17,7 @@ from ...engine.recipes.recipe_file import SavedRecipe
 from ...engine.recipes.spec import RecipeSpec
 from ...messages import Refusal
 from ...tables.reading.table_input import TableInput
-from ...tables.writing.whole_file import whole_file
+from ...tables.writing.whole_file import atomic_write
 from .history import RecipeLink, file_stamp
 
 
@@ -97,7 +97,7 @@ class WorkStore:
                 "recipe": SavedRecipe.unfitted(work.recipe).to_json(),
             }
             self.lock()
-            with whole_file(self._file_for(table_input)) as file:
+            with atomic_write(self._file_for(table_input)) as file:
                 file.write(json.dumps(saved).encode())
         except (OSError, Refusal):
             log.exception("The work in progress could not be kept")

@@ -5,7 +5,7 @@ from functools import partial
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QWidget
 
-from ...diagnostics.synthetic_rows import Checks, check
+from ...diagnostics.synthetic_rows import Checks, check_synthetic_rows
 from ...messages import Text, tr
 from ..state.document import Document
 from ..timers import single_shot_timer
@@ -43,7 +43,7 @@ class ChecksView(QWidget):
 
     def _check(self) -> None:
         if (result := self._document.result) is not None:
-            self._worker.submit(partial(check, result), self._show)
+            self._worker.submit(partial(check_synthetic_rows, result), self._show)
 
     def _show_message(self, text: Text) -> None:
         self.checks = None

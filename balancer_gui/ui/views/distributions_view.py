@@ -8,7 +8,7 @@ from PySide6.QtCore import QRectF, Qt, Signal
 from PySide6.QtGui import QColor, QPainter, QPaintEvent, QResizeEvent
 from PySide6.QtWidgets import QAbstractButton, QCheckBox, QGridLayout, QPushButton, QStackedWidget, QWidget
 
-from ...edits.normaliser_steps import normalising_with
+from ...edits.normaliser_steps import with_normaliser
 from ...engine.recipes.spec import Step
 from ...engine.result import Result
 from ...engine.stages.stage import Stage
@@ -149,7 +149,7 @@ class DistributionsView(View):
         comparing = self.compare.isChecked() and bool(numeric)
         self.compare.setEnabled(bool(numeric))
         self.compare.setToolTip("" if numeric else tr("The table has no numeric feature to normalise."))
-        before, after = sides(result, self.document.viewed)
+        before, after = sides(result, self.document.viewed_step)
         names = list(numeric)
         if not comparing:
             names = [name for name in axis_choices(before, after) if isinstance(name, str)]
@@ -164,7 +164,7 @@ class DistributionsView(View):
             work = partial(gallery_of, result, self.document.plugins.catalogue, name)
             self.worker.submit(work, self.gallery.show_gallery)
         elif names:
-            self.worker.submit(partial(distributions_of, result, self.document.viewed, name), self._show)
+            self.worker.submit(partial(distributions_of, result, self.document.viewed_step, name), self._show)
 
     def _pick(self, name: str | None) -> None:
         self._picked = name
@@ -184,7 +184,7 @@ class DistributionsView(View):
         self._picked = name
 
         def adopt(result: Result) -> None:
-            recipe = normalising_with(result.recipe, result, name, step)
+            recipe = with_normaliser(result.recipe, result, name, step)
             self.document.edit(recipe, tr("the choice of normaliser"))
             self.compare.setChecked(False)
 

@@ -8,7 +8,7 @@ from PySide6.QtCore import QObject, Qt
 from ...messages import Message, tr
 from ...view_data.overview.class_strength import FOLDS, strength_word
 from ...view_data.overview.column_profile import MOST_COUNTED, share_text
-from ...view_data.overview.survey import Survey
+from ...view_data.overview.survey import Overview
 from ..grids import Index, NamesModel
 from ..panels.columns_panel import KINDS, ROLES
 from ..widgets import tooltip
@@ -61,10 +61,10 @@ _EXPLANATIONS = {
 class OverviewModel(NamesModel):
     def __init__(self, parent: QObject) -> None:
         super().__init__(parent, TITLES)
-        self.survey: Survey | None = None
+        self.survey: Overview | None = None
         self._positions: dict[str, int] = {}
 
-    def show(self, survey: Survey, search: str, sort_by: OverviewField, descending: bool) -> None:
+    def show(self, survey: Overview, search: str, sort_by: OverviewField, descending: bool) -> None:
         """The model is reset only if the listed names change. Otherwise the view must repaint itself."""
         positions = {name: index for index, name in enumerate(survey.stage.columns, 1)}
         names = survey.stage.columns_found_by(search)
@@ -108,10 +108,10 @@ class OverviewModel(NamesModel):
             return str((self._positions[name], column.title, *terms)[field])
         if (profile := self.survey.profiles.get(name)) is None:
             return "…"
-        if field == _Field.MISSING and not profile.gaps:
+        if field == _Field.MISSING and not profile.missing:
             return tr("none")
         if field == _Field.MISSING:
-            return f"{profile.gaps:,} ({share_text(profile.gaps / len(stage.real))})"
+            return f"{profile.missing:,} ({share_text(profile.missing / len(stage.real))})"
         if field == _Field.DISTINCT:
             return str(_MANY_DISTINCT) if profile.distinct is None else f"{profile.distinct:,}"
         if field == _Field.HISTOGRAM:
@@ -125,7 +125,7 @@ class OverviewModel(NamesModel):
         return tr("only one class" if (stage.real_counts > 0).sum() == 1 else "too few rows")
 
 
-def _sort_keys(survey: Survey, field: OverviewField) -> dict[str, Any]:
+def _sort_keys(survey: Overview, field: OverviewField) -> dict[str, Any]:
     """A column with no such figure is left out, and goes last either way."""
     columns = survey.stage.columns.items()
     profiles = survey.profiles.items()
@@ -137,7 +137,7 @@ def _sort_keys(survey: Survey, field: OverviewField) -> dict[str, Any]:
         case _Field.ROLE:
             return {name: column.role for name, column in columns}
         case _Field.MISSING:
-            return {name: profile.gaps for name, profile in profiles}
+            return {name: profile.missing for name, profile in profiles}
         case _Field.DISTINCT:
             counts = ((name, profile.distinct) for name, profile in profiles)
             return {name: MOST_COUNTED + 1 if count is None else count for name, count in counts}

@@ -10,7 +10,7 @@ from ...engine.stages.schema import StageColumn
 from ...messages import Text, shortened
 from ...numerics.arrays import Floats
 from ...view_data.overview.small_histogram import HistogramPart
-from ...view_data.overview.survey import Survey
+from ...view_data.overview.survey import Overview
 from ..grids import Index
 from ..plots.marks import group_colour
 from ..theme import colours
@@ -34,7 +34,7 @@ class OverviewDelegate(QStyledItemDelegate):
         """These are the groups that the legend has switched off."""
 
     @property
-    def _survey(self) -> Survey:
+    def _survey(self) -> Overview:
         assert self._model.survey is not None
         return self._model.survey
 
@@ -83,10 +83,10 @@ class OverviewDelegate(QStyledItemDelegate):
         painter.fillRect(cell.left(), cell.bottom(), cell.width(), 1, _faded(QColor(theme.line), 0.6))
         if field == _Field.NAME:
             self._paint_name(painter, box, QRectF(self.arrow_rect(row)), column)
-        elif field == _Field.MISSING and profile and profile.gaps:
+        elif field == _Field.MISSING and profile and profile.missing:
             _write(painter, box, text, theme.ink, _Align.AlignRight)
             meter = QRectF(box.right() - 56, box.center().y() + painter.fontMetrics().height() / 2 + 2, 56, 3)
-            _paint_meter(painter, meter, profile.gaps / len(self._survey.stage.real), theme.alarm)
+            _paint_meter(painter, meter, profile.missing / len(self._survey.stage.real), theme.alarm)
         elif field == _Field.HISTOGRAM and profile and profile.histogram:
             self._paint_histogram(painter, box.adjusted(10, 4, -10, 0), profile.histogram, is_target)
         elif field == _Field.STRENGTH and profile and profile.strength is not None:

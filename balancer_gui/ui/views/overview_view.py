@@ -12,7 +12,7 @@ from ...numerics.progress import Progress
 from ...view_data.comparison import sides
 from ...view_data.overview.class_strength import strength_word
 from ...view_data.overview.column_profile import LONG_COLUMN
-from ...view_data.overview.survey import Survey
+from ...view_data.overview.survey import Overview
 from ..context_menus.column_search import ColumnSearch
 from ..grids import set_up_grid
 from ..panels.columns_panel import KINDS, ROLES
@@ -114,16 +114,16 @@ class OverviewView(View):
         self.grid.setColumnWidth(_Field.HISTOGRAM, max(self.grid.viewport().width() - others, 170))
 
     def show_result(self, result: Result) -> None:
-        stage = sides(result, self.document.viewed)[1].stage
+        stage = sides(result, self.document.viewed_step)[1].stage
         earlier = self.model.survey
         request = self._request = object()
         if earlier is None or earlier.stage.source_rows != stage.source_rows:
             self._make_room_for_counts(stage.source_rows)
 
-        def begin(progress: Progress) -> Survey:
-            return Survey.begun(stage, earlier, progress).continued(_FIRST_SECONDS, progress)
+        def begin(progress: Progress) -> Overview:
+            return Overview.start(stage, earlier, progress).advance(_FIRST_SECONDS, progress)
 
-        def show(survey: Survey) -> None:
+        def show(survey: Overview) -> None:
             seen = self._visible_content()
             self._show_survey(survey)
             if self._visible_content() != seen:
@@ -132,7 +132,7 @@ class OverviewView(View):
                 self.grid.horizontalHeader().viewport().update()
             # An overtaken task must not take the place of the one that waits.
             if not survey.complete and request is self._request and self.isVisible():
-                self.worker.submit(lambda progress: survey.continued(_LATER_SECONDS, progress), show)
+                self.worker.submit(lambda progress: survey.advance(_LATER_SECONDS, progress), show)
             elif not survey.complete and not self.isVisible():
                 self.refresh()  # It goes on when the tab is next shown.
 
@@ -147,7 +147,7 @@ class OverviewView(View):
         names = self.names[first : first + self.grid.height() // height + 2]
         return [survey.stage, *map(survey.profiles.get, names)]
 
-    def _show_survey(self, survey: Survey) -> None:
+    def _show_survey(self, survey: Overview) -> None:
         names = self.names
         selected = set(self.selected)
         bar = self.grid.verticalScrollBar()
@@ -268,7 +268,7 @@ class OverviewView(View):
         self.menu_requested.emit([name, *(other for other in self.selected if other != name)], where)
 
 
-def _count_text(survey: Survey, listed: int) -> str:
+def _count_text(survey: Overview, listed: int) -> str:
     total = len(survey.stage.columns)
     columns = Message("{listed} of {total:# column|# columns}.", listed=listed, total=total)
     if listed >= total:

@@ -16,8 +16,8 @@ from ...messages import Message, tr
 from ...view_data.scatter.axes import Derived, axis_title
 from ...view_data.scatter.family import origin_of, values_of
 from ...view_data.scatter.layers import Rect
-from ...view_data.scatter.scene import Look, Scene, SceneMaker
-from ..plots.marks import MarkerLook
+from ...view_data.scatter.scene import Scene, SceneMaker, ViewSettings
+from ..plots.marks import MarkerSettings
 from ..plots.scatter_figure import ScatterFigure, ScatterPlot
 from ..searching import Picker
 from ..state.document import Document
@@ -38,7 +38,7 @@ class ScatterView(View):
         self.scene: Scene | None = None
         self._maker = SceneMaker()
         self._selection_worker = Worker(self)
-        self.look = Look()
+        self.look = ViewSettings()
         self.figure = ScatterFigure()
         self.preset = Picker(tr("Axes"), lambda axes: self._change(axes=axes), letters=12)
         self.x_axis = Picker(tr("X axis"), lambda x: self._change(axes=(x, self.y_axis.value)))
@@ -87,13 +87,13 @@ class ScatterView(View):
         scale = self.display.look.scale  # Large markers count as a small plot, which has large density cells.
         pixels = (plot.pixels for plot in self.figure.plots)
         sizes = tuple((round(width / scale), round(height / scale)) for width, height in pixels)
-        look = replace(self.look, step=self.document.viewed, selection=self.document.selection)
+        look = replace(self.look, step=self.document.viewed_step, selection=self.document.selection)
         look = replace(look, hidden=self.figure.legend.hidden, sizes=sizes)
         self.worker.submit(
             lambda progress: self._maker.make(result, look, progress), partial(self._show, result, look)
         )
 
-    def _show(self, result: Result, look: Look, scene: Scene) -> None:
+    def _show(self, result: Result, look: ViewSettings, scene: Scene) -> None:
         if self.document.result is None or result.source is not self.document.result.source:
             return
         self.scene = scene
@@ -218,8 +218,8 @@ class DisplayButton(QPushButton):
         drop_down(self, choices, self.size_slider)
 
     @property
-    def look(self) -> MarkerLook:
-        return MarkerLook(self.size_slider.value() / 100, self.opacity_slider.value() / 100)
+    def look(self) -> MarkerSettings:
+        return MarkerSettings(self.size_slider.value() / 100, self.opacity_slider.value() / 100)
 
     def _slider(self, name: str, preference: str, least: int, most: int) -> QSlider:
         slider = named(QSlider(Qt.Orientation.Horizontal), name)

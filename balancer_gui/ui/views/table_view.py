@@ -20,7 +20,7 @@ from PySide6.QtCore import (
 from PySide6.QtGui import QColor, QKeySequence, QMouseEvent, QPainter
 from PySide6.QtWidgets import QAbstractItemView, QApplication, QCheckBox, QHeaderView, QTableView
 
-from ...batches.batch import NUMERIC
+from ...batches.batch import NUMERIC_KINDS
 from ...engine.result import Result
 from ...engine.stages.lookup import part_codes
 from ...engine.stages.stage import PARTS, Part
@@ -29,7 +29,7 @@ from ...numerics.arrays import Flags, Ints
 from ...numerics.progress import Progress
 from ...tables.writing import Dialect, clipboard_text
 from ...view_data.comparison import sides
-from ...view_data.table_rows import LEADING, Listing, Order, listing_of
+from ...view_data.table_rows import LEADING_HEADERS, Listing, RowQuery, listing_of
 from ..context_menus.column_search import ColumnSearch
 from ..grids import Index, set_up_grid
 from ..searching import Picker
@@ -93,7 +93,7 @@ class TableModel(QAbstractTableModel):
         self.header = list(map(str, listing.header))
         self._marked = np.zeros(len(listing.ids), bool)
         names = listing.names
-        self._numeric = [True, False, *(listing.stage.columns[name].kind in NUMERIC for name in names)]
+        self._numeric = [True, False, *(listing.stage.columns[name].kind in NUMERIC_KINDS for name in names)]
         self.labels = ["", "", *(listing.stage.columns[name].label for name in names)]
         self._pages.clear()
         self.endResetModel()
@@ -128,7 +128,7 @@ class TableModel(QAbstractTableModel):
             return _RIGHT if self._numeric[index.column()] else _LEFT
         if role == _BACKGROUND and self._marked[index.row()]:
             return QColor(colours().chosen)
-        if role == _FOREGROUND and index.column() < len(LEADING):
+        if role == _FOREGROUND and index.column() < len(LEADING_HEADERS):
             return QColor(colours().muted)
         return None
 
@@ -141,7 +141,7 @@ class TableView(View):
     def __init__(self, document: Document) -> None:
         super().__init__(document)
         self._dialect = Dialect()
-        self._order = Order()
+        self._order = RowQuery()
         self._selecting = False
         self._copier = Worker(self)
         self._copier.refused.connect(document.refused)
@@ -185,7 +185,7 @@ class TableView(View):
         shortcut(DELETE_KEYS, grid, lambda: self.document.message_posted.emit(str(_HOW_TO_REMOVE)))
 
     def show_result(self, result: Result) -> None:
-        stage = sides(result, self.document.viewed)[1].stage
+        stage = sides(result, self.document.viewed_step)[1].stage
         self._dialect = result.dialect
         classes = [(name, code) for code, name in enumerate(stage.class_names)]
         self.classes.offer([(tr("All classes"), None), *classes], self._order.label)
@@ -221,7 +221,7 @@ class TableView(View):
                 self.grid.setFocus()
 
         if (result := self.document.result) is not None and len(self.document.selection):
-            stage = sides(result, self.document.viewed)[1].stage
+            stage = sides(result, self.document.viewed_step)[1].stage
             part = PARTS[part_codes(stage, self.document.selection[:1])[0]]
             parts = next(parts for parts in _ORIGINS if part in parts)
             self.origin.offer(self._origins, parts)
@@ -232,7 +232,7 @@ class TableView(View):
     def _section_of(self, name: str) -> int:
         """Return the column's position in the grid, or -1 if it is not listed."""
         names = self.model.listing.names if self.model.listing else []
-        return len(LEADING) + names.index(name) if name in names else -1
+        return len(LEADING_HEADERS) + names.index(name) if name in names else -1
 
     def _show_header(self, same_columns: bool) -> None:
         header = self.grid.horizontalHeader()
@@ -249,7 +249,7 @@ class TableView(View):
     def _request_cell_menu(self, point: QPoint) -> None:
         index = self.grid.indexAt(point)
         listing = self.model.listing
-        if listing is not None and index.column() >= len(LEADING):
+        if listing is not None and index.column() >= len(LEADING_HEADERS):
             place = self.grid.viewport().mapToGlobal(point)
             name = self.model.header[index.column()]
             self.cell_menu_requested.emit(name, int(listing.ids[index.row()]), place)
@@ -259,7 +259,7 @@ class TableView(View):
         self.refresh()
 
     def _sort(self, position: int, order: Qt.SortOrder) -> None:
-        by = position if position < len(LEADING) else self.model.header[position]
+        by = position if position < len(LEADING_HEADERS) else self.model.header[position]
         self._change(sort_by=by, descending=order == Qt.SortOrder.DescendingOrder)
 
     def _sort_by_current(self) -> None:
@@ -320,7 +320,7 @@ class TableView(View):
         )
 
     def _forget_table(self) -> None:
-        self._order = Order(self._order.parts)
+        self._order = RowQuery(self._order.parts)
         self.search.box.clear()
         self.grid.horizontalHeader().setSortIndicator(0, Qt.SortOrder.AscendingOrder)
 
@@ -335,7 +335,7 @@ class TableHeader(QHeaderView):
         position = self.logicalIndexAt(x)
         left = self.sectionViewportPosition(position)
         on_arrow = _GRIP < left + self.sectionSize(position) - x <= ARROW_WIDTH + _GRIP
-        if position >= len(LEADING) and (on_arrow or event.button() == Qt.MouseButton.RightButton):
+        if position >= len(LEADING_HEADERS) and (on_arrow or event.button() == Qt.MouseButton.RightButton):
             name = self.model().headerData(position, self.orientation())
             self.menu_requested.emit([name], self.mapToGlobal(QPoint(left, self.height())))
         else:
@@ -348,7 +348,7 @@ class TableHeader(QHeaderView):
         painter.fillRect(rect, QColor(colours().window))
         painter.setPen(QColor(colours().line))
         painter.drawPolyline([rect.bottomLeft(), rect.bottomRight(), rect.topRight()])
-        if position >= len(LEADING):
+        if position >= len(LEADING_HEADERS):
             painter.setPen(QColor(colours().muted))
             rect = rect.adjusted(0, 0, -ARROW_WIDTH, 0)
             end = QRect(rect.right(), rect.top(), ARROW_WIDTH, rect.height())

@@ -24,7 +24,7 @@ class View(QWidget):
         self._when_drawn: list[Callable[[], object]] = []
         self.worker.busy_changed.connect(self._run_waiting_callbacks)
         document.result_changed.connect(self.refresh)
-        document.step_chosen.connect(self.refresh)
+        document.step_selected.connect(self.refresh)
 
     def refresh(self) -> None:
         self._stale = not (self.painted and self.isVisible()) or self.document.result is None

@@ -8,7 +8,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from ...batches.batch import NUMERIC
+from ...batches.batch import NUMERIC_KINDS
 from ...engine.stages.cell_values import cells_in
 from ...engine.stages.stage import Stage
 from ...messages import Message, Text, shortened
@@ -33,7 +33,7 @@ _TICKS_PER_SECOND = {"s": 1, "ms": 1e3, "us": 1e6, "ns": 1e9}
 
 @dataclass(frozen=True, eq=False)
 class ColumnProfile:
-    gaps: int
+    missing: int
     distinct: int | None
     """It is None if there are more than `MOST_COUNTED`."""
     histogram: list[HistogramPart]
@@ -69,14 +69,14 @@ class Profiler:
             return self._of_target()
         if name in real.categories:
             levels = Levels(column.levels.values, real.categories[name])
-            return self._of_labels(levels, column.untouched.level_places)
+            return self._of_labels(levels, column.base.level_places)
         if name in real.numbers:
             return self._of_numbers(name, real.numbers[name], _number_text)
         cells = cells_in(self._stage, real, name)
-        if column.kind in NUMERIC and arrow.is_numeric(cells):
+        if column.kind in NUMERIC_KINDS and arrow.is_numeric(cells):
             return self._of_numbers(name, arrow.floats(cells), _number_text)
         if column.kind == "date" and not pa.types.is_temporal(cells.type):
-            order = column.untouched.date_order
+            order = column.base.date_order
             if convert := date_converter(partial(list, [cells]), order.found if order else None):
                 cells = convert(cells)
         if pa.types.is_date(cells.type) or pa.types.is_timestamp(cells.type):

@@ -7,7 +7,7 @@ import numpy as np
 
 from ...messages import Message, Text
 from ...numerics.arrays import NONE, Floats, Ints
-from ...numerics.statistics import present
+from ...numerics.statistics import finite_values
 from ..bins import edges_for
 
 MOST_BARS = 5
@@ -50,7 +50,7 @@ def label_histogram(codes: Ints, shown: Ints, names: Sequence[Text], rows: RowWe
 def number_histogram(numbers: Floats, rows: RowWeights, text: Callable[[float], Text]) -> list[HistogramPart]:
     """Far outliers and infinities get a bar at either end, so that they do not squeeze the rest."""
     missing = np.isnan(numbers)
-    finite = np.sort(present(numbers))
+    finite = np.sort(finite_values(numbers))
     if not len(finite) or np.count_nonzero(finite[1:] != finite[:-1]) < MOST_BARS:
         values = np.unique(numbers[~missing])
         codes = np.where(missing, NONE, np.searchsorted(values, numbers))

@@ -15,7 +15,7 @@ from .column_profile import ColumnProfile, Profiler
 
 
 @dataclass(frozen=True, eq=False)
-class Survey:
+class Overview:
     stage: Stage
     groups: Groups
     profiles: Mapping[str, ColumnProfile]
@@ -23,15 +23,15 @@ class Survey:
     _profiler: Profiler
 
     @classmethod
-    def begun(cls, stage: Stage, earlier: "Survey | None" = None, progress: Progress = SILENT) -> "Survey":
+    def start(cls, stage: Stage, earlier: "Overview | None" = None, progress: Progress = SILENT) -> "Overview":
         """Start with the earlier profiles of the columns that are unchanged, even if they were renamed."""
         groups = Groups.of(stage)
         profiles = {}
         if earlier is not None and earlier.groups == groups and _same_rows(earlier.stage, stage):
-            old_names = {earlier.stage.columns[name].untouched: name for name in earlier.profiles}
+            old_names = {earlier.stage.columns[name].base: name for name in earlier.profiles}
             for name, column in stage.columns.items():
                 progress(0.0)
-                old = old_names.get(column.untouched)
+                old = old_names.get(column.base)
                 if old is not None and _same_column(earlier.stage, old, stage, name):
                     profiles[name] = earlier.profiles[old]
         return cls(stage, groups, profiles, Profiler(stage, groups))
@@ -40,7 +40,7 @@ class Survey:
     def complete(self) -> bool:
         return len(self.profiles) == len(self.stage.columns)
 
-    def continued(self, seconds: float = math.inf, progress: Progress = SILENT) -> "Survey":
+    def advance(self, seconds: float = math.inf, progress: Progress = SILENT) -> "Overview":
         """Return the survey with one more profile, and as many others as this time allows."""
         profiles = dict(self.profiles)
         end = time.monotonic() + seconds

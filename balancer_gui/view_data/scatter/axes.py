@@ -9,10 +9,10 @@ from typing import TypeAlias
 
 import numpy as np
 
-from ...batches.batch import NUMERIC
+from ...batches.batch import NUMERIC_KINDS
 from ...engine.stages.block import Block
 from ...engine.stages.sampling import class_sample, sample
-from ...engine.stages.schema import Untouched
+from ...engine.stages.schema import BaseCells
 from ...engine.stages.stage import Stage
 from ...messages import Message, Text, shortened
 from ...numerics import arrow
@@ -43,7 +43,7 @@ class Axis:
     place: Callable[[Block], Floats] = field(compare=False)
     ticks: tuple[Text, ...] = ()
     """For a category, these are the labels at 0, 1, 2 and so on."""
-    cells: Untouched | None = None
+    cells: BaseCells | None = None
     """Together with the units, it determines where a block's rows go."""
 
 
@@ -70,11 +70,11 @@ def axis_of(side: Side, choice: AxisChoice, salt: int) -> Axis:
         return _component(side.stage, choice)
     column = side.column(choice)
     name = column.name
-    cells = column.untouched
+    cells = column.base
     title = axis_title(column.name, side.stage)
     if name not in side.stage.columns:
         title = Message("{name} (not in this table)", name=name)
-    if column.role == "feature" and column.kind in NUMERIC:
+    if column.role == "feature" and column.kind in NUMERIC_KINDS:
         return Axis(title, column.units, lambda block: block.numbers[name], cells=cells)
     if column.kind != "category":
         values = np.append(arrow.floats(cells.values), np.nan)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ...engine.stages.cell_values import cells_of
-from ...engine.stages.lookup import gather, part_codes, row_numbers, shown
+from ...engine.stages.lookup import cell_texts, gather, part_codes, row_numbers
 from ...engine.stages.stage import PARTS, Stage
 from ...messages import Message, shortened
 from ...numerics.arrays import NONE, Ints
@@ -29,7 +29,7 @@ class Family:
 
 
 def family_of(stage: Stage, row: int) -> Family:
-    birth = stage.lineage.birth_of(row)
+    birth = stage.lineage.addition_of(row)
     children = stage.lineage.children_of(row)
     parents = stage.lineage.parents(np.array([row]))[0]
     parents = parents[parents != NONE]
@@ -38,7 +38,7 @@ def family_of(stage: Stage, row: int) -> Family:
     sentences = [Message("{origin}.", origin=origin_of(stage, row))]
     if len(parents):
         sentences.append(_describe_parents(stage, parents, neighbours, region))
-    if len(children) or (birth is None and stage.lineage.births):
+    if len(children) or (birth is None and stage.lineage.additions):
         sentences.append(Message("{count:# new row|# new rows} grew from it.", count=len(children)))
     return Family(row, parents, neighbours, region, children, Message.join(sentences))
 
@@ -65,7 +65,7 @@ def _describe_parents(stage: Stage, parents: Ints, neighbours: Ints, region: str
 
 
 def origin_of(stage: Stage, row: int) -> Message:
-    birth = stage.lineage.birth_of(row)
+    birth = stage.lineage.addition_of(row)
     labels = [Message("made by {step}", step=birth.step) if birth else Message("real")]
     if part_codes(stage, np.array([row]))[0] == PARTS.index("test"):
         labels.append(Message("held out for testing"))
@@ -83,4 +83,6 @@ def values_of(stage: Stage, row: int, first: list[str], most: int = 14) -> list[
     names = [name for name in first if name in stage.columns] + ([stage.target.name] if stage.target else [])
     names = list(dict.fromkeys([*names, *stage.columns]))[:most]
     block = gather(stage, np.array([row]), names)
-    return [(shortened(name, 30), shortened(shown(cells_of(stage, block, name))[0], 40)) for name in names]
+    return [
+        (shortened(name, 30), shortened(cell_texts(cells_of(stage, block, name))[0], 40)) for name in names
+    ]

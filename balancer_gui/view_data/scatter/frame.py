@@ -62,8 +62,8 @@ class Frame:
     markers: tuple[Layer, ...]
     complete: bool
     """Every point is a marker, so the frame serves any view."""
-    pile: MarkerStack
-    mosaic: DensityCells | None
+    marker_stack: MarkerStack
+    density: DensityCells | None
 
     def row_at(self, x: float, y: float, pixel: tuple[float, float]) -> int | None:
         """Return the id of the nearest row within a few pixels. Of rows that coincide, a real one wins."""
@@ -89,7 +89,7 @@ class Frame:
         return raster.layer.where(near[near != NONE])
 
 
-class Framer:
+class FrameMaker:
     """Makes frames. It caches each layer's latest raster, since most layers outlive a change of option."""
 
     def __init__(self) -> None:

@@ -18,7 +18,7 @@ from ..groups import Groups
 from .axes import Axis, AxisChoice, Derived, axis_choices, axis_of, best_pair
 from .boundary import Line, boundary_of
 from .family import Family, family_of
-from .frame import Frame, Framer
+from .frame import Frame, FrameMaker
 from .layers import Layer, Rect, fitting_view, layers_of, with_equal_scales
 from .spreads import Spreads, compare_spreads, spreads_of
 
@@ -26,7 +26,7 @@ _MOST_CHILDREN = 300
 
 
 @dataclass(frozen=True, eq=False)
-class Look:
+class ViewSettings:
     """These are the view's settings, which say what the analyst chose to look at."""
 
     step: int | None = None
@@ -87,13 +87,13 @@ class SceneMaker:
     """Makes scenes, and caches whatever the next scene can reuse. Use it from one thread at a time."""
 
     def __init__(self) -> None:
-        self._framers = (Framer(), Framer())
+        self._framers = (FrameMaker(), FrameMaker())
         self._pairs = weakref.WeakKeyDictionary[Stage, tuple[AxisChoice, AxisChoice]]()
         self._axes = weakref.WeakKeyDictionary[Stage, tuple[Hashable, tuple[Axis, Axis]]]()
         self._layers = weakref.WeakKeyDictionary[Block, tuple[Hashable, list[Layer]]]()
         self._lines = weakref.WeakKeyDictionary[Stage, tuple[Hashable, Line | None]]()
 
-    def make(self, result: Result, look: Look, progress: Progress = SILENT) -> Scene:
+    def make(self, result: Result, look: ViewSettings, progress: Progress = SILENT) -> Scene:
         pair = sides(result, look.step)
         last = pair[1].stage
         offered = axis_choices(*pair)
@@ -115,7 +115,7 @@ class SceneMaker:
                 axes[plot],
                 shown,
                 self._framers[plot].frame(shown, view, look.sizes[plot], progress),
-                Framer().frame(chosen, view, look.sizes[plot], progress),
+                FrameMaker().frame(chosen, view, look.sizes[plot], progress),
                 _family_points(family, pair[plot].stage, axes[plot]) if family else None,
                 None if smallest is None else self._line(pair[plot].stage, axes[plot], smallest),
                 spreads[plot] if spreads else None,
@@ -128,7 +128,7 @@ class SceneMaker:
         return Scene((before, after), choices, offered, groups, look.equal_scales, caption)
 
     def _choices(
-        self, first: Stage, last: Stage, offered: list[AxisChoice], look: Look
+        self, first: Stage, last: Stage, offered: list[AxisChoice], look: ViewSettings
     ) -> tuple[AxisChoice, AxisChoice]:
         if look.axes is not None and set(look.axes) <= set(offered):
             return look.axes
@@ -142,7 +142,7 @@ class SceneMaker:
 
     def _axes_of(self, side: Side, choices: tuple[AxisChoice, AxisChoice]) -> tuple[Axis, Axis]:
         columns = [side.column(choice) for choice in choices if isinstance(choice, str)]
-        key = (choices, *((column.untouched, column.units) for column in columns))
+        key = (choices, *((column.base, column.units) for column in columns))
         if side.stage not in self._axes or self._axes[side.stage][0] != key:
             axes = (axis_of(side, choices[0], salt=0), axis_of(side, choices[1], salt=1))
             self._axes[side.stage] = (key, axes)
@@ -164,7 +164,7 @@ class SceneMaker:
         return self._lines[stage][1]
 
 
-def _view(plot: int, axes: list[tuple[Axis, Axis]], layers: list[list[Layer]], look: Look) -> Rect:
+def _view(plot: int, axes: list[tuple[Axis, Axis]], layers: list[list[Layer]], look: ViewSettings) -> Rect:
     """Where the units agree, both plots get one range."""
     edges: list[float] = []
     for direction, axis in enumerate(axes[plot]):

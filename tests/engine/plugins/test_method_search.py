@@ -1,6 +1,6 @@
 """Methods are found by their English names in any language, and by their translated ones."""
 
-from balancer_gui.engine.plugins.method_search import best_found, methods_found
+from balancer_gui.engine.plugins.method_search import best_match, search_methods
 from balancer_gui.messages import using_language
 from tests import pseudo_language
 from tests.support import built_ins
@@ -12,4 +12,4 @@ def test_each_method_is_found_by_its_english_title_and_by_its_translation():
         for entry in entries:
             assert str(entry.title) != entry.title.english
             for title in (entry.title.english, str(entry.title)):
-                assert best_found(title, methods_found(title, entries)) is entry
+                assert best_match(title, search_methods(title, entries)) is entry

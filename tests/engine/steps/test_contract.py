@@ -9,7 +9,7 @@ from balancer_gui.engine.plugins.discovery import discover
 from balancer_gui.engine.recipes.spec import HoldOut
 from balancer_gui.evaluation.evaluate import evaluate
 from balancer_gui.evaluation.evaluation_json import as_json
-from balancer_gui.view_data.scatter.scene import Look, SceneMaker
+from balancer_gui.view_data.scatter.scene import SceneMaker, ViewSettings
 from tests.support import blobs, counts, exported, run, step
 
 PLUGIN = """
@@ -93,7 +93,7 @@ def test_the_classes_change_only_at_the_head(catalogue):
     result = run(FRAME, step("high", ("x0",)), step("smote"), catalogue=catalogue)
     assert counts(result) == {"0": 400 - high, "1": 400 - high}
     assert result.last.columns["label"].role == "feature"
-    before, _ = SceneMaker().make(result, Look()).pictures
+    before, _ = SceneMaker().make(result, ViewSettings()).pictures
     assert sorted(map(len, before.layers)) == [high, 400 - high]
     late = run(FRAME, step("min_max", ("x1",)), step("high", ("x0",)), catalogue=catalogue)
     assert "Move it to the top" in late.outcomes[1].error.english

@@ -10,7 +10,7 @@ import pytest
 
 from balancer_gui import Recipe
 from balancer_gui.advice import advise
-from balancer_gui.view_data.scatter.scene import Look, SceneMaker
+from balancer_gui.view_data.scatter.scene import SceneMaker, ViewSettings
 from tests.support import built_ins, exported, real_table, run, step
 
 pytestmark = pytest.mark.filterwarnings("ignore::balancer_gui.BalancerWarning")
@@ -99,7 +99,7 @@ def test_every_partition_of_a_frame_comes_back_in_one_type(visits, options, dtyp
 
 
 def test_a_repair_keeps_the_plots_axes(visits):
-    scene = SceneMaker().make(run(visits, step("fill_missing")), Look(axes=("visits", "x")))
+    scene = SceneMaker().make(run(visits, step("fill_missing")), ViewSettings(axes=("visits", "x")))
     before, after = scene.pictures
     assert [axis.units for axis in before.axes] == [axis.units for axis in after.axes]
     assert not scene.equal_scales

@@ -8,13 +8,13 @@ import pytest
 from sklearn.preprocessing import OneHotEncoder
 
 from balancer_gui import BalancerWarning, Recipe, Refusal
-from balancer_gui.diagnostics.synthetic_rows import check
+from balancer_gui.diagnostics.synthetic_rows import check_synthetic_rows
 from balancer_gui.engine.plugins.discovery import discover
 from balancer_gui.engine.recipes.spec import HoldOut
 from balancer_gui.evaluation.evaluate import evaluate
 from balancer_gui.evaluation.evaluation_json import as_json
 from balancer_gui.view_data.distributions import distributions_of
-from balancer_gui.view_data.scatter.scene import Look, SceneMaker
+from balancer_gui.view_data.scatter.scene import SceneMaker, ViewSettings
 from tests.support import blobs, built_ins, exported, run, step
 
 
@@ -134,15 +134,15 @@ def test_a_bad_step_says_why_and_changes_nothing(towns, steps, message):
 
 def test_plots_checks_and_evaluation_follow_the_columns(towns):
     result = run(towns, step("drop_columns", ("x1",)), step("one_hot", ("town",)), step("smote"))
-    scene = SceneMaker().make(result, Look())
+    scene = SceneMaker().make(result, ViewSettings())
     assert set(scene.choices) <= set(result.last.columns)
     assert {"x1", "town", "town_Van"} <= set(scene.offered)
-    scene = SceneMaker().make(result, Look(axes=("x1", "town_Van")))
+    scene = SceneMaker().make(result, ViewSettings(axes=("x1", "town_Van")))
     assert [sum(map(len, picture.layers)) for picture in scene.pictures] == [120, 120]
     assert scene.pictures[1].axes[0].title == "x1 (not in this table)"
     histogram = distributions_of(result, None, "town_Van").histograms[-1]
     assert sum(series.counts[1] for series in histogram.series) == exported(result)["town_Van"].sum()
-    assert {figure.column for figure in check(result).figures} == {
+    assert {figure.column for figure in check_synthetic_rows(result).figures} == {
         "x0",
         "plan",
         "town_Bolu",
@@ -155,7 +155,7 @@ def test_plots_checks_and_evaluation_follow_the_columns(towns):
 
 def test_with_every_feature_dropped_there_is_nothing_to_evaluate(towns):
     result = run(towns, step("smote"), step("drop_columns", ("id", "x0", "x1", "town", "plan")))
-    assert check(result).figures == ()
+    assert check_synthetic_rows(result).figures == ()
     with pytest.raises(Refusal, match="no feature"):
         evaluate(result, built_ins())
 

@@ -14,7 +14,7 @@ def test_hundreds_of_classes_get_a_sample_of_them_and_a_warning():
     frame = pd.DataFrame(
         {"x": np.random.default_rng(0).normal(size=len(labels)), "label": [f"k{n}" for n in labels]}
     )
-    rows = study.study_of(run(frame, target="label"), 20_000)
+    rows = study.make_study(run(frame, target="label"), 20_000)
     assert len(rows.classes) == 50
     assert rows.sizes.min() == 6
     assert rows.most_trained * len(rows.classes) < 500_000

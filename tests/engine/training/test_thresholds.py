@@ -11,9 +11,9 @@ from sklearn.preprocessing import StandardScaler
 from balancer_gui.engine.recipes.spec import HoldOut
 from balancer_gui.engine.training.thresholds import Goal
 from balancer_gui.evaluation.evaluation_json import as_json
-from balancer_gui.evaluation.evaluation_text import own_scale
+from balancer_gui.evaluation.evaluation_text import raw_threshold_text
 from balancer_gui.evaluation.final_test import final_test
-from balancer_gui.numerics.statistics import logistic_line
+from balancer_gui.numerics.statistics import fit_logistic
 from tests import simulated
 from tests.support import answer, blobs, built_ins, evaluated, run, step
 
@@ -42,7 +42,7 @@ def test_the_calibrating_regression_is_scikit_learns(apart):
     truth = np.arange(3000) < 25
     values = np.random.default_rng(0).normal(size=3000) + apart * truth
     theirs = LogisticRegression(solver="newton-cholesky", tol=1e-12).fit(values[:, None], truth)
-    assert logistic_line(values, truth) == pytest.approx((theirs.coef_[0, 0], theirs.intercept_[0]), abs=1e-5)
+    assert fit_logistic(values, truth) == pytest.approx((theirs.coef_[0, 0], theirs.intercept_[0]), abs=1e-5)
 
 
 def test_cut_offs_are_learned_on_other_folds_than_those_that_score_them():
@@ -61,13 +61,13 @@ def test_cut_offs_are_learned_on_other_folds_than_those_that_score_them():
         by_recall[fold.tested] = answers[fold.tested] >= np.sort(answers[fold.trained & Y])[11]
     weights = evaluation.named("class_weights")
     for goal, said, cost in (({"miss_cost": 5}, by_cost, 5), ({"min_recall": 0.9}, by_recall, 9)):
-        found = with_goal(evaluation, **goal).cut_off(weights)
+        found = with_goal(evaluation, **goal).threshold_of(weights)
         (_, alarms), (missed, _) = metrics.confusion_matrix(Y, said)
         assert found.recall == pytest.approx(metrics.recall_score(Y, said))
         assert found.precision == pytest.approx(metrics.precision_score(Y, said))
         assert found.cost_per_1000 == pytest.approx((cost * missed + alarms) / 1.5)
         assert calibrator(answers, Y)(np.array([found.raw_value])) == pytest.approx(found.value, abs=1e-5)
-    assert with_goal(evaluation, miss_cost=5).cut_off(weights).value == 1 / 6
+    assert with_goal(evaluation, miss_cost=5).threshold_of(weights).value == 1 / 6
     (_, alarms), (missed, _) = metrics.confusion_matrix(Y, answers > 0.5)
     as_predicted = as_json(with_goal(evaluation, miss_cost=5))["candidates"][2]["cost_per_1000"]
     assert as_predicted == pytest.approx((5 * missed + alarms) / 1.5)
@@ -99,7 +99,7 @@ def test_weights_that_only_scale_the_votes_flag_the_same_rows_for_a_recall():
     evaluation = evaluated(result, model="neighbours", goal=Goal(min_recall=0.6))
     none, _, weights, _ = final_test(result, built_ins(), evaluation).candidates
     assert weights.predictions.predicted.tolist() == none.predictions.predicted.tolist()
-    assert float(own_scale(weights.threshold)) <= weights.threshold.raw_value
+    assert float(raw_threshold_text(weights.threshold)) <= weights.threshold.raw_value
 
 
 def test_a_model_that_guesses_is_called_so_and_gets_no_cut_off():

@@ -20,12 +20,12 @@ def read(path):
 
 def test_codes_are_shown_by_their_labels_and_missing_ones_are_gaps(survey):
     result = run(survey)
-    cells = {name: column.untouched.values.to_pylist() for name, column in result.opened.columns.items()}
+    cells = {name: column.base.values.to_pylist() for name, column in result.opened.columns.items()}
     assert cells["region"][:6] == ["North", "Süd", "Other (3)", "Other (4)", None, None]
     assert (cells["sex"][:3], cells["income"][-3:]) == (["Male", "Female", None], [None] * 3)
     assert counts(result) == {"Left": 6, "Stayed": 24}
     as_numbers = run(survey, columns={"region": {"kind": "number"}}).opened.columns["region"]
-    assert as_numbers.untouched.values.to_pylist()[:5] == [1, 2, 3, 4, None]
+    assert as_numbers.base.values.to_pylist()[:5] == [1, 2, 3, 4, None]
     assert run(survey, step("min_max")).last.real.numbers["income"][0] == 0
 
 
@@ -117,7 +117,7 @@ def test_sas_files_open(tmp_path):
         pd.DataFrame({"x": [1.5, np.nan], "town": ["a", ""]}), path := tmp_path / "t.sas7bdat"
     )
     columns = run(path).opened.columns.values()
-    assert [column.untouched.values.to_pylist() for column in columns] == [[1.5, None], ["a", None]]
+    assert [column.base.values.to_pylist() for column in columns] == [[1.5, None], ["a", None]]
 
 
 def test_a_file_opens_under_another_name_and_gzipped(survey):
@@ -160,7 +160,7 @@ def test_durations_of_over_a_day_do_not_wrap(balancer, tmp_path):
 
 def test_ordinal_codes_follow_the_files_order_and_a_code_can_mean_missing(survey):
     result = run(survey, step("ordinal", ("region",)), columns={"region": {"missing": ["4"]}})
-    assert result.last.columns["region"].untouched.values.to_pylist()[:4] == [0, 1, 2, None]
+    assert result.last.columns["region"].base.values.to_pylist()[:4] == [0, 1, 2, None]
 
 
 def test_a_recipe_reads_bare_codes_as_its_own_file_declared_them(balancer, survey, tmp_path):

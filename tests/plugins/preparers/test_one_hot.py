@@ -9,7 +9,7 @@ def test_filled_flags_still_move_together():
     steps = (step("one_hot"), step("fill_categories"), step("smote", categories="vote"))
     flags = after(*steps).filter(like="town_")
     assert set(flags.sum(axis=1, skipna=False)) == {0, 1}
-    assert len(run(FRAME, *steps, target="left").last.offer.rows.category_names) == 2
+    assert len(run(FRAME, *steps, target="left").last.resampler_input.rows.category_names) == 2
 
 
 def test_too_many_flags_are_refused_before_any_is_made(monkeypatch):

@@ -25,7 +25,7 @@ def test_recoded_cells_keep_their_type_where_they_can(cells, labels, wanted):
     result = run(
         pd.DataFrame({"x": cells, "y": list("aab")}), step("recode", ("x",), labels=labels), target="y"
     )
-    assert repr(result.last.columns["x"].untouched.values.to_pylist()) == repr(
+    assert repr(result.last.columns["x"].base.values.to_pylist()) == repr(
         [float(cell) for cell in wanted] if 2.5 in wanted else wanted
     )
 

@@ -90,8 +90,8 @@ def test_adasyn_gives_each_seed_its_share():
 def test_a_combination_cleans_what_it_grew_and_keeps_the_parents(frame, method, peer):
     result = run(frame, step(method, distance="raw"))
     last = result.last
-    numbers = np.concatenate([arrays(frame)[0], *(birth.batch.numbers for birth in last.lineage.births)])
-    labels = np.concatenate([arrays(frame)[1], *(birth.batch.labels for birth in last.lineage.births)])
+    numbers = np.concatenate([arrays(frame)[0], *(birth.batch.numbers for birth in last.lineage.additions)])
+    labels = np.concatenate([arrays(frame)[1], *(birth.batch.labels for birth in last.lineage.additions)])
     peer.fit_resample(numbers, labels)
     assert [*last.real.ids, *last.new.ids] == sorted(peer.sample_indices_)
     new = exported(result).query("_origin != 'real'")

@@ -27,7 +27,7 @@ LESS_USUAL = [
 
 @pytest.mark.parametrize("method", LESS_USUAL)
 def test_progress_goes_forwards(method):
-    shares, rows = [], run(blobs([300, 90, 40], 3)).first.offer.rows
+    shares, rows = [], run(blobs([300, 90, 40], 3)).first.resampler_input.rows
     built_ins().entry(method).method().resample(rows, Context(progress=shares.append))
     assert np.diff(shares).min() > -1e-9
     assert shares[0] < 0.2 < shares[-1] <= 1

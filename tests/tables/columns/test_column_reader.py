@@ -11,7 +11,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from balancer_gui.api import Refusal
-from balancer_gui.engine.output.deliver import Delivery, deliver
+from balancer_gui.engine.output.deliver import ExportSettings, export_result
 from balancer_gui.tables.settings import TableSettings
 from balancer_gui.tables.table import TableMaker
 from tests.support import DATA, FAULTS, counts, exported, run, sheet_of, step
@@ -77,7 +77,7 @@ def test_the_offer_to_treat_slips_as_missing_keeps_the_numbers(saved):
     first = run(source)
     (remedy,) = next(note.remedies for note in first.notes if "'2O.5' in row 22" in note.text)
     x = run(source, columns=remedy.edit(first.recipe).columns).opened.columns["x"]
-    assert x.untouched.values.to_pylist() == [*(n + 0.5 for n in range(20)), None]
+    assert x.base.values.to_pylist() == [*(n + 0.5 for n in range(20)), None]
 
 
 def test_the_limits_on_classes_and_columns(saved):
@@ -112,7 +112,9 @@ def test_gaps_and_dates_survive_every_format(tmp_path, ending, rows):
     rows = [(0.12345, 7, datetime.date(2024, 3, 5), "evet"), *rows, (2.5, 9, datetime.date(2024, 3, 6), "NA")]
     columns = dict(zip(["x", "n", "day", "class"], map(list, zip(*rows, strict=True)), strict=True))
     pyarrow.parquet.write_table(pa.table(columns), tmp_path / "source.parquet")
-    deliver(run(tmp_path / "source.parquet", guess_target=False), Delivery(tmp_path / f"o.{ending}"))
+    export_result(
+        run(tmp_path / "source.parquet", guess_target=False), ExportSettings(tmp_path / f"o.{ending}")
+    )
     back = values(TableMaker(sheet_of(tmp_path / f"o.{ending}")).make(TableSettings(guess_target=False)))
     assert [day and str(day) for day in back.pop("day")] == [day and str(day) for day in columns.pop("day")]
     assert back == columns

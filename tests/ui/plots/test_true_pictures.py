@@ -162,8 +162,8 @@ def test_with_no_steps_there_is_one_large_plot(analyst):
 
 def test_histograms_start_on_a_changed_column_and_a_dropped_one_has_no_after(analyst):
     analyst.open(GYM)
-    analyst.point_at("age", then=("Drop",))
-    analyst.point_at("spent", then=("Scale or reshape", "Min-max"))
+    analyst.use_context_menu("age", then=("Drop",))
+    analyst.use_context_menu("spent", then=("Scale or reshape", "Min-max"))
     view = analyst.tab(analyst.space.distributions)
     assert view.shown.column == "spent"
     analyst.pick(view.column, "age")

@@ -69,7 +69,7 @@ def with_numbers_spelled_as_dates(cells: pa.Array) -> pa.Array:
     is_number = arrow.matches(cells, r"^(?:-1|\d{1,14}(?:\.\d+)?)$")
     if not is_number.any():
         return cells
-    numbers = arrow.floats(arrow.blanked(cells, ~is_number))
+    numbers = arrow.floats(arrow.with_nulls(cells, ~is_number))
     for form in _FORMS:
         if (fits := (numbers >= form.low) & (numbers <= form.high)).any():
             cells = pc.replace_with_mask(cells, fits, form.spell(numbers[fits]).cast(cells.type))

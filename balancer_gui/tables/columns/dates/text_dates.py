@@ -155,12 +155,12 @@ class TextDates:
             micros = pc.utf8_slice_codeunits(pc.utf8_rpad(fraction, 6, "0"), 0, 6).cast(pa.int64())
             micros = pc.add(pc.multiply(seconds.take(clocks.indices), 10**6), micros)
             if dates.null_count == len(dates):  # These are times of day, with no date at all.
-                dates = arrow.blanked(micros, arrow.matches(day, ".")).cast(pa.time64("us"))
+                dates = arrow.with_nulls(micros, arrow.matches(day, ".")).cast(pa.time64("us"))
             else:
                 dates = pc.add(dates.cast(pa.timestamp("us")), micros.cast(pa.duration("us")))
         offsets = _offsets(zone) if pa.types.is_timestamp(dates.type) else None
         faulty = arrow.flags(dates.is_null()) & ~is_missing
-        return _Parsed(cells, arrow.blanked(dates, is_missing), offsets, faulty, order)
+        return _Parsed(cells, arrow.with_nulls(dates, is_missing), offsets, faulty, order)
 
     def _refusal(self, name: str, cell: str, order: DateOrder) -> Refusal:
         (other,) = set(_ORDERS) - {order}

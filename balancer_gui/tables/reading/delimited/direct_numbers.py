@@ -27,7 +27,7 @@ from ...columns.likely_kind import has_fractions
 from ...columns.numbers import Numbers, parse_numbers
 from ...columns.plain_numbers import plain_numbers
 from ...columns.spellings import AMOUNT, may_spell_a_number_twice
-from ...settings import Mark
+from ...settings import DecimalMark
 from ...sheet import Cells, Sheet
 from ..layout.footer import labelled_as_total, may_end_in_a_total
 from ..layout.grid import trim_cells
@@ -98,17 +98,17 @@ def _read_clean_ends(data: bytes, read: Callable[[bytes], Sheet]) -> Sheet | Non
     return None if b' "' in head + tail or (b"\\" in data and b'\\"' in data) else ends
 
 
-def _decimal_mark(cells: Cells, numbers: Numbers | None) -> Mark | None:
+def _decimal_mark(cells: Cells, numbers: Numbers | None) -> DecimalMark | None:
     """Return the decimal mark of a column of plain fractions, or None for any other column."""
     if numbers is None and arrow.matches(arrow.sample(cells.values, 200), _FRACTION).all():
         numbers = parse_numbers(cells.values, None)
-    if numbers is None or numbers.code or numbers.unit or len(numbers.words) or len(numbers.strays):
+    if numbers is None or numbers.code or numbers.unit or len(numbers.words) or len(numbers.unparsed):
         return None
     return numbers.decimal if has_fractions(numbers.values) else None
 
 
 def _columns_needing_text(
-    ends: Sheet, marks: dict[str, Mark | None], data: bytes, progress: Progress
+    ends: Sheet, marks: dict[str, DecimalMark | None], data: bytes, progress: Progress
 ) -> list[str]:
     """Return the columns of fractions that may hold both 1.1 and 1.10, which only their text can tell."""
     if not (names := [name for name, mark in marks.items() if mark]):
@@ -131,7 +131,7 @@ def _columns_needing_text(
 
 
 def _parse(
-    data: bytes, separator: str, mark: Mark, types: dict[str, pa.DataType], progress: Progress
+    data: bytes, separator: str, mark: DecimalMark, types: dict[str, pa.DataType], progress: Progress
 ) -> pa.Table | None:
     options = (
         pyarrow.csv.ReadOptions(column_names=list(types), block_size=LONGEST_ROW, use_threads=False),

@@ -115,4 +115,4 @@ def trim_cells(cells: Cells) -> tuple[Cells, Flags | None]:
     values = pc.utf8_trim(cells.values, _PADDING)
     changed = arrow.flags(pc.not_equal(pc.binary_length(values), pc.binary_length(cells.values)))
     empty = arrow.flags(pc.equal(values, ""))
-    return replace(cells, values=arrow.blanked(values, empty)), changed & ~empty
+    return replace(cells, values=arrow.with_nulls(values, empty)), changed & ~empty

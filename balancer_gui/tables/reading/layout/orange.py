@@ -36,7 +36,7 @@ class Declaration:
     def apply(self, cells: Cells) -> Cells:
         missing = {"?"} if self.kind == "text" else _MISSING - set(self.labels)
         is_missing = arrow.flags(pc.is_in(cells.values, pa.array(missing, arrow.TEXT)))
-        values = arrow.blanked(cells.values, is_missing)
+        values = arrow.with_nulls(cells.values, is_missing)
         stored = cells.stored_numbers
         if self.kind == "number":  # Orange writes a decimal point everywhere.
             stored = arrow.matches(values, r"^-?\d*\.?\d+(?:[eE][+-]?\d{1,2})?$")

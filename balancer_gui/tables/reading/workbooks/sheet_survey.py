@@ -16,7 +16,7 @@ from xml.parsers import expat
 from ....messages import Message, Refusal
 from ....numerics.progress import Progress
 from ... import limits
-from ...cell_places import place
+from ...cell_places import cell_reference
 from ...number_formats import BUILT_IN, placeholders
 
 _XLSB_ROW_RECORD = 0
@@ -64,7 +64,7 @@ class SheetSurvey:
         compact = len(self.rows) * len(self.columns)
         has_strays = area - compact > max(limits.EMPTY_CELLS, 3 * compact)
         if has_strays or area - self.filled > 10 * max(limits.EMPTY_CELLS, self.filled):
-            first, last = (place(end(self.rows), end(self.columns)) for end in (min, max))
+            first, last = (cell_reference(end(self.rows), end(self.columns)) for end in (min, max))
             template = Message(
                 "Sheet {sheet!q} reaches from {first} to {last}, but is nearly all empty. "
                 "Delete the stray cells far from the table, or copy the table to a new workbook."
@@ -234,7 +234,7 @@ class _OdsScanner:
                 )
             self._survey.add_filled(count, self._rows, columns)
         elif "table:formula" in attributes:
-            self._survey.uncalculated.append(place(self._rows.start, columns.start))
+            self._survey.uncalculated.append(cell_reference(self._rows.start, columns.start))
             self._expects_result = True
 
 

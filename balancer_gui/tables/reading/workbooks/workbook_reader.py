@@ -23,7 +23,7 @@ from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, Shee
 from ....api.formats.metadata import NO_METADATA, ColumnMetadata
 from ....messages import Message, Note, Refusal, ShortList
 from ....numerics import arrow
-from ....numerics.arrays import Ints, places_when_parted
+from ....numerics.arrays import Ints, partition_positions
 from ....numerics.cell_text import as_text
 from ....numerics.progress import Cancelled, Progress
 from ... import limits
@@ -146,7 +146,7 @@ def _text_cells(values: list[Any], codes: Ints, metadata: ColumnMetadata) -> Cel
     objects = np.array(values, object)
     others = pa.array([_cell_text(value, has_times) for value in objects[~is_number]], arrow.TEXT)
     texts = pa.concat_arrays([as_text(pa.array(objects[is_number].astype(float))), others])
-    return Cells(texts.take(places_when_parted(is_number)[codes]), is_number[codes], metadata=metadata)
+    return Cells(texts.take(partition_positions(is_number)[codes]), is_number[codes], metadata=metadata)
 
 
 def _cell_text(value: Any, has_times: bool) -> str | None:

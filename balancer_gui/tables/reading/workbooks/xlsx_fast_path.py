@@ -21,7 +21,7 @@ from numpy.typing import NDArray
 from python_calamine import CalamineSheet, CalamineWorkbook
 
 from ....numerics import arrow
-from ....numerics.arrays import Floats, Ints, places_when_parted
+from ....numerics.arrays import Floats, Ints, partition_positions
 from ....numerics.progress import Progress
 from ... import limits
 from ...cell_places import column_letters
@@ -161,7 +161,7 @@ class FastSheetReader:
         is_number = arrow.matches(contents := block.contents.dictionary, self._number_pattern)
         ends = pc.list_element(pc.split_pattern(contents.filter(is_number), ">", max_splits=2), 2)
         numbers = arrow.floats(pc.ascii_rtrim(ends.cast(arrow.TEXT), "</vc>"))
-        codes = places_when_parted(is_number).astype(np.int32)[np.asarray(block.contents.indices)]
+        codes = partition_positions(is_number).astype(np.int32)[np.asarray(block.contents.indices)]
         others = contents.filter(~is_number)
         self._blocks.append(_ParsedBlock(block.rows, block.columns, codes, numbers, others))
         self._before = self._before or block.before

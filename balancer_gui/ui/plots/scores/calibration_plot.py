@@ -26,8 +26,8 @@ class CalibrationPlot(UnitPlot):
         self.key.clear()
         self.key.setLabelTextColor(colours.ink)
         for line, title, bands, colour, symbol in (
-            (self.own, tr("As trained"), risks.own_bands, colours.classes[3], "t"),
-            (self.calibrated, tr("Calibrated"), risks.calibrated_bands, colours.ink, "o"),
+            (self.own, tr("As trained"), risks.raw_curve, colours.classes[3], "t"),
+            (self.calibrated, tr("Calibrated"), risks.calibrated_curve, colours.ink, "o"),
         ):
             pen = stroke(colour, width=1.5)
             line.setData(*bands, pen=pen, symbol=symbol, symbolSize=7, symbolBrush=colour, symbolPen=None)

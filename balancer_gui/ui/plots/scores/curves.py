@@ -6,10 +6,10 @@ import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import Qt
 
-from ....engine.training.thresholds import CutOff
+from ....engine.training.thresholds import Threshold
 from ....evaluation.candidates import Candidate
 from ....evaluation.evaluate import Evaluation
-from ....evaluation.score_tables import ranking_differently
+from ....evaluation.score_tables import without_moved_threshold
 from ....evaluation.scores import RECALLS
 from ....messages import tr
 from ...theme import Colours
@@ -27,7 +27,7 @@ class CurvesPlot(UnitPlot):
 
     def show_curves(self, evaluation: Evaluation, chosen: Candidate, colours: Colours) -> None:
         """The area under a curve is its PR-AUC. Of many candidates, the baseline and `chosen` are drawn."""
-        shown = ranking_differently(evaluation)
+        shown = without_moved_threshold(evaluation)
         if len(shown) > len(_STYLES):
             shown = list(dict.fromkeys([evaluation.baseline, chosen]))
         axes = tr("Recall: the share found"), tr("Precision: the share right")
@@ -43,8 +43,8 @@ class CurvesPlot(UnitPlot):
             self.key.addItem(line, html.escape(str(candidate.title)[:30]))
         self.point.setBrush(colours.ink)
         self.point.setPen(stroke(colours.paper, width=2))
-        self.show_cut_off(evaluation.cut_off(chosen))
+        self.show_threshold(evaluation.threshold_of(chosen))
 
-    def show_cut_off(self, threshold: CutOff | None) -> None:
+    def show_threshold(self, threshold: Threshold | None) -> None:
         x, y = ([threshold.recall], [threshold.precision]) if threshold and threshold.found else ([], [])
         self.point.setData(x, y)

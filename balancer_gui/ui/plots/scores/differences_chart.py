@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QWidget
 
 from ....evaluation.candidates import Candidate
 from ....evaluation.evaluate import Evaluation
-from ....evaluation.score_tables import ranking_differently
+from ....evaluation.score_tables import without_moved_threshold
 from ....evaluation.scores import Difference, Judgement, signed
 from ....messages import Message, tr
 from ...theme import Colours, colours
@@ -65,7 +65,7 @@ class DifferencesChart(QWidget):
         self._title = ""
 
     def show_differences(self, evaluation: Evaluation, baseline: Candidate, chosen: Candidate | None) -> None:
-        shown = [baseline, *(other for other in ranking_differently(evaluation) if other is not baseline)]
+        shown = [baseline, *(other for other in without_moved_threshold(evaluation) if other is not baseline)]
         if baseline is not evaluation.baseline and not evaluation.balancing:
             shown.remove(evaluation.baseline)  # It would be the same as the recipe.
         self.bars = [_Bar(candidate, evaluation.difference(candidate, baseline)) for candidate in shown]
