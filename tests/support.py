@@ -9,13 +9,13 @@ import pyarrow as pa
 import pytest
 
 from balancer_gui.engine.job import Job
-from balancer_gui.engine.output.deliver import Extras, training_output
+from balancer_gui.engine.output.export import Extras, training_output
 from balancer_gui.engine.plugins.discovery import discover
 from balancer_gui.engine.recipes.spec import RecipeSpec, Step
 from balancer_gui.evaluation.evaluate import EvaluationSettings, evaluate
 from balancer_gui.evaluation.evaluation_json import as_json
 from balancer_gui.tables.reading import read_file
-from balancer_gui.tables.reading.typed import sheet_from_arrow
+from balancer_gui.tables.reading.parquet_reader import sheet_from_arrow
 from balancer_gui.tables.sheet import Source
 
 ROOT = Path(__file__).parent.parent

@@ -9,7 +9,7 @@ from ..engine.plugins.catalogue import Catalogue
 from ..engine.result import Result
 from ..evaluation.recommendation import Recommendation
 from ..numerics.progress import SILENT, Progress
-from . import on_classes, on_columns, on_missing
+from . import on_classes, on_missing, on_normalising
 from .adviser import Advice, Adviser
 
 __all__ = ["Advice", "advise"]
@@ -18,17 +18,17 @@ _MOST_PIECES = 4
 _RULES = (
     on_missing.looks_missing,
     on_classes.tiny_classes,
-    on_columns.fitted_twice,
-    on_columns.wholeness_lost,
-    on_columns.squeezed_by_outlier,
-    on_columns.zeros_moved,
-    on_columns.not_bell_shaped,
+    on_normalising.fitted_twice,
+    on_normalising.wholeness_lost,
+    on_normalising.squeezed_by_outlier,
+    on_normalising.zeros_moved,
+    on_normalising.not_bell_shaped,
     on_classes.out_of_balance,
     on_classes.rows_without_class,
     on_missing.missing_values,
-    on_columns.different_scales,
-    on_columns.lone_outlier,
-    on_columns.skewed,
+    on_normalising.different_scales,
+    on_normalising.lone_outlier,
+    on_normalising.skewed,
 )
 """The most important comes first."""
 _RULES_ON_CLASS_SIZES = (on_classes.tiny_classes, on_classes.out_of_balance)

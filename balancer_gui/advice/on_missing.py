@@ -12,7 +12,7 @@ import pyarrow.compute as pc
 from ..edits.quick_edits import BuiltIns
 from ..engine.recipes.spec import RecipeSpec
 from ..engine.result import Result
-from ..engine.stages.batches import column_in
+from ..engine.stages.preparer_input import column_in
 from ..engine.stages.schema import BaseCells, StageColumn
 from ..engine.stages.stage import Stage
 from ..messages import Message, Note, Remedy
@@ -20,8 +20,7 @@ from ..numerics import arrow
 from ..numerics.arrays import Floats, Ints
 from ..numerics.statistics import sample_positions
 from ..tables.columns.numbers import missing_labels
-from .adviser import Advice, Adviser
-from .column_sketch import ColumnSketch
+from .adviser import Advice, Adviser, ColumnSketch
 
 _SAMPLE_ROWS = 20_000
 _MOSTLY_MISSING = 0.8

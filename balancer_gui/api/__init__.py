@@ -7,25 +7,21 @@ from ..numerics.cell_text import most_digits
 from ..numerics.neighbours import Neighbours
 from ..numerics.parallel import one_blas_thread
 from ..numerics.statistics import mean_and_sd
+from .amounts import Amount, Sizes
 from .context import Context, Distance
-from .formats.file_format import FileFormat, LabelledTable
-from .formats.metadata import ColumnMetadata
-from .formats.scratch import scratch_folder
+from .file_format import ColumnMetadata, FileFormat, LabelledTable
+from .fitted_estimator import FittedEstimator
 from .formula import Formula
 from .hooks import hookimpl
 from .method import Purpose, Slider, State
 from .model import Model
-from .normalising.column_normaliser import ColumnNormaliser
-from .normalising.fitted_estimator import FittedEstimator
-from .normalising.normaliser import Normaliser
+from .normaliser import ColumnNormaliser, Normaliser
 from .option_types import Blank, ColumnName, Condition, Label
-from .preparing.edit import Edit, NewColumn
-from .preparing.plain_names import plain_names
-from .preparing.preparer import Preparer
-from .resampling.amounts import Amount, Sizes
-from .resampling.growing import grow_classes, interpolate, share_out
-from .resampling.resampler import Change, Resampler
+from .plain_names import plain_names
+from .preparer import Edit, NewColumn, Preparer
+from .resampler import Change, Resampler, grow_classes, interpolate, share_out
 from .rows import NewRows, Rows
+from .scratch_folders import scratch_folder
 from .testing import check_method
 
 __all__ = [

@@ -7,10 +7,10 @@ from typing import Annotated, Any, Literal, TypeAlias, get_args, get_origin
 from pydantic.fields import FieldInfo
 
 from ..messages import quoted
+from .amounts import Amount, Sizes
 from .formula import Formula
 from .method import Method, Purpose, State
 from .option_types import Names, Subject
-from .resampling.amounts import Amount, Sizes
 
 OptionType: TypeAlias = Literal[
     "boolean",

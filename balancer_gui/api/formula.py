@@ -13,7 +13,7 @@ from ..formulas.mistakes import FormulaMistake, require_columns
 from ..messages import Message
 from ..numerics.arrays import Flags
 from .context import Context
-from .preparing.edit import NewColumn
+from .preparer import NewColumn
 
 
 class Formula(RootModel[str]):

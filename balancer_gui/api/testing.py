@@ -25,14 +25,12 @@ from ..numerics.progress import Cancelled
 from .array_checks import MalformedResult
 from .context import Context
 from .declaration import checked_declaration
-from .formats.file_format import FileFormat, LabelledTable, checked_format, checked_table
+from .file_format import FileFormat, LabelledTable, checked_format, checked_table
 from .method import Method, State, checked_state
 from .model import Model, TrainedModel
-from .normalising.normaliser import Normaliser
-from .normalising.value_checks import checked_values
-from .preparing.edit import Edit, checked_edit, layout_of
-from .preparing.preparer import Preparer
-from .resampling.resampler import CheckedChange, Resampler, checked_change
+from .normaliser import Normaliser, checked_values
+from .preparer import Edit, Preparer, checked_edit, layout_of
+from .resampler import CheckedChange, Resampler, checked_change
 from .rows import CheckedRows, Rows
 
 _Cases = dict[str, Callable[[], object]]

@@ -12,7 +12,7 @@ from ..api.method import Purpose
 from ..diagnostics.guards import guards_of
 from ..edits.model_ready import model_ready
 from ..engine.job import Job
-from ..engine.output.deliver import (
+from ..engine.output.export import (
     ExportSettings,
     Extras,
     check_export,
@@ -32,8 +32,8 @@ from ..messages import Message, Note, Refusal, tr
 from ..numerics.progress import Progress
 from ..tables.reading import read_file
 from ..tables.writing import Dialect
+from ..tables.writing.atomic_files import all_or_none, check_writable, is_same_file
 from ..tables.writing.file_writer import check_fits
-from ..tables.writing.whole_file import all_or_none, check_writable, is_same_file
 from .arguments import EVALUATION_FLAGS
 from .from_flags import catalogue_from, dialect_from, new_recipe, recipe_from, with_table_flags
 from .terminal import print_error, print_json, print_notes, print_paragraph, print_table, progress_bar
@@ -172,7 +172,7 @@ def run(flags: Namespace) -> None:
 
 def apply(flags: Namespace) -> None:
     from ..engine.output.applying import apply_to_file
-    from ..engine.replaying.replay import Replay
+    from ..engine.replay import Replay
 
     catalogue = catalogue_from(flags)
     saved = SavedRecipe.read(flags.recipe)
@@ -217,8 +217,8 @@ def _write_report(
     from ..ui.system_libraries import DRAWING_PACKAGES, importing_qt
 
     with importing_qt(*DRAWING_PACKAGES):
-        from ..ui.report.report_file import write_report
-        from ..ui.report.report_pictures import draw_offscreen
+        from ..ui.report_file import write_report
+        from ..ui.report_pictures import draw_offscreen
 
     evaluation = evaluated.evaluation if evaluated else None
     test = evaluated.test if evaluated else None

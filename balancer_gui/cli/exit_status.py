@@ -10,7 +10,7 @@ from argparse import Namespace
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 
-from ..api.formats.scratch import remove_abandoned_scratch_folders
+from ..api.scratch_folders import remove_abandoned_scratch_folders
 from ..diagnostics.guards import as_warnings
 from ..engine.plugins.faults import OUT_OF_MEMORY
 from ..engine.result import Unsettled

@@ -26,7 +26,7 @@ from ..numerics.arrays import NONE
 from ..numerics.cell_text import as_text
 from ..numerics.progress import SILENT, Progress
 from ..numerics.statistics import finite_values
-from ..tables.columns.dates.date_spellings import depends_on_order
+from ..tables.columns.dates.date_formats import depends_on_order
 from ..tables.columns.names import names_a_birth_date, names_a_class, names_a_date, names_an_entity
 from ..tables.settings import DateOrder
 from .leaks import leak_warnings, rate_used_columns

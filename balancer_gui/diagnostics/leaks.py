@@ -8,7 +8,7 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 
-from ..api.normalising.column_normaliser import ColumnNormaliser
+from ..api.normaliser import ColumnNormaliser
 from ..edits.placement import names_across
 from ..edits.quick_edits import ColumnEdits
 from ..engine.plugins.catalogue import Catalogue

@@ -10,8 +10,7 @@ import numpy as np
 
 from ..api.context import refuse_on_overflow
 from ..engine.result import Result
-from ..engine.stages.block import Block
-from ..engine.stages.sampling import class_sample, sample
+from ..engine.stages.block import Block, class_sample, sample
 from ..engine.stages.stage import Stage
 from ..messages import MOST_LISTED, Message, Text, in_quotes, shortened
 from ..numerics.arrays import NONE, Flags, Floats, Ints, column_groups

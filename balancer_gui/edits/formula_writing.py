@@ -12,10 +12,10 @@ import pyarrow.compute as pc
 
 from ..api.formula import Formula
 from ..batches.batch import NUMERIC_KINDS, Column
-from ..engine.stages.batches import column_in
+from ..engine.stages.block import sample
 from ..engine.stages.cell_values import cells_of
 from ..engine.stages.lookup import gather
-from ..engine.stages.sampling import sample
+from ..engine.stages.preparer_input import column_in
 from ..engine.stages.stage import Stage
 from ..messages import Refusal
 from ..numerics import arrow

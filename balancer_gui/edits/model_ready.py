@@ -5,15 +5,15 @@ from dataclasses import replace
 import numpy as np
 
 from ..api.method import Purpose
-from ..api.preparing.plain_names import plain_names
+from ..api.plain_names import plain_names
 from ..batches.batch import Column
 from ..batches.label_order import no_before_yes
-from ..engine.output.export import exported_columns
+from ..engine.output.columns import exported_columns
 from ..engine.plugins.catalogue import Catalogue
 from ..engine.recipes.spec import RecipeSpec, Step
 from ..engine.result import Outcome, Result
-from ..engine.stages.batches import ColumnsIn, column_in
 from ..engine.stages.cell_values import text_columns
+from ..engine.stages.preparer_input import ColumnsIn, column_in
 from ..engine.stages.schema import BaseCells
 from ..engine.steps.contract import Reach
 from ..messages import Message, Text

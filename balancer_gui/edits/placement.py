@@ -10,7 +10,7 @@ from functools import cached_property
 from ..engine.plugins.catalogue import Entry
 from ..engine.recipes.spec import RecipeSpec, Step
 from ..engine.result import Outcome, Result
-from ..engine.stages.batches import column_in
+from ..engine.stages.preparer_input import column_in
 from ..engine.stages.stage import Stage
 
 

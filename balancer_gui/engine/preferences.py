@@ -11,7 +11,7 @@ from pydantic import ConfigDict, Field, field_validator
 
 from ..messages import Refusal
 from ..tables.settings import FrozenModel, Reading
-from ..tables.writing.whole_file import atomic_write
+from ..tables.writing.atomic_files import atomic_write
 from .plugins.faults import log
 
 

@@ -7,7 +7,7 @@ report turn it into text, with `str` or `tr`. Whatever is stored or exported use
 from .message import MOST_LISTED, Message, ShortList, Text, english, tr
 from .names import found_by, in_quotes, shortened, shortened_apart
 from .notes import PLAIN, Level, Note, Remedy, Tally, as_note, merged
-from .phrases import counted, in_sentence, listed, quoted, rounded
+from .phrases import counted, listed, quoted
 from .refusals import Refusal, UnknownColumns
 from .shell_quoting import command_line
 from .tracebacks import place_of
@@ -30,12 +30,10 @@ __all__ = [
     "english",
     "found_by",
     "in_quotes",
-    "in_sentence",
     "listed",
     "merged",
     "place_of",
     "quoted",
-    "rounded",
     "shortened",
     "shortened_apart",
     "tr",

@@ -19,12 +19,3 @@ def listed(items: Sequence[str], most: int = 6, total: int = 0) -> str:
 def quoted(names: Iterable[str], most: int = 6) -> str:
     """As `listed`, with each name in quotes."""
     return Message("{names!q}", names=ShortList.of(list(names), most)).english
-
-
-def rounded(value: float, digits: int) -> str:
-    """Round to so many significant digits, but write a large number out: 29,270,412 and not 2.927e+07."""
-    return f"{value:,.0f}" if 10**digits - 0.5 <= abs(value) < 1e15 else f"{value:.{digits}g}"
-
-
-def in_sentence(title: str) -> str:
-    return Message("{title!l}", title=title).english

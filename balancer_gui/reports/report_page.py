@@ -11,7 +11,7 @@ from typing import Any
 from .. import __version__
 from ..diagnostics.guards import guards_of
 from ..diagnostics.synthetic_rows import check_synthetic_rows
-from ..engine.output.deliver import export_notes
+from ..engine.output.export import export_notes
 from ..engine.output.save_recipe import fitted_recipe
 from ..engine.plugins.catalogue import Catalogue
 from ..engine.recipes.spec import Step

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Literal, TypeAlias
 
 from ..api.context import Context
-from ..api.formats.file_format import FileFormat
+from ..api.file_format import FileFormat
 from ..messages import Note, as_note
 from ..numerics.progress import Progress
 

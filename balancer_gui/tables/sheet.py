@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pyarrow as pa
 
-from ..api.formats.metadata import NO_METADATA, ColumnMetadata
+from ..api.file_format import NO_METADATA, ColumnMetadata
 from ..batches.batch import Kind
 from ..messages import Note
 from ..numerics.arrays import Flags, Ints

@@ -1,14 +1,23 @@
 """Provides a search box, and a drop-down list that gains a search box when it has many items."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
-from PySide6.QtCore import QModelIndex, QRegularExpression, QSortFilterProxyModel, Qt
+from PySide6.QtCore import QModelIndex, QPoint, QRegularExpression, QSortFilterProxyModel, Qt, Signal
 from PySide6.QtGui import QKeyEvent, QWheelEvent
-from PySide6.QtWidgets import QAbstractItemView, QApplication, QComboBox, QFrame, QLineEdit, QListView
+from PySide6.QtWidgets import (
+    QAbstractItemView,
+    QApplication,
+    QComboBox,
+    QFrame,
+    QLineEdit,
+    QListView,
+    QWidget,
+)
 
+from ..engine.stages.stage import Stage
 from ..messages import Text, tr
-from .widgets import column, named, show_below
+from .widgets import button, column, named, row, show_below, tooltip
 
 MIN_ITEMS_FOR_SEARCH = 8
 """A list gets a search box from this many items on. A shorter one can be read at a glance."""
@@ -105,3 +114,33 @@ class PickerPopup(QFrame):
         if index.isValid() and self.isVisible():
             self.close()
             self._picker.setCurrentIndex(self._matches.mapToSource(index).row())
+
+
+class ColumnSearch(QWidget):
+    menu_requested = Signal(list, QPoint)
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._names: list[str] = []
+        self.box = SearchBox(tr("Search columns"))
+        self.act = named(button("", self._ask_for_menu), tr("Act on these columns"))
+        hint = tr("Drop, fill or encode these columns at once. The target is left out.")
+        self.act.setToolTip(tooltip(hint))
+        widest = tr("{count} selected ▾", count="000")
+        self.act.setMinimumWidth(self.fontMetrics().horizontalAdvance(widest) + 16)
+        self.box.returnPressed.connect(self.act.click)
+        row(self.box, self.act, on=self).setStretch(0, 1)
+
+    def follow(self, stage: Stage, found: Sequence[str], selected: Sequence[str] = ()) -> None:
+        is_selection = len(selected) > 1
+        names = selected if is_selection else found
+        self._names = [name for name in names if stage.columns[name].role != "target"]
+        count = len(self._names)
+        if is_selection:
+            self.act.setText(tr("{count} selected ▾", count=count))
+        else:
+            self.act.setText(tr("{count} found ▾" if self.box.text().strip() else "All ▾", count=count))
+        self.act.setEnabled(bool(self._names))
+
+    def _ask_for_menu(self) -> None:
+        self.menu_requested.emit(self._names, self.act.mapToGlobal(self.act.rect().bottomLeft()))

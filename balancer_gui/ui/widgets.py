@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterable, Sequence
 from typing import Literal, TypeVar, cast
 
 import pyarrow as pa
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QObject, Qt, QTimer
 from PySide6.QtGui import QKeyEvent, QKeySequence, QShortcut
 from PySide6.QtWidgets import (
     QAbstractItemView,
@@ -46,6 +46,17 @@ SORT_KEYS = ("Ctrl+L", "Ctrl+Space")
 
 _Look = Literal["", "heading", "title", "figure", "muted", "alarm"]
 Widget = TypeVar("Widget", bound=QWidget)
+
+
+def single_shot_timer(parent: QObject, milliseconds: int) -> QTimer:
+    """Return a timer that fires once, this long after it was last started.
+
+    Under a Turkish locale, PySide6 fails on a constructor's keyword that starts with 'i', such as `interval`.
+    """
+    timer = QTimer(parent)
+    timer.setSingleShot(True)
+    timer.setInterval(milliseconds)
+    return timer
 
 
 def named(widget: Widget, name: Text) -> Widget:

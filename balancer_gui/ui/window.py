@@ -29,7 +29,7 @@ from PySide6.QtWidgets import (
 )
 
 from .. import __version__
-from ..api.formats.scratch import remove_abandoned_scratch_folders
+from ..api.scratch_folders import remove_abandoned_scratch_folders
 from ..formulas.grammar import parse
 from ..messages import Message, Text, tr
 from ..numerics.progress import Progress

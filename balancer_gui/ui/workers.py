@@ -17,7 +17,7 @@ from shiboken6 import isValid
 from ..engine.plugins.faults import OUT_OF_MEMORY
 from ..messages import Message, Refusal, Text
 from ..numerics.progress import Cancelled, Progress
-from .timers import single_shot_timer
+from .widgets import single_shot_timer
 
 Output = TypeVar("Output")
 

@@ -7,7 +7,7 @@ from PySide6.QtCore import QByteArray, Qt
 from PySide6.QtWidgets import QSplitter, QTabWidget, QWidget
 
 from ..messages import tr
-from .context_menus.column_entries import ContextMenus
+from .context_menus import ContextMenus
 from .evaluation.evaluation_view import EvaluationView
 from .panels.classes_panel import ClassesPanel
 from .panels.notes_panel import NotesPanel

@@ -2,9 +2,9 @@
 
 from typing import Any
 
+from ..api.fitted_estimator import FittedEstimator
 from ..api.method import State
-from ..api.normalising.column_normaliser import ByColumn
-from ..api.normalising.fitted_estimator import FittedEstimator
+from ..api.normaliser import ByColumn
 from ..engine.steps.contract import Fitted
 from ..messages import Message, Text, shortened
 

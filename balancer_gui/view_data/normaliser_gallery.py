@@ -12,7 +12,7 @@ from ..engine.plugins.faults import calling_plugin
 from ..engine.recipes.spec import Step
 from ..engine.result import Result
 from ..engine.runner import Runner
-from ..engine.stages.sampling import sample
+from ..engine.stages.block import sample
 from ..messages import Message, Refusal, Text, in_quotes
 from ..numerics.arrays import Floats
 from ..numerics.progress import SILENT, Progress

@@ -8,7 +8,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from ..engine.output.export import exported_columns
+from ..engine.output.columns import exported_columns
 from ..engine.stages.cell_values import cells_of, column_of
 from ..engine.stages.lookup import ORIGINS, cell_texts, gather, origin_codes, part_codes, row_numbers
 from ..engine.stages.schema import StageColumn

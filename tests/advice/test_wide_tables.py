@@ -7,9 +7,8 @@ import pandas as pd
 import pytest
 
 from balancer_gui.advice import on_missing
-from balancer_gui.advice.adviser import squeezing_outliers
-from balancer_gui.advice.column_sketch import ColumnSketch
-from balancer_gui.advice.on_columns import _skew
+from balancer_gui.advice.adviser import ColumnSketch, squeezing_outliers
+from balancer_gui.advice.on_normalising import _skew
 from balancer_gui.api import mean_and_sd
 from balancer_gui.engine.stages.block import Block
 from balancer_gui.numerics.statistics import finite_values, means_and_sds, spans_of

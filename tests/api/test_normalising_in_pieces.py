@@ -4,8 +4,7 @@ import copy
 
 import numpy as np
 
-from balancer_gui.api import ColumnNormaliser, Context, State
-from balancer_gui.api.normalising import column_normaliser
+from balancer_gui.api import ColumnNormaliser, Context, State, normaliser
 from tests.support import blobs, exported, run, step
 
 
@@ -21,7 +20,7 @@ def test_a_column_is_normalised_in_pieces_as_it_is_whole(monkeypatch):
 
     whole = seen()
     for length in ("_PIECE", "_LONG_PIECE"):
-        monkeypatch.setattr(column_normaliser, length, 16)
+        monkeypatch.setattr(normaliser, length, 16)
     assert seen() == whole
 
 

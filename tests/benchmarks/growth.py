@@ -9,7 +9,7 @@ from statistics import median
 
 import numpy as np
 
-from balancer_gui.engine.output.deliver import ExportSettings, export_result
+from balancer_gui.engine.output.export import ExportSettings, export_result
 from balancer_gui.engine.runner import Runner
 from tests.support import built_ins, run, step
 

@@ -7,7 +7,7 @@ from itertools import pairwise
 from PySide6.QtCore import Qt, QTimer
 from PySide6.QtWidgets import QMenu
 
-from balancer_gui.engine.output.deliver import ExportSettings, export_result
+from balancer_gui.engine.output.export import ExportSettings, export_result
 
 from .measuring import Limit
 from .preparing import raw

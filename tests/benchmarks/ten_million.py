@@ -6,7 +6,7 @@ import time
 from functools import partial
 from pathlib import Path
 
-from balancer_gui.engine.output.deliver import ExportSettings, export_result
+from balancer_gui.engine.output.export import ExportSettings, export_result
 
 from .measuring import Limit, megabytes
 from .tables import MILLION, as_csv, clustered

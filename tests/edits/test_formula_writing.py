@@ -7,7 +7,7 @@ from balancer_gui.api.context import Context
 from balancer_gui.api.formula import Formula
 from balancer_gui.batches.batch import Batch
 from balancer_gui.edits import formula_writing as writing
-from balancer_gui.engine.stages.batches import ColumnsIn
+from balancer_gui.engine.stages.preparer_input import ColumnsIn
 from tests.support import GYM, run, step
 
 AWKWARD = {

@@ -157,7 +157,7 @@ def test_two_spellings_of_a_number_are_asked_about_wherever_they_stand(command, 
     assert "'1.1' and '1.10'" in command("run version-codes.csv -o out.csv", status=1).err
     command("run version-codes.csv -o out.csv --kind ver=category")
     assert Path("out.csv").read_text("utf-8") == Path("version-codes.csv").read_text("utf-8")
-    monkeypatch.setattr("balancer_gui.tables.reading.delimited.direct_numbers.END_BYTES", 500)
+    monkeypatch.setattr("balancer_gui.tables.reading.delimited.csv_fast_path.END_BYTES", 500)
     rows = [f"{at % 7},{at % 9 + 1};-{at},12345" for at in range(1000)]
     write_lines("t.csv", "madde;x", *rows[:500], "2,30;-1,5", *rows[500:])
     assert "'2,3' and '2,30'" in command("run t.csv -o out.csv", status=1).err

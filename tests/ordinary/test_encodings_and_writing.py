@@ -7,7 +7,7 @@ import pandas as pd
 import pyreadstat
 import pytest
 
-from balancer_plugins.formats import stat_reading
+from balancer_plugins.formats import reading
 from balancer_plugins.readstat_process import ReadstatFailed
 from tests.ordinary.files import frame, write_lines
 
@@ -123,7 +123,7 @@ def test_only_a_damaged_file_is_called_damaged(command, monkeypatch):
     def fail(*_arguments, **_options):
         raise ReadstatFailed("File has an unsupported compression scheme")
 
-    monkeypatch.setattr(stat_reading, "call", fail)
+    monkeypatch.setattr(reading, "call", fail)
     error_text = command("inspect measure-levels.sav", status=1).err
     assert ("unsupported compression scheme" in error_text, "damaged" in error_text) == (True, False)
 

@@ -12,7 +12,7 @@ import pandas as pd
 import pyreadstat
 import xlsxwriter
 
-from balancer_gui.engine.output.deliver import ExportSettings, export_result
+from balancer_gui.engine.output.export import ExportSettings, export_result
 from balancer_gui.messages import Refusal
 from tests.support import DATA, FAULTS, built_ins, run
 

@@ -11,7 +11,7 @@ import pytest
 from balancer_gui.messages import Refusal, Tally
 from balancer_gui.numerics.progress import SILENT
 from balancer_gui.tables.reading import decoding, read_file
-from balancer_gui.tables.reading.delimited import direct_numbers, pieces, splitting
+from balancer_gui.tables.reading.delimited import csv_fast_path, splitting
 from balancer_gui.tables.reading.delimited.quoting import Quoting
 from balancer_gui.tables.settings import TableSettings
 from balancer_gui.tables.table import TableMaker
@@ -176,8 +176,8 @@ def same_by_fast_path(seed, folder):
     settings = TableSettings(columns={"x": rng.choice([{}, {}, {"kind": "text"}, {"decimal": ","}])})
     with pytest.MonkeyPatch.context() as patch:
         expected = contents(whole(path, settings))
-        patch.setattr(direct_numbers, "END_BYTES", 150)
-        patch.setattr(pieces, "PIECE_BYTES", rng.choice([30, 200]))
+        patch.setattr(csv_fast_path, "END_BYTES", 150)
+        patch.setattr(splitting, "PIECE_BYTES", rng.choice([30, 200]))
         assert contents(whole(path, settings)) == expected
         if isinstance(expected, tuple):
             return "refused"
@@ -197,8 +197,8 @@ def split_as_by_csv_module(seed, _folder=None):
     width = rng.randint(1, 3)
     splitter = splitting.Splitter(",", Quoting(is_guessed=False), width)
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(pieces, "PIECE_BYTES", rng.choice([1, 4, 100]))
-        cut = pieces.line_pieces([text.encode()], width)
+        patch.setattr(splitting, "PIECE_BYTES", rng.choice([1, 4, 100]))
+        cut = splitting.line_pieces([text.encode()], width)
         grids = splitter.grids(cut, 1, 100, rng.choice([10, 1000]), SILENT)
         if rows[-1] != ["z"]:
             with pytest.raises(Refusal, match=f"opens in row {len(rows)} and never closes"):

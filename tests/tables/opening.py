@@ -1,7 +1,7 @@
 """These functions open a table and look at its values and notes."""
 
 from balancer_gui.tables.reading import read_file, sections
-from balancer_gui.tables.reading.delimited import pieces
+from balancer_gui.tables.reading.delimited import splitting
 from balancer_gui.tables.settings import Reading, TableSettings
 from balancer_gui.tables.table import TableMaker
 
@@ -22,7 +22,7 @@ def note_text(table):
 def small_parts(monkeypatch, part_bytes):
     """A file over this size is then read as one over 32 MB is."""
     monkeypatch.setattr(sections, "PART_BYTES", part_bytes)
-    monkeypatch.setattr(pieces, "PIECE_BYTES", part_bytes // 4)
+    monkeypatch.setattr(splitting, "PIECE_BYTES", part_bytes // 4)
 
 
 def note_of(table, kind):

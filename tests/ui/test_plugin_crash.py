@@ -8,7 +8,7 @@ import pytest
 from PySide6.QtWidgets import QMessageBox
 
 from balancer_gui.engine.plugins.discovery import discover
-from balancer_gui.engine.plugins.running import unwatch, watch
+from balancer_gui.engine.plugins.faults import unwatch, watch
 from balancer_gui.engine.preferences import Preferences
 from tests.support import GYM, ROOT, TWO_CLASSES, counts
 

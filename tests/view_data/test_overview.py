@@ -6,7 +6,7 @@ from sklearn.metrics import roc_auc_score
 from balancer_gui.messages import english
 from balancer_gui.view_data.overview import column_profile
 from balancer_gui.view_data.overview.class_strength import StrengthScorer
-from balancer_gui.view_data.overview.survey import Overview
+from balancer_gui.view_data.overview.overview import Overview
 from tests.support import GYM, blobs, run, step
 
 

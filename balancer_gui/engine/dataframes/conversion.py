@@ -11,7 +11,7 @@ from ...messages import Message, Refusal
 from ...numerics import arrow
 from ...numerics.arrays import Floats
 from ...numerics.parallel import in_parallel
-from ...tables.reading.typed import sheet_from_arrow
+from ...tables.reading.parquet_reader import sheet_from_arrow
 from ...tables.settings import TableSettings
 from ...tables.sheet import Sheet, Source
 

@@ -18,7 +18,7 @@ from ...tables.columns.source_column import SourceColumn
 from ...tables.settings import ColumnChoice, SavedColumn, TableSettings
 from ...tables.sheet import Cells, Source
 from ...tables.table import Table, TableMaker
-from ..replaying.replay import ABOUT_ABSENT_VALUES, Replay
+from ..replay import ABOUT_ABSENT_VALUES, Replay
 from ..stages.cell_values import column_of
 from ..stages.stage import Stage
 from .conversion import array_of, frame_of, has_mixed_types, labels_by_name, sheet_of, with_words_as_text

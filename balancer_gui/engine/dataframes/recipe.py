@@ -13,14 +13,14 @@ import pyarrow as pa
 
 from ...numerics.arrays import Floats
 from ..job import Job
-from ..output.deliver import Extras, usage_notes
-from ..output.export import exported_columns, provenance_of
+from ..output.columns import exported_columns, provenance_of
+from ..output.export import Extras, usage_notes
 from ..output.save_recipe import fitted_recipe
 from ..plugins.catalogue import Catalogue
 from ..plugins.discovery import discover
 from ..preferences import Preferences, plugin_folder
 from ..recipes.recipe_file import SavedRecipe
-from ..replaying.replay import Replay
+from ..replay import Replay
 from ..stages.block import Block
 from ..stages.cell_values import column_of
 from ..stages.stage import Stage

@@ -20,10 +20,10 @@ from ...tables.table_parts import read_tables
 from ...tables.writing import Dialect, Output
 from ...tables.writing.parts_writer import write_parts
 from ..recipes.recipe_file import SavedRecipe
-from ..replaying.replay import ABOUT_ABSENT_VALUES, Replay
+from ..replay import ABOUT_ABSENT_VALUES, Replay
 from ..stages.stage import Stage
-from .deliver import ExportSettings, check_export
-from .export import originals_of, output_of, with_hidden_rows, with_original_formats
+from .columns import originals_of, output_of, with_hidden_rows, with_original_formats
+from .export import ExportSettings, check_export
 
 _ABOUT_ROLES = ("column_carried", "cannot_be_feature", "kind_from_recipe", "may_be_codes", "missing_as_class")
 """These notes on reading mean nothing where no row is made."""

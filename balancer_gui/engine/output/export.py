@@ -1,236 +1,221 @@
-"""Turns a stage's rows into a table that can be written, and makes the columns that an export may add.
+"""Exports a result's training and test rows to files, for the window and the command line alike.
 
-Those are each row's provenance, the class weights, and normalised columns in their original units.
+It also checks the destination first, and gives the notes that whoever uses the export should read.
 """
 
-from collections.abc import Mapping, Sequence
-from dataclasses import replace
-from functools import partial
-from typing import TypeAlias
+from collections import ChainMap
+from dataclasses import dataclass, field, replace
+from pathlib import Path
 
 import numpy as np
 import pyarrow as pa
 
-from ...api.context import Context
-from ...batches.batch import Kind
-from ...messages import Message, Note, Refusal
+from ... import __version__
+from ...messages import Message, Note, Refusal, english, in_quotes, merged
 from ...numerics import arrow
-from ...numerics.arrays import NONE, Floats, Ints
-from ...numerics.levels import Levels
-from ...numerics.statistics import class_weights
-from ...tables.columns.codebook import NO_CODEBOOK, Codebook
+from ...numerics.progress import SILENT, Progress
 from ...tables.columns.names import unused_name
-from ...tables.sheet import Source
-from ...tables.spool import LazyDict
-from ...tables.writing import Output
-from ...tables.writing.declared_labels import labels_in_declared_order
-from ..plugins.faults import calling_plugin
-from ..result import Outcome
+from ...tables.formats import Formats
+from ...tables.writing import Dialect, Output, format_for, write_files
+from ...tables.writing.atomic_files import check_writable, is_same_file
+from ...tables.writing.file_writer import check_fits
+from ..result import Result
 from ..stages.block import Block
-from ..stages.cell_values import column_of, in_type_of, joined
-from ..stages.lookup import ORIGINS, origin_codes, row_numbers
-from ..stages.schema import BaseCells, StageColumn
-from ..stages.stage import Stage
+from ..stages.lookup import ORIGINS
+from .columns import (
+    exported_columns,
+    originals_of,
+    output_of,
+    provenance_of,
+    weights_of,
+    with_hidden_rows,
+    with_original_formats,
+)
 
-ExtraColumns: TypeAlias = dict[str, tuple[pa.ChunkedArray, Kind]]
-
-_PROVENANCE_KINDS: Mapping[str, Kind] = {
-    "_row": "integer",
-    "_origin": "category",
-    "_parent_1": "integer",
-    "_parent_2": "integer",
-}
-
-
-def output_of(stage: Stage, blocks: Sequence[Block], extra: ExtraColumns) -> Output:
-    """Return the blocks' rows in turn. Each block holds only real rows or only synthetic ones."""
-    blocks = [block for block in blocks if len(block)] or blocks[:1]
-    own = stage.columns.values()
-    columns = {column.name: (column_of(stage, blocks, column.name), column.kind) for column in own} | extra
-    with_codebook = [column for column in own if column.base.codebook is not NO_CODEBOOK]
-    return Output(
-        pa.table({name: cells for name, (cells, _) in columns.items()}),
-        {name: kind for name, (_, kind) in columns.items()},
-        {column.name: order.given for column in own if (order := column.base.date_order)},
-        {column.name: _codebook(stage, column, blocks) for column in with_codebook},
-        labels_of(stage),
-        stage.target.name if stage.target else None,
-        stage.weights.name if stage.weights and stage.weights.role == "carried" else None,
-    )
+NO_HOLD_OUT = Note.of(
+    "no_hold_out",
+    "Use this table only for training, and do not split it into training and test rows afterwards. "
+    "Test rows would have close relatives among the training rows, or unreal class sizes, so a model would "
+    "score far better than it is. To get a fair test set, hold rows out before balancing.",
+    "advice",
+    flag="--test-share",
+)
+_NOT_ANONYMOUS = Note.of(
+    "not_anonymous",
+    "New rows are not anonymous: real rows can be rebuilt from them. Protect them as you do the real rows.",
+)
 
 
-def exported_columns(stage: Stage) -> Mapping[str, StageColumn]:
-    """Return the columns of an export with no provenance.
+@dataclass(frozen=True)
+class Extras:
+    """This says which columns to add after the table's own."""
 
-    Synthetic rows have no ID, date or free text. An empty cell would reveal their class, so those columns go.
-    """
-    if not len(stage.new) or stage.lineage.has_whole_copies:
-        return stage.columns
-    kept = [
-        column for column in stage.columns.values() if column.role != "carried" or column is stage.weights
-    ]
-    return {column.name: column for column in kept}
-
-
-def with_hidden_rows(output: Output, source: Source, file_rows: Ints | None, ids: Ints) -> Output:
-    """Mark the rows that the source's worksheet hides. `ids` are those of the output's rows."""
-    if not source.hidden_rows or file_rows is None:
-        return output
-    is_hidden = np.append(np.isin(file_rows, source.hidden_rows), False)
-    return replace(output, hidden_rows=is_hidden.take(ids, mode="clip"))
+    provenance: bool = False
+    originals: bool = False
+    weights: bool = False
+    """Only the training rows get weights."""
+    file_rows: bool = False
+    """The provenance numbers rows as the source file does, and not by counting them."""
 
 
-def labels_of(stage: Stage) -> Mapping[str, tuple[str, ...]]:
-    """Return each category's labels: those that its file declared, and those of any training or test row."""
+@dataclass(frozen=True)
+class ExportSettings:
+    path: Path
+    dialect: Dialect = field(default_factory=Dialect)
+    extras: Extras = Extras()
+    test_path: Path | None = None
+    shuffle: bool = False
+    """The training rows are shuffled, by the recipe's seed."""
+    one_workbook: bool = False
+    """The training rows, any test rows and the steps are sheets of the one file."""
+    formats: Formats = ()
 
-    def labels(column: StageColumn) -> tuple[str, ...]:
-        levels = column.levels
-        is_used = arrow.flags(levels.values.is_valid())
-        if column.role == "target" and stage.classes is not None:
-            is_used = is_used & (stage.counts + stage.test.class_counts(len(levels)) > 0)
-        declared = column.base.codebook.metadata.categories
-        return tuple(
-            labels_in_declared_order(declared, Levels(levels.values.filter(is_used), levels.codes[:0]))[0]
-        )
+    @property
+    def paths(self) -> list[Path]:
+        return [self.path, self.test_path] if self.test_path else [self.path]
 
-    categories = [column for column in stage.columns.values() if column.kind == "category"]
-    return LazyDict({column.name: partial(labels, column) for column in categories})
-
-
-def _codebook(stage: Stage, column: StageColumn, blocks: Sequence[Block]) -> Codebook:
-    """Return the codebook for these rows. A missing value in a copy has its original's code."""
-    codebook = column.base.codebook
-    if column.rescaled:
-        return codebook.only_label()
-    if codebook.missing is None:
-        return codebook
-    ids = np.concatenate([block.ids for block in blocks])
-    return replace(
-        codebook,
-        missing=arrow.take_or_null(codebook.missing, stage.lineage.originals(ids, len(codebook.missing))),
-    )
-
-
-def provenance_of(
-    stage: Stage, blocks: Sequence[Block], notes: list[Note], *, file_rows: bool = False
-) -> ExtraColumns:
-    ids = np.concatenate([block.ids for block in blocks])
-    own = row_numbers(stage, ids, as_in_file=file_rows)
-    parents = [row_numbers(stage, parent, as_in_file=file_rows) for parent in stage.lineage.parents(ids).T]
-    origins = pa.array(ORIGINS, arrow.TEXT).take(origin_codes(stage, ids))
-    columns = [pa.array(own), origins, *(pa.array(numbers, mask=numbers == NONE) for numbers in parents)]
-    return {
-        unused_name(name, stage.columns, notes): (pa.chunked_array([values]), kind)
-        for (name, kind), values in zip(_PROVENANCE_KINDS.items(), columns, strict=True)
-    }
-
-
-def weights_of(stage: Stage, notes: list[Note]) -> ExtraColumns:
-    """Weight the training rows so that every class has the same total. A row with no class gets none."""
-    if not stage.counts.any():
-        template = Message("Weights need classes. Choose the column that holds them as the target.")
-        raise Refusal.of("no_target", template, flag="--target COLUMN")
-    labels = np.concatenate([stage.real.labels, stage.new.labels])
-    weights = class_weights(stage.counts)[labels]
-    if stage.weights is not None:  # Within a class, the rows keep the weights that their file gave them.
-        given = column_of(stage, [stage.real, stage.new], stage.weights.name)
-        own = np.nan_to_num(arrow.floats(given.combine_chunks()))
-        totals = np.bincount(labels + 1, own, minlength=len(stage.counts) + 1)[1:]
-        weights *= own * np.divide(stage.counts, totals, out=np.zeros(len(totals)), where=totals > 0)[labels]
-    cells = pa.chunked_array([pa.array(weights, mask=labels == NONE)])
-    return {unused_name("_weight", stage.columns, notes): (cells, "number")}
-
-
-_ByColumn = dict[BaseCells, Floats]
-
-
-def originals_of(
-    stage: Stage, real: Block, new: Block, outcomes: Sequence[Outcome], notes: list[Note]
-) -> ExtraColumns:
-    """Return the original columns. A row made after a normaliser has a value only by an exact inverse."""
-    columns = {}
-    unknown = []
-    made = _original_numbers(outcomes, new)
-    parents = stage.lineage.parents(new.ids)[:, 0]
-    copies = np.flatnonzero(stage.lineage.copies(new.ids) & (parents < stage.source_rows))
-    for name, column in stage.columns.items():
-        if not column.edits:
-            continue
-        untouched = column.base
-        parts = [untouched.values.take(real.ids)]
-        if len(new):
-            numbers = made.get(untouched, np.full(len(new), np.nan))
-            if arrow.is_numeric(untouched.values):
-                numbers[copies] = arrow.floats(untouched.values.take(parents[copies]))
-                older = np.flatnonzero(new.ids < len(untouched.values))  # They predate the column.
-                numbers[older] = arrow.floats(untouched.values.take(new.ids[older]))
-                parts.append(in_type_of(untouched, numbers))
-            else:
-                parts.append(pa.nulls(len(new), untouched.values.type))
-            if (np.isnan(numbers) & ~np.isnan(new.numbers[name])).any():
-                unknown.append(name)
-        columns[unused_name(f"{name}_original", stage.columns, notes)] = (joined(parts), untouched.kind)
-    if unknown:
-        template = Message(
-            "Some new rows have no original value in {columns}: "
-            "they were made after a step that has no exact inverse, or from a gap."
-        )
-        notes.append(Note.of("no_original_value", template, columns=unknown))
-    return columns
-
-
-def with_original_formats(output: Output, stage: Stage) -> Output:
-    """Give each original column its source's number format, and hide it if that was hidden."""
-    codebooks = dict(output.codebooks)
-    for name, column in stage.columns.items():
-        metadata = column.base.codebook.metadata
-        original = f"{name}_original"
-        is_exported = original in output.kinds and original not in stage.columns
-        if is_exported and (metadata.number_format or metadata.hidden):
-            codebooks[original] = NO_CODEBOOK.but(
-                number_format=metadata.number_format, hidden=metadata.hidden
+    def summary(self, result: Result, *, folders: bool = True) -> Message:
+        if self.one_workbook and len(result.last.test):
+            template = Message(
+                "Wrote {rows:# row|# rows}, {test:# test row|# test rows} and the steps to {path}."
             )
-    return replace(output, codebooks=codebooks)
+        elif self.one_workbook:
+            template = Message("Wrote {rows:# row|# rows} and the steps to {path}.")
+        elif self.test_path:
+            template = Message(
+                "Wrote {rows:# row|# rows} to {path}, and {test:# test row|# test rows} to {test_path}."
+            )
+        else:
+            template = Message("Wrote {rows:# row|# rows} to {path}.")
+        paths = [str(path) if folders else path.name for path in self.paths]
+        last = result.last
+        return Message(template, rows=len(last), test=len(last.test), path=paths[0], test_path=paths[-1])
 
 
-def _original_numbers(outcomes: Sequence[Outcome], new: Block) -> _ByColumn:
-    """Return the synthetic rows' numbers as they were made, taken back through all earlier steps."""
-    found: _ByColumn = {}
-    for index, outcome in enumerate(outcomes):
-        stage = outcome.after
-        added = np.flatnonzero(
-            (new.ids >= outcome.before.lineage.next_id) & (new.ids < stage.lineage.next_id)
+def check_export(delivery: ExportSettings, source: Path | None) -> None:
+    """Refuse early what is sure to fail, so that no work is spent first."""
+    for path in delivery.paths:
+        check_writable(path, [source] if source else [])
+        format_for(path, delivery.formats)
+    is_one_workbook = not delivery.test_path and format_for(delivery.path, delivery.formats) == "xlsx"
+    if delivery.one_workbook and not is_one_workbook:
+        raise Refusal.of(
+            "not_one_workbook",
+            "Only a workbook has sheets. Name one file, which ends in .xlsx, and none for the test rows.",
         )
-        if len(added):
-            block = stage.new.take(np.searchsorted(stage.new.ids, new.ids[added]))
-            numbers = _numbers_of(stage, block)
-            for earlier in reversed(outcomes[:index]):
-                numbers |= _invert_step(earlier, block, numbers)
-            for untouched, values in numbers.items():
-                found.setdefault(untouched, np.full(len(new), np.nan))[added] = values
-    return found
+    if delivery.test_path and is_same_file(delivery.path, delivery.test_path):
+        template = Message("The training rows and the test rows cannot share a file. Give each its own name.")
+        raise Refusal.of("same_output_file", template)
 
 
-def _numbers_of(stage: Stage, block: Block) -> _ByColumn:
-    numbers = {stage.columns[name].base: values for name, values in block.numbers.items()}
-    for name, codes in block.categories.items():
-        if arrow.is_numeric(levels := stage.columns[name].levels.values):
-            numbers[stage.columns[name].base] = np.append(arrow.floats(levels), np.nan)[codes]
-    return numbers
+def check_result_fits(result: Result, delivery: ExportSettings) -> None:
+    """Refuse a result that is too large for its files, before any more work is spent on it."""
+    for path, rows in zip(delivery.paths, (len(result.last), len(result.last.test)), strict=False):
+        check_fits(path, rows, len(result.last.columns), delivery.formats)
 
 
-def _invert_step(outcome: Outcome, rows: Block, numbers: _ByColumn) -> _ByColumn:
-    """Return the columns whose numbers this step changed, as they were before it."""
-    stage = outcome.after
-    missing = np.full(len(rows), np.nan)
-    edits = {column.base: column.edits for column in outcome.before.columns.values()}
-    changed = [column for column in stage.columns.values() if column.edits > edits.get(column.base, 0)]
-    if outcome.step is None or not changed:
-        return {}
-    with calling_plugin(outcome.step.plugin):
-        if outcome.step.adapter.inverse() != "exact" or not outcome.fitted.ranges:
-            return {column.base: missing for column in changed}
-        given = {column.name: numbers.get(column.base, missing) for column in changed}
-        only = stage.with_only(Block(rows.ids, given, {}, rows.labels))
-        inverted = outcome.step.adapter.invert(outcome.fitted, only, Context())
-    return {column.base: inverted.real.numbers[column.name] for column in changed}
+def usage_notes(result: Result, extras: Extras | None = None) -> list[Note]:
+    """Return the notes that whoever uses the export should read."""
+    notes = [NO_HOLD_OUT] if result.resampled and not len(result.last.test) else []
+    if names := _left_out_columns(result, extras or Extras()):
+        template = Message(
+            "{columns} {columns:is|are} left out, since new rows have no value there, "
+            "and being empty would give the class away."
+        )
+        notes.append(
+            Note.of("carried_left_out", template, columns=names, flag=Message("Keep them: --provenance"))
+        )
+    if len(result.last.new):
+        notes.append(_NOT_ANONYMOUS)
+    if extras and extras.weights:
+        template = Message(
+            "Give {columns} to the model as the rows' weights. As a feature, it would give the class away."
+        )
+        name = unused_name("_weight", result.last.columns, [])
+        notes.append(Note.of("weights_added", template, columns=[name]))
+    return notes
+
+
+def needs_provenance(result: Result) -> bool:
+    """Tell whether synthetic rows must be marked, since a table with no test set may be split later."""
+    return bool(len(result.last.new)) and not len(result.last.test)
+
+
+def _left_out_columns(result: Result, extras: Extras) -> list[str]:
+    kept = result.last.columns if extras.provenance else exported_columns(result.last)
+    return [name for name in result.last.columns if name not in kept]
+
+
+def export_notes(result: Result, extras: Extras | None = None) -> list[Note]:
+    """Return the result's notes and the export's. One note names all the columns that are left out."""
+    left_out = set(_left_out_columns(result, extras or Extras()))
+    reasons = ("column_carried", "empty_column")
+    notes = [note for note in result.notes if note.kind not in reasons or not left_out >= set(note.columns)]
+    return [*notes, *usage_notes(result, extras)]
+
+
+def export_result(result: Result, delivery: ExportSettings, progress: Progress = SILENT) -> list[Note]:
+    check_result_fits(result, delivery)
+    notes: list[Note] = []
+    training = training_output(result, delivery.extras, notes)
+    if delivery.shuffle:
+        order = np.random.default_rng(result.recipe.seed).permutation(len(training.table))
+        training = training.take(order)
+    if delivery.one_workbook:
+        tests = [held_out_table(result, delivery.extras, [])] if len(result.last.test) else []
+        sheets = (*(replace(test, sheet="Test") for test in tests), _steps_sheet(result))
+        training = replace(training, sheet="Training" if tests else "Data", more_sheets=sheets)
+    outputs = {delivery.path: training}
+    if delivery.test_path:
+        outputs[delivery.test_path] = held_out_table(result, delivery.extras, [])
+    sources = [result.source.path] if result.source.path else []
+    return merged(notes) + write_files(outputs, delivery.dialect, sources, progress, delivery.formats)
+
+
+def training_output(result: Result, extras: Extras, notes: list[Note]) -> Output:
+    """Return the real rows in their order, then the synthetic rows."""
+    return _output(result, result.last.real, result.last.new, extras, notes)
+
+
+def held_out_table(result: Result, extras: Extras, notes: list[Note]) -> Output:
+    return _output(result, result.last.test, result.last.new.emptied(), replace(extras, weights=False), notes)
+
+
+def _output(result: Result, real: Block, new: Block, extras: Extras, notes: list[Note]) -> Output:
+    result.require_complete()
+    stage = result.last if extras.provenance else replace(result.last, columns=exported_columns(result.last))
+    added = originals_of(stage, real, new, result.outcomes, notes) if extras.originals else {}
+    if extras.provenance:
+        added |= provenance_of(stage, [real, new], notes, file_rows=extras.file_rows)
+    weights = weights_of(stage, notes) if extras.weights else {}
+    output = with_original_formats(output_of(stage, [real, new], added | weights), stage)
+    if result.source.hidden_rows:
+        ids = np.append(real.ids, new.ids)
+        output = with_hidden_rows(output, result.source, stage.lineage.file_rows, ids)
+    origin = {unused_name("_origin", stage.columns, []): tuple(sorted(ORIGINS))} if extras.provenance else {}
+    labels = ChainMap(origin, output.labels)  # type: ignore[arg-type]
+    return replace(output, labels=labels, weights=next(iter(weights), output.weights))
+
+
+def _steps_sheet(result: Result) -> Output:
+    """Describe what was done to the table. Like all that is exported, this is in English."""
+    source = result.source
+    sheet = f", sheet {in_quotes(source.sheet)}" if source.sheet and len(source.sheets) > 1 else ""
+    done = [
+        (outcome.after, english(outcome.sentence)) if outcome.step else None for outcome in result.outcomes
+    ]
+    if count := len(result.first.test):
+        hold_out = Message("Hold out {count:# row|# rows} for testing", count=count)
+        done.insert(result.head, (result.first, hold_out.english))
+    steps = [(result.opened, f"Open {in_quotes(source.name)}{sheet}"), *filter(None, done)]
+    closing = [f"The target is {in_quotes(result.last.target.name)}."] if result.last.target else []
+    closing.append(f"Made by Balancer {__version__}, with the seed {result.recipe.seed}.")
+    blanks = [None] * len(closing)
+    columns = {
+        "Step": [*range(1, len(steps) + 1), *blanks],
+        "Rows": [*(len(stage) for stage, _ in steps), *blanks],
+        "Columns": [*(len(stage.columns) for stage, _ in steps), *blanks],
+        "What was done": pa.array([*(words for _, words in steps), *closing], arrow.TEXT),
+    }
+    table = pa.table(columns)
+    return Output(table, {**dict.fromkeys(columns, "integer"), "What was done": "text"}, sheet="Steps")

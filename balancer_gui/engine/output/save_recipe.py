@@ -10,7 +10,7 @@ from ...messages import Refusal
 from ...numerics import arrow
 from ...numerics.statistics import spans_of
 from ...tables.columns.codebook import codes_to_save
-from ...tables.columns.dates.date_spellings import holds_dates
+from ...tables.columns.dates.date_formats import holds_dates
 from ...tables.settings import SavedColumn
 from ..plugins.catalogue import Catalogue
 from ..plugins.faults import calling_plugin
@@ -20,7 +20,7 @@ from ..result import Result
 from ..stages.cell_values import text_columns
 from ..stages.schema import StageColumn
 from ..stages.stage import Stage
-from .export import labels_of
+from .columns import labels_of
 
 _MOST_LABELS = 100_000
 

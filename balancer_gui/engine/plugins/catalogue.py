@@ -7,7 +7,7 @@ from functools import cached_property, partial
 from typing import Any, cast
 
 from ...api.declaration import checked_declaration
-from ...api.formats.file_format import FileFormat, checked_format
+from ...api.file_format import FileFormat, checked_format
 from ...api.method import Method, Purpose
 from ...api.model import Model
 from ...messages import Message, Note, Refusal, ShortList

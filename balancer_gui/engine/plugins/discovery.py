@@ -17,8 +17,7 @@ from ...languages import add_catalogue
 from ...messages import Message
 from ..steps.step_kinds import STEP_KINDS
 from .catalogue import Catalogue, Entry, FormatEntry, MethodEntry, ModelEntry, Plugin
-from .faults import STOPS, describe_fault
-from .running import follow, running
+from .faults import STOPS, describe_fault, follow, running
 
 _OWN_DISTRIBUTION = "balancer-gui"
 _GIVES_WAY = Message(

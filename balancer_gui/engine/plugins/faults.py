@@ -1,7 +1,11 @@
-"""Guards calls into plugins, and turns whatever they raise into a refusal that names the plugin."""
+"""Guards calls into plugins, and turns whatever they raise into a refusal that names the plugin.
+
+It also tracks which third-party plugins are running, so that the window can name one after a crash.
+"""
 
 import logging
-from collections.abc import Iterator
+import threading
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 
 import numpy as np
@@ -9,7 +13,14 @@ import numpy as np
 from ...api.array_checks import MalformedResult
 from ...messages import Message, Refusal, place_of, shortened
 from ...numerics.progress import Cancelled
-from .running import running
+
+Watcher = Callable[[frozenset[str]], None]
+
+_followed: set[str] = set()
+_calls: list[str] = []
+_watchers: list[Watcher] = []
+_changing = threading.RLock()
+
 
 STOPS = (Cancelled, KeyboardInterrupt)
 """These are the analyst's own ways to stop. Anything else that a plugin raises is its fault."""
@@ -18,6 +29,42 @@ _REMOVE_THE_STEP = Message("Remove the step, or ask the plugin's author.")
 
 log = logging.getLogger("balancer")
 log.addHandler(logging.NullHandler())
+
+
+def follow(plugin: str) -> None:
+    """Track this third party's plugin. Built-in ones must not wait for a watcher, which needs them."""
+    _followed.add(plugin)
+
+
+@contextmanager
+def running(plugin: str) -> Iterator[None]:
+    if plugin not in _followed:
+        yield
+        return
+    try:
+        _change(_calls.append, plugin)
+        yield
+    finally:
+        _change(_calls.remove, plugin)
+
+
+def watch(watcher: Watcher) -> None:
+    """Call the watcher at every change. It runs on the plugin's thread, which waits for it."""
+    with _changing:
+        _watchers.append(watcher)
+
+
+def unwatch(watcher: Watcher) -> None:
+    with _changing:
+        if watcher in _watchers:
+            _watchers.remove(watcher)
+
+
+def _change(edit: Callable[[str], None], plugin: str) -> None:
+    with _changing:
+        edit(plugin)
+        for watcher in _watchers:
+            watcher(frozenset(_calls))
 
 
 def describe_fault(fault: BaseException) -> Message:

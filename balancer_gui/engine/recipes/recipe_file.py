@@ -14,7 +14,7 @@ from ...batches.batch import Kind, Role
 from ...messages import Message, Refusal
 from ...tables import limits
 from ...tables.settings import FrozenModel
-from ...tables.writing.whole_file import atomic_write
+from ...tables.writing.atomic_files import atomic_write
 from .migrations import FORMAT_VERSION, migrate
 from .spec import RecipeSpec, Step
 from .validation import validated

@@ -10,7 +10,7 @@ import pyarrow.compute as pc
 from ...messages import Message, Note
 from ...numerics import arrow
 from ...numerics.arrays import NONE, Flags, Ints
-from ...numerics.oversampling import copied_classes, interpolated_class
+from ...numerics.oversampling_detection import copied_classes, interpolated_class
 from ...tables.columns.names import is_bookkeeping, names_an_entity, provenance_name
 from ...tables.settings import allow_remedy
 from ..stages.lookup import ORIGINS

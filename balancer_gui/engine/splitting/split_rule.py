@@ -14,10 +14,10 @@ from ...numerics import arrow
 from ...numerics.arrays import NONE, Floats, Ints
 from ...numerics.equal_rows import equal_row_sample
 from ...numerics.levels import Levels
-from ...numerics.oversampling import repeated_shares
+from ...numerics.oversampling_detection import repeated_shares
 from ...tables.columns.column_notes import column_remedy
-from ...tables.columns.dates.date_spellings import holds_dates
-from ...tables.roles.repeated_ids import count_repeated_ids
+from ...tables.columns.dates.date_formats import holds_dates
+from ...tables.roles.carried import count_repeated_ids
 from ...tables.table import require_columns
 from ..recipes.spec import RecipeSpec
 from ..stages.block import Block
@@ -71,10 +71,6 @@ class SplitRule:
         return cls(
             recipe, stages[0], stages[-1], group, order, _time_ranks(order, stages[-1]) if order else times
         )
-
-    @property
-    def order_words(self) -> Message:
-        return Message("by {name!q}", name=self.order.name) if self.order else Message("in the file's order")
 
     @property
     def is_guessed(self) -> bool:

@@ -19,6 +19,7 @@ from ...numerics.arrays import (
 )
 from ...numerics.equal_rows import first_equal
 from ...numerics.parallel import in_parallel
+from ...numerics.statistics import sample_positions
 
 
 @dataclass(frozen=True, eq=False)
@@ -114,3 +115,12 @@ def _join_columns(parts: Sequence[Mapping[str, NDArray[Any]]], rows: int, dtype:
 def _empty_columns(names: Mapping[str, object], rows: int, dtype: type[Any]) -> dict[str, NDArray[Any]]:
     """Allocate columns that lie end to end, so that they form a matrix without being copied."""
     return dict(zip(names, np.empty((len(names), rows), dtype), strict=True))
+
+
+def sample(block: Block, most: int) -> Block:
+    return block if len(block) <= most else block.take(sample_positions(len(block), most))
+
+
+def class_sample(block: Block, label: int, most: int) -> Block:
+    members = np.flatnonzero(block.labels == label)
+    return block.take(members[sample_positions(len(members), most)])

@@ -8,7 +8,7 @@ import numpy as np
 import pyarrow as pa
 
 from ...api.array_checks import MalformedResult
-from ...api.preparing.edit import Edit, NewColumn, layout_of
+from ...api.preparer import Edit, NewColumn, layout_of
 from ...batches.batch import NUMERIC_KINDS
 from ...messages import Message, Refusal
 from ...numerics import arrow

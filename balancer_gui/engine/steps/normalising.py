@@ -9,9 +9,7 @@ import numpy as np
 
 from ...api.context import Context
 from ...api.method import Purpose, checked_state
-from ...api.normalising.column_normaliser import ByColumn, ColumnNormaliser
-from ...api.normalising.normaliser import Normaliser
-from ...api.normalising.value_checks import checked_values
+from ...api.normaliser import ByColumn, ColumnNormaliser, Normaliser, checked_values
 from ...messages import Message, Note, Refusal, Text, as_note
 from ...numerics import arrow
 from ...numerics.arrays import Floats, read_only

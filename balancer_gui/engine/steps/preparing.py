@@ -11,16 +11,15 @@ import pyarrow as pa
 
 from ...api.context import Context
 from ...api.method import State, checked_state
-from ...api.preparing.edit import Edit, checked_edit
-from ...api.preparing.preparer import Preparer
+from ...api.preparer import Edit, Preparer, checked_edit
 from ...batches.batch import Batch, Column
 from ...messages import Message, Refusal
 from ...numerics.arrays import Ints, read_only
 from ...tables.table import NamedInSteps, require_columns
 from ..recipes.recipe_file import StoredFit
-from ..stages.batches import ColumnsIn, column_in
 from ..stages.block import Block
 from ..stages.editing import apply_edits
+from ..stages.preparer_input import ColumnsIn, column_in
 from ..stages.stage import PARTS, Part, Stage
 from .contract import Adapter, Fitted, Reach, context_for, note_empty_in_new_rows
 

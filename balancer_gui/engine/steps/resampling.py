@@ -10,7 +10,7 @@ import numpy as np
 
 from ...api.context import Context, refuse_on_overflow
 from ...api.method import Purpose
-from ...api.resampling.resampler import CheckedChange, Resampler, checked_change
+from ...api.resampler import CheckedChange, Resampler, checked_change
 from ...api.rows import CheckedRows, Rows
 from ...messages import Message, Refusal
 from ...numerics.arrays import NONE, Flags, Ints, take_rows

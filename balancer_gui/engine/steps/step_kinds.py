@@ -4,9 +4,9 @@ from dataclasses import dataclass
 from typing import Any
 
 from ...api.method import Method
-from ...api.normalising.normaliser import Normaliser
-from ...api.preparing.preparer import Preparer
-from ...api.resampling.resampler import Resampler
+from ...api.normaliser import Normaliser
+from ...api.preparer import Preparer
+from ...api.resampler import Resampler
 from .contract import Adapter
 from .normalising import NormaliserAdapter
 from .preparing import PreparerAdapter

@@ -19,8 +19,7 @@ from ...numerics.progress import Progress
 from ...numerics.statistics import commonest_codes, mean_and_sd
 from ..plugins.catalogue import Catalogue, ModelEntry
 from ..plugins.faults import calling_plugin
-from ..stages.block import Block
-from ..stages.sampling import sample
+from ..stages.block import Block, sample
 from ..stages.stage import Stage
 from .study import Study
 

@@ -13,7 +13,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from ...api.formats.metadata import NO_METADATA, Code, ColumnMetadata, Measure
+from ...api.file_format import NO_METADATA, Code, ColumnMetadata, Measure
 from ...batches.batch import NUMERIC_KINDS, Kind
 from ...batches.label_order import is_non_answer
 from ...numerics import arrow

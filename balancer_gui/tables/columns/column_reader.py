@@ -19,7 +19,7 @@ from ..sheet import Cells
 from . import column_notes, spellings
 from .codebook import Codebook, declared_missing, doubtful_codes, valid_labels
 from .column_notes import DecimalHint, other_mark
-from .dates.date_spellings import holds_dates
+from .dates.date_formats import holds_dates
 from .dates.number_dates import holds_number_dates
 from .labels import with_chosen_merges
 from .likely_kind import (

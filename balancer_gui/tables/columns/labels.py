@@ -8,7 +8,7 @@ from dataclasses import replace
 
 import pyarrow as pa
 
-from ...api.formats.metadata import Measure
+from ...api.file_format import Measure
 from ...batches.label_order import is_non_answer, scale_order
 from ...messages import Level, Message, Note, Remedy, ShortList
 from ...numerics import arrow

@@ -6,7 +6,7 @@ import pyarrow.compute as pc
 
 from ...batches.batch import Kind
 from ...numerics import arrow
-from .dates.date_spellings import holds_dates
+from .dates.date_formats import holds_dates
 
 _MOST_OPTIONS = 30
 FEWEST_IDS = 30

@@ -19,7 +19,7 @@ from . import column_notes
 from .codebook import Codebook
 from .column_notes import DecimalHint, other_mark
 from .column_reader import ColumnReader
-from .dates.date_spellings import day_of
+from .dates.date_formats import day_of
 from .numbers import looks_like_number, parse_numbers, worth_parsing
 from .source_column import SourceColumn
 

@@ -9,7 +9,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from ...api.formats.metadata import NO_METADATA, ColumnMetadata
+from ...api.file_format import NO_METADATA, ColumnMetadata
 from ...batches.batch import Kind
 from ...messages import Message, Note, Refusal, in_quotes
 from ...numerics import arrow

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
-from ...api.formats.scratch import scratch_folder
+from ...api.scratch_folders import scratch_folder
 from ...messages import Message, Refusal
 from ...numerics.progress import Progress
 from .. import limits

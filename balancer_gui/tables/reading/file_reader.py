@@ -8,9 +8,8 @@ from typing import Any
 
 import pyarrow as pa
 
-from ...api.formats.file_format import LabelledTable, checked_table
-from ...api.formats.metadata import NO_METADATA, ColumnMetadata
-from ...api.formats.scratch import scratch_folder
+from ...api.file_format import NO_METADATA, ColumnMetadata, LabelledTable, checked_table
+from ...api.scratch_folders import scratch_folder
 from ...messages import Message, Note, Refusal
 from ...numerics import arrow
 from ...numerics.progress import SILENT, Progress
@@ -24,7 +23,7 @@ from .decoding import DecodedText, decode, decode_cells
 from .delimited.delimited_reader import read_delimited
 from .file_bytes import GZIP_START, opened_file, read_bytes
 from .layout.grid import trim_cells
-from .typed import ENCRYPTED_PARQUET, read_parquet, sheet_from_arrow
+from .parquet_reader import ENCRYPTED_PARQUET, read_parquet, sheet_from_arrow
 from .web_page_reader import is_web_page, read_web_page
 
 WORKBOOK_STARTS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")

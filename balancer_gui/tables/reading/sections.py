@@ -31,7 +31,7 @@ from .file_bytes import GZIP_START, opened_file, rereadable_path
 from .file_reader import PARQUET_START, START_BYTES, WORKBOOK_STARTS, is_arff, is_parquet, read_file
 from .layout.grid import Grid, QuoteRepairs, as_rows
 from .layout.table_finder import FileSpan
-from .typed import bytes_as_text, parquet_parts, parquet_shape
+from .parquet_reader import bytes_as_text, parquet_parts, parquet_shape
 from .web_page_reader import is_web_page
 
 PART_BYTES = 2**25

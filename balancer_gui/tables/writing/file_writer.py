@@ -11,11 +11,11 @@ from ...messages import Message, Note, Refusal, merged
 from ...numerics.progress import SILENT, Progress
 from ..formats import Format, Formats, PluginFormat, extension, writable
 from .arff_writer import write_arff
+from .atomic_files import all_or_none, atomic_write
 from .delimited_writer import write_delimited
 from .output import Dialect, Output, with_typed_dates
 from .parquet_writer import write_parquet
 from .plugin_writer import write_with_plugin
-from .whole_file import all_or_none, atomic_write
 from .workbook_writer import check_shape, write_workbook
 
 _MOST_COPIED_CELLS = 5_000_000

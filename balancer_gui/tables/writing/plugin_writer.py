@@ -11,9 +11,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from ...api.array_checks import MalformedResult
-from ...api.formats.file_format import LabelledTable
-from ...api.formats.metadata import Code, ColumnMetadata, Measure
-from ...api.formats.scratch import scratch_folder
+from ...api.file_format import Code, ColumnMetadata, LabelledTable, Measure
+from ...api.scratch_folders import scratch_folder
 from ...batches.batch import Kind
 from ...messages import Message, Note
 from ...numerics import arrow

@@ -21,7 +21,7 @@ from ...numerics.arrays import Flags
 from ...numerics.cell_text import as_text, most_digits
 from ...numerics.parallel import in_parallel, slices
 from ...numerics.progress import Progress
-from ..cell_places import column_letters
+from ..cell_references import column_letters
 from ..columns.dates.number_dates import SPREADSHEET_DAYS_AT_1970
 from ..number_formats import BUILT_IN, placeholders
 from .delimited_writer import concatenate

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING
 from PySide6.QtCore import QObject
 from PySide6.QtWidgets import QApplication, QWidget
 
-from ...engine.output.deliver import (
+from ...engine.output.export import (
     NO_HOLD_OUT,
     ExportSettings,
     Extras,
@@ -25,14 +25,14 @@ from ...evaluation.final_test import FinalTest
 from ...messages import Message, Note, Refusal, Text, tr
 from ...numerics.progress import Progress
 from ...tables.writing import clipboard_text, write_files
-from ...tables.writing.whole_file import atomic_write
+from ...tables.writing.atomic_files import atomic_write
 from ..dialogs.export_dialog import ExportDialog
 from ..dialogs.standard_dialogs import FileTypes, ask_to_save, warn_if_blocked
 from ..state.document import Document
 from .background_writer import BackgroundWriter
 
 if TYPE_CHECKING:
-    from ..report.report_pictures import ReportContents
+    from ..report_pictures import ReportContents
     from ..workspace import Workspace
 
 _NOT_A_PICTURE = Message("Cannot write '{name}' as a picture. End its name with .png or .svg.")
@@ -141,7 +141,7 @@ class ExportActions(QObject):
         self._document.with_result(self._start_report)
 
     def _start_report(self, result: Result) -> None:
-        from ..report.report_pictures import report_contents
+        from ..report_pictures import report_contents
 
         if warn_if_blocked(self._window, result.notes):
             return
@@ -152,8 +152,8 @@ class ExportActions(QObject):
 
     def _finish_report(self, path: Path, result: Result, contents: "ReportContents") -> None:
         from ...reports.report_page import Report
-        from ..report.report_file import write_report
-        from ..report.report_pictures import draw, encode
+        from ..report_file import write_report
+        from ..report_pictures import draw, encode
 
         evaluation, test = self._workspace().evaluation.for_result(result)
         images = draw(contents, evaluation)

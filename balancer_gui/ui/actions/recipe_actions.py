@@ -8,15 +8,15 @@ from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QWidget
 
 from ...engine.output.applying import apply_to_file
-from ...engine.output.deliver import ExportSettings
+from ...engine.output.export import ExportSettings
 from ...engine.output.save_recipe import fitted_recipe, steps_to_share
 from ...engine.recipes.recipe_file import SavedRecipe
-from ...engine.replaying.replay import Replay
+from ...engine.replay import Replay
 from ...engine.result import Result
 from ...messages import Message, Note, tr
 from ...numerics.progress import Progress
 from ...tables.reading.table_input import TableInput
-from ...tables.writing.whole_file import check_writable
+from ...tables.writing.atomic_files import check_writable
 from ..dialogs.apply_dialog import ApplyDialog, ApplyRequest
 from ..dialogs.standard_dialogs import RECIPES, ask_for_table, ask_to_open, ask_to_save, confirm
 from ..state.document import Document

@@ -8,7 +8,7 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QGridLayout, QLabel, QLayout, QLineEdit, QToolButton, QWidget
 
 from ...edits.formula_writing import bands_formula, suggested_limits
-from ...engine.stages.batches import column_in
+from ...engine.stages.preparer_input import column_in
 from ...engine.stages.stage import Stage
 from ...messages import Message, Refusal, shortened, tr
 from ...numerics.arrays import Floats

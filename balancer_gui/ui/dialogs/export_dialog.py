@@ -6,7 +6,7 @@ from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QCheckBox, QFileDialog, QFormLayout, QLineEdit, QWidget
 
 from ...edits.model_ready import model_ready, obstacles
-from ...engine.output.deliver import ExportSettings, Extras, check_export, needs_provenance, usage_notes
+from ...engine.output.export import ExportSettings, Extras, check_export, needs_provenance, usage_notes
 from ...engine.recipes.spec import RecipeSpec
 from ...engine.result import Result
 from ...messages import Message, Refusal, Text, tr

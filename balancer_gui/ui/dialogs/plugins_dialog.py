@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QTreeWidget, QTreeWidgetItem, QWidget
 from ...engine.plugins.catalogue import Plugin
 from ...engine.preferences import plugin_folder
 from ...messages import Message, Refusal, tr
-from ...tables.writing.whole_file import atomic_write
+from ...tables.writing.atomic_files import atomic_write
 from ..state.document import Document
 from ..theme import icon
 from ..widgets import STRETCH, Dialog, button, column, label, named, row

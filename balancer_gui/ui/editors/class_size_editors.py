@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 from PySide6.QtWidgets import QFormLayout, QWidget
 
+from ...api.amounts import Amount, Sizes
 from ...api.declaration import OptionType
-from ...api.resampling.amounts import Amount, Sizes
 from ...engine.plugins.options import Option
 from ...engine.result import Outcome
 from ...messages import Message, shortened_apart, tr

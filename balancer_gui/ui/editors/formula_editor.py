@@ -18,16 +18,15 @@ from ...api.formula import Formula
 from ...batches.batch import Batch
 from ...engine.plugins.options import Option
 from ...engine.result import Outcome
-from ...engine.stages.batches import ColumnsIn, column_in
 from ...engine.stages.lookup import cell_texts
+from ...engine.stages.preparer_input import ColumnsIn, column_in
 from ...engine.stages.stage import Stage
 from ...formulas.functions import FUNCTIONS
 from ...formulas.mistakes import FormulaMistake
 from ...messages import Message, Refusal, Text, UnknownColumns, english, shortened, tr
 from ...numerics.progress import Progress
 from ..theme import colours
-from ..timers import single_shot_timer
-from ..widgets import STRETCH, button, column, label, row
+from ..widgets import STRETCH, button, column, label, row, single_shot_timer
 from ..workers import Worker
 from .basic_editors import Editor
 from .condition_builder import ConditionBuilder

@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 
 from PySide6.QtCore import QObject
 
-from ...engine.stages.batches import column_in
+from ...engine.stages.preparer_input import column_in
 from ...engine.stages.stage import Stage
 from ...numerics.progress import Progress
 from ..workers import Worker

@@ -23,9 +23,8 @@ from ...evaluation.final_test import FinalTest
 from ...evaluation.score_tables import class_table, confusion_table, final_test_table, score_table
 from ...evaluation.verdict import Verdict, evidence_for
 from ...messages import Message, Note, tr
-from ..plots.scores.calibration_plot import CalibrationPlot
-from ..plots.scores.curves import CurvesPlot
-from ..plots.scores.differences_chart import DifferencesChart
+from ..plots.differences_chart import DifferencesChart
+from ..plots.score_curves import CalibrationPlot, CurvesPlot
 from ..state.document import Document
 from ..theme import colours
 from ..widgets import STRETCH, ReadOnlyTable, button, column, label, named, row

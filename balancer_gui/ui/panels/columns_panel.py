@@ -12,10 +12,9 @@ from ...engine.result import Result
 from ...engine.stages.schema import StageColumn
 from ...engine.stages.stage import Stage
 from ...messages import Message, tr
-from ..context_menus.column_entries import KIND_AND_ROLE_DESCRIPTIONS
-from ..context_menus.column_search import ColumnSearch
+from ..context_menus import KIND_AND_ROLE_DESCRIPTIONS
 from ..grids import Index, NamesModel, set_up_grid
-from ..searching import Picker
+from ..searching import ColumnSearch, Picker
 from ..state.document import Document
 from ..theme import colours
 from ..widgets import (

@@ -13,8 +13,18 @@ from ...engine.result import Result
 from ...messages import Message, Note, Remedy, Text, shortened, tr
 from ...view_data.table_rows import rows_named_by
 from ..state.document import Document
-from ..timers import single_shot_timer
-from ..widgets import STRETCH, button, column, icon_label, label, row, scroll_area, show_in, tool_button
+from ..widgets import (
+    STRETCH,
+    button,
+    column,
+    icon_label,
+    label,
+    row,
+    scroll_area,
+    show_in,
+    single_shot_timer,
+    tool_button,
+)
 from ..workers import Worker
 
 _NOTES_PER_PAGE = 30

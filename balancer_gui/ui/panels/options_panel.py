@@ -24,7 +24,6 @@ from ..editors.line_editors import OptionalNumberEditor, TextEditor
 from ..editors.list_editors import LinesEditor, OrderEditor
 from ..editors.mapping_editor import MappingEditor
 from ..state.document import Document
-from ..timers import single_shot_timer
 from ..widgets import (
     STRETCH,
     WHOLE_HEIGHT,
@@ -36,6 +35,7 @@ from ..widgets import (
     row,
     set_look,
     show_in,
+    single_shot_timer,
     tooltip,
 )
 from ..workers import Worker

@@ -17,14 +17,13 @@ from pathlib import Path
 
 from PySide6.QtCore import QObject, Signal
 
-from ...engine.plugins.faults import log
-from ...engine.plugins.running import unwatch, watch
+from ...engine.plugins.faults import log, unwatch, watch
 from ...engine.recipes.spec import RecipeSpec
 from ...engine.result import Result
 from ...messages import Message, Note, Remedy, tr
 from ...tables.reading.table_input import TableInput
 from ...tables.settings import Reading
-from ..timers import single_shot_timer
+from ..widgets import single_shot_timer
 from ..workers import Worker
 from .document import Document
 from .examples import usual_recipe

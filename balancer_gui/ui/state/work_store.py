@@ -17,7 +17,7 @@ from ...engine.recipes.recipe_file import SavedRecipe
 from ...engine.recipes.spec import RecipeSpec
 from ...messages import Refusal
 from ...tables.reading.table_input import TableInput
-from ...tables.writing.whole_file import atomic_write
+from ...tables.writing.atomic_files import atomic_write
 from .history import RecipeLink, file_stamp
 
 

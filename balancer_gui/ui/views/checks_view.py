@@ -8,8 +8,7 @@ from PySide6.QtWidgets import QWidget
 from ...diagnostics.synthetic_rows import Checks, check_synthetic_rows
 from ...messages import Text, tr
 from ..state.document import Document
-from ..timers import single_shot_timer
-from ..widgets import ReadOnlyTable, column, icon_label, label, row, scroll_area, show_in
+from ..widgets import ReadOnlyTable, column, icon_label, label, row, scroll_area, show_in, single_shot_timer
 from ..workers import Worker
 
 

@@ -8,7 +8,7 @@ from PySide6.QtCore import QObject, Qt
 from ...messages import Message, tr
 from ...view_data.overview.class_strength import FOLDS, strength_word
 from ...view_data.overview.column_profile import MOST_COUNTED, share_text
-from ...view_data.overview.survey import Overview
+from ...view_data.overview.overview import Overview
 from ..grids import Index, NamesModel
 from ..panels.columns_panel import KINDS, ROLES
 from ..widgets import tooltip

@@ -9,8 +9,8 @@ from PySide6.QtWidgets import QHeaderView, QStyle, QStyledItemDelegate, QStyleOp
 from ...engine.stages.schema import StageColumn
 from ...messages import Text, shortened
 from ...numerics.arrays import Floats
-from ...view_data.overview.small_histogram import HistogramPart
-from ...view_data.overview.survey import Overview
+from ...view_data.overview.column_profile import HistogramPart
+from ...view_data.overview.overview import Overview
 from ..grids import Index
 from ..plots.marks import group_colour
 from ..theme import colours

@@ -12,11 +12,11 @@ from ...numerics.progress import Progress
 from ...view_data.comparison import sides
 from ...view_data.overview.class_strength import strength_word
 from ...view_data.overview.column_profile import LONG_COLUMN
-from ...view_data.overview.survey import Overview
-from ..context_menus.column_search import ColumnSearch
+from ...view_data.overview.overview import Overview
 from ..grids import set_up_grid
 from ..panels.columns_panel import KINDS, ROLES
 from ..plots.legend import Legend
+from ..searching import ColumnSearch
 from ..state.document import Document
 from ..theme import colours
 from ..widgets import DELETE_KEYS, SORT_KEYS, column, copy_cell, label, row, selected_rows, shortcut

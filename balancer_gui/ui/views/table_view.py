@@ -30,9 +30,8 @@ from ...numerics.progress import Progress
 from ...tables.writing import Dialect, clipboard_text
 from ...view_data.comparison import sides
 from ...view_data.table_rows import LEADING_HEADERS, Listing, RowQuery, listing_of
-from ..context_menus.column_search import ColumnSearch
 from ..grids import Index, set_up_grid
-from ..searching import Picker
+from ..searching import ColumnSearch, Picker
 from ..state.document import Document
 from ..theme import colours
 from ..widgets import (

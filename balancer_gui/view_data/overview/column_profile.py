@@ -1,6 +1,6 @@
 """Computes one column's line in the overview: its missing and distinct values, histogram and strength."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import partial
 
@@ -13,14 +13,19 @@ from ...engine.stages.cell_values import cells_in
 from ...engine.stages.stage import Stage
 from ...messages import Message, Text, shortened
 from ...numerics import arrow
-from ...numerics.arrays import Floats, Ints
+from ...numerics.arrays import NONE, Floats, Ints
 from ...numerics.cell_text import as_text
 from ...numerics.levels import Levels, comparable
-from ...numerics.statistics import sample_positions
+from ...numerics.statistics import finite_values, sample_positions
 from ...tables.columns.dates.text_dates import date_converter
+from ..bins import edges_for
 from ..groups import Groups
 from .class_strength import StrengthScorer
-from .small_histogram import MOST_BARS, HistogramPart, RowWeights, label_histogram, number_histogram
+
+MOST_BARS = 5
+
+_MOST_BINS = 30
+
 
 LONG_COLUMN = 100_000
 MOST_COUNTED = 20_000
@@ -29,6 +34,78 @@ MOST_COUNTED = 20_000
 _SAMPLE_ROWS = 40_000
 _LEAST_PER_CLASS = 50
 _TICKS_PER_SECOND = {"s": 1, "ms": 1e3, "us": 1e6, "ns": 1e9}
+
+
+@dataclass(frozen=True, eq=False)
+class HistogramPart:
+    """This is a run of bins with a caption at each end, or one bar with one caption."""
+
+    captions: tuple[Text, ...]
+    shares: Floats
+    """It has a row per group and a column per bin. Over all parts, a group's shares add up to 1."""
+
+
+@dataclass(frozen=True, eq=False)
+class RowWeights:
+    """This gives each sampled row its group, and the share of that group that the row stands for."""
+
+    groups: Ints
+    weights: Floats
+    group_count: int
+
+    def shares(self, bins: Ints, count: int) -> Floats:
+        sums = np.bincount(self.groups * count + bins, self.weights, self.group_count * count)
+        return sums.reshape(self.group_count, count).astype(np.float64)
+
+
+def label_histogram(codes: Ints, shown: Ints, names: Sequence[Text], rows: RowWeights) -> list[HistogramPart]:
+    """Return a bar for each of the `shown` codes, one for all others, and one for missing values."""
+    bars = np.where(codes == NONE, len(shown) + 1, len(shown))
+    for bar, code in enumerate(shown):
+        bars[codes == code] = bar
+    shares = rows.shares(bars, len(shown) + 2)
+    own = [HistogramPart((name,), shares[:, [bar]]) for bar, name in enumerate(names)]
+    return [*own, *_bar(Message("(others)"), shares[:, -2]), *_bar(Message("(gaps)"), shares[:, -1])]
+
+
+def number_histogram(numbers: Floats, rows: RowWeights, text: Callable[[float], Text]) -> list[HistogramPart]:
+    """Far outliers and infinities get a bar at either end, so that they do not squeeze the rest."""
+    missing = np.isnan(numbers)
+    finite = np.sort(finite_values(numbers))
+    if not len(finite) or np.count_nonzero(finite[1:] != finite[:-1]) < MOST_BARS:
+        values = np.unique(numbers[~missing])
+        codes = np.where(missing, NONE, np.searchsorted(values, numbers))
+        return label_histogram(codes, np.arange(len(values)), [text(value) for value in values], rows)
+    bulk = _without_outliers(finite)
+    edges = edges_for([bulk], most=_MOST_BINS)
+    count = len(edges) - 1
+    bins = np.searchsorted(edges[1:-1], numbers, side="right")
+    bins[numbers < bulk[0]] = count
+    bins[numbers > bulk[-1]] = count + 1
+    bins[missing] = count + 2
+    shares = rows.shares(bins, count + 3)
+    return [
+        *_bar(Message("less"), shares[:, count]),
+        HistogramPart((text(bulk[0]), text(bulk[-1])), shares[:, :count]),
+        *_bar(Message("more"), shares[:, count + 1]),
+        *_bar(Message("gaps"), shares[:, count + 2]),
+    ]
+
+
+def _without_outliers(ordered: Floats) -> Floats:
+    """Cut off each end that reaches further beyond the middle 98% than that middle is wide."""
+    tail = max(len(ordered) // 100, 1)
+    low = float(ordered[tail])
+    high = float(ordered[-1 - tail])
+    if low == high:
+        return ordered
+    start = np.searchsorted(ordered, low) if ordered[0] < low - (high - low) else 0
+    end = np.searchsorted(ordered, high, side="right") if ordered[-1] > high + (high - low) else None
+    return ordered[start:end]
+
+
+def _bar(caption: Message, shares: Floats) -> list[HistogramPart]:
+    return [HistogramPart((caption,), shares[:, None])] if shares.any() else []
 
 
 @dataclass(frozen=True, eq=False)

@@ -10,8 +10,7 @@ from typing import TypeAlias
 import numpy as np
 
 from ...batches.batch import NUMERIC_KINDS
-from ...engine.stages.block import Block
-from ...engine.stages.sampling import class_sample, sample
+from ...engine.stages.block import Block, class_sample, sample
 from ...engine.stages.schema import BaseCells
 from ...engine.stages.stage import Stage
 from ...messages import Message, Text, shortened

@@ -4,8 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ...engine.stages.block import Block
-from ...engine.stages.sampling import sample
+from ...engine.stages.block import Block, sample
 from ...engine.stages.stage import Stage
 from .axes import Axis
 

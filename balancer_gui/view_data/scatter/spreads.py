@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from ...engine.stages.sampling import sample
+from ...engine.stages.block import sample
 from ...messages import Message, shortened
 from ...numerics.statistics import mean_and_sd
 from ..comparison import Side

@@ -11,7 +11,7 @@ import pyarrow as pa
 
 from balancer_gui.api import ColumnMetadata, Floats, LabelledTable
 
-from .stat_reading import as_column, is_declared_missing, value_labels
+from .reading import as_column, is_declared_missing, value_labels
 
 _LETTERS = ascii_lowercase + "_"
 CODE_BEFORE_A = "code_before_letter_a"

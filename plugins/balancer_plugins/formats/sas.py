@@ -8,7 +8,7 @@ from balancer_gui.api import Context, FileFormat, LabelledTable, Message
 from ..readstat_process import ReadstatFailed, call
 from .dates import SAS_DATES
 from .extended_missing import labelled_table
-from .stat_reading import LOSSLESS_ENCODING, read_cells, with_dates
+from .reading import LOSSLESS_ENCODING, read_cells, with_dates
 
 
 class Sas(FileFormat):

@@ -13,8 +13,8 @@ from balancer_gui.api import ColumnMetadata, Context, FileFormat, Floats, Labell
 
 from .dates import SPSS_DATES, as_numbers
 from .extended_missing import CODE_BEFORE_A
+from .reading import as_column, normalised_code, read_cells, value_labels, with_dates
 from .spss_weight import set_weight, weight_position
-from .stat_reading import as_column, normalised_code, read_cells, value_labels, with_dates
 from .writing import NameRules, Variable, cells_of, truncate, truncate_label, variables_of, write_file
 
 _NAMES = NameRules(

@@ -11,7 +11,7 @@ from balancer_gui.api import ColumnMetadata, Context, FileFormat, Floats, Labell
 
 from .dates import STATA_DATES, as_numbers
 from .extended_missing import CODE_BEFORE_A, labelled_table, letters_for
-from .stat_reading import normalised_code, read_cells, with_dates
+from .reading import normalised_code, read_cells, with_dates
 from .writing import NameRules, Variable, cells_of, truncate_label, variables_of, write_file
 
 _NAMES = NameRules(

@@ -59,7 +59,7 @@ class Compute(FormulaStep):
     )
 
     def sentence(self, columns: str, rows: str) -> Message:
-        return Message("Set {name} to {formula}", name=self.name, formula=self.formula.in_words() or "…")
+        return Message("Set {name} to {formula}", name=self.name, formula=self.formula.as_message() or "…")
 
     def transform(self, batch: Batch, state: State, context: Context) -> Edit:
         if self.name in self.formula.names and self.name not in batch:  # Another file may lack the target.
@@ -86,7 +86,7 @@ class MakeTarget(FormulaStep):
     )
 
     def sentence(self, columns: str, rows: str) -> Message:
-        formula = self.formula.in_words() or "…"
+        formula = self.formula.as_message() or "…"
         if self.name == "target":
             return Message("Make the target from {formula}", formula=formula)
         return Message("Make the target {name} from {formula}", name=self.name, formula=formula)

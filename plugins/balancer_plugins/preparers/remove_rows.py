@@ -46,7 +46,7 @@ class RemoveRows(Preparer):
     )
 
     def sentence(self, columns: str, rows: str) -> Message:
-        return Message("Remove {rows} where {condition}", rows=rows, condition=self.where.in_words() or "…")
+        return Message("Remove {rows} where {condition}", rows=rows, condition=self.where.as_message() or "…")
 
     def also_reads(self, columns: Sequence[Column]) -> list[str]:
         return self.where.reads(columns)

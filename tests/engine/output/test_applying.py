@@ -12,7 +12,7 @@ import pyarrow.parquet
 import pytest
 
 from balancer_gui import Recipe
-from balancer_gui.engine.replaying.replay import Replay
+from balancer_gui.engine.replay import Replay
 from tests.support import blobs
 from tests.tables.opening import small_parts
 

@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 
 from balancer_gui import Recipe, Refusal
-from balancer_gui.engine.output.deliver import Extras, held_out_table
+from balancer_gui.engine.output.export import Extras, held_out_table
 from balancer_gui.engine.output.save_recipe import fitted_recipe
 from balancer_gui.engine.recipes.spec import HoldOut
 from balancer_gui.evaluation.evaluate import evaluate

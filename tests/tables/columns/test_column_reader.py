@@ -11,7 +11,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from balancer_gui.api import Refusal
-from balancer_gui.engine.output.deliver import ExportSettings, export_result
+from balancer_gui.engine.output.export import ExportSettings, export_result
 from balancer_gui.tables.settings import TableSettings
 from balancer_gui.tables.table import TableMaker
 from tests.support import DATA, FAULTS, counts, exported, run, sheet_of, step

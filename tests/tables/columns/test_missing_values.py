@@ -112,7 +112,7 @@ def test_the_fast_path_gives_what_the_plain_one_does(balancer, tmp_path, monkeyp
         "n=-9.5",
     ]
     plain = balancer(*command).err, (tmp_path / "o.csv").read_text()
-    monkeypatch.setattr("balancer_gui.tables.reading.delimited.direct_numbers.END_BYTES", 256)
+    monkeypatch.setattr("balancer_gui.tables.reading.delimited.csv_fast_path.END_BYTES", 256)
     assert (balancer(*command).err, (tmp_path / "o.csv").read_text()) == plain
 
 

@@ -15,9 +15,9 @@ from balancer_gui.numerics import arrow
 from balancer_gui.tables.writing import (
     Dialect,
     Output,
+    atomic_files,
     clipboard_text,
     delimited_writer,
-    whole_file,
     write_files,
 )
 from tests.tables.opening import opened, values
@@ -56,7 +56,7 @@ def test_a_disk_that_fails_early_in_a_long_export_is_not_forgotten(tmp_path, mon
         if threading.current_thread().name.startswith("balancer-disk"):
             raise OSError(errno.ENOSPC, "No space")
 
-    monkeypatch.setattr(whole_file, "_SYNC_BYTES", 10)
+    monkeypatch.setattr(atomic_files, "_SYNC_BYTES", 10)
     monkeypatch.setattr(os, "fsync", fail_aside)
     with pytest.raises(Refusal) as refusal:
         write_files({tmp_path / "t.csv": output_of(a=list(range(100)))}, Dialect())

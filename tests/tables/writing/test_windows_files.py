@@ -6,7 +6,7 @@ from contextlib import contextmanager
 import pytest
 
 from balancer_gui.tables.formats import writable
-from balancer_gui.tables.writing.whole_file import windows_name_problem
+from balancer_gui.tables.writing.atomic_files import windows_name_problem
 from tests.support import TWO_CLASSES, built_ins, run
 
 on_windows = pytest.mark.skipif(os.name != "nt", reason="Only Windows has this rule")

@@ -6,7 +6,7 @@ from datetime import datetime
 import pyarrow as pa
 
 from ....messages import Message, Note
-from .date_spellings import full_year, month_number
+from .date_formats import full_year, month_number
 
 
 def in_declared_format(name: str, cells: pa.Array, date_format: str, notes: list[Note]) -> pa.Array:

@@ -11,7 +11,7 @@ from ....numerics import arrow
 from ....numerics.arrays import Floats
 from ....numerics.cell_text import as_text
 from ..names import names_a_moment, names_a_serial, names_an_id
-from .date_spellings import day_of
+from .date_formats import day_of
 
 SPREADSHEET_DAYS_AT_1970 = 25_569
 _DIGITS = r"^(\d{4})(\d\d)(\d\d)(\d\d)(\d\d)(\d\d)$"

@@ -14,7 +14,7 @@ from ....numerics.arrays import Flags
 from ....numerics.cell_text import as_text
 from ...settings import DateOrder
 from ..numbers import MISSING_WORDS
-from .date_spellings import DAY_AND_CLOCK, day_of, depends_on_order, order_proven_by, seconds_since_midnight
+from .date_formats import DAY_AND_CLOCK, day_of, depends_on_order, order_proven_by, seconds_since_midnight
 from .number_dates import with_numbers_spelled_as_dates
 
 _NUMBERED_DAY = r"^\s*(?P<day>\d\d?[-/.]\d\d?[-/.]\d{2,4})"

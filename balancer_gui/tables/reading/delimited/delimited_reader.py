@@ -26,11 +26,10 @@ from ..decoding import DecodedText
 from ..layout.grid import Grid
 from ..layout.table_finder import WHOLE_FILE, FileSpan, find_table
 from . import separators
-from .direct_numbers import read_numbers_directly
-from .pieces import line_pieces, with_paired_quotes
+from .csv_fast_path import read_numbers_directly
 from .quoting import Quoting, escapes_with_backslashes
 from .separators import find_separator, sample_lines
-from .splitting import Splitter
+from .splitting import Splitter, line_pieces, with_paired_quotes
 
 _NO_SEPARATOR = "\x1f"
 _SEPARATOR_LINE = re.compile(r'"?sep=([^\w"\r\n])"?[^\w\r\n]*(?:\r\n|\r|\n)', re.ASCII | re.IGNORECASE)

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from ....api.formats.metadata import ColumnMetadata
+from ....api.file_format import ColumnMetadata
 from ....batches.batch import Kind, Role
 from ....numerics import arrow
 from ...sheet import Cells

@@ -8,7 +8,7 @@ from itertools import pairwise
 import numpy as np
 
 from ....numerics.arrays import Ints
-from ...columns.dates.date_spellings import looks_like_date
+from ...columns.dates.date_formats import looks_like_date
 from ...columns.numbers import is_missing_word, looks_like_number
 from .grid import Grid
 

@@ -16,7 +16,7 @@ from xml.parsers import expat
 from ....messages import Message, Refusal
 from ....numerics.progress import Progress
 from ... import limits
-from ...cell_places import cell_reference
+from ...cell_references import cell_reference
 from ...number_formats import BUILT_IN, placeholders
 
 _XLSB_ROW_RECORD = 0

@@ -20,7 +20,7 @@ import numpy as np
 import pyarrow as pa
 from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
-from ....api.formats.metadata import NO_METADATA, ColumnMetadata
+from ....api.file_format import NO_METADATA, ColumnMetadata
 from ....messages import Message, Note, Refusal, ShortList
 from ....numerics import arrow
 from ....numerics.arrays import Ints, partition_positions

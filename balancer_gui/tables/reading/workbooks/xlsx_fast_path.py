@@ -24,7 +24,7 @@ from ....numerics import arrow
 from ....numerics.arrays import Floats, Ints, partition_positions
 from ....numerics.progress import Progress
 from ... import limits
-from ...cell_places import column_letters
+from ...cell_references import column_letters
 
 Place: TypeAlias = tuple[int, int]
 _CELL_START = '<c r="'

@@ -15,7 +15,7 @@ import numpy as np
 from ....numerics import arrow
 from ....numerics.parallel import in_parallel, thread_count
 from ....numerics.progress import Progress
-from ...cell_places import column_letters, column_position
+from ...cell_references import column_letters, column_position
 from ...number_formats import BUILT_IN
 from .sheet_survey import SheetSurvey, early_date, padded_digits, shows_a_day
 from .xlsx_fast_path import CellBlock, XmlBlock

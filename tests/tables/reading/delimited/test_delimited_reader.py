@@ -45,7 +45,7 @@ def test_pasted_text_is_split_only_where_it_is_plainly_a_table(text, width):
 
 @pytest.mark.parametrize("label", ["a", '"a"'])
 def test_rows_keep_their_places_in_a_file_of_many_blocks(saved, monkeypatch, label):
-    monkeypatch.setattr("balancer_gui.tables.reading.delimited.pieces.PIECE_BYTES", 256)
+    monkeypatch.setattr("balancer_gui.tables.reading.delimited.splitting.PIECE_BYTES", 256)
     lines = [f"{j}.5" if j == 150 else f"{j}.5,{label}" for j in range(300)]
     table = opened(saved("\r\n".join(["Title", "x,y", *lines])))
     assert values(table) == {"x": [j + 0.5 for j in range(300)], "y": ["a"] * 150 + [None] + ["a"] * 149}

@@ -9,22 +9,22 @@ from PySide6.QtCore import QPoint
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QMenu, QWidget
 
-from ...advice.on_missing import suspect_values
-from ...api.formula import Formula
-from ...api.method import Purpose
-from ...batches.batch import NUMERIC_KINDS
-from ...edits.placement import stage_at
-from ...edits.quick_edits import ClassEdits, ColumnEdits
-from ...engine.recipes.spec import RecipeSpec
-from ...engine.result import Result
-from ...messages import Message, Refusal, ShortList, Text, shortened, tr
-from ..dialogs.bands_dialog import BandsDialog
-from ..dialogs.merge_dialog import MergeDialog
-from ..dialogs.order_dialog import OrderDialog
-from ..dialogs.standard_dialogs import ask_for_text
-from ..state.document import Document
-from ..titles import DATE_PART_TITLES, KIND_TITLES, ROLE_TITLES
-from ..widgets import escape_ampersands
+from ..advice.on_missing import suspect_values
+from ..api.formula import Formula
+from ..api.method import Purpose
+from ..batches.batch import NUMERIC_KINDS
+from ..edits.placement import stage_at
+from ..edits.quick_edits import ClassEdits, ColumnEdits
+from ..engine.recipes.spec import RecipeSpec
+from ..engine.result import Result
+from ..messages import Message, Refusal, ShortList, Text, shortened, tr
+from .dialogs.bands_dialog import BandsDialog
+from .dialogs.merge_dialog import MergeDialog
+from .dialogs.order_dialog import OrderDialog
+from .dialogs.standard_dialogs import ask_for_text
+from .state.document import Document
+from .titles import DATE_PART_TITLES, KIND_TITLES, ROLE_TITLES
+from .widgets import escape_ampersands
 
 KIND_AND_ROLE_DESCRIPTIONS = {
     "number": Message("measurements, with fractions"),
@@ -205,7 +205,7 @@ class _ColumnEntries(_Entries[ColumnEdits]):
         for index, where in enumerate(conditions):
             text = tr(
                 "Remove rows where {condition:.60t}" if index else "Remove rows like this: {condition:.60t}",
-                condition=Formula(where).in_words(),
+                condition=Formula(where).as_message(),
             )
             self._add(menu, text, partial(selected.without_rows, where), Message("removing rows"))
         if not conditions:

@@ -8,8 +8,8 @@ from types import SimpleNamespace
 
 import pytest
 
-from balancer_gui.tables.writing import whole_file
-from balancer_gui.tables.writing.whole_file import Draft
+from balancer_gui.tables.writing import atomic_files as whole_file
+from balancer_gui.tables.writing.atomic_files import Draft
 from tests.support import TWO_CLASSES
 
 NAMES = ["train.csv", "test.csv", "r.json"]

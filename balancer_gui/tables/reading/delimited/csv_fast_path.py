@@ -31,8 +31,8 @@ from ...settings import DecimalMark
 from ...sheet import Cells, Sheet
 from ..layout.footer import labelled_as_total, may_end_in_a_total
 from ..layout.grid import trim_cells
-from .pieces import LONGEST_ROW, piece_bytes
 from .quoting import Quoting
+from .splitting import LONGEST_ROW, piece_bytes
 
 END_BYTES = 2**18
 _FIRST_CELLS = 30

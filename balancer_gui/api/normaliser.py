@@ -1,4 +1,4 @@
-"""This module defines `ColumnNormaliser`, the base class of normalisers that treat each column on its own."""
+"""Defines the base classes of normalisers: `Normaliser`, and `ColumnNormaliser` for one column at a time."""
 
 from abc import abstractmethod
 from collections.abc import Callable
@@ -7,13 +7,13 @@ from typing import Any, ClassVar, Generic, TypeVar
 
 import numpy as np
 
-from ...messages import Note, Text, as_note
-from ...numerics.arrays import Floats, Ints
-from ...numerics.parallel import in_parallel, slices
-from ...numerics.statistics import Span, spans_of
-from ..context import Context
-from ..method import State
-from .normaliser import Normaliser
+from ..messages import Message, Note, Refusal, Text, as_note
+from ..numerics.arrays import Floats, Ints
+from ..numerics.parallel import in_parallel, slices
+from ..numerics.statistics import Span, spans_of
+from .array_checks import MalformedResult, checked_floats
+from .context import Context
+from .method import Method, Purpose, State
 
 StateT = TypeVar("StateT", bound=State)
 Result = TypeVar("Result")
@@ -21,6 +21,44 @@ Result = TypeVar("Result")
 _PIECE = 2**16
 """This must not change: a rule that draws random numbers would give other results with another length."""
 _LONG_PIECE = 2**18
+
+
+class Normaliser(Method):
+    """A normaliser changes the values of columns, one row at a time, using only what it learned in `fit`."""
+
+    purpose = Purpose.OTHER_NORMALISER
+    learns: ClassVar[type[State]] = State
+    """`fit` returns a state of this class."""
+    fills_gaps: ClassVar[bool] = False
+    """Unless this is set, a missing value must stay missing."""
+    keeps_units: ClassVar[bool] = False
+    """Set it if values stay in the column's units. The column then keeps its type, and stays whole."""
+
+    @abstractmethod
+    def fit(self, values: Floats, labels: Ints | None, context: Context) -> State:
+        """Learn from the real training rows.
+
+        `values` is rows by `context.columns`, with NaN for missing and infinite values.
+        `labels` is each row's class (-1 if missing), or None when the table has no target.
+        """
+
+    @abstractmethod
+    def transform(self, values: Floats, state: Any, context: Context) -> Floats: ...
+
+    def inverse(self, values: Floats, state: Any, context: Context) -> Floats:
+        """Undo `transform`. A normaliser need not define this."""
+        raise Refusal.of("no_inverse", "{title} has no inverse.", title=Message(self.title))
+
+    def has_inverse(self) -> bool:
+        return type(self).inverse is not Normaliser.inverse
+
+    def inverse_is_exact(self) -> bool:
+        """Return whether `inverse` gives back every value that `transform` kept, up to rounding."""
+        return False
+
+    @classmethod
+    def state_type(cls) -> type[State]:
+        return cls.learns
 
 
 class ByColumn(State, Generic[StateT]):
@@ -189,3 +227,11 @@ def _map_columns(
         if used_rng:
             context.rng.random()  # The engine sees by this that the result depends on the seed.
     return answers
+
+
+def checked_values(answer: object, given: Floats, method: Normaliser) -> Floats:
+    values = checked_floats("the returned values", answer, given.shape)
+    needs_check = not method.fills_gaps and type(method).transform is not ColumnNormaliser.transform
+    if needs_check and np.isnan(given.sum()) and (np.isnan(given) & ~np.isnan(values)).any():
+        raise MalformedResult("missing values did not stay missing, and `fills_gaps` is not set")
+    return values

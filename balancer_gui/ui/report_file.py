@@ -21,9 +21,9 @@ from PySide6.QtGui import (
     QTextTable,
 )
 
-from ...numerics.progress import SILENT, Progress
-from ...reports.report_page import Report, report_page
-from ...tables.writing.whole_file import atomic_write
+from ..numerics.progress import SILENT, Progress
+from ..reports.report_page import Report, report_page
+from ..tables.writing.atomic_files import atomic_write
 
 _DOTS_PER_INCH = 96
 _PAGE = QPageLayout(

@@ -8,25 +8,24 @@ from PySide6.QtCore import QEvent, Qt, QtMsgType, qInstallMessageHandler
 from PySide6.QtGui import QImage
 from PySide6.QtWidgets import QApplication, QWidget
 
-from ...engine.plugins.faults import log
-from ...engine.result import Result
-from ...evaluation.evaluate import Evaluation
-from ...evaluation.verdict import verdict_on
-from ...messages import in_quotes, tr
-from ...numerics.progress import SILENT, Progress
-from ...reports.report_page import ReportPicture
-from ...view_data.distributions import Distributions, distributions_of
-from ...view_data.scatter.scene import Scene, SceneMaker, ViewSettings
-from ..application import Application
-from ..plots.figure import Figure, image_of, png
-from ..plots.histogram_figure import HistogramFigure
-from ..plots.marks import MarkerSettings
-from ..plots.plot import Plot
-from ..plots.scatter_figure import ScatterFigure
-from ..plots.scores.calibration_plot import CalibrationPlot
-from ..plots.scores.curves import CurvesPlot
-from ..plots.scores.differences_chart import DifferencesChart
-from ..theme import LIGHT, apply_theme
+from ..engine.plugins.faults import log
+from ..engine.result import Result
+from ..evaluation.evaluate import Evaluation
+from ..evaluation.verdict import verdict_on
+from ..messages import in_quotes, tr
+from ..numerics.progress import SILENT, Progress
+from ..reports.report_page import ReportPicture
+from ..view_data.distributions import Distributions, distributions_of
+from ..view_data.scatter.scene import Scene, SceneMaker, ViewSettings
+from .application import Application
+from .plots.differences_chart import DifferencesChart
+from .plots.figure import Figure, image_of, png
+from .plots.histogram_figure import HistogramFigure
+from .plots.marks import MarkerSettings
+from .plots.plot import Plot
+from .plots.scatter_figure import ScatterFigure
+from .plots.score_curves import CalibrationPlot, CurvesPlot
+from .theme import LIGHT, apply_theme
 
 ReportContents = tuple[Scene, list[Distributions]]
 _Images = dict[str, tuple[str, QImage]]

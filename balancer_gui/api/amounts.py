@@ -10,10 +10,10 @@ from typing import Any, Literal
 import numpy as np
 from pydantic import ConfigDict, RootModel, field_validator
 
-from ...messages import Message, Refusal, ShortList
-from ...numerics.arrays import Ints
-from ..context import Context
-from ..rows import Rows
+from ..messages import Message, Refusal, ShortList
+from ..numerics.arrays import Ints
+from .context import Context
+from .rows import Rows
 
 _GIVE_AN_AMOUNT = Message('give a ratio above 0 and up to 1 (0.5), a percentage (150%) or counts ({"B": 40})')
 _PERCENTAGE = re.compile(r"(\d{1,12}(?:\.\d+)?) ?%", re.ASCII)

@@ -10,26 +10,26 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 import pyarrow as pa
 
-from ...api.context import Context
-from ...batches.batch import NUMERIC_KINDS
-from ...messages import Message, Note, Refusal, Tally, as_note, command_line, merged
-from ...numerics import arrow
-from ...numerics.arrays import Floats
-from ...numerics.cell_text import as_text
-from ...tables.columns.changed_scale import SCALE_CHANGED
-from ...tables.columns.numbers import looks_like_number
-from ...tables.settings import Reading, SavedColumn
-from ...tables.table import Table, require_columns
-from ..plugins.catalogue import Catalogue, Entry
-from ..plugins.faults import calling_plugin
-from ..questions import ALWAYS, with_questions
-from ..recipes.recipe_file import SavedRecipe, StoredFit
-from ..recipes.spec import RecipeSpec, Step
-from ..result import FittedStep, require_settled
-from ..stages.cell_values import text_columns, with_numeric_features
-from ..stages.schema import BaseCells
-from ..stages.stage import Stage, first_stage
-from ..steps.contract import Fitted, Reach
+from ..api.context import Context
+from ..batches.batch import NUMERIC_KINDS
+from ..messages import Message, Note, Refusal, Tally, as_note, command_line, merged
+from ..numerics import arrow
+from ..numerics.arrays import Floats
+from ..numerics.cell_text import as_text
+from ..tables.columns.changed_scale import SCALE_CHANGED
+from ..tables.columns.numbers import looks_like_number
+from ..tables.settings import Reading, SavedColumn
+from ..tables.table import Table, require_columns
+from .plugins.catalogue import Catalogue, Entry
+from .plugins.faults import calling_plugin
+from .questions import ALWAYS, with_questions
+from .recipes.recipe_file import SavedRecipe, StoredFit
+from .recipes.spec import RecipeSpec, Step
+from .result import FittedStep, require_settled
+from .stages.cell_values import text_columns, with_numeric_features
+from .stages.schema import BaseCells
+from .stages.stage import Stage, first_stage
+from .steps.contract import Fitted, Reach
 
 ABOUT_ABSENT_VALUES = ("missing_not_found", "merge_not_found", "order_not_found")
 """Another file need not hold the values that the recipe names, so these notes on reading are not shown."""

@@ -7,8 +7,8 @@ from typing import Any, Self, TypeVar
 import numpy as np
 from pydantic import JsonValue
 
-from ..array_checks import MalformedResult
-from ..method import State
+from .array_checks import MalformedResult
+from .method import State
 
 Estimator = TypeVar("Estimator")
 

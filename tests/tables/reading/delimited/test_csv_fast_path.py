@@ -5,7 +5,8 @@ import pytest
 
 from balancer_gui.api import Refusal
 from balancer_gui.tables.reading import read_file
-from balancer_gui.tables.reading.delimited import direct_numbers, pieces
+from balancer_gui.tables.reading.delimited import csv_fast_path as direct_numbers
+from balancer_gui.tables.reading.delimited import splitting as pieces
 from balancer_gui.tables.settings import TableSettings
 from balancer_gui.tables.table import TableMaker
 from tests.tables.fuzzing import ODD_ROWS

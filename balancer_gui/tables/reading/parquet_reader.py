@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
-from ...api.formats.metadata import NO_METADATA, ColumnMetadata
+from ...api.file_format import NO_METADATA, ColumnMetadata
 from ...messages import Message, Note, Refusal
 from ...numerics import arrow
 from ...numerics.progress import Progress

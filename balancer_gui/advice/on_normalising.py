@@ -6,7 +6,7 @@ from functools import partial
 import numpy as np
 
 from ..api.method import Method, Purpose, State
-from ..api.normalising.column_normaliser import ByColumn
+from ..api.normaliser import ByColumn
 from ..edits.normaliser_steps import mapping_steps, scaling_steps, with_normaliser, without_columns
 from ..engine.recipes.spec import RecipeSpec
 from ..engine.result import Outcome

@@ -23,7 +23,9 @@ class Overview:
     _profiler: Profiler
 
     @classmethod
-    def start(cls, stage: Stage, earlier: "Overview | None" = None, progress: Progress = SILENT) -> "Overview":
+    def start(
+        cls, stage: Stage, earlier: "Overview | None" = None, progress: Progress = SILENT
+    ) -> "Overview":
         """Start with the earlier profiles of the columns that are unchanged, even if they were renamed."""
         groups = Groups.of(stage)
         profiles = {}

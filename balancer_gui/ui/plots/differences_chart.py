@@ -7,12 +7,12 @@ from PySide6.QtCore import QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import QColor, QFont, QMouseEvent, QPainter, QPaintEvent, QPen
 from PySide6.QtWidgets import QWidget
 
-from ....evaluation.candidates import Candidate
-from ....evaluation.evaluate import Evaluation
-from ....evaluation.score_tables import without_moved_threshold
-from ....evaluation.scores import Difference, Judgement, signed
-from ....messages import Message, tr
-from ...theme import Colours, colours
+from ...evaluation.candidates import Candidate
+from ...evaluation.evaluate import Evaluation
+from ...evaluation.score_tables import without_moved_threshold
+from ...evaluation.scores import Difference, Judgement, signed
+from ...messages import Message, tr
+from ..theme import Colours, colours
 
 _JUDGEMENTS: dict[Judgement, Message] = {
     "gain": Message("helps"),

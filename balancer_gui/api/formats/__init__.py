@@ -1,1 +1,0 @@
-"""This package defines what a file format plugin implements, and what a file can say about its columns."""

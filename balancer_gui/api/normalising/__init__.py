@@ -1,1 +1,0 @@
-"""This package holds the base classes of normalisers, which rescale or transform numeric columns."""

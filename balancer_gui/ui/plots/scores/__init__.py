@@ -1,1 +1,0 @@
-"""These charts show the results of an evaluation."""

@@ -1,1 +1,0 @@
-"""These modules do the parts of a report that need Qt: drawing its pictures and printing it as a PDF."""
