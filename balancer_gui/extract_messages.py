@@ -8,18 +8,20 @@ It needs Babel, which comes with the extra `translate`.
 
 import ast
 import inspect
+import re
 from argparse import ArgumentParser
 from collections.abc import Iterator, Sequence
 from importlib import import_module
 from importlib.util import find_spec
 from pathlib import Path
+from typing import Literal, get_args, get_origin
 
 import jinja2
 import jinja2.ext
 from babel.messages import Catalog, pofile
 
-from .api.method import Method, Purpose
-from .engine.plugins.options import options_of
+from .api.method import Method, Purpose, State
+from .engine.plugins.options import field_title, options_of
 
 OWN_PACKAGES = ("balancer_gui", "balancer_plugins", "balancer_resources")
 
@@ -32,7 +34,7 @@ def extract(modules: Sequence[str] = OWN_PACKAGES) -> Catalog:
     for module in modules:
         for path, name in _files_of(module):
             for line, template in _templates_in_file(path, name):
-                if any(character.isalpha() for character in template):
+                if re.search(r"[A-Za-z]", re.sub(r"\{[^{}|]*\}", "", template)):
                     message = catalog.add(template, locations=[(name, line)])
                     message.flags.clear()  # Babel would take "5% of" for a format, and check it as one.
     return catalog
@@ -95,6 +97,10 @@ def _templates_in_file(path: Path, name: str) -> Iterator[tuple[int, str]]:
 def _declared_text(declared: type) -> Iterator[str]:
     if declared is Purpose:
         yield from (purpose.value for purpose in Purpose)
+    if issubclass(declared, State):
+        for name, field in declared.model_fields.items():
+            yield field_title(name).template
+            yield from map(str, get_args(field.annotation)) if get_origin(field.annotation) is Literal else ()
     if issubclass(declared, Method) and hasattr(declared, "id") and not inspect.isabstract(declared):
         yield " ".join((declared.__doc__ or "").split())
         yield from (getattr(declared, name, "") for name in ("title", "source", "default_columns_title"))

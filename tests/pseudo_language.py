@@ -19,7 +19,8 @@ from babel.messages import Catalog, mofile
 from balancer_gui.extract_messages import extract
 from balancer_gui.languages import add_catalogue, set_language
 
-LANGUAGE = "eo"
+LANGUAGE = "bg"
+"""It borrows Bulgarian's code, so that the text that Qt supplies has no Latin letters either."""
 _ACCENTS = str.maketrans(string.ascii_letters, "áƀçďéƒğĥíĵķľṁñóṗɋŕşťúṽŵẋýžÁƁÇĎÉƑĞĤÍĴĶĽṀÑÓṖɊŔŞŤÚṼŴẊÝŽ")
 
 
@@ -57,7 +58,7 @@ def install():
 
 def english_words(text):
     """Return the words that have no accent. Tests name their columns in Greek, so any is a leak."""
-    return re.findall(r"(?<![\w.-])[A-Za-z]{2,}(?![\w-])", text)
+    return re.findall(r"(?<![\w./\\-])[A-Za-z]{2,}(?![\w/\\-])", text)
 
 
 def greek_table(folder):

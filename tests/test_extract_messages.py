@@ -100,7 +100,7 @@ def test_no_sentence_bypasses_the_catalogue():
     extracted = {id(template) for _, call in calls() for template in template_arguments(call)}
     sentences = []
     for path, tree in source_trees().items():
-        if "testing" in path.parts or path.name in ("references.py", "extract_messages.py"):
+        if path.name in ("testing.py", "extract_messages.py"):  # Their readers are programmers.
             continue
         waiting = [tree]
         while waiting:
@@ -109,7 +109,9 @@ def test_no_sentence_bypasses_the_catalogue():
             if id(node) in extracted or is_option or _is_for_programmers(node):
                 continue
             waiting += ast.iter_child_nodes(node)
-            if isinstance(node, ast.Constant) and re.search(r"\b[a-z]+ [a-z]+[.?]( |$)", str(node.value)):
+            text = str(node.value) if isinstance(node, ast.Constant) else ""
+            is_citation = re.search(r"\(\d{4}\)", text)
+            if re.search(r"\b[a-z]+ [a-z]+[.?]( |$)", text) and not is_citation:
                 sentences.append((path, node))
     assert places(sentences) == []
 

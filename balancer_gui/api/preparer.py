@@ -140,8 +140,7 @@ class Preparer(Method):
 
     def sentence(self, columns: str, rows: str) -> Text:
         """Return how the step reads in the list, given phrases such as 'age and town' and '12 rows'."""
-        title = Message(self.title)
-        return Message("{title} of {columns}", title=title, columns=columns) if self.picks_columns else title
+        return default_sentence(self, columns).english
 
     def default_columns(self, columns: Sequence[Column]) -> list[str]:
         """Return the columns that it takes when the analyst picks none."""
@@ -172,3 +171,8 @@ class Preparer(Method):
 
     def has_inverse(self) -> bool:
         return type(self).inverse is not Preparer.inverse
+
+
+def default_sentence(method: Preparer, columns: Text) -> Message:
+    title = Message(method.title)
+    return Message("{title} of {columns}", title=title, columns=columns) if method.picks_columns else title

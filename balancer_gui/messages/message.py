@@ -7,6 +7,7 @@
 | `{name:.30t}`      | Text cut to 30 characters, with an ellipsis                              |
 | `{label!q}`        | A name in quotes, shortened if it is long                                |
 | `{title!l}`        | A title as it reads inside a sentence: "random forest", but "SMOTE"      |
+| `{kind!u}`         | The text with a capital first letter                                     |
 | `{reason!c}`       | A sentence as a clause, without its full stop                            |
 | `{rows}`           | A list as "4, 9 and 12", or its first few and how many more there are    |
 | `{n:# row|# rows}` | The singular or the plural, by a number or by the length of a list       |
@@ -175,6 +176,8 @@ class _Filler(Formatter):
                 return in_quotes(shortened(str(value)))
             case "l":
                 return value[0].lower() + value[1:] if value.partition(" ")[0].istitle() else value
+            case "u":
+                return value[:1].upper() + value[1:]
             case "c":
                 return value.removesuffix(".")
         return super().convert_field(value, conversion)

@@ -22,22 +22,11 @@ from ..evaluation.evaluate import Evaluation
 from ..evaluation.final_test import FinalTest
 from ..evaluation.verdict import verdict_on
 from ..languages import current_language
-from ..messages import Message, Note, ShortList, Text, english, tr
+from ..messages import Note, ShortList, Text, english, tr
 from ..numerics.progress import SILENT, Progress
+from ..tables.settings import KIND_NAMES, ROLE_NAMES
 from ..view_data.fitted_table import fitted_table
 from .methods_section import methods_section
-
-_KINDS_AND_ROLES = {
-    "number": Message("number"),
-    "integer": Message("integer"),
-    "category": Message("category"),
-    "ordinal": Message("ordinal"),
-    "text": Message("text"),
-    "date": Message("date"),
-    "feature": Message("feature"),
-    "target": Message("target"),
-    "carried": Message("carried"),
-}
 
 
 @dataclass(frozen=True)
@@ -136,7 +125,7 @@ def _answer(evaluation: Evaluation, test: FinalTest | None) -> dict[str, Any]:
 def _columns(result: Result) -> list[list[str]]:
     table = [[tr("Column"), tr("Kind"), tr("Role"), tr("Missing")]]
     for column in result.opened.columns.values():
-        kind_and_role = (str(_KINDS_AND_ROLES[name]) for name in (column.shown_kind, column.role))
+        kind_and_role = str(KIND_NAMES[column.shown_kind]), str(ROLE_NAMES[column.role])
         table.append([column.title, *kind_and_role, f"{column.base.missing:,}"])
     return table
 

@@ -14,6 +14,19 @@ DecimalMark: TypeAlias = Literal[".", ","]
 DateOrder: TypeAlias = Literal["day-first", "month-first"]
 
 ShownKind: TypeAlias = Literal["number", "integer", "category", "ordinal", "text", "date"]
+KIND_NAMES: dict[str, Message] = {
+    "number": Message("number"),
+    "integer": Message("integer"),
+    "category": Message("category"),
+    "ordinal": Message("ordinal"),
+    "text": Message("text"),
+    "date": Message("date"),
+}
+ROLE_NAMES: dict[str, Message] = {
+    "feature": Message("feature"),
+    "target": Message("target"),
+    "carried": Message("carried"),
+}
 """These are the kinds that the analyst sees and chooses from."""
 Spellings: TypeAlias = Literal["merged", "apart"]
 SEPARATORS = {"comma": ",", "semicolon": ";", "tab": "\t", "bar": "|", "space": " "}

@@ -29,20 +29,12 @@ from .columns.plain_numbers import plain_numbers
 from .columns.source_column import SourceColumn
 from .roles.carried import carried_notes, doubt_about_numbers, reason_to_carry
 from .roles.target import guess_target, without_missing_marks
-from .settings import Codes, ColumnChoice, DecimalMark, SavedColumn, TableSettings
+from .settings import KIND_NAMES, Codes, ColumnChoice, DecimalMark, SavedColumn, TableSettings
 from .sheet import Sheet, Source
 
 _CHECK_LAYOUT = Message("Check that the chosen sheet, header row and separator fit this file.")
 _UNLIKELY_SEPARATOR: dict[DecimalMark, str] = {",": ",", ".": ";"}
 """A file with this decimal mark seldom has this separator."""
-_KIND_NAMES = {
-    "number": Message("number"),
-    "integer": Message("integer"),
-    "category": Message("category"),
-    "ordinal": Message("ordinal"),
-    "text": Message("text"),
-    "date": Message("date"),
-}
 
 
 @dataclass(frozen=True, eq=False)
@@ -256,7 +248,7 @@ def _with_saved_kinds(
     for name in differing:
         kind = "ordinal" if settings.found[name].order else settings.found[name].kind
         settings = settings.with_column(name, kind=kind)
-        notes.append(column_notes.kind_from_recipe(name, _KIND_NAMES[str(kind)]))
+        notes.append(column_notes.kind_from_recipe(name, KIND_NAMES[str(kind)]))
     return settings
 
 

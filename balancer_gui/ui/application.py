@@ -10,10 +10,21 @@ from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext
 from pathlib import Path
 
-from PySide6.QtCore import QEvent, QObject, QTimer, QtMsgType, Signal, qInstallMessageHandler, qWarning
+from PySide6.QtCore import (
+    QEvent,
+    QLibraryInfo,
+    QObject,
+    QTimer,
+    QtMsgType,
+    QTranslator,
+    Signal,
+    qInstallMessageHandler,
+    qWarning,
+)
 from PySide6.QtGui import QFileOpenEvent
 from PySide6.QtWidgets import QApplication
 
+from ..languages import current_language
 from ..messages import tr
 from .system_libraries import X11_PACKAGES, how_to_install
 
@@ -27,12 +38,22 @@ class Application(QApplication):
             QApplication.setDesktopSettingsAware(False)
         with _explain_startup_failure() if sys.platform == "linux" else nullcontext():
             super().__init__([*sys.argv[:1], *qt_flags])
+        self.installTranslator(qt_translator(self))
 
     def event(self, event: QEvent) -> bool:
         if isinstance(event, QFileOpenEvent) and event.file():
             self.file_opened.emit(Path(event.file()))
             return True
         return super().event(event)
+
+
+def qt_translator(parent: QObject) -> QTranslator:
+    """Load the current language for the text that Qt supplies, such as the Cancel button of a dialog."""
+    translator = QTranslator(parent)
+    translator.load(
+        f"qtbase_{current_language()}", QLibraryInfo.path(QLibraryInfo.LibraryPath.TranslationsPath)
+    )
+    return translator
 
 
 @contextmanager

@@ -1,7 +1,10 @@
 """Gives the titles that the window shows for identifiers, such as a column's kind or a separator."""
 
+from typing import get_args
+
 from ..batches.batch import Role
 from ..messages import Message
+from ..tables.settings import KIND_NAMES, ROLE_NAMES
 
 TAB_TITLES = (
     Message("Scatter"),
@@ -11,19 +14,8 @@ TAB_TITLES = (
     Message("Checks"),
     Message("Did it help?"),
 )
-KIND_TITLES = {
-    "number": Message("Number"),
-    "integer": Message("Integer"),
-    "category": Message("Category"),
-    "ordinal": Message("Ordinal"),
-    "text": Message("Text"),
-    "date": Message("Date"),
-}
-ROLE_TITLES: dict[Role, Message] = {
-    "feature": Message("Feature"),
-    "target": Message("Target"),
-    "carried": Message("Carried"),
-}
+KIND_TITLES = {kind: Message("{name!u}", name=name) for kind, name in KIND_NAMES.items()}
+ROLE_TITLES = {role: Message("{name!u}", name=ROLE_NAMES[role]) for role in get_args(Role)}
 DATE_PART_TITLES = {
     "Year": Message("Year"),
     "Month": Message("Month"),

@@ -1,10 +1,11 @@
 """Lays out what a step learned, such as each column's mean, as a table for the window and the report."""
 
-from typing import Any
+from typing import Any, Literal, get_origin
 
 from ..api.fitted_estimator import FittedEstimator
 from ..api.method import State
 from ..api.normaliser import ByColumn
+from ..engine.plugins.options import field_title
 from ..engine.steps.contract import Fitted
 from ..messages import Message, Text, shortened
 
@@ -16,7 +17,7 @@ def fitted_table(fitted: Fitted, most: int) -> list[list[Text]]:
     rows: list[list[Text]] = []
     if not (isinstance(learned, dict) and all(isinstance(value, State) for value in learned.values())):
         pairs = _shown_fields(state).items() if isinstance(state, FittedEstimator) else state
-        rows = [[_title(name), _brief(value)] for name, value in pairs]
+        rows = [[field_title(name), _brief(value)] for name, value in pairs]
         return [[Message("Name"), Message("Value")], *rows[:most]] if rows else []
     names = next((list(_shown_fields(value)) for value in learned.values()), ["learned"])
     constant = state.constant if isinstance(state, ByColumn) else {}
@@ -28,7 +29,7 @@ def fitted_table(fitted: Fitted, most: int) -> list[list[Text]]:
             rows.append([column, why, *[""] * (len(names) - 1)])
     if len(fitted.columns) > most:
         rows.append([Message("and {count} more", count=len(fitted.columns) - most), *[""] * len(names)])
-    titles = map(_title, names) if learned else [Message("Learned")]
+    titles = map(field_title, names) if learned else [Message("Learned")]
     return [[Message("Column"), *titles], *rows] if names else []
 
 
@@ -37,16 +38,24 @@ def _shown_fields(state: State) -> dict[str, Any]:
         return {
             name.strip("_"): value for name, value in state.attributes.items() if name != "n_features_in_"
         }
-    return {name: getattr(state, name) for name, field in type(state).model_fields.items() if field.repr}
-
-
-def _title(name: str) -> Message:
-    return Message(name.replace("_", " ").capitalize())
+    return {
+        name: Message(str(value)) if get_origin(field.annotation) is Literal else value
+        for (name, value), field in zip(state, type(state).model_fields.values(), strict=True)
+        if field.repr
+    }
 
 
 def _brief(value: Any) -> Text:
-    if isinstance(value, dict) and isinstance(cells := value.get("array"), list):
-        return _brief(cells)
+    if isinstance(value, Message):
+        return value
+    if isinstance(value, State):
+        return Message("({values})", values=_brief(list(_shown_fields(value).values())))
+    if isinstance(value, dict):
+        if isinstance(cells := value.get("array"), list):
+            return _brief(cells)
+        return _brief(
+            [Message("{name}: {value}", name=name, value=_brief(item)) for name, item in value.items()]
+        )
     if isinstance(value, list | tuple):
         if len(value) > 4:
             return Message(

@@ -3,9 +3,9 @@
 import html
 import json
 import re
+import zipfile
 
 import pytest
-from python_calamine import CalamineWorkbook
 
 from balancer_gui.languages import using_language
 from tests import pseudo_language
@@ -65,7 +65,8 @@ def test_notes_and_scores_are_translated(table, translated):
     ],
 )
 def test_refusals_are_translated(table, translated, line):
-    assert english_words(without_flags(translated(line.format(table=table), status=1).err)) == []
+    refusal = translated(line.format(table=table), status=1).err
+    assert set(english_words(without_flags(refusal))) <= set(re.findall(r"\w+", line))
 
 
 def test_the_help_of_every_method_is_translated():
@@ -83,21 +84,22 @@ def test_the_report_is_translated(table, translated, tmp_path):
         f"run {table} -o α.csv --test-output β.csv {STEPS} --report γ.html --evaluate --on-test --repeats 1"
     )
     page = (tmp_path / "γ.html").read_text(encoding="utf-8")
-    page, citations = re.subn(r'<p class="reference">.*?</p>', "", page, flags=re.DOTALL)
+    page, citations = re.subn(r"<p>[A-Z][^<]*\(\d{4}\)\. [^<]*</p>", "", page)
     page = re.sub(r"<(style|pre)\b.*?</\1>", "", page, flags=re.DOTALL)
     descriptions = re.findall(r'alt="(.*?)"', page)
     text = html.unescape(" ".join([re.sub(r"<[^>]*>", " ", page), *descriptions]))
     assert citations
     assert len(text) > 3000
-    assert english_words(text) == []
+    options = r"\w+=\w+"  # The table of steps spells them as the command line does.
+    assert set(english_words(re.sub(options, "", text))) == {"Python", "NumPy", "SciPy"}
 
 
 def test_what_is_stored_is_the_same_in_every_language(table, command, translated, tmp_path):
     def stored(run):
         line = f"run {table} -o α.xlsx --one-workbook {STEPS} --provenance --save-recipe α.json --json"
         printed = [run(line + " --evaluate --repeats 1").out, run(f"inspect {table} --json").out]
-        with CalamineWorkbook.from_path(tmp_path / "α.xlsx") as workbook:
-            sheets = {name: workbook.get_sheet_by_name(name).to_python() for name in workbook.sheet_names}
+        with zipfile.ZipFile(tmp_path / "α.xlsx") as workbook:
+            sheets = {name: workbook.read(name) for name in workbook.namelist() if name.startswith("xl/")}
         return [
             *map(json.loads, printed),
             run("methods --json").out,

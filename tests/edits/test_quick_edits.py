@@ -102,7 +102,7 @@ def test_a_misplaced_step_says_why_and_each_remedy_works(steps, said, labels):
     result = run(FRAME, *steps, target="left")
     (note,) = [note for note in result.notes if note.blocks]
     assert said in note.text
-    assert [remedy.label for remedy in note.remedies] == labels
+    assert [str(remedy.label) for remedy in note.remedies] == labels
     for remedy in note.remedies:
         ran(remedy.edit(result.recipe)).require_complete()
 

@@ -7,14 +7,15 @@ import pytest
 from balancer_gui.engine.recipes.spec import HoldOut
 from balancer_gui.evaluation.evaluation_json import as_json
 from balancer_gui.evaluation.final_test import final_test
-from balancer_gui.messages import message, using_language
+from balancer_gui.languages import using_language
+from balancer_gui.messages import message
 from balancer_gui.reports.report_page import Report, ReportPicture, report_page
 from tests.support import blobs, built_ins, evaluated, run, step
 
 
 @pytest.fixture
 def result(monkeypatch):
-    monkeypatch.setattr(message, "translated", lambda template, language: f"«{template}»")
+    monkeypatch.setattr(message, "translate", lambda template, language: f"«{template}»")
     frame = blobs([200, 50])
     frame["<b>copy"] = frame["label"] == "b"
     return run(frame, step("min_max"), step("smote"), target="label", hold_out=HoldOut())

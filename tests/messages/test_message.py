@@ -27,6 +27,7 @@ from balancer_gui.messages import Message, Note, Refusal, ShortList, english, tr
         ("{v!q}", "a", "'a'"),
         ("{v!q}", "a" * 100, "'" + "a" * 59 + "…'"),
         ("{v!l}", ["Random forest", "SMOTE"], "random forest and SMOTE"),
+        ("{v!u}", "number", "Number"),
         ("{v!c}!", Message("It is odd."), "It is odd!"),
         ("{v}", [4, 9, 1200], "4, 9 and 1200"),
         ("{v!q}", ("a", "b"), "'a' and 'b'"),

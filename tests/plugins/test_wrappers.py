@@ -128,7 +128,7 @@ def test_a_transformer_is_saved_in_a_recipe_and_applied(transformer, wrapping, b
 
 def test_the_window_can_show_what_a_transformer_learned(wrapping):
     result = run(pd.DataFrame({"x": [-4.5, 2.0], "label": ["a", "b"]}), step("max_abs"), catalogue=wrapping())
-    shown = dict(zip(*fitted_table(result.outcomes[0].fitted, 10), strict=True))
+    shown = dict(zip(*(map(str, row) for row in fitted_table(result.outcomes[0].fitted, 10)), strict=True))
     assert (shown["Column"], shown["Max abs"]) == ("x", "4.5")
 
 

@@ -38,7 +38,7 @@ def test_the_answer_its_threshold_and_its_button(analyst, opened, tmp_path):
     view = analyst.tab(opened(blobs([1200, 300]), "smote"))
     analyst.click(view.evaluate)
     assert view.answer.headline.text() == "No useful gain"
-    assert [bar.candidate.title for bar in view.pages.differences.bars] == [
+    assert [str(bar.candidate.title) for bar in view.pages.differences.bars] == [
         "No balancing",
         "This recipe",
         "Class weights",

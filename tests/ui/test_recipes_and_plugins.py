@@ -99,7 +99,7 @@ def test_checks_are_counted_on_their_tab(analyst):
     analyst.add("random_over")
     analyst.settle(fully=True)
     assert analyst.space.tabs.tabText(4) == "Checks (2)"
-    assert [check.topic for check in analyst.space.checks.checks.standing_out] == [
+    assert [str(check.topic) for check in analyst.space.checks.checks.standing_out] == [
         "Duplicates",
         "Surroundings",
     ]

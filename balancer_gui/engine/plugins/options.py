@@ -98,6 +98,10 @@ class Option:
         raise Refusal.of("invalid_value", template, name=self.name, value=value, form=self.allowed)
 
 
+def field_title(name: str) -> Message:
+    return Message(name.replace("_", " ").capitalize())
+
+
 def options_of(method: type[Method]) -> tuple[Option, ...]:
     defaults = method().model_dump(mode="json")
     fields = method.model_fields.items()
@@ -120,7 +124,7 @@ def _option(name: str, field: FieldInfo, default: Any) -> Option:
     sliders = [(rule.low, rule.high) for rule in field.metadata if isinstance(rule, Slider)]
     return Option(
         name=name,
-        title=Message(field.title or name.replace("_", " ").capitalize()),
+        title=Message(field.title) if field.title else field_title(name),
         help=Message(field.description or (_AMOUNT_HELP if kind == "amount" else "")),
         type=kind,
         default=default,

@@ -45,7 +45,7 @@ def validated(model: type[Model], values: Mapping[str, Any], prefix: str = "") -
         raise Refusal.of("unknown_option", template, name=name, options=options)
     reason = _reason(error)
     if not name:
-        raise Refusal.of("invalid_value", "{reason!c}.", reason=_Capitalised("{text}", text=reason))
+        raise Refusal.of("invalid_value", "{reason!c}.", reason=Message("{text!u}", text=reason))
     template = Message("{name} cannot be {value:.60t}: {reason!c}.")
     raise Refusal.of("invalid_value", template, name=prefix + name, value=str(error["input"]), reason=reason)
 
@@ -61,11 +61,3 @@ def _reason(error: Mapping[str, Any]) -> Text:
         first, _, last = details["expected"].rpartition(" or ")
         return Message("it should be {first} or {last}", first=first, last=last)
     return error["msg"].removeprefix("Value error, ").replace("Input should", "it should")
-
-
-class _Capitalised(Message):
-    """As the value of another message, this starts with a capital letter in any language."""
-
-    def in_language(self, language: str) -> str:
-        text = super().in_language(language)
-        return text[:1].upper() + text[1:]

@@ -11,7 +11,7 @@ import pyarrow as pa
 
 from ...api.context import Context
 from ...api.method import State, checked_state
-from ...api.preparer import Edit, Preparer, checked_edit
+from ...api.preparer import Edit, Preparer, checked_edit, default_sentence
 from ...batches.batch import Batch, Column
 from ...messages import Message, Refusal
 from ...numerics.arrays import Ints, read_only
@@ -66,6 +66,8 @@ class PreparerAdapter(Adapter[Preparer]):
 
     def sentence(self, columns: Message, added: int | None, removed: int | None) -> Message:
         """The method is given English phrases. If it returns a message, they are translated with it."""
+        if type(self.method).sentence is Preparer.sentence:
+            return default_sentence(self.method, columns)
         rows = Message("rows") if removed is None else Message("{count:# row|# rows}", count=removed)
         sentence = self.method.sentence(columns.english, rows.english)
         if not isinstance(sentence, Message):

@@ -1,6 +1,6 @@
 """The Columns panel lists the table's columns with their kinds and roles, and picks the target and sheet."""
 
-from typing import Any, NamedTuple
+from typing import Any
 
 from PySide6.QtCore import QModelIndex, QPoint, Qt, Signal
 from PySide6.QtGui import QColor, QCursor, QPainter
@@ -12,6 +12,7 @@ from ...engine.result import Result
 from ...engine.stages.schema import StageColumn
 from ...engine.stages.stage import Stage
 from ...messages import Message, tr
+from ...tables.settings import KIND_NAMES, ROLE_NAMES
 from ..context_menus import KIND_AND_ROLE_DESCRIPTIONS
 from ..grids import Index, NamesModel, set_up_grid
 from ..searching import ColumnSearch, Picker
@@ -32,27 +33,7 @@ from ..widgets import (
 
 _NAME, _KIND, _ROLE = range(3)
 _RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
-
-
-class Term(NamedTuple):
-    in_cell: Message
-    title: Message
-
-
-KINDS = {
-    "number": Term(Message("number"), Message("Number")),
-    "integer": Term(Message("integer"), Message("Integer")),
-    "category": Term(Message("category"), Message("Category")),
-    "ordinal": Term(Message("ordinal"), Message("Ordinal")),
-    "text": Term(Message("text"), Message("Text")),
-    "date": Term(Message("date"), Message("Date")),
-}
-ROLES = {
-    "feature": Term(Message("feature"), Message("Feature")),
-    "target": Term(Message("target"), Message("Target")),
-    "carried": Term(Message("carried"), Message("Carried")),
-}
-_TERMS = KINDS | ROLES | {"dropped": Term(Message("dropped"), Message("Dropped"))}
+_TERMS = KIND_NAMES | ROLE_NAMES | {"dropped": Message("dropped")}
 
 
 class _ColumnsModel(NamesModel):
@@ -83,15 +64,15 @@ class _ColumnsModel(NamesModel):
         final_role = self._roles.get(described.name, described.role)
         setting = described.shown_kind if index.column() == _KIND else final_role
         if role == Qt.ItemDataRole.DisplayRole:
-            return self._title(described) if index.column() == _NAME else f"{_TERMS[setting].in_cell} ▾"
+            return self._title(described) if index.column() == _NAME else f"{_TERMS[setting]} ▾"
         if role == Qt.ItemDataRole.ToolTipRole and index.column() == _NAME:
             template = Message("{column}: {count:# missing value|# missing values}")
             return tooltip(tr(template, column=self._title(described), count=described.base.missing))
         if role == Qt.ItemDataRole.ToolTipRole:
             return tooltip(
                 tr(
-                    "{term}: {meaning}.",
-                    term=_TERMS[setting].title,
+                    "{term!u}: {meaning}.",
+                    term=_TERMS[setting],
                     meaning=KIND_AND_ROLE_DESCRIPTIONS[setting],
                 )
             )
@@ -119,7 +100,7 @@ class ColumnsPanel(QWidget):
         header = view.horizontalHeader()
         header.setHighlightSections(False)
         header.setDefaultAlignment(Qt.AlignmentFlag.AlignLeft)
-        widest = max(self.fontMetrics().horizontalAdvance(f"{term.in_cell} ▾") for term in _TERMS.values())
+        widest = max(self.fontMetrics().horizontalAdvance(f"{term} ▾") for term in _TERMS.values())
         header.setDefaultSectionSize(widest + 14)
         header.setSectionResizeMode(_NAME, QHeaderView.ResizeMode.Stretch)
         view.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)

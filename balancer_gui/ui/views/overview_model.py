@@ -6,11 +6,11 @@ from typing import Any
 from PySide6.QtCore import QObject, Qt
 
 from ...messages import Message, tr
+from ...tables.settings import KIND_NAMES, ROLE_NAMES
 from ...view_data.overview.class_strength import FOLDS, strength_word
 from ...view_data.overview.column_profile import MOST_COUNTED, share_text
 from ...view_data.overview.overview import Overview
 from ..grids import Index, NamesModel
-from ..panels.columns_panel import KINDS, ROLES
 from ..widgets import tooltip
 
 
@@ -104,7 +104,7 @@ class OverviewModel(NamesModel):
         stage = self.survey.stage
         column = stage.columns[name]
         if field <= _Field.ROLE:
-            terms = KINDS[column.shown_kind].in_cell, ROLES[column.role].in_cell
+            terms = KIND_NAMES[column.shown_kind], ROLE_NAMES[column.role]
             return str((self._positions[name], column.title, *terms)[field])
         if (profile := self.survey.profiles.get(name)) is None:
             return "…"

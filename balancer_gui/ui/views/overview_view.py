@@ -9,12 +9,12 @@ from PySide6.QtWidgets import QAbstractItemView, QHeaderView, QSizePolicy, QTabl
 from ...engine.result import Result
 from ...messages import Message, Text, tr
 from ...numerics.progress import Progress
+from ...tables.settings import KIND_NAMES, ROLE_NAMES
 from ...view_data.comparison import sides
 from ...view_data.overview.class_strength import strength_word
 from ...view_data.overview.column_profile import LONG_COLUMN
 from ...view_data.overview.overview import Overview
 from ..grids import set_up_grid
-from ..panels.columns_panel import KINDS, ROLES
 from ..plots.legend import Legend
 from ..searching import ColumnSearch
 from ..state.document import Document
@@ -89,8 +89,8 @@ class OverviewView(View):
         shortcut(SORT_KEYS, grid, lambda: self._sort(max(grid.currentIndex().column(), 0)))
         self._make_room(_Field.POSITION, "0000")
         self._make_room(_Field.NAME, "0" * 21)
-        self._make_room(_Field.KIND, *(term.in_cell for term in KINDS.values()))
-        self._make_room(_Field.ROLE, *(term.in_cell for term in ROLES.values()))
+        self._make_room(_Field.KIND, *KIND_NAMES.values())
+        self._make_room(_Field.ROLE, *ROLE_NAMES.values())
         self._make_room(_Field.STRENGTH, f"00000000 0.00 {strength_word(0.9)}")
         self._make_room_for_counts(1000)
         header.sectionResized.connect(self._stretch_histograms)

@@ -1,7 +1,7 @@
 """Methods are found by their English names in any language, and by their translated ones."""
 
 from balancer_gui.engine.plugins.method_search import best_match, search_methods
-from balancer_gui.messages import using_language
+from balancer_gui.languages import using_language
 from tests import pseudo_language
 from tests.support import built_ins
 

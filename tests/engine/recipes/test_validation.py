@@ -6,7 +6,8 @@ import pytest
 from pydantic import BaseModel, Field, ValidationError, model_validator
 
 from balancer_gui.engine.recipes.validation import validated
-from balancer_gui.messages import Message, Refusal, using_language
+from balancer_gui.languages import using_language
+from balancer_gui.messages import Message, Refusal
 from tests import pseudo_language
 
 

@@ -139,7 +139,7 @@ def test_plots_checks_and_evaluation_follow_the_columns(towns):
     assert {"x1", "town", "town_Van"} <= set(scene.offered)
     scene = SceneMaker().make(result, ViewSettings(axes=("x1", "town_Van")))
     assert [sum(map(len, picture.layers)) for picture in scene.pictures] == [120, 120]
-    assert scene.pictures[1].axes[0].title == "x1 (not in this table)"
+    assert scene.pictures[1].axes[0].title.english == "x1 (not in this table)"
     histogram = distributions_of(result, None, "town_Van").histograms[-1]
     assert sum(series.counts[1] for series in histogram.series) == exported(result)["town_Van"].sum()
     assert {figure.column for figure in check_synthetic_rows(result).figures} == {

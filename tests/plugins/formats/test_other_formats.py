@@ -48,7 +48,7 @@ def balancer_formats():
 @pytest.mark.parametrize(("ending", "error"), [("csv", "Balancer's own"), (".X", "no dot")])
 def test_a_format_cannot_claim_any_extension(plugin_folder, ending, error):
     (plugin_folder / "odd.py").write_text(PLUGIN.format(ending=ending, answer="None"))
-    assert error in discover(plugin_folder).plugins[-1].errors[0]
+    assert error in discover(plugin_folder).plugins[-1].errors[0].english
 
 
 def test_a_plugins_faults_are_messages_and_leave_no_file(plugin_folder, balancer, tmp_path):

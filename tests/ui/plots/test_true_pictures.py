@@ -167,7 +167,7 @@ def test_histograms_start_on_a_changed_column_and_a_dropped_one_has_no_after(ana
     view = analyst.tab(analyst.space.distributions)
     assert view.shown.column == "spent"
     analyst.pick(view.column, "age")
-    assert [histogram.title for histogram in view.shown.histograms] == ["Before (a step takes it out)"]
+    assert [str(histogram.title) for histogram in view.shown.histograms] == ["Before (a step takes it out)"]
 
 
 def test_balanced_classes_have_histograms_of_one_size(analyst):
