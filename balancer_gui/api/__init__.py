@@ -8,6 +8,7 @@ from ..numerics.neighbours import Neighbours
 from ..numerics.parallel import one_blas_thread
 from ..numerics.statistics import mean_and_sd
 from .amounts import Amount, Sizes
+from .column_names import plain_names
 from .context import Context, Distance
 from .file_format import ColumnMetadata, FileFormat, LabelledTable
 from .fitted_estimator import FittedEstimator
@@ -17,7 +18,6 @@ from .method import Purpose, Slider, State
 from .model import Model
 from .normaliser import ColumnNormaliser, Normaliser
 from .option_types import Blank, ColumnName, Condition, Label
-from .plain_names import plain_names
 from .preparer import Edit, NewColumn, Preparer
 from .resampler import Change, Resampler, grow_classes, interpolate, share_out
 from .rows import NewRows, Rows

@@ -4,8 +4,8 @@ from dataclasses import replace
 
 import numpy as np
 
+from ..api.column_names import plain_names
 from ..api.method import Purpose
-from ..api.plain_names import plain_names
 from ..batches.batch import Column
 from ..batches.label_order import no_before_yes
 from ..engine.output.columns import exported_columns
