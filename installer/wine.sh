@@ -79,8 +79,8 @@ build)
     makensis -V2 -DTARGET=amd64-unicode dist/windows/work/setup.nsi # This Wine runs no 32-bit program.
     ;;
 test) # docs/building.md says why Wine fails these.
-    python -m pytest --deselect tests/insight/test_overview.py::test_awkward_columns_have_profiles \
-        --deselect tests/engine/test_large_files.py::test_a_fitted_recipe_runs_on_a_dask_cluster "${@:2}"
+    python -m pytest --deselect tests/view_data/test_overview.py::test_awkward_columns_have_profiles \
+        --deselect tests/engine/output/test_applying.py::test_a_fitted_recipe_runs_on_a_dask_cluster "${@:2}"
     ;;
 python) python "${@:2}" ;;
 bare) use_prefix bare-prefix && run "${@:2}" ;;

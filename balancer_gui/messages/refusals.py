@@ -11,15 +11,15 @@ class Refusal(Exception):
 
     kind = "plain"
     """Code and tests tell refusals apart by this, since the wording may change."""
-    flag = ""
+    flag: Text = ""
     """The remedy as the command line spells it. Only the command line shows it."""
 
-    def __init__(self, *args: object, flag: str = "") -> None:
+    def __init__(self, *args: object, flag: Text = "") -> None:
         super().__init__(*args)
         self.flag = flag
 
     @classmethod
-    def of(cls, kind: str, template: Text, /, *, flag: str = "", **values: Any) -> Self:
+    def of(cls, kind: str, template: Text, /, *, flag: Text = "", **values: Any) -> Self:
         refusal = cls(Message(template, **values), flag=flag)
         refusal.kind = kind
         return refusal
