@@ -1,25 +1,31 @@
 """This module defines `Formula`, the type of a method's option that holds a spreadsheet formula."""
 
+import re
 from collections.abc import Sequence
 
 import pyarrow as pa
-from pydantic import ConfigDict, RootModel
+from pydantic import RootModel
 
 from ..batches.batch import Batch, Column
 from ..formulas.calculation import Calculation
-from ..formulas.grammar import parse
-from ..formulas.in_words import phrase
+from ..formulas.grammar import COLUMN_PATTERN, TEXT_PATTERN, parse
 from ..formulas.mistakes import FormulaMistake, require_columns
-from ..messages import Message
+from ..formulas.nodes import Node
+from ..messages import Message, Text
 from ..numerics.arrays import Flags
 from .context import Context
 from .preparer import NewColumn
 
+_PHRASES = {
+    "ISBLANK": (Message("{value} is empty"), Message("{value} is not empty")),
+    "EXACT": (Message("{value} is exactly {text}"), Message("{value} is not exactly {text}")),
+    "CONTAINS": (Message("{value} contains {text}"), Message("{value} does not contain {text}")),
+}
+_PAIRS = {"AND": Message("{first} and {last}"), "OR": Message("{first} or {last}")}
 
-class Formula(RootModel[str]):
+
+class Formula(RootModel[str], frozen=True, coerce_numbers_to_str=True):
     """It holds any text, so that a recipe keeps a broken formula. Using a broken one raises a Refusal."""
-
-    model_config = ConfigDict(frozen=True, coerce_numbers_to_str=True)
 
     root: str = ""
 
@@ -38,21 +44,21 @@ class Formula(RootModel[str]):
 
     def values(self, batch: Batch, context: Context) -> pa.Array:
         """Return numbers, text, dates or booleans, with null for a missing value."""
-        return Calculation(self.root, batch, context).values()[0]
+        return Calculation(self.root, batch, context.progress, context.note).values()[0]
 
     def new_column(self, name: str, batch: Batch, context: Context) -> NewColumn:
         """Return the values as a column, which replaces any column of that name."""
-        values, are_dates = Calculation(self.root, batch, context).values()
+        values, are_dates = Calculation(self.root, batch, context.progress, context.note).values()
         return NewColumn(name, values, instead_of=name, kind="date" if are_dates else None)
 
     def holds(self, batch: Batch, context: Context) -> Flags:
         """Return the rows in which it is true. A missing value is not true."""
-        return Calculation(self.root, batch, context).holds()
+        return Calculation(self.root, batch, context.progress, context.note).holds()
 
     def as_message(self) -> Message:
         """Return it as a phrase for a step's sentence, such as `age > 120`. This never raises."""
         try:
-            return Message("{formula}", formula=phrase(self.root, parse(self.root)))
+            return Message("{formula}", formula=_phrase(self.root, parse(self.root)))
         except FormulaMistake:
             return Message("{formula}", formula=self.root.strip())
 
@@ -71,3 +77,36 @@ class Formula(RootModel[str]):
         if isinstance(value, str):
             return '"{}"'.format(value.replace('"', '""'))
         return str(value).upper() if isinstance(value, bool) else repr(value).removesuffix(".0")
+
+
+def _phrase(formula: str, node: Node) -> Text:
+    """Rewrite a formula as a phrase for the step list, such as 'town is empty or age > 120'."""
+    if node.calls(*_PAIRS):
+        return _chain(formula, node.arguments, _PAIRS[node.name])
+    negated = node.calls("NOT")
+    inner = node.arguments[0] if negated else node
+    if inner.calls(*_PHRASES):
+        arguments = [_without_brackets(formula, argument) for argument in inner.arguments]
+        return Message(_PHRASES[inner.name][negated], value=arguments[0], text=arguments[-1])
+    if negated:
+        return Message("not ({condition})", condition=_phrase(formula, inner))
+    return _without_brackets(formula, node)
+
+
+def _chain(formula: str, nodes: tuple[Node, ...], pair: Message) -> Text:
+    """Join the conditions of an AND or an OR. Halving them keeps the messages from nesting deeply."""
+    if half := len(nodes) // 2:
+        first = _chain(formula, nodes[:half], pair)
+        return Message(pair, first=first, last=_chain(formula, nodes[half:], pair))
+    words = _phrase(formula, nodes[0])
+    return Message("({condition})", condition=words) if nodes[0].calls(*_PAIRS) else words
+
+
+def _without_brackets(formula: str, node: Node) -> str:
+    def plain(found: re.Match[str]) -> str:
+        piece = found.group()
+        if piece[0] == "[":
+            return piece[1:-1].replace("]]", "]")
+        return piece if piece[0] == '"' else " "
+
+    return re.sub(rf"{TEXT_PATTERN}|{COLUMN_PATTERN}|\s+", plain, formula[node.start : node.end])

@@ -3,13 +3,12 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from functools import partial
-from typing import Any, Protocol
 
 import numpy as np
 import pyarrow as pa
 
 from ..batches.batch import Batch
-from ..messages import Message, Text
+from ..messages import Message
 from ..numerics.arrays import Flags, Ints
 from ..numerics.progress import OnProgress
 from .calls import COMPARE_IT, Call, at_place
@@ -63,20 +62,14 @@ class _Pending:
     arguments: list[_Value] = field(default_factory=list)
 
 
-class Reporter(Protocol):
-    """A calculation reports its progress and its notes to this. A plugin's `Context` is one."""
-
-    @property
-    def progress(self) -> OnProgress: ...
-
-    def note(self, kind: str, template: Text, /, **values: Any) -> None: ...
-
-
 class Calculation:
-    def __init__(self, formula: str, batch: Batch, context: Reporter) -> None:
+    """It calculates a formula on a batch. `progress` and `note` are those of a plugin's `Context`."""
+
+    def __init__(self, formula: str, batch: Batch, progress: OnProgress, note: Callable[..., None]) -> None:
         self._formula = formula
         self._batch = batch
-        self._context = context
+        self._progress = progress
+        self._add_note = note
         self._tree = parse(formula)
         require_columns(self._tree, batch.names)
 
@@ -111,7 +104,7 @@ class Calculation:
                     index = len(top.arguments)
                     waiting.append(_Pending(top.node.arguments[index], self._branches(top, index)))
                     continue
-                self._context.progress(done / total)
+                self._progress(done / total)
                 done += 1
                 waiting.pop()
                 waiting[-1].arguments.append(self._evaluate_node(top))
@@ -161,7 +154,7 @@ class Calculation:
         # Binding the place, with a fixed count, to the template keeps two places apart.
         place = Place(self._formula, node.start, node.end)
         template = Message(_PROBLEMS[problem], place=place.message, count=0)
-        self._context.note(f"formula_{problem}", template, columns=node.columns, count=count)
+        self._add_note(f"formula_{problem}", template, columns=node.columns, count=count)
 
 
 def _as_column(call: Call) -> Operand:

@@ -36,6 +36,8 @@ _LONGEST_PLAIN = 20
 
 @dataclass(frozen=True, eq=False)
 class Call:
+    """This is one call of a function or an operator. Its methods convert the arguments, or refuse them."""
+
     formula: str
     nodes: Sequence[Node]
     operands: Sequence[Operand]
@@ -44,7 +46,7 @@ class Call:
     codes: Ints | None
     """If the operands hold a category's levels, this is each row's level."""
     live_rows: Callable[[int | None], Flags]
-    """It gives the rows that the IFs around this call, or around one of its arguments, send here."""
+    """It gives the live rows: those that the IFs around this call, or around one argument, send here."""
     note: Callable[[str, int], None]
 
     def __len__(self) -> int:
@@ -93,6 +95,9 @@ class Call:
         remedy = remedy or _TYPE_A_NUMBER
         raise self.mistake(index, "formula_number_needed", template, example=example, remedy=remedy)
 
+    def numbers(self) -> list[Operand]:
+        return [self.number(index) for index in range(len(self))]
+
     def boolean(self, index: int) -> Operand:
         operand = self.operands[index]
         if operand.kind == "boolean":
@@ -107,7 +112,7 @@ class Call:
         if operand.kind == "text":
             return operand
         if operand.kind == "number":
-            return Operand("text", format_numbers(operand))
+            return Operand("text", _format_numbers(operand))
         if operand.kind == "boolean":
             return Operand("text", pc.if_else(operand.to_arrow(), arrow.text("TRUE"), arrow.text("FALSE")))
         if operand.kind == "label":
@@ -133,6 +138,9 @@ class Call:
         offset = moment.utcoffset()
         offsets = None if offset is None else pa.array([offset], pa.duration("us"))
         return date_operand(pa.array([moment.replace(tzinfo=None)], pa.timestamp("us")), offsets)
+
+    def dates(self) -> list[Operand]:
+        return [self.date(index) for index in range(len(self))]
 
     def _column_dates(self, index: int, column: Column, or_time: bool) -> Operand:
         with at_place(self.formula, self.nodes[index]):
@@ -180,22 +188,6 @@ def at_place(formula: str, node: Node) -> Iterator[None]:
         raise place.mistake(refusal.kind, template, reason=refusal.message, flag=refusal.flag) from None
 
 
-def format_numbers(number: Operand) -> pa.Array:
-    """Write floats with at most 15 digits, as a spreadsheet does. An integer may be an ID, and keeps all."""
-    if number.column is not None and number.digits is not None and pa.types.is_integer(number.digits.type):
-        return number.digits.cast(arrow.TEXT)
-    text = number.to_arrow().cast(arrow.TEXT)
-    if number.whole:
-        return text
-    sizes = np.abs(number.floats)
-    unusual = arrow.flags(pc.greater(pc.binary_length(text), 15)) | (sizes >= 1e10) | (sizes < 1e-5)
-    if not unusual.any():
-        return text
-    distinct, positions = np.unique(number.floats[unusual], return_inverse=True)
-    rewritten = pa.array([_fifteen_digits(value) for value in distinct.tolist()], arrow.TEXT)
-    return pc.replace_with_mask(text, unusual, rewritten.take(positions))
-
-
 def parse_numbers(text: pa.Array) -> Operand:
     """Read plain numbers with a decimal point. Anything else is missing: '1,5' could be 1.5 or 15."""
     text = pc.utf8_trim_whitespace(text)
@@ -212,8 +204,7 @@ def label_numbers(labels: Operand) -> Operand:
     values = labels.data
     if codes := _number_codes(labels):
         places = pc.index_in(values, pa.array(list(codes), values.type))
-        numbers = pa.array(list(codes.values())).take(places)
-        return label_numbers(Operand("label", numbers))
+        return label_numbers(Operand("label", pa.array(list(codes.values())).take(places)))
     if fits_int64(values) or pa.types.is_boolean(values.type) or pa.types.is_null(values.type):
         return Operand("number", int64_of(values), labels.missing)
     if arrow.is_numeric(values):
@@ -232,6 +223,22 @@ def _number_codes(labels: Operand) -> Mapping[str, int | float | str]:
         for label, code in codes.items()
     )
     return {} if is_confusing else codes
+
+
+def _format_numbers(number: Operand) -> pa.Array:
+    """Write floats with at most 15 digits, as a spreadsheet does. An integer may be an ID, and keeps all."""
+    if number.column is not None and number.digits is not None and pa.types.is_integer(number.digits.type):
+        return number.digits.cast(arrow.TEXT)
+    text = number.to_arrow().cast(arrow.TEXT)
+    if number.whole:
+        return text
+    sizes = np.abs(number.floats)
+    unusual = arrow.flags(pc.greater(pc.binary_length(text), 15)) | (sizes >= 1e10) | (sizes < 1e-5)
+    if not unusual.any():
+        return text
+    distinct, positions = np.unique(number.floats[unusual], return_inverse=True)
+    rewritten = pa.array([_fifteen_digits(value) for value in distinct.tolist()], arrow.TEXT)
+    return pc.replace_with_mask(text, unusual, rewritten.take(positions))
 
 
 def _fifteen_digits(value: float) -> str:

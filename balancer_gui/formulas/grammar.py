@@ -14,7 +14,7 @@ COLUMN_PATTERN = r"\[(?:[^\]]|\]\])*+\]"
 
 # As in Excel, a sign binds more tightly than ^, and every operator groups from the left.
 _GRAMMAR = rf"""
-start: EQUALS? comparison
+?start: "="? comparison
 ?comparison: joined | comparison (EQUALS | COMPARES) joined -> binary
 ?joined: sum | joined JOINS sum -> binary
 ?sum: product | sum SIGN product -> binary
@@ -76,9 +76,6 @@ def _parser() -> Any:
 
 class _NodeBuilder:
     """Lark calls the method that is named after each rule of the grammar."""
-
-    def start(self, parts: list[Any]) -> Node:
-        return parts[-1]
 
     def binary(self, parts: list[Any]) -> Node:
         left, sign, right = parts

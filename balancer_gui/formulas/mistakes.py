@@ -16,7 +16,7 @@ class FormulaMistake(Refusal):
 
 
 class UnknownFormulaColumns(FormulaMistake, UnknownColumns):
-    pass
+    """The formula names columns that the table lacks."""
 
 
 class Place(NamedTuple):

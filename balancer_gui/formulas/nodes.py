@@ -11,6 +11,8 @@ from typing import Literal
 
 @dataclass(frozen=True, eq=False)
 class Node:
+    """A node stands for `formula[start:end]`. Its `arguments` are those of an operator or a function."""
+
     kind: Literal["literal", "column", "operator", "function"]
     start: int
     end: int

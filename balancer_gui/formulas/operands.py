@@ -1,6 +1,7 @@
 """This module defines `Operand`, the arrays of values that a formula's functions take and return."""
 
 from collections.abc import Callable
+from dataclasses import dataclass
 from decimal import Decimal
 from functools import cached_property, reduce
 from typing import Any, Literal, TypeAlias
@@ -16,12 +17,12 @@ from ..numerics.cell_text import as_text
 
 OperandKind: TypeAlias = Literal["number", "boolean", "text", "date", "label"]
 """A label is a category's value, which one file types as a number and the next as text."""
-_Missing: TypeAlias = Flags | Callable[[], Flags] | None
 
 DAY = 86_400_000_000
 """Dates are held in microseconds, and a day has this many."""
 
 
+@dataclass(eq=False, repr=False)
 class Operand:
     """An operand holds a value for each row, one for each level of a category, or one for all.
 
@@ -34,24 +35,22 @@ class Operand:
     | label   | An Arrow array of any type                   |
     """
 
+    kind: OperandKind
+    data: Any
+    _missing: Flags | Callable[[], Flags] | None = None
+    digits: Any = None
+    """This is the Arrow array that its floats were read from, if any. It may hold more digits."""
     column: Column | None = None
     """This is the column that it came from, if nothing was done to its values."""
     offsets: Floats | None = None
     """Each date is so many microseconds ahead of UTC, or NaN if it names no time zone."""
-    digits: Any
-    """This is the Arrow array that its floats were read from, if any. It may hold more digits."""
-
-    def __init__(self, kind: OperandKind, data: Any, missing: _Missing = None, digits: Any = None) -> None:
-        self.kind = kind
-        self.data = data
-        self.digits = digits
-        self._missing = missing
 
     def __len__(self) -> int:
         return len(self.data)
 
     @property
     def whole(self) -> bool:
+        """Return whether it holds integers or booleans, on which arithmetic is exact."""
         return bool(self.data.dtype != np.float64)
 
     @cached_property
@@ -90,94 +89,21 @@ class Operand:
     def by_row(self, codes: Ints) -> "Operand":
         """Go from a value for each level to one for each row. The code -1 picks the last level: missing."""
         if isinstance(self.data, pa.Array):
-            rows = Operand(self.kind, self.data.take(_non_negative(codes, len(self))))
-        else:
-            data = flags_by_row(self.data, codes) if self.kind == "boolean" else self.data[codes]
-            digits = None if self.digits is None else self.digits.take(_non_negative(codes, len(self)))
-            rows = Operand(self.kind, data, lambda: flags_by_row(self.missing, codes), digits)
-        rows.column = self.column
-        rows.offsets = None if self.offsets is None else np.broadcast_to(self.offsets, len(self))[codes]
-        return rows
+            return Operand(self.kind, self.data.take(_non_negative(codes, len(self))), column=self.column)
+        data = flags_by_row(self.data, codes) if self.kind == "boolean" else self.data[codes]
+        digits = None if self.digits is None else self.digits.take(_non_negative(codes, len(self)))
+        offsets = None if self.offsets is None else np.broadcast_to(self.offsets, len(self))[codes]
+        return Operand(
+            self.kind, data, lambda: flags_by_row(self.missing, codes), digits, self.column, offsets
+        )
 
     def to_arrow(self) -> pa.Array:
         if isinstance(self.data, pa.Array):
-            return without_empty_text(self.data)
+            return _without_empty_text(self.data)
         arrow_type = pa.timestamp("us") if self.kind == "date" else pa.from_numpy_dtype(self.data.dtype)
         data = _pack_bits(self.data) if self.kind == "boolean" else np.ascontiguousarray(self.data)
         validity = pa.py_buffer(~_pack_bits(self.missing)) if self.missing.any() else None
         return pa.Array.from_buffers(arrow_type, len(self), [validity, pa.py_buffer(data)])
-
-
-def literal_operand(value: str | bool | Decimal | None) -> Operand:
-    if isinstance(value, bool):
-        return Operand("boolean", np.array([value]))
-    if not isinstance(value, Decimal):
-        return Operand("text", pa.array([value], arrow.TEXT))
-    if value.as_tuple().exponent == 0 and -(2**63) <= value < 2**63:
-        return Operand("number", np.array([int(value)], np.int64))
-    return Operand("number", np.array([float(value) + 0.0]), digits=pa.array([str(value)]))
-
-
-def zoned_dates(local_times: Ints, missing: Flags | None, offsets: Floats | None) -> Operand:
-    dates = Operand("date", local_times, missing)
-    dates.offsets = offsets
-    return dates
-
-
-def in_zone_of(date: Operand, other: Operand) -> Ints:
-    """Return the dates in the other dates' local time. If either has no time zone, they stay as they are."""
-    if date.offsets is None or other.offsets is None:
-        return date.data
-    return date.data + np.nan_to_num(other.offsets - date.offsets).astype(np.int64)
-
-
-def choose_dates(condition: Flags, yes: Operand, no: Operand, missing: Flags) -> Operand:
-    """Take `yes` where the condition holds, and `no` elsewhere. Each date keeps its own time zone."""
-    offsets = None
-    if yes.offsets is not None or no.offsets is not None:
-        both = (np.nan if date.offsets is None else date.offsets for date in (yes, no))
-        offsets = np.where(condition, *both)
-    return zoned_dates(np.where(condition, yes.integers, no.integers), missing, offsets)
-
-
-def boolean_operand(holds: Any, missing: Flags) -> Operand:
-    holds = arrow.flags(holds) if isinstance(holds, pa.Array) else holds
-    return Operand("boolean", holds & ~missing, missing)
-
-
-def any_missing(*operands: Operand) -> Flags:
-    # Numpy is slow to repeat one flag, so a constant that is not missing is left out.
-    missing = [operand.missing for operand in operands if len(operand) != 1 or operand.missing[0]]
-    rows = next((len(operand) for operand in operands if len(operand) != 1), 1)
-    found = reduce(np.logical_or, missing or [operands[0].missing])
-    return found if len(found) == rows else np.broadcast_to(found, rows)
-
-
-def flags_by_row(flags: Flags, codes: Ints) -> Flags:
-    """Return `flags[codes]`. Often one level differs from the rest, and comparing is ten times as fast."""
-    for odd, compare in ((flags, np.equal), (~flags, np.not_equal)):
-        if len(found := np.flatnonzero(odd)) == 1:
-            return compare(codes, int(found[0]) if found[0] < len(flags) - 1 else -1)
-    return flags[codes]
-
-
-def without_empty_text(values: pa.Array) -> pa.Array:
-    if not arrow.is_text(values) or pc.min(pc.binary_length(values)).as_py() != 0:
-        return values
-    return arrow.with_nulls(values, arrow.flags(pc.equal(pc.binary_length(values), 0)))
-
-
-def as_array(result: Any) -> pa.Array:
-    """Return an array even where Arrow answered scalars with a scalar."""
-    return pa.repeat(result, 1) if isinstance(result, pa.Scalar) else result
-
-
-def _non_negative(codes: Ints, levels: int) -> Ints:
-    return np.where(codes < 0, levels - 1, codes)
-
-
-def _pack_bits(flags: Flags) -> Any:
-    return np.packbits(flags, bitorder="little")
 
 
 class _NumberColumn(Operand):
@@ -215,10 +141,6 @@ class _DateColumn(Operand):
 
     column: Column
 
-    def __init__(self, column: Column) -> None:
-        super().__init__("date", None)
-        self.column = column
-
     def __len__(self) -> int:
         return len(self.column.cells)
 
@@ -235,21 +157,19 @@ def column_operand(column: Column) -> tuple[Operand, Ints | None]:
     if column.kind in NUMERIC_KINDS:
         return _NumberColumn(column), None
     if column.kind == "date":
-        return _DateColumn(column), None
+        return _DateColumn("date", None, column=column), None
     if column.kind == "category" and not _is_encoded_or_empty(column):
-        values = column._distinct.values
-        codes = column._distinct.codes
-        values = pa.concat_arrays([values, pa.nulls(1, values.type)])
+        levels = column._distinct
+        values = pa.concat_arrays([levels.values, pa.nulls(1, levels.values.type)])
+        codes = levels.codes
     else:
         values = column.cells
         codes = None
     if pa.types.is_dictionary(values.type):
         values = values.dictionary_decode()
     if arrow.is_text(values):
-        values = without_empty_text(values.cast(arrow.TEXT))
-    labels = Operand("label", values)
-    labels.column = column
-    return labels, codes
+        values = _without_empty_text(values.cast(arrow.TEXT))
+    return Operand("label", values, column=column), codes
 
 
 def date_operand(dates: pa.Array, offsets: pa.Array | None = None) -> Operand:
@@ -261,7 +181,58 @@ def date_operand(dates: pa.Array, offsets: pa.Array | None = None) -> Operand:
             dates = pc.local_timestamp(dates)
         dates = dates.cast(pa.timestamp("us"), safe=False)
     ahead = None if offsets is None else arrow.floats(offsets.cast(pa.int64()))
-    return zoned_dates(int64_of(dates), np.asarray(dates.is_null()), ahead)
+    return Operand("date", int64_of(dates), np.asarray(dates.is_null()), offsets=ahead)
+
+
+def literal_operand(value: str | bool | Decimal | None) -> Operand:
+    if isinstance(value, bool):
+        return Operand("boolean", np.array([value]))
+    if not isinstance(value, Decimal):
+        return Operand("text", pa.array([value], arrow.TEXT))
+    if value.as_tuple().exponent == 0 and -(2**63) <= value < 2**63:
+        return Operand("number", np.array([int(value)], np.int64))
+    return Operand("number", np.array([float(value) + 0.0]), digits=pa.array([str(value)]))
+
+
+def in_zone_of(date: Operand, other: Operand) -> Ints:
+    """Return the dates in the other dates' local time. If either has no time zone, they stay as they are."""
+    if date.offsets is None or other.offsets is None:
+        return date.data
+    return date.data + np.nan_to_num(other.offsets - date.offsets).astype(np.int64)
+
+
+def choose_dates(condition: Flags, yes: Operand, no: Operand, missing: Flags) -> Operand:
+    """Take `yes` where the condition holds, and `no` elsewhere. Each date keeps its own time zone."""
+    offsets = None
+    if yes.offsets is not None or no.offsets is not None:
+        both = (np.nan if date.offsets is None else date.offsets for date in (yes, no))
+        offsets = np.where(condition, *both)
+    return Operand("date", np.where(condition, yes.integers, no.integers), missing, offsets=offsets)
+
+
+def boolean_operand(holds: Flags, missing: Flags) -> Operand:
+    return Operand("boolean", holds & ~missing, missing)
+
+
+def any_missing(*operands: Operand) -> Flags:
+    # Numpy is slow to repeat one flag, so a constant that is not missing is left out.
+    missing = [operand.missing for operand in operands if len(operand) != 1 or operand.missing[0]]
+    rows = next((len(operand) for operand in operands if len(operand) != 1), 1)
+    found = reduce(np.logical_or, missing or [operands[0].missing])
+    return found if len(found) == rows else np.broadcast_to(found, rows)
+
+
+def flags_by_row(flags: Flags, codes: Ints) -> Flags:
+    """Return `flags[codes]`. Often one level differs from the rest, and comparing is ten times as fast."""
+    for odd, compare in ((flags, np.equal), (~flags, np.not_equal)):
+        if len(found := np.flatnonzero(odd)) == 1:
+            return compare(codes, int(found[0]) if found[0] < len(flags) - 1 else -1)
+    return flags[codes]
+
+
+def as_array(result: Any) -> pa.Array:
+    """Return an array even where Arrow answered scalars with a scalar."""
+    return pa.repeat(result, 1) if isinstance(result, pa.Scalar) else result
 
 
 def with_time_zones(dates: Operand, zone: str | None) -> pa.Array:
@@ -291,6 +262,20 @@ def int64_of(values: pa.Array) -> Ints:
     """Convert to numpy integers, with 0 for a missing value."""
     values = values.cast(pa.int64())
     return np.asarray(values.fill_null(0) if values.null_count else values)
+
+
+def _without_empty_text(values: pa.Array) -> pa.Array:
+    if not arrow.is_text(values) or pc.min(pc.binary_length(values)).as_py() != 0:
+        return values
+    return arrow.with_nulls(values, arrow.flags(pc.equal(pc.binary_length(values), 0)))
+
+
+def _non_negative(codes: Ints, levels: int) -> Ints:
+    return np.where(codes < 0, levels - 1, codes)
+
+
+def _pack_bits(flags: Flags) -> Any:
+    return np.packbits(flags, bitorder="little")
 
 
 def _is_encoded_or_empty(column: Column) -> bool:

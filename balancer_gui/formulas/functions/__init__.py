@@ -83,8 +83,7 @@ _HELP = {
     Message("HOUR(date)"): Message("Gives the hour, from 0 to 23."),
     Message("DAYS(end, start)"): Message("Gives the whole days from start to end."),
 }
-_FUNCTIONS = [FormulaFunction(usage, sentence) for usage, sentence in _HELP.items()]
-FUNCTIONS = {function.name: function for function in _FUNCTIONS}
+FUNCTIONS = {function.name: function for function in map(FormulaFunction, _HELP, _HELP.values())}
 
 IMPLEMENTATIONS: Mapping[str, Callable[[Call], Operand]] = {
     "+": arithmetic.add,

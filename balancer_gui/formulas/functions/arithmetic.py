@@ -25,7 +25,7 @@ def add(call: Call) -> Operand:
     for index in (0, 1):
         if call.operands[index].kind == "date":
             return add_days(call, call.date(index), call.number(1 - index).floats)
-    return _calculate(call, np.add, call.number(0), call.number(1))
+    return _calculate(call, np.add, *call.numbers())
 
 
 def subtract(call: Call) -> Operand:
@@ -34,11 +34,11 @@ def subtract(call: Call) -> Operand:
         return days_between(call)
     if left == "date":
         return add_days(call, call.date(0), -call.number(1).floats)
-    return _calculate(call, np.subtract, call.number(0), call.number(1))
+    return _calculate(call, np.subtract, *call.numbers())
 
 
 def multiply(call: Call) -> Operand:
-    product = _calculate(call, np.multiply, call.number(0), call.number(1))
+    product = _calculate(call, np.multiply, *call.numbers())
     if not product.whole:
         np.add(product.data, 0.0, out=product.data)  # Otherwise 0 * -1 would be exported as -0.
     return product
@@ -49,15 +49,13 @@ def negative(call: Call) -> Operand:
 
 
 def divide(call: Call) -> Operand:
-    left = call.number(0)
-    right = call.number(1)
+    left, right = call.numbers()
     quotient = left.floats / right.floats
     return _finite_result(call, quotient, (left, right), division_by_zero=lambda: right.floats == 0)
 
 
 def power(call: Call) -> Operand:
-    base = call.number(0)
-    exponent = call.number(1)
+    base, exponent = call.numbers()
     # np.power rounds differently for a lone exponent than for a column of them.
     result = np.float_power(base.floats, exponent.floats)
     result[any_missing(base, exponent) | ((base.floats == 0) & (exponent.floats == 0))] = np.nan
@@ -90,9 +88,23 @@ def round_down(call: Call) -> Operand:
     return _whole_result(call, np.where(too_large, 0, result).astype(np.int64), number.missing, too_large)
 
 
+def round_half_away(call: Call) -> Operand:
+    number, places = call.numbers()
+    digits = np.nan_to_num(places.floats).clip(-400, 400).astype(np.int64)
+    missing = any_missing(number, places)
+    if number.whole:
+        return _round_integers(call, number.integers, digits, missing)
+    result = _round_floats(number.floats, digits)
+    result[missing] = np.nan
+    if call.constant[1] and digits[0] <= 0:
+        fits = np.abs(result) < 2.0**63
+        return _whole_result(call, np.rint(np.where(fits, result, 0)).astype(np.int64), missing, ~fits)
+    return _finite_result(call, result, (number, places))
+
+
 def total(call: Call) -> Operand:
     """Skip missing values, as a spreadsheet does. A row with no number at all is missing, as in SPSS."""
-    numbers = [call.number(index) for index in range(len(call))]
+    numbers = call.numbers()
     filled = [
         Operand("number", np.where(term.missing, 0, term.integers if term.whole else term.data))
         for term in numbers
@@ -103,8 +115,7 @@ def total(call: Call) -> Operand:
 
 
 def average(call: Call) -> Operand:
-    counts = sum(~call.number(index).missing for index in range(len(call)))
-    return Operand("number", total(call).floats / counts)
+    return Operand("number", total(call).floats / sum(~number.missing for number in call.numbers()))
 
 
 def elementwise(function: Callable[[Floats], Floats], call: Call) -> Operand:
@@ -118,8 +129,8 @@ def extreme(pick: np.ufunc, call: Call) -> Operand:
         return choose_dates(is_picked, date, other, any_missing(date, other))
 
     if any(operand.kind == "date" for operand in call.operands):
-        return reduce(pick_date, [call.date(index) for index in range(len(call))])
-    numbers = [call.number(index) for index in range(len(call))]
+        return reduce(pick_date, call.dates())
+    numbers = call.numbers()
     if all(number.whole for number in numbers):
         return Operand("number", reduce(pick, (number.integers for number in numbers)), any_missing(*numbers))
     return Operand("number", reduce(pick, (number.floats for number in numbers)))
@@ -163,14 +174,13 @@ def _calculate(call: Call, operation: np.ufunc, left: Operand, right: Operand) -
     missing = any_missing(left, right)
     if _magnitude(left) < 2**31 and _magnitude(right) < 2**31:
         return Operand("number", result, missing)
-    # A result that wrapped is a multiple of 2^64 away from the rough one.
-    return _whole_result(
-        call, result, missing, np.abs(operation(left.floats, right.floats) - result) > 2.0**62
-    )
+    # A result that wrapped is a multiple of 2^64 away from the result in floats.
+    too_large = np.abs(operation(left.floats, right.floats) - result) > 2.0**62
+    return _whole_result(call, result, missing, too_large)
 
 
 def _remove_rounding_errors(result: Floats, left: Floats, right: Floats) -> None:
-    """Make 1.23 - 0.82 as_decimals 0.41, as it is on paper, so that a settled bill comes to 0.
+    """Make 1.23 - 0.82 exactly 0.41, as it is on paper, so that a settled bill comes to 0.
 
     A sum is replaced by a short decimal only if the two differ by no more than the floats' own error.
     """
@@ -187,21 +197,6 @@ def _remove_rounding_errors(result: Floats, left: Floats, right: Floats) -> None
 
 def _magnitude(number: Operand) -> int:
     return max(int(number.integers.max(initial=0)), -int(number.integers.min(initial=0)))
-
-
-def round_half_away(call: Call) -> Operand:
-    number = call.number(0)
-    places = call.number(1)
-    digits = np.nan_to_num(places.floats).clip(-400, 400).astype(np.int64)
-    missing = any_missing(number, places)
-    if number.whole:
-        return _round_integers(call, number.integers, digits, missing)
-    result = _round_floats(number.floats, digits)
-    result[missing] = np.nan
-    if call.constant[1] and digits[0] <= 0:
-        fits = np.abs(result) < 2.0**63
-        return _whole_result(call, np.rint(np.where(fits, result, 0)).astype(np.int64), missing, ~fits)
-    return _finite_result(call, result, (number, places))
 
 
 def _round_integers(call: Call, values: Ints, digits: Ints, missing: np.ndarray) -> Operand:

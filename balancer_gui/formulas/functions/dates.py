@@ -9,7 +9,7 @@ import pyarrow.compute as pc
 from ...messages import Message
 from ...numerics.arrays import Floats
 from ..calls import Call
-from ..operands import DAY, Operand, any_missing, in_zone_of, int64_of, zoned_dates
+from ..operands import DAY, Operand, any_missing, in_zone_of, int64_of
 
 _FIRST_DAY = -719_162
 _LAST_DAY = 2_932_896
@@ -25,7 +25,7 @@ def weekday(call: Call) -> Operand:
     date = call.date(0)
     week_type = call.number(1) if len(call) > 1 else Operand("number", np.ones(1))
     unknown = ~np.isin(week_type.floats, (1, 2, 3))
-    if unknown.any() and len(call) > 1 and call.constant[1]:
+    if unknown.any() and call.constant[1]:
         template = Message(
             "In the formula, {place} is not a type of week. "
             "Use 1 (Sunday is 1), 2 (Monday is 1) or 3 (Monday is 0)."
@@ -39,15 +39,13 @@ def weekday(call: Call) -> Operand:
 
 
 def days(call: Call) -> Operand:
-    end = call.date(0)
-    start = call.date(1)
+    end, start = call.dates()
     return Operand("number", in_zone_of(end, start) // DAY - start.data // DAY, any_missing(end, start))
 
 
 def days_between(call: Call) -> Operand:
     """Return floats even for whole days, since another file's dates may have times."""
-    end = call.date(0)
-    start = call.date(1)
+    end, start = call.dates()
     difference = (in_zone_of(end, start) - start.data) / DAY
     return Operand("number", np.where(any_missing(end, start), np.nan, difference))
 
@@ -59,4 +57,4 @@ def add_days(call: Call, date: Operand, by: Floats) -> Operand:
     call.report("overflow", ~fits & ~missing)
     fraction, whole = np.modf(np.where(fits, by, 0))
     moved = whole.astype(np.int64) * DAY + np.rint(fraction * DAY / 1000).astype(np.int64) * 1000
-    return zoned_dates(date.data + moved, ~fits, date.offsets)
+    return Operand("date", date.data + moved, ~fits, offsets=date.offsets)

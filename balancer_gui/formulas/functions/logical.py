@@ -15,17 +15,7 @@ from ...messages import Message
 from ...numerics import arrow
 from ...numerics.arrays import Flags
 from ..calls import Call, iso_datetime, label_numbers
-from ..operands import (
-    Operand,
-    OperandKind,
-    any_missing,
-    as_array,
-    boolean_operand,
-    choose_dates,
-    in_zone_of,
-    literal_operand,
-    without_empty_text,
-)
+from ..operands import Operand, OperandKind, any_missing, as_array, boolean_operand, choose_dates, in_zone_of
 from .text import compose_accents, fold_case
 
 COMPARISONS = {"=": eq, "<>": ne, "<": lt, "<=": le, ">": gt, ">=": ge}
@@ -55,7 +45,7 @@ def negation(call: Call) -> Operand:
 def is_blank(call: Call, index: int = 0) -> Operand:
     operand = call.operands[index]
     if operand.kind == "text":
-        operand = Operand("text", without_empty_text(operand.data))
+        operand = Operand("text", operand.to_arrow())  # This makes empty text missing.
     return Operand("boolean", operand.missing)
 
 
@@ -65,7 +55,8 @@ def choose(call: Call) -> Operand:
     yes = _branch(call, 1, kind)
     no = _branch(call, 2, kind)
     if kind == "text":
-        return Operand("text", _choose_text(condition, yes, no))
+        flags = condition.to_arrow()[0] if len(condition) == 1 else condition.to_arrow()
+        return Operand("text", as_array(pc.if_else(flags, yes.for_arrow, no.for_arrow)))
     if kind == "number" and not (yes.whole and no.whole):
         chosen = np.where(condition.data, yes.floats, no.floats)
         if condition.missing.any():
@@ -107,32 +98,16 @@ def _branch(call: Call, index: int, kind: OperandKind) -> Operand:
     return call.number(index, _QUOTE_THE_OTHER)
 
 
-def _choose_text(condition: Operand, yes: Operand, no: Operand) -> pa.Array:
-    flags = condition.to_arrow()
-    return as_array(pc.if_else(flags[0] if len(flags) == 1 else flags, yes.for_arrow, no.for_arrow))
-
-
 def compare(sign: str, call: Call) -> Operand:
-    if sign != "<>":
-        return _compare(call, sign)
-    equal = _compare(call, "=")
-    return boolean_operand(~equal.data, equal.missing)
-
-
-def exact(call: Call) -> Operand:
-    if call.is_empty_text(0) or call.is_empty_text(1):
-        return _compare(call, "=")
-    return _compare_text(call, "=", match_case=True)
-
-
-def _compare(call: Call, sign: str) -> Operand:
+    if sign == "<>":
+        equal = compare("=", call)
+        return boolean_operand(~equal.data, equal.missing)
     kinds = {operand.kind for operand in call.operands}
     for index in (0, 1):
         if sign == "=" and call.is_empty_text(index):  # This is how spreadsheets test for a blank.
             return is_blank(call, 1 - index)
     if "date" in kinds:
-        left = call.date(0)
-        right = call.date(1)
+        left, right = call.dates()
         holds = COMPARISONS[sign](left.data, in_zone_of(right, left))
         return boolean_operand(holds, any_missing(left, right))
     if kinds <= {"text", "label"}:
@@ -146,6 +121,12 @@ def _compare(call: Call, sign: str) -> Operand:
     left = _comparable_number(call, 0)
     right = _comparable_number(call, 1)
     return Operand("boolean", _compare_numbers(call, sign, left, right), lambda: any_missing(left, right))
+
+
+def exact(call: Call) -> Operand:
+    if call.is_empty_text(0) or call.is_empty_text(1):
+        return compare("=", call)
+    return _compare_text(call, "=", match_case=True)
 
 
 def _comparable_number(call: Call, index: int) -> Operand:
@@ -184,7 +165,7 @@ def _compare_text(call: Call, sign: str, match_case: bool = False) -> Operand:
     result = _compare_in_arrow(_ARROW_FUNCTIONS[sign], normalise(left), normalise(right))
     by_number: Any = np.zeros(1, bool)
     labels = [operand.data for operand in call.operands if operand.kind == "label"]
-    any_number = sign != "=" or not all(map(_is_typed_as_text, labels))
+    any_number = sign != "=" or any(arrow.is_numeric(side) or side.type == pa.bool_() for side in labels)
     words = {str(node.value).lower() for node in call.nodes}
     names_a_boolean = not match_case and not words.isdisjoint(("true", "false", "1", "0"))
     if labels and (any_number or names_a_boolean):
@@ -208,7 +189,7 @@ def _label_or_text(call: Call, index: int) -> Operand:
     if isinstance(typed, str) and other and typed.casefold() not in map(str.casefold, other.value_codes):
         for label, code in other.value_codes.items():
             if str(code) == typed:
-                return literal_operand(label)
+                return Operand("text", pa.array([label], arrow.TEXT))
     return call.text(index)
 
 
@@ -234,10 +215,6 @@ def _ranks(call: Call, index: int, order: tuple[str, ...]) -> Operand:
 
 def _compare_in_arrow(function: str, left: Operand, right: Operand) -> Flags:
     return arrow.flags(as_array(pc.call_function(function, [left.for_arrow, right.for_arrow])))
-
-
-def _is_typed_as_text(values: pa.Array) -> bool:
-    return not (arrow.is_numeric(values) or pa.types.is_boolean(values.type))
 
 
 def _is_true_or_false(text: Operand) -> Flags:

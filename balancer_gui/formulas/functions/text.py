@@ -61,7 +61,8 @@ def contains(call: Call) -> Operand:
     part = fold_case(call.text(1))
     missing = any_missing(text, part)
     if len(part) == 1:
-        return boolean_operand(pc.match_substring(text.data, part.data[0].as_py() or ""), missing)
+        found = pc.match_substring(text.data, part.data[0].as_py() or "")
+        return boolean_operand(arrow.flags(found), missing)
     pairs = zip(_as_list(text, len(missing)), _as_list(part, len(missing)), strict=True)
     return boolean_operand(np.array([piece in whole for whole, piece in pairs], bool), missing)
 
