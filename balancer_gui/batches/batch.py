@@ -155,9 +155,8 @@ class Column:
 
     def has(self, labels: Sequence[str]) -> Flags:
         """Return, for each label, whether any of these rows has it."""
-        return np.isin(
-            np.arange(len(labels)), np.array(self._positions_in(labels))[self._distinct.counts > 0]
-        )
+        present = np.array(self._positions_in(labels))[self._distinct.counts > 0]
+        return np.isin(np.arange(len(labels)), present)
 
     def relabelled(self, labels: Mapping[str, str], gaps: str = "") -> pa.Array:
         """Return the cells with these labels replaced, and the label `gaps` for each missing value.

@@ -11,8 +11,6 @@ _NO = {"no", "false", "negative", "hayir", "yanliş", "yanlis", "yok", "negatif"
 _YES = {"yes", "true", "positive", "evet", "doğru", "dogru", "var", "pozitif", "olumlu", "ja", "wahr"}
 _INITIALS = (("n", "y"), ("f", "t"), ("h", "e"))
 """These count only as a pair, since F alone may also mean female."""
-
-
 _SCALES = (
     "none|no|yok|hiç < very low|çok düşük|çok az|sehr niedrig|muy bajo < low|lo|düşük|az|niedrig|gering|bajo"
     "|faible < lower middle|medium low|alt orta < medium|med|mid|middle|moderate|average|normal|orta|mittel"
@@ -99,6 +97,20 @@ def scale_order(labels: Sequence[str]) -> list[str]:
     return [*sorted(answers, key=ranks.__getitem__), *(label for label in labels if label not in ranks)]
 
 
+def no_before_yes(labels: Sequence[str]) -> list[str]:
+    """Return the labels with no first and yes second, or nothing if they do not mean those."""
+    words = {label: label.replace("İ", "i").lower().replace("ı", "i").strip().rstrip(".") for label in labels}
+    no = [label for label in labels if words[label] in _NO]
+    yes = [label for label in labels if words[label] in _YES]
+    for pair in _INITIALS:
+        if sorted(words.values()) == sorted(pair):
+            return sorted(labels, key=lambda label: pair.index(words[label]))
+    others = [label for label in labels if label not in (*no, *yes)]
+    if len(no) == len(yes) == 1:
+        return [*no, *yes, *others]
+    return [*no, *others, *yes] if len(labels) == 2 and len(others) == 1 else []
+
+
 @cache
 def _non_answers() -> frozenset[str]:
     return frozenset(map(_bare_words, _NON_ANSWERS.split("|")))
@@ -106,14 +118,10 @@ def _non_answers() -> frozenset[str]:
 
 @cache
 def _scale_ranks() -> list[dict[str, int]]:
-    return [
-        {
-            _bare_words(label): rank
-            for rank, point in enumerate(scale.split(" < "))
-            for label in point.split("|")
-        }
-        for scale in _SCALES
-    ]
+    def ranks(points: list[str]) -> dict[str, int]:
+        return {_bare_words(label): rank for rank, point in enumerate(points) for label in point.split("|")}
+
+    return [ranks(scale.split(" < ")) for scale in _SCALES]
 
 
 def _bare_words(label: str) -> str:
@@ -147,17 +155,3 @@ def _band_ranks(labels: Sequence[str]) -> dict[str, int]:
 def _parse_number(digits: str) -> float:
     plain = re.sub(r"[.,](?=\d{3}\b)", "", digits).replace(",", ".")
     return float(plain) if plain.count(".") < 2 else math.nan
-
-
-def no_before_yes(labels: Sequence[str]) -> list[str]:
-    """Return the labels with no first and yes second, or nothing if they do not mean those."""
-    words = {label: label.replace("İ", "i").lower().replace("ı", "i").strip().rstrip(".") for label in labels}
-    no = [label for label in labels if words[label] in _NO]
-    yes = [label for label in labels if words[label] in _YES]
-    for pair in _INITIALS:
-        if sorted(words.values()) == sorted(pair):
-            return sorted(labels, key=lambda label: pair.index(words[label]))
-    others = [label for label in labels if label not in (*no, *yes)]
-    if len(no) == len(yes) == 1:
-        return [*no, *yes, *others]
-    return [*no, *others, *yes] if len(labels) == 2 and len(others) == 1 else []

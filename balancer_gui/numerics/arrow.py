@@ -74,9 +74,8 @@ def floats(values: pa.Array) -> Floats:
     """Convert to numpy floats. Null becomes NaN."""
     if pa.types.is_decimal(values.type):
         values = values.cast(TEXT)  # The direct cast is not correctly rounded.
-    return (values if values.type == _FLOAT else values.cast(_FLOAT, safe=False)).to_numpy(
-        zero_copy_only=False
-    )
+    values = values if values.type == _FLOAT else values.cast(_FLOAT, safe=False)
+    return values.to_numpy(zero_copy_only=False)
 
 
 def floats_as_shown(values: pa.Array) -> Floats:

@@ -1,4 +1,4 @@
-"""These functions find duplicate rows: those whose values are exactly equal in every column."""
+"""These functions find, sample and number duplicate rows: those that are exactly equal in every column."""
 
 from collections.abc import Iterable, Sequence
 
@@ -36,6 +36,24 @@ def equal_row_sample(columns: Sequence[Floats | Ints], rows: int, most: int) -> 
     return np.flatnonzero(hashes < np.uint64(most * 2**64 // rows))
 
 
+def combination_codes(columns: Iterable[Floats | Ints], rows: int) -> Ints:
+    """Number the distinct rows from 0, in the order in which they first appear.
+
+    Integer columns are codes from -1. This is quick where few rows are distinct.
+    """
+    keys: Ints = np.zeros(rows, np.int64)
+    span = 1
+    for column in columns:
+        codes = _factorise(_canonical(column)) if column.dtype == np.float64 else column  # type: ignore[arg-type]
+        levels = int(codes.max(initial=0)) + 2
+        if span * levels >= 2**62:
+            keys = _factorise(keys)
+            span = rows
+        keys = keys * levels + codes.astype(np.int64) + 1
+        span *= levels
+    return _factorise(keys)
+
+
 def _rows_sharing_a_hash(numbers: Floats, codes: Ints) -> Ints:
     """Return the rows that may have a duplicate. Comparing whole rows is slow, and hashes rule most out."""
 
@@ -56,24 +74,6 @@ def _rows_sharing_a_hash(numbers: Floats, codes: Ints) -> Ints:
 def _canonical(values: Floats) -> Floats:
     """Give zero a single bit pattern, and NaN too."""
     return np.where(np.isnan(values), np.nan, values + 0.0)
-
-
-def combination_codes(columns: Iterable[Floats | Ints], rows: int) -> Ints:
-    """Number the distinct rows from 0, in the order in which they first appear.
-
-    Integer columns are codes from -1. This is quick where few rows are distinct.
-    """
-    keys: Ints = np.zeros(rows, np.int64)
-    span = 1
-    for column in columns:
-        codes = _factorise(_canonical(column)) if column.dtype == np.float64 else column  # type: ignore[arg-type]
-        levels = int(codes.max(initial=0)) + 2
-        if span * levels >= 2**62:
-            keys = _factorise(keys)
-            span = rows
-        keys = keys * levels + codes.astype(np.int64) + 1
-        span *= levels
-    return _factorise(keys)
 
 
 def _factorise(keys: Floats | Ints) -> np.typing.NDArray[np.int64]:

@@ -27,9 +27,8 @@ class Levels:
             if numbers.min() == 0 and numbers.max() == 1:  # Most targets take this fast path.
                 return cls(pa.array([0, 1], column.type), numbers.astype(np.int32))
         if pa.types.is_floating(column.type):
-            column = pc.add(
-                arrow.with_nulls(column, arrow.flags(pc.is_nan(column))), pa.scalar(0, column.type)
-            )
+            column = arrow.with_nulls(column, arrow.flags(pc.is_nan(column)))
+            column = pc.add(column, pa.scalar(0, column.type))  # Adding 0 turns -0 into 0.
         encoded = comparable(column).dictionary_encode()
         order = np.asarray(pc.sort_indices(encoded.dictionary))
         ranks = np.append(np.argsort(order), NONE).astype(np.int32)

@@ -17,6 +17,8 @@ from .progress import Cancelled, OnProgress, Progress
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
+_thread_pools = cache(ThreadpoolController)
+
 
 def thread_count() -> int:
     asked = os.environ.get("BALANCER_THREADS", "")
@@ -92,8 +94,3 @@ def run_tasks(
 def one_blas_thread() -> AbstractContextManager[object]:
     """Hold numpy's matrix products to one thread. More would compete with work that is already parallel."""
     return _thread_pools().limit(limits=1, user_api="blas")
-
-
-@cache
-def _thread_pools() -> ThreadpoolController:
-    return ThreadpoolController()

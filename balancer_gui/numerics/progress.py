@@ -35,7 +35,7 @@ class Progress:
             self.forewarn(_long_wait(self.label, minutes))
 
     def _overall(self, share: float) -> float:
-        return self.start + (self.end - self.start) * (0.0 if share < 0 else 1.0 if share > 1 else share)
+        return self.start + (self.end - self.start) * min(max(share, 0.0), 1.0)
 
 
 SILENT = Progress()

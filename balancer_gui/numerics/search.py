@@ -6,7 +6,6 @@ then by position. So the answer does not depend on the strategy, the number of t
 """
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -31,7 +30,7 @@ _CLUSTERS = 16
 _SCORES_AT_ONCE = 2**20
 _GROUP_SIZE = 32
 _MOST_ONE_HOT_LEVELS = 48
-_FAR = 1e30
+_PADDING_SCORE = 1e30
 _OUTERMOST = 256
 
 
@@ -46,7 +45,8 @@ def nearest(queries: Points, pool: Points, k: int, progress: OnProgress, farthes
     is_first = query_firsts == np.arange(len(queries))
     kept = _first_copies(pool_firsts, k)
     few_columns = _suits_a_tree(pool.numbers.shape[1], pool.categories.shape[1])
-    search = _search_farthest if farthest else _search_tree if few_columns else _search_products
+    search_nearest = _search_tree if few_columns else _search_products
+    search = _search_farthest if farthest else search_nearest
     if is_first.all() and len(kept) == len(pool):
         return search(queries, pool, k, progress)
     found, squared = search(queries.take(np.flatnonzero(is_first)), pool.take(kept), k, progress)
@@ -98,7 +98,7 @@ def _rank(
     return candidates[best], squared[best]
 
 
-def _search_all_pairs(queries: Points, pool: Points, k: int, farthest: bool = False) -> Found:
+def _search_all_pairs(queries: Points, pool: Points, k: int, farthest: bool) -> Found:
     query_ids = np.arange(len(queries))[:, None]
     squared = queries.squared_distances(query_ids, pool, np.arange(len(pool))[None])
     best = np.argsort(-squared if farthest else squared, axis=1, kind="stable")[:, :k]
@@ -173,14 +173,6 @@ def _two_means(points: Floats) -> Flags:
     return points @ direction > border + middle @ direction
 
 
-@dataclass(frozen=True)
-class _OneHotPoints:
-    """In these points, each category with few levels is one-hot encoded. The others stay as codes."""
-
-    coordinates: Floats
-    codes: Ints
-
-
 def _search_products(queries: Points, pool: Points, k: int, progress: OnProgress) -> Found:
     """Take candidates from 32-bit matrix products, which are fastest for many columns or for categories.
 
@@ -196,45 +188,44 @@ def _search_products(queries: Points, pool: Points, k: int, progress: OnProgress
         progress(share)
 
     def search(cluster: Ints) -> Found:
-        points = _OneHotPoints(encoded_queries.coordinates[cluster], encoded_queries.codes[cluster])
-        pairs = _candidates(points, encoded_pool, pool.mismatch, k, lambda: progress(done))
+        pairs = _candidates(encoded_queries.take(cluster), encoded_pool, k, lambda: progress(done))
         return _rank(queries.take(cluster), pool, *pairs, k)
 
     with one_blas_thread():
-        clusters = _clusters(encoded_queries.coordinates, int(np.clip(len(queries) // _CLUSTERS, 768, 6144)))
+        clusters = _clusters(encoded_queries.numbers, int(np.clip(len(queries) // _CLUSTERS, 768, 6144)))
         return _search_parts(search, clusters, (len(queries), k), report)
 
 
-def _one_hot(queries: Points, pool: Points) -> tuple[_OneHotPoints, _OneHotPoints]:
+def _one_hot(queries: Points, pool: Points) -> tuple[Points, Points]:
+    """Return both with each category of few levels one-hot encoded as numbers. The others stay as codes."""
     levels = np.maximum(queries.categories.max(axis=0), pool.categories.max(axis=0))
     small = levels < _MOST_ONE_HOT_LEVELS
 
-    def encode(points: Points) -> _OneHotPoints:
+    def encode(points: Points) -> Points:
         parts = [points.numbers if points.numbers.shape[1] else np.zeros((len(points), 1))]
         for codes, top in zip(points.categories.T[small], levels[small], strict=True):
             parts.append((codes[:, None] == np.arange(-1, top + 1)) * np.sqrt(points.mismatch / 2))
-        return _OneHotPoints(np.hstack(parts) if len(parts) > 1 else parts[0], points.categories[:, ~small])
+        numbers = np.hstack(parts) if len(parts) > 1 else parts[0]
+        return Points(numbers, points.categories[:, ~small], points.mismatch)
 
     return encode(queries), encode(pool)
 
 
-def _candidates(
-    cluster: _OneHotPoints, pool: _OneHotPoints, mismatch: float, k: int, check_cancel: Callable[[], None]
-) -> tuple[Ints, Ints]:
+def _candidates(cluster: Points, pool: Points, k: int, check_cancel: Callable[[], None]) -> tuple[Ints, Ints]:
     """Return pairs of a query and a pool point, among them every pair that belongs to the answer."""
     # One far outlier would drag a mean away from all the others, and rounding would then rule out nothing.
-    centre = np.median(cluster.coordinates[:: max(1, len(cluster.coordinates) // 64)], axis=0)
-    radii = _radii(cluster.coordinates, centre)
-    pool_radii = _radii(pool.coordinates, centre)
+    centre = np.median(cluster.numbers[:: max(1, len(cluster) // 64)], axis=0)
+    radii = _radii(cluster.numbers, centre)
+    pool_radii = _radii(pool.numbers, centre)
 
     def scorer(positions: Ints) -> _Scorer:
         radius = max(radii.max(), pool_radii[positions].max())
-        return _Scorer(cluster, pool, positions, centre, radius, mismatch, k)
+        return _Scorer(cluster, pool, positions, centre, radius, k)
 
     # The points near the centre cap each k-th distance. By the triangle inequality, that caps the reach.
-    near_count = min(max(1024, 4 * k), len(pool_radii))
+    near_count = min(max(1024, 4 * k), len(pool))
     near = scorer(np.argpartition(pool_radii, near_count - 1)[:near_count])
-    if near_count == len(pool_radii):
+    if near_count == len(pool):
         return near.candidates(np.arange(len(radii)), near_count)
     reach = (radii + near.kth_distance_bound()) * (1 + 1e-9)
     within = np.flatnonzero(pool_radii <= reach.max())
@@ -271,36 +262,29 @@ class _Scorer:
     """It scores a query q and a pool point p as |p|² - 2 q·p, which is their squared distance less |q|²."""
 
     def __init__(
-        self,
-        cluster: _OneHotPoints,
-        pool: _OneHotPoints,
-        positions: Ints,
-        centre: Floats,
-        radius: float,
-        mismatch: float,
-        k: int,
+        self, cluster: Points, pool: Points, positions: Ints, centre: Floats, radius: float, k: int
     ) -> None:
         self._k = k
         self._positions = positions
-        self._unit = max(radius, np.sqrt(mismatch) if pool.codes.shape[1] else 0.0) or 1.0
-        self._mismatch = np.float32(mismatch / self._unit**2 if pool.codes.shape[1] else 0.0)
-        queries = (cluster.coordinates - centre) / self._unit
+        self._unit = max(radius, np.sqrt(pool.mismatch) if pool.categories.shape[1] else 0.0) or 1.0
+        self._mismatch = np.float32(pool.mismatch / self._unit**2 if pool.categories.shape[1] else 0.0)
+        queries = (cluster.numbers - centre) / self._unit
         self._squared_norms = np.square(queries).sum(axis=1)
         self._queries = np.column_stack([-2 * queries, np.ones(len(queries))]).astype(np.float32)
-        self._query_codes = cluster.codes
+        self._query_codes = cluster.categories
         # The pool is padded to whole groups with points that are never near.
         count = len(positions)
-        padding = -len(positions) % _GROUP_SIZE
+        padding = -count % _GROUP_SIZE
         self._pool = np.zeros((count + padding, len(centre) + 1), np.float32)
         for part in slices(count, 2048):  # A part this small stays in the processor's cache.
-            centred = pool.coordinates.take(positions[part], axis=0)
+            centred = pool.numbers.take(positions[part], axis=0)
             centred -= centre
             centred *= 1 / self._unit
             self._pool[part, :-1] = centred
             self._pool[part, -1] = np.einsum("ij,ij->i", centred, centred)
-        self._pool[count:, -1] = _FAR
-        self._pool_codes = np.pad(pool.codes[positions], ((0, padding), (0, 0))).T.copy()
-        self._rounding = 4 * (len(centre) + pool.codes.shape[1] + 8) * float(np.finfo(np.float32).eps)
+        self._pool[count:, -1] = _PADDING_SCORE
+        self._pool_codes = np.pad(pool.categories[positions], ((0, padding), (0, 0))).T.copy()
+        self._rounding = 4 * (len(centre) + pool.categories.shape[1] + 8) * float(np.finfo(np.float32).eps)
 
     def kth_distance_bound(self) -> Floats:
         """Return, for each query, a distance within which at least k pool points lie."""

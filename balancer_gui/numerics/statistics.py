@@ -1,4 +1,7 @@
-"""These column statistics stay right for missing values, constants and very large or small numbers."""
+"""These functions compute statistics of columns and class sizes, fit a logistic curve, and sample rows.
+
+The statistics of columns stay right for missing values, constants and very large or small numbers.
+"""
 
 from typing import NamedTuple
 
