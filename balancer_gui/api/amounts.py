@@ -8,7 +8,7 @@ from fractions import Fraction
 from typing import Any, Literal
 
 import numpy as np
-from pydantic import ConfigDict, RootModel, field_validator
+from pydantic import RootModel, field_validator
 
 from ..messages import Message, Refusal, ShortList
 from ..numerics.arrays import Ints
@@ -19,10 +19,8 @@ _GIVE_AN_AMOUNT = Message('give a ratio above 0 and up to 1 (0.5), a percentage 
 _PERCENTAGE = re.compile(r"(\d{1,12}(?:\.\d+)?) ?%", re.ASCII)
 
 
-class Amount(RootModel[float | str | dict[str, int]]):
+class Amount(RootModel[float | str | dict[str, int]], frozen=True):
     """It is a ratio between classes (0.5), a percentage of each class ("150%") or counts ({"B": 40})."""
-
-    model_config = ConfigDict(frozen=True)
 
     root: float | str | dict[str, int] = 1.0
 
@@ -100,10 +98,8 @@ class Amount(RootModel[float | str | dict[str, int]]):
         return [_round(anchor * ratio if growing else anchor / ratio) if count else 0 for count in counts]
 
 
-class Sizes(RootModel[Literal["mean"] | int | dict[str, int]]):
+class Sizes(RootModel[Literal["mean"] | int | dict[str, int]], frozen=True):
     """It is one size for every class, which may be the mean of their sizes, or counts ({"B": 40})."""
-
-    model_config = ConfigDict(frozen=True)
 
     root: Literal["mean"] | int | dict[str, int] = "mean"
 

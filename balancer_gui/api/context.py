@@ -26,23 +26,12 @@ Distance = Annotated[
 ]
 
 
-@contextmanager
-def refuse_on_overflow() -> Iterator[None]:
-    try:
-        yield
-    except OverflowError:
-        raise Refusal.of(
-            "values_too_large",
-            "Some values are too large to measure distances between. Clip or rescale them first.",
-        ) from None
-
-
 @dataclass(frozen=True, kw_only=True)
 class Context:
     rng: np.random.Generator = field(default_factory=lambda: np.random.default_rng(0))
     """A method may draw random numbers only from this, so that one seed gives one result."""
     columns: tuple[str, ...] = ()
-    """For a normaliser, these are the names of the columns in `values`."""
+    """These are the names of the step's columns. For a normaliser, they are those of `values`."""
     progress: OnProgress = SILENT
     """Call it often with the share done. It raises when the analyst cancels."""
     warn: Callable[[Text | Note], None] = lambda _text: None
@@ -118,6 +107,17 @@ class Context:
     def for_column(self, name: str) -> "Context":
         """Return a context whose notes name this column."""
         return replace(self, columns=(name,), warn=lambda text: self.warn(as_note(text).about_column(name)))
+
+
+@contextmanager
+def refuse_on_overflow() -> Iterator[None]:
+    try:
+        yield
+    except OverflowError:
+        raise Refusal.of(
+            "values_too_large",
+            "Some values are too large to measure distances between. Clip or rescale them first.",
+        ) from None
 
 
 def _positions(given: Ints | None, rows: Rows) -> Ints:

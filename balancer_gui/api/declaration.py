@@ -12,19 +12,8 @@ from .formula import Formula
 from .method import Method, Purpose, State
 from .option_types import Names, Subject
 
-OptionType: TypeAlias = Literal[
-    "boolean",
-    "integer",
-    "number",
-    "text",
-    "choice",
-    "amount",
-    "sizes",
-    "column",
-    "list",
-    "mapping",
-    "formula",
-]
+_PlainType: TypeAlias = Literal["boolean", "integer", "number", "text", "choice"]
+OptionType: TypeAlias = Literal[_PlainType, "amount", "sizes", "column", "list", "mapping", "formula"]
 
 _TYPES: dict[Any, OptionType] = {
     bool: "boolean",

@@ -1,4 +1,7 @@
-"""This module defines `FileFormat`, the base class of plugins that read or write a kind of file."""
+"""This module defines `FileFormat`, the base class of plugins that read or write a kind of file.
+
+A format's tables are `LabelledTable`s, which hold the cells and each column's `ColumnMetadata`.
+"""
 
 import re
 from collections.abc import Mapping
@@ -18,9 +21,41 @@ Code: TypeAlias = int | float | str
 Measure: TypeAlias = Literal["nominal", "ordinal", "scale"]
 
 
+class FileFormat(Method):
+    """A format opens files of one kind, writes them, or both. Define `read`, `write`, or both."""
+
+    purpose = Purpose.FORMAT
+
+    extensions: ClassVar[tuple[str, ...]]
+    """They are in lower case, with no dot. An export suggests the first."""
+    signatures: ClassVar[tuple[bytes, ...]] = ()
+    """A file that begins with one of these is opened in this format, whatever its name."""
+    keeps_codes: ClassVar[bool] = False
+    """Set this if `write` stores value labels and missing codes. Otherwise it gets labels and nulls."""
+
+    def read(self, path: Path, context: Context) -> Any:
+        """Return a dict of columns, a DataFrame, an Arrow table or a LabelledTable.
+
+        Text is searched for numbers as that of a CSV file is, except in a LabelledTable.
+        """
+        raise NotImplementedError
+
+    def write(self, data: "LabelledTable", path: Path, context: Context) -> None:
+        """Write to `path`, which is a scratch file that Balancer then puts in place."""
+        raise NotImplementedError
+
+    @classmethod
+    def reads(cls) -> bool:
+        return cls.read is not FileFormat.read
+
+    @classmethod
+    def writes(cls) -> bool:
+        return cls.write is not FileFormat.write
+
+
 @dataclass(frozen=True)
 class ColumnMetadata:
-    """An export keeps as much of this as still holds, and as its format has room for."""
+    """This is what a file says about a column. An export keeps what still holds and fits its format."""
 
     label: str = ""
     """This is the variable label: a description that is longer than the name."""
@@ -65,38 +100,6 @@ class LabelledTable:
         return self.metadata.get(column, NO_METADATA)
 
 
-class FileFormat(Method):
-    """A format opens files of one kind, writes them, or both. Define `read`, `write`, or both."""
-
-    purpose = Purpose.FORMAT
-
-    extensions: ClassVar[tuple[str, ...]]
-    """They are in lower case, with no dot. An export suggests the first."""
-    signatures: ClassVar[tuple[bytes, ...]] = ()
-    """A file that begins with one of these is opened in this format, whatever its name."""
-    keeps_codes: ClassVar[bool] = False
-    """Set this if `write` stores value labels and missing codes. Otherwise it gets labels and nulls."""
-
-    def read(self, path: Path, context: Context) -> Any:
-        """Return a dict of columns, a DataFrame, an Arrow table or a LabelledTable.
-
-        Text is searched for numbers as that of a CSV file is, except in a LabelledTable.
-        """
-        raise NotImplementedError
-
-    def write(self, data: LabelledTable, path: Path, context: Context) -> None:
-        """Write to `path`, which is a scratch file that Balancer then puts in place."""
-        raise NotImplementedError
-
-    @classmethod
-    def reads(cls) -> bool:
-        return cls.read is not FileFormat.read
-
-    @classmethod
-    def writes(cls) -> bool:
-        return cls.write is not FileFormat.write
-
-
 def checked_format(method: object) -> type[FileFormat]:
     """Return the class, or raise TypeError if it breaks the plugin contract."""
     declared = cast(type[FileFormat], checked_declaration(method, FileFormat))
@@ -111,6 +114,10 @@ def checked_format(method: object) -> type[FileFormat]:
     if declared.model_fields:
         raise TypeError("a format has no options")
     return declared
+
+
+def _is_extension(extension: object) -> bool:
+    return isinstance(extension, str) and re.fullmatch("[a-z0-9_]+", extension) is not None
 
 
 def checked_table(answer: object) -> LabelledTable:
@@ -133,7 +140,3 @@ def checked_table(answer: object) -> LabelledTable:
         if not (are_codes and all(isinstance(text, str) for text in texts)):
             raise MalformedResult(f"the codes of {name!r} must be numbers or text, and its labels text")
     return LabelledTable(table, given.metadata, given.undecoded)
-
-
-def _is_extension(extension: object) -> bool:
-    return isinstance(extension, str) and re.fullmatch("[a-z0-9_]+", extension) is not None

@@ -21,8 +21,8 @@ class FittedEstimator(State):
         # A pipeline keeps its fitted steps among its parameters.
         given = estimator.get_params(deep=False)
         parameters = {name for name, value in given.items() if not _has_estimator(value)}
-        learned = {name: value for name, value in vars(estimator).items() if name not in parameters}
-        return cls(attributes={name: _encode(value) for name, value in learned.items()})
+        learned = {name: _encode(value) for name, value in vars(estimator).items() if name not in parameters}
+        return cls(attributes=learned)
 
     def restored(self, estimator: Estimator) -> Estimator:
         """Give all that was learned to a new estimator, which must have the same parameters."""

@@ -1,4 +1,4 @@
-"""This module defines `Method`, the base class of all that plugins provide. Its fields are its options."""
+"""This module defines `Method`, the base class of all that plugins provide, and the `State` it may learn."""
 
 from dataclasses import dataclass
 from enum import Enum
@@ -45,7 +45,7 @@ class Slider:
 
 
 class Method(BaseModel):
-    """An instance is a method with its options set. Its docstring tells the analyst when to use it."""
+    """A method's fields are its options, and its docstring tells the analyst when to use it."""
 
     model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False, validate_default=True)
 

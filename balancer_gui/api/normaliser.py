@@ -1,4 +1,4 @@
-"""Defines the base classes of normalisers: `Normaliser`, and `ColumnNormaliser` for one column at a time."""
+"""This module defines the base classes `Normaliser`, and `ColumnNormaliser` for one column at a time."""
 
 from abc import abstractmethod
 from collections.abc import Callable
@@ -17,9 +17,10 @@ from .method import Method, Purpose, State
 
 StateT = TypeVar("StateT", bound=State)
 Result = TypeVar("Result")
+_Rule = Callable[[Floats, Any, Context], Floats]
 
 _PIECE = 2**16
-"""This must not change: a rule that draws random numbers would give other results with another length."""
+"""A rule gets this many rows at a time. It must not change, or random rules would give other results."""
 _LONG_PIECE = 2**18
 
 
@@ -62,7 +63,7 @@ class Normaliser(Method):
 
 
 class ByColumn(State, Generic[StateT]):
-    """A column that is in neither mapping had no values to learn from."""
+    """This is a `ColumnNormaliser`'s state. A column in neither mapping had no values to learn from."""
 
     columns: dict[str, StateT]
     constant: dict[str, float]
@@ -155,14 +156,9 @@ class ColumnNormaliser(Normaliser):
         return self._apply_by_column(self.inverse_column, values, state, state.constant, context)[0]
 
     def _apply_by_column(
-        self,
-        rule: Callable[[Floats, Any, Context], Floats],
-        values: Floats,
-        state: ByColumn[Any],
-        fixed: dict[str, float],
-        context: Context,
+        self, rule: _Rule, values: Floats, state: ByColumn[Any], fixed: dict[str, float], context: Context
     ) -> tuple[Floats, bool]:
-        """Apply the rule. Also return whether the result is all finite, which is cheap to see here."""
+        """Apply the rule, or give a constant column its `fixed` value. Also return whether all is finite."""
         result = np.empty(values.shape, order="F")
         piece = _LONG_PIECE if self.is_deterministic else _PIECE
 
@@ -180,7 +176,7 @@ class ColumnNormaliser(Normaliser):
             output[:] = answer
             if not self.fills_gaps and np.count_nonzero(missing):
                 output[missing] = np.nan
-            return np.count_nonzero(np.isfinite(output)) == len(output)
+            return np.count_nonzero(np.isfinite(output)) == len(output)  # This is cheapest to see here.
 
         def fill(position: int, context: Context) -> bool:
             # Pieces stay in the processor's cache. But a note must count over the whole column.

@@ -1,4 +1,4 @@
-"""Defines `Preparer`, for steps that change columns or remove rows, and the `Edit` it returns."""
+"""This module defines `Preparer`, for steps that change columns or remove rows, and its `Edit`."""
 
 from abc import abstractmethod
 from collections.abc import Collection, Hashable, Mapping, Sequence
@@ -15,6 +15,68 @@ from ..numerics.arrays import Flags
 from .array_checks import MalformedResult, checked_flags
 from .context import Context
 from .method import Method, Purpose, State
+
+
+class Preparer(Method):
+    """A preparer adds, drops, renames or recodes columns, or removes rows. It treats each row on its own."""
+
+    purpose = Purpose.OTHER_PREPARER
+
+    learns: ClassVar[type[State]] = State
+    """`fit` returns a state of this class."""
+    picks_columns: ClassVar[bool] = True
+    """The analyst picks columns for it. Switch this off if the options name all that it reads."""
+    default_columns_title: ClassVar[str] = "The usual columns"
+    """This is what the window calls the answer of `default_columns`."""
+    takes_target: ClassVar[bool] = False
+    """Set this if the target may be among the picked columns."""
+    removes_rows: ClassVar[bool] = False
+    """With a `fit`, it removes training rows only. Without one, it says which rows belong to the study."""
+
+    def sentence(self, columns: str, rows: str) -> Text:
+        """Return how the step reads in the list, given phrases such as 'age and town' and '12 rows'."""
+        return default_sentence(self, columns).english
+
+    def default_columns(self, columns: Sequence[Column]) -> list[str]:
+        """Return the columns that it takes when the analyst picks none."""
+        return []
+
+    def also_reads(self, columns: Sequence[Column]) -> list[str]:
+        """Return the columns that it needs besides the picked ones."""
+        return []
+
+    def check(self, batch: Batch, context: Context) -> None:
+        """Refuse, or note, options that do not suit the table. It is never asked about another file."""
+
+    def fit(self, batch: Batch, context: Context) -> State:
+        """Learn from the real training rows. Leave it out if there is nothing to learn."""
+        return State()
+
+    @abstractmethod
+    def transform(self, batch: Batch, state: Any, context: Context) -> "Edit":
+        """Edit a batch, which may hold any rows, or none. Another file's batch may lack the target."""
+
+    def optional_columns(self, columns: Sequence[str], state: Any) -> Collection[str]:
+        """Return which of the columns that it reads another file, and so its batch, may lack."""
+        return ()
+
+    def inverse(self, batch: Batch, state: Any, context: Context) -> "Edit":
+        """Undo `transform`, given every column. A preparer need not define this."""
+        raise Refusal.of("no_inverse", "{title} has no inverse.", title=Message(self.title))
+
+    def has_inverse(self) -> bool:
+        return type(self).inverse is not Preparer.inverse
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Edit:
+    """A preparer returns this. The columns that it names must not depend on the rows of the batch."""
+
+    add: Sequence["NewColumn"] = ()
+    drop: Collection[str] = ()
+    rename: Mapping[str, str] = field(default_factory=dict)
+    remove: Flags | None = None
+    """A preparer that sets `removes_rows` gives true here for each row that is to go."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,15 +97,9 @@ class NewColumn:
     """It is the same numeric column with some cells changed. The others are exported as they came in."""
 
 
-@dataclass(frozen=True, eq=False, kw_only=True)
-class Edit:
-    """A preparer returns this. The columns that it names must not depend on the rows of the batch."""
-
-    add: Sequence[NewColumn] = ()
-    drop: Collection[str] = ()
-    rename: Mapping[str, str] = field(default_factory=dict)
-    remove: Flags | None = None
-    """A preparer that sets `removes_rows` gives true here for each row that is to go."""
+def default_sentence(method: Preparer, columns: Text) -> Message:
+    title = Message(method.title)
+    return Message("{title} of {columns}", title=title, columns=columns) if method.picks_columns else title
 
 
 def checked_edit(edit: object, batch: Batch, removes_rows: bool) -> Edit:
@@ -118,61 +174,4 @@ def _kind_of(values: pa.Array) -> Kind:
         return "integer" if pa.types.is_integer(values.type) else "number"
     if pa.types.is_temporal(values.type):
         return "date"
-    is_labels = arrow.is_text(values) or pa.types.is_dictionary(values.type)
-    return "category" if is_labels else "text"
-
-
-class Preparer(Method):
-    """A preparer adds, drops, renames or recodes columns, or removes rows. It treats each row on its own."""
-
-    purpose = Purpose.OTHER_PREPARER
-
-    learns: ClassVar[type[State]] = State
-    """`fit` returns a state of this class."""
-    picks_columns: ClassVar[bool] = True
-    """The analyst picks columns for it. Switch this off if the options name all that it reads."""
-    default_columns_title: ClassVar[str] = "The usual columns"
-    """This is what the window calls the answer of `default_columns`."""
-    takes_target: ClassVar[bool] = False
-    """Set this if the target may be among the picked columns."""
-    removes_rows: ClassVar[bool] = False
-    """With a `fit`, it removes training rows only. Without one, it says which rows belong to the study."""
-
-    def sentence(self, columns: str, rows: str) -> Text:
-        """Return how the step reads in the list, given phrases such as 'age and town' and '12 rows'."""
-        return default_sentence(self, columns).english
-
-    def default_columns(self, columns: Sequence[Column]) -> list[str]:
-        """Return the columns that it takes when the analyst picks none."""
-        return []
-
-    def also_reads(self, columns: Sequence[Column]) -> list[str]:
-        """Return the columns that it needs besides the picked ones."""
-        return []
-
-    def check(self, batch: Batch, context: Context) -> None:
-        """Refuse, or note, options that do not suit the table. It is never asked about another file."""
-
-    def fit(self, batch: Batch, context: Context) -> State:
-        """Learn from the real training rows. Leave it out if there is nothing to learn."""
-        return State()
-
-    @abstractmethod
-    def transform(self, batch: Batch, state: Any, context: Context) -> Edit:
-        """Edit a batch, which may hold any rows, or none. Another file's batch may lack the target."""
-
-    def optional_columns(self, columns: Sequence[str], state: Any) -> Collection[str]:
-        """Return which of the columns that it reads another file, and so its batch, may lack."""
-        return ()
-
-    def inverse(self, batch: Batch, state: Any, context: Context) -> Edit:
-        """Undo `transform`, given every column. A preparer need not define this."""
-        raise Refusal.of("no_inverse", "{title} has no inverse.", title=Message(self.title))
-
-    def has_inverse(self) -> bool:
-        return type(self).inverse is not Preparer.inverse
-
-
-def default_sentence(method: Preparer, columns: Text) -> Message:
-    title = Message(method.title)
-    return Message("{title} of {columns}", title=title, columns=columns) if method.picks_columns else title
+    return "category" if arrow.is_text(values) or pa.types.is_dictionary(values.type) else "text"

@@ -1,4 +1,4 @@
-"""Defines `Resampler`, the base class of methods that add or remove rows, and the `Change` it returns.
+"""This module defines `Resampler`, the base class of methods that add or remove rows, and its `Change`.
 
 It also has the parts that SMOTE and its variants share, which make rows between real ones.
 """
@@ -25,38 +25,6 @@ _STEEP_GROWTH = 20
 _CELLS_AT_ONCE = 2**15
 
 
-@dataclass(frozen=True, eq=False, kw_only=True)
-class Change:
-    """A resampler returns this, to say which rows to add and which to remove."""
-
-    added: Sequence[NewRows] = ()
-    dropped: Ints = field(default_factory=lambda: np.empty(0, np.intp))
-    """These are the positions of the rows to remove. The added rows count on from the last given row."""
-    asked: Ints | None = None
-    """This is the size that the options asked for, by class. Balancer notes any class that misses it."""
-
-    @classmethod
-    def between(cls, rows: Rows, numbers: Floats, labels: Ints) -> "Change":
-        """Return the change from `rows` to a resampled table in any order, as imbalanced-learn returns."""
-        labels = checked_integers("labels", labels, (None,), 0, len(rows.class_names))
-        numbers = checked_floats("numbers", numbers, (len(labels), rows.numbers.shape[1]))
-        groups = first_equal(np.vstack([rows.numbers, numbers]), np.append(rows.labels, labels)[:, None])
-        before = groups[: len(rows)]
-        after = groups[len(rows) :]
-        new = _surplus(after, before)
-        added = [NewRows(numbers=numbers[new], labels=labels[new])] if len(new) else []
-        return Change(added=added, dropped=_surplus(before, after))
-
-
-def _surplus(groups: Ints, others: Ints) -> Ints:
-    """Return the positions in `groups` that are left once each of `others` has taken one of its group."""
-    # Rows with equal numbers may differ in what the method did not see, so the earlier must not be favoured.
-    order = np.lexsort((np.random.default_rng(0).random(len(groups)), groups))
-    ordered = groups[order]
-    taken = np.bincount(others, minlength=len(groups) + len(others))
-    return np.sort(order[np.arange(len(order)) - np.searchsorted(ordered, ordered) >= taken[ordered]])
-
-
 class Resampler(Method):
     """A resampler adds or removes rows."""
 
@@ -73,7 +41,29 @@ class Resampler(Method):
     """Set it if the method takes many times as long as SMOTE. The window compares it only when asked."""
 
     @abstractmethod
-    def resample(self, rows: Rows, context: Context) -> Change: ...
+    def resample(self, rows: Rows, context: Context) -> "Change": ...
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Change:
+    """A resampler returns this, to say which rows to add and which to remove."""
+
+    added: Sequence[NewRows] = ()
+    dropped: Ints = field(default_factory=lambda: np.empty(0, np.intp))
+    """These are the positions of the rows to remove. The added rows count on from the last given row."""
+    asked: Ints | None = None
+    """This is the size that the options asked for, by class. Balancer notes any class that misses it."""
+
+    @classmethod
+    def between(cls, rows: Rows, numbers: Floats, labels: Ints) -> "Change":
+        """Return the change from `rows` to a resampled table in any order, as imbalanced-learn returns."""
+        labels = checked_integers("labels", labels, (None,), 0, len(rows.class_names))
+        numbers = checked_floats("numbers", numbers, (len(labels), rows.numbers.shape[1]))
+        groups = first_equal(np.vstack([rows.numbers, numbers]), np.append(rows.labels, labels)[:, None])
+        before, after = np.split(groups, [len(rows)])
+        new = _surplus(after, before)
+        added = [NewRows(numbers=numbers[new], labels=labels[new])] if len(new) else []
+        return Change(added=added, dropped=_surplus(before, after))
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -98,6 +88,15 @@ def checked_change(change: object, rows: Rows) -> CheckedChange:
     if asked is not None:
         asked = checked_integers("asked", asked, rows.counts.shape, 0, 2**62)
     return CheckedChange(added=added, dropped=dropped, asked=asked)
+
+
+def _surplus(groups: Ints, others: Ints) -> Ints:
+    """Return the positions in `groups` that are left once each of `others` has taken one of its group."""
+    # Rows with equal numbers may differ in what the method did not see, so the earlier must not be favoured.
+    order = np.lexsort((np.random.default_rng(0).random(len(groups)), groups))
+    ordered = groups[order]
+    taken = np.bincount(others, minlength=len(groups) + len(others))
+    return np.sort(order[np.arange(len(order)) - np.searchsorted(ordered, ordered) >= taken[ordered]])
 
 
 def grow_classes(
@@ -193,7 +192,9 @@ def interpolate(
     else:
         reach = np.ones(len(starts))
         lengths = _checked_step_lengths(gaps, count, width)
-        region = None if ((lengths < 0) | (lengths > 1)).any() else "box" if lengths.ndim == 2 else "segment"
+        region = "box" if lengths.ndim == 2 else "segment"
+        if ((lengths < 0) | (lengths > 1)).any():
+            region = None
     numbers = lengths if lengths.ndim == 2 else np.empty((count, width), order="F")
 
     def fill(group: slice) -> None:

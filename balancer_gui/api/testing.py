@@ -5,7 +5,7 @@ Each kind of method has test cases, which run it on small tables and check the r
 
 import tempfile
 import warnings
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
@@ -39,6 +39,7 @@ _Table = Mapping[str, pa.Array]
 
 _REPEATABLE = "repeatable: one seed gave two results; draw only from context.rng"
 _ROW_BY_ROW = "row by row: a row's result depends on the other rows; learn in fit, and keep it in the state"
+_SAME_COLUMNS = "same columns: they depend on the rows; learn them in fit, and keep them in the state"
 _NORMALISER_COLUMNS = ("x", "y", "z")
 _PREPARER_ROWS = 60
 _ALL_ROWS = read_only(np.arange(_PREPARER_ROWS))
@@ -52,7 +53,6 @@ _PREPARER_SCHEMA: dict[str, tuple[Kind, Role]] = {
     "flag": ("category", "feature"),
     "label": ("category", "target"),
 }
-_MODEL_CLASS_SIZES = {"two classes": (60, 15), "three classes": (40, 20, 10), "tiny classes": (2, 1)}
 _FORMAT_TABLES = {
     "numbers and labels": {"age": [25, 40, 31], "fee": [0.1, -2.5, 1 / 3], "town": ["a", "b", "a"]},
     "gaps": {"age": [25, None, 31], "fee": [None, 1.5, 2.5], "town": ["a", "b", None]},
@@ -128,21 +128,14 @@ def _check_cancel(work: Callable[[Context], object]) -> None:
     work(Context(progress=calls.append))
     _require(calls, "cancel: it never calls context.progress, so the analyst cannot stop it")
     for allowed in {0, len(calls) - 1}:
-        _require(_stops(work, allowed), "cancel: it goes on after context.progress has raised")
+        with suppress(Cancelled):
+            work(Context(progress=partial(_cancel_after, iter(range(allowed)))))
+            raise _BrokenRule("cancel: it goes on after context.progress has raised")
 
 
-def _stops(work: Callable[[Context], object], allowed: int) -> bool:
-    left = iter(range(allowed))
-
-    def progress(_share: float) -> None:
-        if next(left, None) is None:
-            raise Cancelled
-
-    try:
-        work(Context(progress=progress))
-    except Cancelled:
-        return True
-    return False
+def _cancel_after(allowed_calls: Iterator[int], _share: float) -> None:
+    if next(allowed_calls, None) is None:
+        raise Cancelled
 
 
 def _resampler_cases(method: Resampler) -> _Cases:
@@ -197,10 +190,8 @@ def _check_resampler(method: Resampler, rows: Rows, cancel: bool) -> None:
     again = checked_change(method.resample(rows, Context()), rows)
     _require(_arrays_equal(_change_arrays(change), _change_arrays(again)), _REPEATABLE)
     for batch in change.added:
-        _require(
-            not (np.isnan(batch.numbers).any(axis=0) & ~np.isnan(rows.numbers).any(axis=0)).any(),
-            "possible rows: new rows have gaps in a column that had none",
-        )
+        if (np.isnan(batch.numbers).any(axis=0) & ~np.isnan(rows.numbers).any(axis=0)).any():
+            raise _BrokenRule("possible rows: new rows have gaps in a column that had none")
         _check_parents(batch, rows)
     if cancel:
         _check_cancel(partial(method.resample, rows))
@@ -270,21 +261,15 @@ def _check_normaliser(
     state_again, result_again = fit_and_transform(Context())
     _require(state.model_dump_json() == state_again.model_dump_json(), _REPEATABLE)
     _require(_arrays_equal([result], [result_again]), _REPEATABLE)
-    _require(
-        may_lose or np.isfinite(result[np.isfinite(values)]).all(),
-        "values kept: positive, finite values became missing or infinite",
-    )
-    _check_rows_are_independent(method, state, values, result)
-    _check_inverse(method, state, values, result)
-    if cancel:
-        _check_cancel(fit_and_transform)
-
-
-def _check_rows_are_independent(method: Normaliser, state: State, values: Floats, result: Floats) -> None:
+    all_kept = np.isfinite(result[np.isfinite(values)]).all()
+    _require(may_lose or all_kept, "values kept: positive, finite values became missing or infinite")
     for part in (np.s_[:1], np.s_[-1:], np.s_[::-3]):
         answer = method.transform(values[part], state, Context(columns=_NORMALISER_COLUMNS))
         answer = checked_values(answer, values[part], method)
         _require(np.allclose(answer, result[part], rtol=1e-9, atol=1e-12, equal_nan=True), _ROW_BY_ROW)
+    _check_inverse(method, state, values, result)
+    if cancel:
+        _check_cancel(fit_and_transform)
 
 
 def _check_inverse(method: Normaliser, state: State, values: Floats, result: Floats) -> None:
@@ -294,10 +279,8 @@ def _check_inverse(method: Normaliser, state: State, values: Floats, result: Flo
     answer = method.inverse(read_only(result), state, Context(columns=_NORMALISER_COLUMNS))
     back = checked_values(answer, result, method)
     kept = np.isfinite(values) & np.isfinite(result)
-    _require(
-        not method.inverse_is_exact() or np.allclose(back[kept], values[kept], rtol=1e-7, atol=1e-9),
-        "inverse: it is said to be exact, but does not give the values back",
-    )
+    if method.inverse_is_exact() and not np.allclose(back[kept], values[kept], rtol=1e-7, atol=1e-9):
+        raise _BrokenRule("inverse: it is said to be exact, but does not give the values back")
 
 
 def _preparer_cases(method: Preparer) -> _Cases:
@@ -333,17 +316,15 @@ def _preparer_cases(method: Preparer) -> _Cases:
 def _check_preparer(method: Preparer, training: _Table, other: _Table) -> None:
     columns = list(_batch_columns(training, _ALL_ROWS).values())
     picked = method.default_columns(columns) if method.picks_columns else []
-    if not method.picks_columns or picked:
-        _check_preparer_on(method, training, other, picked)
-        return
+    each_column = [[column.name] for column in columns if column.role != "target" or method.takes_target]
+    choices = each_column if method.picks_columns and not picked else [picked]
     refusals = []
-    features = [column.name for column in columns if column.role != "target" or method.takes_target]
-    for name in features:
+    for choice in choices:
         try:
-            _check_preparer_on(method, training, other, [name])
+            _check_preparer_on(method, training, other, choice)
         except Refusal as refusal:
             refusals.append(refusal)
-    if len(refusals) == len(features):
+    if len(refusals) == len(choices):
         raise refusals[0]
 
 
@@ -370,10 +351,7 @@ def _check_preparer_on(method: Preparer, training: _Table, other: _Table, picked
     whole = transform(_ALL_ROWS)
     for rows in (_ALL_ROWS[:0], _ALL_ROWS[:1], _ALL_ROWS[-1:], _ALL_ROWS[::-3]):
         part = transform(rows)
-        _require(
-            layout_of(part) == layout_of(whole),
-            "same columns: they depend on the rows; learn them in fit, and keep them in the state",
-        )
+        _require(layout_of(part) == layout_of(whole), _SAME_COLUMNS)
         _require(_edit_values(part, np.arange(len(rows))) == _edit_values(whole, rows), _ROW_BY_ROW)
 
 
@@ -389,7 +367,8 @@ def _edit_values(edit: Edit, rows: Ints) -> list[Any]:
 
 
 def _model_cases(method: Model) -> _Cases:
-    return {table: partial(_check_model, method, sizes) for table, sizes in _MODEL_CLASS_SIZES.items()}
+    tables = {"two classes": (60, 15), "three classes": (40, 20, 10), "tiny classes": (2, 1)}
+    return {name: partial(_check_model, method, sizes) for name, sizes in tables.items()}
 
 
 def _check_model(model: Model, sizes: tuple[int, ...]) -> None:
@@ -408,9 +387,8 @@ def _check_model(model: Model, sizes: tuple[int, ...]) -> None:
 
 
 def _format_cases(method: FileFormat, examples: Iterable[Path]) -> _Cases:
-    cases: _Cases = {
-        f"the name {path.name}": partial(_check_reading, method, path) for path in map(Path, examples)
-    }
+    paths = map(Path, examples)
+    cases: _Cases = {f"the name {path.name}": partial(_check_reading, method, path) for path in paths}
     if method.writes():
         cases |= {name: partial(_check_round_trip, method, table) for name, table in _FORMAT_TABLES.items()}
     return cases or {"nothing in it": partial(_check_damaged_file, method, b"")}
