@@ -11,8 +11,7 @@ from .instance_hardness import InstanceHardness
 from .kmeans_smote import KMeansSmote
 from .near_miss import NearMiss
 from .prowsyn import ProWSyn
-from .random_over import RandomOver, Rose
-from .random_under import RandomUnder
+from .random_sampling import RandomOver, RandomUnder, Rose
 from .resize import Resize
 from .smote import Smote
 from .smote_then_clean import SmoteEnn, SmoteTomek

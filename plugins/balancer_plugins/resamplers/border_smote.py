@@ -1,32 +1,15 @@
 """Defines Borderline-SMOTE and ADASYN, which put synthetic rows where a class meets other classes."""
 
-from collections.abc import Callable
 from dataclasses import replace
-from typing import Annotated, Literal
+from typing import Literal
 
 import numpy as np
 from pydantic import Field
 
-from balancer_gui.api import (
-    Change,
-    Context,
-    Floats,
-    Ints,
-    Neighbours,
-    NewRows,
-    Rows,
-    Slider,
-    grow_classes,
-    share_out,
-)
+from balancer_gui.api import Change, Context, Floats, Ints, Neighbours, NewRows, Rows, grow_classes
 
+from .base import BorderNeighbourCount
 from .smote import Smote
-
-ParentChooser = Callable[[Rows, Ints, Floats, Context], tuple[Neighbours, Floats]]
-"""This chooses a class's parents, given each member's share of neighbours from other classes.
-
-It returns the parents with their neighbours, and the weight of each parent.
-"""
 
 
 class BorderSmote(Smote):
@@ -59,23 +42,28 @@ class BorderSmote(Smote):
                 k=k,
             )
 
-    def grow_at_border(self, rows: Rows, k: int, choose: ParentChooser, context: Context) -> Change:
+    def parent_weights(self, other_shares: Floats) -> Floats:
+        """Return each row's weight as a parent, given its share of neighbours from other classes."""
+        return other_shares
+
+    def grow_at_border(self, rows: Rows, k: int, context: Context) -> Change:
         growing = np.flatnonzero(np.isin(rows.labels, self.growing_classes(rows, context)))
-        other_shares = self.shares_of_other_classes(rows, growing, k, context.part(0, 0.65))
+        weights = self.parent_weights(self.shares_of_other_classes(rows, growing, k, context.part(0, 0.65)))
 
         def make(members: Ints, count: int, context: Context) -> NewRows:
             self.note_too_few_rows(rows, k, context)
-            neighbours, weights = choose(rows, members, other_shares[members], context.part(0, 0.5))
-            parents = share_out(count, weights, context.rng)
-            return self.synthesise(rows, neighbours, parents, context.part(0.5, 1))
+            border = members[weights[members] > 0]
+            if not len(border):
+                return self.grow_without_border(rows, members, count, context)
+            neighbours = self.border_partners(rows, border, members, context.part(0, 0.5))
+            return self.grow_from(rows, neighbours, weights[border], count, context.part(0.5, 1))
 
         return grow_classes(rows, self.amount, context.part(0.65, 1), make)
 
-    def plain_smote_parents(self, rows: Rows, members: Ints, context: Context) -> tuple[Neighbours, Floats]:
-        self.note_no_border(rows, members, context)
-        return self.class_neighbours(rows, members, members, context), np.ones(len(members))
+    def border_partners(self, rows: Rows, parents: Ints, members: Ints, context: Context) -> Neighbours:
+        return self.class_neighbours(rows, parents, members, context)
 
-    def note_no_border(self, rows: Rows, members: Ints, context: Context) -> None:
+    def grow_without_border(self, rows: Rows, members: Ints, count: int, context: Context) -> NewRows:
         context.note(
             "no_border_rows",
             "Class {classes} has no rows on a border with another class, so it grows by plain SMOTE.",
@@ -83,6 +71,7 @@ class BorderSmote(Smote):
             merged="{classes:# class has|# classes have} no rows on a border with another class, so "
             "plain SMOTE grows them: {classes}.",
         )
+        return self.grow_class(rows, members, count, context)
 
 
 class BorderlineSmote(BorderSmote):
@@ -103,27 +92,22 @@ class BorderlineSmote(BorderSmote):
         description="Kind 1 grows towards rows of the same class. "
         "Kind 2 also grows towards other classes, at most halfway.",
     )
-    m: Annotated[int, Slider(2, 30)] = Field(
+    m: BorderNeighbourCount = Field(
         default=10,
-        ge=2,
-        le=1000,
-        title="Border neighbours (m)",
         description="A row is on the border when at least half, but not all, "
         "of this many nearest rows belong to other classes.",
     )
 
     def resample(self, rows: Rows, context: Context) -> Change:
-        return self.grow_at_border(rows, self.m, self._border_rows, context)
+        return self.grow_at_border(rows, self.m, context)
 
-    def _border_rows(
-        self, rows: Rows, members: Ints, other_shares: Floats, context: Context
-    ) -> tuple[Neighbours, Floats]:
-        border = members[(other_shares >= 0.5) & (other_shares < 1)]
-        if not len(border):
-            return self.plain_smote_parents(rows, members, context)
+    def parent_weights(self, other_shares: Floats) -> Floats:
+        return np.where((other_shares >= 0.5) & (other_shares < 1), 1.0, 0.0)
+
+    def border_partners(self, rows: Rows, parents: Ints, members: Ints, context: Context) -> Neighbours:
         if self.kind == 2:
-            return context.neighbours(rows, self.k, of=border, distance=self.distance), np.ones(len(border))
-        return self.class_neighbours(rows, border, members, context), np.ones(len(border))
+            return context.neighbours(rows, self.k, of=parents, distance=self.distance)
+        return self.class_neighbours(rows, parents, members, context)
 
 
 class Adasyn(BorderSmote):
@@ -139,11 +123,4 @@ class Adasyn(BorderSmote):
     )
 
     def resample(self, rows: Rows, context: Context) -> Change:
-        return self.grow_at_border(rows, self.k, self._crowded_rows, context)
-
-    def _crowded_rows(
-        self, rows: Rows, members: Ints, other_shares: Floats, context: Context
-    ) -> tuple[Neighbours, Floats]:
-        if not (crowded := other_shares > 0).any():
-            return self.plain_smote_parents(rows, members, context)
-        return self.class_neighbours(rows, members[crowded], members, context), other_shares[crowded]
+        return self.grow_at_border(rows, self.k, context)

@@ -7,7 +7,9 @@ import numpy as np
 from numpy.typing import NDArray
 from pydantic import Field
 
-from balancer_gui.api import Change, Context, Distance, Ints, Purpose, Refusal, Resampler, Rows, Slider
+from balancer_gui.api import Change, Context, Distance, Ints, Purpose, Refusal, Rows
+
+from .base import BuiltInResampler, NeighbourCount
 
 Classes = Annotated[
     Literal["larger", "all"],
@@ -15,17 +17,11 @@ Classes = Annotated[
         title="Remove from", description="Larger spares the smallest class. All removes rows of every class."
     ),
 ]
-Voters = Annotated[
-    int,
-    Slider(1, 20),
-    Field(ge=1, le=1000, title="Neighbours (k)", description="How many of its nearest rows judge a row."),
-]
+Voters = Annotated[NeighbourCount, Field(description="How many of its nearest rows judge a row.")]
 
 
-class Cleaner(Resampler):
+class Cleaner(BuiltInResampler):
     purpose = Purpose.CLEAN
-    handles_categories = True
-    handles_gaps = True
 
     distance: Distance = "standardised"
 

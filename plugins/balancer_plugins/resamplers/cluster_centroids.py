@@ -4,8 +4,8 @@ import numpy as np
 
 from balancer_gui.api import Context, Distance, Ints, Rows
 
-from .k_means import estimate_k_means_seconds, k_means, nearest_centres
-from .random_under import Undersampler
+from .base import Undersampler
+from .k_means import k_means, nearest_centres
 
 
 class ClusterCentroids(Undersampler):
@@ -33,7 +33,6 @@ class ClusterCentroids(Undersampler):
         if not count:
             return members[:0]
         points = context.coordinates(rows, of=members, distance=self.distance)
-        context.expect(estimate_k_means_seconds(len(points), points.shape[1], count))
         centres = k_means(points, count, context.part(0, 0.9))
         clusters, squared = nearest_centres(points, centres, context.part(0.9, 1))
         by_distance = np.argsort(squared, kind="stable")

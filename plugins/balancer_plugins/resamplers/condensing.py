@@ -40,7 +40,7 @@ class Condenser(Cleaner):
     def redundant_rows(self, rows: Rows, kept: Ints, waiting: Ints, context: Context) -> Ints:
         """Return the waiting rows that Hart's rule does not keep.
 
-        It keeps a row whose nearest kept row is of another class, until no row is misclassified so.
+        It keeps a row whose nearest kept row is of another class, until no such row is left.
         """
         waiting = context.rng.permutation(waiting)
         is_one_class = len(np.unique(rows.labels[waiting])) == 1
@@ -76,7 +76,7 @@ class Condenser(Cleaner):
     def _independent(
         self, rows: Rows, batch: Ints, kept_distance: Floats, context: Context
     ) -> NDArray[np.bool_]:
-        """Find the rows that no earlier row of the batch could put right. They may all be kept at once."""
+        """Find the rows that can be kept at once, since no earlier row of the batch can correct them."""
         near = context.neighbours(rows, _BATCH_NEIGHBOURS, of=batch, among=batch, distance=self.distance)
         order = np.zeros(len(rows), np.intp)
         order[batch] = np.arange(len(batch))

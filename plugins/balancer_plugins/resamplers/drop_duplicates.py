@@ -3,12 +3,13 @@
 import numpy as np
 from pydantic import Field
 
-from balancer_gui.api import Change, Context, Purpose, Refusal, Resampler, Rows
+from balancer_gui.api import Change, Context, Purpose, Refusal, Rows
 
 from .. import references
+from .base import BuiltInResampler
 
 
-class DropDuplicates(Resampler):
+class DropDuplicates(BuiltInResampler):
     """Keeps the first of each set of equal rows. Use it before balancing when rows were entered twice.
 
     Rows with different IDs are not equal, unless you pick the columns to compare.
@@ -21,8 +22,6 @@ class DropDuplicates(Resampler):
     rank = 1
     source = "McKinney, 2010 (pandas' DataFrame.drop_duplicates)"
     citations = (references.PANDAS,)
-    handles_categories = True
-    handles_gaps = True
     needs_features = False
     compares_columns = True
 

@@ -73,11 +73,9 @@ class Enn(Cleaner):
         return np.flatnonzero(~kept)
 
     def _agrees(self, votes: Ints, labels: Ints) -> np.typing.NDArray[np.bool_]:
-        return (
-            (votes == labels[:, None]).all(axis=1)
-            if self.agree == "all"
-            else majority_labels(votes) == labels
-        )
+        if self.agree == "all":
+            return (votes == labels[:, None]).all(axis=1)
+        return majority_labels(votes) == labels
 
     def _rounds(self, context: Context) -> list[tuple[int, Context]]:
         """Return each round's k, and its part of the progress bar."""

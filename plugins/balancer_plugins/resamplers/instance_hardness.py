@@ -3,13 +3,15 @@
 import numpy as np
 from pydantic import Field
 
-from balancer_gui.api import Amount, Change, Context, Floats, Purpose, Refusal, Resampler, Rows
+from balancer_gui.api import Amount, Change, Context, Floats, Purpose, Refusal, Rows
+
+from .base import BuiltInResampler
 
 _MOST_DRAWN = 20_000
 """A tree learns from at most this many rows, since it cannot be cancelled while it grows."""
 
 
-class InstanceHardness(Resampler):
+class InstanceHardness(BuiltInResampler):
     """Removes the rows of the large classes that a random forest gets wrong most often.
 
     Use it when those classes hold wrong labels; it moves the border far in favour of the small class.
@@ -25,8 +27,6 @@ class InstanceHardness(Resampler):
         "Smith, M. R., Martinez, T., & Giraud-Carrier, C. (2014). An instance level analysis of data "
         "complexity. Machine Learning, 95(2), 225–256.",
     )
-    handles_categories = True
-    handles_gaps = True
     is_slow = True
     rarely_needed = True
 

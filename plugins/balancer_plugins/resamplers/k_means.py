@@ -12,12 +12,9 @@ _MOST_ROUNDS = 15
 _CELLS_AT_ONCE = 2**18
 
 
-def estimate_k_means_seconds(rows: int, columns: int, clusters: int) -> float:
-    return rows * clusters * (columns + 30) * _MOST_ROUNDS * 4e-11
-
-
 def k_means(points: Floats, clusters: int, context: Context) -> Floats:
     """Return the centres. There are fewer than asked if there are too few distinct points."""
+    context.expect(len(points) * clusters * (points.shape[1] + 30) * _MOST_ROUNDS * 4e-11)
     centres = _initial_centres(points, clusters, context.part(0, 0.1))
     previous_labels = np.full(len(points), -1)
     for done in range(_MOST_ROUNDS):

@@ -5,20 +5,9 @@ from typing import Annotated
 import numpy as np
 from pydantic import Field
 
-from balancer_gui.api import (
-    Change,
-    Context,
-    Floats,
-    Ints,
-    Neighbours,
-    NewRows,
-    Rows,
-    Slider,
-    grow_classes,
-    share_out,
-)
+from balancer_gui.api import Change, Context, Floats, Ints, Neighbours, NewRows, Rows, Slider, grow_classes
 
-from .k_means import estimate_k_means_seconds, k_means, nearest_centres
+from .k_means import k_means, nearest_centres
 from .smote import Smote
 
 _SAMPLE_PER_CLUSTER = 256
@@ -64,67 +53,63 @@ class KMeansSmote(Smote):
         sizes = np.bincount(clusters)
 
         def make(members: Ints, count: int, context: Context) -> NewRows:
+            name = rows.class_names[rows.labels[members[0]]]
             class_sizes = np.bincount(clusters[members], minlength=len(sizes))
             chosen = np.flatnonzero((class_sizes >= self.min_share * sizes) & (class_sizes > self.k))
             if not len(chosen):
-                _note_no_cluster(rows.class_names[rows.labels[members[0]]], context)
-                return self.plain_smote(rows, members, count, context)
+                context.note(
+                    "no_usable_cluster",
+                    "Class {classes} dominates no cluster, so it grows by plain SMOTE. "
+                    "Try more clusters, or a lower least share.",
+                    classes=[name],
+                    merged="{classes:# class dominates|# classes dominate} no cluster, so plain SMOTE grows "
+                    "them: {classes}. Try more clusters, or a lower least share.",
+                )
+                return self.grow_class(rows, members, count, context)
             groups = [members[clusters[members] == cluster] for cluster in chosen]
             sparsities = np.array([_log_sparsity(points[group], rows, context.rng) for group in groups])
-            weights = np.repeat(
-                np.exp(sparsities - sparsities.max()) / class_sizes[chosen], class_sizes[chosen]
-            )
-            _note_few_parents(weights, rows, members, context)
+            group_sizes = class_sizes[chosen]
+            weights = np.repeat(np.exp(sparsities - sparsities.max()) / group_sizes, group_sizes)
+            _note_few_parents(weights, name, len(members), context)
             found = [self.class_neighbours(rows, group, group, context.part(0, 0)) for group in groups]
             neighbours = Neighbours(
                 np.concatenate(groups),
                 np.concatenate([cluster.nearest for cluster in found]),
                 np.concatenate([cluster.distances for cluster in found]),
             )
-            return self.synthesise(rows, neighbours, share_out(count, weights, context.rng), context)
+            return self.grow_from(rows, neighbours, weights, count, context)
 
         return grow_classes(rows, self.amount, context.part(0.6, 1), make)
 
     def _clusters(self, points: Floats, context: Context) -> Ints:
-        count = _SAMPLE_PER_CLUSTER * self.clusters
-        sample = points if len(points) <= count else context.rng.choice(points, count, replace=False)
-        context.expect(estimate_k_means_seconds(len(sample), points.shape[1], self.clusters))
+        sample = _sample(points, _SAMPLE_PER_CLUSTER * self.clusters, context.rng)
         centres = k_means(sample, self.clusters, context.part(0, 0.7))
         return nearest_centres(points, centres, context.part(0.7, 1))[0]
+
+
+def _sample(points: Floats, most: int, rng: np.random.Generator) -> Floats:
+    return points if len(points) <= most else rng.choice(points, most, replace=False)
 
 
 def _log_sparsity(points: Floats, rows: Rows, rng: np.random.Generator) -> float:
     """Sparsity is the mean distance, to the power of the number of features, over the number of points."""
     from scipy.spatial.distance import pdist  # It is slow to import.
 
-    sample = (
-        points if len(points) <= _SPARSITY_SAMPLE else rng.choice(points, _SPARSITY_SAMPLE, replace=False)
-    )
+    sample = _sample(points, _SPARSITY_SAMPLE, rng)
     features = len(rows.number_names) + len(rows.category_names)
     return features * np.log(max(pdist(sample).mean(), 1e-300)) - np.log(len(points))
 
 
-def _note_few_parents(weights: Floats, rows: Rows, members: Ints, context: Context) -> None:
+def _note_few_parents(weights: Floats, name: str, size: int, context: Context) -> None:
     main_parents = np.searchsorted(np.cumsum(np.sort(weights)[::-1]), 0.9 * weights.sum()) + 1
-    if main_parents < len(members) / 3:
+    if main_parents < size / 3:
         context.note(
             "few_seeds",
             "Nine in ten new rows of class {classes} grow from only {parents} of its {size} rows. "
             "To use more of them, try fewer clusters and a lower least share.",
-            classes=[rows.class_names[rows.labels[members[0]]]],
+            classes=[name],
             parents=main_parents,
-            size=len(members),
+            size=size,
             merged="In {classes:# class|# classes}, most new rows grow from few of the real ones: {classes}. "
             "To use more of them, try fewer clusters and a lower least share.",
         )
-
-
-def _note_no_cluster(name: str, context: Context) -> None:
-    context.note(
-        "no_usable_cluster",
-        "Class {classes} dominates no cluster, so it grows by plain SMOTE. "
-        "Try more clusters, or a lower least share.",
-        classes=[name],
-        merged="{classes:# class dominates|# classes dominate} no cluster, so plain SMOTE grows them: "
-        "{classes}. Try more clusters, or a lower least share.",
-    )

@@ -1,13 +1,13 @@
 """Defines NearMiss, which shrinks a large class by each row's distance from the smallest class."""
 
-from typing import Annotated, Literal
+from typing import Literal
 
 import numpy as np
 from pydantic import Field
 
-from balancer_gui.api import Context, Distance, Ints, Refusal, Rows, Slider
+from balancer_gui.api import Context, Distance, Ints, Refusal, Rows
 
-from .random_under import Undersampler
+from .base import NeighbourCount, Undersampler
 
 
 class NearMiss(Undersampler):
@@ -33,17 +33,11 @@ class NearMiss(Undersampler):
         "closest to its farthest rows. 3 shortlists the rows around each row of that class, and keeps the "
         "most distant.",
     )
-    k: Annotated[int, Slider(1, 20)] = Field(
-        default=3,
-        ge=1,
-        le=1000,
-        title="Neighbours (k)",
-        description="How many rows of the smallest class a row's distance is averaged over.",
+    k: NeighbourCount = Field(
+        default=3, description="How many rows of the smallest class a row's distance is averaged over."
     )
-    shortlist: Annotated[int, Slider(1, 20)] = Field(
+    shortlist: NeighbourCount = Field(
         default=3,
-        ge=1,
-        le=1000,
         title="Shortlist",
         description="In version 3, how many rows are shortlisted around each row of the smallest class.",
     )

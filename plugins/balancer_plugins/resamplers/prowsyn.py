@@ -1,29 +1,14 @@
 """Defines ProWSyn, which makes the most synthetic rows from the rows that lie nearest to other classes."""
 
-from typing import Annotated
-
 import numpy as np
 from pydantic import Field
 
-from balancer_gui.api import (
-    Amount,
-    Change,
-    Context,
-    Distance,
-    Ints,
-    Neighbours,
-    NewRows,
-    Purpose,
-    Resampler,
-    Rows,
-    Slider,
-    grow_classes,
-    interpolate,
-    share_out,
-)
+from balancer_gui.api import Context, Distance, Ints, Neighbours, NewRows, Rows, interpolate, share_out
+
+from .base import NeighbourCount, Oversampler
 
 
-class ProWSyn(Resampler):
+class ProWSyn(Oversampler):
     """Sorts a small class into levels by nearness to other classes, and grows the nearest level most.
 
     New rows join any two rows of a level, so they spread wider than SMOTE's. Use it for a class in one lump.
@@ -32,7 +17,6 @@ class ProWSyn(Resampler):
     id = "prowsyn"
     title = "ProWSyn"
     also_called = ("proximity weighted synthetic oversampling",)
-    purpose = Purpose.GROW
     rank = 8
     source = "Barua, Islam and Murase, 2013"
     citations = (
@@ -40,16 +24,10 @@ class ProWSyn(Resampler):
         "technique for imbalanced data set learning. Pacific-Asia Conference on Knowledge Discovery and Data "
         "Mining, 317–328.",
     )
-    handles_categories = True
-    handles_gaps = True
     rarely_needed = True
 
-    amount: Amount = Amount()
-    k: Annotated[int, Slider(1, 20)] = Field(
+    k: NeighbourCount = Field(
         default=5,
-        ge=1,
-        le=1000,
-        title="Neighbours (k)",
         description="Each row of another class puts this many of its nearest rows into the next level.",
     )
     levels: int = Field(
@@ -64,19 +42,16 @@ class ProWSyn(Resampler):
     )
     distance: Distance = "standardised"
 
-    def resample(self, rows: Rows, context: Context) -> Change:
-        def make(members: Ints, count: int, context: Context) -> NewRows:
-            levels = self._levels(rows, members, context.part(0, 0.9))
-            order = np.argsort(levels, kind="stable")
-            members = members[order]
-            levels = levels[order]
-            parents = share_out(count, np.exp(-self.theta * (levels - levels[0])), context.rng)
-            partners = members[_draw_partners(levels, parents, context.rng)]
-            empty = np.empty((len(members), 0), np.intp)  # Partners are not picked among neighbours.
-            neighbours = Neighbours(members, empty, empty.astype(float))
-            return interpolate(rows, neighbours, parents, context.part(0.9, 1), partners=partners)
-
-        return grow_classes(rows, self.amount, context, make)
+    def grow_class(self, rows: Rows, members: Ints, count: int, context: Context) -> NewRows:
+        levels = self._levels(rows, members, context.part(0, 0.9))
+        order = np.argsort(levels, kind="stable")
+        members = members[order]
+        levels = levels[order]
+        parents = share_out(count, np.exp(-self.theta * (levels - levels[0])), context.rng)
+        partners = members[_draw_partners(levels, parents, context.rng)]
+        empty = np.empty((len(members), 0), np.intp)  # Partners are not picked among neighbours.
+        neighbours = Neighbours(members, empty, empty.astype(float))
+        return interpolate(rows, neighbours, parents, context.part(0.9, 1), partners=partners)
 
     def _levels(self, rows: Rows, members: Ints, context: Context) -> Ints:
         """Return each member's level. Level 0 is the nearest to the other classes."""

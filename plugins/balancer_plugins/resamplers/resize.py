@@ -7,12 +7,12 @@ from pydantic import Field
 
 from balancer_gui.api import Amount, Change, Context, Distance, Purpose, Resampler, Rows, Sizes
 
-from .random_over import RandomOver
-from .random_under import RandomUnder
+from .base import BuiltInResampler
+from .random_sampling import RandomOver, RandomUnder
 from .smote import Partners, Smote
 
 
-class Resize(Resampler):
+class Resize(BuiltInResampler):
     """Brings every class to one size: it grows those under it, and removes rows at random from those over it.
 
     Use it to meet halfway, or when you need exact counts.
@@ -25,8 +25,6 @@ class Resize(Resampler):
     rank = 1
     source = Smote.source
     citations = Smote.citations
-    handles_categories = True
-    handles_gaps = True
     needs_features = False
 
     size: Sizes = Field(

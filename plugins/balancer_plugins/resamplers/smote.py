@@ -1,59 +1,46 @@
 """Defines SMOTE, which makes each synthetic row between a parent row and one of its nearest neighbours."""
 
-from functools import partial
 from typing import Annotated, ClassVar, Literal
 
 import numpy as np
 from pydantic import Field
 
 from balancer_gui.api import (
-    Amount,
-    Change,
     Context,
     Distance,
     Floats,
     Ints,
     Neighbours,
     NewRows,
-    Purpose,
-    Resampler,
     Rows,
-    Slider,
-    grow_classes,
     interpolate,
     share_out,
 )
 
+from .base import NeighbourCount, Oversampler
+
 Partners = Annotated[
-    int,
-    Slider(1, 20),
+    NeighbourCount,
     Field(
-        ge=1,
-        le=1000,
-        title="Neighbours (k)",
         description="How many of its nearest rows a seed chooses its partner from. "
-        "More spreads new rows wider.",
+        "More spreads new rows wider."
     ),
 ]
 
 
-class Smote(Resampler):
+class Smote(Oversampler):
     """The usual first choice. Makes new rows between each row of a small class and its nearest neighbours."""
 
     id = "smote"
     title = "SMOTE"
     also_called: ClassVar[tuple[str, ...]] = ("oversample", "synthetic rows")
-    purpose = Purpose.GROW
     rank = 1
     source = "Chawla, Bowyer, Hall and Kegelmeyer, 2002"
     citations: ClassVar[tuple[str, ...]] = (
         "Chawla, N. V., Bowyer, K. W., Hall, L. O., & Kegelmeyer, W. P. (2002). SMOTE: Synthetic minority "
         "over-sampling technique. Journal of Artificial Intelligence Research, 16, 321–357.",
     )
-    handles_categories = True
-    handles_gaps = True
 
-    amount: Amount = Amount()
     k: Partners = 5
     placement: Literal["line", "box"] = Field(
         default="line",
@@ -69,14 +56,16 @@ class Smote(Resampler):
         "combinations. Vote takes each one from the majority of the neighbours (SMOTE-NC).",
     )
 
-    def resample(self, rows: Rows, context: Context) -> Change:
-        return grow_classes(rows, self.amount, context, partial(self.plain_smote, rows))
-
-    def plain_smote(self, rows: Rows, members: Ints, count: int, context: Context) -> NewRows:
-        """Make `count` synthetic rows, with every member of the class as a parent equally often."""
+    def grow_class(self, rows: Rows, members: Ints, count: int, context: Context) -> NewRows:
+        """This is plain SMOTE, in which every member of the class is a parent equally often."""
         neighbours = self.class_neighbours(rows, members, members, context.part(0, 0.8))
-        parents = share_out(count, np.ones(len(members)), context.rng)
-        return self.synthesise(rows, neighbours, parents, context.part(0.8, 1))
+        return self.grow_from(rows, neighbours, np.ones(len(members)), count, context.part(0.8, 1))
+
+    def grow_from(
+        self, rows: Rows, neighbours: Neighbours, weights: Floats, count: int, context: Context
+    ) -> NewRows:
+        """Make `count` synthetic rows, shared out among the parents `neighbours.of` by their weights."""
+        return self.synthesise(rows, neighbours, share_out(count, weights, context.rng), context)
 
     def synthesise(
         self, rows: Rows, neighbours: Neighbours, parents: Ints, context: Context, steps: Floats | None = None

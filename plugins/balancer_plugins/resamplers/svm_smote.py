@@ -1,7 +1,6 @@
 """Defines SVM-SMOTE, which makes synthetic rows from a class's support vectors, and the SVM to find them."""
 
 from itertools import combinations
-from typing import Annotated
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,12 +13,12 @@ from balancer_gui.api import (
     Ints,
     NewRows,
     Rows,
-    Slider,
     grow_classes,
     one_blas_thread,
     share_out,
 )
 
+from .base import BorderNeighbourCount
 from .border_smote import BorderSmote
 
 _MOST_PAIRED_CLASSES = 10
@@ -46,11 +45,8 @@ class SvmSmote(BorderSmote):
     )
     is_slow = True
 
-    m: Annotated[int, Slider(2, 30)] = Field(
+    m: BorderNeighbourCount = Field(
         default=10,
-        ge=2,
-        le=1000,
-        title="Border neighbours (m)",
         description="A seed grows inwards when at least half of this many nearest rows belong to other "
         "classes, and outwards when fewer do. If all do, it is noise, and no seed.",
     )
@@ -74,8 +70,7 @@ class SvmSmote(BorderSmote):
                 self.note_too_few_rows(rows, self.m, context)
             parents = members[supports[members] & (other_shares[members] < 1)]
             if not len(parents):
-                self.note_no_border(rows, members, context)
-                return self.plain_smote(rows, members, count, context)
+                return self.grow_without_border(rows, members, count, context)
             neighbours = self.class_neighbours(rows, parents, members, context.part(0, 0.8))
             starts = share_out(count, np.ones(len(parents)), context.rng)
             steps = self._step_lengths(rows, other_shares[parents[starts]] >= 0.5, context)
@@ -127,12 +122,13 @@ class RadialSvm:
         return supports * (rows * (self._points.shape[1] + 50) * 3e-10 + 6e-4)
 
     def support_vectors(self, positives: Ints, negatives: Ints, context: Context) -> Ints:
-        points = self._points[np.append(positives, negatives)]
+        positions = np.append(positives, negatives)
+        points = self._points[positions]
         # A row of `left` times a row of `right` is minus the squared distance between the two points.
         squares = np.square(points).sum(axis=1)
-        unit = np.ones(len(points))
-        left = np.column_stack([2 * points, -squares, -unit]).astype(np.float32)
-        right = np.column_stack([points, unit, squares]).astype(np.float32)
+        ones = np.ones(len(points))
+        left = np.column_stack([2 * points, -squares, -ones]).astype(np.float32)
+        right = np.column_stack([points, ones, squares]).astype(np.float32)
         errors = np.repeat([1.0, -1.0], [len(positives), len(negatives)])
         weights = np.zeros(len(points))
         upper = np.maximum(errors, 0)
@@ -159,7 +155,7 @@ class RadialSvm:
                 context.progress(done)
                 kernel = np.exp(left[start : start + size] @ moved)
                 errors[start : start + size] -= np.einsum("ij,j->i", kernel, steps)
-        return np.append(positives, negatives)[weights != 0]
+        return positions[weights != 0]
 
 
 def _smallest(values: Floats) -> Ints:

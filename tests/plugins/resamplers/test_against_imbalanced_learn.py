@@ -57,25 +57,25 @@ def test_keeps_the_same_rows(frame, method, options, peer):
 
 
 @each_table
-def test_borderline_seeds_are_the_rows_in_danger(frame):
-    seeds = exported(run(frame, step("borderline_smote", distance="raw", amount="500%")))[
+def test_borderline_parents_are_the_rows_in_danger(frame):
+    starts = exported(run(frame, step("borderline_smote", distance="raw", amount="500%")))[
         "_parent_1"
     ].dropna()
     numbers, labels = arrays(frame)
     peer = over.BorderlineSMOTE(random_state=0)
     peer.fit_resample(numbers, labels)
-    assert set(seeds - 1) == set(np.concatenate(list(peer.in_danger_indices.values())))
+    assert set(starts - 1) == set(np.concatenate(list(peer.in_danger_indices.values())))
 
 
 def test_adasyn_gives_each_seed_its_share():
     frame = TABLES["two classes"]
     numbers, labels = arrays(frame)
-    seeds = exported(run(frame, step("adasyn", distance="raw")))["_parent_1"].dropna().to_numpy(int) - 1
+    starts = exported(run(frame, step("adasyn", distance="raw")))["_parent_1"].dropna().to_numpy(int) - 1
     nearest = NearestNeighbors(n_neighbors=5).fit(numbers).kneighbors(return_distance=False)
     weights = (labels[nearest] == 0).sum(axis=1) * labels
-    seeded = np.bincount(seeds, minlength=len(frame))
-    assert np.abs(seeded - 240 * weights / weights.sum()).max() < 1
-    assert not seeded[weights == 0].any()
+    children = np.bincount(starts, minlength=len(frame))
+    assert np.abs(children - 240 * weights / weights.sum()).max() < 1
+    assert not children[weights == 0].any()
 
 
 @each_table
@@ -100,21 +100,21 @@ def test_a_combination_cleans_what_it_grew_and_keeps_the_parents(frame, method, 
 
 
 @each_table
-def test_svm_smote_has_the_same_seeds_and_grows_them_the_same_way(frame, monkeypatch):
+def test_svm_smote_has_the_same_parents_and_grows_them_the_same_way(frame, monkeypatch):
     numbers, labels = arrays(frame)
     ways, make = {}, over.SVMSMOTE._make_samples
 
-    def noting_seeds(self, seeds, *arguments, step_size):
-        ways.update({np.flatnonzero((numbers == seed).all(axis=1))[0]: step_size > 0 for seed in seeds})
-        return make(self, seeds, *arguments, step_size=step_size)
+    def noting_parents(self, starts, *arguments, step_size):
+        ways.update({np.flatnonzero((numbers == start).all(axis=1))[0]: step_size > 0 for start in starts})
+        return make(self, starts, *arguments, step_size=step_size)
 
-    monkeypatch.setattr(over.SVMSMOTE, "_make_samples", noting_seeds)
+    monkeypatch.setattr(over.SVMSMOTE, "_make_samples", noting_parents)
     over.SVMSMOTE(random_state=0).fit_resample(numbers, labels)
     new = exported(run(frame, step("svm_smote", distance="raw", amount="500%"))).query("_origin != 'real'")
-    seeds, partners = new[["_parent_1", "_parent_2"]].to_numpy(int).T - 1
-    along = ((new.filter(like="x").to_numpy() - numbers[seeds]) * (numbers[partners] - numbers[seeds])).sum(
+    starts, partners = new[["_parent_1", "_parent_2"]].to_numpy(int).T - 1
+    along = ((new.filter(like="x").to_numpy() - numbers[starts]) * (numbers[partners] - numbers[starts])).sum(
         axis=1
     )
-    assert set(zip(seeds, along > 0, strict=True)) == set(ways.items())
+    assert set(zip(starts, along > 0, strict=True)) == set(ways.items())
     assert set(ways.values()) == {True, False}
     assert (new.filter(like="x").max() <= numbers.max(axis=0)).all()

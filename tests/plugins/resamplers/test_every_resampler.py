@@ -26,7 +26,7 @@ def mixed():
 
 
 @pytest.mark.parametrize("method", RESAMPLERS)
-def test_keeps_the_promises_on_a_mixed_gappy_table(method):
+def test_keeps_the_promises_on_a_mixed_table_with_missing_values(method):
     frame = mixed()
     result = run(frame, step(method))
     result.require_complete()

@@ -43,9 +43,9 @@ def test_new_rows_lie_between_a_seed_and_one_of_its_nearest(method, placement, s
         (made >= np.minimum(first_parents, partners)) & (made <= np.maximum(first_parents, partners))
     ).all()
     if placement == "line":
-        gaps = ((made - first_parents)[:, 0] / (partners - first_parents)[:, 0])[:, None]
+        steps = ((made - first_parents)[:, 0] / (partners - first_parents)[:, 0])[:, None]
         assert (
-            np.abs(made - first_parents - gaps * (partners - first_parents)) <= np.array([0, 0, 0.5]) + 1e-6
+            np.abs(made - first_parents - steps * (partners - first_parents)) <= np.array([0, 0, 0.5]) + 1e-6
         ).all()
 
     points = frame[columns] / frame[columns].std()
@@ -65,7 +65,7 @@ def test_box_placement_leaves_the_segment():
     assert abs(np.corrcoef(((made - first_parents) / (partners - first_parents)).T)[0, 1]) < 0.25
 
 
-def test_the_remainder_goes_to_distinct_seeds():
+def test_the_remainder_goes_to_distinct_parents():
     seeded = exported(run(blobs([47, 10]), step("smote")))["_parent_1"].value_counts()
     assert sorted(seeded) == [3] * 3 + [4] * 7
 
@@ -80,7 +80,7 @@ def test_min_max_then_smote_rounds_nothing():
     np.testing.assert_allclose(along[0] * towards[1], along[1] * towards[0], atol=1e-15)
 
 
-def test_a_gap_in_the_seed_stays_and_one_in_the_partner_does_not_spread():
+def test_a_missing_value_in_the_parent_stays_and_one_in_the_partner_does_not_spread():
     frame = blobs([60, 8])
     frame.loc[frame.index[frame["label"] == "b"][::2], "x1"] = np.nan
     made, first_parents, partners = families(exported(run(frame, step("smote"))), ["x1"])

@@ -1,4 +1,4 @@
-"""Grows small classes by copying their rows, either exactly or with noise on the numbers (ROSE)."""
+"""Copies rows of small classes, exactly or with noise (ROSE), or removes rows of large ones, at random."""
 
 from dataclasses import replace
 from typing import Annotated, ClassVar
@@ -6,23 +6,10 @@ from typing import Annotated, ClassVar
 import numpy as np
 from pydantic import Field
 
-from balancer_gui.api import (
-    Amount,
-    Change,
-    Context,
-    Floats,
-    Ints,
-    NewRows,
-    Purpose,
-    Resampler,
-    Rows,
-    Slider,
-    grow_classes,
-    mean_and_sd,
-    share_out,
-)
+from balancer_gui.api import Change, Context, Floats, Ints, NewRows, Rows, Slider, mean_and_sd, share_out
 
 from .. import references
+from .base import Oversampler, Undersampler
 
 Smoothing = Annotated[
     float,
@@ -37,7 +24,7 @@ Smoothing = Annotated[
 ]
 
 
-class RandomOver(Resampler):
+class RandomOver(Oversampler):
     """Repeats the rows of the small classes.
 
     Use it when invented values are not acceptable, or as a baseline.
@@ -46,25 +33,18 @@ class RandomOver(Resampler):
     id = "random_over"
     title = "Random oversampling"
     also_called: ClassVar[tuple[str, ...]] = ("upsample", "duplicate rows")
-    purpose = Purpose.GROW
     rank = 2
     source = "Batista, Prati and Monard, 2004; Menardi and Torelli, 2014, for the smoothing"
     citations: ClassVar[tuple[str, ...]] = (references.BATISTA, references.ROSE)
-    handles_categories = True
-    handles_gaps = True
     needs_features = False
 
-    amount: Amount = Amount()
     smoothing: Smoothing = 0.0
 
-    def resample(self, rows: Rows, context: Context) -> Change:
-        def make(members: Ints, count: int, context: Context) -> NewRows:
-            copies = rows.copies(members[share_out(count, np.ones(len(members)), context.rng)])
-            if not self.smoothing:
-                return copies
-            return replace(copies, numbers=self._add_noise(copies.numbers, rows, members, context))
-
-        return grow_classes(rows, self.amount, context, make)
+    def grow_class(self, rows: Rows, members: Ints, count: int, context: Context) -> NewRows:
+        copies = rows.copies(members[share_out(count, np.ones(len(members)), context.rng)])
+        if not self.smoothing:
+            return copies
+        return replace(copies, numbers=self._add_noise(copies.numbers, rows, members, context))
 
     def _add_noise(self, numbers: Floats, rows: Rows, members: Ints, context: Context) -> Floats:
         """Add normal noise in place. Its bandwidth follows Silverman's rule."""
@@ -99,3 +79,18 @@ class Rose(RandomOver):
         if change.added and not rows.number_names:
             context.note("nothing_to_smooth", "No feature is a number, so the new rows are exact copies.")
         return change
+
+
+class RandomUnder(Undersampler):
+    """Removes rows of the large classes at random. Use it when you have rows to spare; it invents nothing."""
+
+    id = "random_under"
+    title = "Random undersampling"
+    also_called = ("undersample", "downsample")
+    rank = 1
+    source = "Batista, Prati and Monard, 2004"
+    citations = (references.BATISTA,)
+    needs_features = False
+
+    def rows_to_keep(self, rows: Rows, label: int, count: int, context: Context) -> Ints:
+        return context.rng.choice(rows.members(label), count, replace=False)
