@@ -60,9 +60,8 @@ def _even_out(below: list[int], borders: list[int], context: Context) -> None:
         moves.discard(number)
         if best[0] != place:
             goals[number] = best[0]
-            moves.add(
-                number, _size_product(below, start, best[0], end) - _size_product(below, start, place, end)
-            )
+            gain = _size_product(below, start, best[0], end) - _size_product(below, start, place, end)
+            moves.add(number, gain)
 
     for number in range(1, bins):
         queue_best_move(number)
@@ -117,7 +116,7 @@ class _Heap(Generic[Key]):
         return key
 
     def discard(self, key: Key) -> None:
-        """The last entry takes its slot and sinks. As in ML.NET, it never rises."""
+        """Remove the key. The last entry takes its slot and sifts down, but never up, as in ML.NET."""
         if key not in self._slots:
             return
         entries = self._entries

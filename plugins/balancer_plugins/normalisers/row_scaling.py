@@ -29,7 +29,6 @@ class RowScaler(Normaliser):
                 "only_one_column",
                 "It compares the cells of a row, and {columns} is its only column, so the sizes of "
                 "the values may be lost. Give the step more columns.",
-                columns=context.columns,
             )
         return State()
 

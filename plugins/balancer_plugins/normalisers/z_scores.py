@@ -47,7 +47,15 @@ class Moments(State):
         return (0.0, math.hypot(self.mean, self.sd)) if fix_zero else (self.mean, self.sd)
 
 
-class MeanVariance(ColumnNormaliser):
+class ZScorer(ColumnNormaliser):
+    learns = Moments
+    is_deterministic = True
+
+    def fit_column(self, values: Floats, labels: Ints | None, context: Context) -> Moments:
+        return Moments.of(values)
+
+
+class MeanVariance(ZScorer):
     """Measures each value in standard deviations from its column's mean. A safe default for most models."""
 
     id = "mean_variance"
@@ -57,8 +65,6 @@ class MeanVariance(ColumnNormaliser):
     rank = 2
     source = "Han and Kamber, 2006; Ahmed et al., 2019 (ML.NET), for the CDF"
     citations = (references.HAN_AND_KAMBER, references.ML_NET)
-    learns = Moments
-    is_deterministic = True
 
     fix_zero: FixZero = False
     use_cdf: UseCdf = False
@@ -66,22 +72,19 @@ class MeanVariance(ColumnNormaliser):
     def idle_options(self) -> set[str]:
         return {"fix_zero"} if self.use_cdf else set()
 
-    def fit_column(self, values: Floats, labels: Ints | None, context: Context) -> Moments:
-        return Moments.of(values)
-
     def transform_column(self, values: Floats, state: Moments, context: Context) -> Floats:
         return _normal_cdf(state.score(values)) if self.use_cdf else state.score(values, self.fix_zero)
 
     def inverse_column(self, values: Floats, state: Moments, context: Context) -> Floats:
-        return (
-            state.value(_inverse_normal_cdf(values)) if self.use_cdf else state.value(values, self.fix_zero)
-        )
+        if self.use_cdf:
+            return state.value(_inverse_normal_cdf(values))
+        return state.value(values, self.fix_zero)
 
     def inverse_is_exact(self) -> bool:
         return not self.use_cdf
 
 
-class LogMeanVariance(ColumnNormaliser):
+class LogMeanVariance(ZScorer):
     """A z-score of the logarithm. Use it for positive columns with a long tail, such as incomes or prices."""
 
     id = "log_mean_variance"
@@ -91,8 +94,6 @@ class LogMeanVariance(ColumnNormaliser):
     rank = 1
     source = "Ahmed et al., 2019 (ML.NET's NormalizeLogMeanVariance)"
     citations = (references.ML_NET,)
-    learns = Moments
-    is_deterministic = True
 
     use_cdf: UseCdf = True
     mlnet_compatible: bool = Field(
@@ -159,7 +160,7 @@ class LogMeanVariance(ColumnNormaliser):
         return not self.use_cdf and not self.mlnet_compatible
 
 
-class Squash(ColumnNormaliser):
+class Squash(ZScorer):
     """Bends z-scores along an S-curve. Use it when values must stay in a range, even future outliers."""
 
     id = "squash"
@@ -169,8 +170,6 @@ class Squash(ColumnNormaliser):
     rarely_needed = True
     source = "Pyle, 1999 (softmax scaling)"
     citations = ("Pyle, D. (1999). Data preparation for data mining. Morgan Kaufmann.",)
-    learns = Moments
-    is_deterministic = True
 
     curve: Literal["logistic", "tanh"] = Field(
         default="logistic",
@@ -178,15 +177,12 @@ class Squash(ColumnNormaliser):
         description="Logistic gives values between 0 and 1. Tanh gives values between -1 and 1.",
     )
 
-    def fit_column(self, values: Floats, labels: Ints | None, context: Context) -> Moments:
-        return Moments.of(values)
-
     def transform_column(self, values: Floats, state: Moments, context: Context) -> Floats:
         scores = state.score(values)
         return np.tanh(scores) if self.curve == "tanh" else 1 / (1 + np.exp(-scores))
 
     def inverse_column(self, values: Floats, state: Moments, context: Context) -> Floats:
-        # The ends of the curve stand for the furthest score that can be told from them.
+        # The ends of the curve would give infinite scores, so the nearest floats take their place.
         if self.curve == "tanh":
             return state.value(np.arctanh(np.clip(values, -_LAST_BELOW_ONE, _LAST_BELOW_ONE)))
         shares = np.clip(values, np.finfo(float).tiny, _LAST_BELOW_ONE)
@@ -200,7 +196,7 @@ def _normal_cdf(z: Floats) -> Floats:
 
 
 def _inverse_normal_cdf(share: Floats) -> Floats:
-    """Shares of 0 and 1 give the furthest score that can be told from them."""
+    """Invert `_normal_cdf`. Shares of 0 and 1 give the most extreme scores that are still finite."""
     spread = np.minimum(np.square(2 * share - 1), 1 - 2.0**-52)
     exponent = -np.log1p(-spread)
     b = 4 / np.pi - _A * exponent

@@ -17,19 +17,10 @@ from .select_features import SelectFeatures
 @hookimpl
 def balancer_preparers() -> list[type[Preparer]]:
     return [
-        DropColumns,
-        Rename,
-        RemoveRows,
-        DropGaps,
-        Recode,
-        Compute,
-        MakeTarget,
-        DropOutliers,
-        FillCategories,
-        FillPredicted,
-        OneHot,
-        Ordinal,
-        SelectFeatures,
-        Pca,
-        Round,
+        *(DropColumns, Rename),
+        *(RemoveRows, DropGaps, DropOutliers),
+        *(Compute, MakeTarget, Recode, Round),
+        *(FillCategories, FillPredicted),
+        *(OneHot, Ordinal),
+        *(SelectFeatures, Pca),
     ]

@@ -18,9 +18,10 @@ from balancer_gui.api import (
 )
 
 from .. import references
+from .base import OneWayPreparer
 
 
-class DropColumns(Preparer):
+class DropColumns(OneWayPreparer):
     """Removes columns from everything after this step. Use it for IDs, and for what gives the class away."""
 
     id = "drop_columns"
@@ -39,10 +40,6 @@ class DropColumns(Preparer):
 
     def optional_columns(self, columns: Sequence[str], state: State) -> Sequence[str]:
         return columns
-
-    def inverse(self, batch: Batch, state: State, context: Context) -> Edit:
-        """The columns are gone, and the others never left their units."""
-        return Edit()
 
 
 class Rename(Preparer):

@@ -6,13 +6,15 @@ from typing import Annotated
 import numpy as np
 from pydantic import Field
 
-from balancer_gui.api import Batch, Blank, Column, Context, Edit, Label, Message, Preparer, Purpose, State
+from balancer_gui.api import Batch, Blank, Column, Context, Edit, Label, Message, Purpose, State
 
 from .. import references
+from .base import OneWayPreparer, with_progress
 from .recode import with_new_labels
 
 BLANK = "(blank)"
 _UNTICKED = {"1": "0", "true": "false"}
+"""For the one label of a tick box, this gives the label that its blanks stand for."""
 
 
 class Filler(State):
@@ -25,7 +27,7 @@ class Fillers(State):
     columns: dict[str, Filler]
 
 
-class FillCategories(Preparer):
+class FillCategories(OneWayPreparer):
     """Imputes labels: puts the commonest label, or one of your own, into each empty cell."""
 
     id = "fill_categories"
@@ -79,8 +81,7 @@ class FillCategories(Preparer):
 
     def transform(self, batch: Batch, state: Fillers, context: Context) -> Edit:
         added = []
-        for done, column in enumerate(batch.columns):
-            context.progress(done / len(batch.columns))
+        for column in with_progress(batch.columns, context):
             if not (filler := state.columns[column.name]).label:
                 continue
             if count := np.count_nonzero(column.gaps):
@@ -98,7 +99,3 @@ class FillCategories(Preparer):
                 values = np.full(batch.rows, int(number) if number.is_integer() else number)
             added.append(with_new_labels(column, values))
         return Edit(add=added)
-
-    def inverse(self, batch: Batch, state: Fillers, context: Context) -> Edit:
-        """The labels stay, since nothing tells which were filled in."""
-        return Edit()

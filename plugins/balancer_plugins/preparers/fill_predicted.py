@@ -6,21 +6,10 @@ from typing import Self
 import numpy as np
 from pydantic import model_validator
 
-from balancer_gui.api import (
-    Batch,
-    Column,
-    Context,
-    Edit,
-    Floats,
-    Message,
-    NewColumn,
-    Preparer,
-    Purpose,
-    Refusal,
-    State,
-)
+from balancer_gui.api import Batch, Column, Context, Edit, Floats, Message, NewColumn, Purpose, Refusal, State
 
-from .numeric import Scale, matrix_product, numeric_features, z_scores
+from .base import OneWayPreparer, with_progress
+from .numeric import NumericPreparer, Scale, matrix_product, numeric_features, z_scores
 
 _MOST_COEFFICIENTS = 500_000
 _RIDGE = 1e-10
@@ -50,7 +39,7 @@ class Regressions(State):
         return self
 
 
-class FillPredicted(Preparer):
+class FillPredicted(NumericPreparer, OneWayPreparer):
     """Imputes each gap by linear regression on the row's other numbers. Use it if columns go together."""
 
     id = "fill_predicted"
@@ -64,7 +53,6 @@ class FillPredicted(Preparer):
         " with an electronic computer. Journal of the Royal Statistical Society, Series B, 22(2), 302–306.",
     )
     learns = Regressions
-    default_columns_title = "All numeric features"
 
     def sentence(self, columns: str, rows: str) -> Message:
         return Message("Fill gaps in {columns} from the other numbers", columns=columns)
@@ -92,8 +80,7 @@ class FillPredicted(Preparer):
         products = scores.T @ scores
         sums = scores.sum(axis=0)
         regressions = {}
-        for done, column in enumerate(batch.columns):
-            context.progress(done / len(batch.columns))
+        for column in with_progress(batch.columns, context):
             position = batch.names.index(column.name)
             if len(known := column.numbers[~missing[:, position]]):
                 left_out = scores[missing[:, position]]
@@ -125,10 +112,6 @@ class FillPredicted(Preparer):
                 _note_filled(values[column.gaps], regression, context.for_column(column.name))
             added.append(NewColumn(column.name, values, keeps_units=True))
         return Edit(add=added)
-
-    def inverse(self, batch: Batch, state: Regressions, context: Context) -> Edit:
-        """The values stay, since nothing tells which were filled in."""
-        return Edit()
 
 
 def _least_squares(products: Floats, sums: Floats, rows: int, position: int) -> tuple[float, Floats]:

@@ -1,4 +1,4 @@
-"""Picks, standardises and multiplies numeric features for the preparers that work on them."""
+"""Defines the base class of preparers that work on numeric features, and the arithmetic that they share."""
 
 from collections.abc import Mapping, Sequence
 
@@ -6,9 +6,16 @@ import numpy as np
 from numpy.typing import NDArray
 from pydantic import PositiveFloat
 
-from balancer_gui.api import Batch, Column, Context, Floats, State, mean_and_sd
+from balancer_gui.api import Batch, Column, Context, Floats, Preparer, State, mean_and_sd
 
 _BLOCK_ROWS = 1024
+
+
+class NumericPreparer(Preparer):
+    default_columns_title = "All numeric features"
+
+    def default_columns(self, columns: Sequence[Column]) -> list[str]:
+        return numeric_features(columns)
 
 
 class Scale(State):

@@ -24,6 +24,7 @@ from balancer_gui.api import (
 )
 
 from .. import references
+from .base import with_progress
 from .fill_categories import BLANK
 
 
@@ -127,8 +128,7 @@ class OneHot(Preparer):
 
     def transform(self, batch: Batch, state: FlagsByColumn, context: Context) -> Edit:
         added = []
-        for done, column in enumerate(batch.columns):
-            context.progress(done / len(batch.columns))
+        for column in with_progress(batch.columns, context):
             flags = state.columns[column.name]
             known = [*flags.dropped, *flags.labels, *flags.rare]
             codes = column.codes(known)
@@ -166,9 +166,8 @@ class OneHot(Preparer):
                     "Column {columns} is left empty in {count:# row|# rows} that had a rare label."
                 )
                 context.note("rare_labels_lost", template, columns=[name], count=count)
-            added.append(
-                NewColumn(name, flags.labels_by_code().take(codes), instead_of=names[0], kind="category")
-            )
+            labels = flags.labels_by_code().take(codes)
+            added.append(NewColumn(name, labels, instead_of=names[0], kind="category"))
             dropped += names
         return Edit(add=added, drop=dropped)
 

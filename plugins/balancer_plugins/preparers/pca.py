@@ -1,27 +1,13 @@
 """Replaces numeric columns by their principal components."""
 
-from collections.abc import Sequence
 from typing import Annotated, Self
 
 import numpy as np
 from pydantic import Field, field_validator, model_validator
 
-from balancer_gui.api import (
-    Batch,
-    Column,
-    Context,
-    Edit,
-    Floats,
-    Message,
-    NewColumn,
-    Preparer,
-    Purpose,
-    Refusal,
-    Slider,
-    State,
-)
+from balancer_gui.api import Batch, Context, Edit, Floats, Message, NewColumn, Purpose, Refusal, Slider, State
 
-from .numeric import Scale, matrix_product, numeric_features, z_scores
+from .numeric import NumericPreparer, Scale, matrix_product, z_scores
 
 _MOST_LOADINGS = 1_000_000
 
@@ -43,7 +29,7 @@ class Components(State):
         return self
 
 
-class Pca(Preparer):
+class Pca(NumericPreparer):
     """Replaces numeric columns by their principal components. Use it for many columns that go together."""
 
     id = "pca"
@@ -53,7 +39,6 @@ class Pca(Preparer):
     source = "Jolliffe, 2002"
     citations = ("Jolliffe, I. T. (2002). Principal component analysis (2nd ed.). Springer.",)
     learns = Components
-    default_columns_title = "All numeric features"
 
     components: Annotated[float, Slider(0.5, 0.99)] = Field(
         default=0.95,
@@ -75,9 +60,6 @@ class Pca(Preparer):
             return Message(template, columns=columns, percent=100 * self.components)
         template = Message("Replace {columns} by {count:# principal component|# principal components}")
         return Message(template, columns=columns, count=int(self.components))
-
-    def default_columns(self, columns: Sequence[Column]) -> list[str]:
-        return numeric_features(columns)
 
     def fit(self, batch: Batch, context: Context) -> Components:
         complete = np.logical_and.reduce([np.isfinite(column.numbers) for column in batch.columns])

@@ -23,7 +23,8 @@ from balancer_gui.api import (
 
 from .. import references
 from ..normalisers.clip import FenceOptions, Fences
-from .numeric import numeric_features
+from .base import with_progress
+from .numeric import NumericPreparer
 
 _FEWEST_ROWS_FOR_FENCES = 10
 
@@ -89,7 +90,7 @@ class FencesByClass(State):
     """A column has fences for each class, and last for the rows with no class."""
 
 
-class DropOutliers(FenceOptions, Preparer):
+class DropOutliers(FenceOptions, NumericPreparer):
     """Removes training rows with a value that lies far from the others of their class."""
 
     id = "drop_outliers"
@@ -99,7 +100,6 @@ class DropOutliers(FenceOptions, Preparer):
     source = "Tukey, 1977 (fences)"
     citations = (references.TUKEY,)
     learns = FencesByClass
-    default_columns_title = "All numeric features"
     removes_rows = True
 
     by_class: bool = Field(
@@ -118,20 +118,16 @@ class DropOutliers(FenceOptions, Preparer):
     def sentence(self, columns: str, rows: str) -> Message:
         return Message("Remove {rows} with an outlier in {columns}", rows=rows, columns=columns)
 
-    def default_columns(self, columns: Sequence[Column]) -> list[str]:
-        return numeric_features(columns)
-
     def fit(self, batch: Batch, context: Context) -> FencesByClass:
         target = _target_of(batch)
         classes = [] if target is None else list(target.counts)
         members = _rows_by_class(batch, classes)
         fences = {}
-        for done, column in enumerate(batch.columns):
-            context.progress(done / len(batch.columns))
+        for column in with_progress(batch.columns, context):
             column_context = context.for_column(column.name)
-            overall = (
-                self.fit_fences(_finite(column.numbers), column_context) if len(members[-1]) else Fences()
-            )
+            overall = Fences()
+            if len(members[-1]):
+                overall = self.fit_fences(_finite(column.numbers), column_context)
             by_class = [self._class_fences(column.numbers[rows], column_context) for rows in members[:-1]]
             fences[column.name] = [*by_class, overall]
         return FencesByClass(classes=classes, columns=fences)

@@ -1,28 +1,15 @@
 """Rounds numeric columns to a given number of decimals, or to as many as their real values have."""
 
-from collections.abc import Sequence
 from typing import Annotated
 
 import numpy as np
 from pydantic import Field
 
-from balancer_gui.api import (
-    Batch,
-    Blank,
-    Column,
-    Context,
-    Edit,
-    Floats,
-    Formula,
-    Message,
-    NewColumn,
-    Preparer,
-    Purpose,
-    State,
-)
+from balancer_gui.api import Batch, Blank, Context, Edit, Floats, Formula, Message, NewColumn, Purpose, State
 
 from .. import references
-from .numeric import numeric_features
+from .base import OneWayPreparer, with_progress
+from .numeric import NumericPreparer
 
 _MOST_DIGITS = 15
 
@@ -36,7 +23,7 @@ class DigitsByColumn(State):
     columns: dict[str, Digits]
 
 
-class Round(Preparer):
+class Round(NumericPreparer, OneWayPreparer):
     """Rounds numbers. Use it after balancing or filling, so that made-up values look like the real ones."""
 
     id = "round"
@@ -46,7 +33,6 @@ class Round(Preparer):
     source = "OASIS, 2021 (spreadsheets' ROUND)"
     citations = (references.OPEN_FORMULA,)
     learns = DigitsByColumn
-    default_columns_title = "All numeric features"
 
     digits: Annotated[int | None, Blank("as in real rows")] = Field(
         default=None,
@@ -63,13 +49,9 @@ class Round(Preparer):
             return Message("Round {columns} to the nearest {unit}", columns=columns, unit=10**-self.digits)
         return Message("Round {columns} to {count:# decimal|# decimals}", columns=columns, count=self.digits)
 
-    def default_columns(self, columns: Sequence[Column]) -> list[str]:
-        return numeric_features(columns)
-
     def fit(self, batch: Batch, context: Context) -> DigitsByColumn:
         by_column = {}
-        for done, column in enumerate(batch.columns):
-            context.progress(done / len(batch.columns))
+        for column in with_progress(batch.columns, context):
             digits = _digits_in(column.unrepaired) if self.digits is None else self.digits
             if digits is None:
                 context.note(
@@ -89,10 +71,6 @@ class Round(Preparer):
                 rounded = Formula(f"ROUND({Formula.column(column.name)}, {digits})").values(batch, context)
                 added.append(NewColumn(column.name, rounded, keeps_units=True))
         return Edit(add=added)
-
-    def inverse(self, batch: Batch, state: DigitsByColumn, context: Context) -> Edit:
-        """The values stay rounded, and never left their units."""
-        return Edit()
 
 
 def _digits_in(values: Floats) -> int | None:

@@ -15,7 +15,6 @@ from balancer_gui.api import (
     Floats,
     Ints,
     Message,
-    Preparer,
     Purpose,
     Refusal,
     Slider,
@@ -23,6 +22,7 @@ from balancer_gui.api import (
 )
 
 from .. import references
+from .base import OneWayPreparer, with_progress
 
 _DROPPED = {
     "constant": Message("It drops {columns:# constant column|# constant columns}: {columns}."),
@@ -48,7 +48,7 @@ class Selection(State):
         return [name for name, verdict in self.columns.items() if verdict.outcome in outcomes]
 
 
-class SelectFeatures(Preparer):
+class SelectFeatures(OneWayPreparer):
     """Drops constant columns, near copies, and those that tell least about the class. For wide tables."""
 
     id = "select_features"
@@ -115,9 +115,6 @@ class SelectFeatures(Preparer):
     def optional_columns(self, columns: Sequence[str], state: Selection) -> list[str]:
         return state.with_outcome(*_DROPPED)
 
-    def inverse(self, batch: Batch, state: Selection, context: Context) -> Edit:
-        return Edit()
-
     def _correlated(self, columns: Sequence[Column], context: Context) -> set[str]:
         """Return the numeric columns that correlate too much with an earlier one that stays."""
         columns = [column for column in columns if column.holds_numbers]
@@ -155,13 +152,13 @@ def _is_constant(column: Column) -> bool:
 def _correlations(columns: Sequence[Column]) -> Floats:
     """Return Pearson's correlation for each pair of columns, over the rows that have both values."""
     values = np.array([column.numbers for column in columns])
-    filled = np.isfinite(values)
-    values[~filled] = 0
+    present = np.isfinite(values)
+    values[~present] = 0
     values /= np.maximum(np.abs(values).max(axis=1, keepdims=True), 1e-300)
-    values -= filled * (values.sum(axis=1) / np.maximum(filled.sum(axis=1), 1))[:, None]
-    if filled.all():
+    values -= present * (values.sum(axis=1) / np.maximum(present.sum(axis=1), 1))[:, None]
+    if present.all():
         return np.asarray(np.corrcoef(values))
-    weights = filled.astype(float)
+    weights = present.astype(float)
     counts = weights @ weights.T
     sums = values @ weights.T
     spreads = (values * values) @ weights.T - sums * sums / counts
@@ -169,7 +166,7 @@ def _correlations(columns: Sequence[Column]) -> Floats:
 
 
 def _mutual_information(columns: Sequence[Column], labels: Ints, context: Context) -> Floats:
-    """Score each column on its filled cells. The estimate is slow, so a large class is sampled."""
+    """Score each column where it has values. The estimate is slow, so a large class is sampled."""
     from sklearn.feature_selection import mutual_info_classif  # It takes a second to import.
 
     rows = np.flatnonzero(labels >= 0)
@@ -178,24 +175,22 @@ def _mutual_information(columns: Sequence[Column], labels: Ints, context: Contex
         rows = np.setdiff1d(rows, shuffled[_SAMPLE_PER_CLASS:])
     scores = np.zeros(len(columns))
     seed = int(context.rng.integers(2**31))
-    for position, column in enumerate(columns):
-        context.progress(position / len(columns))
+    for position, column in enumerate(with_progress(columns, context)):
         is_discrete = column.kind not in ("number", "integer")
         values = (column.codes(list(column.counts)) if is_discrete else column.numbers)[rows]
-        filled = values >= 0 if is_discrete else np.isfinite(values)
-        if np.bincount(labels[rows][filled]).max(initial=0) > 1:
+        present = values >= 0 if is_discrete else np.isfinite(values)
+        if np.bincount(labels[rows][present]).max(initial=0) > 1:
             (score,) = mutual_info_classif(
-                values[filled, None], labels[rows][filled], discrete_features=is_discrete, random_state=seed
+                values[present, None], labels[rows][present], discrete_features=is_discrete, random_state=seed
             )
-            scores[position] = score * filled.mean()  # A missing value says nothing about the class.
+            scores[position] = score * present.mean()  # A missing value says nothing about the class.
     return scores
 
 
 def _anova(columns: Sequence[Column], labels: Ints, context: Context) -> Floats:
-    """Score each column's filled cells by the F statistic. Labels get that of their best one-hot flag."""
+    """Score each column's values by the F statistic. A category gets that of its best one-hot column."""
     scores = np.zeros(len(columns))
-    for position, column in enumerate(columns):
-        context.progress(position / len(columns))
+    for position, column in enumerate(with_progress(columns, context)):
         usable = (labels >= 0) & (np.isfinite(column.numbers) if column.holds_numbers else ~column.gaps)
         if len(classes := labels[usable]) < 3:
             continue
