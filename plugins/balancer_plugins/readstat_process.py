@@ -22,11 +22,11 @@ class ReadstatFailed(Exception):
 
 
 class ReadstatCrashed(ReadstatFailed):
-    pass
+    """The other process died."""
 
 
 class ImpossibleRowCount(ReadstatFailed):
-    pass
+    """The header claims far more cells than a file of its size can hold."""
 
 
 class TooManyCells(ReadstatFailed):

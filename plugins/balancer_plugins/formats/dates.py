@@ -14,7 +14,7 @@ import pyarrow.compute as pc
 
 from balancer_gui.api import Context, Floats, Refusal
 
-_DAY = 86_400_000
+_DAY = 86_400_000  # This and the next two are in milliseconds.
 _YEAR_1 = np.datetime64("0001-01-01", "ms").astype(np.int64)
 _YEAR_10000 = np.datetime64("10000-01-01", "ms").astype(np.int64)
 _GREGORIAN = "1582-10-14"
@@ -26,7 +26,7 @@ _WEEKS_A_YEAR = 52
 class Calendar:
     """A calendar says what the numbers of one display format count."""
 
-    shows: Literal["date", "moment", "time"]
+    shows: Literal["date", "datetime", "time"]
     epoch: str
     unit_milliseconds: int = 0
     """It is 0 if the units are weeks, months, quarters or half years."""
@@ -46,12 +46,12 @@ class Calendar:
     def from_milliseconds(self, milliseconds: Floats) -> Floats:
         if self.unit_milliseconds:
             return (milliseconds - self._start) / self.unit_milliseconds
-        moments = np.nan_to_num(milliseconds).astype("datetime64[ms]")
-        years = moments.astype("datetime64[Y]")
+        datetimes = np.nan_to_num(milliseconds).astype("datetime64[ms]")
+        years = datetimes.astype("datetime64[Y]")
         if self.periods_a_year == _WEEKS_A_YEAR:
-            periods = np.minimum((moments - years) // np.timedelta64(7, "D"), _WEEKS_A_YEAR - 1)
+            periods = np.minimum((datetimes - years) // np.timedelta64(7, "D"), _WEEKS_A_YEAR - 1)
         else:
-            periods = (moments.astype("datetime64[M]") - years).astype(np.int64) * self.periods_a_year // 12
+            periods = (datetimes.astype("datetime64[M]") - years).astype(np.int64) * self.periods_a_year // 12
         numbers = (years - np.datetime64(self.epoch, "Y")).astype(np.int64) * self.periods_a_year + periods
         return np.where(np.isnan(milliseconds), np.nan, numbers)
 
@@ -67,17 +67,23 @@ class DateFormats:
     calendars: dict[str, Calendar]
     """Each key is a pattern of formats. The first that matches is used."""
     defaults: tuple[str, ...] = ()
-    """A date, a moment and a time of day are written with these formats, in that order."""
+    """A date, a datetime and a time of day are written with these formats, in that order."""
 
     def calendar(self, display_format: str) -> Calendar | None:
         patterns = (pattern for pattern in self.calendars if re.fullmatch(pattern, display_format))
         return next((self.calendars[pattern] for pattern in patterns), None)
 
+    def default_for(self, kind: pa.DataType) -> str:
+        date, datetime, time = self.defaults
+        if pa.types.is_time(kind):
+            return time
+        return datetime if pa.types.is_timestamp(kind) else date
+
 
 SPSS_DATES = DateFormats(
     {
         r"(?:[AEJS]?DATE|MOYR|QYR|WKYR)[\d.]*": Calendar("date", _GREGORIAN, 1000),
-        r"(?:DATETIME|YMDHMS)[\d.]*": Calendar("moment", _GREGORIAN, 1000),
+        r"(?:DATETIME|YMDHMS)[\d.]*": Calendar("datetime", _GREGORIAN, 1000),
         r"[DM]?TIME[\d.]*": Calendar("time", _GREGORIAN, 1000),
     },
     ("DATE11", "DATETIME20", "TIME8"),
@@ -86,7 +92,7 @@ STATA_DATES = DateFormats(
     {
         r"%-?t?d.*": Calendar("date", _1960, _DAY),
         r"%-?t[cC](?:[Hh][Hh]|MM|mm|SS|ss|\.s*|[AaPp]\.?[Mm]\.?|[:_])+": Calendar("time", _1960, 1),
-        r"%-?t[cC].*": Calendar("moment", _1960, 1),
+        r"%-?t[cC].*": Calendar("datetime", _1960, 1),
         r"%-?tw.*": Calendar("date", _1960, periods_a_year=_WEEKS_A_YEAR),
         r"%-?tm.*": Calendar("date", _1960, periods_a_year=12),
         r"%-?tq.*": Calendar("date", _1960, periods_a_year=4),
@@ -97,7 +103,7 @@ STATA_DATES = DateFormats(
 SAS_DATES = DateFormats(
     {
         r"(?:DATETIME|DATEAMPM|MDYAMPM|DT(?:DATE|MONYY|WKDATX|YYQC)"
-        r"|(?:[BE]|IS)8601D[NTZ]|NLDATM)[\d.]*": Calendar("moment", _1960, 1000),
+        r"|(?:[BE]|IS)8601D[NTZ]|NLDATM)[\d.]*": Calendar("datetime", _1960, 1000),
         r"(?:TIME|TIMEAMPM|TOD|HHMM|MMSS|(?:[BE]|IS)8601TM|NLTIME)[\d.]*": Calendar("time", _1960, 1000),
         r"(?:DATE|(?:DDMMYY|MMDDYY|YYMMDD|MMYY|YYMM|YYQR?)[BCDNPS]?|MONYY|YYMON|JULIAN|WEEKDAT[EX]|WORDDAT[EX]"
         r"|(?:[BE]|IS)8601DA|NLDATE)[\d.]*": Calendar("date", _1960, _DAY),
@@ -105,7 +111,7 @@ SAS_DATES = DateFormats(
 )
 
 
-def as_dates(numbers: Floats, calendar: Calendar, name: str, context: Context) -> pa.Array | None:
+def as_dates(numbers: Floats, calendar: Calendar, context: Context) -> pa.Array | None:
     """Return the dates or times, or None for durations, which stay numbers."""
     with np.errstate(all="ignore"):
         milliseconds = calendar.to_milliseconds(numbers)
@@ -120,7 +126,6 @@ def as_dates(numbers: Floats, calendar: Calendar, name: str, context: Context) -
                 if calendar.unit_milliseconds == 1
                 else "{columns} {columns:holds|hold} times of a day or more, which are read as numbers of "
                 "seconds.",
-                columns=[name],
             )
             return None
         context.note(
@@ -128,23 +133,22 @@ def as_dates(numbers: Floats, calendar: Calendar, name: str, context: Context) -
             "Column {columns}: {count:# cell is|# cells are} outside the years 1 to 9999, and "
             "{count:counts|count} as missing. The first is in row {row:d}.",
             merged="{count} cells are outside the years 1 to 9999, and count as missing, in {columns}.",
-            columns=[name],
             count=len(outside),
             row=int(outside[0]) + 1,
         )
     ticks = pa.array(np.where(fits, milliseconds, 0).astype(np.int64), mask=~fits)
     if calendar.shows == "time":
         return pc.multiply(ticks, 1000).cast(pa.time64("us"))
-    moments = ticks.cast(pa.timestamp("ms"))
+    datetimes = ticks.cast(pa.timestamp("ms"))
     if calendar.shows == "date":
-        return moments.cast(pa.date32(), safe=False)
+        return datetimes.cast(pa.date32(), safe=False)
     with suppress(pa.ArrowInvalid):
-        return moments.cast(pa.timestamp("s"))
-    return moments
+        return datetimes.cast(pa.timestamp("s"))
+    return datetimes
 
 
 def as_numbers(dates: pa.ChunkedArray, formats: DateFormats, earlier: str, name: str) -> tuple[Floats, str]:
-    """Return the numbers to store, and their display format. That is the earlier one, if it still fits."""
+    """Return the numbers to store, and their display format. That is the format `earlier`, if it fits."""
     is_time = pa.types.is_time(dates.type)
     ticks = dates.cast(pa.time64("us") if is_time else pa.timestamp("ms"), safe=False).cast(pa.int64())
     milliseconds = np.asarray(ticks.cast(pa.float64(), safe=False)) / (1000 if is_time else 1)
@@ -154,7 +158,7 @@ def as_numbers(dates: pa.ChunkedArray, formats: DateFormats, earlier: str, name:
             "Column '{name}' holds dates outside the years 1 to 9999. Export as CSV or Parquet.",
             name=name,
         )
-    default = formats.defaults[2 if is_time else 1 if pa.types.is_timestamp(dates.type) else 0]
+    default = formats.default_for(dates.type)
     usual = formats.calendar(default)
     assert usual is not None
     if (own := formats.calendar(earlier)) and own.shows == usual.shows:

@@ -85,7 +85,7 @@ def with_dates(data: LabelledTable, formats: DateFormats, format_key: str, conte
             continue
         numbers = np.asarray(values.cast(pa.float64()))
         numbers = np.where(is_declared_missing(numbers, about), np.nan, numbers)
-        if (dates := as_dates(numbers, calendar, name, context)) is not None:
+        if (dates := as_dates(numbers, calendar, context.for_column(name))) is not None:
             columns[name] = dates
             extra = {format_key: about.extra[format_key]}
             metadata[name] = ColumnMetadata(about.label, extra=extra, measure=about.measure)

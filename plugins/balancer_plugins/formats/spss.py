@@ -81,18 +81,18 @@ def _metadata(header: Any, name: str) -> ColumnMetadata:
     )
 
 
-def _variable(column: pa.ChunkedArray, about: ColumnMetadata, name: str, context: Context) -> Variable:
-    entries: dict[str, Any] = {"column_labels": truncate_label(about.label, 255, name, context)}
-    entries["variable_measure"] = about.measure
+def _variable(column: pa.ChunkedArray, about: ColumnMetadata, context: Context) -> Variable:
+    column_label = truncate_label(about.label, 255, context)
+    entries: dict[str, Any] = {"column_labels": column_label, "variable_measure": about.measure}
     earlier_format = about.extra.get("spss_format", "")
     if pa.types.is_temporal(column.type):
-        cells, entries["variable_format"] = as_numbers(column, SPSS_DATES, earlier_format, name)
+        cells, entries["variable_format"] = as_numbers(column, SPSS_DATES, earlier_format, context.columns[0])
         return cells, entries
-    cells = cells_of(column, name, 32_767, context)
+    cells = cells_of(column, 32_767, context)
     is_text = cells.dtype == object
     labels = {0: "FALSE", 1: "TRUE"} if pa.types.is_boolean(column.type) else about.value_labels
     entries["variable_value_labels"] = {
-        code: truncate_label(label, 120, name, context)
+        code: truncate_label(label, 120, context)
         for code, label in labels.items()
         if isinstance(code, str) == is_text
     }
@@ -108,7 +108,6 @@ def _variable(column: pa.ChunkedArray, about: ColumnMetadata, name: str, context
             "letters_as_codes",
             "SPSS has no letters for missing values, so in {columns}, .a is written as {code:d}, and so on.",
             merged="SPSS has no letters for missing values, so those of {columns} are written as codes.",
-            columns=[name],
             code=int(about.extra[CODE_BEFORE_A]) + 1,
         )
     return cells, entries

@@ -53,36 +53,34 @@ def _is_unicode(path: Path) -> bool:
     return release is not None and int(release[1]) > 117
 
 
-def _variable(column: pa.ChunkedArray, about: ColumnMetadata, name: str, context: Context) -> Variable:
+def _variable(column: pa.ChunkedArray, about: ColumnMetadata, context: Context) -> Variable:
     if pa.types.is_boolean(column.type):
         about = ColumnMetadata(about.label, {0: "FALSE", 1: "TRUE"})
-    label = truncate_label(about.label, 320, name, context, most_letters=80)
+    label = truncate_label(about.label, 320, context, most_letters=80)
     earlier_format = about.extra.get("stata_format", "")
     if pa.types.is_temporal(column.type):
-        numbers, date_format = as_numbers(column, STATA_DATES, earlier_format, name)
+        numbers, date_format = as_numbers(column, STATA_DATES, earlier_format, context.columns[0])
         return numbers, {"column_labels": label, "variable_format": date_format}
-    cells = cells_of(column, name, 2_000_000_000, context)
+    cells = cells_of(column, 2_000_000_000, context)
     if cells.dtype == object:
-        return _text_cells(cells, about, name, context), {"column_labels": label}
+        return _text_cells(cells, about, context), {"column_labels": label}
     if (np.abs(cells) > 8.9e307).any():
         raise Refusal.of(
             "infinite_values",
             "Column '{name}' holds infinite values, which Stata cannot. Export as CSV or Parquet.",
-            name=name,
+            name=context.columns[0],
         )
     letters = letters_for(cells, about)
     return _number_cells(cells, letters), {
         "column_labels": label,
-        "variable_value_labels": _value_labels(about, letters, name, context),
+        "variable_value_labels": _value_labels(about, letters, context),
         "missing_user_values": sorted(filter(None, letters.values())),
         "variable_format": "" if earlier_format.endswith("s") else earlier_format,
     }
 
 
-def _value_labels(
-    about: ColumnMetadata, letters: dict[float, str], name: str, context: Context
-) -> dict[Any, str]:
-    """Return the labels that Stata can hold. An unlabelled code that becomes a letter is its label."""
+def _value_labels(about: ColumnMetadata, letters: dict[float, str], context: Context) -> dict[Any, str]:
+    """Return the labels that Stata can hold. A letter with no label gets its old code as one."""
     labels = {code: text for code, text in about.value_labels.items() if not isinstance(code, str)}
     if letters and CODE_BEFORE_A not in about.extra:
         labels = {code: str(normalised_code(code)) for code in letters} | labels
@@ -91,11 +89,10 @@ def _value_labels(
             "Stata declares no numbers as missing, so in {columns}, {code} is written as .a, and so on.",
             merged="Stata declares no numbers as missing, so those of {columns} are written as .a, .b and so "
             "on.",
-            columns=[name],
             code=str(normalised_code(min(letters))),
         )
     allowed = {
-        letters.get(code) or int(code): truncate_label(text, 32_000, name, context)
+        letters.get(code) or int(code): truncate_label(text, 32_000, context)
         for code, text in labels.items()
         if letters.get(code, abs(code) <= _LARGEST_CODE and code % 1 == 0)
     }
@@ -103,7 +100,6 @@ def _value_labels(
         context.note(
             "labels_left_out",
             "Stata has labels only for whole numbers and 26 kinds of gap, so {columns} loses some.",
-            columns=[name],
         )
     return allowed
 
@@ -122,13 +118,12 @@ def _number_cells(numbers: Floats, letters: dict[float, str]) -> Any:
     return cells
 
 
-def _text_cells(cells: Any, about: ColumnMetadata, name: str, context: Context) -> Any:
+def _text_cells(cells: Any, about: ColumnMetadata, context: Context) -> Any:
     replacements: dict[Any, str] = {**about.value_labels, **dict.fromkeys(about.missing_values, "")}
     if not any(isinstance(code, str) for code in replacements):
         return cells
     context.note(
         "text_codes_replaced",
         "Stata has no labels or missing values for text, so {columns} is written with labels and gaps.",
-        columns=[name],
     )
     return np.array([replacements.get(cell, cell) for cell in cells], object)

@@ -1,4 +1,7 @@
-"""Writes an SPSS or Stata file with pyreadstat, after fitting names, labels and cells to its limits."""
+"""Writes an SPSS or Stata file with pyreadstat, after fitting names, labels and cells to its limits.
+
+A function that works on one column takes that column's own context, which names it in notes.
+"""
 
 import re
 from collections.abc import Callable, Collection
@@ -10,7 +13,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from balancer_gui.api import ColumnMetadata, Context, LabelledTable, Message, Refusal, most_digits
+from balancer_gui.api import ColumnMetadata, Context, LabelledTable, Refusal, most_digits
 
 from ..readstat_process import ReadstatCrashed, ReadstatFailed, call
 
@@ -72,20 +75,17 @@ def truncate(text: str, most_bytes: int) -> str:
     return text.encode()[:most_bytes].decode(errors="ignore")
 
 
-def truncate_label(
-    label: str, most_bytes: int, column: str, context: Context, most_letters: int | None = None
-) -> str:
+def truncate_label(label: str, most_bytes: int, context: Context, most_letters: int | None = None) -> str:
     if (short := truncate(label[:most_letters], most_bytes)) != label:
         context.note(
             "label_cut",
             "A label of {columns} is longer than the format allows, and is cut short.",
             merged="Labels are longer than the format allows, and are cut short, in {columns}.",
-            columns=[column],
         )
     return short
 
 
-def cells_of(column: pa.ChunkedArray, name: str, most_bytes: int, context: Context) -> Any:
+def cells_of(column: pa.ChunkedArray, most_bytes: int, context: Context) -> Any:
     """Return the cells as an array of floats, or else of Python strings."""
     kind = column.type
     if pa.types.is_boolean(kind) or kind == pa.float64():
@@ -95,17 +95,17 @@ def cells_of(column: pa.ChunkedArray, name: str, most_bytes: int, context: Conte
         numbers = np.asarray(text.cast(pa.float64()))  # Through text, a 32-bit 0.1 is still 0.1.
         if pa.types.is_floating(kind) or most_digits(column) <= 15:
             return numbers
-        template = Message(
-            "Column {columns} is written as text, since the format keeps only 15 of its digits."
+        context.note(
+            "long_numbers_as_text",
+            "Column {columns} is written as text, since the format keeps only 15 of its digits.",
         )
-        context.note("long_numbers_as_text", template, columns=[name])
     longest = pc.max(pc.binary_length(text)).as_py() or 0
     if longest > most_bytes or pc.any(pc.match_substring(text, "\0")).as_py():
         raise Refusal.of(
             "text_not_writable",
             "Column '{name}' holds text of over {most} bytes, or with a null character, "
             "which this format cannot. Export as CSV or Parquet.",
-            name=name,
+            name=context.columns[0],
             most=most_bytes,
         )
     return np.array(text.fill_null("").to_pylist(), object)
@@ -114,7 +114,7 @@ def cells_of(column: pa.ChunkedArray, name: str, most_bytes: int, context: Conte
 def variables_of(
     data: LabelledTable,
     rules: NameRules,
-    convert: Callable[[pa.ChunkedArray, ColumnMetadata, str, Context], Variable],
+    convert: Callable[[pa.ChunkedArray, ColumnMetadata, Context], Variable],
     context: Context,
 ) -> dict[str, Variable]:
     """Convert each column, under a name that is allowed. If it has no label, its old name becomes one."""
@@ -124,7 +124,7 @@ def variables_of(
         about = data.about(name)
         if new_name != name and not about.label:
             about = replace(about, label=name)
-        variables[new_name] = convert(data.table[name], about, name, context)
+        variables[new_name] = convert(data.table[name], about, context.for_column(name))
     return variables
 
 
