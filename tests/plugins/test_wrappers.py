@@ -40,7 +40,7 @@ def test_each_passes_the_kit_in_ten_lines(method, wrapping):
     assert len([line for line in body.splitlines() if line]) <= 10
 
 
-def test_a_new_row_takes_categories_and_gaps_from_the_nearest_real_row_of_its_class(wrapping):
+def test_a_new_row_takes_categories_and_missing_values_from_the_nearest_real_row_of_its_class(wrapping):
     frame = blobs([90, 30], 3)
     frame.insert(0, "colour", np.random.default_rng(0).choice(["red", "green", "blue"], 120))
     frame.loc[::4, "x2"] = np.nan

@@ -59,7 +59,7 @@ def test_a_plugins_faults_are_messages_and_leave_no_file(plugin_folder, balancer
     assert "columns of one length" in balancer("inspect", tmp_path / "t.odd", status=1).err
 
 
-def test_a_format_without_codes_gets_labels_and_gaps(plugin_folder, balancer, survey, tmp_path):
+def test_a_format_without_codes_gets_labels_and_missing_values(plugin_folder, balancer, survey, tmp_path):
     writing = PLUGIN.replace('"half")\n        1 / 0', 'repr(data.table["sex"].to_pylist()[:3]))')
     (plugin_folder / "odd.py").write_text(writing.format(ending="odd", answer="None"))
     balancer("run", survey, "-o", tmp_path / "o.odd")

@@ -18,7 +18,7 @@ def read(path):
     return {name: list(column) for name, column in cells.items()}, about
 
 
-def test_codes_are_shown_by_their_labels_and_missing_ones_are_gaps(survey):
+def test_codes_are_shown_by_their_labels_and_declared_ones_are_missing(survey):
     result = run(survey)
     cells = {name: column.base.values.to_pylist() for name, column in result.opened.columns.items()}
     assert cells["region"][:6] == ["North", "Süd", "Other (3)", "Other (4)", None, None]
@@ -75,7 +75,7 @@ def test_steps_keep_only_what_still_holds(balancer, survey):
     assert cells["sex"][:3] == ["Man", "F", "X"]
 
 
-def test_a_real_value_never_becomes_a_declared_gap(balancer, tmp_path):
+def test_a_real_value_never_becomes_declared_missing(balancer, tmp_path):
     frame = pd.DataFrame({"x": [-1.0, 1, 0, np.nan]})
     pyreadstat.write_sav(frame, source := tmp_path / "t.sav", missing_ranges={"x": [0]})
     ran = balancer("run", source, "-o", tmp_path / "o.sav", "--step", "fill_missing")

@@ -9,14 +9,14 @@ from tests.plugins.preparers.samples import FRAME, after
 
 
 def test_predictions_are_scikit_learns_and_other_cells_stay():
-    gaps, others = FRAME["spent"].isna(), FRAME[["age", "visits"]]
+    missing, others = FRAME["spent"].isna(), FRAME[["age", "visits"]]
     wanted = FRAME.copy()
-    wanted.loc[gaps, "spent"] = (
-        LinearRegression().fit(others[~gaps], FRAME["spent"][~gaps]).predict(others[gaps])
+    wanted.loc[missing, "spent"] = (
+        LinearRegression().fit(others[~missing], FRAME["spent"][~missing]).predict(others[missing])
     )
     got = after(STEPS["fill_predicted"])
     np.testing.assert_allclose(got["spent"], wanted["spent"], rtol=1e-8)
-    pd.testing.assert_frame_equal(got[~gaps], FRAME[~gaps], check_dtype=False, check_exact=True)
+    pd.testing.assert_frame_equal(got[~missing], FRAME[~missing], check_dtype=False, check_exact=True)
 
 
 def test_a_column_that_is_the_sum_of_others_is_still_predicted():

@@ -20,7 +20,7 @@ def test_components_are_scikit_learns(components, rows):
     np.testing.assert_allclose(got.drop(columns="label"), wanted, atol=1e-9)
 
 
-def test_a_row_with_a_gap_has_no_components():
+def test_a_row_with_a_missing_value_has_no_components():
     result = run(FRAME, STEPS["pca"], target="left")
     assert exported(result)["PC2"].isna().equals(FRAME["spent"].isna())
     assert f"{FRAME['spent'].isna().sum()} rows have a gap" in told(result)
