@@ -37,7 +37,7 @@ CODE_PAGES = {
     "cp857": CodePage(Message("Turkish (DOS)")),
 }
 _FOR_OTHER_LANGUAGES = "cp1254"
-"""It has the letters of Turkish, and of every Western language except Icelandic."""
+"""This code page has the letters of Turkish, and of every Western language except Icelandic."""
 
 
 def system_language() -> str:

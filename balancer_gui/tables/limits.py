@@ -9,7 +9,7 @@ COLUMNS = 10_000
 CLASSES = 1_000
 RESULT_CELLS = 500_000_000
 EMPTY_CELLS = 2_000_000
-"""A few isolated cells may add at most this many empty cells to a table."""
+"""Stray cells far from a table may add at most this many empty cells to it."""
 RECIPE_BYTES = 50 * 2**20
 
 _TOO_LARGE = {

@@ -1,7 +1,8 @@
-"""Lists the built-in number formats, which a workbook names only by index. Programs show them differently."""
+"""Lists the number formats that a workbook names only by index, and finds the placeholders in a format."""
 
 import re
 
+# Programs differ in how they show these.
 BUILT_IN = {
     1: "0",
     2: "0.00",

@@ -14,6 +14,7 @@ DecimalMark: TypeAlias = Literal[".", ","]
 DateOrder: TypeAlias = Literal["day-first", "month-first"]
 
 ShownKind: TypeAlias = Literal["number", "integer", "category", "ordinal", "text", "date"]
+"""These are the kinds that the analyst sees and chooses from."""
 KIND_NAMES: dict[str, Message] = {
     "number": Message("number"),
     "integer": Message("integer"),
@@ -27,7 +28,6 @@ ROLE_NAMES: dict[str, Message] = {
     "target": Message("target"),
     "carried": Message("carried"),
 }
-"""These are the kinds that the analyst sees and chooses from."""
 Spellings: TypeAlias = Literal["merged", "apart"]
 SEPARATORS = {"comma": ",", "semicolon": ";", "tab": "\t", "bar": "|", "space": " "}
 NO_MARK = "none"
@@ -125,6 +125,8 @@ class ColumnChoice(FrozenModel):
 
 
 class Codes(FrozenModel):
+    """These are a column's value labels and missing-value codes, as a recipe stores them."""
+
     labels: tuple[tuple[int | float | str, str], ...] = ()
     missing: tuple[int | float | str, ...] = ()
     missing_ranges: tuple[tuple[float, float], ...] = ()
@@ -168,7 +170,7 @@ class SavedColumn(FrozenModel):
 
 
 _NO_CHOICE = ColumnChoice()
-_NOT_FOUND = SavedColumn()
+_NOT_SAVED = SavedColumn()
 
 
 class TableSettings(FrozenModel):
@@ -178,6 +180,7 @@ class TableSettings(FrozenModel):
     """If no target is named, this says whether to guess one."""
     columns: Mapping[str, ColumnChoice] = {}
     found: Mapping[str, SavedColumn] = {}
+    """This says how each column was read when the recipe was saved."""
     merge_spellings: bool = True
     """If true, 'Yes' and 'yes' are one label in the columns for which the analyst has not chosen."""
     allow: tuple[str, ...] = ()
@@ -187,7 +190,7 @@ class TableSettings(FrozenModel):
         return self.columns.get(column, _NO_CHOICE)
 
     def found_for(self, column: str) -> SavedColumn:
-        return self.found.get(column, _NOT_FOUND)
+        return self.found.get(column, _NOT_SAVED)
 
     def date_order(self, column: str) -> DateOrder | None:
         return self.choice(column).dates or self.found_for(column).dates

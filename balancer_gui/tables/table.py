@@ -16,14 +16,13 @@ from ..numerics.arrays import Ints, is_short_and_wide
 from ..numerics.parallel import in_parallel
 from ..numerics.progress import SILENT, Progress
 from . import limits
-from .columns import column_notes
 from .columns.changed_scale import scale_question
 from .columns.codebook import decode, with_saved_codes
-from .columns.column_notes import NON_ANSWERS, DecimalHint
+from .columns.column_notes import NON_ANSWERS, ColumnNotes, DecimalHint
 from .columns.column_reader import ColumnReader, with_number_dates
 from .columns.dates.text_dates import DayMonthOrder
 from .columns.labels import with_one_spelling, with_order
-from .columns.missing_values import BlankingReader
+from .columns.missing_values import MissingValueReader
 from .columns.numbers import Numbers
 from .columns.plain_numbers import plain_numbers
 from .columns.source_column import SourceColumn
@@ -44,7 +43,7 @@ class Table:
     roles: dict[str, Role]
     notes: tuple[Note, ...]
     date_orders: Mapping[str, DayMonthOrder] = field(default_factory=dict)
-    """Each column of text has one, and the parts of a file share it."""
+    """For each column of text, this says whether its dates have the day first. A file's parts share it."""
     file_rows: Ints | None = None
     """These are the rows' numbers in the file, if the table was read whole."""
 
@@ -111,12 +110,13 @@ class TableMaker:
         if (target := _find_target(columns, roles, settings, in_steps.not_target, notes)) is not None:
             name = target.name
             reader = self._reader(name, settings)
-            columns[name] = classes = _as_classes(reader, target, settings)
+            classes = _as_classes(reader, target, settings)
+            columns[name] = classes
             roles[name] = "target"
             notes = [note for note in notes if (note.kind, note.columns) != ("spellings_joined", (name,))]
             notes += [*classes.notes[len(target.notes) :], *reader.joined_classes(target)]
         notes = [note for note in notes if _matters(note, roles, settings)]
-        return columns, roles, notes + self._doubts(columns, roles, settings)
+        return columns, roles, notes + self._notes_on_numbers(columns, roles, settings)
 
     def _require_named_columns(self, settings: TableSettings) -> None:
         named = [*settings.columns, *([] if settings.target is None else [settings.target])]
@@ -124,7 +124,7 @@ class TableMaker:
         layout = (settings.reading.sheet, settings.reading.header_row, settings.reading.separator)
         require_columns(named, self.sheet.columns, None if layout == (None, None, None) else _CHECK_LAYOUT)
 
-    def _doubts(
+    def _notes_on_numbers(
         self, columns: Mapping[str, SourceColumn], roles: Mapping[str, Role], settings: TableSettings
     ) -> list[Note]:
         """Return notes on numbers that may be on another scale than the recipe's, or be codes or times."""
@@ -174,53 +174,44 @@ class TableMaker:
             return ColumnReader(name, cells, choice, self.sheet.file_rows, codebook, self._plain[name])
         if labels := {str(code): label for label, code in codes.items() if str(code) not in codes}:
             choice = choice.but(missing=[labels.get(value, value) for value in choice.missing])
-        reader_class = BlankingReader if choice.missing else ColumnReader
+        reader_class = MissingValueReader if choice.missing else ColumnReader
         return reader_class(name, cells, choice, self.sheet.file_rows, codebook)
 
     def _column(self, reader: ColumnReader, marks: set[DecimalMark], settings: TableSettings) -> SourceColumn:
         found = settings.found_for(reader.name)
-        hint = self._hint(reader, marks, found.decimal)
+        hint = self._decimal_hint(reader, marks)
+        if found.decimal and not hint:
+            hint = DecimalHint(found.decimal, "recipe")
+        elif hint and found.decimal not in (None, hint.decimal):
+            hint = None  # The file and the recipe suggest different marks, so the analyst is asked.
         choice = settings.choice(reader.name)
         is_passed_through = choice.role == "carried" and choice.spellings is None
-        earlier = settings.found.get(reader.name)
-        key = (reader, hint, earlier, settings.merge_spellings, is_passed_through, choice.kind, choice.order)
+        saved = settings.found.get(reader.name)
+        key = (reader, hint, saved, settings.merge_spellings, is_passed_through, choice.kind, choice.order)
         if reader.name not in self._columns or self._columns[reader.name][0] != key:
             column = reader.read(hint)
             if not is_passed_through:
                 column = with_one_spelling(column, choice, found.labels, settings.merge_spellings)
             is_guessed = not (choice.read_as or choice.role == "feature")
-            if is_guessed and (earlier is None or earlier.role == "carried"):
+            if is_guessed and (saved is None or saved.role == "carried"):
                 column = with_number_dates(column)
-            self._columns[reader.name] = (key, with_order(column, choice, earlier))
+            self._columns[reader.name] = (key, with_order(column, choice, saved))
         column = self._columns[reader.name][1]
         mark = settings.reading.decimal
         if mark and _UNLIKELY_SEPARATOR[mark] == self.sheet.source.separator and not choice.decimal:
             return reader.with_mark_warning(column, mark)
         return column
 
-    def _hint(
-        self, reader: ColumnReader, marks: set[DecimalMark], earlier: DecimalMark | None
-    ) -> DecimalHint | None:
-        """If the file and the recipe suggest different marks, there is no hint, and the analyst is asked."""
-        hint = self._hint_from_file(reader, marks)
-        if earlier is None or (hint is not None and hint.decimal == earlier):
-            return hint
-        return None if hint else DecimalHint(earlier, "recipe")
-
-    def _hint_from_file(self, reader: ColumnReader, marks: set[DecimalMark]) -> DecimalHint | None:
-        if reader.numbers is None or reader.numbers.ambiguous_cell is None:
+    def _decimal_hint(self, reader: ColumnReader, marks: set[DecimalMark]) -> DecimalHint | None:
+        """For a cell such as 1.234, suggest a decimal mark by the other columns' `marks` or the separator."""
+        if not (example := reader.numbers and reader.numbers.ambiguous_cell):
             return None
+        separator = self.sheet.source.separator
         if len(marks) == 1:
             (mark,) = marks
-            is_doubtful = _UNLIKELY_SEPARATOR[mark] == self.sheet.source.separator
-            return (
-                None
-                if is_doubtful and mark not in reader.numbers.ambiguous_cell
-                else DecimalHint(mark, "columns")
-            )
-        if not marks and self.sheet.source.separator == "," and "." in reader.numbers.ambiguous_cell:
-            return DecimalHint(".", "separator")
-        return None
+            is_doubtful = _UNLIKELY_SEPARATOR[mark] == separator and mark not in example
+            return None if is_doubtful else DecimalHint(mark, "columns")
+        return DecimalHint(".", "separator") if not marks and separator == "," and "." in example else None
 
 
 def require_columns(names: Iterable[str], present: Collection[str], remedy: Message | None = None) -> None:
@@ -238,17 +229,16 @@ def _with_saved_kinds(
     columns: Mapping[str, SourceColumn], settings: TableSettings, notes: list[Note]
 ) -> TableSettings:
     """Choose the recipe's kind for each column whose kind was guessed differently in this file."""
-    differing = [
-        name for name in columns if name in settings.found and _kind_differs(columns[name], settings)
-    ]
+    saved = (name for name in columns if name in settings.found)
+    differing = [name for name in saved if _kind_differs(columns[name], settings)]
     for name in list(differing):  # As numbers, true dates would all be missing.
         if settings.found[name].kind in NUMERIC_KINDS and pa.types.is_temporal(columns[name].values.type):
-            notes.append(column_notes.now_dates(name))
+            notes.append(ColumnNotes(name).now_dates())
             differing.remove(name)
     for name in differing:
         kind = "ordinal" if settings.found[name].order else settings.found[name].kind
         settings = settings.with_column(name, kind=kind)
-        notes.append(column_notes.kind_from_recipe(name, KIND_NAMES[str(kind)]))
+        notes.append(ColumnNotes(name).kind_from_recipe(KIND_NAMES[str(kind)]))
     return settings
 
 
@@ -278,7 +268,7 @@ def _roles_of(
         if name == settings.target or role == "carried":
             continue
         if role == "feature" and not can_be_feature:
-            notes.append(column_notes.cannot_be_feature(name, column.kind))
+            notes.append(ColumnNotes(name).cannot_be_feature(column.kind))
         elif can_be_feature and (role or choice.read_as or name in not_ids):
             roles[name] = "feature"
         elif reason := reason_to_carry(column, numeric, has_header):
@@ -304,11 +294,9 @@ def _find_target(
     if not settings.guess_target:
         return None
     features = [name for name in columns if roles[name] == "feature" and name not in not_target]
-    choices = zip(features, map(settings.choice, features), strict=True)
-    candidates = [
-        columns[name] for name, choice in choices if not choice.role and choice.kind not in NUMERIC_KINDS
-    ]
-    return guess_target(candidates, list(columns), notes)
+    choices = {name: settings.choice(name) for name in features}
+    names = [name for name, choice in choices.items() if not choice.role and choice.kind not in NUMERIC_KINDS]
+    return guess_target([columns[name] for name in names], list(columns), notes)
 
 
 def _as_classes(reader: ColumnReader, column: SourceColumn, settings: TableSettings) -> SourceColumn:

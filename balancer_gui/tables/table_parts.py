@@ -5,7 +5,6 @@ Each column is read whole, by the code that reads any column, and is then cut in
 
 from collections.abc import Collection, Iterator, MutableMapping
 from dataclasses import dataclass
-from functools import partial
 from pathlib import Path
 
 import pyarrow as pa
@@ -39,7 +38,7 @@ def read_tables(
     The `numeric` columns are not taken for text in a stretch of the file that leaves them empty.
     """
     earlier: dict[str, _ColumnSummary] = {}
-    for done, section in enumerate(read_sections(path, settings.reading, progress, formats)):
+    for index, section in enumerate(read_sections(path, settings.reading, progress, formats)):
         settings = settings.for_columns(section.sheet.columns)
         if section.spool is None:
             yield TableMaker(section.sheet).make(settings, progress=section.progress)
@@ -47,17 +46,16 @@ def read_tables(
         maker = _SpoolingTableMaker(section.sheet, section.spool, section.part_rows)
         reading = section.progress.part(0, 0.5)
         _, roles, notes = maker.read(settings, NamedInSteps(), reading)
-        if done or not section.ends_file:
-            if (
-                consistent := _consistent_settings(settings, maker.columns.summaries, earlier, numeric)
-            ) != settings:
+        if index or not section.ends_file:
+            consistent = _consistent_settings(settings, maker.columns.summaries, earlier, numeric)
+            if consistent != settings:
                 _, roles, notes = maker.read(consistent, NamedInSteps(), reading.part(1, 1))
             settings = _record_section(settings, maker.columns.summaries, earlier, section)
             notes = [note for note in notes if _holds_for_the_file(note, earlier, section)]
         parts = maker.columns.parts
         orders = {
-            name: DayMonthOrder(name, settings.date_order(name), partial(maker.columns.chunks, name))
-            for name in maker.columns
+            name: DayMonthOrder(name, settings.date_order(name), array.chunks)
+            for name, array in maker.columns.arrays.items()
         }
         for position in range(len(parts)):
             section.progress(0.5 + 0.5 * position / len(parts))
@@ -85,26 +83,28 @@ class _ColumnSummary:
 
 
 class _SpooledColumns(MutableMapping[str, SourceColumn]):
+    """Stores each column's values on disk, cut into `parts`, and keeps only its summary in memory."""
+
     def __init__(self, spool: Spool, parts: list[slice]) -> None:
         self._spool = spool
         self.parts = parts
-        self._values: dict[str, SpooledArray] = {}
+        self.arrays: dict[str, SpooledArray] = {}
         self.summaries: dict[str, _ColumnSummary] = {}
 
     def __setitem__(self, name: str, column: SourceColumn) -> None:
-        self._values[name] = self._spool.new_array()
+        self.arrays[name] = self._spool.new_array()
         for part in self.parts:
-            self._values[name].append(column.values[part])
+            self.arrays[name].append(column.values[part])
         is_numeric = arrow.is_numeric(column.values)
         self.summaries[name] = _ColumnSummary(
             column.kind, column.decimal, column.notes, is_numeric, not column.filled, column.codebook
         )
 
     def __getitem__(self, name: str) -> SourceColumn:
-        return self._column(name, self._values[name].whole(), with_notes=True)
+        return self._column(name, self.arrays[name].whole(), with_notes=True)
 
     def __delitem__(self, name: str) -> None:
-        del self._values[name], self.summaries[name]
+        del self.arrays[name], self.summaries[name]
 
     def __iter__(self) -> Iterator[str]:
         return iter(self.summaries)
@@ -112,11 +112,8 @@ class _SpooledColumns(MutableMapping[str, SourceColumn]):
     def __len__(self) -> int:
         return len(self.summaries)
 
-    def chunks(self, name: str) -> Iterator[pa.Array]:
-        return self._values[name].chunks()
-
     def part(self, position: int) -> dict[str, SourceColumn]:
-        chunks = ((name, values.chunk(position)) for name, values in self._values.items())
+        chunks = ((name, values.chunk(position)) for name, values in self.arrays.items())
         return {name: self._column(name, chunk, with_notes=not position) for name, chunk in chunks}
 
     def _column(self, name: str, values: pa.Array, with_notes: bool) -> SourceColumn:

@@ -195,7 +195,7 @@ def test_other_stata_periods_are_dates_and_go_back_as_they_were(command, exporte
     assert pyreadstat.read_sav("out.sav")[0]["half"].tolist() == [date(2020, 7, 1), date(1959, 7, 1)]
 
 
-def test_one_date_out_of_range_is_a_gap_with_a_note(exported):
+def test_one_date_out_of_range_is_a_missing_value_with_a_note(exported):
     out = exported("one-bad-date.sav")
     assert (len(out), out["admitted"].count(), out["admitted"][0]) == (40, 39, "2019-02-03")
     assert "Column 'admitted': 1 cell is outside the years 1 to 9999" in out.attrs["said"]

@@ -36,7 +36,7 @@ def test_ticks_may_be_numbers_or_words_and_be_in_most_rows(exported, command):
     out = exported("t.parquet --model-ready --save-recipe r.json")
     for flag, column in {"otobüs": "otobüs", "tren_3": "tren", "vapur_✓": "vapur"}.items():
         assert out[flag].tolist() == table[column].notna().tolist()
-    assert out["şehir_Van"].sum() == 30  # A few gaps among labels are still filled with the commonest.
+    assert out["şehir_Van"].sum() == 30  # A few missing labels are still filled with the commonest.
     table[:1].to_csv("one.csv", index=False)
     command("apply r.json one.csv -o applied.csv")
     assert pd.read_csv("applied.csv").equals(out[:1])

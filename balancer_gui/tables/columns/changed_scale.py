@@ -1,53 +1,54 @@
 """Asks the analyst about numbers that are 100 or 1,000 times off from those that a recipe was saved with."""
 
-from typing import Any
-
 import numpy as np
+import pyarrow as pa
 
 from ...messages import Message, Note, Remedy, command_line
 from ...numerics import arrow
 from ...numerics.arrays import Floats
 from ..settings import DecimalMark, SavedColumn
 from ..sheet import Cells
-from .column_notes import MARK_FLAGS, other_mark
+from .column_notes import MARK_FLAGS, ColumnNotes, other_mark
 from .numbers import EITHER_WAY, parse_numbers
 from .source_column import SourceColumn
 
 SCALE_CHANGED = "scale_changed"
+_Span = tuple[float, float]
 _FAR = 0.5
-"""This distance is in powers of ten, so it is a factor of about three."""
-_PERCENTAGES = Message(
-    "Column {columns} has values such as {example:.10g}, where the recipe's table had {low:.10g} to "
-    "{high:.10g}. Are they percentages, so that 5 and 5% both mean 0.05?"
-)
-_OTHER_MARK = Message(
-    "Column {columns} has values such as {example:.10g}, where the recipe's table had {low:.10g} to "
-    "{high:.10g}. The other decimal mark would fit. Which one does this file have?"
-)
+"""Values are far off beyond this many powers of ten, which is a factor of about three."""
 
 
 def scale_question(column: SourceColumn, cells: Cells, found: SavedColumn) -> Note | None:
     """Return a question if a percent sign or the other decimal mark would explain far-off values."""
-    if found.span is None or not arrow.is_numeric(column.values):
+    if found.span is None or not any(found.span) or not arrow.is_numeric(column.values):
         return None
-    numbers = arrow.floats(arrow.sample(column.values))
-    numbers = numbers[np.isfinite(numbers) & (numbers != 0)]
-    if not len(numbers) or not any(found.span):
+    if not len(numbers := _non_zero(arrow.sample(column.values))):
         return None
     name = column.name
-    if _has_percent_changed(numbers, column.codebook.has_percent_signs, found):
-        template = _PERCENTAGES
+    if _has_percent_changed(numbers, column.codebook.has_percent_signs, found.percent, found.span):
+        template = Message(
+            "Column {columns} has values such as {example:.10g}, where the recipe's table had {low:.10g} to "
+            "{high:.10g}. Are they percentages, so that 5 and 5% both mean 0.05?"
+        )
         remedies = [_percent_remedy(name, True), _percent_remedy(name, False)]
     elif column.decimal and _other_mark_fits(numbers, cells, column.decimal, found.span):
-        template = _OTHER_MARK
+        template = Message(
+            "Column {columns} has values such as {example:.10g}, where the recipe's table had {low:.10g} to "
+            "{high:.10g}. The other decimal mark would fit. Which one does this file have?"
+        )
         remedies = [_mark_remedy(name, other_mark(column.decimal)), _mark_remedy(name, column.decimal)]
     else:
         return None
-    values: dict[str, Any] = {"example": numbers[0], "low": found.span[0], "high": found.span[1]}
-    return Note.of(SCALE_CHANGED, template, "question", columns=[name], remedies=remedies, **values)
+    values = {"example": numbers[0], "low": found.span[0], "high": found.span[1]}
+    return ColumnNotes(name).note(SCALE_CHANGED, template, "question", remedies=remedies, **values)
 
 
-def _distance(numbers: Floats, span: tuple[float, float]) -> float:
+def _non_zero(values: pa.Array) -> Floats:
+    numbers = arrow.floats(values)
+    return numbers[np.isfinite(numbers) & (numbers != 0)]
+
+
+def _distance(numbers: Floats, span: _Span) -> float:
     """Return how many powers of ten a typical value lies outside the magnitudes that the span covers."""
     least, greatest = sorted(np.abs(span))
     sizes = np.log10(np.abs(numbers))
@@ -56,21 +57,20 @@ def _distance(numbers: Floats, span: tuple[float, float]) -> float:
     return float(np.median(np.maximum(np.maximum(above, below), 0)))
 
 
-def _fits_better(numbers: Floats, other: Floats, span: tuple[float, float]) -> bool:
+def _fits_better(numbers: Floats, other: Floats, span: _Span) -> bool:
     distance = _distance(numbers, span)
     return distance > _FAR and _distance(other, span) < distance / 2
 
 
-def _has_percent_changed(numbers: Floats, has_signs: bool, found: SavedColumn) -> bool:
-    assert found.span is not None
-    greatest = max(map(abs, found.span))
+def _has_percent_changed(numbers: Floats, has_signs: bool, had_signs: bool | None, span: _Span) -> bool:
+    greatest = max(map(abs, span))
     if has_signs:  # Shares lie inside a span that starts at 0, so there the distance would not tell.
-        return found.percent is False and bool(np.abs(numbers).max() < greatest / 20)
-    had_signs = greatest <= 1 if found.percent is None else found.percent
-    return had_signs and _fits_better(numbers, numbers / 100, found.span)
+        return had_signs is False and bool(np.abs(numbers).max() < greatest / 20)
+    were_shares = greatest <= 1 if had_signs is None else had_signs
+    return were_shares and _fits_better(numbers, numbers / 100, span)
 
 
-def _other_mark_fits(numbers: Floats, cells: Cells, mark: DecimalMark, span: tuple[float, float]) -> bool:
+def _other_mark_fits(numbers: Floats, cells: Cells, mark: DecimalMark, span: _Span) -> bool:
     if _distance(numbers, span) <= _FAR:
         return False
     texts = (cells.as_saved() if cells.as_saved else cells).values
@@ -80,10 +80,7 @@ def _other_mark_fits(numbers: Floats, cells: Cells, mark: DecimalMark, span: tup
     if not arrow.matches(texts, EITHER_WAY.strip("^$")).any():
         return False
     other = parse_numbers(texts, other_mark(mark))
-    values = arrow.floats(other.values)
-    return not len(other.unparsed) and _fits_better(
-        numbers, values[np.isfinite(values) & (values != 0)], span
-    )
+    return not len(other.unparsed) and _fits_better(numbers, _non_zero(other.values), span)
 
 
 def _percent_remedy(name: str, percent: bool) -> Remedy:

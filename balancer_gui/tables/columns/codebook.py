@@ -6,7 +6,7 @@ import sys
 from collections import Counter
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field, replace
-from itertools import pairwise
+from itertools import compress, pairwise
 from typing import Any
 
 import numpy as np
@@ -77,19 +77,15 @@ def decode(
     levels = Levels.of(arrow.with_nulls(values, is_missing)) if labels else None
     present = levels.values.to_pylist() if levels else []
     is_numeric = False
-    non_answers: list[float] = []
+    non_answers: tuple[float, ...] = ()
     if arrow.is_numeric(values) and kind in (None, *NUMERIC_KINDS):
-        non_answers = (
-            list(saved.non_answers) if saved and saved.are_numbers else _non_answers(present, labels)
-        )
-        is_numeric = kind in NUMERIC_KINDS or _are_numbers(
-            present, labels, non_answers, metadata.measure, saved
-        )
-    non_answers = non_answers if is_numeric and not keep_non_answers else []
+        codes = saved.non_answers if saved and saved.are_numbers else _non_answers(present, labels)
+        is_numeric = kind in NUMERIC_KINDS or _are_numbers(present, labels, codes, metadata.measure, saved)
+        non_answers = tuple(codes) if is_numeric and not keep_non_answers else ()
     if non_answers:
         is_missing = is_missing | np.isin(arrow.floats(values), non_answers)
     missing = arrow.with_nulls(values, ~is_missing) if is_missing.any() else None
-    codebook = Codebook(metadata, missing=missing, non_answers=tuple(non_answers))
+    codebook = Codebook(metadata, missing=missing, non_answers=non_answers)
     if levels is None or is_numeric:
         return arrow.with_nulls(values, is_missing), codebook
     labels = _distinct_labels(dict(zip(present, as_text(levels.values).to_pylist(), strict=True)) | labels)
@@ -101,13 +97,12 @@ def decode(
 def codes_to_save(codebook: Codebook) -> Codes | None:
     metadata = codebook.metadata
     largest = sys.float_info.max
+    ranges = ((max(low, -largest), min(high, largest)) for low, high in metadata.missing_ranges)
     labels = metadata.value_labels.items() if codebook.codes else ()
     codes = Codes(
         labels=tuple((code, label) for code, label in labels if _is_finite(code)),
         missing=tuple(filter(_is_finite, metadata.missing_values)),
-        missing_ranges=tuple(
-            (max(low, -largest), min(high, largest)) for low, high in metadata.missing_ranges
-        ),
+        missing_ranges=tuple(ranges),
         are_numbers=bool(codebook.non_answers or (metadata.value_labels and not codebook.codes)),
         non_answers=tuple(filter(_is_finite, codebook.non_answers)),
     )
@@ -119,8 +114,9 @@ def with_saved_codes(cells: Cells, saved: Codes | None) -> Cells:
     metadata = cells.metadata
     if saved is None or metadata.value_labels or metadata.missing_values or metadata.missing_ranges:
         return cells
-    are_text = any(isinstance(code, str) for code in (*dict(saved.labels), *saved.missing))
-    only_labels = pa.array(set(dict(saved.labels).values()) - dict(saved.labels).keys(), arrow.TEXT)
+    labels = dict(saved.labels)
+    are_text = any(isinstance(code, str) for code in (*labels, *saved.missing))
+    only_labels = pa.array(set(labels.values()) - labels.keys(), arrow.TEXT)
     if are_text and arrow.is_text(cells.values) and pc.any(pc.is_in(cells.values, only_labels)).as_py():
         return cells
     if arrow.is_text(cells.values) and not are_text:
@@ -128,7 +124,7 @@ def with_saved_codes(cells: Cells, saved: Codes | None) -> Cells:
         if len(numbers.unparsed) or numbers.ambiguous_cell:
             return cells
         cells = Cells(numbers.values, decimal=numbers.decimal)
-    labels = {} if any(looks_like_number(label) for _, label in saved.labels) else dict(saved.labels)
+    labels = {} if any(looks_like_number(label) for _, label in saved.labels) else labels
     metadata = replace(
         metadata, value_labels=labels, missing_values=saved.missing, missing_ranges=saved.missing_ranges
     )
@@ -151,17 +147,12 @@ def declared_missing(values: pa.Array, metadata: ColumnMetadata) -> Flags:
 def valid_labels(values: pa.Array, metadata: ColumnMetadata) -> dict[Code, str]:
     """Return the value labels that fit the column's type, without those of its missing values."""
     is_text = arrow.is_text(values)
-    codes = [
-        code for code, label in metadata.value_labels.items() if isinstance(code, str) == is_text and label
-    ]
+    labels = metadata.value_labels
+    codes = [code for code, label in labels.items() if isinstance(code, str) == is_text and label]
     if not codes or not (is_text or arrow.is_numeric(values)):
         return {}
     is_missing = declared_missing(pa.array(codes, arrow.TEXT if is_text else pa.float64()), metadata)
-    return {
-        code: metadata.value_labels[code]
-        for code, missing in zip(codes, is_missing, strict=True)
-        if not missing
-    }
+    return {code: labels[code] for code in compress(codes, ~is_missing)}
 
 
 def _distinct_labels(labels: dict[Code, str]) -> dict[Code, str]:
@@ -204,11 +195,8 @@ def _non_answers(present: Collection[float], labels: Mapping[float, str]) -> lis
     answers = {*present, *labels} - labelled
     low = min(answers, default=0)
     high = max(answers, default=0)
-    return sorted(
-        code
-        for code in labelled
-        if not (low < code < high and code < _LONGEST_SCALE) and (code, low) != (1, 2)
-    )
+    midpoints = {code for code in labelled if low < code < high and code < _LONGEST_SCALE}
+    return sorted(code for code in labelled - midpoints if (code, low) != (1, 2))
 
 
 def _are_numbers(

@@ -2,7 +2,6 @@
 
 from dataclasses import replace
 from decimal import Decimal
-from typing import Any
 
 import numpy as np
 import pyarrow as pa
@@ -16,26 +15,19 @@ from ...numerics.cell_text import as_text
 from ...numerics.levels import Levels
 from ..settings import ColumnChoice, DecimalMark
 from ..sheet import Cells
-from . import column_notes, spellings
-from .codebook import Codebook, declared_missing, doubtful_codes, valid_labels
-from .column_notes import DecimalHint, other_mark
+from . import likely_kind, spellings
+from .codebook import Codebook
+from .column_notes import ColumnNotes, DecimalHint, other_mark
 from .dates.date_formats import holds_dates
 from .dates.number_dates import holds_number_dates
 from .labels import with_chosen_merges
-from .likely_kind import (
-    are_few_codes,
-    can_be_grouped,
-    is_a_numbered_tick_box,
-    kind_of_non_numbers,
-    kind_of_numbers,
-)
 from .names import names_a_class, names_a_code, names_a_numbered_thing, names_an_entity, names_an_id
 from .numbers import Numbers, likely_unit, number_format, parse_numbers, worth_parsing
 from .source_column import SourceColumn
 
 
 class ColumnReader:
-    """It parses when it is made and finishes in `read`, since one column can show another's decimal mark."""
+    """Parses on creation but decides only in `read`, since other columns may show the decimal mark."""
 
     def __init__(
         self,
@@ -47,22 +39,22 @@ class ColumnReader:
         numbers: Numbers | None = None,
     ) -> None:
         """Give `numbers` if the column's numbers have already been parsed."""
-        self.codebook = codebook
         as_numbers = choice.kind in (None, *NUMERIC_KINDS) and choice.decimal in (None, cells.decimal)
         if cells.as_saved and (names_an_id(name) or names_a_code(name) or not as_numbers):
             cells = cells.as_saved()
         self.name = name
+        self.notes = ColumnNotes(name)
         self.cells = cells
         self.choice = choice
         self.file_rows = file_rows
+        self.codebook = codebook
         self.numbers = numbers or self._find_numbers()
 
     @property
     def proven_marks(self) -> set[DecimalMark]:
         """Return the decimal mark that this column suggests for the others, if there is one."""
-        if self.numbers and self.numbers.decimal and not len(self.numbers.unparsed):
-            return {self.numbers.decimal}
-        return set()
+        numbers = self.numbers
+        return {numbers.decimal} if numbers and numbers.decimal and not len(numbers.unparsed) else set()
 
     def _find_numbers(self) -> Numbers | None:
         """Parse the column's numbers, unless it clearly holds something else."""
@@ -89,19 +81,15 @@ class ColumnReader:
             column = self._as_category(numbers)
         elif other := self._better_mark(numbers):
             cell = self._cells_at(numbers.unparsed).first[0].values
-            note = column_notes.contradicted_mark(self.name, other, cell["text"], cell["row"])
-            column = self._as_saved("text", note)
+            column = self._as_saved("text", self.notes.contradicted_mark(other, cell["text"], cell["row"]))
         elif kind is None and (instead := self._as_text_if_not_numbers(numbers)):
             column = instead
-        elif numbers.ambiguous_cell and hint is None:
-            column = self._as_saved("text", column_notes.unsettled_mark(self.name, numbers.ambiguous_cell))
-        elif numbers.ambiguous_cell and hint is not None:
-            settled = self._parse(hint.decimal)
-            column = self._as_numbers(
-                settled, column_notes.guessed_mark(self.name, numbers.ambiguous_cell, hint)
-            )
-        else:
+        elif not (example := numbers.ambiguous_cell):
             column = self._as_numbers(numbers)
+        elif hint is None:
+            column = self._as_saved("text", self.notes.unsettled_mark(example))
+        else:
+            column = self._as_numbers(self._parse(hint.decimal), self.notes.guessed_mark(example, hint))
         return with_chosen_merges(self._with_codebook(column), self.choice.merges)
 
     def as_target(self, column: SourceColumn) -> SourceColumn:
@@ -109,28 +97,29 @@ class ColumnReader:
         column = self._with_plus_signs(column)
         if column.kind == "category":
             return column
-        values = column.values if can_be_grouped(column.values) else as_text(column.values)
+        values = column.values if likely_kind.can_be_grouped(column.values) else as_text(column.values)
         return replace(column, kind="category", values=values)
 
     def joined_classes(self, target: SourceColumn) -> list[Note]:
+        """Warn if two labels, such as 1.1 and 1.10, became one class by being read as numbers."""
         if not pa.types.is_floating(target.values.type) or self.cells.typed:
             return []
         cells = self.cells.as_saved() if self.cells.as_saved else self.cells
         pair = spellings.two_spellings(cells.values, target.values)
-        return [column_notes.joined_classes(self.name, pair)] if pair else []
+        return [self.notes.joined_classes(pair)] if pair else []
 
     def with_mark_warning(self, column: SourceColumn, mark: DecimalMark) -> SourceColumn:
         """Warn where the file's separator suggests another decimal mark than the import settings have."""
         if not (example := spellings.cell_with_thousands_mark(self.cells.values, column.values, mark)):
             return column
-        note = column_notes.guessed_mark(self.name, example, DecimalHint(mark, "settings"), "warning")
+        note = self.notes.guessed_mark(example, DecimalHint(mark, "settings"), "warning")
         return replace(column, notes=(*column.notes, note))
 
     def _with_codebook(self, column: SourceColumn) -> SourceColumn:
         codebook = self.codebook
-        notes = _missing_code_notes(self.name, codebook)
+        notes = list(self.notes.missing_codes(codebook))
         if codebook.metadata.value_labels and not codebook.codes and not self.choice.kind:
-            notes += _value_label_notes(column, codebook)
+            notes += self.notes.unused_labels(column, codebook)
         unit = self.numbers.unit if self.numbers and arrow.is_numeric(column.values) else ""
         if unit and not codebook.metadata.number_format:
             codebook = codebook.but(number_format=number_format(unit, self.cells.values))
@@ -160,14 +149,15 @@ class ColumnReader:
         return None if len(self._parse(other).unparsed) else other
 
     def _as_saved(self, kind: Kind | None, *notes: Note) -> SourceColumn:
+        """Return the column with its cells unparsed. Its kind is guessed if none is given."""
         values = self.cells.values
-        if kind == "category" and not can_be_grouped(values):
+        if kind == "category" and not likely_kind.can_be_grouped(values):
             values = as_text(values)
         if "binary" in str(values.type) and not pa.types.is_nested(values.type):
-            notes = (*notes, column_notes.bytes_kept(self.name))
+            notes = (*notes, self.notes.bytes_kept())
         elif not (kind or notes or self.cells.typed) and (unit := likely_unit(values)):
-            notes = (column_notes.amounts_with_a_unit(self.name, unit),)
-        return SourceColumn(self.name, kind or kind_of_non_numbers(values), values, notes=notes)
+            notes = (self.notes.amounts_with_a_unit(unit),)
+        return SourceColumn(self.name, kind or likely_kind.kind_of_non_numbers(values), values, notes=notes)
 
     def _as_category(self, numbers: Numbers) -> SourceColumn:
         """Numbers stay numbers, unless that would drop a label or join two, as it would 1.1 and 1.10."""
@@ -180,24 +170,23 @@ class ColumnReader:
 
     def _as_text_if_not_numbers(self, numbers: Numbers) -> SourceColumn | None:
         """Return the column as it was saved if it is empty, holds codes, or has text among its numbers."""
-        strays = numbers.unparsed
+        unparsed = numbers.unparsed
         cells = self.cells.values
-        if not numbers.count and not len(strays):
-            return self._as_saved("text", column_notes.empty_column(self.name))
-        if len(strays) > max(0.2 * (numbers.count + len(strays)), 1) or len(strays) >= numbers.count:
-            if numbers.count < len(strays) or holds_dates(cells) or numbers.code:
+        if not numbers.count and not len(unparsed):
+            return self._as_saved("text", self.notes.empty_column())
+        if len(unparsed) > max(0.2 * (numbers.count + len(unparsed)), 1) or len(unparsed) >= numbers.count:
+            if numbers.count < len(unparsed) or holds_dates(cells) or numbers.code:
                 return self._as_saved(None)
-            note = column_notes.text_among_numbers(self.name, self._cells_at(strays), few=False)
-            return self._as_saved(None, note)
+            return self._as_saved(None, self.notes.text_among_numbers(self._cells_at(unparsed), few=False))
         code = numbers.code or spellings.exponent_code(cells)
         if code or (names_a_code(self.name) and (code := spellings.serial_code(cells, numbers.values))):
-            return self._as_saved(None, column_notes.codes_kept(self.name, code))
+            return self._as_saved(None, self.notes.codes_kept(code))
         if arrow.is_text(cells) and names_an_id(self.name) and not as_text(numbers.values).equals(cells):
             return self._as_saved("text")
-        if len(strays):
+        if len(unparsed):
             # A few levels such as 0, 1, 2 and '3+' are a category, and not numbers with a typing error.
             few_levels = pc.count_distinct(cells).as_py() <= min(10, numbers.count // 3)
-            note = column_notes.text_among_numbers(self.name, self._cells_at(strays), few=not few_levels)
+            note = self.notes.text_among_numbers(self._cells_at(unparsed), few=not few_levels)
             return self._as_saved("category" if few_levels else "text", note)
         return None
 
@@ -206,26 +195,26 @@ class ColumnReader:
         if len(numbers.words):
             words = pc.unique(as_text(self.cells.values.take(numbers.words))).to_pylist()
             rows = ShortList.of(self.file_rows[numbers.words])
-            notes.append(column_notes.missing_words(self.name, words, rows))
+            notes.append(self.notes.missing_words(words, rows))
         if len(numbers.unparsed):
-            notes.append(column_notes.text_as_missing(self.name, self._cells_at(numbers.unparsed)))
+            notes.append(self.notes.text_as_missing(self._cells_at(numbers.unparsed)))
         if numbers.unit:
-            notes.append(column_notes.unit_removed(self.name, numbers.unit))
+            notes.append(self.notes.unit_removed(numbers.unit))
         if numbers.trailing_minus:
-            notes.append(column_notes.trailing_minus(self.name, numbers.trailing_minus))
+            notes.append(self.notes.trailing_minus(numbers.trailing_minus))
         is_guessed = not (self.choice.kind or self.cells.declared)
         if is_guessed and (pair := spellings.codes_with_equal_numbers(self.cells.values, numbers)):
-            notes.append(column_notes.joined_spellings(self.name, pair))
+            notes.append(self.notes.joined_spellings(pair))
         if len(bare := self._without_percent_signs(numbers)):
             if self.choice.percent is None:
-                notes.append(column_notes.percent_signs_mixed(self.name, self._cells_at(bare)))
+                notes.append(self.notes.percent_signs_mixed(self._cells_at(bare)))
             else:
                 numbers = replace(numbers, values=_with_point_moved(numbers.values, -2, bare))
-        kind = kind_of_numbers(numbers.values)
+        kind = likely_kind.kind_of_numbers(numbers.values)
         if is_guessed and kind == "integer" and self._holds_codes(numbers.values, notes):
             kind = "category"
         if self.choice.kind == "integer" and kind == "number":
-            notes.append(column_notes.fractions_in_integers(self.name))
+            notes.append(self.notes.fractions_in_integers())
         kind = self.choice.read_as or kind
         return SourceColumn(self.name, kind, numbers.values, numbers.decimal, tuple(notes))
 
@@ -242,16 +231,17 @@ class ColumnReader:
     def _holds_codes(self, values: pa.Array, notes: list[Note]) -> bool:
         """Return whether the whole numbers stand for things, so that nothing lies between two of them."""
         name = self.name
-        if (names_an_id(name) or names_an_entity(name) or names_a_class(name)) and are_few_codes(values):
+        names_codes = names_an_id(name) or names_an_entity(name) or names_a_class(name)
+        if names_codes and likely_kind.are_few_codes(values):
             return True
-        if names_a_numbered_thing(name) and are_few_codes(values):
-            notes.append(column_notes.named_as_codes(self.name))
+        if names_a_numbered_thing(name) and likely_kind.are_few_codes(values):
+            notes.append(self.notes.named_as_codes())
             return True
         metadata = self.codebook.metadata
-        if metadata.measure == "nominal" and not metadata.value_labels and are_few_codes(values):
-            notes.append(column_notes.declared_nominal(self.name))
+        if metadata.measure == "nominal" and not metadata.value_labels and likely_kind.are_few_codes(values):
+            notes.append(self.notes.declared_nominal())
             return True
-        return is_a_numbered_tick_box(values)
+        return likely_kind.is_a_numbered_tick_box(values)
 
     def _cells_at(self, positions: Ints) -> ShortList:
         """Quote the first few of these cells, each with its row."""
@@ -267,31 +257,8 @@ def with_number_dates(column: SourceColumn) -> SourceColumn:
     if column.kind not in NUMERIC_KINDS or not holds_number_dates(column.name, column.values):
         return column
     example = as_text(column.values.drop_null()[:1])[0].as_py()
-    note = column_notes.number_dates(column.name, example)
+    note = ColumnNotes(column.name).number_dates(example)
     return replace(column, kind="date", notes=(*column.notes, note))
-
-
-def _missing_code_notes(name: str, codebook: Codebook) -> list[Note]:
-    if codebook.missing is None:
-        return []
-    declared = declared_missing(codebook.missing, codebook.metadata)
-    notes = [column_notes.declared_missing(name, int(declared.sum()))] if declared.any() else []
-    if len(non_answers := codebook.missing.filter(~declared).drop_null()):
-        codes = sorted(non_answers.unique().to_pylist())
-        labels = [codebook.metadata.value_labels.get(code, str(code)) for code in codes]
-        notes.append(column_notes.non_answers(name, labels, len(non_answers)))
-    return notes
-
-
-def _value_label_notes(column: SourceColumn, codebook: Codebook) -> list[Note]:
-    labels: dict[Any, str] = valid_labels(column.values, codebook.metadata)
-    labels = {code: label for code, label in labels.items() if code not in codebook.non_answers}
-    if not labels or column.kind not in NUMERIC_KINDS:
-        return []
-    present = column.levels.values.to_pylist()
-    if doubtful := {code: labels[code] for code in doubtful_codes(present, labels) if code in present}:
-        return [column_notes.doubtful_codes(column.name, doubtful)]
-    return [column_notes.labels_not_used(column.name, next(iter(labels.values())))]
 
 
 def _with_point_moved(values: pa.Array, places: int, positions: Ints) -> pa.Array:

@@ -3,7 +3,8 @@
 import re
 import unicodedata
 from collections import defaultdict
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Callable, Collection, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import replace
 
 import pyarrow as pa
@@ -14,7 +15,7 @@ from ...messages import Level, Message, Note, Remedy, ShortList
 from ...numerics import arrow
 from ...numerics.cell_text import as_text
 from ..settings import ColumnChoice, SavedColumn
-from .column_notes import KEEP_APART, column_remedy
+from .column_notes import KEEP_APART, ColumnNotes, column_remedy
 from .likely_kind import can_be_grouped
 from .numbers import looks_like_number, parse_numbers
 from .source_column import SourceColumn
@@ -38,18 +39,19 @@ def with_chosen_merges(column: SourceColumn, merges: Mapping[str, str]) -> Sourc
     if not merges or not column.filled or not can_be_grouped(column.values):
         return column
     places = {label: _level_position(label, column) for label in merges}
-    done = {column.levels.names[place]: merges[label] for label, place in places.items() if place is not None}
+    names = column.levels.names
+    matched = {names[place]: merges[label] for label, place in places.items() if place is not None}
     # A DataFrame's text keeps the spaces that reading a file takes off.
-    done = {label: merges[label.strip()] for label in column.levels.names if label.strip() in merges} | done
+    matched = {label: merges[label.strip()] for label in names if label.strip() in merges} | matched
     name = column.name
-    if not done:
+    if not matched:
         template = Message("Column {columns} has no label {labels!q} to merge. Check the spelling.")
         note = Note.of("merge_not_found", template, "warning", columns=[name], labels=tuple(merges))
         return with_labels(column, {}, note)
     undo = Remedy(KEEP_APART, lambda settings: settings.with_column(name, merges={}))
     template = Message("Column {columns}: merged {labels} (as chosen).")
-    note = Note.of("labels_merged", template, columns=[name], remedies=[undo], labels=_pairs(_INTO, done))
-    return with_labels(column, {**merges, **done}, note)
+    note = Note.of("labels_merged", template, columns=[name], remedies=[undo], labels=_pairs(_INTO, matched))
+    return with_labels(column, {**merges, **matched}, note)
 
 
 def with_one_spelling(
@@ -75,10 +77,9 @@ def with_one_spelling(
             return column
         return with_labels(column, {}, _labels_alike(column.name, variants, "question"))
     merged = {old: choice.merges.get(new, new) for old, new in variants.items()}
-    note = Note.of(
+    note = ColumnNotes(column.name).note(
         "spellings_merged",
         "Column {columns}: {labels}.",
-        columns=[column.name],
         remedies=[column_remedy(column.name, KEEP_APART, spellings="apart")],
         merged="Labels that differ only in letter case, spacing or a full stop are merged in {columns}.",
         labels=ShortList.of(_pairs(Message("{old!q} is read as {new!q}"), variants)),
@@ -89,9 +90,9 @@ def with_one_spelling(
 
 def with_labels(column: SourceColumn, labels: Mapping[str, str | None], *notes: Note) -> SourceColumn:
     """Return the column with these labels replaced, and with the notes. None makes a missing value."""
-    column_notes = (*column.notes, *notes)
+    notes = (*column.notes, *notes)
     if not labels:
-        return replace(column, notes=column_notes)
+        return replace(column, notes=notes)
     levels = _in_type_of(column, [labels.get(label, label) for label in column.levels.names])
     codebook = column.codebook
     if declared := codebook.metadata.categories:
@@ -101,7 +102,7 @@ def with_labels(column: SourceColumn, labels: Mapping[str, str | None], *notes: 
     if kind == "integer" and pa.types.is_floating(levels.type) and (arrow.floats(levels) % 1 > 0).any():
         kind = "number"
     values = arrow.take_or_null(levels, column.levels.codes)
-    return replace(column, kind=kind, values=values, notes=column_notes, codebook=codebook)
+    return replace(column, kind=kind, values=values, notes=notes, codebook=codebook)
 
 
 def _level_position(label: str, column: SourceColumn) -> int | None:
@@ -120,10 +121,8 @@ def _in_type_of(column: SourceColumn, labels: list[str | None]) -> pa.Array:
         return pa.array(labels, column.values.type)
     texts = pa.array(labels, arrow.TEXT)
     for kind in (column.values.type, *([pa.float64()] if arrow.is_numeric(column.values) else [])):
-        try:
+        with suppress(pa.ArrowException):
             return texts.cast(kind)
-        except pa.ArrowException:
-            continue
     return as_text(texts)
 
 
@@ -143,20 +142,18 @@ def _with_composed_letters(column: SourceColumn) -> SourceColumn:
     return with_labels(column, same, note)
 
 
-def _variants(column: SourceColumn, key: Callable[[str], str], settled: Collection[str]) -> dict[str, str]:
+def _variants(column: SourceColumn, key: Callable[[str], str], settled: Sequence[str]) -> dict[str, str]:
     """Map each label that shares its key to the spelling to keep: a settled one, or else the commonest."""
     groups = defaultdict(list)
     for label, count in zip(column.levels.names, column.levels.counts.tolist(), strict=True):
         groups[key(label)].append((-count, label))
-    preferred: dict[str, str] = {}
-    for label in settled:
-        preferred.setdefault(key(label), label)
+    preferred = {key(label): label for label in reversed(settled)}  # The first one with each key wins.
     variants: dict[str, str] = {}
     for shared, group in groups.items():
         kept = preferred.get(shared, min(group)[1])
         variants |= {label: kept for _, label in sorted(group) if label != kept}
-    settled = set(settled)
-    return {label: kept for label, kept in variants.items() if label not in settled}
+    unchanged = set(settled)
+    return {label: kept for label, kept in variants.items() if label not in unchanged}
 
 
 def _without_spacing(label: str) -> str:
@@ -189,11 +186,10 @@ def _is_a_word(label: str) -> bool:
 def _labels_alike(name: str, variants: Mapping[str, str], level: Level) -> Note:
     doubtful = [pair for pair in variants.items() if _case_may_matter(*pair)]
     merge = column_remedy(name, Message("Merge them"), spellings="merged")
-    return Note.of(
+    return ColumnNotes(name).note(
         "labels_alike",
         "Column {columns} has labels that look alike, such as {labels}. Are they the same?",
         level,
-        columns=[name],
         remedies=[merge, column_remedy(name, KEEP_APART, spellings="apart")],
         merged="{notes} columns have labels that look alike: {columns}. Are they the same?",
         labels=_pairs(Message("{old!q} and {new!q}"), dict(doubtful[:1] or list(variants.items())[:1])),
@@ -232,13 +228,13 @@ def _labels_of(column: SourceColumn) -> list[str]:
 
 def _order_of(column: SourceColumn, choice: ColumnChoice, found: SavedColumn | None) -> list[str]:
     """Take the order from the analyst's choice, the recipe, the file, or else the labels' meaning."""
-    is_ranked = column.codebook.metadata.ordered
+    is_ordered = column.codebook.metadata.ordered
     if choice.order or choice.kind == "category":
         return list(choice.order)
     if found and found.order:
         return list(found.order)
-    if is_ranked or choice.kind == "ordinal":
-        return (not is_ranked and _order_by_meaning(column)) or _labels_of(column)
+    if is_ordered or choice.kind == "ordinal":
+        return (not is_ordered and _order_by_meaning(column)) or _labels_of(column)
     if found or not arrow.is_text(column.values) or len(column.levels) > _LONGEST_SCALE:
         return []
     order = _order_by_meaning(column)

@@ -15,7 +15,6 @@ from ...numerics.arrays import Flags, Ints
 from ...numerics.cell_text import as_text
 from ..settings import ColumnChoice, DateOrder, DecimalMark
 from ..sheet import Cells
-from . import column_notes
 from .codebook import Codebook
 from .column_notes import DecimalHint, other_mark
 from .column_reader import ColumnReader
@@ -26,43 +25,43 @@ from .source_column import SourceColumn
 _MIDNIGHTS = (" 00:00:00", "T00:00:00", " 00:00")
 
 
-class BlankingReader(ColumnReader):
-    """It blanks words at once. It blanks numbers after a first reading, which shows that '0,0' is 0."""
+class MissingValueReader(ColumnReader):
+    """Empties the chosen words at once, and the chosen numbers once a first reading shows that '0,0' is 0."""
 
     def __init__(
         self, name: str, cells: Cells, choice: ColumnChoice, file_rows: Ints, codebook: Codebook
     ) -> None:
         self._words_found: set[str] = set()
-        self._words = np.zeros(len(cells.values), bool)
+        self._is_word = np.zeros(len(cells.values), bool)
         if arrow.is_text(cells.values):
             for value in choice.missing:
                 words = [label for label in _labels_for(value, choice) if not looks_like_number(label)]
                 if words and (found := _spelled_as(cells.values, words)).any():
-                    self._words |= found
+                    self._is_word |= found
                     self._words_found.add(value)
-            cells = _blanked(cells, self._words)
+            cells = _blanked(cells, self._is_word)
             if cells.typed and not cells.declared and not all(map(looks_like_number, choice.missing)):
                 cells = _untyped_if_numbers(cells, choice)
         super().__init__(name, cells, choice, file_rows, codebook)
 
     def read(self, hint: DecimalHint | None) -> SourceColumn:
         column = super().read(hint)
-        is_missing = np.zeros_like(self._words)
+        is_missing = np.zeros_like(self._is_word)
         notes = []
         unmatched = []
         for value in self.choice.missing:
             found = self._cells_holding(value, column)
             if (percent := self._cells_holding_percent(value, column) & ~found).any() and found.any():
-                notes.append(column_notes.missing_both_ways(self.name, value))
+                notes.append(self.notes.missing_both_ways(value))
             is_missing |= found | percent
             if not (found.any() or percent.any() or value in self._words_found):
                 unmatched.append(value)
         if is_missing.any() or self.choice.merges:
             column = self._read_without(is_missing, column.decimal, hint)
-        if count := int(np.count_nonzero(is_missing | self._words)):
-            notes.insert(0, column_notes.made_missing(self.name, self.choice.missing, count))
+        if count := int(np.count_nonzero(is_missing | self._is_word)):
+            notes.insert(0, self.notes.made_missing(self.choice.missing, count))
         if unmatched:
-            notes.append(column_notes.missing_not_found(self.name, unmatched))
+            notes.append(self.notes.missing_not_found(unmatched))
         if declared := column.codebook.metadata.categories:
             kept = tuple(label for label in declared if label not in self.choice.missing)
             column = replace(column, codebook=column.codebook.but(categories=kept))
@@ -70,7 +69,7 @@ class BlankingReader(ColumnReader):
 
     def _cells_holding(self, value: str, column: SourceColumn) -> Flags:
         """Find the cells that hold the value, either as they were saved or as they are read."""
-        found = np.zeros_like(self._words)
+        found = np.zeros_like(self._is_word)
         for label in _labels_for(value, self.choice):
             if not arrow.is_numeric(self.cells.values):
                 found |= _spelled_as(self.cells.values, [label])
@@ -81,7 +80,7 @@ class BlankingReader(ColumnReader):
     def _cells_holding_percent(self, value: str, column: SourceColumn) -> Flags:
         """5 also stands for '5%', though that is read as 0.05."""
         if not (self.numbers and self.numbers.unit == "%" and arrow.is_numeric(column.values)):
-            return np.zeros_like(self._words)
+            return np.zeros_like(self._is_word)
         has_sign = arrow.matches(self.cells.values, "%")
         return has_sign & _equal_to(column.values, f"{value}%", column.decimal)
 
@@ -90,9 +89,8 @@ class BlankingReader(ColumnReader):
     ) -> SourceColumn:
         cells = _blanked(self.cells, is_missing)
         if cells.as_saved and not (arrow.floats(cells.values) % 1 > 0).any():
-            cells = _blanked(
-                cells.as_saved(), is_missing
-            )  # Only the text tells whether the rest are integers.
+            # Only the text tells whether the rest are integers.
+            cells = _blanked(cells.as_saved(), is_missing)
         merges = {old: new for old, new in self.choice.merges.items() if new not in self.choice.missing}
         choice = self.choice.but(merges=merges)
         reader = ColumnReader(self.name, cells, choice, self.file_rows, self.codebook)

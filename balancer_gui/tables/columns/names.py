@@ -136,9 +136,8 @@ def names_a_code(name: str) -> bool:
 
 def names_a_target(name: str) -> bool:
     words = _words(name)
-    return words == ["y"] or (
-        len(words) <= 2 and bool(_TARGET_WORDS & set(words[-1:])) and words[0] in {*_TARGET_WORDS, "is"}
-    )
+    is_target = len(words) in (1, 2) and words[-1] in _TARGET_WORDS and words[0] in {*_TARGET_WORDS, "is"}
+    return is_target or words == ["y"]
 
 
 def names_an_event(name: str) -> bool:

@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 
 import numpy as np
@@ -42,9 +43,9 @@ _LOOSE = re.compile(
 
 
 def _grammar(decimal: str, thousands: str) -> str:
-    whole = (
-        rf"(?:\d+|[1-9]\d{{0,2}}(?:[{thousands}]\d{{3}})+|[1-9]\d?(?:[{thousands}]\d\d)+[{thousands}]\d{{3}})"
-    )
+    """Return the pattern of a number whose digits are in groups of three, in Indian groups, or in none."""
+    group = rf"[{thousands}]\d{{3}}"
+    whole = rf"(?:\d+|[1-9]\d{{0,2}}(?:{group})+|[1-9]\d?(?:[{thousands}]\d\d)+{group})"
     return rf"^[+-]?(?:{whole}(?:[{decimal}]\d*)?|[{decimal}]\d+){_EXPONENT}$|{_INF}"
 
 
@@ -106,12 +107,11 @@ def parse_numbers(
 ) -> Numbers:
     """Read a `TEXT` column. `stored` marks the cells that a workbook held as true numbers."""
     if stored is not None and stored.any():
-        typed = parse_numbers(arrow.with_nulls(cells, stored), decimal, any_unit=any_unit)
-        true = parse_numbers(arrow.with_nulls(cells, ~stored), ".")
-        parts = [typed.values, true.values]
-        if typed.values.type != true.values.type:
+        from_text = parse_numbers(arrow.with_nulls(cells, stored), decimal, any_unit=any_unit)
+        parts = [from_text.values, parse_numbers(arrow.with_nulls(cells, ~stored), ".").values]
+        if parts[0].type != parts[1].type:
             parts = [part.cast(pa.float64(), safe=False) for part in parts]
-        return replace(typed, values=pc.coalesce(*parts))
+        return replace(from_text, values=pc.coalesce(*parts))
     numbers = _parse_plain(cells, decimal)
     if numbers is None:
         words = arrow.flags(pc.is_in(pc.utf8_lower(cells), pa.array(sorted(MISSING_WORDS), arrow.TEXT)))
@@ -141,13 +141,11 @@ def _parse_plain(cells: pa.Array, decimal: DecimalMark | None) -> Numbers | None
 
 def _cast_to_numbers(cells: pa.Array) -> pa.Array | None:
     for kind in (pa.int64(), pa.float64()):
-        try:
+        with suppress(pa.ArrowInvalid):
             arrow.sample(cells, 50).cast(kind)  # Failing on a million cells takes far longer.
             # Arrow would take 0x10 for an integer.
             if kind == pa.float64() or arrow.raw_bytes(cells.drop_null()).max(initial=0) <= ord("9"):
                 return cells.cast(kind)
-        except pa.ArrowInvalid:
-            continue
     return None
 
 
@@ -185,8 +183,8 @@ def _parse_formatted(cells: pa.Array, decimal: DecimalMark | None, any_unit: boo
     values = _cast_to_numbers(bare)
     assert values is not None
     values = arrow.with_nulls(values, arrow.flags(pc.is_inf(values)) & ~arrow.matches(bare, _INF))
-    strays = np.flatnonzero(arrow.flags(cells.is_valid()) & ~arrow.flags(values.is_valid()))
-    return Numbers(values, decimal, unsettled, unparsed=strays, unit=unit, trailing_minus=trailing_minus)
+    unparsed = np.flatnonzero(arrow.flags(cells.is_valid()) & ~arrow.flags(values.is_valid()))
+    return Numbers(values, decimal, unsettled, unparsed=unparsed, unit=unit, trailing_minus=trailing_minus)
 
 
 def _first_code(cells: pa.Array, numbers: Numbers) -> str | None:

@@ -14,6 +14,7 @@ from ...numerics import arrow
 from ...numerics.arrays import Flags
 from ...numerics.parallel import in_parallel, slices
 from ...numerics.progress import Progress
+from ..settings import DecimalMark
 from ..sheet import Cells
 from .numbers import EITHER_WAY, Numbers
 
@@ -60,9 +61,8 @@ def _numbers_of(columns: list[Cells]) -> list[Numbers | None]:
     whole = arrow.split_evenly(arrow.with_nulls(cells, points | commas).cast(pa.int64()), len(columns))
     found: list[Numbers | None] = [None] * len(columns)
     for index in np.flatnonzero(plain & settled).tolist():
-        found[index] = Numbers(
-            fractions[index], None if is_stored[index] else "." if has_point[index] else ","
-        )
+        mark: DecimalMark = "." if has_point[index] else ","
+        found[index] = Numbers(fractions[index], None if is_stored[index] else mark)
     for index in np.flatnonzero(plain & ~has_point & ~has_comma).tolist():
         found[index] = Numbers(whole[index])
     return found

@@ -12,21 +12,19 @@ from ...numerics import arrow
 from ...numerics.levels import comparable
 from ...numerics.statistics import sample_positions
 from ..columns import names
-from ..columns.column_notes import AS_CATEGORY, MISSING_VALUE_KINDS, column_remedy
+from ..columns.column_notes import AS_CATEGORY, NON_ANSWERS, ColumnNotes, column_remedy
 from ..columns.dates.number_dates import may_be_unix_time
 from ..columns.likely_kind import FEWEST_IDS, are_few_codes
-from ..columns.names import names_a_property, names_an_entity, provenance_name
 from ..columns.source_column import SourceColumn
 
 _LEAST_REPEATING = 0.01
 """At least this share of the rows must have the same ID as another row."""
 _CODE = r"^(?:\S*\d\S*\d\S*|\S+@\S+)$"
 _SAMPLE = 20_000
-_FEWEST_NAMED = 10
-"""Twenty patients are a category, but their name is reason enough to offer keeping their rows together."""
-
-
+_FEWEST_NAMED_IDS = 10
+"""So few IDs would count as a category, but a name such as 'patient' shows that they group the rows."""
 _MOST_CODES = 12
+_ABOUT_MISSING = (NON_ANSWERS, "made_missing", "missing_not_found", "missing_both_ways", "declared_missing")
 _REASONS = {
     "declared": Message("The file says that column {columns} is not a feature."),
     "weights": Message("Column {columns} holds the rows' weights, so it is not a feature."),
@@ -46,13 +44,12 @@ _REASONS = {
 
 def carried_notes(column: SourceColumn, reason: str) -> list[Note]:
     """Explain the result of `reason_to_carry`, unless the column is empty or has a note that explains it."""
-    if not column.filled or any(note.kind not in MISSING_VALUE_KINDS for note in column.notes):
+    if not column.filled or any(note.kind not in _ABOUT_MISSING for note in column.notes):
         return []
     use_it = column_remedy(column.name, Message("Use it as a feature"), role="feature")
-    note = Note.of(
+    note = ColumnNotes(column.name).note(
         "column_carried",
         _REASONS[reason],
-        columns=[column.name],
         remedies=[use_it] if reason in ("repeated_id", "date_name") else [],
         merged="{notes} columns hold IDs, dates, free text or provenance, "
         "so they are not features: {columns}.",
@@ -119,20 +116,22 @@ def _reason_in_numbers(column: SourceColumn, numeric_columns: int) -> str | None
     if pa.types.is_integer(column.values.type) and max(-low, high) >= 2**53:
         return "id_length"
     is_unnamed = re.fullmatch(r"column_1(_\d+)?", column.name) is not None
-    may_count = numeric_columns > 1 and len(numbers) >= 5 and numbers[0] in ((0, 1) if is_unnamed else (1,))
-    if may_count and (numbers[1:] == numbers[:-1] + 1).all():
+    may_be_row_number = (
+        numeric_columns > 1 and len(numbers) >= 5 and numbers[0] in ((0, 1) if is_unnamed else (1,))
+    )
+    if may_be_row_number and (numbers[1:] == numbers[:-1] + 1).all():
         return "row_count"
     return _reason_in_distinct_numbers(column, low, high, numeric_columns > 1, is_unnamed)
 
 
 def _reason_in_distinct_numbers(
-    column: SourceColumn, low: float, high: float, may_count: bool, is_unnamed: bool
+    column: SourceColumn, low: float, high: float, may_be_row_number: bool, is_unnamed: bool
 ) -> str | None:
     """Recognise shuffled row numbers, and long IDs of equal length."""
     rows = len(column.values)
     if rows < 30 or column.missing or not np.isfinite(high) or low < 0:
         return None
-    is_a_run = may_count and high - low + 1 == rows and (low > 2100 or low == 1 or is_unnamed)
+    is_a_run = may_be_row_number and high - low + 1 == rows and (low > 2100 or low == 1 or is_unnamed)
     is_one_length = low >= 10**7 and len(f"{low:.0f}") == len(f"{high:.0f}")
     if (is_a_run or is_one_length) and len(column.levels) == rows:
         return "row_count" if is_a_run else "id_length"
@@ -142,10 +141,9 @@ def _reason_in_distinct_numbers(
 def doubt_about_numbers(column: SourceColumn) -> Note | None:
     """Offer dates for Unix times, or a category for a few whole numbers that may be codes."""
     if column.kind in NUMERIC_KINDS and may_be_unix_time(column.name, column.values):
-        return Note.of(
+        return ColumnNotes(column.name).note(
             "may_be_times",
             "Column {columns} is used as numbers, but all of them could be Unix times.",
-            columns=[column.name],
             remedies=[column_remedy(column.name, Message("Read as dates"), kind="date")],
             merged="{notes} columns are used as numbers, but all of those could be Unix times: {columns}.",
         )
@@ -156,10 +154,9 @@ def doubt_about_numbers(column: SourceColumn) -> Note | None:
         return None
     if np.median(np.diff(arrow.floats(levels.values))) < 10 and not names.names_a_serial(column.name):
         return None
-    return Note.of(
+    return ColumnNotes(column.name).note(
         "may_be_codes",
         "Column {columns} holds only {values}. If those are codes, new rows should not fall between them.",
-        columns=[column.name],
         remedies=[column_remedy(column.name, AS_CATEGORY, kind="category")],
         merged="{notes} columns hold only a few whole numbers: {columns}. "
         "If those are codes, new rows should not fall between them.",
@@ -169,10 +166,10 @@ def doubt_about_numbers(column: SourceColumn) -> Note | None:
 
 def count_repeated_ids(name: str, kind: Kind, values: pa.Array) -> int:
     """Return the number of different IDs in the column, or 0 unless it holds IDs that repeat."""
-    if kind in ("number", "date") or provenance_name(name):
+    if kind in ("number", "date") or names.provenance_name(name):
         return 0
-    is_named = names_an_entity(name)
-    if not is_named and (names_a_property(name) or not _holds_codes(values)):
+    is_named = names.names_an_entity(name)
+    if not is_named and (names.names_a_property(name) or not _holds_codes(values)):
         return 0
     values = comparable(values)
     sample = values.take(sample_positions(len(values), _SAMPLE)).drop_null()
@@ -180,7 +177,7 @@ def count_repeated_ids(name: str, kind: Kind, values: pa.Array) -> int:
         return 0
     sizes = np.asarray(pc.value_counts(values.drop_null()).field("counts"))
     repeats = sizes[sizes > 1].sum() >= _LEAST_REPEATING * sizes.sum()
-    fewest = _FEWEST_NAMED if is_named else FEWEST_IDS
+    fewest = _FEWEST_NAMED_IDS if is_named else FEWEST_IDS
     return len(sizes) if repeats and len(sizes) >= fewest else 0
 
 

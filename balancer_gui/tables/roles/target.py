@@ -8,7 +8,7 @@ import numpy as np
 
 from ...messages import Message, Note, Remedy, command_line, in_quotes
 from ...numerics import arrow
-from ..columns.column_notes import treat_as_missing
+from ..columns.column_notes import ColumnNotes, treat_as_missing
 from ..columns.labels import with_labels
 from ..columns.names import may_name_a_target, names_a_class, names_a_target, names_an_event, names_an_id
 from ..columns.numbers import missing_labels
@@ -24,18 +24,15 @@ def guess_target(
     candidates: Sequence[SourceColumn], names: Sequence[str], notes: list[Note]
 ) -> SourceColumn | None:
     """Return the likeliest target, and add a note that offers up to two runners-up."""
-    likely = _declared_target(candidates) or _named_targets(candidates, names[-1])
-    if not (likely := likely or _ranked_targets(candidates, names[0], names[-1])):
+    declared = [column for column in candidates if column.codebook.metadata.role == "target"]
+    likely = [column for column in declared if _has_classes(column, most=100)][:1]
+    likely = likely or _named_targets(candidates, names[-1]) or _ranked_targets(candidates, names)
+    if not likely:
         return None
     template = Message("{columns} is taken as the target: the column whose classes are balanced.")
     remedies = [_use_as_target(column.name) for column in likely[1:]]
     notes.append(Note.of("target_guessed", template, columns=[likely[0].name], remedies=remedies))
     return likely[0]
-
-
-def _declared_target(candidates: Sequence[SourceColumn]) -> list[SourceColumn]:
-    declared = [column for column in candidates if column.codebook.metadata.role == "target"]
-    return [column for column in declared if _has_classes(column, most=100)][:1]
 
 
 def _named_targets(candidates: Sequence[SourceColumn], last: str) -> list[SourceColumn]:
@@ -47,8 +44,9 @@ def _named_targets(candidates: Sequence[SourceColumn], last: str) -> list[Source
     return sorted(named, key=lambda column: _certainty_of_name(column.name, last))[::-1][:3]
 
 
-def _ranked_targets(candidates: Sequence[SourceColumn], first: str, last: str) -> list[SourceColumn]:
+def _ranked_targets(candidates: Sequence[SourceColumn], names: Sequence[str]) -> list[SourceColumn]:
     """Rank the columns by weaker evidence. Tables tend to have their target first or last."""
+    last = names[-1]
     fitting = [
         column
         for column in reversed(candidates)
@@ -64,11 +62,11 @@ def _ranked_targets(candidates: Sequence[SourceColumn], first: str, last: str) -
         is_numbered = re.fullmatch(r"column_1|V1", name) is not None
         return (
             name not in dummies,
-            is_named and (name == last or (name == first and has_two)),
+            is_named and (name == last or (name == names[0] and has_two)),
             has_two and names_an_event(name),
             name == last,
             is_named and column.kind == "category",
-            name == first and is_numbered,
+            name == names[0] and is_numbered,
             has_two,
             -int(column.levels.counts.min()) if has_two else 0,
         )
@@ -87,21 +85,19 @@ def without_missing_marks(target: SourceColumn, settings: TableSettings) -> Sour
     """Read marks such as '?' as missing values. A label that may also be a class gets a note instead."""
     labels = missing_labels(target.levels.values) if arrow.is_text(target.values) else []
     marks = () if _AS_CLASS in settings.allow else _sure_marks(target, labels)
-    name = target.name
+    about = ColumnNotes(target.name)
     notes = []
     if marks:
         template = Message("In the target {columns}, {labels!q} {labels:counts|count} as missing.")
         keep = allow_remedy(_AS_CLASS, Message("It is a class"))
-        notes.append(Note.of("marks_as_missing", template, columns=[name], remedies=[keep], labels=marks))
+        notes.append(about.note("marks_as_missing", template, remedies=[keep], labels=marks))
     if doubtful := tuple(label for label in labels if label not in marks):
         template = Message(
             "In the target {columns}, {labels!q} may mean missing, "
             "but {labels:counts as a class|count as classes}."
         )
-        blank = treat_as_missing(name, doubtful)
-        notes.append(
-            Note.of(_AS_CLASS, template, "warning", columns=[name], remedies=[blank], labels=doubtful)
-        )
+        remedy = treat_as_missing(target.name, doubtful)
+        notes.append(about.note(_AS_CLASS, template, "warning", remedies=[remedy], labels=doubtful))
     return with_labels(target, dict.fromkeys(marks), *notes) if notes else target
 
 
@@ -128,16 +124,16 @@ def _has_classes(column: SourceColumn, most: int, of_numbers: bool = True) -> bo
 
 def _dummy_columns(columns: Sequence[SourceColumn]) -> set[str]:
     """Find flags such as job_office and job_sales, which share a prefix and are never set together."""
-    families = defaultdict(list)
+    by_prefix = defaultdict(list)
     for column in columns:
         prefix = re.match(r"(.+?)[_.=: -]", column.name)
         if prefix and prefix[1].lower() not in ("is", "has") and column.levels.names in _FLAGS:
-            families[prefix[1]].append(column)
+            by_prefix[prefix[1]].append(column)
     return {
         column.name
-        for family in families.values()
-        if len(family) > 1 and np.sum([flag.levels.codes[:1000] == 1 for flag in family], axis=0).max() <= 1
-        for column in family
+        for flags in by_prefix.values()
+        if len(flags) > 1 and np.sum([flag.levels.codes[:1000] == 1 for flag in flags], axis=0).max() <= 1
+        for column in flags
     }
 
 

@@ -108,7 +108,7 @@ def test_letters_that_first_come_late_in_a_large_file(tmp_path, monkeypatch, enc
         max_size=12,
     )
 )
-def test_gaps_and_dates_survive_every_format(tmp_path, ending, rows):
+def test_missing_values_and_dates_survive_every_format(tmp_path, ending, rows):
     rows = [(0.12345, 7, datetime.date(2024, 3, 5), "evet"), *rows, (2.5, 9, datetime.date(2024, 3, 6), "NA")]
     columns = dict(zip(["x", "n", "day", "class"], map(list, zip(*rows, strict=True)), strict=True))
     pyarrow.parquet.write_table(pa.table(columns), tmp_path / "source.parquet")

@@ -103,9 +103,7 @@ def day_of(text: str, order: DateOrder) -> date | None:
 
 
 def depends_on_order(text: str) -> bool:
-    if not _AMBIGUOUS.fullmatch(text):
-        return False
-    return day_of(text, "day-first") != day_of(text, "month-first")
+    return bool(_AMBIGUOUS.fullmatch(text)) and day_of(text, "day-first") != day_of(text, "month-first")
 
 
 def order_proven_by(text: str) -> DateOrder | None:
@@ -133,7 +131,8 @@ def seconds_since_midnight(clock: str) -> int | None:
 
 def full_year(digits: str) -> int:
     """As in Excel, two digits are a year from 1930 to 2029."""
-    return int(digits) + (0 if len(digits) == 4 else 2000 if int(digits) < 30 else 1900)
+    century = 2000 if int(digits) < 30 else 1900
+    return int(digits) + (0 if len(digits) == 4 else century)
 
 
 def _date(year: str, month: int, day: int) -> date | None:

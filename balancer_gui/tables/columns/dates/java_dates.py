@@ -38,8 +38,8 @@ def _pattern_of(match: re.Match[str]) -> str:
         return f"(?P<{letter}>[^\\W\\d]+)"
     if letter not in "yMdHhmsS":
         raise ValueError(letter)
-    digits = "{3}" if letter == "S" else "{1,2}" if letter != "y" else "{2}" if length == 2 else "{4}"
-    return f"(?P<{letter}>[0-9]{digits})"
+    digits = {"S": "3", "y": "2" if length == 2 else "4"}.get(letter, "1,2")
+    return f"(?P<{letter}>[0-9]{{{digits}}})"
 
 
 def _parse_datetime(pattern: re.Pattern[str], cell: str) -> datetime:

@@ -1,6 +1,7 @@
 """Recognises and converts dates that are stored as numbers: 20200131, Unix time, or a spreadsheet's days."""
 
 from collections.abc import Callable
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -33,34 +34,28 @@ class _Form(NamedTuple):
     """Within this range, numbers of this form are unlikely to be anything else."""
 
 
-def _since_epoch(seconds_each: float, at_1970: float = 0) -> Callable[[Floats], pa.Array]:
-    def spell(numbers: Floats) -> pa.Array:
-        millis = np.rint((numbers - at_1970) * seconds_each * 1000).astype(np.int64)
-        return pc.replace_substring_regex(as_text(pa.array(millis, pa.timestamp("ms"))), " 00:00:00$", "")
-
-    return spell
+def _spell_count(seconds_each: float, numbers: Floats, at_1970: float = 0) -> pa.Array:
+    millis = np.rint((numbers - at_1970) * seconds_each * 1000).astype(np.int64)
+    return pc.replace_substring_regex(as_text(pa.array(millis, pa.timestamp("ms"))), " 00:00:00$", "")
 
 
-def _joined_digits(padding: str) -> Callable[[Floats], pa.Array]:
-    def spell(numbers: Floats) -> pa.Array:
-        digits = pc.binary_join_element_wise(as_text(pa.array(numbers)), arrow.text(padding), arrow.text(""))
-        spelled = pc.replace_substring_regex(digits, _DIGITS, r"\1-\2-\3 \4:\5:\6")
-        return pc.replace_substring(spelled, " 00:00:00", "")
-
-    return spell
+def _spell_digits(padding: str, numbers: Floats) -> pa.Array:
+    digits = pc.binary_join_element_wise(as_text(pa.array(numbers)), arrow.text(padding), arrow.text(""))
+    spelled = pc.replace_substring_regex(digits, _DIGITS, r"\1-\2-\3 \4:\5:\6")
+    return pc.replace_substring(spelled, " 00:00:00", "")
 
 
-_SPREADSHEET = _Form(10_000, 60_000, _since_epoch(86_400, SPREADSHEET_DAYS_AT_1970))
+_SPREADSHEET = _Form(10_000, 60_000, partial(_spell_count, 86_400, at_1970=SPREADSHEET_DAYS_AT_1970))
 _UNIX = (
-    _Form(1e8, 4.2e9, _since_epoch(1), (1e9, 2e9)),
-    _Form(1e11, 4.2e12, _since_epoch(0.001), (1e12, 2e12)),
+    _Form(1e8, 4.2e9, partial(_spell_count, 1), (1e9, 2e9)),
+    _Form(1e11, 4.2e12, partial(_spell_count, 0.001), (1e12, 2e12)),
 )
 _FORMS = (
     _SPREADSHEET,
-    _Form(1800_01, 2200_12, _joined_digits("01000000")),
-    _Form(1800_01_01, 9999_12_31, _joined_digits("000000"), (1900_01_01, 2100_12_31)),
+    _Form(1800_01, 2200_12, partial(_spell_digits, "01000000")),
+    _Form(1800_01_01, 9999_12_31, partial(_spell_digits, "000000"), (1900_01_01, 2100_12_31)),
     *_UNIX,
-    _Form(1800_01_01_000000, 9999_12_31_235959, _joined_digits(""), (1900e10, 2101e10)),
+    _Form(1800_01_01_000000, 9999_12_31_235959, partial(_spell_digits, ""), (1900e10, 2101e10)),
 )
 
 

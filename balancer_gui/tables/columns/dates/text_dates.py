@@ -22,24 +22,22 @@ _DATE_TYPES = (pa.date32(), pa.timestamp("s"), pa.timestamp("us"))
 _ORDERS: tuple[DateOrder, ...] = ("day-first", "month-first")
 
 
+@dataclass(eq=False)
 class DayMonthOrder:
     """Decides whether the day or the month comes first, once for all the parts of a column."""
 
-    def __init__(
-        self, name: str | None, given: DateOrder | None, parts: Callable[[], Iterable[pa.Array]]
-    ) -> None:
-        """`name` is the column's in the source, and None for one that a step made."""
-        self.name = name
-        self.given = given
-        self._parts = parts
-        self.used: DateOrder | None = None
-        """It is set once any cell has been read in this order."""
+    name: str | None
+    """This is the column's name in the source, or None if a step made the column."""
+    given: DateOrder | None
+    parts: Callable[[], Iterable[pa.Array]]
+    used: DateOrder | None = None
+    """It is set once any cell has been read in this order."""
 
     @cached_property
     def _days(self) -> list[str]:
         """Return the distinct days whose reading depends on the order."""
         days: dict[str, None] = {}
-        for part in self._parts():
+        for part in self.parts():
             found = pc.struct_field(pc.extract_regex(as_text(pc.unique(part)), _NUMBERED_DAY), "day")
             days |= dict.fromkeys(pc.unique(found).drop_null().to_pylist())
         return list(filter(depends_on_order, days))
@@ -107,7 +105,7 @@ class TextDates:
 
     def of(self, cells: pa.Array, name: str, *, strict: bool = True) -> pa.Array:
         """Return the cells' dates. Unless `strict`, a cell that is not a date gives a missing value."""
-        parsed = self._parsed = self._parsed or self._parse(name)
+        parsed = self._parse(name)
         places = pc.index_in(cells, parsed.cells)
         if strict and parsed.faulty.any():
             faulty = cells.filter(pa.array(parsed.faulty).take(places))
@@ -117,7 +115,7 @@ class TextDates:
 
     def offsets(self, cells: pa.Array, name: str) -> pa.Array | None:
         """Return how far each cell's clock is ahead of UTC, or None if the column names no time zone."""
-        parsed = self._parsed = self._parsed or self._parse(name)
+        parsed = self._parse(name)
         return None if parsed.offsets is None else parsed.offsets.take(pc.index_in(cells, parsed.cells))
 
     def in_one_zone(self, cells: pa.Array, name: str) -> pa.Array:
@@ -139,6 +137,8 @@ class TextDates:
         return pc.add(dates, pc.subtract(commonest, offsets))
 
     def _parse(self, name: str) -> _Parsed:
+        if self._parsed:
+            return self._parsed
         cells = pc.unique(self._values).drop_null()
         text = with_numbers_spelled_as_dates(pc.utf8_trim_whitespace(as_text(cells)).fill_null(""))
         missing_words = pa.array(["", "nat", *MISSING_WORDS], text.type)
@@ -160,7 +160,8 @@ class TextDates:
                 dates = pc.add(dates.cast(pa.timestamp("us")), micros.cast(pa.duration("us")))
         offsets = _offsets(zone) if pa.types.is_timestamp(dates.type) else None
         faulty = arrow.flags(dates.is_null()) & ~is_missing
-        return _Parsed(cells, arrow.with_nulls(dates, is_missing), offsets, faulty, order)
+        self._parsed = _Parsed(cells, arrow.with_nulls(dates, is_missing), offsets, faulty, order)
+        return self._parsed
 
     def _refusal(self, name: str, cell: str, order: DateOrder) -> Refusal:
         (other,) = set(_ORDERS) - {order}

@@ -140,7 +140,7 @@ def test_a_date_that_means_missing_is_found_in_a_typed_column_too(stamp, tmp_pat
     assert Recipe.load(tmp_path / "r.json").apply(frame)["d"].isna().tolist() == [True, False]
 
 
-def test_a_filled_column_still_knows_its_gaps():
+def test_a_filled_column_still_knows_its_missing_values():
     frame = pd.DataFrame({"x": [1.5, None, 3.5, 4.5, 5.5, 6.5], "y": list("aaaabb")})
     steps = [{"method": "fill_missing"}, {"method": "random_over"}, {"method": "before", "columns": ["x"]}]
     rows = Recipe({"format_version": 2, "target": "y", "steps": steps}).run(frame).rows
