@@ -19,12 +19,12 @@ class Side:
     """This is the stage that it is compared with."""
 
     def column(self, name: str) -> StageColumn:
-        """A column that only the other side has is shown here as carried, with its untouched cells."""
+        """A column that only the other side has is shown here as carried, with its source cells."""
         if name in self.stage.columns:
             return self.stage.columns[name]
         theirs = self.other.columns[name]
         renamed = (column for column in self.stage.columns.values() if column.base is theirs.base)
-        units = (theirs.units, "untouched") if theirs.rescaled else theirs.units
+        units = (theirs.units, "unscaled") if theirs.rescaled else theirs.units
         return next(renamed, None) or replace(theirs, kind=theirs.base.kind, role="carried", units=units)
 
 

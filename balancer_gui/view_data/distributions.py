@@ -18,13 +18,7 @@ from .scatter.axes import MISSING_TICK, Axis, axis_of
 
 _PARTS: dict[Part, Message] = {"real": Message("real"), "new": Message("new")}
 _COUNT_HEADER = ("", Message("Class"), Message("Origin"), Message("Rows"), Message("Missing"))
-_STATISTICS = (
-    Message("Mean"),
-    Message("Spread (sd)"),
-    Message("Least"),
-    Message("Median"),
-    Message("Greatest"),
-)
+_FIGURES = (Message("Mean"), Message("Spread (sd)"), Message("Least"), Message("Median"), Message("Greatest"))
 
 
 @dataclass(frozen=True, eq=False)
@@ -62,7 +56,7 @@ def distributions_of(
     bins = _edges(pair, column, axes, [list(by_series.values()) for by_series in split])
     shown = [0, 1] if result.outcomes else [1]
     shown = [index for index in shown if pair[index].column(column).name in pair[index].stage.columns]
-    statistics = [Message("Commonest")] if all(axis.ticks for axis in axes) else _STATISTICS
+    statistics = [Message("Commonest")] if all(axis.ticks for axis in axes) else _FIGURES
     summary: list[list[Text]] = [[*_COUNT_HEADER, *statistics]]
     histograms = []
     for index in shown:
@@ -75,13 +69,11 @@ def distributions_of(
             figures = _category_figures(series[-1], axis) if axis.ticks else _figures(values)
             summary.append([title, groups.names[group], _PARTS[part], f"{len(values):,}", *figures])
         if result.outcomes and len(shown) == 1:
-            title = Message(
-                "{side} (a step makes it)" if index else "{side} (a step takes it out)", side=title
-            )
+            template = Message("{side} (a step makes it)" if index else "{side} (a step takes it out)")
+            title = Message(template, side=title)
         histograms.append(Histogram(title, axis, bins[index], series))
-    return Distributions(
-        column, groups, histograms, summary if result.outcomes else [row[1:] for row in summary]
-    )
+    summary = summary if result.outcomes else [row[1:] for row in summary]
+    return Distributions(column, groups, histograms, summary)
 
 
 def _edges(pair: tuple[Side, Side], name: str, axes: list[Axis], values: list[list[Floats]]) -> list[Floats]:
@@ -107,8 +99,8 @@ def _own_edges(side: Side, axis: Axis, values: list[Floats], name: str) -> Float
     real = side.stage.real
     if not (column.rescaled and arrow.is_numeric(column.base.values)):
         return edges_for([axis.place(real), *values])
-    untouched = arrow.floats(column.base.values)[real.ids]
-    return transformed_edges(edges_for([untouched]), untouched, axis.place(real), values)
+    original = arrow.floats(column.base.values)[real.ids]
+    return transformed_edges(edges_for([original]), original, axis.place(real), values)
 
 
 def _split(side: Side, axis: Axis, groups: Groups) -> dict[tuple[int, Part], Floats]:

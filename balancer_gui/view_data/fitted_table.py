@@ -35,9 +35,8 @@ def fitted_table(fitted: Fitted, most: int) -> list[list[Text]]:
 
 def _shown_fields(state: State) -> dict[str, Any]:
     if isinstance(state, FittedEstimator):
-        return {
-            name.strip("_"): value for name, value in state.attributes.items() if name != "n_features_in_"
-        }
+        attributes = state.attributes.items()
+        return {name.strip("_"): value for name, value in attributes if name != "n_features_in_"}
     return {
         name: Message(str(value)) if get_origin(field.annotation) is Literal else value
         for (name, value), field in zip(state, type(state).model_fields.values(), strict=True)
@@ -53,14 +52,11 @@ def _brief(value: Any) -> Text:
     if isinstance(value, dict):
         if isinstance(cells := value.get("array"), list):
             return _brief(cells)
-        return _brief(
-            [Message("{name}: {value}", name=name, value=_brief(item)) for name, item in value.items()]
-        )
+        value = [Message("{name}: {value}", name=name, value=_brief(item)) for name, item in value.items()]
     if isinstance(value, list | tuple):
         if len(value) > 4:
-            return Message(
-                "{first} … {last} ({count})", first=_brief(value[0]), last=_brief(value[-1]), count=len(value)
-            )
+            template = Message("{first} … {last} ({count})")
+            return Message(template, first=_brief(value[0]), last=_brief(value[-1]), count=len(value))
         return Message.join(map(_brief, value), ", ") or Message("none")
     if value is None:
         return Message("none")

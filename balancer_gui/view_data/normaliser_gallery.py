@@ -75,17 +75,15 @@ def gallery_of(result: Result, catalogue: Catalogue, column: str, progress: Prog
     if len(rows) > _MOST_VALUES:
         order = np.argsort(original)[: np.count_nonzero(~np.isnan(original)) or 1]
         rows = order[np.linspace(0, len(order) - 1, _MOST_VALUES).astype(np.intp)]
-        caption.append(
-            Message("The table shows {count} of the rows, from least to greatest.", count=len(rows))
-        )
+        template = Message("The table shows {count} of the rows, from least to greatest.")
+        caption.append(Message(template, count=len(rows)))
 
     def variant(title: Message, step: Step | None, values: Floats, problem: Text = "") -> Variant:
         edges = transformed_edges(edges_for([original], most=30), original, values, [values])
         filled = finite_values(values)
         span = (filled.min(), filled.max()) if len(filled) else (0, 0)
-        return Variant(
-            title, step, values[rows], edges, heights_of(counts_in(values, edges), edges), span, problem
-        )
+        heights = heights_of(counts_in(values, edges), edges)
+        return Variant(title, step, values[rows], edges, heights, span, problem)
 
     variants = [variant(Message("Original"), None, original)]
     runner = Runner(catalogue, budget=0)

@@ -22,7 +22,6 @@ from ..tables.writing import Output
 
 LEADING_HEADERS = (Message("Row"), Message("Origin"))
 _ORIGIN_NAMES = {"real": Message("real"), "synthetic": Message("synthetic"), "copy": Message("copy")}
-_HELD_OUT = Message("held out")
 
 
 @dataclass(frozen=True)
@@ -63,8 +62,8 @@ class Listing:
         rows = gather(self.stage, self.ids[positions])
         table = pa.table({name: cells_of(self.stage, rows, name) for name in self.names})
         kinds = {name: self.stage.columns[name].kind for name in self.names}
-        has_new_rows = (rows.ids >= self.stage.source_rows).any()
-        if has_new_rows and set(self.names) - exported_columns(self.stage).keys():
+        has_synthetic_rows = (rows.ids >= self.stage.source_rows).any()
+        if has_synthetic_rows and set(self.names) - exported_columns(self.stage).keys():
             # The empty IDs of synthetic rows would give their class away, so those rows must be marked.
             origin = unused_name("_origin", self.names, [])
             table = table.append_column(origin, pa.array(ORIGINS).take(origin_codes(self.stage, rows.ids)))
@@ -74,30 +73,30 @@ class Listing:
     def _origin(self, row: int, origin: int, part: int) -> Message:
         if PARTS[part] == "removed":
             return Message("removed by {step}", step=self.stage.lineage.remover_of(row))
-        return _HELD_OUT if PARTS[part] == "test" else _ORIGIN_NAMES[ORIGINS[origin]]
+        return Message("held out") if PARTS[part] == "test" else _ORIGIN_NAMES[ORIGINS[origin]]
 
 
-def listing_of(stage: Stage, order: RowQuery, progress: Progress = SILENT) -> Listing:
-    blocks = [stage.block(part) for part in order.parts]
+def listing_of(stage: Stage, query: RowQuery, progress: Progress = SILENT) -> Listing:
+    blocks = [stage.block(part) for part in query.parts]
     ids = np.concatenate([block.ids for block in blocks])
     places: Ints | slice = slice(None)
-    if order.label is not None:
-        places = np.flatnonzero(np.concatenate([block.labels for block in blocks]) == order.label)
-    names = stage.columns_found_by(order.search)
-    if order.sort_by not in (1, *stage.columns):
-        return Listing(stage, ids[places][::-1] if order.descending else ids[places], names)
+    if query.label is not None:
+        places = np.flatnonzero(np.concatenate([block.labels for block in blocks]) == query.label)
+    names = stage.columns_found_by(query.search)
+    if query.sort_by not in (1, *stage.columns):
+        return Listing(stage, ids[places][::-1] if query.descending else ids[places], names)
     progress(0.2)
-    if isinstance(order.sort_by, int):
+    if isinstance(query.sort_by, int):
         keys = pa.chunked_array([origin_codes(stage, ids)])
-    elif order.parts == ("removed",):
-        keys = cells_of(stage, stage.removed, order.sort_by)
+    elif query.parts == ("removed",):
+        keys = cells_of(stage, stage.removed, query.sort_by)
     else:
-        keys = column_of(stage, blocks, order.sort_by)
+        keys = column_of(stage, blocks, query.sort_by)
     keys = keys if isinstance(places, slice) else keys.take(places)
-    if not isinstance(order.sort_by, int):
-        keys = _sort_keys(stage.columns[order.sort_by], keys)
+    if not isinstance(query.sort_by, int):
+        keys = _sort_keys(stage.columns[query.sort_by], keys)
     keys = pa.array(cell_texts(keys), arrow.TEXT) if pa.types.is_nested(keys.type) else keys
-    ranks = pc.array_sort_indices(keys, "descending" if order.descending else "ascending")
+    ranks = pc.array_sort_indices(keys, "descending" if query.descending else "ascending")
     return Listing(stage, ids[places][np.asarray(ranks)], names)
 
 

@@ -15,7 +15,7 @@ def test_values_that_come_in_steps_fill_every_bin_alike(unit, start):
 
 
 @pytest.mark.parametrize("count", [7, 73, 211, 997, 5003])
-def test_even_values_give_a_flat_top_to_the_end_despite_a_filled_gap(count):
+def test_even_values_give_a_flat_top_to_the_end_despite_a_filled_missing_value(count):
     values = np.append(np.tile(np.arange(count), 50), [count / 2 + 0.37] * (count > 10))
     edges = edges_for([values])
     heights = heights_of(counts_in(values, edges), edges)

@@ -10,7 +10,7 @@ from balancer_gui.view_data.overview.overview import Overview
 from tests.support import GYM, blobs, run, step
 
 
-def survey_of(*arguments, earlier=None, **settings):
+def overview_of(*arguments, earlier=None, **settings):
     return Overview.start(run(*arguments, **settings).last, earlier).advance()
 
 
@@ -26,30 +26,32 @@ def classes_of(sizes):
     return np.random.default_rng(1).permutation(np.repeat(np.arange(len(sizes)), sizes))
 
 
-def test_gaps_and_distinct_values_are_those_of_the_real_training_rows():
-    survey = survey_of(GYM, step("smote"), hold_out={"share": 0.25})
-    assert len(survey.stage.new)
-    assert len(survey.stage.test)
-    frame = pd.read_csv(GYM).iloc[survey.stage.real.ids]
+def test_missing_and_distinct_values_are_those_of_the_real_training_rows():
+    overview = overview_of(GYM, step("smote"), hold_out={"share": 0.25})
+    assert len(overview.stage.new)
+    assert len(overview.stage.test)
+    frame = pd.read_csv(GYM).iloc[overview.stage.real.ids]
     assert {
-        name: profile.missing for name, profile in survey.profiles.items()
+        name: profile.missing for name, profile in overview.profiles.items()
     } == frame.isna().sum().to_dict()
-    assert {name: profile.distinct for name, profile in survey.profiles.items()} == frame.nunique().to_dict()
+    assert {
+        name: profile.distinct for name, profile in overview.profiles.items()
+    } == frame.nunique().to_dict()
 
 
 def test_bars_are_shares_of_each_class():
-    survey = survey_of(GYM)
+    overview = overview_of(GYM)
     frame = pd.read_csv(GYM)
-    plan = survey.profiles["plan"]
-    target = frame[survey.stage.target.name].astype(str)
+    plan = overview.profiles["plan"]
+    target = frame[overview.stage.target.name].astype(str)
     expected = pd.crosstab(target, frame["plan"], normalize="index")
-    assert shares(plan) == pytest.approx(expected.loc[list(survey.groups.names), captions(plan)].to_numpy())
+    assert shares(plan) == pytest.approx(expected.loc[list(overview.groups.names), captions(plan)].to_numpy())
 
 
-def test_whole_numbers_get_a_bin_each_and_outliers_and_gaps_their_own_bars():
+def test_whole_numbers_get_a_bin_each_and_outliers_and_missing_values_their_own_bars():
     frame = blobs([900, 100]).assign(x=np.r_[-np.inf, 1e9, np.nan, np.arange(997) % 12])
-    survey = survey_of(frame, target="label")
-    profile = survey.profiles["x"]
+    overview = overview_of(frame, target="label")
+    profile = overview.profiles["x"]
     assert captions(profile) == ["less", "0", "11", "more", "gaps"]
     assert profile.summary.english == "From -∞ to 1,000,000,000"
     assert shares(profile).sum(1) == pytest.approx(1)
@@ -74,18 +76,18 @@ def test_awkward_columns_have_profiles(target):
             "many": [f"c{row % 300}" for row in rows],
         }
     )
-    profiles = survey_of(frame, target=target, guess_target=False).profiles
+    profiles = overview_of(frame, target=target, guess_target=False).profiles
     assert {name: profile.distinct for name, profile in profiles.items()} == frame.nunique().to_dict()
     assert captions(profiles["day"]) == captions(profiles["spelled"]) == ["2020-01-01", "2024-02-08"]
     assert [profiles[name].summary.english for name in ("empty", "constant")] == ["No values", "Always 2.5"]
     assert profiles["id"].strength == (0 if target == "many" else None)
 
 
-def test_a_long_table_is_sampled_but_keeps_its_rare_class_and_exact_gaps(monkeypatch):
+def test_a_long_table_is_sampled_but_keeps_its_rare_class_and_exact_missing_values(monkeypatch):
     for name, value in {"_SAMPLE_ROWS": 400, "LONG_COLUMN": 1000, "MOST_COUNTED": 500}.items():
         monkeypatch.setattr(column_profile, name, value)
     frame = blobs([5000, 12], apart=9).assign(id=[f"r{row}" if row % 7 else None for row in range(5012)])
-    profiles = survey_of(frame, target="label").profiles
+    profiles = overview_of(frame, target="label").profiles
     assert (profiles["id"].missing, profiles["id"].distinct) == (716, None)
     assert profiles["x0"].distinct == 5012
     assert profiles["x0"].strength > 0.9
@@ -126,7 +128,7 @@ def test_the_strength_of_a_shift_is_near_its_auc(apart):
     assert StrengthScorer(labels).of_numbers(numbers) == pytest.approx(expected, abs=0.04)
 
 
-def test_a_class_in_the_middle_and_telling_gaps_are_found():
+def test_a_class_in_the_middle_and_informative_missing_values_are_found():
     numbers = np.random.default_rng(2).normal(size=2000)
     assert StrengthScorer((abs(numbers) < 0.1).astype(int)).of_numbers(numbers) > 0.9
     labels = classes_of([1970, 30])
@@ -135,7 +137,7 @@ def test_a_class_in_the_middle_and_telling_gaps_are_found():
 
 def test_a_stage_with_no_real_rows_has_no_values():
     stage = run(GYM).last
-    survey = Overview.start(stage.with_only(stage.real.emptied())).advance()
+    overview = Overview.start(stage.with_only(stage.real.emptied())).advance()
     assert {
-        (profile.missing, profile.distinct, profile.strength) for profile in survey.profiles.values()
+        (profile.missing, profile.distinct, profile.strength) for profile in overview.profiles.values()
     } == {(0, 0, None)}

@@ -29,7 +29,7 @@ def strength_word(strength: float) -> Message:
 
 
 class StrengthScorer:
-    """Scores columns against the same rows' classes, on the same folds."""
+    """Scores columns against the same rows' classes, on the same folds. A score needs two classes."""
 
     def __init__(self, labels: Ints) -> None:
         sizes = np.bincount(labels + 1, minlength=1)
@@ -41,12 +41,10 @@ class StrengthScorer:
         folds = np.arange(len(rows)) % FOLDS
         self._slots = folds * self._classes + np.repeat(np.arange(self._classes), self._sizes)
 
-    @property
-    def possible(self) -> bool:
-        return self._classes > 1
-
-    def of_numbers(self, numbers: Floats) -> float:
+    def of_numbers(self, numbers: Floats) -> float | None:
         """Bins hold equally many rows, and equal numbers share a bin. Missing values have their own."""
+        if self._classes < 2:
+            return None
         numbers = numbers[self._rows]
         filled = ~np.isnan(numbers)
         bins = np.zeros(len(numbers), np.intp)
@@ -57,8 +55,10 @@ class StrengthScorer:
         bins[filled] = codes + 1
         return self._of_bins(bins)
 
-    def of_labels(self, codes: Ints) -> float:
+    def of_labels(self, codes: Ints) -> float | None:
         """Labels seen once share a bin, as do the rarest of very many. Missing values have their own."""
+        if self._classes < 2:
+            return None
         codes = codes[self._rows]
         counts = np.bincount(codes[codes != NONE])
         own = np.argsort(-counts, kind="stable")[: max(_MOST_CELLS // self._classes, self._classes)]

@@ -23,14 +23,11 @@ from ..groups import Groups
 from .class_strength import StrengthScorer
 
 MOST_BARS = 5
-
-_MOST_BINS = 30
-
-
 LONG_COLUMN = 100_000
 MOST_COUNTED = 20_000
 """In a long column of text, distinct values beyond these are not counted."""
 
+_MOST_BINS = 30
 _SAMPLE_ROWS = 40_000
 _LEAST_PER_CLASS = 50
 _TICKS_PER_SECOND = {"s": 1, "ms": 1e3, "us": 1e6, "ns": 1e9}
@@ -172,7 +169,7 @@ class Profiler:
         sample = numbers[self._sample]
         values = values[: np.searchsorted(values, np.nan)]
         missing = len(numbers) - len(values)
-        strength = self._strength(self._scorer.of_numbers, sample)
+        strength = self._scorer.of_numbers(sample)
         if not len(values):
             return ColumnProfile(missing, 0, [], Message("No values"), strength)
         distinct = 1 + int(np.count_nonzero(values[1:] != values[:-1]))
@@ -190,7 +187,7 @@ class Profiler:
         sample = levels.codes[self._sample]
         distinct = int(np.count_nonzero(counts))
         missing = len(levels.codes) - int(counts.sum())
-        strength = self._strength(self._scorer.of_labels, sample)
+        strength = self._scorer.of_labels(sample)
         shown = np.argsort(-counts, kind="stable")[: min(distinct, MOST_BARS)]
         names = _label_texts(levels.values.take(shown))
         if not distinct:
@@ -210,7 +207,7 @@ class Profiler:
         return ColumnProfile(missing, distinct, histogram, summary, strength)
 
     def _of_many_labels(self, cells: pa.Array) -> ColumnProfile:
-        strength = self._strength(self._scorer.of_labels, Levels.of(cells.take(self._sample)).codes)
+        strength = self._scorer.of_labels(Levels.of(cells.take(self._sample)).codes)
         missing = pc.sum(pc.is_null(cells, nan_is_null=True)).as_py()
         examples = ", ".join(_label_texts(arrow.sample(cells, MOST_BARS)))
         return ColumnProfile(missing, None, [], Message("Such as {examples}…", examples=examples), strength)
@@ -223,13 +220,9 @@ class Profiler:
         bars = [HistogramPart((name,), shares[:, [index]]) for index, name in enumerate(self._groups.names)]
         distinct = int(np.count_nonzero(counts))
         shown = np.argsort(-counts, kind="stable")[: min(distinct, MOST_BARS)]
-        summary = _commonest(
-            [shortened(self._stage.class_names[index]) for index in shown], counts[shown] / rows
-        )
-        return ColumnProfile(len(self._stage.real) - int(counts.sum()), distinct, bars, summary, None)
-
-    def _strength(self, score: Callable[..., float], sample: Floats | Ints) -> float | None:
-        return score(sample) if self._scorer.possible else None
+        names = [shortened(self._stage.class_names[index]) for index in shown]
+        missing = len(self._stage.real) - int(counts.sum())
+        return ColumnProfile(missing, distinct, bars, _commonest(names, counts[shown] / rows), None)
 
 
 def share_text(share: float) -> str:

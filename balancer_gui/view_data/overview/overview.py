@@ -43,7 +43,7 @@ class Overview:
         return len(self.profiles) == len(self.stage.columns)
 
     def advance(self, seconds: float = math.inf, progress: Progress = SILENT) -> "Overview":
-        """Return the survey with one more profile, and as many others as this time allows."""
+        """Return the overview with one more profile, and as many others as this time allows."""
         profiles = dict(self.profiles)
         end = time.monotonic() + seconds
         for name in self.stage.columns:
@@ -61,7 +61,7 @@ def _same_rows(before: Stage, after: Stage) -> bool:
 
 
 def _same_column(before: Stage, old: str, after: Stage, new: str) -> bool:
-    """Compare two columns with the same untouched cells, which are all that a carried column has."""
+    """Compare two columns with the same source cells, which are all that a carried column has."""
     column = after.columns[new]
     if (before.columns[old].kind, before.columns[old].role) != (column.kind, column.role):
         return False

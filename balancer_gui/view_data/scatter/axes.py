@@ -70,7 +70,7 @@ def axis_of(side: Side, choice: AxisChoice, salt: int) -> Axis:
     column = side.column(choice)
     name = column.name
     cells = column.base
-    title = axis_title(column.name, side.stage)
+    title = axis_title(name, side.stage)
     if name not in side.stage.columns:
         title = Message("{name} (not in this table)", name=name)
     if column.role == "feature" and column.kind in NUMERIC_KINDS:

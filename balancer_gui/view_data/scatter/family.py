@@ -24,21 +24,22 @@ class Family:
     neighbours: Ints
     """The first parent chose among these rows."""
     region: str | None
+    """It is 'box' or 'segment' if the row was placed between its parents."""
     children: Ints
     description: Message
 
 
 def family_of(stage: Stage, row: int) -> Family:
-    birth = stage.lineage.addition_of(row)
+    addition = stage.lineage.addition_of(row)
     children = stage.lineage.children_of(row)
     parents = stage.lineage.parents(np.array([row]))[0]
     parents = parents[parents != NONE]
-    neighbours = birth.neighbour_ids(row) if birth else parents
-    region = birth.batch.region if birth else None
+    neighbours = addition.neighbour_ids(row) if addition else parents
+    region = addition.batch.region if addition else None
     sentences = [Message("{origin}.", origin=origin_of(stage, row))]
     if len(parents):
         sentences.append(_describe_parents(stage, parents, neighbours, region))
-    if len(children) or (birth is None and stage.lineage.additions):
+    if len(children) or (addition is None and stage.lineage.additions):
         sentences.append(Message("{count:# new row|# new rows} grew from it.", count=len(children)))
     return Family(row, parents, neighbours, region, children, Message.join(sentences))
 
@@ -65,17 +66,15 @@ def _describe_parents(stage: Stage, parents: Ints, neighbours: Ints, region: str
 
 
 def origin_of(stage: Stage, row: int) -> Message:
-    birth = stage.lineage.addition_of(row)
-    labels = [Message("made by {step}", step=birth.step) if birth else Message("real")]
+    addition = stage.lineage.addition_of(row)
+    labels = [Message("made by {step}", step=addition.step) if addition else Message("real")]
     if part_codes(stage, np.array([row]))[0] == PARTS.index("test"):
         labels.append(Message("held out for testing"))
     if remover := stage.lineage.remover_of(row):
         labels.append(Message("removed by {step}", step=remover))
     number = row_numbers(stage, np.array([row]))[0]
-    origin = Message.join(labels, ", ")
-    return Message(
-        "A new row: {origin}" if number == NONE else "Row {number}: {origin}", number=number, origin=origin
-    )
+    template = Message("A new row: {origin}" if number == NONE else "Row {number}: {origin}")
+    return Message(template, number=number, origin=Message.join(labels, ", "))
 
 
 def values_of(stage: Stage, row: int, first: list[str], most: int = 14) -> list[tuple[str, str]]:
@@ -83,6 +82,5 @@ def values_of(stage: Stage, row: int, first: list[str], most: int = 14) -> list[
     names = [name for name in first if name in stage.columns] + ([stage.target.name] if stage.target else [])
     names = list(dict.fromkeys([*names, *stage.columns]))[:most]
     block = gather(stage, np.array([row]), names)
-    return [
-        (shortened(name, 30), shortened(cell_texts(cells_of(stage, block, name))[0], 40)) for name in names
-    ]
+    cells = {name: cell_texts(cells_of(stage, block, name))[0] for name in names}
+    return [(shortened(name, 30), shortened(cell, 40)) for name, cell in cells.items()]

@@ -80,7 +80,7 @@ class Frame:
         return found
 
     def _around(self, raster: Raster, x: float, y: float) -> Layer:
-        (height, width) = raster.rows.shape
+        height, width = raster.rows.shape
         view = self.view
         reach = _PICK_RADIUS // _CELL_PIXELS
         column = int(np.clip((x - view.left) / (view.right - view.left) * width, 0, width))
@@ -109,8 +109,8 @@ class FrameMaker:
             rasters = [raster for raster in rasters if not raster.layer.on_top]
             marked = [layer for layer in layers if layer.on_top]
         markers = tuple(layer.where(view.holds(layer.x, layer.y)) for layer in marked)
-        mosaic = _density_cells([raster.counts for raster in rasters]) if rasters else None
-        return Frame(view, tuple(rasters), markers, False, _stack_markers(markers), mosaic)
+        density = _density_cells([raster.counts for raster in rasters]) if rasters else None
+        return Frame(view, tuple(rasters), markers, False, _stack_markers(markers), density)
 
     def _raster(
         self, layer: Layer, view: Rect, grid: tuple[int, int], progress: Callable[[float], None]
@@ -157,9 +157,8 @@ def _stack_markers(layers: Sequence[Layer]) -> MarkerStack:
     """Shuffle the markers, but keep those of the layers that go on top last."""
     if not layers:
         return MarkerStack(np.empty((0, 2)), np.empty(0, np.intp))
-    order = np.argsort(
-        np.concatenate([pseudo_random(layer.ids, _ORDER_SALT) + layer.on_top for layer in layers])
-    )
+    heights = [pseudo_random(layer.ids, _ORDER_SALT) + layer.on_top for layer in layers]
+    order = np.argsort(np.concatenate(heights))
     places = np.concatenate([np.column_stack([layer.x, layer.y]) for layer in layers])
     return MarkerStack(places[order], np.repeat(np.arange(len(layers)), list(map(len, layers)))[order])
 

@@ -22,15 +22,17 @@ from .frame import Frame, FrameMaker
 from .layers import Layer, Rect, fitting_view, layers_of, with_equal_scales
 from .spreads import Spreads, compare_spreads, spreads_of
 
+_Axes = tuple[Axis, Axis]
+_Choices = tuple[AxisChoice, AxisChoice]
 _MOST_CHILDREN = 300
 
 
 @dataclass(frozen=True, eq=False)
 class ViewSettings:
-    """These are the view's settings, which say what the analyst chose to look at."""
+    """These are the analyst's choices in the scatter view."""
 
     step: int | None = None
-    axes: tuple[AxisChoice, AxisChoice] | None = None
+    axes: _Choices | None = None
     """None stands for the pair that separates the classes best."""
     hidden: frozenset[int | Part] = frozenset()
     equal_scales: bool = False
@@ -55,7 +57,7 @@ class FamilyPoints:
 @dataclass(frozen=True, eq=False)
 class Picture:
     side: Side
-    axes: tuple[Axis, Axis]
+    axes: _Axes
     layers: list[Layer]
     frame: Frame
     selected: Frame
@@ -67,7 +69,7 @@ class Picture:
 @dataclass(frozen=True, eq=False)
 class Scene:
     pictures: tuple[Picture, ...]
-    choices: tuple[AxisChoice, AxisChoice]
+    choices: _Choices
     offered: list[AxisChoice]
     groups: Groups
     equal_scales: bool
@@ -87,51 +89,51 @@ class SceneMaker:
     """Makes scenes, and caches whatever the next scene can reuse. Use it from one thread at a time."""
 
     def __init__(self) -> None:
-        self._framers = (FrameMaker(), FrameMaker())
-        self._pairs = weakref.WeakKeyDictionary[Stage, tuple[AxisChoice, AxisChoice]]()
-        self._axes = weakref.WeakKeyDictionary[Stage, tuple[Hashable, tuple[Axis, Axis]]]()
+        self._frame_makers = (FrameMaker(), FrameMaker())
+        self._pairs = weakref.WeakKeyDictionary[Stage, _Choices]()
+        self._axes = weakref.WeakKeyDictionary[Stage, tuple[Hashable, _Axes]]()
         self._layers = weakref.WeakKeyDictionary[Block, tuple[Hashable, list[Layer]]]()
         self._lines = weakref.WeakKeyDictionary[Stage, tuple[Hashable, Line | None]]()
 
-    def make(self, result: Result, look: ViewSettings, progress: Progress = SILENT) -> Scene:
-        pair = sides(result, look.step)
+    def make(self, result: Result, settings: ViewSettings, progress: Progress = SILENT) -> Scene:
+        pair = sides(result, settings.step)
         last = pair[1].stage
         offered = axis_choices(*pair)
         groups = Groups.of(last)
-        choices = self._choices(result.first, last, offered, look)
+        choices = self._choices(result.first, last, offered, settings)
         axes = [self._axes_of(side, choices) for side in pair]
         layers = [self._layers_of(side.stage, xy, groups) for side, xy in zip(pair, axes, strict=True)]
-        is_one_row = len(look.selection) == 1 and part_codes(last, look.selection)[0] >= 0
-        family = family_of(last, int(look.selection[0])) if is_one_row else None
-        smallest, line_text = _boundary_class(last, result.first, choices) if look.boundary else (None, None)
+        is_one_row = len(settings.selection) == 1 and part_codes(last, settings.selection)[0] >= 0
+        family = family_of(last, int(settings.selection[0])) if is_one_row else None
+        label, line_text = _boundary_class(last, result.first, choices) if settings.boundary else (None, None)
         spreads = spreads_of(pair, choices)
 
         def picture(plot: int) -> Picture:
-            view = _view(plot, axes, layers, look)
-            shown = [layer for layer in layers[plot] if look.hidden.isdisjoint({layer.group, layer.part})]
-            chosen = _selected(shown, look.selection, last.lineage.next_id)
+            view = _view(plot, axes, layers, settings)
+            shown = [layer for layer in layers[plot] if settings.hidden.isdisjoint({layer.group, layer.part})]
+            chosen = _selected(shown, settings.selection, last.lineage.next_id)
             return Picture(
                 pair[plot],
                 axes[plot],
                 shown,
-                self._framers[plot].frame(shown, view, look.sizes[plot], progress),
-                FrameMaker().frame(chosen, view, look.sizes[plot], progress),
+                self._frame_makers[plot].frame(shown, view, settings.sizes[plot], progress),
+                FrameMaker().frame(chosen, view, settings.sizes[plot], progress),
                 _family_points(family, pair[plot].stage, axes[plot]) if family else None,
-                None if smallest is None else self._line(pair[plot].stage, axes[plot], smallest),
+                None if label is None else self._line(pair[plot].stage, axes[plot], label),
                 spreads[plot] if spreads else None,
             )
 
         before = picture(0 if result.outcomes else 1)
         after = picture(1) if result.outcomes else before
-        sentences = _caption(after, layers[1], groups, spreads, len(look.selection))
+        sentences = _caption(after, layers[1], groups, spreads, len(settings.selection))
         caption = family.description if family else Message.join([*sentences, line_text])
-        return Scene((before, after), choices, offered, groups, look.equal_scales, caption)
+        return Scene((before, after), choices, offered, groups, settings.equal_scales, caption)
 
     def _choices(
-        self, first: Stage, last: Stage, offered: list[AxisChoice], look: ViewSettings
-    ) -> tuple[AxisChoice, AxisChoice]:
-        if look.axes is not None and set(look.axes) <= set(offered):
-            return look.axes
+        self, first: Stage, last: Stage, offered: list[AxisChoice], settings: ViewSettings
+    ) -> _Choices:
+        if settings.axes is not None and set(settings.axes) <= set(offered):
+            return settings.axes
         for stage in (first, last):  # The first stage's pair stays put while options change.
             if stage not in self._pairs:
                 self._pairs[stage] = best_pair(stage)
@@ -140,7 +142,7 @@ class SceneMaker:
                 return x, y
         return x if x in offered else Derived.ROW, y if y in offered else Derived.ROW
 
-    def _axes_of(self, side: Side, choices: tuple[AxisChoice, AxisChoice]) -> tuple[Axis, Axis]:
+    def _axes_of(self, side: Side, choices: _Choices) -> _Axes:
         columns = [side.column(choice) for choice in choices if isinstance(choice, str)]
         key = (choices, *((column.base, column.units) for column in columns))
         if side.stage not in self._axes or self._axes[side.stage][0] != key:
@@ -148,7 +150,7 @@ class SceneMaker:
             self._axes[side.stage] = (key, axes)
         return self._axes[side.stage][1]
 
-    def _layers_of(self, stage: Stage, axes: tuple[Axis, Axis], groups: Groups) -> list[Layer]:
+    def _layers_of(self, stage: Stage, axes: _Axes, groups: Groups) -> list[Layer]:
         layers = []
         key = (axes, groups)
         for part in PARTS:
@@ -158,20 +160,20 @@ class SceneMaker:
                 layers += self._layers[block][1]
         return layers
 
-    def _line(self, stage: Stage, axes: tuple[Axis, Axis], label: int) -> Line | None:
+    def _line(self, stage: Stage, axes: _Axes, label: int) -> Line | None:
         if stage not in self._lines or self._lines[stage][0] != axes:
             self._lines[stage] = (axes, boundary_of(stage, axes, label))
         return self._lines[stage][1]
 
 
-def _view(plot: int, axes: list[tuple[Axis, Axis]], layers: list[list[Layer]], look: ViewSettings) -> Rect:
+def _view(plot: int, axes: list[_Axes], layers: list[list[Layer]], settings: ViewSettings) -> Rect:
     """Where the units agree, both plots get one range."""
     edges: list[float] = []
     for direction, axis in enumerate(axes[plot]):
         sharing = [other for other, xy in enumerate(axes) if xy[direction].units == axis.units]
         fitting = fitting_view([layer for other in sharing for layer in layers[other]])
-        edges += look.ranges.get((direction, axis.units), fitting[2 * direction : 2 * direction + 2])
-    return with_equal_scales(Rect(*edges), *look.sizes[plot]) if look.equal_scales else Rect(*edges)
+        edges += settings.ranges.get((direction, axis.units), fitting[2 * direction : 2 * direction + 2])
+    return with_equal_scales(Rect(*edges), *settings.sizes[plot]) if settings.equal_scales else Rect(*edges)
 
 
 def _caption(
@@ -184,9 +186,8 @@ def _caption(
         yield from compare_spreads(*spreads)
     if on_top := sorted({layer.group for layer in picture.layers if layer.on_top}):
         names = ShortList.of([groups.names[group] for group in on_top], most=3)
-        yield Message(
-            "Rare rows of {names!q} are drawn on top, and so look commoner than they are.", names=names
-        )
+        template = Message("Rare rows of {names!q} are drawn on top, and so look commoner than they are.")
+        yield Message(template, names=names)
     if undrawn := sum(len(picture.side.stage.block(part)) for part in PARTS) - sum(map(len, layers)):
         yield Message("{count:# row|# rows} with a gap in X or Y cannot be drawn.", count=undrawn)
     if picture.frame.rasters:
@@ -201,7 +202,7 @@ def _selected(layers: list[Layer], ids: Ints, end: int) -> list[Layer]:
     return [part for layer in layers if len(part := layer.where(chosen[layer.ids]))]
 
 
-def _family_points(family: Family, stage: Stage, axes: tuple[Axis, Axis]) -> FamilyPoints:
+def _family_points(family: Family, stage: Stage, axes: _Axes) -> FamilyPoints:
     def places(ids: Ints) -> Floats:
         rows = gather(stage, ids)
         return np.column_stack([axis.place(rows) for axis in axes])
@@ -211,9 +212,7 @@ def _family_points(family: Family, stage: Stage, axes: tuple[Axis, Axis]) -> Fam
     return FamilyPoints(row, places(family.parents), places(family.neighbours), children, family.region)
 
 
-def _boundary_class(
-    shown: Stage, first: Stage, choices: tuple[AxisChoice, AxisChoice]
-) -> tuple[int | None, Message | None]:
+def _boundary_class(shown: Stage, first: Stage, choices: _Choices) -> tuple[int | None, Message | None]:
     """Return the class that was smallest before any balancing, and the caption's sentence on its boundary."""
     if shown.target is not None and shown.target.name in choices:
         return None, Message("There is no boundary while an axis is the target.")
