@@ -32,9 +32,9 @@ from ...sheet import Cells, Sheet, Source
 from ..layout.grid import Grid
 from ..layout.table_finder import find_table
 from ..sheet_choice import choose_sheet
-from .sheet_survey import SheetSurvey, check_xlsb_spread, survey_ods, survey_xls
+from .sheet_scan import SheetScan, check_xlsb_spread, scan_ods, scan_xls
 from .xlsx_fast_path import FastSheetReader, SheetCells
-from .xlsx_survey import find_sheet_part, survey_xlsx
+from .xlsx_scan import find_sheet_part, scan_xlsx
 
 _DAMAGE_ERRORS = (
     *(CalamineError, zipfile.BadZipFile, zlib.error, ParseError, ExpatError),
@@ -56,39 +56,39 @@ def read_workbook(data: bytes, source: Source, reading: Reading, progress: Progr
     def size_of(name: str) -> float | None:
         part = progress.part(0.1, 0.5)
         position = book.names.index(name)
-        survey = book.survey(name, part.part(position / len(book.names), (position + 1) / len(book.names)))
-        return survey.size if survey.filled else None
+        scan = book.scan(name, part.part(position / len(book.names), (position + 1) / len(book.names)))
+        return scan.size if scan.filled else None
 
     with _refusing_damage():
         book = _Workbook(data, progress.part(0, 0.1))
         name = choose_sheet(book.names, book.visible, size_of, reading.sheet, notes)
-        survey = book.survey(name, progress.part(0.1, 0.5))
+        scan = book.scan(name, progress.part(0.1, 0.5))
         sheet = book.cells(name, progress.part(0.5, 0.7))
-    if sheet is None and survey.uncalculated:
+    if sheet is None and scan.uncalculated:
         template = Message("Sheet {sheet!q} holds only formulas with no stored result. {advice}")
         raise Refusal.of("uncalculated", template, sheet=name, advice=_CALCULATE)
     if sheet is None:
         template = Message("Sheet {sheet!q} is empty. Choose another sheet: there are {sheets!q}.")
         raise Refusal.of("empty_table", template, sheet=name, sheets=book.names)
-    grid = _grid_of(sheet, survey, notes, progress.part(0.7, 0.9))
+    grid = _grid_of(sheet, scan, notes, progress.part(0.7, 0.9))
     source = replace(source, format="xlsx", sheet=name, sheets=tuple(book.names))
-    return find_table(grid, source, reading, [*notes, *_formula_notes(survey)], progress.part(0.9, 1))
+    return find_table(grid, source, reading, [*notes, *_formula_notes(scan)], progress.part(0.9, 1))
 
 
-def _grid_of(sheet: SheetCells, survey: SheetSurvey, notes: list[Note], progress: Progress) -> Grid:
+def _grid_of(sheet: SheetCells, scan: SheetScan, notes: list[Note], progress: Progress) -> Grid:
     top, left = sheet.start
     width, height = sheet.codes.shape
     merged = _merged_downwards(sheet)
-    hidden_columns = {column - left for column in survey.hidden_columns}
+    hidden_columns = {column - left for column in scan.hidden_columns}
     columns = []
     for column, sheet_codes in enumerate(sheet.codes):
         progress(column / width)
         used, codes = np.unique(sheet_codes, return_inverse=True)
         values = sheet.values[used].tolist()
-        _use_shown_text(values, codes, survey, top, left + column)
+        _use_shown_text(values, codes, scan, top, left + column)
         for first, end in merged[column]:
             codes[first:end] = codes[first]
-        number_format = survey.formats.get(left + column) or ""
+        number_format = scan.formats.get(left + column) or ""
         metadata = ColumnMetadata(number_format=number_format, hidden=column in hidden_columns)
         columns.append(_text_cells(values, codes, NO_METADATA if metadata == NO_METADATA else metadata))
     if rows := sorted({top + first + 1 for spans in merged.values() for first, _ in spans}):
@@ -97,21 +97,21 @@ def _grid_of(sheet: SheetCells, survey: SheetSurvey, notes: list[Note], progress
         )
         notes.append(Note.of("merged_cells", template, rows=ShortList.of(rows)))
     grid = Grid.of(columns, top + 1, np.full(height, width))
-    return replace(grid, hidden_rows=[row - top for row in survey.hidden_rows], hidden_columns=hidden_columns)
+    return replace(grid, hidden_rows=[row - top for row in scan.hidden_rows], hidden_columns=hidden_columns)
 
 
-def _formula_notes(survey: SheetSurvey) -> Iterator[Note]:
-    if survey.uncalculated:
+def _formula_notes(scan: SheetScan) -> Iterator[Note]:
+    if scan.uncalculated:
         template = Message(
             "{cells:# formula has|# formulas have} no stored result, which leaves gaps: {cells}. {advice}"
         )
-        cells = ShortList.of(survey.uncalculated)
+        cells = ShortList.of(scan.uncalculated)
         yield Note.of("uncalculated", template, "warning", cells=cells, advice=_CALCULATE)
-    elif survey.zero_formulas:
+    elif scan.zero_formulas:
         template = Message(
             "{count:The formula holds|All # formulas hold} 0, and may never have been worked out. {advice}"
         )
-        yield Note.of("uncalculated", template, "warning", count=survey.zero_formulas, advice=_CALCULATE)
+        yield Note.of("uncalculated", template, "warning", count=scan.zero_formulas, advice=_CALCULATE)
 
 
 def _merged_downwards(sheet: SheetCells) -> dict[int, list[tuple[int, int]]]:
@@ -124,17 +124,17 @@ def _merged_downwards(sheet: SheetCells) -> dict[int, list[tuple[int, int]]]:
     return spans
 
 
-def _use_shown_text(values: list[Any], codes: Ints, survey: SheetSurvey, top: int, column: int) -> None:
+def _use_shown_text(values: list[Any], codes: Ints, scan: SheetScan, top: int, column: int) -> None:
     """Put in the text of errors, early dates and padded numbers. `codes` indexes `values` for each row."""
 
     def show(row: int, text: str) -> None:
         codes[row - top] = len(values)
         values.append(text)
 
-    for row, text in survey.texts.get(column, {}).items():
+    for row, text in scan.texts.get(column, {}).items():
         if 0 <= row - top < len(codes):
             show(row, text)
-    for row, digits in survey.digits.get(column, {}).items():
+    for row, digits in scan.digits.get(column, {}).items():
         value = values[codes[row - top]] if 0 <= row - top < len(codes) else None
         if isinstance(value, float) and value >= 0 and value.is_integer():
             show(row, f"{int(value):0{digits}}")
@@ -163,14 +163,14 @@ def _cell_text(value: Any, has_times: bool) -> str | None:
 
 
 class _Workbook:
-    """An open workbook whose sheets are surveyed on demand. Use it inside `_refusing_damage`."""
+    """An open workbook whose sheets are scanned on demand. Use it inside `_refusing_damage`."""
 
     def __init__(self, data: bytes, progress: Progress) -> None:
         self._archive = zipfile.ZipFile(io.BytesIO(data)) if data.startswith(b"PK") else None
         if self._archive:
-            self._surveys = _survey_archive(self._archive, data, progress)
+            self._scans = _scan_archive(self._archive, data, progress)
         else:
-            self._surveys = _survey_ole_file(data, progress)
+            self._scans = _scan_ole_file(data, progress)
         self._largest: dict[str, FastSheetReader] = {}
         """This keeps the cells of only the largest sheet so far, which is the likeliest to be read."""
         try:
@@ -183,17 +183,17 @@ class _Workbook:
         self.names = [entry.name for entry in sheets]
         self.visible = [entry.name for entry in sheets if entry.visible == SheetVisibleEnum.Visible]
 
-    def survey(self, name: str, progress: Progress) -> SheetSurvey:
-        if name not in self._surveys:
-            survey = self._survey_xlsx(name, progress)
-            if not survey.filled:
-                survey = _survey_with_calamine(self._book.get_sheet_by_name(name, load_merged_cells=False))
-            self._surveys[name] = survey
-        return self._surveys[name]
+    def scan(self, name: str, progress: Progress) -> SheetScan:
+        if name not in self._scans:
+            scan = self._scan_xlsx(name, progress)
+            if not scan.filled:
+                scan = _scan_with_calamine(self._book.get_sheet_by_name(name, load_merged_cells=False))
+            self._scans[name] = scan
+        return self._scans[name]
 
     def cells(self, name: str, progress: Progress) -> SheetCells | None:
         """Return the sheet's cells, or None if it is empty."""
-        self.survey(name, progress).check_spread(name)
+        self.scan(name, progress).check_spread(name)
         cells = self._largest.pop(name).sheet(progress) if name in self._largest else None
         self._largest.clear()
         if cells:
@@ -209,14 +209,14 @@ class _Workbook:
         merged = sheet.merged_cell_ranges if with_merged else None
         return SheetCells(sheet.start, values.ravel(), codes, merged or ())
 
-    def _survey_xlsx(self, name: str, progress: Progress) -> SheetSurvey:
+    def _scan_xlsx(self, name: str, progress: Progress) -> SheetScan:
         if self._archive is None or (part := find_sheet_part(self._archive, name)) is None:
-            return SheetSurvey()
+            return SheetScan()
         reader = FastSheetReader(self._archive, name, part)
-        survey = survey_xlsx(self._archive, part, reader.add, progress)
-        if all(survey.size > other.size for other in self._surveys.values()):
+        scan = scan_xlsx(self._archive, part, reader.add, progress)
+        if all(scan.size > other.size for other in self._scans.values()):
             self._largest = {name: reader}
-        return survey
+        return scan
 
 
 @contextmanager
@@ -230,7 +230,7 @@ def _refusing_damage() -> Iterator[None]:
         raise
 
 
-def _survey_archive(archive: zipfile.ZipFile, data: bytes, progress: Progress) -> dict[str, SheetSurvey]:
+def _scan_archive(archive: zipfile.ZipFile, data: bytes, progress: Progress) -> dict[str, SheetScan]:
     parts = archive.namelist()
     unpacked = sum(entry.file_size for entry in archive.infolist())
     limits.check_size(unpacked, "unpacked_workbook")
@@ -245,15 +245,15 @@ def _survey_archive(archive: zipfile.ZipFile, data: bytes, progress: Progress) -
     if is_encrypted or (manifest in parts and b"encryption-data" in archive.read(manifest)):
         raise Refusal.of("encrypted_file", _ENCRYPTED)
     if "content.xml" in parts and ("mimetype" not in parts or b"spreadsheet" in archive.read("mimetype")):
-        return survey_ods(archive, progress)
+        return scan_ods(archive, progress)
     if not any("workbook" in part.lower() and part.lower().startswith("xl") for part in parts):
         raise Refusal.of("not_a_workbook", _NO_WORKBOOK)
     check_xlsb_spread(archive, progress)
     return {}
 
 
-def _survey_ole_file(data: bytes, progress: Progress) -> dict[str, SheetSurvey]:
-    """Survey an xls file. Word documents and encrypted xlsx files use the same container, and are refused."""
+def _scan_ole_file(data: bytes, progress: Progress) -> dict[str, SheetScan]:
+    """Scan an xls file. Word documents and encrypted xlsx files use the same container, and are refused."""
 
     def has_stream(name: str) -> bool:
         return f"{name}\0".encode("utf-16-le") in data
@@ -264,7 +264,7 @@ def _survey_ole_file(data: bytes, progress: Progress) -> dict[str, SheetSurvey]:
         raise Refusal.of("not_a_workbook", _NO_WORKBOOK)
     for with_styles in (True, False):  # Some programs write sound cells and broken styles.
         try:
-            return survey_xls(data, progress, with_styles=with_styles)
+            return scan_xls(data, progress, with_styles=with_styles)
         except (Cancelled, Refusal):
             raise
         except Exception as error:  # xlrd raises whatever it runs into.
@@ -284,12 +284,12 @@ def _repacked(archive: zipfile.ZipFile) -> io.BytesIO:
     return copy
 
 
-def _survey_with_calamine(sheet: CalamineSheet) -> SheetSurvey:
-    survey = SheetSurvey()
+def _scan_with_calamine(sheet: CalamineSheet) -> SheetScan:
+    scan = SheetScan()
     for row, cells in enumerate(sheet.iter_rows() if sheet.start else ()):
         if filled := len(cells) - cells.count(""):
-            survey.filled += filled
-            survey.rows.add(row)
-            if len(survey.columns) < sheet.width:
-                survey.columns.update(column for column, cell in enumerate(cells) if cell != "")
-    return survey
+            scan.filled += filled
+            scan.rows.add(row)
+            if len(scan.columns) < sheet.width:
+                scan.columns.update(column for column, cell in enumerate(cells) if cell != "")
+    return scan

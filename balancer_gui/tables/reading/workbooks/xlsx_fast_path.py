@@ -26,7 +26,7 @@ from ....numerics.progress import Progress
 from ... import limits
 from ...cell_references import column_letters
 
-Place: TypeAlias = tuple[int, int]
+_RowAndColumn: TypeAlias = tuple[int, int]
 _CELL_START = '<c r="'
 _Bytes: TypeAlias = NDArray[np.uint8]
 _PADDING = bytes(8)
@@ -54,12 +54,12 @@ _XML = pa.large_binary()
 class SheetCells:
     """A sheet's values, from the first row and column that hold something to the last. Both count from 0."""
 
-    start: Place
+    start: _RowAndColumn
     values: NDArray[Any]
     """These are as calamine gives them, with "" for an empty cell."""
     codes: Ints
     """This has each cell's position in `values`, by column and then by row."""
-    merged: Sequence[tuple[Place, Place]]
+    merged: Sequence[tuple[_RowAndColumn, _RowAndColumn]]
 
 
 class XmlBlock(NamedTuple):
@@ -72,12 +72,12 @@ class XmlBlock(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class CellBlock:
-    """The cells of an `XmlBlock` that hold something, each as its place and its unparsed content."""
+    """The cells of an `XmlBlock` that hold something, each as its address and its unparsed content."""
 
     rows: Ints
     columns: Ints
     contents: pa.DictionaryArray
-    """This is the XML that follows each cell's place, such as `" t="s"><v>3</v></c>`."""
+    """This is the XML that follows each cell's address, such as `" t="s"><v>3</v></c>`."""
     before: bytes
     after: bytes
     """These are the XML above the sheet's first row and below its last, if the block has those."""
@@ -91,16 +91,16 @@ class CellBlock:
         end = xml.find(b"</sheetData>") if is_last else len(xml)
         if (is_first and start < len(b"<sheetData>")) or end < start:
             return None
-        letters = np.frombuffer(xml[start:end].strip() + _PADDING, np.uint8)
-        cells = _find_all(_CELL_START.encode(), letters)
-        tags = np.concatenate([_find_all(b"<row", letters), _find_all(b"</row", letters)])
-        places = cells + len(_CELL_START)
-        columns, row_starts = _parse_integers(letters, places, string.ascii_uppercase, lowest=1, longest=3)
-        rows, content_starts = _parse_integers(letters, row_starts, string.digits, lowest=0, longest=7)
-        cuts = np.sort(np.concatenate([cells, content_starts, tags, [len(letters) - len(_PADDING)]]))
+        data = np.frombuffer(xml[start:end].strip() + _PADDING, np.uint8)
+        cells = _find_all(_CELL_START.encode(), data)
+        tags = np.concatenate([_find_all(b"<row", data), _find_all(b"</row", data)])
+        addresses = cells + len(_CELL_START)
+        columns, row_starts = _parse_integers(data, addresses, string.ascii_uppercase, lowest=1, longest=3)
+        rows, content_starts = _parse_integers(data, row_starts, string.digits, lowest=0, longest=7)
+        cuts = np.sort(np.concatenate([cells, content_starts, tags, [len(data) - len(_PADDING)]]))
         if cuts[0] or (len(cells) and min(rows.min(), columns.min()) < 1):
             return None
-        pieces = pa.Array.from_buffers(_XML, len(cuts) - 1, [None, pa.py_buffer(cuts), pa.py_buffer(letters)])
+        pieces = pa.Array.from_buffers(_XML, len(cuts) - 1, [None, pa.py_buffer(cuts), pa.py_buffer(data)])
         row_tags = pieces.take(np.searchsorted(cuts, np.sort(tags)))
         coded = pieces.take(np.searchsorted(cuts, cells) + 1).dictionary_encode()
         if not (arrow.matches(row_tags, _ROW_TAG).all() and arrow.matches(coded.dictionary, _CONTENT).all()):
@@ -111,19 +111,19 @@ class CellBlock:
         return cls(rows[filled] - 1, columns[filled] - 1, contents, xml[:start], xml[end:], tags_xml)
 
 
-def _find_all(text: bytes, letters: _Bytes) -> Ints:
+def _find_all(text: bytes, data: _Bytes) -> Ints:
     last = len(text) - 1
-    found = np.flatnonzero((letters[:-last] == text[0]) & (letters[last:] == text[last]))
+    found = np.flatnonzero((data[:-last] == text[0]) & (data[last:] == text[last]))
     for offset in range(1, last):
-        found = found[letters[found + offset] == text[offset]]
+        found = found[data[found + offset] == text[offset]]
     return found
 
 
-def _parse_integers(letters: _Bytes, at: Ints, digits: str, lowest: int, longest: int) -> tuple[Ints, Ints]:
+def _parse_integers(data: _Bytes, at: Ints, digits: str, lowest: int, longest: int) -> tuple[Ints, Ints]:
     """Return the number that starts at each position, and its end. The first digit is worth `lowest`."""
     number = np.zeros(len(at), np.int32)
     for _ in range(longest):
-        digit = letters[at] - np.uint8(ord(digits[0]))
+        digit = data[at] - np.uint8(ord(digits[0]))
         if not (goes_on := digit < len(digits)).any():
             break
         number = np.where(goes_on, number * len(digits) + digit + lowest, number)
@@ -143,6 +143,8 @@ class _ParsedBlock:
 
 
 class FastSheetReader:
+    """Collects a sheet's cells block by block, and gives up if calamine alone would do as well."""
+
     def __init__(self, archive: zipfile.ZipFile, name: str, part: str) -> None:
         self._archive = archive
         self._name = name

@@ -9,7 +9,7 @@ import pytest
 import xlsxwriter
 
 from balancer_gui.numerics.progress import SILENT
-from balancer_gui.tables.reading.workbooks import xlsx_fast_path, xlsx_survey
+from balancer_gui.tables.reading.workbooks import xlsx_fast_path, xlsx_scan
 from balancer_gui.tables.reading.workbooks.workbook_reader import read_workbook
 from balancer_gui.tables.settings import Reading
 from balancer_gui.tables.sheet import Source
@@ -80,7 +80,7 @@ def both_ways(data, monkeypatch, calamine_share=1):
 
 @pytest.mark.parametrize("seed", range(16))
 def test_distinct_cells_give_what_calamine_reads_from_the_whole_sheet(seed, monkeypatch):
-    monkeypatch.setattr(xlsx_survey, "BLOCK_BYTES", [2**19, 900][seed // 8])
+    monkeypatch.setattr(xlsx_scan, "BLOCK_BYTES", [2**19, 900][seed // 8])
     quick, plain, is_taken = both_ways(workbook(seed), monkeypatch)
     assert is_taken
     assert quick == plain

@@ -17,28 +17,28 @@ from ....numerics.parallel import in_parallel, thread_count
 from ....numerics.progress import Progress
 from ...cell_references import column_letters, column_position
 from ...number_formats import BUILT_IN
-from .sheet_survey import SheetSurvey, early_date, padded_digits, shows_a_day
+from .sheet_scan import SheetScan, early_date, padded_digits, shows_a_day
 from .xlsx_fast_path import CellBlock, XmlBlock
 
 BLOCK_BYTES = 2**19
 
 _WORKBOOK = "xl/workbook.xml"
 _CELL = rb"<(?:\w+:)?c(?=\s)"
-_PLACE = rb'(?=[^<>]*?\sr="([A-Z]{1,3})(\d{1,9})")'
+_ADDRESS = rb'(?=[^<>]*?\sr="([A-Z]{1,3})(\d{1,9})")'
 _OPENS = rb"[^<>]*(?<!/)>"
-_FILLED = re.compile(_CELL + _PLACE + _OPENS + rb"(?!</)")
+_FILLED = re.compile(_CELL + _ADDRESS + _OPENS + rb"(?!</)")
 _ERROR = re.compile(
-    _CELL + rb'(?=[^<>]*?\st="e")' + _PLACE + _OPENS + rb"(?:<[^<>]*>[^<]*){0,2}?<(?:\w+:)?v>([^<]+)"
+    _CELL + rb'(?=[^<>]*?\st="e")' + _ADDRESS + _OPENS + rb"(?:<[^<>]*>[^<]*){0,2}?<(?:\w+:)?v>([^<]+)"
 )
 _FORMULA = re.compile(
-    _CELL + _PLACE + rb"([^<>]*)>\s*<(?:\w+:)?f\b[^<>]*(?:/>|>[^<]*</[^<>]*>)\s*(?:<(?:\w+:)?v>([^<]*))?"
+    _CELL + _ADDRESS + rb"([^<>]*)>\s*<(?:\w+:)?f\b[^<>]*(?:/>|>[^<]*</[^<>]*>)\s*(?:<(?:\w+:)?v>([^<]*))?"
 )
 _NEGATIVE = rb"(?:<(?:\w+:)?f\b[^<>]*(?:/>|>[^<]*</[^<>]*>))?\s*<(?:\w+:)?v>(-\d+(?:\.\d+)?)<"
 _ROW_OR_CELL = re.compile(rb"<(?:\w+:)?(row|c)(?=[\s/>])([^<>]*)")
-_WITHOUT_PLACE = re.compile(rb"<(?:\w+:)?(?:row|c)(?=[\s/>])(?![^<>]*?\sr=)")
+_WITHOUT_ADDRESS = re.compile(rb"<(?:\w+:)?(?:row|c)(?=[\s/>])(?![^<>]*?\sr=)")
 _FORMULA_TAG = re.compile(rb"f(?<=[<:]f)[\s>/]")  # A pattern that begins with one letter is found sooner.
 _NUMBER = re.compile(
-    _CELL + rb'(?![^<>]*?\st="[^nd])' + _PLACE + rb'(?:(?=[^<>]*?\ss="(\d{1,9})"))?' + _OPENS
+    _CELL + rb'(?![^<>]*?\st="[^nd])' + _ADDRESS + rb'(?:(?=[^<>]*?\ss="(\d{1,9})"))?' + _OPENS
 )
 _ROW_NUMBER = re.compile(rb'<(?:\w+:)?row\s(?:[^<>]*?\s)?r="(\d{1,9})"')
 _HIDDEN = rb'(?=[^<>]*?\s(?:hidden="(?:1|true)"|(?:ht|width)="0"))'
@@ -48,12 +48,12 @@ _HIDDEN_COLUMNS = re.compile(
 )
 
 
-def survey_xlsx(
+def scan_xlsx(
     archive: zipfile.ZipFile, part: str, keep: Callable[[CellBlock | None], None], progress: Progress
-) -> SheetSurvey:
+) -> SheetScan:
     """Scan the sheet. Each block's cells are also handed to `keep`, or None if its XML is unusual."""
     scanner = _Scanner(archive)
-    survey = scanner.survey
+    scan = scanner.scan
     formats = Counter[tuple[bytes, str]]()
     for index, (xml, cells) in enumerate(_with_cells(_blocks(archive, part, progress))):
         keep(cells)
@@ -66,57 +66,58 @@ def survey_xlsx(
         if scanner.formats and index < 2:
             numbers = _NUMBER.findall(xml)
             formats.update((column, scanner.formats.get(style, "")) for column, _, style in numbers)
-    survey.formats = {column_position(column): code for (column, code), _ in reversed(formats.most_common())}
+    scan.formats = {column_position(column): code for (column, code), _ in reversed(formats.most_common())}
     is_stale = any(entry.get("fullCalcOnLoad") for entry in _elements(archive, _WORKBOOK, "{*}calcPr"))
-    survey.zero_formulas = scanner.results[b"0"] if is_stale and len(scanner.results) == 1 else 0
-    return survey
+    scan.zero_formulas = scanner.results[b"0"] if is_stale and len(scanner.results) == 1 else 0
+    return scan
 
 
 class _Scanner:
     def __init__(self, archive: zipfile.ZipFile) -> None:
-        self.survey = SheetSurvey()
+        self.scan = SheetScan()
         self.results = Counter[bytes]()
         """This counts the formulas by the start of their stored result."""
         self.formats = formats = _formats_by_style(archive)
         self._padding = {style: digits for style, code in formats.items() if (digits := padded_digits(code))}
-        self._padded = re.compile(_CELL + rb'(?=[^<>]*?\ss="(%s)")' % b"|".join(self._padding) + _PLACE)
+        self._padded = re.compile(_CELL + rb'(?=[^<>]*?\ss="(%s)")' % b"|".join(self._padding) + _ADDRESS)
         self._date_styles = dates = b"|".join(style for style, code in formats.items() if shows_a_day(code))
         self._negative_date = re.compile(rb' s="(?:%s)"' % dates + _OPENS + _NEGATIVE)
-        self._early = re.compile(_CELL + rb'(?=[^<>]*?\ss="(?:%s)")' % dates + _PLACE + _OPENS + _NEGATIVE)
+        self._early = re.compile(_CELL + rb'(?=[^<>]*?\ss="(?:%s)")' % dates + _ADDRESS + _OPENS + _NEGATIVE)
         settings = _elements(archive, _WORKBOOK, "{*}workbookPr")
         self._from_1904 = any(entry.get("date1904") in ("1", "true") for entry in settings)
 
     def count_filled(self, xml: bytes, cells: CellBlock | None) -> None:
         if cells is not None:
             columns = np.flatnonzero(np.bincount(cells.columns)).tolist()
-            self.survey.add_filled(len(cells.rows), np.unique(cells.rows).tolist(), columns)
+            self.scan.add_filled(len(cells.rows), np.unique(cells.rows).tolist(), columns)
         else:
-            places = _FILLED.findall(xml)
-            rows = [int(row) - 1 for row in {row for _, row in places}]
-            self.survey.add_filled(len(places), rows, map(column_position, {column for column, _ in places}))
+            addresses = _FILLED.findall(xml)
+            rows = [int(row) - 1 for row in {row for _, row in addresses}]
+            columns = [column_position(column) for column in {column for column, _ in addresses}]
+            self.scan.add_filled(len(addresses), rows, columns)
 
     def find_shown_text(self, xml: bytes, contents: bytes) -> None:
         """Find the errors, early dates and zero-padded numbers, which show other text than calamine gives."""
         for column, row, text in _ERROR.findall(xml) if b't="e"' in contents else ():
-            self.survey.texts[column_position(column)][int(row) - 1] = text.decode()
+            self.scan.texts[column_position(column)][int(row) - 1] = text.decode()
         if self._date_styles and self._negative_date.search(contents):
             for column, row, days in self._early.findall(xml):
                 date = early_date(float(days), from_1904=self._from_1904)
-                self.survey.texts[column_position(column)][int(row) - 1] = date
+                self.scan.texts[column_position(column)][int(row) - 1] = date
         for style, column, row in self._padded.findall(xml) if self._padding else ():
-            self.survey.digits[column_position(column)][int(row) - 1] = self._padding[style]
+            self.scan.digits[column_position(column)][int(row) - 1] = self._padding[style]
 
     def find_formulas(self, xml: bytes, contents: bytes) -> None:
         for column, row, attributes, result in _FORMULA.findall(xml) if _FORMULA_TAG.search(contents) else ():
             self.results[result[:2]] += 1
             if not result and b't="str"' not in attributes:  # A result that is text may well be empty.
-                self.survey.uncalculated.append((column + row).decode())
+                self.scan.uncalculated.append((column + row).decode())
 
     def find_hidden(self, tags: bytes) -> None:
         if b"hidden=" in tags or b'="0"' in tags:
-            self.survey.hidden_rows |= {int(row) - 1 for row in _HIDDEN_ROW.findall(tags)}
+            self.scan.hidden_rows |= {int(row) - 1 for row in _HIDDEN_ROW.findall(tags)}
             for first, last in _HIDDEN_COLUMNS.findall(tags):
-                self.survey.hidden_columns.update(range(int(first) - 1, int(last)))
+                self.scan.hidden_columns.update(range(int(first) - 1, int(last)))
 
 
 def _with_cells(blocks: Iterator[XmlBlock]) -> Iterator[tuple[bytes, CellBlock | None]]:
@@ -124,30 +125,30 @@ def _with_cells(blocks: Iterator[XmlBlock]) -> Iterator[tuple[bytes, CellBlock |
     while batch := list(islice(blocks, 8 * thread_count())):
         for block, cells in zip(batch, in_parallel(CellBlock.of, batch), strict=True):
             xml = block.xml
-            if cells is None and _WITHOUT_PLACE.search(xml):
-                xml = _with_places(xml, last_row)
+            if cells is None and _WITHOUT_ADDRESS.search(xml):
+                xml = _with_addresses(xml, last_row)
             last_row = int((_ROW_NUMBER.findall(xml if cells is None else cells.row_tags) or [last_row])[-1])
             yield xml, cells
 
 
-def _with_places(xml: bytes, row: int) -> bytes:
-    """Give a place to each row or cell that omits it, and so follows the one before. `row` is just above."""
+def _with_addresses(xml: bytes, row: int) -> bytes:
+    """Give each row or cell with no address the next one. `row` is the number of the row just above."""
     column = -1
 
-    def with_place(tag: re.Match[bytes]) -> bytes:
+    def with_address(tag: re.Match[bytes]) -> bytes:
         nonlocal row, column
         stated = re.search(rb"""\sr=["']([A-Z]*)(\d{1,9})""", tag[2])
         if tag[1] == b"row":
             row = int(stated[2]) if stated else row + 1
             column = -1
-            place = str(row)
+            address = str(row)
         else:
             column = column_position(stated[1]) if stated else column + 1
-            place = f"{column_letters(column)}{row}"
+            address = f"{column_letters(column)}{row}"
         opening = tag[0][: tag.end(1) - tag.start()]
-        return tag[0] if stated else b'%s r="%s"%s' % (opening, place.encode(), tag[2])
+        return tag[0] if stated else b'%s r="%s"%s' % (opening, address.encode(), tag[2])
 
-    return _ROW_OR_CELL.sub(with_place, xml)
+    return _ROW_OR_CELL.sub(with_address, xml)
 
 
 def _blocks(archive: zipfile.ZipFile, part: str, progress: Progress) -> Iterator[XmlBlock]:

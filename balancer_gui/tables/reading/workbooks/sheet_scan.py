@@ -26,7 +26,9 @@ _MOST_COLUMNS = 2**14
 
 
 @dataclass
-class SheetSurvey:
+class SheetScan:
+    """Where a sheet's filled cells lie, and what calamine does not report about it."""
+
     filled: int = 0
     rows: set[int] = field(default_factory=set)
     columns: set[int] = field(default_factory=set)
@@ -94,8 +96,8 @@ def _span(positions: Collection[int]) -> int:
     return max(positions) - min(positions) + 1
 
 
-def survey_xls(data: bytes, progress: Progress, *, with_styles: bool = True) -> dict[str, SheetSurvey]:
-    """Calamine loads every sheet at once, so one with stray cells refuses them all."""
+def scan_xls(data: bytes, progress: Progress, *, with_styles: bool) -> dict[str, SheetScan]:
+    """Scan every sheet. Calamine loads them all at once, so stray cells in any refuse the workbook."""
     import xlrd  # It is seldom needed.
 
     book = xlrd.open_workbook(
@@ -109,20 +111,20 @@ def survey_xls(data: bytes, progress: Progress, *, with_styles: bool = True) -> 
     fixed = (0, *range(9, 41), *range(45, 50))
     codes = BUILT_IN | {key: entry.format_str for key, entry in book.format_map.items() if key not in fixed}
     formats = [codes.get(style.format_key) or "" for style in book.xf_list if with_styles]
-    surveys = {}
+    scans = {}
     for index, name in enumerate(book.sheet_names()):
         progress(index / book.nsheets)
-        surveys[name] = _survey_xls_sheet(book.sheet_by_index(index), formats)
-        surveys[name].check_spread(name)
+        scans[name] = _scan_xls_sheet(book.sheet_by_index(index), formats)
+        scans[name].check_spread(name)
         book.unload_sheet(index)
-    return surveys
+    return scans
 
 
 def check_xlsb_spread(archive: zipfile.ZipFile, progress: Progress) -> None:
-    """A record is its type and its length, each in groups of seven bits, and then its fields."""
+    """Refuse stray cells in any sheet of an xlsb file. A record is its type, its length and its fields."""
     for part in archive.namelist():
         if part.startswith("xl/worksheets/sheet") and part.endswith(".bin"):
-            survey = SheetSurvey()
+            scan = SheetScan()
             data = archive.read(part)
             row = offset = 0
             while offset < len(data):
@@ -134,34 +136,34 @@ def check_xlsb_spread(archive: zipfile.ZipFile, progress: Progress) -> None:
                     row = first_field
                     progress(offset / len(data))
                 elif record_type in _XLSB_CELL_RECORDS:
-                    survey.add_filled(1, (row,), (first_field,))
-            survey.check_spread(part.removeprefix("xl/worksheets/sheet").removesuffix(".bin"))
+                    scan.add_filled(1, (row,), (first_field,))
+            scan.check_spread(part.removeprefix("xl/worksheets/sheet").removesuffix(".bin"))
 
 
-def _survey_xls_sheet(sheet: Any, formats: list[str]) -> SheetSurvey:
+def _scan_xls_sheet(sheet: Any, formats: list[str]) -> SheetScan:
     import xlrd
 
-    survey = SheetSurvey()
+    scan = SheetScan()
     styles = Counter[tuple[int, str]]()
     padding = [padded_digits(code) for code in formats]
     for row in range(sheet.nrows):
         for column, kind in enumerate(sheet.row_types(row)):
             if kind in (xlrd.XL_CELL_EMPTY, xlrd.XL_CELL_BLANK):
                 continue
-            survey.add_filled(1, (row,), (column,))
+            scan.add_filled(1, (row,), (column,))
             if kind == xlrd.XL_CELL_ERROR:
-                survey.texts[column][row] = xlrd.error_text_from_code[sheet.cell_value(row, column)]
+                scan.texts[column][row] = xlrd.error_text_from_code[sheet.cell_value(row, column)]
             elif formats and kind in (xlrd.XL_CELL_NUMBER, xlrd.XL_CELL_DATE):
                 style = sheet.cell_xf_index(row, column)
                 styles[column, formats[style]] += 1
                 if (days := sheet.cell_value(row, column)) < 0 and shows_a_day(formats[style]):
-                    survey.texts[column][row] = early_date(days, from_1904=bool(sheet.book.datemode))
+                    scan.texts[column][row] = early_date(days, from_1904=bool(sheet.book.datemode))
                 if padding[style]:
-                    survey.digits[column][row] = padding[style]
-    survey.formats = dict(pair for pair, _ in reversed(styles.most_common()))
-    survey.hidden_rows = {row for row, info in sheet.rowinfo_map.items() if info.hidden}
-    survey.hidden_columns = {column for column, info in sheet.colinfo_map.items() if info.hidden}
-    return survey
+                    scan.digits[column][row] = padding[style]
+    scan.formats = dict(pair for pair, _ in reversed(styles.most_common()))
+    scan.hidden_rows = {row for row, info in sheet.rowinfo_map.items() if info.hidden}
+    scan.hidden_columns = {column for column, info in sheet.colinfo_map.items() if info.hidden}
+    return scan
 
 
 def _read_varint(data: bytes, offset: int) -> tuple[int, int]:
@@ -174,8 +176,8 @@ def _read_varint(data: bytes, offset: int) -> tuple[int, int]:
     return number, offset + count + 1
 
 
-def survey_ods(archive: zipfile.ZipFile, progress: Progress) -> dict[str, SheetSurvey]:
-    """Calamine loads every sheet at once, so one with stray cells refuses them all."""
+def scan_ods(archive: zipfile.ZipFile, progress: Progress) -> dict[str, SheetScan]:
+    """Scan every sheet. Calamine loads them all at once, so stray cells in any refuse the workbook."""
     scanner = _OdsScanner()
     parser = expat.ParserCreate()
     size = archive.getinfo("content.xml").file_size
@@ -185,8 +187,8 @@ def survey_ods(archive: zipfile.ZipFile, progress: Progress) -> dict[str, SheetS
             progress(stream.tell() / size)
             parser.Parse(block)
     parser.Parse(b"", True)
-    for name, survey in scanner.sheets.items():
-        survey.check_spread(name)
+    for name, scan in scanner.sheets.items():
+        scan.check_spread(name)
     return scanner.sheets
 
 
@@ -194,15 +196,15 @@ class _OdsScanner:
     """Receives the start tags of content.xml. Like calamine, it relies on the usual namespace prefixes."""
 
     def __init__(self) -> None:
-        self.sheets: dict[str, SheetSurvey] = {}
-        self._survey = SheetSurvey()
+        self.sheets: dict[str, SheetScan] = {}
+        self._scan = SheetScan()
         self._rows = range(0)
         self._column = self._columns_declared = self._cell_tags = self._filled = 0
         self._expects_result = False
 
     def start(self, tag: str, attributes: dict[str, str]) -> None:
         if self._expects_result and tag == "text:p":  # The formula's result is empty text.
-            self._survey.uncalculated.pop()
+            self._scan.uncalculated.pop()
         self._expects_result = False
         if tag in ("table:table-cell", "table:covered-table-cell"):
             self._cell(attributes)
@@ -210,14 +212,14 @@ class _OdsScanner:
             self._rows = _repeated(self._rows.stop, attributes, "rows")
             self._column = 0
             if _is_hidden(attributes) and self._rows.stop <= _MOST_ROWS:
-                self._survey.hidden_rows.update(self._rows)
+                self._scan.hidden_rows.update(self._rows)
         elif tag == "table:table-column":
             columns = _repeated(self._columns_declared, attributes, "columns")
             self._columns_declared = columns.stop
             if _is_hidden(attributes) and columns.stop <= _MOST_COLUMNS:
-                self._survey.hidden_columns.update(columns)
+                self._scan.hidden_columns.update(columns)
         elif tag == "table:table":
-            self._survey = self.sheets[attributes.get("table:name", "")] = SheetSurvey()
+            self._scan = self.sheets[attributes.get("table:name", "")] = SheetScan()
             self._rows = range(0)
             self._columns_declared = 0
 
@@ -232,9 +234,9 @@ class _OdsScanner:
                     "repeated_cells",
                     "It repeats a few cells millions of times. Delete the filled cells around the table.",
                 )
-            self._survey.add_filled(count, self._rows, columns)
+            self._scan.add_filled(count, self._rows, columns)
         elif "table:formula" in attributes:
-            self._survey.uncalculated.append(cell_reference(self._rows.start, columns.start))
+            self._scan.uncalculated.append(cell_reference(self._rows.start, columns.start))
             self._expects_result = True
 
 
