@@ -1,9 +1,9 @@
 """Reads Weka's ARFF files, dense or sparse, and KEEL's files, which add input and output roles to ARFF."""
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from itertools import islice
+from itertools import compress, islice
 
 import numpy as np
 import pyarrow as pa
@@ -59,18 +59,11 @@ def read_arff(text: DecodedText, source: Source, progress: Progress) -> Sheet:
     attributes = _parse_header(lines)
     width = len(attributes)
     weights: dict[int, str] = {}
-
-    def parse_line(number: int, line: str) -> list[str | None]:
-        if "{" in line and (weight := _WEIGHT.search(line)):
-            line = line[: weight.start()].rstrip().removesuffix(",").rstrip()
-            weights[number] = weight[1]
-        return _parse_row(line, attributes, number)
-
     blocks = []
     file_rows: list[int] = []
     while numbered := list(islice(lines, max(_CELLS_AT_ONCE // width, 1))):
         progress(0.8 * numbered[0][0] / len(all_lines))
-        blocks.append(_parse_block(numbered, width, parse_line))
+        blocks.append(_parse_block(numbered, attributes, weights))
         file_rows += [number for number, _ in numbered]
         if len(file_rows) * width > max(limits.RESULT_CELLS // 10, text.approximate_size):
             raise Refusal.of(
@@ -144,24 +137,30 @@ def _with_role(attribute: _Attribute, keel_roles: dict[str, list[str | None]]) -
 
 
 def _parse_block(
-    numbered: list[tuple[int, str]], width: int, parse_line: Callable[[int, str], list[str | None]]
+    numbered: list[tuple[int, str]], attributes: list[_Attribute], weights: dict[int, str]
 ) -> pa.Array:
-    """Return these lines' values, row after row. For speed, the plain lines are split all at once."""
+    """Return these lines' values, row after row, and put any row's weight into `weights`."""
+    width = len(attributes)
     lines = pa.array([line for _, line in numbered], arrow.TEXT)
-    split = pc.split_pattern(lines, ",")
+    split = pc.split_pattern(lines, ",")  # For speed, the plain lines are split all at once.
     is_plain = arrow.matches(lines, _PLAIN_LINE) & (np.diff(split.offsets) == width)
     cells = pc.utf8_trim_whitespace((split if is_plain.all() else split.filter(is_plain)).flatten())
     is_missing = arrow.flags(pc.is_in(cells, pa.array(_MISSING, arrow.TEXT)))
     cells = arrow.with_nulls(pc.ascii_trim(cells, "'\""), is_missing)
     if is_plain.all():
         return cells
-    others = [value for row in np.flatnonzero(~is_plain).tolist() for value in parse_line(*numbered[row])]
+    others = []
+    for number, line in compress(numbered, (~is_plain).tolist()):
+        if "{" in line and (weight := _WEIGHT.search(line)):
+            line = line[: weight.start()].rstrip().removesuffix(",").rstrip()
+            weights[number] = weight[1]
+        others += _parse_row(line, attributes, number)
     order = (partition_positions(is_plain)[:, None] * width + np.arange(width)).ravel()
     return pa.concat_arrays([cells, pa.array(others, arrow.TEXT)]).take(order)
 
 
 def _parse_row(line: str, attributes: list[_Attribute], number: int) -> list[str | None]:
-    """Try commas first. Weka also splits at spaces, but many files leave a label's spaces unquoted."""
+    """Split at commas first. Weka also splits at spaces, but many labels hold unquoted spaces."""
     row = _parse_sparse_row(line, attributes, number) if line.startswith("{") else _values(line)
     if len(row) < len(attributes) and len(words := _words(line)) == len(attributes):
         declared = [attribute.metadata.categories for attribute in attributes]

@@ -7,7 +7,6 @@ from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
-from typing import NamedTuple
 
 import charset_normalizer
 
@@ -15,6 +14,7 @@ from ...messages import Message, Note, Refusal, in_quotes
 from ...numerics.progress import SILENT, Progress
 from ..code_pages import system_code_page
 from ..settings import Reading
+from ..sheet import Source
 
 BLOCK_BYTES = 2**20
 _NON_ASCII_LINE = re.compile(rb"[\x80-\xff][^\r\n]{0,999}?(?=[\r\n]|\Z)|[\x80-\xff]+")
@@ -91,23 +91,19 @@ def decode_stream(blocks: Callable[[], Iterator[bytes]], size: int, reading: Rea
     _check_start(next(blocks(), b"").decode(encoding, "replace").removeprefix("\ufeff"))
     word = _example_word(sample)
     text = DecodedText.of(_as_utf8(blocks(), encoding), size, encoding)
-    return replace(text, notes=_encoding_notes(encoding, word, reading), word=word)
+    return replace(text, notes=tuple(_encoding_notes(encoding, word, reading)), word=word)
 
 
-class DecodedCells(NamedTuple):
-    texts: list[str]
-    encoding: str
-    word: bytes
-    notes: tuple[Note, ...]
-
-
-def decode_cells(texts: Sequence[bytes], reading: Reading) -> DecodedCells:
+def decode_cells(
+    texts: Sequence[bytes], source: Source, reading: Reading, notes: list[Note]
+) -> tuple[list[str], Source]:
     """Decode the cells and labels of a binary file. Unicode is recognised even if an encoding was chosen."""
     sample = b"\n".join(texts)[:BLOCK_BYTES]
     encoding = _detect_encoding(sample, reading.encoding or reading.code_page)
     word = _example_word(sample)
     decoded = [b"".join(_as_utf8([text], encoding)).decode() for text in texts]
-    return DecodedCells(decoded, encoding, word, _encoding_notes(encoding, word, reading))
+    notes += _encoding_notes(encoding, word, reading)
+    return decoded, replace(source, encoding=encoding, non_ascii_word=word)
 
 
 def _encoding_title(encoding: str) -> str:
@@ -137,10 +133,10 @@ def _example_word(sample: bytes) -> bytes:
     return max(words, key=lambda word: len(set(word.translate(None, _ASCII))), default=b"")
 
 
-def _encoding_notes(encoding: str, word: bytes, reading: Reading) -> tuple[Note, ...]:
+def _encoding_notes(encoding: str, word: bytes, reading: Reading) -> Iterator[Note]:
     if reading.encoding or encoding.startswith("utf"):
-        return ()
-    note = Note.of(
+        return
+    yield Note.of(
         "code_page",
         "The file is not Unicode, so it is read as {encoding}, which gives words such as {word!q}. "
         "If that looks wrong, choose another encoding in the import settings.",
@@ -148,7 +144,6 @@ def _encoding_notes(encoding: str, word: bytes, reading: Reading) -> tuple[Note,
         encoding=_encoding_title(encoding),
         word=word.decode(encoding, "replace"),
     )
-    return (note,)
 
 
 def _as_utf8(blocks: Iterable[bytes], encoding: str) -> Iterator[bytes]:

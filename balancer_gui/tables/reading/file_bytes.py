@@ -49,8 +49,7 @@ def rereadable_path(path: Path) -> Iterator[Path]:
     with ExitStack() as cleanup:
         with opened_file(path) as file, refusing_a_full_disk():
             if not file.seekable():
-                folder = cleanup.enter_context(scratch_folder())
-                path = Path(folder, path.name)
+                path = cleanup.enter_context(scratch_folder()) / path.name
                 with path.open("wb") as copy:
                     shutil.copyfileobj(file, copy)
         yield path

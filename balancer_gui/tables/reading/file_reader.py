@@ -44,7 +44,12 @@ def read_file(path: Path, reading: Reading, progress: Progress = SILENT, formats
             return _read_with_plugin(plugin, path, source, reading, progress)
         data = read_bytes(file, size, progress.part(0, 0.05))
         if plugin := reader_of(path, data, formats):
-            return _read_bytes_with_plugin(plugin, data, source, reading, progress.part(0.05, 1))
+            # A plugin needs a path, so what was gzipped or came through a pipe gets a temporary file.
+            with scratch_folder() as folder:
+                copy = folder / f"table.{plugin.method.extensions[0]}"
+                with refusing_a_full_disk():
+                    copy.write_bytes(data)
+                return _read_with_plugin(plugin, copy, source, reading, progress.part(0.05, 1))
         if data.startswith(WORKBOOK_STARTS):
             from .workbooks.workbook_reader import read_workbook  # Many runs never need it.
 
@@ -107,16 +112,6 @@ def _read_with_plugin(
     return replace(sheet, columns=columns, notes=(*notes, *sheet.notes))
 
 
-def _read_bytes_with_plugin(
-    plugin: PluginFormat, data: bytes, source: Source, reading: Reading, progress: Progress
-) -> Sheet:
-    """Read what was gzipped or came through a pipe. A plugin needs a path, so it gets a temporary file."""
-    with scratch_folder() as folder:
-        with refusing_a_full_disk():
-            (path := Path(folder, f"table.{plugin.method.extensions[0]}")).write_bytes(data)
-        return _read_with_plugin(plugin, path, source, reading, progress)
-
-
 def _decode_table(
     data: LabelledTable, source: Source, reading: Reading, notes: list[Note]
 ) -> tuple[LabelledTable, Source]:
@@ -134,9 +129,8 @@ def _decode_table(
         texts += [metadata.label, *metadata.value_labels.values()]
         texts += [code for code in codes if isinstance(code, str)]
     non_ascii = [text for text in dict.fromkeys(texts) if not text.isascii()]
-    decoded = decode_cells([text.encode("latin-1") for text in non_ascii], reading)
-    replacements: dict[Any, Any] = dict(zip(non_ascii, decoded.texts, strict=True))
-    notes += decoded.notes
+    decoded, source = decode_cells([text.encode("latin-1") for text in non_ascii], source, reading, notes)
+    replacements: dict[Any, Any] = dict(zip(non_ascii, decoded, strict=True))
 
     def decode(text: Any) -> Any:
         return replacements.get(text, text)
@@ -153,8 +147,7 @@ def _decode_table(
         )
         for name, metadata in data.metadata.items()
     }
-    data = LabelledTable(pa.table(values, names=list(map(decode, table.column_names))), all_metadata)
-    return data, replace(source, encoding=decoded.encoding, non_ascii_word=decoded.word)
+    return LabelledTable(pa.table(values, names=list(map(decode, table.column_names))), all_metadata), source
 
 
 def _with_metadata(cells: Cells, metadata: ColumnMetadata) -> Cells:

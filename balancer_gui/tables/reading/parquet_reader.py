@@ -1,6 +1,6 @@
 """Reads Parquet files, whole or in parts, and makes a `Sheet` of any Arrow table with typed columns."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
@@ -12,7 +12,7 @@ import pyarrow as pa
 from ...api.file_format import NO_METADATA, ColumnMetadata
 from ...messages import Message, Note, Refusal
 from ...numerics import arrow
-from ...numerics.progress import Progress
+from ...numerics.progress import OnProgress, Progress
 from .. import limits
 from ..columns.names import usable_names
 from ..sheet import Cells, Sheet, Source
@@ -22,11 +22,9 @@ _TEXT_TYPES = (pa.string(), pa.large_string(), pa.string_view(), pa.null())
 
 
 def read_parquet(data: bytes, source: Source, progress: Progress) -> Sheet:
-    with _refusing_damage():
-        file = _parquet_file(pa.BufferReader(data))
+    with _opened(pa.BufferReader(data)) as file:
         rows = file.metadata.num_rows
-        limits.check_width(width := len(file.schema_arrow))
-        if rows * width > limits.RESULT_CELLS:
+        if rows * len(file.schema_arrow) > limits.RESULT_CELLS:
             raise Refusal.of(
                 "too_many_cells",
                 "It holds over the limit of 500 million cells. Split it, or leave out rows or columns.",
@@ -53,16 +51,13 @@ def bytes_as_text(cells: Cells) -> Cells:
 
 
 def parquet_shape(path: Path) -> tuple[int, int]:
-    with _refusing_damage(), _parquet_file(path) as file:
-        limits.check_width(width := len(file.schema_arrow))
-        return file.metadata.num_rows, width
+    with _opened(path) as file:
+        return file.metadata.num_rows, len(file.schema_arrow)
 
 
-def parquet_parts(
-    path: Path, source: Source, rows: int, progress: Callable[[float], None]
-) -> Iterator[Sheet]:
+def parquet_parts(path: Path, source: Source, rows: int, progress: OnProgress) -> Iterator[Sheet]:
     done = 0
-    with _refusing_damage(), _parquet_file(path, buffer_size=2**16, pre_buffer=False) as file:
+    with _opened(path, buffer_size=2**16, pre_buffer=False) as file:
         for batch in file.iter_batches(rows):
             batch.validate(full=True)
             table = _with_named_index(pa.Table.from_batches([batch]), file, done)
@@ -72,17 +67,16 @@ def parquet_parts(
             done += len(sheet)
 
 
-def _parquet_file(source: Path | pa.BufferReader, **options: Any) -> Any:
+@contextmanager
+def _opened(source: Path | pa.BufferReader, **options: Any) -> Iterator[Any]:
+    """Yield the `ParquetFile`. Any failure to read it inside the block becomes a refusal."""
     import pyarrow.parquet  # It is slow to import, and many runs never need it.
 
-    # In nanoseconds, the timestamps of Spark and Hive would wrap around after the year 2262.
-    return pyarrow.parquet.ParquetFile(source, coerce_int96_timestamp_unit="us", **options)
-
-
-@contextmanager
-def _refusing_damage() -> Iterator[None]:
     try:
-        yield
+        # In nanoseconds, the timestamps of Spark and Hive would wrap around after the year 2262.
+        with pyarrow.parquet.ParquetFile(source, coerce_int96_timestamp_unit="us", **options) as file:
+            limits.check_width(len(file.schema_arrow))
+            yield file
     except (pa.ArrowException, OSError, UnicodeError) as error:
         if "crypt" in str(error):
             raise Refusal.of("encrypted_file", ENCRYPTED_PARQUET) from None

@@ -97,7 +97,7 @@ class _PartQueue(Generic[Part]):
         self.ahead = deque(islice(parts, 2))
 
     def next_section(self, spool: Spool) -> Iterator[Part]:
-        """Yield parts until a column is full. Two are left at least, so totals are seen with their data."""
+        """Yield parts until a column is full. Leave two or more, so totals are seen with their data."""
         while self.ahead:
             yield self.ahead.popleft()
             self.ahead.extend(islice(self._rest, 1))
@@ -113,7 +113,7 @@ def _spooled_sections(
     formats: Formats,
     tracker: _SectionProgress,
 ) -> Iterator[Section] | None:
-    """Return None for a file that is to be read whole."""
+    """Return the sections of a large text or Parquet file, or None for a file that is to be read whole."""
     size = file.seek(0, io.SEEK_END)
     file.seek(max(size - 4, 0))
     end = file.read(4)
@@ -172,7 +172,7 @@ def _spooled_sheet(parts: Iterator[Sheet], spool: Spool) -> Sheet:
 def _text_sections(
     text: DecodedText, source: Source, reading: Reading, tracker: _SectionProgress
 ) -> Iterator[Section]:
-    """Each later section is read under a copy of the header."""
+    """Yield the sections of delimited text. Each after the first is read under a copy of the header."""
     split = split_text(text, source, reading, SILENT, PART_BYTES)
     parts = _PartQueue(split.grids)
     names: list[str] = []

@@ -15,8 +15,8 @@ from itertools import pairwise
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
-import pyarrow.csv
 from numpy.typing import NDArray
+from pyarrow.csv import ParseOptions, ReadOptions, read_csv
 
 from ....messages import Refusal
 from ....numerics import arrow
@@ -32,7 +32,7 @@ from ...sheet import Cells, Sheet
 from ..layout.footer import labelled_as_total, may_end_in_a_total
 from ..layout.grid import trim_cells
 from .quoting import Quoting
-from .splitting import LONGEST_ROW, piece_bytes
+from .splitting import LONGEST_ROW, convert_options, piece_bytes
 
 END_BYTES = 2**18
 _FIRST_CELLS = 30
@@ -134,20 +134,14 @@ def _parse(
     data: bytes, separator: str, mark: DecimalMark, types: dict[str, pa.DataType], progress: Progress
 ) -> pa.Table | None:
     options = (
-        pyarrow.csv.ReadOptions(column_names=list(types), block_size=LONGEST_ROW, use_threads=False),
-        pyarrow.csv.ParseOptions(delimiter=separator, ignore_empty_lines=False),
-        pyarrow.csv.ConvertOptions(
-            column_types=types,
-            decimal_point=mark,
-            null_values=[""],
-            strings_can_be_null=True,
-            check_utf8=False,
-        ),
+        ReadOptions(column_names=list(types), block_size=LONGEST_ROW, use_threads=False),
+        ParseOptions(delimiter=separator, ignore_empty_lines=False),
+        convert_options(column_types=types, decimal_point=mark),
     )
     text_names = [name for name in types if types[name] == arrow.TEXT]
 
     def parse(piece: pa.Buffer) -> pa.Table:
-        table = pyarrow.csv.read_csv(pa.BufferReader(piece), *options)
+        table = read_csv(pa.BufferReader(piece), *options)
         texts = [table[name] for name in text_names]
         lines = piece.to_pybytes()
         if separator == "\t" and b'"' in lines and lines.count(b"\t") > len(table) * (len(types) - 1):
@@ -197,8 +191,7 @@ def _count_leading_zeros_and_pluses(piece: bytes, separator: str) -> int:
     characters = np.frombuffer(data, np.uint8)
     before = characters[:-2]
     first = characters[1:-1]
-    second = characters[2:]
-    found = second - ord("0") < 10
+    found = characters[2:] - ord("0") < 10  # The cell's second character is a digit.
     found &= first == ord("0")
     if b"+" in data:
         found |= first == ord("+")

@@ -42,21 +42,19 @@ _SEPARATOR_TITLES = {
     " ": Message("spaces"),
     "\t": Message("tabs"),
 }
-_NO_QUOTES = Remedy(
-    Message("All quotation marks are text"),
-    lambda settings: settings.with_reading(quote="none"),
-    "--quote none",
-)
-_ALL_QUOTES = Remedy(
-    Message("They enclose cells"), lambda settings: settings.with_reading(quote="double"), "--quote double"
-)
-_NO_ESCAPES = Remedy(
-    Message("Keep backslashes"), lambda settings: settings.with_reading(escape="none"), "--escape none"
-)
+
+
+def _remedy(label: Message, option: str, value: str) -> Remedy:
+    return Remedy(label, lambda settings: settings.with_reading(**{option: value}), f"--{option} {value}")
+
+
+_NO_QUOTES = _remedy(Message("All quotation marks are text"), "quote", "none")
 
 
 @dataclass(frozen=True)
 class SplitText:
+    """Delimited text as grids, which are split off as they are asked for."""
+
     grids: Iterator[Grid]
     source: Source
     separator: str
@@ -112,7 +110,8 @@ def split_text(
     if quoting.is_guessed and reading.escape is None and escapes_with_backslashes(head, separator):
         quoting = replace(quoting, escape="\\")
         template = Message(r"A backslash is taken to make the next mark text, as in \", and is left off.")
-        notes.append(Note.of("backslash_escapes", template, remedies=[_NO_ESCAPES]))
+        remedy = _remedy(Message("Keep backslashes"), "escape", "none")
+        notes.append(Note.of("backslash_escapes", template, remedies=[remedy]))
     width, _ = separators.usual_width(sample_lines(head, separator, quoting), separator)
     limits.check_width(width)
     pieces = line_pieces(text.blocks(), width)
@@ -228,7 +227,9 @@ def _unwrap_rows(grid: Grid, separator: str, width: int) -> Grid:
 
 
 def _union(first: Flags | None, second: Flags | None) -> Flags | None:
-    return second if first is None else first if second is None else first | second
+    if first is None:
+        return second
+    return first if second is None else first | second
 
 
 def _may_be_a_row(text: str, separator: str) -> bool:
@@ -259,7 +260,7 @@ def _quoting_notes(grid: Grid, separator: str) -> Iterator[Note]:
             "wrapped_lines",
             "All the cells of {rows:row|rows} {rows} were inside one pair of quotation marks, as a "
             "spreadsheet can save them. They are split into their columns.",
-            remedies=[replace(_ALL_QUOTES, label=Message("Keep as one cell"))],
+            remedies=[_remedy(Message("Keep as one cell"), "quote", "double")],
             rows=ShortList.of(grid.repairs.wrapped_rows),
         )
     if grid.repairs.stray_quotes:
@@ -268,7 +269,7 @@ def _quoting_notes(grid: Grid, separator: str) -> Iterator[Note]:
             "A quotation mark opens {count:# cell|# cells} without enclosing {count:it|them}, "
             "as in {example!q}. Such marks are kept as text.",
             "warning",
-            remedies=[_NO_QUOTES, _ALL_QUOTES],
+            remedies=[_NO_QUOTES, _remedy(Message("They enclose cells"), "quote", "double")],
             count=grid.repairs.stray_quotes,
             example=grid.repairs.first_stray,
         )

@@ -59,7 +59,7 @@ def is_plainly_split(lines: list[str], separator: str) -> bool:
 
 
 def ends_in_semicolons(lines: list[str]) -> bool:
-    """A spreadsheet pads a comma-separated file in this way if it took semicolons for the separator."""
+    """Return whether a spreadsheet that took semicolons for the separator padded these rows with them."""
     bare = [line.rstrip(";") for line in lines]
     are_rows = len(bare) > 1 and "," in bare[0] and not looks_like_number(bare[0])
     return are_rows and ";" in lines[0] and not any(";" in line for line in bare)

@@ -8,15 +8,16 @@ import csv
 import re
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
+from functools import partial
 from itertools import islice
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.csv
+from pyarrow.csv import ConvertOptions, InvalidRow, ParseOptions, ReadOptions, read_csv
 
 from ....messages import Message, Refusal
 from ....numerics import arrow
-from ....numerics.arrays import ArrayT
+from ....numerics.arrays import ArrayT, partition_positions
 from ....numerics.parallel import in_parallel, thread_count
 from ....numerics.progress import Progress
 from ... import limits
@@ -28,10 +29,8 @@ PIECE_BYTES = 2**19
 LONGEST_ROW = 2**24
 
 _LINE_END = re.compile(rb"\n|\r(?=[^\n])")
-
-
-_NO_ENDS = np.zeros(1, np.int64)
-_NO_BYTES = np.empty(0, np.uint8)
+convert_options = partial(ConvertOptions, null_values=[""], strings_can_be_null=True, check_utf8=False)
+"""Only an empty cell is null, and the text is already known to be UTF-8."""
 
 
 def piece_bytes(width: int) -> int:
@@ -74,8 +73,8 @@ class _TextBuilder:
     """Appends pieces to a text column as they come. Joining them at the end doubles the memory and time."""
 
     def __init__(self) -> None:
-        self._ends = _NO_ENDS
-        self._bytes = _NO_BYTES
+        self._ends = np.zeros(1, np.int64)
+        self._bytes = np.empty(0, np.uint8)
         self._count = 0
         self._first: pa.Array | None = None
         """The first piece is copied only when a second comes."""
@@ -231,7 +230,7 @@ class Splitter:
     def _split(self, piece: bytes, ends_file: bool = False) -> _Piece:
         uneven: dict[int, str] = {}
 
-        def set_aside(row: pyarrow.csv.InvalidRow) -> str:
+        def set_aside(row: InvalidRow) -> str:
             uneven[row.number - 1] = row.text
             return "skip"
 
@@ -243,10 +242,10 @@ class Splitter:
         # Arrow drops one byte order mark. Given its own, it drops none of the file's, wherever the cuts fall.
         probed = b"".join([codecs.BOM_UTF8, data, probe.encode(), b"\n"])
         names = [str(position) for position in range(self.width)]
-        usual = pyarrow.csv.read_csv(
+        usual = read_csv(
             pa.BufferReader(probed),
-            pyarrow.csv.ReadOptions(column_names=names, block_size=len(probed), use_threads=False),
-            pyarrow.csv.ParseOptions(
+            ReadOptions(column_names=names, block_size=len(probed), use_threads=False),
+            ParseOptions(
                 delimiter=self.separator,
                 quote_char=self.quoting.quote or False,
                 escape_char=self.quoting.escape or False,
@@ -254,12 +253,7 @@ class Splitter:
                 ignore_empty_lines=False,
                 invalid_row_handler=set_aside,
             ),
-            pyarrow.csv.ConvertOptions(
-                column_types=dict.fromkeys(names, arrow.TEXT),
-                null_values=[""],
-                strings_can_be_null=True,
-                check_utf8=False,
-            ),
+            convert_options(column_types=dict.fromkeys(names, arrow.TEXT)),
         )
         _, last_row = uneven.popitem()
         repairs = QuoteRepairs(stray_quotes=len(strays), first_stray=b"".join(strays[:1]).decode())
@@ -281,7 +275,7 @@ def _with_uneven_rows(columns: list[pa.Array], uneven: dict[int, list[str]]) -> 
     limits.check_width(width)
     is_uneven = np.zeros(usual + len(uneven), bool)
     is_uneven[list(uneven)] = True
-    order = np.where(is_uneven, usual + np.cumsum(is_uneven), np.cumsum(~is_uneven)) - 1
+    order = partition_positions(~is_uneven)
     merged = []
     for position in range(width):
         rest = [(row[position] or None) if position < len(row) else None for row in uneven.values()]

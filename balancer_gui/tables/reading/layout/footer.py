@@ -163,7 +163,7 @@ class _Footer:
         return False
 
     def _has_large_sums(self, row: _Row, rows: Ints, needed: int) -> bool:
-        """The row's other cells may hold anything, such as an average, a 0 or the next row number."""
+        """Return whether `needed` cells are large sums. The others may hold anything, such as a mean."""
         columns = row.numbers[:_MOST_SUMMED_COLUMNS]
         sums = (col for col in columns if _is_a_large_sum(self.grid.columns[col], row.index, rows))
         return len(rows) > 4 and len(list(islice(sums, needed))) == needed
@@ -241,7 +241,10 @@ def may_end_in_a_total(columns: list[pa.Array]) -> bool:
 
 
 def _equals_a_statistic(cells: Cells, index: int, rows: Ints, statistics: list[str]) -> bool:
-    """An 'exact mean' is a fraction with two decimals or all that it has, which seldom fits by chance."""
+    """Return whether the cell at `index` is one of these statistics of `rows`, allowing for rounding.
+
+    An 'exact mean' is a fraction that is rounded to no fewer than two decimals, so it seldom fits by chance.
+    """
     numbers = arrow.floats(parse_numbers(cells.values, None, cells.stored_numbers).values)
     stated = numbers[index]
     parts = numbers[rows][np.isfinite(numbers[rows])]

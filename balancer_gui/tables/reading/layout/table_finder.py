@@ -6,6 +6,7 @@ It leaves out titles, units, repeated headers, a second table, totals, footnotes
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from functools import partial
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
@@ -26,12 +27,12 @@ from .top_rows import YEAR, TopRows, is_word
 
 _LONGEST_SUMMARY = 50
 _MOST_TITLE_ROWS = 3
-_MOST_BLOCKS = 200
-"""Only so many blocks are looked at from each end, since some files have an empty row after every row."""
+_MOST_EMPTY_ROWS = 200
+"""A second table is sought after so many empty rows from each end, as some files have one after each row."""
 _KEEP_ROWS = Remedy(
     Message("Keep such rows"), lambda settings: settings.with_reading(keep_all_rows=True), "--keep-all-rows"
 )
-_LEFT_OUT = {
+_ROW_NOTES = {
     "repeated_header": Message(
         "Left out {rows:row|rows} {rows}, which {rows:looks|look} like the header again: {texts!q}."
     ),
@@ -53,8 +54,10 @@ _LEFT_OUT = {
     "footnotes": Message(
         "Left out {rows:row|rows} {rows}, which {rows:looks like a footnote|look like footnotes}: {texts!q}."
     ),
-}
-_UNEVEN = {
+    "subtotals": Message(
+        "There may be totals in {rows:row|rows} {rows}. They are kept as data: "
+        "if they are totals, remove them from the file."
+    ),
     "short_rows": Message(
         "There are fewer cells than columns in {rows:row|rows} {rows}. "
         "They are read from the left: check that they are in the right columns."
@@ -146,21 +149,17 @@ class _TableFinder:
             totals, footnotes = totals_and_footnotes(self.grid, self.body, top.numeric)
             self._drop("total_rows", np.array(totals), quoted=len(totals))
             self._drop("footnotes", np.array(footnotes), quoted=len(footnotes))
-        if len(subtotals := subtotal_rows(self.grid, self.body)):
-            template = Message(
-                "There may be totals in {rows:row|rows} {rows}. They are kept as data: "
-                "if they are totals, remove them from the file."
-            )
-            self.notes.append(
-                Note.of("subtotals", template, "warning", rows=self.grid.row_numbers(subtotals))
-            )
+        self._warn("subtotals", subtotal_rows(self.grid, self.body))
+
+    def _warn(self, kind: str, indices: Ints, **values: Any) -> None:
+        if len(indices):
+            rows = self.grid.row_numbers(indices)
+            self.notes.append(Note.of(kind, _ROW_NOTES[kind], "warning", rows=rows, **values))
 
     def _drop(self, kind: str, indices: Ints, quoted: int = 1) -> None:
         if len(indices):
             texts = tuple(map(self.grid.row_text, indices[:quoted]))
-            rows = self.grid.row_numbers(indices)
-            note = Note.of(kind, _LEFT_OUT[kind], "warning", remedies=[_KEEP_ROWS], rows=rows, texts=texts)
-            self.notes.append(note)
+            self._warn(kind, indices, remedies=[_KEEP_ROWS], texts=texts)
             self.body = self.body[~np.isin(self.body, indices)]
 
     def _drop_questions(self, header: Header) -> None:
@@ -188,10 +187,8 @@ class _TableFinder:
             if len(too_wide := self.body[arrow.flags(cells.values.is_valid())[self.body]]):
                 raise self._too_wide(too_wide[0], expected)
         named = max(col for col, name in enumerate(self.header.names, 1) if name) if self.header else expected
-        for kind, is_uneven in (("short_rows", widths < named), ("long_rows", widths > max(usual, expected))):
-            if is_uneven.any():
-                rows = self.grid.row_numbers(self.body[is_uneven])
-                self.notes.append(Note.of(kind, _UNEVEN[kind], "warning", rows=rows))
+        self._warn("short_rows", self.body[widths < named])
+        self._warn("long_rows", self.body[widths > max(usual, expected)])
 
     def _too_wide(self, index: int, expected: int) -> Refusal:
         text = self.grid.row_text(index)
@@ -326,7 +323,7 @@ def _second_table(grid: Grid, body: Ints) -> Ints:
     """Return the rows of another table. It comes after an empty row, and has a header of its own."""
     starts = np.flatnonzero(grid.filled[body[2:-1] - 1] == 0) + 2
     numeric = None
-    for start in np.unique(np.append(starts[:_MOST_BLOCKS], starts[-_MOST_BLOCKS:])).tolist():
+    for start in np.unique(np.append(starts[:_MOST_EMPTY_ROWS], starts[-_MOST_EMPTY_ROWS:])).tolist():
         near = body[start : start + _MOST_TITLE_ROWS + 1]
         index = int(near[np.argmax(grid.filled[near] > 1)])
         names = {col: cell for col, cell in enumerate(grid.rows([index])[0]) if cell}
@@ -337,12 +334,8 @@ def _second_table(grid: Grid, body: Ints) -> Ints:
         numeric = TopRows.of(grid, body[:start]).numeric if numeric is None else numeric
         if any(grid.holds(col, name, body[:start]) for col, name in names.items()):
             continue
-        if _are_consecutive(years):
+        if set(np.diff(sorted(map(int, years)))) == {1}:  # The years are consecutive.
             return body[start:]
         if not years and words.intersection(numeric or TopRows.of(grid, body[body > index]).numeric):
             return body[start:]
     return body[:0]
-
-
-def _are_consecutive(years: list[str]) -> bool:
-    return set(np.diff(sorted(map(int, years)))) == {1}

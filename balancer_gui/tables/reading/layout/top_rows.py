@@ -117,7 +117,7 @@ class TopRows:
         return is_message_and_class or (sum(recurring) >= 2 and 2 * sum(recurring) > len(recurring))
 
     def _is_an_axis(self, at: int) -> bool:
-        """Return whether the row's numbers say where the others were measured. That takes two signs."""
+        """Return whether the row is an axis, such as a spectrum's wavelengths. That takes two clues."""
         row = self.rows[at]
         rows = self.rows[at : at + 30]
         columns = [col for col in self.numeric[:200] if not math.isnan(plain_number(row[col]))]
@@ -140,7 +140,7 @@ class TopRows:
         return sum(map(bool, (alone_in_order, evenly_spaced, far_off, names_labels))) >= 2
 
     def _is_below_sparse_header(self, at: int) -> bool:
-        """Data does not begin right under a row of words unless they name it, however few they are."""
+        """Return whether this is data right under a row of words, which name it however few they are."""
         if not self.follows_directly(at) or self.widths[at - 1] < self.widths[at] or self.is_header(at):
             return False
         above = self.rows[at - 1]
@@ -152,7 +152,7 @@ class TopRows:
         return _count_filled(row) >= len(self.used) - 1 and bool(cells) and all(map(is_datum, cells))
 
     def _is_shifted_data(self, at: int, start: int) -> bool:
-        """One separator too many moves words into numeric columns, and the last cell out of the table."""
+        """Return whether an extra separator moved words into numeric columns, or a cell past the last."""
         first = self.rows[start]
         if not all(is_word(first[col]) for col in self.numeric):
             return False
@@ -211,7 +211,10 @@ def _mostly_data(cells: list[str]) -> bool:
     for done, cell in enumerate(cells):
         if abs(lead) > len(cells) - done:
             break
-        lead += 1 if is_datum(cell) else 0 if is_missing_word(cell) else -1
+        if is_datum(cell):
+            lead += 1
+        elif not is_missing_word(cell):
+            lead -= 1
     return lead > 0
 
 

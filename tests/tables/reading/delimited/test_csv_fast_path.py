@@ -5,8 +5,7 @@ import pytest
 
 from balancer_gui.api import Refusal
 from balancer_gui.tables.reading import read_file
-from balancer_gui.tables.reading.delimited import csv_fast_path as direct_numbers
-from balancer_gui.tables.reading.delimited import splitting as pieces
+from balancer_gui.tables.reading.delimited import csv_fast_path, splitting
 from balancer_gui.tables.settings import TableSettings
 from balancer_gui.tables.table import TableMaker
 from tests.tables.fuzzing import ODD_ROWS
@@ -28,13 +27,13 @@ def read_table(path, choices):
 
 @pytest.fixture
 def both_ways(tmp_path, monkeypatch):
-    monkeypatch.setattr(pieces, "PIECE_BYTES", 200)
+    monkeypatch.setattr(splitting, "PIECE_BYTES", 200)
 
     def read(lines, choices, mark="."):
         (tmp_path / "t.csv").write_text("\r\n".join(lines).replace(".", mark) + "\r\n", "utf-8", newline="")
         found = []
         for size in (2**30, 130):
-            monkeypatch.setattr(direct_numbers, "END_BYTES", size)
+            monkeypatch.setattr(csv_fast_path, "END_BYTES", size)
             sheet, contents = read_table(tmp_path / "t.csv", choices)
             found.append(contents)
         assert found[0] == found[1]
