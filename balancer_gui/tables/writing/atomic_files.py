@@ -131,7 +131,7 @@ class Draft:
                     path.unlink()
 
 
-_pending_drafts: ContextVar[list[Draft] | None] = ContextVar("waiting", default=None)
+_pending_drafts: ContextVar[list[Draft] | None] = ContextVar("pending_drafts", default=None)
 
 
 class _SyncingFile(io.BufferedRandom):
@@ -249,7 +249,7 @@ def check_writable(path: Path, sources: Collection[Path] = ()) -> None:
 
 
 def windows_name_problem(name: str) -> Message | None:
-    """Windows would write some of these to a device, to a hidden part of a file, or under another name."""
+    """Explain a name that Windows refuses, or writes to a device, a hidden stream or another name."""
     if device := _DEVICE.fullmatch(name):
         return Message("Windows keeps the name '{name}' for a device.", name=device[1])
     if re.search(r'[<>:"|?*\x00-\x1f]', name):

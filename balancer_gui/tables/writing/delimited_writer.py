@@ -7,7 +7,7 @@ from typing import IO
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from ...messages import Note
+from ...messages import Message, Note
 from ...numerics import arrow
 from ...numerics.cell_text import as_text, only_whole_floats
 from ...numerics.parallel import in_parallel
@@ -38,7 +38,7 @@ def write_delimited_parts(
     dialect: Dialect,
     progress: Progress = SILENT,
 ) -> list[Note]:
-    """The `point_zero` columns hold only whole floats. `progress` starts again for each part."""
+    """The `point_zero` columns hold only whole floats, written as 1.0. `progress` restarts for each part."""
     guarded_columns: set[str] = set()
     special = rf'["\r\n,;\t|\x{ord(dialect.separator):02x}]'
 
@@ -74,18 +74,20 @@ def escape_formulas(cells: pa.Array) -> pa.Array:
 
 def _formulas_note(names: set[str]) -> Note:
     """An empty name stands for the header."""
-    columns = sorted(names - {""})
-    return Note.of(
-        "formulas_guarded",
-        "Text in the header would run as a formula in a spreadsheet, so it has an apostrophe in front."
-        if not columns
-        else "Text in {columns} would run as a formula in a spreadsheet, so it has an apostrophe in front."
-        if "" not in names
-        else "Text in the header and {columns} would run as a formula in a spreadsheet, "
-        "so it has an apostrophe in front.",
-        columns=columns,
-        flag="--exact-text",
-    )
+    if names == {""}:
+        template = Message(
+            "Text in the header would run as a formula in a spreadsheet, so it has an apostrophe in front."
+        )
+    elif "" in names:
+        template = Message(
+            "Text in the header and {columns} would run as a formula in a spreadsheet, "
+            "so it has an apostrophe in front."
+        )
+    else:
+        template = Message(
+            "Text in {columns} would run as a formula in a spreadsheet, so it has an apostrophe in front."
+        )
+    return Note.of("formulas_guarded", template, columns=sorted(names - {""}), flag="--exact-text")
 
 
 def encode_rows(

@@ -19,6 +19,8 @@ from .plugin_writer import write_with_plugin
 from .workbook_writer import check_shape, write_workbook
 
 _MOST_COPIED_CELLS = 5_000_000
+_TEXT_FORMATS = ("csv", "tsv")
+_TYPED_WRITERS = {"xlsx": write_workbook, "parquet": write_parquet, "arff": write_arff}
 
 
 def format_for(path: Path, formats: Formats = ()) -> Format | PluginFormat:
@@ -48,17 +50,23 @@ def write_files(
 ) -> list[Note]:
     """Write every file whole, or leave them all as they were. `sources` are never overwritten."""
     notes: list[Note] = []
-    targets = [format_for(path, formats) for path in outputs]
-    dated = [] if all(map(_is_text, targets)) else with_typed_dates([*outputs.values()], notes)
+    file_formats = [format_for(path, formats) for path in outputs]
+    is_all_text = all(file_format in _TEXT_FORMATS for file_format in file_formats)
+    typed = [] if is_all_text else with_typed_dates([*outputs.values()], notes)
     with all_or_none():
-        for index, ((path, output), file_format) in enumerate(zip(outputs.items(), targets, strict=True)):
+        for index, (path, output) in enumerate(outputs.items()):
+            file_format = file_formats[index]
             part = progress.part(index / len(outputs), (index + 1) / len(outputs))
             with open_for_writing(path, sources) as stream:
-                written = output if _is_text(file_format) else dated[index]
-                notes += _write(written, stream, file_format, extension(path), dialect, part)
+                if isinstance(file_format, PluginFormat):
+                    notes += write_with_plugin(file_format, extension(path), typed[index], stream, part)
+                elif file_format in _TEXT_FORMATS:
+                    notes += write_delimited(output, stream, dialect.for_format(file_format), part)
+                else:
+                    notes += _TYPED_WRITERS[file_format](typed[index], stream, part)
             notes += _lost_metadata_notes(output, file_format)
         progress(1)  # This is the last chance to cancel.
-    return merged(dict.fromkeys(notes))
+    return merged(notes)
 
 
 @contextmanager
@@ -85,40 +93,16 @@ def clipboard_text(output: Output, dialect: Dialect, progress: Progress = SILENT
 
 
 def _lost_metadata_notes(output: Output, file_format: Format | PluginFormat) -> Iterator[Note]:
-    codebooks = output.codebooks.items()
-    coded = [name for name, codebook in codebooks if codebook.codes or codebook.missing is not None]
+    coded = [name for name, book in output.codebooks.items() if book.codes or book.missing is not None]
     if coded and not (isinstance(file_format, PluginFormat) and file_format.method.keeps_codes):
         template = Message(
             "This format has no room for codes, so {columns} {columns:is|are} written with labels and plain "
             "gaps. SPSS and Stata files keep the codes."
         )
         yield Note.of("codes_left_out", template, columns=coded)
-    hidden = [name for name, codebook in codebooks if codebook.metadata.hidden]
+    hidden = [name for name, book in output.codebooks.items() if book.metadata.hidden]
     if hidden and file_format != "xlsx":
         template = Message(
             "Only a workbook can hide a column, so {columns} {columns:is|are} visible in this file."
         )
         yield Note.of("hidden_shown", template, "warning", columns=hidden, flag="--skip-hidden")
-
-
-def _is_text(file_format: Format | PluginFormat) -> bool:
-    return file_format in ("csv", "tsv")
-
-
-def _write(
-    output: Output,
-    stream: IO[bytes],
-    file_format: Format | PluginFormat,
-    ending: str,
-    dialect: Dialect,
-    progress: Progress,
-) -> list[Note]:
-    if isinstance(file_format, PluginFormat):
-        return write_with_plugin(file_format, ending, output, stream, progress)
-    if file_format == "xlsx":
-        return write_workbook(output, stream, progress)
-    if file_format == "parquet":
-        return write_parquet(output, stream, progress)
-    if file_format == "arff":
-        return write_arff(output, stream, progress)
-    return write_delimited(output, stream, dialect.for_format(file_format), progress)

@@ -3,7 +3,7 @@
 It also converts dates that are held as text, for the formats that have a type for dates.
 """
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 import pyarrow as pa
@@ -24,9 +24,9 @@ class Output:
     table: pa.Table
     kinds: dict[str, Kind]
     date_orders: Mapping[str, DateOrder | None] = field(default_factory=dict)
-    """These are for dates held as text, where the analyst or a recipe has told day from month."""
+    """For dates held as text, these say whether day or month is first, if the analyst or a recipe chose."""
     codebooks: Mapping[str, Codebook] = field(default_factory=dict)
-    """Their missing codes go by the rows of `table`."""
+    """Their `missing` arrays have one code for each row of `table`."""
     labels: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
     """These are all the labels that a header declares, so that files which belong together agree."""
     target: str | None = None
@@ -70,10 +70,10 @@ def with_typed_dates(outputs: Sequence[Output], notes: list[Note]) -> list[Outpu
     return list(map(dated, outputs))
 
 
-def unconverted_dates_notes(name: str, cells: pa.Array) -> list[Note]:
+def unconverted_dates_notes(name: str, cells: pa.Array) -> Iterator[Note]:
     if arrow.matches(as_text(cells.drop_null()[:100]), r"^\d+:\d\d").all():
-        return []  # Times of day are always written as text.
-    note = Note.of(
+        return  # Times of day are always written as text.
+    yield Note.of(
         "uncertain_dates",
         "Column {columns} is written as it is spelled, and not as dates. "
         "A cell is no date, the day and the month cannot be told apart, or the time zones differ.",
@@ -81,7 +81,6 @@ def unconverted_dates_notes(name: str, cells: pa.Array) -> list[Note]:
         merged="{notes} columns are written as they are spelled, and not as dates: {columns}. "
         "A cell is no date, the day and the month cannot be told apart, or the time zones differ.",
     )
-    return [note]
 
 
 @dataclass(frozen=True)

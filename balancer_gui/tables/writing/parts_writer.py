@@ -5,6 +5,7 @@ How a column is written depends on all of its values, so the parts wait in a tem
 
 from collections.abc import Callable, Collection, Iterator
 from dataclasses import replace
+from functools import partial
 from itertools import chain, islice
 from pathlib import Path
 
@@ -21,10 +22,9 @@ from ..formats import Formats, PluginFormat
 from ..settings import DateOrder
 from ..spool import Spool
 from .delimited_writer import write_delimited_parts
-from .file_writer import format_for, open_for_writing, write_files
+from .file_writer import check_fits, format_for, open_for_writing, write_files
 from .output import Dialect, Output, unconverted_dates_notes
 from .parquet_writer import with_declared_labels, write_parquet_parts
-from .workbook_writer import check_shape
 
 _NARROWEST_FIRST: tuple[Kind, ...] = ("category", "integer", "number", "date", "text")
 
@@ -37,7 +37,7 @@ def write_parts(
     progress: Progress,
     formats: Formats = (),
 ) -> list[Note]:
-    """The parts have the same columns, but may differ in their types. `progress` starts after the last."""
+    """Write parts that have the same columns, in any types. `progress` starts after the last part."""
     file_format = format_for(path, formats)
     ahead = list(islice(parts, 2))
     if len(ahead) == 1:
@@ -48,15 +48,14 @@ def write_parts(
         lengths = []
         for part in chain((ahead.pop(0) for _ in range(len(ahead))), parts):  # Popping frees their memory.
             lengths.append(part.table.num_rows)
-            if file_format == "xlsx":
-                check_shape(sum(lengths), len(columns))
+            check_fits(path, sum(lengths), len(columns), formats)
             for name, column in columns.items():
                 column.append(part.table[name].combine_chunks(), part.kinds[name])
 
         def tables(progress: Progress) -> Iterator[pa.Table]:
-            for position in range(len(lengths)):
-                progress(position / len(lengths))
-                yield pa.table({name: column.part(position) for name, column in columns.items()})
+            for done, arrays in enumerate(zip(*map(_SpooledColumn.parts, columns.values()), strict=True)):
+                progress(done / len(lengths))
+                yield pa.table(list(arrays), list(columns))
             progress(1)  # This is the last chance to cancel.
 
         if isinstance(file_format, PluginFormat) or file_format in ("xlsx", "arff"):
@@ -64,12 +63,12 @@ def write_parts(
             kinds = {name: column.kind for name, column in columns.items()}
             output = replace(first, table=table, kinds=kinds)
             return write_files({path: output}, dialect, sources, progress.part(0.1, 1), formats)
-        notes = []
+        notes: list[Note] = []
         with open_for_writing(path, sources) as stream:
             if file_format == "parquet":
                 for name, column in columns.items():
                     if not column.convert_dates(first.date_orders.get(name)):
-                        notes += unconverted_dates_notes(name, column.part(0))
+                        notes += unconverted_dates_notes(name, next(column.parts()))
                 labelled = (with_declared_labels(table, first.codebooks) for table in tables(progress))
                 write_parquet_parts(labelled, stream)
             else:
@@ -84,7 +83,6 @@ class _SpooledColumn:
 
     def __init__(self, spool: Spool) -> None:
         self._array = spool.new_array()
-        self._count = 0
         self._is_empty = True
         self._type = pa.null()
         self._parse_dates: Callable[[pa.Array], pa.Array] | None = None
@@ -92,7 +90,6 @@ class _SpooledColumn:
 
     def append(self, values: pa.Array, kind: Kind) -> None:
         self._array.append(values)
-        self._count += 1
         has_values = values.null_count < len(values)
         if self._is_empty and (has_values or self._type == pa.null()):
             self._type = values.type
@@ -102,22 +99,19 @@ class _SpooledColumn:
             self._type = _common_type(self._type, values.type)
             self.kind = max(self.kind, kind, key=_NARROWEST_FIRST.index)
 
-    def part(self, position: int) -> pa.Array:
-        values = _cast(self._array.chunk(position), self._type)
-        return self._parse_dates(values) if self._parse_dates else values
+    def parts(self) -> Iterator[pa.Array]:
+        parts = map(partial(_cast, dtype=self._type), self._array.chunks())
+        return map(self._parse_dates, parts) if self._parse_dates else parts
 
     def only_whole_floats(self) -> bool:
-        return pa.types.is_floating(self._type) and all(map(only_whole_floats, self._parts()))
+        return pa.types.is_floating(self._type) and all(map(only_whole_floats, self.parts()))
 
     def convert_dates(self, order: DateOrder | None) -> bool:
         """Make dates held as text come back as typed dates. Return False if that would need a guess."""
         if self.kind != "date" or pa.types.is_temporal(self._type):
             return True
-        self._parse_dates = date_converter(self._parts, order)
+        self._parse_dates = date_converter(self.parts, order)
         return self._parse_dates is not None
-
-    def _parts(self) -> Iterator[pa.Array]:
-        return map(self.part, range(self._count))
 
 
 def _common_type(first: pa.DataType, second: pa.DataType) -> pa.DataType:

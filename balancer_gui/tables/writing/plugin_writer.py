@@ -104,7 +104,7 @@ def _in_plain_type(values: pa.Array) -> pa.Array:
 def _labels_to_codes(
     values: pa.Array, codebook: Codebook, metadata: ColumnMetadata, known: tuple[str, ...]
 ) -> tuple[pa.Array, ColumnMetadata]:
-    """A label that a step made gets the next free code."""
+    """Replace each label with its code. A label that a step made gets the next free code."""
     labelled = as_dictionary(pa.chunked_array([values]), known)
     codes = dict(codebook.codes)
     labels = dict(metadata.value_labels)

@@ -37,7 +37,7 @@ _CELLS_AT_ONCE = 100_000
 _MILLISECONDS_A_DAY = 86_400_000
 _UNUSUAL = "[&<>\\x00-\\x08\\x0b-\\x1f\ufffe\uffff]|_x"
 _UNWRITABLE = re.compile("[\x00-\x08\x0b-\x1f\ufffe\uffff]|_(?=x[0-9a-fA-F]{4}_)")
-"""XML cannot hold these letters, so they are spelled as _x000B_. So is the _ of text that looks like that."""
+"""XML cannot hold these characters, so they are spelled as _x000B_. So is the _ of text that looks so."""
 _ENTITIES = str.maketrans({"&": "&amp;", "<": "&lt;", ">": "&gt;"})
 
 
@@ -67,7 +67,7 @@ def write_workbook(output: Output, stream: IO[bytes], progress: Progress) -> lis
             if (sheet := by_part.get(name)) is not None:
                 start = done
                 done += sheet.table.num_rows + 1
-                pieces = _with_rows(xml, sheet, progress.part(start / rows, done / rows))
+                pieces = rows_as_xml(xml, sheet, progress.part(start / rows, done / rows))
             is_huge = sheet is not None and _max_xml_bytes(sheet.table) > zipfile.ZIP64_LIMIT
             with archive.open(name, "w", force_zip64=is_huge) as part:
                 part.writelines(pieces)
@@ -75,7 +75,7 @@ def write_workbook(output: Output, stream: IO[bytes], progress: Progress) -> lis
 
 
 def _empty_workbook(sheets: Sequence[Output]) -> zipfile.ZipFile:
-    """Each sheet has placeholders in its first cell and its last row, which give it its styles and size."""
+    """Make a workbook whose placeholders, in each sheet's first cell and last row, set styles and size."""
     import xlsxwriter  # It is slow to import, and seldom needed.
 
     with xlsxwriter.Workbook(packed := io.BytesIO(), {"in_memory": True}) as book:
@@ -94,16 +94,6 @@ def _empty_workbook(sheets: Sequence[Output]) -> zipfile.ZipFile:
     return zipfile.ZipFile(packed)
 
 
-def _with_rows(sheet: bytes, output: Output, progress: Progress) -> Iterator[bytes | memoryview]:
-    """Replace the placeholders. The first has the header's style, and the last row's have the columns'."""
-    before, placeholder_rows, after = re.split(rb"(?<=<sheetData>)(.*)(?=</sheetData>)", sheet)
-    styles = [int(style or 0) for style in re.findall(rb'<c r="\w+"(?: s="(\d+)")?', placeholder_rows)]
-    yield before
-    table = output.table
-    yield from rows_as_xml(table, styles[0], styles[-table.num_columns :], progress, output.hidden_rows)
-    yield after
-
-
 def _storable_sheet(output: Output, notes: list[Note]) -> Output:
     check_shape(output.table.num_rows, output.table.num_columns)
     names = output.table.column_names
@@ -113,17 +103,17 @@ def _storable_sheet(output: Output, notes: list[Note]) -> Output:
 
 def _storable_column(name: str, output: Output, notes: list[Note]) -> pa.Array:
     """Return the column in a type that a worksheet holds exactly, or as text if there is no other."""
-    dtype = (column := output.table[name].combine_chunks()).type
+    column = output.table[name].combine_chunks()
     if (times := _as_durations(column, output.codebook(name).metadata.number_format)) is not None:
         return times
-    if pa.types.is_boolean(dtype):
+    if pa.types.is_boolean(column.type):
         return column
     if arrow.is_numeric(column):
-        numbers = arrow.floats(as_text(column) if pa.types.is_float32(dtype) else column)
+        numbers = arrow.floats(as_text(column) if pa.types.is_float32(column.type) else column)
         if np.isinf(numbers).any():
             cause = Message("Column {column} holds infinite values, which a worksheet cannot.")
             raise _does_not_fit("infinite_values", cause, column=in_quotes(name))
-        if pa.types.is_floating(dtype) or most_digits(column) <= 15:
+        if pa.types.is_floating(column.type) or most_digits(column) <= 15:
             return pa.array(numbers, from_pandas=True)
         note = Note.of(
             "long_numbers_as_text",
@@ -132,7 +122,7 @@ def _storable_column(name: str, output: Output, notes: list[Note]) -> pa.Array:
             merged="{notes} columns are written as text, since a worksheet keeps only 15 digits: {columns}.",
         )
         notes.append(note)
-    elif pa.types.is_date(dtype) or pa.types.is_timestamp(dtype):
+    elif pa.types.is_date(column.type) or pa.types.is_timestamp(column.type):
         if _fits_a_date_cell(column):
             notes += _early_dates_notes(name, column)
             return column
@@ -219,28 +209,32 @@ def _column_width(name: str, column: pa.ChunkedArray, code: str, *, is_last: boo
     return min(max(1.1 * max(len(name), needed) + 2, 9), _WIDEST_LAST if is_last else _WIDEST)
 
 
-def rows_as_xml(
-    table: pa.Table, header_style: int, styles: Sequence[int], progress: Progress, hidden: Flags | None = None
-) -> Iterator[memoryview]:
-    """Yield the header and then the rows, a block at a time. Style 0 is the plain one."""
+def rows_as_xml(empty_sheet: bytes, output: Output, progress: Progress) -> Iterator[bytes | memoryview]:
+    """Yield the sheet's XML, a block at a time, with the header and the rows in place of its placeholders."""
+    table = output.table
+    hidden = output.hidden_rows
+    before, placeholder_rows, after = re.split(rb"(?<=<sheetData>)(.*)(?=</sheetData>)", empty_sheet)
+    # The first placeholder has the header's style, and the last row's have the columns'. Style 0 is plain.
+    styles = [int(style or 0) for style in re.findall(rb'<c r="\w+"(?: s="(\d+)")?', placeholder_rows)]
     letters = [column_letters(position) for position in range(table.num_columns)]
 
     def block(part: slice) -> memoryview:
         rows = pa.array(np.arange(part.start + 2, part.stop + 2)).cast(arrow.TEXT)
         cells = (
             concatenate(f'<c r="{column}', rows, *_cell_xml(values[part].combine_chunks(), style))
-            for column, values, style in zip(letters, table.columns, styles, strict=True)
+            for column, values, style in zip(letters, table.columns, styles[-len(letters) :], strict=True)
         )
         flag = "" if hidden is None else pc.if_else(hidden[part], arrow.text(' hidden="1"'), arrow.text(""))
         xml = concatenate('<row r="', rows, '"', flag, ">", *cells, "</row>", null_handling="replace")
         return arrow.raw_bytes(xml).data
 
-    names = _cell_xml(pa.array(table.column_names, arrow.TEXT), header_style)
-    yield memoryview(b'<row r="1">')
+    names = _cell_xml(pa.array(table.column_names, arrow.TEXT), styles[0])
+    yield before + b'<row r="1">'
     yield arrow.raw_bytes(concatenate('<c r="', pa.array(letters, arrow.TEXT), "1", *names)).data
-    yield memoryview(b"</row>")
+    yield b"</row>"
     parts = slices(table.num_rows, max(200, _CELLS_AT_ONCE // table.num_columns))
     yield from in_parallel(block, parts, progress)
+    yield after
 
 
 def _max_xml_bytes(table: pa.Table) -> int:
@@ -249,7 +243,7 @@ def _max_xml_bytes(table: pa.Table) -> int:
 
 
 def _cell_xml(values: pa.Array, style: int) -> list[str | pa.Array]:
-    """Return the pieces of XML that follow each cell's place."""
+    """Return the pieces of XML that follow each cell's address."""
     opening = f'" s="{style}"' if style else '"'
     if arrow.is_text(values):
         text = _escaped(values)
@@ -277,7 +271,7 @@ def _escaped(text: pa.Array) -> pa.Array:
         return text
     unusual = text.filter(is_unusual).dictionary_encode()
     spelled = [
-        _UNWRITABLE.sub(lambda letter: f"_x{ord(letter[0]):04X}_", cell).translate(_ENTITIES)
+        _UNWRITABLE.sub(lambda match: f"_x{ord(match[0]):04X}_", cell).translate(_ENTITIES)
         for cell in unusual.dictionary.to_pylist()
     ]
     return pc.replace_with_mask(text, is_unusual, pa.array(spelled, text.type).take(unusual.indices))

@@ -8,7 +8,7 @@ from types import SimpleNamespace
 
 import pytest
 
-from balancer_gui.tables.writing import atomic_files as whole_file
+from balancer_gui.tables.writing import atomic_files
 from balancer_gui.tables.writing.atomic_files import Draft
 from tests.support import TWO_CLASSES
 
@@ -41,7 +41,7 @@ def test_a_locked_file_leaves_all_as_they_were(export, tmp_path, monkeypatch, lo
         return plain(path, target)
 
     pauses = []
-    monkeypatch.setattr(whole_file, "time", SimpleNamespace(time=time.time, sleep=pauses.append))
+    monkeypatch.setattr(atomic_files, "time", SimpleNamespace(time=time.time, sleep=pauses.append))
     for has_earlier_files in (False, True):
         if has_earlier_files:
             export(1)
