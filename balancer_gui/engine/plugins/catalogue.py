@@ -22,7 +22,7 @@ from .options import Option, options_of
 
 @dataclass(frozen=True)
 class MethodEntry:
-    """This describes a method for menus, forms and help. `of` raises TypeError if it breaks the contract."""
+    """This describes a method for menus, forms and help. A subclass's `of` raises TypeError on a bad one."""
 
     method: type[Method]
     plugin: str
@@ -63,16 +63,10 @@ class FormatEntry(MethodEntry):
     method: type[FileFormat]
 
     @classmethod
-    def of(cls, method: object, plugin: str, others: Sequence["FormatEntry"]) -> "FormatEntry":
-        """Also raise TypeError if it claims an id or an extension that one of `others` has."""
+    def of(cls, method: object, plugin: str) -> "FormatEntry":
         declared = checked_format(method)
         if own := set(declared.extensions) & set(BUILT_IN_EXTENSIONS):
             raise TypeError(f"the extension '{min(own)}' is Balancer's own")
-        for other in others:
-            if other.id == declared.id:
-                raise TypeError(f"its id '{declared.id}' is taken by the plugin '{other.plugin}'")
-            if shared := set(declared.extensions) & set(other.method.extensions):
-                raise TypeError(f"the extension '{min(shared)}' is taken by the plugin '{other.plugin}'")
         return cls(declared, plugin, ())
 
 
@@ -82,10 +76,10 @@ class Entry(MethodEntry):
 
     kind: StepKind
     traits: Adapter[Any]
-    """This is the method with its default options, which answers what does not depend on them."""
+    """This adapter has the default options. Ask it only what does not depend on options, such as `learns`."""
 
     @classmethod
-    def of(cls, method: object, kind: StepKind, plugin: str) -> "Entry":
+    def of(cls, method: object, plugin: str, kind: StepKind) -> "Entry":
         declared = checked_declaration(method, kind.base)
         return cls(declared, plugin, options_of(declared), kind, kind.adapter(declared()))
 
@@ -111,16 +105,18 @@ class Plugin:
     """This is the package or the file that it came from."""
     built_in: bool = False
     enabled: bool = True
-    entries: tuple[Entry, ...] = ()
-    models: tuple[ModelEntry, ...] = ()
+    methods: tuple[MethodEntry, ...] = ()
     errors: tuple[Message, ...] = ()
-    formats: tuple[FormatEntry, ...] = ()
     displaced: tuple[Entry, ...] = ()
     """A third party has the ids of these built-in methods. Only a step that names this plugin runs them."""
 
     @property
-    def methods(self) -> tuple[MethodEntry, ...]:
-        return (*self.entries, *self.models, *self.formats)
+    def entries(self) -> list[Entry]:
+        return [method for method in self.methods if isinstance(method, Entry)]
+
+    @property
+    def formats(self) -> list[FormatEntry]:
+        return [method for method in self.methods if isinstance(method, FormatEntry)]
 
 
 @dataclass(frozen=True)
@@ -140,7 +136,8 @@ class Catalogue:
     @cached_property
     def models(self) -> dict[str, ModelEntry]:
         """Return the models by id. A model and a step may share an id."""
-        models = [model for plugin in self.plugins for model in plugin.models]
+        methods = [method for plugin in self.plugins for method in plugin.methods]
+        models = [method for method in methods if isinstance(method, ModelEntry)]
         models.sort(key=lambda model: (model.method.rank, model.method.title))
         return {model.id: model for model in models}
 
@@ -202,8 +199,8 @@ class Catalogue:
             return self.entries.get(step.method)
         for plugin in self.plugins:
             if plugin.name == step.plugin or (step.plugin == ANY_THIRD_PARTY and not plugin.built_in):
-                for entry in (*plugin.entries, *plugin.displaced):
-                    if entry.id == step.method:
+                for entry in (*plugin.methods, *plugin.displaced):
+                    if entry.id == step.method and isinstance(entry, Entry):
                         return entry
         return None
 

@@ -17,12 +17,13 @@ from ...languages import add_catalogue
 from ...messages import Message
 from ..steps.step_kinds import STEP_KINDS
 from .catalogue import Catalogue, Entry, FormatEntry, MethodEntry, ModelEntry, Plugin
-from .faults import STOPS, describe_fault, follow, running
+from .faults import STOPS, describe_fault, running, track
 
 _OWN_DISTRIBUTION = "balancer-gui"
 _GIVES_WAY = Message(
     "{title} gives way to the method '{id}' of the plugin '{plugin}'. Switch that plugin off to choose it."
 )
+_NO_METHOD = Message("It offers no method. Its hooks need the @hookimpl decorator, and must return classes.")
 _invalidating = threading.Lock()
 """`importlib.invalidate_caches` raises KeyError if two threads run it at once."""
 
@@ -32,7 +33,7 @@ def discover(
 ) -> Catalogue:
     """Load the built-in plugins, then installed packages, then the folder's files.
 
-    A third party's method keeps its id, whichever built-in shares it. Among third parties, the first does.
+    If two methods share an id, a third party's wins over a built-in one, and otherwise the first wins.
     """
     if not built_ins_only:
         with _invalidating:
@@ -45,7 +46,7 @@ def discover(
             plugins.append(replace(plugin, enabled=False))
             continue
         if not plugin.built_in:
-            follow(plugin.name)
+            track(plugin.name)
         rivals = [other for other in plugins if other.built_in == plugin.built_in]
         with running(plugin.name):
             plugins.append(_load_plugin(plugin, load, rivals))
@@ -57,26 +58,25 @@ def discover(
 
 def _without_displaced(plugin: Plugin, third_parties: Sequence[MethodEntry]) -> Plugin:
     """Return a built-in plugin without the methods whose ids or extensions a third party has."""
-    displaced: list[MethodEntry] = []
+    kept = []
     errors = list(plugin.errors)
     for method in plugin.methods:
-        if rival := next((other for other in third_parties if _clashes(method, other)), None):
-            displaced.append(method)
+        if rival := next((other for other in third_parties if _clash(method, other)), None):
             errors.append(Message(_GIVES_WAY, title=method.title, id=rival.id, plugin=rival.plugin))
-    return replace(
-        plugin,
-        entries=tuple(entry for entry in plugin.entries if entry not in displaced),
-        displaced=tuple(entry for entry in plugin.entries if entry in displaced),
-        models=tuple(model for model in plugin.models if model not in displaced),
-        formats=tuple(entry for entry in plugin.formats if entry not in displaced),
-        errors=tuple(errors),
-    )
+        else:
+            kept.append(method)
+    displaced = tuple(entry for entry in plugin.entries if entry not in kept)
+    return replace(plugin, methods=tuple(kept), displaced=displaced, errors=tuple(errors))
 
 
-def _clashes(method: MethodEntry, other: MethodEntry) -> bool:
+def _clash(method: MethodEntry, other: MethodEntry) -> str:
+    """Name the id or the extension that both methods claim, or return "" if there is none."""
+    if type(method) is type(other) and method.id == other.id:
+        return f"its id '{method.id}'"
     if isinstance(method, FormatEntry) and isinstance(other, FormatEntry):
-        return method.id == other.id or bool({*method.method.extensions} & {*other.method.extensions})
-    return type(method) is type(other) and method.id == other.id
+        shared = {*method.method.extensions} & {*other.method.extensions}
+        return f"the extension '{min(shared)}'" if shared else ""
+    return ""
 
 
 def _load_plugin(plugin: Plugin, load: Callable[[], object], earlier: Sequence[Plugin]) -> Plugin:
@@ -91,14 +91,12 @@ def _load_plugin(plugin: Plugin, load: Callable[[], object], earlier: Sequence[P
     except BaseException as fault:
         template = Message("It failed to load. {fault} Ask its author, or remove it.")
         return replace(plugin, errors=(Message(template, fault=describe_fault(fault)),))
-    errors = []
     if not offered:
-        errors = [
-            Message("It offers no method. Its hooks need the @hookimpl decorator, and must return classes.")
-        ]
-    for hook, method in offered:
+        return replace(plugin, errors=(_NO_METHOD,))
+    errors = []
+    for make_entry, method in offered:
         try:
-            plugin = _with_method(plugin, hook, method, earlier)
+            plugin = _with_method(plugin, make_entry(method, plugin.name), earlier)
         except STOPS:
             raise
         except BaseException as fault:
@@ -108,31 +106,30 @@ def _load_plugin(plugin: Plugin, load: Callable[[], object], earlier: Sequence[P
     return replace(plugin, errors=tuple(errors))
 
 
-def _call_hooks(module: object) -> list[tuple[str, object]]:
-    """Return each class that the plugin offers, with the name of the hook that returned it."""
-    names = [*(kind.hook for kind in STEP_KINDS), "balancer_models", "balancer_formats"]
+def _call_hooks(module: object) -> list[tuple[Callable[..., MethodEntry], object]]:
+    """Return each class that the plugin offers, with the function that checks it and makes its entry."""
+    makers: dict[str, Callable[..., MethodEntry]] = {
+        **{kind.hook: partial(Entry.of, kind=kind) for kind in STEP_KINDS},
+        "balancer_models": ModelEntry.of,
+        "balancer_formats": FormatEntry.of,
+    }
     hookspec = pluggy.HookspecMarker(hooks.GROUP)
     # pluggy loses every answer when one hook raises, so each plugin gets a manager of its own.
     manager = pluggy.PluginManager(hooks.GROUP)
-    manager.add_hookspecs(type("Hooks", (), {name: hookspec(lambda: None) for name in names}))
+    manager.add_hookspecs(type("Hooks", (), {name: hookspec(lambda: None) for name in makers}))
     manager.register(module)
     manager.check_pending()
-    return [(name, method) for name in names for answer in getattr(manager.hook, name)() for method in answer]
+    answers = ((make, answer) for name, make in makers.items() for answer in getattr(manager.hook, name)())
+    return [(make, method) for make, answer in answers for method in answer]
 
 
-def _with_method(plugin: Plugin, hook: str, method: object, earlier: Sequence[Plugin]) -> Plugin:
-    """Add a method to the plugin. Raise TypeError if it breaks the contract or its id is taken."""
-    others = [entry for owner in (*earlier, plugin) for entry in owner.methods]
-    if hook == "balancer_formats":
-        formats = [entry for entry in others if isinstance(entry, FormatEntry)]
-        return replace(plugin, formats=(*plugin.formats, FormatEntry.of(method, plugin.name, formats)))
-    if hook == "balancer_models":
-        model = ModelEntry.of(method, plugin.name)
-        _require_free_id(model, others)
-        return replace(plugin, models=(*plugin.models, model))
-    entry = Entry.of(method, next(kind for kind in STEP_KINDS if kind.hook == hook), plugin.name)
-    _require_free_id(entry, others)
-    return replace(plugin, entries=(*plugin.entries, entry))
+def _with_method(plugin: Plugin, method: MethodEntry, earlier: Sequence[Plugin]) -> Plugin:
+    """Add a method to the plugin. Raise TypeError if its id or one of its extensions is taken."""
+    for owner in (*earlier, plugin):
+        for other in owner.methods:
+            if taken := _clash(method, other):
+                raise TypeError(f"{taken} is taken by the plugin '{owner.name}'")
+    return replace(plugin, methods=(*plugin.methods, method))
 
 
 def _add_translations(module: object) -> None:
@@ -141,12 +138,6 @@ def _add_translations(module: object) -> None:
         path = Path(file)
         if (path.parent / "locale").is_dir():
             add_catalogue(path.parent / "locale", path.parent.name if path.stem == "__init__" else path.stem)
-
-
-def _require_free_id(method: MethodEntry, others: Sequence[MethodEntry]) -> None:
-    for other in others:
-        if _clashes(method, other):
-            raise TypeError(f"its id '{method.id}' is taken by the plugin '{other.plugin}'")
 
 
 def _installed_plugins() -> list[tuple[Plugin, Callable[[], object]]]:

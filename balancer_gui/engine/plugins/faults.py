@@ -16,11 +16,10 @@ from ...numerics.progress import Cancelled
 
 Watcher = Callable[[frozenset[str]], None]
 
-_followed: set[str] = set()
-_calls: list[str] = []
+_tracked: set[str] = set()
+_running: list[str] = []
 _watchers: list[Watcher] = []
-_changing = threading.RLock()
-
+_lock = threading.RLock()
 
 STOPS = (Cancelled, KeyboardInterrupt)
 """These are the analyst's own ways to stop. Anything else that a plugin raises is its fault."""
@@ -31,40 +30,39 @@ log = logging.getLogger("balancer")
 log.addHandler(logging.NullHandler())
 
 
-def follow(plugin: str) -> None:
-    """Track this third party's plugin. Built-in ones must not wait for a watcher, which needs them."""
-    _followed.add(plugin)
+def track(plugin: str) -> None:
+    """Tell watchers when this plugin runs. Built-in ones must not wait for a watcher, which needs them."""
+    _tracked.add(plugin)
 
 
 @contextmanager
 def running(plugin: str) -> Iterator[None]:
-    if plugin not in _followed:
+    if plugin not in _tracked:
         yield
         return
     try:
-        _change(_calls.append, plugin)
+        _change(_running.append, plugin)
         yield
     finally:
-        _change(_calls.remove, plugin)
+        _change(_running.remove, plugin)
 
 
 def watch(watcher: Watcher) -> None:
     """Call the watcher at every change. It runs on the plugin's thread, which waits for it."""
-    with _changing:
+    with _lock:
         _watchers.append(watcher)
 
 
 def unwatch(watcher: Watcher) -> None:
-    with _changing:
-        if watcher in _watchers:
-            _watchers.remove(watcher)
+    with _lock, suppress(ValueError):
+        _watchers.remove(watcher)
 
 
 def _change(edit: Callable[[str], None], plugin: str) -> None:
-    with _changing:
+    with _lock:
         edit(plugin)
         for watcher in _watchers:
-            watcher(frozenset(_calls))
+            watcher(frozenset(_running))
 
 
 def describe_fault(fault: BaseException) -> Message:

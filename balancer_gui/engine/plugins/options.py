@@ -63,11 +63,6 @@ class Option:
         return [Message(str(choice).replace("_", " ")) for choice in self.choices]
 
     @property
-    def allowed_numbers(self) -> Message:
-        form = _NUMBER_FORMS[self.type, self.minimum is not None, self.maximum is not None]
-        return Message(form, low=self.minimum, high=self.maximum)
-
-    @property
     def allowed(self) -> Message:
         """Describe the values that may be given, as a noun phrase."""
         if self.type == "choice":
@@ -75,9 +70,11 @@ class Option:
             return reduce(lambda first, last: Message("{first} or {last}", first=first, last=last), choices)
         if self.type in _FORMS:
             return _FORMS[self.type]
+        form = _NUMBER_FORMS[self.type, self.minimum is not None, self.maximum is not None]
+        numbers = Message(form, low=self.minimum, high=self.maximum)
         if self.optional:
-            return Message("{numbers}, or {blank}", numbers=self.allowed_numbers, blank=self.blank or "none")
-        return self.allowed_numbers
+            return Message("{numbers}, or {blank}", numbers=numbers, blank=self.blank or "none")
+        return numbers
 
     def parsed(self, value: Any) -> Any:
         """Convert a value from text, since a flag gives every value as text, and so may a form."""
@@ -121,6 +118,7 @@ def _option(name: str, field: FieldInfo, default: Any) -> Option:
 
     low = limit("ge", "gt", 1)
     high = limit("le", "lt", -1)
+    whole_range = None if low is None or high is None else (low, high)
     sliders = [(rule.low, rule.high) for rule in field.metadata if isinstance(rule, Slider)]
     return Option(
         name=name,
@@ -131,7 +129,7 @@ def _option(name: str, field: FieldInfo, default: Any) -> Option:
         choices=get_args(field.annotation) if kind == "choice" else (),
         minimum=low,
         maximum=high,
-        slider=sliders[0] if sliders else None if low is None or high is None else (low, high),
+        slider=sliders[0] if sliders else whole_range,
         optional=type(None) in get_args(field.annotation),
         blank=Message(next((rule.means for rule in field.metadata if isinstance(rule, Blank)), "")),
         names=subject_of(field),
