@@ -1,7 +1,7 @@
 """Converts a pandas DataFrame to a sheet, and a stage's cells back to a DataFrame with the same types."""
 
-from collections.abc import Collection, Mapping
-from typing import Any
+from collections.abc import Collection
+from typing import Any, TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -15,8 +15,11 @@ from ...tables.reading.parquet_reader import sheet_from_arrow
 from ...tables.settings import TableSettings
 from ...tables.sheet import Sheet, Source
 
+FrameColumns: TypeAlias = dict[str, pa.ChunkedArray | Floats]
+
 
 def labels_by_name(frame: pd.DataFrame) -> dict[str, Any]:
+    """Map each column's name as text to its label in the DataFrame, which may be of any type."""
     if not isinstance(frame, pd.DataFrame):
         kind = f"{type(frame).__module__.partition('.')[0]} {type(frame).__name__}".removeprefix("builtins ")
         template = Message("A recipe works on a pandas DataFrame, not on a {type}. Make one first.")
@@ -68,10 +71,7 @@ def array_of(name: str, series: "pd.Series[Any]") -> pa.Array:
 
 
 def frame_of(
-    columns: Mapping[str, pa.ChunkedArray | Floats],
-    like: pd.DataFrame,
-    edited: Collection[str],
-    nullable: Collection[str] = (),
+    columns: FrameColumns, like: pd.DataFrame, edited: Collection[str], nullable: Collection[str] = ()
 ) -> pd.DataFrame:
     """Build a DataFrame with the labels and types of `like`. `nullable` columns can hold missing values."""
     labels = labels_by_name(like)

@@ -15,7 +15,7 @@ from ...numerics import arrow
 from ...numerics.arrays import Floats
 from ...tables.columns.likely_kind import kind_of_non_numbers
 from ...tables.columns.source_column import SourceColumn
-from ...tables.settings import ColumnChoice, SavedColumn, TableSettings
+from ...tables.settings import ColumnChoice, TableSettings
 from ...tables.sheet import Cells, Source
 from ...tables.table import Table, TableMaker
 from ..replay import ABOUT_ABSENT_VALUES, Replay
@@ -43,7 +43,7 @@ def apply_to_frame(new_replay: Callable[[], Replay], frame: pd.DataFrame) -> tup
         for name, label in labels_by_name(frame).items()
         if (name in blanked or settings.found_for(name).labels)
         and frame[label].dtype == object
-        and not _held_numbers(replay, name)
+        and not _was_numeric(replay, name)
     }
     result = _result_frame(stage, frame, unchanged, floats, nullable, objects)
     return result, _notes(replay, table, stage)
@@ -114,7 +114,7 @@ def _table_of(replay: Replay, settings: TableSettings, frame: pd.DataFrame) -> t
     for name in needed:
         if settings.choice(name).missing:  # Its type must not depend on whether these rows have the value.
             changed.add(name)
-            if _held_numbers(replay, name) and not is_numeric_dtype(frame[labels[name]]):
+            if _was_numeric(replay, name) and not is_numeric_dtype(frame[labels[name]]):
                 columns[name] = _in_floats(columns[name])
     unchanged = {id(columns[name].values): label for name, label in labels.items() if name not in changed}
     return replace(table, columns=columns), unchanged
@@ -137,15 +137,16 @@ def _as_in_a_file(cells: Cells, replay: Replay, name: str) -> Cells:
     """Where the recipe knows a column as numbers, have its text searched for them, as a file's text is."""
     if not arrow.is_text(cells.values):
         return cells
-    if _held_numbers(replay, name):
+    if _was_numeric(replay, name):
         return Cells(arrow.with_nulls(cells.values, arrow.matches(cells.values, "^$")))
     if replay.saved.recipe.choice(name).missing:  # Labels stay text, even if only digits are left here.
         return replace(cells, declared=cells.declared or kind_of_non_numbers(cells.values))
     return cells
 
 
-def _held_numbers(replay: Replay, name: str) -> bool:
-    found = replay.saved.recipe.found.get(name, SavedColumn())
+def _was_numeric(replay: Replay, name: str) -> bool:
+    """Tell whether the column held numbers in the table that the recipe was fitted on."""
+    found = replay.saved.recipe.found_for(name)
     return found.kind in NUMERIC_KINDS or found.number_labels
 
 
@@ -162,18 +163,14 @@ def _with_no_rows(name: str, series: "pd.Series[Any]", replay: Replay) -> Source
         values = values.dictionary_decode()
     if arrow.is_numeric(values):
         return SourceColumn(name, "number", values)
-    if _held_numbers(replay, name) and not pa.types.is_boolean(values.type):
+    if _was_numeric(replay, name) and not pa.types.is_boolean(values.type):
         return SourceColumn(name, "number", pa.nulls(0, pa.float64()))
     is_text = arrow.is_text(values) or pa.types.is_null(values.type)
     return SourceColumn(name, "text", values.cast(arrow.TEXT) if is_text else values)
 
 
 def _wider_types(
-    new_replay: Callable[[], Replay],
-    table: Table,
-    stage: Stage,
-    dtypes: Iterable[object],
-    blanked: Collection[str],
+    new_replay: Callable[[], Replay], table: Table, stage: Stage, dtypes: Iterable[object], blanked: set[str]
 ) -> tuple[set[str], set[str]]:
     """Return the whole-number columns that could get a fraction, and those that could get a missing value.
 

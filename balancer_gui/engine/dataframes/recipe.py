@@ -9,9 +9,7 @@ from pathlib import Path
 from typing import Any
 
 import pandas as pd
-import pyarrow as pa
 
-from ...numerics.arrays import Floats
 from ..job import Job
 from ..output.columns import exported_columns, provenance_of
 from ..output.export import Extras, usage_notes
@@ -24,7 +22,7 @@ from ..replay import Replay
 from ..stages.block import Block
 from ..stages.cell_values import column_of
 from ..stages.stage import Stage
-from .conversion import frame_of, sheet_of, with_words_as_text
+from .conversion import FrameColumns, frame_of, sheet_of, with_words_as_text
 from .frame_replay import apply_to_frame
 
 
@@ -99,7 +97,7 @@ def _catalogue() -> Catalogue:
 _cached_discover = cache(discover)
 
 
-def _columns_of(stage: Stage, blocks: list[Block], provenance: bool) -> dict[str, pa.ChunkedArray | Floats]:
+def _columns_of(stage: Stage, blocks: list[Block], provenance: bool) -> FrameColumns:
     blocks = [block for block in blocks if len(block)]
     columns = {}
     for name, column in (stage.columns if provenance else exported_columns(stage)).items():

@@ -14,7 +14,7 @@ from ...numerics import arrow
 from ...numerics.progress import SILENT, Progress
 from ...tables.formats import extension
 from ...tables.reading.file_bytes import rereadable_path
-from ...tables.settings import SavedColumn, TableSettings
+from ...tables.settings import TableSettings
 from ...tables.table import Table
 from ...tables.table_parts import read_tables
 from ...tables.writing import Dialect, Output
@@ -22,11 +22,11 @@ from ...tables.writing.parts_writer import write_parts
 from ..recipes.recipe_file import SavedRecipe
 from ..replay import ABOUT_ABSENT_VALUES, Replay
 from ..stages.stage import Stage
-from .columns import originals_of, output_of, with_hidden_rows, with_original_formats
+from .columns import originals_of, output_of, with_hidden_rows
 from .export import ExportSettings, check_export
 
 _ABOUT_ROLES = ("column_carried", "cannot_be_feature", "kind_from_recipe", "may_be_codes", "missing_as_class")
-"""These notes on reading mean nothing where no row is made."""
+"""These notes on reading matter only for making synthetic rows, which applying never does."""
 _LAYOUT_SETTINGS = ("sheet", "header_row", "separator", "quote", "escape", "encoding")
 _FOUND_AFRESH = Note.of(
     "import_settings_ignored",
@@ -45,21 +45,21 @@ def apply_to_file(
     replay: Replay,
     settings: TableSettings,
     path: Path,
-    delivery: ExportSettings,
+    export: ExportSettings,
     progress: Progress = SILENT,
     *,
     like_source: bool = False,
 ) -> tuple[int, list[Note]]:
     """Return the number of rows, and the notes. With `like_source`, text is saved as the file was."""
-    check_export(delivery, path)
+    check_export(export, path)
     tally = Tally()
     sizes: list[int] = []
 
     def output_parts(source: Path, settings: TableSettings) -> Iterator[tuple[Dialect, Output]]:
         reading = progress.part(0, 0.6, Message("Applying the recipe to {name}", name=path.name))
-        for table in read_tables(source, settings, replay.numeric, reading, delivery.formats):
+        for table in read_tables(source, settings, replay.numeric, reading, export.formats):
             notes = [note for note in table.notes if note.kind not in (*_ABOUT_ROLES, *ABOUT_ABSENT_VALUES)]
-            output = _output(replay, table, delivery, notes)
+            output = _output(replay, table, export, notes)
             for note in notes:
                 tally.add(note)
             sizes.append(len(table))
@@ -75,9 +75,9 @@ def apply_to_file(
             dialect, first = next(rest := output_parts(source, automatic))
             tally.add(_FOUND_AFRESH)
         outputs = chain([first], (output for _, output in rest))
-        dialect = dialect if like_source else delivery.dialect
+        dialect = dialect if like_source else export.dialect
         writing = progress.part(0.6, 1, Message("Writing"))
-        written = write_parts(delivery.path, outputs, dialect, [path], writing, delivery.formats)
+        written = write_parts(export.path, outputs, dialect, [path], writing, export.formats)
     return sum(sizes), [*merged(_sorted_notes(tally.notes, settings)), *replay.notes, *written]
 
 
@@ -89,16 +89,16 @@ def _sorted_notes(notes: list[Note], settings: TableSettings) -> list[Note]:
     )
 
 
-def _output(replay: Replay, table: Table, delivery: ExportSettings, notes: list[Note]) -> Output:
+def _output(replay: Replay, table: Table, export: ExportSettings, notes: list[Note]) -> Output:
     stage = replay.apply(table)
     notes += replay.layout_notes(table, stage)
-    originals = originals_of(stage, stage.real, stage.new, (), notes) if delivery.extras.originals else {}
-    output = with_original_formats(output_of(stage, [stage.real], originals), stage)
+    originals = originals_of(stage, stage.real, stage.new, (), notes) if export.extras.originals else {}
+    output = output_of(stage, [stage.real], originals)
     output = with_hidden_rows(output, table.source, table.file_rows, stage.real.ids)
     output = replace(output, labels={})  # Those of one part of a file are not those of all of it.
     if replay.inverse:
         return _with_whole_numbers(output, stage)
-    is_arff = extension(delivery.path) == "arff"
+    is_arff = extension(export.path) == "arff"
     return _with_training_header(output, replay.saved, notes) if is_arff else output
 
 
@@ -110,12 +110,9 @@ def _with_training_header(output: Output, saved: SavedRecipe, notes: list[Note])
     table = output.table
     kinds = dict(output.kinds)
     for position, name in enumerate(table.column_names):
-        kind = saved.recipe.found.get(name, SavedColumn()).kind
-        if (
-            table[name].null_count == len(table)
-            and kinds[name] == "text"
-            and kind in (*NUMERIC_KINDS, "date")
-        ):
+        kind = saved.recipe.found_for(name).kind
+        is_empty_text = table[name].null_count == len(table) and kinds[name] == "text"
+        if is_empty_text and kind in (*NUMERIC_KINDS, "date"):
             empty = pa.nulls(len(table), arrow.TEXT if kind == "date" else pa.float64())
             table = table.set_column(position, name, empty)
             kinds[name] = kind

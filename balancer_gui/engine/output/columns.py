@@ -27,19 +27,13 @@ from ...tables.writing.declared_labels import labels_in_declared_order
 from ..plugins.faults import calling_plugin
 from ..result import Outcome
 from ..stages.block import Block
-from ..stages.cell_values import column_of, in_type_of, joined
+from ..stages.cell_values import column_of, in_one_type, in_type_of
 from ..stages.lookup import ORIGINS, origin_codes, row_numbers
 from ..stages.schema import BaseCells, StageColumn
 from ..stages.stage import Stage
 
 ExtraColumns: TypeAlias = dict[str, tuple[pa.ChunkedArray, Kind]]
-
-_PROVENANCE_KINDS: Mapping[str, Kind] = {
-    "_row": "integer",
-    "_origin": "category",
-    "_parent_1": "integer",
-    "_parent_2": "integer",
-}
+_ByColumn: TypeAlias = dict[BaseCells, Floats]
 
 
 def output_of(stage: Stage, blocks: Sequence[Block], extra: ExtraColumns) -> Output:
@@ -48,11 +42,12 @@ def output_of(stage: Stage, blocks: Sequence[Block], extra: ExtraColumns) -> Out
     own = stage.columns.values()
     columns = {column.name: (column_of(stage, blocks, column.name), column.kind) for column in own} | extra
     with_codebook = [column for column in own if column.base.codebook is not NO_CODEBOOK]
+    codebooks = {column.name: _codebook(stage, column, blocks) for column in with_codebook}
     return Output(
         pa.table({name: cells for name, (cells, _) in columns.items()}),
         {name: kind for name, (_, kind) in columns.items()},
         {column.name: order.given for column in own if (order := column.base.date_order)},
-        {column.name: _codebook(stage, column, blocks) for column in with_codebook},
+        codebooks | _formats_of_originals(with_codebook, extra),
         labels_of(stage),
         stage.target.name if stage.target else None,
         stage.weights.name if stage.weights and stage.weights.role == "carried" else None,
@@ -66,10 +61,8 @@ def exported_columns(stage: Stage) -> Mapping[str, StageColumn]:
     """
     if not len(stage.new) or stage.lineage.has_whole_copies:
         return stage.columns
-    kept = [
-        column for column in stage.columns.values() if column.role != "carried" or column is stage.weights
-    ]
-    return {column.name: column for column in kept}
+    own = stage.columns.values()
+    return {column.name: column for column in own if column.role != "carried" or column is stage.weights}
 
 
 def with_hidden_rows(output: Output, source: Source, file_rows: Ints | None, ids: Ints) -> Output:
@@ -88,10 +81,8 @@ def labels_of(stage: Stage) -> Mapping[str, tuple[str, ...]]:
         is_used = arrow.flags(levels.values.is_valid())
         if column.role == "target" and stage.classes is not None:
             is_used = is_used & (stage.counts + stage.test.class_counts(len(levels)) > 0)
-        declared = column.base.codebook.metadata.categories
-        return tuple(
-            labels_in_declared_order(declared, Levels(levels.values.filter(is_used), levels.codes[:0]))[0]
-        )
+        used = Levels(levels.values.filter(is_used), levels.codes[:0])
+        return tuple(labels_in_declared_order(column.base.codebook.metadata.categories, used)[0])
 
     categories = [column for column in stage.columns.values() if column.kind == "category"]
     return LazyDict({column.name: partial(labels, column) for column in categories})
@@ -105,23 +96,25 @@ def _codebook(stage: Stage, column: StageColumn, blocks: Sequence[Block]) -> Cod
     if codebook.missing is None:
         return codebook
     ids = np.concatenate([block.ids for block in blocks])
-    return replace(
-        codebook,
-        missing=arrow.take_or_null(codebook.missing, stage.lineage.originals(ids, len(codebook.missing))),
-    )
+    originals = stage.lineage.originals(ids, len(codebook.missing))
+    return replace(codebook, missing=arrow.take_or_null(codebook.missing, originals))
 
 
 def provenance_of(
     stage: Stage, blocks: Sequence[Block], notes: list[Note], *, file_rows: bool = False
 ) -> ExtraColumns:
     ids = np.concatenate([block.ids for block in blocks])
-    own = row_numbers(stage, ids, as_in_file=file_rows)
-    parents = [row_numbers(stage, parent, as_in_file=file_rows) for parent in stage.lineage.parents(ids).T]
-    origins = pa.array(ORIGINS, arrow.TEXT).take(origin_codes(stage, ids))
-    columns = [pa.array(own), origins, *(pa.array(numbers, mask=numbers == NONE) for numbers in parents)]
+    number_rows = partial(row_numbers, stage, as_in_file=file_rows)
+    first, second = map(number_rows, stage.lineage.parents(ids).T)
+    columns: ExtraColumns = {
+        "_row": (pa.array(number_rows(ids)), "integer"),
+        "_origin": (pa.array(ORIGINS, arrow.TEXT).take(origin_codes(stage, ids)), "category"),
+        "_parent_1": (pa.array(first, mask=first == NONE), "integer"),
+        "_parent_2": (pa.array(second, mask=second == NONE), "integer"),
+    }
     return {
-        unused_name(name, stage.columns, notes): (pa.chunked_array([values]), kind)
-        for (name, kind), values in zip(_PROVENANCE_KINDS.items(), columns, strict=True)
+        unused_name(name, stage.columns, notes): (pa.chunked_array([cells]), kind)
+        for name, (cells, kind) in columns.items()
     }
 
 
@@ -141,9 +134,6 @@ def weights_of(stage: Stage, notes: list[Note]) -> ExtraColumns:
     return {unused_name("_weight", stage.columns, notes): (cells, "number")}
 
 
-_ByColumn = dict[BaseCells, Floats]
-
-
 def originals_of(
     stage: Stage, real: Block, new: Block, outcomes: Sequence[Outcome], notes: list[Note]
 ) -> ExtraColumns:
@@ -156,20 +146,21 @@ def originals_of(
     for name, column in stage.columns.items():
         if not column.edits:
             continue
-        untouched = column.base
-        parts = [untouched.values.take(real.ids)]
+        base = column.base
+        parts = [base.values.take(real.ids)]
         if len(new):
-            numbers = made.get(untouched, np.full(len(new), np.nan))
-            if arrow.is_numeric(untouched.values):
-                numbers[copies] = arrow.floats(untouched.values.take(parents[copies]))
-                older = np.flatnonzero(new.ids < len(untouched.values))  # They predate the column.
-                numbers[older] = arrow.floats(untouched.values.take(new.ids[older]))
-                parts.append(in_type_of(untouched, numbers))
+            numbers = made.get(base, np.full(len(new), np.nan))
+            if arrow.is_numeric(base.values):
+                numbers[copies] = arrow.floats(base.values.take(parents[copies]))
+                older = np.flatnonzero(new.ids < len(base.values))  # They predate the column.
+                numbers[older] = arrow.floats(base.values.take(new.ids[older]))
+                parts.append(in_type_of(base, numbers))
             else:
-                parts.append(pa.nulls(len(new), untouched.values.type))
+                parts.append(pa.nulls(len(new), base.values.type))
             if (np.isnan(numbers) & ~np.isnan(new.numbers[name])).any():
                 unknown.append(name)
-        columns[unused_name(f"{name}_original", stage.columns, notes)] = (joined(parts), untouched.kind)
+        cells = pa.chunked_array(in_one_type(parts))
+        columns[unused_name(f"{name}_original", stage.columns, notes)] = (cells, base.kind)
     if unknown:
         template = Message(
             "Some new rows have no original value in {columns}: "
@@ -179,18 +170,14 @@ def originals_of(
     return columns
 
 
-def with_original_formats(output: Output, stage: Stage) -> Output:
+def _formats_of_originals(columns: Sequence[StageColumn], extra: ExtraColumns) -> dict[str, Codebook]:
     """Give each original column its source's number format, and hide it if that was hidden."""
-    codebooks = dict(output.codebooks)
-    for name, column in stage.columns.items():
-        metadata = column.base.codebook.metadata
-        original = f"{name}_original"
-        is_exported = original in output.kinds and original not in stage.columns
-        if is_exported and (metadata.number_format or metadata.hidden):
-            codebooks[original] = NO_CODEBOOK.but(
-                number_format=metadata.number_format, hidden=metadata.hidden
-            )
-    return replace(output, codebooks=codebooks)
+    sources = {f"{column.name}_original": column.base.codebook.metadata for column in columns}
+    return {
+        name: NO_CODEBOOK.but(number_format=source.number_format, hidden=source.hidden)
+        for name, source in sources.items()
+        if name in extra and (source.number_format or source.hidden)
+    }
 
 
 def _original_numbers(outcomes: Sequence[Outcome], new: Block) -> _ByColumn:
@@ -198,16 +185,14 @@ def _original_numbers(outcomes: Sequence[Outcome], new: Block) -> _ByColumn:
     found: _ByColumn = {}
     for index, outcome in enumerate(outcomes):
         stage = outcome.after
-        added = np.flatnonzero(
-            (new.ids >= outcome.before.lineage.next_id) & (new.ids < stage.lineage.next_id)
-        )
-        if len(added):
-            block = stage.new.take(np.searchsorted(stage.new.ids, new.ids[added]))
+        is_added = (new.ids >= outcome.before.lineage.next_id) & (new.ids < stage.lineage.next_id)
+        if is_added.any():
+            block = stage.new.take(np.searchsorted(stage.new.ids, new.ids[is_added]))
             numbers = _numbers_of(stage, block)
             for earlier in reversed(outcomes[:index]):
                 numbers |= _invert_step(earlier, block, numbers)
-            for untouched, values in numbers.items():
-                found.setdefault(untouched, np.full(len(new), np.nan))[added] = values
+            for base, values in numbers.items():
+                found.setdefault(base, np.full(len(new), np.nan))[is_added] = values
     return found
 
 

@@ -22,15 +22,7 @@ from ...tables.writing.file_writer import check_fits
 from ..result import Result
 from ..stages.block import Block
 from ..stages.lookup import ORIGINS
-from .columns import (
-    exported_columns,
-    originals_of,
-    output_of,
-    provenance_of,
-    weights_of,
-    with_hidden_rows,
-    with_original_formats,
-)
+from .columns import exported_columns, originals_of, output_of, provenance_of, weights_of, with_hidden_rows
 
 NO_HOLD_OUT = Note.of(
     "no_hold_out",
@@ -92,42 +84,41 @@ class ExportSettings:
         return Message(template, rows=len(last), test=len(last.test), path=paths[0], test_path=paths[-1])
 
 
-def check_export(delivery: ExportSettings, source: Path | None) -> None:
+def check_export(export: ExportSettings, source: Path | None) -> None:
     """Refuse early what is sure to fail, so that no work is spent first."""
-    for path in delivery.paths:
+    for path in export.paths:
         check_writable(path, [source] if source else [])
-        format_for(path, delivery.formats)
-    is_one_workbook = not delivery.test_path and format_for(delivery.path, delivery.formats) == "xlsx"
-    if delivery.one_workbook and not is_one_workbook:
+        format_for(path, export.formats)
+    is_one_workbook = not export.test_path and format_for(export.path, export.formats) == "xlsx"
+    if export.one_workbook and not is_one_workbook:
         raise Refusal.of(
             "not_one_workbook",
             "Only a workbook has sheets. Name one file, which ends in .xlsx, and none for the test rows.",
         )
-    if delivery.test_path and is_same_file(delivery.path, delivery.test_path):
+    if export.test_path and is_same_file(export.path, export.test_path):
         template = Message("The training rows and the test rows cannot share a file. Give each its own name.")
         raise Refusal.of("same_output_file", template)
 
 
-def check_result_fits(result: Result, delivery: ExportSettings) -> None:
+def check_result_fits(result: Result, export: ExportSettings) -> None:
     """Refuse a result that is too large for its files, before any more work is spent on it."""
-    for path, rows in zip(delivery.paths, (len(result.last), len(result.last.test)), strict=False):
-        check_fits(path, rows, len(result.last.columns), delivery.formats)
+    for path, rows in zip(export.paths, (len(result.last), len(result.last.test)), strict=False):
+        check_fits(path, rows, len(result.last.columns), export.formats)
 
 
-def usage_notes(result: Result, extras: Extras | None = None) -> list[Note]:
+def usage_notes(result: Result, extras: Extras) -> list[Note]:
     """Return the notes that whoever uses the export should read."""
     notes = [NO_HOLD_OUT] if result.resampled and not len(result.last.test) else []
-    if names := _left_out_columns(result, extras or Extras()):
+    if names := _left_out_columns(result, extras):
         template = Message(
             "{columns} {columns:is|are} left out, since new rows have no value there, "
             "and being empty would give the class away."
         )
-        notes.append(
-            Note.of("carried_left_out", template, columns=names, flag=Message("Keep them: --provenance"))
-        )
+        flag = Message("Keep them: --provenance")
+        notes.append(Note.of("carried_left_out", template, columns=names, flag=flag))
     if len(result.last.new):
         notes.append(_NOT_ANONYMOUS)
-    if extras and extras.weights:
+    if extras.weights:
         template = Message(
             "Give {columns} to the model as the rows' weights. As a feature, it would give the class away."
         )
@@ -148,28 +139,29 @@ def _left_out_columns(result: Result, extras: Extras) -> list[str]:
 
 def export_notes(result: Result, extras: Extras | None = None) -> list[Note]:
     """Return the result's notes and the export's. One note names all the columns that are left out."""
-    left_out = set(_left_out_columns(result, extras or Extras()))
+    extras = extras or Extras()
+    left_out = set(_left_out_columns(result, extras))
     reasons = ("column_carried", "empty_column")
     notes = [note for note in result.notes if note.kind not in reasons or not left_out >= set(note.columns)]
     return [*notes, *usage_notes(result, extras)]
 
 
-def export_result(result: Result, delivery: ExportSettings, progress: Progress = SILENT) -> list[Note]:
-    check_result_fits(result, delivery)
+def export_result(result: Result, export: ExportSettings, progress: Progress = SILENT) -> list[Note]:
+    check_result_fits(result, export)
     notes: list[Note] = []
-    training = training_output(result, delivery.extras, notes)
-    if delivery.shuffle:
+    training = training_output(result, export.extras, notes)
+    if export.shuffle:
         order = np.random.default_rng(result.recipe.seed).permutation(len(training.table))
         training = training.take(order)
-    if delivery.one_workbook:
-        tests = [held_out_table(result, delivery.extras, [])] if len(result.last.test) else []
+    if export.one_workbook:
+        tests = [held_out_output(result, export.extras)] if len(result.last.test) else []
         sheets = (*(replace(test, sheet="Test") for test in tests), _steps_sheet(result))
         training = replace(training, sheet="Training" if tests else "Data", more_sheets=sheets)
-    outputs = {delivery.path: training}
-    if delivery.test_path:
-        outputs[delivery.test_path] = held_out_table(result, delivery.extras, [])
+    outputs = {export.path: training}
+    if export.test_path:
+        outputs[export.test_path] = held_out_output(result, export.extras)
     sources = [result.source.path] if result.source.path else []
-    return merged(notes) + write_files(outputs, delivery.dialect, sources, progress, delivery.formats)
+    return merged(notes) + write_files(outputs, export.dialect, sources, progress, export.formats)
 
 
 def training_output(result: Result, extras: Extras, notes: list[Note]) -> Output:
@@ -177,8 +169,8 @@ def training_output(result: Result, extras: Extras, notes: list[Note]) -> Output
     return _output(result, result.last.real, result.last.new, extras, notes)
 
 
-def held_out_table(result: Result, extras: Extras, notes: list[Note]) -> Output:
-    return _output(result, result.last.test, result.last.new.emptied(), replace(extras, weights=False), notes)
+def held_out_output(result: Result, extras: Extras) -> Output:
+    return _output(result, result.last.test, result.last.new.emptied(), replace(extras, weights=False), [])
 
 
 def _output(result: Result, real: Block, new: Block, extras: Extras, notes: list[Note]) -> Output:
@@ -188,7 +180,7 @@ def _output(result: Result, real: Block, new: Block, extras: Extras, notes: list
     if extras.provenance:
         added |= provenance_of(stage, [real, new], notes, file_rows=extras.file_rows)
     weights = weights_of(stage, notes) if extras.weights else {}
-    output = with_original_formats(output_of(stage, [real, new], added | weights), stage)
+    output = output_of(stage, [real, new], added | weights)
     if result.source.hidden_rows:
         ids = np.append(real.ids, new.ids)
         output = with_hidden_rows(output, result.source, stage.lineage.file_rows, ids)
@@ -201,13 +193,12 @@ def _steps_sheet(result: Result) -> Output:
     """Describe what was done to the table. Like all that is exported, this is in English."""
     source = result.source
     sheet = f", sheet {in_quotes(source.sheet)}" if source.sheet and len(source.sheets) > 1 else ""
-    done = [
-        (outcome.after, english(outcome.sentence)) if outcome.step else None for outcome in result.outcomes
-    ]
+    steps = [(result.opened, f"Open {in_quotes(source.name)}{sheet}")]
+    steps += [(outcome.after, english(outcome.sentence)) for outcome in result.outcomes if outcome.step]
     if count := len(result.first.test):
+        earlier = sum(outcome.step is not None for outcome in result.outcomes[: result.head])
         hold_out = Message("Hold out {count:# row|# rows} for testing", count=count)
-        done.insert(result.head, (result.first, hold_out.english))
-    steps = [(result.opened, f"Open {in_quotes(source.name)}{sheet}"), *filter(None, done)]
+        steps.insert(1 + earlier, (result.first, hold_out.english))
     closing = [f"The target is {in_quotes(result.last.target.name)}."] if result.last.target else []
     closing.append(f"Made by Balancer {__version__}, with the seed {result.recipe.seed}.")
     blanks = [None] * len(closing)

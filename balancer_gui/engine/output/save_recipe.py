@@ -31,7 +31,8 @@ def fitted_recipe(result: Result, catalogue: Catalogue) -> SavedRecipe:
     if any(note.blocks for note in result.notes):  # Later steps learned from rows that they should not see.
         return SavedRecipe.unfitted(recipe)
     recipe = recipe.but(model_ready=recipe.model_ready and not text_columns(result.last))
-    fitted = tuple(done.step.adapter.stored(done.fitted) if done.step else None for done in result.outcomes)
+    steps = [outcome.step for outcome in result.outcomes]
+    fitted = tuple(step.adapter.stored(step.fitted) if step else None for step in steps)
     return SavedRecipe(recipe, fitted, has_run=True, header=_header(result.last))
 
 
@@ -45,18 +46,20 @@ def steps_to_share(result: Result, catalogue: Catalogue) -> SavedRecipe:
 def _with_guesses(result: Result, catalogue: Catalogue) -> RecipeSpec:
     """Write out every guess and default, so that neither can change what the recipe means."""
     opened = result.opened
+    outcomes = result.outcomes
     recipe = result.recipe.with_whole_names(opened.columns)
     encoding = result.source.encoding or "utf-8"
     if not (encoding.startswith("utf") or recipe.reading.encoding):
         recipe = recipe.with_reading(code_page=encoding)
-    read = {done.before.columns[name].base for done in result.outcomes for name in done.fitted.inputs}
+    read = {outcome.before.columns[name].base for outcome in outcomes for name in outcome.fitted.inputs}
     read |= {result.split.order.base} if result.split.order else set()
     spans = _spans(opened)
+    about_marks = [note for note in result.reading_notes if note.kind == "marks_as_missing"]
+    marks = {note.columns[0]: note.values["labels"] for note in about_marks}
     found = {}
     for position, (name, column) in enumerate(opened.columns.items()):
-        found[name] = _describe_column(column, recipe, column.base in read).but(
-            position=position, span=spans.get(name), missing=_missing_marks(result, name)
-        )
+        described = _describe_column(column, recipe, column.base in read)
+        found[name] = described.but(position=position, span=spans.get(name), missing=marks.get(name, ()))
     return recipe.but(
         target=opened.target.name if opened.target else None,
         guess_target=False,
@@ -68,11 +71,6 @@ def _with_guesses(result: Result, catalogue: Catalogue) -> RecipeSpec:
 def _spans(stage: Stage) -> dict[str, tuple[float, float]]:
     spans = zip(stage.number_names, spans_of(stage.real.number_matrix()), strict=True)
     return {name: (span.low, span.high) for name, span in spans if math.isfinite(span.high - span.low)}
-
-
-def _missing_marks(result: Result, name: str) -> tuple[str, ...]:
-    notes = (note for note in result.reading_notes if note.kind == "marks_as_missing")
-    return next((note.values["labels"] for note in notes if note.columns == (name,)), ())
 
 
 def _header(stage: Stage) -> dict[str, DeclaredColumn] | None:

@@ -24,8 +24,8 @@ _WIDE_DECIMAL = pa.decimal128(38, 9)
 
 
 def column_of(stage: Stage, blocks: Sequence[Block], name: str) -> pa.ChunkedArray:
-    """Return the blocks' cells in turn. Each block holds only real rows or only synthetic ones."""
-    return joined([cells_in(stage, block, name) for block in blocks])
+    """Return one column of these blocks in turn. Each block holds only real rows or only synthetic ones."""
+    return pa.chunked_array(in_one_type([cells_in(stage, block, name) for block in blocks]))
 
 
 def cells_of(stage: Stage, rows: Block, name: str) -> pa.ChunkedArray:
@@ -51,12 +51,7 @@ def cells_in(stage: Stage, block: Block, name: str) -> pa.Array:
 
 
 def text_columns(stage: Stage) -> list[str]:
-    """Return the columns whose cells are anything but numbers."""
-    return [
-        name
-        for name, column in stage.columns.items()
-        if not (column.rescaled or arrow.is_numeric(column.base.values))
-    ]
+    return [name for name, column in stage.columns.items() if not column.holds_numbers]
 
 
 def nullable(numbers: Floats) -> pa.Array:
@@ -64,14 +59,10 @@ def nullable(numbers: Floats) -> pa.Array:
     return pa.array(numbers, mask=is_missing if np.count_nonzero(is_missing) else None)
 
 
-def joined(parts: list[pa.Array]) -> pa.ChunkedArray:
-    return pa.chunked_array(_in_one_type(parts))
-
-
-def in_type_of(untouched: BaseCells, numbers: Floats) -> pa.Array:
+def in_type_of(base: BaseCells, numbers: Floats) -> pa.Array:
     """Return synthetic rows' numbers in the column's own type, if that can hold them."""
-    kind = untouched.values.type
-    if not arrow.is_numeric(untouched.values) or (pa.types.is_integer(kind) and untouched.kind == "number"):
+    kind = base.values.type
+    if not arrow.is_numeric(base.values) or (pa.types.is_integer(kind) and base.kind == "number"):
         return nullable(numbers)
     return _cast_if_fitting(numbers, kind)
 
@@ -100,7 +91,7 @@ def _with_changes(cells: pa.Array, numbers: Floats) -> pa.Array:
     changed = (before != numbers) & ~(np.isnan(before) & np.isnan(numbers))
     if not changed.any():
         return cells
-    kept, made = _in_one_type([cells, _cast_if_fitting(np.where(changed, numbers, np.nan), cells.type)])
+    kept, made = in_one_type([cells, _cast_if_fitting(np.where(changed, numbers, np.nan), cells.type)])
     return pc.if_else(changed, made, kept)
 
 
@@ -112,8 +103,8 @@ def _cast_if_fitting(numbers: Floats, kind: pa.DataType) -> pa.Array:
         return values
 
 
-def _in_one_type(parts: list[pa.Array]) -> list[pa.Array]:
-    """Turn whole numbers into floats, or into decimals where floats would lose their digits."""
+def in_one_type(parts: list[pa.Array]) -> list[pa.Array]:
+    """Give parts of mixed types one type: floats, or decimals where floats would lose digits."""
     if all(part.type == parts[0].type for part in parts[1:]):
         return parts
     floats = [arrow.floats(part) for part in parts]

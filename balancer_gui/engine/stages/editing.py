@@ -21,30 +21,29 @@ from .cell_values import with_numeric_features
 from .schema import BaseCells, Classes, StageColumn
 from .stage import Part, Stage
 
+_NewValues = dict[str, dict[Part, pa.Array]]
+
 
 def apply_edits(stage: Stage, edits: Mapping[Part, Edit], by: str, made_from: Hashable) -> Stage:
-    """`edits` has the real block's edit, and that of every other block that has rows."""
+    """Carry out the edits of the real block and of every other block that has rows.
+
+    `by` identifies the method, and `made_from` the units of its inputs. They give the new columns' units.
+    """
     edit = edits["real"]
     if any(layout_of(other) != layout_of(edit) for other in edits.values()):
         raise MalformedResult("the columns that it makes depend on the rows that it is given")
     stage = with_numeric_features(stage, [new.name for new in edit.add if new.keeps_units])
-    values = {
-        new.name: {part: edits[part].add[at].values for part in edits} for at, new in enumerate(edit.add)
-    }
     places = _positions_by_id(stage, list(edits))
-    made = [
-        stage.columns[new.name].edited(by, keeps_units=True)
-        if new.keeps_units
-        else _new_column(
-            stage, new, _new_cells(new, list(values[new.name].values()), places), (by, made_from)
-        )
-        for new in edit.add
-    ]
-    columns, kept = _arrange_columns(stage, edit, made)
-    after = stage.with_blocks(
-        lambda part, block: _edited_block(block, part, columns, kept, values, stage.target)
-    )
-    return _with_target(replace(after, columns=columns), stage)
+    values: _NewValues = {}
+    made = []
+    for at, new in enumerate(edit.add):
+        values[new.name] = {part: edits[part].add[at].values for part in edits}
+        if new.keeps_units:
+            made.append(stage.columns[new.name].edited(by, keeps_units=True))
+        else:
+            cells = _new_cells(new, list(values[new.name].values()), places)
+            made.append(_new_column(stage, new, cells, (by, made_from)))
+    return _with_target(_with_columns(stage, edit, made, values), stage)
 
 
 def _positions_by_id(stage: Stage, parts: list[Part]) -> Ints | None:
@@ -77,12 +76,12 @@ def _new_cells(new: NewColumn, parts: list[pa.Array], places: Ints | None) -> Ba
     return BaseCells(values, new.kind)
 
 
-def _new_column(stage: Stage, new: NewColumn, untouched: BaseCells, units: Hashable) -> StageColumn:
+def _new_column(stage: Stage, new: NewColumn, cells: BaseCells, units: Hashable) -> StageColumn:
     old = stage.columns.get(new.name) if new.instead_of == new.name else None
-    kind = untouched.kind
+    kind = cells.kind
     role = new.role or "feature"
     if old is not None and new.role is None:
-        if old.kind == "text" and arrow.is_text(untouched.values):
+        if old.kind == "text" and arrow.is_text(cells.values):
             kind = "text"  # Tidied IDs and comments are no more a category than they were.
         if old.role == "target" or old.kind not in ("text", "date"):
             role = old.role
@@ -91,9 +90,9 @@ def _new_column(stage: Stage, new: NewColumn, untouched: BaseCells, units: Hasha
     encodes = old.encodes if old is not None and kind == old.kind else None
     if new.encodes:
         encodes = new.instead_of
-    untouched = _with_codebook(untouched, old, stage.columns.get(new.instead_of or ""))
+    cells = _with_codebook(cells, old, stage.columns.get(new.instead_of or ""))
     kind = "category" if role == "target" else kind
-    return StageColumn(new.name, kind, role, untouched, (new.name, units), encodes=encodes)
+    return StageColumn(new.name, kind, role, cells, (new.name, units), encodes=encodes)
 
 
 def _with_codebook(new: BaseCells, old: StageColumn | None, source: StageColumn | None) -> BaseCells:
@@ -146,27 +145,25 @@ def _arrange_columns(
     return {column.name: column for column in order}, kept
 
 
-def _edited_block(
-    block: Block,
-    part: Part,
-    columns: Mapping[str, StageColumn],
-    kept: Mapping[str, str],
-    values: Mapping[str, Mapping[Part, pa.Array]],
-    old_target: StageColumn | None,
-) -> Block:
-    numbers = {kept[name]: array for name, array in block.numbers.items() if name in kept}
-    categories = {kept[name]: array for name, array in block.categories.items() if name in kept}
-    for name, column in columns.items():
-        if column.role != "feature" or name in numbers or name in categories:
-            continue
-        if column.kind in NUMERIC_KINDS:
-            numbers[name] = arrow.floats(values[name][part]) if len(block) else np.empty(0)
-        elif old_target is not None and column.base is old_target.base:
-            categories[name] = block.labels
-        else:
-            codes = column.levels.codes
-            categories[name] = codes if len(block) == len(codes) else codes[block.ids]
-    return Block(block.ids, numbers, categories, block.labels).with_columns(list(columns))
+def _with_columns(stage: Stage, edit: Edit, made: list[StageColumn], values: _NewValues) -> Stage:
+    columns, kept = _arrange_columns(stage, edit, made)
+
+    def edited(part: Part, block: Block) -> Block:
+        numbers = {kept[name]: array for name, array in block.numbers.items() if name in kept}
+        categories = {kept[name]: array for name, array in block.categories.items() if name in kept}
+        for name, column in columns.items():
+            if column.role != "feature" or name in numbers or name in categories:
+                continue
+            if column.kind in NUMERIC_KINDS:
+                numbers[name] = arrow.floats(values[name][part]) if len(block) else np.empty(0)
+            elif stage.target is not None and column.base is stage.target.base:
+                categories[name] = block.labels
+            else:
+                codes = column.levels.codes
+                categories[name] = codes if len(block) == len(codes) else codes[block.ids]
+        return Block(block.ids, numbers, categories, block.labels).with_columns(list(columns))
+
+    return replace(stage.with_blocks(edited), columns=columns)
 
 
 def _with_target(after: Stage, before: Stage) -> Stage:
@@ -191,9 +188,7 @@ def _with_target(after: Stage, before: Stage) -> Stage:
     target = replace(new, base=replace(new.base, known_levels=levels))
     names = before.class_names
     if arrow.is_text(levels.values):
-        names = tuple(
-            name or old_name for name, old_name in zip(levels.values.to_pylist(), names, strict=True)
-        )
+        names = tuple(label or names[at] for at, label in enumerate(levels.values.to_pylist()))
     columns = {**after.columns, new.name: target}
     return replace(after, columns=columns, classes=Classes(names, before.classes.labels))
 

@@ -70,9 +70,6 @@ class Lineage:
         addition = Addition(step, self.next_id, batch, given, given_ids)
         return replace(self, next_id=self.next_id + len(addition), additions=(*self.additions, addition))
 
-    def with_removal(self, step: Text, ids: Ints) -> "Lineage":
-        return replace(self, removals=(*self.removals, (step, ids))) if len(ids) else self
-
     def addition_of(self, row_id: int) -> Addition | None:
         return next((added for added in self.additions if 0 <= row_id - added.first_id < len(added)), None)
 

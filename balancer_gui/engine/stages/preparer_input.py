@@ -1,6 +1,7 @@
 """Presents a stage's columns to a preparer plugin, as the `Column` objects of the plugin API."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
@@ -36,7 +37,7 @@ def column_in(stage: Stage, block: Block, name: str, seen_as: tuple[Kind, Role] 
         return arrow.floats_as_shown(arrow.take_or_null(column.base.values, real_ids))
 
     is_text = arrow.is_text(column.base.values) and not column.rescaled
-    is_single = column.base.values.type == pa.float32() and not column.rescaled
+    is_float32 = column.base.values.type == pa.float32() and not column.rescaled
     is_repaired = column.edits and not column.rescaled
     levels = Levels(column.levels.values, block.categories[name]) if name in block.categories else None
     return Column(
@@ -44,7 +45,7 @@ def column_in(stage: Stage, block: Block, name: str, seen_as: tuple[Kind, Role] 
         kind,
         role,
         cells,
-        None if is_single else block.numbers.get(name),
+        None if is_float32 else block.numbers.get(name),
         levels,
         dates if is_text or kind == "date" else None,
         unrepaired if is_repaired else None,
@@ -56,12 +57,12 @@ def column_in(stage: Stage, block: Block, name: str, seen_as: tuple[Kind, Role] 
     )
 
 
+@dataclass(eq=False)
 class ColumnsIn(Sequence[Column]):
-    """This lists all of a stage's columns. Many steps never look, so they are made only on demand."""
+    """This lists all of a stage's columns. Many steps never read the list, so it is made only on demand."""
 
-    def __init__(self, stage: Stage, block: Block) -> None:
-        self._stage = stage
-        self._block = block
+    _stage: Stage
+    _block: Block
 
     def __len__(self) -> int:
         return len(self._stage.columns)

@@ -15,30 +15,13 @@ from .schema import StageColumn
 
 
 @dataclass(frozen=True, eq=False)
-class _Encoding:
-    """These columns stand for one category. A resampler sees one code for each combination of them."""
-
-    codes: Ints
-    examples: Block
-    """It has one row for each code."""
-
-    @classmethod
-    def of(cls, columns: list[str], block: Block) -> "_Encoding":
-        block = block.with_columns(columns)
-        codes = combination_codes([*block.numbers.values(), *block.categories.values()], len(block))
-        positions = np.empty(codes.max(initial=NONE) + 1, np.intp)
-        positions[codes] = np.arange(len(block))
-        return cls(codes, block.take(positions))
-
-
-@dataclass(frozen=True, eq=False)
 class ResamplerInput:
     rows: Rows
     ids: Ints
     infinite: list[str]
     """The resampler sees the infinite values of these columns as missing."""
-    _encodings: tuple[_Encoding, ...]
-    """They come last among the categories."""
+    _encodings: list[Block]
+    """A resampler sees the columns that encode one category as one, last in `rows`. These decode it again."""
     _feature_names: list[str]
 
     @classmethod
@@ -50,10 +33,14 @@ class ResamplerInput:
         for name in features:
             if (category := columns[name].encodes) is not None:
                 encoded[category].append(name)
-        encodings = tuple(_Encoding.of(names, block) for names in encoded.values())
         number_names = tuple(name for name in block.numbers if columns[name].encodes is None)
         category_names = [name for name in block.categories if columns[name].encodes is None]
-        codes = [*(block.categories[name] for name in category_names), *(each.codes for each in encodings)]
+        codes = [block.categories[name] for name in category_names]
+        encodings = []
+        for names in encoded.values():
+            combinations, examples = _as_one_category(block.with_columns(names))
+            codes.append(combinations)
+            encodings.append(examples)
         numbers, infinite, signs = _without_infinities(block.number_matrix(number_names))
         rows = Rows(
             numbers=numbers,
@@ -73,13 +60,21 @@ class ResamplerInput:
         plain = len(self.rows.category_names) - len(self._encodings)
         numbers = dict(zip(self.rows.number_names, np.asfortranarray(batch.numbers).T, strict=True))
         categories = dict(zip(self.rows.category_names[:plain], batch.categories.T, strict=False))
-        for encoding, codes in zip(self._encodings, batch.categories.T[plain:], strict=True):
-            for name, values in encoding.examples.numbers.items():
+        for examples, codes in zip(self._encodings, batch.categories.T[plain:], strict=True):
+            for name, values in examples.numbers.items():
                 numbers[name] = np.append(values, np.nan)[codes]
-            for name, levels in encoding.examples.categories.items():
+            for name, levels in examples.categories.items():
                 categories[name] = np.append(levels, NONE)[codes]
         ids = np.arange(first_id, first_id + len(batch.labels))
         return Block(ids, numbers, categories, batch.labels).with_columns(self._feature_names)
+
+
+def _as_one_category(block: Block) -> tuple[Ints, Block]:
+    """Return a code for each row's combination of values, and a block with one row for each code."""
+    codes = combination_codes([*block.numbers.values(), *block.categories.values()], len(block))
+    positions = np.empty(codes.max(initial=NONE) + 1, np.intp)
+    positions[codes] = np.arange(len(block))
+    return codes, block.take(positions)
 
 
 def _without_infinities(numbers: Floats) -> tuple[Floats, list[int], Ints | None]:

@@ -10,6 +10,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from ...batches.batch import Kind, Role
+from ...numerics import arrow
 from ...numerics.arrays import NONE, Ints, code_counts
 from ...numerics.levels import Levels
 from ...tables import limits
@@ -37,7 +38,7 @@ class BaseCells:
     @cached_property
     def dates(self) -> TextDates:
         """This is only for dates that are held as text or as numbers."""
-        values = self.values
+        values = self.values  # Using `self` in the lambda would make a reference cycle.
         return TextDates(values, self.date_order or DayMonthOrder(None, None, lambda: [values]))
 
     @cached_property
@@ -56,17 +57,17 @@ class BaseCells:
         return pc.sum(pc.is_null(self.values, nan_is_null=True), min_count=0).as_py()
 
     def positions(self, ids: Ints) -> Ints:
-        """Rows that were made later have no cell here, and get -1."""
+        """Return the rows' positions in `values`. Rows that were made later have no cell, and get -1."""
         return np.where(ids < len(self.values), ids, NONE)
 
     def codes(self, ids: Ints) -> Ints:
-        """A target that was renamed after balancing has cells for synthetic rows, but no codes."""
+        """Return the rows' codes, or -1. A target renamed after balancing has none for synthetic rows."""
         return np.append(self.levels.codes, NONE).astype(np.int32).take(ids, mode="clip")
 
 
 @dataclass(frozen=True, eq=False)
 class StageColumn:
-    """A feature's present values are in the stage's blocks. Any other column has only its untouched cells."""
+    """A feature's present values are in the stage's blocks. Any other column has only its base cells."""
 
     name: str
     kind: Kind
@@ -84,6 +85,10 @@ class StageColumn:
     @property
     def whole(self) -> bool:
         return self.kind == "integer"
+
+    @property
+    def holds_numbers(self) -> bool:
+        return self.rescaled or arrow.is_numeric(self.base.values)
 
     @property
     def shown_kind(self) -> ShownKind:

@@ -1,7 +1,7 @@
 """Defines `Stage`, the table between two steps, and builds the first stage from a table that was read.
 
-Real and synthetic rows are kept in separate blocks. Steps then learn from the real block as it is, resamplers
-leave it alone, and nothing is joined until an export or a second resampler needs it.
+Real and synthetic rows are kept in separate blocks, `real` and `new`. Steps then learn from the real block as
+it is, resamplers leave it alone, and nothing is joined until an export or a second resampler needs it.
 """
 
 from collections.abc import Callable, Mapping
@@ -78,11 +78,15 @@ class Stage:
     def target(self) -> StageColumn | None:
         return next((column for column in self.columns.values() if column.role == "target"), None)
 
+    @property
+    def non_targets(self) -> list[StageColumn]:
+        return [column for column in self.columns.values() if column.role != "target"]
+
     @cached_property
     def weights(self) -> StageColumn | None:
         """Return the column that its file declared as the rows' weights, unless a step has rescaled it."""
-        found = (column for column in self.columns.values() if column.base.codebook.metadata.is_weight)
-        return next((column for column in found if column.role != "target" and not column.rescaled), None)
+        found = (column for column in self.non_targets if column.base.codebook.metadata.is_weight)
+        return next((column for column in found if not column.rescaled), None)
 
     @property
     def class_names(self) -> tuple[str, ...]:
@@ -134,7 +138,7 @@ class Stage:
         if (removed.ids[1:] < removed.ids[:-1]).any():
             removed = removed.take(np.argsort(removed.ids, kind="stable"))
         real, new, test = (block.where(~gone[block.ids]) for block in kept)
-        lineage = self.lineage.with_removal(step, np.flatnonzero(gone))
+        lineage = replace(self.lineage, removals=(*self.lineage.removals, (step, np.flatnonzero(gone))))
         return replace(self, real=real, new=new, test=test, removed=removed, lineage=lineage)
 
 

@@ -11,7 +11,6 @@ from ...api.context import Context
 from ...api.method import Purpose, checked_state
 from ...api.normaliser import ByColumn, ColumnNormaliser, Normaliser, checked_values
 from ...messages import Message, Note, Refusal, Text, as_note
-from ...numerics import arrow
 from ...numerics.arrays import Floats, read_only
 from ...numerics.statistics import Span, all_finite, spans_of
 from ...tables.table import NamedInSteps, require_columns
@@ -86,11 +85,7 @@ class NormaliserAdapter(Adapter[Normaliser]):
         return self._map_columns(fitted, stage, undo, context)
 
     def choices(self, stage: Stage) -> list[str]:
-        return [
-            name
-            for name, column in stage.columns.items()
-            if column.role != "target" and (column.rescaled or arrow.is_numeric(column.base.values))
-        ]
+        return [column.name for column in stage.non_targets if column.holds_numbers]
 
     def rules_out(self, picked: Collection[str]) -> NamedInSteps:
         return NamedInSteps(not_ids=frozenset(picked), not_target=frozenset(picked))

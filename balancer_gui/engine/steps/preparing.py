@@ -14,7 +14,7 @@ from ...api.method import State, checked_state
 from ...api.preparer import Edit, Preparer, checked_edit, default_sentence
 from ...batches.batch import Batch, Column
 from ...messages import Message, Refusal
-from ...numerics.arrays import Ints, read_only
+from ...numerics.arrays import Ints, code_counts, read_only
 from ...tables.table import NamedInSteps, require_columns
 from ..recipes.recipe_file import StoredFit
 from ..stages.block import Block
@@ -85,11 +85,8 @@ class PreparerAdapter(Adapter[Preparer]):
         return apply_edits(stage, edits, repr(self.method), "inverse")
 
     def choices(self, stage: Stage) -> list[str]:
-        return [
-            name
-            for name, column in stage.columns.items()
-            if column.role != "target" or self.method.takes_target
-        ]
+        columns = stage.columns.values() if self.method.takes_target else stage.non_targets
+        return [column.name for column in columns]
 
     def rules_out(self, picked: Collection[str]) -> NamedInSteps:
         """An ID stays one: naming it in a step that drops it must not make it a feature until then."""
@@ -127,9 +124,8 @@ class PreparerAdapter(Adapter[Preparer]):
     def _check_columns(self, stage: Stage, picked: tuple[str, ...], reads: list[str]) -> None:
         require_columns(reads, stage.columns)
         if self.picks_columns and not picked:
-            raise Refusal.of(
-                "no_columns", "It has no column to work on. Choose at least one.", flag="column=NAME"
-            )
+            template = Message("It has no column to work on. Choose at least one.")
+            raise Refusal.of("no_columns", template, flag="column=NAME")
         if stage.target is not None and stage.target.name in picked and not self.method.takes_target:
             template = Message(
                 "{name!q} is the target, which this step cannot take. "
@@ -174,7 +170,7 @@ def _batch(fitted: Fitted, stage: Stage, block: Block) -> Batch:
 
 
 def _note_removed(stage: Stage, labels: Ints, context: Context) -> None:
-    counts = np.bincount(labels + 1, minlength=len(stage.class_names) + 1)[1:]
+    counts = code_counts(labels, len(stage.class_names))
     if lost := {stage.class_names[label]: int(counts[label]) for label in np.flatnonzero(counts)}:
         sizes = [Message("{count} of {name!q}", count=count, name=name) for name, count in lost.items()]
         template = Message("It removes {count:# row|# rows}. By class: {sizes}.")

@@ -28,7 +28,7 @@ from .contract import Adapter, Fitted, Reach
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class _FittedChange(Fitted):
-    """It holds only for the rows that it was fitted on, and is never stored."""
+    """This is a resampler's change. It holds only for the rows it was fitted on, and is never stored."""
 
     change: CheckedChange
 
@@ -53,7 +53,7 @@ class ResamplerAdapter(Adapter[Resampler]):
         share = 1 if shown is rows else 0.8
         change = checked_change(self.method.resample(shown, context.part(0, share)), shown)
         if shown is not rows:
-            is_real = stage.resampler_input.ids < stage.lineage.source_rows
+            is_real = stage.resampler_input.ids < stage.source_rows
             added = _restore_hidden(change.added, rows, shown, is_real, context.part(share, 1))
             change = replace(change, added=added)
         return _FittedChange(columns=picked or (), change=change, asked=change.asked)
@@ -74,8 +74,7 @@ class ResamplerAdapter(Adapter[Resampler]):
         return after
 
     def choices(self, stage: Stage) -> list[str]:
-        others = [name for name, column in stage.columns.items() if column.role != "target"]
-        return others if self.picks_columns else []
+        return [column.name for column in stage.non_targets] if self.picks_columns else []
 
     def sentence(self, columns: Message, added: int | None, removed: int | None) -> Message:
         if added is None:
@@ -129,9 +128,8 @@ def _first_duplicates(stage: Stage, picked: tuple[str, ...] | None) -> Ints:
         require_columns(picked, stage.columns)
         columns = [stage.columns[name] for name in picked]
     if not columns:
-        raise Refusal.of(
-            "no_columns", "It has no column to compare. Choose at least one.", flag="column=NAME"
-        )
+        template = Message("It has no column to compare. Choose at least one.")
+        raise Refusal.of("no_columns", template, flag="column=NAME")
     rows = gather(stage, stage.resampler_input.ids)
     codes = [rows.labels]
     numbers = []
@@ -213,13 +211,13 @@ def _restore_hidden(
             "stands in as the first parent.",
             count=orphans,
         )
-    hidden = shown.category_names != rows.category_names
+    hid_categories = shown.category_names != rows.category_names
     batches = []
     for done, batch in enumerate(added):
         parents = _with_first_parents(batch, shown, is_real, context.turn(done, len(added)))
         firsts = parents[:, 0]
         is_missing = np.isnan(take_rows(rows.numbers, firsts)) & ~np.isnan(take_rows(shown.numbers, firsts))
-        categories = take_rows(rows.categories, firsts) if hidden else batch.categories
+        categories = take_rows(rows.categories, firsts) if hid_categories else batch.categories
         numbers = np.where(is_missing, np.nan, batch.numbers)
         batches.append(replace(batch, numbers=numbers, categories=categories, parents=parents))
     return tuple(batches)

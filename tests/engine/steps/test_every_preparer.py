@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 
 from balancer_gui import Recipe, Refusal
-from balancer_gui.engine.output.export import Extras, held_out_table
+from balancer_gui.engine.output.export import Extras, held_out_output
 from balancer_gui.engine.output.save_recipe import fitted_recipe
 from balancer_gui.engine.recipes.spec import HoldOut
 from balancer_gui.evaluation.evaluate import evaluate
@@ -51,7 +51,7 @@ def test_changing_held_out_rows_changes_no_training_row(preparer):
     assert not exported(first).empty
     pd.testing.assert_frame_equal(exported(second), exported(first), check_exact=True)
     assert second.outcomes[0].fitted.state == first.outcomes[0].fitted.state
-    assert not held_out_table(second, Extras(), []).table.equals(held_out_table(first, Extras(), []).table)
+    assert not held_out_output(second, Extras()).table.equals(held_out_output(first, Extras()).table)
 
 
 @each_step
@@ -59,7 +59,7 @@ def test_applying_gives_the_held_out_rows_again(preparer, balancer, tmp_path):
     result = run(FRAME, preparer, target="left", hold_out=HoldOut())
     recipe = recipe_of(result)
     rows = FRAME.iloc[result.last.test.ids]
-    wanted = plain(held_out_table(result, Extras(), []).table.to_pandas())
+    wanted = plain(held_out_output(result, Extras()).table.to_pandas())
     pd.testing.assert_frame_equal(plain(recipe.apply(rows)), wanted, check_exact=True)
     pd.testing.assert_frame_equal(plain(recipe.apply(rows[:1])), wanted[:1], check_exact=True)
     recipe.save(tmp_path / "recipe.json")
