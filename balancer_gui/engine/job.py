@@ -13,7 +13,7 @@ from ..tables.sheet import Sheet
 from ..tables.table import NamedInSteps, TableMaker
 from ..tables.writing import Dialect
 from .plugins.catalogue import Catalogue
-from .questions import ALWAYS, BEFORE_BALANCING, BEFORE_MODELLING, weighted_rows, with_questions
+from .questions import ALWAYS, BEFORE_BALANCING, BEFORE_MODELLING, with_questions
 from .recipes.spec import RecipeSpec, Step
 from .result import Outcome, Result
 from .runner import BUDGET, Runner
@@ -67,10 +67,11 @@ class Job:
         stages = [opened.stage, *(outcome.after for outcome in prepared)]
         split = self._split = self._hold_out(stages, recipe)
         rest = split.runner.run(split.stage, recipe.steps[head:], recipe.seed, progress.part(share, 1))
-        outcomes = tuple(self._finalise(prepared + rest, recipe, head))
+        outcomes = tuple(self._with_remedies(prepared + rest, recipe, head))
         is_balanced = any(outcome.step and outcome.step.adapter.balances for outcome in outcomes)
-        asked = BEFORE_BALANCING if is_balanced else BEFORE_MODELLING if recipe.model_ready else {}
-        reading_notes = _unsettled_reading_notes(opened, rest[-1].after if rest else stages[-1], split.rule)
+        for_model = BEFORE_MODELLING if recipe.model_ready else {}
+        questions = ALWAYS | (BEFORE_BALANCING if is_balanced else for_model)
+        reading_notes = _reading_notes(opened, rest[-1].after if rest else stages[-1], split.rule)
         return Result(
             recipe=recipe,
             source=self.sheet.source,
@@ -80,7 +81,7 @@ class Job:
             head=head,
             outcomes=outcomes,
             split=split.rule,
-            reading_notes=with_questions(reading_notes, ALWAYS | asked, recipe.allow),
+            reading_notes=with_questions(reading_notes, questions, recipe.allow),
             hold_out_notes=split.notes,
         )
 
@@ -95,7 +96,7 @@ class Job:
             result, absent = self.run_adapting(adapted, progress)
             return result, list(dict.fromkeys([*unknown.names, *absent]))
 
-    def _finalise(self, outcomes: Sequence[Outcome], recipe: RecipeSpec, head: int) -> Iterator[Outcome]:
+    def _with_remedies(self, outcomes: Sequence[Outcome], recipe: RecipeSpec, head: int) -> Iterator[Outcome]:
         for at, outcome in enumerate(outcomes):
             remedied = notes_with_remedies(outcomes, at, recipe.steps[at], head, self.catalogue)
             notes = with_questions(remedied, ALWAYS, recipe.allow)
@@ -139,9 +140,10 @@ class Job:
         return _SplitTable(key, rule, replace(first, classes_fixed=True), (*rule.notes, *notes), runner)
 
 
-def _unsettled_reading_notes(opened: _OpenedTable, last: Stage, rule: SplitRule) -> tuple[Note, ...]:
-    """Return the notes on reading, without those that a step, a choice or the split has settled."""
+def _reading_notes(opened: _OpenedTable, last: Stage, rule: SplitRule) -> tuple[Note, ...]:
+    """Return the notes on the table as read, without those that a step, a choice or the split has settled."""
     remaining = {column.base for column in last.columns.values()}
+    kept = {name for name, column in opened.stage.columns.items() if column.base in remaining}
     explained = {name for note in rule.notes for name in note.columns}
 
     def is_unsettled(note: Note) -> bool:
@@ -149,14 +151,17 @@ def _unsettled_reading_notes(opened: _OpenedTable, last: Stage, rule: SplitRule)
             return False
         if note.kind in BEFORE_MODELLING:  # It is settled if the analyst has put the column aside.
             name = note.columns[0]
-            is_dropped = opened.stage.columns[name].base not in remaining and not rule.recipe.model_ready
+            is_dropped = name not in kept and not rule.recipe.model_ready
             return not is_dropped and rule.recipe.choice(name).role != "carried"
-        return (
-            note.kind not in _SETTLED_BY_DROPPING or opened.stage.columns[note.columns[0]].base in remaining
-        )
+        return note.kind not in _SETTLED_BY_DROPPING or note.columns[0] in kept
 
     notes = []
     for note in opened.notes:
         parts = note.details or (note,)
         notes += [note] if all(map(is_unsettled, parts)) else merged(filter(is_unsettled, parts))
-    return (*notes, *weighted_rows(opened.stage))
+    if weights := opened.stage.weights:
+        template = Message(
+            "The rows are weighted by {columns}, but balancing and evaluating can only count each row once."
+        )
+        notes.append(Note.of("weighted_rows", template, columns=[weights.name]))
+    return tuple(notes)

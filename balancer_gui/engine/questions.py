@@ -9,7 +9,6 @@ from dataclasses import replace
 
 from ..messages import Message, Note
 from ..tables.settings import allow_remedy
-from .stages.stage import Stage
 
 ALWAYS = {
     "subtotals": Message("They are data"),
@@ -24,7 +23,7 @@ BEFORE_MODELLING = {
     "text_among_numbers": Message("Do not use it as numbers"),
     "doubtful_codes": Message("They are numbers"),
 }
-"""One typing error must not cost a model its feature. A file that is only converted loses nothing."""
+"""One typing error could cost a model a feature. These are not asked if a file is only converted."""
 BEFORE_BALANCING = BEFORE_MODELLING | {
     "weighted_rows": Message("Count each row once"),
     "missing_as_class": Message("It is a class"),
@@ -44,10 +43,3 @@ def with_questions(
         return replace(note, level="question", remedies=(*note.remedies, answer))
 
     return tuple(map(as_question, notes))
-
-
-def weighted_rows(opened: Stage) -> list[Note]:
-    template = Message(
-        "The rows are weighted by {columns}, but balancing and evaluating can only count each row once."
-    )
-    return [Note.of("weighted_rows", template, columns=[opened.weights.name])] if opened.weights else []

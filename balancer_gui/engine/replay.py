@@ -48,7 +48,6 @@ _Span = tuple[float, float]
 @dataclass(frozen=True, eq=False)
 class _SavedStep(FittedStep):
     number: int
-    title: Message
     optional: frozenset[str] = frozenset()
     """A file may lack these columns here: the target, and those that this step or a later one drops."""
     tally: Tally = field(default_factory=Tally)
@@ -57,11 +56,11 @@ class _SavedStep(FittedStep):
         return self.adapter.without(self.fitted, self.optional - stage.columns.keys())
 
     def context(self) -> Context:
-        return Context(warn=lambda text: self.tally.add(replace(as_note(text), step=self.title)))
+        return Context(warn=lambda text: self.tally.add(replace(as_note(text), step=self.adapter.title)))
 
 
 class Replay:
-    """Give it a table, whole or part by part, and then read its notes."""
+    """This applies a saved recipe. Give it a table, whole or part by part, and then read its notes."""
 
     def __init__(self, saved: SavedRecipe, catalogue: Catalogue, inverse: bool = False) -> None:
         self.inverse = inverse
@@ -106,7 +105,7 @@ class Replay:
                 recipe = recipe.with_missing(name, mark)
         if not self.inverse:
             return recipe.but(target=None, guess_target=False, found=found)
-        # What is inverted is an export, which owes nothing to how the source was saved.
+        # What is inverted is an export, whose layout does not depend on the source's.
         reading = Reading(code_page=recipe.reading.code_page, keep_all_rows=recipe.reading.keep_all_rows)
         return RecipeSpec(
             reading=reading, guess_target=False, found=found, merge_spellings=False, allow=recipe.allow
@@ -121,7 +120,8 @@ class Replay:
         if self.inverse:
             return _invert(self._steps, _without_formula_guards(stage, recipe.found), self._tally)
         unseen = {stage.columns[name].base for name in self._unseen(stage.columns)}
-        order = sorted(recipe.found, key=lambda name: recipe.found[name].position)  # A model goes by it.
+        # A model needs the columns in the order of its training table.
+        order = sorted(recipe.found, key=lambda name: recipe.found[name].position)
         stage = _with_first_columns(stage, [name for name in order if name in stage.columns])
         for step in self._steps:
             if step.adapter.reach is Reach.STUDY:
@@ -192,8 +192,8 @@ class Replay:
         """Return how to read a column. Numbers are not forced on it, or any text in it would go missing."""
         # A target is a category whatever it holds, so its kind says nothing of how its cells were read.
         is_plain_target = old.role == "target" and not self.saved.recipe.choice(name).merges
-        is_spelled = old.kind in ("text", "category") and name not in self.numeric and not old.number_labels
-        kind = old.kind if is_spelled and not is_plain_target else None
+        keeps_labels = old.kind in ("text", "category") and name not in self.numeric and not old.number_labels
+        kind = old.kind if keeps_labels and not is_plain_target else None
         if self.inverse:
             return SavedColumn(kind=kind, dates=old.dates, order=old.order)
         role = "carried" if old.role == "carried" else None
@@ -237,7 +237,7 @@ def _with_first_columns(stage: Stage, names: list[str]) -> Stage:
 
 
 def _count_rows_outside_study(step: _SavedStep, stage: Stage) -> None:
-    with suppress(Refusal), calling_plugin(step.plugin):  # It removes nothing, so it needs nothing either.
+    with suppress(Refusal), calling_plugin(step.plugin):  # It only counts rows, so it may fail quietly.
         fitted = step.adapter.without(step.fitted, set(step.fitted.reads) - stage.columns.keys())
         if count := len(stage) - len(step.adapter.apply(fitted, stage, Context())):
             template = Message(
@@ -278,7 +278,7 @@ def _restore_step(number: int, entry: Entry, step: Step, stored: StoredFit | Non
     with calling_plugin(entry.plugin):
         adapter = entry.adapter(step.options)
         with suppress(ValueError):
-            return _SavedStep(adapter, adapter.restored(stored), entry.plugin, number, entry.title)
+            return _SavedStep(adapter, adapter.restored(stored), entry.plugin, number)
     template = Message(
         "Step {number}, {title} ({id}), has damaged fitted numbers. "
         "Run the recipe on its training table, and save it again."
@@ -288,6 +288,7 @@ def _restore_step(number: int, entry: Entry, step: Step, stored: StoredFit | Non
 
 def _require_inverse(steps: Sequence[_SavedStep], tally: Tally) -> None:
     for step in steps:
+        title = step.adapter.title
         with calling_plugin(step.plugin):
             inverse = step.adapter.inverse()
         if inverse == "none":
@@ -295,13 +296,13 @@ def _require_inverse(steps: Sequence[_SavedStep], tally: Tally) -> None:
                 "Step {number}, {title} ({id}), has no inverse, so the original units cannot be brought "
                 "back. Export with the original columns kept instead."
             )
-            message = Message(template, number=step.number, title=step.title, id=step.adapter.method.id)
+            message = Message(template, number=step.number, title=title, id=step.adapter.method.id)
             raise Refusal.of("no_inverse", message, flag="--keep-originals")
         if inverse == "rough":
             template = Message(
                 "{titles} {titles:has|have} no exact inverse, so values come back only roughly."
             )
-            tally.add(Note.of("rough_inverse", template, "warning", titles=[step.title]))
+            tally.add(Note.of("rough_inverse", template, "warning", titles=[title]))
 
 
 def _invert(steps: Sequence[_SavedStep], given: Stage, tally: Tally) -> Stage:

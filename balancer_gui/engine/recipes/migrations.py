@@ -126,7 +126,7 @@ def _copy_spans_from_steps(recipe: _Json) -> None:
 
 
 def _is_model_ready(recipe: _Json) -> bool:
-    """Model-ready filled all features, dropped the carried columns, and left only numbers as labels."""
+    """Tell whether the steps fill all features, drop the carried columns, and leave only numeric labels."""
     steps = [step for step in recipe["steps"] if step.get("enabled", True)]
     fillers = [step for step in steps if step["method"] in ("fill_missing", "fill_categories")]
     fills = any(not step.get("columns") for step in fillers)

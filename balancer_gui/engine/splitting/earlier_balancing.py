@@ -9,7 +9,7 @@ import pyarrow.compute as pc
 
 from ...messages import Message, Note
 from ...numerics import arrow
-from ...numerics.arrays import NONE, Flags, Ints
+from ...numerics.arrays import NONE, Flags, Ints, code_counts
 from ...numerics.oversampling_detection import copied_classes, interpolated_class
 from ...tables.columns.names import is_bookkeeping, names_an_entity, provenance_name
 from ...tables.settings import allow_remedy
@@ -18,6 +18,7 @@ from ..stages.schema import StageColumn
 from ..stages.stage import Stage
 
 ALREADY_BALANCED = "already_balanced"
+_ALL_REAL = allow_remedy(ALREADY_BALANCED, Message("All rows are real"))
 _LEAST_ROWS = 5
 _FEW_MISSING = 0.05
 _FEW_COPIES = 0.05
@@ -69,9 +70,7 @@ class EarlierBalancing:
             "warning",
             columns=[self.column],
             classes=self.classes,
-            remedies=[]
-            if self.sign == "marked"
-            else [allow_remedy(ALREADY_BALANCED, Message("All rows are real"))],
+            remedies=[] if self.sign == "marked" else [_ALL_REAL],
             count=self.count,
         )
 
@@ -98,12 +97,12 @@ def guessed_balancing(opened: Stage, stage: Stage) -> EarlierBalancing | None:
     if stage.classes is None:
         return None
     if stage not in _guess_cache:
-        by_features = _by_features(opened, stage)
-        _guess_cache[stage] = _by_empty_cells(opened, stage, bool(by_features)) or by_features
+        by_features = _guess_by_features(opened, stage)
+        _guess_cache[stage] = _guess_by_empty_cells(opened, stage, bool(by_features)) or by_features
     return _guess_cache[stage]
 
 
-def _by_empty_cells(opened: Stage, stage: Stage, has_other_signs: bool) -> EarlierBalancing | None:
+def _guess_by_empty_cells(opened: Stage, stage: Stage, has_other_signs: bool) -> EarlierBalancing | None:
     """Look for rows with no ID, as Balancer makes them. A date may be empty too, so it needs other signs."""
     assert stage.classes is not None
     labels = stage.classes.labels
@@ -137,13 +136,13 @@ def _likely_synthetic(is_empty: Flags, labels: Ints) -> Flags | None:
         made = is_empty
     else:
         return None
-    before = np.bincount(labels[~made] + 1, minlength=len(sizes) + 1)[1:]
+    before = code_counts(labels[~made], len(sizes))
     grown = np.unique(labels[made])
     are_small = NONE not in grown and ((before[grown] > 0) & (before[grown] < before.max())).all()
     return made if are_small else None
 
 
-def _by_features(opened: Stage, stage: Stage) -> EarlierBalancing | None:
+def _guess_by_features(opened: Stage, stage: Stage) -> EarlierBalancing | None:
     assert stage.target is not None
     rows = opened.real if len(stage.real) == len(opened.real) else opened.real.take(stage.real.ids)
     labels = stage.real.labels
@@ -163,7 +162,7 @@ def _by_features(opened: Stage, stage: Stage) -> EarlierBalancing | None:
         if has_own[is_copy & is_grown].mean() > 0.5:
             return None
     sizes = np.bincount(labels + 1)[1:]
-    rates = np.bincount(labels[is_copy] + 1, minlength=len(sizes) + 1)[1:] / np.maximum(sizes, 1)
+    rates = code_counts(labels[is_copy], len(sizes)) / np.maximum(sizes, 1)
     if rates[sizes >= sizes.max() / 2].min() > _FEW_COPIES:  # Real rows are often equal too.
         if np.count_nonzero(is_copy & is_grown) < _LEAST_HIDDEN_COPIES:
             return None

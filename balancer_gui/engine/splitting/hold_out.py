@@ -16,7 +16,16 @@ from .split_rule import ROW_BY_ROW, SplitRule
 NO_TEST_SET = Remedy(Message("Use no test set"), lambda recipe: recipe.with_hold_out(None), "--test-share 0")
 _ENOUGH_TO_TEST = 30
 _TITLE = Message("Hold-out")
-_SPLIT_ANYWAY = "split_balanced_table"
+_ALL_AT_ONE_TIME = {
+    ("rows", "column"): Message("Taken by {order!q}, all rows are at one time, so none is the latest."),
+    ("rows", "file"): Message("Taken in the file's order, all rows are at one time, so none is the latest."),
+    ("groups", "column"): Message(
+        "Taken by {order!q}, all groups in {group!q} start at one time, so none is the latest."
+    ),
+    ("groups", "file"): Message(
+        "Taken in the file's order, all groups in {group!q} start at one time, so none is the latest."
+    ),
+}
 
 
 def split_off_test_set(stage: Stage, share: float, rule: SplitRule, seed: int) -> tuple[Stage, list[Note]]:
@@ -46,7 +55,7 @@ def _without_earlier_synthetic_rows(stage: Stage, rule: SplitRule) -> tuple[Stag
 
     A row that an earlier balancing made may be a close relative of a test row, so it cannot be trained on.
     """
-    if _SPLIT_ANYWAY in rule.recipe.allow:
+    if "split_balanced_table" in rule.recipe.allow:
         made = rule.marked.made if rule.marked else None
         return stage, stage.real if made is None else stage.real.where(~made[stage.real.ids]), []
     if (earlier := rule.earlier_balancing) is None:
@@ -140,20 +149,8 @@ def _choose_latest(rows: Block, times: Ints, share: float, rule: SplitRule) -> F
     order = rule.order and rule.order.name
     places = places_in_time(times, rule.groups(rows))
     if len(distinct := np.unique(places[~np.isnan(places)])) < 2:
-        if rule.group:
-            reason = Message(
-                "Taken by {order!q}, all groups in {group!q} start at one time, so none is the latest."
-                if rule.order
-                else "Taken in the file's order, all groups in {group!q} start at one time, "
-                "so none is the latest."
-            )
-        else:
-            reason = Message(
-                "Taken by {order!q}, all rows are at one time, so none is the latest."
-                if rule.order
-                else "Taken in the file's order, all rows are at one time, so none is the latest."
-            )
-        reason = Message(reason, order=order, group=rule.group and rule.group.name)
+        template = _ALL_AT_ONE_TIME["groups" if rule.group else "rows", "column" if rule.order else "file"]
+        reason = Message(template, order=order, group=rule.group and rule.group.name)
         advice = Message("Choose another column, or a random split.")
         raise Refusal.of("all_at_one_time", Message.join([reason, advice]))
     # However many rows share a date, the last date is held out and the first is not.

@@ -42,10 +42,12 @@ class SplitRule:
     """This is the table as it was read."""
     stage: Stage
     """This is the stage that is split."""
-    group: StageColumn | None = None
-    order: StageColumn | None = None
-    times: Ints | None = None
+    group: StageColumn | None
+    order: StageColumn | None
+    times: Ints | None
     """It holds each row's rank in time, or -1 if the row has no date. It is None for a random split."""
+    is_guessed: bool
+    """It was left to Balancer to find which rows belong together. An order in time takes priority."""
 
     @classmethod
     def of(cls, recipe: RecipeSpec, stages: Sequence[Stage]) -> "SplitRule":
@@ -65,17 +67,12 @@ class SplitRule:
                 "Choose a column that tells whose rows belong together, such as a customer's ID."
             )
             raise Refusal.of("group_is_target", template, name=group.name)
-        times = np.arange(stages[0].source_rows) if recipe.in_order else None
-        if _guesses_groups(recipe):
+        is_guessed = recipe.guess_group and not (group or order or recipe.in_order)
+        if is_guessed:
             group = next((column for column in repeated_ids(stages[0]) if column.role == "carried"), None)
-        return cls(
-            recipe, stages[0], stages[-1], group, order, _time_ranks(order, stages[-1]) if order else times
-        )
-
-    @property
-    def is_guessed(self) -> bool:
-        """Tell whether it was left to Balancer to find which rows belong together."""
-        return _guesses_groups(self.recipe)
+        file_order = np.arange(stages[0].source_rows) if recipe.in_order else None
+        times = _time_ranks(order, stages[-1]) if order else file_order
+        return cls(recipe, stages[0], stages[-1], group, order, times, is_guessed)
 
     @cached_property
     def marked(self) -> EarlierBalancing | None:
@@ -127,11 +124,9 @@ class SplitRule:
             "{columns} is an ID that repeats. It is not a feature, "
             "and its rows are kept together in the test set and in evaluations."
         )
-        remedies = [
-            ROW_BY_ROW,
-            column_remedy(self.group.name, Message("Use it as a feature"), role="feature"),
-        ]
-        return [Note.of("rows_grouped", template, columns=[self.group.name], remedies=remedies)]
+        name = self.group.name
+        remedies = [ROW_BY_ROW, column_remedy(name, Message("Use it as a feature"), role="feature")]
+        return [Note.of("rows_grouped", template, columns=[name], remedies=remedies)]
 
 
 ROW_BY_ROW = Remedy(Message("Split row by row"), lambda recipe: recipe.with_group(None), "--no-group")
@@ -140,17 +135,11 @@ _id_counts: WeakKeyDictionary[BaseCells, int] = WeakKeyDictionary()
 
 def repeated_ids(opened: Stage) -> list[StageColumn]:
     """Return the IDs that repeat. The one with most values is first: it is the person, and not their shop."""
-    columns = [column for column in opened.columns.values() if column.role != "target"]
-    for column in columns:
+    for column in opened.non_targets:
         if (cells := column.base) not in _id_counts:
             _id_counts[cells] = count_repeated_ids(column.name, column.kind, cells.values)
-    found = [column for column in columns if _id_counts[column.base]]
+    found = [column for column in opened.non_targets if _id_counts[column.base]]
     return sorted(found, key=lambda column: -_id_counts[column.base])
-
-
-def _guesses_groups(recipe: RecipeSpec) -> bool:
-    """An order in time takes priority."""
-    return recipe.guess_group and not (recipe.group or recipe.order_by or recipe.in_order)
 
 
 def _time_ranks(order: StageColumn, stage: Stage) -> Ints:
