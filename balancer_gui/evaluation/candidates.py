@@ -12,7 +12,7 @@ from ..engine.training.plan_trainer import PlanTrainer, Predictions
 from ..engine.training.plans import Plan
 from ..engine.training.study import Study
 from ..engine.training.thresholds import Risks
-from ..messages import Note, Refusal, Text
+from ..messages import Message, Note, Refusal, Text
 from ..numerics.arrays import Flags, Floats
 from ..numerics.parallel import run_tasks
 from ..numerics.progress import Progress
@@ -110,11 +110,8 @@ def cross_validate(
     for at, (plan, outcomes) in enumerate(zip(plans, zip(*by_fold, strict=True), strict=True)):
         progress(0.93 + 0.07 * at / len(plans))
         if refusal := next((outcome for outcome in outcomes if isinstance(outcome, Refusal)), None):
-            notes.append(
-                Note.of(
-                    "method_left_out", "{title} is left out. {why}", title=plan.title, why=refusal.message
-                )
-            )
+            template = Message("{title} is left out. {why}")
+            notes.append(Note.of("method_left_out", template, title=plan.title, why=refusal.message))
             continue
         twins = (candidate.risks for candidate in candidates if candidate.plan.trains_like(plan))
         risks = next(twins, None) or _risks(outcomes, study, folds)

@@ -42,7 +42,7 @@ class EvaluationSettings:
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Evaluation:
-    """Its goal can be changed without training again."""
+    """This holds the cross-validated scores of all plans. The goal can change without training again."""
 
     settings: EvaluationSettings
     model: ChosenModel
@@ -79,8 +79,8 @@ class Evaluation:
     @property
     def normalising_difference(self) -> Difference | None:
         """This is the effect of the normalisers alone."""
-        untouched = None if self.settings.compare else self.named("untouched")
-        return self.difference(self.baseline, untouched) if untouched else None
+        only_preparing = None if self.settings.compare else self.named("untouched")
+        return self.difference(self.baseline, only_preparing) if only_preparing else None
 
     def named(self, name: str) -> Candidate | None:
         return next((candidate for candidate in self.candidates if candidate.name == name), None)
@@ -116,15 +116,16 @@ def evaluate(
     progress: Progress = SILENT,
 ) -> Evaluation:
     result.require_complete()
-    _require_real_rows(result)
+    earlier = result.split.earlier_balancing
+    if earlier is not None and earlier.made is None:
+        # Its synthetic rows are not marked. They have close relatives in every fold, so scores say nothing.
+        raise Unsettled(replace(earlier.note, level="question"))
     require_settled(with_questions(result.reading_notes, BEFORE_BALANCING, result.recipe.allow))
     settings = settings or EvaluationSettings()
     model = ChosenModel.of(catalogue, settings.model, settings.model_options)
     guards = guards_of(result, catalogue, progress.part(0, 0.02))
     study, folds = _study_and_folds(result, model, settings, guards)
-    variants, left_out = _variants_without_leaks(
-        result, catalogue, settings, guards, progress.part(0.02, 0.02)
-    )
+    variants, left_out = _leak_free_variants(result, catalogue, settings, guards, progress.part(0.02, 0.02))
     slow = [entry for entry in catalogue.entries.values() if entry.traits.is_slow]
     skipped = slow if settings.compare and settings.skip_slow else []
     if skipped_titles := tuple(entry.title for entry in skipped):
@@ -184,14 +185,7 @@ def _study_and_folds(
     return study, folds
 
 
-def _require_real_rows(result: Result) -> None:
-    """Synthetic rows have close relatives in every fold, so scores on them say nothing."""
-    earlier = result.split.earlier_balancing
-    if earlier is not None and earlier.made is None:
-        raise Unsettled(replace(earlier.note, level="question"))
-
-
-def _variants_without_leaks(
+def _leak_free_variants(
     result: Result, catalogue: Catalogue, settings: EvaluationSettings, guards: Guards, progress: Progress
 ) -> tuple[dict[str, RecipeSpec], list[Note]]:
     """Return the variants that add no leak to the recipe's own, and a warning for each of the others."""
@@ -199,7 +193,7 @@ def _variants_without_leaks(
     kept = {}
     notes = []
     for title, variant in settings.variants.items():
-        columns = rate_used_columns(_run_on_training_rows(result, catalogue, variant, progress), progress)
+        columns = rate_used_columns(_run_variant(result, catalogue, variant, progress), progress)
         if leaking := [column.name for column in columns if column.leaks and column.name not in known]:
             template = Message(
                 "{title} is left out: it uses {columns}, which {columns:gives|give} the class away."
@@ -210,9 +204,8 @@ def _variants_without_leaks(
     return kept, notes
 
 
-def _run_on_training_rows(
-    result: Result, catalogue: Catalogue, variant: RecipeSpec, progress: Progress
-) -> Result:
+def _run_variant(result: Result, catalogue: Catalogue, variant: RecipeSpec, progress: Progress) -> Result:
+    """Run its steps on the training rows alone."""
     head = catalogue.head_of(variant.steps)
     rows = result.opened.real
     start = result.opened.with_only(rows.where(np.isin(rows.ids, result.first.real.ids)))

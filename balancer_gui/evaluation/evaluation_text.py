@@ -1,4 +1,4 @@
-"""Words an evaluation for the window, the command line and the report: its threshold, method and test."""
+"""Writes the sentences on an evaluation's threshold, method and final test, which every interface shows."""
 
 from decimal import ROUND_DOWN, Context
 
@@ -136,17 +136,14 @@ def method_sentences(evaluation: Evaluation) -> Message:
         )
     elif folds.repeats > 1:
         design = Message(
-            "They are {count} stratified folds, drawn {times} times.",
-            count=folds.per_repeat,
-            times=folds.repeats,
+            "They are {k} stratified folds, drawn {n} times.", k=folds.per_repeat, n=folds.repeats
         )
+    baseline = verdict_on(evaluation).baseline
     sentences = [
         scores,
         design,
         Message("Steps are fitted inside each fold, and only real rows are scored."),
-        Message(
-            "Differences are in PR-AUC, from {baseline!q}.", baseline=verdict_on(evaluation).baseline.title
-        ),
+        Message("Differences are in PR-AUC, from {baseline!q}.", baseline=baseline.title),
         Message(
             "Their intervals are at 95%, with lower ends that allow for trying {count} ways."
             if evaluation.comparisons > 1
@@ -201,6 +198,5 @@ def final_test_method(test: FinalTest) -> Message:
         "Those of PR-AUC come from drawing the test rows {count} times, the same for every model.",
         count=test.resamples,
     )
-    return Message.join(
-        [wilson, bootstrap, *(note.message for note in test.notes if note.level != "warning")]
-    )
+    remarks = [note.message for note in test.notes if note.level != "warning"]
+    return Message.join([wilson, bootstrap, *remarks])

@@ -49,10 +49,8 @@ class TestedCandidate:
     def intervals(self, label: int) -> dict[str, tuple[float, float]]:
         counts = self.scores.confusion
         totals = {"recall": counts[label].sum(), "precision": counts[:, label].sum()}
-        return {
-            measure: wilson_interval(int(counts[label, label]), int(total))
-            for measure, total in totals.items()
-        }
+        hits = int(counts[label, label])
+        return {measure: wilson_interval(hits, int(total)) for measure, total in totals.items()}
 
 
 @dataclass(frozen=True, eq=False)
@@ -134,11 +132,10 @@ def final_test(
     groups = result.split.groups(rows.where(np.isin(rows.ids, by_candidate[0].ids)))
     draws = _bootstrap(by_candidate, evaluation.scored, groups, result.recipe.seed, progress.part(0.7, 1))
     baseline = Scores.of(by_candidate[0], evaluation.scored).means["pr_auc"]
+    goal = evaluation.settings.goal
     tested = []
     for candidate, raw, pr_aucs in zip(candidates, by_candidate, draws.T, strict=True):
-        predictions, risks, threshold = _apply_goal(
-            candidate, raw, evaluation.scored[0], evaluation.settings.goal
-        )
+        predictions, risks, threshold = _apply_goal(candidate, raw, evaluation.scored[0], goal)
         scores = Scores.of(predictions, evaluation.scored)
         difference = Difference(scores.means["pr_auc"] - baseline, *_interval(pr_aucs - draws[:, 0]))
         tested.append(

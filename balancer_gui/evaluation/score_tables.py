@@ -14,6 +14,7 @@ from .scores import MEASURES
 TextTable: TypeAlias = list[list[Text]]
 
 _MAIN_MEASURES = ("recall", "precision", "pr_auc")
+_MAIN_TITLES = [MEASURES[measure] for measure in _MAIN_MEASURES]
 _TRAINING = Message("Training")
 _DIFFERENCE = Message("Difference from {baseline!q}")
 
@@ -21,9 +22,7 @@ _DIFFERENCE = Message("Difference from {baseline!q}")
 def score_table(evaluation: Evaluation) -> TextTable:
     table: TextTable = [[_TRAINING, *MEASURES.values()]]
     for candidate in evaluation.candidates:
-        scores = (
-            f"{candidate.mean(name):.3f} ± {candidate.standard_deviation(name):.3f}" for name in MEASURES
-        )
+        scores = (f"{candidate.mean(key):.3f} ± {candidate.standard_deviation(key):.3f}" for key in MEASURES)
         table.append([candidate.title, *scores])
     return table
 
@@ -49,16 +48,14 @@ def without_moved_threshold(evaluation: Evaluation) -> list[Candidate]:
 
 
 def class_table(evaluation: Evaluation, candidate: Candidate) -> TextTable:
-    titles = [MEASURES[measure] for measure in _MAIN_MEASURES]
-    table: TextTable = [[Message("Class"), Message("Rows"), *titles, Message("It was")]]
+    table: TextTable = [[Message("Class"), Message("Rows"), *_MAIN_TITLES, Message("It was")]]
     classes = zip(evaluation.scored, candidate.by_class, evaluation.baseline.by_class, strict=True)
     for label, scores, baseline in classes:
         if scores and baseline:
             name = shortened(evaluation.class_names[label], 24)
             cells = [f"{scores[measure]:.2f}" for measure in _MAIN_MEASURES]
-            table.append(
-                [name, f"{candidate.confusion[label].sum():,.0f}", *cells, f"{baseline['pr_auc']:.2f}"]
-            )
+            size = candidate.confusion[label].sum()
+            table.append([name, f"{size:,.0f}", *cells, f"{baseline['pr_auc']:.2f}"])
     return table
 
 
@@ -73,15 +70,13 @@ def confusion_table(evaluation: Evaluation, candidate: Candidate, most: int = 12
 
 def final_test_table(test: FinalTest) -> TextTable:
     baseline = test.candidates[0]
-    titles = [MEASURES[measure] for measure in _MAIN_MEASURES]
-    table: TextTable = [[_TRAINING, *titles, Message(_DIFFERENCE, baseline=baseline.candidate.title)]]
+    table: TextTable = [[_TRAINING, *_MAIN_TITLES, Message(_DIFFERENCE, baseline=baseline.candidate.title)]]
     for tested in test.candidates:
         # At a chosen threshold, the moved threshold is the same as no balancing.
         if not (tested.candidate.plan.moves_threshold and test.evaluation.settings.goal):
             scores = [_test_score(tested, measure, test.evaluation.scored) for measure in _MAIN_MEASURES]
-            table.append(
-                [tested.candidate.title, *scores, "" if tested is baseline else tested.difference.message]
-            )
+            difference = "" if tested is baseline else tested.difference.message
+            table.append([tested.candidate.title, *scores, difference])
     return table
 
 

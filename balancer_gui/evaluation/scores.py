@@ -43,9 +43,8 @@ class Scores:
         curves = []
         for at, label in enumerate(scored):
             if (truth := predictions.truth == label).any():
-                by_class[at], curve = _class_scores(
-                    truth, predictions.predicted == label, probabilities[:, label]
-                )
+                predicted = predictions.predicted == label
+                by_class[at], curve = _class_scores(truth, predicted, probabilities[:, label])
                 curves.append(curve)
         count = probabilities.shape[1]
         confusion = np.bincount(predictions.truth * count + predictions.predicted, minlength=count**2)
@@ -130,11 +129,11 @@ def _class_scores(truth: Flags, predicted: Flags, probabilities: Floats) -> tupl
     recalls = np.append(0, found / found[-1])
     areas = np.append(0, precision_areas(found, flagged))
     alarms = np.append(0, flagged - found)
-    hits, actual, claimed = (int(flags.sum()) for flags in (truth & predicted, truth, predicted))
+    hits, actual, positives = (int(flags.sum()) for flags in (truth & predicted, truth, predicted))
     scores = [
         hits / actual,
-        hits / max(claimed, 1),
-        2 * hits / (actual + claimed),
+        hits / max(positives, 1),
+        2 * hits / (actual + positives),
         areas[-1],
         np.trapezoid(recalls, alarms / alarms[-1]),
         np.square(probabilities - truth).mean(),

@@ -15,6 +15,16 @@ HEADLINES: dict[Judgement, Message] = {
     "no_useful_gain": Message("No useful gain"),
     "cannot_tell": Message("Cannot tell"),
 }
+_PR_AUC_CHANGES: dict[Judgement, Message] = {
+    "gain": Message("With {subject}, PR-AUC rises from {before:.3f} to {after:.3f}."),
+    "harm": Message("With {subject}, PR-AUC does not rise but falls, from {before:.3f} to {after:.3f}."),
+    "no_useful_gain": Message(
+        "With {subject}, PR-AUC does not rise usefully: it goes from {before:.3f} to {after:.3f}."
+    ),
+    "cannot_tell": Message(
+        "With {subject}, PR-AUC goes from {before:.3f} to {after:.3f}, which could be chance."
+    ),
+}
 _RECALL_AND_PRECISION = {
     ("gain", "gain"): Message("Recall rises ({recall}) and precision rises ({precision})."),
     ("gain", "harm"): Message("Recall rises ({recall}) and precision falls ({precision})."),
@@ -79,7 +89,8 @@ def verdict_on(evaluation: Evaluation) -> Verdict:
 
 def evidence_for(evaluation: Evaluation, subject: Candidate, baseline: Candidate) -> Message:
     difference = evaluation.difference(subject, baseline)
-    change = _pr_auc_change(_name_of(subject), difference, baseline.mean("pr_auc"), subject.mean("pr_auc"))
+    scores = {"before": baseline.mean("pr_auc"), "after": subject.mean("pr_auc")}
+    change = Message(_PR_AUC_CHANGES[difference.outcome], subject=_name_of(subject), **scores)
     interval = Message(
         "That is {mean} from {baseline!q} (very likely {low} to {high}).",
         mean=signed(difference.mean),
@@ -95,17 +106,15 @@ def _judged_part(evaluation: Evaluation) -> tuple[Candidate, Candidate, Text]:
 
     The balancing is judged. If there is none, or the normalisers lower the score, the whole recipe is.
     """
-    none, recipe, *_, only_preparing = evaluation.candidates
+    unbalanced, recipe, *_, only_preparing = evaluation.candidates
     normalising = evaluation.normalising_difference
     steps = evaluation.balancing
     if normalising is None or (steps and not normalising.likely_harms):
-        return recipe, none, steps[0] if len(steps) == 1 else Message("balancing ({steps})", steps=steps)
+        name = steps[0] if len(steps) == 1 else Message("balancing ({steps})", steps=steps)
+        return recipe, unbalanced, name
     steps = (*evaluation.normalising, *steps)
-    return (
-        recipe,
-        only_preparing,
-        steps[0] if len(steps) == 1 else Message("the recipe ({steps})", steps=steps),
-    )
+    name = steps[0] if len(steps) == 1 else Message("the recipe ({steps})", steps=steps)
+    return recipe, only_preparing, name
 
 
 def _best_of_comparison(evaluation: Evaluation) -> tuple[Candidate, Candidate, Text]:
@@ -113,11 +122,8 @@ def _best_of_comparison(evaluation: Evaluation) -> tuple[Candidate, Candidate, T
     order = ("gain", "cannot_tell", "no_useful_gain", "harm")
     others = [candidate for candidate in evaluation.candidates if candidate is not evaluation.baseline]
     best = min(others, key=lambda candidate: order.index(evaluation.difference(candidate).outcome))
-    return (
-        best,
-        evaluation.baseline,
-        Message("weighting the classes") if best.plan.weighted else _name_of(best),
-    )
+    name = Message("weighting the classes") if best.plan.weighted else _name_of(best)
+    return best, evaluation.baseline, name
 
 
 def _name_of(candidate: Candidate) -> Text:
@@ -189,22 +195,8 @@ def _comparison_claim(outcome: Judgement, has_two_classes: bool) -> Message:
     )
 
 
-def _pr_auc_change(subject: Text, difference: Difference, before: float, after: float) -> Message:
-    templates = {
-        "gain": Message("With {subject}, PR-AUC rises from {before:.3f} to {after:.3f}."),
-        "harm": Message("With {subject}, PR-AUC does not rise but falls, from {before:.3f} to {after:.3f}."),
-        "no_useful_gain": Message(
-            "With {subject}, PR-AUC does not rise usefully: it goes from {before:.3f} to {after:.3f}."
-        ),
-        "cannot_tell": Message(
-            "With {subject}, PR-AUC goes from {before:.3f} to {after:.3f}, which could be chance."
-        ),
-    }
-    return Message(templates[difference.outcome], subject=subject, before=before, after=after)
-
-
 def _details(evaluation: Evaluation, subject: Candidate, baseline: Candidate) -> Iterator[Message]:
-    none = evaluation.baseline
+    unbalanced = evaluation.baseline
     if evaluation.balancing and not evaluation.settings.compare:
         yield _recall_and_precision(evaluation, subject, baseline)
         if threshold := evaluation.named("threshold"):
@@ -216,12 +208,12 @@ def _details(evaluation: Evaluation, subject: Candidate, baseline: Candidate) ->
             )
         if normalising := evaluation.normalising_difference:
             steps = Message("only {steps}", steps=evaluation.normalising)
-            yield _pr_auc_change(
-                steps, normalising, none.mean("pr_auc") - normalising.mean, none.mean("pr_auc")
-            )
+            template = _PR_AUC_CHANGES[normalising.outcome]
+            after = unbalanced.mean("pr_auc")
+            yield Message(template, subject=steps, before=after - normalising.mean, after=after)
     rates = subject.confusion.sum(axis=1) / subject.confusion.sum()
     rarest = min(evaluation.scored, key=lambda label: rates[label] or 1)
-    if subject.mean_probabilities[rarest] > 1.1 * max(rates[rarest], none.mean_probabilities[rarest]):
+    if subject.mean_probabilities[rarest] > 1.1 * max(rates[rarest], unbalanced.mean_probabilities[rarest]):
         yield Message(
             "Balancing inflates the probabilities: the model gives {name!q} {mean:.1%} on average, where the "
             "true rate is {rate:.1%}. Calibrate them before reading them as risks.",
@@ -239,9 +231,7 @@ def _recall_and_precision(evaluation: Evaluation, subject: Candidate, baseline: 
         return outcome if outcome in ("gain", "harm") else None
 
     def change(measure: str) -> Message:
-        return Message(
-            "{before:.2f} to {after:.2f}", before=baseline.mean(measure), after=subject.mean(measure)
-        )
+        return Message("{old:.2f} to {new:.2f}", old=baseline.mean(measure), new=subject.mean(measure))
 
     if baseline.confusion[:, list(evaluation.scored)].any():
         template = _RECALL_AND_PRECISION[clear_outcome("recall"), clear_outcome("precision")]

@@ -29,6 +29,8 @@ _IF_MODEL_FAILS = Message("Choose another model, or ask the plugin's author.")
 
 @dataclass(frozen=True)
 class ChosenModel:
+    """This is a model from the catalogue, with the analyst's options."""
+
     entry: ModelEntry
     model: Model
 
@@ -39,9 +41,8 @@ class ChosenModel:
             with calling_plugin(entry.plugin, _IF_MODEL_FAILS):
                 return cls(entry, cast(Model, entry.configured(options or {})))
         except Refusal as refusal:
-            raise Refusal.of(
-                refusal.kind, "{model}: {reason}", model=entry.title, reason=refusal.message
-            ) from None
+            message = Message("{model}: {reason}", model=entry.title, reason=refusal.message)
+            raise Refusal.of(refusal.kind, message) from None
 
     def probabilities(
         self, stage: Stage, study: Study, seed: int, weighted: bool, progress: Progress

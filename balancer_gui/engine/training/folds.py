@@ -30,6 +30,8 @@ class Fold:
 
 @dataclass(frozen=True, eq=False)
 class Folds:
+    """`each` has the usable folds of all repeats. `in_time` says that each trains only on earlier rows."""
+
     each: tuple[Fold, ...]
     per_repeat: int
     repeats: int
@@ -110,9 +112,7 @@ def _notes(result: Result, study: Study, count: int, unusable: int) -> Iterator[
     rule = result.split
     sizes = dict(zip((result.first.class_names[label] for label in study.classes), study.sizes, strict=True))
     if count < _FOLDS:
-        yield Note.of(
-            "few_folds", "There are only {count} folds, since the smaller classes are so few.", count=count
-        )
+        yield Note.of("few_folds", "There are only {n} folds, since the smaller classes are so few.", n=count)
     if unusable:
         yield Note.of(
             "folds_left_out",

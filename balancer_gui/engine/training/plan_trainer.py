@@ -35,7 +35,7 @@ class Predictions:
 
 
 class PlanTrainer:
-    """It can be used from several threads at once."""
+    """Trains every plan on the rows of one fold at a time. Several threads can use it at once."""
 
     def __init__(
         self, result: Result, catalogue: Catalogue, model: ChosenModel, study: Study, plans: Sequence[Plan]
@@ -64,7 +64,7 @@ class PlanTrainer:
                     training = stage.with_only(_rows(stage, trained_ids))
                     splits[stage] = replace(training, test=_rows(stage, tested_ids))
                 split = splits[stage]
-                predictions = by_plan[twin] if twin < at else self._predict(plan, split, head, runner, part)
+                predictions = by_plan[twin] if twin < at else self._train(plan, split, head, runner, part)
                 if isinstance(predictions, Refusal):
                     raise _copy_of(predictions)
                 first = by_plan[0] if by_plan else predictions
@@ -103,9 +103,7 @@ class PlanTrainer:
             )
         return replace(stage, classes_fixed=True), head
 
-    def _predict(
-        self, plan: Plan, stage: Stage, head: int, runner: Runner, progress: Progress
-    ) -> Predictions:
+    def _train(self, plan: Plan, stage: Stage, head: int, runner: Runner, progress: Progress) -> Predictions:
         study = self._study
         seed = self._result.recipe.seed
         steps = [self._with_scaled_counts(step, stage) for step in plan.recipe.steps[head:]]

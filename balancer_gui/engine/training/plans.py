@@ -59,9 +59,8 @@ def comparison_plans(
 
 def first_choice(recipe: RecipeSpec, catalogue: Catalogue) -> Plan:
     """Return what would be tried if only one plan were: the recipe's balancing, or else the usual method."""
-    if _without_steps(recipe, catalogue.balances) == recipe and (
-        usual := catalogue.default_for(Purpose.GROW)
-    ):
+    usual = catalogue.default_for(Purpose.GROW)
+    if usual and _without_steps(recipe, catalogue.balances) == recipe:
         return Plan(usual.id, usual.title, with_resampler(recipe, catalogue, usual.step()))
     return Plan("recipe", Message("This recipe"), recipe)
 
@@ -70,9 +69,8 @@ def with_resampler(recipe: RecipeSpec, catalogue: Catalogue, resampler: Step | N
     """Return the recipe with this step, or with none, in the place of its balancing steps."""
     positions = [at for at, step in enumerate(recipe.steps) if step.enabled and catalogue.balances(step)]
     unbalanced = _without_steps(recipe, catalogue.balances)
-    if resampler is None or any(
-        step.enabled and step.method == resampler.method for step in unbalanced.steps
-    ):
+    kept_methods = {step.method for step in unbalanced.steps if step.enabled}
+    if resampler is None or resampler.method in kept_methods:
         return unbalanced
     return unbalanced.with_step(resampler, positions[0] if positions else None)
 

@@ -25,6 +25,8 @@ _MEMORY = 2**30
 
 @dataclass(frozen=True, eq=False)
 class Study:
+    """These are the rows and classes on which every plan of an evaluation is trained and scored."""
+
     rows: Block
     """These are real training rows that have a class. The test set is kept for one final test."""
     classes: Ints
@@ -89,9 +91,8 @@ def make_study(result: Result, most_rows: int) -> Study:
             "The models use a sample of {count} of the {total} rows, in the same proportions, but with up to "
             "{least} rows of a very small class."
         )
-        notes.append(
-            Note.of("rows_sampled", template, count=len(rows), total=sizes.sum(), least=_LEAST_OF_A_CLASS)
-        )
+        note = Note.of("rows_sampled", template, count=len(rows), total=sizes.sum(), least=_LEAST_OF_A_CLASS)
+        notes.append(note)
     most_trained = max(2 * len(rows), min(2 * most_rows, 2 * _MOST_CELLS // feature_count))
     return Study(rows, classes, scored, feature_count, most_trained, tuple(notes))
 

@@ -126,6 +126,7 @@ class Risks:
     """This was learned on all folds, and is for rows outside them."""
     scored: tuple[ScoredRisks, ...]
     usual_cost: float
+    """This is the cost of a miss if the goal gives none: the ratio of the classes."""
     raw_curve: tuple[Floats, Floats]
     """This is the calibration curve of the raw probabilities: each band's mean, and the true rate there."""
     calibrated_curve: tuple[Floats, Floats]
@@ -135,21 +136,19 @@ class Risks:
         """`raw` and `is_rare` have an array for each fold's test rows."""
         scored = []
         for at, fold in enumerate(folds.each):
-            others = [j for j, other in enumerate(folds.each) if other.repeat == fold.repeat and j != at]
-            if others := [j for j in others if j < at or not folds.in_time]:
+            known = folds.each[:at] if folds.in_time else folds.each
+            if others := [j for j, other in enumerate(known) if other.repeat == fold.repeat and j != at]:
                 calibration = Calibration.of(
                     np.concatenate([raw[j] for j in others]), np.concatenate([is_rare[j] for j in others])
                 )
                 scored.append(ScoredRisks.of(calibration, raw[at], is_rare[at]))
         rare = np.concatenate([fold.rare for fold in scored])
         risks = np.concatenate([rare, *(fold.common for fold in scored)])
-        calibrated_bands = _calibration_curve(risks, np.arange(len(risks)) < len(rare))
+        curve = _calibration_curve(risks, np.arange(len(risks)) < len(rare))
         pooled = np.concatenate(raw)
         truth = np.concatenate(is_rare)
         calibration = Calibration.of(pooled, truth, repeats=len({fold.repeat for fold in folds.each}))
-        return cls(
-            calibration, tuple(scored), usual_cost, _calibration_curve(pooled, truth), calibrated_bands
-        )
+        return cls(calibration, tuple(scored), usual_cost, _calibration_curve(pooled, truth), curve)
 
     def threshold(self, goal: Goal) -> Threshold:
         cost = goal.miss_cost or self.usual_cost
@@ -160,9 +159,8 @@ class Risks:
             passed = np.searchsorted(fold.common, limit)
             counts += len(fold.rare) - missed, missed, len(fold.common) - passed, passed
         found, missed_rows, false_alarms = (1000 * counts[:3] / counts.sum()).tolist()
-        return Threshold(
-            *self.calibration.limit(cost, goal.min_recall), cost, found, missed_rows, false_alarms
-        )
+        value, raw_value = self.calibration.limit(cost, goal.min_recall)
+        return Threshold(value, raw_value, cost, found, missed_rows, false_alarms)
 
 
 def _calibration_curve(risks: Floats, is_rare: Flags) -> tuple[Floats, Floats]:
