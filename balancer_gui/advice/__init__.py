@@ -46,7 +46,8 @@ def advise(
     """Return the guards' warnings, and then a few pieces of advice. Most rules may give only one."""
     guards = guards_of(result, catalogue, progress)
     warnings = [Advice.about(note) for note in guards.warnings]
-    adviser = Adviser(result, catalogue, progress, recommendation)
+    is_followed = recommendation is not None and recommendation.candidate.plan.recipe == result.recipe
+    adviser = Adviser(result, catalogue, progress, recommendation if is_followed else None)
     doubts_classes = guards.numeric_target or has_misspelt_classes(result)
     pieces: list[Advice] = []
     for rule in _RULES:

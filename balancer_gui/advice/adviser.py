@@ -1,9 +1,9 @@
 """Defines a piece of `Advice`, and the `Adviser` that gives every rule the result and cached samples."""
 
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 
@@ -16,20 +16,26 @@ from ..engine.result import Outcome, Result
 from ..engine.stages.block import Block, sample
 from ..engine.stages.stage import Stage
 from ..evaluation.recommendation import Recommendation
-from ..messages import Message, Note, Remedy
+from ..messages import Message, Note, Remedy, Text
 from ..numerics.arrays import Flags, Floats, Ints
 from ..numerics.progress import Progress
 from ..numerics.statistics import finite_values
 
+_Edit: TypeAlias = Callable[[RecipeSpec], RecipeSpec] | RecipeSpec
+
 
 class ColumnSketch:
-    """It describes some rows' finite numbers. Each figure is an array, in the order of `names`."""
+    """Summarises all numeric columns at once, so that a rule need examine only a few of them one by one.
+
+    Only finite values count. Each figure is an array, in the order of `names`.
+    """
 
     def __init__(self, rows: Block) -> None:
         self.names = list(rows.numbers)
         self._rows = len(rows)
         numbers = rows.number_matrix().T if len(rows) else np.full((len(self.names), 1), np.nan)
-        self._ordered = np.sort(np.where(finite := np.isfinite(numbers), numbers, np.nan), axis=1)
+        finite = np.isfinite(numbers)
+        self._ordered = np.sort(np.where(finite, numbers, np.nan), axis=1)
         self._counts = finite.sum(axis=1)
         self.lows = self._ordered[:, 0]
         self.highs = self._at(self._counts - 1)
@@ -73,15 +79,7 @@ class Advice:
     note: Note
 
     @classmethod
-    def of(
-        cls,
-        kind: str,
-        template: str,
-        label: Message,
-        edit: Callable[[RecipeSpec], RecipeSpec] | RecipeSpec,
-        /,
-        **values: Any,
-    ) -> "Advice":
+    def of(cls, kind: str, template: Text, label: Message, edit: _Edit, /, **values: Any) -> "Advice":
         """`edit` may be the remedied recipe itself: advice is used only on the recipe that it is for."""
         remedy = Remedy(label, (lambda _: edit) if isinstance(edit, RecipeSpec) else edit)
         return cls.about(Note.of(kind, template, "advice", remedies=[remedy], **values))
@@ -91,22 +89,17 @@ class Advice:
         return cls(" ".join([note.kind, *note.columns]), note)
 
 
+@dataclass(frozen=True, eq=False)
 class Adviser:
-    def __init__(
-        self,
-        result: Result,
-        catalogue: Catalogue,
-        progress: Progress,
-        recommendation: Recommendation | None = None,
-    ) -> None:
-        self.result = result
-        self.catalogue = catalogue
-        self.progress = progress
-        is_followed = recommendation is not None and recommendation.candidate.plan.recipe == result.recipe
-        self.recommendation = recommendation if is_followed else None
-        """This is an evaluation's recommendation, if it is for this very recipe."""
-        self._samples: dict[Block, Block] = {}
-        self._sketches: dict[Block, ColumnSketch] = {}
+    """This is what every rule of advice is given. It caches the samples that the rules share."""
+
+    result: Result
+    catalogue: Catalogue
+    progress: Progress
+    recommendation: Recommendation | None = None
+    """This is an evaluation's recommendation, if it is for this very recipe."""
+    _samples: dict[Block, Block] = field(default_factory=dict, init=False)
+    _sketches: dict[Block, ColumnSketch] = field(default_factory=dict, init=False)
 
     def rows(self, stage: Stage) -> Block:
         """Return a sample of the real rows that is large enough to judge by."""

@@ -21,9 +21,8 @@ def out_of_balance(adviser: Adviser) -> Iterator[Advice]:
     stage = adviser.result.last
     entry = adviser.catalogue.default_for(Purpose.GROW)
     present = np.flatnonzero(stage.counts)
-    if entry is None or len(present) < 2 or about_equal(stage.counts):
-        return
-    if any(map(adviser.catalogue.balances, adviser.result.recipe.steps)):
+    has_balancing = any(map(adviser.catalogue.balances, adviser.result.recipe.steps))
+    if entry is None or has_balancing or len(present) < 2 or about_equal(stage.counts):
         return
     if adviser.recommendation is None:
         remedies = [

@@ -15,7 +15,7 @@ from ..engine.result import Result
 from ..engine.stages.preparer_input import column_in
 from ..engine.stages.schema import BaseCells, StageColumn
 from ..engine.stages.stage import Stage
-from ..messages import Message, Note, Remedy
+from ..messages import Message
 from ..numerics import arrow
 from ..numerics.arrays import Floats, Ints
 from ..numerics.statistics import sample_positions
@@ -75,19 +75,15 @@ def missing_values(adviser: Adviser) -> Iterator[Advice]:
 def _missing_counts(adviser: Adviser) -> dict[str, int]:
     """Count the missing values of each feature that has some, and that is not wholly empty."""
     stage = adviser.result.last
-    has_missing = chain.from_iterable(
-        np.any(np.isnan(run), axis=1) for run in stage.real.number_runs(stage.number_names)
-    )
+    groups = stage.real.number_runs(stage.number_names)
+    has_missing = chain.from_iterable(np.any(np.isnan(group), axis=1) for group in groups)
     complete = {name for name, flag in zip(stage.number_names, has_missing, strict=True) if not flag}
     counts = {}
     for name, column in stage.columns.items():
         if column.role == "feature" and name not in complete:
             adviser.progress(0)
-            if (
-                0
-                < (count := int(np.count_nonzero(column_in(stage, stage.real, name).gaps)))
-                < len(stage.real)
-            ):
+            count = int(np.count_nonzero(column_in(stage, stage.real, name).gaps))
+            if 0 < count < len(stage.real):
                 counts[name] = count
     return counts
 
@@ -95,9 +91,8 @@ def _missing_counts(adviser: Adviser) -> dict[str, int]:
 def looks_missing(adviser: Adviser) -> Iterator[Advice]:
     stage = adviser.result.opened
     dropped = _dropped_columns(adviser.result)
-    positions = sample_positions(
-        stage.source_rows, min(max(1_000_000 // len(stage.columns), 200), _SAMPLE_ROWS)
-    )
+    most_rows = min(max(1_000_000 // len(stage.columns), 200), _SAMPLE_ROWS)
+    positions = sample_positions(stage.source_rows, most_rows)
     columns_with: dict[tuple[str, str], list[str]] = defaultdict(list)
     unsuspected = _unsuspected_columns(stage, positions)
     for name, column in stage.columns.items():
@@ -109,11 +104,10 @@ def looks_missing(adviser: Adviser) -> Iterator[Advice]:
         names = columns_with[kind, value]
         if kind == "word" and all(stage.columns[name].role == "target" for name in names):
             continue  # Reading has dealt with it already.
-        remedy = Remedy(Message("Treat as missing"), partial(_with_missing, names, value))
-        note = Note.of(
-            "looks_missing", _TEMPLATES[kind], "advice", columns=names, remedies=[remedy], value=value
-        )
-        yield Advice(f"looks_missing {value}", note)
+        label = Message("Treat as missing")
+        edit = partial(_with_missing, names, value)
+        advice = Advice.of("looks_missing", _TEMPLATES[kind], label, edit, columns=names, value=value)
+        yield Advice(f"looks_missing {value}", advice.note)
 
 
 def suspect_values(stage: Stage, name: str) -> list[str]:

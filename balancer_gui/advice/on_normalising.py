@@ -48,7 +48,8 @@ def lone_outlier(adviser: Adviser) -> Iterator[Advice]:
         return
     spans = _spans(stage, [name for name in stage.number_names if not stage.columns[name].edits])
     for name in adviser.sketch(stage).may_be_squeezed(spans) if spans else ():
-        outliers = squeezing_outliers(values := adviser.values(stage, name), *spans[name])
+        values = adviser.values(stage, name)
+        outliers = squeezing_outliers(values, *spans[name])
         if outliers and outliers.share_of_rows <= max(0.002, 1.5 / len(values)):
             yield Advice.of(
                 "outlier",
@@ -216,8 +217,8 @@ def not_bell_shaped(adviser: Adviser) -> Iterator[Advice]:
 def _spans(stage: Stage, names: list[str]) -> dict[str, tuple[float, float]]:
     """Return each column's least and greatest finite value among all real rows, or NaN if it has none."""
     spans: list[tuple[float, float]] = []
-    for run in stage.real.number_runs(names):
-        finite = run if np.isfinite(run).all() else np.where(np.isfinite(run), run, np.nan)
+    for group in stage.real.number_runs(names):
+        finite = group if np.isfinite(group).all() else np.where(np.isfinite(group), group, np.nan)
         lows, highs = (extreme.reduce(finite, 1, initial=np.nan).tolist() for extreme in (np.fmin, np.fmax))
         spans += zip(lows, highs, strict=True)
     return dict(zip(names, spans, strict=True))

@@ -46,6 +46,8 @@ _BY_TIME: dict[DateOrder, Message] = {
 
 @dataclass(frozen=True)
 class Guards:
+    """This is what the checks for misleading scores found in one result."""
+
     warnings: tuple[Note, ...] = ()
     """The most serious comes first."""
     strongest: tuple[tuple[str, float], ...] = ()
@@ -107,12 +109,10 @@ def guards_of(result: Result, catalogue: Catalogue, progress: Progress = SILENT)
     columns = [column for column in rate_used_columns(result, progress) if column.name not in ids]
     leaks = leak_warnings(columns, result, catalogue)
     warnings = [*leaks, earlier and earlier.note, entity, _time_ignored(result)]
-    strong = [
-        (column.name, column.rating.auc) for column in columns if column.rating.auc >= _LEAST_STRONG_AUC
-    ]
+    strong = [column for column in columns if column.rating.auc >= _LEAST_STRONG_AUC]
     return Guards(
         tuple(_with_placement_hint(note, result) for note in warnings if note),
-        tuple(strong[:_MOST_STRONG_COLUMNS]),
+        tuple((column.name, column.rating.auc) for column in strong[:_MOST_STRONG_COLUMNS]),
         leaves_rows_out=earlier is not None and earlier.made is not None,
     )
 
@@ -154,11 +154,10 @@ def _numeric_target(target: StageColumn, result: Result, catalogue: Catalogue) -
 
 
 def _repeated_entity(result: Result) -> Note | None:
-    """Warn of an ID whose rows fall on both sides of a random split, as chosen or since it has few values."""
+    """Warn of a repeated ID that the split does not group by, as the analyst chose or it has few values."""
     rule = result.split
-    crossing = [
-        column for column in repeated_ids(result.opened) if rule.group is None or _crosses(column, rule.group)
-    ]
+    ids = repeated_ids(result.opened)
+    crossing = [column for column in ids if rule.group is None or _crosses(column, rule.group)]
     if not crossing or rule.times is not None:
         return None
     name = crossing[0].name
@@ -190,7 +189,7 @@ def _time_ignored(result: Result) -> Note | None:
 
 
 def _crosses(column: StageColumn, group: StageColumn) -> bool:
-    """Return whether it names something smaller than a group, like a ward's patient, that is in two."""
+    """Return whether it is finer than the groups and has a value in two, such as a patient in two wards."""
     if len(column.levels) <= len(group.levels):
         return False
     values = column.levels.codes

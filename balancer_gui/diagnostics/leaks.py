@@ -91,7 +91,8 @@ class _Rater:
 
     def rate(self, bins: Ints) -> list[Rating]:
         """`bins` has a row for each column."""
-        shape = (len(bins), len(self._judged) + 1, _FOLDS, int(bins.max()) + 1)
+        judged = self._judged
+        shape = (len(bins), len(judged) + 1, _FOLDS, int(bins.max()) + 1)
         cells = (np.arange(len(bins))[:, None] * shape[1] * _FOLDS + self._slots) * shape[3] + bins
         counts = np.bincount(cells.ravel(), minlength=np.prod(shape)).reshape(shape)
         learned = counts.sum(2, keepdims=True) - counts
@@ -105,16 +106,14 @@ class _Rater:
         hits, false_hits = ((part * (rates >= _SURE_RATE)).sum(2) for part in (own, others))
         is_sure = (hits + false_hits >= _LEAST_SURE_ROWS) & (hits >= _LEAST_PURITY * (hits + false_hits))
         shares = np.where(is_sure, hits / sizes, 0)
-        shares[:, 0] = 0  # The largest class always has stretches to itself.
+        shares[:, 0] = 0  # The largest class always has some bins to itself.
         order = np.argsort(rates, axis=2, kind="stable")
         own, others = (np.take_along_axis(part, order, 2) for part in (own, others))
         aucs = (own * (others.cumsum(2) - others / 2)).sum(2) / (sizes * others.sum(2))
         if not counts[0, 2:].any():  # Of two classes, the smaller is the one to name.
             aucs[:, 0] = 0
         return [
-            Rating(
-                float(auc.max()), self._judged[auc.argmax()], float(sure.max()), self._judged[sure.argmax()]
-            )
+            Rating(float(auc.max()), judged[auc.argmax()], float(sure.max()), judged[sure.argmax()])
             for auc, sure in zip(aucs, shares, strict=True)
         ]
 
@@ -169,9 +168,8 @@ def rate_used_columns(result: Result, progress: Progress) -> list[RatedColumn]:
 
     def rate(stage: Stage, names: Sequence[str]) -> dict[str, Rating]:
         if stage not in _cached_ratings:
-            _cached_ratings[stage] = _rate_features(
-                result.split.without_synthetic(stage.real), names, progress
-            )
+            rows = result.split.without_synthetic(stage.real)
+            _cached_ratings[stage] = _rate_features(rows, names, progress)
         return _cached_ratings[stage]
 
     first = rate(result.first, _features(result.first))
@@ -190,7 +188,8 @@ def _sources_after(outcome: Outcome, position: int, earlier: _Sources, made: dic
 
     new_names = names_across(outcome.before, outcome.after)
     sources = {new_names[name]: columns for name, columns in earlier.items() if name in new_names}
-    if _mixes_columns(outcome):
+    if outcome.step and not isinstance(outcome.step.adapter.method, ColumnNormaliser):
+        # A normaliser that works along the rows makes each column depend on all of them.
         sources |= dict.fromkeys(outcome.fitted.ranges, sources_of(outcome.fitted.ranges))
     for name, rating in made.items():
         encodes = outcome.after.columns[name].encodes
@@ -228,12 +227,6 @@ def _leak_warning(column: RatedColumn, result: Result, catalogue: Catalogue) -> 
         auc=rating.auc,
         share=rating.sure_share,
     )
-
-
-def _mixes_columns(outcome: Outcome) -> bool:
-    """A normaliser that works along the rows makes each column depend on all of them."""
-    method = outcome.step.adapter.method if outcome.step else None
-    return bool(outcome.fitted.ranges) and not isinstance(method, ColumnNormaliser)
 
 
 def _features(stage: Stage) -> list[str]:

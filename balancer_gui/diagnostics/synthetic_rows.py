@@ -27,7 +27,7 @@ _MOST_HASHED = 200_000
 _MOST_DESCRIBED = 3
 _CHANCE_ERRORS = 3.5
 """A difference within this many standard errors could be chance."""
-_MISSING = Message("missing")
+_HEADER = (Message("Class"), Message("Column"), Message("Measure"), Message("Real rows"), Message("New rows"))
 _CHANGES = {
     "mean": Message(
         "In class {name}, the mean in {column} goes from {real:.4r} in real rows to {new:.4r} in new ones."
@@ -69,13 +69,8 @@ class Measurement:
         else:
             title = Message("mean" if self.measure == "mean" else "spread")
             values = [Message("{value:.4r}", value=value) for value in (self.real, self.synthetic)]
-        return [
-            self.class_name,
-            self.column,
-            title,
-            *values,
-            Message("stands out") if self.stands_out else "",
-        ]
+        remark = Message("stands out") if self.stands_out else ""
+        return [self.class_name, self.column, title, *values, remark]
 
     def sentence(self) -> Message:
         return Message(
@@ -90,7 +85,7 @@ class Measurement:
 
 @dataclass(frozen=True)
 class Checks:
-    """In both lists, what stands out comes first."""
+    """These are the findings on synthetic rows, and the figures behind them. What stands out comes first."""
 
     findings: tuple[Finding, ...]
     figures: tuple[Measurement, ...]
@@ -100,14 +95,7 @@ class Checks:
         return [finding for finding in self.findings if finding.stands_out]
 
     def table(self, most: int) -> list[list[Text]]:
-        header = [
-            Message("Class"),
-            Message("Column"),
-            Message("Measure"),
-            Message("Real rows"),
-            Message("New rows"),
-        ]
-        return [[*header, ""], *(figure.cells() for figure in self.figures[:most])]
+        return [[*_HEADER, ""], *(figure.cells() for figure in self.figures[:most])]
 
 
 def check_synthetic_rows(result: Result, progress: Progress = SILENT) -> Checks:
@@ -118,13 +106,11 @@ def check_synthetic_rows(result: Result, progress: Progress = SILENT) -> Checks:
         # Rows that a later step removed were real all the same, and may be parents of synthetic rows.
         removed = stage.removed.where(np.isin(stage.removed.ids, result.first.real.ids))
         real = Block.join([stage.real, removed])
+        most_rows = max(_MOST_CELLS // column_count, 500)
         added = stage.counts - stage.real_counts
         for label in np.argsort(-added)[: min(np.count_nonzero(added), _MOST_CLASSES)].tolist():
             progress(0.1)
-            rows = [
-                class_sample(block, label, max(_MOST_CELLS // column_count, 500))
-                for block in (real, stage.new)
-            ]
+            rows = [class_sample(block, label, most_rows) for block in (real, stage.new)]
             figures += [*_moments(stage, label, *rows), *_rates(stage, label, *rows)]
         findings += _column_findings(stage, figures)
         if len(stage.category_names) > 1:
@@ -157,9 +143,8 @@ def _moments(stage: Stage, label: int, real: Block, synthetic: Block) -> Iterato
     matrices = [real.number_matrix(), synthetic.number_matrix()]
     has_values = np.all([np.any(np.isfinite(matrix), axis=0) for matrix in matrices], axis=0)
     moments = np.vstack([means_and_sds(matrix) for matrix in matrices]).T.tolist()
-    for name, (mean, sd, new_mean, new_sd) in compress(
-        zip(stage.number_names, moments, strict=True), has_values
-    ):
+    by_column = zip(stage.number_names, moments, strict=True)
+    for name, (mean, sd, new_mean, new_sd) in compress(by_column, has_values):
         mean_differs = abs(new_mean - mean) > max(0.25, chance) * sd + 1e-9 * abs(mean)
         sd_differs = abs(new_sd - sd) > max(0.3, chance / math.sqrt(2)) * sd + 1e-9 * abs(mean)
         yield Measurement(stage.class_names[label], name, "mean", mean, new_mean, mean_differs)
@@ -200,9 +185,7 @@ def _column_findings(stage: Stage, figures: list[Measurement]) -> Iterator[Findi
 def _summary(topic: Message, standing_out: list[Measurement], if_none: Message) -> Finding:
     sentences = [figure.sentence() for figure in standing_out[:_MOST_DESCRIBED]]
     if rest := len(standing_out[_MOST_DESCRIBED:]):
-        sentences.append(
-            Message("The table of figures has {rest:# more such case|# more such cases}.", rest=rest)
-        )
+        sentences.append(Message("The table of figures has {n:# more such case|# more such cases}.", n=rest))
     return Finding(topic, Message.join(sentences) or if_none, bool(standing_out))
 
 
@@ -235,14 +218,13 @@ def _duplicates(stage: Stage, real: Block, progress: Progress) -> Finding:
     firsts = first_equal(rows.number_matrix(), np.column_stack([rows.category_matrix(), rows.labels]))
     total = len(synthetic)
     count = int((firsts != np.arange(len(rows)))[-total:].sum())
+    checked = Message("{n} new rows" if synthetic is stage.new else "{n} sampled new rows", n=total)
     text = Message(
         "{count} of {rows} ({share:.1%}) repeat another row exactly, and so add only weight."
         if count
         else "None of {rows} repeats another row.",
         count=count,
-        rows=Message(
-            "{count} new rows" if synthetic is stage.new else "{count} sampled new rows", count=total
-        ),
+        rows=checked,
         share=count / total,
     )
     return Finding(Message("Duplicates"), text, count > 0.05 * total)
@@ -255,12 +237,10 @@ def _surroundings(stage: Stage, real: Block, progress: Progress) -> Finding:
     numbers = _finite(real.number_matrix())
     metric = Metric.fit(numbers, standardised=True)
     progress(0.1)
-    all_synthetic = np.arange(len(synthetic))
+    positions = np.arange(len(synthetic))
     with refuse_on_overflow():
         pool = metric.to_points(numbers, real.category_matrix(), np.arange(len(real)))
-        queries = metric.to_points(
-            _finite(synthetic.number_matrix()), synthetic.category_matrix(), all_synthetic
-        )
+        queries = metric.to_points(_finite(synthetic.number_matrix()), synthetic.category_matrix(), positions)
     # A synthetic row lies beside its parents in any table, so they say nothing.
     parents = _real_parents(stage, synthetic.ids)
 
@@ -268,13 +248,12 @@ def _surroundings(stage: Stage, real: Block, progress: Progress) -> Finding:
         """Return the squared distance to the nearest of these real rows that is not a parent."""
         if not len(among):
             return np.full(len(rows), np.inf)
-        found, squared = nearest(
-            queries.take(rows), pool.take(among), min(parents.shape[1] + 1, len(among)), part
-        )
+        k = min(parents.shape[1] + 1, len(among))
+        found, squared = nearest(queries.take(rows), pool.take(among), k, part)
         is_parent = (real.ids[among][found][:, :, None] == parents[rows, None, :]).any(axis=2)
         return np.where(is_parent, np.inf, squared).min(axis=1)
 
-    to_any = nearest_other(all_synthetic, np.arange(len(real)), progress.part(0.3, 0.8))
+    to_any = nearest_other(positions, np.arange(len(real)), progress.part(0.3, 0.8))
     near_own_class = np.zeros(len(synthetic), bool)
     for label in np.unique(synthetic.labels):  # A tie counts for the row's own class.
         rows = np.flatnonzero(synthetic.labels == label)
@@ -304,7 +283,7 @@ def _real_parents(stage: Stage, ids: Ints) -> Ints:
 
 
 def _finite(numbers: Floats) -> Floats:
-    has_infinity = any(np.isinf(run).any() for run in column_groups(numbers))
+    has_infinity = any(np.isinf(group).any() for group in column_groups(numbers))
     return np.where(np.isinf(numbers), np.nan, numbers) if has_infinity else numbers
 
 
@@ -321,4 +300,5 @@ def _has_unseen_combination(real: Block, synthetic: Block, names: Sequence[str],
 
 
 def _category(stage: Stage, column: str, code: int) -> Text:
-    return _MISSING if code == NONE else in_quotes(shortened(stage.columns[column].levels.names[code], 30))
+    names = stage.columns[column].levels.names
+    return Message("missing") if code == NONE else in_quotes(shortened(names[code], 30))

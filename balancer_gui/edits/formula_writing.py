@@ -21,6 +21,7 @@ from ..messages import Refusal
 from ..numerics import arrow
 from ..numerics.arrays import Floats
 from ..numerics.cell_text import as_text
+from ..numerics.statistics import finite_values
 
 Constant: TypeAlias = str | float | bool
 
@@ -30,7 +31,7 @@ _SAMPLE_ROWS = 10_000
 _MOST_COMPARED = 50_000
 
 
-def like_value(stage: Stage, name: str, row_id: int) -> str:
+def equals_cell(stage: Stage, name: str, row_id: int) -> str:
     """Return a condition for the rows whose cell in this column is the same as that row's."""
     cells = cells_of(stage, gather(stage, np.array([row_id]), [name]), name).combine_chunks()
     return _equals(stage, name, _first_constant(cells))
@@ -48,13 +49,13 @@ def has_label(stage: Stage, name: str, label: str) -> str:
     return _equals(stage, name, label)
 
 
-def first_condition(stage: Stage, name: str) -> str:
+def starting_condition(stage: Stage, name: str) -> str:
     """Return a condition that splits the rows in two, for the analyst to start from."""
     column = _sampled_column(stage, name)
     reference = Formula.column(name)
     if column.gaps.all():
         return f"ISBLANK({reference})"
-    if column.kind in NUMERIC_KINDS and len(numbers := column.numbers[np.isfinite(column.numbers)]):
+    if column.kind in NUMERIC_KINDS and len(numbers := finite_values(column.numbers)):
         middle = _round_quantile(numbers, 0.5, within=0.01)
         return f"{reference} {'>' if middle < numbers.max() else '>='} {Formula.literal(middle)}"
     if column.kind == "date":
@@ -79,8 +80,7 @@ def bands_formula(name: str, limits: Sequence[float], labels: Sequence[str]) -> 
 
 def suggested_limits(stage: Stage, name: str) -> list[float]:
     """Return two round numbers that split a column into three bands, of about one size if they can."""
-    numbers = _sampled_column(stage, name).numbers
-    numbers = numbers[np.isfinite(numbers)]
+    numbers = finite_values(_sampled_column(stage, name).numbers)
     if not len(numbers):
         return [0, 1]
     for spread in (numbers, np.unique(numbers)):

@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from ..api.column_names import plain_names
-from ..api.method import Purpose
+from ..api.method import Method, Purpose
 from ..batches.batch import Column
 from ..batches.label_order import no_before_yes
 from ..engine.output.columns import exported_columns
@@ -33,8 +33,8 @@ def model_ready(result: Result, catalogue: Catalogue) -> RecipeSpec:
     unusable = _unusable_columns(result, position)
     planned = [
         *_dropping_steps(result, unusable, built_ins),
-        *_filling_before_flags(result, position, built_ins),
-        *((position, step) for step in _filling_and_encoding(result, position, unusable, built_ins)),
+        *_fill_before_flags(result, position, built_ins),
+        *((position, step) for step in _fill_and_encode(result, position, unusable, built_ins)),
         *((len(result.outcomes), step) for step in _target_coding_steps(result, built_ins)),
         *((len(result.outcomes), step) for step in _renaming_steps(result, unusable, built_ins)),
     ]
@@ -51,25 +51,19 @@ def obstacles(result: Result) -> Text:
     blocks = [block for block in (stage.real, stage.new, stage.test) if len(block)]
     missing = sum(any(column_in(stage, block, name).gaps.any() for block in blocks) for name in stage.columns)
     if text and missing:
-        return Message(
+        template = Message(
             "Most models take only numbers and no gaps. Here {text:# column holds|# columns hold} text, "
-            "and {missing:# has|# have} gaps.",
-            text=text,
-            missing=missing,
+            "and {missing:# has|# have} gaps."
         )
-    if text:
-        return Message(
-            "Most models take only numbers, and {text:# column holds|# columns hold} text.", text=text
-        )
-    if missing:
-        return Message(
-            "Many models take no gaps, and {count:# column has|# columns have} some.", count=missing
-        )
-    return ""
+    elif text:
+        template = Message("Most models take only numbers, and {text:# column holds|# columns hold} text.")
+    else:
+        template = Message("Many models take no gaps, and {missing:# column has|# columns have} some.")
+    return Message(template, text=text, missing=missing) if text or missing else ""
 
 
 def _position_to_fill(result: Result) -> int:
-    """Fill before the closing steps that are better off with complete numbers, and keep them complete."""
+    """Fill before those of the last steps that work better with no missing values, and that make none."""
     position = len(result.outcomes)
     while position > result.head and _takes_complete_numbers(result, position - 1):
         position -= 1
@@ -82,7 +76,7 @@ def _takes_complete_numbers(result: Result, at: int) -> bool:
     adapter = outcome.step.adapter
     if not (adapter.picks_columns and outcome.fitted.columns):
         return adapter.reach is Reach.TRAINING
-    if adapter.method.purpose is Purpose.REPAIR or not _makes_no_missing_values(outcome):
+    if adapter.method.purpose is Purpose.REPAIR or not _makes_no_missing_values(adapter.method):
         return False
     # One that was told to take a category would no longer find it once that is encoded.
     return all(name in outcome.before.real.numbers for name in outcome.fitted.reads) or (
@@ -90,9 +84,7 @@ def _takes_complete_numbers(result: Result, at: int) -> bool:
     )
 
 
-def _makes_no_missing_values(outcome: Outcome) -> bool:
-    assert outcome.step is not None
-    method = outcome.step.adapter.method
+def _makes_no_missing_values(method: Method) -> bool:
     return method.purpose in _PURPOSES_THAT_KEEP_VALUES or method.id == "round"
 
 
@@ -116,7 +108,7 @@ def _dropping_steps(result: Result, unusable: list[str], built_ins: BuiltIns) ->
     return planned
 
 
-def _filling_before_flags(result: Result, position: int, built_ins: BuiltIns) -> list[tuple[int, Step]]:
+def _fill_before_flags(result: Result, position: int, built_ins: BuiltIns) -> list[tuple[int, Step]]:
     """Filled one by one, a column's flags could all be 0, which stands for no label."""
     planned = []
     for at, outcome in enumerate(result.outcomes[:position]):
@@ -128,14 +120,11 @@ def _filling_before_flags(result: Result, position: int, built_ins: BuiltIns) ->
     return planned
 
 
-def _filling_and_encoding(
-    result: Result, position: int, unusable: list[str], built_ins: BuiltIns
-) -> list[Step]:
+def _fill_and_encode(result: Result, position: int, unusable: list[str], built_ins: BuiltIns) -> list[Step]:
     stage = stage_at(result, position)
     filled = _always_filled(result.outcomes[:position])
-    usable = [
-        name for name, column in stage.columns.items() if column.role == "feature" and name not in unusable
-    ]
+    features = [name for name, column in stage.columns.items() if column.role == "feature"]
+    usable = [name for name in features if name not in unusable]
     unfilled = {name for name in usable if stage.columns[name].base not in filled}
     numeric = [stage.columns[name] for name in stage.number_names if name in unfilled]
     steps = []
@@ -168,7 +157,7 @@ def _always_filled(outcomes: tuple[Outcome, ...]) -> set[BaseCells]:
             filled |= {column.base for column in after.values() if column.encodes in names}
         elif method.purpose is Purpose.REDUCE and were_filled:
             filled |= {column.base for name, column in after.items() if name not in before}
-        elif not _makes_no_missing_values(outcome):
+        elif not _makes_no_missing_values(method):
             filled -= {before[name].base for name in outcome.fitted.ranges}
     return filled
 

@@ -80,9 +80,8 @@ class ColumnTrace:
 
     def after_use(self, limit: int | None = None) -> int:
         """Return the first position after which no step names them."""
-        return self._after_last_use(
-            self._last if limit is None else min(limit, self._last), count_defaults=False
-        )
+        end = self._last if limit is None else min(limit, self._last)
+        return self._after_last_use(end, count_defaults=False)
 
     @property
     def first_balancing(self) -> int:
@@ -124,7 +123,7 @@ class ColumnTrace:
 def source_column_changes(result: Result) -> tuple[dict[str, str], dict[str, str]]:
     """Return the source columns that steps drop or give another role, and those that they rename."""
     names = {name: name for name in result.opened.columns}
-    fates: dict[str, str] = {}
+    changes: dict[str, str] = {}
     for outcome in result.outcomes:
         before = outcome.before
         after = outcome.after
@@ -133,12 +132,12 @@ def source_column_changes(result: Result) -> tuple[dict[str, str], dict[str, str
         across = names_across(before, after)
         made = [after.columns[name] for name in after.columns.keys() - across.values()]
         if all(column.role == "target" for column in made):  # Otherwise they live on in the new ones.
-            fates |= {source: "dropped" for source, name in names.items() if name not in across}
+            changes |= {source: "dropped" for source, name in names.items() if name not in across}
         names = {source: across[name] for source, name in names.items() if name in across}
         for source, name in names.items():
             if after.columns[name].role != before.columns.get(name, after.columns[name]).role:
-                fates[source] = after.columns[name].role
-    return fates, {source: name for source, name in names.items() if name != source}
+                changes[source] = after.columns[name].role
+    return changes, {source: name for source, name in names.items() if name != source}
 
 
 def _only_values_differ(stage: Stage, other: Stage) -> bool:

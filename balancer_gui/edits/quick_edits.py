@@ -1,8 +1,8 @@
 """Makes the edits in the menu of a column, a cell or a class. Each one returns the changed recipe."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, reduce
 from itertools import chain, count
 from typing import Any
 
@@ -15,7 +15,7 @@ from ..engine.stages.schema import StageColumn
 from ..engine.stages.stage import Stage
 from ..messages import Refusal
 from ..numerics.cell_text import as_text
-from .formula_writing import DATE_PARTS, first_condition, has_label, like_value
+from .formula_writing import DATE_PARTS, equals_cell, has_label, starting_condition
 from .placement import ColumnTrace, insert_step, position_for, stage_at, with_fixed_target
 
 
@@ -64,30 +64,22 @@ class ColumnEdits:
         return insert_step(self.result, step, position)
 
     def with_missing(self, value: str) -> RecipeSpec:
-        recipe = with_fixed_target(self.result)
-        for name in self.traced.names_at(0):
-            recipe = recipe.with_missing(name, value)
-        return recipe
+        return self._for_each_source_column(lambda recipe, name: recipe.with_missing(name, value))
 
     def without_missing(self, value: str) -> RecipeSpec:
-        recipe = with_fixed_target(self.result)
-        for name in self.traced.names_at(0):
+        def change(recipe: RecipeSpec, name: str) -> RecipeSpec:
             kept = [other for other in recipe.choice(name).missing if other != value]
-            recipe = recipe.with_column(name, missing=kept)
-        return recipe
+            return recipe.with_column(name, missing=kept)
+
+        return self._for_each_source_column(change)
 
     def with_choice(self, **choice: Any) -> RecipeSpec:
-        recipe = with_fixed_target(self.result)
-        for name in self.traced.names_at(0):
-            recipe = recipe.with_column(name, **choice)
-        return recipe
+        return self._for_each_source_column(lambda recipe, name: recipe.with_column(name, **choice))
 
     def with_role(self, role: Role) -> RecipeSpec:
-        recipe = with_fixed_target(self.result)
-        names = self.traced.names_at(0)
-        for name in names[:1] if role == "target" else names:
-            recipe = recipe.with_role(name, role)
-        return recipe
+        if role == "target":  # Only one column can be that.
+            return with_fixed_target(self.result).with_role(self.traced.names_at(0)[0], role)
+        return self._for_each_source_column(lambda recipe, name: recipe.with_role(name, role))
 
     def filled(self, method: str, **options: Any) -> RecipeSpec:
         position = self.traced.before_balancing
@@ -120,7 +112,7 @@ class ColumnEdits:
         return self.with_computed(self._free_name(f"{name}_{part.lower()}"), formula)
 
     def as_target(self) -> RecipeSpec:
-        rule = first_condition(*self.at(self.traced.early))
+        rule = starting_condition(*self.at(self.traced.early))
         step = self.built_ins.step("make_target", name=self._free_name("target"), formula=rule)
         return insert_step(self.result, step, self.traced.early)
 
@@ -130,8 +122,8 @@ class ColumnEdits:
         if row_id >= stage.source_rows:
             seen = stage_at(self.result, self.traced.seen_at)
             is_same_label = self.columns[0].kind == "category" and stage.columns[name] is self.columns[0]
-            return [like_value(seen, name, row_id)] if is_same_label else []
-        same = like_value(stage, name, row_id)
+            return [equals_cell(seen, name, row_id)] if is_same_label else []
+        same = equals_cell(stage, name, row_id)
         equals = f"{Formula.column(name)} = "
         if stage.columns[name].kind not in NUMERIC_KINDS or not same.startswith(equals):
             return [same]
@@ -145,6 +137,9 @@ class ColumnEdits:
 
     def without_rows(self, where: str) -> RecipeSpec:
         return insert_step(self.result, self.built_ins.step("remove_rows", where=where), self.traced.early)
+
+    def _for_each_source_column(self, change: Callable[[RecipeSpec, str], RecipeSpec]) -> RecipeSpec:
+        return reduce(change, self.traced.names_at(0), with_fixed_target(self.result))
 
     def _with_step(self, method: str, position: int, **options: Any) -> RecipeSpec:
         names = set(self.traced.names_at(position))

@@ -40,12 +40,12 @@ def test_like_a_value_finds_just_the_rows_with_that_cell(awkward, name):
     cells = awkward.columns[name].base.values.to_pylist()
     for at, cell in enumerate(cells):
         same = [other for other in range(len(cells)) if cells[other] == cell]
-        assert rows(awkward, writing.like_value(awkward, name, at)) == same
+        assert rows(awkward, writing.equals_cell(awkward, name, at)) == same
 
 
 def test_like_a_value_goes_by_what_the_steps_left():
     stage = run(GYM, step("min_max", ("spent",))).last
-    assert 7 in rows(stage, writing.like_value(stage, "spent", 7))
+    assert 7 in rows(stage, writing.equals_cell(stage, "spent", 7))
 
 
 def test_a_label_is_spelled_as_its_column_holds_it(awkward):
@@ -58,10 +58,12 @@ def test_a_first_condition_parts_the_rows(awkward):
     gym = run(GYM).last
     for stage in (gym, awkward):
         for name in stage.columns:
-            assert 0 < len(rows(stage, writing.first_condition(stage, name))) < len(stage)
-    assert writing.first_condition(gym, "left") == '[left] = "yes"'
+            assert 0 < len(rows(stage, writing.starting_condition(stage, name))) < len(stage)
+    assert writing.starting_condition(gym, "left") == '[left] = "yes"'
     for name in ("age", "spent", "joined"):
-        assert len(rows(gym, writing.first_condition(gym, name))) / len(gym) == pytest.approx(0.5, abs=0.05)
+        assert len(rows(gym, writing.starting_condition(gym, name))) / len(gym) == pytest.approx(
+            0.5, abs=0.05
+        )
 
 
 def test_a_limit_belongs_to_the_band_above_it():
