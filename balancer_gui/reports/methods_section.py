@@ -1,7 +1,7 @@
 """Describes the data, the steps and the evaluation for the methods section of a paper, with references."""
 
 import platform
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from importlib import import_module
@@ -71,14 +71,17 @@ def _all_quoted(names: Iterable[str]) -> str:
     return _full_list(map(in_quotes, names))
 
 
+def _all_pairs(template: Message, pairs: Mapping[str, str]) -> str:
+    return _full_list(tr(template, old=in_quotes(old), new=in_quotes(new)) for old, new in pairs.items())
+
+
 def _with_class_sizes(total: str, stage: Stage, counts: Ints) -> str:
     sizes = [
         tr("{count} {name!q}", count=count, name=name)
         for name, count in zip(stage.class_names[:_MOST_CLASSES], counts, strict=False)
     ]
-    return (
-        tr("{total} ({sizes})", total=total, sizes=ShortList(tuple(sizes), len(counts))) if sizes else total
-    )
+    listed = ShortList(tuple(sizes), len(counts))
+    return tr("{total} ({sizes})", total=total, sizes=listed) if sizes else total
 
 
 def _with_details(entry: MethodEntry, method: Method) -> str:
@@ -102,9 +105,7 @@ def _option_value(option: Option, value: Any) -> str:
     if option.type in ("amount", "sizes"):
         return _wanted_sizes(option, value)
     if isinstance(value, dict):
-        return _full_list(
-            tr("{old} to {new}", old=in_quotes(old), new=in_quotes(new)) for old, new in value.items()
-        )
+        return _all_pairs(Message("{old} to {new}"), value)
     if isinstance(value, list):
         return _all_quoted(value)
     if isinstance(value, float):
@@ -114,9 +115,7 @@ def _option_value(option: Option, value: Any) -> str:
 
 def _wanted_sizes(option: Option, value: Any) -> str:
     if isinstance(value, dict):
-        return _full_list(
-            tr("{count} rows of {name}", count=count, name=in_quotes(name)) for name, count in value.items()
-        )
+        return _full_list(tr("{n} rows of {name}", n=n, name=in_quotes(name)) for name, n in value.items())
     if option.type == "sizes":
         return tr(
             "the mean of the classes' sizes" if value == "mean" else "{n:# row|# rows} a class", n=value
@@ -149,10 +148,7 @@ def _data(result: Result) -> Iterator[str]:
         quoted_name = in_quotes(name)
         if values := _all_quoted(choice.missing):
             yield tr("In {column}, {values} counted as missing.", column=quoted_name, values=values)
-        if merges := _full_list(
-            tr("{old} into {new}", old=in_quotes(old), new=in_quotes(new))
-            for old, new in choice.merges.items()
-        ):
+        if merges := _all_pairs(Message("{old} into {new}"), choice.merges):
             yield tr("In {column}, labels were merged: {merges}.", column=quoted_name, merges=merges)
     counts = {name: column.base.missing for name, column in table.columns.items()}
     missing = _full_list(f"{in_quotes(name)} ({count:,})" for name, count in counts.items() if count)
@@ -176,9 +172,8 @@ def _hold_out(result: Result) -> str:
     else:
         rows = tr("the latest {rows}, taken in the file's order", rows=rows)
     steps = tr("any further step" if result.head else "any other step")
-    split = tr(
-        _hold_out_template(rule), steps=steps, rows=rows, group=rule.group and in_quotes(rule.group.name)
-    )
+    group = rule.group and in_quotes(rule.group.name)
+    split = tr(_hold_out_template(rule), steps=steps, rows=rows, group=group)
     promise = tr(
         "These were never resampled, and were changed only with what the steps learned from the training "
         "rows."

@@ -6,7 +6,6 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import reduce
 from importlib.resources import files
-from typing import Any
 
 from .. import __version__
 from ..diagnostics.guards import guards_of
@@ -22,7 +21,7 @@ from ..evaluation.evaluate import Evaluation
 from ..evaluation.final_test import FinalTest
 from ..evaluation.verdict import verdict_on
 from ..languages import current_language
-from ..messages import Note, ShortList, Text, english, tr
+from ..messages import Message, Note, ShortList, Text, english, tr
 from ..numerics.progress import SILENT, Progress
 from ..tables.settings import KIND_NAMES, ROLE_NAMES
 from ..view_data.fitted_table import fitted_table
@@ -62,14 +61,18 @@ def report_page(report: Report, picture_width: int, progress: Progress = SILENT)
     fitted = [(outcome.title, fitted_table(outcome.fitted, most=500)) for outcome in result.outcomes]
     template = (files("balancer_resources") / "report.html").read_text(encoding="utf-8")
     environment = jinja2.Environment(autoescape=True, trim_blocks=True, undefined=jinja2.StrictUndefined)
-    environment.globals.update(tr=tr, has_interval=_has_interval, remedies_of=_remedies_of)
+    environment.globals.update(
+        tr=tr, text=text, tables=tables, has_interval=_has_interval, remedies_of=_remedies_of
+    )
     return environment.from_string(template).render(
         language=current_language(),
         version=__version__,
         result=result,
         warnings=text.cautions(evaluation) if evaluation else guards.warnings,
         question=guards.question,
-        answer=_answer(evaluation, report.test) if evaluation else None,
+        evaluation=evaluation,
+        verdict=evaluation and verdict_on(evaluation),
+        test=report.test,
         columns=_columns(result),
         steps=_steps(result, catalogue),
         classes=_classes(result),
@@ -92,36 +95,6 @@ def _remedies_of(note: Note) -> str:
     return reduce(lambda first, second: tr("{first}, or {second}", first=first, second=second), labels)
 
 
-def _answer(evaluation: Evaluation, test: FinalTest | None) -> dict[str, Any]:
-    verdict = verdict_on(evaluation)
-    to_do = [
-        text.SETTLE_FIRST if evaluation.guards.are_unsettled else "",
-        verdict.recommendation.sentence,
-        text.threshold_sentences(evaluation, verdict.recommendation.candidate),
-    ]
-    shown = dict.fromkeys([verdict.baseline, verdict.subject])
-    return {
-        "verdict": verdict,
-        "to_do": list(filter(None, to_do)),
-        "pr_auc": text.pr_auc_in_words(evaluation),
-        "differences": tables.difference_table(evaluation, verdict.baseline),
-        "threshold_key": text.threshold_key(evaluation),
-        "scores": tables.score_table(evaluation),
-        "by_class": []
-        if evaluation.rare_name is not None
-        else tables.class_table(evaluation, verdict.subject),
-        "confusions": [tables.confusion_table(evaluation, candidate, most=8) for candidate in shown],
-        "method": text.method_sentences(evaluation),
-        "test": test
-        and {
-            "text": text.final_test_sentences(test),
-            "warnings": test.warnings,
-            "table": tables.final_test_table(test),
-            "method": text.final_test_method(test),
-        },
-    }
-
-
 def _columns(result: Result) -> list[list[str]]:
     table = [[tr("Column"), tr("Kind"), tr("Role"), tr("Missing")]]
     for column in result.opened.columns.values():
@@ -132,19 +105,12 @@ def _columns(result: Result) -> list[list[str]]:
 
 def _steps(result: Result, catalogue: Catalogue) -> list[list[str]]:
     steps = fitted_recipe(result, catalogue).recipe.steps
-    rows = [
-        [
-            tr(
-                "{number}. {title}" if step.enabled else "{number}. {title} (switched off)",
-                number=number,
-                title=outcome.title,
-            ),
-            _options(step),
-            tr("{columns}", columns=ShortList.of(outcome.fitted.columns, most=30)),
-            f"{len(outcome.after):,}",
-        ]
-        for number, (step, outcome) in enumerate(zip(steps, result.outcomes, strict=True), 1)
-    ]
+    rows = []
+    for number, (step, outcome) in enumerate(zip(steps, result.outcomes, strict=True), 1):
+        template = Message("{number}. {title}" if step.enabled else "{number}. {title} (switched off)")
+        title = tr(template, number=number, title=outcome.title)
+        columns = tr("{columns}", columns=ShortList.of(outcome.fitted.columns, most=30))
+        rows.append([title, _options(step), columns, f"{len(outcome.after):,}"])
     return [[tr("Step"), tr("Options"), tr("Columns"), tr("Rows after")], *rows] if rows else []
 
 
