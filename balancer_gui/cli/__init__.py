@@ -17,10 +17,10 @@ _OBJECTS_BETWEEN_COLLECTIONS = 20_000
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
-    options = _options(arguments)
-    from .exit_status import status_of
+    flags = _parse(arguments)
+    from .exit_status import run_command
 
-    return status_of(options)
+    return run_command(flags)
 
 
 def start() -> int:
@@ -34,19 +34,19 @@ def start() -> int:
         for stream in (sys.stdout, sys.stderr):
             if isinstance(stream, io.TextIOWrapper):
                 stream.reconfigure(encoding="utf-8", errors="backslashreplace")
-    options = _options(None)
+    flags = _parse(None)
     gc.disable()
-    from .exit_status import status_of
+    from .exit_status import run_command
 
-    if "file" in options:
+    if "file" in flags:
         import_module("pandas")  # Arrow would, for any table.
     gc.freeze()
     gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
     gc.enable()
-    return status_of(options)
+    return run_command(flags)
 
 
-def _options(arguments: Sequence[str] | None) -> Namespace:
+def _parse(arguments: Sequence[str] | None) -> Namespace:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
     return parser().parse_args(arguments)

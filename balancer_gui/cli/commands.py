@@ -73,9 +73,8 @@ def _method_json(entry: MethodEntry, kind: str) -> dict[str, object]:
 
 
 def _default_of(option: Option) -> str:
-    return (
-        f"{option.name}={option.default if isinstance(option.default, str) else json.dumps(option.default)}"
-    )
+    value = option.default if isinstance(option.default, str) else json.dumps(option.default)
+    return f"{option.name}={value}"
 
 
 def inspect(flags: Namespace) -> None:
@@ -98,10 +97,8 @@ def inspect(flags: Namespace) -> None:
         summary = {"rows": len(table), "columns": columns, "classes": classes, "notes": texts}
         print_json(summary | guards.to_json() | _note_data(notes))
         return
-    print(
-        tr("{rows:# row|# rows}, {columns:# column|# columns}", rows=len(table), columns=len(columns)),
-        end="\n\n",
-    )
+    print(tr("{rows:# row|# rows}, {columns:# column|# columns}", rows=len(table), columns=len(columns)))
+    print()
     header = [tr("name"), tr("kind"), tr("role"), tr("missing"), tr("label")][: len(columns[0])]
     print_table([header, *(list(column.values()) for column in columns)])
     if classes:
@@ -116,42 +113,32 @@ def run(flags: Namespace) -> None:
     catalogue = catalogue_from(flags)
     recipe = recipe_from(flags, catalogue)
     extras = Extras(flags.provenance, flags.keep_originals, flags.weights, flags.file_rows)
-    delivery = ExportSettings(
-        flags.output,
-        dialect_from(flags),
-        extras,
-        flags.test_output,
-        flags.shuffle,
-        flags.one_workbook,
-        catalogue.formats,
+    dialect = dialect_from(flags)
+    export = ExportSettings(
+        flags.output, dialect, extras, flags.test_output, flags.shuffle, flags.one_workbook, catalogue.formats
     )
-    _check_run(flags, recipe, delivery)
-    settings = evaluated = None
+    _check_run(flags, recipe, export)
+    settings = None
     if flags.evaluate:
-        from . import evaluating
+        from .evaluating import run_evaluation, settings_from
 
-        settings = evaluating.settings_from(flags, catalogue)
+        settings = settings_from(flags, catalogue)
     with progress_bar() as progress:
-        result = _read_and_run(flags, recipe, catalogue, progress.part(0, 0.2 if settings else 0.6), delivery)
-        check_result_fits(result, delivery)
+        result = _read_and_run(flags, recipe, catalogue, progress.part(0, 0.2 if settings else 0.6), export)
+        check_result_fits(result, export)
         if settings:
-            evaluated = evaluating.run_evaluation(
-                result, catalogue, settings, flags.on_test, progress.part(0.2, 0.65, Message("Evaluating"))
-            )
-        guards = (
-            evaluated.evaluation.guards
-            if evaluated
-            else guards_of(result, catalogue, progress.part(0.6, 0.65))
-        )
+            evaluated = run_evaluation(result, catalogue, settings, flags.on_test, progress.part(0.2, 0.65))
+            guards = evaluated.evaluation.guards
+        else:
+            evaluated = None
+            guards = guards_of(result, catalogue, progress.part(0.6, 0.65))
         with all_or_none():
-            notes = export_result(result, delivery, progress.part(0.65, 0.95, Message("Writing")))
-            notes += (
-                evaluated.write_predictions(flags, result, delivery.dialect, catalogue) if evaluated else []
-            )
+            notes = export_result(result, export, progress.part(0.65, 0.95, Message("Writing")))
+            if evaluated:
+                notes += evaluated.write_predictions(flags, result, dialect, catalogue)
             if flags.report:
-                _write_report(
-                    flags.report, result, catalogue, evaluated, progress.part(0.95, 1, Message("Report"))
-                )
+                reporting = progress.part(0.95, 1, Message("Report"))
+                _write_report(flags.report, result, catalogue, evaluated, reporting)
             if flags.save_recipe:
                 fitted_recipe(result, catalogue).write(flags.save_recipe)
             if flags.save_steps:
@@ -161,7 +148,7 @@ def run(flags: Namespace) -> None:
     if flags.model_ready:
         for number, outcome in enumerate(result.outcomes, 1):
             print_error(tr("step {number}: {sentence}", number=number, sentence=outcome.sentence))
-    print_error(delivery.summary(result))
+    print_error(export.summary(result))
     if flags.json:
         sizes = {"rows": len(result.last), "test_rows": len(result.last.test)}
         evaluation = {"evaluation": evaluated.to_json()} if evaluated else {}
@@ -179,28 +166,25 @@ def apply(flags: Namespace) -> None:
     saved = replace(saved, recipe=saved.recipe.but(allow=(*saved.recipe.allow, *flags.allow)))
     replay = Replay(saved, catalogue, flags.inverse)
     settings = with_table_flags(replay.settings(), flags)
-    delivery = ExportSettings(
-        flags.output, dialect_from(flags), Extras(originals=flags.keep_originals), formats=catalogue.formats
-    )
+    extras = Extras(originals=flags.keep_originals)
+    export = ExportSettings(flags.output, dialect_from(flags), extras, formats=catalogue.formats)
     with progress_bar() as progress:
-        count, notes = apply_to_file(replay, settings, flags.file, delivery, progress)
+        count, notes = apply_to_file(replay, settings, flags.file, export, progress)
     print_notes([*catalogue.notes, *notes])
-    print_error(tr("Wrote {count:# row|# rows} to {path}.", count=count, path=delivery.path))
+    print_error(tr("Wrote {count:# row|# rows} to {path}.", count=count, path=export.path))
 
 
 def evaluate(flags: Namespace) -> None:
-    from . import evaluating
+    from .evaluating import run_evaluation, settings_from
 
     catalogue = catalogue_from(flags)
     recipe = recipe_from(flags, catalogue)
-    settings = evaluating.settings_from(flags, catalogue)
+    settings = settings_from(flags, catalogue)
     if flags.predictions:
         check_writable(flags.predictions, [flags.file])
     with progress_bar() as progress:
         result = _read_and_run(flags, recipe, catalogue, progress.part(0, 0.2))
-        evaluated = evaluating.run_evaluation(
-            result, catalogue, settings, flags.on_test, progress.part(0.2, 1, Message("Evaluating"))
-        )
+        evaluated = run_evaluation(result, catalogue, settings, flags.on_test, progress.part(0.2, 1))
     written = evaluated.write_predictions(flags, result, Dialect(), catalogue)
     notes = evaluated.evaluation.guards.with_notes([*catalogue.notes, *result.notes, *written])
     print_notes(notes)
@@ -235,14 +219,13 @@ def _read_and_run(
     recipe: RecipeSpec,
     catalogue: Catalogue,
     progress: Progress,
-    delivery: ExportSettings | None = None,
+    export: ExportSettings | None = None,
 ) -> Result:
-    sheet = read_file(
-        flags.file, recipe.reading, progress.part(0, 0.4, Message("Reading")), catalogue.formats
-    )
+    reading = progress.part(0, 0.4, Message("Reading"))
+    sheet = read_file(flags.file, recipe.reading, reading, catalogue.formats)
     steps = (catalogue.entry_for(step) for step in recipe.steps if step.enabled)
-    if delivery and not recipe.hold_out and not any(map(_may_remove_rows, steps)):
-        check_fits(delivery.path, len(sheet), 1, delivery.formats)
+    if export and not recipe.hold_out and not any(map(_may_remove_rows, steps)):
+        check_fits(export.path, len(sheet), 1, export.formats)
     job = Job(sheet, catalogue, budget=0)
     if not getattr(flags, "model_ready", False):
         return job.run(recipe, progress.part(0.4, 1))
@@ -254,7 +237,7 @@ def _may_remove_rows(entry: Entry) -> bool:
     return entry.traits.reach is not Reach.EVERY_ROW and entry.method.purpose is not Purpose.GROW
 
 
-def _check_run(flags: Namespace, recipe: RecipeSpec, delivery: ExportSettings) -> None:
+def _check_run(flags: Namespace, recipe: RecipeSpec, export: ExportSettings) -> None:
     def given(*names: str) -> str:
         return next((f"--{name.replace('_', '-')}" for name in names if getattr(flags, name)), "")
 
@@ -266,21 +249,21 @@ def _check_run(flags: Namespace, recipe: RecipeSpec, delivery: ExportSettings) -
             "{name} says how to split rows when some are held out or evaluated. Add --test-share.",
             name=flag,
         )
-    if recipe.hold_out and not (delivery.test_path or delivery.one_workbook):
+    if recipe.hold_out and not (export.test_path or export.one_workbook):
         raise Refusal.of(
             "flag_missing",
             "The held-out rows need a file: add --test-output FILE. To hold out none, give --test-share 0.",
         )
-    if delivery.test_path and not recipe.hold_out:
+    if export.test_path and not recipe.hold_out:
         raise Refusal.of(
             "flag_missing",
             "No rows are held out for --test-output. Add --test-share, such as --test-share 0.2.",
         )
-    check_export(delivery, flags.file)
+    check_export(export, flags.file)
     others = [path for path in (flags.save_recipe, flags.save_steps, flags.report, flags.predictions) if path]
     for path in others:
         check_writable(path, [flags.file])
-    for first, second in combinations([*delivery.paths, *others], 2):
+    for first, second in combinations([*export.paths, *others], 2):
         if is_same_file(first, second):
             raise Refusal.of(
                 "same_output", "Two outputs are both called '{path}'. Give each its own name.", path=first

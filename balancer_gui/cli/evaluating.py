@@ -2,7 +2,7 @@
 
 import math
 from argparse import Namespace
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from ..engine.plugins.catalogue import Catalogue
@@ -86,15 +86,14 @@ def settings_from(flags: Namespace, catalogue: Catalogue) -> EvaluationSettings:
         raise Refusal.of("flag_missing", "--predictions writes the answers of the final test. Add --on-test.")
     if flags.predictions:
         format_for(flags.predictions, catalogue.formats)
-    if odd := [pair for pair in flags.model_option if "=" not in pair]:
-        raise bad_value("--model-option", odd[0], Message("Write NAME=VALUE, such as k=15."))
+    if malformed := [pair for pair in flags.model_option if "=" not in pair]:
+        raise bad_value("--model-option", malformed[0], Message("Write NAME=VALUE, such as k=15."))
     model = flags.model or "linear"
     options = dict(pair.split("=", 1) for pair in flags.model_option)
-    ChosenModel.of(catalogue, model, options)
+    ChosenModel.of(catalogue, model, options)  # This refuses an unknown model or a bad option.
     cost = _number("--miss-cost", flags.miss_cost, 1e9, Message("Give a number above 0, such as 5."))
-    recall = _number(
-        "--min-recall", flags.min_recall, 1, Message("Give a share above 0 and up to 1, such as 0.9.")
-    )
+    advice = Message("Give a share above 0 and up to 1, such as 0.9.")
+    recall = _number("--min-recall", flags.min_recall, 1, advice)
     if flags.repeats not in (None, *map(str, range(1, 21))):
         raise bad_value("--repeats", flags.repeats, Message("Give a whole number from 1 to 20."))
     return EvaluationSettings(
@@ -111,6 +110,7 @@ def settings_from(flags: Namespace, catalogue: Catalogue) -> EvaluationSettings:
 def run_evaluation(
     result: Result, catalogue: Catalogue, settings: EvaluationSettings, on_test: bool, progress: Progress
 ) -> Evaluated:
+    progress = replace(progress, label=Message("Evaluating"))
     if not on_test:
         return Evaluated(evaluate(result, catalogue, settings, progress), None)
     require_test_rows(result)

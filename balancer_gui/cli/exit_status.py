@@ -19,14 +19,14 @@ from . import commands
 from .terminal import print_error, print_json, showing_faults
 
 
-def status_of(options: Namespace) -> int:
+def run_command(flags: Namespace) -> int:
     remove_abandoned_scratch_folders()
     try:
-        with _stopping_tidily(), showing_faults(options.traceback):
-            getattr(commands, options.command)(options)
+        with _unwinding_on_signals(), showing_faults(flags.traceback):
+            getattr(commands, flags.command)(flags)
     except Refusal as refusal:
         print_error(f"balancer: {refusal.with_flags()}")
-        if isinstance(refusal, Unsettled) and getattr(options, "json", False):
+        if isinstance(refusal, Unsettled) and getattr(flags, "json", False):
             print_json({"warnings": as_warnings([refusal.note]), "note_data": [refusal.note.to_json()]})
     except MemoryError:
         print_error(f"balancer: {OUT_OF_MEMORY}")
@@ -46,12 +46,8 @@ def status_of(options: Namespace) -> int:
 
 def _is_closed_pipe(error: OSError) -> bool:
     """Windows reports a closed pipe as an invalid argument."""
-    return isinstance(error, BrokenPipeError) or (
-        os.name == "nt" and error.errno == errno.EINVAL and _cannot_print()
-    )
-
-
-def _cannot_print() -> bool:
+    if os.name != "nt" or error.errno != errno.EINVAL:
+        return isinstance(error, BrokenPipeError)
     try:
         print(flush=True)
     except OSError:
@@ -64,7 +60,7 @@ class _Terminated(KeyboardInterrupt):
 
 
 @contextmanager
-def _stopping_tidily() -> Iterator[None]:
+def _unwinding_on_signals() -> Iterator[None]:
     """A request to end unwinds as Ctrl+C does, so that half-written files are removed."""
 
     def stop(number: int, _frame: object) -> None:

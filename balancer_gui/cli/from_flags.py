@@ -38,7 +38,7 @@ def recipe_from(flags: Namespace, catalogue: Catalogue) -> RecipeSpec:
     recipe = SavedRecipe.read(flags.recipe).recipe if flags.recipe else new_recipe()
     for step in recipe.steps:
         if step.enabled:
-            catalogue.entry_for(step)
+            catalogue.entry_for(step)  # This refuses a method that is not installed.
     return _with_split(_with_steps(with_table_flags(recipe, flags), flags, catalogue), flags)
 
 
@@ -126,20 +126,17 @@ def _with_split(recipe: RecipeSpec, flags: Namespace) -> RecipeSpec:
 
 
 def _with_steps(recipe: RecipeSpec, flags: Namespace, catalogue: Catalogue) -> RecipeSpec:
-    changes: dict[str, Any] = {"steps": (*recipe.steps, *(_step(words, catalogue) for words in flags.step))}
-    if flags.seed is not None:
-        changes["seed"] = flags.seed
-    return validated(RecipeSpec, dict(recipe) | changes, prefix="--")
+    steps = (*recipe.steps, *(_step(words, catalogue) for words in flags.step))
+    seed = recipe.seed if flags.seed is None else flags.seed
+    return validated(RecipeSpec, dict(recipe, steps=steps, seed=seed), prefix="--")
 
 
 def dialect_from(flags: Namespace) -> Dialect:
     try:
         separator = separator_character(flags.out_separator)
     except ValueError as fault:
-        template = Message("--out-separator cannot be '{given}': {reason}.")
-        raise Refusal.of(
-            "bad_flag_value", template, given=flags.out_separator, reason=fault.args[0]
-        ) from None
+        template = Message("--out-separator cannot be '{given}': {why}.")
+        raise Refusal.of("bad_flag_value", template, given=flags.out_separator, why=fault.args[0]) from None
     return Dialect(separator, _mark(flags.out_decimal), flags.for_excel, flags.exact_text)
 
 
@@ -149,9 +146,8 @@ def _step(words: list[str], catalogue: Catalogue) -> Step:
         options, columns = _step_options(words[1:], has_own_seed="seed" in entry.method.model_fields)
         return entry.step(options, tuple(columns) or None)
     except Refusal as refusal:
-        raise Refusal.of(
-            refusal.kind, "{step}: {message}", step=entry.title, message=refusal.message
-        ) from None
+        message = Message("{step}: {message}", step=entry.title, message=refusal.message)
+        raise Refusal.of(refusal.kind, message) from None
 
 
 def _step_options(words: list[str], has_own_seed: bool) -> tuple[dict[str, str], list[str]]:

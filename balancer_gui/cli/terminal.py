@@ -54,9 +54,8 @@ def progress_bar() -> Iterator[Progress]:
         return
     from tqdm import tqdm
 
-    with tqdm(
-        total=1.0, leave=False, delay=0.3, miniters=0, bar_format="{desc} {percentage:3.0f}%|{bar}|"
-    ) as bar:
+    layout = "{desc} {percentage:3.0f}%|{bar}|"
+    with tqdm(total=1.0, leave=False, delay=0.3, miniters=0, bar_format=layout) as bar:
 
         def report(share: float, label: Text) -> None:
             bar.set_description_str(str(label), refresh=False)
