@@ -30,7 +30,14 @@ def main() -> None:
         app, _window = _start(flags.file, flags.built_ins_only)
     except Exception as error:
         _show_failure(error)
-    _run(app)
+    from .workers import any_task_running
+
+    status = app.exec()
+    if not any_task_running():  # A running task might be using Qt.
+        app.shutdown()  # Only now does Qt hand the system what was copied to the clipboard.
+    logging.shutdown()
+    # Everything is saved by this point. An orderly exit would wait for any plugin that never returns.
+    os._exit(status)
 
 
 def _start(file: Path | None, built_ins_only: bool) -> tuple["Application", "Window"]:
@@ -81,17 +88,6 @@ def _show_failure(error: Exception) -> NoReturn:
         box.exec()
     logging.shutdown()
     os._exit(1)
-
-
-def _run(app: "Application") -> NoReturn:
-    from .workers import any_task_running
-
-    status = app.exec()
-    if not any_task_running():  # A running task might be using Qt.
-        app.shutdown()  # Only now does Qt hand the system what was copied to the clipboard.
-    logging.shutdown()
-    # Everything is saved by this point. An orderly exit would wait for any plugin that never returns.
-    os._exit(status)
 
 
 def show(window: "Window", file: Path | None) -> None:

@@ -50,9 +50,8 @@ class Application(QApplication):
 def qt_translator(parent: QObject) -> QTranslator:
     """Load the current language for the text that Qt supplies, such as the Cancel button of a dialog."""
     translator = QTranslator(parent)
-    translator.load(
-        f"qtbase_{current_language()}", QLibraryInfo.path(QLibraryInfo.LibraryPath.TranslationsPath)
-    )
+    folder = QLibraryInfo.path(QLibraryInfo.LibraryPath.TranslationsPath)
+    translator.load(f"qtbase_{current_language()}", folder)
     return translator
 
 
@@ -96,9 +95,11 @@ def prepare_for_threads(owner: QObject) -> None:
 
 
 def _collect_garbage() -> None:
+    """Collect by Python's own thresholds."""
     new, young, middle = gc.get_count()
     if new > 700:
-        gc.collect(2 if middle >= 10 else 1 if young >= 10 else 0)
+        generation = 1 if young >= 10 else 0
+        gc.collect(2 if middle >= 10 else generation)
     # Only an import makes so many objects. They last, and scanning them again would cause a pause.
     if new > 50_000:
         gc.freeze()

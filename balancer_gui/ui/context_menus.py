@@ -41,11 +41,13 @@ KIND_AND_ROLE_DESCRIPTIONS = {
 _CHOICE_OF_MISSING = Message("the choice of a missing value")
 _MOST_CLASSES_LISTED = 20
 _Selection = TypeVar("_Selection", ClassEdits, ColumnEdits)
-_Edit = Callable[[], RecipeSpec]
 
 
 class ContextMenus:
-    """Shows the menu for what was clicked, once the result is up to date."""
+    """Shows the menu for what was clicked, once the result is up to date.
+
+    With `in_source`, names are those of the source table. Otherwise they are those after the viewed step.
+    """
 
     def __init__(self, window: QWidget, document: Document) -> None:
         self._window = window
@@ -77,7 +79,8 @@ class ContextMenus:
 
     def drop(self, names: list[str], in_source: bool = False) -> None:
         """Drop these columns, but keep the target if it is selected with others."""
-        target = (result := self._document.result) and (result.opened if in_source else result.last).target
+        result = self._document.result
+        target = result and (result.opened if in_source else result.last).target
         others = [name for name in names if not target or name != target.name]
         self._with_columns(others or names, in_source, _ColumnEntries.drop)
 
@@ -116,22 +119,22 @@ class _Entries(Generic[_Selection]):
         self._selected: _Selection = selected
         self._result: Result = selected.result
 
-    def _add(self, menu: QMenu, text: Text, edit: _Edit, change: Text = "") -> QAction:
+    def _add(self, menu: QMenu, text: Text, edit: Callable[[], RecipeSpec], change: Text = "") -> QAction:
         change = change or Message("'{label}'", label=text)
         return menu.addAction(escape_ampersands(text), partial(self._apply, change, edit))
 
     def _ask(self, question: Text, initial: str, edit: Callable[[str], RecipeSpec], change: Message) -> None:
         def use(answer: str) -> None:
-            self._apply(Message(change, answer=answer), partial(edit, answer))
+            self._apply(Message(change, answer=answer), edit, answer)
 
         ask_for_text(self._window, question, initial, use)
 
-    def _apply(self, change: Text, edit: _Edit) -> None:
+    def _apply(self, change: Text, edit: Callable[..., RecipeSpec], *answer: object) -> None:
         if self._result.recipe != self._document.recipe:
             self._document.refused.emit(tr("The steps have changed since you chose that. Choose it again."))
             return
         try:
-            self._document.edit(edit(), change)
+            self._document.edit(edit(*answer), change)
         except Refusal as refusal:
             self._document.refused.emit(str(refusal.message))
 
@@ -152,12 +155,9 @@ class _ClassEntries(_Entries[ClassEdits]):
 
     def _ask_to_merge(self) -> None:
         def merge(labels: list[int], name: str) -> None:
-            edit = partial(replace(self._selected, labels=labels).merged, name)
-            self._apply(Message("merging classes"), edit)
+            self._apply(Message("merging classes"), replace(self._selected, labels=labels).merged, name)
 
-        dialog = MergeDialog(self._window, self._selected.stage, self._selected.labels)
-        dialog.chosen.connect(merge)
-        dialog.open()
+        MergeDialog(self._window, self._selected.stage, self._selected.labels).ask(merge)
 
 
 class _ColumnEntries(_Entries[ColumnEdits]):
@@ -230,9 +230,8 @@ class _ColumnEntries(_Entries[ColumnEdits]):
         stage, name = self._selected.at(0)
         for role, title in ROLE_TITLES.items():
             edit = partial(self._selected.with_role, role)
-            action = self._add(
-                menu, f"{title}: {KIND_AND_ROLE_DESCRIPTIONS[role]}", edit, Message("the change of role")
-            )
+            text = f"{title}: {KIND_AND_ROLE_DESCRIPTIONS[role]}"
+            action = self._add(menu, text, edit, Message("the change of role"))
             _set_checked(action, role == stage.columns[name].role)
         menu.addAction(f"{tr('Dropped')}: {KIND_AND_ROLE_DESCRIPTIONS['dropped']}", self.drop)
 
@@ -320,17 +319,11 @@ class _ColumnEntries(_Entries[ColumnEdits]):
             self._apply(Message("the order of labels"), edit)
 
         stage, name = self._selected.at(0)
-        dialog = OrderDialog(self._window, stage, name, self._result.recipe.choice(name).order)
-        dialog.chosen.connect(use)
-        dialog.open()
+        OrderDialog(self._window, stage, name, self._result.recipe.choice(name).order).ask(use)
 
     def _ask_for_bands(self) -> None:
-        def use(name: str, formula: str) -> None:
-            self._apply(Message("cutting into bands"), partial(self._selected.with_computed, name, formula))
-
         dialog = BandsDialog(self._window, *self._selected.at(self._selected.traced.repaired))
-        dialog.chosen.connect(use)
-        dialog.open()
+        dialog.ask(partial(self._apply, Message("cutting into bands"), self._selected.with_computed))
 
 
 def _set_checked(action: QAction, checked: bool) -> None:

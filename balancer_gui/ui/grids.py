@@ -30,10 +30,11 @@ class NamesModel(QAbstractTableModel):
         return str(self._titles[section]) if is_title else None
 
 
-def set_up_grid(grid: QTableView, name: str, model: QAbstractTableModel, row_height: int) -> None:
-    """Show the model in rows of one line, which are selected whole. `name` is for screen readers."""
-    grid.setAccessibleName(name)
-    grid.setModel(model)
+def set_up_grid(grid: QTableView, name: Text, model: QAbstractTableModel | None, row_height: int) -> None:
+    """Show the model, or a widget's own items, in rows of one line, which are selected whole."""
+    grid.setAccessibleName(str(name))
+    if model is not None:
+        grid.setModel(model)
     grid.setWordWrap(False)
     grid.setTabKeyNavigation(False)
     grid.setSelectionBehavior(QTableView.SelectionBehavior.SelectRows)

@@ -18,7 +18,6 @@ from PySide6.QtGui import (
     QTextCursor,
     QTextDocument,
     QTextFormat,
-    QTextTable,
 )
 
 from ..numerics.progress import SILENT, Progress
@@ -77,7 +76,8 @@ def _pdf(page: str, progress: Progress) -> bytes:
     with QPainter(writer) as painter:
         painter.setRenderHint(_LOSSLESS)
         painter.setFont(font)
-        for number in range(pages := document.pageCount()):
+        pages = document.pageCount()
+        for number in range(pages):
             progress(number / pages)
             if number:
                 writer.newPage()
@@ -94,7 +94,7 @@ def _keep_together(document: QTextDocument) -> None:
     height = document.pageSize().height()
     block = document.firstBlock()
     while block.next().isValid():
-        table = _table_of(block)
+        table = QTextCursor(block).currentTable()
         must_fit = table or block.blockFormat().headingLevel()
         if must_fit and _top(block) // height != _needed_bottom(block) // height:
             if table:
@@ -108,10 +108,6 @@ def _keep_together(document: QTextDocument) -> None:
         block = table.lastCursorPosition().block().next() if table else block.next()
 
 
-def _table_of(block: QTextBlock) -> QTextTable | None:
-    return QTextCursor(block).currentTable()
-
-
 def _top(block: QTextBlock) -> float:
     lines = block.layout()
     start = block.document().documentLayout().blockBoundingRect(block).top()
@@ -120,7 +116,8 @@ def _top(block: QTextBlock) -> float:
 
 def _needed_bottom(block: QTextBlock) -> float:
     """Return how far down the page must reach for the block to be worth starting on it."""
-    if (table := _table_of(block)) and table.rows() <= _SHORT_TABLE_ROWS:
+    table = QTextCursor(block).currentTable()
+    if table and table.rows() <= _SHORT_TABLE_ROWS:
         return block.document().documentLayout().frameBoundingRect(table).bottom()
     is_heading = block.blockFormat().headingLevel()
     return _needed_bottom(block.next()) if is_heading else _top(block) + _FEW_LINES_HEIGHT

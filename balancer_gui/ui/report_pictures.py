@@ -32,10 +32,10 @@ _Images = dict[str, tuple[str, QImage]]
 """This holds each picture's caption and image, by the picture's name."""
 
 
-def report_contents(result: Result, look: ViewSettings, progress: Progress = SILENT) -> ReportContents:
-    """Do the slow part, which needs no GUI thread. Of the look, only the axes and the boundary count."""
-    plain = ViewSettings(axes=look.axes, boundary=look.boundary, equal_scales=look.equal_scales)
+def report_contents(result: Result, view: ViewSettings, progress: Progress = SILENT) -> ReportContents:
+    """Do the slow part, which needs no GUI thread. Of `view`, only the axes and the boundary count."""
     size = (410, 330) if result.outcomes else (900, 360)
+    plain = ViewSettings(axes=view.axes, boundary=view.boundary, equal_scales=view.equal_scales)
     scene = SceneMaker().make(result, replace(plain, sizes=(size, size)), progress)
     columns = [choice for choice in dict.fromkeys(scene.choices) if isinstance(choice, str)]
     return scene, [distributions_of(result, None, name, progress) for name in columns]
@@ -45,7 +45,6 @@ def draw(contents: ReportContents, evaluation: Evaluation | None = None) -> _Ima
     scene, distributions = contents
     scatter = ScatterFigure()
     histograms = HistogramFigure()
-    scatter.own_colours = histograms.own_colours = LIGHT
     _lay_out_offscreen(scatter, 980, 440)
     _lay_out_offscreen(histograms, 980, 300)
     for _ in range(3):  # The titles change the size of the plots, and equal scales go by that.
@@ -57,13 +56,11 @@ def draw(contents: ReportContents, evaluation: Evaluation | None = None) -> _Ima
         histograms.show_distributions(shown)
         caption = tr("The distribution of {name}, by class.", name=in_quotes(shown.column))
         pictures[f"column {shown.column}"] = (caption, _final_image(histograms))
-    scatter.deleteLater()
-    histograms.deleteLater()
     return pictures | (_draw_evaluation(evaluation) if evaluation else {})
 
 
 def encode(images: _Images) -> dict[str, ReportPicture]:
-    """This needs no GUI thread."""
+    """Turn the images into PNG, which needs no GUI thread."""
     return {name: ReportPicture(caption, png(image)) for name, (caption, image) in images.items()}
 
 
@@ -86,29 +83,29 @@ def _draw_evaluation(evaluation: Evaluation) -> _Images:
     curves.show_curves(evaluation, chosen, LIGHT)
     caption = tr("Precision against recall, as the mean of the folds.")
     if chosen.risks:
-        plots.append(calibration := CalibrationPlot())
+        calibration = CalibrationPlot()
+        plots.append(calibration)
         calibration.show_risks(chosen.risks, LIGHT)
         caption += " " + tr(
             "The dot is the cut-off, and the risks are those of '{title}'. True ones lie on the diagonal.",
             title=chosen.title,
         )
     figure = Figure(plots, QWidget())
-    figure.own_colours = chart.own_colours = LIGHT
     chart.show_differences(evaluation, verdict.baseline, None)
     _lay_out_offscreen(figure, 860, 330)
     _lay_out_offscreen(chart, 760, 70 + 24 * len(chart.bars) + 24)
     ranges = tr("Each line is the range in which the difference very likely lies.")
-    pictures = {"differences": (ranges, image_of(chart)), "curves": (caption, _final_image(figure))}
-    figure.deleteLater()
-    chart.deleteLater()
-    return pictures
+    return {"differences": (ranges, image_of(chart)), "curves": (caption, _final_image(figure))}
 
 
-def _lay_out_offscreen(figure: QWidget, width: int, height: int) -> None:
+def _lay_out_offscreen(figure: Figure | DifferencesChart, width: int, height: int) -> None:
+    """Ready a figure for drawing in light colours. It lasts until control returns to the event loop."""
+    figure.own_colours = LIGHT
     figure.setAttribute(Qt.WidgetAttribute.WA_DontShowOnScreen)
     figure.setAttribute(Qt.WidgetAttribute.WA_QuitOnClose, False)
     figure.resize(width, height)
     figure.show()
+    figure.deleteLater()
 
 
 def _final_image(figure: Figure) -> QImage:
@@ -119,7 +116,7 @@ def _final_image(figure: Figure) -> QImage:
 
 
 def _log_qt_message(kind: QtMsgType, _context: object, text: str) -> None:
-    """Standard error is for notes, and for why Qt cannot start."""
+    """Log Qt's messages, since standard error is only for notes and for why Qt cannot start."""
     if kind == QtMsgType.QtFatalMsg:
         print(text, file=sys.stderr)
     else:

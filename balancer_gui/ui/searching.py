@@ -1,19 +1,11 @@
-"""Provides a search box, and a drop-down list that gains a search box when it has many items."""
+"""Provides search boxes, and a drop-down list that gains a search box when it has many items."""
 
 from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
 from PySide6.QtCore import QModelIndex, QPoint, QRegularExpression, QSortFilterProxyModel, Qt, Signal
 from PySide6.QtGui import QKeyEvent, QWheelEvent
-from PySide6.QtWidgets import (
-    QAbstractItemView,
-    QApplication,
-    QComboBox,
-    QFrame,
-    QLineEdit,
-    QListView,
-    QWidget,
-)
+from PySide6.QtWidgets import QApplication, QComboBox, QFrame, QLineEdit, QListView, QWidget
 
 from ..engine.stages.stage import Stage
 from ..messages import Text, tr
@@ -26,11 +18,11 @@ _LIST_KEYS = (Qt.Key.Key_Up, Qt.Key.Key_Down, Qt.Key.Key_PageUp, Qt.Key.Key_Page
 
 
 class SearchBox(QLineEdit):
-    def __init__(self, name: Text, steers: QAbstractItemView | None = None) -> None:
-        """If `steers` is given, the arrow keys move the current item of that list."""
+    def __init__(self, name: Text, results: QListView | None = None) -> None:
+        """If a list of `results` is given, the arrow keys move its current item."""
         super().__init__(placeholderText=str(name), clearButtonEnabled=True)
         self.setAccessibleName(str(name))
-        self._list = steers
+        self._list = results
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if self._list is not None and event.key() in _LIST_KEYS:
@@ -45,12 +37,10 @@ class Picker(QComboBox):
     """This is a drop-down list of values. Only the analyst's own choice calls `picked`."""
 
     def __init__(self, name: Text, picked: Callable[[Any], object], letters: int = 10) -> None:
-        super().__init__()
+        super().__init__(minimumContentsLength=letters, maxVisibleItems=20)
         self._choices: list[tuple[str, Any]] = []
         self.setAccessibleName(str(name))
         self.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
-        self.setMinimumContentsLength(letters)
-        self.setMaxVisibleItems(20)
         self.currentIndexChanged.connect(lambda index: picked(self._choices[index][1]))
 
     def offer(self, choices: Iterable[tuple[Text, Any]], current: Any) -> None:
@@ -80,20 +70,19 @@ class Picker(QComboBox):
 
 class PickerPopup(QFrame):
     def __init__(self, picker: Picker) -> None:
-        super().__init__(picker, Qt.WindowType.Popup)
+        super().__init__(picker, Qt.WindowType.Popup, frameShape=QFrame.Shape.StyledPanel)
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self.setAttribute(Qt.WidgetAttribute.WA_NoMouseReplay)  # A click on the picker would open it again.
-        self.setFrameShape(QFrame.Shape.StyledPanel)
         self._picker = picker
         self._matches = QSortFilterProxyModel(self)
         self._matches.setSourceModel(picker.model())
         self.list = named(QListView(uniformItemSizes=True), picker.accessibleName())
         self.list.setModel(self._matches)
-        self.list.setEditTriggers(QAbstractItemView.EditTrigger.NoEditTriggers)
+        self.list.setEditTriggers(QListView.EditTrigger.NoEditTriggers)
         self.list.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.list.setTextElideMode(Qt.TextElideMode.ElideMiddle)
         self.search = SearchBox(tr("Search"), self.list)
-        column(self.search, self.list, on=self, margin=4).setSpacing(4)
+        column(self.search, self.list, on=self, margin=4, spacing=4)
         list_height = min(picker.count(), 16) * self.list.sizeHintForRow(0)
         self.resize(max(picker.width(), 300), list_height + self.search.sizeHint().height() + 20)
         self.list.setCurrentIndex(self._matches.index(picker.currentIndex(), 0))
@@ -117,6 +106,8 @@ class PickerPopup(QFrame):
 
 
 class ColumnSearch(QWidget):
+    """This is a search box for columns, with a button that opens the menu of those found or selected."""
+
     menu_requested = Signal(list, QPoint)
 
     def __init__(self) -> None:
@@ -129,7 +120,7 @@ class ColumnSearch(QWidget):
         widest = tr("{count} selected ▾", count="000")
         self.act.setMinimumWidth(self.fontMetrics().horizontalAdvance(widest) + 16)
         self.box.returnPressed.connect(self.act.click)
-        row(self.box, self.act, on=self).setStretch(0, 1)
+        row(self.box, self.act, on=self, grow=self.box)
 
     def follow(self, stage: Stage, found: Sequence[str], selected: Sequence[str] = ()) -> None:
         is_selection = len(selected) > 1

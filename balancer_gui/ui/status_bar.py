@@ -1,6 +1,6 @@
 """Shows the table's size, the latest message and the progress of running work in the status bar."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping
 from pathlib import Path
 
 from PySide6.QtCore import Qt, QTimer
@@ -10,16 +10,17 @@ from PySide6.QtWidgets import QLabel, QProgressBar, QStatusBar, QWidget
 from ..messages import tr
 from .dialogs.standard_dialogs import open_folder
 from .state.document import Document
-from .widgets import STRETCH, button, label, named, row, tooltip
+from .widgets import STRETCH, as_widget, button, label, named, row, tooltip
 from .workers import Worker
 
 
 class ProgressIndicator(QWidget):
     """Shows progress and Cancel for the first of these workers that is busy. Quick work never shows it."""
 
-    def __init__(self, workers: Sequence[tuple[Worker, Callable[[], None]]]) -> None:
+    def __init__(self, cancels: Mapping[Worker, Callable[[], None]]) -> None:
         super().__init__()
-        self._workers = workers
+        self._cancels = cancels
+        """This gives each worker the function that its Cancel button calls."""
         self.task_label = label(look="muted")
         self.forewarning = label(look="alarm")
         """This warns of a long wait. It is too long for some rows, so the owner places it."""
@@ -32,18 +33,19 @@ class ProgressIndicator(QWidget):
         self._timer = QTimer(self)
         self._timer.setInterval(150)
         self._timer.timeout.connect(self._show_progress)
-        for worker, _ in workers:
+        for worker in cancels:
             worker.busy_changed.connect(self._start_or_stop)
         self.hide()
 
     def cancel(self) -> None:
-        for worker, cancel in self._workers:
-            if worker.busy:
-                cancel()
-                return
+        if worker := self._busy_worker():
+            self._cancels[worker]()
+
+    def _busy_worker(self) -> Worker | None:
+        return next((worker for worker in self._cancels if worker.busy), None)
 
     def _start_or_stop(self) -> None:
-        if not any(worker.busy for worker, _ in self._workers):
+        if self._busy_worker() is None:
             self._timer.stop()
             self.task_label.clear()
             self.forewarning.hide()
@@ -52,23 +54,16 @@ class ProgressIndicator(QWidget):
             self._timer.start()
 
     def _show_progress(self) -> None:
-        if (worker := next((worker for worker, _ in self._workers if worker.busy), None)) is None:
-            return
-        share, task_label = worker.progress
-        self.task_label.setText(f"{task_label[:50]}…")
-        self.forewarning.setText(worker.forewarning)
-        self.forewarning.setVisible(bool(worker.forewarning))
-        self.bar.setValue(int(share * 1000))
-        self.show()
+        if (worker := self._busy_worker()) and (task := worker.latest_task):
+            self.task_label.setText(f"{str(task.label)[:50]}…")
+            self.forewarning.setText(str(task.forewarning))
+            self.forewarning.setVisible(bool(task.forewarning))
+            self.bar.setValue(int(task.share * 1000))
+            self.show()
 
 
 class _ElidedLabel(QLabel):
     """Shortens a long line in its middle, so that its start and its end can both be read."""
-
-    def __init__(self) -> None:
-        super().__init__()
-        self.setTextFormat(Qt.TextFormat.PlainText)
-        self.setMinimumWidth(1)
 
     def paintEvent(self, event: QPaintEvent) -> None:
         with QPainter(self) as painter:
@@ -83,14 +78,13 @@ class StatusBar(QStatusBar):
         self._folder = Path()
         self.progress_indicator = progress_indicator
         self.rows = label()
-        self.message = _ElidedLabel()
+        self.message = _ElidedLabel(textFormat=Qt.TextFormat.PlainText)
+        self.message.setMinimumWidth(1)
         self.folder_button = button(tr("Open the folder"), lambda: open_folder(self, self._folder))
         self.folder_button.hide()
         self.setContentsMargins(8, 0, 6, 0)
-        line = QWidget()
         parts = (self.rows, self.message, self.folder_button, STRETCH, progress_indicator.forewarning)
-        row(*parts, on=line).setSpacing(14)
-        self.addWidget(line, 1)
+        self.addWidget(as_widget(row(*parts, spacing=14)), 1)
         self.addPermanentWidget(progress_indicator)
         # Only the hidden indicator's height is reserved, so that a message can use its width.
         self.setMinimumHeight(progress_indicator.sizeHint().height() + 5)

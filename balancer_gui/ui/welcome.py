@@ -11,7 +11,7 @@ from .actions.open_actions import OpenActions
 from .state.examples import EXAMPLES
 from .state.saved_preferences import SavedPreferences
 from .theme import icon
-from .widgets import STRETCH, button, column, keys_text, label, named, row, tooltip
+from .widgets import STRETCH, as_widget, button, column, keys_text, label, named, row, tooltip
 
 
 class Welcome(QWidget):
@@ -34,25 +34,18 @@ class Welcome(QWidget):
             start.setFixedSize(190, 34)
             example_list.addLayout(row(start, label(example.description, "muted", wrap=True)))
         example_list.addStretch(1)
-        self._recent_box = QWidget()
+        self._recent_box = as_widget(column(label(tr("Recent files"), "heading"), self.recent))
         page = QWidget(minimumWidth=600, maximumWidth=900)
-        column(label(tr("Recent files"), "heading"), self.recent, on=self._recent_box)
         tagline = tr("Prepare a table, balance its classes, and see every change as you make it.")
         formats = tr(
             "or drop a file here, or paste cells with {keys}.\n"
             "CSV, text, Excel, ODS, Parquet, ARFF, SPSS, Stata and SAS.",
             keys=keys_text("Ctrl+V"),
         )
-        lists = row(example_list, self._recent_box)
-        lists.setSpacing(24)
-        lists.setStretch(0, 1)
-        column(
-            row(logo, column(label("Balancer", "title"), label(tagline, "muted")), STRETCH),
-            row(self.open_button, label(formats, "muted"), STRETCH),
-            unfinished,
-            lists,
-            on=page,
-        ).setSpacing(22)
+        title = row(logo, column(label("Balancer", "title"), label(tagline, "muted")), STRETCH)
+        opening = row(self.open_button, label(formats, "muted"), STRETCH)
+        lists = row(example_list, self._recent_box, spacing=24, grow=example_list)
+        column(title, opening, unfinished, lists, on=page, spacing=22)
         middle = row(STRETCH, page, STRETCH)
         middle.setStretch(1, 6)
         column(STRETCH, middle, STRETCH, on=self, margin=20)

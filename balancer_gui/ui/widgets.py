@@ -4,11 +4,12 @@ They show text literally, so that a value from a table is never taken for HTML.
 """
 
 import html
-from collections.abc import Callable, Iterable, Sequence
-from typing import Literal, TypeVar, cast
+from collections.abc import Callable, Sequence
+from functools import partial
+from typing import ClassVar, Literal, TypeVar, cast
 
 import pyarrow as pa
-from PySide6.QtCore import QObject, Qt, QTimer
+from PySide6.QtCore import QObject, Qt, QTimer, Signal
 from PySide6.QtGui import QKeyEvent, QKeySequence, QShortcut
 from PySide6.QtWidgets import (
     QAbstractItemView,
@@ -32,6 +33,7 @@ from PySide6.QtWidgets import (
 from ..messages import Text, tr
 from ..numerics import arrow
 from ..tables.writing.delimited_writer import escape_formulas
+from .grids import set_up_grid
 from .theme import fading_icon, icon
 
 STRETCH = None
@@ -39,6 +41,7 @@ ARROW_WIDTH = 20
 """A click in this many pixels at the end of a column's name opens its menu."""
 
 WHOLE_HEIGHT = "whole_height"
+"""This property holds the height at which a list would not need to scroll."""
 DELETE_KEYS = ("Del", "Backspace")
 """A Mac's delete key is Backspace."""
 SORT_KEYS = ("Ctrl+L", "Ctrl+Space")
@@ -53,8 +56,7 @@ def single_shot_timer(parent: QObject, milliseconds: int) -> QTimer:
 
     Under a Turkish locale, PySide6 fails on a constructor's keyword that starts with 'i', such as `interval`.
     """
-    timer = QTimer(parent)
-    timer.setSingleShot(True)
+    timer = QTimer(parent, singleShot=True)
     timer.setInterval(milliseconds)
     return timer
 
@@ -66,10 +68,8 @@ def named(widget: Widget, name: Text) -> Widget:
 
 
 def label(text: Text = "", look: _Look = "", *, wrap: bool = False) -> QLabel:
-    widget = QLabel()
-    widget.setTextFormat(Qt.TextFormat.PlainText)
+    widget = QLabel(textFormat=Qt.TextFormat.PlainText, wordWrap=wrap)
     widget.setText(str(text))
-    widget.setWordWrap(wrap)
     widget.setProperty("look", look)
     if wrap:
         widget.setMinimumWidth(40)  # One long word must not widen the window.
@@ -94,9 +94,8 @@ def escape_ampersands(text: Text) -> str:
 
 
 def button(text: Text, clicked: Callable[[], object], *, primary: bool = False) -> QPushButton:
-    widget = QPushButton(escape_ampersands(text))
+    widget = QPushButton(escape_ampersands(text), autoDefault=False)
     widget.setProperty("primary", primary)
-    widget.setAutoDefault(False)
     widget.clicked.connect(lambda: clicked())
     return widget
 
@@ -168,20 +167,30 @@ class Dialog(QDialog):
         return row(*left, STRETCH, button(tr("Cancel"), self.reject), default)
 
 
+class AnswerDialog(Dialog):
+    """This dialog asks for something. Each subclass declares `chosen` with the types of its answer."""
+
+    chosen: ClassVar[Signal]
+
+    def ask(self, use: Callable[..., object]) -> None:
+        """Open the dialog, and pass its answer to `use` unless it is cancelled."""
+        self.chosen.connect(use)
+        self.open()
+
+    def answer(self, *answer: object) -> None:
+        self.accept()
+        self.chosen.emit(*answer)
+
+
 class ReadOnlyTable(QTableWidget):
     def __init__(self, name: Text) -> None:
         super().__init__()
-        self.setAccessibleName(str(name))
+        set_up_grid(self, name, None, self.fontMetrics().height() + 7)
         self.setEditTriggers(QAbstractItemView.EditTrigger.NoEditTriggers)
-        self.setSelectionBehavior(QAbstractItemView.SelectionBehavior.SelectRows)
         self.setSelectionMode(QAbstractItemView.SelectionMode.SingleSelection)
         self.setHorizontalScrollMode(QAbstractItemView.ScrollMode.ScrollPerPixel)
-        self.setTabKeyNavigation(False)
         self.setShowGrid(False)
-        self.setWordWrap(False)
         self.setAlternatingRowColors(True)
-        self.verticalHeader().hide()
-        self.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 7)
         self.horizontalHeader().setDefaultAlignment(Qt.AlignmentFlag.AlignLeft)
         self.horizontalHeader().setHighlightSections(False)
         self.horizontalHeader().setMaximumSectionSize(340)
@@ -225,17 +234,8 @@ def selected_rows(view: QAbstractItemView) -> list[int]:
     return sorted({index for span in spans for index in range(span.top(), span.bottom() + 1)})
 
 
-def row(*parts: QWidget | QLayout | None, on: QWidget | None = None, margin: int = 0) -> QBoxLayout:
-    return _fill_layout(QHBoxLayout(), parts, on, margin)
-
-
-def column(*parts: QWidget | QLayout | None, on: QWidget | None = None, margin: int = 0) -> QBoxLayout:
-    return _fill_layout(QVBoxLayout(), parts, on, margin)
-
-
 def scroll_area(name: Text, *, paper: bool = False) -> QScrollArea:
-    area = named(QScrollArea(), name)
-    area.setWidgetResizable(True)
+    area = named(QScrollArea(widgetResizable=True), name)
     area.setProperty("paper", paper)
     area.setFrameShape(QScrollArea.Shape.NoFrame)
     area.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
@@ -246,9 +246,8 @@ def show_in(area: QScrollArea, *parts: QWidget | QLayout | None, margin: int = 6
     """Replace what the area shows. The old content goes later, since one of its buttons may be running."""
     # Neither content changes its parent, since that would style all its parts again.
     if (holder := area.widget()) is None:
-        holder = QWidget()
+        holder = as_widget(column())
         holder.setProperty("paper", area.property("paper"))
-        column(on=holder)
         area.setWidget(holder)
     for old in holder.findChildren(QWidget, options=Qt.FindChildOption.FindDirectChildrenOnly):
         old.hide()
@@ -261,18 +260,35 @@ def show_in(area: QScrollArea, *parts: QWidget | QLayout | None, margin: int = 6
     return content
 
 
-def _fill_layout(
-    layout: QBoxLayout, parts: Iterable[QWidget | QLayout | None], on: QWidget | None, margin: int
+def _box_layout(
+    kind: type[QHBoxLayout | QVBoxLayout],
+    *parts: QWidget | QLayout | None,
+    on: QWidget | None = None,
+    margin: int = 0,
+    spacing: int = 6,
+    grow: QWidget | QLayout | None = None,
 ) -> QBoxLayout:
+    """Line the parts up, as the layout of `on` if that is given. The part `grow` takes the spare room."""
+    layout = kind()
     layout.setContentsMargins(margin, margin, margin, margin)
-    layout.setSpacing(6)
+    layout.setSpacing(spacing)
     for part in parts:
         if part is STRETCH:
             layout.addStretch(1)
         elif isinstance(part, QLayout):
-            layout.addLayout(part)
+            layout.addLayout(part, int(part is grow))
         else:
-            layout.addWidget(part)
+            layout.addWidget(part, int(part is grow))
     if on is not None:
         on.setLayout(layout)
     return layout
+
+
+row = partial(_box_layout, QHBoxLayout)
+column = partial(_box_layout, QVBoxLayout)
+
+
+def as_widget(layout: QLayout) -> QWidget:
+    widget = QWidget()
+    widget.setLayout(layout)
+    return widget

@@ -64,7 +64,8 @@ _DAMAGED_SETTINGS = Message(
 class Window(QMainWindow):
     def __init__(self, built_ins_only: bool = False) -> None:
         super().__init__()
-        self.document = document = Document(self, built_ins_only)
+        document = Document(self, built_ins_only)
+        self.document = document
         self._use_theme()
         self.writer = BackgroundWriter(self)
         self.kept_work = KeptWork(self, document)
@@ -73,14 +74,12 @@ class Window(QMainWindow):
         self.open_actions = OpenActions(self, document, self.kept_work)
         self.export_actions = ExportActions(self, document, self.writer, lambda: self.workspace)
         self.recipe_actions = RecipeActions(self, document, self.writer, self.kept_work)
-        progress_indicator = ProgressIndicator(
-            [
-                (self.writer.worker, self.writer.cancel),
-                (document.worker, document.cancel),
-                (document.plugins.worker, document.plugins.worker.cancel),
-            ]
-        )
-        self.status = StatusBar(document, progress_indicator)
+        cancels = {
+            self.writer.worker: self.writer.cancel,
+            document.worker: document.cancel,
+            document.plugins.worker: document.plugins.worker.cancel,
+        }
+        self.status = StatusBar(document, ProgressIndicator(cancels))
         self.welcome = Welcome(self.open_actions, document.preferences, UnfinishedBar(self.kept_work))
         self._pages = QStackedWidget()
         self._pages.addWidget(self.welcome)
@@ -96,6 +95,7 @@ class Window(QMainWindow):
         self.kept_work.changed.connect(self._show_title)
         self.writer.written.connect(self.status.offer_folder)
         document.refused.connect(self._warn)
+        document.export_requested.connect(self.export_actions.export_table)
         document.preferences.changed.connect(self._use_theme)
         QApplication.styleHints().colorSchemeChanged.connect(self._use_theme)
         self.writer.message_posted.connect(self.status.show_message)
@@ -139,6 +139,9 @@ class Window(QMainWindow):
         open_file = self.recipe_actions.open if is_recipe else self.open_actions.open_file
         self._recovery.when_answered(partial(open_file, path))
 
+    def show_tab(self, index: int) -> None:
+        self.workspace.tabs.setCurrentIndex(index)
+
     def closeEvent(self, event: QCloseEvent) -> None:
         if self._ask_before_closing():
             event.ignore()
@@ -174,8 +177,8 @@ class Window(QMainWindow):
         return True
 
     def _save_question(self) -> str:
-        """Work on a file is kept anyway, so there is a question only if a recipe file lags behind it."""
-        if (work := self.kept_work.present) is None or not self.kept_work.is_unsaved:
+        """Work on a file is kept anyway, so ask only if its recipe file is out of date, or after a paste."""
+        if (work := self.kept_work.present) is None or not work.is_unsaved:
             return ""
         if work.table_input.path is None:
             return tr("Save the recipe? A pasted table is not kept, and neither are its steps.")
@@ -199,7 +202,7 @@ class Window(QMainWindow):
             # Qt shows its mark for unsaved changes at [*], so a name that holds those characters is escaped.
             names = f"{table_input.name}{sheet}{recipe}".replace("[*]", "[*][*]")
             self.setWindowTitle(f"{names}[*] – Balancer")
-            self.setWindowModified(self.kept_work.is_unsaved)
+            self.setWindowModified(work is not None and work.is_unsaved)
 
     def _use_theme(self) -> None:
         apply_theme(self.document.preferences.current.theme)
@@ -241,12 +244,12 @@ def _add_menus(window: Window) -> None:
     add(file, tr("Open a re&cipe…"), recipes.choose, "Ctrl+Shift+O", table=False)
     save = add(file, tr("&Save the recipe"), recipes.save, _Key.Save)
     add(file, tr("Sa&ve the recipe as…"), recipes.save_as, "Ctrl+Shift+S")
-    add(file, tr("S&hare the steps…"), recipes.share_steps)
+    add(file, tr("S&hare the steps…"), partial(document.with_result, recipes.share_steps))
     add(file, tr("&Apply to another file…"), recipes.ask_to_apply, table=False)
     file.addSeparator()
     add(file, tr("&Export…"), exports.export_table, "Ctrl+E")
     add(file, tr("Save the &plots…"), exports.save_picture)
-    add(file, tr("Save a repor&t…"), exports.save_report, "Ctrl+R")
+    add(file, tr("Save a repor&t…"), partial(document.with_result, exports.save_report), "Ctrl+R")
     file.addSeparator()
     add(file, tr("&Quit"), window.close, "Ctrl+Q", table=False)
 
@@ -259,13 +262,13 @@ def _add_menus(window: Window) -> None:
     add(edit, tr("&Start over"), document.start_over)
     add(edit, tr("Cancel the running &work"), window.status.progress_indicator.cancel, "Ctrl+.", table=False)
     edit.addSeparator()
-    add(edit, tr("&Copy the result"), exports.copy_table, "Ctrl+Shift+C")
+    add(edit, tr("&Copy the result"), partial(document.with_result, exports.copy_table), "Ctrl+Shift+C")
     add(edit, tr("Copy the p&lots"), exports.copy_picture)
     add(edit, tr("&Paste a table"), tables.paste, _Key.Paste, table=False)
 
     view = bar.addMenu(tr("&View"))
     for index, title in enumerate(TAB_TITLES):
-        add(view, title, partial(_show_tab, window, index), f"Ctrl+{index + 1}")
+        add(view, title, partial(window.show_tab, index), f"Ctrl+{index + 1}")
     view.addSeparator()
     themes = QActionGroup(view)
     theme_titles = {"system": tr("Follow the &system"), "light": tr("&Light"), "dark": tr("Dar&k")}
@@ -301,10 +304,6 @@ def _add_menus(window: Window) -> None:
     update_entries()
 
 
-def _show_tab(window: Window, index: int) -> None:
-    window.workspace.tabs.setCurrentIndex(index)
-
-
 def _add_toolbar(window: Window, menus: QMenuBar, actions: dict[str, QAction]) -> QWidget:
     """Add a button for each action, by the name of its icon, and return the Export button."""
     bar = QToolBar(tr("Main"), window, movable=False)
@@ -324,9 +323,7 @@ def _add_toolbar(window: Window, menus: QMenuBar, actions: dict[str, QAction]) -
     # Sharing the menus' line leaves more of a small screen to the plots.
     top = QWidget()
     top.setObjectName("top")
-    line = row(menus, bar, on=top, margin=1)
-    line.setAlignment(menus, Qt.AlignmentFlag.AlignVCenter)
-    line.setSpacing(24)
+    row(menus, bar, on=top, margin=1, spacing=24).setAlignment(menus, Qt.AlignmentFlag.AlignVCenter)
     menus.setSizePolicy(QSizePolicy.Policy.Fixed, QSizePolicy.Policy.Fixed)
     window.setMenuWidget(top)
     return export_button

@@ -32,7 +32,7 @@ def any_task_running() -> bool:
 
 
 @dataclass(eq=False)
-class _Task:
+class Task:
     work: Callable[[Progress], Any]
     done: Callable[[Any], object]
     failed: Callable[[str], object]
@@ -42,6 +42,7 @@ class _Task:
     deadline: float = math.inf
     wanted: bool = True
     forewarning: Text = ""
+    """This is the task's warning of a long wait, if it gave one."""
 
     def report(self, share: float, label: Text) -> None:
         if time.monotonic() > self.deadline:
@@ -62,7 +63,7 @@ class _Dispatcher(QObject):
         super().__init__()
         self.finished.connect(self._deliver)
 
-    def _deliver(self, finished: tuple["Worker", _Task, Any, BaseException | None]) -> None:
+    def _deliver(self, finished: tuple["Worker", Task, Any, BaseException | None]) -> None:
         worker, task, output, error = finished
         if isValid(worker):
             worker._deliver(task, output, error)
@@ -79,16 +80,16 @@ class Worker(QObject):
 
     def __init__(self, parent: QObject) -> None:
         super().__init__(parent)
-        self._running: _Task | None = None
-        self._waiting: _Task | None = None
-        self._threads: dict[_Task, threading.Thread] = {}
+        self._running: Task | None = None
+        self._waiting: Task | None = None
+        self._threads: dict[Task, threading.Thread] = {}
         self._abandon_timer = single_shot_timer(self, _ABANDON_AFTER_MS)
         self._abandon_timer.timeout.connect(self._abandon)
         self._dispatcher = _shared_dispatcher()
 
     @property
     def busy(self) -> bool:
-        return self._waiting is not None or (self._running is not None and self._running.wanted)
+        return self.latest_task is not None and self.latest_task.wanted
 
     @property
     def idle(self) -> bool:
@@ -96,15 +97,8 @@ class Worker(QObject):
         return self._running is None
 
     @property
-    def progress(self) -> tuple[float, str]:
-        task = self._waiting or self._running
-        return (task.share, str(task.label)) if task else (0.0, "")
-
-    @property
-    def forewarning(self) -> str:
-        """This is the task's warning of a long wait, if it gave one."""
-        task = self._waiting or self._running
-        return str(task.forewarning) if task else ""
+    def latest_task(self) -> Task | None:
+        return self._waiting or self._running
 
     def submit(
         self,
@@ -114,7 +108,7 @@ class Worker(QObject):
         label: Text = "",
     ) -> None:
         """`work` runs on a thread and must touch no widget. `done` and `failed` run on the GUI thread."""
-        self._waiting = _Task(work, done, failed or self.refused.emit, label or Message("Working"))
+        self._waiting = Task(work, done, failed or self.refused.emit, label or Message("Working"))
         if self._running is None:
             self._start_next()
         else:
@@ -154,7 +148,7 @@ class Worker(QObject):
             self._threads[task] = threading.Thread(None, self._perform, _THREAD_NAME, [task], daemon=True)
             self._threads[task].start()
 
-    def _perform(self, task: _Task) -> None:
+    def _perform(self, task: Task) -> None:
         output = None
         error: BaseException | None = None
         # An expected error is made anew, so that its traceback does not keep the task's data alive.
@@ -170,7 +164,7 @@ class Worker(QObject):
             error = unexpected
         self._dispatcher.finished.emit((self, task, output, error))
 
-    def _deliver(self, task: _Task, output: Any, error: BaseException | None) -> None:
+    def _deliver(self, task: Task, output: Any, error: BaseException | None) -> None:
         self._threads.pop(task).join()
         if task is not self._running:
             return

@@ -4,7 +4,6 @@ from collections import deque
 from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
-from typing import Any
 
 from PySide6.QtCore import QObject, Signal
 from PySide6.QtWidgets import QMessageBox, QWidget
@@ -27,7 +26,7 @@ class BackgroundWriter(QObject):
     def __init__(self, window: QWidget) -> None:
         super().__init__(window)
         self._window = window
-        self._queue: deque[tuple[Callable[[Progress], Any], Text, Callable[[Any], object]]] = deque()
+        self._queue: deque[Callable[[], None]] = deque()
         self.worker = Worker(self)
         self.worker.busy_changed.connect(self._start_next)
 
@@ -37,7 +36,7 @@ class BackgroundWriter(QObject):
     def enqueue(
         self, work: Callable[[Progress], Output], label: Text, then: Callable[[Output], object]
     ) -> None:
-        self._queue.append((work, label, then))
+        self._queue.append(partial(self.worker.submit, work, then, self._show_failure, label))
         self._start_next()
 
     def report(self, summary: Text, notes: Sequence[Note] | None, path: Path | None = None) -> None:
@@ -63,8 +62,8 @@ class BackgroundWriter(QObject):
 
     def _start_next(self) -> None:
         if self._queue and not self.worker.busy:
-            work, label, then = self._queue.popleft()
-            self.worker.submit(work, then, self._show_failure, label)
+            submit = self._queue.popleft()
+            submit()
 
     def _show_failure(self, reason: str) -> None:
         if reason:

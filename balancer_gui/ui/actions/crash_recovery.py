@@ -3,7 +3,6 @@
 from collections.abc import Callable
 from functools import partial
 
-from PySide6.QtCore import QObject
 from PySide6.QtWidgets import QMessageBox, QWidget
 
 from ...engine.result import Result
@@ -12,6 +11,7 @@ from ...tables.reading.table_input import TableInput
 from ..dialogs.standard_dialogs import message_box
 from ..state.document import Document
 from ..state.kept_work import Crash, KeptWork
+from ..state.work_store import delete_file
 
 _QUESTION = Message(
     "Balancer stopped last time while the {plugins:plugin|plugins} {plugins!q} {plugins:was|were} running. "
@@ -23,11 +23,10 @@ _SWITCHED_OFF = Message(
 )
 
 
-class CrashRecovery(QObject):
+class CrashRecovery:
     """No third-party plugin loads until the question is answered, since loading may be what crashed."""
 
     def __init__(self, window: QWidget, document: Document, kept_work: KeptWork) -> None:
-        super().__init__(window)
         self._window = window
         self._document = document
         self._kept_work = kept_work
@@ -44,7 +43,8 @@ class CrashRecovery(QObject):
         risk = tr("A plugin that stays on may stop Balancer again.")
         box.setInformativeText(str(Message.join([work_returns, risk])))
         box.setStandardButtons(QMessageBox.StandardButton.NoButton)
-        box.setDefaultButton(switch_off := box.addButton(tr("Switch off"), QMessageBox.ButtonRole.AcceptRole))
+        switch_off = box.addButton(tr("Switch off"), QMessageBox.ButtonRole.AcceptRole)
+        box.setDefaultButton(switch_off)
         box.setEscapeButton(box.addButton(tr("Keep on"), QMessageBox.ButtonRole.RejectRole))
         box.finished.connect(lambda: self._recover(plugins if box.clickedButton() is switch_off else []))
         box.open()
@@ -61,7 +61,7 @@ class CrashRecovery(QObject):
         self._crashes = []
         recovered = [self._kept_work.recover(crash) for crash in reversed(crashes)]
         for crash in crashes:
-            crash.delete_record()
+            delete_file(crash.file)
         self._document.plugins.switch(*unwanted, on=False)
         latest = crashes[0]
         if self._pending_open is not None:

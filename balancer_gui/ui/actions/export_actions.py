@@ -4,11 +4,11 @@ The plotting modules are imported on first use, so that the first window need no
 """
 
 from collections.abc import Callable
+from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from PySide6.QtCore import QObject
 from PySide6.QtWidgets import QApplication, QWidget
 
 from ...engine.output.export import (
@@ -38,20 +38,12 @@ if TYPE_CHECKING:
 _NOT_A_PICTURE = Message("Cannot write '{name}' as a picture. End its name with .png or .svg.")
 
 
-class ExportActions(QObject):
-    def __init__(
-        self,
-        window: QWidget,
-        document: Document,
-        writer: BackgroundWriter,
-        workspace: Callable[[], "Workspace"],
-    ) -> None:
-        super().__init__(window)
-        self._window = window
-        self._document = document
-        self._writer = writer
-        self._workspace = workspace
-        document.export_requested.connect(self.export_table)
+@dataclass(eq=False)
+class ExportActions:
+    _window: QWidget
+    _document: Document
+    _writer: BackgroundWriter
+    _workspace: Callable[[], "Workspace"]
 
     def export_table(self, weights: bool = False, go_back: Callable[[], None] | None = None) -> None:
         """Open the export dialog. If it is cancelled, `go_back` undoes the edit that led to this export."""
@@ -64,18 +56,14 @@ class ExportActions(QObject):
             return
         dialog = ExportDialog(self._window, result, self._document)
         dialog.weights.setChecked(weights)
-        dialog.chosen.connect(self._write_table)
         dialog.rejected.connect(go_back)
-        dialog.open()
+        dialog.ask(self._write_table)
 
-    def _write_table(self, result: Result, delivery: ExportSettings) -> None:
-        work = partial(export_result, result, delivery)
-        self._writer.write(delivery.path, work, delivery.summary(result, folders=False))
+    def _write_table(self, result: Result, settings: ExportSettings) -> None:
+        work = partial(export_result, result, settings)
+        self._writer.write(settings.path, work, settings.summary(result, folders=False))
 
-    def copy_table(self) -> None:
-        self._document.with_result(self._copy_table)
-
-    def _copy_table(self, result: Result) -> None:
+    def copy_table(self, result: Result) -> None:
         extras = Extras(provenance=needs_provenance(result), file_rows=True)
 
         def work(progress: Progress) -> tuple[str, list[Note]]:
@@ -137,10 +125,7 @@ class ExportActions(QObject):
 
         self._writer.write(path, work, tr("Saved the plots to {name}.", name=path.name))
 
-    def save_report(self) -> None:
-        self._document.with_result(self._start_report)
-
-    def _start_report(self, result: Result) -> None:
+    def save_report(self, result: Result) -> None:
         from ..report_pictures import report_contents
 
         if warn_if_blocked(self._window, result.notes):

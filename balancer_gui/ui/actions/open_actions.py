@@ -3,7 +3,6 @@
 from dataclasses import replace
 from pathlib import Path
 
-from PySide6.QtCore import QObject
 from PySide6.QtWidgets import QApplication, QMessageBox, QWidget
 
 from ...engine.recipes.spec import RecipeSpec
@@ -17,9 +16,8 @@ from ..state.history import HistoryEntry, RecipeLink
 from ..state.kept_work import KeptWork
 
 
-class OpenActions(QObject):
+class OpenActions:
     def __init__(self, window: QWidget, document: Document, kept_work: KeptWork) -> None:
-        super().__init__(window)
         self._window = window
         self._document = document
         self._kept_work = kept_work
@@ -47,6 +45,7 @@ class OpenActions(QObject):
     def reload(self) -> None:
         document = self._document
         if (table_input := document.table_input) is not None and not document.loading:
+            # The file is read again only for another object, even if that is an equal one.
             document.open(replace(table_input), document.recipe, document.link)
 
     def change_settings(self) -> None:
@@ -56,8 +55,7 @@ class OpenActions(QObject):
 
     def _ask_for_settings(self, table_input: TableInput, recipe: RecipeSpec, link: RecipeLink) -> None:
         dialog = ImportDialog(self._window, self._document, table_input, recipe)
-        dialog.chosen.connect(lambda changed: self._document.open(table_input, changed, link))
-        dialog.open()
+        dialog.ask(lambda changed: self._document.open(table_input, changed, link))
 
     def _remember_file(self) -> None:
         table_input = self._document.table_input

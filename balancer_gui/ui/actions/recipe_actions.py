@@ -1,6 +1,7 @@
 """Carries out the commands that save, share and open a recipe, or apply it to another file."""
 
 from collections.abc import Callable
+from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
@@ -36,12 +37,12 @@ _REPLACE_QUESTION = Message(
 )
 
 
+@dataclass(eq=False)
 class RecipeActions:
-    def __init__(self, window: QWidget, document: Document, writer: BackgroundWriter, kept: KeptWork) -> None:
-        self._window = window
-        self._document = document
-        self._writer = writer
-        self._kept_work = kept
+    _window: QWidget
+    _document: Document
+    _writer: BackgroundWriter
+    _kept_work: KeptWork
 
     def save(self, then: Callable[[], object] | None = None) -> None:
         """Save the recipe to the file that it was last saved in or opened from, and then call `then`."""
@@ -59,10 +60,7 @@ class RecipeActions:
         if path := ask_to_save(self._window, self._document, "recipes", tr("Save the recipe"), RECIPES, name):
             self._write(path.absolute(), then)
 
-    def share_steps(self) -> None:
-        self._document.with_result(self._share_steps)
-
-    def _share_steps(self, result: Result) -> None:
+    def share_steps(self, result: Result) -> None:
         name = f"{self._document.stem}-steps.json"
         if path := ask_to_save(self._window, self._document, "recipes", tr("Share the steps"), RECIPES, name):
             catalogue = self._document.plugins.catalogue
@@ -154,9 +152,8 @@ class RecipeActions:
             document.edit(saved.recipe, change, link=link)
 
     def _ask_to_apply(self, result: Result | None) -> None:
-        dialog = ApplyDialog(self._window, self._document, has_steps=bool(result and result.outcomes))
-        dialog.chosen.connect(partial(self._apply, result))
-        dialog.open()
+        has_steps = bool(result and result.outcomes)
+        ApplyDialog(self._window, self._document, has_steps).ask(partial(self._apply, result))
 
     def _apply(self, result: Result | None, request: ApplyRequest) -> None:
         catalogue = self._document.plugins.catalogue
@@ -171,9 +168,8 @@ class RecipeActions:
                 result.require_complete()
                 saved = fitted_recipe(result, catalogue)
             replay = Replay(saved, catalogue, request.inverse)
-            delivery = ExportSettings(request.output, formats=catalogue.formats)
-            settings = replay.settings()
-            return apply_to_file(replay, settings, request.table, delivery, progress, like_source=True)
+            export = ExportSettings(request.output, formats=catalogue.formats)
+            return apply_to_file(replay, replay.settings(), request.table, export, progress, like_source=True)
 
         def done(written: tuple[int, list[Note]]) -> None:
             count, notes = written

@@ -11,7 +11,7 @@ from PySide6.QtWidgets import QCheckBox, QFormLayout, QLineEdit, QWidget
 from ...messages import Message, tr
 from ...tables.formats import extension, without_extension, writable
 from ..state.document import Document
-from ..widgets import Dialog, button, column, label, named, row
+from ..widgets import AnswerDialog, button, column, label, named, row
 from .standard_dialogs import RECIPES, ask_for_table, ask_to_open, ask_to_save, confirm
 
 _ABOUT = Message(
@@ -29,7 +29,7 @@ class ApplyRequest:
     inverse: bool
 
 
-class ApplyDialog(Dialog):
+class ApplyDialog(AnswerDialog):
     chosen = Signal(object)
 
     def __init__(self, parent: QWidget, document: Document, has_steps: bool) -> None:
@@ -47,7 +47,7 @@ class ApplyDialog(Dialog):
         self.inverse = QCheckBox(tr("Go back to the original units instead"))
         self._form.addRow("", self.inverse)
         buttons = self.button_row(self.apply)
-        column(label(_ABOUT, "muted", wrap=True), self._form, buttons, on=self, margin=14).setSpacing(10)
+        column(label(_ABOUT, "muted", wrap=True), self._form, buttons, on=self, margin=14, spacing=10)
         self.table.textChanged.connect(self._suggest_output)
         self.inverse.toggled.connect(self._suggest_output)
         self.resize(640, self.sizeHint().height())
@@ -86,10 +86,6 @@ class ApplyDialog(Dialog):
         )
         if request.output.exists():
             question = tr("Replace the existing '{name}'?", name=request.output.name)
-            confirm(self, question, tr("Replace"), lambda: self._finish(request))
+            confirm(self, question, tr("Replace"), lambda: self.answer(request))
         else:
-            self._finish(request)
-
-    def _finish(self, request: ApplyRequest) -> None:
-        self.accept()
-        self.chosen.emit(request)
+            self.answer(request)

@@ -1,7 +1,7 @@
 """Asks for the limits and names of the bands that a numeric column is to be cut into."""
 
-from dataclasses import dataclass
 from itertools import count, pairwise
+from typing import NamedTuple
 
 import numpy as np
 from PySide6.QtCore import Qt, Signal
@@ -13,7 +13,7 @@ from ...engine.stages.stage import Stage
 from ...messages import Message, Refusal, shortened, tr
 from ...numerics.arrays import Floats
 from ..editors.typed_values import editable_text, parse_number
-from ..widgets import Dialog, button, column, label, named, row, tool_button
+from ..widgets import AnswerDialog, button, column, label, named, row, tool_button
 from ..workers import Worker
 
 _DEFAULT_NAMES = ("low", "middle", "high")
@@ -22,8 +22,7 @@ _MOST_BANDS = 15
 _ABOUT = Message("A value that is exactly on a limit goes into the higher band.")
 
 
-@dataclass(frozen=True)
-class BandRow:
+class BandRow(NamedTuple):
     name: QLineEdit
     start: QLabel
     limit: QLineEdit
@@ -31,12 +30,8 @@ class BandRow:
     rows: QLabel
     remove: QToolButton
 
-    @property
-    def parts(self) -> tuple[QWidget, ...]:
-        return self.name, self.start, self.limit, self.rows, self.remove
 
-
-class BandsDialog(Dialog):
+class BandsDialog(AnswerDialog):
     chosen = Signal(str, str)
     """This gives the new column's name and its formula."""
 
@@ -57,10 +52,8 @@ class BandsDialog(Dialog):
         self._grid.setColumnMinimumWidth(0, 150)
         self._grid.setColumnMinimumWidth(1, 170)
         self._grid.setColumnMinimumWidth(3, 90)
-        name_row = row(label(tr("New column")), self.name)
-        buttons = self.button_row(self.ok, self.add)
-        layout = column(name_row, self.about, self._grid, self.problem, buttons, on=self, margin=14)
-        layout.setSpacing(10)
+        parts = (row(label(tr("New column")), self.name), self.about, self._grid, self.problem)
+        layout = column(*parts, self.button_row(self.ok, self.add), on=self, margin=14, spacing=10)
         layout.setSizeConstraint(QLayout.SizeConstraint.SetFixedSize)
         for band, limit in zip(_DEFAULT_NAMES, [*suggested_limits(stage, name), None], strict=True):
             self.bands.append(self._new_band(band, limit))
@@ -89,7 +82,7 @@ class BandsDialog(Dialog):
     def _lay_out(self) -> None:
         previous: QWidget = self.name
         for index, band in enumerate(self.bands):
-            for position, part in enumerate(band.parts):
+            for position, part in enumerate(band):
                 self._grid.removeWidget(part)
                 self._grid.addWidget(part, index, position)
             for part in (band.name, band.limit, band.remove):
@@ -108,16 +101,16 @@ class BandsDialog(Dialog):
         except Refusal:
             limit = ""
         taken = {band.name.text() for band in self.bands}
-        name = next(name for index in count(len(self.bands) + 1) if (name := f"band {index}") not in taken)
+        names = (f"band {number}" for number in count(len(self.bands) + 1))
         self.bands[-1].limit.setText(limit)
-        self.bands.append(self._new_band(name, None))
+        self.bands.append(self._new_band(next(name for name in names if name not in taken), None))
         self._lay_out()
         self.bands[-2].limit.setFocus()
         self.bands[-2].limit.selectAll()
 
     def _remove(self, band: BandRow) -> None:
         self.bands.remove(band)
-        for part in band.parts:
+        for part in band:
             self._grid.removeWidget(part)
             part.hide()
             part.deleteLater()
@@ -126,12 +119,8 @@ class BandsDialog(Dialog):
     def _show_range(self, numbers: Floats) -> None:
         self._sorted = numbers
         if len(numbers):
-            span = tr(
-                "{name!q} runs from {low:.10g} to {high:.10g}.",
-                name=self._source,
-                low=numbers[0],
-                high=numbers[-1],
-            )
+            template = Message("{name!q} runs from {low:.10g} to {high:.10g}.")
+            span = tr(template, name=self._source, low=numbers[0], high=numbers[-1])
             self.about.setText(f"{span} {_ABOUT}")
         self._check()
 
@@ -180,9 +169,7 @@ class BandsDialog(Dialog):
 
     def _finish(self) -> None:
         names = [band.name.text().strip() for band in self.bands]
-        formula = bands_formula(self._source, self._limits(), names)
-        self.accept()
-        self.chosen.emit(self.name.text().strip(), formula)
+        self.answer(self.name.text().strip(), bands_formula(self._source, self._limits(), names))
 
 
 def _free_name(wanted: str, stage: Stage) -> str:

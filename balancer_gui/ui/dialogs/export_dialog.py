@@ -17,7 +17,7 @@ from ..state.document import Document
 from ..state.examples import EXAMPLES_FOLDER
 from ..state.saved_preferences import SavedPreferences
 from ..titles import SEPARATOR_TITLES
-from ..widgets import STRETCH, Dialog, button, column, icon_label, label, named, row, tooltip
+from ..widgets import STRETCH, AnswerDialog, button, column, icon_label, label, named, row, tooltip
 from ..workers import Worker
 from .standard_dialogs import confirm
 
@@ -33,18 +33,17 @@ _FORMATS: list[tuple[Text, tuple[str, str]]] = [
 """Each format has a title, and then its extension and its variant."""
 
 
-class ExportDialog(Dialog):
-    """It starts with the source's own format, so that the export opens in the same program."""
+class ExportDialog(AnswerDialog):
+    """The dialog starts with the source's own format, so that the export opens in the same program."""
 
     chosen = Signal(object, object)
-    """This gives the Result, which "Make it model-ready" may have changed, and the Delivery."""
+    """This gives the Result, which "Make it model-ready" may have changed, and the ExportSettings."""
 
     def __init__(self, parent: QWidget, result: Result, document: Document) -> None:
         super().__init__(parent, tr("Export"))
         self._document = document
         self._result = result
         self._worker = Worker(self)
-        self._source_dialect = result.dialect
         self._formats = document.plugins.catalogue.formats
         self._model_ready_recipe = result.recipe
         writers = [plugin.method for plugin in self._formats if plugin.method.writes()]
@@ -89,15 +88,15 @@ class ExportDialog(Dialog):
         form = self._form
         form.addRow(tr("File"), row(self.file, button(tr("Browse…"), self._browse)))
         form.addRow(tr("Test rows"), self._test_file)
-        form.addRow(tr("Format"), self.format)
-        form.addRow(tr("Separator"), self.separator)
-        form.addRow(tr("Decimal mark"), self.decimal)
+        for picker in (self.format, self.separator, self.decimal):
+            form.addRow(picker.accessibleName(), picker)
         for box in (self.one_workbook, self.provenance, self.originals, self.weights, self.shuffle):
             form.addRow("", box)
         fix = button(tr("Make it model-ready"), self._make_model_ready)
-        row(icon_label("advice", tr("Advice")), self._obstacles, fix, on=self._not_ready).setStretch(1, 1)
+        advice = icon_label("advice", tr("Advice"))
+        row(advice, self._obstacles, fix, on=self._not_ready, grow=self._obstacles)
         parts = (self._heading, form, self._not_ready, self._caution, self.problem)
-        column(*parts, STRETCH, self.button_row(self.export), on=self, margin=14).setSpacing(10)
+        column(*parts, STRETCH, self.button_row(self.export), on=self, margin=14, spacing=10)
 
     def _show(self, result: Result) -> None:
         self._result = result
@@ -188,7 +187,7 @@ class ExportDialog(Dialog):
         dialect = Dialect(
             self.separator.value,
             self.decimal.value,
-            byte_order_mark=self._source_dialect.byte_order_mark or variant == "for_excel",
+            byte_order_mark=self._result.dialect.byte_order_mark or variant == "for_excel",
             exact_text=variant == "exact_text",
         )
         extras = Extras(
@@ -197,23 +196,22 @@ class ExportDialog(Dialog):
         one_workbook = self._is_one_workbook()
         test_path = _test_path(path) if len(self._result.last.test) and not one_workbook else None
         shuffle = self.shuffle.isChecked()
-        delivery = ExportSettings(path, dialect, extras, test_path, shuffle, one_workbook, self._formats)
+        settings = ExportSettings(path, dialect, extras, test_path, shuffle, one_workbook, self._formats)
         try:
             self._result.require_complete()
-            check_export(delivery, self._result.source.path)
+            check_export(settings, self._result.source.path)
         except Refusal as refusal:
             self.problem.setText(str(refusal.message))
             return
-        if existing := [file.name for file in delivery.paths if file.exists()]:
+        if existing := [file.name for file in settings.paths if file.exists()]:
             question = tr("Replace the existing {names!q}?", names=existing)
-            confirm(self, question, tr("Replace"), lambda: self._finish(delivery))
+            confirm(self, question, tr("Replace"), lambda: self._finish(settings))
         else:
-            self._finish(delivery)
+            self._finish(settings)
 
-    def _finish(self, delivery: ExportSettings) -> None:
-        self._document.preferences.remember_folder("exports", delivery.path)
-        self.accept()
-        self.chosen.emit(self._result, delivery)
+    def _finish(self, settings: ExportSettings) -> None:
+        self._document.preferences.remember_folder("exports", settings.path)
+        self.answer(self._result, settings)
 
 
 def _suggested_path(result: Result, preferences: SavedPreferences) -> Path:

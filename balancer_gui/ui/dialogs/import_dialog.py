@@ -22,7 +22,7 @@ from ...tables.table import TableMaker
 from ..searching import Picker
 from ..state.document import Document
 from ..titles import KIND_TITLES, SEPARATOR_TITLES
-from ..widgets import Dialog, ReadOnlyTable, button, column, label, named, row
+from ..widgets import AnswerDialog, ReadOnlyTable, button, column, label, named, row
 from ..workers import Worker
 
 _MARK_TITLES = {
@@ -49,7 +49,7 @@ class _Preview:
     summary: Message
 
 
-class ImportDialog(Dialog):
+class ImportDialog(AnswerDialog):
     chosen = Signal(object)
 
     def __init__(
@@ -78,13 +78,12 @@ class ImportDialog(Dialog):
         self.preview = ReadOnlyTable(tr("Preview"))
         self.summary = label(wrap=True)
         self.open_button = button(tr("Open"), self._finish, primary=True)
-        self._form = QFormLayout()
+        self._form = QFormLayout(fieldGrowthPolicy=QFormLayout.FieldGrowthPolicy.FieldsStayAtSizeHint)
         self._lay_out()
         self._show_settings()
         self._change()
 
     def _lay_out(self) -> None:
-        self._form.setFieldGrowthPolicy(QFormLayout.FieldGrowthPolicy.FieldsStayAtSizeHint)
         self._form.addRow(tr("Sheet"), self.sheet)
         self._form.addRow(tr("Header row"), row(self.header, self.no_header))
         self._form.addRow(tr("Separator"), self.separator)
@@ -126,20 +125,17 @@ class ImportDialog(Dialog):
         self._change(header_row=0 if self.no_header.isChecked() else self.header.value() or None)
 
     def _change(self, **changes: Any) -> None:
-        self._reading = reading = self._reading.but(**changes)
+        self._reading = self._reading.but(**changes)
         self.header.setEnabled(not self.no_header.isChecked())
-        self.keep_page.setEnabled(reading.encoding in CODE_PAGES)
+        self.keep_page.setEnabled(self._reading.encoding in CODE_PAGES)
         self.open_button.setEnabled(False)
         self.summary.setText(tr("Reading…"))
+        work = partial(_preview, self._table_input, self._reading, self._formats)
+        self._worker.submit(work, partial(self._show, self._reading), self._show_refusal)
 
-        def show_if_current(preview: _Preview) -> None:
-            if reading is self._reading:
-                self._show(preview)
-
-        work = partial(_preview, self._table_input, reading, self._formats)
-        self._worker.submit(work, show_if_current, self._show_refusal)
-
-    def _show(self, preview: _Preview) -> None:
+    def _show(self, reading: Reading, preview: _Preview) -> None:
+        if reading is not self._reading:
+            return
         self.preview.fill(preview.rows)
         self.summary.setText(str(preview.summary))
         if preview.word and not self._shows_word:
@@ -162,8 +158,7 @@ class ImportDialog(Dialog):
     def _finish(self) -> None:
         if self.keep_page.isEnabled() and self.keep_page.isChecked():
             self._preferences.change(code_page=self._reading.encoding)
-        self.accept()
-        self.chosen.emit(self._recipe.but(reading=self._reading))
+        self.answer(self._recipe.but(reading=self._reading))
 
 
 def _decode(encoding: str, word: bytes) -> str:

@@ -9,10 +9,10 @@ from PySide6.QtWidgets import QLineEdit, QWidget
 from ...engine.stages.stage import Stage
 from ...messages import Message, tr
 from ..editors.columns_editor import TickList
-from ..widgets import Dialog, button, column, label, named, row
+from ..widgets import AnswerDialog, button, column, label, named, row
 
 
-class MergeDialog(Dialog):
+class MergeDialog(AnswerDialog):
     chosen = Signal(list, str)
     """This gives the classes' positions in the stage's list, and their new name."""
 
@@ -34,7 +34,7 @@ class MergeDialog(Dialog):
         self.merge = button(tr("Merge"), self._finish, primary=True)
         self._summary = label(look="muted")
         buttons = self.button_row(self.merge, self._summary)
-        column(ticks, row(label(tr("New name")), self.name), buttons, on=self, margin=14).setSpacing(10)
+        column(ticks, row(label(tr("New name")), self.name), buttons, on=self, margin=14, spacing=10)
         ticks.ticked.connect(self._tick)
         self.name.textChanged.connect(self._update)
         self.name.selectAll()
@@ -47,11 +47,9 @@ class MergeDialog(Dialog):
         self._update()
 
     def _update(self) -> None:
-        ticked = self._ticked
-        self._summary.setText(tr("{count:# row|# rows}", count=self._sizes[ticked].sum()))
-        self.merge.setText(tr("Merge" if len(ticked) > 1 else "Rename"))
-        self.merge.setEnabled(bool(ticked and self.name.text().strip()))
+        self._summary.setText(tr("{count:# row|# rows}", count=self._sizes[self._ticked].sum()))
+        self.merge.setText(tr("Merge" if len(self._ticked) > 1 else "Rename"))
+        self.merge.setEnabled(bool(self._ticked and self.name.text().strip()))
 
     def _finish(self) -> None:
-        self.accept()
-        self.chosen.emit(self._ticked, self.name.text().strip())
+        self.answer(self._ticked, self.name.text().strip())

@@ -7,10 +7,10 @@ from ...engine.plugins.options import Option
 from ...engine.stages.stage import Stage
 from ...messages import Message, tr
 from ..editors.list_editors import OrderEditor
-from ..widgets import STRETCH, Dialog, button, column
+from ..widgets import STRETCH, AnswerDialog, button, column
 
 
-class OrderDialog(Dialog):
+class OrderDialog(AnswerDialog):
     chosen = Signal(list)
     """This gives the labels from lowest to highest, or none if the order on show was accepted as it is."""
 
@@ -21,13 +21,9 @@ class OrderDialog(Dialog):
         self.editor.display(self._order, None)
         self.editor.follow(stage, [name])
         self.editor.changed.connect(self._remember)
-        self.use = button(tr("Use this order"), self._finish, primary=True)
+        self.use = button(tr("Use this order"), lambda: self.answer(self._order), primary=True)
         column(self.editor, STRETCH, self.button_row(self.use), on=self, margin=14)
         self.resize(420, 300)
 
     def _remember(self, order: list[str]) -> None:
         self._order = order
-
-    def _finish(self) -> None:
-        self.accept()
-        self.chosen.emit(self._order)

@@ -44,7 +44,7 @@ class PluginsDialog(Dialog):
         self.resize(700, 440)
         self.list.currentItemChanged.connect(self._describe)
         self.list.itemChanged.connect(self._switch)
-        self._document.plugins.changed.connect(self._show)
+        document.plugins.changed.connect(self._show)
         self._show()
 
     def _show(self) -> None:

@@ -58,7 +58,7 @@ def ask_about_saving(
 
 
 def ask_for_text(parent: QWidget, question: Text, initial: str, then: Callable[[str], object]) -> None:
-    """`then` is not called with an empty answer."""
+    """Ask for a line of text, and call `then` with it unless it is empty."""
     box = QInputDialog(parent)
     box.setWindowTitle("Balancer")
     box.setLabelText(str(question))

@@ -27,7 +27,7 @@ from ..plots.differences_chart import DifferencesChart
 from ..plots.score_curves import CalibrationPlot, CurvesPlot
 from ..state.document import Document
 from ..theme import colours
-from ..widgets import STRETCH, ReadOnlyTable, button, column, label, named, row
+from ..widgets import STRETCH, ReadOnlyTable, as_widget, button, column, label, named, row
 from .threshold_panel import ThresholdPanel
 
 _FINAL_TEST_INTRODUCTION = Message(
@@ -54,7 +54,7 @@ class EvaluationPages(QWidget):
     def __init__(self, document: Document) -> None:
         super().__init__()
         self.evaluation: Evaluation | None = None
-        """It has the goal that the slider stands at."""
+        """Its goal follows the threshold slider."""
         self.chosen: Candidate | None = None
         self._baseline: Candidate | None = None
         self.differences = DifferencesChart()
@@ -66,21 +66,19 @@ class EvaluationPages(QWidget):
         self.classes = ReadOnlyTable(tr("Scores by class"))
         self._classes_title = label(look="heading", wrap=True)
         self.tabs = named(QTabWidget(documentMode=True), tr("Details"))
-        plots = QWidget()
-        self._by_class = QWidget()
-        self._side = QWidget()
         named(self.tabs.tabBar(), tr("Details")).setDrawBase(False)
-        self._differences_page = QWidget()
         self._evidence = label(look="muted", wrap=True)
-        column(self.differences, self._evidence, on=self._differences_page).setStretch(0, 1)
-        halves = row(self.curves, self.calibration, on=plots)
+        self._differences_page = as_widget(column(self.differences, self._evidence, grow=self.differences))
+        halves = row(self.curves, self.calibration)
         halves.setStretch(0, 1)
         halves.setStretch(1, 1)
+        plots = as_widget(halves)
         self.tabs.addTab(self._differences_page, tr("Differences"))
         self.tabs.addTab(plots, tr("Curves"))
         self.tabs.addTab(self.figures, tr("Figures"))
         self.tabs.addTab(self.final_test, tr("Final test"))
-        column(self._classes_title, self.classes, on=self._by_class)
+        self._by_class = as_widget(column(self._classes_title, self.classes))
+        self._side = QWidget()
         column(self.threshold, self._by_class, on=self._side).setContentsMargins(8, 6, 0, 0)
         self._columns = row(self.tabs, self._side, on=self)
         self._columns.setStretch(0, 5)
@@ -154,9 +152,8 @@ class EvaluationPages(QWidget):
 
 
 class FiguresPage(QWidget):
-    chosen = Signal(object)
-    adopted = Signal(object)
-    """Both signals give a Candidate."""
+    chosen = Signal(Candidate)
+    adopted = Signal(Candidate)
 
     def __init__(self) -> None:
         super().__init__()
@@ -199,8 +196,7 @@ class FinalTestPage(QWidget):
     """Shows the scores on the test set, and counts how often its rows have been used."""
 
     requested = Signal()
-    predictions_requested = Signal(object)
-    """This gives the FinalTest."""
+    predictions_requested = Signal(FinalTest)
 
     def __init__(self, document: Document) -> None:
         super().__init__()

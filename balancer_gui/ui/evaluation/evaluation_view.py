@@ -3,7 +3,7 @@
 It has a worker of its own, so the preview stays live meanwhile.
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
 
@@ -24,6 +24,7 @@ from ..state.document import Document
 from ..status_bar import ProgressIndicator
 from ..widgets import (
     STRETCH,
+    as_widget,
     button,
     column,
     escape_ampersands,
@@ -54,6 +55,7 @@ class EvaluationView(QWidget):
         self._worker = Worker(self)
         self.verdict: Verdict | None = None
         self._scored: tuple[object, object] = (None, None)
+        """These are the source and the recipe that the scores on show were made from."""
         self._test: FinalTest | None = None
         self.evaluate = button(tr("Evaluate"), partial(self.start, compare=False))
         self.compare = button(tr("Compare methods"), partial(self.start, compare=True))
@@ -61,10 +63,10 @@ class EvaluationView(QWidget):
         self.compare_slow = button(tr("Try the slow ones too"), compare_all)
         self.pin = PinButton(document)
         self.model = ModelPicker(document)
-        self.progress_indicator = ProgressIndicator([(self._worker, self._worker.cancel)])
+        self.progress_indicator = ProgressIndicator({self._worker: self._worker.cancel})
         self.message = label(wrap=True)
         self.stale = label(look="alarm", wrap=True)
-        self.answer = AnswerPanel()
+        self.answer = AnswerPanel(self._take_recommendation, self._use_remedy)
         self.pages = EvaluationPages(document)
         self.question = label(look="muted", wrap=True)
         self._stack = QStackedWidget()
@@ -73,8 +75,6 @@ class EvaluationView(QWidget):
         self._lay_out()
         self._worker.busy_changed.connect(self._offer_slow_methods)
         self._worker.refused.connect(self._show_refusal)
-        self.answer.recommendation_taken.connect(self._take_recommendation)
-        self.answer.remedy_chosen.connect(self._use_remedy)
         self.pages.figures.adopted.connect(self._adopt)
         self.pages.final_test.requested.connect(partial(self.start, compare=False, on_test=True))
         self.model.changed.connect(self._refresh)
@@ -95,17 +95,14 @@ class EvaluationView(QWidget):
         self._document.with_result(partial(self._submit, compare, on_test, with_slow))
 
     def _lay_out(self) -> None:
-        waiting = QWidget()
-        shown = QWidget()
         area = scroll_area(tr("Evaluation"))
         self._title = label(look="title")
         for part in (self._title, self.message):
             part.setAlignment(Qt.AlignmentFlag.AlignCenter)
         answers = row(STRETCH, *self._remedy_buttons, STRETCH)
-        column(STRETCH, self._title, self.message, answers, STRETCH, STRETCH, on=waiting, margin=60)
-        column(self.stale, self.answer, self.pages, self.question, on=shown).setStretch(2, 1)
-        area.setWidget(shown)
-        self._stack.addWidget(waiting)
+        waiting = column(STRETCH, self._title, self.message, answers, STRETCH, STRETCH, margin=60)
+        area.setWidget(as_widget(column(self.stale, self.answer, self.pages, self.question, grow=self.pages)))
+        self._stack.addWidget(as_widget(waiting))
         self._stack.addWidget(area)
         left = (self.evaluate, self.compare, self.model, self.compare_slow)
         controls = row(*left, STRETCH, self.progress_indicator, self.pin)
@@ -129,38 +126,32 @@ class EvaluationView(QWidget):
         known = known if known and not self._model_differs(known) else None
         reuse = self.pages.final_test.reuse_warning(result)
 
-        def work(progress: Progress) -> _Findings:
-            if not on_test:
-                evaluation = evaluate(result, catalogue, settings, progress)
-                return evaluation, verdict_on(evaluation), None
-            require_test_rows(result)
-            own = known if known and not known.settings.compare else None
-            own = own or evaluate(result, catalogue, settings, progress.part(0, 0.7))
-            test = final_test(result, catalogue, own.with_assumed_goal(), progress.part(0.7, 1))
-            test = replace(test, notes=(*filter(None, [reuse]), *test.notes))
-            return known or own, verdict_on(known or own), test
-
-        def work_or_ask(progress: Progress) -> _Findings | Note:
+        def work(progress: Progress) -> _Findings | Note:
             try:
-                return work(progress)
+                if not on_test:
+                    evaluation = evaluate(result, catalogue, settings, progress)
+                    return evaluation, verdict_on(evaluation), None
+                require_test_rows(result)
+                own = known if known and not known.settings.compare else None
+                own = own or evaluate(result, catalogue, settings, progress.part(0, 0.7))
+                test = final_test(result, catalogue, own.with_assumed_goal(), progress.part(0.7, 1))
+                test = replace(test, notes=(*filter(None, [reuse]), *test.notes))
+                return known or own, verdict_on(known or own), test
             except Unsettled as unsettled:
                 return unsettled.note
 
-        def show(found: _Findings | Note) -> None:
-            if isinstance(found, Note):
-                self._show_message(found.message, tr("No answer yet"), found.remedies)
-            else:
-                self._show(result, found)
-
         self._worker.cancel()
-        self._worker.submit(work_or_ask, show, label=tr("Evaluating"))
+        self._worker.submit(work, partial(self._show, result), label=tr("Evaluating"))
 
     def _goal_for(self, result: Result) -> Goal:
         """A cost or a recall is kept for as long as the classes are."""
         known = self.evaluation
         return known.settings.goal if known and known.class_names == result.first.class_names else Goal()
 
-    def _show(self, result: Result, found: _Findings) -> None:
+    def _show(self, result: Result, found: _Findings | Note) -> None:
+        if isinstance(found, Note):
+            self._show_message(found.message, tr("No answer yet"), found.remedies)
+            return
         earlier = self.for_result(result)[1]
         evaluation, self.verdict, test = found
         self._test = test or (earlier if earlier and earlier.evaluation.model == evaluation.model else None)
@@ -180,7 +171,8 @@ class EvaluationView(QWidget):
         for position, remedy_button in enumerate(self._remedy_buttons):
             remedy_button.setText(str(remedies[position].label if position < len(remedies) else ""))
             remedy_button.setVisible(position < len(remedies))
-        self.verdict = self._test = None
+        self.verdict = None
+        self._test = None
         self._title.setText(str(title) or tr("Did it help?"))
         self.message.setText(str(text))
         self._stack.setCurrentIndex(0)
@@ -266,20 +258,17 @@ class EvaluationView(QWidget):
 class AnswerPanel(QWidget):
     """Shows the warnings, the verdict in one large phrase, and a button that does what it recommends."""
 
-    recommendation_taken = Signal()
-    remedy_chosen = Signal(object)
-
-    def __init__(self) -> None:
+    def __init__(self, take_recommendation: Callable[[], None], use_remedy: Callable[[Remedy], None]) -> None:
         super().__init__()
+        self._use_remedy = use_remedy
         self.headline = label(look="title")
         self.claim = label(wrap=True)
         self.advice = label(look="heading", wrap=True)
-        self.action = button("", self.recommendation_taken.emit, primary=True)
+        self.action = button("", take_recommendation, primary=True)
         self.action.setMinimumHeight(2 * self.fontMetrics().height())
         self.warnings = QWidget()
-        top = row(self.headline, column(self.claim, self.advice), self.action)
-        top.setSpacing(18)
-        top.setStretch(1, 1)
+        sentences = column(self.claim, self.advice)
+        top = row(self.headline, sentences, self.action, spacing=18, grow=sentences)
         top.setContentsMargins(0, 8, 0, 8)
         self._layout = column(self.warnings, top, on=self)
 
@@ -294,11 +283,11 @@ class AnswerPanel(QWidget):
         lines = []
         for note in cautions(evaluation):
             remedies = [
-                button(shortened(str(fix.label), 32), partial(self.remedy_chosen.emit, fix), primary=True)
+                button(shortened(str(fix.label), 32), partial(self._use_remedy, fix), primary=True)
                 for fix in note.remedies
             ]
-            lines.append(row(icon_label("warning", tr("Warning")), label(note.text, wrap=True), *remedies))
-            lines[-1].setStretch(1, 1)
+            text = label(note.text, wrap=True)
+            lines.append(row(icon_label("warning", tr("Warning")), text, *remedies, grow=text))
         self.warnings.hide()
         self.warnings.deleteLater()
         self.warnings = QWidget(self)

@@ -21,7 +21,7 @@ _MOST_COST_RATIO = 20
 
 
 class ThresholdPanel(QWidget):
-    goal_changed = Signal(object)
+    goal_changed = Signal(Goal)
 
     def __init__(self) -> None:
         super().__init__()
@@ -53,10 +53,10 @@ class ThresholdPanel(QWidget):
             figures.addWidget(_Swatch(index), 2, index)
             figures.setColumnStretch(index, 1)
         parts = (self.title, self.slider, goals, self._caption, figures, self._dots, self._remark)
-        column(*parts, on=self).setStretch(5, 1)
+        column(*parts, on=self, grow=self._dots)
         self.cost.valueChanged.connect(self.by_cost.click)
         self.recall.valueChanged.connect(self.by_recall.click)
-        self.slider.valueChanged.connect(self._use_slider)
+        self.slider.valueChanged.connect(lambda position: self.goal_changed.emit(self._goal_at(position)))
 
     def show_threshold(self, evaluation: Evaluation, candidate: Candidate, threshold: Threshold) -> None:
         assert candidate.risks is not None
@@ -68,9 +68,8 @@ class ThresholdPanel(QWidget):
         if candidate.is_near_chance:
             remark = Message("This model does little better than guessing, so no cut-off serves well.")
         else:
-            raw = Message(
-                "In the model's raw scores, that cut-off is {score}.", score=raw_threshold_text(threshold)
-            )
+            score = raw_threshold_text(threshold)
+            raw = Message("In the model's raw scores, that cut-off is {score}.", score=score)
             guess = Message("That cost is a guess from the class sizes: type your own.")
             remark = Message.join([raw, recall_shortfall(goal, threshold) if goal else guess])
         self._remark.setText(str(remark))
@@ -88,9 +87,6 @@ class ThresholdPanel(QWidget):
     def _use_boxes(self) -> None:
         by_cost = self.by_cost.isChecked()
         self.goal_changed.emit(Goal(self.cost.value(), None if by_cost else self.recall.value() / 100))
-
-    def _use_slider(self, position: int) -> None:
-        self.goal_changed.emit(self._goal_at(position))
 
     def _goal_at(self, position: int) -> Goal:
         if self.by_recall.isChecked():
@@ -123,6 +119,8 @@ class _Swatch(QWidget):
 
 
 class _ThousandRows(QWidget):
+    """Draws a cell for each of 1,000 rows, in the colour of its outcome."""
+
     def __init__(self) -> None:
         super().__init__()
         self._ends = [0, 0, 0]

@@ -143,7 +143,8 @@ class Document(QObject):
         change = Message("opening {name}", name=table_input.name)
         link = link or RecipeLink()
         entry = HistoryEntry(table_input, recipe.switched_off(), change, adapts=True, link=link)
-        self._go_to(entry if entry.recipe == recipe else replace(entry, pending=recipe))
+        self.history.add(entry if entry.recipe == recipe else replace(entry, pending=recipe))
+        self._run()
 
     def edit(
         self,
@@ -165,7 +166,8 @@ class Document(QObject):
         entry = HistoryEntry(self._shown.table_input, recipe, change, gesture, adapt, link=link or self.link)
         if link is None and self._needs_test_set(recipe):
             entry = replace(entry, recipe=recipe.but(hold_out=HoldOut()), adds_test_set=True)
-        self._go_to(entry)
+        self.history.add(entry)
+        self._run()
 
     def _needs_test_set(self, recipe: RecipeSpec) -> bool:
         """Return whether this edit adds the first step that balances, which needs a test set before it."""
@@ -267,16 +269,14 @@ class Document(QObject):
             self._when_shown.append(use)
 
     def _run_pending_steps(self, waiting: HistoryEntry, recipe: RecipeSpec) -> None:
+        """Switch on the steps that waited for the table to be shown. Undo takes both changes as one."""
+
         def forget_wait(_result: Result) -> None:
             self.history.forget(waiting)
             self._announce_recipe()
 
         self._when_shown.insert(0, forget_wait)
         self.edit(recipe, waiting.change, adapt=True)
-
-    def _go_to(self, entry: HistoryEntry) -> None:
-        self.history.add(entry)
-        self._run()
 
     def _move(self, move: Callable[[], None]) -> None:
         before = self.history.present
@@ -346,9 +346,8 @@ class Document(QObject):
     def _announce_recipe(self) -> None:
         count = len(self.recipe.steps)
         self.selected_step = min(self.selected_step or 0, count - 1) if count else None
-        self.viewed_step = (
-            self.viewed_step if self.viewed_step is not None and self.viewed_step < count else None
-        )
+        if self.viewed_step is not None and self.viewed_step >= count:
+            self.viewed_step = None
         self.recipe_changed.emit()
 
     def _drop_caches(self) -> None:

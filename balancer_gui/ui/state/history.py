@@ -58,7 +58,7 @@ class HistoryEntry:
     """This recipe is still to come, since a table is first shown with its steps switched off."""
     link: RecipeLink = field(default_factory=RecipeLink)
     adds_test_set: bool = False
-    """Balancer switched the hold-out on, so it switches it off again if the rows cannot be split."""
+    """Balancer added the test set by itself, so it goes without one if the rows cannot be split."""
     created: float = field(default_factory=time.monotonic)
 
 
@@ -105,8 +105,7 @@ class History:
             return
         if entry not in self.past and entry not in self.future:  # A later change took its place.
             self.past.insert(len(self.past) - 1, entry)
+        while entry not in self.past:
+            self.redo()
         while self.present is not entry:
-            if entry in self.past:
-                self.undo()
-            else:
-                self.redo()
+            self.undo()

@@ -9,7 +9,6 @@ import os
 import threading
 import time
 from collections.abc import Callable, Iterator
-from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import partial
 from itertools import chain, islice
@@ -22,12 +21,10 @@ from ...engine.recipes.spec import RecipeSpec
 from ...engine.result import Result
 from ...messages import Message, Note, Remedy, tr
 from ...tables.reading.table_input import TableInput
-from ...tables.settings import Reading
 from ..widgets import single_shot_timer
 from ..workers import Worker
 from .document import Document
-from .examples import usual_recipe
-from .work_store import Work, WorkStore
+from .work_store import Work, WorkStore, delete_file
 
 _MOST_OFFERED = 3
 _RUNNING = ".running"
@@ -51,10 +48,6 @@ class Crash:
     """A pasted table has only this. With no table on show, it is empty."""
     file: Path
 
-    def delete_record(self) -> None:
-        with suppress(OSError):
-            self.file.unlink()
-
 
 class CrashRecord:
     """Keeps a file that names the running third-party plugins. If its window is gone, they crashed it."""
@@ -72,8 +65,7 @@ class CrashRecord:
 
     def close(self) -> None:
         unwatch(self._write)
-        with suppress(OSError):
-            self._store.own_file(_RUNNING).unlink()
+        delete_file(self._store.own_file(_RUNNING))
 
     def _write(self, running: frozenset[str]) -> None:
         """This is called on the plugin's thread, before and after the plugin's code runs."""
@@ -132,17 +124,13 @@ class KeptWork(QObject):
         return self._latest.get(table_input.key) if table_input else None
 
     @property
-    def is_unsaved(self) -> bool:
-        return (work := self.present) is not None and _is_unsaved(work)
-
-    @property
     def unsaved_pastes(self) -> list[Work]:
-        return [work for work in self._latest.values() if work.table_input.path is None and _is_unsaved(work)]
+        return [work for work in self._latest.values() if work.table_input.path is None and work.is_unsaved]
 
     def unfinished(self) -> list[Work]:
         """Return the latest work that was left unsaved by windows that are gone."""
         unsaved = (work for work in self._store.read() if not work.is_saved)
-        return list(islice(filter(self._store.is_abandoned, unsaved), _MOST_OFFERED))
+        return list(islice(filter(Work.is_abandoned, unsaved), _MOST_OFFERED))
 
     def work_saved_in(self, recipe_file: Path) -> Work | None:
         """Return the latest work with this recipe file whose table is still there. This reads the disk."""
@@ -153,7 +141,7 @@ class KeptWork(QObject):
         """Return the latest work on this table, in any window."""
         found = [self._latest.get(table_input.key), next(self._store.read(table_input.key), None)]
         work = max(filter(None, found), key=lambda work: work.modified, default=None)
-        return replace(work, table_input=table_input) if work and _is_worth_keeping(work) else None
+        return replace(work, table_input=table_input) if work and work.is_worth_keeping else None
 
     def open(self, table_input: TableInput, usual: RecipeSpec | None = None) -> None:
         """Open the table with its earlier work, or else with the `usual` recipe."""
@@ -232,9 +220,10 @@ class KeptWork(QObject):
         all_kept = True
         with self._writing:
             for work in list(self._latest.values()):
-                if self._written.get(key := work.table_input.key) is work:
+                key = work.table_input.key
+                if self._written.get(key) is work:
                     continue
-                if not _is_worth_keeping(work):
+                if not work.is_worth_keeping:
                     self._store.remove(work.table_input)
                 elif not self._store.write(work):
                     all_kept = False
@@ -242,8 +231,8 @@ class KeptWork(QObject):
                 self._written[key] = work
                 if earlier := self._adopted.pop(key, None):
                     # After a fresh start, no older work may come back in its place.
-                    outdated = [earlier] if _is_worth_keeping(work) else list(self._store.read(key))
-                    for old in filter(self._store.is_abandoned, outdated):
+                    outdated = [earlier] if work.is_worth_keeping else list(self._store.read(key))
+                    for old in filter(Work.is_abandoned, outdated):
                         old.discard()
         return all_kept
 
@@ -254,20 +243,21 @@ class KeptWork(QObject):
         self._document.add_remark(note)
 
     def _look_for_same_columns(self, result: Result) -> None:
+        """Offer the recipe of another table that has the same columns, if it differs from this one's."""
         if (present := self.present) is None:
             return
 
         def search(_progress: object) -> Work | None:
             others = (work for work in self._all() if work.table_input.key != present.table_input.key)
-            alike = (work for work in others if work.columns == present.columns and _is_worth_keeping(work))
-            return next((work for work in alike if _read_like(work.recipe, present) != present.recipe), None)
+            alike = (work for work in others if work.columns == present.columns and work.is_worth_keeping)
+            return next((work for work in alike if present.borrow_recipe(work) != present.recipe), None)
 
         self._searcher.submit(search, partial(self._offer_recipe, present))
 
     def _offer_recipe(self, present: Work, other: Work | None) -> None:
         if other is None or self.present != present or self._document.loading:
             return
-        recipe = _read_like(other.recipe, present)
+        recipe = present.borrow_recipe(other)
         note = Note.of(
             "same_columns",
             "This table has the same columns as {name!q}, where you have {work}.",
@@ -283,26 +273,13 @@ def describe_recipe_size(recipe: RecipeSpec) -> Message:
     return Message("{count:# step|# steps}" if recipe.steps else "some settings", count=len(recipe.steps))
 
 
-def _read_like(recipe: RecipeSpec, work: Work) -> RecipeSpec:
-    return recipe.but(reading=work.recipe.reading)
-
-
-def _is_worth_keeping(work: Work) -> bool:
-    recipe = work.recipe.with_reading(code_page=Reading().code_page)  # That comes from the preferences.
-    return work.recipe_file is not None or recipe not in (usual_recipe(work.table_input), RecipeSpec())
-
-
-def _is_unsaved(work: Work) -> bool:
-    return not work.is_saved and _is_worth_keeping(work)
-
-
 def _read_crash(file: Path) -> Crash | None:
     try:
         saved = json.loads(file.read_bytes())
-        plugins, methods = (list(map(str, saved[key])) for key in ("plugins", "methods"))
+        plugins = list(map(str, saved["plugins"]))
+        methods = list(map(str, saved["methods"]))
         table = Path(saved["table"]) if saved["table"] else None
         return Crash(plugins, methods, table, str(saved["table_key"]), file)
     except (OSError, ValueError, LookupError, TypeError):  # It is empty while no plugin runs.
-        with suppress(OSError):
-            file.unlink()
+        delete_file(file)
         return None

@@ -1,7 +1,7 @@
 """Loads the plugins for the window, and holds the catalogue of their methods."""
 
 import time
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 
 from PySide6.QtCore import QObject, Signal
@@ -46,23 +46,16 @@ class LoadedPlugins(QObject):
     def catalogue_for_file(self, path: Path | None, progress: Progress) -> Catalogue:
         """Call this on a worker. For an unknown file type, it waits a while for plugins that are loading."""
         end = time.monotonic() + _MOST_SECONDS_TO_WAIT
-        while (
-            path
-            and extension(path) not in BUILT_IN_EXTENSIONS
-            and self._all is None
-            and time.monotonic() < end
-        ):
+        needs_plugin = path is not None and extension(path) not in BUILT_IN_EXTENSIONS
+        while needs_plugin and self._all is None and time.monotonic() < end:
             progress(0)
             time.sleep(0.02)
         return self.catalogue
 
     def reload(self) -> None:
         switched_off = self._preferences.current.switched_off_plugins
-
-        def load(_progress: Progress) -> Catalogue:
-            return discover(plugin_folder(), switched_off, self.built_ins_only)
-
-        self.worker.submit(load, self._use, label=tr("Loading plugins"))
+        load = partial(discover, plugin_folder(), switched_off, self.built_ins_only)
+        self.worker.submit(lambda _progress: load(), self._use, label=tr("Loading plugins"))
 
     def switch(self, *plugins: str, on: bool) -> None:
         others = {*self._preferences.current.switched_off_plugins} - {*plugins}

@@ -17,16 +17,16 @@ class SavedPreferences(QObject):
 
     def __init__(self, parent: QObject | None = None) -> None:
         super().__init__(parent)
-        earlier = file_stamp(damaged_settings_path())
+        set_aside = damaged_settings_path()
+        earlier = file_stamp(set_aside)
         self.current = Preferences.load()
-        self.damaged_file = (
-            damaged_settings_path() if file_stamp(damaged_settings_path()) != earlier else None
-        )
+        self.damaged_file = set_aside if file_stamp(set_aside) != earlier else None
         """This is where the settings were set aside, if they could not be read at this start."""
         self._saver = Worker(self)
 
     def change(self, **changes: Any) -> None:
-        self.current = current = self.current.but(**changes)
+        current = self.current.but(**changes)
+        self.current = current
         self._saver.submit(lambda _progress: current.save(), lambda _: None)
         self.changed.emit()
 

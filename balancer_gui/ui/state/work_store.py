@@ -17,7 +17,9 @@ from ...engine.recipes.recipe_file import SavedRecipe
 from ...engine.recipes.spec import RecipeSpec
 from ...messages import Refusal
 from ...tables.reading.table_input import TableInput
+from ...tables.settings import Reading
 from ...tables.writing.atomic_files import atomic_write
+from .examples import usual_recipe
 from .history import RecipeLink, file_stamp
 
 
@@ -40,14 +42,30 @@ class Work:
     modified: int = field(default_factory=time.time_ns, compare=False)
 
     def link(self) -> RecipeLink:
-        """The recipe file may have changed meanwhile, or be gone."""
+        """Return the link to the recipe file, which may have changed meanwhile, or be gone."""
         is_current = self.is_saved and self.recipe_file and file_stamp(self.recipe_file) == self.stamp
         return RecipeLink(self.recipe_file, self.recipe if is_current else None, self.stamp, self.is_own)
 
+    @property
+    def is_worth_keeping(self) -> bool:
+        recipe = self.recipe.with_reading(code_page=Reading().code_page)  # That comes from the preferences.
+        return self.recipe_file is not None or recipe not in (usual_recipe(self.table_input), RecipeSpec())
+
+    @property
+    def is_unsaved(self) -> bool:
+        return not self.is_saved and self.is_worth_keeping
+
+    def is_abandoned(self) -> bool:
+        """Return whether the window that wrote it is gone."""
+        return self.file is not None and _is_abandoned(self.file)
+
+    def borrow_recipe(self, other: "Work") -> RecipeSpec:
+        """Return the other's recipe, with this table's way of reading its file."""
+        return other.recipe.but(reading=self.recipe.reading)
+
     def discard(self) -> None:
-        with suppress(OSError):
-            if self.file is not None:
-                self.file.unlink()
+        if self.file is not None:
+            delete_file(self.file)
 
 
 class WorkStore:
@@ -79,10 +97,6 @@ class WorkStore:
         """Return the files of windows that are gone, latest first."""
         return [file for _, file in self._others_files(suffix) if _is_abandoned(file)]
 
-    def is_abandoned(self, work: Work) -> bool:
-        """Return whether the window that wrote it is gone."""
-        return work.file is not None and _is_abandoned(work.file)
-
     def write(self, work: Work) -> bool:
         table_input = work.table_input
         try:
@@ -105,8 +119,7 @@ class WorkStore:
         return True
 
     def remove(self, table_input: TableInput) -> None:
-        with suppress(OSError):
-            self._file_for(table_input).unlink()
+        delete_file(self._file_for(table_input))
 
     def lock(self) -> None:
         """Call this, on any thread, before writing a file."""
@@ -131,6 +144,11 @@ class WorkStore:
                 with suppress(OSError):
                     files.append((file.stat().st_mtime_ns, file))
         return sorted(files, reverse=True)
+
+
+def delete_file(file: Path) -> None:
+    with suppress(OSError):
+        file.unlink()
 
 
 def _is_abandoned(file: Path) -> bool:
