@@ -45,7 +45,7 @@ class SwitchEditor(Editor):
 
     def __init__(self, option: Option) -> None:
         super().__init__()
-        self.box = QCheckBox(escape_ampersands(str(option.title)))
+        self.box = QCheckBox(escape_ampersands(option.title))
         self.box.clicked.connect(lambda on: self.changed.emit(on))
         row(self.box, on=self)
 
@@ -56,8 +56,8 @@ class SwitchEditor(Editor):
 class ChoiceEditor(Editor):
     def __init__(self, option: Option) -> None:
         super().__init__()
-        self._choices = list(zip(map(str, option.choice_titles), option.choices, strict=True))
-        self.picker = Picker(str(option.title), self.changed.emit)
+        self._choices = list(zip(option.choice_titles, option.choices, strict=True))
+        self.picker = Picker(option.title, self.changed.emit)
         row(self.picker, on=self)
 
     def display(self, value: Any, outcome: Outcome | None) -> None:
@@ -67,9 +67,9 @@ class ChoiceEditor(Editor):
 class ColumnEditor(Editor):
     def __init__(self, option: Option) -> None:
         super().__init__()
-        self._blank = str(option.blank) or tr("Choose a column…")
+        self._blank = option.blank or Message("Choose a column…")
         self._names: list[str] = []
-        self.picker = Picker(str(option.title), self.changed.emit)
+        self.picker = Picker(option.title, self.changed.emit)
         row(self.picker, on=self)
 
     def follow(self, stage: Stage, picked: Sequence[str]) -> None:
@@ -92,8 +92,8 @@ class NumberEditor(Editor):
         self.slider.setVisible(option.slider is not None)
         self.slider.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         low, high = option.slider or (0, 100 if self._is_integer else 10)
-        self._notch = 10.0 ** math.floor(math.log10((high - low or 1) / 50))
-        self._notch = max(self._notch, 1) if self._is_integer else self._notch
+        notch = 10.0 ** math.floor(math.log10((high - low or 1) / 50))
+        self._notch = max(notch, 1) if self._is_integer else notch
         self.slider.setRange(math.ceil(low / self._notch - 1e-9), math.floor(high / self._notch + 1e-9))
         self.slider.valueChanged.connect(lambda notches: self.box.setValue(notches * self._notch))
         self.box.setSingleStep(self._notch)
@@ -144,9 +144,9 @@ class NumberBox(QDoubleSpinBox):
             value = self.valueFromText(text)
         except ValueError:
             value = math.nan
-        fits = self.minimum() <= value <= self.maximum()
         if not self.decimals() and any(mark in text for mark in ".,"):
             return QValidator.State.Invalid, text, position
+        fits = self.minimum() <= value <= self.maximum()
         return (QValidator.State.Acceptable if fits else QValidator.State.Intermediate), text, position
 
     def fixup(self, text: str) -> str:

@@ -38,14 +38,14 @@ class _ClassSizesEditor(Editor):
         super().__init__()
         self._given_counts: dict[str, int] = {}
         self._requested_counts: dict[str, int] = {}
-        self._grows = True
+        self._is_oversampling = True
         self.form = Picker(tr("{option} as", option=option.title), self._change_form, letters=14)
         self.counts: dict[str, NumberEditor] = {}
         self._counts_box = QWidget()
         self._counts_form = QFormLayout()
         column(self._counts_form, on=self._counts_box)
         self.sizes = label(look="muted", wrap=True)
-        self._heading = row(label(str(option.title)), self.form)
+        self._heading = row(label(option.title), self.form)
         self._heading.setStretch(1, 1)
 
     def _lay_out(self, *editors: QWidget) -> None:
@@ -54,26 +54,24 @@ class _ClassSizesEditor(Editor):
     def _change_form(self, form: str) -> None:
         raise NotImplementedError
 
-    def _show_counts(self, value: object, outcome: Outcome | None) -> None:
+    def _show_sizes(self, value: object, outcome: Outcome | None) -> None:
         self._counts_box.setVisible(isinstance(value, dict))
         self._given_counts = value if isinstance(value, dict) else {}
-        if outcome is not None:
-            self._show_sizes(outcome, with_editors=isinstance(value, dict))
-
-    def _show_sizes(self, outcome: Outcome, with_editors: bool) -> None:
+        if outcome is None:
+            return
         names = outcome.before.class_names
         before = outcome.before.counts
         after = before if outcome.fitted.asked is None else outcome.fitted.asked
         ranked = [code for code in np.argsort(-before, kind="stable") if before[code]]
         changed = [code for code in ranked if after[code] != before[code]]
         self._requested_counts = {names[code]: int(after[code]) for code in changed}
-        self._grows = not (after < before).any()
+        self._is_oversampling = not (after < before).any()
         short_names = shortened_apart(names, 20)
         sizes = [f"{short_names[code]}: {size_change(before[code], after[code])}" for code in ranked]
         if len(sizes) > _MOST_SIZES_LISTED:
             sizes[_MOST_SIZES_LISTED:] = [tr("{count} more", count=len(sizes) - _MOST_SIZES_LISTED)]
         self.sizes.setText(", ".join(sizes) if outcome.error is None else "")
-        smallest = ranked[-_MOST_COUNT_EDITORS:] if with_editors else []
+        smallest = ranked[-_MOST_COUNT_EDITORS:] if isinstance(value, dict) else []
         editable = {names[code]: int(before[code]) for code in smallest}
         if list(editable) != list(self.counts):
             self._make_count_editors(list(editable), largest=int(before.max(initial=1)))
@@ -119,10 +117,10 @@ class AmountEditor(_ClassSizesEditor):
         self.ratio.display(amount.root, None)
         if isinstance(amount.root, str):
             self.percentage.display(float(amount.root[:-1]), None)
-        self._show_counts(amount.root, outcome)
+        self._show_sizes(amount.root, outcome)
 
     def _change_form(self, form: str) -> None:
-        percentage = "100%" if self._grows else "50%"
+        percentage = "100%" if self._is_oversampling else "50%"
         self.changed.emit({"ratio": 1.0, "percentage": percentage, "counts": self._requested_counts}[form])
 
 
@@ -141,12 +139,12 @@ class SizesEditor(_ClassSizesEditor):
             size = Sizes(value).root
         except ValueError:
             size = Sizes().root
-        form = "counts" if isinstance(size, dict) else "number" if isinstance(size, int) else "mean"
+        form = {dict: "counts", int: "number"}.get(type(size), "mean")
         titles = tr("Mean of the classes"), tr("One number of rows"), tr("Count for each class")
         self.form.offer(zip(titles, ("mean", "number", "counts"), strict=True), form)
         self.number.setVisible(form == "number")
         self.number.display(size, None)
-        self._show_counts(size, outcome)
+        self._show_sizes(size, outcome)
         if outcome is not None and (counts := outcome.after.counts).any():
             self._mean_size = round(counts[counts > 0].mean())
 

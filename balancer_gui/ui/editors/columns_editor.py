@@ -10,11 +10,11 @@ from ...engine.plugins.options import Option
 from ...engine.result import Outcome
 from ...engine.stages.stage import Stage
 from ...engine.steps.contract import Adapter
-from ...messages import ShortList, found_by, shortened, tr
+from ...messages import ShortList, Text, found_by, shortened, tr
 from ..searching import MIN_ITEMS_FOR_SEARCH, SearchBox
 from ..widgets import ask_for_height, button, column, drop_down, escape_ampersands, label, named, row
 from .basic_editors import Editor
-from .typed_values import editable_text
+from .typed_values import editable_texts
 
 
 def check_state(is_ticked: bool) -> Qt.CheckState:
@@ -24,11 +24,11 @@ def check_state(is_ticked: bool) -> Qt.CheckState:
 class NameList(QListWidget):
     """This list of names asks the form for enough height to show them all."""
 
-    def __init__(self, name: str, usual_rows: int, margin: int) -> None:
+    def __init__(self, name: Text, usual_rows: int, margin: int) -> None:
         super().__init__()
         self._usual_rows = usual_rows
         self._margin = margin
-        self.setAccessibleName(name)
+        self.setAccessibleName(str(name))
         self.setUniformItemSizes(True)
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
 
@@ -41,7 +41,7 @@ class TickList(QWidget):
     ticked = Signal(object)
     """It carries the ticked names, in the list's order."""
 
-    def __init__(self, name: str, rows: int) -> None:
+    def __init__(self, name: Text, rows: int) -> None:
         super().__init__()
         self.names: list[str] = []
         self._ticked: set[str] = set()
@@ -146,10 +146,9 @@ class ColumnsEditor(Editor):
 
     def display(self, value: Any, outcome: Outcome | None) -> None:
         self.all.setChecked(value is None)
-        names = self.ticks.names
         if outcome is not None:
-            names = self._adapter.choices(outcome.before)
             self._defaults = outcome.fitted.columns if value is None else ()
+        names = self._adapter.choices(outcome.before) if outcome else self.ticks.names
         ticked = self._defaults if value is None else value
         self.ticks.fill(names, ticked, outcome.before.title_of if outcome else str)
         if self.button:
@@ -173,17 +172,17 @@ class ColumnListEditor(Editor):
     def __init__(self, option: Option) -> None:
         super().__init__()
         self._names: list[str] = []
-        self.ticks = TickList(str(option.title), 5)
+        self.ticks = TickList(option.title, 5)
         self.list = self.ticks.list
         self.ticks.ticked.connect(lambda names: self.changed.emit(list(names)))
         hint = tr("With none ticked: {meaning}", meaning=option.blank) if option.blank else ""
         self.blank = label(hint, "muted", wrap=True)
-        column(label(str(option.title)), self.ticks, self.blank, on=self).setSpacing(3)
+        column(label(option.title), self.ticks, self.blank, on=self).setSpacing(3)
 
     def follow(self, stage: Stage, picked: Sequence[str]) -> None:
         self._names = list(stage.columns)
 
     def display(self, value: Any, outcome: Outcome | None) -> None:
-        ticked = [editable_text(name) for name in value] if isinstance(value, list) else []
+        ticked = editable_texts(value)
         self.ticks.fill(self._names, ticked)
         self.blank.setVisible(bool(self.blank.text()) and not ticked)

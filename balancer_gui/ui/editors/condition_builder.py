@@ -5,7 +5,6 @@ This module also writes such conditions as a formula, and reads them back from o
 
 import math
 import re
-from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal, TypeAlias
 
@@ -48,19 +47,21 @@ _COMPARISONS: dict[Content, _Titles] = {
     "unknown": _EQUALITY | _ORDER | _SEARCH | _MISSING,
 }
 
-_CALLS = {
+_FORMS = {
     ("empty", False): "ISBLANK({})",
     ("filled", False): "NOT(ISBLANK({}))",
     ("contains", False): "CONTAINS({}, {})",
     ("lacks", False): "NOT(CONTAINS({}, {}))",
     ("=", True): "EXACT({}, {})",
     ("<>", True): "NOT(EXACT({}, {}))",
+    **{(sign, False): f"{{}} {sign} {{}}" for sign in _EQUALITY | _ORDER},
 }
-_FORMS = _CALLS | {(sign, False): f"{{}} {sign} {{}}" for sign in _EQUALITY | _ORDER}
+"""These are the formulas for each comparison, by whether letter case counts."""
 _COLUMN = r"(\[(?:[^\]]|\]\])*\])"
 _CONSTANT = r'("(?:[^"]|"")+"|-?\d{1,400}(?:\.\d+)?(?:e[+-]?\d+)?|TRUE|FALSE)'
 _LONGEST_FORMULA = 5000
 _MOST_CONDITIONS = 20
+_JOINS = ((Message("all of these"), "AND"), (Message("any of these"), "OR"))
 _PLACEHOLDERS = {"number": Message("a number"), "date": Message("year-month-day")}
 
 
@@ -97,9 +98,9 @@ def _typed_condition(stage: Stage | None, name: str, comparison: str, typed: str
         return None
     if comparison in _MISSING:
         return Condition(name, comparison)
-    content = _content_of(stage, name)
     if comparison in _SEARCH:
         return Condition(name, comparison, typed)
+    content = _content_of(stage, name)
     if content in ("number", "code") or (content == "unknown" and comparison in _ORDER):
         return Condition(name, comparison, parse_number(typed))
     if content == "date":
@@ -112,12 +113,6 @@ def _typed_condition(stage: Stage | None, name: str, comparison: str, typed: str
     could_differ = content == "text" and comparison in _EQUALITY
     exact = could_differ and stage is not None and needs_exact(stage, name, typed)
     return Condition(name, comparison, typed, exact)
-
-
-def _write_formula(conditions: Sequence[Condition], join: str) -> str:
-    """Return one formula for all the conditions. `join` is "AND" or "OR"."""
-    parts = ", ".join(condition.formula for condition in conditions)
-    return f"{join}({parts})" if len(conditions) > 1 else parts
 
 
 def _parse_formula(formula: str) -> tuple[list[Condition], str] | None:
@@ -133,8 +128,9 @@ def _parse_formula(formula: str) -> tuple[list[Condition], str] | None:
     while text:
         if (first := _first_condition(text)) is None:
             return None
-        conditions.append(first[0])
-        if text := first[1].lstrip():
+        condition, rest = first
+        conditions.append(condition)
+        if text := rest.lstrip():
             if not (call and text[0] in ",;" and text[1:]):
                 return None
             text = text[1:].lstrip()
@@ -186,7 +182,7 @@ class ConditionRow(QWidget):
         self.comparison = Picker(tr("Comparison"), self._change_comparison, letters=8)
         self.comparison.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToContents)
         self.value = TypedLine(tr("Value"))
-        self.value.textEdited.connect(self._read)
+        self.value.textEdited.connect(self._read_condition)
         self.value.committed.connect(self._commit)
         self.remove = tool_button("remove", tr("Remove the condition"))
         second = row(self.comparison, self.value, STRETCH)
@@ -210,14 +206,14 @@ class ConditionRow(QWidget):
         names = filter(None, dict.fromkeys([*(stage.columns if stage else ()), name]))
         unchosen = [] if name else [(tr("Choose a column…"), "")]
         self.column.offer([*unchosen, *((choice, choice) for choice in names)], name)
-        fitting = dict(_COMPARISONS[content])
+        comparisons = dict(_COMPARISONS[content])
         if comparison:
-            fitting.setdefault(comparison, _COMPARISONS["unknown"][comparison])
-        self.comparison.offer([(str(title), sign) for sign, title in fitting.items()], comparison)
+            comparisons.setdefault(comparison, _COMPARISONS["unknown"][comparison])
+        self.comparison.offer([(title, sign) for sign, title in comparisons.items()], comparison)
         self.value.setVisible(self.comparison.value not in _MISSING)
         self.value.setPlaceholderText(str(_PLACEHOLDERS.get(content, Message("a value"))))
-        for part in (self.comparison, self.value):
-            part.setEnabled(bool(name))
+        self.comparison.setEnabled(bool(name))
+        self.value.setEnabled(bool(name))
         if stage is not None:
             has_labels = name in stage.columns and stage.columns[name].kind == "category"
             self._labels.load(stage, [name] if has_labels else [])
@@ -232,7 +228,7 @@ class ConditionRow(QWidget):
         self.value.setVisible(comparison not in _MISSING)
         self._commit()
 
-    def _read(self) -> None:
+    def _read_condition(self) -> None:
         self.condition = self.mistake = None
         parts = self.column.value, self.comparison.value, self.value.text()
         try:
@@ -242,7 +238,7 @@ class ConditionRow(QWidget):
         self.edited.emit()
 
     def _commit(self) -> None:
-        self._read()
+        self._read_condition()
         self.committed.emit()
 
 
@@ -258,15 +254,15 @@ class ConditionBuilder(QWidget):
         """Removed rows are kept for later, since their workers may still be running."""
         self._stage: Stage | None = None
         self.join = Picker(tr("Which conditions must hold"), lambda _: self._commit())
-        self._joins = [(tr("all of these"), "AND"), (tr("any of these"), "OR")]
-        self.join.offer(self._joins, "AND")
-        self.add = tool_button("add", tr("Add a condition"), self._add_empty)
+        self.join.offer(_JOINS, "AND")
+        self.add = tool_button("add", tr("Add a condition"), lambda: self._add_row().column.setFocus())
         self._layout = column(on=self)
 
     @property
     def formula(self) -> str:
         """The formula leaves out conditions that are not complete."""
-        return _write_formula([line.condition for line in self.rows if line.condition], self.join.value)
+        parts = [line.condition.formula for line in self.rows if line.condition]
+        return f"{self.join.value}({', '.join(parts)})" if len(parts) > 1 else "".join(parts)
 
     @property
     def mistake(self) -> Message | None:
@@ -286,14 +282,13 @@ class ConditionBuilder(QWidget):
         found = _parse_formula(formula)
         fits = found is not None and len(found[0]) <= _MOST_CONDITIONS
         conditions, join = found if found and fits else ([], "AND")
-        self.join.offer(self._joins, join)
+        self.join.offer(_JOINS, join)
         while len(self.rows) > max(len(conditions), 1):
             self._set_aside(self.rows[-1])
         while len(self.rows) < max(len(conditions), 1):
             self._add_row()
         for index, line in enumerate(self.rows):
             line.fill(conditions[index] if conditions else None)
-        self._show_controls()
         return fits
 
     def setVisible(self, visible: bool) -> None:
@@ -313,6 +308,7 @@ class ConditionBuilder(QWidget):
         self.rows.append(line)
         self._layout.addWidget(line)
         line.show()
+        self._show_controls()
         return line
 
     def _set_aside(self, line: ConditionRow) -> None:
@@ -321,14 +317,10 @@ class ConditionBuilder(QWidget):
         self._spare.append(line)
         self._layout.removeWidget(line)
         line.hide()
-
-    def _add_empty(self) -> None:
-        self._add_row().column.setFocus()
         self._show_controls()
 
     def _remove(self, line: ConditionRow) -> None:
         self._set_aside(line)
-        self._show_controls()
         self._commit()
 
     def _commit(self) -> None:

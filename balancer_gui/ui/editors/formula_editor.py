@@ -9,8 +9,8 @@ from typing import Any, cast
 
 import pyarrow as pa
 import pyarrow.compute as pc
-from PySide6.QtCore import QEvent, QSignalBlocker, QStringListModel, Qt, Signal
-from PySide6.QtGui import QColor, QFocusEvent, QKeyEvent, QResizeEvent, QTextCharFormat, QTextCursor
+from PySide6.QtCore import QSignalBlocker, QStringListModel, Qt, Signal
+from PySide6.QtGui import QColor, QKeyEvent, QResizeEvent, QTextCharFormat, QTextCursor
 from PySide6.QtWidgets import QAbstractItemView, QCompleter, QPlainTextEdit, QTextEdit
 
 from ...api.context import Context
@@ -51,9 +51,9 @@ class FormulaBox(QPlainTextEdit):
     edited = Signal()
     committed = Signal()
 
-    def __init__(self, name: str) -> None:
-        super().__init__(tabChangesFocus=True)
-        self.setAccessibleName(name)
+    def __init__(self, name: Text, placeholder: Text) -> None:
+        super().__init__(tabChangesFocus=True, placeholderText=str(placeholder))
+        self.setAccessibleName(str(name))
         self.columns: Sequence[str] = ()
         self.pause = TypingPause(self, self.committed.emit)
         self._completions: dict[str, str] = {}
@@ -62,6 +62,7 @@ class FormulaBox(QPlainTextEdit):
         self.completer = QCompleter(self._completion_list, self)
         self.completer.setCompletionMode(QCompleter.CompletionMode.UnfilteredPopupCompletion)
         self.completer.setWidget(self)
+        self._popup = cast(QAbstractItemView, self.completer.popup())
         self.completer.activated.connect(self._insert)
         self.textChanged.connect(self._follow_edit)
         self._fit_height()
@@ -77,10 +78,6 @@ class FormulaBox(QPlainTextEdit):
                 calls = calls[:-1]
         return next((name for name in reversed(calls) if name in FUNCTIONS), None)
 
-    @property
-    def _popup(self) -> QAbstractItemView:
-        return cast(QAbstractItemView, self.completer.popup())
-
     def show_text(self, text: str) -> None:
         if text != self.toPlainText():
             with QSignalBlocker(self):
@@ -94,45 +91,37 @@ class FormulaBox(QPlainTextEdit):
             return
         # If something is missing at the end, the last letter is marked.
         start = max(min(place[0], len(self.toPlainText().rstrip()) - 1), 0)
-        look = QTextCharFormat()
+        style = QTextCharFormat()
         tint = QColor(colours().alarm)
-        look.setUnderlineStyle(QTextCharFormat.UnderlineStyle.WaveUnderline)
-        look.setUnderlineColor(tint)
+        style.setUnderlineStyle(QTextCharFormat.UnderlineStyle.WaveUnderline)
+        style.setUnderlineColor(tint)
         tint.setAlpha(50)
-        look.setBackground(tint)
+        style.setBackground(tint)
         marked = QTextEdit.ExtraSelection()
         marked.cursor = self._selection(start, max(place[1], start + 1))
-        marked.format = look
+        marked.format = style
         self.setExtraSelections([marked])
 
-    def event(self, event: QEvent) -> bool:
-        is_shortcut = event.type() == QEvent.Type.ShortcutOverride  # Other events come before `pause` exists.
-        return not (is_shortcut and self.pause.leaves_to_window(event)) and super().event(event)
-
     def keyPressEvent(self, event: QKeyEvent) -> None:
-        popup = self._popup
-        if popup.isVisible() and event.key() in (*_ENTER, Qt.Key.Key_Tab):
-            popup.hide()
-            self._insert(popup.currentIndex().data())
+        if self._popup.isVisible() and event.key() in (*_ENTER, Qt.Key.Key_Tab):
+            self._popup.hide()
+            self._insert(self._popup.currentIndex().data())
         elif event.key() in _ENTER and not event.modifiers() & Qt.KeyboardModifier.ShiftModifier:
             self.pause.end()
         elif event.key() == Qt.Key.Key_Escape:
-            popup.hide()
+            self._popup.hide()
         else:
-            before = self.toPlainText(), self.textCursor().position()
+            text = self.toPlainText()
+            position = self.textCursor().position()
             super().keyPressEvent(event)
-            if self.toPlainText() != before[0]:
+            if self.toPlainText() != text:
                 self._complete()
-            elif self.textCursor().position() != before[1]:
-                popup.hide()
+            elif self.textCursor().position() != position:
+                self._popup.hide()
 
     def focusNextPrevChild(self, forward: bool) -> bool:
         """While completions are listed, Tab takes one of them."""
         return not self._popup.isVisible() and super().focusNextPrevChild(forward)
-
-    def focusOutEvent(self, event: QFocusEvent) -> None:
-        super().focusOutEvent(event)
-        self.pause.end()
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         super().resizeEvent(event)
@@ -150,7 +139,7 @@ class FormulaBox(QPlainTextEdit):
         self.setFixedHeight(self.fontMetrics().lineSpacing() * lines + 12)
 
     def _complete(self) -> None:
-        word = self._word()
+        word = self._typed_word()
         self._completions = _completions_for(word, self.columns) if word else {}
         if not self._completions:
             self._popup.hide()
@@ -160,14 +149,14 @@ class FormulaBox(QPlainTextEdit):
         self._popup.setCurrentIndex(self.completer.completionModel().index(0, 0))
 
     def _insert(self, choice: str) -> None:
-        if choice in self._completions and (word := self._word()):
+        if choice in self._completions and (word := self._typed_word()):
             end = len(self._before_cursor())
             rest = _REST_OF_NAME.match(self.toPlainText(), end) if word.startswith("[") else None
             cursor = self._selection(end - len(word), rest.end() if rest else end)
             cursor.insertText(self._completions[choice])
             self.setTextCursor(cursor)
 
-    def _word(self) -> str:
+    def _typed_word(self) -> str:
         """Return the name that is being typed, with its opening bracket if it has one."""
         before = self._before_cursor()
         last = "".join(_TOKENS.findall(before)[-1:])
@@ -266,16 +255,15 @@ class FormulaEditor(Editor):
         self._preview_timer.timeout.connect(self._start_preview)
         self.switch = button("", self._switch)
         self.builder = ConditionBuilder()
-        self.box = FormulaBox(str(option.title))
         placeholder = option.blank or Message("Type [ for a column, or a function's first letters")
-        self.box.setPlaceholderText(str(placeholder))
+        self.box = FormulaBox(option.title, placeholder)
         self.results = label(wrap=True)
         self.mistake = label("", "alarm", wrap=True)
         self.usage = label("", "muted", wrap=True)
-        heading = row(label(str(option.title)), self.builder.join, STRETCH, self.builder.add, self.switch)
+        heading = row(label(option.title), self.builder.join, STRETCH, self.builder.add, self.switch)
         column(heading, self.builder, self.box, self.mistake, self.results, self.usage, on=self).setSpacing(3)
-        for part in (self.mistake, self.results, self.usage):
-            part.hide()
+        self.mistake.hide()
+        self.results.hide()
         self.box.edited.connect(self._preview_timer.start)
         self.box.committed.connect(lambda: self._commit(self.box.toPlainText()))
         self.box.cursorPositionChanged.connect(self._show_usage)
@@ -351,14 +339,14 @@ class FormulaEditor(Editor):
             self._text = text
             self.changed.emit(text)
 
-    def _typed(self) -> str:
+    def _current_formula(self) -> str:
         return self.builder.formula if self._building else self.box.toPlainText()
 
     def _start_preview(self) -> None:
         self._preview_timer.stop()
-        text = self._typed()
-        stage = self._stage
         self._worker.cancel()
+        text = self._current_formula()
+        stage = self._stage
         if self._building and self.builder.mistake:
             self._show(FormulaPreview(self.builder.mistake, is_mistake=True))
         elif self._will_replace and not text:
@@ -370,12 +358,12 @@ class FormulaEditor(Editor):
         else:
             self._worker.submit(
                 lambda progress: _preview(text, stage, progress),
-                lambda preview: self._show(preview) if text == self._typed() else None,
+                lambda preview: self._show(preview) if text == self._current_formula() else None,
                 lambda reason: self._show(FormulaPreview(reason, is_mistake=True)),
             )
 
     def _show(self, preview: FormulaPreview) -> None:
-        if preview.is_mistake and self._unknown_column_error and self._typed() == self._text:
+        if preview.is_mistake and self._unknown_column_error and self._current_formula() == self._text:
             preview = replace(preview, text=self._unknown_column_error)
         if preview.is_mistake and preview.text:
             self._recent_mistakes.append(english(preview.text))

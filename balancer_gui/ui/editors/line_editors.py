@@ -7,14 +7,14 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import Any
 
-from PySide6.QtCore import QEvent, QStringListModel, Qt, QTimer, Signal
-from PySide6.QtGui import QFocusEvent, QKeyEvent, QKeySequence, QMouseEvent
+from PySide6.QtCore import QEvent, QObject, QStringListModel, Qt, QTimer, Signal
+from PySide6.QtGui import QKeyEvent, QKeySequence, QMouseEvent
 from PySide6.QtWidgets import QCompleter, QLineEdit, QListView, QWidget
 
 from ...engine.plugins.options import Option
 from ...engine.result import Outcome
 from ...engine.stages.stage import Stage
-from ...messages import Refusal, tr
+from ...messages import Refusal, Text, tr
 from ..theme import icon
 from ..widgets import column, label, row
 from .basic_editors import Editor
@@ -25,21 +25,27 @@ PAUSE_MS = 700
 
 
 class TypingPause(QTimer):
-    """This timer runs while something has been typed that the recipe does not have yet."""
+    """This timer runs while an input box has text that the recipe does not have yet.
 
-    def __init__(self, parent: QWidget, commit: Callable[[], object]) -> None:
-        super().__init__(parent, singleShot=True)
+    It commits the text when it runs out, or when the box loses the focus.
+    """
+
+    def __init__(self, box: QWidget, commit: Callable[[], object]) -> None:
+        super().__init__(box, singleShot=True)
         self.setInterval(PAUSE_MS)
         self._commit = commit
         self.timeout.connect(commit)
+        box.installEventFilter(self)
 
     def end(self) -> None:
         if self.isActive():
             self.stop()
             self._commit()
 
-    def leaves_to_window(self, event: QEvent) -> bool:
-        """Return whether this is Undo or Redo, which belong to the window once the recipe has the text."""
+    def eventFilter(self, box: QObject, event: QEvent) -> bool:
+        """Keep Undo and Redo from the box once the recipe has the text, so that the window gets them."""
+        if event.type() == QEvent.Type.FocusOut:
+            self.end()
         if event.type() != QEvent.Type.ShortcutOverride or self.isActive():
             return False
         keys = (QKeySequence.StandardKey.Undo, QKeySequence.StandardKey.Redo)
@@ -47,10 +53,8 @@ class TypingPause(QTimer):
 
 
 def label_completer(parent: QWidget, labels: QStringListModel) -> QCompleter:
-    completer = QCompleter(labels, parent)
+    completer = QCompleter(labels, parent, filterMode=Qt.MatchFlag.MatchContains, maxVisibleItems=12)
     completer.setCaseSensitivity(Qt.CaseSensitivity.CaseInsensitive)
-    completer.setFilterMode(Qt.MatchFlag.MatchContains)
-    completer.setMaxVisibleItems(12)
     if isinstance(popup := completer.popup(), QListView):
         popup.setUniformItemSizes(True)
         popup.setMinimumWidth(220)
@@ -63,9 +67,9 @@ class TypedLine(QLineEdit):
 
     committed = Signal(str)
 
-    def __init__(self, name: str, placeholder: str = "") -> None:
-        super().__init__(placeholderText=placeholder)
-        self.setAccessibleName(name)
+    def __init__(self, name: Text, placeholder: Text = "") -> None:
+        super().__init__(placeholderText=str(placeholder))
+        self.setAccessibleName(str(name))
         self.pause = TypingPause(self, self._commit)
         self.labels = QStringListModel(self)
         self._completer = label_completer(self, self.labels)
@@ -87,14 +91,6 @@ class TypedLine(QLineEdit):
         if text != self.text() and not self.pause.isActive():
             self.setText(text)
             self.setCursorPosition(0)
-
-    def event(self, event: QEvent) -> bool:
-        is_shortcut = event.type() == QEvent.Type.ShortcutOverride  # Other events come before `pause` exists.
-        return not (is_shortcut and self.pause.leaves_to_window(event)) and super().event(event)
-
-    def focusOutEvent(self, event: QFocusEvent) -> None:
-        super().focusOutEvent(event)
-        self.pause.end()
 
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:
         super().mouseReleaseEvent(event)
@@ -118,7 +114,7 @@ class TypedLine(QLineEdit):
 class TextEditor(Editor):
     def __init__(self, option: Option) -> None:
         super().__init__()
-        self.line = TypedLine(str(option.title), str(option.blank))
+        self.line = TypedLine(option.title, option.blank)
         self.line.committed.connect(lambda text: self.changed.emit(text))
         self._offers_labels = option.names == "labels"
         self._labels = LabelCounter(self, lambda: self.line.offer(list(self._labels.counts)))
@@ -137,7 +133,7 @@ class OptionalNumberEditor(Editor):
         super().__init__()
         self._option = option
         self._value = object()
-        self.line = TypedLine(str(option.title), str(option.blank) or tr("none"))
+        self.line = TypedLine(option.title, option.blank or tr("none"))
         self.line.committed.connect(self._commit)
         self.mistake = label("", "alarm", wrap=True)
         column(self.line, self.mistake, on=self).setSpacing(2)

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from functools import cache
 from typing import Any
 
-from PySide6.QtCore import QEvent, QModelIndex, QObject, Qt
+from PySide6.QtCore import QModelIndex, Qt
 from PySide6.QtGui import QColor
 from PySide6.QtWidgets import QAbstractItemView, QPlainTextEdit
 
@@ -18,13 +18,9 @@ from .basic_editors import Editor
 from .columns_editor import NameList
 from .label_counter import LabelCounter
 from .line_editors import TypingPause
-from .typed_values import editable_text
+from .typed_values import editable_texts
 
 _MOST_GREYED = 1000
-
-
-def _texts(value: Any) -> list[str]:
-    return [editable_text(item) for item in value] if isinstance(value, list) else []
 
 
 class OrderEditor(Editor):
@@ -35,7 +31,7 @@ class OrderEditor(Editor):
         self._order: list[str] = []
         self._listed: list[str] = []
         self._labels = LabelCounter(self, self._fill)
-        self.list = NameList(str(option.title), usual_rows=7, margin=8)
+        self.list = NameList(option.title, usual_rows=7, margin=8)
         self.list.setDragDropMode(QAbstractItemView.DragDropMode.InternalMove)
         self.list.model().rowsMoved.connect(self._follow_move)
         self.list.currentRowChanged.connect(self._enable_buttons)
@@ -46,7 +42,7 @@ class OrderEditor(Editor):
         reset_title = tr("Back to {default}", default=option.blank) if option.blank else tr("Reset")
         self.reset = button(reset_title, lambda: self._set_order([]))
         self.hint = label("", "muted", wrap=True)
-        heading = row(label(str(option.title)), STRETCH, self.reset, self.up, self.down)
+        heading = row(label(option.title), STRETCH, self.reset, self.up, self.down)
         column(heading, self.list, self.hint, on=self).setSpacing(3)
         self._fill()
 
@@ -54,7 +50,7 @@ class OrderEditor(Editor):
         self._labels.load(stage, picked)
 
     def display(self, value: Any, outcome: Outcome | None) -> None:
-        if (order := _texts(value)) != self._order:
+        if (order := editable_texts(value)) != self._order:
             self._order = order
             self._fill()
 
@@ -113,25 +109,19 @@ class LinesEditor(Editor):
     def __init__(self, option: Option) -> None:
         super().__init__()
         self._lines: list[str] = []
-        self.box = named(QPlainTextEdit(tabChangesFocus=True), str(option.title))
+        self.box = named(QPlainTextEdit(tabChangesFocus=True), option.title)
         self.box.setPlaceholderText(str(option.blank))
         self.box.setFixedHeight(self.fontMetrics().lineSpacing() * 4 + 12)
-        self._pause = TypingPause(self, self._commit)
+        self._pause = TypingPause(self.box, self._commit)
         self.box.textChanged.connect(self._pause.start)
-        self.box.installEventFilter(self)
-        heading = row(label(str(option.title)), STRETCH, label(tr("One on each line"), "muted"))
+        heading = row(label(option.title), STRETCH, label(tr("One on each line"), "muted"))
         column(heading, self.box, on=self).setSpacing(3)
 
     def display(self, value: Any, outcome: Outcome | None) -> None:
-        if (lines := _texts(value)) != self._lines and not self._pause.isActive():
+        if (lines := editable_texts(value)) != self._lines and not self._pause.isActive():
             self._lines = lines
             self.box.setPlainText("\n".join(lines))
             self._pause.stop()
-
-    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
-        if event.type() == QEvent.Type.FocusOut:
-            self._pause.end()
-        return self._pause.leaves_to_window(event)
 
     def _commit(self) -> None:
         self._lines = [line for line in self.box.toPlainText().split("\n") if line.strip()]

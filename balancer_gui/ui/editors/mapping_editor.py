@@ -85,10 +85,10 @@ class MappingModel(NamesModel):
         return None
 
     def _change(self, mapping: dict[str, str]) -> None:
-        changed = mapping != self.mapping
+        is_changed = mapping != self.mapping
         self.mapping = mapping
         self.dataChanged.emit(self.index(0, _OLD), self.index(len(self.names) - 1, _NEW))
-        if changed:
+        if is_changed:
             self.edited.emit(mapping)
 
 

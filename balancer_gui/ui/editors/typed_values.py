@@ -20,6 +20,10 @@ def editable_text(value: object) -> str:
     return json.dumps(value, ensure_ascii=False, default=str).removesuffix(".0")
 
 
+def editable_texts(value: object) -> list[str]:
+    return [editable_text(item) for item in value] if isinstance(value, list) else []
+
+
 def parse_number(text: str) -> float:
     """Parse a number with a decimal point or a decimal comma. A whole number keeps every digit."""
     text = text.strip().replace("−", "-")

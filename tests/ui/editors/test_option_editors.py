@@ -4,9 +4,10 @@ import gc
 
 import pandas as pd
 import pytest
-from PySide6.QtCore import QPoint, Qt
+from PySide6.QtCore import QEvent, QPoint, Qt
+from PySide6.QtGui import QFocusEvent, QKeyEvent
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QLineEdit, QWidget
+from PySide6.QtWidgets import QApplication, QLineEdit, QWidget
 
 from balancer_gui.engine.plugins.options import Option
 from balancer_gui.ui.dialogs.bands_dialog import BandsDialog
@@ -107,6 +108,27 @@ def test_an_optional_number_may_be_empty_and_says_what_it_refuses(make):
     enter(editor.line, "")
     assert editor.values == [1.5, None]
     assert editor.mistake.isHidden()
+
+
+@pytest.mark.parametrize(
+    ("kind", "part", "expected"), [("text", "line", "12"), ("list", "box", ["12"]), ("formula", "box", "12")]
+)
+def test_leaving_a_box_commits_its_text_and_gives_undo_to_the_window(make, monkeypatch, kind, part, expected):
+    monkeypatch.setattr(line_editors, "PAUSE_MS", 60_000)
+    editor = make(kind)
+    box = getattr(editor, part)
+
+    def box_takes_undo():
+        event = QKeyEvent(QEvent.Type.ShortcutOverride, Key.Key_Z, Qt.KeyboardModifier.ControlModifier)
+        QApplication.sendEvent(box, event)
+        return event.isAccepted()
+
+    QTest.keyClicks(box, "12")
+    assert box_takes_undo()
+    assert editor.values == []
+    QApplication.sendEvent(box, QFocusEvent(QEvent.Type.FocusOut))
+    assert editor.values == [expected]
+    assert not box_takes_undo()
 
 
 def test_text_waits_for_a_pause_and_outlasts_a_result(make):
