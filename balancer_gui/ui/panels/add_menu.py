@@ -27,8 +27,7 @@ class AddMenu(QFrame):
     model_ready_requested = Signal()
 
     def __init__(self, parent: QWidget) -> None:
-        super().__init__(parent, Qt.WindowType.Popup)
-        self.setFrameShape(QFrame.Shape.StyledPanel)
+        super().__init__(parent, Qt.WindowType.Popup, frameShape=QFrame.Shape.StyledPanel)
         self._catalogue = Catalogue(())
         self._entries: dict[int, Entry] = {}
         self._folded: dict[int, list[Entry]] = {}

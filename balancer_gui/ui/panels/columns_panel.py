@@ -69,13 +69,8 @@ class _ColumnsModel(NamesModel):
             template = Message("{column}: {count:# missing value|# missing values}")
             return tooltip(tr(template, column=self._title(described), count=described.base.missing))
         if role == Qt.ItemDataRole.ToolTipRole:
-            return tooltip(
-                tr(
-                    "{term!u}: {meaning}.",
-                    term=_TERMS[setting],
-                    meaning=KIND_AND_ROLE_DESCRIPTIONS[setting],
-                )
-            )
+            meaning = KIND_AND_ROLE_DESCRIPTIONS[setting]
+            return tooltip(tr("{term!u}: {meaning}.", term=_TERMS[setting], meaning=meaning))
         if role == Qt.ItemDataRole.ForegroundRole and final_role in ("carried", "dropped"):
             return QColor(colours().muted)
         return None

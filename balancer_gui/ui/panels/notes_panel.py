@@ -28,7 +28,7 @@ from ..widgets import (
 from ..workers import Worker
 
 _NOTES_PER_PAGE = 30
-_LETTERS_IN_A_ROW = 34
+_MOST_LETTERS_SIDE_BY_SIDE = 33
 _DETAILS_PER_PAGE = 20
 _INDENT = 22
 _LEVEL_NAMES = {
@@ -54,15 +54,12 @@ class NoteDetails(QWidget):
         self._line_count = 0
         self._lines = column()
         self.toggle = button("", self._toggle)
-        self._more = button("", self._show_more)
+        self._more = button("", lambda: self._show(self._line_count + _DETAILS_PER_PAGE))
         column(self._lines, row(self._more, STRETCH), on=self).setContentsMargins(_INDENT, 0, 0, 0)
         self._show(shown)
 
     def _toggle(self) -> None:
         self._show(max(self._line_count, _DETAILS_PER_PAGE) if self.isHidden() else 0)
-
-    def _show_more(self) -> None:
-        self._show(self._line_count + _DETAILS_PER_PAGE)
 
     def _show(self, count: int) -> None:
         for note in self._notes[self._line_count : count]:
@@ -161,10 +158,10 @@ class NotesPanel(QWidget):
 
     def _line(self, note: Note) -> QBoxLayout:
         level = level_of(note)
-        line = row(icon_label(level, str(_LEVEL_NAMES[level])), label(str(note.message), wrap=True))
+        line = row(icon_label(level, _LEVEL_NAMES[level]), label(note.message, wrap=True))
         line.setStretch(1, 1)
         letters = sum(len(str(remedy.label)) for remedy in note.remedies)
-        buttons = row() if letters < _LETTERS_IN_A_ROW else column()
+        buttons = row() if letters <= _MOST_LETTERS_SIDE_BY_SIDE else column()
         for remedy in note.remedies:
             buttons.addWidget(button(shortened(str(remedy.label), 32), partial(self._use, note, remedy)))
         if (result := self._document.result) and len(ids := rows_named_by(note, result.opened)):

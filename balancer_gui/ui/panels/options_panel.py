@@ -39,7 +39,7 @@ from ..widgets import (
     tooltip,
 )
 from ..workers import Worker
-from .steps_panel import blocking_note
+from .steps_panel import blocking_note, step_title
 
 _LEAST_LIST_HEIGHT = 66
 _MOST_BESIDE_A_LIST = 3
@@ -65,9 +65,9 @@ _EDITORS: dict[str, Callable[[Option], Editor]] = {
 class FormArea(QScrollArea):
     """This scroll area shares its spare height among the form's lists, so that it seldom has to scroll."""
 
-    def __init__(self, name: str) -> None:
+    def __init__(self) -> None:
         super().__init__(widgetResizable=True)
-        self.setAccessibleName(name)
+        self.setAccessibleName(tr("Options"))
         self.setFrameShape(QScrollArea.Shape.NoFrame)
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self._form = QWidget()
@@ -126,7 +126,7 @@ class OptionsPanel(QWidget):
         self._document = document
         self._built_for = object()
         self.title = label(look="heading", wrap=True)
-        self._area = FormArea(tr("Options"))
+        self._area = FormArea()
         self.editors: dict[str, Editor] = {}
         self._error = Message("")
         self._step_count = len(document.recipe.steps)
@@ -137,11 +137,12 @@ class OptionsPanel(QWidget):
         self.fitted = ReadOnlyTable(tr("Fitted"))
         self.show_fitted = QPushButton(tr("What it learned"))
         self.show_fitted.setCheckable(True)
-        self.show_fitted.toggled.connect(self._show_page)
+        self.show_fitted.toggled.connect(self._area.setHidden)
+        self.show_fitted.toggled.connect(self.fitted.setVisible)
         heading = row(self.title, self.show_fitted)
         heading.setStretch(0, 1)
         column(heading, self._area, self.fitted, on=self).setSpacing(4)
-        self._show_page(False)
+        self.fitted.hide()
         for signal in (document.recipe_changed, document.result_changed, document.step_selected):
             signal.connect(self._show)
         self._show()
@@ -152,14 +153,14 @@ class OptionsPanel(QWidget):
         entry = self._document.plugins.catalogue.find(step) if step else None
         outcome = None if index is None else self._document.outcome(index)
         self._rebuild_if_needed(entry)
-        self.title.setText(str(entry.title) if entry else step.method if step else tr("Options"))
+        self.title.setText(str(step_title(self._document, step)) if step else tr("Options"))
         self._set_problem(blocking_note(outcome))
         rows = fitted_table(outcome.fitted, most=50) if outcome else []
         self.show_fitted.setVisible(bool(rows))
         self.show_fitted.setChecked(self.show_fitted.isChecked() and bool(rows))
-        self.fitted.fill([list(map(str, cells)) for cells in rows])
+        self.fitted.fill(rows)
         if step and entry:
-            self._find_idle_options(entry, step)
+            self._disable_idle_options(entry, step)
             self._show_values(entry, step, outcome)
         self._show_problem()
 
@@ -182,11 +183,7 @@ class OptionsPanel(QWidget):
                 editor.follow(outcome.before, self._default_columns if step.columns is None else step.columns)
             editor.display(values[name], outcome)
 
-    def _show_page(self, fitted: bool) -> None:
-        self._area.setHidden(fitted)
-        self.fitted.setVisible(fitted)
-
-    def _find_idle_options(self, entry: Entry, step: Step) -> None:
+    def _disable_idle_options(self, entry: Entry, step: Step) -> None:
         """Grey out the options that have no effect. A worker finds them, since that calls the plugin."""
 
         def grey_out(idle: set[str]) -> None:
@@ -223,8 +220,8 @@ class OptionsPanel(QWidget):
         for editor in self.editors.values():
             editor.start_editing()
 
-    def _retire_editors(self) -> None:
-        """Silence the editors, since their pending changes are for a step that is no longer chosen."""
+    def _silence_editors(self) -> None:
+        """The editors' pending changes are for a step that is no longer chosen."""
         for editor in self.editors.values():
             editor.blockSignals(True)
             for timer in editor.findChildren(QTimer):
@@ -233,26 +230,25 @@ class OptionsPanel(QWidget):
                 worker.cancel()
 
     def _build(self, entry: Entry | None) -> None:
-        self._retire_editors()
+        self._silence_editors()
         self._idle_for = None
         self.show_fitted.setChecked(False)
         self.editors = {}
         self._default_columns = ()
-        form = QFormLayout()
-        form.setFieldGrowthPolicy(QFormLayout.FieldGrowthPolicy.AllNonFixedFieldsGrow)
+        form = QFormLayout(fieldGrowthPolicy=QFormLayout.FieldGrowthPolicy.AllNonFixedFieldsGrow)
         form.setRowWrapPolicy(QFormLayout.RowWrapPolicy.WrapLongRows)
         for option, editor in _editors_for(entry) if entry else ():
             self._add_editor(form, option, editor)
         self.problem = label("", "alarm", wrap=True)
         self._remedies = [button("", partial(self._use_remedy, position)) for position in range(2)]
-        trouble = column(self.problem, row(*self._remedies, STRETCH))
+        problem = column(self.problem, row(*self._remedies, STRETCH))
         # An error that came and went above a box or a table would move it while it is in use.
         large = (ColumnsEditor, ColumnListEditor, FormulaEditor, LinesEditor, MappingEditor, OrderEditor)
         has_large_editor = any(isinstance(editor, large) for editor in self.editors.values())
-        about = str(entry.summary) if entry else tr("Choose a step to see its options.")
+        about = entry.summary if entry else tr("Choose a step to see its options.")
         source = Message(entry.method.source if entry else "")
         self._area.show_form(
-            *((form, trouble) if has_large_editor else (trouble, form)),
+            *((form, problem) if has_large_editor else (problem, form)),
             label(about, "muted", wrap=True),
             label(tr("Source: {source}", source=source) if source else "", "muted", wrap=True),
         )
@@ -261,11 +257,11 @@ class OptionsPanel(QWidget):
         self.editors[option.name] = editor
         editor.changed.connect(partial(self._change, option))
         editor.explanation_changed.connect(self._show_problem)
-        editor.setToolTip(tooltip(str(option.help)))
+        editor.setToolTip(tooltip(option.help))
         if editor.wide:
             form.addRow(editor)
         else:
-            form.addRow(title := label(str(option.title)), editor)
+            form.addRow(title := label(option.title), editor)
             title.setToolTip(editor.toolTip())
 
     def _change(self, option: Option, value: Any) -> None:

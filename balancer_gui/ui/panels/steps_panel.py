@@ -19,7 +19,7 @@ from ...engine.recipes.spec import HoldOut, Step
 from ...engine.result import Outcome
 from ...engine.stages.schema import StageColumn
 from ...engine.stages.stage import Stage
-from ...messages import Message, Note, tr
+from ...messages import Message, Note, Text, tr
 from ..editors.columns_editor import check_state
 from ..searching import Picker
 from ..state.document import Document
@@ -73,15 +73,15 @@ class HoldOutControl(QWidget):
     def __init__(self, document: Document) -> None:
         super().__init__()
         self._document = document
-        self._shown = _Split()
+        self._shown_split = _Split()
         self._listed_for = WeakSet[Stage]()
         """The splits are listed once for each table, since that is slow if it has many columns."""
         self.switch = QCheckBox(tr("Hold out"))
         self.share = named(QSpinBox(minimum=1, maximum=99, singleStep=5, suffix="%"), tr("Share to hold out"))
         self.share.setKeyboardTracking(False)
         self.split = Picker(tr("How test rows are chosen"), self._change_split, 6)
-        self.switch.setToolTip(tooltip(str(_HOLD_OUT_TIP)))
-        self.split.setToolTip(tooltip(str(_SPLIT_TIP)))
+        self.switch.setToolTip(tooltip(_HOLD_OUT_TIP))
+        self.split.setToolTip(tooltip(_SPLIT_TIP))
         self.switch.clicked.connect(self._switch)
         self.share.valueChanged.connect(self._change_share)
         row(self.switch, self.share, self.split, on=self).setStretch(2, 1)
@@ -99,7 +99,7 @@ class HoldOutControl(QWidget):
         guessed = result.split.group if result and result.split.is_guessed and recipe.guess_group else None
         is_ordered = recipe.order_by or recipe.in_order
         group = recipe.group or (guessed.name if guessed and not is_ordered else None)
-        self._shown = current = _Split(group, recipe.order_by, recipe.in_order)
+        self._shown_split = current = _Split(group, recipe.order_by, recipe.in_order)
         if result is None:
             self._listed_for.clear()
             self._offer((), current)
@@ -130,7 +130,7 @@ class HoldOutControl(QWidget):
 
     def _change_split(self, split: _Split) -> None:
         recipe = self._document.recipe
-        if split == _Split() and self._shown.group:  # The analyst has seen the group, and does not want it.
+        if split == _Split() and self._shown_split.group:  # The analyst has seen the group, and declines it.
             recipe = recipe.with_group(None)
         recipe = recipe.but(group=split.group).with_order(split.order_by, split.in_order)
         self._document.edit(recipe, tr("the change of split"))
@@ -202,27 +202,27 @@ class StepsPanel(QWidget):
     def _describe(self, item: QListWidgetItem, index: int, step: Step) -> None:
         outcome = self._document.outcome(index)
         problem = blocking_note(outcome) if step.enabled else None
-        text = f"{index + 1}. {outcome.sentence if outcome else _step_title(self._document, step)}"
+        text = f"{index + 1}. {outcome.sentence if outcome else step_title(self._document, step)}"
         item.setText(tr("{step} (failed)", step=text) if problem and problem.level == "error" else text)
         item.setCheckState(check_state(step.enabled))
         item.setIcon(icon(problem.level) if problem else QIcon())
-        item.setToolTip(tooltip(str(problem.sentence if problem else "")))
+        item.setToolTip(tooltip(problem.sentence if problem else ""))
 
     def _add(self, entry: Entry) -> None:
         document = self._document
         result = document.result
         if result is None or result.recipe != document.recipe:
-            document.add_step(entry.step(), str(entry.title))
+            document.add_step(entry.step(), entry.title)
             return
         position = position_for(entry, result)
         names = self._selected()
         if len(names) > 1 and entry.traits.picks_columns:  # Any click in the list leaves one column selected.
-            pointed = ColumnEdits(result, document.plugins.catalogue, 0, names)
+            edits = ColumnEdits(result, document.plugins.catalogue, 0, names)
             usable = entry.traits.choices(stage_at(result, position))
-            if pointed.traced.reaches(position) and set(pointed.traced.names_at(position)) <= set(usable):
-                document.edit(pointed.with_method(entry), tr("adding {title}", title=entry.title))
+            if edits.traced.reaches(position) and set(edits.traced.names_at(position)) <= set(usable):
+                document.edit(edits.with_method(entry), tr("adding {title}", title=entry.title))
                 return
-        document.add_step(entry.step(), str(entry.title), position)
+        document.add_step(entry.step(), entry.title, position)
 
     def _choose(self, index: int) -> None:
         if index >= 0:
@@ -271,7 +271,7 @@ class ViewedStepPicker(QWidget):
         self._show()
 
     def _show(self) -> None:
-        titles = [_step_title(self._document, step) for step in self._document.recipe.steps]
+        titles = [step_title(self._document, step) for step in self._document.recipe.steps]
         steps = [(f"{index + 1}. {title}", index) for index, title in enumerate(titles)]
         self.picker.offer([(tr("All steps"), None), *steps], self._document.viewed_step)
 
@@ -283,6 +283,6 @@ def blocking_note(outcome: Outcome | None) -> Note | None:
     return next((note for note in outcome.notes if note.blocks), None) if outcome else None
 
 
-def _step_title(document: Document, step: Step) -> str:
+def step_title(document: Document, step: Step) -> Text:
     entry = document.plugins.catalogue.find(step)
-    return str(entry.title if entry else step.method)
+    return entry.title if entry else step.method

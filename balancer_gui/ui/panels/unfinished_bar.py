@@ -18,9 +18,8 @@ class UnfinishedBar(QWidget):
         for work in kept.unfinished():
             line = QWidget()
             template = Message("You were working on {table}, with {extent}.")
-            text = label(
-                tr(template, table=work.table_input.name, extent=describe_recipe_size(work.recipe)), wrap=True
-            )
+            extent = describe_recipe_size(work.recipe)
+            text = label(tr(template, table=work.table_input.name, extent=extent), wrap=True)
             resume = button(tr("Continue"), partial(kept.resume, work))
             discard = button(tr("Discard"), partial(_discard, work, line))
             row(icon_label("info", tr("Note")), text, resume, discard, on=line, margin=6).setStretch(1, 1)

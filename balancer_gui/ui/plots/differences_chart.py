@@ -22,6 +22,7 @@ _JUDGEMENTS: dict[Judgement, Message] = {
 }
 _TICK_STEPS = (0.01, 0.02, 0.05, 0.1, 0.2, 0.5, 1)
 _LEAST_REACH = 0.03
+"""The axis reaches at least this far on each side of zero."""
 _MARGIN = 12
 _WIDEST_NUMBER = "−0.000"
 _ARROW = ((-1.6, 0), (0.4, -1.1), (0.4, 1.1))
@@ -33,11 +34,8 @@ _RIGHT = Qt.AlignmentFlag.AlignRight
 @dataclass(frozen=True)
 class _Bar:
     candidate: Candidate
+    title: str
     difference: Difference
-
-    @property
-    def title(self) -> str:
-        return str(self.candidate.title)
 
 
 @dataclass(frozen=True)
@@ -68,7 +66,7 @@ class DifferencesChart(QWidget):
         shown = [baseline, *(other for other in without_moved_threshold(evaluation) if other is not baseline)]
         if baseline is not evaluation.baseline and not evaluation.balancing:
             shown.remove(evaluation.baseline)  # It would be the same as the recipe.
-        self.bars = [_Bar(candidate, evaluation.difference(candidate, baseline)) for candidate in shown]
+        self.bars = [_Bar(other, str(other.title), evaluation.difference(other, baseline)) for other in shown]
         self._chosen = chosen
         template = Message("Difference in PR-AUC from {baseline!l} ({score:.2f})")
         self._title = tr(template, baseline=baseline.title, score=baseline.mean("pr_auc"))
@@ -157,7 +155,7 @@ class DifferencesChart(QWidget):
             painter.drawText(row.adjusted(end + _MARGIN, 0, 0, 0), _LEFT | _MIDDLE, judgement)
 
     def _paint_title(self, painter: QPainter, theme: Colours) -> None:
-        heading = QFont(self.font())
+        heading = self.font()
         heading.setWeight(QFont.Weight.DemiBold)
         painter.setFont(heading)
         painter.setPen(QColor(theme.ink))

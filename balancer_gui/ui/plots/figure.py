@@ -22,9 +22,9 @@ class Figure(QWidget):
         self._plots = plots
         self.own_colours: Colours | None = None
         """A picture that does not follow the window's theme sets these."""
-        side_by_side = row(*plots)
-        for index in range(len(plots)):
-            side_by_side.setStretch(index, 1)
+        side_by_side = row()
+        for plot in plots:
+            side_by_side.addWidget(plot, stretch=1)
         layout = column(side_by_side, legend, on=self, margin=2)
         layout.setSpacing(0)
         layout.setStretch(0, 1)

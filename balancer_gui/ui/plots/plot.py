@@ -13,7 +13,6 @@ from ...messages import Text, shortened, shortened_apart, tr
 from ..theme import Colours
 
 _Ticks: TypeAlias = tuple[Sequence[Text], Sequence[Text]]
-_MILLION = 1e6
 _MOST_CATEGORIES = 12
 _LEFT_LABEL_PIXELS = 80
 _LEAST_LABEL_PIXELS = 50
@@ -56,10 +55,6 @@ class Plot(pg.PlotWidget):
         self.box.addItem(item)
         return item
 
-    def settle_layout(self) -> None:
-        """Lay the plot out at once. Qt would first paint it once more in its old shape."""
-        self.plotItem.layout.activate()
-
     def _make_room_for_ticks(self) -> None:
         """The axis only widens: with equal scales, its width and its range would chase each other."""
         axis = self.plotItem.getAxis("left")
@@ -69,17 +64,6 @@ class Plot(pg.PlotWidget):
             longest = max(map(self.fontMetrics().horizontalAdvance, texts))
             if (wanted := min(longest + 30, 130)) > axis.fixedWidth:
                 axis.setWidth(wanted)
-
-
-class UnitPlot(Plot):
-    """Both axes of this plot are fixed from 0 to 1. `key` is its legend."""
-
-    def __init__(self, name: str, key_offset: tuple[int, int]) -> None:
-        super().__init__(name)
-        self.box.setMouseEnabled(False, False)
-        self.box.setRange(xRange=(0, 1), yRange=(0, 1), padding=0.03)
-        self.key = pg.LegendItem(offset=key_offset, verSpacing=-8)
-        self.key.setParentItem(self.box)
 
 
 def _as_html(text: Text, most: int) -> str:
@@ -154,5 +138,5 @@ def tick_text(value: float, spacing: float) -> str:
     if not -5 < first_digit < 13:
         return f"{value:.{max(first_digit - last_digit + 1, 1)}g}"
     if first_digit >= 6 and last_digit >= 4:
-        return tr("{millions:.9g}M", millions=value / _MILLION)
+        return tr("{millions:.9g}M", millions=value / 1e6)
     return f"{value:.{max(-last_digit, 0)}f}"

@@ -30,6 +30,7 @@ from .svg_items import Curve, EndlessLine, Markers
 _SPREAD_TIP = Message("The standard deviation of each column. In a distance, the longer one counts more.")
 _SPREAD_MARGIN = 6
 _MIDDLE = Qt.AlignmentFlag.AlignVCenter | Qt.TextFlag.TextSingleLine
+_FAMILY_MARKS = {"neighbours": ("o", 1.0), "parents": ("s", 1.8), "children": ("o", 1.0)}
 _NOWHERE = np.empty((0, 2))
 _NO_FAMILY = FamilyPoints(_NOWHERE, _NOWHERE, _NOWHERE, _NOWHERE, None)
 
@@ -95,8 +96,8 @@ class ScatterViewBox(pg.ViewBox):
 
     def mouseDragEvent(self, event: Any, axis: int | None = None) -> None:
         wanted = self.selecting or event.modifiers() & Qt.KeyboardModifier.ShiftModifier
-        framing = (wanted and event.isStart()) or self.rbScaleBox.isVisible()
-        if not framing or axis is not None or event.button() != Qt.MouseButton.LeftButton:
+        is_selecting = (wanted and event.isStart()) or self.rbScaleBox.isVisible()
+        if not is_selecting or axis is not None or event.button() != Qt.MouseButton.LeftButton:
             super().mouseDragEvent(event, axis)
             return
         event.accept()
@@ -121,9 +122,7 @@ class ScatterPlot(Plot):
         self.boundaries = [self._add_at_depth(EndlessLine(), 102) for _ in range(2)]
         self.spokes = self._add_at_depth(Curve(), 103)
         self.region = self._add_at_depth(Curve(), 104)
-        self.family = {
-            name: self._add_at_depth(Markers(), 105) for name in ("neighbours", "parents", "children")
-        }
+        self.family = {name: self._add_at_depth(Markers(), 105) for name in _FAMILY_MARKS}
         self._captions = [self._add_at_depth(pg.TextItem(anchor=(-0.15, 1.15)), 106) for _ in range(2)]
 
     @property
@@ -136,9 +135,9 @@ class ScatterPlot(Plot):
         return max(int(self.box.width()), 20), max(int(self.box.height()), 20)
 
     def show_picture(
-        self, picture: Picture, groups: Groups, colours: Colours, earlier: Line | None, look: MarkerSettings
+        self, picture: Picture, groups: Groups, colours: Colours, dashed: Line | None, marks: MarkerSettings
     ) -> None:
-        """`earlier` is the other plot's boundary, which is drawn dashed."""
+        """`dashed` is the other plot's class boundary."""
         self.picture = picture
         x, y = picture.axes
         self.set_labels(colours, picture.side.title, (x.title, y.title), (x.ticks, y.ticks))
@@ -147,20 +146,20 @@ class ScatterPlot(Plot):
         frame = picture.frame
         ink = QColor(colours.ink)
         count = picture.side.stage.source_rows if frame.complete else sum(map(len, frame.markers))
-        size = _marker_size(count, over_density=bool(frame.rasters)) * look.scale
-        self._show_markers(frame, groups, colours, size, look.opacity)
+        size = _marker_size(count, over_density=bool(frame.rasters)) * marks.scale
+        self._show_markers(frame, groups, colours, size, marks.opacity)
         self.spread_bars.show_spreads(picture.spreads or {}, colours)
         layers = [raster.layer for raster in frame.rasters]
         tints = [density_colour(colours, groups, layer.group, layer.part) for layer in layers]
-        _show_density(self.density, frame, tints, look.opacity)
+        _show_density(self.density, frame, tints, marks.opacity)
         chosen = picture.selected
-        _show_density(self.selected_density, chosen, [ink] * len(chosen.rasters), look.opacity)
+        _show_density(self.selected_density, chosen, [ink] * len(chosen.rasters), marks.opacity)
         few = len(chosen.marker_stack.places) < 50
         ring = marker_style("o", size + (8 if few else 3), stroke(ink, width=2 if few else 1))
         self.selected.show_marks(chosen.marker_stack.places, [ring])
         self._show_family(picture.family or _NO_FAMILY, frame.view, colours, size)
         _show_boundary(self.boundaries[0], picture.boundary, stroke(ink, 1.6))
-        _show_boundary(self.boundaries[1], earlier, stroke(ink, 1.6, Qt.PenStyle.DashLine))
+        _show_boundary(self.boundaries[1], dashed, stroke(ink, 1.6, Qt.PenStyle.DashLine))
 
     def forget_picture(self) -> None:
         """Let the picture go, since it would keep its table in memory."""
@@ -195,7 +194,7 @@ class ScatterPlot(Plot):
 
     def _show_family(self, family: FamilyPoints, view: Rect, colours: Colours, size: float) -> None:
         ink = colours.ink
-        for name, symbol, width in (("neighbours", "o", 1.0), ("parents", "s", 1.8), ("children", "o", 1.0)):
+        for name, (symbol, width) in _FAMILY_MARKS.items():
             places = _drawable(getattr(family, name))
             self.family[name].show_marks(places, [marker_style(symbol, size + 7, stroke(ink, width=width))])
         to_neighbours = _spokes(family.parents[:1], family.neighbours)
@@ -257,6 +256,7 @@ def _drawable(places: Floats) -> Floats:
 
 
 def _spokes(hub: Floats, ends: Floats) -> Floats:
+    """Return pairs of points, for a line from the hub to each end."""
     hub = _drawable(hub)
     ends = _drawable(ends)
     return np.stack(np.broadcast_arrays(hub, ends), axis=1).reshape(-1, 2) if len(hub) else _NOWHERE
@@ -268,20 +268,20 @@ class ScatterFigure(Figure):
         self.legend = Legend()
         super().__init__(self.plots, self.legend)
 
-    def show_scene(self, scene: Scene, look: MarkerSettings, *, move: bool = True) -> None:
+    def show_scene(self, scene: Scene, marks: MarkerSettings, *, move: bool = True) -> None:
         before, after = scene.pictures
         same_units = [axis.units for axis in before.axes] == [axis.units for axis in after.axes]
         self.show_first_plot(not scene.is_single)
         if scene.is_single:
             self.plots[0].forget_picture()
         else:
-            self.plots[0].show_picture(before, scene.groups, self.colours, None, look)
+            self.plots[0].show_picture(before, scene.groups, self.colours, None, marks)
         earlier = before.boundary if same_units and not scene.is_single else None
-        self.plots[1].show_picture(after, scene.groups, self.colours, earlier, look)
+        self.plots[1].show_picture(after, scene.groups, self.colours, earlier, marks)
         parts: list[Part] = [part for part in ORIGIN_NAMES if len(after.side.stage.block(part))]
         self.legend.show_entries(scene.groups, parts, self.colours)
         for plot, picture in zip(self.plots, scene.pictures, strict=True):
-            plot.settle_layout()
+            plot.plotItem.layout.activate()  # Otherwise Qt would paint it once more in its old shape.
             if move:
                 plot.box.setAspectLocked(scene.equal_scales)
                 plot.look_at(picture.frame.view)

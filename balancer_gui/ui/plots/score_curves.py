@@ -1,4 +1,4 @@
-"""Draws the curves of an evaluation: precision against recall with the threshold marked, and calibration."""
+"""These plots draw an evaluation's precision-recall curves with the threshold, and its calibration."""
 
 import html
 
@@ -14,37 +14,46 @@ from ...evaluation.scores import RECALLS
 from ...messages import tr
 from ..theme import Colours
 from .marks import stroke
-from .plot import UnitPlot
+from .plot import Plot
 
 _STYLES = (Qt.PenStyle.SolidLine, Qt.PenStyle.DashLine, Qt.PenStyle.DotLine, Qt.PenStyle.DashDotLine)
 
 
-class CalibrationPlot(UnitPlot):
+class _UnitPlot(Plot):
+    """Both axes of this plot are fixed from 0 to 1. `key` is its legend."""
+
+    def __init__(self, name: str, line_count: int) -> None:
+        super().__init__(name)
+        self.box.setMouseEnabled(False, False)
+        self.box.setRange(xRange=(0, 1), yRange=(0, 1), padding=0.03)
+        self.key = pg.LegendItem(offset=(4, 2), verSpacing=-8)
+        self.key.setParentItem(self.box)
+        self.lines = [self.add_item(pg.PlotDataItem(antialias=True)) for _ in range(line_count)]
+
+
+class CalibrationPlot(_UnitPlot):
     def __init__(self) -> None:
-        super().__init__(tr("Calibration"), key_offset=(4, 2))
-        self._diagonal = self.add_item(pg.PlotDataItem(antialias=True))
-        self.own = self.add_item(pg.PlotDataItem(antialias=True))
-        self.calibrated = self.add_item(pg.PlotDataItem(antialias=True))
+        super().__init__(tr("Calibration"), line_count=3)
 
     def show_risks(self, risks: Risks, colours: Colours) -> None:
         axes = tr("Risk that the model gives"), tr("How often it comes true")
         self.set_labels(colours, tr("Are the risks true?"), axes)
-        self._diagonal.setData([0, 1], [0, 1], pen=stroke(colours.muted, style=Qt.PenStyle.DotLine))
+        diagonal, raw, calibrated = self.lines
+        diagonal.setData([0, 1], [0, 1], pen=stroke(colours.muted, style=Qt.PenStyle.DotLine))
         self.key.clear()
         self.key.setLabelTextColor(colours.ink)
         for line, title, bands, colour, symbol in (
-            (self.own, tr("As trained"), risks.raw_curve, colours.classes[3], "t"),
-            (self.calibrated, tr("Calibrated"), risks.calibrated_curve, colours.ink, "o"),
+            (raw, tr("As trained"), risks.raw_curve, colours.classes[3], "t"),
+            (calibrated, tr("Calibrated"), risks.calibrated_curve, colours.ink, "o"),
         ):
             pen = stroke(colour, width=1.5)
             line.setData(*bands, pen=pen, symbol=symbol, symbolSize=7, symbolBrush=colour, symbolPen=None)
             self.key.addItem(line, html.escape(title))
 
 
-class CurvesPlot(UnitPlot):
+class CurvesPlot(_UnitPlot):
     def __init__(self) -> None:
-        super().__init__(tr("Precision-recall curves"), key_offset=(-4, 2))
-        self.lines = [self.add_item(pg.PlotDataItem(antialias=True)) for _ in _STYLES]
+        super().__init__(tr("Precision-recall curves"), line_count=len(_STYLES))
         self.point = self.add_item(pg.ScatterPlotItem(size=13))
 
     def show_curves(self, evaluation: Evaluation, chosen: Candidate, colours: Colours) -> None:

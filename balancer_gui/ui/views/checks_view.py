@@ -46,7 +46,7 @@ class ChecksView(QWidget):
 
     def _show_message(self, text: Text) -> None:
         self.checks = None
-        show_in(self._area, label(str(text), "muted", wrap=True), margin=10)
+        show_in(self._area, label(text, "muted", wrap=True), margin=10)
         self.figures.fill([])
         self.counted.emit(0)
 
@@ -56,15 +56,15 @@ class ChecksView(QWidget):
         width = max(map(self.fontMetrics().horizontalAdvance, topics)) + 24
         lines = []
         for finding in checks.findings:
-            topic = label(str(finding.topic), "heading")
+            topic = label(finding.topic, "heading")
             topic.setFixedWidth(width)
             picture, meaning = ("warning", tr("Stands out")) if finding.stands_out else ("fine", tr("Fine"))
-            lines.append(row(icon_label(picture, meaning), topic, label(str(finding.text), wrap=True)))
+            lines.append(row(icon_label(picture, meaning), topic, label(finding.text, wrap=True)))
             lines[-1].setStretch(2, 1)
         about = tr("New rows are compared with the real rows of their class, after all steps.")
         nothing = tr("There is nothing to check until a step adds rows.")
         show_in(self._area, label(about if lines else nothing, "muted", wrap=True), *lines, margin=10)
-        self.figures.fill([list(map(str, cells)) for cells in checks.table(most=200)])
+        self.figures.fill(checks.table(most=200))
         self.figures.setVisible(bool(checks.figures))
         self.checks = checks
         self.counted.emit(len(checks.standing_out))

@@ -52,7 +52,7 @@ class GalleryPage(QWidget):
             card.clicked.connect(partial(self.adopted.emit, gallery.column, card.variant.step))
         self._place_cards()
         show_in(self._area, self._grid, margin=0)
-        self.values.fill([list(map(str, cells)) for cells in gallery.table()])
+        self.values.fill(gallery.table())
         hint = Message("Click a normaliser to use it for {column}.", column=in_quotes(gallery.column))
         self._caption.setText(str(Message.join([hint, gallery.caption])))
 
@@ -72,7 +72,7 @@ class Card(QAbstractButton):
         self.variant = variant
         self._lines = str(variant.title).splitlines()
         self.setAccessibleName(tr("Use {normaliser}", normaliser=", ".join(self._lines)))
-        self.setToolTip(tooltip(str(variant.problem or variant.title)))
+        self.setToolTip(tooltip(variant.problem or variant.title))
         self.setEnabled(variant.step is not None and not variant.problem)
         self.setCursor(Qt.CursorShape.PointingHandCursor)
         self.setAttribute(Qt.WidgetAttribute.WA_Hover)
@@ -154,7 +154,7 @@ class DistributionsView(View):
         if not comparing:
             names = [name for name in axis_choices(before, after) if isinstance(name, str)]
             names.sort(key=lambda name: name not in result.last.real.numbers)
-        choices = [(str(axis_title(name, result.last)), name) for name in names]
+        choices = [(axis_title(name, result.last), name) for name in names]
         self.column.offer(choices, self._picked or _first_changed(names, before.stage, after.stage))
         self._pages.setCurrentIndex(1 if comparing else 0)
         self._pages.setVisible(bool(names))
@@ -172,7 +172,7 @@ class DistributionsView(View):
 
     def _show(self, shown: Distributions) -> None:
         self.shown = shown
-        self.summary.fill([list(map(str, cells)) for cells in shown.summary])
+        self.summary.fill(shown.summary)
         self.summary.fit_height(max(self.height() // 110, 3))
         self._draw()
 

@@ -64,17 +64,17 @@ class OverviewModel(NamesModel):
         self.survey: Overview | None = None
         self._positions: dict[str, int] = {}
 
-    def show(self, survey: Overview, search: str, sort_by: OverviewField, descending: bool) -> None:
+    def show(self, overview: Overview, search: str, sort_by: OverviewField, descending: bool) -> None:
         """The model is reset only if the listed names change. Otherwise the view must repaint itself."""
-        positions = {name: index for index, name in enumerate(survey.stage.columns, 1)}
-        names = survey.stage.columns_found_by(search)
-        keys = positions if sort_by == _Field.POSITION else _sort_keys(survey, sort_by)
+        positions = {name: index for index, name in enumerate(overview.stage.columns, 1)}
+        names = overview.stage.columns_found_by(search)
+        keys = positions if sort_by == _Field.POSITION else _sort_keys(overview, sort_by)
         known = sorted((name for name in names if name in keys), key=keys.__getitem__, reverse=descending)
         names = known + [name for name in names if name not in keys]
         if is_reordered := names != self.names:
             self.beginResetModel()
             self.names = names
-        self.survey = survey
+        self.survey = overview
         self._positions = positions
         if is_reordered:
             self.endResetModel()
@@ -87,7 +87,7 @@ class OverviewModel(NamesModel):
 
     def headerData(self, section: int, orientation: Qt.Orientation, role: int = _Role.DisplayRole) -> Any:
         if role == _Role.ToolTipRole and orientation == Qt.Orientation.Horizontal:
-            return tooltip(str(_EXPLANATIONS.get(_Field(section), Message("Click to sort."))))
+            return tooltip(_EXPLANATIONS.get(_Field(section), Message("Click to sort.")))
         title = super().headerData(section, orientation, role)
         no_classes = self.survey is not None and self.survey.stage.classes is None
         return tr("Values") if title and section == _Field.HISTOGRAM and no_classes else title
@@ -125,10 +125,10 @@ class OverviewModel(NamesModel):
         return tr("only one class" if (stage.real_counts > 0).sum() == 1 else "too few rows")
 
 
-def _sort_keys(survey: Overview, field: OverviewField) -> dict[str, Any]:
+def _sort_keys(overview: Overview, field: OverviewField) -> dict[str, Any]:
     """A column with no such figure is left out, and goes last either way."""
-    columns = survey.stage.columns.items()
-    profiles = survey.profiles.items()
+    columns = overview.stage.columns.items()
+    profiles = overview.profiles.items()
     match field:
         case _Field.NAME:
             return {name: name.casefold() for name, _ in columns}

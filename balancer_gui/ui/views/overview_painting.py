@@ -12,12 +12,14 @@ from ...numerics.arrays import Floats
 from ...view_data.overview.column_profile import HistogramPart
 from ...view_data.overview.overview import Overview
 from ..grids import Index
+from ..plots.legend import Legend
 from ..plots.marks import group_colour
 from ..theme import colours
 from .overview_model import OverviewField, OverviewModel
 
 _Field = OverviewField
 _Align = Qt.AlignmentFlag
+_LEFT = _Align.AlignLeft
 _PAD = 6
 _ARROW_WIDTH = 18
 _MOST_OVERLAID = 3
@@ -25,16 +27,15 @@ _RIGHT_ALIGNED = (_Field.POSITION, _Field.MISSING, _Field.DISTINCT)
 
 
 class OverviewDelegate(QStyledItemDelegate):
-    def __init__(self, grid: QTableView, model: OverviewModel) -> None:
+    def __init__(self, grid: QTableView, model: OverviewModel, legend: Legend) -> None:
         super().__init__(grid)
         self._grid = grid
         self._model = model
+        self._legend = legend
         self._pictures: LRUCache[object, QPixmap] = LRUCache(400)
-        self.hidden: frozenset[object] = frozenset()
-        """These are the groups that the legend has switched off."""
 
     @property
-    def _survey(self) -> Overview:
+    def _overview(self) -> Overview:
         assert self._model.survey is not None
         return self._model.survey
 
@@ -43,7 +44,7 @@ class OverviewDelegate(QStyledItemDelegate):
         cell = self._grid.visualRect(self._model.index(row, _Field.NAME))
         width = QFontMetrics(self._name_font()).horizontalAdvance(shortened(self._model.names[row], 200))
         left = min(cell.left() + _PAD + width + 2, cell.right() - _ARROW_WIDTH)
-        has_label = self._survey.stage.columns[self._model.names[row]].label
+        has_label = self._overview.stage.columns[self._model.names[row]].label
         return QRect(left, cell.top(), _ARROW_WIDTH, cell.height() * 3 // 5 if has_label else cell.height())
 
     def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
@@ -51,19 +52,19 @@ class OverviewDelegate(QStyledItemDelegate):
         cell = option.rect
         row = index.row()
         field = _Field(index.column())
-        density = self._grid.devicePixelRatio()
-        if _is_for_a_file(painter, density):
+        pixel_ratio = self._grid.devicePixelRatio()
+        if _is_for_a_file(painter, pixel_ratio):
             painter.save()
             self._paint_cell(painter, cell, row, field)
             painter.restore()
             return
         name = self._model.names[row]
         paper = colours().chosen if option.state & QStyle.StateFlag.State_Selected else colours().paper
-        role = self._survey.stage.columns[name].role
-        content = field, self._model.text(name, field), self._survey.profiles.get(name), role
-        if (key := (content, self.hidden, paper, cell.width(), density)) not in self._pictures:
-            self._pictures[key] = picture = QPixmap(cell.size() * density)
-            picture.setDevicePixelRatio(density)
+        role = self._overview.stage.columns[name].role
+        content = field, self._model.text(name, field), self._overview.profiles.get(name), role
+        if (key := (content, self._legend.hidden, paper, cell.width(), pixel_ratio)) not in self._pictures:
+            self._pictures[key] = picture = QPixmap(cell.size() * pixel_ratio)
+            picture.setDevicePixelRatio(pixel_ratio)
             picture.fill(QColor(paper))
             with QPainter(picture) as picture_painter:
                 picture_painter.translate(-cell.topLeft())
@@ -74,9 +75,9 @@ class OverviewDelegate(QStyledItemDelegate):
 
     def _paint_cell(self, painter: QPainter, cell: QRect, row: int, field: OverviewField) -> None:
         theme = colours()
-        column = self._survey.stage.columns[self._model.names[row]]
+        column = self._overview.stage.columns[self._model.names[row]]
         text = self._model.text(column.name, field)
-        profile = self._survey.profiles.get(column.name)
+        profile = self._overview.profiles.get(column.name)
         is_target = column.role == "target"
         box = QRectF(cell.adjusted(_PAD, 0, -_PAD, -1))
         painter.setFont(self._grid.font())
@@ -84,31 +85,32 @@ class OverviewDelegate(QStyledItemDelegate):
         if field == _Field.NAME:
             self._paint_name(painter, box, QRectF(self.arrow_rect(row)), column)
         elif field == _Field.MISSING and profile and profile.missing:
-            _write(painter, box, text, theme.ink, _Align.AlignRight)
+            _paint_text(painter, box, text, theme.ink, _Align.AlignRight)
             meter = QRectF(box.right() - 56, box.center().y() + painter.fontMetrics().height() / 2 + 2, 56, 3)
-            _paint_meter(painter, meter, profile.missing / len(self._survey.stage.real), theme.alarm)
+            _paint_meter(painter, meter, profile.missing / len(self._overview.stage.real), theme.alarm)
         elif field == _Field.HISTOGRAM and profile and profile.histogram:
             self._paint_histogram(painter, box.adjusted(10, 4, -10, 0), profile.histogram, is_target)
         elif field == _Field.STRENGTH and profile and profile.strength is not None:
             meter = QRectF(box.left(), box.center().y() - 3, 44, 6)
             _paint_meter(painter, meter, profile.strength, theme.ink)
             colour = theme.ink if profile.strength >= 0.095 else theme.muted
-            _write(painter, box.adjusted(51, 0, 0, 0), text, colour)
+            _paint_text(painter, box.adjusted(51, 0, 0, 0), text, colour)
         else:
             stands_out = (field == _Field.DISTINCT and profile) or (field == _Field.ROLE and is_target)
             box.adjust(10 if field == _Field.HISTOGRAM else 0, 0, 0, 0)
-            _write(painter, box, text, theme.ink if stands_out else theme.muted, _alignment(field))
+            _paint_text(painter, box, text, theme.ink if stands_out else theme.muted, _alignment(field))
 
     def _paint_name(self, painter: QPainter, box: QRectF, arrow: QRectF, column: StageColumn) -> None:
         muted = colours().muted
-        _write(painter, arrow, "▾", muted, _Align.AlignHCenter)
+        _paint_text(painter, arrow, "▾", muted, _Align.AlignHCenter)
         if column.label:
-            _write(painter, box.adjusted(0, box.height() * 0.45, 0, 0), shortened(column.label, 200), muted)
+            lower_half = box.adjusted(0, box.height() * 0.45, 0, 0)
+            _paint_text(painter, lower_half, shortened(column.label, 200), muted)
             box.setBottom(arrow.bottom())
         box.setRight(arrow.left())
         painter.setFont(self._name_font())
         colour = muted if column.role == "carried" else colours().ink
-        _write(painter, box, shortened(column.name, 200), colour)
+        _paint_text(painter, box, shortened(column.name, 200), colour)
 
     def _name_font(self) -> QFont:
         font = self._grid.font()
@@ -116,12 +118,12 @@ class OverviewDelegate(QStyledItemDelegate):
         return font
 
     def _visible_groups(self, peaks: Floats, is_target: bool) -> list[int]:
-        hidden = () if is_target else self.hidden
+        hidden = () if is_target else self._legend.hidden
         shown = [group for group, peak in enumerate(peaks) if peak and group not in hidden]
-        classes = self._survey.stage.classes
+        classes = self._overview.stage.classes
         if classes and classes.missing and len(shown) > 1:
             # The few rows that have no class would tower over the rest, since each group is shown as shares.
-            return [group for group in shown if group != self._survey.groups.by_label[-1]]
+            return [group for group in shown if group != self._overview.groups.by_label[-1]]
         return shown
 
     def _paint_histogram(
@@ -133,7 +135,7 @@ class OverviewDelegate(QStyledItemDelegate):
         line = painter.fontMetrics().height()
         peaks = np.hstack([part.shares for part in parts]).max(1)
         shown = self._visible_groups(peaks, is_target)
-        inks = [group_colour(colours(), self._survey.groups, group) for group in shown]
+        inks = [group_colour(colours(), self._overview.groups, group) for group in shown]
         peak = peaks[shown].max(initial=1e-9)
         striped = len(shown) > _MOST_OVERLAID and any(len(part.captions) > 1 for part in parts)
         for part, area in zip(parts, _areas(parts, box.adjusted(0, 0, 0, -line - 1)), strict=True):
@@ -163,20 +165,20 @@ class OverviewHeader(QHeaderView):
         if sorts := position == self.sortIndicatorSection():
             title += " ▼" if self.sortIndicatorOrder() == Qt.SortOrder.DescendingOrder else " ▲"
         box = QRectF(rect.adjusted(_PAD + (10 if position == _Field.HISTOGRAM else 0), 0, -_PAD, 0))
-        _write(painter, box, title, theme.ink if sorts else theme.muted, _alignment(_Field(position)))
+        _paint_text(painter, box, title, theme.ink if sorts else theme.muted, _alignment(_Field(position)))
 
 
-def _is_for_a_file(painter: QPainter, density: float) -> bool:
+def _is_for_a_file(painter: QPainter, pixel_ratio: float) -> bool:
     """A saved picture is made of shapes, or is finer than the screen, so cached pixels would look blurred."""
     is_raster = painter.paintEngine().type() == QPaintEngine.Type.Raster
-    return not is_raster or painter.deviceTransform().m11() != density
+    return not is_raster or painter.deviceTransform().m11() != pixel_ratio
 
 
 def _alignment(field: OverviewField) -> Qt.AlignmentFlag:
-    return _Align.AlignRight if field in _RIGHT_ALIGNED else _Align.AlignLeft
+    return _Align.AlignRight if field in _RIGHT_ALIGNED else _LEFT
 
 
-def _write(painter: QPainter, box: QRectF, text: Text, colour: str, side: _Align = _Align.AlignLeft) -> None:
+def _paint_text(painter: QPainter, box: QRectF, text: Text, colour: str, side: _Align = _LEFT) -> None:
     painter.setPen(QColor(colour))
     text = painter.fontMetrics().elidedText(str(text), Qt.TextElideMode.ElideRight, int(box.width()))
     painter.drawText(box, side | _Align.AlignVCenter | Qt.TextFlag.TextSingleLine, text)
@@ -185,11 +187,11 @@ def _write(painter: QPainter, box: QRectF, text: Text, colour: str, side: _Align
 def _paint_captions(painter: QPainter, box: QRectF, part: HistogramPart) -> None:
     muted = colours().muted
     if len(part.captions) == 1:
-        _write(painter, box, part.captions[0], muted, _Align.AlignHCenter)
+        _paint_text(painter, box, part.captions[0], muted, _Align.AlignHCenter)
     else:
         half = box.width() / 2
-        _write(painter, box.adjusted(0, 0, -half, 0), part.captions[0], muted)
-        _write(painter, box.adjusted(half, 0, 0, 0), part.captions[1], muted, _Align.AlignRight)
+        _paint_text(painter, box.adjusted(0, 0, -half, 0), part.captions[0], muted)
+        _paint_text(painter, box.adjusted(half, 0, 0, 0), part.captions[1], muted, _Align.AlignRight)
 
 
 def _paint_meter(painter: QPainter, box: QRectF, share: float, colour: str) -> None:

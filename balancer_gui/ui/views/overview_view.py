@@ -25,10 +25,10 @@ from .overview_painting import OverviewDelegate, OverviewHeader
 from .view import View
 
 _Field = OverviewField
-_Key = Qt.Key
 _Select = QItemSelectionModel.SelectionFlag
 _FIRST_SECONDS = 0.05
 _LATER_SECONDS = 0.4
+"""The figures are computed in rounds of this length, and shown after each."""
 _GREATEST_FIRST = (_Field.MISSING, _Field.DISTINCT, _Field.STRENGTH)
 _SCOPE = Message(
     "Figures are of the {count:# real training row|# real training rows}, never of new or held-out ones."
@@ -50,14 +50,14 @@ class OverviewView(View):
         self.legend = Legend()
         self.count = label(look="muted")
         self.grid = QTableView(showGrid=False)
-        self._delegate = OverviewDelegate(self.grid, self.model)
+        self._delegate = OverviewDelegate(self.grid, self.model, self.legend)
         self.column_search = ColumnSearch()
         self.column_search.setFixedWidth(340)
         self.column_search.menu_requested.connect(self.menu_requested)
         self.search = self.column_search.box
         self.search.textChanged.connect(self._show_from_top)
         self.count.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
-        self.legend.changed.connect(self._follow_legend)
+        self.legend.changed.connect(self.grid.viewport().update)
         self._set_up_grid()
         top = row(self.column_search, self.count)
         top.setSpacing(12)
@@ -123,49 +123,49 @@ class OverviewView(View):
         def begin(progress: Progress) -> Overview:
             return Overview.start(stage, earlier, progress).advance(_FIRST_SECONDS, progress)
 
-        def show(survey: Overview) -> None:
+        def show(overview: Overview) -> None:
             seen = self._visible_content()
-            self._show_survey(survey)
+            self._show_overview(overview)
             if self._visible_content() != seen:
                 # Painting takes several times as long once the worker runs again, so it is done at once.
                 self.grid.viewport().repaint()
                 self.grid.horizontalHeader().viewport().update()
-            # An overtaken task must not take the place of the one that waits.
-            if not survey.complete and request is self._request and self.isVisible():
-                self.worker.submit(lambda progress: survey.advance(_LATER_SECONDS, progress), show)
-            elif not survey.complete and not self.isVisible():
+            # If a newer request waits, this one must not take its place.
+            if not overview.complete and request is self._request and self.isVisible():
+                self.worker.submit(lambda progress: overview.advance(_LATER_SECONDS, progress), show)
+            elif not overview.complete and not self.isVisible():
                 self.refresh()  # It goes on when the tab is next shown.
 
         self.worker.submit(begin, show)
 
     def _visible_content(self) -> list[object]:
         """Return what the rows on the screen are painted from."""
-        if (survey := self.model.survey) is None:
+        if (overview := self.model.survey) is None:
             return []
         first = max(self.grid.rowAt(0), 0)
         height = self.grid.verticalHeader().defaultSectionSize()
         names = self.names[first : first + self.grid.height() // height + 2]
-        return [survey.stage, *map(survey.profiles.get, names)]
+        return [overview.stage, *map(overview.profiles.get, names)]
 
-    def _show_survey(self, survey: Overview) -> None:
+    def _show_overview(self, overview: Overview) -> None:
         names = self.names
         selected = set(self.selected)
         bar = self.grid.verticalScrollBar()
         current = self.grid.currentIndex().row()
         scrolled = bar.value()
-        self.model.show(survey, self.search.text(), self._sort_by, self._descending)
+        self.model.show(overview, self.search.text(), self._sort_by, self._descending)
         if self.names is not names:
             self._select(selected, names[current] if current >= 0 else None)
             self.grid.updateGeometries()
             bar.setValue(scrolled)
-        self.legend.show_entries(survey.groups, ["real"], colours())
-        self.legend.setVisible(survey.stage.classes is not None)
+        self.legend.show_entries(overview.groups, ["real"], colours())
+        self.legend.setVisible(overview.stage.classes is not None)
         self._count_selected()
-        self.count.setText(_count_text(survey, len(self.names)))
+        self.count.setText(_count_text(overview, len(self.names)))
 
     def _show_from_top(self) -> None:
         if self.model.survey is not None:
-            self._show_survey(self.model.survey)
+            self._show_overview(self.model.survey)
             self.grid.scrollToTop()
 
     def _select(self, names: set[str], current: str | None) -> None:
@@ -186,31 +186,25 @@ class OverviewView(View):
         field = _Field(position)
         greatest_first = field in _GREATEST_FIRST
         if field == self._sort_by and self._descending != greatest_first:
-            self._sort_by = _Field.POSITION
-            self._descending = False
-        elif field != _Field.HISTOGRAM:
-            self._descending = greatest_first != (field == self._sort_by)
-            self._sort_by = field
-        self._show_order()
+            self._set_order(_Field.POSITION, descending=False)
+        elif field == _Field.HISTOGRAM:  # It cannot be sorted by, but Qt has moved the indicator to it.
+            self._set_order(self._sort_by, self._descending)
+        else:
+            self._set_order(field, descending=greatest_first != (field == self._sort_by))
 
-    def _show_order(self) -> None:
-        order = Qt.SortOrder.DescendingOrder if self._descending else Qt.SortOrder.AscendingOrder
-        self.grid.horizontalHeader().setSortIndicator(self._sort_by, order)
+    def _set_order(self, field: OverviewField, descending: bool) -> None:
+        self._sort_by = field
+        self._descending = descending
+        order = Qt.SortOrder.DescendingOrder if descending else Qt.SortOrder.AscendingOrder
+        self.grid.horizontalHeader().setSortIndicator(field, order)
         self._show_from_top()
 
-    def _follow_legend(self) -> None:
-        self._delegate.hidden = self.legend.hidden
-        self.grid.viewport().update()
-
     def _forget_table(self) -> None:
-        self._sort_by = _Field.POSITION
-        self._descending = False
         self.worker.cancel()
         self.model.clear()
         self.search.clear()
         self.legend.show_all()
-        self._follow_legend()
-        self._show_order()
+        self._set_order(_Field.POSITION, descending=False)
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
         if event.type() == QEvent.Type.Resize:
@@ -231,9 +225,9 @@ class OverviewView(View):
         if event.matches(QKeySequence.StandardKey.Copy):
             copy_cell(str(self.grid.currentIndex().data() or ""))
             return True
-        if asks := event.key() in (_Key.Key_Return, _Key.Key_Enter, _Key.Key_Menu):
+        if opens_menu := event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter, Qt.Key.Key_Menu):
             self._request_menu(self.grid.currentIndex().row())
-        return asks
+        return opens_menu
 
     def _drop(self) -> None:
         if self.selected:
@@ -268,11 +262,11 @@ class OverviewView(View):
         self.menu_requested.emit([name, *(other for other in self.selected if other != name)], where)
 
 
-def _count_text(survey: Overview, listed: int) -> str:
-    total = len(survey.stage.columns)
+def _count_text(overview: Overview, listed: int) -> str:
+    total = len(overview.stage.columns)
     columns = Message("{listed} of {total:# column|# columns}.", listed=listed, total=total)
     if listed >= total:
         columns = Message("{total:# column|# columns}.", total=total)
     # No percentage is shown, since each new text makes Qt lay out and repaint the whole tab.
-    working = None if survey.complete else Message("Working…")
-    return str(Message.join([columns, Message(_SCOPE, count=len(survey.stage.real)), working]))
+    working = None if overview.complete else Message("Working…")
+    return str(Message.join([columns, Message(_SCOPE, count=len(overview.stage.real)), working]))

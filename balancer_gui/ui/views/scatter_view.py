@@ -84,29 +84,30 @@ class ScatterView(View):
     def show_result(self, result: Result) -> None:
         # This comes before the plots are measured, so that the rows are not placed twice.
         self.figure.show_first_plot(bool(result.outcomes))
-        scale = self.display.look.scale  # Large markers count as a small plot, which has large density cells.
+        # Large markers count as a small plot, which has large density cells.
+        scale = self.display.markers.scale
         pixels = (plot.pixels for plot in self.figure.plots)
         sizes = tuple((round(width / scale), round(height / scale)) for width, height in pixels)
-        look = replace(self.look, step=self.document.viewed_step, selection=self.document.selection)
-        look = replace(look, hidden=self.figure.legend.hidden, sizes=sizes)
-        self.worker.submit(
-            lambda progress: self._maker.make(result, look, progress), partial(self._show, result, look)
-        )
+        settings = replace(self.look, step=self.document.viewed_step, selection=self.document.selection)
+        settings = replace(settings, hidden=self.figure.legend.hidden, sizes=sizes)
+        show = partial(self._show, result, settings)
+        # The maker is looked up when the task starts, since an abandoned task may still use the present one.
+        self.worker.submit(lambda progress: self._maker.make(result, settings, progress), show)
 
-    def _show(self, result: Result, look: ViewSettings, scene: Scene) -> None:
+    def _show(self, result: Result, settings: ViewSettings, scene: Scene) -> None:
         if self.document.result is None or result.source is not self.document.result.source:
             return
         self.scene = scene
-        # A scene that a later pan has overtaken must not pull the view back.
-        self.figure.show_scene(scene, self.display.look, move=look.ranges is self.look.ranges)
+        # A scene that was made before the latest pan must not pull the view back.
+        self.figure.show_scene(scene, self.display.markers, move=settings.ranges is self.look.ranges)
         self.caption.setText(str(scene.caption or _HINT))
         self.boundary.setEnabled(len(scene.pictures[1].side.stage.class_names) > 1)
-        if look.axes == self.look.axes:
+        if settings.axes == self.look.axes:
             self._show_axes(scene)
 
     def _show_axes(self, scene: Scene) -> None:
         choices = list(dict.fromkeys([*scene.offered, *scene.choices]))
-        titled = [(str(axis_title(choice, scene.pictures[1].side.stage)), choice) for choice in choices]
+        titled = [(axis_title(choice, scene.pictures[1].side.stage), choice) for choice in choices]
         for picker, choice in zip((self.x_axis, self.y_axis), scene.choices, strict=True):
             picker.offer(titled, choice)
         presets: list[tuple[str, Any]] = [(tr("Best pair"), None)]
@@ -218,7 +219,7 @@ class DisplayButton(QPushButton):
         drop_down(self, choices, self.size_slider)
 
     @property
-    def look(self) -> MarkerSettings:
+    def markers(self) -> MarkerSettings:
         return MarkerSettings(self.size_slider.value() / 100, self.opacity_slider.value() / 100)
 
     def _slider(self, name: str, preference: str, least: int, most: int) -> QSlider:

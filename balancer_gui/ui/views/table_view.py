@@ -60,12 +60,12 @@ _BACKGROUND = _Role.BackgroundRole.value
 _FOREGROUND = _Role.ForegroundRole.value
 _LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
 _RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
-_ORIGINS: dict[tuple[Part, ...], Message] = {
-    ("real", "new"): Message("Real and new rows"),
-    ("real",): Message("Real rows"),
-    ("new",): Message("New rows"),
-    ("removed",): Message("Removed rows"),
-    ("test",): Message("Held-out rows"),
+_ORIGINS: dict[Message, tuple[Part, ...]] = {
+    Message("Real and new rows"): ("real", "new"),
+    Message("Real rows"): ("real",),
+    Message("New rows"): ("new",),
+    Message("Removed rows"): ("removed",),
+    Message("Held-out rows"): ("test",),
 }
 _MOST_RESIZED_COLUMNS = 200
 _HOW_TO_REMOVE = Message("Rows are removed by a rule, which the recipe can repeat: right-click a cell.")
@@ -113,7 +113,7 @@ class TableModel(QAbstractTableModel):
             return None
         if role == _Role.ToolTipRole.value:
             title = ": ".join(filter(None, [self.header[section], self.labels[section]]))
-            return tooltip(title if section else str(_ROW_MEANING))
+            return tooltip(title if section else _ROW_MEANING)
         return self.header[section] if role == _DISPLAY else None
 
     def data(self, index: Index, role: int = _DISPLAY) -> Any:
@@ -140,15 +140,14 @@ class TableView(View):
     def __init__(self, document: Document) -> None:
         super().__init__(document)
         self._dialect = Dialect()
-        self._order = RowQuery()
+        self._query = RowQuery()
         self._selecting = False
         self._copier = Worker(self)
         self._copier.refused.connect(document.refused)
         self.model = TableModel(self)
         self.grid = QTableView()
         self.origin = Picker(tr("Origin"), lambda parts: self._change(parts=parts), letters=14)
-        self._origins = [(str(title), parts) for parts, title in _ORIGINS.items()]
-        self.origin.offer(self._origins, self._order.parts)
+        self.origin.offer(_ORIGINS.items(), self._query.parts)
         self.classes = Picker(tr("Class"), lambda code: self._change(label=code))
         self.only_selected = QCheckBox(tr("Only selected"))
         self.only_selected.toggled.connect(self.refresh)
@@ -187,12 +186,12 @@ class TableView(View):
         stage = sides(result, self.document.viewed_step)[1].stage
         self._dialect = result.dialect
         classes = [(name, code) for code, name in enumerate(stage.class_names)]
-        self.classes.offer([(tr("All classes"), None), *classes], self._order.label)
-        order = self._order = replace(self._order, label=self.classes.value)
+        self.classes.offer([(tr("All classes"), None), *classes], self._query.label)
+        query = self._query = replace(self._query, label=self.classes.value)
         only = self.document.selection if self.only_selected.isChecked() else None
 
         def work(progress: Progress) -> Listing:
-            listing = listing_of(stage, order, progress)
+            listing = listing_of(stage, query, progress)
             return listing if only is None else replace(listing, ids=listing.ids[listing.positions_of(only)])
 
         self.worker.submit(work, self._show)
@@ -222,8 +221,8 @@ class TableView(View):
         if (result := self.document.result) is not None and len(self.document.selection):
             stage = sides(result, self.document.viewed_step)[1].stage
             part = PARTS[part_codes(stage, self.document.selection[:1])[0]]
-            parts = next(parts for parts in _ORIGINS if part in parts)
-            self.origin.offer(self._origins, parts)
+            parts = next(parts for parts in _ORIGINS.values() if part in parts)
+            self.origin.offer(_ORIGINS.items(), parts)
             self.search.box.clear()
             self._change(parts=parts, label=None)
             self.when_drawn(scroll)
@@ -235,7 +234,7 @@ class TableView(View):
 
     def _show_header(self, same_columns: bool) -> None:
         header = self.grid.horizontalHeader()
-        by = self._order.sort_by
+        by = self._query.sort_by
         with QSignalBlocker(header):
             section = self._section_of(by) if isinstance(by, str) else by
             header.setSortIndicator(section, header.sortIndicatorOrder())
@@ -254,7 +253,7 @@ class TableView(View):
             self.cell_menu_requested.emit(name, int(listing.ids[index.row()]), place)
 
     def _change(self, **changes: Any) -> None:
-        self._order = replace(self._order, **changes)
+        self._query = replace(self._query, **changes)
         self.refresh()
 
     def _sort(self, position: int, order: Qt.SortOrder) -> None:
@@ -263,7 +262,7 @@ class TableView(View):
 
     def _sort_by_current(self) -> None:
         position = max(self.grid.currentIndex().column(), 0)
-        down = position == self.grid.horizontalHeader().sortIndicatorSection() and not self._order.descending
+        down = position == self.grid.horizontalHeader().sortIndicatorSection() and not self._query.descending
         order = Qt.SortOrder.DescendingOrder if down else Qt.SortOrder.AscendingOrder
         self.grid.horizontalHeader().setSortIndicator(position, order)
 
@@ -319,7 +318,7 @@ class TableView(View):
         )
 
     def _forget_table(self) -> None:
-        self._order = RowQuery(self._order.parts)
+        self._query = RowQuery(self._query.parts)
         self.search.box.clear()
         self.grid.horizontalHeader().setSortIndicator(0, Qt.SortOrder.AscendingOrder)
 

@@ -7,7 +7,6 @@ from PySide6.QtGui import QPaintEvent, QShowEvent
 from PySide6.QtWidgets import QWidget
 
 from ...engine.result import Result
-from ...messages import Text
 from ..state.document import Document
 from ..workers import Worker
 
@@ -61,9 +60,9 @@ class View(QWidget):
         if self._stale:
             self.refresh()
 
-    def _show_refusal(self, reason: Text) -> None:
+    def _show_refusal(self, reason: str) -> None:
         if reason:
-            self.document.message_posted.emit(str(reason))
+            self.document.message_posted.emit(reason)
 
     def _run_waiting_callbacks(self) -> None:
         while self._when_drawn and not self.worker.busy:

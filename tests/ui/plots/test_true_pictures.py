@@ -96,7 +96,7 @@ def test_size_and_opacity_change_the_ink_and_are_remembered(start, tmp_path, row
     assert ink[1] > 1.3 * ink[0]
     assert ink[2] < 0.7 * ink[1]
     analyst.window.close()
-    assert start().space.scatter.display.look == (2.5, 0.05)
+    assert start().space.scatter.display.markers == (2.5, 0.05)
 
 
 @pytest.mark.parametrize("method", ["min_max", "z-score", "robust", "decimal_scaling"])
