@@ -37,6 +37,7 @@ def main(folder: Path) -> None:
     analyst.settle(fully=True)
     analyst.use_context_menu("joined", then=("Take a part of the date", "Year"))
     analyst.use_context_menu("member_id", then=("Drop",))
+    analyst.settle(fully=True)
     analyst.use_context_menu("age", then=())
     picture = window.grab()
     menu = analyst.space.context_menus.menu

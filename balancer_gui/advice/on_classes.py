@@ -8,7 +8,7 @@ from ..api.method import Purpose
 from ..edits.placement import stage_at
 from ..edits.quick_edits import BuiltIns, ClassEdits
 from ..messages import Message, Note, Remedy
-from ..numerics.arrays import NONE
+from ..numerics.arrays import MISSING_CODE
 from ..numerics.statistics import about_equal
 from .adviser import Advice, Adviser
 
@@ -71,7 +71,7 @@ def tiny_classes(adviser: Adviser) -> Iterator[Advice]:
 
 def rows_without_class(adviser: Adviser) -> Iterator[Advice]:
     target = adviser.result.last.target
-    count = np.count_nonzero(adviser.result.last.real.labels == NONE)
+    count = np.count_nonzero(adviser.result.last.real.labels == MISSING_CODE)
     if target is not None and count and "drop_gaps" in BuiltIns(adviser.catalogue):
         yield Advice.of(
             "no_class",

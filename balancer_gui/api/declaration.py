@@ -10,7 +10,7 @@ from ..messages import quoted
 from .amounts import Amount, Sizes
 from .formula import Formula
 from .method import Method, Purpose, State
-from .option_types import Names, Subject
+from .option_types import RefersTo, Subject
 
 _PlainType: TypeAlias = Literal["boolean", "integer", "number", "text", "choice"]
 OptionType: TypeAlias = Literal[_PlainType, "amount", "sizes", "column", "list", "mapping", "formula"]
@@ -87,7 +87,7 @@ def subject_of(field: FieldInfo) -> Subject | None:
     """Return what the option's text names. For a list that is its items, and for a mapping its keys."""
     first = next(iter(get_args(field.annotation)), None)
     marks = (*field.metadata, *getattr(first, "__metadata__", ()))
-    return next((mark.subject for mark in marks if isinstance(mark, Names)), None)
+    return next((mark.subject for mark in marks if isinstance(mark, RefersTo)), None)
 
 
 def _is_text(annotation: Any) -> bool:

@@ -11,7 +11,7 @@ Subject: TypeAlias = Literal["columns", "labels", "rows"]
 
 
 @dataclass(frozen=True)
-class Names:
+class RefersTo:
     """In an option's `Annotated` type, this says what the option names, so that the form can offer those."""
 
     subject: Subject
@@ -31,9 +31,9 @@ def _as_label(value: object) -> object:
     return str(value) if isinstance(value, int | float) else value
 
 
-ColumnName = Annotated[str, Names("columns")]
+ColumnName = Annotated[str, RefersTo("columns")]
 """The option names one of the table's columns at that step."""
-Label = Annotated[str, BeforeValidator(_as_label), Names("labels")]
+Label = Annotated[str, BeforeValidator(_as_label), RefersTo("labels")]
 """The option names one of the labels of the columns that are picked for the step."""
-Condition = Annotated[Formula, Names("rows")]
+Condition = Annotated[Formula, RefersTo("rows")]
 """The formula is usually true or false, so its form starts with a column, a comparison and a value."""

@@ -8,7 +8,7 @@ from typing import Literal
 
 import numpy as np
 
-from ..numerics.arrays import NONE, Flags, Floats, Ints, join_rows, read_only, take_rows
+from ..numerics.arrays import MISSING_CODE, Flags, Floats, Ints, join_rows, read_only, take_rows
 from ..numerics.equal_rows import first_equal
 from ..numerics.neighbours import Neighbours
 from ..numerics.statistics import all_finite
@@ -86,7 +86,7 @@ class Rows:
             numbers=take_rows(self.numbers, positions),
             categories=take_rows(self.categories, positions),
             labels=self.labels[positions],
-            parents=np.column_stack([positions, np.full(len(positions), NONE)]),
+            parents=np.column_stack([positions, np.full(len(positions), MISSING_CODE)]),
         )
 
     def extended(self, added: Sequence[NewRows]) -> "Rows":
@@ -145,7 +145,7 @@ def _round_whole_columns(numbers: Floats, parents: Ints, rows: Rows) -> Floats:
     if not rows._fractional:
         return rounded
     # A column clipped at 13.5 must not be rounded up to 14, and a copy of its 13.5 must stay a copy.
-    copies = np.flatnonzero((parents[:, 0] != NONE) & (parents[:, 1] == NONE))
+    copies = np.flatnonzero((parents[:, 0] != MISSING_CODE) & (parents[:, 1] == MISSING_CODE))
     copied = numbers[copies]
     given = rows.numbers[parents[copies, 0]]
     copies = copies[((copied == given) | (np.isnan(copied) & np.isnan(given))).all(axis=1)]
@@ -160,11 +160,11 @@ def _round_whole_columns(numbers: Floats, parents: Ints, rows: Rows) -> Floats:
 
 def _checked_parents(given: object, count: int, row_count: int) -> Ints:
     if given is None:
-        return np.full((count, 2), NONE)
+        return np.full((count, 2), MISSING_CODE)
     if np.ndim(given) == 1:  # type: ignore[arg-type]
-        first_parents = checked_integers("parents", given, (count,), NONE, row_count)
-        return np.column_stack([first_parents, np.full(count, NONE)])
-    return checked_integers("parents", given, (count, 2), NONE, row_count)
+        first_parents = checked_integers("parents", given, (count,), MISSING_CODE, row_count)
+        return np.column_stack([first_parents, np.full(count, MISSING_CODE)])
+    return checked_integers("parents", given, (count, 2), MISSING_CODE, row_count)
 
 
 def _checked_categories(given: object, parents: Ints, rows: Rows) -> Ints:
@@ -172,10 +172,10 @@ def _checked_categories(given: object, parents: Ints, rows: Rows) -> Ints:
     if not shape[1]:
         return np.empty(shape, rows.categories.dtype)
     if given is None:
-        if (parents[:, 0] == NONE).any():
+        if (parents[:, 0] == MISSING_CODE).any():
             raise MalformedResult("new rows need `categories`, or `parents` to take them from")
         return take_rows(rows.categories, parents[:, 0])
-    codes = checked_integers("categories", given, shape, NONE, 2**31)
+    codes = checked_integers("categories", given, shape, MISSING_CODE, 2**31)
     if (codes > rows.categories.max(axis=0)).any():
         raise MalformedResult("`categories` holds a code that no row has")
     return codes.astype(rows.categories.dtype, copy=False)

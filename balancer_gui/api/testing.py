@@ -18,7 +18,7 @@ from numpy.typing import NDArray
 
 from ..batches.batch import Batch, Column, Kind, Role
 from ..messages import Refusal, place_of
-from ..numerics.arrays import NONE, Floats, Ints, read_only
+from ..numerics.arrays import MISSING_CODE, Floats, Ints, read_only
 from ..numerics.cell_text import as_text
 from ..numerics.levels import Levels
 from ..numerics.progress import Cancelled
@@ -167,7 +167,7 @@ def _resampler_table(sizes: Sequence[int], numbers: int = 3, categories: int = 0
     whole = np.arange(numbers) == 2
     return Rows(
         numbers=np.asfortranarray(np.where(whole, np.rint(values), values)),
-        categories=rng.integers(NONE, 3, (len(labels), categories), np.int32),
+        categories=rng.integers(MISSING_CODE, 3, (len(labels), categories), np.int32),
         labels=labels,
         number_names=tuple("xyz"[:numbers]),
         category_names=("colour", "shape")[:categories],
@@ -205,13 +205,15 @@ def _change_arrays(change: CheckedChange) -> list[NDArray[Any]]:
 def _check_parents(batch: CheckedRows, rows: Rows) -> None:
     parents, partners = batch.parents.T
     _require(
-        ((parents == NONE) | (rows.labels[parents] == batch.labels)).all(),
+        ((parents == MISSING_CODE) | (rows.labels[parents] == batch.labels)).all(),
         "valid parents: a new row's first parent is of another class; "
         "parents are positions in all the rows, not within one class",
     )
     if batch.region is None:
         return
-    _require((batch.parents != NONE).all(), "valid parents: a `region` needs two parents for each row")
+    _require(
+        (batch.parents != MISSING_CODE).all(), "valid parents: a `region` needs two parents for each row"
+    )
     starts = rows.numbers[parents]
     ends = rows.numbers[partners]
     slack = 1e-9 * (np.abs(starts) + np.abs(ends)) + 0.5 * rows.whole
@@ -227,7 +229,7 @@ def _check_parents(batch: CheckedRows, rows: Rows) -> None:
 
 def _normaliser_cases(method: Normaliser) -> _Cases:
     rng = np.random.default_rng(0)
-    labels = read_only(rng.integers(NONE, 3, 60))
+    labels = read_only(rng.integers(MISSING_CODE, 3, 60))
     # Values are positive, so that even a method built on logarithms need not lose one.
     plain = rng.lognormal(labels[:, None] / 2, 0.5, (len(labels), 3)) * [1, 10, 1000]
     check = partial(_check_normaliser, method)

@@ -13,7 +13,7 @@ import pyarrow.compute as pc
 
 from ..messages import Message, Refusal, UnknownColumns, in_quotes
 from ..numerics import arrow
-from ..numerics.arrays import NONE, Flags, Floats, Ints, read_only
+from ..numerics.arrays import MISSING_CODE, Flags, Floats, Ints, read_only
 from ..numerics.cell_text import as_text
 from ..numerics.levels import Levels
 from .label_order import no_before_yes, scale_order
@@ -106,7 +106,7 @@ class Column:
         if self._numbers is not None:
             return np.isnan(self._numbers)
         if self._levels is not None:
-            return self._levels.codes == NONE
+            return self._levels.codes == MISSING_CODE
         return np.asarray(pc.is_null(self.cells, nan_is_null=True))
 
     @cached_property
@@ -151,7 +151,7 @@ class Column:
                 as_numbers.get(label.removesuffix(".0"), place) if place == len(labels) else place
                 for label, place in zip(self._labels, places, strict=True)
             ]
-        return np.array([*places, NONE], np.int32).take(self._distinct.codes)
+        return np.array([*places, MISSING_CODE], np.int32).take(self._distinct.codes)
 
     def has(self, labels: Sequence[str]) -> Flags:
         """Return, for each label, whether any of these rows has it."""
@@ -169,7 +169,7 @@ class Column:
         cells = pa.concat_arrays([old, new]).take(pa.array([*sources, len(old) + len(labels)], pa.int64()))
         levels = Levels.of(cells)
         codes = levels.codes.take(self._distinct.codes)
-        missing = codes == NONE
+        missing = codes == MISSING_CODE
         indices = pa.array(codes, mask=missing if missing.any() else None)
         return pa.DictionaryArray.from_arrays(indices, levels.values, safe=False)
 
@@ -177,7 +177,7 @@ class Column:
         """Return the position in `labels` of each of the column's distinct values."""
         exact = {label: position for position, label in enumerate(labels)}
         normalise = _normalised_number if arrow.is_numeric(self._distinct.values) else _normalised_text
-        alike = {"": NONE} | _first_positions(map(normalise, labels))
+        alike = {"": MISSING_CODE} | _first_positions(map(normalise, labels))
         return [exact.get(label, alike.get(normalise(label), len(labels))) for label in self._labels]
 
     @cached_property

@@ -21,7 +21,7 @@ from ..engine.output.export import (
     export_result,
 )
 from ..engine.output.save_recipe import fitted_recipe, steps_to_share
-from ..engine.plugins.catalogue import Catalogue, Entry, MethodEntry
+from ..engine.plugins.catalogue import Catalogue, MethodEntry, StepEntry
 from ..engine.plugins.options import Option
 from ..engine.recipes.recipe_file import SavedRecipe
 from ..engine.recipes.spec import RecipeSpec
@@ -233,7 +233,7 @@ def _read_and_run(
     return job.run(ready, progress.part(0.65, 1))
 
 
-def _may_remove_rows(entry: Entry) -> bool:
+def _may_remove_rows(entry: StepEntry) -> bool:
     return entry.traits.reach is not Reach.EVERY_ROW and entry.method.purpose is not Purpose.GROW
 
 

@@ -22,7 +22,7 @@ from ..engine.stages.schema import StageColumn
 from ..languages import ENGLISH, using_language
 from ..messages import Message, Note, Remedy, Text, command_line, in_quotes, shortened
 from ..numerics import arrow
-from ..numerics.arrays import NONE
+from ..numerics.arrays import MISSING_CODE
 from ..numerics.cell_text import as_text
 from ..numerics.progress import SILENT, Progress
 from ..numerics.statistics import finite_values
@@ -113,7 +113,7 @@ def guards_of(result: Result, catalogue: Catalogue, progress: Progress = SILENT)
     return Guards(
         tuple(_with_placement_hint(note, result) for note in warnings if note),
         tuple((column.name, column.rating.auc) for column in strong[:_MOST_STRONG_COLUMNS]),
-        leaves_rows_out=earlier is not None and earlier.made is not None,
+        leaves_rows_out=earlier is not None and earlier.is_synthetic is not None,
     )
 
 
@@ -196,7 +196,7 @@ def _crosses(column: StageColumn, group: StageColumn) -> bool:
     groups = group.levels.codes
     last = np.empty(len(column.levels) + 1, groups.dtype)
     last[values] = groups
-    return bool(((last[values] != groups) & (values != NONE)).any())
+    return bool(((last[values] != groups) & (values != MISSING_CODE)).any())
 
 
 def _is_dated(column: StageColumn) -> bool:

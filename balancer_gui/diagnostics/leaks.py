@@ -16,7 +16,7 @@ from ..engine.result import Outcome, Result
 from ..engine.stages.block import Block
 from ..engine.stages.stage import Stage
 from ..messages import Message, Note, Remedy, command_line, in_quotes, merged
-from ..numerics.arrays import NONE, Floats, Ints
+from ..numerics.arrays import MISSING_CODE, Floats, Ints
 from ..numerics.parallel import in_parallel, slices
 from ..numerics.progress import Progress
 from ..numerics.statistics import sample_positions
@@ -59,7 +59,7 @@ def _rate_features(rows: Block, names: Sequence[str], progress: Progress) -> dic
         return {}
     most = max(_SAMPLE_ROWS, _ROWS_OF_EACH_CLASS * len(rows) // int(sizes[judged[-1]]))
     positions = sample_positions(len(rows), most)
-    positions = positions[rows.labels[positions] != NONE]
+    positions = positions[rows.labels[positions] != MISSING_CODE]
     rater = _Rater(rows.labels[positions], judged, len(sizes))
     numeric = [name for name in names if name in rows.numbers]
     at_once = max(_CELLS_AT_ONCE // max(len(positions), _FOLDS * _QUANTILES * len(judged)), 1)

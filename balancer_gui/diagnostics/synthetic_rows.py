@@ -13,7 +13,7 @@ from ..engine.result import Result
 from ..engine.stages.block import Block, class_sample, sample
 from ..engine.stages.stage import Stage
 from ..messages import MOST_LISTED, Message, Text, in_quotes, shortened
-from ..numerics.arrays import NONE, Flags, Floats, Ints, column_groups
+from ..numerics.arrays import MISSING_CODE, Flags, Floats, Ints, column_groups
 from ..numerics.distance import Metric
 from ..numerics.equal_rows import combination_codes, first_equal
 from ..numerics.progress import SILENT, Progress
@@ -232,7 +232,7 @@ def _duplicates(stage: Stage, real: Block, progress: Progress) -> Finding:
 
 def _surroundings(stage: Stage, real: Block, progress: Progress) -> Finding:
     """Find how many synthetic rows have their nearest real neighbour in another class."""
-    real = real.where(real.labels != NONE)
+    real = real.where(real.labels != MISSING_CODE)
     synthetic = sample(stage.new, _MOST_COMPARED)
     numbers = _finite(real.number_matrix())
     metric = Metric.fit(numbers, standardised=True)
@@ -301,4 +301,4 @@ def _has_unseen_combination(real: Block, synthetic: Block, names: Sequence[str],
 
 def _category(stage: Stage, column: str, code: int) -> Text:
     names = stage.columns[column].levels.names
-    return Message("missing") if code == NONE else in_quotes(shortened(names[code], 30))
+    return Message("missing") if code == MISSING_CODE else in_quotes(shortened(names[code], 30))

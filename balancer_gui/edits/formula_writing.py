@@ -13,7 +13,7 @@ import pyarrow.compute as pc
 from ..api.formula import Formula
 from ..batches.batch import NUMERIC_KINDS, Column
 from ..engine.stages.block import sample
-from ..engine.stages.cell_values import cells_of
+from ..engine.stages.cell_values import mixed_block_cells
 from ..engine.stages.lookup import gather
 from ..engine.stages.preparer_input import column_in
 from ..engine.stages.stage import Stage
@@ -33,7 +33,7 @@ _MOST_COMPARED = 50_000
 
 def equals_cell(stage: Stage, name: str, row_id: int) -> str:
     """Return a condition for the rows whose cell in this column is the same as that row's."""
-    cells = cells_of(stage, gather(stage, np.array([row_id]), [name]), name).combine_chunks()
+    cells = mixed_block_cells(stage, gather(stage, np.array([row_id]), [name]), name).combine_chunks()
     return _equals(stage, name, _first_constant(cells))
 
 

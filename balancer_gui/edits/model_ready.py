@@ -18,7 +18,7 @@ from ..engine.stages.schema import BaseCells
 from ..engine.steps.contract import Reach
 from ..messages import Message, Text
 from ..numerics import arrow
-from ..numerics.arrays import NONE
+from ..numerics.arrays import MISSING_CODE
 from .placement import ColumnTrace, stage_at
 from .quick_edits import BuiltIns
 
@@ -99,7 +99,7 @@ def _unusable_columns(result: Result, position: int) -> list[str]:
 def _dropping_steps(result: Result, unusable: list[str], built_ins: BuiltIns) -> list[tuple[int, Step]]:
     planned = []
     whole = stage_at(result, result.head)
-    if whole.target is not None and (whole.real.labels == NONE).any():
+    if whole.target is not None and (whole.real.labels == MISSING_CODE).any():
         planned.append((result.head, built_ins.step("drop_gaps", [whole.target.name])))
     if unusable:
         traced = ColumnTrace(result, len(result.outcomes), unusable)

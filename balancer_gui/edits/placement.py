@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
-from ..engine.plugins.catalogue import Entry
+from ..engine.plugins.catalogue import StepEntry
 from ..engine.recipes.spec import RecipeSpec, Step
 from ..engine.result import Outcome, Result
 from ..engine.stages.preparer_input import column_in
@@ -29,7 +29,7 @@ def with_fixed_target(result: Result) -> RecipeSpec:
     return result.recipe.but(target=target.name if target else None, guess_target=False)
 
 
-def position_for(entry: Entry, result: Result) -> int:
+def position_for(entry: StepEntry, result: Result) -> int:
     """Place a step from the Add menu. One that learns nothing joins the head, if the columns allow."""
     later = result.outcomes[result.head :]
     columns_change = (list(outcome.before.columns) != list(outcome.after.columns) for outcome in later)
@@ -74,7 +74,7 @@ class ColumnTrace:
         return self._last
 
     @property
-    def repaired(self) -> int:
+    def after_repairs(self) -> int:
         """This is the first position where their missing values and outliers have been dealt with."""
         return self._after_last_use(self.before_balancing, count_defaults=True)
 

@@ -8,7 +8,7 @@ from typing import Any
 
 from ..api.formula import Formula
 from ..batches.batch import NUMERIC_KINDS, Role
-from ..engine.plugins.catalogue import Catalogue, Entry
+from ..engine.plugins.catalogue import Catalogue, StepEntry
 from ..engine.recipes.spec import RecipeSpec, Step
 from ..engine.result import Result
 from ..engine.stages.schema import StageColumn
@@ -47,19 +47,19 @@ class ColumnEdits:
     def __init__(self, result: Result, catalogue: Catalogue, seen_at: int, names: Sequence[str]) -> None:
         self.result = result
         self.built_ins = BuiltIns(catalogue)
-        self.traced = ColumnTrace(result, seen_at, names)
+        self.trace = ColumnTrace(result, seen_at, names)
         self.columns: list[StageColumn] = [stage_at(result, seen_at).columns[name] for name in names]
 
     def at(self, position: int) -> tuple[Stage, str]:
         """Return the stage there, and the first column's name in it."""
-        return stage_at(self.result, position), self.traced.names_at(position)[0]
+        return stage_at(self.result, position), self.trace.names_at(position)[0]
 
     def dropped(self) -> RecipeSpec:
         """Drop them before any balancing, even if a later step names one, or they would affect it."""
-        return self._with_step("drop_columns", self.traced.after_use(self.traced.first_balancing))
+        return self._with_step("drop_columns", self.trace.after_use(self.trace.first_balancing))
 
     def renamed(self, name: str) -> RecipeSpec:
-        position = self.traced.after_use()
+        position = self.trace.after_use()
         step = self.built_ins.step("rename", names={self.at(position)[1]: name})
         return insert_step(self.result, step, position)
 
@@ -78,49 +78,49 @@ class ColumnEdits:
 
     def with_role(self, role: Role) -> RecipeSpec:
         if role == "target":  # Only one column can be that.
-            return with_fixed_target(self.result).with_role(self.traced.names_at(0)[0], role)
+            return with_fixed_target(self.result).with_role(self.trace.names_at(0)[0], role)
         return self._for_each_source_column(lambda recipe, name: recipe.with_role(name, role))
 
     def filled(self, method: str, **options: Any) -> RecipeSpec:
-        position = self.traced.before_balancing
-        if self.traced.missing_at(self.traced.seen_at) > self.traced.missing_at(position) == 0:
-            position = max(position, self.traced.seen_at)  # A later step made them.
+        position = self.trace.before_balancing
+        if self.trace.missing_at(self.trace.seen_at) > self.trace.missing_at(position) == 0:
+            position = max(position, self.trace.seen_at)  # A later step made them.
         return self._with_step(method, position, **options)
 
     def without_missing_rows(self) -> RecipeSpec:
-        return self._with_step("drop_gaps", self.traced.early)
+        return self._with_step("drop_gaps", self.trace.early)
 
     def encoded(self, method: str) -> RecipeSpec:
-        return self._with_step(method, max(self.traced.before_balancing, self.traced.after_use()))
+        return self._with_step(method, max(self.trace.before_balancing, self.trace.after_use()))
 
-    def with_method(self, entry: Entry) -> RecipeSpec:
+    def with_method(self, entry: StepEntry) -> RecipeSpec:
         """Add this method for these columns, in its usual place or as near to it as they exist."""
-        position = self.traced.nearest(position_for(entry, self.result))
-        return insert_step(self.result, entry.step(columns=tuple(self.traced.names_at(position))), position)
+        position = self.trace.nearest(position_for(entry, self.result))
+        return insert_step(self.result, entry.step(columns=tuple(self.trace.names_at(position))), position)
 
     def recoded(self) -> RecipeSpec:
-        return self._with_step("recode", self.traced.early)
+        return self._with_step("recode", self.trace.early)
 
     def with_computed(self, name: str, formula: str) -> RecipeSpec:
-        """The formula is for the stage at `traced.repaired`."""
+        """The formula is for the stage at `trace.after_repairs`."""
         step = self.built_ins.step("compute", name=name, formula=formula)
-        return insert_step(self.result, step, self.traced.repaired)
+        return insert_step(self.result, step, self.trace.after_repairs)
 
     def with_date_part(self, part: str) -> RecipeSpec:
-        name = self.at(self.traced.repaired)[1]
+        name = self.at(self.trace.after_repairs)[1]
         formula = f"{DATE_PARTS[part]}({Formula.column(name)})"
         return self.with_computed(self._free_name(f"{name}_{part.lower()}"), formula)
 
     def as_target(self) -> RecipeSpec:
-        rule = starting_condition(*self.at(self.traced.early))
+        rule = starting_condition(*self.at(self.trace.early))
         step = self.built_ins.step("make_target", name=self._free_name("target"), formula=rule)
-        return insert_step(self.result, step, self.traced.early)
+        return insert_step(self.result, step, self.trace.early)
 
-    def like_row(self, row_id: int) -> list[str]:
+    def conditions_for_cell(self, row_id: int) -> list[str]:
         """Return conditions for cells equal to, above or below this row's, before steps changed it."""
-        stage, name = self.at(self.traced.early)
+        stage, name = self.at(self.trace.early)
         if row_id >= stage.source_rows:
-            seen = stage_at(self.result, self.traced.seen_at)
+            seen = stage_at(self.result, self.trace.seen_at)
             is_same_label = self.columns[0].kind == "category" and stage.columns[name] is self.columns[0]
             return [equals_cell(seen, name, row_id)] if is_same_label else []
         same = equals_cell(stage, name, row_id)
@@ -130,19 +130,19 @@ class ColumnEdits:
         return [f"{Formula.column(name)} {sign} {same.removeprefix(equals)}" for sign in ("=", ">=", "<=")]
 
     def source_cell(self, row_id: int) -> str | None:
-        if not self.traced.reaches(0) or row_id >= self.result.opened.source_rows:
+        if not self.trace.reaches(0) or row_id >= self.result.opened.source_rows:
             return None
         stage, name = self.at(0)
         return as_text(stage.columns[name].base.values[row_id : row_id + 1])[0].as_py()
 
     def without_rows(self, where: str) -> RecipeSpec:
-        return insert_step(self.result, self.built_ins.step("remove_rows", where=where), self.traced.early)
+        return insert_step(self.result, self.built_ins.step("remove_rows", where=where), self.trace.early)
 
     def _for_each_source_column(self, change: Callable[[RecipeSpec, str], RecipeSpec]) -> RecipeSpec:
-        return reduce(change, self.traced.names_at(0), with_fixed_target(self.result))
+        return reduce(change, self.trace.names_at(0), with_fixed_target(self.result))
 
     def _with_step(self, method: str, position: int, **options: Any) -> RecipeSpec:
-        names = set(self.traced.names_at(position))
+        names = set(self.trace.names_at(position))
         in_order = [name for name in stage_at(self.result, position).columns if name in names]
         return insert_step(self.result, self.built_ins.step(method, in_order, **options), position)
 

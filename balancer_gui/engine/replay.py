@@ -20,7 +20,7 @@ from ..tables.columns.changed_scale import SCALE_CHANGED
 from ..tables.columns.numbers import looks_like_number
 from ..tables.settings import Reading, SavedColumn
 from ..tables.table import Table, require_columns
-from .plugins.catalogue import Catalogue, Entry
+from .plugins.catalogue import Catalogue, StepEntry
 from .plugins.faults import calling_plugin
 from .questions import ALWAYS, with_questions
 from .recipes.recipe_file import SavedRecipe, StoredFit
@@ -268,7 +268,7 @@ def _saved_steps(saved: SavedRecipe, catalogue: Catalogue) -> list[_SavedStep]:
     return steps
 
 
-def _restore_step(number: int, entry: Entry, step: Step, stored: StoredFit | None) -> _SavedStep:
+def _restore_step(number: int, entry: StepEntry, step: Step, stored: StoredFit | None) -> _SavedStep:
     if stored is None:
         template = Message(
             "Step {number}, {title} ({id}), has no fitted numbers. "

@@ -15,7 +15,7 @@ from ..api.context import Context
 from ..messages import Level, Message, Note, Refusal, ShortList, as_note, merged
 from ..numerics.neighbours import NeighbourSearch
 from ..numerics.progress import SILENT, Progress
-from .plugins.catalogue import Catalogue, Entry
+from .plugins.catalogue import Catalogue, StepEntry
 from .plugins.faults import calling_plugin
 from .recipes.spec import Step
 from .result import FittedStep, Outcome
@@ -90,7 +90,7 @@ class Runner:
         return key, outcome
 
     def _compute(
-        self, stage: Stage, entry: Entry, step: Step, rng: np.random.Generator, progress: Progress
+        self, stage: Stage, entry: StepEntry, step: Step, rng: np.random.Generator, progress: Progress
     ) -> Outcome:
         notes: list[Note] = []
         context = Context(
@@ -126,7 +126,7 @@ def _failed_outcome(outcome: Outcome, refusal: Refusal, unfinished: bool) -> Out
     return replace(outcome, notes=(replace(note, step=outcome.title),), refusal=refusal)
 
 
-def _is_unfinished(step: Step, entry: Entry | None) -> bool:
+def _is_unfinished(step: Step, entry: StepEntry | None) -> bool:
     """Tell whether the step still waits for its columns or a required option, which is not a mistake."""
     if entry is None:
         return False
@@ -161,7 +161,7 @@ def _array_sizes(stage: Stage) -> dict[int, int]:
     return {id(array): array.nbytes for array in arrays}
 
 
-def _with_sentence(outcome: Outcome, step: Step, entry: Entry | None) -> Outcome:
+def _with_sentence(outcome: Outcome, step: Step, entry: StepEntry | None) -> Outcome:
     if entry is None:
         return replace(outcome, sentence=step.method)
     if step.columns:

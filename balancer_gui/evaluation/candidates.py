@@ -104,7 +104,7 @@ def cross_validate(
             for outcome in trainer.run(study.rows.ids[fold.trained], study.rows.ids[fold.tested], part)
         ]
 
-    by_fold = run_tasks(run, folds.each, progress.part(0, 0.93), study.threads)
+    by_fold = run_tasks(run, folds.usable, progress.part(0, 0.93), study.threads)
     candidates: list[Candidate] = []
     notes = []
     for at, (plan, outcomes) in enumerate(zip(plans, zip(*by_fold, strict=True), strict=True)):

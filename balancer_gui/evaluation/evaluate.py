@@ -117,7 +117,7 @@ def evaluate(
 ) -> Evaluation:
     result.require_complete()
     earlier = result.split.earlier_balancing
-    if earlier is not None and earlier.made is None:
+    if earlier is not None and earlier.is_synthetic is None:
         # Its synthetic rows are not marked. They have close relatives in every fold, so scores say nothing.
         raise Unsettled(replace(earlier.note, level="question"))
     require_settled(with_questions(result.reading_notes, BEFORE_BALANCING, result.recipe.allow))

@@ -123,7 +123,7 @@ def method_sentences(evaluation: Evaluation) -> Message:
         if evaluation.rare_name is None
         else "Scores for class {rare!q}: mean ± standard deviation over {count} folds, with {model!l}.",
         rare=evaluation.rare_name,
-        count=len(folds.each),
+        count=len(folds.usable),
         model=evaluation.model.entry.title,
     )
     design = None

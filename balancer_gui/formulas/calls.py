@@ -15,7 +15,7 @@ import pyarrow.compute as pc
 from ..batches.batch import Column
 from ..messages import Message, Refusal
 from ..numerics import arrow
-from ..numerics.arrays import NONE, Flags, Ints
+from ..numerics.arrays import MISSING_CODE, Flags, Ints
 from ..numerics.cell_text import as_text
 from .mistakes import FormulaMistake, Place
 from .nodes import Node
@@ -150,7 +150,7 @@ class Call:
             template = Message("In the formula, {place} holds times with no day. Choose a column of dates.")
             raise self.mistake(index, "formula_date_needed", template)
         if self.codes is not None:
-            row_of_level = np.full(len(self.operands[index]), NONE)
+            row_of_level = np.full(len(self.operands[index]), MISSING_CODE)
             row_of_level[self.codes] = np.arange(len(self.codes))
             dates = arrow.take_or_null(dates, row_of_level)
             offsets = None if offsets is None else arrow.take_or_null(offsets, row_of_level)

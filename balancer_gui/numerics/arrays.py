@@ -12,7 +12,7 @@ Flags: TypeAlias = NDArray[np.bool_]
 
 ArrayT = TypeVar("ArrayT", bound=NDArray[Any])
 
-NONE = -1
+MISSING_CODE = -1
 """This code stands for a missing category, a missing label or an unknown parent."""
 _CELLS_PER_GROUP = 2**15
 _MOST_CELLS_COPIED = 2**22

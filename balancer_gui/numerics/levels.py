@@ -9,7 +9,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from . import arrow
-from .arrays import NONE, Ints, code_counts
+from .arrays import MISSING_CODE, Ints, code_counts
 from .cell_text import as_text, only_whole_floats
 
 
@@ -31,8 +31,8 @@ class Levels:
             column = pc.add(column, pa.scalar(0, column.type))  # Adding 0 turns -0 into 0.
         encoded = comparable(column).dictionary_encode()
         order = np.asarray(pc.sort_indices(encoded.dictionary))
-        ranks = np.append(np.argsort(order), NONE).astype(np.int32)
-        indices = encoded.indices.fill_null(NONE) if encoded.null_count else encoded.indices
+        ranks = np.append(np.argsort(order), MISSING_CODE).astype(np.int32)
+        indices = encoded.indices.fill_null(MISSING_CODE) if encoded.null_count else encoded.indices
         return cls(encoded.dictionary.take(order), ranks.take(np.asarray(indices)))
 
     @classmethod
@@ -43,14 +43,18 @@ class Levels:
         start = 0
         pieces = []
         for part in parts:
-            ranks = np.append(label_levels.codes[start : start + len(part.dictionary)], NONE).astype(np.int32)
-            indices = part.indices.cast(pa.int32()).fill_null(NONE) if part.null_count else part.indices
+            ranks = np.append(label_levels.codes[start : start + len(part.dictionary)], MISSING_CODE).astype(
+                np.int32
+            )
+            indices = (
+                part.indices.cast(pa.int32()).fill_null(MISSING_CODE) if part.null_count else part.indices
+            )
             pieces.append(ranks.take(np.asarray(indices)))
             start += len(part.dictionary)
         joined = cls(label_levels.values, pieces[0] if len(pieces) == 1 else np.concatenate(pieces))
         if (used := joined.counts > 0).all():
             return joined
-        ranks = np.append(used.cumsum() - 1, NONE).astype(np.int32)
+        ranks = np.append(used.cumsum() - 1, MISSING_CODE).astype(np.int32)
         return cls(label_levels.values.filter(used), ranks.take(joined.codes))
 
     @cached_property

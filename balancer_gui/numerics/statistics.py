@@ -10,7 +10,7 @@ import numpy as np
 from .arrays import Flags, Floats, Ints, column_groups
 from .parallel import in_parallel, slices
 
-MOST_FLAGS = 30
+MOST_INDICATORS = 30
 """A model gets an indicator column for at most this many of a category's labels."""
 
 
@@ -130,7 +130,7 @@ def fit_logistic(values: Floats, truth: Flags) -> tuple[float, float]:
 def commonest_codes(codes: Ints) -> Ints:
     """Return the values of a category that get an indicator column for a model, commonest first."""
     values, counts = np.unique(codes, return_counts=True)
-    return values[np.argsort(-counts, kind="stable")[:MOST_FLAGS]]
+    return values[np.argsort(-counts, kind="stable")[:MOST_INDICATORS]]
 
 
 def sample_positions(total: int, most: int) -> Ints:

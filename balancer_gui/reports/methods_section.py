@@ -233,7 +233,7 @@ def _cross_validation(evaluation: Evaluation) -> str:
             "{count} folds forwards in time (in the file's order), each trained on earlier rows only"
             if evaluation.order_column is None
             else "{count} folds forwards in time (by {column}), each trained on earlier rows only",
-            count=len(folds.each),
+            count=len(folds.usable),
             column=in_quotes(evaluation.order_column or ""),
         )
     if folds.repeats > 1:

@@ -124,7 +124,7 @@ class ColumnChoice(FrozenModel):
         return "category" if self.kind == "ordinal" or (self.order and not self.kind) else self.kind
 
 
-class Codes(FrozenModel):
+class SavedCodes(FrozenModel):
     """These are a column's value labels and missing-value codes, as a recipe stores them."""
 
     labels: tuple[tuple[int | float | str, str], ...] = ()
@@ -149,7 +149,7 @@ class SavedColumn(FrozenModel):
     """It is a category whose labels are numbers, once the values that mean missing are gone."""
     text_labels: bool = False
     """A step reads its labels, and two of them, such as 1.1 and 1.10, would be one as numbers."""
-    codes: Codes | None = None
+    codes: SavedCodes | None = None
     """Its file declared these codes. They also apply to a later file that declares none."""
     position: int = 0
     """The position is stored because other programs may reorder a JSON file's keys."""
@@ -189,11 +189,11 @@ class TableSettings(FrozenModel):
     def choice(self, column: str) -> ColumnChoice:
         return self.columns.get(column, _NO_CHOICE)
 
-    def found_for(self, column: str) -> SavedColumn:
+    def saved_for(self, column: str) -> SavedColumn:
         return self.found.get(column, _NOT_SAVED)
 
     def date_order(self, column: str) -> DateOrder | None:
-        return self.choice(column).dates or self.found_for(column).dates
+        return self.choice(column).dates or self.saved_for(column).dates
 
     def with_column(self, column: str, **changes: Any) -> Self:
         return self.but(columns={**self.columns, column: self.choice(column).but(**changes)})

@@ -28,7 +28,7 @@ from .columns.plain_numbers import plain_numbers
 from .columns.source_column import SourceColumn
 from .roles.carried import carried_notes, doubt_about_numbers, reason_to_carry
 from .roles.target import guess_target, without_missing_marks
-from .settings import KIND_NAMES, Codes, ColumnChoice, DecimalMark, SavedColumn, TableSettings
+from .settings import KIND_NAMES, ColumnChoice, DecimalMark, SavedCodes, SavedColumn, TableSettings
 from .sheet import Sheet, Source
 
 _CHECK_LAYOUT = Message("Check that the chosen sheet, header row and separator fit this file.")
@@ -157,13 +157,13 @@ class TableMaker:
         if choice.role or choice.dates or choice.order or choice.kind == "ordinal" or file_mark:
             decimal = choice.decimal or file_mark
             choice = choice.but(kind=choice.read_as, role=None, dates=None, order=(), decimal=decimal)
-        key = (choice, settings.found_for(name).codes, NON_ANSWERS in settings.allow)
+        key = (choice, settings.saved_for(name).codes, NON_ANSWERS in settings.allow)
         if name not in self._readers or self._readers[name][0] != key:
             self._readers[name] = (key, self._new_reader(name, *key))
         return self._readers[name][1]
 
     def _new_reader(
-        self, name: str, choice: ColumnChoice, saved: Codes | None, keep_non_answers: bool
+        self, name: str, choice: ColumnChoice, saved: SavedCodes | None, keep_non_answers: bool
     ) -> ColumnReader:
         cells = with_saved_codes(self.sheet.columns[name], saved)
         values, codebook = decode(cells.values, cells.metadata, choice.read_as, saved, keep_non_answers)
@@ -178,7 +178,7 @@ class TableMaker:
         return reader_class(name, cells, choice, self.sheet.file_rows, codebook)
 
     def _column(self, reader: ColumnReader, marks: set[DecimalMark], settings: TableSettings) -> SourceColumn:
-        found = settings.found_for(reader.name)
+        found = settings.saved_for(reader.name)
         hint = self._decimal_hint(reader, marks)
         if found.decimal and not hint:
             hint = DecimalHint(found.decimal, "recipe")
@@ -243,7 +243,7 @@ def _with_saved_kinds(
 
 
 def _kind_differs(column: SourceColumn, settings: TableSettings) -> bool:
-    found = settings.found_for(column.name)
+    found = settings.saved_for(column.name)
     if found.kind is None or settings.choice(column.name).read_as or found.role == "target":
         return False
     return not _are_alike(found.kind, column.kind) and not any(note.blocks for note in column.notes)
@@ -263,7 +263,7 @@ def _roles_of(
     roles: dict[str, Role] = dict.fromkeys(columns, "carried")
     for name, column in columns.items():
         choice = settings.choice(name)
-        role = choice.role or _saved_role(column, settings.found_for(name))
+        role = choice.role or _saved_role(column, settings.saved_for(name))
         can_be_feature = column.kind not in ("text", "date")
         if name == settings.target or role == "carried":
             continue
@@ -303,7 +303,7 @@ def _as_classes(reader: ColumnReader, column: SourceColumn, settings: TableSetti
     target = reader.as_target(column)
     limits.check_classes(column.name, len(target.levels), arrow.is_numeric(target.values))
     if column.kind != "category":
-        known = settings.found_for(column.name).labels
+        known = settings.saved_for(column.name).labels
         target = with_one_spelling(target, reader.choice, known, settings.merge_spellings)
     return without_missing_marks(target, settings)
 
@@ -312,4 +312,4 @@ def _matters(note: Note, roles: Mapping[str, Role], settings: TableSettings) -> 
     """Similar labels matter only in a column that is carried neither here nor in the recipe's table."""
     if note.kind != "labels_alike":
         return True
-    return "carried" not in (roles[note.columns[0]], settings.found_for(note.columns[0]).role)
+    return "carried" not in (roles[note.columns[0]], settings.saved_for(note.columns[0]).role)

@@ -10,7 +10,7 @@ from pathlib import Path
 import pyarrow as pa
 
 from ..batches.batch import Kind
-from ..messages import Note, Refusal, command_line, in_quotes
+from ..messages import Message, Note, Refusal, ShortList, command_line, in_quotes
 from ..numerics import arrow
 from ..numerics.parallel import slices
 from ..numerics.progress import SILENT, Progress
@@ -184,11 +184,12 @@ def _record_section(
             continue
         before = earlier.setdefault(name, summary)
         if summary.is_numeric != before.is_numeric or len({before.unit, summary.unit} - {None}) > 1:
+            flags = [command_line("--kind", f"{name}={kind}") for kind in ("text", "number")]
             raise Refusal.of(
                 "kind_changes_in_file",
                 "Column {name} holds one sort of value up to row {row}, and another after it. "
                 "Say whether to read it as text or as numbers.",
-                flag=" or ".join(command_line("--kind", f"{name}={kind}") for kind in ("text", "number")),
+                flag=Message("{flags}", flags=ShortList.of(flags, conjunction="or")),
                 name=in_quotes(name),
                 row=section.sheet.file_rows[0] - 1,
             )

@@ -182,7 +182,7 @@ class _ColumnEntries(_Entries[ColumnEdits]):
         if is_single:
             menu.addAction(tr("Rename…"), self._ask_for_name)
         menu.addSeparator()
-        if selected.traced.reaches(0):
+        if selected.trace.reaches(0):
             missing = menu.addMenu(tr("Treat a value as missing"))
             missing.aboutToShow.connect(partial(self._add_missing_values, missing))
         self._add_fills(menu.addMenu(tr("Fill gaps")))
@@ -194,14 +194,14 @@ class _ColumnEntries(_Entries[ColumnEdits]):
             self._add_normalisers(menu.addMenu(tr("Scale or reshape")))
         if is_single:
             self._add_derived_columns(menu)
-        if selected.traced.reaches(0):
+        if selected.trace.reaches(0):
             menu.addSeparator()
             self.add_kinds(menu.addMenu(tr("Kind")))
             self.add_roles(menu.addMenu(tr("Role")))
 
     def add_for_cell(self, row_id: int, menu: QMenu) -> None:
         selected = self._selected
-        conditions = selected.like_row(row_id)
+        conditions = selected.conditions_for_cell(row_id)
         for index, where in enumerate(conditions):
             text = tr(
                 "Remove rows where {condition:.60t}" if index else "Remove rows like this: {condition:.60t}",
@@ -239,7 +239,7 @@ class _ColumnEntries(_Entries[ColumnEdits]):
         if not menu.isEmpty():
             return
         selected = self._selected
-        names = selected.traced.names_at(0)
+        names = selected.trace.names_at(0)
         choice = self._result.recipe.choice
         chosen = [value for name in names for value in choice(name).missing]
         suspects = [value for name in names[:10] for value in suspect_values(self._result.opened, name)]
@@ -282,7 +282,7 @@ class _ColumnEntries(_Entries[ColumnEdits]):
 
     def _add_derived_columns(self, menu: QMenu) -> None:
         kind = self._selected.columns[0].kind
-        stage, name = self._selected.at(self._selected.traced.repaired)  # Bands would be cut there.
+        stage, name = self._selected.at(self._selected.trace.after_repairs)  # Bands would be cut there.
         if kind in NUMERIC_KINDS and stage.columns[name].kind in NUMERIC_KINDS:
             menu.addAction(tr("Cut into bands…"), self._ask_for_bands)
         if kind == "date":
@@ -293,7 +293,7 @@ class _ColumnEntries(_Entries[ColumnEdits]):
         selected = self._selected
         for part, title in DATE_PART_TITLES.items():
             self._add(menu, title, partial(selected.with_date_part, part), Message("taking a date's part"))
-        if selected.traced.reaches(0):
+        if selected.trace.reaches(0):
             menu.addSeparator()
             chosen = self._result.recipe.choice(selected.at(0)[1]).dates
             texts = (tr("Read 01/02 as 1 February"), tr("Read 01/02 as January 2"))
@@ -322,7 +322,7 @@ class _ColumnEntries(_Entries[ColumnEdits]):
         OrderDialog(self._window, stage, name, self._result.recipe.choice(name).order).ask(use)
 
     def _ask_for_bands(self) -> None:
-        dialog = BandsDialog(self._window, *self._selected.at(self._selected.traced.repaired))
+        dialog = BandsDialog(self._window, *self._selected.at(self._selected.trace.after_repairs))
         dialog.ask(partial(self._apply, Message("cutting into bands"), self._selected.with_computed))
 
 

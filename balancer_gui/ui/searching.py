@@ -114,13 +114,13 @@ class ColumnSearch(QWidget):
         super().__init__()
         self._names: list[str] = []
         self.box = SearchBox(tr("Search columns"))
-        self.act = named(button("", self._ask_for_menu), tr("Act on these columns"))
+        self.menu_button = named(button("", self._ask_for_menu), tr("Act on these columns"))
         hint = tr("Drop, fill or encode these columns at once. The target is left out.")
-        self.act.setToolTip(tooltip(hint))
+        self.menu_button.setToolTip(tooltip(hint))
         widest = tr("{count} selected ▾", count="000")
-        self.act.setMinimumWidth(self.fontMetrics().horizontalAdvance(widest) + 16)
-        self.box.returnPressed.connect(self.act.click)
-        row(self.box, self.act, on=self, grow=self.box)
+        self.menu_button.setMinimumWidth(self.fontMetrics().horizontalAdvance(widest) + 16)
+        self.box.returnPressed.connect(self.menu_button.click)
+        row(self.box, self.menu_button, on=self, grow=self.box)
 
     def follow(self, stage: Stage, found: Sequence[str], selected: Sequence[str] = ()) -> None:
         is_selection = len(selected) > 1
@@ -128,10 +128,14 @@ class ColumnSearch(QWidget):
         self._names = [name for name in names if stage.columns[name].role != "target"]
         count = len(self._names)
         if is_selection:
-            self.act.setText(tr("{count} selected ▾", count=count))
+            self.menu_button.setText(tr("{count} selected ▾", count=count))
         else:
-            self.act.setText(tr("{count} found ▾" if self.box.text().strip() else "All ▾", count=count))
-        self.act.setEnabled(bool(self._names))
+            self.menu_button.setText(
+                tr("{count} found ▾" if self.box.text().strip() else "All ▾", count=count)
+            )
+        self.menu_button.setEnabled(bool(self._names))
 
     def _ask_for_menu(self) -> None:
-        self.menu_requested.emit(self._names, self.act.mapToGlobal(self.act.rect().bottomLeft()))
+        self.menu_requested.emit(
+            self._names, self.menu_button.mapToGlobal(self.menu_button.rect().bottomLeft())
+        )

@@ -21,8 +21,8 @@ class ProgressIndicator(QWidget):
         super().__init__()
         self._cancels = cancels
         """This gives each worker the function that its Cancel button calls."""
-        self.task_label = label(look="muted")
-        self.forewarning = label(look="alarm")
+        self.task_label = label(style="muted")
+        self.forewarning = label(style="alarm")
         """This warns of a long wait. It is too long for some rows, so the owner places it."""
         self.forewarning.setMinimumWidth(1)
         self.forewarning.hide()

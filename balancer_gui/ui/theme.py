@@ -92,12 +92,12 @@ QPushButton[primary="true"] {{
 }}
 QPushButton[primary="true"]:hover, QPushButton[primary="true"]:focus {{ border-color: {chosen}; }}
 QPushButton[primary="true"]:disabled {{ background: {line}; border-color: {line}; color: {muted}; }}
-QLabel[look="heading"] {{ font-weight: 600; }}
-QLabel[look="title"] {{ font-size: 24pt; font-weight: 600; }}
-QLabel[look="figure"] {{ font-size: 18pt; font-weight: 600; }}
+QLabel[textStyle="heading"] {{ font-weight: 600; }}
+QLabel[textStyle="title"] {{ font-size: 24pt; font-weight: 600; }}
+QLabel[textStyle="figure"] {{ font-size: 18pt; font-weight: 600; }}
 #warnings {{ background: {caution}; border-radius: 4px; }}
-QLabel[look="muted"] {{ color: {muted}; }}
-QLabel[look="alarm"] {{ color: {alarm}; }}
+QLabel[textStyle="muted"] {{ color: {muted}; }}
+QLabel[textStyle="alarm"] {{ color: {alarm}; }}
 QAbstractItemView, QScrollArea[paper="true"], QTextBrowser {{ border: 1px solid {line}; }}
 QAbstractItemView:focus {{ border-color: {accent}; }}
 QScrollArea[paper="true"] > QWidget > QWidget[paper="true"] {{ background: {paper}; }}

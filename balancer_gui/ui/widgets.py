@@ -47,7 +47,7 @@ DELETE_KEYS = ("Del", "Backspace")
 SORT_KEYS = ("Ctrl+L", "Ctrl+Space")
 """macOS keeps the second for itself."""
 
-_Look = Literal["", "heading", "title", "figure", "muted", "alarm"]
+_TextStyle = Literal["", "heading", "title", "figure", "muted", "alarm"]
 Widget = TypeVar("Widget", bound=QWidget)
 
 
@@ -67,19 +67,19 @@ def named(widget: Widget, name: Text) -> Widget:
     return widget
 
 
-def label(text: Text = "", look: _Look = "", *, wrap: bool = False) -> QLabel:
+def label(text: Text = "", style: _TextStyle = "", *, wrap: bool = False) -> QLabel:
     widget = QLabel(textFormat=Qt.TextFormat.PlainText, wordWrap=wrap)
     widget.setText(str(text))
-    widget.setProperty("look", look)
+    widget.setProperty("textStyle", style)
     if wrap:
         widget.setMinimumWidth(40)  # One long word must not widen the window.
         widget.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
     return widget
 
 
-def set_look(widget: QLabel, look: _Look) -> None:
-    if widget.property("look") != look:
-        widget.setProperty("look", look)
+def set_text_style(widget: QLabel, style: _TextStyle) -> None:
+    if widget.property("textStyle") != style:
+        widget.setProperty("textStyle", style)
         widget.style().polish(widget)
 
 

@@ -67,7 +67,9 @@ class Workspace(QWidget):
 
     def layout_state(self) -> dict[str, str]:
         states = {name: splitter.saveState().toBase64() for name, splitter in self._splitters.items()}
-        return {name: bytes(state.data()).decode() for name, state in states.items()} | self._side.dragged
+        return {
+            name: bytes(state.data()).decode() for name, state in states.items()
+        } | self._side.dragged_heights
 
     def _lay_out(self) -> None:
         """Work from the outside in, since Qt styles a widget and its children anew with each new parent."""

@@ -7,7 +7,7 @@ from itertools import product
 import numpy as np
 
 from ..edits.normaliser_steps import scaling_steps
-from ..engine.plugins.catalogue import Catalogue, Entry
+from ..engine.plugins.catalogue import Catalogue, StepEntry
 from ..engine.plugins.faults import calling_plugin
 from ..engine.recipes.spec import Step
 from ..engine.result import Result
@@ -94,7 +94,7 @@ def gallery_of(result: Result, catalogue: Catalogue, column: str, progress: Prog
     return Gallery(column, variants, Message.join(caption))
 
 
-def _switch_settings(entry: Entry) -> list[tuple[Message, Step]]:
+def _switch_settings(entry: StepEntry) -> list[tuple[Message, Step]]:
     """List every setting of the method's switches, except those that switch on what would have no effect."""
     names = [option.name for option in entry.options if option.name in _SWITCHES and option.type == "boolean"]
     settings = []

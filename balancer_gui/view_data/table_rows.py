@@ -9,7 +9,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from ..engine.output.columns import exported_columns
-from ..engine.stages.cell_values import cells_of, column_of
+from ..engine.stages.cell_values import column_of, mixed_block_cells
 from ..engine.stages.lookup import ORIGINS, cell_texts, gather, origin_codes, part_codes, row_numbers
 from ..engine.stages.schema import StageColumn
 from ..engine.stages.stage import PARTS, Part, Stage
@@ -36,7 +36,7 @@ class RowQuery:
 
 
 @dataclass(frozen=True, eq=False)
-class Listing:
+class RowListing:
     stage: Stage
     ids: Ints
     names: list[str]
@@ -53,14 +53,14 @@ class Listing:
         if position == 1:
             return list(map(self._origin, ids, origin_codes(stage, ids), part_codes(stage, ids)))
         name = self.names[position - len(LEADING_HEADERS)]
-        return cell_texts(cells_of(stage, gather(stage, ids, [name]), name))
+        return cell_texts(mixed_block_cells(stage, gather(stage, ids, [name]), name))
 
     def positions_of(self, ids: Ints) -> Ints:
         return np.flatnonzero(np.isin(self.ids, ids, kind="table" if len(ids) else None))
 
     def output(self, positions: Ints) -> Output:
         rows = gather(self.stage, self.ids[positions])
-        table = pa.table({name: cells_of(self.stage, rows, name) for name in self.names})
+        table = pa.table({name: mixed_block_cells(self.stage, rows, name) for name in self.names})
         kinds = {name: self.stage.columns[name].kind for name in self.names}
         has_synthetic_rows = (rows.ids >= self.stage.source_rows).any()
         if has_synthetic_rows and set(self.names) - exported_columns(self.stage).keys():
@@ -76,7 +76,7 @@ class Listing:
         return Message("held out") if PARTS[part] == "test" else _ORIGIN_NAMES[ORIGINS[origin]]
 
 
-def listing_of(stage: Stage, query: RowQuery, progress: Progress = SILENT) -> Listing:
+def listing_of(stage: Stage, query: RowQuery, progress: Progress = SILENT) -> RowListing:
     blocks = [stage.block(part) for part in query.parts]
     ids = np.concatenate([block.ids for block in blocks])
     places: Ints | slice = slice(None)
@@ -84,12 +84,12 @@ def listing_of(stage: Stage, query: RowQuery, progress: Progress = SILENT) -> Li
         places = np.flatnonzero(np.concatenate([block.labels for block in blocks]) == query.label)
     names = stage.columns_found_by(query.search)
     if query.sort_by not in (1, *stage.columns):
-        return Listing(stage, ids[places][::-1] if query.descending else ids[places], names)
+        return RowListing(stage, ids[places][::-1] if query.descending else ids[places], names)
     progress(0.2)
     if isinstance(query.sort_by, int):
         keys = pa.chunked_array([origin_codes(stage, ids)])
     elif query.parts == ("removed",):
-        keys = cells_of(stage, stage.removed, query.sort_by)
+        keys = mixed_block_cells(stage, stage.removed, query.sort_by)
     else:
         keys = column_of(stage, blocks, query.sort_by)
     keys = keys if isinstance(places, slice) else keys.take(places)
@@ -97,7 +97,7 @@ def listing_of(stage: Stage, query: RowQuery, progress: Progress = SILENT) -> Li
         keys = _sort_keys(stage.columns[query.sort_by], keys)
     keys = pa.array(cell_texts(keys), arrow.TEXT) if pa.types.is_nested(keys.type) else keys
     ranks = pc.array_sort_indices(keys, "descending" if query.descending else "ascending")
-    return Listing(stage, ids[places][np.asarray(ranks)], names)
+    return RowListing(stage, ids[places][np.asarray(ranks)], names)
 
 
 def _sort_keys(column: StageColumn, cells: pa.ChunkedArray) -> pa.ChunkedArray:

@@ -64,7 +64,7 @@ def _one_plot(window, frame):
     def show(layers, view):
         drawn = FrameMaker().frame(layers, view, plot.pixels, SILENT)
         plot.show_picture(replace(picture, frame=drawn), scene.groups, LIGHT, None, MarkerSettings())
-        plot.look_at(view)
+        plot.set_view(view)
         plot.viewport().repaint()
 
     def draw():

@@ -139,6 +139,7 @@ def test_a_plugins_model_is_listed_and_used_and_its_faults_are_named(balancer, t
     failure = balancer(*flags, "--model-option", "broken=true", status=1).err
     assert "The plugin 'mine.py' failed" in failure
     assert "Choose another model" in failure
+    assert "failed to load" not in balancer("evaluate", table, "--model", "absent", status=1).err
 
 
 @pytest.mark.parametrize("name", ["linear", "trees", "neighbours", "boosting"])

@@ -48,10 +48,13 @@ def test_a_step_goes_where_it_works(name, act, position, sentence):
 def test_a_scaled_and_renamed_cell_is_known_by_its_first_value():
     column = pointed(run(FRAME, *BUSY, target="left"), "years")
     age = FRAME["age"][7]
-    assert column.like_row(7) == [f"[years] {sign} {age}" for sign in ("=", ">=", "<=")]
-    assert len(ran(column.without_rows(column.like_row(7)[0])).last.real) == (FRAME["age"] != age).sum()
+    assert column.conditions_for_cell(7) == [f"[years] {sign} {age}" for sign in ("=", ">=", "<=")]
+    assert (
+        len(ran(column.without_rows(column.conditions_for_cell(7)[0])).last.real)
+        == (FRAME["age"] != age).sum()
+    )
     assert column.with_missing(column.source_cell(7)).choice("age").missing == (str(age),)
-    assert column.like_row(len(FRAME)) == []
+    assert column.conditions_for_cell(len(FRAME)) == []
 
 
 def test_classes_are_merged_and_removed_before_they_are_coded_or_balanced():

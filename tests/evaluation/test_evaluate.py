@@ -30,7 +30,7 @@ FEW_TREES = {"model": "trees", "model_options": {"trees": 10}}
 
 
 def splits(evaluation):
-    return [(np.flatnonzero(fold.trained), np.flatnonzero(fold.tested)) for fold in evaluation.folds.each]
+    return [(np.flatnonzero(fold.trained), np.flatnonzero(fold.tested)) for fold in evaluation.folds.usable]
 
 
 @pytest.mark.parametrize(("method", "model"), [("smote", {}), ("random_over", FEW_TREES)])

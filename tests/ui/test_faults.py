@@ -194,8 +194,8 @@ def test_a_full_disk_or_a_locked_file_leaves_the_earlier_export(
 
 def test_closing_during_an_export_asks_and_leaves_no_part_of_a_file(analyst, tmp_path, monkeypatch):
     begun = []
-    rows = workbook_writer.rows_as_xml
-    monkeypatch.setattr(workbook_writer, "rows_as_xml", lambda *given: begun.append(1) or rows(*given))
+    rows = workbook_writer.sheet_as_xml
+    monkeypatch.setattr(workbook_writer, "sheet_as_xml", lambda *given: begun.append(1) or rows(*given))
     analyst.open(GYM)
     analyst.add("smote")
     analyst.pick(analyst.editor("amount").form, "Percentage of each class")

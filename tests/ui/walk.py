@@ -329,7 +329,9 @@ class Walk:
         sheet = document.history.present.table_input.read(document.recipe.reading)
         fresh = Job(sheet, document.plugins.catalogue, budget=0).run(document.recipe)
         view = analyst.tab(space.scatter)
-        look = ViewSettings(step=document.viewed_step, axes=view.look.axes, hidden=view.figure.legend.hidden)
+        look = ViewSettings(
+            step=document.viewed_step, axes=view.settings.axes, hidden=view.figure.legend.hidden
+        )
         scene = SceneMaker().make(fresh, look)
         assert view.figure.plots[0].isHidden() == scene.is_single
         for plot, picture in list(enumerate(scene.pictures))[scene.is_single :]:
@@ -346,7 +348,7 @@ class Walk:
         assert shown.header == wanted.header
         for position in range(len(shown.header)):
             assert shown.cells(slice(None), position) == wanted.cells(slice(None), position)
-        assert list(analyst.tab(space.overview).model.survey.stage.columns) == list(stage.columns)
+        assert list(analyst.tab(space.overview).model.overview.stage.columns) == list(stage.columns)
         assert analyst.window.kept_work.present.recipe == document.recipe
 
     def memory(self):

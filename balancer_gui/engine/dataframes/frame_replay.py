@@ -41,7 +41,7 @@ def apply_to_frame(new_replay: Callable[[], Replay], frame: pd.DataFrame) -> tup
     objects = {
         id(table.columns[name].values)
         for name, label in labels_by_name(frame).items()
-        if (name in blanked or settings.found_for(name).labels)
+        if (name in blanked or settings.saved_for(name).labels)
         and frame[label].dtype == object
         and not _was_numeric(replay, name)
     }
@@ -127,7 +127,7 @@ def _must_be_read(name: str, series: "pd.Series[Any]", replay: Replay, settings:
         return replay.inverse
     if replay.saved.recipe.model_ready and not is_numeric_dtype(series):
         return True
-    if not (labels := settings.found_for(name).labels):
+    if not (labels := settings.saved_for(name).labels):
         return False
     others = series[~series.isin(labels)].dropna()  # Unknown text may be another spelling of a label.
     return is_string_dtype(others) and len(others) > 0
@@ -146,7 +146,7 @@ def _as_in_a_file(cells: Cells, replay: Replay, name: str) -> Cells:
 
 def _was_numeric(replay: Replay, name: str) -> bool:
     """Tell whether the column held numbers in the table that the recipe was fitted on."""
-    found = replay.saved.recipe.found_for(name)
+    found = replay.saved.recipe.saved_for(name)
     return found.kind in NUMERIC_KINDS or found.number_labels
 
 

@@ -110,7 +110,7 @@ def _with_training_header(output: Output, saved: SavedRecipe, notes: list[Note])
     table = output.table
     kinds = dict(output.kinds)
     for position, name in enumerate(table.column_names):
-        kind = saved.recipe.found_for(name).kind
+        kind = saved.recipe.saved_for(name).kind
         is_empty_text = table[name].null_count == len(table) and kinds[name] == "text"
         if is_empty_text and kind in (*NUMERIC_KINDS, "date"):
             empty = pa.nulls(len(table), arrow.TEXT if kind == "date" else pa.float64())

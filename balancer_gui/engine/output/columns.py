@@ -15,7 +15,7 @@ from ...api.context import Context
 from ...batches.batch import Kind
 from ...messages import Message, Note, Refusal
 from ...numerics import arrow
-from ...numerics.arrays import NONE, Floats, Ints
+from ...numerics.arrays import MISSING_CODE, Floats, Ints
 from ...numerics.levels import Levels
 from ...numerics.statistics import class_weights
 from ...tables.columns.codebook import NO_CODEBOOK, Codebook
@@ -92,7 +92,7 @@ def _codebook(stage: Stage, column: StageColumn, blocks: Sequence[Block]) -> Cod
     """Return the codebook for these rows. A missing value in a copy has its original's code."""
     codebook = column.base.codebook
     if column.rescaled:
-        return codebook.only_label()
+        return codebook.without_codes()
     if codebook.missing is None:
         return codebook
     ids = np.concatenate([block.ids for block in blocks])
@@ -109,8 +109,8 @@ def provenance_of(
     columns: ExtraColumns = {
         "_row": (pa.array(number_rows(ids)), "integer"),
         "_origin": (pa.array(ORIGINS, arrow.TEXT).take(origin_codes(stage, ids)), "category"),
-        "_parent_1": (pa.array(first, mask=first == NONE), "integer"),
-        "_parent_2": (pa.array(second, mask=second == NONE), "integer"),
+        "_parent_1": (pa.array(first, mask=first == MISSING_CODE), "integer"),
+        "_parent_2": (pa.array(second, mask=second == MISSING_CODE), "integer"),
     }
     return {
         unused_name(name, stage.columns, notes): (pa.chunked_array([cells]), kind)
@@ -130,7 +130,7 @@ def weights_of(stage: Stage, notes: list[Note]) -> ExtraColumns:
         own = np.nan_to_num(arrow.floats(given.combine_chunks()))
         totals = np.bincount(labels + 1, own, minlength=len(stage.counts) + 1)[1:]
         weights *= own * np.divide(stage.counts, totals, out=np.zeros(len(totals)), where=totals > 0)[labels]
-    cells = pa.chunked_array([pa.array(weights, mask=labels == NONE)])
+    cells = pa.chunked_array([pa.array(weights, mask=labels == MISSING_CODE)])
     return {unused_name("_weight", stage.columns, notes): (cells, "number")}
 
 

@@ -71,7 +71,7 @@ class FormatEntry(MethodEntry):
 
 
 @dataclass(frozen=True)
-class Entry(MethodEntry):
+class StepEntry(MethodEntry):
     """This describes a method that can be a step."""
 
     kind: StepKind
@@ -79,7 +79,7 @@ class Entry(MethodEntry):
     """This adapter has the default options. Ask it only what does not depend on options, such as `learns`."""
 
     @classmethod
-    def of(cls, method: object, plugin: str, kind: StepKind) -> "Entry":
+    def of(cls, method: object, plugin: str, kind: StepKind) -> "StepEntry":
         declared = checked_declaration(method, kind.base)
         return cls(declared, plugin, options_of(declared), kind, kind.adapter(declared()))
 
@@ -107,12 +107,12 @@ class Plugin:
     enabled: bool = True
     methods: tuple[MethodEntry, ...] = ()
     errors: tuple[Message, ...] = ()
-    displaced: tuple[Entry, ...] = ()
+    displaced: tuple[StepEntry, ...] = ()
     """A third party has the ids of these built-in methods. Only a step that names this plugin runs them."""
 
     @property
-    def entries(self) -> list[Entry]:
-        return [method for method in self.methods if isinstance(method, Entry)]
+    def entries(self) -> list[StepEntry]:
+        return [method for method in self.methods if isinstance(method, StepEntry)]
 
     @property
     def formats(self) -> list[FormatEntry]:
@@ -124,7 +124,7 @@ class Catalogue:
     plugins: tuple[Plugin, ...]
 
     @cached_property
-    def entries(self) -> dict[str, Entry]:
+    def entries(self) -> dict[str, StepEntry]:
         """Return the step methods by id, in the order of the Add menu."""
         purposes = list(Purpose)
         entries = [entry for plugin in self.plugins for entry in plugin.entries]
@@ -158,7 +158,7 @@ class Catalogue:
             for error in plugin.errors
         ]
 
-    def of_kind(self, kind: str) -> list[Entry]:
+    def of_kind(self, kind: str) -> list[StepEntry]:
         return [entry for entry in self.entries.values() if entry.kind.name == kind]
 
     def balances(self, step: Step) -> bool:
@@ -169,7 +169,7 @@ class Catalogue:
         entry = self.find(step)
         return entry is not None and entry.traits.normalises
 
-    def default_for(self, purpose: Purpose) -> Entry | None:
+    def default_for(self, purpose: Purpose) -> StepEntry | None:
         """Return the first method for this purpose in the Add menu."""
         return next((entry for entry in self.entries.values() if entry.method.purpose is purpose), None)
 
@@ -193,18 +193,18 @@ class Catalogue:
                 head = count
         return head
 
-    def find(self, step: Step) -> Entry | None:
+    def find(self, step: Step) -> StepEntry | None:
         """Return the step's method, from the step's own plugin and no other."""
         if step.plugin is None:
             return self.entries.get(step.method)
         for plugin in self.plugins:
             if plugin.name == step.plugin or (step.plugin == ANY_THIRD_PARTY and not plugin.built_in):
                 for entry in (*plugin.methods, *plugin.displaced):
-                    if entry.id == step.method and isinstance(entry, Entry):
+                    if entry.id == step.method and isinstance(entry, StepEntry):
                         return entry
         return None
 
-    def entry_for(self, step: Step) -> Entry:
+    def entry_for(self, step: Step) -> StepEntry:
         """Return the step's method, or refuse if its plugin is missing."""
         if step.plugin is None:
             return self.entry(step.method)
@@ -219,7 +219,7 @@ class Catalogue:
         )
         raise self._refusal("plugin_missing", Message(template, method=step.method, plugin=step.plugin))
 
-    def entry(self, method: str) -> Entry:
+    def entry(self, method: str) -> StepEntry:
         if method in self.entries:
             return self.entries[method]
         close = get_close_matches(method.lower(), self.entries, n=1, cutoff=0.7)
@@ -233,6 +233,8 @@ class Catalogue:
 
     def _refusal(self, kind: str, reason: Message) -> Refusal:
         """Also name the plugins that failed to load, since the method may be in one of them."""
-        if broken := [plugin.name for plugin in self.plugins if plugin.errors and not plugin.displaced]:
+        # A built-in plugin that did load has an error only for a method that gave way to a third party's.
+        candidates = (plugin for plugin in self.plugins if not (plugin.built_in and plugin.methods))
+        if broken := [plugin.name for plugin in candidates if plugin.errors]:
             reason = Message("{reason} These plugins failed to load: {names!q}.", reason=reason, names=broken)
         return Refusal.of(kind, reason)

@@ -16,7 +16,7 @@ from ...api import hooks
 from ...languages import add_catalogue
 from ...messages import Message
 from ..steps.step_kinds import STEP_KINDS
-from .catalogue import Catalogue, Entry, FormatEntry, MethodEntry, ModelEntry, Plugin
+from .catalogue import Catalogue, FormatEntry, MethodEntry, ModelEntry, Plugin, StepEntry
 from .faults import STOPS, describe_fault, running, track
 
 _OWN_DISTRIBUTION = "balancer-gui"
@@ -109,7 +109,7 @@ def _load_plugin(plugin: Plugin, load: Callable[[], object], earlier: Sequence[P
 def _call_hooks(module: object) -> list[tuple[Callable[..., MethodEntry], object]]:
     """Return each class that the plugin offers, with the function that checks it and makes its entry."""
     makers: dict[str, Callable[..., MethodEntry]] = {
-        **{kind.hook: partial(Entry.of, kind=kind) for kind in STEP_KINDS},
+        **{kind.hook: partial(StepEntry.of, kind=kind) for kind in STEP_KINDS},
         "balancer_models": ModelEntry.of,
         "balancer_formats": FormatEntry.of,
     }

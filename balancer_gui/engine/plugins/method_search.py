@@ -5,7 +5,7 @@ from collections.abc import Iterable
 
 from ...api.method import Purpose
 from ...messages import Message
-from .catalogue import Entry
+from .catalogue import StepEntry
 
 _PURPOSE_WORDS = {
     Purpose.GROW: "oversample oversampling upsample upsampling balance resample augment minority",
@@ -20,16 +20,16 @@ _PURPOSE_WORDS = {
 }
 
 
-def search_methods(search: str, entries: Iterable[Entry]) -> list[Entry]:
+def search_methods(search: str, entries: Iterable[StepEntry]) -> list[StepEntry]:
     words = [_simplify(word) for word in search.split()]
     return [entry for entry in entries if all(word in _searchable_text(entry) for word in words)]
 
 
-def best_match(search: str, entries: Iterable[Entry]) -> Entry | None:
+def best_match(search: str, entries: Iterable[StepEntry]) -> StepEntry | None:
     """Prefer a whole name to a part of one, and a method's own name to a synonym. A tie goes to the first."""
     wanted = _simplify(search)
 
-    def closeness(entry: Entry) -> tuple[bool, ...]:
+    def closeness(entry: StepEntry) -> tuple[bool, ...]:
         own = [_simplify(name) for name in (entry.id, entry.title.english, str(entry.title))]
         synonyms = [_simplify(name) for name in entry.method.also_called]
         in_part = (any(wanted in name for name in names) for names in (own, synonyms))
@@ -39,7 +39,7 @@ def best_match(search: str, entries: Iterable[Entry]) -> Entry | None:
     return max(entries, key=closeness, default=None)
 
 
-def _searchable_text(entry: Entry) -> str:
+def _searchable_text(entry: StepEntry) -> str:
     shown = Message.join([entry.title, entry.summary, Message(entry.method.purpose.value)])
     synonyms = [*entry.method.also_called, _PURPOSE_WORDS.get(entry.method.purpose, "")]
     words = " ".join([entry.id, entry.kind.name, shown.english, str(shown), *synonyms]).split()

@@ -9,7 +9,7 @@ import pyarrow.compute as pc
 
 from ...messages import Message, Note
 from ...numerics import arrow
-from ...numerics.arrays import NONE, Flags, Ints, code_counts
+from ...numerics.arrays import MISSING_CODE, Flags, Ints, code_counts
 from ...numerics.oversampling_detection import copied_classes, interpolated_class
 from ...tables.columns.names import is_bookkeeping, names_an_entity, provenance_name
 from ...tables.settings import allow_remedy
@@ -57,7 +57,7 @@ class EarlierBalancing:
     sign: Literal["marked", "empty", "maybe_empty", "copies", "hidden_copies", "interpolated"]
     column: str
     """This is the column that shows it, or else the target."""
-    made: Flags | None
+    is_synthetic: Flags | None
     """It flags the synthetic rows by row id. It is None if they cannot be told from the real ones."""
     count: int = 0
     classes: tuple[str, ...] = ()
@@ -112,7 +112,7 @@ def _guess_by_empty_cells(opened: Stage, stage: Stage, has_other_signs: bool) ->
         is_empty = arrow.flags(pc.is_null(column.base.values, nan_is_null=True))
         made = _likely_synthetic(is_empty, labels)
         if made is not None and (count := int(made[stage.real.ids].sum())):
-            sizes = np.unique(labels[labels != NONE], return_counts=True)[1]
+            sizes = np.unique(labels[labels != MISSING_CODE], return_counts=True)[1]
             if has_other_signs or sizes.min() >= 0.9 * sizes.max():
                 return EarlierBalancing("empty", column.name, made, count)
             # Sorting by an ID also puts the rows without one last.
@@ -138,7 +138,7 @@ def _likely_synthetic(is_empty: Flags, labels: Ints) -> Flags | None:
         return None
     before = code_counts(labels[~made], len(sizes))
     grown = np.unique(labels[made])
-    are_small = NONE not in grown and ((before[grown] > 0) & (before[grown] < before.max())).all()
+    are_small = MISSING_CODE not in grown and ((before[grown] > 0) & (before[grown] < before.max())).all()
     return made if are_small else None
 
 
@@ -158,7 +158,7 @@ def _guess_by_features(opened: Stage, stage: Stage) -> EarlierBalancing | None:
     # A copy has its original's ID or none. Rows with IDs of their own are only alike.
     for column in _carried(opened):
         codes = column.levels.codes[rows.ids]
-        has_own = (codes != NONE) & (codes[firsts] != NONE) & (codes != codes[firsts])
+        has_own = (codes != MISSING_CODE) & (codes[firsts] != MISSING_CODE) & (codes != codes[firsts])
         if has_own[is_copy & is_grown].mean() > 0.5:
             return None
     sizes = np.bincount(labels + 1)[1:]

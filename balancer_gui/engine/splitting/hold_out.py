@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from ...messages import Message, Note, Refusal, Remedy
-from ...numerics.arrays import NONE, Flags, Ints
+from ...numerics.arrays import MISSING_CODE, Flags, Ints
 from ...tables.settings import allow_remedy
 from ..stages.block import Block
 from ..stages.stage import Stage
@@ -56,12 +56,12 @@ def _without_earlier_synthetic_rows(stage: Stage, rule: SplitRule) -> tuple[Stag
     A row that an earlier balancing made may be a close relative of a test row, so it cannot be trained on.
     """
     if "split_balanced_table" in rule.recipe.allow:
-        made = rule.marked.made if rule.marked else None
+        made = rule.marked.is_synthetic if rule.marked else None
         return stage, stage.real if made is None else stage.real.where(~made[stage.real.ids]), []
     if (earlier := rule.earlier_balancing) is None:
         return stage, stage.real, []
-    if earlier.made is not None:
-        stage = stage.without_rows(earlier.made, _TITLE)
+    if earlier.is_synthetic is not None:
+        stage = stage.without_rows(earlier.is_synthetic, _TITLE)
         return stage, stage.real, []
     question = replace(earlier.note, level="question", remedies=(NO_TEST_SET, *earlier.note.remedies))
     return stage, stage.real, [question]
@@ -73,7 +73,7 @@ def _without_later_training_rows(stage: Stage, rule: SplitRule, notes: list[Note
     assert rule.times is not None
     tested = rule.times[stage.test.ids]
     is_later = np.zeros(stage.lineage.next_id, bool)
-    is_later[stage.real.ids] = rule.times[stage.real.ids] > tested[tested != NONE].min()
+    is_later[stage.real.ids] = rule.times[stage.real.ids] > tested[tested != MISSING_CODE].min()
     if not (count := np.count_nonzero(is_later)):
         return stage
     kind = "groups_overlap_in_time"
@@ -125,12 +125,12 @@ def _choose_at_random(rows: Block, has_target: bool, share: float, rule: SplitRu
     places = stratified_places(rows.labels, groups, seed)
     chosen = places < share
     if has_target and rule.group is None:
-        chosen &= rows.labels != NONE
+        chosen &= rows.labels != MISSING_CODE
     had = np.bincount(rows.labels + 1)
     left = np.bincount(rows.labels[~chosen] + 1, minlength=len(had))
     for label in np.flatnonzero((left == 0) & (had > 0)) - 1:  # Each class keeps its last group for training.
         members = np.flatnonzero(rows.labels == label)
-        if label != NONE or not has_target:
+        if label != MISSING_CODE or not has_target:
             chosen &= groups != groups[members[places[members].argmax()]]
     if chosen.any():
         return chosen
@@ -155,7 +155,7 @@ def _choose_latest(rows: Block, times: Ints, share: float, rule: SplitRule) -> F
         raise Refusal.of("all_at_one_time", Message.join([reason, advice]))
     # However many rows share a date, the last date is held out and the first is not.
     chosen = (places >= min(1 - share, distinct[-1])) & (places > distinct[0])
-    labelled = rows.labels != NONE
+    labelled = rows.labels != MISSING_CODE
     if len(np.unique(rows.labels[labelled & ~chosen])) < 2 <= len(np.unique(rows.labels[labelled])):
         template = Message(
             "Taken by {order!q}, the earlier rows hold only one class, so nothing could be learned "
@@ -188,7 +188,7 @@ def _row_notes(rows: Block, after: Stage, wanted: float, rule: SplitRule) -> Ite
     if abs((share := len(after.test) / len(rows)) - wanted) > 0.25 * wanted:
         template = Message("{share:.0%} of the rows are held out, the nearest possible to {wanted:g}%.")
         yield Note.of("share_missed", template, "warning", share=share, wanted=wanted * 100)
-    count = 0 if rule.times is None else np.count_nonzero(rule.times[after.real.ids] == NONE)
+    count = 0 if rule.times is None else np.count_nonzero(rule.times[after.real.ids] == MISSING_CODE)
     if rule.order and count:
         template = Message(
             "{columns} is empty in {count:# row, which stays|# rows, which stay} with the training rows."
@@ -197,12 +197,12 @@ def _row_notes(rows: Block, after: Stage, wanted: float, rule: SplitRule) -> Ite
     if rule.entered_twice is not None:
         yield equal_rows_together()
     if rule.group is not None:
-        if count := np.count_nonzero(rule.group.levels.codes[rows.ids] == NONE):
+        if count := np.count_nonzero(rule.group.levels.codes[rows.ids] == MISSING_CODE):
             template = Message(
                 "{columns} is empty in {count:# row|# rows}. Each of those is a group of its own."
             )
             yield Note.of("group_empty", template, "warning", columns=[rule.group.name], count=count)
-    elif after.target is not None and (count := np.count_nonzero(after.real.labels == NONE)):
+    elif after.target is not None and (count := np.count_nonzero(after.real.labels == MISSING_CODE)):
         template = Message(
             "{count:# row|# rows} with no class cannot test a model, "
             "and {count:stays|stay} with the training rows."

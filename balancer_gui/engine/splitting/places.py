@@ -3,7 +3,7 @@
 import numpy as np
 
 from ...messages import Message, Note
-from ...numerics.arrays import NONE, Flags, Floats, Ints
+from ...numerics.arrays import MISSING_CODE, Flags, Floats, Ints
 from ..stages.block import Block
 
 _STREAM = 1
@@ -41,7 +41,7 @@ def places_in_time(times: Ints, groups: Ints) -> Floats:
     """
     never = times.max(initial=0) + 1
     firsts = np.full(groups.max() + 1, never)
-    np.minimum.at(firsts, groups, np.where(times == NONE, never, times))
+    np.minimum.at(firsts, groups, np.where(times == MISSING_CODE, never, times))
     sizes = np.bincount(firsts[groups], minlength=never + 1)[:never]
     return np.append((np.cumsum(sizes) - sizes / 2) / max(sizes.sum(), 1), np.nan)[firsts[groups]]
 

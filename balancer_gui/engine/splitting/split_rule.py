@@ -11,7 +11,7 @@ import pyarrow.compute as pc
 
 from ...messages import Message, Note, Refusal, Remedy
 from ...numerics import arrow
-from ...numerics.arrays import NONE, Floats, Ints
+from ...numerics.arrays import MISSING_CODE, Floats, Ints
 from ...numerics.equal_rows import equal_row_sample
 from ...numerics.levels import Levels
 from ...numerics.oversampling_detection import repeated_shares
@@ -87,7 +87,11 @@ class SplitRule:
     def without_synthetic(self, rows: Block) -> Block:
         """Leave out the rows that an earlier balancing is known to have made."""
         earlier = self.earlier_balancing
-        return rows if earlier is None or earlier.made is None else rows.where(~earlier.made[rows.ids])
+        return (
+            rows
+            if earlier is None or earlier.is_synthetic is None
+            else rows.where(~earlier.is_synthetic[rows.ids])
+        )
 
     @cached_property
     def entered_twice(self) -> Ints | None:
@@ -112,7 +116,7 @@ class SplitRule:
         if by_id is None:
             return np.arange(len(rows))
         codes = by_id[rows.ids]
-        alone = np.where(codes == NONE, codes.max(initial=0) + 1 + np.arange(len(rows)), codes)
+        alone = np.where(codes == MISSING_CODE, codes.max(initial=0) + 1 + np.arange(len(rows)), codes)
         return (np.cumsum(np.bincount(alone) > 0) - 1)[alone]
 
     @property
@@ -158,6 +162,6 @@ def _time_ranks(order: StageColumn, stage: Stage) -> Ints:
     if pa.types.is_timestamp(cells.type):
         days = cells.cast(pa.date32(), safe=False)
         cells = days if pc.count_distinct(days).as_py() >= _ENOUGH_DAYS else cells
-    times = np.full(stage.source_rows, NONE)
+    times = np.full(stage.source_rows, MISSING_CODE)
     times[stage.real.ids] = Levels.of(cells).codes
     return times

@@ -25,10 +25,10 @@ _WIDE_DECIMAL = pa.decimal128(38, 9)
 
 def column_of(stage: Stage, blocks: Sequence[Block], name: str) -> pa.ChunkedArray:
     """Return one column of these blocks in turn. Each block holds only real rows or only synthetic ones."""
-    return pa.chunked_array(in_one_type([cells_in(stage, block, name) for block in blocks]))
+    return pa.chunked_array(in_one_type([block_cells(stage, block, name) for block in blocks]))
 
 
-def cells_of(stage: Stage, rows: Block, name: str) -> pa.ChunkedArray:
+def mixed_block_cells(stage: Stage, rows: Block, name: str) -> pa.ChunkedArray:
     """Return one column of a block that may mix real and synthetic rows."""
     is_new = rows.ids >= stage.source_rows
     if is_new.all() or not is_new.any():
@@ -38,7 +38,7 @@ def cells_of(stage: Stage, rows: Block, name: str) -> pa.ChunkedArray:
     return cells.take(np.argsort(np.argsort(is_new, kind="stable")))
 
 
-def cells_in(stage: Stage, block: Block, name: str) -> pa.Array:
+def block_cells(stage: Stage, block: Block, name: str) -> pa.Array:
     column = stage.columns[name]
     if column.rescaled:
         return nullable(block.numbers[name])

@@ -12,7 +12,7 @@ from ...api.preparer import Edit, NewColumn, layout_of
 from ...batches.batch import NUMERIC_KINDS
 from ...messages import Message, Refusal
 from ...numerics import arrow
-from ...numerics.arrays import NONE, Ints
+from ...numerics.arrays import MISSING_CODE, Ints
 from ...numerics.levels import Levels
 from ...tables import limits
 from ...tables.columns.codebook import NO_CODEBOOK
@@ -51,7 +51,7 @@ def _positions_by_id(stage: Stage, parts: list[Part]) -> Ints | None:
     if parts == ["real"] and len(stage.real) == stage.lineage.next_id:
         return None
     ids = np.concatenate([stage.block(part).ids for part in parts])
-    places = np.full(stage.lineage.next_id, NONE)
+    places = np.full(stage.lineage.next_id, MISSING_CODE)
     places[ids] = np.arange(len(ids))
     return places
 
@@ -61,7 +61,7 @@ def _new_cells(new: NewColumn, parts: list[pa.Array], places: Ints | None) -> Ba
     if all(pa.types.is_dictionary(part.type) for part in parts):
         levels = Levels.from_dictionaries(parts)
         if places is not None:
-            levels = Levels(levels.values, np.append(levels.codes, NONE).astype(np.int32)[places])
+            levels = Levels(levels.values, np.append(levels.codes, MISSING_CODE).astype(np.int32)[places])
         return BaseCells(arrow.take_or_null(levels.values, levels.codes), new.kind, known_levels=levels)
     parts = [part.dictionary_decode() if pa.types.is_dictionary(part.type) else part for part in parts]
     values = parts[0]
@@ -102,7 +102,7 @@ def _with_codebook(new: BaseCells, old: StageColumn | None, source: StageColumn 
         return replace(new, codebook=NO_CODEBOOK.but(hidden=True)) if is_hidden else new
     are_text = arrow.is_text(old.base.values) and arrow.is_text(new.values)
     if not (are_text and old.kind == new.kind == "category"):
-        return replace(new, codebook=codebook.only_label())
+        return replace(new, codebook=codebook.without_codes())
     gone = set(old.levels.names) - set(new.levels.names)
     categories = tuple(label for label in codebook.metadata.categories if label not in gone)
     return replace(new, codebook=codebook.but(categories=categories))
@@ -198,9 +198,9 @@ def _codes_by_class(stage: Stage, target: StageColumn) -> Ints | None:
     blocks = (stage.real, stage.new, stage.test)
     labels = np.concatenate([block.labels for block in blocks])
     codes = np.concatenate([target.levels.codes[block.ids] for block in blocks])
-    by_class = np.full(len(stage.class_names) + 1, NONE)
+    by_class = np.full(len(stage.class_names) + 1, MISSING_CODE)
     by_class[labels] = codes
-    used = by_class[np.unique(labels[labels != NONE])]
-    if by_class[NONE] != NONE or (by_class[labels] != codes).any():
+    used = by_class[np.unique(labels[labels != MISSING_CODE])]
+    if by_class[MISSING_CODE] != MISSING_CODE or (by_class[labels] != codes).any():
         return None
-    return by_class[:-1] if len(np.unique(used[used != NONE])) == len(used) else None
+    return by_class[:-1] if len(np.unique(used[used != MISSING_CODE])) == len(used) else None

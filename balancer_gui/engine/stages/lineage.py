@@ -7,7 +7,7 @@ import numpy as np
 
 from ...api.rows import CheckedRows, Rows
 from ...messages import Text
-from ...numerics.arrays import NONE, Flags, Ints
+from ...numerics.arrays import MISSING_CODE, Flags, Ints
 from .schema import StageColumn
 
 
@@ -29,13 +29,13 @@ class Addition:
 
     def parent_ids(self, positions: Ints) -> Ints:
         parents = self.batch.parents[positions]
-        return np.where(parents == NONE, NONE, self.given_ids[parents])
+        return np.where(parents == MISSING_CODE, MISSING_CODE, self.given_ids[parents])
 
     @cached_property
     def copies(self) -> Flags:
         """Flag the rows that have one parent and equal it. The plugin's word is not taken for this."""
         firsts, seconds = self.batch.parents.T
-        copies = (firsts != NONE) & (seconds == NONE)
+        copies = (firsts != MISSING_CODE) & (seconds == MISSING_CODE)
         if copies.any():
             made = (*self.batch.numbers.T, *self.batch.categories.T, self.batch.labels)
             given = (*self.given.numbers.T, *self.given.categories.T, self.given.labels)
@@ -86,7 +86,7 @@ class Lineage:
 
     def parents(self, ids: Ints) -> Ints:
         """Return two parent ids for each row, with -1 for none."""
-        parents = np.full((len(ids), 2), NONE)
+        parents = np.full((len(ids), 2), MISSING_CODE)
         for addition in self.additions:
             if len(inside := np.flatnonzero(addition.has(ids))):
                 parents[inside] = addition.parent_ids(ids[inside] - addition.first_id)
@@ -110,7 +110,7 @@ class Lineage:
         for addition in reversed(self.additions):
             inside = np.flatnonzero(addition.has(ids) & (ids >= before))
             places = ids[inside] - addition.first_id
-            ids[inside] = np.where(addition.copies[places], addition.parent_ids(places)[:, 0], NONE)
+            ids[inside] = np.where(addition.copies[places], addition.parent_ids(places)[:, 0], MISSING_CODE)
         return ids
 
     def ancestors(self, ids: Ints) -> Ints:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 import pyarrow as pa
 
-from ...numerics.arrays import NONE, Ints
+from ...numerics.arrays import MISSING_CODE, Ints
 from ...numerics.cell_text import as_text
 from .block import Block
 from .stage import PARTS, Stage
@@ -26,7 +26,7 @@ def row_numbers(stage: Stage, ids: Ints, *, as_in_file: bool = True) -> Ints:
     kept = stage.new.ids
     file_rows = stage.lineage.file_rows
     own, last = (file_rows.take(ids, mode="clip"), file_rows[-1]) if as_in_file else (ids + 1, len(file_rows))
-    real = np.where((ids == NONE) | (ids >= stage.source_rows), NONE, own.astype(np.int64))
+    real = np.where((ids == MISSING_CODE) | (ids >= stage.source_rows), MISSING_CODE, own.astype(np.int64))
     if not len(kept):
         return real
     place = np.minimum(np.searchsorted(kept, ids), len(kept) - 1)
@@ -35,7 +35,7 @@ def row_numbers(stage: Stage, ids: Ints, *, as_in_file: bool = True) -> Ints:
 
 def part_codes(stage: Stage, ids: Ints) -> Ints:
     """For each id, return the position in `PARTS` of the block that holds it, or -1."""
-    codes = np.full(len(ids), NONE, np.int8)
+    codes = np.full(len(ids), MISSING_CODE, np.int8)
     for code, part in enumerate(PARTS):
         codes[_find_ids(stage.block(part), ids)[0]] = code
     return codes

@@ -10,10 +10,10 @@ import pyarrow as pa
 
 from ...batches.batch import NUMERIC_KINDS, Column, Kind, Role
 from ...numerics import arrow
-from ...numerics.arrays import NONE, Floats
+from ...numerics.arrays import MISSING_CODE, Floats
 from ...numerics.levels import Levels
 from .block import Block
-from .cell_values import as_floats, cells_of, nullable
+from .cell_values import as_floats, mixed_block_cells, nullable
 from .stage import Stage
 
 
@@ -23,7 +23,7 @@ def column_in(stage: Stage, block: Block, name: str, seen_as: tuple[Kind, Role] 
     kind, role = seen_as or (column.kind, column.role)
 
     def cells() -> pa.Array:
-        chunks = cells_of(stage, block, name)
+        chunks = mixed_block_cells(stage, block, name)
         values = chunks.chunk(0) if chunks.num_chunks == 1 else chunks.combine_chunks()
         must_convert = kind in NUMERIC_KINDS and not arrow.is_numeric(values)
         return nullable(as_floats(column, values)) if must_convert else values
@@ -33,7 +33,7 @@ def column_in(stage: Stage, block: Block, name: str, seen_as: tuple[Kind, Role] 
         return column.base.dates.of(cells(), name, strict=block is not stage.removed)
 
     def unrepaired() -> Floats:
-        real_ids = np.where(block.ids < stage.source_rows, block.ids, NONE)
+        real_ids = np.where(block.ids < stage.source_rows, block.ids, MISSING_CODE)
         return arrow.floats_as_shown(arrow.take_or_null(column.base.values, real_ids))
 
     is_text = arrow.is_text(column.base.values) and not column.rescaled

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ...api.rows import CheckedRows, Rows
-from ...numerics.arrays import NONE, Floats, Ints, stack_columns
+from ...numerics.arrays import MISSING_CODE, Floats, Ints, stack_columns
 from ...numerics.equal_rows import combination_codes
 from ...numerics.statistics import all_finite, finite_values
 from .block import Block
@@ -64,7 +64,7 @@ class ResamplerInput:
             for name, values in examples.numbers.items():
                 numbers[name] = np.append(values, np.nan)[codes]
             for name, levels in examples.categories.items():
-                categories[name] = np.append(levels, NONE)[codes]
+                categories[name] = np.append(levels, MISSING_CODE)[codes]
         ids = np.arange(first_id, first_id + len(batch.labels))
         return Block(ids, numbers, categories, batch.labels).with_columns(self._feature_names)
 
@@ -72,7 +72,7 @@ class ResamplerInput:
 def _as_one_category(block: Block) -> tuple[Ints, Block]:
     """Return a code for each row's combination of values, and a block with one row for each code."""
     codes = combination_codes([*block.numbers.values(), *block.categories.values()], len(block))
-    positions = np.empty(codes.max(initial=NONE) + 1, np.intp)
+    positions = np.empty(codes.max(initial=MISSING_CODE) + 1, np.intp)
     positions[codes] = np.arange(len(block))
     return codes, block.take(positions)
 

@@ -11,7 +11,7 @@ import pyarrow.compute as pc
 
 from ...batches.batch import Kind, Role
 from ...numerics import arrow
-from ...numerics.arrays import NONE, Ints, code_counts
+from ...numerics.arrays import MISSING_CODE, Ints, code_counts
 from ...numerics.levels import Levels
 from ...tables import limits
 from ...tables.columns.codebook import NO_CODEBOOK, Codebook
@@ -58,11 +58,11 @@ class BaseCells:
 
     def positions(self, ids: Ints) -> Ints:
         """Return the rows' positions in `values`. Rows that were made later have no cell, and get -1."""
-        return np.where(ids < len(self.values), ids, NONE)
+        return np.where(ids < len(self.values), ids, MISSING_CODE)
 
     def codes(self, ids: Ints) -> Ints:
         """Return the rows' codes, or -1. A target renamed after balancing has none for synthetic rows."""
-        return np.append(self.levels.codes, NONE).astype(np.int32).take(ids, mode="clip")
+        return np.append(self.levels.codes, MISSING_CODE).astype(np.int32).take(ids, mode="clip")
 
 
 @dataclass(frozen=True, eq=False)

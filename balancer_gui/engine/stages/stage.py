@@ -14,7 +14,7 @@ import numpy as np
 from ...batches.batch import NUMERIC_KINDS
 from ...messages import Text, found_by
 from ...numerics import arrow
-from ...numerics.arrays import NONE, Flags, Ints
+from ...numerics.arrays import MISSING_CODE, Flags, Ints
 from ...tables import limits
 from ...tables.columns.source_column import SourceColumn
 from ...tables.table import Table
@@ -103,7 +103,7 @@ class Stage:
     @cached_property
     def resampler_input(self) -> ResamplerInput:
         """This is cached, since the neighbour search recognises rows by their identity."""
-        block = Block.join([self.real.where(self.real.labels != NONE), self.new])
+        block = Block.join([self.real.where(self.real.labels != MISSING_CODE), self.new])
         capacity = limits.RESULT_CELLS // len(self.columns) - (len(self) - len(block))
         return ResamplerInput.of(block, self.columns, self.class_names, capacity)
 
@@ -155,7 +155,7 @@ def first_stage(table: Table) -> Stage:
         np.arange(len(table)),
         dict(zip(numeric, arrow.matrix(list(numeric.values()), len(table)).T, strict=True)),
         {column.name: column.levels.codes for column in features if column.kind == "category"},
-        np.full(len(table), NONE, np.int32) if classes is None else classes.labels,
+        np.full(len(table), MISSING_CODE, np.int32) if classes is None else classes.labels,
     )
     nothing = real.emptied()
     carried = tuple(column for column in columns.values() if column.role == "carried")

@@ -13,7 +13,7 @@ from ...api.method import Purpose
 from ...api.resampler import CheckedChange, Resampler, checked_change
 from ...api.rows import CheckedRows, Rows
 from ...messages import Message, Refusal
-from ...numerics.arrays import NONE, Flags, Ints, take_rows
+from ...numerics.arrays import MISSING_CODE, Flags, Ints, take_rows
 from ...numerics.distance import Metric
 from ...numerics.equal_rows import first_equal
 from ...numerics.search import nearest
@@ -136,7 +136,7 @@ def _first_duplicates(stage: Stage, picked: tuple[str, ...] | None) -> Ints:
     for column in columns:
         if column.role == "carried":  # A copy counts as having its original's cell.
             originals = stage.lineage.originals(rows.ids, len(column.base.values))
-            codes.append(np.append(column.levels.codes, NONE)[originals])
+            codes.append(np.append(column.levels.codes, MISSING_CODE)[originals])
         elif column.name in rows.categories:
             codes.append(rows.categories[column.name])
         elif column.name in rows.numbers:
@@ -204,7 +204,7 @@ def _restore_hidden(
     added: Sequence[CheckedRows], rows: Rows, shown: Rows, is_real: Flags, context: Context
 ) -> tuple[CheckedRows, ...]:
     """Give the rows that were made from `shown` their first parents' categories and missing values."""
-    if orphans := sum(np.count_nonzero(batch.parents[:, 0] == NONE) for batch in added):
+    if orphans := sum(np.count_nonzero(batch.parents[:, 0] == MISSING_CODE) for batch in added):
         context.note(
             "parents_guessed",
             "It names no parent for {count:# new row|# new rows}, so the nearest real row of the same class "
@@ -224,7 +224,7 @@ def _restore_hidden(
 
 
 def _with_first_parents(batch: CheckedRows, shown: Rows, is_real: Flags, context: Context) -> Ints:
-    is_orphan = batch.parents[:, 0] == NONE
+    is_orphan = batch.parents[:, 0] == MISSING_CODE
     if not is_orphan.any():
         return batch.parents
     parents = batch.parents.astype(np.intp)

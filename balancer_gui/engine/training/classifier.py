@@ -13,7 +13,7 @@ from threadpoolctl import ThreadpoolController
 
 from ...api.model import Model, TrainedModel
 from ...messages import Message, Refusal
-from ...numerics.arrays import NONE, Floats
+from ...numerics.arrays import MISSING_CODE, Floats
 from ...numerics.parallel import slices
 from ...numerics.progress import Progress
 from ...numerics.statistics import commonest_codes, mean_and_sd
@@ -48,7 +48,7 @@ class ChosenModel:
         self, stage: Stage, study: Study, seed: int, weighted: bool, progress: Progress
     ) -> Floats:
         """Return each test row's probability of each of the study's classes."""
-        rows = Block.join([stage.real.where(stage.real.labels != NONE), stage.new])
+        rows = Block.join([stage.real.where(stage.real.labels != MISSING_CODE), stage.new])
         rows = sample(rows, study.most_trained)
         encoder = _FeatureEncoder(stage.real)
         labels = np.searchsorted(study.classes, rows.labels)

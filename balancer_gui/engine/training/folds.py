@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ...messages import Note, Refusal, in_quotes
-from ...numerics.arrays import NONE, Flags, Ints
+from ...numerics.arrays import MISSING_CODE, Flags, Ints
 from ..result import Result
 from ..splitting.hold_out import equal_rows_together
 from ..splitting.places import places_in_time, repeats_across, stratified_places
@@ -30,9 +30,9 @@ class Fold:
 
 @dataclass(frozen=True, eq=False)
 class Folds:
-    """`each` has the usable folds of all repeats. `in_time` says that each trains only on earlier rows."""
+    """`usable` has the folds of all repeats. `in_time` says that each trains only on earlier rows."""
 
-    each: tuple[Fold, ...]
+    usable: tuple[Fold, ...]
     per_repeat: int
     repeats: int
     in_time: bool
@@ -52,7 +52,9 @@ def make_folds(result: Result, study: Study, repeats: int | None = None) -> Fold
     if not (usable := _usable_folds(folds, study.rows.labels)):
         raise _too_few_folds(rule)
     notes = list(_notes(result, study, count, len(folds) - len(usable)))
-    if not rule.is_guessed and (repeated := repeats_across(study.rows, fold_numbers, fold_numbers != NONE)):
+    if not rule.is_guessed and (
+        repeated := repeats_across(study.rows, fold_numbers, fold_numbers != MISSING_CODE)
+    ):
         notes.append(repeated)
     return Folds(tuple(usable), count, repeats, rule.times is not None, tuple(notes))
 
@@ -63,7 +65,7 @@ def _random_folds(result: Result, study: Study, count: int, repeats: int) -> tup
     groups = result.split.groups(study.rows)
     draws = (stratified_places(labels, groups, result.recipe.seed, repeat) for repeat in range(repeats))
     can_split = np.bincount(labels)[labels] > 1
-    by_repeat = [np.where(can_split, (places * count).astype(np.int8), NONE) for places in draws]
+    by_repeat = [np.where(can_split, (places * count).astype(np.int8), MISSING_CODE) for places in draws]
     folds = [
         Fold(repeat, numbers != fold, numbers == fold)
         for repeat, numbers in enumerate(by_repeat)
@@ -75,12 +77,16 @@ def _random_folds(result: Result, study: Study, count: int, repeats: int) -> tup
 def _folds_in_time(times: Ints, groups: Ints) -> tuple[list[Fold], Ints]:
     """Return the folds, and each row's period. The first period is only trained on."""
     places = places_in_time(times, groups)
-    periods = np.where(times == NONE, NONE, np.nan_to_num(places * (_FOLDS + 1)).astype(np.intp))
+    periods = np.where(
+        times == MISSING_CODE, MISSING_CODE, np.nan_to_num(places * (_FOLDS + 1)).astype(np.intp)
+    )
     folds = []
-    for period in np.unique(periods[periods != NONE])[1:]:
+    for period in np.unique(periods[periods != MISSING_CODE])[1:]:
         tested = periods == period
         # An earlier group may go on into this period.
-        folds.append(Fold(0, (periods != NONE) & (periods < period) & (times < times[tested].min()), tested))
+        folds.append(
+            Fold(0, (periods != MISSING_CODE) & (periods < period) & (times < times[tested].min()), tested)
+        )
     return folds, periods
 
 
@@ -139,7 +145,11 @@ def _notes(result: Result, study: Study, count: int, unusable: int) -> Iterator[
         yield Note.of(
             "folds_grouped", "Rows that share a {columns} stay in one fold.", columns=[rule.group.name]
         )
-    if rule.order and rule.times is not None and (undated := (rule.times[study.rows.ids] == NONE).sum()):
+    if (
+        rule.order
+        and rule.times is not None
+        and (undated := (rule.times[study.rows.ids] == MISSING_CODE).sum())
+    ):
         yield Note.of(
             "undated_left_out",
             "The {count:# row|# rows} with no {columns} {count:takes|take} no part.",

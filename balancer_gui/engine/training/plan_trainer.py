@@ -7,7 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from ...messages import Refusal
-from ...numerics.arrays import NONE, Floats, Ints
+from ...numerics.arrays import MISSING_CODE, Floats, Ints
 from ...numerics.progress import Progress
 from ..plugins.catalogue import Catalogue
 from ..recipes.spec import Step
@@ -138,7 +138,7 @@ class PlanTrainer:
         if not step.enabled:
             return step
         options = dict(step.options)
-        share = np.count_nonzero(stage.real.labels != NONE) / self._result.first.real_counts.sum()
+        share = np.count_nonzero(stage.real.labels != MISSING_CODE) / self._result.first.real_counts.sum()
         absent = {name for name, size in zip(stage.class_names, stage.counts, strict=True) if not size}
         for option in self._catalogue.entry_for(step).options:
             given = options.get(option.name)

@@ -6,7 +6,7 @@ from math import sqrt
 
 from ...api.method import Purpose
 from ...messages import Message, Text
-from ..plugins.catalogue import Catalogue, Entry
+from ..plugins.catalogue import Catalogue, StepEntry
 from ..recipes.spec import RecipeSpec, Step
 from ..result import Result
 
@@ -41,7 +41,10 @@ def standard_plans(result: Result, catalogue: Catalogue) -> list[Plan]:
 
 
 def comparison_plans(
-    result: Result, catalogue: Catalogue, variants: Mapping[str, RecipeSpec], skipped: Collection[Entry] = ()
+    result: Result,
+    catalogue: Catalogue,
+    variants: Mapping[str, RecipeSpec],
+    skipped: Collection[StepEntry] = (),
 ) -> list[Plan]:
     """Return a plan for each resampler in the place of the recipe's own, and for each variant's steps."""
     none, own, weights, *_ = standard_plans(result, catalogue)
@@ -79,7 +82,7 @@ def _without_steps(recipe: RecipeSpec, unwanted: Callable[[Step], bool]) -> Reci
     return recipe.but(steps=[step for step in recipe.steps if not (step.enabled and unwanted(step))])
 
 
-def _with_smaller_amount(entry: Entry, result: Result, catalogue: Catalogue) -> list[Plan]:
+def _with_smaller_amount(entry: StepEntry, result: Result, catalogue: Catalogue) -> list[Plan]:
     """Return a plan that goes halfway to equal classes, as a ratio: 1 to 100 becomes 1 to 10."""
     sizes = result.first.real_counts[result.first.real_counts > 0]
     ratio = float(f"{sqrt(sizes.min() / sizes.max()):.2g}")

@@ -6,9 +6,9 @@ from functools import cached_property
 import numpy as np
 
 from ...messages import Message, Note, Refusal
-from ...numerics.arrays import NONE, Ints
+from ...numerics.arrays import MISSING_CODE, Ints
 from ...numerics.parallel import thread_count
-from ...numerics.statistics import MOST_FLAGS
+from ...numerics.statistics import MOST_INDICATORS
 from ..result import Result
 from ..splitting.places import stratified_places
 from ..stages.block import Block
@@ -54,7 +54,7 @@ class Study:
 
 def make_study(result: Result, most_rows: int) -> Study:
     real = result.split.without_synthetic(result.first.real)
-    rows = real.where(real.labels != NONE)
+    rows = real.where(real.labels != MISSING_CODE)
     sizes = rows.class_counts(len(result.first.class_names))
     if np.count_nonzero(sizes > 1) < 2:
         raise Refusal.of(
@@ -117,5 +117,5 @@ def _sampled_rows(rows: Block, share: float, seed: int) -> Block:
 
 
 def _most_features(stage: Stage) -> int:
-    flags = sum(min(len(stage.columns[name].levels) + 1, MOST_FLAGS) for name in stage.category_names)
+    flags = sum(min(len(stage.columns[name].levels) + 1, MOST_INDICATORS) for name in stage.category_names)
     return len(stage.number_names) + flags

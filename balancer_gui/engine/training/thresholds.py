@@ -135,8 +135,8 @@ class Risks:
     def of(cls, raw: Sequence[Floats], is_rare: Sequence[Flags], folds: Folds, usual_cost: float) -> "Risks":
         """`raw` and `is_rare` have an array for each fold's test rows."""
         scored = []
-        for at, fold in enumerate(folds.each):
-            known = folds.each[:at] if folds.in_time else folds.each
+        for at, fold in enumerate(folds.usable):
+            known = folds.usable[:at] if folds.in_time else folds.usable
             if others := [j for j, other in enumerate(known) if other.repeat == fold.repeat and j != at]:
                 calibration = Calibration.of(
                     np.concatenate([raw[j] for j in others]), np.concatenate([is_rare[j] for j in others])
@@ -147,7 +147,7 @@ class Risks:
         curve = _calibration_curve(risks, np.arange(len(risks)) < len(rare))
         pooled = np.concatenate(raw)
         truth = np.concatenate(is_rare)
-        calibration = Calibration.of(pooled, truth, repeats=len({fold.repeat for fold in folds.each}))
+        calibration = Calibration.of(pooled, truth, repeats=len({fold.repeat for fold in folds.usable}))
         return cls(calibration, tuple(scored), usual_cost, _calibration_curve(pooled, truth), curve)
 
     def threshold(self, goal: Goal) -> Threshold:

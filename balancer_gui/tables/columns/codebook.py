@@ -20,7 +20,7 @@ from ...numerics import arrow
 from ...numerics.arrays import Flags
 from ...numerics.cell_text import as_text
 from ...numerics.levels import Levels
-from ..settings import Codes, ShownKind
+from ..settings import SavedCodes, ShownKind
 from ..sheet import Cells
 from .numbers import looks_like_number, parse_numbers
 
@@ -42,7 +42,7 @@ class Codebook:
     non_answers: tuple[float, ...] = ()
     """These codes, such as that of "Don't know", count as missing without being declared so."""
 
-    def only_label(self) -> "Codebook":
+    def without_codes(self) -> "Codebook":
         """Return the codebook for values that have been converted to other units."""
         metadata = ColumnMetadata(label=self.metadata.label, hidden=self.metadata.hidden)
         return NO_CODEBOOK if metadata == NO_METADATA else Codebook(metadata)
@@ -64,7 +64,11 @@ NO_CODEBOOK = Codebook()
 
 
 def decode(
-    values: pa.Array, metadata: ColumnMetadata, kind: Kind | None, saved: Codes | None, keep_non_answers: bool
+    values: pa.Array,
+    metadata: ColumnMetadata,
+    kind: Kind | None,
+    saved: SavedCodes | None,
+    keep_non_answers: bool,
 ) -> tuple[pa.Array, Codebook]:
     """Blank the codes that mean missing, and replace the others by their labels unless they are amounts.
 
@@ -94,22 +98,22 @@ def decode(
     return values, codebook.but(categories=tuple(labels.values()))
 
 
-def codes_to_save(codebook: Codebook) -> Codes | None:
+def codes_to_save(codebook: Codebook) -> SavedCodes | None:
     metadata = codebook.metadata
     largest = sys.float_info.max
     ranges = ((max(low, -largest), min(high, largest)) for low, high in metadata.missing_ranges)
     labels = metadata.value_labels.items() if codebook.codes else ()
-    codes = Codes(
+    codes = SavedCodes(
         labels=tuple((code, label) for code, label in labels if _is_finite(code)),
         missing=tuple(filter(_is_finite, metadata.missing_values)),
         missing_ranges=tuple(ranges),
         are_numbers=bool(codebook.non_answers or (metadata.value_labels and not codebook.codes)),
         non_answers=tuple(filter(_is_finite, codebook.non_answers)),
     )
-    return None if codes == Codes() else codes
+    return None if codes == SavedCodes() else codes
 
 
-def with_saved_codes(cells: Cells, saved: Codes | None) -> Cells:
+def with_saved_codes(cells: Cells, saved: SavedCodes | None) -> Cells:
     """Apply a recipe's codes to a file that declares none. Cells that already hold labels stay unchanged."""
     metadata = cells.metadata
     if saved is None or metadata.value_labels or metadata.missing_values or metadata.missing_ranges:
@@ -204,7 +208,7 @@ def _are_numbers(
     labels: Mapping[float, str],
     non_answers: Collection[float],
     measure: Measure | None,
-    saved: Codes | None,
+    saved: SavedCodes | None,
 ) -> bool:
     """Return whether the answers are amounts or the points of a scale, and not codes."""
     if saved and (saved.are_numbers or saved.labels):

@@ -16,7 +16,7 @@ from .numbers import Numbers
 _Bytes: TypeAlias = NDArray[np.uint8]
 _FEW_CELLS = 200
 _MOST_DECIMALS = 3
-AMOUNT = rf"^-\d|[.,]\d{{{_MOST_DECIMALS + 1}}}"
+CLEAR_AMOUNT = rf"^-\d|[.,]\d{{{_MOST_DECIMALS + 1}}}"
 _EXPONENT_CODE = r"^\d+[eE]\d+$"
 
 
@@ -89,7 +89,7 @@ def codes_with_equal_numbers(cells: pa.Array, numbers: Numbers) -> list[str]:
 
 def _are_clearly_amounts(cells: pa.Array) -> bool:
     """No code is negative, or has as many decimals as a measurement."""
-    return bool(arrow.matches(cells, AMOUNT).any())
+    return bool(arrow.matches(cells, CLEAR_AMOUNT).any())
 
 
 def has_exponents(cells: pa.Array) -> bool:

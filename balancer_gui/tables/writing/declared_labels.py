@@ -7,7 +7,7 @@ import numpy as np
 import pyarrow as pa
 
 from ...numerics import arrow
-from ...numerics.arrays import NONE
+from ...numerics.arrays import MISSING_CODE
 from ...numerics.levels import Levels
 
 
@@ -30,8 +30,8 @@ def labels_in_declared_order(declared: Sequence[object], present: Levels) -> tup
 def as_dictionary(column: pa.ChunkedArray, declared: Sequence[object], ordered: bool = False) -> pa.Array:
     levels = Levels.of(column.combine_chunks())
     labels, positions = labels_in_declared_order(declared, levels)
-    codes = np.array([*positions, NONE], np.int32)[levels.codes]
-    indices = pa.array(codes, mask=codes == NONE)
+    codes = np.array([*positions, MISSING_CODE], np.int32)[levels.codes]
+    indices = pa.array(codes, mask=codes == MISSING_CODE)
     return pa.DictionaryArray.from_arrays(indices, pa.array(labels, pa.string()), ordered=ordered)
 
 

@@ -67,7 +67,7 @@ def write_workbook(output: Output, stream: IO[bytes], progress: Progress) -> lis
             if (sheet := by_part.get(name)) is not None:
                 start = done
                 done += sheet.table.num_rows + 1
-                pieces = rows_as_xml(xml, sheet, progress.part(start / rows, done / rows))
+                pieces = sheet_as_xml(xml, sheet, progress.part(start / rows, done / rows))
             is_huge = sheet is not None and _max_xml_bytes(sheet.table) > zipfile.ZIP64_LIMIT
             with archive.open(name, "w", force_zip64=is_huge) as part:
                 part.writelines(pieces)
@@ -209,7 +209,7 @@ def _column_width(name: str, column: pa.ChunkedArray, code: str, *, is_last: boo
     return min(max(1.1 * max(len(name), needed) + 2, 9), _WIDEST_LAST if is_last else _WIDEST)
 
 
-def rows_as_xml(empty_sheet: bytes, output: Output, progress: Progress) -> Iterator[bytes | memoryview]:
+def sheet_as_xml(empty_sheet: bytes, output: Output, progress: Progress) -> Iterator[bytes | memoryview]:
     """Yield the sheet's XML, a block at a time, with the header and the rows in place of its placeholders."""
     table = output.table
     hidden = output.hidden_rows

@@ -132,7 +132,7 @@ class ExportActions:
             return
         types = [(tr("Web page"), "*.html"), ("PDF", "*.pdf")]
         if path := self._ask("reports", tr("Save a report"), types, "report.html"):
-            work = partial(report_contents, result, self._workspace().scatter.look)
+            work = partial(report_contents, result, self._workspace().scatter.settings)
             self._writer.enqueue(work, tr("Drawing the report"), partial(self._finish_report, path, result))
 
     def _finish_report(self, path: Path, result: Result, contents: "ReportContents") -> None:

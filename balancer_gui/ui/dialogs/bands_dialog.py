@@ -69,7 +69,7 @@ class BandsDialog(AnswerDialog):
             named(QLineEdit(name, self), tr("Name of the band")),
             label(),
             named(QLineEdit(editable_text(limit), self), tr("Limit")),
-            label(look="muted"),
+            label(style="muted"),
             tool_button("remove", tr("Remove the band"), lambda: self._remove(band)),
         )
         band.limit.setFixedWidth(self.fontMetrics().horizontalAdvance("0" * 11))

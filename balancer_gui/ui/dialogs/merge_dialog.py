@@ -32,7 +32,7 @@ class MergeDialog(AnswerDialog):
         self.list = ticks.list
         self.name = named(QLineEdit("other"), tr("New name"))
         self.merge = button(tr("Merge"), self._finish, primary=True)
-        self._summary = label(look="muted")
+        self._summary = label(style="muted")
         buttons = self.button_row(self.merge, self._summary)
         column(ticks, row(label(tr("New name")), self.name), buttons, on=self, margin=14, spacing=10)
         ticks.ticked.connect(self._tick)

@@ -44,7 +44,7 @@ class _ClassSizesEditor(Editor):
         self._counts_box = QWidget()
         self._counts_form = QFormLayout()
         column(self._counts_form, on=self._counts_box)
-        self.sizes = label(look="muted", wrap=True)
+        self.sizes = label(style="muted", wrap=True)
         self._heading = row(label(option.title), self.form)
         self._heading.setStretch(1, 1)
 

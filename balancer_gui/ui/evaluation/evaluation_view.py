@@ -32,7 +32,7 @@ from ..widgets import (
     label,
     row,
     scroll_area,
-    set_look,
+    set_text_style,
     tooltip,
 )
 from ..workers import Worker
@@ -65,10 +65,10 @@ class EvaluationView(QWidget):
         self.model = ModelPicker(document)
         self.progress_indicator = ProgressIndicator({self._worker: self._worker.cancel})
         self.message = label(wrap=True)
-        self.stale = label(look="alarm", wrap=True)
+        self.stale = label(style="alarm", wrap=True)
         self.answer = AnswerPanel(self._take_recommendation, self._use_remedy)
         self.pages = EvaluationPages(document)
-        self.question = label(look="muted", wrap=True)
+        self.question = label(style="muted", wrap=True)
         self._stack = QStackedWidget()
         self._remedies: Sequence[Remedy] = ()
         self._remedy_buttons = [button("", partial(self._use_remedy_at, position)) for position in range(3)]
@@ -96,7 +96,7 @@ class EvaluationView(QWidget):
 
     def _lay_out(self) -> None:
         area = scroll_area(tr("Evaluation"))
-        self._title = label(look="title")
+        self._title = label(style="title")
         for part in (self._title, self.message):
             part.setAlignment(Qt.AlignmentFlag.AlignCenter)
         answers = row(STRETCH, *self._remedy_buttons, STRETCH)
@@ -208,7 +208,7 @@ class EvaluationView(QWidget):
         elif self._model_differs(evaluation):
             text = tr("The model or its options have changed since these scores were made.")
         self.stale.setText(text)
-        set_look(self.stale, "" if current is None and action else "alarm")
+        set_text_style(self.stale, "" if current is None and action else "alarm")
         self.stale.setVisible(bool(text))
         self.answer.offer(action, current is not None)
         self.pages.final_test.show_test(result, test)
@@ -261,9 +261,9 @@ class AnswerPanel(QWidget):
     def __init__(self, take_recommendation: Callable[[], None], use_remedy: Callable[[Remedy], None]) -> None:
         super().__init__()
         self._use_remedy = use_remedy
-        self.headline = label(look="title")
+        self.headline = label(style="title")
         self.claim = label(wrap=True)
-        self.advice = label(look="heading", wrap=True)
+        self.advice = label(style="heading", wrap=True)
         self.action = button("", take_recommendation, primary=True)
         self.action.setMinimumHeight(2 * self.fontMetrics().height())
         self.warnings = QWidget()

@@ -26,9 +26,9 @@ class ThresholdPanel(QWidget):
     def __init__(self) -> None:
         super().__init__()
         self._most_cost = float(_MOST_COST_RATIO)
-        self.title = label(look="heading", wrap=True)
+        self.title = label(style="heading", wrap=True)
         self._caption = label(wrap=True)
-        self._remark = label(look="muted", wrap=True)
+        self._remark = label(style="muted", wrap=True)
         self.slider = named(QSlider(Qt.Orientation.Horizontal), tr("Cut-off"))
         self.slider.setMaximum(_STEPS)
         self.slider.setToolTip(tooltip(tr("To the left, more rows are flagged.")))
@@ -37,7 +37,7 @@ class ThresholdPanel(QWidget):
         self.cost = named(QDoubleSpinBox(minimum=0.01, maximum=1e6), tr("Cost of a miss"))
         self.cost.setSuffix(" " + tr("false alarms"))
         self.recall = named(QSpinBox(minimum=1, maximum=100, suffix="%"), tr("Share to find"))
-        self.counts = [label(look="figure") for _ in range(3)]
+        self.counts = [label(style="figure") for _ in range(3)]
         self._dots = _ThousandRows()
         goals = QGridLayout()
         figures = QGridLayout()

@@ -8,7 +8,7 @@ from PySide6.QtGui import QFont, QMouseEvent
 from PySide6.QtWidgets import QFrame, QListWidget, QListWidgetItem, QWidget
 
 from ...api.method import Purpose
-from ...engine.plugins.catalogue import Catalogue, Entry
+from ...engine.plugins.catalogue import Catalogue, StepEntry
 from ...engine.plugins.method_search import best_match, search_methods
 from ...messages import Message, ShortList, Text, tr
 from ..searching import SearchBox
@@ -29,8 +29,8 @@ class AddMenu(QFrame):
     def __init__(self, parent: QWidget) -> None:
         super().__init__(parent, Qt.WindowType.Popup, frameShape=QFrame.Shape.StyledPanel)
         self._catalogue = Catalogue(())
-        self._entries: dict[int, Entry] = {}
-        self._folded: dict[int, list[Entry]] = {}
+        self._entries: dict[int, StepEntry] = {}
+        self._folded: dict[int, list[StepEntry]] = {}
         """The rarely needed methods hide behind a "more" row. Both dicts are keyed by the row in the list."""
         self._unfolded: set[Purpose] = set()
         self.list = named(_MethodList(), tr("Methods"))
@@ -39,9 +39,9 @@ class AddMenu(QFrame):
         self.list.setMouseTracking(True)
         self.list.setSpacing(1)
         self.list.setFixedWidth(260)
-        self._title = label(look="heading", wrap=True)
+        self._title = label(style="heading", wrap=True)
         self._summary = label(wrap=True)
-        self._source = label(look="muted", wrap=True)
+        self._source = label(style="muted", wrap=True)
         about = column(self._title, self._summary, self._source, STRETCH, margin=6)
         self.model_ready = button(tr("Make it model-ready"), self._ask_for_model_ready)
         hint = label(tr("Adds the steps that leave only numbers, and no gaps."), "muted")
@@ -125,7 +125,7 @@ class AddMenu(QFrame):
             self.hide()
             self.picked.emit(entry)
 
-    def _unfold(self, folded: list[Entry]) -> None:
+    def _unfold(self, folded: list[StepEntry]) -> None:
         scrolled = self.list.verticalScrollBar().value()
         self._unfolded.add(folded[0].method.purpose)
         self._list_matches()

@@ -87,7 +87,7 @@ class NotesPanel(QWidget):
         """It holds the advice's key and the remedy's label, for a click that waits for up-to-date advice."""
         self._details_shown: dict[Hashable, int] = {}
         self._area = scroll_area(tr("Notes"), paper=True)
-        self._count = label(look="muted")
+        self._count = label(style="muted")
         column(row(label(tr("Notes"), "heading"), STRETCH, self._count), self._area, on=self).setSpacing(3)
         # While a slider is dragged, the picture has the processor to itself.
         self._delay = single_shot_timer(self, 250)

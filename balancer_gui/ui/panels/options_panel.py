@@ -9,7 +9,7 @@ from PySide6.QtCore import QEvent, QObject, Qt, QTimer
 from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QAbstractItemView, QFormLayout, QLayout, QPushButton, QScrollArea, QWidget
 
-from ...engine.plugins.catalogue import Entry
+from ...engine.plugins.catalogue import StepEntry
 from ...engine.plugins.faults import calling_plugin
 from ...engine.plugins.options import Option
 from ...engine.recipes.spec import Step
@@ -33,7 +33,7 @@ from ..widgets import (
     escape_ampersands,
     label,
     row,
-    set_look,
+    set_text_style,
     show_in,
     single_shot_timer,
     tooltip,
@@ -111,7 +111,7 @@ def editor_for(option: Option) -> Editor:
     return OptionalNumberEditor(option) if option.optional else _EDITORS[option.type](option)
 
 
-def _editors_for(entry: Entry) -> list[tuple[Option, Editor]]:
+def _editors_for(entry: StepEntry) -> list[tuple[Option, Editor]]:
     editors = [(option, editor_for(option)) for option in entry.options]
     if entry.traits.picks_columns:
         has_labels = any(option.names == "labels" for option in entry.options)
@@ -125,7 +125,7 @@ class OptionsPanel(QWidget):
         super().__init__()
         self._document = document
         self._built_for = object()
-        self.title = label(look="heading", wrap=True)
+        self.title = label(style="heading", wrap=True)
         self._area = FormArea()
         self.editors: dict[str, Editor] = {}
         self._error = Message("")
@@ -164,7 +164,7 @@ class OptionsPanel(QWidget):
             self._show_values(entry, step, outcome)
         self._show_problem()
 
-    def _rebuild_if_needed(self, entry: Entry | None) -> None:
+    def _rebuild_if_needed(self, entry: StepEntry | None) -> None:
         count = len(self._document.recipe.steps)
         if self._built_for != (wanted := (self._document.selected_step, count, entry and entry.method)):
             self._built_for = wanted
@@ -173,7 +173,7 @@ class OptionsPanel(QWidget):
                 QTimer.singleShot(0, self, self._start_editing)  # The menu that added it must close first.
         self._step_count = count
 
-    def _show_values(self, entry: Entry, step: Step, outcome: Outcome | None) -> None:
+    def _show_values(self, entry: StepEntry, step: Step, outcome: Outcome | None) -> None:
         values = {option.name: option.default for option in entry.options} | dict(step.options)
         values |= {":columns": step.columns, ":seed": self._document.recipe.seed}
         if outcome and outcome.step and step.columns is None:
@@ -183,7 +183,7 @@ class OptionsPanel(QWidget):
                 editor.follow(outcome.before, self._default_columns if step.columns is None else step.columns)
             editor.display(values[name], outcome)
 
-    def _disable_idle_options(self, entry: Entry, step: Step) -> None:
+    def _disable_idle_options(self, entry: StepEntry, step: Step) -> None:
         """Grey out the options that have no effect. A worker finds them, since that calls the plugin."""
 
         def grey_out(idle: set[str]) -> None:
@@ -198,7 +198,7 @@ class OptionsPanel(QWidget):
     def _set_problem(self, note: Note | None) -> None:
         self._error = note.sentence if note else Message("")
         self.problem.setText(str(self._error))
-        set_look(self.problem, "" if note and note.level == "question" else "alarm")
+        set_text_style(self.problem, "" if note and note.level == "question" else "alarm")
         titles = [shortened(str(remedy.label), 24) for remedy in note.remedies] if note else []
         for index, remedy_button in enumerate(self._remedies):
             remedy_button.setText(escape_ampersands(titles[index]) if index < len(titles) else "")
@@ -229,7 +229,7 @@ class OptionsPanel(QWidget):
             for worker in editor.findChildren(Worker):
                 worker.cancel()
 
-    def _build(self, entry: Entry | None) -> None:
+    def _build(self, entry: StepEntry | None) -> None:
         self._silence_editors()
         self._idle_for = None
         self.show_fitted.setChecked(False)
@@ -281,7 +281,7 @@ class OptionsPanel(QWidget):
         self._document.edit(recipe, tr("the change of {name}", name=name, title=option.title), gesture)
 
 
-def _idle_options(entry: Entry, step: Step) -> set[str]:
+def _idle_options(entry: StepEntry, step: Step) -> set[str]:
     with suppress(Refusal), calling_plugin(entry.plugin):  # Running the step reports what is wrong.
         return set(entry.configured(step.options).idle_options())
     return set()

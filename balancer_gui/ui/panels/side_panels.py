@@ -27,7 +27,7 @@ class SidePanels(QSplitter):
         self._steps_height = 0
         self._dragged_steps: int | None = None
         saved = document.preferences.current.layout
-        self.dragged = {key: height for key, height in saved.items() if key in _SETTING_KEYS}
+        self.dragged_heights = {key: height for key, height in saved.items() if key in _SETTING_KEYS}
         """These are the heights that the analyst gave the Columns panel, as the settings store them."""
         self.columns = ColumnsPanel(document)
         self.options = OptionsPanel(document)
@@ -65,7 +65,7 @@ class SidePanels(QSplitter):
         whole = self.columns.height_for(len(result.opened.columns) if result else 0)
         line = self.fontMetrics().height()
         options = max(_OPTIONS_LINES * line, int(room * _OPTIONS_SHARE))
-        if (dragged := self.dragged.get(_SETTING_KEYS[alone], "")).isdecimal():
+        if (dragged := self.dragged_heights.get(_SETTING_KEYS[alone], "")).isdecimal():
             columns = min(int(dragged), room - (room // 8 if alone else room // 3))
         elif alone:
             columns = min(whole, room - min(steps, room // 3))
@@ -78,6 +78,6 @@ class SidePanels(QSplitter):
 
     def _follow_drag(self, _place: int, handle: int) -> None:
         if handle == 1:
-            self.dragged[_SETTING_KEYS[self.options.isHidden()]] = str(self.columns.height())
+            self.dragged_heights[_SETTING_KEYS[self.options.isHidden()]] = str(self.columns.height())
         else:
             self._dragged_steps = self.steps.height()

@@ -14,7 +14,7 @@ from PySide6.QtWidgets import QAbstractItemView, QCheckBox, QListWidget, QListWi
 from ...batches.batch import NUMERIC_KINDS
 from ...edits.placement import position_for, stage_at
 from ...edits.quick_edits import ColumnEdits
-from ...engine.plugins.catalogue import Entry
+from ...engine.plugins.catalogue import StepEntry
 from ...engine.recipes.spec import HoldOut, Step
 from ...engine.result import Outcome
 from ...engine.stages.schema import StageColumn
@@ -208,7 +208,7 @@ class StepsPanel(QWidget):
         item.setIcon(icon(problem.level) if problem else QIcon())
         item.setToolTip(tooltip(problem.sentence if problem else ""))
 
-    def _add(self, entry: Entry) -> None:
+    def _add(self, entry: StepEntry) -> None:
         document = self._document
         result = document.result
         if result is None or result.recipe != document.recipe:
@@ -219,7 +219,7 @@ class StepsPanel(QWidget):
         if len(names) > 1 and entry.traits.picks_columns:  # Any click in the list leaves one column selected.
             edits = ColumnEdits(result, document.plugins.catalogue, 0, names)
             usable = entry.traits.choices(stage_at(result, position))
-            if edits.traced.reaches(position) and set(edits.traced.names_at(position)) <= set(usable):
+            if edits.trace.reaches(position) and set(edits.trace.names_at(position)) <= set(usable):
                 document.edit(edits.with_method(entry), tr("adding {title}", title=entry.title))
                 return
         document.add_step(entry.step(), entry.title, position)

@@ -173,7 +173,7 @@ class ScatterPlot(Plot):
         frame = self.picture.frame if self.picture else None
         return frame.row_at(point.x(), point.y(), self.box.viewPixelSize()) if frame else None
 
-    def look_at(self, view: Rect) -> None:
+    def set_view(self, view: Rect) -> None:
         self.box.setRange(xRange=view[:2], yRange=view[2:], padding=0)
 
     def _add_at_depth(self, item: Any, depth: int) -> Any:
@@ -284,4 +284,4 @@ class ScatterFigure(Figure):
             plot.plotItem.layout.activate()  # Otherwise Qt would paint it once more in its old shape.
             if move:
                 plot.box.setAspectLocked(scene.equal_scales)
-                plot.look_at(picture.frame.view)
+                plot.set_view(picture.frame.view)

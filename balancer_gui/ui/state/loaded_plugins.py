@@ -6,7 +6,7 @@ from pathlib import Path
 
 from PySide6.QtCore import QObject, Signal
 
-from ...engine.plugins.catalogue import Catalogue, Entry
+from ...engine.plugins.catalogue import Catalogue, StepEntry
 from ...engine.plugins.discovery import discover
 from ...engine.preferences import plugin_folder
 from ...messages import tr
@@ -35,7 +35,7 @@ class LoadedPlugins(QObject):
         return self._all or self._built_ins
 
     @property
-    def loaded_entries(self) -> list[Entry]:
+    def loaded_entries(self) -> list[StepEntry]:
         """Unlike the catalogue, this never loads anything."""
         return list(self._all.entries.values()) if self._all else []
 

@@ -40,7 +40,7 @@ class GalleryPage(QWidget):
         self._area = scroll_area(tr("Normalisers"))
         self._grid = QGridLayout()
         self.values = ReadOnlyTable(tr("Values"))
-        self._caption = label(look="muted", wrap=True)
+        self._caption = label(style="muted", wrap=True)
         layout = column(self._caption, self._area, self.values, on=self)
         layout.setStretch(1, 4)
         layout.setStretch(2, 3)

@@ -61,7 +61,7 @@ _EXPLANATIONS = {
 class OverviewModel(NamesModel):
     def __init__(self, parent: QObject) -> None:
         super().__init__(parent, TITLES)
-        self.survey: Overview | None = None
+        self.overview: Overview | None = None
         self._positions: dict[str, int] = {}
 
     def show(self, overview: Overview, search: str, sort_by: OverviewField, descending: bool) -> None:
@@ -74,14 +74,14 @@ class OverviewModel(NamesModel):
         if is_reordered := names != self.names:
             self.beginResetModel()
             self.names = names
-        self.survey = overview
+        self.overview = overview
         self._positions = positions
         if is_reordered:
             self.endResetModel()
 
     def clear(self) -> None:
         self.beginResetModel()
-        self.survey = None
+        self.overview = None
         self.names = []
         self.endResetModel()
 
@@ -89,7 +89,7 @@ class OverviewModel(NamesModel):
         if role == _Role.ToolTipRole and orientation == Qt.Orientation.Horizontal:
             return tooltip(_EXPLANATIONS.get(_Field(section), Message("Click to sort.")))
         title = super().headerData(section, orientation, role)
-        no_classes = self.survey is not None and self.survey.stage.classes is None
+        no_classes = self.overview is not None and self.overview.stage.classes is None
         return tr("Values") if title and section == _Field.HISTOGRAM and no_classes else title
 
     def data(self, index: Index, role: int = _Role.DisplayRole) -> Any:
@@ -100,13 +100,13 @@ class OverviewModel(NamesModel):
         return None
 
     def text(self, name: str, field: OverviewField) -> str:
-        assert self.survey is not None
-        stage = self.survey.stage
+        assert self.overview is not None
+        stage = self.overview.stage
         column = stage.columns[name]
         if field <= _Field.ROLE:
             terms = KIND_NAMES[column.shown_kind], ROLE_NAMES[column.role]
             return str((self._positions[name], column.title, *terms)[field])
-        if (profile := self.survey.profiles.get(name)) is None:
+        if (profile := self.overview.profiles.get(name)) is None:
             return "…"
         if field == _Field.MISSING and not profile.missing:
             return tr("none")

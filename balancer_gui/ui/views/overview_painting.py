@@ -36,8 +36,8 @@ class OverviewDelegate(QStyledItemDelegate):
 
     @property
     def _overview(self) -> Overview:
-        assert self._model.survey is not None
-        return self._model.survey
+        assert self._model.overview is not None
+        return self._model.overview
 
     def arrow_rect(self, row: int) -> QRect:
         """Return where the ▾ after a column's name is, in the grid's viewport."""

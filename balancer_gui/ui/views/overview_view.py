@@ -48,7 +48,7 @@ class OverviewView(View):
         self._request = object()
         self.model = OverviewModel(self)
         self.legend = Legend()
-        self.count = label(look="muted")
+        self.count = label(style="muted")
         self.grid = QTableView(showGrid=False)
         self._delegate = OverviewDelegate(self.grid, self.model, self.legend)
         self.column_search = ColumnSearch()
@@ -115,7 +115,7 @@ class OverviewView(View):
 
     def show_result(self, result: Result) -> None:
         stage = sides(result, self.document.viewed_step)[1].stage
-        earlier = self.model.survey
+        earlier = self.model.overview
         request = self._request = object()
         if earlier is None or earlier.stage.source_rows != stage.source_rows:
             self._make_room_for_counts(stage.source_rows)
@@ -140,7 +140,7 @@ class OverviewView(View):
 
     def _visible_content(self) -> list[object]:
         """Return what the rows on the screen are painted from."""
-        if (overview := self.model.survey) is None:
+        if (overview := self.model.overview) is None:
             return []
         first = max(self.grid.rowAt(0), 0)
         height = self.grid.verticalHeader().defaultSectionSize()
@@ -164,8 +164,8 @@ class OverviewView(View):
         self.count.setText(_count_text(overview, len(self.names)))
 
     def _show_from_top(self) -> None:
-        if self.model.survey is not None:
-            self._show_overview(self.model.survey)
+        if self.model.overview is not None:
+            self._show_overview(self.model.overview)
             self.grid.scrollToTop()
 
     def _select(self, names: set[str], current: str | None) -> None:
@@ -234,8 +234,8 @@ class OverviewView(View):
             self.drop_requested.emit(self.selected)
 
     def _count_selected(self) -> None:
-        if self.model.survey is not None:
-            self.column_search.follow(self.model.survey.stage, self.names, self.selected)
+        if self.model.overview is not None:
+            self.column_search.follow(self.model.overview.stage, self.names, self.selected)
 
     def _handle_click(self, event: QMouseEvent) -> bool:
         """Catch a click on a name's arrow before Qt does, since Qt would select the clicked row alone."""

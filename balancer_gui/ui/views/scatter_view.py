@@ -38,7 +38,7 @@ class ScatterView(View):
         self.scene: Scene | None = None
         self._maker = SceneMaker()
         self._selection_worker = Worker(self)
-        self.look = ViewSettings()
+        self.settings = ViewSettings()
         self.figure = ScatterFigure()
         self.preset = Picker(tr("Axes"), lambda axes: self._change(axes=axes), letters=12)
         self.x_axis = Picker(tr("X axis"), lambda x: self._change(axes=(x, self.y_axis.value)))
@@ -54,7 +54,7 @@ class ScatterView(View):
         self.select.setCheckable(True)
         self.select.toggled.connect(self._let_drag_select)
         self.fit = tool_button("fit", tr("Show all rows (double-click, or Home)"), self._fit)
-        self.caption = label(look="muted", wrap=True)
+        self.caption = label(style="muted", wrap=True)
         self.caption.setFixedHeight(2 * self.fontMetrics().height())
         self.caption.setAlignment(Qt.AlignmentFlag.AlignTop)
         self._lay_out()
@@ -88,7 +88,7 @@ class ScatterView(View):
         scale = self.display.markers.scale
         pixels = (plot.pixels for plot in self.figure.plots)
         sizes = tuple((round(width / scale), round(height / scale)) for width, height in pixels)
-        settings = replace(self.look, step=self.document.viewed_step, selection=self.document.selection)
+        settings = replace(self.settings, step=self.document.viewed_step, selection=self.document.selection)
         settings = replace(settings, hidden=self.figure.legend.hidden, sizes=sizes)
         show = partial(self._show, result, settings)
         # The maker is looked up when the task starts, since an abandoned task may still use the present one.
@@ -99,10 +99,10 @@ class ScatterView(View):
             return
         self.scene = scene
         # A scene that was made before the latest pan must not pull the view back.
-        self.figure.show_scene(scene, self.display.markers, move=settings.ranges is self.look.ranges)
+        self.figure.show_scene(scene, self.display.markers, move=settings.ranges is self.settings.ranges)
         self.caption.setText(str(scene.caption or _HINT))
         self.boundary.setEnabled(len(scene.pictures[1].side.stage.class_names) > 1)
-        if settings.axes == self.look.axes:
+        if settings.axes == self.settings.axes:
             self._show_axes(scene)
 
     def _show_axes(self, scene: Scene) -> None:
@@ -113,12 +113,12 @@ class ScatterView(View):
         presets: list[tuple[str, Any]] = [(tr("Best pair"), None)]
         if _COMPONENTS[0] in choices:
             presets.append((tr("Principal components"), _COMPONENTS))
-        if self.look.axes not in (None, _COMPONENTS):
-            presets.append((tr("Chosen columns"), self.look.axes))
-        self.preset.offer(presets, self.look.axes)
+        if self.settings.axes not in (None, _COMPONENTS):
+            presets.append((tr("Chosen columns"), self.settings.axes))
+        self.preset.offer(presets, self.settings.axes)
 
     def _change(self, **changes: Any) -> None:
-        self.look = replace(self.look, **changes)
+        self.settings = replace(self.settings, **changes)
         self.refresh()
 
     def _fit(self) -> None:
@@ -128,7 +128,7 @@ class ScatterView(View):
         """Remember the view by its units, and move the other plot where they agree."""
         if moved.picture is None:
             return
-        ranges: dict[Hashable, tuple[float, float]] = dict(self.look.ranges)
+        ranges: dict[Hashable, tuple[float, float]] = dict(self.settings.ranges)
         for direction, axis in enumerate(moved.picture.axes):
             ranges[direction, axis.units] = span = tuple(moved.box.viewRange()[direction])
             for plot in self.figure.plots:
@@ -138,7 +138,7 @@ class ScatterView(View):
         self._change(ranges=ranges)
 
     def _forget_table(self) -> None:
-        self.look = replace(self.look, axes=None, ranges={})
+        self.settings = replace(self.settings, axes=None, ranges={})
         self.figure.legend.show_all()
 
     def _drop_caches(self) -> None:

@@ -29,7 +29,7 @@ from ...numerics.arrays import Flags, Ints
 from ...numerics.progress import Progress
 from ...tables.writing import Dialect, clipboard_text
 from ...view_data.comparison import sides
-from ...view_data.table_rows import LEADING_HEADERS, Listing, RowQuery, listing_of
+from ...view_data.table_rows import LEADING_HEADERS, RowListing, RowQuery, listing_of
 from ..grids import Index, set_up_grid
 from ..searching import ColumnSearch, Picker
 from ..state.document import Document
@@ -78,7 +78,7 @@ class TableModel(QAbstractTableModel):
 
     def __init__(self, parent: QObject) -> None:
         super().__init__(parent)
-        self.listing: Listing | None = None
+        self.listing: RowListing | None = None
         self.header: list[str] = []
         self.labels: list[str] = []
         """These are the variable labels, which stand under the names in the header."""
@@ -86,7 +86,7 @@ class TableModel(QAbstractTableModel):
         self._marked: Flags = np.zeros(0, bool)
         self._pages: LRUCache[tuple[int, int], list[str]] = LRUCache(500)
 
-    def show(self, listing: Listing) -> None:
+    def show(self, listing: RowListing) -> None:
         self.beginResetModel()
         self.listing = listing
         self.header = list(map(str, listing.header))
@@ -151,7 +151,7 @@ class TableView(View):
         self.classes = Picker(tr("Class"), lambda code: self._change(label=code))
         self.only_selected = QCheckBox(tr("Only selected"))
         self.only_selected.toggled.connect(self.refresh)
-        self.count = label(look="muted")
+        self.count = label(style="muted")
         self.copy_button = button(tr("Copy"), self._copy)
         self._set_up_grid()
         self.search = ColumnSearch()
@@ -190,13 +190,13 @@ class TableView(View):
         query = self._query = replace(self._query, label=self.classes.value)
         only = self.document.selection if self.only_selected.isChecked() else None
 
-        def work(progress: Progress) -> Listing:
+        def work(progress: Progress) -> RowListing:
             listing = listing_of(stage, query, progress)
             return listing if only is None else replace(listing, ids=listing.ids[listing.positions_of(only)])
 
         self.worker.submit(work, self._show)
 
-    def _show(self, listing: Listing) -> None:
+    def _show(self, listing: RowListing) -> None:
         same_columns = self.model.listing is not None and listing.names == self.model.listing.names
         bars = {bar: bar.value() for bar in (self.grid.horizontalScrollBar(), self.grid.verticalScrollBar())}
         self.model.show(listing)

@@ -6,7 +6,7 @@ The score is 2 * AUC - 1 of a cross-validated prediction from the column's bins,
 import numpy as np
 
 from ...messages import Message
-from ...numerics.arrays import NONE, Floats, Ints
+from ...numerics.arrays import MISSING_CODE, Floats, Ints
 
 FOLDS = 5
 """A class needs a row in each fold, or it is left out."""
@@ -60,7 +60,7 @@ class StrengthScorer:
         if self._classes < 2:
             return None
         codes = codes[self._rows]
-        counts = np.bincount(codes[codes != NONE])
+        counts = np.bincount(codes[codes != MISSING_CODE])
         own = np.argsort(-counts, kind="stable")[: max(_MOST_CELLS // self._classes, self._classes)]
         own = own[counts[own] > 1]
         bins = np.append(np.ones(len(counts), np.intp), 0)

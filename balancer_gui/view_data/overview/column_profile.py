@@ -9,11 +9,11 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from ...batches.batch import NUMERIC_KINDS
-from ...engine.stages.cell_values import cells_in
+from ...engine.stages.cell_values import block_cells
 from ...engine.stages.stage import Stage
 from ...messages import Message, Text, shortened
 from ...numerics import arrow
-from ...numerics.arrays import NONE, Floats, Ints
+from ...numerics.arrays import MISSING_CODE, Floats, Ints
 from ...numerics.cell_text import as_text
 from ...numerics.levels import Levels, comparable
 from ...numerics.statistics import finite_values, sample_positions
@@ -57,7 +57,7 @@ class RowWeights:
 
 def label_histogram(codes: Ints, shown: Ints, names: Sequence[Text], rows: RowWeights) -> list[HistogramPart]:
     """Return a bar for each of the `shown` codes, one for all others, and one for missing values."""
-    bars = np.where(codes == NONE, len(shown) + 1, len(shown))
+    bars = np.where(codes == MISSING_CODE, len(shown) + 1, len(shown))
     for bar, code in enumerate(shown):
         bars[codes == code] = bar
     shares = rows.shares(bars, len(shown) + 2)
@@ -71,7 +71,7 @@ def number_histogram(numbers: Floats, rows: RowWeights, text: Callable[[float], 
     finite = np.sort(finite_values(numbers))
     if not len(finite) or np.count_nonzero(finite[1:] != finite[:-1]) < MOST_BARS:
         values = np.unique(numbers[~missing])
-        codes = np.where(missing, NONE, np.searchsorted(values, numbers))
+        codes = np.where(missing, MISSING_CODE, np.searchsorted(values, numbers))
         return label_histogram(codes, np.arange(len(values)), [text(value) for value in values], rows)
     bulk = _without_outliers(finite)
     edges = edges_for([bulk], most=_MOST_BINS)
@@ -146,7 +146,7 @@ class Profiler:
             return self._of_labels(levels, column.base.level_places)
         if name in real.numbers:
             return self._of_numbers(name, real.numbers[name], _number_text)
-        cells = cells_in(self._stage, real, name)
+        cells = block_cells(self._stage, real, name)
         if column.kind in NUMERIC_KINDS and arrow.is_numeric(cells):
             return self._of_numbers(name, arrow.floats(cells), _number_text)
         if column.kind == "date" and not pa.types.is_temporal(cells.type):
@@ -174,7 +174,7 @@ class Profiler:
             return ColumnProfile(missing, 0, [], Message("No values"), strength)
         distinct = 1 + int(np.count_nonzero(values[1:] != values[:-1]))
         if max(-values[0], values[-1]) >= 2**53:  # Floats merge long whole numbers.
-            cells = cells_in(self._stage, self._stage.real, name)
+            cells = block_cells(self._stage, self._stage.real, name)
             distinct = distinct if pa.types.is_floating(cells.type) else pc.count_distinct(cells).as_py()
         if distinct == 1 and not missing:
             return ColumnProfile(0, 1, [], Message("Always {value}", value=text(values[0])), strength)

@@ -4,11 +4,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ...engine.stages.cell_values import cells_of
+from ...engine.stages.cell_values import mixed_block_cells
 from ...engine.stages.lookup import cell_texts, gather, part_codes, row_numbers
 from ...engine.stages.stage import PARTS, Stage
 from ...messages import Message, shortened
-from ...numerics.arrays import NONE, Ints
+from ...numerics.arrays import MISSING_CODE, Ints
 
 _REGIONS = {
     "box": Message("It lies in the box that they span."),
@@ -33,7 +33,7 @@ def family_of(stage: Stage, row: int) -> Family:
     addition = stage.lineage.addition_of(row)
     children = stage.lineage.children_of(row)
     parents = stage.lineage.parents(np.array([row]))[0]
-    parents = parents[parents != NONE]
+    parents = parents[parents != MISSING_CODE]
     neighbours = addition.neighbour_ids(row) if addition else parents
     region = addition.batch.region if addition else None
     sentences = [Message("{origin}.", origin=origin_of(stage, row))]
@@ -46,7 +46,7 @@ def family_of(stage: Stage, row: int) -> Family:
 
 def _describe_parents(stage: Stage, parents: Ints, neighbours: Ints, region: str | None) -> Message:
     names = [
-        Message("a new row") if number == NONE else Message("row {number}", number=number)
+        Message("a new row") if number == MISSING_CODE else Message("row {number}", number=number)
         for number in row_numbers(stage, parents).tolist()
     ]
     if len(names) == 1:
@@ -73,7 +73,7 @@ def origin_of(stage: Stage, row: int) -> Message:
     if remover := stage.lineage.remover_of(row):
         labels.append(Message("removed by {step}", step=remover))
     number = row_numbers(stage, np.array([row]))[0]
-    template = Message("A new row: {origin}" if number == NONE else "Row {number}: {origin}")
+    template = Message("A new row: {origin}" if number == MISSING_CODE else "Row {number}: {origin}")
     return Message(template, number=number, origin=Message.join(labels, ", "))
 
 
@@ -82,5 +82,5 @@ def values_of(stage: Stage, row: int, first: list[str], most: int = 14) -> list[
     names = [name for name in first if name in stage.columns] + ([stage.target.name] if stage.target else [])
     names = list(dict.fromkeys([*names, *stage.columns]))[:most]
     block = gather(stage, np.array([row]), names)
-    cells = {name: cell_texts(cells_of(stage, block, name))[0] for name in names}
+    cells = {name: cell_texts(mixed_block_cells(stage, block, name))[0] for name in names}
     return [(shortened(name, 30), shortened(cell, 40)) for name, cell in cells.items()]

@@ -7,7 +7,7 @@ from functools import lru_cache
 
 import numpy as np
 
-from ...numerics.arrays import NONE, Floats, Ints
+from ...numerics.arrays import MISSING_CODE, Floats, Ints
 from ...numerics.parallel import in_parallel, slices
 from .axes import pseudo_random
 from .layers import Layer, Rect
@@ -86,7 +86,7 @@ class Frame:
         column = int(np.clip((x - view.left) / (view.right - view.left) * width, 0, width))
         row = int(np.clip((y - view.bottom) / (view.top - view.bottom) * height, 0, height))
         near = raster.rows[max(row - reach, 0) : row + reach + 1, max(column - reach, 0) : column + reach + 1]
-        return raster.layer.where(near[near != NONE])
+        return raster.layer.where(near[near != MISSING_CODE])
 
 
 class FrameMaker:
@@ -129,7 +129,7 @@ def _bin_points(
 
     def bin_share(share: slice) -> tuple[Ints, Ints]:
         counts = np.zeros(height * width, np.intp)
-        rows = np.full(height * width, NONE, np.int32)
+        rows = np.full(height * width, MISSING_CODE, np.int32)
         for start in range(share.start, share.stop, _POINTS_AT_ONCE):
             end = min(start + _POINTS_AT_ONCE, share.stop)
             cells = _cell_numbers(layer.y[start:end], view.bottom, view.top, height)

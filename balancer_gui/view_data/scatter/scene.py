@@ -161,8 +161,8 @@ class SceneMaker:
         return layers
 
     def _line(self, stage: Stage, axes: _Axes, label: int) -> Line | None:
-        if stage not in self._lines or self._lines[stage][0] != axes:
-            self._lines[stage] = (axes, boundary_of(stage, axes, label))
+        if stage not in self._lines or self._lines[stage][0] != (axes, label):
+            self._lines[stage] = ((axes, label), boundary_of(stage, axes, label))
         return self._lines[stage][1]
 
 

@@ -34,7 +34,7 @@ def test_in_order_holds_out_the_last_rows():
 
 
 def test_folds_train_only_on_earlier_rows_even_if_a_step_drops_the_date():
-    folds = evaluated(run(TABLE, step("drop_columns", ("day",)), order_by="day"), repeats=None).folds.each
+    folds = evaluated(run(TABLE, step("drop_columns", ("day",)), order_by="day"), repeats=None).folds.usable
     assert [fold.trained.sum() // 10 for fold in folds] == [9, 20, 30, 39, 50]
     assert all(DAYS[fold.trained].max() < DAYS[fold.tested].min() for fold in folds)
 
@@ -48,7 +48,7 @@ def test_groups_and_time_together():
     assert "later than the first test row" in told(result)
     ids = result.first.real.ids
     assert frame["day"][ids].max() <= frame["day"][result.first.test.ids].min()
-    for fold in evaluated(result).folds.each:
+    for fold in evaluated(result).folds.usable:
         trained = frame.iloc[ids[fold.trained]]
         tested = frame.iloc[ids[fold.tested]]
         assert trained["day"].max() < tested["day"].min()
@@ -60,14 +60,14 @@ def test_rows_with_no_date_are_never_tested():
     result = run(frame, hold_out=HoldOut(), order_by="day")
     assert result.first.test.ids.min() >= 7
     assert "'day' is empty in 7 rows" in told(result)
-    assert not any(fold.trained[:7].any() or fold.tested[:7].any() for fold in evaluated(result).folds.each)
+    assert not any(fold.trained[:7].any() or fold.tested[:7].any() for fold in evaluated(result).folds.usable)
 
 
 def test_a_stretch_of_time_with_one_class_is_left_out_with_a_warning():
     frame = blobs([500, 100])
     frame.loc[200:299, "label"] = "a"
     evaluation = evaluated(run(frame, in_order=True))
-    assert len(evaluation.folds.each) == 4
+    assert len(evaluation.folds.usable) == 4
     assert [(note.kind, note.level) for note in evaluation.notes] == [("folds_left_out", "warning")]
 
 

@@ -47,7 +47,7 @@ def test_the_calibrating_regression_is_scikit_learns(apart):
 
 def test_cut_offs_are_learned_on_other_folds_than_those_that_score_them():
     evaluation = evaluated(run(TABLE))
-    answers, folds = np.empty(len(Y)), evaluation.folds.each
+    answers, folds = np.empty(len(Y)), evaluation.folds.usable
     for fold in folds:
         answers[fold.tested] = (
             weighted_model().fit(X[fold.trained], Y[fold.trained]).predict_proba(X[fold.tested])[:, 1]

@@ -113,7 +113,7 @@ def test_a_long_drop_down_list_is_searched(wide):
 def test_selected_columns_are_scaled_from_their_menu_or_from_add(wide):
     columns = wide.space.columns
     wide.search(columns.search.box, "x2")
-    wide.click(columns.search.act)
+    wide.click(columns.search.menu_button)
     wide.choose("Scale or reshape", "Robust")
     assert wide.result.recipe.steps[0].columns == ("x2", *(f"x2{digit}" for digit in range(10)))
     wide.search(columns.search.box, "x4")

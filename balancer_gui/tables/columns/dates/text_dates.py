@@ -8,7 +8,7 @@ from functools import cached_property
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from ....messages import Message, Refusal, command_line, in_quotes
+from ....messages import Message, Refusal, ShortList, command_line, in_quotes
 from ....numerics import arrow
 from ....numerics.arrays import Flags
 from ....numerics.cell_text import as_text
@@ -77,7 +77,8 @@ class DayMonthOrder:
             else "Column {name} has dates such as {cell!q}, whose day and month cannot be told apart. "
             "Say which comes first."
         )
-        flag = " or ".join(filter(None, map(self.flag_for, _ORDERS)))
+        flags = [] if self.name is None else [self.flag_for(order) for order in _ORDERS]
+        flag = Message("{flags}", flags=ShortList.of(flags, conjunction="or"))
         raise Refusal.of("date_order_unknown", template, flag=flag, name=in_quotes(name), cell=example)
 
     def flag_for(self, order: DateOrder) -> str:

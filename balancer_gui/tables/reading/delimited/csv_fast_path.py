@@ -26,7 +26,7 @@ from ....numerics.progress import Progress
 from ...columns.likely_kind import has_fractions
 from ...columns.numbers import Numbers, parse_numbers
 from ...columns.plain_numbers import plain_numbers
-from ...columns.spellings import AMOUNT, may_spell_a_number_twice
+from ...columns.spellings import CLEAR_AMOUNT, may_spell_a_number_twice
 from ...settings import DecimalMark
 from ...sheet import Cells, Sheet
 from ..layout.footer import labelled_as_total, may_end_in_a_total
@@ -114,7 +114,7 @@ def _columns_needing_text(
     if not (names := [name for name, mark in marks.items() if mark]):
         return []
     firsts = pa.concat_arrays([ends.columns[name].values[:_FIRST_CELLS] for name in names])
-    are_amounts = np.asarray(arrow.matches(firsts, AMOUNT).reshape(len(names), -1).any(axis=1))
+    are_amounts = np.asarray(arrow.matches(firsts, CLEAR_AMOUNT).reshape(len(names), -1).any(axis=1))
     characters = np.frombuffer(data, np.uint8)
 
     def pieces() -> Iterator[tuple[NDArray[np.uint8], Flags]]:
