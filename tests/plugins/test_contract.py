@@ -126,7 +126,7 @@ def test_on_a_tiny_table_a_method_works_or_gives_advice(rows):
     job = Job(sheet, built_ins())
     for method, options in [*PLAIN, *EACH_SWITCH]:
         [outcome] = job.run(RecipeSpec(target="label", steps=(step(method, **options),))).outcomes
-        assert "The plugin" not in (outcome.error or ""), (method, options)
+        assert "The plugin" not in str(outcome.error or ""), (method, options)
         if getattr(ENTRIES[method].method, "removes_rows", False):
             assert np.count_nonzero(outcome.after.counts) >= min(np.count_nonzero(outcome.before.counts), 2)
         else:

@@ -344,7 +344,7 @@ class Walk:
         stage = sides(fresh, document.viewed_step)[1].stage
         space.table.only_selected.setChecked(False)
         shown = analyst.tab(space.table).model.listing
-        wanted = listing_of(stage, space.table._order)
+        wanted = listing_of(stage, space.table._query)
         assert shown.header == wanted.header
         for position in range(len(shown.header)):
             assert shown.cells(slice(None), position) == wanted.cells(slice(None), position)

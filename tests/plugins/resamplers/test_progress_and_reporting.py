@@ -61,7 +61,7 @@ def test_a_long_wait_is_told_before_it_starts(slow, sizes, columns):
     with pytest.raises(Cancelled):
         Job(sheet_of(blobs(sizes, columns)), built_ins()).run(recipe, Progress(forewarn=stop))
     assert len(warnings) == 1
-    assert warnings[0].startswith(f"{title} may take ")
+    assert warnings[0].english.startswith(f"{title} may take ")
 
 
 def test_the_command_line_can_skip_the_slow_ones_and_says_so(balancer):
