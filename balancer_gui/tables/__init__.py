@@ -1,1 +1,1 @@
-"""This package reads a file into a `Sheet` of raw cells, makes a typed `Table` of it, and writes files."""
+"""Reads a file into a `Sheet` of raw cells, makes a typed `Table` of it, and writes tables to files."""

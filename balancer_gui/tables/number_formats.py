@@ -1,4 +1,4 @@
-"""Lists the number formats that a workbook names only by index, and finds the placeholders in a format."""
+"""Lists Excel's built-in number formats by index, and strips a format down to its digit and date codes."""
 
 import re
 

@@ -1,4 +1,4 @@
-"""Defines the analyst's choices about how a table and its columns are read. What is unset is guessed."""
+"""Defines the analyst's choices for reading a table (unset ones are guessed), and what a recipe recorded."""
 
 import codecs
 import string
@@ -66,7 +66,6 @@ class Reading(FrozenModel):
     escape: str | None = None
     """This character makes the next quote mark or separator text. With `NO_MARK`, quote marks are doubled."""
     skip_hidden: bool = False
-    """Leave out a worksheet's hidden rows and columns."""
 
     @field_validator("separator")
     @classmethod
@@ -120,7 +119,7 @@ class ColumnChoice(FrozenModel):
 
     @property
     def read_as(self) -> Kind | None:
-        """An ordinal column is read as a category, and is then given its order."""
+        """Return the kind to parse as. An ordinal column is read as a category, and is then put in order."""
         return "category" if self.kind == "ordinal" or (self.order and not self.kind) else self.kind
 
 

@@ -1,4 +1,4 @@
-"""Defines `Sheet`, which holds a table's cells as the file saved them, before any column is given a kind."""
+"""Defines `Sheet` (a table's `Cells` as saved, before any column has a kind) and `Source` (its origin)."""
 
 import re
 from collections.abc import Callable, Mapping

@@ -16,7 +16,7 @@ Item = TypeVar("Item")
 
 
 class Spool:
-    """The temporary file has no name or is deleted on closing, so a killed process leaves nothing behind."""
+    """A temporary file of arrays. It is unnamed or deleted on closing, so a killed process leaves nothing."""
 
     def __enter__(self) -> Self:
         self._arrays: list[SpooledArray] = []

@@ -1,4 +1,7 @@
-"""Makes a `Table` from a sheet of raw cells, by giving each column its kind, its values and its role."""
+"""Defines `Table`, and makes one from a `Sheet` of raw cells by giving each column its kind, values and role.
+
+It follows the analyst's choices and the recipe, guesses the rest, and refuses names that are not columns.
+"""
 
 from collections import Counter
 from collections.abc import Collection, Hashable, Iterable, Mapping, MutableMapping
@@ -43,7 +46,7 @@ class Table:
     roles: dict[str, Role]
     notes: tuple[Note, ...]
     date_orders: Mapping[str, DayMonthOrder] = field(default_factory=dict)
-    """For each column of text, this says whether its dates have the day first. A file's parts share it."""
+    """For each column of text, this says whether its dates have the day first. A file's chunks share it."""
     file_rows: Ints | None = None
     """These are the rows' numbers in the file, if the table was read whole."""
 
@@ -250,7 +253,7 @@ def _kind_differs(column: SourceColumn, settings: TableSettings) -> bool:
 
 
 def _are_alike(saved: Kind | None, kind: Kind) -> bool:
-    """Integers and other numbers are alike, since one file's numbers may be whole and another's not."""
+    """Compare two kinds. Integers equal other numbers, as one file's may be whole and another's not."""
     return saved == kind or (saved in NUMERIC_KINDS and kind in NUMERIC_KINDS)
 
 
@@ -309,7 +312,7 @@ def _as_classes(reader: ColumnReader, column: SourceColumn, settings: TableSetti
 
 
 def _matters(note: Note, roles: Mapping[str, Role], settings: TableSettings) -> bool:
-    """Similar labels matter only in a column that is carried neither here nor in the recipe's table."""
+    """Return False for a note on similar labels in a column that is carried here or in the recipe's table."""
     if note.kind != "labels_alike":
         return True
     return "carried" not in (roles[note.columns[0]], settings.saved_for(note.columns[0]).role)

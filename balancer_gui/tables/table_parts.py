@@ -1,6 +1,6 @@
-"""Reads a file of any size as a series of tables, which together equal the table that reading it whole gives.
+"""Reads a file of any size as a series of tables ("parts"), each a chunk of rows of the whole file's table.
 
-Each column is read whole, by the code that reads any column, and is then cut into parts on disk.
+Each column is parsed by the ordinary code, a long run of rows (a section) at a time, and is cut up on disk.
 """
 
 from collections.abc import Collection, Iterator, MutableMapping
@@ -33,7 +33,7 @@ def read_tables(
     progress: Progress = SILENT,
     formats: Formats = (),
 ) -> Iterator[Table]:
-    """Each note comes with one part only. Choices about columns that the file lacks are dropped.
+    """Yield the file's chunks of rows. Each note comes once, and choices about absent columns are dropped.
 
     The `numeric` columns are not taken for text in a stretch of the file that leaves them empty.
     """
@@ -68,8 +68,6 @@ def read_tables(
 
 @dataclass(frozen=True)
 class _ColumnSummary:
-    """This is what is known of a column, without its values."""
-
     kind: Kind
     decimal: DecimalMark | None
     notes: tuple[Note, ...]
@@ -123,7 +121,7 @@ class _SpooledColumns(MutableMapping[str, SourceColumn]):
 
 
 class _SpoolingTableMaker(TableMaker):
-    """It caches nothing, so that only one column is in memory at a time."""
+    """Reads columns to disk and caches nothing, so that only one column is in memory at a time."""
 
     def __init__(self, sheet: Sheet, spool: Spool, part_rows: int) -> None:
         super().__init__(sheet)
@@ -201,5 +199,5 @@ def _record_section(
 
 
 def _holds_for_the_file(note: Note, earlier: dict[str, _ColumnSummary], section: Section) -> bool:
-    """A column that is empty in one section may be filled in another."""
+    """Return False for a note that a column is empty, if another section fills it or still may."""
     return note.kind != "empty_column" or (section.ends_file and note.columns[0] not in earlier)

@@ -1,1 +1,1 @@
-"""This package gives each column of a sheet its kind, such as number or category, and parses its values."""
+"""Gives each column of a sheet its kind, such as number or category, and parses its values."""

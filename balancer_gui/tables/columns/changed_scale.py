@@ -1,4 +1,4 @@
-"""Asks the analyst about numbers that are 100 or 1,000 times off from those that a recipe was saved with."""
+"""Asks if a percent sign or decimal mark explains numbers far outside the range saved in a recipe."""
 
 import numpy as np
 import pyarrow as pa

@@ -1,4 +1,7 @@
-"""Decodes the value labels and missing-value codes of statistics packages, and keeps them for the export."""
+"""Decodes the value labels and missing codes of files such as SPSS's, and keeps them for export and recipes.
+
+It also guesses whether labelled numbers are amounts or categories, and which codes mean "no answer".
+"""
 
 import math
 import re
@@ -52,7 +55,7 @@ class Codebook:
         return "%" in self.metadata.number_format
 
     def shown_kind(self, kind: Kind) -> ShownKind:
-        """An ordinal column is a category whose labels have an order. Steps see its kind as 'category'."""
+        """Return 'ordinal' for a category whose labels have an order. Steps see its kind as 'category'."""
         return "ordinal" if kind == "category" and self.metadata.ordered else kind
 
     def but(self, **changes: object) -> "Codebook":

@@ -53,7 +53,6 @@ def treat_as_missing(name: str, values: Sequence[str]) -> Remedy:
 
 
 def column_remedy(name: str, label: Text, **change: Any) -> Remedy:
-    """Return the remedy that changes one choice about a column."""
     ((option, value),) = change.items()
     flag = command_line(f"--{option}", f"{name}={value}")
     return Remedy(label, lambda settings: settings.with_column(name, **change), flag)
@@ -73,8 +72,6 @@ def other_mark(mark: DecimalMark) -> DecimalMark:
 
 @dataclass(frozen=True)
 class ColumnNotes:
-    """Builds the notes about the column with this name."""
-
     name: str
 
     def note(self, kind: str, template: Text, level: Level = "info", /, **details: Any) -> Note:

@@ -1,4 +1,4 @@
-"""Reads one column's raw cells: decides its kind, parses its values, and notes every guess that it makes."""
+"""Decides one column's kind, parses its raw cells (as classes, for a target), and notes every guess."""
 
 from dataclasses import replace
 from decimal import Decimal
@@ -27,7 +27,7 @@ from .source_column import SourceColumn
 
 
 class ColumnReader:
-    """Parses on creation but decides only in `read`, since other columns may show the decimal mark."""
+    """Parses a column on creation, but decides its kind in `read`, as others may show the decimal mark."""
 
     def __init__(
         self,
@@ -133,7 +133,7 @@ class ColumnReader:
         return column if is_same else replace(column, notes=(*column.notes, *notes), codebook=codebook)
 
     def _with_plus_signs(self, column: SourceColumn) -> SourceColumn:
-        """Labels such as +1 and -1 stay as they are spelled."""
+        """Return the column with its original text if it has labels such as +1, to keep their plus."""
         cells = self.cells.values
         if not (arrow.is_text(cells) and pa.types.is_integer(column.values.type)):
             return column
@@ -160,7 +160,7 @@ class ColumnReader:
         return SourceColumn(self.name, kind or likely_kind.kind_of_non_numbers(values), values, notes=notes)
 
     def _as_category(self, numbers: Numbers) -> SourceColumn:
-        """Numbers stay numbers, unless that would drop a label or join two, as it would 1.1 and 1.10."""
+        """Make a category of numbers, or of text if numbers would drop a label or join 1.1 and 1.10."""
         has_text = len(numbers.words) or len(numbers.unparsed) or numbers.code or numbers.unit
         if not (has_text or numbers.ambiguous_cell or spellings.has_exponents(self.cells.values)):
             column = SourceColumn(self.name, "category", numbers.values, numbers.decimal)

@@ -1,4 +1,4 @@
-"""Merges a category's labels, as chosen or where they spell one word, and puts a scale's labels in order."""
+"""Merges a category's labels (as the analyst chose, or variants like Yes/yes), and orders ordinal ones."""
 
 import re
 import unicodedata
@@ -116,7 +116,7 @@ def _level_position(label: str, column: SourceColumn) -> int | None:
 
 
 def _in_type_of(column: SourceColumn, labels: list[str | None]) -> pa.Array:
-    """The column keeps its type if that holds every label. Otherwise it becomes fractions, or text."""
+    """Return the labels in the column's type if that holds them all, or else as floats or as text."""
     if arrow.is_text(column.values):
         return pa.array(labels, column.values.type)
     texts = pa.array(labels, arrow.TEXT)
@@ -133,7 +133,7 @@ def _without_formula_guards(column: SourceColumn, known: Collection[str]) -> Sou
 
 
 def _with_composed_letters(column: SourceColumn) -> SourceColumn:
-    """An accent that is stored as a mark of its own makes the same letter, so this needs no question."""
+    """Merge, without asking, labels that differ only in whether an accent is stored as a mark of its own."""
     same = _variants(column, lambda label: unicodedata.normalize("NFC", label), ())
     if not same:
         return column
@@ -161,7 +161,7 @@ def _without_spacing(label: str) -> str:
 
 
 def _without_case(label: str) -> str:
-    """Turkish capitals pair i with İ and ı with I, so all four are folded together."""
+    """Fold case and spacing. Turkish pairs i with İ and ı with I, so all four are folded together."""
     return _without_spacing(label).replace("İ", "i").casefold().replace("ı", "i")
 
 
@@ -242,7 +242,7 @@ def _order_of(column: SourceColumn, choice: ColumnChoice, found: SavedColumn | N
 
 
 def _order_by_meaning(column: SourceColumn) -> list[str]:
-    """A scale that the file declares from the top down keeps that order."""
+    """Order labels such as low and high. A scale that the file declares from the top down stays so."""
     labels = _labels_of(column)
     order = scale_order(labels)
     answers = [label for label in order if not is_non_answer(label)]

@@ -24,7 +24,7 @@ def are_few_codes(values: pa.Array) -> bool:
 
 
 def is_a_numbered_tick_box(values: pa.Array) -> bool:
-    """Survey programs write the option's number where it was ticked, and nothing where it was not."""
+    """Recognise a survey's tick box: the option's number where it was ticked, and nothing elsewhere."""
     if not values.null_count:
         return False
     ends = pc.min_max(values).as_py()

@@ -78,7 +78,7 @@ class MissingValueReader(ColumnReader):
         return found
 
     def _cells_holding_percent(self, value: str, column: SourceColumn) -> Flags:
-        """5 also stands for '5%', though that is read as 0.05."""
+        """Find the cells such as '5%' for the value 5, though they are read as 0.05."""
         if not (self.numbers and self.numbers.unit == "%" and arrow.is_numeric(column.values)):
             return np.zeros_like(self._is_word)
         has_sign = arrow.matches(self.cells.values, "%")
@@ -110,7 +110,7 @@ def _blanked(cells: Cells, is_missing: Flags) -> Cells:
 
 
 def _untyped_if_numbers(cells: Cells, choice: ColumnChoice) -> Cells:
-    """Parquet and pandas hold numbers as text where one cell has a word."""
+    """Untype text that is all numbers, since Parquet and pandas store them as text if one cell is a word."""
     values = pc.utf8_trim_whitespace(cells.values)
     values = arrow.with_nulls(values, arrow.matches(values, "^$"))
     if choice.kind in ("text", "date") or not worth_parsing(values):

@@ -1,4 +1,4 @@
-"""Parses the numbers in a column of text, with either decimal mark, thousands separators, signs and units."""
+"""Parses numbers in text (either decimal mark, thousands marks, signs, units), and words meaning missing."""
 
 import re
 import unicodedata
@@ -123,7 +123,7 @@ def parse_numbers(
 
 
 def _parse_plain(cells: pa.Array, decimal: DecimalMark | None) -> Numbers | None:
-    """This is the fast path, for cells with only digits, signs, exponents and one kind of decimal mark."""
+    """Quickly parse cells of only digits, signs, exponents and one kind of decimal mark, or return None."""
     characters = arrow.raw_bytes(cells.drop_null())  # A blanked cell keeps its bytes.
     marks = [mark for mark in _GRAMMARS if (characters == ord(mark)).any()]
     if len(marks) > 1 or (marks and decimal not in (None, marks[0])) or characters.max(initial=0) > ord("e"):

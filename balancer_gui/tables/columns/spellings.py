@@ -1,4 +1,4 @@
-"""Finds cells that would lose their meaning as numbers, such as the codes 1.1 and 1.10, or 12E2."""
+"""Finds cells that would lose their meaning as numbers: codes like 1.10 or 12E2, or 1.125 read as 1125."""
 
 from collections.abc import Callable, Iterable
 from typing import TypeAlias
@@ -21,10 +21,10 @@ _EXPONENT_CODE = r"^\d+[eE]\d+$"
 
 
 def may_spell_a_number_twice(pieces: Callable[[], Iterable[tuple[_Bytes, Flags]]]) -> bool:
-    """Check the text quickly, which spares most columns the comparison of their cells.
+    """Check quickly if two cells may be one number, which spares most columns comparing their cells.
 
     Two spellings need an exponent, or a fraction with a needless final zero and one with other decimals.
-    Each piece is an array of characters, with a flag for each one that ends a cell.
+    Each piece is an array of characters, with a boolean mask of those that end a cell.
     """
     has_needless_zero = False
     for characters, is_last in pieces():
@@ -88,7 +88,7 @@ def codes_with_equal_numbers(cells: pa.Array, numbers: Numbers) -> list[str]:
 
 
 def _are_clearly_amounts(cells: pa.Array) -> bool:
-    """No code is negative, or has as many decimals as a measurement."""
+    """Return whether any cell is negative or has as many decimals as a measurement, which no code does."""
     return bool(arrow.matches(cells, CLEAR_AMOUNT).any())
 
 

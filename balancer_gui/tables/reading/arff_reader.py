@@ -160,7 +160,7 @@ def _parse_block(
 
 
 def _parse_row(line: str, attributes: list[_Attribute], number: int) -> list[str | None]:
-    """Split at commas first. Weka also splits at spaces, but many labels hold unquoted spaces."""
+    """Split a line at commas, or failing that at spaces as Weka does. Many labels hold unquoted spaces."""
     row = _parse_sparse_row(line, attributes, number) if line.startswith("{") else _values(line)
     if len(row) < len(attributes) and len(words := _words(line)) == len(attributes):
         declared = [attribute.metadata.categories for attribute in attributes]

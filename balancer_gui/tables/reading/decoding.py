@@ -1,4 +1,4 @@
-"""Detects a file's encoding from its first line that is not ASCII, and converts all its text to UTF-8."""
+"""Detects the encoding of text, converts it to UTF-8, and refuses misencoded, empty, binary or JSON files."""
 
 import codecs
 import io
@@ -23,8 +23,6 @@ _ASCII = bytes(range(128))
 
 
 class WrongEncoding(Refusal):
-    """The text does not fit the encoding that it is read in."""
-
     kind = "wrong_encoding"
     word = b""
 
@@ -111,6 +109,7 @@ def _encoding_title(encoding: str) -> str:
 
 
 def _detect_encoding(sample: bytes, code_page: str | None) -> str:
+    """Detect the encoding from the first line that is not ASCII."""
     code_page = code_page or system_code_page()
     line = _NON_ASCII_LINE.search(sample)
     line_bytes = line[0] if line else b"\n"

@@ -1,4 +1,4 @@
-"""Detects the format of a file, and has the right reader or format plugin make a `Sheet` of it."""
+"""Makes a `Sheet` of pasted text or of a file, by detecting its format and calling its reader or plugin."""
 
 import re
 from dataclasses import replace

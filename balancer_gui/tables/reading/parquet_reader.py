@@ -1,4 +1,4 @@
-"""Reads Parquet files, whole or in parts, and makes a `Sheet` of any Arrow table with typed columns."""
+"""Reads Parquet files, whole or in chunks of rows, and makes a `Sheet` of any Arrow table."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager

@@ -1,4 +1,4 @@
-"""Reads a text or Parquet file that may be too large for memory, as a series of sections.
+"""Reads a large text or Parquet file as sections (long runs of rows), and any other file whole.
 
 The cells are split as usual but go to a temporary file (a spool), from which one column is loaded at a time.
 A new section begins only when a column outgrows `COLUMN_BYTES`.
@@ -73,7 +73,7 @@ def read_sections(
 
 
 class _SectionProgress:
-    """Half of a section's progress is for reading it, and half for the work that is done with it."""
+    """Reports progress: half of a section's share is for reading it, and half for the work done with it."""
 
     def __init__(self, progress: Progress) -> None:
         self._progress = progress
@@ -90,14 +90,14 @@ class _SectionProgress:
 
 
 class _PartQueue(Generic[Part]):
-    """Hands out a file's parts, a section's worth at a time."""
+    """Hands out a file's chunks of rows, a section's worth at a time."""
 
     def __init__(self, parts: Iterator[Part]) -> None:
         self._rest = parts
         self.ahead = deque(islice(parts, 2))
 
     def next_section(self, spool: Spool) -> Iterator[Part]:
-        """Yield parts until a column is full. Leave two or more, so totals are seen with their data."""
+        """Yield chunks until a column is full. Leave two or more, so totals are seen with their data."""
         while self.ahead:
             yield self.ahead.popleft()
             self.ahead.extend(islice(self._rest, 1))

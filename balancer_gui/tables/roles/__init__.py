@@ -1,1 +1,1 @@
-"""This package guesses which columns are features, which are only carried, and which is the target."""
+"""Guesses which column is the target, which are features, and which are carried (not used by methods)."""

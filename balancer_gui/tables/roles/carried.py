@@ -1,4 +1,7 @@
-"""Guesses which columns are only carried and are not features, such as IDs, row numbers, dates and text."""
+"""Guesses which columns are carried (kept, but not used by methods), such as IDs, dates and free text.
+
+It also counts repeated IDs, and notes numeric features that may really be codes or Unix times.
+"""
 
 import re
 
@@ -97,7 +100,7 @@ def _reason_in_name(column: SourceColumn, has_header: bool) -> str | None:
 
 
 def _is_saved_index(column: SourceColumn) -> bool:
-    """After rows are filtered, shuffled or stacked, the numbers that pandas or R saved skip and repeat."""
+    """Recognise pandas' or R's row numbers, which skip and repeat after filtering, shuffling or stacking."""
     if column.kind != "integer":
         return False
     if not re.fullmatch(r"column_1|index(_[xy])?|X(\.\d+)?", column.name):  # Real data may have these names.

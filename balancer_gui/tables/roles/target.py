@@ -1,4 +1,4 @@
-"""Guesses which column is the target, and reads labels such as '?' in the target as missing values."""
+"""Guesses the target column, reads its labels like '?' as missing, and warns of doubtful ones ('unknown')."""
 
 import re
 from collections import defaultdict
@@ -17,7 +17,7 @@ from ..settings import TableSettings, allow_remedy
 
 _AS_CLASS = "missing_as_class"
 _MAYBE_CLASS = ("unknown", "unk", "not known", "missing", "not available", "bilinmiyor", "boş", "unbekannt")
-_FLAGS = (("0", "1"), ("0.0", "1.0"), ("false", "true"), ("False", "True"), ("FALSE", "TRUE"))
+_ZERO_ONE_LABELS = (("0", "1"), ("0.0", "1.0"), ("false", "true"), ("False", "True"), ("FALSE", "TRUE"))
 
 
 def guess_target(
@@ -76,7 +76,7 @@ def _ranked_targets(candidates: Sequence[SourceColumn], names: Sequence[str]) ->
 
 
 def _certainty_of_name(name: str, last: str) -> tuple[bool, ...]:
-    """'class' may be that of a ticket, but 'survived' or 'target' can hardly be anything else."""
+    """Rank a name as a target's. 'class' may be a ticket's, but 'survived' can hardly be anything else."""
     is_unmistakable = names_an_event(name) or name.lower() in ("target", "hedef")
     return is_unmistakable, name == last, not names_a_class(name)
 
@@ -84,7 +84,7 @@ def _certainty_of_name(name: str, last: str) -> tuple[bool, ...]:
 def without_missing_marks(target: SourceColumn, settings: TableSettings) -> SourceColumn:
     """Read marks such as '?' as missing values. A label that may also be a class gets a note instead."""
     labels = missing_labels(target.levels.values) if arrow.is_text(target.values) else []
-    marks = () if _AS_CLASS in settings.allow else _sure_marks(target, labels)
+    marks = () if _AS_CLASS in settings.allow else _surely_missing_labels(target, labels)
     about = ColumnNotes(target.name)
     notes = []
     if marks:
@@ -101,8 +101,8 @@ def without_missing_marks(target: SourceColumn, settings: TableSettings) -> Sour
     return with_labels(target, dict.fromkeys(marks), *notes) if notes else target
 
 
-def _sure_marks(target: SourceColumn, labels: list[str]) -> tuple[str, ...]:
-    """A '-' may be the class of most rows, 'NA' may be North America, and 'unknown' may be an outcome."""
+def _surely_missing_labels(target: SourceColumn, labels: list[str]) -> tuple[str, ...]:
+    """Leave out a '-' that is the class of most rows, an 'NA' that may be North America, and 'unknown'."""
     others = [name for name in target.levels.names if name not in labels]
     commonest = target.levels.names[target.levels.counts.argmax()] if labels else ""
     are_codes = all(re.fullmatch("[A-Z]{2,4}", name) for name in others)
@@ -123,11 +123,11 @@ def _has_classes(column: SourceColumn, most: int, of_numbers: bool = True) -> bo
 
 
 def _dummy_columns(columns: Sequence[SourceColumn]) -> set[str]:
-    """Find flags such as job_office and job_sales, which share a prefix and are never set together."""
+    """Find 0/1 columns such as job_office and job_sales, which share a prefix and are never 1 together."""
     by_prefix = defaultdict(list)
     for column in columns:
         prefix = re.match(r"(.+?)[_.=: -]", column.name)
-        if prefix and prefix[1].lower() not in ("is", "has") and column.levels.names in _FLAGS:
+        if prefix and prefix[1].lower() not in ("is", "has") and column.levels.names in _ZERO_ONE_LABELS:
             by_prefix[prefix[1]].append(column)
     return {
         column.name

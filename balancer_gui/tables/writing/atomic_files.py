@@ -1,6 +1,7 @@
 """Writes files atomically: each is written whole or not at all, and several are replaced all or none.
 
-A file is first written as a hidden draft beside its place, and is renamed at the end.
+A file is first written as a hidden draft in the same folder, and is renamed at the end. It also refuses paths
+that cannot be written or are source files, and explains why a write failed.
 """
 
 import errno

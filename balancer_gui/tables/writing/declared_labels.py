@@ -1,4 +1,4 @@
-"""Encodes a category by a list of labels that was declared beforehand, so that the labels keep that order."""
+"""Encodes a category as an Arrow dictionary whose labels keep the order that a file or recipe declared."""
 
 from collections.abc import Sequence
 from contextlib import suppress

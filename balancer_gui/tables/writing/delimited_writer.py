@@ -1,4 +1,4 @@
-"""Writes a table as CSV or TSV, and guards any text that a spreadsheet would run as a formula."""
+"""Writes a table as CSV or TSV, with an apostrophe before text that a spreadsheet would run as a formula."""
 
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Iterator
@@ -38,7 +38,7 @@ def write_delimited_parts(
     dialect: Dialect,
     progress: Progress = SILENT,
 ) -> list[Note]:
-    """The `point_zero` columns hold only whole floats, written as 1.0. `progress` restarts for each part."""
+    """Write chunks of rows, restarting `progress` for each. `point_zero` columns are whole floats, as 1.0."""
     guarded_columns: set[str] = set()
     special = rf'["\r\n,;\t|\x{ord(dialect.separator):02x}]'
 
@@ -73,7 +73,7 @@ def escape_formulas(cells: pa.Array) -> pa.Array:
 
 
 def _formulas_note(names: set[str]) -> Note:
-    """An empty name stands for the header."""
+    """Name the columns whose text got an apostrophe. An empty name stands for the header."""
     if names == {""}:
         template = Message(
             "Text in the header would run as a formula in a spreadsheet, so it has an apostrophe in front."

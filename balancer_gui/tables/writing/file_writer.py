@@ -36,7 +36,6 @@ def format_for(path: Path, formats: Formats = ()) -> Format | PluginFormat:
 
 
 def check_fits(path: Path, rows: int, columns: int, formats: Formats = ()) -> None:
-    """Refuse a table that is too large for the file's format."""
     if format_for(path, formats) == "xlsx":
         check_shape(rows, columns)
 

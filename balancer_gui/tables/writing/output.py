@@ -31,7 +31,6 @@ class Output:
     """These are all the labels that a header declares, so that files which belong together agree."""
     target: str | None = None
     weights: str | None = None
-    """This names the column that holds the rows' weights."""
     sheet: str = "Data"
     more_sheets: tuple["Output", ...] = ()
     """Only a workbook has room for them."""

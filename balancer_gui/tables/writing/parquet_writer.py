@@ -1,4 +1,4 @@
-"""Writes a table, whole or from its parts, as a Parquet file that keeps the order of declared labels."""
+"""Writes a table, whole or in chunks of rows, as a Parquet file that keeps the order of declared labels."""
 
 from collections.abc import Iterator, Mapping
 from itertools import chain
@@ -38,7 +38,7 @@ def with_declared_labels(table: pa.Table, codebooks: Mapping[str, Codebook]) -> 
 
 
 def write_parquet_parts(parts: Iterator[pa.Table], stream: IO[bytes]) -> None:
-    """Write row groups of one size, whatever the sizes of the parts."""
+    """Write row groups of one size, whatever the sizes of the chunks that come in."""
     first = next(parts)
     pending = first[:0]
     size = _group_rows(first)

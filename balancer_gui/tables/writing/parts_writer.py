@@ -1,6 +1,6 @@
-"""Writes one file from a table that comes in parts. The file is the same as the whole table would give.
+"""Writes one file from a table that comes in chunks of rows ("parts"), just as the whole table would give it.
 
-How a column is written depends on all of its values, so the parts wait in a temporary file until the last.
+How a column is written depends on all of its values, so the chunks wait in a temporary file until the last.
 """
 
 from collections.abc import Callable, Collection, Iterator
@@ -37,7 +37,7 @@ def write_parts(
     progress: Progress,
     formats: Formats = (),
 ) -> list[Note]:
-    """Write parts that have the same columns, in any types. `progress` starts after the last part."""
+    """Write chunks that have the same columns, in any types. `progress` starts after the last chunk."""
     file_format = format_for(path, formats)
     ahead = list(islice(parts, 2))
     if len(ahead) == 1:
@@ -79,7 +79,7 @@ def write_parts(
 
 
 class _SpooledColumn:
-    """A column on disk, whose parts come back in one type that holds them all. Empty parts do not count."""
+    """A column on disk, whose chunks come back in one type that holds them all. Empty chunks do not count."""
 
     def __init__(self, spool: Spool) -> None:
         self._array = spool.new_array()

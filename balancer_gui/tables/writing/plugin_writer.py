@@ -1,4 +1,4 @@
-"""Writes a file through a format plugin, such as the one for SPSS, after turning labels back into codes."""
+"""Writes a file through a format plugin, turning value labels back into codes for formats such as SPSS's."""
 
 import shutil
 from collections.abc import Iterator
@@ -82,7 +82,7 @@ def _measure_of(kind: Kind, codebook: Codebook) -> Measure:
 
 
 def _with_ranks_as_codes(output: Output, name: str) -> Codebook:
-    """Statistics packages sort text by the alphabet, so an ordinal column keeps its order only as codes."""
+    """Give an ordinal column's labels the codes 1, 2, 3, since statistics packages sort text by alphabet."""
     codebook = output.codebook(name)
     is_ordered_text = codebook.metadata.ordered and arrow.is_text(output.table[name])
     if codebook.codes or codebook.missing is not None or not is_ordered_text:

@@ -1,6 +1,7 @@
-"""Writes tables as an Excel workbook. Each cell has its type, so text never becomes a formula or a link.
+"""Writes tables as an Excel workbook of typed cells, so text never becomes a formula or a link.
 
-XlsxWriter makes the styles and the frame. The rows' XML is made here, as XlsxWriter is slow at it.
+It refuses what a worksheet cannot hold, and writes as text the numbers and dates that it would change.
+XlsxWriter makes the styles and an empty workbook, but is slow at the rows' XML, which is made here.
 """
 
 import datetime
@@ -138,7 +139,7 @@ def _storable_column(name: str, output: Output, notes: list[Note]) -> pa.Array:
 
 
 def _fits_a_date_cell(column: pa.Array) -> bool:
-    """A worksheet has no time zones, nothing finer than milliseconds, and no year after 9999."""
+    """Return whether the dates have no time zone, nothing finer than milliseconds, and no year after 9999."""
     if pa.types.is_timestamp(column.type) and (
         column.type.tz or not pc.floor_temporal(column, unit="millisecond").equals(column)
     ):
@@ -184,7 +185,7 @@ def _number_format(column: pa.ChunkedArray, original: str) -> str:
 
 
 def _as_durations(cells: pa.Array, original: str) -> pa.Array | None:
-    """Times of day and durations are held as text. Those that came from a workbook go back as such."""
+    """Return text such as 36:00:00 as durations if its workbook had them as times, or else None."""
     pattern = r"^(?P<h>\d{1,6}):(?P<m>\d\d):(?P<s>\d\d(?:\.\d+)?)$"
     if not (arrow.is_text(cells) and ":" in original and arrow.matches(cells.drop_null(), pattern).all()):
         return None

@@ -1,1 +1,1 @@
-"""This package parses dates that are stored as text or as numbers. Reading, steps and exports all use it."""
+"""Parses dates that are stored as text or as numbers, for reading, for steps and for exports."""

@@ -1,4 +1,4 @@
-"""Parses one piece of text as a day or a time of day, in the common formats of five languages."""
+"""Recognises and parses days and times of day in text, in the common formats of five languages."""
 
 import re
 import unicodedata
@@ -130,7 +130,7 @@ def seconds_since_midnight(clock: str) -> int | None:
 
 
 def full_year(digits: str) -> int:
-    """As in Excel, two digits are a year from 1930 to 2029."""
+    """Return the year with its century. As in Excel, two digits are a year from 1930 to 2029."""
     century = 2000 if int(digits) < 30 else 1900
     return int(digits) + (0 if len(digits) == 4 else century)
 

@@ -1,4 +1,4 @@
-"""Recognises and converts dates that are stored as numbers: 20200131, Unix time, or a spreadsheet's days."""
+"""Recognises and converts dates stored as numbers: 20200131, Unix time, or a spreadsheet's day count."""
 
 from collections.abc import Callable
 from functools import partial

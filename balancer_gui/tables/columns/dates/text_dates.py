@@ -24,7 +24,7 @@ _ORDERS: tuple[DateOrder, ...] = ("day-first", "month-first")
 
 @dataclass(eq=False)
 class DayMonthOrder:
-    """Decides whether the day or the month comes first, once for all the parts of a column."""
+    """Decides whether the day or the month comes first, once for all the chunks of a column."""
 
     name: str | None
     """This is the column's name in the source, or None if a step made the column."""
@@ -190,7 +190,7 @@ class TextDates:
 def date_converter(
     parts: Callable[[], Iterable[pa.Array]], given: DateOrder | None
 ) -> Callable[[pa.Array], pa.Array] | None:
-    """Return a function that turns each part of a column into dates of one type, for a typed file format.
+    """Return a function that turns each chunk of a column into dates of one type, for a typed file format.
 
     Return None where that would need a guess or lose a cell or the differences between time zones.
     """
@@ -198,7 +198,7 @@ def date_converter(
     readers: dict[int, tuple[pa.Array, TextDates]] = {}
 
     def reader_of(cells: pa.Array) -> TextDates:
-        """Remember the last part, since most columns have only one."""
+        """Return the chunk's reader. The last one is cached, since most columns have only one chunk."""
         if id(cells) not in readers:
             readers.clear()
             readers[id(cells)] = cells, TextDates(cells, order)

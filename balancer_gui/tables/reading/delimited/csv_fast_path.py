@@ -1,8 +1,8 @@
-"""A fast path for large, clean text files, which parses columns of fractions straight into numbers.
+"""Reads large, clean CSV files faster, by parsing columns of decimals straight into numbers.
 
-Keeping every cell as text first takes a third more time and memory. The ordinary reader reads the file's two
-ends, and decides what each column is. At the first sign of anything that it would make a note about, the fast
-path gives up. Tests check that both give the same values and notes.
+Keeping every cell as text takes a third more time and memory. The ordinary reader decides what each column is
+from the file's first and last lines, and takes over at the first sign of anything that it would make a note
+about; tests check that both give the same values and notes.
 """
 
 import codecs

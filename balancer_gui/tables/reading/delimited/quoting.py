@@ -1,4 +1,4 @@
-"""Describes how the cells of delimited text are quoted, and repairs quotation marks that enclose no cell."""
+"""Describes how delimited text is quoted, detects backslash escapes, and repairs stray quotation marks."""
 
 import re
 from collections import Counter
@@ -149,7 +149,7 @@ class StrayQuotes:
         return are_enough and all(self._are_alike(cells, self._split_line(line)) for line in lines)
 
     def _are_alike(self, cells: list[str], below: list[str]) -> bool:
-        """The lines inside a cell seldom hold tabs, or numbers in the same places as the row has them."""
+        """Return whether `below` is a row too. Lines inside a cell seldom have tabs or aligned numbers."""
         if len(below) != len(cells):
             return False
         are_numbers = [

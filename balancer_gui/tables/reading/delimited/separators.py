@@ -1,4 +1,4 @@
-"""Guesses from a text file's first lines whether tabs, semicolons, bars, commas or spaces separate cells."""
+"""Guesses a text file's separator from its first lines, and spots R's row names and trailing semicolons."""
 
 import re
 from collections import Counter
@@ -93,7 +93,7 @@ def separator_after_row_names(head: str, chosen: str | None) -> str | None:
 
 
 def _are_row_names(cells: list[str], names: list[str], separator: str) -> bool:
-    """A stray decimal comma also gives each row a cell too many, and so does a header that lost a name."""
+    """Tell R's row names from a stray decimal comma or a lost header name, which also leave a cell over."""
     if len(set(cells)) < len(cells):
         return False
     if all(cell.startswith('"') for cell in (*names, *cells)):
@@ -126,7 +126,7 @@ def _aligned_with_spaces(lines: list[str]) -> bool:
 
 
 def _are_columns(rows: list[list[str]]) -> bool:
-    """Unlike in sentences, each position must hold only numbers or only words, and most must vary."""
+    """Tell columns from sentences: each position holds only numbers or only words, and most vary."""
     columns = [{cell for cell in column if not is_missing_word(cell)} for column in zip(*rows, strict=True)]
     are_numbers = [set(map(looks_like_number, column)) for column in columns]
     varying = sum(len(column) > 1 for column in columns)

@@ -80,7 +80,7 @@ class _TextBuilder:
         """The first piece is copied only when a second comes."""
 
     def add(self, piece: pa.Array, share_done: float) -> None:
-        """`piece` is a `TEXT` array whose empty cells are null. `share_done` predicts the final size."""
+        """Append a `TEXT` array whose empty cells are null. `share_done` predicts the final size."""
         if self._first is None and not self._count:
             self._first = piece
             return

@@ -66,8 +66,6 @@ def totals_and_footnotes(grid: Grid, body: Ints, numeric: list[int]) -> tuple[li
 
 @dataclass(frozen=True)
 class _Row:
-    """A row near the end of the table, which may or may not be data."""
-
     index: int
     cells: list[str]
     above: Ints
@@ -144,7 +142,7 @@ class _Footer:
         return is_sure or row.words[0] in self.numeric or self._summarises(row, list(_STATISTICS))
 
     def _possible_statistics(self, row: _Row) -> list[str]:
-        """The more a sparse row stands apart from the data, the more statistics it is compared with."""
+        """Return the statistics that a sparse row may hold. The further it stands apart, the more."""
         if not row.is_set_apart or len(row.above) <= 4 or self._label_occurs_above(row):
             return ["sum"]
         if self._follows_empty_row(row.index):
@@ -231,7 +229,7 @@ def labelled_as_total(cells: pa.Array) -> Flags:
 
 
 def may_end_in_a_total(columns: list[pa.Array]) -> bool:
-    """Judge by the columns' first and last cells alone, so the answer is only a suspicion."""
+    """Guess whether the last row is a total, from the columns' first and last cells alone."""
     last = [cells[-1].as_py() or "" for cells in columns]
     if not all(last) or any(map(_STATISTIC_LABEL.fullmatch, last)):
         return True

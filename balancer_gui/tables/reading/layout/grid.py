@@ -1,4 +1,4 @@
-"""Defines `Grid`, which holds every cell of a text file or a worksheet before the table is found in it."""
+"""Defines `Grid`: every cell of a text file or worksheet, trimmed of spaces, before its table is found."""
 
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
@@ -21,8 +21,6 @@ _PADDING = " \t\r\n\0\x1a\u00a0\u2007\u2009\u200b\u202f\u3000\ufeff"
 
 @dataclass(frozen=True, eq=False)
 class QuoteRepairs:
-    """The quotation marks that were repaired while text was split into cells."""
-
     wrapped_rows: Ints = field(default_factory=lambda: np.empty(0, np.intp))
     stray_quotes: int = 0
     first_stray: str = ""

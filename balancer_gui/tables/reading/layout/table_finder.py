@@ -1,6 +1,7 @@
-"""Cuts the table out of a grid, and makes a note of every row and column that it leaves out.
+"""Cuts the table out of a grid as a `Sheet`, and makes a note of every row and column that it leaves out.
 
-It leaves out titles, units, repeated headers, a second table, totals, footnotes and empty or hidden cells.
+It leaves out titles, units, repeated headers, a second table, totals, footnotes, empty rows and, if asked,
+hidden cells. It warns of subtotals and uneven rows, and refuses a value beyond the last column.
 """
 
 from collections.abc import Mapping
@@ -130,7 +131,6 @@ class _TableFinder:
     questions: list[str] | None = None
 
     def drop_other_rows(self, span: FileSpan) -> None:
-        """Take the rows that are not data out of the body."""
         if self.header and span.starts_file and len(self.body):
             self._drop_questions(self.header)
         if self.header and len(self.body):

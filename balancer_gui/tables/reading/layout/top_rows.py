@@ -227,5 +227,5 @@ def _count_filled(row: list[str]) -> int:
 
 
 def _has_repeated_name(row: list[str]) -> bool:
-    """A row of group names repeats each one if it is written over all the columns of its group."""
+    """Return whether two neighbours are equal, as where a group's name stands over each of its columns."""
     return any(a and a == b for a, b in pairwise(row))

@@ -1,1 +1,1 @@
-"""Reads a worksheet of an Excel or OpenDocument workbook with calamine. Start at `workbook_reader`."""
+"""Reads a sheet of an Excel or OpenDocument file with the calamine library. Start at `workbook_reader`."""

@@ -1,6 +1,6 @@
 """Scans xls, xlsb and ods sheets for what the calamine library does not report, such as hidden rows.
 
-It also refuses a sheet whose stray cells would exhaust the memory. Rows and columns count from 0.
+It defines `SheetScan`, which the xlsx scan fills too, and refuses stray cells that would exhaust the memory.
 """
 
 import io
@@ -27,7 +27,7 @@ _MOST_COLUMNS = 2**14
 
 @dataclass
 class SheetScan:
-    """Where a sheet's filled cells lie, and what calamine does not report about it."""
+    """Where a sheet's filled cells lie, and what calamine does not report. Rows and columns count from 0."""
 
     filled: int = 0
     rows: set[int] = field(default_factory=set)
@@ -46,7 +46,6 @@ class SheetScan:
     """This counts the formulas, if all hold the 0 that a program puts in until they are calculated."""
 
     def add_filled(self, count: int, rows: Iterable[int], columns: Iterable[int]) -> None:
-        """Count cells that hold something, and record the rows and columns that they lie in."""
         self.filled += count
         self.rows.update(rows)
         self.columns.update(columns)

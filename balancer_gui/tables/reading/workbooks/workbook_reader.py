@@ -1,6 +1,6 @@
-"""Opens an Excel or OpenDocument workbook, and turns one sheet's cells into text as the sheet shows them.
+"""Reads one sheet of an Excel or OpenDocument workbook, with its cells as text, and finds the table in it.
 
-It also explains why a damaged, encrypted or oversized workbook cannot be opened.
+It notes merged cells and uncalculated formulas, and refuses a damaged, encrypted or oversized workbook.
 """
 
 import datetime

@@ -1,7 +1,7 @@
-"""A fast path for large xlsx sheets: it parses plain numbers itself, and gives calamine each other cell once.
+"""Reads large xlsx sheets faster, by parsing plain numbers straight from the XML.
 
-Calamine still decides what such a cell means, such as a date or a shared string. Tests check that the result
-equals calamine's reading of the whole sheet.
+The calamine library reads each other distinct cell once, and decides what it means, such as a date or a
+shared string. Tests check that the result equals calamine's reading of the whole sheet.
 """
 
 import io
