@@ -1,4 +1,4 @@
-"""Suggests improvements to a recipe, such as scaling or filling a column, each with a one-click remedy."""
+"""Collects the warnings on misleading scores, and advice such as to scale or fill a column, with remedies."""
 
 from collections.abc import Collection
 from itertools import islice
@@ -43,7 +43,7 @@ def advise(
     progress: Progress = SILENT,
     recommendation: Recommendation | None = None,
 ) -> list[Advice]:
-    """Return the guards' warnings, and then a few pieces of advice. Most rules may give only one."""
+    """Return the guards' warnings, then a few pieces of advice, without any that were dismissed."""
     guards = guards_of(result, catalogue, progress)
     warnings = [Advice.about(note) for note in guards.warnings]
     is_followed = recommendation is not None and recommendation.candidate.plan.recipe == result.recipe

@@ -1,4 +1,4 @@
-"""Defines a piece of `Advice`, and the `Adviser` that gives every rule the result and cached samples."""
+"""Defines `Advice`, the `Adviser` that each rule is given, and figures on columns and outliers."""
 
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
@@ -80,7 +80,7 @@ class Advice:
 
     @classmethod
     def of(cls, kind: str, template: Text, label: Message, edit: _Edit, /, **values: Any) -> "Advice":
-        """`edit` may be the remedied recipe itself: advice is used only on the recipe that it is for."""
+        """Make advice with one remedy. `edit` may be the finished recipe, as advice is for one recipe."""
         remedy = Remedy(label, (lambda _: edit) if isinstance(edit, RecipeSpec) else edit)
         return cls.about(Note.of(kind, template, "advice", remedies=[remedy], **values))
 
@@ -91,8 +91,6 @@ class Advice:
 
 @dataclass(frozen=True, eq=False)
 class Adviser:
-    """This is what every rule of advice is given. It caches the samples that the rules share."""
-
     result: Result
     catalogue: Catalogue
     progress: Progress

@@ -1,4 +1,4 @@
-"""Gives advice on missing values: to fill them, or to treat a code such as 999 or 'unknown' as one."""
+"""Advises filling missing values, dropping mostly empty columns, and treating codes like 999 as missing."""
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
@@ -188,7 +188,7 @@ def _codes_at_end(values: Floats, counts: Ints, codes: frozenset[float], negativ
 
 
 def _has_isolated_zeros(values: Floats, counts: Ints) -> bool:
-    """Counts and durations run on down to 0. A measurement stops well short of it."""
+    """Tell whether the other values stop well short of 0, as a measurement's do and a count's do not."""
     if len(values) <= 15 or values[0] != 0 or counts[0] < _LEAST_ZEROS or counts[1:].sum() < 50:
         return False
     spacing = np.median(np.diff(values[1:21]))

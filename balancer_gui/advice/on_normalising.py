@@ -1,4 +1,4 @@
-"""Gives advice on normalising numeric columns: on unequal scales, outliers, skew and ill-suited steps."""
+"""Advises on unequal scales, outliers and skew, and on normalisers that repeat, misfit or come too early."""
 
 from collections.abc import Iterator, Sequence
 from functools import partial
@@ -231,7 +231,7 @@ def _skew(values: Floats) -> float:
 
 
 def _learned_extremes(state: State, column: str, span: tuple[float, float]) -> bool:
-    """A normaliser that goes by the least and greatest value can be ruined by one outlier."""
+    """Tell whether a normaliser learned the least and greatest value, so that one outlier can ruin it."""
     learned = state.columns.get(column) if isinstance(state, ByColumn) else None
     return learned is not None and all(any(value == end for _, value in learned) for end in span)
 

@@ -1,7 +1,4 @@
-"""The `balancer` command, which does the window's work from a terminal.
-
-The engine is imported late, so that --help need not wait for it.
-"""
+"""Starts the `balancer` command. The engine is imported late, so that --help need not wait for it."""
 
 import gc
 import io

@@ -1,4 +1,4 @@
-"""Defines the commands and their flags. It imports little, so that help comes at once."""
+"""Defines the commands and their options for argparse. It imports little, so that help comes at once."""
 
 from argparse import ArgumentParser, _ActionsContainer
 from pathlib import Path
@@ -41,7 +41,7 @@ _EXAMPLE = "balancer run churn.csv -o out.csv --target Churn --step smote k=5 --
 
 
 class _Flags:
-    """Adds flags to a command, or to one group of its flags."""
+    """Adds options to a command, or to one group of its options."""
 
     def __init__(self, container: _ActionsContainer) -> None:
         self._container = container

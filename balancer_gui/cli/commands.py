@@ -1,4 +1,4 @@
-"""Carries out the five commands. Each imports for itself what the others should not wait for."""
+"""Carries out the commands `methods`, `inspect`, `run`, `apply` and `evaluate`, with slow imports delayed."""
 
 import json
 from argparse import Namespace

@@ -1,4 +1,4 @@
-"""Runs an evaluation for `evaluate` and `run --evaluate`: checks its flags, and prints the results."""
+"""Serves `evaluate` and `run --evaluate`: checks options, evaluates, prints scores, writes predictions."""
 
 import math
 from argparse import Namespace

@@ -45,7 +45,7 @@ def run_command(flags: Namespace) -> int:
 
 
 def _is_closed_pipe(error: OSError) -> bool:
-    """Windows reports a closed pipe as an invalid argument."""
+    """Tell whether the reader closed the pipe, which Windows reports as an invalid argument."""
     if os.name != "nt" or error.errno != errno.EINVAL:
         return isinstance(error, BrokenPipeError)
     try:
@@ -61,7 +61,7 @@ class _Terminated(KeyboardInterrupt):
 
 @contextmanager
 def _unwinding_on_signals() -> Iterator[None]:
-    """A request to end unwinds as Ctrl+C does, so that half-written files are removed."""
+    """Make a termination signal raise as Ctrl+C does, so that half-written files are removed."""
 
     def stop(number: int, _frame: object) -> None:
         raise _Terminated(number)

@@ -1,4 +1,4 @@
-"""Turns the parsed flags into a recipe, a catalogue of methods and output settings, and refuses bad ones."""
+"""Turns command-line options into a recipe, a method catalogue and a CSV dialect, and refuses bad ones."""
 
 from argparse import Namespace
 from collections.abc import Iterator
@@ -34,7 +34,7 @@ def new_recipe() -> RecipeSpec:
 
 
 def recipe_from(flags: Namespace, catalogue: Catalogue) -> RecipeSpec:
-    """Flags change a saved recipe's settings, and add to its steps."""
+    """Return a new or saved recipe, with the options' settings applied and their steps appended."""
     recipe = SavedRecipe.read(flags.recipe).recipe if flags.recipe else new_recipe()
     for step in recipe.steps:
         if step.enabled:
@@ -43,7 +43,6 @@ def recipe_from(flags: Namespace, catalogue: Catalogue) -> RecipeSpec:
 
 
 def with_table_flags(recipe: RecipeSpec, flags: Namespace) -> RecipeSpec:
-    """Apply the flags that say how the table is read, and what its columns are."""
     for change in (_with_reading, _with_column_choices, _with_roles, _with_changed_values):
         recipe = change(recipe, flags)
     return recipe

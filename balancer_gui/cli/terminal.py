@@ -1,4 +1,4 @@
-"""Prints notes, tables, JSON and a progress bar on the terminal."""
+"""Prints notes, tables, JSON, plugins' tracebacks and a progress bar on the terminal."""
 
 import faulthandler
 import json
@@ -32,7 +32,7 @@ def print_notes(notes: Iterable[Note]) -> None:
 
 
 def print_json(value: object) -> None:
-    """JSON is for programs, so its messages are in English whatever the language."""
+    """Print JSON. It is for programs, so its messages are in English whatever the language."""
     print(json.dumps(value, indent=2, default=lambda message: message.english))
 
 
@@ -66,7 +66,7 @@ def progress_bar() -> Iterator[Progress]:
 
 @contextmanager
 def showing_faults(with_tracebacks: bool) -> Iterator[None]:
-    """A crash in native code always shows its calls, since nothing else would name the plugin."""
+    """Print plugins' tracebacks if asked, and always a native crash's, as nothing else names the plugin."""
     with ExitStack() as undo:
         if with_tracebacks:
             log.addHandler(handler := _Tracebacks())
@@ -86,7 +86,7 @@ class _Tracebacks(logging.Handler):
 
 
 def _forewarning(write: Callable[[str], None]) -> Callable[[Message], None]:
-    """Each sentence is written once, however many folds or classes bring it up."""
+    """Return a function that writes each warning once, however many folds or classes bring it up."""
     return cache(lambda sentence: write(tr("note: {warning} Ctrl+C stops it.", warning=sentence)))
 
 

@@ -1,1 +1,1 @@
-"""Finds what makes a result misleading: leaks, unfair splits and unrealistic synthetic rows."""
+"""Finds leaks, unfair splits and unrealistic synthetic rows, and sorts notes by importance."""

@@ -1,6 +1,7 @@
-"""Warns of the common causes of scores that look better than they are, and gives each a remedy.
+"""Warns of the common causes of scores that look better than they are, with remedies.
 
-They are leaks, earlier balancing, repeated IDs, an ignored order in time, and a numeric target.
+They are columns that leak the class, a table that was already balanced, repeated IDs, ignored dates and a
+numeric target. It also names the strongest features, for the analyst to check.
 """
 
 from collections.abc import Iterable
@@ -46,8 +47,6 @@ _BY_TIME: dict[DateOrder, Message] = {
 
 @dataclass(frozen=True)
 class Guards:
-    """This is what the checks for misleading scores found in one result."""
-
     warnings: tuple[Note, ...] = ()
     """The most serious comes first."""
     strongest: tuple[tuple[str, float], ...] = ()
@@ -61,7 +60,7 @@ class Guards:
 
     @property
     def question(self) -> Text:
-        """No rule can find a column that is filled in only after the outcome, so the analyst is asked."""
+        """Ask when the strongest features become known. No rule can tell if that is after the outcome."""
         if not self.strongest:
             return ""
         return Message(
@@ -118,7 +117,7 @@ def guards_of(result: Result, catalogue: Catalogue, progress: Progress = SILENT)
 
 
 def _with_placement_hint(warning: Note, result: Result) -> Note:
-    """A click puts a remedy's step in its place. On the command line, the analyst must do that."""
+    """Add where a remedy's step must go. A click places it, but on the command line the analyst must."""
     adds_step = any(remedy.flag.startswith("--step") for remedy in warning.remedies)
     if adds_step and len(result.outcomes) > result.head:
         return replace(warning, flag=Message("Put it before the other steps"))

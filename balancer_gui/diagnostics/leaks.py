@@ -1,4 +1,4 @@
-"""Finds target leakage: features that predict the class so well on their own that they give it away."""
+"""Rates how well each feature alone predicts the class, and warns of those that give it away (leakage)."""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
@@ -52,7 +52,7 @@ _cached_ratings: WeakKeyDictionary[Stage, dict[str, Rating]] = WeakKeyDictionary
 
 
 def _rate_features(rows: Block, names: Sequence[str], progress: Progress) -> dict[str, Rating]:
-    """There are no ratings unless two classes are large enough to judge by."""
+    """Rate each feature on a sample. There are no ratings unless two classes are large enough to judge by."""
     sizes = np.bincount(rows.labels + 1, minlength=1)[1:]
     judged = np.argsort(-sizes, kind="stable")[: np.count_nonzero(sizes >= _LEAST_ROWS)][:_MOST_CLASSES]
     if not names or len(judged) < 2:
@@ -136,7 +136,7 @@ def _number_bins(values: Floats) -> Ints:
 
 
 def _label_bins(codes: Ints) -> Ints:
-    """Missing is a label like any other. Labels that are seen once share a bin, as do the rarest of many."""
+    """Give each label a bin, and missing one too. Labels seen once share a bin, as do the rarest of many."""
     counts = np.bincount(codes + 1)
     own = np.argsort(-counts, kind="stable")[: min(np.count_nonzero(counts > 1), _MOST_LABELS)]
     bins = np.zeros(len(counts), np.intp)

@@ -1,4 +1,4 @@
-"""Sorts the notes that the window lists, so that those which do most harm if overlooked come first."""
+"""Sorts the window's notes by importance, picks each one's shown level, and spots misspelt classes."""
 
 from collections.abc import Iterable
 
@@ -31,12 +31,12 @@ def sort_by_importance(notes: Iterable[Note], guards: Guards, result: Result) ->
 
 
 def level_of(note: Note) -> Level:
-    """A note that only reports a requested repair must not look as if something were still wrong."""
+    """Return the level to show. A note on a requested repair must not look like a problem."""
     return "info" if note.kind in _REPAIRS and note.level == "warning" else note.level
 
 
 def has_misspelt_classes(result: Result) -> bool:
-    """Until they are merged, the classes' sizes mean nothing."""
+    """Tell whether some classes look like spellings of one. Until merged, their sizes mean nothing."""
     is_as_read = result.last.classes is result.opened.classes
     return is_as_read and any(
         note.kind == "labels_alike" and _is_on_target(note, result) for note in result.reading_notes

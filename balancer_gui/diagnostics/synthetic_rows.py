@@ -1,4 +1,7 @@
-"""Checks whether synthetic rows are realistic, by comparing them with the real rows of their class."""
+"""Checks that synthetic rows resemble real ones, and that each class has the size that was asked for.
+
+It compares means, spreads and categories, and counts duplicates and rows that lie nearest to another class.
+"""
 
 import math
 from collections.abc import Iterator, Sequence
@@ -51,7 +54,7 @@ class Finding:
 
 @dataclass(frozen=True)
 class Measurement:
-    """This is one statistic of one column and class, among the real rows and among the synthetic ones."""
+    """Holds one statistic of one column and class, among the real rows and among the synthetic ones."""
 
     class_name: str
     column: str
@@ -85,7 +88,7 @@ class Measurement:
 
 @dataclass(frozen=True)
 class Checks:
-    """These are the findings on synthetic rows, and the figures behind them. What stands out comes first."""
+    """Holds the findings on synthetic rows, and the figures behind them. What stands out comes first."""
 
     findings: tuple[Finding, ...]
     figures: tuple[Measurement, ...]
@@ -288,7 +291,7 @@ def _finite(numbers: Floats) -> Floats:
 
 
 def _has_unseen_combination(real: Block, synthetic: Block, names: Sequence[str], progress: Progress) -> Flags:
-    """Flag the synthetic rows whose combination of these categories is in no real row."""
+    """Return a mask of the synthetic rows whose combination of these categories is in no real row."""
 
     def columns() -> Iterator[Ints]:
         for name in names:

@@ -70,7 +70,7 @@ def starting_condition(stage: Stage, name: str) -> str:
 
 
 def bands_formula(name: str, limits: Sequence[float], labels: Sequence[str]) -> str:
-    """The limits rise, and there is one more label. A value on a limit is in the band above it."""
+    """Return nested IFs for rising limits and one more label. A value on a limit is in the band above it."""
     formula = Formula.literal(labels[-1])
     for limit, label in reversed(list(zip(limits, labels[:-1], strict=True))):
         below = f"{Formula.column(name)} < {Formula.literal(limit)}"

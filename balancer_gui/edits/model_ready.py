@@ -1,4 +1,4 @@
-"""Adds the steps that make a table ready for a model: only numbers, no missing values, and plain names."""
+"""Adds steps that leave only numbers, no missing values and plain names, and says what would stop a model."""
 
 from dataclasses import replace
 
@@ -33,7 +33,7 @@ def model_ready(result: Result, catalogue: Catalogue) -> RecipeSpec:
     unusable = _unusable_columns(result, position)
     planned = [
         *_dropping_steps(result, unusable, built_ins),
-        *_fill_before_flags(result, position, built_ins),
+        *_fill_before_one_hot(result, position, built_ins),
         *((position, step) for step in _fill_and_encode(result, position, unusable, built_ins)),
         *((len(result.outcomes), step) for step in _target_coding_steps(result, built_ins)),
         *((len(result.outcomes), step) for step in _renaming_steps(result, unusable, built_ins)),
@@ -63,7 +63,7 @@ def obstacles(result: Result) -> Text:
 
 
 def _position_to_fill(result: Result) -> int:
-    """Fill before those of the last steps that work better with no missing values, and that make none."""
+    """Return where to fill: before the last steps that work better with no missing values, and make none."""
     position = len(result.outcomes)
     while position > result.head and _takes_complete_numbers(result, position - 1):
         position -= 1
@@ -108,8 +108,8 @@ def _dropping_steps(result: Result, unusable: list[str], built_ins: BuiltIns) ->
     return planned
 
 
-def _fill_before_flags(result: Result, position: int, built_ins: BuiltIns) -> list[tuple[int, Step]]:
-    """Filled one by one, a column's flags could all be 0, which stands for no label."""
+def _fill_before_one_hot(result: Result, position: int, built_ins: BuiltIns) -> list[tuple[int, Step]]:
+    """Fill categories before one-hot steps. Filled later, a row's 0/1 columns could all be 0: no label."""
     planned = []
     for at, outcome in enumerate(result.outcomes[:position]):
         if outcome.step and outcome.step.adapter.method.id == "one_hot":
@@ -178,7 +178,7 @@ def _target_coding_steps(result: Result, built_ins: BuiltIns) -> list[Step]:
 
 
 def _renaming_steps(result: Result, unusable: list[str], built_ins: BuiltIns) -> list[Step]:
-    """Categories that become flags get plain names then, so only the columns that stay are renamed."""
+    """Give plain names to the columns that stay. One-hot encoding names its own columns plainly."""
     stage = result.last
     categories = [column_in(stage, stage.real, name) for name in stage.category_names]
     encoded = {column.name for column in categories if not _stays_one_column(column)}
@@ -188,7 +188,7 @@ def _renaming_steps(result: Result, unusable: list[str], built_ins: BuiltIns) ->
 
 
 def _stays_one_column(category: Column) -> bool:
-    """Return whether it is a 0/1 flag, once its missing values are filled."""
+    """Return whether it is a 0/1 column, once its missing values are filled."""
     labels = set(category.counts)
     return category.holds_numbers and (
         labels == {"1"} or (labels <= {"0", "1"} and not category.blanks_are_answers)
@@ -196,7 +196,7 @@ def _stays_one_column(category: Column) -> bool:
 
 
 def _without_infinities(result: Result, position: int) -> RecipeSpec:
-    """No model takes infinities, so they count as missing."""
+    """Return the recipe with infinite values counted as missing, since no model takes them."""
     recipe = result.recipe
     for name, values in result.opened.real.numbers.items():
         infinite = np.unique(values[np.isinf(values)])

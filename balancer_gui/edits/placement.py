@@ -1,6 +1,6 @@
-"""Decides where in the list of steps a new step belongs, by following its columns through that list.
+"""Decides where in the list a new step belongs, and traces which steps rename, drop or change a column.
 
-A position is the number of steps before it.
+A position is the number of steps before it. The head is the leading steps that learn nothing.
 """
 
 from collections.abc import Sequence
@@ -15,7 +15,7 @@ from ..engine.stages.stage import Stage
 
 
 def stage_at(result: Result, position: int) -> Stage:
-    """At the end of the head, this is the stage before the test set is taken out."""
+    """Return the table after this many steps. At the end of the head, it still includes the test rows."""
     return result.outcomes[position - 1].after if position else result.opened
 
 
@@ -109,7 +109,7 @@ class ColumnTrace:
 
     @cached_property
     def _histories(self) -> list[dict[int, str]]:
-        """Each column has its name at each position where it exists."""
+        """For each column, map each position where it exists to its name there."""
         histories = [{self.seen_at: name} for name in self.names]
         forwards = [(at, at + 1) for at in range(self.seen_at, len(self.result.outcomes))]
         for here, there in (*forwards, *((at, at - 1) for at in range(self.seen_at, 0, -1))):

@@ -102,7 +102,7 @@ class ColumnEdits:
         return self._with_step("recode", self.trace.early)
 
     def with_computed(self, name: str, formula: str) -> RecipeSpec:
-        """The formula is for the stage at `trace.after_repairs`."""
+        """Add a computed column. The formula must suit the stage at `trace.after_repairs`."""
         step = self.built_ins.step("compute", name=name, formula=formula)
         return insert_step(self.result, step, self.trace.after_repairs)
 

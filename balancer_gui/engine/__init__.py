@@ -1,1 +1,1 @@
-"""The engine finds plugins, runs a recipe on a table, and exports the result. Start reading at `job.py`."""
+"""Finds plugins, runs a recipe on a table, and exports the result. Start reading at `job.py`."""

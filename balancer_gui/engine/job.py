@@ -45,7 +45,7 @@ class _SplitTable:
 
 
 class Job:
-    """A job holds one sheet and the work done on it so far. Use it from one thread at a time."""
+    """Runs recipes on one sheet, and keeps the work done so far. Use it from one thread at a time."""
 
     def __init__(self, sheet: Sheet, catalogue: Catalogue, budget: int = BUDGET) -> None:
         self.sheet = sheet

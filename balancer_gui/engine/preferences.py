@@ -1,4 +1,4 @@
-"""Loads and saves the settings that Balancer remembers between starts, and locates their folder."""
+"""Loads and saves the settings that Balancer remembers, and locates the settings and plugin folders."""
 
 import os
 from collections.abc import Mapping

@@ -1,6 +1,6 @@
 """Turns the notes that could mean a wrong result into questions, which block an export until answered.
 
-Each table maps a note's kind to the label of the answer "go on as it is". That answer is stored in the
+Each dict here maps a note's kind to the button text for "go on as it is". That answer is stored in the
 recipe's `allow`, and the note then stays as a warning.
 """
 

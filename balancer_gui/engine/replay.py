@@ -1,6 +1,6 @@
-"""Applies a saved recipe's fitted steps to another table, or inverts them. Nothing is learned again.
+"""Applies a saved recipe's fitted steps to another file or DataFrame, or inverts them, learning nothing.
 
-Files, parts of large files and DataFrames all go through the one class `Replay`.
+It warns of absent or unknown columns, and of values outside the range that the steps were fitted on.
 """
 
 from collections.abc import Collection, Sequence
@@ -60,7 +60,7 @@ class _SavedStep(FittedStep):
 
 
 class Replay:
-    """This applies a saved recipe. Give it a table, whole or part by part, and then read its notes."""
+    """Applies a saved recipe. Give it a table, whole or chunk by chunk, and then read its notes."""
 
     def __init__(self, saved: SavedRecipe, catalogue: Catalogue, inverse: bool = False) -> None:
         self.inverse = inverse
@@ -89,7 +89,7 @@ class Replay:
         places = {name: at for at, name in enumerate(self.saved.recipe.found)}
 
         def place(note: Note) -> tuple[str, list[int], tuple[str, ...]]:
-            """Sort the same way, whichever part of a file a note first came up in."""
+            """Sort the same way, whichever chunk of a file a note first came up in."""
             return note.kind, [places.get(name, len(places)) for name in note.columns], note.columns
 
         return [note for tally in tallies for note in merged(sorted(tally.notes, key=place))]
@@ -175,7 +175,7 @@ class Replay:
         return [name for name in names if name not in found] if found else []
 
     def _must_be_answered(self, note: Note) -> bool:
-        """A question about a column that no step reads stops nothing, unless its numbers may be far off."""
+        """A question blocks unless no step reads its column. If numbers may be far off, it always does."""
         return not note.columns or note.kind == SCALE_CHANGED or not self.reads.isdisjoint(note.columns)
 
     def _apply_step(self, step: _SavedStep, stage: Stage) -> Stage:
@@ -306,7 +306,6 @@ def _require_inverse(steps: Sequence[_SavedStep], tally: Tally) -> None:
 
 
 def _invert(steps: Sequence[_SavedStep], given: Stage, tally: Tally) -> Stage:
-    """Go back through the steps, to the original units."""
     stage = given
     ranges: dict[BaseCells, _Span] = {}
     for step in reversed(steps):
@@ -326,7 +325,7 @@ def _invert(steps: Sequence[_SavedStep], given: Stage, tally: Tally) -> Stage:
 def _with_shortest_numbers(
     steps: Sequence[_SavedStep], back: Stage, given: Stage, spans: dict[str, _Span]
 ) -> Stage:
-    """Rounding brings 29.85 back as 29.849999999999998. Take the short one if both map to one value."""
+    """Undo rounding errors, such as 29.849999999999998 for 29.85, where the steps map both to one value."""
     exact = back.real.numbers
     short = dict(exact)
     for name, (low, high) in spans.items():

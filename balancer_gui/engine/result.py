@@ -1,4 +1,4 @@
-"""Defines the `Result` of running a recipe: the table before and after each step, and all the notes."""
+"""Defines a recipe's `Result` (each step's tables and notes), and refuses to go on while a note blocks."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -23,7 +23,7 @@ class FittedStep:
 
 @dataclass(frozen=True, eq=False)
 class Outcome:
-    """This is what one step did. A step that is switched off, or that failed, leaves the stage as it was."""
+    """Records what one step did. A step that is switched off, or that failed, leaves the stage as it was."""
 
     title: Text
     before: Stage

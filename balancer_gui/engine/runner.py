@@ -1,4 +1,4 @@
-"""Fits and applies a list of steps in turn. It caches each outcome, so only changed steps run again."""
+"""Fits and applies steps in turn, caching each outcome. A failed step gets a note, and the rest run on."""
 
 import json
 import weakref
@@ -26,7 +26,7 @@ BUDGET = 2**30
 
 
 class Runner:
-    """A runner caches the latest outcomes up to `budget` bytes. Use it from one thread at a time."""
+    """Runs steps, and caches the latest outcomes up to `budget` bytes. Use it from one thread at a time."""
 
     def __init__(self, catalogue: Catalogue, budget: int = BUDGET) -> None:
         self.catalogue = catalogue

@@ -1,4 +1,4 @@
-"""Explains why a step fails at its place in the list, such as an earlier rename, and offers remedies."""
+"""Explains a step's missing column, such as by an earlier rename, and offers to edit, move or remove it."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace

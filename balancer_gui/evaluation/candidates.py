@@ -1,4 +1,4 @@
-"""Cross-validates each plan, with the folds in parallel, and keeps its scores as a `Candidate`."""
+"""Cross-validates each way of training, with folds in parallel, and keeps its scores as a `Candidate`."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -21,8 +21,6 @@ from .scores import MEASURES, Scores
 
 @dataclass(frozen=True, eq=False)
 class Candidate:
-    """This is a plan with its scores in each fold."""
-
     plan: Plan
     folds: tuple[Scores, ...]
     repeats: int
@@ -39,7 +37,7 @@ class Candidate:
 
     @cached_property
     def by_fold(self) -> dict[str, Floats]:
-        """A fold counts only the classes that it holds."""
+        """Return each measure's score in each fold, averaged over the classes that the fold holds."""
         means = np.array([np.nanmean(fold.by_class, axis=0) for fold in self.folds])
         return dict(zip(MEASURES, means.T, strict=True))
 
@@ -80,7 +78,7 @@ class Candidate:
 
 @dataclass(frozen=True, eq=False)
 class _FoldSummary:
-    """This is what is kept of a fold's predictions. With many classes, they are too large to keep whole."""
+    """Keeps what is needed of a fold's predictions. With many classes, they are too large to keep whole."""
 
     scores: Scores
     rare_probabilities: Floats

@@ -1,4 +1,4 @@
-"""Runs an evaluation: it cross-validates a recipe against simpler options, or against every resampler."""
+"""Cross-validates a recipe against no balancing and class weights, or against all resamplers and variants."""
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
@@ -42,7 +42,7 @@ class EvaluationSettings:
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Evaluation:
-    """This holds the cross-validated scores of all plans. The goal can change without training again."""
+    """Holds the cross-validated scores of all plans. The goal can change without training again."""
 
     settings: EvaluationSettings
     model: ChosenModel
@@ -73,7 +73,7 @@ class Evaluation:
 
     @property
     def comparisons(self) -> int:
-        """The best of many is partly luck, so a comparison's intervals allow for their number."""
+        """Count the plans that the intervals must allow for, since the best of many is partly luck."""
         return max(len(self.candidates) - 1, 1) if self.settings.compare else 1
 
     @property

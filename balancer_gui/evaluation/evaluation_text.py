@@ -1,4 +1,4 @@
-"""Writes the sentences on an evaluation's threshold, method and final test, which every interface shows."""
+"""Writes an evaluation's text for every interface: warnings, verdict, threshold, method and final test."""
 
 from decimal import ROUND_DOWN, Context
 

@@ -1,4 +1,4 @@
-"""Runs the final test: it trains on all training rows and scores the test set, with 95% intervals."""
+"""Trains on all training rows, scores the test set with 95% intervals, and tabulates the predictions."""
 
 import math
 from collections.abc import Sequence
@@ -106,7 +106,7 @@ def require_test_rows(result: Result) -> None:
 def final_test(
     result: Result, catalogue: Catalogue, evaluation: Evaluation, progress: Progress = SILENT
 ) -> FinalTest:
-    """The calibration and the threshold are those that `evaluation` learned on the training rows."""
+    """Score each candidate on the test set, with the calibration and threshold that `evaluation` learned."""
     require_test_rows(result)
     study = study_for_one_model(result, evaluation.model.model.most_rows)
     rows = result.first.test.where(np.isin(result.first.test.labels, study.classes))

@@ -15,7 +15,7 @@ _USE_WEIGHTS = Message("Export weights instead")
 
 @dataclass(frozen=True)
 class Recommendation:
-    """Its button has the `label`, and leaves the analyst with the `candidate`."""
+    """Says what to do next. Its button shows `label`, and leaves the analyst with `candidate`."""
 
     action: Literal["keep", "use", "weights"]
     candidate: Candidate

@@ -28,7 +28,7 @@ def score_table(evaluation: Evaluation) -> TextTable:
 
 
 def difference_table(evaluation: Evaluation, baseline: Candidate) -> TextTable:
-    """With two classes, the table also has each candidate's threshold, and the counts that it gives."""
+    """Tabulate each PR-AUC against the baseline's, and with two classes each threshold and its counts."""
     table: TextTable = [[_TRAINING, MEASURES["pr_auc"], Message(_DIFFERENCE, baseline=baseline.title)]]
     if baseline.risks:
         table[0] += [Message("Cut-off"), Message("Raw")]

@@ -87,7 +87,7 @@ class Difference:
 
     @property
     def likely_harms(self) -> bool:
-        """It lowers the score and cannot usefully raise it, so there is no reason to wait for proof."""
+        """Tell whether the score falls and cannot usefully rise, so there is no reason to wait for proof."""
         return self.mean < -LEAST_CHANGE and self.high < _USEFUL_GAIN
 
     @property

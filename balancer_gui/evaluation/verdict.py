@@ -1,4 +1,4 @@
-"""Decides from an evaluation's scores whether the recipe helps, and words that verdict and its evidence."""
+"""Decides whether the recipe, or the best of the compared methods, helps, and words that and the evidence."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass

@@ -1,1 +1,1 @@
-"""Writes the report on a recipe and its evaluation, as one self-contained web page."""
+"""Builds the report on a recipe and its evaluation: one self-contained web page, with a methods section."""

@@ -1,4 +1,4 @@
-"""Describes the data, the steps and the evaluation for the methods section of a paper, with references."""
+"""Describes the data, steps, evaluation and software for the methods section of a paper, with references."""
 
 import platform
 from collections.abc import Iterable, Iterator, Mapping, Sequence
@@ -62,7 +62,7 @@ def methods_section(
 
 
 def _full_list(items: Iterable[str]) -> str:
-    """A paper names every item, so neither the list nor a name in it is shortened."""
+    """Join the items into a list for a paper, in which neither the list nor a name is shortened."""
     every = tuple(items)
     return tr("{items}", items=ShortList(every, len(every)))
 

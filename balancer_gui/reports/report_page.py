@@ -86,7 +86,7 @@ def report_page(report: Report, picture_width: int, progress: Progress = SILENT)
 
 
 def _has_interval(cell: Text) -> bool:
-    """Such a cell is kept on one line. Its English decides, so that every language gets the same layout."""
+    """Tell whether a cell is an interval, to keep on one line. English decides, so all languages match."""
     return len(plain := english(cell)) < 28 and (" to " in plain or "±" in plain)
 
 
@@ -115,7 +115,7 @@ def _steps(result: Result, catalogue: Catalogue) -> list[list[str]]:
 
 
 def _options(step: Step) -> str:
-    """Spell them as the command line takes them. The methods section has them in words."""
+    """Spell a step's options as the command line takes them. The methods section has them in words."""
     return ", ".join(
         f"{name}={value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)}"
         for name, value in step.options.items()

@@ -1,1 +1,1 @@
-"""This package is the Python API, which runs and applies recipes on pandas DataFrames."""
+"""Provides the Python API, which runs and applies recipes on pandas DataFrames."""

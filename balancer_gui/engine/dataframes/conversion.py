@@ -1,4 +1,4 @@
-"""Converts a pandas DataFrame to a sheet, and a stage's cells back to a DataFrame with the same types."""
+"""Converts a pandas DataFrame to the engine's input (a `Sheet`), and results back with the same dtypes."""
 
 from collections.abc import Collection
 from typing import Any, TypeAlias

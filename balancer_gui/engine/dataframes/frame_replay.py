@@ -1,4 +1,7 @@
-"""Applies a fitted recipe to a pandas DataFrame. Only the columns that the recipe needs are converted."""
+"""Applies a fitted recipe to a pandas DataFrame, converting only the columns that the recipe needs.
+
+It picks dtypes that do not depend on the rows given, so that all partitions of a Dask frame agree.
+"""
 
 from collections.abc import Callable, Collection, Iterable, Mapping
 from dataclasses import replace
@@ -57,7 +60,7 @@ def _result_frame(
     nullable: Collection[str],
     objects: Collection[int],
 ) -> pd.DataFrame:
-    """`unchanged` and `objects` identify columns by the `id` of their cells, which survives renaming."""
+    """Build it. `unchanged` and `objects` hold the `id` of columns' cells, which survives renaming."""
     labels = labels_by_name(frame)
     edited = {name for name, column in stage.columns.items() if column.edits}
     cell_ids = {name: id(column.base.values) for name, column in stage.columns.items()}

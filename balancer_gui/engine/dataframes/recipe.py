@@ -1,4 +1,4 @@
-"""Defines the public `Recipe` class, which runs or applies a saved recipe on a pandas DataFrame."""
+"""Defines the public `Recipe`, which loads and saves a recipe, and runs or applies it on a DataFrame."""
 
 import os
 import warnings

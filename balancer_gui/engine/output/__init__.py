@@ -1,1 +1,1 @@
-"""This package writes the rows of a result, and the recipe that made them, to files."""
+"""Writes a result's rows and its recipe to files, and applies a saved recipe from one file to another."""

@@ -1,4 +1,4 @@
-"""Applies a saved recipe to another file and writes the result. Text and Parquet are streamed in parts."""
+"""Applies or inverts a saved recipe on another file and writes the result, streaming text and Parquet."""
 
 from collections.abc import Iterator
 from dataclasses import replace
@@ -50,7 +50,7 @@ def apply_to_file(
     *,
     like_source: bool = False,
 ) -> tuple[int, list[Note]]:
-    """Return the number of rows, and the notes. With `like_source`, text is saved as the file was."""
+    """Write the result, and return its row count and notes. `like_source` keeps a text file's own dialect."""
     check_export(export, path)
     tally = Tally()
     sizes: list[int] = []
@@ -82,7 +82,7 @@ def apply_to_file(
 
 
 def _sorted_notes(notes: list[Note], settings: TableSettings) -> list[Note]:
-    """Put the counts of cells made missing last, whichever part of the file they first came up in."""
+    """Put the counts of cells made missing last, whichever chunk of the file they first came up in."""
     places = {name: at for at, name in enumerate(settings.columns)}
     return sorted(
         notes, key=lambda note: places.get(note.columns[0], 0) if note.kind == "made_missing" else -1
@@ -95,7 +95,7 @@ def _output(replay: Replay, table: Table, export: ExportSettings, notes: list[No
     originals = originals_of(stage, stage.real, stage.new, (), notes) if export.extras.originals else {}
     output = output_of(stage, [stage.real], originals)
     output = with_hidden_rows(output, table.source, table.file_rows, stage.real.ids)
-    output = replace(output, labels={})  # Those of one part of a file are not those of all of it.
+    output = replace(output, labels={})  # Those of one chunk of a file are not those of all of it.
     if replay.inverse:
         return _with_whole_numbers(output, stage)
     is_arff = extension(export.path) == "arff"

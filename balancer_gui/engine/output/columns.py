@@ -1,6 +1,6 @@
 """Turns a stage's rows into a table that can be written, and makes the columns that an export may add.
 
-Those are each row's provenance, the class weights, and normalised columns in their original units.
+Those are each row's origin and parents, the class weights, and normalised columns in their original units.
 """
 
 from collections.abc import Mapping, Sequence

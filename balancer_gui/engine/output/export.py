@@ -40,7 +40,7 @@ _NOT_ANONYMOUS = Note.of(
 
 @dataclass(frozen=True)
 class Extras:
-    """This says which columns to add after the table's own."""
+    """Says which columns to add after the table's own."""
 
     provenance: bool = False
     originals: bool = False
@@ -107,7 +107,6 @@ def check_result_fits(result: Result, export: ExportSettings) -> None:
 
 
 def usage_notes(result: Result, extras: Extras) -> list[Note]:
-    """Return the notes that whoever uses the export should read."""
     notes = [NO_HOLD_OUT] if result.resampled and not len(result.last.test) else []
     if names := _left_out_columns(result, extras):
         template = Message(

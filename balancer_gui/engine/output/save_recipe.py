@@ -1,4 +1,4 @@
-"""Prepares a result's recipe for saving, with every guess and default written out, fitted or not."""
+"""Prepares a recipe for saving, with guesses and defaults written out, with or without what it learned."""
 
 import math
 from contextlib import suppress

@@ -1,1 +1,1 @@
-"""This package loads plugins, lists their methods and options, and reports their faults."""
+"""Loads plugins, lists and searches their methods and options, and reports their faults."""

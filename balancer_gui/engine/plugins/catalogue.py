@@ -22,7 +22,7 @@ from .options import Option, options_of
 
 @dataclass(frozen=True)
 class MethodEntry:
-    """This describes a method for menus, forms and help. A subclass's `of` raises TypeError on a bad one."""
+    """Describes a method for menus, forms and help. A subclass's `of` raises TypeError on a bad one."""
 
     method: type[Method]
     plugin: str
@@ -72,8 +72,6 @@ class FormatEntry(MethodEntry):
 
 @dataclass(frozen=True)
 class StepEntry(MethodEntry):
-    """This describes a method that can be a step."""
-
     kind: StepKind
     traits: Adapter[Any]
     """This adapter has the default options. Ask it only what does not depend on options, such as `learns`."""
@@ -232,7 +230,7 @@ class Catalogue:
         raise self._refusal("unknown_method", Message(template, method=method, close=close))
 
     def _refusal(self, kind: str, reason: Message) -> Refusal:
-        """Also name the plugins that failed to load, since the method may be in one of them."""
+        """Make a refusal that also names the plugins that failed to load, as one may have the method."""
         # A built-in plugin that did load has an error only for a method that gave way to a third party's.
         candidates = (plugin for plugin in self.plugins if not (plugin.built_in and plugin.methods))
         if broken := [plugin.name for plugin in candidates if plugin.errors]:

@@ -1,4 +1,4 @@
-"""Finds and loads plugins through pluggy. Each loads on its own, so a broken one does not stop the others."""
+"""Loads built-in, installed and folder plugins, and settles clashes of ids. A broken one stops no other."""
 
 import importlib
 import importlib.metadata
@@ -156,7 +156,7 @@ def _folder_plugins(folder: Path | None) -> Iterator[tuple[Plugin, Callable[[], 
 
 
 def _run_file(path: Path) -> ModuleType:
-    """Compile the file afresh each time, so that a reload always sees the latest edit."""
+    """Import a plugin file, compiling it afresh so that a reload always sees the latest edit."""
     module = ModuleType(f"balancer_folder_plugin_{path.stem}")
     module.__file__ = str(path)
     sys.modules[module.__name__] = module  # pydantic looks a class's module up there.

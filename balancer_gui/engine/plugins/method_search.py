@@ -1,4 +1,7 @@
-"""Searches for methods by title, synonym and purpose, in English and in the current language."""
+"""Filters methods by words in their names, summary or purpose, and picks the one whose name fits best.
+
+It searches both English and the current language.
+"""
 
 import re
 from collections.abc import Iterable
@@ -26,7 +29,7 @@ def search_methods(search: str, entries: Iterable[StepEntry]) -> list[StepEntry]
 
 
 def best_match(search: str, entries: Iterable[StepEntry]) -> StepEntry | None:
-    """Prefer a whole name to a part of one, and a method's own name to a synonym. A tie goes to the first."""
+    """Return the first best match. A whole name beats a part of one, and a method's own name a synonym."""
     wanted = _simplify(search)
 
     def closeness(entry: StepEntry) -> tuple[bool, ...]:

@@ -1,4 +1,4 @@
-"""Describes a method's options for forms, help and flags, by reading the method's pydantic fields."""
+"""Describes a method's pydantic fields as options for forms and help, and parses values given as text."""
 
 import json
 from contextlib import suppress

@@ -1,1 +1,1 @@
-"""This package defines a recipe, which is the whole set-up of a job, and reads and writes recipe files."""
+"""Defines and validates a recipe, which is the whole set-up of a job, and reads and writes recipe files."""

@@ -1,6 +1,6 @@
 """Converts recipe files of earlier formats to the current one. No other code asks which format a file had.
 
-A recipe must give the rows that it gave. So wherever a default has changed, the old one is written out here.
+An old recipe must still give the same rows, so where a default has changed, the old one is written out.
 """
 
 import re
@@ -57,7 +57,6 @@ _ALLOWED_BEFORE_0_3 = (
 
 
 def migrate(saved: Mapping[str, Any]) -> _Json:
-    """Return the contents of a recipe file in the current format."""
     recipe = deepcopy(dict(saved))
     recipe["steps"] = [dict(step) for step in recipe.get("steps", ())]
     for migration in (_from_1_to_2, _from_2_to_3)[recipe["format_version"] - 1 :]:
@@ -91,7 +90,7 @@ def _from_2_to_3(recipe: _Json) -> None:
 
 
 def _was_saved_by_balancer(step: _Json) -> bool:
-    """A step that was typed by hand may leave out any option, so its options say nothing of its plugin."""
+    """Tell it from a typed step, which may omit any option, so that its options say nothing of its plugin."""
     return "fitted" in step
 
 
@@ -108,14 +107,14 @@ def _plugin_of(step: _Json) -> str | None:
 
 
 def _has_run(recipe: _Json) -> bool:
-    """Resamplers store no fit and pick no columns, so a recipe of only those shows it by `found` alone."""
+    """Tell whether it had run. Resamplers store no fit and pick no columns, so only `found` shows theirs."""
     if any(step.get("fitted") for step in recipe["steps"]):
         return True
     return bool(recipe.get("found")) and not any(step.get("columns") for step in recipe["steps"])
 
 
 def _copy_spans_from_steps(recipe: _Json) -> None:
-    """The first normaliser of a column recorded its range, unless an earlier step had computed the column."""
+    """Give each source column the range that its first normaliser saved, unless a step had computed it."""
     unseen = dict(recipe.get("found", {}))
     for step in recipe["steps"]:
         if step["method"] == "compute":

@@ -21,7 +21,7 @@ from .validation import validated
 
 
 class StoredFit(FrozenModel):
-    """This is a `Fitted` as JSON, since only its plugin knows the state's class. Unset keys are omitted."""
+    """Holds a `Fitted` as JSON, since only its plugin knows the state's class. Unset keys are omitted."""
 
     ranges: Mapping[str, tuple[float, float] | None] = {}
     columns: tuple[str, ...] = ()
@@ -41,7 +41,7 @@ class _StoredStep(Step):
 
 
 class DeclaredColumn(FrozenModel):
-    """This is a category as an ARFF header declares it. Weka wants the same header on every file."""
+    """Holds a category column as an ARFF header declares it. Weka wants the same header on every file."""
 
     position: int = Field(ge=0)
     labels: tuple[str, ...]

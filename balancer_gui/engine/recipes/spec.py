@@ -50,7 +50,7 @@ class RecipeSpec(TableSettings):
         return self
 
     def with_group(self, column: str | None) -> Self:
-        """With no column, rows are split one by one, even if an ID repeats."""
+        """Keep rows together by this column. With None, split them one by one, even if an ID repeats."""
         return self.but(group=column, guess_group=self.guess_group and column is not None)
 
     def with_hold_out(self, share: float | None) -> Self:

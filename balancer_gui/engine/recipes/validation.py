@@ -1,4 +1,4 @@
-"""Validates the values of a flag, a form or a recipe file with pydantic, and words the first error."""
+"""Validates command-line, form and recipe values with pydantic, and turns the first error into a refusal."""
 
 from collections.abc import Mapping
 from typing import Any, TypeVar

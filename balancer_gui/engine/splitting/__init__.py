@@ -1,1 +1,1 @@
-"""This package splits rows into training and test sets by class, group and time."""
+"""Splits rows into training and test sets by class, group and time."""

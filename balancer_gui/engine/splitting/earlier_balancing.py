@@ -1,4 +1,4 @@
-"""Detects that a table was oversampled before it was opened, by Balancer or by another tool."""
+"""Detects that a table was already oversampled, by any tool, and which rows are synthetic if that shows."""
 
 from dataclasses import dataclass, replace
 from typing import Literal
@@ -58,7 +58,7 @@ class EarlierBalancing:
     column: str
     """This is the column that shows it, or else the target."""
     is_synthetic: Flags | None
-    """It flags the synthetic rows by row id. It is None if they cannot be told from the real ones."""
+    """It is true for synthetic rows, by row id. It is None if they cannot be told from the real ones."""
     count: int = 0
     classes: tuple[str, ...] = ()
 
@@ -125,7 +125,7 @@ def _carried(opened: Stage) -> list[StageColumn]:
 
 
 def _likely_synthetic(is_empty: Flags, labels: Ints) -> Flags | None:
-    """Flag the empty rows if they are of the small classes, and either come last or even out the classes."""
+    """Return a mask of the empty rows, if they are of small classes and come last or even the classes out."""
     if is_empty.all():
         return None
     sizes = np.bincount(labels + 1)[1:]

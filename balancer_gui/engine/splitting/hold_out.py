@@ -1,4 +1,7 @@
-"""Splits the test set off before any step that learns, at random or by time, and warns of a poor split."""
+"""Splits the test set off, at random or by time, and warns of a poor split.
+
+It also drops rows that would leak: those of an earlier oversampling, and training rows from the test period.
+"""
 
 from collections.abc import Iterator
 from dataclasses import replace
@@ -68,7 +71,7 @@ def _without_earlier_synthetic_rows(stage: Stage, rule: SplitRule) -> tuple[Stag
 
 
 def _without_later_training_rows(stage: Stage, rule: SplitRule, notes: list[Note]) -> Stage:
-    """A group that starts early may go on past the first test row, and a model must not learn the future."""
+    """Drop training rows later than the first test row. A group may run on, and would teach the future."""
     assert rule.group is not None
     assert rule.times is not None
     tested = rule.times[stage.test.ids]

@@ -1,4 +1,7 @@
-"""Gives each row a place from 0 to 1, at random or by time. A test set or a fold is a range of places."""
+"""Gives each row a place from 0 to 1, at random or by time. A test set or a fold is a range of places.
+
+It also warns if many test rows equal a training row.
+"""
 
 import numpy as np
 

@@ -1,4 +1,4 @@
-"""Works out what the test set and the folds must respect: groups, the order in time, and synthetic rows."""
+"""Works out what every split must respect: repeated IDs, duplicate rows, time, and earlier oversampling."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -35,7 +35,7 @@ _MOST_ENTRIES = 20
 
 @dataclass(frozen=True, eq=False)
 class SplitRule:
-    """Its arrays are indexed by row id. A step may have dropped its group and order columns."""
+    """Says how to split rows. Arrays are by row id. A step may have dropped its group and order columns."""
 
     recipe: RecipeSpec
     opened: Stage
@@ -51,7 +51,7 @@ class SplitRule:
 
     @classmethod
     def of(cls, recipe: RecipeSpec, stages: Sequence[Stage]) -> "SplitRule":
-        """`stages` run from the table as it was read to the one that is split."""
+        """Work out the rule. `stages` run from the table as it was read to the one that is split."""
         columns = {name: column for stage in stages for name, column in stage.columns.items()}
         require_columns(filter(None, [recipe.group, recipe.order_by]), columns)
         group, order = (columns[name] if name else None for name in (recipe.group, recipe.order_by))

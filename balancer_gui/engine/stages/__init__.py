@@ -1,1 +1,1 @@
-"""This package defines a stage: the table between two steps, with the origin of each of its rows."""
+"""Defines a stage: the table between two steps, with the origin of each of its rows."""

@@ -24,7 +24,7 @@ from ...numerics.statistics import sample_positions
 
 @dataclass(frozen=True, eq=False)
 class Block:
-    """Each feature is an array of its own, so that a step shares all those that it leaves alone."""
+    """Holds rows with one array for each feature, so that a step shares all those that it leaves alone."""
 
     ids: Ints
     """A real row's id is its position in the source. Synthetic rows count on. In a stage, ids ascend."""
@@ -62,7 +62,6 @@ class Block:
         return self if keep.all() else self.take(np.flatnonzero(keep))
 
     def with_columns(self, names: Sequence[str]) -> "Block":
-        """Keep only these of the features."""
         numbers = {name: self.numbers[name] for name in names if name in self.numbers}
         categories = {name: self.categories[name] for name in names if name in self.categories}
         return Block(self.ids, numbers, categories, self.labels)

@@ -1,4 +1,4 @@
-"""Converts between a stage's numeric arrays and the typed cells that an export writes or a step reads."""
+"""Converts a stage's NumPy arrays to typed Arrow cells, and makes other columns numeric when a step asks."""
 
 from collections.abc import Collection, Sequence
 from dataclasses import replace
@@ -104,7 +104,7 @@ def _cast_if_fitting(numbers: Floats, kind: pa.DataType) -> pa.Array:
 
 
 def in_one_type(parts: list[pa.Array]) -> list[pa.Array]:
-    """Give parts of mixed types one type: floats, or decimals where floats would lose digits."""
+    """Give arrays of mixed types one type: floats, or decimals where floats would lose digits."""
     if all(part.type == parts[0].type for part in parts[1:]):
         return parts
     floats = [arrow.floats(part) for part in parts]
@@ -116,7 +116,7 @@ def in_one_type(parts: list[pa.Array]) -> list[pa.Array]:
 
 
 def with_numeric_features(stage: Stage, names: Collection[str]) -> Stage:
-    """Make flags and carried columns into numeric features, for a step that changes their numbers."""
+    """Make category and carried columns into numeric features, for a step that changes their numbers."""
     columns = [stage.columns[name] for name in names if name not in stage.real.numbers]
     if not columns:
         return stage

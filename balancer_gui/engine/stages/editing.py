@@ -1,4 +1,4 @@
-"""Carries out a preparer's `Edit` on a stage: it adds, replaces, renames and drops columns."""
+"""Adds, replaces, renames and drops a stage's columns as a preparer plugin asks, and updates the classes."""
 
 from collections import Counter, defaultdict
 from collections.abc import Hashable, Mapping

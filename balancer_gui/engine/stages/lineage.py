@@ -13,7 +13,7 @@ from .schema import StageColumn
 
 @dataclass(frozen=True, eq=False)
 class Addition:
-    """This is one batch of synthetic rows, whose ids run on from `first_id`."""
+    """Records one batch of synthetic rows, whose ids run on from `first_id`."""
 
     step: Text
     first_id: int
@@ -33,7 +33,7 @@ class Addition:
 
     @cached_property
     def copies(self) -> Flags:
-        """Flag the rows that have one parent and equal it. The plugin's word is not taken for this."""
+        """Return a mask of the rows that have one parent and equal it. The plugin's word is not taken."""
         firsts, seconds = self.batch.parents.T
         copies = (firsts != MISSING_CODE) & (seconds == MISSING_CODE)
         if copies.any():
@@ -101,7 +101,7 @@ class Lineage:
 
     @property
     def has_whole_copies(self) -> bool:
-        """With no features, a copy would hold nothing but its class, so it takes the carried cells too."""
+        """Tell whether copies take the carried cells too, as they do when there are no features to copy."""
         return any(not (added.given.number_names or added.given.category_names) for added in self.additions)
 
     def originals(self, ids: Ints, before: int) -> Ints:

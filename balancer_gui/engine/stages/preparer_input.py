@@ -18,7 +18,7 @@ from .stage import Stage
 
 
 def column_in(stage: Stage, block: Block, name: str, seen_as: tuple[Kind, Role] | None = None) -> Column:
-    """`seen_as` is the kind and role that the step was fitted with, whatever another file suggests."""
+    """Return a block's column. `seen_as` forces the kind and role that the step was fitted with."""
     column = stage.columns[name]
     kind, role = seen_as or (column.kind, column.role)
 
@@ -59,7 +59,7 @@ def column_in(stage: Stage, block: Block, name: str, seen_as: tuple[Kind, Role] 
 
 @dataclass(eq=False)
 class ColumnsIn(Sequence[Column]):
-    """This lists all of a stage's columns. Many steps never read the list, so it is made only on demand."""
+    """Lists all of a stage's columns. Many steps never read the list, so it is made only on demand."""
 
     _stage: Stage
     _block: Block

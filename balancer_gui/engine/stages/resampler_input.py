@@ -1,4 +1,7 @@
-"""Converts a stage's rows into the `Rows` that a resampler is given, and its synthetic rows into a block."""
+"""Converts a stage's rows into the `Rows` that a resampler is given, and its synthetic rows back.
+
+The resampler sees infinite values as missing, and the columns that encode one category as a single category.
+"""
 
 from collections import defaultdict
 from collections.abc import Mapping

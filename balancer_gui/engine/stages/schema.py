@@ -37,7 +37,7 @@ class BaseCells:
 
     @cached_property
     def dates(self) -> TextDates:
-        """This is only for dates that are held as text or as numbers."""
+        """Return the reader of its dates. It is only for dates that are held as text or as numbers."""
         values = self.values  # Using `self` in the lambda would make a reference cycle.
         return TextDates(values, self.date_order or DayMonthOrder(None, None, lambda: [values]))
 
@@ -67,7 +67,7 @@ class BaseCells:
 
 @dataclass(frozen=True, eq=False)
 class StageColumn:
-    """A feature's present values are in the stage's blocks. Any other column has only its base cells."""
+    """Describes a column. A feature's current values are in the stage's blocks, and any other's in `base`."""
 
     name: str
     kind: Kind

@@ -53,7 +53,6 @@ class Stage:
 
     @property
     def column_capacity(self) -> int:
-        """Return how many columns it may gain."""
         return min(limits.COLUMNS, limits.RESULT_CELLS // (len(self) or 1)) - len(self.columns)
 
     def title_of(self, name: str) -> str:
@@ -102,7 +101,7 @@ class Stage:
 
     @cached_property
     def resampler_input(self) -> ResamplerInput:
-        """This is cached, since the neighbour search recognises rows by their identity."""
+        """Return the rows for a resampler. They are cached: the neighbour search knows them by identity."""
         block = Block.join([self.real.where(self.real.labels != MISSING_CODE), self.new])
         capacity = limits.RESULT_CELLS // len(self.columns) - (len(self) - len(block))
         return ResamplerInput.of(block, self.columns, self.class_names, capacity)
@@ -130,7 +129,7 @@ class Stage:
         return replace(self.with_blocks(labelled), classes=classes)
 
     def without_rows(self, gone: Flags, step: Text) -> "Stage":
-        """Remove the rows that `gone` flags by row id."""
+        """Remove the rows where `gone`, a boolean mask by row id, is true."""
         if not gone.any():
             return self
         kept = (self.real, self.new, self.test)

@@ -1,1 +1,1 @@
-"""This package gives resamplers, normalisers and preparers one interface, for fitting and applying."""
+"""Gives resamplers, normalisers and preparers one interface, for fitting and applying."""

@@ -27,7 +27,7 @@ MethodT = TypeVar("MethodT", bound=Method)
 
 
 class Reach(Enum):
-    """This says which rows a step is applied to."""
+    """Says which rows a step is applied to."""
 
     EVERY_ROW = auto()
     """It changes values or columns in the training rows, in the test set and in other files."""
@@ -55,7 +55,7 @@ class Fitted:
 
 
 class Adapter(ABC, Generic[MethodT]):
-    """An adapter makes a step of one plugin method whose options are set."""
+    """Makes a step of one plugin method whose options are set."""
 
     reach = Reach.EVERY_ROW
     learns = True

@@ -65,7 +65,7 @@ class PreparerAdapter(Adapter[Preparer]):
         return after
 
     def sentence(self, columns: Message, added: int | None, removed: int | None) -> Message:
-        """The method is given English phrases. If it returns a message, they are translated with it."""
+        """Describe the step. The method gets English phrases, translated if it returns a message."""
         if type(self.method).sentence is Preparer.sentence:
             return default_sentence(self.method, columns)
         rows = Message("rows") if removed is None else Message("{count:# row|# rows}", count=removed)
@@ -89,7 +89,7 @@ class PreparerAdapter(Adapter[Preparer]):
         return [column.name for column in columns]
 
     def rules_out(self, picked: Collection[str]) -> NamedInSteps:
-        """An ID stays one: naming it in a step that drops it must not make it a feature until then."""
+        """Rule them out as the target. Naming an ID in a step that drops it must not make it a feature."""
         return NamedInSteps(not_target=frozenset(() if self.method.takes_target else picked))
 
     def stored(self, fitted: Fitted) -> StoredFit | None:

@@ -1,6 +1,7 @@
-"""Runs a resampler plugin as a step, which adds synthetic training rows or removes rows.
+"""Runs a resampler plugin as a step, which adds or removes training rows, and finds duplicates for it.
 
-Categories and missing values that the plugin cannot handle are hidden from it, and put back afterwards.
+If the plugin cannot handle categories or missing values, categories are left out and the mean fills in. Each
+new row then inherits its first parent's categories and missing values.
 """
 
 from collections.abc import Sequence
@@ -28,7 +29,7 @@ from .contract import Adapter, Fitted, Reach
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class _FittedChange(Fitted):
-    """This is a resampler's change. It holds only for the rows it was fitted on, and is never stored."""
+    """Holds what a resampler adds and removes. It suits only the rows it was given, and is never stored."""
 
     change: CheckedChange
 
@@ -49,12 +50,12 @@ class ResamplerAdapter(Adapter[Resampler]):
         if self.picks_columns:
             rows = replace(rows, _duplicates=_first_duplicates(stage, picked))
             context = replace(context, columns=picked or ())
-        shown = _hide_unsupported(rows, self.method, context)
+        shown = _without_unsupported(rows, self.method, context)
         share = 1 if shown is rows else 0.8
         change = checked_change(self.method.resample(shown, context.part(0, share)), shown)
         if shown is not rows:
             is_real = stage.resampler_input.ids < stage.source_rows
-            added = _restore_hidden(change.added, rows, shown, is_real, context.part(share, 1))
+            added = _inherit_from_parents(change.added, rows, shown, is_real, context.part(share, 1))
             change = replace(change, added=added)
         return _FittedChange(columns=picked or (), change=change, asked=change.asked)
 
@@ -174,7 +175,7 @@ def _spare_whole_classes(dropped: Ints, labels: Ints, names: tuple[str, ...], co
     return dropped[~emptied[labels[dropped]]]
 
 
-def _hide_unsupported(rows: Rows, method: Resampler, context: Context) -> Rows:
+def _without_unsupported(rows: Rows, method: Resampler, context: Context) -> Rows:
     """Return the rows without the categories or missing values that the method does not handle."""
     if rows.category_names and not method.handles_categories:
         if not rows.number_names:
@@ -200,7 +201,7 @@ def _hide_unsupported(rows: Rows, method: Resampler, context: Context) -> Rows:
     return rows
 
 
-def _restore_hidden(
+def _inherit_from_parents(
     added: Sequence[CheckedRows], rows: Rows, shown: Rows, is_real: Flags, context: Context
 ) -> tuple[CheckedRows, ...]:
     """Give the rows that were made from `shown` their first parents' categories and missing values."""
@@ -245,7 +246,7 @@ def _with_first_parents(batch: CheckedRows, shown: Rows, is_real: Flags, context
 
 
 def _any_equal(found: Ints, groups: Ints, rng: np.random.Generator) -> Ints:
-    """Pick any of the rows that equal each found one, since they may differ in what is hidden."""
+    """Pick at random among the rows that equal each found one, as they may differ in what was withheld."""
     order = np.argsort(groups, kind="stable")
     starts, ends = (np.searchsorted(groups[order], groups[found], side) for side in ("left", "right"))
     return order[rng.integers(starts, ends)]

@@ -1,1 +1,1 @@
-"""Trains classifiers on the rows that a recipe produces, and chooses their decision thresholds."""
+"""Provides an evaluation's training: its rows, folds, ways of training, classifier and decision threshold."""

@@ -1,4 +1,4 @@
-"""Trains the chosen model on a stage's real and synthetic rows, and predicts its test rows' classes."""
+"""Encodes a stage's features, trains the chosen model on them, and gives test rows' class probabilities."""
 
 import warnings
 from collections.abc import Iterator, Mapping
@@ -29,8 +29,6 @@ _IF_MODEL_FAILS = Message("Choose another model, or ask the plugin's author.")
 
 @dataclass(frozen=True)
 class ChosenModel:
-    """This is a model from the catalogue, with the analyst's options."""
-
     entry: ModelEntry
     model: Model
 
@@ -75,7 +73,7 @@ class ChosenModel:
 
 @contextmanager
 def quiet_and_single_threaded() -> Iterator[None]:
-    """Wrap all training in this. The folds use the cores, and a library's threads would alter last digits."""
+    """Wrap all training: no warnings, one BLAS thread. Folds use the cores, and threads alter last digits."""
     # Warnings, such as that a fit was slow to converge, are set for all threads at once.
     with warnings.catch_warnings(record=True), _thread_pools().limit(limits=1, user_api="blas"):
         warnings.resetwarnings()
@@ -90,7 +88,7 @@ def _thread_pools() -> ThreadpoolController:
 
 
 class _FeatureEncoder:
-    """Standardises numbers, with missing ones at the mean, and makes a 0/1 flag for each common label."""
+    """Standardises numbers, with missing ones at the mean, and makes a 0/1 column for each common label."""
 
     def __init__(self, real: Block) -> None:
         """Only the real training rows decide the scales and the labels."""

@@ -1,4 +1,4 @@
-"""Runs each plan's steps on one set of training rows, trains the model, and predicts the test rows."""
+"""Runs the steps of each way of training (a `Plan`) on one fold, trains the model, and predicts test rows."""
 
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
@@ -25,7 +25,7 @@ _CACHE_BYTES = 2**26
 
 @dataclass(frozen=True, eq=False)
 class Predictions:
-    """This is what a model predicted for the test rows. A class is given by its position in the study."""
+    """Holds what a model predicted for the test rows. A class is given by its position in the study."""
 
     ids: Ints
     truth: Ints
@@ -107,7 +107,7 @@ class PlanTrainer:
         study = self._study
         seed = self._result.recipe.seed
         steps = [self._with_scaled_counts(step, stage) for step in plan.recipe.steps[head:]]
-        # A flag for a rare label, say, is not made in the fold that tests that label's rows.
+        # The 0/1 column of a rare label, say, is not made in the fold that tests that label's rows.
         outcomes = runner.run(stage, steps, seed, progress.part(0, 0.3), skip_absent=self._made_columns)
         require_settled(note for outcome in outcomes for note in outcome.notes)
         last = outcomes[-1].after if outcomes else stage
@@ -134,7 +134,7 @@ class PlanTrainer:
         return {name for outcome in later for name in outcome.after.columns} - set(self._result.first.columns)
 
     def _with_scaled_counts(self, step: Step, stage: Stage) -> Step:
-        """A count of rows is meant for the whole table, so these rows get their share of it."""
+        """Scale the step's row counts, which are meant for the whole table, to this fold's share of it."""
         if not step.enabled:
             return step
         options = dict(step.options)
@@ -154,11 +154,11 @@ class PlanTrainer:
 
 
 def _copy_of(refusal: Refusal) -> Refusal:
-    """The copy has no traceback, which would keep a fold's arrays in memory."""
+    """Copy a refusal without its traceback, which would keep a fold's arrays in memory."""
     return Refusal.of(refusal.kind, refusal.message)
 
 
 def _rows(stage: Stage, ids: Ints) -> Block:
-    """The ids must all be of training rows, or all of the test set."""
+    """Return the rows with these ids, which must all be training rows or all be test rows."""
     block = stage.test if len(stage.test) and ids[0] in stage.test.ids else stage.real
     return block if len(ids) == len(block) else block.take(np.searchsorted(block.ids, ids))

@@ -25,8 +25,6 @@ _MEMORY = 2**30
 
 @dataclass(frozen=True, eq=False)
 class Study:
-    """These are the rows and classes on which every plan of an evaluation is trained and scored."""
-
     rows: Block
     """These are real training rows that have a class. The test set is kept for one final test."""
     classes: Ints
@@ -98,7 +96,7 @@ def make_study(result: Result, most_rows: int) -> Study:
 
 
 def study_for_one_model(result: Result, most_rows: int) -> Study:
-    """A single model can afford as many rows as all the folds' models together."""
+    """Return a larger study, since one model can afford as many rows as all the folds' models together."""
     study = make_study(result, 5 * most_rows)
     leaves_rows_out = bool(study.notes)
     return study if leaves_rows_out else replace(study, rows=result.first.real)

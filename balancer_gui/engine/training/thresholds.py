@@ -1,4 +1,4 @@
-"""Calibrates a two-class model's probabilities into true risks, and chooses the threshold that flags a row.
+"""Calibrates a two-class model's probabilities, and chooses the threshold for predicting the rare class.
 
 Each fold is scored with a calibration and a threshold that were learned on other folds.
 """
@@ -23,7 +23,7 @@ _BANDS = 10
 
 @dataclass(frozen=True)
 class Goal:
-    """A threshold is chosen for this goal. By default, the cost of a miss is the ratio of the classes."""
+    """Says what a threshold is chosen for. By default, the cost of a miss is the ratio of the classes."""
 
     miss_cost: float | None = None
     """A miss costs as much as this many false alarms."""
@@ -36,7 +36,7 @@ class Goal:
 
 @dataclass(frozen=True)
 class Threshold:
-    """A row is flagged if its risk is at least `value`. The counts are per 1,000 rows."""
+    """Predicts the rare class for ("flags") a risk of at least `value`. The counts are per 1,000 rows."""
 
     value: float
     raw_value: float
@@ -66,7 +66,7 @@ class Threshold:
 
 @dataclass(frozen=True, eq=False)
 class Calibration:
-    """This is a logistic regression of the true class on the logit of the model's raw probability."""
+    """Maps raw probabilities to risks, by a logistic regression of the true class on their logit."""
 
     slope: float
     intercept: float
@@ -76,7 +76,7 @@ class Calibration:
 
     @classmethod
     def of(cls, raw: Floats, is_rare: Flags, repeats: int = 1) -> "Calibration":
-        """Repeated folds give several probabilities for each row, which are no more evidence than one."""
+        """Fit it. Repeated folds give several probabilities for a row, which count only as one."""
         floor = min(_CLIP, float(is_rare.mean()) / 4)  # Or every value near the threshold would be clipped.
         slope, intercept = fit_logistic(_logit(raw, floor), is_rare)
         if slope <= 0:  # The model knows nothing, and reversing its order would only fit the noise.
@@ -164,7 +164,7 @@ class Risks:
 
 
 def _calibration_curve(risks: Floats, is_rare: Flags) -> tuple[Floats, Floats]:
-    """Each band holds as much of the risk as any other, so that the few high risks are not lost in one."""
+    """Return each band's mean risk and true rate. Bands hold equal total risk, so the few high ones show."""
     order = np.argsort(risks, kind="stable")
     risks = risks[order]
     before = (risks.cumsum() - risks)[np.searchsorted(risks, risks)]  # Equal risks share a band.
