@@ -1,4 +1,4 @@
-"""Balancer balances a table's classes and normalises its columns. This module exports its Python API.
+"""Exports the Python API of Balancer, which prepares tables, balances classes and normalises columns.
 
 The names here and in `balancer_gui.api` are public. All other modules are internal.
 """

@@ -1,4 +1,4 @@
-"""Chooses the language that messages are shown in, and loads its gettext catalogues.
+"""Chooses the language that messages are shown in, and finds translations and plural forms in gettext files.
 
 It imports little, so that the command line's help can use it and still come at once.
 """

@@ -1,4 +1,4 @@
-"""This is Balancer's plugin interface: all that a plugin may import. Its submodules are internal."""
+"""Exports Balancer's plugin interface: all that a plugin may import. Its submodules are internal."""
 
 from ..batches.batch import Batch, Column
 from ..messages import Message, Refusal, ShortList, Text, counted, listed, quoted

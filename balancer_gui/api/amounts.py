@@ -1,4 +1,4 @@
-"""This module defines `Amount` and `Sizes`, the option types that say how large each class should become."""
+"""Defines the option types `Amount` and `Sizes`, which work out how many rows each class should end with."""
 
 import json
 import math
@@ -20,7 +20,7 @@ _PERCENTAGE = re.compile(r"(\d{1,12}(?:\.\d+)?) ?%", re.ASCII)
 
 
 class Amount(RootModel[float | str | dict[str, int]], frozen=True):
-    """It is a ratio between classes (0.5), a percentage of each class ("150%") or counts ({"B": 40})."""
+    """A ratio between classes (0.5), a percentage of each class ("150%") or counts ({"B": 40})."""
 
     root: float | str | dict[str, int] = 1.0
 
@@ -99,7 +99,7 @@ class Amount(RootModel[float | str | dict[str, int]], frozen=True):
 
 
 class Sizes(RootModel[Literal["mean"] | int | dict[str, int]], frozen=True):
-    """It is one size for every class, which may be the mean of their sizes, or counts ({"B": 40})."""
+    """One size for every class, which may be the mean of their sizes, or counts ({"B": 40})."""
 
     root: Literal["mean"] | int | dict[str, int] = "mean"
 

@@ -1,4 +1,4 @@
-"""These functions check the type and shape of the arrays that a plugin returns, before they are used."""
+"""Checks the type, shape and range of the arrays that a plugin returns, and defines `MalformedResult`."""
 
 from typing import Any
 

@@ -1,4 +1,4 @@
-"""This module rewrites column names without the characters that LightGBM and XGBoost refuse."""
+"""Rewrites column names without the characters that LightGBM and XGBoost refuse, and keeps them distinct."""
 
 import re
 from collections.abc import Sequence
@@ -20,7 +20,7 @@ def plain_names(names: Sequence[str]) -> list[str]:
     taken = set(kept)
     for position, name in enumerate(names):
         if kept.get(name.replace(" ", "_")) != position:
-            stem = _without_refused_signs(name)
+            stem = _without_refused_characters(name)
             name = stem
             number = 1
             while name.replace(" ", "_") in taken:
@@ -31,6 +31,6 @@ def plain_names(names: Sequence[str]) -> list[str]:
     return plain
 
 
-def _without_refused_signs(name: str) -> str:
+def _without_refused_characters(name: str) -> str:
     name = re.sub(r"_?<(=?) ?", lambda sign: "_up_to_" if sign[1] else "_under_", name)
     return _REFUSED_RUN.sub("_", name).strip("_") or "column"

@@ -1,4 +1,4 @@
-"""This module defines `Context`, which gives a running method randomness, progress, notes and neighbours."""
+"""Defines `Context`, which gives a method random numbers, progress, notes, neighbours and row coordinates."""
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -42,7 +42,7 @@ class Context:
     """For a format's `read`, this is the encoding that the analyst chose, if any."""
     _search: NeighbourSearch = field(default_factory=NeighbourSearch)
     _known_span: tuple[Floats, Span] | None = None
-    """These are read-only values whose span is already known."""
+    """The read-only values given to `fit_column`, and their range, which `extremes` reuses."""
 
     def neighbours(
         self,
@@ -77,7 +77,7 @@ class Context:
             return metric.to_points(rows.numbers, rows.categories, _positions(of, rows)).coordinates()
 
     def extremes(self, values: Floats) -> tuple[float, float]:
-        """Return the least and the greatest value. They are often known for those given to `fit_column`."""
+        """Return the least and the greatest value, without a search if they are already known."""
         if self._known_span and values is self._known_span[0]:
             low, high, _ = self._known_span[1]
             if low and high:  # A zero may be 0 or -0, depending on how it was found.
@@ -100,7 +100,7 @@ class Context:
         return replace(self, progress=lambda share: self.progress(start + (end - start) * share))
 
     def turn(self, position: int, count: int) -> "Context":
-        """Return a context for one of several similar tasks. If it is long, so are they all."""
+        """Return a context for one of `count` similar tasks. Its time estimates count `count` times."""
         part = self.part(position / count, (position + 1) / count)
         return replace(part, expect=lambda seconds: self.expect(seconds * count))
 

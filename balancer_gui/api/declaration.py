@@ -1,4 +1,4 @@
-"""These functions check a method's class and classify its options, before a menu or a form is built."""
+"""Checks that a plugin's method class is declared correctly, and finds which editor each option needs."""
 
 import inspect
 import re

@@ -1,6 +1,7 @@
-"""This module defines `FileFormat`, the base class of plugins that read or write a kind of file.
+"""Defines `FileFormat`, the base class of plugins that read or write a kind of file.
 
-A format's tables are `LabelledTable`s, which hold the cells and each column's `ColumnMetadata`.
+Such a plugin takes and returns a `LabelledTable`: the cells, and each column's `ColumnMetadata`.
+Its declaration, and the tables that it reads, are checked here.
 """
 
 import re
@@ -55,7 +56,7 @@ class FileFormat(Method):
 
 @dataclass(frozen=True)
 class ColumnMetadata:
-    """This is what a file says about a column. An export keeps what still holds and fits its format."""
+    """What a file says about a column. An export keeps what still holds and fits its format."""
 
     label: str = ""
     """This is the variable label: a description that is longer than the name."""
@@ -88,7 +89,7 @@ NO_METADATA = ColumnMetadata()
 
 @dataclass(frozen=True, eq=False)
 class LabelledTable:
-    """It holds a file's cells, with codes and not their labels, and what the file says about its columns."""
+    """A file's cells, with codes in place of value labels, and what the file says about its columns."""
 
     table: pa.Table
     metadata: Mapping[str, ColumnMetadata] = field(default_factory=dict)

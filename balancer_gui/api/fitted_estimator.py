@@ -1,4 +1,4 @@
-"""This module stores a fitted scikit-learn estimator as plain data. A pickle would let a recipe run code."""
+"""Stores and restores a fitted scikit-learn estimator as plain data. A pickle would let a recipe run code."""
 
 import math
 import sys

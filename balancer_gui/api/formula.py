@@ -1,4 +1,4 @@
-"""This module defines `Formula`, the type of a method's option that holds a spreadsheet formula."""
+"""Defines `Formula`, the option type that holds a spreadsheet formula, calculates it and puts it in words."""
 
 import re
 from collections.abc import Sequence
@@ -25,7 +25,7 @@ _PAIRS = {"AND": Message("{first} and {last}"), "OR": Message("{first} or {last}
 
 
 class Formula(RootModel[str], frozen=True, coerce_numbers_to_str=True):
-    """It holds any text, so that a recipe keeps a broken formula. Using a broken one raises a Refusal."""
+    """A formula's text, which may be broken so that a recipe can keep it. Using it then raises a Refusal."""
 
     root: str = ""
 
@@ -39,7 +39,6 @@ class Formula(RootModel[str], frozen=True, coerce_numbers_to_str=True):
 
     @property
     def names(self) -> list[str]:
-        """Return the columns that it names, each once."""
         return parse(self.root).columns
 
     def values(self, batch: Batch, context: Context) -> pa.Array:
@@ -52,7 +51,7 @@ class Formula(RootModel[str], frozen=True, coerce_numbers_to_str=True):
         return NewColumn(name, values, instead_of=name, kind="date" if are_dates else None)
 
     def holds(self, batch: Batch, context: Context) -> Flags:
-        """Return the rows in which it is true. A missing value is not true."""
+        """Return a boolean mask of the rows in which it is true. A missing value is not true."""
         return Calculation(self.root, batch, context.progress, context.note).holds()
 
     def as_message(self) -> Message:
@@ -63,7 +62,6 @@ class Formula(RootModel[str], frozen=True, coerce_numbers_to_str=True):
             return Message("{formula}", formula=self.root.strip())
 
     def in_words(self) -> str:
-        """Return the English of `as_message`."""
         return self.as_message().english
 
     @staticmethod

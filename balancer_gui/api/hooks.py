@@ -1,4 +1,4 @@
-"""This module defines `hookimpl`, which marks the functions in which a plugin returns its method classes."""
+"""Defines `hookimpl`, which marks the functions in which a plugin returns its method classes."""
 
 import pluggy
 

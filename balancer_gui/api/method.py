@@ -1,4 +1,7 @@
-"""This module defines `Method`, the base class of all that plugins provide, and the `State` it may learn."""
+"""Defines `Method`, the base class of all that plugins provide, and the `State` that a method learns.
+
+`Purpose` places a method in the Add menu, and `Slider` sets the range of an option's slider.
+"""
 
 from dataclasses import dataclass
 from enum import Enum
@@ -10,7 +13,7 @@ from .array_checks import MalformedResult
 
 
 class Purpose(Enum):
-    """These are the groups of the Add menu, in order."""
+    """The groups of the Add menu, in order."""
 
     GROW = "Grow the small classes"
     SHRINK = "Shrink the large classes"

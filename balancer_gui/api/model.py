@@ -1,4 +1,4 @@
-"""This module defines `Model`, the base class of the classifiers that an evaluation uses, and trains one."""
+"""Defines `Model`, the base class of an evaluation's classifiers, and `TrainedModel`, which fits one."""
 
 from abc import abstractmethod
 from typing import Any, ClassVar
@@ -31,7 +31,7 @@ class Model(Method):
 
 
 class TrainedModel:
-    """This model was fitted to finite numbers, and to labels from 0 up to `classes`."""
+    """Fits a model to finite numbers and to class codes below `classes`, and predicts probabilities."""
 
     def __init__(
         self,
@@ -44,7 +44,7 @@ class TrainedModel:
         usual_sizes: Ints | None = None,
         progress: OnProgress = lambda _share: None,
     ) -> None:
-        """With `usual_sizes` of the classes, equal votes get equal answers, whichever rows are trained on."""
+        """Fit it. With the classes' `usual_sizes`, equal votes get equal answers on any training rows."""
         from sklearn.utils.validation import has_fit_parameter
 
         self._estimator = model.estimator(seed)
@@ -70,7 +70,6 @@ class TrainedModel:
             self._estimator.fit(features, labels, **fit_options)
 
     def probabilities(self, features: Floats) -> Floats:
-        """Return the probability of each class for each row."""
         predicted = np.asarray(self._estimator.predict_proba(features), float)
         seen_classes = self._estimator.classes_
         shape = (len(features), len(seen_classes))

@@ -1,4 +1,7 @@
-"""This module defines the base classes `Normaliser`, and `ColumnNormaliser` for one column at a time."""
+"""Defines `Normaliser`, the base class of methods that change the values of numeric columns.
+
+`ColumnNormaliser` runs a one-column rule on each column, and handles empty and constant ones.
+"""
 
 from abc import abstractmethod
 from collections.abc import Callable
@@ -63,14 +66,14 @@ class Normaliser(Method):
 
 
 class ByColumn(State, Generic[StateT]):
-    """This is a `ColumnNormaliser`'s state. A column in neither mapping had no values to learn from."""
+    """A `ColumnNormaliser`'s state. A column in neither mapping had no values to learn from."""
 
     columns: dict[str, StateT]
     constant: dict[str, float]
 
 
 class ColumnNormaliser(Normaliser):
-    """Write the rule for one column, whose state is `learns`. Empty and constant columns are handled."""
+    """Normalises each column on its own, with a `learns` state each. It handles empty and constant ones."""
 
     zeroes_constants: ClassVar[bool] = True
     """Unless this is switched off, a constant column becomes 0 and never reaches `fit_column`."""

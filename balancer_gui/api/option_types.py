@@ -1,4 +1,4 @@
-"""This module defines the option types that name columns or labels, and annotations that help their forms."""
+"""Defines the option types for a column, a label and a condition, and the annotations that forms read."""
 
 from dataclasses import dataclass
 from typing import Annotated, Literal, TypeAlias

@@ -1,4 +1,4 @@
-"""This module defines `Preparer`, for steps that change columns or remove rows, and its `Edit`."""
+"""Defines `Preparer`, the base class of methods that change columns or remove rows, and checks its `Edit`."""
 
 from abc import abstractmethod
 from collections.abc import Collection, Hashable, Mapping, Sequence
@@ -70,7 +70,7 @@ class Preparer(Method):
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Edit:
-    """A preparer returns this. The columns that it names must not depend on the rows of the batch."""
+    """A preparer's changes to a batch. The columns that it names must not depend on the batch's rows."""
 
     add: Sequence["NewColumn"] = ()
     drop: Collection[str] = ()

@@ -1,6 +1,6 @@
-"""This module defines `Resampler`, the base class of methods that add or remove rows, and its `Change`.
+"""Defines `Resampler`, the base class of methods that add or remove rows, and checks its `Change`.
 
-It also has the parts that SMOTE and its variants share, which make rows between real ones.
+It also has the helpers that oversamplers share, to grow each class and to make rows between real ones.
 """
 
 from abc import abstractmethod
@@ -26,13 +26,11 @@ _CELLS_AT_ONCE = 2**15
 
 
 class Resampler(Method):
-    """A resampler adds or removes rows."""
-
     purpose = Purpose.OTHER_RESAMPLER
     handles_categories: ClassVar[bool] = False
-    """Unless this is set, Balancer hides categories, and each synthetic row gets its first parent's."""
+    """Unless this is set, it is given no categories, and a synthetic row inherits its first parent's."""
     handles_gaps: ClassVar[bool] = False
-    """Unless this is set, it sees missing values as means, and a synthetic row gets its first parent's."""
+    """Unless set, missing values reach it as means, and a synthetic row inherits its first parent's gaps."""
     needs_features: ClassVar[bool] = True
     """Unset it if the method looks only at the classes. It then runs on a table of free text, too."""
     compares_columns: ClassVar[bool] = False

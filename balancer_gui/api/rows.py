@@ -1,4 +1,4 @@
-"""This module defines `Rows`, which a resampler is given, and `NewRows`, the synthetic rows that it adds."""
+"""Defines a resampler's input, `Rows`, and the `NewRows` that it adds. Checks and rounds the new rows."""
 
 import sys
 from collections.abc import Mapping, Sequence
@@ -17,7 +17,7 @@ from .array_checks import MalformedResult, checked_floats, checked_integers
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class NewRows:
-    """These are synthetic rows to add. Parents are positions in the rows that the resampler was given."""
+    """Synthetic rows or copies to add. Parents are positions in the rows that the resampler was given."""
 
     numbers: Floats
     labels: Ints
@@ -33,7 +33,7 @@ class NewRows:
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Rows:
-    """These are the features and classes of the labelled rows that reach a step. They are read-only."""
+    """The features and classes of the rows that reach a step and have a class. They are read-only."""
 
     numbers: Floats
     """This is rows by numeric columns. NaN is missing, and nothing is infinite."""
@@ -68,7 +68,6 @@ class Rows:
         return read_only(np.bincount(self.labels, minlength=len(self.class_names)))
 
     def members(self, label: int) -> Ints:
-        """Return the positions of one class's rows."""
         return np.flatnonzero(self.labels == label)
 
     def first_equal(self) -> Ints:
@@ -81,7 +80,6 @@ class Rows:
         return self.first_equal() if self._duplicates is None else self._duplicates
 
     def copies(self, positions: Ints) -> NewRows:
-        """Return exact copies of these rows, to add."""
         return NewRows(
             numbers=take_rows(self.numbers, positions),
             categories=take_rows(self.categories, positions),
@@ -105,7 +103,7 @@ class Rows:
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class CheckedRows(NewRows):
-    """In these rows nothing is left out, each row has two parents, and whole numbers are rounded."""
+    """New rows with their categories, two parents each (-1 for none), and whole numbers rounded."""
 
     categories: Ints
     parents: Ints

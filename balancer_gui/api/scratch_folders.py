@@ -1,4 +1,4 @@
-"""This module provides temporary folders, and removes those that a killed process has left behind."""
+"""Provides temporary folders, and removes those that a killed process has left behind."""
 
 import shutil
 import tempfile

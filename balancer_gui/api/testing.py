@@ -1,4 +1,4 @@
-"""This module implements `check_method`, with which a plugin's author tests a method against the contract.
+"""Implements `check_method`, with which a plugin's author tests a method against the contract.
 
 Each kind of method has test cases, which run it on small tables and check the rules for that kind.
 """
@@ -139,7 +139,7 @@ def _cancel_after(allowed_calls: Iterator[int], _share: float) -> None:
 
 
 def _resampler_cases(method: Resampler) -> _Cases:
-    """Show the method only such tables as the engine would show it."""
+    """Return a resampler's test cases, on only such tables as the engine would give it."""
     plain = _resampler_table([40, 12])
     tables = {
         "two classes": _resampler_table([60, 15]),
@@ -393,7 +393,7 @@ def _format_cases(method: FileFormat, examples: Iterable[Path]) -> _Cases:
     cases: _Cases = {f"the name {path.name}": partial(_check_reading, method, path) for path in paths}
     if method.writes():
         cases |= {name: partial(_check_round_trip, method, table) for name, table in _FORMAT_TABLES.items()}
-    return cases or {"nothing in it": partial(_check_damaged_file, method, b"")}
+    return cases or {"nothing in it": partial(_check_reads_or_refuses, method, b"")}
 
 
 def _check_round_trip(method: FileFormat, columns: object) -> None:
@@ -413,12 +413,11 @@ def _check_reading(method: FileFormat, path: Path) -> dict[str, list[object]]:
     found = _comparable_cells(checked_table(method.read(path, Context())).table)
     _require(path.read_bytes() == data, "input untouched: it changed the file that it read")
     for length in (0, len(data) // 2):
-        _check_damaged_file(method, data[:length])
+        _check_reads_or_refuses(method, data[:length])
     return found
 
 
-def _check_damaged_file(method: FileFormat, data: bytes) -> None:
-    """Check that the format reads such a file or refuses it, and does not fail."""
+def _check_reads_or_refuses(method: FileFormat, data: bytes) -> None:
     with tempfile.TemporaryDirectory() as folder, suppress(Refusal):
         (path := Path(folder, f"damaged.{method.extensions[0]}")).write_bytes(data)
         checked_table(method.read(path, Context()))

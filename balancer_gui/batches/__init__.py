@@ -1,1 +1,1 @@
-"""This package holds the rows and columns that preparers and formulas are given to work on."""
+"""Holds the rows and columns that preparers and formulas are given, and orders labels by their meaning."""

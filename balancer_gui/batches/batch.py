@@ -1,4 +1,7 @@
-"""This module defines `Batch` and `Column`, which are how a preparer or a formula sees a table's rows."""
+"""Defines `Batch` and `Column`, through which a preparer or a formula reads some of a table's rows.
+
+A column gives its cells as numbers, dates or labels, and can count, order, match and replace its labels.
+"""
 
 import unicodedata
 from collections.abc import Callable, Iterable, Mapping, Sequence
@@ -26,7 +29,7 @@ NUMERIC_KINDS: tuple[Kind, ...] = ("number", "integer")
 
 @dataclass(frozen=True, eq=False)
 class Column:
-    """This is one column of a batch. Each view of its values is computed only when it is asked for."""
+    """One column of a batch. Each view of its values is computed only when it is asked for."""
 
     name: str
     kind: Kind
@@ -53,7 +56,7 @@ class Column:
 
     @cached_property
     def holds_numbers(self) -> bool:
-        """Return whether the cells are numbers. Those of a category may be, as in a 0/1 flag."""
+        """Return whether the cells are numbers. Those of a category may be, as in a 0/1 column."""
         return self._numbers is not None or arrow.is_numeric(self.cells)
 
     @cached_property
@@ -204,7 +207,6 @@ class Batch:
 
     @cached_property
     def names(self) -> tuple[str, ...]:
-        """Return the names of all the columns that the step reads."""
         return tuple(self._readable)
 
     def __contains__(self, name: str) -> bool:

@@ -1,4 +1,7 @@
-"""These functions order labels by their meaning: no before yes, rating scales, and bands such as '18-40'."""
+"""Orders a category's labels by meaning: no before yes, rating scales, and bands such as '18-40'.
+
+It also recognises a survey's non-answers, such as "Don't know".
+"""
 
 import math
 import re

@@ -1,1 +1,1 @@
-"""This package parses spreadsheet formulas and calculates them on whole columns. They never run as code."""
+"""Parses spreadsheet formulas and calculates them on whole columns. They never run as code."""

@@ -1,4 +1,4 @@
-"""This module calculates a parsed formula on a batch of rows, a whole column at a time."""
+"""Calculates a formula on a batch of rows, a whole column at a time, and warns of rows with no answer."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
@@ -41,7 +41,7 @@ _PROBLEMS = {
 
 @dataclass(frozen=True, eq=False)
 class _Value:
-    """This is the result of one node of the tree."""
+    """The result of one node of the syntax tree."""
 
     operand: Operand
     codes: Ints | None = None
@@ -54,8 +54,6 @@ class _Value:
 
 @dataclass(frozen=True, eq=False)
 class _Pending:
-    """This node waits for the values of its arguments."""
-
     node: Node
     branches: tuple[tuple[_Value, bool], ...] = ()
     """For each IF around the node, this holds its condition, and whether the node is in its 'then'."""
@@ -63,7 +61,7 @@ class _Pending:
 
 
 class Calculation:
-    """It calculates a formula on a batch. `progress` and `note` are those of a plugin's `Context`."""
+    """Calculates a formula on a batch. `progress` and `note` are those of a plugin's `Context`."""
 
     def __init__(self, formula: str, batch: Batch, progress: OnProgress, note: Callable[..., None]) -> None:
         self._formula = formula
@@ -150,7 +148,7 @@ class Calculation:
         return rows
 
     def _note(self, node: Node, problem: str, count: int) -> None:
-        # The parts of a large file add up the notes whose templates are equal.
+        # The chunks of a large file add up the notes whose templates are equal.
         # Binding the place, with a fixed count, to the template keeps two places apart.
         place = Place(self._formula, node.start, node.end)
         template = Message(_PROBLEMS[problem], place=place.message, count=0)
@@ -167,7 +165,7 @@ def _as_column(call: Call) -> Operand:
 
 
 def _as_condition(call: Call) -> Operand:
-    """Refuse numbers. Any but 0 would be true, so a step that removes rows would remove nearly all."""
+    """Return booleans, and refuse numbers: any but 0 would be true, so a filter would remove most rows."""
     (operand,) = call.operands
     if operand.kind == "label":
         numbers = call.number(0, COMPARE_IT).floats

@@ -1,4 +1,4 @@
-"""This module gives a formula's function its arguments, converted to numbers, booleans, text or dates."""
+"""Converts or refuses the arguments of a formula's function, and lets it report rows that have a problem."""
 
 import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
@@ -36,7 +36,7 @@ _LONGEST_PLAIN = 20
 
 @dataclass(frozen=True, eq=False)
 class Call:
-    """This is one call of a function or an operator. Its methods convert the arguments, or refuse them."""
+    """One call of a function or an operator. Its methods convert the arguments, or refuse them."""
 
     formula: str
     nodes: Sequence[Node]

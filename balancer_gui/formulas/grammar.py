@@ -1,4 +1,4 @@
-"""This module holds the grammar of formulas, and parses a formula's text into a syntax tree."""
+"""Holds the grammar of formulas, and parses a formula's text into a syntax tree."""
 
 import math
 from dataclasses import replace
@@ -75,7 +75,7 @@ def _parser() -> Any:
 
 
 class _NodeBuilder:
-    """Lark calls the method that is named after each rule of the grammar."""
+    """Builds the tree's nodes. Lark calls the method that is named after each rule of the grammar."""
 
     def binary(self, parts: list[Any]) -> Node:
         left, sign, right = parts

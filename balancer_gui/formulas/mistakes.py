@@ -1,4 +1,4 @@
-"""This module defines the refusal for a mistake in a formula, which says what part of its text is wrong."""
+"""Defines the error that points to the wrong part of a formula, and checks that a formula's columns exist."""
 
 from collections.abc import Collection, Iterable
 from difflib import get_close_matches
@@ -9,7 +9,7 @@ from .nodes import Node
 
 
 class FormulaMistake(Refusal):
-    """`formula[start:end]` is the part to underline."""
+    """A mistake in a formula. `formula[start:end]` is the text to underline."""
 
     start = 0
     end = 0
@@ -20,7 +20,7 @@ class UnknownFormulaColumns(FormulaMistake, UnknownColumns):
 
 
 class Place(NamedTuple):
-    """A place is the part `formula[start:end]`."""
+    """The stretch `formula[start:end]` of a formula's text."""
 
     formula: str
     start: int

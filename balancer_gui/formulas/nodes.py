@@ -1,4 +1,4 @@
-"""This module defines the syntax tree of a parsed formula.
+"""Defines the syntax tree of a parsed formula.
 
 A long sum makes a deep tree, so no code may walk it by recursion.
 """

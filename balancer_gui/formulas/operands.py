@@ -1,4 +1,7 @@
-"""This module defines `Operand`, the arrays of values that a formula's functions take and return."""
+"""Defines `Operand`, the array of values that a formula's functions take and return.
+
+It also makes operands from columns and literals, converts them to Arrow, and aligns their time zones.
+"""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -107,7 +110,7 @@ class Operand:
 
 
 class _NumberColumn(Operand):
-    """A column's floats cost nothing, so its cells are fetched only where whole numbers matter."""
+    """A numeric column. Its floats cost nothing, so its cells are fetched only where whole numbers matter."""
 
     column: Column
 
@@ -137,7 +140,7 @@ class _NumberColumn(Operand):
 
 
 class _DateColumn(Operand):
-    """The cells are read as dates only on demand, since ISBLANK and LEFT work however they are spelled."""
+    """A date column, parsed only on demand, since ISBLANK and LEFT work however the dates are spelled."""
 
     column: Column
 
@@ -215,7 +218,7 @@ def boolean_operand(holds: Flags, missing: Flags) -> Operand:
 
 
 def any_missing(*operands: Operand) -> Flags:
-    # Numpy is slow to repeat one flag, so a constant that is not missing is left out.
+    # Numpy is slow to repeat one boolean, so a constant that is not missing is left out.
     missing = [operand.missing for operand in operands if len(operand) != 1 or operand.missing[0]]
     rows = next((len(operand) for operand in operands if len(operand) != 1), 1)
     found = reduce(np.logical_or, missing or [operands[0].missing])

@@ -1,4 +1,4 @@
-"""These functions check a formula's syntax, and explain each error by what the analyst probably meant."""
+"""Checks a formula's syntax and function calls, and explains each error by what was probably meant."""
 
 import re
 from decimal import Decimal
@@ -191,7 +191,7 @@ def _commas_between_digits(formula: str, tokens: list[Any]) -> dict[int, Place]:
 
 
 def _follows_decimal_comma(formula: str, call: Node, argument: Node) -> bool:
-    """Guess this for a function that takes any number of arguments, where their count gives no clue."""
+    """Guess whether the comma before an argument is a decimal one, where any number of arguments is valid."""
     if call.calls("AND", "OR"):
         return isinstance(argument.value, Decimal) and call.arguments[0].kind != "literal"
     return call.calls("MIN", "MAX") and any(formula[other.start - 1] == " " for other in call.arguments[1:])

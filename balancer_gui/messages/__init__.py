@@ -1,4 +1,4 @@
-"""Everything that Balancer says to people: messages, notes and refusals.
+"""Defines all that Balancer says to people: messages, notes, and refusals (errors that they can fix).
 
 Code makes a `Message` from an English template and named values. Only the window, the command line and the
 report turn it into text, with `str` or `tr`. Whatever is stored or exported uses `english`.

@@ -1,4 +1,4 @@
-"""The one type for text that people read: a template with named values, which can be shown in any language.
+"""Defines `Message`, a translatable template with named values, and formats its numbers, lists and plurals.
 
 | In a template      | Gives                                                                    |
 |--------------------|--------------------------------------------------------------------------|

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 
 
 def in_quotes(name: str) -> str:
-    """A name that comes in quotes of its own, as a Weka label may, gets no second pair."""
+    """Put a name in quotes, unless it has its own, as a Weka label may."""
     if len(name) > 2 and name[0] == name[-1] == "'":
         return name
     return f'"{name}"' if "'" in (name[:1], name[-1:]) else f"'{name}'"

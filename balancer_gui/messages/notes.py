@@ -1,5 +1,6 @@
-"""Notes tell the analyst about a guess, an adjustment or a shortfall. Many notes of one kind merge into one.
+"""Defines `Note`, which tells the analyst of a guess, an adjustment or a problem, and its one-click `Remedy`.
 
+It merges many notes of one kind into one, and adds up the notes from the chunks of a large file.
 Code goes by a note's kind, columns and classes, and never by its wording.
 """
 
@@ -47,10 +48,10 @@ class Note:
     columns: tuple[str, ...] = ()
     classes: tuple[str, ...] = ()
     values: Mapping[str, Any] = field(default_factory=dict, compare=False)
-    """The one named `count`, lists and `ShortList` add up over the parts of a large file."""
+    """The one named `count`, lists and `ShortList` add up over the chunks of a large file."""
     remedies: tuple[Remedy, ...] = ()
     flag: Text = ""
-    """The flag for what the sentence suggests, where no remedy has it. Only the command line shows it."""
+    """The command-line option for what the sentence suggests, if no remedy has it. Only the CLI shows it."""
     merged: Text = ""
     """The template for many notes of this kind as one. `{notes}` is how many, and `{count}` their sum."""
     step: Text = ""
@@ -135,7 +136,7 @@ def as_note(warning: object) -> Note:
 
 
 def merged(notes: Iterable[Note]) -> list[Note]:
-    """Many notes of one kind become one, in the place of the first. It keeps them as its details."""
+    """Merge many notes of one kind into one, in the place of the first. It keeps them as its details."""
     distinct = list(dict.fromkeys(notes))
     alike: dict[Hashable, list[Note]] = defaultdict(list)
     for note in distinct:
@@ -151,7 +152,7 @@ def merged(notes: Iterable[Note]) -> list[Note]:
 
 
 class Tally:
-    """Adds up the notes of a file's parts, so that they read as the whole file's would."""
+    """Adds up the notes of a file's chunks, so that they read as the whole file's would."""
 
     def __init__(self) -> None:
         self._notes: dict[Hashable, Note] = {}

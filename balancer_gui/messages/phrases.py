@@ -1,4 +1,4 @@
-"""English counts and lists, for plugins that write their messages as plain strings."""
+"""Words counts and lists in English, for plugins that write their messages as plain strings."""
 
 from collections.abc import Iterable, Sequence
 from typing import SupportsInt

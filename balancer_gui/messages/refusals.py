@@ -1,4 +1,4 @@
-"""The exception that tells the analyst why something cannot be done."""
+"""Defines `Refusal`, the exception that tells the analyst why something cannot be done and how to fix it."""
 
 from collections.abc import Sequence
 from typing import Any, Self
@@ -26,7 +26,7 @@ class Refusal(Exception):
 
     @property
     def message(self) -> Message:
-        """A plugin may have given a plain string instead."""
+        """Return the text as a `Message`, even if a plugin gave a plain string."""
         return self.args[0] if self.args and isinstance(self.args[0], Message) else Message(str(self))
 
     def with_flags(self) -> str:

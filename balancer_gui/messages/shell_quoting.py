@@ -1,4 +1,4 @@
-"""Quotes flags so that they can be pasted into a shell."""
+"""Quotes command-line arguments so that they can be pasted into sh or cmd.exe."""
 
 import os
 import re
@@ -18,7 +18,7 @@ def _sh_word(word: str) -> str:
 
 
 def _cmd_word(word: str) -> str:
-    """After \\" cmd.exe would take & for the start of a command, and it expands %NAME% even in quotes."""
+    """Quote for cmd.exe, which takes & after \\" for a new command, and expands %NAME% even in quotes."""
     spelled = _in_double_quotes(word, '""')
     return re.sub(r'[%"^&|<>()]', r"^\g<0>", spelled) if word.count("%") > 1 else spelled
 

@@ -1,1 +1,1 @@
-"""This package holds numerical code that knows no recipes: arrays, neighbour search, statistics, threads."""
+"""Holds numerical code that knows no recipes: arrays, neighbour search, statistics, threads and progress."""

@@ -1,4 +1,4 @@
-"""This module names the numpy array types that Balancer uses, and picks, joins and stacks such arrays."""
+"""Names Balancer's numpy array types, counts codes, and picks, joins and stacks column-major matrices."""
 
 from collections.abc import Sequence
 from typing import Any, TypeAlias, TypeVar
@@ -44,7 +44,7 @@ def column_groups(matrix: ArrayT) -> list[ArrayT]:
 
 
 def partition_positions(came_first: Flags) -> Ints:
-    """Return each item's position once the flagged items are moved in front of the others."""
+    """Return each item's position once the items in the mask are moved in front of the others."""
     others = np.count_nonzero(came_first) + np.cumsum(~came_first)
     return np.where(came_first, np.cumsum(came_first), others) - 1
 

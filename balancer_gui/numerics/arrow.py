@@ -1,4 +1,4 @@
-"""These functions convert between Arrow and numpy arrays, and do simple jobs on Arrow arrays quickly."""
+"""Converts between Arrow and numpy arrays, and tests, samples, splits and edits Arrow arrays quickly."""
 
 from collections.abc import Sequence
 

@@ -1,4 +1,4 @@
-"""These functions write an Arrow array's values as text, with every digit that they need and no more."""
+"""Writes an Arrow array's values as text, with just the digits that they need, and counts numbers' digits."""
 
 import numpy as np
 import pyarrow as pa

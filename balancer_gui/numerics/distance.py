@@ -1,4 +1,4 @@
-"""This module defines the distance between two rows, which may hold numbers and categories."""
+"""Turns rows of numbers and categories into points, standardised or raw, and measures their distances."""
 
 from dataclasses import dataclass
 
@@ -11,7 +11,7 @@ from .statistics import commonest_codes, means_and_sds
 
 @dataclass(frozen=True)
 class Points:
-    """Their squared distance is the Euclidean one, plus `mismatch` for each category that differs."""
+    """Scaled rows. Their squared distance is the Euclidean one, plus `mismatch` per differing category."""
 
     numbers: Floats
     categories: Ints

@@ -1,4 +1,4 @@
-"""These functions find, sample and number duplicate rows: those that are exactly equal in every column."""
+"""Finds, samples and numbers duplicate rows: those that are exactly equal in every column."""
 
 from collections.abc import Iterable, Sequence
 

@@ -1,4 +1,4 @@
-"""This module encodes a column as integer codes into its sorted distinct values, as a factor does in R."""
+"""Encodes a column as integer codes into its sorted distinct values, as a factor does in R."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass

@@ -1,4 +1,4 @@
-"""This module finds the nearest neighbours of a table's rows, and caches the answers."""
+"""Finds each row's nearest or farthest other rows by means of `search.py`, and caches the answers."""
 
 import hashlib
 import weakref
@@ -16,7 +16,7 @@ from .search import nearest, search_seconds
 
 
 class Features(Protocol):
-    """These arrays are rows by columns. Searches are cached by this object's identity."""
+    """A table's numbers and categories, each rows by columns. Searches are cached by its identity."""
 
     @property
     def numbers(self) -> Floats: ...
@@ -39,7 +39,7 @@ class Neighbours:
 
 
 class NeighbourSearch:
-    """It finds neighbours, and caches the latest answers up to `budget` bytes. Use it from one thread."""
+    """Finds neighbours, and caches the latest answers up to `budget` bytes. Use it from one thread."""
 
     def __init__(self, budget: int = 256 * 2**20) -> None:
         self._metrics: weakref.WeakKeyDictionary[Features, dict[str, Metric]] = weakref.WeakKeyDictionary()

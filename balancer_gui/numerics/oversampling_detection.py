@@ -1,6 +1,6 @@
-"""These functions detect that a class of a table was already oversampled, by SMOTE or by copying rows.
+"""Detects that a class of a table was already oversampled, by SMOTE or by copying rows.
 
-The signs are rows between other rows, finer values than elsewhere, and copies. Each sign must show in one
+The signs are rows between other rows, extra decimals, and copies. Each sign must show in one
 class and not in another, since a real table can have any of them throughout.
 """
 
@@ -43,7 +43,7 @@ def interpolated_class(columns: Sequence[Floats], labels: Ints) -> int | None:
     members = _class_members(labels)
     if len(members) < 2:
         return None
-    columns = _finest_columns(columns)
+    columns = _columns_with_most_values(columns)
     with np.errstate(all="ignore"):
         finer = _class_with_finer_values(columns, members)
         return _class_on_lines(columns, members) if finer is None else finer
@@ -106,8 +106,7 @@ def _candidate_classes(members: dict[int, Ints]) -> list[int]:
     return [label for label in members if _relative_size(label, members) < 2]
 
 
-def _finest_columns(columns: Sequence[Floats]) -> list[Floats]:
-    """Return the columns with the most distinct values."""
+def _columns_with_most_values(columns: Sequence[Floats]) -> list[Floats]:
     sampled = [columns[position] for position in sample_positions(len(columns), 4 * _MOST_COLUMNS)]
     counts = [len(_distinct(column[sample_positions(len(column), 1_000)])) for column in sampled]
     order = np.argsort(np.negative(counts), kind="stable")[:_MOST_COLUMNS]

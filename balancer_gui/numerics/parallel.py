@@ -1,4 +1,4 @@
-"""These functions run work on several threads. That helps with numpy and Arrow, which release the GIL."""
+"""Runs numpy and Arrow work, which releases the GIL, on several threads, and can limit BLAS to one thread."""
 
 import os
 from collections import deque

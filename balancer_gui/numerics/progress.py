@@ -1,4 +1,4 @@
-"""This module lets long work report how far it has come, warn of a long wait, and be cancelled."""
+"""Lets long work report how far it has come, warn of a long wait, and be cancelled."""
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace

@@ -1,4 +1,4 @@
-"""This module finds the exact nearest, or farthest, neighbours among a set of points.
+"""Finds the exact nearest, or farthest, neighbours among a set of points.
 
 A fast strategy proposes candidates: a k-d tree for a few numeric columns, and otherwise matrix products.
 Each strategy hands every candidate that could belong to the answer to one ranking, by 64-bit distance and
@@ -75,10 +75,10 @@ def _first_copies(firsts: Ints, most: int) -> Ints:
     return np.sort(order[earlier_copies < most])
 
 
-def _search_parts(
+def _search_in_chunks(
     search: Callable[[Any], Found], parts: list[Any], shape: tuple[int, int], progress: OnProgress
 ) -> Found:
-    """Search for each part of the queries, on several threads, and put the answers together."""
+    """Search for each chunk of the queries, on several threads, and put the answers together."""
     found = np.empty(shape, np.intp)
     squared = np.empty(shape)
     for part, result in zip(parts, in_parallel(search, parts, progress), strict=True):
@@ -135,7 +135,9 @@ def _search_tree(queries: Points, pool: Points, k: int, progress: OnProgress) ->
         return found, squared
 
     parts = [query_order[part] for part in slices(len(queries), max(64, 16_384 // k))]
-    return _search_parts(lambda part: search(queries.take(part), k + 1), parts, (len(queries), k), progress)
+    return _search_in_chunks(
+        lambda part: search(queries.take(part), k + 1), parts, (len(queries), k), progress
+    )
 
 
 def _clusters(coordinates: Floats, most: int) -> list[Ints]:
@@ -193,7 +195,7 @@ def _search_products(queries: Points, pool: Points, k: int, progress: OnProgress
 
     with one_blas_thread():
         clusters = _clusters(encoded_queries.numbers, int(np.clip(len(queries) // _CLUSTERS, 768, 6144)))
-        return _search_parts(search, clusters, (len(queries), k), report)
+        return _search_in_chunks(search, clusters, (len(queries), k), report)
 
 
 def _one_hot(queries: Points, pool: Points) -> tuple[Points, Points]:
@@ -259,7 +261,7 @@ def _batches(needed: Ints) -> Iterator[Ints]:
 
 
 class _Scorer:
-    """It scores a query q and a pool point p as |p|² - 2 q·p, which is their squared distance less |q|²."""
+    """Scores a query q and a pool point p as |p|² - 2 q·p, which is their squared distance less |q|²."""
 
     def __init__(
         self, cluster: Points, pool: Points, positions: Ints, centre: Floats, radius: float, k: int
@@ -339,4 +341,4 @@ def _search_farthest(queries: Points, pool: Points, k: int, progress: OnProgress
 
     parts = slices(len(queries), max(1, _SCORES_AT_ONCE // 2 // len(pool)))
     with one_blas_thread():
-        return _search_parts(search, parts, (len(queries), k), progress)
+        return _search_in_chunks(search, parts, (len(queries), k), progress)

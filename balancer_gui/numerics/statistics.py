@@ -1,4 +1,4 @@
-"""These functions compute statistics of columns and class sizes, fit a logistic curve, and sample rows.
+"""Computes columns' means, spreads, ranges and commonest labels, class weights, a logistic fit and samples.
 
 The statistics of columns stay right for missing values, constants and very large or small numbers.
 """
@@ -15,7 +15,6 @@ MOST_INDICATORS = 30
 
 
 def finite_values(values: Floats) -> Floats:
-    """Return the finite values of one column."""
     finite = np.isfinite(values)
     return values if finite.all() else values[finite]
 
@@ -44,7 +43,7 @@ def all_finite(numbers: Floats) -> bool:
 
 
 class Span(NamedTuple):
-    """This is the range of a column's values that are not missing. Both ends are NaN if it has none."""
+    """The range of a column's values that are not missing. Both ends are NaN if it has none."""
 
     low: float
     high: float

@@ -81,7 +81,7 @@ def _read(read: Callable[..., Any], path: Path, **options: Any) -> tuple[dict[st
 
 
 def _as_array_if_numeric(cells: list[Any]) -> Any:
-    """Unpickling millions of Python's own numbers would hold up the window."""
+    """Pack numbers into an array, since unpickling millions of Python numbers would hold up the window."""
     return np.array(cells, float) if set(map(type, cells)) <= {float, int, type(None)} else cells
 
 

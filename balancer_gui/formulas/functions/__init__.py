@@ -1,4 +1,4 @@
-"""This module lists the functions and operators of formulas: the help for each, and the code that runs it."""
+"""Lists the functions and operators of formulas, with their code and each function's usage and help."""
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass

@@ -1,4 +1,4 @@
-"""This module implements a formula's arithmetic, and its numeric functions such as ROUND and SUM.
+"""Implements a formula's arithmetic, and its numeric functions such as ROUND and SUM.
 
 A row that has no answer becomes missing, and a note counts such rows.
 """
@@ -103,7 +103,7 @@ def round_half_away(call: Call) -> Operand:
 
 
 def total(call: Call) -> Operand:
-    """Skip missing values, as a spreadsheet does. A row with no number at all is missing, as in SPSS."""
+    """Sum each row. As in a spreadsheet, missing values are skipped. As in SPSS, all missing is missing."""
     numbers = call.numbers()
     filled = [
         Operand("number", np.where(term.missing, 0, term.integers if term.whole else term.data))

@@ -1,6 +1,6 @@
-"""This module implements a formula's date functions, such as YEAR, WEEKDAY and DAYS.
+"""Implements a formula's date functions, such as YEAR, WEEKDAY and DAYS, and arithmetic on dates.
 
-The parts of a date are those of its local time, but a difference between dates allows for time zones.
+A date's year, day or hour is that of its local time, but a difference between dates allows for time zones.
 """
 
 import numpy as np
@@ -44,7 +44,7 @@ def days(call: Call) -> Operand:
 
 
 def days_between(call: Call) -> Operand:
-    """Return floats even for whole days, since another file's dates may have times."""
+    """Subtract two dates. Even whole days are floats, since another file's dates may have times."""
     end, start = call.dates()
     difference = (in_zone_of(end, start) - start.data) / DAY
     return Operand("number", np.where(any_missing(end, start), np.nan, difference))

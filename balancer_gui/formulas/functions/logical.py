@@ -1,4 +1,4 @@
-"""This module implements a formula's comparisons, and IF, AND, OR, NOT, ISBLANK and EXACT.
+"""Implements a formula's comparisons, and IF, AND, OR, NOT, ISBLANK and EXACT.
 
 IF, AND, OR and ISBLANK can give an answer even where an argument is missing.
 """

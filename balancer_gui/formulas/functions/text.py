@@ -1,4 +1,4 @@
-"""This module implements a formula's text functions, such as LEFT, TRIM and CONTAINS.
+"""Implements a formula's & operator, and its text functions such as LEFT, TRIM, CONTAINS and VALUE.
 
 Empty text stays text inside a formula, and becomes a missing value only in the formula's result.
 """

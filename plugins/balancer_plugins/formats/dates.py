@@ -62,8 +62,6 @@ class Calendar:
 
 @dataclass(frozen=True)
 class DateFormats:
-    """These are one package's display formats for dates and times."""
-
     calendars: dict[str, Calendar]
     """Each key is a pattern of formats. The first that matches is used."""
     defaults: tuple[str, ...] = ()

@@ -1,6 +1,6 @@
 """Converts between number codes and the extended missing values of Stata and SAS, such as .a and .b.
 
-In a table that was read, each letter has a code above all the real values of its column.
+It builds the table of such a file, in which each letter gets a code above all its column's real values.
 """
 
 from string import ascii_lowercase

@@ -1,4 +1,4 @@
-"""Reads an SPSS, Stata or SAS file with pyreadstat, and turns its cells into Arrow columns."""
+"""Reads an SPSS, Stata or SAS file with pyreadstat into Arrow columns and dates, or says why it cannot."""
 
 import re
 from contextlib import suppress

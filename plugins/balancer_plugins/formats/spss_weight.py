@@ -25,7 +25,6 @@ _BYTES_IN_A_SEGMENT = 252
 
 
 def weight_position(path: Path) -> int | None:
-    """Return the position of the column that weights the cases, if one does."""
     with path.open("rb") as file:
         dictionary = _Dictionary(file)
         file.seek(_WEIGHT_OFFSET)
@@ -37,7 +36,6 @@ def weight_position(path: Path) -> int | None:
 
 
 def set_weight(path: Path, position: int) -> None:
-    """Make the column at this position weight the cases."""
     with path.open("r+b") as file:
         dictionary = _Dictionary(file)
         record = dictionary.first_records()[position]

@@ -47,7 +47,7 @@ class Stata(FileFormat):
 
 
 def _is_unicode(path: Path) -> bool:
-    """The files of Stata 13 and earlier name no encoding. Their release is 117, or they have no tags."""
+    """Return whether it is newer than Stata 13, whose files (release 117, or no tags) name no encoding."""
     with path.open("rb") as file:
         release = re.match(rb"<stata_dta><header><release>(\d+)", file.read(32))
     return release is not None and int(release[1]) > 117

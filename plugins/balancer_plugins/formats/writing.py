@@ -23,7 +23,7 @@ Variable = tuple[Any, dict[str, Any]]
 
 @dataclass(frozen=True)
 class NameRules:
-    """These are a package's rules for column names. `forbidden`, `may_start` and `reserved` are patterns."""
+    """SPSS's or Stata's rules for column names. `forbidden`, `may_start` and `reserved` are patterns."""
 
     package: str
     forbidden: str

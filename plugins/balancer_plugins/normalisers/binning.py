@@ -143,7 +143,7 @@ class SupervisedBinning(Binner):
 
 
 class _SortedColumn:
-    """This holds labels in the order of their values. The i-th distinct value starts at `starts[i]`."""
+    """Class codes, sorted by a column's values. The i-th distinct value starts at `starts[i]`."""
 
     def __init__(self, labels: Ints, starts: Ints, min_bin_size: int) -> None:
         self._labels = labels

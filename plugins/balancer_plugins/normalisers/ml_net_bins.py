@@ -39,7 +39,7 @@ def _split_greedily(below: list[int], bins: int) -> list[int]:
 
 
 def _seconds_to_even_out(below: list[int], borders: list[int]) -> float:
-    """Return a rough guess. Among many bins, the borders creep to their goals about one value at a time."""
+    """Guess how long `_even_out` takes. Among many bins, borders move about one value at a time."""
     scales = ([below[place] for place in borders], borders)
     distance = min(np.abs(scale - np.linspace(0, scale[-1], len(scale))).sum() for scale in scales)
     return distance * 1e-5 * min(len(borders) / 300, 1)
@@ -94,7 +94,7 @@ def _size_product(below: list[int], start: int, place: int, end: int) -> int:
 
 
 class _Heap(Generic[Key]):
-    """It pops the greatest gain first. Ties are common, and `heapq` would give them in another order."""
+    """A heap that pops the greatest gain first. Ties are common, and `heapq` would order them otherwise."""
 
     def __init__(self) -> None:
         self._entries: list[tuple[int, Key]] = []

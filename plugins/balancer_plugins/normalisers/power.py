@@ -86,7 +86,7 @@ class Power(ColumnNormaliser):
 
 @dataclass(frozen=True)
 class PowerCurve:
-    """This is the Box-Cox or the Yeo-Johnson curve, measured from a pivot inside the column.
+    """The Box-Cox or the Yeo-Johnson curve, measured from a pivot inside the column.
 
     The textbook formulas overflow, or round every value to one number, on columns such as years that lie far
     from 0 for their spread. A pivot only shifts and stretches the curve, which the z-score then undoes.

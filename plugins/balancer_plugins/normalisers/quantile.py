@@ -1,4 +1,4 @@
-"""Replaces each value by its quantile. Other normalisers also get their percentiles from here."""
+"""Replaces each value by its quantile, uniform or normal, and computes percentiles for other normalisers."""
 
 from typing import Annotated, Literal
 

@@ -71,7 +71,7 @@ class MinMax(ColumnNormaliser):
 
 
 def _interpolate(start: float, end: float, share: Floats) -> Floats:
-    """Work in halves, so that the widest ranges do not overflow. A share of 1 lands exactly on the end."""
+    """Go a share of the way from start to end, in halves to avoid overflow. 1 lands exactly on the end."""
     values = (start / 2 + share * (end / 2 - start / 2)) * 2
     values[share == 1] = end
     return values

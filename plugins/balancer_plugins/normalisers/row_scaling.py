@@ -105,5 +105,5 @@ def _unit_block(values: Floats, norm: Norm, zero_mean: bool) -> Floats:
 
 
 def _row_sums(cells: Floats) -> Floats:
-    """Add column by column, since numpy's order of adding, and so its rounding, depends on the shape."""
+    """Sum each row column by column, since numpy's own order, and so its rounding, depends on the shape."""
     return reduce(np.add, cells.T)[:, None]

@@ -1,4 +1,4 @@
-"""Defines the base class of preparers that have nothing to undo, and a loop that reports progress."""
+"""Defines the base class of preparers that cannot be undone, and a column loop that reports progress."""
 
 from collections.abc import Iterator, Sequence
 

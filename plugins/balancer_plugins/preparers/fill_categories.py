@@ -1,4 +1,4 @@
-"""Fills the missing cells of a category column with its commonest label, or with a given one."""
+"""Fills a category's missing cells with its commonest label, a given one, or one that means "left blank"."""
 
 from collections.abc import Sequence
 from typing import Annotated

@@ -1,4 +1,4 @@
-"""Defines the base class of preparers that work on numeric features, and the arithmetic that they share."""
+"""Defines the base class of preparers for numeric features, and their z-scores and matrix product."""
 
 from collections.abc import Mapping, Sequence
 
@@ -24,7 +24,7 @@ class Scale(State):
 
     @classmethod
     def of(cls, values: Floats) -> "Scale":
-        """A constant column is only centred, and so becomes 0."""
+        """Measure the mean and standard deviation. A constant column is only centred, and so becomes 0."""
         mean, sd = mean_and_sd(values)
         return cls(mean=mean, sd=sd or 1)
 

@@ -1,4 +1,4 @@
-"""Encodes a category column as one 0/1 column (a flag) for each label, and decodes such flags again."""
+"""Encodes a category as one 0/1 column (a "flag") per label, pooling rare labels, and decodes them again."""
 
 import unicodedata
 from collections.abc import Sequence

@@ -133,7 +133,7 @@ class DropOutliers(FenceOptions, NumericPreparer):
         return FencesByClass(classes=classes, columns=fences)
 
     def _class_fences(self, values: Floats, context: Context) -> Fences:
-        """The quartiles of a few rows say too little to remove any of them."""
+        """Learn one class's limits, or none if it has too few rows for its quartiles to be trusted."""
         values = _finite(values)
         if len(values) < _FEWEST_ROWS_FOR_FENCES:
             return Fences()

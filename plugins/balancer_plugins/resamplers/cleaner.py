@@ -1,4 +1,4 @@
-"""Defines the base class and the shared options of resamplers that remove rows by their neighbours."""
+"""Defines the base class, options and helpers of resamplers that remove rows by their neighbours' classes."""
 
 from abc import abstractmethod
 from typing import Annotated, Literal
@@ -60,7 +60,6 @@ def smallest_class(rows: Rows) -> int:
 
 
 def removable_classes(rows: Rows, classes: Classes, context: Context) -> NDArray[np.bool_]:
-    """Return for each class whether it may lose rows."""
     removable = rows.counts > 0
     if classes == "larger":
         spared = smallest_class(rows)

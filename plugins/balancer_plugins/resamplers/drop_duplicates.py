@@ -1,4 +1,4 @@
-"""Removes each row that repeats an earlier one."""
+"""Removes each row that repeats an earlier one of its class, in all columns, features or chosen columns."""
 
 import numpy as np
 from pydantic import Field

@@ -92,7 +92,7 @@ def _sample(points: Floats, most: int, rng: np.random.Generator) -> Floats:
 
 
 def _log_sparsity(points: Floats, rows: Rows, rng: np.random.Generator) -> float:
-    """Sparsity is the mean distance, to the power of the number of features, over the number of points."""
+    """Return the log of a cluster's sparsity: mean distance ** number of features / number of points."""
     from scipy.spatial.distance import pdist  # It is slow to import.
 
     sample = _sample(points, _SPARSITY_SAMPLE, rng)

@@ -1,4 +1,4 @@
-"""Defines ProWSyn, which makes the most synthetic rows from the rows that lie nearest to other classes."""
+"""Defines ProWSyn, an oversampler that draws more parents from the rows that lie nearer to other classes."""
 
 import numpy as np
 from pydantic import Field

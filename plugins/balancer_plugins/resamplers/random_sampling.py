@@ -1,4 +1,4 @@
-"""Copies rows of small classes, exactly or with noise (ROSE), or removes rows of large ones, at random."""
+"""Defines random oversampling (copies of rows), ROSE (copies with noise) and random undersampling."""
 
 from dataclasses import replace
 from typing import Annotated, ClassVar

@@ -57,7 +57,7 @@ class Smote(Oversampler):
     )
 
     def grow_class(self, rows: Rows, members: Ints, count: int, context: Context) -> NewRows:
-        """This is plain SMOTE, in which every member of the class is a parent equally often."""
+        """Grow the class by plain SMOTE, in which every member is a parent equally often."""
         neighbours = self.class_neighbours(rows, members, members, context.part(0, 0.8))
         return self.grow_from(rows, neighbours, np.ones(len(members)), count, context.part(0.8, 1))
 
@@ -70,7 +70,7 @@ class Smote(Oversampler):
     def synthesise(
         self, rows: Rows, neighbours: Neighbours, parents: Ints, context: Context, steps: Floats | None = None
     ) -> NewRows:
-        """`parents` are positions in `neighbours.of`. `steps` are the step lengths, random by default."""
+        """Make a row for each parent, a position in `neighbours.of`. Step lengths are random by default."""
         return interpolate(
             rows,
             neighbours,
@@ -82,7 +82,6 @@ class Smote(Oversampler):
         )
 
     def class_neighbours(self, rows: Rows, parents: Ints, members: Ints, context: Context) -> Neighbours:
-        """Return each parent's nearest rows among the members of its own class."""
         neighbours = context.neighbours(rows, self.k, of=parents, among=members, distance=self.distance)
         if neighbours.k < self.k:
             context.note(

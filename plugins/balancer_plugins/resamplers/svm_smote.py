@@ -104,7 +104,7 @@ class SvmSmote(BorderSmote):
 
 
 class RadialSvm:
-    """This SVM has the settings of scikit-learn's SVC, but reports progress and can be cancelled.
+    """Finds support vectors as scikit-learn's SVC does by default, but reports progress and can be cancelled.
 
     It solves the dual problem for C = 1, on a few hundred rows at a time (Joachims, 1999).
     A row's weight is signed by its side. Its error is its side, +1 or -1, less the weighted sum of its kernel
