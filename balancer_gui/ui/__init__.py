@@ -1,1 +1,1 @@
-"""This package is the desktop window, which edits a recipe and shows its result. Only it uses Qt."""
+"""Builds the desktop window, which edits a recipe and shows its result. No other package uses Qt."""

@@ -1,4 +1,4 @@
-"""This is the entry point of `balancer-gui`. It opens the main window, runs the event loop and exits."""
+"""Runs the `balancer-gui` command: opens the main window, or says why it cannot, and runs the event loop."""
 
 import gc
 import logging

@@ -1,4 +1,4 @@
-"""Creates the QApplication, and explains why if Qt cannot start.
+"""Creates the QApplication in the current language, and explains why if Qt cannot start.
 
 It also sets up Python's garbage collection and thread switching for a GUI with background threads.
 """

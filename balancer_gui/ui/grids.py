@@ -1,4 +1,4 @@
-"""The window's tables of columns, labels and rows share this model and this set-up of their views."""
+"""Provides a Qt table model with one row per name, and the set-up that the window's table views share."""
 
 from collections.abc import Sequence
 from typing import Any, TypeAlias
@@ -12,8 +12,6 @@ Index: TypeAlias = QModelIndex | QPersistentModelIndex
 
 
 class NamesModel(QAbstractTableModel):
-    """This model has a row for each of its names, and a column for each of its titles."""
-
     def __init__(self, parent: QObject, titles: Sequence[Text]) -> None:
         super().__init__(parent)
         self.names: list[str] = []

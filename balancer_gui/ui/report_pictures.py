@@ -33,7 +33,7 @@ _Images = dict[str, tuple[str, QImage]]
 
 
 def report_contents(result: Result, view: ViewSettings, progress: Progress = SILENT) -> ReportContents:
-    """Do the slow part, which needs no GUI thread. Of `view`, only the axes and the boundary count."""
+    """Compute the plots' data, on any thread. Of `view`, only axes, boundary and equal scales count."""
     size = (410, 330) if result.outcomes else (900, 360)
     plain = ViewSettings(axes=view.axes, boundary=view.boundary, equal_scales=view.equal_scales)
     scene = SceneMaker().make(result, replace(plain, sizes=(size, size)), progress)
@@ -109,7 +109,7 @@ def _lay_out_offscreen(figure: Figure | DifferencesChart, width: int, height: in
 
 
 def _final_image(figure: Figure) -> QImage:
-    """Titles and the legend take their room only once the pending layout requests are handled."""
+    """Render the figure after its pending layout requests, which give the titles and legend their room."""
     for _ in range(2):
         QApplication.sendPostedEvents(None, QEvent.Type.LayoutRequest)
     return image_of(figure)

@@ -1,4 +1,7 @@
-"""Provides search boxes, and a drop-down list that gains a search box when it has many items."""
+"""Provides search boxes, and `Picker`, the window's drop-down list, which gains a search box when long.
+
+The search box for columns has a button that opens the menu of all those found.
+"""
 
 from collections.abc import Callable, Iterable, Sequence
 from typing import Any
@@ -60,7 +63,7 @@ class Picker(QComboBox):
             show_below(PickerPopup(self), self)
 
     def wheelEvent(self, event: QWheelEvent) -> None:
-        """Scrolling a form must not change the choice that passes under the pointer."""
+        """Ignore the wheel, so that scrolling a form changes no choice."""
         event.ignore()
 
     @property
@@ -106,8 +109,6 @@ class PickerPopup(QFrame):
 
 
 class ColumnSearch(QWidget):
-    """This is a search box for columns, with a button that opens the menu of those found or selected."""
-
     menu_requested = Signal(list, QPoint)
 
     def __init__(self) -> None:

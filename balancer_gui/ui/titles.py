@@ -1,4 +1,4 @@
-"""Gives the titles that the window shows for identifiers, such as a column's kind or a separator."""
+"""Lists the translatable titles of the tabs, column kinds and roles, date parts and separators."""
 
 from typing import get_args
 

@@ -1,4 +1,4 @@
-"""Provides the labels, buttons, layouts and other small widgets that the whole window is built from.
+"""Provides the labels, buttons, layouts, shortcuts and base dialogs that the whole window is built from.
 
 They show text literally, so that a value from a table is never taken for HTML.
 """
@@ -84,12 +84,12 @@ def set_text_style(widget: QLabel, style: _TextStyle) -> None:
 
 
 def tooltip(text: Text) -> str:
-    """Tooltips guess whether they hold HTML, so they are always given HTML."""
+    """Escape the text as HTML, since Qt would otherwise guess whether a tooltip is HTML."""
     return f"<p>{html.escape(str(text))}</p>" if text else ""
 
 
 def escape_ampersands(text: Text) -> str:
-    """Buttons and menus take & for a keyboard shortcut."""
+    """Double each &, which buttons and menus would take for a keyboard shortcut."""
     return str(text).replace("&", "&&")
 
 
@@ -154,8 +154,6 @@ def copy_cell(text: Text) -> None:
 
 
 class Dialog(QDialog):
-    """This is the base of Balancer's dialogs, which are deleted when they close."""
-
     def __init__(self, parent: QWidget, title: Text) -> None:
         super().__init__(parent)
         self.setWindowTitle(str(title))

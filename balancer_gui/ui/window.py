@@ -1,4 +1,4 @@
-"""Builds the main window with its menus and toolbar, and asks about unsaved work when it closes."""
+"""Builds the main window with its menus and toolbar, opens dropped files, and asks about unsaved work."""
 
 from collections.abc import Callable
 from functools import cached_property, partial
@@ -177,7 +177,7 @@ class Window(QMainWindow):
         return True
 
     def _save_question(self) -> str:
-        """Work on a file is kept anyway, so ask only if its recipe file is out of date, or after a paste."""
+        """Return what to ask about a paste or an outdated recipe file, or "". Other work is kept anyway."""
         if (work := self.kept_work.present) is None or not work.is_unsaved:
             return ""
         if work.table_input.path is None:
@@ -345,7 +345,7 @@ def _list_recent(menu: QMenu, document: Document, tables: OpenActions) -> None:
 
 
 def _preload_modules(_progress: Progress) -> None:
-    """This must not touch Qt. PySide makes each class on first use, and crashes if two threads do so."""
+    """Tidy up and import ahead. Never touch Qt: PySide crashes if two threads first use a class at once."""
     remove_abandoned_scratch_folders()
     for name in ("pandas", "scipy.spatial"):
         import_module(name)

@@ -1,4 +1,4 @@
-"""Runs slow work on background threads, and delivers each result on the GUI thread.
+"""Runs slow work on background threads, with progress and Cancel, and delivers results on the GUI thread.
 
 A worker runs one task at a time, and a new request replaces the one before it.
 """

@@ -1,1 +1,1 @@
-"""This package computes the arrays and captions of the plots and tables. The window only paints them."""
+"""Computes the arrays and captions of the plots and tables. The window only paints them."""

@@ -1,4 +1,7 @@
-"""Places the bins of a histogram so that they show no dip or peak that is not in the data."""
+"""Places a histogram's bins so that they show no false dip or peak, and computes the bars' heights.
+
+It also carries the bins over into a column's new units, so that before and after can be compared.
+"""
 
 import math
 from itertools import pairwise
@@ -19,7 +22,7 @@ _MANY_GRID_POINTS = 50
 
 
 def edges_for(columns: list[Floats], most: int = 40) -> Floats:
-    """If the values lie on a grid, as integers do, all bins but perhaps the last span equally many points."""
+    """Return the edges. For values on a grid, all bins but perhaps the last span equally many grid points."""
     filled = [values for column in columns if len(values := finite_values(column))] or [np.zeros(1)]
     low = max(min(values.min() for values in filled), -1e300)
     high = min(max(values.max() for values in filled), 1e300)
@@ -64,7 +67,7 @@ def transformed_edges(edges: Floats, before: Floats, after: Floats, columns: lis
 
 
 def subdivided(edges: Floats) -> Floats:
-    """Split each of a few bins in five. A flag's two bins would hide synthetic rows between 0 and 1."""
+    """Split each of a few bins in five. A 0/1 column's two bins would hide synthetic rows between them."""
     count = len(edges) - 1
     return edges if count >= 10 else np.interp(np.arange(5 * count + 1) / 5, np.arange(count + 1), edges)
 
@@ -76,7 +79,7 @@ def counts_in(values: Floats, edges: Floats) -> Ints:
 
 
 def heights_of(counts: Ints, edges: Floats) -> Floats:
-    """A bar's area stands for its rows. In even bins, its height is their number."""
+    """Return heights at which a bar's area stands for its rows. In even bins, they are the counts."""
     widths = np.diff(edges)
     return counts * (np.ones(len(widths)) if are_even(edges) else float(np.median(widths)) / widths)
 

@@ -1,4 +1,7 @@
-"""Picks the two stages, before and after a step or all steps, that the plots compare."""
+"""Picks the tables before and after one step, or the whole recipe, for the plots and the other tabs.
+
+It gives both the later table's classes, and supplies a stand-in for a column that only one of them has.
+"""
 
 import weakref
 from dataclasses import dataclass, replace
@@ -19,7 +22,7 @@ class Side:
     """This is the stage that it is compared with."""
 
     def column(self, name: str) -> StageColumn:
-        """A column that only the other side has is shown here as carried, with its source cells."""
+        """Find the column, even if renamed. If this side lacks it, show its source cells as carried."""
         if name in self.stage.columns:
             return self.stage.columns[name]
         theirs = self.other.columns[name]

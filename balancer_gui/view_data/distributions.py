@@ -1,4 +1,4 @@
-"""Computes one column's histograms and summary statistics by class, before and after the steps."""
+"""Computes a column's histograms and statistics for each class's real and new rows, before and after."""
 
 from dataclasses import dataclass
 

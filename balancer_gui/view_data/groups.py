@@ -1,4 +1,4 @@
-"""Groups the classes for plots: the largest comes first, and beyond ten colours the rest share one group."""
+"""Assigns classes to plot colours by size. Of more than ten classes, the middle-sized share one colour."""
 
 from dataclasses import dataclass
 

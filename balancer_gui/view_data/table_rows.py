@@ -1,4 +1,4 @@
-"""Filters and sorts a stage's rows for the table view, and fetches their cells a page at a time."""
+"""Filters, sorts and fetches the Table tab's rows to show or copy, and finds the rows that a note names."""
 
 from collections.abc import Sequence
 from contextlib import suppress

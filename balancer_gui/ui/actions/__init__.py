@@ -1,1 +1,1 @@
-"""These modules carry out the menu commands that open, save and export files."""
+"""Carries out the menu commands that open, save and export files."""

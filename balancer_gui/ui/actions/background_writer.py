@@ -1,4 +1,4 @@
-"""Writes files on a background thread, one after another, and reports how each went."""
+"""Queues the writing of files, and other slow commands, on a background thread, and reports how each went."""
 
 from collections import deque
 from collections.abc import Callable, Sequence
@@ -17,7 +17,7 @@ _MOST_NOTES = 8
 
 
 class BackgroundWriter(QObject):
-    """Unlike a preview, a file that was asked for is never dropped in favour of a later one."""
+    """Runs its tasks in order. Unlike a `Worker`, it never drops one in favour of a later one."""
 
     message_posted = Signal(str)
     written = Signal(object)

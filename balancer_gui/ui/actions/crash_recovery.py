@@ -24,7 +24,7 @@ _SWITCHED_OFF = Message(
 
 
 class CrashRecovery:
-    """No third-party plugin loads until the question is answered, since loading may be what crashed."""
+    """Asks the question before any third-party plugin loads, since loading may be what crashed."""
 
     def __init__(self, window: QWidget, document: Document, kept_work: KeptWork) -> None:
         self._window = window

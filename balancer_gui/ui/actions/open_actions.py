@@ -1,4 +1,4 @@
-"""Opens a table from a file, an example or the clipboard, and says why if that fails."""
+"""Opens a table from a file, an example or the clipboard, rereads it with other settings, or says why not."""
 
 from dataclasses import replace
 from pathlib import Path

@@ -1,4 +1,4 @@
-"""Carries out the commands that save, share and open a recipe, or apply it to another file."""
+"""Saves and opens recipes, shares the steps without what they learned, and applies them to another file."""
 
 from collections.abc import Callable
 from dataclasses import dataclass

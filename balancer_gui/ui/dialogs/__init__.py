@@ -1,1 +1,1 @@
-"""These modules hold the dialogs that the main window opens."""
+"""Defines the dialogs that the main window opens."""

@@ -1,4 +1,4 @@
-"""Asks for the limits and names of the bands that a numeric column is to be cut into."""
+"""Asks how to cut a numeric column into named ranges (bands), and returns a formula for the new column."""
 
 from itertools import count, pairwise
 from typing import NamedTuple

@@ -1,4 +1,4 @@
-"""Asks for the file, format and extra columns of an export, and warns of problems with the table."""
+"""Asks for an export's file, format and extras, and offers steps to fix whatever would stop a model."""
 
 from pathlib import Path
 

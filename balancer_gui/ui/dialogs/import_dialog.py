@@ -162,7 +162,7 @@ class ImportDialog(AnswerDialog):
 
 
 def _decode(encoding: str, word: bytes) -> str:
-    """Return an empty text where the encoding cannot be the word's."""
+    """Decode the word, or return an empty text if this cannot be its encoding."""
     try:
         return "" if encoding == "utf-16" else word.decode(encoding)
     except UnicodeError:

@@ -31,7 +31,7 @@ _WIDEST_PICTURE = 700
 
 
 def manual_folder() -> Path:
-    """A build copies the pages in beside the icons. A checkout has them in docs/."""
+    """Return the pages' folder, which is beside the icons in a build and docs/ in a checkout."""
     packed = Path(str(RESOURCES / "manual"))
     return packed if packed.is_dir() else packed.parents[2] / "docs"
 
@@ -63,7 +63,7 @@ class _Page(QTextBrowser):
         self.document().setDocumentMargin(16)
 
     def loadResource(self, kind: int, name: QUrl | str) -> Any:
-        """Markdown cannot say how large a picture is, so it is fitted here."""
+        """Scale a picture to fit the page, since Markdown cannot say how large it is."""
         if kind != QTextDocument.ResourceType.ImageResource.value:
             return super().loadResource(kind, name)
         picture = QImage(str(manual_folder() / "pictures" / QUrl(name).fileName()))

@@ -1,4 +1,4 @@
-"""Shows message boxes, simple questions, and the dialogs that choose a file to open or save.
+"""Shows message boxes, simple questions and file choosers, and opens a folder in the file manager.
 
 A message box never blocks the event loop, and shows its text literally.
 """
@@ -89,7 +89,7 @@ def ask_for_table(parent: QWidget, document: Document, title: Text) -> Path | No
 def ask_to_save(
     parent: QWidget, document: Document, purpose: str, title: Text, types: FileTypes, name: str
 ) -> Path | None:
-    """The dialog asks before an existing file is chosen. A name with no ending gets the chosen type's."""
+    """Ask where to save, and confirm an existing file. A name with no ending gets the chosen type's."""
     start = document.preferences.folder(purpose) / name
     dialog = QFileDialog(parent, str(title), str(start), _filters(types))
     dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
@@ -103,7 +103,6 @@ def ask_to_save(
 
 
 def open_folder(parent: QWidget, folder: Path) -> None:
-    """Show the folder in the system's file manager."""
     folder = folder.absolute()
     if not QDesktopServices.openUrl(QUrl.fromLocalFile(str(folder))):
         warn(parent, tr("No program here opens folders. The file is in:\n\n{folder}", folder=folder))

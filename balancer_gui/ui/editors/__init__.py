@@ -1,1 +1,1 @@
-"""These widgets edit a method's options. There is one editor for each type of option."""
+"""Defines the widgets that edit a method's options, with one editor for each type of option."""

@@ -1,4 +1,4 @@
-"""This is the base class of all option editors, with the editors for a switch, a choice and a number."""
+"""Defines the base class of option editors, and the editors for a switch, choice, column or number."""
 
 import math
 from collections.abc import Sequence
@@ -113,7 +113,7 @@ class NumberEditor(Editor):
 
 class _Slider(QSlider):
     def wheelEvent(self, event: QWheelEvent) -> None:
-        """Scrolling the form must not change the option that passes under the pointer."""
+        """Ignore the wheel unless focused, so that scrolling the form changes no option."""
         if self.hasFocus():
             super().wheelEvent(event)
         else:

@@ -1,4 +1,4 @@
-"""These editors let the analyst say how many rows each class should have after resampling."""
+"""Defines the editors for how many rows each class should have after resampling."""
 
 from functools import partial
 from typing import Any
@@ -30,7 +30,7 @@ def _number_editor(
 
 
 class _ClassSizesEditor(Editor):
-    """The analyst chooses a form to give the sizes in, and sees the resulting sizes below it."""
+    """Offers ways to give the sizes, such as a ratio or counts, and shows the resulting sizes below."""
 
     wide = True
 

@@ -1,4 +1,4 @@
-"""These editors let the analyst tick several columns in a list that can be searched."""
+"""Defines a searchable list of tick boxes, and the editors that use it to choose several columns."""
 
 from collections.abc import Callable, Collection, Sequence
 from typing import Any
@@ -165,8 +165,6 @@ class ColumnsEditor(Editor):
 
 
 class ColumnListEditor(Editor):
-    """This edits an option whose value is a list of columns."""
-
     wide = True
 
     def __init__(self, option: Option) -> None:

@@ -1,6 +1,6 @@
-"""The analyst builds a condition here from a column, a comparison and a value, without typing a formula.
+"""Lets the analyst build conditions from a column, a comparison and a value, without typing a formula.
 
-This module also writes such conditions as a formula, and reads them back from one.
+It also writes such conditions as a formula, and reads them back from one.
 """
 
 import math
@@ -93,7 +93,7 @@ def _content_of(stage: Stage | None, name: str) -> Content:
 
 
 def _typed_condition(stage: Stage | None, name: str, comparison: str, typed: str) -> Condition | None:
-    """Return None while a part is missing. A value that does not fit the column raises a Refusal."""
+    """Build a condition, or None if a field is empty. A value that does not fit the column is refused."""
     if not name or not (typed or comparison in _MISSING):
         return None
     if comparison in _MISSING:

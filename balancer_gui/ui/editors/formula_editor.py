@@ -1,4 +1,4 @@
-"""This editor lets the analyst type a formula or build a condition, and previews the first results."""
+"""Defines the editor where a formula is typed or built, with completion, marked mistakes and a preview."""
 
 import re
 from collections import deque
@@ -46,8 +46,6 @@ _CANNOT_BUILD = Message("The builder cannot show this formula. A condition that 
 
 
 class FormulaBox(QPlainTextEdit):
-    """A formula is typed into this box. It completes names, and marks the place of a mistake."""
-
     edited = Signal()
     committed = Signal()
 
@@ -164,7 +162,7 @@ class FormulaBox(QPlainTextEdit):
         return last if is_name and before.endswith(last) else ""
 
     def _before_cursor(self) -> str:
-        """Qt counts an emoji as two letters and Python as one, so positions are converted through UTF-16."""
+        """Return the text before the cursor. Qt counts in UTF-16, where an emoji is two letters, not one."""
         letters = self.toPlainText().encode("utf-16-le", "replace")
         return letters[: 2 * self.textCursor().position()].decode("utf-16-le", "replace")
 
@@ -177,7 +175,7 @@ class FormulaBox(QPlainTextEdit):
 
 
 def _completions_for(word: str, columns: Sequence[str]) -> dict[str, str]:
-    """Names that start with the word come before those that only contain it."""
+    """Map each matching column or function to the text to insert. Names that start with the word lead."""
     if word.upper() in ("TRUE", "FALSE"):
         return {}
     wanted = word.removeprefix("[").replace("]]", "]").casefold()
@@ -295,7 +293,7 @@ class FormulaEditor(Editor):
         self._start_preview()
 
     def explains(self, error: Message) -> bool:
-        """The step's error may still be about a mistake that has just been corrected."""
+        """Count recent mistakes too, since the step's error may be about one that was just corrected."""
         is_unfinished = self._building and not self._text
         was_shown = any(mistake in error.english for mistake in self._recent_mistakes)
         return is_unfinished or was_shown or not self.mistake.isHidden()

@@ -1,4 +1,4 @@
-"""This counts the labels of some columns on a worker thread, for the editors that list labels."""
+"""Counts the rows with each label of some columns, on a worker thread, for the editors that list labels."""
 
 from collections import Counter
 from collections.abc import Callable, Sequence

@@ -1,6 +1,6 @@
-"""These editors take a text or an optional number that is typed on one line.
+"""Defines the one-line editors for a text or an optional number, and the typing timer that others share.
 
-They wait for a pause in the typing, since each change runs the steps again.
+The timer holds a change back until the typing pauses, since each change runs the steps again.
 """
 
 from collections.abc import Callable, Sequence

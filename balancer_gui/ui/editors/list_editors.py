@@ -1,4 +1,4 @@
-"""These editors take a list. One puts a column's labels in order, and the other takes lines of text."""
+"""Defines two editors of a list: one puts a column's labels in order, and the other takes lines of text."""
 
 from collections.abc import Sequence
 from functools import cache

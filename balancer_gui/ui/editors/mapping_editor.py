@@ -1,4 +1,4 @@
-"""This editor gives columns or labels new names, in a table of old and new names."""
+"""Defines the editor of a mapping: a table that renames columns, merges labels, or takes typed pairs."""
 
 from collections.abc import Mapping, Sequence
 from typing import Any

@@ -1,4 +1,4 @@
-"""These functions parse the numbers and dates that the analyst types, and show a value as text to edit."""
+"""Parses the numbers and dates that the analyst types, and turns an option's value into text to edit."""
 
 import json
 import math

@@ -1,1 +1,1 @@
-"""These modules make up the "Did it help?" tab, which shows whether a recipe improves a model."""
+"""Builds the "Did it help?" tab, which shows whether a recipe improves a model."""

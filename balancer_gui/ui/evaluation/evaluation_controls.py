@@ -68,7 +68,7 @@ class ModelPicker(QWidget):
         dialog.open()
 
     def _change(self, model: str, name: str, editor: Editor, value: Any) -> None:
-        """A box that is still being typed in reports as its dialog goes, when another model may be chosen."""
+        """Store the option under `model`. A half-typed box may report only after another is chosen."""
         self._options[model][name] = value
         editor.display(value, None)
         self.changed.emit()

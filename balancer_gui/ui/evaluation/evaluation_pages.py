@@ -1,4 +1,7 @@
-"""Shows the details of an evaluation in four pages: differences, curves, figures and the final test."""
+"""Shows an evaluation in four pages: score differences, curves, tables of scores and the final test.
+
+The last page also warns if the test rows have been used before.
+"""
 
 from collections.abc import Hashable
 from functools import partial
@@ -101,7 +104,7 @@ class EvaluationPages(QWidget):
         self._columns.setStretch(1, 3 if is_binary else 4)
 
     def show_picture(self) -> QWidget:
-        """Return the chart on show. From a page of figures, go to the differences."""
+        """Return the chart on show. If the page has no chart, go to the differences first."""
         if self.curves.isVisible():
             return self.tabs.currentWidget()
         self.tabs.setCurrentWidget(self._differences_page)
@@ -118,7 +121,7 @@ class EvaluationPages(QWidget):
         self._keep_room_for_evidence()
 
     def _keep_room_for_evidence(self) -> None:
-        """Tabs allow for only one line of a wrapped text, which would run into a tall chart."""
+        """Reserve height for the wrapped text under the chart, since tabs allow for only one line of it."""
         wrapped = max(self._evidence.heightForWidth(self.width() * 5 // 8), 0)
         self._differences_page.setMinimumHeight(self.differences.minimumHeight() + wrapped)
 

@@ -1,6 +1,6 @@
-"""This is the "Did it help?" tab, which evaluates the recipe on request and shows the verdict.
+"""Shows the "Did it help?" tab, which evaluates the recipe on request and gives the verdict.
 
-It has a worker of its own, so the preview stays live meanwhile.
+A button puts the recommended steps into the recipe. The tab has its own worker, so the preview stays live.
 """
 
 from collections.abc import Callable, Sequence
@@ -144,7 +144,7 @@ class EvaluationView(QWidget):
         self._worker.submit(work, partial(self._show, result), label=tr("Evaluating"))
 
     def _goal_for(self, result: Result) -> Goal:
-        """A cost or a recall is kept for as long as the classes are."""
+        """Return the analyst's cost or recall goal if the classes are unchanged, or else the default."""
         known = self.evaluation
         return known.settings.goal if known and known.class_names == result.first.class_names else Goal()
 
@@ -214,7 +214,7 @@ class EvaluationView(QWidget):
         self.pages.final_test.show_test(result, test)
 
     def _offer_slow_methods(self) -> None:
-        """The row has no room for both this button and the progress."""
+        """Show the button for skipped methods while idle. There is no room for it beside the progress."""
         skipped = self.evaluation.skipped if self.evaluation else ()
         self.compare_slow.setVisible(bool(skipped) and not self._worker.busy)
         self.compare_slow.setToolTip(tooltip(tr("Compare again, with {titles} as well.", titles=skipped)))
@@ -298,7 +298,7 @@ class AnswerPanel(QWidget):
         self.warnings.setVisible(bool(lines))
 
     def offer(self, action: str, is_current: bool) -> None:
-        """With no action, the button is greyed out. Remedies are only for the recipe that was evaluated."""
+        """Title the button, or grey it out if there is no action. Remedies are only for current scores."""
         self.action.setEnabled(bool(action))
         self.warnings.setEnabled(is_current)
         if action:
@@ -306,5 +306,5 @@ class AnswerPanel(QWidget):
 
 
 def _is_adopted(candidate: Candidate, recipe: RecipeSpec) -> bool:
-    """Adopting a way of balancing may have switched on a test set as well."""
+    """Return whether the recipe is the candidate's, apart from a test set that adopting it may have added."""
     return candidate.plan.recipe.but(hold_out=candidate.plan.recipe.hold_out or recipe.hold_out) == recipe

@@ -1,4 +1,4 @@
-"""Lets the analyst choose the decision threshold, and shows what it does to 1,000 rows."""
+"""Sets the decision threshold by a miss's cost or a wanted recall, and shows its effect on 1,000 rows."""
 
 import math
 from itertools import accumulate

@@ -1,1 +1,1 @@
-"""These panels surround the tabs, and show the columns, steps, options, classes and notes of the Document."""
+"""Defines the panels around the tabs, which show the columns, steps, options, classes and notes."""

@@ -1,4 +1,4 @@
-"""The Add button opens this menu of methods, which are grouped by purpose and can be searched."""
+"""Shows the Add button's searchable menu of methods, grouped by purpose, and "Make it model-ready"."""
 
 from collections.abc import Callable
 from itertools import groupby
@@ -19,7 +19,7 @@ _INDENT = "   "
 
 class _MethodList(QListWidget):
     def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
-        """A click on "more" unfolds the list, so a second click would pick a method by accident."""
+        """Ignore it. The first click on "more" unfolds the list, so the second would pick a method."""
 
 
 class AddMenu(QFrame):

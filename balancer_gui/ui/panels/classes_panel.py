@@ -1,4 +1,4 @@
-"""The Classes panel draws a bar for each class, which shows its size before and after the steps."""
+"""Draws the Classes panel: a bar of each class's size before and after the steps, which opens its menu."""
 
 from dataclasses import dataclass
 

@@ -1,4 +1,4 @@
-"""The Columns panel lists the table's columns with their kinds and roles, and picks the target and sheet."""
+"""Shows the Columns panel: a searchable list of columns, kinds and roles, and target and sheet pickers."""
 
 from typing import Any
 

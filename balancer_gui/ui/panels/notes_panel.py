@@ -1,4 +1,4 @@
-"""The Notes panel lists questions, errors, warnings and advice, with a button for each remedy."""
+"""Shows the Notes panel: questions, errors, warnings and the advice it requests, with remedy buttons."""
 
 from collections.abc import Callable, Hashable, Sequence
 from functools import partial
@@ -41,7 +41,7 @@ _LEVEL_NAMES = {
 
 
 class NoteDetails(QWidget):
-    """This lists the parts of a merged note, a page at a time, so that 900 unfold as quickly as a few."""
+    """Lists the notes within a merged note, a page at a time, so that 900 unfold as quickly as a few."""
 
     shown_changed = Signal(int)
 
@@ -196,7 +196,7 @@ class NotesPanel(QWidget):
             self._document.use_remedy(self._latest_remedy(note, remedy))
 
     def _latest_remedy(self, note: Note, remedy: Remedy) -> Remedy:
-        """A line is kept while its note reads the same, but the latest note has the edit for these steps."""
+        """Return this remedy from the latest equal note. A line is reused, so its own may be out of date."""
         for latest in self.notes:
             for candidate in (latest, *latest.details):
                 if candidate == note:
@@ -214,5 +214,5 @@ class NotesPanel(QWidget):
 
 
 def _merge_key(note: Note) -> Hashable:
-    """Return what stays the same in a merged note while its parts are settled."""
+    """Return what stays the same in a merged note while the notes within it are settled."""
     return note.kind, note.level, note.step, note.among

@@ -1,4 +1,4 @@
-"""The Options panel shows the chosen step's options, in a form that is made from what its method declares."""
+"""Shows the Options panel: a form of the selected step's options, its problem if any, and what it learned."""
 
 from collections.abc import Callable
 from contextlib import suppress
@@ -221,7 +221,7 @@ class OptionsPanel(QWidget):
             editor.start_editing()
 
     def _silence_editors(self) -> None:
-        """The editors' pending changes are for a step that is no longer chosen."""
+        """Drop the editors' pending changes, which are for a step that is no longer selected."""
         for editor in self.editors.values():
             editor.blockSignals(True)
             for timer in editor.findChildren(QTimer):

@@ -1,4 +1,4 @@
-"""This stacks the Columns, Steps and Options panels, and gives the most height to the one that is in use."""
+"""Stacks the Columns, Steps and Options panels, and gives the most height to the one that is in use."""
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QResizeEvent
@@ -18,7 +18,7 @@ _SETTING_KEYS = ("columns_above_options", "columns_alone")
 
 
 class SidePanels(QSplitter):
-    """Choosing another step moves nothing, so that the list stays under the pointer."""
+    """Shares out the height. Selecting another step moves nothing, so the list stays under the pointer."""
 
     def __init__(self, parent: QWidget, document: Document) -> None:
         super().__init__(Qt.Orientation.Vertical, parent, childrenCollapsible=False, handleWidth=8)

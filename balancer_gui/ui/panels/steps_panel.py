@@ -1,4 +1,4 @@
-"""The Steps panel lists the recipe's steps, and lets the analyst add, remove, reorder and switch them off.
+"""Shows the Steps panel, where the analyst adds, removes, reorders and switches off the recipe's steps.
 
 It also holds the control for the test set, and the picker of the step whose effect the views show.
 """
@@ -68,8 +68,6 @@ class _Split(NamedTuple):
 
 
 class HoldOutControl(QWidget):
-    """This sets a test set aside before the steps, and chooses how the rows are split."""
-
     def __init__(self, document: Document) -> None:
         super().__init__()
         self._document = document
@@ -259,7 +257,7 @@ class StepsPanel(QWidget):
 
 
 class ViewedStepPicker(QWidget):
-    """This picks whether the views compare the table before and after all steps, or one step."""
+    """Picks whether the views show the effect of one step or of the whole recipe."""
 
     def __init__(self, document: Document) -> None:
         super().__init__()

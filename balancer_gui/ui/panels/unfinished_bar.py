@@ -1,4 +1,4 @@
-"""This bar offers to continue or discard the work that was left unfinished in an earlier session."""
+"""Shows a bar that offers to continue or discard the work that an earlier session left unsaved."""
 
 from functools import partial
 

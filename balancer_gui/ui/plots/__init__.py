@@ -1,4 +1,4 @@
-"""These widgets draw the plots, in the window and in reports. `view_data` computes what they show."""
+"""Draws the plots, in the window and in reports. `view_data` computes what they show."""
 
 import pyqtgraph
 

@@ -1,4 +1,4 @@
-"""This chart shows how far each candidate's PR-AUC is from the baseline's, as a dot with its interval."""
+"""Draws how far each candidate's PR-AUC is from the baseline's, as a dot with its interval."""
 
 from dataclasses import dataclass
 from statistics import median

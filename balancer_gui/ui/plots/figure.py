@@ -1,4 +1,4 @@
-"""A figure shows plots side by side above a legend. This module also saves any widget as SVG or PNG."""
+"""Lays out plots side by side above a legend, and renders any widget as SVG or PNG."""
 
 import re
 from collections.abc import Sequence
@@ -34,7 +34,6 @@ class Figure(QWidget):
         return self.own_colours or colours()
 
     def show_first_plot(self, shown: bool) -> None:
-        """While the first plot is hidden, the second has all the room."""
         if shown == self._plots[0].isHidden():
             self._plots[0].setVisible(shown)
             cast(QLayout, self.layout()).activate()
@@ -89,7 +88,7 @@ def png(image: QImage) -> bytes:
 
 
 def _draw_as_shapes(plot: Plot, place: QRect, painter: QPainter, replacements: dict[str, str]) -> None:
-    """An item may draw a word, and add to `replacements` the SVG that is to take its place."""
+    """Draw the plot as vectors. An item may draw a placeholder word, and put its SVG in `replacements`."""
     items = [item for item in plot.scene().items() if hasattr(item, "setExportMode")]
     for item in items:
         item.setExportMode(True, {"antialias": True, "painter": painter, "replacements": replacements})

@@ -1,7 +1,4 @@
-"""This figure draws a column's histograms before and after the steps.
-
-Real rows are filled, and synthetic rows are a dashed outline.
-"""
+"""Draws a column's histograms by class, before and after the steps. New rows are a dashed outline."""
 
 import numpy as np
 import pyqtgraph as pg

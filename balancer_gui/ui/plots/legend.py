@@ -1,4 +1,4 @@
-"""In this legend, each entry is a button that hides or shows a class, or the rows of one origin."""
+"""Shows a legend whose entries hide or show a class, or the real, new, removed or held-out rows."""
 
 import math
 from collections.abc import Sequence

@@ -1,4 +1,4 @@
-"""This chooses the colour and shape of a row's marker from its class and from where the row came from."""
+"""Chooses the colours and markers that show a row's class, and if it is real, new, removed or held out."""
 
 import math
 from functools import cache
@@ -28,8 +28,6 @@ _SHAPES = ("o", "t1", "s", "d", "t", "p", "t2", "star", "t3", "h")
 
 
 class MarkerSettings(NamedTuple):
-    """The analyst sets these under the Display button."""
-
     scale: float = 1.0
     opacity: float = 0.8
 

@@ -1,4 +1,4 @@
-"""This is the base of all plots. It is a pyqtgraph widget in the window's colours, with readable axes."""
+"""Defines the base of all plots: a pyqtgraph widget in the theme's colours, with tick labels that fit."""
 
 import html
 import math
@@ -56,7 +56,7 @@ class Plot(pg.PlotWidget):
         return item
 
     def _make_room_for_ticks(self) -> None:
-        """The axis only widens: with equal scales, its width and its range would chase each other."""
+        """Only widen the left axis, since with equal scales its width and range would chase each other."""
         axis = self.plotItem.getAxis("left")
         low, high = self.box.viewRange()[1]
         if spacing := high / 5 - low / 5:

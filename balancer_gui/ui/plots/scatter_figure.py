@@ -1,6 +1,7 @@
-"""This figure draws the scatter plots before and after the steps.
+"""Draws the scatter plots before and after the steps, and reports clicks and drags in them.
 
-Each shows the rows as markers or as density, with the selection, a row's parents and the class boundary.
+Each shows the rows as markers or as density, with the selection, a selected row's parents and children, the
+class boundary, and bars for the two columns' standard deviations.
 """
 
 import math
@@ -137,7 +138,7 @@ class ScatterPlot(Plot):
     def show_picture(
         self, picture: Picture, groups: Groups, colours: Colours, dashed: Line | None, marks: MarkerSettings
     ) -> None:
-        """`dashed` is the other plot's class boundary."""
+        """Draw the picture. `dashed` is the other plot's class boundary."""
         self.picture = picture
         x, y = picture.axes
         self.set_labels(colours, picture.side.title, (x.title, y.title), (x.ticks, y.ticks))
@@ -237,7 +238,7 @@ def _show_boundary(item: EndlessLine, line: Line | None, pen: QPen) -> None:
 
 
 def _show_density(item: pg.ImageItem, frame: Frame, tints: list[QColor], opacity: float) -> None:
-    """A cell is more opaque the more rows it has, and even a single row is visible."""
+    """Draw the density image. A cell with more rows is more opaque, and even a single row is visible."""
     if (mosaic := frame.density) is None:
         item.clear()
         return

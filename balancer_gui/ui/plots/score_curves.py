@@ -1,4 +1,4 @@
-"""These plots draw an evaluation's precision-recall curves with the threshold, and its calibration."""
+"""Draws an evaluation's precision-recall curves with the chosen threshold, and its calibration plot."""
 
 import html
 
@@ -57,7 +57,7 @@ class CurvesPlot(_UnitPlot):
         self.point = self.add_item(pg.ScatterPlotItem(size=13))
 
     def show_curves(self, evaluation: Evaluation, chosen: Candidate, colours: Colours) -> None:
-        """The area under a curve is its PR-AUC. Of many candidates, the baseline and `chosen` are drawn."""
+        """Draw curves whose areas are the PR-AUCs. Of many candidates, draw the baseline and `chosen`."""
         shown = without_moved_threshold(evaluation)
         if len(shown) > len(_STYLES):
             shown = list(dict.fromkeys([evaluation.baseline, chosen]))

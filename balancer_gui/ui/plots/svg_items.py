@@ -1,4 +1,4 @@
-"""These pyqtgraph items (a curve, a line and markers) can write themselves into an SVG file in page units.
+"""Defines the plots' curve, line and marker items, which use page units when they are saved as SVG.
 
 Qt would write them in the table's units, to six digits, with strokes that many viewers scale into blobs.
 """
@@ -70,11 +70,11 @@ class Markers(pg.ScatterPlotItem):
         self.invalidate()
 
     def mouseClickEvent(self, event: Any) -> None:
-        """The plot finds the clicked row itself, in one way for markers and for density."""
+        """Pass the click to the plot, which finds the row in the same way for markers and for density."""
         event.ignore()
 
     def paint(self, painter: QPainter, *arguments: Any) -> None:
-        """Qt is slow to write every marker into an SVG, so it gets one word that is replaced afterwards."""
+        """For an SVG, draw one placeholder word that is replaced later. Qt is slow to write every marker."""
         if not len(self.data):
             return
         if not self._exportOpts:

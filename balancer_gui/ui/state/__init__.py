@@ -1,1 +1,1 @@
-"""These modules hold the window's state: the open table, the undo history, plugins and preferences."""
+"""Holds the window's state: the open table, undo history, autosaved recipes, plugins and preferences."""

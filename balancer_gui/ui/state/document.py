@@ -1,6 +1,7 @@
-"""Holds the open table, its recipe and its result, and runs the recipe again after each edit.
+"""Holds the open table, its recipe, its result and the selection, and runs the recipe after each edit.
 
-Panels and views talk to the `Document`, and never to each other.
+It also undoes edits, and holds out a test set when the first balancing step is added. Panels and views talk
+to the `Document`, and never to each other.
 """
 
 from collections.abc import Callable, Hashable
@@ -104,7 +105,7 @@ class Document(QObject):
 
     @property
     def sources(self) -> list[Path]:
-        """These files must never be written over."""
+        """Return the open table's file, if it has one, which must never be written over."""
         return [self.table_input.path] if self.table_input and self.table_input.path else []
 
     @property
@@ -121,7 +122,7 @@ class Document(QObject):
 
     @property
     def loading(self) -> bool:
-        """The table on show is about to give way to another, so it must not be edited."""
+        """Return whether another table is about to replace the one on show, which must not be edited."""
         present = self.history.present
         return present is not None and not (self._loaded and self._loaded.matches(present))
 
@@ -137,7 +138,7 @@ class Document(QObject):
     def open(
         self, table_input: TableInput, recipe: RecipeSpec | None = None, link: RecipeLink | None = None
     ) -> None:
-        """The table is shown first, so that slow steps can be cancelled without losing it or them."""
+        """Open the table and show it before its steps run, so that cancelling a slow step loses neither."""
         recipe = recipe or self.new_recipe()
         self._when_shown = []
         change = Message("opening {name}", name=table_input.name)
@@ -191,7 +192,7 @@ class Document(QObject):
         return lambda: self._move(go_back)
 
     def start_over(self) -> None:
-        """Only the way of reading the file stays. The recipe file is let go, so that Save cannot empty it."""
+        """Reset all but the import settings, and let go of the recipe file, so that Save cannot empty it."""
         if self.table_input is not None:
             recipe = usual_recipe(self.table_input).but(reading=self.recipe.reading)
             self.edit(recipe, Message("starting over"), link=RecipeLink())

@@ -1,4 +1,7 @@
-"""Keeps the undo history. An entry holds a recipe and where its table came from, but never the rows."""
+"""Keeps the undo history, and tracks the file that the recipe is saved in and whether that has changed.
+
+An entry holds a recipe and where its table came from, but never a file's rows.
+"""
 
 import time
 from collections.abc import Hashable
@@ -87,7 +90,6 @@ class History:
         return amended
 
     def forget(self, earlier: HistoryEntry) -> None:
-        """Remove an earlier entry, so that Undo does not stop there."""
         self.past[:-1] = [entry for entry in self.past[:-1] if entry is not earlier]
 
     def undo(self) -> None:

@@ -1,4 +1,4 @@
-"""Saves the work on each table automatically, and brings it back when the table is opened again.
+"""Autosaves each table's recipe, restores it on reopening, and offers it to tables with the same columns.
 
 It also records which plugins are running, so that the next start knows what caused a crash.
 """
@@ -68,7 +68,7 @@ class CrashRecord:
         delete_file(self._store.own_file(_RUNNING))
 
     def _write(self, running: frozenset[str]) -> None:
-        """This is called on the plugin's thread, before and after the plugin's code runs."""
+        """Record the running plugins. It is called on a plugin's thread, before and after its code runs."""
         names = sorted(running)
         if names:
             self._keep_work()
@@ -160,7 +160,7 @@ class KeptWork(QObject):
         self._document.open(work.table_input, work.recipe, work.link())
 
     def recover(self, crash: Crash) -> Work | None:
-        """Return the work that was on show at the crash. However it is opened, the plugins' steps are off."""
+        """Return the work that was on show at the crash, and keep it with the plugins' steps switched off."""
         if not crash.table_key or (work := next(self._store.read(crash.table_key), None)) is None:
             return None
         steps = [
@@ -188,7 +188,7 @@ class KeptWork(QObject):
         self.changed.emit()
 
     def close(self) -> None:
-        """Pasted cells are left on the disk only by a crash."""
+        """Write the last changes and delete pasted tables, which only a crash leaves on the disk."""
         self._delay.stop()
         self.crash_record.close()
         self._write()

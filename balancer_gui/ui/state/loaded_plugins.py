@@ -1,4 +1,4 @@
-"""Loads the plugins for the window, and holds the catalogue of their methods."""
+"""Loads the plugins for the window, switches them on or off, and holds the catalogue of their methods."""
 
 import time
 from functools import cached_property, partial
@@ -19,7 +19,7 @@ _MOST_SECONDS_TO_WAIT = 10
 
 
 class LoadedPlugins(QObject):
-    """Third-party plugins load on a thread, since one may be slow or hang. Built-ins serve meanwhile."""
+    """Loads third-party plugins on a thread, since one may be slow or hang. Built-ins serve meanwhile."""
 
     changed = Signal()
 
@@ -36,7 +36,7 @@ class LoadedPlugins(QObject):
 
     @property
     def loaded_entries(self) -> list[StepEntry]:
-        """Unlike the catalogue, this never loads anything."""
+        """Return the methods that are loaded so far. Unlike `catalogue`, this never loads anything."""
         return list(self._all.entries.values()) if self._all else []
 
     @cached_property
@@ -44,7 +44,7 @@ class LoadedPlugins(QObject):
         return discover(switched_off=self._preferences.current.switched_off_plugins, built_ins_only=True)
 
     def catalogue_for_file(self, path: Path | None, progress: Progress) -> Catalogue:
-        """Call this on a worker. For an unknown file type, it waits a while for plugins that are loading."""
+        """Return the catalogue, on a worker. For an unknown file type, first wait a while for plugins."""
         end = time.monotonic() + _MOST_SECONDS_TO_WAIT
         needs_plugin = path is not None and extension(path) not in BUILT_IN_EXTENSIONS
         while needs_plugin and self._all is None and time.monotonic() < end:

@@ -1,4 +1,7 @@
-"""Stores the unfinished work on each table as files in Balancer's own folder, and reads them back."""
+"""Stores each table's automatically saved recipe as a file in Balancer's own folder, and reads it back.
+
+Lock files tell the work of a running window from that of one which has closed or crashed.
+"""
 
 import json
 import secrets
@@ -122,7 +125,7 @@ class WorkStore:
         delete_file(self._file_for(table_input))
 
     def lock(self) -> None:
-        """Call this, on any thread, before writing a file."""
+        """Mark this window's files as in use. Call this, on any thread, before writing one."""
         with self._locking:
             self._folder.mkdir(parents=True, exist_ok=True)
             if not self._lock.isLocked():

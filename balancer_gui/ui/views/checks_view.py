@@ -1,4 +1,4 @@
-"""The Checks tab shows how the synthetic rows compare with the real ones, as findings and as a table."""
+"""Shows the Checks tab, which compares the synthetic rows with the real ones, in findings and a table."""
 
 from functools import partial
 

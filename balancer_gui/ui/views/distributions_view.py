@@ -1,4 +1,4 @@
-"""The Distributions tab shows one column's histograms, or previews that column under every normaliser."""
+"""Shows the Distributions tab: a column's histograms and statistics, or previews of normalisers to pick."""
 
 from functools import partial
 from itertools import pairwise
@@ -29,8 +29,6 @@ _CARD_WIDTH = 172
 
 
 class GalleryPage(QWidget):
-    """This page shows one column under every normaliser, with a card for each and a table of values."""
-
     adopted = Signal(str, object)
     """It carries the column's name, and the step of the card that was clicked."""
 

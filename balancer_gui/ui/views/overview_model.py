@@ -1,4 +1,4 @@
-"""This model gives the Overview's table a row for each column, with its figures, searched and sorted."""
+"""Gives Qt the Overview tab's text: a row of statistics for each column, filtered by a search and sorted."""
 
 from enum import IntEnum
 from typing import Any
@@ -65,7 +65,7 @@ class OverviewModel(NamesModel):
         self._positions: dict[str, int] = {}
 
     def show(self, overview: Overview, search: str, sort_by: OverviewField, descending: bool) -> None:
-        """The model is reset only if the listed names change. Otherwise the view must repaint itself."""
+        """List the matching columns in order. If that list is unchanged, the view must repaint itself."""
         positions = {name: index for index, name in enumerate(overview.stage.columns, 1)}
         names = overview.stage.columns_found_by(search)
         keys = positions if sort_by == _Field.POSITION else _sort_keys(overview, sort_by)
@@ -126,7 +126,7 @@ class OverviewModel(NamesModel):
 
 
 def _sort_keys(overview: Overview, field: OverviewField) -> dict[str, Any]:
-    """A column with no such figure is left out, and goes last either way."""
+    """Return each column's sort key. A column with no such figure is left out, and goes last either way."""
     columns = overview.stage.columns.items()
     profiles = overview.profiles.items()
     match field:

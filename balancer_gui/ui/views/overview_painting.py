@@ -1,4 +1,4 @@
-"""This paints the cells and the header of the Overview's table, with its meters and small histograms."""
+"""Paints the cells and the header of the Overview tab's table, with its meters and small histograms."""
 
 import numpy as np
 from cachetools import LRUCache
@@ -154,7 +154,7 @@ class OverviewDelegate(QStyledItemDelegate):
 
 
 class OverviewHeader(QHeaderView):
-    """Qt's own header asks whether each column is wholly selected, which is slow with thousands of rows."""
+    """Paints its own sections. Qt's header checks each column's selection, which is slow with many rows."""
 
     def paintSection(self, painter: QPainter, rect: QRect, position: int) -> None:
         theme = colours()
@@ -169,7 +169,7 @@ class OverviewHeader(QHeaderView):
 
 
 def _is_for_a_file(painter: QPainter, pixel_ratio: float) -> bool:
-    """A saved picture is made of shapes, or is finer than the screen, so cached pixels would look blurred."""
+    """Return whether the painter draws vectors or finer than the screen, where cached pixels would blur."""
     is_raster = painter.paintEngine().type() == QPaintEngine.Type.Raster
     return not is_raster or painter.deviceTransform().m11() != pixel_ratio
 

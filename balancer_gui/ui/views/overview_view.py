@@ -1,4 +1,4 @@
-"""The Overview tab lists every column with its figures, for the analyst to search, sort, select and edit."""
+"""Shows the Overview tab, which lists every column's statistics to search, sort, select and open menus on."""
 
 from itertools import groupby
 
@@ -67,7 +67,6 @@ class OverviewView(View):
 
     @property
     def names(self) -> list[str]:
-        """These are the columns in the order in which they are listed."""
         return self.model.names
 
     @property
@@ -109,7 +108,7 @@ class OverviewView(View):
         self._make_room(_Field.DISTINCT, many if rows > LONG_COLUMN else f"{TITLES[_Field.DISTINCT]} ▼")
 
     def _stretch_histograms(self) -> None:
-        """Qt's own stretching would squeeze them to nothing in a narrow window."""
+        """Give the histograms the spare width. Qt would squeeze them to nothing in a narrow window."""
         others = sum(self.grid.columnWidth(field) for field in _Field if field != _Field.HISTOGRAM)
         self.grid.setColumnWidth(_Field.HISTOGRAM, max(self.grid.viewport().width() - others, 170))
 
@@ -182,7 +181,7 @@ class OverviewView(View):
         self.grid.selectionModel().select(selection, _Select.Select)
 
     def _sort(self, position: int) -> None:
-        """A second click reverses the order, and a third restores the table's own."""
+        """Sort by the clicked field. A second click reverses the order, and a third restores the table's."""
         field = _Field(position)
         greatest_first = field in _GREATEST_FIRST
         if field == self._sort_by and self._descending != greatest_first:

@@ -1,4 +1,4 @@
-"""The Scatter tab shows the scatter plots with their controls, and handles the mouse and keys in them."""
+"""Shows the Scatter tab: the plots and their controls, with panning, zooming, tooltips and row selection."""
 
 import html
 from collections.abc import Hashable

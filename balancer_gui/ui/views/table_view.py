@@ -1,4 +1,4 @@
-"""The Table tab shows the rows in a grid, where the analyst can sort, filter, select and copy them."""
+"""Shows the Table tab: a grid of rows to sort, filter, select and copy, with menus on columns and cells."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -74,7 +74,7 @@ _GRIP = 4
 
 
 class TableModel(QAbstractTableModel):
-    """This gives Qt the cells of a Listing, which it fetches a page at a time."""
+    """Gives Qt the cells of a `RowListing`, which it fetches a page at a time."""
 
     def __init__(self, parent: QObject) -> None:
         super().__init__(parent)
@@ -324,7 +324,7 @@ class TableView(View):
 
 
 class TableHeader(QHeaderView):
-    """Qt's own header asks whether each column is wholly selected, which takes seconds on a large table."""
+    """Paints its own sections, with menu arrows. Qt's header takes seconds to check a large selection."""
 
     menu_requested = Signal(list, QPoint)
 

@@ -1,4 +1,4 @@
-"""This is the base class of the tabs. It refreshes a visible tab whenever the document's result changes."""
+"""Defines the base class of the tabs that follow the result, and refresh only while they are visible."""
 
 from collections.abc import Callable
 

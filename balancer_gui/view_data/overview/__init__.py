@@ -1,1 +1,1 @@
-"""This package computes the overview, which sums up every column and how well it predicts the class."""
+"""Computes the Overview tab's summary of every column, including how well it predicts the class."""

@@ -42,7 +42,7 @@ class StrengthScorer:
         self._slots = folds * self._classes + np.repeat(np.arange(self._classes), self._sizes)
 
     def of_numbers(self, numbers: Floats) -> float | None:
-        """Bins hold equally many rows, and equal numbers share a bin. Missing values have their own."""
+        """Score numbers in bins of equally many rows. Ties share a bin, and missing values have their own."""
         if self._classes < 2:
             return None
         numbers = numbers[self._rows]
@@ -56,7 +56,7 @@ class StrengthScorer:
         return self._of_bins(bins)
 
     def of_labels(self, codes: Ints) -> float | None:
-        """Labels seen once share a bin, as do the rarest of very many. Missing values have their own."""
+        """Score a bin per label, and one for missing values. Single ones and the rarest of many share one."""
         if self._classes < 2:
             return None
         codes = codes[self._rows]

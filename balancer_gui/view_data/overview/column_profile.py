@@ -1,4 +1,4 @@
-"""Computes one column's line in the overview: its missing and distinct values, histogram and strength."""
+"""Sums up a column: its missing and distinct values, range, histogram, and how well it predicts the class."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -66,7 +66,7 @@ def label_histogram(codes: Ints, shown: Ints, names: Sequence[Text], rows: RowWe
 
 
 def number_histogram(numbers: Floats, rows: RowWeights, text: Callable[[float], Text]) -> list[HistogramPart]:
-    """Far outliers and infinities get a bar at either end, so that they do not squeeze the rest."""
+    """Bin the numbers. Far outliers and infinities get a bar at either end, so as not to squeeze the rest."""
     missing = np.isnan(numbers)
     finite = np.sort(finite_values(numbers))
     if not len(finite) or np.count_nonzero(finite[1:] != finite[:-1]) < MOST_BARS:
@@ -182,7 +182,7 @@ class Profiler:
         return ColumnProfile(missing, distinct, number_histogram(sample, self._rows, text), summary, strength)
 
     def _of_labels(self, levels: Levels, places: Ints | None = None) -> ColumnProfile:
-        """`places` gives the levels another order than the sorted one."""
+        """Profile a column of labels. `places` gives them another order than the sorted one."""
         counts = levels.counts
         sample = levels.codes[self._sample]
         distinct = int(np.count_nonzero(counts))
@@ -213,7 +213,7 @@ class Profiler:
         return ColumnProfile(missing, None, [], Message("Such as {examples}…", examples=examples), strength)
 
     def _of_target(self) -> ColumnProfile:
-        """Its bars are shares of all rows, since each would be the whole of its own class."""
+        """Profile the target, in shares of all rows, since each bar would be the whole of its own class."""
         counts = self._stage.real_counts
         rows = max(len(self._stage.real), 1)
         shares = np.diag(self._group_sizes / rows)

@@ -1,1 +1,1 @@
-"""This package computes the scatter plots: their axes, their points, and where a selected row came from."""
+"""Computes the scatter plots: their axes, their points, and where a selected row came from."""

@@ -1,4 +1,7 @@
-"""Chooses a plot's axes, and places rows along them by a column, a principal component or row number."""
+"""Places rows along a plot's axis by a column, a principal component or the row number.
+
+It also lists the possible axes, and finds the pair of columns that best separates the classes.
+"""
 
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass, field
@@ -62,7 +65,7 @@ def axis_title(choice: AxisChoice, stage: Stage) -> Text:
 
 
 def axis_of(side: Side, choice: AxisChoice, salt: int) -> Axis:
-    """`salt` gives X and Y different jitter."""
+    """Return the axis for this choice. `salt` gives X and Y different jitter."""
     if choice is Derived.ROW:
         return Axis(choice.value, choice, partial(_row_places, side.stage.lineage.file_rows))
     if isinstance(choice, Derived):
@@ -93,7 +96,7 @@ def axis_of(side: Side, choice: AxisChoice, salt: int) -> Axis:
 
 
 def _row_places(file_rows: Ints, block: Block) -> Floats:
-    """The numbers of synthetic rows continue from that of the last real row."""
+    """Return the rows' numbers in the file. Those of new rows continue from the last real row's."""
     beyond = np.maximum(block.ids - len(file_rows) + 1, 0)
     return (file_rows.take(block.ids, mode="clip") + beyond).astype(np.float64)
 

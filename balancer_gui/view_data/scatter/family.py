@@ -1,4 +1,4 @@
-"""Finds a row's parents and children for the scatter plot, and describes what made or removed the row."""
+"""Finds a row's parents and children, describes what made or removed it, and fetches its tooltip's cells."""
 
 from dataclasses import dataclass
 

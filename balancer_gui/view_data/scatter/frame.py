@@ -1,4 +1,4 @@
-"""Prepares a scatter plot's points for drawing: as markers if they are few, or else as a density image."""
+"""Prepares a scatter plot's points as markers, or as a density image if many, and finds a clicked row."""
 
 import weakref
 from collections.abc import Callable, Sequence
@@ -123,7 +123,7 @@ class FrameMaker:
 def _bin_points(
     layer: Layer, view: Rect, grid: tuple[int, int], progress: Callable[[float], None]
 ) -> tuple[Ints, Ints]:
-    """A border of cells around the grid catches whatever is out of view, which is faster than filtering."""
+    """Return each cell's count and one of its rows. A border catches those out of view, to save filtering."""
     height = grid[0] + 2
     width = grid[1] + 2
 

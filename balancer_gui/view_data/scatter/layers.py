@@ -1,4 +1,4 @@
-"""Turns a stage's rows into the points of a scatter plot, with one layer for each class and origin."""
+"""Turns rows into scatter points, layered by class and origin (such as new), and fits a view around them."""
 
 from dataclasses import dataclass, replace
 from typing import NamedTuple
@@ -44,7 +44,7 @@ class Layer:
 
 
 def layers_of(block: Block, part: Part, axes: tuple[Axis, Axis], groups: Groups) -> list[Layer]:
-    """Rows with a missing or infinite value on either axis cannot be drawn, and are left out."""
+    """Return each group's layers, without the rows that are missing or infinite on either axis."""
     if not len(block):
         return []
     x, y = (axis.place(block) for axis in axes)

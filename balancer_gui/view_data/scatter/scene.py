@@ -1,4 +1,4 @@
-"""Builds the before and after scatter plots, with their caption, from a result and the view's settings."""
+"""Assembles all that the before and after scatter plots show, with their caption, and caches what it can."""
 
 import weakref
 from collections.abc import Hashable, Iterator, Mapping
@@ -29,8 +29,6 @@ _MOST_CHILDREN = 300
 
 @dataclass(frozen=True, eq=False)
 class ViewSettings:
-    """These are the analyst's choices in the scatter view."""
-
     step: int | None = None
     axes: _Choices | None = None
     """None stands for the pair that separates the classes best."""
@@ -167,7 +165,7 @@ class SceneMaker:
 
 
 def _view(plot: int, axes: list[_Axes], layers: list[list[Layer]], settings: ViewSettings) -> Rect:
-    """Where the units agree, both plots get one range."""
+    """Return the area that a plot shows. Where the units agree, both plots get one range."""
     edges: list[float] = []
     for direction, axis in enumerate(axes[plot]):
         sharing = [other for other, xy in enumerate(axes) if xy[direction].units == axis.units]

@@ -1,4 +1,4 @@
-"""Compares the standard deviations of the two plotted columns, since axes that fit the rows hide them."""
+"""Compares the two plotted columns' standard deviations in words, since axes that fit the rows hide them."""
 
 from collections.abc import Sequence
 
