@@ -1,6 +1,7 @@
 """Checks that synthetic rows resemble real ones, and that each class has the size that was asked for.
 
-It compares means, spreads and categories, and counts duplicates and rows that lie nearest to another class.
+It compares means and spreads. It counts duplicates, combinations of categories that no real row has, and rows
+that lie nearest to another class.
 """
 
 import math

@@ -1,6 +1,6 @@
-"""Creates the QApplication in the current language, and explains why if Qt cannot start.
+"""Creates the QApplication in the current language, and on Linux explains why if Qt cannot start.
 
-It also sets up Python's garbage collection and thread switching for a GUI with background threads.
+It also receives the files that macOS asks to open, and tunes Python's garbage collection for GUI threads.
 """
 
 import gc

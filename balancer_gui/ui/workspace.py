@@ -1,4 +1,4 @@
-"""Lays out the panels and tabs that are shown while a table is open, and connects them."""
+"""Lays out and connects the panels and tabs of an open table, and supplies the current plot for saving."""
 
 from collections.abc import Callable
 from functools import partial
@@ -117,7 +117,7 @@ class Workspace(QWidget):
 
     def _follow_tab(self) -> None:
         self.viewed.setEnabled(self.tabs.currentWidget() not in (self.checks, self.evaluation))
-        # An answer needs the room, and has its own warnings.
+        # An evaluation's results need the space, and show their own warnings.
         shows_answer = self.tabs.currentWidget() is self.evaluation and self.evaluation.verdict is not None
         self._splitters["foot"].setHidden(shows_answer)
 

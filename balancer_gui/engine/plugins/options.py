@@ -56,7 +56,7 @@ class Option:
     blank: Message = _NO_TEXT
     """This says what leaving it empty means."""
     names: Subject | None = None
-    """This says what its text, its items or its keys are names of."""
+    """The option's values may refer to columns, labels or rows, which the form then offers."""
 
     @property
     def choice_titles(self) -> list[Message]:

@@ -1,4 +1,7 @@
-"""Shows the Notes panel: questions, errors, warnings and the advice it requests, with remedy buttons."""
+"""Shows the result's questions, errors and warnings, and the advice on it, each with its remedy buttons.
+
+The analyst can dismiss advice, unfold merged notes, and jump to the rows that a note names.
+"""
 
 from collections.abc import Callable, Hashable, Sequence
 from functools import partial
@@ -89,7 +92,7 @@ class NotesPanel(QWidget):
         self._area = scroll_area(tr("Notes"), paper=True)
         self._count = label(style="muted")
         column(row(label(tr("Notes"), "heading"), STRETCH, self._count), self._area, on=self).setSpacing(3)
-        # While a slider is dragged, the picture has the processor to itself.
+        # Advice waits for a pause in the edits, so that it does not slow the plots while a slider is dragged.
         self._delay = single_shot_timer(self, 250)
         self._delay.timeout.connect(self._ask_for_advice)
         document.opened.connect(self._forget_table)

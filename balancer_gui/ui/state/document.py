@@ -1,7 +1,7 @@
-"""Holds the open table, its recipe, its result and the selection, and runs the recipe after each edit.
+"""Holds the window's state: the table, its recipe and result, the selected rows, preferences and plugins.
 
-It also undoes edits, and holds out a test set when the first balancing step is added. Panels and views talk
-to the `Document`, and never to each other.
+Every edit, remedy and undo goes through the `Document`, which then reads the file and runs the recipe in the
+background. The first balancing step also gets a test set, if the classes are large enough.
 """
 
 from collections.abc import Callable, Hashable
@@ -342,7 +342,7 @@ class Document(QObject):
         self._when_shown = []
         self.history.return_to(self._shown)
         self._announce_recipe()
-        self.result_changed.emit()  # Controls that show the result may hold the choice that came to nothing.
+        self.result_changed.emit()  # This resets any control that still shows the abandoned choice.
 
     def _announce_recipe(self) -> None:
         count = len(self.recipe.steps)
