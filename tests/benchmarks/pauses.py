@@ -54,6 +54,7 @@ def rows(folder):
 
     def table():
         window.workspace.tabs.setCurrentWidget(window.workspace.table)
+        settle(window)  # Until its rows arrive, there is no column to sort by.
         return window.workspace.table.grid
 
     def evaluate():
