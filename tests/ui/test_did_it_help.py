@@ -163,6 +163,7 @@ def test_cancel_stops_an_evaluation(analyst, opened):
     assert view.evaluation is None
 
 
+@pytest.mark.slow
 def test_a_comparison_and_a_final_test_outlast_each_other_and_every_page_fits(analyst, opened, tmp_path):
     view = analyst.tab(opened(blobs([600, 200])))
     analyst.click(analyst.space.steps.hold_out.switch)

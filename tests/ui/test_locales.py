@@ -79,6 +79,7 @@ def usual(tmp_path_factory):
     return written_under({"LC_ALL": "C.UTF-8"}, tmp_path_factory.mktemp("usual") / "files")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("locale", LOCALES)
 def test_the_main_job_writes_the_same_files(locale, usual, tmp_path):
     written = written_under(variables_for(locale, tmp_path), tmp_path / "files")

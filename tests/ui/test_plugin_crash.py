@@ -90,6 +90,7 @@ def is_asked(analyst):
     return any(box.isVisible() for box in analyst.window.findChildren(QMessageBox))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("answer", ["Switch off", pytest.param("Keep on", marks=pytest.mark.slow)])
 def test_the_plugin_is_named_and_the_work_comes_back_to_the_last_keystroke(answer, shaky, start):
     assert dies("-c", DAY, TWO_CLASSES, "7")

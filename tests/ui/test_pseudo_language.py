@@ -139,6 +139,7 @@ def add(analyst, method):
     analyst.settle()
 
 
+@pytest.mark.slow
 def test_every_tab_menu_and_dialog_is_translated(reader):
     analyst = reader.analyst
     window, space = analyst.window, analyst.space

@@ -1,9 +1,12 @@
 """Takes seeded actions, mostly without waiting for the last one. `tests.long.random_walk` takes more."""
 
+import pytest
+
 from tests.support import TWO_CLASSES
 from tests.ui.walk import Walk
 
 
+@pytest.mark.slow
 def test_a_random_walk_ends_with_no_crash_stale_picture_or_leak(analyst, tmp_path, pytestconfig, caplog):
     actions = pytestconfig.getoption("walk_actions")
     seed = pytestconfig.getoption("walk_seed")

@@ -95,6 +95,7 @@ def test_shared_steps_hold_no_salary(analyst, tmp_path):
     ] == []
 
 
+@pytest.mark.slow
 def test_an_oversampled_table_gets_no_scores_until_the_analyst_overrules_it(analyst, balancer, tmp_path):
     balancer("run", DEFAULTS / "noise.csv", "--step", "smote", "-o", tmp_path / "balanced.csv")
     analyst.open(tmp_path / "balanced.csv")
@@ -158,6 +159,7 @@ def test_the_picture_that_is_showing_is_saved(analyst, open_frame, tmp_path):
     assert shape == pages.tabs.currentWidget().width() / pages.tabs.currentWidget().height()
 
 
+@pytest.mark.slow
 def test_a_report_measures_every_difference_from_one_named_baseline(balancer, tmp_path):
     frame = blobs([900, 45], columns=4, apart=1.2)
     frame.loc[np.random.default_rng(0).random(len(frame)) < 0.1, "x1"] = np.nan

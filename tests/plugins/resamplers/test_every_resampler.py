@@ -54,6 +54,7 @@ def test_a_seed_repeats_and_only_random_methods_use_it(method):
     assert first.equals(other) == (method in NOT_RANDOM)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "name",
     [
