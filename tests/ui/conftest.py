@@ -35,3 +35,9 @@ def start(qtbot, monkeypatch):
 @pytest.fixture
 def analyst(start):
     return start()
+
+
+@pytest.fixture
+def two_classes(analyst):
+    analyst.press("Two classes")
+    return analyst

@@ -2,7 +2,6 @@
 
 import xml.etree.ElementTree as ET
 
-import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QImage, QTextDocumentFragment
 from PySide6.QtTest import QTest
@@ -10,12 +9,6 @@ from PySide6.QtWidgets import QAbstractButton, QApplication, QLabel, QToolTip, Q
 
 from tests.support import GYM, blobs
 from tests.ui.analyst import spin
-
-
-@pytest.fixture
-def two_classes(analyst):
-    analyst.press("Two classes")
-    return analyst
 
 
 def plots(analyst):

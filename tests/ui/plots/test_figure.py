@@ -8,12 +8,6 @@ import pytest
 from tests.support import GYM, blobs
 
 
-@pytest.fixture
-def two_classes(analyst):
-    analyst.press("Two classes")
-    return analyst
-
-
 def plots(analyst):
     return analyst.space.scatter.figure.plots
 

@@ -9,12 +9,6 @@ from PySide6.QtWidgets import QApplication
 from tests.support import GYM, TWO_CLASSES, blobs
 
 
-@pytest.fixture
-def two_classes(analyst):
-    analyst.press("Two classes")
-    return analyst
-
-
 def plots(analyst):
     return analyst.space.scatter.figure.plots
 
