@@ -1,4 +1,4 @@
-"""Words counts and lists in English, for plugins that write their messages as plain strings."""
+"""Formats counts and lists in English, for plugins that write their messages as plain strings."""
 
 from collections.abc import Iterable, Sequence
 from typing import SupportsInt
