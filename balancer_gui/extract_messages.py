@@ -21,6 +21,7 @@ import jinja2.ext
 from babel.messages import Catalog, pofile
 
 from .api.method import Method, Purpose, State
+from .engine.plugins.catalogue import docstring_paragraphs
 from .engine.plugins.options import field_title, options_of
 
 OWN_PACKAGES = ("balancer_gui", "balancer_plugins", "balancer_resources")
@@ -102,7 +103,7 @@ def _declared_text(declared: type) -> Iterator[str]:
             yield field_title(name).template
             yield from map(str, get_args(field.annotation)) if get_origin(field.annotation) is Literal else ()
     if issubclass(declared, Method) and hasattr(declared, "id") and not inspect.isabstract(declared):
-        yield " ".join((declared.__doc__ or "").split())
+        yield from docstring_paragraphs(declared)
         yield from (getattr(declared, name, "") for name in ("title", "source", "default_columns_title"))
         for option in options_of(declared):
             labels = (option.title, option.help, option.blank, *option.choice_titles)

@@ -60,6 +60,11 @@ def _check_menu_entry(method: type[Method]) -> None:
     names = method.also_called
     if not (isinstance(names, tuple | list) and all(isinstance(name, str) for name in names)):
         raise TypeError("its `also_called` must be a tuple of names")
+    main = method.main_options
+    if main is not None and not (
+        isinstance(main, tuple) and all(name in method.model_fields for name in main)
+    ):
+        raise TypeError("its `main_options` must be a tuple of the names of its options")
 
 
 def option_type(name: str, field: FieldInfo) -> OptionType:

@@ -48,7 +48,7 @@ class Slider:
 
 
 class Method(BaseModel):
-    """A method's fields are its options, and its docstring tells the analyst when to use it."""
+    """A method's fields are its options. Its docstring says what it does, and then when to use it."""
 
     model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False, validate_default=True)
 
@@ -65,7 +65,9 @@ class Method(BaseModel):
     also_called: ClassVar[tuple[str, ...]] = ()
     """An analyst may search for it by these other names."""
     rarely_needed: ClassVar[bool] = False
-    """The Add menu shows it only to a search, or to a click on "more"."""
+    """The list of methods shows it only after a search, or after a click on "More methods"."""
+    main_options: ClassVar[tuple[str, ...] | None] = None
+    """A step shows these options, and folds the others away. By default they are the first two."""
 
     def idle_options(self) -> set[str]:
         """Return the options that have no effect, given the others. The form greys them out."""

@@ -26,7 +26,7 @@ KIND_NAMES: dict[str, Message] = {
 ROLE_NAMES: dict[str, Message] = {
     "feature": Message("feature"),
     "target": Message("target"),
-    "carried": Message("carried"),
+    "carried": Message("not used"),
 }
 Spellings: TypeAlias = Literal["merged", "apart"]
 SEPARATORS = {"comma": ",", "semicolon": ";", "tab": "\t", "bar": "|", "space": " "}

@@ -1,5 +1,6 @@
 """Lists the methods, models and file formats of the loaded plugins, and finds the method for a step."""
 
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from difflib import get_close_matches
@@ -20,6 +21,11 @@ from .faults import calling_plugin
 from .options import Option, options_of
 
 
+def docstring_paragraphs(method: type[Method]) -> list[str]:
+    paragraphs = re.split(r"\n\s*\n", method.__doc__ or "")
+    return [" ".join(paragraph.split()) for paragraph in paragraphs if paragraph.strip()]
+
+
 @dataclass(frozen=True)
 class MethodEntry:
     """Describes a method for menus, forms and help. A subclass's `of` raises TypeError on a bad one."""
@@ -38,7 +44,17 @@ class MethodEntry:
 
     @property
     def summary(self) -> Message:
-        return Message(" ".join((self.method.__doc__ or "").split()))
+        return Message.join(map(Message, docstring_paragraphs(self.method)))
+
+    @property
+    def description(self) -> Message:
+        """This is the first paragraph of the summary, which a list of methods shows on one line."""
+        return Message(next(iter(docstring_paragraphs(self.method)), ""))
+
+    @property
+    def main_options(self) -> tuple[str, ...]:
+        declared = self.method.main_options
+        return tuple(option.name for option in self.options[:2]) if declared is None else declared
 
     def configured(self, options: Mapping[str, Any]) -> Method:
         parsers = {option.name: option.parsed for option in self.options}
