@@ -92,6 +92,11 @@ QPushButton[primary="true"] {{
 }}
 QPushButton[primary="true"]:hover, QPushButton[primary="true"]:focus {{ border-color: {chosen}; }}
 QPushButton[primary="true"]:disabled {{ background: {line}; border-color: {line}; color: {muted}; }}
+QPushButton[link="true"] {{
+    border: 1px solid transparent; border-radius: 4px; padding: 3px 5px; text-align: left; outline: 0;
+}}
+QPushButton[link="true"]:hover {{ border-color: {line}; background: {button}; }}
+QPushButton[link="true"]:focus {{ border-color: {accent}; }}
 QLabel[textStyle="heading"] {{ font-weight: 600; }}
 QLabel[textStyle="title"] {{ font-size: 24pt; font-weight: 600; }}
 QLabel[textStyle="figure"] {{ font-size: 18pt; font-weight: 600; }}

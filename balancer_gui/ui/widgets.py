@@ -22,6 +22,7 @@ from PySide6.QtWidgets import (
     QMenu,
     QPushButton,
     QScrollArea,
+    QSizePolicy,
     QTableWidget,
     QTableWidgetItem,
     QToolButton,
@@ -108,6 +109,23 @@ def tool_button(picture: str, name: Text, clicked: Callable[[], object] | None =
     if clicked:
         widget.clicked.connect(lambda: clicked())
     return widget
+
+
+class FoldButton(QPushButton):
+    """Shows or hides parts that are rarely needed. They start hidden."""
+
+    def __init__(self, text: Text, *parts: QWidget) -> None:
+        super().__init__(escape_ampersands(text), autoDefault=False, checkable=True)
+        self.setProperty("link", True)
+        self.setSizePolicy(QSizePolicy.Policy.Maximum, QSizePolicy.Policy.Fixed)
+        self._parts = parts
+        self.toggled.connect(self._show_parts)
+        self._show_parts(False)
+
+    def _show_parts(self, shown: bool) -> None:
+        self.setIcon(icon("unfolded" if shown else "folded"))
+        for part in self._parts:
+            part.setVisible(shown)
 
 
 def shortcut(
