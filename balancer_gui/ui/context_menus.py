@@ -26,19 +26,19 @@ from .state.document import Document
 from .titles import DATE_PART_TITLES, KIND_TITLES, ROLE_TITLES
 from .widgets import escape_ampersands
 
-KIND_AND_ROLE_DESCRIPTIONS = {
-    "number": Message("measurements, with fractions"),
-    "integer": Message("whole numbers; new rows are rounded"),
-    "category": Message("labels or flags; new rows copy them"),
-    "ordinal": Message("labels in an order, such as low, medium, high"),
-    "text": Message("IDs or free text; only carried along"),
-    "date": Message("dates or times; only carried along"),
-    "feature": Message("takes part in balancing and normalising"),
-    "target": Message("holds the classes to balance"),
-    "carried": Message("kept in real rows, and empty in new rows"),
-    "dropped": Message("a step takes it out of the table"),
+_MEANINGS = {
+    "number": Message("measurements that may have decimals"),
+    "integer": Message("whole numbers, which stay whole in synthetic rows"),
+    "category": Message("values with no order, such as towns or yes and no"),
+    "ordinal": Message("categories with an order, such as low, medium, high"),
+    "text": Message("IDs or free text, which methods do not use"),
+    "date": Message("dates or times, which methods do not use"),
+    "feature": Message("used for balancing, normalising and predicting"),
+    "target": Message("the column to predict"),
+    "carried": Message("kept in the table, but ignored by methods"),
+    "dropped": Message("removed from the table by a step"),
 }
-_CHOICE_OF_MISSING = Message("the choice of a missing value")
+_CHOICE_OF_MISSING = Message("marking a value as missing")
 _MOST_CLASSES_LISTED = 20
 _Selection = TypeVar("_Selection", ClassEdits, ColumnEdits)
 
@@ -57,10 +57,11 @@ class ContextMenus:
     def show_for_columns(self, names: list[str], place: QPoint, in_source: bool = False) -> None:
         self._with_columns(names, in_source, lambda entries: self._pop_up(place, entries.add_for_columns))
 
-    def show_for_setting(self, names: list[str], setting: str, place: QPoint) -> None:
-        """Offer the kinds or the roles for columns of the source table."""
-        add = _ColumnEntries.add_roles if setting == "role" else _ColumnEntries.add_kinds
-        self._with_columns(names, True, lambda entries: self._pop_up(place, partial(add, entries)))
+    def show_for_setting(self, names: list[str], setting: str, place: QPoint, in_source: bool) -> None:
+        """Offer the kinds or the roles."""
+        self._with_columns(
+            names, in_source, lambda entries: self._pop_up(place, partial(entries.add_for_setting, setting))
+        )
 
     def show_for_cell(self, name: str, row_id: int, place: QPoint) -> None:
         self._with_columns(
@@ -70,7 +71,7 @@ class ContextMenus:
     def show_for_class(self, name: str, place: QPoint) -> None:
         def show(result: Result) -> None:
             catalogue = self._document.plugins.catalogue
-            seen_at = self._viewed_stage(result)
+            seen_at = self._document.viewed_position
             if name in (names := stage_at(result, seen_at).class_names):
                 clicked = ClassEdits(result, catalogue, seen_at, [names.index(name)])
                 self._pop_up(place, _ClassEntries(self._window, self._document, clicked).add_for_class)
@@ -84,15 +85,11 @@ class ContextMenus:
         others = [name for name in names if not target or name != target.name]
         self._with_columns(others or names, in_source, _ColumnEntries.drop)
 
-    def _viewed_stage(self, result: Result) -> int:
-        viewed = self._document.viewed_step
-        return len(result.outcomes) if viewed is None else viewed + 1
-
     def _with_columns(
         self, names: list[str], in_source: bool, use: Callable[["_ColumnEntries"], None]
     ) -> None:
         def select(result: Result) -> None:
-            seen_at = 0 if in_source else self._viewed_stage(result)
+            seen_at = 0 if in_source else self._document.viewed_position
             if names and all(name in stage_at(result, seen_at).columns for name in names):
                 selected = ColumnEdits(result, self._document.plugins.catalogue, seen_at, names)
                 use(_ColumnEntries(self._window, self._document, selected))
@@ -125,13 +122,13 @@ class _Entries(Generic[_Selection]):
 
     def _ask(self, question: Text, initial: str, edit: Callable[[str], RecipeSpec], change: Message) -> None:
         def use(answer: str) -> None:
-            self._apply(Message(change, answer=answer), edit, answer)
+            self._apply(change, edit, answer)
 
         ask_for_text(self._window, question, initial, use)
 
     def _apply(self, change: Text, edit: Callable[..., RecipeSpec], *answer: object) -> None:
         if self._result.recipe != self._document.recipe:
-            self._document.refused.emit(tr("The steps have changed since you chose that. Choose it again."))
+            self._document.refused.emit(tr("The steps changed while the menu was open. Choose it again."))
             return
         try:
             self._document.edit(edit(*answer), change)
@@ -149,7 +146,7 @@ class _ClassEntries(_Entries[ClassEdits]):
         into.setEnabled(len(others) > 1)
         for other in sorted(others, key=lambda other: -sizes[other])[:_MOST_CLASSES_LISTED]:
             self._add(into, shortened(other), partial(selected.merged, other), Message("merging classes"))
-        menu.addAction(tr("Merge several, or rename…"), self._ask_to_merge)
+        menu.addAction(tr("Merge or rename classes…"), self._ask_to_merge)
         text = tr("Remove its {count:# row|# rows}", count=sizes[name])
         self._add(menu, text, selected.removed, Message("removing a class")).setEnabled(len(others) > 1)
 
@@ -185,19 +182,19 @@ class _ColumnEntries(_Entries[ColumnEdits]):
         if selected.trace.reaches(0):
             missing = menu.addMenu(tr("Treat a value as missing"))
             missing.aboutToShow.connect(partial(self._add_missing_values, missing))
-        self._add_fills(menu.addMenu(tr("Fill gaps")))
+        self._add_fills(menu.addMenu(tr("Fill missing values")))
         menu.addSeparator()
         if all(column.kind == "category" and not column.encodes for column in columns):
             self._add_encoders(menu.addMenu(tr("Encode as numbers")))
-            self._add(menu, tr("Merge or rename labels"), selected.recoded)
+            self._add(menu, tr("Merge or rename categories"), selected.recoded)
         if all(column.kind in NUMERIC_KINDS for column in columns) and not self._has_target:
-            self._add_normalisers(menu.addMenu(tr("Scale or reshape")))
+            self._add_normalisers(menu.addMenu(tr("Normalise")))
         if is_single:
             self._add_derived_columns(menu)
         if selected.trace.reaches(0):
             menu.addSeparator()
-            self.add_kinds(menu.addMenu(tr("Kind")))
-            self.add_roles(menu.addMenu(tr("Role")))
+            self._add_kinds(menu.addMenu(tr("Type")))
+            self._add_roles(menu.addMenu(tr("Role")))
 
     def add_for_cell(self, row_id: int, menu: QMenu) -> None:
         selected = self._selected
@@ -209,31 +206,39 @@ class _ColumnEntries(_Entries[ColumnEdits]):
             )
             self._add(menu, text, partial(selected.without_rows, where), Message("removing rows"))
         if not conditions:
-            menu.addAction(tr("This value was made up, so no real row is like it")).setEnabled(False)
+            menu.addAction(tr("This value is synthetic, so no real row has it")).setEnabled(False)
         if value := selected.source_cell(row_id):
             menu.addSeparator()
             text = tr("Treat {value:.30t} as missing in {name:.30t}", value=value, name=selected.at(0)[1])
             self._add(menu, text, partial(selected.with_missing, value), _CHOICE_OF_MISSING)
 
-    def add_kinds(self, menu: QMenu) -> None:
+    def add_for_setting(self, setting: str, menu: QMenu) -> None:
+        if not self._selected.trace.reaches(0):
+            menu.addAction(tr("A step makes this column, so its type and role are fixed")).setEnabled(False)
+        elif setting == "role":
+            self._add_roles(menu)
+        else:
+            self._add_kinds(menu)
+
+    def _add_kinds(self, menu: QMenu) -> None:
         stage, name = self._selected.at(0)
         for kind, title in KIND_TITLES.items():
-            text = f"{title}: {KIND_AND_ROLE_DESCRIPTIONS[kind]}"
+            text = f"{title}: {_MEANINGS[kind]}"
             if kind == "ordinal" and len(self._selected.columns) == 1:
                 action = menu.addAction(f"{text}…", self._ask_for_order)
             else:
                 edit = partial(self._selected.with_choice, kind=kind, order=())
-                action = self._add(menu, text, edit, Message("the change of kind"))
+                action = self._add(menu, text, edit, Message("the change of type"))
             _set_checked(action, kind == stage.columns[name].shown_kind)
 
-    def add_roles(self, menu: QMenu) -> None:
+    def _add_roles(self, menu: QMenu) -> None:
         stage, name = self._selected.at(0)
         for role, title in ROLE_TITLES.items():
             edit = partial(self._selected.with_role, role)
-            text = f"{title}: {KIND_AND_ROLE_DESCRIPTIONS[role]}"
+            text = f"{title}: {_MEANINGS[role]}"
             action = self._add(menu, text, edit, Message("the change of role"))
             _set_checked(action, role == stage.columns[name].role)
-        menu.addAction(f"{tr('Dropped')}: {KIND_AND_ROLE_DESCRIPTIONS['dropped']}", self.drop)
+        menu.addAction(f"{tr('Dropped')}: {_MEANINGS['dropped']}", self.drop)
 
     def _add_missing_values(self, menu: QMenu) -> None:
         if not menu.isEmpty():
@@ -248,31 +253,35 @@ class _ColumnEntries(_Entries[ColumnEdits]):
             edit = partial(selected.without_missing if is_on else selected.with_missing, value)
             _set_checked(self._add(menu, shortened(value), edit, _CHOICE_OF_MISSING), is_on)
         question = tr("Which value means 'missing' in {names:.60t}?", names=ShortList.of(names, 3))
-        change = Message("'A value {answer:.20t}'" if menu.isEmpty() else "'Another value {answer:.20t}'")
-        ask = partial(self._ask, question, "", selected.with_missing, change)
-        menu.addAction(tr("A value…" if menu.isEmpty() else "Another value…"), ask)
+        ask = partial(self._ask, question, "", selected.with_missing, _CHOICE_OF_MISSING)
+        menu.addAction(tr("Type a value…"), ask)
 
     def _add_fills(self, menu: QMenu) -> None:
         def add(text: str, method: str, **options: str) -> None:
-            self._add(menu, text, partial(self._selected.filled, method, **options), Message("filling gaps"))
+            self._add(
+                menu,
+                text,
+                partial(self._selected.filled, method, **options),
+                Message("filling missing values"),
+            )
 
         kinds = {column.kind for column in self._selected.columns}
         if kinds <= set(NUMERIC_KINDS):
             add(tr("With the median"), "fill_missing", fill="median")
             add(tr("With the mean"), "fill_missing", fill="mean")
-            add(tr("With predictions from the other numbers"), "fill_predicted")
+            add(tr("With predictions from other columns"), "fill_predicted")
             add(tr("With a constant"), "fill_missing", fill="constant")
         elif kinds == {"category"} and not self._has_target:
-            add(tr("With the commonest label"), "fill_categories")
-            menu.addAction(tr("With a label…"), self._ask_for_label)
+            add(tr("With the most frequent category"), "fill_categories")
+            menu.addAction(tr("With another category…"), self._ask_for_label)
         menu.addSeparator()
-        self._add(menu, tr("Remove the rows that have gaps"), self._selected.without_missing_rows)
+        self._add(menu, tr("Drop the rows with missing values"), self._selected.without_missing_rows)
 
     def _add_encoders(self, menu: QMenu) -> None:
         encode = self._selected.encoded
-        one_hot = self._add(menu, tr("One-hot: a 0/1 column for each label"), partial(encode, "one_hot"))
+        one_hot = self._add(menu, tr("One-hot: a 0/1 column for each category"), partial(encode, "one_hot"))
         one_hot.setEnabled(not self._has_target)
-        self._add(menu, tr("Ordinal: 0, 1, 2… in an order"), partial(encode, "ordinal"))
+        self._add(menu, tr("Ordinal: the codes 0, 1, 2…"), partial(encode, "ordinal"))
 
     def _add_normalisers(self, menu: QMenu) -> None:
         for entry in self._document.plugins.catalogue.entries.values():
@@ -284,15 +293,17 @@ class _ColumnEntries(_Entries[ColumnEdits]):
         kind = self._selected.columns[0].kind
         stage, name = self._selected.at(self._selected.trace.after_repairs)  # Bands would be cut there.
         if kind in NUMERIC_KINDS and stage.columns[name].kind in NUMERIC_KINDS:
-            menu.addAction(tr("Cut into bands…"), self._ask_for_bands)
+            menu.addAction(tr("Group into ranges…"), self._ask_for_bands)
         if kind == "date":
-            self._add_date_parts(menu.addMenu(tr("Take a part of the date")))
-        self._add(menu, tr("Make a target from this"), self._selected.as_target)
+            self._add_date_parts(menu.addMenu(tr("Extract a part of the date")))
+        self._add(menu, tr("Make a target from this column"), self._selected.as_target)
 
     def _add_date_parts(self, menu: QMenu) -> None:
         selected = self._selected
         for part, title in DATE_PART_TITLES.items():
-            self._add(menu, title, partial(selected.with_date_part, part), Message("taking a date's part"))
+            self._add(
+                menu, title, partial(selected.with_date_part, part), Message("extracting a part of a date")
+            )
         if selected.trace.reaches(0):
             menu.addSeparator()
             chosen = self._result.recipe.choice(selected.at(0)[1]).dates
@@ -305,25 +316,25 @@ class _ColumnEntries(_Entries[ColumnEdits]):
     def _ask_for_name(self) -> None:
         name = self._selected.columns[0].name
         question = tr("New name for {name!q}:", name=name)
-        self._ask(question, name, self._selected.renamed, Message("'Rename {answer:.20t}'"))
+        self._ask(question, name, self._selected.renamed, Message("renaming a column"))
 
     def _ask_for_label(self) -> None:
         def fill(label: str) -> RecipeSpec:
             return self._selected.filled("fill_categories", label=label)
 
-        self._ask(tr("The label for each gap:"), "unknown", fill, Message("'With a label {answer:.20t}'"))
+        self._ask(tr("Category for the missing values:"), "unknown", fill, Message("filling missing values"))
 
     def _ask_for_order(self) -> None:
         def use(order: list[str]) -> None:
             edit = partial(self._selected.with_choice, kind="ordinal", order=order)
-            self._apply(Message("the order of labels"), edit)
+            self._apply(Message("the order of categories"), edit)
 
         stage, name = self._selected.at(0)
         OrderDialog(self._window, stage, name, self._result.recipe.choice(name).order).ask(use)
 
     def _ask_for_bands(self) -> None:
         dialog = BandsDialog(self._window, *self._selected.at(self._selected.trace.after_repairs))
-        dialog.ask(partial(self._apply, Message("cutting into bands"), self._selected.with_computed))
+        dialog.ask(partial(self._apply, Message("grouping into ranges"), self._selected.with_computed))
 
 
 def _set_checked(action: QAction, checked: bool) -> None:

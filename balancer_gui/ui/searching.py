@@ -115,11 +115,11 @@ class ColumnSearch(QWidget):
         super().__init__()
         self._names: list[str] = []
         self.box = SearchBox(tr("Search columns"))
-        self.menu_button = named(button("", self._ask_for_menu), tr("Act on these columns"))
-        hint = tr("Drop, fill or encode these columns at once. The target is left out.")
+        self.menu_button = named(button("", self._ask_for_menu), tr("Change these columns"))
+        hint = tr("Drop, fill, encode or normalise these columns together. The target is not changed.")
         self.menu_button.setToolTip(tooltip(hint))
-        widest = tr("{count} selected ▾", count="000")
-        self.menu_button.setMinimumWidth(self.fontMetrics().horizontalAdvance(widest) + 16)
+        titles = (tr("{count} selected ▾", count="000"), tr("All columns ▾"))
+        self.menu_button.setMinimumWidth(max(map(self.fontMetrics().horizontalAdvance, titles)) + 16)
         self.box.returnPressed.connect(self.menu_button.click)
         row(self.box, self.menu_button, on=self, grow=self.box)
 
@@ -132,7 +132,7 @@ class ColumnSearch(QWidget):
             self.menu_button.setText(tr("{count} selected ▾", count=count))
         else:
             self.menu_button.setText(
-                tr("{count} found ▾" if self.box.text().strip() else "All ▾", count=count)
+                tr("{count} found ▾" if self.box.text().strip() else "All columns ▾", count=count)
             )
         self.menu_button.setEnabled(bool(self._names))
 

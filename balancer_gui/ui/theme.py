@@ -92,6 +92,13 @@ QPushButton[primary="true"] {{
 }}
 QPushButton[primary="true"]:hover, QPushButton[primary="true"]:focus {{ border-color: {chosen}; }}
 QPushButton[primary="true"]:disabled {{ background: {line}; border-color: {line}; color: {muted}; }}
+QPushButton[section="true"] {{
+    background: {chosen}; border: 1px solid {accent}; border-radius: 4px; padding: 7px 6px; font-weight: 600;
+    outline: 0;
+}}
+QPushButton[section="true"]:hover {{ background: {accent}; color: white; }}
+QPushButton[section="true"]:focus {{ border-width: 2px; padding: 6px 5px; }}
+QPushButton[section="true"]:disabled {{ background: {window}; border-color: {line}; }}
 QPushButton[link="true"] {{
     border: 1px solid transparent; border-radius: 4px; padding: 3px 5px; text-align: left; outline: 0;
 }}
@@ -101,6 +108,8 @@ QLabel[textStyle="heading"] {{ font-weight: 600; }}
 QLabel[textStyle="title"] {{ font-size: 24pt; font-weight: 600; }}
 QLabel[textStyle="figure"] {{ font-size: 18pt; font-weight: 600; }}
 #warnings {{ background: {caution}; border-radius: 4px; }}
+QLabel[textStyle="notice"] {{ background: {caution}; border-radius: 4px; padding: 3px 8px; }}
+#dropMark {{ background: {accent}; }}
 QLabel[textStyle="muted"] {{ color: {muted}; }}
 QLabel[textStyle="alarm"] {{ color: {alarm}; }}
 QAbstractItemView, QScrollArea[paper="true"], QTextBrowser {{ border: 1px solid {line}; }}
@@ -122,6 +131,12 @@ QTabWidget::pane {{ border: 0; border-top: 1px solid {line}; }}
 QTabBar::tab {{ padding: 6px 12px; border-bottom: 2px solid transparent; color: {muted}; }}
 QTabBar::tab:selected {{ border-color: {accent}; color: {ink}; }}
 QTabBar::tab:focus {{ background: {chosen}; }}
+#plots::pane {{ border: 0; }}
+#plots > QTabBar::tab {{
+    margin: 5px 2px 0 0; padding: 3px 10px; border: 1px solid transparent; border-radius: 4px;
+}}
+#plots > QTabBar::tab:selected {{ background: {paper}; border-color: {line}; }}
+#plots > QTabBar::tab:focus {{ border-color: {accent}; }}
 QSplitter::handle {{ background: {window}; }}
 QStatusBar {{ border-top: 1px solid {line}; }}
 QStatusBar::item {{ border: 0; }}

@@ -6,14 +6,7 @@ from ..batches.batch import Role
 from ..messages import Message
 from ..tables.settings import KIND_NAMES, ROLE_NAMES
 
-TAB_TITLES = (
-    Message("Scatter"),
-    Message("Overview"),
-    Message("Distributions"),
-    Message("Table"),
-    Message("Checks"),
-    Message("Did it help?"),
-)
+TAB_TITLES = (Message("Plot"), Message("Columns"), Message("Table"), Message("Model"))
 KIND_TITLES = {kind: Message("{name!u}", name=name) for kind, name in KIND_NAMES.items()}
 ROLE_TITLES = {role: Message("{name!u}", name=ROLE_NAMES[role]) for role in get_args(Role)}
 DATE_PART_TITLES = {
@@ -26,7 +19,7 @@ DATE_PART_TITLES = {
 SEPARATOR_TITLES = {
     ",": Message("Comma"),
     ";": Message("Semicolon"),
-    "\t": Message("Tab"),
-    "|": Message("Bar"),
+    "\t": Message("Tab character"),
+    "|": Message("Vertical bar"),
     " ": Message("Space"),
 }

@@ -41,14 +41,12 @@ STRETCH = None
 ARROW_WIDTH = 20
 """A click in this many pixels at the end of a column's name opens its menu."""
 
-WHOLE_HEIGHT = "whole_height"
-"""This property holds the height at which a list would not need to scroll."""
 DELETE_KEYS = ("Del", "Backspace")
 """A Mac's delete key is Backspace."""
 SORT_KEYS = ("Ctrl+L", "Ctrl+Space")
 """macOS keeps the second for itself."""
 
-_TextStyle = Literal["", "heading", "title", "figure", "muted", "alarm"]
+_TextStyle = Literal["", "heading", "title", "figure", "muted", "alarm", "notice"]
 Widget = TypeVar("Widget", bound=QWidget)
 
 
@@ -118,13 +116,13 @@ class FoldButton(QPushButton):
         super().__init__(escape_ampersands(text), autoDefault=False, checkable=True)
         self.setProperty("link", True)
         self.setSizePolicy(QSizePolicy.Policy.Maximum, QSizePolicy.Policy.Fixed)
-        self._parts = parts
+        self.parts = parts
         self.toggled.connect(self._show_parts)
         self._show_parts(False)
 
     def _show_parts(self, shown: bool) -> None:
         self.setIcon(icon("unfolded" if shown else "folded"))
-        for part in self._parts:
+        for part in self.parts:
             part.setVisible(shown)
 
 
@@ -234,14 +232,6 @@ class ReadOnlyTable(QTableWidget):
     def fit_height(self, most_rows: int) -> None:
         rows = min(self.rowCount(), most_rows) * self.verticalHeader().defaultSectionSize()
         self.setFixedHeight(rows + self.horizontalHeader().sizeHint().height() + 18)
-
-
-def ask_for_height(view: QAbstractItemView, whole: int, usual: int) -> None:
-    """Record a list's whole height, of which the options panel grants as much as there is room for."""
-    if view.property(WHOLE_HEIGHT) != whole:
-        view.setProperty(WHOLE_HEIGHT, whole)
-        view.setFixedHeight(min(whole, usual))
-        view.updateGeometry()
 
 
 def selected_rows(view: QAbstractItemView) -> list[int]:

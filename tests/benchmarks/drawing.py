@@ -28,7 +28,7 @@ def rows(folder):
     yield from _one_plot(window, frame)
     add(window, "smote")
     settle(window)
-    editors = window.workspace.options.editors
+    editors = window.workspace.recipe.steps.options.editors
     features = frame.drop(columns="label")
 
     def theirs():

@@ -53,12 +53,12 @@ def rows(folder):
         window.writer.write(path, partial(export_result, document.result, ExportSettings(path)), "Done")
 
     def table():
-        window.workspace.tabs.setCurrentWidget(window.workspace.table)
+        window.workspace.show_view(window.workspace.table)
         settle(window)  # Until its rows arrive, there is no column to sort by.
         return window.workspace.table.grid
 
     def evaluate():
-        window.workspace.tabs.setCurrentWidget(view := window.workspace.evaluation)
+        window.workspace.show_view(view := window.workspace.evaluation)
         view.evaluate.click()
 
     def search_afresh():
@@ -111,7 +111,7 @@ def preparing_rows(folder):
         window.document.add_step(step, method)
 
     jobs = {
-        "the Overview": lambda: space.tabs.setCurrentWidget(space.overview),
+        "the Overview": lambda: space.show_view(space.columns),
         "dropping a column": partial(choose, "x1", "Drop"),
         "renaming": partial(add_with, "rename", names={"x2": "a"}),
         "removing rows": partial(add_with, "remove_rows", where="[x0] > 4"),

@@ -11,6 +11,7 @@ from PySide6.QtWidgets import QAbstractButton, QApplication, QFileDialog, QMenu,
 
 from balancer_gui.ui.dialogs.export_dialog import ExportDialog
 from balancer_gui.ui.views.view import View
+from balancer_gui.ui.widgets import FoldButton
 from balancer_gui.ui.workers import Worker
 
 LEFT = Qt.MouseButton.LeftButton
@@ -38,6 +39,10 @@ class Analyst:
     @property
     def space(self):
         return self.window.workspace
+
+    @property
+    def steps(self):
+        return self.space.recipe.steps
 
     @property
     def result(self):
@@ -85,7 +90,16 @@ class Analyst:
         self.will_choose(path)
         self.menu("Open…")
 
+    def unfold(self, widget):
+        """Open whatever folds hide the widget, and return it."""
+        for fold in self.window.findChildren(FoldButton) if not widget.isVisible() else ():
+            hides = any(part is widget or part.isAncestorOf(widget) for part in fold.parts)
+            if hides and fold.isVisible() and not fold.isChecked():
+                self.click(fold)
+        return widget
+
     def click(self, widget, wait=True):
+        self.unfold(widget)
         assert widget.isVisible()
         assert widget.isEnabled()
         corner = widget.rect().center()
@@ -99,7 +113,15 @@ class Analyst:
         return [b for b in found if b.isVisible() and text in (b.text().replace("&", ""), b.accessibleName())]
 
     def press(self, text, within=None, wait=True):
+        """Click the button. If it is not in sight, look among the folded notes."""
+        if not self.buttons(text, within):
+            self.unfold_notes()
         self.click(self.buttons(text, within)[0], wait)
+
+    def unfold_notes(self):
+        if not self.space.notes.fold.isChecked():
+            self.click(self.space.notes.fold)
+        return self.space.notes
 
     def pick(self, picker, text):
         assert picker.findText(text) >= 0, text
@@ -118,19 +140,28 @@ class Analyst:
         self.settle()
 
     def add(self, method, wait=True):
-        self.click(self.space.steps.add, wait)
-        QTest.keyClicks(self.space.steps.menu.search, method)
-        QTest.keyClick(self.space.steps.menu.search, Qt.Key.Key_Return)
+        self.menu("Find a step", wait)
+        QTest.keyClicks(self.space.recipe.menu.search, method)
+        QTest.keyClick(self.space.recipe.menu.search, Qt.Key.Key_Return)
         if wait:
             self.settle()
 
     def hold_nothing_out(self):
         """Switch off the test set that the first resampler switched on."""
         assert self.document.recipe.hold_out
-        self.click(self.space.steps.hold_out.switch)
+        self.click(self.space.recipe.hold_out.switch)
 
     def editor(self, option):
-        return self.space.options.editors[option]
+        return self.unfold(self.steps.options.editors[option])
+
+    def sentences(self):
+        return [line.sentence for line in self.steps.lines]
+
+    def use_step_menu(self, index, text):
+        """Select the step, and choose from its menu."""
+        self.click(line := self.steps.lines[index])
+        self.click(line.menu_button)
+        self.choose(text, menu=self.steps.menu)
 
     def click_row(self, view, row, column=None):
         index = view.model().index(row, column or 0)
@@ -146,18 +177,18 @@ class Analyst:
         self.settle()
 
     def use_context_menu(self, *names, then):
-        """Select columns in the Overview, and choose from their menu."""
-        view = self.tab(self.space.overview)
+        """Select columns in the Columns tab, and choose from their menu."""
+        view = self.tab(self.space.columns)
         for count, name in enumerate(names):
-            view.grid.scrollTo(index := view.model.index(view.names.index(name), 2))
+            view.grid.scrollTo(index := view.model.index(view.names.index(name), 0))
             keys = Qt.KeyboardModifier.ControlModifier if count else Qt.KeyboardModifier.NoModifier
             QTest.mouseClick(view.grid.viewport(), LEFT, keys, view.grid.visualRect(index).center())
         QTest.keyClick(view.grid, Qt.Key.Key_Return)
         self.choose(*then)
 
-    def choose(self, *path):
+    def choose(self, *path, menu=None):
         """Choose an entry of the menu on show, by how it and its submenus start."""
-        menu = self.space.context_menus.menu
+        menu = menu or self.space.context_menus.menu
         for text in path:
             assert menu.isVisible()
             action = next(action for action in menu.actions() if action.text().startswith(text))
@@ -167,7 +198,7 @@ class Analyst:
         self.settle()
 
     def tab(self, view):
-        self.space.tabs.setCurrentWidget(view)
+        self.space.show_view(view)
         self.settle()
         return view
 
@@ -223,6 +254,10 @@ class Analyst:
             QApplication.sendEvent(viewport, move)
         QTest.mouseRelease(viewport, LEFT, keys, end)
         self.settle()
+
+
+def views_of(space):
+    return space.scatter, space.distributions, space.checks, space.columns, space.table, space.evaluation
 
 
 def cells(table):

@@ -54,7 +54,7 @@ def test_a_misspelt_class_comes_before_all_but_questions_and_leaks(analyst, tmp_
     frame.to_csv(tmp_path / "t.csv", index=False)
     analyst.open(tmp_path / "t.csv")
     as_in_0_2_0(analyst)
-    analyst.pick(analyst.space.columns.target, "label")
+    analyst.pick(analyst.space.recipe.target, "label")
     analyst.add("rename")
     assert "out of balance" not in analyst.notes()
     notes = analyst.space.notes.notes
@@ -125,8 +125,8 @@ def test_delete_acts_on_what_has_the_focus(analyst, key):
     analyst.click_row(space.columns.list, 0)
     analyst.press_key(space.columns.list, key)
     assert methods(analyst) == ["drop_columns", "smote"]
-    analyst.click_row(analyst.tab(space.overview).grid, 0, 2)
-    analyst.press_key(space.overview.grid, key)
+    analyst.click_row(analyst.tab(space.columns).grid, 0, 2)
+    analyst.press_key(space.columns.grid, key)
     assert len(analyst.result.last.columns) == len(analyst.result.opened.columns) - 2
     analyst.click_row(space.steps.list, space.steps.list.count() - 1)
     analyst.press_key(space.steps.list, key)
@@ -144,7 +144,7 @@ def test_deleting_all_columns_leaves_the_target(analyst):
 def test_both_tables_sort_by_a_key_that_macos_leaves_free(analyst, key):
     analyst.press("Two classes")
     table = analyst.space.table
-    overview = analyst.space.overview
+    overview = analyst.space.columns
     analyst.click_row(analyst.tab(table).grid, 0, 2)
     analyst.press_key(table.grid, key, Qt.KeyboardModifier.ControlModifier)
     assert table.model.index(0, 2).data() == "2000"
@@ -159,7 +159,7 @@ def test_an_exports_confirmation_is_whole_and_opens_the_folder(analyst, tmp_path
     monkeypatch.setattr(QDesktopServices, "openUrl", lambda url: opened.append(url.toLocalFile()) or True)
     (folder := tmp_path / ("a folder with a long name " * (4 if os.name == "nt" else 8)).strip()).mkdir()
     analyst.open(GYM)
-    analyst.click(analyst.space.steps.hold_out.switch)
+    analyst.click(analyst.space.recipe.hold_out.switch)
     analyst.export(folder / "members.csv")
     assert status.message.text() == "Wrote 1,600 rows to members.csv, and 400 test rows to members-test.csv."
     assert status.message.width() >= status.fontMetrics().horizontalAdvance(status.message.text())
@@ -230,7 +230,7 @@ def test_the_sheet_is_in_sight_and_in_the_exports_name(analyst, tmp_path):
     analyst.open(path)
     analyst.add("smote")
     analyst.hold_nothing_out()
-    analyst.pick(analyst.space.columns.sheet.picker, "South 2")
+    analyst.pick(analyst.space.recipe.sheet, "South 2")
     assert counts(analyst.result) == {"a": 20, "b": 20}
     assert analyst.window.windowHandle().title() == "book.xlsx (South 2)* – Balancer"
     analyst.press("Export…")
@@ -238,7 +238,7 @@ def test_the_sheet_is_in_sight_and_in_the_exports_name(analyst, tmp_path):
     assert dialog.file.text().endswith("book-South-2-balanced.xlsx")
     dialog.close()
     analyst.open(GYM)
-    assert not analyst.space.columns.sheet.isVisible()
+    assert not analyst.space.recipe.sheet.isVisible()
 
 
 def test_bands_are_not_offered_for_text_that_a_scaler_made_numbers(analyst):

@@ -99,7 +99,7 @@ def test_a_drag_of_the_slider_is_one_undo_and_shows_the_counts(analyst):
         amount.ratio.slider.setValue(notch)
     analyst.settle()
     assert amount.sizes.text() == "no: 1,800, yes: 200 → 900"
-    assert [(bar.name, bar.sizes) for bar in analyst.space.classes.chart.bars] == [
+    assert [(bar.name, bar.sizes) for bar in analyst.space.recipe.classes.chart.bars] == [
         ("no", "1,800"),
         ("yes", "200 → 900"),
     ]
@@ -125,7 +125,7 @@ def test_a_normaliser_takes_the_ticked_columns_and_shows_what_it_learned(analyst
     analyst.add("min_max")
     analyst.editor(":columns").list.item(0).setCheckState(Qt.CheckState.Unchecked)
     analyst.settle()
-    assert cells(analyst.space.options.fitted) == [["Column", "Minimum", "Maximum"], ["Y", "19", "65"]]
+    assert cells(analyst.steps.options.fitted) == [["Column", "Minimum", "Maximum"], ["Y", "19", "65"]]
     analyst.click(analyst.editor("fix_zero").box)
     assert not analyst.editor("low").isEnabled()
 
@@ -157,9 +157,9 @@ def test_a_bad_file_leaves_the_table_and_steps_open(analyst, tmp_path, content, 
 
 def test_a_target_with_too_many_classes_is_refused_and_put_back(analyst):
     analyst.open(GYM)
-    analyst.pick(analyst.space.columns.target, "member_id")
+    analyst.pick(analyst.space.recipe.target, "member_id")
     assert "limit of 1,000 classes" in analyst.message()
-    assert analyst.space.columns.target.currentText() == "left"
+    assert analyst.space.recipe.target.currentText() == "left"
 
 
 def test_a_failed_step_says_why_and_blocks_the_export(analyst):

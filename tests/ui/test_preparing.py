@@ -10,7 +10,7 @@ from tests.support import GYM
 def test_a_ticked_column_is_dropped_and_labels_become_flags(analyst, tmp_path):
     analyst.open(GYM)
     analyst.add("drop col")
-    assert "Choose at least one" in analyst.space.options.problem.text()
+    assert "Choose at least one" in analyst.steps.options.problem.text()
     columns = analyst.editor(":columns").list
     columns.setCurrentRow(0)
     QTest.keyClick(columns, Qt.Key.Key_Space)

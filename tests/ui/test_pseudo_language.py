@@ -135,7 +135,7 @@ def reader(qapp, start, monkeypatch, tmp_path):
 
 
 def add(analyst, method):
-    analyst.space.steps.menu.picked.emit(analyst.document.plugins.catalogue.entries[method])
+    analyst.space.recipe.menu.picked.emit(analyst.document.plugins.catalogue.entries[method])
     analyst.settle()
 
 
@@ -156,7 +156,7 @@ def test_every_tab_menu_and_dialog_is_translated(reader):
     analyst.tab(space.distributions).compare.setChecked(True)
     space.steps.add.click()
     reader.read()
-    space.steps.menu.close()
+    space.recipe.menu.close()
     for name in ("ηλικία", "πόλη", "ημέρα", "κλάση"):
         space.context_menus.show_for_columns([name], space.pos())
         reader.read()

@@ -37,7 +37,7 @@ def balancer_normalisers():
 def test_held_out_rows_go_to_a_second_file(analyst, balancer, tmp_path):
     analyst.open(GYM)
     analyst.add("smote")
-    analyst.type(analyst.space.steps.hold_out.share, 25)
+    analyst.type(analyst.space.recipe.hold_out.share, 25)
     analyst.export(tmp_path / "w.csv")
     flags = ("--step", "smote", "--shuffle", "--test-share", "0.25", "--test-output", tmp_path / "c-test.csv")
     balancer("run", GYM, "-o", tmp_path / "c.csv", *flags)

@@ -57,7 +57,7 @@ def test_the_first_resampler_sets_test_rows_aside_in_one_undoable_action(analyst
 
 def test_the_analysts_choice_of_no_test_set_holds_and_then_new_rows_are_marked(analyst, tmp_path):
     analyst.open(MEMBERS)
-    analyst.click(analyst.space.steps.hold_out.switch)
+    analyst.click(analyst.space.recipe.hold_out.switch)
     analyst.hold_nothing_out()
     analyst.add("smote")
     assert analyst.document.recipe.hold_out is None
@@ -144,7 +144,7 @@ def test_the_picture_that_is_showing_is_saved(analyst, open_frame, tmp_path):
         return words, pytest.approx(size.width() / size.height(), rel=0.01)
 
     open_frame(blobs([120, 40], columns=3))
-    overview = analyst.tab(analyst.space.overview)
+    overview = analyst.tab(analyst.space.columns)
     words, shape = saved()
     assert {"x0", "x1", "x2", "label"} <= words
     assert shape == overview.grid.width() / overview.grid.height()

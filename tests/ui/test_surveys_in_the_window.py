@@ -38,7 +38,7 @@ def test_variable_labels_stand_beside_the_names_and_can_be_searched(survey):
         "ordinal ▾",
     ]
     assert "&lt;b&gt;" in listed.index(0, 0).data(Qt.ItemDataRole.ToolTipRole)
-    assert survey.tab(survey.space.overview).model.index(0, 1).data() == title
+    assert survey.tab(survey.space.columns).model.index(0, 1).data() == title
     assert survey.tab(survey.space.table).model.labels[2] == "I <b>like</b> my work"
 
 

@@ -93,8 +93,8 @@ def test_a_step_whose_column_is_gone_offers_the_remedy(analyst):
     assert sentences(analyst)[::2] == ["1. Drop age", "3. Clip outliers in age and spent (failed)"]
     assert columns.model().index(2, 2).data() == "dropped ▾"
     analyst.click_row(analyst.space.steps.list, 2)
-    assert "'age' is gone: step 1" in analyst.space.options.problem.text()
-    analyst.press("Leave it out", analyst.space.options)
+    assert "'age' is gone: step 1" in analyst.steps.options.problem.text()
+    analyst.press("Leave it out", analyst.steps.options)
     assert sentences(analyst)[2] == "3. Clip outliers in spent"
 
 
@@ -104,9 +104,9 @@ def test_telco_to_all_numbers_and_next_months_file(analyst, balancer, tmp_path):
     raw = pd.read_csv(source, na_values=" ")
     raw[::7].drop(columns="Churn").to_csv("next.csv", index=False)
     analyst.open(source)
-    analyst.click(analyst.space.steps.hold_out.switch)
+    analyst.click(analyst.space.recipe.hold_out.switch)
     analyst.click(analyst.space.steps.add)
-    analyst.press("Make it model-ready", analyst.space.steps.menu)
+    analyst.press("Make it model-ready", analyst.space.recipe.menu)
     analyst.export(tmp_path / "window.csv")
     analyst.will_choose(tmp_path / "window.json")
     analyst.menu("Save the recipe")
@@ -182,7 +182,7 @@ def test_bank_without_duration_and_with_999_missing(analyst, balancer, tmp_path)
 @pytest.mark.slow
 def test_ecoli_with_its_three_tiny_classes_merged(analyst, balancer, tmp_path):
     analyst.open(source := real_table("ecoli.csv"))
-    chart = analyst.space.classes.chart
+    chart = analyst.space.recipe.classes.chart
     QTest.mouseClick(chart, LEFT, pos=chart.line_of(len(chart.bars) - 1).center().toPoint())
     analyst.choose("Merge several")
     dialog = analyst.dialog(MergeDialog)

@@ -34,7 +34,7 @@ from balancer_gui.view_data.distributions import distributions_of
 from balancer_gui.view_data.scatter.scene import SceneMaker, ViewSettings
 from balancer_gui.view_data.table_rows import listing_of
 from tests.support import DATA, EXAMPLES, TWO_CLASSES, blobs
-from tests.ui.analyst import LEFT, spin
+from tests.ui.analyst import LEFT, spin, views_of
 
 WEIGHTS = {
     "open": 3,
@@ -43,7 +43,8 @@ WEIGHTS = {
     "start_over": 1,
     "export": 2,
     "dialog": 1,
-    "add": 9,
+    "add": 7,
+    "browse": 3,
     "remove": 6,
     "reorder": 4,
     "edit": 16,
@@ -58,7 +59,7 @@ WEIGHTS = {
     "select": 2,
     "look": 6,
     "use_tab": 12,
-    "use_columns": 3,
+    "use_recipe": 3,
     "evaluate": 0.4,
     "theme": 0.05,
 }
@@ -223,24 +224,40 @@ class Walk:
         self.rng.choice([tables.change_settings, tables.reload, plots.copy_picture, plots.save_picture])()
 
     def add(self, space):
-        space.steps.menu.picked.emit(
-            self.rng.choice(list(self.analyst.document.plugins.catalogue.entries.values()))
-        )
+        entries = self.analyst.document.plugins.catalogue.entries
+        space.recipe.menu.picked.emit(self.rng.choice(list(entries.values())))
+
+    def browse(self, space):
+        """Preview a few methods or search results, and then add one or close the list."""
+        menu = space.recipe.menu
+        self.rng.choice(list(space.recipe.buttons.values())).click()
+        if menu.isVisible():
+            self.used["MethodMenu"] += 1
+            QTest.keyClicks(menu.search, self.rng.choice(["", "", "", "smote", "fill", "drop", "zz"]))
+            for _ in range(self.rng.randint(0, 3)):
+                QTest.keyClick(menu.search, Qt.Key.Key_Down)
+                menu.highlighted.emit(menu.current_entry())
+                spin(self.rng.choice([0, 0.02]))
+            QTest.keyClick(menu.search, self.rng.choice([Qt.Key.Key_Return, Qt.Key.Key_Escape]))
+            menu.close()
 
     def remove(self, space):
-        space.steps.remove.click()
+        space.recipe.steps.remove.trigger()
 
     def reorder(self, space):
-        self.rng.choice([space.steps.up, space.steps.down]).click()
+        self.rng.choice([space.recipe.steps.up, space.recipe.steps.down]).trigger()
 
     def edit(self, space):
-        self.operate(space.options)
+        self.operate(space.recipe.steps.options)
 
     def choose(self, space):
-        space.steps.list.setCurrentRow(self.rng.randint(0, space.steps.list.count()))
+        steps = space.recipe.steps
+        steps.select(self.rng.randint(0, len(steps.lines)))
+        if self.rng.random() < 0.4:
+            self.rng.choice([steps.view_alone, steps.switch]).trigger()
 
     def hold_out(self, space):
-        self.operate(space.steps.hold_out)
+        self.operate(space.recipe.hold_out)
 
     def model_ready(self, _):
         self.analyst.document.make_model_ready()
@@ -278,7 +295,7 @@ class Walk:
         self.analyst.document.select(np.unique(self.rng.choices(range(40), k=self.rng.choice([1, 5]))))
 
     def look(self, space):
-        space.tabs.setCurrentIndex(self.rng.choice([0, *range(space.tabs.count())]))
+        space.show_view(self.rng.choice([space.scatter, *views_of(space)]))
 
     def use_tab(self, space):
         display = space.scatter.display
@@ -288,8 +305,10 @@ class Walk:
         else:
             self.operate(space.tabs.currentWidget())
 
-    def use_columns(self, space):
-        self.operate(space.columns)
+    def use_recipe(self, space):
+        self.operate(space.recipe)
+        space.recipe.menu.close()
+        space.recipe.steps.menu.close()
 
     def evaluate(self, space):
         """Evaluate only steps that run, so that there is an answer to work with."""
@@ -348,7 +367,8 @@ class Walk:
         assert shown.header == wanted.header
         for position in range(len(shown.header)):
             assert shown.cells(slice(None), position) == wanted.cells(slice(None), position)
-        assert list(analyst.tab(space.overview).model.overview.stage.columns) == list(stage.columns)
+        space.columns.moment.setCurrentIndex(0)
+        assert list(analyst.tab(space.columns).model.overview.stage.columns) == list(stage.columns)
         assert analyst.window.kept_work.present.recipe == document.recipe
 
     def memory(self):
@@ -358,8 +378,8 @@ class Walk:
         analyst.window.open(TWO_CLASSES)
         analyst.settle()
         analyst.document.start_over()
-        for at in range(space.tabs.count()):
-            analyst.tab(space.tabs.widget(at))
+        for view in views_of(space):
+            analyst.tab(view)
         analyst.pick(space.evaluation.model.picker, "Logistic regression")
         self._impatience.start()
         analyst.click(space.evaluation.evaluate)

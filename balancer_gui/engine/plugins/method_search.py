@@ -1,52 +1,97 @@
-"""Filters methods by words in their names, summary or purpose, and picks the one whose name fits best.
+"""Sorts methods under Prepare, Balance and Normalise, and says how well a search fits a method or a command.
 
 It searches both English and the current language.
 """
 
 import re
 from collections.abc import Iterable
+from enum import Enum, IntEnum
 
 from ...api.method import Purpose
-from ...messages import Message
+from ...messages import Message, Text, english
 from .catalogue import StepEntry
 
 _PURPOSE_WORDS = {
     Purpose.GROW: "oversample oversampling upsample upsampling balance resample augment minority",
     Purpose.SHRINK: "undersample undersampling downsample downsampling balance resample majority",
     Purpose.CLEAN: "undersample undersampling resample noise",
-    Purpose.GROW_AND_CLEAN: "oversample oversampling balance resample hybrid combine",
-    Purpose.RESIZE: "oversample oversampling undersample undersampling balance resample hybrid combine",
-    Purpose.SCALE: "normalise normalisation scaling scaler rescale",
+    Purpose.GROW_AND_CLEAN: "oversample oversampling balance resample hybrid",
+    Purpose.RESIZE: "oversample oversampling undersample undersampling balance resample hybrid",
+    Purpose.SCALE: "normalise normalisation scale scaling scaler rescale",
     Purpose.RESHAPE: "normalise normalisation transform skew",
     Purpose.ENCODE: "encode encoding encoder categorical categories",
     Purpose.REDUCE: "reduce dimensionality reduction",
 }
+_SHORTEST_STEM = 4
 
 
-def search_methods(search: str, entries: Iterable[StepEntry]) -> list[StepEntry]:
-    words = [_simplify(word) for word in search.split()]
-    return [entry for entry in entries if all(word in _searchable_text(entry) for word in words)]
+class Section(Enum):
+    PREPARE = Message("Prepare")
+    BALANCE = Message("Balance")
+    NORMALISE = Message("Normalise")
 
 
-def best_match(search: str, entries: Iterable[StepEntry]) -> StepEntry | None:
-    """Return the first best match. A whole name beats a part of one, and a method's own name a synonym."""
-    wanted = _simplify(search)
+class Fit(IntEnum):
+    """Says how well a search fits. The first two are too weak for the match to be selected."""
 
-    def closeness(entry: StepEntry) -> tuple[bool, ...]:
-        own = [_simplify(name) for name in (entry.id, entry.title.english, str(entry.title))]
-        synonyms = [_simplify(name) for name in entry.method.also_called]
-        in_part = (any(wanted in name for name in names) for names in (own, synonyms))
-        in_purpose = wanted in _simplify(_PURPOSE_WORDS.get(entry.method.purpose, ""))
-        return wanted in own, wanted in synonyms, *in_part, in_purpose
+    NONE = 0
+    DESCRIPTION = 1
+    PART_OF_PURPOSE = 2
+    PART_OF_SYNONYM = 3
+    PART_OF_NAME = 4
+    PURPOSE = 5
+    SYNONYM = 6
+    NAME = 7
 
-    return max(entries, key=closeness, default=None)
+
+def section_of(entry: StepEntry) -> Section:
+    """Go by the method's hook, except that removing duplicates and filling values count as preparing."""
+    if entry.method.purpose in (Purpose.PREPARE, Purpose.REPAIR):
+        return Section.PREPARE
+    by_kind = {"resampler": Section.BALANCE, "normaliser": Section.NORMALISE}
+    return by_kind.get(entry.kind.name, Section.PREPARE)
 
 
-def _searchable_text(entry: StepEntry) -> str:
-    shown = Message.join([entry.title, entry.summary, Message(entry.method.purpose.value)])
-    synonyms = [*entry.method.also_called, _PURPOSE_WORDS.get(entry.method.purpose, "")]
-    words = " ".join([entry.id, entry.kind.name, shown.english, str(shown), *synonyms]).split()
-    return " ".join(map(_simplify, dict.fromkeys(words)))
+def fit_of_method(search: str, entry: StepEntry) -> Fit:
+    purposes = [*_PURPOSE_WORDS.get(entry.method.purpose, "").split(), Message(entry.method.purpose.value)]
+    return fit_of(search, [entry.id, entry.title], entry.method.also_called, purposes, entry.summary)
+
+
+def fit_of(
+    search: str,
+    names: Iterable[Text],
+    synonyms: Iterable[Text] = (),
+    purposes: Iterable[Text] = (),
+    description: Text = "",
+) -> Fit:
+    """Return the closest fit. Each word of the search must start a word of the texts, or share its stem."""
+    typed = [word for word in map(_simplify, search.split()) if word]
+    known: list[str] = []
+    fits = [Fit.NONE]
+    for texts, whole, part in (
+        (names, Fit.NAME, Fit.PART_OF_NAME),
+        (synonyms, Fit.SYNONYM, Fit.PART_OF_SYNONYM),
+        (purposes, Fit.PURPOSE, Fit.PART_OF_PURPOSE),
+        ([description], Fit.DESCRIPTION, Fit.DESCRIPTION),
+    ):
+        phrases = {phrase for text in texts for phrase in (english(text), str(text))}
+        known += [word for phrase in phrases for word in _words_of(phrase)]
+        if typed and "".join(typed) in map(_simplify, phrases):
+            fits.append(whole)
+        elif typed and all(any(_is_alike(wanted, word) for word in known) for wanted in typed):
+            fits.append(part)
+    return max(fits)
+
+
+def _words_of(phrase: str) -> set[str]:
+    """Return the words. One with a hyphen counts both whole and in its parts."""
+    return {_simplify(word) for word in (*phrase.split(), *re.split(r"[\W_]", phrase))}
+
+
+def _is_alike(typed: str, word: str) -> bool:
+    """Return whether the word starts with what was typed, or differs in its ending, as 'imputing' does."""
+    stem = word[:-1] if word.endswith(("e", "y", "s")) else word
+    return word.startswith(typed) or (len(stem) >= _SHORTEST_STEM and typed.startswith(stem))
 
 
 def _simplify(text: str) -> str:

@@ -16,6 +16,9 @@ from ..searching import Picker
 from ..widgets import STRETCH, escape_ampersands, row
 from .typed_values import editable_text
 
+_MOST_ARROW_STEPS = 30
+"""A whole number with so few values needs no slider, since the box's arrows reach them all."""
+
 
 class Editor(QWidget):
     changed = Signal(object)
@@ -24,6 +27,8 @@ class Editor(QWidget):
     """It is emitted when `explains` may give another answer."""
     wide = False
     """A wide editor takes a whole row of the form, and shows its own title."""
+    rare_part: QWidget | None = None
+    """The form shows this part of the editor with the folded options."""
 
     def follow(self, stage: Stage, picked: Sequence[str]) -> None:
         """Take note of the table that the step receives, and of the columns that are picked for it."""
@@ -89,15 +94,16 @@ class NumberEditor(Editor):
         self.box.valueChanged.connect(self._emit)
         self.slider = _Slider(Qt.Orientation.Horizontal, self)
         self.slider.setAccessibleName(tr("{option} slider", option=option.title))
-        self.slider.setVisible(option.slider is not None)
         self.slider.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         low, high = option.slider or (0, 100 if self._is_integer else 10)
+        has_slider = option.slider is not None and not (self._is_integer and high - low <= _MOST_ARROW_STEPS)
+        self.slider.setVisible(has_slider)
         notch = 10.0 ** math.floor(math.log10((high - low or 1) / 50))
         self._notch = max(notch, 1) if self._is_integer else notch
         self.slider.setRange(math.ceil(low / self._notch - 1e-9), math.floor(high / self._notch + 1e-9))
         self.slider.valueChanged.connect(lambda notches: self.box.setValue(notches * self._notch))
         self.box.setSingleStep(self._notch)
-        row(*([self.slider, self.box] if option.slider else [self.box, STRETCH]), on=self)
+        row(*([self.slider, self.box] if has_slider else [self.box, STRETCH]), on=self)
 
     def display(self, value: Any, outcome: Outcome | None) -> None:
         if isinstance(value, int) or (isinstance(value, float) and not math.isnan(value)):

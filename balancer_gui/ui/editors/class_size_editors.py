@@ -30,26 +30,19 @@ def _number_editor(
 
 
 class _ClassSizesEditor(Editor):
-    """Offers ways to give the sizes, such as a ratio or counts, and shows the resulting sizes below."""
-
-    wide = True
+    """Offers ways to give the sizes, such as a ratio or counts, and shows the resulting sizes."""
 
     def __init__(self, option: Option) -> None:
         super().__init__()
         self._given_counts: dict[str, int] = {}
         self._requested_counts: dict[str, int] = {}
         self._is_oversampling = True
-        self.form = Picker(tr("{option} as", option=option.title), self._change_form, letters=14)
+        self.form = Picker(tr("How to give the class sizes"), self._change_form, letters=8)
         self.counts: dict[str, NumberEditor] = {}
         self._counts_box = QWidget()
         self._counts_form = QFormLayout()
         column(self._counts_form, on=self._counts_box)
         self.sizes = label(style="muted", wrap=True)
-        self._heading = row(label(option.title), self.form)
-        self._heading.setStretch(1, 1)
-
-    def _lay_out(self, *editors: QWidget) -> None:
-        column(self._heading, *editors, self._counts_box, self.sizes, on=self).setSpacing(3)
 
     def _change_form(self, form: str) -> None:
         raise NotImplementedError
@@ -96,21 +89,27 @@ class _ClassSizesEditor(Editor):
 class AmountEditor(_ClassSizesEditor):
     def __init__(self, option: Option) -> None:
         super().__init__(option)
-        self.ratio = _number_editor(Message("Ratio"), "number", 0.0001, 1, slider=(0.01, 1))
-        self.percentage = _number_editor(Message("Percentage"), "number", 0, 1e9, slider=(0, 500))
+        self.ratio = _number_editor(Message("Ratio of class sizes"), "number", 0.0001, 1, slider=(0.01, 1))
+        self.percentage = _number_editor(
+            Message("Percentage of each class"), "number", 0, 1e9, slider=(0, 500)
+        )
         self.percentage.box.setSuffix("%")
         self.ratio.changed.connect(self.changed)
         self.percentage.changed.connect(
             lambda share: self.changed.emit(f"{round(share, 6):f}".rstrip("0").rstrip(".") + "%")
         )
-        self._lay_out(self.ratio, self.percentage)
+        self.rare_part = QWidget()
+        column(
+            row(label(tr("Amount as")), self.form, grow=self.form), self.sizes, on=self.rare_part, spacing=3
+        )
+        column(self.ratio, self.percentage, self._counts_box, on=self, spacing=3)
 
     def display(self, value: Any, outcome: Outcome | None) -> None:
         try:
             amount = Amount(value)
         except ValueError:
             amount = Amount()
-        titles = tr("Ratio of class sizes"), tr("Percentage of each class"), tr("Count for each class")
+        titles = tr("Ratio of class sizes"), tr("Percentage of each class"), tr("Rows for each class")
         self.form.offer(zip(titles, ("ratio", "percentage", "counts"), strict=True), amount.form)
         self.ratio.setVisible(amount.form == "ratio")
         self.percentage.setVisible(amount.form == "percentage")
@@ -129,10 +128,9 @@ class SizesEditor(_ClassSizesEditor):
         super().__init__(option)
         self._mean_size = 100
         self.number = _number_editor(Message("Rows in each class"), "integer", 1, 1e9)
-        self.number.box.setSuffix(" " + tr("rows"))
-        self.number.box.setFixedWidth(self.fontMetrics().horizontalAdvance("0" * 14))
+        self.number.box.setFixedWidth(self.fontMetrics().horizontalAdvance("0" * 10) + 30)
         self.number.changed.connect(self.changed)
-        self._lay_out(self.number)
+        column(self.form, self.number, self._counts_box, self.sizes, on=self, spacing=3)
 
     def display(self, value: Any, outcome: Outcome | None) -> None:
         try:
@@ -140,7 +138,7 @@ class SizesEditor(_ClassSizesEditor):
         except ValueError:
             size = Sizes().root
         form = {dict: "counts", int: "number"}.get(type(size), "mean")
-        titles = tr("Mean of the classes"), tr("One number of rows"), tr("Count for each class")
+        titles = tr("The mean class size"), tr("A number of rows"), tr("Rows for each class")
         self.form.offer(zip(titles, ("mean", "number", "counts"), strict=True), form)
         self.number.setVisible(form == "number")
         self.number.display(size, None)

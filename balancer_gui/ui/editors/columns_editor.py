@@ -10,9 +10,9 @@ from ...engine.plugins.options import Option
 from ...engine.result import Outcome
 from ...engine.stages.stage import Stage
 from ...engine.steps.contract import Adapter
-from ...messages import ShortList, Text, found_by, shortened, tr
+from ...messages import Text, found_by, shortened, tr
 from ..searching import MIN_ITEMS_FOR_SEARCH, SearchBox
-from ..widgets import ask_for_height, button, column, drop_down, escape_ampersands, label, named, row
+from ..widgets import button, column, drop_down, escape_ampersands, label, named, row
 from .basic_editors import Editor
 from .typed_values import editable_texts
 
@@ -22,7 +22,7 @@ def check_state(is_ticked: bool) -> Qt.CheckState:
 
 
 class NameList(QListWidget):
-    """This list of names asks the form for enough height to show them all."""
+    """This list of names is as high as they need, up to its usual number of rows."""
 
     def __init__(self, name: Text, usual_rows: int, margin: int) -> None:
         super().__init__()
@@ -34,7 +34,7 @@ class NameList(QListWidget):
 
     def fit_height(self) -> None:
         line = max(self.sizeHintForRow(0), 16)
-        ask_for_height(self, line * self.count() + self._margin, line * self._usual_rows + self._margin)
+        self.setFixedHeight(line * min(self.count(), self._usual_rows) + self._margin)
 
 
 class TickList(QWidget):
@@ -46,11 +46,11 @@ class TickList(QWidget):
         self.names: list[str] = []
         self._ticked: set[str] = set()
         self.search = named(SearchBox(tr("Search")), tr("Search: {list}", list=name))
-        self.tick_all = button(tr("All"), lambda: self._tick_found(True))
+        self.tick_all = button(tr("Tick all"), lambda: self._tick_found(True))
         self.tick_all.setAccessibleName(tr("Tick all that are listed: {list}", list=name))
-        self.tick_none = button(tr("None"), lambda: self._tick_found(False))
+        self.tick_none = button(tr("Clear"), lambda: self._tick_found(False))
         self.tick_none.setAccessibleName(tr("Untick all that are listed: {list}", list=name))
-        width = max(map(self.fontMetrics().horizontalAdvance, (tr("All"), tr("None")))) + 18
+        width = max(map(self.fontMetrics().horizontalAdvance, (tr("Tick all"), tr("Clear")))) + 18
         self.tick_all.setFixedWidth(width)
         self.tick_none.setFixedWidth(width)
         self._search_bar = QWidget()
@@ -127,15 +127,14 @@ class TickList(QWidget):
 class ColumnsEditor(Editor):
     """This picks the columns that a step works on. The value None stands for the step's default ones."""
 
-    wide = True
-
     def __init__(self, adapter: Adapter[Any], *, folded: bool = False) -> None:
         """`folded` puts the list under a button, which leaves room for many options, or for labels."""
         super().__init__()
+        self.wide = not folded
         self._adapter = adapter
         self._defaults: tuple[str, ...] = ()
         self.all = QCheckBox(escape_ampersands(tr(adapter.default_columns_title)))
-        self.ticks = TickList(tr("Columns of the step"), 12 if folded else 5)
+        self.ticks = TickList(tr("Columns of the step"), 12 if folded else 6)
         self.list = self.ticks.list
         self.all.clicked.connect(lambda on: self.changed.emit(None if on else ()))
         self.ticks.ticked.connect(self.changed)
@@ -149,18 +148,25 @@ class ColumnsEditor(Editor):
         if outcome is not None:
             self._defaults = outcome.fitted.columns if value is None else ()
         names = self._adapter.choices(outcome.before) if outcome else self.ticks.names
-        ticked = self._defaults if value is None else value
+        # A step that ran and names no default columns, such as dropping duplicates, looks at them all.
+        uses_all = self.all.isVisibleTo(self.all.parentWidget()) and outcome is not None and outcome.step
+        ticked = value if value is not None else self._defaults or (names if uses_all else ())
         self.ticks.fill(names, ticked, outcome.before.title_of if outcome else str)
         if self.button:
-            default = tr(self._adapter.default_columns_title) if value is None else ""
-            picked = tr("{names}", names=ShortList.of(value or (), most=2))
-            self.button.setText(escape_ampersands(shortened(picked, 32) or default or tr("Choose…")))
+            if value is None:
+                text = tr(self._adapter.default_columns_title)
+            else:
+                text = value[0] if len(value) == 1 else tr("{count:# column|# columns}", count=len(value))
+            self.button.setText(
+                escape_ampersands(shortened(text, 28) if value != () else "") or tr("Choose…")
+            )
 
     def _fold(self, choices: QWidget) -> QPushButton:
         opener = named(QPushButton(), tr("Choose the columns"))
         opener.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
         drop_down(opener, choices, self.ticks.search)
-        row(label(tr("Columns")), opener, on=self).setStretch(1, 1)
+        opener.setMinimumWidth(120)
+        row(opener, on=self)
         return opener
 
 
@@ -173,7 +179,7 @@ class ColumnListEditor(Editor):
         self.ticks = TickList(option.title, 5)
         self.list = self.ticks.list
         self.ticks.ticked.connect(lambda names: self.changed.emit(list(names)))
-        hint = tr("With none ticked: {meaning}", meaning=option.blank) if option.blank else ""
+        hint = tr("If none is ticked: {meaning}", meaning=option.blank) if option.blank else ""
         self.blank = label(hint, "muted", wrap=True)
         column(label(option.title), self.ticks, self.blank, on=self).setSpacing(3)
 

@@ -14,7 +14,7 @@ from ...messages import Message, tr
 from ..grids import Index, NamesModel, set_up_grid
 from ..searching import MIN_ITEMS_FOR_SEARCH, SearchBox
 from ..theme import colours
-from ..widgets import ask_for_height, column, label, named, selected_rows, tooltip
+from ..widgets import column, label, named, selected_rows, tooltip
 from .basic_editors import Editor
 from .label_counter import LabelCounter
 from .line_editors import label_completer
@@ -118,7 +118,7 @@ class MappingTable(QTableView):
     def fit_height(self, rows: int) -> None:
         heading = self.horizontalHeader().sizeHint().height() + 2
         line = self.verticalHeader().defaultSectionSize()
-        ask_for_height(self, heading + rows * line, heading + 6 * line)
+        self.setFixedHeight(heading + min(rows, 6) * line)
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         index = self.indexAt(event.position().toPoint())

@@ -1,4 +1,4 @@
-"""Shows the result's questions, errors and warnings, and the advice on it, each with its remedy buttons.
+"""Shows the most important note with its remedy buttons, and the other notes on request.
 
 The analyst can dismiss advice, unfold merged notes, and jump to the rows that a note names.
 """
@@ -6,7 +6,7 @@ The analyst can dismiss advice, unfold merged notes, and jump to the rows that a
 from collections.abc import Callable, Hashable, Sequence
 from functools import partial
 
-from PySide6.QtCore import Signal
+from PySide6.QtCore import QEvent, QObject, Qt, Signal
 from PySide6.QtWidgets import QBoxLayout, QLayout, QWidget
 
 from ...advice import Advice, advise
@@ -18,6 +18,7 @@ from ...view_data.table_rows import rows_named_by
 from ..state.document import Document
 from ..widgets import (
     STRETCH,
+    FoldButton,
     button,
     column,
     icon_label,
@@ -30,8 +31,11 @@ from ..widgets import (
 )
 from ..workers import Worker
 
+_ACTIONS_TAKEN = ("same_columns", "work_back", "test_set_added")
+"""These notes are shown unasked although they are no problem, since they report what Balancer did."""
+_MOST_LINES = 13
 _NOTES_PER_PAGE = 30
-_MOST_LETTERS_SIDE_BY_SIDE = 33
+_MOST_LETTERS_SIDE_BY_SIDE = 48
 _DETAILS_PER_PAGE = 20
 _INDENT = 22
 _LEVEL_NAMES = {
@@ -39,7 +43,7 @@ _LEVEL_NAMES = {
     "error": Message("Error"),
     "warning": Message("Warning"),
     "advice": Message("Advice"),
-    "info": Message("Info"),
+    "info": Message("Information"),
 }
 
 
@@ -90,8 +94,14 @@ class NotesPanel(QWidget):
         """It holds the advice's key and the remedy's label, for a click that waits for up-to-date advice."""
         self._details_shown: dict[Hashable, int] = {}
         self._area = scroll_area(tr("Notes"), paper=True)
-        self._count = label(style="muted")
-        column(row(label(tr("Notes"), "heading"), STRETCH, self._count), self._area, on=self).setSpacing(3)
+        self.fold = FoldButton("")
+        self.fold.toggled.connect(self._lay_out)
+        self._content = QWidget()
+        self.fold.setFixedHeight(2 * self.fontMetrics().height() + 14)
+        row(self._area, self.fold, on=self, grow=self._area).setAlignment(
+            self.fold, Qt.AlignmentFlag.AlignBottom
+        )
+        self._area.installEventFilter(self)
         # Advice waits for a pause in the edits, so that it does not slow the plots while a slider is dragged.
         self._delay = single_shot_timer(self, 250)
         self._delay.timeout.connect(self._ask_for_advice)
@@ -102,6 +112,18 @@ class NotesPanel(QWidget):
         self._lay_out()
         self._follow_result()
 
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        if event.type() == QEvent.Type.Resize:
+            self._fit_height()
+        return False
+
+    def _fit_height(self) -> None:
+        """Keep room for two lines at least, so that the plot seldom moves when another note comes."""
+        needed = self._content.heightForWidth(self._area.width() - 2) + 2
+        self._area.setFixedHeight(
+            min(max(needed, self.fold.height()), _MOST_LINES * self.fontMetrics().height())
+        )
+
     def _follow_result(self) -> None:
         self._worker.cancel()
         self._delay.start()
@@ -109,6 +131,8 @@ class NotesPanel(QWidget):
 
     def _forget_table(self) -> None:
         self._advice = []
+        self._advised_on = None
+        self.fold.setChecked(False)
         self._dismissed = set()
         self._postponed = None
         self._most_shown = _NOTES_PER_PAGE
@@ -123,8 +147,11 @@ class NotesPanel(QWidget):
 
     def _show_advice(self, result: Result, found: list[Advice]) -> None:
         self._advice = [advice for advice in found if advice.key not in self._dismissed]
+        is_first = self._advised_on is None
         self._advised_on = result
         self._show()
+        if is_first:
+            self._lay_out()
         postponed = self._postponed
         self._postponed = None
         for advice in self._advice:
@@ -144,20 +171,27 @@ class NotesPanel(QWidget):
             self._lay_out()
 
     def _lay_out(self) -> None:
+        is_unfolded = self.fold.isChecked()
+        shown = self.notes[: self._most_shown] if is_unfolded else list(filter(_is_important, self.notes))[:1]
         parts: list[QWidget | QBoxLayout] = []
-        for note in self.notes[: self._most_shown]:
+        for note in shown:
             parts.append(line := self._line(note))
-            if note.details:
+            if note.details and is_unfolded:
                 parts.append(details := self._details(note))
                 line.addWidget(details.toggle)
-        if (rest := len(self.notes) - self._most_shown) > 0:
+        rest = len(self.notes) - len(shown)
+        if rest and is_unfolded:
             parts.append(row(button(tr("Show more ({count} left)", count=rest), self._show_more), STRETCH))
+        if not parts and self._advised_on is not None:
+            parts.append(label(tr("Nothing needs your attention."), "muted", wrap=True))
         bar = self._area.verticalScrollBar()
         scrolled = bar.value()
-        show_in(self._area, *parts or [label(tr("Nothing to note."), "muted")])
+        self._content = show_in(self._area, *([] if is_unfolded else [STRETCH]), *parts)
+        self._fit_height()
         if any(self._details_shown.get(_merge_key(note)) for note in self.notes):
             bar.setValue(scrolled)  # The analyst is working down the parts, one remedy after another.
-        self._count.setText(f"{len(self.notes):,}" if self.notes else "")
+        self.fold.setText(_fold_title(is_unfolded, len(shown), rest))
+        self.fold.setVisible(bool(self.notes))
 
     def _line(self, note: Note) -> QBoxLayout:
         level = level_of(note)
@@ -166,12 +200,12 @@ class NotesPanel(QWidget):
         letters = sum(len(str(remedy.label)) for remedy in note.remedies)
         buttons = row() if letters <= _MOST_LETTERS_SIDE_BY_SIDE else column()
         for remedy in note.remedies:
-            buttons.addWidget(button(shortened(str(remedy.label), 32), partial(self._use, note, remedy)))
+            buttons.addWidget(button(shortened(str(remedy.label), 40), partial(self._use, note, remedy)))
         if (result := self._document.result) and len(ids := rows_named_by(note, result.opened)):
             title = tr("Show the {count:row|rows}", count=len(ids))
             line.addWidget(button(title, partial(self._show_rows, note)))
         line.addLayout(buttons)
-        if key := self._advice_key(note):
+        if self.fold.isChecked() and (key := self._advice_key(note)):
             line.addWidget(tool_button("dismiss", tr("Dismiss this advice"), partial(self._dismiss, key)))
         return line
 
@@ -184,6 +218,7 @@ class NotesPanel(QWidget):
         key = _merge_key(note)
         details = NoteDetails(self._area, note.details, self._line, self._details_shown.get(key, 0))
         details.shown_changed.connect(lambda count: self._details_shown.update({key: count}))
+        details.shown_changed.connect(self._fit_height)
         return details
 
     def _advice_key(self, note: Note) -> str | None:
@@ -214,6 +249,18 @@ class NotesPanel(QWidget):
     def _show_more(self) -> None:
         self._most_shown += _NOTES_PER_PAGE
         self._lay_out()
+
+
+def _is_important(note: Note) -> bool:
+    return level_of(note) != "info" or note.kind in _ACTIONS_TAKEN
+
+
+def _fold_title(is_unfolded: bool, shown: int, rest: int) -> str:
+    if is_unfolded:
+        return tr("Hide notes")
+    if not rest:
+        return tr("Details")
+    return tr("{count:# more note|# more notes}" if shown else "{count:# note|# notes}", count=rest)
 
 
 def _merge_key(note: Note) -> Hashable:

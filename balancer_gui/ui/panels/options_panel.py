@@ -1,13 +1,12 @@
-"""Shows the Options panel: a form of the selected step's options, its problem if any, and what it learned."""
+"""Shows the selected step's main options and its problem, and folds the others with what it learned."""
 
 from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
 from typing import Any
 
-from PySide6.QtCore import QEvent, QObject, Qt, QTimer
-from PySide6.QtGui import QResizeEvent
-from PySide6.QtWidgets import QAbstractItemView, QFormLayout, QLayout, QPushButton, QScrollArea, QWidget
+from PySide6.QtCore import QTimer
+from PySide6.QtWidgets import QFormLayout, QWidget
 
 from ...engine.plugins.catalogue import StepEntry
 from ...engine.plugins.faults import calling_plugin
@@ -25,26 +24,21 @@ from ..editors.list_editors import LinesEditor, OrderEditor
 from ..editors.mapping_editor import MappingEditor
 from ..state.document import Document
 from ..widgets import (
-    STRETCH,
-    WHOLE_HEIGHT,
+    FoldButton,
     ReadOnlyTable,
+    as_widget,
     button,
     column,
     escape_ampersands,
     label,
-    row,
     set_text_style,
-    show_in,
-    single_shot_timer,
     tooltip,
 )
 from ..workers import Worker
-from .steps_panel import blocking_note, step_title
 
-_LEAST_LIST_HEIGHT = 66
-_MOST_BESIDE_A_LIST = 3
-_SEED_HELP = Message("The same seed gives the same rows every time. One seed serves all steps.")
-_SEED = Option(":seed", Message("Seed"), _SEED_HELP, "integer", default=0, minimum=0, maximum=2**31 - 1)
+_INDENT = 22
+_SEED_HELP = Message("The same random seed gives the same rows every time. All steps share it.")
+_SEED = Option(":seed", Message("Random seed"), _SEED_HELP, "integer", 0, minimum=0, maximum=2**31 - 1)
 _COLUMNS = Option(":columns", Message("Columns"), Message(""), "list", default=None)
 """The seed and the step's columns are edited like options. No option of a method starts with a colon."""
 
@@ -62,48 +56,6 @@ _EDITORS: dict[str, Callable[[Option], Editor]] = {
 }
 
 
-class FormArea(QScrollArea):
-    """This scroll area shares its spare height among the form's lists, so that it seldom has to scroll."""
-
-    def __init__(self) -> None:
-        super().__init__(widgetResizable=True)
-        self.setAccessibleName(tr("Options"))
-        self.setFrameShape(QScrollArea.Shape.NoFrame)
-        self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-        self._form = QWidget()
-        self._fit_timer = single_shot_timer(self, 0)
-        self._fit_timer.timeout.connect(self._fit_lists)
-
-    def show_form(self, *parts: QWidget | QLayout) -> None:
-        self._form = show_in(self, *parts, margin=2)
-
-    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
-        if event.type() == QEvent.Type.LayoutRequest:
-            self._fit_timer.start()
-        return super().eventFilter(watched, event)
-
-    def resizeEvent(self, event: QResizeEvent) -> None:
-        super().resizeEvent(event)
-        self._fit_timer.start()
-
-    def _fit_lists(self) -> None:
-        form = self._form  # PySide keeps whatever a search finds for as long as the searched widget lives.
-        views = [view for view in form.findChildren(QAbstractItemView) if view.property(WHOLE_HEIGHT)]
-        lists = [view for view in views if view.window() is self.window() and view.isVisibleTo(form)]
-        for part in reversed([form, *form.findChildren(QWidget)]):
-            if layout := part.layout():
-                layout.activate()  # Inner layouts go first, or the form's height would be out of date.
-        needed = max(form.heightForWidth(self.width()), form.minimumSizeHint().height())
-        room = self.height() - needed + sum(view.minimumHeight() for view in lists)
-        for done, view in enumerate(sorted(lists, key=lambda view: view.property(WHOLE_HEIGHT))):
-            share = max(room // (len(lists) - done), _LEAST_LIST_HEIGHT)
-            view.setFixedHeight(min(view.property(WHOLE_HEIGHT), share))
-            room -= view.minimumHeight()
-        # Left to itself, a scroll bar would make the text wrap, and so stay needed.
-        policy = Qt.ScrollBarPolicy
-        self.setVerticalScrollBarPolicy(policy.ScrollBarAlwaysOff if room >= 0 else policy.ScrollBarAsNeeded)
-
-
 def editor_for(option: Option) -> Editor:
     if option.type == "list":
         by_subject = {"columns": ColumnListEditor, "labels": OrderEditor}
@@ -111,13 +63,23 @@ def editor_for(option: Option) -> Editor:
     return OptionalNumberEditor(option) if option.optional else _EDITORS[option.type](option)
 
 
+def blocking_note(outcome: Outcome | None) -> Note | None:
+    return next((note for note in outcome.notes if note.blocks), None) if outcome else None
+
+
 def _editors_for(entry: StepEntry) -> list[tuple[Option, Editor]]:
     editors = [(option, editor_for(option)) for option in entry.options]
     if entry.traits.picks_columns:
-        has_labels = any(option.names == "labels" for option in entry.options)
-        folded = has_labels or len(editors) > _MOST_BESIDE_A_LIST
-        editors.insert(0 if folded else len(editors), (_COLUMNS, ColumnsEditor(entry.traits, folded=folded)))
+        # The list is open only if the step can do nothing until columns are ticked.
+        is_open = not entry.traits.default_columns_title and not entry.main_options
+        editors.insert(0, (_COLUMNS, ColumnsEditor(entry.traits, folded=not is_open)))
     return [*editors, (_SEED, editor_for(_SEED))] if entry.traits.uses_seed else editors
+
+
+def _form() -> QFormLayout:
+    form = QFormLayout(fieldGrowthPolicy=QFormLayout.FieldGrowthPolicy.AllNonFixedFieldsGrow)
+    form.setRowWrapPolicy(QFormLayout.RowWrapPolicy.WrapLongRows)
+    return form
 
 
 class OptionsPanel(QWidget):
@@ -125,8 +87,8 @@ class OptionsPanel(QWidget):
         super().__init__()
         self._document = document
         self._built_for = object()
-        self.title = label(style="heading", wrap=True)
-        self._area = FormArea()
+        self._content = QWidget(self)
+        self._main_form = _form()
         self.editors: dict[str, Editor] = {}
         self._error = Message("")
         self._step_count = len(document.recipe.steps)
@@ -134,15 +96,8 @@ class OptionsPanel(QWidget):
         """These are the columns that the step last took by default. A step that fails reports none."""
         self._idle_worker = Worker(self)
         self._idle_for = object()
-        self.fitted = ReadOnlyTable(tr("Fitted"))
-        self.show_fitted = QPushButton(tr("What it learned"))
-        self.show_fitted.setCheckable(True)
-        self.show_fitted.toggled.connect(self._area.setHidden)
-        self.show_fitted.toggled.connect(self.fitted.setVisible)
-        heading = row(self.title, self.show_fitted)
-        heading.setStretch(0, 1)
-        column(heading, self._area, self.fitted, on=self).setSpacing(4)
-        self.fitted.hide()
+        self._layout = column(on=self)
+        self._layout.setContentsMargins(_INDENT, 6, 8, 6)
         for signal in (document.recipe_changed, document.result_changed, document.step_selected):
             signal.connect(self._show)
         self._show()
@@ -153,12 +108,11 @@ class OptionsPanel(QWidget):
         entry = self._document.plugins.catalogue.find(step) if step else None
         outcome = None if index is None else self._document.outcome(index)
         self._rebuild_if_needed(entry)
-        self.title.setText(str(step_title(self._document, step)) if step else tr("Options"))
         self._set_problem(blocking_note(outcome))
         rows = fitted_table(outcome.fitted, most=50) if outcome else []
-        self.show_fitted.setVisible(bool(rows))
-        self.show_fitted.setChecked(self.show_fitted.isChecked() and bool(rows))
+        self._learned.setVisible(bool(rows))
         self.fitted.fill(rows)
+        self.fitted.fit_height(6)
         if step and entry:
             self._disable_idle_options(entry, step)
             self._show_values(entry, step, outcome)
@@ -182,14 +136,19 @@ class OptionsPanel(QWidget):
             if outcome:
                 editor.follow(outcome.before, self._default_columns if step.columns is None else step.columns)
             editor.display(values[name], outcome)
+        folded = [option for option in entry.options if option.name not in entry.main_options]
+        changed = sum(values[option.name] != option.default for option in folded)
+        self.more.setText(tr("More options ({count} changed)" if changed else "More options", count=changed))
 
     def _disable_idle_options(self, entry: StepEntry, step: Step) -> None:
-        """Grey out the options that have no effect. A worker finds them, since that calls the plugin."""
+        """Grey out options that have no effect, and hide such main ones. Finding them calls the plugin."""
 
         def grey_out(idle: set[str]) -> None:
             if self._idle_for == wanted:
                 for name, editor in self.editors.items():
                     editor.setEnabled(name not in idle)
+                    if name in entry.main_options:
+                        self._main_form.setRowVisible(editor, name not in idle)
 
         if self._idle_for != (wanted := (self._built_for, step.options)):
             self._idle_for = wanted
@@ -199,7 +158,7 @@ class OptionsPanel(QWidget):
         self._error = note.sentence if note else Message("")
         self.problem.setText(str(self._error))
         set_text_style(self.problem, "" if note and note.level == "question" else "alarm")
-        titles = [shortened(str(remedy.label), 24) for remedy in note.remedies] if note else []
+        titles = [shortened(str(remedy.label), 36) for remedy in note.remedies] if note else []
         for index, remedy_button in enumerate(self._remedies):
             remedy_button.setText(escape_ampersands(titles[index]) if index < len(titles) else "")
             remedy_button.setVisible(index < len(titles))
@@ -232,26 +191,30 @@ class OptionsPanel(QWidget):
     def _build(self, entry: StepEntry | None) -> None:
         self._silence_editors()
         self._idle_for = None
-        self.show_fitted.setChecked(False)
         self.editors = {}
         self._default_columns = ()
-        form = QFormLayout(fieldGrowthPolicy=QFormLayout.FieldGrowthPolicy.AllNonFixedFieldsGrow)
-        form.setRowWrapPolicy(QFormLayout.RowWrapPolicy.WrapLongRows)
+        self._content.hide()
+        self._content.deleteLater()  # One of its buttons may be running.
+        self._content = QWidget(self)
+        self._main_form = _form()
+        rare_form = _form()
         for option, editor in _editors_for(entry) if entry else ():
-            self._add_editor(form, option, editor)
+            is_main = option is _COLUMNS or (entry is not None and option.name in entry.main_options)
+            self._add_editor(self._main_form if is_main else rare_form, option, editor)
+            if editor.rare_part:
+                rare_form.addRow(editor.rare_part)
         self.problem = label("", "alarm", wrap=True)
         self._remedies = [button("", partial(self._use_remedy, position)) for position in range(2)]
-        problem = column(self.problem, row(*self._remedies, STRETCH))
-        # An error that came and went above a box or a table would move it while it is in use.
-        large = (ColumnsEditor, ColumnListEditor, FormulaEditor, LinesEditor, MappingEditor, OrderEditor)
-        has_large_editor = any(isinstance(editor, large) for editor in self.editors.values())
-        about = entry.summary if entry else tr("Choose a step to see its options.")
+        self.fitted = ReadOnlyTable(tr("Values learned from the training rows"))
+        self._learned = as_widget(column(label(self.fitted.accessibleName(), wrap=True), self.fitted))
         source = Message(entry.method.source if entry else "")
-        self._area.show_form(
-            *((form, problem) if has_large_editor else (problem, form)),
-            label(about, "muted", wrap=True),
-            label(tr("Source: {source}", source=source) if source else "", "muted", wrap=True),
-        )
+        about = [entry and entry.summary, source and Message("Source: {source}", source=source)]
+        folded = as_widget(column(rare_form, self._learned, label(Message.join(about), "muted", wrap=True)))
+        self.more = FoldButton(tr("More options"), folded)
+        # The problem comes after the main options, so that they stay in place when it comes and goes.
+        column(self._main_form, self.problem, *self._remedies, self.more, folded, on=self._content, spacing=4)
+        self._layout.addWidget(self._content)
+        self._content.show()
 
     def _add_editor(self, form: QFormLayout, option: Option, editor: Editor) -> None:
         self.editors[option.name] = editor
@@ -276,9 +239,7 @@ class OptionsPanel(QWidget):
             options = {**recipe.steps[index].options, option.name: value}
             recipe = recipe.with_step_changed(index, options=options)
         gesture = None if isinstance(value, bool) or option is _COLUMNS else (index, option.name)
-        # The name is an id, which is not translated, so a translation may use {title} in its place.
-        name = option.name.strip(":").replace("_", " ")
-        self._document.edit(recipe, tr("the change of {name}", name=name, title=option.title), gesture)
+        self._document.edit(recipe, Message("the change to {title!q}", title=option.title), gesture)
 
 
 def _idle_options(entry: StepEntry, step: Step) -> set[str]:

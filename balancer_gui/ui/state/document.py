@@ -24,7 +24,7 @@ from ...numerics.arrays import Ints
 from ...numerics.progress import Progress
 from ...tables.reading.table_input import TableInput
 from ...tables.settings import Reading
-from ..workers import Worker
+from ..workers import Task, Worker
 from .examples import usual_recipe
 from .history import History, HistoryEntry, RecipeLink
 from .loaded_plugins import LoadedPlugins
@@ -33,8 +33,8 @@ from .saved_preferences import SavedPreferences
 _SMALLEST_CLASS_TO_SPLIT = 10
 """A fifth of that is two test rows, and the rest still have the five neighbours that SMOTE looks for."""
 _LEFT_OUT = Message(
-    "This table has no {columns:column|columns} {columns}, so your choices about {columns:it|them} are "
-    "left out."
+    "This table has no {columns:column|columns} {columns}, so your settings for {columns:it|them} are "
+    "not used."
 )
 
 
@@ -59,6 +59,7 @@ class Document(QObject):
     opened = Signal()
     """Another table was opened, or the same file was read in another way."""
     step_selected = Signal()
+    preview_changed = Signal()
     selection_changed = Signal()
     refused = Signal(str)
     open_failed = Signal(str, object)
@@ -79,6 +80,10 @@ class Document(QObject):
         self.history = History()
         self.worker = Worker(self)
         self.result: Result | None = None
+        self.previewed: Result | None = None
+        """This is what the recipe would give with the method that is highlighted in the list."""
+        self._wanted_preview: Callable[[Result], RecipeSpec] | None = None
+        self._preview_task: Task | None = None
         self.selected_step: int | None = None
         """This is the step whose options are shown."""
         self.viewed_step: int | None = None
@@ -98,6 +103,16 @@ class Document(QObject):
     @property
     def recipe(self) -> RecipeSpec:
         return self.history.present.recipe if self.history.present else self.new_recipe()
+
+    @property
+    def displayed(self) -> Result | None:
+        """This is the result that the plots and tables show."""
+        return self.previewed or self.result
+
+    @property
+    def viewed_position(self) -> int:
+        """This is the number of steps that lead to the table on show."""
+        return len(self.recipe.steps) if self.viewed_step is None else self.viewed_step + 1
 
     @property
     def table_input(self) -> TableInput | None:
@@ -128,6 +143,10 @@ class Document(QObject):
 
     def new_recipe(self) -> RecipeSpec:
         return RecipeSpec(reading=Reading(code_page=self.preferences.current.code_page))
+
+    def title_of(self, step: Step) -> Text:
+        entry = self.plugins.catalogue.find(step)
+        return entry.title if entry else step.method
 
     def outcome(self, step: int) -> Outcome | None:
         """Return what the step did when it last ran. The result may be a moment behind the recipe."""
@@ -165,10 +184,39 @@ class Document(QObject):
         if len(recipe.steps) != len(self.recipe.steps):
             self.viewed_step = None
         entry = HistoryEntry(self._shown.table_input, recipe, change, gesture, adapt, link=link or self.link)
-        if link is None and self._needs_test_set(recipe):
-            entry = replace(entry, recipe=recipe.but(hold_out=HoldOut()), adds_test_set=True)
-        self.history.add(entry)
+        self.history.add(entry if link else self._with_test_set(entry))
         self._run()
+
+    def preview(self, change: Callable[[Result], RecipeSpec] | None) -> None:
+        """Display what the changed recipe would give, without adopting it. None ends the preview."""
+        self._wanted_preview = change
+        if self.worker.busy and self.worker.latest_task is not self._preview_task:
+            self._when_shown.append(lambda _result: self._run_preview())  # The recipe itself goes first.
+        else:
+            self._run_preview()
+
+    def _run_preview(self) -> None:
+        loaded = self._loaded
+        if not (self._wanted_preview and self.result and self._shown and loaded):
+            if self.worker.busy and self.worker.latest_task is self._preview_task:
+                self.worker.cancel()
+            self._show_preview(None)
+            return
+        change = Message("Previewing")
+        entry = HistoryEntry(self._shown.table_input, self._wanted_preview(self.result), change)
+        work = partial(_run_entry, self._with_test_set(entry), loaded, loaded.job.catalogue)
+        self.worker.submit(work, lambda done: self._show_preview(done[1]), lambda _: self._show_preview(None))
+        self._preview_task = self.worker.latest_task
+
+    def _show_preview(self, result: Result | None) -> None:
+        if result is not self.previewed:
+            self.previewed = result
+            self.preview_changed.emit()
+
+    def _with_test_set(self, entry: HistoryEntry) -> HistoryEntry:
+        if not self._needs_test_set(entry.recipe):
+            return entry
+        return replace(entry, recipe=entry.recipe.but(hold_out=HoldOut()), adds_test_set=True)
 
     def _needs_test_set(self, recipe: RecipeSpec) -> bool:
         """Return whether this edit adds the first step that balances, which needs a test set before it."""
@@ -210,7 +258,7 @@ class Document(QObject):
                 return
             self.edit(recipe, Message("making it model-ready"))
             if recipe == result.recipe.but(model_ready=True):
-                self.message_posted.emit(tr("The steps leave only numbers and no gaps already."))
+                self.message_posted.emit(tr("The table is already model-ready."))
 
         self.with_result(plan)
 
@@ -249,7 +297,7 @@ class Document(QObject):
         if self.worker.busy:
             self.worker.cancel()
             self._fall_back()
-            text = tr("Cancelled. Redo tries again." if self.history.future else "Cancelled.")
+            text = tr("Cancelled. Click Redo to try again." if self.history.future else "Cancelled.")
             self.message_posted.emit(text)
 
     def select_step(self, step: int | None, viewed: int | None) -> None:
@@ -307,6 +355,7 @@ class Document(QObject):
         self._loaded = loaded
         self._shown = entry
         self.result = result
+        self._show_preview(None)
         if is_new_table:
             self.selection = self.selection[:0]
             self.recommendation = None
@@ -341,6 +390,7 @@ class Document(QObject):
     def _fall_back(self) -> None:
         self._when_shown = []
         self.history.return_to(self._shown)
+        self._show_preview(None)
         self._announce_recipe()
         self.result_changed.emit()  # This resets any control that still shows the abandoned choice.
 
@@ -385,7 +435,7 @@ def _run_entry(
         if not entry.adds_test_set:
             raise
         result, _ = run(recipe.but(hold_out=None))
-        remark = Note.of("no_test_set", "No test set is held out. {why}", "warning", why=refusal.message)
+        remark = Note.of("no_test_set", "There is no test set. {why}", "warning", why=refusal.message)
     else:
         remark = _remark_on(entry, result, absent)
     result.cache_counts()
@@ -399,8 +449,7 @@ def _remark_on(entry: HistoryEntry, result: Result, absent: list[str]) -> Note |
         return None
     return Note.of(
         "test_set_added",
-        "{share:.0%} of the rows are set aside as a test set before balancing, "
-        "so that a model can be tested fairly.",
+        "{share:.0%} of the rows are now a test set. They are not balanced, so a model can be tested fairly.",
         remedies=[NO_TEST_SET],
         share=result.recipe.hold_out.share,
     )

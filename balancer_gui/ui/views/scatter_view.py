@@ -1,4 +1,4 @@
-"""Shows the Scatter tab: the plots and their controls, with panning, zooming, tooltips and row selection."""
+"""Shows the scatter plots and their folded controls, with panning, zooming, tooltips and row selection."""
 
 import html
 from collections.abc import Hashable
@@ -22,14 +22,25 @@ from ..plots.scatter_figure import ScatterFigure, ScatterPlot
 from ..searching import Picker
 from ..state.document import Document
 from ..state.saved_preferences import SavedPreferences
-from ..widgets import STRETCH, column, drop_down, label, named, row, tool_button, tooltip
+from ..widgets import (
+    STRETCH,
+    FoldButton,
+    as_widget,
+    column,
+    drop_down,
+    label,
+    named,
+    row,
+    tool_button,
+    tooltip,
+)
 from ..workers import Worker
 from .view import View
 
 _PANS = {Qt.Key.Key_Left: (-1, 0), Qt.Key.Key_Right: (1, 0), Qt.Key.Key_Up: (0, 1), Qt.Key.Key_Down: (0, -1)}
 _ZOOMS = {Qt.Key.Key_Plus: 0.8, Qt.Key.Key_Equal: 0.8, Qt.Key.Key_Minus: 1.25}
 _COMPONENTS = (Derived.FIRST_COMPONENT, Derived.SECOND_COMPONENT)
-_HINT = Message("Click a row to see its story. Drag to pan, scroll to zoom, and Shift-drag to select.")
+_HINT = Message("Click a point to see where it came from. Drag to move, and scroll to zoom.")
 
 
 class ScatterView(View):
@@ -46,14 +57,14 @@ class ScatterView(View):
         self.display = DisplayButton(document.preferences)
         self.display.changed.connect(self.refresh)
         self.display.equal_scales.toggled.connect(lambda on: self._change(equal_scales=on, ranges={}))
-        self.boundary = QCheckBox(tr("Boundary"))
-        hint = tr("Where a linear SVM on these two columns would part the classes.")
+        self.boundary = QCheckBox(tr("Class boundary"))
+        hint = tr("Draw the line that best separates the classes on these two columns (a linear SVM).")
         self.boundary.setToolTip(tooltip(hint))
         self.boundary.toggled.connect(lambda on: self._change(boundary=on))
-        self.select = tool_button("select", tr("Drag to select rows (or hold Shift)"))
+        self.select = tool_button("select", tr("Select rows by dragging (or hold Shift and drag)"))
         self.select.setCheckable(True)
         self.select.toggled.connect(self._let_drag_select)
-        self.fit = tool_button("fit", tr("Show all rows (double-click, or Home)"), self._fit)
+        self.fit = tool_button("fit", tr("Zoom to show all rows (or double-click the plot)"), self._fit)
         self.caption = label(style="muted", wrap=True)
         self.caption.setFixedHeight(2 * self.fontMetrics().height())
         self.caption.setAlignment(Qt.AlignmentFlag.AlignTop)
@@ -76,10 +87,11 @@ class ScatterView(View):
         controls.setStretch(2, 3)
         controls.setStretch(4, 3)
         controls.addLayout(row(self.boundary, STRETCH, self.display, self.select, self.fit), 1)
-        layout = column(controls, self.figure, self.caption, on=self)
-        layout.setContentsMargins(0, 6, 0, 0)
-        layout.setSpacing(4)
-        layout.setStretch(1, 1)
+        self.controls = as_widget(controls)
+        self.fold = FoldButton(tr("Axes and display"), self.controls)
+        """The workspace places this button, beside the names of the plots."""
+        layout = column(self.controls, self.figure, self.caption, on=self, spacing=4, grow=self.figure)
+        layout.setContentsMargins(0, 4, 0, 0)
 
     def show_result(self, result: Result) -> None:
         # This comes before the plots are measured, so that the rows are not placed twice.
@@ -110,11 +122,11 @@ class ScatterView(View):
         titled = [(axis_title(choice, scene.pictures[1].side.stage), choice) for choice in choices]
         for picker, choice in zip((self.x_axis, self.y_axis), scene.choices, strict=True):
             picker.offer(titled, choice)
-        presets: list[tuple[str, Any]] = [(tr("Best pair"), None)]
+        presets: list[tuple[str, Any]] = [(tr("Automatic axes"), None)]
         if _COMPONENTS[0] in choices:
             presets.append((tr("Principal components"), _COMPONENTS))
         if self.settings.axes not in (None, _COMPONENTS):
-            presets.append((tr("Chosen columns"), self.settings.axes))
+            presets.append((tr("Your choice"), self.settings.axes))
         self.preset.offer(presets, self.settings.axes)
 
     def _change(self, **changes: Any) -> None:
@@ -205,15 +217,15 @@ class DisplayButton(QPushButton):
 
     def __init__(self, preferences: SavedPreferences) -> None:
         super().__init__(tr("Display"))
-        self.setToolTip(tooltip(tr("The size and opacity of the markers, and equal scales.")))
+        self.setToolTip(tooltip(tr("Change the size and opacity of the points.")))
         self._preferences = preferences
         choices = QWidget()
-        self.size_slider = self._slider(tr("Size"), "marker_size", 40, 250)
+        self.size_slider = self._slider(tr("Point size"), "marker_size", 40, 250)
         self.opacity_slider = self._slider(tr("Opacity"), "marker_opacity", 5, 100)
         self.equal_scales = QCheckBox(tr("Equal scales on X and Y"))
-        self.equal_scales.setToolTip(tooltip(tr("Distances on the screen are then those that a model sees.")))
+        self.equal_scales.setToolTip(tooltip(tr("One unit then has the same length on both axes.")))
         form = QFormLayout(choices)
-        form.addRow(tr("Size"), self.size_slider)
+        form.addRow(tr("Point size"), self.size_slider)
         form.addRow(tr("Opacity"), self.opacity_slider)
         form.addRow(self.equal_scales)
         drop_down(self, choices, self.size_slider)

@@ -24,11 +24,13 @@ class View(QWidget):
         self.worker.busy_changed.connect(self._run_waiting_callbacks)
         document.result_changed.connect(self.refresh)
         document.step_selected.connect(self.refresh)
+        document.preview_changed.connect(self.refresh)
 
     def refresh(self) -> None:
-        self._stale = not (self.painted and self.isVisible()) or self.document.result is None
-        if self.document.result is not None and not self._stale:
-            self.show_result(self.document.result)
+        result = self.document.displayed
+        self._stale = not (self.painted and self.isVisible()) or result is None
+        if result is not None and not self._stale:
+            self.show_result(result)
 
     def when_drawn(self, callback: Callable[[], object]) -> None:
         """Call `callback` once the view shows the present recipe's result."""

@@ -305,4 +305,4 @@ def test_an_added_condition_is_ready_to_type_over_and_a_mistake_shows_once(analy
     analyst.type(editor.box, "1 +")
     wait_until(editor.mistake.isVisible)
     assert document.outcome(0).error
-    assert not analyst.space.options.problem.isVisible()
+    assert not analyst.steps.options.problem.isVisible()

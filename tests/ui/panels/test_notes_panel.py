@@ -6,7 +6,7 @@ from PySide6.QtWidgets import QAbstractButton, QLabel, QScrollArea
 
 from balancer_gui.engine.plugins.catalogue import Catalogue
 from balancer_gui.messages import Note, Remedy, merged
-from tests.support import EXAMPLES, TWO_CLASSES, blobs
+from tests.support import EXAMPLES, GYM, TWO_CLASSES, blobs
 
 
 def labels(widget):
@@ -81,3 +81,22 @@ def test_dismissed_advice_stays_away(analyst):
     analyst.press("Dismiss this advice")
     analyst.add("fill_missing")
     assert "would swamp" not in analyst.notes()
+
+
+def test_one_note_is_shown_and_routine_guesses_wait_until_they_are_asked_for(analyst):
+    def shown():
+        return [note for note in panel.notes if note.text in labels(panel)]
+
+    analyst.open(GYM)
+    analyst.settle(fully=True)
+    panel = analyst.space.notes
+    assert shown() == panel.notes[:1]
+    assert panel.fold.text() == f"{len(panel.notes) - 1} more notes"
+    analyst.click(panel.fold)
+    assert shown() == panel.notes
+    while analyst.buttons("Dismiss this advice"):
+        analyst.press("Dismiss this advice")
+        analyst.settle(fully=True)
+    analyst.click(panel.fold)
+    assert {note.level for note in panel.notes} == {"info"}
+    assert shown() == []

@@ -1,4 +1,4 @@
-"""Paints the cells and the header of the Overview tab's table, with its meters and small histograms."""
+"""Paints the cells and the header of the Columns tab's table, with its meters and small histograms."""
 
 import numpy as np
 from cachetools import LRUCache
@@ -15,9 +15,9 @@ from ..grids import Index
 from ..plots.legend import Legend
 from ..plots.marks import group_colour
 from ..theme import colours
-from .overview_model import OverviewField, OverviewModel
+from .columns_model import ColumnField, ColumnsModel
 
-_Field = OverviewField
+_Field = ColumnField
 _Align = Qt.AlignmentFlag
 _LEFT = _Align.AlignLeft
 _PAD = 6
@@ -26,8 +26,8 @@ _MOST_OVERLAID = 3
 _RIGHT_ALIGNED = (_Field.POSITION, _Field.MISSING, _Field.DISTINCT)
 
 
-class OverviewDelegate(QStyledItemDelegate):
-    def __init__(self, grid: QTableView, model: OverviewModel, legend: Legend) -> None:
+class ColumnsDelegate(QStyledItemDelegate):
+    def __init__(self, grid: QTableView, model: ColumnsModel, legend: Legend) -> None:
         super().__init__(grid)
         self._grid = grid
         self._model = model
@@ -44,7 +44,7 @@ class OverviewDelegate(QStyledItemDelegate):
         cell = self._grid.visualRect(self._model.index(row, _Field.NAME))
         width = QFontMetrics(self._name_font()).horizontalAdvance(shortened(self._model.names[row], 200))
         left = min(cell.left() + _PAD + width + 2, cell.right() - _ARROW_WIDTH)
-        has_label = self._overview.stage.columns[self._model.names[row]].label
+        has_label = self._model.subtitle(self._model.names[row])
         return QRect(left, cell.top(), _ARROW_WIDTH, cell.height() * 3 // 5 if has_label else cell.height())
 
     def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
@@ -61,7 +61,8 @@ class OverviewDelegate(QStyledItemDelegate):
         name = self._model.names[row]
         paper = colours().chosen if option.state & QStyle.StateFlag.State_Selected else colours().paper
         role = self._overview.stage.columns[name].role
-        content = field, self._model.text(name, field), self._overview.profiles.get(name), role
+        texts = self._model.text(name, field), self._model.subtitle(name)
+        content = field, texts, self._overview.profiles.get(name), role
         if (key := (content, self._legend.hidden, paper, cell.width(), pixel_ratio)) not in self._pictures:
             self._pictures[key] = picture = QPixmap(cell.size() * pixel_ratio)
             picture.setDevicePixelRatio(pixel_ratio)
@@ -72,8 +73,10 @@ class OverviewDelegate(QStyledItemDelegate):
         painter.drawPixmap(cell.topLeft(), self._pictures[key])
         if field == _Field.POSITION and self._grid.hasFocus() and row == self._grid.currentIndex().row():
             painter.fillRect(cell.left(), cell.top(), 3, cell.height() - 1, QColor(colours().accent))
+        if field in (_Field.KIND, _Field.ROLE) and option.state & QStyle.StateFlag.State_HasFocus:
+            painter.fillRect(cell.left(), cell.bottom() - 2, cell.width(), 2, QColor(colours().accent))
 
-    def _paint_cell(self, painter: QPainter, cell: QRect, row: int, field: OverviewField) -> None:
+    def _paint_cell(self, painter: QPainter, cell: QRect, row: int, field: ColumnField) -> None:
         theme = colours()
         column = self._overview.stage.columns[self._model.names[row]]
         text = self._model.text(column.name, field)
@@ -84,6 +87,8 @@ class OverviewDelegate(QStyledItemDelegate):
         painter.fillRect(cell.left(), cell.bottom(), cell.width(), 1, _faded(QColor(theme.line), 0.6))
         if field == _Field.NAME:
             self._paint_name(painter, box, QRectF(self.arrow_rect(row)), column)
+        elif field in (_Field.KIND, _Field.ROLE):
+            _paint_text(painter, box, f"{text} ▾", theme.muted if column.role == "carried" else theme.ink)
         elif field == _Field.MISSING and profile and profile.missing:
             _paint_text(painter, box, text, theme.ink, _Align.AlignRight)
             meter = QRectF(box.right() - 56, box.center().y() + painter.fontMetrics().height() / 2 + 2, 56, 3)
@@ -96,16 +101,16 @@ class OverviewDelegate(QStyledItemDelegate):
             colour = theme.ink if profile.strength >= 0.095 else theme.muted
             _paint_text(painter, box.adjusted(51, 0, 0, 0), text, colour)
         else:
-            stands_out = (field == _Field.DISTINCT and profile) or (field == _Field.ROLE and is_target)
+            stands_out = field == _Field.DISTINCT and profile
             box.adjust(10 if field == _Field.HISTOGRAM else 0, 0, 0, 0)
             _paint_text(painter, box, text, theme.ink if stands_out else theme.muted, _alignment(field))
 
     def _paint_name(self, painter: QPainter, box: QRectF, arrow: QRectF, column: StageColumn) -> None:
         muted = colours().muted
         _paint_text(painter, arrow, "▾", muted, _Align.AlignHCenter)
-        if column.label:
+        if subtitle := self._model.subtitle(column.name):
             lower_half = box.adjusted(0, box.height() * 0.45, 0, 0)
-            _paint_text(painter, lower_half, shortened(column.label, 200), muted)
+            _paint_text(painter, lower_half, shortened(subtitle, 200), muted)
             box.setBottom(arrow.bottom())
         box.setRight(arrow.left())
         painter.setFont(self._name_font())
@@ -153,7 +158,7 @@ class OverviewDelegate(QStyledItemDelegate):
                 _paint_outlines(painter, area, shares / peak, inks)
 
 
-class OverviewHeader(QHeaderView):
+class ColumnsHeader(QHeaderView):
     """Paints its own sections. Qt's header checks each column's selection, which is slow with many rows."""
 
     def paintSection(self, painter: QPainter, rect: QRect, position: int) -> None:
@@ -174,7 +179,7 @@ def _is_for_a_file(painter: QPainter, pixel_ratio: float) -> bool:
     return not is_raster or painter.deviceTransform().m11() != pixel_ratio
 
 
-def _alignment(field: OverviewField) -> Qt.AlignmentFlag:
+def _alignment(field: ColumnField) -> Qt.AlignmentFlag:
     return _Align.AlignRight if field in _RIGHT_ALIGNED else _LEFT
 
 

@@ -1,4 +1,4 @@
-"""The Overview tab, by clicks and keys."""
+"""The Columns tab, by clicks and keys."""
 
 import pandas as pd
 from PySide6.QtCore import QPoint, Qt
@@ -6,7 +6,7 @@ from PySide6.QtGui import QContextMenuEvent
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
-from balancer_gui.ui.views.overview_model import OverviewField
+from balancer_gui.ui.views.columns_model import ColumnField
 from tests.support import GYM
 from tests.ui.analyst import LEFT
 
@@ -18,29 +18,29 @@ def click_header(view, field):
 
 def test_columns_are_sorted_searched_and_acted_on_and_follow_a_step(analyst):
     analyst.open(GYM)
-    view = analyst.tab(analyst.space.overview)
+    view = analyst.tab(analyst.space.columns)
     frame = pd.read_csv(GYM)
     grid = view.grid
     menus = []
     drops = []
     view.menu_requested.disconnect()
     view.drop_requested.disconnect()
-    view.menu_requested.connect(lambda names, _where: menus.append(names))
-    view.drop_requested.connect(drops.append)
+    view.menu_requested.connect(lambda names, *_: menus.append(names))
+    view.drop_requested.connect(lambda names, _: drops.append(names))
     assert view.names == list(frame)
     for _ in range(3):
-        click_header(view, OverviewField.DISTINCT)
+        click_header(view, ColumnField.DISTINCT)
     assert view.names == list(frame)
-    click_header(view, OverviewField.DISTINCT)
+    click_header(view, ColumnField.DISTINCT)
     ranked = list(frame.nunique().sort_values(ascending=False, kind="stable").index)
     assert view.names == ranked
 
-    analyst.click_row(grid, 1, OverviewField.KIND)
+    analyst.click_row(grid, 1, ColumnField.MISSING)
     QTest.keyClick(grid, Qt.Key.Key_Down, Qt.KeyboardModifier.ShiftModifier)
     QTest.keyClick(grid, Qt.Key.Key_Return)
     QTest.mouseClick(grid.viewport(), LEFT, pos=grid.itemDelegate().arrow_rect(1).center())
     QTest.keyClick(grid, Qt.Key.Key_Delete)
-    point = grid.visualRect(view.model.index(0, OverviewField.MISSING)).center()
+    point = grid.visualRect(view.model.index(0, ColumnField.MISSING)).center()
     QApplication.sendEvent(grid.viewport(), QContextMenuEvent(QContextMenuEvent.Reason.Mouse, point, point))
     assert menus == [[ranked[2], ranked[1]], ranked[1:3], ranked[:1]]
     assert drops == [ranked[1:3]]
@@ -52,7 +52,26 @@ def test_columns_are_sorted_searched_and_acted_on_and_follow_a_step(analyst):
     analyst.add("one-hot")
     assert view.names == [f"plan_{label}" for label in sorted(frame["plan"].unique())]
     view.search.clear()
-    analyst.click_row(grid, 2, OverviewField.KIND)
+    analyst.click_row(grid, 2, ColumnField.MISSING)
     chosen = view.selected
     analyst.menu("Undo")
     assert (view.names, view.selected) == (ranked, chosen)
+
+
+def test_a_type_and_a_role_are_changed_in_their_cells_also_after_a_step_removed_the_column(analyst):
+    def cell(name, field):
+        return view.model.text(name, field)
+
+    analyst.open(GYM)
+    view = analyst.tab(analyst.space.columns)
+    analyst.click_row(view.grid, view.names.index("age"), ColumnField.ROLE)
+    analyst.choose("Not used")
+    assert cell("age", ColumnField.ROLE) == "not used"
+    analyst.add("one_hot")
+    analyst.use_context_menu("member_id", then=["Drop"])
+    assert not {"plan", "member_id"} & set(view.names)
+    analyst.pick(view.moment, "Before the steps")
+    assert cell("member_id", ColumnField.ROLE) == "dropped"
+    analyst.click_row(view.grid, view.names.index("plan"), ColumnField.KIND)
+    analyst.choose("Text")
+    assert analyst.result.opened.columns["plan"].kind == "text"

@@ -1,4 +1,4 @@
-"""Gives Qt the Overview tab's text: a row of statistics for each column, filtered by a search and sorted."""
+"""Gives Qt the Columns tab's text: a row of statistics for each column, filtered by a search and sorted."""
 
 from enum import IntEnum
 from typing import Any
@@ -7,14 +7,14 @@ from PySide6.QtCore import QObject, Qt
 
 from ...messages import Message, tr
 from ...tables.settings import KIND_NAMES, ROLE_NAMES
-from ...view_data.overview.class_strength import FOLDS, strength_word
+from ...view_data.overview.class_strength import strength_word
 from ...view_data.overview.column_profile import MOST_COUNTED, share_text
 from ...view_data.overview.overview import Overview
 from ..grids import Index, NamesModel
 from ..widgets import tooltip
 
 
-class OverviewField(IntEnum):
+class ColumnField(IntEnum):
     POSITION = 0
     NAME = 1
     KIND = 2
@@ -25,46 +25,48 @@ class OverviewField(IntEnum):
     STRENGTH = 7
 
 
-_Field = OverviewField
+_Field = ColumnField
 _Role = Qt.ItemDataRole
 TITLES = (
     Message("#"),
     Message("Column"),
-    Message("Kind"),
+    Message("Type"),
     Message("Role"),
-    Message("Gaps"),
+    Message("Missing"),
     Message("Distinct"),
-    Message("Values by class"),
-    Message("Tells the class"),
+    Message("Distribution by class"),
+    Message("Predictive strength"),
 )
+ROLE_TERMS = ROLE_NAMES | {"dropped": Message("dropped")}
 _MANY_DISTINCT = Message("over {count}", count=MOST_COUNTED)
 _EXPLANATIONS = {
-    _Field.POSITION: Message("The column's place in the table. Click to go back to that order."),
-    _Field.MISSING: Message("Missing values: how many, and their share of the rows."),
-    _Field.DISTINCT: Message("How many different (unique) values it has, apart from gaps."),
+    _Field.POSITION: Message("The column's position in the table. Click to sort by it."),
+    _Field.KIND: Message("Click a column's type to change it."),
+    _Field.ROLE: Message("Click a column's role to change it."),
+    _Field.MISSING: Message("The number of missing values, and their share of the rows."),
+    _Field.DISTINCT: Message("The number of different values, not counting missing values."),
     _Field.HISTOGRAM: Message(
-        "A histogram of each class, as shares of that class, so that a rare class shows as well as a common "
-        "one. For numbers in more than three classes, each class has a stripe, strongest where most of its "
-        "rows are. Far outliers and gaps have bars of their own. The target's bars are shares of all rows."
+        "A histogram for each class, in percentages of that class. Outliers and missing values have their "
+        "own bars."
     ),
     _Field.STRENGTH: Message(
-        "How well this column alone tells the classes apart: 0 is no better than chance, and 1 is without "
-        "fail, which may mean that it leaks the answer. The class is guessed from the column's ranges, "
-        "labels and gaps, and the guess is tested on other rows ({folds}-fold cross-validation). The figure "
-        "is 2 × AUC − 1, less what luck could give. Every class counts equally, but one with fewer than "
-        "{folds} rows is left out. A large table is sampled. A column near 0 may still help beside others.",
-        folds=FOLDS,
+        "How well this column alone predicts the target, from 0 (no better than chance) to 1 (perfectly). "
+        "A value near 1 may mean that the column gives away the answer."
     ),
 }
 
 
-class OverviewModel(NamesModel):
+class ColumnsModel(NamesModel):
     def __init__(self, parent: QObject) -> None:
         super().__init__(parent, TITLES)
         self.overview: Overview | None = None
         self._positions: dict[str, int] = {}
+        self.later_roles: dict[str, str] = {}
+        """It holds the roles that later steps give the columns, which may be "dropped"."""
+        self.remarks: dict[str, Message] = {}
+        """It says which columns are renamed later, or have values that are read as missing."""
 
-    def show(self, overview: Overview, search: str, sort_by: OverviewField, descending: bool) -> None:
+    def show(self, overview: Overview, search: str, sort_by: ColumnField, descending: bool) -> None:
         """List the matching columns in order. If that list is unchanged, the view must repaint itself."""
         positions = {name: index for index, name in enumerate(overview.stage.columns, 1)}
         names = overview.stage.columns_found_by(search)
@@ -90,26 +92,34 @@ class OverviewModel(NamesModel):
             return tooltip(_EXPLANATIONS.get(_Field(section), Message("Click to sort.")))
         title = super().headerData(section, orientation, role)
         no_classes = self.overview is not None and self.overview.stage.classes is None
-        return tr("Values") if title and section == _Field.HISTOGRAM and no_classes else title
+        return tr("Distribution") if title and section == _Field.HISTOGRAM and no_classes else title
 
     def data(self, index: Index, role: int = _Role.DisplayRole) -> Any:
         if role in (_Role.DisplayRole, _Role.AccessibleTextRole):
             return self.text(self.names[index.row()], _Field(index.column()))
-        if role == _Role.ToolTipRole and index.column() in (_Field.NAME, _Field.HISTOGRAM):
+        if role == _Role.ToolTipRole and index.column() == _Field.NAME:
+            name = self.names[index.row()]
+            return tooltip(Message.join([name, self.subtitle(name)], ": "))
+        if role == _Role.ToolTipRole and index.column() == _Field.HISTOGRAM:
             return tooltip(self.text(self.names[index.row()], _Field(index.column())))
         return None
 
-    def text(self, name: str, field: OverviewField) -> str:
+    def subtitle(self, name: str) -> str:
+        """Return the line under a column's name."""
+        assert self.overview is not None
+        return str(Message.join([self.overview.stage.columns[name].label, self.remarks.get(name)], "; "))
+
+    def text(self, name: str, field: ColumnField) -> str:
         assert self.overview is not None
         stage = self.overview.stage
         column = stage.columns[name]
         if field <= _Field.ROLE:
-            terms = KIND_NAMES[column.shown_kind], ROLE_NAMES[column.role]
+            terms = KIND_NAMES[column.shown_kind], ROLE_TERMS[self.later_roles.get(name, column.role)]
             return str((self._positions[name], column.title, *terms)[field])
         if (profile := self.overview.profiles.get(name)) is None:
             return "…"
         if field == _Field.MISSING and not profile.missing:
-            return tr("none")
+            return "0"
         if field == _Field.MISSING:
             return f"{profile.missing:,} ({share_text(profile.missing / len(stage.real))})"
         if field == _Field.DISTINCT:
@@ -121,11 +131,11 @@ class OverviewModel(NamesModel):
         if stage.classes is None:
             return tr("no target")
         if column.role == "target":
-            return tr("is the class")
+            return tr("the target")
         return tr("only one class" if (stage.real_counts > 0).sum() == 1 else "too few rows")
 
 
-def _sort_keys(overview: Overview, field: OverviewField) -> dict[str, Any]:
+def _sort_keys(overview: Overview, field: ColumnField) -> dict[str, Any]:
     """Return each column's sort key. A column with no such figure is left out, and goes last either way."""
     columns = overview.stage.columns.items()
     profiles = overview.profiles.items()

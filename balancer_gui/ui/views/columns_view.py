@@ -1,68 +1,74 @@
-"""Shows the Overview tab, which lists every column's statistics to search, sort, select and open menus on."""
+"""Shows the Columns tab, which lists every column's type, role and statistics, with menus to change them."""
 
 from itertools import groupby
 
 from PySide6.QtCore import QEvent, QItemSelection, QItemSelectionModel, QObject, QPoint, Qt, Signal
 from PySide6.QtGui import QContextMenuEvent, QKeyEvent, QKeySequence, QMouseEvent
-from PySide6.QtWidgets import QAbstractItemView, QHeaderView, QSizePolicy, QTableView
+from PySide6.QtWidgets import QAbstractItemView, QHeaderView, QTableView
 
+from ...edits.placement import source_column_changes
+from ...engine.recipes.spec import RecipeSpec
 from ...engine.result import Result
 from ...messages import Message, Text, tr
 from ...numerics.progress import Progress
-from ...tables.settings import KIND_NAMES, ROLE_NAMES
+from ...tables.settings import KIND_NAMES
 from ...view_data.comparison import sides
 from ...view_data.overview.class_strength import strength_word
 from ...view_data.overview.column_profile import LONG_COLUMN
 from ...view_data.overview.overview import Overview
 from ..grids import set_up_grid
 from ..plots.legend import Legend
-from ..searching import ColumnSearch
+from ..searching import ColumnSearch, Picker
 from ..state.document import Document
 from ..theme import colours
 from ..widgets import DELETE_KEYS, SORT_KEYS, column, copy_cell, label, row, selected_rows, shortcut
-from .overview_model import TITLES, OverviewField, OverviewModel
-from .overview_painting import OverviewDelegate, OverviewHeader
+from .columns_model import ROLE_TERMS, TITLES, ColumnField, ColumnsModel
+from .columns_painting import ColumnsDelegate, ColumnsHeader
 from .view import View
 
-_Field = OverviewField
+_Field = ColumnField
 _Select = QItemSelectionModel.SelectionFlag
 _FIRST_SECONDS = 0.05
 _LATER_SECONDS = 0.4
 """The figures are computed in rounds of this length, and shown after each."""
 _GREATEST_FIRST = (_Field.MISSING, _Field.DISTINCT, _Field.STRENGTH)
-_SCOPE = Message(
-    "Figures are of the {count:# real training row|# real training rows}, never of new or held-out ones."
-)
+_SCOPE = Message("The figures are for {count:# real row|# real rows}.")
+_TRAINING_SCOPE = Message("The figures are for {count:# real training row|# real training rows}.")
+_SETTINGS = {_Field.KIND: "kind", _Field.ROLE: "role"}
+_MOMENTS = ((Message("After the steps"), False), (Message("Before the steps"), True))
 _CLICKS = (QEvent.Type.MouseButtonPress, QEvent.Type.MouseButtonRelease)
 
 
-class OverviewView(View):
-    menu_requested = Signal(list, QPoint)
-    """It carries the selected columns' names, with the clicked one first, and where to show the menu."""
-    drop_requested = Signal(list)
+class ColumnsView(View):
+    menu_requested = Signal(list, QPoint, bool)
+    """It carries the selected columns with the clicked one first, the menu's place, and `in_source`."""
+    setting_requested = Signal(list, str, QPoint, bool)
+    drop_requested = Signal(list, bool)
 
     def __init__(self, document: Document) -> None:
         super().__init__(document)
         self._sort_by = _Field.POSITION
         self._descending = False
         self._request = object()
-        self.model = OverviewModel(self)
+        self.model = ColumnsModel(self)
         self.legend = Legend()
-        self.count = label(style="muted")
+        self.count = label(style="muted", wrap=True)
+        self.moment = Picker(tr("Which columns to list"), lambda _: self.refresh())
+        self.moment.setSizeAdjustPolicy(Picker.SizeAdjustPolicy.AdjustToContents)
+        self.moment.offer(_MOMENTS, False)
         self.grid = QTableView(showGrid=False)
-        self._delegate = OverviewDelegate(self.grid, self.model, self.legend)
+        self._delegate = ColumnsDelegate(self.grid, self.model, self.legend)
         self.column_search = ColumnSearch()
-        self.column_search.setFixedWidth(340)
-        self.column_search.menu_requested.connect(self.menu_requested)
+        self.column_search.box.setMinimumWidth(180)
+        self.column_search.menu_requested.connect(
+            lambda names, place: self.menu_requested.emit(names, place, self.in_source)
+        )
         self.search = self.column_search.box
         self.search.textChanged.connect(self._show_from_top)
-        self.count.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
         self.legend.changed.connect(self.grid.viewport().update)
         self._set_up_grid()
-        top = row(self.column_search, self.count)
-        top.setSpacing(12)
-        top.setStretch(1, 1)
-        column(top, self.grid, self.legend, on=self).setContentsMargins(0, 6, 0, 0)
+        top = row(self.column_search, self.count, self.moment, spacing=12, grow=self.count)
+        column(top, self.grid, self.legend, on=self, grow=self.grid).setContentsMargins(0, 6, 0, 0)
         document.opened.connect(self._forget_table)
 
     @property
@@ -70,14 +76,19 @@ class OverviewView(View):
         return self.model.names
 
     @property
+    def in_source(self) -> bool:
+        """This is true while the tab lists the table as it was read, with the columns that steps remove."""
+        return bool(self.moment.value)
+
+    @property
     def selected(self) -> list[str]:
         return [self.names[index] for index in selected_rows(self.grid)]
 
     def _set_up_grid(self) -> None:
         grid = self.grid
-        header = OverviewHeader(Qt.Orientation.Horizontal)
+        header = ColumnsHeader(Qt.Orientation.Horizontal)
         grid.setHorizontalHeader(header)
-        set_up_grid(grid, tr("Overview of the columns"), self.model, 3 * self.fontMetrics().height())
+        set_up_grid(grid, tr("Columns"), self.model, 3 * self.fontMetrics().height())
         grid.setItemDelegate(self._delegate)
         grid.setHorizontalScrollMode(QAbstractItemView.ScrollMode.ScrollPerPixel)
         grid.installEventFilter(self)
@@ -88,8 +99,8 @@ class OverviewView(View):
         shortcut(SORT_KEYS, grid, lambda: self._sort(max(grid.currentIndex().column(), 0)))
         self._make_room(_Field.POSITION, "0000")
         self._make_room(_Field.NAME, "0" * 21)
-        self._make_room(_Field.KIND, *KIND_NAMES.values())
-        self._make_room(_Field.ROLE, *ROLE_NAMES.values())
+        self._make_room(_Field.KIND, *(f"{term} ▾" for term in KIND_NAMES.values()))
+        self._make_room(_Field.ROLE, *(f"{term} ▾" for term in ROLE_TERMS.values()))
         self._make_room(_Field.STRENGTH, f"00000000 0.00 {strength_word(0.9)}")
         self._make_room_for_counts(1000)
         header.sectionResized.connect(self._stretch_histograms)
@@ -98,7 +109,7 @@ class OverviewView(View):
         header.setSortIndicator(_Field.POSITION, Qt.SortOrder.AscendingOrder)
         header.sectionClicked.connect(self._sort)
 
-    def _make_room(self, field: OverviewField, *samples: Text) -> None:
+    def _make_room(self, field: ColumnField, *samples: Text) -> None:
         widths = (self.fontMetrics().horizontalAdvance(str(text)) for text in (TITLES[field], *samples))
         self.grid.setColumnWidth(field, max(widths) + 14)
 
@@ -113,7 +124,11 @@ class OverviewView(View):
         self.grid.setColumnWidth(_Field.HISTOGRAM, max(self.grid.viewport().width() - others, 170))
 
     def show_result(self, result: Result) -> None:
-        stage = sides(result, self.document.viewed_step)[1].stage
+        self.moment.setVisible(bool(result.outcomes))
+        self.moment.offer(_MOMENTS, self.in_source and bool(result.outcomes))
+        stage = result.opened if self.in_source else sides(result, self.document.viewed_step)[1].stage
+        roles, new_names = source_column_changes(result) if self.in_source else ({}, {})
+        remarks = _remarks(result.recipe, new_names)
         earlier = self.model.overview
         request = self._request = object()
         if earlier is None or earlier.stage.source_rows != stage.source_rows:
@@ -124,6 +139,8 @@ class OverviewView(View):
 
         def show(overview: Overview) -> None:
             seen = self._visible_content()
+            self.model.later_roles = roles
+            self.model.remarks = remarks
             self._show_overview(overview)
             if self._visible_content() != seen:
                 # Painting takes several times as long once the worker runs again, so it is done at once.
@@ -144,7 +161,12 @@ class OverviewView(View):
         first = max(self.grid.rowAt(0), 0)
         height = self.grid.verticalHeader().defaultSectionSize()
         names = self.names[first : first + self.grid.height() // height + 2]
-        return [overview.stage, *map(overview.profiles.get, names)]
+        return [
+            overview.stage,
+            self.model.later_roles,
+            self.model.remarks,
+            *map(overview.profiles.get, names),
+        ]
 
     def _show_overview(self, overview: Overview) -> None:
         names = self.names
@@ -191,7 +213,7 @@ class OverviewView(View):
         else:
             self._set_order(field, descending=greatest_first != (field == self._sort_by))
 
-    def _set_order(self, field: OverviewField, descending: bool) -> None:
+    def _set_order(self, field: ColumnField, descending: bool) -> None:
         self._sort_by = field
         self._descending = descending
         order = Qt.SortOrder.DescendingOrder if descending else Qt.SortOrder.AscendingOrder
@@ -202,6 +224,7 @@ class OverviewView(View):
         self.worker.cancel()
         self.model.clear()
         self.search.clear()
+        self.moment.offer(_MOMENTS, False)
         self.legend.show_all()
         self._set_order(_Field.POSITION, descending=False)
 
@@ -225,40 +248,58 @@ class OverviewView(View):
             copy_cell(str(self.grid.currentIndex().data() or ""))
             return True
         if opens_menu := event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter, Qt.Key.Key_Menu):
-            self._request_menu(self.grid.currentIndex().row())
+            current = self.grid.currentIndex()
+            self._request_menu(current.row(), field=_Field(max(current.column(), 0)))
         return opens_menu
 
     def _drop(self) -> None:
         if self.selected:
-            self.drop_requested.emit(self.selected)
+            self.drop_requested.emit(self.selected, self.in_source)
 
     def _count_selected(self) -> None:
         if self.model.overview is not None:
             self.column_search.follow(self.model.overview.stage, self.names, self.selected)
 
     def _handle_click(self, event: QMouseEvent) -> bool:
-        """Catch a click on a name's arrow before Qt does, since Qt would select the clicked row alone."""
+        """Catch a click that opens a menu before Qt does, since Qt would select the clicked row alone."""
         point = event.position().toPoint()
         clicked = self.grid.rowAt(point.y())
         plain = event.modifiers() == Qt.KeyboardModifier.NoModifier
         if event.button() != Qt.MouseButton.LeftButton or not plain or clicked < 0:
             return False
-        on_arrow = self._delegate.arrow_rect(clicked).contains(point)
+        field = _Field(max(self.grid.columnAt(point.x()), 0))
+        on_arrow = field in _SETTINGS or self._delegate.arrow_rect(clicked).contains(point)
         if on_arrow and event.type() == QEvent.Type.MouseButtonPress:
-            self._request_menu(clicked)
+            self._request_menu(clicked, field=field)
         return on_arrow
 
-    def _request_menu(self, position: int, where: QPoint | None = None) -> None:
+    def _request_menu(
+        self, position: int, where: QPoint | None = None, field: ColumnField = _Field.NAME
+    ) -> None:
         if position < 0:
             return
         name = self.names[position]
-        index = self.model.index(position, _Field.NAME)
+        index = self.model.index(position, field if field in _SETTINGS else _Field.NAME)
         how = _Select.NoUpdate if name in self.selected else _Select.ClearAndSelect | _Select.Rows
         self.grid.selectionModel().setCurrentIndex(index, how)
         self.grid.scrollTo(index)
-        if where is None:
-            where = self.grid.viewport().mapToGlobal(self._delegate.arrow_rect(position).bottomLeft())
-        self.menu_requested.emit([name, *(other for other in self.selected if other != name)], where)
+        names = [name, *(other for other in self.selected if other != name)]
+        to_screen = self.grid.viewport().mapToGlobal
+        if field in _SETTINGS:
+            where = to_screen(self.grid.visualRect(index).bottomLeft())
+            self.setting_requested.emit(names, _SETTINGS[field], where, self.in_source)
+        else:
+            where = where or to_screen(self._delegate.arrow_rect(position).bottomLeft())
+            self.menu_requested.emit(names, where, self.in_source)
+
+
+def _remarks(recipe: RecipeSpec, new_names: dict[str, str]) -> dict[str, Message]:
+    remarks = {name: Message("renamed to {name!q}", name=new) for name, new in new_names.items()}
+    for name, choice in recipe.columns.items():
+        if choice.missing:
+            missing = Message("{values} read as missing", values=list(choice.missing))
+            remarks[name] = Message.join([remarks.get(name), missing], "; ")
+    return remarks
 
 
 def _count_text(overview: Overview, listed: int) -> str:
@@ -268,4 +309,5 @@ def _count_text(overview: Overview, listed: int) -> str:
         columns = Message("{total:# column|# columns}.", total=total)
     # No percentage is shown, since each new text makes Qt lay out and repaint the whole tab.
     working = None if overview.complete else Message("Working…")
-    return str(Message.join([columns, Message(_SCOPE, count=len(overview.stage.real)), working]))
+    scope = Message(_TRAINING_SCOPE if len(overview.stage.test) else _SCOPE, count=len(overview.stage.real))
+    return str(Message.join([columns, working or scope]))

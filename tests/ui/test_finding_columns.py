@@ -1,9 +1,8 @@
-"""The side panels share their room, and every list of columns can be searched."""
+"""Every list of columns can be searched, and the columns that are found can be changed together."""
 
 import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QAbstractScrollArea
 
 from balancer_gui.ui.searching import PickerPopup
 from tests.support import blobs
@@ -23,50 +22,10 @@ def rows_in_sight(view):
     return view.viewport().height() // view.visualRect(view.model().index(0, 0)).height()
 
 
-def scrolling(panel):
-    areas = panel.findChildren(QAbstractScrollArea)
-    return [area for area in areas if area.isVisible() and area.verticalScrollBar().isVisible()]
-
-
-def test_with_no_steps_the_columns_have_the_room(wide):
-    assert rows_in_sight(wide.space.columns.list) >= 20
-    assert not wide.space.options.isVisible()
-    wide.add("smote")
-    assert wide.space.steps.list.height() < 50
-    assert not scrolling(wide.space.options)
-    wide.click(wide.space.columns.enlarge)
-    assert rows_in_sight(wide.space.columns.list) >= 20
-    wide.click_row(wide.space.steps.list, 0)
-    assert wide.editor("k").isVisible()
-
-
-@pytest.mark.slow
-def test_no_list_scrolls_inside_options_that_scroll(wide):
-    wide.add("fill_missing")
-    wide.add("smote")
-    for entry in wide.document.plugins.catalogue.entries.values():
-        if entry.kind.name == "resampler":  # They have no lists.
-            continue
-        wide.add(entry.id)
-        wide.settle(fully=True)
-        assert len(scrolling(wide.space.options)) <= 1, entry.id
-        assert not scrolling(wide.space.steps), entry.id
-        wide.click(wide.space.steps.remove)
-
-
-def test_choosing_a_step_moves_nothing(wide):
-    wide.add("min_max")
-    wide.add("smote")
-    places = [panel.geometry() for panel in (wide.space.steps, wide.space.options)]
-    for index in (0, 1):
-        wide.click_row(wide.space.steps.list, index)
-        assert [panel.geometry() for panel in (wide.space.steps, wide.space.options)] == places
-
-
-@pytest.mark.parametrize("place", ["columns", "overview", "table"])
+@pytest.mark.parametrize("place", ["columns", "table"])
 def test_the_columns_that_a_search_finds_are_dropped_at_once(wide, place):
-    panel = getattr(wide.space, place) if place == "columns" else wide.tab(getattr(wide.space, place))
-    search = panel.column_search if place == "overview" else panel.search
+    panel = wide.tab(getattr(wide.space, place))
+    search = panel.column_search if place == "columns" else panel.search
     wide.search(search.box, "X 4")
     wide.press("12 found ▾", panel)
     wide.choose("Drop 12 columns")
@@ -87,6 +46,8 @@ def test_a_steps_columns_are_ticked_many_at_once(wide):
     wide.add("min_max")
     wide.settle(fully=True)
     ticks = wide.editor(":columns").ticks
+    choices = wide.editor(":columns").button.menu()
+    choices.popup(wide.window.pos())
     assert rows_in_sight(ticks.list) >= 8
     wide.click(ticks.tick_none)
     wide.search(ticks.search, "4")
@@ -95,8 +56,9 @@ def test_a_steps_columns_are_ticked_many_at_once(wide):
     wide.search(ticks.search, "x4")
     wide.click(ticks.tick_none)
     assert wide.result.recipe.steps[0].columns == ("x14", "x24", "x34")
-    wide.press("What it learned")
-    assert (wide.space.options.fitted.isVisible(), wide.space.options.fitted.rowCount()) == (True, 3)
+    choices.close()
+    wide.press("More options")
+    assert (wide.steps.options.fitted.isVisible(), wide.steps.options.fitted.rowCount()) == (True, 3)
 
 
 def test_a_long_drop_down_list_is_searched(wide):
@@ -110,14 +72,16 @@ def test_a_long_drop_down_list_is_searched(wide):
     assert wide.space.scatter.scene.choices[0] == "x30"
 
 
-def test_selected_columns_are_scaled_from_their_menu_or_from_add(wide):
-    columns = wide.space.columns
-    wide.search(columns.search.box, "x2")
-    wide.click(columns.search.menu_button)
-    wide.choose("Scale or reshape", "Robust")
+def test_selected_columns_are_normalised_from_their_menu_or_with_the_button(wide):
+    columns = wide.tab(wide.space.columns)
+    wide.search(columns.search, "x2")
+    wide.click(columns.column_search.menu_button)
+    wide.choose("Normalise", "Robust")
     assert wide.result.recipe.steps[0].columns == ("x2", *(f"x2{digit}" for digit in range(10)))
-    wide.search(columns.search.box, "x4")
-    wide.press_key(columns.list, Qt.Key.Key_A, Qt.KeyboardModifier.ControlModifier)
-    wide.add("min_max")
+    wide.search(columns.search, "x4")
+    wide.press_key(columns.grid, Qt.Key.Key_A, Qt.KeyboardModifier.ControlModifier)
+    wide.press("Normalise")
+    assert wide.space.recipe.menu.scope.text() == "For the 9 selected columns"
+    wide.click_row(wide.space.recipe.menu.list, 0)
     wide.add("squash")
     assert [step.columns for step in wide.result.recipe.steps[1:]] == [("x4", *TENS[4:]), None]

@@ -1,20 +1,26 @@
-"""Draws the Classes panel: a bar of each class's size before and after the steps, which opens its menu."""
+"""Draws a bar of each class's size before and after the steps. A click on one opens the class's menu."""
 
 from dataclasses import dataclass
 
 import numpy as np
 from PySide6.QtCore import QEvent, QPoint, QRectF, Qt, Signal
-from PySide6.QtGui import QBrush, QColor, QKeyEvent, QMouseEvent, QPainter, QPaintEvent
+from PySide6.QtGui import QBrush, QColor, QFocusEvent, QKeyEvent, QMouseEvent, QPainter, QPaintEvent
 from PySide6.QtWidgets import QWidget
 
-from ...messages import tr
+from ...messages import Message, tr
 from ...view_data.comparison import sides
 from ...view_data.groups import Groups
 from ..editors.class_size_editors import size_change
 from ..plots.marks import group_colour
 from ..state.document import Document
 from ..theme import colours
-from ..widgets import STRETCH, column, label, row, scroll_area, tooltip
+from ..widgets import column, label, scroll_area, tooltip
+
+_MOST_BARS_IN_SIGHT = 4
+_HELP = Message(
+    "The training rows in each class. The thin bar is the size before the steps, and the hatched part is "
+    "the added rows. Click a class to merge or remove it."
+)
 
 
 @dataclass(frozen=True)
@@ -30,21 +36,23 @@ class Bar:
         return size_change(self.before, self.after)
 
 
-class ClassesPanel(QWidget):
+class ClassSizes(QWidget):
     def __init__(self, document: Document) -> None:
         super().__init__()
         self._document = document
         self.chart = _ClassChart()
-        area = scroll_area(tr("Class sizes"), paper=True)
-        area.setWidget(self.chart)
-        key = label(tr("thin: before; hatched: new"), "muted")
-        column(row(label(tr("Classes"), "heading"), STRETCH, key), area, on=self).setSpacing(3)
-        document.result_changed.connect(self._show)
-        document.step_selected.connect(self._show)
+        self._area = scroll_area(tr("Class sizes"))
+        self._area.setWidget(self.chart)
+        self._area.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self.chart.highlighted.connect(lambda y: self._area.ensureVisible(0, y, 0, self.chart.pitch))
+        self._no_target = label(tr("To balance classes, choose a target."), "muted", wrap=True)
+        column(self._area, self._no_target, on=self)
+        for signal in (document.result_changed, document.step_selected, document.preview_changed):
+            signal.connect(self._show)
         self._show()
 
     def _show(self) -> None:
-        if (result := self._document.result) is not None:
+        if (result := self._document.displayed) is not None:
             before, after = (side.stage for side in sides(result, self._document.viewed_step))
             groups = Groups.of(after)
             bars = []
@@ -53,18 +61,24 @@ class ClassesPanel(QWidget):
                 sizes = [int(counts[code]) for counts in (before.counts, after.real_counts, after.counts)]
                 bars.append(Bar(before.class_names[code], groups.by_label[code], *sizes))
             self.chart.show_bars(bars, groups)
+            self._area.setFixedHeight(min(len(bars), _MOST_BARS_IN_SIGHT) * self.chart.pitch)
+            self._area.setVisible(bool(bars))
+            self._no_target.setVisible(not bars)
 
 
 class _ClassChart(QWidget):
     menu_requested = Signal(str, QPoint)
+    highlighted = Signal(int)
+    """It carries the height at which the keyboard has highlighted a bar."""
 
     def __init__(self) -> None:
         super().__init__()
         self.bars: list[Bar] = []
         self._groups = Groups((), (), 0)
         self._current: int | None = None
+        self.pitch = self.fontMetrics().height() + 6
         self.setAccessibleName(tr("Class sizes"))
-        self.setToolTip(tooltip(tr("Click a class to merge or remove it.")))
+        self.setToolTip(tooltip(_HELP))
         self.setMouseTracking(True)
         self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
 
@@ -72,16 +86,21 @@ class _ClassChart(QWidget):
         self.bars = bars
         self._groups = groups
         self._current = None
-        self.setMinimumHeight(len(bars) * (self.fontMetrics().height() + 2) + 8)
+        self.setMinimumHeight(len(bars) * self.pitch)
         self.setAccessibleDescription("; ".join(f"{bar.name}: {bar.sizes}" for bar in bars[:20]))
         self.update()
 
     def line_of(self, index: int) -> QRectF:
-        pitch = min((self.height() - 8) / len(self.bars), 2.4 * self.fontMetrics().height())
-        return QRectF(8, 4 + index * pitch, self.width() - 16, pitch)
+        return QRectF(4, index * self.pitch, self.width() - 8, self.pitch)
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
-        self._highlight(int((event.position().y() - 4) // self.line_of(0).height()) if self.bars else None)
+        self._highlight(int(event.position().y() // self.pitch))
+
+    def focusInEvent(self, event: QFocusEvent) -> None:
+        self._highlight(0)
+
+    def focusOutEvent(self, event: QFocusEvent) -> None:
+        self._highlight(None)
 
     def leaveEvent(self, event: QEvent) -> None:
         self._highlight(None)
@@ -94,6 +113,7 @@ class _ClassChart(QWidget):
         if event.key() in (Qt.Key.Key_Up, Qt.Key.Key_Down) and self.bars:
             step = 1 if event.key() == Qt.Key.Key_Down else -1
             self._highlight(0 if self._current is None else (self._current + step) % len(self.bars))
+            self.highlighted.emit(int(self.line_of(self._current or 0).center().y()))
         elif event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Space, Qt.Key.Key_Menu) and self.bars:
             self._highlight(self._current or 0)
             self._request_menu(self.mapToGlobal(self.line_of(self._current or 0).bottomLeft().toPoint()))
@@ -111,20 +131,15 @@ class _ClassChart(QWidget):
             self.menu_requested.emit(self.bars[self._current].name, place)
 
     def paintEvent(self, event: QPaintEvent) -> None:
-        with QPainter(self) as painter:
-            painter.fillRect(self.rect(), QColor(colours().paper))
-            if self.bars:
+        if self.bars:
+            with QPainter(self) as painter:
                 self._paint_bars(painter, QRectF(event.rect()))
-            else:
-                painter.setPen(QColor(colours().muted))
-                text = tr("No target, so no classes.\nColumns can still be normalised.")
-                painter.drawText(self.rect(), Qt.AlignmentFlag.AlignCenter, text)
 
     def _paint_bars(self, painter: QPainter, exposed: QRectF) -> None:
         metrics = self.fontMetrics()
         middle = Qt.AlignmentFlag.AlignVCenter | Qt.TextFlag.TextSingleLine
-        pitch = self.line_of(0).height()
-        left = min(max(metrics.horizontalAdvance(bar.name) for bar in self.bars[:50]), self.width() // 4) + 16
+        pitch = self.pitch
+        left = min(max(metrics.horizontalAdvance(bar.name) for bar in self.bars[:50]), self.width() // 3) + 12
         room = self.width() - left - max(metrics.horizontalAdvance(bar.sizes) for bar in self.bars[:50]) - 16
         scale = max(room, 10) / max(1, *(max(bar.before, bar.after) for bar in self.bars))
         for index, bar in enumerate(self.bars):
@@ -133,12 +148,13 @@ class _ClassChart(QWidget):
             if index == self._current:
                 painter.fillRect(line.adjusted(-8, 0, 8, 0), QColor(colours().chosen))
             colour = group_colour(colours(), self._groups, bar.group)
-            top = line.top() + 0.15 * pitch
+            top = line.top() + 0.08 * pitch
             painter.setPen(QColor(colours().ink))
-            name = metrics.elidedText(bar.name, Qt.TextElideMode.ElideMiddle, left - 12)
+            name = metrics.elidedText(bar.name, Qt.TextElideMode.ElideMiddle, left - 10)
             painter.drawText(line, middle, name)
             painter.drawText(line, middle | Qt.AlignmentFlag.AlignRight, bar.sizes)
-            painter.fillRect(QRectF(left, top, bar.before * scale, 0.12 * pitch), QColor(colours().muted))
+            if bar.before != bar.after:
+                painter.fillRect(QRectF(left, top, bar.before * scale, 0.12 * pitch), QColor(colours().muted))
             after = QRectF(left, top + 0.2 * pitch, bar.after * scale, 0.5 * pitch)
             painter.setPen(colour)
             painter.setBrush(QBrush(colour, Qt.BrushStyle.BDiagPattern))

@@ -1,0 +1,209 @@
+"""Builds the menu bar and the toolbar, and lists their commands for the search."""
+
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from PySide6.QtCore import QSize, Qt
+from PySide6.QtGui import (
+    QAction,
+    QActionGroup,
+    QKeySequence,
+)
+from PySide6.QtWidgets import (
+    QMenu,
+    QMenuBar,
+    QMessageBox,
+    QSizePolicy,
+    QToolBar,
+    QWidget,
+)
+
+from .. import __version__
+from ..messages import Message, Text, tr
+from .actions.open_actions import OpenActions
+from .dialogs.manual_dialog import ManualDialog
+from .dialogs.plugins_dialog import PluginsDialog
+from .dialogs.standard_dialogs import message_box
+from .panels.method_menu import KEYWORDS
+from .state.document import Document
+from .state.examples import EXAMPLES
+from .theme import RESOURCES, fading_icon
+from .titles import TAB_TITLES
+from .widgets import button, escape_ampersands, keys_text, row
+
+if TYPE_CHECKING:
+    from .window import Window
+
+_Key = QKeySequence.StandardKey
+_TAB_KEYWORDS = (
+    Message("scatter, histogram, distributions, checks"),
+    Message("variables, overview, type, role, statistics"),
+    Message("data, rows, sort"),
+    Message("Did it help?, evaluate, compare methods, cross-validation, accuracy"),
+)
+
+
+def add_menus(window: "Window") -> list[QAction]:
+    """Give the window its menus and toolbar, and return the commands that the search can find."""
+    document = window.document
+    tables = window.open_actions
+    recipes = window.recipe_actions
+    exports = window.export_actions
+    bar = QMenuBar(window)
+    commands: list[QAction] = []
+    need_a_table: list[QAction | QWidget] = []
+
+    def add(
+        menu: QMenu,
+        text: Text,
+        run: Callable[[], object],
+        keys: _Key | str = "",
+        *,
+        table: bool = True,
+        also: Text = "",
+    ) -> QAction:
+        """Add an entry, which is disabled while no table is open unless `table` is False.
+
+        `also` has other words that the search finds it by, separated by commas.
+        """
+        action = menu.addAction(str(text))
+        bindings = QKeySequence.keyBindings(keys) if isinstance(keys, _Key) else [QKeySequence(keys)]
+        action.setShortcuts(bindings)
+        action.triggered.connect(lambda: run())
+        action.setProperty(KEYWORDS, str(also))
+        commands.append(action)
+        if table:
+            need_a_table.append(action)
+        return action
+
+    file = bar.addMenu(tr("&File"))
+    open_table = add(
+        file, tr("&Open…"), tables.choose_file, _Key.Open, table=False, also=tr("import, load, file")
+    )
+    recent = file.addMenu(tr("Open &recent"))
+    recent.aboutToShow.connect(lambda: _list_recent(recent, document, tables))
+    example_menu = file.addMenu(tr("Open e&xample"))
+    for example in EXAMPLES:
+        add(example_menu, example.title, partial(tables.open_example, example), table=False)
+    add(
+        file,
+        tr("&Import settings…"),
+        tables.change_settings,
+        "Ctrl+I",
+        also=tr("separator, delimiter, encoding, header"),
+    )
+    add(file, tr("Re&load the file"), tables.reload, "F5", also=tr("refresh"))
+    file.addSeparator()
+    add(file, tr("Open a re&cipe…"), recipes.choose, "Ctrl+Shift+O", table=False)
+    add(file, tr("&Save the recipe"), recipes.save, _Key.Save)
+    add(file, tr("Sa&ve the recipe as…"), recipes.save_as, "Ctrl+Shift+S")
+    add(file, tr("S&hare the steps…"), partial(document.with_result, recipes.share_steps))
+    add(file, tr("&Apply to another file…"), recipes.ask_to_apply, table=False)
+    file.addSeparator()
+    add(file, tr("&Export…"), exports.export_table, "Ctrl+E", also=tr("save the table, download, CSV, Excel"))
+    add(file, tr("Save the &plot…"), exports.save_picture, also=tr("picture, image, figure, chart, PNG, SVG"))
+    add(
+        file,
+        tr("Save a repor&t…"),
+        partial(document.with_result, exports.save_report),
+        "Ctrl+R",
+        also=tr("PDF, HTML, print"),
+    )
+    file.addSeparator()
+    add(file, tr("&Quit"), window.close, "Ctrl+Q", table=False)
+
+    edit = bar.addMenu(tr("&Edit"))
+    undo = add(edit, tr("&Undo"), document.undo, _Key.Undo, table=False)
+    redo = add(edit, tr("&Redo"), document.redo, _Key.Redo, table=False)
+    edit.addSeparator()
+    search = add(
+        edit, tr("&Find a step or command…"), lambda: window.workspace.recipe.offer_methods(), "Ctrl+K"
+    )
+    add(edit, tr("Make it &model-ready"), document.make_model_ready)
+    add(edit, tr("&Start over"), document.start_over, also=tr("reset, clear"))
+    add(edit, tr("Cancel the running &task"), window.status.progress_indicator.cancel, "Ctrl+.", table=False)
+    edit.addSeparator()
+    add(edit, tr("&Copy the table"), partial(document.with_result, exports.copy_table), "Ctrl+Shift+C")
+    add(edit, tr("Copy the p&lot"), exports.copy_picture)
+    add(edit, tr("&Paste a table"), tables.paste, _Key.Paste, table=False)
+
+    view = bar.addMenu(tr("&View"))
+    for index, (title, keywords) in enumerate(zip(TAB_TITLES, _TAB_KEYWORDS, strict=True)):
+        add(view, title, partial(window.show_tab, index), f"Ctrl+{index + 1}", also=keywords)
+    view.addSeparator()
+    themes = QActionGroup(view)
+    theme_titles = {"system": tr("&System theme"), "light": tr("&Light theme"), "dark": tr("Dar&k theme")}
+    for name, text in theme_titles.items():
+        theme = add(view, text, partial(document.preferences.change, theme=name), table=False)
+        theme.setCheckable(True)
+        theme.setChecked(name == document.preferences.current.theme)
+        themes.addAction(theme)
+
+    plugins = bar.addMenu(tr("&Plugins"))
+    add(plugins, tr("&Manage plugins…"), lambda: PluginsDialog(window, document).open(), table=False)
+    add(plugins, tr("&Reload plugins"), document.plugins.reload, table=False)
+
+    help_ = bar.addMenu(tr("&Help"))
+    add(help_, tr("&Manual"), lambda: ManualDialog(window).show(), "F1", table=False, also=tr("help, guide"))
+    help_.addAction(tr("&About Balancer"), partial(_show_about, window))
+
+    # Save is not on the toolbar: work is kept by itself, and people would take it for Export.
+    on_toolbar = {"open": open_table, "undo": undo, "redo": redo}
+    need_a_table.append(_add_toolbar(window, bar, on_toolbar))
+
+    def update_entries() -> None:
+        for action, entries, plain, template in (
+            (undo, document.history.past[1:], tr("&Undo"), Message("&Undo {change}")),
+            (redo, document.history.future, tr("&Redo"), Message("&Redo {change}")),
+        ):
+            action.setEnabled(bool(entries))
+            action.setText(tr(template, change=escape_ampersands(entries[-1].change)) if entries else plain)
+        has_table = document.result is not None and not document.loading
+        for part in need_a_table:
+            part.setEnabled(has_table)
+
+    document.recipe_changed.connect(update_entries)
+    update_entries()
+    return [command for command in commands if command is not search]
+
+
+def _add_toolbar(window: "Window", menus: QMenuBar, actions: dict[str, QAction]) -> QWidget:
+    """Add a button for each action, by the name of its icon, and return the Export button."""
+    bar = QToolBar(tr("Toolbar"), window, movable=False)
+    bar.setIconSize(QSize(18, 18))
+    bar.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
+    titles = (tr("Open"), tr("Undo"), tr("Redo"))
+    for (name, action), title in zip(actions.items(), titles, strict=True):
+        action.setIcon(fading_icon(name))
+        action.setIconText(title)
+        action.setToolTip(f"{title} ({keys_text(action.shortcut())})")
+        bar.addAction(action)
+    spacer = QWidget()
+    spacer.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Preferred)
+    export_button = button(tr("Export…"), window.export_actions.export_table, primary=True)
+    bar.addWidget(spacer)
+    bar.addWidget(export_button)
+    # Sharing the menus' line leaves more of a small screen to the plots.
+    top = QWidget()
+    top.setObjectName("top")
+    row(menus, bar, on=top, margin=1, spacing=24).setAlignment(menus, Qt.AlignmentFlag.AlignVCenter)
+    menus.setSizePolicy(QSizePolicy.Policy.Fixed, QSizePolicy.Policy.Fixed)
+    window.setMenuWidget(top)
+    return export_button
+
+
+def _show_about(window: "Window") -> None:
+    about = tr("Balancer uses Qt and PySide6 under the GNU LGPL, version 3.")
+    if (folder := RESOURCES / "licences").is_dir():
+        about += " " + tr("The licences of the included software are in:\n\n{folder}", folder=folder)
+    message_box(window, f"Balancer {__version__}\n\n{about}", QMessageBox.Icon.Information).open()
+
+
+def _list_recent(menu: QMenu, document: Document, tables: OpenActions) -> None:
+    menu.clear()
+    for name in document.preferences.current.recent_files:
+        menu.addAction(escape_ampersands(name), partial(tables.open_file, Path(name)))
+    if menu.isEmpty():
+        menu.addAction(tr("No recent files")).setEnabled(False)
