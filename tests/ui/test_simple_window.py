@@ -9,13 +9,13 @@ from balancer_gui import languages
 from balancer_gui.ui.dialogs.export_dialog import ExportDialog
 from balancer_gui.ui.widgets import FoldButton
 from tests import pseudo_language
-from tests.support import GYM, REAL
+from tests.support import GYM, REAL_TABLES
 from tests.ui.analyst import views_of
 from tests.ui.on_screen import controls, cut_off, name_of, words
 
 SMALLEST_WINDOW = (1280, 650)
 """This is what a title bar and a taskbar leave of 1920 x 1080 at 150%."""
-TABLES = [GYM, REAL / "telco_churn.csv"]
+TABLES = [GYM, REAL_TABLES / "telco_churn.csv"]
 
 
 def open_or_skip(analyst, path):
