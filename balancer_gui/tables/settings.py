@@ -32,7 +32,7 @@ Spellings: TypeAlias = Literal["merged", "apart"]
 SEPARATORS = {"comma": ",", "semicolon": ";", "tab": "\t", "bar": "|", "space": " "}
 NO_MARK = "none"
 MARKS = {"double": '"', "single": "'", "backslash": "\\", "none": NO_MARK}
-_NOT_ONE_CHARACTER = Message("give one punctuation character, or one of: {names}")
+_NOT_ONE_CHARACTER = Message("use one punctuation character, or one of these names: {names}")
 
 
 class FrozenModel(BaseModel):
@@ -88,7 +88,7 @@ class Reading(FrozenModel):
         try:
             "a".encode(name)
         except LookupError:
-            problem = Message("'{name}' is not a known encoding; try utf-8, utf-16 or cp1252", name=name)
+            problem = Message("'{name}' is not a known encoding. Try utf-8, utf-16 or cp1252", name=name)
             raise ValueError(problem) from None
         return codecs.lookup(name).name
 

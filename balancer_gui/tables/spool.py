@@ -129,7 +129,7 @@ def refusing_a_full_disk() -> Iterator[None]:
     except OSError as error:
         raise Refusal.of(
             "temporary_folder_full",
-            "A large table needs room in the temporary folder: {reason}. "
-            "Free some space, or set TMPDIR to a folder on another disk.",
+            "Cannot store this large table in the temporary folder ({reason}). "
+            "Free some disk space, or set the environment variable TMPDIR to a folder on another disk.",
             reason=error.strerror or str(error),
         ) from None

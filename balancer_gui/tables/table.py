@@ -34,7 +34,7 @@ from .roles.target import guess_target, without_missing_marks
 from .settings import KIND_NAMES, ColumnChoice, DecimalMark, SavedCodes, SavedColumn, TableSettings
 from .sheet import Sheet, Source
 
-_CHECK_LAYOUT = Message("Check that the chosen sheet, header row and separator fit this file.")
+_CHECK_LAYOUT = Message("Check that the sheet, header row and separator are correct for this file.")
 _UNLIKELY_SEPARATOR: dict[DecimalMark, str] = {",": ",", ".": ";"}
 """A file with this decimal mark seldom has this separator."""
 

@@ -185,8 +185,8 @@ def _record_section(
             flags = [command_line("--kind", f"{name}={kind}") for kind in ("text", "number")]
             raise Refusal.of(
                 "kind_changes_in_file",
-                "Column {name} holds one sort of value up to row {row}, and another after it. "
-                "Say whether to read it as text or as numbers.",
+                "The values in column {name} change their type or unit after row {row}. "
+                "Choose whether to read the column as text or as numbers.",
                 flag=Message("{flags}", flags=ShortList.of(flags, conjunction="or")),
                 name=in_quotes(name),
                 row=section.sheet.file_rows[0] - 1,

@@ -21,10 +21,7 @@ def speaking(monkeypatch):
 
 
 def test_the_note_quotes_a_word_as_it_is_read(exported, speaking):
-    assert (
-        "read as Windows-1254, which gives words such as '£ódŸ'"
-        in exported("legacy-bytes-1250.csv").attrs["said"]
-    )
+    assert "encoding Windows-1254. If words such as '£ódŸ'" in exported("legacy-bytes-1250.csv").attrs["said"]
     speaking("pl_PL")
     out = exported("legacy-bytes-1250.csv")
     assert (out["miejscowość"][0], "such as 'Łódź'" in out.attrs["said"]) == ("Białystok", True)
@@ -58,7 +55,7 @@ def test_a_recipe_keeps_its_encoding_on_another_system(command, speaking):
 )
 def test_a_refusal_names_the_encoding_and_a_word(command, name, word):
     error_text = command(f"inspect {name}", status=1).err
-    assert f"some of its text is in another, such as '{word}'" in error_text
+    assert f"such as '{word}', does not match the encoding" in error_text
     assert "--encoding" in error_text
 
 
@@ -118,7 +115,7 @@ def test_a_zsav_file_is_compressed(command, exported):
 
 def test_only_a_damaged_file_is_called_damaged(command, monkeypatch):
     Path("cut.sav").write_bytes(Path("measure-levels.sav").read_bytes()[:300])
-    assert "It is damaged" in command("inspect cut.sav", status=1).err
+    assert "The file is damaged" in command("inspect cut.sav", status=1).err
 
     def fail(*_arguments, **_options):
         raise ReadstatFailed("File has an unsupported compression scheme")

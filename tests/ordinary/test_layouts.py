@@ -100,7 +100,7 @@ def test_a_sparse_last_row_of_data_stays(inspected):
 @pytest.mark.parametrize("label", ["Kuzey Toplam", "Total Kuzey"])
 def test_a_subtotal_that_names_its_group_is_asked_about(command, label):
     write_rows("t.csv", [NAMES, *SHOPS[:9], [label, "", 999.5], *SHOPS[9:]])
-    assert "totals in row 11" in command("run t.csv -o out.csv", status=1).err
+    assert "Row 11 may contain totals" in command("run t.csv -o out.csv", status=1).err
     write_rows("t.csv", [NAMES, *SHOPS[:9], ["Total Recall", "", 999.5], *SHOPS[9:]])
     command("run t.csv -o out.csv")
 
@@ -109,7 +109,8 @@ def test_a_longer_second_table_is_not_joined_to_the_first(inspected, command):
     found = inspected("stacked-blocks.csv")
     assert (found["rows"], found["kinds"]["sales"]) == (20, "number")
     assert (
-        "A second table begins with 'product |" in command("run stacked-blocks.csv -o out.csv", status=1).err
+        "was left out. It begins with 'product |"
+        in command("run stacked-blocks.csv -o out.csv", status=1).err
     )
     other = [["Stok"], ["ürün", "raf", "stok"], *([f"u{at}", "üst", at] for at in range(150))]
     found = inspected(write_workbook("t.xlsx", [NAMES, *SHOPS * 2, [], [], *other]))

@@ -201,7 +201,7 @@ def split_as_by_csv_module(seed, _folder=None):
         cut = splitting.line_pieces([text.encode()], width)
         grids = splitter.grids(cut, 1, 100, rng.choice([10, 1000]), SILENT)
         if rows[-1] != ["z"]:
-            with pytest.raises(Refusal, match=f"opens in row {len(rows)} and never closes"):
+            with pytest.raises(Refusal, match=f"in row {len(rows)} is never closed"):
                 list(grids)
             return "refused"
         found = [row for grid in grids for row in grid.rows(range(len(grid)))]

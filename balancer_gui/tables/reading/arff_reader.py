@@ -68,11 +68,13 @@ def read_arff(text: DecodedText, source: Source, progress: Progress) -> Sheet:
         if len(file_rows) * width > max(limits.RESULT_CELLS // 10, text.approximate_size):
             raise Refusal.of(
                 "too_many_cells",
-                "Its sparse rows come to over 50 million cells. Leave out rows or attributes.",
+                "The sparse rows expand to more than 50 million cells. "
+                "Remove some rows or attributes from the file.",
             )
     if not blocks:
         raise Refusal.of(
-            "empty_table", "It has no rows after @data. Export the table again from where it came from."
+            "empty_table",
+            "The file has no rows after @data. Export the table again from the program that made it.",
         )
     notes = list(text.notes)
     names = usable_names([attribute.name for attribute in attributes], notes)
@@ -104,7 +106,8 @@ def _parse_header(lines: Iterator[tuple[int, str]]) -> list[_Attribute]:
             limits.check_width(len(attributes))
     raise Refusal.of(
         "damaged_file",
-        "It has no attributes followed by @data, so it is not a whole ARFF file. Get a fresh copy.",
+        "The ARFF file is incomplete, because its attributes or its @data line are missing. "
+        "Get a new copy of the file.",
     )
 
 
@@ -119,8 +122,8 @@ def _parse_attribute(line: str, number: int) -> _Attribute:
     if not (kind := _KINDS.get(re.split(r"\W", declared.lower())[0])):
         raise Refusal.of(
             "invalid_arff_attribute",
-            "Line {line:d}, {text!q}, does not declare a numeric, nominal, string or date attribute. "
-            "Correct it, or save the table as CSV.",
+            "Line {line:d} does not declare a numeric, nominal, string or date attribute: {text!q}. "
+            "Correct the line, or save the table as CSV.",
             line=number,
             text=line,
         )
@@ -171,8 +174,8 @@ def _parse_row(line: str, attributes: list[_Attribute], number: int) -> list[str
     if len(row) != len(attributes):
         raise Refusal.of(
             "wrong_row_width",
-            "Line {line:d} has {count:d} values, but {expected:d} attributes are declared. "
-            "Put quotes around any value that holds a comma.",
+            "Line {line:d} has {count:# value|# values}, but the file declares "
+            "{expected:# attribute|# attributes}. Put quotes around any value that contains a comma.",
             line=number,
             count=len(row),
             expected=len(attributes),
@@ -203,7 +206,7 @@ def _parse_sparse_row(line: str, attributes: list[_Attribute], number: int) -> l
         row[int(match[1])] = _unquoted(match[2].strip())
         position = match.end()
     if position < len(inside) or not line.endswith("}"):
-        template = Message("Line {line:d} is not a sparse row such as {{0 1.5, 3 yes}}. Correct it.")
+        template = Message("Line {line:d} is not a valid sparse row. Write it in the form {{0 1.5, 3 yes}}.")
         raise Refusal.of("invalid_sparse_row", template, line=number)
     return row
 
@@ -223,8 +226,8 @@ def _typed_cells(attribute: _Attribute, cells: pa.Array, file_rows: list[int], n
     if len(numbers.unparsed):
         raise Refusal.of(
             "not_a_number",
-            "Line {line:d} has {value!q} for {column}, which is declared as a number. "
-            "Correct it, or write ? for a missing value.",
+            "Column {column} is declared as numeric, but line {line:d} has the value {value!q}. "
+            "Correct the value, or write ? if it is missing.",
             line=file_rows[numbers.unparsed[0]],
             value=cells[numbers.unparsed[0]].as_py(),
             column=in_quotes(attribute.name),

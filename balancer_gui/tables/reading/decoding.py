@@ -137,8 +137,8 @@ def _encoding_notes(encoding: str, word: bytes, reading: Reading) -> Iterator[No
         return
     yield Note.of(
         "code_page",
-        "The file is not Unicode, so it is read as {encoding}, which gives words such as {word!q}. "
-        "If that looks wrong, choose another encoding in the import settings.",
+        "The file was read with the encoding {encoding}. "
+        "If words such as {word!q} look wrong, choose another encoding in the import settings.",
         flag="--encoding",
         encoding=_encoding_title(encoding),
         word=word.decode(encoding, "replace"),
@@ -162,11 +162,11 @@ def _wrong_encoding(error: UnicodeError, encoding: str) -> WrongEncoding:
     near = _NON_ASCII_WORD.finditer(data if isinstance(data, bytes) else b"", max(start - 40, 0), start + 40)
     word = next((match[0] for match in near if match.end() > start), b"")
     message = Message(
-        "It is read in the encoding {encoding}, but some of its text is in another, such as {word}. "
-        "Choose its encoding in the import settings, or correct that text."
+        "Some of the text, such as {word}, does not match the encoding {encoding}. "
+        "Choose another encoding in the import settings, or correct the text."
         if word
-        else "It is read in the encoding {encoding}, but some of its text is in another. "
-        "Choose its encoding in the import settings, or correct that text.",
+        else "Some of the text does not match the encoding {encoding}. "
+        "Choose another encoding in the import settings, or correct the text.",
         encoding=_encoding_title(encoding),
         word=in_quotes(word.decode(encoding, "replace")),
     )
@@ -177,15 +177,21 @@ def _wrong_encoding(error: UnicodeError, encoding: str) -> WrongEncoding:
 
 def _check_start(head: str) -> None:
     if not head.strip():
-        raise Refusal.of("empty_table", "It is empty. Export the table again from where it came from.")
+        raise Refusal.of(
+            "empty_table", "The file is empty. Export the table again from the program that made it."
+        )
     start = head[:4096]
     controls = re.findall(r"[\x00-\x08\x0e-\x19\x1c-\x1e]", start)
     if len(controls) > max(1, len(start) // 50) or start.startswith("%PDF"):
         raise Refusal.of(
             "unsupported_format",
-            "It is not a table in a format that Balancer reads, or its text is in another encoding. "
+            "Balancer does not recognise the format or the encoding of this file. "
             "Save it as CSV, xlsx or Parquet, or choose its encoding in the import settings.",
             flag="--encoding",
         )
     if re.match(r'\s*(?:\[\s*)?\{\s*"', start):
-        raise Refusal.of("json_file", "It holds JSON. Open it in a spreadsheet, and save it as xlsx or CSV.")
+        raise Refusal.of(
+            "json_file",
+            "Balancer cannot read JSON files. "
+            "Import the file into a spreadsheet program, and save it as xlsx or CSV.",
+        )

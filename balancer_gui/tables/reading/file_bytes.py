@@ -59,16 +59,19 @@ def rereadable_path(path: Path) -> Iterator[Path]:
 def _refusing_unreadable(path: Path) -> Iterator[None]:
     try:
         if path.is_dir():
-            raise Refusal.of("not_a_file", "It is a folder. Choose a file inside it.")
+            raise Refusal.of("not_a_file", "This is a folder. Choose a file inside it.")
         yield
     except FileNotFoundError:
-        template = Message("There is no such file in '{folder}'. Check its name and folder.")
+        template = Message("The file was not found in '{folder}'. Check the file name and the folder.")
         raise Refusal.of("file_not_found", template, folder=str(path.absolute().parent)) from None
     except (gzip.BadGzipFile, EOFError, zlib.error):
-        template = Message("The compressed file is damaged or cut short. Get a fresh copy.")
+        template = Message("The compressed file is damaged or incomplete. Get a new copy of the file.")
         raise Refusal.of("damaged_file", template) from None
     except OSError as error:
-        template = Message("{reason}. Close any program that has it open, and check that you may read it.")
+        template = Message(
+            "{reason}. "
+            "Close any program that is using the file, and check that you have permission to read it."
+        )
         raise Refusal.of("unreadable_file", template, reason=error.strerror or str(error)) from None
 
 

@@ -73,7 +73,7 @@ def read_pasted(pasted: str, reading: Reading, progress: Progress = SILENT) -> S
     if not pasted.strip():
         raise Refusal.of(
             "empty_clipboard",
-            "The clipboard holds no table. Copy some cells, with their header, and paste again.",
+            "There is no table on the clipboard. Copy the cells and their header row, and paste again.",
         )
     text = DecodedText.of_bytes(pasted.encode(errors="replace"))
     return read_delimited(text, Source("Pasted table"), reading, progress)
@@ -96,7 +96,10 @@ def _read_with_plugin(
         try:
             answer = plugin.method.read(path, context)
         except UnicodeDecodeError as error:
-            template = Message("It is damaged, or its text is not in {encoding}. Get a fresh copy.")
+            template = Message(
+                "The file is damaged, or its text does not match the encoding {encoding}. "
+                "Get a new copy of the file."
+            )
             raise Refusal.of("damaged_file", template, encoding=error.encoding) from None
         data = checked_table(answer)
     limits.check_width(data.table.num_columns)

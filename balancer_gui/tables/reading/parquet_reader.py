@@ -17,7 +17,7 @@ from .. import limits
 from ..columns.names import usable_names
 from ..sheet import Cells, Sheet, Source
 
-ENCRYPTED_PARQUET = Message("The Parquet file is encrypted. Ask for a copy that is not.")
+ENCRYPTED_PARQUET = Message("The Parquet file is encrypted. Ask for a copy without encryption.")
 _TEXT_TYPES = (pa.string(), pa.large_string(), pa.string_view(), pa.null())
 
 
@@ -27,7 +27,8 @@ def read_parquet(data: bytes, source: Source, progress: Progress) -> Sheet:
         if rows * len(file.schema_arrow) > limits.RESULT_CELLS:
             raise Refusal.of(
                 "too_many_cells",
-                "It holds over the limit of 500 million cells. Split it, or leave out rows or columns.",
+                "The table has more than 500 million cells, which is the limit. "
+                "Split it into smaller files, or remove some rows or columns.",
             )
         batches: list[pa.RecordBatch] = []
         for batch in file.iter_batches(2**18):
@@ -80,7 +81,7 @@ def _opened(source: Path | pa.BufferReader, **options: Any) -> Iterator[Any]:
     except (pa.ArrowException, OSError, UnicodeError) as error:
         if "crypt" in str(error):
             raise Refusal.of("encrypted_file", ENCRYPTED_PARQUET) from None
-        template = Message("The Parquet file is damaged or cut short. Get a fresh copy.")
+        template = Message("The Parquet file is damaged or incomplete. Get a new copy of the file.")
         raise Refusal.of("damaged_file", template) from None
 
 
@@ -100,7 +101,9 @@ def _with_named_index(table: pa.Table, file: Any, rows_above: int) -> pa.Table:
 
 def sheet_from_arrow(table: pa.Table, source: Source) -> Sheet:
     if not table.num_rows or not table.num_columns:
-        raise Refusal.of("empty_table", "It has no rows. Export the table again from where it came from.")
+        raise Refusal.of(
+            "empty_table", "The file has no rows. Export the table again from the program that made it."
+        )
     notes: list[Note] = []
     names = usable_names(table.column_names, notes)
     columns = {name: _cells(column) for name, column in zip(names, table.columns, strict=True)}

@@ -36,7 +36,9 @@ from .web_page_reader import is_web_page
 
 PART_BYTES = 2**25
 COLUMN_BYTES = 2**28
-_COLUMNS_CHANGE = Message("Its columns change after row {row}. Give every column a name in the header.")
+_COLUMNS_CHANGE = Message(
+    "The columns of the file change after row {row}. Give every column a name in the header row."
+)
 
 Part = TypeVar("Part")
 

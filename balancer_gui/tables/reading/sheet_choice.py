@@ -17,10 +17,12 @@ def choose_sheet(
     `size_of` gives None for an empty sheet.
     """
     if not names:
-        raise Refusal.of("no_worksheet", "It has no worksheet. Choose a workbook that holds a table.")
+        raise Refusal.of(
+            "no_worksheet", "The workbook has no worksheets. Choose a workbook that contains a table."
+        )
     if chosen is not None:
         if chosen not in names:
-            template = Message("It has no sheet {sheet!q}. Choose one of {sheets!q}.")
+            template = Message("The file has no sheet named {sheet!q}. Choose one of its sheets: {sheets!q}.")
             raise Refusal.of("unknown_sheet", template, sheet=chosen, sheets=ShortList.of(names, most=20))
         return chosen
     sizes = {name: size_of(name) for name in visible or names}
@@ -36,16 +38,23 @@ def _other_sheets_note(name: str, others: list[str], visible: list[str]) -> Note
     shown = tuple(other for other in others if other in visible)
     hidden = tuple(other for other in others if other not in visible)
     if shown and hidden:
-        template = Message("Read sheet {sheet!q}. The workbook also has {shown!q}, and {hidden!q} (hidden).")
+        template = Message(
+            "Sheet {sheet!q} was opened. The workbook also has {shown:sheet|sheets} {shown!q}, "
+            "and the hidden {hidden:sheet|sheets} {hidden!q}."
+        )
     elif hidden:
-        template = Message("Read sheet {sheet!q}. The workbook also has {hidden!q} (hidden).")
+        template = Message(
+            "Sheet {sheet!q} was opened. The workbook also has the hidden {hidden:sheet|sheets} {hidden!q}."
+        )
     else:
-        template = Message("Read sheet {sheet!q}. The workbook also has {shown!q}.")
+        template = Message(
+            "Sheet {sheet!q} was opened. The workbook also has {shown:sheet|sheets} {shown!q}."
+        )
     remedies = map(_open_sheet_remedy, others[:2])
     return Note.of("other_sheets", template, remedies=remedies, sheet=name, shown=shown, hidden=hidden)
 
 
 def _open_sheet_remedy(name: str) -> Remedy:
-    label = Message("Open {sheet!q}", sheet=name)
+    label = Message("Open sheet {sheet!q}", sheet=name)
     flag = command_line("--sheet", name)
     return Remedy(label, lambda settings: settings.with_reading(sheet=name, header_row=None), flag)

@@ -28,7 +28,7 @@ _TABLE_TAGS = ("table", "tr", "row", "td", "th", "cell")
 _DAMAGED = Message("The web page is damaged. Open it in a browser, and copy its table.")
 _UNFINISHED = Note.of(
     "unfinished_table",
-    "The table's end is not marked, so the file may be cut short. Check its last row.",
+    "The table has no closing tag, so the file may be incomplete. Check that the last row is correct.",
     "warning",
 )
 
@@ -51,7 +51,8 @@ def read_web_page(text: DecodedText, source: Source, reading: Reading, progress:
     parser.end_cell()
     if not (tables := {table.name: table for table in parser.tables if table.cells}):
         raise Refusal.of(
-            "no_table_in_page", "It is a web page or XML with no table in it. Save the table as xlsx or CSV."
+            "no_table_in_page",
+            "The file is a web page or an XML file with no table in it. Save the table as xlsx or CSV.",
         )
     notes = list(text.notes)
     names = list(tables)
@@ -115,8 +116,8 @@ class _Table:
         height, width = (max(places) + 1 for places in zip(*self.cells, strict=True))
         if height * width > max(limits.EMPTY_CELLS, 10 * len(self.cells)):
             template = Message(
-                "Its table reaches row {row} and column {column}, but is nearly all empty. "
-                "Delete the stray cells far from the table."
+                "The table extends to row {row} and column {column}, but nearly all its cells are empty. "
+                "Delete any cells that are far from the data."
             )
             raise Refusal.of("stray_cells", template, row=height, column=width)
         texts = np.full((width, height), None, object)

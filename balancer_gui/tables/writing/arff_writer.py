@@ -15,7 +15,9 @@ from .delimited_writer import concatenate, encode_rows
 from .output import Output
 
 _ESCAPES = {"\\": "\\\\", "'": "\\'", "\n": "\\n", "\r": "\\r", "\t": "\\t"}
-_WEIGHTS = Note.of("instance_weights", "The weights are written as Weka's own, in braces after each row.")
+_WEIGHTS = Note.of(
+    "instance_weights", "The weights are written as Weka instance weights, in braces after each row."
+)
 
 
 def write_arff(output: Output, stream: IO[bytes], progress: Progress) -> list[Note]:
@@ -65,12 +67,12 @@ def _attribute_type(column: pa.ChunkedArray) -> str:
 def _unseen_labels_note(name: str, labels: list[str]) -> Note:
     return Note.of(
         "header_differs",
-        "Column {columns} has {labels!q}, which the training table lacked. "
-        "So the two ARFF headers differ, and Weka will offer to map them.",
+        "Column {columns} has the {labels:category|categories} {labels!q}, which {labels:was|were} not in "
+        "the training table. The two ARFF headers are therefore different, and Weka will offer to map them.",
         "warning",
         columns=[name],
-        merged="{notes} columns have labels that the training table lacked: {columns}. "
-        "So the two ARFF headers differ, and Weka will offer to map them.",
+        merged="{notes} columns have categories that were not in the training table: {columns}. "
+        "The two ARFF headers are therefore different, and Weka will offer to map them.",
         labels=tuple(labels),
     )
 
@@ -79,15 +81,16 @@ def _attribute_notes(types: dict[str, str], target: str | None) -> Iterator[Note
     if target and target in list(types)[:-1]:
         yield Note.of(
             "class_not_last",
-            "Weka takes the last attribute for the class. Choose {columns} there, or give it -c {place:d}.",
+            "By default, Weka uses the last attribute as the class. "
+            "In Weka, choose {columns} as the class, or use the option -c {place:d}.",
             columns=[target],
             place=list(types).index(target) + 1,
         )
     if names := [name for name in types if types[name] == "string"]:
         yield Note.of(
             "string_attributes",
-            "{columns} {columns:is|are} text, which most of Weka's classifiers refuse. "
-            "Drop {columns:it|them} here, or remove {columns:it|them} in Weka.",
+            "{columns:Column|Columns} {columns} {columns:contains|contain} text, "
+            "which most Weka classifiers cannot use. Remove {columns:it|them} before you export, or in Weka.",
             columns=names,
             flag=command_line("--step", "drop_columns", *(f"column={name}" for name in names[:MOST_LISTED])),
         )

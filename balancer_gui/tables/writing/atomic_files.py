@@ -25,15 +25,18 @@ _OPEN_FILES = Path("/proc/self/fd")
 _ABANDONED_SECONDS = 3600
 _RETRY_SECONDS = (0.02, 0.05, 0.1, 0.2, 0.4, 0.8)
 _SYNC_BYTES = 2**24
-_NO_FOLDER = ("no_folder", Message("Its folder does not exist. Create it, or choose another."))
+_NO_FOLDER = ("no_folder", Message("The folder does not exist. Create it, or choose another folder."))
 _DISK_FULL = ("disk_full", Message("The disk is full. Free some space, or choose another disk."))
 _LOCKED = (
     "file_locked",
-    Message("Another program has it open, or you may not write there. Close it, or choose another folder."),
+    Message(
+        "The file is open in another program, or you do not have permission to write there. "
+        "Close the file, or choose another folder."
+    ),
 )
 _PATH_TOO_LONG = (
     "path_too_long",
-    Message("Its path is too long for Windows. Choose a shorter name, or a folder nearer the top."),
+    Message("The path is too long for Windows. Choose a shorter file name, or a folder with a shorter path."),
 )
 _REASONS = {
     **dict.fromkeys((errno.ENOENT, errno.ENOTDIR), _NO_FOLDER),
@@ -97,9 +100,14 @@ class Draft:
             _rename(old, self._final) if old else self._final.unlink()
         except OSError:
             template = Message(
-                "The export failed half way, and '{path}' could not be put back. Export again."
+                "The export failed before it finished, and the change to '{path}' could not be undone. "
+                "Export again."
             )
-            earlier = Message("The earlier one is '{path}'.", path=str(old)) if old else None
+            earlier = (
+                Message("The previous version of the file is saved as '{path}'.", path=str(old))
+                if old
+                else None
+            )
             message = Message.join([Message(template, path=str(self.path)), earlier])
             raise Refusal.of("undo_failed", message) from None
 
@@ -233,16 +241,18 @@ def check_writable(path: Path, sources: Collection[Path] = ()) -> None:
     if os.name == "nt" and (problem := windows_name_problem(path.name)):
         raise _cannot_write(path, "invalid_file_name", problem, Message("Choose another name."))
     if any(is_same_file(path, source) for source in sources):
-        template = Message("'{name}' is a source file, which Balancer never overwrites. Choose another name.")
+        template = Message(
+            "'{name}' is an input file, and Balancer never overwrites input files. Choose another name."
+        )
         raise Refusal.of("overwrites_source", template, name=path.name)
     if not os.path.isdir(path.absolute().parent):  # noqa: PTH112 - Path.is_dir raises where this says no.
         raise _cannot_write(path, *_NO_FOLDER)
     with suppress(OSError):
         if not stat.S_ISREG(mode := path.stat().st_mode):
-            reason = Message("It is a folder or a device. Choose another name.")
+            reason = Message("A folder or a device already has this name. Choose another name.")
             raise _cannot_write(path, "not_a_file", reason)
         if not mode & 0o222:
-            reason = Message("It is read-only. Choose another name, or allow changes to it.")
+            reason = Message("The file is read-only. Choose another name, or allow changes to the file.")
             raise _cannot_write(path, "read_only", reason)
     if os.name == "nt":  # There, a file that Excel has open cannot be replaced.
         with _refusing(path), suppress(FileNotFoundError):
@@ -252,10 +262,14 @@ def check_writable(path: Path, sources: Collection[Path] = ()) -> None:
 def windows_name_problem(name: str) -> Message | None:
     """Explain a name that Windows refuses, or writes to a device, a hidden stream or another name."""
     if device := _DEVICE.fullmatch(name):
-        return Message("Windows keeps the name '{name}' for a device.", name=device[1])
+        return Message("Windows reserves the name '{name}' for a device.", name=device[1])
     if re.search(r'[<>:"|?*\x00-\x1f]', name):
-        return Message('On Windows a name cannot hold any of < > : " | ? *.')
-    return Message("On Windows a name cannot end in a dot or a space.") if name.endswith((".", " ")) else None
+        return Message('On Windows, a file name cannot contain the characters < > : " | ? or *.')
+    return (
+        Message("On Windows, a file name cannot end with a dot or a space.")
+        if name.endswith((".", " "))
+        else None
+    )
 
 
 def is_same_file(first: Path, second: Path) -> bool:

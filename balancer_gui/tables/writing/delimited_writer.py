@@ -76,16 +76,18 @@ def _formulas_note(names: set[str]) -> Note:
     """Name the columns whose text got an apostrophe. An empty name stands for the header."""
     if names == {""}:
         template = Message(
-            "Text in the header would run as a formula in a spreadsheet, so it has an apostrophe in front."
+            "Some text in the header looks like a formula. "
+            "It is written with an apostrophe in front, so that a spreadsheet does not run it."
         )
     elif "" in names:
         template = Message(
-            "Text in the header and {columns} would run as a formula in a spreadsheet, "
-            "so it has an apostrophe in front."
+            "Some text in the header and in {columns:column|columns} {columns} looks like a formula. "
+            "It is written with an apostrophe in front, so that a spreadsheet does not run it."
         )
     else:
         template = Message(
-            "Text in {columns} would run as a formula in a spreadsheet, so it has an apostrophe in front."
+            "Some text in {columns:column|columns} {columns} looks like a formula. "
+            "It is written with an apostrophe in front, so that a spreadsheet does not run it."
         )
     return Note.of("formulas_guarded", template, columns=sorted(names - {""}), flag="--exact-text")
 

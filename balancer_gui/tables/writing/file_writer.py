@@ -28,7 +28,8 @@ def format_for(path: Path, formats: Formats = ()) -> Format | PluginFormat:
     if found is None or (path.suffix.lower() == ".gz" and found not in ("csv", "tsv", "arff")):
         raise Refusal.of(
             "unknown_extension",
-            "Cannot tell from the name '{name}' which format to write. End it with one of {extensions}.",
+            "Cannot choose a format for the file name '{name}'. "
+            "End the name with one of these extensions: {extensions}.",
             name=path.name,
             extensions=", ".join(f".{ending}" for ending in writable(formats)),
         )
@@ -84,7 +85,7 @@ def clipboard_text(output: Output, dialect: Dialect, progress: Progress = SILENT
     if output.table.num_rows * output.table.num_columns > _MOST_COPIED_CELLS:
         raise Refusal.of(
             "too_large_to_copy",
-            "That is over 5 million cells, too many for the clipboard. Export to a file instead.",
+            "Cannot copy more than 5 million cells to the clipboard. Export to a file instead.",
         )
     stream = io.BytesIO()
     notes = write_delimited(output, stream, Dialect("\t", dialect.decimal), progress)
@@ -95,13 +96,14 @@ def _lost_metadata_notes(output: Output, file_format: Format | PluginFormat) -> 
     coded = [name for name, book in output.codebooks.items() if book.codes or book.missing is not None]
     if coded and not (isinstance(file_format, PluginFormat) and file_format.method.keeps_codes):
         template = Message(
-            "This format has no room for codes, so {columns} {columns:is|are} written with labels and plain "
-            "gaps. SPSS and Stata files keep the codes."
+            "This format cannot store the codes of categories or missing values, so {columns:column|columns} "
+            "{columns} {columns:is|are} written without codes. To keep the codes, export as SPSS or Stata."
         )
         yield Note.of("codes_left_out", template, columns=coded)
     hidden = [name for name, book in output.codebooks.items() if book.metadata.hidden]
     if hidden and file_format != "xlsx":
         template = Message(
-            "Only a workbook can hide a column, so {columns} {columns:is|are} visible in this file."
+            "The hidden {columns:column|columns} {columns} {columns:is|are} visible in this file, "
+            "because only a workbook can hide columns."
         )
         yield Note.of("hidden_shown", template, "warning", columns=hidden, flag="--skip-hidden")

@@ -74,11 +74,11 @@ def unconverted_dates_notes(name: str, cells: pa.Array) -> Iterator[Note]:
         return  # Times of day are always written as text.
     yield Note.of(
         "uncertain_dates",
-        "Column {columns} is written as it is spelled, and not as dates. "
-        "A cell is no date, the day and the month cannot be told apart, or the time zones differ.",
+        "Column {columns} is not converted to a date format. "
+        "Some values are not dates, the order of day and month is unclear, or the time zones differ.",
         columns=[name],
-        merged="{notes} columns are written as they are spelled, and not as dates: {columns}. "
-        "A cell is no date, the day and the month cannot be told apart, or the time zones differ.",
+        merged="{notes} columns are not converted to a date format: {columns}. "
+        "Some values are not dates, the order of day and month is unclear, or the time zones differ.",
     )
 
 

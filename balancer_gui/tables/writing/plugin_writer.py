@@ -58,8 +58,8 @@ def _stored_column(output: Output, name: str, notes: list[Note]) -> tuple[pa.Arr
         values, metadata = _labels_to_codes(values, codebook, metadata, output.labels.get(name, ()))
     if declared_missing(values, metadata).any():
         template = Message(
-            "Column {columns} now holds real values that were codes for missing, "
-            "so its gaps are written without their codes."
+            "Some valid values in column {columns} now equal its codes for missing values. "
+            "Its missing values are therefore written without codes."
         )
         notes.append(Note.of("missing_codes_dropped", template, "warning", columns=[name]))
         codes = [code for code in metadata.value_labels if isinstance(code, str) == arrow.is_text(values)]

@@ -44,10 +44,10 @@ _ENTITIES = str.maketrans({"&": "&amp;", "<": "&lt;", ">": "&gt;"})
 
 def check_shape(rows: int, columns: int) -> None:
     if rows > _ROWS:
-        cause = Message("A worksheet holds {most} rows, and this table has at least {count}.")
+        cause = Message("A worksheet can have at most {most} rows, but this table has at least {count}.")
         raise _does_not_fit("too_many_rows", cause, most=_ROWS, count=rows)
     if columns > _COLUMNS:
-        cause = Message("A worksheet holds {most} columns, and this table has at least {count}.")
+        cause = Message("A worksheet can have at most {most} columns, but this table has at least {count}.")
         raise _does_not_fit("too_many_columns", cause, most=_COLUMNS, count=columns)
 
 
@@ -112,15 +112,16 @@ def _storable_column(name: str, output: Output, notes: list[Note]) -> pa.Array:
     if arrow.is_numeric(column):
         numbers = arrow.floats(as_text(column) if pa.types.is_float32(column.type) else column)
         if np.isinf(numbers).any():
-            cause = Message("Column {column} holds infinite values, which a worksheet cannot.")
+            cause = Message("Column {column} contains infinite values, which a worksheet cannot store.")
             raise _does_not_fit("infinite_values", cause, column=in_quotes(name))
         if pa.types.is_floating(column.type) or most_digits(column) <= 15:
             return pa.array(numbers, from_pandas=True)
         note = Note.of(
             "long_numbers_as_text",
-            "Column {columns} is written as text, since a worksheet keeps only 15 of its digits.",
+            "Column {columns} is written as text, because a worksheet keeps only 15 digits of a number.",
             columns=[name],
-            merged="{notes} columns are written as text, since a worksheet keeps only 15 digits: {columns}.",
+            merged="{notes} columns are written as text, "
+            "because a worksheet keeps only 15 digits of a number: {columns}.",
         )
         notes.append(note)
     elif pa.types.is_date(column.type) or pa.types.is_timestamp(column.type):
@@ -129,10 +130,10 @@ def _storable_column(name: str, output: Output, notes: list[Note]) -> pa.Array:
             return column
         note = Note.of(
             "dates_as_text",
-            "Column {columns} is written as text, since a worksheet cannot hold its dates exactly.",
+            "Column {columns} is written as text, because a worksheet cannot store its dates exactly.",
             columns=[name],
-            merged="{notes} columns are written as text, since a worksheet cannot hold their dates "
-            "exactly: {columns}.",
+            merged="{notes} columns are written as text, "
+            "because a worksheet cannot store their dates exactly: {columns}.",
         )
         notes.append(note)
     return _check_length(as_text(column), name)
@@ -151,10 +152,11 @@ def _early_dates_notes(name: str, column: pa.Array) -> Iterator[Note]:
     if count := np.count_nonzero(_are_too_early(column)):
         yield Note.of(
             "early_dates_as_text",
-            "Column {columns}: {count:# date is|# dates are} before March 1900, "
-            "which Excel can hold only as text.",
+            "{count:# date|# dates} in column {columns} {count:is|are} written as text, "
+            "because Excel cannot store dates before March 1900.",
             columns=[name],
-            merged="{count} dates are before March 1900, which Excel can hold only as text, in {columns}.",
+            merged="{count} dates in columns {columns} are written as text, "
+            "because Excel cannot store dates before March 1900.",
             count=count,
         )
 
@@ -164,9 +166,11 @@ def _check_length(cells: pa.Array, column: str | None) -> pa.Array:
     for index in np.flatnonzero(arrow.flags(pc.greater(pc.binary_length(cells), _CHARACTERS))):
         if len(cells[index].as_py().encode("utf-16-le")) > 2 * _CHARACTERS:
             cause = Message(
-                "Cell {cell:d} of the header has over {most} characters, more than a worksheet holds."
+                "Cell {cell:d} of the header has more than {most} characters, "
+                "which is the limit in a worksheet."
                 if column is None
-                else "Cell {cell:d} of column {name} has over {most} characters, more than a worksheet holds."
+                else "Cell {cell:d} of column {name} has more than {most} characters, "
+                "which is the limit in a worksheet."
             )
             name = in_quotes(column or "")
             raise _does_not_fit("text_too_long", cause, cell=index + 1, name=name, most=_CHARACTERS)

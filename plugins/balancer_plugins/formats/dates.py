@@ -119,18 +119,20 @@ def as_dates(numbers: Floats, calendar: Calendar, context: Context) -> pa.Array 
         if calendar.shows == "time":
             context.note(
                 "durations_as_numbers",
-                "{columns} {columns:holds|hold} times of a day or more, which are read as numbers of "
-                "milliseconds."
+                "Column {columns} contains durations, not times of day, "
+                "so its values are read as numbers of milliseconds."
                 if calendar.unit_milliseconds == 1
-                else "{columns} {columns:holds|hold} times of a day or more, which are read as numbers of "
-                "seconds.",
+                else "Column {columns} contains durations, not times of day, "
+                "so its values are read as numbers of seconds.",
             )
             return None
         context.note(
             "dates_out_of_range",
-            "Column {columns}: {count:# cell is|# cells are} outside the years 1 to 9999, and "
-            "{count:counts|count} as missing. The first is in row {row:d}.",
-            merged="{count} cells are outside the years 1 to 9999, and count as missing, in {columns}.",
+            "{count:# date|# dates} in column {columns} {count:is|are} outside the years 1 to 9999, so "
+            "{count:it is read as a missing value|they are read as missing values}. "
+            "The first is in row {row:d}.",
+            merged="{count} dates in columns {columns} are outside the years 1 to 9999, "
+            "so they are read as missing values.",
             count=len(outside),
             row=int(outside[0]) + 1,
         )
@@ -153,7 +155,8 @@ def as_numbers(dates: pa.ChunkedArray, formats: DateFormats, earlier: str, name:
     if ((milliseconds < _YEAR_1) | (milliseconds >= _YEAR_10000)).any():
         raise Refusal.of(
             "dates_out_of_range",
-            "Column '{name}' holds dates outside the years 1 to 9999. Export as CSV or Parquet.",
+            "Column '{name}' contains dates outside the years 1 to 9999, which this format cannot store. "
+            "Export as CSV or Parquet instead.",
             name=name,
         )
     default = formats.default_for(dates.type)

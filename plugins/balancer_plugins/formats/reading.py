@@ -40,17 +40,18 @@ def _refusal(error: ReadstatFailed, package: str) -> Refusal:
     if isinstance(error, TooManyCells):
         return Refusal.of(
             "too_many_cells",
-            "It holds over the limit of 500 million cells. Split it, or leave out rows or columns.",
+            "The table has more than 500 million cells, which is the limit. "
+            "Split it into smaller files, or remove some rows or columns.",
         )
     if isinstance(error, ReadstatCrashed):
-        return _damaged(package, Message("the library stopped on it"))
+        return _damaged(package, Message("the file reader crashed"))
     if isinstance(error, ImpossibleRowCount):
-        return _damaged(package, Message("it claims far more rows than it can hold"))
+        return _damaged(package, Message("it declares more rows than it can contain"))
     if _BAD_TEXT.search(cause):
         return Refusal.of(
             "wrong_encoding",
-            "Its text is not in the encoding that it names. "
-            "Choose its encoding in the import settings, or save it from {package} as Unicode.",
+            "The text in the file does not match its declared encoding. "
+            "Choose the encoding in the import settings, or save the file from {package} as Unicode.",
             package=package,
             flag="--encoding",
         )
@@ -58,8 +59,8 @@ def _refusal(error: ReadstatFailed, package: str) -> Refusal:
         return _damaged(package, cause)
     return Refusal.of(
         "unsupported_file",
-        "It holds something that Balancer cannot read ({cause}). "
-        "Save it again from {package} with the usual settings, or as CSV.",
+        "Balancer cannot read part of the file ({cause}). "
+        "Save it again from {package} with the default settings, or as CSV.",
         package=package,
         cause=cause,
     )
@@ -68,7 +69,8 @@ def _refusal(error: ReadstatFailed, package: str) -> Refusal:
 def _damaged(package: str, cause: Text) -> Refusal:
     return Refusal.of(
         "damaged_file",
-        "It is damaged, cut short, or no data file from {package} ({cause}). Get a fresh copy.",
+        "The file is damaged or incomplete, or it is not a data file from {package} ({cause}). "
+        "Get a new copy of the file.",
         package=package,
         cause=cause,
     )

@@ -12,7 +12,7 @@ from .reading import LOSSLESS_ENCODING, read_cells, with_dates
 
 
 class Sas(FileFormat):
-    """SAS data sets. Value labels are taken from a catalogue beside the file, if there is one."""
+    """SAS data sets. Value labels are read from a catalogue file in the same folder, if there is one."""
 
     id = "sas"
     title = "SAS"
@@ -40,7 +40,10 @@ def _label_sets(catalogue: Path, context: Context) -> dict[str, Any]:
         )
     except ReadstatFailed:
         context.warn(
-            Message("The value labels in '{name}' cannot be read, so codes are shown.", name=catalogue.name)
+            Message(
+                "The value labels in '{name}' cannot be read, so the codes are shown instead.",
+                name=catalogue.name,
+            )
         )
         return {}
     return dict(header.value_labels)

@@ -29,7 +29,7 @@ _ENCRYPTED = b"\x1c\0\0\0\0\0\0\0ENCRYPTED"
 
 
 class Spss(FileFormat):
-    """SPSS data files, with their labels and declared missing values."""
+    """SPSS data files, with their labels and user-defined missing values."""
 
     id = "spss"
     title = "SPSS"
@@ -43,7 +43,8 @@ class Spss(FileFormat):
             if file.read(len(_ENCRYPTED)) == _ENCRYPTED:
                 raise Refusal.of(
                     "password_protected",
-                    "It is protected by a password. Open it in SPSS, and save a copy without one.",
+                    "The file is protected by a password. "
+                    "Open it in SPSS, and save a copy without a password.",
                 )
         undecoded = bool(context.encoding)
         cells, header = read_cells("read_sav", path, "SPSS", context, undecoded=undecoded)
@@ -106,8 +107,10 @@ def _variable(column: pa.ChunkedArray, about: ColumnMetadata, context: Context) 
     if CODE_BEFORE_A in about.extra:
         context.note(
             "letters_as_codes",
-            "SPSS has no letters for missing values, so in {columns}, .a is written as {code:d}, and so on.",
-            merged="SPSS has no letters for missing values, so those of {columns} are written as codes.",
+            "SPSS has no missing values such as .a and .b, so they are written as number codes in column "
+            "{columns}. For example, .a is written as {code:d}.",
+            merged="SPSS has no missing values such as .a and .b, "
+            "so they are written as number codes in columns {columns}.",
             code=int(about.extra[CODE_BEFORE_A]) + 1,
         )
     return cells, entries

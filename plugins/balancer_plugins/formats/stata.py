@@ -27,7 +27,7 @@ _LARGEST_CODE = 2_147_483_620
 
 
 class Stata(FileFormat):
-    """Stata data files, with their labels and their missing values from .a to .z."""
+    """Stata data files, with their labels and extended missing values (.a to .z)."""
 
     id = "stata"
     title = "Stata"
@@ -67,7 +67,8 @@ def _variable(column: pa.ChunkedArray, about: ColumnMetadata, context: Context) 
     if (np.abs(cells) > 8.9e307).any():
         raise Refusal.of(
             "infinite_values",
-            "Column '{name}' holds infinite values, which Stata cannot. Export as CSV or Parquet.",
+            "Column '{name}' contains infinite values, which Stata cannot store. "
+            "Export as CSV or Parquet instead.",
             name=context.columns[0],
         )
     letters = letters_for(cells, about)
@@ -86,9 +87,10 @@ def _value_labels(about: ColumnMetadata, letters: dict[float, str], context: Con
         labels = {code: str(normalised_code(code)) for code in letters} | labels
         context.note(
             "missing_as_letters",
-            "Stata declares no numbers as missing, so in {columns}, {code} is written as .a, and so on.",
-            merged="Stata declares no numbers as missing, so those of {columns} are written as .a, .b and so "
-            "on.",
+            "Stata cannot define numbers as missing values, so these codes are written as .a, "
+            ".b and so on in column {columns}. For example, {code} is written as .a.",
+            merged="Stata cannot define numbers as missing values, so these codes are written as .a, "
+            ".b and so on in columns {columns}.",
             code=str(normalised_code(min(letters))),
         )
     allowed = {
@@ -99,7 +101,8 @@ def _value_labels(about: ColumnMetadata, letters: dict[float, str], context: Con
     if len(allowed) < len(labels):
         context.note(
             "labels_left_out",
-            "Stata has labels only for whole numbers and 26 kinds of gap, so {columns} loses some.",
+            "Some value labels of column {columns} are left out, "
+            "because Stata can label only integers and the missing values .a to .z.",
         )
     return allowed
 
@@ -124,6 +127,7 @@ def _text_cells(cells: Any, about: ColumnMetadata, context: Context) -> Any:
         return cells
     context.note(
         "text_codes_replaced",
-        "Stata has no labels or missing values for text, so {columns} is written with labels and gaps.",
+        "Stata has no value labels or missing-value codes for text. In column {columns}, "
+        "codes are replaced by their labels, and missing values are written as empty text.",
     )
     return np.array([replacements.get(cell, cell) for cell in cells], object)

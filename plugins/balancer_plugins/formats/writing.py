@@ -48,9 +48,9 @@ class NameRules:
             if allowed[name] != name:
                 context.note(
                     "name_changed",
-                    "{package} does not allow the name {columns}, so it is called {new!q}.",
-                    merged="{package} does not allow {notes} of the names, so they are changed: {columns}. "
-                    "The first is called {new!q}.",
+                    "Column {columns} is renamed to {new!q}, because {package} does not allow its name.",
+                    merged="{notes} columns are renamed, because {package} does not allow their names: "
+                    "{columns}. The first is renamed to {new!q}.",
                     columns=[name],
                     package=self.package,
                     new=allowed[name],
@@ -79,8 +79,9 @@ def truncate_label(label: str, most_bytes: int, context: Context, most_letters: 
     if (short := truncate(label[:most_letters], most_bytes)) != label:
         context.note(
             "label_cut",
-            "A label of {columns} is longer than the format allows, and is cut short.",
-            merged="Labels are longer than the format allows, and are cut short, in {columns}.",
+            "A label in column {columns} is shortened, because it is too long for this format.",
+            merged="Some labels in columns {columns} are shortened, "
+            "because they are too long for this format.",
         )
     return short
 
@@ -97,14 +98,14 @@ def cells_of(column: pa.ChunkedArray, most_bytes: int, context: Context) -> Any:
             return numbers
         context.note(
             "long_numbers_as_text",
-            "Column {columns} is written as text, since the format keeps only 15 of its digits.",
+            "Column {columns} is written as text, because this format keeps only 15 digits of a number.",
         )
     longest = pc.max(pc.binary_length(text)).as_py() or 0
     if longest > most_bytes or pc.any(pc.match_substring(text, "\0")).as_py():
         raise Refusal.of(
             "text_not_writable",
-            "Column '{name}' holds text of over {most} bytes, or with a null character, "
-            "which this format cannot. Export as CSV or Parquet.",
+            "Column '{name}' contains text that is longer than {most} bytes or has a null character. "
+            "This format cannot store it, so export as CSV or Parquet instead.",
             name=context.columns[0],
             most=most_bytes,
         )
@@ -156,13 +157,14 @@ def _refusal(error: Exception) -> Refusal:
     if isinstance(error, OSError) or re.search("(?i)unable to write|could not open|no space", cause):
         return Refusal.of(
             "temporary_folder_full",
-            "The file cannot be put together in the temporary folder ({cause}). Free some space there.",
+            "Cannot create the file in the temporary folder ({cause}). Free some space on that disk.",
             cause=cause,
         )
     return Refusal.of(
         "table_not_writable",
-        "The table cannot be written in this format: the library stopped on it. Export as CSV or Parquet."
+        "The table cannot be written in this format, because the file writer crashed. "
+        "Export as CSV or Parquet instead."
         if isinstance(error, ReadstatCrashed)
-        else "The table cannot be written in this format: {cause}. Export as CSV or Parquet.",
+        else "The table cannot be written in this format ({cause}). Export as CSV or Parquet instead.",
         cause=cause,
     )

@@ -132,7 +132,7 @@ def test_a_file_opens_under_another_name_and_gzipped(survey):
 def test_damaged_and_locked_files_are_refused(balancer, survey, panel):
     for path in (survey, panel):
         path.write_bytes(path.read_bytes()[: 2 * path.stat().st_size // 3])
-        assert "damaged, cut short" in balancer("inspect", path, status=1).err
+        assert "damaged or incomplete" in balancer("inspect", path, status=1).err
     survey.write_bytes(b"\x1c\0\0\0\0\0\0\0ENCRYPTEDSAV\x15" + bytes(100))
     assert "password" in balancer("inspect", survey, status=1).err
 
@@ -146,7 +146,7 @@ def test_a_file_that_crashes_the_library_is_refused(balancer, survey):
     data = bytearray(survey.read_bytes())
     data[183] = 0x7F  # The width of its first variable.
     survey.write_bytes(data)
-    assert "It is damaged" in balancer("inspect", survey, status=1).err
+    assert "The file is damaged" in balancer("inspect", survey, status=1).err
 
 
 def test_durations_of_over_a_day_do_not_wrap(balancer, tmp_path):

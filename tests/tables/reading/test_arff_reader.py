@@ -64,6 +64,20 @@ def test_spaces_do_not_mend_a_short_arff_row(tmp_path, row):
         opened(saved_lines(tmp_path, *head, row))
 
 
+@pytest.mark.parametrize(
+    ("names", "row", "counts"),
+    [
+        ("xy", "1", "1 value, but the file declares 2 attributes."),
+        ("x", "1,2", "2 values, but the file declares 1 attribute."),
+    ],
+)
+def test_a_row_of_the_wrong_width_is_counted_with_the_right_plurals(tmp_path, names, row, counts):
+    attributes = [f"@attribute {name} real" for name in names]
+    with pytest.raises(Refusal) as refusal:
+        opened(saved_lines(tmp_path, "@relation r", *attributes, "@data", row))
+    assert counts in str(refusal.value)
+
+
 @given(
     st.lists(st.lists(st.sampled_from(4 * ARFF_VALUES + ODD_ARFF_VALUES), min_size=2, max_size=2), max_size=8)
 )

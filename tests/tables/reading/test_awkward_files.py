@@ -39,9 +39,9 @@ UNUSABLE = {
     "a long row": (lambda: b"a,b\n" + b"1,2\n" * 50_000 + b"1," * 4999 + b"1\n", "Row 50002 has 5,000 cells"),
     "repeats": (lambda: zipped({"content.xml": REPEATS}), "millions of times"),
     "a bomb": (lambda: zipped({"xl/workbook.xml": bytes(2**27 + 1)}), "times its size"),
-    "cut xlsx": (lambda: (FAULTS / "footer.xlsx").read_bytes()[:-200], "damaged or cut short"),
-    "cut xls": (lambda: (FAULTS / "hidden-rows.xls").read_bytes()[:1500], "damaged or cut short"),
-    "cut gzip": (lambda: gzip.compress(b"a,b\n1,2\n" * 50)[:-12], "damaged or cut short"),
+    "cut xlsx": (lambda: (FAULTS / "footer.xlsx").read_bytes()[:-200], "damaged or incomplete"),
+    "cut xls": (lambda: (FAULTS / "hidden-rows.xls").read_bytes()[:1500], "damaged or incomplete"),
+    "cut gzip": (lambda: gzip.compress(b"a,b\n1,2\n" * 50)[:-12], "damaged or incomplete"),
     "locked xlsx": (lambda: b"\xd0\xcf\x11\xe0" + "EncryptedPackage\0".encode("utf-16-le"), "password"),
     "locked ods": (
         lambda: zipped({"META-INF/manifest.xml": "<encryption-data/>", "content.xml": "?"}),

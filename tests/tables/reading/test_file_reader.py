@@ -24,7 +24,7 @@ def test_saved_forms(path):
     assert [column.missing for column in table.columns.values()] == [0, 1, 1, 0, 0, 0]
     assert (table.target.name, table.target.levels.counts.tolist()) == ("ayrıldı", [6, 12])
     assert not any(note.blocks for note in table.notes)
-    assert ("Left out the title" in note_text(table)) == path.name.startswith("title")
+    assert ("title_rows" in [note.kind for note in table.notes]) == path.name.startswith("title")
     assert ("Toplam" in note_text(table)) == (path.name == "total-row.csv")
 
 
@@ -77,7 +77,7 @@ def test_a_slip_among_numbers_is_named(saved):
     ("content", "kind", "cause"),
     [
         ("", "empty_table", "empty"),
-        ('x,y\n1,"a"\n2,"b and', "unclosed_quote", "never closes"),
+        ('x,y\n1,"a"\n2,"b and', "unclosed_quote", "never closed"),
         (PLAIN + "1,a,b\n", "wrong_row_width", "Row 5 has 3 cells"),
         (gzip.compress(PLAIN.encode())[:-9], "damaged_file", "damaged"),
         (b"PK\x03\x04 no workbook", "damaged_file", "damaged"),
@@ -91,14 +91,14 @@ def test_refusals(saved, content, kind, cause):
 
 
 def test_column_limit(saved):
-    with pytest.raises(Refusal, match="limit of 10,000"):
+    with pytest.raises(Refusal, match="limit is 10,000"):
         opened(saved(("a," * 10_000 + "a\n") * 2))
 
 
 def test_size_limit(saved, monkeypatch):
     monkeypatch.setattr(limits, "FILE_BYTES", 1000)
     for content in (PLAIN * 100, gzip.compress(PLAIN.encode() * 100)):
-        with pytest.raises(Refusal, match="over the limit"):
+        with pytest.raises(Refusal, match="larger than the limit"):
             opened(saved(content))
 
 

@@ -147,11 +147,11 @@ def test_letters_that_only_resemble_oranges_are_data(tmp_path):
 @pytest.mark.parametrize(
     ("text", "note"),
     [
-        ("x,y\nkg,\n1.5,a\n2.5,b\n4.5,a\n", "row 2, which looks like units"),
-        ("x,y\n-,-\n1.5,a\n2.5,b\n4.5,a\n", "row 2, which looks like units"),
-        ("x,y\n1.5,a\nx,y\n2.5,b\n4.5,a\n", "row 3, which looks like the header again"),
-        ("x,y\n1.5,a\n\n2.5,b\n4.5,a\n", "1 empty row: row 3"),
-        (PLAIN + "\nSource: our survey\n", "Left out row 6"),
+        ("x,y\nkg,\n1.5,a\n2.5,b\n4.5,a\n", "Row 2 was left out, because it looks like a row of units"),
+        ("x,y\n-,-\n1.5,a\n2.5,b\n4.5,a\n", "Row 2 was left out, because it looks like a row of units"),
+        ("x,y\n1.5,a\nx,y\n2.5,b\n4.5,a\n", "Row 3 was left out, because it looks like a repeated header"),
+        ("x,y\n1.5,a\n\n2.5,b\n4.5,a\n", "1 empty row was left out: row 3"),
+        (PLAIN + "\nSource: our survey\n", "Row 6 was left out"),
     ],
 )
 def test_rows_left_out_are_named(saved, text, note):
@@ -163,4 +163,4 @@ def test_rows_left_out_are_named(saved, text, note):
 def test_no_header(saved):
     table = opened(saved(PLAIN[4:]))
     assert list(values(table).values()) == list(XY.values())
-    assert "no header" in note_text(table)
+    assert "Row 1 looks like data, not a header" in note_text(table)

@@ -134,7 +134,7 @@ def test_sections_that_disagree_are_refused_with_a_flag_that_works(tmp_path, mon
     monkeypatch.setattr(sections, "COLUMN_BYTES", 1)
     cells = [early] * 200 + [late] * 200
     (path := tmp_path / "t.csv").write_text("n;k\n" + "".join(f"{cell};a\n" for cell in cells))
-    with pytest.raises(Refusal, match="Column 'n'") as refusal:
+    with pytest.raises(Refusal, match="column 'n'") as refusal:
         list(read_tables(path, NO_TARGET))
     assert "--kind n=text" in str(refusal.value.flag)
     assert contents(read_tables(path, NO_TARGET.with_column("n", kind="text")))["columns"]["n"][1] == cells

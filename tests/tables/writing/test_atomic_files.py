@@ -48,7 +48,7 @@ def test_a_locked_file_leaves_all_as_they_were(export, tmp_path, monkeypatch, lo
         before = held(tmp_path)
         with monkeypatch.context() as patch:
             patch.setattr(pathlib.Path, "replace", replace)
-            assert f"{locked}'. Another program has it open" in export(2, status=1).err
+            assert f"{locked}'. The file is open in another program" in export(2, status=1).err
         assert held(tmp_path) == before
         assert 1 < sum(pauses) < 2  # It gave up only after waiting for the file.
         pauses.clear()

@@ -42,7 +42,7 @@ def test_training_test_and_applied_files_have_one_header(balancer, tmp_path, mon
         balancer("apply", recipe, saved_lines(tmp_path, *lines), "-o", applied)
         assert header(applied) == header(train)
     ran = balancer("apply", recipe, saved_lines(tmp_path, "age,town,left", "30,east,no"), "-o", applied)
-    assert "'east', which the training table lacked" in ran.err
+    assert "'east', which was not in the training table" in ran.err
     assert values(opened(applied))["town"] == ["east"]
 
 

@@ -51,7 +51,7 @@ def test_a_file_that_excel_has_open_is_read_but_not_replaced(balancer, tmp_path,
     earlier = held.read_bytes()
     with open_in_excel(held):
         flags = ["-o", other, "--test-share", 0.3, "--test-output", held]
-        assert "Another program has it open" in balancer("run", TWO_CLASSES, *flags, status=1).err
+        assert "The file is open in another program" in balancer("run", TWO_CLASSES, *flags, status=1).err
         assert list(tmp_path.iterdir()) == [held]
         balancer("run", held, "-o", other)
     assert held.read_bytes() == earlier

@@ -68,7 +68,7 @@ def test_a_worksheets_rows_are_spelled_as_xlsxwriter_spells_them():
 
 def test_a_cell_of_emoji_that_a_worksheet_cannot_hold_is_refused_and_not_cut():
     assert sheet_xml(output_of(a=pa.array(["😀" * 16_383], arrow.TEXT))).count("😀".encode()) == 16_383
-    with pytest.raises(Refusal, match="Cell 2 of column 'a' has over 32,767 characters"):
+    with pytest.raises(Refusal, match="Cell 2 of column 'a' has more than 32,767 characters"):
         sheet_xml(output_of(a=pa.array(["b", "😀" * 16_384], arrow.TEXT)))
 
 

@@ -38,9 +38,9 @@ _WRAPPED_LINE = re.compile(r'(?m)^"((?:[^"\r\n]|"")*+)";*\r?$')
 _SEPARATOR_TITLES = {
     ",": Message("commas"),
     ";": Message("semicolons"),
-    "|": Message("bars"),
+    "|": Message("vertical bars"),
     " ": Message("spaces"),
-    "\t": Message("tabs"),
+    "\t": Message("tab characters"),
 }
 
 
@@ -48,7 +48,7 @@ def _remedy(label: Message, option: str, value: str) -> Remedy:
     return Remedy(label, lambda settings: settings.with_reading(**{option: value}), f"--{option} {value}")
 
 
-_NO_QUOTES = _remedy(Message("All quotation marks are text"), "quote", "none")
+_NO_QUOTES = _remedy(Message("Treat quotes as text"), "quote", "none")
 
 
 @dataclass(frozen=True)
@@ -93,7 +93,7 @@ def split_text(
     head = text.head
     if is_padded := separator is None and separators.ends_in_semicolons(sample_lines(head, quoting=quoting)):
         head = _without_last_semicolons(head.encode()).decode()
-        template = Message("Left out the semicolons that end the lines.")
+        template = Message("The semicolons at the ends of the lines were ignored.")
         notes.append(Note.of("last_semicolons", template, flag="--separator"))
     if quoting.is_guessed:
         head = _unwrap_head(head)
@@ -101,7 +101,9 @@ def split_text(
     extension = "tsv" if separator == "\t" else "csv"
     source = replace(source, format=extension, separator=separator, encoding=text.encoding)
     if separator is not None and separator in (quoting.quote, quoting.escape):
-        template = Message("The separator is also the quote or escape mark. Choose another.")
+        template = Message(
+            "The separator cannot be the same as the quote mark or the escape mark. Choose another separator."
+        )
         raise Refusal.of("separator_is_quote", template, flag="--separator")
     if has_spaces := separator == " ":
         head = _spaces_to_tabs(text.first, quoting).decode(errors="ignore")
@@ -109,7 +111,9 @@ def split_text(
     separator = separator or _NO_SEPARATOR
     if quoting.is_guessed and reading.escape is None and escapes_with_backslashes(head, separator):
         quoting = replace(quoting, escape="\\")
-        template = Message(r"A backslash is taken to make the next mark text, as in \", and is left off.")
+        template = Message(
+            r'Backslashes were read as escape marks and removed. For example, \" was read as ".'
+        )
         remedy = _remedy(Message("Keep backslashes"), "escape", "none")
         notes.append(Note.of("backslash_escapes", template, remedies=[remedy]))
     width, _ = separators.usual_width(sample_lines(head, separator, quoting), separator)
@@ -160,9 +164,9 @@ def _one_column_note(separator: str, *, is_pasted: bool) -> Note:
     label = Message("Split at {marks}", marks=_SEPARATOR_TITLES[separator])
     split = Remedy(label, lambda settings: settings.reread(separator=separator), f"--separator {name}")
     template = Message(
-        "The pasted text has no tabs, so it is one column. Its cells may be separated by {marks}."
+        "The pasted text was read as one column, but its values may be separated by {marks}."
         if is_pasted
-        else "The file is read as one column, but its cells may be separated by {marks}."
+        else "The file was read as one column, but its values may be separated by {marks}."
     )
     return Note.of("one_column", template, "warning", remedies=[split], marks=_SEPARATOR_TITLES[separator])
 
@@ -249,8 +253,8 @@ def _quoting_notes(grid: Grid, separator: str) -> Iterator[Note]:
     if holds_rows.any():
         yield Note.of(
             "swallowed_rows",
-            "A quoted cell in {rows:row|rows} {rows} runs over several lines that look like rows. "
-            "Check for a stray quotation mark.",
+            "A quoted cell in {rows:row|rows} {rows} contains several lines that look like separate rows. "
+            "Check the file for a quotation mark that should not be there.",
             "warning",
             remedies=[_NO_QUOTES],
             rows=grid.row_numbers(np.flatnonzero(holds_rows)),
@@ -258,18 +262,18 @@ def _quoting_notes(grid: Grid, separator: str) -> Iterator[Note]:
     if len(grid.repairs.wrapped_rows):
         yield Note.of(
             "wrapped_lines",
-            "All the cells of {rows:row|rows} {rows} were inside one pair of quotation marks, as a "
-            "spreadsheet can save them. They are split into their columns.",
-            remedies=[_remedy(Message("Keep as one cell"), "quote", "double")],
+            "{rows:Row|Rows} {rows} had one pair of quotation marks around the whole row. "
+            "The marks were removed, and the values were split into columns.",
+            remedies=[_remedy(Message("Do not split rows"), "quote", "double")],
             rows=ShortList.of(grid.repairs.wrapped_rows),
         )
     if grid.repairs.stray_quotes:
         yield Note.of(
             "stray_quotes",
-            "A quotation mark opens {count:# cell|# cells} without enclosing {count:it|them}, "
-            "as in {example!q}. Such marks are kept as text.",
+            "{count:# cell starts|# cells start} with a quotation mark but {count:is|are} not quoted "
+            "correctly, for example {example!q}. These marks were kept as text.",
             "warning",
-            remedies=[_NO_QUOTES, _remedy(Message("They enclose cells"), "quote", "double")],
+            remedies=[_NO_QUOTES, _remedy(Message("Use standard quoting"), "quote", "double")],
             count=grid.repairs.stray_quotes,
             example=grid.repairs.first_stray,
         )

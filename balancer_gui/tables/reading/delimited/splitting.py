@@ -49,7 +49,8 @@ def line_pieces(blocks: Iterable[bytes], width: int) -> Iterator[bytes]:
             del pending[: line_end.end()]
         if len(pending) > size + LONGEST_ROW:
             raise Refusal.of(
-                "line_too_long", "One of its lines is over 16 MB long. Check that the file holds a table."
+                "line_too_long",
+                "A line in the file is longer than 16 MB. Check that the file contains a table.",
             )
     if pending:
         yield bytes(pending if pending.endswith((b"\n", b"\r")) else pending + b"\n")
@@ -177,8 +178,8 @@ class _GridBuilder:
         if cells > 3 * usual and (cells - usual) * self.count > limits.EMPTY_CELLS:
             raise Refusal.of(
                 "wrong_row_width",
-                "Row {row:d} has {count} cells, where most rows have {expected:d}. "
-                "Correct or remove that row, or choose the separator.",
+                "Row {row:d} has {count} cells, but most rows have {expected:d}. "
+                "Correct or remove that row, or choose another separator.",
                 flag="--separator",
                 row=row,
                 count=cells,
@@ -286,7 +287,7 @@ def _with_uneven_rows(columns: list[pa.Array], uneven: dict[int, list[str]]) -> 
 
 def _unclosed_quote(quote: str, row: int) -> Refusal:
     template = Message(
-        "A quotation mark ({quote}) opens in row {row:d} and never closes. "
+        "A quotation mark ({quote}) in row {row:d} is never closed. "
         "Close or remove it, or set the quote mark to none in the import settings."
     )
     return Refusal.of("unclosed_quote", template, flag="--quote none", quote=quote, row=row)

@@ -13,7 +13,7 @@ from . import orange
 from .grid import Grid
 from .top_rows import UNITS, YEAR, TopRows, is_datum, is_word
 
-_USE_AS_HEADER = Message("Use it as the header")
+_USE_AS_HEADER = Message("Make it the header")
 _IMPORT_ID = re.compile(r"""\{ ?["']ImportId["']""")
 _RESPONSE = re.compile(
     r"(?:open-ended |açık uçlu |offene )?(?:response|yanıt|cevap|antwort|beantwortung)"
@@ -55,7 +55,7 @@ def find_header(grid: Grid, used: Ints, chosen: int | None, notes: list[Note]) -
     else:
         raise Refusal.of(
             "empty_header_row",
-            "Row {row:d} is empty or past the end, so it cannot be the header. Choose another row.",
+            "Row {row:d} cannot be the header, because it is empty or does not exist. Choose another row.",
             row=chosen,
         )
     if len(titles := used[used < first]):
@@ -63,9 +63,10 @@ def find_header(grid: Grid, used: Ints, chosen: int | None, notes: list[Note]) -
     header = Header.of(grid, first, count, is_plain=chosen is not None) if count else None
     if header and header.declarations:
         template = Message(
-            "The header is Orange's. It gives the columns their kinds and roles, and a ? counts as missing."
+            "The file has an Orange header, which sets the type and role of each column. "
+            "A question mark (?) is read as a missing value."
         )
-        remedy = _header_remedy(Message("Read it as plain names"), first + grid.first_row)
+        remedy = _header_remedy(Message("Use a plain header"), first + grid.first_row)
         notes.append(Note.of("orange_header", template, remedies=[remedy]))
     return header, first + count
 
@@ -83,21 +84,21 @@ def _guess_header_rows(grid: Grid, used: Ints, notes: list[Note]) -> tuple[int, 
         has_neighbours = top.follows_directly(lower) and lower + 1 < len(top.rows)
         if has_neighbours and (_is_under_group_names(top, lower) or _is_answer_row(top, lower)):
             row = top.indices[lower] + grid.first_row
-            template = Message("Rows {upper:d} and {lower:d} together name the columns.")
+            template = Message("Rows {upper:d} and {lower:d} were combined to make the column names.")
             remedy = _header_remedy(Message("Use only row {row:d}", row=row), row)
             notes.append(Note.of("grouped_header", template, remedies=[remedy], upper=row - 1, lower=row))
             return top.indices[lower - 1], 2
     row = top.indices[start] + grid.first_row
     if not top.is_header(start):
         template = Message(
-            "Row {row:d} looks like data, so the table has no header and its columns are numbered."
+            "Row {row:d} looks like data, not a header, so the columns were given numbered names."
         )
         remedy = _header_remedy(_USE_AS_HEADER, row)
         notes.append(Note.of("no_header", template, "warning", remedies=[remedy], row=row))
         return top.indices[start], 0
     if top.has_numbered_names(start):
-        template = Message("Row {row:d} is taken as the header, although its names are numbers.")
-        remedy = _header_remedy(Message("There is no header"), 0)
+        template = Message("Row {row:d} is used as the header, although it contains numbers.")
+        remedy = _header_remedy(Message("Use no header"), 0)
         notes.append(Note.of("numbered_header", template, "warning", remedies=[remedy], row=row))
     return top.indices[start], 1
 
@@ -107,9 +108,10 @@ def _titles_note(grid: Grid, titles: Ints, *, is_guessed: bool) -> Note:
     may_be_table = is_guessed and (grid.filled[titles] > 1).sum() > 2
     return Note.of(
         "title_rows",
-        "Left out what looks like another table above this one, in rows {rows}: {text!q}."
+        "Rows {rows} were left out, because they look like another table above this one: {text!q}."
         if may_be_table
-        else "Left out the title above the table, {rows:row|rows} {rows}: {text!q}.",
+        else "{rows:Row|Rows} {rows} {rows:was|were} left out, "
+        "because {rows:it is|they are} above the table: {text!q}.",
         "warning" if may_be_table else "info",
         remedies=[_header_remedy(_USE_AS_HEADER, int(titles[0]) + grid.first_row)] if may_be_header else [],
         rows=grid.row_numbers(titles),

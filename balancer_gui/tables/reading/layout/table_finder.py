@@ -31,41 +31,45 @@ _MOST_TITLE_ROWS = 3
 _MOST_EMPTY_ROWS = 200
 """A second table is sought after so many empty rows from each end, as some files have one after each row."""
 _KEEP_ROWS = Remedy(
-    Message("Keep such rows"), lambda settings: settings.with_reading(keep_all_rows=True), "--keep-all-rows"
+    Message("Keep all rows"), lambda settings: settings.with_reading(keep_all_rows=True), "--keep-all-rows"
 )
 _ROW_NOTES = {
     "repeated_header": Message(
-        "Left out {rows:row|rows} {rows}, which {rows:looks|look} like the header again: {texts!q}."
+        "{rows:Row|Rows} {rows} {rows:was|were} left out, "
+        "because {rows:it looks like a repeated header|they look like repeated headers}: {texts!q}."
     ),
-    "units_row": Message("Left out row {rows}, which looks like units: {texts!q}."),
+    "units_row": Message("Row {rows} was left out, because it looks like a row of units: {texts!q}."),
     "second_table": Message(
-        "Left out {rows:row|rows} {rows}, which {rows:looks|look} like a second table: {texts!q}."
+        "{rows:Row|Rows} {rows} {rows:was|were} left out, "
+        "because {rows:it looks|they look} like a second table: {texts!q}."
     ),
     "large_second_table": Message(
-        "A second table begins with {texts!q}, in {rows:row|rows} {rows}. It is left out. "
-        "To use it, move it to a sheet or a file of its own."
+        "A second table in {rows:row|rows} {rows} was left out. It begins with {texts!q}. "
+        "To use it, move it to its own sheet or file."
     ),
     "block_titles": Message(
-        "Left out {rows:row|rows} {rows}, which {rows:is a title|are titles} above the repeated header: "
-        "{texts!q}."
+        "{rows:Row|Rows} {rows} {rows:was|were} left out, "
+        "because {rows:it is a title|they are titles} above a repeated header: {texts!q}."
     ),
     "total_rows": Message(
-        "Left out {rows:row|rows} {rows}, which {rows:looks like a total|look like totals}: {texts!q}."
+        "{rows:Row|Rows} {rows} {rows:was|were} left out, "
+        "because {rows:it looks like a total|they look like totals}: {texts!q}."
     ),
     "footnotes": Message(
-        "Left out {rows:row|rows} {rows}, which {rows:looks like a footnote|look like footnotes}: {texts!q}."
+        "{rows:Row|Rows} {rows} {rows:was|were} left out, "
+        "because {rows:it looks like a footnote|they look like footnotes}: {texts!q}."
     ),
     "subtotals": Message(
-        "There may be totals in {rows:row|rows} {rows}. They are kept as data: "
-        "if they are totals, remove them from the file."
+        "{rows:Row|Rows} {rows} may contain totals, but {rows:it was|they were} kept as data. "
+        "Remove any rows of totals from the file."
     ),
     "short_rows": Message(
-        "There are fewer cells than columns in {rows:row|rows} {rows}. "
-        "They are read from the left: check that they are in the right columns."
+        "{rows:Row|Rows} {rows} {rows:has|have} fewer cells than the table has columns. "
+        "Check that the values are in the correct columns."
     ),
     "long_rows": Message(
-        "There are more cells than columns in {rows:row|rows} {rows}. "
-        "They are read from the left: check that they are in the right columns."
+        "{rows:Row|Rows} {rows} {rows:has|have} more cells than the table has columns. "
+        "Check that the values are in the correct columns."
     ),
 }
 
@@ -92,7 +96,7 @@ def find_table(
     span: FileSpan = WHOLE_FILE,
 ) -> Sheet:
     if not len(used := np.flatnonzero(grid.filled)):
-        template = Message("All its cells are empty. Export the table again from where it came from.")
+        template = Message("All the cells are empty. Export the table again from the program that made it.")
         raise Refusal.of("empty_table", template)
     if span.starts_file:
         header, start = find_header(grid, used, reading.header_row, notes)
@@ -105,7 +109,8 @@ def find_table(
     if not len(table.body):
         raise Refusal.of(
             "empty_table",
-            "It has a header but no rows below it. Export the table again, or choose another header row.",
+            "The table has a header but no rows of data. "
+            "Export the table again, or choose another header row.",
         )
     table.note_empty_rows(start if span.starts_file else 0, table.body[-1] if span.ends_file else len(grid))
     table.check_widths()
@@ -165,8 +170,8 @@ class _TableFinder:
     def _drop_questions(self, header: Header) -> None:
         if count := count_question_rows(self.grid, header.names, self.body):
             template = Message(
-                "{rows:Row|Rows} {rows} under the header {rows:describes|describe} the columns, "
-                "and {rows:is|are} not data. The questions there are used as variable labels."
+                "{rows:Row|Rows} {rows} {rows:was|were} left out, because {rows:it describes|they describe} "
+                "the survey questions. The questions are used as variable labels."
             )
             rows = self.grid.row_numbers(self.body[:count])
             self.notes.append(Note.of("survey_header", template, remedies=[_KEEP_ROWS], rows=rows))
@@ -175,7 +180,7 @@ class _TableFinder:
 
     def note_empty_rows(self, start: int, end: int) -> None:
         if len(empty := np.flatnonzero(self.grid.filled[start:end] == 0) + start):
-            template = Message("Left out {rows:# empty row|# empty rows}: {rows:row|rows} {rows}.")
+            template = Message("{rows:# empty row was|# empty rows were} left out: {rows:row|rows} {rows}.")
             self.notes.append(Note.of("empty_rows", template, rows=self.grid.row_numbers(empty)))
 
     def check_widths(self) -> None:
@@ -193,19 +198,23 @@ class _TableFinder:
     def _too_wide(self, index: int, expected: int) -> Refusal:
         text = self.grid.row_text(index)
         cause = Message(
-            "Row {row:d} has {count:d} cells, where the header has {expected:d}: {text!q}."
+            "Row {row:d} has {count:d} cells, but the header has {expected:d}: {text!q}."
             if self.header
-            else "Row {row:d} has {count:d} cells, where most rows have {expected:d}: {text!q}.",
+            else "Row {row:d} has {count:d} cells, but most rows have {expected:d}: {text!q}.",
             row=index + self.grid.first_row,
             count=self.grid.widths[index],
             expected=expected,
             text=text,
         )
         if "\\ |" in text:
-            advice = Message("If a backslash makes the next mark text, choose it as the escape mark.")
+            advice = Message(
+                "If the file has a backslash before separators inside cells, "
+                "choose backslash as the escape mark."
+            )
             return Refusal.of("wrong_row_width", Message.join([cause, advice]), flag="--escape backslash")
         advice = Message(
-            "Put quotes around any cell that holds the separator, or choose the separator and header row."
+            "Put quotes around any cell that contains the separator, "
+            "or choose another separator or header row."
         )
         return Refusal.of("wrong_row_width", Message.join([cause, advice]))
 
@@ -219,14 +228,17 @@ class _TableFinder:
         kept = [col for col, name in enumerate(given) if name or is_used(self.grid.columns[col].values)]
         if empty := tuple(col + 1 for col in sorted(set(range(kept[0], kept[-1])) - set(kept))):
             template = Message(
-                "Left out {positions:# empty column|# empty columns} with no name: {positions}."
+                "{positions:# empty column|# empty columns} with no name {positions:was|were} left out: "
+                "{positions:column|columns} {positions}."
             )
             self.notes.append(Note.of("empty_unnamed_columns", template, positions=empty))
         names = usable_names([given[col] for col in kept], self.notes if self.header else [])
         positions = dict(zip(names, kept, strict=True))
         trimmed = ((name, self.grid.trimmed[col]) for name, col in positions.items())
         if padded := [name for name, flags in trimmed if flags is not None and flags[self.body].any()]:
-            template = Message("Removed the spaces around values in {columns}.")
+            template = Message(
+                "Spaces before and after values were removed in {columns:column|columns} {columns}."
+            )
             self.notes.append(Note.of("spaces_removed", template, columns=padded))
         return positions
 
@@ -245,7 +257,8 @@ class _TableFinder:
         if is_hidden.all() or not shown:
             raise Refusal.of(
                 "all_hidden",
-                "All of its table is hidden. Show some of it, or keep hidden cells in the import settings.",
+                "The whole table is hidden, and the import settings leave out hidden cells. "
+                "Change that setting, or unhide the rows and columns.",
             )
         self.body = self.body[~is_hidden]
         return shown
@@ -270,14 +283,17 @@ def _hidden_cells_note(rows: ShortList, names: tuple[str, ...], shown: list[str]
     hidden = [Message("{rows:# row|# rows} ({rows})", rows=rows)] if rows.total else []
     hidden += [Message("{names:column|columns} {names!q}", names=names)] if names else []
     if are_left_out:
-        template = Message("Left out what the sheet hides: {hidden}.")
-        remedy = Remedy(Message("Use them"), lambda settings: settings.with_reading(skip_hidden=False))
+        template = Message("The hidden parts of the sheet were left out: {hidden}.")
+        remedy = Remedy(
+            Message("Include hidden cells"), lambda settings: settings.with_reading(skip_hidden=False)
+        )
     else:
         template = Message(
-            "The sheet hides {hidden}. They are used like the rest, and stay hidden in an exported workbook."
+            "Parts of the sheet are hidden: {hidden}. "
+            "They are included in the data, and they stay hidden in an exported workbook."
         )
         remedy = Remedy(
-            Message("Leave them out"),
+            Message("Leave out hidden cells"),
             lambda settings: settings.with_reading(skip_hidden=True).for_columns(shown),
             "--skip-hidden",
         )

@@ -67,8 +67,8 @@ class SheetScan:
         if has_strays or area - self.filled > 10 * max(limits.EMPTY_CELLS, self.filled):
             first, last = (cell_reference(end(self.rows), end(self.columns)) for end in (min, max))
             template = Message(
-                "Sheet {sheet!q} reaches from {first} to {last}, but is nearly all empty. "
-                "Delete the stray cells far from the table, or copy the table to a new workbook."
+                "Sheet {sheet!q} extends from {first} to {last}, but nearly all its cells are empty. "
+                "Delete any cells that are far from the table, or copy the table to a new workbook."
             )
             raise Refusal.of("stray_cells", template, sheet=sheet, first=first, last=last)
 
@@ -231,7 +231,8 @@ class _OdsScanner:
             if self._filled > max(limits.EMPTY_CELLS, 50 * self._cell_tags):
                 raise Refusal.of(
                     "repeated_cells",
-                    "It repeats a few cells millions of times. Delete the filled cells around the table.",
+                    "The workbook repeats a few cells millions of times. "
+                    "Delete the filled cells around the table.",
                 )
             self._scan.add_filled(count, self._rows, columns)
         elif "table:formula" in attributes:

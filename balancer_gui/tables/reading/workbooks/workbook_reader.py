@@ -41,13 +41,18 @@ _DAMAGE_ERRORS = (
     *(NotImplementedError, ValueError, EOFError, LookupError, OverflowError, OSError),
 )
 _DAMAGED = Message(
-    "The workbook is damaged or cut short. Get a fresh copy, or open it in a spreadsheet and save it again."
+    "The workbook is damaged or incomplete. "
+    "Get a new copy, or open it in a spreadsheet program and save it again."
 )
-_ENCRYPTED = Message("It is protected by a password. Open it in a spreadsheet, and save a copy without one.")
+_ENCRYPTED = Message(
+    "The workbook is protected by a password. "
+    "Open it in a spreadsheet program, and save a copy without a password."
+)
 _NO_WORKBOOK = Message(
-    "It is an archive or a document, not a workbook. Unpack it, or save its table as xlsx or CSV."
+    "The file is an archive or a document, not a workbook. "
+    "Extract the files from it, or save its table as xlsx or CSV."
 )
-_CALCULATE = Message("Open the workbook in a spreadsheet, let it calculate, and save it.")
+_CALCULATE = Message("Open the workbook in a spreadsheet program, recalculate it, and save it.")
 
 
 def read_workbook(data: bytes, source: Source, reading: Reading, progress: Progress) -> Sheet:
@@ -65,10 +70,13 @@ def read_workbook(data: bytes, source: Source, reading: Reading, progress: Progr
         scan = book.scan(name, progress.part(0.1, 0.5))
         sheet = book.cells(name, progress.part(0.5, 0.7))
     if sheet is None and scan.uncalculated:
-        template = Message("Sheet {sheet!q} holds only formulas with no stored result. {advice}")
+        template = Message("Sheet {sheet!q} contains only formulas with no saved results. {advice}")
         raise Refusal.of("uncalculated", template, sheet=name, advice=_CALCULATE)
     if sheet is None:
-        template = Message("Sheet {sheet!q} is empty. Choose another sheet: there are {sheets!q}.")
+        template = Message(
+            "Sheet {sheet!q} is empty. Choose a sheet that contains a table. "
+            "The workbook has {sheets:sheet|sheets} {sheets!q}."
+        )
         raise Refusal.of("empty_table", template, sheet=name, sheets=book.names)
     grid = _grid_of(sheet, scan, notes, progress.part(0.7, 0.9))
     source = replace(source, format="xlsx", sheet=name, sheets=tuple(book.names))
@@ -93,7 +101,8 @@ def _grid_of(sheet: SheetCells, scan: SheetScan, notes: list[Note], progress: Pr
         columns.append(_text_cells(values, codes, NO_METADATA if metadata == NO_METADATA else metadata))
     if rows := sorted({top + first + 1 for spans in merged.values() for first, _ in spans}):
         template = Message(
-            "Cells are merged downwards from {rows:row|rows} {rows}. Each row gets their value."
+            "Vertically merged cells start in {rows:row|rows} {rows}. "
+            "Their value was copied to each row that they cover."
         )
         notes.append(Note.of("merged_cells", template, rows=ShortList.of(rows)))
     grid = Grid.of(columns, top + 1, np.full(height, width))
@@ -103,13 +112,15 @@ def _grid_of(sheet: SheetCells, scan: SheetScan, notes: list[Note], progress: Pr
 def _formula_notes(scan: SheetScan) -> Iterator[Note]:
     if scan.uncalculated:
         template = Message(
-            "{cells:# formula has|# formulas have} no stored result, which leaves gaps: {cells}. {advice}"
+            "{cells:# formula has|# formulas have} no saved result, "
+            "so {cells:it is read as a missing value|they are read as missing values}: {cells}. {advice}"
         )
         cells = ShortList.of(scan.uncalculated)
         yield Note.of("uncalculated", template, "warning", cells=cells, advice=_CALCULATE)
     elif scan.zero_formulas:
         template = Message(
-            "{count:The formula holds|All # formulas hold} 0, and may never have been worked out. {advice}"
+            "{count:The only formula has|All # formulas have} the result 0, "
+            "so {count:it|they} may never have been calculated. {advice}"
         )
         yield Note.of("uncalculated", template, "warning", count=scan.zero_formulas, advice=_CALCULATE)
 
@@ -236,8 +247,8 @@ def _scan_archive(archive: zipfile.ZipFile, data: bytes, progress: Progress) -> 
     limits.check_size(unpacked, "unpacked_workbook")
     if unpacked > max(2**27, 200 * len(data)):
         template = Message(
-            "It unpacks to {ratio} times its size, far more than any table does. "
-            "Get a fresh copy, or save its table as CSV."
+            "The workbook expands to {ratio} times its size when uncompressed, "
+            "so it may be damaged or unsafe. Get a new copy, or save its table as CSV."
         )
         raise Refusal.of("zip_bomb", template, ratio=unpacked // len(data))
     is_encrypted = any(entry.flag_bits & 1 for entry in archive.infolist())

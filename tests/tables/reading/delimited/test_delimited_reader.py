@@ -49,4 +49,4 @@ def test_rows_keep_their_places_in_a_file_of_many_blocks(saved, monkeypatch, lab
     lines = [f"{j}.5" if j == 150 else f"{j}.5,{label}" for j in range(300)]
     table = opened(saved("\r\n".join(["Title", "x,y", *lines])))
     assert values(table) == {"x": [j + 0.5 for j in range(300)], "y": ["a"] * 150 + [None] + ["a"] * 149}
-    assert "fewer cells than columns in row 153" in note_text(table)
+    assert "Row 153 has fewer cells" in note_text(table)

@@ -21,7 +21,7 @@ def test_cells_merged_down_a_column_give_each_row_their_value(tmp_path):
         sheet.write_column("C3", [1.5, 2.5, 3.5, 4.5, 5.5])
     table = opened(path)
     assert values(table)["region"] == list("NNNSS")
-    assert "merged downwards from rows 3 and 6" in note_text(table)
+    assert "merged cells start in rows 3 and 6" in note_text(table)
 
 
 @pytest.mark.parametrize("ending", ["xlsx", "xls", "ods"])
@@ -56,7 +56,7 @@ def test_hidden_sheets_error_cells_and_padded_numbers(tmp_path):
     table = opened(path)
     assert values(table) == {"zip": ["00501", "34000", "00007"], "x": [1.5, None, 2.5]}
     assert "'#DIV/0!' counts as missing, in row 5" in note_text(table)
-    assert "'Old' (hidden)" in note_text(table)
+    assert "the hidden sheet 'Old'" in note_text(table)
     assert values(opened(path, sheet="Old")) == {"z": [5, 7]}
 
 
