@@ -4,7 +4,7 @@ import json
 from itertools import groupby
 from pathlib import Path
 
-from balancer_gui.engine.plugins.catalogue import MethodEntry
+from balancer_gui.engine.plugins.catalogue import MethodEntry, StepEntry
 from balancer_gui.engine.plugins.discovery import discover
 from balancer_gui.engine.plugins.options import Option
 
@@ -14,18 +14,18 @@ OPENING = """\
 
 <!-- Generated from the plugins. To update it, run: python docs/make_method_reference.py -->
 
-The built-in methods, in the order of the Add menu, and then the models.
+This page lists the built-in methods by purpose, and then the models.
+A step shows the options marked "main", and folds the others under **More options**.
 On the command line, a step is `--step ID NAME=VALUE ...`.
 [Choosing a method](choosing-a-method.md) has the advice and the formulas."""
 DIFFERENCES = {
-    "borderline_smote": "Kind 2 draws a partner evenly from a border row's k nearest rows of any class. The "
-    "paper grows from its k nearest rows of the same class, and also from its one nearest row of another.",
-    "enn": "By default a row stays only if all its neighbours agree, and the smallest class is never edited. "
-    "Wilson's rule is a majority vote on every row: give `agree=most classes=all` for that.",
-    "neighbourhood_cleaning": "A row of the smallest class is one of its own k voters, so fewer such rows "
-    "count as misclassified than by the paper's three other rows. "
-    "A class must be more than `threshold` times "
-    "the size of the smallest, where the paper has at least half.",
+    "borderline_smote": "Variant 2 chooses a neighbour at random from a border row's k nearest rows of any "
+    "class. The paper uses its k nearest rows of the same class, and also its nearest row of another class.",
+    "enn": "By default, a row is kept only if all its neighbours agree, and no row of the smallest class is "
+    "removed. Wilson's rule is a majority vote on every row. To use it, set `agree=most classes=all`.",
+    "neighbourhood_cleaning": "A row of the smallest class counts as one of its own k neighbours, so fewer "
+    "such rows are misclassified than in the paper, which uses three other rows. A class must be more than "
+    "`threshold` times the size of the smallest class. The paper requires at least half its size.",
 }
 """Where a method follows imbalanced-learn, and not the paper that it cites."""
 
@@ -56,12 +56,15 @@ def _section(entry: MethodEntry) -> str:
         ]
     if entry.options:
         lines += ["", "| Option | In the window | Default | Allowed | Meaning |", "|---|---|---|---|---|"]
-    return "\n".join([*lines, *map(_row, entry.options)])
+    main_options = entry.main_options if isinstance(entry, StepEntry) else ()
+    lines += [_row(option, option.name in main_options) for option in entry.options]
+    return "\n".join(lines)
 
 
-def _row(option: Option) -> str:
+def _row(option: Option, is_main: bool) -> str:
     default = option.default if isinstance(option.default, str) else json.dumps(option.default)
-    return f"| `{option.name}` | {option.title} | `{default}` | {option.allowed} | {option.help} |"
+    title = f"{option.title} (main)" if is_main else option.title
+    return f"| `{option.name}` | {title} | `{default}` | {option.allowed} | {option.help} |"
 
 
 if __name__ == "__main__":

@@ -10,7 +10,10 @@ from . import references
 
 
 class Linear(Model):
-    """Weighs the columns and adds them up. It is quick, and seldom gains from balancing."""
+    """Predicts from a weighted sum of the features.
+
+    Use it for a fast first result. Balancing rarely improves it.
+    """
 
     id = "linear"
     title = "Logistic regression"
@@ -27,7 +30,8 @@ class Linear(Model):
         default=1.0,
         ge=0.001,
         le=1000,
-        description="How strongly large coefficients are held back. It is 1 / C in scikit-learn.",
+        title="Regularisation strength",
+        description="A larger value keeps the coefficients smaller. It is 1 / C in scikit-learn.",
     )
 
     def estimator(self, seed: int) -> Any:
@@ -37,7 +41,10 @@ class Linear(Model):
 
 
 class Trees(Model):
-    """Averages many decision trees. It finds curved borders, and columns that matter only together."""
+    """Averages many decision trees.
+
+    Use it when there are non-linear effects or interactions between features.
+    """
 
     id = "trees"
     title = "Random forest"
@@ -49,9 +56,19 @@ class Trees(Model):
     )
     grows_by = "n_estimators"
 
-    trees: int = Field(default=100, ge=1, le=500, description="More trees are steadier, and slower.")
+    trees: int = Field(
+        default=100,
+        ge=1,
+        le=500,
+        title="Number of trees",
+        description="More trees give more stable results, but take longer.",
+    )
     leaf_rows: int = Field(
-        default=2, ge=1, le=100, title="Least rows in a leaf", description="More rows give smoother risks."
+        default=2,
+        ge=1,
+        le=100,
+        title="Minimum rows per leaf",
+        description="A larger number gives smoother probabilities.",
     )
 
     def estimator(self, seed: int) -> Any:
@@ -61,7 +78,10 @@ class Trees(Model):
 
 
 class NearestNeighbours(Model):
-    """Lets the nearest training rows vote. Of these models, it gains from balancing most often."""
+    """Predicts from the most similar rows.
+
+    Of the built-in models, this is the one that balancing improves most often.
+    """
 
     id = "neighbours"
     title = "Nearest neighbours"
@@ -73,7 +93,13 @@ class NearestNeighbours(Model):
         references.SCIKIT_LEARN,
     )
 
-    k: int = Field(default=5, ge=1, le=100, title="Neighbours", description="How many rows vote.")
+    k: int = Field(
+        default=5,
+        ge=1,
+        le=100,
+        title="Neighbours (k)",
+        description="This many of the nearest training rows vote on the class.",
+    )
 
     def estimator(self, seed: int) -> Any:
         from sklearn.neighbors import KNeighborsClassifier
@@ -87,7 +113,10 @@ class NearestNeighbours(Model):
 
 
 class Boosting(Model):
-    """Adds small trees, each to mend the errors of those before it, as LightGBM and XGBoost do."""
+    """Adds trees that correct earlier errors.
+
+    Use it if you plan to train LightGBM or XGBoost, which work in the same way.
+    """
 
     id = "boosting"
     title = "Gradient boosting"
@@ -101,8 +130,19 @@ class Boosting(Model):
     most_rows = 50_000
     grows_by = "max_iter"
 
-    rounds: int = Field(default=100, ge=1, le=1000, description="How many trees are added.")
-    learning_rate: float = Field(default=0.1, ge=0.001, le=1, description="How much each tree counts.")
+    rounds: int = Field(
+        default=100,
+        ge=1,
+        le=1000,
+        title="Boosting rounds",
+        description="Each round adds one tree, or one for each class if there are more than two classes.",
+    )
+    learning_rate: float = Field(
+        default=0.1,
+        ge=0.001,
+        le=1,
+        description="A smaller rate gives each tree less weight, so more rounds are needed.",
+    )
 
     def estimator(self, seed: int) -> Any:
         from sklearn.ensemble import HistGradientBoostingClassifier

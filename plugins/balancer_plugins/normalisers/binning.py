@@ -27,13 +27,18 @@ class Bins(State):
 
 
 class Binner(ColumnNormaliser):
-    also_called = ("discretise", "buckets")
     purpose = Purpose.RESHAPE
+    rarely_needed = True
+    main_options = ("max_bins",)
     learns = Bins
     is_deterministic = True
 
     max_bins: Annotated[int, Slider(2, 1024)] = Field(
-        default=1024, ge=2, le=65_536, title="Most bins", description="Fewer bins give a coarser column."
+        default=1024,
+        ge=2,
+        le=65_536,
+        title="Maximum bins",
+        description="With fewer bins, the column keeps less detail.",
     )
     fix_zero: FixZero = False
 
@@ -44,13 +49,22 @@ class Binner(ColumnNormaliser):
 
 
 class Binning(Binner):
-    """Replaces each value by its bin's place, with equally many rows in each bin.
+    """Groups values into equal-frequency bins.
 
-    Outliers lose their pull.
+    Use it to reduce the effect of outliers. Each value becomes the position of its bin, from 0 to 1.
     """
 
     id = "binning"
-    title = "Binning"
+    title = "Binning (equal frequency)"
+    also_called = (
+        "discretise",
+        "discretisation",
+        "KBinsDiscretizer",
+        "qcut",
+        "buckets",
+        "bins",
+        "visual binning",
+    )
     rank = 4
     source = "Dougherty, Kohavi and Sahami, 1995; Ahmed et al., 2019 (ML.NET)"
     citations = (references.DOUGHERTY, references.ML_NET)
@@ -58,8 +72,8 @@ class Binning(Binner):
     mlnet_compatible: bool = Field(
         default=False,
         title="Match ML.NET",
-        description="Only for reproducing ML.NET's output. "
-        "Where there are more values than bins, ML.NET puts the borders elsewhere.",
+        description="Use this only to reproduce the output of ML.NET, which places the bin edges "
+        "differently.",
     )
 
     def fit_column(self, values: Floats, labels: Ints | None, context: Context) -> Bins:
@@ -92,19 +106,22 @@ def _even_cuts(counts: Ints, bins: int) -> Ints:
 
 
 class SupervisedBinning(Binner):
-    """Puts the borders between bins where the classes change. Use it when a column matters only in steps."""
+    """Chooses bins that separate the classes.
+
+    Use it when the class changes at certain values of a column.
+    """
 
     id = "supervised_binning"
     title = "Supervised binning"
+    also_called = ("optimal binning", "entropy binning")
     rank = 5
-    rarely_needed = True
     source = "Ahmed et al., 2019 (ML.NET's NormalizeSupervisedBinning)"
     citations = (references.ML_NET,)
 
     min_bin_size: Annotated[int, Slider(1, 200)] = Field(
         default=10,
         ge=1,
-        title="Fewest rows to split",
+        title="Minimum rows to split",
         description="A bin with fewer rows is not split further.",
     )
 
@@ -112,7 +129,7 @@ class SupervisedBinning(Binner):
         if labels is None:
             raise Refusal.of(
                 "no_target",
-                "It needs classes to place its borders. Choose a target column, or use plain binning.",
+                "Supervised binning needs a target. Choose a target column, or use equal-frequency binning.",
             )
         return super().fit(values, labels, context)
 
@@ -134,10 +151,10 @@ class SupervisedBinning(Binner):
         if not cuts:
             context.note(
                 "no_useful_border",
-                "Column {columns}: no border helps to tell the classes apart, so it is one bin and "
-                "becomes 0.",
-                merged="In {columns:# column|# columns} no border helps to tell the classes apart, so each "
-                "is one bin and becomes 0: {columns}.",
+                "All values in column {columns} became 0, because no bins were found that separate the "
+                "classes.",
+                merged="No bins were found that separate the classes, so all values became 0 in "
+                "{columns:# column|# columns}: {columns}.",
             )
         return Bins.from_cuts(np.array(sorted(cuts), np.intp), distinct)
 

@@ -31,40 +31,50 @@ class Fences(State):
 class FenceOptions(BaseModel):
     limits: Literal["iqr", "percentiles"] = Field(
         default="iqr",
-        title="Limits",
-        description="IQR puts the limits beyond the middle half of the values, as a box plot does. "
-        "Percentiles cuts a fixed share off each end.",
+        title="Outlier rule",
+        description="IQR sets the limits from the interquartile range, as a box plot does. Percentiles "
+        "treats a fixed percentage at each end as outliers.",
     )
     reach: Annotated[float, Slider(0.5, 5)] = Field(
         default=1.5,
         ge=0,
         le=1000,
-        title="Reach (IQRs)",
-        description="How far the limits lie beyond the middle half, in widths of that half. "
-        "More leaves more values alone.",
+        title="IQR multiplier",
+        description="The limits are this many interquartile ranges beyond the quartiles. A larger number "
+        "finds fewer outliers.",
     )
     quantile_min: Annotated[float, Slider(0, 25)] = Field(
-        default=1, ge=0, le=100, title="Lower percentile", description="Smaller values are outliers."
+        default=1,
+        ge=0,
+        le=100,
+        title="Lower percentile",
+        description="Values below this percentile are outliers.",
     )
     quantile_max: Annotated[float, Slider(75, 100)] = Field(
-        default=99, ge=0, le=100, title="Upper percentile", description="Larger values are outliers."
+        default=99,
+        ge=0,
+        le=100,
+        title="Upper percentile",
+        description="Values above this percentile are outliers.",
     )
-    low: Annotated[float | None, Blank("none")] = Field(
+    low: Annotated[float | None, Blank("not set")] = Field(
         default=None,
-        title="Own lower limit",
-        description="Smaller values are outliers. With a limit of your own, none is learned on either side.",
+        title="Fixed lower limit",
+        description="Values below this limit are outliers. If you set either fixed limit, the outlier rule "
+        "is not used.",
     )
-    high: Annotated[float | None, Blank("none")] = Field(
+    high: Annotated[float | None, Blank("not set")] = Field(
         default=None,
-        title="Own upper limit",
-        description="Larger values are outliers. With a limit of your own, none is learned on either side.",
+        title="Fixed upper limit",
+        description="Values above this limit are outliers. If you set either fixed limit, the outlier rule "
+        "is not used.",
     )
 
     @model_validator(mode="after")
     def _check_limits(self) -> Self:
         check_percentile_order(self.quantile_min, self.quantile_max)
         if self.low is not None and self.high is not None and self.low > self.high:
-            raise ValueError(Message("set 'low' (Own lower limit) below 'high' (Own upper limit)"))
+            raise ValueError(Message("set 'low' (Fixed lower limit) below 'high' (Fixed upper limit)"))
         return self
 
     @property
@@ -85,11 +95,11 @@ class FenceOptions(BaseModel):
         if lower == upper:
             context.note(
                 "too_alike_to_clip",
-                "Column {columns}: most of its values are {usual:.10g}, and all others would be outliers, "
-                "so it is left as it is.",
+                "Column {columns} was skipped, because most of its values are {usual:.10g} and all others "
+                "would count as outliers.",
                 usual=lower,
-                merged="In {columns:# column|# columns} most values are the same, and all others would be "
-                "outliers, so each is left as it is: {columns}.",
+                merged="{columns:# column was|# columns were} skipped, because most values are the same and "
+                "all others would count as outliers: {columns}.",
             )
             return Fences()
         margin = self.reach * (upper - lower) if self.limits == "iqr" else 0.0
@@ -97,13 +107,18 @@ class FenceOptions(BaseModel):
 
 
 class Clip(FenceOptions, ColumnNormaliser):
-    """Pulls far outliers in to a limit and leaves other values alone. Use it before min-max or a z-score."""
+    """Replaces outliers with the nearest limit.
+
+    Use it before min-max or z-score scaling, so that a few extreme values do not decide the scale.
+    """
 
     id = "clip"
-    title = "Clip outliers"
-    also_called = ("winsorise", "cap")
+    title = "Clip outliers (winsorise)"
+    also_called = ("winsorisation", "winsorising", "cap", "clamp", "extreme values")
     purpose = Purpose.REPAIR
     rank = 1
+    rarely_needed = True
+    main_options = ("limits", "reach", "quantile_min", "quantile_max")
     source = "Tukey, 1977 (fences); winsorising"
     citations = (references.TUKEY,)
     learns = Fences
@@ -130,10 +145,10 @@ class Clip(FenceOptions, ColumnNormaliser):
 
 def _clipping_template(fences: Fences) -> Message:
     if fences.upper is None:
-        return Message("Column {columns}: {count:# value was|# values were} raised to {lower:.10g}.")
+        return Message("In column {columns}, {count:# value was|# values were} raised to {lower:.10g}.")
     if fences.lower is None:
-        return Message("Column {columns}: {count:# value was|# values were} lowered to {upper:.10g}.")
+        return Message("In column {columns}, {count:# value was|# values were} lowered to {upper:.10g}.")
     return Message(
-        "Column {columns}: {count:# value was|# values were} clipped to between {lower:.10g} and "
+        "In column {columns}, {count:# value was|# values were} clipped to the range {lower:.10g} to "
         "{upper:.10g}."
     )

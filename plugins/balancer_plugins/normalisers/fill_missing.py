@@ -15,13 +15,28 @@ class Filler(State):
 
 
 class FillMissing(ColumnNormaliser):
-    """Puts a typical value into each empty cell. Use it when the model that comes next cannot take gaps."""
+    """Fills missing numbers with a typical value.
+
+    Use it when your model does not accept missing values. It fills them with the median, the mean or a
+    constant.
+    """
 
     id = "fill_missing"
     title = "Fill missing values"
-    also_called = ("impute", "imputation", "imputer", "nulls", "NaN", "blanks")
+    also_called = (
+        "impute",
+        "imputation",
+        "SimpleImputer",
+        "fillna",
+        "replace missing values",
+        "nulls",
+        "NaN",
+        "blanks",
+        "empty cells",
+    )
     purpose = Purpose.REPAIR
     rank = 2
+    main_options = ("fill", "value")
     source = "Pedregosa et al., 2011 (scikit-learn's SimpleImputer)"
     citations = (references.SCIKIT_LEARN,)
     learns = Filler
@@ -33,9 +48,11 @@ class FillMissing(ColumnNormaliser):
     fill: Literal["median", "mean", "constant"] = Field(
         default="median",
         title="Fill with",
-        description="The column's median, which outliers do not move; its mean; or a value of your own.",
+        description="Outliers affect the median less than the mean. Choose constant to enter your own value.",
     )
-    value: float = Field(default=0.0, title="Constant", description="What goes into each empty cell.")
+    value: float = Field(
+        default=0.0, title="Constant", description="This number replaces each missing value."
+    )
 
     def idle_options(self) -> set[str]:
         return set() if self.fill == "constant" else {"value"}
@@ -56,9 +73,11 @@ class FillMissing(ColumnNormaliser):
             return values
         context.note(
             "gaps_filled",
-            "Column {columns}: {count:# gap was|# gaps were} filled with {filler:.10g}.",
+            "In column {columns}, {count:# missing value was|# missing values were} filled with "
+            "{filler:.10g}.",
             count=int(missing.sum()),
             filler=state.filler,
-            merged="{count:# gap was|# gaps were} filled in {columns:# column|# columns}: {columns}.",
+            merged="{count:# missing value was|# missing values were} filled in "
+            "{columns:# column|# columns}: {columns}.",
         )
         return np.where(missing, state.filler, values)

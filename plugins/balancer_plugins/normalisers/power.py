@@ -22,15 +22,18 @@ class PowerFit(State):
 
 
 class Power(ColumnNormaliser):
-    """Finds the power that makes each column most like a bell curve, then takes z-scores.
+    """Makes skewed columns closer to normal.
 
-    Use it for skewed columns, even those with zeros or negative values.
+    Use it for skewed columns, including those with zeros or negative values. The results are z-scores.
     """
 
     id = "power"
-    title = "Power (Yeo-Johnson, Box-Cox)"
+    title = "Power transform"
+    also_called = ("Yeo-Johnson", "Box-Cox", "PowerTransformer", "skewed")
     purpose = Purpose.RESHAPE
     rank = 2
+    rarely_needed = True
+    main_options = ("family",)
     source = "Yeo and Johnson, 2000; Box and Cox, 1964"
     citations = (
         "Yeo, I.-K., & Johnson, R. A. (2000). A new family of power transformations to improve normality or"
@@ -43,16 +46,16 @@ class Power(ColumnNormaliser):
 
     family: Literal["yeo_johnson", "box_cox"] = Field(
         default="yeo_johnson",
-        title="Family",
-        description="Yeo-Johnson takes any values. Box-Cox takes only values above 0.",
+        title="Transformation",
+        description="Yeo-Johnson works with any values. Box-Cox needs values above 0.",
     )
 
     def fit_column(self, values: Floats, labels: Ints | None, context: Context) -> PowerFit:
         if self.family == "box_cox" and (count := np.count_nonzero(values <= 0)):
             raise Refusal.of(
                 "box_cox_not_positive",
-                "Column {name!q} has {count:# value|# values} of 0 or less, and Box-Cox needs values "
-                "above 0. Choose Yeo-Johnson, or leave the column out of the step.",
+                "Column {name!q} has {count:# value|# values} of 0 or less, but Box-Cox needs values above "
+                "0. Choose Yeo-Johnson, or remove the column from this step.",
                 name=context.columns[0],
                 count=count,
             )
@@ -66,11 +69,11 @@ class Power(ColumnNormaliser):
         if self.family == "box_cox" and (count := np.count_nonzero(values <= 0)):
             context.note(
                 "box_cox_not_positive",
-                "Column {columns}: {count:# value is|# values are} 0 or less, which Box-Cox cannot "
-                "take, and became missing.",
+                "In column {columns}, {count:# value|# values} became missing, because Box-Cox needs values "
+                "above 0.",
                 count=int(count),
-                merged="In {columns:# column|# columns}, {count:# value is|# values are} 0 or less, which "
-                "Box-Cox cannot take, and became missing: {columns}.",
+                merged="Box-Cox needs values above 0, so {count:# value|# values} became missing in "
+                "{columns:# column|# columns}: {columns}.",
             )
             values = np.where(values > 0, values, np.nan)
         transformed = PowerCurve(self.family == "box_cox", state.pivot).transform(values, state.power)

@@ -19,15 +19,24 @@ class Quantiles(State):
 
 
 class Quantile(ColumnNormaliser):
-    """Replaces each value by its rank, spread evenly or as a bell curve.
+    """Replaces values with their percentile rank.
 
-    Use it when only the order of the values matters, however skewed they are.
+    Use it for very skewed columns, when only the order of the values matters.
     """
 
     id = "quantile"
-    title = "Quantile (rank)"
+    title = "Quantile transform (rank)"
+    also_called = (
+        "QuantileTransformer",
+        "percentile rank",
+        "PERCENTRANK",
+        "rank cases",
+        "normal scores",
+        "uniform",
+    )
     purpose = Purpose.RESHAPE
     rank = 3
+    main_options = ("output",)
     source = "Pedregosa et al., 2011 (scikit-learn's QuantileTransformer)"
     citations = (references.SCIKIT_LEARN,)
     learns = Quantiles
@@ -35,15 +44,15 @@ class Quantile(ColumnNormaliser):
 
     output: Literal["uniform", "normal"] = Field(
         default="uniform",
-        title="Shape",
-        description="Uniform spreads the values evenly from 0 to 1. Normal gives a bell curve around 0.",
+        title="Output distribution",
+        description="Uniform gives values from 0 to 1. Normal gives a normal distribution around 0.",
     )
     quantiles: Annotated[int, Slider(2, 1000)] = Field(
         default=1000,
         ge=2,
         le=10_000,
-        title="Quantiles",
-        description="How many points of the column are remembered. Values between them are interpolated.",
+        title="Number of quantiles",
+        description="This many quantiles are stored for each column. Values between them are interpolated.",
     )
 
     def fit_column(self, values: Floats, labels: Ints | None, context: Context) -> Quantiles:
@@ -83,8 +92,8 @@ def percentiles(values: Floats, wanted: ArrayLike, context: Context) -> Floats:
     if not np.isfinite(np.ptp(found)):
         raise Refusal.of(
             "values_too_far_apart",
-            "The values of column {name!q} lie too far apart to compute with. "
-            "Put a decimal scaling step before this one.",
+            "The range of column {name!q} is too large to calculate with. Add a decimal scaling step before "
+            "this one.",
             name=context.columns[0],
         )
     return found

@@ -12,7 +12,9 @@ from .. import references
 
 FixZero = Annotated[
     bool,
-    Field(title="Keep zero at zero", description="Scale without shifting, so that 0 still means 'none'."),
+    Field(
+        title="Keep zero at zero", description="Scale the values without shifting them, so that 0 stays 0."
+    ),
 ]
 
 
@@ -22,26 +24,34 @@ class Extremes(State):
 
 
 class MinMax(ColumnNormaliser):
-    """Squeezes each column into a range, usually 0 to 1. Use it when the columns have no far outliers."""
+    """Scales each column to the range 0 to 1.
+
+    Use it when the columns have no extreme outliers. You can also choose another range.
+    """
 
     id = "min_max"
     title = "Min-max"
-    also_called = ("normalise", "rescale", "0 to 1")
+    also_called = ("normalise", "normalisation", "MinMaxScaler", "rescale", "0 to 1", "range", "MaxAbsScaler")
     purpose = Purpose.SCALE
     rank = 1
+    main_options = ()
     source = "Han and Kamber, 2006"
     citations = (references.HAN_AND_KAMBER,)
     learns = Extremes
     is_deterministic = True
 
     fix_zero: FixZero = False
-    low: float = Field(default=0.0, title="From", description="What the smallest value becomes.")
-    high: float = Field(default=1.0, title="To", description="What the largest value becomes.")
+    low: float = Field(
+        default=0.0, title="New minimum", description="The smallest value becomes this number."
+    )
+    high: float = Field(
+        default=1.0, title="New maximum", description="The largest value becomes this number."
+    )
 
     @model_validator(mode="after")
     def _check_range(self) -> Self:
         if self.low >= self.high:
-            raise ValueError(Message("the range must rise: set 'low' (From) below 'high' (To)"))
+            raise ValueError(Message("set 'low' (New minimum) below 'high' (New maximum)"))
         return self
 
     def idle_options(self) -> set[str]:
@@ -82,12 +92,18 @@ class Places(State):
 
 
 class DecimalScaling(ColumnNormaliser):
-    """Moves the decimal point until every value is between -1 and 1. Use it to keep the digits readable."""
+    """Divides each column by a power of 10.
+
+    Use it to bring values between -1 and 1 without changing their digits.
+    """
 
     id = "decimal_scaling"
     title = "Decimal scaling"
+    also_called = ("decimal point",)
     purpose = Purpose.SCALE
     rank = 4
+    rarely_needed = True
+    main_options = ()
     source = "Han and Kamber, 2006"
     citations = (references.HAN_AND_KAMBER,)
     learns = Places

@@ -16,13 +16,18 @@ class CentreAndUnit(State):
 
 
 class Robust(ColumnNormaliser):
-    """Scales each column by the middle half of its values. Use it when outliers would squash the rest."""
+    """Scales by the median and the quartiles.
+
+    Use it when the columns have outliers. It subtracts the median and divides by the interquartile range
+    (IQR).
+    """
 
     id = "robust"
     title = "Robust scaling"
-    also_called = ("median", "IQR")
+    also_called = ("RobustScaler", "IQR", "interquartile range")
     purpose = Purpose.SCALE
     rank = 3
+    main_options = ()
     source = "Pedregosa et al., 2011 (scikit-learn's RobustScaler)"
     citations = (references.SCIKIT_LEARN,)
     learns = CentreAndUnit
@@ -32,10 +37,18 @@ class Robust(ColumnNormaliser):
         default=True, title="Centre on the median", description="Subtract the median, so that it becomes 0."
     )
     quantile_min: Annotated[float, Slider(0, 49)] = Field(
-        default=25, ge=0, le=100, title="Lower percentile", description="Where the middle range starts."
+        default=25,
+        ge=0,
+        le=100,
+        title="Lower percentile",
+        description="Values are divided by the range that starts at this percentile.",
     )
     quantile_max: Annotated[float, Slider(51, 100)] = Field(
-        default=75, ge=0, le=100, title="Upper percentile", description="Where the middle range ends."
+        default=75,
+        ge=0,
+        le=100,
+        title="Upper percentile",
+        description="Values are divided by the range that ends at this percentile.",
     )
 
     @model_validator(mode="after")
@@ -48,20 +61,20 @@ class Robust(ColumnNormaliser):
         if low == high and self.center:
             context.note(
                 "no_range_only_centred",
-                "Column {columns}: both of its percentiles are {percentile:.10g}, so there is no "
-                "range to divide by. It is only centred.",
+                "Column {columns} was centred but not scaled, because its lower and upper percentiles are "
+                "both {percentile:.10g}.",
                 percentile=low,
-                merged="In {columns:# column|# columns} both percentiles are equal, so there is no range "
-                "to divide by: {columns}. Each is only centred.",
+                merged="{columns:# column was|# columns were} centred but not scaled, because the lower and "
+                "upper percentiles are equal: {columns}.",
             )
         elif low == high:
             context.note(
                 "no_range_left_alone",
-                "Column {columns}: both of its percentiles are {percentile:.10g}, so there is no "
-                "range to divide by. It is left as it is.",
+                "Column {columns} was not scaled, because its lower and upper percentiles are both "
+                "{percentile:.10g}.",
                 percentile=low,
-                merged="In {columns:# column|# columns} both percentiles are equal, so there is no range "
-                "to divide by: {columns}. Each is left as it is.",
+                merged="{columns:# column was|# columns were} not scaled, because the lower and upper "
+                "percentiles are equal: {columns}.",
             )
         return CentreAndUnit(centre=median if self.center else 0.0, unit=(high - low) or 1.0)
 

@@ -12,7 +12,7 @@ from .. import references
 
 Norm = Literal["l2", "l1", "inf", "std"]
 ZeroMean = Annotated[
-    bool, Field(title="Subtract the row's mean", description="Centre each row on 0 before scaling it.")
+    bool, Field(title="Subtract the row's mean", description="Centre each row on 0 before it is scaled.")
 ]
 
 _CELLS_AT_ONCE = 2**18
@@ -22,31 +22,37 @@ class RowScaler(Normaliser):
     """A row is scaled by its own size, so there is nothing to learn."""
 
     purpose = Purpose.SCALE_ROWS
+    rarely_needed = True
 
     def fit(self, values: Floats, labels: Ints | None, context: Context) -> State:
         if len(context.columns) == 1:
             context.note(
                 "only_one_column",
-                "It compares the cells of a row, and {columns} is its only column, so the sizes of "
-                "the values may be lost. Give the step more columns.",
+                "This step scales each row across its columns, but it has only the column {columns}. Choose "
+                "more columns, or the original values may be lost.",
             )
         return State()
 
 
 class LpNorm(RowScaler):
-    """Gives every row the same length. Use it when a row's proportions matter and its size does not."""
+    """Scales each row to a length of 1.
+
+    Use it when the proportions within a row matter more than its total.
+    """
 
     id = "lp_norm"
-    title = "Row length (Lp norm)"
+    title = "Unit vector (Lp norm)"
+    also_called = ("unit norm", "unit length", "L1", "L2", "row length")
     rank = 1
+    main_options = ("norm",)
     source = "Ahmed et al., 2019 (ML.NET's NormalizeLpNorm)"
     citations = (references.ML_NET,)
 
     norm: Norm = Field(
         default="l2",
-        title="Length",
-        description="What each row is divided by: its straight-line length (l2), the sum of its sizes (l1), "
-        "its largest size (inf) or its standard deviation (std).",
+        title="Norm",
+        description="Each row is divided by its Euclidean length (l2), the sum of its absolute values (l1), "
+        "its largest absolute value (inf) or its standard deviation (std).",
     )
     zero_mean: ZeroMean = False
 
@@ -55,11 +61,16 @@ class LpNorm(RowScaler):
 
 
 class GlobalContrast(RowScaler):
-    """Gives every row the same level and contrast. Use it for like readings, such as pixels or spectra."""
+    """Centres and scales each row.
+
+    Use it when all columns measure the same thing, such as pixels or spectra.
+    """
 
     id = "global_contrast"
     title = "Global contrast"
+    also_called = ("GCN", "standard normal variate", "SNV")
     rank = 2
+    main_options = ()
     source = "Ahmed et al., 2019 (ML.NET's NormalizeGlobalContrast)"
     citations = (references.ML_NET,)
 
@@ -69,7 +80,9 @@ class GlobalContrast(RowScaler):
         title="Divide by standard deviation",
         description="Divide each row by its standard deviation instead of its length.",
     )
-    scale: float = Field(default=1.0, gt=0, title="Scale", description="Every result is multiplied by this.")
+    scale: float = Field(
+        default=1.0, gt=0, title="Scale factor", description="Every result is multiplied by this number."
+    )
 
     def transform(self, values: Floats, state: State, context: Context) -> Floats:
         return self.scale * _unit_rows(values, "std" if self.unit_std else "l2", self.zero_mean, context)

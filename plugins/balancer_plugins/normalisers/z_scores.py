@@ -14,9 +14,9 @@ from .range_scaling import FixZero
 UseCdf = Annotated[
     bool,
     Field(
-        title="Map to 0–1 (CDF)",
-        description="Replace each value by the share of a bell curve that lies below it. "
-        "Suits columns that are roughly bell-shaped.",
+        title="Scale to 0–1 (CDF)",
+        description="Replace each z-score with its cumulative probability in a normal distribution, from 0 "
+        "to 1.",
     ),
 ]
 
@@ -56,13 +56,17 @@ class ZScorer(ColumnNormaliser):
 
 
 class MeanVariance(ZScorer):
-    """Measures each value in standard deviations from its column's mean. A safe default for most models."""
+    """Scales to mean 0 and standard deviation 1.
+
+    It is a safe choice for most models.
+    """
 
     id = "mean_variance"
-    title = "Mean-variance (z-score)"
-    also_called = ("standardise", "standardisation", "standard scaler", "z-score", "centre", "center")
+    title = "Z-score (standardise)"
+    also_called = ("standardisation", "StandardScaler", "standard score", "mean-variance", "centre", "center")
     purpose = Purpose.SCALE
     rank = 2
+    main_options = ()
     source = "Han and Kamber, 2006; Ahmed et al., 2019 (ML.NET), for the CDF"
     citations = (references.HAN_AND_KAMBER, references.ML_NET)
 
@@ -85,13 +89,17 @@ class MeanVariance(ZScorer):
 
 
 class LogMeanVariance(ZScorer):
-    """A z-score of the logarithm. Use it for positive columns with a long tail, such as incomes or prices."""
+    """Takes the logarithm, then scales it.
+
+    Use it for positive, skewed columns, such as incomes or prices.
+    """
 
     id = "log_mean_variance"
-    title = "Log mean-variance"
-    also_called = ("log transform",)
+    title = "Log scaling"
+    also_called = ("log transform", "logarithm", "ln", "lognormal", "skewed", "log mean-variance")
     purpose = Purpose.RESHAPE
     rank = 1
+    main_options = ("use_cdf",)
     source = "Ahmed et al., 2019 (ML.NET's NormalizeLogMeanVariance)"
     citations = (references.ML_NET,)
 
@@ -99,9 +107,8 @@ class LogMeanVariance(ZScorer):
     mlnet_compatible: bool = Field(
         default=False,
         title="Match ML.NET",
-        description="Only for reproducing ML.NET's output. "
-        "Without the CDF, ML.NET learns from the logarithms "
-        "but applies what it learned to the plain values, so its results are not z-scores.",
+        description="Use this only to reproduce the output of ML.NET. It scales the original values with "
+        "the mean and standard deviation of their logarithms, so the results are not z-scores.",
     )
     fix_zero: FixZero = False
 
@@ -115,10 +122,10 @@ class LogMeanVariance(ZScorer):
         if moments.sd == 0:
             context.note(
                 "logarithms_without_spread",
-                "Column {columns}: it has fewer than two different values above 0, so its logarithms "
-                "have no spread.",
+                "Column {columns} has fewer than two different values above 0, so its logarithms cannot be "
+                "scaled.",
                 merged="{columns:# column has|# columns have} fewer than two different values above 0, so "
-                "the logarithms have no spread: {columns}.",
+                "the logarithms cannot be scaled: {columns}.",
             )
         return moments
 
@@ -130,20 +137,20 @@ class LogMeanVariance(ZScorer):
         if count and self.use_cdf:
             context.note(
                 "no_logarithm_became_zero",
-                "Column {columns}: {count:# value is|# values are} 0 or less, with no logarithm, and "
-                "became 0.",
+                "In column {columns}, {count:# value|# values} became 0, because only values above 0 have a "
+                "logarithm.",
                 count=count,
-                merged="In {columns:# column|# columns}, {count:# value is|# values are} 0 or less, with "
-                "no logarithm, and became 0: {columns}.",
+                merged="Only values above 0 have a logarithm, so {count:# value|# values} became 0 in "
+                "{columns:# column|# columns}: {columns}.",
             )
         elif count:
             context.note(
                 "no_logarithm_became_missing",
-                "Column {columns}: {count:# value is|# values are} 0 or less, with no logarithm, and "
-                "became missing.",
+                "In column {columns}, {count:# value|# values} became missing, because only values above 0 "
+                "have a logarithm.",
                 count=count,
-                merged="In {columns:# column|# columns}, {count:# value is|# values are} 0 or less, with "
-                "no logarithm, and became missing: {columns}.",
+                merged="Only values above 0 have a logarithm, so {count:# value|# values} became missing in "
+                "{columns:# column|# columns}: {columns}.",
             )
         scores = state.score(np.log(np.where(no_logarithm, 1.0, values)))
         if self.use_cdf:
@@ -161,12 +168,17 @@ class LogMeanVariance(ZScorer):
 
 
 class Squash(ZScorer):
-    """Bends z-scores along an S-curve. Use it when values must stay in a range, even future outliers."""
+    """Maps z-scores onto an S-shaped curve.
+
+    Use it when all values, including future outliers, must stay in a fixed range.
+    """
 
     id = "squash"
-    title = "Squash (logistic, tanh)"
+    title = "Sigmoid scaling"
+    also_called = ("tanh", "softmax scaling", "S-curve")
     purpose = Purpose.RESHAPE
     rank = 6
+    main_options = ("curve",)
     rarely_needed = True
     source = "Pyle, 1999 (softmax scaling)"
     citations = ("Pyle, D. (1999). Data preparation for data mining. Morgan Kaufmann.",)

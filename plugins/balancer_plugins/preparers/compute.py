@@ -24,6 +24,8 @@ from .. import references
 
 class FormulaStep(Preparer):
     purpose = Purpose.MAKE_COLUMNS
+    rarely_needed = True
+    main_options = ("name", "formula")
     source = "OASIS, 2021 (spreadsheet formulas)"
     citations = (references.OPEN_FORMULA,)
     picks_columns = False
@@ -38,24 +40,31 @@ class FormulaStep(Preparer):
         if not self.name or self.name != self.name.strip():
             raise Refusal.of(
                 "invalid_column_name",
-                "The column's name is empty, or has a space at one end. Correct it.",
+                "The column name is empty, or it starts or ends with a space. Enter another name.",
                 flag="name=NAME",
             )
 
 
 class Compute(FormulaStep):
-    """Makes a column from a formula, as in a spreadsheet. Use it for ratios, bands and date parts."""
+    """Calculates a column from a formula.
+
+    Use it for ratios, age groups or parts of a date. Formulas work as they do in a spreadsheet.
+    """
 
     id = "compute"
     title = "Compute a column"
-    also_called = ("calculate", "derive", "new column")
+    also_called = ("compute variable", "calculate", "formula", "derive", "new column", "add column")
     rank = 1
 
-    name: str = Field(default="computed", title="Name", description="A column of that name is replaced.")
+    name: str = Field(
+        default="computed",
+        title="Column name",
+        description="If a column already has this name, it is replaced.",
+    )
     formula: Formula = Field(
         default=Formula(),
         title="Formula",
-        description="With columns in square brackets: [charges] / [months].",
+        description="Put column names in square brackets, such as [charges] / [months].",
     )
 
     def sentence(self, columns: str, rows: str) -> Message:
@@ -68,21 +77,32 @@ class Compute(FormulaStep):
 
 
 class MakeTarget(FormulaStep):
-    """Makes the classes from a rule, such as age > 60. An earlier target becomes a feature."""
+    """Creates the target column from a rule.
+
+    Use it when the classes come from a condition, such as [age] > 60. The previous target becomes a feature.
+    """
 
     id = "make_target"
     title = "Make a target"
-    also_called = ("binarise", "threshold")
+    also_called = ("binarise", "dichotomise", "threshold", "outcome", "dependent variable")
     rank = 2
 
-    name: str = Field(default="target", title="Name", description="A column of that name is replaced.")
+    name: str = Field(
+        default="target",
+        title="Column name",
+        description="If a column already has this name, it is replaced.",
+    )
     formula: Condition = Field(
         default=Formula(),
         title="Rule",
-        description="A condition gives the classes 1 and 0. A formula may give labels instead.",
+        description="A condition gives class 1 where it is true and class 0 where it is false. A formula "
+        "can also give class names.",
     )
     drop_sources: bool = Field(
-        default=True, title="Drop the columns that it reads", description="They would give the answer away."
+        default=True,
+        title="Drop the rule's columns",
+        description="The columns in the rule reveal the target, which makes scores look better than they "
+        "are.",
     )
 
     def sentence(self, columns: str, rows: str) -> Message:

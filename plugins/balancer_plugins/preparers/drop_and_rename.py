@@ -22,13 +22,17 @@ from .base import OneWayPreparer
 
 
 class DropColumns(OneWayPreparer):
-    """Removes columns from everything after this step. Use it for IDs, and for what gives the class away."""
+    """Removes the columns that you choose.
+
+    Use it for IDs, and for columns that reveal the target.
+    """
 
     id = "drop_columns"
     title = "Drop columns"
-    also_called = ("delete columns", "remove columns")
+    also_called = ("delete columns", "remove columns", "delete variables", "exclude columns")
     purpose = Purpose.CHOOSE_COLUMNS
     rank = 1
+    main_options = ()
     source = "McKinney, 2010 (pandas' DataFrame.drop)"
     citations = (references.PANDAS,)
 
@@ -43,17 +47,25 @@ class DropColumns(OneWayPreparer):
 
 
 class Rename(Preparer):
-    """Gives columns other names. Later steps use the new ones."""
+    """Gives columns new names.
+
+    Use it to make names clearer. Later steps use the new names.
+    """
 
     id = "rename"
     title = "Rename columns"
+    also_called = ("rename variables", "column names", "headers")
     purpose = Purpose.CHOOSE_COLUMNS
     rank = 2
+    rarely_needed = True
+    main_options = ("names",)
     source = "McKinney, 2010 (pandas' DataFrame.rename)"
     citations = (references.PANDAS,)
     picks_columns = False
 
-    names: dict[ColumnName, str] = Field(default={}, title="New names", description="For each old name.")
+    names: dict[ColumnName, str] = Field(
+        default={}, title="New names", description="Enter a new name for each column that you want to rename."
+    )
 
     def sentence(self, columns: str, rows: str) -> Message:
         match list(self.names.items()):
@@ -80,7 +92,8 @@ class Rename(Preparer):
             if not new or new != new.strip():
                 raise Refusal.of(
                     "invalid_column_name",
-                    "The new name of {name!q} is empty, or has a space at one end. Correct it.",
+                    "The new name for {name!q} is empty, or it starts or ends with a space. Enter another "
+                    "name.",
                     name=old,
                 )
 

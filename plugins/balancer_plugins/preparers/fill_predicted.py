@@ -40,13 +40,18 @@ class Regressions(State):
 
 
 class FillPredicted(NumericPreparer, OneWayPreparer):
-    """Imputes each gap by linear regression on the row's other numbers. Use it if columns go together."""
+    """Predicts missing numbers from other columns.
+
+    Use it when the numeric columns are correlated. It predicts each missing value by linear regression.
+    """
 
     id = "fill_predicted"
-    title = "Fill with predictions"
-    also_called = ("impute by regression", "imputation")
+    title = "Fill missing by regression"
+    also_called = ("impute by regression", "IterativeImputer")
     purpose = Purpose.REPAIR
     rank = 4
+    rarely_needed = True
+    main_options = ()
     source = "Buck, 1960 (regression imputation)"
     citations = (
         "Buck, S. F. (1960). A method of estimation of missing values in multivariate data suitable for use"
@@ -55,7 +60,7 @@ class FillPredicted(NumericPreparer, OneWayPreparer):
     learns = Regressions
 
     def sentence(self, columns: str, rows: str) -> Message:
-        return Message("Fill gaps in {columns} from the other numbers", columns=columns)
+        return Message("Fill missing values in {columns} by regression", columns=columns)
 
     def default_columns(self, columns: Sequence[Column]) -> list[str]:
         return numeric_features([column for column in columns if not column.encodes])
@@ -67,8 +72,8 @@ class FillPredicted(NumericPreparer, OneWayPreparer):
         if len(batch.columns) * len(batch.names) > _MOST_COEFFICIENTS:
             raise Refusal.of(
                 "too_many_coefficients",
-                "Predicting {count} columns from {predictors} would take over {most} coefficients. "
-                "Choose only the columns that have gaps.",
+                "Predicting {count:# column|# columns} from {predictors} columns needs more than {most} "
+                "coefficients. Choose only the columns that have missing values.",
                 count=len(batch.columns),
                 predictors=len(batch.names),
                 most=_MOST_COEFFICIENTS,
@@ -94,7 +99,7 @@ class FillPredicted(NumericPreparer, OneWayPreparer):
                     greatest=known.max(),
                 )
             else:
-                template = Message("Column {columns} has no values to learn from, so it is left as it is.")
+                template = Message("Column {columns} was not filled, because it has no values to learn from.")
                 context.note("no_values", template, columns=[column.name])
         return Regressions(predictors=list(scales), scales=scales, columns=regressions)
 
@@ -129,8 +134,9 @@ def _least_squares(products: Floats, sums: Floats, rows: int, position: int) -> 
 def _note_filled(values: Floats, regression: Regression, context: Context) -> None:
     context.note(
         "gaps_filled",
-        "Column {columns}: {count:# gap was|# gaps were} filled with predictions.",
-        merged="{count:# gap was|# gaps were} filled in {columns:# column|# columns}: {columns}.",
+        "In column {columns}, {count:# missing value was|# missing values were} filled by regression.",
+        merged="{count:# missing value was|# missing values were} filled in {columns:# column|# columns}: "
+        "{columns}.",
         count=len(values),
     )
     slack = 1e-9 * (abs(regression.least) + abs(regression.greatest))
@@ -138,8 +144,9 @@ def _note_filled(values: Floats, regression: Regression, context: Context) -> No
     if outside.any():
         context.note(
             "predicted_out_of_range",
-            "Column {columns}: {count:# prediction lies|# predictions lie} outside its real values, "
-            "which run from {least:.10g} to {greatest:.10g}. To pull them in, clip with those limits.",
+            "In column {columns}, {count:# predicted value is|# predicted values are} outside the range of "
+            "the real values, {least:.10g} to {greatest:.10g}. To fix this, add a step that clips outliers "
+            "to these limits.",
             count=np.count_nonzero(outside),
             least=regression.least,
             greatest=regression.greatest,

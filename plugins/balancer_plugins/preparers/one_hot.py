@@ -65,13 +65,17 @@ class FlagsByColumn(State):
 
 
 class OneHot(Preparer):
-    """Gives each label a 0/1 column of its own (dummy variables). Use it when a model takes only numbers."""
+    """Makes a 0/1 column for each category.
+
+    Use it when your model accepts only numbers.
+    """
 
     id = "one_hot"
-    title = "One-hot"
-    also_called = ("dummy", "dummies", "indicator", "encode")
+    title = "One-hot encoding (dummies)"
+    also_called = ("dummy variables", "get_dummies", "OneHotEncoder", "indicator", "encode", "categorical")
     purpose = Purpose.ENCODE
     rank = 1
+    main_options = ("drop",)
     source = "Pedregosa et al., 2011 (scikit-learn's OneHotEncoder)"
     citations = (references.SCIKIT_LEARN,)
     learns = FlagsByColumn
@@ -79,26 +83,29 @@ class OneHot(Preparer):
 
     drop: Literal["none", "first", "if_binary"] = Field(
         default="none",
-        title="Leave out",
-        description="First leaves out each column's first flag, which the others imply. "
-        "If binary does so only for columns with two labels.",
+        title="Drop a category",
+        description="First makes no dummy column for the first (reference) category. If binary does this "
+        "only for columns with two categories.",
     )
     max_levels: Annotated[int, Slider(2, 100)] = Field(
         default=30,
         ge=2,
         le=10_000,
-        title="Most flags",
-        description="For each column. With more labels than this, the rarest share one flag, called 'other'.",
+        title="Maximum categories",
+        description="If a column has more categories than this, the rarest ones share one dummy column, "
+        "called 'other'.",
     )
     by_meaning: bool = Field(
         default=True,
-        title="Follow the labels' meaning",
-        description="The flags of a scale come in its own order, and a tick box gives one flag of 1 and 0.",
+        title="Detect scales and tick boxes",
+        description="A rating scale, such as low, medium, high, keeps its order. A tick box column becomes "
+        "one 0/1 column.",
     )
     plain_names: bool = Field(
         default=True,
-        title="Names that models accept",
-        description='LightGBM and XGBoost refuse [ ] { } < , : and " in a name, so those are replaced.',
+        title="Use safe column names",
+        description='Replace the characters [ ] { } < , : and " in the new names, because LightGBM or '
+        "XGBoost rejects them.",
     )
 
     def sentence(self, columns: str, rows: str) -> Message:
@@ -118,8 +125,8 @@ class OneHot(Preparer):
         if count > (most := batch.capacity + len(flags)):
             raise Refusal.of(
                 "too_many_flags",
-                "It would make {count} flags, and the limit on a table's size allows {most} here. "
-                "Allow fewer flags for each column, or choose fewer columns.",
+                "This step would make {count:# dummy column|# dummy columns}, but the table has room for "
+                "only {most}. Lower the maximum number of categories, or choose fewer columns.",
                 count=count,
                 most=most,
                 flag="max_levels=N",
@@ -135,10 +142,10 @@ class OneHot(Preparer):
             if unseen := np.count_nonzero(codes == len(known)):
                 context.note(
                     "unseen_labels",
-                    "Column {columns}: {count:# row has|# rows have} a label that no training row has, "
-                    "so all its flags are 0.",
-                    merged="{notes} columns have labels that no training row has. Their flags are 0: "
-                    "{columns}.",
+                    "In column {columns}, {count:# row has|# rows have} a category that is not in the "
+                    "training rows. {count:Its|Their} dummy columns are all 0.",
+                    merged="{notes} columns have categories that are not in the training rows: {columns}. "
+                    "The dummy columns are all 0 for those categories.",
                     columns=[column.name],
                     count=unseen,
                 )
@@ -163,7 +170,8 @@ class OneHot(Preparer):
             codes[np.isnan(values).any(axis=1)] = len(names) + 1
             if flags.rare and (count := np.count_nonzero(codes == len(flags.labels))):
                 template = Message(
-                    "Column {columns} is left empty in {count:# row|# rows} that had a rare label."
+                    "Column {columns} has {count:# missing value|# missing values}, because the rare "
+                    "categories in 'other' cannot be restored."
                 )
                 context.note("rare_labels_lost", template, columns=[name], count=count)
             labels = flags.labels_by_code().take(codes)
@@ -187,7 +195,9 @@ class OneHot(Preparer):
             plain=self.plain_names,
         )
         if not flags.names(column.name):
-            template = Message("Column {columns} has too few labels to give a flag, so it is dropped.")
+            template = Message(
+                "Column {columns} was dropped, because it has too few categories to make a dummy column."
+            )
             context.note("no_flags", template, columns=[column.name])
         return flags
 
@@ -200,7 +210,7 @@ class OneHot(Preparer):
         rare = [label for label in labels if label not in common]
         context.note(
             "rare_labels_share_flag",
-            "Column {columns} has {total} labels, so the {count} rarest share one flag.",
+            "Column {columns} has {total} categories, so the {count} rarest share one dummy column.",
             columns=[column.name],
             total=len(column.counts),
             count=len(rare),

@@ -30,12 +30,18 @@ class Components(State):
 
 
 class Pca(NumericPreparer):
-    """Replaces numeric columns by their principal components. Use it for many columns that go together."""
+    """Combines columns into a few components.
+
+    Use it when you have many correlated numeric columns.
+    """
 
     id = "pca"
     title = "Principal components (PCA)"
+    also_called = ("dimensionality reduction", "dimension reduction", "factor analysis")
     purpose = Purpose.REDUCE
     rank = 2
+    rarely_needed = True
+    main_options = ("components",)
     source = "Jolliffe, 2002"
     citations = ("Jolliffe, I. T. (2002). Principal component analysis (2nd ed.). Springer.",)
     learns = Components
@@ -43,22 +49,23 @@ class Pca(NumericPreparer):
     components: Annotated[float, Slider(0.5, 0.99)] = Field(
         default=0.95,
         gt=0,
-        title="Components",
-        description="Below 1, the share of the variance to keep. From 1, the number of components.",
+        title="Components to keep",
+        description="Enter the number of components, or the proportion of the variance to keep, such as "
+        "0.95.",
     )
 
     @field_validator("components")
     @classmethod
     def _check_share_or_count(cls, components: float) -> float:
         if components > 1 and components % 1:
-            raise ValueError(Message("it should be a share below 1, or a whole number"))
+            raise ValueError(Message("it should be a proportion below 1, or a whole number"))
         return components
 
     def sentence(self, columns: str, rows: str) -> Message:
         if self.components < 1:
-            template = Message("Replace {columns} by components with {percent:g}% of their variance")
+            template = Message("Replace {columns} with components that explain {percent:g}% of the variance")
             return Message(template, columns=columns, percent=100 * self.components)
-        template = Message("Replace {columns} by {count:# principal component|# principal components}")
+        template = Message("Replace {columns} with {count:# principal component|# principal components}")
         return Message(template, columns=columns, count=int(self.components))
 
     def fit(self, batch: Batch, context: Context) -> Components:
@@ -66,7 +73,7 @@ class Pca(NumericPreparer):
         if np.count_nonzero(complete) < 2:
             raise Refusal.of(
                 "too_few_complete_rows",
-                "Fewer than 2 rows have a value in all its columns. Fill the gaps first.",
+                "Fewer than 2 rows have a value in every chosen column. Fill the missing values first.",
             )
         rows = slice(None) if complete.all() else complete
         scales = {column.name: Scale.of(column.numbers[rows]) for column in batch.columns}
@@ -75,13 +82,13 @@ class Pca(NumericPreparer):
         if not variances.sum() > 0:
             raise Refusal.of(
                 "all_columns_constant",
-                "All its columns are constant, so they have no components. Choose other columns.",
+                "All the chosen columns are constant, so they have no components. Choose other columns.",
             )
         shares = variances / variances.sum()
         if self.components > len(shares):
             raise Refusal.of(
                 "too_many_components",
-                "These columns and rows have at most {most:# component|# components}. Ask for fewer.",
+                "This data has at most {most:# component|# components}. Choose fewer components.",
                 most=len(shares),
             )
         enough = int(np.count_nonzero(shares[:-1].cumsum() <= self.components)) + 1
@@ -89,15 +96,15 @@ class Pca(NumericPreparer):
         if count * len(scales) > _MOST_LOADINGS:
             raise Refusal.of(
                 "too_many_loadings",
-                "{count} components of {total} columns are more than a recipe can hold. "
-                "Ask for at most {most}.",
+                "A recipe cannot store {count:# component|# components} of {total} columns. Choose at most "
+                "{most:# component|# components}.",
                 count=count,
                 total=len(scales),
                 most=_MOST_LOADINGS // len(scales),
             )
         context.note(
             "components_kept",
-            "{count:# component holds|# components hold} {share:.1%} of the variance of "
+            "{count:# component explains|# components explain} {share:.1%} of the variance of "
             "{total:# column|# columns}.",
             count=count,
             share=shares[:count].sum(),
@@ -114,7 +121,8 @@ class Pca(NumericPreparer):
         if absent := [name for name in state.columns if name not in columns]:
             raise Refusal.of(
                 "columns_absent",
-                "Its components need the column {names!q}. Add it to the table.",
+                "The components need {names:the column|the columns} {names!q}. Add {names:it|them} to the "
+                "table.",
                 names=absent,
             )
         weights = np.array([loadings.weights for loadings in columns.values()])
@@ -122,7 +130,8 @@ class Pca(NumericPreparer):
         if count := np.count_nonzero(np.isnan(components[:, 0])):
             context.note(
                 "rows_without_components",
-                "{count:# row has|# rows have} a gap, and so no components. Fill the gaps first.",
+                "The components could not be calculated for {count:# row|# rows} with missing values. Fill "
+                "the missing values first.",
                 count=count,
             )
         first = context.columns[0]

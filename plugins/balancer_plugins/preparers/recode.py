@@ -30,43 +30,59 @@ from .. import references
 
 
 class Recode(Preparer):
-    """Renames or merges labels, the target's too. Use it to join classes that are too small to learn from."""
+    """Renames or merges categories.
+
+    Use it to fix spellings, or to merge classes that are too small to learn from.
+    """
 
     id = "recode"
-    title = "Merge or rename labels"
-    also_called = ("map values", "replace", "group labels")
+    title = "Recode values"
+    also_called = (
+        "merge categories",
+        "combine classes",
+        "rename categories",
+        "find and replace",
+        "map values",
+        "relabel",
+    )
     purpose = Purpose.MAKE_COLUMNS
     rank = 3
+    rarely_needed = True
+    main_options = ("labels",)
     source = "McKinney, 2010 (pandas' Series.replace)"
     citations = (references.PANDAS,)
     takes_target = True
 
     labels: dict[Label, Label] = Field(
-        default={}, title="New labels", description="Labels with one new name are merged. Others stay."
+        default={},
+        title="New values",
+        description="Values that get the same new value are merged. Other values do not change.",
     )
 
     def sentence(self, columns: str, rows: str) -> Message:
         old_labels = defaultdict(list)
         for label, replacement in self.labels.items():
             old_labels[replacement].append(label)
-        match [(ShortList.of(old, 3), new or Message("a gap")) for new, old in old_labels.items()]:
+        match [(ShortList.of(old, 3), new or Message("a missing value")) for new, old in old_labels.items()]:
             case [(old, new)]:
-                return Message("Turn {old} into {new} in {columns}", old=old, new=new, columns=columns)
+                return Message("Recode {old} as {new} in {columns}", old=old, new=new, columns=columns)
             case [(old, new), (old_2, new_2), *others]:
                 template = Message(
-                    "Turn {old} into {new}, {old_2} into {new_2} and {count} more in {columns}"
+                    "Recode {old} as {new}, {old_2} as {new_2} and {count} more in {columns}"
                     if others
-                    else "Turn {old} into {new} and {old_2} into {new_2} in {columns}"
+                    else "Recode {old} as {new} and {old_2} as {new_2} in {columns}"
                 )
                 return Message(
                     template, old=old, new=new, old_2=old_2, new_2=new_2, count=len(others), columns=columns
                 )
-        return Message("Merge labels of {columns}", columns=columns)
+        return Message("Recode values in {columns}", columns=columns)
 
     def check(self, batch: Batch, context: Context) -> None:
         if not self.labels:
             raise Refusal.of(
-                "nothing_to_recode", "Give at least one label a new name.", flag='labels=\'{"old": "new"}\''
+                "nothing_to_recode",
+                "Enter a new value for at least one category.",
+                flag='labels=\'{"old": "new"}\'',
             )
         _note_unknown_labels(list(self.labels), batch, context)
 
@@ -82,7 +98,7 @@ def with_new_labels(column: Column, values: pa.Array) -> NewColumn:
 
 def _check_unique(labels: list[str]) -> list[str]:
     if len(set(labels)) < len(labels):
-        raise ValueError(Message("it should name each label once"))
+        raise ValueError(Message("it should list each category only once"))
     return labels
 
 
@@ -93,8 +109,8 @@ def _declared_order(column: Column, context: Context) -> list[str]:
     if labels != list(column.counts):
         context.note(
             "declared_order",
-            "Column {columns} is coded in its own order: {labels!q}.",
-            merged="{notes} columns are coded in their own order: {columns}.",
+            "Column {columns} is coded in the order that is defined for it: {labels!q}.",
+            merged="{notes} columns are coded in the order that is defined for them: {columns}.",
             columns=[column.name],
             labels=tuple(labels),
         )
@@ -111,28 +127,42 @@ class Orders(State):
 
 
 class Ordinal(Preparer):
-    """Encodes labels as 0, 1, 2 and so on. Use it for labels that have an order, and for a text target."""
+    """Codes categories as 0, 1, 2 and so on.
+
+    Use it for categories that have an order, or for a target that is text.
+    """
 
     id = "ordinal"
-    title = "Ordinal codes"
-    also_called = ("label encoding",)
+    title = "Ordinal encoding"
+    also_called = (
+        "label encoding",
+        "LabelEncoder",
+        "OrdinalEncoder",
+        "factorise",
+        "integer codes",
+        "Likert",
+        "autorecode",
+    )
     purpose = Purpose.ENCODE
     rank = 2
+    rarely_needed = True
+    main_options = ("order",)
     source = "Pedregosa et al., 2011 (scikit-learn's OrdinalEncoder)"
     citations = (references.SCIKIT_LEARN,)
     learns = Orders
     takes_target = True
 
-    order: Annotated[list[Label], AfterValidator(_check_unique), Blank("sorted")] = Field(
+    order: Annotated[list[Label], AfterValidator(_check_unique), Blank("automatic order")] = Field(
         default=[],
-        title="Order",
-        description="The first label becomes 0. One that is left out becomes a gap.",
+        title="Category order",
+        description="The first category becomes 0. Categories that are not in the list become missing "
+        "values.",
     )
     by_meaning: bool = Field(
         default=True,
-        title="Follow the labels' meaning",
-        description="With no order given, no is 0 and yes is 1, as is a tick. "
-        "A scale such as low, medium, high has its own order.",
+        title="Detect the natural order",
+        description="Code no as 0, and yes or a tick as 1. A rating scale, such as low, medium, high, keeps "
+        "its order.",
     )
 
     def idle_options(self) -> set[str]:
@@ -167,8 +197,9 @@ class Ordinal(Preparer):
             if count := np.count_nonzero(unseen := codes == len(labels)):
                 context.note(
                     "unseen_labels",
-                    "Column {columns}: {count:# row has|# rows have} a label with no code, and so a gap.",
-                    merged="{notes} columns have labels with no code, which become gaps: {columns}.",
+                    "In column {columns}, {count:# value|# values} became missing, because "
+                    "{count:its category has|their categories have} no code.",
+                    merged="Categories with no code became missing values in {notes} columns: {columns}.",
                     columns=[column.name],
                     count=count,
                 )
@@ -184,7 +215,8 @@ class Ordinal(Preparer):
                 if classes := list(compress(column.counts, lacking)):
                     raise Refusal.of(
                         "class_not_in_order",
-                        "The order leaves out the class {classes!q}. Give every class a place.",
+                        "The order does not include {classes:the class|the classes} {classes!q}. Add "
+                        "{classes:it|them} to the order.",
                         classes=classes,
                     )
 
@@ -210,9 +242,9 @@ def _note_unknown_labels(labels: Sequence[str], batch: Batch, context: Context) 
         close = [known[match] for match in get_close_matches(label.casefold(), known, n=1)]
         context.note(
             "label_not_found",
-            "No row has the label {label!q} in {columns}. Did you mean {close!q}?"
+            "The value {label!q} was not found in {columns}. Did you mean {close!q}?"
             if close
-            else "No row has the label {label!q} in {columns}. Check its spelling.",
+            else "The value {label!q} was not found in {columns}. Check its spelling.",
             columns=[column.name for column in batch.columns],
             label=label,
             close=close,

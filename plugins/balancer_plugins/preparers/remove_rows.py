@@ -30,20 +30,27 @@ _FEWEST_ROWS_FOR_FENCES = 10
 
 
 class RemoveRows(Preparer):
-    """Filters out the rows that meet a condition. Use it for test entries and impossible values."""
+    """Removes the rows that meet a condition.
+
+    Use it for invalid entries, or for cases that you do not want to analyse.
+    """
 
     id = "remove_rows"
-    title = "Remove rows"
-    also_called = ("filter", "delete rows")
+    title = "Remove rows (filter)"
+    also_called = ("select cases", "delete rows", "exclude cases", "drop rows", "subset", "query")
     purpose = Purpose.CHOOSE_ROWS
     rank = 1
+    main_options = ("where",)
     source = "McKinney, 2010 (pandas' boolean indexing)"
     citations = (references.PANDAS,)
     picks_columns = False
     removes_rows = True
 
     where: Condition = Field(
-        default=Formula(), title="Where", description="A row stays if a gap leaves the condition open."
+        default=Formula(),
+        title="Condition",
+        description="Rows that meet this condition are removed. A row is kept if a missing value makes the "
+        "result unknown.",
     )
 
     def sentence(self, columns: str, rows: str) -> Message:
@@ -57,13 +64,25 @@ class RemoveRows(Preparer):
 
 
 class DropGaps(Preparer):
-    """Removes the rows that have a missing value. Use it when they are few, or have no class."""
+    """Removes rows that have a missing value.
+
+    Use it when only a few rows have missing values, or when the target is missing.
+    """
 
     id = "drop_gaps"
-    title = "Drop rows with gaps"
-    also_called = ("dropna", "nulls", "blanks", "complete cases")
+    title = "Drop rows with missing values"
+    also_called = (
+        "dropna",
+        "listwise deletion",
+        "complete cases",
+        "incomplete rows",
+        "nulls",
+        "NaN",
+        "blanks",
+    )
     purpose = Purpose.CHOOSE_ROWS
     rank = 2
+    main_options = ()
     source = "McKinney, 2010 (pandas' DataFrame.dropna)"
     citations = (references.PANDAS,)
     default_columns_title = "All features and the target"
@@ -71,7 +90,7 @@ class DropGaps(Preparer):
     removes_rows = True
 
     def sentence(self, columns: str, rows: str) -> Message:
-        return Message("Remove {rows} with a gap in {columns}", rows=rows, columns=columns)
+        return Message("Remove {rows} with missing values in {columns}", rows=rows, columns=columns)
 
     def default_columns(self, columns: Sequence[Column]) -> list[str]:
         return [column.name for column in columns if column.role != "carried"]
@@ -91,12 +110,18 @@ class FencesByClass(State):
 
 
 class DropOutliers(FenceOptions, NumericPreparer):
-    """Removes training rows with a value that lies far from the others of their class."""
+    """Removes training rows that have outliers.
+
+    Use it when extreme values are likely to be errors.
+    """
 
     id = "drop_outliers"
-    title = "Drop outliers"
+    title = "Drop rows with outliers"
+    also_called = ("remove outliers", "delete outliers", "trim", "extreme values")
     purpose = Purpose.CHOOSE_ROWS
     rank = 3
+    rarely_needed = True
+    main_options = ("limits", "reach", "quantile_min", "quantile_max")
     source = "Tukey, 1977 (fences)"
     citations = (references.TUKEY,)
     learns = FencesByClass
@@ -105,7 +130,8 @@ class DropOutliers(FenceOptions, NumericPreparer):
     by_class: bool = Field(
         default=True,
         title="Within each class",
-        description="Otherwise a rare class that differs from the rest is removed for being different.",
+        description="Find outliers separately in each class. Without this, the rows of a minority class can "
+        "be removed because they differ from the majority.",
     )
 
     def idle_options(self) -> set[str]:
@@ -116,7 +142,7 @@ class DropOutliers(FenceOptions, NumericPreparer):
         return [column.name for column in columns if by_class and column.role == "target"]
 
     def sentence(self, columns: str, rows: str) -> Message:
-        return Message("Remove {rows} with an outlier in {columns}", rows=rows, columns=columns)
+        return Message("Remove {rows} with outliers in {columns}", rows=rows, columns=columns)
 
     def fit(self, batch: Batch, context: Context) -> FencesByClass:
         target = _target_of(batch)

@@ -24,12 +24,18 @@ class DigitsByColumn(State):
 
 
 class Round(NumericPreparer, OneWayPreparer):
-    """Rounds numbers. Use it after balancing or filling, so that made-up values look like the real ones."""
+    """Rounds numbers to fewer decimal places.
+
+    Use it after balancing or filling, so that the calculated values look like the real ones.
+    """
 
     id = "round"
-    title = "Round"
+    title = "Round numbers"
+    also_called = ("rounding", "decimal places", "whole numbers")
     purpose = Purpose.MAKE_COLUMNS
     rank = 4
+    rarely_needed = True
+    main_options = ("digits",)
     source = "OASIS, 2021 (spreadsheets' ROUND)"
     citations = (references.OPEN_FORMULA,)
     learns = DigitsByColumn
@@ -38,16 +44,18 @@ class Round(NumericPreparer, OneWayPreparer):
         default=None,
         ge=-_MOST_DIGITS,
         le=_MOST_DIGITS,
-        title="Decimals",
-        description="Halves go away from zero. With -2, it rounds to hundreds.",
+        title="Decimal places",
+        description="Halves are rounded away from zero. Enter -2 to round to hundreds.",
     )
 
     def sentence(self, columns: str, rows: str) -> Message:
         if self.digits is None:
-            return Message("Round {columns} like the real rows", columns=columns)
+            return Message("Round {columns} to match the real rows", columns=columns)
         if self.digits <= 0:
             return Message("Round {columns} to the nearest {unit}", columns=columns, unit=10**-self.digits)
-        return Message("Round {columns} to {count:# decimal|# decimals}", columns=columns, count=self.digits)
+        return Message(
+            "Round {columns} to {count:# decimal place|# decimal places}", columns=columns, count=self.digits
+        )
 
     def fit(self, batch: Batch, context: Context) -> DigitsByColumn:
         by_column = {}
@@ -56,9 +64,9 @@ class Round(NumericPreparer, OneWayPreparer):
             if digits is None:
                 context.note(
                     "not_rounded",
-                    "Column {columns} is left as it is, since its real values are not rounded either.",
-                    merged="{notes} columns are left as they are, since their real values are not rounded "
-                    "either: {columns}.",
+                    "Column {columns} was not rounded, because its real values are not rounded.",
+                    merged="{notes} columns were not rounded, because their real values are not rounded: "
+                    "{columns}.",
                     columns=[column.name],
                 )
             by_column[column.name] = Digits(digits=digits)

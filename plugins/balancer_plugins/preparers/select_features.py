@@ -25,12 +25,13 @@ from .. import references
 from .base import OneWayPreparer, with_progress
 
 _DROPPED = {
-    "constant": Message("It drops {columns:# constant column|# constant columns}: {columns}."),
+    "constant": Message("{columns:# constant column was|# constant columns were} dropped: {columns}."),
     "correlated": Message(
-        "It drops {columns:# column that correlates|# columns that correlate} with an earlier one: {columns}."
+        "{columns:# column was|# columns were} dropped because of a high correlation with an earlier "
+        "column: {columns}."
     ),
     "weak": Message(
-        "It drops the {columns:# column that tells|# columns that tell} least of the class: {columns}."
+        "{columns:# column was|# columns were} dropped because of low predictive strength: {columns}."
     ),
 }
 _SAMPLE_PER_CLASS = 10_000
@@ -49,33 +50,43 @@ class Selection(State):
 
 
 class SelectFeatures(OneWayPreparer):
-    """Drops constant columns, near copies, and those that tell least about the class. For wide tables."""
+    """Keeps only the most useful features.
+
+    Use it when the table has many columns. It drops constant columns, and it can also drop highly correlated
+    or weak ones.
+    """
 
     id = "select_features"
-    title = "Select features"
-    also_called = ("feature selection",)
+    title = "Feature selection"
+    also_called = ("SelectKBest", "VarianceThreshold", "correlation", "collinearity", "constant columns")
     purpose = Purpose.REDUCE
     rank = 1
+    rarely_needed = True
+    main_options = ("keep", "max_correlation")
     source = "Pedregosa et al., 2011 (scikit-learn's VarianceThreshold and SelectKBest)"
     citations = (references.SCIKIT_LEARN,)
     learns = Selection
     default_columns_title = "All features"
 
     keep: Annotated[int | None, Blank("all")] = Field(
-        default=None, ge=1, title="Keep the best", description="How many of the columns stay."
+        default=None,
+        ge=1,
+        title="Features to keep",
+        description="Keep this many of the features that predict the target best.",
     )
     by: Literal["mutual_information", "anova"] = Field(
         default="mutual_information",
-        title="Best by",
-        description="Mutual information finds any link with the class. ANOVA is quicker and steadier, "
-        "and finds only a difference between the classes' means.",
+        title="Rank features by",
+        description="Mutual information finds any relationship with the target. ANOVA is faster, but finds "
+        "only differences between class means.",
     )
     max_correlation: Annotated[float, Slider(0.5, 1)] = Field(
         default=1,
         ge=0,
         le=1,
-        title="Most correlation",
-        description="Of two columns that correlate more than this, up or down, the later one goes.",
+        title="Maximum correlation",
+        description="If the absolute correlation of two columns is above this value, the later column is "
+        "dropped.",
     )
 
     def idle_options(self) -> set[str]:
@@ -85,8 +96,8 @@ class SelectFeatures(OneWayPreparer):
         if self.keep is not None:
             return Message("Keep the best {count} of {columns}", count=self.keep, columns=columns)
         if self.max_correlation < 1:
-            return Message("Drop the constant and correlated ones of {columns}", columns=columns)
-        return Message("Drop the constant ones of {columns}", columns=columns)
+            return Message("Drop constant and correlated columns from {columns}", columns=columns)
+        return Message("Drop constant columns from {columns}", columns=columns)
 
     def default_columns(self, columns: Sequence[Column]) -> list[str]:
         return [column.name for column in columns if column.role == "feature"]
@@ -97,7 +108,7 @@ class SelectFeatures(OneWayPreparer):
         if not left:
             raise Refusal.of(
                 "all_columns_constant",
-                "All its columns are constant, so it would keep none. Choose other columns.",
+                "All the chosen columns are constant, so none would be kept. Choose other columns.",
             )
         if self.max_correlation < 1:
             correlated = self._correlated(left, context.part(0, 0.3))
@@ -133,7 +144,7 @@ class SelectFeatures(OneWayPreparer):
         if batch.labels is None:
             raise Refusal.of(
                 "no_target",
-                "Without a target, no column is better than another. Choose a target, or keep all.",
+                "Features cannot be ranked without a target. Choose a target, or keep all features.",
             )
         scores = (_anova if self.by == "anova" else _mutual_information)(columns, batch.labels, context)
         best = set(np.argsort(-scores, kind="stable")[: self.keep].tolist())

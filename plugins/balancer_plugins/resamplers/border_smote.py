@@ -35,8 +35,8 @@ class BorderSmote(Smote):
         if len(rows) <= k:
             context.note(
                 "border_neighbours_lowered",
-                "The table has {size} rows, so {lowered:# neighbour judges|# neighbours judge} the "
-                "border, not {k}.",
+                "The table has only {size} rows, so the class border was found with "
+                "{lowered:# neighbour|# neighbours} instead of {k}.",
                 size=len(rows),
                 lowered=len(rows) - 1,
                 k=k,
@@ -66,19 +66,23 @@ class BorderSmote(Smote):
     def grow_without_border(self, rows: Rows, members: Ints, count: int, context: Context) -> NewRows:
         context.note(
             "no_border_rows",
-            "Class {classes} has no rows on a border with another class, so it grows by plain SMOTE.",
+            "Class {classes} has no rows on the border with another class, so ordinary SMOTE was used.",
             classes=[rows.class_names[rows.labels[members[0]]]],
-            merged="{classes:# class has|# classes have} no rows on a border with another class, so "
-            "plain SMOTE grows them: {classes}.",
+            merged="{classes:# class has|# classes have} no rows on the border with another class, so "
+            "ordinary SMOTE was used: {classes}.",
         )
         return self.grow_class(rows, members, count, context)
 
 
 class BorderlineSmote(BorderSmote):
-    """SMOTE from only the rows on a class's border. Use it when a model errs where the classes meet."""
+    """Runs SMOTE only near the class border.
+
+    Use it when a model makes most of its errors where the classes meet.
+    """
 
     id = "borderline_smote"
     title = "Borderline-SMOTE"
+    also_called = ("BorderlineSMOTE",)
     rank = 3
     source = "Han, Wang and Mao, 2005"
     citations = (
@@ -88,14 +92,14 @@ class BorderlineSmote(BorderSmote):
 
     kind: Literal[1, 2] = Field(
         default=1,
-        title="Kind",
-        description="Kind 1 grows towards rows of the same class. "
-        "Kind 2 also grows towards other classes, at most halfway.",
+        title="Variant",
+        description="Variant 1 places synthetic rows towards neighbours of the same class. Variant 2 also "
+        "places them up to halfway towards other classes.",
     )
     m: BorderNeighbourCount = Field(
         default=10,
-        description="A row is on the border when at least half, but not all, "
-        "of this many nearest rows belong to other classes.",
+        description="A row is on the border if at least half, but not all, of its m nearest neighbours are "
+        "in other classes.",
     )
 
     def resample(self, rows: Rows, context: Context) -> Change:
@@ -111,10 +115,14 @@ class BorderlineSmote(BorderSmote):
 
 
 class Adasyn(BorderSmote):
-    """SMOTE that adds most where other classes crowd in. Use it on clean data, since it also grows noise."""
+    """Adds synthetic rows where classes overlap.
+
+    Use it on data with few errors, because it also adds rows around noisy ones.
+    """
 
     id = "adasyn"
     title = "ADASYN"
+    also_called = ("adaptive synthetic sampling",)
     rank = 4
     source = "He, Bai, Garcia and Li, 2008"
     citations = (

@@ -14,14 +14,20 @@ from .base import BuiltInResampler, NeighbourCount
 Classes = Annotated[
     Literal["larger", "all"],
     Field(
-        title="Remove from", description="Larger spares the smallest class. All removes rows of every class."
+        title="Remove from",
+        description="Larger removes rows from every class except the smallest. All removes rows from every "
+        "class.",
     ),
 ]
-Voters = Annotated[NeighbourCount, Field(description="How many of its nearest rows judge a row.")]
+Voters = Annotated[
+    NeighbourCount,
+    Field(description="Each row's class is compared with the classes of this many nearest neighbours."),
+]
 
 
 class Cleaner(BuiltInResampler):
     purpose = Purpose.CLEAN
+    rarely_needed = True
 
     distance: Distance = "standardised"
 
@@ -33,12 +39,11 @@ class Cleaner(BuiltInResampler):
         if np.count_nonzero(rows.counts) < 2:
             raise Refusal.of(
                 "one_class",
-                "The target has only one class, so there is no border between classes to clean. "
-                "Choose another target.",
+                "The target has only one class, but this method needs at least two. Choose another target.",
             )
         dropped = self.rows_to_remove(rows, context)
         if not len(dropped):
-            context.note("nothing_removed", "It found no row to remove.")
+            context.note("nothing_removed", "This step found no rows to remove.")
         return Change(dropped=dropped)
 
     def nearest_rows(self, rows: Rows, k: int, of: Ints, context: Context, among: Ints | None = None) -> Ints:
@@ -50,7 +55,7 @@ class Cleaner(BuiltInResampler):
                 size=found.k + 1,
                 k=k,
                 lowered=found.k,
-                merged="Too few rows were left in {notes} rounds, so k was lowered for them.",
+                merged="Too few rows were left in {notes} rounds, so k was lowered in those rounds.",
             )
         return found.nearest
 
@@ -67,14 +72,14 @@ def removable_classes(rows: Rows, classes: Classes, context: Context) -> NDArray
         if (rows.counts[removable] == rows.counts[spared]).any():
             context.note(
                 "smallest_class_tied",
-                "Several classes are equally small. Only the first, {classes}, is spared.",
+                "Several classes have the smallest size. Only the first, {classes}, keeps all its rows.",
                 classes=[rows.class_names[spared]],
             )
     return removable
 
 
 def majority_labels(labels: Ints) -> Ints:
-    """Return the commonest label in each row of labels. The first class wins a tie."""
+    """Return the most frequent label in each row of labels. The first class wins a tie."""
     ordered = np.sort(labels, axis=1)
     places = np.arange(ordered.shape[1])
     run_starts = np.maximum.accumulate(np.where(np.diff(ordered, axis=1, prepend=-1) != 0, places, 0), axis=1)

@@ -9,15 +9,17 @@ from .k_means import k_means, nearest_centres
 
 
 class ClusterCentroids(Undersampler):
-    """Splits a large class into clusters, and keeps the real row nearest the centre of each.
+    """Keeps one typical majority row per cluster.
 
-    Use it when a few rows must cover the whole class.
+    Use it when a few rows must represent a whole class. It keeps the real row nearest to the centre of each
+    cluster.
     """
 
     id = "cluster_centroids"
     title = "Cluster centroids"
     also_called = ("k-means undersampling", "prototypes")
     rank = 3
+    main_options = ("amount",)
     source = "Lin, Tsai, Hu and Jhang, 2017"
     citations = (
         "Lin, W.-C., Tsai, C.-F., Hu, Y.-H., & Jhang, J.-S. (2017). Clustering-based undersampling in "

@@ -17,7 +17,7 @@ _BATCH_NEIGHBOURS = 16
 
 
 class Condenser(Cleaner):
-    rarely_needed = True
+    main_options = ()
 
     def resample(self, rows: Rows, context: Context) -> Change:
         # All the searches together take about three times as long as the first.
@@ -88,9 +88,9 @@ class Condenser(Cleaner):
 
 
 class CondensedNn(Condenser):
-    """Keeps only as many rows as it takes for every other row to lie nearest one of its own class.
+    """Removes majority rows far from the border.
 
-    Use it to make a large table much smaller; it keeps noise, and you cannot choose the size.
+    Use it to make a large table much smaller. It keeps noisy rows, and you cannot choose the final size.
     """
 
     id = "condensed_nn"
@@ -109,9 +109,9 @@ class CondensedNn(Condenser):
 
 
 class OneSidedSelection(Condenser):
-    """Removes some rows that lie deep inside a large class, and then those in Tomek links.
+    """Removes redundant and noisy majority rows.
 
-    Use it for a light thinning; it does not balance.
+    Use it to reduce the majority classes a little. It does not make the classes equal in size.
     """
 
     id = "one_sided_selection"

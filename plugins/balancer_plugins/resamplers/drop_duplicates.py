@@ -10,16 +10,18 @@ from .base import BuiltInResampler
 
 
 class DropDuplicates(BuiltInResampler):
-    """Keeps the first of each set of equal rows. Use it before balancing when rows were entered twice.
+    """Removes rows that repeat an earlier row.
 
-    Rows with different IDs are not equal, unless you pick the columns to compare.
+    Use it before balancing if rows were entered twice. Rows with different IDs are not duplicates, unless you
+    choose which columns to compare.
     """
 
     id = "drop_duplicates"
-    title = "Drop duplicates"
-    also_called = ("dedupe", "deduplicate", "unique rows")
+    title = "Drop duplicate rows"
+    also_called = ("remove duplicates", "duplicate cases", "dedupe", "deduplicate", "unique rows", "distinct")
     purpose = Purpose.PREPARE
     rank = 1
+    main_options = ("features_only",)
     source = "McKinney, 2010 (pandas' DataFrame.drop_duplicates)"
     citations = (references.PANDAS,)
     needs_features = False
@@ -28,7 +30,8 @@ class DropDuplicates(BuiltInResampler):
     features_only: bool = Field(
         default=False,
         title="Ignore IDs, dates and text",
-        description="With no columns picked, compare only the features and the class.",
+        description="Compare only the features and the target. This has no effect if you choose the columns "
+        "to compare.",
     )
 
     def resample(self, rows: Rows, context: Context) -> Change:
@@ -37,11 +40,11 @@ class DropDuplicates(BuiltInResampler):
         if by_features and not (rows.number_names or rows.category_names):
             raise Refusal.of(
                 "no_features",
-                "There is no feature to compare. Pick the columns to compare.",
+                "The table has no features to compare. Choose the columns to compare.",
                 flag="column=NAME",
             )
         firsts = rows.first_equal() if by_features else rows.first_duplicate()
         repeats = np.flatnonzero(firsts != np.arange(len(rows)))
         if not len(repeats):
-            context.note("no_duplicates", "No two rows are equal, so none is removed.")
+            context.note("no_duplicates", "No duplicate rows were found.")
         return Change(dropped=repeats)

@@ -13,8 +13,8 @@ Agreement = Annotated[
     Literal["all", "most"],
     Field(
         title="Neighbours that must agree",
-        description="All keeps a row only if every neighbour is of its class. "
-        "Most keeps it if its class is the commonest among them, which removes fewer rows.",
+        description="All keeps a row only if every neighbour has the same class. Most keeps it if its class "
+        "is the most frequent among its neighbours.",
     ),
 ]
 
@@ -22,14 +22,17 @@ _MOST_ROUNDS = 100
 
 
 class Enn(Cleaner):
-    """Removes rows whose nearest rows belong to other classes.
+    """Removes rows that lie among other classes.
 
-    Use it when the classes overlap or some labels are wrong; it does not balance.
+    Use it when the classes overlap, or when some rows have the wrong class. It does not make the classes
+    equal in size.
     """
 
     id = "enn"
     title = "Edited nearest neighbours (ENN)"
+    also_called = ("AllKNN", "RENN", "noise removal")
     rank = 2
+    main_options = ("k", "agree")
     source = "Wilson, 1972; Tomek, 1976 (repeated and All-kNN)"
     citations = (
         "Wilson, D. L. (1972). Asymptotic properties of nearest neighbor rules using edited data. IEEE "
@@ -43,8 +46,8 @@ class Enn(Cleaner):
     rounds: Literal["once", "repeated", "all_knn"] = Field(
         default="once",
         title="Rounds",
-        description="Repeated goes on until nothing changes. All-kNN runs with 1 neighbour, then 2, up to k. "
-        "Both stop once a class has become smaller than the smallest was.",
+        description="Repeated runs until nothing changes. All-kNN runs with 1 neighbour, then 2, up to k. "
+        "Both stop early if a class becomes smaller than the minority class.",
     )
     classes: Classes = "larger"
 
@@ -87,15 +90,16 @@ class Enn(Cleaner):
 
 
 class NeighbourhoodCleaning(Cleaner):
-    """Removes rows that their neighbours outvote, and rows that crowd the smallest class.
+    """Removes majority rows around minority rows.
 
-    Use it to clear room around a rare class; it does not balance.
+    Use it when a minority class overlaps other classes. It does not make the classes equal in size.
     """
 
     id = "neighbourhood_cleaning"
-    title = "Neighbourhood cleaning"
+    title = "Neighbourhood cleaning rule"
+    also_called = ("NCR", "NCL", "neighborhood cleaning")
     rank = 3
-    rarely_needed = True
+    main_options = ("k",)
     source = "Laurikkala, 2001"
     citations = (
         "Laurikkala, J. (2001). Improving identification of difficult small classes by balancing class "
@@ -106,9 +110,9 @@ class NeighbourhoodCleaning(Cleaner):
     threshold: Annotated[float, Slider(0, 5)] = Field(
         default=0.5,
         ge=0,
-        title="Size threshold",
-        description="Rows that crowd the smallest class are removed only from classes "
-        "more than this many times its size.",
+        title="Class size threshold",
+        description="Neighbours of minority rows are removed only if their class is more than this many "
+        "times the size of the minority class.",
     )
 
     def rows_to_remove(self, rows: Rows, context: Context) -> Ints:

@@ -12,16 +12,17 @@ _MOST_DRAWN = 20_000
 
 
 class InstanceHardness(BuiltInResampler):
-    """Removes the rows of the large classes that a random forest gets wrong most often.
+    """Removes hard-to-classify majority rows.
 
-    Use it when those classes hold wrong labels; it moves the border far in favour of the small class.
+    Use it when some majority rows have the wrong class. It strongly favours the minority class.
     """
 
     id = "instance_hardness"
     title = "Instance hardness"
-    also_called = ("instance hardness threshold", "IHT")
+    also_called = ("InstanceHardnessThreshold", "IHT")
     purpose = Purpose.SHRINK
     rank = 4
+    main_options = ("amount",)
     source = "Smith, Martinez and Giraud-Carrier, 2014"
     citations = (
         "Smith, M. R., Martinez, T., & Giraud-Carrier, C. (2014). An instance level analysis of data "
@@ -31,14 +32,21 @@ class InstanceHardness(BuiltInResampler):
     rarely_needed = True
 
     amount: Amount = Amount()
-    trees: int = Field(default=100, ge=10, le=500, description="More trees are steadier, and slower.")
+    trees: int = Field(
+        default=100,
+        ge=10,
+        le=500,
+        title="Number of trees",
+        description="A random forest finds the rows that are hard to classify. More trees give more stable "
+        "results, but take longer.",
+    )
 
     def resample(self, rows: Rows, context: Context) -> Change:
         if np.count_nonzero(rows.counts) < 2:
             raise Refusal.of(
                 "one_class",
-                "The target has only one class, so no row is hard to classify. "
-                "Choose another target, or use random undersampling.",
+                "The target has only one class, but this method needs at least two. Choose another target, "
+                "or use random undersampling.",
             )
         asked = self.amount.shrunk(rows, context)
         if (asked == rows.counts).all():

@@ -15,15 +15,16 @@ _SPARSITY_SAMPLE = 200
 
 
 class KMeansSmote(Smote):
-    """SMOTE inside the clusters that a small class dominates, and most in the sparse ones.
+    """Runs SMOTE inside clusters of minority rows.
 
-    Use it when that class lies in separate lumps, with stray rows between them.
+    Use it when a minority class forms several separate groups.
     """
 
     id = "kmeans_smote"
     title = "k-means SMOTE"
     also_called = ("cluster SMOTE",)
     rank = 7
+    main_options = ("amount", "clusters")
     source = "Douzas, Bacao and Last, 2018"
     citations = (
         "Douzas, G., Bacao, F., & Last, F. (2018). Improving imbalanced learning through a heuristic "
@@ -35,16 +36,16 @@ class KMeansSmote(Smote):
         default=20,
         ge=1,
         le=1000,
-        title="Clusters",
-        description="How many clusters all rows are split into. More find smaller lumps.",
+        title="Number of clusters",
+        description="The rows are split into this many clusters. More clusters can find smaller groups.",
     )
     min_share: float = Field(
         default=0.5,
         ge=0,
         le=1,
-        title="Least share",
-        description="A class grows in the clusters where it has this share of the rows, and more than k "
-        "rows.",
+        title="Minimum class proportion",
+        description="A class is oversampled only in clusters where it has at least this proportion of the "
+        "rows, and more than k rows.",
     )
 
     def resample(self, rows: Rows, context: Context) -> Change:
@@ -59,11 +60,11 @@ class KMeansSmote(Smote):
             if not len(chosen):
                 context.note(
                     "no_usable_cluster",
-                    "Class {classes} dominates no cluster, so it grows by plain SMOTE. "
-                    "Try more clusters, or a lower least share.",
+                    "No cluster has enough rows of class {classes}, so ordinary SMOTE was used. Try more "
+                    "clusters, or a lower minimum class proportion.",
                     classes=[name],
-                    merged="{classes:# class dominates|# classes dominate} no cluster, so plain SMOTE grows "
-                    "them: {classes}. Try more clusters, or a lower least share.",
+                    merged="No cluster has enough rows of {classes:# class|# classes}, so ordinary SMOTE "
+                    "was used: {classes}. Try more clusters, or a lower minimum class proportion.",
                 )
                 return self.grow_class(rows, members, count, context)
             groups = [members[clusters[members] == cluster] for cluster in chosen]
@@ -105,11 +106,11 @@ def _note_few_parents(weights: Floats, name: str, size: int, context: Context) -
     if main_parents < size / 3:
         context.note(
             "few_seeds",
-            "Nine in ten new rows of class {classes} grow from only {parents} of its {size} rows. "
-            "To use more of them, try fewer clusters and a lower least share.",
+            "In class {classes}, 90% of the synthetic rows come from only {parents} of the {size} real "
+            "rows. Try fewer clusters and a lower minimum class proportion.",
             classes=[name],
             parents=main_parents,
             size=size,
-            merged="In {classes:# class|# classes}, most new rows grow from few of the real ones: {classes}. "
-            "To use more of them, try fewer clusters and a lower least share.",
+            merged="In {classes:# class|# classes}, most synthetic rows come from only a few real rows: "
+            "{classes}. Try fewer clusters and a lower minimum class proportion.",
         )

@@ -11,14 +11,16 @@ from .base import NeighbourCount, Undersampler
 
 
 class NearMiss(Undersampler):
-    """Keeps the rows of the large classes that lie nearest the smallest class.
+    """Keeps majority rows near the minority class.
 
-    Use it to focus a model on the hard cases; noise misleads it.
+    Use it to train a model on the difficult cases. It is sensitive to noise.
     """
 
     id = "near_miss"
     title = "NearMiss"
+    also_called = ("near miss undersampling",)
     rank = 2
+    main_options = ("amount", "version")
     rarely_needed = True
     source = "Zhang and Mani, 2003"
     citations = (
@@ -29,17 +31,17 @@ class NearMiss(Undersampler):
     version: Literal[1, 2, 3] = Field(
         default=1,
         title="Version",
-        description="1 keeps the rows closest to their nearest rows of the smallest class; 2, those "
-        "closest to its farthest rows. 3 shortlists the rows around each row of that class, and keeps the "
-        "most distant.",
+        description="Version 1 keeps the rows closest to their nearest minority rows, and version 2 those "
+        "closest to their farthest minority rows. Version 3 makes a shortlist around each minority row, "
+        "then keeps the most distant rows on it.",
     )
     k: NeighbourCount = Field(
-        default=3, description="How many rows of the smallest class a row's distance is averaged over."
+        default=3, description="A row's distance is its mean distance to this many minority rows."
     )
     shortlist: NeighbourCount = Field(
         default=3,
-        title="Shortlist",
-        description="In version 3, how many rows are shortlisted around each row of the smallest class.",
+        title="Shortlist size",
+        description="Version 3 puts this many neighbours of each minority row on the shortlist.",
     )
     distance: Distance = "standardised"
 
@@ -51,8 +53,8 @@ class NearMiss(Undersampler):
         if not others:
             raise Refusal.of(
                 "one_class",
-                "The target has only one class, so there is no other class to measure from. "
-                "Choose another target, or use random undersampling.",
+                "The target has only one class, but NearMiss needs at least two. Choose another target, or "
+                "use random undersampling.",
             )
         smallest = min(others, key=lambda other: rows.counts[other])
         members = rows.members(label)
@@ -65,12 +67,12 @@ class NearMiss(Undersampler):
             if len(members) < count:
                 context.note(
                     "short_shortlist",
-                    "Only {count:# row|# rows} of class {classes} made the shortlist. Lengthen the "
-                    "shortlist to keep more.",
+                    "Only {count:# row|# rows} of class {classes} {count:is|are} on the shortlist. Increase "
+                    "the shortlist size to keep more rows.",
                     classes=[rows.class_names[label]],
                     count=len(members),
-                    merged="In {classes:# class|# classes} too few rows made the shortlist: {classes}. "
-                    "Lengthen the shortlist to keep more.",
+                    merged="{classes:# class has|# classes have} too few rows on the shortlist: {classes}. "
+                    "Increase the shortlist size to keep more rows.",
                 )
         found = context.neighbours(
             rows, self.k, of=members, among=small, distance=self.distance, farthest=self.version == 2
@@ -78,12 +80,12 @@ class NearMiss(Undersampler):
         if found.k < self.k:
             context.note(
                 "k_lowered_for_smallest_class",
-                "Class {classes} has {size:# row|# rows}, so k was lowered from {k} to {lowered}.",
+                "Class {classes} has only {size:# row|# rows}, so k was lowered from {k} to {lowered}.",
                 classes=[rows.class_names[smallest]],
                 size=len(small),
                 k=self.k,
                 lowered=found.k,
-                merged="{classes:# class has|# classes have} too few rows for k = {k}, so it was lowered: "
+                merged="{classes:# class has|# classes have} too few rows for k = {k}, so k was lowered: "
                 "{classes}.",
             )
         totals = found.distances.sum(axis=1)

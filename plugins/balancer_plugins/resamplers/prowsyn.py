@@ -9,15 +9,16 @@ from .base import NeighbourCount, Oversampler
 
 
 class ProWSyn(Oversampler):
-    """Sorts a small class into levels by nearness to other classes, and grows the nearest level most.
+    """Adds most synthetic rows near other classes.
 
-    New rows join any two rows of a level, so they spread wider than SMOTE's. Use it for a class in one lump.
+    Use it when a minority class forms one group. Its synthetic rows vary more than those of SMOTE.
     """
 
     id = "prowsyn"
     title = "ProWSyn"
     also_called = ("proximity weighted synthetic oversampling",)
     rank = 8
+    main_options = ("amount",)
     source = "Barua, Islam and Murase, 2013"
     citations = (
         "Barua, S., Islam, M. M., & Murase, K. (2013). ProWSyn: Proximity weighted synthetic oversampling "
@@ -28,17 +29,23 @@ class ProWSyn(Oversampler):
 
     k: NeighbourCount = Field(
         default=5,
-        description="Each row of another class puts this many of its nearest rows into the next level.",
+        description="Each row of another class puts this many of its nearest minority rows into the next "
+        "proximity level.",
     )
     levels: int = Field(
-        default=5, ge=1, le=20, title="Levels", description="The last level takes all rows that are left."
+        default=5,
+        ge=1,
+        le=20,
+        title="Proximity levels",
+        description="Minority rows are sorted into this many levels by their distance from other classes.",
     )
     theta: float = Field(
         default=1.0,
         ge=0,
         le=10,
-        title="Fall-off (theta)",
-        description="From one level to the next, a row's share of the new rows falls by e to this power.",
+        title="Weight decay (theta)",
+        description="A larger value makes more of the synthetic rows from the levels nearest to other "
+        "classes.",
     )
     distance: Distance = "standardised"
 

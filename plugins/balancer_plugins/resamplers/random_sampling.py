@@ -18,22 +18,29 @@ Smoothing = Annotated[
         ge=0,
         le=100,
         title="Smoothing",
-        description="0 makes exact copies. More adds noise to their numbers, within each column's range; "
-        "1 is the usual strength (ROSE).",
+        description="0 makes exact copies. A larger value adds more noise to the numbers, and 1 is usual "
+        "for ROSE.",
     ),
 ]
 
 
 class RandomOver(Oversampler):
-    """Repeats the rows of the small classes.
+    """Copies rows of the minority classes.
 
-    Use it when invented values are not acceptable, or as a baseline.
+    Use it when every value must be a real one, or as a baseline for other methods.
     """
 
     id = "random_over"
     title = "Random oversampling"
-    also_called: ClassVar[tuple[str, ...]] = ("upsample", "duplicate rows")
+    also_called: ClassVar[tuple[str, ...]] = (
+        "oversample",
+        "upsample",
+        "RandomOverSampler",
+        "copy rows",
+        "repeat rows",
+    )
     rank = 2
+    main_options: ClassVar[tuple[str, ...]] = ("amount",)
     source = "Batista, Prati and Monard, 2004; Menardi and Torelli, 2014, for the smoothing"
     citations: ClassVar[tuple[str, ...]] = (references.BATISTA, references.ROSE)
     needs_features = False
@@ -59,15 +66,16 @@ class RandomOver(Oversampler):
 
 
 class Rose(RandomOver):
-    """Repeats the rows of the small classes, with some noise on their numbers.
+    """Copies minority rows and adds noise.
 
-    Use it when exact copies make a model learn rows by heart.
+    Use it when exact copies make a model overfit.
     """
 
     id = "rose"
     title = "ROSE"
     also_called = ("smoothed bootstrap", "jitter", "random over-sampling examples")
     rank = 5
+    main_options = ("amount", "smoothing")
     source = "Menardi and Torelli, 2014"
     citations = (references.ROSE,)
     rarely_needed = True
@@ -77,17 +85,24 @@ class Rose(RandomOver):
     def resample(self, rows: Rows, context: Context) -> Change:
         change = super().resample(rows, context)
         if change.added and not rows.number_names:
-            context.note("nothing_to_smooth", "No feature is a number, so the new rows are exact copies.")
+            context.note(
+                "nothing_to_smooth",
+                "The added rows are exact copies, because there is no numeric feature to add noise to.",
+            )
         return change
 
 
 class RandomUnder(Undersampler):
-    """Removes rows of the large classes at random. Use it when you have rows to spare; it invents nothing."""
+    """Removes majority rows at random.
+
+    Use it when you have plenty of rows and do not want synthetic ones.
+    """
 
     id = "random_under"
     title = "Random undersampling"
-    also_called = ("undersample", "downsample")
+    also_called = ("undersample", "downsample", "RandomUnderSampler", "subsample")
     rank = 1
+    main_options = ("amount",)
     source = "Batista, Prati and Monard, 2004"
     citations = (references.BATISTA,)
     needs_features = False

@@ -13,28 +13,33 @@ from .smote import Partners, Smote
 
 
 class Resize(BuiltInResampler):
-    """Brings every class to one size: it grows those under it, and removes rows at random from those over it.
+    """Brings each class to a size that you choose.
 
-    Use it to meet halfway, or when you need exact counts.
+    Use it when you need exact class sizes. It oversamples the smaller classes and undersamples the larger
+    ones at random.
     """
 
     id = "resize"
     title = "Resize classes"
-    also_called = ("SMOTE and undersampling", "same size", "equalise")
+    also_called = ("class size", "same size", "equalise", "exact counts")
     purpose = Purpose.RESIZE
     rank = 1
+    rarely_needed = True
+    main_options = ("size", "grow_with")
     source = Smote.source
     citations = Smote.citations
     needs_features = False
 
     size: Sizes = Field(
         default=Sizes(),
-        title="Size",
-        description="One number of rows for every class, or a count for each. "
-        "The mean keeps the table about as large as it is.",
+        title="Class size",
+        description="Enter one number of rows for all classes, or a number for each class. The mean keeps "
+        "the table at about its current size.",
     )
     grow_with: Literal["smote", "copies"] = Field(
-        default="smote", title="Grow with", description="SMOTE makes new rows. Copies invent no values."
+        default="smote",
+        title="Oversample with",
+        description="SMOTE adds synthetic rows. Copies repeats real rows.",
     )
     k: Partners = 5
     distance: Distance = "standardised"
@@ -56,7 +61,9 @@ class Resize(BuiltInResampler):
         if (under := asked > rows.counts).any():
             grown = self._oversampler(rows, amount(under), context).resample(rows, context.part(0.1, 1))
         if not (over | under).any():
-            context.note("size_already_met", "Every class already has that size, so none changes.")
+            context.note(
+                "size_already_met", "Every class already has the chosen size, so nothing was changed."
+            )
         return Change(added=grown.added, dropped=shrunk.dropped, asked=asked)
 
     def _oversampler(self, rows: Rows, amount: Amount, context: Context) -> Resampler:
@@ -64,5 +71,5 @@ class Resize(BuiltInResampler):
             return RandomOver(amount=amount)
         if rows.number_names or rows.category_names:
             return Smote(amount=amount, k=self.k, distance=self.distance)
-        context.note("copied_without_features", "SMOTE has no feature to work on, so rows are copied.")
+        context.note("copied_without_features", "Rows were copied, because SMOTE needs at least one feature.")
         return RandomOver(amount=amount)

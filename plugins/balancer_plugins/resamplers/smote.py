@@ -22,19 +22,31 @@ from .base import NeighbourCount, Oversampler
 Partners = Annotated[
     NeighbourCount,
     Field(
-        description="How many of its nearest rows a seed chooses its partner from. "
-        "More spreads new rows wider."
+        description="Each synthetic row is made from an original row and one of its k nearest neighbours. A "
+        "larger k gives more varied rows."
     ),
 ]
 
 
 class Smote(Oversampler):
-    """The usual first choice. Makes new rows between each row of a small class and its nearest neighbours."""
+    """Adds synthetic rows to the minority classes.
+
+    It is the usual first choice. Each synthetic row lies between a real row and one of its nearest
+    neighbours.
+    """
 
     id = "smote"
     title = "SMOTE"
-    also_called: ClassVar[tuple[str, ...]] = ("oversample", "synthetic rows")
+    also_called: ClassVar[tuple[str, ...]] = (
+        "oversample",
+        "oversampling",
+        "synthetic rows",
+        "SMOTE-NC",
+        "SMOTENC",
+        "imbalanced",
+    )
     rank = 1
+    main_options: ClassVar[tuple[str, ...]] = ("amount", "k")
     source = "Chawla, Bowyer, Hall and Kegelmeyer, 2002"
     citations: ClassVar[tuple[str, ...]] = (
         "Chawla, N. V., Bowyer, K. W., Hall, L. O., & Kegelmeyer, W. P. (2002). SMOTE: Synthetic minority "
@@ -45,15 +57,15 @@ class Smote(Oversampler):
     placement: Literal["line", "box"] = Field(
         default="line",
         title="Placement",
-        description="Line puts a new row on the segment between its two parents. "
-        "Box puts it anywhere in the box that they span.",
+        description="Line puts a synthetic row on the straight line between its two source rows. Box puts "
+        "each value anywhere between their two values.",
     )
     distance: Distance = "standardised"
     categories: Literal["copy", "vote"] = Field(
         default="copy",
-        title="Categories",
-        description="Copy takes all of a new row's categories from its seed, which keeps their rates and "
-        "combinations. Vote takes each one from the majority of the neighbours (SMOTE-NC).",
+        title="Category values",
+        description="Copy takes the categories from the original row. Vote takes the most frequent category "
+        "among the neighbours (SMOTE-NC).",
     )
 
     def grow_class(self, rows: Rows, members: Ints, count: int, context: Context) -> NewRows:
@@ -86,16 +98,15 @@ class Smote(Oversampler):
         if neighbours.k < self.k:
             context.note(
                 "k_lowered_for_class",
-                "Class {classes} has {size} rows, so k was lowered: it uses "
-                "{lowered:# neighbour|# neighbours} instead of {k}. Its new rows all lie on one line."
+                "Class {classes} has only {size} rows, so k was lowered from {k} to {lowered}. "
+                "All its synthetic rows lie on one line."
                 if len(members) == 2 and self.placement == "line"
-                else "Class {classes} has {size} rows, so k was lowered: it uses "
-                "{lowered:# neighbour|# neighbours} instead of {k}.",
+                else "Class {classes} has only {size} rows, so k was lowered from {k} to {lowered}.",
                 classes=[rows.class_names[rows.labels[members[0]]]],
                 size=len(members),
                 k=self.k,
                 lowered=neighbours.k,
-                merged="{classes:# class has|# classes have} too few rows for k = {k}, so it was lowered for "
-                "them: {classes}.",
+                merged="{classes:# class has|# classes have} too few rows for k = {k}, so k was lowered: "
+                "{classes}.",
             )
         return neighbours

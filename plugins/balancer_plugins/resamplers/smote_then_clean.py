@@ -28,7 +28,8 @@ class SmoteThenClean(Smote):
         grown = super().resample(rows, context.part(0, 0.2))
         if np.count_nonzero(rows.counts) < 2:
             context.note(
-                "no_border_to_clean", "The target has only one class, so there is no border to clean."
+                "no_border_to_clean",
+                "No rows were removed after SMOTE, because the target has only one class.",
             )
             return grown
         dropped = self.cleaner().rows_to_remove(rows.extended(grown.added), context.part(0.2, 1))
@@ -36,13 +37,15 @@ class SmoteThenClean(Smote):
 
 
 class SmoteTomek(SmoteThenClean):
-    """SMOTE, then removes touching pairs from different classes.
+    """Runs SMOTE, then cleans the class border.
 
-    Use it when SMOTE blurs the border a little.
+    Use it when the classes overlap a little. It removes pairs of nearest neighbours that belong to different
+    classes.
     """
 
     id = "smote_tomek"
     title = "SMOTE + Tomek links"
+    also_called = ("SMOTETomek", "hybrid sampling")
     rank = 1
     source = "Batista, Bazzan and Monard, 2003"
     citations = (
@@ -56,15 +59,19 @@ class SmoteTomek(SmoteThenClean):
 
 
 class SmoteEnn(SmoteThenClean):
-    """SMOTE, then removes rows that lie among other classes. Use it when the classes overlap a lot."""
+    """Runs SMOTE, then removes overlapping rows.
+
+    Use it when the classes overlap a lot. It removes rows whose neighbours belong to other classes.
+    """
 
     id = "smote_enn"
     title = "SMOTE + ENN"
+    also_called = ("SMOTEENN", "hybrid sampling")
     rank = 2
     source = "Batista, Prati and Monard, 2004"
     citations = (*Smote.citations, references.BATISTA)
 
-    enn_k: Annotated[Voters, Field(title="Cleaning neighbours")] = 3
+    enn_k: Annotated[Voters, Field(title="Neighbours for ENN")] = 3
     agree: Agreement = "all"
 
     def cleaner(self) -> Cleaner:

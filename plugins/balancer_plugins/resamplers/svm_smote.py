@@ -29,14 +29,14 @@ _CELLS_AT_ONCE = 2**17
 
 
 class SvmSmote(BorderSmote):
-    """SMOTE from the rows that hold up a class's border in a support vector machine.
+    """Runs SMOTE from the support vectors.
 
-    Where few other rows are near, it grows the class outwards. Use it on small tables.
+    Use it on small tables, to add rows near the class border that a support vector machine (SVM) finds.
     """
 
     id = "svm_smote"
     title = "SVM-SMOTE"
-    also_called = ("borderline over-sampling", "support vectors")
+    also_called = ("SVMSMOTE", "support vector machine")
     rank = 6
     source = "Nguyen, Cooper and Kamei, 2011"
     citations = (
@@ -47,15 +47,16 @@ class SvmSmote(BorderSmote):
 
     m: BorderNeighbourCount = Field(
         default=10,
-        description="A seed grows inwards when at least half of this many nearest rows belong to other "
-        "classes, and outwards when fewer do. If all do, it is noise, and no seed.",
+        description="If fewer than half of a row's m nearest neighbours are in other classes, synthetic "
+        "rows are placed outwards from it. If all of them are, the row is skipped as noise.",
     )
     out_step: float = Field(
         default=0.5,
         ge=0,
         le=1,
         title="Outward step",
-        description="How far a row may grow outwards, as a share of its seed's distance to the neighbour.",
+        description="A synthetic row can be placed this far outwards, as a proportion of the distance "
+        "between its source rows.",
     )
 
     def resample(self, rows: Rows, context: Context) -> Change:

@@ -8,14 +8,16 @@ from .cleaner import Classes, Cleaner, removable_classes
 
 
 class Tomek(Cleaner):
-    """Breaks up pairs from different classes that are each other's nearest row.
+    """Removes rows that are next to another class.
 
-    Use it for a gentle tidying of the border; it does not balance.
+    Use it to clean the border between classes a little. It does not make the classes equal in size.
     """
 
     id = "tomek"
     title = "Tomek links"
+    also_called = ("TomekLinks",)
     rank = 1
+    main_options = ("classes",)
     source = "Tomek, 1976"
     citations = (
         "Tomek, I. (1976). Two modifications of CNN. IEEE Transactions on Systems, Man, and Cybernetics, "

@@ -49,8 +49,9 @@ def test_gives_what_pandas_gives(method):
         (step("recode", ("left",), labels={"gone": "stays"}), "fewer than two classes"),
         (step("rename", names={"age": "town"}), "'town' is taken"),
         (step("rename", names="age=years"), "JSON mapping"),
-        (step("ordinal", ("left",), order=["gone"]), "leaves out the class 'stays'"),
-        (step("ordinal", ("town",), order=["Van", "Van"]), "each label once"),
+        (step("ordinal", ("left",), order=["gone"]), "does not include the class 'stays'. Add it"),
+        (step("ordinal", ("left",), order=["x"]), "the classes 'gone' and 'stays'. Add them"),
+        (step("ordinal", ("town",), order=["Van", "Van"]), "each category only once"),
         (step("pca", components=9), "at most 3 components"),
         (step("pca", components=1.5), "a whole number"),
         (step("pca", ("town",)), "holds text"),
@@ -69,11 +70,11 @@ def test_bad_input_gets_a_message_and_loses_nothing(bad, message):
     [
         (
             step("recode", ("town",), labels={"bolu": "x"}),
-            "No row has the label 'bolu' in 'town'. Did you mean 'Bolu'?",
+            "The value 'bolu' was not found in 'town'. Did you mean 'Bolu'?",
         ),
         (
             step("ordinal", ("town",), order=["Van", "Bolu", "Ordu"]),
-            f"{(FRAME['town'] == 'Kars').sum()} rows have",
+            f"{(FRAME['town'] == 'Kars').sum()} values became missing",
         ),
         (step("remove_rows", where="[age] > 120"), "It removes no row"),
         (STEPS["compute"], f"{((FRAME['visits'] == 0) & FRAME['spent'].notna()).sum()} rows"),
@@ -95,7 +96,7 @@ def test_steps_read_as_sentences():
     result = run(FRAME, *steps, step("smote", amount={"gone": 500}), step("min_max"), target="left")
     assert [str(outcome.sentence) for outcome in result.outcomes] == [
         f"Remove {old} rows where age > 70",
-        "Turn Van and Kars into east in town",
+        "Recode Van and Kars as east in town",
         "Drop id and visits",
         f"Add {500 - ((FRAME['age'] <= 70) & (FRAME['left'] == 'gone')).sum()} rows with SMOTE",
         "Scale all numeric features with Min-max",
@@ -109,9 +110,9 @@ def test_steps_read_as_sentences():
         ("rename", {"names": {"a": "A"}}, "Rename a to A"),
         ("rename", {"names": {"a": "A", "b": "B"}}, "Rename a to A and b to B"),
         ("rename", {"names": {"a": "A", "b": "B", "c": "C"}}, "Rename a to A, b to B and 1 more"),
-        ("recode", {}, "Merge labels of x"),
-        ("recode", {"labels": {"a": "A", "b": ""}}, "Turn a into A and b into a gap in x"),
-        ("recode", {"labels": {"a": "A", "b": "B", "c": "C"}}, "Turn a into A, b into B and 1 more in x"),
+        ("recode", {}, "Recode values in x"),
+        ("recode", {"labels": {"a": "A", "b": ""}}, "Recode a as A and b as a missing value in x"),
+        ("recode", {"labels": {"a": "A", "b": "B", "c": "C"}}, "Recode a as A, b as B and 1 more in x"),
     ],
 )
 def test_a_sentence_spells_out_two_changes_and_counts_the_rest(method, options, expected):

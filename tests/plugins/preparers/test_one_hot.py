@@ -15,4 +15,4 @@ def test_filled_flags_still_move_together():
 def test_too_many_flags_are_refused_before_any_is_made(monkeypatch):
     monkeypatch.setattr(limits, "RESULT_CELLS", 100 * len(FRAME))
     (outcome,) = run(FRAME, step("one_hot", ("id",), max_levels=200), target="left").outcomes
-    assert "It would make 200 flags, and the limit on a table's size allows 93 here" in outcome.error.english
+    assert "would make 200 dummy columns, but the table has room for only 93" in outcome.error.english

@@ -23,7 +23,7 @@ def test_kmeans_smote_grows_the_class_only_in_its_own_clusters_and_most_in_the_s
 
 def test_kmeans_smote_says_when_few_rows_are_parents():
     frame = lumps(("b", 10, (30, 0), 1), ("b", 40, (0, 0), 1), ("a", 400, (0, 0), 1))
-    assert "of its 50 rows" in told(result := run(frame, step("kmeans_smote", clusters=4)))
+    assert "of the 50 real rows" in told(result := run(frame, step("kmeans_smote", clusters=4)))
     assert set(parents(result)[0]) == set(range(10))
 
 
@@ -31,4 +31,4 @@ def test_kmeans_smote_with_no_usable_cluster_is_smote():
     result = run(blobs([300, 12], apart=0), step("kmeans_smote"))
     assert counts(result) == {"a": 300, "b": 300}
     assert len(set(parents(result)[0])) == 12
-    assert "'b' dominates no cluster, so it grows by plain SMOTE" in told(result)
+    assert "No cluster has enough rows of class 'b', so ordinary SMOTE was used" in told(result)

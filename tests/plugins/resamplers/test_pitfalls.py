@@ -22,7 +22,7 @@ def on_a_line(a, b):
 def test_a_class_smaller_than_k(method):
     result = run(on_a_line(range(10), range(10, 13)), step(method))
     assert counts(result) == {"a": 10, "b": 10}
-    assert "Class 'b' has 3 rows, so k was lowered: it uses 2 neighbours" in told(result)
+    assert "Class 'b' has only 3 rows, so k was lowered from 5 to 2" in told(result)
 
 
 @each_grower
@@ -73,7 +73,9 @@ def test_long_ids_keep_every_digit(method, balancer, tmp_path):
 def test_classes_with_no_border(method):
     result = run(on_a_line(range(20), range(100, 112)), step(method))
     assert counts(result) == {"a": 20, "b": 20}
-    assert "Class 'b' has no rows on a border with another class, so it grows by plain SMOTE" in told(result)
+    assert "Class 'b' has no rows on the border with another class, so ordinary SMOTE was used" in told(
+        result
+    )
 
 
 @pytest.mark.parametrize(

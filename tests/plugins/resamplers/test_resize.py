@@ -35,7 +35,7 @@ def test_resize_copies_whole_rows_of_a_table_of_texts():
     result = run(frame, step("resize"), target="label")
     assert counts(result) == {"a": 20, "b": 20}
     assert new_rows(result)["text"].isin(frame.query("label == 'b'")["text"]).all()
-    assert "rows are copied" in told(result)
+    assert "Rows were copied" in told(result)
 
 
 def test_folds_get_their_share_of_a_size(monkeypatch):
