@@ -6,7 +6,7 @@ from ..engine.result import Result
 from ..messages import Level, Note
 from .guards import Guards
 
-_REPAIRS = ("gaps_filled", "text_as_missing")
+_REPAIRS = ("gaps_filled", "text_as_missing", "blanks_kept_as_answers")
 _MISSPELT = ("labels_alike", "classes_joined")
 
 

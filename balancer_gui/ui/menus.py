@@ -16,7 +16,7 @@ from PySide6.QtWidgets import (
     QMenuBar,
     QMessageBox,
     QSizePolicy,
-    QToolBar,
+    QToolButton,
     QWidget,
 )
 
@@ -31,7 +31,7 @@ from .state.document import Document
 from .state.examples import EXAMPLES
 from .theme import RESOURCES, fading_icon
 from .titles import TAB_TITLES
-from .widgets import button, escape_ampersands, keys_text, row
+from .widgets import STRETCH, button, escape_ampersands, keys_text, row
 
 if TYPE_CHECKING:
     from .window import Window
@@ -149,9 +149,7 @@ def add_menus(window: "Window") -> list[QAction]:
     add(help_, tr("&Manual"), lambda: ManualDialog(window).show(), "F1", table=False, also=tr("help, guide"))
     help_.addAction(tr("&About Balancer"), partial(_show_about, window))
 
-    # Save is not on the toolbar: work is kept by itself, and people would take it for Export.
-    on_toolbar = {"open": open_table, "undo": undo, "redo": redo}
-    need_a_table.append(_add_toolbar(window, bar, on_toolbar))
+    need_a_table.append(_add_toolbar(window, bar, open_table, undo, redo))
 
     def update_entries() -> None:
         for action, entries, plain, template in (
@@ -169,29 +167,36 @@ def add_menus(window: "Window") -> list[QAction]:
     return [command for command in commands if command is not search]
 
 
-def _add_toolbar(window: "Window", menus: QMenuBar, actions: dict[str, QAction]) -> QWidget:
-    """Add a button for each action, by the name of its icon, and return the Export button."""
-    bar = QToolBar(tr("Toolbar"), window, movable=False)
-    bar.setIconSize(QSize(18, 18))
-    bar.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
-    titles = (tr("Open"), tr("Undo"), tr("Redo"))
-    for (name, action), title in zip(actions.items(), titles, strict=True):
-        action.setIcon(fading_icon(name))
-        action.setIconText(title)
-        action.setToolTip(f"{title} ({keys_text(action.shortcut())})")
-        bar.addAction(action)
-    spacer = QWidget()
-    spacer.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Preferred)
+def _add_toolbar(
+    window: "Window", menus: QMenuBar, open_table: QAction, undo: QAction, redo: QAction
+) -> QWidget:
+    """Add the buttons on the menus' line, which leaves more height for the plots. Return the Export button.
+
+    Save has no button: work is kept without it, and people would mistake it for Export.
+    """
+    redo_button = _toolbar_button(redo, "redo", tr("Redo"))
+    redo_button.hide()
+    redo.enabledChanged.connect(redo_button.setVisible)
+    opening = _toolbar_button(open_table, "open", tr("Open"))
+    buttons = row(opening, _toolbar_button(undo, "undo", tr("Undo")), redo_button)
     export_button = button(tr("Export…"), window.export_actions.export_table, primary=True)
-    bar.addWidget(spacer)
-    bar.addWidget(export_button)
-    # Sharing the menus' line leaves more of a small screen to the plots.
-    top = QWidget()
-    top.setObjectName("top")
-    row(menus, bar, on=top, margin=1, spacing=24).setAlignment(menus, Qt.AlignmentFlag.AlignVCenter)
+    top = QWidget(objectName="top")
+    layout = row(menus, buttons, STRETCH, export_button, on=top, spacing=24)
+    layout.setContentsMargins(1, 4, 8, 4)
+    layout.setAlignment(menus, Qt.AlignmentFlag.AlignVCenter)
     menus.setSizePolicy(QSizePolicy.Policy.Fixed, QSizePolicy.Policy.Fixed)
     window.setMenuWidget(top)
     return export_button
+
+
+def _toolbar_button(action: QAction, picture: str, title: str) -> QToolButton:
+    action.setIcon(fading_icon(picture))
+    action.setIconText(title)
+    action.setToolTip(f"{title} ({keys_text(action.shortcut())})")
+    widget = QToolButton(toolButtonStyle=Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
+    widget.setDefaultAction(action)
+    widget.setIconSize(QSize(18, 18))
+    return widget
 
 
 def _show_about(window: "Window") -> None:

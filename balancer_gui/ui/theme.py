@@ -81,7 +81,6 @@ DARK = Colours(
 _STYLE = """
 #top {{ border-bottom: 1px solid {line}; }}
 QMenuBar {{ background: transparent; border: 0; }}
-QToolBar {{ border: 0; padding: 2px; spacing: 4px; }}
 QToolButton {{ border: 1px solid transparent; border-radius: 4px; padding: 3px 5px; }}
 QToolButton:hover, QToolButton:focus {{ border-color: {line}; background: {button}; }}
 QToolButton:focus {{ border-color: {accent}; }}

@@ -6,7 +6,8 @@ The analyst can dismiss advice, unfold merged notes, and jump to the rows that a
 from collections.abc import Callable, Hashable, Sequence
 from functools import partial
 
-from PySide6.QtCore import QEvent, QObject, Qt, Signal
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QBoxLayout, QLayout, QWidget
 
 from ...advice import Advice, advise
@@ -101,7 +102,6 @@ class NotesPanel(QWidget):
         row(self._area, self.fold, on=self, grow=self._area).setAlignment(
             self.fold, Qt.AlignmentFlag.AlignBottom
         )
-        self._area.installEventFilter(self)
         # Advice waits for a pause in the edits, so that it does not slow the plots while a slider is dragged.
         self._delay = single_shot_timer(self, 250)
         self._delay.timeout.connect(self._ask_for_advice)
@@ -112,14 +112,12 @@ class NotesPanel(QWidget):
         self._lay_out()
         self._follow_result()
 
-    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
-        if event.type() == QEvent.Type.Resize:
-            self._fit_height()
-        return False
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._fit_height()
 
     def _fit_height(self) -> None:
         """Keep room for two lines at least, so that the plot seldom moves when another note comes."""
-        needed = self._content.heightForWidth(self._area.width() - 2) + 2
+        needed = self._content.heightForWidth(self.width() - self.fold.sizeHint().width() - 8) + 2
         self._area.setFixedHeight(
             min(max(needed, self.fold.height()), _MOST_LINES * self.fontMetrics().height())
         )
@@ -184,14 +182,14 @@ class NotesPanel(QWidget):
             parts.append(row(button(tr("Show more ({count} left)", count=rest), self._show_more), STRETCH))
         if not parts and self._advised_on is not None:
             parts.append(label(tr("Nothing needs your attention."), "muted", wrap=True))
+        self.fold.setText(_fold_title(is_unfolded, len(shown), rest))
+        self.fold.setVisible(bool(self.notes))
         bar = self._area.verticalScrollBar()
         scrolled = bar.value()
         self._content = show_in(self._area, *([] if is_unfolded else [STRETCH]), *parts)
         self._fit_height()
         if any(self._details_shown.get(_merge_key(note)) for note in self.notes):
             bar.setValue(scrolled)  # The analyst is working down the parts, one remedy after another.
-        self.fold.setText(_fold_title(is_unfolded, len(shown), rest))
-        self.fold.setVisible(bool(self.notes))
 
     def _line(self, note: Note) -> QBoxLayout:
         level = level_of(note)

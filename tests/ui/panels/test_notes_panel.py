@@ -36,7 +36,8 @@ def test_a_merged_note_unfolds_by_pages_and_each_part_has_its_remedy(analyst, mo
     assert len(parts_shown()) == 40
     assert len(panel.findChildren(QLabel)) < 100
 
-    bar = panel.findChild(QScrollArea).verticalScrollBar()
+    area = panel.findChild(QScrollArea)
+    bar = area.verticalScrollBar()
     bar.setValue(500)
     analyst.press("Use seed 33")
     analyst.settle(fully=True)
@@ -54,7 +55,7 @@ def test_a_class_is_shown_by_its_name(analyst, tmp_path, name):
     analyst.open(tmp_path / "t.csv")
     analyst.add("smote")
     assert analyst.editor("amount").sizes.text() == f"a: 12, {name}: 3 → 12"
-    assert any(f"Class '{name}' has 3 rows" in text for text in labels(analyst.space.notes))
+    assert any(f"Class '{name}' has 3 rows" in text for text in labels(analyst.unfold_notes()))
 
 
 def plots(analyst):
