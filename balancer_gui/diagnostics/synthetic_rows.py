@@ -1,7 +1,7 @@
 """Checks that synthetic rows resemble real ones, and that each class has the size that was asked for.
 
-It compares means and spreads. It counts duplicates, combinations of categories that no real row has, and rows
-that lie nearest to another class.
+It compares means, standard deviations, category frequencies and class overlap. It counts duplicates, and
+combinations of categories that no real row has.
 """
 
 import math
@@ -12,36 +12,39 @@ from typing import Literal
 
 import numpy as np
 
-from ..api.context import refuse_on_overflow
 from ..engine.result import Result
 from ..engine.stages.block import Block, class_sample, sample
 from ..engine.stages.stage import Stage
 from ..messages import MOST_LISTED, Message, Text, in_quotes, shortened
-from ..numerics.arrays import MISSING_CODE, Flags, Floats, Ints, column_groups
-from ..numerics.distance import Metric
+from ..numerics.arrays import MISSING_CODE, Flags, Ints
 from ..numerics.equal_rows import combination_codes, first_equal
 from ..numerics.progress import SILENT, Progress
-from ..numerics.search import nearest
 from ..numerics.statistics import means_and_sds
+from .class_overlap import Overlap, class_overlaps
 
 _MOST_CELLS = 2_000_000
 _MOST_CLASSES = 20
-_MOST_COMPARED = 1000
 _MOST_HASHED = 200_000
 _MOST_DESCRIBED = 3
 _CHANCE_ERRORS = 3.5
 """A difference within this many standard errors could be chance."""
-_HEADER = (Message("Class"), Message("Column"), Message("Measure"), Message("Real rows"), Message("New rows"))
+_HEADER = (
+    Message("Class"),
+    Message("Column"),
+    Message("Statistic"),
+    Message("Real rows"),
+    Message("Synthetic rows"),
+)
 _CHANGES = {
     "mean": Message(
-        "In class {name}, the mean in {column} goes from {real:.4r} in real rows to {new:.4r} in new ones."
+        "In class {name}, the mean of {column} is {real:.4r} in real rows and {new:.4r} in synthetic rows."
     ),
     "spread": Message(
-        "In class {name}, the spread in {column} goes from {real:.4r} in real rows to {new:.4r} in new ones."
+        "In class {name}, the standard deviation of {column} is {real:.4r} in real rows and {new:.4r} in "
+        "synthetic rows."
     ),
     "rate": Message(
-        "In class {name}, the rate of {category} in {column} goes from {real:.1%} in real rows to {new:.1%} "
-        "in new ones."
+        "In class {name}, {column} is {category} in {real:.1%} of real rows and {new:.1%} of synthetic rows."
     ),
 }
 
@@ -68,12 +71,12 @@ class Measurement:
 
     def cells(self) -> list[Text]:
         if self.measure == "rate":
-            title = Message("rate of {category}", category=self.category)
+            title = Message("Frequency of {category}", category=self.category)
             values: list[Text] = [f"{value:.1%}" for value in (self.real, self.synthetic)]
         else:
-            title = Message("mean" if self.measure == "mean" else "spread")
+            title = Message("Mean" if self.measure == "mean" else "Standard deviation")
             values = [Message("{value:.4r}", value=value) for value in (self.real, self.synthetic)]
-        remark = Message("stands out") if self.stands_out else ""
+        remark = Message("Clearly different") if self.stands_out else ""
         return [self.class_name, self.column, title, *values, remark]
 
     def sentence(self) -> Message:
@@ -89,7 +92,7 @@ class Measurement:
 
 @dataclass(frozen=True)
 class Checks:
-    """Holds the findings on synthetic rows, and the figures behind them. What stands out comes first."""
+    """Holds the findings on synthetic rows, and the figures behind them. Warnings come first."""
 
     findings: tuple[Finding, ...]
     figures: tuple[Measurement, ...]
@@ -107,12 +110,13 @@ def check_synthetic_rows(result: Result, progress: Progress = SILENT) -> Checks:
     findings = list(_class_sizes(result))
     figures: list[Measurement] = []
     if len(stage.new) and (column_count := len(stage.number_names) + len(stage.category_names)):
-        # Rows that a later step removed were real all the same, and may be parents of synthetic rows.
+        # Rows that a later step removed were real all the same, and may be source rows.
         removed = stage.removed.where(np.isin(stage.removed.ids, result.first.real.ids))
         real = Block.join([stage.real, removed])
         most_rows = max(_MOST_CELLS // column_count, 500)
         added = stage.counts - stage.real_counts
-        for label in np.argsort(-added)[: min(np.count_nonzero(added), _MOST_CLASSES)].tolist():
+        labels = np.argsort(-added)[: min(np.count_nonzero(added), _MOST_CLASSES)].tolist()
+        for label in labels:
             progress(0.1)
             rows = [class_sample(block, label, most_rows) for block in (real, stage.new)]
             figures += [*_moments(stage, label, *rows), *_rates(stage, label, *rows)]
@@ -120,7 +124,8 @@ def check_synthetic_rows(result: Result, progress: Progress = SILENT) -> Checks:
         if len(stage.category_names) > 1:
             findings.append(_combinations(stage, real, progress.part(0.25, 0.5)))
         findings.append(_duplicates(stage, real, progress.part(0.5, 0.75)))
-        findings.append(_surroundings(stage, real, progress.part(0.75, 1)))
+        if labels:
+            findings.append(_overlap(stage, class_overlaps(stage, real, labels, progress.part(0.75, 1))))
     findings.sort(key=lambda finding: not finding.stands_out)
     return Checks(tuple(findings), tuple(sorted(figures, key=lambda figure: not figure.stands_out)))
 
@@ -131,14 +136,14 @@ def _class_sizes(result: Result) -> Iterator[Finding]:
         return
     sizes = result.last.counts
     missed = np.flatnonzero(sizes != asked[-1])
-    template = Message("Class {name} has {size} where {wanted} were asked.")
+    template = Message("Class {name} has {size:# row|# rows}, but you asked for {wanted}.")
     sentences = [
         Message(template, name=in_quotes(result.last.class_names[at]), size=sizes[at], wanted=asked[-1][at])
         for at in missed[:MOST_LISTED]
     ]
     if rest := len(missed[MOST_LISTED:]):
-        sentences.append(Message("The like holds for {rest:# more class|# more classes}.", rest=rest))
-    text = Message.join(sentences) or Message("Every class has the size that was asked for.")
+        sentences.append(Message("The size also differs in {rest:# more class|# more classes}.", rest=rest))
+    text = Message.join(sentences) or Message("Every class has the size that you asked for.")
     yield Finding(Message("Class sizes"), text, bool(sentences))
 
 
@@ -176,37 +181,40 @@ def _column_findings(stage: Stage, figures: list[Measurement]) -> Iterator[Findi
         return [figure for figure in figures if figure.stands_out and figure.measure == measure]
 
     if stage.number_names:
-        same_means = Message("New rows have about the same mean in every column.")
+        same_means = Message("Real and synthetic rows have similar means.")
         yield _summary(Message("Means"), standing_out("mean"), same_means)
-        same_spreads = Message("New rows have about the same spread in every column.")
-        yield _summary(Message("Spreads"), standing_out("spread"), same_spreads)
+        same_spreads = Message("Real and synthetic rows have similar standard deviations.")
+        yield _summary(Message("Standard deviations"), standing_out("spread"), same_spreads)
     if stage.category_names:
         rates = sorted(standing_out("rate"), key=lambda figure: -abs(figure.synthetic - figure.real))
-        same_rates = Message("New rows have about the same rate of every value.")
-        yield _summary(Message("Category rates"), rates, same_rates)
+        same_rates = Message("Real and synthetic rows have similar category frequencies.")
+        yield _summary(Message("Category frequencies"), rates, same_rates)
 
 
 def _summary(topic: Message, standing_out: list[Measurement], if_none: Message) -> Finding:
     sentences = [figure.sentence() for figure in standing_out[:_MOST_DESCRIBED]]
     if rest := len(standing_out[_MOST_DESCRIBED:]):
-        sentences.append(Message("The table of figures has {n:# more such case|# more such cases}.", n=rest))
+        template = Message("The detailed statistics show {count:# more difference|# more differences}.")
+        sentences.append(Message(template, count=rest))
     return Finding(topic, Message.join(sentences) or if_none, bool(standing_out))
 
 
 def _combinations(stage: Stage, real: Block, progress: Progress) -> Finding:
-    topic = Message("Combinations")
+    topic = Message("Category combinations")
     unseen = np.flatnonzero(_has_unseen_combination(real, stage.new, stage.category_names, progress))
     if not len(unseen):
-        text = Message("Every combination of categories in the new rows is found in a real row.")
+        text = Message("Every combination of categories also occurs in a real row.")
         return Finding(topic, text, False)
-    text = Message("{count:# new row has|# new rows have} a combination of categories that no real row has.")
+    text = Message(
+        "{count:# synthetic row has|# synthetic rows have} a combination of categories that no real row has."
+    )
     examples = stage.new.take(unseen[:5000])
     for pair in combinations(stage.category_names[:30], 2):
         if (flags := _has_unseen_combination(real, examples, pair, progress.part(0.9, 0.9))).any():
             values = [_category(stage, name, int(examples.categories[name][flags.argmax()])) for name in pair]
             text = Message(
-                "{count:# new row has|# new rows have} a combination of categories that no real row has, "
-                "such as {names[0]} = {values[0]} with {names[1]} = {values[1]}.",
+                "{count:# synthetic row has|# synthetic rows have} a combination of categories that no "
+                "real row has, such as {names[0]} = {values[0]} with {names[1]} = {values[1]}.",
                 count=len(unseen),
                 names=list(map(in_quotes, pair)),
                 values=values,
@@ -222,73 +230,45 @@ def _duplicates(stage: Stage, real: Block, progress: Progress) -> Finding:
     firsts = first_equal(rows.number_matrix(), np.column_stack([rows.category_matrix(), rows.labels]))
     total = len(synthetic)
     count = int((firsts != np.arange(len(rows)))[-total:].sum())
-    checked = Message("{n} new rows" if synthetic is stage.new else "{n} sampled new rows", n=total)
-    text = Message(
-        "{count} of {rows} ({share:.1%}) repeat another row exactly, and so add only weight."
-        if count
-        else "None of {rows} repeats another row.",
-        count=count,
-        rows=checked,
-        share=count / total,
+    if count:
+        template = Message(
+            "{count} of {total:# added row|# added rows} ({share:.1%}) {count:is a copy|are copies} of "
+            "another row."
+        )
+    else:
+        template = Message("No added row is a copy of another row.")
+    sentences = [Message(template, count=count, total=total, share=count / total)]
+    if synthetic is not stage.new:
+        sentences.append(Message("A sample of {count:# row|# rows} was checked.", count=total))
+    return Finding(Message("Duplicate rows"), Message.join(sentences), count > 0.05 * total)
+
+
+def _overlap(stage: Stage, overlaps: list[Overlap]) -> Finding:
+    """Describe the classes whose overlap is too high, or else the one that is nearest to its limit."""
+    too_high = [overlap for overlap in overlaps if overlap.is_too_high]
+    sentences = [_describe_overlap(stage, overlap) for overlap in too_high[:_MOST_DESCRIBED] or overlaps[:1]]
+    if rest := len(too_high[_MOST_DESCRIBED:]):
+        sentences.append(
+            Message("The overlap is also high in {rest:# more class|# more classes}.", rest=rest)
+        )
+    if too_high:
+        sentences.append(Message("Try fewer neighbours or another balancing method."))
+    else:
+        sentences.insert(0, Message("Synthetic rows do not clearly increase the overlap between classes."))
+    return Finding(Message("Class overlap"), Message.join(sentences), bool(too_high))
+
+
+def _describe_overlap(stage: Stage, overlap: Overlap) -> Message:
+    return Message(
+        "In class {name}, which has very few real rows, {synthetic:.0%} of synthetic rows are nearest to "
+        "another class."
+        if overlap.real is None
+        else "In class {name}, {real:.0%} of real rows and {synthetic:.0%} of synthetic rows are nearest to "
+        "another class.",
+        name=in_quotes(stage.class_names[overlap.label]),
+        real=overlap.real,
+        synthetic=overlap.synthetic,
     )
-    return Finding(Message("Duplicates"), text, count > 0.05 * total)
-
-
-def _surroundings(stage: Stage, real: Block, progress: Progress) -> Finding:
-    """Find how many synthetic rows have their nearest real neighbour in another class."""
-    real = real.where(real.labels != MISSING_CODE)
-    synthetic = sample(stage.new, _MOST_COMPARED)
-    numbers = _finite(real.number_matrix())
-    metric = Metric.fit(numbers, standardised=True)
-    progress(0.1)
-    positions = np.arange(len(synthetic))
-    with refuse_on_overflow():
-        pool = metric.to_points(numbers, real.category_matrix(), np.arange(len(real)))
-        queries = metric.to_points(_finite(synthetic.number_matrix()), synthetic.category_matrix(), positions)
-    # A synthetic row lies beside its parents in any table, so they say nothing.
-    parents = _real_parents(stage, synthetic.ids)
-
-    def nearest_other(rows: Ints, among: Ints, part: Progress) -> Floats:
-        """Return the squared distance to the nearest of these real rows that is not a parent."""
-        if not len(among):
-            return np.full(len(rows), np.inf)
-        k = min(parents.shape[1] + 1, len(among))
-        found, squared = nearest(queries.take(rows), pool.take(among), k, part)
-        is_parent = (real.ids[among][found][:, :, None] == parents[rows, None, :]).any(axis=2)
-        return np.where(is_parent, np.inf, squared).min(axis=1)
-
-    to_any = nearest_other(positions, np.arange(len(real)), progress.part(0.3, 0.8))
-    near_own_class = np.zeros(len(synthetic), bool)
-    for label in np.unique(synthetic.labels):  # A tie counts for the row's own class.
-        rows = np.flatnonzero(synthetic.labels == label)
-        to_own = nearest_other(rows, np.flatnonzero(real.labels == label), progress.part(0.8, 1))
-        near_own_class[rows] = to_own <= to_any[rows]
-    share = float(1 - near_own_class.mean())
-    text = Message(
-        "For {share:.0%} of the new rows, the nearest real row, apart from their parents, is of another "
-        "class."
-        if synthetic is stage.new
-        else "For {share:.0%} of the {count} sampled new rows, the nearest real row, apart from their "
-        "parents, is of another class.",
-        share=share,
-        count=len(synthetic),
-    )
-    advice = Message("They may blur the border between the classes: try a smaller k, or add a cleaning step.")
-    stands_out = share > 0.25
-    return Finding(Message("Surroundings"), Message.join([text, advice]) if stands_out else text, stands_out)
-
-
-def _real_parents(stage: Stage, ids: Ints) -> Ints:
-    """Return each synthetic row's parents. Those of a parent that is itself synthetic are added."""
-    parents = stage.lineage.parents(ids)
-    if (parents < stage.source_rows).all():
-        return parents
-    return np.hstack([parents, *map(stage.lineage.parents, parents.T)])
-
-
-def _finite(numbers: Floats) -> Floats:
-    has_infinity = any(np.isinf(group).any() for group in column_groups(numbers))
-    return np.where(np.isinf(numbers), np.nan, numbers) if has_infinity else numbers
 
 
 def _has_unseen_combination(real: Block, synthetic: Block, names: Sequence[str], progress: Progress) -> Flags:

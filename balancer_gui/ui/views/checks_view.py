@@ -1,4 +1,4 @@
-"""Shows the Checks tab, which compares the synthetic rows with the real ones, in findings and a table."""
+"""Shows the checks that compare synthetic rows with real rows, and a folded table of their statistics."""
 
 from functools import partial
 
@@ -8,12 +8,23 @@ from PySide6.QtWidgets import QWidget
 from ...diagnostics.synthetic_rows import Checks, check_synthetic_rows
 from ...messages import Text, tr
 from ..state.document import Document
-from ..widgets import ReadOnlyTable, column, icon_label, label, row, scroll_area, show_in, single_shot_timer
+from ..widgets import (
+    FoldButton,
+    ReadOnlyTable,
+    as_widget,
+    column,
+    icon_label,
+    label,
+    row,
+    scroll_area,
+    show_in,
+    single_shot_timer,
+)
 from ..workers import Worker
 
 
 class ChecksView(QWidget):
-    """Unlike the other views, this one runs while hidden, so that its tab can count what stands out."""
+    """Unlike the other views, this one runs while hidden, so that its tab can count the warnings."""
 
     counted = Signal(int)
 
@@ -23,12 +34,12 @@ class ChecksView(QWidget):
         self._worker = Worker(self)
         self._worker.refused.connect(self._show_message)
         self.checks: Checks | None = None
-        self._area = scroll_area(tr("Findings"), paper=True)
-        self.figures = ReadOnlyTable(tr("Table of figures"))
-        layout = column(self._area, self.figures, on=self)
-        layout.setContentsMargins(0, 6, 0, 0)
-        layout.setStretch(0, 5)
-        layout.setStretch(1, 4)
+        self._area = scroll_area(tr("Results of the checks"), paper=True)
+        self.figures = ReadOnlyTable(tr("Detailed statistics"))
+        self.fold = FoldButton(tr("Detailed statistics"), self.figures)
+        self._details = as_widget(column(self.fold, self.figures))
+        self._details.hide()
+        column(self._area, self._details, on=self).setContentsMargins(0, 6, 0, 0)
         self._delay = single_shot_timer(self, 400)
         self._delay.timeout.connect(self._check)
         document.result_changed.connect(self._follow_result)
@@ -52,19 +63,21 @@ class ChecksView(QWidget):
 
     def _show(self, checks: Checks) -> None:
         # The topics keep the width of the longest usual one, whichever of them are listed.
-        topics = [tr("Category rates"), *(str(finding.topic) for finding in checks.findings)]
+        topics = [tr("Category combinations"), *(str(finding.topic) for finding in checks.findings)]
         width = max(map(self.fontMetrics().horizontalAdvance, topics)) + 24
         lines = []
         for finding in checks.findings:
             topic = label(finding.topic, "heading")
             topic.setFixedWidth(width)
-            picture, meaning = ("warning", tr("Stands out")) if finding.stands_out else ("fine", tr("Fine"))
+            picture, meaning = (
+                ("warning", tr("Warning")) if finding.stands_out else ("fine", tr("No problem"))
+            )
             lines.append(row(icon_label(picture, meaning), topic, label(finding.text, wrap=True)))
             lines[-1].setStretch(2, 1)
-        about = tr("New rows are compared with the real rows of their class, after all steps.")
-        nothing = tr("There is nothing to check until a step adds rows.")
+        about = tr("These checks compare the synthetic rows with the real rows of the same class.")
+        nothing = tr("There are no synthetic rows to check. Use Balance to add some.")
         show_in(self._area, label(about if lines else nothing, "muted", wrap=True), *lines, margin=10)
         self.figures.fill(checks.table(most=200))
-        self.figures.setVisible(bool(checks.figures))
+        self._details.setVisible(bool(checks.figures))
         self.checks = checks
         self.counted.emit(len(checks.standing_out))
