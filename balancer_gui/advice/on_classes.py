@@ -13,7 +13,7 @@ from ..numerics.statistics import about_equal
 from .adviser import Advice, Adviser
 
 _LEAST_CLASS_SIZE = 6
-"""A smaller class lacks the five neighbours that SMOTE looks for, and a row for every fold."""
+"""A smaller class has neither the five neighbours that SMOTE looks for, nor a row for every fold."""
 _MERGED_CLASS = "other"
 
 
@@ -26,7 +26,7 @@ def out_of_balance(adviser: Adviser) -> Iterator[Advice]:
         return
     if adviser.recommendation is None:
         remedies = [
-            Remedy(Message("Would balancing help?"), lambda recipe: recipe, opens="comparison"),
+            Remedy(Message("Compare balancing methods"), lambda recipe: recipe, opens="comparison"),
             Remedy(Message("Add {title}", title=entry.title), lambda recipe: recipe.with_step(entry.step())),
         ]
     elif adviser.recommendation.action == "weights":
@@ -36,10 +36,10 @@ def out_of_balance(adviser: Adviser) -> Iterator[Advice]:
     small, large = (present[pick(stage.counts[present])] for pick in (np.argmin, np.argmax))
     note = Note.of(
         "out_of_balance",
-        "The classes are out of balance: {small!q} has {few:# row|# rows}, and {large!q} has {many}."
+        "The classes are imbalanced: {small!q} has {few:# row|# rows} and {large!q} has {many}."
         if adviser.recommendation is None
-        else "The classes are out of balance: {small!q} has {few:# row|# rows}, and {large!q} has {many}. "
-        "The evaluation gave no reason to resample them.",
+        else "The classes are imbalanced: {small!q} has {few:# row|# rows} and {large!q} has {many}. "
+        "The evaluation recommends class weights instead of resampling.",
         "advice",
         remedies=remedies,
         small=stage.class_names[small],
@@ -60,9 +60,9 @@ def tiny_classes(adviser: Adviser) -> Iterator[Advice]:
         classes = ClassEdits(result, adviser.catalogue, result.head, tiny)
         yield Advice.of(
             "tiny_classes",
-            "{classes:Class {classes} has|Classes {classes} have} under {least} rows: "
-            "too few to learn from, or to make new rows between.",
-            Message("Merge them as {name!q}" if len(tiny) > 1 else "Remove it", name=_MERGED_CLASS),
+            "{classes:Class {classes} has|Classes {classes} each have} fewer than {least} rows. "
+            "That is too few to train a model or to make synthetic rows.",
+            Message("Merge them into {name!q}" if len(tiny) > 1 else "Remove the class", name=_MERGED_CLASS),
             classes.merged(_MERGED_CLASS) if len(tiny) > 1 else classes.removed(),
             classes=classes.names,
             least=_LEAST_CLASS_SIZE,
@@ -75,8 +75,9 @@ def rows_without_class(adviser: Adviser) -> Iterator[Advice]:
     if target is not None and count and "drop_gaps" in BuiltIns(adviser.catalogue):
         yield Advice.of(
             "no_class",
-            "{count:# row has|# rows have} no class in {columns}, so {count:it teaches|they teach} nothing.",
-            Message("Remove it" if count == 1 else "Remove them"),
+            "The target {columns} is missing in {count:# row|# rows}. "
+            "A model cannot learn from {count:this row|these rows}.",
+            Message("Remove the row" if count == 1 else "Remove the rows"),
             adviser.edits_of([target.name]).without_missing_rows(),
             columns=[target.name],
             count=count,

@@ -31,13 +31,15 @@ _LOW_CODES = frozenset([*_NINES, 1, 7, 8, 77, 88, 98, 888, 998, 999.25])
 """These are written without their minus sign."""
 _TEMPLATES = {
     "word": Message(
-        "{columns} {columns:has|have} the label {value!q}, which counts as a real one, "
-        "though it seems to mean missing."
+        "{columns} {columns:contains|contain} {value!q}, which may mean a missing value. "
+        "It now counts as an ordinary category."
     ),
-    "code": Message("In {columns}, {value} stands apart from the other values, as a code for missing would."),
+    "code": Message(
+        "In {columns}, {value} is far from the other values. It may be a code for a missing value."
+    ),
     "zero": Message(
-        "{columns} {columns:has|have} a pile of zeros, far from the other values. "
-        "If 0 stands for 'not measured', it should count as missing."
+        "In {columns}, the zeros are far from the other values. "
+        "If 0 means 'not measured', treat it as missing."
     ),
 }
 """The surest kind of suspect comes first."""
@@ -51,20 +53,22 @@ def missing_values(adviser: Adviser) -> Iterator[Advice]:
     if mostly_missing and "drop_columns" in built_ins:
         yield Advice.of(
             "mostly_gaps",
-            "{columns} {columns:is|are} over {share:.0%} gaps, so filling would make up most of the values.",
-            Message("Drop it" if len(mostly_missing) == 1 else "Drop them"),
+            "In {columns}, more than {share:.0%} of the values are missing. "
+            "That is too many to fill reliably.",
+            Message("Drop the column" if len(mostly_missing) == 1 else "Drop the columns"),
             adviser.edits_of(mostly_missing).dropped(),
             columns=mostly_missing,
             share=_MOSTLY_MISSING,
         )
     for features, method, label in (
         (rows.numbers, "fill_missing", Message("Fill with the median")),
-        (rows.categories, "fill_categories", Message("Fill with the commonest")),
+        (rows.categories, "fill_categories", Message("Fill missing categories")),
     ):
         if (names := [name for name in counts if name in features]) and method in built_ins:
             yield Advice.of(
                 "gaps",
-                "{columns} {columns:has|have} {count:# gap|# gaps}, which many models refuse.",
+                "{columns} {columns:has|have} {count:# missing value|# missing values}. "
+                "Many models cannot use rows with missing values.",
                 label,
                 adviser.edits_of(names).filled(method),
                 columns=names,

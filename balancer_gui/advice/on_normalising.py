@@ -32,8 +32,9 @@ def different_scales(adviser: Adviser) -> Iterator[Advice]:
         step = entry.step(columns=None if unscaled == stage.number_names else unscaled)
         yield Advice.of(
             "different_scales",
-            "{wide!q} varies {times:,.0f} times as much as {narrow!q}, and would swamp it in many models.",
-            Message("Add {title}", title=entry.title),
+            "The scale of {wide!q} is {times:,.0f} times that of {narrow!q}. "
+            "Many models work better when columns have similar scales.",
+            Message("Normalise the columns"),
             lambda recipe: recipe.with_step(step),
             wide=wide,
             narrow=narrow,
@@ -53,9 +54,9 @@ def lone_outlier(adviser: Adviser) -> Iterator[Advice]:
         if outliers and outliers.share_of_rows <= max(0.002, 1.5 / len(values)):
             yield Advice.of(
                 "outlier",
-                "{columns} has an outlier, {value:.6r}. Scaled to a range, "
-                "the other values would be squeezed into {room:.0%} of it.",
-                Message("Add {title}", title=entry.title),
+                "{columns} has an outlier ({value:.6r}). "
+                "The other values cover only {room:.0%} of the range.",
+                Message("Clip the outlier"),
                 partial(RecipeSpec.with_step, step=entry.step(columns=(name,))),
                 columns=[name],
                 value=outliers.farthest,
@@ -73,9 +74,9 @@ def skewed(adviser: Adviser) -> Iterator[Advice]:
         if (skew := _skew(values)) > 1.5 and abs(_skew(np.log(values))) < skew / 3:
             yield Advice.of(
                 "long_tail",
-                "{columns} has a long tail: half its values are at most {median:.4r}, yet some reach "
-                "{greatest:.4r}. Its logarithm is far more even.",
-                Message("Add {title}", title=entry.title),
+                "{columns} is skewed: its median is {median:.4r}, but its maximum is {greatest:.4r}. "
+                "A log transformation makes it more symmetric.",
+                Message("Reduce the skew"),
                 partial(with_normaliser, result=result, column=name, step=entry.step()),
                 columns=[name],
                 median=np.median(values),
@@ -95,14 +96,12 @@ def fitted_twice(adviser: Adviser) -> Iterator[Advice]:
                 yield Advice.of(
                     "fitted_twice",
                     "Steps {first} and {second} both normalise {columns}. "
-                    "{later} learns from what {earlier} made, not from the original values.",
-                    Message("Keep only step {number}'s", number=at + 1),
+                    "One normalising step is usually enough.",
+                    Message("Use only step {number}", number=at + 1),
                     partial(without_columns, result=adviser.result, at=earlier_at, columns=twice),
                     columns=twice,
                     first=earlier_at + 1,
                     second=at + 1,
-                    later=Message(method.title),
-                    earlier=Message(first.title),
                 )
 
 
@@ -120,9 +119,9 @@ def wholeness_lost(adviser: Adviser) -> Iterator[Advice]:
         if scalers := [step for name in lost for step in scaling_steps(result, name) if step < at]:
             yield Advice.of(
                 "wholeness_lost",
-                "{columns} held whole numbers until {scaler} ran, so the rows that {resampler} makes after "
-                "it fall between them. If it comes first, new rows are whole too.",
-                Message("Move {title} first", title=outcome.title),
+                "{resampler} runs after {scaler}, so synthetic rows get fractions in the integer "
+                "{columns:column|columns} {columns}. Balance first to avoid this.",
+                Message("Balance before normalising"),
                 partial(RecipeSpec.with_step_moved, at=at, to=min(scalers)),
                 columns=lost,
                 scaler=result.outcomes[min(scalers)].title,
@@ -149,9 +148,9 @@ def squeezed_by_outlier(adviser: Adviser) -> Iterator[Advice]:
         if outliers and not outliers.is_tail and not is_clipped:
             yield Advice.of(
                 "outlier",
-                "{columns} has an outlier, {value:.6r}, so {title} squeezes the other values into {room:.0%} "
-                "of the range.",
-                Message("{title} first", title=entry.title),
+                "{columns} has an outlier ({value:.6r}). After {title}, the other values cover only "
+                "{room:.0%} of the range.",
+                Message("Clip the outlier first"),
                 partial(RecipeSpec.with_step, step=clip, at=at),
                 columns=[name],
                 value=outliers.farthest,
@@ -174,15 +173,14 @@ def zeros_moved(adviser: Adviser) -> Iterator[Advice]:
             label = Message("Keep zero at zero")
             edit = partial(_with_option, at=at, fix_zero=True)
         else:
-            label = Message("Leave the column out")
+            label = Message("Skip this column")
             edit = partial(without_columns, result=adviser.result, at=at, columns=[name])
         yield Advice.of(
             "zeros_moved",
-            "{share:.0%} of {columns} is 0, and {title} turns that into a gap. "
-            "Zero often means 'none', and should stay zero."
+            "In {columns}, {share:.0%} of the values are 0, and {title} changes them to missing values."
             if np.isnan(became[0])
-            else "{share:.0%} of {columns} is 0, and {title} turns that into {value:.3r}. "
-            "Zero often means 'none', and should stay zero.",
+            else "In {columns}, {share:.0%} of the values are 0, and {title} changes them to {value:.3r}. "
+            "If 0 means 'none', keep it.",
             label,
             edit,
             columns=[name],
@@ -204,9 +202,9 @@ def not_bell_shaped(adviser: Adviser) -> Iterator[Advice]:
             if miss > 0.12 + 0.6 / np.sqrt(len(shares)):
                 yield Advice.of(
                     "not_bell_shaped",
-                    "{title} maps {columns} through a bell curve (CDF), but the column is far from "
-                    "bell-shaped: some results miss their true percentile by {points:.0f} points.",
-                    Message("Switch the CDF off"),
+                    "The CDF option of {title} assumes a normal distribution, which {columns} does not have. "
+                    "Percentiles are wrong by up to {points:.0f} points.",
+                    Message("Switch off the CDF"),
                     partial(_with_option, at=at, use_cdf=False),
                     columns=[name],
                     title=outcome.title,

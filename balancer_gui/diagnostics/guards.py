@@ -40,8 +40,8 @@ _MOST_WHOLE_GRADES = 20
 _EARLIEST_NUMBERED_DATE = 19_000_000
 """Both 20200131 and a count of seconds are above it."""
 _BY_TIME: dict[DateOrder, Message] = {
-    "day-first": Message("By time, day first"),
-    "month-first": Message("By time, month first"),
+    "day-first": Message("Split by date (day/month)"),
+    "month-first": Message("Split by date (month/day)"),
 }
 
 
@@ -64,8 +64,8 @@ class Guards:
         if not self.strongest:
             return ""
         return Message(
-            "The strongest {names:column is|columns are} {names}. When does {names:it|each} become known? "
-            "If only after the outcome, every score is too good.",
+            "The strongest {names:predictor is|predictors are} {names}. {names:Is it|Are they all} known "
+            "before the outcome? If not, the scores look better than they are.",
             names=[in_quotes(shortened(name, 40)) for name, _ in self.strongest],
         )
 
@@ -103,7 +103,7 @@ def guards_of(result: Result, catalogue: Catalogue, progress: Progress = SILENT)
         return Guards((_with_placement_hint(numeric_target, result),))
     earlier = result.split.earlier_balancing
     entity = _repeated_entity(result)
-    # A patient's ID tells the class of their own rows, which is no leak once those are kept together.
+    # A patient's ID predicts the class of their own rows, which is no leak once those are kept together.
     ids = set(filter(names_an_entity, [*(entity.columns if entity else ()), result.recipe.group or ""]))
     columns = [column for column in rate_used_columns(result, progress) if column.name not in ids]
     leaks = leak_warnings(columns, result, catalogue)
@@ -143,8 +143,8 @@ def _numeric_target(target: StageColumn, result: Result, catalogue: Catalogue) -
     flags = command_line("--step", "make_target", f"formula={rule}")
     return Note.of(
         "numeric_target",
-        "The target {columns} is a measurement, so each of its {count} values has become a class. "
-        "Make classes of it, such as the rows above and below a limit.",
+        "The target {columns} is a measurement, so each of its {count} values became a class. "
+        "Group the values, for example into high and low.",
         "warning",
         columns=[target.name],
         remedies=[Remedy(Message("Make two classes"), with_classes, flags)] if is_from_file else [],
@@ -163,11 +163,11 @@ def _repeated_entity(result: Result) -> Note | None:
     grouped = partial(RecipeSpec.with_group, column=name)
     return Note.of(
         "repeated_entity",
-        "{columns} repeats, and its rows are not kept together. A model may score well just by recognising "
-        "the ones that it learned from.",
+        "Rows with the same {columns} can be in both the training and test sets. "
+        "This makes scores look better than they are.",
         "warning",
         columns=[name],
-        remedies=[Remedy(Message("Keep their rows together"), grouped, command_line("--group", name))],
+        remedies=[Remedy(Message("Keep these rows together"), grouped, command_line("--group", name))],
     )
 
 
@@ -179,8 +179,8 @@ def _time_ignored(result: Result) -> Note | None:
     column = min(dated, key=lambda column: column.base.missing)
     return Note.of(
         "time",
-        "{columns} holds dates. If things change over time, a model will do worse on later rows than a "
-        "random split says.",
+        "{columns} contains dates. If the data changes over time, a random split makes scores look better "
+        "than they are.",
         "warning",
         columns=[column.name],
         remedies=_ordering_remedies(column),
@@ -217,7 +217,7 @@ def _ordering_remedies(column: StageColumn) -> list[Remedy]:
     seen = as_text(arrow.sample(column.base.values, 200)).drop_null().to_pylist()
     days = [cell.strip().partition(" ")[0] for cell in seen]
     if order is None or not any(map(depends_on_order, days)) or order.found:
-        return [Remedy(Message("Test on the latest rows"), partial(RecipeSpec.with_order, column=name), flag)]
+        return [Remedy(Message("Split by date"), partial(RecipeSpec.with_order, column=name), flag)]
 
     def ordered(first: DateOrder, recipe: RecipeSpec) -> RecipeSpec:
         return recipe.with_column(name, dates=first).with_order(name)

@@ -213,16 +213,16 @@ def _leak_warning(column: RatedColumn, result: Result, catalogue: Catalogue) -> 
     )
     return Note.of(
         "leak",
-        "{columns} alone gives away which rows are {label!q} (ROC-AUC {auc:.2f}). "
-        "If it is filled in only after the outcome, the scores are too good, and a model must not use it."
+        "{columns} alone predicts class {label!q} almost perfectly (ROC-AUC {auc:.2f}). "
+        "Drop it if it is known only after the outcome (data leakage)."
         if rating.auc >= _LEAKING_AUC
-        else "{columns} alone picks out {share:.0%} of class {label!q}, with almost no other row. "
-        "If it is filled in only after the outcome, the scores are too good, and a model must not use it.",
+        else "{columns} alone identifies {share:.0%} of class {label!q} with almost no errors. "
+        "Drop it if it is known only after the outcome (data leakage).",
         "warning",
         columns=[column.name],
         remedies=[drop],
-        merged="{notes} columns each give the class away: {columns}. Any that is filled in only after the "
-        "outcome makes the scores too good, and a model must not use it.",
+        merged="{notes} columns each predict a class suspiciously well: {columns}. "
+        "Drop any that are known only after the outcome (data leakage).",
         label=result.first.class_names[rating.label if rating.auc >= _LEAKING_AUC else rating.sure_label],
         auc=rating.auc,
         share=rating.sure_share,

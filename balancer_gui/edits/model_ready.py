@@ -52,13 +52,17 @@ def obstacles(result: Result) -> Text:
     missing = sum(any(column_in(stage, block, name).gaps.any() for block in blocks) for name in stage.columns)
     if text and missing:
         template = Message(
-            "Most models take only numbers and no gaps. Here {text:# column holds|# columns hold} text, "
-            "and {missing:# has|# have} gaps."
+            "{text:# column contains|# columns contain} text, and {missing:# column has|# columns have} "
+            "missing values. Most models need only numbers, with no missing values."
         )
     elif text:
-        template = Message("Most models take only numbers, and {text:# column holds|# columns hold} text.")
+        template = Message(
+            "{text:# column contains|# columns contain} text. Most models accept only numbers."
+        )
     else:
-        template = Message("Many models take no gaps, and {missing:# column has|# columns have} some.")
+        template = Message(
+            "{missing:# column has|# columns have} missing values, which many models do not accept."
+        )
     return Message(template, text=text, missing=missing) if text or missing else ""
 
 

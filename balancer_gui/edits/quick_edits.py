@@ -35,7 +35,7 @@ class BuiltIns:
         if method not in self.entries:
             raise Refusal.of(
                 "built_in_switched_off",
-                "This needs the built-in method {method!q}. Switch the built-in plugins on.",
+                "The built-in method {method!q} is switched off. Switch on the built-in plugins to use it.",
                 method=method,
             )
         return self.entries[method].step(options, None if columns is None else tuple(columns))

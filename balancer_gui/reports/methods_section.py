@@ -14,7 +14,6 @@ from ..engine.plugins.faults import calling_plugin
 from ..engine.plugins.options import Option
 from ..engine.recipes.spec import Step
 from ..engine.result import Outcome, Result
-from ..engine.splitting.split_rule import SplitRule
 from ..engine.stages.stage import Stage
 from ..engine.steps.contract import Reach
 from ..evaluation.evaluate import Evaluation
@@ -44,7 +43,7 @@ def methods_section(
     result: Result, catalogue: Catalogue, evaluation: Evaluation | None, test: FinalTest | None
 ) -> MethodsSection:
     steps = [_step(catalogue, outcome) for outcome in result.outcomes]
-    steps.insert(result.head, _hold_out(result))
+    steps.insert(result.head, _test_set(result))
     entries: list[MethodEntry] = [catalogue.entry_for(step) for step in result.recipe.steps if step.enabled]
     references = []
     if evaluation:
@@ -77,7 +76,7 @@ def _all_pairs(template: Message, pairs: Mapping[str, str]) -> str:
 
 def _with_class_sizes(total: str, stage: Stage, counts: Ints) -> str:
     sizes = [
-        tr("{count} {name!q}", count=count, name=name)
+        tr("{count} in {name!q}", count=count, name=name)
         for name, count in zip(stage.class_names[:_MOST_CLASSES], counts, strict=False)
     ]
     listed = ShortList(tuple(sizes), len(counts))
@@ -115,14 +114,14 @@ def _option_value(option: Option, value: Any) -> str:
 
 def _wanted_sizes(option: Option, value: Any) -> str:
     if isinstance(value, dict):
-        return _full_list(tr("{n} rows of {name}", n=n, name=in_quotes(name)) for name, n in value.items())
-    if option.type == "sizes":
-        return tr(
-            "the mean of the classes' sizes" if value == "mean" else "{n:# row|# rows} a class", n=value
+        return _full_list(
+            tr("{n:# row|# rows} in {name}", n=n, name=in_quotes(name)) for name, n in value.items()
         )
+    if option.type == "sizes":
+        return tr("the mean class size" if value == "mean" else "{n:# row|# rows} per class", n=value)
     if isinstance(value, str):
-        return tr("{share} of each class's size", share=value)
-    return tr("equal class sizes" if value == 1 else "smaller classes at {n:g} times the largest", n=value)
+        return tr("{share} of the size of each class", share=value)
+    return tr("equal class sizes" if value == 1 else "{n:g} times the size of the largest class", n=value)
 
 
 def _data(result: Result) -> Iterator[str]:
@@ -140,61 +139,67 @@ def _data(result: Result) -> Iterator[str]:
     for template, names in (
         (Message("The numeric {count:feature was|features were} {names}."), table.number_names),
         (Message("The categorical {count:feature was|features were} {names}."), table.category_names),
-        (Message("{names} {count:was|were} carried along, and not used."), carried),
+        (Message("The {count:column {names} was|columns {names} were} not used."), carried),
     ):
         if names:
             yield tr(template, count=len(names), names=_all_quoted(names))
     for name, choice in result.recipe.with_whole_names(table.columns).columns.items():
         quoted_name = in_quotes(name)
         if values := _all_quoted(choice.missing):
-            yield tr("In {column}, {values} counted as missing.", column=quoted_name, values=values)
+            yield tr(
+                "In {column}, {values} {count:was|were} treated as missing.",
+                column=quoted_name,
+                values=values,
+                count=len(choice.missing),
+            )
         if merges := _all_pairs(Message("{old} into {new}"), choice.merges):
-            yield tr("In {column}, labels were merged: {merges}.", column=quoted_name, merges=merges)
+            yield tr("In {column}, categories were merged: {merges}.", column=quoted_name, merges=merges)
     counts = {name: column.base.missing for name, column in table.columns.items()}
     missing = _full_list(f"{in_quotes(name)} ({count:,})" for name, count in counts.items() if count)
-    yield tr("Values were missing in {columns}." if missing else "No value was missing.", columns=missing)
+    yield tr(
+        "Values were missing in {columns}." if missing else "There were no missing values.", columns=missing
+    )
 
 
-def _hold_out(result: Result) -> str:
+def _test_set(result: Result) -> str:
     if not result.recipe.hold_out:
         learns = any(outcome.step and outcome.step.adapter.learns for outcome in result.outcomes)
-        return tr("No rows were held out.") if learns else ""
+        return tr("No test set was used.") if learns else ""
     first = result.first
     rule = result.split
-    total = tr("{count:# row|# rows}", count=len(first.test))
-    rows = _with_class_sizes(total, first, first.test.class_counts(len(first.class_names)))
-    if rule.times is None:
-        rows = tr(
-            "a stratified random sample of {rows}" if first.target else "a random sample of {rows}", rows=rows
+    templates = [
+        Message(
+            "A test set of {share} was then set aside."
+            if result.head
+            else "A test set of {share} was set aside before the first step."
         )
+    ]
+    if rule.times is None and first.target:
+        templates.append(Message("It was a stratified random sample of {rows}."))
+    elif rule.times is None:
+        templates.append(Message("It was a random sample of {rows}."))
     elif rule.order:
-        rows = tr("the latest {rows}, taken by {column}", rows=rows, column=in_quotes(rule.order.name))
+        templates.append(Message("It contained the last {rows}, in the order of {order}."))
     else:
-        rows = tr("the latest {rows}, taken in the file's order", rows=rows)
-    steps = tr("any further step" if result.head else "any other step")
-    group = rule.group and in_quotes(rule.group.name)
-    split = tr(_hold_out_template(rule), steps=steps, rows=rows, group=group)
-    promise = tr(
-        "These were never resampled, and were changed only with what the steps learned from the training "
-        "rows."
-    )
-    return f"{split} {promise}"
-
-
-def _hold_out_template(rule: SplitRule) -> Message:
-    if rule.times is not None:
-        return Message(
-            "Before {steps}, {rows}, were held out for testing, keeping rows with the same {group} together."
-            if rule.group
-            else "Before {steps}, {rows}, were held out for testing."
-        )
+        templates.append(Message("It contained the last {rows}, in the order of the file."))
     if rule.group:
-        return Message(
-            "Before {steps}, {rows} was held out for testing, keeping rows with the same {group} together."
+        templates.append(Message("Rows with the same {group} were kept together."))
+    elif rule.times is None and rule.entered_twice is not None:
+        templates.append(Message("Duplicate rows were kept together."))
+    templates.append(
+        Message(
+            "Test rows were never resampled. "
+            "They were transformed with values learned from the training rows."
         )
-    if rule.entered_twice is not None:
-        return Message("Before {steps}, {rows} was held out for testing, keeping equal rows together.")
-    return Message("Before {steps}, {rows} was held out for testing.")
+    )
+    total = tr("{count:# row|# rows}", count=len(first.test))
+    values = {
+        "share": f"{100 * result.recipe.hold_out.share:.12g}%",
+        "rows": _with_class_sizes(total, first, first.test.class_counts(len(first.class_names))),
+        "order": rule.order and in_quotes(rule.order.name),
+        "group": rule.group and in_quotes(rule.group.name),
+    }
+    return " ".join(tr(template, **values) for template in templates)
 
 
 def _step(catalogue: Catalogue, outcome: Outcome) -> str:
@@ -204,15 +209,15 @@ def _step(catalogue: Catalogue, outcome: Outcome) -> str:
     columns = _all_quoted(outcome.fitted.columns or outcome.fitted.reads)
     if adapter.reach is Reach.TRAINING:
         template = Message(
-            "{method}, going by {columns}, took the training rows from {before} to {after}."
+            "{method} used {columns}, and changed the number of training rows from {before} to {after}."
             if columns
-            else "{method} took the training rows from {before} to {after}."
+            else "{method} changed the number of training rows from {before} to {after}."
         )
     elif adapter.reach is not Reach.EVERY_ROW:
         template = Message(
-            "{method}, going by {columns}, took the rows from {before} to {after}."
+            "{method} used {columns}, and changed the number of rows from {before} to {after}."
             if columns
-            else "{method} took the rows from {before} to {after}."
+            else "{method} changed the number of rows from {before} to {after}."
         )
     elif adapter.learns:
         template = Message("{method} was fitted on the real training rows, and applied to {columns}.")
@@ -230,9 +235,9 @@ def _cross_validation(evaluation: Evaluation) -> str:
     folds = evaluation.folds
     if folds.in_time:
         return tr(
-            "{count} folds forwards in time (in the file's order), each trained on earlier rows only"
+            "time-series cross-validation with {count:# fold|# folds}, in the order of the file"
             if evaluation.order_column is None
-            else "{count} folds forwards in time (by {column}), each trained on earlier rows only",
+            else "time-series cross-validation with {count:# fold|# folds}, in the order of {column}",
             count=len(folds.usable),
             column=in_quotes(evaluation.order_column or ""),
         )
@@ -245,43 +250,46 @@ def _cross_validation(evaluation: Evaluation) -> str:
 
 def _evaluation(evaluation: Evaluation, test: FinalTest | None) -> Iterator[str]:
     yield tr(
-        "{model} was evaluated on the real training rows by {cross_validation}. Every step that learns or "
-        "resamples was fitted inside each fold. The model saw numbers standardised, with missing ones at the "
-        "mean, and an indicator for each of a category's 30 commonest values.",
+        "{model} was evaluated on the real training rows by {cross_validation}.",
         model=_with_details(evaluation.model.entry, evaluation.model.model),
         cross_validation=_cross_validation(evaluation),
     )
+    if evaluation.folds.in_time:
+        yield tr("In each fold, the model was trained on earlier rows only.")
+    yield tr("Every step that learns from the data or resamples it was fitted inside each fold.")
+    yield tr(
+        "For the model, numeric features were standardised, and their missing values were replaced by the "
+        "mean. Categorical features were one-hot encoded, using the 30 most frequent categories of each."
+    )
     yield from (note.text for note in evaluation.notes)
     yield tr(
-        "Ways of training were compared by their paired differences in average precision (PR-AUC), with 95% "
-        "intervals that allow for overlapping folds (Nadeau and Bengio, 2003), and a weighted Bonferroni "
-        "correction of the lower limit for {count} comparisons."
-        if evaluation.comparisons > 1
-        else "Ways of training were compared by their paired differences in average precision (PR-AUC), with "
-        "95% intervals that allow for overlapping folds (Nadeau and Bengio, 2003).",
-        count=evaluation.comparisons,
+        "Methods were compared by their paired differences in average precision (PR-AUC). The 95% confidence "
+        "intervals were corrected for overlapping training sets (Nadeau and Bengio, 2003)."
     )
-    if threshold := evaluation.threshold_of(evaluation.baseline):
-        if recall := evaluation.settings.goal.min_recall:
-            goal = tr("a recall of {recall}", recall=percent(recall))
-        else:
-            goal = tr("a miss that costs {cost}", cost=false_alarms(threshold.miss_cost))
+    if evaluation.comparisons > 1:
         yield tr(
-            "Risks were calibrated by a logistic regression on out-of-fold logits, and the cut-off was set "
-            "for {goal}. Both were learned on other folds than the one that scored them.",
-            goal=goal,
+            "Their lower limits had a weighted Bonferroni correction for {count} comparisons.",
+            count=evaluation.comparisons,
         )
+    if threshold := evaluation.threshold_of(evaluation.baseline):
+        yield tr("Predicted probabilities were calibrated by logistic regression on out-of-fold logits.")
+        if recall := evaluation.settings.goal.min_recall:
+            yield tr("The threshold was chosen to reach a recall of {recall}.", recall=percent(recall))
+        else:
+            yield tr(
+                "The threshold was chosen on the assumption that one missed case costs as much as {cost}.",
+                cost=false_alarms(threshold.miss_cost),
+            )
+        yield tr("For each fold, the calibration and the threshold were learned from other folds.")
     if test:
         yield tr(
-            "The model was then trained once more and scored on {rows:# held-out row|# held-out rows}, with "
-            "Wilson's (1927) intervals for recall and precision, and a paired bootstrap of {samples} samples "
-            "for PR-AUC."
-            if threshold
-            else "The model was then trained once more and scored on {rows:# held-out row|# held-out rows}, "
-            "with a paired bootstrap of {samples} samples for PR-AUC.",
+            "The model was then trained again and scored on {rows:# test row|# test rows}. Intervals for "
+            "PR-AUC came from a paired bootstrap with {samples} samples.",
             rows=len(test.ids),
             samples=test.resamples,
         )
+        if threshold:
+            yield tr("Intervals for recall and precision were Wilson score intervals (Wilson, 1927).")
         yield from (note.text for note in test.notes)
 
 
@@ -296,7 +304,7 @@ def _software(result: Result, catalogue: Catalogue, entries: Sequence[MethodEntr
         if plugin.name in used and not plugin.built_in
     ]
     return tr(
-        "This was done with Balancer {version} ({software}), and the random seed {seed:d}.",
+        "The analysis used Balancer {version} ({software}). The random seed was {seed:d}.",
         version=__version__,
         software=_full_list(parts),
         seed=result.recipe.seed,

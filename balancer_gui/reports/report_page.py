@@ -96,7 +96,7 @@ def _remedies_of(note: Note) -> str:
 
 
 def _columns(result: Result) -> list[list[str]]:
-    table = [[tr("Column"), tr("Kind"), tr("Role"), tr("Missing")]]
+    table = [[tr("Column"), tr("Type"), tr("Role"), tr("Missing values")]]
     for column in result.opened.columns.values():
         kind_and_role = str(KIND_NAMES[column.shown_kind]), str(ROLE_NAMES[column.role])
         table.append([column.title, *kind_and_role, f"{column.base.missing:,}"])
@@ -111,7 +111,7 @@ def _steps(result: Result, catalogue: Catalogue) -> list[list[str]]:
         title = tr(template, number=number, title=outcome.title)
         columns = tr("{columns}", columns=ShortList.of(outcome.fitted.columns, most=30))
         rows.append([title, _options(step), columns, f"{len(outcome.after):,}"])
-    return [[tr("Step"), tr("Options"), tr("Columns"), tr("Rows after")], *rows] if rows else []
+    return [[tr("Step"), tr("Options"), tr("Columns"), tr("Rows after the step")], *rows] if rows else []
 
 
 def _options(step: Step) -> str:
@@ -127,12 +127,12 @@ def _classes(result: Result) -> list[list[str]]:
     if last.classes is None:
         return []
     columns = [
-        (tr("In the source"), last.classes.counts),
-        (tr("Held out"), last.test.class_counts(len(last.class_names))),
-        (tr("Removed"), last.removed.class_counts(len(last.class_names))),
-        (tr("Real"), last.real_counts),
-        (tr("New"), last.counts - last.real_counts),
-        (tr("In the export"), last.counts),
+        (tr("Rows in the file"), last.classes.counts),
+        (tr("Test rows"), last.test.class_counts(len(last.class_names))),
+        (tr("Removed rows"), last.removed.class_counts(len(last.class_names))),
+        (tr("Real rows"), last.real_counts),
+        (tr("Added rows"), last.counts - last.real_counts),
+        (tr("Exported rows"), last.counts),
     ]
     rows = [[name, *(f"{sizes[at]:,}" for _, sizes in columns)] for at, name in enumerate(last.class_names)]
     return [[tr("Class"), *(title for title, _ in columns)], *rows]

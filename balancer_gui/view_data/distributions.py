@@ -1,4 +1,4 @@
-"""Computes a column's histograms and statistics for each class's real and new rows, before and after."""
+"""Computes a column's histograms and statistics for each class's real and added rows, before and after."""
 
 from dataclasses import dataclass
 
@@ -16,9 +16,15 @@ from .comparison import Side, sides
 from .groups import Groups
 from .scatter.axes import MISSING_TICK, Axis, axis_of
 
-_PARTS: dict[Part, Message] = {"real": Message("real"), "new": Message("new")}
+_PARTS: dict[Part, Message] = {"real": Message("Real rows"), "new": Message("Added rows")}
 _COUNT_HEADER = ("", Message("Class"), Message("Origin"), Message("Rows"), Message("Missing"))
-_FIGURES = (Message("Mean"), Message("Spread (sd)"), Message("Least"), Message("Median"), Message("Greatest"))
+_FIGURES = (
+    Message("Mean"),
+    Message("Standard deviation"),
+    Message("Minimum"),
+    Message("Median"),
+    Message("Maximum"),
+)
 
 
 @dataclass(frozen=True, eq=False)
@@ -56,7 +62,7 @@ def distributions_of(
     bins = _edges(pair, column, axes, [list(by_series.values()) for by_series in split])
     shown = [0, 1] if result.outcomes else [1]
     shown = [index for index in shown if pair[index].column(column).name in pair[index].stage.columns]
-    statistics = [Message("Commonest")] if all(axis.ticks for axis in axes) else _FIGURES
+    statistics = [Message("Most frequent")] if all(axis.ticks for axis in axes) else _FIGURES
     summary: list[list[Text]] = [[*_COUNT_HEADER, *statistics]]
     histograms = []
     for index in shown:
@@ -69,7 +75,9 @@ def distributions_of(
             figures = _category_figures(series[-1], axis) if axis.ticks else _figures(values)
             summary.append([title, groups.names[group], _PARTS[part], f"{len(values):,}", *figures])
         if result.outcomes and len(shown) == 1:
-            template = Message("{side} (a step makes it)" if index else "{side} (a step takes it out)")
+            template = Message(
+                "{side} (a step adds this column)" if index else "{side} (a step removes this column)"
+            )
             title = Message(template, side=title)
         histograms.append(Histogram(title, axis, bins[index], series))
     summary = summary if result.outcomes else [row[1:] for row in summary]

@@ -25,11 +25,18 @@ def fitted_table(fitted: Fitted, most: int) -> list[list[Text]]:
         if column in learned:
             rows.append([column, *(_brief(_shown_fields(learned[column]).get(name)) for name in names)])
         else:
-            why = Message("always {value:.6r}" if column in constant else "empty", value=constant.get(column))
+            why = Message(
+                "Always {value:.6r}" if column in constant else "No values", value=constant.get(column)
+            )
             rows.append([column, why, *[""] * (len(names) - 1)])
     if len(fitted.columns) > most:
-        rows.append([Message("and {count} more", count=len(fitted.columns) - most), *[""] * len(names)])
-    titles = map(field_title, names) if learned else [Message("Learned")]
+        rows.append(
+            [
+                Message("and {count:# more column|# more columns}", count=len(fitted.columns) - most),
+                *[""] * len(names),
+            ]
+        )
+    titles = map(field_title, names) if learned else [Message("Learned value")]
     return [[Message("Column"), *titles], *rows] if names else []
 
 
@@ -55,9 +62,9 @@ def _brief(value: Any) -> Text:
         value = [Message("{name}: {value}", name=name, value=_brief(item)) for name, item in value.items()]
     if isinstance(value, list | tuple):
         if len(value) > 4:
-            template = Message("{first} … {last} ({count})")
+            template = Message("{first} … {last} ({count:# value|# values})")
             return Message(template, first=_brief(value[0]), last=_brief(value[-1]), count=len(value))
-        return Message.join(map(_brief, value), ", ") or Message("none")
+        return Message.join(map(_brief, value), ", ") or Message("no value")
     if value is None:
-        return Message("none")
+        return Message("no value")
     return Message("{number:.7r}", number=value) if isinstance(value, float) else shortened(str(value))

@@ -20,7 +20,7 @@ from ..numerics.statistics import finite_values
 from .bins import counts_in, edges_for, heights_of, transformed_edges
 
 _SWITCHES = {
-    "fix_zero": Message("zero kept"),
+    "fix_zero": Message("keeps zero"),
     "use_cdf": Message("CDF"),
     "mlnet_compatible": Message("ML.NET"),
 }
@@ -63,7 +63,9 @@ def gallery_of(result: Result, catalogue: Catalogue, column: str, progress: Prog
     earlier = scaling_steps(result, column)
     whole = result.outcomes[earlier[0]].before if earlier else result.last
     if column not in whole.number_names:
-        template = Message("{name} is not a numeric feature. Choose one to compare the normalisers on.")
+        template = Message(
+            "Column {name} is not a numeric feature. Choose a numeric feature to compare normalising methods."
+        )
         raise Refusal.of("not_a_numeric_feature", template, name=in_quotes(column))
     kept = {name: other for name, other in whole.columns.items() if name == column or other is whole.target}
     stage = replace(whole.with_only(sample(whole.real.with_columns([column]), _MOST_ROWS)), columns=kept)
@@ -71,11 +73,11 @@ def gallery_of(result: Result, catalogue: Catalogue, column: str, progress: Prog
     rows = np.arange(len(original))
     caption = []
     if len(original) < len(whole.real):
-        caption.append(Message("Fitted on a sample of {count} rows.", count=len(original)))
+        caption.append(Message("This preview uses a sample of {count:# row|# rows}.", count=len(original)))
     if len(rows) > _MOST_VALUES:
         order = np.argsort(original)[: np.count_nonzero(~np.isnan(original)) or 1]
         rows = order[np.linspace(0, len(order) - 1, _MOST_VALUES).astype(np.intp)]
-        template = Message("The table shows {count} of the rows, from least to greatest.")
+        template = Message("The table shows {count:# row|# rows}, from smallest to largest.")
         caption.append(Message(template, count=len(rows)))
 
     def variant(title: Message, step: Step | None, values: Floats, problem: Text = "") -> Variant:
@@ -85,7 +87,7 @@ def gallery_of(result: Result, catalogue: Catalogue, column: str, progress: Prog
         heights = heights_of(counts_in(values, edges), edges)
         return Variant(title, step, values[rows], edges, heights, span, problem)
 
-    variants = [variant(Message("Original"), None, original)]
+    variants = [variant(Message("Original values"), None, original)]
     runner = Runner(catalogue, budget=0)
     for entry in catalogue.of_kind("normaliser"):
         for title, step in _switch_settings(entry):

@@ -31,7 +31,10 @@ def advice_on(result):
 def test_each_advice_is_given_and_its_remedy_settles_it(key):
     table, steps = CASES[key]
     result = run(table, *steps, **({"target": "label"} if isinstance(table, pd.DataFrame) else {}))
-    remedy = advice_on(result)[key].remedies[-1]
+    note = advice_on(result)[key]
+    assert len(note.text.split()) <= 25
+    assert all(len(str(remedy.label).split()) <= 4 for remedy in note.remedies)
+    remedy = note.remedies[-1]
     remedied = Job(sheet_of(table), built_ins()).run(remedy.edit(result.recipe))
     remedied.require_complete()
     assert key not in advice_on(remedied)

@@ -46,7 +46,7 @@ def test_a_planted_leak_is_caught_and_flatters_until_it_is_dropped(kind):
 def test_the_strongest_columns_are_named_and_asked_about():
     guards = guards_of(run(GYM), built_ins())
     assert guards.strongest[0][0] == "visits_a_month"
-    assert "When does each become known?" in str(guards.question)
+    assert "Are they all known before the outcome?" in str(guards.question)
 
 
 @pytest.mark.parametrize("ids", ["patient_id", "patient"])

@@ -55,7 +55,7 @@ def test_noise_is_no_leak_with_few_rare_rows_or_many_classes():
 def test_a_leak_of_one_class_among_several_is_caught():
     frame = blobs([300, 200, 40], apart=0.5)
     (warning,) = guards_of(run(frame.assign(paid=(frame["label"] == "c") * 7.5)), built_ins()).warnings
-    assert "which rows are 'c'" in warning.text
+    assert "predicts class 'c'" in warning.text
 
 
 @pytest.mark.parametrize(

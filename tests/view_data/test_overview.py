@@ -5,7 +5,7 @@ from sklearn.metrics import roc_auc_score
 
 from balancer_gui.messages import english
 from balancer_gui.view_data.overview import column_profile
-from balancer_gui.view_data.overview.class_strength import StrengthScorer
+from balancer_gui.view_data.overview.class_strength import StrengthScorer, strength_word
 from balancer_gui.view_data.overview.overview import Overview
 from tests.support import GYM, blobs, run, step
 
@@ -52,7 +52,7 @@ def test_whole_numbers_get_a_bin_each_and_outliers_and_missing_values_their_own_
     frame = blobs([900, 100]).assign(x=np.r_[-np.inf, 1e9, np.nan, np.arange(997) % 12])
     overview = overview_of(frame, target="label")
     profile = overview.profiles["x"]
-    assert captions(profile) == ["less", "0", "11", "more", "gaps"]
+    assert captions(profile) == ["lower", "0", "11", "higher", "missing"]
     assert profile.summary.english == "From -∞ to 1,000,000,000"
     assert shares(profile).sum(1) == pytest.approx(1)
     rare = frame["x"][frame["label"] == "b"]
@@ -141,3 +141,8 @@ def test_a_stage_with_no_real_rows_has_no_values():
     assert {
         (profile.missing, profile.distinct, profile.strength) for profile in overview.profiles.values()
     } == {(0, 0, None)}
+
+
+def test_predictive_strength_has_four_words():
+    words = [strength_word(strength).english for strength in (0, 0.09, 0.1, 0.25, 0.5, 1)]
+    assert words == ["none", "none", "weak", "moderate", "strong", "strong"]

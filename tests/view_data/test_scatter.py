@@ -1,3 +1,5 @@
+import re
+
 import numpy as np
 import pytest
 
@@ -54,3 +56,28 @@ def test_the_best_pair_of_many_columns_is_that_of_scoring_each(monkeypatch):
     quick = axes.best_pair(stage)
     monkeypatch.setattr(axes, "_best_columns", lambda _classes, columns: columns.tolist())
     assert quick == axes.best_pair(stage)
+
+
+def test_the_caption_is_short_and_the_full_caption_says_the_rest():
+    frame = blobs([400, 10])
+    frame.loc[:2, "x0"] = np.nan
+    result = run(frame.assign(x1=frame["x1"] * 100), step("min_max"), target="label")
+    scene = SceneMaker().make(result, ViewSettings(boundary=True))
+    assert len(scene.caption.english.split()) <= 15
+    assert "3 rows" in scene.caption.english
+    assert "larger scale" in scene.full_caption.english
+    assert "'b' is drawn on top" in scene.full_caption.english
+
+
+@pytest.mark.parametrize(
+    ("method", "row", "expected"),
+    [
+        ("smote", 30, r"SMOTE added row \d+\. It comes from row \d+ and row \d+\."),
+        ("random_over", 30, r".* added row \d+\. It is a copy of row \d+\."),
+        ("smote", 0, r"Row \d is a real row\. .*"),
+    ],
+)
+def test_the_caption_says_where_a_selected_row_came_from(method, row, expected):
+    scene = SceneMaker().make(run(blobs([20, 10]), step(method)), ViewSettings(selection=np.array([row])))
+    assert re.fullmatch(expected, scene.caption.english)
+    assert len(scene.caption.english.split()) <= 15

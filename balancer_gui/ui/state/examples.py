@@ -23,25 +23,25 @@ _SMOTE = Step(method="smote", options={"amount": "100%", "k": 2, "placement": "b
 EXAMPLES = (
     Example(
         Message("Two classes"),
-        Message("SMOTE gives each B row one new row. Click a new row to see where it came from."),
+        Message("SMOTE adds synthetic rows to class B. Click one to see where it came from."),
         EXAMPLES_FOLDER / "two-classes.csv",
         RecipeSpec(steps=(_SMOTE,)),
     ),
     Example(
         Message("Height and salary"),
-        Message("Salary swamps height until min-max puts both on one scale."),
+        Message("Salary has a much larger scale than height. Min-max gives both the same scale."),
         EXAMPLES_FOLDER / "height-salary.csv",
         RecipeSpec(steps=(Step(method="min_max"),)),
     ),
     Example(
         Message("One outlier"),
-        Message("A height of 300 squeezes all the others. The advice has a remedy."),
+        Message("One height of 300 distorts min-max scaling. Follow the advice to fix it."),
         EXAMPLES_FOLDER / "height-salary-outlier.csv",
         RecipeSpec(steps=(Step(method="min_max"),)),
     ),
     Example(
         Message("Gym members (invented)"),
-        Message("A raw table to prepare, with an ID, a date, labels and gaps. One in ten members left."),
+        Message("Prepare a table with categories and missing values, and predict who leaves the gym."),
         EXAMPLES_FOLDER / "gym-members-invented.csv",
         RecipeSpec(),
     ),

@@ -15,12 +15,10 @@ _BINS = 16
 _MOST_OWN_BINS = 32
 _MOST_CELLS = 400_000
 _WORDS = (
-    (1.0, Message("fully")),
-    (0.9, Message("almost fully")),
-    (0.5, Message("strongly")),
-    (0.25, Message("somewhat")),
-    (0.1, Message("weakly")),
-    (0.0, Message("hardly")),
+    (0.5, Message("strong")),
+    (0.25, Message("moderate")),
+    (0.1, Message("weak")),
+    (0.0, Message("none")),
 )
 
 

@@ -62,7 +62,7 @@ def label_histogram(codes: Ints, shown: Ints, names: Sequence[Text], rows: RowWe
         bars[codes == code] = bar
     shares = rows.shares(bars, len(shown) + 2)
     own = [HistogramPart((name,), shares[:, [bar]]) for bar, name in enumerate(names)]
-    return [*own, *_bar(Message("(others)"), shares[:, -2]), *_bar(Message("(gaps)"), shares[:, -1])]
+    return [*own, *_bar(Message("(others)"), shares[:, -2]), *_bar(Message("(missing)"), shares[:, -1])]
 
 
 def number_histogram(numbers: Floats, rows: RowWeights, text: Callable[[float], Text]) -> list[HistogramPart]:
@@ -82,10 +82,10 @@ def number_histogram(numbers: Floats, rows: RowWeights, text: Callable[[float], 
     bins[missing] = count + 2
     shares = rows.shares(bins, count + 3)
     return [
-        *_bar(Message("less"), shares[:, count]),
+        *_bar(Message("lower"), shares[:, count]),
         HistogramPart((text(bulk[0]), text(bulk[-1])), shares[:, :count]),
-        *_bar(Message("more"), shares[:, count + 1]),
-        *_bar(Message("gaps"), shares[:, count + 2]),
+        *_bar(Message("higher"), shares[:, count + 1]),
+        *_bar(Message("missing"), shares[:, count + 2]),
     ]
 
 
@@ -210,7 +210,9 @@ class Profiler:
         strength = self._scorer.of_labels(Levels.of(cells.take(self._sample)).codes)
         missing = pc.sum(pc.is_null(cells, nan_is_null=True)).as_py()
         examples = ", ".join(_label_texts(arrow.sample(cells, MOST_BARS)))
-        return ColumnProfile(missing, None, [], Message("Such as {examples}…", examples=examples), strength)
+        return ColumnProfile(
+            missing, None, [], Message("For example: {examples}…", examples=examples), strength
+        )
 
     def _of_target(self) -> ColumnProfile:
         """Profile the target, in shares of all rows, since each bar would be the whole of its own class."""

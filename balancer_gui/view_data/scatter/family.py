@@ -1,4 +1,4 @@
-"""Finds a row's parents and children, describes what made or removed it, and fetches its tooltip's cells."""
+"""Finds the rows that a row comes from or led to, describes its origin, and fetches its tooltip's cells."""
 
 from dataclasses import dataclass
 
@@ -9,11 +9,6 @@ from ...engine.stages.lookup import cell_texts, gather, part_codes, row_numbers
 from ...engine.stages.stage import PARTS, Stage
 from ...messages import Message, shortened
 from ...numerics.arrays import MISSING_CODE, Ints
-
-_REGIONS = {
-    "box": Message("It lies in the box that they span."),
-    "segment": Message("It lies on their segment."),
-}
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,7 +21,8 @@ class Family:
     region: str | None
     """It is 'box' or 'segment' if the row was placed between its parents."""
     children: Ints
-    description: Message
+    sentences: list[Message]
+    """They describe the row. The most important comes first."""
 
 
 def family_of(stage: Stage, row: int) -> Family:
@@ -36,45 +32,54 @@ def family_of(stage: Stage, row: int) -> Family:
     parents = parents[parents != MISSING_CODE]
     neighbours = addition.neighbour_ids(row) if addition else parents
     region = addition.batch.region if addition else None
-    sentences = [Message("{origin}.", origin=origin_of(stage, row))]
+    sentences = [origin_of(stage, row)]
     if len(parents):
-        sentences.append(_describe_parents(stage, parents, neighbours, region))
-    if len(children) or (addition is None and stage.lineage.additions):
-        sentences.append(Message("{count:# new row|# new rows} grew from it.", count=len(children)))
-    return Family(row, parents, neighbours, region, children, Message.join(sentences))
+        sentences += _describe_parents(stage, row, parents, neighbours, region)
+    if len(children):
+        sentences.append(Message("{count:# row was|# rows were} made from it.", count=len(children)))
+    elif addition is None and stage.lineage.additions:
+        sentences.append(Message("It is not the original of any added row."))
+    return Family(row, parents, neighbours, region, children, sentences)
 
 
-def _describe_parents(stage: Stage, parents: Ints, neighbours: Ints, region: str | None) -> Message:
+def _describe_parents(
+    stage: Stage, row: int, parents: Ints, neighbours: Ints, region: str | None
+) -> list[Message]:
     names = [
-        Message("a new row") if number == MISSING_CODE else Message("row {number}", number=number)
+        Message("a removed row") if number == MISSING_CODE else Message("row {number}", number=number)
         for number in row_numbers(stage, parents).tolist()
     ]
     if len(names) == 1:
-        return Message("It grew from {parent}.", parent=names[0])
+        is_copy = stage.lineage.copies(np.array([row]))[0]
+        template = Message("It is a copy of {original}." if is_copy else "It comes from {original}.")
+        return [Message(template, original=names[0])]
+    templates = [Message("It comes from {original} and {neighbour}.")]
     if len(neighbours) > 1 and parents[-1] in neighbours:
-        template = Message(
-            "It grew from {parent} towards {partner}, one of its {count:# neighbour|# neighbours}."
-            if region
-            else "It grew from {parent} and {partner}, one of its {count:# neighbour|# neighbours}."
-        )
-    else:
-        template = Message(
-            "It grew from {parent} towards {partner}." if region else "It grew from {parent} and {partner}."
-        )
-    sentence = Message(template, parent=names[0], partner=names[1], count=len(neighbours))
-    return Message.join([sentence, _REGIONS.get(region or "")])
+        templates.append(Message("{neighbour!u} is one of the {count} neighbours of {original}."))
+    if region == "box":
+        templates.append(Message("The synthetic row lies in the box between them."))
+    elif region == "segment":
+        templates.append(Message("The synthetic row lies on the line between them."))
+    return [
+        Message(template, original=names[0], neighbour=names[1], count=len(neighbours))
+        for template in templates
+    ]
 
 
 def origin_of(stage: Stage, row: int) -> Message:
     addition = stage.lineage.addition_of(row)
-    labels = [Message("made by {step}", step=addition.step) if addition else Message("real")]
-    if part_codes(stage, np.array([row]))[0] == PARTS.index("test"):
-        labels.append(Message("held out for testing"))
-    if remover := stage.lineage.remover_of(row):
-        labels.append(Message("removed by {step}", step=remover))
+    remover = stage.lineage.remover_of(row)
     number = row_numbers(stage, np.array([row]))[0]
-    template = Message("A new row: {origin}" if number == MISSING_CODE else "Row {number}: {origin}")
-    return Message(template, number=number, origin=Message.join(labels, ", "))
+    if addition and remover:
+        return Message(
+            "{step} added this row, and {remover} removed it.", step=addition.step, remover=remover
+        )
+    if addition:
+        return Message("{step} added row {number}.", step=addition.step, number=number)
+    if remover:
+        return Message("{step} removed row {number}.", step=remover, number=number)
+    is_test = part_codes(stage, np.array([row]))[0] == PARTS.index("test")
+    return Message("Row {number} is a test row." if is_test else "Row {number} is a real row.", number=number)
 
 
 def values_of(stage: Stage, row: int, first: list[str], most: int = 14) -> list[tuple[str, str]]:

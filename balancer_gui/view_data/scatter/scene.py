@@ -25,6 +25,7 @@ from .spreads import Spreads, compare_spreads, spreads_of
 _Axes = tuple[Axis, Axis]
 _Choices = tuple[AxisChoice, AxisChoice]
 _MOST_CHILDREN = 300
+_MOST_CAPTION_WORDS = 15
 
 
 @dataclass(frozen=True, eq=False)
@@ -71,7 +72,21 @@ class Scene:
     offered: list[AxisChoice]
     groups: Groups
     equal_scales: bool
-    caption: Message
+    sentences: list[Message]
+    """They describe the plots. The most important comes first."""
+
+    @property
+    def caption(self) -> Message:
+        """This is the first sentence, and those others that fit in a short caption."""
+        kept = self.sentences[:1]
+        for sentence in self.sentences[1:]:
+            if len(Message.join([*kept, sentence]).english.split()) <= _MOST_CAPTION_WORDS:
+                kept.append(sentence)
+        return Message.join(kept)
+
+    @property
+    def full_caption(self) -> Message:
+        return Message.join(self.sentences)
 
     @property
     def is_single(self) -> bool:
@@ -123,9 +138,9 @@ class SceneMaker:
 
         before = picture(0 if result.outcomes else 1)
         after = picture(1) if result.outcomes else before
-        sentences = _caption(after, layers[1], groups, spreads, len(settings.selection))
-        caption = family.description if family else Message.join([*sentences, line_text])
-        return Scene((before, after), choices, offered, groups, settings.equal_scales, caption)
+        described = _describe(after, layers[1], groups, spreads, len(settings.selection), line_text)
+        sentences = family.sentences if family else list(described)
+        return Scene((before, after), choices, offered, groups, settings.equal_scales, sentences)
 
     def _choices(
         self, first: Stage, last: Stage, offered: list[AxisChoice], settings: ViewSettings
@@ -174,22 +189,30 @@ def _view(plot: int, axes: list[_Axes], layers: list[list[Layer]], settings: Vie
     return with_equal_scales(Rect(*edges), *settings.sizes[plot]) if settings.equal_scales else Rect(*edges)
 
 
-def _caption(
-    picture: Picture, layers: list[Layer], groups: Groups, spreads: list[Spreads] | None, selected: int
+def _describe(
+    picture: Picture,
+    layers: list[Layer],
+    groups: Groups,
+    spreads: list[Spreads] | None,
+    selected: int,
+    line_text: Message | None,
 ) -> Iterator[Message]:
     """Yield the caption's sentences. `layers` includes those that are hidden in the picture."""
     if selected > 1:
-        yield Message("{count:# row|# rows} selected.", count=selected)
-    if spreads:
-        yield from compare_spreads(*spreads)
+        yield Message("{count:# row is|# rows are} selected.", count=selected)
+    if line_text:
+        yield line_text
+    if undrawn := sum(len(picture.side.stage.block(part)) for part in PARTS) - sum(map(len, layers)):
+        yield Message(
+            "{count:# row with missing values is|# rows with missing values are} not shown.", count=undrawn
+        )
+    if spreads and (comparison := Message.join(compare_spreads(*spreads))):
+        yield comparison
     if on_top := sorted({layer.group for layer in picture.layers if layer.on_top}):
         names = ShortList.of([groups.names[group] for group in on_top], most=3)
-        template = Message("Rare rows of {names!q} are drawn on top, and so look commoner than they are.")
-        yield Message(template, names=names)
-    if undrawn := sum(len(picture.side.stage.block(part)) for part in PARTS) - sum(map(len, layers)):
-        yield Message("{count:# row|# rows} with a gap in X or Y cannot be drawn.", count=undrawn)
+        yield Message("{names:The rare class {names!q} is|Rare classes are} drawn on top.", names=names)
     if picture.frame.rasters:
-        yield Message("Crowded rows are drawn by density: zoom in for markers.")
+        yield Message("Zoom in to see single rows.")
 
 
 def _selected(layers: list[Layer], ids: Ints, end: int) -> list[Layer]:
@@ -213,10 +236,10 @@ def _family_points(family: Family, stage: Stage, axes: _Axes) -> FamilyPoints:
 def _boundary_class(shown: Stage, first: Stage, choices: _Choices) -> tuple[int | None, Message | None]:
     """Return the class that was smallest before any balancing, and the caption's sentence on its boundary."""
     if shown.target is not None and shown.target.name in choices:
-        return None, Message("There is no boundary while an axis is the target.")
+        return None, Message("To see the boundary, choose axes other than the target.")
     counts = first.real_counts if first.classes is shown.classes else shown.real_counts
     if len(filled := np.flatnonzero(counts)) < 2:
         return None, None
     label = int(filled[counts[filled].argmin()])
     name = in_quotes(shown.class_names[label])
-    return label, Message("The line: a linear SVM for class {name}.", name=name)
+    return label, Message("The line separates class {name} (linear SVM).", name=name)

@@ -17,16 +17,16 @@ _MOST_ROWS = 20_000
 _ALIKE = 3
 # Each pair has the sentence for spreads that are alike, and the one for spreads that are not.
 _BEFORE = (
-    Message("Before, the two columns vary about as much."),
-    Message("Before, {wide!q} swamps {narrow!q}: it varies {times:.2r} times as much."),
+    Message("Before, the scales are similar."),
+    Message("Before, {wide!q} has a larger scale ({times:.2r}×)."),
 )
 _AFTER = (
-    Message("After, the two columns vary about as much."),
-    Message("After, {wide!q} swamps {narrow!q}: it varies {times:.2r} times as much."),
+    Message("After, the scales are similar."),
+    Message("After, {wide!q} has a larger scale ({times:.2r}×)."),
 )
 _BOTH = (
-    Message("Before and after, the two columns vary about as much."),
-    Message("Before and after, {wide!q} swamps {narrow!q}: it varies {times:.2r} times as much."),
+    Message("The scales are similar before and after."),
+    Message("{wide!q} has a larger scale ({times:.2r}×) before and after."),
 )
 
 
@@ -53,4 +53,4 @@ def _sentence(templates: tuple[Message, Message], spreads: Spreads) -> Message:
     narrow, wide = sorted(spreads, key=spreads.__getitem__)
     if (times := spreads[wide] / spreads[narrow]) < _ALIKE:
         return templates[0]
-    return Message(templates[1], wide=shortened(wide, 24), narrow=shortened(narrow, 24), times=times)
+    return Message(templates[1], wide=shortened(wide, 24), times=times)
