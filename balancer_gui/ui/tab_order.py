@@ -6,52 +6,45 @@ Qt's own order is that in which the widgets were made, which would put a step's 
 from collections.abc import Iterator
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QLayout, QScrollArea, QTabWidget, QWidget
+from PySide6.QtWidgets import QScrollArea, QWidget
 
 
 def move_focus(parts: list[QWidget], current: QWidget | None, forward: bool) -> None:
-    stops = [stop for part in parts for stop in _tab_stops(part)]
+    stops = [stop for part in parts for stop in _tab_stops(part, current)]
     if not forward:
         stops.reverse()
-    position = stops.index(current) if current in stops else _position_near(stops, current)
+    position = stops.index(current) if current is not None and current in stops else -1
     reason = Qt.FocusReason.TabFocusReason if forward else Qt.FocusReason.BacktabFocusReason
     if stops:
         stops[(position + 1) % len(stops)].setFocus(reason)
 
 
-def _position_near(stops: list[QWidget], widget: QWidget | None) -> int:
-    """Return the position of the innermost stop that holds the widget, or -1."""
-    while widget is not None and widget not in stops:
-        widget = widget.parentWidget()
-    return -1 if widget is None else stops.index(widget)
-
-
-def _tab_stops(widget: QWidget) -> Iterator[QWidget]:
-    if not (widget.isVisible() and widget.isEnabled()) or widget.isWindow():
+def _tab_stops(widget: QWidget, current: QWidget | None) -> Iterator[QWidget]:
+    """Yield what Tab stops at, and in its own place the focused widget, which may have just been hidden."""
+    is_usable = widget.isVisible() and widget.isEnabled()
+    holds_focus = current is not None and widget.isAncestorOf(current)
+    if widget.isWindow() or not (is_usable or holds_focus):
         return
     takes_focus = widget.focusPolicy().value & Qt.FocusPolicy.TabFocus.value and not widget.focusProxy()
-    if isinstance(widget, QScrollArea):
-        if takes_focus and widget.verticalScrollBar().maximum():  # The arrow keys then scroll it.
-            yield widget
-    elif takes_focus:
+    is_area = isinstance(widget, QScrollArea)
+    if isinstance(widget, QScrollArea) and not widget.verticalScrollBar().maximum():
+        takes_focus = False  # There is nothing for the arrow keys to scroll.
+    if widget is current or (is_usable and takes_focus):
         yield widget
-        return
-    for child in _children_in_order(widget):
-        yield from _tab_stops(child)
+    if is_area or holds_focus or not takes_focus:
+        for child in _in_reading_order(widget):
+            yield from _tab_stops(child, current)
 
 
-def _children_in_order(widget: QWidget) -> list[QWidget]:
-    if isinstance(widget, QTabWidget):
-        return list(filter(None, [widget.tabBar(), widget.cornerWidget(), widget.currentWidget()]))
-    if (layout := widget.layout()) is not None:
-        return list(_widgets_in(layout))
+def _in_reading_order(widget: QWidget) -> Iterator[QWidget]:
+    """Yield the children line by line. Walking the layout would make PySide lose track of their owners."""
     children = [child for child in widget.children() if isinstance(child, QWidget)]
-    return sorted(children, key=lambda child: (child.y(), child.x()))
-
-
-def _widgets_in(layout: QLayout) -> Iterator[QWidget]:
-    for item in filter(None, map(layout.itemAt, range(layout.count()))):
-        if (widget := item.widget()) is not None:
-            yield widget
-        elif (inner := item.layout()) is not None:
-            yield from _widgets_in(inner)
+    shown = [child for child in children if not child.isHidden()]
+    line: list[QWidget] = []
+    for child in sorted(shown, key=QWidget.y):
+        if line and child.y() > line[0].geometry().center().y():
+            yield from sorted(line, key=QWidget.x)
+            line = []
+        line.append(child)
+    yield from sorted(line, key=QWidget.x)
+    yield from (child for child in children if child.isHidden())

@@ -113,7 +113,8 @@ class FoldButton(QPushButton):
     """Shows or hides parts that are rarely needed. They start hidden."""
 
     def __init__(self, text: Text, *parts: QWidget) -> None:
-        super().__init__(escape_ampersands(text), autoDefault=False, checkable=True)
+        super().__init__(escape_ampersands(text), autoDefault=False)
+        self.setCheckable(True)
         self.setProperty("link", True)
         self.setSizePolicy(QSizePolicy.Policy.Maximum, QSizePolicy.Policy.Fixed)
         self.parts = parts
