@@ -15,7 +15,9 @@ from ..numerics.arrays import Ints
 from .context import Context
 from .rows import Rows
 
-_GIVE_AN_AMOUNT = Message('give a ratio above 0 and up to 1 (0.5), a percentage (150%) or counts ({"B": 40})')
+_GIVE_AN_AMOUNT = Message(
+    'use a ratio above 0 and up to 1 (0.5), a percentage (150%) or row counts ({"B": 40})'
+)
 _PERCENTAGE = re.compile(r"(\d{1,12}(?:\.\d+)?) ?%", re.ASCII)
 
 
@@ -65,18 +67,19 @@ class Amount(RootModel[float | str | dict[str, int]], frozen=True):
             if self.form == "counts" and asked != size:
                 context.note(
                     "count_not_reachable",
-                    "Class {classes} has {count:# row|# rows}, and this method only adds rows. "
-                    "It is left alone instead of ending at {asked}."
+                    "Class {classes} stays at {count:# row|# rows}. "
+                    "It cannot reach {asked}, because this method only adds rows."
                     if growing
-                    else "Class {classes} has {count:# row|# rows}, and this method only removes rows. "
-                    "It is left alone instead of ending at {asked}.",
+                    else "Class {classes} stays at {count:# row|# rows}. "
+                    "It cannot reach {asked}, because this method only removes rows.",
                     classes=[name],
                     count=count,
                     asked=asked,
                 )
         if sizes == counts:
             context.note(
-                "amount_already_met", "Every class already meets the amount, so no class changes size."
+                "amount_already_met",
+                "No class changes size, because the classes already meet the chosen amount.",
             )
         return sizes
 
@@ -91,8 +94,8 @@ class Amount(RootModel[float | str | dict[str, int]], frozen=True):
         if len(non_empty) == 1:
             raise Refusal.of(
                 "one_class",
-                "The target has only one class, so there is no ratio between classes to reach. "
-                "Choose another target, or give the amount as a percentage or a count.",
+                "A ratio needs two classes, but the target has only one. "
+                "Choose another target, or set the amount as a percentage or a row count.",
             )
         ratio = Fraction(str(self.root))
         return [_round(anchor * ratio if growing else anchor / ratio) if count else 0 for count in counts]
@@ -112,7 +115,7 @@ class Sizes(RootModel[Literal["mean"] | int | dict[str, int]], frozen=True):
         if isinstance(value, dict):
             return _checked_counts(value)
         if value != "mean" and not (type(value) is int and value > 0):
-            raise ValueError(Message('give mean, a whole number of rows (500) or counts ({"B": 40})'))
+            raise ValueError(Message('use mean, a whole number of rows (500) or row counts ({"B": 40})'))
         return value
 
     def of(self, rows: Rows) -> Ints:
@@ -134,11 +137,11 @@ def _within_capacity(sizes: list[int], rows: Rows, option: Literal["amount", "si
     if sum(sizes) > rows.capacity:
         raise Refusal.of(
             "too_many_cells",
-            "That amount gives {rows:# row|# rows}, and the limit of 500 million cells allows "
-            "{capacity} for this table. Choose a smaller amount."
+            "This amount would give {rows:# row|# rows}, but the limit for this table is {capacity} (500 "
+            "million cells). Choose a smaller amount."
             if option == "amount"
-            else "That size gives {rows:# row|# rows}, and the limit of 500 million cells allows "
-            "{capacity} for this table. Choose a smaller size.",
+            else "This size would give {rows:# row|# rows}, but the limit for this table is {capacity} "
+            "(500 million cells). Choose a smaller size.",
             rows=sum(sizes),
             capacity=rows.capacity,
         )
@@ -150,9 +153,9 @@ def _named_sizes(named: dict[str, int], rows: Rows, option: Literal["amount", "s
     if unknown := [name for name in named if not counts.get(name)]:
         raise Refusal.of(
             "unknown_classes",
-            "The amount names {unknown!q}, but the classes here are {known!q}. Use those names."
+            "The target has no {unknown:class|classes} {unknown!q}. Set amounts only for {known!q}."
             if option == "amount"
-            else "The size names {unknown!q}, but the classes here are {known!q}. Use those names.",
+            else "The target has no {unknown:class|classes} {unknown!q}. Set sizes only for {known!q}.",
             unknown=unknown,
             known=ShortList.of([name for name, count in counts.items() if count], most=12),
         )

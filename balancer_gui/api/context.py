@@ -20,8 +20,8 @@ Distance = Annotated[
     Literal["standardised", "raw"],
     Field(
         title="Distance",
-        description="Standardised gives every column the same say in which rows are near. "
-        "Raw uses the values as they are, so columns with large numbers decide.",
+        description="Standardised gives every column the same weight in the distance between rows. "
+        "With raw values, columns with large numbers count more.",
     ),
 ]
 
@@ -116,7 +116,8 @@ def refuse_on_overflow() -> Iterator[None]:
     except OverflowError:
         raise Refusal.of(
             "values_too_large",
-            "Some values are too large to measure distances between. Clip or rescale them first.",
+            "Some values are too large to calculate distances between rows. "
+            "Clip or scale them in an earlier step.",
         ) from None
 
 

@@ -17,7 +17,7 @@ from .context import Context
 from .preparer import NewColumn
 
 _PHRASES = {
-    "ISBLANK": (Message("{value} is empty"), Message("{value} is not empty")),
+    "ISBLANK": (Message("{value} is missing"), Message("{value} is not missing")),
     "EXACT": (Message("{value} is exactly {text}"), Message("{value} is not exactly {text}")),
     "CONTAINS": (Message("{value} contains {text}"), Message("{value} does not contain {text}")),
 }
@@ -78,7 +78,7 @@ class Formula(RootModel[str], frozen=True, coerce_numbers_to_str=True):
 
 
 def _phrase(formula: str, node: Node) -> Text:
-    """Rewrite a formula as a phrase for the step list, such as 'town is empty or age > 120'."""
+    """Rewrite a formula as a phrase for the step list, such as 'town is missing or age > 120'."""
     if node.calls(*_PAIRS):
         return _chain(formula, node.arguments, _PAIRS[node.name])
     negated = node.calls("NOT")

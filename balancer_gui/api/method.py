@@ -1,6 +1,6 @@
 """Defines `Method`, the base class of all that plugins provide, and the `State` that a method learns.
 
-`Purpose` places a method in the Add menu, and `Slider` sets the range of an option's slider.
+`Purpose` places a method under a heading, and `Slider` sets the range of an option's slider.
 """
 
 from dataclasses import dataclass
@@ -13,30 +13,30 @@ from .array_checks import MalformedResult
 
 
 class Purpose(Enum):
-    """The groups of the Add menu, in order."""
+    """The headings in the lists of methods, in order."""
 
-    GROW = "Grow the small classes"
-    SHRINK = "Shrink the large classes"
-    CLEAN = "Clean up rows"
-    GROW_AND_CLEAN = "Grow, then clean up"
-    RESIZE = "Grow and shrink at once"
-    PREPARE = "Prepare rows"
+    GROW = "Oversampling"
+    SHRINK = "Undersampling"
+    CLEAN = "Noise removal"
+    GROW_AND_CLEAN = "Oversampling with noise removal"
+    RESIZE = "Oversampling with undersampling"
+    PREPARE = "Data cleaning"
     """Such a resampler does not balance, so an evaluation keeps it in every recipe that it tries."""
-    OTHER_RESAMPLER = "Other resamplers"
-    SCALE = "Put columns on one scale"
-    RESHAPE = "Reshape a column's spread"
-    REPAIR = "Repair outliers and gaps"
-    SCALE_ROWS = "Put rows on one scale"
-    OTHER_NORMALISER = "Other normalisers"
-    CHOOSE_COLUMNS = "Choose columns"
-    CHOOSE_ROWS = "Choose rows"
-    MAKE_COLUMNS = "Make and change columns"
-    ENCODE = "Turn labels into numbers"
-    REDUCE = "Use fewer features"
+    OTHER_RESAMPLER = "Other balancing methods"
+    SCALE = "Scaling"
+    RESHAPE = "Distribution transformations"
+    REPAIR = "Missing values and outliers"
+    SCALE_ROWS = "Row scaling"
+    OTHER_NORMALISER = "Other normalising methods"
+    CHOOSE_COLUMNS = "Dropping and renaming columns"
+    CHOOSE_ROWS = "Filtering rows"
+    MAKE_COLUMNS = "Computing and recoding"
+    ENCODE = "Encoding categories"
+    REDUCE = "Feature selection and reduction"
     OTHER_PREPARER = "Other preparing steps"
-    MODEL = "Models for an evaluation"
+    MODEL = "Models"
     FORMAT = "File formats"
-    """Models and file formats are not steps, and so are not in the menu."""
+    """Models and file formats are not steps, and so are not in those lists."""
 
 
 @dataclass(frozen=True)

@@ -51,7 +51,7 @@ class Normaliser(Method):
 
     def inverse(self, values: Floats, state: Any, context: Context) -> Floats:
         """Undo `transform`. A normaliser need not define this."""
-        raise Refusal.of("no_inverse", "{title} has no inverse.", title=Message(self.title))
+        raise Refusal.of("no_inverse", "{title} cannot be reversed.", title=Message(self.title))
 
     def has_inverse(self) -> bool:
         return type(self).inverse is not Normaliser.inverse
@@ -128,8 +128,8 @@ class ColumnNormaliser(Normaliser):
             if isinstance(state, float):
                 context.note(
                     "no_spread",
-                    "Column {columns} has no spread: every value is {value:.6r}. It becomes 0.",
-                    merged="{notes} columns have no spread, and become 0: {columns}.",
+                    "Column {columns} becomes 0, because all its values are the same ({value:.6r}).",
+                    merged="{notes} columns become 0, because they are constant: {columns}.",
                     columns=[name],
                     value=state,
                 )
@@ -137,8 +137,8 @@ class ColumnNormaliser(Normaliser):
             elif state is None and np.isnan(span.low):
                 context.note(
                     "no_values",
-                    "Column {columns} has no values to learn from, so it is left as it is.",
-                    merged="{notes} columns have no values to learn from, and are left as they are: "
+                    "Column {columns} is not changed, because it has no values to learn from.",
+                    merged="{notes} columns are not changed, because they have no values to learn from: "
                     "{columns}.",
                     columns=[name],
                 )

@@ -26,7 +26,7 @@ class Preparer(Method):
     """`fit` returns a state of this class."""
     picks_columns: ClassVar[bool] = True
     """The analyst picks columns for it. Switch this off if the options name all that it reads."""
-    default_columns_title: ClassVar[str] = "The usual columns"
+    default_columns_title: ClassVar[str] = "All suitable columns"
     """This is what the window calls the answer of `default_columns`."""
     takes_target: ClassVar[bool] = False
     """Set this if the target may be among the picked columns."""
@@ -34,7 +34,7 @@ class Preparer(Method):
     """With a `fit`, it removes training rows only. Without one, it says which rows belong to the study."""
 
     def sentence(self, columns: str, rows: str) -> Text:
-        """Return how the step reads in the list, given phrases such as 'age and town' and '12 rows'."""
+        """Return the step's line in the list, given phrases such as "'age'" or "3 columns", and "12 rows"."""
         return default_sentence(self, columns).english
 
     def default_columns(self, columns: Sequence[Column]) -> list[str]:
@@ -62,7 +62,7 @@ class Preparer(Method):
 
     def inverse(self, batch: Batch, state: Any, context: Context) -> "Edit":
         """Undo `transform`, given every column. A preparer need not define this."""
-        raise Refusal.of("no_inverse", "{title} has no inverse.", title=Message(self.title))
+        raise Refusal.of("no_inverse", "{title} cannot be reversed.", title=Message(self.title))
 
     def has_inverse(self) -> bool:
         return type(self).inverse is not Preparer.inverse
@@ -99,7 +99,7 @@ class NewColumn:
 
 def default_sentence(method: Preparer, columns: Text) -> Message:
     title = Message(method.title)
-    return Message("{title} of {columns}", title=title, columns=columns) if method.picks_columns else title
+    return Message("{title}: {columns}", title=title, columns=columns) if method.picks_columns else title
 
 
 def checked_edit(edit: object, batch: Batch, removes_rows: bool) -> Edit:

@@ -80,7 +80,7 @@ def checked_change(change: object, rows: Rows) -> CheckedChange:
     if total - len(dropped) > rows.capacity:
         raise Refusal.of(
             "too_many_cells",
-            "The result would be over the limit of 500 million cells. Ask for fewer new rows.",
+            "The result would be over the limit of 500 million cells. Add fewer rows.",
         )
     asked = change.asked
     if asked is not None:
@@ -113,8 +113,9 @@ def grow_classes(
         if len(members) == 1:
             context.note(
                 "lone_row",
-                "Class {classes} has only 1 row, so its {count:# new row|# new rows} can only copy it.",
-                merged="{notes} classes have only 1 row each, so their new rows can only copy it: {classes}.",
+                "Class {classes} has only 1 row, so this step adds {count:# copy|# copies} of it.",
+                merged="{notes} classes have only 1 row each, so this step adds copies of those rows: "
+                "{classes}.",
                 classes=[name],
                 count=count,
             )
@@ -124,10 +125,10 @@ def grow_classes(
         if asked[label] > _STEEP_GROWTH * len(members):
             context.note(
                 "steep_growth",
-                "Class {classes} grows from {had} to {size} rows, over {times} times its size. "
-                "New rows add no new information, so consider a smaller amount.",
-                merged="{notes} classes grow to over {times} times their size: {classes}. "
-                "New rows add no new information, so consider a smaller amount.",
+                "Class {classes} goes from {had} to {size} rows, more than {times} times its size. "
+                "Added rows contain no new information, so consider a smaller amount.",
+                merged="{notes} classes become more than {times} times as large: {classes}. "
+                "Added rows contain no new information, so consider a smaller amount.",
                 classes=[name],
                 had=len(members),
                 size=asked[label],

@@ -69,7 +69,7 @@ def parser() -> ArgumentParser:
     root = ArgumentParser(
         prog="balancer",
         description=_(
-            "Prepare a table, balance its classes and normalise it. balancer-gui opens the window."
+            "Prepare a table, balance its classes and normalise it. To open the window, run balancer-gui."
         ),
         epilog=f"{_('example')}: {_EXAMPLE}",
         allow_abbrev=False,
@@ -81,18 +81,18 @@ def parser() -> ArgumentParser:
         subparser = commands.add_parser(name, help=summary, description=summary, allow_abbrev=False)
         subparser.set_defaults(command=name)
         flags = _Flags(subparser)
-        flags.switch("--built-ins-only", _("load no third-party plugin"))
-        flags.switch("--traceback", _("show the calls that led to a plugin's error"))
+        flags.switch("--built-ins-only", _("do not load third-party plugins"))
+        flags.switch("--traceback", _("show the Python traceback when a plugin fails"))
         return flags
 
     methods = command("methods", _("List the installed methods and their options."))
-    methods.switch("--json", _("print JSON"))
-    methods.switch("--models", _("list the models of an evaluation instead"))
-    methods.switch("--formats", _("list the plugins' file formats instead"))
+    methods.switch("--json", _("print the result as JSON"))
+    methods.switch("--models", _("list the models for evaluation instead"))
+    methods.switch("--formats", _("list the file formats that plugins add instead"))
 
     inspect = command("inspect", _("Show how a table is read: its columns, classes and notes."))
     _add_table_flags(inspect)
-    inspect.switch("--json", _("print JSON"))
+    inspect.switch("--json", _("print the result as JSON"))
 
     run = command("run", _("Run steps on a table and write the result. With no steps, convert the file."))
     _add_table_flags(run)
@@ -103,19 +103,23 @@ def parser() -> ArgumentParser:
 
     apply = command(
         "apply",
-        _("Use a saved recipe's steps on another file, with what they learned. No row is added or removed."),
+        _("Apply a saved recipe to another file. No rows are added or removed."),
     )
     apply.path("recipe", "R.json", _("a saved recipe"))
     _add_table_flags(apply)
     _add_output_flags(apply)
-    apply.switch("--inverse", _("go back to the original units"))
+    apply.switch("--inverse", _("convert normalised values back to their original units"))
 
     evaluate = command(
-        "evaluate", _("Cross-validate the steps against no balancing, class weights and a moved threshold.")
+        "evaluate",
+        _(
+            "Use cross-validation to compare the steps with no balancing, class weights and a tuned "
+            "threshold."
+        ),
     )
     _add_table_flags(evaluate)
     _add_step_flags(evaluate)
-    evaluate.switch("--json", _("print JSON"))
+    evaluate.switch("--json", _("print the result as JSON"))
     _add_evaluation_flags(evaluate)
     return root
 
@@ -123,53 +127,75 @@ def parser() -> ArgumentParser:
 def _add_run_flags(flags: _Flags) -> None:
     flags.switch(
         "--provenance",
-        _("add _row, _origin, _parent_1 and _parent_2, and keep IDs, dates and text beside new rows"),
+        _(
+            "add the columns _row, _origin, _parent_1 and _parent_2, which show where each row came "
+            "from, and keep ID, date and text columns when rows are added"
+        ),
     )
-    flags.switch("--weights", _("add _weight, which makes the classes weigh the same"))
-    flags.switch("--shuffle", _("mix the training rows, by the seed"))
-    flags.path("--test-output", "FILE", _("where the held-out rows go"))
-    flags.switch("--one-workbook", _("put the training rows, test rows and steps in one xlsx"))
+    flags.switch("--weights", _("add the column _weight, which gives every class the same total weight"))
+    flags.switch("--shuffle", _("put the training rows in random order"))
+    flags.path("--test-output", "FILE", _("the file for the test rows"))
+    flags.switch("--one-workbook", _("write the training rows, test rows and steps to one Excel workbook"))
     flags.path(
-        "--save-recipe", "R.json", _("save the steps and what they learned, which is as private as the table")
+        "--save-recipe",
+        "R.json",
+        _("save the steps and what they learned; keep this file as private as the table"),
     )
-    flags.path("--save-steps", "R.json", _("save the steps to share, with nothing learned from the rows"))
-    flags.path("--report", "R.html", _("write a report, as .html or .pdf"))
-    flags.switch("--evaluate", _("evaluate too, and put that in the report"))
-    flags.switch("--json", _("print JSON"))
+    flags.path("--save-steps", "R.json", _("save only the steps, without anything learned from the table"))
+    flags.path("--report", "R.html", _("write a report as an .html or .pdf file"))
+    flags.switch("--evaluate", _("also evaluate the steps, and include the scores in the report"))
+    flags.switch("--json", _("print the result as JSON"))
 
 
 def _add_table_flags(command: _Flags) -> None:
-    command.path("file", "FILE", _("CSV, text, a workbook, Parquet, ARFF, SPSS, Stata or SAS"))
-    flags = command.group(_("table options (each is guessed if not given)"))
-    flags.value("--target", "COLUMN", _("the column that holds the classes"))
+    command.path("file", "FILE", _("a CSV, text, spreadsheet, Parquet, ARFF, SPSS, Stata or SAS file"))
+    flags = command.group(_("table options (guessed if you do not set them)"))
+    flags.value("--target", "COLUMN", _("the column that contains the classes"))
     flags.switch("--no-target", _("do not guess a target"))
-    flags.repeated("--role", "COLUMN=ROLE", _("feature, target or carried"))
-    flags.repeated("--kind", "COLUMN=KIND", _("number, integer, category, ordinal, text or date"))
+    flags.repeated("--role", "COLUMN=ROLE", _("set a column's role: feature, target or carried (not used)"))
+    flags.repeated(
+        "--kind", "COLUMN=KIND", _("set a column's type: number, integer, category, ordinal, text or date")
+    )
     flags.repeated(
         "--labels-in-order",
         ("COLUMN", "LABEL"),
-        _("make a column ordinal, with these labels from lowest to highest"),
+        _("make a column ordinal, with these categories from lowest to highest"),
         nargs="+",
     )
-    flags.repeated("--merge", ("COLUMN", "LABEL", "INTO"), _("join two labels"), nargs=3)
-    flags.repeated("--missing", "COLUMN=VALUE", _("a value that means missing, such as insulin=0"))
+    flags.repeated("--merge", ("COLUMN", "LABEL", "INTO"), _("merge one category into another"), nargs=3)
+    flags.repeated("--missing", "COLUMN=VALUE", _("treat a value as missing, such as insulin=0"))
     flags.repeated(
         "--dates",
         "COLUMN=ORDER",
-        _("day-first or month-first, for a step that reads a date such as 01/02/2020"),
+        _("how to read a date such as 01/02/2020: day-first or month-first"),
     )
-    flags.repeated("--spellings", "COLUMN=CHOICE", _("merged or apart, for labels such as Yes and yes"))
+    flags.repeated(
+        "--spellings", "COLUMN=CHOICE", _("how to treat spellings such as Yes and yes: merged or apart")
+    )
     flags.repeated("--percent", "COLUMN=CHOICE", _("yes if 5 and 5% both mean 0.05, no if both mean 5"))
     flags.repeated(
-        "--allow", "KIND", _("go on in spite of a question; its message names the kind"), choices=ALLOWANCES
+        "--allow",
+        "KIND",
+        _("continue without fixing a problem; the message about the problem gives the KIND"),
+        choices=ALLOWANCES,
     )
-    flags.value("--sheet", "NAME", _("the workbook's sheet"))
-    flags.value("--header-row", "N", _("counted from 1; 0 if there is no header"))
-    flags.value("--separator", "CHAR", _("a character, or comma, semicolon, tab, bar or space"))
-    flags.value("--quote", "CHAR", _("the mark around cells: a character, or double, single or none"))
-    flags.value("--escape", "CHAR", _("the mark before a quote in a cell: a character, backslash or none"))
-    flags.repeated("--decimal", "[COLUMN=]MARK", _("point or comma, or . or ,"))
-    flags.value("--encoding", "NAME", _("such as utf-8, utf-16 or cp1250"))
+    flags.value("--sheet", "NAME", _("the sheet to read from a workbook"))
+    flags.value(
+        "--header-row", "N", _("the row with the column names, counted from 1; use 0 if there is none")
+    )
+    flags.value(
+        "--separator", "CHAR", _("the column separator: a character, or comma, semicolon, tab, bar or space")
+    )
+    flags.value(
+        "--quote", "CHAR", _("the quotation mark around cells: a character, or double, single or none")
+    )
+    flags.value(
+        "--escape",
+        "CHAR",
+        _("the escape character before a quotation mark: a character, or backslash or none"),
+    )
+    flags.repeated("--decimal", "[COLUMN=]MARK", _("the decimal separator: point or comma"))
+    flags.value("--encoding", "NAME", _("the text encoding, such as utf-8, utf-16 or cp1250"))
     flags.switch("--keep-all-rows", _("keep rows that look like units, totals or footnotes"))
     flags.switch("--skip-hidden", _("leave out a worksheet's hidden rows and columns"))
 
@@ -179,39 +205,72 @@ def _add_step_flags(command: _Flags) -> None:
     flags.repeated(
         "--step",
         ("ID", "NAME=VALUE"),
-        _("a method and its options (see 'balancer methods'); column=NAME picks its columns"),
+        _("add a step, with its options (see 'balancer methods'); use column=NAME to choose each column"),
         nargs="+",
     )
-    flags.switch("--model-ready", _("add the steps that leave only numbers, and no gaps"))
-    flags.path("--recipe", "R.json", _("start from a saved recipe, and fit it afresh"))
-    flags.value("--test-share", "SHARE", _("hold out this share of the rows first, such as 0.2 or 20%"))
-    flags.value("--group", "COLUMN", _("keep rows with one value in this column on one side"))
-    flags.switch("--no-group", _("split row by row, even if an ID repeats"))
-    flags.value("--order-by", "COLUMN", _("hold out the latest rows, and train folds on earlier ones"))
-    flags.switch("--in-order", _("the same, by the order of the file"))
-    flags.value("--seed", "N", _("the seed of every random draw (default 0)"))
+    flags.switch("--model-ready", _("add steps so that the result has only numbers and no missing values"))
+    flags.path("--recipe", "R.json", _("start from a saved recipe, and fit its steps again on this table"))
+    flags.value("--test-share", "SHARE", _("the share of rows for the test set, such as 0.2 or 12.5%"))
+    flags.value(
+        "--group", "COLUMN", _("keep rows with the same value in this column together when splitting")
+    )
+    flags.switch("--no-group", _("do not keep rows together when splitting, even if an ID repeats"))
+    flags.value(
+        "--order-by",
+        "COLUMN",
+        _("split by this date or number column: train on earlier rows and test on later rows"),
+    )
+    flags.switch("--in-order", _("like --order-by, but use the order of the rows in the file"))
+    flags.value("--seed", "N", _("the random seed (default 0)"))
 
 
 def _add_evaluation_flags(command: _Flags) -> None:
     flags = command.group(_("evaluation"))
-    flags.value("--model", "ID", _("linear (default), trees, neighbours, boosting, or a plugin's"))
-    flags.repeated("--model-option", "NAME=VALUE", _("see 'methods --models'"))
-    flags.switch("--compare", _("rank the recipe and all installed resamplers"))
-    flags.switch("--skip-slow", _("leave the slow resamplers out of that, as the window does"))
-    flags.repeated("--variant", "R.json", _("compare its steps too"), type=Path)
-    flags.value("--miss-cost", "N", _("choose the cut-off for a miss that costs N false alarms"))
-    flags.value("--min-recall", "SHARE", _("choose the cut-off that finds this share of the rare rows"))
-    flags.value("--repeats", "N", _("how often the folds are drawn (5 for a class under 500 rows, else 1)"))
-    flags.switch("--on-test", _("also train on all training rows, and score the held-out ones"))
-    flags.path("--predictions", "FILE", _("write each held-out row's risk and predicted class"))
-    command.switch("--file-rows", _("give _row the row's number in FILE, as notes and the window do"))
+    flags.value(
+        "--model", "ID", _("the model: linear (default), trees, neighbours, boosting, or one from a plugin")
+    )
+    flags.repeated(
+        "--model-option", "NAME=VALUE", _("set an option of the model (see 'balancer methods --models')")
+    )
+    flags.switch("--compare", _("compare the recipe with all installed balancing methods"))
+    flags.switch("--skip-slow", _("with --compare, leave out the slow methods"))
+    flags.repeated("--variant", "R.json", _("with --compare, also include this saved recipe"), type=Path)
+    flags.value(
+        "--miss-cost",
+        "N",
+        _("choose the threshold for the case where one missed row costs as much as N false alarms"),
+    )
+    flags.value(
+        "--min-recall",
+        "SHARE",
+        _("choose the threshold that gives this recall for the minority class, such as 0.9"),
+    )
+    flags.value(
+        "--repeats",
+        "N",
+        _(
+            "how many times to repeat the cross-validation (default 5 if a class has under 500 rows, "
+            "otherwise 1)"
+        ),
+    )
+    flags.switch("--on-test", _("run the final test: train on all training rows and score the test rows"))
+    flags.path(
+        "--predictions", "FILE", _("with --on-test, write the risk and predicted class of each test row")
+    )
+    command.switch("--file-rows", _("make _row the row number in FILE, as messages show it"))
 
 
 def _add_output_flags(command: _Flags) -> None:
     flags = command.group(_("output"))
-    flags.path("-o --output", "OUT", _("its extension gives the format"), required=True)
-    flags.value("--out-separator", "CHAR", _("for CSV (default comma)"), default=",")
-    flags.value("--out-decimal", "MARK", _("for CSV and TSV (default point)"), default=".")
+    flags.path("-o --output", "OUT", _("the output file; its extension sets the format"), required=True)
+    flags.value("--out-separator", "CHAR", _("the column separator for CSV (default comma)"), default=",")
+    flags.value(
+        "--out-decimal", "MARK", _("the decimal separator for CSV and TSV (default point)"), default="."
+    )
     flags.switch("--for-excel", _("add the byte-order mark that Excel needs to read UTF-8"))
-    flags.switch("--exact-text", _("put no apostrophe before text that a spreadsheet would run"))
-    flags.switch("--keep-originals", _("keep each normalised column as NAME_original too"))
+    flags.switch(
+        "--exact-text", _("do not add an apostrophe before text that a spreadsheet would run as a formula")
+    )
+    flags.switch(
+        "--keep-originals", _("also write the original values of each normalised column, as NAME_original")
+    )

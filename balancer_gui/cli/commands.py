@@ -26,6 +26,7 @@ from ..engine.plugins.options import Option
 from ..engine.recipes.recipe_file import SavedRecipe
 from ..engine.recipes.spec import RecipeSpec
 from ..engine.result import Result
+from ..engine.splitting.hold_out import TEST_SET_TITLE
 from ..engine.steps.contract import Reach
 from ..languages import ENGLISH, using_language
 from ..messages import Message, Note, Refusal, tr
@@ -41,6 +42,14 @@ from .terminal import print_error, print_json, print_notes, print_paragraph, pri
 if TYPE_CHECKING:
     from .evaluating import Evaluated
 
+_KIND_TITLES = {
+    "resampler": Message("balancing method"),
+    "normaliser": Message("normalising method"),
+    "preparer": Message("preparing method"),
+    "model": Message("model"),
+    "format": Message("file format"),
+}
+
 
 def methods(flags: Namespace) -> None:
     catalogue = catalogue_from(flags)
@@ -55,7 +64,15 @@ def methods(flags: Namespace) -> None:
         return
     for entry, kind in listed:
         heading = Message("{id}: {title} ({kind}, from {plugin})")
-        print(tr(heading, id=entry.id, title=entry.title, kind=kind, plugin=entry.plugin))
+        print(
+            tr(
+                heading,
+                id=entry.id,
+                title=entry.title,
+                kind=_KIND_TITLES.get(kind, kind),
+                plugin=entry.plugin,
+            )
+        )
         print(f"  {entry.summary}")
         print_table([("", _default_of(option), option.allowed) for option in entry.options])
         print()
@@ -95,12 +112,15 @@ def inspect(flags: Namespace) -> None:
         with using_language(ENGLISH):
             texts = [note.with_flags() for note in notes]
         summary = {"rows": len(table), "columns": columns, "classes": classes, "notes": texts}
-        print_json(summary | guards.to_json() | _note_data(notes))
+        print_json(summary | guards.to_json() | note_data(notes))
         return
     print(tr("{rows:# row|# rows}, {columns:# column|# columns}", rows=len(table), columns=len(columns)))
     print()
-    header = [tr("name"), tr("kind"), tr("role"), tr("missing"), tr("label")][: len(columns[0])]
-    print_table([header, *(list(column.values()) for column in columns)])
+    header = [tr("column"), tr("type"), tr("role"), tr("missing values"), tr("variable label")]
+    shown = [
+        column | {"role": tr("not used")} if column["role"] == "carried" else column for column in columns
+    ]
+    print_table([header[: len(columns[0])], *(list(column.values()) for column in shown)])
     if classes:
         print()
         print_table([(tr("class"), tr("rows")), *((name, f"{count:,}") for name, count in classes.items())])
@@ -133,11 +153,11 @@ def run(flags: Namespace) -> None:
             evaluated = None
             guards = guards_of(result, catalogue, progress.part(0.6, 0.65))
         with all_or_none():
-            notes = export_result(result, export, progress.part(0.65, 0.95, Message("Writing")))
+            notes = export_result(result, export, progress.part(0.65, 0.95, Message("Writing files")))
             if evaluated:
                 notes += evaluated.write_predictions(flags, result, dialect, catalogue)
             if flags.report:
-                reporting = progress.part(0.95, 1, Message("Report"))
+                reporting = progress.part(0.95, 1, Message("Writing the report"))
                 _write_report(flags.report, result, catalogue, evaluated, reporting)
             if flags.save_recipe:
                 fitted_recipe(result, catalogue).write(flags.save_recipe)
@@ -152,7 +172,7 @@ def run(flags: Namespace) -> None:
     if flags.json:
         sizes = {"rows": len(result.last), "test_rows": len(result.last.test)}
         evaluation = {"evaluation": evaluated.to_json()} if evaluated else {}
-        print_json(sizes | guards.to_json() | evaluation | _note_data(notes))
+        print_json(sizes | guards.to_json() | evaluation | note_data(notes))
     elif evaluated:
         evaluated.show()
 
@@ -189,7 +209,7 @@ def evaluate(flags: Namespace) -> None:
     notes = evaluated.evaluation.guards.with_notes([*catalogue.notes, *result.notes, *written])
     print_notes(notes)
     if flags.json:
-        print_json(evaluated.to_json() | _note_data([*notes, *evaluated.notes]))
+        print_json(evaluated.to_json() | note_data([*notes, *evaluated.notes]))
     else:
         evaluated.show()
 
@@ -210,8 +230,13 @@ def _write_report(
     write_report(path, Report(result, catalogue, evaluation, test, pictures), progress=progress)
 
 
-def _note_data(notes: Iterable[Note]) -> dict[str, object]:
-    return {"note_data": [note.to_json() for note in notes]}
+def note_data(notes: Iterable[Note]) -> dict[str, object]:
+    """Return the notes for JSON, where scripts know the test set's step by its released name."""
+    return {
+        "note_data": [
+            note.to_json() | ({"step": "Hold-out"} if note.step == TEST_SET_TITLE else {}) for note in notes
+        ]
+    }
 
 
 def _read_and_run(
@@ -221,7 +246,7 @@ def _read_and_run(
     progress: Progress,
     export: ExportSettings | None = None,
 ) -> Result:
-    reading = progress.part(0, 0.4, Message("Reading"))
+    reading = progress.part(0, 0.4, Message("Reading the file"))
     sheet = read_file(flags.file, recipe.reading, reading, catalogue.formats)
     steps = (catalogue.entry_for(step) for step in recipe.steps if step.enabled)
     if export and not recipe.hold_out and not any(map(_may_remove_rows, steps)):
@@ -242,22 +267,23 @@ def _check_run(flags: Namespace, recipe: RecipeSpec, export: ExportSettings) -> 
         return next((f"--{name.replace('_', '-')}" for name in names if getattr(flags, name)), "")
 
     if not flags.evaluate and (flag := given(*EVALUATION_FLAGS)):
-        raise Refusal.of("flag_missing", "{name} is for an evaluation. Add --evaluate.", name=flag)
+        raise Refusal.of("flag_missing", "{name} works only in an evaluation. Add --evaluate.", name=flag)
     if not (flags.evaluate or recipe.hold_out) and (flag := given("group", "order_by", "in_order")):
         raise Refusal.of(
             "flag_missing",
-            "{name} says how to split rows when some are held out or evaluated. Add --test-share.",
+            "{name} works only with a test set or an evaluation. Add --test-share.",
             name=flag,
         )
     if recipe.hold_out and not (export.test_path or export.one_workbook):
         raise Refusal.of(
             "flag_missing",
-            "The held-out rows need a file: add --test-output FILE. To hold out none, give --test-share 0.",
+            "The test rows need their own file. "
+            "Add --test-output FILE, or use --test-share 0 for no test set.",
         )
     if export.test_path and not recipe.hold_out:
         raise Refusal.of(
             "flag_missing",
-            "No rows are held out for --test-output. Add --test-share, such as --test-share 0.2.",
+            "--test-output needs a test set. Add --test-share, such as --test-share 0.2.",
         )
     check_export(export, flags.file)
     others = [path for path in (flags.save_recipe, flags.save_steps, flags.report, flags.predictions) if path]
@@ -266,7 +292,9 @@ def _check_run(flags: Namespace, recipe: RecipeSpec, export: ExportSettings) -> 
     for first, second in combinations([*export.paths, *others], 2):
         if is_same_file(first, second):
             raise Refusal.of(
-                "same_output", "Two outputs are both called '{path}'. Give each its own name.", path=first
+                "same_output",
+                "Two output files are both called '{path}'. Use a different name for each.",
+                path=first,
             )
     if flags.recipe and flags.report:
         check_writable(flags.report, [flags.recipe])

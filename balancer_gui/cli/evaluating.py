@@ -59,7 +59,7 @@ class Evaluated:
         if self.test:
             warnings = [note.text for note in self.test.warnings]
             outcome = text.final_test_sentences(self.test)
-            print_paragraph(Message.join([tr("The final test."), *warnings, outcome]))
+            print_paragraph(Message.join([tr("Final test:"), *warnings, outcome]))
             print()
             print_table(tables.final_test_table(self.test))
             print_paragraph(text.final_test_method(self.test))
@@ -70,20 +70,20 @@ def settings_from(flags: Namespace, catalogue: Catalogue) -> EvaluationSettings:
     if flags.miss_cost is not None and flags.min_recall is not None:
         raise Refusal.of(
             "flags_conflict",
-            "A cut-off follows from --miss-cost or from --min-recall. Give only one of them.",
+            "--miss-cost and --min-recall both set the threshold. Use only one of them.",
         )
     if flags.variant and not flags.compare:
-        raise Refusal.of("flag_missing", "--variant adds a recipe to a comparison. Add --compare.")
+        raise Refusal.of("flag_missing", "--variant works only in a comparison. Add --compare.")
     if flags.skip_slow and not flags.compare:
-        raise Refusal.of("flag_missing", "--skip-slow leaves methods out of a comparison. Add --compare.")
+        raise Refusal.of("flag_missing", "--skip-slow works only in a comparison. Add --compare.")
     if flags.on_test and flags.compare:
         raise Refusal.of(
             "flags_conflict",
-            "Choosing among many methods on the test rows would use them up. "
-            "Choose with --compare first, and then give that one step with --on-test.",
+            "Choosing a method on the test rows makes its scores look better than they are. "
+            "Run --compare first, and then run the chosen step with --on-test.",
         )
     if flags.predictions and not flags.on_test:
-        raise Refusal.of("flag_missing", "--predictions writes the answers of the final test. Add --on-test.")
+        raise Refusal.of("flag_missing", "--predictions works only with the final test. Add --on-test.")
     if flags.predictions:
         format_for(flags.predictions, catalogue.formats)
     if malformed := [pair for pair in flags.model_option if "=" not in pair]:
@@ -91,11 +91,11 @@ def settings_from(flags: Namespace, catalogue: Catalogue) -> EvaluationSettings:
     model = flags.model or "linear"
     options = dict(pair.split("=", 1) for pair in flags.model_option)
     ChosenModel.of(catalogue, model, options)  # This refuses an unknown model or a bad option.
-    cost = _number("--miss-cost", flags.miss_cost, 1e9, Message("Give a number above 0, such as 5."))
-    advice = Message("Give a share above 0 and up to 1, such as 0.9.")
+    cost = _number("--miss-cost", flags.miss_cost, 1e9, Message("Use a number above 0, such as 5."))
+    advice = Message("Use a share above 0 and up to 1, such as 0.9.")
     recall = _number("--min-recall", flags.min_recall, 1, advice)
     if flags.repeats not in (None, *map(str, range(1, 21))):
-        raise bad_value("--repeats", flags.repeats, Message("Give a whole number from 1 to 20."))
+        raise bad_value("--repeats", flags.repeats, Message("Use a whole number from 1 to 20."))
     return EvaluationSettings(
         model=model,
         model_options=options,

@@ -27,7 +27,7 @@ def run_command(flags: Namespace) -> int:
     except Refusal as refusal:
         print_error(f"balancer: {refusal.with_flags()}")
         if isinstance(refusal, Unsettled) and getattr(flags, "json", False):
-            print_json({"warnings": as_warnings([refusal.note]), "note_data": [refusal.note.to_json()]})
+            print_json({"warnings": as_warnings([refusal.note])} | commands.note_data([refusal.note]))
     except MemoryError:
         print_error(f"balancer: {OUT_OF_MEMORY}")
     except OSError as error:

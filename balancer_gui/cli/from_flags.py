@@ -83,8 +83,8 @@ def _with_roles(recipe: RecipeSpec, flags: Namespace) -> RecipeSpec:
     if len(targets) + flags.no_target > 1:
         raise Refusal.of(
             "flags_conflict",
-            "A table has at most one target. "
-            "Give only one of --target, --role COLUMN=target and --no-target.",
+            "A table can have only one target. "
+            "Use only one of --target, --role COLUMN=target and --no-target.",
         )
     roles += [(target, "target") for target in targets]
     for column, role in roles:
@@ -108,18 +108,18 @@ def _with_split(recipe: RecipeSpec, flags: Namespace) -> RecipeSpec:
             share = float(given.removesuffix("%")) / (100 if given.endswith("%") else 1)
             recipe = recipe.with_hold_out(share or None)
         except ValueError:
-            advice = Message("Give a share between 0 and 1, such as 0.2.")
+            advice = Message("Use a share between 0 and 1, such as 0.2 or 12.5%.")
             raise bad_value("--test-share", given, advice) from None
     if flags.order_by is not None and flags.in_order:
         raise Refusal.of(
             "flags_conflict",
-            "Rows can be in the order of a column or of the file. Give --order-by or --in-order.",
+            "--order-by and --in-order both set the order of the rows. Use only one of them.",
         )
     if flags.order_by is not None or flags.in_order:
         recipe = recipe.with_order(flags.order_by, flags.in_order)
     if flags.group and flags.no_group:
         raise Refusal.of(
-            "flags_conflict", "Rows are split by a group or one by one. Give --group or --no-group."
+            "flags_conflict", "--group and --no-group cannot be used together. Use only one of them."
         )
     return recipe.with_group(flags.group) if flags.group or flags.no_group else recipe
 
@@ -158,15 +158,18 @@ def _step_options(words: list[str], has_own_seed: bool) -> tuple[dict[str, str],
         if not equals:
             raise Refusal.of(
                 "not_an_option",
-                "'{word}' is not an option. Write options as NAME=VALUE, and give the file before --step.",
+                "'{word}' is not an option. "
+                "Write options as NAME=VALUE, and put the file name before --step.",
                 word=word,
             )
         if name == "column":
             columns.append(value)
         elif name == "seed" and not has_own_seed:
-            raise Refusal.of("seed_on_step", "One seed serves all steps. Give it as --seed N.")
+            raise Refusal.of("seed_on_step", "All steps use the same random seed. Set it with --seed N.")
         elif name in options:
-            raise Refusal.of("option_repeated", "The option '{name}' is given twice. Keep one.", name=name)
+            raise Refusal.of(
+                "option_repeated", "The option '{name}' is set twice. Remove one of them.", name=name
+            )
         else:
             options[name] = value
     return options, columns
@@ -184,6 +187,8 @@ def _pairs(flag: str, given: list[str], allowed: tuple[Any, ...]) -> Iterator[tu
 def _mark(given: str) -> DecimalMark:
     if given not in _MARKS:
         raise Refusal.of(
-            "bad_flag_value", "A decimal mark cannot be '{given}'. Give 'point' or 'comma'.", given=given
+            "bad_flag_value",
+            "The decimal separator cannot be '{given}'. Use 'point' or 'comma'.",
+            given=given,
         )
     return _MARKS[given]

@@ -87,7 +87,7 @@ class _Tracebacks(logging.Handler):
 
 def _forewarning(write: Callable[[str], None]) -> Callable[[Message], None]:
     """Return a function that writes each warning once, however many folds or classes bring it up."""
-    return cache(lambda sentence: write(tr("note: {warning} Ctrl+C stops it.", warning=sentence)))
+    return cache(lambda sentence: write(tr("note: {warning} Press Ctrl+C to stop.", warning=sentence)))
 
 
 def _escaped(text: object) -> str:

@@ -161,7 +161,8 @@ def _reading_notes(opened: _OpenedTable, last: Stage, rule: SplitRule) -> tuple[
         notes += [note] if all(map(is_unsettled, parts)) else merged(filter(is_unsettled, parts))
     if weights := opened.stage.weights:
         template = Message(
-            "The rows are weighted by {columns}, but balancing and evaluating can only count each row once."
+            "The rows are weighted by {columns}, but balancing and evaluation ignore weights and count each "
+            "row once."
         )
         notes.append(Note.of("weighted_rows", template, columns=[weights.name]))
     return tuple(notes)

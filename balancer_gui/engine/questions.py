@@ -1,7 +1,7 @@
 """Turns the notes that could mean a wrong result into questions, which block an export until answered.
 
-Each dict here maps a note's kind to the button text for "go on as it is". That answer is stored in the
-recipe's `allow`, and the note then stays as a warning.
+Each dict here maps a note's kind to the button text for continuing without a change. That answer is stored in
+the recipe's `allow`, and the note then stays as a warning.
 """
 
 from collections.abc import Collection, Iterable, Mapping
@@ -11,22 +11,22 @@ from ..messages import Message, Note
 from ..tables.settings import allow_remedy
 
 ALWAYS = {
-    "subtotals": Message("They are data"),
-    "swallowed_rows": Message("It is one cell"),
-    "uncalculated": Message("Use the cells as they are"),
-    "empty_in_new_rows": Message("Leave it empty"),
-    "large_second_table": Message("Use only the first table"),
-    "spellings_joined": Message("They are the same number"),
-    "percent_signs_mixed": Message("Use the numbers as they are"),
+    "subtotals": Message("Keep these rows"),
+    "swallowed_rows": Message("Keep as one cell"),
+    "uncalculated": Message("Use the saved values"),
+    "empty_in_new_rows": Message("Keep the missing values"),
+    "large_second_table": Message("Use the first table"),
+    "spellings_joined": Message("Treat as one number"),
+    "percent_signs_mixed": Message("Keep the numbers unchanged"),
 }
 BEFORE_MODELLING = {
-    "text_among_numbers": Message("Do not use it as numbers"),
-    "doubtful_codes": Message("They are numbers"),
+    "text_among_numbers": Message("Keep the current type"),
+    "doubtful_codes": Message("Keep as numbers"),
 }
 """One typing error could cost a model a feature. These are not asked if a file is only converted."""
 BEFORE_BALANCING = BEFORE_MODELLING | {
-    "weighted_rows": Message("Count each row once"),
-    "missing_as_class": Message("It is a class"),
+    "weighted_rows": Message("Ignore the weights"),
+    "missing_as_class": Message("Keep as a class"),
 }
 """These matter only to a step that balances, and to an evaluation."""
 

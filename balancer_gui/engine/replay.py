@@ -35,12 +35,13 @@ ABOUT_ABSENT_VALUES = ("missing_not_found", "merge_not_found", "order_not_found"
 """Another file need not hold the values that the recipe names, so these notes on reading are not shown."""
 _NOTHING_TO_APPLY = Note.of(
     "nothing_to_apply",
-    "Applying never adds or removes rows, and the recipe has no other step, so no step changes a value.",
+    "The recipe has no step that changes values. "
+    "Steps that add or remove rows are not applied to another file.",
     "warning",
 )
 _IF_EDITED = Message(
-    "Remove the step, or ask the plugin's author. "
-    "If the recipe file was edited, it may be damaged: run it on its training table, and save it again."
+    "If the recipe file was edited, it may be damaged: run it on its training table, and save it again. "
+    "Otherwise, remove the step or contact the plugin's author."
 )
 _Span = tuple[float, float]
 
@@ -148,11 +149,11 @@ class Replay:
         ]
         if unseen:
             template = Message(
-                "The recipe never saw {columns:column|columns} {columns}. "
-                "{columns:It is|They are} left out, since a model would not know {columns:it|them}."
+                "{columns:Column|Columns} {columns} {columns:is|are} left out, because {columns:it was|they "
+                "were} not in the training table."
                 if self._leaves_unseen_out
-                else "The recipe never saw {columns:column|columns} {columns}. "
-                "{columns:It passes|They pass} through unchanged, after the others."
+                else "{columns:Column|Columns} {columns} {columns:was|were} not in the training table. "
+                "{columns:It is|They are} kept unchanged, after the other columns."
             )
             flag = "--allow columns_unseen" if self._leaves_unseen_out else ""
             notes.append(Note.of("columns_unseen", template, "warning", columns=unseen, flag=flag))
@@ -160,8 +161,8 @@ class Replay:
         absent = [name for name in features if name not in table.columns and name not in self.dispensable]
         if absent:
             template = Message(
-                "The file lacks the {columns:feature|features} {columns}, which the recipe's table had. "
-                "A model that was trained on that table will need {columns:it|them}."
+                "The file does not have the {columns:feature|features} {columns} from the training table. "
+                "A model trained on that table will need {columns:it|them}."
             )
             notes.append(Note.of("features_absent", template, "warning", columns=absent))
         return notes
@@ -206,8 +207,8 @@ def _require_finite_numbers(stage: Stage) -> None:
         words = [label for label in cells.unique().to_pylist() if not looks_like_number(label)]
         if words:
             template = Message(
-                "Column {name!q} holds text such as {words!q}, where the recipe's table had numbers. "
-                "A model takes only numbers, so correct the file, or say which number each label means."
+                "Column {name!q} contains text such as {words!q}, but it had only numbers in the training "
+                "table. Fix the file, or replace each text value with a number."
             )
             flag = command_line("--merge", name, words[0], "NUMBER")
             raise Refusal.of("text_for_model", template, flag=flag, name=name, words=words[:2])
@@ -217,8 +218,8 @@ def _require_finite_numbers(stage: Stage) -> None:
             numbers = arrow.floats(column.base.values)
         if numbers is not None and np.isinf(numbers).any():
             template = Message(
-                "Column {name!q} holds infinite values, which no model takes. "
-                "Correct the file, or treat them as missing."
+                "Column {name!q} contains infinite values, which a model cannot use. "
+                "Fix the file, or treat them as missing."
             )
             flag = " ".join(command_line("--missing", f"{name}={value}") for value in ("inf", "-inf"))
             raise Refusal.of("infinite_for_model", template, flag=flag, name=name)
@@ -241,7 +242,8 @@ def _count_rows_outside_study(step: _SavedStep, stage: Stage) -> None:
         fitted = step.adapter.without(step.fitted, set(step.fitted.reads) - stage.columns.keys())
         if count := len(stage) - len(step.adapter.apply(fitted, stage, Context())):
             template = Message(
-                "It would remove {count:# row|# rows} from a training table. Applying keeps every row."
+                "This step would remove {count:# row|# rows} from a training table, but all rows of another "
+                "file are kept."
             )
             step.context().note("rows_outside_study", template, count=count)
 
@@ -271,7 +273,7 @@ def _saved_steps(saved: SavedRecipe, catalogue: Catalogue) -> list[_SavedStep]:
 def _restore_step(number: int, entry: StepEntry, step: Step, stored: StoredFit | None) -> _SavedStep:
     if stored is None:
         template = Message(
-            "Step {number}, {title} ({id}), has no fitted numbers. "
+            "Step {number}, {title} ({id}), has not been fitted. "
             "Run the recipe on its training table, and save it again."
         )
         raise Refusal.of("step_not_fitted", template, number=number, title=entry.title, id=entry.id)
@@ -280,7 +282,7 @@ def _restore_step(number: int, entry: StepEntry, step: Step, stored: StoredFit |
         with suppress(ValueError):
             return _SavedStep(adapter, adapter.restored(stored), entry.plugin, number)
     template = Message(
-        "Step {number}, {title} ({id}), has damaged fitted numbers. "
+        "The saved values of step {number}, {title} ({id}), are damaged. "
         "Run the recipe on its training table, and save it again."
     )
     raise Refusal.of("fit_damaged", template, number=number, title=entry.title, id=entry.id)
@@ -293,15 +295,13 @@ def _require_inverse(steps: Sequence[_SavedStep], tally: Tally) -> None:
             inverse = step.adapter.inverse()
         if inverse == "none":
             template = Message(
-                "Step {number}, {title} ({id}), has no inverse, so the original units cannot be brought "
-                "back. Export with the original columns kept instead."
+                "Step {number}, {title} ({id}), cannot be reversed. "
+                "To get the original values, keep the original columns when you export."
             )
             message = Message(template, number=step.number, title=title, id=step.adapter.method.id)
             raise Refusal.of("no_inverse", message, flag="--keep-originals")
         if inverse == "rough":
-            template = Message(
-                "{titles} {titles:has|have} no exact inverse, so values come back only roughly."
-            )
+            template = Message("{titles} cannot be reversed exactly, so the restored values are approximate.")
             tally.add(Note.of("rough_inverse", template, "warning", titles=[title]))
 
 
@@ -354,10 +354,10 @@ def _count_outside(name: str, values: Floats, span: _Span, tally: Tally, slack: 
     if count := np.count_nonzero((values < low - margin) | (values > high + margin)):
         note = Note.of(
             "outside_fitted_range",
-            "Column {columns}: {count:# value is|# values are} outside the fitted range, "
-            "{low:.10g} to {high:.10g}.",
+            "Column {columns} has {count:# value|# values} outside the training range, {low:.10g} to "
+            "{high:.10g}.",
             "warning",
-            merged="{count} values are outside the fitted range, in {notes} columns: {columns}.",
+            merged="{count} values in {notes} columns are outside the training range: {columns}.",
             columns=[name],
             count=count,
             low=low,

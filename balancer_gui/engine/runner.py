@@ -12,7 +12,7 @@ import numpy as np
 from cachetools import LRUCache
 
 from ..api.context import Context
-from ..messages import Level, Message, Note, Refusal, ShortList, as_note, merged
+from ..messages import Level, Message, Note, Refusal, as_note, merged, shortened_apart
 from ..numerics.neighbours import NeighbourSearch
 from ..numerics.progress import SILENT, Progress
 from .plugins.catalogue import Catalogue, StepEntry
@@ -23,6 +23,8 @@ from .stages.stage import PARTS, Stage
 from .steps.contract import Reach
 
 BUDGET = 2**30
+_MOST_NAMED = 2
+_LONGEST_NAME = 30
 
 
 class Runner:
@@ -110,7 +112,8 @@ class Runner:
         if len(after.real) < len(stage.real) / 2:
             context.note(
                 "most_rows_removed",
-                "It removes most of the table: {left} of {count} real rows are left to learn from.",
+                "This step removes most of the table. "
+                "Only {left} of {count} real rows {left:is|are} left for training.",
                 left=len(after.real),
                 count=len(stage.real),
             )
@@ -140,10 +143,14 @@ def _require_rows(before: Stage, after: Stage) -> None:
     if after.real.labels is before.real.labels and after.new.labels is before.new.labels:
         return
     if not len(after.real):
-        raise Refusal.of("no_rows_left", "It would leave no real row. Change it so that it keeps some.")
+        raise Refusal.of(
+            "no_rows_left", "This step would remove all real rows. Change its options so that it keeps some."
+        )
     had_classes = np.count_nonzero(before.counts) >= 2 or after.classes is not before.classes
     if had_classes and np.count_nonzero(after.counts) < 2:
-        template = Message("It would leave fewer than two classes. Change it so that it keeps at least two.")
+        template = Message(
+            "This step would leave fewer than two classes. Change its options so that it keeps at least two."
+        )
         raise Refusal.of("too_few_classes_left", template)
 
 
@@ -164,12 +171,7 @@ def _array_sizes(stage: Stage) -> dict[int, int]:
 def _with_sentence(outcome: Outcome, step: Step, entry: StepEntry | None) -> Outcome:
     if entry is None:
         return replace(outcome, sentence=step.method)
-    if step.columns:
-        columns = Message("{names:.30t}", names=ShortList.of(step.columns, 3))
-    elif step.columns is None and entry.traits.default_columns_title:
-        columns = Message("{title!l}", title=Message(entry.traits.default_columns_title))
-    else:
-        columns = Message("…")
+    columns = _columns_phrase(outcome, step, entry)
     added = removed = None
     if outcome.step is not None:
         added = outcome.after.lineage.next_id - outcome.before.lineage.next_id
@@ -179,3 +181,15 @@ def _with_sentence(outcome: Outcome, step: Step, entry: StepEntry | None) -> Out
         adapter = outcome.step.adapter if outcome.step else entry.adapter(step.options)
         sentence = Message("{sentence:.200t}", sentence=adapter.sentence(columns, added, removed))
     return replace(outcome, sentence=sentence)
+
+
+def _columns_phrase(outcome: Outcome, step: Step, entry: StepEntry) -> Message:
+    """Name one or two columns, and count more. The default columns are known only once the step has run."""
+    names = outcome.step.fitted.columns if outcome.step else tuple(dict.fromkeys(step.columns or ()))
+    if len(names) > _MOST_NAMED:
+        return Message("{count:# column|# columns}", count=len(names))
+    if names:
+        return Message("{names!q}", names=shortened_apart(names, _LONGEST_NAME))
+    if step.columns is None and entry.traits.default_columns_title:
+        return Message("{title!l}", title=Message(entry.traits.default_columns_title))
+    return Message("…")

@@ -14,14 +14,14 @@ from .recipes.spec import RecipeSpec, Step
 from .result import Outcome
 
 _EXPLANATIONS = {
-    "renamed": Message("Column {columns} is called {name!q} since step {number}. Use that name."),
+    "renamed": Message("Column {columns} was renamed to {name!q} in step {number}. Use the new name."),
     "gone": Message(
-        "Column {columns} is gone: step {number}, {title}, took it away. "
-        "Take it out of this step, or change the order of the steps."
+        "Column {columns} was removed in step {number} ({title}). "
+        "Leave it out of this step, or change the order of the steps."
     ),
     "later": Message(
-        "Column {columns} does not exist yet: step {number}, {title}, makes it. "
-        "Take it out of this step, or change the order of the steps."
+        "Column {columns} is created later, in step {number} ({title}). "
+        "Leave it out of this step, or change the order of the steps."
     ),
 }
 
@@ -43,7 +43,7 @@ def notes_with_remedies(
 
 
 def _with_move_up(note: Note, at: int, to: int) -> Note:
-    move = Remedy(Message("Move it up"), partial(RecipeSpec.with_step_moved, at=at, to=to))
+    move = Remedy(Message("Move the step up"), partial(RecipeSpec.with_step_moved, at=at, to=to))
     return replace(note, remedies=(move,))
 
 
@@ -58,10 +58,12 @@ def _absent_columns_note(
         remedies.append(Remedy(Message("Use {name!q}", name=likely_name), edit))
     present = [name for name in step.columns or () if name not in absent]
     if 0 < len(present) < len(step.columns or ()):
-        label = Message("Leave it out" if len(absent) == 1 else "Leave out all {count}", count=len(absent))
+        label = Message(
+            "Leave out the column" if len(absent) == 1 else "Leave out {count} columns", count=len(absent)
+        )
         remedies.append(Remedy(label, partial(change_step, columns=present)))
     if cause and not likely_name:
-        label = Message("Move it before step {number}" if cause == "gone" else "Move it after step {number}")
+        label = Message("Move before step {number}" if cause == "gone" else "Move after step {number}")
         edit = partial(RecipeSpec.with_step_moved, at=at, to=cause_at)
         remedies.append(Remedy(Message(label, number=cause_at + 1), edit))
     if not present:

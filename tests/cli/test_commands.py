@@ -57,19 +57,19 @@ def test_with_no_steps_the_file_is_converted(balancer, tmp_path):
         ("--step smote kk=1", "The options are amount, k"),
         ("--step smot", "Did you mean 'smote'"),
         ("--step smote amount=2", "a ratio above 0 and up to 1"),
-        ("--step smote amount=99999999999%", "limit of 500 million cells"),
-        ("--step smote --no-target", "no class to balance"),
-        ("--step smote --role X=carried --role Y=carried", "no usable column"),
+        ("--step smote amount=99999999999%", "(500 million cells)"),
+        ("--step smote --no-target", "needs a target"),
+        ("--step smote --role X=carried --role Y=carried", "needs at least one feature"),
         ("--step min_max column=Z", "no column 'Z'"),
         ("--step min_max low=2", "must rise"),
         ("--target label", "Did you mean 'LABEL'"),
         ("--seed -1", "--seed cannot be -1"),
-        ("--test-share 0.2", "add --test-output"),
+        ("--test-share 0.2", "Add --test-output"),
         ("--test-share 20 --test-output t.csv", "between 0 and 1"),
         ("--test-share 0.2 --test-output o.csv", "cannot share a file"),
         ("--test-output t.csv", "Add --test-share"),
         ("--group X", "Add --test-share"),
-        ("--save-recipe o.csv", "its own name"),
+        ("--save-recipe o.csv", "a different name"),
         ("--report absent/r.html", "folder does not exist"),
         ("--recipe absent.json", "Cannot open the recipe"),
         ("-o o.doc", "which format"),
@@ -164,3 +164,15 @@ def test_output_that_goes_to_a_file_keeps_every_letter(tmp_path):
     assert (
         "yaş" in subprocess.run([*PROGRAM, "inspect", path], capture_output=True, check=True).stdout.decode()
     )
+
+
+def test_inspect_calls_a_column_not_used_where_json_keeps_the_released_role(balancer):
+    assert re.search(r"member_id +text +not used", balancer("inspect", GYM).out)
+
+
+def test_json_keeps_the_released_name_of_the_test_set_step(balancer, tmp_path):
+    files = ["-o", tmp_path / "train.csv", "--test-output", tmp_path / "test.csv"]
+    ran = balancer("run", GYM, *files, "--test-share", "2.5%", "--json")
+    steps = {note["kind"]: note["step"] for note in json.loads(ran.out)["note_data"]}
+    assert steps["few_rare_test_rows"] == "Hold-out"
+    assert "Test set: Class 'yes' has only 5 test rows" in ran.err

@@ -40,7 +40,7 @@ def test_an_inverse_is_as_exact_as_it_claims_or_is_refused_by_name(entry):
         method = entry.configured(options)
         run = Recipe({"format_version": 1, "steps": [{"method": entry.id, "options": options}]}).run(frame)
         if not method.has_inverse():
-            with pytest.raises(Refusal, match=rf"Step 1, .*\({entry.id}\), has no inverse"):
+            with pytest.raises(Refusal, match=rf"Step 1, .*\({entry.id}\), cannot be reversed"):
                 run.recipe.apply(run.rows, inverse=True)
         elif method.inverse_is_exact():
             back = run.recipe.apply(run.rows, inverse=True)
@@ -48,13 +48,13 @@ def test_an_inverse_is_as_exact_as_it_claims_or_is_refused_by_name(entry):
         else:
             with pytest.warns(BalancerWarning) as warned:
                 run.recipe.apply(run.rows, inverse=True)
-            assert any("only roughly" in str(warning.message) for warning in warned)
+            assert any("are approximate" in str(warning.message) for warning in warned)
 
 
 def test_new_values_use_the_old_range_and_those_outside_it_are_counted(fitted):
     written, printed = fitted("x,class\n10,a\n20,b\n30,a\n", "--step", "min_max")("note,x\nNA,20\n007,40\n")
     assert written == "x,note\n0.5,NA\n1.5,007\n"
-    assert "Column 'x': 1 value is outside the fitted range, 10 to 30." in printed
+    assert "Column 'x' has 1 value outside the training range, 10 to 30." in printed
 
 
 def test_an_export_goes_back_to_its_source_text(fitted, tmp_path):
@@ -66,7 +66,7 @@ def test_an_export_goes_back_to_its_source_text(fitted, tmp_path):
 def test_a_missing_or_unreadable_column_is_named(fitted):
     apply = fitted("size,y\n10,1.5\n20,2\n", "--step", "min_max")
     assert "no column 'size'. Did you mean 'Size'?" in apply("Size,y\n1,2\n", status=1)[1]
-    assert "'size' holds text such as 'big'" in apply("size,y\nbig,2\n3,4\n5,6\n", status=1)[1]
+    assert "'size' contains text such as 'big'" in apply("size,y\nbig,2\n3,4\n5,6\n", status=1)[1]
 
 
 def test_the_recipes_decimal_mark_settles_only_what_a_file_leaves_open(fitted):

@@ -22,11 +22,13 @@ def labels_by_name(frame: pd.DataFrame) -> dict[str, Any]:
     """Map each column's name as text to its label in the DataFrame, which may be of any type."""
     if not isinstance(frame, pd.DataFrame):
         kind = f"{type(frame).__module__.partition('.')[0]} {type(frame).__name__}".removeprefix("builtins ")
-        template = Message("A recipe works on a pandas DataFrame, not on a {type}. Make one first.")
+        template = Message(
+            "A recipe needs a pandas DataFrame, but it got a {type}. Convert the data to a DataFrame first."
+        )
         raise Refusal.of("not_a_dataframe", template, type=kind)
     names = pd.Index([str(label) for label in frame.columns])
     if "" in names:
-        raise Refusal.of("empty_column_name", "A column has an empty name. Give it one.")
+        raise Refusal.of("empty_column_name", "A column has no name. Give it a name.")
     if names.has_duplicates:
         template = Message("More than one column is called {names!q}. Rename them.")
         raise Refusal.of("duplicate_column_names", template, names=list(names[names.duplicated()]))
@@ -64,7 +66,7 @@ def array_of(name: str, series: "pd.Series[Any]") -> pa.Array:
         return pa.array(series.to_numpy() if series.dtype == np.float64 else series)
     except (pa.ArrowException, OverflowError, TypeError):
         template = Message(
-            "Column {name!q} has mixed types, or one that Balancer cannot hold. "
+            "Column {name!q} has mixed types or an unsupported type. "
             "Convert it to numbers with pd.to_numeric, or to text with astype(str)."
         )
         raise Refusal.of("mixed_types", template, name=name) from None

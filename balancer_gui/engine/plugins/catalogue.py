@@ -105,7 +105,8 @@ class StepEntry(MethodEntry):
         if columns is not None and not self.traits.picks_columns:
             raise Refusal.of(
                 "columns_not_taken",
-                "It takes no choice of columns. To leave a column out, make its role 'carried', or drop it.",
+                "You cannot choose columns for this method. "
+                "To leave a column out, drop it or set its role to not used.",
             )
         given = self.configured(options or {}).model_dump(mode="json")
         return Step(method=self.id, plugin=self.plugin, options=given, columns=columns)
@@ -139,7 +140,7 @@ class Catalogue:
 
     @cached_property
     def entries(self) -> dict[str, StepEntry]:
-        """Return the step methods by id, in the order of the Add menu."""
+        """Return the step methods by id, in the order of the lists of methods."""
         purposes = list(Purpose)
         entries = [entry for plugin in self.plugins for entry in plugin.entries]
         entries.sort(
@@ -158,7 +159,7 @@ class Catalogue:
     @cached_property
     def formats(self) -> Formats:
         entries = [entry for plugin in self.plugins for entry in plugin.formats]
-        advice = Message("Use another format, or ask the plugin's author.")
+        advice = Message("Use another format, or contact the plugin's author.")
         return [
             PluginFormat(entry.method(), partial(calling_plugin, entry.plugin, advice))
             for entry in sorted(entries, key=lambda entry: entry.method.rank)
@@ -184,16 +185,16 @@ class Catalogue:
         return entry is not None and entry.traits.normalises
 
     def default_for(self, purpose: Purpose) -> StepEntry | None:
-        """Return the first method for this purpose in the Add menu."""
+        """Return the first method that is listed for this purpose."""
         return next((entry for entry in self.entries.values() if entry.method.purpose is purpose), None)
 
     def model(self, name: str) -> ModelEntry:
         if name in self.models:
             return self.models[name]
         template = Message(
-            "No installed plugin offers the model '{name}'. The models are {models!q}."
+            "There is no model '{name}'. Choose from {models!q}."
             if self.models
-            else "No installed plugin offers the model '{name}'. Switch on the plugin 'built-in-models'."
+            else "There is no model '{name}'. Switch on the plugin 'built-in-models'."
         )
         raise Refusal.of("unknown_model", template, name=name, models=ShortList.of(list(self.models), 20))
 
@@ -225,11 +226,11 @@ class Catalogue:
         if entry := self.find(step):
             return entry
         template = Message(
-            "The method '{method}' comes from a third party's plugin, which is missing or no longer offers "
-            "it. Install that plugin or switch it on."
+            "The method '{method}' comes from a third party's plugin, which is missing or no longer has "
+            "this method. Install the plugin or switch it on."
             if step.plugin == ANY_THIRD_PARTY
             else "The method '{method}' comes from the plugin '{plugin}', which is missing or no longer "
-            "offers it. Install that plugin or switch it on."
+            "has this method. Install the plugin or switch it on."
         )
         raise self._refusal("plugin_missing", Message(template, method=step.method, plugin=step.plugin))
 
@@ -238,10 +239,10 @@ class Catalogue:
             return self.entries[method]
         close = get_close_matches(method.lower(), self.entries, n=1, cutoff=0.7)
         template = Message(
-            "No installed plugin offers the method '{method}'. Did you mean '{close}'?"
+            "There is no method '{method}'. Did you mean '{close}'?"
             if close
-            else "No installed plugin offers the method '{method}'. "
-            "Install or switch on the plugin that offers it."
+            else "There is no method '{method}'. "
+            "If it comes from a plugin, install the plugin or switch it on."
         )
         raise self._refusal("unknown_method", Message(template, method=method, close=close))
 
@@ -250,5 +251,7 @@ class Catalogue:
         # A built-in plugin that did load has an error only for a method that gave way to a third party's.
         candidates = (plugin for plugin in self.plugins if not (plugin.built_in and plugin.methods))
         if broken := [plugin.name for plugin in candidates if plugin.errors]:
-            reason = Message("{reason} These plugins failed to load: {names!q}.", reason=reason, names=broken)
+            reason = Message(
+                "{reason} The {names:plugin|plugins} {names!q} failed to load.", reason=reason, names=broken
+            )
         return Refusal.of(kind, reason)

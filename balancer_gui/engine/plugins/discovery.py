@@ -21,9 +21,12 @@ from .faults import STOPS, describe_fault, running, track
 
 _OWN_DISTRIBUTION = "balancer-gui"
 _GIVES_WAY = Message(
-    "{title} gives way to the method '{id}' of the plugin '{plugin}'. Switch that plugin off to choose it."
+    "{title} is replaced by the method '{id}' from the plugin '{plugin}'. "
+    "To use the built-in method, switch that plugin off."
 )
-_NO_METHOD = Message("It offers no method. Its hooks need the @hookimpl decorator, and must return classes.")
+_NO_METHOD = Message(
+    "This plugin has no methods. Its hooks need the @hookimpl decorator and must return classes."
+)
 _invalidating = threading.Lock()
 """`importlib.invalidate_caches` raises KeyError if two threads run it at once."""
 
@@ -89,7 +92,7 @@ def _load_plugin(plugin: Plugin, load: Callable[[], object], earlier: Sequence[P
     except STOPS:
         raise
     except BaseException as fault:
-        template = Message("It failed to load. {fault} Ask its author, or remove it.")
+        template = Message("This plugin failed to load. {fault} Remove the plugin, or contact its author.")
         return replace(plugin, errors=(Message(template, fault=describe_fault(fault)),))
     if not offered:
         return replace(plugin, errors=(_NO_METHOD,))
@@ -102,7 +105,7 @@ def _load_plugin(plugin: Plugin, load: Callable[[], object], earlier: Sequence[P
         except BaseException as fault:
             name = getattr(method, "__name__", type(method).__name__)
             reason = f"{fault}." if type(fault) is TypeError else describe_fault(fault)
-            errors.append(Message("{name} is left out: {reason}", name=name, reason=reason))
+            errors.append(Message("{name} was not loaded: {reason}", name=name, reason=reason))
     return replace(plugin, errors=tuple(errors))
 
 

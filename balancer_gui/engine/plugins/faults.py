@@ -24,7 +24,7 @@ _lock = threading.RLock()
 STOPS = (Cancelled, KeyboardInterrupt)
 """These are the analyst's own ways to stop. Anything else that a plugin raises is its fault."""
 OUT_OF_MEMORY = Message("The computer ran out of memory. Close other programs, or use fewer rows or columns.")
-_REMOVE_THE_STEP = Message("Remove the step, or ask the plugin's author.")
+_REMOVE_THE_STEP = Message("Remove the step, or contact the plugin's author.")
 
 log = logging.getLogger("balancer")
 log.addHandler(logging.NullHandler())
@@ -69,7 +69,7 @@ def describe_fault(fault: BaseException) -> Message:
     """Say what was raised, and where in the plugin. The traceback goes to the log."""
     log.error("A plugin failed", exc_info=fault)
     if isinstance(fault, SystemExit):
-        return Message("It tried to exit the program with sys.exit{place}.", place=place_of(fault))
+        return Message("It tried to close Balancer with sys.exit{place}.", place=place_of(fault))
     summary = type(fault).__name__
     with suppress(Exception):  # Converting it to text runs the plugin's code too.
         if text := shortened(str(fault), 300).rstrip("."):
@@ -89,7 +89,7 @@ def calling_plugin(plugin: str, advice: Message = _REMOVE_THE_STEP) -> Iterator[
         raise Refusal.of("out_of_memory", OUT_OF_MEMORY) from None
     except MalformedResult as fault:
         log.error("A plugin gave a malformed result", exc_info=fault)
-        template = Message("The plugin '{plugin}' gave a malformed result: {fault}{place}. {advice}")
+        template = Message("The plugin '{plugin}' returned an invalid result: {fault}{place}. {advice}")
         message = Message(template, plugin=plugin, fault=str(fault), place=place_of(fault), advice=advice)
         raise Refusal.of("malformed_result", message) from fault
     except BaseException as fault:

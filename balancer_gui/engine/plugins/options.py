@@ -14,29 +14,29 @@ from ...api.option_types import Blank, Subject
 from ...messages import Message, Refusal
 
 _AMOUNT_HELP = Message(
-    "How large each class should become: a ratio of the smaller classes to the largest (1 is equal sizes), "
-    "a percentage of each class's own size, or a count for each class."
+    "The class sizes after this step. Use a ratio of minority to majority class (1 means equal sizes), a "
+    "percentage of each class to add or remove, or a row count for each class."
 )
 _NO_TEXT = Message("")
 _FORMS = {
     "boolean": Message("true or false"),
-    "text": Message("text"),
+    "text": Message("any text"),
     "amount": Message('0.5, 150% or {"B": 40}'),
     "sizes": Message('mean, a number of rows or {"B": 40}'),
-    "column": Message("a column's name"),
+    "column": Message("a column name"),
     "list": Message('a JSON list, such as ["a", "b"]'),
-    "mapping": Message('a JSON mapping, such as {"old": "new"}'),
+    "mapping": Message('a JSON object, such as {"old": "new"}'),
     "formula": Message("a formula, such as [age] > 60"),
 }
 _NUMBER_FORMS = {  # The key is the type, whether it has a minimum, and whether it has a maximum.
     ("integer", False, False): Message("a whole number"),
-    ("integer", True, False): Message("a whole number from {low:g}"),
+    ("integer", True, False): Message("a whole number of at least {low:g}"),
     ("integer", False, True): Message("a whole number up to {high:g}"),
-    ("integer", True, True): Message("a whole number from {low:g} up to {high:g}"),
+    ("integer", True, True): Message("a whole number from {low:g} to {high:g}"),
     ("number", False, False): Message("a number"),
-    ("number", True, False): Message("a number from {low:g}"),
+    ("number", True, False): Message("a number of at least {low:g}"),
     ("number", False, True): Message("a number up to {high:g}"),
-    ("number", True, True): Message("a number from {low:g} up to {high:g}"),
+    ("number", True, True): Message("a number from {low:g} to {high:g}"),
 }
 
 
@@ -90,7 +90,7 @@ class Option:
         with suppress(ValueError, RecursionError):
             return json.loads(value)
         template = Message(
-            "{name} cannot be {value:.60t}: give {form}. In most shells, that needs single quotes around it."
+            "{name} cannot be {value:.60t}: use {form}. On the command line, put it in single quotes."
         )
         raise Refusal.of("invalid_value", template, name=self.name, value=value, form=self.allowed)
 

@@ -75,12 +75,12 @@ class SavedRecipe:
         if type(version) is not int or version < 1:
             raise Refusal.of(
                 "not_a_recipe",
-                "It is not a Balancer recipe: it has no format_version. Choose a saved recipe.",
+                "The file is not a Balancer recipe. Choose a recipe that Balancer saved.",
             )
         if version > FORMAT_VERSION:
             template = Message(
-                "It is in format {version:d}, from a newer Balancer, and this one reads up to format "
-                "{latest:d}. Update Balancer to open it."
+                "The file was saved by a newer Balancer (format {version:d}; this version reads up to "
+                "format {latest:d}). Update Balancer to open it."
             )
             raise Refusal.of("recipe_too_new", template, version=version, latest=FORMAT_VERSION)
         try:
@@ -88,10 +88,11 @@ class SavedRecipe:
         except (AttributeError, LookupError, TypeError, ValueError):
             raise Refusal.of(
                 "recipe_damaged",
-                "It is damaged: a part of the recipe has the wrong type. Correct it, or use an earlier copy.",
+                "The file is damaged: a part of the recipe has the wrong type. "
+                "Fix the file, or use an earlier copy.",
             ) from None
         except Refusal as refusal:
-            template = Message("It is damaged. {reason} Correct it, or use an earlier copy.")
+            template = Message("The file is damaged. {reason} Fix the file, or use an earlier copy.")
             raise Refusal.of("recipe_damaged", template, reason=refusal.message) from None
         steps = [Step(**{name: getattr(step, name) for name in Step.model_fields}) for step in file.steps]
         fields = {name: getattr(file, name) for name in RecipeSpec.model_fields}
@@ -118,13 +119,14 @@ class SavedRecipe:
             _check_size(path.stat().st_size)
             return cls.from_json(json.loads(path.read_bytes()))
         except OSError as error:
-            cause = Refusal.of("cannot_open", "{reason}. Check its name and folder.", reason=error.strerror)
+            cause = Refusal.of(
+                "cannot_open", "{reason}. Check the file name and the folder.", reason=error.strerror
+            )
         except (ValueError, RecursionError) as error:
             template = Message(
-                "It is damaged or cut short at line {line:d}, or is not JSON. "
-                "Correct it, or use an earlier copy."
+                "The file is damaged at line {line:d}, or is not JSON. Fix the file, or use an earlier copy."
                 if isinstance(error, json.JSONDecodeError)
-                else "It is damaged or cut short, or is not JSON. Correct it, or use an earlier copy."
+                else "The file is damaged, or is not JSON. Fix the file, or use an earlier copy."
             )
             cause = Refusal.of("recipe_damaged", template, line=getattr(error, "lineno", None))
         except Refusal as refusal:

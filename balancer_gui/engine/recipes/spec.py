@@ -46,7 +46,9 @@ class RecipeSpec(TableSettings):
     @model_validator(mode="after")
     def _check_single_order(self) -> Self:
         if self.in_order and self.order_by is not None:
-            raise ValueError(Message("rows can be in the order of a column or of the file, but not of both"))
+            raise ValueError(
+                Message("rows can be ordered by a column or by their position in the file, but not by both")
+            )
         return self
 
     def with_group(self, column: str | None) -> Self:

@@ -9,22 +9,22 @@ from ...messages import Message, Refusal, ShortList, Text
 
 Model = TypeVar("Model", bound=BaseModel)
 
-_REASONS = {  # These follow pydantic's wording, by its types of error.
-    "greater_than": Message("it should be greater than {limit}"),
-    "greater_than_equal": Message("it should be greater than or equal to {limit}"),
-    "less_than": Message("it should be less than {limit}"),
-    "less_than_equal": Message("it should be less than or equal to {limit}"),
-    "finite_number": Message("it should be a finite number"),
-    "float_type": Message("it should be a valid number"),
-    "float_parsing": Message("it should be a valid number, unable to parse string as a number"),
-    "int_type": Message("it should be a valid integer"),
-    "int_parsing": Message("it should be a valid integer, unable to parse string as an integer"),
-    "int_from_float": Message("it should be a valid integer, got a number with a fractional part"),
-    "bool_type": Message("it should be a valid boolean"),
-    "bool_parsing": Message("it should be a valid boolean, unable to interpret input"),
-    "string_type": Message("it should be a valid string"),
-    "list_type": Message("it should be a valid list"),
-    "dict_type": Message("it should be a valid dictionary"),
+_REASONS = {  # The keys are pydantic's types of error.
+    "greater_than": Message("it must be greater than {limit}"),
+    "greater_than_equal": Message("it must be at least {limit}"),
+    "less_than": Message("it must be less than {limit}"),
+    "less_than_equal": Message("it must be at most {limit}"),
+    "finite_number": Message("it must be a finite number"),
+    "float_type": Message("it must be a number"),
+    "float_parsing": Message("it must be a number"),
+    "int_type": Message("it must be a whole number"),
+    "int_parsing": Message("it must be a whole number"),
+    "int_from_float": Message("it must be a whole number"),
+    "bool_type": Message("it must be true or false"),
+    "bool_parsing": Message("it must be true or false"),
+    "string_type": Message("it must be text"),
+    "list_type": Message("it must be a list"),
+    "dict_type": Message("it must be a JSON object"),
 }
 
 
@@ -59,5 +59,5 @@ def _reason(error: Mapping[str, Any]) -> Text:
         return Message(_REASONS[error["type"]], limit=error["msg"].rpartition(" ")[2])
     if error["type"] == "literal_error" and " or " in details["expected"]:
         first, _, last = details["expected"].rpartition(" or ")
-        return Message("it should be {first} or {last}", first=first, last=last)
-    return error["msg"].removeprefix("Value error, ").replace("Input should", "it should")
+        return Message("it must be {first} or {last}", first=first, last=last)
+    return error["msg"].removeprefix("Value error, ").replace("Input should", "it must")

@@ -18,36 +18,38 @@ from ..stages.schema import StageColumn
 from ..stages.stage import Stage
 
 ALREADY_BALANCED = "already_balanced"
-_ALL_REAL = allow_remedy(ALREADY_BALANCED, Message("All rows are real"))
+_ALL_REAL = allow_remedy(ALREADY_BALANCED, Message("Treat rows as real"))
 _LEAST_ROWS = 5
 _FEW_MISSING = 0.05
 _FEW_COPIES = 0.05
 _LEAST_HIDDEN_COPIES = 50
 _SIGNS = {
     "marked": Message(
-        "This table is already balanced: {columns} does not mark {count:# row|# rows} as real. "
-        "Those rows are left out of evaluations, and of an export that has a test set."
+        "This table is already balanced: column {columns} shows that {count:# row is|# rows are} not real. "
+        "{count:That row is|Those rows are} left out of evaluations and of any export with a test set."
     ),
     "empty": Message(
-        "This table looks already balanced: {columns} is empty in {count} rows of the small classes, as it "
-        "would be in synthetic rows. Those rows are left out of evaluations, and of an export that has a "
-        "test set."
+        "This table seems to be balanced already: {count:# row|# rows} of the minority classes "
+        "{count:has|have} no value in {columns}, like synthetic rows. {count:That row is|Those rows are} "
+        "left out of evaluations and of any export with a test set."
     ),
     "maybe_empty": Message(
-        "This table may be already balanced: {columns} is empty in its last {count} rows, "
-        "which are of the small classes. If those rows are synthetic, open the table that it was made from."
+        "This table may be balanced already: {columns} is missing in the last {count:row|# rows}, and only "
+        "in minority classes. If {count:that row is|those rows are} synthetic, open the original table "
+        "instead."
     ),
     "copies": Message(
-        "This table looks already balanced: {count} rows of {classes} are copies of other rows. "
-        "Those rows are left out of evaluations, and of an export that has a test set."
+        "This table seems to be balanced already: {count:# row|# rows} of {classes} {count:is a copy of "
+        "another row|are copies of other rows}. Copies are left out of evaluations and of any export with a "
+        "test set."
     ),
     "hidden_copies": Message(
-        "This table looks already balanced: many rows of {classes} are copies of other rows. "
-        "Scores on it would be far too good, so open the table that it was made from."
+        "This table seems to be balanced already: many rows of {classes} are copies of other rows. "
+        "This makes scores look better than they are, so open the original table instead."
     ),
     "interpolated": Message(
-        "This table looks already balanced: many rows of {classes} seem to be synthetic, "
-        "as SMOTE makes them. Scores on it would be far too good, so open the table that it was made from."
+        "This table seems to be balanced already: many rows of {classes} look like synthetic rows from "
+        "SMOTE. This makes scores look better than they are, so open the original table instead."
     ),
 }
 

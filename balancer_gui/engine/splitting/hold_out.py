@@ -16,17 +16,22 @@ from ..stages.stage import Stage
 from .places import places_in_time, repeats_across, stratified_places
 from .split_rule import ROW_BY_ROW, SplitRule
 
-NO_TEST_SET = Remedy(Message("Use no test set"), lambda recipe: recipe.with_hold_out(None), "--test-share 0")
+NO_TEST_SET = Remedy(
+    Message("Remove the test set"), lambda recipe: recipe.with_hold_out(None), "--test-share 0"
+)
+TEST_SET_TITLE = Message("Test set")
 _ENOUGH_TO_TEST = 30
-_TITLE = Message("Hold-out")
 _ALL_AT_ONE_TIME = {
-    ("rows", "column"): Message("Taken by {order!q}, all rows are at one time, so none is the latest."),
-    ("rows", "file"): Message("Taken in the file's order, all rows are at one time, so none is the latest."),
+    ("rows", "column"): Message(
+        "The rows cannot be split by time, because they all have the same time in {order!q}."
+    ),
+    ("rows", "file"): Message("The rows cannot be split in file order, because there is only one row."),
     ("groups", "column"): Message(
-        "Taken by {order!q}, all groups in {group!q} start at one time, so none is the latest."
+        "The rows cannot be split by time, because all groups in {group!q} start at the same time in "
+        "{order!q}."
     ),
     ("groups", "file"): Message(
-        "Taken in the file's order, all groups in {group!q} start at one time, so none is the latest."
+        "The rows cannot be split in file order, because {group!q} has only one group."
     ),
 }
 
@@ -36,7 +41,7 @@ def split_off_test_set(stage: Stage, share: float, rule: SplitRule, seed: int) -
     if not len(rows):
         raise Refusal.of(
             "no_real_rows",
-            "No row is real, so none can be held out. Open the table that this one was made from.",
+            "There are no real rows for a test set. Open the original table, from before it was balanced.",
         )
     if rule.times is None:
         chosen = _choose_at_random(rows, stage.target is not None, share, rule, seed)
@@ -50,7 +55,7 @@ def split_off_test_set(stage: Stage, share: float, rule: SplitRule, seed: int) -
         after = _without_later_training_rows(after, rule, notes)
     if not rule.is_guessed and (repeats := repeats_across(rows, chosen.astype(np.intp), chosen)):
         notes.append(repeats)
-    return after, [replace(note, step=_TITLE) for note in notes]
+    return after, [replace(note, step=TEST_SET_TITLE) for note in notes]
 
 
 def _without_earlier_synthetic_rows(stage: Stage, rule: SplitRule) -> tuple[Stage, Block, list[Note]]:
@@ -64,7 +69,7 @@ def _without_earlier_synthetic_rows(stage: Stage, rule: SplitRule) -> tuple[Stag
     if (earlier := rule.earlier_balancing) is None:
         return stage, stage.real, []
     if earlier.is_synthetic is not None:
-        stage = stage.without_rows(earlier.is_synthetic, _TITLE)
+        stage = stage.without_rows(earlier.is_synthetic, TEST_SET_TITLE)
         return stage, stage.real, []
     question = replace(earlier.note, level="question", remedies=(NO_TEST_SET, *earlier.note.remedies))
     return stage, stage.real, [question]
@@ -83,25 +88,26 @@ def _without_later_training_rows(stage: Stage, rule: SplitRule, notes: list[Note
     columns = [rule.group.name]
     if kind in rule.recipe.allow:
         template = Message(
-            "The groups in {columns} that start latest are held out. {count:# row|# rows} of earlier groups "
-            "{count:is|are} later than the first test row, and still used for training."
+            "The test set contains the groups in {columns} that start last. {count:# training row is|# "
+            "training rows are} later than the first test row, which can make scores look better than they "
+            "are."
         )
         notes.append(Note.of(kind, template, "warning", columns=columns, count=count))
         return stage
     template = Message(
-        "The groups in {columns} that start latest are held out. {count:# row|# rows} of earlier groups "
-        "{count:is|are} later than the first test row, and so left out."
+        "The test set contains the groups in {columns} that start last. {count:# row|# rows} of earlier "
+        "groups {count:is|are} left out, because {count:it is|they are} later than the first test row."
     )
     by_time = replace(ROW_BY_ROW, label=Message("Split by time only"))
-    remedies = [by_time, allow_remedy(kind, Message("Train on them too"))]
+    remedies = [by_time, allow_remedy(kind, Message("Keep the later rows"))]
     notes.append(Note.of(kind, template, "warning", columns=columns, remedies=remedies, count=count))
-    return stage.without_rows(is_later, _TITLE)
+    return stage.without_rows(is_later, TEST_SET_TITLE)
 
 
 def equal_rows_together() -> Note:
     template = Message(
-        "Many rows were entered twice. Equal rows are kept together, "
-        "so that none is both trained on and tested."
+        "Many rows are duplicates. "
+        "Identical rows are kept together, so that no row is used for both training and testing."
     )
     return Note.of("equal_rows_together", template, remedies=[ROW_BY_ROW])
 
@@ -114,8 +120,8 @@ def too_few_to_test(stage: Stage) -> Note | None:
     rarest = few[counts[few].argmin()]
     return Note.of(
         "few_rare_test_rows",
-        "The test rows hold only {count} of class {classes}. With under {least}, a score on them is largely "
-        "chance. Hold out a larger share, or go by the cross-validation.",
+        "Class {classes} has only {count:# test row|# test rows}, and scores on fewer than {least} are "
+        "unreliable. Use a larger test set, or rely on the cross-validation scores.",
         "warning",
         classes=[stage.class_names[rarest]],
         count=counts[rarest],
@@ -138,11 +144,11 @@ def _choose_at_random(rows: Block, has_target: bool, share: float, rule: SplitRu
     if chosen.any():
         return chosen
     template = Message(
-        "There are too few groups in {group!q} to hold out {percent:g}% and keep every class for training. "
-        "Choose a larger share or another group column."
+        "There are too few groups in {group!q} for a test set of {percent:.12g}% that leaves every class in "
+        "the training rows. Choose a larger test set or another group column."
         if rule.group
-        else "There are too few rows to hold out {percent:g}% and keep every class for training. "
-        "Choose a larger share."
+        else "There are too few rows for a test set of {percent:.12g}% that leaves every class in the "
+        "training rows. Choose a larger test set."
     )
     message = Message(template, group=rule.group and rule.group.name, percent=share * 100)
     raise Refusal.of("too_few_to_hold_out", message, flag=ROW_BY_ROW.flag if rule.group else "")
@@ -161,11 +167,11 @@ def _choose_latest(rows: Block, times: Ints, share: float, rule: SplitRule) -> F
     labelled = rows.labels != MISSING_CODE
     if len(np.unique(rows.labels[labelled & ~chosen])) < 2 <= len(np.unique(rows.labels[labelled])):
         template = Message(
-            "Taken by {order!q}, the earlier rows hold only one class, so nothing could be learned "
-            "from them. Is the table sorted by class? Choose a smaller share, or a random split."
+            "When the rows are ordered by {order!q}, the training rows have only one class. "
+            "Choose a smaller test set, or a random split."
             if rule.order
-            else "Taken in the file's order, the earlier rows hold only one class, so nothing could be "
-            "learned from them. Is the table sorted by class? Choose a smaller share, or a random split."
+            else "In file order, the training rows have only one class, so the file may be sorted by "
+            "class. Choose a smaller test set, or a random split."
         )
         raise Refusal.of("earlier_rows_one_class", template, order=order)
     return chosen
@@ -175,13 +181,18 @@ def _class_notes(whole: Stage, after: Stage, rule: SplitRule) -> Iterator[Note]:
     names = np.array(whole.class_names, object)
     if untested := list(names[(after.real_counts == whole.counts) & (whole.counts > 0)]):
         template = Message(
-            "No test row has the class {classes}: there are too few to spare at this share."
+            "{classes:Class|Classes} {classes} {classes:has|have} no test rows, because {classes:it is|they "
+            "are} too small for a test set of this size."
             if rule.times is None
-            else "No test row has the class {classes}: all of them are earlier."
+            else "{classes:Class|Classes} {classes} {classes:has|have} no test rows, because all "
+            "{classes:its|their} rows are earlier than the test set."
         )
         yield Note.of("class_untested", template, "warning", classes=untested)
     if untrained := list(names[(after.real_counts == 0) & (whole.counts > 0)]):
-        template = Message("No training row has the class {classes}: all of them are among the latest.")
+        template = Message(
+            "{classes:Class|Classes} {classes} {classes:has|have} no training rows, because all "
+            "{classes:its|their} rows are among the latest."
+        )
         yield Note.of("class_untrained", template, "warning", classes=untrained)
     if few := too_few_to_test(after):
         yield few
@@ -189,12 +200,15 @@ def _class_notes(whole: Stage, after: Stage, rule: SplitRule) -> Iterator[Note]:
 
 def _row_notes(rows: Block, after: Stage, wanted: float, rule: SplitRule) -> Iterator[Note]:
     if abs((share := len(after.test) / len(rows)) - wanted) > 0.25 * wanted:
-        template = Message("{share:.0%} of the rows are held out, the nearest possible to {wanted:g}%.")
-        yield Note.of("share_missed", template, "warning", share=share, wanted=wanted * 100)
+        template = Message(
+            "The test set has {percent:.3g}% of the rows, which is the closest possible to {wanted:.12g}%."
+        )
+        yield Note.of("share_missed", template, "warning", percent=share * 100, wanted=wanted * 100)
     count = 0 if rule.times is None else np.count_nonzero(rule.times[after.real.ids] == MISSING_CODE)
     if rule.order and count:
         template = Message(
-            "{columns} is empty in {count:# row, which stays|# rows, which stay} with the training rows."
+            "Column {columns} is missing in {count:# row|# rows}. "
+            "{count:That row stays|Those rows stay} with the training rows."
         )
         yield Note.of("order_empty", template, "warning", columns=[rule.order.name], count=count)
     if rule.entered_twice is not None:
@@ -202,12 +216,12 @@ def _row_notes(rows: Block, after: Stage, wanted: float, rule: SplitRule) -> Ite
     if rule.group is not None:
         if count := np.count_nonzero(rule.group.levels.codes[rows.ids] == MISSING_CODE):
             template = Message(
-                "{columns} is empty in {count:# row|# rows}. Each of those is a group of its own."
+                "Column {columns} is missing in {count:# row|# rows}. "
+                "{count:That row|Each of those rows} is treated as a separate group."
             )
             yield Note.of("group_empty", template, "warning", columns=[rule.group.name], count=count)
     elif after.target is not None and (count := np.count_nonzero(after.real.labels == MISSING_CODE)):
         template = Message(
-            "{count:# row|# rows} with no class cannot test a model, "
-            "and {count:stays|stay} with the training rows."
+            "{count:# row has|# rows have} no class, so {count:it stays|they stay} with the training rows."
         )
         yield Note.of("rows_without_class", template, "warning", columns=[after.target.name], count=count)

@@ -13,9 +13,9 @@ _STREAM = 1
 """This keeps these random draws apart from those of every step."""
 _MANY_REPEATS = 0.05
 _REPEATS = Message(
-    "{share:.0%} of the test rows have the same features and class as a training row. If rows were entered "
-    "twice, this makes scores look better than they are. To fix it, drop the duplicates, export all rows, "
-    "and open that file."
+    "{share:.0%} of the test rows have the same features and class as a training row. "
+    "If they are duplicates, scores will look better than they are. "
+    "To fix it, drop the duplicates, export all rows and open that file."
 )
 
 

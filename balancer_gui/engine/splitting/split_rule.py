@@ -58,13 +58,14 @@ class SplitRule:
         for column in filter(None, [group, order]):
             if pa.types.is_nested(column.base.values.type):
                 template = Message(
-                    "Column {name!q} holds lists or records, so it cannot split rows. Choose another."
+                    "Column {name!q} contains lists or records, so it cannot be used to split the rows. "
+                    "Choose another column."
                 )
                 raise Refusal.of("nested_column", template, name=column.name)
         if group is not None and group.role == "target":
             template = Message(
-                "{name!q} is the target, so it cannot be the group too. "
-                "Choose a column that tells whose rows belong together, such as a customer's ID."
+                "Column {name!q} is the target, so it cannot also be the group column. "
+                "Choose a column that shows which rows belong together, such as a customer ID."
             )
             raise Refusal.of("group_is_target", template, name=group.name)
         is_guessed = recipe.guess_group and not (group or order or recipe.in_order)
@@ -125,15 +126,15 @@ class SplitRule:
         if self.group is None or not self.is_guessed:
             return []
         template = Message(
-            "{columns} is an ID that repeats. It is not a feature, "
-            "and its rows are kept together in the test set and in evaluations."
+            "Column {columns} is not used as a feature, because it contains IDs. "
+            "Rows with the same ID are kept together in the test set and in evaluations."
         )
         name = self.group.name
-        remedies = [ROW_BY_ROW, column_remedy(name, Message("Use it as a feature"), role="feature")]
+        remedies = [ROW_BY_ROW, column_remedy(name, Message("Use as a feature"), role="feature")]
         return [Note.of("rows_grouped", template, columns=[name], remedies=remedies)]
 
 
-ROW_BY_ROW = Remedy(Message("Split row by row"), lambda recipe: recipe.with_group(None), "--no-group")
+ROW_BY_ROW = Remedy(Message("Ignore the groups"), lambda recipe: recipe.with_group(None), "--no-group")
 _id_counts: WeakKeyDictionary[BaseCells, int] = WeakKeyDictionary()
 
 
@@ -148,14 +149,17 @@ def repeated_ids(opened: Stage) -> list[StageColumn]:
 
 def _time_ranks(order: StageColumn, stage: Stage) -> Ints:
     if order.role == "target":
-        template = Message("{name!q} is the target, so it cannot give the order too. Choose a date column.")
+        template = Message(
+            "Column {name!q} is the target, so it cannot also be used to order the rows. "
+            "Choose a date column."
+        )
         raise Refusal.of("order_is_target", template, name=order.name)
     cells = order.base.values.take(stage.real.ids)
     if arrow.is_text(cells) or (order.kind == "date" and arrow.is_numeric(cells)):
         if order.kind != "date" and not holds_dates(cells):
             template = Message(
-                "Column {name!q} holds neither dates nor numbers, so it gives no order in time. "
-                "Choose another column, or the file's order."
+                "Column {name!q} cannot be used to order the rows, because it does not contain dates or "
+                "numbers. Choose another column, or use the file order."
             )
             raise Refusal.of("order_not_dates", template, flag="--in-order", name=order.name)
         cells = order.base.dates.in_one_zone(cells, order.name)

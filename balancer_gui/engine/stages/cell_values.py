@@ -154,11 +154,11 @@ def as_floats(column: StageColumn, values: pa.Array) -> Floats:
     numbers = parse_numbers(cells, column.base.decimal)
     if len(numbers.unparsed) or numbers.ambiguous_cell:
         template = Message(
-            "Column {name!q} holds text such as {example!q}, where numbers are needed. "
-            "Leave it out of the step, or make its kind 'number', which treats such cells as missing."
+            "Column {name!q} contains text such as {example!q}, but this step needs numbers. Leave the "
+            "column out of the step, or change its type to number, which treats the text as missing."
             if numbers.count
-            else "Column {name!q} holds text such as {example!q}, where numbers are needed. "
-            "Leave it out of the step."
+            else "Column {name!q} contains text such as {example!q}, but this step needs numbers. "
+            "Leave the column out of the step."
         )
         example = numbers.ambiguous_cell or cells[numbers.unparsed[0]].as_py()
         raise Refusal.of("text_where_numbers_needed", template, name=column.name, example=example)

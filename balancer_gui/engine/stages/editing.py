@@ -130,14 +130,17 @@ def _arrange_columns(
             order.append(column if kept[name] == name else replace(column, name=kept[name]))
     order += replacements[None]
     if taken := [name for name, count in Counter(column.name for column in order).items() if count > 1]:
-        template = Message("The name {names!q} is taken by another column. Rename or drop one of them first.")
+        template = Message(
+            "The column {names:name|names} {names!q} would be used twice. "
+            "Rename or drop the existing {names:column|columns} first."
+        )
         raise Refusal.of("name_taken", template, names=taken)
     if not order:
-        raise Refusal.of("no_columns_left", "It would leave no column. Keep at least one.")
+        raise Refusal.of("no_columns_left", "This step would remove all columns. Keep at least one.")
     if len(order) > limits.COLUMNS or len(order) * len(stage) > limits.RESULT_CELLS:
         template = Message(
-            "It would give {columns} columns of {rows} rows, over the limit of {limit} columns or "
-            "500 million cells. Make fewer columns."
+            "This step would give {columns:# column|# columns} and {rows:# row|# rows}, but the limit is "
+            "{limit} columns or 500 million cells. Create fewer columns."
         )
         raise Refusal.of(
             "too_many_columns", template, columns=len(order), rows=len(stage), limit=limits.COLUMNS
@@ -170,7 +173,9 @@ def _with_target(after: Stage, before: Stage) -> Stage:
     old = before.target
     new = after.target
     if new is None and old is not None:
-        template = Message("{name!q} is the target, so it cannot go. Choose another target first.")
+        template = Message(
+            "Column {name!q} is the target, so it cannot be removed. Choose another target first."
+        )
         raise Refusal.of("target_removed", template, name=old.name)
     if new is None or (old is not None and new.base is old.base):
         return after
@@ -180,8 +185,8 @@ def _with_target(after: Stage, before: Stage) -> Stage:
     if before.classes is None or (codes := _codes_by_class(after, new)) is None:
         raise Refusal.of(
             "classes_fixed",
-            "It changes the classes, so it must come before every step that balances or learns from the "
-            "rows. Move it to the top of the list.",
+            "This step changes the classes, so it must come before any step that balances or learns from "
+            "the rows. Move it to the top of the list.",
         )
     # Synthetic rows get their cells by label, so the levels follow the order of the classes.
     levels = Levels(arrow.take_or_null(new.levels.values, codes), before.classes.labels)

@@ -88,7 +88,7 @@ class Adapter(ABC, Generic[MethodT]):
         return "none"
 
     def invert(self, fitted: Fitted, stage: Stage, context: Context) -> Stage:
-        raise Refusal.of("no_inverse", "{title} has no inverse.", title=self.title)
+        raise Refusal.of("no_inverse", "{title} cannot be reversed.", title=self.title)
 
     def choices(self, stage: Stage) -> list[str]:
         """Return the columns that the analyst may pick for it."""
@@ -137,9 +137,8 @@ def note_empty_in_new_rows(stage: Stage, names: Collection[str], context: Contex
         if column.role == "carried" and empty:
             context.note(
                 "empty_in_new_rows",
-                "Column {columns} is empty in the {count:# new row|# new rows}, "
-                "so a feature that is made from it would give the class away. "
-                "Move this step before the balancing.",
+                "Column {columns} is missing in {count:# added row|# added rows}, so a feature made from it "
+                "would reveal the class (data leakage). Move this step before the balancing step.",
                 columns=[name],
                 count=empty,
             )

@@ -8,7 +8,7 @@ from typing import Any, Literal
 import numpy as np
 
 from ...api.context import Context
-from ...api.method import Purpose, checked_state
+from ...api.method import checked_state
 from ...api.normaliser import ByColumn, ColumnNormaliser, Normaliser, checked_values
 from ...messages import Message, Note, Refusal, Text, as_note
 from ...numerics.arrays import Floats, read_only
@@ -19,12 +19,6 @@ from ..stages.block import Block
 from ..stages.cell_values import with_numeric_features
 from ..stages.stage import Part, Stage
 from .contract import Adapter, Fitted, context_for, note_empty_in_new_rows
-
-_SENTENCES = {
-    Purpose.SCALE: Message("Scale {columns} with {title}"),
-    Purpose.RESHAPE: Message("Reshape {columns} with {title}"),
-    Purpose.REPAIR: Message("{title} in {columns}"),
-}
 
 
 class NormaliserAdapter(Adapter[Normaliser]):
@@ -70,8 +64,7 @@ class NormaliserAdapter(Adapter[Normaliser]):
         return self._map_columns(fitted, stage, transform, context)
 
     def sentence(self, columns: Message, added: int | None, removed: int | None) -> Message:
-        template = _SENTENCES.get(self.method.purpose, Message("Normalise {columns} with {title}"))
-        return Message(template, columns=columns, title=self.title)
+        return Message("{title}: {columns}", title=self.title, columns=columns)
 
     def inverse(self) -> Literal["none", "rough", "exact"]:
         if not self.method.has_inverse():
@@ -130,15 +123,16 @@ def _checked_columns(stage: Stage, picked: tuple[str, ...] | None) -> tuple[str,
     if not columns:
         raise Refusal.of(
             "no_columns",
-            "There is no numeric column to normalise. "
-            "Make a column a numeric feature, or name it in the step."
+            "There are no numeric features to normalise. "
+            "Make a numeric column a feature, or choose columns for this step."
             if picked is None
-            else "There is no numeric column to normalise. Choose at least one.",
+            else "No columns are chosen. Choose at least one numeric column to normalise.",
         )
     require_columns(columns, stage.columns)
     if stage.target is not None and stage.target.name in columns:
         template = Message(
-            "{name!q} is the target, and classes are not normalised. Choose other columns, or another target."
+            "Column {name!q} is the target, so it cannot be normalised. "
+            "Choose other columns, or another target."
         )
         raise Refusal.of("target_picked", template, name=stage.target.name)
     return columns
@@ -149,15 +143,15 @@ def _note_new_features(stage: Stage, columns: tuple[str, ...], context: Context)
         if name in stage.real.categories:
             context.note(
                 "category_made_number",
-                "Column {columns} was a category. From this step on it is a number.",
-                merged="{notes} columns were categories. From this step on they are numbers: {columns}.",
+                "This step changes column {columns} from a category to a number.",
+                merged="This step changes {notes} columns from categories to numbers: {columns}.",
                 columns=[name],
             )
         elif name not in stage.real.numbers:
             context.note(
                 "carried_made_number",
-                "Column {columns} was carried. From this step on it is a number.",
-                merged="{notes} columns were carried. From this step on they are numbers: {columns}.",
+                "Column {columns} was not used. This step makes it a numeric feature.",
+                merged="This step makes numeric features from {notes} columns that were not used: {columns}.",
                 columns=[name],
             )
     note_empty_in_new_rows(stage, columns, context)
@@ -172,9 +166,9 @@ def _finite_with_spans(values: Floats, context: Context) -> tuple[Floats, list[S
             context.note(
                 "infinite_values",
                 "Column {columns} has {count:# infinite value|# infinite values}. "
-                "It learns from the finite ones only.",
-                merged="{notes} columns have infinite values, so it learns from the finite ones only: "
-                "{columns}.",
+                "This step learns only from the finite values.",
+                merged="{notes} columns have infinite values: {columns}. "
+                "This step learns only from the finite values.",
                 columns=[name],
                 count=count,
             )
@@ -187,8 +181,8 @@ def _note_lost_values(given: Floats, result: Floats, explained: Collection[str],
         if lost and name not in explained:
             context.note(
                 "values_lost",
-                "Column {columns}: {count:# value|# values} became missing or infinite.",
-                merged="{count} values became missing or infinite, in {notes} columns: {columns}.",
+                "{count:# value|# values} in column {columns} became missing or infinite.",
+                merged="{count} values in {notes} columns became missing or infinite: {columns}.",
                 columns=[name],
                 count=lost,
             )

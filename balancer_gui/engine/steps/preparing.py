@@ -124,11 +124,11 @@ class PreparerAdapter(Adapter[Preparer]):
     def _check_columns(self, stage: Stage, picked: tuple[str, ...], reads: list[str]) -> None:
         require_columns(reads, stage.columns)
         if self.picks_columns and not picked:
-            template = Message("It has no column to work on. Choose at least one.")
+            template = Message("This step has no columns to work on. Choose at least one.")
             raise Refusal.of("no_columns", template, flag="column=NAME")
         if stage.target is not None and stage.target.name in picked and not self.method.takes_target:
             template = Message(
-                "{name!q} is the target, which this step cannot take. "
+                "Column {name!q} is the target, so this step cannot use it. "
                 "Choose other columns, or another target."
             )
             raise Refusal.of("target_picked", template, name=stage.target.name)
@@ -155,11 +155,11 @@ class PreparerAdapter(Adapter[Preparer]):
             gone[stage.block(part).ids[edit.remove]] = True
             _note_removed(stage, stage.block(part).labels[edit.remove], context_for(part, context))
         if self.reach is Reach.STUDY and not gone.any():
-            context.note("no_rows_removed", "It removes no row of this table.")
+            context.note("no_rows_removed", "This step does not remove any rows from this table.")
         after = stage.without_rows(gone, self.title)
         lost = np.flatnonzero((after.counts == 0) & (stage.counts > 0))
         if self.reach is Reach.TRAINING and len(lost):
-            template = Message("It removes every training row of {classes:class|classes} {classes}.")
+            template = Message("This step removes all training rows of {classes:class|classes} {classes}.")
             context.note("class_removed", template, classes=[stage.class_names[label] for label in lost])
         return after
 
@@ -172,8 +172,10 @@ def _batch(fitted: Fitted, stage: Stage, block: Block) -> Batch:
 def _note_removed(stage: Stage, labels: Ints, context: Context) -> None:
     counts = code_counts(labels, len(stage.class_names))
     if lost := {stage.class_names[label]: int(counts[label]) for label in np.flatnonzero(counts)}:
-        sizes = [Message("{count} of {name!q}", count=count, name=name) for name, count in lost.items()]
-        template = Message("It removes {count:# row|# rows}. By class: {sizes}.")
+        sizes = [
+            Message("{count} from class {name!q}", count=count, name=name) for name, count in lost.items()
+        ]
+        template = Message("This step removes {count:# row|# rows}: {sizes}.")
         context.note("rows_removed", template, classes=lost, count=len(labels), sizes=sizes)
     elif len(labels):
-        context.note("rows_removed", "It removes {count:# row|# rows}.", count=len(labels))
+        context.note("rows_removed", "This step removes {count:# row|# rows}.", count=len(labels))

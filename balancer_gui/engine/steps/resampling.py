@@ -66,8 +66,9 @@ class ResamplerAdapter(Adapter[Resampler]):
             for label in np.flatnonzero(fitted.asked != after.counts):
                 context.note(
                     "amount_missed",
-                    "Class {classes} ends with {count:# row|# rows}, where the amount asked for {asked}.",
-                    merged="{notes} classes end at another size than the amount asked for: {classes}.",
+                    "Class {classes} has {count:# row|# rows} after this step, instead of the requested "
+                    "{asked}.",
+                    merged="{notes} classes do not have the requested size after this step: {classes}.",
                     classes=[stage.class_names[label]],
                     count=after.counts[label],
                     asked=fitted.asked[label],
@@ -81,13 +82,13 @@ class ResamplerAdapter(Adapter[Resampler]):
         if added is None:
             return self.title
         if added and removed:
-            template = Message("Add {added} and remove {removed:# row|# rows} with {title}")
+            template = Message("{title}: add {added:# row|# rows}, remove {removed}")
         elif added:
-            template = Message("Add {added:# row|# rows} with {title}")
+            template = Message("{title}: add {added:# row|# rows}")
         elif removed:
-            template = Message("Remove {removed:# row|# rows} with {title}")
+            template = Message("{title}: remove {removed:# row|# rows}")
         else:
-            template = Message("{title} changes no row")
+            template = Message("{title}: no change")
         return Message(template, added=added, removed=removed, title=self.title)
 
 
@@ -95,27 +96,30 @@ def _usable_rows(stage: Stage, method: Resampler, context: Context) -> Rows:
     if stage.target is None:
         raise Refusal.of(
             "no_target",
-            "There is no class to balance. Choose the column that holds the classes as the target.",
+            "Balancing needs a target. Choose the column that contains the classes as the target.",
         )
     if method.needs_features and not stage.number_names and not stage.category_names:
         raise Refusal.of(
             "no_features",
-            "There is no usable column: all but the target are carried. "
-            "Make at least one number or category column a feature.",
+            "This method needs at least one feature. Make a number or category column a feature.",
         )
     target = stage.target.name
     if not len(stage.resampler_input.rows):
         template = Message(
-            "There is no class to balance: {name!q} is empty in every row. Choose another target."
+            "There are no classes to balance, because {name!q} is missing in every row. "
+            "Choose another target."
         )
         raise Refusal.of("target_empty", template, name=target)
     if unlabelled := len(stage) - len(stage.resampler_input.rows):
         template = Message(
-            "{columns} is empty in {count:# row|# rows}. Such rows take no part, and pass through."
+            "The target {columns} is missing in {count:# row|# rows}. "
+            "This step keeps {count:that row|those rows} unchanged."
         )
         context.note("rows_without_class", template, columns=[target], count=unlabelled)
     if stage.resampler_input.infinite:
-        template = Message("Infinite values in {columns} count as missing here. The real rows keep them.")
+        template = Message(
+            "This step treats infinite values in {columns} as missing. The real rows are not changed."
+        )
         context.note("infinite_values", template, columns=stage.resampler_input.infinite)
     return stage.resampler_input.rows
 
@@ -129,7 +133,7 @@ def _first_duplicates(stage: Stage, picked: tuple[str, ...] | None) -> Ints:
         require_columns(picked, stage.columns)
         columns = [stage.columns[name] for name in picked]
     if not columns:
-        template = Message("It has no column to compare. Choose at least one.")
+        template = Message("This step has no columns to compare. Choose at least one.")
         raise Refusal.of("no_columns", template, flag="column=NAME")
     rows = gather(stage, stage.resampler_input.ids)
     codes = [rows.labels]
@@ -168,8 +172,9 @@ def _spare_whole_classes(dropped: Ints, labels: Ints, names: tuple[str, ...], co
     for label in np.flatnonzero(emptied):
         context.note(
             "class_spared",
-            "Class {classes} would lose every row, so none of its rows are removed.",
-            merged="{notes} classes would lose every row, so none of their rows are removed: {classes}.",
+            "No rows of class {classes} are removed, because this step would have removed all of them.",
+            merged="No rows are removed from {notes} classes, because this step would have removed all "
+            "their rows: {classes}.",
             classes=[names[label]],
         )
     return dropped[~emptied[labels[dropped]]]
@@ -181,19 +186,21 @@ def _without_unsupported(rows: Rows, method: Resampler, context: Context) -> Row
         if not rows.number_names:
             raise Refusal.of(
                 "only_categories",
-                "It works only on numbers, and all features here are categories. Choose another method.",
+                "This method works only on numbers, but all the features are categories. "
+                "Choose another method.",
             )
         context.note(
             "categories_ignored",
-            "It works only on numbers, so it ignores {columns}. New rows take those from their first parent.",
+            "This method works only on numbers, so it ignores {columns}. "
+            "Any synthetic row copies {columns:this value|these values} from its original row.",
             columns=rows.category_names,
         )
         rows = replace(rows, categories=rows.categories[:, :0], category_names=())
     if not method.handles_gaps and (is_missing := np.isnan(rows.numbers)).any():
         context.note(
             "gaps_seen_as_mean",
-            "It cannot handle gaps, so it sees those in {columns} as the column's mean. "
-            "Real rows keep their gaps, and new rows take their first parent's.",
+            "This method cannot handle missing values, so it calculates with the column mean in {columns}. "
+            "The values stay missing in the real rows, and in synthetic rows made from them.",
             columns=[rows.number_names[at] for at in np.flatnonzero(is_missing.any(axis=0))],
         )
         means = np.array([mean_and_sd(column)[0] for column in rows.numbers.T])
@@ -208,8 +215,8 @@ def _inherit_from_parents(
     if orphans := sum(np.count_nonzero(batch.parents[:, 0] == MISSING_CODE) for batch in added):
         context.note(
             "parents_guessed",
-            "It names no parent for {count:# new row|# new rows}, so the nearest real row of the same class "
-            "stands in as the first parent.",
+            "This method does not report an original row for {count:# synthetic row|# synthetic rows}, so "
+            "the nearest real row of the same class is used.",
             count=orphans,
         )
     hid_categories = shown.category_names != rows.category_names

@@ -52,7 +52,7 @@ def test_a_frames_types_and_every_digit_survive_and_it_is_not_touched():
 def test_applying_keeps_the_index_and_warns_of_values_out_of_range():
     recipe = pickle.loads(pickle.dumps(recipe_of("min_max").run(pd.DataFrame({0: [10, 20, 30]})).recipe))
     new = pd.DataFrame({"who": [object(), None], 0: [20, 40]}, index=["p", "q"])
-    with pytest.warns(BalancerWarning, match="1 value is outside"):
+    with pytest.warns(BalancerWarning, match="1 value outside"):
         pd.testing.assert_frame_equal(
             recipe.apply(new), pd.Series([0.5, 1.5], new.index).to_frame(0).join(new["who"])
         )

@@ -42,7 +42,7 @@ AT_LOADING = {
     "not text": ("\0", "failed to load"),
     "raising hook": (BAD.replace("return [Repeat]", "raise KeyError('oops')"), "KeyError: 'oops'"),
     "misspelt hook": (BAD.replace("_resamplers", "_resampler"), "balancer_resampler"),
-    "no decorator": (BAD.replace("@hookimpl", ""), "offers no method"),
+    "no decorator": (BAD.replace("@hookimpl", ""), "has no methods"),
     "wrong hook": (BAD.replace("_resamplers", "_normalisers"), "not a subclass of Normaliser"),
     "unsupported option": (BAD.replace("    title", "    sizes: list[int] = []\n    title"), "'sizes'"),
     "an instance": (BAD.replace("[Repeat]", "[Repeat()]"), "must return the class"),
@@ -50,7 +50,7 @@ AT_LOADING = {
     "no default": (BAD.replace("    title", "    size: int\n    title"), "'size' has no default"),
 }
 AT_RUNNING = {
-    "not a change": ("return 5", "malformed result: resample returned int"),
+    "not a change": ("return 5", "invalid result: resample returned int"),
     "wrong width": ("return Change(added=[NewRows(numbers=[[1]], labels=[0])])", "`numbers` has the shape"),
     "ragged": ("return Change(added=[NewRows(numbers=[[1], [1, 2]], labels=[0, 0])])", "`numbers`"),
     "unknown row": ("return Change(dropped=[99])", "`dropped` holds values outside"),
@@ -137,11 +137,11 @@ def test_the_host_restores_categories_and_missing_values_for_a_simple_plugin(goo
     result = run(frame, step("good"), catalogue=discover(good))
     pd.testing.assert_frame_equal(exported(result, False), pd.concat([frame, frame], ignore_index=True))
     assert "ignores 'colour'" in told(result)
-    assert "those in 'x0'" in told(result)
+    assert "column mean in 'x0'" in told(result)
     (good / "good.py").write_text(GOOD.replace("NAME", "good").replace(", parents=range(len(rows))", ""))
     result = run(frame, step("good"), catalogue=discover(good))
     pd.testing.assert_frame_equal(exported(result, False), pd.concat([frame, frame], ignore_index=True))
-    assert "no parent for 12 new rows, so the nearest real row of the same class" in told(result)
+    assert "an original row for 12 synthetic rows, so the nearest real row of the same class" in told(result)
 
 
 def test_an_error_gives_the_plugins_own_line_and_on_request_the_calls(good, balancer, tmp_path):
@@ -166,7 +166,10 @@ def test_a_plugin_keeps_an_id_that_a_built_in_has(name, good):
     (good / "mine.py").write_text(GOOD.replace("NAME", name))
     result = run(TWO_CLASSES, step(name), catalogue=(catalogue := discover(good)))
     assert len(result.last) == 40
-    assert "of the plugin 'mine.py'. Switch that plugin off" in catalogue.notes[0].text
+    assert (
+        "from the plugin 'mine.py'. To use the built-in method, switch that plugin off"
+        in catalogue.notes[0].text
+    )
 
 
 def test_a_built_in_does_not_stand_in_for_an_absent_normaliser_with_its_id(balancer, tmp_path):
@@ -187,7 +190,7 @@ def test_a_long_wait_is_told_at_once_and_only_once(good, balancer, tmp_path):
     (good / "bad.py").write_text(BAD.replace("return Change", waits + "return Change"))
     ran = balancer("run", TWO_CLASSES, "-o", tmp_path / "out.csv", "--step", "bad", status=1)
     assert ran.err.splitlines()[:-1] == [
-        "note: Repeat may take about 10 minutes on a table this large. Ctrl+C stops it."
+        "note: Repeat may take about 10 minutes on a table this large. Press Ctrl+C to stop."
     ]
 
 

@@ -45,7 +45,7 @@ def test_a_format_1_recipe_opens_whole_runs_and_applies(balancer, tmp_path):
 @pytest.mark.parametrize(
     ("damage", "cause"),
     [
-        (lambda text: text[:200], "damaged or cut short at line"),
+        (lambda text: text[:200], "damaged at line"),
         (lambda text: "[" * 100_000, "damaged"),
         (lambda text: "[]", "not a Balancer recipe"),
         (lambda text: text.replace('"format_version": 3', '"format_version": 4'), "Update Balancer"),
@@ -54,9 +54,9 @@ def test_a_format_1_recipe_opens_whole_runs_and_applies(balancer, tmp_path):
             lambda text: text.replace('"min_max"', '"their_method"'),
             "The method 'their_method' comes from the plugin 'built-in-normalisers'",
         ),
-        (lambda text: '{"format_version": 2, "steps": [7]}', "It is damaged"),
-        (lambda text: '{"format_version": 1, "found": []}', "It is damaged"),
-        (lambda text: text.replace('"minimum"', '"least"'), "damaged fitted numbers"),
+        (lambda text: '{"format_version": 2, "steps": [7]}', "The file is damaged"),
+        (lambda text: '{"format_version": 1, "found": []}', "The file is damaged"),
+        (lambda text: text.replace('"minimum"', '"least"'), "(min_max), are damaged"),
         (lambda text: text + " " * 2**26, "limit of 50 MB"),
     ],
 )

@@ -1,9 +1,9 @@
-"""Validation errors become messages that keep pydantic's wording."""
+"""Validation errors become plain messages."""
 
 from typing import Literal
 
 import pytest
-from pydantic import BaseModel, Field, ValidationError, model_validator
+from pydantic import BaseModel, Field, model_validator
 
 from balancer_gui.engine.recipes.validation import validated
 from balancer_gui.languages import using_language
@@ -33,26 +33,32 @@ def refusal_of(values):
     return refused.value
 
 
-BAD_VALUES = {
-    "share": [0, 2, "x", None, float("nan")],
-    "count": [0, 2**31, 1.5, "x", None],
-    "flag": ["x", None],
-    "text": [1],
-    "items": [1],
-    "pairs": [1],
-    "choice": [4],
-}
-
-
-@pytest.mark.parametrize(("name", "value"), [(name, bad) for name in BAD_VALUES for bad in BAD_VALUES[name]])
-def test_a_common_error_has_pydantics_wording_and_can_be_translated(name, value):
-    with pytest.raises(ValidationError) as raised:
-        Options(**{name: value})
-    reason = raised.value.errors()[0]["msg"].replace("Input should", "it should")
+@pytest.mark.parametrize(
+    ("name", "value", "required"),
+    [
+        ("share", 0, "greater than 0"),
+        ("share", 2, "at most 1"),
+        ("share", "x", "a number"),
+        ("share", None, "a number"),
+        ("share", float("nan"), "a finite number"),
+        ("count", 0, "at least 1"),
+        ("count", 2**31, "less than 2147483648"),
+        ("count", 1.5, "a whole number"),
+        ("count", "x", "a whole number"),
+        ("count", None, "a whole number"),
+        ("flag", "x", "true or false"),
+        ("flag", None, "true or false"),
+        ("text", 1, "text"),
+        ("items", 1, "a list"),
+        ("pairs", 1, "a JSON object"),
+        ("choice", 4, "1, 2 or 3"),
+    ],
+)
+def test_a_common_error_says_what_is_required_and_can_be_translated(name, value, required):
     refusal = refusal_of({name: value})
     assert (refusal.kind, refusal.message.english) == (
         "invalid_value",
-        f"{name} cannot be {value}: {reason}.",
+        f"{name} cannot be {value}: it must be {required}.",
     )
     with using_language(pseudo_language.install()):
         assert pseudo_language.english_words(str(refusal.message.values["reason"])) == []

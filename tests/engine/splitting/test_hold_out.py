@@ -66,7 +66,7 @@ def test_groups_stay_together_and_classes_stay_near_their_share(seed):
 def test_a_class_of_one_row_stays_for_training_with_a_note():
     result = run(blobs([20, 1]), hold_out=HoldOut(share=0.6), target="label")
     assert held_counts(result) == [12, 0]
-    assert "No test row has the class 'b'" in told(result)
+    assert "Class 'b' has no test rows" in told(result)
 
 
 @pytest.mark.parametrize(
@@ -85,3 +85,14 @@ def test_grouped_rows_never_split_and_every_class_keeps_a_training_row(seed):
     last = run(frame, hold_out=HoldOut(share=0.4), group="patient_id", seed=seed, target="label").last
     assert last.real_counts.all()
     assert not set(frame["patient_id"][last.real.ids]) & set(frame["patient_id"][last.test.ids])
+
+
+@pytest.mark.parametrize(("share", "shown"), [(0.07, "7%"), (0.125, "12.5%"), (0.01234567, "1.234567%")])
+def test_a_refusal_shows_the_share_exactly(share, shown):
+    with pytest.raises(Refusal, match=f"a test set of {shown} "):
+        run(blobs([2, 2]), hold_out=HoldOut(share=share), target="label")
+
+
+def test_a_missed_share_is_shown_with_its_decimals():
+    result = run(blobs([150, 50]), hold_out=HoldOut(share=0.0035), target="label")
+    assert "has 0.5% of the rows, which is the closest possible to 0.35%." in told(result)

@@ -59,7 +59,7 @@ def test_rows_with_no_date_are_never_tested():
     frame = TABLE.assign(day=TABLE["day"].where(np.arange(600) >= 7))
     result = run(frame, hold_out=HoldOut(), order_by="day")
     assert result.first.test.ids.min() >= 7
-    assert "'day' is empty in 7 rows" in told(result)
+    assert "'day' is missing in 7 rows" in told(result)
     assert not any(fold.trained[:7].any() or fold.tested[:7].any() for fold in evaluated(result).folds.usable)
 
 
@@ -83,11 +83,15 @@ def test_a_stretch_of_time_with_one_class_is_left_out_with_a_warning():
         (
             TABLE.assign(day="2020-01-01"),
             {"order_by": "day", "hold_out": HoldOut()},
-            "all rows are at one time",
+            "all have the same time",
         ),
-        (TABLE.assign(day=["north", "south"] * 300), {"order_by": "day"}, "neither dates nor numbers"),
+        (
+            TABLE.assign(day=["north", "south"] * 300),
+            {"order_by": "day"},
+            "does not contain dates or numbers",
+        ),
         (TABLE.assign(day=["01/02/2020", "03/04/2020"] * 300), {"order_by": "day"}, "cannot be told apart"),
-        (TABLE.assign(day=[[1], [2]] * 300), {"order_by": "day"}, "neither dates nor numbers|lists"),
+        (TABLE.assign(day=[[1], [2]] * 300), {"order_by": "day"}, "does not contain dates or numbers|lists"),
         (TABLE, {"order_by": "label"}, "is the target"),
         (TABLE, {"order_by": "dya"}, "Did you mean 'day'"),
     ],

@@ -76,7 +76,7 @@ def test_applying_removes_no_row_and_counts_those_outside_the_study(catalogue):
     recipe = fitted(step("positive", ("x0",)), step("upper_half", ("x1",)), step("min_max"))
     with pytest.warns(BalancerWarning) as warned:
         assert len(recipe.apply(FRAME)) == len(FRAME)
-    assert f"It would remove {(FRAME['x0'] <= 0).sum()} rows" in str(warned[-1].message)
+    assert f"This step would remove {(FRAME['x0'] <= 0).sum()} rows" in str(warned[-1].message)
 
 
 @pytest.mark.parametrize(

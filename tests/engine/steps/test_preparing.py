@@ -122,8 +122,8 @@ def test_a_label_only_in_held_out_rows_gets_no_flag(towns):
         ([step("drop_columns", ("twon",))], "no column 'twon'. Did you mean 'town'"),
         ([step("drop_columns")], "Choose at least one"),
         ([step("drop_columns", ("label",))], "'label' is the target"),
-        ([step("one_hot", ("town",)), step("min_max", ("town",))], "'town' is gone: step 1, One-hot"),
-        ([step("one_hot", ("plan",))], "'plan_free' is taken"),
+        ([step("one_hot", ("town",)), step("min_max", ("town",))], "'town' was removed in step 1 (One-hot)"),
+        ([step("one_hot", ("plan",))], "'plan_free' would be used twice"),
     ],
 )
 def test_a_bad_step_says_why_and_changes_nothing(towns, steps, message):
@@ -260,4 +260,4 @@ def test_a_plugin_from_before_a_built_in_keeps_its_id(plugin_folder):
     )
     catalogue = discover(plugin_folder)
     assert catalogue.entry("one_hot").plugin == "mine.py"
-    assert "One-hot gives way" in catalogue.notes[0].text
+    assert "One-hot is replaced" in catalogue.notes[0].text
